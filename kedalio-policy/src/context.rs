@@ -1,0 +1,71 @@
+//! Where a call is made.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::CallError;
+
+/// Where a call is made, and what the guards protect. All paths are absolute.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Context {
+    /// The working tree of the run that makes the call. Path patterns anchor here.
+    pub worktree: String,
+    /// Where the call's own relative paths start. The worktree, when absent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<String>,
+    /// What `~` and `$HOME` stand for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub home: Option<String>,
+    /// The branch that is checked out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// Branches that it is serious to push to. A `*` stands for any text, slashes included.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub protected: Vec<String>,
+    /// The folder that holds one folder for each run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runs_root: Option<String>,
+    /// The file that holds the host's token.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host_token: Option<String>,
+    /// Symbolic links and their targets. An entry also resolves every path below the link.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub links: BTreeMap<String, String>,
+}
+
+impl Context {
+    /// A context that knows only the worktree.
+    pub fn new(worktree: impl Into<String>) -> Self {
+        Self {
+            worktree: worktree.into(),
+            cwd: None,
+            home: None,
+            branch: None,
+            protected: Vec::new(),
+            runs_root: None,
+            host_token: None,
+            links: BTreeMap::new(),
+        }
+    }
+
+    /// Checks that every path is absolute. No call is allowed in a context that fails this.
+    pub fn validate(&self) -> Result<(), CallError> {
+        let absolute = |field, path: Option<&String>| match path {
+            Some(path) if !path.starts_with('/') => {
+                Err(CallError::RelativePath { field, path: path.clone() })
+            }
+            _ => Ok(()),
+        };
+        absolute("worktree", Some(&self.worktree))?;
+        absolute("cwd", self.cwd.as_ref())?;
+        absolute("home", self.home.as_ref())?;
+        absolute("runs_root", self.runs_root.as_ref())?;
+        absolute("host_token", self.host_token.as_ref())?;
+        self.links.iter().try_for_each(|(link, target)| {
+            absolute("links", Some(link)).and(absolute("links", Some(target)))
+        })
+    }
+}

@@ -1,0 +1,56 @@
+//! A verdict, and its explanation on demand.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Call, Chain, Context, Verdict};
+
+/// The answer to one call. Its explanation is worked out only when it is asked for.
+#[derive(Clone, Copy, Debug)]
+pub struct Decision<'a> {
+    pub(crate) verdict: Verdict,
+    pub(crate) chain: &'a Chain,
+    pub(crate) call: &'a Call,
+    pub(crate) context: &'a Context,
+}
+
+impl Decision<'_> {
+    /// The strictest verdict of the call's parts.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// The reasons behind the verdict: one for each part that is as strict as the whole call.
+    pub fn reasons(&self) -> Vec<Reason> {
+        let parts = self.parts().into_iter();
+        parts.filter(|part| part.verdict == self.verdict).map(|part| part.reason).collect()
+    }
+
+    /// Every part of the call with its own verdict, in the order in which they run.
+    pub fn parts(&self) -> Vec<Part> {
+        self.chain.explain(self.call, self.context)
+    }
+}
+
+/// One command that a call runs, or one file that it reads or writes, and how it was judged.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Part {
+    /// The strictest answer of the chain's levels, the owner's rules and the guards.
+    pub verdict: Verdict,
+    /// Where that answer came from.
+    #[serde(flatten)]
+    pub reason: Reason,
+}
+
+/// Why one part of a call got its verdict.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Reason {
+    /// The command, file or tool that was judged.
+    pub part: String,
+    /// The level that decided, from 0 at the root. Absent for a guard or one of the owner's rules.
+    pub level: Option<usize>,
+    /// The rule that decided, as it was written. Absent when no rule did.
+    pub rule: Option<String>,
+    /// The reason, in words.
+    pub text: String,
+}

@@ -1,0 +1,50 @@
+//! Decides an agent's tool calls against rules in Claude Code's permission syntax.
+//!
+//! A [`Delegation`] holds `allow`, `ask`, `serious` and `deny` lists. A [`Chain`] is the
+//! delegations from the root of a team down to one agent, and allows only what every level allows.
+//!
+//! ```
+//! use kedalio_policy::{Call, Chain, Context, Delegation, Verdict};
+//!
+//! let lead = Delegation::from_lists(["Bash(git:*)"], [], ["Bash(git push:*)"])?;
+//! let chain = Chain::new([lead]);
+//! let context = Context::new("/home/dev/app");
+//!
+//! assert_eq!(chain.check(&Call::bash("git add ."), &context).verdict(), Verdict::Allow);
+//! assert_eq!(chain.check(&Call::bash("git push"), &context).verdict(), Verdict::Deny);
+//! # Ok::<(), kedalio_policy::PolicyError>(())
+//! ```
+//!
+//! The crate opens no file and reads no clock. Whatever it does not understand is never allowed.
+
+#![warn(missing_docs)]
+
+mod call;
+mod chain;
+mod context;
+mod decision;
+mod delegation;
+mod error;
+#[cfg(feature = "openapi")]
+mod openapi;
+mod path;
+mod permissions;
+mod settings;
+mod suggest;
+mod verdict;
+
+pub use call::Call;
+pub use chain::Chain;
+pub use context::Context;
+pub use decision::{Decision, Part, Reason};
+pub use delegation::{Delegation, Restrictions};
+pub use error::{CallError, Place, PolicyError, Warning};
+pub use path::normalize_path;
+pub use suggest::{Suggestion, suggest};
+pub use verdict::Verdict;
+
+/// The longest command, path or URL that is judged, in bytes.
+pub const SUBJECT_BYTES_MAX: usize = 1 << 20;
+
+/// How deeply a command may nest subshells, substitutions, loops and other shells.
+pub const NESTING_MAX: usize = 64;

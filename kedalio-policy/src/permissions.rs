@@ -1,0 +1,104 @@
+//! A `permissions` object as its author wrote it.
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::Value;
+
+use crate::error::printable;
+use crate::{PolicyError, Verdict, Warning};
+
+/// The keys of a `permissions` object that have a meaning here.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Permissions {
+    lists: [Vec<String>; 4],
+    pub(crate) without_baseline: bool,
+    pub(crate) accept_edits: bool,
+    pub(crate) additional_directories: Vec<String>,
+}
+
+impl Permissions {
+    pub(crate) fn list(&self, verdict: Verdict) -> &[String] {
+        &self.lists[verdict as usize]
+    }
+
+    pub(crate) fn list_mut(&mut self, verdict: Verdict) -> &mut Vec<String> {
+        &mut self.lists[verdict as usize]
+    }
+
+    pub(crate) fn from_value(value: &Value) -> Result<(Self, Vec<Warning>), PolicyError> {
+        let object = value.as_object().ok_or_else(not_an_object)?;
+        let (mut permissions, mut warnings) = (Self::default(), Vec::new());
+        for (key, value) in object {
+            warnings.extend(permissions.read(key, value)?);
+        }
+        Ok((permissions, warnings))
+    }
+
+    /// Takes in one key. A repeated restrictive list adds to the first, so that none is lost.
+    pub(crate) fn read(
+        &mut self,
+        key: &str,
+        value: &Value,
+    ) -> Result<Option<Warning>, PolicyError> {
+        let ignored = |text: String| Ok(Some(Warning { rule: None, text: printable(&text) }));
+        match (Verdict::named(key), key, value) {
+            (_, _, Value::Null) => {}
+            (Some(Verdict::Allow), ..) => *self.list_mut(Verdict::Allow) = strings(key, value)?,
+            (Some(verdict), ..) => self.list_mut(verdict).extend(strings(key, value)?),
+            (_, "additionalDirectories", _) => self.additional_directories = strings(key, value)?,
+            (_, "baseline", Value::Bool(baseline)) => self.without_baseline = !baseline,
+            (_, "baseline", _) => {
+                let message = "`baseline` is neither true nor false";
+                return Err(invalid(message, "write `\"baseline\": false`, or leave it out"));
+            }
+            (_, "defaultMode", mode) => {
+                self.accept_edits = mode == "acceptEdits";
+                if !self.accept_edits && mode != "default" {
+                    return ignored(format!("the mode {mode} grants nothing; write allow rules"));
+                }
+            }
+            (_, _, Value::Array(_)) => {
+                let message = format!("`{}` is not a list of rules that exists", printable(key));
+                let hint = "name it `allow`, `ask`, `serious` or `deny`";
+                return Err(PolicyError::new("unknown_list", message, hint));
+            }
+            _ => return ignored(format!("the key `{key}` has no meaning here and is ignored")),
+        }
+        Ok(None)
+    }
+}
+
+pub(crate) fn not_an_object() -> PolicyError {
+    invalid("the permissions are not an object", r#"write them as `{"allow": [], "deny": []}`"#)
+}
+
+fn invalid(message: impl Into<String>, hint: impl Into<String>) -> PolicyError {
+    PolicyError::new("invalid_settings", message, hint)
+}
+
+fn strings(key: &str, value: &Value) -> Result<Vec<String>, PolicyError> {
+    let texts = |items: &Vec<Value>| items.iter().map(|it| it.as_str().map(Into::into)).collect();
+    value.as_array().and_then(texts).ok_or_else(|| {
+        invalid(format!("`{key}` is not a list of strings"), format!(r#"write `"{key}": ["…"]`"#))
+    })
+}
+
+impl Serialize for Permissions {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        for verdict in Verdict::ALL {
+            if !self.list(verdict).is_empty() {
+                map.serialize_entry(verdict.as_str(), self.list(verdict))?;
+            }
+        }
+        if self.without_baseline {
+            map.serialize_entry("baseline", &false)?;
+        }
+        if self.accept_edits {
+            map.serialize_entry("defaultMode", "acceptEdits")?;
+        }
+        if !self.additional_directories.is_empty() {
+            map.serialize_entry("additionalDirectories", &self.additional_directories)?;
+        }
+        map.end()
+    }
+}
