@@ -1,0 +1,116 @@
+//! The five limits of a run and its subtree.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::limits::{AGENTS_MAX, DEPTH_MAX};
+use crate::{Refusal, Span, Timestamp, Usd};
+
+/// The limits that hold over a run and everything below it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Budget {
+    /// The ledger's dollars.
+    pub cost: Usd,
+    /// Levels, the run's own included.
+    pub depth: u32,
+    /// Runs that can be live at once, itself included.
+    pub concurrent: u32,
+    /// Runs that can ever start, itself included.
+    pub agents: u32,
+    /// When whatever is still live expires.
+    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+    pub deadline: Timestamp,
+}
+
+/// The figures that a caller names. The rest come from the defaults, or from the parent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct BudgetSpec {
+    /// For a team, $10. For a child, a share of what its parent has available.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Usd>,
+    /// For a team, 3. For a child, one less than its parent's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depth: Option<u32>,
+    /// For a team, 4. For a child, its parent's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub concurrent: Option<u32>,
+    /// For a team, 20. For a child, 1: only itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agents: Option<u32>,
+    /// Counted from now. For a team, 24 hours. For a child, until its parent's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deadline: Option<Span>,
+}
+
+impl BudgetSpec {
+    /// Refuses figures that no run could have.
+    pub fn validate(&self) -> Result<(), Refusal> {
+        if let Some(cost) = self.cost
+            && cost.within_max("a budget's cost")? == Usd::ZERO
+        {
+            return Err(Refusal::invalid("a budget's cost must be above zero, such as 10.00"));
+        }
+        let counts = [
+            (Limit::Depth, self.depth, DEPTH_MAX),
+            (Limit::Concurrent, self.concurrent, AGENTS_MAX),
+            (Limit::Agents, self.agents, AGENTS_MAX),
+        ];
+        for (limit, count, max) in counts {
+            if count.is_some_and(|count| !(1..=max).contains(&count)) {
+                return Err(Refusal::invalid(format!(
+                    "a budget's {limit} must be from 1 to {max}; it counts the run itself"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn for_team(&self, now: Timestamp) -> Budget {
+        Budget {
+            cost: self.cost.unwrap_or(Usd::dollars(10)),
+            depth: self.depth.unwrap_or(3),
+            concurrent: self.concurrent.unwrap_or(4),
+            agents: self.agents.unwrap_or(20),
+            deadline: now + self.deadline.unwrap_or(Span::days(1)),
+        }
+    }
+}
+
+/// The name of one of a [`Budget`]'s figures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Limit {
+    /// See [`Budget::depth`].
+    Depth,
+    /// See [`Budget::concurrent`].
+    Concurrent,
+    /// See [`Budget::agents`].
+    Agents,
+    /// See [`Budget::cost`].
+    Cost,
+    /// See [`Budget::deadline`].
+    Deadline,
+}
+
+impl Limit {
+    /// Its name in JSON, and the code of a refusal that it causes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Depth => "depth",
+            Self::Concurrent => "concurrent",
+            Self::Agents => "agents",
+            Self::Cost => "cost",
+            Self::Deadline => "deadline",
+        }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}

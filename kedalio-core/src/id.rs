@@ -1,0 +1,154 @@
+//! Names of teams, runs and requests. Each holds its team's, so an id alone finds its machine.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use crate::Refusal;
+use crate::text_form::{quoted, text_form};
+
+/// A team's name, chosen by the caller: up to 64 lower-case letters and digits.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TeamId(Arc<str>);
+
+text_form!(TeamId, "a team's id");
+
+impl TeamId {
+    /// The id as text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for TeamId {
+    type Err = Refusal;
+
+    fn from_str(text: &str) -> Result<Self, Refusal> {
+        let is_plain = text.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit());
+        if is_plain && (1..=64).contains(&text.len()) {
+            return Ok(Self(text.into()));
+        }
+        Err(Refusal::invalid(format!(
+            "{} is not a team's id, which is up to 64 lower-case letters and digits",
+            quoted(text)
+        )))
+    }
+}
+
+impl fmt::Display for TeamId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&self.0)
+    }
+}
+
+macro_rules! numbered_id {
+    ($(#[$doc:meta])* $type:ident, $mark:literal, $expected:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $type {
+            team: TeamId,
+            index: u32,
+        }
+
+        text_form!($type, $expected);
+
+        impl $type {
+            pub(crate) fn new(team: &TeamId, index: usize) -> Self {
+                Self { team: team.clone(), index: index.try_into().expect("limits bound the count") }
+            }
+
+            /// The team that it belongs to.
+            pub fn team(&self) -> &TeamId {
+                &self.team
+            }
+
+            pub(crate) fn index(&self) -> usize {
+                self.index as usize
+            }
+        }
+
+        impl FromStr for $type {
+            type Err = Refusal;
+
+            fn from_str(text: &str) -> Result<Self, Refusal> {
+                let parsed = text.split_once($mark).and_then(|(team, number)| {
+                    let is_canonical = !number.starts_with(['0', '+']);
+                    let number: u32 = number.parse().ok().filter(|_| is_canonical)?;
+                    Some(Self { team: team.parse().ok()?, index: number - 1 })
+                });
+                parsed.ok_or_else(|| Refusal::invalid(format!("{} is not {}", quoted(text), $expected)))
+            }
+        }
+
+        impl fmt::Display for $type {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.pad(&format!("{}{}{}", self.team, $mark, self.index + 1))
+            }
+        }
+    };
+}
+
+numbered_id! {
+    /// A run's name: its team's and a number, such as `k3f9x2abcd-1` for the lead.
+    RunId, "-", "a run's id, such as k3f9x2abcd-1"
+}
+
+numbered_id! {
+    /// A request's name: its team's and a number, such as `k3f9x2abcd-q1`.
+    RequestId, "-q", "a request's id, such as k3f9x2abcd-q1"
+}
+
+impl RunId {
+    /// The lead of `team`.
+    pub fn lead_of(team: &TeamId) -> Self {
+        Self::new(team, 0)
+    }
+
+    /// The git branch that holds the run's work.
+    pub fn branch(&self) -> String {
+        format!("kedalio/{self}")
+    }
+}
+
+/// Who gives a command or holds a request. Its text form is `owner` or a run's id.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Actor {
+    /// The person.
+    Owner,
+    /// An agent.
+    Run(RunId),
+}
+
+text_form!(Actor, "a run's id, or \"owner\"");
+
+impl FromStr for Actor {
+    type Err = Refusal;
+
+    fn from_str(text: &str) -> Result<Self, Refusal> {
+        if text == "owner" { Ok(Self::Owner) } else { text.parse().map(Self::Run) }
+    }
+}
+
+impl fmt::Display for Actor {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Owner => formatter.pad("owner"),
+            Self::Run(run) => run.fmt(formatter),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_has_exactly_one_spelling() {
+        assert_eq!("ab1-12".parse::<RunId>().unwrap().to_string(), "ab1-12");
+        assert_eq!("ab1-q3".parse::<RequestId>().unwrap().to_string(), "ab1-q3");
+        for text in ["ab1", "ab1-0", "ab1-01", "ab1-+1", "ab1-q1", "-1", "../a-1", "a-99999999999"]
+        {
+            assert!(text.parse::<RunId>().is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Teams of agents under one budget and one chain of delegations, as a pure state machine.
+//!
+//! ```
+//! use kedalio_core::*;
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let now: Timestamp = "2027-01-04T08:00:00Z".parse()?;
+//! let mut spec = TeamSpec::new("Make the tests pass");
+//! spec.delegation = Some(Delegation::from_value(&serde_json::json!({"allow": ["Bash(make:*)"]}))?);
+//! let (mut team, _events) = Team::start(now, "demo".parse()?, spec, Governance::default())?;
+//! let lead = team.lead();
+//!
+//! // A child with an empty delegation gets a share of the $10, and only the baseline.
+//! let mut child = ChildSpec::new("Fix the parser");
+//! child.delegation = Some(Delegation::default());
+//! let started = team.handle(now, Command::StartChild { parent: lead.clone(), child })?;
+//! let Reply::Started(child) = started.reply else { unreachable!() };
+//! assert_eq!(team.run(&child)?.available, "2.50".parse()?);
+//!
+//! // What it may not do itself climbs to the nearest ancestor that may.
+//! let call = ToolCall::new("call-1", Call::bash("make test"));
+//! let decided = team.handle(now, Command::Call { run: child, call })?;
+//! let Reply::Ruled(Ruling { request: Some(request), .. }) = decided.reply else { unreachable!() };
+//! assert_eq!(team.request(&request)?.holder, Actor::Run(lead));
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! A [`Command`] and the time go in. [`Event`]s come out, or a [`Refusal`] that changed nothing.
+//! The crate does no I/O and reads no clock or random source: the caller stores the events, and
+//! calls [`Team::handle_timeout`] when [`Team::poll_timeout`] says so.
+#![warn(missing_docs)]
+
+pub mod api;
+mod budget;
+mod digest;
+mod id;
+pub mod limits;
+mod money;
+mod project;
+mod refusal;
+mod seat;
+mod span;
+mod team;
+mod text_form;
+
+pub use budget::{Budget, BudgetSpec, Limit};
+pub use digest::Digest;
+pub use id::{Actor, RequestId, RunId, TeamId};
+pub use kedalio_policy::*;
+pub use money::Usd;
+pub use project::{Project, ProjectChange};
+pub use refusal::{Refusal, RefusalKind};
+pub use seat::{Account, Engine, Seat, SeatChoice};
+pub use span::Span;
+pub use team::{
+    Answer, Awaited, Cause, Change, Charter, ChildSpec, Closing, Command, Event, Extension,
+    Governance, Handled, Handover, Letter, Mail, Outcome, Passkey, Place, Reply, Request,
+    RequestState, Ruling, RunState, RunView, Team, TeamSpec, TeamView, ToolCall,
+};
+
+/// An instant, always given by the caller.
+pub type Timestamp = chrono::DateTime<chrono::Utc>;

@@ -1,0 +1,18 @@
+//! The bounds on everything that can grow. Each has a refusal that names it.
+
+use crate::Span;
+
+/// The most levels that a team can have.
+pub const DEPTH_MAX: u32 = 64;
+/// The most runs that a team can ever start.
+pub const AGENTS_MAX: u32 = 10_000;
+/// The furthest that a deadline or a time-out can lie ahead.
+pub const SPAN_MAX: Span = Span::days(30);
+/// The longest brief, message, summary or note.
+pub const TEXT_BYTES_MAX: usize = 256 * 1024;
+/// The longest key, id or name chosen by a caller.
+pub const NAME_BYTES_MAX: usize = 256;
+/// The most messages that can lie unread in one inbox.
+pub const UNREAD_MAX: usize = 256;
+/// The most requests that one run can have pending.
+pub const PENDING_REQUESTS_MAX: usize = 256;

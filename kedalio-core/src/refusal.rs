@@ -1,0 +1,127 @@
+//! Why a command changed nothing.
+
+use crate::limits::{NAME_BYTES_MAX, TEXT_BYTES_MAX};
+use crate::{CallError, Limit, Outcome, PolicyError, RequestId, RequestState, RunId};
+
+/// A command that was not carried out. The machine is exactly as it was before.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages describe the variants and their fields")]
+pub enum Refusal {
+    #[error("{0}")]
+    Invalid(String),
+    #[error(transparent)]
+    Rules(#[from] PolicyError),
+    #[error(transparent)]
+    Call(#[from] CallError),
+    #[error("there is no run {0}")]
+    UnknownRun(RunId),
+    #[error("there is no request {0}")]
+    UnknownRequest(RequestId),
+    #[error("this would pass the {limit} limit of {run}, which has {left} left; {}", remedy(*limit))]
+    Limit { limit: Limit, run: RunId, left: String },
+    #[error("{0}")]
+    Forbidden(&'static str),
+    #[error("{0} is serious: allowing it takes the owner's passkey, once; it can be denied")]
+    NeedsPasskey(RequestId),
+    #[error("the key or id {0:?} was already used with other content; choose a new one")]
+    Conflict(String),
+    #[error("{run} has ended as {outcome}")]
+    Ended { run: RunId, outcome: Outcome },
+    #[error("{0} has not ended, so its host cannot release it")]
+    NotEnding(RunId),
+    #[error("{0} cannot be resumed: only a run that is out of budget, expired or lost can")]
+    NotResumable(RunId),
+    #[error("{request} is already {state}, and the first answer stands")]
+    Closed { request: RequestId, state: RequestState },
+    #[error("{0}")]
+    Seat(String),
+    #[error("{run} already has {max} {what}, which is the limit; try again when it has fewer")]
+    TooMany { run: RunId, what: &'static str, max: usize },
+}
+
+/// The broad kind of a [`Refusal`], for a front end to map to its own statuses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RefusalKind {
+    /// The command makes no sense in any state.
+    Invalid,
+    /// It names something that does not exist.
+    Unknown,
+    /// Its sender lacks the authority.
+    Forbidden,
+    /// It does not fit the present state.
+    Conflict,
+}
+
+impl Refusal {
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::Invalid(message.into())
+    }
+
+    /// A stable name for programs to match on.
+    pub fn code(&self) -> &'static str {
+        self.classify().0
+    }
+
+    /// The broad kind.
+    pub fn kind(&self) -> RefusalKind {
+        self.classify().1
+    }
+
+    fn classify(&self) -> (&'static str, RefusalKind) {
+        use RefusalKind::{Conflict, Forbidden, Invalid, Unknown};
+        match self {
+            Self::Invalid(_) => ("invalid", Invalid),
+            Self::Rules(error) => (error.code(), Invalid),
+            Self::Call(error) => (error.code(), Invalid),
+            Self::UnknownRun(_) | Self::UnknownRequest(_) => ("not_found", Unknown),
+            Self::Limit { limit, .. } => (limit.name(), Conflict),
+            Self::Forbidden(_) => ("forbidden", Forbidden),
+            Self::NeedsPasskey(_) => ("passkey", Forbidden),
+            Self::Conflict(_) => ("conflict", Conflict),
+            Self::Ended { .. } => ("ended", Conflict),
+            Self::NotEnding(_) => ("not_ending", Conflict),
+            Self::NotResumable(_) => ("not_resumable", Conflict),
+            Self::Closed { .. } => ("closed", Conflict),
+            Self::Seat(_) => ("seat", Conflict),
+            Self::TooMany { .. } => ("too_many", Conflict),
+        }
+    }
+}
+
+fn remedy(limit: Limit) -> &'static str {
+    match limit {
+        Limit::Depth => "do the work at this level",
+        Limit::Concurrent => "wait for a run to end",
+        Limit::Agents => "a run starts others only when its own `agents` is above 1",
+        Limit::Cost => "ask for less, or have its cost raised",
+        Limit::Deadline => "name a nearer deadline, or have the owner extend it",
+    }
+}
+
+/// Checks a brief, a message, a summary or a note.
+pub(crate) fn check_text(what: &str, text: &str) -> Result<(), Refusal> {
+    if text.len() > TEXT_BYTES_MAX {
+        let max = TEXT_BYTES_MAX / 1024;
+        return Err(Refusal::invalid(format!("the {what} is past the limit of {max} KiB")));
+    }
+    Ok(())
+}
+
+/// Checks a text that must say something.
+pub(crate) fn check_filled(what: &str, text: &str) -> Result<(), Refusal> {
+    if text.trim().is_empty() {
+        return Err(Refusal::invalid(format!("the {what} is empty; write what should be done")));
+    }
+    check_text(what, text)
+}
+
+/// Checks a key, an id or a name that a caller chose.
+pub(crate) fn check_name(what: &str, name: &str) -> Result<(), Refusal> {
+    if !(1..=NAME_BYTES_MAX).contains(&name.len()) || name.contains(char::is_control) {
+        return Err(Refusal::invalid(format!(
+            "the {what} must be 1 to {NAME_BYTES_MAX} bytes, with no control characters"
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,203 @@
+//! Events become state here, and nowhere else.
+
+use std::collections::BTreeSet;
+
+use super::ledger::{Entry, Ledger, Money};
+use super::run::{End, Memory, Phase, Run, Totals};
+use super::tree::Tree;
+use super::{Change, Charter, Event, Governance, Letter, Team};
+use crate::{Actor, Refusal, RequestId, RunId};
+
+impl Team {
+    /// Rebuilds a team from all of its events, in order.
+    pub fn replay<'a>(events: impl IntoIterator<Item = &'a Event>) -> Result<Self, Refusal> {
+        let mut events = events.into_iter();
+        let unstarted = || Refusal::invalid("the events do not begin with a team's start");
+        let Some(Change::TeamStarted { charter, governance }) = events.next().map(|it| &it.change)
+        else {
+            return Err(unstarted());
+        };
+        let team = Self::empty(charter.clone(), governance.clone()).caught_up(events)?;
+        if team.tree.len() == 0 { Err(unstarted()) } else { Ok(team) }
+    }
+
+    /// Brings a snapshot up to date with the events that came after it.
+    pub fn caught_up<'a>(
+        mut self,
+        events: impl IntoIterator<Item = &'a Event>,
+    ) -> Result<Self, Refusal> {
+        for event in events {
+            self.check_follows(&event.change)?;
+            self.apply(event);
+        }
+        Ok(self)
+    }
+
+    pub(super) fn empty(charter: Charter, governance: Governance) -> Self {
+        let (requests, pending) = (Vec::new(), BTreeSet::new());
+        Self { charter, governance, host: None, tree: Tree::default(), requests, pending }
+    }
+
+    /// Catches a damaged log: whatever an event names must be there.
+    fn check_follows(&self, change: &Change) -> Result<(), Refusal> {
+        let follows = match change {
+            Change::TeamStarted { .. } => false,
+            Change::Governed { .. } => true,
+            Change::RunStarted { run, parent, .. } => self.tree.is_next(run, parent.as_ref()),
+            Change::RunEnded { run, .. } => matches!(self.tree.get(run)?.phase, Phase::Ending(_)),
+            Change::Resumed { run } => !self.tree.get(run)?.is_live(),
+            Change::RunEnding { run, .. } | Change::Waiting { run, .. } | Change::Woken { run } => {
+                self.tree.get(run)?.is_active()
+            }
+            Change::KeyUsed { run, .. }
+            | Change::Claimed { run, .. }
+            | Change::Exhausted { run, .. }
+            | Change::Rebudgeted { run, .. }
+            | Change::Held { run, .. }
+            | Change::Spent { run, .. }
+            | Change::Delivered { run, .. }
+            | Change::MailTaken { run, .. } => self.tree.get(run).is_ok(),
+            Change::RequestOpened { request, .. } => {
+                request.id.index() == self.requests.len() && self.tree.get(&request.run).is_ok()
+            }
+            Change::RequestHeld { request, handover, .. } => {
+                self.request(request).is_ok() && self.run_of(&handover.holder).is_ok()
+            }
+            Change::RequestTurnedSerious { request, .. }
+            | Change::RequestClosed { request, .. } => self.request(request).is_ok(),
+            Change::Granted { run, request, .. } | Change::Barred { run, request, .. } => {
+                self.tree.get(run).is_ok() && self.request(request).is_ok()
+            }
+        };
+        if follows { Ok(()) } else { Err(Refusal::invalid("an event is missing or out of order")) }
+    }
+
+    pub(super) fn apply(&mut self, Event { at, change }: &Event) {
+        match change.clone() {
+            Change::TeamStarted { .. } | Change::Exhausted { .. } => {}
+            Change::Governed { governance } => self.governance = governance,
+            Change::RunStarted { run, parent, brief, seat, budget, delegation, context, start } => {
+                self.tree.add(Run {
+                    id: run.clone(),
+                    parent,
+                    brief,
+                    phase: Run::first_phase(&seat),
+                    seat,
+                    budget,
+                    delegation,
+                    context: *context,
+                    start,
+                    started_at: *at,
+                    claimed: false,
+                    resumes: 0,
+                    end: End::default(),
+                    ledger: Ledger::default(),
+                    subtree: Totals::default(),
+                    inbox: Default::default(),
+                    memory: Memory::default(),
+                });
+                self.tree.tally(&run, |totals| {
+                    totals.runs += 1;
+                    totals.live += 1;
+                });
+            }
+            Change::KeyUsed { run, key, content, result } => {
+                self.tree[&run].memory.keys.insert(key, (content, result));
+            }
+            Change::Claimed { run, host, context } => {
+                self.host = Some(host);
+                let run = &mut self.tree[&run];
+                (run.claimed, run.context) = (true, *context);
+                if run.phase == Phase::Queued {
+                    run.phase = Phase::Working;
+                }
+            }
+            Change::Waiting { run, awaits } => self.tree[&run].phase = Phase::Waiting(awaits),
+            Change::Woken { run } => self.tree[&run].phase = Phase::Working,
+            Change::RunEnding { run, outcome, summary } => {
+                let run = &mut self.tree[&run];
+                (run.phase, run.end.summary) = (Phase::Ending(outcome), summary);
+                run.memory.granted.clear();
+            }
+            Change::RunEnded { run, commit, problem } => {
+                self.book(&run, Ledger::presume_holds_spent);
+                self.tree.tally(&run, |totals| totals.live -= 1);
+                let run = &mut self.tree[&run];
+                run.phase = Phase::Ended(run.outcome().expect("a run is ending before it ends"));
+                run.claimed = false;
+                run.end = End { at: Some(*at), summary: run.end.summary.take(), commit, problem };
+            }
+            Change::Resumed { run } => {
+                self.tree.tally(&run, |totals| totals.live += 1);
+                let run = &mut self.tree[&run];
+                (run.phase, run.end) = (Run::first_phase(&run.seat), End::default());
+                run.resumes += 1;
+                run.inbox.forget_warning();
+            }
+            Change::Rebudgeted { run, budget } => {
+                let run = &mut self.tree[&run];
+                if budget.cost > run.budget.cost {
+                    run.inbox.forget_warning();
+                }
+                run.budget = budget;
+            }
+            Change::Held { run, id, max } => {
+                self.book(&run, |ledger| ledger.enter(id, Entry::Held { max }));
+            }
+            Change::Spent { run, id, cost, estimate } => {
+                self.book(&run, |ledger| ledger.settle(id, cost, estimate));
+            }
+            Change::Delivered { run, letter } => self.tree[&run].inbox.deliver(letter),
+            Change::MailTaken { run, numbers } => {
+                self.tree[&run].inbox.unread.retain(|mail| !numbers.contains(&mail.number));
+            }
+            Change::RequestOpened { request, content } => {
+                let calls = &mut self.tree[&request.run].memory.calls;
+                calls.insert(request.call_id.clone(), (content, request.id.clone()));
+                self.pending.insert(request.id.index());
+                self.requests.push(*request);
+            }
+            Change::RequestHeld { request, handover, due } => {
+                self.take_back_notice(&request);
+                let request = &mut self.requests[request.index()];
+                (request.holder, request.due) = (handover.holder.clone(), due);
+                request.trail.push(handover);
+            }
+            Change::RequestTurnedSerious { request, reasons } => {
+                let request = &mut self.requests[request.index()];
+                (request.serious, request.reasons) = (true, reasons);
+            }
+            Change::RequestClosed { request, closing } => {
+                self.take_back_notice(&request);
+                self.pending.remove(&request.index());
+                let request = &mut self.requests[request.index()];
+                (request.state, request.note) = (closing.state, closing.note.clone());
+                (request.closing, request.due) = (Some(closing), None);
+            }
+            Change::Granted { run, same, request } => {
+                self.tree[&run].memory.granted.insert(same, request);
+            }
+            Change::Barred { run, same, request, until } => {
+                let barred = &mut self.tree[&run].memory.barred;
+                barred.retain(|_, (_, until)| *until > *at);
+                barred.insert(same, (request, until));
+            }
+        }
+    }
+
+    fn book(&mut self, run: &RunId, change: impl FnOnce(&mut Ledger)) {
+        let ledger = &mut self.tree[run].ledger;
+        let before: Money = ledger.money;
+        change(ledger);
+        let after = ledger.money;
+        self.tree.tally(run, |totals| totals.money.replace(before, after));
+    }
+
+    /// A holder that has not yet read of a request is not woken for one that has moved on.
+    fn take_back_notice(&mut self, id: &RequestId) {
+        if let Actor::Run(holder) = &self.requests[id.index()].holder {
+            let is_notice = |letter: &Letter| matches!(letter, Letter::Request { request, .. } if request == id);
+            self.tree[holder].inbox.unread.retain(|mail| !is_notice(&mail.letter));
+        }
+    }
+}

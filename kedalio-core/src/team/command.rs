@@ -1,0 +1,226 @@
+//! What goes into the team machine, and what comes straight back.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Answer, Event, Outcome, Passkey, Place};
+use crate::{
+    Actor, BudgetSpec, Call, Context, Delegation, Engine, Reason, RequestId, Restrictions, RunId,
+    Seat, Span, Usd, Verdict,
+};
+
+/// Something that a run, the owner or a host asks of a team.
+///
+/// A command without `by` is the named run's own act: the caller vouches for who gives it, with
+/// [`Team::may_act_as`](super::Team::may_act_as). Repeating a command with the same key or id
+/// changes nothing, and repeating it with other content is refused.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
+#[allow(clippy::large_enum_variant, reason = "commands are moved once and never stored")]
+pub enum Command {
+    /// Starts a run below `parent`, out of its budget.
+    StartChild { parent: RunId, child: ChildSpec },
+    /// Decides a tool call. It changes nothing unless it opens a request.
+    Call { run: RunId, call: ToolCall },
+    /// Answers a request. Allowing a serious one takes a `passkey`.
+    Answer {
+        by: Actor,
+        request: RequestId,
+        answer: Answer,
+        note: Option<String>,
+        passkey: Option<Passkey>,
+    },
+    /// Sends a request on from its holder.
+    PassUp { by: Actor, request: RequestId, note: Option<String> },
+    /// Replaces what stands above the team. Pending requests are checked again.
+    Govern(Governance),
+    /// Reserves the most that a model call can cost.
+    Hold { run: RunId, id: String, max: Usd },
+    /// Books a cost, and settles the hold of the same `id`. It is never refused for lack of money.
+    Spend { run: RunId, id: String, cost: Usd, estimate: bool },
+    /// Says that the run cannot go on without `needs`: it waits while money may come back, and
+    /// otherwise ends as out of budget.
+    AwaitMoney { run: RunId, needs: Usd },
+    /// Raises a run's cost or deadline.
+    Fund { by: Actor, run: RunId, extension: Extension },
+    /// Restarts one run that ran out, after raising its cost or deadline.
+    Resume { by: Actor, run: RunId, extension: Extension },
+    /// Puts a message in the inbox of a run below the sender.
+    Send { by: Actor, to: RunId, text: String, key: Option<String> },
+    /// Takes the mail numbered up to `through` out of the inbox.
+    MarkRead { run: RunId, through: u64 },
+    /// Makes the run wait, unless it has mail or nobody is left who could write to it.
+    AwaitMail { run: RunId },
+    /// Ends the agent's turn: it goes on if it has mail, waits if runs below it are live, and
+    /// is otherwise done.
+    Rest { run: RunId, summary: Option<String> },
+    /// Ends the run as done, failed or out of budget. Its children go on.
+    Finish { run: RunId, outcome: Outcome, summary: Option<String> },
+    /// Stops a run and everything below it.
+    Stop { by: Actor, run: RunId, summary: Option<String> },
+    /// A host takes a run, and says where it works.
+    Claim { run: RunId, host: String, context: Context },
+    /// The host has ended the run's processes and saved its work, so the run's end is complete.
+    Release { run: RunId, host: String, commit: Option<String>, problem: Option<String> },
+    /// The team's host is gone, and its runs are lost.
+    LoseHost,
+}
+
+/// A command that was carried out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Handled {
+    /// The answer for whoever gave it.
+    pub reply: Reply,
+    /// What changed, for the caller to store. Empty when the command was a repeat.
+    pub events: Vec<Event>,
+}
+
+/// The answer to a command.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reply {
+    /// There is nothing to tell.
+    Done,
+    /// The child that was started.
+    Started(RunId),
+    /// The verdict on a call.
+    Ruled(Ruling),
+}
+
+/// The verdict on a run's call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Ruling {
+    /// Only `allow` lets the call run at once.
+    pub verdict: Verdict,
+    /// Why.
+    pub reasons: Vec<Reason>,
+    /// The request that the call waits for, after `ask` or `serious`.
+    pub request: Option<RequestId>,
+}
+
+/// What stands above a team, and can change while it works.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Governance {
+    /// The project's delegation: the first level of every chain.
+    pub delegation: Option<Delegation>,
+    /// The owner's rules.
+    pub restrictions: Vec<Restrictions>,
+    /// Branches that it is serious to push to, beside those in a run's context.
+    pub protected: Vec<String>,
+    /// What a child may run on, beside its parent's seat.
+    pub seats: Vec<Seat>,
+}
+
+/// A team to start.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TeamSpec {
+    /// What the lead is to do.
+    pub brief: String,
+    /// The project's name, as a label.
+    pub project: Option<String>,
+    /// What the lead runs on.
+    pub seat: Seat,
+    /// The lead's level, below the project's.
+    pub delegation: Option<Delegation>,
+    /// The owner's rules for this team alone.
+    pub rules: Restrictions,
+    /// The whole team's limits.
+    pub budget: BudgetSpec,
+    /// How long an agent holds a request before it climbs: five minutes by default.
+    pub answer_within: Option<Span>,
+    /// How long the owner holds one before it ends as unanswered: by default, to the deadline.
+    pub owner_answer_within: Option<Span>,
+    /// Where an external lead works. A host gives its own.
+    pub context: Option<Context>,
+    /// The commit that the lead starts from, instead of the base branch.
+    pub start: Option<String>,
+}
+
+impl TeamSpec {
+    /// An external team with the default budget.
+    pub fn new(brief: impl Into<String>) -> Self {
+        Self { brief: brief.into(), ..Self::default() }
+    }
+}
+
+/// A child to start.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct ChildSpec {
+    /// What it is to do.
+    pub brief: String,
+    /// Makes a repeat harmless.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    /// A further level, which can only narrow. With none, it has its parent's chain.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delegation: Option<Delegation>,
+    /// Its limits, out of its parent's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget: Option<BudgetSpec>,
+    /// A new worktree of its own, for an external child. The guards stay its parent's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<Context>,
+    /// Another engine on the project's list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<Engine>,
+    /// Another account on the project's list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub account: Option<String>,
+    /// Another model on the project's list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// The commit that it starts from: its parent's current one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<String>,
+}
+
+impl ChildSpec {
+    /// A child that inherits everything, with the default share.
+    pub fn new(brief: impl Into<String>) -> Self {
+        Self { brief: brief.into(), ..Self::default() }
+    }
+}
+
+/// A call that a run is about to make.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct ToolCall {
+    /// Remembered if the call opens a request, so that a repeat finds the same one.
+    pub id: String,
+    /// The tool's name.
+    pub tool: String,
+    /// The tool's input.
+    #[cfg_attr(feature = "openapi", schema(value_type = Object))]
+    pub input: Value,
+    /// Where the run is at this moment.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<Place>,
+}
+
+impl ToolCall {
+    /// A call made from where the run started.
+    pub fn new(id: impl Into<String>, call: Call) -> Self {
+        Self { id: id.into(), tool: call.tool, input: call.input, context: None }
+    }
+}
+
+/// More money or time for a run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Extension {
+    /// Added to its cost. An ancestor gives it from what it has available; the owner's is new
+    /// money, and raises every cost above the run too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Usd>,
+    /// Its new deadline, counted from now. Only the owner gives time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deadline: Option<Span>,
+    /// Makes a repeat harmless.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+}

@@ -1,0 +1,162 @@
+//! How runs end.
+//!
+//! An end takes two steps. From the first the run can do nothing. The second frees its slot and
+//! money and tells its parent; for a hosted run it waits until the host has ended its processes
+//! and saved its work.
+
+use super::run::{Phase, Run};
+use super::start::check_commit;
+use super::{Awaited, Change, Letter, Outcome, Step};
+use crate::refusal::check_text;
+use crate::{Actor, Limit, Refusal, RunId};
+
+impl Step<'_> {
+    pub(super) fn rest(&mut self, id: RunId, summary: Option<String>) -> Result<(), Refusal> {
+        let run = self.team.tree.get(&id)?;
+        if run.outcome() == Some(Outcome::Done) {
+            return Ok(());
+        }
+        check_summary(summary.as_deref())?;
+        if run.acting(self.now)?.inbox.has_news() {
+            Ok(())
+        } else if run.subtree.live > 1 {
+            self.await_mail(id)
+        } else {
+            self.finish(id, Outcome::Done, summary)
+        }
+    }
+
+    pub(super) fn finish(
+        &mut self,
+        id: RunId,
+        outcome: Outcome,
+        summary: Option<String>,
+    ) -> Result<(), Refusal> {
+        let run = self.team.tree.get(&id)?;
+        check_summary(summary.as_deref())?;
+        if !matches!(outcome, Outcome::Done | Outcome::Failed | Outcome::OutOfBudget) {
+            return Err(Refusal::invalid("a run finishes as done, failed or out_of_budget"));
+        }
+        if run.outcome() != Some(outcome) {
+            run.acting(self.now)?;
+            self.record(Change::RunEnding { run: id, outcome, summary });
+        }
+        Ok(())
+    }
+
+    pub(super) fn stop(
+        &mut self,
+        by: &Actor,
+        id: &RunId,
+        summary: Option<String>,
+    ) -> Result<(), Refusal> {
+        self.team.may_see(by, id)?;
+        check_summary(summary.as_deref())?;
+        let stopper = if *by == Actor::Owner { "the owner".to_owned() } else { by.to_string() };
+        self.end_subtree(
+            id,
+            Outcome::Stopped,
+            &summary.unwrap_or(format!("Stopped by {stopper}.")),
+        );
+        Ok(())
+    }
+
+    pub(super) fn release(
+        &mut self,
+        id: RunId,
+        host: &str,
+        commit: Option<String>,
+        problem: Option<String>,
+    ) -> Result<(), Refusal> {
+        let run = self.team.tree.get(&id)?;
+        self.team.check_host(run, host)?;
+        check_commit(commit.as_deref())?;
+        check_text("problem", problem.as_deref().unwrap_or_default())?;
+        match run.phase {
+            Phase::Ending(_) => self.close(id, commit, problem),
+            // A repeat, which may come after the run was resumed.
+            Phase::Ended(_) => {}
+            Phase::Queued if run.resumes > 0 => {}
+            _ => return Err(Refusal::NotEnding(id)),
+        }
+        Ok(())
+    }
+
+    pub(super) fn lose_host(&mut self) {
+        let problem = "Its host went silent, so its latest work may not be saved.";
+        for run in self.ids_of(|it| it.claimed && it.is_active()) {
+            self.record(Change::RunEnding { run, outcome: Outcome::Lost, summary: None });
+        }
+        for run in self.ids_of(|it| it.claimed) {
+            self.close(run, None, Some(problem.to_owned()));
+        }
+    }
+
+    /// Ends whatever has reached its cost or deadline, or waits for money that cannot come.
+    pub(super) fn end_exhausted(&mut self) {
+        for index in 0..self.team.tree.len() {
+            let run = self.team.tree.at(index);
+            if run.subtree.live == 0 {
+                continue;
+            }
+            let is_starved = matches!(run.phase, Phase::Waiting(Awaited::Money(needs))
+                if !run.may_regain_money() && self.team.check_affords(run, needs).is_err());
+            let (limit, outcome) = if is_starved || run.subtree.money.spent >= run.budget.cost {
+                (Limit::Cost, Outcome::OutOfBudget)
+            } else if run.budget.deadline <= self.now {
+                (Limit::Deadline, Outcome::Expired)
+            } else {
+                continue;
+            };
+            if self.team.tree.subtree(run).any(Run::is_active) {
+                let id = run.id.clone();
+                self.record(Change::Exhausted { run: id.clone(), limit });
+                self.end_subtree(&id, outcome, &format!("The {limit} limit of {id} was reached."));
+            }
+        }
+    }
+
+    /// Completes the ends that wait for no host.
+    pub(super) fn close_unhosted(&mut self) {
+        for run in self.ids_of(|it| matches!(it.phase, Phase::Ending(_)) && !it.claimed) {
+            self.close(run, None, None);
+        }
+    }
+
+    pub(super) fn ids_of(&self, wanted: impl Fn(&Run) -> bool) -> Vec<RunId> {
+        self.team.tree.runs().filter(|it| wanted(it)).map(|it| it.id.clone()).collect()
+    }
+
+    fn end_subtree(&mut self, top: &RunId, outcome: Outcome, summary: &str) {
+        let subtree = self.team.tree.subtree(&self.team.tree[top]);
+        let active: Vec<_> = subtree.filter(|it| it.is_active()).map(|it| it.id.clone()).collect();
+        for run in active {
+            self.record(Change::RunEnding { run, outcome, summary: Some(summary.to_owned()) });
+        }
+    }
+
+    fn close(&mut self, id: RunId, commit: Option<String>, problem: Option<String>) {
+        self.record(Change::RunEnded { run: id.clone(), commit, problem });
+        let run = &self.team.tree[&id];
+        let result = Letter::Result {
+            run: id.clone(),
+            outcome: run.outcome().expect("it has just ended"),
+            summary: run.end.summary.clone(),
+            commit: run.end.commit.clone(),
+            problem: run.end.problem.clone(),
+            spent: run.subtree.money.spent,
+        };
+        let heir = self.team.tree.ancestors(run).find(|it| it.is_active()).map(|it| it.id.clone());
+        // With nobody left above, the parent keeps the result, to find it if it is resumed.
+        if let Some(receiver) = heir.clone().or(run.parent.clone()) {
+            self.record(Change::Delivered { run: receiver, letter: result });
+        }
+        if let Some(heir) = heir {
+            self.forward_results(id, &heir);
+        }
+    }
+}
+
+fn check_summary(summary: Option<&str>) -> Result<(), Refusal> {
+    check_text("summary", summary.unwrap_or_default())
+}

@@ -1,0 +1,79 @@
+//! What comes out of the team machine. Events state results, so replaying them decides nothing.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Awaited, Charter, Closing, Governance, Handover, Letter, Outcome, Request};
+use crate::{
+    Budget, Context, Delegation, Digest, Limit, Reason, RequestId, RunId, Seat, Timestamp, Usd,
+};
+
+/// A change to a team, and when it happened.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    /// The time of the command or time-out that caused it.
+    pub at: Timestamp,
+    /// What happened.
+    #[serde(flatten)]
+    pub change: Change,
+}
+
+/// One change to a team.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
+pub enum Change {
+    /// The first event of every team. Its lead's start follows.
+    TeamStarted { charter: Charter, governance: Governance },
+    /// What stands above the team changed.
+    Governed { governance: Governance },
+    /// A run joined the tree.
+    RunStarted {
+        run: RunId,
+        parent: Option<RunId>,
+        brief: String,
+        seat: Seat,
+        budget: Budget,
+        delegation: Option<Delegation>,
+        context: Box<Context>,
+        start: Option<String>,
+    },
+    /// A command's key was used on `run`, and gave the run `result`.
+    KeyUsed { run: RunId, key: String, content: Digest, result: RunId },
+    /// A host took the run.
+    Claimed { run: RunId, host: String, context: Box<Context> },
+    /// The run began to wait.
+    Waiting { run: RunId, awaits: Awaited },
+    /// The run works again.
+    Woken { run: RunId },
+    /// The run may do nothing more. It stays live until its processes are gone.
+    RunEnding { run: RunId, outcome: Outcome, summary: Option<String> },
+    /// The run's end is complete, and its open holds are booked in full as estimates.
+    RunEnded { run: RunId, commit: Option<String>, problem: Option<String> },
+    /// A run that had ended is live again.
+    Resumed { run: RunId },
+    /// The run's cost or deadline ran out: news for the owner.
+    Exhausted { run: RunId, limit: Limit },
+    /// The run's limits changed.
+    Rebudgeted { run: RunId, budget: Budget },
+    /// Money was reserved.
+    Held { run: RunId, id: String, max: Usd },
+    /// A cost was booked, in place of any hold of the same id.
+    Spent { run: RunId, id: String, cost: Usd, estimate: bool },
+    /// Mail reached the run's inbox.
+    Delivered { run: RunId, letter: Letter },
+    /// Mail left the run's inbox.
+    MailTaken { run: RunId, numbers: Vec<u64> },
+    /// A call began to wait for an answer. Its first holder follows.
+    RequestOpened { request: Box<Request>, content: Digest },
+    /// A request has a new holder, until `due`.
+    RequestHeld { request: RequestId, handover: Handover, due: Option<Timestamp> },
+    /// A change of rules made a pending request serious.
+    RequestTurnedSerious { request: RequestId, reasons: Vec<Reason> },
+    /// A request ended.
+    RequestClosed { request: RequestId, closing: Closing },
+    /// The run may repeat the call `same` until it ends, because of `request`.
+    Granted { run: RunId, same: Digest, request: RequestId },
+    /// The call `same` is denied to the run `until` then, because of `request`.
+    Barred { run: RunId, same: Digest, request: RequestId, until: Timestamp },
+}

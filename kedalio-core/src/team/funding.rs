@@ -1,0 +1,151 @@
+//! More money or time for a run, and resuming one that ran out.
+
+use std::collections::BTreeMap;
+
+use super::run::{Key, Phase, Run};
+use super::{Change, Extension, Letter, Outcome, Step, Team};
+use crate::{Actor, Budget, Limit, Refusal, RunId, Timestamp, Usd};
+
+/// New budgets, checked as a whole before any is recorded.
+#[derive(Default)]
+struct Plan(BTreeMap<RunId, Budget>);
+
+impl Plan {
+    fn of(&mut self, run: &Run) -> &mut Budget {
+        self.0.entry(run.id.clone()).or_insert(run.budget)
+    }
+}
+
+impl Run {
+    fn is_resumable(&self) -> bool {
+        matches!(self.phase, Phase::Ended(Outcome::OutOfBudget | Outcome::Expired | Outcome::Lost))
+    }
+}
+
+impl Team {
+    fn plan_extension(
+        &self,
+        now: Timestamp,
+        by: &Actor,
+        run: &Run,
+        extension: &Extension,
+    ) -> Result<Plan, Refusal> {
+        let funder = self.run_of(by)?.map(|it| it.acting(now)).transpose()?;
+        let mut plan = Plan::default();
+        if let Some(amount) = extension.cost {
+            if let Some(funder) = funder {
+                self.check_affords(funder, amount)?;
+            }
+            let is_below_funder = |it: &&Run| funder.is_none_or(|funder| funder.id != it.id);
+            for raised in self.tree.lineage(run).take_while(is_below_funder) {
+                plan.of(raised).cost =
+                    (raised.budget.cost + amount).within_max("a budget's cost")?;
+            }
+        }
+        if let Some(span) = extension.deadline {
+            if funder.is_some() {
+                return Err(Refusal::Forbidden("only the owner can extend a deadline"));
+            }
+            let deadline = now + span;
+            if deadline < run.budget.deadline {
+                return Err(Refusal::invalid(format!(
+                    "the deadline of {} is already later, at {}; it can only be extended",
+                    run.id, run.budget.deadline
+                )));
+            }
+            // Runs below it that had inherited its deadline go on sharing it.
+            let heirs =
+                self.tree.subtree(run).filter(|it| it.budget.deadline == run.budget.deadline);
+            for raised in self.tree.ancestors(run).chain(heirs) {
+                plan.of(raised).deadline = raised.budget.deadline.max(deadline);
+            }
+        }
+        Ok(plan)
+    }
+
+    /// An ended subtree gave its unused share back, and gets again only what is still there.
+    fn plan_reopening(&self, now: Timestamp, run: &Run, plan: &mut Plan) -> Result<(), Refusal> {
+        self.free_slots(run)?;
+        let lineage: Vec<_> = self.tree.lineage(run).collect();
+        for pair in lineage.windows(2).rev() {
+            let (child, parent) = (pair[0], pair[1]);
+            if child.subtree.live == 0 {
+                let above = *plan.of(parent);
+                let money = above.cost.saturating_sub(self.money_given(parent));
+                let agents = above.agents.saturating_sub(self.agents_given(parent));
+                let budget = plan.of(child);
+                budget.cost = budget.cost.min(child.subtree.money.spent + money);
+                budget.agents = budget.agents.min(child.subtree.runs + agents);
+            }
+        }
+        if plan.of(run).deadline <= now {
+            return Err(run.passes(Limit::Deadline, "no time"));
+        }
+        let used =
+            |it: &Run| if it.id == run.id { self.money_given(it) } else { it.subtree.money.spent };
+        match lineage.into_iter().find(|it| plan.of(it).cost <= used(it)) {
+            Some(spent) => Err(spent.passes(Limit::Cost, format!("${}", Usd::ZERO))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Step<'_> {
+    pub(super) fn fund(
+        &mut self,
+        by: &Actor,
+        id: RunId,
+        extension: &Extension,
+    ) -> Result<(), Refusal> {
+        let run = self.team.below(by, &id)?;
+        let key = Key::optional(extension.key.as_deref(), &("fund", by, extension))?;
+        if run.repeat_of(key.as_ref())?.is_some() {
+            return Ok(());
+        }
+        if extension.cost.is_none_or(|it| it == Usd::ZERO) && extension.deadline.is_none() {
+            return Err(Refusal::invalid("name a cost to add, or a new deadline"));
+        }
+        if let Some(outcome) = run.outcome()
+            && run.subtree.live == 0
+            && !run.is_resumable()
+        {
+            return Err(Refusal::Ended { run: id, outcome });
+        }
+        let plan = self.team.plan_extension(self.now, by, run, extension)?;
+        self.carry_out(plan);
+        self.remember(&id, key, &id);
+        Ok(())
+    }
+
+    pub(super) fn resume(
+        &mut self,
+        by: &Actor,
+        id: RunId,
+        extension: &Extension,
+    ) -> Result<(), Refusal> {
+        let run = self.team.below(by, &id)?;
+        let key = Key::optional(extension.key.as_deref(), &("resume", by, extension))?;
+        if run.repeat_of(key.as_ref())?.is_some() {
+            return Ok(());
+        }
+        if !run.is_resumable() {
+            return Err(Refusal::NotResumable(id));
+        }
+        let mut plan = self.team.plan_extension(self.now, by, run, extension)?;
+        self.team.plan_reopening(self.now, run, &mut plan)?;
+        self.carry_out(plan);
+        self.record(Change::Resumed { run: id.clone() });
+        let available = self.team.available(&self.team.tree[&id]);
+        self.record(Change::Delivered { run: id.clone(), letter: Letter::Resumed { available } });
+        self.remember(&id, key, &id);
+        Ok(())
+    }
+
+    fn carry_out(&mut self, plan: Plan) {
+        for (run, budget) in plan.0 {
+            if self.team.tree[&run].budget != budget {
+                self.record(Change::Rebudgeted { run, budget });
+            }
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! How results, messages and requests reach a run, once each, and how a run waits for them.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::run::{Key, Phase, Run};
+use super::{Awaited, Change, Outcome, Step, Team};
+use crate::limits::UNREAD_MAX;
+use crate::refusal::check_filled;
+use crate::{Actor, Call, Reason, Refusal, RequestId, RunId, Usd};
+
+/// Something for a run to know. Its `Display` is the text for the agent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
+pub enum Letter {
+    /// A run below has ended. `commit` is the tip of its branch, if a host saved one.
+    Result {
+        run: RunId,
+        outcome: Outcome,
+        summary: Option<String>,
+        commit: Option<String>,
+        problem: Option<String>,
+        spent: Usd,
+    },
+    /// The owner or an ancestor writes.
+    Message { from: Actor, text: String },
+    /// A run below asks for a call that the receiver may allow.
+    Request { request: RequestId, run: RunId, call: Call, reasons: Vec<Reason> },
+    /// The run's money is nearly gone. This alone never wakes a run.
+    Warning { available: Usd },
+    /// The run had run out, and goes on.
+    Resumed { available: Usd },
+}
+
+/// A letter in an inbox.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Mail {
+    /// Counts up from 1 in each inbox.
+    pub number: u64,
+    /// What it says.
+    #[serde(flatten)]
+    pub letter: Letter,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Inbox {
+    pub(super) unread: Vec<Mail>,
+    delivered: u64,
+    pub(super) warned: bool,
+}
+
+impl Letter {
+    /// Whether it is worth a new turn, which costs money.
+    pub fn is_news(&self) -> bool {
+        !matches!(self, Self::Warning { .. })
+    }
+}
+
+impl Inbox {
+    pub(super) fn deliver(&mut self, letter: Letter) {
+        self.warned |= !letter.is_news();
+        self.delivered += 1;
+        self.unread.push(Mail { number: self.delivered, letter });
+    }
+
+    pub(super) fn forget_warning(&mut self) {
+        self.warned = false;
+        self.unread.retain(|mail| mail.letter.is_news());
+    }
+
+    pub(super) fn has_news(&self) -> bool {
+        self.unread.iter().any(|mail| mail.letter.is_news())
+    }
+}
+
+impl Team {
+    /// The run's unread mail, oldest first. It stays until [`Command::MarkRead`] takes it.
+    ///
+    /// [`Command::MarkRead`]: super::Command::MarkRead
+    pub fn inbox(&self, run: &RunId) -> Result<&[Mail], Refusal> {
+        Ok(&self.tree.get(run)?.inbox.unread)
+    }
+
+    /// What the run waits for, other than the answer to a request.
+    pub fn awaited(&self, run: &RunId) -> Result<Option<Awaited>, Refusal> {
+        let Phase::Waiting(awaited) = self.tree.get(run)?.phase else { return Ok(None) };
+        Ok(Some(awaited))
+    }
+
+    /// An ancestor that itself waits will not write, so two runs never wait for each other.
+    fn should_await_mail(&self, run: &Run) -> bool {
+        let may_write = |it: &Run| matches!(it.phase, Phase::Queued | Phase::Working);
+        !run.inbox.has_news() && (run.subtree.live > 1 || self.tree.ancestors(run).any(may_write))
+    }
+}
+
+impl Step<'_> {
+    pub(super) fn send(
+        &mut self,
+        from: Actor,
+        to: RunId,
+        text: String,
+        key: Option<String>,
+    ) -> Result<(), Refusal> {
+        let receiver = self.team.below(&from, &to)?;
+        let key = Key::optional(key.as_deref(), &(&from, &text))?;
+        if receiver.repeat_of(key.as_ref())?.is_some() {
+            return Ok(());
+        }
+        check_filled("message", &text)?;
+        self.team.run_of(&from)?.map(|it| it.acting(self.now)).transpose()?;
+        if receiver.acting(self.now)?.inbox.unread.len() >= UNREAD_MAX {
+            return Err(Refusal::TooMany { run: to, what: "unread items", max: UNREAD_MAX });
+        }
+        self.record(Change::Delivered { run: to.clone(), letter: Letter::Message { from, text } });
+        self.remember(&to, key, &to);
+        Ok(())
+    }
+
+    pub(super) fn mark_read(&mut self, run: RunId, through: u64) -> Result<(), Refusal> {
+        let numbers = self.team.inbox(&run)?.iter().map(|mail| mail.number);
+        let numbers: Vec<_> = numbers.filter(|number| *number <= through).collect();
+        if !numbers.is_empty() {
+            self.record(Change::MailTaken { run, numbers });
+        }
+        Ok(())
+    }
+
+    pub(super) fn await_mail(&mut self, id: RunId) -> Result<(), Refusal> {
+        let run = self.team.tree.get(&id)?.acting(self.now)?;
+        if run.phase == Phase::Working && self.team.should_await_mail(run) {
+            self.record(Change::Waiting { run: id, awaits: Awaited::Mail });
+        }
+        Ok(())
+    }
+
+    pub(super) fn wake_waiting(&mut self) {
+        let team = &*self.team;
+        let woken = self.ids_of(|run| match run.phase {
+            Phase::Waiting(Awaited::Mail) => !team.should_await_mail(run),
+            Phase::Waiting(Awaited::Money(needs)) => team.check_affords(run, needs).is_ok(),
+            _ => false,
+        });
+        for run in woken {
+            self.record(Change::Woken { run });
+        }
+    }
+
+    /// Results that an ended run never read go to the ancestor that takes its place.
+    pub(super) fn forward_results(&mut self, ended: RunId, heir: &RunId) {
+        let unread = self.team.tree[&ended].inbox.unread.iter();
+        let results = unread.filter(|mail| matches!(mail.letter, Letter::Result { .. }));
+        let (numbers, letters): (Vec<_>, Vec<_>) =
+            results.map(|mail| (mail.number, mail.letter.clone())).unzip();
+        if !numbers.is_empty() {
+            self.record(Change::MailTaken { run: ended, numbers });
+        }
+        for letter in letters {
+            self.record(Change::Delivered { run: heir.clone(), letter });
+        }
+    }
+}
+
+impl fmt::Display for Letter {
+    // Text from an agent is quoted as JSON, so that it cannot pose as a letter from Kedalio.
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let quote = |text: &str| serde_json::Value::from(text);
+        match self {
+            Self::Result { run, outcome, summary, commit, problem, spent } => {
+                write!(out, "Run {run} ended as {outcome}, having spent ${spent}.")?;
+                if commit.is_some() {
+                    write!(out, " Its work is on the local branch {}.", run.branch())?;
+                }
+                if let Some(problem) = problem {
+                    write!(out, " Its host reports: {}.", quote(problem))?;
+                }
+                summary.iter().try_for_each(|it| write!(out, " Its summary: {}", quote(it)))
+            }
+            Self::Message { from, text } => write!(out, "Message from {from}: {}", quote(text)),
+            Self::Request { request, run, call, reasons } => {
+                let Call { tool, input } = call;
+                write!(
+                    out,
+                    "Request {request}: run {run} asks to use {} with {input}.",
+                    quote(tool)
+                )?;
+                for reason in reasons {
+                    write!(out, " {}: {}.", quote(&reason.part), reason.text)?;
+                }
+                write!(out, " Your own rules allow it. Answer it, or pass it up.")
+            }
+            Self::Warning { available } => write!(
+                out,
+                "Your budget is nearly spent: ${available} is left. Commit your work and wrap up."
+            ),
+            Self::Resumed { available } => {
+                write!(out, "You were resumed, with ${available} available. Go on with your brief.")
+            }
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Holds and spend. What a run has available is derived from them, and never stored.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::run::{Phase, Run};
+use super::{Awaited, Change, Letter, Step, Team};
+use crate::refusal::check_name;
+use crate::{Limit, Refusal, RunId, Usd};
+
+/// A run is warned when less than this part of its own share is left.
+const WARNING_DIVISOR: u32 = 5;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Money {
+    pub(super) spent: Usd,
+    /// The part of `spent` that no provider has billed.
+    pub(super) estimated: Usd,
+    pub(super) held: Usd,
+}
+
+impl Money {
+    fn committed(self) -> Usd {
+        self.spent + self.held
+    }
+
+    /// Swaps one part of this sum for another.
+    pub(super) fn replace(&mut self, old: Self, new: Self) {
+        self.spent = self.spent.saturating_sub(old.spent) + new.spent;
+        self.estimated = self.estimated.saturating_sub(old.estimated) + new.estimated;
+        self.held = self.held.saturating_sub(old.held) + new.held;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Entry {
+    Held {
+        max: Usd,
+    },
+    /// Still open at the run's end, so booked in full until the true figure comes.
+    Presumed {
+        max: Usd,
+    },
+    Spent {
+        max: Option<Usd>,
+        cost: Usd,
+        estimate: bool,
+    },
+}
+
+impl Entry {
+    fn max(self) -> Option<Usd> {
+        match self {
+            Self::Held { max } | Self::Presumed { max } => Some(max),
+            Self::Spent { max, .. } => max,
+        }
+    }
+
+    fn money(self) -> Money {
+        let none = Money::default();
+        match self {
+            Self::Held { max } => Money { held: max, ..none },
+            Self::Presumed { max: spent } | Self::Spent { cost: spent, estimate: true, .. } => {
+                Money { spent, estimated: spent, ..none }
+            }
+            Self::Spent { cost: spent, estimate: false, .. } => Money { spent, ..none },
+        }
+    }
+}
+
+/// One run's own entries.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Ledger {
+    entries: BTreeMap<String, Entry>,
+    pub(super) money: Money,
+}
+
+impl Ledger {
+    pub(super) fn enter(&mut self, id: String, entry: Entry) {
+        let old = self.entries.insert(id, entry).map(Entry::money).unwrap_or_default();
+        self.money.replace(old, entry.money());
+    }
+
+    pub(super) fn settle(&mut self, id: String, cost: Usd, estimate: bool) {
+        let max = self.entries.get(&id).and_then(|entry| entry.max());
+        self.enter(id, Entry::Spent { max, cost, estimate });
+    }
+
+    pub(super) fn presume_holds_spent(&mut self) {
+        for entry in self.entries.values_mut() {
+            if let Entry::Held { max } = *entry {
+                let held = std::mem::replace(entry, Entry::Presumed { max });
+                self.money.replace(held.money(), entry.money());
+            }
+        }
+    }
+}
+
+impl Run {
+    /// What its subtree takes from its parent. Unused money comes back when the subtree ends.
+    fn charge(&self) -> Usd {
+        let committed = self.subtree.money.committed();
+        if self.subtree.live > 0 { committed.max(self.budget.cost) } else { committed }
+    }
+
+    /// Whether money that it cannot use now may yet come back to it.
+    pub(super) fn may_regain_money(&self) -> bool {
+        self.ledger.money.held > Usd::ZERO || self.subtree.live > 1
+    }
+}
+
+impl Team {
+    fn children_charges(&self, run: &Run) -> Usd {
+        self.tree.children(run).map(Run::charge).sum()
+    }
+
+    /// Its own spend and holds, and its children's charges.
+    pub(super) fn money_given(&self, run: &Run) -> Usd {
+        run.ledger.money.committed() + self.children_charges(run)
+    }
+
+    pub(super) fn available(&self, run: &Run) -> Usd {
+        run.budget.cost.saturating_sub(self.money_given(run))
+    }
+
+    /// What the run can really commit, and whose limit sets that. It is less than what the run
+    /// has available only after an overrun elsewhere in the tree.
+    pub(super) fn spendable<'a>(&'a self, run: &'a Run) -> (Usd, &'a Run) {
+        let room = |it: &'a Run| (it.budget.cost.saturating_sub(it.subtree.money.committed()), it);
+        let tighter =
+            |best: (Usd, &'a Run), it: (Usd, &'a Run)| if it.0 < best.0 { it } else { best };
+        self.tree.ancestors(run).map(room).fold((self.available(run), run), tighter)
+    }
+
+    pub(super) fn check_affords(&self, run: &Run, amount: Usd) -> Result<(), Refusal> {
+        let (left, tightest) = self.spendable(run);
+        if amount > left { Err(tightest.passes(Limit::Cost, format!("${left}"))) } else { Ok(()) }
+    }
+}
+
+impl Step<'_> {
+    pub(super) fn hold(&mut self, run: RunId, id: String, max: Usd) -> Result<(), Refusal> {
+        let holder = self.team.tree.get(&run)?;
+        check_name("id", &id)?;
+        max.within_max("a hold")?;
+        match holder.ledger.entries.get(&id) {
+            Some(entry) if entry.max() == Some(max) => return Ok(()),
+            Some(_) => return Err(Refusal::Conflict(id)),
+            None => {}
+        }
+        self.team.check_affords(holder.acting(self.now)?, max)?;
+        if matches!(holder.phase, Phase::Waiting(_)) {
+            self.record(Change::Woken { run: run.clone() });
+        }
+        self.record(Change::Held { run: run.clone(), id, max });
+        self.warn_if_low(run, Usd::ZERO);
+        Ok(())
+    }
+
+    pub(super) fn spend(
+        &mut self,
+        run: RunId,
+        id: String,
+        cost: Usd,
+        estimate: bool,
+    ) -> Result<(), Refusal> {
+        let earlier = self.team.tree.get(&run)?.ledger.entries.get(&id).copied();
+        check_name("id", &id)?;
+        cost.within_max("a cost")?;
+        if let Some(Entry::Spent { cost: booked, estimate: marked, .. }) = earlier {
+            let is_repeat = (booked, marked) == (cost, estimate);
+            return if is_repeat { Ok(()) } else { Err(Refusal::Conflict(id)) };
+        }
+        self.record(Change::Spent { run: run.clone(), id, cost, estimate });
+        // A run that takes no holds is expected to cost as much again at its next step.
+        self.warn_if_low(run, if earlier.is_some() { Usd::ZERO } else { cost });
+        Ok(())
+    }
+
+    pub(super) fn await_money(&mut self, run: RunId, needs: Usd) -> Result<(), Refusal> {
+        let waiter = self.team.tree.get(&run)?.acting(self.now)?;
+        let awaits = Awaited::Money(needs.within_max("what a run needs")?);
+        if waiter.phase == Phase::Queued {
+            return Err(Refusal::Forbidden("a run that no host has claimed makes no calls"));
+        }
+        if self.team.check_affords(waiter, needs).is_err() && waiter.phase != Phase::Waiting(awaits)
+        {
+            self.record(Change::Waiting { run, awaits });
+        }
+        Ok(())
+    }
+
+    fn warn_if_low(&mut self, id: RunId, next: Usd) {
+        let run = &self.team.tree[&id];
+        let share = run.budget.cost.saturating_sub(self.team.children_charges(run));
+        let available = self.team.available(run);
+        let is_low = available.saturating_sub(next) < share / WARNING_DIVISOR;
+        if is_low && run.is_active() && !run.inbox.warned {
+            self.record(Change::Delivered { run: id, letter: Letter::Warning { available } });
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! The team machine.
+//!
+//! Each command's handler first checks everything, and only then records changes. Recording
+//! applies a change at once, and [`Team::apply`] is the only code that alters the state, so a
+//! refusal changes nothing and a replay gives the same team.
+
+mod apply;
+mod authority;
+mod command;
+mod ends;
+mod event;
+mod funding;
+mod inbox;
+mod ledger;
+mod place;
+mod request;
+mod routing;
+mod run;
+mod start;
+mod tree;
+mod verdicts;
+mod view;
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::command::{
+    ChildSpec, Command, Extension, Governance, Handled, Reply, Ruling, TeamSpec, ToolCall,
+};
+pub use self::event::{Change, Event};
+pub use self::inbox::{Letter, Mail};
+pub use self::place::Place;
+pub use self::request::{Answer, Cause, Closing, Handover, Passkey, Request, RequestState};
+pub use self::run::{Awaited, Outcome};
+use self::tree::Tree;
+pub use self::view::{RunState, RunView, TeamView};
+use crate::{Refusal, Restrictions, RunId, Span, TeamId, Timestamp};
+
+/// A tree of runs with its budget, inboxes and requests. Its serde form is a snapshot.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Team {
+    charter: Charter,
+    governance: Governance,
+    /// All hosted runs of a team share one host, since a child starts from its parent's commit.
+    host: Option<String>,
+    tree: Tree,
+    requests: Vec<Request>,
+    pending: BTreeSet<usize>,
+}
+
+/// What a team is given at its start and keeps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Charter {
+    id: TeamId,
+    project: Option<String>,
+    rules: Restrictions,
+    answer_within: Span,
+    owner_answer_within: Option<Span>,
+}
+
+/// One command in progress: its time, and the changes made so far.
+struct Step<'a> {
+    team: &'a mut Team,
+    now: Timestamp,
+    events: Vec<Event>,
+}
+
+impl Team {
+    /// Carries out a command, with everything that follows from it.
+    pub fn handle(&mut self, now: Timestamp, command: Command) -> Result<Handled, Refusal> {
+        let mut step = Step::new(self, now);
+        let reply = step.dispatch(command)?;
+        if !step.events.is_empty() {
+            step.follow_through();
+        }
+        Ok(Handled { reply, events: step.events })
+    }
+
+    /// Does what is due by `now`: deadlines, and requests that have waited long enough.
+    pub fn handle_timeout(&mut self, now: Timestamp) -> Vec<Event> {
+        let mut step = Step::new(self, now);
+        step.follow_through();
+        step.events
+    }
+
+    /// When [`Team::handle_timeout`] next has something to do.
+    pub fn poll_timeout(&self) -> Option<Timestamp> {
+        let deadlines = self.tree.runs().filter(|it| it.is_active()).map(|it| it.budget.deadline);
+        deadlines.chain(self.pending_requests().filter_map(|it| it.due)).min()
+    }
+
+    /// The team's name.
+    pub fn id(&self) -> &TeamId {
+        &self.charter.id
+    }
+
+    /// Its first run.
+    pub fn lead(&self) -> RunId {
+        RunId::lead_of(self.id())
+    }
+
+    /// The project that it works in.
+    pub fn project(&self) -> Option<&str> {
+        self.charter.project.as_deref()
+    }
+
+    /// The host that runs its agents, once one has claimed any.
+    pub fn host(&self) -> Option<&str> {
+        self.host.as_deref()
+    }
+
+    /// Whether any run is queued, working or waiting.
+    pub fn is_live(&self) -> bool {
+        self.tree.lead().subtree.live > 0
+    }
+}
+
+impl<'a> Step<'a> {
+    fn new(team: &'a mut Team, now: Timestamp) -> Self {
+        Self { team, now, events: Vec::new() }
+    }
+
+    fn record(&mut self, change: Change) {
+        let event = Event { at: self.now, change };
+        self.team.apply(&event);
+        self.events.push(event);
+    }
+
+    fn dispatch(&mut self, command: Command) -> Result<Reply, Refusal> {
+        match command {
+            Command::StartChild { parent, child } => {
+                return self.start_child(&parent, child).map(Reply::Started);
+            }
+            Command::Call { run, call } => return self.call(&run, call).map(Reply::Ruled),
+            Command::Answer { by, request, answer, note, passkey } => {
+                self.answer(by, &request, answer, note, passkey)
+            }
+            Command::PassUp { by, request, note } => self.pass_up(by, &request, note),
+            Command::Govern(governance) => {
+                self.govern(governance);
+                Ok(())
+            }
+            Command::Hold { run, id, max } => self.hold(run, id, max),
+            Command::Spend { run, id, cost, estimate } => self.spend(run, id, cost, estimate),
+            Command::AwaitMoney { run, needs } => self.await_money(run, needs),
+            Command::Fund { by, run, extension } => self.fund(&by, run, &extension),
+            Command::Resume { by, run, extension } => self.resume(&by, run, &extension),
+            Command::Send { by, to, text, key } => self.send(by, to, text, key),
+            Command::MarkRead { run, through } => self.mark_read(run, through),
+            Command::AwaitMail { run } => self.await_mail(run),
+            Command::Rest { run, summary } => self.rest(run, summary),
+            Command::Finish { run, outcome, summary } => self.finish(run, outcome, summary),
+            Command::Stop { by, run, summary } => self.stop(&by, &run, summary),
+            Command::Claim { run, host, context } => self.claim(run, host, context),
+            Command::Release { run, host, commit, problem } => {
+                self.release(run, &host, commit, problem)
+            }
+            Command::LoseHost => {
+                self.lose_host();
+                Ok(())
+            }
+        }?;
+        Ok(Reply::Done)
+    }
+
+    /// Draws the consequences of the state and the time, until none is left.
+    fn follow_through(&mut self) {
+        loop {
+            let recorded = self.events.len();
+            self.end_exhausted();
+            self.route_pending();
+            self.close_unhosted();
+            self.wake_waiting();
+            if self.events.len() == recorded {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! A call that waits for someone's answer, and its trail.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Team;
+use crate::{Actor, Call, Context, Reason, Refusal, RequestId, RunId, Timestamp};
+
+/// A call that its run's own rules do not allow.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Request {
+    /// Its name.
+    pub id: RequestId,
+    /// The run that asks.
+    pub run: RunId,
+    /// The run's own id for the call.
+    pub call_id: String,
+    /// The exact call.
+    pub call: Call,
+    /// Where it is made.
+    pub context: Context,
+    /// Whether allowing it takes the owner's passkey.
+    pub serious: bool,
+    /// Why the run's rules did not allow it.
+    pub reasons: Vec<Reason>,
+    /// Whether it still waits, or how it ended.
+    pub state: RequestState,
+    /// Who has it, or had it last.
+    pub holder: Actor,
+    /// When it climbs or lapses, if its holder stays silent.
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
+    pub due: Option<Timestamp>,
+    /// Every holder so far. The last entry says why it reached the present one.
+    pub trail: Vec<Handover>,
+    /// What the agent is told along with its end.
+    pub note: Option<String>,
+    /// Who ended it, when and how.
+    pub closing: Option<Closing>,
+}
+
+/// Where a request stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum RequestState {
+    /// The call waits.
+    Pending,
+    /// The call may run.
+    Allowed,
+    /// Someone, or a rule tightened meanwhile, said no.
+    Denied,
+    /// Its run ended.
+    Withdrawn,
+    /// The owner's time to answer ran out.
+    Unanswered,
+}
+
+/// What a holder or the owner says to a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    /// This call, once.
+    Allow,
+    /// The same call from this run, until it ends.
+    Session,
+    /// Not this call, nor the same one for ten minutes.
+    Deny,
+}
+
+/// The caller's word that it verified a passkey assertion made for one request.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Passkey {
+    /// The request that the assertion's challenge was tied to.
+    pub request: RequestId,
+    /// Which of the owner's passkeys signed.
+    pub credential: String,
+}
+
+/// A request reaching a holder. Its `Display` says why, in words.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Handover {
+    /// When.
+    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+    pub at: Timestamp,
+    /// Who got it.
+    pub holder: Actor,
+    /// Why it moved.
+    pub cause: Cause,
+    /// The ancestors that it passed on the way, because it goes beyond their rules.
+    pub beyond: Vec<RunId>,
+    /// What the previous holder said in passing it up.
+    pub note: Option<String>,
+}
+
+/// Why a request moved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    /// It was just opened.
+    Opened,
+    /// It is serious, so it goes straight to the owner.
+    Serious,
+    /// Its holder did not answer in time.
+    TimedOut,
+    /// Its holder passed it up.
+    PassedUp,
+    /// Its holder ended, or cannot pay for a turn.
+    HolderGone,
+    /// Its holder's rules no longer allow the call.
+    RulesChanged,
+}
+
+/// The end of a request.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Closing {
+    /// When.
+    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+    pub at: Timestamp,
+    /// How it ended.
+    pub state: RequestState,
+    /// Who answered, if anyone did.
+    pub by: Option<Actor>,
+    /// What they answered.
+    pub answer: Option<Answer>,
+    /// What the agent is told.
+    pub note: Option<String>,
+    /// The passkey that confirmed it.
+    pub passkey: Option<String>,
+}
+
+impl Request {
+    /// Whether it shows what the owner is willing to allow, and so counts towards a rule.
+    pub fn is_precedent(&self) -> bool {
+        let by_owner = self.closing.as_ref().is_some_and(|it| it.by == Some(Actor::Owner));
+        by_owner && self.state == RequestState::Allowed && !self.serious
+    }
+}
+
+impl Team {
+    /// One request, pending or ended.
+    pub fn request(&self, id: &RequestId) -> Result<&Request, Refusal> {
+        let found = self.requests.get(id.index()).filter(|request| request.id == *id);
+        found.ok_or_else(|| Refusal::UnknownRequest(id.clone()))
+    }
+
+    /// The requests that wait for an answer, oldest first.
+    pub fn pending_requests(&self) -> impl Iterator<Item = &Request> {
+        self.pending.iter().filter_map(|index| self.requests.get(*index))
+    }
+}
+
+impl RequestState {
+    /// Its name in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Allowed => "allowed",
+            Self::Denied => "denied",
+            Self::Withdrawn => "withdrawn",
+            Self::Unanswered => "unanswered",
+        }
+    }
+}
+
+impl fmt::Display for RequestState {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+impl fmt::Display for Handover {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match (self.cause, &self.holder) {
+            (Cause::Opened, Actor::Run(_)) => "it is the nearest run above that may allow it",
+            (Cause::Opened, Actor::Owner) => "no run above can allow it",
+            (Cause::Serious, _) => "it is serious",
+            (Cause::TimedOut, _) => "its previous holder did not answer in time",
+            (Cause::PassedUp, _) => "its previous holder passed it up",
+            (Cause::HolderGone, _) => "its previous holder ended or ran out of money",
+            (Cause::RulesChanged, _) => "the rules changed while it waited",
+        })?;
+        if !self.beyond.is_empty() {
+            let beyond: Vec<_> = self.beyond.iter().map(RunId::to_string).collect();
+            write!(formatter, "; it goes beyond the rules of {}", beyond.join(", "))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,184 @@
+//! How a request climbs, and how it ends.
+
+use super::verdicts::sameness;
+use super::{
+    Answer, Cause, Change, Closing, Governance, Handover, Letter, Passkey, Request, RequestState,
+    Step,
+};
+use crate::refusal::check_text;
+use crate::{Actor, Refusal, RequestId, Span, Verdict};
+
+/// How long a denied call is denied again without a new request.
+const DENIAL_LASTS: Span = Span::minutes(10);
+
+impl Step<'_> {
+    pub(super) fn answer(
+        &mut self,
+        by: Actor,
+        id: &RequestId,
+        answer: Answer,
+        note: Option<String>,
+        passkey: Option<Passkey>,
+    ) -> Result<(), Refusal> {
+        let request = self.team.request(id)?;
+        if by != Actor::Owner && by != request.holder {
+            return Err(Refusal::Forbidden("only a request's holder or the owner can answer it"));
+        }
+        let is_repeat = |it: &Closing| it.by.as_ref() == Some(&by) && it.answer == Some(answer);
+        if request.closing.as_ref().is_some_and(is_repeat) {
+            return Ok(());
+        }
+        self.check_open(request, note.as_deref())?;
+        let passkey = passkey.filter(|it| by == Actor::Owner && it.request == *id);
+        let is_confirmed = answer == Answer::Allow && passkey.is_some();
+        if request.serious && answer != Answer::Deny && !is_confirmed {
+            return Err(Refusal::NeedsPasskey(id.clone()));
+        }
+
+        // The rules need no second look here: `govern` looks again whenever they change.
+        let (run, same) = (request.run.clone(), sameness(&request.call, &request.context));
+        let request = id.clone();
+        let closing = Closing {
+            at: self.now,
+            state: if answer == Answer::Deny {
+                RequestState::Denied
+            } else {
+                RequestState::Allowed
+            },
+            by: Some(by),
+            answer: Some(answer),
+            note,
+            passkey: passkey.map(|it| it.credential),
+        };
+        self.record(Change::RequestClosed { request: request.clone(), closing });
+        match answer {
+            Answer::Allow => {}
+            Answer::Session => self.record(Change::Granted { run, same, request }),
+            Answer::Deny => {
+                self.record(Change::Barred { run, same, request, until: self.now + DENIAL_LASTS });
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn pass_up(
+        &mut self,
+        by: Actor,
+        id: &RequestId,
+        note: Option<String>,
+    ) -> Result<(), Refusal> {
+        let request = self.team.request(id)?;
+        let passed = |pair: &[Handover]| pair[0].holder == by && pair[1].cause == Cause::PassedUp;
+        if request.trail.windows(2).any(passed) {
+            return Ok(());
+        }
+        if by == Actor::Owner || by != request.holder {
+            return Err(Refusal::Forbidden("only the run that holds a request can pass it up"));
+        }
+        self.check_open(request, note.as_deref())?;
+        self.climb(id, Cause::PassedUp, note);
+        Ok(())
+    }
+
+    /// Takes new rules, and holds every pending request to them, so that a tighter rule wins.
+    pub(super) fn govern(&mut self, governance: Governance) {
+        if governance == self.team.governance {
+            return;
+        }
+        self.record(Change::Governed { governance });
+        for id in self.pending_ids() {
+            let team = &*self.team;
+            let Request { run, call, context, holder, serious, .. } = &team.requests[id.index()];
+            let ruling = team.rule(&team.tree[run], call, context);
+            let is_with_agent = *holder != Actor::Owner;
+            if ruling.verdict == Verdict::Deny {
+                let rules: Vec<_> = ruling.reasons.into_iter().filter_map(|it| it.rule).collect();
+                let note = format!("The rules changed, and now deny this: {}", rules.join(", "));
+                self.lapse(id, RequestState::Denied, note);
+            } else if ruling.verdict == Verdict::Serious && !serious {
+                let reasons = ruling.reasons;
+                self.record(Change::RequestTurnedSerious { request: id.clone(), reasons });
+                if is_with_agent {
+                    self.climb(&id, Cause::Serious, None);
+                }
+            } else if matches!(holder, Actor::Run(it) if !team.allows(&team.tree[it], call, context))
+            {
+                self.climb(&id, Cause::RulesChanged, None);
+            }
+        }
+    }
+
+    /// Withdraws, moves or ends the requests whose asker, holder or time is gone.
+    pub(super) fn route_pending(&mut self) {
+        for id in self.pending_ids() {
+            let request = &self.team.requests[id.index()];
+            let is_due = request.due.is_some_and(|due| due <= self.now);
+            match &request.holder {
+                _ if !self.team.tree[&request.run].is_active() => {
+                    self.lapse(id, RequestState::Withdrawn, "The run that asked has ended.".into());
+                }
+                Actor::Run(holder) if !self.team.tree[holder].can_answer() => {
+                    self.climb(&id, Cause::HolderGone, None);
+                }
+                Actor::Run(_) if is_due => self.climb(&id, Cause::TimedOut, None),
+                Actor::Owner if is_due => {
+                    let note = "The request went unanswered. Go on without this call.";
+                    self.lapse(id, RequestState::Unanswered, note.into());
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Hands a request to the nearest run above its holder that may allow it, or to the owner.
+    pub(super) fn climb(&mut self, id: &RequestId, cause: Cause, note: Option<String>) {
+        let team = &*self.team;
+        let request = &team.requests[id.index()];
+        let (mut holder, mut beyond) = (Actor::Owner, Vec::new());
+        if let (Actor::Run(last), false) = (&request.holder, request.serious) {
+            for ancestor in team.tree.ancestors(&team.tree[last]).filter(|it| it.can_answer()) {
+                if team.allows(ancestor, &request.call, &request.context) {
+                    holder = Actor::Run(ancestor.id.clone());
+                    break;
+                }
+                beyond.push(ancestor.id.clone());
+            }
+        }
+        let (patience, notice) = match &holder {
+            Actor::Owner => (team.charter.owner_answer_within, None),
+            Actor::Run(run) => {
+                let notice = Change::Delivered { run: run.clone(), letter: request.notice() };
+                (Some(team.charter.answer_within), Some(notice))
+            }
+        };
+        let handover = Handover { at: self.now, holder, cause, beyond, note };
+        let due = patience.map(|span| self.now + span);
+        self.record(Change::RequestHeld { request: id.clone(), handover, due });
+        notice.into_iter().for_each(|notice| self.record(notice));
+    }
+
+    fn lapse(&mut self, request: RequestId, state: RequestState, note: String) {
+        let (at, note) = (self.now, Some(note));
+        let closing = Closing { at, state, by: None, answer: None, note, passkey: None };
+        self.record(Change::RequestClosed { request, closing });
+    }
+
+    fn check_open(&self, request: &Request, note: Option<&str>) -> Result<(), Refusal> {
+        if request.state != RequestState::Pending {
+            return Err(Refusal::Closed { request: request.id.clone(), state: request.state });
+        }
+        self.team.tree[&request.run].acting(self.now)?;
+        check_text("note", note.unwrap_or_default())
+    }
+
+    fn pending_ids(&self) -> Vec<RequestId> {
+        self.team.pending_requests().map(|request| request.id.clone()).collect()
+    }
+}
+
+impl Request {
+    fn notice(&self) -> Letter {
+        let Self { id: request, run, call, reasons, .. } = self.clone();
+        Letter::Request { request, run, call, reasons }
+    }
+}

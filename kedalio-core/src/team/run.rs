@@ -1,0 +1,188 @@
+//! The state of one run.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::RunState;
+use super::inbox::Inbox;
+use super::ledger::{Ledger, Money};
+use crate::refusal::check_name;
+use crate::{Budget, Context, Delegation, Digest, Refusal, RequestId, RunId, Seat, Timestamp, Usd};
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// It finished its work.
+    Done,
+    /// It gave up, or its engine failed.
+    Failed,
+    /// The owner or an ancestor stopped it.
+    Stopped,
+    /// Its money, or that of an ancestor, ran out.
+    OutOfBudget,
+    /// Its deadline came.
+    Expired,
+    /// Its host disappeared.
+    Lost,
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        RunState::from(*self).fmt(formatter)
+    }
+}
+
+/// What a waiting run waits for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Awaited {
+    /// A result, a message or a request.
+    Mail,
+    /// This much money, for its next call.
+    Money(Usd),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Phase {
+    Queued,
+    Working,
+    Waiting(Awaited),
+    Ending(Outcome),
+    Ended(Outcome),
+}
+
+/// Sums over a run and everything below it, kept so that no check walks the whole tree.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Totals {
+    pub(super) money: Money,
+    pub(super) runs: u32,
+    pub(super) live: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Run {
+    pub(super) id: RunId,
+    pub(super) parent: Option<RunId>,
+    pub(super) brief: String,
+    pub(super) seat: Seat,
+    pub(super) budget: Budget,
+    pub(super) delegation: Option<Delegation>,
+    pub(super) context: Context,
+    pub(super) start: Option<String>,
+    pub(super) started_at: Timestamp,
+    pub(super) phase: Phase,
+    /// A host may have processes for it, so its end waits for that host.
+    pub(super) claimed: bool,
+    pub(super) resumes: u32,
+    pub(super) end: End,
+    pub(super) ledger: Ledger,
+    pub(super) subtree: Totals,
+    pub(super) inbox: Inbox,
+    pub(super) memory: Memory,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct End {
+    pub(super) at: Option<Timestamp>,
+    pub(super) summary: Option<String>,
+    pub(super) commit: Option<String>,
+    pub(super) problem: Option<String>,
+}
+
+/// What makes a repeated command or call get the same answer.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Memory {
+    pub(super) keys: BTreeMap<String, (Digest, RunId)>,
+    pub(super) calls: BTreeMap<String, (Digest, RequestId)>,
+    pub(super) granted: BTreeMap<Digest, RequestId>,
+    pub(super) barred: BTreeMap<Digest, (RequestId, Timestamp)>,
+}
+
+impl Run {
+    /// Counts against `concurrent`, and keeps its share of money.
+    pub(super) fn is_live(&self) -> bool {
+        !matches!(self.phase, Phase::Ended(_))
+    }
+
+    /// Live, and not yet on its way out.
+    pub(super) fn is_active(&self) -> bool {
+        self.outcome().is_none()
+    }
+
+    /// Could take a turn to answer a request.
+    pub(super) fn can_answer(&self) -> bool {
+        self.is_active() && !matches!(self.phase, Phase::Waiting(Awaited::Money(_)))
+    }
+
+    pub(super) fn outcome(&self) -> Option<Outcome> {
+        match self.phase {
+            Phase::Ending(outcome) | Phase::Ended(outcome) => Some(outcome),
+            Phase::Queued | Phase::Working | Phase::Waiting(_) => None,
+        }
+    }
+
+    /// Refuses a run that has ended. Its deadline holds even before the timer has fired.
+    pub(super) fn acting(&self, now: Timestamp) -> Result<&Self, Refusal> {
+        match self.outcome().or((self.budget.deadline <= now).then_some(Outcome::Expired)) {
+            Some(outcome) => Err(Refusal::Ended { run: self.id.clone(), outcome }),
+            None => Ok(self),
+        }
+    }
+
+    /// The phase in which a run on `seat` begins.
+    pub(super) fn first_phase(seat: &Seat) -> Phase {
+        if seat.engine.is_hosted() { Phase::Queued } else { Phase::Working }
+    }
+
+    /// What an earlier command under `key` gave, if there was one.
+    pub(super) fn repeat_of(&self, key: Option<&Key>) -> Result<Option<RunId>, Refusal> {
+        match key {
+            Some(key) => recall(&self.memory.keys, key),
+            None => Ok(None),
+        }
+    }
+}
+
+/// A caller's key for a command, with that command's fingerprint.
+pub(super) struct Key {
+    pub(super) name: String,
+    pub(super) content: Digest,
+}
+
+impl Key {
+    pub(super) fn new(name: &str, content: &impl Serialize) -> Result<Self, Refusal> {
+        check_name("key or id", name)?;
+        Ok(Self { name: name.to_owned(), content: Digest::of(content) })
+    }
+
+    pub(super) fn optional(
+        name: Option<&str>,
+        content: &impl Serialize,
+    ) -> Result<Option<Self>, Refusal> {
+        name.map(|name| Self::new(name, content)).transpose()
+    }
+}
+
+pub(super) fn recall<T: Clone>(
+    used: &BTreeMap<String, (Digest, T)>,
+    key: &Key,
+) -> Result<Option<T>, Refusal> {
+    match used.get(&key.name) {
+        Some((content, _)) if *content != key.content => Err(Refusal::Conflict(key.name.clone())),
+        found => Ok(found.map(|(_, result)| result.clone())),
+    }
+}
+
+impl super::Step<'_> {
+    pub(super) fn remember(&mut self, run: &RunId, key: Option<Key>, result: &RunId) {
+        if let Some(Key { name: key, content }) = key {
+            let (run, result) = (run.clone(), result.clone());
+            self.record(super::Change::KeyUsed { run, key, content, result });
+        }
+    }
+}

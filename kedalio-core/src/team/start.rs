@@ -1,0 +1,187 @@
+//! Starting a team, starting children out of a parent's budget, and a host taking a run.
+
+use super::run::{Key, Phase, Run};
+use super::{Change, Charter, ChildSpec, Event, Governance, Step, Team, TeamSpec, place};
+use crate::refusal::{check_filled, check_name};
+use crate::text_form::quoted;
+use crate::{
+    Budget, BudgetSpec, Context, Limit, Refusal, RunId, SeatChoice, Span, TeamId, Timestamp, Usd,
+};
+
+const ANSWER_WITHIN: Span = Span::minutes(5);
+
+impl Team {
+    /// Starts a team with its lead, and gives its first events.
+    pub fn start(
+        now: Timestamp,
+        id: TeamId,
+        spec: TeamSpec,
+        governance: Governance,
+    ) -> Result<(Self, Vec<Event>), Refusal> {
+        check_filled("brief", &spec.brief)?;
+        check_commit(spec.start.as_deref())?;
+        spec.budget.validate()?;
+        let context = place::for_lead(&spec.seat, spec.context)?;
+        let charter = Charter {
+            id,
+            project: spec.project,
+            rules: spec.rules,
+            answer_within: spec.answer_within.unwrap_or(ANSWER_WITHIN),
+            owner_answer_within: spec.owner_answer_within,
+        };
+        let mut team = Self::empty(charter.clone(), governance.clone());
+        let mut step = Step::new(&mut team, now);
+        step.record(Change::TeamStarted { charter, governance });
+        step.record(Change::RunStarted {
+            run: step.team.lead(),
+            parent: None,
+            brief: spec.brief,
+            seat: spec.seat,
+            budget: spec.budget.for_team(now),
+            delegation: spec.delegation,
+            context: Box::new(context),
+            start: spec.start,
+        });
+        let events = step.events;
+        Ok((team, events))
+    }
+
+    /// How many more runs can be live below `run`, or the ancestor whose ceiling is reached.
+    pub(super) fn free_slots(&self, run: &Run) -> Result<u32, Refusal> {
+        self.tree.lineage(run).try_fold(u32::MAX, |free, it| {
+            match it.budget.concurrent.saturating_sub(it.subtree.live) {
+                0 => Err(it.passes(Limit::Concurrent, "no room for a live run")),
+                here => Ok(free.min(here)),
+            }
+        })
+    }
+
+    /// The run itself, and each child's share of `agents`; of an ended subtree, what it used.
+    pub(super) fn agents_given(&self, run: &Run) -> u32 {
+        let charge =
+            |it: &Run| if it.subtree.live > 0 { it.budget.agents } else { it.subtree.runs };
+        1 + self.tree.children(run).map(charge).sum::<u32>()
+    }
+
+    fn child_budget(
+        &self,
+        now: Timestamp,
+        parent: &Run,
+        named: BudgetSpec,
+    ) -> Result<Budget, Refusal> {
+        let levels_left = parent.budget.depth - 1;
+        let depth = named.depth.unwrap_or(levels_left);
+        if levels_left == 0 || depth > levels_left {
+            return Err(parent.passes(Limit::Depth, format!("{levels_left} levels")));
+        }
+
+        let slots = self.free_slots(parent)?;
+        let concurrent = named.concurrent.unwrap_or(parent.budget.concurrent);
+        if concurrent > parent.budget.concurrent {
+            let ceiling = format!("a ceiling of {}", parent.budget.concurrent);
+            return Err(parent.passes(Limit::Concurrent, ceiling));
+        }
+
+        let agents_left = parent.budget.agents.saturating_sub(self.agents_given(parent));
+        let agents = named.agents.unwrap_or(1);
+        if agents > agents_left {
+            return Err(parent.passes(Limit::Agents, format!("{agents_left} agents")));
+        }
+
+        let share = self.available(parent) / (slots.min(agents_left) + 1);
+        let cost = named.cost.unwrap_or(share.min(self.spendable(parent).0));
+        self.check_affords(parent, cost.max(Usd::nanos(1)))?;
+
+        let deadline = named.deadline.map_or(parent.budget.deadline, |span| now + span);
+        if deadline > parent.budget.deadline {
+            let seconds = (parent.budget.deadline - now).num_seconds();
+            return Err(parent.passes(Limit::Deadline, format!("{seconds}s")));
+        }
+        Ok(Budget { cost, depth, concurrent, agents, deadline })
+    }
+
+    pub(super) fn check_host(&self, run: &Run, host: &str) -> Result<(), Refusal> {
+        if !run.seat.engine.is_hosted() || self.host().is_some_and(|it| it != host) {
+            return Err(Refusal::Forbidden("this run is not for this host"));
+        }
+        Ok(())
+    }
+}
+
+impl Run {
+    pub(super) fn passes(&self, limit: Limit, left: impl Into<String>) -> Refusal {
+        Refusal::Limit { limit, run: self.id.clone(), left: left.into() }
+    }
+}
+
+impl Step<'_> {
+    pub(super) fn start_child(
+        &mut self,
+        parent: &RunId,
+        child: ChildSpec,
+    ) -> Result<RunId, Refusal> {
+        let team = &*self.team;
+        let parent = team.tree.get(parent)?;
+        let key = Key::optional(child.key.as_deref(), &child)?;
+        if let Some(started) = parent.repeat_of(key.as_ref())? {
+            return Ok(started);
+        }
+        check_filled("brief", &child.brief)?;
+        check_commit(child.start.as_deref())?;
+        let named = child.budget.unwrap_or_default();
+        named.validate()?;
+        parent.acting(self.now)?;
+
+        let (account, model) = (child.account.as_deref(), child.model.as_deref());
+        let choice = SeatChoice { engine: child.engine, account, model };
+        let seat = choice.for_child(&parent.seat, &team.governance.seats)?;
+        let context = place::for_child(&team.tree, parent, &seat, child.context)?;
+        let budget = team.child_budget(self.now, parent, named)?;
+
+        let (run, parent) = (RunId::new(team.id(), team.tree.len()), parent.id.clone());
+        self.record(Change::RunStarted {
+            run: run.clone(),
+            parent: Some(parent.clone()),
+            brief: child.brief,
+            seat,
+            budget,
+            delegation: child.delegation,
+            context: Box::new(context),
+            start: child.start,
+        });
+        self.remember(&parent, key, &run);
+        Ok(run)
+    }
+
+    pub(super) fn claim(
+        &mut self,
+        run: RunId,
+        host: String,
+        context: Context,
+    ) -> Result<(), Refusal> {
+        let claimed = self.team.tree.get(&run)?;
+        check_name("host's name", &host)?;
+        self.team.check_host(claimed, &host)?;
+        context.validate()?;
+        if let Phase::Ended(outcome) = claimed.phase {
+            return Err(Refusal::Ended { run, outcome });
+        }
+        if !claimed.claimed || claimed.context != context {
+            self.record(Change::Claimed { run, host, context: Box::new(context) });
+        }
+        Ok(())
+    }
+}
+
+/// Only a full hash, so that it can never be read as an option or a moving name.
+pub(super) fn check_commit(commit: Option<&str>) -> Result<(), Refusal> {
+    let is_hash =
+        |it: &str| matches!(it.len(), 40 | 64) && it.bytes().all(|b| b.is_ascii_hexdigit());
+    match commit {
+        Some(text) if !is_hash(text) => Err(Refusal::invalid(format!(
+            "{} is not a commit; give its full hash, as `git rev-parse` prints it",
+            quoted(text)
+        ))),
+        _ => Ok(()),
+    }
+}

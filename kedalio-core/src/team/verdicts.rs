@@ -1,0 +1,156 @@
+//! Deciding a run's call: its chain, then the answers that it has already had.
+
+use std::borrow::Cow;
+
+use super::run::{Key, Run, recall};
+use super::{Cause, Change, Place, Request, RequestState, Ruling, Step, Team, ToolCall};
+use crate::limits::PENDING_REQUESTS_MAX;
+use crate::{
+    Actor, Call, Chain, Context, Delegation, Digest, Engine, Reason, Refusal, RequestId, RunId,
+    Timestamp, Verdict, normalize_path,
+};
+
+/// Tools whose calls are the same when this one input is.
+const DEFINING_INPUTS: [(&str, &str); 6] = [
+    ("Bash", "command"),
+    ("Read", "file_path"),
+    ("Edit", "file_path"),
+    ("MultiEdit", "file_path"),
+    ("Write", "file_path"),
+    ("NotebookEdit", "notebook_path"),
+];
+
+impl Team {
+    /// What the run's rules alone say to a call. It opens no request, and works after the end.
+    pub fn check(&self, run: &RunId, call: &Call, place: Place) -> Result<Ruling, Refusal> {
+        let run = self.tree.get(run)?;
+        call.validate()?;
+        Ok(self.rule(run, call, &self.context_at(run, place)?))
+    }
+
+    /// What the chain of `run` says to a call made in `context`, which may be another run's.
+    pub(super) fn rule(&self, run: &Run, call: &Call, context: &Context) -> Ruling {
+        let (chain, context) = (self.chain(run), self.guarded(context));
+        let decision = chain.check(call, &context);
+        Ruling { verdict: decision.verdict(), reasons: decision.reasons(), request: None }
+    }
+
+    pub(super) fn allows(&self, run: &Run, call: &Call, context: &Context) -> bool {
+        self.chain(run).check(call, &self.guarded(context)).verdict() == Verdict::Allow
+    }
+
+    fn chain(&self, run: &Run) -> Chain {
+        let mut levels: Vec<_> =
+            self.tree.lineage(run).filter_map(|it| it.delegation.clone()).collect();
+        match &self.governance.delegation {
+            Some(project) => levels.push(project.clone()),
+            // Without a level at the root, a child's own would be the whole chain, and widen it.
+            None if self.tree.lead().delegation.is_none() => levels.push(Delegation::default()),
+            None => {}
+        }
+        let owner = self.governance.restrictions.iter().chain([&self.charter.rules]);
+        let owner = owner.filter(|rules| !rules.is_empty()).cloned();
+        owner.fold(Chain::new(levels.into_iter().rev()), Chain::restricted_by)
+    }
+
+    fn guarded<'a>(&self, context: &'a Context) -> Cow<'a, Context> {
+        let mut context = Cow::Borrowed(context);
+        if !self.governance.protected.is_empty() {
+            context.to_mut().protected.extend_from_slice(&self.governance.protected);
+        }
+        context
+    }
+
+    /// A verdict that follows from an earlier answer to the same call.
+    fn precedent(
+        &self,
+        now: Timestamp,
+        run: &Run,
+        verdict: Verdict,
+        (call, context): (&Call, &Context),
+    ) -> Option<(Verdict, String)> {
+        let same = sameness(call, context);
+        if let Some((request, _)) = run.memory.barred.get(&same).filter(|(_, until)| now < *until) {
+            let note = self.request(request).ok()?.note.as_ref();
+            let note = note.map(|note| format!(": {note}")).unwrap_or_default();
+            return Some((Verdict::Deny, format!("was just denied in request {request}{note}")));
+        }
+        let request = run.memory.granted.get(&same).filter(|_| verdict == Verdict::Ask)?;
+        let granter = self.request(request).ok()?.closing.as_ref()?.by.as_ref()?;
+        // An agent's grant lasts only while that agent could still make the call itself.
+        let stands = self.run_of(granter).ok()?.is_none_or(|it| self.allows(it, call, context));
+        stands.then(|| (Verdict::Allow, format!("is allowed for the session by request {request}")))
+    }
+}
+
+impl Step<'_> {
+    pub(super) fn call(&mut self, id: &RunId, asked: ToolCall) -> Result<Ruling, Refusal> {
+        let team = &*self.team;
+        let run = team.tree.get(id)?;
+        let (call, place) = (Call::new(asked.tool, asked.input), asked.context.unwrap_or_default());
+        let key = || Key::new(&asked.id, &(&call, &place));
+        if run.memory.calls.contains_key(&asked.id)
+            && let Some(request) = recall(&run.memory.calls, &key()?)?
+        {
+            return Ok(team.request(&request)?.ruling());
+        }
+        crate::refusal::check_name("call's id", &asked.id)?;
+        call.validate()?;
+        let context = team.context_at(run.acting(self.now)?, place.clone())?;
+
+        let mut ruling = team.rule(run, &call, &context);
+        if matches!(ruling.verdict, Verdict::Allow | Verdict::Deny) {
+            return Ok(ruling);
+        }
+        let never_asks = (run.seat.engine == Engine::Codex)
+            .then(|| (Verdict::Deny, "is refused, since Codex never asks".to_owned()));
+        if let Some((verdict, text)) =
+            never_asks.or_else(|| team.precedent(self.now, run, ruling.verdict, (&call, &context)))
+        {
+            let part = call.subject().unwrap_or(&call.tool).to_owned();
+            ruling.reasons.insert(0, Reason { part, level: None, rule: None, text });
+            return Ok(Ruling { verdict, ..ruling });
+        }
+
+        let max = PENDING_REQUESTS_MAX;
+        if team.pending_requests().filter(|it| it.run == *id).count() >= max {
+            return Err(Refusal::TooMany { run: id.clone(), what: "pending requests", max });
+        }
+        let content = key()?.content;
+        let request = Box::new(Request {
+            id: RequestId::new(team.id(), team.requests.len()),
+            run: id.clone(),
+            call_id: asked.id,
+            call,
+            context,
+            serious: ruling.verdict == Verdict::Serious,
+            reasons: ruling.reasons,
+            state: RequestState::Pending,
+            holder: Actor::Run(id.clone()),
+            due: None,
+            trail: Vec::new(),
+            note: None,
+            closing: None,
+        });
+        let (opened, ruling) = (request.id.clone(), request.ruling());
+        let cause = if request.serious { Cause::Serious } else { Cause::Opened };
+        self.record(Change::RequestOpened { request, content });
+        self.climb(&opened, cause, None);
+        Ok(ruling)
+    }
+}
+
+impl Request {
+    fn ruling(&self) -> Ruling {
+        let verdict = if self.serious { Verdict::Serious } else { Verdict::Ask };
+        Ruling { verdict, reasons: self.reasons.clone(), request: Some(self.id.clone()) }
+    }
+}
+
+/// Equal for two calls that one answer covers. Links count, since they change what a path means.
+pub(super) fn sameness(call: &Call, context: &Context) -> Digest {
+    let defining = DEFINING_INPUTS.iter().find(|(tool, _)| *tool == call.tool);
+    let input = defining.and_then(|(_, input)| call.input.get(input)).unwrap_or(&call.input);
+    let directory = normalize_path(context.cwd.as_ref().unwrap_or(&context.worktree));
+    Digest::of(&(&call.tool, input, directory, &context.branch, &context.links))
+}

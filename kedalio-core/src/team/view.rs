@@ -1,0 +1,207 @@
+//! A team and its runs as others see them.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::run::{Phase, Run};
+use super::{Outcome, Team};
+use crate::{Budget, Engine, Refusal, RunId, TeamId, Timestamp, Usd};
+
+/// Where a run stands: live, or the name of its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs, reason = "the ends are those of `Outcome`")]
+pub enum RunState {
+    /// No host has taken it yet.
+    Queued,
+    /// It works, or its host is still ending it.
+    Working,
+    /// It waits for mail, money or an answer.
+    Waiting,
+    Done,
+    Failed,
+    Stopped,
+    OutOfBudget,
+    Expired,
+    Lost,
+}
+
+/// One run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct RunView {
+    /// Its name.
+    pub id: RunId,
+    /// Its team.
+    pub team: TeamId,
+    /// The run that started it; none for the lead.
+    pub parent: Option<RunId>,
+    /// What it is to do.
+    pub brief: String,
+    /// Where it stands.
+    pub state: RunState,
+    /// The end that it is on its way to, while its host ends its processes and saves its work.
+    pub ending: Option<Outcome>,
+    /// How often it was resumed.
+    pub resumes: u32,
+    /// The program that drives it.
+    pub engine: Engine,
+    /// The account that pays.
+    pub account: Option<String>,
+    /// The model that it asks for.
+    pub model: Option<String>,
+    /// The host that runs it.
+    pub host: Option<String>,
+    /// The limits of its subtree.
+    pub budget: Budget,
+    /// What its subtree has spent.
+    pub spent: Usd,
+    /// The part of `spent` that is an estimate, and not a provider's bill.
+    pub estimated: Usd,
+    /// What it has spent itself.
+    pub own_spent: Usd,
+    /// What its subtree holds for calls in flight.
+    pub held: Usd,
+    /// Its cost, less its own spend and holds, less its children's charges.
+    pub available: Usd,
+    /// The branch of a hosted run.
+    pub branch: Option<String>,
+    /// The commit that it starts from, if one was named.
+    pub start: Option<String>,
+    /// The tip of its branch at its end.
+    pub commit: Option<String>,
+    /// What it said at its end, or why it was ended.
+    pub summary: Option<String>,
+    /// What went wrong in saving its work.
+    pub problem: Option<String>,
+    /// When it started.
+    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+    pub started_at: Timestamp,
+    /// When it ended.
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
+    pub ended_at: Option<Timestamp>,
+}
+
+/// One team.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct TeamView {
+    /// Its name.
+    pub id: TeamId,
+    /// Its project.
+    pub project: Option<String>,
+    /// Live while any run is, and then its lead's end.
+    pub state: RunState,
+    /// Its limits.
+    pub budget: Budget,
+    /// What all its runs have spent.
+    pub spent: Usd,
+    /// The part of `spent` that is an estimate.
+    pub estimated: Usd,
+    /// Its runs: the lead first, and each parent right before its children.
+    pub runs: Vec<RunView>,
+}
+
+impl Team {
+    /// The whole team.
+    pub fn view(&self) -> TeamView {
+        let lead = self.tree.lead();
+        let runs: Vec<_> = self.tree.subtree(lead).map(|run| self.view_of(run)).collect();
+        let live = [RunState::Working, RunState::Waiting, RunState::Queued];
+        let live = live.into_iter().find(|state| runs.iter().any(|run| run.state == *state));
+        TeamView {
+            id: self.id().clone(),
+            project: self.charter.project.clone(),
+            state: live.unwrap_or(runs[0].state),
+            budget: lead.budget,
+            spent: lead.subtree.money.spent,
+            estimated: lead.subtree.money.estimated,
+            runs,
+        }
+    }
+
+    /// One run.
+    pub fn run(&self, run: &RunId) -> Result<RunView, Refusal> {
+        Ok(self.view_of(self.tree.get(run)?))
+    }
+
+    /// A run and everything below it, each parent right before its children.
+    pub fn subtree(&self, run: &RunId) -> Result<Vec<RunView>, Refusal> {
+        Ok(self.tree.subtree(self.tree.get(run)?).map(|run| self.view_of(run)).collect())
+    }
+
+    fn view_of(&self, run: &Run) -> RunView {
+        let asks = || self.pending_requests().any(|request| request.run == run.id);
+        let is_hosted = run.seat.engine.is_hosted();
+        RunView {
+            id: run.id.clone(),
+            team: self.id().clone(),
+            parent: run.parent.clone(),
+            brief: run.brief.clone(),
+            state: match run.phase {
+                Phase::Queued => RunState::Queued,
+                Phase::Working if asks() => RunState::Waiting,
+                Phase::Working | Phase::Ending(_) => RunState::Working,
+                Phase::Waiting(_) => RunState::Waiting,
+                Phase::Ended(outcome) => outcome.into(),
+            },
+            ending: run.outcome().filter(|_| run.is_live()),
+            resumes: run.resumes,
+            engine: run.seat.engine,
+            account: run.seat.account.clone(),
+            model: run.seat.model.clone(),
+            host: self.host.clone().filter(|_| is_hosted),
+            budget: run.budget,
+            spent: run.subtree.money.spent,
+            estimated: run.subtree.money.estimated,
+            own_spent: run.ledger.money.spent,
+            held: run.subtree.money.held,
+            available: self.available(run),
+            branch: is_hosted.then(|| run.id.branch()),
+            start: run.start.clone(),
+            commit: run.end.commit.clone(),
+            summary: run.end.summary.clone(),
+            problem: run.end.problem.clone(),
+            started_at: run.started_at,
+            ended_at: run.end.at,
+        }
+    }
+}
+
+impl RunState {
+    /// Whether it is queued, working or waiting.
+    pub fn is_live(self) -> bool {
+        matches!(self, Self::Queued | Self::Working | Self::Waiting)
+    }
+}
+
+impl From<Outcome> for RunState {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Done => Self::Done,
+            Outcome::Failed => Self::Failed,
+            Outcome::Stopped => Self::Stopped,
+            Outcome::OutOfBudget => Self::OutOfBudget,
+            Outcome::Expired => Self::Expired,
+            Outcome::Lost => Self::Lost,
+        }
+    }
+}
+
+impl fmt::Display for RunState {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Queued => "queued",
+            Self::Working => "working",
+            Self::Waiting => "waiting",
+            Self::Done => "done",
+            Self::Failed => "failed",
+            Self::Stopped => "stopped",
+            Self::OutOfBudget => "out_of_budget",
+            Self::Expired => "expired",
+            Self::Lost => "lost",
+        })
+    }
+}
