@@ -49,7 +49,7 @@ pub use id::{Actor, RequestId, RunId, TeamId};
 pub use kedalio_policy::*;
 pub use money::Usd;
 pub use project::{Project, ProjectChange};
-pub use refusal::{Refusal, RefusalKind};
+pub use refusal::{Refusal, RefusalKind, check_name};
 pub use seat::{Account, Engine, Seat, SeatChoice};
 pub use span::Span;
 pub use team::{

@@ -116,8 +116,8 @@ pub(crate) fn check_filled(what: &str, text: &str) -> Result<(), Refusal> {
     check_text(what, text)
 }
 
-/// Checks a key, an id or a name that a caller chose.
-pub(crate) fn check_name(what: &str, name: &str) -> Result<(), Refusal> {
+/// Checks a key, an id or a name that a caller chose. `what` names it in the refusal.
+pub fn check_name(what: &str, name: &str) -> Result<(), Refusal> {
     if !(1..=NAME_BYTES_MAX).contains(&name.len()) || name.contains(char::is_control) {
         return Err(Refusal::invalid(format!(
             "the {what} must be 1 to {NAME_BYTES_MAX} bytes, with no control characters"

@@ -3,7 +3,7 @@
 use super::bodies;
 use crate::{
     Answer, Budget, BudgetSpec, Call, Context, Delegation, Engine, Mail, Outcome, Restrictions,
-    RunId, Span, TeamId, Usd,
+    Ruling, RunId, Span, TeamId, Timestamp, Usd,
 };
 
 bodies! {
@@ -132,6 +132,21 @@ bodies! {
     pub struct Checks {
         /// At most 1,000.
         pub calls: Vec<Call>,
+    }
+
+    /// One verdict on the audit trail.
+    pub struct AuditEntry {
+        /// When it was given.
+        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+        pub at: Timestamp,
+        /// The run's own id for the call.
+        pub call_id: String,
+        /// The tool's name.
+        pub tool: String,
+        /// The first 2 KiB of its command, path or URL.
+        pub subject: Option<String>,
+        /// The verdict, and its first reasons.
+        pub ruling: Ruling,
     }
 
     /// An answer to a request.

@@ -1,0 +1,87 @@
+//! Reading a request's token, path, query and body. Whatever is wrong with one is a problem.
+
+use axum::body::Bytes;
+use axum::extract::{self, FromRequest, FromRequestParts, Request};
+use axum::http::StatusCode;
+use axum::http::header::AUTHORIZATION;
+use axum::http::request::Parts;
+use kedalio_service::{Caller, Error, Service};
+use serde::de::DeserializeOwned;
+
+use crate::BODY_BYTES_MAX;
+use crate::problem::Failure;
+
+/// The service, and who calls it. No handler gets one without the other.
+pub(crate) struct Api(pub(crate) Service, pub(crate) Caller);
+
+impl FromRequestParts<Service> for Api {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self, Failure> {
+        let header = parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
+        let bearer = header.and_then(|it| it.split_once(' '));
+        let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+        let (_, token) = bearer.ok_or(Error::Unauthenticated)?;
+        Ok(Self(service.clone(), service.authenticate(token.trim().into()).await?))
+    }
+}
+
+/// The id in the path. One that is malformed names nothing.
+pub(crate) struct Id<T>(pub(crate) T);
+
+impl<T: DeserializeOwned + Send, S: Sync + Send> FromRequestParts<S> for Id<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Failure> {
+        let path = extract::Path::from_request_parts(parts, state).await;
+        path.map(|it| Self(it.0))
+            .map_err(|error| Failure::new(StatusCode::NOT_FOUND, "not_found", error.body_text()))
+    }
+}
+
+pub(crate) struct Query<T>(pub(crate) T);
+
+impl<T: DeserializeOwned, S: Sync + Send> FromRequestParts<S> for Query<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Failure> {
+        let query = extract::Query::try_from_uri(&parts.uri);
+        query.map(|it| Self(it.0)).map_err(|error| invalid(error.body_text()))
+    }
+}
+
+/// A JSON body, whatever its content type says. An empty one is `{}`.
+pub(crate) struct Body<T>(pub(crate) T);
+
+impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Body<T> {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
+        let bytes = Bytes::from_request(request, state).await.map_err(|error| {
+            if error.status() != StatusCode::PAYLOAD_TOO_LARGE {
+                return malformed(error.body_text());
+            }
+            let detail = format!("the body is past the limit of {} MiB", BODY_BYTES_MAX >> 20);
+            Failure::new(error.status(), "too_large", detail)
+        })?;
+        let json = match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii() {
+            [] => b"{}",
+            json @ [b'{', ..] => json,
+            _ => return Err(malformed("it must be an object, in UTF-8")),
+        };
+        let mut reader = serde_json::Deserializer::from_slice(json);
+        let body = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+            if error.inner().is_data() { invalid(error) } else { malformed(error) }
+        })?;
+        reader.end().map_err(malformed)?;
+        Ok(Self(body))
+    }
+}
+
+pub(crate) fn invalid(cause: impl ToString) -> Failure {
+    Failure::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid", cause)
+}
+
+fn malformed(cause: impl std::fmt::Display) -> Failure {
+    Failure::new(StatusCode::BAD_REQUEST, "malformed", format!("the body is not JSON: {cause}"))
+}

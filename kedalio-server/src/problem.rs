@@ -1,0 +1,54 @@
+//! Errors as RFC 9457 problems.
+
+use axum::Json;
+use axum::http::header::{CONTENT_TYPE, WWW_AUTHENTICATE};
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::{IntoResponse, Response};
+use kedalio_core::RefusalKind;
+use kedalio_core::api::Problem;
+use kedalio_service::Error;
+
+pub(crate) const MEDIA_TYPE: &str = "application/problem+json";
+
+#[derive(Debug)]
+pub(crate) struct Failure {
+    status: StatusCode,
+    code: &'static str,
+    detail: String,
+}
+
+impl Failure {
+    pub(crate) fn new(status: StatusCode, code: &'static str, detail: impl ToString) -> Self {
+        Self { status, code, detail: detail.to_string() }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let status = match error.kind() {
+            _ if matches!(error, Error::Unauthenticated) => StatusCode::UNAUTHORIZED,
+            Some(RefusalKind::Invalid) => StatusCode::UNPROCESSABLE_ENTITY,
+            Some(RefusalKind::Unknown) => StatusCode::NOT_FOUND,
+            Some(RefusalKind::Forbidden) => StatusCode::FORBIDDEN,
+            Some(RefusalKind::Conflict) => StatusCode::CONFLICT,
+            None => {
+                tracing::error!("{error}");
+                StatusCode::SERVICE_UNAVAILABLE
+            }
+        };
+        Self::new(status, error.code(), error)
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let Self { status, code, detail } = self;
+        let title = status.canonical_reason().unwrap_or_default().to_owned();
+        let problem = Problem { title, status: status.as_u16(), code: code.to_owned(), detail };
+        let mut response = (status, [(CONTENT_TYPE, MEDIA_TYPE)], Json(problem)).into_response();
+        if status == StatusCode::UNAUTHORIZED {
+            response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response
+    }
+}

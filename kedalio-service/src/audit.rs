@@ -1,0 +1,93 @@
+//! The trail of verdicts. It is written in batches, so an allowed call waits for no disk, and a
+//! crash loses its last moments. Requests and their answers are events, and are never lost.
+
+use std::time::Duration;
+
+use kedalio_core::api::AuditEntry;
+use kedalio_core::{Ruling, RunId, Timestamp, ToolCall};
+use tokio::sync::Mutex;
+
+use crate::{Caller, Result, Service, now};
+
+const FLUSH_EVERY: Duration = Duration::from_millis(250);
+/// A batch this large is written at once, by the call that fills it.
+const BATCH_MAX: usize = 4_096;
+/// How much of a command, path or reason is kept.
+const TEXT_BYTES_MAX: usize = 2_048;
+const REASONS_MAX: usize = 8;
+const PAGE_MAX: u32 = 1_000;
+
+#[derive(Debug, Default)]
+pub(crate) struct Audit {
+    unwritten: Mutex<Vec<(RunId, AuditEntry)>>,
+    /// Held through a write, so that a reader who flushes first sees every earlier verdict.
+    writing: Mutex<()>,
+}
+
+/// What the trail keeps of a call.
+pub(crate) struct Verdicted {
+    id: String,
+    tool: String,
+    subject: Option<String>,
+}
+
+impl Verdicted {
+    pub(crate) fn of(call: &ToolCall) -> Self {
+        let inputs = ["command", "file_path", "notebook_path", "path", "url"];
+        let subject = inputs.iter().find_map(|input| call.input.get(input)?.as_str());
+        Self { id: cut(&call.id), tool: cut(&call.tool), subject: subject.map(cut) }
+    }
+}
+
+fn cut(text: &str) -> String {
+    text[..text.floor_char_boundary(TEXT_BYTES_MAX)].to_owned()
+}
+
+impl Service {
+    /// A run's verdicts, oldest first: the first page, or the one that follows `after`.
+    pub async fn verdicts(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        after: Option<Timestamp>,
+    ) -> Result<Vec<AuditEntry>> {
+        self.seeing(caller, run, |_, _| Ok(())).await?;
+        self.flush_audit().await;
+        self.store().verdicts(run, after, PAGE_MAX).await
+    }
+
+    pub(crate) async fn audit(&self, run: &RunId, call: Verdicted, ruling: &Ruling) {
+        let Verdicted { id: call_id, tool, subject } = call;
+        let reasons = ruling.reasons.iter().take(REASONS_MAX);
+        let reasons = reasons.map(|it| kedalio_core::Reason { part: cut(&it.part), ..it.clone() });
+        let ruling =
+            Ruling { reasons: reasons.collect(), request: ruling.request.clone(), ..*ruling };
+        let mut unwritten = self.0.audit.unwritten.lock().await;
+        unwritten.push((run.clone(), AuditEntry { at: now(), call_id, tool, subject, ruling }));
+        let is_full = unwritten.len() >= BATCH_MAX;
+        drop(unwritten);
+        if is_full {
+            self.flush_audit().await;
+        }
+    }
+
+    pub(crate) async fn keep_audit(&self) {
+        loop {
+            tokio::time::sleep(FLUSH_EVERY).await;
+            self.flush_audit().await;
+        }
+    }
+
+    pub(crate) async fn flush_audit(&self) {
+        let service = self.clone();
+        // Its own task, so that a caller who hangs up does not take the batch along.
+        let written = tokio::spawn(async move {
+            let _writing = service.0.audit.writing.lock().await;
+            let batch = std::mem::take(&mut *service.0.audit.unwritten.lock().await);
+            if batch.is_empty() { Ok(()) } else { service.store().add_verdicts(&batch).await }
+        });
+        if let Ok(Err(error)) = written.await {
+            tracing::error!("a batch of verdicts is missing from the audit trail: {error}");
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Why an operation did not happen.
+
+use kedalio_core::{Refusal, RefusalKind};
+
+/// An operation that failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The core refused the command.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    /// The token is not known.
+    #[error("the token is missing or unknown; `kedalio token create` makes one")]
+    Unauthenticated,
+    /// Something that the caller named is not there.
+    #[error("{0}")]
+    NotFound(String),
+    /// A project of that name has other settings.
+    #[error("there is already a project {0}; change it, or choose another name")]
+    ProjectExists(String),
+    /// A team cannot start from the project's repository.
+    #[error("{0}")]
+    Repository(String),
+    /// Another process changed the team between its load and the commit.
+    #[error("another server changed this team at the same time; try again")]
+    Raced,
+    /// The database failed.
+    #[error("the database failed: {0}")]
+    Store(#[from] sqlx::Error),
+    /// The database could not be brought to this version's format.
+    #[error("the database cannot be opened by this version of Kedalio: {0}")]
+    Migration(#[from] sqlx::migrate::MigrateError),
+    /// Something stored does not read back.
+    #[error("stored data is damaged: {0}")]
+    Damaged(String),
+}
+
+impl Error {
+    /// A stable name for programs to match on.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Refused(refusal) => refusal.code(),
+            Self::Unauthenticated => "unauthenticated",
+            Self::NotFound(_) => "not_found",
+            Self::ProjectExists(_) => "conflict",
+            Self::Repository(_) => "repository",
+            Self::Raced | Self::Store(_) | Self::Migration(_) | Self::Damaged(_) => "store",
+        }
+    }
+
+    /// Its kind, if the fault is the caller's and not the store's.
+    pub fn kind(&self) -> Option<RefusalKind> {
+        match self {
+            Self::Refused(refusal) => Some(refusal.kind()),
+            Self::Unauthenticated => Some(RefusalKind::Forbidden),
+            Self::NotFound(_) => Some(RefusalKind::Unknown),
+            Self::ProjectExists(_) | Self::Repository(_) => Some(RefusalKind::Conflict),
+            Self::Raced | Self::Store(_) | Self::Migration(_) | Self::Damaged(_) => None,
+        }
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Refusal::Invalid(message.into()).into()
+    }
+
+    pub(crate) fn forbidden(message: &'static str) -> Self {
+        Refusal::Forbidden(message).into()
+    }
+
+    pub(crate) fn damaged(cause: impl ToString) -> Self {
+        Self::Damaged(cause.to_string())
+    }
+}

@@ -1,0 +1,51 @@
+//! The stream of all teams' events, in the order of their commits.
+
+use futures_util::{Stream, TryStreamExt, stream};
+use kedalio_core::TeamId;
+use kedalio_core::api::TeamEvent;
+
+use crate::{Caller, Error, Result, Service};
+
+/// How many events are read from the store at a time.
+const BATCH: u32 = 256;
+
+impl Service {
+    /// Each event after the id `after`, or from now on, with its id. The stream has no end.
+    pub async fn events(
+        &self,
+        caller: &Caller,
+        team: Option<TeamId>,
+        after: Option<i64>,
+    ) -> Result<impl Stream<Item = Result<(i64, TeamEvent)>> + use<>> {
+        caller.owner()?;
+        let last = self.store().last_event_id().await?;
+        if after.is_some_and(|after| !(0..=last).contains(&after)) {
+            return Err(Error::invalid(format!(
+                "an event's id is from 0 to {last} on this server"
+            )));
+        }
+        let start = (self.clone(), team, after.unwrap_or(last));
+        let batches = stream::try_unfold(start, |(service, team, after)| async move {
+            let batch = service.await_events(team.as_ref(), after).await?;
+            let after = batch.last().map_or(after, |(id, _)| *id);
+            let batch = stream::iter(batch.into_iter().map(Ok));
+            Ok::<_, Error>(Some((batch, (service, team, after))))
+        });
+        Ok(batches.try_flatten())
+    }
+
+    async fn await_events(
+        &self,
+        team: Option<&TeamId>,
+        after: i64,
+    ) -> Result<Vec<(i64, TeamEvent)>> {
+        let mut added = self.0.events_added.subscribe();
+        loop {
+            let batch = self.store().events_after(team, after, BATCH).await?;
+            if !batch.is_empty() {
+                return Ok(batch);
+            }
+            added.changed().await.expect("the service holds the sender");
+        }
+    }
+}

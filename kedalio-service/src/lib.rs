@@ -1,0 +1,77 @@
+//! Kedalio's core made durable: one set of operations, each with its authority check.
+//!
+//! An operation loads a team, gives it a command, and commits the events, the next wake-up and
+//! the work for hosts in one transaction before it answers. So what was acknowledged survives a
+//! crash. The crate holds no rule of the core, and serves no HTTP.
+#![warn(missing_docs)]
+
+mod audit;
+mod error;
+mod events;
+mod hosts;
+mod machines;
+mod projects;
+mod repository;
+mod requests;
+mod runs;
+mod store;
+mod teams;
+mod timers;
+mod tokens;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use crate::audit::Audit;
+pub use crate::error::Error;
+use crate::machines::Machines;
+pub use crate::requests::RequestFilter;
+use crate::store::Store;
+pub use crate::tokens::Caller;
+
+/// The result of an operation.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A handle on one installation's data. Clones share everything.
+#[derive(Clone, Debug)]
+pub struct Service(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    store: Store,
+    machines: Machines,
+    audit: Audit,
+    events_added: watch::Sender<()>,
+    hosted_runs_changed: watch::Sender<()>,
+}
+
+impl Service {
+    /// Opens the database in `folder`, creating or migrating it as needed.
+    pub async fn open(folder: &Path) -> Result<Self> {
+        Ok(Self(Arc::new(Shared {
+            store: Store::open(&folder.join("kedalio.db")).await?,
+            machines: Machines::default(),
+            audit: Audit::default(),
+            events_added: watch::Sender::default(),
+            hosted_runs_changed: watch::Sender::default(),
+        })))
+    }
+
+    /// Fires timers and writes the audit trail, until `shutdown`.
+    pub async fn run(&self, shutdown: CancellationToken) {
+        let keep = async { tokio::join!(self.keep_time(), self.keep_audit()) };
+        shutdown.run_until_cancelled(keep).await;
+        self.flush_audit().await;
+    }
+
+    fn store(&self) -> &Store {
+        &self.0.store
+    }
+}
+
+fn now() -> kedalio_core::Timestamp {
+    chrono::SubsecRound::trunc_subsecs(chrono::Utc::now(), 6)
+}

@@ -1,0 +1,150 @@
+//! Projects, the owner's rules, and how a change of either reaches live teams.
+
+use kedalio_core::api::Offer;
+use kedalio_core::{Governance, Project, ProjectChange, Restrictions, Verdict};
+
+use crate::store::Setting;
+use crate::{Caller, Error, Result, Service, repository};
+
+/// How many of the owner's latest approvals in a project are searched for a rule.
+const PRECEDENTS_MAX: u32 = 500;
+
+impl Setting for Project {
+    const KIND: &str = "project";
+}
+
+impl Setting for Restrictions {
+    const KIND: &str = "rules";
+}
+
+/// The name under which the rules for everything are kept.
+const EVERYWHERE: &str = "owner";
+
+impl Service {
+    /// Adds a project. Adding the same one again changes nothing.
+    pub async fn add_project(&self, caller: &Caller, settings: ProjectChange) -> Result<Project> {
+        caller.owner()?;
+        let (name, new) = (settings.name.clone(), Project::new(settings.clone())?);
+        self.change_setting(&name, |old: Option<Project>| match old {
+            None => Ok(new),
+            Some(old) if old.clone().changed(settings)? == old => Ok(old),
+            Some(_) => Err(Error::ProjectExists(name.clone())),
+        })
+        .await?;
+        self.learn_default_branch(&name).await
+    }
+
+    /// Changes a project's settings. Live teams get the new rules at once.
+    pub async fn change_project(&self, caller: &Caller, change: ProjectChange) -> Result<Project> {
+        caller.owner()?;
+        let name = change.name.clone();
+        self.edit_project(&name, |project| Ok(project.changed(change)?)).await?;
+        self.learn_default_branch(&name).await
+    }
+
+    /// One project.
+    pub async fn project(&self, caller: &Caller, name: &str) -> Result<Project> {
+        caller.owner()?;
+        self.project_named(name).await
+    }
+
+    /// All projects, by name.
+    pub async fn projects(&self, caller: &Caller) -> Result<Vec<Project>> {
+        caller.owner()?;
+        Ok(self.store().settings().await?.into_iter().map(|(_, project)| project).collect())
+    }
+
+    /// The owner's rules for everything.
+    pub async fn rules(&self, caller: &Caller) -> Result<Restrictions> {
+        caller.owner()?;
+        self.rules_everywhere().await
+    }
+
+    /// Replaces the owner's rules for everything.
+    pub async fn set_rules(&self, caller: &Caller, rules: Restrictions) -> Result<Restrictions> {
+        caller.owner()?;
+        self.change_setting(EVERYWHERE, |_| Ok(rules)).await
+    }
+
+    /// Rules that would cover calls which the owner keeps allowing.
+    pub async fn offers(&self, caller: &Caller) -> Result<Vec<Offer>> {
+        let everywhere = self.rules(caller).await?;
+        let mut offers = Vec::new();
+        for project in self.projects(caller).await? {
+            let allowed = self.store().precedents(&project.name, PRECEDENTS_MAX).await?;
+            let allowed: Vec<_> = allowed.into_iter().map(|it| (it.call, it.context)).collect();
+            let rules = project.offers(everywhere.clone(), &allowed).into_iter().map(|it| it.rule);
+            offers.extend(rules.map(|rule| Offer { project: project.name.clone(), rule }));
+        }
+        Ok(offers)
+    }
+
+    /// Adds an allow rule to a project's delegation.
+    pub async fn accept_offer(&self, caller: &Caller, offer: Offer) -> Result<Project> {
+        caller.owner()?;
+        self.edit_project(&offer.project, |project| {
+            let delegation = project.delegation.with_rules(Verdict::Allow, [offer.rule]);
+            Ok(Project { delegation: delegation.map_err(kedalio_core::Refusal::from)?, ..project })
+        })
+        .await
+    }
+
+    /// What stands above the teams of a project, or above those with none.
+    pub(crate) async fn governance(&self, project: Option<&str>) -> Result<Governance> {
+        let everywhere = self.rules_everywhere().await?;
+        let Some(name) = project else {
+            return Ok(Governance { restrictions: vec![everywhere], ..Governance::default() });
+        };
+        Ok(self.project_named(name).await?.governance(everywhere, &self.accounts().await?))
+    }
+
+    /// Refuses a team that its host could not give a working tree.
+    pub(crate) async fn check_repository(&self, project: &str, start: Option<&str>) -> Result<()> {
+        repository::check_start(&self.learn_default_branch(project).await?, start).await
+    }
+
+    pub(crate) async fn project_named(&self, name: &str) -> Result<Project> {
+        self.store().setting(name).await?.ok_or_else(|| no_project(name))
+    }
+
+    /// Changes something that stands above teams. Each live team takes it up at its next
+    /// command; those with a pending request do so now.
+    pub(crate) async fn change_setting<T: Setting>(
+        &self,
+        name: &str,
+        change: impl FnOnce(Option<T>) -> Result<T>,
+    ) -> Result<T> {
+        let setting = self.store().change_setting(name, change).await?;
+        for team in self.store().teams_with_pending_requests().await? {
+            self.bring_up_to_date(&team).await;
+        }
+        Ok(setting)
+    }
+
+    async fn edit_project(
+        &self,
+        name: &str,
+        edit: impl FnOnce(Project) -> Result<Project>,
+    ) -> Result<Project> {
+        self.change_setting(name, |old| edit(old.ok_or_else(|| no_project(name))?)).await
+    }
+
+    /// A repository that cannot be read now keeps the branch last seen.
+    async fn learn_default_branch(&self, name: &str) -> Result<Project> {
+        let project = self.project_named(name).await?;
+        match repository::default_branch(&project).await {
+            default_branch @ Some(_) if default_branch != project.default_branch => {
+                self.edit_project(name, |project| Ok(Project { default_branch, ..project })).await
+            }
+            _ => Ok(project),
+        }
+    }
+
+    async fn rules_everywhere(&self) -> Result<Restrictions> {
+        Ok(self.store().setting(EVERYWHERE).await?.unwrap_or_default())
+    }
+}
+
+fn no_project(name: &str) -> Error {
+    Error::NotFound(format!("there is no project {name:?}; `kedalio project add` makes one"))
+}

@@ -1,0 +1,224 @@
+//! What a run does, and what is done to it.
+
+use std::time::Duration;
+
+use kedalio_core::api::{
+    Checks, Ending, Hold, MarkRead, Message, Rest, Shortfall, Spend, StartedRun, Waited,
+};
+use kedalio_core::{
+    Actor, Awaited, ChildSpec, Command, Extension, Mail, Outcome, Place, Reply, Ruling, RunId,
+    RunView, ToolCall,
+};
+
+use crate::audit::Verdicted;
+use crate::machines::{Look, Session};
+use crate::{Caller, Error, Result, Service};
+
+/// The most calls that one batch of checks can hold.
+const CHECKS_MAX: usize = 1_000;
+
+impl Service {
+    /// One run.
+    pub async fn run_view(&self, caller: &Caller, run: &RunId) -> Result<RunView> {
+        self.seeing(caller, run, |team, _| Ok(team.run(run)?)).await
+    }
+
+    /// A run and everything below it.
+    pub async fn subtree(&self, caller: &Caller, run: &RunId) -> Result<Vec<RunView>> {
+        self.seeing(caller, run, |team, _| Ok(team.subtree(run)?)).await
+    }
+
+    /// Starts a child of `parent`.
+    pub async fn start_child(
+        &self,
+        caller: &Caller,
+        parent: &RunId,
+        child: ChildSpec,
+    ) -> Result<StartedRun> {
+        let command = Command::StartChild { parent: parent.clone(), child };
+        let started = self.acting_as(caller, parent, |team| match team.handle(command)? {
+            Reply::Started(child) => Ok(team.run(&child)?),
+            other => unreachable!("a start is answered with {other:?}"),
+        });
+        self.started(caller, started.await?).await
+    }
+
+    /// Decides a tool call, and puts the verdict on the audit trail.
+    pub async fn call(&self, caller: &Caller, run: &RunId, call: ToolCall) -> Result<Ruling> {
+        let asked = Verdicted::of(&call);
+        let command = Command::Call { run: run.clone(), call };
+        let ruled = self.acting_as(caller, run, |team| match team.handle(command)? {
+            Reply::Ruled(ruling) => Ok(ruling),
+            other => unreachable!("a call is answered with {other:?}"),
+        });
+        let ruling = ruled.await?;
+        self.audit(run, asked, &ruling).await;
+        Ok(ruling)
+    }
+
+    /// Holds calls to a run's rules, and opens no request.
+    pub async fn check(&self, caller: &Caller, run: &RunId, body: Checks) -> Result<Vec<Ruling>> {
+        if body.calls.len() > CHECKS_MAX {
+            return Err(Error::invalid(format!("send at most {CHECKS_MAX} calls at a time")));
+        }
+        self.seeing(caller, run, |team, _| {
+            body.calls.iter().map(|call| Ok(team.check(run, call, Place::default())?)).collect()
+        })
+        .await
+    }
+
+    /// Reserves money for a model call.
+    pub async fn hold(&self, caller: &Caller, run: &RunId, body: Hold) -> Result<RunView> {
+        let Hold { id, max } = body;
+        self.own_command(caller, run, |run| Command::Hold { run, id, max }).await
+    }
+
+    /// Books a cost.
+    pub async fn spend(&self, caller: &Caller, run: &RunId, body: Spend) -> Result<RunView> {
+        let Spend { id, cost, estimate } = body;
+        self.own_command(caller, run, |run| Command::Spend { run, id, cost, estimate }).await
+    }
+
+    /// Says that a run cannot pay for its next call, and waits while money may come back.
+    pub async fn await_money(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        Shortfall { needs }: Shortfall,
+        patience: Duration,
+    ) -> Result<RunView> {
+        self.own_command(caller, run, |run| Command::AwaitMoney { run, needs }).await?;
+        self.watch_team(run.team(), patience, |team| {
+            let waits = matches!(team.awaited(run)?, Some(Awaited::Money(_)));
+            Ok(Look::new(waits, team.run(run)?))
+        })
+        .await
+    }
+
+    /// Raises a run's cost or deadline.
+    pub async fn fund(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        extension: Extension,
+    ) -> Result<RunView> {
+        self.command_on(caller, run, |by, run| Command::Fund { by, run, extension }).await
+    }
+
+    /// Restarts a run that ran out.
+    pub async fn resume(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        extension: Extension,
+    ) -> Result<RunView> {
+        self.command_on(caller, run, |by, run| Command::Resume { by, run, extension }).await
+    }
+
+    /// Sends a message to a run.
+    pub async fn send(&self, caller: &Caller, run: &RunId, body: Message) -> Result<RunView> {
+        let Message { text, key } = body;
+        self.command_on(caller, run, |by, to| Command::Send { by, to, text, key }).await
+    }
+
+    /// A run's unread mail.
+    pub async fn inbox(&self, caller: &Caller, run: &RunId) -> Result<Vec<Mail>> {
+        self.seeing(caller, run, |team, _| Ok(team.inbox(run)?.to_vec())).await
+    }
+
+    /// Takes mail out of a run's inbox.
+    pub async fn mark_read(&self, caller: &Caller, run: &RunId, body: MarkRead) -> Result<RunView> {
+        self.own_command(caller, run, |run| Command::MarkRead { run, through: body.through }).await
+    }
+
+    /// Waits until a run has mail, or nobody is left who could write to it.
+    pub async fn await_mail(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        patience: Duration,
+    ) -> Result<Waited> {
+        self.own_command(caller, run, |run| Command::AwaitMail { run }).await?;
+        self.watch_team(run.team(), patience, |team| {
+            let waiting = team.awaited(run)?.is_some();
+            Ok(Look::new(waiting, Waited { items: team.inbox(run)?.to_vec(), waiting }))
+        })
+        .await
+    }
+
+    /// Ends an agent's turn.
+    pub async fn rest(&self, caller: &Caller, run: &RunId, body: Rest) -> Result<RunView> {
+        self.own_command(caller, run, |run| Command::Rest { run, summary: body.summary }).await
+    }
+
+    /// Ends a run, and leaves its children working.
+    pub async fn finish(&self, caller: &Caller, run: &RunId, body: Ending) -> Result<RunView> {
+        let (outcome, summary) = (body.outcome.unwrap_or(Outcome::Done), body.summary);
+        self.own_command(caller, run, |run| Command::Finish { run, outcome, summary }).await
+    }
+
+    /// Stops a run and everything below it.
+    pub async fn stop(&self, caller: &Caller, run: &RunId, body: Ending) -> Result<RunView> {
+        if body.outcome.is_some_and(|outcome| outcome != Outcome::Stopped) {
+            return Err(Error::invalid("a stop's outcome is `stopped`; use a finish for another"));
+        }
+        self.command_on(caller, run, |by, run| Command::Stop { by, run, summary: body.summary })
+            .await
+    }
+
+    /// Runs `act` for a caller who may see `run`.
+    pub(crate) async fn seeing<T>(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        act: impl FnOnce(&mut Session<'_>, Actor) -> Result<T>,
+    ) -> Result<T> {
+        let actor = caller.actor()?;
+        self.with_team(run.team(), |team| {
+            team.may_see(&actor, run)?;
+            act(team, actor)
+        })
+        .await
+    }
+
+    async fn acting_as<T>(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        act: impl FnOnce(&mut Session<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.seeing(caller, run, |team, actor| {
+            team.may_act_as(&actor, run)?;
+            act(team)
+        })
+        .await
+    }
+
+    /// Gives a command that is the run's own act.
+    async fn own_command(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        command: impl FnOnce(RunId) -> Command,
+    ) -> Result<RunView> {
+        self.acting_as(caller, run, |team| team.handle_for(run, command(run.clone()))).await
+    }
+
+    /// Gives a command that names its sender, whose authority the core then checks.
+    async fn command_on(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        command: impl FnOnce(Actor, RunId) -> Command,
+    ) -> Result<RunView> {
+        self.seeing(caller, run, |team, by| team.handle_for(run, command(by, run.clone()))).await
+    }
+}
+
+impl Session<'_> {
+    /// Gives a command, and shows the run as it leaves it.
+    pub(crate) fn handle_for(&mut self, run: &RunId, command: Command) -> Result<RunView> {
+        self.handle(command)?;
+        Ok(self.run(run)?)
+    }
+}

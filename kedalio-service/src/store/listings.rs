@@ -1,0 +1,125 @@
+//! Questions that reach across teams, and the audit trail.
+
+use kedalio_core::api::{AuditEntry, HostRun, TeamEvent};
+use kedalio_core::{Request, RunId, TeamId, Timestamp};
+
+use super::{Store, all_from_json, from_json, to_json};
+use crate::{Error, RequestFilter, Result};
+
+fn team_id(text: &str) -> Result<TeamId> {
+    text.parse().map_err(Error::damaged)
+}
+
+fn team_ids(rows: Vec<String>) -> Result<Vec<TeamId>> {
+    rows.iter().map(|id| team_id(id)).collect()
+}
+
+impl Store {
+    /// The team that a key started, and the fingerprint of that start.
+    pub(crate) async fn team_by_key(&self, key: &str) -> Result<Option<(TeamId, String)>> {
+        let sql = "SELECT id, start_digest FROM teams WHERE start_key = $1";
+        let row: Option<(String, String)> =
+            sqlx::query_as(sql).bind(key).fetch_optional(&self.readers).await?;
+        row.map(|(id, digest)| Ok((team_id(&id)?, digest))).transpose()
+    }
+
+    pub(crate) async fn team_ids(
+        &self,
+        project: Option<&str>,
+        before: Option<&TeamId>,
+        limit: u32,
+    ) -> Result<Vec<TeamId>> {
+        let sql = "SELECT id FROM teams WHERE ($1 IS NULL OR project = $1)
+                   AND ($2 IS NULL OR number < (SELECT number FROM teams WHERE id = $2))
+                   ORDER BY number DESC LIMIT $3";
+        let query = sqlx::query_scalar(sql).bind(project).bind(before.map(TeamId::as_str));
+        team_ids(query.bind(i64::from(limit)).fetch_all(&self.readers).await?)
+    }
+
+    pub(crate) async fn teams_due(&self, now: Timestamp) -> Result<Vec<TeamId>> {
+        let query = sqlx::query_scalar("SELECT id FROM teams WHERE wake_at <= $1 ORDER BY wake_at");
+        team_ids(query.bind(now.timestamp_micros()).fetch_all(&self.readers).await?)
+    }
+
+    pub(crate) async fn teams_with_pending_requests(&self) -> Result<Vec<TeamId>> {
+        let sql = "SELECT DISTINCT team FROM requests WHERE state = 'pending'";
+        team_ids(sqlx::query_scalar(sql).fetch_all(&self.readers).await?)
+    }
+
+    pub(crate) async fn requests(
+        &self,
+        filter: &RequestFilter,
+        limit: u32,
+    ) -> Result<Vec<Request>> {
+        let sql = "SELECT body FROM requests WHERE ($1 IS NULL OR state = $1)
+                   AND ($2 IS NULL OR team = $2) AND ($3 IS NULL OR holder = $3)
+                   AND ($4 IS NULL OR number < (SELECT number FROM requests WHERE id = $4))
+                   ORDER BY number DESC LIMIT $5";
+        let query = sqlx::query_scalar(sql)
+            .bind(filter.state.map(|it| it.name()))
+            .bind(filter.team.as_ref().map(TeamId::as_str))
+            .bind(filter.holder.as_ref().map(ToString::to_string))
+            .bind(filter.before.as_ref().map(ToString::to_string))
+            .bind(i64::from(limit));
+        all_from_json(query.fetch_all(&self.readers).await?)
+    }
+
+    pub(crate) async fn precedents(&self, project: &str, limit: u32) -> Result<Vec<Request>> {
+        let sql = "SELECT body FROM requests WHERE project = $1 AND precedent = 1
+                   ORDER BY number DESC LIMIT $2";
+        let query = sqlx::query_scalar(sql).bind(project).bind(i64::from(limit));
+        all_from_json(query.fetch_all(&self.readers).await?)
+    }
+
+    pub(crate) async fn hosted_runs(&self, host: &str) -> Result<Vec<HostRun>> {
+        let sql = "SELECT body FROM hosted_runs WHERE host IS NULL OR host = $1 ORDER BY number";
+        all_from_json(sqlx::query_scalar(sql).bind(host).fetch_all(&self.readers).await?)
+    }
+
+    pub(crate) async fn last_event_id(&self) -> Result<i64> {
+        let sql = "SELECT value FROM counters WHERE name = 'events'";
+        Ok(sqlx::query_scalar(sql).fetch_one(&self.readers).await?)
+    }
+
+    pub(crate) async fn events_after(
+        &self,
+        team: Option<&TeamId>,
+        after: i64,
+        limit: u32,
+    ) -> Result<Vec<(i64, TeamEvent)>> {
+        let all = "SELECT id, team, body FROM events WHERE id > $1 ORDER BY id LIMIT $2";
+        let one =
+            "SELECT id, team, body FROM events WHERE id > $1 AND team = $3 ORDER BY id LIMIT $2";
+        let paged = |sql| sqlx::query_as(sql).bind(after).bind(i64::from(limit));
+        let query = team.map_or_else(|| paged(all), |team| paged(one).bind(team.as_str()));
+        let rows: Vec<(i64, String, String)> = query.fetch_all(&self.readers).await?;
+        let event = |(id, team, body): &(i64, String, String)| {
+            Ok((*id, TeamEvent { team: team_id(team)?, event: from_json(body)? }))
+        };
+        rows.iter().map(event).collect()
+    }
+
+    pub(crate) async fn add_verdicts(&self, batch: &[(RunId, AuditEntry)]) -> Result<()> {
+        let mut transaction = self.writer.begin().await?;
+        for (run, entry) in batch {
+            let sql = "INSERT INTO verdicts (run, decided_at, body) VALUES ($1, $2, $3)";
+            let query = sqlx::query(sql).bind(run.to_string()).bind(entry.at.timestamp_micros());
+            query.bind(to_json(entry)).execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    pub(crate) async fn verdicts(
+        &self,
+        run: &RunId,
+        after: Option<Timestamp>,
+        limit: u32,
+    ) -> Result<Vec<AuditEntry>> {
+        let sql = "SELECT body FROM verdicts WHERE run = $1 AND decided_at > $2
+                   ORDER BY decided_at LIMIT $3";
+        let after = after.map_or(i64::MIN, |it| it.timestamp_micros());
+        let query =
+            sqlx::query_scalar(sql).bind(run.to_string()).bind(after).bind(i64::from(limit));
+        all_from_json(query.fetch_all(&self.readers).await?)
+    }
+}

@@ -1,0 +1,78 @@
+//! All the SQL. It keeps to what SQLite and PostgreSQL both run.
+
+mod listings;
+mod settings;
+mod teams;
+mod tokens;
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
+use sqlx::migrate::{Migration, MigrationType, Migrator};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{AnyConnection, AnyPool, ConnectOptions, SqlSafeStr};
+
+pub(crate) use self::settings::Setting;
+pub(crate) use self::teams::{Committed, StoredTeam};
+use crate::{Error, Result};
+
+const MIGRATIONS: [(&str, &str); 1] = [("teams", include_str!("../../migrations/0001_teams.sql"))];
+
+/// A commit is on the disk before it is acknowledged, and other processes may write too.
+const SQLITE_SETUP: &str =
+    "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
+
+const READERS: u32 = 4;
+
+#[derive(Debug)]
+pub(crate) struct Store {
+    readers: AnyPool,
+    /// SQLite has one writer at a time, and a queue for it is fairer than retries.
+    writer: AnyPool,
+}
+
+impl Store {
+    pub(crate) async fn open(file: &Path) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let file = std::path::absolute(file).map_err(sqlx::Error::Io)?;
+        let url = SqliteConnectOptions::new().filename(file).create_if_missing(true).to_url_lossy();
+        let options = AnyConnectOptions::from_url(&url)?.disable_statement_logging();
+        let pool = |size| {
+            let pool = AnyPoolOptions::new().max_connections(size).test_before_acquire(false);
+            pool.after_connect(|connection, _| {
+                Box::pin(async { sqlx::raw_sql(SQLITE_SETUP).execute(connection).await.map(drop) })
+            })
+        };
+        let writer = pool(1).connect_with(options.clone()).await?;
+        migrator().run(&writer).await?;
+        Ok(Self { readers: pool(READERS).connect_lazy_with(options), writer })
+    }
+}
+
+fn migrator() -> Migrator {
+    let migrations = MIGRATIONS.into_iter().zip(1..).map(|((name, sql), version)| {
+        Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+    });
+    Migrator::with_migrations(migrations.collect())
+}
+
+/// Raises a counter and gives its new value. As a transaction's first statement, it also makes
+/// every other transaction that raises that counter wait.
+async fn advance(connection: &mut AnyConnection, counter: &str, by: i64) -> Result<i64> {
+    let sql = "UPDATE counters SET value = value + $1 WHERE name = $2 RETURNING value";
+    Ok(sqlx::query_scalar(sql).bind(by).bind(counter).fetch_one(connection).await?)
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("everything stored has a JSON form")
+}
+
+fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
+    serde_json::from_str(json).map_err(Error::damaged)
+}
+
+fn all_from_json<T: DeserializeOwned>(rows: Vec<String>) -> Result<Vec<T>> {
+    rows.iter().map(|json| from_json(json)).collect()
+}

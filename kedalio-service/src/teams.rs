@@ -1,0 +1,121 @@
+//! Starting and listing teams.
+
+use kedalio_core::api::{NewTeam, StartedRun, StartedTeam};
+use kedalio_core::{
+    Digest, Engine, Governance, Refusal, RunId, RunView, Seat, SeatChoice, Team, TeamId, TeamSpec,
+    TeamView, check_name,
+};
+
+use crate::tokens::random_bytes;
+use crate::{Caller, Error, Result, Service, now};
+
+/// The most teams that one listing gives.
+const PAGE_MAX: u32 = 200;
+
+/// Leaves out the letters that are easily misread.
+const ID_ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+
+impl Service {
+    /// Starts a team, or finds the one that the same key started.
+    pub async fn start_team(&self, caller: &Caller, new: NewTeam) -> Result<StartedTeam> {
+        caller.owner()?;
+        new.key.iter().try_for_each(|key| check_name("key", key))?;
+        let key = new.key.clone().map(|key| (key, Digest::of(&new)));
+        let key = key.as_ref().map(|(key, digest)| (key.as_str(), digest));
+        let id = match self.team_started_by(key).await? {
+            Some(id) => id,
+            None => self.found(new, key).await?,
+        };
+        let lead = self.run_view(caller, &RunId::lead_of(&id)).await?;
+        Ok(StartedTeam { id, lead: self.started(caller, lead).await? })
+    }
+
+    /// One team.
+    pub async fn team(&self, caller: &Caller, id: &TeamId) -> Result<TeamView> {
+        let actor = caller.actor()?;
+        self.with_team(id, |team| {
+            team.may_see(&actor, &team.lead())?;
+            Ok(team.view())
+        })
+        .await
+    }
+
+    /// The newest teams, or those older than `before`.
+    pub async fn teams(
+        &self,
+        caller: &Caller,
+        project: Option<&str>,
+        before: Option<&TeamId>,
+        limit: u32,
+    ) -> Result<Vec<TeamView>> {
+        caller.owner()?;
+        let mut teams = Vec::new();
+        for id in self.store().team_ids(project, before, limit.min(PAGE_MAX)).await? {
+            teams.push(self.team(caller, &id).await?);
+        }
+        Ok(teams)
+    }
+
+    /// A hosted run's token goes to its host alone.
+    pub(crate) async fn started(&self, caller: &Caller, run: RunView) -> Result<StartedRun> {
+        let token = match run.engine.is_hosted() {
+            true => None,
+            false => Some(self.issue_run_token(caller, &run.id).await?),
+        };
+        Ok(StartedRun { id: run.id, token, budget: run.budget })
+    }
+
+    async fn found(&self, new: NewTeam, key: Option<(&str, &Digest)>) -> Result<TeamId> {
+        let governance = self.governance(new.project.as_deref()).await?;
+        let seat = lead_seat(&new, &governance)?;
+        let spec = TeamSpec {
+            brief: new.brief,
+            project: new.project.clone(),
+            seat: seat.clone(),
+            delegation: new.delegation,
+            rules: new.rules.unwrap_or_default(),
+            budget: new.budget.unwrap_or_default(),
+            answer_within: new.answer_within,
+            owner_answer_within: new.owner_answer_within,
+            context: new.context,
+            start: new.start.clone(),
+        };
+        let (team, events) = Team::start(now(), random_team_id(), spec, governance)?;
+        if let Some(project) = new.project.filter(|_| seat.engine.is_hosted()) {
+            self.check_repository(&project, new.start.as_deref()).await?;
+            self.check_hosts_fill(&seat).await?;
+        }
+        match self.store().add_team(&team, &events, key).await? {
+            Some(committed) => {
+                self.announce(committed);
+                Ok(team.id().clone())
+            }
+            None => self.team_started_by(key).await?.ok_or(Error::Raced),
+        }
+    }
+
+    async fn team_started_by(&self, key: Option<(&str, &Digest)>) -> Result<Option<TeamId>> {
+        let Some((key, digest)) = key else { return Ok(None) };
+        match self.store().team_by_key(key).await? {
+            Some((_, used)) if used != digest.as_str() => Err(Refusal::Conflict(key.into()).into()),
+            found => Ok(found.map(|(id, _)| id)),
+        }
+    }
+}
+
+fn lead_seat(new: &NewTeam, governance: &Governance) -> Result<Seat> {
+    let (account, model) = (new.account.as_deref(), new.model.as_deref());
+    let choice = SeatChoice { engine: new.engine, account, model };
+    match (new.engine, &new.project) {
+        (Some(Engine::External), _) | (None, None) => Ok(choice.among([&Seat::default()])?),
+        (_, Some(_)) => Ok(choice.among(&governance.seats)?),
+        (Some(engine), None) => Err(Error::invalid(format!(
+            "a {engine} team works in a repository; name its `project`"
+        ))),
+    }
+}
+
+fn random_team_id() -> TeamId {
+    let letters = random_bytes::<10>().map(|byte| char::from(ID_ALPHABET[usize::from(byte % 32)]));
+    String::from_iter(letters).parse().expect("the alphabet is lower-case letters and digits")
+}

@@ -1,0 +1,33 @@
+//! Wakes teams when their time comes. Wake-ups are stored with the events, so they outlive a crash.
+
+use std::time::Duration;
+
+use kedalio_core::TeamId;
+
+use crate::{Service, now};
+
+/// Short enough that a timer fires within a second.
+const TICK: Duration = Duration::from_millis(200);
+
+impl Service {
+    pub(crate) async fn keep_time(&self) {
+        loop {
+            match self.store().teams_due(now()).await {
+                Ok(due) => {
+                    for team in due {
+                        self.bring_up_to_date(&team).await;
+                    }
+                }
+                Err(error) => tracing::error!("timers cannot be read: {error}"),
+            }
+            tokio::time::sleep(TICK).await;
+        }
+    }
+
+    /// Gives a team the time and the present rules. One team's fault does not hold up others.
+    pub(crate) async fn bring_up_to_date(&self, team: &TeamId) {
+        if let Err(error) = self.with_team(team, |_| Ok(())).await {
+            tracing::error!("team {team} cannot be brought up to date: {error}");
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Bearer tokens, which are stored only as hashes.
+
+use hmac::{Hmac, KeyInit, Mac};
+use kedalio_core::{Actor, RunId, Span};
+use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::{Error, Result, Service, now};
+
+const PREFIX: &str = "kdl_";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Role {
+    Owner,
+    Host(String),
+    Run(RunId),
+}
+
+/// Someone whose token has been checked.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    role: Role,
+    token: SecretString,
+}
+
+impl Caller {
+    pub(crate) fn owner(&self) -> Result<()> {
+        match self.role {
+            Role::Owner => Ok(()),
+            _ => Err(Error::forbidden("only the owner's token can do this")),
+        }
+    }
+
+    pub(crate) fn host(&self) -> Result<&str> {
+        match &self.role {
+            Role::Host(name) => Ok(name),
+            _ => Err(Error::forbidden("only a host's token can do this")),
+        }
+    }
+
+    pub(crate) fn actor(&self) -> Result<Actor> {
+        match &self.role {
+            Role::Owner => Ok(Actor::Owner),
+            Role::Run(run) => Ok(Actor::Run(run.clone())),
+            Role::Host(_) => Err(Error::forbidden("a host acts for a run with that run's token")),
+        }
+    }
+}
+
+impl Service {
+    /// Makes a token for the owner, which lasts for `lifetime` or for good.
+    pub async fn create_owner_token(&self, lifetime: Option<Span>) -> Result<SecretString> {
+        let token = random_token();
+        let expires_at = lifetime.map(|span| now() + span);
+        self.store().add_token(&hash(&token), &Role::Owner, expires_at).await?;
+        Ok(token)
+    }
+
+    /// Makes the token of the host `name`, in place of any that it had.
+    pub async fn create_host_token(&self, name: &str) -> Result<SecretString> {
+        let (token, role) = (random_token(), Role::Host(name.to_owned()));
+        self.store().remove_tokens_of(&role).await?;
+        self.store().add_token(&hash(&token), &role, None).await?;
+        Ok(token)
+    }
+
+    /// Makes a token good for nothing.
+    pub async fn revoke_token(&self, token: &SecretString) -> Result<()> {
+        self.store().remove_token(&hash(token)).await
+    }
+
+    /// Finds whose token this is.
+    pub async fn authenticate(&self, token: SecretString) -> Result<Caller> {
+        let role = self.store().token_role(&hash(&token)).await?.ok_or(Error::Unauthenticated)?;
+        Ok(Caller { role, token })
+    }
+
+    /// Derived from the caller's own token, so that a repeated start or claim gets the same
+    /// token again although only its hash is kept.
+    pub(crate) async fn issue_run_token(&self, caller: &Caller, run: &RunId) -> Result<String> {
+        let key = caller.token.expose_secret().as_bytes();
+        let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
+        let token = spelled(&mac.chain_update(run.to_string()).finalize().into_bytes());
+        self.store().add_token(&hash(&token), &Role::Run(run.clone()), None).await?;
+        Ok(token.expose_secret().to_owned())
+    }
+}
+
+pub(crate) fn random_bytes<const N: usize>() -> [u8; N] {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).expect("the system has a random source");
+    bytes
+}
+
+fn random_token() -> SecretString {
+    spelled(&random_bytes::<32>())
+}
+
+fn spelled(bytes: &[u8]) -> SecretString {
+    format!("{PREFIX}{}", hex::encode(bytes)).into()
+}
+
+// A token has 256 random bits, so a fast hash without salt is enough.
+fn hash(token: &SecretString) -> String {
+    hex::encode(Sha256::digest(token.expose_secret()))
+}
