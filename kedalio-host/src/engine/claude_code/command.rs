@@ -1,0 +1,125 @@
+//! The command line and environment under which Claude Code can be governed.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
+use reqwest::Url;
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::{Value, json};
+use tokio::process::Command;
+use uuid::Uuid;
+
+use crate::engine::{Launch, environment};
+use crate::keeper;
+use crate::meter::Meter;
+
+/// Close to the longest that a JavaScript timer can hold: 23 days. A call that waits longer fails.
+pub(super) const PATIENCE_SECONDS: u64 = 2_000_000;
+
+/// Left out are the engine's own agents, timers, worktrees and messages, and its second shell.
+const TOOLS: &str = "Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,TaskStop,WebFetch,WebSearch";
+
+pub(super) const QUIET: [(&str, &str); 4] = [
+    ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+    ("DISABLE_AUTOUPDATER", "1"),
+    ("DISABLE_ERROR_REPORTING", "1"),
+    ("DISABLE_TELEMETRY", "1"),
+];
+
+/// How an engine reaches its model.
+#[derive(Debug)]
+pub(super) enum Access {
+    /// Through the host, which alone has the key.
+    Metered(Meter),
+    /// Directly. The engine keeps this token from the commands that it runs.
+    Subscription { provider: Url, token: SecretString },
+}
+
+/// Makes the engine ask about every call, also one that a failed hook would let through.
+pub(super) fn settings() -> Value {
+    json!({ "permissions": { "ask": ["*"] } })
+}
+
+pub(super) fn build(
+    program: &Path,
+    launch: &Launch,
+    access: &Access,
+    resume: Option<Uuid>,
+) -> Command {
+    let team_tools = json!({ "mcpServers": { "kedalio": {
+        "type": "sdk", "name": "kedalio", "alwaysLoad": true, "timeout": PATIENCE_SECONDS * 1000,
+    } } });
+    let mut command = keeper::kept(program.as_os_str());
+    command
+        .args([
+            "-p",
+            "--verbose",
+            "--input-format",
+            "stream-json",
+            "--output-format",
+            "stream-json",
+        ])
+        .args(["--permission-mode", "manual", "--permission-prompt-tool", "stdio"])
+        .args(["--settings", &settings().to_string()])
+        // A repository's settings could run hooks, start servers and redirect the model's traffic.
+        .args(["--setting-sources", "", "--disable-slash-commands", "--strict-mcp-config"])
+        .args(["--mcp-config", &team_tools.to_string(), "--tools", TOOLS])
+        .arg(format!("--model={}", launch.model.as_deref().unwrap_or("sonnet")))
+        .current_dir(&launch.worktree)
+        .env_clear()
+        .envs(environment::inherited())
+        .envs(QUIET)
+        .env("CLAUDE_CONFIG_DIR", &launch.state)
+        .env("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1")
+        .env("ENABLE_TOOL_SEARCH", "false");
+    if let Some(conversation) = resume {
+        command.arg(format!("--resume={conversation}"));
+    }
+    if notes_stay_inside(&launch.worktree) {
+        command.arg("--add-dir").arg(&launch.worktree);
+        command.env("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1");
+    }
+    match access {
+        Access::Metered(meter) => command
+            .env("ANTHROPIC_BASE_URL", meter.url())
+            .env("ANTHROPIC_API_KEY", meter.token().expose_secret()),
+        Access::Subscription { provider, token } => command
+            .arg("--include-partial-messages")
+            .env("ANTHROPIC_BASE_URL", provider.as_str().trim_end_matches('/'))
+            .env("CLAUDE_CODE_OAUTH_TOKEN", token.expose_secret()),
+    };
+    command
+}
+
+/// The engine follows a `CLAUDE.md` that is a link, and would send any file to the model undecided.
+fn notes_stay_inside(worktree: &Path) -> bool {
+    ["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules"]
+        .iter()
+        .filter_map(|name| worktree.join(name).canonicalize().ok())
+        .all(|target| target.starts_with(worktree))
+}
+
+/// The repository's `AGENTS.md`, which the engine does not read when its settings are off.
+pub(super) fn agents_notes(worktree: &Path) -> Option<String> {
+    let file = worktree.join("AGENTS.md").canonicalize().ok()?;
+    let read_already = worktree.join("CLAUDE.md").canonicalize().is_ok_and(|it| it == file);
+    if read_already || !file.starts_with(worktree) || !file.is_file() {
+        return None;
+    }
+    Some(String::from_utf8_lossy(&fs::read(file).ok()?).into_owned())
+}
+
+/// The conversation to go on with. An engine that died before it recorded its first message leaves
+/// a transcript that cannot be resumed.
+pub(super) fn earlier_conversation(state: &Path) -> Option<Uuid> {
+    let inside = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+    let has_a_message = |transcript: File| {
+        let lines = BufReader::new(transcript).lines().map_while(Result::ok);
+        lines.flat_map(|line| serde_json::from_str::<Value>(&line)).any(|it| it["type"] == "user")
+    };
+    inside(&state.join("projects")).flat_map(|project| inside(&project.path())).find_map(|entry| {
+        let id = entry.file_name().to_str()?.strip_suffix(".jsonl")?.parse().ok()?;
+        has_a_message(File::open(entry.path()).ok()?).then_some(id)
+    })
+}

@@ -1,0 +1,85 @@
+//! An engine's process, with a line of text as the unit in both directions.
+
+use std::collections::VecDeque;
+use std::process::Stdio;
+
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Split};
+use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::sync::mpsc;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::error::HostError;
+
+/// How much of an engine's error output is kept to explain its death.
+const COMPLAINT_LINES_MAX: usize = 10;
+
+pub(super) type Input = mpsc::UnboundedSender<String>;
+pub(super) type Output = Split<BufReader<ChildStdout>>;
+
+/// A process under a keeper. Dropping it ends it too, but does not wait for that.
+#[derive(Debug)]
+pub(super) struct Process {
+    keeper: Child,
+    /// Owns the pipe whose hang-up is the keeper's order to end everything.
+    writer: AbortOnDropHandle<()>,
+    complaint: Option<AbortOnDropHandle<String>>,
+}
+
+impl Process {
+    /// Starts a command made by [`crate::keeper::kept`].
+    pub(super) fn spawn(mut command: Command) -> Result<(Self, Input, Output), HostError> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut keeper = command
+            .spawn()
+            .map_err(|error| HostError::Run(format!("the engine could not be started: {error}")))?;
+        let (Some(stdin), Some(stdout), Some(stderr)) =
+            (keeper.stdin.take(), keeper.stdout.take(), keeper.stderr.take())
+        else {
+            unreachable!("all three streams are piped");
+        };
+        let (input, lines) = mpsc::unbounded_channel();
+        let process = Self {
+            keeper,
+            writer: AbortOnDropHandle::new(tokio::spawn(write_lines(stdin, lines))),
+            complaint: Some(AbortOnDropHandle::new(tokio::spawn(last_lines(stderr)))),
+        };
+        Ok((process, input, BufReader::new(stdout).split(b'\n')))
+    }
+
+    /// Returns when the engine and everything that it started are gone.
+    pub(super) async fn end(&mut self) {
+        self.writer.abort();
+        let _ = self.keeper.wait().await;
+    }
+
+    /// Explains why an engine's output has stopped.
+    pub(super) async fn obituary(&mut self) -> HostError {
+        self.end().await;
+        let status = self.keeper.wait().await.map_or_else(|it| it.to_string(), |it| it.to_string());
+        let complaint = match self.complaint.take() {
+            Some(complaint) => complaint.await.unwrap_or_default(),
+            None => String::new(),
+        };
+        HostError::Run(format!("the engine ended by itself ({status}). {complaint}").trim().into())
+    }
+}
+
+async fn write_lines(mut stdin: ChildStdin, mut lines: mpsc::UnboundedReceiver<String>) {
+    while let Some(line) = lines.recv().await {
+        if stdin.write_all((line + "\n").as_bytes()).await.is_err() {
+            return;
+        }
+    }
+}
+
+async fn last_lines(stderr: ChildStderr) -> String {
+    let mut lines = BufReader::new(stderr).split(b'\n');
+    let mut last = VecDeque::new();
+    while let Ok(Some(line)) = lines.next_segment().await {
+        if last.len() == COMPLAINT_LINES_MAX {
+            last.pop_front();
+        }
+        last.push_back(String::from_utf8_lossy(&line).into_owned());
+    }
+    Vec::from(last).join("\n")
+}

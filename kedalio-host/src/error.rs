@@ -1,0 +1,60 @@
+//! What can go wrong in a host.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::ClientError;
+
+/// Why a host cannot start, or cannot go on with a run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum HostError {
+    /// The server refused a call, or could not be reached.
+    #[error(transparent)]
+    Server(#[from] ClientError),
+    /// A file or folder could not be used.
+    #[error("cannot use {}: {error}", path.display())]
+    File {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        error: io::Error,
+    },
+    /// Two hosts in one folder would run every agent twice.
+    #[error("another host is working in {}. Stop it, or use another folder", path.display())]
+    FolderInUse {
+        /// The host's folder.
+        path: PathBuf,
+    },
+    /// Git failed.
+    #[error("git {command} failed: {message}")]
+    Git {
+        /// Git's subcommand.
+        command: String,
+        /// What git said.
+        message: String,
+    },
+    /// A model's cost could not be counted.
+    #[error(
+        "no price is known for the model {model}, so its cost cannot be counted. \
+         Use another model, such as sonnet"
+    )]
+    UnknownPrice {
+        /// The model's name.
+        model: String,
+    },
+    /// The engine, its account or the run's starting point is not as the run needs it.
+    #[error("{0}")]
+    Run(String),
+}
+
+/// Names the path in an I/O error.
+pub(crate) trait At<T> {
+    fn at(self, path: &Path) -> Result<T, HostError>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T, HostError> {
+        self.map_err(|error| HostError::File { path: path.to_owned(), error })
+    }
+}

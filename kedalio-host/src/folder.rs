@@ -1,0 +1,74 @@
+//! Where a host keeps things.
+
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use kedalio_core::RunId;
+use uuid::Uuid;
+
+use crate::error::{At, HostError};
+
+/// A host's folder, locked for as long as this value lives.
+///
+/// Only `runs/<id>` is a run's own. What the host must be able to trust is kept outside it.
+#[derive(Debug)]
+pub(crate) struct Folder {
+    root: PathBuf,
+    _lock: File,
+}
+
+impl Folder {
+    pub(crate) fn open(path: &Path) -> Result<Self, HostError> {
+        DirBuilder::new().recursive(true).mode(0o700).create(path).at(path)?;
+        // Rules compare paths as text, so the working trees' paths must be free of links.
+        let root = path.canonicalize().at(path)?;
+        let lock = File::create(root.join("lock")).at(&root)?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { root, _lock: lock }),
+            Err(TryLockError::WouldBlock) => Err(HostError::FolderInUse { path: root }),
+            Err(TryLockError::Error(error)) => Err(error).at(&root),
+        }
+    }
+
+    pub(crate) fn runs_root(&self) -> PathBuf {
+        self.root.join("runs")
+    }
+
+    pub(crate) fn worktree(&self, run: &RunId) -> PathBuf {
+        self.runs_root().join(run.to_string()).join("work")
+    }
+
+    /// The engine's own files, among them the conversation that a resumed run goes on with.
+    pub(crate) fn engine_state(&self, run: &RunId) -> PathBuf {
+        self.runs_root().join(run.to_string()).join("engine")
+    }
+
+    /// Costs that the server has not acknowledged yet.
+    pub(crate) fn unbooked(&self, run: &RunId) -> PathBuf {
+        self.root.join("unbooked").join(run.to_string())
+    }
+
+    /// The host's own copy of a project's repository.
+    pub(crate) fn store(&self, repository: &str) -> PathBuf {
+        let name = Uuid::new_v5(&Uuid::NAMESPACE_URL, repository.as_bytes());
+        self.root.join("repositories").join(format!("{}.git", name.simple()))
+    }
+}
+
+/// Writes a file so that a reader, or a crash, sees all of it or none. The draft's ending is the one
+/// that git skips among its refs.
+pub(crate) fn write_whole(path: &Path, content: &[u8]) -> Result<(), HostError> {
+    let draft = path.with_added_extension("lock");
+    path.parent().map_or(Ok(()), fs::create_dir_all).at(path)?;
+    fs::write(&draft, content).and_then(|()| fs::rename(&draft, path)).at(path)
+}
+
+/// Removes a folder and all that it holds, if it is there.
+pub(crate) async fn remove_folder(path: &Path) -> Result<(), HostError> {
+    match tokio::fs::remove_dir_all(path).await {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error).at(path),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,17 @@
+//! Working trees, and getting their work into the project's repository.
+//!
+//! A host has one bare [`Store`] for each repository. A run's [`Tree`] is a repository of its own
+//! that borrows the store's objects, so runs share history but no refs, configuration or hooks.
+//! Once an agent has had a tree, the host runs git only on the store: it reads the tree as it would
+//! a stranger's repository, by fetching from it, and writes to it with plain files.
+
+mod command;
+mod save;
+mod store;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub(crate) use save::{Saved, Screen};
+pub(crate) use store::Store;
+pub(crate) use tree::Tree;

@@ -1,0 +1,185 @@
+//! Saving everything that a run did, without changing its tree.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use super::Tree;
+use super::command::Git;
+use crate::error::HostError;
+
+/// What git leaves in its folder while a merge, or something like one, is unfinished.
+const UNFINISHED: [&str; 5] =
+    ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
+
+/// Says which untracked files the host may commit.
+pub(crate) trait Screen {
+    /// One answer for each file, in their order.
+    fn may_commit(&self, files: &[PathBuf]) -> impl Future<Output = Result<Vec<bool>, HostError>>;
+}
+
+/// Work that is now in the project's repository.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Saved {
+    /// The branch that took the run's work, when the repository would not move the run's own.
+    pub(crate) diverted: Option<String>,
+    /// What only the tree still holds: withheld files, and repositories inside it.
+    pub(crate) left_out: Vec<PathBuf>,
+}
+
+impl Tree {
+    /// Commits what is uncommitted and publishes the run's branch. Work that does not belong on
+    /// that branch gets a `-saved-N` branch. Saving twice publishes nothing new.
+    pub(crate) async fn save(&self, screen: &impl Screen) -> Result<Saved, HostError> {
+        let branch = self.run.branch();
+        let mut refs = self.refs().await?;
+        let head = refs.remove("HEAD");
+        let own = refs.remove(&format!("refs/heads/{branch}"));
+        let merging = self.commits_in("MERGE_HEAD", 0);
+        let mut others = self.commits_in("logs/refs/stash", 1);
+        refs.retain(|name, _| name.starts_with("refs/heads/") || name == "refs/stash");
+        others.extend(refs.into_values());
+        let wanted: BTreeSet<_> = head.iter().chain(&own).chain(&merging).chain(&others).collect();
+        if !wanted.is_empty() {
+            self.store.fetch(self.git_folder(), wanted).await?;
+        }
+
+        let (files, left_out) = self.write_files(head.as_deref(), screen).await?;
+        let parents: Vec<String> = head.into_iter().chain(merging).collect();
+        let current = self.commit_files(&files, &parents).await?;
+        let tip =
+            if own.is_some() && self.branch() == Some(branch.clone()) && self.is_settled().await {
+                Some(current)
+            } else {
+                others.insert(0, current);
+                own.or(self.saved_commit().await)
+            };
+
+        let mut saved = Saved { diverted: None, left_out };
+        if let Some(tip) = tip {
+            self.store.set_tip(&self.run, &tip).await?;
+            // The owner may have the branch checked out, or have added to it.
+            if let Err(refusal) = self.store.publish(&tip, &branch).await {
+                saved.diverted = Some(self.publish_aside(&tip).await.or(Err(refusal))?);
+            }
+        }
+        for commit in others {
+            if !self.is_published(&commit).await? {
+                self.publish_aside(&commit).await?;
+            }
+        }
+        Ok(saved)
+    }
+
+    /// One column of commit ids from a file in the tree's git folder.
+    fn commits_in(&self, file: &str, column: usize) -> Vec<String> {
+        let bytes = fs::read(self.git_folder().join(file)).unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        let ids = text.lines().filter_map(|line| line.split_whitespace().nth(column));
+        ids.filter(|id| id.bytes().all(|it| it.is_ascii_hexdigit())).map(str::to_owned).collect()
+    }
+
+    async fn is_settled(&self) -> bool {
+        if UNFINISHED.iter().any(|name| self.git_folder().join(name).exists()) {
+            return false;
+        }
+        // A stash or a squash that conflicts shows only in the index.
+        let conflicts = self.on_files("ls-files", &self.git_folder().join("index"));
+        conflicts.arg("--unmerged").run().await.unwrap_or_default().is_empty()
+    }
+
+    /// Git with the tree's files, but the store's configuration.
+    fn on_files(&self, subcommand: &'static str, index: &Path) -> Git {
+        self.store.git(subcommand).env("GIT_WORK_TREE", self.path()).env("GIT_INDEX_FILE", index)
+    }
+
+    /// Stores the files as they are now. Returns their tree object, and what was left out of it.
+    async fn write_files(
+        &self,
+        head: Option<&str>,
+        screen: &impl Screen,
+    ) -> Result<(String, Vec<PathBuf>), HostError> {
+        let index = self.store.path().join(format!("index-{}", uuid::Uuid::new_v4()));
+        let git = |subcommand| self.on_files(subcommand, &index);
+        git("read-tree").arg(head.unwrap_or("--empty")).run().await?;
+
+        // `git add` would look inside submodules, and so run git under their configuration.
+        let changed = |filter| {
+            git("diff-files").args(["-z", "--name-only", "--ignore-submodules=dirty", filter]).run()
+        };
+        let update = |how| git("update-index").args([how, "--replace", "-z", "--stdin"]);
+        update("--force-remove").input(changed("--diff-filter=D").await?).run().await?;
+        let mut names = changed("--diff-filter=d").await?;
+
+        let untracked =
+            git("ls-files").args(["-z", "--others", "--exclude-standard"]).run().await?;
+        let (inner, untracked): (Vec<_>, Vec<_>) =
+            entries(&untracked).partition(|name| name.ends_with(b"/"));
+        let place = |name: &[u8]| self.path().join(OsStr::from_bytes(name));
+        let mut left_out: Vec<PathBuf> = inner.into_iter().map(place).collect();
+        let tracked = git("ls-files").arg("-z").run().await?;
+        left_out.extend(entries(&tracked).map(place).filter(|it| it.join(".git").exists()));
+
+        let paths: Vec<PathBuf> = untracked.iter().copied().map(place).collect();
+        let mut answers = screen.may_commit(&paths).await?.into_iter();
+        for (name, path) in untracked.into_iter().zip(paths) {
+            match answers.next() {
+                Some(true) => names.extend(name.iter().chain(b"\0")),
+                Some(false) | None => left_out.push(path),
+            }
+        }
+        update("--add").input(names).run().await?;
+        let files = git("write-tree").text().await;
+        let _ = fs::remove_file(&index);
+        Ok((files?, left_out))
+    }
+
+    /// A commit with these files on top of `parents`: the only parent itself if nothing changed, or
+    /// the one that an earlier save made.
+    async fn commit_files(&self, files: &str, parents: &[String]) -> Result<String, HostError> {
+        let describe = |commit: &str| {
+            let log = self.store.git("rev-list").args(["-1", "--no-commit-header"]);
+            log.args(["--format=%T %P", commit]).text()
+        };
+        if let [parent] = parents
+            && describe(parent).await?.starts_with(files)
+        {
+            return Ok(parent.clone());
+        }
+        let wanted = format!("{files} {}", parents.join(" "));
+        for earlier in self.store.published(&self.run.branch()).await?.into_values() {
+            if describe(&earlier).await? == wanted.trim_end() {
+                return Ok(earlier);
+            }
+        }
+        let message = format!("Save what {} left uncommitted", self.run);
+        let commit = self.store.git("commit-tree").args([files, "-m", &message]);
+        commit.args(parents.iter().flat_map(|parent| ["-p", parent])).text().await
+    }
+
+    /// Whether the project's repository already has this commit on some branch.
+    async fn is_published(&self, commit: &str) -> Result<bool, HostError> {
+        let base = format!("refs/runs/{}/base", self.run);
+        let unseen = self.store.git("rev-list").args(["-1", "--ignore-missing", commit, "--not"]);
+        Ok(unseen.args(["--glob=refs/published", &base]).run().await?.is_empty())
+    }
+
+    /// Publishes a commit on a `-saved-N` branch, and returns the branch's name.
+    async fn publish_aside(&self, commit: &str) -> Result<String, HostError> {
+        let prefix = format!("{}-saved-", self.run.branch());
+        let taken = self.store.published(&prefix).await?;
+        let branch = match taken.iter().find(|(_, published)| *published == commit) {
+            Some((branch, _)) => branch.clone(),
+            None => format!("{prefix}{}", taken.len() + 1),
+        };
+        self.store.publish(commit, &branch).await?;
+        Ok(branch)
+    }
+}
+
+/// The names in the output of a git command that was given `-z`.
+fn entries(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|byte| *byte == 0).filter(|name| !name.is_empty())
+}

@@ -1,0 +1,238 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+
+use kedalio_core::RunId;
+use tempfile::TempDir;
+
+use super::{Saved, Screen, Store, Tree};
+use crate::HostError;
+
+/// Withholds files named `.env`.
+struct NoSecrets;
+
+impl Screen for NoSecrets {
+    async fn may_commit(&self, files: &[PathBuf]) -> Result<Vec<bool>, HostError> {
+        Ok(files.iter().map(|file| !file.ends_with(".env")).collect())
+    }
+}
+
+/// Runs a script as a user with no git configuration would.
+fn sh(folder: &Path, script: &str) -> String {
+    let mut shell = Command::new("sh");
+    shell
+        .env_clear()
+        .env("PATH", std::env::var_os("PATH").unwrap())
+        .env("GIT_CONFIG_NOSYSTEM", "1");
+    let output = shell.current_dir(folder).args(["-ec", script]).output().unwrap();
+    assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).trim().to_owned()
+}
+
+fn id(run: &str) -> RunId {
+    run.parse().unwrap()
+}
+
+struct Project {
+    root: TempDir,
+    store: Arc<Store>,
+}
+
+impl Project {
+    fn new() -> Self {
+        Self::after("")
+    }
+
+    /// A repository at `repo`, changed by `script` before the host first sees it.
+    fn after(script: &str) -> Self {
+        let root = TempDir::new().unwrap();
+        let first = "git init -q -b dev repo; cd repo; git config user.name A; \
+                     git config user.email a@example.test; mkdir src; echo one >a; echo one >src/b; \
+                     echo built >.gitignore; git add .; git commit -qm first; git tag v1";
+        sh(root.path(), &format!("{first}\n{script}"));
+        let repository = root.path().join("repo").display().to_string();
+        Self { store: Arc::new(Store::new(root.path().join("store.git"), repository)), root }
+    }
+
+    async fn tree(&self, run: &str, start: Option<&str>) -> Tree {
+        let tree = Tree::new(self.store.clone(), id(run), self.root.path().join(run).join("work"));
+        let commit = self.store.begin(&id(run), "dev", start).await.unwrap();
+        tree.create("dev", &commit).await.unwrap();
+        tree
+    }
+
+    /// Runs `script` in the tree of a new run `t-1`, and saves its work.
+    async fn work(&self, script: &str) -> (Tree, Saved) {
+        let tree = self.tree("t-1", None).await;
+        sh(tree.path(), script);
+        let saved = tree.save(&NoSecrets).await.unwrap();
+        (tree, saved)
+    }
+
+    fn sh(&self, script: &str) -> String {
+        sh(&self.root.path().join("repo"), script)
+    }
+
+    fn branches(&self) -> String {
+        self.sh("git for-each-ref --format='%(refname:lstrip=3)' refs/heads/kedalio | xargs")
+    }
+}
+
+#[tokio::test]
+async fn a_tree_has_tags_and_the_base_but_no_upstream_and_no_history_of_its_own() {
+    let project = Project::new();
+    let tree = project.tree("t-1", None).await;
+    let seen = sh(tree.path(), "git status -sb; git describe --tags origin/dev; git remote");
+    assert_eq!(seen, "## kedalio/t-1\nv1");
+    assert_eq!(sh(tree.path(), "find .git/objects -type f"), ".git/objects/info/alternates");
+}
+
+#[tokio::test]
+async fn whatever_was_left_uncommitted_is_saved_and_the_checkout_is_untouched() {
+    let project = Project::after("echo mine >a");
+    let script = r#"echo c >c; git add c; git commit -qm c; echo two >a; rm -r src; ln -s a src
+                    echo x >built; echo new >"$(printf -- '-odd\n\377*')""#;
+    let (_, saved) = project.work(script).await;
+    assert_eq!(saved, Saved::default());
+    let changes = project.sh("git diff --no-renames --name-status dev kedalio/t-1");
+    assert_eq!(changes, "A\t\"-odd\\n\\377*\"\nM\ta\nA\tc\nA\tsrc\nD\tsrc/b");
+    assert_eq!(project.sh("git status -sb; cat a"), "## dev\n M a\nmine");
+}
+
+#[tokio::test]
+async fn a_run_that_changed_nothing_gets_no_commit() {
+    let project = Project::new();
+    project.work("git branch spare").await;
+    assert_eq!(project.branches(), "t-1");
+    assert_eq!(project.sh("git rev-parse kedalio/t-1"), project.sh("git rev-parse dev"));
+}
+
+#[tokio::test]
+async fn other_branches_stashes_and_a_detached_head_are_saved_aside_once() {
+    let project = Project::new();
+    let script = "echo stash1 >a; git stash -q; echo stash2 >a; git stash -q
+                  git checkout -qb side; echo side >a; git commit -qam side
+                  git checkout -q --detach kedalio/t-1; echo detached >a";
+    let (tree, _) = project.work(script).await;
+    tree.save(&NoSecrets).await.unwrap();
+    assert_eq!(project.branches(), "t-1 t-1-saved-1 t-1-saved-2 t-1-saved-3 t-1-saved-4");
+    let saved =
+        project.sh("for n in 1 2 3 4; do git show kedalio/t-1-saved-$n:a; done | sort | xargs");
+    assert_eq!(saved, "detached side stash1 stash2");
+    assert_eq!(project.sh("git show kedalio/t-1:a"), "one");
+}
+
+#[tokio::test]
+async fn conflict_markers_never_reach_the_runs_branch() {
+    for unfinished in ["merge side", "merge --squash side", "rebase side", "cherry-pick side"] {
+        let project = Project::new();
+        let script = format!(
+            "git checkout -qb side; echo side >a; git commit -qam side; git checkout -q kedalio/t-1
+             echo ours >a; git commit -qam ours; ! git {unfinished}"
+        );
+        project.work(&script).await;
+        assert_eq!(project.sh("git show kedalio/t-1:a"), "ours", "{unfinished}");
+        assert!(project.sh("git show kedalio/t-1-saved-1:a").contains("<<<<<<<"), "{unfinished}");
+    }
+}
+
+#[tokio::test]
+async fn withheld_files_and_inner_repositories_are_named_and_not_committed() {
+    let project = Project::new();
+    let (tree, saved) = project.work("echo key >.env; git init -q inner; echo c >c").await;
+    assert_eq!(saved.left_out, [tree.path().join("inner"), tree.path().join(".env")]);
+    assert_eq!(project.sh("git diff --name-only dev kedalio/t-1"), "c");
+}
+
+#[tokio::test]
+async fn an_amend_replaces_what_the_host_published() {
+    let project = Project::new();
+    let (tree, _) = project.work("echo two >a; git commit -qam draft").await;
+    sh(tree.path(), "git commit -q --amend -m final");
+    assert_eq!(tree.save(&NoSecrets).await.unwrap(), Saved::default());
+    assert_eq!(project.sh("git log --format=%s kedalio/t-1"), "final\nfirst");
+}
+
+#[tokio::test]
+async fn the_owners_commits_on_a_runs_branch_are_never_overwritten() {
+    let project = Project::new();
+    let (tree, _) = project.work("echo two >a").await;
+    project
+        .sh("git checkout -q kedalio/t-1; echo owner >a; git commit -qam fix; git checkout -q dev");
+    sh(tree.path(), "echo three >a");
+    let saved = tree.save(&NoSecrets).await.unwrap();
+    assert_eq!(saved.diverted.as_deref(), Some("kedalio/t-1-saved-1"));
+    assert_eq!(project.sh("git show kedalio/t-1:a kedalio/t-1-saved-1:a"), "owner\nthree");
+}
+
+#[tokio::test]
+async fn a_repository_that_is_away_fails_the_save_and_takes_it_later() {
+    let project = Project::new();
+    let tree = project.tree("t-1", None).await;
+    sh(tree.path(), "echo two >a");
+    sh(project.root.path(), "mv repo away");
+    assert!(matches!(tree.save(&NoSecrets).await, Err(HostError::Git { .. })));
+    sh(project.root.path(), "mv away repo");
+    tree.save(&NoSecrets).await.unwrap();
+    assert_eq!(project.sh("git show kedalio/t-1:a"), "two");
+}
+
+#[tokio::test]
+async fn a_child_starts_at_its_parents_commit_and_comes_back_as_a_local_branch() {
+    let project = Project::new();
+    let parent = project.tree("t-1", None).await;
+    sh(parent.path(), "echo api >api; git add api; git commit -qm api");
+    let child = project.tree("t-2", Some(&parent.current_commit().await.unwrap())).await;
+    sh(child.path(), "echo more >>api");
+    child.save(&NoSecrets).await.unwrap();
+    child.remove().await.unwrap();
+    parent.receive(&id("t-2")).await.unwrap();
+    assert_eq!(sh(parent.path(), "git show kedalio/t-2:api"), "api\nmore");
+    parent.save(&NoSecrets).await.unwrap();
+    assert_eq!(project.branches(), "t-1 t-2");
+}
+
+#[tokio::test]
+async fn the_hosts_git_runs_no_hook_or_command_that_a_tree_configures() {
+    let project = Project::new();
+    let trace = project.root.path().join("trace");
+    let script = format!(
+        r#"git init -q inner; git -C inner -c user.name=A -c user.email=a@b commit -q --allow-empty -m i
+           git add inner; git commit -qm inner; echo two >a; echo x >inner/x
+           echo '* filter=own' >.gitattributes; mkdir .git/hooks; hook=$PWD/.git/hooks/pre-commit
+           printf '#!/bin/sh\ntouch {}\n' >$hook; chmod +x $hook
+           for name in reference-transaction pre-push post-index-change; do cp $hook .git/hooks/$name; done
+           for key in core.fsmonitor filter.own.clean uploadpack.packObjectsHook core.alternateRefsCommand
+           do git config $key $hook; git -C inner config $key $hook; done"#,
+        trace.display()
+    );
+    let (tree, _) = project.work(&script).await;
+    project.tree("t-2", Some(&tree.current_commit().await.unwrap())).await;
+    tree.receive(&id("t-2")).await.unwrap();
+    assert_eq!(project.sh("git show kedalio/t-1:a"), "two");
+    assert!(!trace.exists());
+    sh(tree.path(), "git status");
+    assert!(trace.exists(), "the agent's own git runs them");
+}
+
+#[tokio::test]
+async fn a_shallow_repository_and_a_commit_on_no_branch_both_work() {
+    let project = Project::after(
+        "echo two >a; git commit -qam second; cd ..; mv repo full
+         git clone -q --depth 1 file://$PWD/full repo",
+    );
+    project.tree("t-3", None).await;
+    let start = project.sh("git checkout -q --detach; echo three >a
+         git -c user.name=A -c user.email=a@b commit -qam third; git rev-parse HEAD");
+    let tree = project.tree("t-1", Some(&start)).await;
+    fs::write(tree.path().join("c"), "c").unwrap();
+    tree.save(&NoSecrets).await.unwrap();
+    assert_eq!(project.sh("git rev-list --count kedalio/t-1; git show kedalio/t-1:a"), "3\nthree");
+}
+
+#[tokio::test]
+async fn a_missing_base_branch_is_named() {
+    let error = Project::new().store.begin(&id("t-1"), "trunk", None).await.unwrap_err();
+    assert!(error.to_string().contains("refs/heads/trunk"), "{error}");
+}

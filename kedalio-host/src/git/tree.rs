@@ -1,0 +1,117 @@
+//! One run's working tree.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use kedalio_core::RunId;
+
+use super::Store;
+use super::command::Git;
+use crate::error::{At, HostError};
+use crate::folder::{remove_folder, write_whole};
+
+#[derive(Debug)]
+pub(crate) struct Tree {
+    pub(super) store: Arc<Store>,
+    pub(super) run: RunId,
+    path: PathBuf,
+}
+
+impl Tree {
+    pub(crate) fn new(store: Arc<Store>, run: RunId, path: PathBuf) -> Self {
+        Self { store, run, path }
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(super) fn git_folder(&self) -> PathBuf {
+        self.path.join(".git")
+    }
+
+    /// Checks out `commit` on the run's branch. The tree gets no remote, so its branch has no
+    /// upstream and a plain `git push` goes nowhere.
+    pub(crate) async fn create(&self, base_branch: &str, commit: &str) -> Result<(), HostError> {
+        let draft = self.path.with_extension("new");
+        remove_folder(&draft).await?;
+        let format = self.store.git("rev-parse").arg("--show-object-format").text().await?;
+        let init = Git::new("init").env("GIT_DEFAULT_REF_FORMAT", "files");
+        init.args(["--template=", "--object-format", &format]).arg(&draft).run().await?;
+
+        let git_folder = draft.join(".git");
+        let objects = self.store.path().join("objects");
+        write_whole(&git_folder.join("objects/info/alternates"), objects.as_os_str().as_bytes())?;
+        if let Ok(shallow) = fs::read(self.store.path().join("shallow")) {
+            write_whole(&git_folder.join("shallow"), &shallow)?;
+        }
+        let tags = self.store.git("for-each-ref").args(["--format=%(objectname) %(refname)"]);
+        write_whole(&git_folder.join("packed-refs"), &tags.arg("refs/tags").run().await?)?;
+
+        // No agent has seen the draft, so git may still run inside it.
+        let git = |name| Git::new(name).env("GIT_DIR", &git_folder).env("GIT_WORK_TREE", &draft);
+        let (name, email) =
+            (format!("Kedalio {}", self.run), format!("{}@kedalio.invalid", self.run));
+        // Nobody is there to unlock a signing key.
+        for setting in [["user.name", &name], ["user.email", &email], ["commit.gpgSign", "false"]] {
+            git("config").args(setting).run().await?;
+        }
+        if let Some(base) = self.store.commit(&format!("refs/runs/{}/base", self.run)).await {
+            git("update-ref")
+                .args([format!("refs/remotes/origin/{base_branch}"), base])
+                .run()
+                .await?;
+        }
+        git("checkout").args(["--no-track", "-b", &self.run.branch(), commit]).run().await?;
+        fs::rename(&draft, &self.path).at(&self.path)
+    }
+
+    /// The branch that is checked out, if one is.
+    pub(crate) fn branch(&self) -> Option<String> {
+        let head = fs::read_to_string(self.git_folder().join("HEAD")).ok()?;
+        Some(head.trim_end().strip_prefix("ref: refs/heads/")?.to_owned())
+    }
+
+    /// The commit that is checked out. It is copied to the store, so that a child can start there.
+    pub(crate) async fn current_commit(&self) -> Result<String, HostError> {
+        let head = self.refs().await?.remove("HEAD").ok_or_else(|| {
+            HostError::Run(format!("{} is on a branch with no commit. Commit first", self.run))
+        })?;
+        self.store.fetch(self.git_folder(), [&head]).await?;
+        Ok(head)
+    }
+
+    /// The commit at which the run began or was last saved, which outlasts the tree.
+    pub(crate) async fn saved_commit(&self) -> Option<String> {
+        self.store.tip(&self.run).await
+    }
+
+    /// `HEAD` and every ref, with their commits.
+    pub(super) async fn refs(&self) -> Result<BTreeMap<String, String>, HostError> {
+        let lines = self.store.git("ls-remote").arg(self.git_folder()).text().await?;
+        let pairs = lines.lines().filter_map(|line| line.split_once('\t'));
+        Ok(pairs.map(|(commit, name)| (name.to_owned(), commit.to_owned())).collect())
+    }
+
+    /// Makes another run's saved work a local branch here. It is written as a file, since git would
+    /// run the tree's hooks for it.
+    pub(crate) async fn receive(&self, run: &RunId) -> Result<(), HostError> {
+        let branch = run.branch();
+        // Moving the branch that is checked out would make the agent's files look like changes.
+        let in_use = self.branch().is_some_and(|current| current == branch);
+        let Some(commit) = self.store.tip(run).await.filter(|_| !in_use) else { return Ok(()) };
+        let file = self.git_folder().join("refs/heads").join(branch);
+        write_whole(&file, format!("{commit}\n").as_bytes())
+    }
+
+    /// Deletes the tree. It is moved aside first, so that half of one is never taken for work.
+    pub(crate) async fn remove(&self) -> Result<(), HostError> {
+        let old = self.path.with_extension("old");
+        remove_folder(&old).await?;
+        fs::rename(&self.path, &old).at(&self.path)?;
+        remove_folder(&old).await
+    }
+}

@@ -1,0 +1,145 @@
+//! What an engine asks on its agent's behalf, put to the server with the run's token.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use kedalio_core::api::{Checks, Claimed};
+use kedalio_core::{
+    Call, Context, Place, Reason, Request, RequestId, RequestState, RunId, ToolCall, Verdict,
+};
+use serde_json::json;
+use tokio::sync::Notify;
+
+use super::inbox::Cursor;
+use super::links;
+use crate::client::Client;
+use crate::error::HostError;
+use crate::git::{Screen, Tree};
+use crate::host::Site;
+use crate::locked;
+use crate::meter::Ledger;
+
+/// The server takes a thousand, but long paths would then pass its limit on a body.
+const CHECKS_AT_ONCE: usize = 200;
+
+#[derive(Debug)]
+pub(crate) struct Agent {
+    pub(super) id: RunId,
+    /// Has the run's token, which no engine ever sees.
+    pub(super) client: Client,
+    pub(super) tree: Tree,
+    pub(super) cursor: tokio::sync::Mutex<Cursor>,
+    context: Context,
+    ledger: Arc<Ledger>,
+    fault: Mutex<Option<HostError>>,
+    halt: Notify,
+}
+
+/// Whether a call may run.
+#[derive(Debug)]
+pub(crate) enum Permission {
+    Granted,
+    /// With what the agent is told.
+    Refused(String),
+}
+
+impl Agent {
+    pub(super) fn new(site: &Site, claimed: &Claimed, context: Context) -> Arc<Self> {
+        let id = claimed.run.id.clone();
+        let client = site.client.with_token(claimed.token.as_str().into());
+        let ledger = Ledger::open(client.clone(), id.clone(), site.folder.unbooked(&id));
+        Arc::new(Self {
+            tree: Tree::new(site.store(&claimed.repository), id.clone(), site.folder.worktree(&id)),
+            id,
+            client,
+            cursor: Default::default(),
+            context,
+            ledger: Arc::new(ledger),
+            fault: Mutex::default(),
+            halt: Notify::new(),
+        })
+    }
+
+    pub(crate) fn ledger(&self) -> Arc<Ledger> {
+        self.ledger.clone()
+    }
+
+    /// Has the engine closed, because something that it waits for cannot be answered.
+    pub(crate) fn halt(&self, fault: HostError) {
+        locked(&self.fault).get_or_insert(fault);
+        self.halt.notify_one();
+    }
+
+    pub(super) async fn halted(&self) -> HostError {
+        loop {
+            self.halt.notified().await;
+            if let Some(fault) = locked(&self.fault).take() {
+                return fault;
+            }
+        }
+    }
+
+    /// Has a call decided, and waits for the answer if that opens a request.
+    pub(crate) async fn decide(
+        &self,
+        id: &str,
+        call: Call,
+        cwd: &str,
+    ) -> Result<Permission, HostError> {
+        self.confirm_mail().await?;
+        let (cwd, branch) = (Some(cwd.to_owned()), self.tree.branch());
+        let here = Context { cwd: cwd.clone(), ..self.context.clone() };
+        let place = Place { cwd, branch, links: links::among(call.paths(&here)) };
+        let call = ToolCall { context: Some(place), ..ToolCall::new(id, call) };
+        let ruling = match self.client.decide(&self.id, &call).await {
+            Ok(ruling) => ruling,
+            Err(error) if error.is_transient() || error.code() == Some("ended") => Err(error)?,
+            // The fault is in this call, such as its size, and the agent can do without it.
+            Err(error) => return Ok(Permission::Refused(format!("Not run: {error}."))),
+        };
+        Ok(match (ruling.verdict, ruling.request) {
+            (Verdict::Allow, _) => Permission::Granted,
+            (_, Some(request)) => permission(&self.end_of(&request).await?),
+            (_, None) => Permission::Refused(format!("Denied.{}", listed(&ruling.reasons))),
+        })
+    }
+
+    async fn end_of(&self, request: &RequestId) -> Result<Request, HostError> {
+        loop {
+            let request = self.client.wait_for_request(request).await?;
+            if request.state != RequestState::Pending {
+                return Ok(request);
+            }
+        }
+    }
+}
+
+fn permission(request: &Request) -> Permission {
+    let end = match request.state {
+        RequestState::Allowed => return Permission::Granted,
+        RequestState::Unanswered => "went unanswered. Go on without it",
+        RequestState::Withdrawn => "was withdrawn",
+        RequestState::Denied | RequestState::Pending => "was denied",
+    };
+    let note = request.note.as_ref().map(|note| format!(" Note: {note}")).unwrap_or_default();
+    let reasons = listed(&request.reasons);
+    Permission::Refused(format!("The request for this call {end}.{note}{reasons}"))
+}
+
+fn listed(reasons: &[Reason]) -> String {
+    reasons.iter().map(|reason| format!("\n{}: {}", reason.part, reason.text)).collect()
+}
+
+impl Screen for Agent {
+    async fn may_commit(&self, files: &[PathBuf]) -> Result<Vec<bool>, HostError> {
+        let read =
+            |file: &PathBuf| Call::new("Read", json!({ "file_path": file.to_string_lossy() }));
+        let mut answers = Vec::new();
+        for files in files.chunks(CHECKS_AT_ONCE) {
+            let checks = Checks { calls: files.iter().map(read).collect() };
+            let rulings = self.client.check(&self.id, &checks).await?;
+            answers.extend(rulings.iter().map(|ruling| ruling.verdict != Verdict::Deny));
+        }
+        Ok(answers)
+    }
+}

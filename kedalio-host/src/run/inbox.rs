@@ -1,0 +1,70 @@
+//! Handing a run's mail to its agent, once each.
+//!
+//! Mail is marked as read only when the engine next shows a sign of life. A host that dies in
+//! between repeats a letter, which is better than losing one.
+
+use kedalio_core::api::MarkRead;
+use kedalio_core::{Letter, Mail};
+
+use super::Agent;
+use crate::error::HostError;
+
+/// How far into its inbox a run has got.
+#[derive(Debug, Default)]
+pub(super) struct Cursor {
+    handed_over: u64,
+    confirmed: u64,
+}
+
+/// What came of waiting for mail.
+pub(super) enum Heard {
+    News(String),
+    /// Nothing yet.
+    Silence,
+    /// Nobody is left who could write.
+    Nobody,
+}
+
+impl Agent {
+    /// The mail that the agent has not seen, as text for its next step.
+    pub(crate) async fn news(&self) -> Result<Option<String>, HostError> {
+        self.confirm_mail().await?;
+        self.hand_over(self.client.inbox(&self.id).await?).await
+    }
+
+    /// Waits a while for mail that is worth a model request. A warning alone is not.
+    pub(super) async fn listen(&self) -> Result<Heard, HostError> {
+        self.confirm_mail().await?;
+        let waited = self.client.wait(&self.id).await?;
+        if !waited.items.iter().any(|mail| mail.letter.is_news()) {
+            return Ok(if waited.waiting { Heard::Silence } else { Heard::Nobody });
+        }
+        Ok(self.hand_over(waited.items).await?.map_or(Heard::Silence, Heard::News))
+    }
+
+    pub(super) async fn confirm_mail(&self) -> Result<(), HostError> {
+        let mut cursor = self.cursor.lock().await;
+        if cursor.confirmed < cursor.handed_over {
+            self.client.mark_read(&self.id, &MarkRead { through: cursor.handed_over }).await?;
+            cursor.confirmed = cursor.handed_over;
+        }
+        Ok(())
+    }
+
+    async fn hand_over(&self, mut mail: Vec<Mail>) -> Result<Option<String>, HostError> {
+        let mut cursor = self.cursor.lock().await;
+        mail.retain(|mail| mail.number > cursor.handed_over);
+        let Some(last) = mail.last() else { return Ok(None) };
+        let mut text = "From your Kedalio inbox:".to_owned();
+        for Mail { letter, .. } in &mail {
+            text += &format!("\n- {letter}");
+            if let Letter::Result { run, .. } = letter
+                && let Err(error) = self.tree.receive(run).await
+            {
+                text += &format!(" However, that branch could not be made here: {error}.");
+            }
+        }
+        cursor.handed_over = last.number;
+        Ok(Some(text))
+    }
+}

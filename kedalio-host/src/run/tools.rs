@@ -1,0 +1,157 @@
+//! The team tools. Each carries one call to the server, which checks the run's authority.
+
+use kedalio_core::api::{Ending, Message, PassUp, RequestAnswer};
+use kedalio_core::{
+    Answer, BudgetSpec, ChildSpec, Delegation, Extension, RequestId, RunId, RunView, Usd,
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Agent;
+use super::inbox::Heard;
+use crate::error::HostError;
+
+/// How much of a brief identifies a run in a list, in characters.
+const BRIEF_SHOWN_MAX: usize = 120;
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+enum Tool {
+    Start {
+        brief: String,
+        delegation: Option<Delegation>,
+        budget: Option<BudgetSpec>,
+        model: Option<String>,
+    },
+    List {},
+    Wait {},
+    Message {
+        run: RunId,
+        text: String,
+    },
+    Answer {
+        request: RequestId,
+        answer: Answer,
+        note: Option<String>,
+    },
+    PassUp {
+        request: RequestId,
+        note: Option<String>,
+    },
+    Fund {
+        run: RunId,
+        cost: Usd,
+    },
+    Resume {
+        run: RunId,
+        cost: Option<Usd>,
+    },
+    Stop {
+        run: RunId,
+        reason: Option<String>,
+    },
+    Budget {},
+}
+
+/// The tools as MCP describes them.
+pub(crate) fn catalogue() -> Value {
+    serde_json::from_str(include_str!("tools.json")).expect("the tests read tools.json")
+}
+
+fn parse(name: &str, arguments: &Value) -> Result<Tool, HostError> {
+    let arguments = if arguments.is_null() { &json!({}) } else { arguments };
+    Tool::deserialize(json!({ name: arguments }))
+        .map_err(|error| HostError::Run(format!("the input is not right: {error}")))
+}
+
+/// Uses a tool, and gives the text for the agent. `key` makes a repeat after an outage harmless.
+pub(crate) async fn call(
+    agent: &Agent,
+    key: &str,
+    name: &str,
+    arguments: &Value,
+) -> Result<String, HostError> {
+    let (client, key) = (&agent.client, Some(key.to_owned()));
+    Ok(match parse(name, arguments)? {
+        Tool::Start { brief, delegation, budget, model } => {
+            let start = Some(agent.tree.current_commit().await?);
+            let child =
+                ChildSpec { key, delegation, budget, model, start, ..ChildSpec::new(brief) };
+            let child = client.start_child(&agent.id, &child).await?;
+            format!("Started run {} with the budget {}.", child.id, json!(child.budget))
+        }
+        Tool::List {} => {
+            let runs = client.tree(&agent.id).await?;
+            runs.iter().map(|run| line_of(run).to_string()).collect::<Vec<_>>().join("\n")
+        }
+        Tool::Wait {} => loop {
+            match agent.listen().await? {
+                Heard::News(news) => break news,
+                Heard::Nobody => break "Nobody is left who could write to you.".to_owned(),
+                Heard::Silence => {}
+            }
+        },
+        Tool::Message { run, text } => {
+            client.message(&run, &Message { text, key }).await?;
+            format!("Sent to {run}.")
+        }
+        Tool::Answer { request, answer, note } => {
+            client.answer(&request, &RequestAnswer { answer, note }).await?;
+            format!("Answered {request}.")
+        }
+        Tool::PassUp { request, note } => {
+            client.pass_up(&request, &PassUp { note }).await?;
+            format!("Passed {request} up.")
+        }
+        Tool::Fund { run, cost } => {
+            client.fund(&run, &Extension { cost: Some(cost), key, deadline: None }).await?;
+            format!("Gave {run} ${cost} more.")
+        }
+        Tool::Resume { run, cost } => {
+            client.resume(&run, &Extension { cost, key, deadline: None }).await?;
+            format!("Resumed {run}.")
+        }
+        Tool::Stop { run, reason } => {
+            client.stop(&run, &Ending { outcome: None, summary: reason }).await?;
+            format!("Stopping {run}. Its result comes when its work is saved.")
+        }
+        Tool::Budget {} => {
+            agent.ledger().flush().await?;
+            let RunView { budget, spent, available, .. } = client.run(&agent.id).await?;
+            json!({ "limits": budget, "spent": spent, "available": available }).to_string()
+        }
+    })
+}
+
+fn line_of(run: &RunView) -> Value {
+    let brief: String = run.brief.chars().take(BRIEF_SHOWN_MAX).collect();
+    json!({
+        "run": run.id, "parent": run.parent, "state": run.state, "brief": brief,
+        "spent": run.spent, "cost": run.budget.cost, "summary": run.summary,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_listed_tool_takes_the_inputs_that_it_describes() {
+        let example = json!({
+            "brief": "b", "delegation": { "allow": ["Bash(ls)"] }, "budget": { "cost": "1" },
+            "model": "opus", "run": RunId::lead_of(&"team".parse().unwrap()), "text": "t",
+            "request": "team-q1", "answer": "deny", "note": "n", "cost": "1.50", "reason": "r",
+        });
+        for tool in catalogue().as_array().unwrap() {
+            let inputs = tool["inputSchema"]["properties"].as_object().unwrap().keys();
+            let arguments: Value = inputs.map(|it| (it.clone(), example[it].clone())).collect();
+            parse(tool["name"].as_str().unwrap(), &arguments).unwrap();
+        }
+    }
+
+    #[test]
+    fn a_misspelt_input_is_refused_so_that_no_limit_is_dropped() {
+        let error = parse("start", &json!({ "brief": "b", "budgt": {} })).unwrap_err();
+        assert!(error.to_string().contains("unknown field `budgt`"), "{error}");
+    }
+}
