@@ -111,7 +111,7 @@ impl RunId {
 }
 
 /// Who gives a command or holds a request. Its text form is `owner` or a run's id.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Actor {
     /// The person.
     Owner,

@@ -12,6 +12,8 @@ pub const SPAN_MAX: Span = Span::days(30);
 pub const TEXT_BYTES_MAX: usize = 256 * 1024;
 /// The longest key, id or name chosen by a caller.
 pub const NAME_BYTES_MAX: usize = 256;
+/// How deeply the lists and objects of a call's input can nest.
+pub const INPUT_NESTING_MAX: usize = 64;
 /// The most messages that can lie unread in one inbox.
 pub const UNREAD_MAX: usize = 256;
 /// The most requests that one run can have pending.

@@ -1,77 +1,12 @@
 //! Events become state here, and nowhere else.
 
-use std::collections::BTreeSet;
-
 use super::ledger::{Entry, Ledger, Money};
-use super::run::{End, Memory, Phase, Run, Totals};
-use super::tree::Tree;
-use super::{Change, Charter, Event, Governance, Letter, Team};
-use crate::{Actor, Refusal, RequestId, RunId};
+use super::memory::Memory;
+use super::run::{End, Phase, Run, Totals};
+use super::{Change, Event, Letter, Team};
+use crate::{Actor, RequestId, RunId};
 
 impl Team {
-    /// Rebuilds a team from all of its events, in order.
-    pub fn replay<'a>(events: impl IntoIterator<Item = &'a Event>) -> Result<Self, Refusal> {
-        let mut events = events.into_iter();
-        let unstarted = || Refusal::invalid("the events do not begin with a team's start");
-        let Some(Change::TeamStarted { charter, governance }) = events.next().map(|it| &it.change)
-        else {
-            return Err(unstarted());
-        };
-        let team = Self::empty(charter.clone(), governance.clone()).caught_up(events)?;
-        if team.tree.len() == 0 { Err(unstarted()) } else { Ok(team) }
-    }
-
-    /// Brings a snapshot up to date with the events that came after it.
-    pub fn caught_up<'a>(
-        mut self,
-        events: impl IntoIterator<Item = &'a Event>,
-    ) -> Result<Self, Refusal> {
-        for event in events {
-            self.check_follows(&event.change)?;
-            self.apply(event);
-        }
-        Ok(self)
-    }
-
-    pub(super) fn empty(charter: Charter, governance: Governance) -> Self {
-        let (requests, pending) = (Vec::new(), BTreeSet::new());
-        Self { charter, governance, host: None, tree: Tree::default(), requests, pending }
-    }
-
-    /// Catches a damaged log: whatever an event names must be there.
-    fn check_follows(&self, change: &Change) -> Result<(), Refusal> {
-        let follows = match change {
-            Change::TeamStarted { .. } => false,
-            Change::Governed { .. } => true,
-            Change::RunStarted { run, parent, .. } => self.tree.is_next(run, parent.as_ref()),
-            Change::RunEnded { run, .. } => matches!(self.tree.get(run)?.phase, Phase::Ending(_)),
-            Change::Resumed { run } => !self.tree.get(run)?.is_live(),
-            Change::RunEnding { run, .. } | Change::Waiting { run, .. } | Change::Woken { run } => {
-                self.tree.get(run)?.is_active()
-            }
-            Change::KeyUsed { run, .. }
-            | Change::Claimed { run, .. }
-            | Change::Exhausted { run, .. }
-            | Change::Rebudgeted { run, .. }
-            | Change::Held { run, .. }
-            | Change::Spent { run, .. }
-            | Change::Delivered { run, .. }
-            | Change::MailTaken { run, .. } => self.tree.get(run).is_ok(),
-            Change::RequestOpened { request, .. } => {
-                request.id.index() == self.requests.len() && self.tree.get(&request.run).is_ok()
-            }
-            Change::RequestHeld { request, handover, .. } => {
-                self.request(request).is_ok() && self.run_of(&handover.holder).is_ok()
-            }
-            Change::RequestTurnedSerious { request, .. }
-            | Change::RequestClosed { request, .. } => self.request(request).is_ok(),
-            Change::Granted { run, request, .. } | Change::Barred { run, request, .. } => {
-                self.tree.get(run).is_ok() && self.request(request).is_ok()
-            }
-        };
-        if follows { Ok(()) } else { Err(Refusal::invalid("an event is missing or out of order")) }
-    }
-
     pub(super) fn apply(&mut self, Event { at, change }: &Event) {
         match change.clone() {
             Change::TeamStarted { .. } | Change::Exhausted { .. } => {}
@@ -101,8 +36,8 @@ impl Team {
                     totals.live += 1;
                 });
             }
-            Change::KeyUsed { run, key, content, result } => {
-                self.tree[&run].memory.keys.insert(key, (content, result));
+            Change::KeyUsed { run, by, key, content, result } => {
+                self.tree[&run].memory.keys.entry(by).or_default().insert(key, (content, result));
             }
             Change::Claimed { run, host, context } => {
                 self.host = Some(host);
@@ -122,6 +57,9 @@ impl Team {
             Change::RunEnded { run, commit, problem } => {
                 self.book(&run, Ledger::presume_holds_spent);
                 self.tree.tally(&run, |totals| totals.live -= 1);
+                if let Some(refunded) = self.refunded_by(&run) {
+                    self.tree[&refunded].inbox.forget_warning();
+                }
                 let run = &mut self.tree[&run];
                 run.phase = Phase::Ended(run.outcome().expect("a run is ending before it ends"));
                 run.claimed = false;
@@ -149,7 +87,8 @@ impl Team {
             }
             Change::Delivered { run, letter } => self.tree[&run].inbox.deliver(letter),
             Change::MailTaken { run, numbers } => {
-                self.tree[&run].inbox.unread.retain(|mail| !numbers.contains(&mail.number));
+                let unread = &mut self.tree[&run].inbox.unread;
+                unread.retain(|mail| numbers.binary_search(&mail.number).is_err());
             }
             Change::RequestOpened { request, content } => {
                 let calls = &mut self.tree[&request.run].memory.calls;

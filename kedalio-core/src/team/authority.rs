@@ -2,7 +2,7 @@
 
 use super::Team;
 use super::run::Run;
-use crate::{Actor, Refusal, RequestId, RunId};
+use crate::{Actor, Refusal, RequestId, RunId, Timestamp};
 
 const OUTSIDE_SUBTREE: Refusal =
     Refusal::Forbidden("a run reaches only itself and the runs below it");
@@ -38,6 +38,15 @@ impl Team {
             Actor::Owner => Ok(None),
             Actor::Run(run) => self.tree.get(run).map(Some),
         }
+    }
+
+    /// The same, but a run that has ended has no say over others.
+    pub(super) fn acting_run_of(
+        &self,
+        actor: &Actor,
+        now: Timestamp,
+    ) -> Result<Option<&Run>, Refusal> {
+        self.run_of(actor)?.map(|run| run.acting(now)).transpose()
     }
 
     /// The run that `actor` stands above.

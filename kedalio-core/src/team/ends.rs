@@ -39,6 +39,9 @@ impl Step<'_> {
         }
         if run.outcome() != Some(outcome) {
             run.acting(self.now)?;
+            if outcome == Outcome::OutOfBudget {
+                self.record(Change::Exhausted { run: id.clone(), limit: Limit::Cost });
+            }
             self.record(Change::RunEnding { run: id, outcome, summary });
         }
         Ok(())
@@ -52,6 +55,10 @@ impl Step<'_> {
     ) -> Result<(), Refusal> {
         self.team.may_see(by, id)?;
         check_summary(summary.as_deref())?;
+        if !self.team.tree.subtree(&self.team.tree[id]).any(Run::is_active) {
+            return Ok(());
+        }
+        self.team.acting_run_of(by, self.now)?;
         let stopper = if *by == Actor::Owner { "the owner".to_owned() } else { by.to_string() };
         self.end_subtree(
             id,
@@ -84,7 +91,9 @@ impl Step<'_> {
 
     pub(super) fn lose_host(&mut self) {
         let problem = "Its host went silent, so its latest work may not be saved.";
-        for run in self.ids_of(|it| it.claimed && it.is_active()) {
+        // Queued runs are lost too, since no other host may take them.
+        let has_host = self.team.host.is_some();
+        for run in self.ids_of(|it| has_host && it.seat.engine.is_hosted() && it.is_active()) {
             self.record(Change::RunEnding { run, outcome: Outcome::Lost, summary: None });
         }
         for run in self.ids_of(|it| it.claimed) {
@@ -146,12 +155,13 @@ impl Step<'_> {
             problem: run.end.problem.clone(),
             spent: run.subtree.money.spent,
         };
-        let heir = self.team.tree.ancestors(run).find(|it| it.is_active()).map(|it| it.id.clone());
-        // With nobody left above, the parent keeps the result, to find it if it is resumed.
-        if let Some(receiver) = heir.clone().or(run.parent.clone()) {
-            self.record(Change::Delivered { run: receiver, letter: result });
-        }
-        if let Some(heir) = heir {
+        // With nobody live above, the nearest run that can be resumed finds the result then.
+        let above = || self.team.tree.ancestors(run);
+        let heir = above().find(|it| it.is_active()).or_else(|| above().find(|it| it.ran_out()));
+        let Some(heir) = heir else { return };
+        let (keeps_its_own, heir) = (run.ran_out() && !heir.is_active(), heir.id.clone());
+        self.record(Change::Delivered { run: heir.clone(), letter: result });
+        if !keeps_its_own {
             self.forward_results(id, &heir);
         }
     }

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Awaited, Charter, Closing, Governance, Handover, Letter, Outcome, Request};
 use crate::{
-    Budget, Context, Delegation, Digest, Limit, Reason, RequestId, RunId, Seat, Timestamp, Usd,
+    Actor, Budget, Context, Delegation, Digest, Limit, Reason, RequestId, RunId, Seat, Timestamp,
+    Usd,
 };
 
 /// A change to a team, and when it happened.
@@ -38,8 +39,8 @@ pub enum Change {
         context: Box<Context>,
         start: Option<String>,
     },
-    /// A command's key was used on `run`, and gave the run `result`.
-    KeyUsed { run: RunId, key: String, content: Digest, result: RunId },
+    /// `by` used a command's key on `run`, and got the run `result`.
+    KeyUsed { run: RunId, by: Actor, key: String, content: Digest, result: RunId },
     /// A host took the run.
     Claimed { run: RunId, host: String, context: Box<Context> },
     /// The run began to wait.
@@ -62,7 +63,7 @@ pub enum Change {
     Spent { run: RunId, id: String, cost: Usd, estimate: bool },
     /// Mail reached the run's inbox.
     Delivered { run: RunId, letter: Letter },
-    /// Mail left the run's inbox.
+    /// Mail left the run's inbox. The numbers ascend.
     MailTaken { run: RunId, numbers: Vec<u64> },
     /// A call began to wait for an answer. Its first holder follows.
     RequestOpened { request: Box<Request>, content: Digest },

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::run::{Key, Phase, Run};
-use super::{Change, Extension, Letter, Outcome, Step, Team};
+use super::memory::Key;
+use super::run::Run;
+use super::{Change, Extension, Letter, Step, Team};
 use crate::{Actor, Budget, Limit, Refusal, RunId, Timestamp, Usd};
 
 /// New budgets, checked as a whole before any is recorded.
@@ -18,7 +19,7 @@ impl Plan {
 
 impl Run {
     fn is_resumable(&self) -> bool {
-        matches!(self.phase, Phase::Ended(Outcome::OutOfBudget | Outcome::Expired | Outcome::Lost))
+        !self.is_live() && self.ran_out()
     }
 }
 
@@ -30,7 +31,7 @@ impl Team {
         run: &Run,
         extension: &Extension,
     ) -> Result<Plan, Refusal> {
-        let funder = self.run_of(by)?.map(|it| it.acting(now)).transpose()?;
+        let funder = self.acting_run_of(by, now)?;
         let mut plan = Plan::default();
         if let Some(amount) = extension.cost {
             if let Some(funder) = funder {
@@ -98,8 +99,8 @@ impl Step<'_> {
         extension: &Extension,
     ) -> Result<(), Refusal> {
         let run = self.team.below(by, &id)?;
-        let key = Key::optional(extension.key.as_deref(), &("fund", by, extension))?;
-        if run.repeat_of(key.as_ref())?.is_some() {
+        let key = Key::of(by, extension.key.as_deref(), &("fund", extension))?;
+        if run.memory.repeat_of(key.as_ref())?.is_some() {
             return Ok(());
         }
         if extension.cost.is_none_or(|it| it == Usd::ZERO) && extension.deadline.is_none() {
@@ -124,8 +125,8 @@ impl Step<'_> {
         extension: &Extension,
     ) -> Result<(), Refusal> {
         let run = self.team.below(by, &id)?;
-        let key = Key::optional(extension.key.as_deref(), &("resume", by, extension))?;
-        if run.repeat_of(key.as_ref())?.is_some() {
+        let key = Key::of(by, extension.key.as_deref(), &("resume", extension))?;
+        if run.memory.repeat_of(key.as_ref())?.is_some() {
             return Ok(());
         }
         if !run.is_resumable() {

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::run::{Key, Phase, Run};
+use super::memory::Key;
+use super::run::{Phase, Run};
 use super::{Awaited, Change, Outcome, Step, Team};
 use crate::limits::UNREAD_MAX;
 use crate::refusal::check_filled;
@@ -27,8 +28,15 @@ pub enum Letter {
     },
     /// The owner or an ancestor writes.
     Message { from: Actor, text: String },
-    /// A run below asks for a call that the receiver may allow.
-    Request { request: RequestId, run: RunId, call: Call, reasons: Vec<Reason> },
+    /// A run below asks for a call that the receiver may allow. `note` is what the previous
+    /// holder said in passing it up.
+    Request {
+        request: RequestId,
+        run: RunId,
+        call: Call,
+        reasons: Vec<Reason>,
+        note: Option<String>,
+    },
     /// The run's money is nearly gone. This alone never wakes a run.
     Warning { available: Usd },
     /// The run had run out, and goes on.
@@ -107,12 +115,12 @@ impl Step<'_> {
         key: Option<String>,
     ) -> Result<(), Refusal> {
         let receiver = self.team.below(&from, &to)?;
-        let key = Key::optional(key.as_deref(), &(&from, &text))?;
-        if receiver.repeat_of(key.as_ref())?.is_some() {
+        let key = Key::of(&from, key.as_deref(), &text)?;
+        if receiver.memory.repeat_of(key.as_ref())?.is_some() {
             return Ok(());
         }
         check_filled("message", &text)?;
-        self.team.run_of(&from)?.map(|it| it.acting(self.now)).transpose()?;
+        self.team.acting_run_of(&from, self.now)?;
         if receiver.acting(self.now)?.inbox.unread.len() >= UNREAD_MAX {
             return Err(Refusal::TooMany { run: to, what: "unread items", max: UNREAD_MAX });
         }
@@ -181,7 +189,7 @@ impl fmt::Display for Letter {
                 summary.iter().try_for_each(|it| write!(out, " Its summary: {}", quote(it)))
             }
             Self::Message { from, text } => write!(out, "Message from {from}: {}", quote(text)),
-            Self::Request { request, run, call, reasons } => {
+            Self::Request { request, run, call, reasons, note } => {
                 let Call { tool, input } = call;
                 write!(
                     out,
@@ -189,7 +197,10 @@ impl fmt::Display for Letter {
                     quote(tool)
                 )?;
                 for reason in reasons {
-                    write!(out, " {}: {}.", quote(&reason.part), reason.text)?;
+                    write!(out, " {}: {}.", quote(&reason.part), quote(&reason.text))?;
+                }
+                if let Some(note) = note {
+                    write!(out, " It was passed up with the note {}.", quote(note))?;
                 }
                 write!(out, " Your own rules allow it. Answer it, or pass it up.")
             }

@@ -78,6 +78,10 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
+    pub(super) fn has(&self, id: &str) -> bool {
+        self.entries.contains_key(id)
+    }
+
     pub(super) fn enter(&mut self, id: String, entry: Entry) {
         let old = self.entries.insert(id, entry).map(Entry::money).unwrap_or_default();
         self.money.replace(old, entry.money());
@@ -125,6 +129,12 @@ impl Team {
         run.budget.cost.saturating_sub(self.money_given(run))
     }
 
+    /// The run that gets unused money back from the end of `ended`, if any does.
+    pub(super) fn refunded_by(&self, ended: &RunId) -> Option<RunId> {
+        let closed = self.tree.lineage(&self.tree[ended]).take_while(|it| it.subtree.live == 0);
+        closed.last().filter(|top| top.charge() < top.budget.cost)?.parent.clone()
+    }
+
     /// What the run can really commit, and whose limit sets that. It is less than what the run
     /// has available only after an overrun elsewhere in the tree.
     pub(super) fn spendable<'a>(&'a self, run: &'a Run) -> (Usd, &'a Run) {
@@ -150,7 +160,7 @@ impl Step<'_> {
             Some(_) => return Err(Refusal::Conflict(id)),
             None => {}
         }
-        self.team.check_affords(holder.acting(self.now)?, max)?;
+        self.team.check_affords(holder.calling(self.now)?, max)?;
         if matches!(holder.phase, Phase::Waiting(_)) {
             self.record(Change::Woken { run: run.clone() });
         }
@@ -180,13 +190,12 @@ impl Step<'_> {
     }
 
     pub(super) fn await_money(&mut self, run: RunId, needs: Usd) -> Result<(), Refusal> {
-        let waiter = self.team.tree.get(&run)?.acting(self.now)?;
+        let waiter = self.team.tree.get(&run)?.calling(self.now)?;
         let awaits = Awaited::Money(needs.within_max("what a run needs")?);
-        if waiter.phase == Phase::Queued {
-            return Err(Refusal::Forbidden("a run that no host has claimed makes no calls"));
-        }
-        if self.team.check_affords(waiter, needs).is_err() && waiter.phase != Phase::Waiting(awaits)
-        {
+        // The new figure replaces an earlier one even if it is affordable, which wakes the run.
+        let must_wait = matches!(waiter.phase, Phase::Waiting(Awaited::Money(_)))
+            || self.team.check_affords(waiter, needs).is_err();
+        if must_wait && waiter.phase != Phase::Waiting(awaits) {
             self.record(Change::Waiting { run, awaits });
         }
         Ok(())

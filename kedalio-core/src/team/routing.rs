@@ -147,7 +147,8 @@ impl Step<'_> {
         let (patience, notice) = match &holder {
             Actor::Owner => (team.charter.owner_answer_within, None),
             Actor::Run(run) => {
-                let notice = Change::Delivered { run: run.clone(), letter: request.notice() };
+                let notice =
+                    Change::Delivered { run: run.clone(), letter: request.notice(note.clone()) };
                 (Some(team.charter.answer_within), Some(notice))
             }
         };
@@ -177,8 +178,8 @@ impl Step<'_> {
 }
 
 impl Request {
-    fn notice(&self) -> Letter {
+    fn notice(&self, note: Option<String>) -> Letter {
         let Self { id: request, run, call, reasons, .. } = self.clone();
-        Letter::Request { request, run, call, reasons }
+        Letter::Request { request, run, call, reasons, note }
     }
 }

@@ -1,6 +1,5 @@
 //! The state of one run.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -8,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::RunState;
 use super::inbox::Inbox;
 use super::ledger::{Ledger, Money};
-use crate::refusal::check_name;
-use crate::{Budget, Context, Delegation, Digest, Refusal, RequestId, RunId, Seat, Timestamp, Usd};
+use super::memory::Memory;
+use crate::{Budget, Context, Delegation, Refusal, RunId, Seat, Timestamp, Usd};
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,15 +93,6 @@ pub(super) struct End {
     pub(super) problem: Option<String>,
 }
 
-/// What makes a repeated command or call get the same answer.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Memory {
-    pub(super) keys: BTreeMap<String, (Digest, RunId)>,
-    pub(super) calls: BTreeMap<String, (Digest, RequestId)>,
-    pub(super) granted: BTreeMap<Digest, RequestId>,
-    pub(super) barred: BTreeMap<Digest, (RequestId, Timestamp)>,
-}
-
 impl Run {
     /// Counts against `concurrent`, and keeps its share of money.
     pub(super) fn is_live(&self) -> bool {
@@ -117,6 +107,11 @@ impl Run {
     /// Could take a turn to answer a request.
     pub(super) fn can_answer(&self) -> bool {
         self.is_active() && !matches!(self.phase, Phase::Waiting(Awaited::Money(_)))
+    }
+
+    /// Ended or ending for want of money, time or a host, so it may be resumed.
+    pub(super) fn ran_out(&self) -> bool {
+        matches!(self.outcome(), Some(Outcome::OutOfBudget | Outcome::Expired | Outcome::Lost))
     }
 
     pub(super) fn outcome(&self) -> Option<Outcome> {
@@ -134,55 +129,16 @@ impl Run {
         }
     }
 
+    /// Also refuses a run that no host has claimed: it has no engine, nor a worktree of its own.
+    pub(super) fn calling(&self, now: Timestamp) -> Result<&Self, Refusal> {
+        if self.acting(now)?.phase == Phase::Queued {
+            return Err(Refusal::Forbidden("a run that no host has claimed makes no calls"));
+        }
+        Ok(self)
+    }
+
     /// The phase in which a run on `seat` begins.
     pub(super) fn first_phase(seat: &Seat) -> Phase {
         if seat.engine.is_hosted() { Phase::Queued } else { Phase::Working }
-    }
-
-    /// What an earlier command under `key` gave, if there was one.
-    pub(super) fn repeat_of(&self, key: Option<&Key>) -> Result<Option<RunId>, Refusal> {
-        match key {
-            Some(key) => recall(&self.memory.keys, key),
-            None => Ok(None),
-        }
-    }
-}
-
-/// A caller's key for a command, with that command's fingerprint.
-pub(super) struct Key {
-    pub(super) name: String,
-    pub(super) content: Digest,
-}
-
-impl Key {
-    pub(super) fn new(name: &str, content: &impl Serialize) -> Result<Self, Refusal> {
-        check_name("key or id", name)?;
-        Ok(Self { name: name.to_owned(), content: Digest::of(content) })
-    }
-
-    pub(super) fn optional(
-        name: Option<&str>,
-        content: &impl Serialize,
-    ) -> Result<Option<Self>, Refusal> {
-        name.map(|name| Self::new(name, content)).transpose()
-    }
-}
-
-pub(super) fn recall<T: Clone>(
-    used: &BTreeMap<String, (Digest, T)>,
-    key: &Key,
-) -> Result<Option<T>, Refusal> {
-    match used.get(&key.name) {
-        Some((content, _)) if *content != key.content => Err(Refusal::Conflict(key.name.clone())),
-        found => Ok(found.map(|(_, result)| result.clone())),
-    }
-}
-
-impl super::Step<'_> {
-    pub(super) fn remember(&mut self, run: &RunId, key: Option<Key>, result: &RunId) {
-        if let Some(Key { name: key, content }) = key {
-            let (run, result) = (run.clone(), result.clone());
-            self.record(super::Change::KeyUsed { run, key, content, result });
-        }
     }
 }

@@ -1,11 +1,13 @@
 //! Starting a team, starting children out of a parent's budget, and a host taking a run.
 
-use super::run::{Key, Phase, Run};
+use super::memory::Key;
+use super::run::{Phase, Run};
 use super::{Change, Charter, ChildSpec, Event, Governance, Step, Team, TeamSpec, place};
 use crate::refusal::{check_filled, check_name};
 use crate::text_form::quoted;
 use crate::{
-    Budget, BudgetSpec, Context, Limit, Refusal, RunId, SeatChoice, Span, TeamId, Timestamp, Usd,
+    Actor, Budget, BudgetSpec, Context, Limit, Refusal, RunId, SeatChoice, Span, TeamId, Timestamp,
+    Usd,
 };
 
 const ANSWER_WITHIN: Span = Span::minutes(5);
@@ -69,7 +71,7 @@ impl Team {
         parent: &Run,
         named: BudgetSpec,
     ) -> Result<Budget, Refusal> {
-        let levels_left = parent.budget.depth - 1;
+        let levels_left = parent.budget.depth.saturating_sub(1);
         let depth = named.depth.unwrap_or(levels_left);
         if levels_left == 0 || depth > levels_left {
             return Err(parent.passes(Limit::Depth, format!("{levels_left} levels")));
@@ -122,9 +124,9 @@ impl Step<'_> {
     ) -> Result<RunId, Refusal> {
         let team = &*self.team;
         let parent = team.tree.get(parent)?;
-        let key = Key::optional(child.key.as_deref(), &child)?;
-        if let Some(started) = parent.repeat_of(key.as_ref())? {
-            return Ok(started);
+        let key = Key::of(&Actor::Run(parent.id.clone()), child.key.as_deref(), &child)?;
+        if let Some(started) = parent.memory.repeat_of(key.as_ref())? {
+            return Ok(started.clone());
         }
         check_filled("brief", &child.brief)?;
         check_commit(child.start.as_deref())?;

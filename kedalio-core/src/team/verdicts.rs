@@ -2,9 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::run::{Key, Run, recall};
+use serde_json::Value;
+
+use super::memory::recall;
+use super::run::Run;
 use super::{Cause, Change, Place, Request, RequestState, Ruling, Step, Team, ToolCall};
-use crate::limits::PENDING_REQUESTS_MAX;
+use crate::limits::{INPUT_NESTING_MAX, PENDING_REQUESTS_MAX};
+use crate::refusal::check_name;
 use crate::{
     Actor, Call, Chain, Context, Delegation, Digest, Engine, Reason, Refusal, RequestId, RunId,
     Timestamp, Verdict, normalize_path,
@@ -24,7 +28,7 @@ impl Team {
     /// What the run's rules alone say to a call. It opens no request, and works after the end.
     pub fn check(&self, run: &RunId, call: &Call, place: Place) -> Result<Ruling, Refusal> {
         let run = self.tree.get(run)?;
-        call.validate()?;
+        check_call(call)?;
         Ok(self.rule(run, call, &self.context_at(run, place)?))
     }
 
@@ -88,15 +92,13 @@ impl Step<'_> {
         let team = &*self.team;
         let run = team.tree.get(id)?;
         let (call, place) = (Call::new(asked.tool, asked.input), asked.context.unwrap_or_default());
-        let key = || Key::new(&asked.id, &(&call, &place));
-        if run.memory.calls.contains_key(&asked.id)
-            && let Some(request) = recall(&run.memory.calls, &key()?)?
-        {
-            return Ok(team.request(&request)?.ruling());
+        let content = || Digest::of(&(&call, &place));
+        if let Some(request) = recall(&run.memory.calls, &asked.id, content)? {
+            return Ok(team.request(request)?.ruling());
         }
-        crate::refusal::check_name("call's id", &asked.id)?;
-        call.validate()?;
-        let context = team.context_at(run.acting(self.now)?, place.clone())?;
+        check_name("call's id", &asked.id)?;
+        check_call(&call)?;
+        let context = team.context_at(run.calling(self.now)?, place.clone())?;
 
         let mut ruling = team.rule(run, &call, &context);
         if matches!(ruling.verdict, Verdict::Allow | Verdict::Deny) {
@@ -116,7 +118,7 @@ impl Step<'_> {
         if team.pending_requests().filter(|it| it.run == *id).count() >= max {
             return Err(Refusal::TooMany { run: id.clone(), what: "pending requests", max });
         }
-        let content = key()?.content;
+        let content = content();
         let request = Box::new(Request {
             id: RequestId::new(team.id(), team.requests.len()),
             run: id.clone(),
@@ -144,6 +146,24 @@ impl Request {
     fn ruling(&self) -> Ruling {
         let verdict = if self.serious { Verdict::Serious } else { Verdict::Ask };
         Ruling { verdict, reasons: self.reasons.clone(), request: Some(self.id.clone()) }
+    }
+}
+
+/// A call's input may be stored in events and snapshots, and JSON readers refuse deep nesting.
+fn check_call(call: &Call) -> Result<(), Refusal> {
+    if !nests_within(&call.input, INPUT_NESTING_MAX) {
+        return Err(Refusal::invalid(format!(
+            "the call's input is nested past the limit of {INPUT_NESTING_MAX} levels; flatten it"
+        )));
+    }
+    Ok(call.validate()?)
+}
+
+fn nests_within(value: &Value, levels: usize) -> bool {
+    match value {
+        Value::Array(items) => levels > 0 && items.iter().all(|it| nests_within(it, levels - 1)),
+        Value::Object(map) => levels > 0 && map.values().all(|it| nests_within(it, levels - 1)),
+        _ => true,
     }
 }
 

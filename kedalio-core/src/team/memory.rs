@@ -1,0 +1,70 @@
+//! What makes a repeated command or call get the same answer.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Change, Step};
+use crate::refusal::check_name;
+use crate::{Actor, Digest, Refusal, RequestId, RunId, Timestamp};
+
+/// Keys or ids, each with the fingerprint of its command and what that gave.
+type Used<T> = BTreeMap<String, (Digest, T)>;
+
+/// What one run remembers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Memory {
+    /// Kept apart by who chose them, since a run cannot know the keys that others use on it.
+    pub(super) keys: BTreeMap<Actor, Used<RunId>>,
+    pub(super) calls: Used<RequestId>,
+    pub(super) granted: BTreeMap<Digest, RequestId>,
+    pub(super) barred: BTreeMap<Digest, (RequestId, Timestamp)>,
+}
+
+/// A caller's key for a command, with that command's fingerprint.
+pub(super) struct Key {
+    by: Actor,
+    name: String,
+    content: Digest,
+}
+
+impl Key {
+    pub(super) fn of(
+        by: &Actor,
+        name: Option<&str>,
+        content: &impl Serialize,
+    ) -> Result<Option<Self>, Refusal> {
+        let Some(name) = name else { return Ok(None) };
+        check_name("key", name)?;
+        Ok(Some(Self { by: by.clone(), name: name.to_owned(), content: Digest::of(content) }))
+    }
+}
+
+impl Memory {
+    /// What an earlier command under `key` gave, if there was one.
+    pub(super) fn repeat_of(&self, key: Option<&Key>) -> Result<Option<&RunId>, Refusal> {
+        match key.and_then(|key| Some((key, self.keys.get(&key.by)?))) {
+            Some((key, used)) => recall(used, &key.name, || key.content.clone()),
+            None => Ok(None),
+        }
+    }
+}
+
+/// What `name` gave before. The fingerprint is worked out only for a name that was used.
+pub(super) fn recall<'a, T>(
+    used: &'a Used<T>,
+    name: &str,
+    content: impl FnOnce() -> Digest,
+) -> Result<Option<&'a T>, Refusal> {
+    let Some((earlier, result)) = used.get(name) else { return Ok(None) };
+    if *earlier == content() { Ok(Some(result)) } else { Err(Refusal::Conflict(name.to_owned())) }
+}
+
+impl Step<'_> {
+    pub(super) fn remember(&mut self, run: &RunId, key: Option<Key>, result: &RunId) {
+        if let Some(Key { by, name: key, content }) = key {
+            let (run, result) = (run.clone(), result.clone());
+            self.record(Change::KeyUsed { run, by, key, content, result });
+        }
+    }
+}

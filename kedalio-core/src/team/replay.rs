@@ -1,0 +1,98 @@
+//! Rebuilding a team from its events, and refusing a log that is damaged.
+
+use std::collections::BTreeSet;
+
+use super::run::{Phase, Run};
+use super::tree::Tree;
+use super::{Change, Charter, Event, Governance, Request, RequestState, Team};
+use crate::{Actor, Refusal, RequestId, RunId};
+
+impl Team {
+    /// Rebuilds a team from all of its events, in order.
+    pub fn replay<'a>(events: impl IntoIterator<Item = &'a Event>) -> Result<Self, Refusal> {
+        let mut events = events.into_iter();
+        let Some(Change::TeamStarted { charter, governance }) = events.next().map(|it| &it.change)
+        else {
+            return Err(Refusal::invalid("the events do not begin with a team's start"));
+        };
+        Self::empty(charter.clone(), governance.clone()).caught_up(events)
+    }
+
+    /// Brings a snapshot up to date with the events that came after it, which must end where a
+    /// command's events do.
+    pub fn caught_up<'a>(
+        mut self,
+        events: impl IntoIterator<Item = &'a Event>,
+    ) -> Result<Self, Refusal> {
+        let damaged = || Refusal::invalid("an event is missing or out of order");
+        for event in events {
+            if !self.follows(&event.change) {
+                return Err(damaged());
+            }
+            self.apply(event);
+        }
+        let is_whole = self.tree.len() > 0 && self.pending_requests().all(|it| self.is_held(it));
+        if is_whole { Ok(self) } else { Err(damaged()) }
+    }
+
+    pub(super) fn empty(charter: Charter, governance: Governance) -> Self {
+        let (requests, pending) = (Vec::new(), BTreeSet::new());
+        Self { charter, governance, host: None, tree: Tree::default(), requests, pending }
+    }
+
+    /// Whatever an event names must be there, and in a state that the event can change.
+    fn follows(&self, change: &Change) -> bool {
+        let run_is = |id: &RunId, test: fn(&Run) -> bool| self.tree.get(id).is_ok_and(test);
+        let state = |id: &RequestId| self.request(id).ok().map(|request| request.state);
+        match change {
+            Change::TeamStarted { .. } => false,
+            Change::Governed { .. } => true,
+            Change::RunStarted { run, parent, .. } => {
+                run.team() == self.id() && self.tree.is_next(run, parent.as_ref())
+            }
+            Change::Claimed { run, .. } => run_is(run, Run::is_live),
+            Change::RunEnded { run, .. } => run_is(run, |it| matches!(it.phase, Phase::Ending(_))),
+            Change::Resumed { run } => run_is(run, |it| !it.is_live()),
+            Change::Woken { run } => run_is(run, |it| matches!(it.phase, Phase::Waiting(_))),
+            Change::RunEnding { run, .. } | Change::Waiting { run, .. } => {
+                run_is(run, Run::is_active)
+            }
+            Change::Held { run, id, .. } => {
+                self.tree.get(run).is_ok_and(|it| it.is_active() && !it.ledger.has(id))
+            }
+            Change::KeyUsed { run, result, .. } => {
+                self.tree.get(run).is_ok() && self.tree.get(result).is_ok()
+            }
+            Change::Exhausted { run, .. }
+            | Change::Rebudgeted { run, .. }
+            | Change::Spent { run, .. }
+            | Change::Delivered { run, .. }
+            | Change::MailTaken { run, .. } => self.tree.get(run).is_ok(),
+            Change::RequestOpened { request, .. } => {
+                request.id == RequestId::new(self.id(), self.requests.len())
+                    && run_is(&request.run, Run::is_active)
+                    && self.run_of(&request.holder).is_ok()
+            }
+            Change::RequestHeld { request, handover, .. } => {
+                state(request) == Some(RequestState::Pending)
+                    && self.run_of(&handover.holder).is_ok()
+            }
+            Change::RequestTurnedSerious { request, .. }
+            | Change::RequestClosed { request, .. } => {
+                state(request) == Some(RequestState::Pending)
+            }
+            Change::Granted { run, request, .. } => {
+                self.tree.get(run).is_ok() && state(request) == Some(RequestState::Allowed)
+            }
+            Change::Barred { run, request, .. } => {
+                self.tree.get(run).is_ok() && state(request) == Some(RequestState::Denied)
+            }
+        }
+    }
+
+    /// A request that never left its asker would let that run answer itself.
+    fn is_held(&self, request: &Request) -> bool {
+        request.holder != Actor::Run(request.run.clone())
+            && self.may_see(&request.holder, &request.run).is_ok()
+    }
+}

@@ -1,0 +1,159 @@
+//! Runs that a host claims, ends and releases.
+
+use RunState::{Done, Lost, Queued, Stopped, Working};
+
+use crate::harness::*;
+
+fn queued_team(engine: &str) -> (World, RunId) {
+    World::with(json!({
+        "seat": {"engine": engine, "metered": true},
+        "delegation": {"allow": ["Bash(make:*)"]},
+        "budget": {"concurrent": 2},
+    }))
+}
+
+fn claim(world: &mut World, run: &RunId, host: &str) -> Result<Reply, Refusal> {
+    let context = Context::new(format!("/srv/runs/{run}/work"));
+    world.give(Command::Claim { run: run.clone(), host: host.into(), context })
+}
+
+fn release(world: &mut World, run: &RunId, host: &str) -> Result<Reply, Refusal> {
+    let commit = Some(COMMIT.into());
+    world.give(Command::Release { run: run.clone(), host: host.into(), commit, problem: None })
+}
+
+/// A lead and its child, both claimed.
+fn working_pair() -> (World, RunId, RunId) {
+    let (mut world, lead) = queued_team("claude-code");
+    claim(&mut world, &lead, HOST).unwrap();
+    let child = world.child(&lead);
+    claim(&mut world, &child, HOST).unwrap();
+    (world, lead, child)
+}
+
+#[test]
+fn a_hosted_run_is_queued_until_a_host_claims_it() {
+    let (mut world, lead) = queued_team("claude-code");
+    assert_eq!(world.team.view().state, Queued);
+    claim(&mut world, &lead, HOST).unwrap();
+    world.unchanged(|it| claim(it, &lead, HOST)).unwrap();
+    let view = world.run(&lead);
+    assert_eq!((view.state, view.host.as_deref()), (Working, Some(HOST)));
+    assert_eq!(view.branch.as_deref(), Some("kedalio/t-1"));
+}
+
+#[test]
+fn a_run_that_no_host_has_claimed_makes_no_calls() {
+    let (mut world, lead) = queued_team("claude-code");
+    assert_eq!(code(world.try_call(&lead, ToolCall::new("c", Call::bash("make")))), "forbidden");
+    assert_eq!(code(world.hold(&lead, "h", "1")), "forbidden");
+    assert_eq!(code(world.await_money(&lead, "11")), "forbidden");
+}
+
+#[test]
+fn a_team_stays_on_one_host_and_no_host_takes_an_external_run() {
+    let (mut world, _, child) = working_pair();
+    assert_eq!(code(claim(&mut world, &child, "other")), "forbidden");
+    world.finish(&child);
+    assert_eq!(code(release(&mut world, &child, "other")), "forbidden");
+
+    let (mut world, lead) = World::new();
+    assert_eq!(code(claim(&mut world, &lead, HOST)), "forbidden");
+}
+
+#[test]
+fn only_its_host_places_a_hosted_run_or_speaks_for_it() {
+    let (mut world, lead, child) = working_pair();
+    let placed = json!({"context": {"worktree": "/srv/runs/new/work"}});
+    assert_eq!(code(world.try_child(&lead, placed)), "invalid");
+    assert_eq!(code(world.team.may_act_as(&by(&lead), &child)), "forbidden");
+    assert_eq!(world.team.may_act_as(&by(&child), &child), Ok(()));
+
+    let (mut world, lead) = World::new();
+    let child = world.child(&lead);
+    assert_eq!(world.team.may_act_as(&by(&lead), &child), Ok(()));
+    assert_eq!(code(world.team.may_act_as(&by(&child), &lead)), "forbidden");
+}
+
+#[test]
+fn a_stopped_run_can_do_nothing_but_reads_stopped_only_once_its_processes_are_gone() {
+    let (mut world, lead, child) = working_pair();
+    assert_eq!(code(release(&mut world, &child, HOST)), "not_ending");
+    let request = world.ask(&child, "cargo test");
+    world.stop(OWNER, &child).unwrap();
+    assert_eq!((world.state(&child), world.run(&child).ending), (Working, Some(Outcome::Stopped)));
+    assert_eq!(world.request(&request).state, RequestState::Withdrawn);
+    assert_eq!(code(world.hold(&child, "h", "1")), "ended");
+    assert_eq!(code(world.try_child(&lead, json!({}))), "concurrent");
+    assert_eq!(world.available(&lead), usd("5"));
+
+    release(&mut world, &child, HOST).unwrap();
+    assert_eq!((world.state(&child), world.run(&child).ending), (Stopped, None));
+    assert_eq!(world.available(&lead), usd("10"));
+}
+
+#[test]
+fn a_result_is_delivered_only_after_the_work_is_saved() {
+    let (mut world, lead, child) = working_pair();
+    world.finish(&child);
+    world.rest(&lead);
+    assert_eq!(world.state(&lead), RunState::Waiting);
+
+    release(&mut world, &child, HOST).unwrap();
+    world.unchanged(|it| release(it, &child, HOST)).unwrap();
+    assert_eq!(world.states([&lead, &child]), [Working, Done]);
+    let letters = world.read(&lead);
+    assert!(matches!(&letters[..], [Letter::Result { commit: Some(it), .. }] if it == COMMIT));
+    assert!(letters[0].to_string().contains("local branch kedalio/t-2"));
+}
+
+#[test]
+fn a_queued_run_ends_without_a_host() {
+    let (mut world, lead) = queued_team("claude-code");
+    world.stop(OWNER, &lead).unwrap();
+    assert_eq!(world.state(&lead), Stopped);
+    assert_eq!(code(claim(&mut world, &lead, HOST)), "ended");
+}
+
+#[test]
+fn a_lost_host_loses_its_runs_and_completes_the_ends_under_way() {
+    let (mut world, lead, child) = working_pair();
+    world.hold(&lead, "h", "1").unwrap();
+    world.finish(&child);
+    world.give(Command::LoseHost).unwrap();
+    assert_eq!(world.states([&lead, &child]), [Lost, Done]);
+    assert_eq!(world.run(&lead).estimated, usd("1"));
+    assert!(world.run(&child).problem.unwrap().contains("may not be saved"));
+}
+
+#[test]
+fn a_queued_run_is_lost_with_the_only_host_that_may_take_it() {
+    let (mut world, lead) = queued_team("claude-code");
+    world.unchanged(|it| it.give(Command::LoseHost)).unwrap();
+    claim(&mut world, &lead, HOST).unwrap();
+    let child = world.child(&lead);
+    world.give(Command::LoseHost).unwrap();
+    assert_eq!((world.state(&child), world.team.view().state), (Lost, Lost));
+}
+
+#[test]
+fn a_lost_run_is_resumed_into_the_queue_and_a_late_release_does_not_end_it() {
+    let (mut world, lead, child) = working_pair();
+    world.give(Command::LoseHost).unwrap();
+    world.resume(OWNER, &lead, json!({})).unwrap();
+    world.unchanged(|it| release(it, &lead, HOST)).unwrap();
+    assert_eq!(world.states([&lead, &child]), [Queued, Lost]);
+    claim(&mut world, &lead, HOST).unwrap();
+    assert_eq!(world.results(&lead), [(child, Outcome::Lost)]);
+}
+
+#[test]
+fn codex_is_refused_with_the_reason_where_others_would_ask() {
+    let (mut world, lead) = queued_team("codex");
+    claim(&mut world, &lead, HOST).unwrap();
+    assert_eq!(world.verdict(&lead, "make"), Verdict::Allow);
+    let ruling = world.unchanged(|it| it.call(&lead, Call::bash("cargo test")));
+    assert_eq!((ruling.verdict, ruling.request), (Verdict::Deny, None));
+    assert!(ruling.reasons[0].text.contains("Codex never asks"));
+    assert_eq!(ruling.reasons[1].level, Some(0));
+}

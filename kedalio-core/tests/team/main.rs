@@ -1,0 +1,16 @@
+//! The team machine, through its public interface and on a clock that the tests move.
+#![cfg(test)]
+
+mod contexts;
+mod ends;
+mod funding;
+mod harness;
+mod hosted;
+mod inbox;
+mod limits;
+mod money;
+mod projects;
+mod replay;
+mod requests;
+mod seats;
+mod verdicts;

@@ -1,0 +1,64 @@
+//! The engine, account and model of a child.
+
+use crate::harness::*;
+
+fn seat(engine: &str, account: &str, model: &str) -> Value {
+    json!({"engine": engine, "account": account, "model": model, "metered": account != "plan"})
+}
+
+fn team_on(account: &str) -> (World, RunId) {
+    let (mut world, lead) = World::with(json!({"seat": seat("claude-code", account, "opus")}));
+    let listed = [
+        seat("claude-code", "plan", "haiku"),
+        seat("claude-code", "plan", "opus"),
+        seat("claude-code", "key", "haiku"),
+        seat("claude-code", "key", "opus"),
+        seat("codex", "other", "gpt"),
+    ];
+    world.govern(json!({ "seats": listed }));
+    (world, lead)
+}
+
+#[test]
+fn a_child_keeps_all_of_its_parents_seat_that_it_does_not_name() {
+    let cases = [
+        ("key", json!({}), "claude-code key opus"),
+        ("key", json!({"model": "haiku"}), "claude-code key haiku"),
+        ("plan", json!({"account": "key"}), "claude-code key opus"),
+        ("key", json!({"engine": "codex"}), "codex other gpt"),
+    ];
+    for (account, named, expected) in cases {
+        let (mut world, lead) = team_on(account);
+        let child = world.try_child(&lead, named).unwrap();
+        let RunView { engine, account, model, .. } = world.run(&child);
+        assert_eq!(format!("{engine} {} {}", account.unwrap(), model.unwrap()), expected);
+    }
+}
+
+#[test]
+fn a_seat_off_the_projects_list_is_refused_with_the_choices() {
+    let (mut world, lead) = team_on("plan");
+    let unlisted = [
+        json!({"model": "other"}),
+        json!({"engine": "external"}),
+        json!({"engine": "codex", "account": "key"}),
+    ];
+    for named in unlisted {
+        let refusal = world.try_child(&lead, named).unwrap_err();
+        assert_eq!(refusal.code(), "seat");
+        assert!(refusal.to_string().contains("codex, other, gpt"), "{refusal}");
+    }
+}
+
+#[test]
+fn a_metered_run_never_starts_an_unmetered_one() {
+    let (mut world, lead) = team_on("key");
+    let refusal = world.try_child(&lead, json!({"account": "plan"})).unwrap_err();
+    assert!(refusal.to_string().contains("cannot start an unmetered one"), "{refusal}");
+}
+
+#[test]
+fn an_external_team_with_no_project_starts_no_hosted_run() {
+    let (mut world, lead) = World::new();
+    assert_eq!(code(world.try_child(&lead, json!({"engine": "claude-code"}))), "seat");
+}

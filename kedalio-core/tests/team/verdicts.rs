@@ -1,0 +1,165 @@
+//! A run's chain, and what earlier answers mean for its next call.
+
+use Verdict::{Allow, Ask, Deny, Serious};
+use kedalio_core::limits::INPUT_NESTING_MAX;
+
+use crate::harness::*;
+use crate::requests::three_levels;
+
+fn answered(world: &mut World, run: &RunId, call: Call, answer: Answer) {
+    let request = world.call(run, call).request.unwrap();
+    world.answer(world.request(&request).holder.clone(), &request, answer).unwrap();
+}
+
+#[test]
+fn a_grandchild_with_no_delegation_is_held_to_the_roots_deny() {
+    let rules = json!({"allow": ["Bash(npm:*)"], "deny": ["Bash(npm publish:*)"]});
+    let (mut world, lead) = World::with(json!({ "delegation": rules }));
+    let (_, leaf) = world.branch(&lead);
+    let ruling = world.unchanged(|it| it.call(&leaf, Call::bash("npm publish --dry-run")));
+    assert_eq!((ruling.verdict, ruling.request), (Deny, None));
+    let reason = &ruling.reasons[0];
+    assert_eq!((reason.level, reason.rule.as_deref()), (Some(0), Some("Bash(npm publish:*)")));
+    assert_eq!(world.unchanged(|it| it.verdict(&leaf, "npm test")), Allow);
+}
+
+#[test]
+fn a_childs_delegation_widens_nothing_even_under_a_lead_that_has_none() {
+    for spec in [json!({}), json!({"delegation": {}})] {
+        let (mut world, lead) = World::with(spec);
+        let child = world.try_child(&lead, json!({"delegation": {"allow": ["Bash"]}})).unwrap();
+        assert_eq!(world.verdict(&child, "make"), Ask);
+    }
+}
+
+#[test]
+fn the_project_is_the_first_level_and_the_owners_rules_are_no_level() {
+    let (mut world, lead) = World::with(json!({"rules": {"ask": ["Bash(make clean:*)"]}}));
+    world.govern(json!({
+        "delegation": {"allow": ["Bash(make:*)"]},
+        "restrictions": [{"deny": ["Bash(make wipe:*)"]}, {"serious": ["Bash(make deploy:*)"]}],
+    }));
+    let commands = ["make", "cargo test", "make clean", "make deploy", "make wipe"];
+    assert_eq!(commands.map(|it| world.verdict(&lead, it)), [Allow, Ask, Ask, Serious, Deny]);
+}
+
+#[test]
+fn an_id_is_remembered_only_when_its_call_opens_a_request() {
+    let (mut world, [_, middle, leaf]) = three_levels();
+    let call = |command| ToolCall::new("c", Call::bash(command));
+    assert_eq!(world.try_call(&middle, call("make")).unwrap().verdict, Allow);
+    let opened = world.try_call(&middle, call("cargo test")).unwrap();
+    world.answer(OWNER, opened.request.as_ref().unwrap(), Answer::Deny).unwrap();
+    assert_eq!(world.unchanged(|it| it.try_call(&middle, call("cargo test"))), Ok(opened));
+    assert_eq!(code(world.try_call(&middle, call("make"))), "conflict");
+    assert_eq!(world.try_call(&leaf, call("make")).unwrap().request, Some(parse("t-q2")));
+}
+
+#[test]
+fn allow_covers_one_call() {
+    let (mut world, [_, _, leaf]) = three_levels();
+    answered(&mut world, &leaf, Call::bash("make"), Answer::Allow);
+    assert_eq!(world.verdict(&leaf, "make"), Ask);
+}
+
+#[test]
+fn a_session_answer_is_not_inherited_and_gives_no_authority() {
+    let (mut world, [lead, middle, leaf]) = three_levels();
+    answered(&mut world, &middle, Call::bash("cargo test"), Answer::Session);
+    assert_eq!(world.verdict(&middle, "cargo test"), Allow);
+    let request = world.ask(&leaf, "cargo test");
+    assert_eq!(world.request(&request).holder, by(&lead));
+}
+
+#[test]
+fn a_session_answer_ends_with_its_run() {
+    let (mut world, lead) = World::new();
+    answered(&mut world, &lead, Call::bash("make"), Answer::Session);
+    world.spend(&lead, "10");
+    world.resume(OWNER, &lead, json!({"cost": "1"})).unwrap();
+    assert_eq!(world.verdict(&lead, "make"), Ask);
+}
+
+#[test]
+fn a_session_answer_from_an_agent_yields_to_any_tighter_rule() {
+    for (list, verdict) in [("ask", Ask), ("serious", Serious), ("deny", Deny)] {
+        let (mut world, [_, _, leaf]) = three_levels();
+        answered(&mut world, &leaf, Call::bash("make"), Answer::Session);
+        world.govern(json!({"restrictions": [{list: ["Bash(make:*)"]}]}));
+        assert_eq!(world.verdict(&leaf, "make"), verdict);
+    }
+}
+
+#[test]
+fn a_denied_call_is_denied_again_to_that_run_for_ten_minutes() {
+    let (mut world, [_, middle, leaf]) = three_levels();
+    answered(&mut world, &leaf, Call::bash("cargo test"), Answer::Deny);
+    world.pass("9m59s");
+    assert_eq!(world.unchanged(|it| it.verdict(&leaf, "cargo test")), Deny);
+    assert_eq!(world.verdict(&middle, "cargo test"), Ask);
+    world.pass("1s");
+    assert_eq!(world.verdict(&leaf, "cargo test"), Ask);
+}
+
+#[test]
+fn commands_are_the_same_by_text_directory_branch_and_links() {
+    let (mut world, lead) = World::new();
+    answered(&mut world, &lead, Call::bash("make"), Answer::Session);
+    let cases = [
+        (json!({"command": "make", "description": "Build", "timeout": 9}), json!({}), Allow),
+        (json!({"command": "make"}), json!({"cwd": "/worktree/./"}), Allow),
+        (json!({"command": "make all"}), json!({}), Ask),
+        (json!({"command": "make"}), json!({"cwd": "/worktree/src"}), Ask),
+        (json!({"command": "make"}), json!({"branch": "other"}), Ask),
+        (json!({"command": "make"}), json!({"links": {"/worktree/a": "/etc"}}), Ask),
+    ];
+    for (input, place, verdict) in cases {
+        let ruling = world.call_at(&lead, Call::new("Bash", input.clone()), place.clone());
+        assert_eq!(ruling.verdict, verdict, "{input} at {place}");
+    }
+}
+
+#[test]
+fn file_calls_are_the_same_by_tool_and_path_and_others_by_their_whole_input() {
+    let (mut world, lead) = World::new();
+    let file = |tool, path, text| Call::new(tool, json!({"file_path": path, "content": text}));
+    let issue = |title| Call::new("mcp__forge__open", json!({"repo": "a", "description": title}));
+    answered(&mut world, &lead, file("Write", "/worktree/a", "one"), Answer::Session);
+    answered(&mut world, &lead, issue("one"), Answer::Session);
+    let calls = [
+        file("Write", "/worktree/a", "two"),
+        file("Write", "/worktree/b", "one"),
+        file("Edit", "/worktree/a", "one"),
+        issue("one"),
+        issue("two"),
+    ];
+    assert_eq!(calls.map(|call| world.call(&lead, call).verdict), [Allow, Ask, Ask, Allow, Ask]);
+}
+
+#[test]
+fn checking_a_call_opens_no_request_and_works_after_the_end() {
+    let (mut world, lead) = World::new();
+    world.finish(&lead);
+    let ruling = world.team.check(&lead, &Call::bash("make"), Place::default()).unwrap();
+    assert_eq!((ruling.verdict, ruling.request), (Ask, None));
+}
+
+#[test]
+fn a_call_without_the_input_that_rules_read_is_refused() {
+    let (mut world, lead) = World::new();
+    let call = ToolCall::new("c", Call::new("Bash", json!({})));
+    assert_eq!(world.try_call(&lead, call).unwrap_err().kind(), RefusalKind::Invalid);
+}
+
+#[test]
+fn no_input_is_nested_so_deeply_that_the_team_cannot_be_read_back() {
+    let (mut world, lead) = World::with(json!({"delegation": {"allow": ["mcp__a__b"]}}));
+    let child = world.try_child(&lead, json!({"delegation": {}})).unwrap();
+    let nested = |levels| {
+        let input = (1..levels).fold(json!([]), |inner, _| json!({ "a": inner }));
+        ToolCall::new("c", Call::new("mcp__a__b", input))
+    };
+    assert_eq!(code(world.try_call(&child, nested(INPUT_NESTING_MAX + 1))), "invalid");
+    assert_eq!(world.try_call(&child, nested(INPUT_NESTING_MAX)).unwrap().verdict, Ask);
+    world.restart();
+}
