@@ -25,13 +25,20 @@ pub enum Error {
     Raced,
     /// The database failed.
     #[error("the database failed: {0}")]
-    Store(#[from] sqlx::Error),
+    Store(sqlx::Error),
     /// The database could not be brought to this version's format.
     #[error("the database cannot be opened by this version of Kedalio: {0}")]
-    Migration(#[from] sqlx::migrate::MigrateError),
+    Migration(sqlx::migrate::MigrateError),
     /// Something stored does not read back.
     #[error("stored data is damaged: {0}")]
     Damaged(String),
+}
+
+// By hand, since `#[from]` would make the cause a source too, and have it printed twice.
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Store(error)
+    }
 }
 
 impl Error {

@@ -7,11 +7,11 @@ mod tokens;
 
 use std::path::Path;
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::{Migration, MigrationType, Migrator};
-use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AnyConnection, AnyPool, ConnectOptions, SqlSafeStr};
 
 pub(crate) use self::settings::Setting;
@@ -36,9 +36,9 @@ pub(crate) struct Store {
 impl Store {
     pub(crate) async fn open(file: &Path) -> Result<Self> {
         sqlx::any::install_default_drivers();
-        let file = std::path::absolute(file).map_err(sqlx::Error::Io)?;
-        let url = SqliteConnectOptions::new().filename(file).create_if_missing(true).to_url_lossy();
-        let options = AnyConnectOptions::from_url(&url)?.disable_statement_logging();
+        let path = percent_encode(file.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+        let options: AnyConnectOptions = format!("sqlite:{path}?mode=rwc").parse()?;
+        let options = options.disable_statement_logging();
         let pool = |size| {
             let pool = AnyPoolOptions::new().max_connections(size).test_before_acquire(false);
             pool.after_connect(|connection, _| {
@@ -46,7 +46,7 @@ impl Store {
             })
         };
         let writer = pool(1).connect_with(options.clone()).await?;
-        migrator().run(&writer).await?;
+        migrator().run(&writer).await.map_err(Error::Migration)?;
         Ok(Self { readers: pool(READERS).connect_lazy_with(options), writer })
     }
 }

@@ -1,0 +1,4 @@
+//! One module for each command.
+
+pub(crate) mod serve;
+pub(crate) mod token;

@@ -1,0 +1,78 @@
+//! Projects, and the rules that they put above their teams.
+
+use serde_json::json;
+
+use crate::support::{Server, column};
+
+#[test]
+fn a_new_project_edits_and_commits_but_asks_before_workflows_and_guards_its_branches() {
+    let server = Server::start();
+    let project = json!({"name": "personal/site", "repository": server.repository("main")});
+    server.owner.post("/projects", project).created();
+    assert_eq!(server.owner.get("/projects/personal%2Fsite").ok()["base_branch"], "dev");
+
+    let lead = server.team(json!({"project": "personal/site", "engine": "external"}));
+    let write = |path: &str| {
+        let call =
+            json!({"id": path, "tool": "Write", "input": {"file_path": path, "content": ""}});
+        lead.post("calls", call).ok()["verdict"].take()
+    };
+    assert_eq!([write("src/a.rs"), write(".github/workflows/ci.yml")], ["allow", "ask"]);
+    let commands = ["git add -A && git commit -m x", "git push origin dev", "git push origin main"];
+    assert_eq!(
+        commands.map(|it| lead.bash(it, it)["verdict"].take()),
+        ["allow", "serious", "serious"]
+    );
+}
+
+#[test]
+fn a_team_does_not_start_without_its_repository_or_base_branch() {
+    let server = Server::start();
+    let repository = server.repository("main");
+    let start = |mut project: serde_json::Value| {
+        project["name"] = json!("site");
+        server.owner.send("PATCH", "/projects", project).ok();
+        server.owner.post("/teams", json!({"brief": "Work", "project": "site"}))
+    };
+    server.owner.post("/projects", json!({"name": "site", "repository": repository})).created();
+    let detail = start(json!({})).refused(409, "repository");
+    assert!(detail.contains("no base branch dev") && detail.contains("one of: main"), "{detail}");
+    let detail =
+        start(json!({"repository": format!("{repository}/gone")})).refused(409, "repository");
+    assert!(detail.contains("cannot be read as a git repository"), "{detail}");
+    assert_eq!(server.owner.get("/teams").ok(), json!({"items": []}));
+
+    let started = start(json!({"repository": repository, "base_branch": "main"})).created();
+    assert_eq!(started["lead"]["token"], json!(null));
+    assert_eq!(column(&server.owner.get("/teams?project=site").ok(), "state"), ["queued"]);
+}
+
+#[test]
+fn adding_a_project_never_replaces_another() {
+    let server = Server::start();
+    let add =
+        |repository| server.owner.post("/projects", json!({"name": "a", "repository": repository}));
+    add("/srv/one").created();
+    add("/srv/two").refused(409, "conflict");
+    assert!(
+        !add("https://user:hunter2@forge.example/a").refused(422, "invalid").contains("hunter2")
+    );
+    assert_eq!(column(&server.owner.get("/projects").ok(), "repository"), ["/srv/one"]);
+}
+
+#[test]
+fn three_like_approvals_offer_a_rule_that_reaches_the_live_team() {
+    let server = Server::start();
+    server.owner.post("/projects", json!({"name": "site", "repository": "/srv/site"})).created();
+    let lead = server.team(json!({"project": "site", "engine": "external"}));
+    for name in ["parser", "lexer", "printer"] {
+        assert_eq!(server.owner.get("/offers").ok(), json!({"items": []}));
+        server.owner.answer(&lead.ask(&format!("cargo test {name}")), "allow").ok();
+    }
+    let offer = json!({"project": "site", "rule": "Bash(cargo test:*)"});
+    assert_eq!(server.owner.get("/offers").ok(), json!({"items": [offer]}));
+
+    server.owner.post("/offers/accept", offer).ok();
+    assert_eq!(lead.bash("next", "cargo test docs")["verdict"], "allow");
+    assert_eq!(server.owner.get("/offers").ok(), json!({"items": []}));
+}
