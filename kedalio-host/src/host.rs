@@ -27,7 +27,6 @@ pub struct HostConfig {
     server_url: String,
     token: SecretString,
     folder: PathBuf,
-    token_file: Option<PathBuf>,
     engines: Vec<Box<dyn Engine>>,
 }
 
@@ -37,12 +36,7 @@ impl HostConfig {
     /// `ANTHROPIC_BASE_URL`. Whatever is wrong with them goes into the host's report.
     pub fn from_env(server_url: impl Into<String>, token: SecretString, folder: PathBuf) -> Self {
         let engines: Vec<Box<dyn Engine>> = vec![Box::new(ClaudeCode::from_env())];
-        Self { server_url: server_url.into(), token, folder, token_file: None, engines }
-    }
-
-    /// Names a file or folder that holds a token, so that an agent's touching it is a serious call.
-    pub fn guarding(self, token_file: PathBuf) -> Self {
-        Self { token_file: Some(token_file), ..self }
+        Self { server_url: server_url.into(), token, folder, engines }
     }
 }
 
@@ -58,7 +52,6 @@ pub struct Host {
 pub(crate) struct Site {
     pub(crate) client: Client,
     pub(crate) folder: Folder,
-    pub(crate) token_file: Option<PathBuf>,
     pub(crate) engines: Vec<Box<dyn Engine>>,
     stores: Mutex<HashMap<String, Arc<Store>>>,
 }
@@ -74,7 +67,7 @@ impl Host {
     /// Looks for the engines and accounts, and tells the server. A missing one is no error here:
     /// the server refuses the teams that would need it, and says why.
     pub async fn connect(config: HostConfig) -> Result<Self, HostError> {
-        let HostConfig { server_url, token, folder, token_file, engines } = config;
+        let HostConfig { server_url, token, folder, engines } = config;
         let (client, folder) = (Client::new(&server_url, token)?, Folder::open(&folder)?);
         let mut report = HostReport::default();
         for engine in &engines {
@@ -82,8 +75,7 @@ impl Host {
             report.accounts.extend(engine.accounts());
         }
         client.report_host(&report).await?;
-        let token_file = token_file.map(|path| path.canonicalize().unwrap_or(path));
-        let site = Site { client, folder, token_file, engines, stores: Mutex::default() };
+        let site = Site { client, folder, engines, stores: Mutex::default() };
         Ok(Self { site, report })
     }
 

@@ -82,7 +82,6 @@ fn context(site: &Site, id: &RunId) -> Context {
         home: std::env::var("HOME").ok().filter(|home| home.starts_with('/')),
         branch: Some(id.branch()),
         runs_root: Some(text(&site.folder.runs_root())),
-        host_token: site.token_file.as_deref().map(text),
         ..Context::new(text(&site.folder.worktree(id)))
     }
 }

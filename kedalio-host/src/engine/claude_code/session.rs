@@ -166,6 +166,10 @@ async fn read(
 fn turn(result: &Value) -> Turn {
     match (result["is_error"] == true, result["result"].as_str()) {
         (false, words) => Turn::Said(words.unwrap_or_default().to_owned()),
+        (true, Some(words)) if result["api_error_status"] == 401 => Turn::Failed(format!(
+            "The provider refused the account ({words}). Mend ANTHROPIC_API_KEY or \
+             CLAUDE_CODE_OAUTH_TOKEN where the host starts, and start it again."
+        )),
         (true, Some(words)) => Turn::Failed(words.to_owned()),
         (true, None) => Turn::Failed(format!("Claude Code failed: {}", result["errors"])),
     }
