@@ -3,6 +3,7 @@
 mod commands;
 mod data;
 mod server;
+mod terminal;
 
 use std::process::ExitCode;
 
@@ -19,6 +20,8 @@ struct Arguments {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Judge a call by the rules
+    Check(commands::check::Arguments),
     /// Run the server, with a host for its agents
     Serve(commands::serve::Arguments),
     /// Make tokens for the HTTP API
@@ -31,6 +34,7 @@ fn main() -> ExitCode {
         return keeper_main();
     }
     let done = match Arguments::parse().command {
+        Command::Check(arguments) => commands::check::run(arguments),
         Command::Serve(arguments) => block_on(commands::serve::run(arguments)),
         Command::Token(command) => block_on(commands::token::run(command)),
     };

@@ -1,4 +1,5 @@
 //! One module for each command.
 
+pub(crate) mod check;
 pub(crate) mod serve;
 pub(crate) mod token;
