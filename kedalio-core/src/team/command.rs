@@ -59,7 +59,8 @@ pub enum Command {
     Finish { run: RunId, outcome: Outcome, summary: Option<String> },
     /// Stops a run and everything below it.
     Stop { by: Actor, run: RunId, summary: Option<String> },
-    /// A host takes a run, and says where it works.
+    /// A host takes a run before it starts an engine for it, and says where it works. The requests
+    /// that an earlier engine left are withdrawn.
     Claim { run: RunId, host: String, context: Context },
     /// The host has ended the run's processes and saved its work, so the run's end is complete.
     Release { run: RunId, host: String, commit: Option<String>, problem: Option<String> },

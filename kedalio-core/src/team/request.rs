@@ -51,7 +51,7 @@ pub enum RequestState {
     Allowed,
     /// Someone, or a rule tightened meanwhile, said no.
     Denied,
-    /// Its run ended.
+    /// Its run ended, or its run's engine was restarted.
     Withdrawn,
     /// The owner's time to answer ran out.
     Unanswered,

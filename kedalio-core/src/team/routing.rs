@@ -6,7 +6,7 @@ use super::{
     Step,
 };
 use crate::refusal::check_text;
-use crate::{Actor, Refusal, RequestId, Span, Verdict};
+use crate::{Actor, Refusal, RequestId, RunId, Span, Verdict};
 
 /// How long a denied call is denied again without a new request.
 const DENIAL_LASTS: Span = Span::minutes(10);
@@ -126,6 +126,14 @@ impl Step<'_> {
                     self.lapse(id, RequestState::Unanswered, note.into());
                 }
                 _ => {}
+            }
+        }
+    }
+
+    pub(super) fn withdraw_requests_of(&mut self, run: &RunId) {
+        for id in self.pending_ids() {
+            if self.team.requests[id.index()].run == *run {
+                self.lapse(id, RequestState::Withdrawn, "The run's engine was restarted.".into());
             }
         }
     }

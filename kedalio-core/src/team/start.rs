@@ -169,8 +169,10 @@ impl Step<'_> {
             return Err(Refusal::Ended { run, outcome });
         }
         if !claimed.claimed || claimed.context != context {
-            self.record(Change::Claimed { run, host, context: Box::new(context) });
+            self.record(Change::Claimed { run: run.clone(), host, context: Box::new(context) });
         }
+        // A host claims only before it starts an engine, so the calls that wait are a dead one's.
+        self.withdraw_requests_of(&run);
         Ok(())
     }
 }

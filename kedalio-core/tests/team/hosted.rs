@@ -43,6 +43,16 @@ fn a_hosted_run_is_queued_until_a_host_claims_it() {
 }
 
 #[test]
+fn a_restarted_hosts_claim_withdraws_that_runs_requests_and_no_others() {
+    let (mut world, lead, child) = working_pair();
+    let requests = [world.ask(&child, "cargo test"), world.ask(&lead, "cargo test")];
+    claim(&mut world, &child, HOST).unwrap();
+    let states = requests.map(|request| world.request(&request).state);
+    assert_eq!(states, [RequestState::Withdrawn, RequestState::Pending]);
+    assert_eq!(world.state(&child), Working);
+}
+
+#[test]
 fn a_run_that_no_host_has_claimed_makes_no_calls() {
     let (mut world, lead) = queued_team("claude-code");
     assert_eq!(code(world.try_call(&lead, ToolCall::new("c", Call::bash("make")))), "forbidden");
