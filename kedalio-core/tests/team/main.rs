@@ -5,6 +5,7 @@ mod contexts;
 mod ends;
 mod funding;
 mod harness;
+mod histories;
 mod hosted;
 mod inbox;
 mod limits;

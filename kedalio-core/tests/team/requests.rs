@@ -244,6 +244,15 @@ fn a_holder_that_loses_the_rule_meanwhile_loses_the_request() {
 }
 
 #[test]
+fn looser_rules_answer_nothing() {
+    let (mut world, lead) = World::new();
+    let request = world.ask(&lead, "make");
+    world.govern(json!({"delegation": {"allow": ["Bash(make:*)"]}}));
+    assert_eq!(world.request(&request).state, Pending);
+    assert_eq!(world.verdict(&lead, "make"), Verdict::Allow);
+}
+
+#[test]
 fn a_run_has_only_so_many_requests_pending() {
     let (mut world, lead) = World::new();
     let mut ask = |number: usize| {

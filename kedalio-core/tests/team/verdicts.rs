@@ -91,6 +91,14 @@ fn a_session_answer_from_an_agent_yields_to_any_tighter_rule() {
 }
 
 #[test]
+fn a_session_answer_from_the_owner_never_covers_a_call_that_has_turned_serious() {
+    let (mut world, lead) = World::new();
+    answered(&mut world, &lead, Call::bash("make"), Answer::Session);
+    world.govern(json!({"restrictions": [{"serious": ["Bash(make:*)"]}]}));
+    assert_eq!(world.verdict(&lead, "make"), Serious);
+}
+
+#[test]
 fn a_denied_call_is_denied_again_to_that_run_for_ten_minutes() {
     let (mut world, [_, middle, leaf]) = three_levels();
     answered(&mut world, &leaf, Call::bash("cargo test"), Answer::Deny);

@@ -1,0 +1,116 @@
+//! Enters events in the auditor's books, and checks that each was lawful at its moment.
+
+use super::books::{Booked, Books, Entry, Stage};
+use crate::harness::*;
+
+impl Books {
+    pub(super) fn enter(&mut self, Event { at, change }: &Event, command: Option<&Command>) {
+        match change.clone() {
+            Change::Governed { governance } => self.governance = governance,
+            Change::RunStarted { run, parent, seat, budget, delegation, .. } => {
+                parent.iter().for_each(|parent| self.check_acts(parent, *at));
+                self.runs.insert(run.clone(), Booked::new(run, parent, seat, budget, delegation));
+            }
+            Change::Claimed { run, .. } => self.run(&run).is_claimed = true,
+            Change::Waiting { run, awaits } => self.run(&run).awaits = Some(awaits),
+            Change::Woken { run } => self.run(&run).awaits = None,
+            Change::RunEnding { run, outcome, .. } => {
+                self.check_has_cause(&run, outcome, *at, command);
+                let run = self.run(&run);
+                (run.stage, run.awaits) = (Stage::Ending(outcome), None);
+                run.granted.clear();
+            }
+            Change::RunEnded { run, .. } => self.enter_end(&run, command),
+            Change::Resumed { run } => {
+                assert!(self.runs[&run].ran_out() && !self.runs[&run].is_live());
+                self.check_is_superior(&run, *at, command);
+                self.run(&run).stage = Stage::Active;
+            }
+            Change::Rebudgeted { run, budget } => self.run(&run).budget = budget,
+            Change::Held { run, id, max } => {
+                self.check_acts(&run, *at);
+                if let Some(passed) = self.passed_by(&run, max) {
+                    panic!("a hold passed the cost of {passed}");
+                }
+                assert_eq!(self.run(&run).entries.insert(id, Entry::Held(max)), None);
+            }
+            Change::Spent { run, id, cost, estimate } => {
+                let earlier = self.run(&run).entries.insert(id, Entry::Spent { cost, estimate });
+                assert!(!matches!(earlier, Some(Entry::Spent { .. })), "a cost was booked twice");
+            }
+            Change::Delivered { run, letter } => self.enter_letter(&run, letter, *at, command),
+            Change::MailTaken { run, numbers } => {
+                for number in numbers {
+                    self.enter_taking(&run, number, command);
+                }
+            }
+            change => self.enter_request(*at, change, command),
+        }
+    }
+
+    pub(super) fn check_acts(&self, run: &RunId, at: Timestamp) {
+        let acts = self.runs[run].is_active() && at < self.runs[run].budget.deadline;
+        assert!(acts, "{run} acted after its end");
+    }
+
+    fn check_is_superior(&self, run: &RunId, at: Timestamp, command: Option<&Command>) {
+        let (Command::Resume { by, .. } | Command::Send { by, .. }) = command.unwrap() else {
+            panic!("nobody asked for this");
+        };
+        if let Actor::Run(superior) = by {
+            assert!(self.lineage(run).skip(1).any(|it| it.id == *superior));
+            self.check_acts(superior, at);
+        }
+    }
+
+    fn check_has_cause(&self, id: &RunId, end: Outcome, at: Timestamp, command: Option<&Command>) {
+        let run = &self.runs[id];
+        assert!(run.is_active(), "{id} ended twice");
+        let is_above = |top: &RunId| self.lineage(id).any(|it| it.id == *top);
+        let has_cause = match (end, command) {
+            (_, Some(Command::Finish { run, outcome, .. })) if (run, *outcome) == (id, end) => true,
+            (Outcome::Done, Some(Command::Rest { run, .. })) => run == id && self.live(id) == 1,
+            (Outcome::Stopped, Some(Command::Stop { by, run, .. })) => {
+                is_above(run) && (*by == OWNER || matches!(by, Actor::Run(it) if is_above(it)))
+            }
+            (Outcome::Lost, Some(Command::LoseHost)) => run.engine != Engine::External,
+            (Outcome::Expired, _) => run.budget.deadline <= at,
+            (Outcome::OutOfBudget, _) => self.is_spent(id) || self.is_starved(run),
+            _ => false,
+        };
+        assert!(has_cause, "{id} ended as {end} with no cause");
+    }
+
+    fn enter_end(&mut self, id: &RunId, command: Option<&Command>) {
+        let is_heard = self.lineage(id).skip(1).any(|it| it.is_active() || it.ran_out());
+        let run = self.run(id);
+        let Stage::Ending(outcome) = run.stage else { panic!("{id} skipped a step of its end") };
+        let is_released = matches!(command, Some(Command::Release { run, .. }) if run == id);
+        assert!(!run.is_claimed || is_released || command == Some(&Command::LoseHost));
+        (run.stage, run.is_claimed) = (Stage::Ended(outcome), false);
+        run.results_owed += usize::from(is_heard);
+        run.presume_holds_spent();
+    }
+
+    fn enter_letter(&mut self, to: &RunId, letter: Letter, at: Timestamp, cause: Option<&Command>) {
+        match &letter {
+            Letter::Result { run, .. } => {
+                let mut above = self.lineage(run).skip(1);
+                assert!(above.any(|it| it.id == *to), "a result left its lineage");
+            }
+            Letter::Message { .. } => self.check_is_superior(to, at, cause),
+            _ => {}
+        }
+        self.run(to).letters.push(letter);
+    }
+
+    /// Mail that is taken unread must turn up in another inbox.
+    fn enter_taking(&mut self, from: &RunId, number: u64, command: Option<&Command>) {
+        let letter = self.runs[from].letters[usize::try_from(number).unwrap() - 1].clone();
+        let is_read = matches!(command, Some(Command::MarkRead { run, through })
+            if run == from && number <= *through);
+        if let (Letter::Result { run, .. }, true) = (letter, is_read) {
+            self.run(&run).results_read += 1;
+        }
+    }
+}

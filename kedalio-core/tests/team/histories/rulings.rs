@@ -1,0 +1,184 @@
+//! The auditor's own idea of who may do what, and of where a request belongs.
+
+use chrono::TimeDelta;
+
+use super::books::{Booked, Books};
+use super::dice::COMMANDS;
+use crate::harness::*;
+
+pub(super) struct Asked {
+    pub(super) run: RunId,
+    pub(super) call_id: String,
+    pub(super) command: String,
+    pub(super) is_serious: bool,
+    pub(super) is_pending: bool,
+    pub(super) holder: Actor,
+    pub(super) held_since: Timestamp,
+}
+
+impl Booked {
+    pub(super) fn can_answer(&self) -> bool {
+        self.is_active() && !matches!(self.awaits, Some(Awaited::Money(_)))
+    }
+}
+
+impl Books {
+    /// The strictest answer of every level and of the owner, by comparing the rules' text.
+    pub(super) fn verdict(&self, run: &RunId, command: &str) -> Verdict {
+        let rule = format!("Bash({command}:*)");
+        let lists = [Verdict::Deny, Verdict::Serious, Verdict::Ask, Verdict::Allow];
+        let of_level = |level: &Delegation| {
+            lists
+                .into_iter()
+                .find(|list| level.rules(*list).contains(&rule))
+                .unwrap_or(Verdict::Ask)
+        };
+        let of_owner = |owner: &Restrictions| {
+            lists.into_iter().find(|list| owner.rules(*list).contains(&rule))
+        };
+        let (project, levels) = (&self.governance.delegation, self.lineage(run));
+        let levels = project.iter().chain(levels.filter_map(|it| it.delegation.as_ref()));
+        let owner = self.governance.restrictions.iter().chain([&self.spec.rules]);
+        let is_bare = project.is_none() && self.spec.delegation.is_none();
+        let floor = if is_bare { Verdict::Ask } else { Verdict::Allow };
+        levels.map(of_level).chain(owner.filter_map(of_owner)).fold(floor, Verdict::max)
+    }
+
+    pub(super) fn may(&self, actor: &Actor, command: &str) -> bool {
+        let Actor::Run(run) = actor else { return true };
+        self.verdict(run, command) == Verdict::Allow
+    }
+
+    /// When the holder's time is up.
+    pub(super) fn due(&self, asked: &Asked) -> Option<Timestamp> {
+        let patience = match asked.holder {
+            Actor::Owner => self.spec.owner_answer_within?,
+            Actor::Run(_) => self.spec.answer_within.unwrap_or(parse("5m")),
+        };
+        Some(asked.held_since + patience)
+    }
+
+    pub(super) fn enter_request(&mut self, at: Timestamp, change: Change, cause: Option<&Command>) {
+        match change {
+            Change::RequestOpened { request, .. } => {
+                let Request { id, run, call_id, call, .. } = *request;
+                self.check_acts(&run, at);
+                let command = call.input["command"].as_str().unwrap().to_owned();
+                let is_serious = self.verdict(&run, &command) == Verdict::Serious;
+                let (holder, held_since, is_pending) = (by(&run), at, true);
+                let asked =
+                    Asked { run, call_id, command, is_serious, is_pending, holder, held_since };
+                self.requests.insert(id, asked);
+            }
+            Change::RequestHeld { request, handover, .. } => {
+                assert_eq!(handover.holder, self.next_holder(&self.requests[&request]));
+                let asked = self.requests.get_mut(&request).unwrap();
+                (asked.holder, asked.held_since) = (handover.holder, at);
+            }
+            Change::RequestTurnedSerious { request, .. } => {
+                self.requests.get_mut(&request).unwrap().is_serious = true;
+            }
+            Change::RequestClosed { request, closing } => {
+                self.check_closing(&request, &closing, cause);
+                let asked = self.requests.get_mut(&request).unwrap();
+                asked.is_pending = false;
+                let (run, command) =
+                    (self.runs.get_mut(&asked.run).unwrap(), asked.command.clone());
+                match closing.answer {
+                    Some(Answer::Session) => drop(run.granted.insert(command, closing.by.unwrap())),
+                    Some(Answer::Deny) => drop(run.denied.insert(command, at)),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn next_holder(&self, asked: &Asked) -> Actor {
+        let Actor::Run(last) = &asked.holder else { panic!("a request left the owner") };
+        let above = self.lineage(last).skip(1).filter(|it| it.can_answer() && !asked.is_serious);
+        above.map(|it| by(&it.id)).find(|it| self.may(it, &asked.command)).unwrap_or(OWNER)
+    }
+
+    fn check_closing(&self, id: &RequestId, closing: &Closing, cause: Option<&Command>) {
+        let asked = &self.requests[id];
+        assert!(asked.is_pending, "{id} ended twice");
+        let verdict = self.verdict(&asked.run, &asked.command);
+        let (by, answer, passkey) = match cause {
+            Some(Command::Answer { by, request, answer, passkey, .. }) if request == id => {
+                (by, *answer, passkey)
+            }
+            _ => {
+                return assert!(match closing.state {
+                    RequestState::Denied => verdict == Verdict::Deny,
+                    RequestState::Withdrawn => {
+                        matches!(cause, Some(Command::Claim { run, .. }) if *run == asked.run)
+                            || !self.runs[&asked.run].is_active()
+                    }
+                    RequestState::Unanswered => {
+                        asked.holder == OWNER && self.due(asked).unwrap() <= closing.at
+                    }
+                    RequestState::Allowed | RequestState::Pending => false,
+                });
+            }
+        };
+        assert!(*by == OWNER || *by == asked.holder, "{by} answered another's request");
+        assert_eq!((closing.by.as_ref(), closing.answer), (Some(by), Some(answer)));
+        assert_eq!(closing.state == RequestState::Denied, answer == Answer::Deny);
+        if answer != Answer::Deny {
+            self.check_acts(&asked.run, closing.at);
+            assert!(verdict < Verdict::Deny && self.may(by, &asked.command), "{by} went too far");
+            let is_confirmed = passkey.as_ref().is_some_and(|it| it.request == *id);
+            let is_confirmed = is_confirmed && *by == OWNER && answer == Answer::Allow;
+            assert!(is_confirmed || (verdict < Verdict::Serious && !asked.is_serious));
+        }
+    }
+}
+
+/// A call gets the verdict of its rules, as earlier answers amend it.
+pub(super) fn check_reply(books: &Books, now: Timestamp, command: &Command, reply: &Reply) {
+    let (Command::Call { run, call }, Reply::Ruled(ruling)) = (command, reply) else { return };
+    if let Some((id, _)) =
+        books.requests.iter().find(|it| (&it.1.run, &it.1.call_id) == (run, &call.id))
+    {
+        return assert_eq!(ruling.request.as_ref(), Some(id));
+    }
+    books.check_acts(run, now);
+    let (run, command) = (&books.runs[run], call.input["command"].as_str().unwrap());
+    let is_barred = run.denied.get(command).is_some_and(|at| now - *at < TimeDelta::minutes(10));
+    let is_granted = run.granted.get(command).is_some_and(|granter| books.may(granter, command));
+    let expected = match books.verdict(&run.id, command) {
+        Verdict::Allow => Verdict::Allow,
+        _ if is_barred || run.engine == Engine::Codex => Verdict::Deny,
+        Verdict::Ask if is_granted => Verdict::Allow,
+        verdict => verdict,
+    };
+    assert_eq!(ruling.verdict, expected);
+    assert_eq!(ruling.request.is_some(), matches!(expected, Verdict::Ask | Verdict::Serious));
+}
+
+/// Spend is never refused for lack of money, and a hold only when it does not fit.
+pub(super) fn check_refusal(books: &Books, command: &Command, refusal: &Refusal) {
+    match command {
+        Command::Spend { run, id, .. } => assert!(books.runs[run].entries.contains_key(id)),
+        Command::Hold { run, max, .. } if refusal.code() == "cost" => {
+            assert!(books.passed_by(run, *max).is_some(), "a hold that fits was refused");
+        }
+        _ => {}
+    }
+}
+
+/// No child may do more than its parent. Only a start or new rules can change that.
+pub(super) fn check_chains(books: &Books, team: &Team, events: &[Event]) {
+    let touches = |run: &RunId, event: &Event| match &event.change {
+        Change::RunStarted { run: started, .. } => started == run,
+        change => matches!(change, Change::Governed { .. }),
+    };
+    for run in books.runs.values().filter(|run| events.iter().any(|it| touches(&run.id, it))) {
+        for command in COMMANDS {
+            let ruling = team.check(&run.id, &Call::bash(command), Place::default()).unwrap();
+            assert_eq!(ruling.verdict, books.verdict(&run.id, command));
+            assert!(run.parent.iter().all(|it| ruling.verdict >= books.verdict(it, command)));
+        }
+    }
+}
