@@ -40,9 +40,23 @@ impl Folder {
         self.runs_root().join(run.to_string()).join("work")
     }
 
-    /// The engine's own files, among them the conversation that a resumed run goes on with.
+    /// The engine's own files: the conversation, and long outputs that the agent is told to read.
+    /// Inside `.git` it may read them without asking, but not change them, and git ignores them.
     pub(crate) fn engine_state(&self, run: &RunId) -> PathBuf {
-        self.runs_root().join(run.to_string()).join("engine")
+        self.worktree(run).join(".git/engine")
+    }
+
+    /// Takes the engine's files out of a tree that is to be deleted, for when the run is resumed.
+    pub(crate) fn shelve_engine_state(&self, run: &RunId) -> Result<(), HostError> {
+        move_if_there(&self.engine_state(run), &self.shelf(run))
+    }
+
+    pub(crate) fn restore_engine_state(&self, run: &RunId) -> Result<(), HostError> {
+        move_if_there(&self.shelf(run), &self.engine_state(run))
+    }
+
+    fn shelf(&self, run: &RunId) -> PathBuf {
+        self.worktree(run).with_file_name("engine")
     }
 
     /// Costs that the server has not acknowledged yet.
@@ -55,6 +69,10 @@ impl Folder {
         let name = Uuid::new_v5(&Uuid::NAMESPACE_URL, repository.as_bytes());
         self.root.join("repositories").join(format!("{}.git", name.simple()))
     }
+}
+
+fn move_if_there(from: &Path, to: &Path) -> Result<(), HostError> {
+    if from.exists() { fs::rename(from, to).at(from) } else { Ok(()) }
 }
 
 /// Writes a file so that a reader, or a crash, sees all of it or none. The draft's ending is the one

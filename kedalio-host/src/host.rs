@@ -12,7 +12,7 @@ use tokio::task::{self, JoinSet};
 use tokio_util::sync::CancellationToken;
 
 use crate::client::Client;
-use crate::engine::{ClaudeCode, Engine};
+use crate::engine::{self, Engine};
 use crate::error::HostError;
 use crate::folder::Folder;
 use crate::git::Store;
@@ -35,9 +35,22 @@ impl HostConfig {
     /// `KEDALIO_CLAUDE_CODE`, `ANTHROPIC_API_KEY`, `CLAUDE_CODE_OAUTH_TOKEN` and
     /// `ANTHROPIC_BASE_URL`. Whatever is wrong with them goes into the host's report.
     pub fn from_env(server_url: impl Into<String>, token: SecretString, folder: PathBuf) -> Self {
-        let engines: Vec<Box<dyn Engine>> = vec![Box::new(ClaudeCode::from_env())];
-        Self { server_url: server_url.into(), token, folder, engines }
+        Self { server_url: server_url.into(), token, folder, engines: engine::from_env() }
     }
+}
+
+/// The engines and accounts that a host would find in this environment.
+pub async fn survey() -> HostReport {
+    report_on(&engine::from_env()).await
+}
+
+async fn report_on(engines: &[Box<dyn Engine>]) -> HostReport {
+    let mut report = HostReport::default();
+    for engine in engines {
+        report.engines.push(engine.probe().await);
+        report.accounts.extend(engine.accounts());
+    }
+    report
 }
 
 /// A machine that runs agents for one server.
@@ -69,11 +82,7 @@ impl Host {
     pub async fn connect(config: HostConfig) -> Result<Self, HostError> {
         let HostConfig { server_url, token, folder, engines } = config;
         let (client, folder) = (Client::new(&server_url, token)?, Folder::open(&folder)?);
-        let mut report = HostReport::default();
-        for engine in &engines {
-            report.engines.push(engine.probe().await);
-            report.accounts.extend(engine.accounts());
-        }
+        let report = report_on(&engines).await;
         client.report_host(&report).await?;
         let site = Site { client, folder, engines, stores: Mutex::default() };
         Ok(Self { site, report })
@@ -82,6 +91,17 @@ impl Host {
     /// The engines and accounts that it found.
     pub fn report(&self) -> &HostReport {
         &self.report
+    }
+
+    /// Saves the work of the runs that are ending, and releases them. It starts no agent.
+    pub async fn wind_up(self) -> Result<(), HostError> {
+        let at_once = CancellationToken::new();
+        at_once.cancel();
+        loop {
+            let runs = self.site.client.host_runs(None).await?.items;
+            let Some(ending) = runs.iter().find(|run| run.ending.is_some()) else { return Ok(()) };
+            run::attend(&self.site, &ending.id, &at_once).await?;
+        }
     }
 
     /// Runs agents until `shutdown`, or until the server refuses this host. It then ends their

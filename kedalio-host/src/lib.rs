@@ -30,6 +30,7 @@ mod folder;
 mod git;
 mod host;
 mod keeper;
+mod links;
 mod meter;
 mod run;
 
@@ -37,8 +38,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use client::{Client, ClientError};
 pub use error::HostError;
-pub use host::{Host, HostConfig};
+pub use host::{Host, HostConfig, survey};
 pub use keeper::{KEEPER_ARGUMENT, keeper_main};
+pub use links::links_among;
 
 /// Every change under these locks is a single step, so a panic elsewhere leaves their data whole.
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

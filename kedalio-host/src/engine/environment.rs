@@ -6,7 +6,7 @@ use std::ffi::OsString;
 /// Enough to find the user's toolchains, and the network. Nothing else is passed on, since any other
 /// variable may hold a secret.
 const INHERITED: &str = "
-    PATH HOME USER LOGNAME SHELL TERM TMPDIR TZ LANG LANGUAGE LC_ALL LC_CTYPE
+    PATH HOME USER LOGNAME TERM TMPDIR TZ LANG LANGUAGE LC_ALL LC_CTYPE
     XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME
     CARGO_HOME RUSTUP_HOME GOPATH GOROOT JAVA_HOME NVM_DIR PNPM_HOME PYENV_ROOT
     SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS
@@ -15,6 +15,10 @@ const INHERITED: &str = "
 pub(super) fn inherited() -> Vec<(&'static str, OsString)> {
     let present = |name| Some((name, env::var_os(name)?));
     let mut variables: Vec<_> = INHERITED.split_whitespace().filter_map(present).collect();
+
+    // Rules read a command as bash does. A first-level bash whose input is a socket takes itself
+    // for a remote login and runs ~/.bashrc, which is where people export their keys.
+    variables.extend([("SHELL", "/bin/bash".into()), ("SHLVL", "1".into())]);
 
     // The meter is on loopback, which a proxy elsewhere cannot reach.
     let mut direct = OsString::from("127.0.0.1,localhost");

@@ -12,10 +12,14 @@ use futures_util::future::BoxFuture;
 use kedalio_core::Account;
 use kedalio_core::api::EngineReport;
 
-pub(crate) use claude_code::ClaudeCode;
-
+use self::claude_code::ClaudeCode;
 use crate::error::HostError;
 use crate::run::Agent;
+
+/// Every engine, as the environment sets it up.
+pub(crate) fn from_env() -> Vec<Box<dyn Engine>> {
+    vec![Box::new(ClaudeCode::from_env())]
+}
 
 /// A program that runs coding agents.
 pub(crate) trait Engine: Debug + Send + Sync {

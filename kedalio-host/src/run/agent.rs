@@ -11,13 +11,12 @@ use serde_json::json;
 use tokio::sync::Notify;
 
 use super::inbox::Cursor;
-use super::links;
 use crate::client::Client;
 use crate::error::HostError;
 use crate::git::{Screen, Tree};
 use crate::host::Site;
-use crate::locked;
 use crate::meter::Ledger;
+use crate::{links_among, locked};
 
 /// The server takes a thousand, but long paths would then pass its limit on a body.
 const CHECKS_AT_ONCE: usize = 200;
@@ -89,7 +88,7 @@ impl Agent {
         self.confirm_mail().await?;
         let (cwd, branch) = (Some(cwd.to_owned()), self.tree.branch());
         let here = Context { cwd: cwd.clone(), ..self.context.clone() };
-        let place = Place { cwd, branch, links: links::among(call.paths(&here)) };
+        let place = Place { cwd, branch, links: links_among(call.paths(&here)) };
         let call = ToolCall { context: Some(place), ..ToolCall::new(id, call) };
         let ruling = match self.client.decide(&self.id, &call).await {
             Ok(ruling) => ruling,

@@ -3,7 +3,6 @@
 mod agent;
 mod inbox;
 mod instructions;
-mod links;
 pub(crate) mod tools;
 mod turns;
 
@@ -52,6 +51,7 @@ pub(crate) async fn attend(
     let agent = Agent::new(site, &claimed, context);
 
     if claimed.run.is_active()
+        && !wind_up.is_cancelled()
         && let Err(error) = work(site, &claimed, &agent, wind_up).await
         && !wind_up.is_cancelled()
     {
@@ -69,7 +69,11 @@ pub(crate) async fn attend(
         return saved.map(drop);
     }
     if agent.tree.path().exists() && saved.as_ref().is_ok_and(|it| it.left_out.is_empty()) {
-        agent.tree.remove().await.unwrap_or_else(|error| tracing::warn!(%error, "a tree is left"));
+        let removed = async {
+            site.folder.shelve_engine_state(id)?;
+            agent.tree.remove().await
+        };
+        removed.await.unwrap_or_else(|error| tracing::warn!(%error, "a saved tree is left"));
     }
     let commit = agent.tree.saved_commit().await;
     let problem = problem(saved, agent.tree.path()).map(clipped);
@@ -100,6 +104,7 @@ async fn work(
     if !agent.tree.path().exists() {
         check_out(site, claimed, agent, wind_up).await?;
     }
+    site.folder.restore_engine_state(&run.id)?;
     let launch = Launch {
         worktree: agent.tree.path().to_owned(),
         state: site.folder.engine_state(&run.id),

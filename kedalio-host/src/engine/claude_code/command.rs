@@ -71,6 +71,7 @@ pub(super) fn build(
         .envs(environment::inherited())
         .envs(QUIET)
         .env("CLAUDE_CONFIG_DIR", &launch.state)
+        .env("CLAUDE_CODE_TMPDIR", launch.state.join("tmp"))
         .env("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1")
         .env("ENABLE_TOOL_SEARCH", "false");
     if let Some(conversation) = resume {

@@ -8,8 +8,9 @@ const LINKS_FOLLOWED_MAX: u32 = 40;
 /// Links here would lead to the host's own files, and not to the agent's.
 const PER_PROCESS: [&str; 5] = ["/proc", "/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr"];
 
-/// The paths that lead elsewhere than they say, each with its true place.
-pub(super) fn among(paths: impl IntoIterator<Item = String>) -> BTreeMap<String, String> {
+/// The paths that lead elsewhere than they say, each with its true place: what
+/// [`Context::links`](kedalio_core::Context::links) holds.
+pub fn links_among(paths: impl IntoIterator<Item = String>) -> BTreeMap<String, String> {
     let leads_elsewhere = |path: String| {
         let mut target = PathBuf::new();
         walk(&mut target, Path::new(&path), &mut LINKS_FOLLOWED_MAX.clone());
@@ -52,13 +53,13 @@ mod tests {
         }
         let paths = ["tree/src/new", "tree/up/a/b", "tree/dangling", "tree/loop"].map(at);
         let expected = [(at("tree/up/a/b"), at("a/b")), (at("tree/dangling"), at("new"))];
-        assert_eq!(among(paths), expected.into());
+        assert_eq!(links_among(paths), expected.into());
     }
 
     #[test]
     fn the_hosts_own_streams_are_not_taken_for_the_agents() {
         assert_eq!(
-            among(["/dev/stderr", "/dev/fd/1", "/proc/self/cwd"].map(String::from)),
+            links_among(["/dev/stderr", "/dev/fd/1", "/proc/self/cwd"].map(String::from)),
             [].into()
         );
     }
