@@ -2,7 +2,7 @@
 //! enough to end everything that the engine started.
 //!
 //! It is a subreaper, so a command that detaches itself (`&`, `setsid`, a double fork) still ends
-//! up as its child. Its one order is the hang-up of its standard input, which it shares with the
+//! up as its child. Its one order is the hang-up of its standard input, which it relays to the
 //! engine. The kernel delivers that however the host goes, `kill -9` included.
 
 use std::collections::HashSet;
@@ -54,8 +54,16 @@ pub(crate) fn kept(program: &OsStr) -> tokio::process::Command {
 
 fn keep(command: &[OsString]) -> io::Result<ExitCode> {
     linux::adopt_orphans()?;
-    let engine =
-        Command::new(THIS_PROGRAM).args([KEEPER_ARGUMENT, ROLE_BECOME]).args(command).spawn()?;
+    // The engine's own input stays open to the last. At its end Claude Code would stop waiting for
+    // its answers, and send one more model request before any signal reached it.
+    let (engine_input, relay) = io::pipe()?;
+    let _kept_open = relay.try_clone()?;
+    let engine = Command::new(THIS_PROGRAM)
+        .args([KEEPER_ARGUMENT, ROLE_BECOME])
+        .args(command)
+        .stdin(engine_input)
+        .spawn()?;
+    thread::spawn(move || io::copy(&mut io::stdin(), &mut &relay));
     let status = watch(Pid::from_child(&engine));
     end_descendants();
     Ok(status?)
@@ -72,7 +80,7 @@ fn become_engine(program: &OsStr, arguments: &[OsString]) -> io::Result<ExitCode
 fn watch(engine: Pid) -> Result<ExitCode, Errno> {
     let input = io::stdin();
     loop {
-        // With no events asked for, only a hang-up is reported, and the input stays the engine's.
+        // With no events asked for, only a hang-up is reported, even while the relay is blocked.
         match poll(&mut [PollFd::new(&input, PollFlags::empty())], Some(&REAP_EVERY)) {
             Ok(0) | Err(Errno::INTR) => {}
             Ok(_) => return Ok(ExitCode::SUCCESS),
