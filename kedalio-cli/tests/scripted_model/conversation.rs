@@ -1,0 +1,66 @@
+//! What an agent has been told, read from one request.
+
+use axum::http::HeaderMap;
+use serde_json::Value;
+
+/// What a script says while it waits to hear something.
+pub(super) const IDLE: &str = "Waiting.";
+/// What Claude Code itself puts in the model's mouth when it resumes an unfinished turn.
+const FILLER: &str = "No response requested.";
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Conversation {
+    pub(crate) request: Value,
+    pub(crate) headers: HeaderMap,
+}
+
+impl Conversation {
+    fn messages(&self) -> impl Iterator<Item = &Value> {
+        self.request["messages"].as_array().into_iter().flatten()
+    }
+
+    pub(super) fn brief(&self) -> String {
+        text(&self.request["messages"][0]["content"])
+    }
+
+    /// The system prompt, and everything else that the model did not say itself.
+    pub(crate) fn heard(&self) -> String {
+        let others = self.messages().filter(|message| message["role"] != "assistant");
+        let contents = others.map(|message| &message["content"]);
+        [&self.request["system"]].into_iter().chain(contents).map(text).collect()
+    }
+
+    /// The id after each `label`, as in `Started run ID`.
+    pub(crate) fn ids_after(&self, label: &str) -> Vec<String> {
+        let id =
+            |rest: &str| rest.chars().take_while(|it| it.is_alphanumeric() || *it == '-').collect();
+        self.heard().split(label).skip(1).map(id).collect()
+    }
+
+    /// The children that it has started, in order.
+    pub(crate) fn children(&self) -> Vec<String> {
+        self.ids_after("Started run ")
+    }
+
+    /// The last request that it was asked to answer.
+    pub(crate) fn last_request(&self) -> String {
+        self.ids_after("- Request ").pop().unwrap_or_default()
+    }
+
+    pub(super) fn moves_made(&self) -> usize {
+        let own = self.messages().filter(|message| message["role"] == "assistant");
+        own.filter(|message| ![IDLE, FILLER].contains(&text(&message["content"]).trim())).count()
+    }
+}
+
+/// The text in a string, a list of blocks, or a tool's result.
+fn text(content: &Value) -> String {
+    match content {
+        Value::String(text) => format!("{text}\n"),
+        Value::Array(blocks) => blocks.iter().map(text).collect(),
+        Value::Object(block) => {
+            block.get("text").or(block.get("content")).map(text).unwrap_or_default()
+        }
+        _ => String::new(),
+    }
+}
