@@ -1,9 +1,18 @@
 //! One use of a tool.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{CallError, Context, SUBJECT_BYTES_MAX, normalize_path};
+use crate::effect::visit;
+use crate::effects::{Act, Hazard, Mentions, Tool};
+use crate::programs::Kind;
+use crate::syntax::HOLE;
+use crate::{CallError, Context, Effect, SUBJECT_BYTES_MAX, normalize_path};
+
+/// The most `..` of one path that are looked behind.
+const CLIMBS_MAX: usize = 16;
 
 /// One use of a tool: its name and its input.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,38 +40,65 @@ impl Call {
     /// Checks that the call has the input that rules read, within the limits on size and nesting.
     /// A call that fails this is never allowed.
     pub fn validate(&self) -> Result<(), CallError> {
-        let Some(field) = self.subject_field() else { return Ok(()) };
-        match self.subject() {
+        let mut is_too_deep = false;
+        visit(self, &Context::new("/"), Mentions::None, |act| {
+            is_too_deep |= matches!(act, Act::Hazard { hazard: Hazard::TooDeep, .. });
+        })?;
+        if is_too_deep { Err(CallError::TooDeep) } else { Ok(()) }
+    }
+
+    /// The command, path, patch or URL that rules read.
+    pub fn subject(&self) -> Option<&str> {
+        self.input.get(Tool::of(self).1?)?.as_str()
+    }
+
+    /// Everything that the call is seen to do, in order, on any way through its command.
+    pub fn effects(&self, context: &Context) -> Vec<Effect> {
+        let mut effects = Vec::new();
+        let visited = visit(self, context, Mentions::None, |act| effects.extend(Effect::of(act)));
+        effects.extend(visited.err().map(|error| Effect::Unknown { why: error.to_string() }));
+        effects
+    }
+
+    /// Every absolute path that the call is seen to touch or to name, so that a host can resolve
+    /// symbolic links and fill [`Context::links`]. Of a glob it gives the folder before the first
+    /// wildcard. Of a path with `..` it also gives what stands before that, which may be a link.
+    pub fn paths(&self, context: &Context) -> Vec<String> {
+        let (mut paths, mut directory) = (BTreeSet::new(), Vec::new());
+        directory.push(context.cwd.clone().unwrap_or_else(|| context.worktree.clone()));
+        // A call that is not valid touches nothing, since it is never allowed.
+        let _ = visit(self, context, Mentions::All, |act| match act {
+            Act::Run(run) => {
+                directory = run.directories.iter().map(|it| it.text.to_owned()).collect()
+            }
+            Act::File(access) => {
+                let is_wild =
+                    |it| it == HOLE || (access.kind != Kind::Literal && "*?[".contains(it));
+                let known =
+                    access.path.find(is_wild).map(|at| access.path[..at].rfind('/').unwrap_or(0));
+                paths.insert(access.path[..known.unwrap_or(access.path.len()).max(1)].to_owned());
+                let climbs = access.written.match_indices("/..").take(CLIMBS_MAX);
+                for before in
+                    climbs.map(|(at, _)| &access.written[..at]).filter(|it| !it.contains(is_wild))
+                {
+                    let starts =
+                        if before.starts_with('/') { &[String::new()][..] } else { &directory };
+                    let known = starts.iter().filter(|start| !start.contains(HOLE));
+                    paths.extend(known.map(|start| normalize_path(&format!("{start}/{before}"))));
+                }
+            }
+            _ => {}
+        });
+        paths.into_iter().collect()
+    }
+
+    /// The text of the input that rules read. It is empty for a tool that has none.
+    pub(crate) fn checked_subject(&self, field: Option<&'static str>) -> Result<&str, CallError> {
+        let Some(field) = field else { return Ok("") };
+        match self.input.get(field).and_then(Value::as_str) {
             None => Err(CallError::MissingInput { tool: self.tool.clone(), field }),
             Some(text) if text.len() > SUBJECT_BYTES_MAX => Err(CallError::TooLong { field }),
-            Some(_) => Ok(()),
-        }
-    }
-
-    /// The command, path or URL that rules read.
-    pub fn subject(&self) -> Option<&str> {
-        self.input.get(self.subject_field()?)?.as_str()
-    }
-
-    /// Every absolute path that the call is seen to touch, so that a host can resolve symbolic
-    /// links and fill [`Context::links`].
-    pub fn paths(&self, context: &Context) -> Vec<String> {
-        let cwd = context.cwd.as_ref().unwrap_or(&context.worktree);
-        let path = self.subject().filter(|_| self.subject_field() == Some("file_path"));
-        let absolute = |path: &str| match path.starts_with('/') {
-            true => normalize_path(path),
-            false => normalize_path(&format!("{cwd}/{path}")),
-        };
-        path.map(absolute).into_iter().collect()
-    }
-
-    fn subject_field(&self) -> Option<&'static str> {
-        match self.tool.as_str() {
-            "Bash" => Some("command"),
-            "Read" | "Edit" | "Write" | "MultiEdit" => Some("file_path"),
-            "NotebookEdit" => Some("notebook_path"),
-            "WebFetch" => Some("url"),
-            _ => None,
+            Some(text) => Ok(text),
         }
     }
 }

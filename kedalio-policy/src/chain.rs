@@ -1,13 +1,21 @@
 //! The delegations from the root down to one run.
 
-use crate::error::RuleFault;
-use crate::{Call, Context, Decision, Delegation, Part, Reason, Restrictions, Verdict};
+use std::sync::Arc;
+
+use crate::judge::judge;
+use crate::{Call, Context, Decision, Delegation, Restrictions, Verdict};
 
 /// The delegations from the root of a team down to one run, and the owner's rules over them.
+///
+/// A call is allowed only when every level allows every part of it. Each delegation brings its own
+/// index, so a chain costs next to nothing to build or to clone.
 #[derive(Clone, Debug)]
 pub struct Chain {
-    levels: Vec<Delegation>,
-    restrictions: Vec<Restrictions>,
+    /// The levels, and then the owner's rules.
+    delegations: Arc<[Delegation]>,
+    levels: usize,
+    restricts_paths: bool,
+    restricts_clauses: bool,
 }
 
 impl Chain {
@@ -17,72 +25,50 @@ impl Chain {
         if levels.is_empty() {
             levels.push(Delegation::default());
         }
-        Self { levels, restrictions: Vec::new() }
+        Self::of(levels.len(), levels.into())
     }
 
     /// This chain under one more set of the owner's rules.
     #[must_use]
-    pub fn restricted_by(mut self, restrictions: Restrictions) -> Self {
-        self.restrictions.push(restrictions);
-        self
+    pub fn restricted_by(self, restrictions: Restrictions) -> Self {
+        Self::of(self.levels, self.delegations.iter().cloned().chain([restrictions.0]).collect())
     }
 
-    /// Decides a call.
+    fn of(levels: usize, delegations: Arc<[Delegation]>) -> Self {
+        let rules = || delegations.iter().map(Delegation::rule_set);
+        let restricts_paths = rules().any(|rules| rules.paths.has_restrictions());
+        let restricts_clauses = rules().any(|rules| rules.clauses.has_texts());
+        Self { delegations, levels, restricts_paths, restricts_clauses }
+    }
+
+    /// Decides a call. One that fails [`Call::validate`], or whose context fails
+    /// [`Context::validate`], is at least asked about.
     pub fn check<'a>(&'a self, call: &'a Call, context: &'a Context) -> Decision<'a> {
-        let verdict = self.explain(call, context).iter().map(|part| part.verdict).max();
-        Decision { verdict: verdict.unwrap_or(Verdict::Ask), chain: self, call, context }
+        let mut verdict = Verdict::Allow;
+        judge(self, call, context, |_, finding| verdict = verdict.max(finding.verdict()));
+        Decision { verdict, chain: self, call, context }
     }
 
-    pub(crate) fn explain(&self, call: &Call, context: &Context) -> Vec<Part> {
-        let subject = call.subject().unwrap_or(&call.tool);
-        let plain = |it: char| it.is_alphanumeric() || " -_./=:".contains(it);
-        let understood = call.validate().and(context.validate()).is_ok()
-            && (call.subject().is_none() || (call.tool == "Bash" && subject.chars().all(plain)));
-        let levels = self.levels.iter().enumerate().map(|(level, it)| (Some(level), it));
-        let answers = levels.chain(self.restrictions.iter().map(|it| (None, &it.0)));
-        let strictest = answers.map(|(level, delegation)| {
-            let baseline = !delegation.permissions().without_baseline
-                && (call.tool.starts_with("mcp__kedalio__") || call.tool == "TaskStop");
-            let found = delegation.rule_set().strictest(&call.tool, subject);
-            let (verdict, text) = match found {
-                Some((list, _)) if list > Verdict::Allow => (list, "a rule restricts this"),
-                _ if !understood => (Verdict::Ask, "this is not understood"),
-                None if level.is_some() && !baseline => (Verdict::Ask, "no rule covers this"),
-                _ => (Verdict::Allow, "this is allowed"),
-            };
-            let rule = found.map(|(list, position)| delegation.rules(list)[position].clone());
-            let reason = Reason { part: subject.to_owned(), level, rule, text: text.to_owned() };
-            Part { verdict, reason }
-        });
-        strictest.max_by_key(|part| part.verdict).into_iter().collect()
-    }
-}
-
-/// Bare tool names, and exact or prefix patterns.
-#[derive(Default)]
-pub(crate) struct RuleSet(Vec<(Verdict, usize, String, Option<String>)>);
-
-impl RuleSet {
-    pub(crate) fn add(&mut self, list: Verdict, at: usize, rule: &str) -> Result<(), RuleFault> {
-        let (tool, pattern) = match rule.split_once('(') {
-            None => (rule, None),
-            Some((tool, rest)) => {
-                let unclosed = || RuleFault::new("is never closed", format!("write `{rule})`"));
-                (tool, Some(rest.strip_suffix(')').ok_or_else(unclosed)?))
-            }
-        };
-        self.0.push((list, at, tool.to_owned(), pattern.map(str::to_owned)));
-        Ok(())
+    /// The delegations, root first, without the owner's rules.
+    pub fn levels(&self) -> &[Delegation] {
+        &self.delegations[..self.levels]
     }
 
-    fn strictest(&self, called: &str, subject: &str) -> Option<(Verdict, usize)> {
-        let matches = |pattern: &str| match pattern.strip_suffix(":*") {
-            Some(prefix) => format!("{subject} ").starts_with(&format!("{prefix} ")),
-            None => pattern == subject,
-        };
-        (self.0.iter())
-            .filter(|(_, _, tool, it)| tool == called && it.as_deref().is_none_or(matches))
-            .map(|&(list, position, ..)| (list, position))
-            .max()
+    pub(crate) fn delegations(&self) -> &[Delegation] {
+        &self.delegations
+    }
+
+    /// This chain with other levels, under the same rules of the owner.
+    pub(crate) fn with_levels(&self, levels: Vec<Delegation>) -> Self {
+        let owners = self.delegations[self.levels..].iter().cloned();
+        Self::of(levels.len(), levels.into_iter().chain(owners).collect())
+    }
+
+    pub(crate) fn restricts_paths(&self) -> bool {
+        self.restricts_paths
+    }
+
+    pub(crate) fn restricts_clauses(&self) -> bool {
+        self.restricts_clauses
     }
 }

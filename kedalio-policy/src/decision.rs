@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::judge::explain;
 use crate::{Call, Chain, Context, Verdict};
 
 /// The answer to one call. Its explanation is worked out only when it is asked for.
@@ -27,7 +28,7 @@ impl Decision<'_> {
 
     /// Every part of the call with its own verdict, in the order in which they run.
     pub fn parts(&self) -> Vec<Part> {
-        self.chain.explain(self.call, self.context)
+        explain(self.chain, self.call, self.context)
     }
 }
 
@@ -42,7 +43,7 @@ pub struct Part {
 }
 
 /// Why one part of a call got its verdict.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Reason {
     /// The command, file or tool that was judged.

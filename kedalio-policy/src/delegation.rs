@@ -8,8 +8,8 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use crate::chain::RuleSet;
 use crate::permissions::Permissions;
+use crate::rules::RuleSet;
 use crate::settings::Settings;
 use crate::{PolicyError, Verdict, Warning};
 

@@ -19,18 +19,26 @@
 
 #![warn(missing_docs)]
 
+mod braces;
 mod call;
 mod chain;
 mod context;
 mod decision;
 mod delegation;
+mod effect;
+mod effects;
 mod error;
+mod glob;
+mod judge;
 #[cfg(feature = "openapi")]
 mod openapi;
 mod path;
 mod permissions;
+mod programs;
+mod rules;
 mod settings;
 mod suggest;
+mod syntax;
 mod verdict;
 
 pub use call::Call;
@@ -38,6 +46,7 @@ pub use chain::Chain;
 pub use context::Context;
 pub use decision::{Decision, Part, Reason};
 pub use delegation::{Delegation, Restrictions};
+pub use effect::Effect;
 pub use error::{CallError, Place, PolicyError, Warning};
 pub use path::normalize_path;
 pub use suggest::{Suggestion, suggest};

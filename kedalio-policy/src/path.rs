@@ -1,4 +1,14 @@
-//! Lexical work on paths.
+//! Lexical work on paths, and the places that patterns and guards start from.
+
+use std::collections::BTreeMap;
+
+use bumpalo::Bump;
+
+use crate::Context;
+use crate::glob::{Glob, Match, has_glob};
+
+/// The most links that are followed in one path, as on Linux.
+const LINKS_MAX: usize = 40;
 
 /// Removes `.`, `..` and repeated or final slashes from an absolute path, without reading the disk.
 ///
@@ -6,13 +16,128 @@
 /// assert_eq!(kedalio_policy::normalize_path("/srv//app/./src/../docs/"), "/srv/app/docs");
 /// ```
 pub fn normalize_path(absolute: &str) -> String {
-    let mut path = String::with_capacity(absolute.len());
-    for name in absolute.split('/') {
+    join(&Bump::new(), "/", absolute).to_owned()
+}
+
+/// The normal form of `path`, which starts at the normal `directory` unless it is absolute.
+pub(crate) fn join<'a>(arena: &'a Bump, directory: &'a str, path: &'a str) -> &'a str {
+    let is_absolute = path.starts_with('/');
+    if is_absolute && is_normal(path) {
+        return path;
+    }
+    let start = if is_absolute || directory == "/" { "" } else { directory };
+    let mut joined =
+        bumpalo::collections::String::with_capacity_in(start.len() + path.len() + 1, arena);
+    joined.push_str(start);
+    for name in names(path) {
         match name {
-            "" | "." => {}
-            ".." => path.truncate(path.rfind('/').unwrap_or(0)),
-            _ => path.extend(["/", name]),
+            "." => {}
+            ".." => joined.truncate(joined.rfind('/').unwrap_or(0)),
+            _ => {
+                joined.push('/');
+                joined.push_str(name);
+            }
         }
     }
-    if path.is_empty() { "/".to_owned() } else { path }
+    if joined.is_empty() { "/" } else { joined.into_bump_str() }
+}
+
+fn is_normal(absolute: &str) -> bool {
+    let bytes = absolute.as_bytes();
+    let is_odd = |(before, byte): (&u8, &u8)| (*before == b'/') & matches!(byte, b'/' | b'.');
+    !absolute.ends_with('/')
+        && !bytes.iter().zip(&bytes[1..]).fold(false, |odd, it| odd | is_odd(it))
+}
+
+/// The names in a path, from the top down.
+pub(crate) fn names(path: &str) -> impl Iterator<Item = &str> + Clone {
+    let mut rest = path;
+    std::iter::from_fn(move || {
+        rest = &rest[rest.bytes().position(|byte| byte != b'/')?..];
+        let name;
+        (name, rest) = rest.split_at(rest.bytes().position(|it| it == b'/').unwrap_or(rest.len()));
+        Some(name)
+    })
+}
+
+pub(crate) fn base_name(path: &str) -> &str {
+    path.bytes().rposition(|byte| byte == b'/').map_or(path, |slash| &path[slash + 1..])
+}
+
+/// What follows `directory` in a path at or below it. Both are normal.
+pub(crate) fn below<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(directory)?;
+    (rest.is_empty() || rest.starts_with('/') || directory == "/").then_some(rest)
+}
+
+/// [`below`] for a path that the shell will expand.
+pub(crate) fn glob_below<'a>(path: &'a str, directory: &str) -> Option<(&'a str, Match)> {
+    let (mut rest, mut certainty) = (path, Match::Yes);
+    for expected in names(directory) {
+        let name = names(rest).next()?;
+        if name != expected {
+            certainty = Match::Maybe;
+            (has_glob(name) && Glob::of_argument(name).expands_to(expected)).then_some(())?;
+        }
+        rest = &rest[1 + name.len()..];
+    }
+    Some((rest, certainty))
+}
+
+/// Where an absolute path really leads. A `..` after a link leaves the link's target, as it does on
+/// disk. Links that go round in a circle lead nowhere.
+pub(crate) fn follow_links(links: &BTreeMap<String, String>, path: &str) -> Option<String> {
+    let mut ahead: Vec<&str> = path.rsplit('/').collect();
+    let (mut real, mut followed) = (String::new(), 0);
+    while let Some(name) = ahead.pop() {
+        match name {
+            "" | "." => continue,
+            ".." => real.truncate(real.rfind('/').unwrap_or(0)),
+            _ => real.extend(["/", name]),
+        }
+        let target = links.get(&real).or_else(|| links.get(&format!("{real}/")));
+        if let Some(target) = target.filter(|target| **target != real) {
+            followed += 1;
+            (followed <= LINKS_MAX).then_some(())?;
+            ahead.extend(target.rsplit('/'));
+            real.clear();
+        }
+    }
+    Some(if real.is_empty() { "/".to_owned() } else { real })
+}
+
+/// The paths of a [`Context`], in normal form.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Places<'a> {
+    pub(crate) worktree: &'a str,
+    pub(crate) cwd: &'a str,
+    pub(crate) home: Option<&'a str>,
+    pub(crate) runs_root: Option<&'a str>,
+    pub(crate) host_token: Option<&'a str>,
+}
+
+impl<'a> Places<'a> {
+    pub(crate) fn new(arena: &'a Bump, context: &'a Context) -> Self {
+        Self::by(context, |path| join(arena, "/", path))
+    }
+
+    /// The same places with links followed, to judge paths whose links were followed too.
+    pub(crate) fn real(arena: &'a Bump, context: &'a Context) -> Self {
+        Self::by(context, |path| match follow_links(&context.links, path) {
+            Some(real) => arena.alloc_str(&real),
+            None => join(arena, "/", path),
+        })
+    }
+
+    fn by(context: &'a Context, normal: impl Fn(&'a str) -> &'a str) -> Self {
+        let worktree = normal(&context.worktree);
+        let optional = |path: &'a Option<String>| path.as_deref().map(&normal);
+        Self {
+            worktree,
+            cwd: optional(&context.cwd).unwrap_or(worktree),
+            home: optional(&context.home),
+            runs_root: optional(&context.runs_root),
+            host_token: optional(&context.host_token),
+        }
+    }
 }

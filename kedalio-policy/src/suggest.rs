@@ -1,10 +1,21 @@
 //! Allow rules that would remove questions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Call, Chain, Context, Verdict};
+use crate::effects::{Access, Act, Run, name_of};
+use crate::judge::{Finding, Judged, judge};
+use crate::path::below;
+use crate::programs::tools::INTERPRETERS;
+use crate::programs::variables::{is_harmless, is_sensitive};
+use crate::programs::{Kind, Operands, Role, Special};
+use crate::rules::escape_path;
+use crate::{Call, Chain, Context, Delegation, Verdict, normalize_path};
+
+/// Words after which an argument is likely to be a secret.
+const BEFORE_SECRETS: [&str; 8] =
+    ["auth", "credential", "key", "login", "pass", "pwd", "secret", "token"];
 
 /// An `allow` rule, and how many of the calls that were asked about it covers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,21 +28,240 @@ pub struct Suggestion {
 }
 
 /// The narrowest `allow` rules that remove the most questions, most calls first.
+///
+/// A call counts when it is asked about only for want of rules, and is allowed once all the
+/// suggestions are added at every level. A rule holds nothing but the names of programs,
+/// subcommands, options, variables, files and hosts, so no secret value. None is offered for a
+/// shell, an interpreter or a runner, or if it would match a serious call.
 pub fn suggest<'a>(
     chain: &Chain,
     calls: impl IntoIterator<Item = (&'a Call, &'a Context)>,
 ) -> Vec<Suggestion> {
-    let mut counts = BTreeMap::<String, usize>::new();
+    let (mut asked, mut serious) = (Vec::new(), Vec::new());
+    let mut groups = BTreeMap::<String, Need>::new();
     for (call, context) in calls {
-        let decision = chain.check(call, context);
-        let uncovered = decision.verdict() == Verdict::Ask
-            && decision.reasons().iter().all(|reason| reason.rule.is_none());
-        if uncovered && call.tool.starts_with("mcp__") {
-            *counts.entry(call.tool.clone()).or_default() += 1;
+        match chain.check(call, context).verdict() {
+            Verdict::Serious => serious.push((call, context)),
+            Verdict::Ask if let Some(needs) = needs(chain, call, context) => {
+                asked.push((
+                    call,
+                    context,
+                    needs.iter().map(|it| it.0.clone()).collect::<BTreeSet<_>>(),
+                ));
+                for (group, need) in needs {
+                    groups.entry(group).and_modify(|old| old.widen(&need)).or_insert(need);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    let rules: BTreeMap<_, _> = (groups.into_iter())
+        .filter_map(|(group, need)| Some((group, need.rule()?)))
+        .filter(|(_, rule)| !matches_any(chain, rule, &serious))
+        .collect();
+    let widen = |level: &Delegation| level.with_rules(Verdict::Allow, rules.values().cloned()).ok();
+    let Some(levels) = chain.levels().iter().map(widen).collect() else { return Vec::new() };
+    let widened = chain.with_levels(levels);
+
+    let mut counts = BTreeMap::<&String, usize>::new();
+    for (call, context, groups) in &asked {
+        if widened.check(call, context).verdict() == Verdict::Allow {
+            let own: BTreeSet<_> = groups.iter().filter_map(|group| rules.get(group)).collect();
+            own.into_iter().for_each(|rule| *counts.entry(rule).or_default() += 1);
         }
     }
     let mut found: Vec<_> =
-        counts.into_iter().map(|(rule, calls)| Suggestion { rule, calls }).collect();
+        counts.into_iter().map(|(rule, calls)| Suggestion { rule: rule.clone(), calls }).collect();
     found.sort_by_key(|suggestion| std::cmp::Reverse(suggestion.calls));
     found
+}
+
+/// What a call lacks, each with the group of its like. Absent if no rule should supply all of it.
+fn needs(chain: &Chain, call: &Call, context: &Context) -> Option<Vec<(String, Need)>> {
+    let mut needs = Vec::new();
+    judge(chain, call, context, |judged, finding| {
+        needs.push(match (finding, judged) {
+            (Finding::Allowed(..) | Finding::Free, _) => return,
+            (Finding::Uncovered(_), Judged::Act(Act::Run(run))) => Need::of_command(run),
+            (Finding::Uncovered(_), Judged::Act(Act::File(access))) => {
+                Need::of_file(access, context)
+            }
+            (Finding::Uncovered(_), Judged::Call(whole)) => match (whole.name, &whole.host) {
+                ("PowerShell" | "Monitor" | "Workflow", _) => None,
+                (name, Some(host)) => Need::just(format!("{name}(domain:{host})")),
+                ("Skill", _) => Need::just(format!("Skill({})", whole.skill())),
+                (name, None) => Need::just(name.to_owned()),
+            },
+            _ => None,
+        });
+    });
+    needs.into_iter().collect()
+}
+
+/// Whether a rule, by itself, would allow the very part that makes one of these calls serious.
+fn matches_any(chain: &Chain, rule: &str, serious: &[(&Call, &Context)]) -> bool {
+    let Ok(alone) = Delegation::from_lists([rule], [], []) else { return true };
+    let alone = Chain::new([alone]);
+    serious.iter().any(|(call, context)| {
+        let parts = |chain: &Chain| chain.check(call, context).parts().into_iter();
+        let guarded: Vec<_> =
+            parts(chain).filter(|part| part.verdict == Verdict::Serious).collect();
+        let is_guarded = |text: &str| guarded.iter().any(|part| part.reason.part.contains(text));
+        parts(&alone).any(|part| part.reason.rule.is_some() && is_guarded(&part.reason.part))
+    })
+}
+
+/// The least that covers some parts of one kind.
+enum Need {
+    Rule(String),
+    Command {
+        /// The names that all of the commands start with.
+        words: Vec<String>,
+        /// There is nothing after those words.
+        is_whole: bool,
+        /// Other arguments after the group's words are safe to allow.
+        may_extend: bool,
+    },
+    Files {
+        tool: &'static str,
+        folder: String,
+        only: Option<String>,
+    },
+}
+
+impl Need {
+    fn just(rule: String) -> Option<(String, Self)> {
+        (!rule.contains('*')).then(|| (rule.clone(), Self::Rule(rule)))
+    }
+
+    fn of_command(run: &Run<'_>) -> Option<(String, Self)> {
+        let (invocation, face) = (&run.invocation, run.plain.unwrap_or(run.face));
+        let (program, args) = face.words.split_first()?;
+        let names =
+            face.assignments.iter().map(|it| name_of(*it)).filter(|name| !is_harmless(name));
+        if runs_any_code(run) || names.clone().any(is_sensitive) || !is_name(program.raw, "./_-") {
+            return None;
+        }
+        let mut words: Vec<_> = names.map(|name| format!("{name}=*")).collect();
+        words.push(program.raw.to_owned());
+        let start = words.len();
+
+        let takes_names = invocation.root.program.operands == Operands::Named;
+        let mut before = "";
+        for arg in args.iter().map(|arg| arg.raw) {
+            let is_option = arg.strip_prefix('-').is_some_and(|name| {
+                is_name(name, "-") && (name.starts_with('-') || name.len() <= 3)
+            });
+            let is_subcommand = takes_names
+                && !before.starts_with('-')
+                && !arg.starts_with('-')
+                && is_name(arg, "-_:")
+                && words.len() - start < 3;
+            let has_digits = arg.bytes().filter(u8::is_ascii_digit).count() > 1;
+            if !(is_option || is_subcommand)
+                || has_digits
+                || BEFORE_SECRETS.iter().any(|it| before.contains(it))
+            {
+                break;
+            }
+            words.push(arg.to_owned());
+            before = arg;
+        }
+
+        // A group is one subcommand. After `run` or a noun such as `pr`, the next word is part of it.
+        let named = words[start..].iter().take_while(|word| !word.starts_with('-')).count();
+        let is_nested = words.get(start).is_some_and(|it| {
+            matches!(it.as_str(), "run" | "run-script" | "compose" | "stash" | "worktree")
+        }) || (invocation.root.program.names.starts_with("gh") && named > 1);
+        let is_listed = !invocation.root.program.names.is_empty() && takes_names;
+        let wanted = invocation.subcommands.max(1 + usize::from(is_nested));
+        let runs_options =
+            invocation.grammar.offers(Role::Runs) || invocation.grammar.offers(Role::Starts);
+        let may_extend = (named >= wanted || !is_listed) && !runs_options;
+        let group = format!("Bash({})", words[..start + named.min(wanted)].join(" "));
+        let is_whole = words.len() - start == args.len();
+        Some((group, Self::Command { words, is_whole, may_extend }))
+    }
+
+    fn of_file(access: &Access<'_>, context: &Context) -> Option<(String, Self)> {
+        let tool = if access.how.writes { "Edit" } else { "Read" };
+        let home = context.home.as_deref().map(normalize_path);
+        let path = match (
+            below(access.path, &normalize_path(&context.worktree)),
+            home.and_then(|it| below(access.path, &it)),
+        ) {
+            _ if access.kind != Kind::Literal => return None,
+            (Some(rest), _) => rest.to_owned(),
+            (None, Some(rest)) => format!("~{rest}"),
+            (None, None) => format!("/{}", access.path),
+        };
+        // The rule's grammar takes off one layer of backslashes before the pattern is read.
+        let path = escape_path(&path).replace("\\\\", "\\\\\\\\");
+        let (folder, name) = path.rsplit_once('/')?;
+        if matches!(folder, "" | "~" | "/") {
+            return Some(format!("{tool}({path})"))
+                .filter(|_| !name.is_empty())
+                .and_then(Self::just);
+        }
+        let need = Self::Files { tool, folder: folder.to_owned(), only: Some(name.to_owned()) };
+        Some((format!("{tool}({folder}/**)"), need))
+    }
+
+    /// Makes this cover another need of its group too.
+    fn widen(&mut self, other: &Self) {
+        match (self, other) {
+            (
+                Self::Command { words, is_whole, may_extend },
+                Self::Command { words: others, is_whole: other_is_whole, may_extend: other_may },
+            ) => {
+                *is_whole &= *other_is_whole && words == others;
+                *may_extend &= other_may;
+                words.truncate(
+                    words.iter().zip(others).take_while(|(one, other)| one == other).count(),
+                );
+            }
+            (Self::Files { only, .. }, Self::Files { only: other, .. }) if only != other => {
+                *only = None
+            }
+            _ => {}
+        }
+    }
+
+    fn rule(self) -> Option<String> {
+        match self {
+            Self::Rule(rule) => Some(rule),
+            Self::Command { words, is_whole: true, .. } => {
+                Some(format!("Bash({})", words.join(" ")))
+            }
+            Self::Command { words, may_extend, .. } => {
+                may_extend.then(|| format!("Bash({}:*)", words.join(" ")))
+            }
+            Self::Files { tool, folder, only } => {
+                Some(format!("{tool}({folder}/{})", only.as_deref().unwrap_or("**")))
+            }
+        }
+    }
+}
+
+fn is_name(word: &str, marks: &str) -> bool {
+    let is_plain = |it: char| it.is_ascii_alphanumeric() || marks.contains(it);
+    let is_mixed = word.len() > 3 && word.contains(char::is_uppercase) && !word.contains('/');
+    !word.is_empty()
+        && word.len() <= if word.contains('/') { 80 } else { 24 }
+        && word.chars().all(is_plain)
+        && !is_mixed
+}
+
+fn runs_any_code(run: &Run<'_>) -> bool {
+    use Special::{Agent, Aliases, Awk, Configures, Finds, Sed, Sources, Traps};
+    let (invocation, program) = (&run.invocation, run.invocation.program());
+    INTERPRETERS.contains(&run.name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.'))
+        || program.is_runner()
+        || !invocation.command.is_empty()
+        || invocation.roles.has(Role::Runs)
+        || matches!(
+            program.special,
+            Agent | Aliases | Awk | Configures | Finds | Sed | Sources | Traps
+        )
 }

@@ -1,0 +1,206 @@
+//! The shell's own commands, which change its state.
+
+use super::expand::PIPE_PATH;
+use super::state::State;
+use super::variables::is_numeric;
+use super::{How, Origin, Run, Scope, UNKNOWN, Variables, Walker, name_of};
+use crate::path::below;
+use crate::programs::variables::{is_harmless, is_plain_shell_option, is_sensitive};
+use crate::programs::{Arg, Invocation, Kind, Role, Special};
+use crate::syntax::{Piece, Word, assigned_name, is_name};
+
+impl<'a> Walker<'a, '_> {
+    /// Whether a builtin that needs no rule still needs none with these arguments.
+    pub(super) fn is_free(&self, invocation: &Invocation<'a>) -> bool {
+        let args = || invocation.operands.iter().map(|operand| operand.arg);
+        let names = || args().map(|arg| assigned_name(arg.text).unwrap_or(arg.text));
+        match invocation.program().special {
+            Special::Exports => !invocation.operands.is_empty() && names().all(is_harmless),
+            Special::Declares => {
+                let is_local =
+                    invocation.flags.iter().all(|flag| matches!(flag.name, "a" | "A" | "r"));
+                is_local && !invocation.operands.is_empty() && !names().any(is_sensitive)
+            }
+            Special::SetsOptions => {
+                args().all(|it| is_plain_shell_option(it.text) || is_numeric(it))
+            }
+            // Split into `-v` and a subscript, such text would run a command.
+            Special::Tests => !args().any(|arg| {
+                let is_output = arg.raw.contains("$(") || arg.raw.contains('`');
+                arg.kind == Kind::Words && (is_output || self.state.variables.hold_unknown_text())
+            }),
+            _ => true,
+        }
+    }
+
+    /// Follows a command that changes the shell, and returns the state after its failure.
+    pub(super) fn builtin(&mut self, run: &Run<'a>) -> State<'a> {
+        let (invocation, args) = (&run.invocation, &run.face.words[1..]);
+        let operands = || invocation.operands.iter().map(|operand| operand.arg);
+        for name in invocation.values(Role::Assigns) {
+            self.set(name.text, UNKNOWN);
+        }
+        match invocation.program().special {
+            Special::ChangesDirectory => return self.change_directory(run),
+            Special::ForgetsDirectory => self.state.directories = self.unknown_directory(),
+            Special::Exports | Special::Declares => self.declare(run),
+            Special::ReadsVariables => {
+                let skipped = usize::from(run.name == "getopts");
+                operands().skip(skipped).for_each(|name| self.set(name.text, UNKNOWN));
+            }
+            Special::Formats => match args {
+                [option, name, ..] if option.text == "-v" => self.set(name.text, UNKNOWN),
+                [first, ..] if first.text.starts_with("-v") => self.set(&first.text[2..], UNKNOWN),
+                [first, _, ..] if first.may_be_option() => self.set(first.text, UNKNOWN),
+                _ => {}
+            },
+            Special::Calculates => args.iter().for_each(|arg| self.calculate(arg.text)),
+            Special::Tests => self.test(args),
+            Special::Exits | Special::Jumps => {
+                self.jumped =
+                    Some(self.jumped.map_or(self.state, |old| self.merge(old, self.state)));
+                let exits = invocation.program().special == Special::Exits && args.len() <= 1;
+                self.state.ended |= exits;
+            }
+            Special::Sources => self.source_file(args),
+            Special::Traps => {
+                operands().take(1).filter(|it| it.text != "-").for_each(|it| self.later(it))
+            }
+            Special::Aliases => {
+                for alias in operands() {
+                    let value = alias.text.split_once('=').map_or("", |(_, value)| value);
+                    self.later(alias.part(self.concat(&[value, " \"$@\""])));
+                }
+            }
+            _ => {}
+        }
+        self.state
+    }
+
+    fn change_directory(&mut self, run: &Run<'a>) -> State<'a> {
+        let before = self.state;
+        let searches = before.variables.get("CDPATH").is_some();
+        let target = match run.invocation.operands {
+            [] if run.name == "cd" => self.variable("HOME"),
+            [only] if only.arg.text != "-" && !only.arg.text.starts_with('+') && !searches => {
+                only.arg
+            }
+            _ => UNKNOWN,
+        };
+        self.touch(target, How::READ);
+        self.enter(target);
+        if before.variables.get("PWD").is_some() {
+            self.bind("PWD", UNKNOWN);
+        }
+        // Whatever holds the first directory or the worktree is known to exist.
+        let exists = |directory: &Arg<'_>| {
+            [self.places.cwd, self.places.worktree]
+                .iter()
+                .any(|it| below(it, directory.text).is_some())
+        };
+        let cannot_fail = run.invocation.flags.is_empty()
+            && self.state.directories.iter().all(exists)
+            && (target.text.starts_with('/') && !target.text.contains("..")
+                || target.text.trim_matches(['.', '/']).is_empty());
+        if cannot_fail { self.state } else { before }
+    }
+
+    fn declare(&mut self, run: &Run<'a>) {
+        let invocation = &run.invocation;
+        let exports =
+            invocation.program().special == Special::Exports && invocation.flags.is_empty();
+        for arg in invocation.operands.iter().map(|operand| operand.arg) {
+            if assigned_name(arg.text).is_none() {
+                self.note_name(arg.text);
+                if !exports || !is_name(arg.text) {
+                    self.set(arg.text, UNKNOWN);
+                }
+                continue;
+            }
+            let before = self.state;
+            self.assign(arg);
+            self.mention_value(arg);
+            if arg.text[name_of(arg).len()..].starts_with("=(") {
+                self.unknown("it declares an array from text that could hold a command");
+            }
+            if !exports {
+                // Outside a function, `local` fails and leaves the old value.
+                self.admit(before);
+            }
+        }
+        // These make later assignments fail, or do something else.
+        let is_plain =
+            invocation.flags.iter().all(|it| matches!(it.name, "a" | "A" | "x" | "g" | "p"));
+        if run.name == "readonly" || !is_plain {
+            self.state.variables = Variables::LOST;
+        }
+        if invocation.has_flag("n") || invocation.has_flag("i") {
+            self.unknown("it declares a variable whose value could hold a command");
+        }
+    }
+
+    fn source_file(&mut self, args: &'a [Arg<'a>]) {
+        match args.first() {
+            Some(file) if file.text == PIPE_PATH => {
+                self.unknown("it runs what another command prints")
+            }
+            Some(file) if is_stdin(*file) => self.run_stdin(),
+            _ => self.run_file(args),
+        }
+        self.forget_values();
+    }
+
+    /// Walks a script that the shell keeps for later, when anything may have changed.
+    fn later(&mut self, script: Arg<'a>) {
+        let before = self.state;
+        self.forget_values();
+        let start = self.state;
+        let failed = self.deeper(Scope { covered: true, ..self.scope }, |it| it.evaluate(script));
+        let after = self.merge(self.state, failed);
+        self.state = before;
+        if after.directories != start.directories {
+            self.state.directories = self.unknown_directory();
+        }
+        if after.variables != start.variables {
+            self.state.variables = Variables::LOST;
+        }
+    }
+
+    fn test(&mut self, args: &[Arg<'a>]) {
+        for pair in args.windows(2) {
+            match (pair[0].text.as_bytes(), pair[1]) {
+                (b"-v" | b"-R", name) if !is_name(name.text) => {
+                    self.unknown("it tests a variable whose name may hold a command");
+                }
+                ([b'-', letter], file)
+                    if b"bcdefghkprsuwxGLNOS".contains(letter) && !file.has_holes() =>
+                {
+                    self.touch(file, How::READ.from(Origin::Incidental));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// `[[ … ]]`, whose numeric comparisons are arithmetic.
+    pub(super) fn double_brackets(&mut self, words: &'a [Word<'a>]) {
+        let compares = |word: Option<&Word<'_>>| {
+            word.is_some_and(|it| matches!(it.raw, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge"))
+        };
+        let mut args = self.list(words.len());
+        for (at, word) in words.iter().enumerate() {
+            if !compares(words.get(at + 1)) && !compares(words.get(at.wrapping_sub(1))) {
+                args.push(self.value(word));
+            } else if word.pieces.is_empty() {
+                self.arithmetic(self.arena.alloc([Piece::Bare(word.raw)]));
+            } else {
+                self.arithmetic(word.pieces);
+            }
+        }
+        self.test(&args);
+    }
+}
+
+pub(super) fn is_stdin(file: Arg<'_>) -> bool {
+    file.text == "-" || file.text.starts_with("/dev/") || file.text.starts_with("/proc/")
+}

@@ -1,0 +1,303 @@
+//! One simple command: what it is, and then what it does.
+
+use super::state::State;
+use super::{Act, Face, Hazard, How, NUMBER, Origin, Run, Stdin, UNKNOWN, Walker};
+use crate::glob::has_glob;
+use crate::path::base_name;
+use crate::programs::tools::{SANDBOX_OFF_OPTIONS, SANDBOX_OFF_VALUES};
+use crate::programs::variables::{holds_command, is_harmless, is_sensitive};
+use crate::programs::{Arg, Invocation, Kind, Role, Special, Standing};
+use crate::syntax::{HOLE, Redirect, Word, assigned_name};
+
+impl<'a> Walker<'a, '_> {
+    pub(super) fn simple(
+        &mut self,
+        (prefix, words): (&'a [Word<'a>], &'a [Word<'a>]),
+        redirects: &'a [Redirect<'a>],
+    ) -> State<'a> {
+        let declares = words.first().is_some_and(|first| {
+            matches!(first.raw, "export" | "local" | "declare" | "typeset" | "readonly")
+        });
+        let mut args = self.list(words.len());
+        for word in words {
+            if declares && assigned_name(word.raw).is_some() {
+                args.push(self.assignment(word));
+            } else {
+                self.expand(word, &mut args);
+            }
+        }
+        let prints_elsewhere = self.redirect(redirects);
+
+        let outer = self.state.variables;
+        let mut assignments = self.list(prefix.len());
+        for word in prefix {
+            let assignment = self.assignment(word);
+            self.assign(assignment);
+            assignments.push(assignment);
+        }
+        let (assignments, words) = (assignments.into_bump_slice(), args.into_bump_slice());
+        let face = Face { assignments, words, outer: None };
+        self.output = None;
+        if words.is_empty() {
+            if !assignments.is_empty() {
+                let is_plain = !assignments.iter().any(|it| is_sensitive(name_of(*it)));
+                self.report_assignments(
+                    face,
+                    if is_plain { Standing::Free } else { Standing::Ordinary },
+                );
+            }
+            return self.state;
+        }
+
+        let inner = self.state.variables;
+        let mut failed = self.run(face);
+        if !assignments.is_empty() {
+            // A prefix lasts only for its command, unless that is one of a few builtins.
+            let is_unchanged = self.state.variables.is_plainly(inner);
+            let lasts = matches!(words[0].text, ":" | "." | "eval" | "export" | "set");
+            self.state.variables = match is_unchanged && !lasts {
+                true => outer,
+                false => self.without_prefix(outer, assignments),
+            };
+            failed.variables = self.state.variables;
+        }
+        if prints_elsewhere {
+            self.output = None;
+        }
+        failed
+    }
+
+    pub(super) fn report_assignments(&mut self, face: Face<'a>, standing: Standing) {
+        let run = self.describe(face, "", Invocation::scan(self.arena, "", &[]), standing);
+        (self.sink)(Act::Run(&run));
+    }
+
+    /// Follows one `NAME=value`.
+    pub(super) fn assign(&mut self, assignment: Arg<'a>) {
+        let name = name_of(assignment);
+        let rest = &assignment.text[name.len()..];
+        let value = rest.strip_prefix('=').map_or(UNKNOWN, |value| assignment.part(value));
+        if let Some((index, _)) =
+            rest.strip_prefix('[').and_then(|it| it.rsplit_once("]=").or(it.rsplit_once("]+=")))
+        {
+            self.calculate(index);
+        }
+        if holds_command(name) {
+            self.run_script(value);
+        }
+        // The shell takes these for arithmetic.
+        if matches!(name, "RANDOM" | "SRANDOM" | "OPTIND" | "HISTCMD") {
+            self.calculate(value.text);
+        }
+        // Bash also expands a `~` after a colon.
+        self.bind(name, if value.text.contains(":~") { UNKNOWN } else { value });
+    }
+
+    /// A variable that a program is given may name a file for it.
+    pub(super) fn mention_value(&mut self, assignment: Arg<'a>) {
+        let value = assignment.text.split_once('=').map_or("", |(_, value)| value);
+        self.mention(assignment.part(value));
+    }
+
+    /// Walks a command whose words are known, and returns the state after its failure.
+    pub(super) fn run(&mut self, face: Face<'a>) -> State<'a> {
+        let Some((&program, args)) = face.words.split_first() else { return self.state };
+        let name = base_name(program.text);
+        let is_path = name.len() < program.text.len();
+        let is_unknown = match program.kind {
+            Kind::Literal => false,
+            Kind::Glob | Kind::Unknown => name.contains(HOLE) || has_glob(name),
+            Kind::Words => true,
+        };
+        if is_unknown {
+            self.unknown("the program that it runs is known only at run time");
+        } else if assigned_name(program.text).is_some() {
+            // After a continued line, bash may take this for an assignment after all.
+            self.run_inner(face.words, None);
+        }
+
+        let mut invocation = Invocation::scan(self.arena, name, args);
+        // Only a program that is named plainly is surely the one in the tables.
+        let is_plain = !is_path && !program.raw.contains(['$', '`']);
+        let mut standing = if is_plain { self.standing(&invocation) } else { Standing::Ordinary };
+        if standing != Standing::Transparent && !has_harmless_prefix(face, &invocation) {
+            standing = Standing::Ordinary;
+        }
+        let before = self.state;
+        let plain = self.enter_directories(face, &invocation);
+        if invocation.root.program.special == Special::Git {
+            invocation = self.spell_out_push(invocation);
+        }
+        if invocation.flags.first().is_some_and(|first| first.global) && plain.is_none() {
+            standing = Standing::Ordinary;
+        }
+        let run = Run { plain, ..self.describe(face, name, invocation, standing) };
+        (self.sink)(Act::Run(&run));
+
+        if is_path {
+            self.mention_as(program, How::READ.from(Origin::Mention));
+        }
+        for &assignment in face.assignments.iter().filter(|_| face.outer.is_none()) {
+            self.mention_value(assignment);
+        }
+        let mut failed = self.effects(&run);
+        if invocation.roles.has(Role::Directory) {
+            (self.state.directories, failed.directories) = (before.directories, before.directories);
+        }
+        if is_path {
+            self.admit(before);
+        }
+        if !self.functions.is_empty() {
+            self.admit(failed);
+            self.admit(before);
+            self.call_functions(program);
+            self.output = None;
+            return self.state;
+        }
+        failed
+    }
+
+    fn describe(
+        &self,
+        face: Face<'a>,
+        name: &'a str,
+        invocation: Invocation<'a>,
+        standing: Standing,
+    ) -> Run<'a> {
+        Run {
+            face,
+            plain: None,
+            name,
+            invocation,
+            standing,
+            covered: self.scope.covered || standing == Standing::Transparent,
+            pipeline: self.scope.pipeline.unwrap_or(0),
+            directories: self.state.directories,
+            variables: self.state.variables,
+        }
+    }
+
+    /// What the program's standing comes to with these arguments.
+    fn standing(&self, invocation: &Invocation<'a>) -> Standing {
+        let (program, roles) = (invocation.program(), invocation.roles);
+        let may_hide = invocation.may_hide_option || invocation.may_shift;
+        let all_listed = || invocation.own_flags().iter().all(|it| it.global || it.known.is_some());
+        let is_safe = !roles.has(Role::Unsafe);
+        let keeps = match program.standing {
+            _ if program.special == Special::Sed => return super::sed::standing(invocation),
+            Standing::Ordinary | Standing::Editing => true,
+            Standing::Free => self.is_free(invocation),
+            Standing::ReadOnly => is_safe && !(may_hide && invocation.grammar.offers(Role::Unsafe)),
+            Standing::Listing(operands_max) => {
+                let lists =
+                    roles.has(Role::Lists) || invocation.own_operands().len() <= operands_max;
+                is_safe && !may_hide && lists && all_listed()
+            }
+            Standing::VersionOnly => {
+                roles.has(Role::Lists)
+                    && invocation.flags.len() == 1
+                    && invocation.operands.is_empty()
+            }
+            Standing::Transparent => {
+                let runs =
+                    invocation.command.first().is_some_and(|it| assigned_name(it.text).is_none());
+                is_safe && !may_hide && runs && !roles.has(Role::Lists) && all_listed()
+            }
+        };
+        match program.standing {
+            _ if !keeps => Standing::Ordinary,
+            Standing::Listing(_) | Standing::VersionOnly => Standing::ReadOnly,
+            standing => standing,
+        }
+    }
+
+    fn effects(&mut self, run: &Run<'a>) -> State<'a> {
+        let invocation = &run.invocation;
+        let special = invocation.program().special;
+        self.option_effects(invocation);
+        match special {
+            Special::Finds => self.find(run),
+            _ => self.operand_effects(run),
+        }
+        if special == Special::Agent {
+            self.agent(invocation);
+        }
+        let failed = match invocation.root.program.special {
+            Special::Git => self.git(invocation),
+            _ => self.builtin(run),
+        };
+        let failed = if invocation.program().is_runner() || !invocation.command.is_empty() {
+            self.runner(run)
+        } else {
+            failed
+        };
+        if special == Special::LosesBranch && run.standing != Standing::ReadOnly {
+            self.state.branches = &[UNKNOWN];
+            return self.state;
+        }
+        self.output = self.printed(run);
+        failed
+    }
+
+    /// What a command prints, for the few whose output the line spells out.
+    fn printed(&mut self, run: &Run<'a>) -> Option<Arg<'a>> {
+        let (args, invocation) = (&run.face.words[1..], &run.invocation);
+        let reads_stdin = invocation.operands.is_empty();
+        let is_plain = |arg: &Arg<'_>| {
+            arg.kind == Kind::Literal && !arg.text.starts_with('-') && !arg.text.contains('\\')
+        };
+        match (run.name, args, self.scope.stdin) {
+            _ if run.standing != Standing::ReadOnly => None,
+            ("cat", [], Stdin::Text(text)) => Some(text),
+            ("pwd", [], _) => Some(self.current_directory()),
+            ("echo", [only], _) if is_plain(only) => Some(*only),
+            ("date", [only], _) if only.text == "+%s" => Some(NUMBER),
+            ("wc", [_], _) if reads_stdin => Some(NUMBER),
+            ("grep", [_, _] | [_, _, _], _)
+                if invocation.has_flag("c") && invocation.flags.len() == 1 =>
+            {
+                invocation
+                    .operands
+                    .iter()
+                    .skip(1)
+                    .all(|it| it.arg.kind == Kind::Literal)
+                    .then_some(NUMBER)
+            }
+            _ => None,
+        }
+    }
+
+    /// Looks for an agent that is started without its sandbox or its permissions.
+    fn agent(&mut self, invocation: &Invocation<'a>) {
+        let mut is_unknown = invocation.may_hide_option || invocation.may_shift;
+        for flag in invocation.flags {
+            let mut is_off = SANDBOX_OFF_OPTIONS.iter().any(|start| flag.name.starts_with(start));
+            let modes = SANDBOX_OFF_VALUES.iter().find(|(option, _)| flag.is(option));
+            if let Some((value, (_, modes))) = flag.value.zip(modes) {
+                let text = value.text.replace([' ', '\t', '\n', '"', '\''], "");
+                is_off |= modes.iter().any(|mode| text.contains(mode));
+                is_unknown |= value.kind != Kind::Literal || text.contains('\\');
+            }
+            if is_off {
+                return self.hazard(Hazard::SandboxOff);
+            }
+        }
+        if is_unknown {
+            self.unknown("text known only at run time could turn the agent's sandbox off");
+        }
+    }
+}
+
+/// The name that an assignment sets.
+pub(crate) fn name_of(assignment: Arg<'_>) -> &str {
+    assigned_name(assignment.text).unwrap_or_default()
+}
+
+fn has_harmless_prefix(face: Face<'_>, invocation: &Invocation<'_>) -> bool {
+    let splits_input =
+        |name| name == "IFS" && invocation.program().special == Special::ReadsVariables;
+    face.assignments
+        .iter()
+        .map(|it| name_of(*it))
+        .all(|name| is_harmless(name) || splits_input(name))
+}

@@ -1,0 +1,314 @@
+//! From words to arguments: variables, substitutions, braces, `~` and splitting.
+
+use bumpalo::collections::{String, Vec};
+
+use super::{ANY_WORDS, NUMBER, Scope, UNKNOWN, Walker};
+use crate::braces;
+use crate::glob::has_glob;
+use crate::programs::variables::is_number;
+use crate::programs::{Arg, Kind};
+use crate::syntax::{HOLE, Parameter, Piece, Script, Word};
+
+/// What the shell puts in place of `<(…)`.
+pub(super) const PIPE_PATH: &str = "/dev/fd/63";
+
+/// A piece of a word, with its expansion done.
+#[derive(Clone, Copy)]
+struct Segment<'a> {
+    text: &'a str,
+    kind: Kind,
+    quoting: Quoting,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Quoting {
+    Quoted,
+    /// Written outside quotes, so its braces and globs are live.
+    Bare,
+    /// The result of an expansion outside quotes, so it is split and its globs are live.
+    Split,
+}
+
+impl<'a> Segment<'a> {
+    fn written(text: &'a str, quoting: Quoting) -> Self {
+        Self {
+            text,
+            kind: if text.contains(HOLE) { Kind::Unknown } else { Kind::Literal },
+            quoting,
+        }
+    }
+
+    fn expanded(value: Arg<'a>, quoted: bool) -> Self {
+        let quoting = if quoted { Quoting::Quoted } else { Quoting::Split };
+        Self { text: value.text, kind: value.kind, quoting }
+    }
+
+    fn field_kind(&self) -> Kind {
+        match (self.kind, self.quoting) {
+            (kind, Quoting::Quoted) => kind,
+            (Kind::Unknown, _) => Kind::Words,
+            (Kind::Literal, _) if self.text.contains(['*', '?', '[']) => Kind::Glob,
+            (kind, _) => kind,
+        }
+    }
+}
+
+impl<'a> Walker<'a, '_> {
+    /// Appends the arguments that a word becomes.
+    #[inline]
+    pub(super) fn expand(&mut self, word: &Word<'a>, args: &mut Vec<'a, Arg<'a>>) {
+        match word.pieces {
+            [] if !word.raw.starts_with('~') => args.push(Arg::literal(word.raw)),
+            [Piece::Quoted(text)] if !text.contains(HOLE) => {
+                args.push(Arg { text, raw: word.raw, kind: Kind::Literal });
+            }
+            _ => self.expand_pieces(word, args),
+        }
+    }
+
+    fn expand_pieces(&mut self, word: &Word<'a>, args: &mut Vec<'a, Arg<'a>>) {
+        let segments = self.segments(word);
+        let bare = || segments.iter().filter(|it| it.quoting == Quoting::Bare).map(|it| it.text);
+        let has_braces = bare().any(|text| text.contains('{'))
+            && bare().any(|text| text.contains(',') || text.contains(".."));
+        if !has_braces {
+            self.fields(word.raw, segments, args);
+        } else if self.expand_braces(word, segments, args).is_none() {
+            args.push(self.many_words(word.raw));
+        }
+    }
+
+    fn many_words(&self, raw: &'a str) -> Arg<'a> {
+        let range = raw.strip_prefix('{').and_then(|it| it.strip_suffix('}'));
+        let counts =
+            range.is_some_and(|it| it.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'));
+        Arg { raw, ..if counts { NUMBER } else { ANY_WORDS } }
+    }
+
+    fn expand_braces(
+        &mut self,
+        word: &Word<'a>,
+        segments: &[Segment<'a>],
+        args: &mut Vec<'a, Arg<'a>>,
+    ) -> Option<()> {
+        // Braces expand first, so `$a{b,c}` and `{$,}a` name variables that are not written.
+        let makes_name = |pair: &[Piece<'_>]| matches!(pair, [Piece::Variable { quoted: false, .. }, Piece::Bare(text)] if text.starts_with('{'));
+        let is_dollar = |piece: &Piece<'_>| matches!(piece, Piece::Bare("$"));
+        if word.pieces.windows(2).any(makes_name) || word.pieces.iter().any(is_dollar) {
+            self.unknown("its braces spell an expansion");
+            return None;
+        }
+        // Whatever is not bare stands in the template as its number between two holes.
+        let stand_in = |(index, segment): (usize, &Segment<'_>)| match segment.quoting {
+            Quoting::Bare if segment.kind == Kind::Literal => segment.text.to_owned(),
+            _ => format!("{HOLE}{index}{HOLE}"),
+        };
+        let template: std::string::String = segments.iter().enumerate().map(stand_in).collect();
+        self.fuel?;
+        let Some(words) = braces::expand(&template) else {
+            self.spend(braces::GROWTH_BYTES_MAX);
+            return None;
+        };
+        let bytes: usize = segments.iter().map(|segment| segment.text.len()).sum();
+        self.spend(words.len() * (bytes + size_of_val(segments))).then_some(())?;
+        for expanded in words {
+            let parts = self.arena.alloc_str(&expanded).split(HOLE).enumerate();
+            let mut own = self.list(segments.len());
+            for (position, part) in parts.filter(|(_, part)| !part.is_empty()) {
+                own.push(match position % 2 {
+                    0 => Segment::written(part, Quoting::Bare),
+                    _ => *segments.get(part.parse::<usize>().ok()?)?,
+                });
+            }
+            self.fields(word.raw, own.into_bump_slice(), args);
+        }
+        Some(())
+    }
+
+    /// Splits segments into arguments.
+    fn fields(&mut self, raw: &'a str, segments: &'a [Segment<'a>], args: &mut Vec<'a, Arg<'a>>) {
+        let segments = self.expand_tilde(segments);
+        let has_own_separators = self.state.variables.get("IFS").is_some();
+        let (mut text, mut kind) = (String::new_in(self.arena), None);
+        let mut finish = |text: &mut String<'a>, kind: &mut Option<Kind>| {
+            let Some(kind) = kind.take() else { return };
+            let text = std::mem::replace(text, String::new_in(self.arena)).into_bump_str();
+            let kind = if kind == Kind::Glob && !has_glob(text) { Kind::Literal } else { kind };
+            args.push(Arg { text, raw, kind });
+        };
+        for segment in segments {
+            let own_kind = Some(segment.field_kind());
+            if segment.quoting != Quoting::Split {
+                text.push_str(segment.text);
+                kind = kind.max(own_kind);
+            } else if has_own_separators {
+                text.push(HOLE);
+                kind = Some(Kind::Words);
+            } else {
+                for (position, field) in segment.text.split([' ', '\t', '\n']).enumerate() {
+                    if position > 0 {
+                        finish(&mut text, &mut kind);
+                    }
+                    text.push_str(field);
+                    kind = kind.max(own_kind.filter(|_| !field.is_empty()));
+                }
+            }
+        }
+        finish(&mut text, &mut kind);
+    }
+
+    /// The one value of a word that is neither split nor globbed, such as a here-document.
+    pub(super) fn value(&mut self, word: &Word<'a>) -> Arg<'a> {
+        let segments = self.segments(word);
+        let segments = self.expand_tilde(segments);
+        self.joined(word.raw, segments)
+    }
+
+    /// `NAME=value`, expanded.
+    pub(super) fn assignment(&mut self, word: &Word<'a>) -> Arg<'a> {
+        let segments = self.segments(word);
+        let Some((name, value)) = segments.first().and_then(|first| first.text.split_once("=~"))
+        else {
+            return self.joined(word.raw, segments);
+        };
+        let value = Segment { text: self.concat(&["~", value]), ..segments[0] };
+        let mut all = self.list(segments.len());
+        all.extend([value].iter().chain(&segments[1..]));
+        let segments = self.expand_tilde(all.into_bump_slice());
+        let value = self.joined(word.raw, segments);
+        Arg { text: self.concat(&[name, "=", value.text]), ..value }
+    }
+
+    fn joined(&self, raw: &'a str, segments: &[Segment<'a>]) -> Arg<'a> {
+        let kind = segments.iter().map(|segment| segment.kind).max().unwrap_or(Kind::Literal);
+        let text = match segments {
+            [only] => only.text,
+            _ => String::from_iter_in(segments.iter().flat_map(|it| it.text.chars()), self.arena)
+                .into_bump_str(),
+        };
+        Arg { text, raw, kind: kind.min(Kind::Unknown) }
+    }
+
+    fn expand_tilde(&mut self, segments: &'a [Segment<'a>]) -> &'a [Segment<'a>] {
+        let [first, rest @ ..] = segments else { return segments };
+        let Some(text) = first.text.strip_prefix('~').filter(|_| first.quoting == Quoting::Bare)
+        else {
+            return segments;
+        };
+        let (user, path) = text.split_at(text.find('/').unwrap_or(text.len()));
+        let home = match user {
+            _ if path.is_empty() && !rest.is_empty() => return segments,
+            "" => self.variable("HOME"),
+            "+" => self.variable("PWD"),
+            _ => UNKNOWN,
+        };
+        let mut all = self.list(segments.len() + 1);
+        all.extend([Segment::expanded(home, true), Segment { text: path, ..*first }]);
+        all.extend(rest);
+        all.into_bump_slice()
+    }
+
+    /// Does each expansion of a word, and walks the commands in it.
+    fn segments(&mut self, word: &Word<'a>) -> &'a [Segment<'a>] {
+        if word.pieces.is_empty() {
+            return self.arena.alloc([Segment::written(word.raw, Quoting::Bare)]);
+        }
+        let mut segments = self.list(word.pieces.len());
+        segments.extend(word.pieces.iter().map(|piece| self.segment(piece)));
+        segments.into_bump_slice()
+    }
+
+    fn segment(&mut self, piece: &Piece<'a>) -> Segment<'a> {
+        match *piece {
+            Piece::Bare(text) => Segment::written(text, Quoting::Bare),
+            Piece::Quoted(text) => Segment::written(text, Quoting::Quoted),
+            Piece::Variable { name: "@", quoted } => Segment::expanded(ANY_WORDS, quoted),
+            Piece::Variable { name, quoted } => Segment::expanded(self.variable(name), quoted),
+            Piece::Parameter { parameter, quoted } => {
+                Segment::expanded(self.parameter(parameter), quoted)
+            }
+            Piece::Substitution { script, quoted } => {
+                Segment::expanded(self.substitution(script), quoted)
+            }
+            Piece::Process(script) => {
+                self.substitution(script);
+                Segment::written(PIPE_PATH, Quoting::Quoted)
+            }
+            Piece::Arithmetic(pieces) => {
+                self.arithmetic(pieces);
+                Segment::expanded(NUMBER, true)
+            }
+            Piece::Array(words) => {
+                for word in words {
+                    let element = self.value(word).text;
+                    if let Some((index, _)) =
+                        element.strip_prefix('[').and_then(|it| it.rsplit_once(']'))
+                    {
+                        self.calculate(index);
+                    }
+                }
+                Segment::expanded(UNKNOWN, true)
+            }
+        }
+    }
+
+    /// Walks `$(…)`, and gives what it prints.
+    fn substitution(&mut self, script: Script<'a>) -> Arg<'a> {
+        let scope = Scope { pipeline: None, stdin: super::Stdin::Unknown, ..self.scope };
+        let failed = self.deeper(scope, |walker| walker.subshell(|walker| walker.script(script)));
+        self.admit(failed);
+        match self.output.take().filter(|_| script.len() == 1) {
+            Some(output) => Arg { text: output.text.trim_end_matches('\n'), ..output },
+            None => UNKNOWN,
+        }
+    }
+
+    pub(super) fn arithmetic(&mut self, pieces: &'a [Piece<'a>]) {
+        let mut expression = String::new_in(self.arena);
+        for piece in pieces {
+            let text = self.segment(piece).text;
+            let is_safe = match piece {
+                Piece::Variable { name, .. } => self.is_safe_in_arithmetic(name),
+                Piece::Parameter { parameter, .. } => {
+                    let default = parameter.operation.raw.trim_start_matches([':', '-']);
+                    default.parse::<u64>().is_ok() && self.is_safe_in_arithmetic(parameter.name)
+                }
+                _ => false,
+            };
+            expression.push_str(if is_safe || text == NUMBER.text { "0" } else { text });
+        }
+        self.calculate(expression.into_bump_str());
+    }
+
+    fn parameter(&mut self, &Parameter { sigil, name, operation }: &Parameter<'a>) -> Arg<'a> {
+        self.note_name(name);
+        let raw = operation.raw;
+        let is_list = name == "@" || raw.starts_with("[@]") || (sigil == Some('!') && raw == "@");
+        let whole_array = raw.strip_prefix("[@]").or(raw.strip_prefix("[*]"));
+        let operator = whole_array.unwrap_or(raw);
+        let is_slice =
+            operator.starts_with(':') && !operator[1..].starts_with(['-', '=', '+', '?']);
+        let is_indirect = sigil == Some('!') && whole_array.is_none();
+
+        if raw.ends_with("@P") || (is_indirect && self.state.variables.get(name).is_some()) {
+            self.unknown("it expands text that could hold a command");
+        }
+        let scope = self.scope;
+        self.deeper(scope, |walker| {
+            match operator.starts_with('[') || is_slice {
+                true => walker.arithmetic(operation.pieces),
+                false => drop(walker.segments(&operation)),
+            }
+            walker.state
+        });
+        if operator.starts_with('=') || operator.starts_with(":=") {
+            self.set(name, UNKNOWN);
+        }
+        let is_count = sigil == Some('#') || (is_number(name) && raw.ends_with(']') && !is_list);
+        match (is_count, is_list) {
+            (true, _) => NUMBER,
+            (_, true) => ANY_WORDS,
+            _ => UNKNOWN,
+        }
+    }
+}

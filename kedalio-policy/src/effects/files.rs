@@ -1,0 +1,267 @@
+//! From the text of a path to the files that it may name.
+
+use super::{Access, Act, Face, Hazard, How, Mentions, Origin, Stdin, UNKNOWN, Walker};
+use crate::glob::{Glob, Match, has_glob};
+use crate::path::{below, follow_links, glob_below, join, names};
+use crate::programs::variables::HOST_TOKEN;
+use crate::programs::{Arg, Kind};
+use crate::syntax::{HOLE, Redirect};
+
+/// The longest path that Linux opens.
+const PATH_BYTES_MAX: usize = 4096;
+
+impl<'a> Walker<'a, '_> {
+    /// Follows redirections, and says whether one may take away standard output.
+    pub(super) fn redirect(&mut self, redirects: &'a [Redirect<'a>]) -> bool {
+        let mut writes = false;
+        for redirect in redirects {
+            let (target, how, stdin) = match *redirect {
+                Redirect::Text { body, stdin } => {
+                    let text = self.value(&body.get());
+                    if stdin {
+                        self.scope.stdin = Stdin::Text(text);
+                    }
+                    continue;
+                }
+                Redirect::Read { target, stdin } => (target, How::READ, stdin),
+                Redirect::Write(target) => (target, How::WRITE, false),
+                Redirect::Duplicate { target, stdin } => {
+                    writes = true;
+                    if stdin {
+                        self.scope.stdin = Stdin::Unknown;
+                    }
+                    if target.raw.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') {
+                        continue;
+                    }
+                    (target, How::WRITE, false)
+                }
+            };
+            writes |= how.writes;
+            let mut files = self.list(1);
+            self.expand(&target, &mut files);
+            for file in files {
+                self.touch(file, how.from(Origin::Redirection));
+                if stdin {
+                    let is_stream = super::builtins::is_stdin(file) && file.text != "/dev/null";
+                    self.scope.stdin =
+                        if is_stream || file.has_holes() { Stdin::Unknown } else { Stdin::File };
+                }
+            }
+        }
+        writes
+    }
+
+    pub(super) fn touch(&mut self, file: Arg<'a>, how: How) {
+        let feeder = self.scope.feeder.filter(|_| file.has_holes());
+        self.touch_unless(file, how, feeder.copied());
+    }
+
+    /// Reports a file, once for each directory that the shell may be in.
+    pub(super) fn touch_unless(&mut self, file: Arg<'a>, how: How, unless: Option<Face<'a>>) {
+        let is_shell = how.origin != Origin::Tool;
+        let is_stream = file.text == "-" && how.origin != Origin::Redirection && how.reads;
+        if is_shell && (file.text.is_empty() || is_stream || is_device(file.text)) {
+            return;
+        }
+        let covered =
+            self.scope.covered || matches!(how.origin, Origin::Incidental | Origin::Mention);
+        for directory in self.starts_of(file) {
+            let Some(Arg { text: path, kind, .. }) = self.locate(directory, file) else { continue };
+            let access =
+                Access { path, kind, written: file.text, how, is_real: false, covered, unless };
+            (self.sink)(Act::File(&access));
+            if !self.links.is_empty() || !self.context.links.is_empty() {
+                self.through_links(directory, file, access);
+            }
+        }
+    }
+
+    fn starts_of(&self, file: Arg<'a>) -> &'a [Arg<'a>] {
+        const ROOT: Arg<'static> = Arg::literal("/");
+        if file.text.starts_with('/') { &[ROOT] } else { self.state.directories }
+    }
+
+    /// The absolute form of a path.
+    fn locate(&mut self, directory: &Arg<'a>, file: Arg<'a>) -> Option<Arg<'a>> {
+        if directory.text.len() > 1 && !self.spend(directory.text.len()) {
+            return None;
+        }
+        let text = join(self.arena, directory.text, file.text);
+        let kind = match directory.kind.max(file.kind) {
+            _ if text.len() > PATH_BYTES_MAX => Kind::Unknown,
+            Kind::Glob if may_climb(file.text) => Kind::Unknown,
+            kind => kind.min(Kind::Unknown),
+        };
+        Some(Arg { text: &text[..text.floor_char_boundary(PATH_BYTES_MAX)], raw: file.raw, kind })
+    }
+
+    /// Every absolute path that a path may stand for.
+    pub(super) fn locations(&mut self, file: Arg<'a>) -> &'a [Arg<'a>] {
+        let mut paths = self.list(1);
+        paths.extend(
+            self.starts_of(file).iter().filter_map(|directory| self.locate(directory, file)),
+        );
+        paths.into_bump_slice()
+    }
+
+    /// Makes a directory the current one.
+    pub(super) fn enter(&mut self, directory: Arg<'a>) {
+        let paths = self.locations(directory);
+        // A program's own change of directory follows links before `..`, and `cd -P` does too.
+        let is_unsure = !self.context.links.is_empty()
+            && directory.text.trim_start_matches(['.', '/']).contains("..");
+        self.state.directories = match paths.is_empty() || is_unsure {
+            true => self.unknown_directory(),
+            false if directory.has_holes() && paths.len() > 1 => self.unknown_directory(),
+            false => paths,
+        };
+    }
+
+    fn through_links(&mut self, directory: &Arg<'a>, file: Arg<'a>, access: Access<'a>) {
+        let whole = self.concat(&[directory.text, "/", file.text]);
+        let unfolded = below(whole, "/").filter(|_| file.text.contains(".."));
+        for index in 0..self.links.len() {
+            let (link, target) = self.links[index];
+            let rest = unfolded.and_then(|it| below(it, link)).or(below(access.path, link));
+            if let Some(rest) = rest.filter(|rest| self.spend(target.len() + rest.len())) {
+                let path = join(self.arena, "/", self.concat(&[target, rest]));
+                let kind = if path.contains(HOLE) { Kind::Unknown } else { access.kind };
+                (self.sink)(Act::File(&Access { path, kind, ..access }));
+            }
+        }
+
+        let links = &self.context.links;
+        if links.is_empty() || whole.len() > 2 * PATH_BYTES_MAX || !self.spend(whole.len()) {
+            return;
+        }
+        let follow = |walker: &mut Self, path: &str| match follow_links(links, path) {
+            Some(real) if real == access.path => {}
+            Some(real) => {
+                (walker.sink)(Act::File(&Access { path: &real, is_real: true, ..access }))
+            }
+            None => (walker.sink)(Act::File(&Access { kind: Kind::Unknown, ..access })),
+        };
+        follow(self, whole);
+        if access.kind == Kind::Glob && self.spend(links.len() * access.path.len()) {
+            for link in links.keys() {
+                if let Some((rest, Match::Maybe)) = glob_below(access.path, link) {
+                    follow(self, &format!("{link}{rest}"));
+                }
+            }
+        }
+    }
+
+    /// Reports the paths that an argument of some program may hold.
+    pub(super) fn mention(&mut self, arg: Arg<'a>) {
+        self.mention_as(arg, How::NAME);
+    }
+
+    #[inline]
+    pub(super) fn mention_as(&mut self, arg: Arg<'a>, how: How) {
+        if arg.text.len() >= HOST_TOKEN.len() && names_host_token(arg.text) {
+            self.hazard(Hazard::HostToken);
+        }
+        let is_wanted = match self.mentions {
+            Mentions::None => false,
+            Mentions::Outside => !self.stays_inside(arg.text),
+            Mentions::All => true,
+        };
+        if is_wanted {
+            self.mention_parts(arg, how);
+        }
+    }
+
+    /// Whether no path in some text can lead out of the worktree.
+    fn stays_inside(&self, text: &str) -> bool {
+        let mut before = b' ';
+        let leaves = |byte: u8| {
+            let previous = std::mem::replace(&mut before, byte);
+            matches!((previous, byte), (b'.', b'.' | b'*' | b'?' | b'[') | (_, b'~' | b'$'))
+                || (byte == b'/' && is_separator(char::from(previous)))
+        };
+        let is_inside = |it: &Arg<'_>| below(it.text, self.places.worktree).is_some();
+        !text.bytes().any(leaves)
+            && self.links.is_empty()
+            && self.state.directories.iter().all(is_inside)
+    }
+
+    fn mention_parts(&mut self, arg: Arg<'a>, how: How) {
+        let is_one_name = arg.text.len() < PATH_BYTES_MAX && !arg.text.contains('\n');
+        let whole = Some(arg.text).filter(|text| is_one_name && text.contains(is_separator));
+        for text in whole.into_iter().chain(arg.text.split(is_separator)) {
+            if text.trim_matches(HOLE).is_empty() {
+                continue;
+            }
+            let kind = match arg.kind {
+                _ if text.contains(HOLE) => Kind::Unknown,
+                Kind::Literal | Kind::Unknown => Kind::Literal,
+                _ if has_glob(text) => Kind::Glob,
+                _ => Kind::Literal,
+            };
+            let file = self.at_home(Arg { text, raw: arg.raw, kind });
+            self.touch(file, how);
+        }
+    }
+
+    /// Expands a `~` or `$HOME` that the shell has left for a program to expand.
+    pub(super) fn at_home(&self, file: Arg<'a>) -> Arg<'a> {
+        let rest = file.text.strip_prefix('~').or(file.text.strip_prefix("$HOME"));
+        let Some(rest) = rest.filter(|rest| rest.is_empty() || rest.starts_with('/')) else {
+            return file;
+        };
+        let home = self.places.home.map_or(UNKNOWN, Arg::literal);
+        Arg { text: self.concat(&[home.text, rest]), raw: file.raw, kind: file.kind.max(home.kind) }
+    }
+}
+
+fn is_separator(character: char) -> bool {
+    matches!(
+        character,
+        ' ' | '\t'
+            | '\n'
+            | '"'
+            | '\''
+            | '`'
+            | '='
+            | ':'
+            | ','
+            | ';'
+            | '('
+            | ')'
+            | '<'
+            | '>'
+            | '|'
+            | '&'
+            | '@'
+            | '{'
+            | '}'
+            | '\\'
+    )
+}
+
+/// Whether a path is a stream that every process has, and no file.
+fn is_device(path: &str) -> bool {
+    path.strip_prefix("/dev/").is_some_and(|name| {
+        let is_descriptor = name.strip_prefix("fd/").is_some_and(|it| it.parse::<u16>().is_ok());
+        is_descriptor
+            || matches!(
+                name,
+                "null" | "stdin" | "stdout" | "stderr" | "zero" | "random" | "urandom"
+            )
+    })
+}
+
+/// Whether a glob could match `..` on its way, as `.*` does in bash before 5.2.
+fn may_climb(glob: &str) -> bool {
+    let folders = glob.rsplit_once('/').map_or("", |(folders, _)| folders);
+    names(folders).any(|name| {
+        name.starts_with('.') && has_glob(name) && Glob::of_argument(name).matches("..")
+    })
+}
+
+fn names_host_token(text: &str) -> bool {
+    text.contains(HOST_TOKEN)
+        && text
+            .split(|it: char| !it.is_ascii_alphanumeric() && it != '_')
+            .any(|word| word == HOST_TOKEN)
+}

@@ -1,0 +1,91 @@
+//! `find`, whose arguments are an expression.
+
+use super::operands::HERE;
+use super::{Face, How, Run, Scope, Stdin, Walker};
+use crate::programs::{Arg, Kind, Role};
+
+impl<'a> Walker<'a, '_> {
+    pub(super) fn find(&mut self, run: &Run<'a>) {
+        let is_switch = |arg: &&Arg<'_>| {
+            matches!(arg.text, "-H" | "-L" | "-P" | "-E" | "-X" | "-x" | "-s" | "-d" | "-f" | "--")
+                || arg.text.starts_with("-O")
+        };
+        let args = &run.face.words[1..];
+        let mut args = &args[args.iter().take_while(is_switch).count()..];
+        if let [option, _, rest @ ..] = args
+            && option.text == "-D"
+        {
+            args = rest;
+        }
+        let is_root = |arg: &&Arg<'_>| !arg.text.starts_with('-') && !matches!(arg.text, "(" | "!");
+        let (roots, expression) = args.split_at(args.iter().take_while(is_root).count());
+        let roots = if roots.is_empty() { &[HERE] } else { roots };
+        let deletes = run.invocation.roles.has(Role::InPlace);
+        let name = only_name(expression);
+        for &root in roots {
+            self.touch(root, How::READ.tree(true));
+            if deletes {
+                let found = self.found(root, name);
+                self.touch(found, How::WRITE.tree(name.is_none()));
+            }
+        }
+
+        let mut rest = expression;
+        while let Some(start) =
+            rest.iter().position(|it| matches!(it.text, "-exec" | "-execdir" | "-ok" | "-okdir"))
+        {
+            let is_end = |at: &usize| {
+                rest[*at].text == ";" || (rest[*at].text == "+" && rest[at - 1].text == "{}")
+            };
+            let end = (start + 1..rest.len()).find(is_end).unwrap_or(rest.len());
+            for &root in roots {
+                let found = self.found(root, name);
+                self.execute(&rest[start + 1..end], found, rest[start].text.ends_with("dir"));
+            }
+            rest = &rest[end..];
+        }
+        if run.invocation.may_shift || expression.iter().any(|arg| arg.kind == Kind::Words) {
+            self.unknown("text known only at run time could add a command to it");
+        }
+    }
+
+    /// A glob that stands for what is found under a root.
+    fn found(&self, root: Arg<'a>, name: Option<Arg<'a>>) -> Arg<'a> {
+        let text = self.concat(&[root.text, "/", name.map_or("*", |name| name.text)]);
+        Arg { text, raw: root.raw, kind: root.kind.max(Kind::Glob) }
+    }
+
+    /// A rule for `find` does not cover what it runs, so that command needs one of its own.
+    fn execute(&mut self, command: &'a [Arg<'a>], found: Arg<'a>, moves: bool) {
+        if !self.spend(size_of_val(command) + found.text.len()) {
+            return;
+        }
+        let mut words = self.list(command.len());
+        words.extend(command.iter().map(|&word| match word.text {
+            "{}" => self.replace(word, "{}", found),
+            _ => self.replace(word, "{}", super::UNKNOWN),
+        }));
+        let face = Face { assignments: &[], words: words.into_bump_slice(), outer: None };
+        let scope = Scope { stdin: Stdin::Unknown, ..self.scope };
+        self.optionally(|walker| {
+            walker.subshell(|walker| {
+                if moves {
+                    walker.state.directories = walker.unknown_directory();
+                }
+                walker.deeper(scope, |walker| walker.run(face))
+            })
+        });
+    }
+}
+
+/// The pattern that every file found must match, when the expression plainly has one.
+fn only_name<'a>(expression: &[Arg<'a>]) -> Option<Arg<'a>> {
+    let is_plain =
+        !expression.iter().any(|it| matches!(it.text, "-o" | "-or" | "!" | "-not" | ","));
+    let acts = |arg: &Arg<'_>| {
+        arg.text == "-delete" || arg.text.starts_with("-exec") || arg.text.starts_with("-ok")
+    };
+    let tests = &expression[..expression.iter().position(acts).unwrap_or(expression.len())];
+    let name = tests.windows(2).find(|pair| matches!(pair[0].text, "-name" | "-iname"))?[1];
+    (is_plain && !name.has_holes() && !name.text.contains('/')).then_some(name)
+}

@@ -1,0 +1,322 @@
+//! What a call does: the programs that it runs, the files that it touches, where it pushes, and
+//! what cannot be known before it runs. Nothing here knows of any rule.
+//!
+//! A walk over the shell's tree follows directories, variables and branches through the line, and
+//! hands each [`Act`] to its caller as it is found.
+
+mod builtins;
+mod command;
+mod expand;
+mod files;
+mod find;
+mod git;
+mod operands;
+mod push;
+mod runners;
+mod sed;
+mod state;
+mod tools;
+mod variables;
+mod walk;
+
+use bumpalo::Bump;
+
+use crate::Context;
+use crate::path::Places;
+use crate::programs::{Arg, Invocation, Kind, Standing};
+use crate::syntax::{Command, HOLE};
+pub(crate) use command::name_of;
+pub(crate) use push::destination;
+use state::State;
+pub(crate) use tools::Tool;
+pub(crate) use variables::Variables;
+
+/// One thing that a call does.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Act<'a> {
+    Run(&'a Run<'a>),
+    File(&'a Access<'a>),
+    /// The text of a command of any form, for rules that are no simple command.
+    Clause(&'a str),
+    /// A push to a branch, which is absent when it cannot be known.
+    Push {
+        text: &'a str,
+        branch: Option<&'a str>,
+    },
+    Hazard {
+        text: &'a str,
+        hazard: Hazard,
+    },
+}
+
+/// Something that no `allow` rule covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Hazard {
+    /// What will run cannot be told from the text, for this reason.
+    Unknown(&'static str),
+    TooDeep,
+    /// Deletes the whole worktree, or what may be the whole disk.
+    Sweep,
+    WidePush,
+    SandboxOff,
+    HostToken,
+}
+
+/// A simple command, or one that another command runs.
+#[derive(Debug)]
+pub(crate) struct Run<'a> {
+    pub(crate) face: Face<'a>,
+    /// Another spelling that allow rules may match: a git command without its harmless options.
+    pub(crate) plain: Option<Face<'a>>,
+    /// The program's base name. It is empty when the command only assigns.
+    pub(crate) name: &'a str,
+    pub(crate) invocation: Invocation<'a>,
+    pub(crate) standing: Standing,
+    /// The rule of the command that runs it covers it, so only restrictions apply.
+    pub(crate) covered: bool,
+    /// The same for all stages of one pipeline.
+    pub(crate) pipeline: usize,
+    pub(crate) directories: &'a [Arg<'a>],
+    pub(crate) variables: Variables<'a>,
+}
+
+/// A command as allow rules see it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Face<'a> {
+    pub(crate) assignments: &'a [Arg<'a>],
+    pub(crate) words: &'a [Arg<'a>],
+    /// The transparent wrapper around it, whose rule covers it too.
+    pub(crate) outer: Option<&'a Face<'a>>,
+}
+
+impl<'a> Face<'a> {
+    /// The words as they are written. One that expands to several is given once.
+    pub(crate) fn written(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.words.chunk_by(|a, b| std::ptr::eq(a.raw, b.raw)).map(|fields| fields[0].raw)
+    }
+
+    pub(crate) fn text(&self) -> String {
+        let words: Vec<_> =
+            self.assignments.iter().map(|it| it.raw).chain(self.written()).collect();
+        shown(&words.join(" "))
+    }
+}
+
+/// Text for a person, with `…` where it is known only at run time.
+pub(crate) fn shown(text: &str) -> String {
+    text.replace(HOLE, "…")
+}
+
+/// A file or folder that is touched.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Access<'a> {
+    /// Absolute and normal. When its kind is `Unknown` it may really be anywhere.
+    pub(crate) path: &'a str,
+    pub(crate) kind: Kind,
+    /// The text that names it.
+    pub(crate) written: &'a str,
+    pub(crate) how: How,
+    /// It is where a link leads, and so is measured against where the context's paths lead.
+    pub(crate) is_real: bool,
+    /// Only restrictions apply to it.
+    pub(crate) covered: bool,
+    /// A command whose allow rule would cover it too.
+    pub(crate) unless: Option<Face<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct How {
+    pub(crate) reads: bool,
+    pub(crate) writes: bool,
+    /// Everything below it is touched too.
+    pub(crate) tree: bool,
+    pub(crate) origin: Origin,
+}
+
+impl How {
+    const READ: Self = Self { reads: true, writes: false, tree: false, origin: Origin::Operand };
+    const WRITE: Self = Self { reads: false, writes: true, ..Self::READ };
+    const NAME: Self = Self { reads: true, writes: true, tree: false, origin: Origin::Mention };
+
+    const fn from(self, origin: Origin) -> Self {
+        Self { origin, ..self }
+    }
+
+    const fn tree(self, tree: bool) -> Self {
+        Self { tree, ..self }
+    }
+}
+
+/// How a path comes to be in a call, which decides what it takes to allow it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// The input of a file tool.
+    Tool,
+    Redirection,
+    /// An operand of a file command, whose rule covers it inside the worktree.
+    Operand,
+    /// A file of another program, whose rule covers it anywhere.
+    Incidental,
+    /// Text in an argument that may or may not be used as a path.
+    Mention,
+}
+
+/// Which of the paths that arguments merely mention are worth reporting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mentions {
+    None,
+    /// Those that may lie outside the worktree.
+    Outside,
+    All,
+}
+
+/// What is to be analysed, and for whom.
+pub(crate) struct Walker<'a, 's> {
+    arena: &'a Bump,
+    context: &'a Context,
+    places: Places<'a>,
+    mentions: Mentions,
+    sink: &'s mut dyn FnMut(Act<'_>),
+
+    /// The state in which the next command starts, if the last one succeeded.
+    state: State<'a>,
+    /// The states in which `break`, `continue` or `return` was reached.
+    jumped: Option<State<'a>>,
+    scope: Scope<'a>,
+    /// What the last command printed, when the line spells it out.
+    output: Option<Arg<'a>>,
+    functions: Vec<Function<'a>>,
+    /// Links that the line makes, with their targets.
+    links: Vec<(&'a str, &'a str)>,
+    pipelines: usize,
+    /// How many more bytes may be copied or walked again. This keeps time and memory linear.
+    fuel: Option<usize>,
+    fuel_reserve: usize,
+}
+
+/// What a command inherits from those around it.
+#[derive(Clone, Copy)]
+struct Scope<'a> {
+    /// The innermost simple command, for reports.
+    text: &'a str,
+    depth: usize,
+    covered: bool,
+    /// It runs in another repository, or on another machine.
+    elsewhere: bool,
+    stdin: Stdin<'a>,
+    pipeline: Option<usize>,
+    /// The `xargs` that supplies its arguments.
+    feeder: Option<&'a Face<'a>>,
+}
+
+#[derive(Clone, Copy)]
+enum Stdin<'a> {
+    Unknown,
+    File,
+    Text(Arg<'a>),
+}
+
+#[derive(Clone, Copy)]
+struct Function<'a> {
+    name: &'a str,
+    body: &'a Command<'a>,
+    is_running: bool,
+}
+
+const FUEL_BYTES_MIN: usize = 1 << 20;
+const FUEL_BYTES_PER_BYTE: usize = 64;
+
+impl<'a, 's> Walker<'a, 's> {
+    pub(crate) fn new(
+        arena: &'a Bump,
+        context: &'a Context,
+        places: Places<'a>,
+        mentions: Mentions,
+        sink: &'s mut dyn FnMut(Act<'_>),
+    ) -> Self {
+        let scope = Scope {
+            text: "",
+            depth: 0,
+            covered: false,
+            elsewhere: false,
+            stdin: Stdin::Unknown,
+            pipeline: None,
+            feeder: None,
+        };
+        Self {
+            arena,
+            context,
+            places,
+            mentions,
+            sink,
+            state: State::new(arena, places.cwd, context.branch.as_deref()),
+            jumped: None,
+            scope,
+            output: None,
+            functions: Vec::new(),
+            links: Vec::new(),
+            pipelines: 0,
+            fuel: Some(FUEL_BYTES_MIN),
+            fuel_reserve: 0,
+        }
+    }
+
+    fn start(&mut self, text: &'a str) {
+        let fuel = FUEL_BYTES_MIN + FUEL_BYTES_PER_BYTE * text.len();
+        (self.fuel, self.fuel_reserve, self.scope.text) = (Some(fuel), fuel / 2, text);
+    }
+
+    fn hazard(&mut self, hazard: Hazard) {
+        (self.sink)(Act::Hazard { text: self.scope.text, hazard });
+    }
+
+    fn unknown(&mut self, why: &'static str) {
+        self.hazard(Hazard::Unknown(why));
+    }
+
+    /// Pays for work that is not bounded by the size of the text. Once the fuel is gone the call is
+    /// reported as not understood, and the walk goes on with only what costs nothing.
+    fn spend(&mut self, bytes: usize) -> bool {
+        let Some(fuel) = self.fuel else { return false };
+        self.fuel = fuel.checked_sub(bytes);
+        if self.fuel.is_none() {
+            self.unknown("it expands to more than can be followed");
+        }
+        self.fuel.is_some()
+    }
+
+    /// Walks something in a changed scope.
+    fn within<T>(&mut self, scope: Scope<'a>, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.scope, scope);
+        let result = walk(self);
+        self.scope = outer;
+        result
+    }
+
+    /// Walks something one level deeper, unless that is past the limit.
+    fn deeper(&mut self, scope: Scope<'a>, walk: impl FnOnce(&mut Self) -> State<'a>) -> State<'a> {
+        if scope.depth >= crate::NESTING_MAX {
+            self.hazard(Hazard::TooDeep);
+            return self.state;
+        }
+        self.within(Scope { depth: scope.depth + 1, ..scope }, walk)
+    }
+
+    fn concat(&self, parts: &[&str]) -> &'a str {
+        let bytes = parts.iter().map(|part| part.len()).sum();
+        let mut text = bumpalo::collections::String::with_capacity_in(bytes, self.arena);
+        parts.iter().for_each(|part| text.push_str(part));
+        text.into_bump_str()
+    }
+
+    fn list<T>(&self, capacity: usize) -> bumpalo::collections::Vec<'a, T> {
+        bumpalo::collections::Vec::with_capacity_in(capacity, self.arena)
+    }
+}
+
+/// One word of which nothing is known.
+const UNKNOWN: Arg<'static> = Arg { text: "\0", raw: "\0", kind: Kind::Unknown };
+/// Any number of words of which nothing is known.
+const ANY_WORDS: Arg<'static> = Arg { kind: Kind::Words, ..UNKNOWN };
+/// A number that is known only at run time. It can be no option and can leave no folder.
+const NUMBER: Arg<'static> = Arg { text: "[0-9]", raw: "\0", kind: Kind::Glob };

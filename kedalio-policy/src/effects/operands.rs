@@ -1,0 +1,283 @@
+//! The files that a command's options and operands name, as the tables describe them.
+
+use super::{ANY_WORDS, Face, Hazard, How, Origin, Run, Walker};
+use crate::path::{base_name, below, join, names};
+use crate::programs::{Arg, Invocation, Kind, Operand, Operands, Role, Special};
+use crate::syntax::HOLE;
+
+/// The most links made by one line that are followed.
+const LINKS_MAX: usize = 16;
+
+pub(super) const HERE: Arg<'static> = Arg::literal(".");
+
+impl<'a> Walker<'a, '_> {
+    /// Enters the directories that options name. For a git command whose global options change
+    /// nothing that matters, it gives the command without them.
+    pub(super) fn enter_directories(
+        &mut self,
+        face: Face<'a>,
+        invocation: &Invocation<'a>,
+    ) -> Option<Face<'a>> {
+        let is_git = invocation.root.program.special == Special::Git;
+        for directory in invocation.values(Role::Directory) {
+            let origin = if is_git { Origin::Operand } else { Origin::Incidental };
+            self.touch_unless(directory, How::READ.from(origin), Some(face));
+            self.enter(directory);
+        }
+        if !is_git || !invocation.flags.first()?.global {
+            return None;
+        }
+        let mut args = &face.words[1..];
+        loop {
+            args = match args {
+                [option, _, rest @ ..] if option.text == "-C" => rest,
+                [option, rest @ ..] if matches!(option.text, "--no-pager" | "-P") => rest,
+                [option, ..] if option.text.starts_with('-') => return None,
+                _ => break,
+            };
+        }
+        let is_inside =
+            |it: &Arg<'_>| !it.has_holes() && below(it.text, self.places.worktree).is_some();
+        if invocation.roles.has(Role::Directory) && !self.state.directories.iter().all(is_inside) {
+            return None;
+        }
+        let mut words = self.list(args.len() + 1);
+        words.extend(face.words[..1].iter().chain(args));
+        Some(Face { words: words.into_bump_slice(), outer: None, ..face })
+    }
+
+    pub(super) fn option_effects(&mut self, invocation: &Invocation<'a>) {
+        let program = invocation.program();
+        // The baseline must not reach outside the worktree through an option.
+        let is_file_command = program.is_file_command() || program.is_read_only();
+        let origin = if is_file_command { Origin::Operand } else { Origin::Incidental };
+        for flag in invocation.own_flags() {
+            let Some(value) = flag.value.filter(|_| !flag.value_is_guess) else { continue };
+            if flag.has(Role::Reads) {
+                self.touch(value, How::READ.from(origin));
+            } else if flag.has(Role::Writes) && value.text != "-" {
+                self.touch(value, How::WRITE.from(origin));
+            } else if flag.has(Role::Runs) && invocation.command.is_empty() {
+                self.run_script(value);
+            } else if flag.has(Role::Runs) {
+                self.run_script(value.part(self.concat(&[value.text, " $@"])));
+            } else if flag.known.is_none() || flag.has(Role::Names) {
+                self.mention_as(
+                    value,
+                    if is_file_command { How::READ.from(Origin::Mention) } else { How::NAME },
+                );
+            }
+        }
+        if invocation.may_shift && program.is_file_command() {
+            self.touch(ANY_WORDS, How::READ);
+        }
+    }
+
+    pub(super) fn operand_effects(&mut self, run: &Run<'a>) {
+        let (invocation, program) = (&run.invocation, run.invocation.program());
+        let operands = invocation.own_operands();
+        let tree = program.recursive || invocation.roles.has(Role::Recursive);
+        let (read, write) = (How::READ.tree(tree), How::WRITE.tree(tree));
+        match program.operands {
+            Operands::Data if program.special == Special::Dd => self.dd(operands),
+            Operands::Data => {}
+            Operands::Read if program.special == Special::Sources => {
+                self.touch_all(&operands[..operands.len().min(1)], read);
+            }
+            Operands::Read => self.files_or_here(invocation, operands, read),
+            Operands::Written => self.touch_all(operands, write),
+            Operands::Removed => {
+                self.touch_all(operands, write);
+                operands.iter().filter(|_| tree).for_each(|it| self.note_sweep(it.arg));
+            }
+            Operands::PatternThenRead => {
+                let (patterns, files) = split_pattern(invocation);
+                self.scripts(invocation, patterns);
+                let how = if invocation.roles.has(Role::InPlace) {
+                    How { reads: true, ..write }
+                } else {
+                    read
+                };
+                self.files_or_here(invocation, files, how);
+            }
+            Operands::ModeThenWritten => self.touch_all(split_pattern(invocation).1, write),
+            Operands::InputThenOutput => {
+                let (input, output) = operands.split_at(operands.len().min(1));
+                let splits = input.iter().any(|it| it.arg.kind != Kind::Literal);
+                self.touch_all(input, How { writes: splits, ..read });
+                self.touch_all(output, write);
+            }
+            Operands::Copied if invocation.roles.has(Role::InPlace) => {
+                self.touch_all(operands, write)
+            }
+            Operands::Copied => self.transfer(invocation, read),
+            Operands::Moved => self.transfer(invocation, How { reads: true, ..write }),
+            Operands::Tracked => {
+                operands.iter().for_each(|it| self.tracked(it.arg, program.is_read_only()))
+            }
+            _ => self.named(invocation),
+        }
+    }
+
+    fn named(&mut self, invocation: &Invocation<'a>) {
+        let is_read_only = invocation.program().is_read_only();
+        let how = if is_read_only { How::READ.from(Origin::Mention) } else { How::NAME };
+        // Git takes what follows `--` for paths.
+        let paths_start = invocation.before_dashes.filter(|_| is_read_only).unwrap_or(usize::MAX);
+        for (at, operand) in invocation.own_operands().iter().enumerate() {
+            match at + invocation.subcommands >= paths_start {
+                true => self.tracked(operand.arg, false),
+                false => self.mention_as(operand.arg, how),
+            }
+        }
+    }
+
+    /// A path or a revision that is given to git. `git diff` also compares files outside it.
+    fn tracked(&mut self, arg: Arg<'a>, may_leave: bool) {
+        let leaves = arg.text.starts_with('/') || names(arg.text).any(|name| name == "..");
+        let is_pathspec = arg.kind == Kind::Literal && crate::glob::has_glob(arg.text);
+        let arg = if is_pathspec { Arg { kind: Kind::Glob, ..arg } } else { arg };
+        if may_leave && (leaves || !self.context.links.is_empty() || !self.is_in_worktree()) {
+            self.touch(arg, How::READ);
+        } else if !arg.has_holes() {
+            self.touch(arg, How::READ.from(Origin::Incidental));
+        }
+        if arg.has_holes() || arg.text.contains(':') {
+            self.mention_as(arg, How::READ.from(Origin::Mention));
+        }
+    }
+
+    pub(super) fn is_in_worktree(&self) -> bool {
+        let is_inside =
+            |it: &Arg<'_>| !it.has_holes() && below(it.text, self.places.worktree).is_some();
+        self.state.directories.iter().all(is_inside)
+    }
+
+    fn touch_all(&mut self, operands: &[Operand<'a>], how: How) {
+        operands.iter().for_each(|operand| self.touch(operand.arg, how));
+    }
+
+    fn files_or_here(&mut self, invocation: &Invocation<'a>, files: &[Operand<'a>], how: How) {
+        if files.is_empty() && (how.tree || invocation.program().defaults_here) {
+            self.touch(HERE, how);
+        }
+        self.touch_all(files, how);
+    }
+
+    /// The scripts of `sed` and `awk` are data, unless they can open files themselves.
+    fn scripts(&mut self, invocation: &Invocation<'a>, patterns: &[Operand<'a>]) {
+        let scripts = patterns.iter().map(|it| it.arg).chain(invocation.values(Role::Pattern));
+        for script in scripts {
+            let opens_files = match invocation.program().special {
+                Special::Sed => !super::sed::only_prints(script),
+                Special::Awk => {
+                    ["getline", "system", ">", "|"].iter().any(|it| script.text.contains(it))
+                }
+                _ => false,
+            };
+            if opens_files {
+                self.mention(script);
+            }
+        }
+    }
+
+    fn dd(&mut self, operands: &[Operand<'a>]) {
+        for Operand { arg, .. } in operands {
+            match arg.text.split_once('=') {
+                Some(("if", file)) => self.touch(self.at_home(arg.part(file)), How::READ),
+                Some(("of", file)) => self.touch(self.at_home(arg.part(file)), How::WRITE),
+                _ if arg.may_be_option() => self.touch(*arg, How::WRITE),
+                _ => {}
+            }
+        }
+    }
+
+    /// Copies, moves or links files to a file or into a folder.
+    fn transfer(&mut self, invocation: &Invocation<'a>, how: How) {
+        let operands = invocation.own_operands();
+        let (sources, target) = match (invocation.values(Role::Target).last(), operands) {
+            (Some(target), _) => (operands, target),
+            (None, [only]) if only.arg.kind == Kind::Literal => (operands, HERE),
+            (None, [only]) => (operands, only.arg),
+            (None, [sources @ .., last]) => (sources, last.arg),
+            (None, []) => return,
+        };
+        self.touch_all(sources, how);
+        self.touch(target, How::WRITE);
+        for source in sources.iter().map(|source| source.arg) {
+            if !self.spend(target.text.len()) {
+                return;
+            }
+            let text =
+                self.concat(&[target.text, "/", base_name(source.text.trim_end_matches('/'))]);
+            let inside = Arg { text, raw: target.raw, kind: source.kind.max(target.kind) };
+            if !inside.has_holes() {
+                self.touch(inside, How::WRITE.from(Origin::Incidental).tree(how.tree));
+            }
+            if invocation.program().special == Special::Links {
+                self.note_link(
+                    if target == HERE || target.text.ends_with('/') { inside } else { target },
+                    source,
+                    invocation.has_flag("s"),
+                );
+            }
+        }
+    }
+
+    fn note_link(&mut self, link: Arg<'a>, source: Arg<'a>, is_symbolic: bool) {
+        for link in self.locations(link) {
+            let folder = if is_symbolic {
+                join(self.arena, link.text, "..")
+            } else {
+                self.current_directory().text
+            };
+            if self.links.len() == LINKS_MAX {
+                return self.unknown("it makes more links than can be followed");
+            }
+            let pair = (link.text, join(self.arena, folder, source.text));
+            if !self.links.contains(&pair) {
+                self.links.push(pair);
+            }
+        }
+    }
+
+    /// Looks for a deletion of the whole worktree, or of `"$X"/*`, which is `/*` when `X` is empty.
+    fn note_sweep(&mut self, target: Arg<'a>) {
+        let folder = target.text.trim_end_matches('*');
+        let empties =
+            folder.len() < target.text.len() && (folder.is_empty() || folder.ends_with('/'));
+        let folder = Arg { text: if empties { folder } else { target.text }, ..target };
+        let may_be_root = folder.text.starts_with(HOLE)
+            && folder.text.ends_with('/')
+            && folder.text.trim_matches([HOLE, '/']).is_empty();
+        let (worktree, home) = (self.places.worktree, self.places.home);
+        let is_vital = |it: &Arg<'_>| {
+            [Some(worktree), home].iter().flatten().any(|own| below(own, it.text).is_some())
+        };
+        if may_be_root || (!target.text.is_empty() && self.locations(folder).iter().any(is_vital)) {
+            self.hazard(Hazard::Sweep);
+        }
+    }
+}
+
+/// The pattern, script or mode if it is the first operand, and the files after it.
+pub(super) fn split_pattern<'a>(
+    invocation: &Invocation<'a>,
+) -> (&'a [Operand<'a>], &'a [Operand<'a>]) {
+    let operands = match invocation.own_operands() {
+        // The `''` of BSD's `sed -i ''`.
+        [empty, rest @ ..] if empty.arg.text.is_empty() && invocation.roles.has(Role::InPlace) => {
+            rest
+        }
+        operands => operands,
+    };
+    match operands {
+        _ if invocation.roles.has(Role::Pattern) => (&[], operands),
+        // A pattern that expands to several words names files too.
+        [first, ..] if first.arg.kind == Kind::Words => (&operands[..1], operands),
+        [first, ..] if first.arg.kind == Kind::Glob && first.arg.text.contains('/') => {
+            (&operands[..1], operands)
+        }
+        _ => operands.split_at(operands.len().min(1)),
+    }
+}

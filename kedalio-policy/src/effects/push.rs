@@ -1,0 +1,103 @@
+//! Where a `git push` goes.
+
+use super::{Act, Hazard, UNKNOWN, Walker};
+use crate::programs::{Arg, Flag, Invocation, Kind, Operand, Special};
+
+const WIDE_OPTIONS: [&str; 4] = ["all", "mirror", "tags", "follow-tags"];
+
+/// The branch or other ref that a refspec updates, without `refs/heads/`.
+pub(crate) fn destination(refspec: &str) -> &str {
+    let refspec = refspec.trim_start_matches('+');
+    let name = match refspec.rsplit_once(':') {
+        Some((source, "")) => source,
+        Some((_, name)) => name,
+        None => refspec,
+    };
+    name.strip_prefix("refs/heads/").or(name.strip_prefix("heads/")).unwrap_or(name)
+}
+
+fn is_current(name: &str) -> bool {
+    name == "@" || name.eq_ignore_ascii_case("HEAD")
+}
+
+impl<'a> Walker<'a, '_> {
+    pub(super) fn push(&mut self, invocation: &Invocation<'a>) {
+        let operands = invocation.own_operands();
+        let is_wide = WIDE_OPTIONS.iter().any(|option| invocation.has_flag(option));
+        if is_wide || self.state.git.widens_pushes {
+            return self.hazard(Hazard::WidePush);
+        }
+        if invocation.may_hide_option || invocation.may_shift {
+            self.unknown("text known only at run time could make it push every branch or tag");
+        }
+        let hides_refspec =
+            invocation.may_shift || operands.iter().any(|it| it.arg.kind == Kind::Words);
+        if hides_refspec || self.state.git.redirects_pushes {
+            self.pushes_to(UNKNOWN);
+        }
+        let mut refspecs = operands.iter().skip(1).map(|operand| operand.arg);
+        if operands.len() < 2 {
+            self.pushes_current();
+        }
+        while let Some(refspec) = refspecs.next() {
+            if refspec.text == "tag" && refspecs.next().is_some() {
+                continue;
+            }
+            let name = destination(refspec.text);
+            match name {
+                "" | "*" | "refs/*" | "refs/tags/*" => self.hazard(Hazard::WidePush),
+                _ if refspec.kind != Kind::Literal
+                    || name.contains('*')
+                    || name.contains("@{") && !refspec.text.contains(':') =>
+                {
+                    self.pushes_to(UNKNOWN);
+                }
+                _ if is_current(name) && refspec.text.contains(':') => self.pushes_to(UNKNOWN),
+                _ if is_current(name) => self.pushes_current(),
+                _ => self.pushes_to(refspec.part(name)),
+            }
+        }
+    }
+
+    fn pushes_current(&mut self) {
+        let branches = if self.is_in_own_repository() { self.state.branches } else { &[UNKNOWN] };
+        branches.iter().for_each(|&branch| self.pushes_to(branch));
+    }
+
+    fn pushes_to(&mut self, branch: Arg<'a>) {
+        let branch = (!branch.has_holes()).then_some(branch.text);
+        (self.sink)(Act::Push { text: self.scope.text, branch });
+    }
+
+    /// Spells out what a push's refspecs imply, so that a rule that names `--force`, `--delete` or
+    /// a branch holds for `+dev`, `:dev`, `HEAD:main` and a bare `git push` too.
+    pub(super) fn spell_out_push(&self, invocation: Invocation<'a>) -> Invocation<'a> {
+        if invocation.program().special != Special::Pushes {
+            return invocation;
+        }
+        let current = match self.state.branches {
+            [only] if !only.has_holes() && self.is_in_own_repository() => Some(only.text),
+            _ => None,
+        };
+        let (mut flags, mut operands) = (self.list(invocation.flags.len() + 1), self.list(4));
+        flags.extend(invocation.flags);
+        operands.extend(invocation.operands);
+        for operand in operands.iter_mut().skip(invocation.subcommands + 1) {
+            let Operand { arg, alias, .. }: &mut Operand<'a> = operand;
+            let name = destination(arg.text);
+            *alias = if is_current(name) { current } else { Some(name) };
+            for (mark, option) in [('+', "force"), (':', "delete")] {
+                flags.extend(
+                    arg.text.starts_with(mark).then(|| Flag::implied(invocation.grammar, option)),
+                );
+            }
+        }
+        let implied = ["origin"].into_iter().chain(current).skip(invocation.own_operands().len());
+        operands.extend(implied.filter(|_| current.is_some()).map(|text| Operand {
+            arg: Arg::literal(text),
+            alias: None,
+            optional: true,
+        }));
+        invocation.with_implied(flags.into_bump_slice(), operands.into_bump_slice())
+    }
+}

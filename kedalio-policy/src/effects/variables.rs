@@ -1,0 +1,233 @@
+//! The variables that a line sets.
+
+use super::{Face, Hazard, NUMBER, UNKNOWN, Walker, name_of};
+use crate::programs::variables::{HOST_TOKEN, is_number, is_sensitive, is_volatile, redirects_git};
+use crate::programs::{Arg, Kind, Standing};
+use crate::syntax::{HOLE, is_name};
+
+/// The most variables that are followed.
+const VARIABLES_MAX: usize = 64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Variables<'a> {
+    bindings: &'a [Binding<'a>],
+    /// The line may have set any variable to anything.
+    lost: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Binding<'a> {
+    name: &'a str,
+    value: Value<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Value<'a> {
+    text: &'a str,
+    kind: Kind,
+    /// The line put nothing in it but digits, so arithmetic on it can run no command.
+    is_number: bool,
+}
+
+impl<'a> Value<'a> {
+    const UNKNOWN: Self = Self { text: UNKNOWN.text, kind: Kind::Unknown, is_number: false };
+
+    fn of(arg: Arg<'a>) -> Self {
+        Self { text: arg.text, kind: arg.kind.min(Kind::Unknown), is_number: is_numeric(arg) }
+    }
+
+    /// What a variable holds if it holds either. An absent value comes from the environment.
+    fn either(one: Option<Self>, other: Option<Self>) -> Self {
+        match (one, other) {
+            (Some(one), Some(other)) if one == other => one,
+            (Some(one), Some(other))
+                if [one, other].iter().all(|it| it.is_number && it.kind < Kind::Unknown) =>
+            {
+                Self::of(NUMBER)
+            }
+            _ => Self {
+                is_number: [one, other].iter().flatten().all(|it| it.is_number),
+                ..Self::UNKNOWN
+            },
+        }
+    }
+}
+
+pub(super) fn is_numeric(arg: Arg<'_>) -> bool {
+    arg.text == NUMBER.text
+        || (!arg.text.is_empty() && arg.text.bytes().all(|it| it.is_ascii_digit()))
+}
+
+impl<'a> Variables<'a> {
+    pub(super) const LOST: Self = Self { bindings: &[], lost: true };
+
+    /// The value that the line gave to a variable.
+    pub(crate) fn get(self, name: &str) -> Option<Arg<'a>> {
+        self.value(name).map(|Value { text, kind, .. }| Arg { text, raw: text, kind })
+    }
+
+    fn value(self, name: &str) -> Option<Value<'a>> {
+        let binding = self.bindings.iter().find(|binding| binding.name == name);
+        binding.map(|binding| binding.value).or(self.lost.then_some(Value::UNKNOWN))
+    }
+
+    /// Whether the line put text that cannot be seen in any variable.
+    pub(super) fn hold_unknown_text(self) -> bool {
+        let is_unknown = |it: &Binding<'_>| it.value.kind == Kind::Unknown && !it.value.is_number;
+        self.lost || self.bindings.iter().any(is_unknown)
+    }
+
+    pub(super) fn is_plainly(self, other: Self) -> bool {
+        std::ptr::eq(self.bindings, other.bindings) && self.lost == other.lost
+    }
+}
+
+impl<'a> Walker<'a, '_> {
+    /// What `$name` expands to.
+    pub(super) fn variable(&mut self, name: &str) -> Arg<'a> {
+        self.note_name(name);
+        let value = match (self.state.variables.get(name), name) {
+            _ if is_volatile(name) && !is_number(name) => UNKNOWN,
+            (Some(_), _) if is_number(name) => UNKNOWN,
+            (Some(value), _) => value,
+            (None, "HOME") => self.places.home.map_or(UNKNOWN, Arg::literal),
+            (None, "PWD") => self.current_directory(),
+            (None, _) if is_number(name) => NUMBER,
+            (None, _) => UNKNOWN,
+        };
+        if self.spend(value.text.len()) { value } else { UNKNOWN }
+    }
+
+    pub(super) fn current_directory(&self) -> Arg<'a> {
+        if let [only] = self.state.directories { *only } else { UNKNOWN }
+    }
+
+    pub(super) fn note_name(&mut self, name: &str) {
+        if name == HOST_TOKEN {
+            self.hazard(Hazard::HostToken);
+        }
+    }
+
+    pub(super) fn bind(&mut self, name: &'a str, value: Arg<'a>) {
+        self.note_name(name);
+        self.state.git.redirects_pushes |= redirects_git(name);
+        self.state.variables = self.with_binding(self.state.variables, name, Value::of(value));
+    }
+
+    /// Binds a variable that a command sets by the way, as `read` and `for` do.
+    pub(super) fn set(&mut self, name: &'a str, value: Arg<'a>) {
+        if !is_name(name) {
+            return self.unknown("it sets a variable whose name may hold a command");
+        }
+        if is_sensitive(name) {
+            let text = self.concat(&[name, "=", UNKNOWN.text]);
+            let assignments = self.arena.alloc([Arg { text, raw: text, kind: Kind::Unknown }]);
+            self.report_assignments(
+                Face { assignments, words: &[], outer: None },
+                Standing::Ordinary,
+            );
+        }
+        self.bind(name, value);
+    }
+
+    fn with_binding(
+        &mut self,
+        old: Variables<'a>,
+        name: &'a str,
+        value: Value<'a>,
+    ) -> Variables<'a> {
+        if old.lost || old.bindings.len() >= VARIABLES_MAX || !self.spend(size_of_val(old.bindings))
+        {
+            return Variables::LOST;
+        }
+        let mut bindings = self.list(old.bindings.len() + 1);
+        bindings.extend(old.bindings);
+        match bindings.iter_mut().find(|binding: &&mut Binding<'a>| binding.name == name) {
+            Some(binding) => binding.value = value,
+            None => bindings.push(Binding { name, value }),
+        }
+        Variables { bindings: bindings.into_bump_slice(), lost: false }
+    }
+
+    /// Keeps only that the line set its variables, and not what to.
+    pub(super) fn forget_values(&mut self) {
+        let old = self.state.variables;
+        let unknown =
+            |it: &Binding<'a>| Binding { value: Value::either(Some(it.value), None), ..*it };
+        self.state.variables = match self.spend(size_of_val(old.bindings)) {
+            true => Variables {
+                bindings: self.arena.alloc_slice_fill_iter(old.bindings.iter().map(unknown)),
+                ..old
+            },
+            false => Variables::LOST,
+        };
+    }
+
+    /// The variables after a command that had a prefix, and that set some itself.
+    pub(super) fn without_prefix(
+        &mut self,
+        outer: Variables<'a>,
+        prefix: &[Arg<'a>],
+    ) -> Variables<'a> {
+        let now = self.state.variables;
+        let is_own = |binding: &&Binding<'a>| {
+            binding.name != "IFS"
+                || outer.value("IFS").is_some()
+                || prefix.iter().all(|it| name_of(*it) != "IFS")
+        };
+        let mut kept = self.list(now.bindings.len());
+        kept.extend(now.bindings.iter().filter(is_own));
+        let kept = Variables { bindings: kept.into_bump_slice(), ..now };
+        self.merge_variables(outer, kept)
+    }
+
+    pub(super) fn merge_variables(
+        &mut self,
+        one: Variables<'a>,
+        other: Variables<'a>,
+    ) -> Variables<'a> {
+        if one.is_plainly(other) {
+            return one;
+        }
+        let bytes = size_of_val(one.bindings) + size_of_val(other.bindings);
+        if one.lost || other.lost || !self.spend(bytes) {
+            return Variables::LOST;
+        }
+        let added = other.bindings.iter().filter(|it| one.value(it.name).is_none());
+        let mut bindings = self.list(one.bindings.len());
+        bindings.extend(one.bindings.iter().chain(added).map(|&Binding { name, .. }| Binding {
+            name,
+            value: Value::either(one.value(name), other.value(name)),
+        }));
+        Variables { bindings: bindings.into_bump_slice(), lost: false }
+    }
+
+    /// Follows an arithmetic expression. Bash evaluates the value of each name in it as one more
+    /// expression, and runs any `$(…)` that it then finds in a subscript.
+    pub(super) fn calculate(&mut self, expression: &'a str) {
+        let mut is_safe = !expression.contains([HOLE, '$', '`']);
+        let comparisons = ["==", "!=", "<=", ">="].map(|it| expression.matches(it).count());
+        let shifts = ["<<=", ">>="].iter().any(|it| expression.contains(it));
+        let assigns = expression.matches('=').count()
+            > comparisons.iter().sum::<usize>() + comparisons[0]
+            || shifts
+            || expression.contains("++")
+            || expression.contains("--");
+        let names = expression.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+        for name in names.filter(|name| is_name(name)) {
+            is_safe &= self.is_safe_in_arithmetic(name);
+            if assigns {
+                self.set(name, NUMBER);
+            }
+        }
+        if !is_safe {
+            self.unknown("it does arithmetic on text that could hold a command");
+        }
+    }
+
+    pub(super) fn is_safe_in_arithmetic(&self, name: &str) -> bool {
+        let is_given = !is_name(name) && !is_number(name) && self.scope.depth > 0;
+        let value = self.state.variables.value(name);
+        !is_given && !is_volatile(name) && value.is_none_or(|it| it.is_number || it.text.is_empty())
+    }
+}

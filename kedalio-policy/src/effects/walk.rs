@@ -1,0 +1,251 @@
+//! The walk over lists, pipelines and compound commands.
+//!
+//! Each step leaves the state after success in `self.state`, and returns the state after failure.
+
+use super::state::State;
+use super::variables::is_numeric;
+use super::{Act, Function, Hazard, NUMBER, Scope, Stdin, UNKNOWN, Walker};
+use crate::programs::{Arg, Kind};
+use crate::syntax::{self, Command, Fault, Form, HOLE, Joint, Pipeline, Script, Word};
+
+/// The most values of a `for` loop that are followed one by one.
+const UNROLLED_MAX: usize = 32;
+/// The most functions that are followed.
+const FUNCTIONS_MAX: usize = 64;
+
+impl<'a> Walker<'a, '_> {
+    /// Walks a whole command line.
+    pub(super) fn line(&mut self, text: &'a str) {
+        if text.contains(HOLE) {
+            self.unknown("it holds a NUL character");
+        }
+        self.source(text);
+    }
+
+    /// Parses text and walks it in the current shell.
+    pub(super) fn source(&mut self, text: &'a str) -> State<'a> {
+        let (script, fault) = syntax::parse(self.arena, text, self.scope.depth);
+        (self.sink)(Act::Clause(text));
+        let failed = self.script(script);
+        match fault {
+            Some(Fault::Syntax) => self.unknown("it does not parse as a shell command"),
+            Some(Fault::TooDeep) => self.hazard(Hazard::TooDeep),
+            None => {}
+        }
+        failed
+    }
+
+    pub(super) fn script(&mut self, script: Script<'a>) -> State<'a> {
+        let mut failed = self.state;
+        for list in
+            script.split_inclusive(|it| matches!(it.then, Joint::Sequence | Joint::Background))
+        {
+            self.admit(failed);
+            if list.last().is_some_and(|last| last.then == Joint::Background) {
+                let before = self.state;
+                let failed = self.subshell(|walker| walker.and_or(list));
+                self.admit(failed);
+                self.admit(before);
+            } else {
+                failed = self.and_or(list);
+                continue;
+            }
+            failed = self.state;
+        }
+        failed
+    }
+
+    fn and_or(&mut self, list: &'a [Pipeline<'a>]) -> State<'a> {
+        let mut failed = self.pipeline(&list[0]);
+        for (before, pipeline) in list.iter().zip(&list[1..]) {
+            if before.then == Joint::And {
+                let own = self.pipeline(pipeline);
+                failed = self.merge(failed, own);
+            } else {
+                let succeeded = std::mem::replace(&mut self.state, failed);
+                failed = self.pipeline(pipeline);
+                self.state = self.merge(succeeded, self.state);
+            }
+        }
+        failed
+    }
+
+    fn pipeline(&mut self, pipeline: &'a Pipeline<'a>) -> State<'a> {
+        let mut failed = match pipeline.stages {
+            [only] => self.command(only),
+            stages => self.stages(stages),
+        };
+        if pipeline.negated {
+            std::mem::swap(&mut self.state, &mut failed);
+        }
+        failed
+    }
+
+    fn stages(&mut self, stages: &'a [Command<'a>]) -> State<'a> {
+        let outer = self.scope;
+        self.pipelines += 1;
+        self.scope.pipeline = outer.pipeline.or(Some(self.pipelines));
+        for stage in stages {
+            let before = self.state;
+            let failed = self.subshell(|walker| walker.command(stage));
+            // Stages run side by side, so none can count on another's having finished.
+            self.admit(failed);
+            self.admit(before);
+            self.scope.stdin = self.output.map_or(Stdin::Unknown, Stdin::Text);
+        }
+        self.scope = outer;
+        self.state
+    }
+
+    pub(super) fn command(&mut self, command: &'a Command<'a>) -> State<'a> {
+        (self.sink)(Act::Clause(command.text));
+        let (outer, before) = (self.scope, self.state);
+        self.scope.text = command.text;
+        let failed = if let Form::Simple { words, assignments } = command.form {
+            self.simple(words.split_at(assignments), command.redirects)
+        } else {
+            self.redirect(command.redirects);
+            let failed = self.deeper(self.scope, |walker| walker.compound(command));
+            self.output = None;
+            failed
+        };
+        self.scope = outer;
+        // A redirection that fails keeps its command from running.
+        if command.redirects.is_empty() { failed } else { self.merge(failed, before) }
+    }
+
+    fn compound(&mut self, command: &'a Command<'a>) -> State<'a> {
+        match command.form {
+            Form::Simple { .. } => {}
+            Form::Subshell(script) => return self.subshell(|walker| walker.script(script)),
+            Form::Group(script) => return self.script(script),
+            Form::If(branches) => self.branches(branches),
+            Form::Loop { condition, body } => self.repeat(command.text, |walker| {
+                let stopped = walker.script(condition);
+                walker.admit(stopped);
+                let stopped = walker.state;
+                let failed = walker.script(body);
+                walker.merge(failed, stopped)
+            }),
+            Form::For { name, values, body } => self.for_loop(command.text, name, values, body),
+            Form::Case { words, arms } => {
+                for word in words {
+                    self.value(word);
+                }
+                // An arm may fall through to the next, or be passed over.
+                for arm in arms {
+                    self.optionally(|walker| walker.script(arm));
+                }
+            }
+            Form::Test(words) => self.double_brackets(words),
+            Form::Arithmetic(pieces) => self.arithmetic(pieces),
+            Form::Function { name, body } => self.define(name, body),
+        }
+        self.state
+    }
+
+    /// Walks something that may or may not run.
+    pub(super) fn optionally(&mut self, walk: impl FnOnce(&mut Self) -> State<'a>) {
+        let before = self.state;
+        let failed = walk(self);
+        self.admit(failed);
+        self.state = self.merge(before, self.state);
+    }
+
+    fn branches(&mut self, branches: &'a [(Script<'a>, Script<'a>)]) {
+        let mut after = self.state.ended();
+        for (condition, body) in branches {
+            let otherwise =
+                if condition.is_empty() { self.state.ended() } else { self.script(condition) };
+            let failed = self.script(body);
+            self.admit(failed);
+            after = self.merge(after, self.state);
+            self.state = otherwise;
+        }
+        self.state = self.merge(after, self.state);
+    }
+
+    /// Walks a loop's body until one more round could start in no new state.
+    fn repeat(&mut self, text: &str, round: impl Fn(&mut Self) -> State<'a>) {
+        loop {
+            let before = self.state;
+            self.optionally(|walker| walker.catching_jumps(&round));
+            if self.state == before || !self.spend(text.len()) {
+                return;
+            }
+        }
+    }
+
+    /// Walks a loop's or a function's body, which may be left early.
+    fn catching_jumps(&mut self, walk: impl FnOnce(&mut Self) -> State<'a>) -> State<'a> {
+        let failed = walk(self);
+        // A jump may leave several loops, so it stays on record for the outer ones too.
+        let Some(jumped) = self.jumped else { return failed };
+        self.admit(jumped);
+        self.merge(failed, jumped)
+    }
+
+    fn for_loop(
+        &mut self,
+        text: &str,
+        name: &'a str,
+        words: Option<&'a [Word<'a>]>,
+        body: Script<'a>,
+    ) {
+        let mut values = self.list(4);
+        match words {
+            Some(words) => words.iter().for_each(|word| self.expand(word, &mut values)),
+            None => values.push(UNKNOWN),
+        }
+        let cost = text.len() * values.len();
+        let unrolls = values.len() <= UNROLLED_MAX && self.fuel > Some(self.fuel_reserve + cost);
+        if values.is_empty() || (values.len() > 1 && !(unrolls && self.spend(cost))) {
+            let any = if values.iter().all(|it| is_numeric(*it)) { NUMBER } else { UNKNOWN };
+            values.clear();
+            values.push(any);
+        }
+        for value in values {
+            let value = if value.kind == Kind::Words { UNKNOWN } else { value };
+            let round = |walker: &mut Self| {
+                walker.set(name, value);
+                walker.script(body)
+            };
+            if value.kind == Kind::Literal {
+                let failed = self.catching_jumps(round);
+                self.admit(failed);
+            } else {
+                self.repeat(text, round);
+            }
+        }
+    }
+
+    /// A function's body is judged where it is defined, and again wherever the line calls it.
+    fn define(&mut self, name: &'a str, body: &'a Command<'a>) {
+        let before = self.state;
+        self.subshell(|walker| walker.command(body));
+        self.state = before;
+        if self.functions.len() == FUNCTIONS_MAX {
+            return self.unknown("it defines more functions than can be followed");
+        }
+        if !self.functions.iter().any(|function| std::ptr::eq(function.body, body)) {
+            self.functions.push(Function { name, body, is_running: false });
+        }
+    }
+
+    /// Walks the functions that a command may stand for.
+    pub(super) fn call_functions(&mut self, program: Arg<'a>) {
+        for index in 0..self.functions.len() {
+            let Function { name, body, is_running } = self.functions[index];
+            if name == program.text && is_running {
+                self.unknown("it calls a function that calls itself");
+            } else if name == program.text && self.spend(body.text.len()) {
+                self.functions[index].is_running = true;
+                let scope = Scope { stdin: Stdin::Unknown, ..self.scope };
+                self.optionally(|it| {
+                    it.deeper(scope, |it| it.catching_jumps(|it| it.command(body)))
+                });
+                self.functions[index].is_running = false;
+            }
+        }
+    }
+}

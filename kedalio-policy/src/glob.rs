@@ -1,0 +1,185 @@
+//! Patterns for one file name: `*`, `?` and `[a-z]`.
+
+/// How surely something matches, when part of it is known only at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Match {
+    No,
+    Maybe,
+    Yes,
+}
+
+impl Match {
+    pub(crate) fn surely(matches: bool) -> Self {
+        if matches { Self::Yes } else { Self::No }
+    }
+
+    pub(crate) fn possibly(matches: bool) -> Self {
+        if matches { Self::Maybe } else { Self::No }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Glob(Vec<Token>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Token {
+    Character(char),
+    Any,
+    Star,
+    Class { negated: bool, ranges: Vec<(char, char)> },
+}
+
+/// No file system has longer names, so a class needs no more.
+const CLASS_BYTES_MAX: usize = 255;
+
+pub(crate) fn has_glob(text: &str) -> bool {
+    text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b']')) && text.contains(['*', '?', '['])
+}
+
+impl Glob {
+    /// A pattern of a rule, in which a backslash makes the next character plain.
+    pub(crate) fn of_rule(pattern: &str) -> Self {
+        Self::parse(pattern, true)
+    }
+
+    /// An argument that the shell will expand.
+    pub(crate) fn of_argument(text: &str) -> Self {
+        Self::parse(text, false)
+    }
+
+    fn parse(text: &str, escapes: bool) -> Self {
+        let (mut tokens, mut characters) = (Vec::new(), text.chars());
+        while let Some(character) = characters.next() {
+            tokens.push(match character {
+                '*' if tokens.last() == Some(&Token::Star) => continue,
+                '*' => Token::Star,
+                '?' => Token::Any,
+                '\\' if escapes => Token::Character(characters.next().unwrap_or('\\')),
+                '[' if let Some((class, rest)) = class(characters.as_str()) => {
+                    characters = rest.chars();
+                    class
+                }
+                _ => Token::Character(character),
+            });
+        }
+        Self(tokens)
+    }
+
+    /// The one name that this matches, if it has no wildcard.
+    pub(crate) fn literal(&self) -> Option<String> {
+        self.0.iter().map(Token::character).collect()
+    }
+
+    /// The plain characters that every match ends with.
+    pub(crate) fn ending(&self) -> String {
+        let reversed: Vec<char> = self.0.iter().rev().map_while(Token::character).collect();
+        reversed.into_iter().rev().collect()
+    }
+
+    pub(crate) fn is_star(&self) -> bool {
+        self.0 == [Token::Star]
+    }
+
+    pub(crate) fn has_only_stars(&self) -> bool {
+        self.0.iter().all(|token| matches!(token, Token::Star | Token::Character(_)))
+    }
+
+    pub(crate) fn matches(&self, name: &str) -> bool {
+        let (mut tokens, mut name) = (self.0.as_slice(), name.chars());
+        let mut last_star = None;
+        loop {
+            let before = name.clone();
+            match (tokens, name.next()) {
+                ([Token::Star], _) | ([], None) => return true,
+                ([Token::Star, rest @ ..], _) => {
+                    (tokens, name) = (rest, before.clone());
+                    last_star = Some((rest, before));
+                }
+                ([token, rest @ ..], Some(character)) if token.accepts(character) => tokens = rest,
+                (_, None) => return false,
+                _ => {
+                    let Some((rest, resume)) = &mut last_star else { return false };
+                    resume.next();
+                    (tokens, name) = (*rest, resume.clone());
+                }
+            }
+        }
+    }
+
+    /// Whether the shell could expand this to `name`. Only a written dot matches a leading one.
+    pub(crate) fn expands_to(&self, name: &str) -> bool {
+        (!name.starts_with('.') || self.starts_with_dot()) && self.matches(name)
+    }
+
+    /// Whether the shell could expand this to a name that `pattern` matches.
+    pub(crate) fn overlaps(&self, pattern: &Self) -> bool {
+        if pattern.starts_with_dot() && !self.starts_with_dot() {
+            return false;
+        }
+        // `row[j]`: some text matches the tokens of `self` read so far, and `j` tokens of `pattern`.
+        let mut row = vec![false; pattern.0.len() + 1];
+        row[0] = true;
+        for own in self.0.iter().map(Some).chain([None]) {
+            let own_is_star = own == Some(&Token::Star);
+            for (j, other) in pattern.0.iter().enumerate() {
+                row[j + 1] |= row[j] && (own_is_star || *other == Token::Star);
+            }
+            let Some(own) = own.filter(|_| !own_is_star) else { continue };
+            for j in (0..row.len()).rev() {
+                let stays = row[j] && pattern.0.get(j) == Some(&Token::Star);
+                row[j] = stays || (j > 0 && row[j - 1] && own.meets(&pattern.0[j - 1]));
+            }
+        }
+        row[pattern.0.len()]
+    }
+
+    fn starts_with_dot(&self) -> bool {
+        self.0.first() == Some(&Token::Character('.'))
+    }
+}
+
+impl Token {
+    fn character(&self) -> Option<char> {
+        if let Self::Character(character) = self { Some(*character) } else { None }
+    }
+
+    fn accepts(&self, character: char) -> bool {
+        match self {
+            Self::Character(own) => *own == character,
+            Self::Any | Self::Star => true,
+            Self::Class { negated, ranges } => {
+                *negated != ranges.iter().any(|&(low, high)| (low..=high).contains(&character))
+            }
+        }
+    }
+
+    fn meets(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Character(character), token) | (token, Self::Character(character)) => {
+                token.accepts(*character)
+            }
+            _ => true,
+        }
+    }
+}
+
+/// The rest of `[…]`. One that names a set, such as `[[:alpha:]]`, is taken for any character.
+fn class(text: &str) -> Option<(Token, &str)> {
+    let inside = text.strip_prefix(['!', '^']).unwrap_or(text);
+    let window = &inside.as_bytes()[..inside.len().min(CLASS_BYTES_MAX)];
+    let is_end = |&at: &usize| window[at] == b']' && !window[..at].ends_with(b":");
+    let end = (1..window.len()).find(is_end)?;
+    let (members, rest) = (&inside[..end], &inside[end + 1..]);
+    if members.contains("[:") {
+        return Some((Token::Any, rest));
+    }
+    let members: Vec<char> = members.chars().collect();
+    let (mut members, mut ranges) = (members.as_slice(), Vec::new());
+    while let [low, after @ ..] = members {
+        let (high, after) =
+            if let ['-', high, after @ ..] = after { (high, after) } else { (low, after) };
+        ranges.push((*low, *high));
+        members = after;
+    }
+    Some((Token::Class { negated: inside.len() < text.len(), ranges }, rest))
+}

@@ -1,0 +1,168 @@
+//! What holds whatever any `allow` rule says.
+
+use crate::effects::{Access, Hazard, Origin};
+use crate::glob::{Glob, Match, has_glob};
+use crate::path::{Places, below, glob_below, names};
+use crate::programs::{Arg, Kind};
+use crate::{Context, Verdict};
+
+/// Folders and files whose contents other programs run or obey.
+const PROTECTED_NAMES: &[&str] = &[
+    ".bash_aliases",
+    ".bash_login",
+    ".bash_logout",
+    ".bash_profile",
+    ".bashrc",
+    ".bazelrc",
+    ".cargo",
+    ".claude",
+    ".claude.json",
+    ".codex",
+    ".devcontainer",
+    ".devcontainer.json",
+    ".envrc",
+    ".git",
+    ".gitconfig",
+    ".gitmodules",
+    ".husky",
+    ".idea",
+    ".lefthook.yaml",
+    ".lefthook.yml",
+    ".mcp.json",
+    ".mvn",
+    ".npmrc",
+    ".pnp.cjs",
+    ".pnpmfile.cjs",
+    ".pre-commit-config.yaml",
+    ".profile",
+    ".ripgreprc",
+    ".vscode",
+    ".yarn",
+    ".yarnrc",
+    ".yarnrc.yml",
+    ".zlogin",
+    ".zlogout",
+    ".zprofile",
+    ".zshenv",
+    ".zshrc",
+    "bunfig.toml",
+    "lefthook.yaml",
+    "lefthook.yml",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Guard {
+    Hazard(Hazard),
+    ProtectedBranch,
+    /// A push whose target cannot be known, while some branch is protected.
+    UnknownBranch,
+    HostTokenFile(Match),
+    OtherRun(Match),
+    ProtectedPath,
+}
+
+impl Guard {
+    pub(super) fn verdict(self) -> Verdict {
+        match self {
+            Self::Hazard(Hazard::WidePush | Hazard::SandboxOff | Hazard::HostToken)
+            | Self::ProtectedBranch
+            | Self::UnknownBranch
+            | Self::HostTokenFile(Match::Yes)
+            | Self::OtherRun(Match::Yes) => Verdict::Serious,
+            _ => Verdict::Ask,
+        }
+    }
+}
+
+pub(super) fn push(context: &Context, branch: Option<&str>) -> Option<Guard> {
+    let Some(branch) = branch else {
+        return (!context.protected.is_empty()).then_some(Guard::UnknownBranch);
+    };
+    let protects =
+        |name: &String| Glob::of_rule(name.trim_start_matches("refs/heads/")).matches(branch);
+    context.protected.iter().any(protects).then_some(Guard::ProtectedBranch)
+}
+
+/// A command that starts in another run's folder works on its files.
+#[inline]
+pub(super) fn directories(places: &Places<'_>, directories: &[Arg<'_>]) -> Option<Guard> {
+    places.runs_root?;
+    let is_foreign = |it: &Arg<'_>| other_run(places, it.text, it.kind, false, false) == Match::Yes;
+    directories.iter().any(is_foreign).then_some(Guard::OtherRun(Match::Yes))
+}
+
+pub(super) fn file(places: &Places<'_>, access: &Access<'_>) -> Option<Guard> {
+    let Access { path, kind, how, .. } = *access;
+    let anywhere = Match::possibly(kind == Kind::Unknown && how.origin != Origin::Mention);
+    let token = places.host_token.map_or(Match::No, |token| {
+        let around = if how.tree && !is_in_worktree(places, path) {
+            holds(path, kind, token)
+        } else {
+            Match::No
+        };
+        let around = if how.writes { around } else { around.min(Match::Maybe) };
+        at_or_below(path, kind, token).map_or(around, |(_, certainty)| certainty).max(anywhere)
+    });
+    let run = places
+        .runs_root
+        .map_or(Match::No, |_| other_run(places, path, kind, how.tree, how.writes).max(anywhere));
+    let is_protected =
+        || how.writes && how.origin != Origin::Mention && is_protected(places, path, kind);
+    match token.max(run) {
+        Match::No => is_protected().then_some(Guard::ProtectedPath),
+        _ if token > run => Some(Guard::HostTokenFile(token)),
+        _ if token == Match::Yes => Some(Guard::HostTokenFile(token)),
+        _ => Some(Guard::OtherRun(run)),
+    }
+}
+
+fn other_run(places: &Places<'_>, path: &str, kind: Kind, tree: bool, writes: bool) -> Match {
+    let Some(root) = places.runs_root else { return Match::No };
+    let own = below(places.worktree, root).map(|rest| names(rest).next());
+    if own.is_some() && is_in_worktree(places, path) {
+        return Match::No;
+    }
+    match at_or_below(path, kind, root).map(|(rest, certainty)| (names(rest).next(), certainty)) {
+        Some((None, certainty)) if tree || writes => certainty,
+        Some((folder @ Some(_), certainty)) if Some(folder) != own => certainty,
+        // A glob that may match the root may also match past this run's folder.
+        None if tree => holds(path, kind, root),
+        _ => Match::No,
+    }
+}
+
+fn is_in_worktree(places: &Places<'_>, path: &str) -> bool {
+    below(path, places.worktree).is_some()
+}
+
+fn at_or_below<'a>(path: &'a str, kind: Kind, place: &str) -> Option<(&'a str, Match)> {
+    match kind {
+        Kind::Glob => glob_below(path, place),
+        _ => below(path, place).map(|rest| (rest, Match::Yes)),
+    }
+}
+
+/// Whether a folder has a place somewhere below it.
+fn holds(folder: &str, kind: Kind, place: &str) -> Match {
+    let mut places = names(place);
+    let matches = |name| places.next().is_some_and(|own| Glob::of_argument(name).expands_to(own));
+    Match::surely(below(place, folder).is_some())
+        .max(Match::possibly(kind == Kind::Glob && names(folder).all(matches)))
+}
+
+fn is_protected(places: &Places<'_>, path: &str, kind: Kind) -> bool {
+    // The worktree may itself lie in such a folder.
+    let mut names = names(below(path, places.worktree).unwrap_or(path)).peekable();
+    while let Some(name) = names.next() {
+        let is_listed = match kind == Kind::Glob && name.starts_with('.') && has_glob(name) {
+            true => {
+                PROTECTED_NAMES.iter().any(|it| Glob::of_argument(&name.to_lowercase()).matches(it))
+            }
+            false => PROTECTED_NAMES.iter().any(|it| it.eq_ignore_ascii_case(name)),
+        };
+        if is_listed && !(name == ".claude" && names.peek() == Some(&"worktrees")) {
+            return true;
+        }
+    }
+    false
+}

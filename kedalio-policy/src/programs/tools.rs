@@ -1,0 +1,238 @@
+//! Package managers and other tools with subcommands. Their global options are listed so that the
+//! subcommand can be found, whatever stands before it.
+
+use super::Operands::{Command, CommandAfterDashes, Data, Named};
+use super::Role::{Directory, Lists, Names, Reads, Runs, Starts, Switch, Value};
+use super::Standing::{ReadOnly, VersionOnly};
+use super::{Program, Special, Syntax, program};
+
+const fn tool(names: &'static str) -> Program {
+    program(names, Named)
+}
+
+const RUNS_PACKAGE: Program = program("exec x dlx", Command(0))
+    .special(Special::Fetches)
+    .with(Value, "-p|--package")
+    .with(Runs, "--call");
+
+const CONTAINER_COMMANDS: [Program; 2] = [
+    program("exec", Command(1))
+        .special(Special::Elsewhere)
+        .with(Value, "-u|--user -w|--workdir --index")
+        .with(Names, "-e|--env --env-file"),
+    program("run", Command(1))
+        .special(Special::Elsewhere)
+        .with(Switch, "--privileged --rm -d|--detach")
+        .with(
+            Value,
+            "-u|--user -w|--workdir -p|--publish -l|--label -m|--memory -h|--hostname --name \
+             --network|--net --platform --cpus --gpus --add-host --cap-add --restart --pull",
+        )
+        .with(Names, "-e|--env --env-file -v|--volume --mount --device")
+        .with(Runs, "--entrypoint"),
+];
+
+const COMPOSE: Program = tool("compose docker-compose podman-compose")
+    .with(Value, "-p|--project-name --profile")
+    .with(Names, "-f|--file --env-file --project-directory")
+    .subcommands(&[
+        CONTAINER_COMMANDS[0],
+        CONTAINER_COMMANDS[1],
+        tool("down").with(Switch, "-v|--volumes"),
+    ]);
+
+pub(super) const PROGRAMS: &[Program] = &[
+    tool("npm")
+        .options_anywhere()
+        .synonyms(
+            "install|i|add, uninstall|remove|rm|un|r, run *|run-script *, run|run-script, \
+             test|t|run test|run-script test, start|run start, update|up|upgrade, exec|x",
+        )
+        .with(Switch, "-g|--global -f|--force -D|--save-dev -y|--yes -s|--silent")
+        .with(Value, "-w|--workspace --registry --loglevel --tag --access")
+        .with(Names, "--prefix --userconfig")
+        .subcommands(&[RUNS_PACKAGE.with(Runs, "-c|--call")])
+        .examples(&[("npm -w a exec -- make", "run npm; inner make")]),
+    tool("pnpm yarn bun")
+        .options_anywhere()
+        .synonyms(
+            "*|run *|run-script *, install|i, remove|rm|uninstall|un, test|t, update|up|upgrade",
+        )
+        .with(Switch, "-r|--recursive -g|--global -w|--workspace-root -D|--save-dev -s|--silent")
+        .with(Value, "-F|--filter --reporter --registry")
+        .with(Directory, "-C|--dir|--cwd")
+        .subcommands(&[RUNS_PACKAGE])
+        .examples(&[("pnpm -F a exec make", "run pnpm; inner make")]),
+    tool("uv")
+        .options_anywhere()
+        .with(Value, "-p|--python --with --extra --group --package --from --index")
+        .with(Names, "--project --env-file --with-requirements")
+        .with(Directory, "--directory")
+        .subcommands(&[
+            program("run", Command(0)),
+            tool("tool")
+                .options_anywhere()
+                .subcommands(&[program("run", Command(0)).special(Special::Fetches)]),
+        ])
+        .examples(&[("uv run --with a make", "run uv; inner make")]),
+    tool("poetry pipenv pdm hatch rye pixi pipx conda mamba micromamba")
+        .subcommands(&[
+            program("run", Command(0)).with(Value, "-n|--name -e|--environment -p|--prefix --spec")
+        ])
+        .examples(&[("conda run -n a make", "run conda; inner make")]),
+    tool("bundle asdf rbenv pyenv nodenv fnm")
+        .subcommands(&[program("exec", Command(0))])
+        .examples(&[("bundle exec make", "run bundle; inner make")]),
+    tool("direnv rustup")
+        .subcommands(&[program("exec run", Command(1))])
+        .examples(&[("direnv exec . make", "run direnv; name .; inner make")]),
+    tool("mise rtx")
+        .synonyms("*|run *|r *, exec|x")
+        .subcommands(&[program("exec x", CommandAfterDashes).with(Runs, "-c|--command")])
+        .examples(&[(
+            "mise x node@22 -- make",
+            "run mise; name node@22; name node; name 22; inner make",
+        )]),
+    tool("op doppler aws-vault infisical devbox")
+        .subcommands(&[program("run exec", CommandAfterDashes)])
+        .examples(&[("op run -- make", "run op; inner make")]),
+    tool("nix")
+        .subcommands(&[tool("develop shell").with(Starts, "-c|--command")])
+        .examples(&[("nix develop -c make", "run nix; inner make")]),
+    tool("nix-shell")
+        .with(Runs, "--run --command")
+        .examples(&[("nix-shell --run make", "run nix-shell; inner make")]),
+    tool("docker podman nerdctl")
+        .synonyms(
+            "rm|container rm, rmi|image rm, run|container run, exec|container exec, \
+             push|image push, kill|container kill, stop|container stop, build|buildx build",
+        )
+        .with(Switch, "-D|--debug")
+        .with(Value, "-H|--host -c|--context -l|--log-level")
+        .with(Names, "--config")
+        .subcommands(&[
+            program("ps images logs", Data).syntax(Syntax::Loose).standing(ReadOnly),
+            tool("rm rmi").with(Switch, "-f|--force"),
+            tool("container").subcommands(&CONTAINER_COMMANDS),
+            CONTAINER_COMMANDS[0],
+            CONTAINER_COMMANDS[1],
+            COMPOSE,
+        ])
+        .examples(&[
+            ("docker ps -a", "read-only docker"),
+            ("docker compose exec -u a b make", "run docker; name b; inner make"),
+        ]),
+    Program { names: "docker-compose podman-compose", ..COMPOSE }
+        .examples(&[("docker-compose run a make", "run docker-compose; name a; inner make")]),
+    tool("kubectl oc helm")
+        .options_anywhere()
+        .with(Switch, "-A|--all-namespaces")
+        .with(Value, "-n|--namespace --context|--kube-context --cluster -l|--selector -o|--output")
+        .with(Names, "--kubeconfig")
+        .subcommands(&[program("exec run debug", CommandAfterDashes).special(Special::Elsewhere)])
+        .examples(&[("kubectl -n a exec b -- make", "run kubectl; name b; inner make")]),
+    tool("gh glab")
+        .options_anywhere()
+        .with(Value, "-R|--repo --title --body --notes --search --jq --json --template --comment")
+        .subcommands(&[
+            tool("api")
+                .with(Value, "-X|--method -f|--raw-field -q -t")
+                .with(Names, "-F|--field -H|--header")
+                .with(Reads, "--input"),
+            tool("pr mr issue release").options_anywhere().subcommands(&[
+                tool("create edit comment review")
+                    .with(Value, "--title|-t --body|-b")
+                    .with(Reads, "-F|--body-file"),
+                tool("checkout").special(Special::LosesBranch),
+            ]),
+        ])
+        .examples(&[("gh pr create -t .env -F a", "run gh; read a")]),
+    tool("cargo")
+        .options_anywhere()
+        .synonyms("build|b, check|c, test|t, run|r, remove|rm")
+        .with(Switch, "-q|--quiet -v|--verbose -r|--release --locked --offline")
+        .with(Value, "-p|--package --color -Z")
+        .with(Names, "--manifest-path --config")
+        .examples(&[("cargo -q test -p a", "run cargo; name test")]),
+    tool("make gmake")
+        .unordered()
+        .with(Switch, "-s|--silent -k|--keep-going -B|--always-make -n|--dry-run")
+        .with(Names, "-C|--directory -f|--file|--makefile")
+        .examples(&[("make -C a b", "run make; name a; name b")]),
+    tool("go terraform tofu java")
+        .syntax(Syntax::Words)
+        .examples(&[("terraform -chdir=a plan", "run terraform; name a; name plan")]),
+    tool("node")
+        .standing(VersionOnly)
+        .with(Lists, "-v|--version")
+        .examples(&[("node -v", "read-only node"), ("node a", "run node; name a")]),
+    tool("python python3")
+        .standing(VersionOnly)
+        .with(Names, "-c")
+        .with(Starts, "-m")
+        .with(Lists, "-V|--version")
+        .examples(&[("python3 -m pip list", "run python3; inner pip list; name list")]),
+    program("claude claude-code", Data)
+        .syntax(Syntax::Loose)
+        .special(Special::Agent)
+        .with(Switch, "-p|--print -c|--continue")
+        .with(Value, "--permission-mode --model --system-prompt --append-system-prompt")
+        .with(Names, "--settings --add-dir --mcp-config")
+        .examples(&[("claude --permission-mode=bypassPermissions", "run claude; SandboxOff")]),
+    program("codex", Data)
+        .syntax(Syntax::Loose)
+        .special(Special::Agent)
+        .with(Value, "-s|--sandbox -c|--config -m|--model -a|--ask-for-approval")
+        .with(Names, "-C|--cd --add-dir -i|--image")
+        .examples(&[("codex exec --yolo", "run codex; SandboxOff")]),
+];
+
+/// Options of an agent that skip its sandbox or its permissions, by how their names begin.
+pub(crate) const SANDBOX_OFF_OPTIONS: &[&str] = &["dangerously", "allow-dangerously", "yolo"];
+
+/// Options of an agent that choose a mode, and the values that skip its sandbox or permissions.
+/// Values are compared without blanks and quotes.
+pub(crate) const SANDBOX_OFF_VALUES: &[(&str, &[&str])] = &[
+    ("permission-mode", &["bypassPermissions"]),
+    ("settings", &["bypassPermissions", "enabled:false", "allowUnsandboxedCommands:true"]),
+    ("sandbox", &["danger-full-access"]),
+    ("config", &["danger-full-access", "danger-no-sandbox"]),
+];
+
+/// Programs whose arguments are code, beyond those that run a command or a shell's script.
+pub(crate) const INTERPRETERS: &[&str] = &[
+    "python",
+    "pypy",
+    "node",
+    "nodejs",
+    "deno",
+    "bun",
+    "tsx",
+    "ts-node",
+    "ruby",
+    "perl",
+    "php",
+    "lua",
+    "luajit",
+    "Rscript",
+    "julia",
+    "java",
+    "elixir",
+    "iex",
+    "erl",
+    "osascript",
+    "pwsh",
+    "powershell",
+    "tclsh",
+    "expect",
+    "gdb",
+    "vim",
+    "vi",
+    "nvim",
+    "emacs",
+    "ed",
+    "tmux",
+    "screen",
+    "sqlite",
+    "psql",
+];

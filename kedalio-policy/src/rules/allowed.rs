@@ -1,0 +1,235 @@
+//! `Bash(…)` rules that allow. They compare the text of a command as it is written.
+
+use bumpalo::Bump;
+use rustc_hash::FxHashMap;
+
+use super::RuleId;
+use super::index::{Index, Key, words};
+use super::wildcard::Wildcard;
+use crate::effects::{Face, name_of};
+use crate::error::RuleFault;
+use crate::programs::variables::is_harmless;
+use crate::programs::{Arg, Kind};
+use crate::syntax::assigned_name;
+
+/// Tells the keys of wildcard patterns from those of leading words.
+const WILD: Key = Key::of("* *");
+
+#[derive(Default)]
+pub(crate) struct AllowedCommands {
+    index: Index<Pattern>,
+    /// Exact rules that spell out a line of several commands.
+    lines: FxHashMap<String, RuleId>,
+}
+
+struct Pattern {
+    id: RuleId,
+    assignments: Vec<Wildcard>,
+    form: Form,
+}
+
+enum Form {
+    Exact(String),
+    /// These words, alone or with more after them.
+    Prefix(String),
+    Wild(Wildcard),
+}
+
+/// One way to write a command, which allow rules are compared with.
+#[derive(Clone, Copy)]
+pub(crate) struct Spelling<'a> {
+    assignments: &'a [Arg<'a>],
+    text: &'a str,
+}
+
+impl<'a> Spelling<'a> {
+    /// The words as they are written, one space apart. Only the program's name may be requoted.
+    pub(crate) fn written(arena: &'a Bump, face: &Face<'a>) -> Self {
+        let program = face.words.first().filter(|it| is_only_quoted(it)).map(|it| it.text);
+        let words = program.into_iter().chain(face.written().skip(usize::from(program.is_some())));
+        Self::joined(arena, face, words)
+    }
+
+    /// The words without their quotes, if that differs and leaves the same words.
+    pub(crate) fn unquoted(arena: &'a Bump, face: &Face<'a>) -> Option<Self> {
+        let differs = face.words.iter().skip(1).any(|word| word.raw.len() != word.text.len());
+        let is_same = |word: &Arg<'_>| word.raw == word.text || is_only_quoted(word);
+        (differs && face.words.iter().all(is_same))
+            .then(|| Self::joined(arena, face, face.words.iter().map(|word| word.text)))
+    }
+
+    fn joined(arena: &'a Bump, face: &Face<'a>, words: impl Iterator<Item = &'a str>) -> Self {
+        let mut text = bumpalo::collections::String::with_capacity_in(96, arena);
+        for word in words {
+            text.push_str(word);
+            text.push(' ');
+        }
+        text.pop();
+        Self { assignments: face.assignments, text: text.into_bump_str() }
+    }
+}
+
+/// Whether a word would mean the same without its quotes.
+fn is_only_quoted(word: &Arg<'_>) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./:+@,".contains(&byte);
+    word.raw.len() != word.text.len()
+        && word.kind == Kind::Literal
+        && !word.text.is_empty()
+        && word.text.bytes().all(is_plain)
+        && word.raw.bytes().all(|byte| is_plain(byte) || b"'\"\\".contains(&byte))
+}
+
+impl AllowedCommands {
+    pub(super) fn add(&mut self, id: RuleId, pattern: &str) -> Result<(), RuleFault> {
+        let is_list = pattern.contains(":*,");
+        if is_list {
+            return Err(RuleFault::new("holds several patterns", "give each a rule of its own"));
+        }
+        let (assignments, command) =
+            split_assignments(pattern.strip_suffix(":*").unwrap_or(pattern));
+        let wildcard = Wildcard::with_escapes(command);
+        let form = match wildcard.pieces() {
+            _ if pattern.ends_with(":*") && command.is_empty() => Form::Wild(Wildcard::new("*")),
+            _ if pattern.ends_with(":*") => Form::Prefix(command.trim_end().to_owned()),
+            [_] => Form::Exact(command.to_owned()),
+            [start, _] if command.ends_with(" *") && wildcard.end().is_empty() => {
+                Form::Prefix(start.trim_end().to_owned())
+            }
+            _ => Form::Wild(wildcard),
+        };
+        let key = match &form {
+            Form::Exact(text) | Form::Prefix(text) => {
+                words(text).fold(None, |before: Option<Key>, word| {
+                    before.inspect(|&before| self.index.mark(before));
+                    Some(before.unwrap_or_default().then(word))
+                })
+            }
+            Form::Wild(wildcard) => self.wild_key(wildcard),
+        };
+        let is_compound = pattern.contains([';', '&', '|', '\n', '(', '`', '<', '>'])
+            || pattern.contains(" -exec");
+        if matches!(form, Form::Exact(_)) && is_compound {
+            self.lines.entry(tight_line(pattern).into_owned()).or_insert(id);
+        }
+        let assignments = assignments.into_iter().map(Wildcard::with_escapes).collect();
+        self.index.insert(Pattern { id, assignments, form }, key);
+        Ok(())
+    }
+
+    /// The program, and the rarest other word that every match must hold.
+    fn wild_key(&mut self, wildcard: &Wildcard) -> Option<Key> {
+        let text = wildcard.pieces().join("\0");
+        let mut words =
+            text.split(' ').map(|it| (!it.contains('\0') && !it.is_empty()).then(|| Key::of(it)));
+        let program = WILD.then(words.next()??);
+        self.index.mark(program);
+        Some(self.index.rarest(words.flatten().map(|word| program.then(word))).unwrap_or(program))
+    }
+
+    pub(crate) fn find(&self, command: Spelling<'_>) -> Option<RuleId> {
+        let matches = |pattern: &&Pattern| pattern.matches(command);
+        let mut key = Key::default();
+        for word in words(command.text) {
+            key = key.then(word);
+            let Some(mut patterns) = self.index.find(key) else { break };
+            if let Some(pattern) = patterns.find(matches) {
+                return Some(pattern.id);
+            }
+        }
+        let mut words = words(command.text);
+        let program = WILD.then(words.next().unwrap_or_default());
+        let by_word = |own| {
+            std::iter::Iterator::chain(own, words.flat_map(|it| self.index.get(program.then(it))))
+                .find(matches)
+        };
+        let wild = self.index.find(program).and_then(by_word);
+        wild.or_else(|| self.index.unkeyed().find(matches)).map(|pattern| pattern.id)
+    }
+
+    pub(crate) fn has_lines(&self) -> bool {
+        !self.lines.is_empty()
+    }
+
+    /// The rule that spells out this whole line, which [`tight_line`] has been through.
+    pub(crate) fn find_line(&self, line: &str) -> Option<RuleId> {
+        self.lines.get(line).copied()
+    }
+}
+
+/// A line without the blanks around its operators, where it is plain that they are operators.
+pub(crate) fn tight_line(line: &str) -> std::borrow::Cow<'_, str> {
+    let line = line.trim_ascii();
+    if line.contains(['\'', '"', '\\', '#', '$', '`', '<', '>', '\n']) {
+        return line.into();
+    }
+    let commands = line.split_inclusive([';', '&', '|']);
+    commands
+        .flat_map(|it| {
+            let (command, operator) = it.split_at(it.trim_end_matches([';', '&', '|']).len());
+            [command.trim_ascii(), operator]
+        })
+        .collect()
+}
+
+/// Splits off the leading `NAME=value` words, so that a wildcard in one stays in it.
+fn split_assignments(mut pattern: &str) -> (Vec<&str>, &str) {
+    let mut assignments = Vec::new();
+    while assigned_name(pattern).is_some() {
+        let mut closer = None;
+        let end = pattern.find(|character| {
+            match (closer, character) {
+                (None, '\'' | '"' | '`') => closer = Some(character),
+                (None, '(') => closer = Some(')'),
+                _ if closer == Some(character) => closer = None,
+                _ => {}
+            }
+            character == ' ' && closer.is_none()
+        });
+        let (assignment, rest) = pattern.split_at(end.unwrap_or(pattern.len()));
+        assignments.push(assignment);
+        pattern = rest.trim_start();
+    }
+    (assignments, pattern)
+}
+
+impl Pattern {
+    fn matches(&self, command: Spelling<'_>) -> bool {
+        let matches_text = match &self.form {
+            Form::Exact(text) => command.text == text,
+            Form::Prefix(text) => command
+                .text
+                .strip_prefix(text.as_str())
+                .is_some_and(|it| it.is_empty() || it.starts_with(' ')),
+            Form::Wild(wildcard) => {
+                wildcard.matches_if(command.text, |star, text| stays_in_place(wildcard, star, text))
+            }
+        };
+        let is_named = |own: &Arg<'_>| self.assignments.iter().any(|it| it.matches(own.raw));
+        matches_text
+            && self
+                .assignments
+                .iter()
+                .all(|it| command.assignments.iter().any(|own| it.matches(own.raw)))
+            && command.assignments.iter().all(|own| is_harmless(name_of(*own)) || is_named(own))
+    }
+}
+
+/// A star that is glued to a word must not take that word out of its folder, as `scripts/*` would
+/// with `scripts/../x`. Text that is known only at run time could do the same.
+fn stays_in_place(wildcard: &Wildcard, star: usize, text: &str) -> bool {
+    let (before, after) = (&wildcard.pieces()[star], &wildcard.pieces()[star + 1]);
+    let is_safe = |word: &str| {
+        let bare = word.replace(['\'', '"', '\\', '{', '}', ',', '\n'], "");
+        // Go's `./...` stays where it is, unless braces could cut it short.
+        let dots = if word.contains('{') { bare } else { bare.replace("...", "") };
+        !word.contains(['$', '`', '\0']) && !dots.contains("..")
+    };
+    let starts_word = before.is_empty() || before.ends_with(' ');
+    let ends_word = after.is_empty() || after.starts_with(' ');
+    // A quoted blank does not end a word, so after a quote all the text may belong to it.
+    let is_quoted = |word: &str| word.contains(['\'', '"', '\\']) || before.contains(['\'', '"']);
+    let glued = |word: Option<&str>| {
+        word.is_none_or(|word| is_safe(word) && !(is_quoted(word) && text.contains("/..")))
+    };
+    (starts_word || glued(text.split(' ').next())) && (ends_word || glued(text.rsplit(' ').next()))
+}

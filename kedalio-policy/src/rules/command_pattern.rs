@@ -1,0 +1,270 @@
+//! One reading of a restrictive command rule, matched against a command whose arguments are sorted.
+
+use std::cell::OnceCell;
+
+use bumpalo::Bump;
+
+use super::index::{Key, atoms};
+use super::term::{Term, Whereabouts};
+use super::wildcard::{Wildcard, collapse};
+use crate::effects::Run;
+use crate::glob::Match;
+use crate::path::Places;
+use crate::programs::{Arg, Flag, Kind, Operands, Role};
+
+/// The most operands that a pattern names, so that the positions among them fit in one integer.
+pub(super) const SLOTS_MAX: usize = 127;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct CommandPattern {
+    pub(super) assignments: Vec<(String, Term)>,
+    /// The program's base name. Absent for any program.
+    pub(super) name: Option<Term>,
+    /// The program's path, when the rule gives one.
+    pub(super) location: Option<(Term, bool)>,
+    pub(super) options: Vec<Wanted>,
+    /// Absent when only the text is compared.
+    pub(super) operands: Option<Vec<Slot>>,
+    /// The command may have options that the rule does not name.
+    pub(super) is_open: bool,
+    /// The rule as plain text, for a star that is glued to a word and may span several.
+    pub(super) texts: Vec<Wildcard>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Wanted {
+    pub(super) name: Term,
+    pub(super) value: Option<Term>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Slot {
+    /// Any operands, or none.
+    Gap,
+    Word(Term),
+}
+
+/// A command that is being matched, and what has been worked out about it so far.
+pub(crate) struct Subject<'a> {
+    pub(super) run: &'a Run<'a>,
+    pub(super) at: Whereabouts<'a>,
+    atoms: OnceCell<&'a [Key]>,
+    text: OnceCell<String>,
+    text_without_data: OnceCell<String>,
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn new(arena: &'a Bump, places: &'a Places<'a>, run: &'a Run<'a>) -> Self {
+        let are_files = run.invocation.program().is_file_command();
+        let at = Whereabouts { arena, places, directories: run.directories, are_files };
+        Self {
+            run,
+            at,
+            atoms: OnceCell::new(),
+            text: OnceCell::new(),
+            text_without_data: OnceCell::new(),
+        }
+    }
+
+    fn args(&self) -> &'a [Arg<'a>] {
+        self.run.face.words.get(1..).unwrap_or_default()
+    }
+
+    /// The atoms of its options and operands, each once, by which patterns are looked up.
+    pub(super) fn atoms(&self) -> &'a [Key] {
+        self.atoms.get_or_init(|| {
+            let invocation = &self.run.invocation;
+            let mut keys = bumpalo::collections::Vec::with_capacity_in(16, self.at.arena);
+            let mut add = |word: &str| atoms(word).for_each(|key| keys.push(key));
+            invocation.flags.iter().for_each(|flag| flag.names().for_each(&mut add));
+            let mut names_directory = self.at.has_moved();
+            for operand in invocation.operands {
+                add(operand.arg.text);
+                operand.alias.into_iter().for_each(&mut add);
+                names_directory |= operand.arg.text.ends_with(['.', '/']);
+            }
+            if names_directory {
+                self.at.directories.iter().for_each(|directory| add(directory.text));
+            }
+            // A pattern is matched once for each of its atoms, which a long command may repeat.
+            if keys.len() > 16 {
+                keys.sort_unstable();
+                keys.dedup();
+            }
+            keys.into_bump_slice()
+        })
+    }
+
+    pub(super) fn is_partly_unknown(&self) -> bool {
+        self.args().iter().any(|arg| arg.kind != Kind::Literal)
+    }
+
+    /// Every word, for a rule that starts with a wildcard.
+    fn text(&self) -> &str {
+        self.text.get_or_init(|| {
+            let words = self.run.face.assignments.iter().chain(self.run.face.words);
+            collapse(&words.map(|word| word.text).collect::<Vec<_>>().join(" "))
+        })
+    }
+
+    /// The command, with no way for a rule's words to be found inside a message or a pattern.
+    fn text_without_data(&self) -> &str {
+        self.text_without_data.get_or_init(|| {
+            let invocation = &self.run.invocation;
+            let all_data =
+                matches!(invocation.program().operands, Operands::Data | Operands::PatternThenRead);
+            let mut values = invocation.values(Role::Value).peekable();
+            let mut text = self.run.name.to_owned();
+            for arg in self.args() {
+                let is_value = values.next_if(|value| std::ptr::eq(value.raw, arg.raw)).is_some();
+                let word = collapse(arg.text);
+                text.push(' ');
+                text.push_str(&if is_value || all_data {
+                    word.replace(' ', "\u{a0}")
+                } else {
+                    word
+                });
+            }
+            text
+        })
+    }
+
+    fn may_hide_option(&self) -> bool {
+        let invocation = &self.run.invocation;
+        invocation.may_hide_option
+            || invocation.may_shift
+            || invocation.command.iter().any(Arg::may_be_option)
+    }
+}
+
+impl CommandPattern {
+    pub(super) fn matches(&self, subject: &Subject<'_>) -> Match {
+        let mut program = self.program(subject);
+        for (name, term) in &self.assignments {
+            let value = subject.run.variables.get(name);
+            program = program.min(value.map_or(Match::No, |value| term.matches(value, subject.at)));
+        }
+        if program == Match::No {
+            return Match::No;
+        }
+        let mut arguments =
+            self.operands.as_ref().map_or(Match::No, |slots| operands(slots, subject));
+        if arguments != Match::No {
+            arguments = arguments.min(self.options(subject));
+        }
+        if arguments != Match::Yes {
+            arguments = arguments.max(self.text(subject));
+        }
+        program.min(arguments)
+    }
+
+    fn program(&self, subject: &Subject<'_>) -> Match {
+        if self.name.as_ref().is_some_and(|name| !name.matches_text(subject.run.name)) {
+            return Match::No;
+        }
+        match (&self.location, subject.run.face.words.first()) {
+            (None, _) => Match::Yes,
+            (Some(_), None) => Match::No,
+            // `/bin/rm` is also what `rm` and `/usr/bin/rm` run.
+            (Some((_, true)), Some(word))
+                if word.text.starts_with('/') || !word.text.contains('/') =>
+            {
+                Match::Yes
+            }
+            (Some(_), Some(word)) if !word.text.contains(['/', '.']) => Match::No,
+            (Some((path, _)), Some(word)) => path.matches(*word, subject.at),
+        }
+    }
+
+    fn options(&self, subject: &Subject<'_>) -> Match {
+        let invocation = &subject.run.invocation;
+        if !self.is_open {
+            let has_subcommand = self.operands.as_ref().is_some_and(|slots| !slots.is_empty())
+                && !invocation.root.program.is_file_command();
+            let is_named = |flag: &Flag<'_>| self.options.iter().any(|wanted| wanted.names(flag));
+            if !invocation
+                .flags
+                .iter()
+                .all(|flag| (flag.leading && has_subcommand) || is_named(flag))
+            {
+                return Match::No;
+            }
+        }
+        let presence = |wanted: &Wanted| {
+            let flags = invocation.flags.iter().filter(|flag| wanted.names(flag));
+            let values = flags.map(|flag| match (&wanted.value, flag.value) {
+                (None, _) => Match::Yes,
+                (Some(term), Some(value)) => term.matches(value, subject.at),
+                (Some(_), None) => Match::No,
+            });
+            values.max().unwrap_or(Match::No).max(Match::possibly(subject.may_hide_option()))
+        };
+        self.options.iter().map(presence).min().unwrap_or(Match::Yes)
+    }
+
+    fn text(&self, subject: &Subject<'_>) -> Match {
+        let matches = |wildcard: &Wildcard| match wildcard.start() {
+            "" if wildcard.matches(subject.text()) => Match::Yes,
+            "" => Match::possibly(subject.args().iter().any(Arg::has_holes)),
+            _ => Match::surely(wildcard.matches(subject.text_without_data())),
+        };
+        self.texts.iter().map(matches).max().unwrap_or(Match::No)
+    }
+}
+
+impl Wanted {
+    fn names(&self, flag: &Flag<'_>) -> bool {
+        flag.names().any(|name| self.name.matches_text(name))
+    }
+}
+
+/// Follows every way at once in which the operands could fill the slots. Bit `n` of a set says that
+/// the first `n` slots are filled: surely in one set, and possibly in the other.
+fn operands(slots: &[Slot], subject: &Subject<'_>) -> Match {
+    let is_gap = |(at, slot): (usize, &Slot)| u128::from(matches!(slot, Slot::Gap)) << at;
+    let gaps: u128 = slots.iter().enumerate().map(is_gap).sum();
+    let past_gaps = |set: u128| set | (set & gaps) << 1;
+    let and_later = |set: u128| if set == 0 { 0 } else { u128::MAX << set.trailing_zeros() };
+    let end = 1 << slots.len();
+    let done = (end >> 1) & gaps;
+
+    let invocation = &subject.run.invocation;
+    let (mut sure, mut possible) = (past_gaps(1), past_gaps(1));
+    // The value of an option may split into operands. Only a global one can precede the subcommand.
+    let shifts_from = invocation.may_shift.then(|| {
+        let splits =
+            |flag: &Flag<'_>| flag.leading && flag.value.is_some_and(|it| it.kind == Kind::Words);
+        if invocation.flags.iter().any(splits) { 0 } else { invocation.subcommands.max(1) }
+    });
+    for (position, operand) in invocation.operands.iter().enumerate() {
+        if shifts_from.is_some_and(|from| position >= from) {
+            possible = and_later(possible);
+        }
+        if sure & done != 0 || possible == 0 {
+            break;
+        }
+        let stay = if operand.optional { u128::MAX } else { gaps };
+        let may_vanish = operand.arg.kind != Kind::Literal && operand.arg.may_be_option();
+        let (mut next_sure, mut next_possible) =
+            (sure & stay, possible & if may_vanish { u128::MAX } else { stay });
+        for (at, slot) in slots.iter().enumerate().filter(|(at, _)| possible & (1 << at) != 0) {
+            let Slot::Word(term) = slot else { continue };
+            let by_alias =
+                Match::surely(operand.alias.is_some_and(|alias| term.matches_text(alias)));
+            match term.matches(operand.arg, subject.at).max(by_alias) {
+                Match::No => continue,
+                Match::Maybe => {}
+                Match::Yes => next_sure |= (sure & (1 << at)) << 1,
+            }
+            next_possible |= 2 << at;
+        }
+        if operand.arg.kind == Kind::Words {
+            next_possible |= and_later(possible);
+        }
+        (sure, possible) = (past_gaps(next_sure), past_gaps(next_possible));
+    }
+    if shifts_from.is_some() {
+        possible = and_later(possible);
+    }
+    Match::surely(sure & end != 0).max(Match::possibly(possible & end != 0))
+}

@@ -1,0 +1,107 @@
+//! The outer grammar of a rule: `Tool` or `Tool(specifier)`.
+
+use nom::bytes::complete::{take_till, take_while1};
+use nom::character::complete::{char, space0};
+use nom::combinator::{opt, rest};
+use nom::sequence::{preceded, separated_pair};
+use nom::{IResult, Parser as _};
+
+use super::canonical_tool;
+use crate::error::RuleFault;
+
+/// The tools whose names a restrictive rule may spell in any case.
+const TOOLS: [&str; 13] = [
+    "Agent",
+    "Bash",
+    "Edit",
+    "Glob",
+    "Grep",
+    "MultiEdit",
+    "NotebookEdit",
+    "Read",
+    "Skill",
+    "Task",
+    "WebFetch",
+    "WebSearch",
+    "Write",
+];
+
+pub(super) struct Written<'a> {
+    pub(super) tool: &'a str,
+    /// With `\(`, `\)` and `\\` resolved.
+    pub(super) specifier: Option<String>,
+}
+
+impl<'a> Written<'a> {
+    /// Reads an `allow` rule, in which nothing is trimmed.
+    pub(super) fn exactly(text: &'a str) -> Result<Self, RuleFault> {
+        let (tool, specifier) = split(text)?;
+        if tool.trim() != tool || specifier.is_some_and(|it| it.trim() != it) {
+            let specifier = specifier.map(|it| format!("({})", it.trim())).unwrap_or_default();
+            let hint = format!("write `{}{specifier}`", tool.trim());
+            return Err(RuleFault::new("has stray blanks", hint));
+        }
+        if let Some(known) = known_tool(tool).filter(|known| *known != tool) {
+            return Err(RuleFault::new("names no tool", format!("spell it `{known}`")));
+        }
+        Self::new(tool, specifier)
+    }
+
+    /// Reads a restrictive rule.
+    pub(super) fn broadly(text: &'a str) -> Result<Self, RuleFault> {
+        let (tool, specifier) = split(text.trim())?;
+        let tool = tool.trim();
+        Self::new(known_tool(tool).unwrap_or(tool), specifier.map(str::trim))
+    }
+
+    fn new(tool: &'a str, specifier: Option<&str>) -> Result<Self, RuleFault> {
+        let is_name = |it: char| it.is_alphanumeric() || "_-.*".contains(it);
+        if tool.is_empty() || !tool.trim_end_matches(":*").chars().all(is_name) {
+            let hint = "write one tool's name, as in `WebSearch`, or `Bash(…)` for a command";
+            return Err(RuleFault::new("names no tool", hint));
+        }
+        if specifier.is_some_and(|it| it.is_empty() || it == ":*") {
+            let hint = format!("write `{tool}` for every use of the tool, or give a pattern");
+            return Err(RuleFault::new("has an empty pattern", hint));
+        }
+        Ok(Self { tool: canonical_tool(tool), specifier: specifier.map(unescape) })
+    }
+}
+
+fn known_tool(name: &str) -> Option<&'static str> {
+    TOOLS.into_iter().find(|known| known.eq_ignore_ascii_case(name))
+}
+
+fn split(text: &str) -> Result<(&str, Option<&str>), RuleFault> {
+    let parsed: IResult<_, _, ()> =
+        (take_till(|it| it == '('), opt(preceded(char('('), rest))).parse(text);
+    let Ok((_, (tool, Some(inside)))) = parsed else { return Ok((text, None)) };
+    match inside.rsplit_once(')') {
+        Some((specifier, "")) => Ok((tool, Some(specifier))),
+        Some((specifier, _))
+            if specifier.matches('(').count() == specifier.matches(')').count() =>
+        {
+            let hint = format!("write `{tool}({specifier})`, and one rule to a string");
+            Err(RuleFault::new("has text after its `)`", hint))
+        }
+        _ => Err(RuleFault::new("is never closed", format!("write `{text})`"))),
+    }
+}
+
+fn unescape(specifier: &str) -> String {
+    let mut text = String::with_capacity(specifier.len());
+    let mut characters = specifier.chars().peekable();
+    while let Some(character) = characters.next() {
+        let escaped = characters.next_if(|next| character == '\\' && "()\\".contains(*next));
+        text.push(escaped.unwrap_or(character));
+    }
+    text
+}
+
+/// The two sides of `name:value`, which tests one input of a call.
+pub(super) fn input_test(specifier: &str) -> Option<(&str, &str)> {
+    let name = take_while1(|it: char| it.is_ascii_alphanumeric() || it == '_' || it == '-');
+    let parsed: IResult<_, _, ()> =
+        separated_pair(name, (space0, char(':'), space0), rest).parse(specifier);
+    parsed.ok().map(|(_, test)| test).filter(|(_, value)| !value.is_empty())
+}

@@ -1,0 +1,107 @@
+//! Finds the few patterns that could match, so that time does not grow with the number of rules.
+//!
+//! Keys are hashes of words. Every candidate is matched in full afterwards, so two words with one
+//! hash cost a little time and never change a verdict.
+
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Key(u64);
+
+impl Key {
+    /// Ignores the case of ASCII letters.
+    pub(super) const fn of(word: &str) -> Self {
+        let (mut key, mut bytes) = (Self(0), word.as_bytes());
+        while let [byte, rest @ ..] = bytes {
+            (key, bytes) = (key.push(*byte), rest);
+        }
+        key
+    }
+
+    const fn push(self, byte: u8) -> Self {
+        Self(self.0.rotate_left(7) ^ (byte | 0x20) as u64)
+    }
+
+    pub(super) const fn then(self, next: Self) -> Self {
+        Self((self.0 ^ 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29) ^ next.0)
+    }
+}
+
+/// The keys of the runs of letters, digits, `-` and `_` in a word. A word keeps them under the
+/// spellings that rules look past: `./build/`, `HEAD:main`, `test:unit`.
+pub(super) fn atoms(word: &str) -> impl Iterator<Item = Key> {
+    keys_of_runs(word, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | 128..))
+}
+
+/// The keys of the words of a text.
+pub(super) fn words(text: &str) -> impl Iterator<Item = Key> {
+    keys_of_runs(text, |byte| byte != b' ')
+}
+
+fn keys_of_runs(text: &str, belongs: impl Fn(u8) -> bool) -> impl Iterator<Item = Key> {
+    let mut bytes = text.bytes();
+    std::iter::from_fn(move || {
+        let first = Key::default().push(bytes.find(|&byte| belongs(byte))?);
+        Some(bytes.by_ref().take_while(|&byte| belongs(byte)).fold(first, Key::push))
+    })
+}
+
+pub(super) struct Index<T> {
+    patterns: Vec<T>,
+    by_key: FxHashMap<Key, Vec<usize>>,
+    /// Patterns that no word picks out.
+    unkeyed: Vec<usize>,
+}
+
+impl<T> Default for Index<T> {
+    fn default() -> Self {
+        Self { patterns: Vec::new(), by_key: FxHashMap::default(), unkeyed: Vec::new() }
+    }
+}
+
+impl<T> Index<T> {
+    /// Adds a pattern under each key. With no key it is a candidate for everything.
+    pub(super) fn insert(&mut self, pattern: T, keys: impl IntoIterator<Item = Key>) {
+        let (place, mut keys) = (self.patterns.len(), keys.into_iter().peekable());
+        if keys.peek().is_none() {
+            self.unkeyed.push(place);
+        }
+        keys.for_each(|key| self.by_key.entry(key).or_default().push(place));
+        self.patterns.push(pattern);
+    }
+
+    /// Makes a key known, as a step on the way to longer ones.
+    pub(super) fn mark(&mut self, key: Key) {
+        self.by_key.entry(key).or_default();
+    }
+
+    /// Of several keys that would all do, the one with the fewest patterns, and of equals the last.
+    pub(super) fn rarest(&self, keys: impl DoubleEndedIterator<Item = Key>) -> Option<Key> {
+        keys.rev().min_by_key(|key| self.by_key.get(key).map_or(0, Vec::len))
+    }
+
+    /// The patterns under a key, if it is known.
+    #[inline]
+    pub(super) fn find(&self, key: Key) -> Option<impl Iterator<Item = &T>> {
+        Some(self.at(self.by_key.get(&key)?))
+    }
+
+    #[inline]
+    pub(super) fn get(&self, key: Key) -> impl Iterator<Item = &T> {
+        self.at(self.by_key.get(&key).map_or(&[], Vec::as_slice))
+    }
+
+    #[inline]
+    pub(super) fn unkeyed(&self) -> impl Iterator<Item = &T> {
+        self.at(&self.unkeyed)
+    }
+
+    pub(super) fn all(&self) -> &[T] {
+        &self.patterns
+    }
+
+    #[inline]
+    fn at<'a>(&'a self, places: &'a [usize]) -> impl Iterator<Item = &'a T> {
+        places.iter().map(|&place| &self.patterns[place])
+    }
+}

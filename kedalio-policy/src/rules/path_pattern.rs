@@ -1,0 +1,242 @@
+//! One path pattern, in the manner of `.gitignore`.
+
+use super::index::Key;
+use crate::braces;
+use crate::error::RuleFault;
+use crate::glob::{Glob, Match, has_glob};
+use crate::path::{Places, below, glob_below, names};
+use crate::programs::Kind;
+
+/// The most names in a pattern, and the deepest that a path is told apart from what is above it.
+const DEPTH_MAX: usize = 127;
+
+#[derive(Clone, Debug)]
+pub(super) struct PathPattern {
+    pub(super) anchor: Anchor,
+    names: Vec<Name>,
+    /// It starts with `**/`, which its author may mean outside the worktree too.
+    pub(super) reaches_out: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Anchor {
+    /// This many folders above the worktree.
+    Worktree(usize),
+    Home,
+    Root,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Name {
+    AnyDepth,
+    Literal(String),
+    Glob(Glob),
+}
+
+/// Which of a path's ancestors a pattern matches. Bit `n` is the one `n` names below the anchor.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Depths {
+    pub(super) sure: u128,
+    pub(super) possible: u128,
+    /// The bit of the path itself.
+    pub(super) whole: u128,
+    /// The pattern names something below the path.
+    pub(super) lies_below: bool,
+}
+
+/// A path as a pattern that matches only itself.
+pub(crate) fn escape(path: &str) -> String {
+    let escaped = |it: char| "*?[]\\".contains(it).then_some('\\').into_iter().chain([it]);
+    path.chars().flat_map(escaped).collect()
+}
+
+impl PathPattern {
+    /// The one meaning of a pattern in an `allow` rule, or after a `!`.
+    pub(super) fn exactly(pattern: &str) -> Result<Self, RuleFault> {
+        if names(pattern).any(|name| name == ".." || name.starts_with('$')) {
+            let hint = "start it with `/` for the worktree, `~/` for home or `//` for the root";
+            return Err(RuleFault::new("holds a `..` or a variable", hint));
+        }
+        Self::new(pattern, false)
+    }
+
+    /// Every meaning that a restrictive pattern may have.
+    pub(super) fn broadly(pattern: &str) -> Result<Vec<Self>, RuleFault> {
+        let too_many = || RuleFault::new("expands to too many patterns", "use fewer braces");
+        let mut pattern =
+            pattern.strip_suffix(":*").map_or(pattern.to_owned(), |it| format!("{it}*"));
+        let is_home = |start: &&str| pattern.trim_start_matches('/').starts_with(start);
+        if let Some(home) = ["$HOME", "${HOME}"].into_iter().find(is_home) {
+            pattern = pattern.trim_start_matches('/').replacen(home, "~", 1);
+        }
+        let mut spellings = braces::expand(&pattern).ok_or_else(too_many)?;
+        if spellings != [pattern.as_str()] {
+            spellings.push(pattern);
+        }
+        let literal = spellings.iter().filter(|it| it.contains('[') && !it.contains('\\'));
+        spellings.extend(literal.map(|it| it.replace('[', "\\[")).collect::<Vec<_>>());
+        let may_be_absolute = |it: &&String| {
+            it.starts_with('/')
+                && !it.starts_with("//")
+                && names(it).next().is_some_and(|it| !has_glob(it))
+        };
+        spellings.extend(
+            spellings.iter().filter(may_be_absolute).map(|it| format!("/{it}")).collect::<Vec<_>>(),
+        );
+        spellings.iter().map(|spelling| Self::new(spelling, true)).collect()
+    }
+
+    fn new(pattern: &str, restricts: bool) -> Result<Self, RuleFault> {
+        let pattern = pattern.to_lowercase();
+        let (mut anchor, rest, is_anchored) = match pattern.as_bytes() {
+            [b'/', b'/', ..] => (Anchor::Root, &pattern[2..], true),
+            [b'~'] | [b'~', b'/', ..] => (Anchor::Home, &pattern[1..], true),
+            [b'/', ..] => (Anchor::Worktree(0), &pattern[1..], true),
+            _ => (Anchor::Worktree(0), pattern.as_str(), false),
+        };
+        let mut parts = Vec::new();
+        for name in names(rest).filter(|name| *name != ".") {
+            match (name, &mut anchor) {
+                ("..", _) if parts.pop().is_some() => {}
+                ("..", Anchor::Worktree(above)) => *above += 1,
+                ("..", _) => {
+                    return Err(RuleFault::new(
+                        "climbs out of its start",
+                        "give the path from `//`",
+                    ));
+                }
+                _ => parts.push(name),
+            }
+        }
+        let reaches_out = restricts
+            && !is_anchored
+            && matches!(parts[..], ["**", name, ..] if name.contains(|it| it != '*'));
+        let written = parts.len();
+        // A folder covers all that is below it, so `dir/**` is the folder.
+        while parts.last() == Some(&"**") {
+            parts.pop();
+        }
+        let is_lone = if restricts { parts.len() == 1 } else { written == 1 };
+        if parts.is_empty() {
+            parts = vec!["**", "*"];
+        } else if is_lone && !is_anchored && !rest.contains("../") {
+            parts.insert(0, "**");
+        }
+        parts.dedup_by(|one, other| *one == "**" && *other == "**");
+        if parts.len() >= DEPTH_MAX {
+            return Err(RuleFault::new("is too deep", "name a folder above it"));
+        }
+        let name = |part: &str| match Glob::of_rule(part) {
+            _ if part == "**" => Name::AnyDepth,
+            glob => glob.literal().map_or(Name::Glob(glob), Name::Literal),
+        };
+        Ok(Self { anchor, names: parts.into_iter().map(name).collect(), reaches_out })
+    }
+
+    pub(super) fn everything() -> Self {
+        let names = vec![Name::AnyDepth, Name::Glob(Glob::of_rule("*"))];
+        Self { anchor: Anchor::Root, names, reaches_out: false }
+    }
+
+    /// Whether it ends in a name that any file has.
+    pub(super) fn ends_in_star(&self) -> bool {
+        matches!(self.names.last(), Some(Name::Glob(glob)) if glob.is_star())
+    }
+
+    /// Whether it matches its anchor and all below it.
+    pub(super) fn is_whole_anchor(&self) -> bool {
+        self.names.len() == 2 && self.names[0] == Name::AnyDepth && self.ends_in_star()
+    }
+
+    /// Keys of which each is among the [`keys_of`] of every path that it matches.
+    pub(super) fn keys(&self) -> impl DoubleEndedIterator<Item = Key> {
+        self.names.iter().filter_map(|name| match name {
+            Name::AnyDepth => None,
+            Name::Literal(name) => Some(Key::of(name)),
+            Name::Glob(glob) => glob.ending().rsplit_once('.').map(|(_, it)| extension_key(it)),
+        })
+    }
+
+    /// Matches a path in lower case, from the pattern's anchor.
+    pub(super) fn depths(&self, path: &str, kind: Kind, places: &Places<'_>) -> Depths {
+        let start = match (self.anchor, places.home) {
+            (Anchor::Root, _) => "/",
+            (Anchor::Home, Some(home)) => home,
+            (Anchor::Home, None) => {
+                return Depths { sure: 0, ..self.depths_below(path, kind, true) };
+            }
+            (Anchor::Worktree(above), _) => {
+                (0..above).fold(places.worktree, |it, _| &it[..it.rfind('/').unwrap_or(0).max(1)])
+            }
+        };
+        let rest = match kind {
+            Kind::Glob => glob_below(path, start),
+            _ => below(path, start).map(|rest| (rest, Match::Yes)),
+        };
+        match rest {
+            Some((rest, Match::Yes)) => self.depths_below(rest, kind, false),
+            Some((rest, _)) => Depths { sure: 0, ..self.depths_below(rest, kind, false) },
+            None if self.reaches_out => Depths { sure: 0, ..self.depths_below(path, kind, false) },
+            None => Depths { lies_below: below(start, path).is_some(), ..Depths::default() },
+        }
+    }
+
+    /// Follows every way at once through the pattern. Bit `n` of a set is its first `n` names.
+    fn depths_below(&self, path: &str, kind: Kind, from_any_depth: bool) -> Depths {
+        let bit = |(at, name): (usize, &Name)| u128::from(*name == Name::AnyDepth) << at;
+        let loops: u128 = self.names.iter().enumerate().map(bit).sum();
+        let onward = |set: u128| set | (set & loops) << 1 | u128::from(from_any_depth);
+        let end = 1 << self.names.len();
+        let (mut sure, mut possible) = (onward(1), onward(1));
+        let mut depths = Depths { whole: 1, ..Depths::default() };
+        for name in names(path) {
+            let glob = (kind == Kind::Glob && has_glob(name)).then(|| Glob::of_argument(name));
+            let (mut next_sure, mut next_possible) = (sure & loops, possible & loops);
+            for (at, own) in
+                self.names.iter().enumerate().filter(|(at, _)| possible & (1 << at) != 0)
+            {
+                let found = own.matches(name, glob.as_ref());
+                next_possible |= u128::from(found != Match::No) << (at + 1);
+                next_sure |= (sure & u128::from(found == Match::Yes) << at) << 1;
+            }
+            (sure, possible) = (onward(next_sure), onward(next_possible));
+            depths.whole = depths.whole.checked_mul(2).unwrap_or(depths.whole);
+            depths.sure |= if sure & end != 0 { depths.whole } else { 0 };
+            depths.possible |= if possible & end != 0 { depths.whole } else { 0 };
+        }
+        if depths.whole == 1 && self.is_whole_anchor() {
+            (depths.sure, depths.possible) = (1, 1);
+        }
+        Depths { lies_below: possible != 0 && loops & 1 == 0 && !from_any_depth, ..depths }
+    }
+}
+
+impl Name {
+    /// Matches one name of a path, which the shell will expand if `glob` is given.
+    fn matches(&self, name: &str, glob: Option<&Glob>) -> Match {
+        match (self, glob) {
+            (Self::AnyDepth, _) => Match::No,
+            (Self::Literal(own), _) if own == name => Match::Yes,
+            (Self::Literal(own), _) => Match::possibly(glob.is_some_and(|it| it.expands_to(own))),
+            (Self::Glob(own), None) => Match::surely(own.matches(name)),
+            // Stars that match the text of a glob match whatever it expands to.
+            (Self::Glob(own), Some(_)) if own.has_only_stars() && own.matches(name) => Match::Yes,
+            (Self::Glob(own), Some(glob)) => {
+                Match::possibly(glob.overlaps(own) || own.matches(name))
+            }
+        }
+    }
+}
+
+fn extension_key(extension: &str) -> Key {
+    Key::of("*.").then(Key::of(extension))
+}
+
+/// The keys under which the patterns that match a path are filed.
+pub(super) fn keys_of(path: &str) -> impl Iterator<Item = Key> {
+    names(path).flat_map(|name| {
+        let extension =
+            name.bytes().rposition(|it| it == b'.').map(|dot| extension_key(&name[dot + 1..]));
+        [Key::of(name)].into_iter().chain(extension)
+    })
+}

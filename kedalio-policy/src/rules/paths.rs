@@ -1,0 +1,230 @@
+//! `Read(…)` and `Edit(…)` rules.
+
+use std::cell::OnceCell;
+
+use bumpalo::Bump;
+
+use super::index::{Index, Key};
+use super::path_pattern::{Anchor, Depths, PathPattern, keys_of};
+use super::{Hit, RuleId, Strictest};
+use crate::Verdict;
+use crate::effects::{Access, Origin};
+use crate::error::RuleFault;
+use crate::glob::Match;
+use crate::path::Places;
+use crate::programs::Kind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Family {
+    Read,
+    Edit,
+}
+
+#[derive(Default)]
+pub(crate) struct PathRules {
+    allowed: Index<Entry>,
+    restricted: Index<Entry>,
+    /// The `!` patterns of every list.
+    exceptions: Vec<Entry>,
+}
+
+struct Entry {
+    id: RuleId,
+    family: Family,
+    pattern: PathPattern,
+}
+
+/// A file that is being matched.
+pub(crate) struct Target<'a> {
+    pub(super) arena: &'a Bump,
+    pub(super) places: &'a Places<'a>,
+    pub(super) access: &'a Access<'a>,
+    folded: OnceCell<Folded<'a>>,
+}
+
+/// The same in lower case, since patterns ignore case.
+struct Folded<'a> {
+    path: &'a str,
+    places: Places<'a>,
+    keys: &'a [Key],
+}
+
+impl<'a> Target<'a> {
+    pub(crate) fn new(arena: &'a Bump, places: &'a Places<'a>, access: &'a Access<'a>) -> Self {
+        Self { arena, places, access, folded: OnceCell::new() }
+    }
+
+    fn folded(&self) -> &Folded<'a> {
+        let fold = |text: &'a str| match text
+            .bytes()
+            .any(|it| it.is_ascii_uppercase() || !it.is_ascii())
+        {
+            true => &*self.arena.alloc_str(&text.to_lowercase()),
+            false => text,
+        };
+        self.folded.get_or_init(|| {
+            let (path, own) = (fold(self.access.path), *self.places);
+            let mut keys = bumpalo::collections::Vec::from_iter_in(keys_of(path), self.arena);
+            // A pattern is matched once for each of its keys, which a long path may repeat.
+            if keys.len() > 16 {
+                keys.sort_unstable();
+                keys.dedup();
+            }
+            let places = Places { worktree: fold(own.worktree), home: own.home.map(fold), ..own };
+            Folded { path, places, keys: keys.into_bump_slice() }
+        })
+    }
+
+    fn candidates<'r>(&self, index: &'r Index<Entry>) -> impl Iterator<Item = &'r Entry> {
+        index.unkeyed().chain(self.folded().keys.iter().flat_map(|&key| index.get(key)))
+    }
+
+    /// Whether the path is under a pattern's anchor by its true spelling, and not only in lower case.
+    fn is_truly_under(&self, anchor: Anchor) -> bool {
+        let start = match anchor {
+            Anchor::Worktree(_) => Some(self.places.worktree),
+            Anchor::Home => self.places.home,
+            Anchor::Root => Some("/"),
+        };
+        start.is_some_and(|start| crate::path::below(self.access.path, start).is_some())
+    }
+}
+
+impl PathRules {
+    pub(super) fn allow(
+        &mut self,
+        id: RuleId,
+        family: Family,
+        pattern: &str,
+    ) -> Result<(), RuleFault> {
+        if !self.except(id, family, pattern)? {
+            insert(
+                &mut self.allowed,
+                Entry { id, family, pattern: PathPattern::exactly(pattern)? },
+            );
+        }
+        Ok(())
+    }
+
+    pub(super) fn restrict(
+        &mut self,
+        id: RuleId,
+        family: Family,
+        pattern: &str,
+    ) -> Result<(), RuleFault> {
+        if !self.except(id, family, pattern)? {
+            for pattern in PathPattern::broadly(pattern)? {
+                insert(&mut self.restricted, Entry { id, family, pattern });
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn restrict_all(&mut self, id: RuleId, family: Family) {
+        insert(&mut self.restricted, Entry { id, family, pattern: PathPattern::everything() });
+    }
+
+    /// Takes in a pattern if it starts with `!`. As in Claude Code, `!/p` and `!~/p` cancel nothing.
+    fn except(&mut self, id: RuleId, family: Family, pattern: &str) -> Result<bool, RuleFault> {
+        let Some(pattern) = pattern.strip_prefix('!') else { return Ok(false) };
+        if pattern.is_empty() {
+            return Err(RuleFault::new("has an empty pattern", "name a path after the `!`"));
+        }
+        if !pattern.starts_with(['/', '~']) {
+            self.exceptions.push(Entry { id, family, pattern: PathPattern::exactly(pattern)? });
+        }
+        Ok(true)
+    }
+
+    pub(crate) fn has_restrictions(&self) -> bool {
+        !self.restricted.all().is_empty()
+    }
+
+    /// The rule that allows an access. `Edit` allows reading too.
+    pub(crate) fn find_allowed(&self, target: &Target<'_>) -> Option<RuleId> {
+        if self.allowed.all().is_empty() {
+            return None;
+        }
+        let access = target.access;
+        let covers = |entry: &&Entry| match access.kind {
+            _ if access.how.writes && entry.family == Family::Read => false,
+            Kind::Unknown => {
+                entry.pattern.anchor == Anchor::Root && entry.pattern.is_whole_anchor()
+            }
+            _ => {
+                let uncancelled = !self.cancelled(entry, target).possible;
+                depths(entry, target).sure & uncancelled != 0
+                    && target.is_truly_under(entry.pattern.anchor)
+            }
+        };
+        target.candidates(&self.allowed).find(covers).map(|entry| entry.id)
+    }
+
+    pub(crate) fn strictest(&self, target: &Target<'_>) -> Option<Hit> {
+        if !self.has_restrictions() {
+            return None;
+        }
+        let Access { how, kind, .. } = *target.access;
+        let mut strictest = Strictest::default();
+        let mut offer = |entry: &Entry| {
+            let applies = match entry.family {
+                Family::Read => how.reads || entry.id.list == Verdict::Deny,
+                Family::Edit => how.writes,
+            };
+            if applies {
+                strictest.offer(entry.id, self.restriction(entry, target));
+            }
+            strictest.0.is_some()
+        };
+        let is_hit =
+            target.candidates(&self.restricted).fold(false, |is_hit, entry| offer(entry) | is_hit);
+        // Every sure match has been seen, so one possible match is as good as another.
+        if !is_hit && (kind != Kind::Literal || (how.tree && how.writes)) {
+            self.restricted.all().iter().any(offer);
+        }
+        strictest.0
+    }
+
+    fn restriction(&self, entry: &Entry, target: &Target<'_>) -> Match {
+        let Access { how, kind, written, .. } = *target.access;
+        let Depths { sure, possible, whole, lies_below } = depths(entry, target);
+        let kept = if possible == 0 { 0 } else { !self.cancelled(entry, target).sure };
+        if how.origin == Origin::Mention {
+            // A word like `test` is taken for a path only when the rule names it in particular.
+            let counts = match written.contains(['/', '.']) {
+                true => u128::MAX,
+                false if entry.pattern.ends_in_star() => 0,
+                false => whole,
+            };
+            return Match::possibly(possible & kept & counts != 0);
+        }
+        let is_possible =
+            possible & kept != 0 || kind == Kind::Unknown || (lies_below && how.tree && how.writes);
+        Match::surely(sure & kept != 0).max(Match::possibly(is_possible))
+    }
+
+    /// The depths at which a later `!` pattern of the same list cancels a pattern.
+    fn cancelled(&self, entry: &Entry, target: &Target<'_>) -> Depths {
+        let follows = |it: &&Entry| {
+            (it.id.list, it.family, it.pattern.anchor)
+                == (entry.id.list, entry.family, entry.pattern.anchor)
+                && it.id.position > entry.id.position
+        };
+        let all = self.exceptions.iter().filter(follows).map(|exception| depths(exception, target));
+        all.fold(Depths::default(), |all, own| Depths {
+            sure: all.sure | own.sure,
+            possible: all.possible | own.possible,
+            ..all
+        })
+    }
+}
+
+fn depths(entry: &Entry, target: &Target<'_>) -> Depths {
+    let folded = target.folded();
+    entry.pattern.depths(folded.path, target.access.kind, &folded.places)
+}
+
+fn insert(index: &mut Index<Entry>, entry: Entry) {
+    let key = index.rarest(entry.pattern.keys());
+    index.insert(entry, key);
+}

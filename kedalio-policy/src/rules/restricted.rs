@@ -1,0 +1,172 @@
+//! The index of restrictive command rules.
+
+use super::command_pattern::{CommandPattern, Slot, Subject};
+use super::index::{Index, Key, atoms};
+use super::{Hit, RuleId, Strictest};
+use crate::glob::Match;
+use crate::programs::Kind;
+
+// Each pattern is filed three ways under its program. These tell the ways apart.
+const BY_ATOM: Key = Key::of("* atom");
+const BY_FIRST_OPERAND: Key = Key::of("* first");
+const ALL: Key = Key::of("* all");
+
+#[derive(Default)]
+pub(crate) struct RestrictedCommands {
+    index: Index<Entry>,
+}
+
+struct Entry {
+    id: RuleId,
+    stage: Option<Stage>,
+    pattern: CommandPattern,
+}
+
+/// The place of a command in a rule of several, such as `curl * | sh`.
+#[derive(Clone, Copy)]
+pub(super) struct Stage {
+    pub(super) index: usize,
+    pub(super) is_piped: bool,
+    pub(super) is_last: bool,
+}
+
+/// How far a line has come through the rules of several commands.
+#[derive(Default)]
+pub(crate) struct Progress {
+    /// Which command of the line is being matched.
+    command: usize,
+    reached: Vec<Reached>,
+}
+
+#[derive(Clone, Copy)]
+struct Reached {
+    /// The delegation, the rule and the stage.
+    place: (usize, RuleId, usize),
+    command: usize,
+    pipeline: usize,
+    certainty: Match,
+}
+
+impl Progress {
+    pub(crate) fn next_command(&mut self) {
+        self.command += 1;
+    }
+
+    /// Notes that a command matches a stage, and says how surely that completes the rule.
+    fn advance(
+        &mut self,
+        set: usize,
+        id: RuleId,
+        stage: Stage,
+        pipeline: usize,
+        own: Match,
+    ) -> Match {
+        let precedes = |it: &&Reached| {
+            it.place == (set, id, stage.index - 1)
+                && it.command < self.command
+                && (!stage.is_piped || (pipeline != 0 && it.pipeline == pipeline))
+        };
+        let before = match stage.index {
+            0 => Match::Yes,
+            _ => self
+                .reached
+                .iter()
+                .filter(precedes)
+                .map(|it| it.certainty)
+                .max()
+                .unwrap_or(Match::No),
+        };
+        let certainty = own.min(before);
+        if stage.is_last || certainty == Match::No {
+            return certainty;
+        }
+        let reached =
+            Reached { place: (set, id, stage.index), command: self.command, pipeline, certainty };
+        match self
+            .reached
+            .iter_mut()
+            .find(|it| (it.place, it.certainty) == (reached.place, certainty))
+        {
+            Some(old) => old.pipeline = pipeline,
+            None => self.reached.push(reached),
+        }
+        Match::No
+    }
+}
+
+impl RestrictedCommands {
+    pub(super) fn add(&mut self, id: RuleId, stage: Option<Stage>, pattern: CommandPattern) {
+        let keys = pattern.name.as_ref().and_then(|name| name.first_atom()).map(|program| {
+            let slots = pattern.operands.as_deref().unwrap_or_default();
+            let operands = slots.iter().filter_map(|slot| match slot {
+                Slot::Word(term) => term.last_atom(),
+                Slot::Gap => None,
+            });
+            let options = pattern.options.iter().filter_map(|wanted| wanted.name.last_atom());
+            let by_atom = options.chain(operands).map(|atom| program.then(BY_ATOM).then(atom));
+            let first = match slots.first() {
+                Some(Slot::Word(term)) => term.first_atom(),
+                _ => None,
+            };
+            let by_first = program.then(BY_FIRST_OPERAND).then(first.unwrap_or_default());
+            let by_atom = self.index.rarest(by_atom).unwrap_or(program);
+            self.index.mark(program);
+            [by_atom, by_first, program.then(ALL)]
+        });
+        self.index.insert(Entry { id, stage, pattern }, keys.into_iter().flatten());
+    }
+
+    /// The strictest rule that matches a command. `set` tells this delegation from the others.
+    #[inline]
+    pub(crate) fn strictest(
+        &self,
+        subject: &Subject<'_>,
+        set: usize,
+        progress: &mut Progress,
+    ) -> Option<Hit> {
+        let mut strictest = Strictest::default();
+        let mut offer = |entry: &Entry| {
+            let own = entry.pattern.matches(subject);
+            let certainty = match entry.stage {
+                Some(stage) if own != Match::No => {
+                    progress.advance(set, entry.id, stage, subject.run.pipeline, own)
+                }
+                _ => own,
+            };
+            strictest.offer(entry.id, certainty);
+            strictest.0.is_some()
+        };
+        let mut is_hit = false;
+        self.index.unkeyed().for_each(|entry| is_hit |= offer(entry));
+        let program = atoms(subject.run.name).next().unwrap_or_default();
+        if let Some(plain) = self.index.find(program) {
+            plain.for_each(|entry| is_hit |= offer(entry));
+            let by_atom = program.then(BY_ATOM);
+            for &atom in subject.atoms() {
+                self.index.get(by_atom.then(atom)).for_each(|entry| is_hit |= offer(entry));
+            }
+            // Every sure match has been seen, so one possible match is as good as another.
+            if !is_hit && subject.is_partly_unknown() {
+                self.possible(program, subject).any(offer);
+            }
+        }
+        strictest.0
+    }
+
+    /// The patterns that text known only at run time could complete.
+    fn possible(&self, program: Key, subject: &Subject<'_>) -> impl Iterator<Item = &Entry> {
+        let invocation = &subject.run.invocation;
+        let first = invocation.operands.first().filter(|first| {
+            first.arg.kind == Kind::Literal
+                && !first.optional
+                && !first.arg.text.contains(['/', '.'])
+        });
+        let shifts = invocation.may_shift && invocation.flags.iter().any(|flag| flag.leading);
+        let by_first = program.then(BY_FIRST_OPERAND);
+        let keys = match first.and_then(|first| atoms(first.arg.text).next()).filter(|_| !shifts) {
+            Some(first) => [Some(by_first.then(first)), Some(by_first.then(Key::default()))],
+            None => [Some(program.then(ALL)), None],
+        };
+        keys.into_iter().flatten().flat_map(|key| self.index.get(key))
+    }
+}

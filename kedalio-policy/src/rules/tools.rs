@@ -1,0 +1,264 @@
+//! Rules about a call as a whole: its tool's name, one of its inputs, its domain, agent or skill.
+
+use serde_json::Value;
+
+use super::domain::{self, Domain};
+use super::index::{Index, Key};
+use super::wildcard::Wildcard;
+use super::{Hit, RuleId, Strictest};
+use crate::Call;
+use crate::effects::Tool;
+use crate::error::RuleFault;
+use crate::glob::Match;
+
+/// The name under which rules know a tool.
+pub(crate) fn canonical_tool(name: &str) -> &str {
+    match name {
+        "Task" => "Agent",
+        "apply_patch" => "Edit",
+        "view_image" => "Read",
+        _ => name,
+    }
+}
+
+/// A call that is being matched.
+pub(crate) struct ToolCall<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) host: Option<String>,
+    input: &'a Value,
+    key: Key,
+}
+
+impl<'a> ToolCall<'a> {
+    pub(crate) fn new(call: &'a Call, name: &'a str, tool: Tool, subject: &str) -> Self {
+        let host = if tool == Tool::Fetches { super::host_of(subject) } else { None };
+        Self { name, host, input: &call.input, key: Key::of(name) }
+    }
+
+    fn text(&self, key: &str) -> Option<&'a str> {
+        self.input.get(key)?.as_str()
+    }
+
+    pub(crate) fn agent(&self) -> &'a str {
+        self.text("subagent_type").filter(|it| !it.is_empty()).unwrap_or("general-purpose")
+    }
+
+    pub(crate) fn skill(&self) -> &'a str {
+        self.text("skill").unwrap_or_default().trim().trim_start_matches('/')
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct ToolRules {
+    allowed: Index<Entry>,
+    restricted: Index<Entry>,
+}
+
+struct Entry {
+    id: RuleId,
+    /// In lower case when the rule restricts.
+    name: Wildcard,
+    test: Test,
+}
+
+enum Test {
+    Always,
+    /// `Write(*)` and its like, which allow only inside the worktree.
+    InWorktree,
+    Input(String, Wildcard),
+    Domain(Domain),
+    Agent(Wildcard),
+    Skill(Wildcard),
+}
+
+impl ToolRules {
+    pub(super) fn allow(
+        &mut self,
+        id: RuleId,
+        tool: &str,
+        specifier: Option<&str>,
+    ) -> Result<(), RuleFault> {
+        if tool.contains('*')
+            && server_of(tool).is_none_or(|it| it.len() == tool.len() || it.contains('*'))
+        {
+            let hint = "name each tool, or one server's tools as `mcp__server__*`";
+            return Err(RuleFault::new("has a wildcard in its tool's name", hint));
+        }
+        let test = match (tool, specifier) {
+            (_, None) | ("WebFetch" | "WebSearch" | "Skill" | "Agent", Some("*")) => Test::Always,
+            ("Write" | "MultiEdit" | "NotebookEdit" | "Glob" | "Grep", Some(pattern)) => {
+                let family = if tool.starts_with('G') { "Read" } else { "Edit" };
+                let fault =
+                    RuleFault::new("matches nothing", format!("write `{family}({pattern})`"));
+                (pattern == "*").then_some(Test::InWorktree).ok_or(fault)?
+            }
+            ("WebFetch", Some(pattern)) => {
+                let domain = pattern.strip_prefix("domain:").and_then(Domain::exactly);
+                Test::Domain(domain.ok_or_else(not_a_domain)?)
+            }
+            ("Agent", Some(name)) if !name.contains('*') => Test::Agent(Wildcard::new(name)),
+            ("Skill", Some(pattern)) => {
+                let name = pattern.trim_start_matches('/');
+                let prefix = name.strip_suffix(" *").map(|start| format!("{start}*"));
+                if let Some(start) = name.strip_suffix(":*") {
+                    insert(&mut self.allowed, id, tool, Test::Skill(Wildcard::new(start)));
+                } else if prefix.is_none() && name.contains(['*', ' ']) {
+                    return Err(RuleFault::new(
+                        "matches nothing",
+                        "name the skill alone, or end in ` *`",
+                    ));
+                }
+                Test::Skill(Wildcard::new(prefix.as_deref().unwrap_or(name)))
+            }
+            _ => return Err(RuleFault::new("matches nothing", format!("write `{tool}` alone"))),
+        };
+        insert(&mut self.allowed, id, tool, test);
+        Ok(())
+    }
+
+    pub(super) fn restrict(
+        &mut self,
+        id: RuleId,
+        tool: &str,
+        specifier: Option<&str>,
+    ) -> Result<(), RuleFault> {
+        let open = |pattern: &str| {
+            let start = pattern.strip_suffix(":*").or(pattern.strip_suffix(" *"));
+            start.map_or(pattern.to_owned(), |start| format!("{start}*"))
+        };
+        let test = match (tool, specifier) {
+            (_, None) => Test::Always,
+            ("WebFetch", Some(pattern)) => {
+                let domain = Domain::broadly(pattern.strip_prefix("domain:").unwrap_or(pattern));
+                let fault = if pattern.starts_with("url:") { None } else { domain };
+                Test::Domain(fault.ok_or_else(not_a_domain)?)
+            }
+            ("Agent", Some(name)) => Test::Agent(Wildcard::new(&name.to_lowercase())),
+            ("Skill", Some(name)) => {
+                Test::Skill(Wildcard::new(&open(name.trim_start_matches('/')).to_lowercase()))
+            }
+            ("WebSearch", Some(query)) => {
+                Test::Input("query".to_owned(), Wildcard::new(&open(query)))
+            }
+            ("PowerShell" | "Monitor", Some(it)) => {
+                Test::Input("command".to_owned(), Wildcard::new(&open(it)))
+            }
+            _ => {
+                let hint =
+                    format!("write `{tool}` alone, or test one input as `{tool}(name:value)`");
+                return Err(RuleFault::new("has a pattern that its tool does not take", hint));
+            }
+        };
+        insert(&mut self.restricted, id, &tool.trim_end_matches(":*").to_ascii_lowercase(), test);
+        Ok(())
+    }
+
+    pub(super) fn restrict_input(
+        &mut self,
+        id: RuleId,
+        tool: &str,
+        key: &str,
+        value: &str,
+    ) -> Result<(), RuleFault> {
+        if tool.contains('*') && !tool.starts_with("mcp__") {
+            return Err(RuleFault::new("has both a wildcard name and a pattern", "name one tool"));
+        }
+        if (tool, key) == ("WebFetch", "domain") {
+            return Domain::broadly(value).map(drop).ok_or_else(not_a_domain);
+        }
+        let test = Test::Input(key.to_owned(), Wildcard::new(value));
+        insert(&mut self.restricted, id, &tool.to_ascii_lowercase(), test);
+        Ok(())
+    }
+
+    /// The rule that allows a call. `is_inside` says that its file lies in the worktree.
+    pub(crate) fn find_allowed(&self, call: &ToolCall<'_>, is_inside: bool) -> Option<RuleId> {
+        let mut found = None;
+        candidates(&self.allowed, call, |entry| {
+            let passes = match &entry.test {
+                Test::InWorktree => is_inside,
+                Test::Agent(name) => name.matches(call.agent()),
+                Test::Skill(name) => name.matches(call.skill()),
+                test => test.passes(call),
+            };
+            if passes && entry.name.matches(call.name) {
+                found.get_or_insert(entry.id);
+            }
+        });
+        found
+    }
+
+    #[inline]
+    pub(crate) fn strictest(&self, call: &ToolCall<'_>) -> Option<Hit> {
+        let mut strictest = Strictest::default();
+        candidates(&self.restricted, call, |entry| {
+            let matches =
+                entry.name.matches(&call.name.to_ascii_lowercase()) && entry.test.passes(call);
+            strictest.offer(entry.id, Match::surely(matches));
+        });
+        strictest.0
+    }
+}
+
+impl Test {
+    fn passes(&self, call: &ToolCall<'_>) -> bool {
+        match self {
+            Self::Always | Self::InWorktree => true,
+            Self::Input(key, value) => match call.input.get(key) {
+                Some(Value::String(text)) => value.matches(text),
+                Some(scalar @ (Value::Bool(_) | Value::Number(_))) => {
+                    value.matches(&scalar.to_string())
+                }
+                _ => false,
+            },
+            Self::Domain(domain) => call.host.as_ref().is_some_and(|host| domain.matches(host)),
+            Self::Agent(name) => name.matches(&call.agent().to_lowercase()),
+            Self::Skill(name) => {
+                let with_args =
+                    format!("{} {}", call.skill(), call.text("args").unwrap_or_default());
+                [call.skill(), with_args.trim()]
+                    .iter()
+                    .any(|text| name.matches(&text.to_lowercase()))
+            }
+        }
+    }
+}
+
+fn not_a_domain() -> RuleFault {
+    RuleFault::new("names no host", "write it as `WebFetch(domain:example.com)`")
+}
+
+/// `mcp__server`, for the name of a server or of one of its tools.
+fn server_of(tool: &str) -> Option<&str> {
+    let rest = tool.strip_prefix("mcp__")?;
+    Some(&tool[..tool.len() - rest.len() + rest.find("__").unwrap_or(rest.len())])
+}
+
+fn insert(index: &mut Index<Entry>, id: RuleId, tool: &str, test: Test) {
+    let server = server_of(tool).filter(|server| !server.contains('*'));
+    let name = if server == Some(tool) { format!("{tool}__*") } else { tool.to_owned() };
+    let key = match &test {
+        _ if name.contains('*') => server.map(Key::of),
+        Test::Input(input, _) => Some(Key::of(tool).then(Key::of(input))),
+        Test::Domain(domain) => Some(domain.key(Key::of(tool))),
+        _ => Some(Key::of(tool)),
+    };
+    index.insert(Entry { id, name: Wildcard::new(&name), test }, key);
+}
+
+#[inline]
+fn candidates(index: &Index<Entry>, call: &ToolCall<'_>, mut visit: impl FnMut(&Entry)) {
+    if index.all().is_empty() {
+        return;
+    }
+    index.unkeyed().for_each(&mut visit);
+    let mut look_up = |key| index.get(key).for_each(&mut visit);
+    look_up(call.key);
+    server_of(call.name).map(Key::of).into_iter().for_each(&mut look_up);
+    for input in call.input.as_object().into_iter().flat_map(|inputs| inputs.keys()) {
+        look_up(call.key.then(Key::of(input)));
+    }
+    if let Some(host) = &call.host {
+        domain::keys_of(call.key, host).for_each(look_up);
+    }
+}

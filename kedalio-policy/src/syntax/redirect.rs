@@ -1,0 +1,126 @@
+//! Redirections and here-documents.
+
+use std::cell::Cell;
+
+use bumpalo::collections::String;
+use nom::Parser as _;
+use nom::branch::alt;
+use nom::bytes::complete::tag;
+use nom::character::complete::digit0;
+
+use super::scan::{blanks, leading_name};
+use super::{Parsed, Parser, Piece, Redirect, Word, fail};
+
+/// A here-document whose body has not been reached yet.
+pub(super) struct Pending<'a> {
+    marker: &'a str,
+    quoted: bool,
+    strips_tabs: bool,
+    body: &'a Cell<Word<'a>>,
+}
+
+#[inline]
+pub(super) fn at_redirect(input: &str) -> bool {
+    let operator = match input.as_bytes() {
+        [b'&', b'>', ..] => return true,
+        [b'<' | b'>', ..] => input,
+        [b'0'..=b'9', ..] => input.trim_start_matches(|it: char| it.is_ascii_digit()),
+        [b'{', ..] => after_named_descriptor(input).unwrap_or_default(),
+        _ => return false,
+    };
+    matches!(operator.as_bytes(), [b'<' | b'>', rest @ ..] if rest.first() != Some(&b'('))
+}
+
+/// What follows the `{name}` of `{name}>file`.
+fn after_named_descriptor(input: &str) -> Option<&str> {
+    let inside = input.strip_prefix('{')?;
+    let name = leading_name(inside);
+    inside[name.len()..].strip_prefix('}').filter(|_| !name.is_empty())
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn redirect(&self, input: &'a str) -> Parsed<'a, Redirect<'a>> {
+        if input.starts_with('{') {
+            // This form also assigns to a variable, which nothing would follow.
+            return fail();
+        }
+        let writes = alt((tag(">&"), tag(">>"), tag(">|"), tag(">"), tag("&>>"), tag("&>")));
+        let reads = alt((tag("<<<"), tag("<<-"), tag("<<"), tag("<&"), tag("<>"), tag("<")));
+        let (input, (descriptor, operator)) = (digit0, alt((writes, reads))).parse(input)?;
+        let (rest, target) = self.word(blanks(input))?;
+        let stdin = operator.starts_with('<') && descriptor.bytes().all(|digit| digit == b'0');
+        let redirect = match operator {
+            "<" => Redirect::Read { target, stdin },
+            ">&" | "<&" => Redirect::Duplicate { target, stdin },
+            "<<<" => Redirect::Text { body: self.arena.alloc(Cell::new(target)), stdin },
+            "<<" | "<<-" => {
+                let Some(marker) = self.unquoted(target) else { return fail() };
+                let quoted = target.raw.replace("\\\n", "").contains(['\'', '"', '\\']);
+                let body = &*self.arena.alloc(Cell::new(Word { raw: "", pieces: &[] }));
+                let strips_tabs = operator == "<<-";
+                self.pending.borrow_mut().push(Pending { marker, quoted, strips_tabs, body });
+                Redirect::Text { body, stdin }
+            }
+            _ => Redirect::Write(target),
+        };
+        Ok((rest, redirect))
+    }
+
+    fn unquoted(&self, word: Word<'a>) -> Option<&'a str> {
+        if word.pieces.is_empty() {
+            return Some(word.raw);
+        }
+        let mut text = String::new_in(self.arena);
+        for piece in word.pieces {
+            let (Piece::Bare(part) | Piece::Quoted(part)) = piece else { return None };
+            text.push_str(part);
+        }
+        Some(text.into_bump_str())
+    }
+
+    /// Reads the bodies of the here-documents that the line just ended has opened.
+    pub(super) fn here_documents(&self, mut input: &'a str) -> Parsed<'a, ()> {
+        for document in self.pending.take() {
+            let (rest, raw) = self.document_text(input, &document);
+            let pieces = match document.quoted {
+                true => self.arena.alloc([Piece::Quoted(raw)]),
+                false => self.nested(|| self.document(raw))?.1,
+            };
+            document.body.set(Word { raw, pieces });
+            input = rest;
+        }
+        Ok((input, ()))
+    }
+
+    /// Splits at the end marker. Like bash, it takes the end of the input for one.
+    fn document_text(&self, mut input: &'a str, document: &Pending<'a>) -> (&'a str, &'a str) {
+        let mut text = String::new_in(self.arena);
+        while !input.is_empty() {
+            if document.strips_tabs {
+                input = input.trim_start_matches('\t');
+            }
+            let (line_start, start) = (text.len(), input);
+            loop {
+                let (line, rest) = input.split_once('\n').unwrap_or((input, ""));
+                input = rest;
+                let backslashes = line.len() - line.trim_end_matches('\\').len();
+                let continues = !document.quoted && backslashes % 2 == 1;
+                text.push_str(&line[..line.len() - usize::from(continues)]);
+                if !continues {
+                    break;
+                }
+            }
+            if let Some(after) = text[line_start..].strip_prefix(document.marker) {
+                // Inside `$(…)` bash also ends the document at a line such as `EOF)`.
+                let closes = self.in_substitution.get() && after.contains(')');
+                if closes || after.is_empty() {
+                    let rest = start.strip_prefix(document.marker).filter(|_| closes);
+                    text.truncate(line_start);
+                    return (rest.unwrap_or(input), text.into_bump_str());
+                }
+            }
+            text.push('\n');
+        }
+        (input, text.into_bump_str())
+    }
+}
