@@ -44,9 +44,12 @@ impl Chain {
     /// Decides a call. One that fails [`Call::validate`], or whose context fails
     /// [`Context::validate`], is at least asked about.
     pub fn check<'a>(&'a self, call: &'a Call, context: &'a Context) -> Decision<'a> {
-        let mut verdict = Verdict::Allow;
-        judge(self, call, context, |_, finding| verdict = verdict.max(finding.verdict()));
-        Decision { verdict, chain: self, call, context }
+        let (mut verdict, mut is_restricted) = (Verdict::Allow, false);
+        judge(self, call, context, |_, finding| {
+            verdict = verdict.max(finding.verdict());
+            is_restricted |= finding.is_restriction();
+        });
+        Decision { verdict, is_restricted, chain: self, call, context }
     }
 
     /// The delegations, root first, without the owner's rules.

@@ -9,6 +9,7 @@ use crate::{Call, Chain, Context, Verdict};
 #[derive(Clone, Copy, Debug)]
 pub struct Decision<'a> {
     pub(crate) verdict: Verdict,
+    pub(crate) is_restricted: bool,
     pub(crate) chain: &'a Chain,
     pub(crate) call: &'a Call,
     pub(crate) context: &'a Context,
@@ -18,6 +19,12 @@ impl Decision<'_> {
     /// The strictest verdict of the call's parts.
     pub fn verdict(&self) -> Verdict {
         self.verdict
+    }
+
+    /// Whether a restrictive rule or a guard holds the call up, or could once it runs. A call that
+    /// is asked about and is not restricted only lacks an `allow` rule.
+    pub fn is_restricted(&self) -> bool {
+        self.is_restricted
     }
 
     /// The reasons behind the verdict: one for each part that is as strict as the whole call.

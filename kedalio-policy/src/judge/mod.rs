@@ -55,6 +55,10 @@ pub(crate) enum Cover {
 }
 
 impl Finding {
+    pub(crate) fn is_restriction(&self) -> bool {
+        matches!(self, Self::Restricted(..) | Self::Guarded(_) | Self::Invalid(_))
+    }
+
     pub(crate) fn verdict(&self) -> Verdict {
         match self {
             Self::Restricted(_, hit) => hit.verdict(),
