@@ -100,3 +100,72 @@ fn a_call_cannot_name_another_worktree() {
     let error = serde_json::from_value::<Place>(json!({"worktree": "/"})).unwrap_err();
     assert!(error.to_string().contains("unknown field `worktree`"), "{error}");
 }
+
+fn edit(path: &str) -> Call {
+    Call::new("Edit", json!({ "file_path": path }))
+}
+
+#[test]
+fn path_rules_anchor_at_the_worktree_of_the_run_that_calls() {
+    let (mut world, lead) = under_runs_root();
+    let child = child_in(&mut world, &lead, json!({"worktree": "/srv/runs/r2/work"})).unwrap();
+    let paths = ["/srv/runs/r2/work/src/a", "/srv/runs/r2/work/a", "/srv/runs/r1/work/src/a"];
+    let verdicts = paths.map(|path| world.call(&child, edit(path)).verdict);
+    assert_eq!(verdicts, [Verdict::Allow, Verdict::Ask, Verdict::Serious]);
+}
+
+#[test]
+fn an_ancestors_rules_are_judged_in_the_askers_worktree() {
+    let (mut world, lead) = under_runs_root();
+    let spec = json!({"delegation": {}, "context": {"worktree": "/srv/runs/r2/work"}});
+    let child = world.try_child(&lead, spec).unwrap();
+    for (path, holder) in [("/srv/runs/r2/work/src/a", by(&lead)), ("/srv/runs/r2/work/a", OWNER)] {
+        let request = world.call(&child, edit(path)).request.unwrap();
+        assert_eq!(world.request(&request).holder, holder);
+    }
+}
+
+#[test]
+fn a_calls_own_directory_and_links_decide_where_its_paths_lead() {
+    let (mut world, lead) = under_runs_root();
+    let cases = [
+        (json!({}), Verdict::Allow),
+        (json!({"cwd": "/srv/runs/r1/work/docs"}), Verdict::Ask),
+        (json!({"links": {"/srv/runs/r1/work/src/a": "/srv/host-token"}}), Verdict::Serious),
+    ];
+    for (place, verdict) in cases {
+        assert_eq!(world.call_at(&lead, edit("a"), place.clone()).verdict, verdict, "{place}");
+    }
+}
+
+#[test]
+fn a_push_to_a_protected_branch_goes_straight_to_the_owner() {
+    let (mut world, lead) = under_runs_root();
+    let child = child_in(&mut world, &lead, json!({"worktree": "/srv/runs/r2/work"})).unwrap();
+    assert_eq!(world.verdict(&child, "git push origin HEAD:topic"), Verdict::Allow);
+    let on_main = world.call_at(&child, Call::bash("git push"), json!({"branch": "main"}));
+    for request in [world.ask(&child, "git push origin HEAD:main"), on_main.request.unwrap()] {
+        assert_eq!(world.request(&request).holder, OWNER);
+        assert_eq!(code(world.answer(OWNER, &request, Answer::Allow)), "passkey");
+    }
+}
+
+#[test]
+fn a_branch_protected_meanwhile_makes_a_pending_push_serious() {
+    let (mut world, lead) = under_runs_root();
+    let child = world.try_child(&lead, json!({"delegation": {}})).unwrap();
+    let request = world.ask(&child, "git push origin HEAD:release/1");
+    assert_eq!(world.request(&request).holder, by(&lead));
+    world.govern(json!({"protected": ["release/*"]}));
+    assert_eq!(code(world.answer(by(&lead), &request, Answer::Allow)), "forbidden");
+    assert_eq!(code(world.answer(OWNER, &request, Answer::Allow)), "passkey");
+}
+
+#[test]
+fn a_session_answer_never_turns_a_sandbox_off() {
+    let (mut world, lead) = under_runs_root();
+    let request = world.ask(&lead, "make");
+    world.answer(OWNER, &request, Answer::Session).unwrap();
+    let call = Call::new("Bash", json!({"command": "make", "dangerouslyDisableSandbox": true}));
+    assert_eq!(world.call(&lead, call).verdict, Verdict::Serious);
+}

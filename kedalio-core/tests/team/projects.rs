@@ -70,3 +70,63 @@ fn only_the_owners_allowing_of_an_ordinary_call_counts_towards_a_rule() {
     });
     assert_eq!(counts, [true, false, false]);
 }
+
+fn team_in(project: &Project) -> (World, RunId) {
+    World::try_with(json!({}), project.governance(Restrictions::default(), &[])).unwrap()
+}
+
+/// The rules that are offered once the owner has allowed these commands.
+fn offered(project: &Project, commands: &[&str]) -> Vec<String> {
+    let allowed = commands.iter().map(|it| (Call::bash(*it), Context::new("/worktree")));
+    let offers = project.offers(Restrictions::default(), &allowed.collect::<Vec<_>>());
+    offers.into_iter().map(|offer| offer.rule).collect()
+}
+
+#[test]
+fn a_new_project_lets_agents_edit_commit_and_merge_and_asks_about_workflows() {
+    let (mut world, lead) = team_in(&project(json!({})));
+    let write = |path| Call::new("Write", json!({ "file_path": path }));
+    let cases = [
+        (write("/worktree/src/main.rs"), Verdict::Allow),
+        (Call::bash("git add -A && git commit -m 'Fix it'"), Verdict::Allow),
+        (Call::bash("git merge kedalio/t-2"), Verdict::Allow),
+        (write("/worktree/.github/workflows/ci.yml"), Verdict::Ask),
+        (Call::bash("echo x > .forgejo/workflows/ci.yml"), Verdict::Ask),
+        (write("/etc/hosts"), Verdict::Ask),
+        (Call::bash("make"), Verdict::Ask),
+        (Call::bash("git push origin HEAD:dev"), Verdict::Serious),
+    ];
+    for (call, verdict) in cases {
+        assert_eq!(world.call(&lead, call.clone()).verdict, verdict, "{call:?}");
+    }
+}
+
+#[test]
+fn the_third_approval_offers_a_rule_that_ends_the_asking() {
+    let mut site = project(json!({}));
+    let commands = ["make upload"; 3];
+    assert_eq!(offered(&site, &commands[..2]), [""; 0]);
+    site.delegation =
+        site.delegation.with_rules(Verdict::Allow, offered(&site, &commands)).unwrap();
+    assert_eq!(site.delegation.warnings(), []);
+    assert_eq!(offered(&site, &commands), [""; 0]);
+    let (mut world, lead) = team_in(&site);
+    assert_eq!(world.verdict(&lead, "make upload"), Verdict::Allow);
+    assert_eq!(world.verdict(&lead, "make wipe"), Verdict::Ask);
+}
+
+#[test]
+fn an_offered_rule_holds_no_value_of_a_variable() {
+    let rules = offered(&project(json!({})), &["DEMO_TOKEN=fake123 make upload"; 3]);
+    assert!(
+        matches!(&rules[..], [it] if it.contains("make upload") && !it.contains("fake123")),
+        "{rules:?}"
+    );
+    assert_eq!(Delegation::from_lists(rules, [], []).unwrap().warnings(), []);
+}
+
+#[test]
+fn no_rule_is_offered_for_a_call_that_the_owner_wants_to_be_asked_about() {
+    let site = project(json!({"rules": {"ask": ["Bash(make:*)"]}}));
+    assert_eq!(offered(&site, &["make upload"; 3]), [""; 0]);
+}
