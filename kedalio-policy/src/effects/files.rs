@@ -65,6 +65,8 @@ impl<'a> Walker<'a, '_> {
         }
         let covered =
             self.scope.covered || matches!(how.origin, Origin::Incidental | Origin::Mention);
+        // Matching that command costs as much as its text, for each file.
+        let unless = unless.filter(|_| self.spend(self.scope.text.len()));
         for directory in self.starts_of(file) {
             let Some(Arg { text: path, kind, .. }) = self.locate(directory, file) else { continue };
             let access =

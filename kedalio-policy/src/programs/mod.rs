@@ -147,7 +147,6 @@ pub(crate) enum Special {
     Awk,
     Dd,
     Links,
-    Counts,
     Agent,
     Git,
     Pushes,

@@ -25,7 +25,6 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("df", Named).standing(ReadOnly).examples(&[("df -h", "read-only df")]),
     program("date", Data)
         .standing(ReadOnly)
-        .special(Special::Counts)
         .with(Value, "-d|--date")
         .with(Attached, "-I")
         .with(Unsafe, "-s|--set -f|--file")

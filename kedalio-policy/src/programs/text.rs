@@ -21,7 +21,6 @@ pub(super) const PROGRAMS: &[Program] = &[
         .examples(&[("head -n 5 a", "read-only head; read a")]),
     program("wc", Read)
         .standing(ReadOnly)
-        .special(Special::Counts)
         .with(Reads, "--files0-from")
         .with(Unsafe, "--files0-from")
         .examples(&[("wc -l a", "read-only wc; read a")]),
@@ -97,7 +96,6 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("less more bat zcat view", Read).examples(&[("less a", "run less; read a")]),
     program("grep egrep fgrep", PatternThenRead)
         .standing(ReadOnly)
-        .special(Special::Counts)
         .with(Switch, "-c|--count -i|--ignore-case")
         .with(
             Value,

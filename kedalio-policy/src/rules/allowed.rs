@@ -7,7 +7,6 @@ use super::RuleId;
 use super::index::{Index, Key, words};
 use super::wildcard::Wildcard;
 use crate::effects::{Face, name_of};
-use crate::error::RuleFault;
 use crate::programs::variables::is_harmless;
 use crate::programs::{Arg, Kind};
 use crate::syntax::assigned_name;
@@ -80,11 +79,7 @@ fn is_only_quoted(word: &Arg<'_>) -> bool {
 }
 
 impl AllowedCommands {
-    pub(super) fn add(&mut self, id: RuleId, pattern: &str) -> Result<(), RuleFault> {
-        let is_list = pattern.contains(":*,");
-        if is_list {
-            return Err(RuleFault::new("holds several patterns", "give each a rule of its own"));
-        }
+    pub(super) fn add(&mut self, id: RuleId, pattern: &str) {
         let (assignments, command) =
             split_assignments(pattern.strip_suffix(":*").unwrap_or(pattern));
         let wildcard = Wildcard::with_escapes(command);
@@ -113,7 +108,6 @@ impl AllowedCommands {
         }
         let assignments = assignments.into_iter().map(Wildcard::with_escapes).collect();
         self.index.insert(Pattern { id, assignments, form }, key);
-        Ok(())
     }
 
     /// The program, and the rarest other word that every match must hold.

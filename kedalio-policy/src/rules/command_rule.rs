@@ -15,9 +15,6 @@ use crate::programs::{Arg, Grammar, Invocation, Special};
 use crate::syntax::{self, Command, Form, Joint, Piece, Word};
 
 pub(super) fn compile(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Result<(), RuleFault> {
-    if specifier.contains(":*,") {
-        return Err(RuleFault::new("holds several patterns", "give each a rule of its own"));
-    }
     let mut spellings = vec![specifier.to_owned()];
     if specifier.contains('{') && specifier.contains(',') {
         spellings.extend(braces::expand(specifier).unwrap_or_default());

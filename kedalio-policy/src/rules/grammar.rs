@@ -64,8 +64,15 @@ impl<'a> Written<'a> {
             let hint = format!("write `{tool}` for every use of the tool, or give a pattern");
             return Err(RuleFault::new("has an empty pattern", hint));
         }
+        if specifier.is_some_and(|it| it.contains(":*,")) {
+            return Err(several_patterns());
+        }
         Ok(Self { tool: canonical_tool(tool), specifier: specifier.map(unescape) })
     }
+}
+
+fn several_patterns() -> RuleFault {
+    RuleFault::new("holds several patterns", "give each a rule of its own")
 }
 
 fn known_tool(name: &str) -> Option<&'static str> {
@@ -76,6 +83,13 @@ fn split(text: &str) -> Result<(&str, Option<&str>), RuleFault> {
     let parsed: IResult<_, _, ()> =
         (take_till(|it| it == '('), opt(preceded(char('('), rest))).parse(text);
     let Ok((_, (tool, Some(inside)))) = parsed else { return Ok((text, None)) };
+    let starts_rule = |text: &str| {
+        let name = text.trim_start_matches([',', ' ']).split_once('(');
+        name.is_some_and(|(name, _)| known_tool(name).is_some())
+    };
+    if inside.split(')').skip(1).any(starts_rule) {
+        return Err(several_patterns());
+    }
     match inside.rsplit_once(')') {
         Some((specifier, "")) => Ok((tool, Some(specifier))),
         Some((specifier, _))

@@ -94,7 +94,7 @@ impl RuleSet {
     fn allow(&mut self, id: RuleId, rule: Written<'_>) -> Result<(), RuleFault> {
         match (rule.tool, rule.specifier.as_deref()) {
             ("Bash", None | Some("*")) => drop(self.any_command.get_or_insert(id)),
-            ("Bash", Some(pattern)) => self.allowed.add(id, pattern)?,
+            ("Bash", Some(pattern)) => self.allowed.add(id, pattern),
             ("Read", Some(pattern)) => self.paths.allow(id, Family::Read, pattern)?,
             ("Edit", Some(pattern)) => self.paths.allow(id, Family::Edit, pattern)?,
             (tool, specifier) => self.tools.allow(id, tool, specifier)?,

@@ -1,0 +1,77 @@
+//! Calls that are too large, too deep or malformed.
+
+use kedalio_policy::{Call, CallError, Context, NESTING_MAX, SUBJECT_BYTES_MAX, Verdict};
+use serde_json::json;
+
+use crate::{chain, local};
+
+fn verdict(call: &Call, context: &Context) -> Verdict {
+    let rules = json!({"allow": ["Bash", "Read"], "deny": ["Bash(halt:*)", "Read(.env)"]});
+    chain(rules).check(call, context).verdict()
+}
+
+#[track_caller]
+fn is_refused(call: &Call, code: &str) {
+    assert_eq!(call.validate().map_err(|error| error.code()), Err(code));
+    assert_eq!(verdict(call, &local()), Verdict::Ask);
+}
+
+#[test]
+fn a_command_may_be_as_long_as_the_limit_and_no_longer() {
+    let longest = format!("echo {}", "a".repeat(SUBJECT_BYTES_MAX - 5));
+    assert_eq!(verdict(&Call::bash(&longest), &local()), Verdict::Allow);
+    is_refused(&Call::bash(longest + "a"), "call_too_long");
+}
+
+#[test]
+fn a_command_may_nest_as_deeply_as_the_limit_and_no_deeper() {
+    let forms = [
+        ("( ", " )"),
+        ("{ ", "; }"),
+        ("echo \"$(", ")\""),
+        ("cat <(", ")"),
+        ("if a; then ", "; fi"),
+        ("for a in b c; do ", "; done"),
+        ("sudo ", ""),
+        ("eval ", ""),
+    ];
+    for (open, close) in forms {
+        let nested =
+            |depth| Call::bash(format!("{}halt{}", open.repeat(depth), close.repeat(depth)));
+        assert_eq!(nested(NESTING_MAX).validate(), Ok(()), "{open}");
+        assert_eq!(verdict(&nested(NESTING_MAX), &local()), Verdict::Deny, "{open}");
+        is_refused(&nested(NESTING_MAX + 1), "call_too_deep");
+    }
+    for open in ["(", "$(", "${a:-", "$((", "a=($("] {
+        assert_eq!(Call::bash(open.repeat(100_000)).validate(), Err(CallError::TooDeep), "{open}");
+    }
+}
+
+#[test]
+fn a_line_that_expands_without_bound_is_never_allowed_and_still_denied() {
+    let bombs = [
+        format!("a=b; {}", "a=$a$a; ".repeat(200)),
+        format!("cat {}; ", "{a,b}".repeat(200)),
+        (0..40).map(|at| format!("f{}() {{ f{at}; f{at}; }}; ", at + 1)).collect(),
+        "f() { f; }; f; ".to_owned(),
+    ];
+    for bomb in bombs {
+        assert_eq!(verdict(&Call::bash(&bomb), &local()), Verdict::Ask, "{bomb}");
+        assert_eq!(verdict(&Call::bash(bomb + "halt"), &local()), Verdict::Deny);
+    }
+}
+
+#[test]
+fn a_call_without_its_input_is_refused() {
+    is_refused(&Call::new("Bash", json!({"command": ["ls"]})), "missing_input");
+    is_refused(&Call::new("Read", json!(null)), "missing_input");
+    is_refused(&Call::new("Grep", json!({"path": 1})), "missing_input");
+    assert_eq!(verdict(&Call::bash("ls\0"), &local()), Verdict::Ask);
+}
+
+#[test]
+fn a_context_with_a_relative_path_allows_nothing() {
+    let context = Context { cwd: Some("src".into()), ..local() };
+    assert_eq!(context.validate().map_err(|error| error.code()), Err("relative_path"));
+    assert_eq!(verdict(&Call::bash("ls"), &context), Verdict::Ask);
+}
