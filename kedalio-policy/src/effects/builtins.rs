@@ -2,37 +2,12 @@
 
 use super::expand::PIPE_PATH;
 use super::state::State;
-use super::variables::is_numeric;
 use super::{How, Origin, Run, Scope, UNKNOWN, Variables, Walker, name_of};
 use crate::path::below;
-use crate::programs::variables::{is_harmless, is_plain_shell_option, is_sensitive};
-use crate::programs::{Arg, Invocation, Kind, Role, Special};
+use crate::programs::{Arg, Role, Special};
 use crate::syntax::{Piece, Word, assigned_name, is_name};
 
 impl<'a> Walker<'a, '_> {
-    /// Whether a builtin that needs no rule still needs none with these arguments.
-    pub(super) fn is_free(&self, invocation: &Invocation<'a>) -> bool {
-        let args = || invocation.operands.iter().map(|operand| operand.arg);
-        let names = || args().map(|arg| assigned_name(arg.text).unwrap_or(arg.text));
-        match invocation.program().special {
-            Special::Exports => !invocation.operands.is_empty() && names().all(is_harmless),
-            Special::Declares => {
-                let is_local =
-                    invocation.flags.iter().all(|flag| matches!(flag.name, "a" | "A" | "r"));
-                is_local && !invocation.operands.is_empty() && !names().any(is_sensitive)
-            }
-            Special::SetsOptions => {
-                args().all(|it| is_plain_shell_option(it.text) || is_numeric(it))
-            }
-            // Split into `-v` and a subscript, such text would run a command.
-            Special::Tests => !args().any(|arg| {
-                let is_output = arg.raw.contains("$(") || arg.raw.contains('`');
-                arg.kind == Kind::Words && (is_output || self.state.variables.hold_unknown_text())
-            }),
-            _ => true,
-        }
-    }
-
     /// Follows a command that changes the shell, and returns the state after its failure.
     pub(super) fn builtin(&mut self, run: &Run<'a>) -> State<'a> {
         let (invocation, args) = (&run.invocation, &run.face.words[1..]);
@@ -168,6 +143,11 @@ impl<'a> Walker<'a, '_> {
 
     fn test(&mut self, args: &[Arg<'a>]) {
         for pair in args.windows(2) {
+            let may_be_v =
+                pair[0].has_holes() && pair[0].may_be_option() && self.may_be_crafted(pair[0]);
+            if may_be_v && (pair[1].has_holes() || pair[1].text.contains('[')) {
+                self.unknown("it tests a variable whose name may hold a command");
+            }
             match (pair[0].text.as_bytes(), pair[1]) {
                 (b"-v" | b"-R", name) if !is_name(name.text) => {
                     self.unknown("it tests a variable whose name may hold a command");

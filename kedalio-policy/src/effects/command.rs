@@ -1,11 +1,10 @@
 //! One simple command: what it is, and then what it does.
 
 use super::state::State;
-use super::{Act, Face, Hazard, How, NUMBER, Origin, Run, Stdin, UNKNOWN, Walker};
+use super::{Act, Face, How, Origin, Run, UNKNOWN, Walker};
 use crate::glob::has_glob;
 use crate::path::base_name;
-use crate::programs::tools::{SANDBOX_OFF_OPTIONS, SANDBOX_OFF_VALUES};
-use crate::programs::variables::{holds_command, is_harmless, is_sensitive};
+use crate::programs::variables::{holds_command, is_sensitive};
 use crate::programs::{Arg, Invocation, Kind, Role, Special, Standing};
 use crate::syntax::{HOLE, Redirect, Word, assigned_name};
 
@@ -117,12 +116,7 @@ impl<'a> Walker<'a, '_> {
         }
 
         let mut invocation = Invocation::scan(self.arena, name, args);
-        // Only a program that is named plainly is surely the one in the tables.
-        let is_plain = !is_path && !program.raw.contains(['$', '`']);
-        let mut standing = if is_plain { self.standing(&invocation) } else { Standing::Ordinary };
-        if standing != Standing::Transparent && !has_harmless_prefix(face, &invocation) {
-            standing = Standing::Ordinary;
-        }
+        let mut standing = self.standing(face, &invocation);
         let before = self.state;
         let plain = self.enter_directories(face, &invocation);
         if invocation.root.program.special == Special::Git {
@@ -177,40 +171,6 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// What the program's standing comes to with these arguments.
-    fn standing(&self, invocation: &Invocation<'a>) -> Standing {
-        let (program, roles) = (invocation.program(), invocation.roles);
-        let may_hide = invocation.may_hide_option || invocation.may_shift;
-        let all_listed = || invocation.own_flags().iter().all(|it| it.global || it.known.is_some());
-        let is_safe = !roles.has(Role::Unsafe);
-        let keeps = match program.standing {
-            _ if program.special == Special::Sed => return super::sed::standing(invocation),
-            Standing::Ordinary | Standing::Editing => true,
-            Standing::Free => self.is_free(invocation),
-            Standing::ReadOnly => is_safe && !(may_hide && invocation.grammar.offers(Role::Unsafe)),
-            Standing::Listing(operands_max) => {
-                let lists =
-                    roles.has(Role::Lists) || invocation.own_operands().len() <= operands_max;
-                is_safe && !may_hide && lists && all_listed()
-            }
-            Standing::VersionOnly => {
-                roles.has(Role::Lists)
-                    && invocation.flags.len() == 1
-                    && invocation.operands.is_empty()
-            }
-            Standing::Transparent => {
-                let runs =
-                    invocation.command.first().is_some_and(|it| assigned_name(it.text).is_none());
-                is_safe && !may_hide && runs && !roles.has(Role::Lists) && all_listed()
-            }
-        };
-        match program.standing {
-            _ if !keeps => Standing::Ordinary,
-            Standing::Listing(_) | Standing::VersionOnly => Standing::ReadOnly,
-            standing => standing,
-        }
-    }
-
     fn effects(&mut self, run: &Run<'a>) -> State<'a> {
         let invocation = &run.invocation;
         let special = invocation.program().special;
@@ -238,66 +198,9 @@ impl<'a> Walker<'a, '_> {
         self.output = self.printed(run);
         failed
     }
-
-    /// What a command prints, for the few whose output the line spells out.
-    fn printed(&mut self, run: &Run<'a>) -> Option<Arg<'a>> {
-        let (args, invocation) = (&run.face.words[1..], &run.invocation);
-        let reads_stdin = invocation.operands.is_empty();
-        let is_plain = |arg: &Arg<'_>| {
-            arg.kind == Kind::Literal && !arg.text.starts_with('-') && !arg.text.contains('\\')
-        };
-        match (run.name, args, self.scope.stdin) {
-            _ if run.standing != Standing::ReadOnly => None,
-            ("cat", [], Stdin::Text(text)) => Some(text),
-            ("pwd", [], _) => Some(self.current_directory()),
-            ("echo", [only], _) if is_plain(only) => Some(*only),
-            ("date", [only], _) if only.text == "+%s" => Some(NUMBER),
-            ("wc", [_], _) if reads_stdin => Some(NUMBER),
-            ("grep", [_, _] | [_, _, _], _)
-                if invocation.has_flag("c") && invocation.flags.len() == 1 =>
-            {
-                invocation
-                    .operands
-                    .iter()
-                    .skip(1)
-                    .all(|it| it.arg.kind == Kind::Literal)
-                    .then_some(NUMBER)
-            }
-            _ => None,
-        }
-    }
-
-    /// Looks for an agent that is started without its sandbox or its permissions.
-    fn agent(&mut self, invocation: &Invocation<'a>) {
-        let mut is_unknown = invocation.may_hide_option || invocation.may_shift;
-        for flag in invocation.flags {
-            let mut is_off = SANDBOX_OFF_OPTIONS.iter().any(|start| flag.name.starts_with(start));
-            let modes = SANDBOX_OFF_VALUES.iter().find(|(option, _)| flag.is(option));
-            if let Some((value, (_, modes))) = flag.value.zip(modes) {
-                let text = value.text.replace([' ', '\t', '\n', '"', '\''], "");
-                is_off |= modes.iter().any(|mode| text.contains(mode));
-                is_unknown |= value.kind != Kind::Literal || text.contains('\\');
-            }
-            if is_off {
-                return self.hazard(Hazard::SandboxOff);
-            }
-        }
-        if is_unknown {
-            self.unknown("text known only at run time could turn the agent's sandbox off");
-        }
-    }
 }
 
 /// The name that an assignment sets.
 pub(crate) fn name_of(assignment: Arg<'_>) -> &str {
     assigned_name(assignment.text).unwrap_or_default()
-}
-
-fn has_harmless_prefix(face: Face<'_>, invocation: &Invocation<'_>) -> bool {
-    let splits_input =
-        |name| name == "IFS" && invocation.program().special == Special::ReadsVariables;
-    face.assignments
-        .iter()
-        .map(|it| name_of(*it))
-        .all(|name| is_harmless(name) || splits_input(name))
 }

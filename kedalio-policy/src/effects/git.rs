@@ -133,6 +133,12 @@ impl<'a> Walker<'a, '_> {
         self.admit(before);
     }
 
+    /// The branch that is checked out, when that is sure.
+    pub(super) fn only_branch(&self) -> Option<&'a str> {
+        let [only] = self.state.branches else { return None };
+        (!only.has_holes() && self.is_in_own_repository()).then_some(only.text)
+    }
+
     /// Whether git surely works on the repository whose branch the context gives.
     pub(super) fn is_in_own_repository(&self) -> bool {
         let has_moved = self

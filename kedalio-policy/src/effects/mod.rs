@@ -4,6 +4,7 @@
 //! A walk over the shell's tree follows directories, variables and branches through the line, and
 //! hands each [`Act`] to its caller as it is found.
 
+mod agents;
 mod builtins;
 mod command;
 mod expand;
@@ -11,9 +12,11 @@ mod files;
 mod find;
 mod git;
 mod operands;
+mod output;
 mod push;
 mod runners;
 mod sed;
+mod standing;
 mod state;
 mod tools;
 mod variables;
@@ -318,5 +321,5 @@ impl<'a, 's> Walker<'a, 's> {
 const UNKNOWN: Arg<'static> = Arg { text: "\0", raw: "\0", kind: Kind::Unknown };
 /// Any number of words of which nothing is known.
 const ANY_WORDS: Arg<'static> = Arg { kind: Kind::Words, ..UNKNOWN };
-/// A number that is known only at run time. It can be no option and can leave no folder.
+/// A number or an id that is known only at run time. It can be no option and can leave no folder.
 const NUMBER: Arg<'static> = Arg { text: "[0-9]", raw: "\0", kind: Kind::Glob };

@@ -75,10 +75,7 @@ impl<'a> Walker<'a, '_> {
         if invocation.program().special != Special::Pushes {
             return invocation;
         }
-        let current = match self.state.branches {
-            [only] if !only.has_holes() && self.is_in_own_repository() => Some(only.text),
-            _ => None,
-        };
+        let current = self.only_branch();
         let (mut flags, mut operands) = (self.list(invocation.flags.len() + 1), self.list(4));
         flags.extend(invocation.flags);
         operands.extend(invocation.operands);

@@ -16,7 +16,7 @@ use bumpalo::Bump;
 use nom::error::{ErrorKind, ParseError};
 
 use crate::NESTING_MAX;
-pub(crate) use scan::{assigned_name, is_name};
+pub(crate) use scan::{assigned_name, is_name, leading_name};
 
 /// Stands for text that is known only at run time. No real command can hold this character.
 pub(crate) const HOLE: char = '\0';

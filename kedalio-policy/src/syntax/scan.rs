@@ -106,7 +106,7 @@ pub(super) fn symbol<'a>(
 
 /// The variable name that the input starts with, which may be empty.
 #[inline]
-pub(super) fn leading_name(input: &str) -> &str {
+pub(crate) fn leading_name(input: &str) -> &str {
     if first(input).is_some_and(|byte| byte.is_ascii_digit()) {
         return "";
     }

@@ -148,6 +148,12 @@ fn the_baseline_only_reads_and_only_in_the_worktree() {
         ask   git log --outp=a
         ask   git log --decorate-refs -- --output=a
         ask   git log $(echo -n --output=a)
+        allow git log "$BASE"..HEAD && git diff $(git merge-base HEAD main)
+        ask   git log ${A:---output=a}
+        ask   git log $A--output=a
+        ask   read a; git log "$a"
+        ask   git diff -- $(echo -n /etc/passwd) a
+        ask   [ ${A:--v a[\$(make)]} ]
         ask   git branch a
         ask   git reflog expire --all
         ask   sort -ro a b

@@ -26,6 +26,8 @@ fn a_push_to_a_protected_branch_is_serious() {
         serious git rebase a main && git push
         serious while make; do git push; git switch main; done
         allow   git push up main:a tag main
+        serious git switch main && git push up $(git branch --show-current)
+        allow   git push up $(git branch --show-current)
         allow   git push -o main main
         allow   git switch -c b && git push -u up HEAD
         allow   git checkout main -- a && git push

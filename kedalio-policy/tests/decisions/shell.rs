@@ -114,6 +114,7 @@ fn text_that_bash_evaluates_again_is_asked_about() {
         ask   a='$(make)'; echo ${a@P}
         ask   a='b[$(make)]'; echo ${!a}
         ask   test -v 'a[$(make)]'
+        ask   [ "${A:--v}" 'a[$(make)]' ]
         ask   printf -v 'a[$(make)]' b
         ask   read 'a[$(make)]'
         ask   declare -i a='b[$(make)]'

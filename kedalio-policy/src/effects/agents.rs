@@ -1,0 +1,27 @@
+//! Agents that are started from a command line.
+
+use super::{Hazard, Walker};
+use crate::programs::tools::{SANDBOX_OFF_OPTIONS, SANDBOX_OFF_VALUES};
+use crate::programs::{Invocation, Kind};
+
+impl<'a> Walker<'a, '_> {
+    /// Looks for an agent that is started without its sandbox or its permissions.
+    pub(super) fn agent(&mut self, invocation: &Invocation<'a>) {
+        let mut is_unknown = invocation.may_hide_option || invocation.may_shift;
+        for flag in invocation.flags {
+            let mut is_off = SANDBOX_OFF_OPTIONS.iter().any(|start| flag.name.starts_with(start));
+            let modes = SANDBOX_OFF_VALUES.iter().find(|(option, _)| flag.is(option));
+            if let Some((value, (_, modes))) = flag.value.zip(modes) {
+                let text = value.text.replace([' ', '\t', '\n', '"', '\''], "");
+                is_off |= modes.iter().any(|mode| text.contains(mode));
+                is_unknown |= value.kind != Kind::Literal || text.contains('\\');
+            }
+            if is_off {
+                return self.hazard(Hazard::SandboxOff);
+            }
+        }
+        if is_unknown {
+            self.unknown("text known only at run time could turn the agent's sandbox off");
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! What a command prints, for the few whose output the line spells out. It is the value of a
+//! `$(…)` around the command, or the script of a shell after it.
+
+use super::{NUMBER, Run, Stdin, Walker};
+use crate::programs::{Arg, Kind, Standing};
+
+impl<'a> Walker<'a, '_> {
+    pub(super) fn printed(&self, run: &Run<'a>) -> Option<Arg<'a>> {
+        let (args, invocation) = (&run.face.words[1..], &run.invocation);
+        if run.standing != Standing::ReadOnly || args.len() > 3 {
+            return None;
+        }
+        let is_literal = |arg: &Arg<'_>| arg.kind == Kind::Literal;
+        let is_plain =
+            |it: &Arg<'_>| is_literal(it) && !it.text.starts_with('-') && !it.text.contains('\\');
+        let counts = || invocation.flags.len() == 1 && invocation.has_flag("c");
+        match (run.name, args, self.scope.stdin) {
+            ("cat", [], Stdin::Text(text)) => Some(text),
+            ("pwd", [], _) => Some(self.current_directory()),
+            ("echo", [only], _) if is_plain(only) => Some(*only),
+            ("date", [only], _) if only.text == "+%s" => Some(NUMBER),
+            ("wc", [only], _) if matches!(only.text, "-l" | "-c" | "-w") => Some(NUMBER),
+            ("grep", [_, _, file @ ..], _) if counts() && file.iter().all(is_literal) => {
+                Some(NUMBER)
+            }
+            ("git", ..) => self.printed_by_git(args),
+            _ => None,
+        }
+    }
+
+    fn printed_by_git(&self, args: &[Arg<'a>]) -> Option<Arg<'a>> {
+        match [0, 1, 2].map(|at| args.get(at).map(|arg| arg.text)) {
+            [Some("branch"), Some("--show-current"), None]
+            | [Some("rev-parse"), Some("--abbrev-ref"), Some("HEAD")] => {
+                self.only_branch().map(Arg::literal)
+            }
+            // Like a number, a commit's id can be no option and can leave no folder.
+            [Some("merge-base"), ..]
+            | [Some("rev-parse"), Some("HEAD"), None]
+            | [Some("rev-parse"), Some("--short"), Some("HEAD")] => Some(NUMBER),
+            _ => None,
+        }
+    }
+}
