@@ -30,9 +30,12 @@
 //! calls [`Team::handle_timeout`] when [`Team::poll_timeout`] says so.
 #![warn(missing_docs)]
 
+mod address;
 pub mod api;
 mod budget;
 mod digest;
+mod forge;
+mod git_names;
 mod id;
 pub mod limits;
 mod money;
@@ -45,12 +48,14 @@ mod text_form;
 
 pub use budget::{Budget, BudgetSpec, Limit};
 pub use digest::Digest;
+pub use forge::{Forge, ForgeKind, ForgeTrouble};
+pub use git_names::{check_branch, check_commit};
 pub use id::{Actor, RequestId, RunId, TeamId};
 pub use kedalio_policy::*;
 pub use money::Usd;
 pub use project::{Project, ProjectChange};
 pub use refusal::{Refusal, RefusalKind, check_name};
-pub use seat::{Account, Engine, Seat, SeatChoice};
+pub use seat::{Account, DataClass, Engine, Seat, SeatChoice};
 pub use span::Span;
 pub use team::{
     Answer, Awaited, Cause, Change, Charter, ChildSpec, Closing, Command, Event, Extension,

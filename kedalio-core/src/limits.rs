@@ -1,4 +1,4 @@
-//! The bounds on everything that can grow. Each has a refusal that names it.
+//! The bounds on what a caller can ask of a team. Each has a refusal that names it.
 
 use crate::Span;
 

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::refusal::check_name;
 use crate::text_form::quoted;
 use crate::{
-    Account, Call, Chain, Context, Delegation, Engine, Governance, Refusal, Restrictions, Seat,
-    Suggestion, Verdict, suggest,
+    Account, Call, Chain, Context, DataClass, Delegation, Engine, Forge, Governance, Refusal,
+    Restrictions, Seat, Suggestion, Verdict, address, check_branch, suggest,
 };
 
 /// How many like calls the owner allows before a rule is offered.
@@ -38,9 +38,13 @@ pub struct Project {
     pub default_branch: Option<String>,
     /// Branches that it is serious to push to. With null, the base and the default branch.
     pub protected: Option<Vec<String>>,
+    /// The forge whose token pushes there. With none, the one whose address it is under.
+    pub forge: Option<String>,
+    /// How closely its data is kept.
+    pub data_class: DataClass,
     /// The engine of its teams.
     pub engine: Engine,
-    /// The accounts that its runs may use, the lead's first. With none, the first there is.
+    /// The accounts that its runs may use, the lead's first. With none, the first that is cleared.
     pub accounts: Vec<String>,
     /// The models that its runs may use, the lead's first. With none, the engine's default.
     pub models: Vec<String>,
@@ -60,6 +64,9 @@ pub struct ProjectChange {
     pub repository: Option<String>,
     pub base_branch: Option<String>,
     pub protected: Option<Vec<String>>,
+    /// An empty name takes the forge away.
+    pub forge: Option<String>,
+    pub data_class: Option<DataClass>,
     pub engine: Option<Engine>,
     pub accounts: Option<Vec<String>>,
     pub models: Option<Vec<String>>,
@@ -79,6 +86,8 @@ impl Project {
             base_branch: "dev".to_owned(),
             default_branch: None,
             protected: None,
+            forge: None,
+            data_class: DataClass::default(),
             engine: Engine::ClaudeCode,
             accounts: Vec::new(),
             models: Vec::new(),
@@ -90,8 +99,13 @@ impl Project {
 
     /// The project with `change` applied. Its name stays.
     pub fn changed(self, change: ProjectChange) -> Result<Self, Refusal> {
+        let repository =
+            address::repository(change.repository.as_ref().unwrap_or(&self.repository))?;
         let project = Self {
-            repository: change.repository.unwrap_or(self.repository),
+            default_branch: self.default_branch.filter(|_| repository == self.repository),
+            repository,
+            forge: change.forge.or(self.forge).filter(|name| !name.is_empty()),
+            data_class: change.data_class.unwrap_or(self.data_class),
             base_branch: change.base_branch.unwrap_or(self.base_branch),
             protected: change.protected.or(self.protected),
             engine: change.engine.unwrap_or(self.engine),
@@ -102,7 +116,6 @@ impl Project {
             ..self
         };
         check_project_name(&project.name)?;
-        check_repository(&project.repository)?;
         check_branch(&project.base_branch)?;
         for pattern in project.protected.iter().flatten() {
             check_branch(&pattern.replace('*', "x"))?;
@@ -116,6 +129,29 @@ impl Project {
     /// The repository's path, unless it is on a forge.
     pub fn local_path(&self) -> Option<&str> {
         self.repository.starts_with('/').then_some(&self.repository)
+    }
+
+    /// The forge whose token may go to its repository, or none for a local one.
+    pub fn forge_among<'a>(&self, forges: &'a [Forge]) -> Result<Option<&'a Forge>, Refusal> {
+        let Self { name, repository, .. } = self;
+        let holds = |forge: &&Forge| forge.path_of(repository).is_some();
+        let problem = match &self.forge {
+            Some(named) => match forges.iter().find(|forge| forge.name == *named) {
+                Some(forge) if holds(&forge) => return Ok(Some(forge)),
+                Some(Forge { url, .. }) => format!(
+                    "{repository} is not under {url}, so the token of the forge {named} does not \
+                     go there; give {name} the forge that has its repository"
+                ),
+                None => format!("there is no forge {named:?}; `kedalio forge add` saves one"),
+            },
+            None if self.local_path().is_some() => return Ok(None),
+            None => match forges.iter().filter(holds).collect::<Vec<_>>()[..] {
+                [only] => return Ok(Some(only)),
+                [] => format!("no forge is saved for {repository}; `kedalio forge add` saves one"),
+                _ => format!("several forges have {repository}; set the forge of {name} to one"),
+            },
+        };
+        Err(Refusal::Forge(problem))
     }
 
     /// The branches that it is serious to push to.
@@ -134,6 +170,8 @@ impl Project {
             restrictions: vec![everywhere, self.rules.clone()],
             protected: self.protected_branches(),
             seats: self.seats(accounts),
+            data_class: self.data_class,
+            clearances: accounts.iter().map(|it| (it.name.clone(), it.cleared)).collect(),
         }
     }
 
@@ -142,7 +180,10 @@ impl Project {
         let engine = self.engine;
         let usable = || accounts.iter().filter(|it| it.engine == engine);
         let names = match &self.accounts[..] {
-            [] => vec![usable().next().map(|it| it.name.clone())],
+            [] => {
+                let first = usable().min_by_key(|it| it.cleared < self.data_class);
+                vec![first.map(|it| it.name.clone())]
+            }
             named => named.iter().cloned().map(Some).collect(),
         };
         let models = match &self.models[..] {
@@ -171,10 +212,6 @@ impl Project {
 
 fn check_project_name(name: &str) -> Result<(), Refusal> {
     check_name("project's name", name)?;
-    let is_plain = |part: &str| {
-        part.starts_with(|it: char| it.is_alphanumeric() || it == '_')
-            && part.chars().all(|it| it.is_alphanumeric() || "._-".contains(it))
-    };
     if name.split('/').all(is_plain) {
         return Ok(());
     }
@@ -185,31 +222,16 @@ fn check_project_name(name: &str) -> Result<(), Refusal> {
     )))
 }
 
-// The address stays out of the messages, since it may hold a password.
-fn check_repository(repository: &str) -> Result<(), Refusal> {
-    let host = repository.strip_prefix("https://").and_then(|rest| rest.split('/').next());
-    if host.is_some_and(|host| host.contains('@')) {
-        return Err(Refusal::invalid("take the user and password out of the repository's address"));
+/// Checks the name of a forge or an account, which stands alone in addresses and commands.
+pub(crate) fn check_plain_name(what: &str, name: &str) -> Result<(), Refusal> {
+    check_name("name", name)?;
+    if is_plain(name) {
+        return Ok(());
     }
-    let is_located = repository.starts_with('/') || host.is_some_and(|host| !host.is_empty());
-    if !is_located || repository.contains(char::is_control) {
-        return Err(Refusal::invalid(
-            "a project needs a repository: an absolute local path, or an https address",
-        ));
-    }
-    Ok(())
+    Err(Refusal::invalid(format!("write the {what}'s name in letters, digits, '.', '_' and '-'")))
 }
 
-fn check_branch(branch: &str) -> Result<(), Refusal> {
-    check_name("branch's name", branch)?;
-    let is_odd = branch.starts_with('-')
-        || branch.contains(|it: char| it.is_whitespace() || "~^:?*[\\".contains(it))
-        || ["..", "@{"].iter().any(|it| branch.contains(it));
-    if is_odd {
-        return Err(Refusal::invalid(format!(
-            "{} is no name for a git branch; write one such as main",
-            quoted(branch)
-        )));
-    }
-    Ok(())
+fn is_plain(name: &str) -> bool {
+    name.starts_with(|it: char| it.is_alphanumeric() || it == '_')
+        && name.chars().all(|it| it.is_alphanumeric() || "._-".contains(it))
 }

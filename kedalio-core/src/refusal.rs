@@ -36,6 +36,8 @@ pub enum Refusal {
     Closed { request: RequestId, state: RequestState },
     #[error("{0}")]
     Seat(String),
+    #[error("{0}")]
+    Forge(String),
     #[error("{run} already has {max} {what}, which is the limit; try again when it has fewer")]
     TooMany { run: RunId, what: &'static str, max: usize },
 }
@@ -84,6 +86,7 @@ impl Refusal {
             Self::NotResumable(_) => ("not_resumable", Conflict),
             Self::Closed { .. } => ("closed", Conflict),
             Self::Seat(_) => ("seat", Conflict),
+            Self::Forge(_) => ("forge", Conflict),
             Self::TooMany { .. } => ("too_many", Conflict),
         }
     }

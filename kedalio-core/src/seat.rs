@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::Refusal;
+use crate::project::check_plain_name;
 
 /// The program that drives an agent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +42,30 @@ impl fmt::Display for Engine {
     }
 }
 
+/// How closely a project's data is kept. An account sees data up to the class it is cleared for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum DataClass {
+    /// Anyone may see it.
+    Public,
+    /// The default, for projects and accounts alike.
+    #[default]
+    Internal,
+    /// Only accounts that were cleared for it on purpose may see it.
+    Confidential,
+}
+
+impl fmt::Display for DataClass {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Public => "public",
+            Self::Internal => "internal",
+            Self::Confidential => "confidential",
+        })
+    }
+}
+
 /// A way to pay for an engine's model. It never holds the secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -52,6 +77,21 @@ pub struct Account {
     pub engine: Engine,
     /// Whether its model calls pass through a host's proxy, as an API key's do.
     pub metered: bool,
+    /// The highest class of data that it may see.
+    #[serde(default)]
+    pub cleared: DataClass,
+}
+
+impl Account {
+    /// Refuses an account that no run could use.
+    pub fn validate(&self) -> Result<(), Refusal> {
+        if !self.engine.is_hosted() {
+            return Err(Refusal::invalid(
+                "an external run pays for its own model, with no account",
+            ));
+        }
+        check_plain_name("account", &self.name)
+    }
 }
 
 /// The engine, account and model of one run. The default is an external run.

@@ -16,7 +16,8 @@ CREATE TABLE tokens (
     expires_at BIGINT
 );
 
--- Projects, hosts' reports and the owner's rules, each as JSON.
+-- Projects, forges, accounts, hosts' reports and the owner's rules, each as JSON.
+-- A forge's token and an account's key are sealed inside it.
 CREATE TABLE settings (
     kind TEXT NOT NULL,
     name TEXT NOT NULL,
@@ -70,6 +71,7 @@ CREATE INDEX requests_by_precedent ON requests (project, precedent, number);
 CREATE TABLE hosted_runs (
     id TEXT PRIMARY KEY,
     number BIGINT NOT NULL,
+    team TEXT NOT NULL,
     host TEXT,
     body TEXT NOT NULL
 );

@@ -1,6 +1,6 @@
 //! Why an operation did not happen.
 
-use kedalio_core::{Refusal, RefusalKind};
+use kedalio_core::{ForgeTrouble, Refusal, RefusalKind};
 
 /// An operation that failed.
 #[derive(Debug, thiserror::Error)]
@@ -20,6 +20,20 @@ pub enum Error {
     /// A team cannot start from the project's repository.
     #[error("{0}")]
     Repository(String),
+    /// A forge said no, or gave no answer.
+    #[error("{message}")]
+    Forge {
+        /// What went wrong, unless the forge just refused this one request.
+        trouble: Option<ForgeTrouble>,
+        /// The cause and the remedy.
+        message: String,
+    },
+    /// A secret cannot be sealed or opened.
+    #[error("{0}")]
+    Vault(String),
+    /// Something cannot be changed or removed while it is in use.
+    #[error("{0}")]
+    InUse(String),
     /// Another process changed the team between its load and the commit.
     #[error("another server changed this team at the same time; try again")]
     Raced,
@@ -50,6 +64,12 @@ impl Error {
             Self::NotFound(_) => "not_found",
             Self::ProjectExists(_) => "conflict",
             Self::Repository(_) => "repository",
+            Self::Forge { trouble: Some(ForgeTrouble::Down(_)), .. } => "forge_down",
+            Self::Forge { trouble: Some(ForgeTrouble::RateLimited(_)), .. } => "forge_rate",
+            Self::Forge { trouble: Some(_), .. } => "forge",
+            Self::Forge { trouble: None, .. } => "forge_refused",
+            Self::Vault(_) => "vault",
+            Self::InUse(_) => "in_use",
             Self::Raced | Self::Store(_) | Self::Migration(_) | Self::Damaged(_) => "store",
         }
     }
@@ -60,7 +80,11 @@ impl Error {
             Self::Refused(refusal) => Some(refusal.kind()),
             Self::Unauthenticated => Some(RefusalKind::Forbidden),
             Self::NotFound(_) => Some(RefusalKind::Unknown),
-            Self::ProjectExists(_) | Self::Repository(_) => Some(RefusalKind::Conflict),
+            Self::ProjectExists(_)
+            | Self::Repository(_)
+            | Self::Forge { .. }
+            | Self::Vault(_)
+            | Self::InUse(_) => Some(RefusalKind::Conflict),
             Self::Raced | Self::Store(_) | Self::Migration(_) | Self::Damaged(_) => None,
         }
     }

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use kedalio_core::api::{Claim, Claimed, HostReport, HostRuns, HostView, Release};
-use kedalio_core::{Account, Command, Digest, RunId, RunView, Seat};
+use kedalio_core::{Account, Command, DataClass, Digest, RunId, RunView, Seat};
 use tokio::time::timeout_at;
 
 use crate::machines::wait_until;
 use crate::store::Setting;
-use crate::{Caller, Error, Result, Service};
+use crate::{Caller, Result, Service};
 
 impl Setting for HostReport {
     const KIND: &str = "host";
@@ -58,12 +58,8 @@ impl Service {
     pub async fn claim(&self, caller: &Caller, id: &RunId, body: Claim) -> Result<Claimed> {
         let host = caller.host()?.to_owned();
         let command = Command::Claim { run: id.clone(), host, context: body.context };
-        let claimed = self.with_team(id.team(), |team| {
-            Ok((team.handle_for(id, command)?, team.project().map(str::to_owned)))
-        });
-        let (run, project) = claimed.await?;
-        let project = project.ok_or_else(|| Error::damaged("a hosted run has no project"))?;
-        let project = self.project_named(&project).await?;
+        let run = self.with_team(id.team(), |team| team.handle_for(id, command)).await?;
+        let project = self.project_of(id).await?;
         let token = self.issue_run_token(caller, id).await?;
         Ok(Claimed { token, run, repository: project.repository, base_branch: project.base_branch })
     }
@@ -78,12 +74,24 @@ impl Service {
     /// With no host at all, a team waits for one. Hosts that all cannot run it are an error.
     pub(crate) async fn check_hosts_fill(&self, seat: &Seat) -> Result<()> {
         let reports = self.store().settings::<HostReport>().await?;
-        let fills = reports.iter().map(|(_, report)| report.check_fills(seat));
+        let vault = self.vault_accounts().await?;
+        if let Some(name) = &seat.account {
+            self.open_account(name).await?;
+        }
+        let fills = reports.iter().map(|(_, report)| report.check_fills(seat, &vault));
         Ok(fills.reduce(std::result::Result::or).unwrap_or(Ok(()))?)
     }
 
-    pub(crate) async fn accounts(&self) -> Result<Vec<Account>> {
+    /// Those in the vault, and then those in hosts' own environments.
+    pub(crate) async fn all_accounts(&self) -> Result<Vec<Account>> {
+        let mut accounts = self.vault_accounts().await?;
         let reports = self.store().settings::<HostReport>().await?;
-        Ok(reports.into_iter().flat_map(|(_, report)| report.accounts).collect())
+        for account in reports.into_iter().flat_map(|(_, report)| report.accounts) {
+            if accounts.iter().all(|it| it.name != account.name) {
+                // Only the owner clears an account, whatever a host says of it.
+                accounts.push(Account { cleared: DataClass::default(), ..account });
+            }
+        }
+        Ok(accounts)
     }
 }

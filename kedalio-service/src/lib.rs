@@ -8,16 +8,19 @@
 mod audit;
 mod error;
 mod events;
+mod forges;
 mod hosts;
 mod machines;
 mod projects;
 mod repository;
 mod requests;
 mod runs;
+mod secrets;
 mod store;
 mod teams;
 mod timers;
 mod tokens;
+mod vault;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -31,6 +34,10 @@ use crate::machines::Machines;
 pub use crate::requests::RequestFilter;
 use crate::store::Store;
 pub use crate::tokens::Caller;
+use crate::vault::Vault;
+
+/// The folder, inside the data folder, that holds the vault's keys.
+pub const VAULT_FOLDER: &str = "vault";
 
 /// The result of an operation.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -42,6 +49,7 @@ pub struct Service(Arc<Shared>);
 #[derive(Debug)]
 struct Shared {
     store: Store,
+    vault: Vault,
     machines: Machines,
     audit: Audit,
     events_added: watch::Sender<()>,
@@ -53,6 +61,7 @@ impl Service {
     pub async fn open(folder: &Path) -> Result<Self> {
         Ok(Self(Arc::new(Shared {
             store: Store::open(&folder.join("kedalio.db")).await?,
+            vault: Vault::new(folder.join(VAULT_FOLDER)),
             machines: Machines::default(),
             audit: Audit::default(),
             events_added: watch::Sender::default(),

@@ -1,10 +1,11 @@
 //! Projects, the owner's rules, and how a change of either reaches live teams.
 
 use kedalio_core::api::Offer;
-use kedalio_core::{Governance, Project, ProjectChange, Restrictions, Verdict};
+use kedalio_core::{Governance, Project, ProjectChange, Restrictions, RunId, Verdict};
 
+use crate::repository::Access;
 use crate::store::Setting;
-use crate::{Caller, Error, Result, Service, repository};
+use crate::{Caller, Error, Result, Service};
 
 /// How many of the owner's latest approvals in a project are searched for a rule.
 const PRECEDENTS_MAX: u32 = 500;
@@ -25,6 +26,7 @@ impl Service {
     pub async fn add_project(&self, caller: &Caller, settings: ProjectChange) -> Result<Project> {
         caller.owner()?;
         let (name, new) = (settings.name.clone(), Project::new(settings.clone())?);
+        self.check_named_forge(&new).await?;
         self.change_setting(&name, |old: Option<Project>| match old {
             None => Ok(new),
             Some(old) if old.clone().changed(settings)? == old => Ok(old),
@@ -38,6 +40,16 @@ impl Service {
     pub async fn change_project(&self, caller: &Caller, change: ProjectChange) -> Result<Project> {
         caller.owner()?;
         let name = change.name.clone();
+        let old = self.project_named(&name).await?;
+        let new = old.clone().changed(change.clone())?;
+        if (&new.repository, &new.forge) != (&old.repository, &old.forge) {
+            self.check_named_forge(&new).await?;
+        }
+        if new.repository != old.repository && self.store().has_hosted_runs(&name).await? {
+            return Err(Error::InUse(format!(
+                "teams are working on the repository of {name}; stop them, or wait for their end"
+            )));
+        }
         self.edit_project(&name, |project| Ok(project.changed(change)?)).await?;
         self.learn_default_branch(&name).await
     }
@@ -95,12 +107,21 @@ impl Service {
         let Some(name) = project else {
             return Ok(Governance { restrictions: vec![everywhere], ..Governance::default() });
         };
-        Ok(self.project_named(name).await?.governance(everywhere, &self.accounts().await?))
+        Ok(self.project_named(name).await?.governance(everywhere, &self.all_accounts().await?))
     }
 
     /// Refuses a team that its host could not give a working tree.
     pub(crate) async fn check_repository(&self, project: &str, start: Option<&str>) -> Result<()> {
-        repository::check_start(&self.learn_default_branch(project).await?, start).await
+        let project = self.project_named(project).await?;
+        let survey = self.survey(&project, Access::Write).await?;
+        survey.check_start(&project, start).await?;
+        self.keep_default_branch(project, survey.default_branch).await.map(drop)
+    }
+
+    pub(crate) async fn project_of(&self, run: &RunId) -> Result<Project> {
+        let name = self.with_team(run.team(), |team| Ok(team.project().map(str::to_owned))).await?;
+        self.project_named(&name.ok_or_else(|| Error::damaged("a hosted run has no project"))?)
+            .await
     }
 
     pub(crate) async fn project_named(&self, name: &str) -> Result<Project> {
@@ -132,12 +153,23 @@ impl Service {
     /// A repository that cannot be read now keeps the branch last seen.
     async fn learn_default_branch(&self, name: &str) -> Result<Project> {
         let project = self.project_named(name).await?;
-        match repository::default_branch(&project).await {
-            default_branch @ Some(_) if default_branch != project.default_branch => {
-                self.edit_project(name, |project| Ok(Project { default_branch, ..project })).await
-            }
-            _ => Ok(project),
+        let seen = self.survey(&project, Access::Read).await.ok().and_then(|it| it.default_branch);
+        self.keep_default_branch(project, seen).await
+    }
+
+    async fn keep_default_branch(&self, project: Project, seen: Option<String>) -> Result<Project> {
+        if seen.is_none() || seen == project.default_branch {
+            return Ok(project);
         }
+        self.edit_project(&project.name, |it| Ok(Project { default_branch: seen, ..it })).await
+    }
+
+    /// A project can be saved before its forge, but not with a forge that cannot be its own.
+    async fn check_named_forge(&self, project: &Project) -> Result<()> {
+        if project.forge.is_some() {
+            project.forge_among(&self.all_forges().await?)?;
+        }
+        Ok(())
     }
 
     async fn rules_everywhere(&self) -> Result<Restrictions> {

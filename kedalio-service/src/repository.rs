@@ -5,14 +5,47 @@ use std::process::Stdio;
 use kedalio_core::Project;
 use tokio::process::Command;
 
-use crate::{Error, Result};
+use crate::{Error, Result, Service};
 
 /// How many of the branches that exist an error names.
 const BRANCHES_SHOWN: usize = 12;
 
+/// What a forge's token must be good for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Survey {
+    pub(crate) default_branch: Option<String>,
+    pub(crate) branches: Vec<String>,
+}
+
+impl Service {
+    pub(crate) async fn survey(&self, project: &Project, access: Access) -> Result<Survey> {
+        match project.local_path() {
+            Some(path) => survey_local(&project.name, path).await,
+            None => self.remote(project).await?.survey(access).await,
+        }
+    }
+}
+
+async fn survey_local(project: &str, path: &str) -> Result<Survey> {
+    // Unlike most commands, this one does not settle for a repository in a parent folder.
+    let listed = git("/", &["ls-remote", "--heads", "--", path]).await.map_err(|cause| {
+        Error::Repository(format!(
+            "{path} cannot be read as a git repository ({cause}); mend the repository of {project}"
+        ))
+    })?;
+    let branches = listed.lines().filter_map(|line| Some(line.split_once("\trefs/heads/")?.1));
+    let branches = branches.map(str::to_owned).collect();
+    Ok(Survey { default_branch: default_branch(path).await, branches })
+}
+
 /// A clone knows its origin's default branch. Any other repository's is its own HEAD.
-pub(crate) async fn default_branch(project: &Project) -> Option<String> {
-    let path = project.local_path()?;
+async fn default_branch(path: &str) -> Option<String> {
     let heads = [("refs/remotes/origin/HEAD", "refs/remotes/origin/"), ("HEAD", "refs/heads/")];
     for (head, prefix) in heads {
         if let Ok(target) = git(path, &["symbolic-ref", head]).await {
@@ -22,38 +55,38 @@ pub(crate) async fn default_branch(project: &Project) -> Option<String> {
     None
 }
 
-/// Checks that the commit or branch that a lead starts from is there.
-pub(crate) async fn check_start(project: &Project, commit: Option<&str>) -> Result<()> {
-    let Project { name, base_branch, .. } = project;
-    let path = project.local_path().ok_or_else(|| {
-        Error::Repository(format!(
-            "hosts work only on local repositories; clone that of {name}, and give its path"
-        ))
-    })?;
-    // Unlike most commands, this one does not settle for a repository in a parent folder.
-    let listed = git("/", &["ls-remote", "--heads", "--", path]).await.map_err(|cause| {
-        Error::Repository(format!(
-            "{path} cannot be read as a git repository ({cause}); mend the repository of {name}"
-        ))
-    })?;
-    if let Some(commit) = commit {
-        let found = git(path, &["cat-file", "-e", &format!("{commit}^{{commit}}")]).await;
-        let missing = || format!("{path} has no commit {commit}; start from one that it has");
-        return found.map(drop).map_err(|_| Error::Repository(missing()));
+impl Survey {
+    /// Checks that the commit or branch that a lead starts from is there. A commit on a forge
+    /// shows only when the host fetches it.
+    pub(crate) async fn check_start(&self, project: &Project, commit: Option<&str>) -> Result<()> {
+        let Project { name, repository, base_branch, .. } = project;
+        let others = self.branches.iter().filter(|branch| !branch.starts_with("kedalio/"));
+        let others: Vec<_> = others.take(BRANCHES_SHOWN).map(String::as_str).collect();
+        let problem = match (commit, project.local_path()) {
+            _ if self.branches.iter().any(|branch| branch == "kedalio") => {
+                "has a branch named kedalio, which blocks the runs' kedalio/… branches; rename it"
+                    .to_owned()
+            }
+            (Some(commit), Some(path)) if !has_commit(path, commit).await => {
+                format!("has no commit {commit}; start from one that it has")
+            }
+            (Some(_), _) => return Ok(()),
+            _ if self.branches.contains(base_branch) => return Ok(()),
+            _ if others.is_empty() => {
+                format!("is empty; give it a first commit on its base branch {base_branch}")
+            }
+            _ => format!(
+                "has no base branch {base_branch}; create it, or set the base branch of {name} \
+                 to one of: {}",
+                others.join(", ")
+            ),
+        };
+        Err(Error::Repository(format!("{repository} {problem}")))
     }
-    let branches = listed.lines().filter_map(|line| Some(line.split_once("\trefs/heads/")?.1));
-    if branches.clone().any(|branch| branch == base_branch) {
-        return Ok(());
-    }
-    let others: Vec<_> =
-        branches.filter(|branch| !branch.starts_with("kedalio/")).take(BRANCHES_SHOWN).collect();
-    let remedy = match &others[..] {
-        [] => "make a first commit on it".to_owned(),
-        _ => {
-            format!("create it, or set the base branch of {name} to one of: {}", others.join(", "))
-        }
-    };
-    Err(Error::Repository(format!("{path} has no base branch {base_branch}; {remedy}")))
+}
+
+async fn has_commit(path: &str, commit: &str) -> bool {
+    git(path, &["cat-file", "-e", &format!("{commit}^{{commit}}")]).await.is_ok()
 }
 
 /// Git's output, or the first line of its complaint.

@@ -82,8 +82,8 @@ bodies! {
 }
 
 impl HostReport {
-    /// Refuses a seat that this host cannot fill, with the remedy.
-    pub fn check_fills(&self, seat: &Seat) -> Result<(), Refusal> {
+    /// Refuses a seat that this host cannot fill, also with the accounts in the `vault`.
+    pub fn check_fills(&self, seat: &Seat, vault: &[Account]) -> Result<(), Refusal> {
         let engine = seat.engine;
         match self.engines.iter().find(|it| it.engine == engine).map(|it| it.problem.clone()) {
             None => {
@@ -92,14 +92,14 @@ impl HostReport {
             Some(Some(problem)) => return Err(Refusal::Seat(problem)),
             Some(None) => {}
         }
-        let mut accounts = self.accounts.iter().filter(|it| it.engine == engine);
+        let mut accounts = self.accounts.iter().chain(vault).filter(|it| it.engine == engine);
         if accounts.any(|it| seat.account.as_ref().is_none_or(|name| *name == it.name)) {
             return Ok(());
         }
         let named = seat.account.as_ref().map(|name| format!(" named {name}")).unwrap_or_default();
         Err(Refusal::Seat(format!(
-            "there is no account{named} for {engine}; set ANTHROPIC_API_KEY or \
-             CLAUDE_CODE_OAUTH_TOKEN where the server starts, and start it again"
+            "there is no account{named} for {engine}; save one with `kedalio account add`, or \
+             start the server with ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN set"
         )))
     }
 }

@@ -2,13 +2,17 @@
 //!
 //! It lives here so that the server, hosts and the command line share one definition.
 
+mod forges;
 mod hosts;
 mod runs;
+mod secrets;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::forges::*;
 pub use self::hosts::*;
 pub use self::runs::*;
+pub use self::secrets::*;
 
 /// Derives what every body needs. Those that clients send also refuse unknown fields.
 macro_rules! bodies {

@@ -32,6 +32,23 @@ impl Team {
         Ok(())
     }
 
+    /// The branch that `actor` may offer in a pull request as `run`: its own, while it works.
+    pub fn own_branch(&self, actor: &Actor, run: &RunId) -> Result<String, Refusal> {
+        self.may_act_as(actor, run)?;
+        match (self.tree[run].outcome(), self.tree[run].seat.engine.is_hosted()) {
+            (Some(outcome), _) => Err(Refusal::Ended { run: run.clone(), outcome }),
+            (None, false) => Err(Refusal::Forbidden("an external run has no branch of its own")),
+            (None, true) => Ok(run.branch()),
+        }
+    }
+
+    /// Whether `host` has taken this run, and so may have its secrets. That outlasts the run's
+    /// end, since its work may still have to reach the forge.
+    pub fn may_hold_secrets(&self, host: &str, run: &RunId) -> Result<(), Refusal> {
+        self.check_host(self.tree.get(run)?, host)?;
+        self.host().map(drop).ok_or(Refusal::Forbidden("a host must claim the run first"))
+    }
+
     /// The run behind an actor; none for the owner.
     pub(super) fn run_of(&self, actor: &Actor) -> Result<Option<&Run>, Refusal> {
         match actor {

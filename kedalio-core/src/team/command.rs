@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Answer, Event, Outcome, Passkey, Place};
+use super::{Answer, Event, Governance, Outcome, Passkey, Place};
 use crate::{
     Actor, BudgetSpec, Call, Context, Delegation, Engine, Reason, RequestId, Restrictions, RunId,
     Seat, Span, Usd, Verdict,
@@ -98,19 +98,6 @@ pub struct Ruling {
     pub reasons: Vec<Reason>,
     /// The request that the call waits for, after `ask` or `serious`.
     pub request: Option<RequestId>,
-}
-
-/// What stands above a team, and can change while it works.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Governance {
-    /// The project's delegation: the first level of every chain.
-    pub delegation: Option<Delegation>,
-    /// The owner's rules.
-    pub restrictions: Vec<Restrictions>,
-    /// Branches that it is serious to push to, beside those in a run's context.
-    pub protected: Vec<String>,
-    /// What a child may run on, beside its parent's seat.
-    pub seats: Vec<Seat>,
 }
 
 /// A team to start.

@@ -5,8 +5,8 @@
 //! and saved its work.
 
 use super::run::{Phase, Run};
-use super::start::check_commit;
 use super::{Awaited, Change, Letter, Outcome, Step};
+use crate::check_commit;
 use crate::refusal::check_text;
 use crate::{Actor, Limit, Refusal, RunId};
 

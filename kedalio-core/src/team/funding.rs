@@ -132,6 +132,7 @@ impl Step<'_> {
         if !run.is_resumable() {
             return Err(Refusal::NotResumable(id));
         }
+        self.team.governance.check_cleared(&run.seat)?;
         let mut plan = self.team.plan_extension(self.now, by, run, extension)?;
         self.team.plan_reopening(self.now, run, &mut plan)?;
         self.carry_out(plan);

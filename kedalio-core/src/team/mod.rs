@@ -10,6 +10,7 @@ mod command;
 mod ends;
 mod event;
 mod funding;
+mod governance;
 mod inbox;
 mod ledger;
 mod memory;
@@ -28,9 +29,10 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 pub use self::command::{
-    ChildSpec, Command, Extension, Governance, Handled, Reply, Ruling, TeamSpec, ToolCall,
+    ChildSpec, Command, Extension, Handled, Reply, Ruling, TeamSpec, ToolCall,
 };
 pub use self::event::{Change, Event};
+pub use self::governance::Governance;
 pub use self::inbox::{Letter, Mail};
 pub use self::place::Place;
 pub use self::request::{Answer, Cause, Closing, Handover, Passkey, Request, RequestState};
@@ -171,6 +173,7 @@ impl<'a> Step<'a> {
         loop {
             let recorded = self.events.len();
             self.end_exhausted();
+            self.end_uncleared();
             self.route_pending();
             self.close_unhosted();
             self.wake_waiting();

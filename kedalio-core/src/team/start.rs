@@ -3,8 +3,8 @@
 use super::memory::Key;
 use super::run::{Phase, Run};
 use super::{Change, Charter, ChildSpec, Event, Governance, Step, Team, TeamSpec, place};
+use crate::git_names::check_commit;
 use crate::refusal::{check_filled, check_name};
-use crate::text_form::quoted;
 use crate::{
     Actor, Budget, BudgetSpec, Context, Limit, Refusal, RunId, SeatChoice, Span, TeamId, Timestamp,
     Usd,
@@ -23,6 +23,7 @@ impl Team {
         check_filled("brief", &spec.brief)?;
         check_commit(spec.start.as_deref())?;
         spec.budget.validate()?;
+        governance.check_cleared(&spec.seat)?;
         let context = place::for_lead(&spec.seat, spec.context)?;
         let charter = Charter {
             id,
@@ -137,6 +138,7 @@ impl Step<'_> {
         let (account, model) = (child.account.as_deref(), child.model.as_deref());
         let choice = SeatChoice { engine: child.engine, account, model };
         let seat = choice.for_child(&parent.seat, &team.governance.seats)?;
+        team.governance.check_cleared(&seat)?;
         let context = place::for_child(&team.tree, parent, &seat, child.context)?;
         let budget = team.child_budget(self.now, parent, named)?;
 
@@ -174,18 +176,5 @@ impl Step<'_> {
         // A host claims only before it starts an engine, so the calls that wait are a dead one's.
         self.withdraw_requests_of(&run);
         Ok(())
-    }
-}
-
-/// Only a full hash, so that it can never be read as an option or a moving name.
-pub(super) fn check_commit(commit: Option<&str>) -> Result<(), Refusal> {
-    let is_hash =
-        |it: &str| matches!(it.len(), 40 | 64) && it.bytes().all(|b| b.is_ascii_hexdigit());
-    match commit {
-        Some(text) if !is_hash(text) => Err(Refusal::invalid(format!(
-            "{} is not a commit; give its full hash, as `git rev-parse` prints it",
-            quoted(text)
-        ))),
-        _ => Ok(()),
     }
 }

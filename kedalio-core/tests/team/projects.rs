@@ -29,7 +29,7 @@ fn a_bad_setting_says_what_is_wrong_and_never_shows_a_password() {
         (json!({"name": "a//b"}), "write it like a folder"),
         (json!({"repository": null}), "needs a repository"),
         (json!({"repository": "site"}), "absolute local path"),
-        (json!({"repository": "http://me:hunter2@forge.test/site"}), "https address"),
+        (json!({"repository": "http://forge.test/site"}), "https address"),
         (json!({"repository": "https://me:hunter2@forge.test/site"}), "user and password out"),
         (json!({"base_branch": "--force"}), "no name for a git branch"),
         (json!({"protected": ["a b"]}), "no name for a git branch"),

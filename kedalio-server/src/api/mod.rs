@@ -1,14 +1,18 @@
 //! The calls under `/api/v1`, and their OpenAPI description.
 
 mod events;
+mod history;
 mod hosts;
 mod inbox;
 mod ledger;
 mod projects;
+mod pulls;
 mod requests;
 mod runs;
+mod secrets;
 mod teams;
 
+use std::num::NonZeroU32;
 use std::time::Duration;
 
 use axum::http::StatusCode;
@@ -54,6 +58,10 @@ fn patience(seconds: Option<u32>) -> Duration {
     Duration::from_secs(seconds.unwrap_or(0).into())
 }
 
+fn page_number(page: Option<NonZeroU32>) -> u32 {
+    page.map_or(1, NonZeroU32::get)
+}
+
 fn items<T>(items: Vec<T>) -> Json<Items<T>> {
     Json(Items { items })
 }
@@ -66,6 +74,9 @@ pub(crate) fn router() -> Router<Service> {
         inbox::routes(),
         requests::routes(),
         projects::routes(),
+        secrets::routes(),
+        history::routes(),
+        pulls::routes(),
         hosts::routes(),
         events::routes(),
     ];
@@ -85,7 +96,8 @@ fn describe_what_all_share(description: &mut utoipa::openapi::OpenApi) {
         .content(problem::MEDIA_TYPE, Content::new(Some(Ref::from_schema_name("Problem"))))
         .build();
     for path in description.paths.paths.values_mut() {
-        let operations = [&mut path.get, &mut path.post, &mut path.put, &mut path.patch];
+        let operations =
+            [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete];
         for operation in operations.into_iter().flatten() {
             operation.responses.responses.insert("default".into(), problem.clone().into());
         }

@@ -76,6 +76,13 @@ impl Store {
         all_from_json(sqlx::query_scalar(sql).bind(host).fetch_all(&self.readers).await?)
     }
 
+    pub(crate) async fn has_hosted_runs(&self, project: &str) -> Result<bool> {
+        let sql = "SELECT COUNT(*) FROM hosted_runs, teams
+                   WHERE teams.id = hosted_runs.team AND teams.project = $1";
+        let query = sqlx::query_scalar::<_, i64>(sql).bind(project);
+        Ok(query.fetch_one(&self.readers).await? > 0)
+    }
+
     pub(crate) async fn last_event_id(&self) -> Result<i64> {
         let sql = "SELECT value FROM counters WHERE name = 'events'";
         Ok(sqlx::query_scalar(sql).fetch_one(&self.readers).await?)

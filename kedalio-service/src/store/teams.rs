@@ -193,10 +193,16 @@ async fn list_hosted_run(
     }
     let query = if run.state.is_live() {
         let state = if run.state == RunState::Queued { run.state } else { RunState::Working };
-        let sql = "INSERT INTO hosted_runs (id, number, host, body) VALUES ($1, $2, $3, $4)
+        let sql =
+            "INSERT INTO hosted_runs (id, number, team, host, body) VALUES ($1, $2, $3, $4, $5)
                    ON CONFLICT (id) DO UPDATE SET host = excluded.host, body = excluded.body";
         let body = to_json(&HostRun { id: run.id, state, ending: run.ending });
-        sqlx::query(sql).bind(id.to_string()).bind(number).bind(run.host).bind(body)
+        sqlx::query(sql)
+            .bind(id.to_string())
+            .bind(number)
+            .bind(id.team().as_str())
+            .bind(run.host)
+            .bind(body)
     } else {
         sqlx::query("DELETE FROM hosted_runs WHERE id = $1").bind(id.to_string())
     };

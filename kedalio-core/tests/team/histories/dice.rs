@@ -66,6 +66,7 @@ impl Dice {
             ),
             protected: Vec::new(),
             seats: [Engine::External, Engine::ClaudeCode, Engine::Codex].map(seat).into(),
+            ..Governance::default()
         }
     }
 

@@ -131,8 +131,12 @@ impl Engine for ClaudeCode {
     }
 
     fn accounts(&self) -> Vec<Account> {
-        let account =
-            |name: &str, metered| Account { name: name.to_owned(), engine: self.name(), metered };
+        let account = |name: &str, metered| Account {
+            name: name.to_owned(),
+            engine: self.name(),
+            metered,
+            cleared: Default::default(),
+        };
         let key = self.api_key.as_ref().map(|_| account(API_KEY_ACCOUNT, true));
         let subscription = self.subscription.as_ref().map(|_| account(SUBSCRIPTION_ACCOUNT, false));
         key.into_iter().chain(subscription).collect()

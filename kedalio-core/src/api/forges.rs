@@ -1,0 +1,190 @@
+//! What is on a forge, in one shape for every kind: repositories, commits and pull requests.
+
+use serde::{Deserialize, Serialize};
+
+use super::bodies;
+
+/// Where a pull request stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum PullState {
+    /// It can still be merged.
+    Open,
+    /// It was closed without a merge.
+    Closed,
+    /// It was merged.
+    Merged,
+}
+
+/// What a review says of a pull request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ReviewKind {
+    /// It may be merged. Forges refuse this from the user who opened it.
+    Approve,
+    /// It needs more work. Forges refuse this too from the user who opened it.
+    RequestChanges,
+    /// Neither.
+    Comment,
+}
+
+/// How a pull request's commits reach its base.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum MergeMethod {
+    /// With a merge commit.
+    #[default]
+    Merge,
+    /// As one commit.
+    Squash,
+    /// One by one, on top of the base.
+    Rebase,
+}
+
+/// One page of a list that can be very long.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Page<T> {
+    /// Its entries.
+    pub items: Vec<T>,
+    /// The number of the next page, if there is one.
+    pub next: Option<u32>,
+}
+
+bodies! {
+    /// A repository that a forge's token can push to.
+    pub struct ForgeRepository {
+        /// Its path on the forge, such as `owner/name`.
+        pub name: String,
+        /// Its address, for a project's `repository`.
+        pub url: String,
+        /// Its default branch.
+        pub default_branch: Option<String>,
+    }
+
+    /// A branch on a forge.
+    pub struct Branch {
+        /// Its name.
+        pub name: String,
+        /// Its tip.
+        pub commit: String,
+    }
+
+    /// A commit on a forge.
+    pub struct Commit {
+        /// Its hash.
+        pub id: String,
+        /// Its author's name.
+        pub author: String,
+        /// When it was written, as the forge gives it.
+        pub date: String,
+        /// Its whole message.
+        pub message: String,
+    }
+
+    /// What one branch has that another lacks.
+    pub struct Comparison {
+        /// The commits, the newest first.
+        pub commits: Vec<Commit>,
+        /// The files that they change.
+        pub files: Vec<String>,
+        /// False when the forge lists only part of the commits or files.
+        pub complete: bool,
+    }
+
+    /// The differences of a commit or a pull request.
+    pub struct Diff {
+        /// As `git diff` prints them.
+        pub diff: String,
+    }
+
+    /// A pull request.
+    pub struct Pull {
+        /// Its number in its repository.
+        pub number: u64,
+        /// Its title.
+        pub title: String,
+        /// Its description.
+        pub body: String,
+        /// Where it stands.
+        pub state: PullState,
+        /// The user who opened it.
+        pub author: String,
+        /// The branch that it brings.
+        pub head: String,
+        /// That branch's tip.
+        pub commit: String,
+        /// The branch that it goes into.
+        pub base: String,
+        /// Whether it merges without conflicts, if the forge has said.
+        pub mergeable: Option<bool>,
+        /// Its page on the forge.
+        pub url: String,
+    }
+
+    /// A comment on a pull request, or a review of it.
+    pub struct Remark {
+        /// Its user.
+        pub author: String,
+        /// When it was made, as the forge gives it.
+        pub date: String,
+        /// Its text.
+        pub body: String,
+        /// What it says, if it is a review.
+        pub review: Option<ReviewKind>,
+    }
+
+    /// A pull request to open. If one is already open between its branches, that is the answer.
+    #[serde(deny_unknown_fields)]
+    pub struct NewPull {
+        /// The branch that it brings.
+        pub head: String,
+        /// The branch that it goes into: by default the project's base branch.
+        pub base: Option<String>,
+        /// Its title.
+        pub title: String,
+        /// Its description.
+        #[serde(default)]
+        pub body: String,
+    }
+
+    /// A pull request from a run's own branch into its project's base branch.
+    #[serde(deny_unknown_fields)]
+    pub struct RunPull {
+        /// Its title.
+        pub title: String,
+        /// Its description.
+        #[serde(default)]
+        pub body: String,
+    }
+
+    /// A comment to add to a pull request.
+    #[serde(deny_unknown_fields)]
+    pub struct NewComment {
+        /// Its text.
+        pub body: String,
+    }
+
+    /// A review to add to a pull request.
+    #[serde(deny_unknown_fields)]
+    pub struct NewReview {
+        /// What it says.
+        pub review: ReviewKind,
+        /// Its text.
+        #[serde(default)]
+        pub body: String,
+    }
+
+    /// A merge of a pull request.
+    #[serde(deny_unknown_fields)]
+    pub struct Merge {
+        /// The tip that was reviewed. If the branch has moved since, nothing is merged.
+        pub commit: String,
+        /// How.
+        #[serde(default)]
+        pub method: MergeMethod,
+    }
+}

@@ -1,0 +1,54 @@
+//! What a team's project and owner put above it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::run::Phase;
+use super::{Change, Outcome, Step};
+use crate::{DataClass, Delegation, Refusal, Restrictions, Seat};
+
+/// What stands above a team, and can change while it works.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Governance {
+    /// The project's delegation: the first level of every chain.
+    pub delegation: Option<Delegation>,
+    /// The owner's rules.
+    pub restrictions: Vec<Restrictions>,
+    /// Branches that it is serious to push to, beside those in a run's context.
+    pub protected: Vec<String>,
+    /// What a child may run on, beside its parent's seat.
+    pub seats: Vec<Seat>,
+    /// The class of the project's data.
+    pub data_class: DataClass,
+    /// What each account is cleared for. Any other has the default.
+    pub clearances: BTreeMap<String, DataClass>,
+}
+
+impl Governance {
+    /// A run never starts on an account below its project's class.
+    pub(super) fn check_cleared(&self, seat: &Seat) -> Result<(), Refusal> {
+        let cleared = seat.account.as_ref().and_then(|name| self.clearances.get(name));
+        let (cleared, class) = (cleared.copied().unwrap_or_default(), self.data_class);
+        if cleared >= class || !seat.engine.is_hosted() {
+            return Ok(());
+        }
+        let account = seat.account.as_deref().unwrap_or("of its host");
+        Err(Refusal::Seat(format!(
+            "the project's data is {class}, and the account {account} is cleared only for \
+             {cleared}; save one with `kedalio account add --cleared {class}`"
+        )))
+    }
+}
+
+impl Step<'_> {
+    /// Fails the runs whose account lost its clearance while they were queued.
+    pub(super) fn end_uncleared(&mut self) {
+        for run in self.ids_of(|run| run.phase == Phase::Queued) {
+            if let Err(refusal) = self.team.governance.check_cleared(&self.team.tree[&run].seat) {
+                let summary = Some(refusal.to_string());
+                self.record(Change::RunEnding { run, outcome: Outcome::Failed, summary });
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The branches, commits and differences of a project on a forge.
+
+use std::num::NonZeroU32;
+
+use axum::Json;
+use kedalio_core::api::{Branch, Commit, Comparison, Diff, Items, Page};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+
+use super::{Reply, Routes, items, page_number};
+use crate::extract::{Api, Id, Query};
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_branches))
+        .routes(routes!(list_commits))
+        .routes(routes!(show_commit_diff))
+        .routes(routes!(compare))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct CommitPage {
+    /// The branch.
+    branch: String,
+    /// The page, from 1.
+    #[param(value_type = Option<u32>, minimum = 1)]
+    page: Option<NonZeroU32>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct Sides {
+    /// The branch to compare against.
+    base: String,
+    /// The branch with the work.
+    head: String,
+}
+
+/// List a project's branches
+#[utoipa::path(
+    get, path = "/projects/{id}/branches",
+    params(("id" = String, Path)),
+    responses((status = 200, body = Items<Branch>))
+)]
+async fn list_branches(Api(service, caller): Api, Id(id): Id<String>) -> Reply<Items<Branch>> {
+    Ok(items(service.branches(&caller, &id).await?))
+}
+
+/// List a branch's commits, the newest first
+#[utoipa::path(
+    get, path = "/projects/{id}/commits",
+    params(("id" = String, Path), CommitPage),
+    responses((status = 200, body = Page<Commit>))
+)]
+async fn list_commits(
+    Api(service, caller): Api,
+    Id(id): Id<String>,
+    Query(query): Query<CommitPage>,
+) -> Reply<Page<Commit>> {
+    Ok(Json(service.commits(&caller, &id, &query.branch, page_number(query.page)).await?))
+}
+
+/// Show what a commit changes
+#[utoipa::path(
+    get, path = "/projects/{id}/commits/{commit}/diff",
+    params(("id" = String, Path), ("commit" = String, Path)),
+    responses((status = 200, body = Diff))
+)]
+async fn show_commit_diff(
+    Api(service, caller): Api,
+    Id((id, commit)): Id<(String, String)>,
+) -> Reply<Diff> {
+    Ok(Json(service.commit_diff(&caller, &id, &commit).await?))
+}
+
+/// Show what one branch has that another lacks
+#[utoipa::path(
+    get, path = "/projects/{id}/compare",
+    params(("id" = String, Path), Sides),
+    responses((status = 200, body = Comparison))
+)]
+async fn compare(
+    Api(service, caller): Api,
+    Id(id): Id<String>,
+    Query(query): Query<Sides>,
+) -> Reply<Comparison> {
+    Ok(Json(service.compare(&caller, &id, &query.base, &query.head).await?))
+}

@@ -1,0 +1,190 @@
+//! Pull requests: listing, opening, commenting on, reviewing and merging them.
+
+use std::time::Duration;
+
+use kedalio_core::api::{
+    Diff, Merge, NewComment, NewPull, NewReview, Page, Pull, PullState, Remark, ReviewKind, RunPull,
+};
+use kedalio_core::{RunId, check_branch, check_commit};
+use reqwest::{Method, StatusCode, Url};
+use serde_json::json;
+
+use super::{Remote, wire};
+use crate::{Caller, Error, Result, Service};
+
+/// Gitea gives one answer for a conflict and for a check that is still running.
+const MERGE_TRIES: u32 = 8;
+const MERGE_PAUSE: Duration = Duration::from_secs(1);
+
+impl Service {
+    /// One page of a project's open pull requests, or of all of them. Pages count from 1.
+    pub async fn pulls(
+        &self,
+        caller: &Caller,
+        project: &str,
+        all: bool,
+        page: u32,
+    ) -> Result<Page<Pull>> {
+        let remote = self.browse(caller, project).await?;
+        let answer = remote.link.ask_page(&remote.pulls_url(all), page).await?;
+        Ok(wire::converted::<wire::Pull, _>(remote.link.read_page(answer, page)?))
+    }
+
+    /// One pull request.
+    pub async fn pull(&self, caller: &Caller, project: &str, number: u64) -> Result<Pull> {
+        self.browse(caller, project).await?.pull(number).await
+    }
+
+    /// What a pull request changes.
+    pub async fn pull_diff(&self, caller: &Caller, project: &str, number: u64) -> Result<Diff> {
+        self.browse(caller, project).await?.diff(&["pulls"], &number.to_string()).await
+    }
+
+    /// A pull request's comments and reviews, the oldest first.
+    pub async fn remarks(
+        &self,
+        caller: &Caller,
+        project: &str,
+        number: u64,
+    ) -> Result<Vec<Remark>> {
+        let (remote, number) = (self.browse(caller, project).await?, number.to_string());
+        let mut remarks: Vec<wire::Remark> =
+            remote.link.all(remote.url(&["issues", &number, "comments"])).await?;
+        remarks.extend(remote.link.all(remote.url(&["pulls", &number, "reviews"])).await?);
+        remarks.retain(wire::Remark::is_said);
+        remarks.sort_by_key(wire::Remark::date);
+        Ok(remarks.into_iter().map(Remark::from).collect())
+    }
+
+    /// Opens a pull request, or finds the one that is open between the same branches.
+    pub async fn open_pull(&self, caller: &Caller, project: &str, new: NewPull) -> Result<Pull> {
+        let project = self.project(caller, project).await?;
+        let base = new.base.as_ref().unwrap_or(&project.base_branch);
+        self.remote(&project).await?.with_api()?.open(&new.head, base, &new.title, &new.body).await
+    }
+
+    /// Opens a pull request from a run's own branch into its project's base branch.
+    pub async fn open_run_pull(&self, caller: &Caller, run: &RunId, new: RunPull) -> Result<Pull> {
+        let head =
+            self.seeing(caller, run, |team, actor| Ok(team.own_branch(&actor, run)?)).await?;
+        let project = self.project_of(run).await?;
+        let remote = self.remote(&project).await?.with_api()?;
+        remote.open(&head, &project.base_branch, &new.title, &new.body).await
+    }
+
+    /// Comments on a pull request.
+    pub async fn comment(
+        &self,
+        caller: &Caller,
+        project: &str,
+        number: u64,
+        new: NewComment,
+    ) -> Result<Remark> {
+        let remote = self.browse(caller, project).await?;
+        // Issues and pull requests share their numbers and this call.
+        remote.pull(number).await?;
+        remote.remark(&["issues", &number.to_string(), "comments"], json!({"body": new.body})).await
+    }
+
+    /// Reviews a pull request.
+    pub async fn review(
+        &self,
+        caller: &Caller,
+        project: &str,
+        number: u64,
+        new: NewReview,
+    ) -> Result<Remark> {
+        let remote = self.browse(caller, project).await?;
+        let event = match new.review {
+            ReviewKind::Approve if remote.is_github() => "APPROVE",
+            // Gitea takes GitHub's word too, but then leaves the review unsent.
+            ReviewKind::Approve => "APPROVED",
+            ReviewKind::RequestChanges => "REQUEST_CHANGES",
+            ReviewKind::Comment => "COMMENT",
+        };
+        let review = json!({"event": event, "body": new.body});
+        remote.remark(&["pulls", &number.to_string(), "reviews"], review).await
+    }
+
+    /// Merges a pull request, if its tip is still the one that was reviewed.
+    pub async fn merge(
+        &self,
+        caller: &Caller,
+        project: &str,
+        number: u64,
+        merge: Merge,
+    ) -> Result<Pull> {
+        let remote = self.browse(caller, project).await?;
+        check_commit(Some(&merge.commit))?;
+        remote.merge(number, &merge).await
+    }
+}
+
+impl Remote {
+    fn pulls_url(&self, all: bool) -> Url {
+        let mut url = self.url(&["pulls"]);
+        url.query_pairs_mut().append_pair("state", if all { "all" } else { "open" });
+        url
+    }
+
+    async fn pull(&self, number: u64) -> Result<Pull> {
+        Ok(self.link.get::<wire::Pull>(self.url(&["pulls", &number.to_string()])).await?.into())
+    }
+
+    async fn open(&self, head: &str, base: &str, title: &str, body: &str) -> Result<Pull> {
+        [head, base].into_iter().try_for_each(check_branch)?;
+        if title.trim().is_empty() {
+            return Err(Error::invalid("a pull request needs a title"));
+        }
+        let new = json!({"head": head, "base": base, "title": title, "body": body});
+        let answer = self.link.write(Method::POST, self.url(&["pulls"]), &new).await?;
+        if matches!(answer.status, StatusCode::CONFLICT | StatusCode::UNPROCESSABLE_ENTITY) {
+            let open: Vec<wire::Pull> = self.link.all(self.pulls_url(false)).await?;
+            if let Some(same) = open.into_iter().find(|pull| pull.joins(head, base)) {
+                return Ok(same.into());
+            }
+        }
+        Ok(self.link.read::<wire::Pull>(answer)?.into())
+    }
+
+    async fn remark(&self, segments: &[&str], body: serde_json::Value) -> Result<Remark> {
+        let answer = self.link.write(Method::POST, self.url(segments), &body).await?;
+        Ok(self.link.read::<wire::Remark>(answer)?.into())
+    }
+
+    async fn merge(&self, number: u64, Merge { commit, method }: &Merge) -> Result<Pull> {
+        let (verb, body) = match self.is_github() {
+            true => (Method::PUT, json!({"merge_method": method, "sha": commit})),
+            false => (Method::POST, json!({"Do": method, "head_commit_id": commit})),
+        };
+        let url = self.url(&["pulls", &number.to_string(), "merge"]);
+        let mut tries = 1;
+        loop {
+            let answer = self.link.write(verb.clone(), url.clone(), &body).await?;
+            if !matches!(answer.status, StatusCode::METHOD_NOT_ALLOWED | StatusCode::CONFLICT) {
+                self.link.checked(answer)?;
+                return self.pull(number).await;
+            }
+            let (pull, complaint) = (self.pull(number).await?, answer.complaint());
+            let why = match pull.state {
+                _ if pull.commit != *commit => {
+                    format!(
+                        "{} has moved to {}; review that, and merge again",
+                        pull.head, pull.commit
+                    )
+                }
+                PullState::Merged => return Ok(pull),
+                PullState::Open if complaint.contains("try again") && tries < MERGE_TRIES => {
+                    tries += 1;
+                    tokio::time::sleep(MERGE_PAUSE).await;
+                    continue;
+                }
+                PullState::Open if pull.mergeable == Some(false) => {
+                    format!("{} conflicts with {}; merge that into it first", pull.head, pull.base)
+                }
+                PullState::Open | PullState::Closed => complaint,
+            };
+            return Err(self.link.refused(&why));
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Reading a forge's "no": which trouble it is, and which permission is missing.
+
+use std::error::Error as _;
+
+use kedalio_core::{Forge, ForgeKind, ForgeTrouble};
+use reqwest::StatusCode;
+use serde_json::Value;
+
+use super::link::{Answer, Link};
+use crate::{Error, Result, now};
+
+/// What GitHub asks for when it limits a client and names no time.
+const RATE_WAIT_UNNAMED: u64 = 60;
+/// How much of a forge's own words an error repeats.
+const MESSAGE_BYTES_MAX: usize = 500;
+
+pub(super) fn troubled(forge: &Forge, trouble: ForgeTrouble) -> Error {
+    Error::Forge { message: forge.explain(&trouble), trouble: Some(trouble) }
+}
+
+impl Link {
+    /// The answer if it is a success, and otherwise what it means.
+    pub(super) fn checked(&self, answer: Answer) -> Result<Answer> {
+        let trouble = match (answer.status, answer.rate_wait()) {
+            (status, _) if status.is_success() => return Ok(answer),
+            (_, Some(seconds)) => ForgeTrouble::RateLimited(seconds),
+            (status, _) if status.is_redirection() => ForgeTrouble::Redirected,
+            (status, _) if status.is_server_error() => ForgeTrouble::Down(status.to_string()),
+            (StatusCode::UNAUTHORIZED, _) => ForgeTrouble::WrongToken,
+            _ => match answer.missing_permission(self.forge.kind) {
+                Some(permission) => ForgeTrouble::Lacks(self.quotable(&permission)),
+                None => return Err(self.refused(&answer.complaint())),
+            },
+        };
+        Err(troubled(&self.forge, trouble))
+    }
+
+    pub(super) fn refused(&self, why: &str) -> Error {
+        let message = format!("the forge {} refused: {}", self.forge.name, self.quotable(why));
+        Error::Forge { trouble: None, message }
+    }
+
+    pub(super) fn unreachable(&self, error: &reqwest::Error) -> Error {
+        let causes = std::iter::successors(error.source(), |&cause| cause.source());
+        let cause = causes.last().map_or_else(|| error.to_string(), ToString::to_string);
+        let is_untrusted = cause.contains("invalid peer certificate") && cause.contains("Issuer");
+        let down = || ForgeTrouble::Down(self.quotable(&cause));
+        troubled(&self.forge, if is_untrusted { ForgeTrouble::Untrusted } else { down() })
+    }
+
+    /// Some forges repeat the token in their complaint about it.
+    fn quotable(&self, words: &str) -> String {
+        let words = words.replace(self.token.expose(), "[token]");
+        words[..words.floor_char_boundary(MESSAGE_BYTES_MAX)].to_owned()
+    }
+}
+
+impl Answer {
+    /// The seconds to wait, if this is a rate limit. GitHub's can be a 403.
+    pub(super) fn rate_wait(&self) -> Option<u64> {
+        let is_limit = self.status == StatusCode::TOO_MANY_REQUESTS;
+        if !is_limit && self.status != StatusCode::FORBIDDEN {
+            return None;
+        }
+        let reset = self.number("x-ratelimit-reset");
+        let reset = reset.filter(|_| self.number("x-ratelimit-remaining") == Some(0));
+        let until_reset = reset.map(|at| at.saturating_sub(now().timestamp().unsigned_abs()) + 1);
+        let unnamed = is_limit || self.complaint().contains("rate limit");
+        self.number("retry-after").or(until_reset).or(unnamed.then_some(RATE_WAIT_UNNAMED))
+    }
+
+    fn missing_permission(&self, kind: ForgeKind) -> Option<String> {
+        let (json, forbidden) = (self.json(), self.status == StatusCode::FORBIDDEN);
+        let message = json["message"].as_str().unwrap_or_default();
+        match kind {
+            // The two word it differently, but both list the scopes in the first brackets.
+            ForgeKind::Forgejo | ForgeKind::Gitea if forbidden && message.contains("scope") => {
+                Some(message.split_once('[')?.1.split_once(']')?.0.to_owned())
+            }
+            ForgeKind::GitHub if forbidden && message.contains("not accessible") => {
+                let accepted = self.header("x-accepted-github-permissions")?;
+                Some(accepted.replace(' ', "").replace(',', " and ").replace(';', " or "))
+            }
+            // A classic token without the scope gets 403, or 404 on a private repository.
+            ForgeKind::GitHub if forbidden || self.status == StatusCode::NOT_FOUND => {
+                let scopes = |header| self.header(header).into_iter().flat_map(|it| it.split(','));
+                let accepted: Vec<_> = scopes("x-accepted-oauth-scopes").map(str::trim).collect();
+                let has_one = scopes("x-oauth-scopes").any(|it| accepted.contains(&it.trim()));
+                (!has_one && !accepted.is_empty()).then(|| accepted.join(" or "))
+            }
+            ForgeKind::GitLab if json["error"] == "insufficient_scope" => {
+                Some(json["scope"].as_str().unwrap_or("read_api").replace(' ', " or "))
+            }
+            _ => None,
+        }
+    }
+
+    /// The forge's own words, with the status.
+    pub(super) fn complaint(&self) -> String {
+        let json = self.json();
+        let details = json["errors"].as_array().into_iter().flatten();
+        let details = details.map(|it| it.get("message").or(it.get("field")).unwrap_or(it));
+        let words = [&json["message"], &json["error"]].into_iter().chain(details);
+        let words: Vec<_> = words.filter_map(Value::as_str).filter(|it| !it.is_empty()).collect();
+        format!("{} ({})", words.join(": "), self.status).trim_start().to_owned()
+    }
+
+    fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).unwrap_or_default()
+    }
+}

@@ -1,0 +1,186 @@
+//! The forges' own JSON, as far as it is read. Where they name a field differently, it has both.
+
+use kedalio_core::Timestamp;
+use kedalio_core::api::{self, Page, PullState, ReviewKind};
+use serde::Deserialize;
+
+/// Gitea's search wraps its list, and its empty lists can be `null`.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub(super) enum List<T> {
+    Plain(Option<Vec<T>>),
+    Wrapped { data: Vec<T> },
+}
+
+impl<T> From<List<T>> for Vec<T> {
+    fn from(list: List<T>) -> Self {
+        match list {
+            List::Plain(items) => items.unwrap_or_default(),
+            List::Wrapped { data } => data,
+        }
+    }
+}
+
+pub(super) fn converted<T: Into<U>, U>(Page { items, next }: Page<T>) -> Page<U> {
+    Page { items: items.into_iter().map(Into::into).collect(), next }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Repository {
+    #[serde(alias = "path_with_namespace")]
+    pub(super) full_name: String,
+    pub(super) default_branch: Option<String>,
+    pub(super) permissions: Option<Permissions>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Permissions {
+    pub(super) push: bool,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Branch {
+    pub(super) name: String,
+    pub(super) commit: Tip,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Tip {
+    #[serde(alias = "id")]
+    pub(super) sha: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Commit {
+    sha: String,
+    commit: CommitText,
+    pub(super) files: Option<Vec<File>>,
+}
+
+#[derive(Deserialize)]
+struct CommitText {
+    message: String,
+    author: Option<Author>,
+}
+
+#[derive(Default, Deserialize)]
+struct Author {
+    name: String,
+    date: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct File {
+    pub(super) filename: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Comparison {
+    pub(super) total_commits: usize,
+    pub(super) commits: Option<Vec<Commit>>,
+    pub(super) files: Option<Vec<File>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Pull {
+    number: u64,
+    title: String,
+    body: Option<String>,
+    state: String,
+    merged_at: Option<String>,
+    mergeable: Option<bool>,
+    user: Option<User>,
+    head: Side,
+    base: Side,
+    html_url: String,
+}
+
+#[derive(Deserialize)]
+struct Side {
+    #[serde(rename = "ref")]
+    branch: String,
+    sha: String,
+    repo: Option<Identified>,
+}
+
+#[derive(PartialEq, Deserialize)]
+struct Identified {
+    id: u64,
+}
+
+/// Absent when the user was deleted.
+#[derive(Default, Deserialize)]
+struct User {
+    login: String,
+}
+
+/// A comment, or a review with its `state`.
+#[derive(Deserialize)]
+pub(super) struct Remark {
+    user: Option<User>,
+    body: Option<String>,
+    state: Option<String>,
+    #[serde(alias = "submitted_at")]
+    created_at: Option<String>,
+}
+
+impl From<Commit> for api::Commit {
+    fn from(Commit { sha, commit, .. }: Commit) -> Self {
+        let Author { name, date } = commit.author.unwrap_or_default();
+        Self { id: sha, author: name, date, message: commit.message }
+    }
+}
+
+impl Pull {
+    /// A fork's branch of the same name is another branch.
+    pub(super) fn joins(&self, head: &str, base: &str) -> bool {
+        self.head.branch == head && self.base.branch == base && self.head.repo == self.base.repo
+    }
+}
+
+impl From<Pull> for api::Pull {
+    fn from(pull: Pull) -> Self {
+        Self {
+            number: pull.number,
+            title: pull.title,
+            body: pull.body.unwrap_or_default(),
+            state: match (pull.merged_at, pull.state.as_str()) {
+                (Some(_), _) => PullState::Merged,
+                (None, "open") => PullState::Open,
+                (None, _) => PullState::Closed,
+            },
+            author: pull.user.unwrap_or_default().login,
+            head: pull.head.branch,
+            commit: pull.head.sha,
+            base: pull.base.branch,
+            mergeable: pull.mergeable,
+            url: pull.html_url,
+        }
+    }
+}
+
+impl Remark {
+    /// Drafts, and Gitea's requests for a review, are listed among the reviews too.
+    pub(super) fn is_said(&self) -> bool {
+        !matches!(self.state.as_deref(), Some("PENDING" | "REQUEST_REVIEW"))
+    }
+
+    pub(super) fn date(&self) -> Option<Timestamp> {
+        self.created_at.as_ref()?.parse().ok()
+    }
+}
+
+impl From<Remark> for api::Remark {
+    fn from(remark: Remark) -> Self {
+        Self {
+            author: remark.user.unwrap_or_default().login,
+            date: remark.created_at.unwrap_or_default(),
+            body: remark.body.unwrap_or_default(),
+            review: remark.state.map(|state| match state.as_str() {
+                "APPROVED" => ReviewKind::Approve,
+                "REQUEST_CHANGES" | "CHANGES_REQUESTED" => ReviewKind::RequestChanges,
+                _ => ReviewKind::Comment,
+            }),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Secrets at rest: XChaCha20-Poly1305, under keys that are kept outside the database.
+//!
+//! A key is never overwritten. If the keys are lost, a secret saved later gets a new one beside
+//! them, so putting the old file back opens everything again.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::PathBuf;
+
+use chacha20poly1305::aead::{Aead, Payload};
+use chacha20poly1305::{KeyInit, XChaCha20Poly1305};
+use hex::FromHex;
+use kedalio_core::api::Secret;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::tokens::random_bytes;
+use crate::{Error, Result};
+
+type Key = [u8; 32];
+
+#[derive(Debug)]
+pub(crate) struct Vault {
+    folder: PathBuf,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Sealed {
+    key_id: String,
+    #[serde(with = "hex")]
+    nonce: [u8; 24],
+    #[serde(with = "hex")]
+    ciphertext: Vec<u8>,
+}
+
+impl Vault {
+    pub(crate) fn new(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    /// `purpose` says what the secret is for, and only the same words open it again. So a change
+    /// to the database cannot send it somewhere else.
+    pub(crate) fn seal(&self, purpose: &str, secret: &Secret) -> Result<Sealed> {
+        let key = self.keys().max().map_or_else(|| self.new_key(), Ok).map_err(|error| {
+            Error::Vault(format!("a key cannot be made in {}: {error}", self.folder.display()))
+        })?;
+        let nonce = random_bytes();
+        let payload = Payload { msg: secret.expose().as_bytes(), aad: purpose.as_bytes() };
+        let ciphertext = XChaCha20Poly1305::new(&key.into()).encrypt(&nonce.into(), payload);
+        Ok(Sealed {
+            key_id: id_of(&key),
+            nonce,
+            ciphertext: ciphertext.expect("secrets are short"),
+        })
+    }
+
+    pub(crate) fn open(&self, purpose: &str, sealed: &Sealed) -> Result<Secret> {
+        let key = self.keys().find(|key| id_of(key) == sealed.key_id).ok_or_else(|| {
+            Error::Vault(format!(
+                "{purpose} cannot be opened, since the vault's key {} is missing or damaged; \
+                 put that file back, or save the secret again",
+                self.file_of(&sealed.key_id).display()
+            ))
+        })?;
+        let payload = Payload { msg: &sealed.ciphertext, aad: purpose.as_bytes() };
+        let plain = XChaCha20Poly1305::new(&key.into()).decrypt(&sealed.nonce.into(), payload);
+        let secret = plain.ok().and_then(|it| String::from_utf8(it).ok()?.try_into().ok());
+        secret.ok_or_else(|| Error::Vault(format!("{purpose} is damaged; save it again")))
+    }
+
+    /// Read at each use, so that a key which is put back works at once.
+    fn keys(&self) -> impl Iterator<Item = Key> {
+        let files = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        files.filter_map(|file| {
+            let text = fs::read_to_string(file.path()).ok()?;
+            Key::from_hex(text.trim_start_matches('\u{feff}').trim()).ok()
+        })
+    }
+
+    /// On the disk before anything is sealed with it.
+    fn new_key(&self) -> io::Result<Key> {
+        let key = random_bytes();
+        DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
+        let path = self.file_of(&id_of(&key));
+        let mut file = File::options().write(true).create_new(true).mode(0o600).open(path)?;
+        writeln!(file, "{}", hex::encode(key))?;
+        file.sync_all()?;
+        File::open(&self.folder)?.sync_all()?;
+        Ok(key)
+    }
+
+    fn file_of(&self, key_id: &str) -> PathBuf {
+        self.folder.join(format!("{key_id}.key"))
+    }
+}
+
+fn id_of(key: &Key) -> String {
+    hex::encode(&Sha256::digest(key)[..8])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn secret(text: &str) -> Secret {
+        text.to_owned().try_into().unwrap()
+    }
+
+    #[test]
+    fn a_secret_opens_only_for_its_own_purpose() {
+        let folder = tempfile::tempdir().unwrap();
+        let vault = Vault::new(folder.path().join("vault"));
+        let sealed = vault.seal("one", &secret("hunter2")).unwrap();
+        assert_eq!(vault.open("one", &sealed).unwrap(), secret("hunter2"));
+        assert_eq!(
+            vault.open("two", &sealed).unwrap_err().to_string(),
+            "two is damaged; save it again"
+        );
+        assert_ne!(vault.seal("one", &secret("hunter2")).unwrap().ciphertext, sealed.ciphertext);
+    }
+
+    #[test]
+    fn a_lost_key_is_named_and_loses_nothing_once_it_is_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let vault = Vault::new(folder.path().join("vault"));
+        let old = vault.seal("old", &secret("first")).unwrap();
+        let file = vault.file_of(&old.key_id);
+        let backup = fs::read_to_string(&file).unwrap();
+        fs::write(&file, "").unwrap();
+        let message = vault.open("old", &old).unwrap_err().to_string();
+        assert!(message.contains(file.to_str().unwrap()), "{message}");
+
+        let new = vault.seal("new", &secret("second")).unwrap();
+        fs::write(&file, format!("\u{feff}{}", backup.replace('\n', "\r\n"))).unwrap();
+        assert_eq!(vault.open("old", &old).unwrap(), secret("first"));
+        assert_eq!(vault.open("new", &new).unwrap(), secret("second"));
+    }
+}

@@ -1,0 +1,96 @@
+//! Accounts in the vault, data classes, and what is on the disk.
+
+use std::fs;
+
+use kedalio_core::RunState;
+use kedalio_service::VAULT_FOLDER;
+use serde_json::{Value, json};
+
+use crate::support::{Installation, Scripted, TOKEN, advertise, body, fails};
+
+const KEY: &str = "account-key-0815";
+
+async fn with_account(settings: Value) -> (Scripted, Installation) {
+    let forge = Scripted::start(|_, _| advertise(&["dev"])).await;
+    let it = Installation::on("gitea", &forge.url).await;
+    save(&it, "work", settings).await;
+    (forge, it)
+}
+
+async fn save(it: &Installation, name: &str, mut settings: Value) {
+    let fixed = json!({"name": name, "engine": "claude-code", "key": KEY});
+    settings.as_object_mut().unwrap().extend(fixed.as_object().unwrap().clone());
+    it.service.save_account(&it.owner, body(settings)).await.unwrap();
+}
+
+#[tokio::test]
+async fn no_secret_is_on_the_disk_or_in_a_listing() {
+    let (_forge, it) = with_account(json!({})).await;
+    it.start_team().await.unwrap();
+    let forges = it.service.forges(&it.owner).await.unwrap();
+    let mut seen = json!([forges, it.service.accounts(&it.owner).await.unwrap()]).to_string();
+    for folder in [it.folder.path().to_owned(), it.folder.path().join(VAULT_FOLDER)] {
+        let files =
+            fs::read_dir(folder).unwrap().filter_map(|it| fs::read(it.unwrap().path()).ok());
+        seen.extend(files.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));
+    }
+    assert!(seen.contains("ciphertext"));
+    for secret in [KEY, TOKEN] {
+        assert!(!seen.contains(secret) && !seen.contains(&hex::encode(secret)));
+    }
+}
+
+#[tokio::test]
+async fn a_host_with_no_account_of_its_own_gets_the_key_of_its_live_runs() {
+    let (_forge, it) = with_account(json!({})).await;
+    let host = it.host("desk").await;
+    let report = json!({"engines": [{"engine": "claude-code", "version": "1"}], "accounts": []});
+    it.service.report_host(&host, body(report)).await.unwrap();
+    let run = it.start_team().await.unwrap();
+    let agent = it.claim(&host, &run).await;
+    let access = it.service.account_access(&host, &run).await.unwrap().unwrap();
+    assert_eq!((access.key.expose(), access.account.metered), (KEY, true));
+    fails(it.service.account_access(&agent, &run).await, "forbidden", "host");
+
+    it.service.stop(&it.owner, &run, body(json!({}))).await.unwrap();
+    it.service.release(&host, &run, body(json!({}))).await.unwrap();
+    assert_eq!(it.service.account_access(&host, &run).await.unwrap(), None);
+    it.service.remove_account(&it.owner, "work").await.unwrap();
+    fails(it.start_team().await, "seat", "there is no account");
+}
+
+#[tokio::test]
+async fn a_lost_vault_key_starts_nothing_until_it_is_back() {
+    let (_forge, it) = with_account(json!({})).await;
+    let (vault, backup) = (it.folder.path().join(VAULT_FOLDER), it.folder.path().join("backup"));
+    fs::rename(&vault, &backup).unwrap();
+    fails(it.start_team().await, "vault", "put that file back, or save the secret again");
+    assert_eq!(it.service.forges(&it.owner).await.unwrap().len(), 1);
+    fs::rename(&backup, &vault).unwrap();
+    it.start_team().await.unwrap();
+}
+
+#[tokio::test]
+async fn no_run_starts_on_an_account_below_its_projects_class() {
+    let (_forge, it) = with_account(json!({})).await;
+    let (working, queued) = (it.start_team().await.unwrap(), it.start_team().await.unwrap());
+    let agent = it.claim(&it.host("desk").await, &working).await;
+    let class = json!({"name": "site", "data_class": "confidential"});
+    it.service.change_project(&it.owner, body(class)).await.unwrap();
+
+    let below =
+        "the project's data is confidential, and the account work is cleared only for internal";
+    fails(it.start_team().await, "seat", below);
+    fails(
+        it.service.start_child(&agent, &working, body(json!({"brief": "Help"}))).await,
+        "seat",
+        below,
+    );
+    assert_eq!(it.service.run_view(&it.owner, &queued).await.unwrap().state, RunState::Failed);
+
+    save(&it, "zone", json!({"cleared": "confidential"})).await;
+    // A new key for the same name keeps the clearance.
+    save(&it, "zone", json!({})).await;
+    let lead = it.start_team().await.unwrap();
+    assert_eq!(it.service.run_view(&it.owner, &lead).await.unwrap().account.unwrap(), "zone");
+}

@@ -1,0 +1,10 @@
+//! The vault, and the forges that cannot run here: GitHub, GitLab and Forgejo, each as a loopback
+//! server written from its documentation. The `gitea` suite tests a real Gitea.
+#![allow(clippy::unwrap_used, reason = "a failure in a helper should fail the test")]
+
+mod accounts;
+mod addresses;
+mod forgejo;
+mod github;
+mod gitlab;
+mod support;
