@@ -6,7 +6,7 @@ use crate::refusal::check_name;
 use crate::text_form::quoted;
 use crate::{
     Account, Call, Chain, Context, DataClass, Delegation, Engine, Forge, Governance, Refusal,
-    Restrictions, Seat, Suggestion, Verdict, address, check_branch, suggest,
+    Restrictions, Seat, SeatChoice, Suggestion, Verdict, address, check_branch, suggest,
 };
 
 /// How many like calls the owner allows before a rule is offered.
@@ -173,6 +173,15 @@ impl Project {
             data_class: self.data_class,
             clearances: accounts.iter().map(|it| (it.name.clone(), it.cleared)).collect(),
         }
+    }
+
+    /// The seat of a new team's lead. Where it lists no model, the owner may name any.
+    pub fn lead_seat(&self, choice: SeatChoice<'_>, accounts: &[Account]) -> Result<Seat, Refusal> {
+        let Some(model) = choice.model.filter(|_| self.models.is_empty()) else {
+            return choice.among(&self.seats(accounts));
+        };
+        check_name("name of a model", model)?;
+        choice.among(&Self { models: vec![model.to_owned()], ..self.clone() }.seats(accounts))
     }
 
     /// Every pairing of its accounts and models, the lead's first.

@@ -44,15 +44,25 @@ async fn survey_local(project: &str, path: &str) -> Result<Survey> {
     Ok(Survey { default_branch: default_branch(path).await, branches })
 }
 
-/// A clone knows its origin's default branch. Any other repository's is its own HEAD.
+/// A clone knows its origin's default branch, and a bare repository's is its HEAD. In any other
+/// checkout HEAD is only where its user happens to be, so the customary names come first.
 async fn default_branch(path: &str) -> Option<String> {
-    let heads = [("refs/remotes/origin/HEAD", "refs/remotes/origin/"), ("HEAD", "refs/heads/")];
-    for (head, prefix) in heads {
-        if let Ok(target) = git(path, &["symbolic-ref", head]).await {
-            return target.trim_end().strip_prefix(prefix).map(str::to_owned);
-        }
+    let line = async |arguments: &[&str]| {
+        git(path, arguments).await.ok().map(|text| text.trim_end().to_owned())
+    };
+    if let Some(origins) = line(&["symbolic-ref", "refs/remotes/origin/HEAD"]).await {
+        return origins.strip_prefix("refs/remotes/origin/").map(str::to_owned);
     }
-    None
+    let head = line(&["branch", "--show-current"]).await.filter(|head| !head.is_empty());
+    if line(&["rev-parse", "--is-bare-repository"]).await? == "true" {
+        return head;
+    }
+    let configured = line(&["config", "init.defaultBranch"]).await;
+    let branches = line(&["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]).await?;
+    let mut branches = branches.lines().filter(|branch| !branch.starts_with("kedalio/"));
+    let mut customary = configured.as_deref().into_iter().chain(["main", "master", "trunk"]);
+    let customary = customary.find(|name| branches.clone().any(|branch| branch == *name));
+    customary.or(head.as_deref()).or(branches.next()).map(str::to_owned)
 }
 
 impl Survey {

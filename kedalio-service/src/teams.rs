@@ -2,8 +2,8 @@
 
 use kedalio_core::api::{NewTeam, StartedRun, StartedTeam};
 use kedalio_core::{
-    Digest, Engine, Governance, Refusal, RunId, RunView, Seat, SeatChoice, Team, TeamId, TeamSpec,
-    TeamView, check_name,
+    Digest, Engine, Refusal, RunId, RunView, Seat, SeatChoice, Team, TeamId, TeamSpec, TeamView,
+    check_name,
 };
 
 use crate::tokens::random_bytes;
@@ -67,7 +67,7 @@ impl Service {
 
     async fn found(&self, new: NewTeam, key: Option<(&str, &Digest)>) -> Result<TeamId> {
         let governance = self.governance(new.project.as_deref()).await?;
-        let seat = lead_seat(&new, &governance)?;
+        let seat = self.lead_seat(&new).await?;
         let spec = TeamSpec {
             brief: new.brief,
             project: new.project.clone(),
@@ -94,24 +94,27 @@ impl Service {
         }
     }
 
+    async fn lead_seat(&self, new: &NewTeam) -> Result<Seat> {
+        let (account, model) = (new.account.as_deref(), new.model.as_deref());
+        let choice = SeatChoice { engine: new.engine, account, model };
+        match (new.engine, &new.project) {
+            (Some(Engine::External), _) | (None, None) => Ok(choice.among([&Seat::default()])?),
+            (_, Some(name)) => Ok(self
+                .project_named(name)
+                .await?
+                .lead_seat(choice, &self.all_accounts().await?)?),
+            (Some(engine), None) => Err(Error::invalid(format!(
+                "a {engine} team works in a repository; name its `project`"
+            ))),
+        }
+    }
+
     async fn team_started_by(&self, key: Option<(&str, &Digest)>) -> Result<Option<TeamId>> {
         let Some((key, digest)) = key else { return Ok(None) };
         match self.store().team_by_key(key).await? {
             Some((_, used)) if used != digest.as_str() => Err(Refusal::Conflict(key.into()).into()),
             found => Ok(found.map(|(id, _)| id)),
         }
-    }
-}
-
-fn lead_seat(new: &NewTeam, governance: &Governance) -> Result<Seat> {
-    let (account, model) = (new.account.as_deref(), new.model.as_deref());
-    let choice = SeatChoice { engine: new.engine, account, model };
-    match (new.engine, &new.project) {
-        (Some(Engine::External), _) | (None, None) => Ok(choice.among([&Seat::default()])?),
-        (_, Some(_)) => Ok(choice.among(&governance.seats)?),
-        (Some(engine), None) => Err(Error::invalid(format!(
-            "a {engine} team works in a repository; name its `project`"
-        ))),
     }
 }
 

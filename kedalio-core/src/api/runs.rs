@@ -21,7 +21,7 @@ bodies! {
         pub engine: Option<Engine>,
         /// An account on the project's list; by default the first.
         pub account: Option<String>,
-        /// A model on the project's list; by default the first.
+        /// A model on the project's list, if it has one; by default the first.
         pub model: Option<String>,
         /// The lead's level, below the project's.
         pub delegation: Option<Delegation>,
