@@ -4,10 +4,16 @@ use std::fmt;
 use std::fs::{DirBuilder, File, TryLockError};
 use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use kedalio_service::Service;
+
+const LOOK_AGAIN: Duration = Duration::from_millis(50);
+/// Two minutes of looks, which is longer than a server takes to start.
+const LOOKS_MAX: u32 = 2_400;
+const TEMPORARY: &str = "temporary";
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct DataOption {
@@ -16,12 +22,20 @@ pub(crate) struct DataOption {
     data: Option<PathBuf>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct DataFolder(PathBuf);
 
 /// Held by the folder's one server. The system frees it however that process ends.
 #[derive(Debug)]
 pub(crate) struct ServerLock(File);
+
+/// The folder's running server.
+#[derive(Clone, Debug)]
+pub(crate) struct Address {
+    pub(crate) url: String,
+    /// Whether a `kedalio run` started it, so that it ends with the last command that uses it.
+    pub(crate) is_temporary: bool,
+}
 
 impl DataOption {
     /// The folder, created if need be, and then for this user alone.
@@ -39,9 +53,12 @@ impl DataOption {
 impl DataFolder {
     pub(crate) async fn service(&self) -> anyhow::Result<Service> {
         // Two processes that open a new folder at once would both create its tables.
-        let opening = self.lock_file("database.lock")?;
-        opening.lock()?;
+        let _turn = self.take_turn()?;
         Service::open(&self.0).await.with_context(|| format!("the data in {self} cannot be opened"))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.0
     }
 
     pub(crate) fn host_folder(&self) -> PathBuf {
@@ -50,9 +67,58 @@ impl DataFolder {
 
     /// The lock, unless a server has it.
     pub(crate) fn try_lock(&self) -> anyhow::Result<Option<ServerLock>> {
-        let file = self.lock_file("server.lock")?;
+        let _turn = self.take_turn()?;
+        let Some(file) = self.try_alone("server.lock")? else { return Ok(None) };
+        file.set_len(0)?;
+        Ok(Some(ServerLock(file)))
+    }
+
+    /// The running server, after waiting for one that is starting.
+    pub(crate) async fn server(&self) -> anyhow::Result<Option<Address>> {
+        for _ in 0..LOOKS_MAX {
+            // Looking takes the lock for a moment, which must not turn away a server.
+            let turn = self.take_turn()?;
+            if self.try_alone("server.lock")?.is_some() {
+                return Ok(None);
+            }
+            let published = std::fs::read_to_string(self.0.join("server.lock"))?;
+            if let Some((url, rest)) = published.split_once('\n') {
+                return Ok(Some(Address { url: url.to_owned(), is_temporary: rest == TEMPORARY }));
+            }
+            drop(turn);
+            tokio::time::sleep(LOOK_AGAIN).await;
+        }
+        bail!("the server on {self} does not get ready; end it, and start it again")
+    }
+
+    /// Keeps a temporary server running while it is held. Waits for one that is shutting down.
+    pub(crate) fn join_users(&self) -> anyhow::Result<File> {
+        let file = self.lock_file("users.lock")?;
+        file.lock_shared()?;
+        Ok(file)
+    }
+
+    /// Succeeds when no command uses the folder, and keeps new ones waiting while it is held.
+    pub(crate) fn try_without_users(&self) -> anyhow::Result<Option<File>> {
+        self.try_alone("users.lock")
+    }
+
+    /// Whether a command holds the lock, as opposed to nobody, or a server that is shutting down.
+    pub(crate) fn has_users(&self) -> anyhow::Result<bool> {
+        let is_held = self.try_without_users()?.is_none();
+        Ok(is_held && self.lock_file("users.lock")?.try_lock_shared().is_ok())
+    }
+
+    fn take_turn(&self) -> anyhow::Result<File> {
+        let file = self.lock_file("database.lock")?;
+        file.lock()?;
+        Ok(file)
+    }
+
+    fn try_alone(&self, name: &str) -> anyhow::Result<Option<File>> {
+        let file = self.lock_file(name)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(file.set_len(0).map(|()| ServerLock(file))?)),
+            Ok(()) => Ok(Some(file)),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error.into()),
         }
@@ -66,8 +132,9 @@ impl DataFolder {
 
 impl ServerLock {
     /// Tells other commands where the server is.
-    pub(crate) fn publish(&mut self, url: &str) -> std::io::Result<()> {
-        self.0.write_all(format!("{url}\n").as_bytes())
+    pub(crate) fn publish(&mut self, address: &Address) -> std::io::Result<()> {
+        let kind = if address.is_temporary { TEMPORARY } else { "" };
+        self.0.write_all(format!("{}\n{kind}", address.url).as_bytes())
     }
 }
 

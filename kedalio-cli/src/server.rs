@@ -10,9 +10,23 @@ use kedalio_service::Service;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use crate::data::{DataFolder, ServerLock};
+use crate::data::{Address, DataFolder, ServerLock};
 
-const OWN_HOST: &str = "local";
+pub(crate) const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
+pub(crate) const OWN_HOST: &str = "local";
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Options {
+    /// The address to listen on
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7700")]
+    listen: String,
+    /// Run no agents here: external teams work, and others wait for a host
+    #[arg(long)]
+    no_host: bool,
+    /// End when no command uses the folder. `kedalio run` starts its own server so
+    #[arg(long, hide = true)]
+    pub(crate) temporary: bool,
+}
 
 #[derive(Debug)]
 pub(crate) struct Server {
@@ -27,29 +41,17 @@ impl Server {
     pub(crate) async fn start(
         folder: &DataFolder,
         mut lock: ServerLock,
-        listen: &str,
-        with_host: bool,
+        options: &Options,
     ) -> anyhow::Result<Self> {
-        let service = folder.service().await?;
-        let listener = TcpListener::bind(listen).await.with_context(|| {
-            format!("cannot listen on {listen}; name a free address with --listen, as HOST:PORT")
-        })?;
-        let url = format!("http://{}", reachable(listener.local_addr()?));
-        let readiness = Readiness::default();
-        let router = kedalio_server::router(service.clone(), readiness.clone());
-        // Small answers and events go out at once. Should that fail, they are only slower.
-        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        tokio::spawn(axum::serve(listener, router).into_future());
-
-        let host = if with_host {
-            // New at each start and kept only in memory, so there is no file for an agent to read.
-            let token = service.create_host_token(OWN_HOST).await?;
-            Some(Host::connect(HostConfig::from_env(&url, token, folder.host_folder())).await?)
-        } else {
+        let (service, readiness) = (folder.service().await?, Readiness::default());
+        let url = serve_api(&service, &options.listen, &readiness).await?;
+        let host = if options.no_host {
             service.retire_host(OWN_HOST).await?;
             None
+        } else {
+            Some(own_host(&service, folder, &url).await?)
         };
-        lock.publish(&url)?;
+        lock.publish(&Address { url: url.clone(), is_temporary: options.temporary })?;
         readiness.announce();
         Ok(Self { url, service, host, _lock: lock })
     }
@@ -72,6 +74,34 @@ impl Server {
         let (hosted, ()) = tokio::join!(hosting, self.service.run(host_done.clone()));
         Ok(hosted?)
     }
+}
+
+/// Answers the API until the process ends, and gives its address.
+pub(crate) async fn serve_api(
+    service: &Service,
+    listen: &str,
+    readiness: &Readiness,
+) -> anyhow::Result<String> {
+    let listener = TcpListener::bind(listen).await.with_context(|| {
+        format!("cannot listen on {listen}; name a free address with --listen, as HOST:PORT")
+    })?;
+    let url = format!("http://{}", reachable(listener.local_addr()?));
+    let router = kedalio_server::router(service.clone(), readiness.clone());
+    // Small answers and events go out at once. Should that fail, they are only slower.
+    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+    tokio::spawn(axum::serve(listener, router).into_future());
+    Ok(url)
+}
+
+/// The folder's host, for whoever holds the folder's server lock.
+pub(crate) async fn own_host(
+    service: &Service,
+    folder: &DataFolder,
+    url: &str,
+) -> anyhow::Result<Host> {
+    // New at each start and kept only in memory, so there is no file for an agent to read.
+    let token = service.create_host_token(OWN_HOST).await?;
+    Ok(Host::connect(HostConfig::from_env(url, token, folder.host_folder())).await?)
 }
 
 /// A server that listens everywhere is reached on loopback.

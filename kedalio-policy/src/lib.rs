@@ -34,6 +34,7 @@ mod judge;
 mod openapi;
 mod path;
 mod permissions;
+mod pool;
 mod programs;
 mod rules;
 mod settings;
@@ -49,6 +50,7 @@ pub use delegation::{Delegation, Restrictions};
 pub use effect::Effect;
 pub use error::{CallError, Place, PolicyError, Warning};
 pub use path::normalize_path;
+pub use pool::Pool;
 pub use suggest::{Suggestion, suggest};
 pub use verdict::Verdict;
 

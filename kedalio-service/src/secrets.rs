@@ -133,7 +133,8 @@ impl Service {
         Ok(saved.into_iter().map(|(_, saved)| saved.forge).collect())
     }
 
-    pub(crate) async fn vault_accounts(&self) -> Result<Vec<Account>> {
+    /// The accounts in the vault, without their keys.
+    pub async fn vault_accounts(&self) -> Result<Vec<Account>> {
         let saved = self.store().settings::<SavedAccount>().await?;
         Ok(saved.into_iter().map(|(_, saved)| saved.account).collect())
     }

@@ -1,40 +1,55 @@
 //! `kedalio serve`.
 
+use std::fs::File;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Context;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use crate::data::DataOption;
-use crate::server::Server;
+use crate::data::{DataFolder, DataOption};
+use crate::server::{Options, Server};
+use crate::terminal::{Log, Text};
+
+const LOOK_FOR_USERS: Duration = Duration::from_millis(100);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Arguments {
     #[command(flatten)]
     data: DataOption,
-    /// The address to listen on
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7700")]
-    listen: String,
-    /// Run no agents here: external teams work, and others wait for a host
-    #[arg(long)]
-    no_host: bool,
+    #[command(flatten)]
+    options: Options,
 }
 
-pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
+pub(crate) async fn run(Arguments { data, options }: Arguments) -> anyhow::Result<ExitCode> {
+    tracing_subscriber::fmt().with_writer(|| Log).with_target(false).init();
     let shutdown = CancellationToken::new();
     for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
         let (mut signal, shutdown) = (signal(kind)?, shutdown.clone());
         tokio::spawn(async move { signal.recv().await.inspect(|()| shutdown.cancel()) });
     }
 
-    let folder = arguments.data.folder()?;
+    let folder = data.folder()?;
     let lock = folder.try_lock()?.with_context(|| {
         format!("a server already runs on {folder}; use that one, or name another --data folder")
     })?;
-    let server = Server::start(&folder, lock, &arguments.listen, !arguments.no_host).await?;
-    println!("Kedalio is ready at {}", server.url());
+    let server = Server::start(&folder, lock, &options).await?;
+    // It serves whether or not anybody reads this.
+    let _ = Text::new().line(format_args!("Kedalio is ready at {}", server.url())).print();
+    // The task's handle keeps its lock, and so new commands out, until the server is gone.
+    let _closed =
+        options.temporary.then(|| tokio::spawn(end_when_unused(folder, shutdown.clone())));
     server.run(shutdown).await?;
     Ok(ExitCode::SUCCESS)
+}
+
+async fn end_when_unused(folder: DataFolder, shutdown: CancellationToken) -> anyhow::Result<File> {
+    let _end = shutdown.drop_guard();
+    loop {
+        if let Some(lock) = folder.try_without_users()? {
+            return Ok(lock);
+        }
+        tokio::time::sleep(LOOK_FOR_USERS).await;
+    }
 }

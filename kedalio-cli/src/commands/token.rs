@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use secrecy::ExposeSecret;
 
 use crate::data::DataOption;
+use crate::terminal::Text;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -14,6 +15,6 @@ pub(crate) enum Command {
 
 pub(crate) async fn run(Command::Create(data): Command) -> anyhow::Result<ExitCode> {
     let token = data.folder()?.service().await?.create_owner_token(None).await?;
-    println!("{}", token.expose_secret());
+    Text::new().line(token.expose_secret()).print()?;
     Ok(ExitCode::SUCCESS)
 }

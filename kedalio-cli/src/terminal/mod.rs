@@ -1,13 +1,65 @@
-//! The one way to the terminal. Nothing that passes here can drive it.
+//! The one way to the terminal. No text that passes here can drive it.
 
 mod escape;
+mod keyboard;
+mod live;
+mod text;
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use serde::Serialize;
+
+pub(crate) use self::keyboard::{Keyboard, Typed};
+pub(crate) use self::live::Live;
+pub(crate) use self::text::{Text, Tone};
+
+/// How a command prints its result.
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub(crate) struct Format {
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+}
+
+impl Format {
+    /// Prints a value as JSON, or as `describe` words it.
+    pub(crate) fn print<T: Serialize>(
+        self,
+        value: &T,
+        describe: impl FnOnce(&mut Text, &T),
+    ) -> io::Result<()> {
+        if self.json {
+            return print_json(value);
+        }
+        let mut text = Text::new();
+        describe(&mut text, value);
+        text.print()
+    }
+}
 
 /// Prints a value as one line of JSON.
 pub(crate) fn print_json(value: &impl Serialize) -> io::Result<()> {
     let line = escape::json(serde_json::to_string(value)?) + "\n";
     io::stdout().write_all(line.as_bytes())
+}
+
+/// Prints lines on standard error. If that is closed there is nobody to tell.
+pub(crate) fn complain(message: impl Display) {
+    let lines: String = message.to_string().lines().map(|it| escape::line(it) + "\n").collect();
+    let _ = io::stderr().write_all(lines.as_bytes());
+}
+
+/// Standard error for a log, which writes one whole entry at a time.
+pub(crate) struct Log;
+
+impl Write for Log {
+    fn write(&mut self, entry: &[u8]) -> io::Result<usize> {
+        complain(String::from_utf8_lossy(entry));
+        Ok(entry.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

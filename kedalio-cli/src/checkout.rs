@@ -1,0 +1,102 @@
+//! A look at the user's own checkout. Nothing here writes to it.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, anyhow};
+use kedalio_core::Project;
+
+/// Set inside git's hooks, these would point git at another repository than the one named.
+const REDIRECTIONS: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
+const NAME_CHARACTERS_MAX: usize = 48;
+
+#[derive(Debug)]
+pub(crate) struct Checkout {
+    /// The top of the working tree, or a bare repository itself.
+    pub(crate) root: PathBuf,
+    /// The repository, which all of its linked working trees share.
+    pub(crate) repository: String,
+    /// None on a detached HEAD.
+    pub(crate) branch: Option<String>,
+    is_bare: bool,
+}
+
+impl Checkout {
+    /// The checkout that holds `folder`.
+    pub(crate) fn find(folder: &Path) -> anyhow::Result<Self> {
+        let ask = |option| git(folder, &["rev-parse", "--path-format=absolute", option]);
+        let own = ask("--git-dir").map_err(|cause| {
+            let folder = std::path::absolute(folder).unwrap_or(folder.to_owned());
+            anyhow!(
+                "{} is not in a git repository ({cause}); go to one, name one with --repo, or \
+                 make one with `git init`",
+                folder.display()
+            )
+        })?;
+        let is_bare = ask("--is-bare-repository")? == "true";
+        let root = if is_bare { own.clone() } else { ask("--show-toplevel")? };
+        let shared = ask("--git-common-dir")?;
+        let repository = match shared == own {
+            true => &root,
+            false => shared.strip_suffix("/.git").unwrap_or(&shared),
+        };
+        let head = git(folder, &["symbolic-ref", "--quiet", "HEAD"]).ok();
+        let branch = head.and_then(|head| Some(head.strip_prefix("refs/heads/")?.to_owned()));
+        Ok(Self { repository: repository.to_owned(), root: root.into(), branch, is_bare })
+    }
+
+    pub(crate) fn head(&self) -> anyhow::Result<String> {
+        git(&self.root, &["rev-parse", "--verify", "--quiet", "HEAD^{commit}"]).map_err(|_| {
+            let root = self.root.display();
+            anyhow!("{root} has no commit yet, and agents start from one; make a first commit")
+        })
+    }
+
+    /// The files and folders that differ from HEAD, or that git does not track.
+    pub(crate) fn uncommitted(&self) -> anyhow::Result<Vec<String>> {
+        if self.is_bare {
+            return Ok(Vec::new());
+        }
+        let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal"];
+        let entries = git(&self.root, &status)?;
+        Ok(entries.split('\0').filter_map(|entry| Some(entry.get(3..)?.to_owned())).collect())
+    }
+
+    /// The first project on this repository.
+    pub(crate) fn project_among<'a>(&self, projects: &'a [Project]) -> Option<&'a Project> {
+        let real = |project: &Project| Path::new(project.local_path()?).canonicalize().ok();
+        projects.iter().find(|it| real(it).is_some_and(|path| path == Path::new(&self.repository)))
+    }
+
+    /// Its folder's name, as a project's name that none of `projects` has.
+    pub(crate) fn free_name(&self, projects: &[Project]) -> String {
+        let folder = self.repository.rsplit('/').next().unwrap_or_default();
+        let folder = folder.strip_suffix(".git").unwrap_or(folder);
+        let plain = |it: char| if it.is_alphanumeric() || "._".contains(it) { it } else { '-' };
+        let name: String = folder.chars().take(NAME_CHARACTERS_MAX).map(plain).collect();
+        let name = Some(name.trim_matches(['-', '.'])).filter(|it| !it.is_empty());
+        let name = name.unwrap_or("project");
+        let mut names = (1..).map(|it| if it == 1 { name.into() } else { format!("{name}-{it}") });
+        let is_free = |name: &String| projects.iter().all(|project| project.name != *name);
+        names.find(is_free).expect("there are more numbers than projects")
+    }
+}
+
+/// Git's output, or the first line of its complaint.
+fn git(folder: &Path, arguments: &[&str]) -> anyhow::Result<String> {
+    let mut git = Command::new("git");
+    for name in REDIRECTIONS {
+        git.env_remove(name);
+    }
+    // Without these a status would rewrite the index, and run the repository's file watcher.
+    git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-C"]).arg(folder);
+    let output = git.args(arguments).stdin(Stdio::null()).output();
+    let output = output.context("git cannot be run; install it")?;
+    if !output.status.success() {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        let first = complaint.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
+        return Err(anyhow!("git: {first}"));
+    }
+    let text = String::from_utf8_lossy(&output.stdout);
+    Ok(text.strip_suffix('\n').unwrap_or(&text).to_owned())
+}

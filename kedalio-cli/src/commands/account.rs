@@ -1,0 +1,68 @@
+//! `kedalio account`.
+
+use std::process::ExitCode;
+
+use kedalio_core::{Account, Engine, Seat};
+use serde::Serialize;
+
+use crate::capacity::Capacity;
+use crate::data::DataOption;
+use crate::link::Link;
+use crate::terminal::{Format, Text, Tone};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    data: DataOption,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Overview {
+    /// None when the hosts are what this environment would give.
+    server: Option<String>,
+    accounts: Vec<Account>,
+    #[serde(flatten)]
+    capacity: Capacity,
+    /// Why no team can start, with the remedy.
+    problem: Option<String>,
+}
+
+pub(crate) async fn run(Arguments { data, format }: Arguments) -> anyhow::Result<ExitCode> {
+    Link::with(&data.folder()?, async |link| overview(link, format).await).await
+}
+
+async fn overview(link: &mut Link, format: Format) -> anyhow::Result<ExitCode> {
+    let capacity = link.capacity().await?;
+    let seat = Seat { engine: Engine::ClaudeCode, ..Seat::default() };
+    let problem = capacity.check_fills(&seat).err().map(|problem| problem.to_string());
+    let (server, accounts) = (link.server().map(|it| it.url.clone()), capacity.accounts());
+    let overview = Overview { server, accounts, capacity, problem };
+    format.print(&overview, describe)?;
+    Ok(if overview.problem.is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn describe(text: &mut Text, Overview { server, accounts, capacity, problem }: &Overview) {
+    match server {
+        Some(url) => text.line(format_args!("The server at {url} has:")),
+        None => text.line("No server is running. One started here would have:"),
+    };
+    let engines = capacity.hosts.iter().flat_map(|host| &host.report.engines);
+    let engines = engines.map(|it| (it.engine, it.version.as_deref().unwrap_or("is missing")));
+    text.list("engine", engines.map(|(engine, version)| format!("{engine} {version}")));
+    let accounts = accounts.iter().map(|account| {
+        let place = if capacity.vault.contains(account) { "vault" } else { "environment" };
+        format!("{}, from the {place}", in_words(account))
+    });
+    let is_empty = accounts.len() == 0;
+    text.list("account", accounts).list("account", is_empty.then_some("none"));
+    if let Some(problem) = problem {
+        text.toned(Tone::Bad, "No team can start").line(format_args!(": {problem}"));
+    }
+}
+
+fn in_words(Account { name, engine, metered, cleared }: &Account) -> String {
+    let kind = if *metered { "an API key" } else { "a subscription" };
+    format!("{name}: {kind} for {engine}, cleared for {cleared} data")
+}

@@ -1,0 +1,105 @@
+//! The options that change a project or the owner's rules.
+
+use std::path::PathBuf;
+
+use anyhow::{bail, ensure};
+use kedalio_core::{Delegation, Engine, Project, ProjectChange, Restrictions, Verdict};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::checkout::Checkout;
+use crate::commands::{RestrictiveRules, by_name};
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Changes {
+    /// A folder in its git repository
+    #[arg(long, value_name = "PATH")]
+    pub(super) repo: Option<PathBuf>,
+    /// The branch that a lead starts from, unless `kedalio run` starts it
+    #[arg(long, value_name = "BRANCH")]
+    base_branch: Option<String>,
+    /// All the branches that it is serious to push to; `*` stands for any text
+    #[arg(long, value_name = "BRANCH,…", value_delimiter = ',')]
+    protected: Option<Vec<String>>,
+    /// claude-code, or external
+    #[arg(long, value_parser = by_name::<Engine>)]
+    engine: Option<Engine>,
+    /// All the accounts that its runs may use, the lead's first
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    accounts: Option<Vec<String>>,
+    /// All the models that its runs may use, the lead's first
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    models: Option<Vec<String>>,
+    /// Let agents make the calls that match, such as 'Bash(cargo test:*)'. Can be repeated
+    #[arg(long, value_name = "RULE")]
+    allow: Vec<String>,
+    #[command(flatten)]
+    rules: RuleChanges,
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct RuleChanges {
+    #[command(flatten)]
+    added: RestrictiveRules,
+    /// Take this rule out of whichever list holds it. Can be repeated
+    #[arg(long, value_name = "RULE")]
+    remove: Vec<String>,
+}
+
+impl Changes {
+    pub(super) fn for_project(&self, project: &Project) -> anyhow::Result<ProjectChange> {
+        let Project { name, delegation, rules, .. } = project;
+        let allowed = Delegation::default().with_rules(Verdict::Allow, self.allow.clone())?;
+        if let Some(warning) = allowed.warnings().first() {
+            bail!("{warning}. Nothing was changed");
+        }
+        self.rules.check_removable(|list| [delegation.rules(list), rules.rules(list)].concat())?;
+        let new_delegation = self.rules.removed_from(delegation)?;
+        let new_delegation = new_delegation.with_rules(Verdict::Allow, self.allow.clone())?;
+        let new_rules = self.rules.added.added_to(&self.rules.removed_from(rules)?)?;
+        let checkout = self.repo.as_deref().map(Checkout::find).transpose()?;
+        Ok(ProjectChange {
+            name: name.clone(),
+            repository: checkout.map(|checkout| checkout.repository),
+            base_branch: self.base_branch.clone(),
+            protected: self.protected.as_deref().map(names),
+            engine: self.engine,
+            accounts: self.accounts.as_deref().map(names),
+            models: self.models.as_deref().map(names),
+            delegation: Some(new_delegation).filter(|new| new != delegation),
+            rules: Some(new_rules).filter(|new| new != rules),
+            ..ProjectChange::default()
+        })
+    }
+}
+
+impl RuleChanges {
+    pub(super) fn for_everything(&self, rules: &Restrictions) -> anyhow::Result<Restrictions> {
+        self.check_removable(|list| rules.rules(list).to_vec())?;
+        self.added.added_to(&self.removed_from(rules)?)
+    }
+
+    fn check_removable(&self, rules_of: impl Fn(Verdict) -> Vec<String>) -> anyhow::Result<()> {
+        let held = Verdict::ALL.map(rules_of).concat();
+        for rule in &self.remove {
+            ensure!(held.contains(rule), "there is no rule `{rule}`; write it as it is shown");
+        }
+        Ok(())
+    }
+
+    fn removed_from<T: Serialize + DeserializeOwned>(&self, rules: &T) -> anyhow::Result<T> {
+        let mut lists = serde_json::to_value(rules)?;
+        for list in Verdict::ALL {
+            if let Some(Value::Array(list)) = lists.get_mut(list.as_str()) {
+                list.retain(|rule| !self.remove.iter().any(|removed| rule == removed));
+            }
+        }
+        Ok(serde_json::from_value(lists)?)
+    }
+}
+
+/// A list as it is typed: `a, b` is two names, and an empty text is none.
+fn names(typed: &[String]) -> Vec<String> {
+    typed.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
+}

@@ -1,0 +1,163 @@
+//! `kedalio project`.
+
+mod changes;
+mod offers;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+use kedalio_core::api::Items;
+use kedalio_core::{Project, ProjectChange, Restrictions};
+
+use self::changes::{Changes, RuleChanges};
+use crate::checkout::Checkout;
+use crate::data::DataOption;
+use crate::link::Link;
+use crate::show;
+use crate::terminal::{Format, Text, Tone};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    data: DataOption,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// List the projects
+    List,
+    /// Show a project and its rules
+    Show {
+        /// [default: this repository's project]
+        name: Option<String>,
+    },
+    /// Add a project. `kedalio run` does so by itself
+    Add {
+        /// A name like a folder's, such as personal/site [default: the repository's folder]
+        name: Option<String>,
+        #[command(flatten)]
+        changes: Changes,
+    },
+    /// Change a project. Live teams get its new rules at once
+    Set {
+        /// [default: this repository's project]
+        name: Option<String>,
+        #[command(flatten)]
+        changes: Changes,
+    },
+    /// Show or change your rules for everything
+    Rules(RuleChanges),
+    /// Show rules for the calls that you keep allowing, and add those that you confirm
+    Offers(offers::Arguments),
+}
+
+pub(crate) async fn run(
+    Arguments { command, data, format }: Arguments,
+) -> anyhow::Result<ExitCode> {
+    Link::with(&data.folder()?, async |link| {
+        let projects: Vec<Project> = link.list("/projects").await?;
+        let project = match command.unwrap_or(Command::List) {
+            Command::List => return Ok(format.print(&Items { items: projects }, list)?),
+            Command::Rules(changes) => return rules_for_everything(link, &changes, format).await,
+            Command::Offers(arguments) => return offers::run(link, arguments, format).await,
+            Command::Show { name } => find(&projects, name)?.clone(),
+            Command::Add { name, changes } => {
+                let checkout = Checkout::find(changes.repo.as_deref().unwrap_or(Path::new(".")))?;
+                if let (None, Some(it)) = (&name, checkout.project_among(&projects)) {
+                    bail!("this repository has the project {}; use `project set`", it.name);
+                }
+                let mut defaults = settings_for(&checkout, &projects);
+                defaults.name = name.unwrap_or(defaults.name);
+                let mut settings = changes.for_project(&Project::new(defaults)?)?;
+                settings.repository = Some(checkout.repository);
+                settings.base_branch = settings.base_branch.or(checkout.branch);
+                add(link, &settings).await?
+            }
+            Command::Set { name, changes } => {
+                let change = changes.for_project(find(&projects, name)?)?;
+                link.client().await?.patch("/projects", &change).await?
+            }
+        };
+        Ok(format.print(&project, describe)?)
+    })
+    .await?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The settings of a new project on a checkout's repository.
+pub(super) fn settings_for(checkout: &Checkout, projects: &[Project]) -> ProjectChange {
+    ProjectChange {
+        name: checkout.free_name(projects),
+        repository: Some(checkout.repository.clone()),
+        base_branch: checkout.branch.clone(),
+        ..ProjectChange::default()
+    }
+}
+
+/// Adds a project. With no base branch named, it takes the repository's default branch.
+pub(super) async fn add(link: &mut Link, settings: &ProjectChange) -> anyhow::Result<Project> {
+    let client = link.client().await?;
+    let project = client.add_project(settings).await?;
+    if settings.base_branch.is_some() {
+        return Ok(project);
+    }
+    let Project { name, default_branch: base_branch, .. } = project;
+    Ok(client
+        .patch("/projects", &ProjectChange { name, base_branch, ..Default::default() })
+        .await?)
+}
+
+fn find(projects: &[Project], name: Option<String>) -> anyhow::Result<&Project> {
+    let (found, missing) = match name {
+        Some(name) => (projects.iter().find(|it| it.name == name), format!("named {name}")),
+        None => {
+            let here = Checkout::find(Path::new(".")).context("no project is named")?;
+            (here.project_among(projects), format!("for {}", here.repository))
+        }
+    };
+    found.with_context(|| format!("there is no project {missing}; `kedalio project add` makes one"))
+}
+
+async fn rules_for_everything(
+    link: &mut Link,
+    changes: &RuleChanges,
+    format: Format,
+) -> anyhow::Result<()> {
+    let old: Restrictions = link.get("/rules").await?;
+    let mut rules = changes.for_everything(&old)?;
+    if rules != old {
+        rules = link.client().await?.put("/rules", &rules).await?;
+    }
+    Ok(format.print(&rules, |text, rules| {
+        show::rules::restrictions(text, "Your rules for everything", rules);
+        if rules.is_empty() {
+            text.line(
+                "You have no rules for everything. Add some with --ask, --serious or --deny.",
+            );
+        }
+    })?)
+}
+
+fn list(text: &mut Text, Items { items: projects }: &Items<Project>) {
+    if projects.is_empty() {
+        text.line("There is no project yet. `kedalio run` or `kedalio project add` makes one.");
+    }
+    let width = projects.iter().map(|it| it.name.chars().count()).max().unwrap_or(0);
+    for Project { name, repository, base_branch, .. } in projects {
+        text.toned(Tone::Strong, format_args!("{name:<width$}"));
+        text.line(format_args!("  {repository} ({base_branch})"));
+    }
+}
+
+fn describe(text: &mut Text, project: &Project) {
+    text.toned(Tone::Strong, format_args!("Project {}", project.name)).end_line();
+    text.field("repository", &project.repository).field("base", &project.base_branch);
+    text.list("protected", project.protected_branches()).field("engine", project.engine);
+    text.list("accounts", &project.accounts).list("models", &project.models);
+    show::rules::of_project(text, project);
+}

@@ -1,0 +1,177 @@
+//! `kedalio run`.
+
+mod follow;
+mod own_server;
+mod plan;
+mod questions;
+mod screen;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use kedalio_core::{BudgetSpec, RunId, RunState, Span, TeamId, TeamView, Usd};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+
+use self::follow::Follower;
+use self::plan::Plan;
+use self::screen::Screen;
+use super::{RestrictiveRules, stop};
+use crate::data::DataOption;
+use crate::link::Link;
+use crate::show;
+use crate::terminal::{Text, Tone};
+
+const FAILED: u8 = 3;
+const RAN_OUT: u8 = 4;
+const STOPPED: u8 = 5;
+const INTERRUPTED: u8 = 130;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    start: Option<Start>,
+    /// Follow a team that is already there, instead of starting one
+    #[arg(long, value_name = "TEAM", conflicts_with_all = ["Start", "RestrictiveRules"])]
+    follow: Option<TeamId>,
+    #[command(flatten)]
+    rules: RestrictiveRules,
+    #[command(flatten)]
+    data: DataOption,
+}
+
+#[derive(Debug, clap::Args)]
+struct Start {
+    /// What the team is to do: the goal, the context, and what "done" means
+    #[arg(required = false, required_unless_present = "follow")]
+    brief: String,
+    /// The most that the whole team may spend, in dollars [default: 10]
+    #[arg(long, value_name = "AMOUNT", value_parser = Usd::from_typed, allow_hyphen_values = true)]
+    budget: Option<Usd>,
+    /// How long it may work, such as 90m or 2d [default: 24h]
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    deadline: Option<Span>,
+    /// Levels of agents, the lead's included [default: 3]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    depth: Option<u32>,
+    /// Agents at work at once [default: 4]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    concurrent: Option<u32>,
+    /// Agents in all [default: 20]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    agents: Option<u32>,
+    /// How long an agent may hold a request before it climbs [default: 5m]
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    answer_within: Option<Span>,
+    /// The lead's model, which its children inherit [default: the project's first, or sonnet]
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// A folder in the git repository to work on [default: the current one]
+    #[arg(long, value_name = "PATH")]
+    repo: Option<PathBuf>,
+    /// Add the allow rules of .claude/settings.json to the project, with no question
+    #[arg(long)]
+    trust_settings: bool,
+}
+
+impl Start {
+    fn budget(&self) -> BudgetSpec {
+        let Self { budget: cost, depth, concurrent, agents, deadline, .. } = *self;
+        BudgetSpec { cost, depth, concurrent, agents, deadline }
+    }
+}
+
+pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let Arguments { start, follow, rules, data } = arguments;
+    let plan = start.map(|start| Plan::new(start, &rules)).transpose()?;
+    let folder = data.folder()?;
+    let status = Link::with(&folder, async |link| {
+        let mut screen = Screen::open();
+        let (team, interruptions) = match (plan, follow) {
+            (Some(plan), _) => plan.start(link, &mut screen).await?,
+            (None, team) => {
+                let team = team.expect("the arguments have a brief or a team");
+                take_up(link, &team, &mut screen).await?;
+                (team, Interruptions::catch()?)
+            }
+        };
+        attend(link, &team, &mut screen, interruptions).await
+    })
+    .await;
+    own_server::await_end(&folder).await?;
+    status
+}
+
+async fn take_up(link: &mut Link, team: &TeamId, screen: &mut Screen) -> anyhow::Result<()> {
+    let team = link.client().await?.team(team).await?;
+    if team.state.is_live() {
+        link.capacity().await?.check_continues(&team.runs[0])?;
+        own_server::ensure(link, Some(&team.id), screen).await?;
+    }
+    Ok(())
+}
+
+/// Follows the team to its end, or stops it at Ctrl-C, and reports.
+async fn attend(
+    link: &mut Link,
+    id: &TeamId,
+    screen: &mut Screen,
+    mut interruptions: Interruptions,
+) -> anyhow::Result<ExitCode> {
+    let ended = tokio::select! {
+        team = Follower::new(link, id, screen).until_the_end() => Some(team?),
+        () = interruptions.next() => None,
+    };
+    if let Some(team) = ended {
+        report(screen, &team);
+        return Ok(status_of(team.state).into());
+    }
+    screen.say("Stopping the team, and saving its work. Ctrl-C again leaves at once.");
+    let lead = RunId::lead_of(id);
+    tokio::select! {
+        stopped = stop::stop(link, &lead) => {
+            stopped?;
+            report(screen, &link.client().await?.team(id).await?);
+        }
+        () = interruptions.next() => screen.say(format_args!("To finish: kedalio stop {id}")),
+    }
+    Ok(INTERRUPTED.into())
+}
+
+fn report(screen: &mut Screen, team: &TeamView) {
+    let mut text = Text::new();
+    show::team::report(text.end_line(), team);
+    let lead = &team.runs[0];
+    if let Some(exhaustion) = show::team::exhaustion(lead) {
+        text.toned(Tone::Caution, exhaustion).end_line();
+    } else if let (Some(branch), Some(_)) = (&lead.branch, &lead.commit) {
+        text.line(format_args!("To see the work: git diff HEAD...{branch}"));
+    }
+    screen.print(&text);
+}
+
+fn status_of(state: RunState) -> u8 {
+    match state {
+        RunState::Done => 0,
+        RunState::OutOfBudget | RunState::Expired => RAN_OUT,
+        RunState::Stopped => STOPPED,
+        _ => FAILED,
+    }
+}
+
+/// Ctrl-C and `kill`. Until they are caught they end the program, which suits the time before
+/// there is a team to stop.
+struct Interruptions([Signal; 2]);
+
+impl Interruptions {
+    fn catch() -> std::io::Result<Self> {
+        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+    }
+
+    async fn next(&mut self) {
+        let [interrupt, terminate] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! `kedalio stop`.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::bail;
+use kedalio_core::RunId;
+use kedalio_core::api::{Ending, Items};
+
+use super::run_or_team;
+use crate::capacity::NO_HOST;
+use crate::data::DataOption;
+use crate::link::Link;
+use crate::show;
+use crate::terminal::Format;
+
+const LOOK_AGAIN: Duration = Duration::from_millis(100);
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Arguments {
+    /// A team, or one of its runs
+    #[arg(value_name = "ID", value_parser = run_or_team)]
+    run: RunId,
+    #[command(flatten)]
+    data: DataOption,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(crate) async fn run(Arguments { run, data, format }: Arguments) -> anyhow::Result<ExitCode> {
+    let items = Link::with(&data.folder()?, async |link| {
+        stop(link, &run).await?;
+        Ok(link.client().await?.tree(&run).await?)
+    })
+    .await?;
+    format.print(&Items { items }, |text, runs| {
+        show::team::tree(text, &runs.items);
+        let saved = runs.items.iter().filter(|run| run.commit.is_some());
+        text.list("branch", saved.filter_map(|run| run.branch.as_ref()));
+        text.list("problem", runs.items.iter().filter_map(|run| run.problem.as_ref()));
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Returns when the processes of the run and of all below it are gone, and their work is saved.
+pub(super) async fn stop(link: &mut Link, run: &RunId) -> anyhow::Result<()> {
+    link.reconnect().await?;
+    link.client().await?.stop(run, &Ending::default()).await?;
+    while link.client().await?.tree(run).await?.iter().any(|run| run.ending.is_some()) {
+        if link.server().is_none() {
+            link.wind_up_alone().await?;
+        } else if link.capacity().await?.hosts.is_empty() {
+            bail!("{run} can do nothing more, but its work is not saved: {NO_HOST}");
+        }
+        tokio::time::sleep(LOOK_AGAIN).await;
+        link.reconnect().await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,123 @@
+//! How a command reaches a data folder, as its owner.
+
+use std::fs::File;
+use std::time::{Duration, SystemTime};
+
+use kedalio_core::Span;
+use kedalio_core::api::{HostView, Items};
+use kedalio_host::Client;
+use kedalio_server::Readiness;
+use kedalio_service::Service;
+use secrecy::SecretString;
+use serde::de::DeserializeOwned;
+
+use crate::capacity::Capacity;
+use crate::data::{Address, DataFolder};
+use crate::server::{ANY_LOOPBACK_PORT, OWN_HOST, own_host, serve_api};
+
+/// The token of a command that was killed lapses after this.
+const TOKEN_LIFETIME: &str = "1h";
+const TOKEN_RENEWAL: Duration = Duration::from_secs(20 * 60);
+
+/// The folder's running server, or with none the same API over the stored data, with no host.
+#[derive(Debug)]
+pub(crate) struct Link {
+    folder: DataFolder,
+    service: Service,
+    token: SecretString,
+    token_made: SystemTime,
+    server: Option<Address>,
+    /// The address of this process's own API, once it was needed.
+    own_api: Option<String>,
+    client: Client,
+    _user: File,
+}
+
+impl Link {
+    /// Runs `work` with a token that is never on disk, and is revoked afterwards.
+    pub(crate) async fn with<T>(
+        folder: &DataFolder,
+        work: impl AsyncFnOnce(&mut Self) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        let _user = folder.join_users()?;
+        let (service, server, mut own_api) =
+            (folder.service().await?, folder.server().await?, None);
+        let url = api_of(server.as_ref(), &service, &mut own_api).await?;
+        let (token, token_made) = (new_token(&service).await?, SystemTime::now());
+        let (client, folder) = (Client::new(&url, token.clone())?, folder.clone());
+        let mut link = Self { folder, service, token, token_made, server, own_api, client, _user };
+
+        let outcome = work(&mut link).await;
+        let revoked = link.service.revoke_token(&link.token).await;
+        outcome.and_then(|value| Ok(revoked.map(|()| value)?))
+    }
+
+    pub(crate) fn folder(&self) -> &DataFolder {
+        &self.folder
+    }
+
+    /// The server that was running at the last look.
+    pub(crate) fn server(&self) -> Option<&Address> {
+        self.server.as_ref()
+    }
+
+    /// Looks for the server again, which may have ended or moved.
+    pub(crate) async fn reconnect(&mut self) -> anyhow::Result<()> {
+        self.server = self.folder.server().await?;
+        let url = api_of(self.server.as_ref(), &self.service, &mut self.own_api).await?;
+        self.client = Client::new(&url, self.token.clone())?;
+        Ok(())
+    }
+
+    /// A client that is good for the next few calls.
+    pub(crate) async fn client(&mut self) -> anyhow::Result<&Client> {
+        if !self.token_made.elapsed().is_ok_and(|age| age < TOKEN_RENEWAL) {
+            let old = std::mem::replace(&mut self.token, new_token(&self.service).await?);
+            self.token_made = SystemTime::now();
+            self.client = self.client.with_token(self.token.clone());
+            self.service.revoke_token(&old).await?;
+        }
+        Ok(&self.client)
+    }
+
+    pub(crate) async fn get<T: DeserializeOwned>(&mut self, path: &str) -> anyhow::Result<T> {
+        Ok(self.client().await?.get(path).await?)
+    }
+
+    pub(crate) async fn list<T: DeserializeOwned>(&mut self, path: &str) -> anyhow::Result<Vec<T>> {
+        Ok(self.get::<Items<T>>(path).await?.items)
+    }
+
+    pub(crate) async fn capacity(&mut self) -> anyhow::Result<Capacity> {
+        let hosts = match self.server {
+            Some(_) => self.list("/hosts").await?,
+            None => vec![HostView { name: OWN_HOST.into(), report: kedalio_host::survey().await }],
+        };
+        Ok(Capacity { hosts, vault: self.service.vault_accounts().await? })
+    }
+
+    /// With no server, saves the work of the runs that are ending. It starts no agent.
+    pub(crate) async fn wind_up_alone(&mut self) -> anyhow::Result<()> {
+        if let Some(_lock) = self.folder.try_lock()? {
+            let url = api_of(None, &self.service, &mut self.own_api).await?;
+            own_host(&self.service, &self.folder, &url).await?.wind_up().await?;
+        }
+        Ok(())
+    }
+}
+
+async fn new_token(service: &Service) -> anyhow::Result<SecretString> {
+    Ok(service.create_owner_token(Some(TOKEN_LIFETIME.parse::<Span>()?)).await?)
+}
+
+async fn api_of(
+    server: Option<&Address>,
+    service: &Service,
+    own_api: &mut Option<String>,
+) -> anyhow::Result<String> {
+    if let Some(url) = server.map(|it| &it.url).or(own_api.as_ref()) {
+        return Ok(url.clone());
+    }
+    let url = serve_api(service, ANY_LOOPBACK_PORT, &Readiness::default()).await?;
+    Ok(own_api.insert(url).clone())
+}

@@ -1,0 +1,133 @@
+//! Claude Code's settings files: finding them, and reading them.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context as _, ensure};
+use kedalio_core::{Call, Context, Delegation, Pool};
+
+pub(crate) const PROJECT_FILE: &str = ".claude/settings.json";
+pub(crate) const LOCAL_FILE: &str = ".claude/settings.local.json";
+const FILE_BYTES_MAX: u64 = 8 << 20;
+
+#[derive(Debug, Default, clap::Args)]
+pub(crate) struct SettingsOption {
+    /// Read this settings file instead of the user's and the project's. Can be repeated
+    #[arg(long, value_name = "FILE")]
+    pub(crate) settings: Vec<PathBuf>,
+}
+
+#[derive(Debug)]
+pub(crate) struct SettingsFile {
+    pub(crate) path: PathBuf,
+    pub(crate) text: String,
+    /// For the user's own file, its folder: `/p` starts there, and not at the project.
+    pub(crate) anchor: Option<String>,
+}
+
+/// The folder that a session of Claude Code works in.
+#[derive(Debug)]
+pub(crate) struct Workspace {
+    pub(crate) root: PathBuf,
+}
+
+impl SettingsOption {
+    /// The files that were named, or else those that Claude Code reads, the user's first.
+    pub(crate) fn read(&self, workspace: &Workspace) -> anyhow::Result<Vec<SettingsFile>> {
+        if !self.settings.is_empty() {
+            let named = self.settings.iter().map(|path| {
+                SettingsFile::read(path)?.with_context(|| format!("there is no {}", path.display()))
+            });
+            return named.collect();
+        }
+        let mut paths = Vec::from_iter(user_file());
+        paths.extend([PROJECT_FILE, LOCAL_FILE].map(|file| workspace.root.join(file)));
+        // In the home folder, the user's file is the project's too.
+        paths.dedup();
+        paths.iter().filter_map(|path| SettingsFile::read(path).transpose()).collect()
+    }
+}
+
+impl SettingsFile {
+    /// None if there is no such file.
+    pub(crate) fn read(path: &Path) -> anyhow::Result<Option<Self>> {
+        let shown = path.display();
+        let unreadable = || format!("{shown} cannot be read");
+        let about = match fs::metadata(path) {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                return Ok(None);
+            }
+            about => about.with_context(unreadable)?,
+        };
+        ensure!(about.is_file(), "{shown} is not a file; put a settings file there");
+        ensure!(about.len() <= FILE_BYTES_MAX, "{shown} is past {} MiB", FILE_BYTES_MAX >> 20);
+        let bytes = fs::read(path).with_context(unreadable)?;
+        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+        ensure!(!is_damaged, "{shown} is not UTF-8; save it in that encoding");
+        let is_users = user_file().is_some_and(|it| std::path::absolute(path).ok() == Some(it));
+        let anchor = user_folder().filter(|_| is_users).map(|it| it.display().to_string());
+        Ok(Some(Self { path: path.to_owned(), text: text.into_owned(), anchor }))
+    }
+
+    pub(crate) fn load(&self) -> anyhow::Result<Delegation> {
+        Delegation::from_settings(&self.text).with_context(|| self.path.display().to_string())
+    }
+}
+
+/// The rules of all the files, as one level.
+pub(crate) fn pool(files: &[SettingsFile]) -> anyhow::Result<Pool> {
+    let loaded = files.iter().map(|file| Ok((file.load()?, file.anchor.as_deref())));
+    Ok(Pool::new(loaded.collect::<anyhow::Result<Vec<_>>>()?)?)
+}
+
+/// Claude Code's own folder.
+pub(crate) fn user_folder() -> Option<PathBuf> {
+    match env::var_os("CLAUDE_CONFIG_DIR").filter(|it| !it.is_empty()) {
+        Some(folder) => std::path::absolute(folder).ok(),
+        None => Some(env::home_dir()?.join(".claude")),
+    }
+}
+
+pub(crate) fn user_file() -> Option<PathBuf> {
+    Some(user_folder()?.join("settings.json"))
+}
+
+pub(crate) fn current_folder() -> anyhow::Result<PathBuf> {
+    env::current_dir().context("the current folder is gone; go to another")
+}
+
+impl Workspace {
+    /// The nearest folder at or above `cwd` that has settings or is the top of a repository.
+    pub(crate) fn around(cwd: &Path) -> Self {
+        let home = env::home_dir();
+        let is_root = |folder: &&Path| {
+            [PROJECT_FILE, LOCAL_FILE, ".git"].iter().any(|it| folder.join(it).exists())
+        };
+        let mut below_home = cwd.ancestors().take_while(|it| Some(*it) != home.as_deref());
+        Self { root: below_home.find(is_root).unwrap_or(cwd).to_owned() }
+    }
+
+    /// Where a call is made, with the symbolic links among its paths resolved.
+    pub(crate) fn context(&self, cwd: &Path, call: &Call) -> Context {
+        let text = |path: &Path| path.display().to_string();
+        let mut context = Context::new(text(&self.root));
+        context.cwd = Some(text(cwd));
+        context.home = env::home_dir().filter(|home| home.is_absolute()).as_deref().map(text);
+        context.branch = branch_at(cwd);
+        context.links = kedalio_host::links_among(call.paths(&context));
+        context
+    }
+}
+
+/// Read from git's files, since starting git would take longer than all the rest of a hook.
+fn branch_at(cwd: &Path) -> Option<String> {
+    let top = cwd.ancestors().find(|folder| folder.join(".git").exists())?;
+    let read = |path: PathBuf| path.is_file().then(|| fs::read_to_string(path).ok())?;
+    let linked = read(top.join(".git"));
+    let linked = linked.as_deref().and_then(|text| text.trim_end().strip_prefix("gitdir: "));
+    let head = read(top.join(linked.unwrap_or(".git")).join("HEAD"))?;
+    Some(head.trim_end().strip_prefix("ref: refs/heads/")?.to_owned())
+}

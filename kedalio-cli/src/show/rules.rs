@@ -1,0 +1,45 @@
+//! Rules and verdicts in words.
+
+use kedalio_core::{Delegation, Project, Reason, Restrictions, Verdict};
+
+use super::excerpt;
+use crate::terminal::{Text, Tone};
+
+const PART_SHOWN: usize = 100;
+
+pub(crate) fn verdict(text: &mut Text, verdict: Verdict) -> &mut Text {
+    let tone = match verdict {
+        Verdict::Allow => Tone::Good,
+        Verdict::Ask => Tone::Caution,
+        Verdict::Serious | Verdict::Deny => Tone::Bad,
+    };
+    text.toned(tone, format_args!("{verdict:<7}"))
+}
+
+pub(crate) fn reason(reason: &Reason) -> String {
+    let rule = reason.rule.iter().find(|rule| !reason.text.contains(*rule));
+    let rule = rule.map(|rule| format!(" ({rule})")).unwrap_or_default();
+    format!("{}: {}{rule}", excerpt(&reason.part, PART_SHOWN), reason.text)
+}
+
+pub(crate) fn delegation(text: &mut Text, delegation: &Delegation) {
+    for list in Verdict::ALL {
+        text.list(list.as_str(), delegation.rules(list));
+    }
+}
+
+pub(crate) fn restrictions(text: &mut Text, heading: &str, rules: &Restrictions) {
+    if !rules.is_empty() {
+        text.toned(Tone::Strong, heading).end_line();
+    }
+    for list in Verdict::ALL {
+        text.list(list.as_str(), rules.rules(list));
+    }
+}
+
+/// All the rules that a project puts over its teams.
+pub(crate) fn of_project(text: &mut Text, project: &Project) {
+    text.toned(Tone::Strong, "The project's delegation").end_line();
+    delegation(text, &project.delegation);
+    restrictions(text, "Your rules for the project", &project.rules);
+}

@@ -1,0 +1,107 @@
+//! Answers from standard input: a person at a terminal, or a pipe.
+
+use std::io::{self, IsTerminal};
+
+use console::Term;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::termios::{QueueSelector, tcflush, tcgetpgrp};
+
+use super::Text;
+
+/// Input with no line end for this long is no answer.
+const LINE_BYTES_MAX: usize = 64 << 10;
+
+#[derive(Debug)]
+pub(crate) struct Keyboard {
+    /// Where the person who types can see a question. None for a pipe.
+    screen: Option<Term>,
+    unread: Vec<u8>,
+    is_closed: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum Typed {
+    Line(String),
+    NothingYet,
+    Closed,
+}
+
+impl Keyboard {
+    pub(crate) fn open() -> Self {
+        let is_terminal = io::stdin().is_terminal();
+        let screens = [Term::stdout(), Term::stderr()];
+        let screen = screens.into_iter().find(|screen| is_terminal && screen.is_term());
+        // A person who can see no question can answer none.
+        Self { is_closed: is_terminal && screen.is_none(), screen, unread: Vec::new() }
+    }
+
+    pub(crate) fn is_terminal(&self) -> bool {
+        self.screen.is_some()
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.is_closed && self.unread.is_empty()
+    }
+
+    /// A job in the background would be suspended for touching its terminal's input.
+    pub(crate) fn is_in_background(&self) -> bool {
+        let foreground = || tcgetpgrp(io::stdin());
+        self.is_terminal() && foreground().is_ok_and(|it| it != rustix::process::getpgrp())
+    }
+
+    /// Prints where whoever answers will see it.
+    pub(crate) fn show(&self, text: &Text) {
+        let _ = match &self.screen {
+            Some(screen) => screen.write_str(text.as_str()),
+            None => text.print(),
+        };
+    }
+
+    /// Asks a question. At a terminal, nothing that was typed before it counts.
+    pub(crate) fn prompt(&mut self, question: &str) {
+        let mut text = Text::new();
+        text.toned(super::Tone::Strong, question);
+        if self.is_terminal() {
+            self.unread.clear();
+            self.is_closed |= tcflush(io::stdin(), QueueSelector::IFlush).is_err();
+            self.show(text.add(" "));
+        } else {
+            self.show(text.end_line());
+        }
+    }
+
+    /// Whether a person says yes. A pipe never does.
+    pub(crate) fn confirm(&mut self, question: &str) -> bool {
+        if !self.is_terminal() || self.is_in_background() {
+            return false;
+        }
+        self.prompt(&format!("{question} [y/N]"));
+        let is_yes = |line: &str| ["y", "yes"].contains(&line.to_lowercase().as_str());
+        matches!(self.read(None), Typed::Line(line) if is_yes(&line))
+    }
+
+    /// The next line, without waiting for it.
+    pub(crate) fn take_line(&mut self) -> Typed {
+        self.read(Some(&Timespec::default()))
+    }
+
+    fn read(&mut self, patience: Option<&Timespec>) -> Typed {
+        let input = io::stdin();
+        while !self.is_closed && !self.unread.contains(&b'\n') {
+            let ready = poll(&mut [PollFd::new(&input, PollFlags::IN)], patience);
+            if self.is_in_background() || !ready.is_ok_and(|count| count > 0) {
+                return Typed::NothingYet;
+            }
+            let mut bytes = [0; 4096];
+            let count = rustix::io::read(&input, &mut bytes).unwrap_or(0);
+            self.unread.extend(&bytes[..count]);
+            self.is_closed = count == 0 || self.unread.len() > LINE_BYTES_MAX;
+        }
+        if self.unread.is_empty() {
+            return Typed::Closed;
+        }
+        let end = self.unread.iter().position(|byte| *byte == b'\n');
+        let line: Vec<_> = self.unread.drain(..=end.unwrap_or(self.unread.len() - 1)).collect();
+        Typed::Line(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().to_owned())
+    }
+}

@@ -1,0 +1,52 @@
+//! Lines at the bottom of a terminal that are drawn again as they change.
+
+use console::{Term, truncate_str};
+
+use super::Text;
+
+/// A team outlives its audience, so a failure to write is ignored here.
+#[derive(Debug)]
+pub(crate) struct Live {
+    screen: Term,
+    drawn: Text,
+    rows: usize,
+}
+
+impl Live {
+    /// None unless standard output is a terminal that can move its cursor.
+    pub(crate) fn open() -> Option<Self> {
+        let screen = Term::buffered_stdout();
+        let is_dumb = std::env::var_os("TERM").is_none_or(|it| it == "dumb");
+        (screen.is_term() && !is_dumb).then(|| Self { screen, drawn: Text::new(), rows: 0 })
+    }
+
+    pub(crate) fn draw(&mut self, text: Text) {
+        if text == self.drawn {
+            return;
+        }
+        let (rows_max, columns) = self.screen.size();
+        let (rows_max, columns) = (usize::from(rows_max).saturating_sub(2), usize::from(columns));
+        let mut lines: Vec<_> = text.as_str().lines().collect();
+        // What scrolls off the screen could not be erased.
+        let more = format!("… and {} more", lines.len().saturating_sub(rows_max));
+        if lines.len() > rows_max + 1 {
+            lines.truncate(rows_max);
+            lines.push(&more);
+        }
+        let _ = self.screen.move_cursor_up(self.rows).and(self.screen.clear_to_end_of_screen());
+        for line in &lines {
+            let _ = self.screen.write_line(&truncate_str(line, columns.saturating_sub(1), "…"));
+        }
+        let _ = self.screen.flush();
+        (self.rows, self.drawn) = (lines.len(), text.clone());
+    }
+
+    pub(crate) fn erase(&mut self) {
+        self.draw(Text::new());
+    }
+
+    /// The terminal echoed a press of Enter, which moved its cursor down.
+    pub(crate) fn note_enter(&mut self) {
+        self.rows += usize::from(self.rows > 0);
+    }
+}

@@ -1,0 +1,93 @@
+//! Several settings files as one level, as Claude Code pools the user's and the project's.
+
+use std::collections::HashMap;
+
+use crate::permissions::Permissions;
+use crate::{Chain, Delegation, PolicyError, Verdict, Warning};
+
+const PATH_TOOLS: [&str; 7] =
+    ["Read", "Edit", "Write", "MultiEdit", "NotebookEdit", "Glob", "Grep"];
+
+/// The rules of several settings files. A call is allowed when any of them allows it, and none
+/// restricts it. A `!` pattern cancels no restrictive rule of another file.
+#[derive(Clone, Debug)]
+pub struct Pool {
+    files: Vec<Delegation>,
+    chain: Chain,
+    /// Where each pooled rule was first written: its file, and its position in that list.
+    origins: HashMap<(Verdict, String), (usize, usize)>,
+}
+
+impl Pool {
+    /// Pools files. One that comes with a folder has its `/p` patterns start there, as those of
+    /// the user's settings start at `~/.claude`.
+    pub fn new<'a>(
+        files: impl IntoIterator<Item = (Delegation, Option<&'a str>)>,
+    ) -> Result<Self, PolicyError> {
+        let (files, anchors): (Vec<Delegation>, Vec<_>) = files.into_iter().unzip();
+        let (mut grants, mut restrictions) = (Permissions::default(), Vec::new());
+        let mut origins = HashMap::new();
+        for (number, (file, anchor)) in files.iter().zip(anchors).enumerate() {
+            let mut restrictive = Permissions::default();
+            for list in Verdict::ALL {
+                let pooled = if list == Verdict::Allow { &mut grants } else { &mut restrictive };
+                for (position, written) in file.rules(list).iter().enumerate() {
+                    for rule in readings(written, list, anchor) {
+                        origins.entry((list, rule.clone())).or_insert((number, position));
+                        pooled.list_mut(list).push(rule);
+                    }
+                }
+            }
+            let permissions = file.permissions();
+            grants.without_baseline |= permissions.without_baseline;
+            grants.accept_edits |= permissions.accept_edits;
+            grants.additional_directories.extend_from_slice(&permissions.additional_directories);
+            restrictions.push(crate::Restrictions(load(&restrictive)?));
+        }
+        let chain =
+            restrictions.into_iter().fold(Chain::new([load(&grants)?]), Chain::restricted_by);
+        Ok(Self { files, chain, origins })
+    }
+
+    /// The chain that decides calls.
+    pub fn chain(&self) -> &Chain {
+        &self.chain
+    }
+
+    /// The number of the file that holds the rule behind a verdict, and the rule as written there.
+    pub fn origin(&self, verdict: Verdict, rule: &str) -> Option<(usize, &str)> {
+        // A rule that only might match gives `ask`, whatever its own list.
+        Verdict::ALL.into_iter().filter(|list| *list >= verdict).find_map(|list| {
+            let &(file, position) = self.origins.get(&(list, rule.to_owned()))?;
+            Some((file, self.files[file].rules(list)[position].as_str()))
+        })
+    }
+
+    /// What grants nothing, with the number of its file.
+    pub fn warnings(&self) -> impl Iterator<Item = (usize, &Warning)> {
+        let files = self.files.iter().enumerate();
+        files.flat_map(|(number, file)| file.warnings().iter().map(move |it| (number, it)))
+    }
+}
+
+fn load(permissions: &Permissions) -> Result<Delegation, PolicyError> {
+    Delegation::from_value(&serde_json::to_value(permissions).expect("permissions are JSON"))
+}
+
+/// A rule with its `/p` made absolute. A restrictive `/p` may also mean the file system's root.
+pub(crate) fn readings(rule: &str, list: Verdict, anchor: Option<&str>) -> Vec<String> {
+    let anchored = || {
+        let (tool, pattern) = rule.split_once('(')?;
+        let pattern = if list == Verdict::Allow { pattern } else { pattern.trim_start() };
+        let path = pattern.strip_prefix('/').filter(|path| !path.starts_with('/'))?;
+        let folder = literal(anchor.filter(|_| PATH_TOOLS.contains(&tool.trim()))?);
+        let from_root = (list != Verdict::Allow).then(|| format!("{tool}(//{path}"));
+        Some([format!("{tool}(/{folder}/{path}")].into_iter().chain(from_root).collect())
+    };
+    anchored().unwrap_or_else(|| vec![rule.to_owned()])
+}
+
+fn literal(folder: &str) -> String {
+    let escape = |it: char| r"\*?[]()".contains(it).then_some('\\').into_iter().chain([it]);
+    folder.trim_end_matches('/').chars().flat_map(escape).collect()
+}
