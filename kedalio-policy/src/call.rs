@@ -95,7 +95,11 @@ impl Call {
     /// The text of the input that rules read. It is empty for a tool that has none.
     pub(crate) fn checked_subject(&self, field: Option<&'static str>) -> Result<&str, CallError> {
         let Some(field) = field else { return Ok("") };
-        match self.input.get(field).and_then(Value::as_str) {
+        // Most calls have one input, and comparing its name is quicker than searching for it.
+        let only =
+            self.input.as_object().filter(|it| it.len() == 1).and_then(|it| it.iter().next());
+        let input = only.filter(|(name, _)| *name == field).map(|(_, value)| value);
+        match input.or_else(|| self.input.get(field)).and_then(Value::as_str) {
             None => Err(CallError::MissingInput { tool: self.tool.clone(), field }),
             Some(text) if text.len() > SUBJECT_BYTES_MAX => Err(CallError::TooLong { field }),
             Some(text) => Ok(text),

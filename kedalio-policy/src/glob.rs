@@ -70,10 +70,10 @@ impl Glob {
         self.0.iter().map(Token::character).collect()
     }
 
-    /// The plain characters that every match ends with.
-    pub(crate) fn ending(&self) -> String {
+    /// The plain characters that every match starts with, and those that it ends with.
+    pub(crate) fn ends(&self) -> (String, String) {
         let reversed: Vec<char> = self.0.iter().rev().map_while(Token::character).collect();
-        reversed.into_iter().rev().collect()
+        (self.0.iter().map_while(Token::character).collect(), reversed.into_iter().rev().collect())
     }
 
     pub(crate) fn is_star(&self) -> bool {

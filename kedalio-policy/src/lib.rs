@@ -19,6 +19,7 @@
 
 #![warn(missing_docs)]
 
+mod arena;
 mod braces;
 mod call;
 mod chain;

@@ -29,6 +29,11 @@ pub(crate) fn join<'a>(arena: &'a Bump, directory: &'a str, path: &'a str) -> &'
     let mut joined =
         bumpalo::collections::String::with_capacity_in(start.len() + path.len() + 1, arena);
     joined.push_str(start);
+    if !path.is_empty() && !path.starts_with(['.', '/']) && is_normal(path) {
+        joined.push('/');
+        joined.push_str(path);
+        return joined.into_bump_str();
+    }
     for name in names(path) {
         match name {
             "." => {}
@@ -42,11 +47,11 @@ pub(crate) fn join<'a>(arena: &'a Bump, directory: &'a str, path: &'a str) -> &'
     if joined.is_empty() { "/" } else { joined.into_bump_str() }
 }
 
-fn is_normal(absolute: &str) -> bool {
-    let bytes = absolute.as_bytes();
+/// Whether a path that is not empty surely has no odd slash, and no `.` or `..` after a slash.
+fn is_normal(path: &str) -> bool {
+    let bytes = path.as_bytes();
     let is_odd = |(before, byte): (&u8, &u8)| (*before == b'/') & matches!(byte, b'/' | b'.');
-    !absolute.ends_with('/')
-        && !bytes.iter().zip(&bytes[1..]).fold(false, |odd, it| odd | is_odd(it))
+    !path.ends_with('/') && !bytes.iter().zip(&bytes[1..]).fold(false, |odd, it| odd | is_odd(it))
 }
 
 /// The names in a path, from the top down.

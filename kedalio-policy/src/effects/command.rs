@@ -110,7 +110,7 @@ impl<'a> Walker<'a, '_> {
         };
         if is_unknown {
             self.unknown("the program that it runs is known only at run time");
-        } else if assigned_name(program.text).is_some() {
+        } else if program.raw.len() != program.text.len() && assigned_name(program.text).is_some() {
             // After a continued line, bash may take this for an assignment after all.
             self.run_inner(face.words, None);
         }

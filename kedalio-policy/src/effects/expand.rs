@@ -55,7 +55,7 @@ impl<'a> Segment<'a> {
 
 impl<'a> Walker<'a, '_> {
     /// Appends the arguments that a word becomes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn expand(&mut self, word: &Word<'a>, args: &mut Vec<'a, Arg<'a>>) {
         match word.pieces {
             [] if !word.raw.starts_with('~') => args.push(Arg::literal(word.raw)),
@@ -66,6 +66,7 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
+    #[inline(never)]
     fn expand_pieces(&mut self, word: &Word<'a>, args: &mut Vec<'a, Arg<'a>>) {
         let segments = self.segments(word);
         let bare = || segments.iter().filter(|it| it.quoting == Quoting::Bare).map(|it| it.text);

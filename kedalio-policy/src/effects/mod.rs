@@ -322,4 +322,4 @@ const UNKNOWN: Arg<'static> = Arg { text: "\0", raw: "\0", kind: Kind::Unknown }
 /// Any number of words of which nothing is known.
 const ANY_WORDS: Arg<'static> = Arg { kind: Kind::Words, ..UNKNOWN };
 /// A number or an id that is known only at run time. It can be no option and can leave no folder.
-const NUMBER: Arg<'static> = Arg { text: "[0-9]", raw: "\0", kind: Kind::Glob };
+pub(crate) const NUMBER: Arg<'static> = Arg { text: "[0-9]", raw: "\0", kind: Kind::Glob };

@@ -9,6 +9,7 @@ use std::cell::OnceCell;
 use bumpalo::Bump;
 use serde_json::Value;
 
+use crate::arena::Arena;
 use crate::effects::{Access, Act, Face, Hazard, Mentions, Origin, Run, Tool, Walker};
 use crate::path::{Places, below};
 use crate::permissions::Permissions;
@@ -19,9 +20,6 @@ use crate::rules::{
 use crate::{Call, CallError, Chain, Context, Verdict};
 pub(crate) use explain::explain;
 use guards::Guard;
-
-/// Room for a typical call, so that the arena asks for memory once.
-const ARENA_BYTES: usize = 4000;
 
 /// What is judged: the call as a whole, or one thing that it does.
 #[derive(Clone, Copy)]
@@ -91,7 +89,7 @@ pub(crate) fn judge(
         return;
     }
 
-    let arena = Bump::with_capacity(ARENA_BYTES);
+    let arena = Arena::take();
     let places = Places::new(&arena, context);
     let mut judge = Judge {
         chain,
@@ -104,7 +102,7 @@ pub(crate) fn judge(
         line_rules: OnceCell::new(),
         progress: Progress::default(),
     };
-    report(Judged::Call(&whole), judge.whole(call, tool));
+    report(Judged::Call(&whole), judge.whole(tool));
     if tool == Tool::Shell && name != "Bash" {
         let shell = ToolCall::new(call, "Bash", tool, text);
         report(
@@ -182,8 +180,8 @@ impl Judge<'_> {
         finding
     }
 
-    fn whole(&self, call: &Call, tool: Tool) -> Finding {
-        let switch = call.input.get("dangerouslyDisableSandbox");
+    fn whole(&self, tool: Tool) -> Finding {
+        let switch = self.call.extra("dangerouslyDisableSandbox");
         let is_off = |value: &Value| !(value.is_null() || *value == false || value == "false");
         let hazard = match tool {
             _ if switch.is_some_and(is_off) => Some(Hazard::SandboxOff),

@@ -59,10 +59,10 @@ impl<'a> Spelling<'a> {
 
     fn joined(arena: &'a Bump, face: &Face<'a>, words: impl Iterator<Item = &'a str>) -> Self {
         let mut text = bumpalo::collections::String::with_capacity_in(96, arena);
-        for word in words {
+        words.for_each(|word| {
             text.push_str(word);
             text.push(' ');
-        }
+        });
         text.pop();
         Self { assignments: face.assignments, text: text.into_bump_str() }
     }

@@ -1,16 +1,10 @@
 //! One reading of a restrictive command rule, matched against a command whose arguments are sorted.
 
-use std::cell::OnceCell;
-
-use bumpalo::Bump;
-
-use super::index::{Key, atoms};
-use super::term::{Term, Whereabouts};
-use super::wildcard::{Wildcard, collapse};
-use crate::effects::Run;
+use super::subject::Subject;
+use super::term::Term;
+use super::wildcard::Wildcard;
 use crate::glob::Match;
-use crate::path::Places;
-use crate::programs::{Arg, Flag, Kind, Operands, Role};
+use crate::programs::{Arg, Flag, Kind};
 
 /// The most operands that a pattern names, so that the positions among them fit in one integer.
 pub(super) const SLOTS_MAX: usize = 127;
@@ -42,99 +36,6 @@ pub(super) enum Slot {
     /// Any operands, or none.
     Gap,
     Word(Term),
-}
-
-/// A command that is being matched, and what has been worked out about it so far.
-pub(crate) struct Subject<'a> {
-    pub(super) run: &'a Run<'a>,
-    pub(super) at: Whereabouts<'a>,
-    atoms: OnceCell<&'a [Key]>,
-    text: OnceCell<String>,
-    text_without_data: OnceCell<String>,
-}
-
-impl<'a> Subject<'a> {
-    pub(crate) fn new(arena: &'a Bump, places: &'a Places<'a>, run: &'a Run<'a>) -> Self {
-        let are_files = run.invocation.program().is_file_command();
-        let at = Whereabouts { arena, places, directories: run.directories, are_files };
-        Self {
-            run,
-            at,
-            atoms: OnceCell::new(),
-            text: OnceCell::new(),
-            text_without_data: OnceCell::new(),
-        }
-    }
-
-    fn args(&self) -> &'a [Arg<'a>] {
-        self.run.face.words.get(1..).unwrap_or_default()
-    }
-
-    /// The atoms of its options and operands, each once, by which patterns are looked up.
-    pub(super) fn atoms(&self) -> &'a [Key] {
-        self.atoms.get_or_init(|| {
-            let invocation = &self.run.invocation;
-            let mut keys = bumpalo::collections::Vec::with_capacity_in(16, self.at.arena);
-            let mut add = |word: &str| atoms(word).for_each(|key| keys.push(key));
-            invocation.flags.iter().for_each(|flag| flag.names().for_each(&mut add));
-            let mut names_directory = self.at.has_moved();
-            for operand in invocation.operands {
-                add(operand.arg.text);
-                operand.alias.into_iter().for_each(&mut add);
-                names_directory |= operand.arg.text.ends_with(['.', '/']);
-            }
-            if names_directory {
-                self.at.directories.iter().for_each(|directory| add(directory.text));
-            }
-            // A pattern is matched once for each of its atoms, which a long command may repeat.
-            if keys.len() > 16 {
-                keys.sort_unstable();
-                keys.dedup();
-            }
-            keys.into_bump_slice()
-        })
-    }
-
-    pub(super) fn is_partly_unknown(&self) -> bool {
-        self.args().iter().any(|arg| arg.kind != Kind::Literal)
-    }
-
-    /// Every word, for a rule that starts with a wildcard.
-    fn text(&self) -> &str {
-        self.text.get_or_init(|| {
-            let words = self.run.face.assignments.iter().chain(self.run.face.words);
-            collapse(&words.map(|word| word.text).collect::<Vec<_>>().join(" "))
-        })
-    }
-
-    /// The command, with no way for a rule's words to be found inside a message or a pattern.
-    fn text_without_data(&self) -> &str {
-        self.text_without_data.get_or_init(|| {
-            let invocation = &self.run.invocation;
-            let all_data =
-                matches!(invocation.program().operands, Operands::Data | Operands::PatternThenRead);
-            let mut values = invocation.values(Role::Value).peekable();
-            let mut text = self.run.name.to_owned();
-            for arg in self.args() {
-                let is_value = values.next_if(|value| std::ptr::eq(value.raw, arg.raw)).is_some();
-                let word = collapse(arg.text);
-                text.push(' ');
-                text.push_str(&if is_value || all_data {
-                    word.replace(' ', "\u{a0}")
-                } else {
-                    word
-                });
-            }
-            text
-        })
-    }
-
-    fn may_hide_option(&self) -> bool {
-        let invocation = &self.run.invocation;
-        invocation.may_hide_option
-            || invocation.may_shift
-            || invocation.command.iter().any(Arg::may_be_option)
-    }
 }
 
 impl CommandPattern {

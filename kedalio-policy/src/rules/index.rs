@@ -5,6 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
+/// With more keys than this to look up, it pays to drop the repeated ones first.
+pub(super) const REPEATS_MAX: usize = 64;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Key(u64);
 
@@ -30,7 +33,20 @@ impl Key {
 /// The keys of the runs of letters, digits, `-` and `_` in a word. A word keeps them under the
 /// spellings that rules look past: `./build/`, `HEAD:main`, `test:unit`.
 pub(super) fn atoms(word: &str) -> impl Iterator<Item = Key> {
-    keys_of_runs(word, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | 128..))
+    keys_of_runs(word, is_in_atom)
+}
+
+#[inline]
+pub(super) fn is_in_atom(byte: u8) -> bool {
+    static IN_ATOM: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
+            byte += 1;
+        }
+        table
+    };
+    IN_ATOM[usize::from(byte)]
 }
 
 /// The keys of the words of a text.

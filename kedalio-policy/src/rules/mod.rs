@@ -13,6 +13,7 @@ mod index;
 mod path_pattern;
 mod paths;
 mod restricted;
+mod subject;
 mod term;
 mod tools;
 mod wildcard;
@@ -21,13 +22,13 @@ use crate::Verdict;
 use crate::error::RuleFault;
 use crate::glob::Match;
 pub(crate) use allowed::{AllowedCommands, Spelling, tight_line};
-pub(crate) use command_pattern::Subject;
 pub(crate) use domain::host_of;
 use grammar::Written;
 pub(crate) use path_pattern::escape as escape_path;
 use paths::Family;
 pub(crate) use paths::Target;
 pub(crate) use restricted::Progress;
+pub(crate) use subject::Subject;
 pub(crate) use tools::{ToolCall, canonical_tool};
 
 /// Where a rule stands in its delegation.

@@ -153,7 +153,10 @@ impl PathPattern {
         self.names.iter().filter_map(|name| match name {
             Name::AnyDepth => None,
             Name::Literal(name) => Some(Key::of(name)),
-            Name::Glob(glob) => glob.ending().rsplit_once('.').map(|(_, it)| extension_key(it)),
+            Name::Glob(glob) => {
+                let (start, ending) = glob.ends();
+                ending.rsplit_once('.').map(|(_, it)| extension_key(it)).or(start_key(&start))
+            }
         })
     }
 
@@ -229,14 +232,21 @@ impl Name {
 }
 
 fn extension_key(extension: &str) -> Key {
-    Key::of("*.").then(Key::of(extension))
+    const { Key::of("*.") }.then(Key::of(extension))
 }
 
-/// The keys under which the patterns that match a path are filed.
-pub(super) fn keys_of(path: &str) -> impl Iterator<Item = Key> {
-    names(path).flat_map(|name| {
-        let extension =
-            name.bytes().rposition(|it| it == b'.').map(|dot| extension_key(&name[dot + 1..]));
-        [Key::of(name)].into_iter().chain(extension)
-    })
+/// The key of the first two bytes of a name.
+fn start_key(name: &str) -> Option<Key> {
+    Some(const { Key::of("..*") }.then(Key::of(name.get(..2)?)))
+}
+
+/// Gives the keys under which the patterns that match a path are filed.
+pub(super) fn keys_of(path: &str, mut add: impl FnMut(Key)) {
+    for name in names(path) {
+        add(Key::of(name));
+        start_key(name).into_iter().for_each(&mut add);
+        if let Some(dot) = name.bytes().rposition(|byte| byte == b'.') {
+            add(extension_key(&name[dot + 1..]));
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use bumpalo::Bump;
 
-use super::index::{Index, Key};
+use super::index::{Index, Key, REPEATS_MAX};
 use super::path_pattern::{Anchor, Depths, PathPattern, keys_of};
 use super::{Hit, RuleId, Strictest};
 use crate::Verdict;
@@ -55,18 +55,19 @@ impl<'a> Target<'a> {
     }
 
     fn folded(&self) -> &Folded<'a> {
-        let fold = |text: &'a str| match text
-            .bytes()
-            .any(|it| it.is_ascii_uppercase() || !it.is_ascii())
-        {
-            true => &*self.arena.alloc_str(&text.to_lowercase()),
-            false => text,
+        let fold = |text: &'a str| {
+            // Looking at every byte, with no early way out, lets the compiler take many at once.
+            let has_case = text
+                .bytes()
+                .fold(false, |it, byte| it | byte.is_ascii_uppercase() | !byte.is_ascii());
+            if has_case { &*self.arena.alloc_str(&text.to_lowercase()) } else { text }
         };
         self.folded.get_or_init(|| {
             let (path, own) = (fold(self.access.path), *self.places);
-            let mut keys = bumpalo::collections::Vec::from_iter_in(keys_of(path), self.arena);
+            let mut keys = bumpalo::collections::Vec::with_capacity_in(24, self.arena);
+            keys_of(path, |key| keys.push(key));
             // A pattern is matched once for each of its keys, which a long path may repeat.
-            if keys.len() > 16 {
+            if keys.len() > REPEATS_MAX {
                 keys.sort_unstable();
                 keys.dedup();
             }

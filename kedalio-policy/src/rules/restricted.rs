@@ -1,14 +1,18 @@
 //! The index of restrictive command rules.
 
-use super::command_pattern::{CommandPattern, Slot, Subject};
+use super::command_pattern::{CommandPattern, Slot};
 use super::index::{Index, Key, atoms};
+use super::subject::Subject;
 use super::{Hit, RuleId, Strictest};
 use crate::glob::Match;
 use crate::programs::Kind;
 
-// Each pattern is filed three ways under its program. These tell the ways apart.
+// A pattern is filed several ways under its program. The first finds every sure match, and the
+// others narrow down what text known only at run time could complete.
 const BY_ATOM: Key = Key::of("* atom");
 const BY_FIRST_OPERAND: Key = Key::of("* first");
+/// Patterns that hold more than plain words and options: a path, a wildcard or an option's value.
+const NOT_PLAIN: Key = Key::of("* not plain");
 const ALL: Key = Key::of("* all");
 
 #[derive(Default)]
@@ -111,7 +115,10 @@ impl RestrictedCommands {
             let by_first = program.then(BY_FIRST_OPERAND).then(first.unwrap_or_default());
             let by_atom = self.index.rarest(by_atom).unwrap_or(program);
             self.index.mark(program);
-            [by_atom, by_first, program.then(ALL)]
+            let is_plain = pattern.options.iter().all(|wanted| wanted.value.is_none())
+                && slots.iter().all(|slot| !matches!(slot, Slot::Word(term) if !term.is_plain()));
+            let not_plain = (!is_plain).then_some(program.then(NOT_PLAIN));
+            [by_atom, by_first, program.then(ALL)].into_iter().chain(not_plain)
         });
         self.index.insert(Entry { id, stage, pattern }, keys.into_iter().flatten());
     }
@@ -138,7 +145,7 @@ impl RestrictedCommands {
         };
         let mut is_hit = false;
         self.index.unkeyed().for_each(|entry| is_hit |= offer(entry));
-        let program = atoms(subject.run.name).next().unwrap_or_default();
+        let program = subject.program;
         if let Some(plain) = self.index.find(program) {
             plain.for_each(|entry| is_hit |= offer(entry));
             let by_atom = program.then(BY_ATOM);
@@ -164,6 +171,7 @@ impl RestrictedCommands {
         let shifts = invocation.may_shift && invocation.flags.iter().any(|flag| flag.leading);
         let by_first = program.then(BY_FIRST_OPERAND);
         let keys = match first.and_then(|first| atoms(first.arg.text).next()).filter(|_| !shifts) {
+            _ if !subject.may_hide_word() => [Some(program.then(NOT_PLAIN)), None],
             Some(first) => [Some(by_first.then(first)), Some(by_first.then(Key::default()))],
             None => [Some(program.then(ALL)), None],
         };

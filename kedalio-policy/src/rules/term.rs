@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 
-use super::index::{Key, atoms};
+use super::index::{Key, atoms, is_in_atom};
 use super::wildcard::Wildcard;
 use crate::glob::{Glob, Match};
 use crate::path::{Places, below, join, normalize_path};
@@ -64,6 +64,11 @@ impl Term {
 
     pub(super) fn matches_text(&self, text: &str) -> bool {
         self.text.matches(text)
+    }
+
+    /// Whether it is one word of letters, `-` and `_`.
+    pub(super) fn is_plain(&self) -> bool {
+        self.whole_atoms().is_some_and(|text| text.bytes().all(is_plain_byte))
     }
 
     fn whole_atoms(&self) -> Option<&str> {
@@ -133,6 +138,10 @@ impl Term {
         }
         best
     }
+}
+
+pub(super) fn is_plain_byte(byte: u8) -> bool {
+    is_in_atom(byte) && !byte.is_ascii_digit()
 }
 
 impl Text {

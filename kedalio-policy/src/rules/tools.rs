@@ -27,12 +27,27 @@ pub(crate) struct ToolCall<'a> {
     pub(crate) host: Option<String>,
     input: &'a Value,
     key: Key,
+    /// The keys of its server, its domain, and its inputs.
+    other_keys: Vec<Key>,
 }
 
 impl<'a> ToolCall<'a> {
     pub(crate) fn new(call: &'a Call, name: &'a str, tool: Tool, subject: &str) -> Self {
+        let (key, mut other_keys) = (Key::of(name), Vec::new());
         let host = if tool == Tool::Fetches { super::host_of(subject) } else { None };
-        Self { name, host, input: &call.input, key: Key::of(name) }
+        let inputs = call.input.as_object();
+        // The usual call to the shell has nothing but its command.
+        if tool != Tool::Shell || name != "Bash" || inputs.is_some_and(|it| it.len() > 1) {
+            other_keys.extend(server_of(name).map(Key::of));
+            other_keys.extend(inputs.into_iter().flatten().map(|(it, _)| key.then(Key::of(it))));
+            other_keys.extend(host.iter().flat_map(|host| domain::keys_of(key, host)));
+        }
+        Self { name, host, input: &call.input, key, other_keys }
+    }
+
+    /// An input that is not the command of a call to the shell.
+    pub(crate) fn extra(&self, key: &str) -> Option<&'a Value> {
+        if self.other_keys.is_empty() { None } else { self.input.get(key) }
     }
 
     fn text(&self, key: &str) -> Option<&'a str> {
@@ -252,13 +267,6 @@ fn candidates(index: &Index<Entry>, call: &ToolCall<'_>, mut visit: impl FnMut(&
         return;
     }
     index.unkeyed().for_each(&mut visit);
-    let mut look_up = |key| index.get(key).for_each(&mut visit);
-    look_up(call.key);
-    server_of(call.name).map(Key::of).into_iter().for_each(&mut look_up);
-    for input in call.input.as_object().into_iter().flat_map(|inputs| inputs.keys()) {
-        look_up(call.key.then(Key::of(input)));
-    }
-    if let Some(host) = &call.host {
-        domain::keys_of(call.key, host).for_each(look_up);
-    }
+    index.get(call.key).for_each(&mut visit);
+    call.other_keys.iter().flat_map(|&key| index.get(key)).for_each(visit);
 }

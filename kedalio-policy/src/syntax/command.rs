@@ -45,6 +45,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips blanks, comments and newlines, and reads the here-documents that a newline starts.
+    #[inline]
     pub(super) fn line_breaks(&self, mut input: &'a str) -> Parsed<'a, ()> {
         loop {
             input = blanks(input);
@@ -77,7 +78,11 @@ impl<'a> Parser<'a> {
 
     /// One command, and the blanks after it.
     pub(super) fn command(&self, input: &'a str) -> Parsed<'a, Command<'a>> {
-        let opener = if first(input) == Some(b'(') { "(" } else { peek_keyword(input) };
+        let opener = match first(input) {
+            Some(b'(') => "(",
+            _ if may_be_reserved(input) => peek_keyword(input),
+            _ => return self.simple(input),
+        };
         if opens_compound(opener) {
             return self.nested(|| self.compound(opener, input));
         }
@@ -97,10 +102,12 @@ impl<'a> Parser<'a> {
                 end = rest;
             } else if at_word(input) {
                 let (rest, word) = self.word(input)?;
-                if words.len() == assignments && assigned_name(word.raw).is_some() {
-                    assignments += 1;
-                } else if words.len() == assignments && opens_subscript(word.raw) {
-                    return fail();
+                if words.len() == assignments {
+                    if assigned_name(word.raw).is_some() {
+                        assignments += 1;
+                    } else if !word.pieces.is_empty() && opens_subscript(word.raw) {
+                        return fail();
+                    }
                 }
                 words.push(word);
                 end = rest;
@@ -137,7 +144,7 @@ impl<'a> Parser<'a> {
 fn modifier(input: &str) -> Option<(&str, bool)> {
     match first(input)? {
         b'!' => keyword("!").parse(input).ok().map(|(rest, _)| (rest, true)),
-        b't' => {
+        b't' if input.starts_with("time") => {
             let (rest, _) = preceded(keyword("time"), opt(keyword("-p"))).parse(input).ok()?;
             let next = peek_keyword(blanks(rest));
             let is_keyword = blanks(rest).starts_with('(') || next == "!" || opens_compound(next);
@@ -154,6 +161,20 @@ fn opens_subscript(word: &str) -> bool {
     !name.is_empty() && word[name.len()..].starts_with('[') && !word.contains(']')
 }
 
+/// Whether the input starts as some reserved word does, which few commands do.
+fn may_be_reserved(input: &str) -> bool {
+    matches!(
+        input.as_bytes(),
+        [b'{' | b'}' | b'[' | b']' | b'!' | b'i' | b'u', ..]
+            | [b'f', b'o' | b'u' | b'i', ..]
+            | [b'c', b'a', b's', ..]
+            | [b'w' | b't', b'h', ..]
+            | [b's', b'e', b'l', ..]
+            | [b'd', b'o', ..]
+            | [b'e', b'l' | b's', ..]
+    )
+}
+
 fn opens_compound(word: &str) -> bool {
     matches!(
         word,
@@ -168,7 +189,6 @@ fn is_closer(word: &str) -> bool {
 fn closes_list(input: &str) -> bool {
     match input.as_bytes() {
         [] | [b')', ..] | [b';', b';' | b'&', ..] => true,
-        [b'}' | b'd' | b'e' | b'f' | b't', ..] => is_closer(peek_keyword(input)),
-        _ => false,
+        _ => may_be_reserved(input) && is_closer(peek_keyword(input)),
     }
 }

@@ -8,7 +8,7 @@ use nom::branch::alt;
 use nom::bytes::complete::tag;
 use nom::character::complete::digit0;
 
-use super::scan::{blanks, leading_name};
+use super::scan::{at_word, blanks, leading_name};
 use super::{Parsed, Parser, Piece, Redirect, Word, fail};
 
 /// A here-document whose body has not been reached yet.
@@ -40,6 +40,11 @@ fn after_named_descriptor(input: &str) -> Option<&str> {
 
 impl<'a> Parser<'a> {
     pub(super) fn redirect(&self, input: &'a str) -> Parsed<'a, Redirect<'a>> {
+        // By far the most common redirection.
+        if let Some(rest) = input.strip_prefix("2>&1").filter(|rest| !at_word(rest)) {
+            let target = Word { raw: "1", pieces: &[] };
+            return Ok((rest, Redirect::Duplicate { target, stdin: false }));
+        }
         if input.starts_with('{') {
             // This form also assigns to a variable, which nothing would follow.
             return fail();

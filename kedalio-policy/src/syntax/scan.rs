@@ -66,7 +66,16 @@ pub(super) fn at_word(input: &str) -> bool {
 
 /// Skips blanks, continued lines and a comment, up to the next token or newline.
 #[inline]
-pub(super) fn blanks(mut input: &str) -> &str {
+pub(super) fn blanks(input: &str) -> &str {
+    let input = input.strip_prefix(' ').unwrap_or(input);
+    if matches!(first(input), Some(b' ' | b'\t' | b'\\' | b'#')) {
+        more_blanks(input)
+    } else {
+        input
+    }
+}
+
+fn more_blanks(mut input: &str) -> &str {
     loop {
         input = match input.as_bytes() {
             [b' ' | b'\t', ..] => &input[1..],

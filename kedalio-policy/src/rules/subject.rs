@@ -1,0 +1,140 @@
+//! A command as restrictive rules see it.
+
+use std::cell::OnceCell;
+
+use bumpalo::Bump;
+
+use super::index::{Key, REPEATS_MAX, atoms};
+use super::term::{Whereabouts, is_plain_byte};
+use super::wildcard::collapse;
+use crate::effects::{NUMBER, Run};
+use crate::glob::has_glob;
+use crate::path::{Places, base_name, join};
+use crate::programs::{Arg, Kind, Operands, Role};
+use crate::syntax::HOLE;
+
+/// A command that is being matched, and what has been worked out about it so far.
+pub(crate) struct Subject<'a> {
+    pub(super) run: &'a Run<'a>,
+    pub(super) at: Whereabouts<'a>,
+    /// The key of its program.
+    pub(super) program: Key,
+    atoms: OnceCell<&'a [Key]>,
+    text: OnceCell<String>,
+    text_without_data: OnceCell<String>,
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn new(arena: &'a Bump, places: &'a Places<'a>, run: &'a Run<'a>) -> Self {
+        let are_files = run.invocation.program().is_file_command();
+        let at = Whereabouts { arena, places, directories: run.directories, are_files };
+        Self {
+            run,
+            at,
+            program: atoms(run.name).next().unwrap_or_default(),
+            atoms: OnceCell::new(),
+            text: OnceCell::new(),
+            text_without_data: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn args(&self) -> &'a [Arg<'a>] {
+        self.run.face.words.get(1..).unwrap_or_default()
+    }
+
+    /// The atoms of its options and operands, each once, by which patterns are looked up.
+    pub(super) fn atoms(&self) -> &'a [Key] {
+        self.atoms.get_or_init(|| {
+            let invocation = &self.run.invocation;
+            let mut keys = bumpalo::collections::Vec::with_capacity_in(16, self.at.arena);
+            let mut add = |word: &str| atoms(word).for_each(|key| keys.push(key));
+            invocation.flags.iter().for_each(|flag| match flag.known {
+                Some(known) => known.names.iter().for_each(|name| add(name)),
+                None => add(flag.name),
+            });
+            let mut names_directory = self.at.has_moved();
+            for operand in invocation.operands {
+                add(operand.arg.text);
+                operand
+                    .alias
+                    .filter(|alias| !operand.arg.text.ends_with(alias))
+                    .into_iter()
+                    .for_each(&mut add);
+                names_directory |= operand.arg.text.ends_with(['.', '/']);
+            }
+            if names_directory {
+                self.at.directories.iter().for_each(|directory| add(directory.text));
+            }
+            // A pattern is matched once for each of its atoms, which a long command may repeat.
+            if keys.len() > REPEATS_MAX {
+                keys.sort_unstable();
+                keys.dedup();
+            }
+            keys.into_bump_slice()
+        })
+    }
+
+    pub(super) fn is_partly_unknown(&self) -> bool {
+        self.args().iter().any(|arg| arg.kind != Kind::Literal)
+    }
+
+    /// Whether text known only at run time could become an option, or a plain word such as `push`.
+    pub(super) fn may_hide_word(&self) -> bool {
+        let may_be_plain = |arg: &Arg<'_>| {
+            let known = arg.text.split(HOLE).next().unwrap_or_default();
+            let (folder, name) = known.split_at(known.len() - base_name(known).len());
+            let is_top =
+                |it: &Arg<'_>| join(self.at.arena, it.text, folder) == self.at.places.worktree;
+            let has_class = name.contains('[') && !name.contains(NUMBER.text);
+            (has_class || name.bytes().all(|byte| is_plain_byte(byte) || b"*?".contains(&byte)))
+                && (folder.trim_matches(['.', '/']).is_empty()
+                    || has_glob(folder)
+                    || self.at.directories.iter().any(is_top))
+        };
+        let mut unknown = self
+            .run
+            .invocation
+            .operands
+            .iter()
+            .map(|it| &it.arg)
+            .filter(|it| it.kind != Kind::Literal);
+        self.may_hide_option() || unknown.any(|arg| arg.kind == Kind::Words || may_be_plain(arg))
+    }
+
+    /// Every word, for a rule that starts with a wildcard.
+    pub(super) fn text(&self) -> &str {
+        self.text.get_or_init(|| {
+            let words = self.run.face.assignments.iter().chain(self.run.face.words);
+            collapse(&words.map(|word| word.text).collect::<Vec<_>>().join(" "))
+        })
+    }
+
+    /// The command, with no way for a rule's words to be found inside a message or a pattern.
+    pub(super) fn text_without_data(&self) -> &str {
+        self.text_without_data.get_or_init(|| {
+            let invocation = &self.run.invocation;
+            let all_data =
+                matches!(invocation.program().operands, Operands::Data | Operands::PatternThenRead);
+            let mut values = invocation.values(Role::Value).peekable();
+            let mut text = self.run.name.to_owned();
+            for arg in self.args() {
+                let is_value = values.next_if(|value| std::ptr::eq(value.raw, arg.raw)).is_some();
+                let word = collapse(arg.text);
+                text.push(' ');
+                text.push_str(&if is_value || all_data {
+                    word.replace(' ', "\u{a0}")
+                } else {
+                    word
+                });
+            }
+            text
+        })
+    }
+
+    pub(super) fn may_hide_option(&self) -> bool {
+        let invocation = &self.run.invocation;
+        invocation.may_hide_option
+            || invocation.may_shift
+            || invocation.command.iter().any(Arg::may_be_option)
+    }
+}
