@@ -75,8 +75,8 @@ fn move_if_there(from: &Path, to: &Path) -> Result<(), HostError> {
     if from.exists() { fs::rename(from, to).at(from) } else { Ok(()) }
 }
 
-/// Writes a file so that a reader, or a crash, sees all of it or none. The draft's ending is the one
-/// that git skips among its refs.
+/// Writes a file so that a reader, or a crash, sees all of it or none. The draft's ending is the
+/// one that git skips among its refs.
 pub(crate) fn write_whole(path: &Path, content: &[u8]) -> Result<(), HostError> {
     let draft = path.with_added_extension("lock");
     path.parent().map_or(Ok(()), fs::create_dir_all).at(path)?;

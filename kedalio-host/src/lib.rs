@@ -1,8 +1,8 @@
 //! The host: the part of Kedalio that runs agents.
 //!
 //! It claims runs from a server over HTTP, gives each a working tree and an engine, puts every tool
-//! call and every cost to the server, and saves the work at the end. It decides nothing itself: with
-//! no answer, nothing runs and nothing is spent.
+//! call and every cost to the server, and saves the work at the end. It decides nothing itself:
+//! with no answer, nothing runs and nothing is spent.
 //!
 //! ```no_run
 //! use std::process::ExitCode;

@@ -33,7 +33,7 @@ pub struct Client {
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ClientError {
-    /// The server refused it. The problem has the status, a stable `code` and a `detail` for people.
+    /// The server refused it. The problem has the status, a stable `code` and a `detail`.
     #[error("{}", .0.detail)]
     Refused(Problem),
     /// No answer came, so it may or may not have taken effect.

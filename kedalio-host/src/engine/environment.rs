@@ -3,8 +3,8 @@
 use std::env;
 use std::ffi::OsString;
 
-/// Enough to find the user's toolchains, and the network. Nothing else is passed on, since any other
-/// variable may hold a secret.
+/// Enough to find the user's toolchains, and the network. Nothing else is passed on, since any
+/// other variable may hold a secret.
 const INHERITED: &str = "
     PATH HOME USER LOGNAME TERM TMPDIR TZ LANG LANGUAGE LC_ALL LC_CTYPE
     XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME

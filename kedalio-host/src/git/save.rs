@@ -14,6 +14,10 @@ use crate::error::HostError;
 const UNFINISHED: [&str; 5] =
     ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
 
+/// Where git keeps the changes that it set aside for an unfinished merge or rebase.
+const AUTOSTASHES: [&str; 3] =
+    ["MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash"];
+
 /// Says which untracked files the host may commit.
 pub(crate) trait Screen {
     /// One answer for each file, in their order.
@@ -39,6 +43,7 @@ impl Tree {
         let own = refs.remove(&format!("refs/heads/{branch}"));
         let merging = self.commits_in("MERGE_HEAD", 0);
         let mut others = self.commits_in("logs/refs/stash", 1);
+        others.extend(AUTOSTASHES.iter().flat_map(|file| self.commits_in(file, 0)));
         refs.retain(|name, _| name.starts_with("refs/heads/") || name == "refs/stash");
         others.extend(refs.into_values());
         let wanted: BTreeSet<_> = head.iter().chain(&own).chain(&merging).chain(&others).collect();

@@ -49,6 +49,13 @@ impl Store {
         base_branch: &str,
         start: Option<&str>,
     ) -> Result<String, HostError> {
+        if !Path::new(&self.repository).is_absolute() {
+            let advice = "Clone it, and give the project that folder as its repository";
+            return Err(HostError::Run(format!(
+                "a host cannot push to {}. {advice}",
+                self.repository
+            )));
+        }
         let _fetching = self.fetching.lock().await;
         self.write_settings().await?;
         self.copy_once().await?;

@@ -138,6 +138,25 @@ async fn conflict_markers_never_reach_the_runs_branch() {
 }
 
 #[tokio::test]
+async fn changes_that_an_unfinished_rebase_set_aside_are_saved() {
+    let project = Project::new();
+    let script = "git checkout -qb side; echo side >a; git commit -qam side; git checkout -q -
+                  echo ours >a; git commit -qam ours; echo aside >src/b; ! git rebase --autostash side";
+    project.work(script).await;
+    assert_eq!(project.sh("git show kedalio/t-1-saved-2:src/b"), "aside");
+}
+
+#[tokio::test]
+async fn a_submodule_that_is_not_checked_out_stays_as_it_is() {
+    let project = Project::after(
+        "git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib; git commit -qm lib",
+    );
+    let (_, saved) = project.work("echo c >c").await;
+    assert_eq!(saved, Saved::default());
+    assert_eq!(project.sh("git diff --name-only dev kedalio/t-1"), "c");
+}
+
+#[tokio::test]
 async fn withheld_files_and_inner_repositories_are_named_and_not_committed() {
     let project = Project::new();
     let (tree, saved) = project.work("echo key >.env; git init -q inner; echo c >c").await;

@@ -142,7 +142,7 @@ impl Proxy {
 }
 
 impl Refusal {
-    /// The one refusal on which Claude Code ends its turn. On others it retries, or tries older models.
+    /// The one refusal on which Claude Code ends its turn. On others it retries, or changes model.
     fn unpaid(reason: impl ToString) -> Self {
         Self(StatusCode::PAYMENT_REQUIRED, "billing_error", reason.to_string())
     }

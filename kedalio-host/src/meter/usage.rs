@@ -61,7 +61,7 @@ impl UsageReader {
         }
     }
 
-    /// Counts are cumulative, so a later one replaces an earlier one. Says if the output's was there.
+    /// A later count replaces an earlier one. Says whether the output's was among them.
     fn merge(&mut self, usage: &Value) -> bool {
         let counts = usage.as_object().into_iter().flatten().filter(|(_, count)| !count.is_null());
         self.usage.extend(counts.map(|(name, count)| (name.clone(), count.clone())));

@@ -126,7 +126,11 @@ fn permission(request: &Request) -> Permission {
 }
 
 fn listed(reasons: &[Reason]) -> String {
-    reasons.iter().map(|reason| format!("\n{}: {}", reason.part, reason.text)).collect()
+    let line = |Reason { part, text, rule, .. }: &Reason| match rule {
+        Some(rule) => format!("\n{part}: {text}: {rule}"),
+        None => format!("\n{part}: {text}"),
+    };
+    reasons.iter().map(line).collect()
 }
 
 impl Screen for Agent {

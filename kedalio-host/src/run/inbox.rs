@@ -26,10 +26,18 @@ pub(super) enum Heard {
 }
 
 impl Agent {
-    /// The mail that the agent has not seen, as text for its next step.
-    pub(crate) async fn news(&self) -> Result<Option<String>, HostError> {
+    /// The mail that the agent has not seen, as text for its next step. Letters after the first
+    /// that would take it past `room` bytes stay for the step after.
+    pub(crate) async fn news(&self, room: usize) -> Result<Option<String>, HostError> {
         self.confirm_mail().await?;
-        self.hand_over(self.client.inbox(&self.id).await?).await
+        let mut mail = self.client.inbox(&self.id).await?;
+        let mut length = 0;
+        let overflow = mail.iter().position(|mail| {
+            length += line_of(&mail.letter).len();
+            length > room
+        });
+        mail.truncate(overflow.map_or(mail.len(), |position| position.max(1)));
+        self.hand_over(mail).await
     }
 
     /// Waits a while for mail that is worth a model request. A warning alone is not.
@@ -57,7 +65,7 @@ impl Agent {
         let Some(last) = mail.last() else { return Ok(None) };
         let mut text = "From your Kedalio inbox:".to_owned();
         for Mail { letter, .. } in &mail {
-            text += &format!("\n- {letter}");
+            text += &line_of(letter);
             if let Letter::Result { run, .. } = letter
                 && let Err(error) = self.tree.receive(run).await
             {
@@ -67,4 +75,8 @@ impl Agent {
         cursor.handed_over = last.number;
         Ok(Some(text))
     }
+}
+
+fn line_of(letter: &Letter) -> String {
+    format!("\n- {letter}")
 }

@@ -20,6 +20,9 @@ pub(super) const BEFORE_A_TURN: &str = "UserPromptSubmit";
 /// Comes between a response's calls and the next model request.
 const AFTER_THE_CALLS: &str = "PostToolBatch";
 
+/// Of a longer text the engine shows only the beginning, and the name of a file with the rest.
+const NEWS_BYTES_MAX: usize = 9_000;
+
 #[derive(Debug)]
 pub(super) struct Control {
     pub(super) pipe: Pipe,
@@ -138,7 +141,7 @@ impl Control {
             self.count_cost().await?;
             total.wait_for_money().await?;
         }
-        Ok(match self.agent.news().await? {
+        Ok(match self.agent.news(NEWS_BYTES_MAX).await? {
             Some(news) => json!({ "hookSpecificOutput": {
                 "hookEventName": hook["hook_event_name"], "additionalContext": news,
             } }),

@@ -1,4 +1,4 @@
-//! The team tools as an MCP server on the engine's own pipe, so that they need no port and no token.
+//! The team tools as an MCP server on the engine's own pipe, where they need no port or token.
 
 use serde_json::{Value, json};
 
