@@ -254,7 +254,7 @@ fn is_name(word: &str, marks: &str) -> bool {
 }
 
 fn runs_any_code(run: &Run<'_>) -> bool {
-    use Special::{Agent, Aliases, Awk, Configures, Finds, Sed, Sources, Traps};
+    use Special::{Agent, Aliases, Awk, Configures, Finds, RunsEach, Sed, Sources, Traps};
     let (invocation, program) = (&run.invocation, run.invocation.program());
     INTERPRETERS.contains(&run.name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.'))
         || program.is_runner()
@@ -262,6 +262,6 @@ fn runs_any_code(run: &Run<'_>) -> bool {
         || invocation.roles.has(Role::Runs)
         || matches!(
             program.special,
-            Agent | Aliases | Awk | Configures | Finds | Sed | Sources | Traps
+            Agent | Aliases | Awk | Configures | Finds | RunsEach | Sed | Sources | Traps
         )
 }

@@ -1,12 +1,21 @@
 //! Agents that are started from a command line.
 
 use super::{Hazard, Walker};
-use crate::programs::tools::{SANDBOX_OFF_OPTIONS, SANDBOX_OFF_VALUES};
-use crate::programs::{Invocation, Kind};
+use crate::programs::tools::{AGENT_ONLY_OPTIONS, SANDBOX_OFF_OPTIONS, SANDBOX_OFF_VALUES};
+use crate::programs::{Flag, Invocation, Kind, Operands, Special};
 
 impl<'a> Walker<'a, '_> {
     /// Looks for an agent that is started without its sandbox or its permissions.
     pub(super) fn agent(&mut self, invocation: &Invocation<'a>) {
+        if invocation.program().special != Special::Agent {
+            let is_telling = |flag: &Flag<'_>| AGENT_ONLY_OPTIONS.contains(&flag.name);
+            if invocation.program().operands == Operands::Named
+                && invocation.own_flags().iter().any(is_telling)
+            {
+                self.hazard(Hazard::SandboxOff);
+            }
+            return;
+        }
         let mut is_unknown = invocation.may_hide_option || invocation.may_shift;
         for flag in invocation.flags {
             let mut is_off = SANDBOX_OFF_OPTIONS.iter().any(|start| flag.name.starts_with(start));

@@ -37,6 +37,14 @@ impl<'a> Walker<'a, '_> {
                 let exits = invocation.program().special == Special::Exits && args.len() <= 1;
                 self.state.ended |= exits;
             }
+            Special::RunsEach => {
+                invocation.own_operands().iter().for_each(|it| self.run_script(it.arg))
+            }
+            Special::Redefines
+                if invocation.roles.has(Role::Unsafe) || invocation.may_hide_option =>
+            {
+                self.unknown("it changes what the name of a command means");
+            }
             Special::Sources => self.source_file(args),
             Special::Traps => {
                 operands().take(1).filter(|it| it.text != "-").for_each(|it| self.later(it))
@@ -129,6 +137,7 @@ impl<'a> Walker<'a, '_> {
     fn later(&mut self, script: Arg<'a>) {
         let before = self.state;
         self.forget_values();
+        self.state.branches = &[UNKNOWN];
         let start = self.state;
         let failed = self.deeper(Scope { covered: true, ..self.scope }, |it| it.evaluate(script));
         let after = self.merge(self.state, failed);

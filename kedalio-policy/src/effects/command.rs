@@ -179,9 +179,7 @@ impl<'a> Walker<'a, '_> {
             Special::Finds => self.find(run),
             _ => self.operand_effects(run),
         }
-        if special == Special::Agent {
-            self.agent(invocation);
-        }
+        self.agent(invocation);
         let failed = match invocation.root.program.special {
             Special::Git => self.git(invocation),
             _ => self.builtin(run),
@@ -191,6 +189,7 @@ impl<'a> Walker<'a, '_> {
         } else {
             failed
         };
+        self.respell(run);
         if special == Special::LosesBranch && run.standing != Standing::ReadOnly {
             self.state.branches = &[UNKNOWN];
             return self.state;

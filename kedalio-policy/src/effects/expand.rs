@@ -255,7 +255,7 @@ impl<'a> Walker<'a, '_> {
 
     /// Walks `$(…)`, and gives what it prints.
     fn substitution(&mut self, script: Script<'a>) -> Arg<'a> {
-        let scope = Scope { pipeline: None, stdin: super::Stdin::Unknown, ..self.scope };
+        let scope = Scope { pipeline: None, ..self.scope.shared() };
         let failed = self.deeper(scope, |walker| walker.subshell(|walker| walker.script(script)));
         self.admit(failed);
         match self.output.take().filter(|_| script.len() == 1) {

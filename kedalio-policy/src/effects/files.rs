@@ -1,9 +1,8 @@
 //! From the text of a path to the files that it may name.
 
-use super::{Access, Act, Face, Hazard, How, Mentions, Origin, Stdin, UNKNOWN, Walker};
+use super::{Access, Act, Face, How, Mentions, Origin, Stdin, UNKNOWN, Walker};
 use crate::glob::{Glob, Match, has_glob};
 use crate::path::{below, follow_links, glob_below, join, names};
-use crate::programs::variables::HOST_TOKEN;
 use crate::programs::{Arg, Kind};
 use crate::syntax::{HOLE, Redirect};
 
@@ -43,8 +42,11 @@ impl<'a> Walker<'a, '_> {
                 self.touch(file, how.from(Origin::Redirection));
                 if stdin {
                     let is_stream = super::builtins::is_stdin(file) && file.text != "/dev/null";
-                    self.scope.stdin =
-                        if is_stream || file.has_holes() { Stdin::Unknown } else { Stdin::File };
+                    self.scope.stdin = if is_stream || file.has_holes() {
+                        Stdin::Unknown
+                    } else {
+                        Stdin::File(file)
+                    };
                 }
             }
         }
@@ -160,9 +162,7 @@ impl<'a> Walker<'a, '_> {
 
     #[inline]
     pub(super) fn mention_as(&mut self, arg: Arg<'a>, how: How) {
-        if arg.text.len() >= HOST_TOKEN.len() && names_host_token(arg.text) {
-            self.hazard(Hazard::HostToken);
-        }
+        self.note_names_in(arg.text);
         let is_wanted = match self.mentions {
             Mentions::None => false,
             Mentions::Outside => !self.stays_inside(arg.text),
@@ -259,11 +259,4 @@ fn may_climb(glob: &str) -> bool {
     names(folders).any(|name| {
         name.starts_with('.') && has_glob(name) && Glob::of_argument(name).matches("..")
     })
-}
-
-fn names_host_token(text: &str) -> bool {
-    text.contains(HOST_TOKEN)
-        && text
-            .split(|it: char| !it.is_ascii_alphanumeric() && it != '_')
-            .any(|word| word == HOST_TOKEN)
 }

@@ -1,7 +1,7 @@
 //! `find`, whose arguments are an expression.
 
 use super::operands::HERE;
-use super::{Face, How, Run, Scope, Stdin, Walker};
+use super::{Face, How, Run, Walker};
 use crate::programs::{Arg, Kind, Role};
 
 impl<'a> Walker<'a, '_> {
@@ -66,7 +66,7 @@ impl<'a> Walker<'a, '_> {
             _ => self.replace(word, "{}", super::UNKNOWN),
         }));
         let face = Face { assignments: &[], words: words.into_bump_slice(), outer: None };
-        let scope = Scope { stdin: Stdin::Unknown, ..self.scope };
+        let scope = self.scope;
         self.optionally(|walker| {
             walker.subshell(|walker| {
                 if moves {

@@ -1,5 +1,6 @@
 //! Git commands that change where a later push goes.
 
+use super::push::{destination, is_wide};
 use super::state::{GitChanges, State};
 use super::{UNKNOWN, Walker};
 use crate::programs::git::{COMMAND_SETTINGS, PUSH_SETTINGS};
@@ -89,6 +90,7 @@ impl<'a> Walker<'a, '_> {
             is_unknown || PUSH_SETTINGS.iter().any(|start| name.starts_with(start));
         *widens_pushes |= (name == "push.followtags" || name.ends_with(".mirror")) && !is_off;
         *widens_pushes |= name == "push.default" && value.text == "matching";
+        *widens_pushes |= name.ends_with(".push") && is_wide(destination(value.text));
         *defines_alias |= is_unknown || name.starts_with("alias.");
         if name.starts_with("alias.") {
             let script =
@@ -108,10 +110,12 @@ impl<'a> Walker<'a, '_> {
             _ if invocation.may_hide_option => self.switch_to(UNKNOWN),
             (None, [only]) if is_switch || !has_paths => {
                 let name = only.arg;
-                let local = name.text.split_once('/').filter(|_| invocation.has_flag("track"));
+                let remote = name.text.trim_start_matches("refs/").trim_start_matches("remotes/");
+                let local = remote.split_once('/').filter(|_| invocation.has_flag("track"));
                 let name = local.map_or(name, |(_, local)| name.part(local));
                 // `git checkout NAME` restores a file when no branch has that name.
-                if is_switch { self.switch_to(name) } else { self.may_be_on(name) }
+                let is_branch = is_switch || self.context.branch.as_deref() == Some(name.text);
+                if is_branch { self.switch_to(name) } else { self.may_be_on(name) }
             }
             _ => {}
         }

@@ -206,16 +206,28 @@ struct Scope<'a> {
     covered: bool,
     /// It runs in another repository, or on another machine.
     elsewhere: bool,
+    /// It is a second reading of a command that has been walked already.
+    is_respelled: bool,
     stdin: Stdin<'a>,
     pipeline: Option<usize>,
     /// The `xargs` that supplies its arguments.
     feeder: Option<&'a Face<'a>>,
 }
 
+impl Scope<'_> {
+    /// The scope of several commands with one input, of which each may leave any part to the next.
+    fn shared(self) -> Self {
+        let stdin = if let Stdin::Text(_) = self.stdin { Stdin::Unknown } else { self.stdin };
+        Self { stdin, ..self }
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Stdin<'a> {
+    /// What the line itself was given.
+    Inherited,
     Unknown,
-    File,
+    File(Arg<'a>),
     Text(Arg<'a>),
 }
 
@@ -242,7 +254,8 @@ impl<'a, 's> Walker<'a, 's> {
             depth: 0,
             covered: false,
             elsewhere: false,
-            stdin: Stdin::Unknown,
+            is_respelled: false,
+            stdin: Stdin::Inherited,
             pipeline: None,
             feeder: None,
         };

@@ -122,11 +122,19 @@ impl<'a> Walker<'a, '_> {
     fn named(&mut self, invocation: &Invocation<'a>) {
         let is_read_only = invocation.program().is_read_only();
         let how = if is_read_only { How::READ.from(Origin::Mention) } else { How::NAME };
+        let how = how.tree(invocation.program().recursive);
+        // The first word after a program with subcommands is one, listed or not.
+        let seeks_subcommand = invocation.subcommands == 0 && invocation.root.has_subcommands();
         // Git takes what follows `--` for paths.
         let paths_start = invocation.before_dashes.filter(|_| is_read_only).unwrap_or(usize::MAX);
         for (at, operand) in invocation.own_operands().iter().enumerate() {
             match at + invocation.subcommands >= paths_start {
                 true => self.tracked(operand.arg, false),
+                false
+                    if at == 0
+                        && seeks_subcommand
+                        && !operand.optional
+                        && !operand.arg.text.contains(['/', '.']) => {}
                 false => self.mention_as(operand.arg, how),
             }
         }
@@ -177,6 +185,9 @@ impl<'a> Walker<'a, '_> {
             };
             if opens_files {
                 self.mention(script);
+            } else if matches!(invocation.program().special, Special::Awk | Special::Jq) {
+                // These can read the environment.
+                self.note_names_in(script.text);
             }
         }
     }

@@ -16,6 +16,12 @@ pub(crate) fn destination(refspec: &str) -> &str {
     name.strip_prefix("refs/heads/").or(name.strip_prefix("heads/")).unwrap_or(name)
 }
 
+/// Whether a destination stands for every branch, or for tags in bulk.
+pub(super) fn is_wide(destination: &str) -> bool {
+    matches!(destination, "" | "*" | "refs/*")
+        || (destination.starts_with("refs/tags/") && destination.contains('*'))
+}
+
 fn is_current(name: &str) -> bool {
     name == "@" || name.eq_ignore_ascii_case("HEAD")
 }
@@ -23,15 +29,16 @@ fn is_current(name: &str) -> bool {
 impl<'a> Walker<'a, '_> {
     pub(super) fn push(&mut self, invocation: &Invocation<'a>) {
         let operands = invocation.own_operands();
-        let is_wide = WIDE_OPTIONS.iter().any(|option| invocation.has_flag(option));
-        if is_wide || self.state.git.widens_pushes {
+        let has_wide_option = WIDE_OPTIONS.iter().any(|option| invocation.has_flag(option));
+        if has_wide_option || self.state.git.widens_pushes {
             return self.hazard(Hazard::WidePush);
         }
         if invocation.may_hide_option || invocation.may_shift {
             self.unknown("text known only at run time could make it push every branch or tag");
         }
-        let hides_refspec =
-            invocation.may_shift || operands.iter().any(|it| it.arg.kind == Kind::Words);
+        let hides_refspec = invocation.may_shift
+            || invocation.has_flag("stdin")
+            || operands.iter().any(|it| it.arg.kind == Kind::Words);
         if hides_refspec || self.state.git.redirects_pushes {
             self.pushes_to(UNKNOWN);
         }
@@ -45,7 +52,7 @@ impl<'a> Walker<'a, '_> {
             }
             let name = destination(refspec.text);
             match name {
-                "" | "*" | "refs/*" | "refs/tags/*" => self.hazard(Hazard::WidePush),
+                _ if is_wide(name) => self.hazard(Hazard::WidePush),
                 _ if refspec.kind != Kind::Literal
                     || name.contains('*')
                     || name.contains("@{") && !refspec.text.contains(':') =>

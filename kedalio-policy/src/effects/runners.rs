@@ -4,7 +4,7 @@ use super::builtins::is_stdin;
 use super::expand::PIPE_PATH;
 use super::state::State;
 use super::{ANY_WORDS, Face, How, Origin, Run, Scope, Stdin, UNKNOWN, Walker};
-use crate::programs::{Arg, Kind, Operands, Role, Special, Standing};
+use crate::programs::{Arg, Invocation, Kind, Operands, Role, Special, Standing};
 use crate::syntax::assigned_name;
 
 impl<'a> Walker<'a, '_> {
@@ -22,18 +22,67 @@ impl<'a> Walker<'a, '_> {
         self.within(Scope { elsewhere, ..self.scope }, |walker| match program.operands {
             Operands::Shell => walker.shell(run),
             _ if invocation.command.is_empty() => {
-                // With no command, `ssh` and `sudo -s` give their input to a shell.
-                let starts_shell = run.name == "ssh"
-                    || (run.name == "sudo" && ["s", "i"].iter().any(|it| invocation.has_flag(it)));
-                let has_script = starts_shell && matches!(walker.scope.stdin, Stdin::Text(_));
-                if has_script || run.name == "parallel" {
+                let opens_shell =
+                    matches!(program.special, Special::OpensShell | Special::Elsewhere);
+                let is_fed = !matches!(walker.scope.stdin, Stdin::Inherited);
+                let has_script = invocation.roles.has(Role::Runs);
+                if (opens_shell && is_fed && !has_script) || run.name == "parallel" {
                     walker.run_stdin();
                 }
             }
             Operands::Script(_) => walker.joined_script(run),
+            _ if invocation.roles.has(Role::Inline) => walker.joined_script(run),
             _ => walker.command_of(run),
         });
+        self.past_unlisted_option(run);
         self.state
+    }
+
+    /// An option that is not listed may take the next word, and then the command starts later.
+    fn past_unlisted_option(&mut self, run: &Run<'a>) {
+        let (invocation, words) = (&run.invocation, run.face.words);
+        let start = words.len() - after_subcommand(run).len();
+        let end = words.len().min(words.len() + 1 - invocation.command.len().min(words.len()));
+        let may_take_next = |at: &usize| {
+            let name =
+                words[*at].text.strip_prefix("--").filter(|it| !it.is_empty() && !it.contains('='));
+            name.is_some_and(|it| invocation.grammar.long(it).is_none())
+                && !words[at + 1].text.starts_with('-')
+        };
+        let Some(at) = (start..end.saturating_sub(1)).find(may_take_next) else { return };
+        if !self.spend(size_of_val(words)) {
+            return;
+        }
+        let mut others = self.list(words.len());
+        others.extend(words[..at].iter().chain(&words[at + 2..]));
+        let others = others.into_bump_slice();
+        let command = Invocation::scan(self.arena, run.name, &others[1..]).command;
+        if command.first().is_some_and(|program| program.kind == Kind::Literal) {
+            self.run_inner(others, None);
+        }
+    }
+
+    /// Walks a command once more under the other name of its program.
+    pub(super) fn respell(&mut self, run: &Run<'a>) {
+        let (alias, rest) =
+            match (run.invocation.root.program.alias, run.invocation.operands.first()) {
+                _ if self.scope.is_respelled => return,
+                ("", Some(first)) if run.invocation.subcommands > 0 => {
+                    let grammar = run.invocation.root.subcommand(first.arg.text);
+                    let Some(alias) =
+                        grammar.map(|it| it.program.alias).filter(|it| !it.is_empty())
+                    else {
+                        return;
+                    };
+                    (alias, after(run, first.arg))
+                }
+                ("", _) => return,
+                (alias, _) => (alias, &run.face.words[1..]),
+            };
+        let mut words = self.list(rest.len() + 2);
+        words.extend(alias.split(' ').map(Arg::literal).chain(rest.iter().copied()));
+        let scope = Scope { is_respelled: true, ..self.scope };
+        self.within(scope, |walker| walker.run_inner(words.into_bump_slice(), None));
     }
 
     fn command_of(&mut self, run: &Run<'a>) {
@@ -44,7 +93,14 @@ impl<'a> Walker<'a, '_> {
         words.extend(invocation.command.iter().skip_while(|it| it.text == "-"));
         let mut scope = self.scope;
         match (invocation.program().special, words.first_mut()) {
-            (Special::Fetches, Some(package)) => *package = without_version(*package),
+            (Special::Fetches, Some(package)) => {
+                *package = without_version(*package);
+                // The runner keeps a `--` after the package for itself.
+                if words.get(1).is_some_and(|second| second.text == "--") {
+                    words.remove(1);
+                }
+            }
+            (Special::Repeats, _) => words.insert(0, run.face.words[0]),
             (Special::Feeds, _) => {
                 let default = (invocation.roles.has(Role::Placeholder) || run.name != "xargs")
                     .then_some("{}");
@@ -59,7 +115,7 @@ impl<'a> Walker<'a, '_> {
                 if words.as_slice() == before {
                     words.push(ANY_WORDS);
                 }
-                (scope.feeder, scope.stdin) = (outer, Stdin::File);
+                (scope.feeder, scope.stdin) = (outer, Stdin::File(Arg::literal("")));
             }
             _ => {}
         }
@@ -129,8 +185,15 @@ impl<'a> Walker<'a, '_> {
                     it.run_script(script)
                 });
             }
-            Stdin::File => {}
-            Stdin::Unknown => self.unknown("it runs a script that it reads at run time"),
+            Stdin::File(file) => {
+                let words = self.arena.alloc([file]);
+                self.within(Scope { stdin: Stdin::Inherited, ..self.scope }, |it| {
+                    it.run_file(words)
+                });
+            }
+            Stdin::Inherited | Stdin::Unknown => {
+                self.unknown("it runs a script that it reads at run time")
+            }
         }
     }
 
@@ -175,6 +238,17 @@ impl<'a> Walker<'a, '_> {
         }
         if self.spend(script.text.len()) { self.source(script.text) } else { self.state }
     }
+}
+
+/// The words after one of a command's own.
+fn after<'a>(run: &Run<'a>, own: Arg<'a>) -> &'a [Arg<'a>] {
+    let at = run.face.words.iter().position(|word| std::ptr::eq(word.text, own.text));
+    &run.face.words[at.unwrap_or(0) + 1..]
+}
+
+fn after_subcommand<'a>(run: &Run<'a>) -> &'a [Arg<'a>] {
+    let subcommands = &run.invocation.operands[..run.invocation.subcommands];
+    subcommands.last().map_or(&run.face.words[1..], |last| after(run, last.arg))
 }
 
 /// `tsc` for `tsc@5`. A leading `@` starts a scope, and stays.

@@ -31,6 +31,12 @@ impl<'a> Walker<'a, '_> {
         let keeps = match program.standing {
             _ if program.special == Special::Sed => return super::sed::standing(invocation),
             Standing::Ordinary | Standing::Editing => true,
+            // Any operand but a format sets the clock.
+            _ if program.special == Special::Dates => {
+                is_safe
+                    && !invocation.may_shift
+                    && invocation.operands.iter().all(|it| it.arg.text.starts_with('+'))
+            }
             Standing::Free => self.is_free(invocation),
             Standing::ReadOnly => {
                 let is_open = program.operands == Operands::Tracked

@@ -108,6 +108,15 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
+    /// Looks for the host's token in text from which a program may take the name of a variable.
+    #[inline]
+    pub(super) fn note_names_in(&mut self, text: &str) {
+        if text.len() >= HOST_TOKEN.len() && text.contains(HOST_TOKEN) {
+            let words = text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+            words.for_each(|word| self.note_name(word));
+        }
+    }
+
     pub(super) fn bind(&mut self, name: &'a str, value: Arg<'a>) {
         self.note_name(name);
         self.state.git.redirects_pushes |= redirects_git(name);
@@ -215,6 +224,7 @@ impl<'a> Walker<'a, '_> {
             || expression.contains("--");
         let names = expression.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
         for name in names.filter(|name| is_name(name)) {
+            self.note_name(name);
             is_safe &= self.is_safe_in_arithmetic(name);
             if assigns {
                 self.set(name, NUMBER);

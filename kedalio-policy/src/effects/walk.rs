@@ -4,7 +4,7 @@
 
 use super::state::State;
 use super::variables::is_numeric;
-use super::{Act, Function, Hazard, NUMBER, Scope, Stdin, UNKNOWN, Walker};
+use super::{Act, Function, Hazard, NUMBER, Stdin, UNKNOWN, Walker};
 use crate::programs::{Arg, Kind};
 use crate::syntax::{self, Command, Fault, Form, HOLE, Joint, Pipeline, Script, Word};
 
@@ -26,7 +26,8 @@ impl<'a> Walker<'a, '_> {
     pub(super) fn source(&mut self, text: &'a str) -> State<'a> {
         let (script, fault) = syntax::parse(self.arena, text, self.scope.depth);
         (self.sink)(Act::Clause(text));
-        let failed = self.script(script);
+        let scope = if script.len() > 1 { self.scope.shared() } else { self.scope };
+        let failed = self.within(scope, |walker| walker.script(script));
         match fault {
             Some(Fault::Syntax) => self.unknown("it does not parse as a shell command"),
             Some(Fault::TooDeep) => self.hazard(Hazard::TooDeep),
@@ -105,7 +106,7 @@ impl<'a> Walker<'a, '_> {
             self.simple(words.split_at(assignments), command.redirects)
         } else {
             self.redirect(command.redirects);
-            let failed = self.deeper(self.scope, |walker| walker.compound(command));
+            let failed = self.deeper(self.scope.shared(), |walker| walker.compound(command));
             self.output = None;
             failed
         };
@@ -240,7 +241,7 @@ impl<'a> Walker<'a, '_> {
                 self.unknown("it calls a function that calls itself");
             } else if name == program.text && self.spend(body.text.len()) {
                 self.functions[index].is_running = true;
-                let scope = Scope { stdin: Stdin::Unknown, ..self.scope };
+                let scope = self.scope;
                 self.optionally(|it| {
                     it.deeper(scope, |it| it.catching_jumps(|it| it.command(body)))
                 });

@@ -73,3 +73,12 @@ fn every_program_has_one_entry_and_an_example() {
         }
     }
 }
+
+#[test]
+fn the_manual_lists_every_program() {
+    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/rules.md"));
+    let manual = manual.unwrap();
+    let listed: HashSet<_> = manual.split(['`', ' ', '\n']).collect();
+    let names = TABLES.into_iter().flatten().flat_map(|it| it.names.split_ascii_whitespace());
+    assert_eq!(names.filter(|name| !listed.contains(name)).collect::<Vec<_>>(), [""; 0]);
+}

@@ -2,7 +2,7 @@
 
 use super::Operands::{Copied, Data, ModeThenWritten, Moved, Named, Removed, Written};
 use super::Role::{
-    Directory, Names, Pattern, Reads, Recursive, Runs, Switch, Target, Value, Writes,
+    Directory, InPlace, Names, Pattern, Reads, Recursive, Runs, Switch, Target, Value, Writes,
 };
 use super::Standing::Editing;
 use super::{Program, Special, program};
@@ -27,7 +27,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Value, "-d|--date -t")
         .with(Reads, "-r|--reference")
         .examples(&[("touch -r a b", "editing touch; read a; write b")]),
-    program("tee sponge mkfifo", Written)
+    program("tee sponge mkfifo sudoedit", Written)
         .with(Switch, "-a|--append")
         .examples(&[("tee -a a", "run tee; write a")]),
     program("truncate", Written)
@@ -49,7 +49,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Target, "-t|--target-directory")
         .with(Runs, "--strip-program")
         .with(Switch, "--strip")
-        .with(super::Role::InPlace, "-d|--directory")
+        .with(InPlace, "-d|--directory")
         .examples(&[("install -m 755 a b", "run install; read a; write b; write b/a")]),
     program("mv", Moved)
         .standing(Editing)
@@ -79,15 +79,17 @@ pub(super) const PROGRAMS: &[Program] = &[
         .unordered()
         .special(Special::Dd)
         .examples(&[("dd if=a of=b bs=1", "run dd; read a; write b")]),
-    program("tar", Named)
+    program("tar zip", Named)
+        .recursive()
         .with(Value, "--exclude")
         .with(Names, "-f|--file -C|--directory")
         .with(Runs, "--to-command -I|--use-compress-program")
-        .examples(&[("tar -cf a --exclude .env b", "run tar; name a; name b")]),
+        .examples(&[("tar -cf a --exclude .env b", "run tar; name a; name b/**")]),
     program("rsync", Named)
+        .recursive()
         .with(Value, "--exclude")
         .with(Runs, "-e|--rsh")
-        .examples(&[("rsync --exclude .env a b", "run rsync; name a; name b")]),
+        .examples(&[("rsync --exclude .env a b", "run rsync; name a/**; name b/**")]),
     program("patch", Named)
         .with(Directory, "-d|--directory")
         .with(Reads, "-i|--input")

@@ -10,6 +10,7 @@ use super::{Program, Special, Syntax, program};
 
 pub(super) const PROGRAMS: &[Program] = &[git("git")
     .special(Special::Git)
+    .synonyms("branch -D|branch -d -f|branch -df|branch --delete --force")
     .with(Switch, "-P|--no-pager -p|--paginate --no-optional-locks --bare")
     .with(Value, "--namespace --attr-source --super-prefix")
     .with(Attached, "--exec-path")
@@ -50,9 +51,14 @@ const SUBCOMMANDS: &[Program] = &[
     showing("reflog", Named)
         .subcommands(&[git("expire delete drop write")])
         .examples(&[("git reflog", "read-only git"), ("git reflog expire", "run git")]),
-    git("status ls-files ls-tree rev-parse describe merge-base cat-file show-ref for-each-ref name-rev version")
+    git("status ls-tree rev-parse describe merge-base cat-file show-ref for-each-ref name-rev version")
         .standing(ReadOnly)
         .examples(&[("git status -s", "read-only git")]),
+    git("ls-files")
+        .standing(ReadOnly)
+        .with(Switch, "--exclude --exclude-standard")
+        .with(Reads, "-X|--exclude-from")
+        .examples(&[("git ls-files -X a", "read-only git; read a")]),
     program("check-ignore", Data)
         .standing(ReadOnly)
         .examples(&[("git check-ignore .env", "read-only git")]),
@@ -95,7 +101,7 @@ const SUBCOMMANDS: &[Program] = &[
         .with(Switch, "-f|--force -p|--prune --all -t|--tags")
         .with(Runs, "--upload-pack")
         .examples(&[("git fetch --upload-pack make", "run git; inner make")]),
-    git("push send-pack")
+    git("push send-pack http-push")
         .special(Special::Pushes)
         .with(
             Switch,

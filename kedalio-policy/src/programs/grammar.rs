@@ -89,7 +89,13 @@ impl Roles {
 impl Grammar {
     /// The grammar of a program, by its base name. An unknown one gets a loose grammar.
     pub(crate) fn of(name: &str) -> &'static Self {
-        match BY_NAME.get(name) {
+        // `python3.12` is `python3`.
+        let unversioned = || {
+            let (start, _) =
+                name.ends_with(|it: char| it.is_ascii_digit()).then(|| name.split_once('.'))??;
+            BY_NAME.get(start).filter(|(program, _)| !program.alias.is_empty())
+        };
+        match BY_NAME.get(name).or_else(unversioned) {
             Some((program, grammar)) => grammar.get_or_init(|| Box::new(Self::new(program, &[]))),
             None => &UNKNOWN,
         }
@@ -137,7 +143,7 @@ impl Grammar {
         !self.subcommands.is_empty()
     }
 
-    pub(super) fn subcommand(&'static self, name: &str) -> Option<&'static Self> {
+    pub(crate) fn subcommand(&'static self, name: &str) -> Option<&'static Self> {
         let (program, grammar) = self.subcommands.get(name)?;
         Some(grammar.get_or_init(|| Box::new(Self::new(program, self.inherited()))))
     }
@@ -169,7 +175,7 @@ impl Grammar {
     }
 
     /// The option that `--name` spells or, where the program lets it, is short for.
-    pub(super) fn long(&self, name: &str) -> Option<&Known> {
+    pub(crate) fn long(&self, name: &str) -> Option<&Known> {
         // An option that is not listed may begin like one that is. Taking it for one that merely
         // swallows a word would hide that word, so such options count only when spelled out.
         let is_meant = |known: &&Known| {
@@ -180,6 +186,6 @@ impl Grammar {
         if exact.is_some() || self.program.syntax != Syntax::Getopt || name.is_empty() {
             return exact;
         }
-        self.options.iter().filter(is_meant).max_by_key(|known| known.roles.has(Role::Unsafe))
+        self.options.iter().rev().filter(is_meant).max_by_key(|known| known.roles.has(Role::Unsafe))
     }
 }

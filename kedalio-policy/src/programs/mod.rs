@@ -11,6 +11,7 @@ mod files;
 pub(crate) mod git;
 mod grammar;
 mod runners;
+mod scanner;
 mod shell;
 mod text;
 pub(crate) mod tools;
@@ -46,6 +47,8 @@ pub(crate) struct Program {
     options_anywhere: bool,
     /// Groups of leading words that mean the same, with `*` for the name of a script.
     pub(crate) synonyms: &'static str,
+    /// Another command that it is the same as, which restrictive rules and guards see too.
+    pub(crate) alias: &'static str,
     options: [&'static str; Role::COUNT],
     subcommands: &'static [Program],
     #[cfg(test)]
@@ -142,6 +145,16 @@ pub(crate) enum Special {
     Elsewhere,
     /// Runs a package, whose name may carry a version.
     Fetches,
+    /// Runs the same program again in another package, with the words that follow.
+    Repeats,
+    /// With no command, it gives its input to a shell.
+    OpensShell,
+    /// Runs each operand as a script.
+    RunsEach,
+    /// Changes what a later command's name means.
+    Redefines,
+    Dates,
+    Jq,
     Finds,
     Sed,
     Awk,
@@ -219,6 +232,7 @@ const fn program(names: &'static str, operands: Operands) -> Program {
         unordered: false,
         options_anywhere: false,
         synonyms: "",
+        alias: "",
         options: [""; Role::COUNT],
         subcommands: &[],
         #[cfg(test)]
@@ -262,6 +276,10 @@ impl Program {
 
     const fn synonyms(self, synonyms: &'static str) -> Self {
         Self { synonyms, ..self }
+    }
+
+    const fn alias(self, alias: &'static str) -> Self {
+        Self { alias, ..self }
     }
 
     const fn subcommands(self, subcommands: &'static [Self]) -> Self {

@@ -3,7 +3,7 @@
 //! Restrictive rules see through all of them. Allow rules see only through the transparent ones,
 //! which change neither what runs nor who runs it.
 
-use super::Operands::{Command, Data, Script, Shell};
+use super::Operands::{Command, CommandAfterDashes, Data, Script, Shell};
 use super::Role::{
     Attached, Directory, Inline, Lists, Names, Placeholder, Reads, Runs, Switch, Unsafe, Value,
     Writes,
@@ -66,6 +66,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Runs, "-S|--split-string")
         .examples(&[("env -u A B=1 make", "run env; inner B=1 make; name 1")]),
     program("sudo doas pkexec", Command(0))
+        .special(Special::OpensShell)
+        .with(Switch, "--preserve-env --login --shell --non-interactive")
         .with(Value, "-u|--user -g|--group -p|--prompt -C|--close-from -U -r -t -T -R -h|--host")
         .with(Directory, "-D|--chdir")
         .examples(&[("sudo -u dev make", "run sudo; inner make")]),
@@ -74,10 +76,32 @@ pub(super) const PROGRAMS: &[Program] = &[
         .examples(&[("exec -a b make", "run exec; inner make")]),
     program(
         "setsid busybox toybox unbuffer chronic caffeinate coproc nocorrect cross-env fakeroot \
-         torsocks proxychains valgrind rtk",
+         torsocks proxychains valgrind rtk unshare firejail entr",
         Command(0),
     )
     .examples(&[("setsid -f make", "run setsid; inner make")]),
+    program("nsenter systemd-run", Command(0))
+        .with(Switch, "--user --scope --wait --pty")
+        .with(Value, "-t|--target -u|--unit --property")
+        .examples(&[("nsenter -t 1 -m make", "run nsenter; inner make")]),
+    program("screen", Command(0))
+        .with(Value, "-S -c -t")
+        .examples(&[("screen -dmS a make", "run screen; inner make")]),
+    program("tmux", Data)
+        .with(Value, "-L -S -f")
+        .subcommands(&[
+            program("new new-session new-window neww split-window splitw run run-shell", Script(0))
+                .with(Value, "-s -n -t -c -e -x -y"),
+            program("send send-keys", Data).special(Special::RunsEach).with(Value, "-t"),
+        ])
+        .examples(&[("tmux new -d -s a 'make'", "run tmux; inner make")]),
+    program("hyperfine concurrently", Data)
+        .special(Special::RunsEach)
+        .with(Runs, "--prepare --setup --cleanup")
+        .examples(&[("hyperfine make ninja", "run hyperfine; inner make; inner ninja")]),
+    program("at batch", CommandAfterDashes)
+        .special(Special::OpensShell)
+        .examples(&[("at now <<< make", "run at; name now; inner make")]),
     program("ionice", Command(0))
         .with(Value, "-c|--class -n|--classdata")
         .examples(&[("ionice -c 3 make", "run ionice; inner make")]),
@@ -97,11 +121,16 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Value, "-w|--wait|--timeout -E|--conflict-exit-code")
         .with(Runs, "-c|--command")
         .examples(&[("flock a -c make", "run flock; inner make; name a")]),
-    program("su runuser script", Data)
+    program("su runuser script", CommandAfterDashes)
+        .special(Special::OpensShell)
         .with(Value, "-s|--shell -g|--group -u|--user")
         .with(Runs, "-c|--command")
-        .examples(&[("su dev -c make", "run su; inner make")]),
+        .examples(&[
+            ("su dev -c make", "run su; inner make; name dev"),
+            ("ls | su", "read-only ls; read .; run su; unknown"),
+        ]),
     program("npx bunx pnpx uvx", Command(0))
+        .with(Switch, "-y|--yes --no --no-install --bun")
         .special(Special::Fetches)
         .with(Value, "-p|--package --from --with --python -w|--workspace --registry")
         .with(Runs, "-c|--call")
@@ -120,7 +149,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Placeholder, "-I")
         .with(Reads, "-a|--arg-file")
         .examples(&[("parallel -j 2 make ::: a", "run parallel; name a; inner make ?")]),
-    program("sh bash dash zsh ksh ash fish", Shell)
+    program("sh bash dash zsh ksh ash mksh csh tcsh fish", Shell)
         .with(Switch, "--login --norc --noprofile --posix")
         .with(Value, "-o -O")
         .with(Reads, "--rcfile|--init-file")

@@ -1,7 +1,7 @@
 //! The shell's own commands, and programs that only print.
 
 use super::Operands::{Data, Named, Read, Script};
-use super::Role::{Assigns, Attached, Switch, Unsafe, Value};
+use super::Role::{Assigns, Attached, Reads, Runs, Switch, Unsafe, Value};
 use super::Standing::{Free, Listing, ReadOnly};
 use super::{Program, Special, Syntax, program};
 
@@ -25,7 +25,9 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("df", Named).standing(ReadOnly).examples(&[("df -h", "read-only df")]),
     program("date", Data)
         .standing(ReadOnly)
+        .special(Special::Dates)
         .with(Value, "-d|--date")
+        .with(Reads, "-r|--reference -f|--file")
         .with(Attached, "-I")
         .with(Unsafe, "-s|--set -f|--file")
         .examples(&[("date -Iseconds", "read-only date"), ("date -s 1", "run date")]),
@@ -89,7 +91,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("mapfile readarray getopts", Data)
         .special(Special::ReadsVariables)
         .with(Value, "-d -n -O -s -u -c")
-        .with(super::Role::Runs, "-C")
+        .with(Runs, "-C")
         .examples(&[("mapfile -t lines", "run mapfile")]),
     program("let", Data)
         .syntax(Syntax::Plain)
@@ -105,6 +107,10 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("trap", Data)
         .special(Special::Traps)
         .examples(&[("trap 'make clean' EXIT", "run trap; inner make clean; name clean")]),
+    program("hash enable", Data)
+        .special(Special::Redefines)
+        .with(Unsafe, "-p -f -n")
+        .examples(&[("hash -r", "run hash"), ("hash -p a ls", "run hash; unknown")]),
     program("alias", Data)
         .special(Special::Aliases)
         .examples(&[("alias m='make all'", "run alias; inner make all ?; name all")]),

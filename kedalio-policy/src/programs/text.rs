@@ -2,7 +2,8 @@
 
 use super::Operands::{InputThenOutput, Named, PatternThenRead, Read};
 use super::Role::{
-    Attached, InPlace, Names, Pair, Pattern, Reads, Recursive, Runs, Switch, Unsafe, Value, Writes,
+    Attached, InPlace, Names, Pair, Pattern, Reads, Recursive, Runs, Starts, Switch, Unsafe, Value,
+    Writes,
 };
 use super::Standing::{Listing, ReadOnly};
 use super::{Program, Special, Syntax, program};
@@ -137,7 +138,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .defaults_here()
         .recursive()
         .with(Value, "-e|--extension -t|--type -E|--exclude -d|--max-depth")
-        .with(super::Role::Starts, "-x|--exec -X|--exec-batch")
+        .with(Starts, "-x|--exec -X|--exec-batch")
         .special(Special::Feeds)
         .examples(&[("fd -e rs -x make", "run fd; read ./**; inner make ?")]),
     program("find", Named)
@@ -184,6 +185,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(InPlace, "-i")
         .examples(&[("awk -F : '/.env/' a", "run awk; read a")]),
     program("jq", PatternThenRead)
+        .special(Special::Jq)
         .standing(ReadOnly)
         .with(Switch, "--slurp --raw-output --raw-input --args")
         .with(Value, "--indent")
@@ -192,6 +194,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Pattern, "-f|--from-file")
         .examples(&[("jq --arg a /b .env c", "read-only jq; read c")]),
     program("yq", PatternThenRead)
+        .special(Special::Jq)
         .with(InPlace, "-i|--inplace")
         .examples(&[("yq -i .env a", "run yq; write a")]),
 ];

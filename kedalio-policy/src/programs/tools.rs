@@ -2,7 +2,7 @@
 //! subcommand can be found, whatever stands before it.
 
 use super::Operands::{Command, CommandAfterDashes, Data, Named};
-use super::Role::{Directory, Lists, Names, Reads, Runs, Starts, Switch, Value};
+use super::Role::{Directory, Inline, Lists, Names, Reads, Runs, Starts, Switch, Value};
 use super::Standing::{ReadOnly, VersionOnly};
 use super::{Program, Special, Syntax, program};
 
@@ -17,12 +17,13 @@ const RUNS_PACKAGE: Program = program("exec x dlx", Command(0))
 
 const CONTAINER_COMMANDS: [Program; 2] = [
     program("exec", Command(1))
+        .with(Switch, "--privileged -d|--detach --interactive --tty")
         .special(Special::Elsewhere)
         .with(Value, "-u|--user -w|--workdir --index")
         .with(Names, "-e|--env --env-file"),
     program("run", Command(1))
         .special(Special::Elsewhere)
-        .with(Switch, "--privileged --rm -d|--detach")
+        .with(Switch, "--privileged --rm -d|--detach --init --interactive --tty --read-only --no-deps --build")
         .with(
             Value,
             "-u|--user -w|--workdir -p|--publish -l|--label -m|--memory -h|--hostname --name \
@@ -32,7 +33,7 @@ const CONTAINER_COMMANDS: [Program; 2] = [
         .with(Runs, "--entrypoint"),
 ];
 
-const COMPOSE: Program = tool("compose docker-compose podman-compose")
+const COMPOSE: Program = tool("compose")
     .with(Value, "-p|--project-name --profile")
     .with(Names, "-f|--file --env-file --project-directory")
     .subcommands(&[
@@ -41,11 +42,17 @@ const COMPOSE: Program = tool("compose docker-compose podman-compose")
         tool("down").with(Switch, "-v|--volumes"),
     ]);
 
+const PYTHON: Program = tool("python")
+    .standing(VersionOnly)
+    .with(Names, "-c")
+    .with(Starts, "-m")
+    .with(Lists, "-V|--version");
+
 pub(super) const PROGRAMS: &[Program] = &[
     tool("npm")
         .options_anywhere()
         .synonyms(
-            "install|i|add, uninstall|remove|rm|un|r, run *|run-script *, run|run-script, \
+            "install|i|add, uninstall|remove|rm|un|r, run *|run-script *|rum *|urn *, run|run-script, \
              test|t|run test|run-script test, start|run start, update|up|upgrade, exec|x",
         )
         .with(Switch, "-g|--global -f|--force -D|--save-dev -y|--yes -s|--silent")
@@ -61,15 +68,21 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Switch, "-r|--recursive -g|--global -w|--workspace-root -D|--save-dev -s|--silent")
         .with(Value, "-F|--filter --reporter --registry")
         .with(Directory, "-C|--dir|--cwd")
-        .subcommands(&[RUNS_PACKAGE])
-        .examples(&[("pnpm -F a exec make", "run pnpm; inner make")]),
+        .subcommands(&[
+            RUNS_PACKAGE.with(Inline, "-c|--shell-mode"),
+            program("workspace", Command(1)).special(Special::Repeats),
+            tool("workspaces").subcommands(&[program("foreach", Command(0)).special(Special::Repeats)]),
+        ])
+        .examples(&[("pnpm -F a exec make", "run pnpm; inner make"), ("yarn workspace a ship", "run yarn; name a; inner yarn ship")]),
     tool("uv")
         .options_anywhere()
+        .with(Switch, "--frozen --locked --no-sync --no-project --no-dev --all-extras --isolated --quiet")
         .with(Value, "-p|--python --with --extra --group --package --from --index")
         .with(Names, "--project --env-file --with-requirements")
         .with(Directory, "--directory")
         .subcommands(&[
             program("run", Command(0)),
+            tool("pip").alias("pip"),
             tool("tool")
                 .options_anywhere()
                 .subcommands(&[program("run", Command(0)).special(Special::Fetches)]),
@@ -116,15 +129,16 @@ pub(super) const PROGRAMS: &[Program] = &[
             tool("container").subcommands(&CONTAINER_COMMANDS),
             CONTAINER_COMMANDS[0],
             CONTAINER_COMMANDS[1],
-            COMPOSE,
+            COMPOSE.alias("docker-compose"),
         ])
         .examples(&[
             ("docker ps -a", "read-only docker"),
-            ("docker compose exec -u a b make", "run docker; name b; inner make"),
+            ("docker compose exec -u a b make", "run docker; name b; inner make; inner docker-compose exec -u a b make; name b; inner make"),
         ]),
-    Program { names: "docker-compose podman-compose", ..COMPOSE }
-        .examples(&[("docker-compose run a make", "run docker-compose; name a; inner make")]),
+    Program { names: "docker-compose podman-compose", ..COMPOSE }.alias("docker compose")
+        .examples(&[("docker-compose run a make", "run docker-compose; name a; inner make; inner docker compose run a make; name a; inner make")]),
     tool("kubectl oc helm")
+        .synonyms("uninstall|delete|del|un")
         .options_anywhere()
         .with(Switch, "-A|--all-namespaces")
         .with(Value, "-n|--namespace --context|--kube-context --cluster -l|--selector -o|--output")
@@ -140,8 +154,8 @@ pub(super) const PROGRAMS: &[Program] = &[
                 .with(Names, "-F|--field -H|--header")
                 .with(Reads, "--input"),
             tool("pr mr issue release").options_anywhere().subcommands(&[
-                tool("create edit comment review")
-                    .with(Value, "--title|-t --body|-b")
+                tool("create edit comment review merge")
+                    .with(Value, "--title|-t --body|-b --notes|-n")
                     .with(Reads, "-F|--body-file"),
                 tool("checkout").special(Special::LosesBranch),
             ]),
@@ -166,12 +180,20 @@ pub(super) const PROGRAMS: &[Program] = &[
         .standing(VersionOnly)
         .with(Lists, "-v|--version")
         .examples(&[("node -v", "read-only node"), ("node a", "run node; name a")]),
-    tool("python python3")
-        .standing(VersionOnly)
-        .with(Names, "-c")
-        .with(Starts, "-m")
-        .with(Lists, "-V|--version")
-        .examples(&[("python3 -m pip list", "run python3; inner pip list; name list")]),
+    PYTHON.alias("python3").examples(&[("python -V", "read-only python; inner python3 -V")]),
+    Program { names: "python3 python2", ..PYTHON }.alias("python").examples(&[(
+        "python3.12 -mmake",
+        "run python3.12; inner make; inner python -mmake; inner make",
+    )]),
+    tool("pip").alias("pip3").examples(&[("pip -V", "run pip; inner pip3 -V")]),
+    tool("pip3 pip2").alias("pip").examples(&[("pip3 -V", "run pip3; inner pip -V")]),
+    tool("hub").alias("git").examples(&[("hub push", "run hub; name push; inner git push; push ?")]),
+    tool("git-push").alias("git push").examples(&[("git-push", "run git-push; inner git push; push ?")]),
+    program("kill", Data)
+        .syntax(Syntax::Words)
+        .synonyms("-9|-KILL|-SIGKILL|-s 9|-s KILL|-s SIGKILL")
+        .with(Value, "-s -n")
+        .examples(&[("kill -s KILL 1", "run kill")]),
     program("claude claude-code", Data)
         .syntax(Syntax::Loose)
         .special(Special::Agent)
@@ -189,6 +211,10 @@ pub(super) const PROGRAMS: &[Program] = &[
 
 /// Options of an agent that skip its sandbox or its permissions, by how their names begin.
 pub(crate) const SANDBOX_OFF_OPTIONS: &[&str] = &["dangerously", "allow-dangerously", "yolo"];
+
+/// Options that mean the same to any program, since only a script around an agent would take them.
+pub(crate) const AGENT_ONLY_OPTIONS: [&str; 2] =
+    ["dangerously-skip-permissions", "dangerously-bypass-approvals-and-sandbox"];
 
 /// Options of an agent that choose a mode, and the values that skip its sandbox or permissions.
 /// Values are compared without blanks and quotes.

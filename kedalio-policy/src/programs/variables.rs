@@ -148,7 +148,7 @@ pub(crate) fn is_volatile(name: &str) -> bool {
 /// Whether an argument of `set` leaves the meaning of later commands as it was.
 pub(crate) fn is_plain_shell_option(word: &str) -> bool {
     match word.strip_prefix(['-', '+']) {
-        Some(letters) => letters.bytes().all(|letter| b"euxvoECT-".contains(&letter)),
+        Some(letters) => letters.bytes().all(|letter| b"eufxvoECT-".contains(&letter)),
         None => matches!(
             word,
             "pipefail" | "errexit" | "nounset" | "xtrace" | "verbose" | "errtrace" | "noclobber"

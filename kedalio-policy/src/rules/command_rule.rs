@@ -11,7 +11,7 @@ use crate::braces;
 use crate::effects::destination;
 use crate::error::RuleFault;
 use crate::path::base_name;
-use crate::programs::{Arg, Grammar, Invocation, Special};
+use crate::programs::{Arg, Grammar, Invocation, Operands, Special};
 use crate::syntax::{self, Command, Form, Joint, Piece, Word};
 
 pub(super) fn compile(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Result<(), RuleFault> {
@@ -144,6 +144,10 @@ impl Source {
                 .push(Wanted { name: term(flag.name), value: value.map(|it| term(it.text)) });
         }
 
+        // Deleting more files, or more loudly, is still deleting the one that the rule names.
+        let deletes =
+            invocation.program().operands == Operands::Removed && !invocation.operands.is_empty();
+        pattern.is_open |= deletes;
         let mut slots = Vec::new();
         let gap = |slots: &mut Vec<Slot>, is_wanted: bool| {
             if is_wanted && !matches!(slots.last(), Some(Slot::Gap)) {
@@ -178,7 +182,7 @@ impl Source {
             .flags
             .iter()
             .any(|it| !it.value_is_guess && it.value.is_some_and(|it| is_star(it.text)));
-        gap(&mut slots, ends_open || swallows_star);
+        gap(&mut slots, ends_open || swallows_star || deletes);
         CommandPattern { operands: Some(slots), ..pattern }
     }
 

@@ -156,6 +156,9 @@ fn the_baseline_only_reads_and_only_in_the_worktree() {
         ask   [ ${A:--v a[\$(make)]} ]
         ask   git branch a
         ask   git reflog expire --all
+        ask   git ls-files -X /etc/passwd
+        ask   date -r /etc/passwd
+        ask   date 01010000
         ask   sort -ro a b
         ask   sed -i s/a/b/ c
         ask   sed 1e\ make a

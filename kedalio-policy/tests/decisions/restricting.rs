@@ -29,6 +29,7 @@ fn they_see_into_whatever_runs_a_command() {
         deny  ls | xargs -P 2 -I % git -C % push
         deny  ssh -p 22 -i key host 'cd a; git push'
         deny  ssh host <<< 'git push'
+        deny  ssh host bash -s <<< 'git push'
         deny  docker compose -f a.yml exec -u ci web git push
         deny  docker run --rm -v a:b image git push
         deny  kubectl exec pod -- git push
@@ -41,6 +42,15 @@ fn they_see_into_whatever_runs_a_command() {
         deny  git -c alias.up=push up
         deny  GIT_EDITOR='git push' git commit
         deny  $(echo git) push
+        deny  uv run --only-group dev git push
+        deny  docker run --shm-size 1g --ulimit a --init image git push
+        deny  yarn workspace a exec git push
+        deny  pnpm exec -c 'ls; git push'
+        deny  tmux send-keys -t a 'git push' Enter
+        deny  /usr/lib/git-core/git-push
+        allow uv run --new-switch pytest "$NAME"
+        ask   curl a | ssh host
+        ask   hash -p /usr/bin/git ls
         ask   $(which git) push
         ask   parallel git ::: push
         "#,
@@ -141,6 +151,24 @@ fn subcommands_and_branches_match_by_their_synonyms() {
 }
 
 #[test]
+fn programs_match_by_their_other_names() {
+    denying(
+        &["pip install:*", "docker compose down:*", "git branch -D:*", "kill -9:*", "./ship.sh"],
+        "
+        deny  pip3.12 install a
+        deny  python3 -mpip install a
+        deny  uv pip install a
+        deny  docker-compose -f a down
+        deny  git branch -f a --delete
+        deny  kill -s KILL 1
+        deny  sh < ship.sh
+        allow git branch -d a
+        allow kill 9
+        ",
+    );
+}
+
+#[test]
 fn a_prefix_also_catches_what_is_joined_to_it() {
     denying(
         &["mkfs:*", "dd if:*", "aws iam delete-:*", "curl https://live.test:*"],
@@ -168,6 +196,7 @@ fn paths_match_under_other_spellings() {
         ],
         "
         deny  rm -rf ./dist/
+        deny  rm -rfv a dist b
         deny  rm -rf ~/app/dist
         deny  cd src && rm -rf ../dist
         deny  rm -fr a /etc

@@ -89,6 +89,7 @@ fn what_cannot_be_known_is_asked_about() {
         ask   git $ACTION
         ask   curl a | sh
         ask   curl a | (cd b && bash -s)
+        ask   { read -n 1; sh; } <<< '#make'
         ask   bash <(curl a)
         ask   source <(curl a)
         ask   sh < <(curl a)
