@@ -5,21 +5,20 @@
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! let now: Timestamp = "2027-01-04T08:00:00Z".parse()?;
 //! let mut spec = TeamSpec::new("Make the tests pass");
-//! spec.delegation = Some(Delegation::from_value(&serde_json::json!({"allow": ["Bash(make:*)"]}))?);
+//! spec.delegation = Some(Delegation::from_lists(["Bash(make:*)"], [], [])?);
 //! let (mut team, _events) = Team::start(now, "demo".parse()?, spec, Governance::default())?;
 //! let lead = team.lead();
 //!
 //! // A child with an empty delegation gets a share of the $10, and only the baseline.
 //! let mut child = ChildSpec::new("Fix the parser");
 //! child.delegation = Some(Delegation::default());
-//! let started = team.handle(now, Command::StartChild { parent: lead.clone(), child })?;
-//! let Reply::Started(child) = started.reply else { unreachable!() };
+//! let (child, _events) = team.start_child(now, &lead, child)?;
 //! assert_eq!(team.run(&child)?.available, "2.50".parse()?);
 //!
 //! // What it may not do itself climbs to the nearest ancestor that may.
 //! let call = ToolCall::new("call-1", Call::bash("make test"));
-//! let decided = team.handle(now, Command::Call { run: child, call })?;
-//! let Reply::Ruled(Ruling { request: Some(request), .. }) = decided.reply else { unreachable!() };
+//! let (ruling, _events) = team.call(now, &child, call)?;
+//! let request = ruling.request.expect("the child's own rules do not cover it");
 //! assert_eq!(team.request(&request)?.holder, Actor::Run(lead));
 //! # Ok(())
 //! # }

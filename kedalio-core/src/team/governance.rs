@@ -10,8 +10,10 @@ use crate::{DataClass, Delegation, Refusal, Restrictions, Seat};
 
 /// What stands above a team, and can change while it works.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Governance {
     /// The project's delegation: the first level of every chain.
+    #[serde(deserialize_with = "Option::deserialize")]
     pub delegation: Option<Delegation>,
     /// The owner's rules.
     pub restrictions: Vec<Restrictions>,

@@ -80,6 +80,12 @@ impl Inbox {
         self.unread.retain(|mail| mail.letter.is_news());
     }
 
+    pub(super) fn is_in_order(&self) -> bool {
+        self.delivered <= u32::MAX.into()
+            && self.unread.is_sorted_by(|earlier, later| earlier.number < later.number)
+            && self.unread.iter().all(|mail| (1..=self.delivered).contains(&mail.number))
+    }
+
     pub(super) fn has_news(&self) -> bool {
         self.unread.iter().any(|mail| mail.letter.is_news())
     }

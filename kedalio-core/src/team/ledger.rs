@@ -82,6 +82,12 @@ impl Ledger {
         self.entries.contains_key(id)
     }
 
+    pub(super) fn adds_up(&self) -> bool {
+        let mut sum = Money::default();
+        self.entries.values().for_each(|entry| sum.replace(Money::default(), entry.money()));
+        sum == self.money && self.entries.values().all(|it| it.money().committed() <= Usd::MAX)
+    }
+
     pub(super) fn enter(&mut self, id: String, entry: Entry) {
         let old = self.entries.insert(id, entry).map(Entry::money).unwrap_or_default();
         self.money.replace(old, entry.money());

@@ -19,6 +19,7 @@ mod replay;
 mod request;
 mod routing;
 mod run;
+mod snapshot;
 mod start;
 mod tree;
 mod verdicts;
@@ -41,8 +42,10 @@ use self::tree::Tree;
 pub use self::view::{RunState, RunView, TeamView};
 use crate::{Refusal, Restrictions, RunId, Span, TeamId, Timestamp};
 
-/// A tree of runs with its budget, inboxes and requests. Its serde form is a snapshot.
+/// A tree of runs with its budget, inboxes and requests. Its serde form is a snapshot, and one
+/// that contradicts itself fails to deserialize.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "snapshot::Snapshot")]
 pub struct Team {
     charter: Charter,
     governance: Governance,
@@ -55,6 +58,7 @@ pub struct Team {
 
 /// What a team is given at its start and keeps.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Charter {
     id: TeamId,
     project: Option<String>,
@@ -73,12 +77,41 @@ struct Step<'a> {
 impl Team {
     /// Carries out a command, with everything that follows from it.
     pub fn handle(&mut self, now: Timestamp, command: Command) -> Result<Handled, Refusal> {
+        let (reply, events) = self.step(now, |step| step.dispatch(command))?;
+        Ok(Handled { reply, events })
+    }
+
+    /// [`Command::StartChild`], with its reply as the child's id.
+    pub fn start_child(
+        &mut self,
+        now: Timestamp,
+        parent: &RunId,
+        child: ChildSpec,
+    ) -> Result<(RunId, Vec<Event>), Refusal> {
+        self.step(now, |step| step.start_child(parent, child))
+    }
+
+    /// [`Command::Call`], with its reply as a ruling.
+    pub fn call(
+        &mut self,
+        now: Timestamp,
+        run: &RunId,
+        call: ToolCall,
+    ) -> Result<(Ruling, Vec<Event>), Refusal> {
+        self.step(now, |step| step.call(run, call))
+    }
+
+    fn step<T>(
+        &mut self,
+        now: Timestamp,
+        command: impl FnOnce(&mut Step<'_>) -> Result<T, Refusal>,
+    ) -> Result<(T, Vec<Event>), Refusal> {
         let mut step = Step::new(self, now);
-        let reply = step.dispatch(command)?;
+        let reply = command(&mut step)?;
         if !step.events.is_empty() {
             step.follow_through();
         }
-        Ok(Handled { reply, events: step.events })
+        Ok((reply, step.events))
     }
 
     /// Does what is due by `now`: deadlines, and requests that have waited long enough.
@@ -107,6 +140,11 @@ impl Team {
     /// The project that it works in.
     pub fn project(&self) -> Option<&str> {
         self.charter.project.as_deref()
+    }
+
+    /// What stands above it at present.
+    pub fn governance(&self) -> &Governance {
+        &self.governance
     }
 
     /// The host that runs its agents, once one has claimed any.

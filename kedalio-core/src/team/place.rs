@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Team;
 use super::run::Run;
 use super::tree::Tree;
-use crate::{Context, Refusal, Seat, normalize_path};
+use crate::{Context, Refusal, RunId, Seat, normalize_path};
 
 /// The worktree of a run that was given none: relative paths are inside it, and others outside.
 const NOMINAL_WORKTREE: &str = "/worktree";
@@ -30,6 +30,11 @@ pub struct Place {
 }
 
 impl Team {
+    /// Where the run works.
+    pub fn context(&self, run: &RunId) -> Result<&Context, Refusal> {
+        Ok(&self.tree.get(run)?.context)
+    }
+
     /// The context of a call that `run` makes at `place`.
     pub(super) fn context_at(&self, run: &Run, place: Place) -> Result<Context, Refusal> {
         let mut context = run.context.clone();

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::run::{Phase, Run};
 use super::tree::Tree;
-use super::{Change, Charter, Event, Governance, Request, RequestState, Team};
-use crate::{Actor, Refusal, RequestId, RunId};
+use super::{Change, Charter, Event, Governance, RequestState, Team};
+use crate::{Refusal, RequestId, RunId};
 
 impl Team {
     /// Rebuilds a team from all of its events, in order.
@@ -24,15 +24,15 @@ impl Team {
         mut self,
         events: impl IntoIterator<Item = &'a Event>,
     ) -> Result<Self, Refusal> {
-        let damaged = || Refusal::invalid("an event is missing or out of order");
+        let damaged = "an event is missing or out of order";
         for event in events {
             if !self.follows(&event.change) {
-                return Err(damaged());
+                return Err(Refusal::invalid(damaged));
             }
             self.apply(event);
         }
-        let is_whole = self.tree.len() > 0 && self.pending_requests().all(|it| self.is_held(it));
-        if is_whole { Ok(self) } else { Err(damaged()) }
+        self.check_sound().map_err(|why| Refusal::invalid(format!("{damaged}: {why}")))?;
+        Ok(self)
     }
 
     pub(super) fn empty(charter: Charter, governance: Governance) -> Self {
@@ -88,11 +88,5 @@ impl Team {
                 self.tree.get(run).is_ok() && state(request) == Some(RequestState::Denied)
             }
         }
-    }
-
-    /// A request that never left its asker would let that run answer itself.
-    fn is_held(&self, request: &Request) -> bool {
-        request.holder != Actor::Run(request.run.clone())
-            && self.may_see(&request.holder, &request.run).is_ok()
     }
 }

@@ -64,12 +64,15 @@ pub(super) struct Totals {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Run {
     pub(super) id: RunId,
     pub(super) parent: Option<RunId>,
     pub(super) brief: String,
     pub(super) seat: Seat,
     pub(super) budget: Budget,
+    /// Required even when it is null, since a level that went missing would widen the chain.
+    #[serde(deserialize_with = "Option::deserialize")]
     pub(super) delegation: Option<Delegation>,
     pub(super) context: Context,
     pub(super) start: Option<String>,

@@ -106,6 +106,38 @@ fn no_dropped_doubled_or_swapped_event_makes_the_machine_panic() {
 }
 
 #[test]
+fn a_snapshot_that_contradicts_itself_is_refused() {
+    let snapshot = serde_json::to_value(eventful().team).unwrap();
+    let damages = [
+        ("/charter/id", json!("other"), "name of t-3"),
+        ("/tree/1/budget/agents", json!(u32::MAX), "budget of t-2"),
+        ("/tree/1/budget/depth", json!(3), "budget of t-2"),
+        ("/tree/0/phase", json!({"ended": "done"}), "state of t-1"),
+        ("/tree/0/context/worktree", json!("app"), "context of t-1"),
+        ("/tree/2/ledger/money/spent", json!("0"), "ledger of t-3"),
+        ("/tree/0/subtree/live", json!(0), "sums of t-1"),
+        ("/tree/0/subtree/money/spent", json!("0"), "sums of t-1"),
+        ("/tree/2/inbox/delivered", json!(0), "inbox of t-3"),
+        ("/requests/1/state", json!("allowed"), "memory of t-3"),
+        ("/requests/2/holder", json!("t-3"), "request t-q3"),
+        ("/pending", json!([0]), "pending requests"),
+    ];
+    for (path, value, why) in damages {
+        let mut damaged = snapshot.clone();
+        *damaged.pointer_mut(path).unwrap() = value;
+        let error = serde_json::from_value::<Team>(damaged).unwrap_err();
+        assert!(error.to_string().contains(why), "{path}: {error}");
+    }
+}
+
+#[test]
+fn a_snapshot_that_lost_a_delegation_is_refused_and_not_widened() {
+    let mut snapshot = serde_json::to_value(eventful().team).unwrap();
+    snapshot["tree"][2].as_object_mut().unwrap().remove("delegation");
+    assert!(serde_json::from_value::<Team>(snapshot).is_err());
+}
+
+#[test]
 fn a_snapshot_whose_runs_form_no_tree_is_refused() {
     let snapshot = serde_json::to_value(eventful().team).unwrap();
     for (path, value) in [("/tree", json!([])), ("/tree/1/parent", json!("t-3"))] {
