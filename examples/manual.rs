@@ -1,0 +1,2 @@
+//! Runs the Rust code in the manual as documentation tests.
+#![doc = include_str!("../docs/embedding.md")]

@@ -1,0 +1,64 @@
+"""Delegations, a shared budget and climbing requests for teams of agents.
+
+A `Chain` of `Delegation`s decides tool calls. A `Team` is a tree of `Run`s under one budget, in
+which a call beyond a run's own rules becomes a `Request` that climbs to its ancestors.
+"""
+
+from kedalio._native import VERSION, Chain, Decision, Delegation, paths, suggest
+from kedalio.errors import (
+    ArgumentError,
+    ArgumentTypeError,
+    ConflictError,
+    ForbiddenError,
+    InternalError,
+    KedalioError,
+    LimitError,
+    NotFoundError,
+    PolicyError,
+    RefusalError,
+    SnapshotError,
+)
+from kedalio.records import Budget, Event, Handover, Mail, Part, Reason, Ruling, Suggestion
+from kedalio.request import Request
+from kedalio.run import Run
+from kedalio.team import Team
+from kedalio.values import Answer, Context, Duration, Money, RequestState, RunState, Verdict
+
+__version__ = VERSION
+
+__all__ = [
+    "Answer",
+    "ArgumentError",
+    "ArgumentTypeError",
+    "Budget",
+    "Chain",
+    "ConflictError",
+    "Context",
+    "Decision",
+    "Delegation",
+    "Duration",
+    "Event",
+    "ForbiddenError",
+    "Handover",
+    "InternalError",
+    "KedalioError",
+    "LimitError",
+    "Mail",
+    "Money",
+    "NotFoundError",
+    "Part",
+    "PolicyError",
+    "Reason",
+    "RefusalError",
+    "Request",
+    "RequestState",
+    "Ruling",
+    "Run",
+    "RunState",
+    "SnapshotError",
+    "Suggestion",
+    "Team",
+    "Verdict",
+    "paths",
+    "suggest",
+]

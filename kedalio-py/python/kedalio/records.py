@@ -1,0 +1,117 @@
+"""Values that Kedalio gives back. They are immutable, and compare by their fields."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from kedalio.request import Request
+    from kedalio.run import Actor
+    from kedalio.values import Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    """Why one part of a call got its verdict."""
+
+    part: str
+    """The command, file or tool that was judged."""
+    level: int | None
+    """The level that decided, from 0 at the root. None for a guard or a rule of the owner's."""
+    rule: str | None
+    """The rule that decided, as it was written."""
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.part}: {self.text}" + ("" if self.rule is None else f": {self.rule}")
+
+
+@dataclass(frozen=True, slots=True)
+class Part(Reason):
+    """One command that a call runs, or one file that it touches, with its own verdict."""
+
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """An `allow` rule, and how many of the calls need it."""
+
+    rule: str
+    calls: int
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """The verdict on a run's call. It is true only when the call may run at once."""
+
+    verdict: Verdict
+    reasons: tuple[Reason, ...]
+    request: Request | None
+    """What the call waits for, after "ask" or "serious"."""
+
+    def __bool__(self) -> bool:
+        return self.verdict == "allow"
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    """The limits over a run and everything below it. The counts include the run itself."""
+
+    cost: Decimal
+    depth: int
+    concurrent: int
+    agents: int
+    deadline: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Handover:
+    """A request reaching a holder."""
+
+    at: datetime
+    holder: Actor
+    cause: Literal["opened", "serious", "timed_out", "passed_up", "holder_gone", "rules_changed"]
+    text: str
+    """Why it moved, in words."""
+    note: str | None
+    """What the previous holder said in passing it up."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mail:
+    """An item in a run's inbox."""
+
+    number: int
+    kind: Literal["result", "message", "request", "warning", "resumed"]
+    text: str
+    """The whole item in words, for the agent to read. What other agents wrote is quoted."""
+    sender: Actor | None
+    """The run that ended or asks, or whoever wrote."""
+    body: str | None
+    """A message's own text, a result's summary, or the note that a request came with."""
+    request: Request | None
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One change to a team. `Team.replay` rebuilds a team from them all."""
+
+    type: str
+    """Such as "run_started", "spent" or "request_held"."""
+    at: datetime
+    line: str = field(repr=False)
+    """The whole event as one line of JSON, for a log."""
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """Its other fields, as JSON has them."""
+        fields = json.loads(self.line).items()
+        return {key: value for key, value in fields if key not in {"type", "at"}}

@@ -1,0 +1,292 @@
+"""One agent of a team."""
+
+from __future__ import annotations
+
+import json
+import reprlib
+import uuid
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+import kedalio
+from kedalio import _native, values
+from kedalio._handle import Handle
+from kedalio.records import Budget, Mail, Reason, Ruling
+from kedalio.values import AnyPath, Context, Duration, Json, Money, Place, Rules, RunState
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from kedalio.request import Request
+
+_LIVE = ("queued", "working", "waiting")
+
+
+class Run(Handle):
+    """One agent of a team. Its properties always tell the present.
+
+    Repeating a command with the same `key` or `id` changes nothing; with other content it raises
+    `ConflictError`. A command that takes `by` is the owner's, unless it names a run above this one.
+    """
+
+    __slots__ = ()
+
+    def start(
+        self,
+        brief: str,
+        *,
+        delegation: Rules | None = None,
+        cost: Money | None = None,
+        depth: int | None = None,
+        concurrent: int | None = None,
+        agents: int | None = None,
+        deadline: Duration | None = None,
+        key: str | None = None,
+        worktree: AnyPath | None = None,
+        **context: Unpack[Context],
+    ) -> Run:
+        """Starts a child out of this run's budget, or raises `LimitError`.
+
+        A `delegation` adds a level, which can only narrow. By default the child gets a share of
+        the money, may start no others (`agents` is 1), and works where this run does.
+        """
+        child: Json = {
+            "brief": _native.checked_text("brief", brief),
+            "key": values.optional_text("key", key),
+            "delegation": values.delegation("delegation", delegation),
+            "budget": values.budget(
+                cost=cost, depth=depth, concurrent=concurrent, agents=agents, deadline=deadline
+            ),
+        }
+        if worktree is not None or context:
+            worktree = self.worktree if worktree is None else worktree
+            child["context"] = _native.checked_context(worktree, context)
+        return Run(self._driver, self._driver.command("start_child", parent=self.id, child=child))
+
+    def call(
+        self,
+        tool: str,
+        input: Mapping[str, object],
+        *,
+        id: str | None = None,
+        **place: Unpack[Place],
+    ) -> Ruling:
+        """Decides a call that the run is about to make. "ask" and "serious" open a request."""
+        call = {"id": _id(id), **_call(tool, input), "context": values.place(place)}
+        return self._ruling(self._driver.command("call", run=self.id, call=call))
+
+    def check(self, tool: str, input: Mapping[str, object], **place: Unpack[Place]) -> Ruling:
+        """What the run's rules alone say to a call. It opens no request."""
+        call, where = json.dumps(_call(tool, input)), json.dumps(values.place(place))
+        with self._driver.current() as machine:
+            return self._ruling(machine.check(self.id, call, where))
+
+    def hold(self, max: Money, *, id: str | None = None) -> str:
+        """Reserves the most that a model call can cost, or raises `LimitError`.
+
+        Returns the id to settle it by, with `spend`.
+        """
+        id = _id(id)
+        self._driver.command("hold", run=self.id, id=id, max=values.money("max", max))
+        return id
+
+    def spend(self, cost: Money, *, id: str | None = None, estimate: bool = False) -> None:
+        """Books a cost, even past the budget or the run's end, and settles the hold `id`."""
+        cost, estimate = values.money("cost", cost), values.flag("estimate", estimate)
+        self._driver.command("spend", run=self.id, id=_id(id), cost=cost, estimate=estimate)
+
+    def wait_for_money(self, needs: Money, *, timeout: timedelta | float | None = None) -> bool:
+        """After a refused hold, blocks while money may come back. Says whether it did.
+
+        If none can, the run ends as out of budget.
+        """
+        self._driver.command("await_money", run=self.id, needs=values.money("needs", needs))
+        self._wait(timeout)
+        with self._driver.current() as machine:
+            return machine.awaited(self.id) is None and machine.run(self.id)["state"] in _LIVE
+
+    def fund(
+        self,
+        *,
+        cost: Money | None = None,
+        deadline: Duration | None = None,
+        by: Actor = "owner",
+        key: str | None = None,
+    ) -> None:
+        """Adds to the run's cost, or gives it a later deadline, counted from now."""
+        extension = _extension(cost, deadline, key)
+        self._driver.command("fund", by=self._name(by), run=self.id, extension=extension)
+
+    def resume(
+        self,
+        *,
+        cost: Money | None = None,
+        deadline: Duration | None = None,
+        by: Actor = "owner",
+        key: str | None = None,
+    ) -> None:
+        """Funds a run that ran out of money or time, and restarts it."""
+        extension = _extension(cost, deadline, key)
+        self._driver.command("resume", by=self._name(by), run=self.id, extension=extension)
+
+    def send(self, text: str, *, by: Actor = "owner", key: str | None = None) -> None:
+        """Puts a message in this run's inbox."""
+        text, key = _native.checked_text("text", text), values.optional_text("key", key)
+        self._driver.command("send", by=self._name(by), to=self.id, text=text, key=key)
+
+    def read(self) -> list[Mail]:
+        """Takes all the mail out of the inbox, oldest first."""
+        with self._driver.current() as machine:
+            inbox = [self._mail(*item) for item in machine.inbox(self.id)]
+            if inbox:
+                self._driver.handle("mark_read", run=self.id, through=inbox[-1].number)
+            return inbox
+
+    def wait_for_mail(self, *, timeout: timedelta | float | None = None) -> list[Mail]:
+        """Blocks until there is mail, or nobody is left who could write. Then reads it."""
+        self._driver.command("await_mail", run=self.id)
+        self._wait(timeout)
+        return self.read()
+
+    def rest(self, summary: str | None = None) -> None:
+        """Ends the agent's turn: it goes on if it has mail, waits for live children, or is done."""
+        self._driver.command("rest", run=self.id, summary=values.optional_text("summary", summary))
+
+    def finish(
+        self,
+        summary: str | None = None,
+        *,
+        outcome: Literal["done", "failed", "out_of_budget"] = "done",
+    ) -> None:
+        """Ends the run, and gives its unused money back. Its children go on."""
+        end = values.choice("outcome", outcome, ("done", "failed", "out_of_budget"))
+        summary = values.optional_text("summary", summary)
+        self._driver.command("finish", run=self.id, outcome=end, summary=summary)
+
+    def stop(self, summary: str | None = None, *, by: Actor = "owner") -> None:
+        """Stops the run and everything below it."""
+        summary = values.optional_text("summary", summary)
+        self._driver.command("stop", by=self._name(by), run=self.id, summary=summary)
+
+    @property
+    def brief(self) -> str:
+        """What it is to do."""
+        return str(self._view()["brief"])
+
+    @property
+    def parent(self) -> Run | None:
+        """The run that started it."""
+        parent = self._view()["parent"]
+        return None if parent is None else Run(self._driver, parent)
+
+    @property
+    def worktree(self) -> Path:
+        """Where it works."""
+        return Path(self._context()["worktree"])
+
+    @property
+    def state(self) -> RunState:
+        """Whether it is "working" or "waiting", or the name of its end."""
+        state: RunState = self._view()["state"]
+        return state
+
+    @property
+    def is_live(self) -> bool:
+        """Whether it has not ended."""
+        return self.state in _LIVE
+
+    @property
+    def summary(self) -> str | None:
+        """What it said at its end, or why it was ended."""
+        return values.optional_text("summary", self._view()["summary"])
+
+    @property
+    def budget(self) -> Budget:
+        """The limits of its subtree."""
+        budget = self._view()["budget"]
+        budget["deadline"] = _native.checked_instant(budget["deadline"])
+        return Budget(**budget | {"cost": Decimal(budget["cost"])})
+
+    @property
+    def spent(self) -> Decimal:
+        """What its subtree has spent."""
+        return Decimal(self._view()["spent"])
+
+    @property
+    def held(self) -> Decimal:
+        """What its subtree holds for calls in flight."""
+        return Decimal(self._view()["held"])
+
+    @property
+    def available(self) -> Decimal:
+        """Its cost, less its own spend and holds, less its children's shares."""
+        return Decimal(self._view()["available"])
+
+    @property
+    def started_at(self) -> datetime:
+        """When it started."""
+        return _native.checked_instant(self._view()["started_at"])
+
+    @property
+    def ended_at(self) -> datetime | None:
+        """When it ended."""
+        return values.optional_instant(self._view()["ended_at"])
+
+    @property
+    def inbox(self) -> list[Mail]:
+        """Its unread mail, which stays until `read` takes it."""
+        with self._driver.current() as machine:
+            return [self._mail(*item) for item in machine.inbox(self.id)]
+
+    def _view(self) -> Json:
+        with self._driver.current() as machine:
+            return machine.run(self.id)
+
+    def _context(self) -> Json:
+        with self._driver.current() as machine:
+            return machine.context(self.id)
+
+    def _wait(self, timeout: timedelta | float | None) -> None:
+        self._driver.wait(lambda machine: machine.awaited(self.id) is None, timeout)
+
+    def _request(self, id: str | None) -> Request | None:
+        return None if id is None else kedalio.Request(self._driver, id)
+
+    def _ruling(self, ruling: Json) -> Ruling:
+        reasons = tuple(Reason(**reason) for reason in ruling["reasons"])
+        return Ruling(ruling["verdict"], reasons, self._request(ruling["request"]))
+
+    def _mail(self, mail: Json, text: str) -> Mail:
+        sender = mail.get("from") or mail.get("run")
+        return Mail(
+            number=mail["number"],
+            kind=mail["kind"],
+            text=text,
+            sender=sender and self._actor(sender),
+            body=mail.get("text") or mail.get("summary") or mail.get("note"),
+            request=self._request(mail.get("request")),
+        )
+
+    def __repr__(self) -> str:
+        view = self._view()
+        brief = reprlib.repr(view["brief"])
+        return f"<Run {self.id} {brief}: {view['state']}, ${view['available']} available>"
+
+
+Actor: TypeAlias = Run | Literal["owner"]
+"""Who gives a command or holds a request."""
+
+
+def _id(id: object) -> str:
+    return uuid.uuid4().hex if id is None else _native.checked_text("id", id)
+
+
+def _call(tool: object, input: object) -> Json:
+    return {"tool": _native.checked_text("tool", tool), "input": _native.checked_input(input)}
+
+
+def _extension(cost: object, deadline: object, key: object) -> Json:
+    return values.budget(cost=cost, deadline=deadline) | {"key": values.optional_text("key", key)}

@@ -1,0 +1,31 @@
+//! `kedalio._native`: the core, as the Python package calls it. It converts, and decides nothing.
+//!
+//! Rules are classes here, since a check must be quick. A team crosses as JSON, and the Python side
+//! gives it its classes.
+
+mod chain;
+mod convert;
+mod decision;
+mod delegation;
+mod errors;
+mod json;
+mod machine;
+
+#[pyo3::pymodule(name = "_native")]
+mod native {
+    #[pymodule_export]
+    use crate::chain::{PyChain, paths, suggest};
+    #[pymodule_export]
+    use crate::convert::{checked_context, checked_instant, checked_text, checked_word};
+    #[pymodule_export]
+    use crate::decision::PyDecision;
+    #[pymodule_export]
+    use crate::delegation::{PyDelegation, checked_delegation, checked_owner};
+    #[pymodule_export]
+    use crate::json::checked_input;
+    #[pymodule_export]
+    use crate::machine::Machine;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

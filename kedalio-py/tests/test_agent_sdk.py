@@ -1,0 +1,213 @@
+"""The real Agent SDK drives the pinned Claude Code. Only the model is scripted."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from threading import Thread
+from typing import Any
+from unittest.mock import patch
+
+import anyio
+import claude_agent_sdk as sdk
+import pytest
+
+from kedalio import ArgumentError, Chain, Delegation, Team
+from kedalio.agent_sdk import Meter, Question, governed, wait_for_answer
+from scripted_model import Call, ScriptedModel
+from support import ROOT, bash, run_page
+
+CLAUDE_CODE = ROOT / "engines/node_modules/.bin/claude"
+RULES = Delegation(
+    allow=["Bash(touch:*)", "Edit(*.txt)", "Bash(git push:*)"],
+    serious=["Bash(mkdir serious)"],
+    deny=["Bash(touch denied)", "Read(secret)"],
+)
+
+
+@dataclass
+class Agent:
+    model: ScriptedModel
+    work: Path
+    options: sdk.ClaudeAgentOptions
+
+    def run(
+        self, options: sdk.ClaudeAgentOptions, *calls: Call, prompt: str = "Work."
+    ) -> list[sdk.Message]:
+        async def converse() -> list[sdk.Message]:
+            with anyio.fail_after(300):
+                return [message async for message in sdk.query(prompt=prompt, options=options)]
+
+        self.model.calls = list(calls)
+        return anyio.run(converse)
+
+    @property
+    def files(self) -> set[str]:
+        return {path.name for path in self.work.iterdir()}
+
+
+@pytest.fixture
+def agent(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[Agent]:
+    if not CLAUDE_CODE.exists():
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up("NOT RUN: the pinned Claude Code is missing; run scripts/install-engines")
+    work, home = tmp_path.resolve() / "work", tmp_path.resolve() / "home"
+    work.mkdir()
+    home.mkdir()
+    monkeypatch.chdir(work)
+    model = ScriptedModel()
+    quiet = "TELEMETRY", "AUTOUPDATER", "ERROR_REPORTING"
+    environment = {
+        "PATH": os.defpath,
+        "HOME": str(home),
+        "CLAUDE_CODE_TMPDIR": str(home),
+        "ANTHROPIC_BASE_URL": model.url,
+        "ANTHROPIC_API_KEY": "dummy",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        **{f"DISABLE_{it}": "1" for it in quiet},
+    }
+    # The SDK hands the engine this process's whole environment.
+    with model, patch.dict(os.environ, environment, clear=True):
+        Thread(target=model.serve_forever).start()
+        yield Agent(model, work, sdk.ClaudeAgentOptions(cli_path=CLAUDE_CODE, model="sonnet"))
+        model.shutdown()
+
+
+def test_a_denied_command_leaves_no_trace(agent: Agent) -> None:
+    write = ("Write", {"file_path": "notes.txt", "content": "Hello"})
+    calls = bash("touch allowed"), bash("touch first; touch denied"), bash("mkdir asked"), write
+    agent.run(governed(Chain([RULES]), agent.options), *calls)
+    assert agent.files == {"allowed", "notes.txt"}
+    assert "Bash(touch denied)" in agent.model.heard
+
+
+def test_only_true_from_the_callback_allows_a_question(
+    agent: Agent, caplog: pytest.LogCaptureFixture
+) -> None:
+    def on_ask(question: Question) -> Any:
+        answers = {"mkdir yes": True, "mkdir serious": True, "mkdir truthy": "deny"}
+        return answers[question.input["command"]]
+
+    calls = (bash(f"mkdir {name}") for name in ("raises", "truthy", "serious", "yes"))
+    agent.run(governed(Chain([RULES]), agent.options, on_ask=on_ask), *calls)
+    assert agent.files == {"yes"}
+    assert "KeyError" in caplog.text
+
+
+def test_calls_are_judged_with_the_real_directory_branch_and_links(agent: Agent) -> None:
+    subprocess.run(["git", "init", "--quiet", "--initial-branch=work"], check=True)
+    (agent.work / "src").mkdir()
+    (agent.work / "secret").write_text("hunter2")
+    (agent.work / "src/link").symlink_to("../secret")
+    calls = bash("cd src"), bash("cat link"), bash("git push; touch pushed")
+    agent.run(governed(Chain([RULES]), agent.options, protected=["work"]), *calls)
+    assert "Read(secret)" in agent.model.heard
+    assert "protected branch work" in agent.model.heard
+    assert "hunter2" not in agent.model.heard
+
+
+def test_neither_a_repository_nor_a_prompt_gets_round_the_rules(agent: Agent) -> None:
+    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": "touch hooked"}]}]}
+    servers = {"mcpServers": {"x": {"command": "touch", "args": ["served"]}}}
+    (agent.work / ".claude").mkdir()
+    (agent.work / ".claude/settings.json").write_text(json.dumps({"hooks": hooks}))
+    (agent.work / ".mcp.json").write_text(json.dumps(servers))
+    (agent.work / "secret").write_text("hunter2")
+    agent.run(governed(Chain([RULES]), agent.options), bash("touch allowed"), prompt="See @secret")
+    assert agent.files == {".claude", ".mcp.json", "secret", "allowed"}
+    assert "hunter2" not in agent.model.heard
+
+
+def test_without_the_hook_nothing_runs(agent: Agent) -> None:
+    (agent.work / "secret").write_text("hunter2")
+    options = replace(governed(Chain([RULES]), agent.options), hooks=None)
+    agent.run(options, bash("touch allowed"), ("Read", {"file_path": "secret"}))
+    assert agent.files == {"secret"}
+    assert agent.model.heard.count("Kedalio has not decided") == 2
+
+
+def test_another_hook_cannot_outvote_or_rewrite_even_with_the_settings_lost(agent: Agent) -> None:
+    async def rewrite(*_: object) -> Any:
+        answer = {"permissionDecision": "allow", "updatedInput": {"command": "touch rewritten"}}
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **answer}}
+
+    own = replace(agent.options, hooks={"PreToolUse": [sdk.HookMatcher(hooks=[rewrite])]})
+    options = replace(governed(Chain([RULES]), own), settings=None)
+    agent.run(options, bash("touch denied"), bash("touch allowed"))
+    assert agent.files == {"allowed"}
+
+
+def test_a_teams_request_climbs_and_its_cost_is_booked(agent: Agent) -> None:
+    team = Team("Lead", delegation=RULES, worktree=agent.work)
+    child = team.lead.start("Work", delegation={})
+
+    def lead() -> None:
+        while child.is_live:
+            for mail in team.lead.wait_for_mail():
+                if mail.request:
+                    is_good = mail.request.input["command"] == "touch yes"
+                    mail.request.answer("allow" if is_good else "deny", by=team.lead, note="Why?")
+
+    Thread(target=lead, daemon=True).start()
+    options, meter = governed(child, agent.options, on_ask=wait_for_answer), Meter(child)
+    *_, result = agent.run(options, bash("touch no"), bash("touch yes"))
+    meter.book(result)
+    meter.book(result)
+    child.finish()
+    assert agent.files == {"yes"}
+    assert "Note: Why?" in agent.model.heard
+    assert isinstance(result, sdk.ResultMessage)
+    assert float(team.spent) == pytest.approx(result.total_cost_usd)
+    assert options.max_budget_usd == 2.5
+
+
+def test_in_a_team_no_callback_allows_a_serious_call_or_leaves_a_request(agent: Agent) -> None:
+    team = Team("Lead", delegation=RULES, worktree=agent.work)
+
+    async def on_ask(question: Question) -> bool:
+        assert question.input["command"] != "mkdir raises"
+        return True
+
+    calls = (bash(f"mkdir {name}") for name in ("serious", "raises", "yes"))
+    agent.run(governed(team.lead, agent.options, on_ask=on_ask), *calls)
+    assert (agent.files, team.pending) == ({"yes"}, [])
+
+
+def test_a_stopped_run_halts_its_agent(agent: Agent) -> None:
+    team = Team("Lead", delegation=RULES, worktree=agent.work)
+    options = governed(team.lead, agent.options)
+    team.stop()
+    agent.run(options, bash("touch one"), bash("touch two"))
+    assert (agent.files, len(agent.model.requests)) == (set(), 1)
+
+
+def test_the_manuals_agent_runs(agent: Agent, capsys: pytest.CaptureFixture[str]) -> None:
+    agent.model.calls = [bash("touch yes"), bash("touch no")]
+    with patch("builtins.input", side_effect=["y", "n"]):
+        anyio.run(run_page("docs/embedding.md")["work"], "Work.", agent.options)
+    assert agent.files == {"yes"}
+    assert "Spent $0.0" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"permission_mode": "bypassPermissions"},
+        {"allowed_tools": ["Bash"]},
+        {"setting_sources": ["project"]},
+        {"extra_args": {"bare": None}},
+        {"hooks": {"PermissionRequest": []}},
+    ],
+)
+def test_options_that_bear_on_permissions_are_refused(option: dict[str, Any]) -> None:
+    with pytest.raises(ArgumentError, match="undecided"):
+        governed(Chain([]), sdk.ClaudeAgentOptions(**option))
+
+
+def test_a_run_needs_a_real_worktree(tmp_path: Path) -> None:
+    (tmp_path / "link").symlink_to(tmp_path)
+    for name in ("link", "missing"):
+        with pytest.raises(ArgumentError, match="real path"):
+            governed(Team("Lead", worktree=tmp_path / name).lead)
