@@ -43,10 +43,10 @@ fn a_child_that_reaches_its_cost_stops_and_its_sibling_finishes() {
 
 #[test]
 fn a_run_is_warned_and_then_overshoots_by_less_than_one_response() {
-    for account in [Account::Key, Account::Subscription] {
+    for (account, cap) in [(Account::Key, "1"), (Account::Subscription, "0.90")] {
         let mut world = world!().with(account);
         world.model.cast(LEAD, spender());
-        let team = world.serve().start(json!({ "budget": { "cost": "0.90" } }));
+        let team = world.serve().start(json!({ "budget": { "cost": cap } }));
 
         let lead = team.end_of(1);
         assert_eq!((lead.state, lead.spent), (RunState::OutOfBudget, usd("1")), "{account:?}");

@@ -190,8 +190,9 @@ impl Step<'_> {
             return if is_repeat { Ok(()) } else { Err(Refusal::Conflict(id)) };
         }
         self.record(Change::Spent { run: run.clone(), id, cost, estimate });
-        // A run that takes no holds is expected to cost as much again at its next step.
-        self.warn_if_low(run, if earlier.is_some() { Usd::ZERO } else { cost });
+        // Where no hold foresaw the cost, the next step is expected to cost as much again.
+        let was_foreseen = earlier.and_then(Entry::max).is_some_and(|max| cost <= max);
+        self.warn_if_low(run, if was_foreseen { Usd::ZERO } else { cost });
         Ok(())
     }
 

@@ -156,6 +156,16 @@ fn a_run_is_warned_again_after_a_childs_money_came_back() {
 }
 
 #[test]
+fn a_cost_that_passed_its_hold_stands_for_the_next_one() {
+    for (max, warnings) in [("0.01", vec![warning("0.55")]), ("0.45", vec![])] {
+        let (mut world, lead) = World::with(json!({"budget": {"cost": "1"}}));
+        world.hold(&lead, "a", max).unwrap();
+        world.settle(&lead, "a", "0.45").unwrap();
+        assert_eq!(world.read(&lead), warnings);
+    }
+}
+
+#[test]
 fn a_run_that_costs_a_quarter_a_step_is_warned_and_stopped_at_the_fourth() {
     let (mut world, lead) = World::with(json!({"budget": {"cost": "1"}}));
     let mut seen = Vec::new();
