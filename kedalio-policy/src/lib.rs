@@ -31,6 +31,7 @@ mod effects;
 mod error;
 mod glob;
 mod judge;
+mod lint;
 #[cfg(feature = "openapi")]
 mod openapi;
 mod path;
@@ -50,6 +51,7 @@ pub use decision::{Decision, Part, Reason};
 pub use delegation::{Delegation, Restrictions};
 pub use effect::Effect;
 pub use error::{CallError, Place, PolicyError, Warning};
+pub use lint::{Lint, LintKind, LintSource, lint};
 pub use path::normalize_path;
 pub use pool::Pool;
 pub use suggest::{Suggestion, suggest};

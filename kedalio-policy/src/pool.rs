@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use crate::permissions::Permissions;
-use crate::{Chain, Delegation, PolicyError, Verdict, Warning};
+use crate::rules::escape_path;
+use crate::{Chain, Delegation, PolicyError, Restrictions, Verdict};
 
 const PATH_TOOLS: [&str; 7] =
     ["Read", "Edit", "Write", "MultiEdit", "NotebookEdit", "Glob", "Grep"];
@@ -42,7 +43,7 @@ impl Pool {
             grants.without_baseline |= permissions.without_baseline;
             grants.accept_edits |= permissions.accept_edits;
             grants.additional_directories.extend_from_slice(&permissions.additional_directories);
-            restrictions.push(crate::Restrictions(load(&restrictive)?));
+            restrictions.push(Restrictions(load(&restrictive)?));
         }
         let chain =
             restrictions.into_iter().fold(Chain::new([load(&grants)?]), Chain::restricted_by);
@@ -54,6 +55,11 @@ impl Pool {
         &self.chain
     }
 
+    /// That chain, with more `allow` rules.
+    pub fn allowing(&self, rules: impl IntoIterator<Item = String>) -> Result<Chain, PolicyError> {
+        Ok(self.chain.with_levels(vec![self.chain.levels()[0].with_rules(Verdict::Allow, rules)?]))
+    }
+
     /// The number of the file that holds the rule behind a verdict, and the rule as written there.
     pub fn origin(&self, verdict: Verdict, rule: &str) -> Option<(usize, &str)> {
         // A rule that only might match gives `ask`, whatever its own list.
@@ -61,12 +67,6 @@ impl Pool {
             let &(file, position) = self.origins.get(&(list, rule.to_owned()))?;
             Some((file, self.files[file].rules(list)[position].as_str()))
         })
-    }
-
-    /// What grants nothing, with the number of its file.
-    pub fn warnings(&self) -> impl Iterator<Item = (usize, &Warning)> {
-        let files = self.files.iter().enumerate();
-        files.flat_map(|(number, file)| file.warnings().iter().map(move |it| (number, it)))
     }
 }
 
@@ -87,7 +87,7 @@ pub(crate) fn readings(rule: &str, list: Verdict, anchor: Option<&str>) -> Vec<S
     anchored().unwrap_or_else(|| vec![rule.to_owned()])
 }
 
+/// The rule's grammar takes off one layer of backslashes before the pattern is read.
 fn literal(folder: &str) -> String {
-    let escape = |it: char| r"\*?[]()".contains(it).then_some('\\').into_iter().chain([it]);
-    folder.trim_end_matches('/').chars().flat_map(escape).collect()
+    escape_path(folder.trim_end_matches('/')).replace('\\', r"\\")
 }

@@ -11,8 +11,8 @@ use crate::{PolicyError, Verdict, Warning};
 
 /// The entries of a settings file that hold permissions, with their places.
 pub(crate) struct Settings<'a> {
-    text: &'a str,
-    entries: Vec<ObjectProp<'a>>,
+    pub(crate) text: &'a str,
+    pub(crate) entries: Vec<ObjectProp<'a>>,
 }
 
 impl<'a> Settings<'a> {

@@ -1,0 +1,68 @@
+//! `allow` rules that let through far more than they name.
+
+use serde_json::json;
+
+use super::samples::{self, HOME, Trial, WORD};
+use super::{Fault, LintKind, Rule};
+use crate::programs::tools::INTERPRETERS;
+use crate::{Call, Effect, Verdict};
+
+const ANY_PROGRAM: &str = "any-program";
+/// What may stand between a program and another that it runs, with `@` for the other.
+const WAYS_TO_RUN: [&str; 8] =
+    ["@", "x @", "-c @", "exec @", "exec x @", "run @", "submodule foreach @", r". -exec @ \;"];
+const NAME_THE_COMMANDS: &str = "name the commands in full; `kedalio rules suggest` offers rules";
+
+pub(super) fn fault(rule: &Rule<'_>) -> Option<Fault> {
+    if rule.list != Verdict::Allow {
+        return None;
+    }
+    let (trial, context) = (Trial::of(rule), samples::context());
+    let allows = |call: &Call| trial.chain.check(call, &context).verdict() == Verdict::Allow;
+    let broad = |cause: String, fix| Some(Fault::new(LintKind::TooBroad, cause, fix));
+    match rule.parts() {
+        ("Bash", None | Some("*")) => broad("allows every command".into(), NAME_THE_COMMANDS),
+        ("Bash", Some(pattern)) if is_interpreter(pattern) => {
+            broad("lets any code run, since it names no script".into(), NAME_THE_COMMANDS)
+        }
+        ("Bash", Some(pattern)) => {
+            let runs_any = |call: &Call| {
+                let is_any =
+                    |effect| matches!(effect, Effect::Run { words, .. } if words[0] == ANY_PROGRAM);
+                call.effects(&context).into_iter().any(is_any)
+            };
+            let call = extended(pattern).filter(runs_any).find(allows)?;
+            let example = call.subject()?.replace(WORD, "x");
+            broad(format!("lets any code run, as in `{example}`"), NAME_THE_COMMANDS)
+        }
+        (tool @ ("Read" | "Edit"), Some(pattern)) if pattern.contains('*') => {
+            let file = Call::new(tool, json!({ "file_path": format!("{HOME}/.{WORD}/{WORD}") }));
+            let cause = "covers your whole home folder, with its keys and tokens";
+            broad(cause.into(), "name the folders that are needed").filter(|_| allows(&file))
+        }
+        _ => None,
+    }
+}
+
+/// The pattern with each way to run a program in the place of its wildcards.
+fn extended(pattern: &str) -> impl Iterator<Item = Call> {
+    let (stem, is_open) = samples::stem(pattern);
+    let is_open = is_open && !stem.ends_with("--version") && !stem.ends_with("--help");
+    let endings = WAYS_TO_RUN.iter().map(|ending| ending.replace('@', ANY_PROGRAM));
+    endings.flat_map(move |ending| {
+        let inside = [ending.clone(), format!(" {ending}")].map(|it| stem.replace('*', &it));
+        let after = is_open.then(|| format!("{} {ending}", stem.replace('*', WORD)));
+        after.into_iter().chain(inside).map(Call::bash)
+    })
+}
+
+/// Whether the pattern names an interpreter, and no script or module for it.
+fn is_interpreter(pattern: &str) -> bool {
+    let stem = samples::stem(pattern).0;
+    let mut words = stem.trim_end_matches('*').split_whitespace();
+    let program = words.next().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
+    pattern.ends_with('*')
+        && INTERPRETERS
+            .contains(&program.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.'))
+        && words.all(|word| ["-c", "-e", "-p", "-m", "--eval", "eval", "run", "-"].contains(&word))
+}

@@ -1,0 +1,152 @@
+//! Rules that other rules make pointless.
+
+use std::collections::HashMap;
+
+use super::samples::{self, Trial};
+use super::{Fault, LintKind, Rule, meaning};
+use crate::{Call, Verdict};
+
+pub(super) struct Overlaps<'a> {
+    rules: &'a [Rule<'a>],
+    /// For each rule, the sample calls that it matches, each with the number of its parts that do.
+    samples: Vec<Vec<(Call, usize)>>,
+    first: HashMap<(Verdict, &'a str), usize>,
+    /// Each restrictive list, across the files.
+    lists: [(Verdict, Trial); 3],
+    /// Each file's lists, halved by each bit of a rule's number. Any two rules are apart in some
+    /// halving, so a rule meets all the others in a few trials.
+    halves: HashMap<Half<'a>, Trial>,
+    /// With a `!` pattern about, order matters, and a path rule cannot be judged alone.
+    has_exceptions: bool,
+}
+
+/// A file, a list, a bit, and its value.
+type Half<'a> = (&'a str, Verdict, u32, bool);
+
+impl<'a> Overlaps<'a> {
+    pub(super) fn new(rules: &'a [Rule<'a>]) -> Self {
+        let (mut first, mut members) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+        for (number, rule) in rules.iter().enumerate() {
+            if *first.entry((rule.list, rule.text.as_str())).or_insert(number) == number {
+                halves_of(rules, number)
+                    .for_each(|half| members.entry(half).or_default().push(rule));
+            }
+        }
+        let samples = rules.iter().map(|rule| {
+            let trial = Trial::of(rule);
+            let counted =
+                samples::candidates(rule).into_iter().map(|it| (trial.matches(&it).len(), it));
+            counted.filter(|(parts, _)| *parts > 0).map(|(parts, call)| (call, parts)).collect()
+        });
+        let whole = |list| (list, Trial::new(list, rules.iter().filter(|it| it.list == list)));
+        Self {
+            samples: samples.collect(),
+            lists: [Verdict::Deny, Verdict::Serious, Verdict::Ask].map(whole),
+            halves: members.into_iter().map(|(half, it)| (half, Trial::new(half.1, it))).collect(),
+            has_exceptions: rules.iter().any(|rule| is_path_rule(rule) && rule.text.contains("(!")),
+            rules,
+            first,
+        }
+    }
+
+    pub(super) fn repeat(&self, number: usize) -> Option<Fault> {
+        let rule = self.judged(number)?;
+        let first = self.first[&(rule.list, rule.text.as_str())];
+        let fix = match self.rules[first].file == rule.file {
+            true => "remove it",
+            false => "keep one of the two, unless the files serve different people or projects",
+        };
+        let cause = format!("is already {}", place(&self.rules[first], rule));
+        (first != number).then(|| Fault::new(LintKind::Repeated, cause, fix))
+    }
+
+    /// A stricter rule that wins on every call.
+    pub(super) fn stricter(&self, number: usize) -> Option<Fault> {
+        let rule = self.judged(number)?;
+        let trials = self.lists.iter().filter(|(list, _)| *list > rule.list);
+        let other =
+            trials.filter_map(|(list, trial)| self.covering(*list, trial, number)).next()?;
+        let other = &self.rules[other];
+        let (list, written, place) = (other.list, &other.written, place(other, rule));
+        let cause = format!("has no effect: the {list} rule `{written}` {place} always wins");
+        Some(Fault::new(LintKind::Shadowed, cause, format!("remove it, or narrow `{written}`")))
+    }
+
+    /// A broader rule in the same list of the same file. Of two that are equal, the first stays.
+    pub(super) fn broader(&self, number: usize) -> Option<Fault> {
+        let rule = self.judged(number)?;
+        let others = halves_of(self.rules, number)
+            .filter_map(|(file, list, bit, value)| self.halves.get(&(file, list, bit, !value)));
+        let other = others
+            .filter_map(|trial| self.covering(rule.list, trial, number))
+            .find(|other| *other < number || !self.covers(number, *other))?;
+        let other = &self.rules[other];
+        let cause = format!("adds nothing to `{}` {}", other.written, place(other, rule));
+        Some(Fault::new(LintKind::Shadowed, cause, "remove it, or narrow the other"))
+    }
+
+    fn judged(&self, number: usize) -> Option<&Rule<'a>> {
+        Some(&self.rules[number]).filter(|rule| !(self.has_exceptions && is_path_rule(rule)))
+    }
+
+    /// A rule of the trial that matches all that rule `number` does.
+    fn covering(&self, list: Verdict, trial: &Trial, number: usize) -> Option<usize> {
+        let (most_general, _) = self.samples[number].last()?;
+        let matched = trial.matches(most_general);
+        let mut others = matched.iter().filter_map(|text| self.first.get(&(list, text.as_str())));
+        others.find(|other| self.covers(**other, number)).copied()
+    }
+
+    fn covers(&self, broad: usize, narrow: usize) -> bool {
+        let Some(rule) = self.judged(broad) else { return false };
+        let (trial, samples) = (Trial::of(rule), &self.samples[narrow]);
+        let matches = |(call, parts): &(Call, usize)| match rule.list {
+            Verdict::Allow => trial.matches(call).len() >= *parts,
+            _ => !trial.matches(call).is_empty(),
+        };
+        !samples.is_empty()
+            && samples.iter().all(matches)
+            && can_stand_in(rule, &self.rules[narrow])
+    }
+}
+
+/// Kedalio sees through spellings that Claude Code does not. So `rm -fr` beside `rm -rf` is not
+/// pointless: removing it would change what Claude Code does.
+fn can_stand_in(broad: &Rule<'_>, narrow: &Rule<'_>) -> bool {
+    let ((tool, pattern), (narrow_tool, narrow_pattern)) = (broad.parts(), narrow.parts());
+    if broad.list != Verdict::Allow && meaning::ignored_by_claude_code(broad).is_some() {
+        return false;
+    }
+    match (tool, pattern, narrow_pattern) {
+        _ if narrow.list == Verdict::Allow && broad.list != Verdict::Allow => true,
+        ("Bash", Some(pattern), Some(narrow)) => {
+            let (stem, mut rest) = (samples::stem(pattern).0, samples::stem(narrow).0);
+            let is_word_end =
+                |rest: &str| stem.ends_with('*') || rest.is_empty() || rest.starts_with(' ');
+            let mut pieces = stem.split('*').enumerate();
+            narrow_tool == tool
+                && pieces.all(|(place, piece)| {
+                    let found = rest.find(piece).filter(|at| place > 0 || *at == 0);
+                    found.map(|at| rest.drain(..at + piece.len()).count()).is_some()
+                })
+                && is_word_end(&rest)
+        }
+        _ => tool == narrow_tool || pattern.is_none() && !is_path_rule(broad),
+    }
+}
+
+fn halves_of<'a>(rules: &[Rule<'a>], number: usize) -> impl Iterator<Item = Half<'a>> + use<'a> {
+    let Rule { file, list, .. } = rules[number];
+    (0..=rules.len().ilog2()).map(move |bit| (file, list, bit, number >> bit & 1 == 1))
+}
+
+fn is_path_rule(rule: &Rule<'_>) -> bool {
+    matches!(rule.parts().0, "Read" | "Edit" | "Write" | "Glob" | "Grep")
+}
+
+fn place(other: &Rule<'_>, seen_from: &Rule<'_>) -> String {
+    match other.file == seen_from.file {
+        true => format!("on line {}", other.line),
+        false => format!("on line {} of {}", other.line, other.file),
+    }
+}
