@@ -28,7 +28,7 @@ impl Checkout {
         let own = ask("--git-dir").map_err(|cause| {
             let folder = std::path::absolute(folder).unwrap_or(folder.to_owned());
             anyhow!(
-                "{} is not in a git repository ({cause}); go to one, name one with --repo, or \
+                "{} is not in a git repository ({cause}); go to one, name one, or \
                  make one with `git init`",
                 folder.display()
             )

@@ -10,6 +10,7 @@ mod server;
 mod settings;
 mod show;
 mod terminal;
+mod transcripts;
 
 use std::io;
 use std::process::ExitCode;
@@ -17,7 +18,10 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use kedalio_host::{KEEPER_ARGUMENT, keeper_main};
 
-use crate::commands::{account, answer, check, project, requests, run, serve, stop, teams, token};
+use crate::commands::{
+    account, answer, check, forge, hook, lint, project, pulls, replay, requests, rules, run,
+    secret, serve, stop, teams, token,
+};
 
 const BAD_ARGUMENTS: u8 = 2;
 
@@ -43,10 +47,23 @@ enum Command {
     Stop(stop::Arguments),
     /// Add, show and change projects and their rules
     Project(project::Arguments),
-    /// Show the engine and the account that agents use
+    /// Save forges and their tokens, and list their repositories
+    Forge(forge::Arguments),
+    /// List, open, review and merge a project's pull requests
+    Pulls(pulls::Arguments),
+    /// Show the engine and the accounts that agents use, and save accounts
     Account(account::Arguments),
     /// Judge a call by your Claude Code settings, and explain the verdict
     Check(check::Arguments),
+    /// Point at rules that never match, are shadowed or repeated, or allow too much
+    Lint(lint::Arguments),
+    /// Count what your rules would say to the calls in your Claude Code transcripts
+    Replay(replay::Arguments),
+    /// Get help with writing rules
+    #[command(subcommand)]
+    Rules(rules::Command),
+    /// Judge plain Claude Code's calls, as its PreToolUse hook
+    Hook(hook::Arguments),
     /// Run the server, with a host for its agents
     Serve(serve::Arguments),
     /// Make tokens for the HTTP API
@@ -55,14 +72,19 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|first| first == KEEPER_ARGUMENT) {
-        return keeper_main();
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    match &words[..] {
+        [first, ..] if first == KEEPER_ARGUMENT => return keeper_main(),
+        // It runs before every tool call, so it does not wait for the tree of commands to be built.
+        [only] if only == "hook" => return hook::answer(),
+        _ => {}
     }
     let command = match Arguments::try_parse() {
         Ok(arguments) => arguments.command,
         Err(help) if !help.use_stderr() => help.exit(),
         Err(error) => {
-            terminal::complain(error);
+            let takes_secrets = words.first().is_some_and(|it| it == "forge" || it == "account");
+            terminal::complain(if takes_secrets { secret::redacted(error) } else { error });
             return BAD_ARGUMENTS.into();
         }
     };
@@ -73,8 +95,14 @@ fn main() -> ExitCode {
         Command::Answer(arguments) => block_on(answer::run(arguments)),
         Command::Stop(arguments) => block_on(stop::run(arguments)),
         Command::Project(arguments) => block_on(project::run(arguments)),
+        Command::Forge(arguments) => block_on(forge::run(arguments)),
+        Command::Pulls(arguments) => block_on(pulls::run(arguments)),
         Command::Account(arguments) => block_on(account::run(arguments)),
         Command::Check(arguments) => check::run(arguments),
+        Command::Lint(arguments) => lint::run(arguments),
+        Command::Replay(arguments) => replay::run(arguments),
+        Command::Rules(command) => rules::run(command),
+        Command::Hook(arguments) => hook::run(arguments),
         Command::Serve(arguments) => block_on(serve::run(arguments)),
         Command::Token(command) => block_on(token::run(command)),
     };

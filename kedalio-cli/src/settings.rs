@@ -7,6 +7,8 @@ use std::{env, fs};
 use anyhow::{Context as _, ensure};
 use kedalio_core::{Call, Context, Delegation, Pool};
 
+use crate::terminal::complain;
+
 pub(crate) const PROJECT_FILE: &str = ".claude/settings.json";
 pub(crate) const LOCAL_FILE: &str = ".claude/settings.local.json";
 const FILE_BYTES_MAX: u64 = 8 << 20;
@@ -33,13 +35,15 @@ pub(crate) struct Workspace {
 }
 
 impl SettingsOption {
+    /// Those files as one level, after telling of what in them grants nothing.
+    pub(crate) fn pool(&self, workspace: &Workspace) -> anyhow::Result<Pool> {
+        pool(&self.read(workspace)?, SettingsFile::load_with_warnings)
+    }
+
     /// The files that were named, or else those that Claude Code reads, the user's first.
     pub(crate) fn read(&self, workspace: &Workspace) -> anyhow::Result<Vec<SettingsFile>> {
         if !self.settings.is_empty() {
-            let named = self.settings.iter().map(|path| {
-                SettingsFile::read(path)?.with_context(|| format!("there is no {}", path.display()))
-            });
-            return named.collect();
+            return self.settings.iter().map(|path| SettingsFile::named(path)).collect();
         }
         let mut paths = Vec::from_iter(user_file());
         paths.extend([PROJECT_FILE, LOCAL_FILE].map(|file| workspace.root.join(file)));
@@ -72,23 +76,49 @@ impl SettingsFile {
         Ok(Some(Self { path: path.to_owned(), text: text.into_owned(), anchor }))
     }
 
+    pub(crate) fn named(path: &Path) -> anyhow::Result<Self> {
+        Self::read(path)?.with_context(|| format!("there is no {}", path.display()))
+    }
+
+    /// Loads it, and tells of what grants nothing.
+    pub(crate) fn load_with_warnings(&self) -> anyhow::Result<Delegation> {
+        let delegation = self.load()?;
+        for warning in delegation.warnings() {
+            complain(format_args!("warning: {}: {warning}", self.path.display()));
+        }
+        Ok(delegation)
+    }
+
     pub(crate) fn load(&self) -> anyhow::Result<Delegation> {
         Delegation::from_settings(&self.text).with_context(|| self.path.display().to_string())
     }
 }
 
-/// The rules of all the files, as one level.
-pub(crate) fn pool(files: &[SettingsFile]) -> anyhow::Result<Pool> {
-    let loaded = files.iter().map(|file| Ok((file.load()?, file.anchor.as_deref())));
+/// The rules of all the files, as one level, each loaded by `load`.
+pub(crate) fn pool(
+    files: &[SettingsFile],
+    load: fn(&SettingsFile) -> anyhow::Result<Delegation>,
+) -> anyhow::Result<Pool> {
+    let loaded = files.iter().map(|file| Ok((load(file)?, file.anchor.as_deref())));
     Ok(Pool::new(loaded.collect::<anyhow::Result<Vec<_>>>()?)?)
 }
 
 /// Claude Code's own folder.
 pub(crate) fn user_folder() -> Option<PathBuf> {
-    match env::var_os("CLAUDE_CONFIG_DIR").filter(|it| !it.is_empty()) {
-        Some(folder) => std::path::absolute(folder).ok(),
-        None => Some(env::home_dir()?.join(".claude")),
-    }
+    configured_folder().or_else(|| Some(env::home_dir()?.join(".claude")))
+}
+
+/// Where Claude Code notes which projects its user trusts.
+pub(crate) fn memory_file() -> Option<PathBuf> {
+    Some(configured_folder().or_else(env::home_dir)?.join(".claude.json"))
+}
+
+fn configured_folder() -> Option<PathBuf> {
+    std::path::absolute(env::var_os("CLAUDE_CONFIG_DIR")?).ok()
+}
+
+pub(crate) fn home() -> Option<String> {
+    env::home_dir().filter(|home| home.is_absolute()).map(|home| home.display().to_string())
 }
 
 pub(crate) fn user_file() -> Option<PathBuf> {
@@ -115,7 +145,7 @@ impl Workspace {
         let text = |path: &Path| path.display().to_string();
         let mut context = Context::new(text(&self.root));
         context.cwd = Some(text(cwd));
-        context.home = env::home_dir().filter(|home| home.is_absolute()).as_deref().map(text);
+        context.home = home();
         context.branch = branch_at(cwd);
         context.links = kedalio_host::links_among(call.paths(&context));
         context

@@ -2,9 +2,11 @@
 
 use std::process::ExitCode;
 
-use kedalio_core::{Account, Engine, Seat};
+use kedalio_core::api::NewAccount;
+use kedalio_core::{Account, DataClass, Engine, Seat};
 use serde::Serialize;
 
+use super::{data_class, secret};
 use crate::capacity::Capacity;
 use crate::data::DataOption;
 use crate::link::Link;
@@ -12,10 +14,35 @@ use crate::terminal::{Format, Text, Tone};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
     #[command(flatten)]
     data: DataOption,
     #[command(flatten)]
     format: Format,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Show the engine and all accounts
+    List,
+    /// Save an account, or replace its key. The key is asked for, or read from standard input
+    Add {
+        /// What projects call it
+        #[arg(value_parser = secret::name)]
+        name: String,
+        /// The key is a subscription's token, from `claude setup-token`
+        #[arg(long)]
+        subscription: bool,
+        /// The highest class of data that it may see [default: internal, or what it had]
+        #[arg(long, value_name = "CLASS", value_parser = data_class())]
+        cleared: Option<DataClass>,
+    },
+    /// Remove a saved account that no project names, and its key
+    Remove {
+        #[arg(value_parser = secret::name)]
+        name: String,
+    },
 }
 
 #[derive(Serialize)]
@@ -29,8 +56,30 @@ struct Overview {
     problem: Option<String>,
 }
 
-pub(crate) async fn run(Arguments { data, format }: Arguments) -> anyhow::Result<ExitCode> {
-    Link::with(&data.folder()?, async |link| overview(link, format).await).await
+pub(crate) async fn run(
+    Arguments { command, data, format }: Arguments,
+) -> anyhow::Result<ExitCode> {
+    Link::with(&data.folder()?, async |link| {
+        let (verb, account): (_, Account) = match command.unwrap_or(Command::List) {
+            Command::List => return overview(link, format).await,
+            Command::Add { name, subscription, cleared } => {
+                let key =
+                    secret::read(if subscription { "subscription token" } else { "API key" })?;
+                let new =
+                    NewAccount { name, engine: Engine::ClaudeCode, key, subscription, cleared };
+                ("Saved", link.client().await?.post("/accounts", &new).await?)
+            }
+            Command::Remove { name } => {
+                let (service, owner) = link.service().await?;
+                ("Removed", service.remove_account(&owner, &name).await?)
+            }
+        };
+        format.print(&account, |text, account| {
+            text.line(format_args!("{verb} {}.", in_words(account)));
+        })?;
+        Ok(ExitCode::SUCCESS)
+    })
+    .await
 }
 
 async fn overview(link: &mut Link, format: Format) -> anyhow::Result<ExitCode> {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use kedalio_core::api::{Offer, RequestAnswer};
 use kedalio_core::{Answer, Request, RequestId, RequestState};
 
-use super::by_name;
+use super::one_of;
 use crate::data::DataOption;
 use crate::link::Link;
 use crate::show;
@@ -15,8 +15,8 @@ use crate::terminal::{Format, Text};
 pub(crate) struct Arguments {
     /// The request, as `kedalio requests` names it
     request: RequestId,
-    /// allow (this once), session (the same call from this run, until it ends) or deny
-    #[arg(value_parser = by_name::<Answer>)]
+    /// `session` allows the same call from this run until the run ends
+    #[arg(value_parser = one_of::<Answer>(&["allow", "session", "deny"]))]
     answer: Answer,
     /// What the agent is told
     #[arg(long, value_name = "TEXT")]

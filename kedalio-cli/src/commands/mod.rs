@@ -3,24 +3,48 @@
 pub(crate) mod account;
 pub(crate) mod answer;
 pub(crate) mod check;
+pub(crate) mod forge;
+pub(crate) mod hook;
+pub(crate) mod lint;
 pub(crate) mod project;
+pub(crate) mod pulls;
+pub(crate) mod replay;
 pub(crate) mod requests;
+pub(crate) mod rules;
 pub(crate) mod run;
+pub(crate) mod secret;
 pub(crate) mod serve;
 pub(crate) mod stop;
 pub(crate) mod teams;
 pub(crate) mod token;
 
-use kedalio_core::{Refusal, Restrictions, RunId, TeamId, Verdict};
+use std::fmt::Display;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use kedalio_core::{DataClass, Refusal, Restrictions, RunId, TeamId, Verdict};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::de::DeserializeOwned;
 
 /// A run's id, or a team's for its lead.
 fn run_or_team(text: &str) -> Result<RunId, Refusal> {
     text.parse::<TeamId>().map(|team| RunId::lead_of(&team)).or_else(|_| text.parse())
 }
 
-/// A value as JSON names it, such as `claude-code`.
-fn by_name<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::Result<T> {
-    serde_json::from_value(text.into())
+/// One of an enum's values, as JSON names them.
+fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value::<T>(name.into()))
+}
+
+fn data_class() -> impl TypedValueParser<Value = DataClass> {
+    one_of(&["public", "internal", "confidential"])
+}
+
+/// A name as one segment of an address.
+fn in_path(name: &str) -> impl Display {
+    utf8_percent_encode(name, NON_ALPHANUMERIC)
 }
 
 #[derive(Debug, clap::Args)]

@@ -16,7 +16,7 @@ fn is_unsafe(character: char) -> bool {
 }
 
 /// The text on one line.
-pub(super) fn line(text: &str) -> String {
+pub(crate) fn line(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
         if is_unsafe(character) {

@@ -4,7 +4,9 @@ use std::io::{self, IsTerminal};
 
 use console::Term;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::termios::{QueueSelector, tcflush, tcgetpgrp};
+use rustix::termios::{
+    LocalModes, OptionalActions, QueueSelector, tcflush, tcgetattr, tcgetpgrp, tcsetattr,
+};
 
 use super::Text;
 
@@ -78,6 +80,20 @@ impl Keyboard {
         self.prompt(&format!("{question} [y/N]"));
         let is_yes = |line: &str| ["y", "yes"].contains(&line.to_lowercase().as_str());
         matches!(self.read(None), Typed::Line(line) if is_yes(&line))
+    }
+
+    /// A line that the terminal does not show.
+    pub(crate) fn ask_hidden(&mut self, question: &str) -> io::Result<String> {
+        let usual = tcgetattr(io::stdin())?;
+        let mut hidden = usual.clone();
+        hidden.local_modes = (usual.local_modes - LocalModes::ECHO) | LocalModes::ECHONL;
+        // Before the question, since a paste can follow it at once.
+        tcsetattr(io::stdin(), OptionalActions::Now, &hidden)?;
+        self.prompt(question);
+        let typed = self.read(None);
+        // The rest of a paste of several lines must not reach the shell.
+        tcsetattr(io::stdin(), OptionalActions::Flush, &usual)?;
+        Ok(if let Typed::Line(line) = typed { line } else { String::new() })
     }
 
     /// The next line, without waiting for it.

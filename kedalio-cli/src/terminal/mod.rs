@@ -10,6 +10,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+pub(crate) use self::escape::line as one_line;
 pub(crate) use self::keyboard::{Keyboard, Typed};
 pub(crate) use self::live::Live;
 pub(crate) use self::text::{Text, Tone};

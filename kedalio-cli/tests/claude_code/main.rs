@@ -4,6 +4,7 @@
 
 mod budget;
 mod faults;
+mod hook;
 mod processes;
 mod requests;
 mod rules;

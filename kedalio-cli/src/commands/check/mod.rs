@@ -10,9 +10,9 @@ use kedalio_core::{Call, CallError, Part, Reason, Verdict};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::settings::{self, SettingsOption, Workspace};
+use crate::settings::{self, SettingsFile, SettingsOption, Workspace};
 use crate::show;
-use crate::terminal::{Format, Text, Tone, complain};
+use crate::terminal::{Format, Text, Tone};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Arguments {
@@ -63,16 +63,15 @@ pub(crate) fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let (call, cwd) = (arguments.call()?, settings::current_folder()?);
     let workspace = Workspace::around(&cwd);
     let files = arguments.settings.read(&workspace)?;
-    let pool = settings::pool(&files)?;
-    for (file, warning) in pool.warnings() {
-        complain(format_args!("warning: {}: {warning}", files[file].path.display()));
-    }
+    let pool = settings::pool(&files, SettingsFile::load_with_warnings)?;
     let mut context = workspace.context(&cwd, &call);
     context.protected = arguments.protected;
 
     let decision = pool.chain().check(&call, &context);
     let parts = decision.parts().into_iter().map(|Part { verdict, reason }| {
         let Reason { part, rule, text, .. } = reason;
+        // To the engine, a pool's restrictive rules are the owner's.
+        let text = text.replace("the owner's", "this");
         let origin = rule.as_ref().and_then(|rule| pool.origin(verdict, rule));
         let file = origin.map(|(file, _)| files[file].path.as_path());
         let rule = origin.map(|(_, written)| written.to_owned()).or(rule);

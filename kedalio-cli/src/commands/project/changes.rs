@@ -1,29 +1,32 @@
 //! The options that change a project or the owner's rules.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
-use kedalio_core::{Delegation, Engine, Project, ProjectChange, Restrictions, Verdict};
+use kedalio_core::{DataClass, Delegation, Engine, Project, ProjectChange, Restrictions, Verdict};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::checkout::Checkout;
-use crate::commands::{RestrictiveRules, by_name};
+use crate::commands::{RestrictiveRules, data_class, one_of};
+use crate::settings::SettingsFile;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Changes {
-    /// A folder in its git repository
-    #[arg(long, value_name = "PATH")]
-    pub(super) repo: Option<PathBuf>,
     /// The branch that a lead starts from, unless `kedalio run` starts it
     #[arg(long, value_name = "BRANCH")]
     base_branch: Option<String>,
     /// All the branches that it is serious to push to; `*` stands for any text
     #[arg(long, value_name = "BRANCH,…", value_delimiter = ',')]
     protected: Option<Vec<String>>,
-    /// claude-code, or external
-    #[arg(long, value_parser = by_name::<Engine>)]
+    /// The forge whose token pushes there [default: the one whose address it is under]
+    #[arg(long, value_name = "NAME")]
+    forge: Option<String>,
+    /// How closely its data is kept. No run starts on an account that is cleared for less
+    #[arg(long, value_name = "CLASS", value_parser = data_class())]
+    data_class: Option<DataClass>,
+    /// The program that drives its agents
+    #[arg(long, value_parser = one_of::<Engine>(&["claude-code", "external"]))]
     engine: Option<Engine>,
     /// All the accounts that its runs may use, the lead's first
     #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
@@ -31,6 +34,9 @@ pub(super) struct Changes {
     /// All the models that its runs may use, the lead's first
     #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
     models: Option<Vec<String>>,
+    /// Replace its whole delegation with the permissions of a settings file
+    #[arg(long, value_name = "FILE")]
+    delegation: Option<PathBuf>,
     /// Let agents make the calls that match, such as 'Bash(cargo test:*)'. Can be repeated
     #[arg(long, value_name = "RULE")]
     allow: Vec<String>,
@@ -49,7 +55,9 @@ pub(super) struct RuleChanges {
 
 impl Changes {
     pub(super) fn for_project(&self, project: &Project) -> anyhow::Result<ProjectChange> {
-        let Project { name, delegation, rules, .. } = project;
+        let Project { name, rules, .. } = project;
+        let replacement = self.delegation.as_deref().map(load).transpose()?;
+        let delegation = replacement.as_ref().unwrap_or(&project.delegation);
         let allowed = Delegation::default().with_rules(Verdict::Allow, self.allow.clone())?;
         if let Some(warning) = allowed.warnings().first() {
             bail!("{warning}. Nothing was changed");
@@ -58,18 +66,18 @@ impl Changes {
         let new_delegation = self.rules.removed_from(delegation)?;
         let new_delegation = new_delegation.with_rules(Verdict::Allow, self.allow.clone())?;
         let new_rules = self.rules.added.added_to(&self.rules.removed_from(rules)?)?;
-        let checkout = self.repo.as_deref().map(Checkout::find).transpose()?;
         Ok(ProjectChange {
             name: name.clone(),
-            repository: checkout.map(|checkout| checkout.repository),
+            repository: None,
+            forge: self.forge.clone(),
+            data_class: self.data_class,
             base_branch: self.base_branch.clone(),
             protected: self.protected.as_deref().map(names),
             engine: self.engine,
             accounts: self.accounts.as_deref().map(names),
             models: self.models.as_deref().map(names),
-            delegation: Some(new_delegation).filter(|new| new != delegation),
+            delegation: Some(new_delegation).filter(|new| *new != project.delegation),
             rules: Some(new_rules).filter(|new| new != rules),
-            ..ProjectChange::default()
         })
     }
 }
@@ -97,6 +105,10 @@ impl RuleChanges {
         }
         Ok(serde_json::from_value(lists)?)
     }
+}
+
+fn load(file: &Path) -> anyhow::Result<Delegation> {
+    SettingsFile::named(file)?.load_with_warnings()
 }
 
 /// A list as it is typed: `a, b` is two names, and an empty text is none.

@@ -6,7 +6,7 @@ mod offers;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use kedalio_core::api::Items;
 use kedalio_core::{Project, ProjectChange, Restrictions};
 
@@ -40,6 +40,8 @@ enum Command {
     Add {
         /// A name like a folder's, such as personal/site [default: the repository's folder]
         name: Option<String>,
+        /// An https address or a local path [default: this repository, on its current branch]
+        repository: Option<String>,
         #[command(flatten)]
         changes: Changes,
     },
@@ -47,6 +49,9 @@ enum Command {
     Set {
         /// [default: this repository's project]
         name: Option<String>,
+        /// An https address or a local path
+        #[arg(long)]
+        repository: Option<String>,
         #[command(flatten)]
         changes: Changes,
     },
@@ -66,20 +71,12 @@ pub(crate) async fn run(
             Command::Rules(changes) => return rules_for_everything(link, &changes, format).await,
             Command::Offers(arguments) => return offers::run(link, arguments, format).await,
             Command::Show { name } => find(&projects, name)?.clone(),
-            Command::Add { name, changes } => {
-                let checkout = Checkout::find(changes.repo.as_deref().unwrap_or(Path::new(".")))?;
-                if let (None, Some(it)) = (&name, checkout.project_among(&projects)) {
-                    bail!("this repository has the project {}; use `project set`", it.name);
-                }
-                let mut defaults = settings_for(&checkout, &projects);
-                defaults.name = name.unwrap_or(defaults.name);
-                let mut settings = changes.for_project(&Project::new(defaults)?)?;
-                settings.repository = Some(checkout.repository);
-                settings.base_branch = settings.base_branch.or(checkout.branch);
-                add(link, &settings).await?
+            Command::Add { name, repository, changes } => {
+                add_named(link, &projects, name, repository, &changes).await?
             }
-            Command::Set { name, changes } => {
-                let change = changes.for_project(find(&projects, name)?)?;
+            Command::Set { name, repository, changes } => {
+                let mut change = changes.for_project(find(&projects, name)?)?;
+                change.repository = repository.map(located).transpose()?;
                 link.client().await?.patch("/projects", &change).await?
             }
         };
@@ -87,6 +84,50 @@ pub(crate) async fn run(
     })
     .await?;
     Ok(ExitCode::SUCCESS)
+}
+
+async fn add_named(
+    link: &mut Link,
+    projects: &[Project],
+    name: Option<String>,
+    repository: Option<String>,
+    changes: &Changes,
+) -> anyhow::Result<Project> {
+    // What was meant as an address may hold a password, which an error about a name would show.
+    ensure!(!name.as_deref().is_some_and(is_address), "give the project's name, then its address");
+    let is_here = repository.is_none();
+    let defaults = match (name, repository) {
+        (Some(name), Some(repository)) => {
+            ProjectChange { name, repository: Some(located(repository)?), ..Default::default() }
+        }
+        (name, _) => {
+            let checkout = Checkout::find(Path::new("."))?;
+            if let (None, Some(project)) = (&name, checkout.project_among(projects)) {
+                bail!("this repository has the project {}; use `project set`", project.name);
+            }
+            let defaults = settings_for(&checkout, projects);
+            ProjectChange { name: name.unwrap_or(defaults.name), ..defaults }
+        }
+    };
+    let mut settings = changes.for_project(&Project::new(defaults.clone())?)?;
+    settings.repository = defaults.repository;
+    settings.base_branch = settings.base_branch.or(defaults.base_branch);
+    match is_here {
+        true => add(link, &settings).await,
+        false => Ok(link.client().await?.add_project(&settings).await?),
+    }
+}
+
+/// An address as it is, or the repository that holds a local path.
+fn located(repository: String) -> anyhow::Result<String> {
+    match is_address(&repository) {
+        true => Ok(repository),
+        false => Ok(Checkout::find(Path::new(&repository))?.repository),
+    }
+}
+
+fn is_address(text: &str) -> bool {
+    text.contains([':', '@']) && !Path::new(text).exists()
 }
 
 /// The settings of a new project on a checkout's repository.
@@ -112,7 +153,7 @@ pub(super) async fn add(link: &mut Link, settings: &ProjectChange) -> anyhow::Re
         .await?)
 }
 
-fn find(projects: &[Project], name: Option<String>) -> anyhow::Result<&Project> {
+pub(super) fn find(projects: &[Project], name: Option<String>) -> anyhow::Result<&Project> {
     let (found, missing) = match name {
         Some(name) => (projects.iter().find(|it| it.name == name), format!("named {name}")),
         None => {
@@ -158,6 +199,7 @@ fn describe(text: &mut Text, project: &Project) {
     text.toned(Tone::Strong, format_args!("Project {}", project.name)).end_line();
     text.field("repository", &project.repository).field("base", &project.base_branch);
     text.list("protected", project.protected_branches()).field("engine", project.engine);
+    text.list("forge", &project.forge).field("data class", project.data_class);
     text.list("accounts", &project.accounts).list("models", &project.models);
     show::rules::of_project(text, project);
 }

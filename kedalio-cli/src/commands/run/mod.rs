@@ -1,6 +1,7 @@
 //! `kedalio run`.
 
 mod follow;
+mod local;
 mod own_server;
 mod plan;
 mod questions;
@@ -68,6 +69,9 @@ struct Start {
     /// A folder in the git repository to work on [default: the current one]
     #[arg(long, value_name = "PATH")]
     repo: Option<PathBuf>,
+    /// Work on this project, from its base branch, instead of on a checkout
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["repo", "trust_settings"])]
+    project: Option<String>,
     /// Add the allow rules of .claude/settings.json to the project, with no question
     #[arg(long)]
     trust_settings: bool,
@@ -143,8 +147,6 @@ fn report(screen: &mut Screen, team: &TeamView) {
     let lead = &team.runs[0];
     if let Some(exhaustion) = show::team::exhaustion(lead) {
         text.toned(Tone::Caution, exhaustion).end_line();
-    } else if let (Some(branch), Some(_)) = (&lead.branch, &lead.commit) {
-        text.line(format_args!("To see the work: git diff HEAD...{branch}"));
     }
     screen.print(&text);
 }

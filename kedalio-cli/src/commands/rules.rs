@@ -1,0 +1,77 @@
+//! `kedalio rules`.
+
+use std::process::ExitCode;
+
+use kedalio_core::{Suggestion, Verdict, suggest};
+use serde::Serialize;
+
+use crate::settings::{self, SettingsOption, Workspace};
+use crate::show::count;
+use crate::terminal::{Format, Text, Tone};
+use crate::transcripts::{Tally, TranscriptsOption};
+
+#[derive(Debug, clap::Subcommand)]
+pub(crate) enum Command {
+    /// Offer the narrowest allow rules that remove the most questions from your transcripts
+    Suggest(Arguments),
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    transcripts: TranscriptsOption,
+    /// How many rules to offer
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    top: usize,
+    #[command(flatten)]
+    settings: SettingsOption,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Offered {
+    #[serde(flatten)]
+    tally: Tally,
+    /// The calls that are asked about today.
+    questions: usize,
+    /// Those that would be allowed with all of the suggestions.
+    removed: usize,
+    suggestions: Vec<Suggestion>,
+}
+
+pub(crate) fn run(Command::Suggest(arguments): Command) -> anyhow::Result<ExitCode> {
+    let workspace = Workspace::around(&settings::current_folder()?);
+    let pool = arguments.settings.pool(&workspace)?;
+    let mut asked = Vec::new();
+    let tally = arguments.transcripts.read(&workspace, |call, context| {
+        if matches!(pool.chain().check(&call, &context).verdict(), Verdict::Ask | Verdict::Serious)
+        {
+            asked.push((call, context));
+        }
+    })?;
+    let mut suggestions =
+        suggest(pool.chain(), asked.iter().map(|(call, context)| (call, context)));
+    suggestions.truncate(arguments.top);
+
+    let widened = pool.allowing(suggestions.iter().map(|it| it.rule.clone()))?;
+    let verdicts = asked.iter().map(|(call, context)| widened.check(call, context).verdict());
+    let removed = verdicts.filter(|verdict| *verdict == Verdict::Allow).count();
+    let offered = Offered { tally, questions: asked.len(), removed, suggestions };
+    arguments.format.print(&offered, describe)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(text: &mut Text, Offered { tally, questions, removed, suggestions }: &Offered) {
+    text.toned(Tone::Strong, format_args!("{tally}, with {}", count(*questions, "question")));
+    if suggestions.is_empty() {
+        text.end_line().line("There is no safe rule to offer.");
+        return;
+    }
+    text.end_line().toned(Tone::Quiet, "  calls  rule").end_line();
+    for Suggestion { rule, calls } in suggestions {
+        text.line(format_args!("{calls:>7}  {rule}"));
+    }
+    let removed = count(*removed, "question");
+    text.line(format_args!("Together they remove {removed}. Add those that you trust to `allow`."));
+}

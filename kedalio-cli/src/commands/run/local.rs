@@ -1,0 +1,118 @@
+//! What a team takes from the user's checkout: its project, its start, and its settings.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use kedalio_core::{Delegation, Project, ProjectChange, Verdict};
+use kedalio_host::ClientError;
+
+use super::screen::Screen;
+use crate::checkout::Checkout;
+use crate::commands::project;
+use crate::link::Link;
+use crate::settings::{PROJECT_FILE, SettingsFile};
+use crate::show::count;
+use crate::terminal::{Text, Tone};
+
+const FILES_SHOWN: usize = 10;
+
+pub(super) struct Local {
+    checkout: Checkout,
+    pub(super) head: String,
+    uncommitted: Vec<String>,
+    /// The repository's own settings.
+    pub(super) settings: Delegation,
+}
+
+impl Local {
+    pub(super) fn find(folder: &Path) -> anyhow::Result<Self> {
+        let checkout = Checkout::find(folder)?;
+        let (head, uncommitted) = (checkout.head()?, checkout.uncommitted()?);
+        let file = SettingsFile::read(&checkout.root.join(PROJECT_FILE))?;
+        let settings = file.map(|file| file.load_with_warnings()).transpose()?.unwrap_or_default();
+        Ok(Self { checkout, head, uncommitted, settings })
+    }
+
+    /// The repository's project, or the one that it would get.
+    pub(super) fn expected_project(&self, projects: &[Project]) -> anyhow::Result<Project> {
+        match self.checkout.project_among(projects) {
+            Some(project) => Ok(project.clone()),
+            None => Ok(Project::new(project::settings_for(&self.checkout, projects))?),
+        }
+    }
+
+    /// The settings' new allow rules, if the owner has confirmed them or does so now.
+    pub(super) fn confirm(
+        &self,
+        project: &Project,
+        is_trusted: bool,
+        screen: &mut Screen,
+    ) -> Vec<String> {
+        let rules = self.unconfirmed(project);
+        if rules.is_empty() || is_trusted {
+            return rules;
+        }
+        if screen.keyboard.is_terminal() {
+            let mut text = Text::new();
+            text.toned(Tone::Strong, format_args!("{PROJECT_FILE} would also allow")).end_line();
+            screen.keyboard.show(text.list("allow", &rules));
+        }
+        let question = format!("Add {} to the project, for good?", count(rules.len(), "rule"));
+        if screen.keyboard.confirm(&question) { rules } else { Vec::new() }
+    }
+
+    /// Finds or adds the repository's project, and lets it allow `confirmed`.
+    pub(super) async fn store_project(
+        &self,
+        link: &mut Link,
+        confirmed: Vec<String>,
+    ) -> anyhow::Result<Project> {
+        let project = loop {
+            let projects: Vec<Project> = link.list("/projects").await?;
+            if let Some(project) = self.checkout.project_among(&projects) {
+                break project.clone();
+            }
+            match project::add(link, &project::settings_for(&self.checkout, &projects)).await {
+                // Another command took the name meanwhile.
+                Err(it) if it.downcast_ref().and_then(ClientError::code) == Some("conflict") => {}
+                added => break added?,
+            }
+        };
+        if confirmed.is_empty() {
+            return Ok(project);
+        }
+        let delegation = Some(project.delegation.with_rules(Verdict::Allow, confirmed)?);
+        let change = ProjectChange { name: project.name, delegation, ..ProjectChange::default() };
+        Ok(link.client().await?.patch("/projects", &change).await?)
+    }
+
+    pub(super) fn start(&self) -> String {
+        let branch = self.checkout.branch.as_deref().unwrap_or("a detached HEAD");
+        format!("{:.10}, on {branch}", self.head)
+    }
+
+    /// What the checkout has that the team does not get.
+    pub(super) fn left_out(&self, text: &mut Text, project: &Project) {
+        let unconfirmed = self.unconfirmed(project);
+        if !unconfirmed.is_empty() {
+            let heading =
+                format!("Not in force from {PROJECT_FILE}; --trust-settings confirms them");
+            text.toned(Tone::Caution, heading).end_line().list("allow", unconfirmed);
+        }
+        if !self.uncommitted.is_empty() {
+            text.toned(Tone::Caution, "The agents will not see these uncommitted files").end_line();
+            text.list("", self.uncommitted.iter().take(FILES_SHOWN));
+            let more = self.uncommitted.len().saturating_sub(FILES_SHOWN);
+            text.list("", (more > 0).then(|| format!("… and {more} more")));
+        }
+    }
+
+    /// The settings' allow rules that mean something, and that the project does not have.
+    fn unconfirmed(&self, project: &Project) -> Vec<String> {
+        let broken = self.settings.warnings().iter().filter_map(|it| it.rule.as_ref());
+        let known: HashSet<_> =
+            project.delegation.rules(Verdict::Allow).iter().chain(broken).collect();
+        let rules = self.settings.rules(Verdict::Allow).iter();
+        rules.filter(|rule| !known.contains(rule)).cloned().collect()
+    }
+}

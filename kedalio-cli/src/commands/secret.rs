@@ -1,0 +1,49 @@
+//! Taking a token or key from its owner, and keeping one that was typed by mistake off the screen.
+
+use std::io::{self, IsTerminal, Read};
+
+use anyhow::ensure;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use kedalio_core::api::Secret;
+
+use crate::terminal::Keyboard;
+
+const PIPED_BYTES_MAX: u64 = 64 << 10;
+const NAME_BYTES_MAX: usize = 31;
+const KNOWN_PREFIXES: [&str; 6] = ["sk-", "ghp_", "gho_", "github_pat_", "glpat-", "kdl_"];
+
+/// From a hidden prompt, or from all of a piped standard input.
+pub(super) fn read(what: &str) -> anyhow::Result<Secret> {
+    let mut typed = String::new();
+    if io::stdin().is_terminal() {
+        typed = Keyboard::open().ask_hidden(&format!("Paste the {what} (it is not shown):"))?;
+    } else {
+        io::stdin().take(PIPED_BYTES_MAX).read_to_string(&mut typed)?;
+    }
+    ensure!(!typed.trim().is_empty(), "no {what} was given; paste it at the prompt, or pipe it in");
+    Ok(Secret::try_from(typed)?)
+}
+
+/// The name of a forge or an account. Names are stored and shown, so a secret must not become one.
+pub(super) fn name(typed: &str) -> Result<String, &'static str> {
+    match typed.len() > NAME_BYTES_MAX || KNOWN_PREFIXES.iter().any(|it| typed.starts_with(it)) {
+        true => Err("it looks like a token or key; give a short name, such as work"),
+        false => Ok(typed.to_owned()),
+    }
+}
+
+/// A complaint about the arguments, without what was typed.
+pub(crate) fn redacted(mut error: clap::Error) -> clap::Error {
+    let typed = match error.kind() {
+        ErrorKind::UnknownArgument => ContextKind::InvalidArg,
+        ErrorKind::InvalidSubcommand => ContextKind::InvalidSubcommand,
+        _ => ContextKind::InvalidValue,
+    };
+    let is_harmless = |it: &str| it.is_empty() || it.starts_with("--") && name(&it[2..]).is_ok();
+    if matches!(error.get(typed), Some(ContextValue::String(it)) if !is_harmless(it)) {
+        error.insert(typed, ContextValue::String("…".to_owned()));
+    }
+    let tip = "a token or key is never an argument: paste it at the prompt, or pipe it in";
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    error
+}

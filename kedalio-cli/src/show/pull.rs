@@ -1,0 +1,65 @@
+//! Pull requests in words.
+
+use kedalio_core::api::{Page, Pull, PullState, Remark, ReviewKind};
+
+use crate::terminal::{Text, Tone};
+
+pub(crate) fn list(text: &mut Text, page: &Page<Pull>) {
+    if page.items.is_empty() {
+        text.line("There is no pull request.");
+    }
+    for pull in &page.items {
+        heading(text, pull)
+            .toned(Tone::Quiet, format_args!("  {} → {}", pull.head, pull.base))
+            .end_line();
+    }
+    if let Some(next) = page.next {
+        text.line(format_args!("There are more: --page {next}"));
+    }
+}
+
+pub(crate) fn describe(text: &mut Text, pull: &Pull) {
+    heading(text, pull).end_line().list("by", [&pull.author]);
+    text.list("branch", [format!("{} → {}", pull.head, pull.base)]).list("tip", [&pull.commit]);
+    let has_conflicts = pull.state == PullState::Open && pull.mergeable == Some(false);
+    text.list("problem", has_conflicts.then_some("the forge says that it cannot be merged yet"));
+    prose(text.list("page", [&pull.url]), &pull.body);
+}
+
+pub(crate) fn remark(text: &mut Text, Remark { author, date, body, review }: &Remark) {
+    let verb = match review {
+        Some(ReviewKind::Approve) => "approved",
+        Some(ReviewKind::RequestChanges) => "asked for changes",
+        Some(ReviewKind::Comment) => "reviewed",
+        None => "commented",
+    };
+    prose(text.toned(Tone::Strong, author).line(format_args!(" {verb}, {date}")), body);
+}
+
+pub(crate) fn diff(text: &mut Text, diff: &str) {
+    for line in diff.split_terminator('\n').map(|line| line.replace('\t', "    ")) {
+        match line.chars().next() {
+            Some('+') => text.toned(Tone::Good, line),
+            Some('-') => text.toned(Tone::Bad, line),
+            Some('@') => text.toned(Tone::Busy, line),
+            Some(' ') => text.add(line),
+            _ => text.toned(Tone::Strong, line),
+        }
+        .end_line();
+    }
+}
+
+fn heading<'a>(text: &'a mut Text, pull: &Pull) -> &'a mut Text {
+    let (tone, state) = match pull.state {
+        PullState::Open => (Tone::Busy, "open"),
+        PullState::Closed => (Tone::Quiet, "closed"),
+        PullState::Merged => (Tone::Good, "merged"),
+    };
+    text.toned(Tone::Strong, format_args!("#{} ", pull.number)).toned(tone, state);
+    text.add(format_args!("  {}", pull.title))
+}
+
+/// Browsers end the lines of a comment with CRLF.
+fn prose(text: &mut Text, body: &str) {
+    text.list("text", body.trim().lines());
+}

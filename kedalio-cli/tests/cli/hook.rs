@@ -1,0 +1,90 @@
+//! `kedalio hook` and its `install`.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use serde_json::{Value, json};
+
+use crate::desk::{Desk, Ended};
+
+fn hook(desk: &Desk, command: &str) -> Ended {
+    let event = json!({ "cwd": desk.repository, "tool_name": "Bash", "tool_input": { "command": command } });
+    desk.piped(&["hook"], event.to_string())
+}
+
+fn decision(desk: &Desk, command: &str) -> Value {
+    let answer: Value = serde_json::from_str(&hook(desk, command).ok()).unwrap();
+    answer["hookSpecificOutput"]["permissionDecision"].clone()
+}
+
+#[test]
+fn the_hook_decides_what_rules_speak_of_and_leaves_the_rest() {
+    let desk = Desk::new();
+    let rules = json!({ "allow": ["Bash(git:*)", "Bash(make:*)"], "deny": ["Bash(git push:*)"] });
+    desk.write("~/.claude/settings.json", json!({ "permissions": rules }));
+    assert_eq!(decision(&desk, "git -C . push"), "deny");
+    assert_eq!(decision(&desk, "git $X"), "ask");
+    assert_eq!(decision(&desk, "(cd src && make)"), "allow");
+    assert_eq!(decision(&desk, "cargo build"), Value::Null);
+}
+
+#[test]
+fn a_project_restricts_at_once_but_allows_only_when_it_is_trusted() {
+    let desk = Desk::new();
+    let rules = json!({ "allow": ["Bash"], "deny": ["Bash(git push:*)"] });
+    desk.write(".claude/settings.json", json!({ "permissions": rules }));
+    assert_eq!(decision(&desk, "git push"), "deny");
+    assert_eq!(decision(&desk, "make"), Value::Null);
+
+    let root = desk.repository.to_str().unwrap();
+    desk.write(
+        "~/.claude.json",
+        json!({ "projects": { root: { "hasTrustDialogAccepted": true } } }),
+    );
+    assert_eq!(decision(&desk, "make"), "allow");
+}
+
+#[test]
+fn whatever_goes_wrong_blocks_the_call() {
+    let desk = Desk::new();
+    for input in [&b""[..], b"{}", b"[]", b"\xff"] {
+        assert_eq!(desk.piped(&["hook"], input).status, 2);
+    }
+    assert_eq!(hook(&desk, &"x".repeat((1 << 20) + 1)).status, 2);
+    for broken in ["{", "<<<<<<< HEAD", r#"{"permissions": {"deny": ["Bash(rm"]}}"#] {
+        desk.write(".claude/settings.json", broken);
+        let blocked = hook(&desk, "ls");
+        assert_eq!(blocked.status, 2);
+        blocked.fails("settings.json");
+    }
+    fs::remove_file(desk.repository.join(".claude/settings.json")).unwrap();
+    desk.write("~/.claude/settings.json/a folder", "");
+    assert_eq!(hook(&desk, "ls").status, 2);
+}
+
+#[test]
+fn install_keeps_the_rest_of_the_file_and_can_be_repeated() {
+    let desk = Desk::new();
+    let head = "\u{feff}{\r\n\t// Mine.\r\n\t\"model\":   \"opus\",\r\n\t\"hooks\": {\"PreToolUse\": [\r\n\t\t{\"hooks\": [{\"command\": \"audit\"}]}";
+    let real = desk.write("~/dotfiles/claude.json", format!("{head}\r\n\t]}}\r\n}}\r\n"));
+    fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
+    fs::create_dir(desk.home.join(".claude")).unwrap();
+    symlink(&real, desk.home.join(".claude/settings.json")).unwrap();
+
+    assert_eq!(desk.json(&["hook", "install"])["changed"], true);
+    let text = fs::read_to_string(&real).unwrap();
+    assert!(text.starts_with(head) && text.contains(r#""onFailure": "block""#), "{text}");
+    assert_eq!(text.matches('\n').count(), text.matches("\r\n").count());
+    assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(desk.json(&["hook", "install"])["changed"], false);
+}
+
+#[test]
+fn install_leaves_a_file_alone_that_it_does_not_understand() {
+    let desk = Desk::new();
+    for broken in ["{\"hooks\": []}", "{\"hooks\": {", "[]"] {
+        let file = desk.write(".claude/settings.json", broken);
+        desk.kedalio(&["hook", "install", "--scope", "project"]).fails("settings.json");
+        assert_eq!(fs::read_to_string(file).unwrap(), broken);
+    }
+}
