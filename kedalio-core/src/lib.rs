@@ -27,6 +27,16 @@
 //! A [`Command`] and the time go in. [`Event`]s come out, or a [`Refusal`] that changed nothing.
 //! The crate does no I/O and reads no clock or random source: the caller stores the events, and
 //! calls [`Team::handle_timeout`] when [`Team::poll_timeout`] says so.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Decide calls with no team | [`Delegation`], [`Chain`], [`Decision`] |
+//! | Run a team | [`Team`], [`TeamSpec`], [`Command`], [`Refusal`] |
+//! | Look at one | [`Team::view`], [`Team::request`], [`Team::inbox`] |
+//! | Save and restore one | Its serde form, [`Team::replay`], [`Team::caught_up`] |
+//! | Talk to a server | The bodies in [`api`] |
+//!
+//! [`Project`], [`Account`], [`Seat`] and [`Forge`] matter only to a server and its hosts.
 #![warn(missing_docs)]
 
 mod address;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Add;
 use std::str::FromStr;
+use std::time::Duration;
 
 use chrono::TimeDelta;
 
@@ -54,6 +55,21 @@ impl FromStr for Span {
     }
 }
 
+/// Rounds down to the second.
+impl TryFrom<Duration> for Span {
+    type Error = Refusal;
+
+    fn try_from(duration: Duration) -> Result<Self, Refusal> {
+        format!("{}s", duration.as_secs()).parse()
+    }
+}
+
+impl From<Span> for Duration {
+    fn from(span: Span) -> Self {
+        Self::from_secs(span.seconds.into())
+    }
+}
+
 impl fmt::Display for Span {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut left = self.seconds;
@@ -86,6 +102,13 @@ mod tests {
         {
             assert_eq!(text.parse::<Span>().unwrap().to_string(), printed);
         }
+    }
+
+    #[test]
+    fn a_standard_duration_converts_within_the_same_limits() {
+        let span = Span::try_from(Duration::from_millis(90_500)).unwrap();
+        assert_eq!(Duration::from(span), Duration::from_secs(90));
+        assert!(Span::try_from(Duration::ZERO).is_err() && Span::try_from(Duration::MAX).is_err());
     }
 
     #[test]

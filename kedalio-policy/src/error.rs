@@ -8,15 +8,15 @@ use crate::{NESTING_MAX, SUBJECT_BYTES_MAX, Verdict};
 /// Rules that cannot be loaded. Its text names the cause and the remedy, and underlines the place
 /// when the rules came from a settings file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}{}", match place {
-    Some(place) => format!(" ({place} help: {hint}"),
+#[error("{message}{}", match position {
+    Some(position) => format!(" ({position} help: {hint}"),
     None => format!("; {hint}"),
 })]
 pub struct PolicyError {
     code: &'static str,
     message: String,
     hint: String,
-    place: Option<Box<Place>>,
+    position: Option<Box<Position>>,
 }
 
 impl PolicyError {
@@ -25,11 +25,11 @@ impl PolicyError {
         message: impl Into<String>,
         hint: impl Into<String>,
     ) -> Self {
-        Self { code, message: message.into(), hint: hint.into(), place: None }
+        Self { code, message: message.into(), hint: hint.into(), position: None }
     }
 
     pub(crate) fn at(self, text: &str, span: Range<usize>) -> Self {
-        Self { place: Some(Box::new(Place::new(text, span))), ..self }
+        Self { position: Some(Box::new(Position::new(text, span))), ..self }
     }
 
     /// A stable name for the kind of fault: `invalid_json`, `merge_conflict`, `invalid_settings`,
@@ -49,14 +49,14 @@ impl PolicyError {
     }
 
     /// Where the fault is, when the rules were read from the text of a settings file.
-    pub fn place(&self) -> Option<&Place> {
-        self.place.as_deref()
+    pub fn position(&self) -> Option<&Position> {
+        self.position.as_deref()
     }
 }
 
 /// A place in the text of a settings file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct Position {
     /// The line, from 1.
     pub line: usize,
     /// The column in characters, from 1.
@@ -65,7 +65,7 @@ pub struct Place {
     underline: Range<usize>,
 }
 
-impl Place {
+impl Position {
     /// Characters shown on each side of the place, so that a minified file is not printed whole.
     const MARGIN: usize = 60;
 
@@ -86,7 +86,7 @@ impl Place {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Position {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { line, column, excerpt, underline } = self;
         let gutter = " ".repeat(line.to_string().len());
@@ -149,6 +149,7 @@ pub(crate) fn printable(text: &str) -> String {
 
 /// A call or a context that cannot be judged.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum CallError {
     /// The command, path or URL is longer than [`SUBJECT_BYTES_MAX`].
     #[error(
@@ -181,7 +182,8 @@ pub enum CallError {
 }
 
 impl CallError {
-    /// A stable name for the kind of fault.
+    /// A stable name for the kind of fault: `call_too_long`, `call_too_deep`, `missing_input` or
+    /// `relative_path`.
     pub fn code(&self) -> &'static str {
         match self {
             Self::TooLong { .. } => "call_too_long",

@@ -50,7 +50,7 @@ pub use context::Context;
 pub use decision::{Decision, Part, Reason};
 pub use delegation::{Delegation, Restrictions};
 pub use effect::Effect;
-pub use error::{CallError, Place, PolicyError, Warning};
+pub use error::{CallError, PolicyError, Position, Warning};
 pub use lint::{Lint, LintKind, LintSource, lint};
 pub use path::normalize_path;
 pub use pool::Pool;

@@ -48,8 +48,8 @@ pub(crate) fn bad_rules(error: &PolicyError, path: Option<&Path>) -> PyErr {
         "code": error.code(),
         "hint": error.hint(),
         "path": path.map(Path::to_string_lossy),
-        "line": error.place().map(|it| it.line),
-        "column": error.place().map(|it| it.column),
+        "line": error.position().map(|it| it.line),
+        "column": error.position().map(|it| it.column),
     });
     let file = path.map(|path| format!("in {path:?}, ")).unwrap_or_default();
     raise("PolicyError", format!("{file}{error}"), fields)

@@ -141,7 +141,7 @@ fn read<'a>(source: LintSource<'a>, rules: &mut Vec<Rule<'a>>, found: &mut Vec<L
         |line, it: PolicyError| about_file(line, LintKind::Invalid, it.message(), it.hint());
     let settings = match Settings::parse(source.text) {
         Ok(settings) => settings,
-        Err(error) => return found.push(invalid(error.place().map_or(1, |it| it.line), error)),
+        Err(error) => return found.push(invalid(error.position().map_or(1, |it| it.line), error)),
     };
     let line_ends: Vec<_> = settings.text.match_indices('\n').map(|(at, _)| at).collect();
     let line_at = |offset| line_ends.partition_point(|end| *end < offset) + 1;
