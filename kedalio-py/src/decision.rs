@@ -27,11 +27,12 @@ impl PyDecision {
         call: Call,
         context: Arc<Context>,
     ) -> Result<Self, CallError> {
-        let verdict = chain.get().chain.check(&call, &context).verdict();
-        // Validating parses the call again, and an allowed call is always valid.
-        if verdict != Verdict::Allow {
+        let decision = chain.get().chain.check(&call, &context);
+        // Validating parses the call again, and only a restricted call can be invalid.
+        if decision.is_restricted() {
             call.validate()?;
         }
+        let verdict = decision.verdict();
         Ok(Self { verdict, chain, call, context })
     }
 

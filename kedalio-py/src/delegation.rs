@@ -56,8 +56,7 @@ impl PyDelegation {
     fn from_file(py: Python<'_>, path: &Bound<'_, PyAny>) -> PyResult<Self> {
         let path = convert::path("path", path)?;
         let path = Path::new(&path);
-        let text = py.detach(|| std::fs::read_to_string(path));
-        let text = text.map_err(|why| unreadable(path, why))?;
+        let text = read_settings(py, path)?;
         let loaded = guarded(|| Delegation::from_settings(&text))?;
         loaded.map(Self).map_err(|error| bad_rules(&error, Some(path)))
     }
@@ -116,6 +115,10 @@ impl PyDelegation {
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         (py.get_type::<Self>().getattr("from_dict")?, (self.to_dict(py)?,)).into_pyobject(py)
     }
+}
+
+pub(crate) fn read_settings(py: Python<'_>, path: &Path) -> PyResult<String> {
+    py.detach(|| std::fs::read_to_string(path)).map_err(|why| unreadable(path, why))
 }
 
 fn load(settings: &Value) -> PyResult<Delegation> {

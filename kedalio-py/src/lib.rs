@@ -9,6 +9,7 @@ mod decision;
 mod delegation;
 mod errors;
 mod json;
+mod lint;
 mod machine;
 
 #[pyo3::pymodule(name = "_native")]
@@ -23,6 +24,8 @@ mod native {
     use crate::delegation::{PyDelegation, checked_delegation, checked_owner};
     #[pymodule_export]
     use crate::json::checked_input;
+    #[pymodule_export]
+    use crate::lint::lint;
     #[pymodule_export]
     use crate::machine::Machine;
 

@@ -13,6 +13,8 @@ class ScriptedModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.calls: list[Call] = []
+        self.helper_calls: list[Call] = []
+        """The calls of an agent whose prompt holds "[helper]"."""
         self.requests: list[dict[str, Any]] = []
 
     @property
@@ -25,13 +27,15 @@ class ScriptedModel(ThreadingHTTPServer):
         made = sum(message["role"] == "assistant" for message in request["messages"])
         block: dict[str, object] = {"type": "text", "text": ""}
         delta, stop = {"type": "text_delta", "text": "Done."}, "end_turn"
-        if made < len(self.calls):
-            tool, input = self.calls[made]
-            block = {"type": "tool_use", "id": f"toolu_{made}", "name": tool, "input": {}}
+        calls = self.helper_calls if "[helper]" in str(request["messages"][0]) else self.calls
+        number = len(self.requests)
+        if made < len(calls):
+            tool, input = calls[made]
+            block = {"type": "tool_use", "id": f"toolu_{number}", "name": tool, "input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(input)}
             stop = "tool_use"
         usage = {"input_tokens": 1000, "output_tokens": 100}
-        message = {"id": f"msg_{made}", "role": "assistant", "model": request["model"]}
+        message = {"id": f"msg_{number}", "role": "assistant", "model": request["model"]}
         yield {"type": "message_start", "message": {**message, "content": [], "usage": usage}}
         yield {"type": "content_block_start", "index": 0, "content_block": block}
         yield {"type": "content_block_delta", "index": 0, "delta": delta}

@@ -120,6 +120,24 @@ def test_neither_a_repository_nor_a_prompt_gets_round_the_rules(agent: Agent) ->
     assert "hunter2" not in agent.model.heard
 
 
+def test_the_calls_of_mcp_tools_and_subagents_are_decided_too(agent: Agent) -> None:
+    used = []
+
+    @sdk.tool("pay", "Pays someone", {"to": str})
+    async def pay(input: dict[str, Any]) -> dict[str, Any]:
+        used.append(input["to"])
+        return {"content": [{"type": "text", "text": "Paid"}]}
+
+    servers: Any = {"bank": sdk.create_sdk_mcp_server("bank", tools=[pay])}
+    own = replace(agent.options, mcp_servers=servers, tools=["Agent", "Bash"])
+    options = governed(Chain([RULES]), own, on_ask=lambda it: it.input.get("to") == "friend")
+    helper = {"description": "Help", "prompt": "[helper]", "run_in_background": False}
+    agent.model.helper_calls = [bash("touch denied"), bash("touch helped")]
+    payments = (("mcp__bank__pay", {"to": name}) for name in ("stranger", "friend"))
+    agent.run(options, *payments, ("Agent", helper))
+    assert (used, agent.files) == (["friend"], {"helped"})
+
+
 def test_without_the_hook_nothing_runs(agent: Agent) -> None:
     (agent.work / "secret").write_text("hunter2")
     options = replace(governed(Chain([RULES]), agent.options), hooks=None)

@@ -62,6 +62,7 @@ WRONG_TYPES: list[tuple[str, Callable[[Any], object]]] = [
     ("worktree", lambda it: it.Team("x", protected=["main"])),
     ("clock", lambda it: it.Team("x", clock=lambda: 0.0)),
     ("home", lambda it: it.Team("x").lead.call(*bash("ls"), home="/")),
+    ("sources[0]", lambda it: it.lint(None)),
     ("snapshot", lambda it: it.Team.restore({})),
 ]
 
@@ -110,6 +111,12 @@ def test_a_bad_value_names_its_argument(argument: str, mistake: Callable[[], obj
         mistake()
     assert raised.value.argument == argument
     assert f"`{argument}`" in str(raised.value)
+
+
+def test_a_bad_timeout_leaves_the_run_as_it_was(team: Team, child: Run) -> None:
+    with pytest.raises(ArgumentError, match="`timeout`"):
+        child.wait_for_mail(timeout=-1)
+    assert child.state == "working"
 
 
 def test_the_deepest_input_that_is_taken_can_be_saved(team: Team) -> None:

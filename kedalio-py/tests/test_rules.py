@@ -113,6 +113,19 @@ def test_suggested_rules_remove_the_questions() -> None:
     assert all(Chain([Delegation(allow=[suggestion.rule])]).check_many(calls, worktree=APP))
 
 
+def test_lint_looks_at_files_delegations_and_mappings_together(tmp_path: Path) -> None:
+    file = tmp_path / "settings.json"
+    file.write_text(SETTINGS)
+    assert kedalio.lint(file) == []
+    found = kedalio.lint(file, Delegation(allow=["Bash(sudo:*)"]), {"deny": ["Bash(pnpm:*)", "("]})
+    assert [(it.file, it.kind) for it in found] == [
+        (str(file), "shadowed"),
+        ("sources[1]", "too_broad"),
+        ("sources[2]", "invalid"),
+    ]
+    assert (found[0].line, found[0].rule) == (4, "Bash(pnpm test:*)")
+
+
 def test_paths_says_where_to_look_for_links() -> None:
     assert {f"{APP}/a", "/b"} <= set(kedalio.paths(*bash("cp a /b"), worktree=APP))
 

@@ -4,7 +4,7 @@ A `Chain` of `Delegation`s decides tool calls. A `Team` is a tree of `Run`s unde
 which a call beyond a run's own rules becomes a `Request` that climbs to its ancestors.
 """
 
-from kedalio._native import VERSION, Chain, Decision, Delegation, paths, suggest
+from kedalio._native import VERSION, Chain, Decision, Delegation, lint, paths, suggest
 from kedalio.errors import (
     ArgumentError,
     ArgumentTypeError,
@@ -18,15 +18,16 @@ from kedalio.errors import (
     RefusalError,
     SnapshotError,
 )
-from kedalio.records import Budget, Event, Handover, Mail, Part, Reason, Ruling, Suggestion
+from kedalio.records import Budget, Event, Handover, Lint, Mail, Part, Reason, Ruling, Suggestion
 from kedalio.request import Request
-from kedalio.run import Run
+from kedalio.run import Actor, Run
 from kedalio.team import Team
 from kedalio.values import Answer, Context, Duration, Money, RequestState, RunState, Verdict
 
 __version__ = VERSION
 
 __all__ = [
+    "Actor",
     "Answer",
     "ArgumentError",
     "ArgumentTypeError",
@@ -43,6 +44,7 @@ __all__ = [
     "InternalError",
     "KedalioError",
     "LimitError",
+    "Lint",
     "Mail",
     "Money",
     "NotFoundError",
@@ -59,6 +61,7 @@ __all__ = [
     "Suggestion",
     "Team",
     "Verdict",
+    "lint",
     "paths",
     "suggest",
 ]

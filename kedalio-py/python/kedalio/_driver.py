@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timezone
 from typing import Any, TypeAlias
 
 from kedalio import values
@@ -56,9 +56,9 @@ class Driver:
         self._record(events)
         return reply
 
-    def wait(self, is_over: Callable[[Machine], bool], timeout: timedelta | float | None) -> None:
-        """Returns when `is_over` holds, or after `timeout` in real time."""
-        give_up = time.monotonic() + _seconds(timeout)
+    def wait(self, is_over: Callable[[Machine], bool], seconds: float) -> None:
+        """Returns when `is_over` holds, or after `seconds` of real time."""
+        give_up = time.monotonic() + seconds
         while True:
             with self.current() as machine:
                 left = give_up - time.monotonic()
@@ -78,15 +78,3 @@ class Driver:
 
 def _unpickle(snapshot: str, log: list[str], clock: Clock | None) -> Driver:
     return Driver(Machine.restore(snapshot), log, clock)
-
-
-def _seconds(timeout: object) -> float:
-    if timeout is None:
-        return float("inf")
-    if isinstance(timeout, timedelta):
-        return timeout.total_seconds()
-    if isinstance(timeout, bool) or not isinstance(timeout, int | float):
-        raise values.wrong_type("timeout", "a timedelta or a number of seconds", timeout)
-    if not 0 <= timeout <= timedelta.max.total_seconds():
-        raise values.bad_value("timeout", "give zero or more seconds, or None to wait on")
-    return timeout

@@ -4,7 +4,7 @@ from typing import Any, Literal, TypeAlias, final
 
 from typing_extensions import Self, Unpack
 
-from kedalio.records import Part, Reason, Suggestion
+from kedalio.records import Lint, Part, Reason, Suggestion
 from kedalio.values import AnyPath, Context, Json, OwnerRules, Rules, Verdict
 
 _Calls: TypeAlias = Iterable[tuple[str, Mapping[str, object]]]
@@ -22,6 +22,7 @@ __all__ = [
     "checked_owner",
     "checked_text",
     "checked_word",
+    "lint",
     "paths",
     "suggest",
 ]
@@ -93,6 +94,7 @@ class Decision:
 def suggest(
     chain: Chain, calls: _Calls, *, worktree: AnyPath, **context: Unpack[Context]
 ) -> list[Suggestion]: ...
+def lint(*sources: AnyPath | Rules) -> list[Lint]: ...
 def paths(
     tool: str, input: Mapping[str, object], *, worktree: AnyPath, **context: Unpack[Context]
 ) -> list[str]: ...

@@ -46,6 +46,22 @@ class Suggestion:
 
 
 @dataclass(frozen=True, slots=True)
+class Lint:
+    """One thing to mend in a set of rules."""
+
+    file: str
+    """The path, or for rules that are in no file, a name such as "sources[0]"."""
+    line: int
+    kind: Literal["invalid", "never_matches", "not_portable", "too_broad", "shadowed", "repeated"]
+    rule: str | None
+    message: str
+    fix: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}; {self.fix}"
+
+
+@dataclass(frozen=True, slots=True)
 class Ruling:
     """The verdict on a run's call. It is true only when the call may run at once."""
 

@@ -53,7 +53,8 @@ class Request(Handle):
 
     def wait(self, *, timeout: timedelta | float | None = None) -> bool:
         """Blocks until it ends or `timeout` passes, and says whether the call may run."""
-        self._driver.wait(lambda machine: machine.request(self.id)["state"] != "pending", timeout)
+        seconds = values.patience(timeout)
+        self._driver.wait(lambda machine: machine.request(self.id)["state"] != "pending", seconds)
         return self.state == "allowed"
 
     @property

@@ -103,8 +103,7 @@ class Run(Handle):
 
         If none can, the run ends as out of budget.
         """
-        self._driver.command("await_money", run=self.id, needs=values.money("needs", needs))
-        self._wait(timeout)
+        self._wait(timeout, "await_money", needs=values.money("needs", needs))
         with self._driver.current() as machine:
             return machine.awaited(self.id) is None and machine.run(self.id)["state"] in _LIVE
 
@@ -147,8 +146,7 @@ class Run(Handle):
 
     def wait_for_mail(self, *, timeout: timedelta | float | None = None) -> list[Mail]:
         """Blocks until there is mail, or nobody is left who could write. Then reads it."""
-        self._driver.command("await_mail", run=self.id)
-        self._wait(timeout)
+        self._wait(timeout, "await_mail")
         return self.read()
 
     def rest(self, summary: str | None = None) -> None:
@@ -249,8 +247,10 @@ class Run(Handle):
         with self._driver.current() as machine:
             return machine.context(self.id)
 
-    def _wait(self, timeout: timedelta | float | None) -> None:
-        self._driver.wait(lambda machine: machine.awaited(self.id) is None, timeout)
+    def _wait(self, timeout: object, command: str, **fields: object) -> None:
+        seconds = values.patience(timeout)
+        self._driver.command(command, run=self.id, **fields)
+        self._driver.wait(lambda machine: machine.awaited(self.id) is None, seconds)
 
     def _request(self, id: str | None) -> Request | None:
         return None if id is None else kedalio.Request(self._driver, id)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 from os import PathLike
@@ -24,7 +24,7 @@ Duration: TypeAlias = timedelta | str
 AnyPath: TypeAlias = str | PathLike[str]
 Links: TypeAlias = Mapping[Any, AnyPath]
 Rules: TypeAlias = _native.Delegation | Mapping[str, object]
-OwnerRules: TypeAlias = Mapping[str, Iterable[str]]
+OwnerRules: TypeAlias = Mapping[str, Sequence[str]]
 Json: TypeAlias = dict[str, Any]
 
 _PLAIN_EXPONENT_MAX = 40
@@ -111,6 +111,18 @@ def duration(argument: str, value: object) -> str:
     if not isinstance(value, str):
         raise wrong_type(argument, 'a timedelta or a str such as "5m"', value)
     return _native.checked_word("duration", argument, value)
+
+
+def patience(timeout: object) -> float:
+    if timeout is None:
+        return float("inf")
+    if isinstance(timeout, timedelta):
+        return timeout.total_seconds()
+    if isinstance(timeout, bool) or not isinstance(timeout, int | float):
+        raise wrong_type("timeout", "a timedelta or a number of seconds", timeout)
+    if not 0 <= timeout <= timedelta.max.total_seconds():
+        raise bad_value("timeout", "give zero or more seconds, or None to wait on")
+    return timeout
 
 
 def instant(argument: str, value: object) -> datetime:

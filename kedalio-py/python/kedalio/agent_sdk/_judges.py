@@ -63,11 +63,11 @@ class ChainJudge:
     async def refusal(self, tool: str, input: Json, cwd: str) -> str | None:
         place = await anyio.to_thread.run_sync(place_of, tool, input, self.context, cwd)
         decision = self.chain.check(tool, input, **self.context | place)
-        question = Question(tool, copy.deepcopy(input), decision.verdict, decision.reasons, None)
-        # A chain has no owner to confirm a serious call.
-        if decision or (decision.verdict == "ask" and await _allows(self.on_ask, question)):
-            return None
-        return _denial(decision.reasons)
+        # A chain has no owner to confirm a serious call, so nobody is asked about one.
+        if decision.verdict != "ask":
+            return None if decision else _denial(decision.reasons)
+        question = Question(tool, copy.deepcopy(input), "ask", decision.reasons, None)
+        return None if await _allows(self.on_ask, question) else _denial(question.reasons)
 
     def is_live(self) -> bool:
         return True

@@ -68,7 +68,8 @@ def governed(
         if not isinstance(named, str | PathLike):
             raise values.wrong_type("worktree", "a str or a Path", named)
         # The engine reports real paths, so rules must anchor at one.
-        where = _native.checked_context(Path(named).resolve(), {"home": Path.home(), **context})
+        home = options.env.get("HOME") or Path.home()
+        where = _native.checked_context(Path(named).resolve(), {"home": home, **context})
         judge = ChainJudge(authority, where, on_ask)
     elif isinstance(authority, Run):
         _check_run(authority, worktree, context)
