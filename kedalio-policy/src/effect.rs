@@ -1,9 +1,9 @@
 //! What a call is seen to do, apart from any rule.
 
-use bumpalo::Bump;
 use serde::Serialize;
 
-use crate::effects::{Act, Hazard, Mentions, Origin, Tool, Walker, shown};
+use crate::arena::Arena;
+use crate::effects::{Act, Hazard, Interest, Mentions, Origin, Tool, Walker, shown};
 use crate::path::Places;
 use crate::programs::Kind;
 use crate::{Call, CallError, Context};
@@ -83,8 +83,9 @@ pub(crate) fn visit(
     let (tool, field) = Tool::of(call);
     let subject = call.checked_subject(field)?;
     context.validate()?;
-    let arena = Bump::new();
-    Walker::new(&arena, context, Places::new(&arena, context), mentions, &mut visit)
+    let arena = Arena::take();
+    let interest = Interest { mentions, covered_reads: true, clauses: false };
+    Walker::new(&arena, context, Places::new(&arena, context), interest, &mut visit)
         .walk(call, tool, subject);
     Ok(())
 }

@@ -33,7 +33,10 @@ enum Token {
 const CLASS_BYTES_MAX: usize = 255;
 
 pub(crate) fn has_glob(text: &str) -> bool {
-    text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b']')) && text.contains(['*', '?', '['])
+    // Looking at every byte, with no early way out, lets the compiler take many at once.
+    let has_mark =
+        text.bytes().fold(false, |found, byte| found | matches!(byte, b'*' | b'?' | b']'));
+    has_mark && text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'['))
 }
 
 impl Glob {

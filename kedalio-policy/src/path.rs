@@ -20,11 +20,13 @@ pub fn normalize_path(absolute: &str) -> String {
 }
 
 /// The normal form of `path`, which starts at the normal `directory` unless it is absolute.
+#[inline]
 pub(crate) fn join<'a>(arena: &'a Bump, directory: &'a str, path: &'a str) -> &'a str {
+    if path.starts_with('/') && is_normal(path) { path } else { rebuild(arena, directory, path) }
+}
+
+fn rebuild<'a>(arena: &'a Bump, directory: &str, path: &str) -> &'a str {
     let is_absolute = path.starts_with('/');
-    if is_absolute && is_normal(path) {
-        return path;
-    }
     let start = if is_absolute || directory == "/" { "" } else { directory };
     let mut joined =
         bumpalo::collections::String::with_capacity_in(start.len() + path.len() + 1, arena);
@@ -47,11 +49,30 @@ pub(crate) fn join<'a>(arena: &'a Bump, directory: &'a str, path: &'a str) -> &'
     if joined.is_empty() { "/" } else { joined.into_bump_str() }
 }
 
-/// Whether a path that is not empty surely has no odd slash, and no `.` or `..` after a slash.
-fn is_normal(path: &str) -> bool {
-    let bytes = path.as_bytes();
-    let is_odd = |(before, byte): (&u8, &u8)| (*before == b'/') & matches!(byte, b'/' | b'.');
-    !path.ends_with('/') && !bytes.iter().zip(&bytes[1..]).fold(false, |odd, it| odd | is_odd(it))
+/// Whether a path surely has no repeated or final slash, and no `.` or `..` after a slash.
+#[inline]
+pub(crate) fn is_normal(path: &str) -> bool {
+    // `/` and `.` differ only in their last bit. Eight pairs of bytes are compared at a time.
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let has_odd_pair = |nine: &[u8; 9]| {
+        let ([before @ .., _], [_, after @ ..]) = (*nine, *nine);
+        let slashes = ONES * u64::from(b'/');
+        let differences =
+            (u64::from_le_bytes(before) ^ slashes) | ((u64::from_le_bytes(after) | ONES) ^ slashes);
+        differences.wrapping_sub(ONES) & !differences & (ONES << 7) != 0
+    };
+    let mut rest = path.as_bytes();
+    let Some(last) = rest.last_chunk() else {
+        return !path.ends_with('/')
+            && !rest.windows(2).any(|pair| matches!(pair, [b'/', b'/' | b'.']));
+    };
+    while let Some(nine) = rest.first_chunk() {
+        if has_odd_pair(nine) {
+            return false;
+        }
+        rest = &rest[8..];
+    }
+    !has_odd_pair(last) && !path.ends_with('/')
 }
 
 /// The names in a path, from the top down.

@@ -9,6 +9,7 @@ use crate::syntax::{Piece, Word, assigned_name, is_name};
 
 impl<'a> Walker<'a, '_> {
     /// Follows a command that changes the shell, and returns the state after its failure.
+    #[inline(never)]
     pub(super) fn builtin(&mut self, run: &Run<'a>) -> State<'a> {
         let (invocation, args) = (&run.invocation, &run.face.words[1..]);
         let operands = || invocation.operands.iter().map(|operand| operand.arg);

@@ -116,13 +116,16 @@ impl<'a> Walker<'a, '_> {
         }
 
         let mut invocation = Invocation::scan(self.arena, name, args);
-        let mut standing = self.standing(face, &invocation);
+        let mut standing = self.standing(face, is_path, &invocation);
         let before = self.state;
-        let plain = self.enter_directories(face, &invocation);
-        if invocation.root.program.special == Special::Git {
+        let has_global = invocation.flags.first().is_some_and(|first| first.global);
+        let moves = invocation.roles.has(Role::Directory);
+        let plain =
+            if has_global || moves { self.enter_directories(face, &invocation) } else { None };
+        if invocation.program().special == Special::Pushes {
             invocation = self.spell_out_push(invocation);
         }
-        if invocation.flags.first().is_some_and(|first| first.global) && plain.is_none() {
+        if has_global && plain.is_none() {
             standing = Standing::Ordinary;
         }
         let run = Run { plain, ..self.describe(face, name, invocation, standing) };
@@ -135,7 +138,7 @@ impl<'a> Walker<'a, '_> {
             self.mention_value(assignment);
         }
         let mut failed = self.effects(&run);
-        if invocation.roles.has(Role::Directory) {
+        if moves {
             (self.state.directories, failed.directories) = (before.directories, before.directories);
         }
         if is_path {
@@ -180,8 +183,9 @@ impl<'a> Walker<'a, '_> {
             _ => self.operand_effects(run),
         }
         self.agent(invocation);
-        let failed = match invocation.root.program.special {
-            Special::Git => self.git(invocation),
+        let failed = match (invocation.root.program.special, special) {
+            (Special::Git, _) => self.git(invocation),
+            (_, Special::None) if !invocation.roles.has(Role::Assigns) => self.state,
             _ => self.builtin(run),
         };
         let failed = if invocation.program().is_runner() || !invocation.command.is_empty() {
@@ -189,12 +193,14 @@ impl<'a> Walker<'a, '_> {
         } else {
             failed
         };
-        self.respell(run);
+        if invocation.root.has_aliases {
+            self.respell(run);
+        }
         if special == Special::LosesBranch && run.standing != Standing::ReadOnly {
             self.state.branches = &[UNKNOWN];
             return self.state;
         }
-        self.output = self.printed(run);
+        self.output = if self.scope.is_heard { self.printed(run) } else { None };
         failed
     }
 }

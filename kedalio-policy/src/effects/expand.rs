@@ -53,6 +53,15 @@ impl<'a> Segment<'a> {
     }
 }
 
+/// One argument. A lone `[` is no glob after all.
+fn field<'a>(text: &'a str, raw: &'a str, kind: Kind) -> Arg<'a> {
+    Arg {
+        text,
+        raw,
+        kind: if kind == Kind::Glob && !has_glob(text) { Kind::Literal } else { kind },
+    }
+}
+
 impl<'a> Walker<'a, '_> {
     /// Appends the arguments that a word becomes.
     #[inline(always)]
@@ -129,13 +138,16 @@ impl<'a> Walker<'a, '_> {
     /// Splits segments into arguments.
     fn fields(&mut self, raw: &'a str, segments: &'a [Segment<'a>], args: &mut Vec<'a, Arg<'a>>) {
         let segments = self.expand_tilde(segments);
+        if let [only @ Segment { quoting: Quoting::Quoted | Quoting::Bare, text, .. }] = segments {
+            return args.push(field(text, raw, only.field_kind()));
+        }
         let has_own_separators = self.state.variables.get("IFS").is_some();
-        let (mut text, mut kind) = (String::new_in(self.arena), None);
+        let bytes = segments.iter().map(|segment| segment.text.len()).sum();
+        let (mut text, mut kind) = (String::with_capacity_in(bytes, self.arena), None);
         let mut finish = |text: &mut String<'a>, kind: &mut Option<Kind>| {
             let Some(kind) = kind.take() else { return };
             let text = std::mem::replace(text, String::new_in(self.arena)).into_bump_str();
-            let kind = if kind == Kind::Glob && !has_glob(text) { Kind::Literal } else { kind };
-            args.push(Arg { text, raw, kind });
+            args.push(field(text, raw, kind));
         };
         for segment in segments {
             let own_kind = Some(segment.field_kind());
@@ -255,7 +267,7 @@ impl<'a> Walker<'a, '_> {
 
     /// Walks `$(…)`, and gives what it prints.
     fn substitution(&mut self, script: Script<'a>) -> Arg<'a> {
-        let scope = Scope { pipeline: None, ..self.scope.shared() };
+        let scope = Scope { pipeline: None, is_heard: true, ..self.scope.shared() };
         let failed = self.deeper(scope, |walker| walker.subshell(|walker| walker.script(script)));
         self.admit(failed);
         match self.output.take().filter(|_| script.len() == 1) {

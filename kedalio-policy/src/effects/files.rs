@@ -67,6 +67,9 @@ impl<'a> Walker<'a, '_> {
         }
         let covered =
             self.scope.covered || matches!(how.origin, Origin::Incidental | Origin::Mention);
+        if covered && !how.writes && !self.interest.covered_reads {
+            return;
+        }
         // Matching that command costs as much as its text, for each file.
         let unless = unless.filter(|_| self.spend(self.scope.text.len()));
         for directory in self.starts_of(file) {
@@ -163,7 +166,7 @@ impl<'a> Walker<'a, '_> {
     #[inline]
     pub(super) fn mention_as(&mut self, arg: Arg<'a>, how: How) {
         self.note_names_in(arg.text);
-        let is_wanted = match self.mentions {
+        let is_wanted = match self.interest.mentions {
             Mentions::None => false,
             Mentions::Outside => !self.stays_inside(arg.text),
             Mentions::All => true,

@@ -5,6 +5,7 @@ use super::{Face, How, Run, Walker};
 use crate::programs::{Arg, Kind, Role};
 
 impl<'a> Walker<'a, '_> {
+    #[inline(never)]
     pub(super) fn find(&mut self, run: &Run<'a>) {
         let is_switch = |arg: &&Arg<'_>| {
             matches!(arg.text, "-H" | "-L" | "-P" | "-E" | "-X" | "-x" | "-s" | "-d" | "-f" | "--")

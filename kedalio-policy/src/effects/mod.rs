@@ -164,6 +164,15 @@ pub(crate) enum Origin {
     Mention,
 }
 
+/// Which of the acts that need no allowing are worth reporting.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Interest {
+    pub(crate) mentions: Mentions,
+    /// Reads that a command's rule covers wherever they are.
+    pub(crate) covered_reads: bool,
+    pub(crate) clauses: bool,
+}
+
 /// Which of the paths that arguments merely mention are worth reporting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mentions {
@@ -178,7 +187,7 @@ pub(crate) struct Walker<'a, 's> {
     arena: &'a Bump,
     context: &'a Context,
     places: Places<'a>,
-    mentions: Mentions,
+    interest: Interest,
     sink: &'s mut dyn FnMut(Act<'_>),
 
     /// The state in which the next command starts, if the last one succeeded.
@@ -208,6 +217,8 @@ struct Scope<'a> {
     elsewhere: bool,
     /// It is a second reading of a command that has been walked already.
     is_respelled: bool,
+    /// What it prints goes to a substitution or down a pipe.
+    is_heard: bool,
     stdin: Stdin<'a>,
     pipeline: Option<usize>,
     /// The `xargs` that supplies its arguments.
@@ -246,7 +257,7 @@ impl<'a, 's> Walker<'a, 's> {
         arena: &'a Bump,
         context: &'a Context,
         places: Places<'a>,
-        mentions: Mentions,
+        interest: Interest,
         sink: &'s mut dyn FnMut(Act<'_>),
     ) -> Self {
         let scope = Scope {
@@ -255,6 +266,7 @@ impl<'a, 's> Walker<'a, 's> {
             covered: false,
             elsewhere: false,
             is_respelled: false,
+            is_heard: false,
             stdin: Stdin::Inherited,
             pipeline: None,
             feeder: None,
@@ -263,7 +275,7 @@ impl<'a, 's> Walker<'a, 's> {
             arena,
             context,
             places,
-            mentions,
+            interest,
             sink,
             state: State::new(arena, places.cwd, context.branch.as_deref()),
             jumped: None,
@@ -284,6 +296,13 @@ impl<'a, 's> Walker<'a, 's> {
 
     fn hazard(&mut self, hazard: Hazard) {
         (self.sink)(Act::Hazard { text: self.scope.text, hazard });
+    }
+
+    #[inline]
+    fn clause(&mut self, text: &str) {
+        if self.interest.clauses {
+            (self.sink)(Act::Clause(text));
+        }
     }
 
     fn unknown(&mut self, why: &'static str) {

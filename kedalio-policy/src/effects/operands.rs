@@ -13,6 +13,7 @@ pub(super) const HERE: Arg<'static> = Arg::literal(".");
 impl<'a> Walker<'a, '_> {
     /// Enters the directories that options name. For a git command whose global options change
     /// nothing that matters, it gives the command without them.
+    #[inline(never)]
     pub(super) fn enter_directories(
         &mut self,
         face: Face<'a>,
@@ -142,6 +143,9 @@ impl<'a> Walker<'a, '_> {
 
     /// A path or a revision that is given to git. `git diff` also compares files outside it.
     fn tracked(&mut self, arg: Arg<'a>, may_leave: bool) {
+        if !may_leave && !self.interest.covered_reads {
+            return;
+        }
         let leaves = arg.text.starts_with('/') || names(arg.text).any(|name| name == "..");
         let is_pathspec = arg.kind == Kind::Literal && crate::glob::has_glob(arg.text);
         let arg = if is_pathspec { Arg { kind: Kind::Glob, ..arg } } else { arg };

@@ -1,7 +1,7 @@
 //! Where a `git push` goes.
 
 use super::{Act, Hazard, UNKNOWN, Walker};
-use crate::programs::{Arg, Flag, Invocation, Kind, Operand, Special};
+use crate::programs::{Arg, Flag, Invocation, Kind, Operand};
 
 const WIDE_OPTIONS: [&str; 4] = ["all", "mirror", "tags", "follow-tags"];
 
@@ -27,6 +27,7 @@ fn is_current(name: &str) -> bool {
 }
 
 impl<'a> Walker<'a, '_> {
+    #[inline(never)]
     pub(super) fn push(&mut self, invocation: &Invocation<'a>) {
         let operands = invocation.own_operands();
         let has_wide_option = WIDE_OPTIONS.iter().any(|option| invocation.has_flag(option));
@@ -78,10 +79,8 @@ impl<'a> Walker<'a, '_> {
 
     /// Spells out what a push's refspecs imply, so that a rule that names `--force`, `--delete` or
     /// a branch holds for `+dev`, `:dev`, `HEAD:main` and a bare `git push` too.
+    #[inline(never)]
     pub(super) fn spell_out_push(&self, invocation: Invocation<'a>) -> Invocation<'a> {
-        if invocation.program().special != Special::Pushes {
-            return invocation;
-        }
         let current = self.only_branch();
         let (mut flags, mut operands) = (self.list(invocation.flags.len() + 1), self.list(4));
         flags.extend(invocation.flags);

@@ -9,6 +9,7 @@ use crate::syntax::assigned_name;
 
 impl<'a> Walker<'a, '_> {
     /// Walks what a runner runs, and returns the state after its failure.
+    #[inline(never)]
     pub(super) fn runner(&mut self, run: &Run<'a>) -> State<'a> {
         let (invocation, program) = (&run.invocation, run.invocation.program());
         if invocation.roles.has(Role::Lists) {

@@ -7,12 +7,17 @@ use crate::programs::{Arg, Invocation, Kind, Operands, Role, Special, Standing};
 use crate::syntax::{HOLE, assigned_name, leading_name};
 
 impl<'a> Walker<'a, '_> {
-    pub(super) fn standing(&self, face: Face<'a>, invocation: &Invocation<'a>) -> Standing {
+    pub(super) fn standing(
+        &self,
+        face: Face<'a>,
+        is_path: bool,
+        invocation: &Invocation<'a>,
+    ) -> Standing {
         // Only a program that is named plainly is surely the one in the tables.
         let [program, args @ ..] = face.words else { return Standing::Ordinary };
-        if program.text.bytes().any(|byte| byte == b'/')
-            || program.raw.bytes().any(|byte| matches!(byte, b'$' | b'`'))
-        {
+        let is_expanded =
+            !std::ptr::eq(program.raw, program.text) && program.raw.contains(['$', '`']);
+        if is_path || is_expanded {
             return Standing::Ordinary;
         }
         match self.own_standing(args, invocation) {

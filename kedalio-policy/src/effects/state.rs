@@ -58,7 +58,7 @@ impl<'a> State<'a> {
     }
 
     #[inline]
-    fn is_plainly(&self, other: &Self) -> bool {
+    pub(super) fn is_plainly(&self, other: &Self) -> bool {
         std::ptr::eq(self.directories, other.directories)
             && std::ptr::eq(self.branches, other.branches)
             && self.variables.is_plainly(other.variables)

@@ -4,7 +4,7 @@
 
 use super::state::State;
 use super::variables::is_numeric;
-use super::{Act, Function, Hazard, NUMBER, Stdin, UNKNOWN, Walker};
+use super::{Function, Hazard, NUMBER, Stdin, UNKNOWN, Walker};
 use crate::programs::{Arg, Kind};
 use crate::syntax::{self, Command, Fault, Form, HOLE, Joint, Pipeline, Script, Word};
 
@@ -25,7 +25,7 @@ impl<'a> Walker<'a, '_> {
     /// Parses text and walks it in the current shell.
     pub(super) fn source(&mut self, text: &'a str) -> State<'a> {
         let (script, fault) = syntax::parse(self.arena, text, self.scope.depth);
-        (self.sink)(Act::Clause(text));
+        self.clause(text);
         let scope = if script.len() > 1 { self.scope.shared() } else { self.scope };
         let failed = self.within(scope, |walker| walker.script(script));
         match fault {
@@ -86,12 +86,15 @@ impl<'a> Walker<'a, '_> {
         let outer = self.scope;
         self.pipelines += 1;
         self.scope.pipeline = outer.pipeline.or(Some(self.pipelines));
-        for stage in stages {
+        for (position, stage) in stages.iter().enumerate() {
+            self.scope.is_heard = outer.is_heard || position + 1 < stages.len();
             let before = self.state;
             let failed = self.subshell(|walker| walker.command(stage));
             // Stages run side by side, so none can count on another's having finished.
-            self.admit(failed);
-            self.admit(before);
+            if !self.state.is_plainly(&before) || !failed.is_plainly(&before) {
+                self.admit(failed);
+                self.admit(before);
+            }
             self.scope.stdin = self.output.map_or(Stdin::Unknown, Stdin::Text);
         }
         self.scope = outer;
@@ -99,7 +102,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     pub(super) fn command(&mut self, command: &'a Command<'a>) -> State<'a> {
-        (self.sink)(Act::Clause(command.text));
+        self.clause(command.text);
         let (outer, before) = (self.scope, self.state);
         self.scope.text = command.text;
         let failed = if let Form::Simple { words, assignments } = command.form {

@@ -26,13 +26,17 @@ pub(crate) fn explain(chain: &Chain, call: &Call, context: &Context) -> Vec<Part
             Finding::Restricted(set, hit) => (Some(set), Some(hit.rule)),
             Finding::Allowed(level, Cover::Rule(rule)) => (Some(level), Some(rule)),
             Finding::Allowed(level, _) | Finding::Uncovered(level) => (Some(level), None),
-            Finding::Guarded(_) | Finding::Invalid(_) | Finding::Free => (None, None),
+            Finding::Guarded(_) | Finding::Invalid | Finding::Free => (None, None),
         };
         let rule = set
             .zip(rule)
             .map(|(set, id)| chain.delegations()[set].rules(id.list)[id.position].clone());
         let level = set.filter(|set| *set < chain.levels().len());
-        let text = why(judged, &finding, level.is_none());
+        let error =
+            (finding == Finding::Invalid).then(|| call.validate().and(context.validate()).err());
+        let text = error
+            .flatten()
+            .map_or_else(|| why(judged, finding, level.is_none()), |it| it.to_string());
         let reason = Reason { part: shortened(&part(judged, call)), level, rule, text };
         if seen.insert(reason.clone()) {
             parts.push(Part { verdict: finding.verdict(), reason });
@@ -74,7 +78,7 @@ fn file(access: &Access<'_>) -> String {
     format!("{verb} {}", if is_anywhere { access.written } else { access.path })
 }
 
-fn why(judged: Judged<'_>, finding: &Finding, is_owners: bool) -> String {
+fn why(judged: Judged<'_>, finding: Finding, is_owners: bool) -> String {
     let whose = if is_owners { "the owner's" } else { "this" };
     match finding {
         Finding::Restricted(_, hit) if hit.is_sure => {
@@ -83,8 +87,8 @@ fn why(judged: Judged<'_>, finding: &Finding, is_owners: bool) -> String {
         Finding::Restricted(_, hit) => {
             format!("could match {whose} {} rule when it runs", hit.rule.list)
         }
-        Finding::Guarded(guard) => guarded(*guard, judged),
-        Finding::Invalid(error) => error.to_string(),
+        Finding::Guarded(guard) => guarded(guard, judged),
+        Finding::Invalid => "the call is not valid".to_owned(),
         Finding::Uncovered(_) => uncovered(judged),
         Finding::Allowed(_, Cover::Rule(_)) => "matches this allow rule".to_owned(),
         Finding::Allowed(_, Cover::Baseline) => "the baseline covers this".to_owned(),

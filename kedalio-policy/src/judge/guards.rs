@@ -158,6 +158,7 @@ fn is_protected(places: &Places<'_>, path: &str, kind: Kind) -> bool {
             true => {
                 PROTECTED_NAMES.iter().any(|it| Glob::of_argument(&name.to_lowercase()).matches(it))
             }
+            false if !name.contains('.') => false,
             false => PROTECTED_NAMES.iter().any(|it| it.eq_ignore_ascii_case(name)),
         };
         if is_listed && !(name == ".claude" && names.peek() == Some(&"worktrees")) {

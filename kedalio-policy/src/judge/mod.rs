@@ -10,14 +10,14 @@ use bumpalo::Bump;
 use serde_json::Value;
 
 use crate::arena::Arena;
-use crate::effects::{Access, Act, Face, Hazard, Mentions, Origin, Run, Tool, Walker};
+use crate::effects::{Access, Act, Face, Hazard, Interest, Mentions, Origin, Run, Tool, Walker};
 use crate::path::{Places, below};
 use crate::permissions::Permissions;
 use crate::programs::{Kind, Standing};
 use crate::rules::{
     Hit, Progress, RuleId, RuleSet, Spelling, Subject, Target, ToolCall, canonical_tool, tight_line,
 };
-use crate::{Call, CallError, Chain, Context, Verdict};
+use crate::{Call, Chain, Context, Verdict};
 pub(crate) use explain::explain;
 use guards::Guard;
 
@@ -29,12 +29,13 @@ pub(crate) enum Judged<'a> {
 }
 
 /// The verdict on one part, and what decided it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Finding {
     /// A restrictive rule of the chain's delegation at this place.
     Restricted(usize, Hit),
     Guarded(Guard),
-    Invalid(Box<CallError>),
+    /// The call or its context fails to validate.
+    Invalid,
     /// This level does not allow it.
     Uncovered(usize),
     /// Every level allows it, and the last one for this reason.
@@ -53,15 +54,15 @@ pub(crate) enum Cover {
 }
 
 impl Finding {
-    pub(crate) fn is_restriction(&self) -> bool {
-        matches!(self, Self::Restricted(..) | Self::Guarded(_) | Self::Invalid(_))
+    pub(crate) fn is_restriction(self) -> bool {
+        matches!(self, Self::Restricted(..) | Self::Guarded(_) | Self::Invalid)
     }
 
-    pub(crate) fn verdict(&self) -> Verdict {
+    pub(crate) fn verdict(self) -> Verdict {
         match self {
             Self::Restricted(_, hit) => hit.verdict(),
             Self::Guarded(guard) => guard.verdict(),
-            Self::Invalid(_) | Self::Uncovered(_) => Verdict::Ask,
+            Self::Invalid | Self::Uncovered(_) => Verdict::Ask,
             Self::Allowed(..) | Self::Free => Verdict::Allow,
         }
     }
@@ -79,14 +80,9 @@ pub(crate) fn judge(
     let text = subject.as_ref().map_or("", |text| text);
     let name = canonical_tool(&call.tool);
     let whole = ToolCall::new(call, name, tool, text);
-    if let Err(error) = subject.and(context.validate()) {
-        report(Judged::Call(&whole), Finding::Invalid(Box::new(error)));
-        report(
-            Judged::Call(&whole),
-            strictest(chain, None, |_, rules| rules.tools.strictest(&whole))
-                .unwrap_or(Finding::Free),
-        );
-        return;
+    if subject.is_err() || context.validate().is_err() {
+        let finding = restriction(chain, None, &whole).filter(|it| it.verdict() > Verdict::Ask);
+        return report(Judged::Call(&whole), finding.unwrap_or(Finding::Invalid));
     }
 
     let arena = Arena::take();
@@ -105,11 +101,7 @@ pub(crate) fn judge(
     report(Judged::Call(&whole), judge.whole(tool));
     if tool == Tool::Shell && name != "Bash" {
         let shell = ToolCall::new(call, "Bash", tool, text);
-        report(
-            Judged::Call(&whole),
-            strictest(chain, None, |_, rules| rules.tools.strictest(&shell))
-                .unwrap_or(Finding::Free),
-        );
+        report(Judged::Call(&whole), restriction(chain, None, &shell).unwrap_or(Finding::Free));
     }
 
     let is_guarded = places.runs_root.is_some() || places.host_token.is_some();
@@ -118,12 +110,16 @@ pub(crate) fn judge(
         (false, true) if context.links.is_empty() => Mentions::Outside,
         _ => Mentions::All,
     };
-    let mut sink = |act: Act<'_>| {
-        if !matches!(act, Act::Clause(_)) || chain.restricts_clauses() {
-            report(Judged::Act(act), judge.act(act));
-        }
-    };
-    Walker::new(&arena, context, places, mentions, &mut sink).walk(call, tool, text);
+    let covered_reads = mentions != Mentions::None;
+    let interest = Interest { mentions, covered_reads, clauses: chain.restricts_clauses() };
+    let mut sink = |act: Act<'_>| report(Judged::Act(act), judge.act(act));
+    Walker::new(&arena, context, places, interest, &mut sink).walk(call, tool, text);
+}
+
+/// What the chain restricts about a call as a whole.
+#[inline]
+fn restriction(chain: &Chain, guard: Option<Guard>, call: &ToolCall<'_>) -> Option<Finding> {
+    strictest(chain, guard, |_, rules| rules.tools.strictest(call))
 }
 
 /// The strictest of a guard and of what each delegation of the chain restricts. Of equals, a rule
@@ -190,10 +186,7 @@ impl Judge<'_> {
             }
             _ => None,
         };
-        let restricted = strictest(self.chain, hazard.map(Guard::Hazard), |_, rules| {
-            rules.tools.strictest(self.call)
-        });
-        match (restricted, tool) {
+        match (restriction(self.chain, hazard.map(Guard::Hazard), self.call), tool) {
             (Some(finding), _) => finding,
             (None, Tool::Fetches | Tool::Other) => self.cover(|_, rules, permissions| {
                 let is_baseline =
@@ -242,7 +235,7 @@ impl Judge<'_> {
                 return Some(Cover::Baseline);
             }
             let rule = rules.any_command.or_else(|| {
-                let written = *written.get_or_init(|| Spelling::written(self.arena, &run.face));
+                let written = written.get_or_init(|| Spelling::written(self.arena, &run.face));
                 rules.allowed.find(written).or_else(|| self.respelled_rule(level, rules, run))
             });
             let is_edit = run.standing == Standing::Editing && permissions.accept_edits;
@@ -251,9 +244,10 @@ impl Judge<'_> {
     }
 
     /// A rule that allows a command under another spelling, its wrapper, or its whole line.
+    #[inline(never)]
     fn respelled_rule(&self, level: usize, rules: &RuleSet, run: &Run<'_>) -> Option<RuleId> {
         let unquoted =
-            Spelling::unquoted(self.arena, &run.face).and_then(|it| rules.allowed.find(it));
+            Spelling::unquoted(self.arena, &run.face).and_then(|it| rules.allowed.find(&it));
         let others = run.plain.iter().chain(run.face.outer);
         unquoted
             .or_else(|| others.into_iter().find_map(|face| self.face_rule(rules, face)))
@@ -273,7 +267,7 @@ impl Judge<'_> {
     /// A rule that allows a command or a wrapper around it.
     fn face_rule(&self, rules: &RuleSet, face: &Face<'_>) -> Option<RuleId> {
         let mut faces = std::iter::successors(Some(face), |face| face.outer);
-        faces.find_map(|face| rules.allowed.find(Spelling::written(self.arena, face)))
+        faces.find_map(|face| rules.allowed.find(&Spelling::written(self.arena, face)))
     }
 
     fn file(&self, access: &Access<'_>) -> Finding {
@@ -282,16 +276,16 @@ impl Judge<'_> {
             false => &self.places,
         };
         let (target, how) = (Target::new(self.arena, places, access), access.how);
+        let is_output = how.writes && how.origin == Origin::Redirection;
         let restricted = strictest(self.chain, guards::file(places, access), |_, rules| {
-            let is_output = how.writes && how.origin == Origin::Redirection;
+            let by_path = rules.paths.strictest(&target);
             let by_target =
                 if is_output { rules.clauses.strictest_redirection(&target) } else { None };
-            rules
-                .paths
-                .strictest(&target)
-                .into_iter()
-                .chain(by_target)
-                .max_by_key(|hit| hit.verdict())
+            if by_target.map(Hit::verdict) > by_path.map(Hit::verdict) {
+                by_target
+            } else {
+                by_path
+            }
         });
         if let Some(finding) = restricted {
             return finding;

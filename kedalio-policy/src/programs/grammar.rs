@@ -25,6 +25,8 @@ fn entries(programs: impl IntoIterator<Item = &'static Program>) -> FxHashMap<&'
 #[derive(Debug)]
 pub(crate) struct Grammar {
     pub(crate) program: &'static Program,
+    /// The program or one of its subcommands is the same as another command.
+    pub(crate) has_aliases: bool,
     options: Vec<Known>,
     /// For each ASCII letter, its place in `options`, or a place past the end.
     letters: [u8; 128],
@@ -136,7 +138,18 @@ impl Grammar {
             }
         }
         let (subcommands, other_subcommand) = (entries(program.subcommands), OnceLock::new());
-        Self { program, options, letters, long_names, subcommands, other_subcommand, roles }
+        let has_aliases =
+            [program].into_iter().chain(program.subcommands).any(|it| !it.alias.is_empty());
+        Self {
+            program,
+            has_aliases,
+            options,
+            letters,
+            long_names,
+            subcommands,
+            other_subcommand,
+            roles,
+        }
     }
 
     pub(crate) fn has_subcommands(&self) -> bool {

@@ -35,18 +35,23 @@ enum Form {
 }
 
 /// One way to write a command, which allow rules are compared with.
-#[derive(Clone, Copy)]
 pub(crate) struct Spelling<'a> {
     assignments: &'a [Arg<'a>],
     text: &'a str,
+    /// The keys of its first word and of its first two, which nearly every search ends at.
+    keys: [Key; 2],
 }
 
 impl<'a> Spelling<'a> {
     /// The words as they are written, one space apart. Only the program's name may be requoted.
     pub(crate) fn written(arena: &'a Bump, face: &Face<'a>) -> Self {
-        let program = face.words.first().filter(|it| is_only_quoted(it)).map(|it| it.text);
-        let words = program.into_iter().chain(face.written().skip(usize::from(program.is_some())));
-        Self::joined(arena, face, words)
+        let mut before = None;
+        Self::joined(arena, face, |word| match before.replace(word.raw) {
+            None if is_only_quoted(word) => Some(word.text),
+            // One word may expand to several.
+            Some(before) if std::ptr::eq(before, word.raw) => None,
+            _ => Some(word.raw),
+        })
     }
 
     /// The words without their quotes, if that differs and leaves the same words.
@@ -54,17 +59,26 @@ impl<'a> Spelling<'a> {
         let differs = face.words.iter().skip(1).any(|word| word.raw.len() != word.text.len());
         let is_same = |word: &Arg<'_>| word.raw == word.text || is_only_quoted(word);
         (differs && face.words.iter().all(is_same))
-            .then(|| Self::joined(arena, face, face.words.iter().map(|word| word.text)))
+            .then(|| Self::joined(arena, face, |word| Some(word.text)))
     }
 
-    fn joined(arena: &'a Bump, face: &Face<'a>, words: impl Iterator<Item = &'a str>) -> Self {
-        let mut text = bumpalo::collections::String::with_capacity_in(96, arena);
-        words.for_each(|word| {
+    #[inline]
+    fn joined(
+        arena: &'a Bump,
+        face: &Face<'a>,
+        mut spell: impl FnMut(&Arg<'a>) -> Option<&'a str>,
+    ) -> Self {
+        let mut text = bumpalo::collections::String::with_capacity_in(128, arena);
+        for word in face.words.iter().filter_map(&mut spell) {
             text.push_str(word);
             text.push(' ');
-        });
-        text.pop();
-        Self { assignments: face.assignments, text: text.into_bump_str() }
+        }
+        text.truncate(text.len().saturating_sub(1));
+        let text = text.into_bump_str();
+        let mut words = words(text);
+        let first = Key::default().then(words.next().unwrap_or_default());
+        let keys = [first, first.then(words.next().unwrap_or_default())];
+        Self { assignments: face.assignments, text, keys }
     }
 }
 
@@ -115,26 +129,29 @@ impl AllowedCommands {
         let text = wildcard.pieces().join("\0");
         let mut words =
             text.split(' ').map(|it| (!it.contains('\0') && !it.is_empty()).then(|| Key::of(it)));
-        let program = WILD.then(words.next()??);
+        let program = WILD.then(Key::default().then(words.next()??));
         self.index.mark(program);
-        Some(self.index.rarest(words.flatten().map(|word| program.then(word))).unwrap_or(program))
+        let word = self.index.rarest(words.flatten(), |word| program.then(word));
+        Some(word.map_or(program, |word| program.then(word)))
     }
 
-    pub(crate) fn find(&self, command: Spelling<'_>) -> Option<RuleId> {
+    pub(crate) fn find(&self, command: &Spelling<'_>) -> Option<RuleId> {
         let matches = |pattern: &&Pattern| pattern.matches(command);
-        let mut key = Key::default();
-        for word in words(command.text) {
-            key = key.then(word);
+        let longer = words(command.text).skip(2).scan(command.keys[1], |key, word| {
+            *key = key.then(word);
+            Some(*key)
+        });
+        for key in command.keys.into_iter().chain(longer) {
             let Some(mut patterns) = self.index.find(key) else { break };
             if let Some(pattern) = patterns.find(matches) {
                 return Some(pattern.id);
             }
         }
-        let mut words = words(command.text);
-        let program = WILD.then(words.next().unwrap_or_default());
+        let program = WILD.then(command.keys[0]);
         let by_word = |own| {
-            std::iter::Iterator::chain(own, words.flat_map(|it| self.index.get(program.then(it))))
-                .find(matches)
+            let others =
+                words(command.text).skip(1).flat_map(|it| self.index.get(program.then(it)));
+            Iterator::chain(own, others).find(matches)
         };
         let wild = self.index.find(program).and_then(by_word);
         wild.or_else(|| self.index.unkeyed().find(matches)).map(|pattern| pattern.id)
@@ -187,7 +204,7 @@ fn split_assignments(mut pattern: &str) -> (Vec<&str>, &str) {
 }
 
 impl Pattern {
-    fn matches(&self, command: Spelling<'_>) -> bool {
+    fn matches(&self, command: &Spelling<'_>) -> bool {
         let matches_text = match &self.form {
             Form::Exact(text) => command.text == text,
             Form::Prefix(text) => command

@@ -5,6 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
+/// Multiplying by this spreads a key's bits.
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// With more keys than this to look up, it pays to drop the repeated ones first.
 pub(super) const REPEATS_MAX: usize = 64;
 
@@ -25,8 +28,13 @@ impl Key {
         Self(self.0.rotate_left(7) ^ (byte | 0x20) as u64)
     }
 
+    /// One bit of 128, for sets that may say yes wrongly but never no.
+    pub(super) const fn bit(self) -> u128 {
+        1 << ((self.0 ^ 1).wrapping_mul(GOLDEN_RATIO) >> 57)
+    }
+
     pub(super) const fn then(self, next: Self) -> Self {
-        Self((self.0 ^ 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29) ^ next.0)
+        Self((self.0 ^ 1).wrapping_mul(GOLDEN_RATIO).rotate_left(29) ^ next.0)
     }
 }
 
@@ -91,9 +99,18 @@ impl<T> Index<T> {
         self.by_key.entry(key).or_default();
     }
 
-    /// Of several keys that would all do, the one with the fewest patterns, and of equals the last.
-    pub(super) fn rarest(&self, keys: impl DoubleEndedIterator<Item = Key>) -> Option<Key> {
-        keys.rev().min_by_key(|key| self.by_key.get(key).map_or(0, Vec::len))
+    /// Of several words that would all do, the one whose key has the fewest patterns, and of equals
+    /// the last.
+    pub(super) fn rarest(
+        &self,
+        words: impl DoubleEndedIterator<Item = Key>,
+        key: impl Fn(Key) -> Key,
+    ) -> Option<Key> {
+        words.rev().min_by_key(|&word| self.by_key.get(&key(word)).map_or(0, Vec::len))
+    }
+
+    pub(super) fn has_unkeyed(&self) -> bool {
+        !self.unkeyed.is_empty()
     }
 
     /// The patterns under a key, if it is known.

@@ -161,10 +161,12 @@ impl PathRules {
         target.candidates(&self.allowed).find(covers).map(|entry| entry.id)
     }
 
+    #[inline]
     pub(crate) fn strictest(&self, target: &Target<'_>) -> Option<Hit> {
-        if !self.has_restrictions() {
-            return None;
-        }
+        if self.has_restrictions() { self.search(target) } else { None }
+    }
+
+    fn search(&self, target: &Target<'_>) -> Option<Hit> {
         let Access { how, kind, .. } = *target.access;
         let mut strictest = Strictest::default();
         let mut offer = |entry: &Entry| {
@@ -226,6 +228,6 @@ fn depths(entry: &Entry, target: &Target<'_>) -> Depths {
 }
 
 fn insert(index: &mut Index<Entry>, entry: Entry) {
-    let key = index.rarest(entry.pattern.keys());
+    let key = index.rarest(entry.pattern.keys(), |key| key);
     index.insert(entry, key);
 }

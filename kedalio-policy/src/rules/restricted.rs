@@ -1,5 +1,7 @@
 //! The index of restrictive command rules.
 
+use rustc_hash::FxHashMap;
+
 use super::command_pattern::{CommandPattern, Slot};
 use super::index::{Index, Key, atoms};
 use super::subject::Subject;
@@ -18,6 +20,16 @@ const ALL: Key = Key::of("* all");
 #[derive(Default)]
 pub(crate) struct RestrictedCommands {
     index: Index<Entry>,
+    programs: FxHashMap<Key, Filed>,
+}
+
+/// What is filed by atom under one program, in brief. It saves most look-ups.
+#[derive(Default)]
+struct Filed {
+    /// The [`Key::bit`] of each atom. The empty key stands for patterns that have none.
+    atoms: u128,
+    /// Some pattern holds a word of several atoms, so an argument's first is not enough.
+    needs_all_atoms: bool,
 }
 
 struct Entry {
@@ -107,18 +119,23 @@ impl RestrictedCommands {
                 Slot::Gap => None,
             });
             let options = pattern.options.iter().filter_map(|wanted| wanted.name.last_atom());
-            let by_atom = options.chain(operands).map(|atom| program.then(BY_ATOM).then(atom));
+            let filed_under = |atom| program.then(BY_ATOM).then(atom);
+            let atom = self.index.rarest(options.chain(operands), filed_under).unwrap_or_default();
+            let filed = self.programs.entry(program).or_default();
+            filed.atoms |= atom.bit();
+            filed.needs_all_atoms |= pattern.options.iter().any(|it| it.name.has_several_atoms())
+                || slots
+                    .iter()
+                    .any(|slot| matches!(slot, Slot::Word(it) if it.has_several_atoms()));
             let first = match slots.first() {
                 Some(Slot::Word(term)) => term.first_atom(),
                 _ => None,
             };
             let by_first = program.then(BY_FIRST_OPERAND).then(first.unwrap_or_default());
-            let by_atom = self.index.rarest(by_atom).unwrap_or(program);
-            self.index.mark(program);
             let is_plain = pattern.options.iter().all(|wanted| wanted.value.is_none())
                 && slots.iter().all(|slot| !matches!(slot, Slot::Word(term) if !term.is_plain()));
             let not_plain = (!is_plain).then_some(program.then(NOT_PLAIN));
-            [by_atom, by_first, program.then(ALL)].into_iter().chain(not_plain)
+            [filed_under(atom), by_first, program.then(ALL)].into_iter().chain(not_plain)
         });
         self.index.insert(Entry { id, stage, pattern }, keys.into_iter().flatten());
     }
@@ -127,6 +144,25 @@ impl RestrictedCommands {
     #[inline]
     pub(crate) fn strictest(
         &self,
+        subject: &Subject<'_>,
+        set: usize,
+        progress: &mut Progress,
+    ) -> Option<Hit> {
+        let filed = self.programs.get(&subject.program);
+        let may_match = |filed: &Filed| {
+            filed.atoms & subject.atoms(filed.needs_all_atoms).bits != 0
+                || subject.is_partly_unknown()
+        };
+        match filed.is_some_and(may_match) || self.index.has_unkeyed() {
+            true => self.search(filed, subject, set, progress),
+            false => None,
+        }
+    }
+
+    #[inline(never)]
+    fn search(
+        &self,
+        filed: Option<&Filed>,
         subject: &Subject<'_>,
         set: usize,
         progress: &mut Progress,
@@ -146,10 +182,9 @@ impl RestrictedCommands {
         let mut is_hit = false;
         self.index.unkeyed().for_each(|entry| is_hit |= offer(entry));
         let program = subject.program;
-        if let Some(plain) = self.index.find(program) {
-            plain.for_each(|entry| is_hit |= offer(entry));
-            let by_atom = program.then(BY_ATOM);
-            for &atom in subject.atoms() {
+        if let Some(filed) = filed {
+            let (by_atom, atoms) = (program.then(BY_ATOM), subject.atoms(filed.needs_all_atoms));
+            for &atom in atoms.keys.iter().filter(|atom| filed.atoms & atom.bit() != 0) {
                 self.index.get(by_atom.then(atom)).for_each(|entry| is_hit |= offer(entry));
             }
             // Every sure match has been seen, so one possible match is as good as another.

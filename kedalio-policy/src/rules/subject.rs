@@ -9,7 +9,7 @@ use super::term::{Whereabouts, is_plain_byte};
 use super::wildcard::collapse;
 use crate::effects::{NUMBER, Run};
 use crate::glob::has_glob;
-use crate::path::{Places, base_name, join};
+use crate::path::{Places, base_name, below, is_normal, join};
 use crate::programs::{Arg, Kind, Operands, Role};
 use crate::syntax::HOLE;
 
@@ -19,9 +19,17 @@ pub(crate) struct Subject<'a> {
     pub(super) at: Whereabouts<'a>,
     /// The key of its program.
     pub(super) program: Key,
-    atoms: OnceCell<&'a [Key]>,
+    first_atoms: OnceCell<Atoms<'a>>,
+    all_atoms: OnceCell<Atoms<'a>>,
     text: OnceCell<String>,
     text_without_data: OnceCell<String>,
+}
+
+/// What a command's patterns are looked up by.
+pub(super) struct Atoms<'a> {
+    pub(super) keys: &'a [Key],
+    /// The [`Key::bit`] of each.
+    pub(super) bits: u128,
 }
 
 impl<'a> Subject<'a> {
@@ -32,7 +40,8 @@ impl<'a> Subject<'a> {
             run,
             at,
             program: atoms(run.name).next().unwrap_or_default(),
-            atoms: OnceCell::new(),
+            first_atoms: OnceCell::new(),
+            all_atoms: OnceCell::new(),
             text: OnceCell::new(),
             text_without_data: OnceCell::new(),
         }
@@ -42,36 +51,54 @@ impl<'a> Subject<'a> {
         self.run.face.words.get(1..).unwrap_or_default()
     }
 
-    /// The atoms of its options and operands, each once, by which patterns are looked up.
-    pub(super) fn atoms(&self) -> &'a [Key] {
-        self.atoms.get_or_init(|| {
-            let invocation = &self.run.invocation;
-            let mut keys = bumpalo::collections::Vec::with_capacity_in(16, self.at.arena);
-            let mut add = |word: &str| atoms(word).for_each(|key| keys.push(key));
-            invocation.flags.iter().for_each(|flag| match flag.known {
-                Some(known) => known.names.iter().for_each(|name| add(name)),
-                None => add(flag.name),
-            });
-            let mut names_directory = self.at.has_moved();
-            for operand in invocation.operands {
-                add(operand.arg.text);
-                operand
-                    .alias
-                    .filter(|alias| !operand.arg.text.ends_with(alias))
-                    .into_iter()
-                    .for_each(&mut add);
-                names_directory |= operand.arg.text.ends_with(['.', '/']);
+    /// The atoms of its options and operands. Unless `all` are needed, it has only those that a
+    /// word of one atom could match.
+    #[inline]
+    pub(super) fn atoms(&self, all: bool) -> &Atoms<'a> {
+        if all { &self.all_atoms } else { &self.first_atoms }.get_or_init(|| self.find_atoms(all))
+    }
+
+    fn find_atoms(&self, all: bool) -> Atoms<'a> {
+        let invocation = &self.run.invocation;
+        let mut keys = bumpalo::collections::Vec::with_capacity_in(16, self.at.arena);
+        keys.push(Key::default());
+        let mut add = |word: &str, all: bool| match all {
+            true => atoms(word).for_each(|key| keys.push(key)),
+            false => atoms(word).next().into_iter().for_each(|key| keys.push(key)),
+        };
+        for flag in invocation.flags {
+            match flag.known {
+                Some(known) => known.names.iter().for_each(|name| add(name, all)),
+                None => add(flag.name, all),
             }
-            if names_directory {
-                self.at.directories.iter().for_each(|directory| add(directory.text));
+        }
+        let has_moved = self.at.has_moved();
+        let mut names_directory = has_moved;
+        for operand in invocation.operands {
+            let text = operand.arg.text;
+            // A path may start with other names than the first that it has in the worktree.
+            match below(text, self.at.places.worktree) {
+                _ if all || has_moved || text.starts_with("..") || !is_normal(text) => {
+                    add(text, true)
+                }
+                Some(rest) => add(rest, false),
+                None => add(text, false),
             }
-            // A pattern is matched once for each of its atoms, which a long command may repeat.
-            if keys.len() > REPEATS_MAX {
-                keys.sort_unstable();
-                keys.dedup();
-            }
-            keys.into_bump_slice()
-        })
+            operand.alias.into_iter().for_each(|alias| add(alias, all));
+            names_directory |= all && text.ends_with(['.', '/']);
+        }
+        if names_directory {
+            self.at.directories.iter().for_each(|directory| add(directory.text, true));
+        }
+        // A pattern is matched once for each of its atoms, which a long command may repeat.
+        if keys.len() > REPEATS_MAX {
+            keys.sort_unstable();
+            keys.dedup();
+        }
+        Atoms {
+            bits: keys.iter().fold(0, |bits, key| bits | key.bit()),
+            keys: keys.into_bump_slice(),
+        }
     }
 
     pub(super) fn is_partly_unknown(&self) -> bool {

@@ -71,6 +71,11 @@ impl Term {
         self.whole_atoms().is_some_and(|text| text.bytes().all(is_plain_byte))
     }
 
+    /// Whether its [`Self::last_atom`] may stand anywhere but at the start of an argument.
+    pub(super) fn has_several_atoms(&self) -> bool {
+        self.whole_atoms().is_some_and(|text| !text.bytes().all(is_in_atom))
+    }
+
     fn whole_atoms(&self) -> Option<&str> {
         match &self.text {
             Text::Exact(text) => Some(text),

@@ -29,25 +29,29 @@ pub(crate) struct ToolCall<'a> {
     key: Key,
     /// The keys of its server, its domain, and its inputs.
     other_keys: Vec<Key>,
+    /// It is the usual call to the shell, with nothing but its command.
+    is_bare_shell: bool,
 }
 
 impl<'a> ToolCall<'a> {
+    #[inline]
     pub(crate) fn new(call: &'a Call, name: &'a str, tool: Tool, subject: &str) -> Self {
         let (key, mut other_keys) = (Key::of(name), Vec::new());
         let host = if tool == Tool::Fetches { super::host_of(subject) } else { None };
         let inputs = call.input.as_object();
-        // The usual call to the shell has nothing but its command.
-        if tool != Tool::Shell || name != "Bash" || inputs.is_some_and(|it| it.len() > 1) {
+        let is_bare_shell =
+            name == "Bash" && inputs.is_some_and(|it| it.len() == 1) && !subject.is_empty();
+        if !is_bare_shell {
             other_keys.extend(server_of(name).map(Key::of));
             other_keys.extend(inputs.into_iter().flatten().map(|(it, _)| key.then(Key::of(it))));
             other_keys.extend(host.iter().flat_map(|host| domain::keys_of(key, host)));
         }
-        Self { name, host, input: &call.input, key, other_keys }
+        Self { name, host, input: &call.input, key, other_keys, is_bare_shell }
     }
 
     /// An input that is not the command of a call to the shell.
     pub(crate) fn extra(&self, key: &str) -> Option<&'a Value> {
-        if self.other_keys.is_empty() { None } else { self.input.get(key) }
+        if self.is_bare_shell { None } else { self.input.get(key) }
     }
 
     fn text(&self, key: &str) -> Option<&'a str> {
@@ -67,6 +71,8 @@ impl<'a> ToolCall<'a> {
 pub(crate) struct ToolRules {
     allowed: Index<Entry>,
     restricted: Index<Entry>,
+    /// Some rule restricts the shell by its name alone, or may.
+    restricts_shell: bool,
 }
 
 struct Entry {
@@ -164,6 +170,7 @@ impl ToolRules {
                 return Err(RuleFault::new("has a pattern that its tool does not take", hint));
             }
         };
+        self.restricts_shell |= tool == "Bash" || tool.contains('*');
         insert(&mut self.restricted, id, &tool.trim_end_matches(":*").to_ascii_lowercase(), test);
         Ok(())
     }
@@ -205,6 +212,10 @@ impl ToolRules {
 
     #[inline]
     pub(crate) fn strictest(&self, call: &ToolCall<'_>) -> Option<Hit> {
+        if call.is_bare_shell && !self.restricts_shell { None } else { self.search(call) }
+    }
+
+    fn search(&self, call: &ToolCall<'_>) -> Option<Hit> {
         let mut strictest = Strictest::default();
         candidates(&self.restricted, call, |entry| {
             let matches =

@@ -6,8 +6,10 @@ use nom::combinator::opt;
 use nom::sequence::preceded;
 
 use super::redirect::at_redirect;
-use super::scan::{assigned_name, at_word, between, blanks, first, keyword, peek_keyword, symbol};
-use super::{Command, Form, Joint, Parsed, Parser, Pipeline, Script, fail};
+use super::scan::{
+    assigned_name, at_word, between, blanks, first, keyword, peek_keyword, plain_word, symbol,
+};
+use super::{Command, Form, Joint, Parsed, Parser, Pipeline, Script, Word, fail};
 
 impl<'a> Parser<'a> {
     /// A list that may be empty, up to the token that closes it.
@@ -96,7 +98,10 @@ impl<'a> Parser<'a> {
         let (mut words, mut redirects, mut assignments) = (self.list(6), self.list(0), 0);
         let (mut input, mut end) = (start, start);
         loop {
-            if at_redirect(input) {
+            if let Some((rest, raw)) = plain_word(input, words.len() == assignments) {
+                words.push(Word { raw, pieces: &[] });
+                end = rest;
+            } else if at_redirect(input) {
                 let (rest, redirect) = self.redirect(input)?;
                 redirects.push(redirect);
                 end = rest;

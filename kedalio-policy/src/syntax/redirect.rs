@@ -19,7 +19,7 @@ pub(super) struct Pending<'a> {
     body: &'a Cell<Word<'a>>,
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn at_redirect(input: &str) -> bool {
     let operator = match input.as_bytes() {
         [b'&', b'>', ..] => return true,
@@ -99,7 +99,7 @@ impl<'a> Parser<'a> {
 
     /// Splits at the end marker. Like bash, it takes the end of the input for one.
     fn document_text(&self, mut input: &'a str, document: &Pending<'a>) -> (&'a str, &'a str) {
-        let mut text = String::new_in(self.arena);
+        let mut text = String::with_capacity_in(input.len().min(1024), self.arena);
         while !input.is_empty() {
             if document.strips_tabs {
                 input = input.trim_start_matches('\t');

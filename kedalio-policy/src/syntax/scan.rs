@@ -16,15 +16,17 @@ pub(super) const SINGLE_QUOTE: u8 = 8;
 pub(super) const PATTERN: u8 = 16;
 /// Matters inside `${…}`.
 pub(super) const IN_BRACES: u8 = 32;
+const EQUALS: u8 = 64;
 
 const CLASSES: [u8; 256] = {
-    let members: [(u8, &[u8]); 6] = [
+    let members: [(u8, &[u8]); 7] = [
         (BREAK, b" \t\n;&|()<>"),
         (EXPANDS, b"$`\\"),
         (DOUBLE_QUOTE, b"\""),
         (SINGLE_QUOTE, b"'"),
         (PATTERN, b"*?[{\0"),
         (IN_BRACES, b"}<>"),
+        (EQUALS, b"="),
     ];
     let mut classes = [0; 256];
     let mut row = 0;
@@ -46,6 +48,24 @@ pub(super) fn until(classes: u8, input: &str) -> (&str, &str) {
     let end = input.bytes().position(|byte| CLASSES[usize::from(byte)] & classes != 0);
     let (taken, rest) = input.split_at(end.unwrap_or(input.len()));
     (rest, taken)
+}
+
+/// [`until`] for text that is likely to be long.
+pub(super) fn until_far(classes: u8, input: &str) -> (&str, &str) {
+    let is_clear = |chunk: &&[u8; 8]| {
+        chunk.iter().fold(0, |all, &it| all | CLASSES[usize::from(it)]) & classes == 0
+    };
+    let clear = 8 * input.as_bytes().as_chunks().0.iter().take_while(is_clear).count();
+    let rest = until(classes, &input[input.floor_char_boundary(clear)..]).0;
+    (rest, between(input, rest))
+}
+
+/// A word with nothing special in it and a blank or nothing after it, which is most words.
+#[inline(always)]
+pub(super) fn plain_word(input: &str, may_assign: bool) -> Option<(&str, &str)> {
+    let special = BREAK | EXPANDS | DOUBLE_QUOTE | SINGLE_QUOTE | PATTERN;
+    let (rest, word) = until(special | if may_assign { EQUALS } else { 0 }, input);
+    (!word.is_empty() && matches!(first(rest), None | Some(b' ' | b'\n'))).then_some((rest, word))
 }
 
 #[inline]

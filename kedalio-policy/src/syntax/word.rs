@@ -3,7 +3,7 @@
 use bumpalo::collections::{String, Vec};
 use nom::Parser as _;
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take_until};
+use nom::bytes::complete::tag;
 use nom::character::complete::{char, digit1, one_of};
 use nom::combinator::{all_consuming, opt, peek, recognize, verify};
 use nom::sequence::{delimited, terminated};
@@ -11,7 +11,7 @@ use nom::sequence::{delimited, terminated};
 use super::escapes::ansi_c;
 use super::scan::{
     BREAK, DOUBLE_QUOTE, EXPANDS, IN_BRACES, PATTERN, SINGLE_QUOTE, assigned_name, at_word,
-    balanced, between, first, leading_name, symbol, until,
+    balanced, between, first, leading_name, symbol, until, until_far,
 };
 use super::{Fault, Parameter, Parsed, Parser, Piece, Script, Word, fail};
 
@@ -89,7 +89,7 @@ impl<'a> Parser<'a> {
     /// Text in which only `$`, backticks and backslashes are special, up to a byte of class `end`.
     fn expanding(&self, mut input: &'a str, end: u8, pieces: &mut Pieces<'a>) -> Parsed<'a, ()> {
         loop {
-            let (rest, text) = until(EXPANDS | end, input);
+            let (rest, text) = until_far(EXPANDS | end, input);
             if !text.is_empty() {
                 pieces.push(Piece::Quoted(text));
             }
@@ -241,7 +241,7 @@ impl<'a> Parser<'a> {
 }
 
 fn single_quoted(input: &str) -> Parsed<'_, &str> {
-    delimited(char('\''), take_until("'"), char('\'')).parse(input)
+    delimited(char('\''), |input| Ok(until_far(SINGLE_QUOTE, input)), char('\'')).parse(input)
 }
 
 fn name<'a>(input: &'a str) -> Parsed<'a, &'a str> {
