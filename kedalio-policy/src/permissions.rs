@@ -61,6 +61,11 @@ impl Permissions {
                 let hint = "name it `allow`, `ask`, `serious` or `deny`";
                 return Err(PolicyError::new("unknown_list", message, hint));
             }
+            (_, _, Value::Object(inner)) if inner.keys().any(|it| Verdict::named(it).is_some()) => {
+                let message = format!("the rules under `{}` would be ignored", printable(key));
+                let hint = "give the lists directly, or in a settings file under `permissions`";
+                return Err(PolicyError::new("unknown_list", message, hint));
+            }
             _ => return ignored(format!("the key `{key}` has no meaning here and is ignored")),
         }
         Ok(None)

@@ -34,7 +34,9 @@ impl<'a> Settings<'a> {
         };
 
         let top = parsed.value.map_or(Ok(Vec::new()), properties)?;
-        let is_bare = top.iter().all(|entry| entry.name.as_str() != "permissions");
+        let keys = || top.iter().map(|entry| entry.name.as_str());
+        let is_bare = keys().all(|key| key != "permissions")
+            && keys().any(|key| Verdict::named(key).is_some());
         let mut entries = Vec::new();
         for entry in top {
             let key = entry.name.as_str();
@@ -42,7 +44,7 @@ impl<'a> Settings<'a> {
             let restricts = key == "baseline" || Verdict::named(key) > Some(Verdict::Allow);
             if key == "permissions" {
                 entries.extend(properties(entry.value)?);
-            } else if restricts || (is_bare && key == "allow") {
+            } else if restricts || is_bare || key.to_ascii_lowercase().starts_with("permis") {
                 entries.push(entry);
             }
         }

@@ -58,7 +58,7 @@ pub fn suggest<'a>(
 
     let rules: BTreeMap<_, _> = (groups.into_iter())
         .filter_map(|(group, need)| Some((group, need.rule()?)))
-        .filter(|(_, rule)| !matches_any(chain, rule, &serious))
+        .filter(|(_, rule)| !is_unfit(chain, rule, &serious))
         .collect();
     let widen = |level: &Delegation| level.with_rules(Verdict::Allow, rules.values().cloned()).ok();
     let Some(levels) = chain.levels().iter().map(widen).collect() else { return Vec::new() };
@@ -99,9 +99,12 @@ fn needs(chain: &Chain, call: &Call, context: &Context) -> Option<Vec<(String, N
     needs.into_iter().collect()
 }
 
-/// Whether a rule, by itself, would allow the very part that makes one of these calls serious.
-fn matches_any(chain: &Chain, rule: &str, serious: &[(&Call, &Context)]) -> bool {
+/// Whether a rule does not load cleanly, or would by itself allow the very part that makes one of these calls serious.
+fn is_unfit(chain: &Chain, rule: &str, serious: &[(&Call, &Context)]) -> bool {
     let Ok(alone) = Delegation::from_lists([rule], [], []) else { return true };
+    if !alone.warnings().is_empty() {
+        return true;
+    }
     let alone = Chain::new([alone]);
     serious.iter().any(|(call, context)| {
         let parts = |chain: &Chain| chain.check(call, context).parts().into_iter();

@@ -6,7 +6,7 @@ use crate::glob::has_glob;
 use crate::path::base_name;
 use crate::programs::variables::{holds_command, is_sensitive};
 use crate::programs::{Arg, Invocation, Kind, Role, Special, Standing};
-use crate::syntax::{HOLE, Redirect, Word, assigned_name};
+use crate::syntax::{HOLE, Piece, Redirect, Word, assigned_name};
 
 impl<'a> Walker<'a, '_> {
     pub(super) fn simple(
@@ -19,7 +19,9 @@ impl<'a> Walker<'a, '_> {
         });
         let mut args = self.list(words.len());
         for word in words {
-            if declares && assigned_name(word.raw).is_some() {
+            let has_braces = |it: &Piece<'_>| matches!(it, Piece::Bare(text) if text.contains('{'));
+            if declares && assigned_name(word.raw).is_some() && !word.pieces.iter().any(has_braces)
+            {
                 args.push(self.assignment(word));
             } else {
                 self.expand(word, &mut args);

@@ -180,11 +180,13 @@ impl<'a> Walker<'a, '_> {
     /// `NAME=value`, expanded.
     pub(super) fn assignment(&mut self, word: &Word<'a>) -> Arg<'a> {
         let segments = self.segments(word);
-        let Some((name, value)) = segments.first().and_then(|first| first.text.split_once("=~"))
+        let Some((name, value)) = segments
+            .first()
+            .and_then(|first| first.text.split_once('=').filter(|it| it.1.starts_with('~')))
         else {
             return self.joined(word.raw, segments);
         };
-        let value = Segment { text: self.concat(&["~", value]), ..segments[0] };
+        let value = Segment { text: value, ..segments[0] };
         let mut all = self.list(segments.len());
         all.extend([value].iter().chain(&segments[1..]));
         let segments = self.expand_tilde(all.into_bump_slice());

@@ -4,6 +4,9 @@ use super::operands::HERE;
 use super::{Face, How, Run, Walker};
 use crate::programs::{Arg, Kind, Role};
 
+/// No file has a longer name.
+const NAME_BYTES_MAX: usize = 255;
+
 impl<'a> Walker<'a, '_> {
     #[inline(never)]
     pub(super) fn find(&mut self, run: &Run<'a>) {
@@ -22,7 +25,7 @@ impl<'a> Walker<'a, '_> {
         let (roots, expression) = args.split_at(args.iter().take_while(is_root).count());
         let roots = if roots.is_empty() { &[HERE] } else { roots };
         let deletes = run.invocation.roles.has(Role::InPlace);
-        let name = only_name(expression);
+        let name = only_name(expression).filter(|name| name.text.len() <= NAME_BYTES_MAX);
         for &root in roots {
             self.touch(root, How::READ.tree(true));
             if deletes {
@@ -40,6 +43,9 @@ impl<'a> Walker<'a, '_> {
             };
             let end = (start + 1..rest.len()).find(is_end).unwrap_or(rest.len());
             for &root in roots {
+                if self.fuel.is_none() {
+                    return;
+                }
                 let found = self.found(root, name);
                 self.execute(&rest[start + 1..end], found, rest[start].text.ends_with("dir"));
             }
@@ -58,7 +64,7 @@ impl<'a> Walker<'a, '_> {
 
     /// A rule for `find` does not cover what it runs, so that command needs one of its own.
     fn execute(&mut self, command: &'a [Arg<'a>], found: Arg<'a>, moves: bool) {
-        if !self.spend(size_of_val(command) + found.text.len()) {
+        if !self.spend(8 * size_of_val(command) + found.text.len()) {
             return;
         }
         let mut words = self.list(command.len());

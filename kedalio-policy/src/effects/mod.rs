@@ -249,8 +249,10 @@ struct Function<'a> {
     is_running: bool,
 }
 
-const FUEL_BYTES_MIN: usize = 1 << 20;
+const FUEL_BYTES_MIN: usize = 4 << 20;
 const FUEL_BYTES_PER_BYTE: usize = 64;
+/// What it costs to parse or walk one byte of text again.
+const WALK_BYTES_PER_BYTE: usize = 32;
 
 impl<'a, 's> Walker<'a, 's> {
     pub(crate) fn new(
@@ -318,6 +320,10 @@ impl<'a, 's> Walker<'a, 's> {
             self.unknown("it expands to more than can be followed");
         }
         self.fuel.is_some()
+    }
+
+    fn spend_on_text(&mut self, text: &str) -> bool {
+        self.spend(text.len() * WALK_BYTES_PER_BYTE)
     }
 
     /// Walks something in a changed scope.

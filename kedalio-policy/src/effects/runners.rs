@@ -125,7 +125,11 @@ impl<'a> Walker<'a, '_> {
 
     /// An argument with `value` wherever it has `placeholder`.
     pub(super) fn replace(&mut self, arg: Arg<'a>, placeholder: &str, value: Arg<'a>) -> Arg<'a> {
-        let count = if placeholder.is_empty() { 0 } else { arg.text.matches(placeholder).count() };
+        let count = if placeholder.is_empty() || placeholder.len() > arg.text.len() {
+            0
+        } else {
+            arg.text.matches(placeholder).count()
+        };
         if count == 0 || !self.spend(arg.text.len() + count * value.text.len()) {
             return arg;
         }
@@ -135,7 +139,7 @@ impl<'a> Walker<'a, '_> {
 
     /// Walks a command that another runs. Unless that one is transparent, its rule covers this one.
     pub(super) fn run_inner(&mut self, words: &'a [Arg<'a>], outer: Option<&'a Face<'a>>) {
-        if !self.spend(size_of_val(words) / 8) {
+        if !self.spend(size_of_val(words)) {
             return;
         }
         let count = words.iter().take_while(|word| assigned_name(word.text).is_some()).count();
@@ -237,7 +241,7 @@ impl<'a> Walker<'a, '_> {
         if script.has_holes() {
             self.unknown("the script that it runs is known only at run time");
         }
-        if self.spend(script.text.len()) { self.source(script.text) } else { self.state }
+        if self.spend_on_text(script.text) { self.source(script.text) } else { self.state }
     }
 }
 

@@ -4,7 +4,7 @@
 
 use super::state::State;
 use super::variables::is_numeric;
-use super::{Function, Hazard, NUMBER, Stdin, UNKNOWN, Walker};
+use super::{Function, Hazard, NUMBER, Stdin, UNKNOWN, WALK_BYTES_PER_BYTE, Walker};
 use crate::programs::{Arg, Kind};
 use crate::syntax::{self, Command, Fault, Form, HOLE, Joint, Pipeline, Script, Word};
 
@@ -174,7 +174,7 @@ impl<'a> Walker<'a, '_> {
         loop {
             let before = self.state;
             self.optionally(|walker| walker.catching_jumps(&round));
-            if self.state == before || !self.spend(text.len()) {
+            if self.state == before || !self.spend_on_text(text) {
                 return;
             }
         }
@@ -201,7 +201,7 @@ impl<'a> Walker<'a, '_> {
             Some(words) => words.iter().for_each(|word| self.expand(word, &mut values)),
             None => values.push(UNKNOWN),
         }
-        let cost = text.len() * values.len();
+        let cost = text.len() * values.len() * WALK_BYTES_PER_BYTE;
         let unrolls = values.len() <= UNROLLED_MAX && self.fuel > Some(self.fuel_reserve + cost);
         if values.is_empty() || (values.len() > 1 && !(unrolls && self.spend(cost))) {
             let any = if values.iter().all(|it| is_numeric(*it)) { NUMBER } else { UNKNOWN };
@@ -242,7 +242,7 @@ impl<'a> Walker<'a, '_> {
             let Function { name, body, is_running } = self.functions[index];
             if name == program.text && is_running {
                 self.unknown("it calls a function that calls itself");
-            } else if name == program.text && self.spend(body.text.len()) {
+            } else if name == program.text && self.spend_on_text(body.text) {
                 self.functions[index].is_running = true;
                 let scope = self.scope;
                 self.optionally(|it| {

@@ -9,6 +9,9 @@ use crate::programs::{Arg, Flag, Kind};
 /// The most operands that a pattern names, so that the positions among them fit in one integer.
 pub(super) const SLOTS_MAX: usize = 127;
 
+/// A variable's value is matched again for each later command, so a longer one counts as unknown.
+const VALUE_BYTES_MAX: usize = 1024;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct CommandPattern {
     pub(super) assignments: Vec<(String, Term)>,
@@ -42,8 +45,11 @@ impl CommandPattern {
     pub(super) fn matches(&self, subject: &Subject<'_>) -> Match {
         let mut program = self.program(subject);
         for (name, term) in &self.assignments {
-            let value = subject.run.variables.get(name);
-            program = program.min(value.map_or(Match::No, |value| term.matches(value, subject.at)));
+            program = program.min(match subject.run.variables.get(name) {
+                None => Match::No,
+                Some(value) if value.text.len() > VALUE_BYTES_MAX => Match::Maybe,
+                Some(value) => term.matches(value, subject.at),
+            });
         }
         if program == Match::No {
             return Match::No;

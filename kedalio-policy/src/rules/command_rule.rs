@@ -14,8 +14,21 @@ use crate::path::base_name;
 use crate::programs::{Arg, Grammar, Invocation, Operands, Special};
 use crate::syntax::{self, Command, Form, Joint, Piece, Word};
 
+/// What a page or a word processor makes of a rule, and what was typed.
+const TYPOGRAPHY: [(&[char], &str); 5] = [
+    (&['\u{a0}', '\u{2009}', '\u{202f}', '\u{3000}'], " "),
+    (&['\u{200b}', '\u{feff}'], ""),
+    (&['‘', '’'], "'"),
+    (&['“', '”'], "\""),
+    (&['–', '—'], "--"),
+];
+
 pub(super) fn compile(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Result<(), RuleFault> {
     let mut spellings = vec![specifier.to_owned()];
+    if TYPOGRAPHY.iter().any(|(marks, _)| specifier.contains(*marks)) {
+        let retyped = |text: String, (marks, typed): &(&[char], &str)| text.replace(*marks, typed);
+        spellings.push(TYPOGRAPHY.iter().fold(specifier.to_owned(), retyped));
+    }
     if specifier.contains('{') && specifier.contains(',') {
         spellings.extend(braces::expand(specifier).unwrap_or_default());
     }

@@ -1,5 +1,7 @@
 //! One path pattern, in the manner of `.gitignore`.
 
+use icu_normalizer::ComposingNormalizerBorrowed;
+
 use super::index::Key;
 use crate::braces;
 use crate::error::RuleFault;
@@ -44,9 +46,14 @@ pub(super) struct Depths {
     pub(super) lies_below: bool,
 }
 
+/// Text in lower case and with its accents composed, as macOS compares names.
+pub(super) fn fold(text: &str) -> String {
+    ComposingNormalizerBorrowed::new_nfc().normalize(&text.to_lowercase()).into_owned()
+}
+
 /// A path as a pattern that matches only itself.
 pub(crate) fn escape(path: &str) -> String {
-    let escaped = |it: char| "*?[]\\".contains(it).then_some('\\').into_iter().chain([it]);
+    let escaped = |it: char| "*?[]$\\".contains(it).then_some('\\').into_iter().chain([it]);
     path.chars().flat_map(escaped).collect()
 }
 
@@ -87,7 +94,7 @@ impl PathPattern {
     }
 
     fn new(pattern: &str, restricts: bool) -> Result<Self, RuleFault> {
-        let pattern = pattern.to_lowercase();
+        let pattern = fold(pattern);
         let (mut anchor, rest, is_anchored) = match pattern.as_bytes() {
             [b'/', b'/', ..] => (Anchor::Root, &pattern[2..], true),
             [b'~'] | [b'~', b'/', ..] => (Anchor::Home, &pattern[1..], true),

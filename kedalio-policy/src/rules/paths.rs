@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use bumpalo::Bump;
 
 use super::index::{Index, Key, REPEATS_MAX};
-use super::path_pattern::{Anchor, Depths, PathPattern, keys_of};
+use super::path_pattern::{self, Anchor, Depths, PathPattern, keys_of};
 use super::{Hit, RuleId, Strictest};
 use crate::Verdict;
 use crate::effects::{Access, Origin};
@@ -60,7 +60,7 @@ impl<'a> Target<'a> {
             let has_case = text
                 .bytes()
                 .fold(false, |it, byte| it | byte.is_ascii_uppercase() | !byte.is_ascii());
-            if has_case { &*self.arena.alloc_str(&text.to_lowercase()) } else { text }
+            if has_case { &*self.arena.alloc_str(&path_pattern::fold(text)) } else { text }
         };
         self.folded.get_or_init(|| {
             let (path, own) = (fold(self.access.path), *self.places);

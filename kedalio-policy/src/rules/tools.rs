@@ -131,7 +131,12 @@ impl ToolRules {
                 }
                 Test::Skill(Wildcard::new(prefix.as_deref().unwrap_or(name)))
             }
-            _ => return Err(RuleFault::new("matches nothing", format!("write `{tool}` alone"))),
+            _ => {
+                return Err(RuleFault::new(
+                    "matches nothing",
+                    "remove it, since its tool takes no pattern",
+                ));
+            }
         };
         insert(&mut self.allowed, id, tool, test);
         Ok(())

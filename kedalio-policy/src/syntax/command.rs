@@ -145,14 +145,18 @@ impl<'a> Parser<'a> {
 }
 
 /// A `!`, or a `time` before something that only the keyword can time, and whether it negates.
-/// Before a simple command `time` stays a word, so that rules can name it.
+/// Before a program's name `time` stays a word, so that rules can name it.
 fn modifier(input: &str) -> Option<(&str, bool)> {
     match first(input)? {
         b'!' => keyword("!").parse(input).ok().map(|(rest, _)| (rest, true)),
         b't' if input.starts_with("time") => {
             let (rest, _) = preceded(keyword("time"), opt(keyword("-p"))).parse(input).ok()?;
             let next = peek_keyword(blanks(rest));
-            let is_keyword = blanks(rest).starts_with('(') || next == "!" || opens_compound(next);
+            let is_keyword = blanks(rest).starts_with('(')
+                || next == "!"
+                || opens_compound(next)
+                || assigned_name(next).is_some()
+                || next == "time";
             is_keyword.then_some((rest, false))
         }
         _ => None,

@@ -47,6 +47,15 @@ fn a_misspelled_list_fails_the_load() {
 }
 
 #[test]
+fn rules_under_a_wrong_key_fail_the_load() {
+    let whole_file = Delegation::from_value(&json!({"permissions": {"deny": ["Bash"]}}));
+    let texts = [r#"{"Permissions": {"deny": ["Bash"]}}"#, r#"{"allow": [], "denny": ["Bash"]}"#];
+    for loaded in texts.map(Delegation::from_settings).into_iter().chain([whole_file]) {
+        assert_eq!(loaded.map_err(|error| error.code()), Err("unknown_list"));
+    }
+}
+
+#[test]
 fn a_merge_conflict_is_named() {
     fails(
         "{\n<<<<<<< HEAD\n=======\n>>>>>>> a\n}",

@@ -55,6 +55,11 @@ fn restrictive_patterns_are_read_every_way() {
 }
 
 #[test]
+fn an_accent_matches_whether_or_not_it_is_composed() {
+    check(json!({"deny": ["Read(cle\u{301}s)", "Read(é)"]}), "deny cat clés/a\ndeny cat e\u{301}");
+}
+
+#[test]
 fn an_exception_cancels_only_earlier_patterns_of_its_list() {
     check(
         json!({

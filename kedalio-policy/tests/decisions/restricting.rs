@@ -214,6 +214,11 @@ fn paths_match_under_other_spellings() {
 }
 
 #[test]
+fn a_pasted_rule_means_what_was_typed() {
+    denying(&["git\u{a0}push –force:*"], "deny git push --force\nallow git push");
+}
+
+#[test]
 fn an_exact_rule_stays_exact() {
     denying(
         &["terraform apply", "crontab -r"],

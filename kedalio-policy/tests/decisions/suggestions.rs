@@ -59,6 +59,11 @@ fn files_hosts_and_tools_get_rules_too() {
 }
 
 #[test]
+fn a_file_named_like_a_variable_gets_a_rule_that_loads() {
+    suggests(json!({}), &["@Write routes/$id"], &[(r"Edit(/routes/\$id)", 1)]);
+}
+
+#[test]
 fn no_value_gets_into_a_rule() {
     suggests(
         json!({}),
