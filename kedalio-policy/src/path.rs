@@ -31,6 +31,7 @@ fn rebuild<'a>(arena: &'a Bump, directory: &str, path: &str) -> &'a str {
     let mut joined =
         bumpalo::collections::String::with_capacity_in(start.len() + path.len() + 1, arena);
     joined.push_str(start);
+    let path = path.strip_prefix("./").unwrap_or(path).trim_end_matches('/');
     if !path.is_empty() && !path.starts_with(['.', '/']) && is_normal(path) {
         joined.push('/');
         joined.push_str(path);
@@ -91,6 +92,7 @@ pub(crate) fn base_name(path: &str) -> &str {
 }
 
 /// What follows `directory` in a path at or below it. Both are normal.
+#[inline]
 pub(crate) fn below<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
     let rest = path.strip_prefix(directory)?;
     (rest.is_empty() || rest.starts_with('/') || directory == "/").then_some(rest)

@@ -68,12 +68,14 @@ impl<'a> Walker<'a, '_> {
         failed
     }
 
+    #[cold]
     pub(super) fn report_assignments(&mut self, face: Face<'a>, standing: Standing) {
         let run = self.describe(face, "", Invocation::scan(self.arena, "", &[]), standing);
         (self.sink)(Act::Run(&run));
     }
 
     /// Follows one `NAME=value`.
+    #[cold]
     pub(super) fn assign(&mut self, assignment: Arg<'a>) {
         let name = name_of(assignment);
         let rest = &assignment.text[name.len()..];
@@ -95,6 +97,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// A variable that a program is given may name a file for it.
+    #[cold]
     pub(super) fn mention_value(&mut self, assignment: Arg<'a>) {
         let value = assignment.text.split_once('=').map_or("", |(_, value)| value);
         self.mention(assignment.part(value));
@@ -164,6 +167,7 @@ impl<'a> Walker<'a, '_> {
         standing: Standing,
     ) -> Run<'a> {
         Run {
+            source: self.scope.text,
             face,
             plain: None,
             name,

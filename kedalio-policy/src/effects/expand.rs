@@ -95,6 +95,7 @@ impl<'a> Walker<'a, '_> {
         Arg { raw, ..if counts { NUMBER } else { ANY_WORDS } }
     }
 
+    #[cold]
     fn expand_braces(
         &mut self,
         word: &Word<'a>,
@@ -178,6 +179,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// `NAME=value`, expanded.
+    #[cold]
     pub(super) fn assignment(&mut self, word: &Word<'a>) -> Arg<'a> {
         let segments = self.segments(word);
         let Some((name, value)) = segments
@@ -278,6 +280,7 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
+    #[cold]
     pub(super) fn arithmetic(&mut self, pieces: &'a [Piece<'a>]) {
         let mut expression = String::new_in(self.arena);
         for piece in pieces {
@@ -295,6 +298,7 @@ impl<'a> Walker<'a, '_> {
         self.calculate(expression.into_bump_str());
     }
 
+    #[cold]
     fn parameter(&mut self, &Parameter { sigil, name, operation }: &Parameter<'a>) -> Arg<'a> {
         self.note_name(name);
         let raw = operation.raw;

@@ -124,6 +124,7 @@ impl<'a> Walker<'a, '_> {
         };
     }
 
+    #[cold]
     fn through_links(&mut self, directory: &Arg<'a>, file: Arg<'a>, access: Access<'a>) {
         let whole = self.concat(&[directory.text, "/", file.text]);
         let unfolded = below(whole, "/").filter(|_| file.text.contains(".."));
@@ -190,6 +191,7 @@ impl<'a> Walker<'a, '_> {
             && self.state.directories.iter().all(is_inside)
     }
 
+    #[inline(never)]
     fn mention_parts(&mut self, arg: Arg<'a>, how: How) {
         let is_one_name = arg.text.len() < PATH_BYTES_MAX && !arg.text.contains('\n');
         let whole = Some(arg.text).filter(|text| is_one_name && text.contains(is_separator));

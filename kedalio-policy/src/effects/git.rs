@@ -64,6 +64,7 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
+    #[cold]
     fn git_config(&mut self, invocation: &Invocation<'a>) {
         let mut operands =
             invocation.own_operands().iter().map(|it| it.arg).skip_while(|it| it.text == "set");
@@ -81,6 +82,7 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
+    #[cold]
     fn configure(&mut self, key: Arg<'a>, value: Arg<'a>) {
         let name = key.text.to_ascii_lowercase();
         let is_unknown = key.kind != Kind::Literal;
@@ -101,6 +103,7 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
+    #[cold]
     fn check_out(&mut self, invocation: &Invocation<'a>) {
         let operands = invocation.own_operands();
         let has_paths = invocation.before_dashes.is_some_and(|at| at < invocation.operands.len());
@@ -121,6 +124,7 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
+    #[cold]
     fn switch_to(&mut self, branch: Arg<'a>) {
         let before = self.state;
         let is_known =
@@ -131,6 +135,7 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
+    #[cold]
     fn may_be_on(&mut self, branch: Arg<'a>) {
         let before = self.state;
         self.switch_to(branch);

@@ -68,6 +68,8 @@ pub(crate) enum Hazard {
 /// A simple command, or one that another command runs.
 #[derive(Debug)]
 pub(crate) struct Run<'a> {
+    /// The simple command that it is written in.
+    pub(crate) source: &'a str,
     pub(crate) face: Face<'a>,
     /// Another spelling that allow rules may match: a git command without its harmless options.
     pub(crate) plain: Option<Face<'a>>,
@@ -296,6 +298,7 @@ impl<'a, 's> Walker<'a, 's> {
         (self.fuel, self.fuel_reserve, self.scope.text) = (Some(fuel), fuel / 2, text);
     }
 
+    #[cold]
     fn hazard(&mut self, hazard: Hazard) {
         (self.sink)(Act::Hazard { text: self.scope.text, hazard });
     }

@@ -196,6 +196,7 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
+    #[cold]
     fn dd(&mut self, operands: &[Operand<'a>]) {
         for Operand { arg, .. } in operands {
             match arg.text.split_once('=') {
@@ -208,6 +209,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Copies, moves or links files to a file or into a folder.
+    #[cold]
     fn transfer(&mut self, invocation: &Invocation<'a>, how: How) {
         let operands = invocation.own_operands();
         let (sources, target) = match (invocation.values(Role::Target).last(), operands) {
@@ -257,6 +259,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Looks for a deletion of the whole worktree, or of `"$X"/*`, which is `/*` when `X` is empty.
+    #[cold]
     fn note_sweep(&mut self, target: Arg<'a>) {
         let folder = target.text.trim_end_matches('*');
         let empties =

@@ -5,6 +5,7 @@ use super::{NUMBER, Run, Stdin, Walker};
 use crate::programs::{Arg, Kind, Standing};
 
 impl<'a> Walker<'a, '_> {
+    #[inline(never)]
     pub(super) fn printed(&self, run: &Run<'a>) -> Option<Arg<'a>> {
         let (args, invocation) = (&run.face.words[1..], &run.invocation);
         if run.standing != Standing::ReadOnly || args.len() > 3 {

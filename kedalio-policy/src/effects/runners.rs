@@ -64,6 +64,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Walks a command once more under the other name of its program.
+    #[cold]
     pub(super) fn respell(&mut self, run: &Run<'a>) {
         let (alias, rest) =
             match (run.invocation.root.program.alias, run.invocation.operands.first()) {
@@ -138,6 +139,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Walks a command that another runs. Unless that one is transparent, its rule covers this one.
+    #[cold]
     pub(super) fn run_inner(&mut self, words: &'a [Arg<'a>], outer: Option<&'a Face<'a>>) {
         if !self.spend(size_of_val(words)) {
             return;
@@ -226,6 +228,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Walks a script in a new shell, which may or may not be given the line's variables.
+    #[cold]
     pub(super) fn run_script(&mut self, script: Arg<'a>) {
         let scope = Scope { covered: true, ..self.scope };
         self.optionally(|walker| {

@@ -14,6 +14,7 @@ use crate::programs::{Arg, Invocation, Kind, Role, Standing};
 
 type Parsed<'a> = IResult<&'a str, (), ()>;
 
+#[inline(never)]
 pub(super) fn standing(invocation: &Invocation<'_>) -> Standing {
     let operand = split_pattern(invocation).0.iter().map(|operand| operand.arg);
     let is_plain = operand.chain(invocation.values(Role::Pattern)).all(only_prints)

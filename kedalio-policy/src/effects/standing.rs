@@ -72,6 +72,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Whether a builtin that needs no rule still needs none with these arguments.
+    #[inline(never)]
     fn is_free(&self, invocation: &Invocation<'a>) -> bool {
         let args = || invocation.operands.iter().map(|operand| operand.arg);
         let names = || args().map(|arg| assigned_name(arg.text).unwrap_or(arg.text));
@@ -95,6 +96,7 @@ impl<'a> Walker<'a, '_> {
 
     /// Whether the line itself could choose what an argument is, out of sight. A variable from the
     /// environment is unknown too, but it is not the agent's to choose.
+    #[cold]
     pub(super) fn may_be_crafted(&self, arg: Arg<'a>) -> bool {
         let is_inherited = |after_dollar: &str| {
             let inside = after_dollar.strip_prefix('{');

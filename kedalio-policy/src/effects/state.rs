@@ -76,6 +76,7 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
+    #[inline(never)]
     fn merge_different(&mut self, one: State<'a>, other: State<'a>) -> State<'a> {
         let directories = self.union(one.directories, other.directories);
         State {

@@ -78,6 +78,7 @@ impl<'a> Walker<'a, '_> {
         if file.text.starts_with('~') { self.at_home(file) } else { file }
     }
 
+    #[inline(never)]
     fn search(&mut self, call: &'a Call, folder: &'a str) {
         let how = How::READ.from(Origin::Tool).tree(true);
         let folder = if folder.is_empty() { HERE } else { self.tool_path(folder) };

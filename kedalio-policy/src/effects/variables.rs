@@ -173,6 +173,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// The variables after a command that had a prefix, and that set some itself.
+    #[cold]
     pub(super) fn without_prefix(
         &mut self,
         outer: Variables<'a>,

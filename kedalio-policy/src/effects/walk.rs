@@ -118,6 +118,7 @@ impl<'a> Walker<'a, '_> {
         if command.redirects.is_empty() { failed } else { self.merge(failed, before) }
     }
 
+    #[cold]
     fn compound(&mut self, command: &'a Command<'a>) -> State<'a> {
         match command.form {
             Form::Simple { .. } => {}
@@ -237,6 +238,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Walks the functions that a command may stand for.
+    #[cold]
     pub(super) fn call_functions(&mut self, program: Arg<'a>) {
         for index in 0..self.functions.len() {
             let Function { name, body, is_running } = self.functions[index];

@@ -150,6 +150,7 @@ fn holds(folder: &str, kind: Kind, place: &str) -> Match {
         .max(Match::possibly(kind == Kind::Glob && names(folder).all(matches)))
 }
 
+#[inline(never)]
 fn is_protected(places: &Places<'_>, path: &str, kind: Kind) -> bool {
     // The worktree may itself lie in such a folder.
     let mut names = names(below(path, places.worktree).unwrap_or(path)).peekable();

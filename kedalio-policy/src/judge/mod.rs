@@ -235,7 +235,10 @@ impl Judge<'_> {
                 return Some(Cover::Baseline);
             }
             let rule = rules.any_command.or_else(|| {
-                let written = written.get_or_init(|| Spelling::written(self.arena, &run.face));
+                let written = written.get_or_init(|| {
+                    Spelling::in_source(run.source, &run.face)
+                        .unwrap_or_else(|| Spelling::written(self.arena, &run.face))
+                });
                 rules.allowed.find(written).or_else(|| self.respelled_rule(level, rules, run))
             });
             let is_edit = run.standing == Standing::Editing && permissions.accept_edits;
@@ -270,6 +273,7 @@ impl Judge<'_> {
         faces.find_map(|face| rules.allowed.find(&Spelling::written(self.arena, face)))
     }
 
+    #[inline(never)]
     fn file(&self, access: &Access<'_>) -> Finding {
         let places = match access.is_real {
             true => self.real_places.get_or_init(|| Places::real(self.arena, self.context)),

@@ -88,11 +88,15 @@ impl<'a> Scanner<'a> {
 
     /// A word that is read here as a value, or after `--`, is an option after all if the one before
     /// it was itself the value of an option that is not listed. So it must not be an unsafe one.
+    #[inline]
     fn doubt(&mut self, arg: Arg<'a>) {
-        let Some(word) = arg.text.strip_prefix('-').filter(|_| self.grammar.offers(Role::Unsafe))
-        else {
-            return;
-        };
+        if arg.text.starts_with('-') && self.grammar.offers(Role::Unsafe) {
+            self.doubt_option(&arg.text[1..]);
+        }
+    }
+
+    #[cold]
+    fn doubt_option(&mut self, word: &str) {
         let grammar = self.grammar;
         let is_unsafe = |known: Option<&Known>| known.is_some_and(|it| it.roles.has(Role::Unsafe));
         let looks_unsafe = match word.strip_prefix('-') {
@@ -206,6 +210,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Notes that the rest is a command, and goes on reading it as any program's arguments.
+    #[inline(never)]
     fn start_command(&mut self) {
         self.found.command = self.rest;
         self.found.own = (self.flags.len(), self.operands.len());

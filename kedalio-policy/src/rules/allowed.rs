@@ -43,6 +43,20 @@ pub(crate) struct Spelling<'a> {
 }
 
 impl<'a> Spelling<'a> {
+    /// [`Self::written`] without a copy, when `source` holds the words one space apart already.
+    #[inline]
+    pub(crate) fn in_source(source: &'a str, face: &Face<'a>) -> Option<Self> {
+        let offset = |word: &Arg<'_>| word.raw.as_ptr().addr().wrapping_sub(source.as_ptr().addr());
+        let (first, rest) =
+            face.words.split_first().filter(|(it, _)| it.raw.len() == it.text.len())?;
+        let mut end = offset(first).checked_add(first.raw.len())?;
+        for word in rest {
+            (source.as_bytes().get(end) == Some(&b' ') && offset(word) == end + 1).then_some(())?;
+            end += 1 + word.raw.len();
+        }
+        Some(Self::of(face, source.get(offset(first)..end)?))
+    }
+
     /// The words as they are written, one space apart. Only the program's name may be requoted.
     pub(crate) fn written(arena: &'a Bump, face: &Face<'a>) -> Self {
         let mut before = None;
@@ -74,7 +88,10 @@ impl<'a> Spelling<'a> {
             text.push(' ');
         }
         text.truncate(text.len().saturating_sub(1));
-        let text = text.into_bump_str();
+        Self::of(face, text.into_bump_str())
+    }
+
+    fn of(face: &Face<'a>, text: &'a str) -> Self {
         let mut words = words(text);
         let first = Key::default().then(words.next().unwrap_or_default());
         let keys = [first, first.then(words.next().unwrap_or_default())];

@@ -62,11 +62,15 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = Key> {
     keys_of_runs(text, |byte| byte != b' ')
 }
 
+#[inline]
 fn keys_of_runs(text: &str, belongs: impl Fn(u8) -> bool) -> impl Iterator<Item = Key> {
     let mut bytes = text.bytes();
     std::iter::from_fn(move || {
-        let first = Key::default().push(bytes.find(|&byte| belongs(byte))?);
-        Some(bytes.by_ref().take_while(|&byte| belongs(byte)).fold(first, Key::push))
+        let mut key = Key::default().push(bytes.find(|&byte| belongs(byte))?);
+        while let Some(byte) = bytes.next().filter(|&byte| belongs(byte)) {
+            key = key.push(byte);
+        }
+        Some(key)
     })
 }
 

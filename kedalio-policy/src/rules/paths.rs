@@ -166,6 +166,7 @@ impl PathRules {
         if self.has_restrictions() { self.search(target) } else { None }
     }
 
+    #[inline(never)]
     fn search(&self, target: &Target<'_>) -> Option<Hit> {
         let Access { how, kind, .. } = *target.access;
         let mut strictest = Strictest::default();

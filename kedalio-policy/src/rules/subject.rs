@@ -72,23 +72,27 @@ impl<'a> Subject<'a> {
                 None => add(flag.name, all),
             }
         }
+        // A path may start with other names than the first that it has in the worktree.
+        let worktree = self.at.places.worktree;
         let has_moved = self.at.has_moved();
+        let is_above =
+            has_moved && self.at.directories.iter().any(|it| below(worktree, it.text).is_some());
         let mut names_directory = has_moved;
         for operand in invocation.operands {
             let text = operand.arg.text;
-            // A path may start with other names than the first that it has in the worktree.
-            match below(text, self.at.places.worktree) {
-                _ if all || has_moved || text.starts_with("..") || !is_normal(text) => {
-                    add(text, true)
-                }
-                Some(rest) => add(rest, false),
-                None => add(text, false),
+            let wanders = !is_normal(text) && (text.starts_with('/') || text.contains("/.."));
+            match below(text, worktree) {
+                _ if all || is_above || wanders || text.starts_with("..") => add(text, true),
+                rest => add(rest.unwrap_or(text), false),
             }
             operand.alias.into_iter().for_each(|alias| add(alias, all));
             names_directory |= all && text.ends_with(['.', '/']);
         }
-        if names_directory {
-            self.at.directories.iter().for_each(|directory| add(directory.text, true));
+        for directory in self.at.directories.iter().filter(|_| names_directory) {
+            add(
+                if all { directory.text } else { below(directory.text, worktree).unwrap_or("") },
+                all,
+            );
         }
         // A pattern is matched once for each of its atoms, which a long command may repeat.
         if keys.len() > REPEATS_MAX {

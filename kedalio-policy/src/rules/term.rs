@@ -21,7 +21,7 @@ pub(super) struct Whereabouts<'a> {
 
 impl Whereabouts<'_> {
     pub(super) fn has_moved(&self) -> bool {
-        !matches!(self.directories, [only] if only.text == self.places.worktree)
+        !matches!(self.directories, [only] if std::ptr::eq(only.text, self.places.worktree) || only.text == self.places.worktree)
     }
 }
 

@@ -220,6 +220,7 @@ impl ToolRules {
         if call.is_bare_shell && !self.restricts_shell { None } else { self.search(call) }
     }
 
+    #[inline(never)]
     fn search(&self, call: &ToolCall<'_>) -> Option<Hit> {
         let mut strictest = Strictest::default();
         candidates(&self.restricted, call, |entry| {

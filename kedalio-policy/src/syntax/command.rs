@@ -134,6 +134,7 @@ impl<'a> Parser<'a> {
         Ok((input, Command { text, form, redirects: redirects.into_bump_slice() }))
     }
 
+    #[cold]
     pub(super) fn function(&self, name: &'a str, input: &'a str) -> Parsed<'a, Form<'a>> {
         let (input, ()) = self.line_breaks(input)?;
         if first(input) != Some(b'(') && !opens_compound(peek_keyword(input)) {

@@ -11,6 +11,7 @@ use super::{Command, Fault, Form, Joint, Parsed, Parser, Pipeline, Script, Word,
 
 impl<'a> Parser<'a> {
     /// The command that starts with `opener`, with its redirections.
+    #[cold]
     pub(super) fn compound(&self, opener: &str, start: &'a str) -> Parsed<'a, Command<'a>> {
         let input = &start[opener.len()..];
         let (mut end, form) = match opener {

@@ -84,6 +84,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the bodies of the here-documents that the line just ended has opened.
+    #[inline(never)]
     pub(super) fn here_documents(&self, mut input: &'a str) -> Parsed<'a, ()> {
         for document in self.pending.take() {
             let (rest, raw) = self.document_text(input, &document);

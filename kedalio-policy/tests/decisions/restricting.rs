@@ -214,6 +214,22 @@ fn paths_match_under_other_spellings() {
 }
 
 #[test]
+fn a_plain_word_is_found_from_any_directory() {
+    denying(
+        &["rm -r dist:*"],
+        "
+        deny  rm -r /home/dev/app/dist/a
+        deny  rm -r /home//dev/app/./dist
+        deny  rm -r src/../dist
+        deny  cd dist/a && rm -r b
+        deny  cd ~ && rm -r app/dist
+        deny  cd /tmp && rm -r ../home/dev/app/dist
+        allow cd src && rm -r a/dist
+        ",
+    );
+}
+
+#[test]
 fn a_pasted_rule_means_what_was_typed() {
     denying(&["git\u{a0}push –force:*"], "deny git push --force\nallow git push");
 }
