@@ -6,7 +6,7 @@ use anyhow::Context;
 use axum::serve::ListenerExt;
 use kedalio_host::{Host, HostConfig};
 use kedalio_server::Readiness;
-use kedalio_service::Service;
+use kedalio_service::{Service, VAULT_FOLDER};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -101,7 +101,8 @@ pub(crate) async fn own_host(
 ) -> anyhow::Result<Host> {
     // New at each start and kept only in memory, so there is no file for an agent to read.
     let token = service.create_host_token(OWN_HOST).await?;
-    Ok(Host::connect(HostConfig::from_env(url, token, folder.host_folder())).await?)
+    let config = HostConfig::from_env(url, token, folder.host_folder());
+    Ok(Host::connect(config.guarding(&folder.path().join(VAULT_FOLDER))).await?)
 }
 
 /// A server that listens everywhere is reached on loopback.

@@ -68,8 +68,8 @@ pub use seat::{Account, DataClass, Engine, Seat, SeatChoice};
 pub use span::Span;
 pub use team::{
     Answer, Awaited, Cause, Change, Charter, ChildSpec, Closing, Command, Event, Extension,
-    Governance, Handled, Handover, Letter, Mail, Outcome, Passkey, Place, Reply, Request,
-    RequestState, Ruling, RunState, RunView, Team, TeamSpec, TeamView, ToolCall,
+    Governance, Handled, Handover, Letter, Mail, Outcome, Passkey, Place, RefUpdate, Reply,
+    Request, RequestState, Ruling, RunState, RunView, Team, TeamSpec, TeamView, ToolCall,
 };
 
 /// An instant, always given by the caller.

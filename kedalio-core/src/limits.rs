@@ -16,5 +16,7 @@ pub const NAME_BYTES_MAX: usize = 256;
 pub const INPUT_NESTING_MAX: usize = 64;
 /// The most messages that can lie unread in one inbox.
 pub const UNREAD_MAX: usize = 256;
+/// The most refs that one push can move.
+pub const PUSHED_REFS_MAX: usize = 100;
 /// The most requests that one run can have pending.
 pub const PENDING_REQUESTS_MAX: usize = 256;

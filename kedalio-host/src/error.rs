@@ -34,6 +34,12 @@ pub enum HostError {
         /// What git said.
         message: String,
     },
+    /// The project's repository answered, and would not move a ref.
+    #[error("the repository refused the push: {message}")]
+    Rejected {
+        /// What git said.
+        message: String,
+    },
     /// A model's cost could not be counted.
     #[error(
         "no price is known for the model {model}, so its cost cannot be counted. \

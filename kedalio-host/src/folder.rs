@@ -64,6 +64,17 @@ impl Folder {
         self.root.join("unbooked").join(run.to_string())
     }
 
+    /// Marks an ended run whose work has not reached the project's repository.
+    pub(crate) fn debt(&self, run: &RunId) -> PathBuf {
+        self.root.join("unpushed").join(run.to_string())
+    }
+
+    /// The runs that have such a mark.
+    pub(crate) fn debtors(&self) -> Vec<RunId> {
+        let marks = fs::read_dir(self.root.join("unpushed")).into_iter().flatten().flatten();
+        marks.filter_map(|mark| mark.file_name().to_str()?.parse().ok()).collect()
+    }
+
     /// The host's own copy of a project's repository.
     pub(crate) fn store(&self, repository: &str) -> PathBuf {
         let name = Uuid::new_v5(&Uuid::NAMESPACE_URL, repository.as_bytes());

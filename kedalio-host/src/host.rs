@@ -1,12 +1,13 @@
 //! Finding the runs that need this host, and keeping one task on each.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::env;
+use std::path::{self, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use kedalio_core::RunId;
 use kedalio_core::api::{HostReport, HostRun};
+use kedalio_core::{RunId, Span, Timestamp};
 use secrecy::SecretString;
 use tokio::task::{self, JoinSet};
 use tokio_util::sync::CancellationToken;
@@ -16,10 +17,12 @@ use crate::engine::{self, Engine};
 use crate::error::HostError;
 use crate::folder::Folder;
 use crate::git::Store;
-use crate::{locked, run};
+use crate::{links_among, locked, run};
 
 /// The pause before a run that could not be attended to is tried again.
 const RETRY_PAUSE: Duration = Duration::from_secs(2);
+const PUSH_PERIOD_VARIABLE: &str = "KEDALIO_PUSH_EVERY";
+const PUSH_PERIOD: Duration = Duration::from_secs(120);
 
 /// What a host needs to start.
 #[derive(Debug)]
@@ -28,6 +31,7 @@ pub struct HostConfig {
     token: SecretString,
     folder: PathBuf,
     engines: Vec<Box<dyn Engine>>,
+    secrets: Option<PathBuf>,
 }
 
 impl HostConfig {
@@ -35,8 +39,27 @@ impl HostConfig {
     /// `KEDALIO_CLAUDE_CODE`, `ANTHROPIC_API_KEY`, `CLAUDE_CODE_OAUTH_TOKEN` and
     /// `ANTHROPIC_BASE_URL`. Whatever is wrong with them goes into the host's report.
     pub fn from_env(server_url: impl Into<String>, token: SecretString, folder: PathBuf) -> Self {
-        Self { server_url: server_url.into(), token, folder, engines: engine::from_env() }
+        let engines = engine::from_env();
+        Self { server_url: server_url.into(), token, folder, engines, secrets: None }
     }
+
+    /// Makes it serious for an agent to touch this file or folder, such as the vault's keys.
+    pub fn guarding(self, secrets: &Path) -> Self {
+        // Rules compare paths as text, and the folder need not exist yet.
+        let path = path::absolute(secrets).unwrap_or_else(|_| secrets.to_owned());
+        let real = links_among([path.display().to_string()]).into_values().next();
+        Self { secrets: Some(real.map_or(path, PathBuf::from)), ..self }
+    }
+}
+
+fn push_period() -> Result<Duration, HostError> {
+    let setting = env::var(PUSH_PERIOD_VARIABLE).unwrap_or_default();
+    if setting.trim().is_empty() {
+        return Ok(PUSH_PERIOD);
+    }
+    let span: Result<Span, _> = setting.trim().parse();
+    let span = span.map_err(|error| HostError::Run(format!("{PUSH_PERIOD_VARIABLE}: {error}")))?;
+    Ok(Duration::from_secs((Timestamp::UNIX_EPOCH + span).timestamp().unsigned_abs()))
 }
 
 /// The engines and accounts that a host would find in this environment.
@@ -66,6 +89,8 @@ pub(crate) struct Site {
     pub(crate) client: Client,
     pub(crate) folder: Folder,
     pub(crate) engines: Vec<Box<dyn Engine>>,
+    pub(crate) secrets: Option<PathBuf>,
+    pub(crate) push_period: Duration,
     stores: Mutex<HashMap<String, Arc<Store>>>,
 }
 
@@ -80,11 +105,12 @@ impl Host {
     /// Looks for the engines and accounts, and tells the server. A missing one is no error here:
     /// the server refuses the teams that would need it, and says why.
     pub async fn connect(config: HostConfig) -> Result<Self, HostError> {
-        let HostConfig { server_url, token, folder, engines } = config;
+        let HostConfig { server_url, token, folder, engines, secrets } = config;
+        let push_period = push_period()?;
         let (client, folder) = (Client::new(&server_url, token)?, Folder::open(&folder)?);
         let report = report_on(&engines).await;
         client.report_host(&report).await?;
-        let site = Site { client, folder, engines, stores: Mutex::default() };
+        let site = Site { client, folder, engines, secrets, push_period, stores: Mutex::default() };
         Ok(Self { site, report })
     }
 
@@ -123,8 +149,22 @@ struct Crew {
     site: Arc<Site>,
     shutdown: CancellationToken,
     tasks: JoinSet<()>,
-    /// Each run's task, and the signal that tells it to wind the run up.
-    attended: HashMap<RunId, (task::Id, CancellationToken)>,
+    /// A run has at most one task, so nothing cleans up the tree of one that was resumed.
+    attended: HashMap<RunId, Task>,
+}
+
+struct Task {
+    id: task::Id,
+    duty: Duty,
+    wind_up: CancellationToken,
+}
+
+#[derive(Clone, Copy)]
+enum Duty {
+    /// Working on a live run.
+    Attend,
+    /// Pushing what an ended one left.
+    Repay,
 }
 
 impl Crew {
@@ -136,7 +176,7 @@ impl Crew {
                 () = self.shutdown.cancelled() => return Ok(()),
                 Some(ended) = self.tasks.join_next_with_id() => {
                     let task = ended.map_or_else(|panic| panic.id(), |(task, ())| task);
-                    self.attended.retain(|_, (attending, _)| *attending != task);
+                    self.attended.retain(|_, attending| attending.id != task);
                     // Its run may be on the list still, or again.
                     seen = None;
                 }
@@ -154,25 +194,39 @@ impl Crew {
 
     fn attend_to(&mut self, runs: &[HostRun]) {
         let endings: HashMap<_, _> = runs.iter().map(|run| (&run.id, run.ending)).collect();
-        for (run, (_, wind_up)) in &self.attended {
-            if endings.get(run).is_none_or(Option::is_some) {
+        for (run, Task { duty, wind_up, .. }) in &self.attended {
+            let is_over = match duty {
+                Duty::Attend => endings.get(run).is_none_or(Option::is_some),
+                Duty::Repay => endings.contains_key(run),
+            };
+            if is_over {
                 wind_up.cancel();
             }
         }
-        for HostRun { id, .. } in runs {
-            if self.attended.contains_key(id) {
-                continue;
+        let live = runs.iter().map(|run| (run.id.clone(), Duty::Attend));
+        let ended = self.site.folder.debtors().into_iter().map(|run| (run, Duty::Repay));
+        for (run, duty) in live.chain(ended) {
+            if !self.attended.contains_key(&run) {
+                let task = self.spawn(run.clone(), duty);
+                self.attended.insert(run, task);
             }
-            let (site, run, shutdown) = (self.site.clone(), id.clone(), self.shutdown.clone());
-            let wind_up = shutdown.child_token();
-            let signal = wind_up.clone();
-            let task = self.tasks.spawn(async move {
-                if let Err(error) = run::attend(&site, &run, &signal).await {
-                    tracing::warn!(%run, %error, "could not attend to a run");
-                    shutdown.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE)).await;
-                }
-            });
-            self.attended.insert(id.clone(), (task.id(), wind_up));
         }
+    }
+
+    fn spawn(&mut self, run: RunId, duty: Duty) -> Task {
+        let (site, shutdown) = (self.site.clone(), self.shutdown.clone());
+        let wind_up = shutdown.child_token();
+        let signal = wind_up.clone();
+        let task = self.tasks.spawn(async move {
+            let outcome = match duty {
+                Duty::Attend => run::attend(&site, &run, &signal).await,
+                Duty::Repay => run::repay(&site, &run, &signal).await,
+            };
+            if let Err(error) = outcome {
+                tracing::warn!(%run, %error, "could not attend to a run");
+                shutdown.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE)).await;
+            }
+        });
+        Task { id: task.id(), duty, wind_up }
     }
 }

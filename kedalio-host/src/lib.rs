@@ -1,7 +1,7 @@
 //! The host: the part of Kedalio that runs agents.
 //!
 //! It claims runs from a server over HTTP, gives each a working tree and an engine, puts every tool
-//! call and every cost to the server, and saves the work at the end. It decides nothing itself:
+//! call and every cost to the server, and pushes the work. It decides nothing itself:
 //! with no answer, nothing runs and nothing is spent.
 //!
 //! ```no_run
@@ -27,6 +27,7 @@ mod client;
 mod engine;
 mod error;
 mod folder;
+mod gate;
 mod git;
 mod host;
 mod keeper;

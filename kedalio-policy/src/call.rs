@@ -9,7 +9,7 @@ use crate::effect::visit;
 use crate::effects::{Act, Hazard, Mentions, Tool};
 use crate::programs::Kind;
 use crate::syntax::HOLE;
-use crate::{CallError, Context, Effect, SUBJECT_BYTES_MAX, normalize_path};
+use crate::{CallError, Context, Effect, Refspec, SUBJECT_BYTES_MAX, normalize_path};
 
 /// The most `..` of one path that are looked behind.
 const CLIMBS_MAX: usize = 16;
@@ -58,6 +58,14 @@ impl Call {
         let visited = visit(self, context, Mentions::None, |act| effects.extend(Effect::of(act)));
         effects.extend(visited.err().map(|error| Effect::Unknown { why: error.to_string() }));
         effects
+    }
+
+    /// The pushes whose refs the call's text tells, so that a host can look up their commits.
+    pub fn refspecs(&self, context: &Context) -> Vec<Refspec> {
+        let mut refspecs = Vec::new();
+        // A call that is not valid pushes nothing, since it is never allowed.
+        let _ = visit(self, context, Mentions::None, |act| refspecs.extend(Refspec::of(act)));
+        refspecs
     }
 
     /// Every absolute path that the call is seen to touch or to name, so that a host can resolve

@@ -45,6 +45,26 @@ pub enum Effect {
     },
 }
 
+/// One ref that a call is seen to push, as its command names it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refspec {
+    /// The revision that is pushed, such as `HEAD`. With none, the destination is deleted.
+    pub source: Option<String>,
+    /// The branch or other ref that it goes to, without `refs/heads/`.
+    pub destination: String,
+    /// Whether it may replace history there.
+    pub forced: bool,
+}
+
+impl Refspec {
+    pub(crate) fn of(act: Act<'_>) -> Option<Self> {
+        let Act::Push { branch, from, .. } = act else { return None };
+        let (source, forced) = from?;
+        let source = (!source.is_empty()).then(|| source.to_owned());
+        Some(Self { source, destination: branch?.to_owned(), forced })
+    }
+}
+
 impl Effect {
     pub(crate) fn of(act: Act<'_>) -> Option<Self> {
         Some(match act {

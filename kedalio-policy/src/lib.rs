@@ -49,7 +49,7 @@ pub use chain::Chain;
 pub use context::Context;
 pub use decision::{Decision, Part, Reason};
 pub use delegation::{Delegation, Restrictions};
-pub use effect::Effect;
+pub use effect::{Effect, Refspec};
 pub use error::{CallError, PolicyError, Position, Warning};
 pub use lint::{Lint, LintKind, LintSource, lint};
 pub use path::normalize_path;

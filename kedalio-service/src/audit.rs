@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use kedalio_core::api::AuditEntry;
-use kedalio_core::{Ruling, RunId, Timestamp, ToolCall};
+use kedalio_core::{RefUpdate, Ruling, RunId, Timestamp, ToolCall};
 use tokio::sync::Mutex;
 
 use crate::{Caller, Result, Service, now};
@@ -36,6 +36,11 @@ impl Verdicted {
         let inputs = ["command", "file_path", "notebook_path", "path", "url"];
         let subject = inputs.iter().find_map(|input| call.input.get(input)?.as_str());
         Self { id: cut(&call.id), tool: cut(&call.tool), subject: subject.map(cut) }
+    }
+
+    pub(crate) fn of_push(updates: &[RefUpdate]) -> Self {
+        let updates: Vec<_> = updates.iter().map(RefUpdate::to_string).collect();
+        Self { id: "push".into(), tool: "git push".into(), subject: Some(cut(&updates.join(", "))) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use kedalio_core::api::{Claim, Claimed, HostReport, HostRuns, HostView, Release};
+use kedalio_core::api::{Claim, Claimed, HostReport, HostRuns, HostView, Published, Release};
 use kedalio_core::{Account, Command, DataClass, Digest, RunId, RunView, Seat};
 use tokio::time::timeout_at;
 
@@ -68,6 +68,13 @@ impl Service {
     pub async fn release(&self, caller: &Caller, id: &RunId, body: Release) -> Result<RunView> {
         let (host, Release { commit, problem }) = (caller.host()?.to_owned(), body);
         let command = Command::Release { run: id.clone(), host, commit, problem };
+        self.with_team(id.team(), |team| team.handle_for(id, command)).await
+    }
+
+    /// The calling host has pushed a run's work, or failed to.
+    pub async fn published(&self, caller: &Caller, id: &RunId, body: Published) -> Result<RunView> {
+        let (host, Published { commit, problem }) = (caller.host()?.to_owned(), body);
+        let command = Command::Published { run: id.clone(), host, commit, problem };
         self.with_team(id.team(), |team| team.handle_for(id, command)).await
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kedalio_core::api::{
-    Checks, Ending, Hold, MarkRead, Message, Rest, Shortfall, Spend, StartedRun, Waited,
+    Checks, Ending, Hold, MarkRead, Message, Push, Rest, Shortfall, Spend, StartedRun, Waited,
 };
 use kedalio_core::{
     Actor, Awaited, ChildSpec, Command, Extension, Mail, Outcome, Place, Reply, Ruling, RunId,
@@ -46,7 +46,28 @@ impl Service {
     /// Decides a tool call, and puts the verdict on the audit trail.
     pub async fn call(&self, caller: &Caller, run: &RunId, call: ToolCall) -> Result<Ruling> {
         let asked = Verdicted::of(&call);
-        let command = Command::Call { run: run.clone(), call };
+        self.rule(caller, run, asked, Command::Call { run: run.clone(), call }).await
+    }
+
+    /// Decides a push by its refs, and puts the verdict on the audit trail.
+    pub async fn push(&self, caller: &Caller, run: &RunId, body: Push) -> Result<Ruling> {
+        let asked = Verdicted::of_push(&body.updates);
+        let command = Command::Push { run: run.clone(), updates: body.updates };
+        self.rule(caller, run, asked, command).await
+    }
+
+    /// Records that a push has arrived.
+    pub async fn landed(&self, caller: &Caller, run: &RunId, body: Push) -> Result<RunView> {
+        self.own_command(caller, run, |run| Command::Landed { run, updates: body.updates }).await
+    }
+
+    async fn rule(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        asked: Verdicted,
+        command: Command,
+    ) -> Result<Ruling> {
         let ruled = self.acting_as(caller, run, |team| match team.handle(command)? {
             Reply::Ruled(ruling) => Ok(ruling),
             other => unreachable!("a call is answered with {other:?}"),

@@ -91,7 +91,7 @@ fn a_key_that_the_provider_refuses_fails_the_run_at_no_cost() {
 }
 
 #[test]
-fn a_tree_whose_work_cannot_be_saved_is_kept_and_flagged() {
+fn a_tree_whose_work_cannot_be_saved_is_kept_and_flagged_until_it_can() {
     let mut world = world!();
     let gate = CancellationToken::new();
     world.model.cast(LEAD, Script::new().write("precious", "p").pause(&gate));
@@ -104,4 +104,8 @@ fn a_tree_whose_work_cannot_be_saved_is_kept_and_flagged() {
     let tree = world.worktree(&team.id(1));
     assert!(problem.ends_with(&format!("kept at {}", tree.display())), "{problem}");
     assert!(tree.join("precious").exists());
+
+    fs::rename(world.home.join("moved"), &world.repository).unwrap();
+    eventually("the tree is cleaned up", || !tree.exists());
+    assert_eq!((team.file(1, "precious").as_deref(), team.run(1).problem), (Some("p"), None));
 }

@@ -6,6 +6,7 @@ mod budget;
 mod faults;
 mod hook;
 mod processes;
+mod pushes;
 mod requests;
 mod rules;
 #[path = "../scripted_model/mod.rs"]

@@ -43,6 +43,24 @@ fn a_subscriptions_token_reaches_the_provider_and_no_command_or_file() {
 }
 
 #[test]
+fn a_key_from_the_vault_pays_for_a_run_and_touching_the_vault_is_serious() {
+    let mut world = world!().with(Account::None);
+    let keys = format!("ls {}/vault", world.data.display());
+    world.model.cast(LEAD, Script::new().bash("env").bash(&keys));
+    let account = json!({ "name": "work", "engine": "claude-code", "key": SECRET });
+    world.serve().post("/accounts", account);
+    let team = world.start(json!({}));
+
+    let request = world.owners_request();
+    assert!(request.serious && request.call.subject() == Some(&keys), "{request:#?}");
+    world.answer(&request, json!({ "answer": "deny" }));
+    assert_eq!(team.end_of(1).account.as_deref(), Some("work"));
+    let latest = world.model.latest(LEAD);
+    assert_eq!(latest.headers["x-api-key"], SECRET);
+    assert!(!latest.heard().contains(SECRET) && world.files_holding(SECRET).is_empty());
+}
+
+#[test]
 fn the_meter_forwards_only_known_paths_with_the_runs_token() {
     let mut world = world!();
     let gate = CancellationToken::new();

@@ -1,7 +1,9 @@
 //! Bodies of the calls between a server and its hosts.
 
 use super::bodies;
-use crate::{Account, Context, Engine, Outcome, Refusal, RunId, RunState, RunView, Seat};
+use crate::{
+    Account, Context, Engine, Outcome, RefUpdate, Refusal, RunId, RunState, RunView, Seat,
+};
 
 bodies! {
     /// What a host can run.
@@ -68,6 +70,22 @@ bodies! {
         pub repository: String,
         /// What a lead starts from, unless it names a commit.
         pub base_branch: String,
+    }
+
+    /// A push from a working tree.
+    #[serde(deny_unknown_fields)]
+    pub struct Push {
+        /// What it does to each ref.
+        pub updates: Vec<RefUpdate>,
+    }
+
+    /// What came of a host's attempt to push a run's work.
+    #[serde(deny_unknown_fields)]
+    pub struct Published {
+        /// The tip of its branch in the project's repository, if that has moved.
+        pub commit: Option<String>,
+        /// What is not there, and why.
+        pub problem: Option<String>,
     }
 
     /// A host giving a run back, with its processes gone.

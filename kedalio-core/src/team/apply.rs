@@ -2,8 +2,9 @@
 
 use super::ledger::{Entry, Ledger, Money};
 use super::memory::Memory;
+use super::pushes::Publication;
 use super::run::{End, Phase, Run, Totals};
-use super::{Change, Event, Letter, Team};
+use super::{Change, Event, Letter, RequestState, Team};
 use crate::{Actor, RequestId, RunId};
 
 impl Team {
@@ -26,6 +27,7 @@ impl Team {
                     claimed: false,
                     resumes: 0,
                     end: End::default(),
+                    publication: Publication::default(),
                     ledger: Ledger::default(),
                     subtree: Totals::default(),
                     inbox: Default::default(),
@@ -53,6 +55,7 @@ impl Team {
                 let run = &mut self.tree[&run];
                 (run.phase, run.end.summary) = (Phase::Ending(outcome), summary);
                 run.memory.granted.clear();
+                run.memory.approved.clear();
             }
             Change::RunEnded { run, commit, problem } => {
                 self.book(&run, Ledger::presume_holds_spent);
@@ -64,6 +67,9 @@ impl Team {
                 run.phase = Phase::Ended(run.outcome().expect("a run is ending before it ends"));
                 run.claimed = false;
                 run.end = End { at: Some(*at), summary: run.end.summary.take(), commit, problem };
+            }
+            Change::Published { run, commit, problem } => {
+                self.tree[&run].publication = Publication { commit, problem };
             }
             Change::Resumed { run } => {
                 self.tree.tally(&run, |totals| totals.live += 1);
@@ -112,6 +118,14 @@ impl Team {
                 let request = &mut self.requests[request.index()];
                 (request.state, request.note) = (closing.state, closing.note.clone());
                 (request.closing, request.due) = (Some(closing), None);
+                if request.state == RequestState::Allowed {
+                    let shown = request.pushes.iter().map(|it| (it.clone(), request.id.clone()));
+                    self.tree[&request.run].memory.approved.extend(shown);
+                }
+            }
+            Change::ApprovalUsed { run, updates } => {
+                let approved = &mut self.tree[&run].memory.approved;
+                approved.retain(|(shown, _)| !updates.iter().any(|it| shown.covers(it)));
             }
             Change::Granted { run, same, request } => {
                 self.tree[&run].memory.granted.insert(same, request);

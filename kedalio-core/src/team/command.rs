@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Answer, Event, Governance, Outcome, Passkey, Place};
+use super::{Answer, Event, Governance, Outcome, Passkey, Place, RefUpdate};
 use crate::{
     Actor, BudgetSpec, Call, Context, Delegation, Engine, Reason, RequestId, Restrictions, RunId,
     Seat, Span, Usd, Verdict,
@@ -23,6 +23,12 @@ pub enum Command {
     StartChild { parent: RunId, child: ChildSpec },
     /// Decides a tool call. It changes nothing unless it opens a request.
     Call { run: RunId, call: ToolCall },
+    /// Decides a push by the refs that it really moves. The run's own branch passes. Any other gets
+    /// the verdict of the plain `git push` that would move it, unless a request that showed the
+    /// same ref and commit was allowed. A repeat finds the request that is pending.
+    Push { run: RunId, updates: Vec<RefUpdate> },
+    /// Says that a push has arrived, which uses up the approvals of its updates.
+    Landed { run: RunId, updates: Vec<RefUpdate> },
     /// Answers a request. Allowing a serious one takes a `passkey`.
     Answer {
         by: Actor,
@@ -64,6 +70,9 @@ pub enum Command {
     Claim { run: RunId, host: String, context: Context },
     /// The host has ended the run's processes and saved its work, so the run's end is complete.
     Release { run: RunId, host: String, commit: Option<String>, problem: Option<String> },
+    /// The host tried to push the run's work, perhaps after its end. `commit` is the new tip of its
+    /// branch in the project's repository, and `problem` says what is not there, and why.
+    Published { run: RunId, host: String, commit: Option<String>, problem: Option<String> },
     /// The team's host is gone, and its runs are lost.
     LoseHost,
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Awaited, Charter, Closing, Governance, Handover, Letter, Outcome, Request};
+use super::{Awaited, Charter, Closing, Governance, Handover, Letter, Outcome, RefUpdate, Request};
 use crate::{
     Actor, Budget, Context, Delegation, Digest, Limit, Reason, RequestId, RunId, Seat, Timestamp,
     Usd,
@@ -51,6 +51,9 @@ pub enum Change {
     RunEnding { run: RunId, outcome: Outcome, summary: Option<String> },
     /// The run's end is complete, and its open holds are booked in full as estimates.
     RunEnded { run: RunId, commit: Option<String>, problem: Option<String> },
+    /// The run's branch is at `commit` in the project's repository. A `problem` is news for the
+    /// owner: some of its work is not there.
+    Published { run: RunId, commit: Option<String>, problem: Option<String> },
     /// A run that had ended is live again.
     Resumed { run: RunId },
     /// The run's cost or deadline ran out: news for the owner.
@@ -75,6 +78,8 @@ pub enum Change {
     RequestClosed { request: RequestId, closing: Closing },
     /// The run may repeat the call `same` until it ends, because of `request`.
     Granted { run: RunId, same: Digest, request: RequestId },
+    /// An approved push arrived, so the same updates would ask again.
+    ApprovalUsed { run: RunId, updates: Vec<RefUpdate> },
     /// The call `same` is denied to the run `until` then, because of `request`.
     Barred { run: RunId, same: Digest, request: RequestId, until: Timestamp },
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Step};
+use super::{Change, RefUpdate, Step};
 use crate::refusal::check_name;
 use crate::{Actor, Digest, Refusal, RequestId, RunId, Timestamp};
 
@@ -18,6 +18,8 @@ pub(super) struct Memory {
     pub(super) keys: BTreeMap<Actor, Used<RunId>>,
     pub(super) calls: Used<RequestId>,
     pub(super) granted: BTreeMap<Digest, RequestId>,
+    /// The pushes that allowed requests showed, until they land.
+    pub(super) approved: Vec<(RefUpdate, RequestId)>,
     pub(super) barred: BTreeMap<Digest, (RequestId, Timestamp)>,
 }
 

@@ -15,6 +15,7 @@ mod inbox;
 mod ledger;
 mod memory;
 mod place;
+mod pushes;
 mod replay;
 mod request;
 mod routing;
@@ -36,6 +37,7 @@ pub use self::event::{Change, Event};
 pub use self::governance::Governance;
 pub use self::inbox::{Letter, Mail};
 pub use self::place::Place;
+pub use self::pushes::RefUpdate;
 pub use self::request::{Answer, Cause, Closing, Handover, Passkey, Request, RequestState};
 pub use self::run::{Awaited, Outcome};
 use self::tree::Tree;
@@ -175,6 +177,8 @@ impl<'a> Step<'a> {
                 return self.start_child(&parent, child).map(Reply::Started);
             }
             Command::Call { run, call } => return self.call(&run, call).map(Reply::Ruled),
+            Command::Push { run, updates } => return self.push(&run, updates).map(Reply::Ruled),
+            Command::Landed { run, updates } => self.landed(run, updates),
             Command::Answer { by, request, answer, note, passkey } => {
                 self.answer(by, &request, answer, note, passkey)
             }
@@ -197,6 +201,9 @@ impl<'a> Step<'a> {
             Command::Claim { run, host, context } => self.claim(run, host, context),
             Command::Release { run, host, commit, problem } => {
                 self.release(run, &host, commit, problem)
+            }
+            Command::Published { run, host, commit, problem } => {
+                self.published(run, &host, commit, problem)
             }
             Command::LoseHost => {
                 self.lose_host();

@@ -5,9 +5,10 @@ use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
 
-use super::Team;
+use super::pushes::check_updates;
 use super::run::Run;
 use super::tree::Tree;
+use super::{RefUpdate, Team};
 use crate::{Context, Refusal, RunId, Seat, normalize_path};
 
 /// The worktree of a run that was given none: relative paths are inside it, and others outside.
@@ -27,6 +28,9 @@ pub struct Place {
     /// Symbolic links among the call's paths, each with its target.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub links: BTreeMap<String, String>,
+    /// What the call would push. A request shows it, and its approval then covers that push.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pushes: Vec<RefUpdate>,
 }
 
 impl Team {
@@ -37,6 +41,7 @@ impl Team {
 
     /// The context of a call that `run` makes at `place`.
     pub(super) fn context_at(&self, run: &Run, place: Place) -> Result<Context, Refusal> {
+        check_updates(&place.pushes)?;
         let mut context = run.context.clone();
         context.cwd = place.cwd.or(context.cwd);
         context.branch = place.branch.or(context.branch);

@@ -64,6 +64,8 @@ impl Team {
                 self.tree.get(run).is_ok() && self.tree.get(result).is_ok()
             }
             Change::Exhausted { run, .. }
+            | Change::Published { run, .. }
+            | Change::ApprovalUsed { run, .. }
             | Change::Rebudgeted { run, .. }
             | Change::Spent { run, .. }
             | Change::Delivered { run, .. }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Team;
+use super::{RefUpdate, Team};
 use crate::{Actor, Call, Context, Reason, Refusal, RequestId, RunId, Timestamp};
 
 /// A call that its run's own rules do not allow.
@@ -21,6 +21,8 @@ pub struct Request {
     pub call: Call,
     /// Where it is made.
     pub context: Context,
+    /// The refs and commits that allowing it lets the run push, once.
+    pub pushes: Vec<RefUpdate>,
     /// Whether allowing it takes the owner's passkey.
     pub serious: bool,
     /// Why the run's rules did not allow it.

@@ -8,6 +8,7 @@ use super::RunState;
 use super::inbox::Inbox;
 use super::ledger::{Ledger, Money};
 use super::memory::Memory;
+use super::pushes::Publication;
 use crate::{Budget, Context, Delegation, Refusal, RunId, Seat, Timestamp, Usd};
 
 /// How a run ended.
@@ -82,6 +83,7 @@ pub(super) struct Run {
     pub(super) claimed: bool,
     pub(super) resumes: u32,
     pub(super) end: End,
+    pub(super) publication: Publication,
     pub(super) ledger: Ledger,
     pub(super) subtree: Totals,
     pub(super) inbox: Inbox,

@@ -120,6 +120,7 @@ impl Team {
         memory.keys.values().flatten().all(|(_, (_, result))| self.tree.get(result).is_ok())
             && memory.calls.values().all(|(_, request)| state(request).is_some())
             && memory.granted.values().all(|it| state(it) == Some(RequestState::Allowed))
+            && memory.approved.iter().all(|(_, it)| state(it) == Some(RequestState::Allowed))
             && memory.barred.values().all(|(it, _)| state(it) == Some(RequestState::Denied))
     }
 

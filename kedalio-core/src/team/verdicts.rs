@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::memory::recall;
 use super::run::Run;
-use super::{Cause, Change, Place, Request, RequestState, Ruling, Step, Team, ToolCall};
+use super::{Cause, Change, Place, RefUpdate, Request, RequestState, Ruling, Step, Team, ToolCall};
 use crate::limits::{INPUT_NESTING_MAX, PENDING_REQUESTS_MAX};
 use crate::refusal::check_name;
 use crate::{
@@ -65,25 +65,60 @@ impl Team {
         context
     }
 
-    /// A verdict that follows from an earlier answer to the same call.
-    fn precedent(
+    /// Why a call that the rules leave open is denied with no request, if it is.
+    pub(super) fn why_not_ask(
         &self,
         now: Timestamp,
         run: &Run,
-        verdict: Verdict,
-        (call, context): (&Call, &Context),
-    ) -> Option<(Verdict, String)> {
-        let same = sameness(call, context);
-        if let Some((request, _)) = run.memory.barred.get(&same).filter(|(_, until)| now < *until) {
-            let note = self.request(request).ok()?.note.as_ref();
-            let note = note.map(|note| format!(": {note}")).unwrap_or_default();
-            return Some((Verdict::Deny, format!("was just denied in request {request}{note}")));
+        call: &Call,
+        context: &Context,
+    ) -> Option<String> {
+        if run.seat.engine == Engine::Codex {
+            return Some("is refused, since Codex never asks".to_owned());
         }
-        let request = run.memory.granted.get(&same).filter(|_| verdict == Verdict::Ask)?;
-        let granter = self.request(request).ok()?.closing.as_ref()?.by.as_ref()?;
-        // An agent's grant lasts only while that agent could still make the call itself.
-        let stands = self.run_of(granter).ok()?.is_none_or(|it| self.allows(it, call, context));
-        stands.then(|| (Verdict::Allow, format!("is allowed for the session by request {request}")))
+        let barred = run.memory.barred.get(&sameness(call, context));
+        let (request, _) = barred.filter(|(_, until)| now < *until)?;
+        let note = self.request(request).ok()?.note.as_ref();
+        let note = note.map(|note| format!(": {note}")).unwrap_or_default();
+        Some(format!("was just denied in request {request}{note}"))
+    }
+
+    /// The request whose answer allowed the same call for the session.
+    fn session_grant(&self, run: &Run, call: &Call, context: &Context) -> Option<&Request> {
+        let request = self.request(run.memory.granted.get(&sameness(call, context))?).ok()?;
+        self.answer_stands(request, call, context).then_some(request)
+    }
+
+    /// An agent's answer counts only while that agent could make the call itself.
+    pub(super) fn answer_stands(&self, request: &Request, call: &Call, context: &Context) -> bool {
+        let answerer = request.closing.as_ref().and_then(|it| self.run_of(it.by.as_ref()?).ok());
+        answerer.is_some_and(|run| run.is_none_or(|it| self.allows(it, call, context)))
+    }
+
+    pub(super) fn new_request(
+        &self,
+        run: &RunId,
+        call_id: String,
+        (call, context): (Call, Context),
+        ruling: Ruling,
+        pushes: Vec<RefUpdate>,
+    ) -> Request {
+        Request {
+            id: RequestId::new(self.id(), self.requests.len()),
+            run: run.clone(),
+            call_id,
+            call,
+            context,
+            pushes,
+            serious: ruling.verdict == Verdict::Serious,
+            reasons: ruling.reasons,
+            state: RequestState::Pending,
+            holder: Actor::Run(run.clone()),
+            due: None,
+            trail: Vec::new(),
+            note: None,
+            closing: None,
+        }
     }
 }
 
@@ -100,50 +135,52 @@ impl Step<'_> {
         check_call(&call)?;
         let context = team.context_at(run.calling(self.now)?, place.clone())?;
 
-        let mut ruling = team.rule(run, &call, &context);
+        let ruling = team.rule(run, &call, &context);
         if matches!(ruling.verdict, Verdict::Allow | Verdict::Deny) {
             return Ok(ruling);
         }
-        let never_asks = (run.seat.engine == Engine::Codex)
-            .then(|| (Verdict::Deny, "is refused, since Codex never asks".to_owned()));
-        if let Some((verdict, text)) =
-            never_asks.or_else(|| team.precedent(self.now, run, ruling.verdict, (&call, &context)))
-        {
-            let part = call.subject().unwrap_or(&call.tool).to_owned();
-            ruling.reasons.insert(0, Reason { part, level: None, rule: None, text });
-            return Ok(Ruling { verdict, ..ruling });
+        if let Some(why) = team.why_not_ask(self.now, run, &call, &context) {
+            return Ok(ruling.settled(Verdict::Deny, &call, why));
         }
-
-        let max = PENDING_REQUESTS_MAX;
-        if team.pending_requests().filter(|it| it.run == *id).count() >= max {
-            return Err(Refusal::TooMany { run: id.clone(), what: "pending requests", max });
+        if ruling.verdict == Verdict::Ask
+            && let Some(Request { id: request, .. }) = team.session_grant(run, &call, &context)
+        {
+            let why = format!("is allowed for the session by request {request}");
+            return Ok(ruling.settled(Verdict::Allow, &call, why));
         }
         let content = content();
-        let request = Box::new(Request {
-            id: RequestId::new(team.id(), team.requests.len()),
-            run: id.clone(),
-            call_id: asked.id,
-            call,
-            context,
-            serious: ruling.verdict == Verdict::Serious,
-            reasons: ruling.reasons,
-            state: RequestState::Pending,
-            holder: Actor::Run(id.clone()),
-            due: None,
-            trail: Vec::new(),
-            note: None,
-            closing: None,
-        });
+        let request = team.new_request(id, asked.id, (call, context), ruling, place.pushes);
+        self.open_request(request, content)
+    }
+
+    pub(super) fn open_request(
+        &mut self,
+        request: Request,
+        content: Digest,
+    ) -> Result<Ruling, Refusal> {
+        let max = PENDING_REQUESTS_MAX;
+        if self.team.pending_requests().filter(|it| it.run == request.run).count() >= max {
+            return Err(Refusal::TooMany { run: request.run, what: "pending requests", max });
+        }
         let (opened, ruling) = (request.id.clone(), request.ruling());
         let cause = if request.serious { Cause::Serious } else { Cause::Opened };
-        self.record(Change::RequestOpened { request, content });
+        self.record(Change::RequestOpened { request: Box::new(request), content });
         self.climb(&opened, cause, None);
         Ok(ruling)
     }
 }
 
+impl Ruling {
+    /// The rules' verdict, replaced by one that needs no request.
+    pub(super) fn settled(mut self, verdict: Verdict, call: &Call, text: String) -> Self {
+        let part = call.subject().unwrap_or(&call.tool).to_owned();
+        self.reasons.insert(0, Reason { part, level: None, rule: None, text });
+        Self { verdict, ..self }
+    }
+}
+
 impl Request {
-    fn ruling(&self) -> Ruling {
+    pub(super) fn ruling(&self) -> Ruling {
         let verdict = if self.serious { Verdict::Serious } else { Verdict::Ask };
         Ruling { verdict, reasons: self.reasons.clone(), request: Some(self.id.clone()) }
     }

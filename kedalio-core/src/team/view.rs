@@ -74,8 +74,12 @@ pub struct RunView {
     pub commit: Option<String>,
     /// What it said at its end, or why it was ended.
     pub summary: Option<String>,
-    /// What went wrong in saving its work.
+    /// After its end: what went wrong in saving its work, with any `push_problem`.
     pub problem: Option<String>,
+    /// The tip of its branch in the project's repository, as its host last pushed it.
+    pub pushed: Option<String>,
+    /// Why its latest work is not on that branch. It goes away when a push succeeds.
+    pub push_problem: Option<String>,
     /// When it started.
     #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
     pub started_at: Timestamp,
@@ -135,6 +139,8 @@ impl Team {
     fn view_of(&self, run: &Run) -> RunView {
         let asks = || self.pending_requests().any(|request| request.run == run.id);
         let is_hosted = run.seat.engine.is_hosted();
+        let unpushed = run.publication.problem.iter().filter(|_| !run.is_live());
+        let problems = run.end.problem.iter().chain(unpushed);
         RunView {
             id: run.id.clone(),
             team: self.id().clone(),
@@ -163,7 +169,9 @@ impl Team {
             start: run.start.clone(),
             commit: run.end.commit.clone(),
             summary: run.end.summary.clone(),
-            problem: run.end.problem.clone(),
+            problem: problems.cloned().reduce(|all, next| format!("{all}. {next}")),
+            pushed: run.publication.commit.clone(),
+            push_problem: run.publication.problem.clone(),
             started_at: run.started_at,
             ended_at: run.end.at,
         }

@@ -11,6 +11,7 @@ mod inbox;
 mod limits;
 mod money;
 mod projects;
+mod pushes;
 mod replay;
 mod requests;
 mod seats;

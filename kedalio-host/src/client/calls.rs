@@ -1,8 +1,9 @@
 //! The API's calls, by name.
 
 use kedalio_core::api::{
-    Checks, Claim, Claimed, Ending, Hold, HostReport, HostRuns, Items, MarkRead, Message, NewTeam,
-    PassUp, Release, RequestAnswer, Rest, Shortfall, Spend, StartedRun, StartedTeam, Waited,
+    AccountAccess, Checks, Claim, Claimed, Ending, ForgeAccess, Hold, HostReport, HostRuns, Items,
+    MarkRead, Message, NewTeam, PassUp, Published, Pull, Push, Release, RequestAnswer, Rest,
+    RunPull, Shortfall, Spend, StartedRun, StartedTeam, Waited,
 };
 use kedalio_core::{
     ChildSpec, Extension, Mail, Project, ProjectChange, Request, RequestId, Ruling, RunId, RunView,
@@ -60,6 +61,21 @@ impl Client {
         self.post(&format!("/runs/{run}/claim"), claim).await
     }
 
+    /// The forge and token for a run's repository, unless that is local.
+    pub async fn forge_access(&self, run: &RunId) -> Answer<Option<ForgeAccess>> {
+        self.get(&format!("/runs/{run}/forge")).await
+    }
+
+    /// The key of a run's account, if that is in the vault.
+    pub async fn account_access(&self, run: &RunId) -> Answer<Option<AccountAccess>> {
+        self.get(&format!("/runs/{run}/account")).await
+    }
+
+    /// Says what came of pushing a run's work.
+    pub async fn published(&self, run: &RunId, news: &Published) -> Answer<()> {
+        self.command(&format!("/runs/{run}/published"), news).await
+    }
+
     /// Completes the end of a run whose processes are gone.
     pub async fn release(&self, run: &RunId, release: &Release) -> Answer<()> {
         self.command(&format!("/runs/{run}/release"), release).await
@@ -86,6 +102,21 @@ impl Client {
     /// Has a tool call decided. That may open a request.
     pub async fn decide(&self, run: &RunId, call: &ToolCall) -> Answer<Ruling> {
         self.post(&format!("/runs/{run}/calls"), call).await
+    }
+
+    /// Has a push decided by its refs. That may open a request.
+    pub async fn decide_push(&self, run: &RunId, push: &Push) -> Answer<Ruling> {
+        self.post(&format!("/runs/{run}/pushes"), push).await
+    }
+
+    /// Says that a push has arrived.
+    pub async fn landed(&self, run: &RunId, push: &Push) -> Answer<()> {
+        self.command(&format!("/runs/{run}/pushes/landed"), push).await
+    }
+
+    /// Opens a pull request from the run's own branch, or finds the one that is open.
+    pub async fn open_pull(&self, run: &RunId, pull: &RunPull) -> Answer<Pull> {
+        self.post(&format!("/runs/{run}/pull"), pull).await
     }
 
     /// What the run's rules say to some calls, with no request opened.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use kedalio_core::Account;
-use kedalio_core::api::EngineReport;
+use kedalio_core::api::{AccountAccess, EngineReport};
 
 use self::claude_code::ClaudeCode;
 use crate::error::HostError;
@@ -43,6 +43,8 @@ pub(crate) struct Launch {
     /// A folder for the engine's own files, which is still there when the run resumes.
     pub(crate) state: PathBuf,
     pub(crate) account: Option<String>,
+    /// The account's key, if it is in the vault and not in the host's environment.
+    pub(crate) key: Option<AccountAccess>,
     pub(crate) model: Option<String>,
     /// What to add to the system prompt.
     pub(crate) instructions: String,

@@ -4,8 +4,9 @@ use std::env;
 use std::ffi::OsStr;
 use std::process::Stdio;
 
+use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::AsyncWriteExt;
-use tokio::process::Command;
+use tokio::process::{ChildStdout, Command};
 
 use crate::error::HostError;
 
@@ -22,6 +23,18 @@ pub(super) struct Git {
     command: Command,
     subcommand: &'static str,
     input: Vec<u8>,
+    ends_on_drop: bool,
+}
+
+/// Ends a git that is still running, with its helpers. On this signal they remove their locks.
+struct Leash(Option<Pid>);
+
+impl Drop for Leash {
+    fn drop(&mut self) {
+        if let Some(group) = self.0 {
+            let _ = kill_process_group(group, Signal::TERM);
+        }
+    }
 }
 
 impl Git {
@@ -39,7 +52,7 @@ impl Git {
             .current_dir("/")
             // Ctrl-C asks the host to save its runs' work, and must not interrupt that.
             .process_group(0);
-        Self { command, subcommand, input: Vec::new() }
+        Self { command, subcommand, input: Vec::new(), ends_on_drop: false }
     }
 
     pub(super) fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
@@ -62,22 +75,45 @@ impl Git {
         self
     }
 
+    /// Otherwise git finishes its work, also when nobody waits for it any more.
+    pub(super) fn ended_on_drop(self) -> Self {
+        Self { ends_on_drop: true, ..self }
+    }
+
+    /// Git's output as it comes, for a command that first reads all of its input.
+    pub(super) async fn stream(self) -> Result<ChildStdout, HostError> {
+        let Self { mut command, subcommand, input, .. } = self;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let started = async {
+            let mut child = command.spawn()?;
+            child.stdin.take().expect("it is piped").write_all(&input).await?;
+            Ok(child.stdout.take().expect("it is piped"))
+        };
+        started.await.map_err(|error: std::io::Error| HostError::Git {
+            command: subcommand.to_owned(),
+            message: error.to_string(),
+        })
+    }
+
     /// Git's output as text, without the final line break.
     pub(super) async fn text(self) -> Result<String, HostError> {
         Ok(String::from_utf8_lossy(&self.run().await?).trim_end().to_owned())
     }
 
     pub(super) async fn run(self) -> Result<Vec<u8>, HostError> {
-        let Self { mut command, subcommand, input } = self;
+        let Self { mut command, subcommand, input, ends_on_drop } = self;
         let failed = |message| HostError::Git { command: subcommand.to_owned(), message };
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command
             .spawn()
             .map_err(|error| failed(format!("{error}. Install git, and put it on PATH")))?;
+        let group = child.id().and_then(|id| Pid::from_raw(id.cast_signed()));
+        let mut leash = Leash(group.filter(|_| ends_on_drop));
         let stdin = child.stdin.take();
         // When git stops reading early, its exit status says why.
         let feed = async { stdin?.write_all(&input).await.ok() };
         let (_, output) = tokio::join!(feed, child.wait_with_output());
+        leash.0.take();
         let output = output.map_err(|error| failed(error.to_string()))?;
         if output.status.success() {
             return Ok(output.stdout);

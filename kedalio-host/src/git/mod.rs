@@ -4,14 +4,22 @@
 //! that borrows the store's objects, so runs share history but no refs, configuration or hooks.
 //! Once an agent has had a tree, the host runs git only on the store: it reads the tree as it would
 //! a stranger's repository, by fetching from it, and writes to it with plain files.
+//! Work goes from a tree to the store, and only from there to the [`Remote`].
 
 mod command;
+mod complaint;
+mod origin;
+mod publish;
+mod remote;
 mod save;
 mod store;
 #[cfg(test)]
 mod tests;
 mod tree;
 
-pub(crate) use save::{Saved, Screen};
+pub(crate) use origin::Move;
+pub(crate) use publish::Arrival;
+pub(crate) use remote::Remote;
+pub(crate) use save::Screen;
 pub(crate) use store::Store;
 pub(crate) use tree::Tree;

@@ -24,19 +24,12 @@ pub(crate) trait Screen {
     fn may_commit(&self, files: &[PathBuf]) -> impl Future<Output = Result<Vec<bool>, HostError>>;
 }
 
-/// Work that is now in the project's repository.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct Saved {
-    /// The branch that took the run's work, when the repository would not move the run's own.
-    pub(crate) diverted: Option<String>,
-    /// What only the tree still holds: withheld files, and repositories inside it.
-    pub(crate) left_out: Vec<PathBuf>,
-}
-
 impl Tree {
-    /// Commits what is uncommitted and publishes the run's branch. Work that does not belong on
-    /// that branch gets a `-saved-N` branch. Saving twice publishes nothing new.
-    pub(crate) async fn save(&self, screen: &impl Screen) -> Result<Saved, HostError> {
+    /// Commits what is uncommitted, and copies all of the run's work to the store: the tip of its
+    /// branch, and aside from it what does not belong there. Saving twice adds nothing.
+    ///
+    /// Returns what only the tree still holds: withheld files, and repositories inside it.
+    pub(crate) async fn save(&self, screen: &impl Screen) -> Result<Vec<PathBuf>, HostError> {
         let branch = self.run.branch();
         let mut refs = self.refs().await?;
         let head = refs.remove("HEAD");
@@ -48,7 +41,7 @@ impl Tree {
         others.extend(refs.into_values());
         let wanted: BTreeSet<_> = head.iter().chain(&own).chain(&merging).chain(&others).collect();
         if !wanted.is_empty() {
-            self.store.fetch(self.git_folder(), wanted).await?;
+            self.store.fetch(&self.git_folder(), wanted).await?;
         }
 
         let (files, left_out) = self.write_files(head.as_deref(), screen).await?;
@@ -62,20 +55,18 @@ impl Tree {
                 own.or(self.saved_commit().await)
             };
 
-        let mut saved = Saved { diverted: None, left_out };
         if let Some(tip) = tip {
             self.store.set_tip(&self.run, &tip).await?;
-            // The owner may have the branch checked out, or have added to it.
-            if let Err(refusal) = self.store.publish(&tip, &branch).await {
-                saved.diverted = Some(self.publish_aside(&tip).await.or(Err(refusal))?);
-            }
         }
+        let mut aside = self.store.set_aside(&self.run).await?;
         for commit in others {
-            if !self.is_published(&commit).await? {
-                self.publish_aside(&commit).await?;
+            if !aside.contains(&commit) {
+                let name = format!("refs/runs/{}/aside/{}", self.run, aside.len());
+                self.store.set(&name, &commit).await?;
+                aside.push(commit);
             }
         }
-        Ok(saved)
+        Ok(left_out)
     }
 
     /// One column of commit ids from a file in the tree's git folder.
@@ -154,7 +145,8 @@ impl Tree {
             return Ok(parent.clone());
         }
         let wanted = format!("{files} {}", parents.join(" "));
-        for earlier in self.store.published(&self.run.branch()).await?.into_values() {
+        let aside = self.store.set_aside(&self.run).await?;
+        for earlier in self.saved_commit().await.into_iter().chain(aside) {
             if describe(&earlier).await? == wanted.trim_end() {
                 return Ok(earlier);
             }
@@ -162,25 +154,6 @@ impl Tree {
         let message = format!("Save what {} left uncommitted", self.run);
         let commit = self.store.git("commit-tree").args([files, "-m", &message]);
         commit.args(parents.iter().flat_map(|parent| ["-p", parent])).text().await
-    }
-
-    /// Whether the project's repository already has this commit on some branch.
-    async fn is_published(&self, commit: &str) -> Result<bool, HostError> {
-        let base = format!("refs/runs/{}/base", self.run);
-        let unseen = self.store.git("rev-list").args(["-1", "--ignore-missing", commit, "--not"]);
-        Ok(unseen.args(["--glob=refs/published", &base]).run().await?.is_empty())
-    }
-
-    /// Publishes a commit on a `-saved-N` branch, and returns the branch's name.
-    async fn publish_aside(&self, commit: &str) -> Result<String, HostError> {
-        let prefix = format!("{}-saved-", self.run.branch());
-        let taken = self.store.published(&prefix).await?;
-        let branch = match taken.iter().find(|(_, published)| *published == commit) {
-            Some((branch, _)) => branch.clone(),
-            None => format!("{prefix}{}", taken.len() + 1),
-        };
-        self.store.publish(commit, &branch).await?;
-        Ok(branch)
     }
 }
 

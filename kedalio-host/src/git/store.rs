@@ -1,8 +1,12 @@
 //! The host's own copy of a repository.
 //!
-//! Its refs are `refs/runs/<id>/{base,tip}`, for where a run began and its last saved commit, and
-//! `refs/published/<branch>`, for what the host has put in the project's repository. It is never
-//! pruned, since the working trees borrow its objects.
+//! It is never pruned, since the working trees borrow its objects. Its refs are:
+//!
+//! - `refs/runs/<id>/{base,start,tip}`: a run's base branch, first commit and last saved commit;
+//! - `refs/runs/<id>/aside/<n>`: saved work that does not belong on the run's branch;
+//! - `refs/sent/<branch>/<commit>` and `refs/published/<branch>`: what the host has tried to put in
+//!   the project's repository, and the last that arrived;
+//! - `refs/bases/` and `refs/namespaces/`: what it last fetched from there.
 
 use std::collections::BTreeMap;
 use std::env;
@@ -13,20 +17,28 @@ use kedalio_core::RunId;
 use tokio::sync::Mutex;
 
 use super::command::Git;
-use crate::error::{At, HostError};
-use crate::folder::{remove_folder, write_whole};
+use crate::error::HostError;
+use crate::folder::write_whole;
+use crate::locked;
 
 #[derive(Debug)]
 pub(crate) struct Store {
     path: PathBuf,
     repository: String,
-    /// Copying and fetching from the repository write refs that all runs share.
-    fetching: Mutex<()>,
+    pub(super) copying: Mutex<()>,
+    /// Fetching from the repository writes refs that all runs share.
+    pub(super) fetching: Mutex<()>,
+    writing_authority: std::sync::Mutex<()>,
 }
 
 impl Store {
     pub(crate) fn new(path: PathBuf, repository: String) -> Self {
-        Self { path, repository, fetching: Mutex::new(()) }
+        let (copying, fetching) = Default::default();
+        Self { path, repository, copying, fetching, writing_authority: Default::default() }
+    }
+
+    pub(super) fn repository(&self) -> &str {
+        &self.repository
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -37,50 +49,19 @@ impl Store {
         Git::new(subcommand).env("GIT_DIR", &self.path).env("GIT_CONFIG_GLOBAL", self.settings())
     }
 
-    fn settings(&self) -> PathBuf {
+    pub(super) fn settings(&self) -> PathBuf {
         self.path.with_extension("config")
     }
 
-    /// Brings in what a new run starts from, and returns that commit: `start`, or else the tip of
-    /// the base branch.
-    pub(crate) async fn begin(
-        &self,
-        run: &RunId,
-        base_branch: &str,
-        start: Option<&str>,
-    ) -> Result<String, HostError> {
-        if !Path::new(&self.repository).is_absolute() {
-            let advice = "Clone it, and give the project that folder as its repository";
-            return Err(HostError::Run(format!(
-                "a host cannot push to {}. {advice}",
-                self.repository
-            )));
-        }
-        let _fetching = self.fetching.lock().await;
-        self.write_settings().await?;
-        self.copy_once().await?;
-
-        let base = format!("refs/runs/{run}/base");
-        let refspec = format!("+refs/heads/{base_branch}:{base}");
-        let fetched = self.fetch(&self.repository, [refspec]).await;
-        let start = match start {
-            // A run with a commit of its own needs the base branch only to compare against.
-            Some(start) => start,
-            None => fetched.map(|()| base.as_str())?,
-        };
-        if self.commit(start).await.is_none() {
-            self.fetch(&self.repository, [start]).await?;
-        }
-        let commit = self.commit(start).await.ok_or_else(|| {
-            HostError::Run(format!("{start} is not a commit of {}", self.repository))
-        })?;
-        self.set_tip(run, &commit).await?;
-        Ok(commit)
+    /// Git takes a private authority's certificates only as a file.
+    pub(super) fn authority_file(&self, certificates: &str) -> Result<PathBuf, HostError> {
+        let (_writing, file) = (locked(&self.writing_authority), self.path.with_extension("pem"));
+        write_whole(&file, certificates.as_bytes()).map(|()| file)
     }
 
     /// Of the user's git configuration only `safe.directory` carries over. It runs nothing, and is
     /// how they say that a repository of another owner can be trusted.
-    async fn write_settings(&self) -> Result<(), HostError> {
+    pub(super) async fn write_settings(&self) -> Result<(), HostError> {
         let mut read = Git::new("config").args(["--get-all", "safe.directory"]);
         for name in ["HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"] {
             if let Some(value) = env::var_os(name) {
@@ -96,26 +77,28 @@ impl Store {
         write_whole(&self.settings(), settings.as_bytes())
     }
 
-    /// On one file system git links the objects instead of copying them.
-    async fn copy_once(&self) -> Result<(), HostError> {
-        if self.path.exists() {
-            return Ok(());
-        }
-        let draft = self.path.with_extension("new");
-        remove_folder(&draft).await?;
-        let clone = Git::new("clone").env("GIT_CONFIG_GLOBAL", self.settings());
-        clone.args(["--bare", "--template=", "--", &self.repository]).arg(&draft).run().await?;
-        std::fs::rename(&draft, &self.path).at(&self.path)
+    pub(super) fn fetching(&self) -> Git {
+        let options = ["--no-write-fetch-head", "--no-recurse-submodules", "--update-shallow"];
+        self.git("fetch").args(options)
     }
 
+    /// Copies commits out of a tree.
     pub(super) async fn fetch(
         &self,
-        from: impl AsRef<OsStr>,
-        wanted: impl IntoIterator<Item: AsRef<OsStr>>,
+        from: &Path,
+        commits: impl IntoIterator<Item: AsRef<OsStr>>,
     ) -> Result<(), HostError> {
-        let options =
-            ["--no-write-fetch-head", "--no-recurse-submodules", "--update-shallow", "--"];
-        self.git("fetch").args(options).arg(from).args(wanted).run().await.map(drop)
+        self.fetching().arg("--").arg(from).args(commits).run().await.map(drop)
+    }
+
+    pub(super) async fn set(&self, name: &str, commit: &str) -> Result<(), HostError> {
+        self.git("update-ref").args([name, commit]).run().await.map(drop)
+    }
+
+    /// Whether `commit` is in the history of any of these refs or commits that exist.
+    pub(super) async fn reaches(&self, tips: &[&str], commit: &str) -> Result<bool, HostError> {
+        let unseen = self.git("rev-list").args(["-1", "--ignore-missing", commit, "--not"]);
+        Ok(unseen.args(tips).run().await?.is_empty())
     }
 
     pub(super) async fn commit(&self, name: &str) -> Option<String> {
@@ -129,7 +112,14 @@ impl Store {
     }
 
     pub(super) async fn set_tip(&self, run: &RunId, commit: &str) -> Result<(), HostError> {
-        self.git("update-ref").args([&format!("refs/runs/{run}/tip"), commit]).run().await.map(drop)
+        self.set(&format!("refs/runs/{run}/tip"), commit).await
+    }
+
+    /// The run's saved commits that do not belong on its branch, the oldest first.
+    pub(super) async fn set_aside(&self, run: &RunId) -> Result<Vec<String>, HostError> {
+        let list = self.git("for-each-ref").args(["--format=%(objectname)", "--sort=v:refname"]);
+        let lines = list.arg(format!("refs/runs/{run}/aside")).text().await?;
+        Ok(lines.lines().map(str::to_owned).collect())
     }
 
     /// The branches that the host has published under a name that starts with `prefix`.
@@ -143,17 +133,8 @@ impl Store {
         Ok(pairs.map(|(branch, commit)| (branch.to_owned(), commit.to_owned())).collect())
     }
 
-    /// Puts a commit on a branch of the project's repository. It replaces history, as after an
-    /// amend, only when the host itself put that history there.
-    pub(super) async fn publish(&self, commit: &str, branch: &str) -> Result<(), HostError> {
-        let record = format!("refs/published/{branch}");
-        let refspec = format!("{commit}:refs/heads/{branch}");
-        let target = ["--", &self.repository, &refspec];
-        if let Err(refusal) = self.git("push").args(target).run().await {
-            let ours = self.commit(&record).await.ok_or(refusal)?;
-            let lease = format!("--force-with-lease=refs/heads/{branch}:{ours}");
-            self.git("push").arg(lease).args(target).run().await?;
-        }
-        self.git("update-ref").args([&record, commit]).run().await.map(drop)
+    pub(crate) async fn note_published(&self, branch: &str, commit: &str) -> Result<(), HostError> {
+        self.set(&format!("refs/sent/{branch}/{commit}"), commit).await?;
+        self.set(&format!("refs/published/{branch}"), commit).await
     }
 }

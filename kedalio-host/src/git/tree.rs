@@ -6,12 +6,17 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use kedalio_core::RunId;
+use kedalio_core::limits::PUSHED_REFS_MAX;
+use kedalio_core::{RefUpdate, Refspec, RunId};
 
 use super::Store;
 use super::command::Git;
+use super::publish::aside_prefix;
 use crate::error::{At, HostError};
 use crate::folder::{remove_folder, write_whole};
+
+/// The settings that lead to the push gate, in the git folder. They change with its port.
+const ORIGIN_FILE: &str = "origin";
 
 #[derive(Debug)]
 pub(crate) struct Tree {
@@ -29,12 +34,20 @@ impl Tree {
         &self.path
     }
 
+    pub(crate) fn run(&self) -> &RunId {
+        &self.run
+    }
+
+    pub(crate) fn store(&self) -> &Arc<Store> {
+        &self.store
+    }
+
     pub(super) fn git_folder(&self) -> PathBuf {
         self.path.join(".git")
     }
 
-    /// Checks out `commit` on the run's branch. The tree gets no remote, so its branch has no
-    /// upstream and a plain `git push` goes nowhere.
+    /// Checks out `commit` on the run's branch. That has no upstream, so a plain `git push` goes
+    /// to the branch of the same name.
     pub(crate) async fn create(&self, base_branch: &str, commit: &str) -> Result<(), HostError> {
         let draft = self.path.with_extension("new");
         remove_folder(&draft).await?;
@@ -55,8 +68,15 @@ impl Tree {
         let git = |name| Git::new(name).env("GIT_DIR", &git_folder).env("GIT_WORK_TREE", &draft);
         let (name, email) =
             (format!("Kedalio {}", self.run), format!("{}@kedalio.invalid", self.run));
-        // Nobody is there to unlock a signing key.
-        for setting in [["user.name", &name], ["user.email", &email], ["commit.gpgSign", "false"]] {
+        let settings = [
+            ["user.name", &name],
+            ["user.email", &email],
+            // Nobody is there to unlock a signing key.
+            ["commit.gpgSign", "false"],
+            ["push.default", "current"],
+            ["include.path", ORIGIN_FILE],
+        ];
+        for setting in settings {
             git("config").args(setting).run().await?;
         }
         if let Some(base) = self.store.commit(&format!("refs/runs/{}/base", self.run)).await {
@@ -67,6 +87,16 @@ impl Tree {
         }
         git("checkout").args(["--no-track", "-b", &self.run.branch(), commit]).run().await?;
         fs::rename(&draft, &self.path).at(&self.path)
+    }
+
+    /// Makes `gate` the tree's `origin`, and the way of pushes to the repository's own address.
+    pub(crate) fn set_origin(&self, gate: &str) -> Result<(), HostError> {
+        let repository = self.store.repository().replace('\\', "\\\\").replace('"', "\\\"");
+        let settings = format!(
+            "[remote \"origin\"]\nurl = {gate}\nfetch = +refs/heads/*:refs/remotes/origin/*\n\
+             [url \"{gate}\"]\npushInsteadOf = \"{repository}\"\n"
+        );
+        write_whole(&self.git_folder().join(ORIGIN_FILE), settings.as_bytes())
     }
 
     /// The branch that is checked out, if one is.
@@ -80,8 +110,58 @@ impl Tree {
         let head = self.refs().await?.remove("HEAD").ok_or_else(|| {
             HostError::Run(format!("{} is on a branch with no commit. Commit first", self.run))
         })?;
-        self.store.fetch(self.git_folder(), [&head]).await?;
+        self.store.fetch(&self.git_folder(), [&head]).await?;
         Ok(head)
+    }
+
+    /// The tip of the run's branch. It is copied to the store, from where it can be pushed.
+    pub(crate) async fn branch_commit(&self) -> Result<String, HostError> {
+        let branch = self.run.branch();
+        let commit = self.refs().await?.remove(&format!("refs/heads/{branch}"));
+        let commit = commit.ok_or_else(|| HostError::Run(format!("{branch} is gone")))?;
+        if self.store.commit(&commit).await.is_none() {
+            self.store.fetch(&self.git_folder(), [&commit]).await?;
+        }
+        Ok(commit)
+    }
+
+    /// Whether the run's branch has commits of its own that the repository lacks.
+    pub(crate) async fn has_moved(&self) -> Result<bool, HostError> {
+        let known = [
+            &format!("refs/runs/{}/start", self.run)[..],
+            &format!("refs/published/{}", self.run.branch()),
+            &format!("--glob=refs/published/{}*", aside_prefix(&self.run)),
+        ];
+        Ok(!self.store.reaches(&known, &self.branch_commit().await?).await?)
+    }
+
+    /// What these refspecs would push now. One whose source is no ref is left out, so the gate
+    /// asks about it when it comes.
+    pub(crate) async fn resolve(&self, refspecs: Vec<Refspec>) -> Vec<RefUpdate> {
+        if refspecs.is_empty() {
+            return Vec::new();
+        }
+        let refs = self.refs().await.unwrap_or_default();
+        let find = |source: &str| {
+            let places = ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"];
+            places.iter().find_map(|place| refs.get_key_value(&format!("{place}{source}")))
+        };
+        let resolve = |Refspec { source, destination, forced }| {
+            let found = match source {
+                Some(source) => Some(find(&source)?),
+                None => None,
+            };
+            let name = match found {
+                _ if destination.starts_with("refs/") => destination,
+                Some((tag, _)) if tag.starts_with("refs/tags/") => {
+                    format!("refs/tags/{destination}")
+                }
+                _ => format!("refs/heads/{destination}"),
+            };
+            let update = RefUpdate { name, commit: found.map(|(_, it)| it.clone()), forced };
+            update.validate().is_ok().then_some(update)
+        };
+        refspecs.into_iter().filter_map(resolve).take(PUSHED_REFS_MAX).collect()
     }
 
     /// The commit at which the run began or was last saved, which outlasts the tree.

@@ -10,6 +10,7 @@ use kedalio_core::{
 use serde_json::json;
 use tokio::sync::Notify;
 
+use super::Courier;
 use super::inbox::Cursor;
 use crate::client::Client;
 use crate::error::HostError;
@@ -26,7 +27,7 @@ pub(crate) struct Agent {
     pub(super) id: RunId,
     /// Has the run's token, which no engine ever sees.
     pub(super) client: Client,
-    pub(super) tree: Tree,
+    pub(super) courier: Arc<Courier>,
     pub(super) cursor: tokio::sync::Mutex<Cursor>,
     context: Context,
     ledger: Arc<Ledger>,
@@ -48,7 +49,7 @@ impl Agent {
         let client = site.client.with_token(claimed.token.as_str().into());
         let ledger = Ledger::open(client.clone(), id.clone(), site.folder.unbooked(&id));
         Arc::new(Self {
-            tree: Tree::new(site.store(&claimed.repository), id.clone(), site.folder.worktree(&id)),
+            courier: Arc::new(Courier::new(site, &id, &claimed.repository)),
             id,
             client,
             cursor: Default::default(),
@@ -57,6 +58,10 @@ impl Agent {
             fault: Mutex::default(),
             halt: Notify::new(),
         })
+    }
+
+    pub(super) fn tree(&self) -> &Tree {
+        &self.courier.tree
     }
 
     pub(crate) fn ledger(&self) -> Arc<Ledger> {
@@ -86,9 +91,10 @@ impl Agent {
         cwd: &str,
     ) -> Result<Permission, HostError> {
         self.confirm_mail().await?;
-        let (cwd, branch) = (Some(cwd.to_owned()), self.tree.branch());
-        let here = Context { cwd: cwd.clone(), ..self.context.clone() };
-        let place = Place { cwd, branch, links: links_among(call.paths(&here)) };
+        let (cwd, branch) = (Some(cwd.to_owned()), self.tree().branch());
+        let here = Context { cwd: cwd.clone(), branch: branch.clone(), ..self.context.clone() };
+        let pushes = self.tree().resolve(call.refspecs(&here)).await;
+        let place = Place { cwd, branch, links: links_among(call.paths(&here)), pushes };
         let call = ToolCall { context: Some(place), ..ToolCall::new(id, call) };
         let ruling = match self.client.decide(&self.id, &call).await {
             Ok(ruling) => ruling,
@@ -98,8 +104,11 @@ impl Agent {
         };
         Ok(match (ruling.verdict, ruling.request) {
             (Verdict::Allow, _) => Permission::Granted,
-            (_, Some(request)) => permission(&self.end_of(&request).await?),
-            (_, None) => Permission::Refused(format!("Denied.{}", listed(&ruling.reasons))),
+            (_, Some(request)) => match self.end_of(&request).await? {
+                Request { state: RequestState::Allowed, .. } => Permission::Granted,
+                request => Permission::Refused(refusal(&request)),
+            },
+            (_, None) => Permission::Refused(denial(&ruling.reasons)),
         })
     }
 
@@ -113,16 +122,24 @@ impl Agent {
     }
 }
 
-fn permission(request: &Request) -> Permission {
+/// What an agent is told of a call that its rules deny.
+pub(crate) fn denial(reasons: &[Reason]) -> String {
+    format!("Denied.{}", listed(reasons))
+}
+
+/// What an agent is told of a request that has not been allowed.
+pub(crate) fn refusal(request: &Request) -> String {
     let end = match request.state {
-        RequestState::Allowed => return Permission::Granted,
+        RequestState::Pending => &format!(
+            "({}) still waits for an answer. Once it is allowed, push the same commits again",
+            request.id
+        ),
         RequestState::Unanswered => "went unanswered. Go on without it",
         RequestState::Withdrawn => "was withdrawn",
-        RequestState::Denied | RequestState::Pending => "was denied",
+        RequestState::Denied | RequestState::Allowed => "was denied",
     };
     let note = request.note.as_ref().map(|note| format!(" Note: {note}")).unwrap_or_default();
-    let reasons = listed(&request.reasons);
-    Permission::Refused(format!("The request for this call {end}.{note}{reasons}"))
+    format!("The request for this call {end}.{note}{}", listed(&request.reasons))
 }
 
 fn listed(reasons: &[Reason]) -> String {

@@ -67,7 +67,7 @@ impl Agent {
         for Mail { letter, .. } in &mail {
             text += &line_of(letter);
             if let Letter::Result { run, .. } = letter
-                && let Err(error) = self.tree.receive(run).await
+                && let Err(error) = self.tree().receive(run).await
             {
                 text += &format!(" However, that branch could not be made here: {error}.");
             }

@@ -19,8 +19,8 @@ You are run {id}, {place}, under Kedalio. Nobody watches you work, so do not end
 question: decide, and say what you decided. Your last message is your summary for {reader}.
 
 You have a working tree of your own, on the branch {branch}. The project's base branch is there as \
-origin/{base_branch}. Commit your work on your branch, and stay on it. Do not push: when you end, \
-Kedalio commits what is left and puts your branch in the project's repository.
+origin/{base_branch}. Commit your work on your branch, and stay on it. You need not push: Kedalio \
+pushes your branch while you work, and when you end it commits and pushes what is left.
 
 Every tool call is checked against your rules. One that they do not cover waits, perhaps for \
 hours, until an agent above you or the owner answers, so prefer simple commands and the file \

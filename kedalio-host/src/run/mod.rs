@@ -1,12 +1,14 @@
 //! One run on this host, from its claim to its release.
 
 mod agent;
+mod courier;
+mod debt;
 mod inbox;
 mod instructions;
 pub(crate) mod tools;
 mod turns;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,16 +17,22 @@ use kedalio_core::limits::TEXT_BYTES_MAX;
 use kedalio_core::{Context, Outcome, RunId, RunView};
 use tokio_util::sync::CancellationToken;
 
-pub(crate) use agent::{Agent, Permission};
+pub(crate) use agent::{Agent, Permission, denial, refusal};
+pub(crate) use courier::Courier;
+pub(crate) use debt::repay;
 
+use self::debt::Debt;
 use crate::engine::Launch;
 use crate::error::HostError;
-use crate::git::{Saved, Tree};
+use crate::gate::Gate;
+use crate::git::Tree;
 use crate::host::Site;
 
 /// How long a child waits for its parent's tree, when both were started from outside at once.
 const PARENT_TIMEOUT: Duration = Duration::from_secs(300);
 const PARENT_PAUSE: Duration = Duration::from_millis(100);
+/// How long an end, or a shutdown, waits for its push.
+const LAST_PUSH_TIMEOUT: Duration = Duration::from_secs(30);
 /// How many of the files that stay behind in a tree are named.
 const NAMED_FILES_MAX: usize = 5;
 
@@ -49,6 +57,7 @@ pub(crate) async fn attend(
     let context = context(site, id);
     let claimed = site.client.claim(id, &Claim { context: context.clone() }).await?;
     let agent = Agent::new(site, &claimed, context);
+    Debt::forget(site, id)?;
 
     if claimed.run.is_active()
         && !wind_up.is_cancelled()
@@ -60,24 +69,20 @@ pub(crate) async fn attend(
         let _ = agent.client.finish(id, &Ending { outcome: Some(Outcome::Failed), summary }).await;
     }
 
-    let saved = match agent.tree.path().exists() {
-        true => agent.tree.save(&*agent).await,
-        false => Ok(Saved::default()),
-    };
+    let Courier { tree, .. } = &*agent.courier;
+    let left_out = if tree.path().exists() { tree.save(&*agent).await } else { Ok(Vec::new()) };
     agent.ledger().flush().await?;
+    let has_arrived = agent.courier.send_saved(LAST_PUSH_TIMEOUT).await?;
     if agent.client.run(id).await?.is_active() {
-        return saved.map(drop);
+        return left_out.map(drop);
     }
-    if agent.tree.path().exists() && saved.as_ref().is_ok_and(|it| it.left_out.is_empty()) {
-        let removed = async {
-            site.folder.shelve_engine_state(id)?;
-            agent.tree.remove().await
-        };
-        removed.await.unwrap_or_else(|error| tracing::warn!(%error, "a saved tree is left"));
+    let problem = problem(left_out, tree.path()).map(clipped);
+    let debt = Debt { repository: claimed.repository, keeps_tree: problem.is_some() };
+    match has_arrived {
+        true => debt.settle(site, &agent.courier).await?,
+        false => debt.record(site, id)?,
     }
-    let commit = agent.tree.saved_commit().await;
-    let problem = problem(saved, agent.tree.path()).map(clipped);
-    Ok(site.client.release(id, &Release { commit, problem }).await?)
+    Ok(site.client.release(id, &Release { commit: tree.saved_commit().await, problem }).await?)
 }
 
 fn context(site: &Site, id: &RunId) -> Context {
@@ -86,6 +91,7 @@ fn context(site: &Site, id: &RunId) -> Context {
         home: std::env::var("HOME").ok().filter(|home| home.starts_with('/')),
         branch: Some(id.branch()),
         runs_root: Some(text(&site.folder.runs_root())),
+        host_token: site.secrets.as_deref().map(text),
         ..Context::new(text(&site.folder.worktree(id)))
     }
 }
@@ -101,14 +107,17 @@ async fn work(
     let engine = site.engines.iter().find(|engine| engine.name() == run.engine);
     let engine =
         engine.ok_or_else(|| HostError::Run(format!("this host cannot run {}", run.engine)))?;
-    if !agent.tree.path().exists() {
+    let key = site.client.account_access(&run.id).await?;
+    if !agent.tree().path().exists() {
         check_out(site, claimed, agent, wind_up).await?;
     }
     site.folder.restore_engine_state(&run.id)?;
+    let _gate = Gate::open(agent.client.clone(), agent.courier.clone()).await?;
     let launch = Launch {
-        worktree: agent.tree.path().to_owned(),
+        worktree: agent.tree().path().to_owned(),
         state: site.folder.engine_state(&run.id),
         account: run.account.clone(),
+        key,
         model: run.model.clone(),
         instructions: instructions::for_run(run, &claimed.base_branch),
     };
@@ -117,6 +126,7 @@ async fn work(
         biased;
         () = wind_up.cancelled() => Ok(()),
         fault = agent.halted() => Err(fault),
+        never = agent.courier.keep_up(site.push_period) => match never {},
         outcome = turns::converse(session.as_mut(), agent, &run.brief) => outcome,
     };
     session.close().await;
@@ -141,11 +151,13 @@ async fn check_out(
         }
         (start, _) => start,
     };
-    let commit = store.begin(&run.id, base_branch, start.as_deref()).await?;
-    agent.tree.create(base_branch, &commit).await?;
+    let remote = agent.courier.remote().await?;
+    let commit = wind_up.run_until_cancelled(remote.begin(&run.id, base_branch, start.as_deref()));
+    let commit = commit.await.ok_or(HostError::Run("it ended before it began".into()))??;
+    agent.tree().create(base_branch, &commit).await?;
     if run.resumes > 0 {
         for below in agent.client.tree(&run.id).await?.iter().filter(|it| !it.state.is_live()) {
-            agent.tree.receive(&below.id).await?;
+            agent.tree().receive(&below.id).await?;
         }
     }
     Ok(())
@@ -165,28 +177,22 @@ async fn commit_of(parent: &Tree) -> String {
 }
 
 /// What the owner and the parent should know about a save.
-fn problem(saved: Result<Saved, HostError>, tree: &Path) -> Option<String> {
-    let kept = format!("The working tree is kept at {}", tree.display());
-    let Saved { diverted, left_out } = match saved {
-        Ok(saved) => saved,
-        Err(error) => return Some(format!("Its work is not in the repository: {error}. {kept}")),
+fn problem(left_out: Result<Vec<PathBuf>, HostError>, tree: &Path) -> Option<String> {
+    let what = match left_out {
+        Err(error) => format!("Its work could not be saved: {error}"),
+        Ok(files) if files.is_empty() => return None,
+        Ok(files) => {
+            let names = files.iter().map(|path| path.strip_prefix(tree).unwrap_or(path).display());
+            let names: Vec<_> = names.take(NAMED_FILES_MAX).map(|name| name.to_string()).collect();
+            format!(
+                "Files under a Read deny and repositories inside the tree are not committed \
+                 ({} in all: {})",
+                files.len(),
+                names.join(", ")
+            )
+        }
     };
-    let mut problems = Vec::new();
-    if let Some(branch) = diverted {
-        problems
-            .push(format!("The repository would not move its branch, so its work is on {branch}"));
-    }
-    if !left_out.is_empty() {
-        let names = left_out.iter().map(|path| path.strip_prefix(tree).unwrap_or(path).display());
-        let names: Vec<_> = names.take(NAMED_FILES_MAX).map(|name| name.to_string()).collect();
-        problems.push(format!(
-            "Files under a Read deny and repositories inside the tree are not committed \
-             ({} in all: {}). {kept}",
-            left_out.len(),
-            names.join(", ")
-        ));
-    }
-    (!problems.is_empty()).then(|| problems.join(". "))
+    Some(format!("{what}. The working tree is kept at {}", tree.display()))
 }
 
 /// Cuts a text to what the server takes.

@@ -1,6 +1,6 @@
 //! The team tools. Each carries one call to the server, which checks the run's authority.
 
-use kedalio_core::api::{Ending, Message, PassUp, RequestAnswer};
+use kedalio_core::api::{Ending, Message, PassUp, RequestAnswer, RunPull};
 use kedalio_core::{
     Answer, BudgetSpec, ChildSpec, Delegation, Extension, RequestId, RunId, RunView, Usd,
 };
@@ -51,6 +51,7 @@ enum Tool {
         reason: Option<String>,
     },
     Budget {},
+    PullRequest(RunPull),
 }
 
 /// The tools as MCP describes them.
@@ -74,7 +75,7 @@ pub(crate) async fn call(
     let (client, key) = (&agent.client, Some(key.to_owned()));
     Ok(match parse(name, arguments)? {
         Tool::Start { brief, delegation, budget, model } => {
-            let start = Some(agent.tree.current_commit().await?);
+            let start = Some(agent.tree().current_commit().await?);
             let child =
                 ChildSpec { key, delegation, budget, model, start, ..ChildSpec::new(brief) };
             let child = client.start_child(&agent.id, &child).await?;
@@ -115,6 +116,11 @@ pub(crate) async fn call(
             client.stop(&run, &Ending { outcome: None, summary: reason }).await?;
             format!("Stopping {run}. Its result comes when its work is saved.")
         }
+        Tool::PullRequest(pull) => {
+            agent.courier.send_branch().await?;
+            let pull = client.open_pull(&agent.id, &pull).await?;
+            format!("Pull request {} into {} is open: {}", pull.number, pull.base, pull.url)
+        }
         Tool::Budget {} => {
             agent.ledger().flush().await?;
             let RunView { budget, spent, available, .. } = client.run(&agent.id).await?;
@@ -141,6 +147,7 @@ mod tests {
             "brief": "b", "delegation": { "allow": ["Bash(ls)"] }, "budget": { "cost": "1" },
             "model": "opus", "run": RunId::lead_of(&"team".parse().unwrap()), "text": "t",
             "request": "team-q1", "answer": "deny", "note": "n", "cost": "1.50", "reason": "r",
+            "title": "t", "body": "b",
         });
         for tool in catalogue().as_array().unwrap() {
             let inputs = tool["inputSchema"]["properties"].as_object().unwrap().keys();

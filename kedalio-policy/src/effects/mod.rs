@@ -45,6 +45,8 @@ pub(crate) enum Act<'a> {
     Push {
         text: &'a str,
         branch: Option<&'a str>,
+        /// The revision that is pushed, which is empty for a deletion, and whether by force.
+        from: Option<(&'a str, bool)>,
     },
     Hazard {
         text: &'a str,

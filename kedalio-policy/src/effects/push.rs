@@ -41,40 +41,48 @@ impl<'a> Walker<'a, '_> {
             || invocation.has_flag("stdin")
             || operands.iter().any(|it| it.arg.kind == Kind::Words);
         if hides_refspec || self.state.git.redirects_pushes {
-            self.pushes_to(UNKNOWN);
+            self.pushes_to(UNKNOWN, None);
         }
+        let forces = invocation.has_flag("force") || invocation.has_flag("force-with-lease");
         let mut refspecs = operands.iter().skip(1).map(|operand| operand.arg);
         if operands.len() < 2 {
-            self.pushes_current();
+            self.pushes_current(forces);
         }
         while let Some(refspec) = refspecs.next() {
             if refspec.text == "tag" && refspecs.next().is_some() {
                 continue;
             }
             let name = destination(refspec.text);
+            let forced = forces || refspec.text.starts_with('+');
+            let written = refspec.text.trim_start_matches('+');
+            let source = written.rsplit_once(':').map_or(written, |(source, _)| source);
+            let source = if invocation.has_flag("delete") { "" } else { source };
             match name {
                 _ if is_wide(name) => self.hazard(Hazard::WidePush),
                 _ if refspec.kind != Kind::Literal
                     || name.contains('*')
                     || name.contains("@{") && !refspec.text.contains(':') =>
                 {
-                    self.pushes_to(UNKNOWN);
+                    self.pushes_to(UNKNOWN, None);
                 }
-                _ if is_current(name) && refspec.text.contains(':') => self.pushes_to(UNKNOWN),
-                _ if is_current(name) => self.pushes_current(),
-                _ => self.pushes_to(refspec.part(name)),
+                _ if is_current(name) && refspec.text.contains(':') => {
+                    self.pushes_to(UNKNOWN, None)
+                }
+                _ if is_current(name) => self.pushes_current(forced),
+                _ => self.pushes_to(refspec.part(name), Some((source, forced))),
             }
         }
     }
 
-    fn pushes_current(&mut self) {
+    fn pushes_current(&mut self, forced: bool) {
         let branches = if self.is_in_own_repository() { self.state.branches } else { &[UNKNOWN] };
-        branches.iter().for_each(|&branch| self.pushes_to(branch));
+        branches.iter().for_each(|&branch| self.pushes_to(branch, Some((branch.text, forced))));
     }
 
-    fn pushes_to(&mut self, branch: Arg<'a>) {
+    /// `from` is what is pushed there, and whether by force.
+    fn pushes_to(&mut self, branch: Arg<'a>, from: Option<(&'a str, bool)>) {
         let branch = (!branch.has_holes()).then_some(branch.text);
-        (self.sink)(Act::Push { text: self.scope.text, branch });
+        (self.sink)(Act::Push { text: self.scope.text, branch, from });
     }
 
     /// Spells out what a push's refspecs imply, so that a rule that names `--force`, `--delete` or

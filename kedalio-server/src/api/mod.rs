@@ -7,6 +7,7 @@ mod inbox;
 mod ledger;
 mod projects;
 mod pulls;
+mod pushes;
 mod requests;
 mod runs;
 mod secrets;
@@ -77,6 +78,7 @@ pub(crate) fn router() -> Router<Service> {
         secrets::routes(),
         history::routes(),
         pulls::routes(),
+        pushes::routes(),
         hosts::routes(),
         events::routes(),
     ];

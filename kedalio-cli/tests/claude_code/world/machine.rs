@@ -16,6 +16,8 @@ pub(crate) struct Process {
 pub(super) fn git(repository: &Path, words: &str) -> Result<String, String> {
     let mut git = Command::new("git");
     git.env_clear().env("PATH", env::var_os("PATH").unwrap()).env("GIT_CONFIG_NOSYSTEM", "1");
+    // The repository may be a forge's, which has a user of its own.
+    git.args(["-c", "safe.directory=*"]);
     git.args(["-c", "user.name=Owner", "-c", "user.email=owner@example.test"]);
     let output = git.args(words.split(' ')).current_dir(repository).output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_end().to_owned();

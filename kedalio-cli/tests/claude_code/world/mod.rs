@@ -13,6 +13,7 @@ use std::{env, fs, thread};
 use kedalio_core::api::StartedTeam;
 use kedalio_core::{Actor, Request, RunId};
 use kedalio_host::{Client, ClientError};
+use reqwest::Certificate;
 use rustix::process::{Pid, Signal, kill_process};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -25,7 +26,7 @@ use crate::scripted_model::ScriptedModel;
 /// The dummy key or token of the account.
 pub(crate) const SECRET: &str = "dummy-secret-7f3a91";
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(90);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(90);
 
 /// A new [`World`], or the end of the test if the engine is not installed.
 macro_rules! world {
@@ -53,29 +54,21 @@ pub(crate) struct World {
     pub(crate) data: PathBuf,
     /// The project that the first [`World::serve`] adds. It allows every command and edit.
     pub(crate) project: Value,
+    /// The forge that it saves before that.
+    pub(crate) forge: Option<Value>,
+    /// More variables for the program.
+    pub(crate) environment: Vec<(&'static str, String)>,
     account: Account,
     address: String,
     server: Option<Child>,
     owner: Option<Client>,
-    runtime: Arc<Runtime>,
+    pub(crate) runtime: Arc<Runtime>,
     root: TempDir,
 }
 
 impl World {
     pub(crate) fn new() -> Option<Self> {
-        let engine =
-            Path::new(env!("CARGO_MANIFEST_DIR")).join("../engines/node_modules/.bin/claude");
-        if !engine.exists() {
-            let missing = "the pinned Claude Code is not installed: run scripts/install-engines";
-            assert!(env::var("CI").as_deref() != Ok("true"), "{missing}");
-            // Unlike `eprintln!`, this is not captured.
-            std::io::Write::write_all(
-                &mut std::io::stderr(),
-                format!("SKIPPED: {missing}\n").as_bytes(),
-            )
-            .unwrap();
-            return None;
-        }
+        let engine = installed("engines/node_modules/.bin/claude", "scripts/install-engines")?;
         let root = TempDir::new_in(env::temp_dir().canonicalize().unwrap()).unwrap();
         let [repository, home, data] = ["app", "home", "data"].map(|name| root.path().join(name));
         let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
@@ -84,6 +77,8 @@ impl World {
         let world = Self {
             model: runtime.block_on(ScriptedModel::start()),
             project: json!({ "name": "app", "repository": repository, "delegation": delegation }),
+            forge: None,
+            environment: Vec::new(),
             account: Account::Key,
             address: unused_address(),
             server: None,
@@ -115,6 +110,7 @@ impl World {
         command.env("PATH", env::var_os("PATH").unwrap()).env("SHELL", "/bin/bash");
         command.env("HOME", &self.home).env("TMPDIR", &self.home);
         command.env("KEDALIO_CLAUDE_CODE", &self.engine).env("ANTHROPIC_BASE_URL", &self.model.url);
+        command.envs(self.environment.clone());
         match self.account {
             Account::Key => command.env("ANTHROPIC_API_KEY", SECRET).env("OTHER_TOKEN", SECRET),
             Account::Subscription => command.env("CLAUDE_CODE_OAUTH_TOKEN", SECRET),
@@ -132,7 +128,6 @@ impl World {
 
         let url = format!("http://{}", self.address);
         let first_time = self.owner.is_none();
-        // Making a client installs the TLS provider that every other client needs.
         let anonymous = Client::new(&url, "".into()).unwrap();
         eventually("the server is ready", || {
             assert_eq!(self.server.as_mut().unwrap().try_wait().unwrap(), None);
@@ -144,6 +139,9 @@ impl World {
             let token = self.kedalio().args(["token", "create", "--data"]).arg(&self.data).output();
             let token = String::from_utf8(token.unwrap().stdout).unwrap();
             self.owner = Some(anonymous.with_token(token.trim().into()));
+            if let Some(forge) = &self.forge {
+                self.post("/forges", forge.clone());
+            }
             self.post("/projects", self.project.clone());
         }
         self
@@ -195,7 +193,11 @@ impl World {
     }
 
     pub(crate) fn get<T: DeserializeOwned>(&self, path: &str) -> T {
-        self.block_on(self.owner().get(path)).unwrap()
+        self.try_get(path).unwrap()
+    }
+
+    pub(crate) fn try_get<T: DeserializeOwned>(&self, path: &str) -> Result<T, ClientError> {
+        self.block_on(self.owner().get(path))
     }
 
     pub(crate) fn post(&self, path: &str, body: Value) -> Value {
@@ -206,12 +208,18 @@ impl World {
         self.block_on(self.owner().post(path, &body))
     }
 
-    fn owner(&self) -> &Client {
+    pub(crate) fn owner(&self) -> &Client {
         self.owner.as_ref().expect("the server was started")
     }
 
     pub(crate) fn http(&self) -> reqwest::Client {
-        reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
+        self.http_trusting(None)
+    }
+
+    pub(crate) fn http_trusting(&self, authority: Option<Certificate>) -> reqwest::Client {
+        // Making one of Kedalio's clients installs the TLS provider that every other needs.
+        Client::new(&self.model.url, "".into()).unwrap();
+        reqwest::Client::builder().no_proxy().tls_certs_only(authority).build().unwrap()
     }
 
     pub(crate) fn block_on<T>(&self, future: impl Future<Output = T>) -> T {
@@ -228,9 +236,23 @@ impl Drop for World {
     }
 }
 
+/// A program in the project's folder. Without it the test is skipped aloud, or fails in CI.
+pub(crate) fn installed(program: &str, installer: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(program);
+    if path.exists() {
+        return Some(path);
+    }
+    let missing = format!("{program} is not installed: run {installer}");
+    assert!(env::var("CI").as_deref() != Ok("true"), "{missing}");
+    // Unlike `eprintln!`, this is not captured.
+    std::io::Write::write_all(&mut std::io::stderr(), format!("SKIPPED: {missing}\n").as_bytes())
+        .unwrap();
+    None
+}
+
 /// An address that stays free across a restart. The system hands out ports of 127.0.0.1 to anyone,
 /// so each test takes a loopback address of its own.
-fn unused_address() -> String {
+pub(crate) fn unused_address() -> String {
     let [_, a, b, c] = std::process::id().to_be_bytes();
     let listener = TcpListener::bind(format!("127.{}.{b}.{c}:0", a + 1)).unwrap();
     listener.local_addr().unwrap().to_string()

@@ -36,6 +36,8 @@ pub(super) struct Booked {
     pub(super) letters: Vec<Letter>,
     /// Commands allowed for the session, and by whom.
     pub(super) granted: BTreeMap<String, Actor>,
+    /// Pushes that were allowed and have not landed, each with whether it was serious.
+    pub(super) approved: Vec<(RefUpdate, bool)>,
     /// Commands that were denied, and when.
     pub(super) denied: BTreeMap<String, Timestamp>,
 }
@@ -69,6 +71,7 @@ impl Booked {
             results_read: 0,
             letters: Vec::new(),
             granted: BTreeMap::new(),
+            approved: Vec::new(),
             denied: BTreeMap::new(),
         }
     }

@@ -19,12 +19,17 @@ impl Books {
                 let run = self.run(&run);
                 (run.stage, run.awaits) = (Stage::Ending(outcome), None);
                 run.granted.clear();
+                run.approved.clear();
             }
             Change::RunEnded { run, .. } => self.enter_end(&run, command),
             Change::Resumed { run } => {
                 assert!(self.runs[&run].ran_out() && !self.runs[&run].is_live());
                 self.check_is_superior(&run, *at, command);
                 self.run(&run).stage = Stage::Active;
+            }
+            Change::ApprovalUsed { run, updates } => {
+                assert!(matches!(command, Some(Command::Landed { .. })));
+                self.run(&run).approved.retain(|(it, _)| !updates.contains(it));
             }
             Change::Rebudgeted { run, budget } => self.run(&run).budget = budget,
             Change::Held { run, id, max } => {

@@ -29,7 +29,8 @@ impl Player<'_> {
         let command = match roll {
             _ if let Some(chore) = self.chore() => chore,
             0..15 => self.start(),
-            15..37 => self.call(),
+            15..33 => self.call(),
+            33..37 => self.push(),
             37..48 => self.answer(),
             48..66 => self.pay(),
             66..72 => self.extend(),
@@ -151,6 +152,30 @@ impl Player<'_> {
         let (run, command) = self.dice.pick(&calls);
         let call = ToolCall::new(self.dice.below(40).to_string(), Call::bash(command));
         Command::Call { run, call }
+    }
+
+    /// Often a push that a request has shown, or the news that it landed.
+    fn push(&mut self) -> Command {
+        let shown = self.books.requests.values().filter(|it| !it.pushes.is_empty());
+        let shown: Vec<_> = shown.map(|it| (it.run.clone(), it.pushes.clone())).collect();
+        let (run, updates) = if shown.is_empty() || self.dice.one_in(4) {
+            let run = self.active();
+            let branch = self.dice.seldom(4, &[run.branch()]).unwrap_or("side".into());
+            let commit = Some(self.dice.pick(&["a", "b"]).repeat(40));
+            (run, vec![RefUpdate { name: format!("refs/heads/{branch}"), commit, forced: false }])
+        } else {
+            self.dice.pick(&shown)
+        };
+        match self.dice.below(6) {
+            0 => Command::Landed { run, updates },
+            1 => {
+                let problem = self.dice.pick(&[None, Some("Down".into())]);
+                let hosted = self.books.runs.values().find(|it| it.engine.is_hosted());
+                let run = hosted.map_or(run, |it| it.id.clone());
+                Command::Published { run, host: HOST.into(), commit: Some(COMMIT.into()), problem }
+            }
+            _ => Command::Push { run, updates },
+        }
     }
 
     fn answer(&mut self) -> Command {

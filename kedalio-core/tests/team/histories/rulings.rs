@@ -10,6 +10,7 @@ pub(super) struct Asked {
     pub(super) run: RunId,
     pub(super) call_id: String,
     pub(super) command: String,
+    pub(super) pushes: Vec<RefUpdate>,
     pub(super) is_serious: bool,
     pub(super) is_pending: bool,
     pub(super) holder: Actor,
@@ -61,13 +62,21 @@ impl Books {
     pub(super) fn enter_request(&mut self, at: Timestamp, change: Change, cause: Option<&Command>) {
         match change {
             Change::RequestOpened { request, .. } => {
-                let Request { id, run, call_id, call, .. } = *request;
+                let Request { id, run, call_id, call, pushes, .. } = *request;
                 self.check_acts(&run, at);
                 let command = call.input["command"].as_str().unwrap().to_owned();
                 let is_serious = self.verdict(&run, &command) == Verdict::Serious;
                 let (holder, held_since, is_pending) = (by(&run), at, true);
-                let asked =
-                    Asked { run, call_id, command, is_serious, is_pending, holder, held_since };
+                let asked = Asked {
+                    run,
+                    call_id,
+                    command,
+                    pushes,
+                    is_serious,
+                    is_pending,
+                    holder,
+                    held_since,
+                };
                 self.requests.insert(id, asked);
             }
             Change::RequestHeld { request, handover, .. } => {
@@ -84,6 +93,10 @@ impl Books {
                 asked.is_pending = false;
                 let (run, command) =
                     (self.runs.get_mut(&asked.run).unwrap(), asked.command.clone());
+                if closing.state == RequestState::Allowed {
+                    run.approved
+                        .extend(asked.pushes.iter().map(|it| (it.clone(), asked.is_serious)));
+                }
                 match closing.answer {
                     Some(Answer::Session) => drop(run.granted.insert(command, closing.by.unwrap())),
                     Some(Answer::Deny) => drop(run.denied.insert(command, at)),
@@ -137,6 +150,18 @@ impl Books {
 
 /// A call gets the verdict of its rules, as earlier answers amend it.
 pub(super) fn check_reply(books: &Books, now: Timestamp, command: &Command, reply: &Reply) {
+    if let (Command::Push { run, updates }, Reply::Ruled(ruling)) = (command, reply) {
+        // No rule of these histories allows a push.
+        let Booked { engine, approved, .. } = &books.runs[run];
+        let is_own = engine.is_hosted() && updates[0].branch() == Some(&run.branch());
+        let verdict =
+            books.verdict(run, &format!("git push origin {}", updates[0].branch().unwrap()));
+        let is_approved = approved.iter().any(|(shown, was_serious)| {
+            *shown == updates[0] && (*was_serious || verdict == Verdict::Ask)
+        });
+        assert_eq!(ruling.verdict == Verdict::Allow, is_own || is_approved);
+        return books.check_acts(run, now);
+    }
     let (Command::Call { run, call }, Reply::Ruled(ruling)) = (command, reply) else { return };
     if let Some((id, _)) =
         books.requests.iter().find(|it| (&it.1.run, &it.1.call_id) == (run, &call.id))

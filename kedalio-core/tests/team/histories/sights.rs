@@ -22,6 +22,7 @@ const WANTED: &[&str] = &[
     "woken by mail", "woken by money", "starved", "a hold presumed spent, then settled",
     "an overrun", "resumed by a run", "resumed under an ended parent", "resumed with less",
     "a hold refused for an ancestor's cost", "a granted call turned serious",
+    "a push held for an answer", "a push reported",
 ];
 
 #[derive(Default)]
@@ -93,6 +94,7 @@ impl Sights {
             }
             Change::RequestOpened { request, .. } => {
                 let command = request.call.subject().unwrap();
+                self.note_if(!request.pushes.is_empty(), "a push held for an answer");
                 let was_granted = books.runs[&request.run].granted.contains_key(command);
                 self.note_if(was_granted && request.serious, "a granted call turned serious");
             }
@@ -100,6 +102,7 @@ impl Sights {
                 self.note(format!("moved: {:?}", handover.cause));
                 self.note_if(!handover.beyond.is_empty(), "a request beyond an ancestor");
             }
+            Change::Published { .. } => self.note("a push reported"),
             Change::RequestTurnedSerious { .. } => self.note("a request turned serious"),
             Change::RequestClosed { request, closing } => {
                 let how = match closing.by {

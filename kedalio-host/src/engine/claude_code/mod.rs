@@ -98,22 +98,24 @@ impl ClaudeCode {
         }
     }
 
-    fn access(&self, account: Option<&str>, agent: &Arc<Agent>) -> Result<Access, HostError> {
+    fn access(&self, launch: &Launch, agent: &Arc<Agent>) -> Result<Access, HostError> {
         let provider = self.provider().map_err(|problem| HostError::Run(problem.into()))?;
-        match (account, &self.api_key, &self.subscription) {
-            (Some(API_KEY_ACCOUNT) | None, Some(key), _) => {
-                let provider = Provider::new(provider, key)?;
-                Ok(Access::Metered(Meter::start(provider, agent.ledger())?))
-            }
-            (Some(SUBSCRIPTION_ACCOUNT) | None, _, Some(token)) => {
-                Ok(Access::Subscription { provider, token: token.clone() })
-            }
+        let account = launch.account.as_deref();
+        let (is_metered, key) = match (&launch.key, account, &self.api_key, &self.subscription) {
+            (Some(saved), ..) => (saved.account.metered, saved.key.expose().into()),
+            (_, Some(API_KEY_ACCOUNT) | None, Some(key), _) => (true, key.clone()),
+            (_, Some(SUBSCRIPTION_ACCOUNT) | None, _, Some(token)) => (false, token.clone()),
             _ => Err(HostError::Run(format!(
-                "the host does not have the account {}. Set ANTHROPIC_API_KEY or \
-                 CLAUDE_CODE_OAUTH_TOKEN as when the team started, and start the host again",
+                "neither the vault nor the host has the account {}. Save it with `kedalio account \
+                 add`, or start the host with ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN set as \
+                 when the team started",
                 account.unwrap_or("of this run")
-            ))),
-        }
+            )))?,
+        };
+        Ok(match is_metered {
+            true => Access::Metered(Meter::start(Provider::new(provider, &key)?, agent.ledger())?),
+            false => Access::Subscription { provider, token: key },
+        })
     }
 }
 
@@ -143,7 +145,7 @@ impl Engine for ClaudeCode {
     }
 
     fn start(&self, launch: Launch, agent: Arc<Agent>) -> Result<Box<dyn Session>, HostError> {
-        let access = self.access(launch.account.as_deref(), &agent)?;
+        let access = self.access(&launch, &agent)?;
         Ok(Box::new(Conversation::start(&self.program, launch, access, agent)?))
     }
 }

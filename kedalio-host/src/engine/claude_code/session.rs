@@ -167,8 +167,8 @@ fn turn(result: &Value) -> Turn {
     match (result["is_error"] == true, result["result"].as_str()) {
         (false, words) => Turn::Said(words.unwrap_or_default().to_owned()),
         (true, Some(words)) if result["api_error_status"] == 401 => Turn::Failed(format!(
-            "The provider refused the account ({words}). Mend ANTHROPIC_API_KEY or \
-             CLAUDE_CODE_OAUTH_TOKEN where the host starts, and start it again."
+            "The provider refused the account ({words}). Save its key again with `kedalio account \
+             add`, or mend ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN where the host starts."
         )),
         (true, Some(words)) => Turn::Failed(words.to_owned()),
         (true, None) => Turn::Failed(format!("Claude Code failed: {}", result["errors"])),

@@ -1,12 +1,14 @@
+mod forges;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
-use kedalio_core::RunId;
+use kedalio_core::{Call, Context, RunId};
 use tempfile::TempDir;
 
-use super::{Saved, Screen, Store, Tree};
+use super::{Arrival, Remote, Screen, Store, Tree};
 use crate::HostError;
 
 /// Withholds files named `.env`.
@@ -34,6 +36,33 @@ fn id(run: &str) -> RunId {
     run.parse().unwrap()
 }
 
+/// What came of saving a tree and publishing its work.
+#[derive(Debug, Default, PartialEq)]
+struct Saved {
+    diverted: Option<String>,
+    left_out: Vec<PathBuf>,
+}
+
+fn remote(store: &Arc<Store>) -> Remote {
+    Remote::new(store.clone(), None).unwrap()
+}
+
+async fn save(tree: &Tree) -> Result<Saved, HostError> {
+    let left_out = tree.save(&NoSecrets).await?;
+    let diverted = match remote(tree.store()).publish_saved(tree.run()).await?.unwrap() {
+        Arrival::Diverted(branch) => Some(branch),
+        Arrival::OnItsBranch(_) => None,
+    };
+    Ok(Saved { diverted, left_out })
+}
+
+/// What the host does every two minutes.
+async fn keep_up(tree: &Tree) -> Option<Arrival> {
+    tree.has_moved().await.unwrap().then_some(())?;
+    let commit = tree.branch_commit().await.unwrap();
+    Some(remote(tree.store()).publish_tip(tree.run(), &commit).await.unwrap())
+}
+
 struct Project {
     root: TempDir,
     store: Arc<Store>,
@@ -57,7 +86,7 @@ impl Project {
 
     async fn tree(&self, run: &str, start: Option<&str>) -> Tree {
         let tree = Tree::new(self.store.clone(), id(run), self.root.path().join(run).join("work"));
-        let commit = self.store.begin(&id(run), "dev", start).await.unwrap();
+        let commit = remote(&self.store).begin(&id(run), "dev", start).await.unwrap();
         tree.create("dev", &commit).await.unwrap();
         tree
     }
@@ -66,7 +95,7 @@ impl Project {
     async fn work(&self, script: &str) -> (Tree, Saved) {
         let tree = self.tree("t-1", None).await;
         sh(tree.path(), script);
-        let saved = tree.save(&NoSecrets).await.unwrap();
+        let saved = save(&tree).await.unwrap();
         (tree, saved)
     }
 
@@ -101,6 +130,17 @@ async fn whatever_was_left_uncommitted_is_saved_and_the_checkout_is_untouched() 
 }
 
 #[tokio::test]
+async fn the_work_of_an_engine_that_cannot_use_git_is_committed_with_no_write_to_its_folder() {
+    let project = Project::new();
+    let tree = project.tree("t-1", None).await;
+    let fingerprint = "find .git -type f | sort | xargs cksum";
+    let before = sh(tree.path(), &format!("echo notes >notes.md; {fingerprint}"));
+    save(&tree).await.unwrap();
+    assert_eq!(project.sh("git show kedalio/t-1:notes.md"), "notes");
+    assert_eq!(sh(tree.path(), fingerprint), before);
+}
+
+#[tokio::test]
 async fn a_run_that_changed_nothing_gets_no_commit() {
     let project = Project::new();
     project.work("git branch spare").await;
@@ -115,7 +155,7 @@ async fn other_branches_stashes_and_a_detached_head_are_saved_aside_once() {
                   git checkout -qb side; echo side >a; git commit -qam side
                   git checkout -q --detach kedalio/t-1; echo detached >a";
     let (tree, _) = project.work(script).await;
-    tree.save(&NoSecrets).await.unwrap();
+    save(&tree).await.unwrap();
     assert_eq!(project.branches(), "t-1 t-1-saved-1 t-1-saved-2 t-1-saved-3 t-1-saved-4");
     let saved =
         project.sh("for n in 1 2 3 4; do git show kedalio/t-1-saved-$n:a; done | sort | xargs");
@@ -169,7 +209,7 @@ async fn an_amend_replaces_what_the_host_published() {
     let project = Project::new();
     let (tree, _) = project.work("echo two >a; git commit -qam draft").await;
     sh(tree.path(), "git commit -q --amend -m final");
-    assert_eq!(tree.save(&NoSecrets).await.unwrap(), Saved::default());
+    assert_eq!(save(&tree).await.unwrap(), Saved::default());
     assert_eq!(project.sh("git log --format=%s kedalio/t-1"), "final\nfirst");
 }
 
@@ -180,7 +220,7 @@ async fn the_owners_commits_on_a_runs_branch_are_never_overwritten() {
     project
         .sh("git checkout -q kedalio/t-1; echo owner >a; git commit -qam fix; git checkout -q dev");
     sh(tree.path(), "echo three >a");
-    let saved = tree.save(&NoSecrets).await.unwrap();
+    let saved = save(&tree).await.unwrap();
     assert_eq!(saved.diverted.as_deref(), Some("kedalio/t-1-saved-1"));
     assert_eq!(project.sh("git show kedalio/t-1:a kedalio/t-1-saved-1:a"), "owner\nthree");
 }
@@ -191,9 +231,9 @@ async fn a_repository_that_is_away_fails_the_save_and_takes_it_later() {
     let tree = project.tree("t-1", None).await;
     sh(tree.path(), "echo two >a");
     sh(project.root.path(), "mv repo away");
-    assert!(matches!(tree.save(&NoSecrets).await, Err(HostError::Git { .. })));
+    assert!(matches!(save(&tree).await, Err(HostError::Git { .. })));
     sh(project.root.path(), "mv away repo");
-    tree.save(&NoSecrets).await.unwrap();
+    save(&tree).await.unwrap();
     assert_eq!(project.sh("git show kedalio/t-1:a"), "two");
 }
 
@@ -204,11 +244,11 @@ async fn a_child_starts_at_its_parents_commit_and_comes_back_as_a_local_branch()
     sh(parent.path(), "echo api >api; git add api; git commit -qm api");
     let child = project.tree("t-2", Some(&parent.current_commit().await.unwrap())).await;
     sh(child.path(), "echo more >>api");
-    child.save(&NoSecrets).await.unwrap();
+    save(&child).await.unwrap();
     child.remove().await.unwrap();
     parent.receive(&id("t-2")).await.unwrap();
     assert_eq!(sh(parent.path(), "git show kedalio/t-2:api"), "api\nmore");
-    parent.save(&NoSecrets).await.unwrap();
+    save(&parent).await.unwrap();
     assert_eq!(project.branches(), "t-1 t-2");
 }
 
@@ -246,12 +286,74 @@ async fn a_shallow_repository_and_a_commit_on_no_branch_both_work() {
          git -c user.name=A -c user.email=a@b commit -qam third; git rev-parse HEAD");
     let tree = project.tree("t-1", Some(&start)).await;
     fs::write(tree.path().join("c"), "c").unwrap();
-    tree.save(&NoSecrets).await.unwrap();
+    save(&tree).await.unwrap();
     assert_eq!(project.sh("git rev-list --count kedalio/t-1; git show kedalio/t-1:a"), "3\nthree");
 }
 
 #[tokio::test]
 async fn a_missing_base_branch_is_named() {
-    let error = Project::new().store.begin(&id("t-1"), "trunk", None).await.unwrap_err();
+    let project = Project::new();
+    let error = remote(&project.store).begin(&id("t-1"), "trunk", None).await.unwrap_err();
     assert!(error.to_string().contains("refs/heads/trunk"), "{error}");
+}
+
+#[tokio::test]
+async fn a_branch_is_pushed_only_when_it_has_moved_and_never_back_over_a_save() {
+    let project = Project::new();
+    let tree = project.tree("t-1", None).await;
+    assert_eq!(keep_up(&tree).await, None);
+    let commit = sh(tree.path(), "echo two >a; git commit -qam two; git rev-parse HEAD");
+    assert_eq!(keep_up(&tree).await, Some(Arrival::OnItsBranch(commit)));
+    assert_eq!(keep_up(&tree).await, None);
+
+    sh(tree.path(), "echo three >a");
+    save(&tree).await.unwrap();
+    assert_eq!(keep_up(&tree).await, None);
+    assert_eq!(project.sh("git show kedalio/t-1:a"), "three");
+}
+
+#[tokio::test]
+async fn commits_that_the_runs_branch_refuses_share_one_other_branch() {
+    let project = Project::new();
+    let tree = project.tree("t-1", None).await;
+    project.sh("git checkout -qb kedalio/t-1");
+    for step in ["two", "three"] {
+        sh(tree.path(), &format!("echo {step} >a; git commit -qam {step}"));
+        assert_eq!(keep_up(&tree).await, Some(Arrival::Diverted("kedalio/t-1-saved-1".into())));
+    }
+    assert_eq!(keep_up(&tree).await, None);
+    assert_eq!(project.sh("git show kedalio/t-1-saved-1:a"), "three");
+}
+
+#[tokio::test]
+async fn an_amend_replaces_a_push_whose_answer_was_lost() {
+    let project = Project::after(
+        "printf '#!/bin/sh\\nrm $0; kill -9 0' >.git/hooks/post-receive; chmod +x .git/hooks/post-*",
+    );
+    let tree = project.tree("t-1", None).await;
+    sh(tree.path(), "echo two >a; git commit -qam draft");
+    save(&tree).await.unwrap_err();
+    assert_eq!(project.sh("git log -1 --format=%s kedalio/t-1"), "draft");
+    sh(tree.path(), "git commit -q --amend -m final");
+    assert_eq!(save(&tree).await.unwrap(), Saved::default());
+    assert_eq!(project.sh("git log --format=%s kedalio/t-1"), "final\nfirst");
+}
+
+#[tokio::test]
+async fn the_refs_that_a_typed_push_names_are_looked_up() {
+    let project = Project::new();
+    let tree = project.tree("t-1", None).await;
+    let commit = project.sh("git rev-parse dev");
+    let context = Context { branch: tree.branch(), ..Context::new("/work") };
+    let call = Call::bash("git push -f; git push origin HEAD:a v1 +origin/dev:b :c HEAD~1:d $x");
+    let updates = tree.resolve(call.refspecs(&context)).await;
+    let updates: Vec<_> = updates.iter().map(|it| it.to_string().replace(&commit, "C")).collect();
+    let expected = [
+        "forces refs/heads/kedalio/t-1 to C",
+        "moves refs/heads/a to C",
+        "moves refs/tags/v1 to C",
+        "forces refs/heads/b to C",
+        "deletes refs/heads/c",
+    ];
+    assert_eq!(updates, expected);
 }

@@ -1,0 +1,178 @@
+//! Judging a push by the refs that it really moves, and knowing how far a run's work has got.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::run::Run;
+use super::{Change, Request, Ruling, Step, Team};
+use crate::limits::PUSHED_REFS_MAX;
+use crate::refusal::check_text;
+use crate::text_form::quoted;
+use crate::{Call, Digest, Refusal, RunId, Verdict, check_branch, check_commit};
+
+/// What a push does to one ref. Its `Display` says so in words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct RefUpdate {
+    /// The ref in full, such as `refs/heads/main`.
+    pub name: String,
+    /// The full hash that it gets. With none, it is deleted.
+    pub commit: Option<String>,
+    /// Whether that may drop what the ref held.
+    #[serde(default)]
+    pub forced: bool,
+}
+
+/// What a host last said of a run's branch in the project's repository.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Publication {
+    pub(super) commit: Option<String>,
+    pub(super) problem: Option<String>,
+}
+
+impl RefUpdate {
+    /// The branch, if the ref is one.
+    pub fn branch(&self) -> Option<&str> {
+        self.name.strip_prefix("refs/heads/")
+    }
+
+    /// Refuses a name or a hash that git would not take, or could read as something else.
+    pub fn validate(&self) -> Result<(), Refusal> {
+        if !self.name.starts_with("refs/") {
+            let name = quoted(&self.name);
+            return Err(Refusal::invalid(format!("write {name} in full, as in refs/heads/main")));
+        }
+        check_branch(&self.name)?;
+        check_commit(self.commit.as_deref())
+    }
+
+    /// Whether approving this update approves `other`.
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        (&self.name, &self.commit) == (&other.name, &other.commit) && self.forced >= other.forced
+    }
+
+    /// The plainest command that does this, which is what rules are written for.
+    fn typed(&self) -> String {
+        let option = match self.commit {
+            None => " --delete",
+            Some(_) if self.forced => " --force",
+            Some(_) => "",
+        };
+        let name = self.branch().filter(|it| reads_as_a_branch(it)).unwrap_or(&self.name);
+        if name.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_./".contains(&it)) {
+            return format!("git push{option} origin {name}");
+        }
+        format!("git push{option} origin '{}'", name.replace('\'', r"'\''"))
+    }
+}
+
+/// Whether `git push` takes this short name for the branch of that name, and nothing else.
+fn reads_as_a_branch(name: &str) -> bool {
+    let first = name.split('/').next().unwrap_or_default().to_ascii_lowercase();
+    name.starts_with(char::is_alphanumeric)
+        && !["head", "heads", "refs", "tag", "tags"].contains(&first.as_str())
+}
+
+impl fmt::Display for RefUpdate {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.commit, self.forced) {
+            (None, _) => write!(formatter, "deletes {}", self.name),
+            (Some(commit), true) => write!(formatter, "forces {} to {commit}", self.name),
+            (Some(commit), false) => write!(formatter, "moves {} to {commit}", self.name),
+        }
+    }
+}
+
+pub(super) fn check_updates(updates: &[RefUpdate]) -> Result<(), Refusal> {
+    if updates.len() > PUSHED_REFS_MAX {
+        return Err(Refusal::invalid(format!("push at most {PUSHED_REFS_MAX} refs at a time")));
+    }
+    updates.iter().try_for_each(RefUpdate::validate)
+}
+
+impl Run {
+    /// Deleting its branch is not among a run's rights, since that is where its work is kept.
+    fn moves_own_branch(&self, update: &RefUpdate) -> bool {
+        self.seat.engine.is_hosted()
+            && update.commit.is_some()
+            && update.branch() == Some(self.id.branch().as_str())
+    }
+}
+
+impl Team {
+    /// Whether an allowed request showed this update, and had the weight for its `verdict`.
+    fn is_approved(&self, run: &Run, update: &RefUpdate, call: &Call, verdict: Verdict) -> bool {
+        let approvals = run.memory.approved.iter().filter(|(shown, _)| shown.covers(update));
+        approvals.filter_map(|(_, request)| self.request(request).ok()).any(|request| {
+            (request.serious || verdict == Verdict::Ask)
+                && self.answer_stands(request, call, &run.context)
+        })
+    }
+}
+
+impl Step<'_> {
+    pub(super) fn push(&mut self, id: &RunId, updates: Vec<RefUpdate>) -> Result<Ruling, Refusal> {
+        let team = &*self.team;
+        let run = team.tree.get(id)?.calling(self.now)?;
+        check_updates(&updates)?;
+        let context = run.context.clone();
+
+        let mut unsettled = Vec::new();
+        for update in updates.into_iter().filter(|it| !run.moves_own_branch(it)) {
+            let call = Call::bash(update.typed());
+            let ruling = team.rule(run, &call, &context);
+            match ruling.verdict {
+                Verdict::Deny => return Ok(ruling),
+                Verdict::Allow => {}
+                verdict if team.is_approved(run, &update, &call, verdict) => {}
+                _ => unsettled.push(update),
+            }
+        }
+        if unsettled.is_empty() {
+            return Ok(Ruling { verdict: Verdict::Allow, reasons: Vec::new(), request: None });
+        }
+
+        let commands: Vec<_> = unsettled.iter().map(RefUpdate::typed).collect();
+        let call = Call::bash(commands.join(" && "));
+        let is_same = |it: &&Request| it.run == *id && it.call == call && it.pushes == unsettled;
+        if let Some(request) = team.pending_requests().find(is_same) {
+            return Ok(request.ruling());
+        }
+        let ruling = team.rule(run, &call, &context);
+        if let Some(why) = team.why_not_ask(self.now, run, &call, &context) {
+            return Ok(ruling.settled(Verdict::Deny, &call, why));
+        }
+        let (call_id, content) = (format!("push {}", team.requests.len()), Digest::of(&unsettled));
+        let request = team.new_request(id, call_id, (call, context), ruling, unsettled);
+        self.open_request(request, content)
+    }
+
+    pub(super) fn landed(&mut self, run: RunId, updates: Vec<RefUpdate>) -> Result<(), Refusal> {
+        let approved = &self.team.tree.get(&run)?.memory.approved;
+        check_updates(&updates)?;
+        if approved.iter().any(|(shown, _)| updates.iter().any(|it| shown.covers(it))) {
+            self.record(Change::ApprovalUsed { run, updates });
+        }
+        Ok(())
+    }
+
+    pub(super) fn published(
+        &mut self,
+        run: RunId,
+        host: &str,
+        commit: Option<String>,
+        problem: Option<String>,
+    ) -> Result<(), Refusal> {
+        self.team.may_hold_secrets(host, &run)?;
+        check_commit(commit.as_deref())?;
+        check_text("problem", problem.as_deref().unwrap_or_default())?;
+        let known = &self.team.tree[&run].publication;
+        let commit = commit.or(known.commit.clone());
+        if (&commit, &problem) != (&known.commit, &known.problem) {
+            self.record(Change::Published { run, commit, problem });
+        }
+        Ok(())
+    }
+}

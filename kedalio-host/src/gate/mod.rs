@@ -1,0 +1,112 @@
+//! The push gate: a small git server on loopback, which is one tree's `origin`.
+//!
+//! Whatever starts a push, be it a script, an alias or a setting, git tells the gate the refs that
+//! it really moves. The server judges those, and the host then pushes them with the forge's token.
+
+mod push;
+mod wire;
+
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::{Body, to_bytes};
+use axum::extract::{Request, State};
+use axum::http::StatusCode;
+use axum::http::header::{CONTENT_ENCODING, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::net::TcpListener;
+use tokio_util::io::ReaderStream;
+use tokio_util::sync::{CancellationToken, DropGuard};
+use uuid::Uuid;
+
+use crate::client::Client;
+use crate::error::HostError;
+use crate::run::Courier;
+
+/// A push is held in memory until it is judged.
+const REQUEST_MEBIBYTES_MAX: usize = 256;
+const UPLOAD: &str = "git-upload-pack";
+const RECEIVE: &str = "git-receive-pack";
+
+/// An open gate. It closes when it is dropped, and cuts the pushes in flight.
+#[derive(Debug)]
+pub(crate) struct Gate {
+    _closing: DropGuard,
+}
+
+struct Keeper {
+    /// The unguessable start of every path, since any user of the machine can reach loopback.
+    root: String,
+    /// Has the run's token.
+    client: Client,
+    courier: Arc<Courier>,
+    closing: CancellationToken,
+}
+
+impl Gate {
+    /// Opens a gate, and points the courier's tree at it.
+    pub(crate) async fn open(client: Client, courier: Arc<Courier>) -> Result<Self, HostError> {
+        let unusable =
+            |error| HostError::Run(format!("the push gate cannot listen on loopback: {error}"));
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(unusable)?;
+        let address = listener.local_addr().map_err(unusable)?;
+        let root = format!("/{}/origin", Uuid::new_v4().simple());
+        courier.tree.set_origin(&format!("http://{address}{root}"))?;
+
+        let closing = CancellationToken::new();
+        let keeper = Arc::new(Keeper { root, client, courier, closing: closing.clone() });
+        let server = axum::serve(listener, Router::new().fallback(serve).with_state(keeper));
+        let closed = closing.clone().cancelled_owned();
+        tokio::spawn(server.with_graceful_shutdown(closed).into_future());
+        Ok(Self { _closing: closing.drop_guard() })
+    }
+}
+
+/// Git shows the text of an error to whoever ran it.
+async fn serve(State(keeper): State<Arc<Keeper>>, request: Request) -> Response {
+    match keeper.closing.run_until_cancelled(keeper.answer(request)).await {
+        Some(Ok(response)) => response,
+        Some(Err(error)) => (StatusCode::BAD_GATEWAY, format!("Kedalio: {error}.")).into_response(),
+        None => StatusCode::GONE.into_response(),
+    }
+}
+
+impl Keeper {
+    async fn answer(&self, request: Request) -> Result<Response, HostError> {
+        let (head, body) = request.into_parts();
+        // A push to the repository's own address comes here too, with whatever ending it had.
+        let path = head.uri.path().strip_prefix(&self.root).unwrap_or_default();
+        let path = path.trim_start_matches('/').trim_start_matches(".git").trim_start_matches('/');
+        let query = head.uri.query().unwrap_or_default();
+        let (service, kind) = match (head.method.as_str(), path, query.strip_prefix("service=")) {
+            ("GET", "info/refs", Some(service @ (UPLOAD | RECEIVE))) => (service, "advertisement"),
+            ("POST", service @ (UPLOAD | RECEIVE), None) => (service, "result"),
+            _ => return Ok(StatusCode::NOT_FOUND.into_response()),
+        };
+        let Ok(body) = to_bytes(body, REQUEST_MEBIBYTES_MAX << 20).await else {
+            return Ok(StatusCode::PAYLOAD_TOO_LARGE.into_response());
+        };
+        let content_type = [(CONTENT_TYPE, format!("application/x-{service}-{kind}"))];
+        match path {
+            RECEIVE => return Ok((content_type, self.receive(&body).await?).into_response()),
+            UPLOAD => {}
+            _ => self.courier.remote().await?.refresh_mirror().await?,
+        }
+
+        let header = |name| head.headers.get(name).and_then(|it| it.to_str().ok());
+        let request = [
+            ("REQUEST_METHOD", head.method.as_str()),
+            ("PATH_INFO", &format!("/{path}")),
+            ("QUERY_STRING", query),
+            ("CONTENT_TYPE", header(CONTENT_TYPE).unwrap_or_default()),
+            ("HTTP_CONTENT_ENCODING", header(CONTENT_ENCODING).unwrap_or_default()),
+        ];
+        let output = self.courier.tree.store().serve(&request, body.into()).await?;
+        let mut headers = BufReader::new(output).lines();
+        while headers.next_line().await.is_ok_and(|line| line.is_some_and(|it| !it.is_empty())) {}
+        let content = Body::from_stream(ReaderStream::new(headers.into_inner()));
+        Ok((content_type, content).into_response())
+    }
+}

@@ -1,0 +1,56 @@
+//! Reading what git says when the project's repository does not do as it is asked.
+
+use kedalio_core::ForgeTrouble;
+use kedalio_core::api::ForgeAccess;
+
+use crate::error::HostError;
+
+/// Git does not pass on how long a forge wants it to wait.
+const RATE_WAIT_SECONDS: u64 = 60;
+
+/// Gives a failure of git its cause and remedy, and takes the token out of it.
+pub(super) fn read(error: HostError, access: Option<&ForgeAccess>, address: &str) -> HostError {
+    let HostError::Git { command, mut message } = error else { return error };
+    if let Some(ForgeAccess { forge, token }) = access {
+        if let Some(trouble) = trouble(&message, address) {
+            return HostError::Run(forge.explain(&trouble));
+        }
+        message = message.replace(token.expose(), "[token]");
+    }
+    let lines = message.lines().map(str::trim).filter(|line| !line.starts_with("hint:"));
+    let message = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+    match is_rejection(&message) {
+        true => HostError::Rejected { message },
+        false => HostError::Git { command, message },
+    }
+}
+
+fn is_rejection(message: &str) -> bool {
+    message.contains("[rejected]") || message.contains("[remote rejected]")
+}
+
+/// The causes are fixed texts, since git's own name timings, and the owner hears of each new one.
+fn trouble(message: &str, address: &str) -> Option<ForgeTrouble> {
+    let words = message.replace(address, "");
+    let says = |text: &str| words.contains(text);
+    let status = |digits| says(&format!("error: {digits}")) || says(&format!("HTTP {digits}"));
+    Some(match () {
+        () if says("refusing to allow") && says("workflow") => {
+            ForgeTrouble::Lacks("Workflows: write (`workflow` on a classic token)".to_owned())
+        }
+        () if is_rejection(message) => return None,
+        () if says("Authentication failed") || status("401") => ForgeTrouble::WrongToken,
+        () if status("403") => ForgeTrouble::CannotPush,
+        () if says("' not found") || status("404") => ForgeTrouble::NoRepository(address.into()),
+        () if status("429") => ForgeTrouble::RateLimited(RATE_WAIT_SECONDS),
+        () if status("30") => ForgeTrouble::Redirected,
+        () if status("50") => ForgeTrouble::Down("a server error".to_owned()),
+        () if status("4") => return None,
+        () if says("certificate") => ForgeTrouble::Untrusted,
+        () if says("Could not resolve") => ForgeTrouble::Down("its name is not found".to_owned()),
+        () if says("unable to access") || says("RPC failed") => {
+            ForgeTrouble::Down("the connection failed".to_owned())
+        }
+        () => return None,
+    })
+}

@@ -1,0 +1,91 @@
+//! Putting a run's work from the store into the project's repository. Repeating any of it is safe.
+
+use kedalio_core::RunId;
+
+use super::Remote;
+use crate::error::HostError;
+
+/// Where a run's latest commit is now.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Arrival {
+    /// This commit is the tip of its own branch.
+    OnItsBranch(String),
+    /// The repository would not move that, so this branch took it.
+    Diverted(String),
+}
+
+impl Remote {
+    /// Publishes what the run's saves have gathered. It has no arrival if it never began.
+    pub(crate) async fn publish_saved(&self, run: &RunId) -> Result<Option<Arrival>, HostError> {
+        let Some(tip) = self.store.tip(run).await else { return Ok(None) };
+        let arrival = self.publish_tip(run, &tip).await?;
+        let base = format!("refs/runs/{run}/base");
+        for commit in self.store.set_aside(run).await? {
+            if !self.store.reaches(&["--glob=refs/published", &base], &commit).await? {
+                self.publish_aside(run, &commit, None).await?;
+            }
+        }
+        Ok(Some(arrival))
+    }
+
+    /// Makes `commit` the tip of the run's branch, unless the owner has added to that branch or
+    /// has it checked out.
+    pub(crate) async fn publish_tip(
+        &self,
+        run: &RunId,
+        commit: &str,
+    ) -> Result<Arrival, HostError> {
+        let refusal = match self.publish(commit, &run.branch()).await {
+            Ok(()) => return Ok(Arrival::OnItsBranch(commit.to_owned())),
+            Err(refusal @ HostError::Rejected { .. }) => refusal,
+            Err(error) => return Err(error),
+        };
+        // One branch takes all the commits that follow, and not one branch each.
+        let mut earlier = None;
+        for (branch, tip) in self.store.published(&aside_prefix(run)).await? {
+            if self.store.reaches(&[commit], &tip).await? {
+                earlier = Some(branch);
+            }
+        }
+        self.publish_aside(run, commit, earlier).await.map(Arrival::Diverted).or(Err(refusal))
+    }
+
+    /// Publishes a commit on a `-saved-N` branch, by default a new one, and returns its name.
+    async fn publish_aside(
+        &self,
+        run: &RunId,
+        commit: &str,
+        branch: Option<String>,
+    ) -> Result<String, HostError> {
+        let prefix = aside_prefix(run);
+        let taken = self.store.published(&prefix).await?.len();
+        let branch = branch.unwrap_or_else(|| format!("{prefix}{}", taken + 1));
+        self.publish(commit, &branch).await?;
+        Ok(branch)
+    }
+
+    /// Puts a commit on a branch. It replaces history, as after an amend, only when the host itself
+    /// put that history there.
+    async fn publish(&self, commit: &str, branch: &str) -> Result<(), HostError> {
+        let (store, name) = (&self.store, format!("refs/heads/{branch}"));
+        // A push may arrive although its answer does not.
+        store.set(&format!("refs/sent/{branch}/{commit}"), commit).await?;
+        let target = ["--", &self.address, &format!("{commit}:{name}")];
+        match self.run(store.git("push").args(target)).await {
+            Err(refusal @ HostError::Rejected { .. }) => {
+                let there = store.git("ls-remote").args(["--", &self.address, &name]);
+                let there = self.run(there).await?;
+                let there = there.split('\t').next().unwrap_or_default();
+                store.commit(&format!("refs/sent/{branch}/{there}")).await.ok_or(refusal)?;
+                let lease = format!("--force-with-lease={name}:{there}");
+                self.run(store.git("push").arg(lease).args(target)).await?
+            }
+            outcome => outcome?,
+        };
+        store.note_published(branch, commit).await
+    }
+}
+
+pub(super) fn aside_prefix(run: &RunId) -> String {
+    format!("{}-saved-", run.branch())
+}

@@ -1,0 +1,144 @@
+//! Pushes to servers on loopback that ask for what each forge's documentation says. Git's own
+//! `http-backend` stands behind them.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex};
+
+use axum::Router;
+use axum::body::to_bytes;
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use kedalio_core::api::ForgeAccess;
+use kedalio_core::{Forge, ForgeKind};
+use tokio::net::TcpListener;
+
+use super::{NoSecrets, Project, id, sh};
+use crate::git::{Remote, Store, Tree};
+
+const TOKEN: &str = "dummy-token";
+/// `x-access-token:dummy-token` and `oauth2:dummy-token`, as basic authentication.
+const AS_ACCESS_TOKEN: &str = "Basic eC1hY2Nlc3MtdG9rZW46ZHVtbXktdG9rZW4=";
+const AS_OAUTH: &str = "Basic b2F1dGgyOmR1bW15LXRva2Vu";
+
+struct Forged {
+    project: Project,
+    store: Arc<Store>,
+    forge: Forge,
+    /// What the server says in place of git, once it has the right credentials.
+    refusal: Arc<Mutex<Option<(u16, &'static str)>>>,
+}
+
+impl Forged {
+    async fn new(kind: ForgeKind, credentials: &'static str) -> Self {
+        let project = Project::after("git clone -q --bare . ../me/app.git");
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let refusal = Arc::new(Mutex::new(None));
+        let (root, refused) = (project.root.path().display().to_string(), refusal.clone());
+        let serve = move |request: Request| async move {
+            if request.headers().get("authorization").is_none_or(|it| it != credentials) {
+                let challenge = [("www-authenticate", "Basic realm=\"forge\"")];
+                return (StatusCode::UNAUTHORIZED, challenge).into_response();
+            }
+            let Some((status, words)) = *refused.lock().unwrap() else {
+                return backend(&root, request).await;
+            };
+            let elsewhere = [("location", "/moved.git/info/refs?service=git-receive-pack")];
+            (StatusCode::from_u16(status).unwrap(), elsewhere, words).into_response()
+        };
+        tokio::spawn(axum::serve(listener, Router::new().fallback(serve)).into_future());
+        let store = Store::new(project.root.path().join("forged.git"), format!("{url}/me/app"));
+        let forge = Forge::new("home".into(), kind, &url, None).unwrap();
+        Self { project, store: Arc::new(store), forge, refusal }
+    }
+
+    fn remote(&self, token: &str) -> Remote {
+        let access =
+            ForgeAccess { forge: self.forge.clone(), token: token.to_owned().try_into().unwrap() };
+        Remote::new(self.store.clone(), Some(access)).unwrap()
+    }
+
+    /// Starts the run `t-1` from the forge, and saves some work of its own.
+    async fn work(&self) {
+        let tree = Tree::new(self.store.clone(), id("t-1"), self.project.root.path().join("work"));
+        let commit = self.remote(TOKEN).begin(tree.run(), "dev", None).await.unwrap();
+        tree.create("dev", &commit).await.unwrap();
+        sh(tree.path(), "echo two >a");
+        tree.save(&NoSecrets).await.unwrap();
+    }
+
+    async fn check_fails(&self, token: &str, refusal: Option<(u16, &'static str)>, words: &str) {
+        *self.refusal.lock().unwrap() = refusal;
+        let error = self.remote(token).publish_saved(&id("t-1")).await.unwrap_err().to_string();
+        assert!(error.contains(words) && !error.contains(token), "{error}");
+        *self.refusal.lock().unwrap() = None;
+    }
+}
+
+async fn backend(root: &str, request: Request) -> Response {
+    let (head, body) = request.into_parts();
+    let body = to_bytes(body, usize::MAX).await.unwrap();
+    let content_type = head.headers.get("content-type").map_or("", |it| it.to_str().unwrap());
+    let mut git = Command::new("git");
+    git.arg("http-backend").env_clear().env("PATH", std::env::var_os("PATH").unwrap()).envs([
+        ("GIT_PROJECT_ROOT", root),
+        ("GIT_HTTP_EXPORT_ALL", "1"),
+        ("REMOTE_USER", "me"),
+        ("REQUEST_METHOD", head.method.as_str()),
+        ("PATH_INFO", head.uri.path()),
+        ("QUERY_STRING", head.uri.query().unwrap_or_default()),
+        ("CONTENT_TYPE", content_type),
+    ]);
+    let mut git = git.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    git.stdin.take().unwrap().write_all(&body).unwrap();
+    let output = git.wait_with_output().unwrap().stdout;
+    let end = output.windows(4).position(|it| it == b"\r\n\r\n").unwrap();
+    let headers = String::from_utf8_lossy(&output[..end]);
+    let content_type = headers.lines().find_map(|it| it.strip_prefix("Content-Type: ")).unwrap();
+    ([("content-type", content_type.to_owned())], output[end + 4..].to_vec()).into_response()
+}
+
+#[tokio::test]
+async fn each_forge_gets_its_own_credentials_and_its_refusal_names_the_permission() {
+    let forges = [
+        (ForgeKind::GitHub, AS_ACCESS_TOKEN, "Write access not granted.", "Contents: write"),
+        (ForgeKind::GitLab, AS_OAUTH, "You are not allowed to upload code.", "write_repository"),
+        (ForgeKind::Forgejo, AS_ACCESS_TOKEN, "Forbidden", "write:repository"),
+    ];
+    for (kind, credentials, refusal, permission) in forges {
+        let forged = Forged::new(kind, credentials).await;
+        forged.work().await;
+        forged.check_fails(TOKEN, Some((403, refusal)), permission).await;
+        forged.remote(TOKEN).publish_saved(&id("t-1")).await.unwrap();
+        assert_eq!(forged.project.sh("git -C ../me/app.git show kedalio/t-1:a"), "two");
+        assert_eq!(forged.project.sh(&format!("! grep -rlF {TOKEN} ..")), "");
+    }
+}
+
+#[tokio::test]
+async fn every_other_failure_of_a_push_has_its_cause_and_never_the_token() {
+    let forged = Forged::new(ForgeKind::GitHub, AS_ACCESS_TOKEN).await;
+    forged.work().await;
+    forged.check_fails("stale-token", None, "does not accept its token").await;
+    forged.check_fails(TOKEN, Some((404, "")), "has no repository").await;
+    forged.check_fails(TOKEN, Some((429, "")), "limits its requests").await;
+    forged.check_fails(TOKEN, Some((503, "")), "is not answering").await;
+    forged.check_fails(TOKEN, Some((302, "")), "redirects away").await;
+    forged.check_fails(TOKEN, Some((400, "What is dummy-token?")), "What is [token]?").await;
+
+    forged.project.sh(r"hook=../me/app.git/hooks/pre-receive; printf '#!/bin/sh
+        echo refusing to allow a Personal Access Token to create or update workflow; exit 1' >$hook
+        chmod +x $hook");
+    forged.check_fails(TOKEN, None, "Workflows: write").await;
+}
+
+#[tokio::test]
+async fn a_token_goes_to_no_repository_outside_its_forge() {
+    let Forged { store, .. } = Forged::new(ForgeKind::Gitea, AS_ACCESS_TOKEN).await;
+    let forge =
+        Forge::new("other".into(), ForgeKind::Gitea, "https://forge.example", None).unwrap();
+    let access = ForgeAccess { forge, token: TOKEN.to_owned().try_into().unwrap() };
+    assert!(Remote::new(store, Some(access)).is_err());
+}

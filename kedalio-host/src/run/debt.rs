@@ -1,0 +1,77 @@
+//! Work that is saved on this host but has not reached the project's repository.
+//!
+//! A run's end does not wait for a forge that is down. The debt stays in a file, so the next host
+//! in this folder takes it over.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::time::Duration;
+
+use kedalio_core::RunId;
+use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
+
+use super::Courier;
+use crate::error::{At, HostError};
+use crate::folder::write_whole;
+use crate::host::Site;
+
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Debt {
+    pub(super) repository: String,
+    /// The tree holds something that no push carries.
+    pub(super) keeps_tree: bool,
+}
+
+impl Debt {
+    pub(super) fn record(&self, site: &Site, run: &RunId) -> Result<(), HostError> {
+        write_whole(&site.folder.debt(run), serde_json::json!(self).to_string().as_bytes())
+    }
+
+    /// For a run that is live again, whose next end pushes everything.
+    pub(super) fn forget(site: &Site, run: &RunId) -> Result<(), HostError> {
+        let file = site.folder.debt(run);
+        match fs::remove_file(&file) {
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error).at(&file),
+            _ => Ok(()),
+        }
+    }
+
+    /// Cleans up after work that has arrived.
+    pub(super) async fn settle(&self, site: &Site, courier: &Courier) -> Result<(), HostError> {
+        let tree = &courier.tree;
+        if tree.path().exists() && !self.keeps_tree {
+            let removed = async {
+                site.folder.shelve_engine_state(tree.run())?;
+                tree.remove().await
+            };
+            removed.await.unwrap_or_else(|error| tracing::warn!(%error, "a saved tree is left"));
+        }
+        Self::forget(site, tree.run())
+    }
+}
+
+/// Pushes an ended run's work until it has arrived, or until `give_up`.
+pub(crate) async fn repay(
+    site: &Site,
+    run: &RunId,
+    give_up: &CancellationToken,
+) -> Result<(), HostError> {
+    let file = site.folder.debt(run);
+    let debt: Debt = fs::read(&file).and_then(|it| Ok(serde_json::from_slice(&it)?)).at(&file)?;
+    let courier = Courier::new(site, run, &debt.repository);
+    let pushing = async {
+        let mut pause = FIRST_PAUSE;
+        // What the server cannot be told now, it is told after the next try.
+        while !courier.send_saved(Duration::MAX).await.unwrap_or(false) {
+            tokio::time::sleep(pause).await;
+            pause = site.push_period.min(pause * 2);
+        }
+    };
+    match give_up.run_until_cancelled(pushing).await {
+        Some(()) => debt.settle(site, &courier).await,
+        None => Ok(()),
+    }
+}
