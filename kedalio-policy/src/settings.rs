@@ -35,8 +35,10 @@ impl<'a> Settings<'a> {
 
         let top = parsed.value.map_or(Ok(Vec::new()), properties)?;
         let keys = || top.iter().map(|entry| entry.name.as_str());
-        let is_bare = keys().all(|key| key != "permissions")
-            && keys().any(|key| Verdict::named(key).is_some());
+        let is_own = |key| {
+            Verdict::named(key).is_some() || matches!(key, "defaultMode" | "additionalDirectories")
+        };
+        let is_bare = keys().all(|key| key != "permissions") && keys().any(is_own);
         let mut entries = Vec::new();
         for entry in top {
             let key = entry.name.as_str();

@@ -17,8 +17,15 @@ impl<'a> Walker<'a, '_> {
             self.set(name.text, UNKNOWN);
         }
         match invocation.program().special {
-            Special::ChangesDirectory => return self.change_directory(run),
-            Special::ForgetsDirectory => self.state.directories = self.unknown_directory(),
+            Special::ChangesDirectory => {
+                let failed = self.change_directory(run);
+                self.revisit_kept_scripts();
+                return failed;
+            }
+            Special::ForgetsDirectory => {
+                self.state.directories = self.unknown_directory();
+                self.revisit_kept_scripts();
+            }
             Special::Exports | Special::Declares => self.declare(run),
             Special::ReadsVariables => {
                 let skipped = usize::from(run.name == "getopts");
@@ -93,6 +100,8 @@ impl<'a> Walker<'a, '_> {
         let invocation = &run.invocation;
         let exports =
             invocation.program().special == Special::Exports && invocation.flags.is_empty();
+        // Outside a function, `local` fails and leaves the old value.
+        let may_fail = run.name == "local" || !invocation.flags.is_empty();
         for arg in invocation.operands.iter().map(|operand| operand.arg) {
             if assigned_name(arg.text).is_none() {
                 self.note_name(arg.text);
@@ -107,8 +116,7 @@ impl<'a> Walker<'a, '_> {
             if arg.text[name_of(arg).len()..].starts_with("=(") {
                 self.unknown("it declares an array from text that could hold a command");
             }
-            if !exports {
-                // Outside a function, `local` fails and leaves the old value.
+            if may_fail {
                 self.admit(before);
             }
         }
@@ -134,8 +142,26 @@ impl<'a> Walker<'a, '_> {
         self.forget_values();
     }
 
-    /// Walks a script that the shell keeps for later, when anything may have changed.
+    /// Follows a script that the shell keeps for later, as `trap` and `alias` do.
     fn later(&mut self, script: Arg<'a>) {
+        self.walk_kept(script);
+        self.kept_scripts.push(script);
+    }
+
+    /// A kept script runs in whatever directory the shell has come to by then.
+    fn revisit_kept_scripts(&mut self) {
+        let scripts = std::mem::take(&mut self.kept_scripts);
+        for &script in &scripts {
+            if !self.spend(size_of::<Arg<'_>>()) {
+                break;
+            }
+            self.walk_kept(script);
+        }
+        self.kept_scripts = scripts;
+    }
+
+    /// Walks a script for a time when any variable may have changed.
+    fn walk_kept(&mut self, script: Arg<'a>) {
         let before = self.state;
         self.forget_values();
         self.state.branches = &[UNKNOWN];

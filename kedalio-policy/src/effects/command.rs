@@ -79,7 +79,11 @@ impl<'a> Walker<'a, '_> {
     pub(super) fn assign(&mut self, assignment: Arg<'a>) {
         let name = name_of(assignment);
         let rest = &assignment.text[name.len()..];
-        let value = rest.strip_prefix('=').map_or(UNKNOWN, |value| assignment.part(value));
+        let value = match (rest.strip_prefix('='), rest.strip_prefix("+=")) {
+            (Some(value), _) => assignment.part(value),
+            (_, Some(more)) => self.appended(name, assignment.part(more)),
+            _ => UNKNOWN,
+        };
         if let Some((index, _)) =
             rest.strip_prefix('[').and_then(|it| it.rsplit_once("]=").or(it.rsplit_once("]+=")))
         {
@@ -94,6 +98,15 @@ impl<'a> Walker<'a, '_> {
         }
         // Bash also expands a `~` after a colon.
         self.bind(name, if value.text.contains(":~") { UNKNOWN } else { value });
+    }
+
+    /// What a variable holds after `NAME+=more`.
+    fn appended(&mut self, name: &str, more: Arg<'a>) -> Arg<'a> {
+        let old = self.variable(name);
+        if old.kind.max(more.kind) != Kind::Literal {
+            return UNKNOWN;
+        }
+        Arg::literal(self.concat(&[old.text, more.text]))
     }
 
     /// A variable that a program is given may name a file for it.

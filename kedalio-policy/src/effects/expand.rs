@@ -7,7 +7,7 @@ use crate::braces;
 use crate::glob::has_glob;
 use crate::programs::variables::is_number;
 use crate::programs::{Arg, Kind};
-use crate::syntax::{HOLE, Parameter, Piece, Script, Word};
+use crate::syntax::{HOLE, Parameter, Piece, Script, Word, assigned_name};
 
 /// What the shell puts in place of `<(…)`.
 pub(super) const PIPE_PATH: &str = "/dev/fd/63";
@@ -67,7 +67,7 @@ impl<'a> Walker<'a, '_> {
     #[inline(always)]
     pub(super) fn expand(&mut self, word: &Word<'a>, args: &mut Vec<'a, Arg<'a>>) {
         match word.pieces {
-            [] if !word.raw.starts_with('~') => args.push(Arg::literal(word.raw)),
+            [] => args.push(Arg::literal(word.raw)),
             [Piece::Quoted(text)] if !text.contains(HOLE) => {
                 args.push(Arg { text, raw: word.raw, kind: Kind::Literal });
             }
@@ -82,6 +82,7 @@ impl<'a> Walker<'a, '_> {
         let has_braces = bare().any(|text| text.contains('{'))
             && bare().any(|text| text.contains(',') || text.contains(".."));
         if !has_braces {
+            let segments = self.expand_assigned_tilde(word.raw, segments);
             self.fields(word.raw, segments, args);
         } else if self.expand_braces(word, segments, args).is_none() {
             args.push(self.many_words(word.raw));
@@ -182,18 +183,28 @@ impl<'a> Walker<'a, '_> {
     #[cold]
     pub(super) fn assignment(&mut self, word: &Word<'a>) -> Arg<'a> {
         let segments = self.segments(word);
-        let Some((name, value)) = segments
-            .first()
-            .and_then(|first| first.text.split_once('=').filter(|it| it.1.starts_with('~')))
-        else {
-            return self.joined(word.raw, segments);
+        let segments = self.expand_assigned_tilde(word.raw, segments);
+        self.joined(word.raw, segments)
+    }
+
+    /// Bash expands the `~` of `NAME=~/a` in an argument too.
+    fn expand_assigned_tilde(
+        &mut self,
+        raw: &str,
+        segments: &'a [Segment<'a>],
+    ) -> &'a [Segment<'a>] {
+        let [first, rest @ ..] = segments else { return segments };
+        let equals = assigned_name(raw).and_then(|_| first.text.find('='));
+        let split = equals.map(|at| first.text.split_at(at + 1));
+        let Some((name, value)) = split.filter(|(_, value)| value.starts_with('~')) else {
+            return segments;
         };
-        let value = Segment { text: value, ..segments[0] };
-        let mut all = self.list(segments.len());
-        all.extend([value].iter().chain(&segments[1..]));
-        let segments = self.expand_tilde(all.into_bump_slice());
-        let value = self.joined(word.raw, segments);
-        Arg { text: self.concat(&[name, "=", value.text]), ..value }
+        let mut all = self.list(segments.len() + 1);
+        all.extend([Segment { text: value, ..*first }].iter().chain(rest));
+        let value = self.expand_tilde(all.into_bump_slice());
+        let mut all = self.list(value.len() + 1);
+        all.extend([Segment { text: name, ..*first }].iter().chain(value));
+        all.into_bump_slice()
     }
 
     fn joined(&self, raw: &'a str, segments: &[Segment<'a>]) -> Arg<'a> {

@@ -202,6 +202,7 @@ pub(crate) struct Walker<'a, 's> {
     /// What the last command printed, when the line spells it out.
     output: Option<Arg<'a>>,
     functions: Vec<Function<'a>>,
+    kept_scripts: Vec<Arg<'a>>,
     /// Links that the line makes, with their targets.
     links: Vec<(&'a str, &'a str)>,
     pipelines: usize,
@@ -288,6 +289,7 @@ impl<'a, 's> Walker<'a, 's> {
             scope,
             output: None,
             functions: Vec::new(),
+            kept_scripts: Vec::new(),
             links: Vec::new(),
             pipelines: 0,
             fuel: Some(FUEL_BYTES_MIN),

@@ -96,7 +96,7 @@ impl<'a> Walker<'a, '_> {
         let mut scope = self.scope;
         match (invocation.program().special, words.first_mut()) {
             (Special::Fetches, Some(package)) => {
-                *package = without_version(*package);
+                *package = Arg::without_version(*package);
                 // The runner keeps a `--` after the package for itself.
                 if words.get(1).is_some_and(|second| second.text == "--") {
                     words.remove(1);
@@ -167,6 +167,18 @@ impl<'a> Walker<'a, '_> {
     fn shell(&mut self, run: &Run<'a>) {
         let invocation = &run.invocation;
         match invocation.command {
+            // An option that is turned off changes nothing here, so the rest is read without it.
+            [first, rest @ ..]
+                if first.text.starts_with('+')
+                    && first.kind == Kind::Literal
+                    && !first.text.contains(['c', 's']) =>
+            {
+                let values = first.text.matches(['o', 'O']).count().min(rest.len());
+                let before = &run.face.words[..run.face.words.len() - invocation.command.len()];
+                let mut words = self.list(run.face.words.len());
+                words.extend(before.iter().chain(&rest[values..]));
+                self.run_inner(words.into_bump_slice(), None);
+            }
             [first, ..] if first.text.starts_with('+') || first.may_be_option() => {
                 self.unknown("the script that it runs is known only at run time");
             }
@@ -257,12 +269,4 @@ fn after<'a>(run: &Run<'a>, own: Arg<'a>) -> &'a [Arg<'a>] {
 fn after_subcommand<'a>(run: &Run<'a>) -> &'a [Arg<'a>] {
     let subcommands = &run.invocation.operands[..run.invocation.subcommands];
     subcommands.last().map_or(&run.face.words[1..], |last| after(run, last.arg))
-}
-
-/// `tsc` for `tsc@5`. A leading `@` starts a scope, and stays.
-fn without_version(package: Arg<'_>) -> Arg<'_> {
-    match package.text.rfind('@') {
-        Some(at) if at > 0 => package.part(&package.text[..at]),
-        _ => package,
-    }
 }

@@ -37,6 +37,14 @@ impl<'a> Arg<'a> {
         Self { text, kind: if is_known { Kind::Literal } else { self.kind }, ..self }
     }
 
+    /// `tsc` for the package `tsc@5`. A leading `@` starts a scope, and stays.
+    pub(crate) fn without_version(self) -> Self {
+        match self.text.rfind('@') {
+            Some(at) if at > 0 => self.part(&self.text[..at]),
+            _ => self,
+        }
+    }
+
     pub(crate) fn has_holes(&self) -> bool {
         self.kind >= Kind::Unknown
     }

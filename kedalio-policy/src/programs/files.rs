@@ -81,6 +81,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .examples(&[("dd if=a of=b bs=1", "run dd; read a; write b")]),
     program("tar zip", Named)
         .recursive()
+        .with(Switch, "-x|--extract|--get -c|--create")
         .with(Value, "--exclude")
         .with(Names, "-f|--file -C|--directory")
         .with(Runs, "--to-command -I|--use-compress-program")

@@ -70,7 +70,11 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Switch, "--preserve-env --login --shell --non-interactive")
         .with(Value, "-u|--user -g|--group -p|--prompt -C|--close-from -U -r -t -T -R -h|--host")
         .with(Directory, "-D|--chdir")
-        .examples(&[("sudo -u dev make", "run sudo; inner make")]),
+        .with(Writes, "-e|--edit")
+        .examples(&[
+            ("sudo -u dev make", "run sudo; inner make"),
+            ("sudo -e a", "run sudo; write a"),
+        ]),
     program("exec", Command(0))
         .with(Value, "-a")
         .examples(&[("exec -a b make", "run exec; inner make")]),

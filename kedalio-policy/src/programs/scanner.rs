@@ -5,7 +5,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec;
 
 use super::grammar::{Known, Roles};
-use super::{Arg, Flag, Grammar, Invocation, Kind, Operand, Operands, Role, Syntax};
+use super::{Arg, Flag, Grammar, Invocation, Kind, Operand, Operands, Role, Special, Syntax};
 use crate::path::base_name;
 use crate::syntax::{HOLE, assigned_name};
 
@@ -129,7 +129,11 @@ impl<'a> Scanner<'a> {
             let takes_rest = known.is_some_and(|it| {
                 it.roles.takes_value() || it.roles.has(Role::Attached) || it.roles.has(Role::Starts)
             });
-            let attached = (takes_rest && !after.is_empty()).then(|| arg.part(after));
+            let attached = (takes_rest && !after.is_empty()).then(|| {
+                // Most programs that do not use getopt read `-f=a` as `-f a`.
+                let is_loose = self.grammar.program.syntax == Syntax::Loose;
+                arg.part(after.strip_prefix('=').filter(|_| is_loose).unwrap_or(after))
+            });
             self.flag(&letters[at..=at], known, attached, after.is_empty());
             if takes_rest {
                 return;
@@ -212,13 +216,16 @@ impl<'a> Scanner<'a> {
     /// Notes that the rest is a command, and goes on reading it as any program's arguments.
     #[inline(never)]
     fn start_command(&mut self) {
+        let fetches = self.grammar.program.special == Special::Fetches;
         self.found.command = self.rest;
         self.found.own = (self.flags.len(), self.operands.len());
         (self.grammar, self.options_ended, self.seeks_subcommand) =
             (Grammar::unknown(), false, false);
         while let Some(&arg) = self.rest.split_off_first() {
             let optional = assigned_name(arg.text).is_some();
-            self.operands.push(Operand { arg, alias: Some(base_name(arg.text)), optional });
+            let package = arg.without_version().text;
+            let name = if fetches && package != arg.text { package } else { base_name(arg.text) };
+            self.operands.push(Operand { arg, alias: Some(name), optional });
             if !optional {
                 break;
             }

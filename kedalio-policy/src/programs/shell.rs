@@ -68,6 +68,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .special(Special::ForgetsDirectory)
         .examples(&[("popd && cat b", "run popd; read-only cat; read ?/b")]),
     program("export", Data)
+        .unordered()
         .standing(Free)
         .special(Special::Exports)
         .examples(&[("export CI=1", "free export; name 1"), ("export A=1", "run export; name 1")]),

@@ -33,6 +33,8 @@ const CONTAINER_COMMANDS: [Program; 2] = [
         .with(Runs, "--entrypoint"),
 ];
 
+const REMOVES: Program = tool("rm rmi remove").with(Switch, "-f|--force");
+
 const COMPOSE: Program = tool("compose")
     .with(Value, "-p|--project-name --profile")
     .with(Names, "-f|--file --env-file --project-directory")
@@ -117,7 +119,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .examples(&[("nix-shell --run make", "run nix-shell; inner make")]),
     tool("docker podman nerdctl")
         .synonyms(
-            "rm|container rm, rmi|image rm, run|container run, exec|container exec, \
+            "rm|container rm|container remove, rmi|image rm|image remove, run|container run, exec|container exec, \
              push|image push, kill|container kill, stop|container stop, build|buildx build",
         )
         .with(Switch, "-D|--debug")
@@ -125,8 +127,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Names, "--config")
         .subcommands(&[
             program("ps images logs", Data).syntax(Syntax::Loose).standing(ReadOnly),
-            tool("rm rmi").with(Switch, "-f|--force"),
-            tool("container").subcommands(&CONTAINER_COMMANDS),
+            REMOVES,
+            tool("container image").subcommands(&[CONTAINER_COMMANDS[0], CONTAINER_COMMANDS[1], REMOVES]),
             CONTAINER_COMMANDS[0],
             CONTAINER_COMMANDS[1],
             COMPOSE.alias("docker-compose"),
@@ -143,7 +145,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Switch, "-A|--all-namespaces")
         .with(Value, "-n|--namespace --context|--kube-context --cluster -l|--selector -o|--output")
         .with(Names, "--kubeconfig")
-        .subcommands(&[program("exec run debug", CommandAfterDashes).special(Special::Elsewhere)])
+        .subcommands(&[
+            program("exec run debug", CommandAfterDashes).special(Special::Elsewhere),
+            tool("apply create delete replace").with(Names, "-f|--filename -k|--kustomize"),
+        ])
         .examples(&[("kubectl -n a exec b -- make", "run kubectl; name b; inner make")]),
     tool("gh glab")
         .options_anywhere()
@@ -164,7 +169,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     tool("cargo")
         .options_anywhere()
         .synonyms("build|b, check|c, test|t, run|r, remove|rm")
-        .with(Switch, "-q|--quiet -v|--verbose -r|--release --locked --offline")
+        .with(Switch, "-q|--quiet -v|--verbose -r|--release -f|--force --locked --offline")
         .with(Value, "-p|--package --color -Z")
         .with(Names, "--manifest-path --config")
         .examples(&[("cargo -q test -p a", "run cargo; name test")]),
@@ -178,6 +183,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .examples(&[("terraform -chdir=a plan", "run terraform; name a; name plan")]),
     tool("node")
         .standing(VersionOnly)
+        .with(Names, "-e|--eval -r|--require")
         .with(Lists, "-v|--version")
         .examples(&[("node -v", "read-only node"), ("node a", "run node; name a")]),
     PYTHON.alias("python3").examples(&[("python -V", "read-only python; inner python3 -V")]),

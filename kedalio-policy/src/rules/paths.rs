@@ -146,14 +146,14 @@ impl PathRules {
         if self.allowed.all().is_empty() {
             return None;
         }
-        let access = target.access;
+        let (access, exceptions) = (target.access, Exceptions::new(&self.exceptions));
         let covers = |entry: &&Entry| match access.kind {
             _ if access.how.writes && entry.family == Family::Read => false,
             Kind::Unknown => {
                 entry.pattern.anchor == Anchor::Root && entry.pattern.is_whole_anchor()
             }
             _ => {
-                let uncancelled = !self.cancelled(entry, target).possible;
+                let uncancelled = !exceptions.cancelled(entry, target).possible;
                 depths(entry, target).sure & uncancelled != 0
                     && target.is_truly_under(entry.pattern.anchor)
             }
@@ -169,14 +169,14 @@ impl PathRules {
     #[inline(never)]
     fn search(&self, target: &Target<'_>) -> Option<Hit> {
         let Access { how, kind, .. } = *target.access;
-        let mut strictest = Strictest::default();
+        let (mut strictest, exceptions) = (Strictest::default(), Exceptions::new(&self.exceptions));
         let mut offer = |entry: &Entry| {
             let applies = match entry.family {
                 Family::Read => how.reads || entry.id.list == Verdict::Deny,
                 Family::Edit => how.writes,
             };
             if applies {
-                strictest.offer(entry.id, self.restriction(entry, target));
+                strictest.offer(entry.id, Self::restriction(entry, &exceptions, target));
             }
             strictest.0.is_some()
         };
@@ -189,10 +189,10 @@ impl PathRules {
         strictest.0
     }
 
-    fn restriction(&self, entry: &Entry, target: &Target<'_>) -> Match {
+    fn restriction(entry: &Entry, exceptions: &Exceptions<'_>, target: &Target<'_>) -> Match {
         let Access { how, kind, written, .. } = *target.access;
         let Depths { sure, possible, whole, lies_below } = depths(entry, target);
-        let kept = if possible == 0 { 0 } else { !self.cancelled(entry, target).sure };
+        let kept = if possible == 0 { 0 } else { !exceptions.cancelled(entry, target).sure };
         if how.origin == Origin::Mention {
             // A word like `test` is taken for a path only when the rule names it in particular.
             let counts = match written.contains(['/', '.']) {
@@ -206,21 +206,46 @@ impl PathRules {
             possible & kept != 0 || kind == Kind::Unknown || (lies_below && how.tree && how.writes);
         Match::surely(sure & kept != 0).max(Match::possibly(is_possible))
     }
+}
+
+/// The `!` patterns that match one target, each matched once however many patterns it follows.
+struct Exceptions<'a> {
+    all: &'a [Entry],
+    matching: OnceCell<Vec<(&'a Entry, Depths)>>,
+}
+
+impl<'a> Exceptions<'a> {
+    fn new(all: &'a [Entry]) -> Self {
+        Self { all, matching: OnceCell::new() }
+    }
 
     /// The depths at which a later `!` pattern of the same list cancels a pattern.
     fn cancelled(&self, entry: &Entry, target: &Target<'_>) -> Depths {
-        let follows = |it: &&Entry| {
-            (it.id.list, it.family, it.pattern.anchor)
-                == (entry.id.list, entry.family, entry.pattern.anchor)
-                && it.id.position > entry.id.position
-        };
-        let all = self.exceptions.iter().filter(follows).map(|exception| depths(exception, target));
-        all.fold(Depths::default(), |all, own| Depths {
-            sure: all.sure | own.sure,
-            possible: all.possible | own.possible,
-            ..all
-        })
+        let matching = self.matching.get_or_init(|| {
+            // A pattern adds nothing to later ones that cancel all that it does.
+            self.all.iter().rev().fold(Vec::new(), |mut later, exception| {
+                let (own, old) = (depths(exception, target), cancelled_by(&later, exception));
+                if own.sure & !old.sure != 0 || own.possible & !old.possible != 0 {
+                    later.push((exception, own));
+                }
+                later
+            })
+        });
+        cancelled_by(matching, entry)
     }
+}
+
+fn cancelled_by(exceptions: &[(&Entry, Depths)], entry: &Entry) -> Depths {
+    let follows = |(it, _): &&(&Entry, Depths)| {
+        (it.id.list, it.family, it.pattern.anchor)
+            == (entry.id.list, entry.family, entry.pattern.anchor)
+            && it.id.position > entry.id.position
+    };
+    exceptions.iter().filter(follows).fold(Depths::default(), |all, (_, own)| Depths {
+        sure: all.sure | own.sure,
+        possible: all.possible | own.possible,
+        ..all
+    })
 }
 
 fn depths(entry: &Entry, target: &Target<'_>) -> Depths {

@@ -262,7 +262,7 @@ fn not_a_domain() -> RuleFault {
 
 /// `mcp__server`, for the name of a server or of one of its tools.
 fn server_of(tool: &str) -> Option<&str> {
-    let rest = tool.strip_prefix("mcp__")?;
+    let (_, rest) = tool.split_at_checked(5).filter(|it| it.0.eq_ignore_ascii_case("mcp__"))?;
     Some(&tool[..tool.len() - rest.len() + rest.find("__").unwrap_or(rest.len())])
 }
 

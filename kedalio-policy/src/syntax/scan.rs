@@ -12,7 +12,7 @@ pub(super) const BREAK: u8 = 1;
 pub(super) const EXPANDS: u8 = 2;
 pub(super) const DOUBLE_QUOTE: u8 = 4;
 pub(super) const SINGLE_QUOTE: u8 = 8;
-/// May start a glob or a brace expansion.
+/// May start a glob, a brace expansion or a home folder.
 pub(super) const PATTERN: u8 = 16;
 /// Matters inside `${…}`.
 pub(super) const IN_BRACES: u8 = 32;
@@ -24,7 +24,7 @@ const CLASSES: [u8; 256] = {
         (EXPANDS, b"$`\\"),
         (DOUBLE_QUOTE, b"\""),
         (SINGLE_QUOTE, b"'"),
-        (PATTERN, b"*?[{\0"),
+        (PATTERN, b"*?[{~\0"),
         (IN_BRACES, b"}<>"),
         (EQUALS, b"="),
     ];

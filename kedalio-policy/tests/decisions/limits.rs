@@ -54,6 +54,11 @@ fn a_line_that_expands_without_bound_is_never_allowed_and_still_denied() {
         format!("cat {}; ", "{a,b}".repeat(200)),
         (0..40).map(|at| format!("f{}() {{ f{at}; f{at}; }}; ", at + 1)).collect(),
         "f() { f; }; f; ".to_owned(),
+        format!("f() {{ {} }}; {}", "a; ".repeat(1000), "f; ".repeat(1000)),
+        format!("a='{}'; {}", "b; ".repeat(1000), "eval $a; ".repeat(1000)),
+        format!("{{ {} }} <<< '{}'; ", "sh; ".repeat(1000), "a; ".repeat(1000)),
+        format!("find {}{}; ", "a ".repeat(1000), "-exec b {} + ".repeat(1000)),
+        format!("{}{}", "trap a EXIT; ".repeat(1000), "cd /; ".repeat(1000)),
     ];
     for bomb in bombs {
         assert_eq!(verdict(&Call::bash(&bomb), &local()), Verdict::Ask, "{bomb}");

@@ -123,3 +123,15 @@ fn the_owners_rules_cannot_allow() {
     assert_eq!(error.code(), "allow_in_restrictions");
     assert_eq!(Restrictions::default().with_rules(Verdict::Allow, []), Err(error));
 }
+
+#[test]
+fn permissions_with_no_list_print_and_load_back() {
+    for permissions in
+        [json!({"defaultMode": "acceptEdits"}), json!({"additionalDirectories": ["../a"]})]
+    {
+        assert_eq!(
+            Delegation::from_settings(&permissions.to_string()),
+            Delegation::from_value(&permissions)
+        );
+    }
+}

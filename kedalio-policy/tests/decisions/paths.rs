@@ -168,3 +168,33 @@ fn a_host_is_told_every_path_that_may_be_a_link() {
     let inside = ["a", "b", "d", "src"].map(|name| format!("/home/dev/app/{name}"));
     assert_eq!(paths, [&inside[..], &["/tmp/c".to_owned()]].concat());
 }
+
+#[test]
+fn a_trap_is_judged_in_every_directory_that_the_line_goes_on_to() {
+    check(
+        json!({"allow": ["Bash"], "deny": ["Edit(/config/a)"]}),
+        "
+        deny  trap 'rm a' EXIT; cd config
+        allow trap 'rm a' EXIT; cd src
+        ",
+    );
+}
+
+#[test]
+fn an_argument_that_looks_like_an_assignment_has_its_home_expanded() {
+    check(
+        json!({"allow": ["Bash"], "deny": ["Bash(make TO=/home/dev/live)"]}),
+        "
+        deny  make TO=~/live
+        allow make TO='~/live'
+        ",
+    );
+}
+
+#[test]
+fn only_later_exceptions_cancel_however_many_there_are() {
+    let rules = ["Read(a*)", "Read(!ab)", "Read(!a?)"].repeat(2000);
+    check(json!({"deny": rules}), "allow @Read ab\ndeny @Read abc");
+    let rules = [rules, vec!["Read(*b)", "Read(!b)"]].concat();
+    check(json!({"deny": rules}), "deny @Read ab\nallow @Read ac");
+}

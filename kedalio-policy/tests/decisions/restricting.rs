@@ -151,6 +151,28 @@ fn subcommands_and_branches_match_by_their_synonyms() {
 }
 
 #[test]
+fn a_package_matches_at_any_version_and_a_listed_option_by_its_long_name() {
+    denying(
+        &[
+            "npx prisma db:*",
+            "npx @a/b c:*",
+            "docker rm -f:*",
+            "kubectl apply -f live/*",
+            "node -e:*",
+        ],
+        "
+        deny  npx prisma@5 db push
+        deny  npx -y @a/b@latest c
+        allow npx prisma@5 format
+        deny  docker container remove a --force
+        deny  kubectl apply --filename=live/a.yml
+        deny  kubectl apply -f=live/a.yml
+        deny  node --eval 1
+        ",
+    );
+}
+
+#[test]
 fn programs_match_by_their_other_names() {
     denying(
         &["pip install:*", "docker compose down:*", "git branch -D:*", "kill -9:*", "./ship.sh"],
@@ -317,4 +339,9 @@ fn the_strictest_rule_wins_however_exact_another_is() {
         deny    git commit; git gc --auto --prune=now
         ",
     );
+}
+
+#[test]
+fn an_exported_name_matches_among_others() {
+    denying(&["export AWS_*"], "deny export A=1 AWS_KEY=b\nallow export A=AWS_KEY");
 }

@@ -54,6 +54,9 @@ fn a_denied_command_is_found_wherever_it_stands() {
         deny  echo $(case a in a) halt;; esac)
         deny  echo a#b; halt
         deny  time ! halt
+        deny  bash +x +o posix -c halt
+        deny  declare a=halt; $a
+        deny  a=ha; a+=lt; $a
         deny  a='b c'; time d=$a halt
         deny  export a={b,halt}; $a
         deny  A\⏎=1 halt
