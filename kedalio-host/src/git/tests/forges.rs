@@ -4,6 +4,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::to_bytes;
@@ -12,6 +13,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use kedalio_core::api::ForgeAccess;
 use kedalio_core::{Forge, ForgeKind};
+use tokio::io::AsyncReadExt;
 use tokio::net::TcpListener;
 
 use super::{NoSecrets, Project, id, sh};
@@ -132,6 +134,27 @@ async fn every_other_failure_of_a_push_has_its_cause_and_never_the_token() {
         echo refusing to allow a Personal Access Token to create or update workflow; exit 1' >$hook
         chmod +x $hook");
     forged.check_fails(TOKEN, None, "Workflows: write").await;
+}
+
+#[tokio::test]
+async fn giving_up_on_a_silent_forge_ends_git() {
+    let mut forged = Forged::new(ForgeKind::Gitea, AS_ACCESS_TOKEN).await;
+    forged.work().await;
+    let silent = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    forged.forge.url = format!("http://{}", silent.local_addr().unwrap());
+    let (path, repository) = (forged.store.path().to_owned(), format!("{}/a/b", forged.forge.url));
+    forged.store = Arc::new(Store::new(path, repository));
+
+    let (remote, run) = (forged.remote(TOKEN), id("t-1"));
+    let (mut connection, _) = tokio::select! {
+        outcome = remote.publish_saved(&run) => panic!("it got an answer: {outcome:?}"),
+        accepted = silent.accept() => accepted.unwrap(),
+    };
+    let mut request = Vec::new();
+    // Left alone, git would wait for a minute.
+    let hang_up =
+        tokio::time::timeout(Duration::from_secs(40), connection.read_to_end(&mut request));
+    assert!(hang_up.await.is_ok());
 }
 
 #[tokio::test]

@@ -1,0 +1,132 @@
+//! A run's work reaches the forge, whatever happens to the run.
+
+use std::fs;
+
+use kedalio_core::RunState;
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use crate::forge::forged_world;
+use crate::scripted_model::Script;
+use crate::world::{PATIENCE, Team, World, eventually};
+
+/// Leaves one commit, one edited file and one new file.
+const WORK: &str =
+    "echo 1 >committed; git add .; git commit -qm work; echo 2 >README.md; echo 3 >new";
+
+/// Starts a team whose lead plays `script`.
+fn start(world: &World, role: &str, script: Script, budget: Value) -> Team {
+    world.model.cast(role, script);
+    world.start(json!({ "brief": format!("[{role}]"), "budget": budget }))
+}
+
+fn works_and_thinks_forever() -> Script {
+    Script::new().bash(WORK).pause(&CancellationToken::new())
+}
+
+/// Waits until the owner's stream of events has these words.
+fn await_event(world: &World, words: &str) {
+    let reading = async {
+        let mut stream = world.owner().stream("/events?after=0").await.unwrap();
+        let mut text = String::new();
+        while !text.contains(words) {
+            text += &String::from_utf8_lossy(&stream.chunk().await.unwrap().unwrap());
+        }
+    };
+    world.block_on(async { tokio::time::timeout(PATIENCE, reading).await }).expect(words);
+}
+
+#[track_caller]
+fn check_complete(world: &World, team: &Team, state: RunState) {
+    let run = team.end_of(1);
+    assert_eq!((run.state, run.problem), (state, None));
+    let files = ["committed", "README.md", "new"].map(|name| team.file(1, name).unwrap());
+    assert_eq!(files, ["1", "2", "3"], "after it ended as {state}");
+    let tip = Some(world.git(&format!("rev-parse {}", run.id.branch())));
+    assert_eq!((&run.pushed, &run.commit), (&tip, &tip));
+    assert!(!world.worktree(&run.id).exists());
+}
+
+#[test]
+fn a_branch_is_on_the_forge_while_its_run_works_and_complete_after_every_kind_of_end() {
+    let (mut world, _gitea) = forged_world!();
+    world.serve();
+    let late = start(&world, "late", works_and_thinks_forever(), json!({ "deadline": "75s" }));
+    eventually("its commit is pushed", || late.run(1).pushed.is_some());
+
+    let stopped = start(&world, "stopped", works_and_thinks_forever(), json!({}));
+    eventually("its commit is pushed", || stopped.run(1).pushed.is_some());
+    eventually("it has worked", || world.model.requests("stopped").len() == 2);
+    assert_eq!(stopped.run(1).state, RunState::Working);
+    assert_eq!((stopped.file(1, "committed").unwrap(), stopped.file(1, "new")), ("1".into(), None));
+    world.post(&format!("/runs/{}/stop", stopped.id(1)), json!({}));
+    check_complete(&world, &stopped, RunState::Stopped);
+
+    let spender = Script::new().tokens(1_000, 25_000).bash(WORK).bash("true").bash("true");
+    let spent = start(&world, "spender", spender, json!({ "cost": "0.50" }));
+    check_complete(&world, &spent, RunState::OutOfBudget);
+
+    let pushed = CancellationToken::new();
+    let tangle = "git commit -q --amend -am final; git add .; git commit -qm more
+        echo stashed >committed; git stash -q
+        git checkout -qb other; echo other >committed; git commit -qam other; git checkout -q -
+        git checkout -qb side HEAD~; echo side >new; git add .; git commit -qm side
+        git checkout -q -; git merge side";
+    let tangler = Script::new().bash(WORK).pause(&pushed).bash(tangle);
+    let done = start(&world, "tangler", tangler, json!({}));
+    eventually("the commit to amend is pushed", || done.run(1).pushed.is_some());
+    pushed.cancel();
+    check_complete(&world, &done, RunState::Done);
+    let branch = done.id(1).branch();
+    assert_eq!(world.git(&format!("log --format=%s dev..{branch}")), "more\nfinal");
+    let aside = |number, file| world.git(&format!("show {branch}-saved-{number}:{file}"));
+    assert!(aside(1, "new").contains("<<<<<<<") && aside(1, "new").contains("side"));
+    assert_eq!([aside(2, "committed"), aside(3, "committed")], ["stashed", "other"]);
+
+    check_complete(&world, &late, RunState::Expired);
+}
+
+#[test]
+fn work_outlasts_a_killed_host_a_weak_token_a_lost_vault_and_a_forge_that_is_down() {
+    let (mut world, mut gitea) = forged_world!();
+    world.serve();
+    let (token_is_weak, host_is_back) = (CancellationToken::new(), CancellationToken::new());
+    let script = Script::new().pause(&token_is_weak).bash(WORK).pause(&host_is_back);
+    let killed = start(&world, "killed", script, json!({}));
+    let forge_is_down = CancellationToken::new();
+    let script = Script::new().pause(&forge_is_down).bash(WORK).pause(&CancellationToken::new());
+    let kept = start(&world, "kept", script, json!({}));
+    eventually("both have begun", || {
+        ["killed", "kept"].iter().all(|role| !world.model.requests(role).is_empty())
+    });
+
+    world.post("/forges", gitea.saved_with(&gitea.token_of("owner", &["read:repository"])));
+    token_is_weak.cancel();
+    await_event(&world, "needs the permission write:repository");
+    assert!(killed.run(1).push_problem.unwrap().contains("kedalio forge add home"));
+    eventually("it has worked", || world.model.requests("killed").len() == 2);
+
+    let (vault, elsewhere) = (world.data.join("vault"), world.home.join("vault"));
+    fs::rename(&vault, &elsewhere).unwrap();
+    await_event(&world, &vault.display().to_string());
+    fs::rename(&elsewhere, &vault).unwrap();
+
+    gitea.kill();
+    world.post("/forges", gitea.saved_with(&gitea.token));
+    forge_is_down.cancel();
+    eventually("it has worked", || world.model.requests("kept").len() == 2);
+    world.post(&format!("/runs/{}/stop", kept.id(1)), json!({}));
+    let (problem, tree) = (kept.end_of(1).problem.unwrap(), world.worktree(&kept.id(1)));
+    assert!(problem.contains("the forge home is not answering"), "{problem}");
+    assert!(tree.join("new").exists() && world.branches().is_empty());
+
+    world.kill_server();
+    eventually("the engine is gone", || world.processes().is_empty());
+    world.serve();
+    assert!(tree.join("new").exists() && kept.run(1).push_problem.is_some());
+    gitea.start();
+    host_is_back.cancel();
+    eventually("the kept tree is cleaned up", || !tree.exists());
+    check_complete(&world, &kept, RunState::Stopped);
+    check_complete(&world, &killed, RunState::Done);
+}
