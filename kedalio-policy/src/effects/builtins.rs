@@ -2,9 +2,10 @@
 
 use super::expand::PIPE_PATH;
 use super::state::State;
-use super::{How, Origin, Run, Scope, UNKNOWN, Variables, Walker, name_of};
+use super::{How, Origin, Run, Scope, Stdin, UNKNOWN, Variables, Walker, name_of};
 use crate::path::below;
-use crate::programs::{Arg, Role, Special};
+use crate::programs::variables::changes_meaning;
+use crate::programs::{Arg, Kind, Role, Special};
 use crate::syntax::{Piece, Word, assigned_name, is_name};
 
 impl<'a> Walker<'a, '_> {
@@ -52,6 +53,11 @@ impl<'a> Walker<'a, '_> {
                 if invocation.roles.has(Role::Unsafe) || invocation.may_hide_option =>
             {
                 self.unknown("it changes what the name of a command means");
+            }
+            Special::ChangesShell
+                if operands().any(|it| it.kind != Kind::Literal || changes_meaning(it.text)) =>
+            {
+                self.unknown("it changes what later commands mean");
             }
             Special::Sources => self.source_file(args),
             Special::Traps => {
@@ -125,6 +131,7 @@ impl<'a> Walker<'a, '_> {
             invocation.flags.iter().all(|it| matches!(it.name, "a" | "A" | "x" | "g" | "p"));
         if run.name == "readonly" || !is_plain {
             self.state.variables = Variables::LOST;
+            self.revisit_kept_scripts();
         }
         if invocation.has_flag("n") || invocation.has_flag("i") {
             self.unknown("it declares a variable whose value could hold a command");
@@ -135,6 +142,13 @@ impl<'a> Walker<'a, '_> {
         match args.first() {
             Some(file) if file.text == PIPE_PATH => {
                 self.unknown("it runs what another command prints")
+            }
+            Some(file)
+                if is_stdin(*file)
+                    && let Stdin::Text(script) = self.scope.stdin =>
+            {
+                let scope = Scope { covered: true, stdin: Stdin::Unknown, ..self.scope };
+                self.optionally(|it| it.deeper(scope, |it| it.evaluate(script)));
             }
             Some(file) if is_stdin(*file) => self.run_stdin(),
             _ => self.run_file(args),
@@ -148,8 +162,8 @@ impl<'a> Walker<'a, '_> {
         self.kept_scripts.push(script);
     }
 
-    /// A kept script runs in whatever directory the shell has come to by then.
-    fn revisit_kept_scripts(&mut self) {
+    /// A kept script runs in whatever directory, and with whatever settings, the shell has by then.
+    pub(super) fn revisit_kept_scripts(&mut self) {
         let scripts = std::mem::take(&mut self.kept_scripts);
         for &script in &scripts {
             if !self.spend(size_of::<Arg<'_>>()) {
@@ -162,6 +176,15 @@ impl<'a> Walker<'a, '_> {
 
     /// Walks a script for a time when any variable may have changed.
     fn walk_kept(&mut self, script: Arg<'a>) {
+        let before = self.state.directories;
+        self.walk_kept_once(script);
+        // It may run again where it has left the shell.
+        if self.state.directories != before {
+            self.walk_kept_once(script);
+        }
+    }
+
+    fn walk_kept_once(&mut self, script: Arg<'a>) {
         let before = self.state;
         self.forget_values();
         self.state.branches = &[UNKNOWN];
@@ -172,7 +195,7 @@ impl<'a> Walker<'a, '_> {
         if after.directories != start.directories {
             self.state.directories = self.unknown_directory();
         }
-        if after.variables != start.variables {
+        if !after.variables.is_plainly(start.variables) {
             self.state.variables = Variables::LOST;
         }
     }

@@ -8,6 +8,8 @@ use crate::syntax::{HOLE, Redirect};
 
 /// The longest path that Linux opens.
 const PATH_BYTES_MAX: usize = 4096;
+/// What would make a second expansion change a word.
+const EXPANDED_AGAIN: [char; 11] = [HOLE, '$', '`', '\\', '\'', '"', '~', '{', '(', '*', '?'];
 
 impl<'a> Walker<'a, '_> {
     /// Follows redirections, and says whether one may take away standard output.
@@ -39,6 +41,13 @@ impl<'a> Walker<'a, '_> {
             let mut files = self.list(1);
             self.expand(&target, &mut files);
             for file in files {
+                if matches!(redirect, Redirect::Duplicate { .. })
+                    && file.text.contains(EXPANDED_AGAIN)
+                {
+                    self.unknown(
+                        "bash expands the name after `>&` twice, so it could hold a command",
+                    );
+                }
                 self.touch(file, how.from(Origin::Redirection));
                 if stdin {
                     let is_stream = super::builtins::is_stdin(file) && file.text != "/dev/null";

@@ -121,6 +121,9 @@ impl<'a> Walker<'a, '_> {
         self.note_name(name);
         self.state.git.redirects_pushes |= redirects_git(name);
         self.state.variables = self.with_binding(self.state.variables, name, Value::of(value));
+        if matches!(name, "IFS" | "CDPATH" | "HOME") {
+            self.revisit_kept_scripts();
+        }
     }
 
     /// Binds a variable that a command sets by the way, as `read` and `for` do.

@@ -133,6 +133,7 @@ pub(crate) enum Special {
     Formats,
     Tests,
     SetsOptions,
+    ChangesShell,
     Exits,
     Jumps,
     Evaluates,

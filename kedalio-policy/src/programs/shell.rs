@@ -112,6 +112,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         .special(Special::Redefines)
         .with(Unsafe, "-p -f -n")
         .examples(&[("hash -r", "run hash"), ("hash -p a ls", "run hash; unknown")]),
+    program("shopt", Data).special(Special::ChangesShell).examples(&[
+        ("shopt -s globstar", "run shopt"),
+        ("shopt -s dotglob", "run shopt; unknown"),
+    ]),
     program("alias", Data)
         .special(Special::Aliases)
         .examples(&[("alias m='make all'", "run alias; inner make all ?; name all")]),

@@ -155,3 +155,8 @@ pub(crate) fn is_plain_shell_option(word: &str) -> bool {
         ),
     }
 }
+
+/// Whether an option of `shopt` changes where variables and `cd` act, or what a glob can reach.
+pub(crate) fn changes_meaning(option: &str) -> bool {
+    matches!(option, "lastpipe" | "cdable_vars" | "dotglob" | "localvar_inherit" | "keyword")
+}

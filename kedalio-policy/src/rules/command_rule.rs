@@ -24,6 +24,10 @@ const TYPOGRAPHY: [(&[char], &str); 5] = [
 ];
 
 pub(super) fn compile(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Result<(), RuleFault> {
+    if expands(specifier) {
+        let text = specifier.strip_suffix(":*").or(specifier.strip_suffix(" *"));
+        rules.clauses.add(id, text.unwrap_or(specifier), text.is_some());
+    }
     let mut spellings = vec![specifier.to_owned()];
     if TYPOGRAPHY.iter().any(|(marks, _)| specifier.contains(*marks)) {
         let retyped = |text: String, (marks, typed): &(&[char], &str)| text.replace(*marks, typed);
@@ -33,6 +37,14 @@ pub(super) fn compile(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Resul
         spellings.extend(braces::expand(specifier).unwrap_or_default());
     }
     spellings.iter().try_for_each(|spelling| compile_one(rules, id, spelling))
+}
+
+/// Whether the shell would turn a rule's own text into other words. Such a rule is compared with
+/// commands as they are written too. A path from `$HOME` needs none of that.
+fn expands(specifier: &str) -> bool {
+    let is_variable = |word: &str| word.contains(['$', '`']) && word != "$HOME";
+    specifier.split([' ', '/']).any(is_variable)
+        || (specifier.contains('{') && braces::expand(specifier).is_none_or(|it| it != [specifier]))
 }
 
 fn compile_one(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Result<(), RuleFault> {

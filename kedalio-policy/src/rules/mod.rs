@@ -121,7 +121,10 @@ impl RuleSet {
         // `timeout:*` may name a program or an input, so it is read both ways.
         let (specifier, input) = match grammar::input_test(specifier) {
             Some(("command", "*")) => (specifier, None),
-            Some(("command" | "file_path" | "notebook_path" | "path", subject)) => (subject, None),
+            Some(("command", subject)) => (subject, None),
+            Some(("file_path" | "notebook_path" | "path", path)) if family.is_some() => {
+                (path, None)
+            }
             input => (specifier, input),
         };
         if let Some((key, value)) = input {

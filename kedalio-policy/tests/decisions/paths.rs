@@ -175,6 +175,7 @@ fn a_trap_is_judged_in_every_directory_that_the_line_goes_on_to() {
         json!({"allow": ["Bash"], "deny": ["Edit(/config/a)"]}),
         "
         deny  trap 'rm a' EXIT; cd config
+        ask   trap 'rm a; cd config' ERR; false; false
         allow trap 'rm a' EXIT; cd src
         ",
     );
@@ -197,4 +198,12 @@ fn only_later_exceptions_cancel_however_many_there_are() {
     check(json!({"deny": rules}), "allow @Read ab\ndeny @Read abc");
     let rules = [rules, vec!["Read(*b)", "Read(!b)"]].concat();
     check(json!({"deny": rules}), "deny @Read ab\nallow @Read ac");
+}
+
+#[test]
+fn a_sourced_here_string_moves_the_shell_itself() {
+    check(
+        json!({"allow": ["Bash"], "deny": ["Edit(/config/a)"]}),
+        "deny . /dev/stdin <<< 'cd config'; rm a",
+    );
 }

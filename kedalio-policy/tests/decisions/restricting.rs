@@ -345,3 +345,18 @@ fn the_strictest_rule_wins_however_exact_another_is() {
 fn an_exported_name_matches_among_others() {
     denying(&["export AWS_*"], "deny export A=1 AWS_KEY=b\nallow export A=AWS_KEY");
 }
+
+#[test]
+fn a_rule_that_the_shell_would_expand_catches_its_own_text() {
+    denying(
+        &["ship v{1..3}", "ship {a,b} now", "ship --from=$PWD:*", "ship $TARGET"],
+        "
+        deny  ship v{1..3}
+        deny  make && ship {a,b}  now
+        deny  ship a now
+        deny  ship --from=$PWD --fast
+        deny  ship $TARGET
+        allow echo 'ship $TARGET'
+        ",
+    );
+}

@@ -115,6 +115,8 @@ fn text_that_bash_evaluates_again_is_asked_about() {
         r#"
         ask   a='b[$(make)]'; echo $((a))
         ask   read a; [[ $a -eq 1 ]]
+        ask   echo a >& 'b$(make)'
+        allow echo a >& b
         ask   a=$(cat b); echo ${c[a]}
         ask   a=$(cat b); echo ${c:a}
         ask   a='$(make)'; echo ${a@P}
@@ -174,6 +176,20 @@ fn a_change_of_directory_may_fail() {
         ask   timeout 1 cd out && make > log
         ask   cd .. && make
         ask   cd - && make
+        ",
+    );
+}
+
+#[test]
+fn what_changes_a_variable_from_afar_makes_it_unknown() {
+    check(
+        json!({"allow": ["Bash"], "deny": ["Bash(make ship:*)"]}),
+        "
+        ask   a=test; trap 'read a' ERR; false; make $a
+        ask   trap 'declare a=test; make $a' EXIT; readonly a=ship
+        ask   trap 'a=ship,b; make $a' EXIT; IFS=,
+        ask   shopt -s lastpipe; a=test; echo ship | read a; make $a
+        allow shopt -s globstar; a=test; trap 'make clean' EXIT; make $a
         ",
     );
 }

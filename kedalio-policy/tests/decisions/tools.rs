@@ -39,6 +39,7 @@ fn mcp_rules_name_a_server_or_its_tools() {
         deny  @mcp__db__run {"env": "live"}
         "#,
     );
+    check(json!({"deny": ["mcp__fs__rm(path:a)"]}), r#"deny @mcp__fs__rm {"path": "a"}"#);
     check(json!({"allow": ["Mcp__db__a"], "deny": ["Mcp__db"]}), "deny @Mcp__db__a");
 }
 
