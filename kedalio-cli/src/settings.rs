@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use anyhow::{Context as _, ensure};
 use kedalio_core::{Call, Context, Delegation, Pool};
+use serde::de::IgnoredAny;
 
 use crate::terminal::complain;
 
@@ -91,6 +92,20 @@ impl SettingsFile {
 
     pub(crate) fn load(&self) -> anyhow::Result<Delegation> {
         Delegation::from_settings(&self.text).with_context(|| self.path.display().to_string())
+    }
+}
+
+/// Kedalio reads comments and trailing commas. Claude Code drops the whole file for them.
+pub(crate) fn warn_unless_strict(path: &Path, text: &str) {
+    let text = text.trim_start_matches('\u{feff}').trim_end();
+    if let Some(error) = serde_json::from_str::<IgnoredAny>(text).err().filter(|_| !text.is_empty())
+    {
+        complain(format_args!(
+            "warning: {} is not strict JSON (line {}). Claude Code ignores all of it, rules and \
+             hooks too, until it has no comments or trailing commas",
+            path.display(),
+            error.line()
+        ));
     }
 }
 

@@ -28,6 +28,7 @@ struct Report {
 pub(crate) fn run(Arguments { files, format }: Arguments) -> anyhow::Result<ExitCode> {
     let workspace = Workspace::around(&settings::current_folder()?);
     let files = SettingsOption { settings: files }.read(&workspace)?;
+    files.iter().for_each(|file| settings::warn_unless_strict(&file.path, &file.text));
     let settings: Vec<_> = files.iter().map(|file| file.path.display().to_string()).collect();
     let sources = files.iter().zip(&settings);
     let sources =

@@ -45,6 +45,11 @@ impl Live {
         self.draw(Text::new());
     }
 
+    /// Leaves what was drawn where it is, since something else has written below it.
+    pub(crate) fn abandon(&mut self) {
+        (self.rows, self.drawn) = (0, Text::new());
+    }
+
     /// The terminal echoed a press of Enter, which moved its cursor down.
     pub(crate) fn note_enter(&mut self) {
         self.rows += usize::from(self.rows > 0);

@@ -76,7 +76,9 @@ fn install_keeps_the_rest_of_the_file_and_can_be_repeated() {
     assert!(text.starts_with(head) && text.contains(r#""onFailure": "block""#), "{text}");
     assert_eq!(text.matches('\n').count(), text.matches("\r\n").count());
     assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
-    assert_eq!(desk.json(&["hook", "install"])["changed"], false);
+    let again = desk.kedalio(&["hook", "install", "--json"]);
+    assert!(again.err.contains("Claude Code ignores all of it"), "{again:?}");
+    assert_eq!(again.json()["changed"], false);
 }
 
 #[test]

@@ -59,6 +59,7 @@ pub(super) fn run(Arguments { scope }: Arguments, format: Format) -> anyhow::Res
     if new != old {
         replace(&file, &new).with_context(|| format!("{} cannot be written", file.display()))?;
     }
+    settings::warn_unless_strict(&file, &new);
     format.print(&Installed { file, command, changed: new != old }, describe)?;
     Ok(ExitCode::SUCCESS)
 }

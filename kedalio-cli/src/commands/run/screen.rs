@@ -71,13 +71,14 @@ impl Screen {
         while self.keyboard.is_terminal() && matches!(self.keyboard.take_line(), Typed::Line(_)) {
             live.note_enter();
         }
-        let mut tree = Text::new();
         // A job in the background must not draw over its shell.
-        if !self.keyboard.is_in_background() {
-            show::team::tree(&mut tree, &team.runs);
-            tree.toned(Tone::Quiet, "Ctrl-C stops the team and keeps its work.").end_line();
-            live.draw(tree);
+        if self.keyboard.is_in_background() {
+            return live.abandon();
         }
+        let mut tree = Text::new();
+        show::team::tree(&mut tree, &team.runs);
+        tree.toned(Tone::Quiet, "Ctrl-C stops the team and keeps its work.").end_line();
+        live.draw(tree);
     }
 
     fn make_room(&mut self) {
