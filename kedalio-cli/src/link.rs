@@ -7,7 +7,7 @@ use kedalio_core::Span;
 use kedalio_core::api::{HostView, Items};
 use kedalio_host::Client;
 use kedalio_server::Readiness;
-use kedalio_service::{Caller, Service};
+use kedalio_service::Service;
 use secrecy::SecretString;
 use serde::de::DeserializeOwned;
 
@@ -86,11 +86,6 @@ impl Link {
 
     pub(crate) async fn list<T: DeserializeOwned>(&mut self, path: &str) -> anyhow::Result<Vec<T>> {
         Ok(self.get::<Items<T>>(path).await?.items)
-    }
-
-    /// The service itself, with this link's authority, for what the client has no call for.
-    pub(crate) async fn service(&self) -> anyhow::Result<(&Service, Caller)> {
-        Ok((&self.service, self.service.authenticate(self.token.clone()).await?))
     }
 
     pub(crate) async fn capacity(&mut self) -> anyhow::Result<Capacity> {

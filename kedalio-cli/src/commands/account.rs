@@ -6,7 +6,7 @@ use kedalio_core::api::NewAccount;
 use kedalio_core::{Account, DataClass, Engine, Seat};
 use serde::Serialize;
 
-use super::{data_class, secret};
+use super::{data_class, in_path, secret};
 use crate::capacity::Capacity;
 use crate::data::DataOption;
 use crate::link::Link;
@@ -70,8 +70,8 @@ pub(crate) async fn run(
                 ("Saved", link.client().await?.post("/accounts", &new).await?)
             }
             Command::Remove { name } => {
-                let (service, owner) = link.service().await?;
-                ("Removed", service.remove_account(&owner, &name).await?)
+                let path = format!("/accounts/{}", in_path(&name));
+                ("Removed", link.client().await?.delete(&path).await?)
             }
         };
         format.print(&account, |text, account| {

@@ -74,8 +74,7 @@ pub(crate) async fn run(
             Ok(format.print(&link.get(&path).await?, repositories)?)
         }
         Command::Remove { name } => {
-            let (service, owner) = link.service().await?;
-            let forge = service.remove_forge(&owner, &name).await?;
+            let forge = link.client().await?.delete(&format!("/forges/{}", in_path(&name))).await?;
             Ok(format.print(&forge, |text, Forge { name, .. }| {
                 text.line(format_args!("Removed {name} and its token."));
             })?)

@@ -125,6 +125,11 @@ impl Client {
         self.call(|| self.request(Method::PATCH, path).json(body)).await
     }
 
+    /// Deletes what is at a path.
+    pub async fn delete<T: DeserializeOwned>(&self, path: &str) -> Result<T, ClientError> {
+        self.call(|| self.request(Method::DELETE, path)).await
+    }
+
     /// Opens a path whose answer does not end, such as the stream of events.
     pub async fn stream(&self, path: &str) -> Result<Response, ClientError> {
         self.send(self.request(Method::GET, path)).await
