@@ -35,8 +35,7 @@ pub(crate) async fn run(Arguments { run, data, format }: Arguments) -> anyhow::R
     .await?;
     format.print(&Items { items }, |text, runs| {
         show::team::tree(text, &runs.items);
-        let saved = runs.items.iter().filter(|run| run.commit.is_some());
-        text.list("branch", saved.filter_map(|run| run.branch.as_ref()));
+        text.list("branch", runs.items.iter().filter_map(show::team::saved_branch));
         text.list("problem", runs.items.iter().filter_map(|run| run.problem.as_ref()));
     })?;
     Ok(ExitCode::SUCCESS)

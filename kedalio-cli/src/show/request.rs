@@ -36,6 +36,8 @@ pub(crate) fn describe(text: &mut Text, request: &Request, brief: &str) {
     let closing = request.closing.iter().map(|it| format!("{} {}", time(it.at), ending(request)));
     text.list("trail", handovers.chain(closing));
     call(text, &request.call);
+    // An approval is tied to these, so none is left out.
+    text.list("push", &request.pushes);
 }
 
 /// How it ended, such as `denied by owner: use the test database`.

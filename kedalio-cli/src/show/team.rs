@@ -44,11 +44,16 @@ pub(crate) fn tree(text: &mut Text, runs: &[RunView]) {
     }
 }
 
-/// What follows a run's name: its state, its cost and its task.
+/// What follows a run's name: its state, its cost, how its pushes go, and its task.
 pub(crate) fn run_line(text: &mut Text, run: &RunView) {
     let state = if run.ending.is_some() { "ending".to_owned() } else { run.state.to_string() };
     text.toned(tone(run.state), format_args!("  {state:<7}"));
     text.add(format_args!("  {:<18} ", spending(run)));
+    match (&run.push_problem, &run.pushed) {
+        (Some(_), _) => text.toned(Tone::Bad, "not pushed  "),
+        (None, Some(commit)) => text.add(format_args!("pushed {commit:.7}  ")),
+        (None, None) => text,
+    };
     text.toned(Tone::Quiet, excerpt(&run.brief, BRIEF_SHOWN)).end_line();
 }
 
@@ -79,12 +84,13 @@ pub(crate) fn limits(text: &mut Text, team: &TeamView) {
 /// The tree, each run's branch and summary, and the total.
 pub(crate) fn report(text: &mut Text, team: &TeamView) {
     tree(text, &team.runs);
-    for run in team.runs.iter().filter(|run| !run.state.is_live()) {
+    for run in team.runs.iter().filter(|run| !run.state.is_live() || run.push_problem.is_some()) {
         text.end_line().toned(Tone::Strong, &run.id).add(" ");
         text.toned(tone(run.state), run.state).end_line();
-        // A run that never got a working tree has a branch's name and no branch.
-        text.list("branch", run.branch.iter().filter(|_| run.commit.is_some()));
-        for (label, said) in [("summary", &run.summary), ("problem", &run.problem)] {
+        text.list("branch", saved_branch(run));
+        // After the end, `problem` includes a failed push.
+        let problem = if run.state.is_live() { &run.push_problem } else { &run.problem };
+        for (label, said) in [("summary", &run.summary), ("problem", problem)] {
             if let Some(said) = said.as_deref().map(str::trim).filter(|it| !it.is_empty()) {
                 text.field(label, said);
             }
@@ -97,6 +103,11 @@ pub(crate) fn report(text: &mut Text, team: &TeamView) {
         text.add(format_args!(" ({} of it is an estimate)", money(team.estimated)));
     }
     text.line(format_args!(", for {}.", count(team.runs.len(), "agent")));
+}
+
+/// Its branch, once that is in the project's repository.
+pub(crate) fn saved_branch(run: &RunView) -> Option<&String> {
+    run.branch.as_ref().filter(|_| run.pushed.is_some())
 }
 
 fn spending(run: &RunView) -> String {

@@ -55,6 +55,17 @@ fn from_a_detached_linked_worktree_ctrl_c_keeps_the_work() {
 }
 
 #[test]
+fn work_that_cannot_be_pushed_is_shown_as_such() {
+    let Some((mut desk, _model)) = desk_with_engine() else { return };
+    desk.variables.push((KEY.0, KEY.1.into()));
+    let mut run = desk.spawn(&["run", "Work"]);
+    run.wait_for("Allow it?");
+    std::fs::rename(desk.repository.join(".git"), desk.repository.join("moved")).unwrap();
+    run.send("n\n");
+    assert_has(&run.ends_with(0), &["not pushed", "problem │"]);
+}
+
+#[test]
 fn a_team_whose_run_was_killed_waits_for_its_key_and_can_be_stopped_with_no_server() {
     let Some((mut desk, _model)) = desk_with_engine() else { return };
     desk.variables.push((KEY.0, KEY.1.into()));

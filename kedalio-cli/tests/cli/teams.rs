@@ -42,6 +42,20 @@ fn a_serious_request_can_only_be_denied() {
 }
 
 #[test]
+fn a_request_shows_every_ref_that_allowing_it_would_push() {
+    let (desk, _server, lead) = served_team();
+    let commits: Vec<_> = (10..22).map(|number| number.to_string().repeat(20)).collect();
+    let pushes =
+        commits.iter().map(|it| json!({ "name": format!("refs/heads/b{it:.2}"), "commit": it }));
+    let pushes: Vec<_> = pushes.collect();
+    let (input, context) = (json!({ "command": "git push origin" }), json!({ "pushes": pushes }));
+    lead.post("calls", json!({ "id": "a", "tool": "Bash", "input": input, "context": context }))
+        .ok();
+    let commits: Vec<_> = commits.iter().map(String::as_str).collect();
+    assert_has(&desk.kedalio(&["requests"]).ok(), &commits);
+}
+
+#[test]
 fn a_third_like_approval_offers_a_rule() {
     let (desk, _server, lead) = served_team();
     let allow = |command| desk.kedalio(&["answer", &lead.ask(command), "allow"]).ok();

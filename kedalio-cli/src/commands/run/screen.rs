@@ -1,6 +1,6 @@
 //! What `kedalio run` shows: lines that stay, and below them the live tree.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
 use kedalio_core::{RunId, RunState, TeamView};
@@ -14,6 +14,8 @@ pub(super) struct Screen {
     /// None when lines can only be appended.
     live: Option<Live>,
     states: HashMap<RunId, RunState>,
+    /// The failed pushes that were told of.
+    push_problems: HashSet<(RunId, String)>,
     /// Whether a person's answer is awaited at the end of the last line.
     is_prompting: bool,
 }
@@ -21,7 +23,13 @@ pub(super) struct Screen {
 impl Screen {
     pub(super) fn open() -> Self {
         let (keyboard, live) = (Keyboard::open(), Live::open());
-        Self { keyboard, live, states: HashMap::new(), is_prompting: false }
+        Self {
+            keyboard,
+            live,
+            states: HashMap::new(),
+            push_problems: HashSet::new(),
+            is_prompting: false,
+        }
     }
 
     pub(super) fn print(&mut self, text: &Text) {
@@ -54,6 +62,11 @@ impl Screen {
     /// Shows how the team stands. It is not called while a person looks at a question.
     pub(super) fn update(&mut self, team: &TeamView) {
         for run in &team.runs {
+            if let Some(problem) = &run.push_problem
+                && self.push_problems.insert((run.id.clone(), problem.clone()))
+            {
+                self.say(format_args!("The work of {} is not pushed: {problem}", run.id));
+            }
             if self.states.insert(run.id.clone(), run.state) == Some(run.state) {
                 continue;
             }
