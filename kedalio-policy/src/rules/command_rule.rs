@@ -39,11 +39,12 @@ pub(super) fn compile(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Resul
     spellings.iter().try_for_each(|spelling| compile_one(rules, id, spelling))
 }
 
-/// Whether the shell would turn a rule's own text into other words. Such a rule is compared with
-/// commands as they are written too. A path from `$HOME` needs none of that.
+/// Whether the shell, or our reading of an inner `:*`, turns a rule's own text into other words. Such
+/// a rule is compared with commands as they are written too. A path from `$HOME` needs none of that.
 fn expands(specifier: &str) -> bool {
     let is_variable = |word: &str| word.contains(['$', '`']) && word != "$HOME";
     specifier.split([' ', '/']).any(is_variable)
+        || ["<(", ">(", ":* "].iter().any(|mark| specifier.contains(mark))
         || (specifier.contains('{') && braces::expand(specifier).is_none_or(|it| it != [specifier]))
 }
 
@@ -216,10 +217,10 @@ impl Source {
         if !starts_wild && !self.words.iter().any(|word| word.contains('*') && !is_star(word)) {
             return Vec::new();
         }
-        let mut text = collapse(&self.words.join(" "));
-        if !text.starts_with('*') {
-            text.drain(..self.words[0].len() - base_name(&self.words[0]).len());
-        }
+        let (whole, program) = (self.words.join(" "), &self.words[0]);
+        let folder =
+            if program.starts_with('*') { 0 } else { program.len() - base_name(program).len() };
+        let text = collapse(&whole[folder..]);
         match text.strip_suffix(" *").or(self.is_prefix.then_some(&text)) {
             Some(start) => vec![Wildcard::new(start), Wildcard::new(&format!("{start} *"))],
             None => vec![Wildcard::new(&text)],

@@ -349,14 +349,28 @@ fn an_exported_name_matches_among_others() {
 #[test]
 fn a_rule_that_the_shell_would_expand_catches_its_own_text() {
     denying(
-        &["ship v{1..3}", "ship {a,b} now", "ship --from=$PWD:*", "ship $TARGET"],
+        &[
+            "ship v{1..3}",
+            "ship {a,b} now",
+            "ship --from=$PWD:*",
+            "ship $TARGET",
+            "ship <(make)",
+            "ship db:* now",
+        ],
         "
         deny  ship v{1..3}
         deny  make && ship {a,b}  now
         deny  ship a now
         deny  ship --from=$PWD --fast
         deny  ship $TARGET
+        deny  ship <(make)
+        deny  ship db:all now
         allow echo 'ship $TARGET'
         ",
     );
+}
+
+#[test]
+fn a_program_may_be_named_by_a_path_with_runs_of_blanks() {
+    denying(&["'/my          tools/a' b*"], "deny '/my          tools/a' bc\nallow ls");
 }

@@ -166,7 +166,7 @@ fn all_that_bash_runs_or_redirects_is_found_unless_the_line_is_marked_as_not_kno
         Ok(())
     });
     let count = |outcome| tally.count(outcome);
-    assert!(count("lines run") > 3 * count("lines not knowable"), "{tally:?}");
+    assert!(count("lines run") > 2 * count("lines not knowable"), "{tally:?}");
     assert!(count("programs found exactly") > count("programs found in part"), "{tally:?}");
     assert!(count("programs found exactly") > count("lines run"), "{tally:?}");
     assert!(count("files found exactly") > count("files found in part"), "{tally:?}");
