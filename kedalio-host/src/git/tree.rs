@@ -64,21 +64,17 @@ impl Tree {
         let tags = self.store.git("for-each-ref").args(["--format=%(objectname) %(refname)"]);
         write_whole(&git_folder.join("packed-refs"), &tags.arg("refs/tags").run().await?)?;
 
+        let (file, run) = (git_folder.join("config"), &self.run);
+        let mut settings = fs::read_to_string(&file).at(&file)?;
+        // Nobody is there to unlock a signing key.
+        settings += &format!(
+            "[user]\nname = Kedalio {run}\nemail = {run}@kedalio.invalid\n\
+             [commit]\ngpgSign = false\n[push]\ndefault = current\n[include]\npath = {ORIGIN_FILE}\n"
+        );
+        write_whole(&file, settings.as_bytes())?;
+
         // No agent has seen the draft, so git may still run inside it.
         let git = |name| Git::new(name).env("GIT_DIR", &git_folder).env("GIT_WORK_TREE", &draft);
-        let (name, email) =
-            (format!("Kedalio {}", self.run), format!("{}@kedalio.invalid", self.run));
-        let settings = [
-            ["user.name", &name],
-            ["user.email", &email],
-            // Nobody is there to unlock a signing key.
-            ["commit.gpgSign", "false"],
-            ["push.default", "current"],
-            ["include.path", ORIGIN_FILE],
-        ];
-        for setting in settings {
-            git("config").args(setting).run().await?;
-        }
         if let Some(base) = self.store.commit(&format!("refs/runs/{}/base", self.run)).await {
             git("update-ref")
                 .args([format!("refs/remotes/origin/{base_branch}"), base])
