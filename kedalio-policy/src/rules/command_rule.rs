@@ -40,10 +40,12 @@ pub(super) fn compile(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Resul
 }
 
 /// Whether the shell, or our reading of an inner `:*`, turns a rule's own text into other words. Such
-/// a rule is compared with commands as they are written too. A path from `$HOME` needs none of that.
+/// a rule is compared with commands as they are written too. A path from home needs none of that.
 fn expands(specifier: &str) -> bool {
-    let is_variable = |word: &str| word.contains(['$', '`']) && word != "$HOME";
-    specifier.split([' ', '/']).any(is_variable)
+    let is_variable = |word: &str| word.contains(['$', '`', '~']);
+    let is_home = |word: &str| matches!(word, "$HOME" | "~");
+    specifier.split([' ', '/']).any(|word| is_variable(word) && !is_home(word))
+        || specifier.split([' ', ':']).next().is_some_and(is_home)
         || ["<(", ">(", ":* "].iter().any(|mark| specifier.contains(mark))
         || (specifier.contains('{') && braces::expand(specifier).is_none_or(|it| it != [specifier]))
 }

@@ -355,6 +355,8 @@ fn a_rule_that_the_shell_would_expand_catches_its_own_text() {
             "ship --from=$PWD:*",
             "ship $TARGET",
             "ship <(make)",
+            "ship ~dev/a",
+            "~ a",
             "ship db:* now",
         ],
         "
@@ -363,6 +365,8 @@ fn a_rule_that_the_shell_would_expand_catches_its_own_text() {
         deny  ship a now
         deny  ship --from=$PWD --fast
         deny  ship $TARGET
+        deny  ship ~dev/a
+        deny  ~ a
         deny  ship <(make)
         deny  ship db:all now
         allow echo 'ship $TARGET'
