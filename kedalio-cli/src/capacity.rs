@@ -2,7 +2,8 @@
 
 use anyhow::Context;
 use kedalio_core::api::HostView;
-use kedalio_core::{Account, RunView, Seat};
+use kedalio_core::hosting::Account;
+use kedalio_core::{RunView, Seat};
 use serde::Serialize;
 
 pub(crate) const NO_HOST: &str =

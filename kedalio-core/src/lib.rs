@@ -35,8 +35,7 @@
 //! | Look at one | [`Team::view`], [`Team::request`], [`Team::inbox`] |
 //! | Save and restore one | Its serde form, [`Team::replay`], [`Team::caught_up`] |
 //! | Talk to a server | The bodies in [`api`] |
-//!
-//! [`Project`], [`Account`], [`Seat`] and [`Forge`] matter only to a server and its hosts.
+//! | Build a server or a host | The projects, forges and accounts in [`hosting`] |
 #![warn(missing_docs)]
 
 mod address;
@@ -56,21 +55,29 @@ mod team;
 mod text_form;
 
 pub use budget::{Budget, BudgetSpec, Limit};
-pub use digest::Digest;
-pub use forge::{Forge, ForgeKind, ForgeTrouble};
-pub use git_names::{check_branch, check_commit};
 pub use id::{Actor, RequestId, RunId, TeamId};
 pub use kedalio_policy::*;
 pub use money::Usd;
-pub use project::{Project, ProjectChange};
-pub use refusal::{Refusal, RefusalKind, check_name};
-pub use seat::{Account, DataClass, Engine, Seat, SeatChoice};
+pub use refusal::{Refusal, RefusalKind};
+pub use seat::{DataClass, Engine, Seat};
 pub use span::Span;
 pub use team::{
     Answer, Awaited, Cause, Change, Charter, ChildSpec, Closing, Command, Event, Extension,
     Governance, Handled, Handover, Letter, Mail, Outcome, Passkey, Place, RefUpdate, Reply,
     Request, RequestState, Ruling, RunState, RunView, Team, TeamSpec, TeamView, ToolCall,
 };
+
+use crate::hosting::{Account, Digest, Forge, ForgeKind, SeatChoice, check_branch, check_commit};
+
+/// What only a server and its hosts need. A program that embeds a [`Team`] can do without it.
+pub mod hosting {
+    pub use crate::digest::Digest;
+    pub use crate::forge::{Forge, ForgeKind, ForgeTrouble};
+    pub use crate::git_names::{check_branch, check_commit};
+    pub use crate::project::{Project, ProjectChange};
+    pub use crate::refusal::check_name;
+    pub use crate::seat::{Account, SeatChoice};
+}
 
 /// An instant, always given by the caller.
 pub type Timestamp = chrono::DateTime<chrono::Utc>;

@@ -1,6 +1,7 @@
 //! Why an operation did not happen.
 
-use kedalio_core::{ForgeTrouble, Refusal, RefusalKind};
+use kedalio_core::hosting::ForgeTrouble;
+use kedalio_core::{Refusal, RefusalKind};
 
 /// An operation that failed.
 #[derive(Debug, thiserror::Error)]

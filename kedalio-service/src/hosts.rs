@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use kedalio_core::api::{Claim, Claimed, HostReport, HostRuns, HostView, Published, Release};
-use kedalio_core::{Account, Command, DataClass, Digest, RunId, RunView, Seat};
+use kedalio_core::hosting::{Account, Digest};
+use kedalio_core::{Command, DataClass, RunId, RunView, Seat};
 use tokio::time::timeout_at;
 
 use crate::machines::wait_until;

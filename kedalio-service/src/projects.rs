@@ -1,7 +1,8 @@
 //! Projects, the owner's rules, and how a change of either reaches live teams.
 
 use kedalio_core::api::Offer;
-use kedalio_core::{Governance, Project, ProjectChange, Restrictions, RunId, Verdict};
+use kedalio_core::hosting::{Project, ProjectChange};
+use kedalio_core::{Governance, Restrictions, RunId, Verdict};
 
 use crate::repository::Access;
 use crate::store::Setting;

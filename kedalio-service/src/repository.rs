@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use kedalio_core::Project;
+use kedalio_core::hosting::Project;
 use tokio::process::Command;
 
 use crate::{Error, Result, Service};

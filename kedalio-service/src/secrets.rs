@@ -1,7 +1,8 @@
 //! Forges and accounts. The owner writes their secrets, and only a run's own host reads one.
 
+use kedalio_core::RunId;
 use kedalio_core::api::{AccountAccess, ForgeAccess, NewAccount, NewForge};
-use kedalio_core::{Account, Forge, Project, RunId};
+use kedalio_core::hosting::{Account, Forge, Project};
 use serde::{Deserialize, Serialize};
 
 use crate::forges::Link;

@@ -1,10 +1,8 @@
 //! Starting and listing teams.
 
 use kedalio_core::api::{NewTeam, StartedRun, StartedTeam};
-use kedalio_core::{
-    Digest, Engine, Refusal, RunId, RunView, Seat, SeatChoice, Team, TeamId, TeamSpec, TeamView,
-    check_name,
-};
+use kedalio_core::hosting::{Digest, SeatChoice, check_name};
+use kedalio_core::{Engine, Refusal, RunId, RunView, Seat, Team, TeamId, TeamSpec, TeamView};
 
 use crate::tokens::random_bytes;
 use crate::{Caller, Error, Result, Service, now};

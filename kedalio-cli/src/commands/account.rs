@@ -3,7 +3,8 @@
 use std::process::ExitCode;
 
 use kedalio_core::api::NewAccount;
-use kedalio_core::{Account, DataClass, Engine, Seat};
+use kedalio_core::hosting::Account;
+use kedalio_core::{DataClass, Engine, Seat};
 use serde::Serialize;
 
 use super::{data_class, in_path, secret};

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use kedalio_core::api::{ForgeRepository, Items, NewForge};
-use kedalio_core::{Forge, ForgeKind};
+use kedalio_core::hosting::{Forge, ForgeKind};
 
 use super::{in_path, one_of, secret};
 use crate::data::DataOption;

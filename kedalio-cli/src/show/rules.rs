@@ -1,6 +1,7 @@
 //! Rules and verdicts in words.
 
-use kedalio_core::{Delegation, Project, Reason, Restrictions, Verdict};
+use kedalio_core::hosting::Project;
+use kedalio_core::{Delegation, Reason, Restrictions, Verdict};
 
 use super::excerpt;
 use crate::terminal::{Text, Tone};

@@ -5,9 +5,10 @@ use kedalio_core::api::{
     MarkRead, Message, NewTeam, PassUp, Published, Pull, Push, Release, RequestAnswer, Rest,
     RunPull, Shortfall, Spend, StartedRun, StartedTeam, Waited,
 };
+use kedalio_core::hosting::{Project, ProjectChange};
 use kedalio_core::{
-    ChildSpec, Extension, Mail, Project, ProjectChange, Request, RequestId, Ruling, RunId, RunView,
-    TeamId, TeamView, ToolCall,
+    ChildSpec, Extension, Mail, Request, RequestId, Ruling, RunId, RunView, TeamId, TeamView,
+    ToolCall,
 };
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};

@@ -9,8 +9,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use kedalio_core::Account;
 use kedalio_core::api::{AccountAccess, EngineReport};
+use kedalio_core::hosting::Account;
 
 use self::claude_code::ClaudeCode;
 use crate::error::HostError;

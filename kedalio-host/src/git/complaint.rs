@@ -1,7 +1,7 @@
 //! Reading what git says when the project's repository does not do as it is asked.
 
-use kedalio_core::ForgeTrouble;
 use kedalio_core::api::ForgeAccess;
+use kedalio_core::hosting::ForgeTrouble;
 
 use crate::error::HostError;
 

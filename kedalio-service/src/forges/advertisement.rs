@@ -1,7 +1,7 @@
 //! A repository's branches, from the first step of git's own protocol. It is the same on every
 //! forge, and needs no permission that a push does not.
 
-use kedalio_core::ForgeTrouble;
+use kedalio_core::hosting::ForgeTrouble;
 use reqwest::StatusCode;
 
 use super::Remote;

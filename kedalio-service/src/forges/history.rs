@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use kedalio_core::api::{Branch, Commit, Comparison, Diff, Page};
-use kedalio_core::{check_branch, check_commit};
+use kedalio_core::hosting::{check_branch, check_commit};
 use reqwest::StatusCode;
 
 use super::{Remote, wire};

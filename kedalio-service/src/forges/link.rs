@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kedalio_core::api::{ForgeAccess, Page, Secret};
-use kedalio_core::{Forge, ForgeKind, ForgeTrouble};
+use kedalio_core::hosting::{Forge, ForgeKind, ForgeTrouble};
 use reqwest::header::{ACCEPT, HeaderMap};
 use reqwest::redirect::Policy;
 use reqwest::{Certificate, Client, Method, Request, RequestBuilder, StatusCode, Url};

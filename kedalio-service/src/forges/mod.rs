@@ -11,7 +11,8 @@ mod refusals;
 mod repositories;
 mod wire;
 
-use kedalio_core::{ForgeKind, Project, Refusal};
+use kedalio_core::Refusal;
+use kedalio_core::hosting::{ForgeKind, Project};
 use reqwest::Url;
 
 pub(crate) use self::link::Link;

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use kedalio_core::RunId;
 use kedalio_core::api::{
     Diff, Merge, NewComment, NewPull, NewReview, Page, Pull, PullState, Remark, ReviewKind, RunPull,
 };
-use kedalio_core::{RunId, check_branch, check_commit};
+use kedalio_core::hosting::{check_branch, check_commit};
 use reqwest::{Method, StatusCode, Url};
 use serde_json::json;
 

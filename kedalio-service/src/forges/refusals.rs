@@ -2,7 +2,7 @@
 
 use std::error::Error as _;
 
-use kedalio_core::{Forge, ForgeKind, ForgeTrouble};
+use kedalio_core::hosting::{Forge, ForgeKind, ForgeTrouble};
 use reqwest::StatusCode;
 use serde_json::Value;
 

@@ -1,7 +1,7 @@
 //! The repositories that a forge's token can push to.
 
 use kedalio_core::api::ForgeRepository;
-use kedalio_core::{ForgeKind, ForgeTrouble};
+use kedalio_core::hosting::{ForgeKind, ForgeTrouble};
 
 use super::{Link, wire};
 use crate::{Caller, Error, Result, Service};

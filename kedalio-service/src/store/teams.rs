@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use kedalio_core::api::HostRun;
-use kedalio_core::{Change, Digest, Event, RequestId, RunId, RunState, Team, TeamId};
+use kedalio_core::hosting::Digest;
+use kedalio_core::{Change, Event, RequestId, RunId, RunState, Team, TeamId};
 use sqlx::AnyConnection;
 
 use super::{Store, advance, from_json, to_json};

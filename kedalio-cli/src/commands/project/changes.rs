@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
-use kedalio_core::{DataClass, Delegation, Engine, Project, ProjectChange, Restrictions, Verdict};
+use kedalio_core::hosting::{Project, ProjectChange};
+use kedalio_core::{DataClass, Delegation, Engine, Restrictions, Verdict};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;

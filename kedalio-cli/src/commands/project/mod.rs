@@ -7,8 +7,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
+use kedalio_core::Restrictions;
 use kedalio_core::api::Items;
-use kedalio_core::{Project, ProjectChange, Restrictions};
+use kedalio_core::hosting::{Project, ProjectChange};
 
 use self::changes::{Changes, RuleChanges};
 use crate::checkout::Checkout;

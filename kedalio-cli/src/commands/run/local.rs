@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use kedalio_core::{Delegation, Project, ProjectChange, Verdict};
+use kedalio_core::hosting::{Project, ProjectChange};
+use kedalio_core::{Delegation, Verdict};
 use kedalio_host::ClientError;
 
 use super::screen::Screen;

@@ -3,10 +3,8 @@
 use std::path::Path;
 
 use kedalio_core::api::NewTeam;
-use kedalio_core::{
-    Governance, Project, Restrictions, Seat, SeatChoice, Team, TeamId, TeamSpec, TeamView,
-    Timestamp,
-};
+use kedalio_core::hosting::{Project, SeatChoice};
+use kedalio_core::{Governance, Restrictions, Seat, Team, TeamId, TeamSpec, TeamView, Timestamp};
 
 use super::local::Local;
 use super::screen::Screen;

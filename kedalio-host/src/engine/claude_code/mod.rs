@@ -13,8 +13,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use kedalio_core::Account;
 use kedalio_core::api::EngineReport;
+use kedalio_core::hosting::Account;
 use reqwest::Url;
 use secrecy::SecretString;
 use tokio::process::Command;

@@ -12,7 +12,7 @@ use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use kedalio_core::api::ForgeAccess;
-use kedalio_core::{Forge, ForgeKind};
+use kedalio_core::hosting::{Forge, ForgeKind};
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpListener;
 
