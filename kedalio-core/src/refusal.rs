@@ -97,7 +97,7 @@ fn remedy(limit: Limit) -> &'static str {
         Limit::Depth => "do the work at this level",
         Limit::Concurrent => "wait for a run to end",
         Limit::Agents => "a run starts others only when its own `agents` is above 1",
-        Limit::Cost => "ask for less, or have its cost raised",
+        Limit::Cost => "ask for less, or add to its budget",
         Limit::Deadline => "name a nearer deadline, or have the owner extend it",
     }
 }

@@ -12,6 +12,7 @@ use kedalio_core::{
 
 use crate::audit::Verdicted;
 use crate::machines::{Look, Session};
+use crate::teams::warnings_of;
 use crate::{Caller, Error, Result, Service};
 
 /// The most calls that one batch of checks can hold.
@@ -35,12 +36,13 @@ impl Service {
         parent: &RunId,
         child: ChildSpec,
     ) -> Result<StartedRun> {
+        let warnings = warnings_of(child.delegation.as_ref());
         let command = Command::StartChild { parent: parent.clone(), child };
         let started = self.acting_as(caller, parent, |team| match team.handle(command)? {
             Reply::Started(child) => Ok(team.run(&child)?),
             other => unreachable!("a start is answered with {other:?}"),
         });
-        self.started(caller, started.await?).await
+        self.started(caller, started.await?, warnings).await
     }
 
     /// Decides a tool call, and puts the verdict on the audit trail.

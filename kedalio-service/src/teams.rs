@@ -2,7 +2,9 @@
 
 use kedalio_core::api::{NewTeam, StartedRun, StartedTeam};
 use kedalio_core::hosting::{Digest, SeatChoice, check_name};
-use kedalio_core::{Engine, Refusal, RunId, RunView, Seat, Team, TeamId, TeamSpec, TeamView};
+use kedalio_core::{
+    Delegation, Engine, Refusal, RunId, RunView, Seat, Team, TeamId, TeamSpec, TeamView,
+};
 
 use crate::tokens::random_bytes;
 use crate::{Caller, Error, Result, Service, now};
@@ -18,6 +20,7 @@ impl Service {
     pub async fn start_team(&self, caller: &Caller, new: NewTeam) -> Result<StartedTeam> {
         caller.owner()?;
         new.key.iter().try_for_each(|key| check_name("key", key))?;
+        let warnings = warnings_of(new.delegation.as_ref());
         let key = new.key.clone().map(|key| (key, Digest::of(&new)));
         let key = key.as_ref().map(|(key, digest)| (key.as_str(), digest));
         let id = match self.team_started_by(key).await? {
@@ -25,7 +28,7 @@ impl Service {
             None => self.found(new, key).await?,
         };
         let lead = self.run_view(caller, &RunId::lead_of(&id)).await?;
-        Ok(StartedTeam { id, lead: self.started(caller, lead).await? })
+        Ok(StartedTeam { id, lead: self.started(caller, lead, warnings).await? })
     }
 
     /// One team.
@@ -55,12 +58,17 @@ impl Service {
     }
 
     /// A hosted run's token goes to its host alone.
-    pub(crate) async fn started(&self, caller: &Caller, run: RunView) -> Result<StartedRun> {
+    pub(crate) async fn started(
+        &self,
+        caller: &Caller,
+        run: RunView,
+        warnings: Vec<String>,
+    ) -> Result<StartedRun> {
         let token = match run.engine.is_hosted() {
             true => None,
             false => Some(self.issue_run_token(caller, &run.id).await?),
         };
-        Ok(StartedRun { id: run.id, token, budget: run.budget })
+        Ok(StartedRun { id: run.id, token, budget: run.budget, warnings })
     }
 
     async fn found(&self, new: NewTeam, key: Option<(&str, &Digest)>) -> Result<TeamId> {
@@ -114,6 +122,10 @@ impl Service {
             found => Ok(found.map(|(id, _)| id)),
         }
     }
+}
+
+pub(crate) fn warnings_of(delegation: Option<&Delegation>) -> Vec<String> {
+    delegation.into_iter().flat_map(Delegation::warnings).map(ToString::to_string).collect()
 }
 
 fn random_team_id() -> TeamId {

@@ -40,6 +40,15 @@ fn a_bad_team_is_refused_with_its_cause() {
 }
 
 #[test]
+fn a_broken_allow_rule_grants_nothing_and_is_named_in_the_answer() {
+    let server = Server::start();
+    let team = json!({"brief": "Work", "delegation": {"allow": ["Bash(make"]}});
+    let lead = server.owner.post("/teams", team).created()["lead"].take();
+    assert!(lead["warnings"][0].as_str().unwrap().contains("Bash(make"), "{lead}");
+    assert_eq!(server.owner.run(&lead).bash("a", "make")["verdict"], "ask");
+}
+
+#[test]
 fn a_body_must_be_one_json_object_within_the_limit() {
     let server = Server::start();
     let send = |body: &[u8]| server.owner.try_send("POST", "/teams", body).unwrap();

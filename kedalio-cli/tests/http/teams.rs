@@ -100,7 +100,7 @@ fn a_wait_ends_with_mail_or_when_nobody_could_write() {
     assert_eq!(lead.post("wait?wait=60", json!({})).ok(), json!({"items": [], "waiting": false}));
 
     let child = lead.child(json!({}));
-    assert_eq!(child.post("wait", json!({})).ok()["waiting"], true);
+    assert_eq!(child.post("wait?wait=0.05", json!({})).ok()["waiting"], true);
     std::thread::scope(|scope| {
         let waiter = scope.spawn(|| child.post("wait?wait=60", json!({})).ok());
         child.via(&lead.client).post("messages", json!({"text": "Use the fixture"})).ok();

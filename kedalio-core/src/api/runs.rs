@@ -55,6 +55,8 @@ bodies! {
         pub token: Option<String>,
         /// Its limits.
         pub budget: Budget,
+        /// What in its delegation grants nothing, such as an `allow` rule that does not parse.
+        pub warnings: Vec<String>,
     }
 
     /// Money to reserve.

@@ -53,7 +53,7 @@ impl Team {
     pub(super) fn free_slots(&self, run: &Run) -> Result<u32, Refusal> {
         self.tree.lineage(run).try_fold(u32::MAX, |free, it| {
             match it.budget.concurrent.saturating_sub(it.subtree.live) {
-                0 => Err(it.passes(Limit::Concurrent, "no room for a live run")),
+                0 => Err(it.passes(Limit::Concurrent, "no free slot")),
                 here => Ok(free.min(here)),
             }
         })

@@ -1,6 +1,7 @@
 //! A project's settings, what they mean for its teams, and the rules that it offers.
 
 use crate::harness::*;
+use kedalio_core::hosting::{Account, Project, ProjectChange};
 
 fn try_project(settings: Value) -> Result<Project, Refusal> {
     let base = json!({"name": "personal/site", "repository": "https://forge.test/me/site.git"});

@@ -83,6 +83,14 @@ impl Provider {
             Refusal(StatusCode::BAD_GATEWAY, "api_error", message)
         })?;
 
+        // The engine would try a refused key again for three minutes, and say nothing meanwhile.
+        if response.status() == StatusCode::UNAUTHORIZED {
+            return Err(Refusal::unpaid(
+                "the provider refused the account's key. Save it again with `kedalio account add`, \
+                 or mend ANTHROPIC_API_KEY where the host starts",
+            ));
+        }
+
         let (status, headers) = (response.status(), passed(response.headers().clone()));
         if let Some(bill) = &mut bill {
             let kind = headers.get(CONTENT_TYPE).map(HeaderValue::as_bytes).unwrap_or_default();
@@ -138,5 +146,25 @@ impl Drop for Bill {
     fn drop(&mut self) {
         self.reader.finish();
         self.update();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_refused_key_becomes_the_refusal_that_ends_a_turn() {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap()).parse().unwrap();
+        let refuses = axum::Router::new().fallback(async || StatusCode::UNAUTHORIZED);
+        tokio::spawn(axum::serve(listener, refuses).into_future());
+
+        let (head, ()) = axum::http::Request::new(()).into_parts();
+        let provider = Provider::new(url, &"wrong".into()).unwrap();
+        let answer = provider.forward(head, Bytes::new(), None, CancellationToken::new()).await;
+        let Err(Refusal(status, _, message)) = answer else { panic!("it was passed on") };
+        assert_eq!(status, StatusCode::PAYMENT_REQUIRED);
+        assert!(message.contains("refused the account's key"), "{message}");
     }
 }

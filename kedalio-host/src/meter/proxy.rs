@@ -143,7 +143,7 @@ impl Proxy {
 
 impl Refusal {
     /// The one refusal on which Claude Code ends its turn. On others it retries, or changes model.
-    fn unpaid(reason: impl ToString) -> Self {
+    pub(super) fn unpaid(reason: impl ToString) -> Self {
         Self(StatusCode::PAYMENT_REQUIRED, "billing_error", reason.to_string())
     }
 }

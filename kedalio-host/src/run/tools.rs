@@ -79,7 +79,9 @@ pub(crate) async fn call(
             let child =
                 ChildSpec { key, delegation, budget, model, start, ..ChildSpec::new(brief) };
             let child = client.start_child(&agent.id, &child).await?;
-            format!("Started run {} with the budget {}.", child.id, json!(child.budget))
+            let started =
+                format!("Started run {} with the budget {}.", child.id, json!(child.budget));
+            [vec![started], child.warnings].concat().join("\nWarning: ")
         }
         Tool::List {} => {
             let runs = client.tree(&agent.id).await?;

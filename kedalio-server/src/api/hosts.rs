@@ -26,7 +26,7 @@ struct Seen {
     /// The tag of the list that the host already has.
     seen: Option<String>,
     /// Seconds to wait for another list. More than 60 counts as 60.
-    wait: Option<u32>,
+    wait: Option<f64>,
 }
 
 /// List hosts, with their engines and accounts

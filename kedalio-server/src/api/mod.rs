@@ -52,11 +52,11 @@ struct Description;
 #[serde(deny_unknown_fields)]
 struct Wait {
     /// Seconds to wait before answering anyway. More than 60 counts as 60.
-    wait: Option<u32>,
+    wait: Option<f64>,
 }
 
-fn patience(seconds: Option<u32>) -> Duration {
-    Duration::from_secs(seconds.unwrap_or(0).into())
+fn patience(seconds: Option<f64>) -> Duration {
+    Duration::try_from_secs_f64(seconds.unwrap_or(0.0).max(0.0)).unwrap_or(Duration::MAX)
 }
 
 fn page_number(page: Option<NonZeroU32>) -> u32 {
