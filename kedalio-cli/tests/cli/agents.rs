@@ -14,7 +14,7 @@ use crate::scripted_model::{LEAD, Script, ScriptedModel};
 const KEY: (&str, &str) = ("ANTHROPIC_API_KEY", "dummy");
 
 /// A desk with the engine and no key, whose lead writes a file and then asks to run `make`.
-fn desk_with_engine() -> Option<(Desk, Runtime)> {
+fn desk_with_engine(commands: &[&str]) -> Option<(Desk, Runtime)> {
     let engine = Path::new(env!("CARGO_MANIFEST_DIR")).join("../engines/node_modules/.bin/claude");
     if !engine.exists() {
         let missing = "the pinned Claude Code is not installed: run scripts/install-engines";
@@ -25,7 +25,8 @@ fn desk_with_engine() -> Option<(Desk, Runtime)> {
     }
     let (mut desk, runtime) = (Desk::new(), Runtime::new().unwrap());
     let model = runtime.block_on(ScriptedModel::start());
-    model.cast(LEAD, Script::new().write("draft.txt", "A start.").bash("make").say("Done."));
+    let drafted = Script::new().write("draft.txt", "A start.");
+    model.cast(LEAD, commands.iter().fold(drafted, |script, it| script.bash(it)).say("Done."));
     desk.variables.push(("KEDALIO_CLAUDE_CODE", engine.to_str().unwrap().into()));
     desk.variables.push(("ANTHROPIC_BASE_URL", model.url));
     Some((desk, runtime))
@@ -33,7 +34,7 @@ fn desk_with_engine() -> Option<(Desk, Runtime)> {
 
 #[test]
 fn from_a_detached_linked_worktree_ctrl_c_keeps_the_work() {
-    let Some((mut desk, _model)) = desk_with_engine() else { return };
+    let Some((mut desk, _model)) = desk_with_engine(&["make"]) else { return };
     desk.kedalio(&["run", "Work"]).fails(KEY.0);
     desk.variables.push((KEY.0, KEY.1.into()));
     desk.git("worktree add -q --detach ../linked");
@@ -56,7 +57,7 @@ fn from_a_detached_linked_worktree_ctrl_c_keeps_the_work() {
 
 #[test]
 fn work_that_cannot_be_pushed_is_shown_as_such() {
-    let Some((mut desk, _model)) = desk_with_engine() else { return };
+    let Some((mut desk, _model)) = desk_with_engine(&["make"]) else { return };
     desk.variables.push((KEY.0, KEY.1.into()));
     let mut run = desk.spawn(&["run", "Work"]);
     run.wait_for("Allow it?");
@@ -67,7 +68,8 @@ fn work_that_cannot_be_pushed_is_shown_as_such() {
 
 #[test]
 fn a_team_whose_run_was_killed_waits_for_its_key_and_can_be_stopped_with_no_server() {
-    let Some((mut desk, _model)) = desk_with_engine() else { return };
+    // It asks twice, so that it still waits, and stays live, when it is resumed after the first.
+    let Some((mut desk, _model)) = desk_with_engine(&["make", "make all"]) else { return };
     desk.variables.push((KEY.0, KEY.1.into()));
     let mut run = desk.spawn(&["run", "Work"]);
     let lead = desk.lead_of(&mut run).id;
