@@ -13,7 +13,7 @@ use crate::scripted_model::{LEAD, Script, ScriptedModel};
 
 const KEY: (&str, &str) = ("ANTHROPIC_API_KEY", "dummy");
 
-/// A desk with the engine and no key, whose lead writes a file and then asks to run `make`.
+/// A desk with the engine and no key, whose lead writes a file and then asks to run `commands`.
 fn desk_with_engine(commands: &[&str]) -> Option<(Desk, Runtime)> {
     let engine = Path::new(env!("CARGO_MANIFEST_DIR")).join("../engines/node_modules/.bin/claude");
     if !engine.exists() {
