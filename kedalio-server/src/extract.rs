@@ -2,9 +2,9 @@
 
 use axum::body::Bytes;
 use axum::extract::{self, FromRequest, FromRequestParts, Request};
-use axum::http::StatusCode;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
+use axum::http::{Method, StatusCode};
 use kedalio_service::{Caller, Error, Service};
 use serde::de::DeserializeOwned;
 
@@ -50,13 +50,15 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequestParts<S> for Query<T> {
     }
 }
 
-/// A JSON body, whatever its content type says. An empty one is `{}`.
+/// A JSON body, whatever its content type says. That of a `POST` may be left out. Any other
+/// replaces something, which a failed export must not wipe.
 pub(crate) struct Body<T>(pub(crate) T);
 
 impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Body<T> {
     type Rejection = Failure;
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
+        let is_optional = request.method() == Method::POST;
         let bytes = Bytes::from_request(request, state).await.map_err(|error| {
             if error.status() != StatusCode::PAYLOAD_TOO_LARGE {
                 return malformed(error.body_text());
@@ -65,7 +67,7 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Body<T> {
             Failure::new(error.status(), "too_large", detail)
         })?;
         let json = match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii() {
-            [] => b"{}",
+            [] if is_optional => b"{}",
             json @ [b'{', ..] => json,
             _ => return Err(malformed("it must be an object, in UTF-8")),
         };

@@ -61,6 +61,14 @@ fn a_body_must_be_one_json_object_within_the_limit() {
 }
 
 #[test]
+fn an_empty_body_does_not_wipe_the_owners_rules() {
+    let server = Server::start();
+    let rules = server.owner.send("PUT", "/rules", json!({"deny": ["Bash(rm:*)"]})).ok();
+    server.owner.try_send("PUT", "/rules", b"").unwrap().refused(400, "malformed");
+    assert_eq!(server.owner.get("/rules").ok(), rules);
+}
+
+#[test]
 fn what_does_not_exist_is_a_problem_too() {
     let server = Server::start();
     let lead = server.team(json!({}));
