@@ -17,11 +17,9 @@ pub(crate) struct Capacity {
 }
 
 impl Capacity {
-    /// In the order in which a project picks them. The vault's hides a host's of the same name.
     pub(crate) fn accounts(&self) -> Vec<Account> {
-        let is_own = |account: &&Account| self.vault.iter().all(|it| it.name != account.name);
-        let of_hosts = self.hosts.iter().flat_map(|host| &host.report.accounts).filter(is_own);
-        self.vault.iter().chain(of_hosts).cloned().collect()
+        let of_hosts = self.hosts.iter().flat_map(|host| host.report.accounts.clone());
+        Account::merged(self.vault.clone(), of_hosts)
     }
 
     /// Refuses a seat that no host could fill, with the remedy.

@@ -83,6 +83,17 @@ pub struct Account {
 }
 
 impl Account {
+    /// The vault's accounts and then the hosts' own, in the order in which a project picks them.
+    /// The first of a name hides the rest, and only the owner clears one, whatever a host says.
+    pub fn merged(mut vault: Vec<Self>, of_hosts: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        for account in of_hosts {
+            if vault.iter().all(|it| it.name != account.name) {
+                vault.push(Self { cleared: DataClass::default(), ..account });
+            }
+        }
+        vault
+    }
+
     /// Refuses an account that no run could use.
     pub fn validate(&self) -> Result<(), Refusal> {
         if !self.engine.is_hosted() {
@@ -163,5 +174,24 @@ impl fmt::Display for Seat {
             .into_iter()
             .flatten()
             .try_for_each(|it| write!(formatter, ", {it}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_neither_replaces_an_account_of_the_vault_nor_clears_its_own() {
+        let account = |name: &str, cleared| Account {
+            name: name.to_owned(),
+            engine: Engine::ClaudeCode,
+            metered: true,
+            cleared,
+        };
+        let saved = account("work", DataClass::Public);
+        let reported = ["work", "own", "own"].map(|name| account(name, DataClass::Confidential));
+        let merged = Account::merged(vec![saved.clone()], reported);
+        assert_eq!(merged, [saved, account("own", DataClass::Internal)]);
     }
 }

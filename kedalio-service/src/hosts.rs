@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use kedalio_core::api::{Claim, Claimed, HostReport, HostRuns, HostView, Published, Release};
 use kedalio_core::hosting::{Account, Digest};
-use kedalio_core::{Command, DataClass, RunId, RunView, Seat};
+use kedalio_core::{Command, RunId, RunView, Seat};
 use tokio::time::timeout_at;
 
 use crate::machines::wait_until;
@@ -92,14 +92,8 @@ impl Service {
 
     /// Those in the vault, and then those in hosts' own environments.
     pub(crate) async fn all_accounts(&self) -> Result<Vec<Account>> {
-        let mut accounts = self.vault_accounts().await?;
         let reports = self.store().settings::<HostReport>().await?;
-        for account in reports.into_iter().flat_map(|(_, report)| report.accounts) {
-            if accounts.iter().all(|it| it.name != account.name) {
-                // Only the owner clears an account, whatever a host says of it.
-                accounts.push(Account { cleared: DataClass::default(), ..account });
-            }
-        }
-        Ok(accounts)
+        let of_hosts = reports.into_iter().flat_map(|(_, report)| report.accounts);
+        Ok(Account::merged(self.vault_accounts().await?, of_hosts))
     }
 }
