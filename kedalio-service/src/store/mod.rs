@@ -18,7 +18,15 @@ pub(crate) use self::settings::Setting;
 pub(crate) use self::teams::{Committed, StoredTeam};
 use crate::{Error, Result};
 
-const MIGRATIONS: [(&str, &str); 1] = [("teams", include_str!("../../migrations/0001_teams.sql"))];
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("teams", include_str!("../../migrations/0001_teams.sql")),
+    ("hosts", include_str!("../../migrations/0002_hosts.sql")),
+    ("assignments", include_str!("../../migrations/0003_assignments.sql")),
+    ("telling", include_str!("../../migrations/0004_telling.sql")),
+    ("triggers", include_str!("../../migrations/0005_triggers.sql")),
+    ("sign_in", include_str!("../../migrations/0006_sign_in.sql")),
+    ("listings", include_str!("../../migrations/0007_listings.sql")),
+];
 
 /// A commit is on the disk before it is acknowledged, and other processes may write too.
 const SQLITE_SETUP: &str =
@@ -52,7 +60,7 @@ impl Store {
 }
 
 fn migrator() -> Migrator {
-    let migrations = MIGRATIONS.into_iter().zip(1..).map(|((name, sql), version)| {
+    let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
         Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
     });
     Migrator::with_migrations(migrations.collect())

@@ -1,0 +1,1 @@
+-- The hosts that have joined, and when each was last heard.

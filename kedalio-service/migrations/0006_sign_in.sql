@@ -1,0 +1,1 @@
+-- Sessions, passkeys and the changes that wait for one.
