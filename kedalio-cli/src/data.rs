@@ -65,6 +65,11 @@ impl DataFolder {
         self.0.join("host")
     }
 
+    /// That of a host which works for a server elsewhere.
+    pub(crate) fn guest_folder(&self) -> PathBuf {
+        self.0.join("joined")
+    }
+
     /// The lock, unless a server has it.
     pub(crate) fn try_lock(&self) -> anyhow::Result<Option<ServerLock>> {
         let _turn = self.take_turn()?;

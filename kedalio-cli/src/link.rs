@@ -3,17 +3,18 @@
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
-use kedalio_core::Span;
+use anyhow::{bail, ensure};
 use kedalio_core::api::{HostView, Items};
+use kedalio_core::hosting::{Fleet, OWN_HOST};
+use kedalio_core::{RunView, Seat, Span};
 use kedalio_host::Client;
 use kedalio_server::Readiness;
 use kedalio_service::Service;
 use secrecy::SecretString;
 use serde::de::DeserializeOwned;
 
-use crate::capacity::Capacity;
 use crate::data::{Address, DataFolder};
-use crate::server::{ANY_LOOPBACK_PORT, OWN_HOST, own_host, serve_api};
+use crate::server::{ANY_LOOPBACK_PORT, own_host, serve_api};
 
 /// The token of a command that was killed lapses after this.
 const TOKEN_LIFETIME: &str = "1h";
@@ -88,12 +89,27 @@ impl Link {
         Ok(self.get::<Items<T>>(path).await?.items)
     }
 
-    pub(crate) async fn capacity(&mut self) -> anyhow::Result<Capacity> {
-        let hosts = match self.server {
-            Some(_) => self.list("/hosts").await?,
-            None => vec![HostView { name: OWN_HOST.into(), report: kedalio_host::survey().await }],
-        };
-        Ok(Capacity { hosts, vault: self.service.vault_accounts().await? })
+    /// With no server running, its own host is the one that this environment would make.
+    pub(crate) async fn fleet(&self) -> anyhow::Result<Fleet> {
+        let mut fleet = self.service.fleet().await?;
+        if self.server.is_none() {
+            let known = fleet.hosts.iter().find(|host| host.name == OWN_HOST);
+            let settings = known.map(|host| host.settings.clone()).unwrap_or_default();
+            fleet.hosts = vec![HostView::surveyed(kedalio_host::survey().await, settings)];
+        }
+        Ok(fleet)
+    }
+
+    /// Refuses a run that could not go on with the hosts that there are.
+    pub(crate) async fn check_continues(&self, run: &RunView) -> anyhow::Result<()> {
+        if !run.engine.is_hosted() {
+            return Ok(());
+        }
+        let host = run.host.as_deref();
+        if let Some(host) = host.filter(|host| *host != OWN_HOST && self.server.is_none()) {
+            bail!("its host {host} reaches only a running server; start that with `kedalio serve`");
+        }
+        check_fills(&self.fleet().await?, &run.seat(), host)
     }
 
     /// With no server, saves the work of the runs that are ending. It starts no agent.
@@ -104,6 +120,16 @@ impl Link {
         }
         Ok(())
     }
+}
+
+/// Refuses a seat that no host could fill. A command does not wait for the first host to be added.
+pub(crate) fn check_fills(fleet: &Fleet, seat: &Seat, host: Option<&str>) -> anyhow::Result<()> {
+    ensure!(
+        !fleet.hosts.is_empty(),
+        "the server has no host to run agents; start it again without --no-host, or add one with \
+         `kedalio hosts add NAME`"
+    );
+    Ok(fleet.check_fills(seat, host)?)
 }
 
 async fn new_token(service: &Service) -> anyhow::Result<SecretString> {

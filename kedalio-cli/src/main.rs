@@ -1,9 +1,9 @@
 //! The `kedalio` program. It reads arguments and prints.
 #![deny(clippy::print_stdout, clippy::print_stderr, reason = "output goes through `terminal`")]
 
-mod capacity;
 mod checkout;
 mod commands;
+mod daemon;
 mod data;
 mod link;
 mod server;
@@ -19,11 +19,12 @@ use clap::{Parser, Subcommand};
 use kedalio_host::{KEEPER_ARGUMENT, keeper_main};
 
 use crate::commands::{
-    account, answer, check, forge, hook, lint, project, pulls, replay, requests, rules, run,
-    secret, serve, stop, teams, token,
+    account, answer, check, doctor, forge, hook, host, hosts, lint, project, pulls, replay,
+    requests, rules, run, secret, serve, stop, teams, token,
 };
 
 const BAD_ARGUMENTS: u8 = 2;
+const TAKE_SECRETS: [&str; 4] = ["forge", "account", "host", "hosts"];
 
 /// Leave teams of coding agents working overnight, safely.
 #[derive(Debug, Parser)]
@@ -66,6 +67,12 @@ enum Command {
     Hook(hook::Arguments),
     /// Run the server, with a host for its agents
     Serve(serve::Arguments),
+    /// Run agents on this machine, for a server on another
+    Host(host::Arguments),
+    /// List hosts, let one in, change its settings or shut it out
+    Hosts(hosts::Arguments),
+    /// Check git, the sandbox, engines, accounts, forges and the server, and say how to mend them
+    Doctor(doctor::Arguments),
     /// Make tokens for the HTTP API
     #[command(subcommand)]
     Token(token::Command),
@@ -83,7 +90,8 @@ fn main() -> ExitCode {
         Ok(arguments) => arguments.command,
         Err(help) if !help.use_stderr() => help.exit(),
         Err(error) => {
-            let takes_secrets = words.first().is_some_and(|it| it == "forge" || it == "account");
+            let takes_secrets =
+                words.first().is_some_and(|it| TAKE_SECRETS.iter().any(|name| it == name));
             terminal::complain(if takes_secrets { secret::redacted(error) } else { error });
             return BAD_ARGUMENTS.into();
         }
@@ -104,6 +112,9 @@ fn main() -> ExitCode {
         Command::Rules(command) => rules::run(command),
         Command::Hook(arguments) => hook::run(arguments),
         Command::Serve(arguments) => block_on(serve::run(arguments)),
+        Command::Host(arguments) => block_on(host::run(arguments)),
+        Command::Hosts(arguments) => block_on(hosts::run(arguments)),
+        Command::Doctor(arguments) => block_on(doctor::run(arguments)),
         Command::Token(command) => block_on(token::run(command)),
     };
     done.unwrap_or_else(|error| match error.downcast_ref::<io::Error>() {

@@ -13,7 +13,6 @@ use tokio_util::sync::CancellationToken;
 use crate::data::{Address, DataFolder, ServerLock};
 
 pub(crate) const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
-pub(crate) const OWN_HOST: &str = "local";
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Options {
@@ -46,7 +45,7 @@ impl Server {
         let (service, readiness) = (folder.service().await?, Readiness::default());
         let url = serve_api(&service, &options.listen, &readiness).await?;
         let host = if options.no_host {
-            service.retire_host(OWN_HOST).await?;
+            service.retire_own_host().await?;
             None
         } else {
             Some(own_host(&service, folder, &url).await?)
@@ -100,7 +99,7 @@ pub(crate) async fn own_host(
     url: &str,
 ) -> anyhow::Result<Host> {
     // New at each start and kept only in memory, so there is no file for an agent to read.
-    let token = service.create_host_token(OWN_HOST).await?;
+    let token = service.enrol_own_host().await?;
     let config = HostConfig::from_env(url, token, folder.host_folder());
     Ok(Host::connect(config.guarding(&folder.path().join(VAULT_FOLDER))).await?)
 }

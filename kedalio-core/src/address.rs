@@ -1,4 +1,4 @@
-//! Addresses of repositories and forges, as people paste them.
+//! Addresses of repositories, forges and servers, as people paste them.
 //!
 //! No message here repeats the address, since it may hold a password.
 
@@ -28,6 +28,26 @@ pub(crate) fn forge(pasted: &str) -> Result<String, Refusal> {
     Ok(url.as_str().trim_end_matches('/').to_owned())
 }
 
+/// One spelling for the address of a server that a host joins, without a final slash.
+pub fn server(pasted: &str) -> Result<String, Refusal> {
+    let url = Url::parse(pasted.trim()).ok().filter(|it| matches!(it.scheme(), "https" | "http"));
+    let url = url.filter(|it| it.username().is_empty() && it.password().is_none());
+    let url = url.ok_or_else(|| {
+        Refusal::invalid("write the server's address like https://kedalio.example")
+    })?;
+    check_encrypted(&url)?;
+    Ok(url[..url::Position::AfterPath].trim_end_matches('/').to_owned())
+}
+
+fn check_encrypted(url: &Url) -> Result<(), Refusal> {
+    if url.scheme() == "http" && !is_loopback(url) {
+        return Err(Refusal::invalid(
+            "plain http would show the token to the network; use the https address",
+        ));
+    }
+    Ok(())
+}
+
 fn web_address(text: &str, lead_in: &str) -> Result<Url, Refusal> {
     let refuse = |message: &str| Err(Refusal::invalid(message));
     let is_scp_like = text
@@ -49,9 +69,7 @@ fn web_address(text: &str, lead_in: &str) -> Result<Url, Refusal> {
              `kedalio forge add`",
         );
     }
-    if url.scheme() == "http" && !is_loopback(&url) {
-        return refuse("plain http would show the token to the network; use the https address");
-    }
+    check_encrypted(&url)?;
     url.set_query(None);
     url.set_fragment(None);
     Ok(url)
@@ -80,6 +98,16 @@ mod tests {
         }
         assert_eq!(repository("/srv/site.git/").unwrap(), "/srv/site.git");
         assert_eq!(repository("http://[::1]:3000/a/b").unwrap(), "http://[::1]:3000/a/b");
+    }
+
+    #[test]
+    fn a_server_takes_https_except_on_loopback() {
+        assert_eq!(server(" https://Kedalio.example/#top\n").unwrap(), "https://kedalio.example");
+        assert_eq!(server("http://localhost:7700/").unwrap(), "http://localhost:7700");
+        for pasted in ["http://kedalio.example", "http://localhost.example", "http://192.0.2.1"] {
+            assert!(server(pasted).unwrap_err().to_string().contains("plain http"));
+        }
+        assert!(server("kedalio.example:7700").unwrap_err().to_string().contains("https://"));
     }
 
     #[test]

@@ -42,6 +42,7 @@ mod address;
 pub mod api;
 mod budget;
 mod digest;
+mod fleet;
 mod forge;
 mod git_names;
 mod id;
@@ -71,7 +72,9 @@ use crate::hosting::{Account, Digest, Forge, ForgeKind, SeatChoice, check_branch
 
 /// What only a server and its hosts need. A program that embeds a [`Team`] can do without it.
 pub mod hosting {
+    pub use crate::address::server as server_address;
     pub use crate::digest::Digest;
+    pub use crate::fleet::{Fleet, HostObstacle, OWN_HOST, Presence, check_host_name};
     pub use crate::forge::{Forge, ForgeKind, ForgeTrouble};
     pub use crate::git_names::{check_branch, check_commit};
     pub use crate::project::{Project, ProjectChange};

@@ -27,6 +27,14 @@ impl Engine {
         self != Self::External
     }
 
+    /// The variables from which a host takes its own accounts.
+    pub(crate) fn account_variables(self) -> &'static str {
+        match self {
+            Self::Codex => "OPENAI_API_KEY",
+            Self::ClaudeCode | Self::External => "ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN",
+        }
+    }
+
     pub(crate) fn default_model(self) -> Option<String> {
         (self == Self::ClaudeCode).then(|| "sonnet".to_owned())
     }

@@ -24,6 +24,7 @@
 #![warn(missing_docs)]
 
 mod client;
+mod crew;
 mod engine;
 mod error;
 mod folder;

@@ -1,93 +1,110 @@
-//! Hosts: what they can run, and the runs that they take and give back.
+//! The owner's hosts: letting one in, its settings, shutting it out, and noticing its silence.
 
 use std::time::Duration;
 
-use kedalio_core::api::{Claim, Claimed, HostReport, HostRuns, HostView, Published, Release};
-use kedalio_core::hosting::{Account, Digest};
-use kedalio_core::{Command, RunId, RunView, Seat};
-use tokio::time::timeout_at;
+use kedalio_core::api::{
+    AddedHost, HostChange, HostReport, HostRun, HostSettings, HostView, NewHost, Secret,
+};
+use kedalio_core::hosting::{Account, Fleet, HostObstacle, OWN_HOST, Presence, check_host_name};
+use kedalio_core::{Command, Seat, Timestamp};
+use secrecy::{ExposeSecret, SecretString};
 
-use crate::machines::wait_until;
 use crate::store::Setting;
-use crate::{Caller, Result, Service};
+use crate::{Caller, Error, Result, Service, now};
+
+const LOOK_FOR_SILENCE: Duration = Duration::from_secs(1);
+/// A gap this long between two looks means that the machine slept, or the store was down.
+const ABSENCE: Duration = Duration::from_secs(30);
 
 impl Setting for HostReport {
     const KIND: &str = "host";
 }
 
+impl Setting for HostSettings {
+    const KIND: &str = "host_settings";
+}
+
 impl Service {
-    /// Records what the calling host can run.
-    pub async fn report_host(&self, caller: &Caller, report: HostReport) -> Result<HostView> {
-        let name = caller.host()?;
-        let report = self.change_setting(name, |_| Ok(report)).await?;
-        Ok(HostView { name: name.to_owned(), report })
+    /// Lets a host in. One of the same name loses its token, and keeps its teams and settings.
+    pub async fn add_host(&self, caller: &Caller, NewHost { name }: NewHost) -> Result<AddedHost> {
+        caller.owner()?;
+        check_host_name(&name)?;
+        let token = self.enrol_host(&name).await?;
+        Ok(AddedHost { name, token: Secret::try_from(token.expose_secret().to_owned())? })
     }
 
-    /// Forgets what a host could run, so that new teams wait for one that reports.
-    pub async fn retire_host(&self, name: &str) -> Result<()> {
-        self.store().remove_setting::<HostReport>(name).await
+    /// Lets in the host inside this server, and gives its token.
+    pub async fn enrol_own_host(&self) -> Result<SecretString> {
+        self.enrol_host(OWN_HOST).await
     }
 
-    /// The hosts that have reported.
+    /// Forgets what the host inside this server could run, so that new teams go to others.
+    pub async fn retire_own_host(&self) -> Result<()> {
+        self.store().remove_host_tokens(OWN_HOST).await?;
+        self.store().remove_setting::<HostReport>(OWN_HOST).await?;
+        // While it has runs, its silence must still be noticed.
+        if self.store().runs_of_host(OWN_HOST).await?.is_empty() {
+            self.store().remove_host(OWN_HOST).await?;
+        }
+        Ok(())
+    }
+
+    /// All hosts, by name.
     pub async fn hosts(&self, caller: &Caller) -> Result<Vec<HostView>> {
         caller.owner()?;
-        let reports = self.store().settings().await?.into_iter();
-        Ok(reports.map(|(name, report)| HostView { name, report }).collect())
+        Ok(self.fleet().await?.hosts)
     }
 
-    /// The runs that need the calling host, after waiting up to `patience` for a list other
-    /// than the one tagged `seen`.
-    pub async fn host_runs(
+    /// Changes a host's settings. Runs that have started keep their sandbox, or their lack of one.
+    pub async fn change_host(
         &self,
         caller: &Caller,
-        seen: Option<&str>,
-        patience: Duration,
-    ) -> Result<HostRuns> {
-        let host = caller.host()?;
-        let mut changed = self.0.hosted_runs_changed.subscribe();
-        let until = wait_until(patience);
-        loop {
-            let items = self.store().hosted_runs(host).await?;
-            let tag = Digest::of(&items).as_str().to_owned();
-            if seen != Some(&tag) || timeout_at(until, changed.changed()).await.is_err() {
-                return Ok(HostRuns { tag, items });
-            }
+        name: &str,
+        change: HostChange,
+    ) -> Result<HostView> {
+        caller.owner()?;
+        // The server's own host can be set up before it first starts.
+        if name == OWN_HOST && self.host_named(name).await.is_err() {
+            self.store().add_host(name).await?;
         }
+        self.host_named(name).await?;
+        let changed = |old: Option<HostSettings>| Ok(old.unwrap_or_default().changed(&change));
+        self.change_setting(name, changed).await?;
+        self.0.hosted_runs_changed.send_replace(());
+        self.host_named(name).await
     }
 
-    /// The calling host takes a run, or takes it up again after a restart.
-    pub async fn claim(&self, caller: &Caller, id: &RunId, body: Claim) -> Result<Claimed> {
-        let host = caller.host()?.to_owned();
-        let command = Command::Claim { run: id.clone(), host, context: body.context };
-        let run = self.with_team(id.team(), |team| team.handle_for(id, command)).await?;
-        let project = self.project_of(id).await?;
-        let token = self.issue_run_token(caller, id).await?;
-        Ok(Claimed { token, run, repository: project.repository, base_branch: project.base_branch })
+    /// Shuts a host out at once. Its runs are lost.
+    pub async fn remove_host(&self, caller: &Caller, name: &str) -> Result<HostView> {
+        caller.owner()?;
+        check_host_name(name)?;
+        let host = self.host_named(name).await?;
+        // It stays listed until the last step, so that what a crash leaves is still noticed.
+        self.store().remove_host_tokens(name).await?;
+        self.lose_teams_of(name).await?;
+        self.store().remove_setting::<HostReport>(name).await?;
+        self.store().remove_setting::<HostSettings>(name).await?;
+        self.store().remove_host(name).await?;
+        self.0.hosted_runs_changed.send_replace(());
+        Ok(host)
     }
 
-    /// The calling host has ended a run's processes and saved its work.
-    pub async fn release(&self, caller: &Caller, id: &RunId, body: Release) -> Result<RunView> {
-        let (host, Release { commit, problem }) = (caller.host()?.to_owned(), body);
-        let command = Command::Release { run: id.clone(), host, commit, problem };
-        self.with_team(id.team(), |team| team.handle_for(id, command)).await
-    }
-
-    /// The calling host has pushed a run's work, or failed to.
-    pub async fn published(&self, caller: &Caller, id: &RunId, body: Published) -> Result<RunView> {
-        let (host, Published { commit, problem }) = (caller.host()?.to_owned(), body);
-        let command = Command::Published { run: id.clone(), host, commit, problem };
-        self.with_team(id.team(), |team| team.handle_for(id, command)).await
-    }
-
-    /// With no host at all, a team waits for one. Hosts that all cannot run it are an error.
-    pub(crate) async fn check_hosts_fill(&self, seat: &Seat) -> Result<()> {
-        let reports = self.store().settings::<HostReport>().await?;
-        let vault = self.vault_accounts().await?;
-        if let Some(name) = &seat.account {
-            self.open_account(name).await?;
+    /// All hosts, and the vault's accounts.
+    pub async fn fleet(&self) -> Result<Fleet> {
+        let mut hosts = Vec::new();
+        for (name, presence) in self.store().hosts().await? {
+            hosts.push(self.host_view(name, presence).await?);
         }
-        let fills = reports.iter().map(|(_, report)| report.check_fills(seat, &vault));
-        Ok(fills.reduce(std::result::Result::or).unwrap_or(Ok(()))?)
+        Ok(Fleet { hosts, vault: self.vault_accounts().await? })
+    }
+
+    /// Why no host would take a new team on `seat` now, if none would.
+    pub(crate) async fn host_obstacle(
+        &self,
+        seat: &Seat,
+        named: Option<&str>,
+    ) -> Result<Option<HostObstacle>> {
+        Ok(self.fleet().await?.obstacle(seat, named))
     }
 
     /// Those in the vault, and then those in hosts' own environments.
@@ -95,5 +112,67 @@ impl Service {
         let reports = self.store().settings::<HostReport>().await?;
         let of_hosts = reports.into_iter().flat_map(|(_, report)| report.accounts);
         Ok(Account::merged(self.vault_accounts().await?, of_hosts))
+    }
+
+    pub(crate) async fn host_named(&self, name: &str) -> Result<HostView> {
+        let found = self.store().hosts().await?.into_iter().find(|(known, _)| known == name);
+        let (name, presence) = found.ok_or_else(|| {
+            Error::NotFound(format!("there is no host {name:?}; `kedalio hosts` lists them"))
+        })?;
+        self.host_view(name, presence).await
+    }
+
+    pub(crate) async fn host_settings(&self, name: &str) -> Result<HostSettings> {
+        Ok(self.store().setting(name).await?.unwrap_or_default())
+    }
+
+    /// Marks the runs of silent hosts as lost.
+    pub(crate) async fn watch_hosts(&self) {
+        let (mut listening, mut looked) = (now(), now());
+        loop {
+            tokio::time::sleep(LOOK_FOR_SILENCE).await;
+            if now() > looked + ABSENCE {
+                listening = now();
+            }
+            match self.lose_silent_hosts(listening).await {
+                Ok(()) => looked = now(),
+                Err(error) => tracing::error!("silent hosts cannot be looked for: {error}"),
+            }
+        }
+    }
+
+    async fn lose_silent_hosts(&self, listening: Timestamp) -> Result<()> {
+        for (name, presence) in self.store().hosts().await? {
+            if presence.is_lost(&self.host_settings(&name).await?, listening, now()) {
+                self.lose_teams_of(&name).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A team that is only queued has lost nothing, and goes on waiting.
+    async fn lose_teams_of(&self, host: &str) -> Result<()> {
+        for team in HostRun::teams_at_work(&self.store().runs_of_host(host).await?) {
+            self.with_team(&team, |team| team.handle(Command::LoseHost)).await?;
+        }
+        Ok(())
+    }
+
+    async fn enrol_host(&self, name: &str) -> Result<SecretString> {
+        self.store().add_host(name).await?;
+        self.store().remove_host_tokens(name).await?;
+        self.create_host_token(name).await
+    }
+
+    async fn host_view(&self, name: String, presence: Presence) -> Result<HostView> {
+        let settings = self.host_settings(&name).await?;
+        Ok(HostView {
+            report: self.store().setting(&name).await?.unwrap_or_default(),
+            is_online: presence.is_online(&settings, now()),
+            heard_at: presence.heard_at,
+            teams: HostRun::teams_at_work(&self.store().runs_of_host(&name).await?).len() as u32,
+            settings,
+            name,
+        })
     }
 }

@@ -8,7 +8,9 @@
 mod audit;
 mod error;
 mod events;
+mod findings;
 mod forges;
+mod hosted;
 mod hosts;
 mod machines;
 mod projects;
@@ -71,7 +73,7 @@ impl Service {
 
     /// Fires timers and writes the audit trail, until `shutdown`.
     pub async fn run(&self, shutdown: CancellationToken) {
-        let keep = async { tokio::join!(self.keep_time(), self.keep_audit()) };
+        let keep = async { tokio::join!(self.keep_time(), self.watch_hosts(), self.keep_audit()) };
         shutdown.run_until_cancelled(keep).await;
         self.flush_audit().await;
     }

@@ -3,7 +3,7 @@
 use kedalio_core::api::{NewTeam, StartedRun, StartedTeam};
 use kedalio_core::hosting::{Digest, SeatChoice, check_name};
 use kedalio_core::{
-    Delegation, Engine, Refusal, RunId, RunView, Seat, Team, TeamId, TeamSpec, TeamView,
+    Delegation, Engine, Refusal, RunId, RunState, RunView, Seat, Team, TeamId, TeamSpec, TeamView,
 };
 
 use crate::tokens::random_bytes;
@@ -34,11 +34,16 @@ impl Service {
     /// One team.
     pub async fn team(&self, caller: &Caller, id: &TeamId) -> Result<TeamView> {
         let actor = caller.actor()?;
-        self.with_team(id, |team| {
+        let view = self.with_team(id, |team| {
             team.may_see(&actor, &team.lead())?;
             Ok(team.view())
-        })
-        .await
+        });
+        let mut view = view.await?;
+        let queued = view.runs.iter().find(|run| run.state == RunState::Queued);
+        if let Some(run) = queued.filter(|_| view.state == RunState::Queued) {
+            view.obstacle = self.host_obstacle(&run.seat(), run.host.as_deref()).await?;
+        }
+        Ok(view)
     }
 
     /// The newest teams, or those older than `before`.
@@ -74,6 +79,14 @@ impl Service {
     async fn found(&self, new: NewTeam, key: Option<(&str, &Digest)>) -> Result<TeamId> {
         let governance = self.governance(new.project.as_deref()).await?;
         let seat = self.lead_seat(&new).await?;
+        let fleet = self.fleet().await?;
+        let hosted_in = new.project.as_deref().filter(|_| seat.engine.is_hosted());
+        let host = match hosted_in {
+            Some(name) => {
+                fleet.required_host(&self.project_named(name).await?, new.host.as_deref())
+            }
+            None => new.host,
+        };
         let spec = TeamSpec {
             brief: new.brief,
             project: new.project.clone(),
@@ -85,11 +98,15 @@ impl Service {
             owner_answer_within: new.owner_answer_within,
             context: new.context,
             start: new.start.clone(),
+            host,
         };
         let (team, events) = Team::start(now(), random_team_id(), spec, governance)?;
-        if let Some(project) = new.project.filter(|_| seat.engine.is_hosted()) {
-            self.check_repository(&project, new.start.as_deref()).await?;
-            self.check_hosts_fill(&seat).await?;
+        if let Some(project) = hosted_in {
+            self.check_repository(project, new.start.as_deref()).await?;
+            if let Some(account) = &seat.account {
+                self.open_account(account).await?;
+            }
+            fleet.check_fills(&seat, team.host())?;
         }
         match self.store().add_team(&team, &events, key).await? {
             Some(committed) => {

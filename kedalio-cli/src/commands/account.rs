@@ -3,14 +3,13 @@
 use std::process::ExitCode;
 
 use kedalio_core::api::NewAccount;
-use kedalio_core::hosting::Account;
+use kedalio_core::hosting::{Account, Fleet};
 use kedalio_core::{DataClass, Engine, Seat};
 use serde::Serialize;
 
 use super::{data_class, in_path, secret};
-use crate::capacity::Capacity;
 use crate::data::DataOption;
-use crate::link::Link;
+use crate::link::{Link, check_fills};
 use crate::terminal::{Format, Text, Tone};
 
 #[derive(Debug, clap::Args)]
@@ -52,7 +51,7 @@ struct Overview {
     server: Option<String>,
     accounts: Vec<Account>,
     #[serde(flatten)]
-    capacity: Capacity,
+    fleet: Fleet,
     /// Why no team can start, with the remedy.
     problem: Option<String>,
 }
@@ -84,25 +83,25 @@ pub(crate) async fn run(
 }
 
 async fn overview(link: &mut Link, format: Format) -> anyhow::Result<ExitCode> {
-    let capacity = link.capacity().await?;
+    let fleet = link.fleet().await?;
     let seat = Seat { engine: Engine::ClaudeCode, ..Seat::default() };
-    let problem = capacity.check_fills(&seat).err().map(|problem| problem.to_string());
-    let (server, accounts) = (link.server().map(|it| it.url.clone()), capacity.accounts());
-    let overview = Overview { server, accounts, capacity, problem };
+    let problem = check_fills(&fleet, &seat, None).err().map(|problem| problem.to_string());
+    let (server, accounts) = (link.server().map(|it| it.url.clone()), fleet.accounts());
+    let overview = Overview { server, accounts, fleet, problem };
     format.print(&overview, describe)?;
     Ok(if overview.problem.is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn describe(text: &mut Text, Overview { server, accounts, capacity, problem }: &Overview) {
+fn describe(text: &mut Text, Overview { server, accounts, fleet, problem }: &Overview) {
     match server {
         Some(url) => text.line(format_args!("The server at {url} has:")),
         None => text.line("No server is running. One started here would have:"),
     };
-    let engines = capacity.hosts.iter().flat_map(|host| &host.report.engines);
+    let engines = fleet.hosts.iter().flat_map(|host| &host.report.engines);
     let engines = engines.map(|it| (it.engine, it.version.as_deref().unwrap_or("is missing")));
     text.list("engine", engines.map(|(engine, version)| format!("{engine} {version}")));
     let accounts = accounts.iter().map(|account| {
-        let place = if capacity.vault.contains(account) { "vault" } else { "environment" };
+        let place = if fleet.vault.contains(account) { "vault" } else { "environment" };
         format!("{}, from the {place}", in_words(account))
     });
     let is_empty = accounts.len() == 0;

@@ -3,8 +3,11 @@
 pub(crate) mod account;
 pub(crate) mod answer;
 pub(crate) mod check;
+pub(crate) mod doctor;
 pub(crate) mod forge;
 pub(crate) mod hook;
+pub(crate) mod host;
+pub(crate) mod hosts;
 pub(crate) mod lint;
 pub(crate) mod project;
 pub(crate) mod pulls;

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
+use crate::daemon;
 use crate::data::{DataFolder, DataOption};
 use crate::server::{Options, Server};
-use crate::terminal::{Log, Text};
+use crate::terminal::Text;
 
 const LOOK_FOR_USERS: Duration = Duration::from_millis(100);
 
@@ -23,13 +23,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) async fn run(Arguments { data, options }: Arguments) -> anyhow::Result<ExitCode> {
-    tracing_subscriber::fmt().with_writer(|| Log).with_target(false).init();
-    let shutdown = CancellationToken::new();
-    for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
-        let (mut signal, shutdown) = (signal(kind)?, shutdown.clone());
-        tokio::spawn(async move { signal.recv().await.inspect(|()| shutdown.cancel()) });
-    }
-
+    let shutdown = daemon::begin()?;
     let folder = data.folder()?;
     let lock = folder.try_lock()?.with_context(|| {
         format!("a server already runs on {folder}; use that one, or name another --data folder")

@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::bail;
 use kedalio_core::RunId;
 use kedalio_core::api::{Ending, Items};
+use kedalio_core::hosting::OWN_HOST;
 
 use super::run_or_team;
-use crate::capacity::NO_HOST;
 use crate::data::DataOption;
 use crate::link::Link;
 use crate::show;
@@ -45,14 +45,18 @@ pub(crate) async fn run(Arguments { run, data, format }: Arguments) -> anyhow::R
 pub(super) async fn stop(link: &mut Link, run: &RunId) -> anyhow::Result<()> {
     link.reconnect().await?;
     link.client().await?.stop(run, &Ending::default()).await?;
-    while link.client().await?.tree(run).await?.iter().any(|run| run.ending.is_some()) {
-        if link.server().is_none() {
+    loop {
+        let runs = link.client().await?.tree(run).await?;
+        let ending = runs.into_iter().find(|run| run.ending.is_some());
+        let Some(host) = ending.and_then(|run| run.host) else { return Ok(()) };
+        if link.server().is_none() && host == OWN_HOST {
             link.wind_up_alone().await?;
-        } else if link.capacity().await?.hosts.is_empty() {
-            bail!("{run} can do nothing more, but its work is not saved: {NO_HOST}");
+        } else if !link.fleet().await?.hosts.iter().any(|it| it.name == host && it.is_online) {
+            bail!(
+                "{run} can do nothing more, but its work is saved only when its host {host} is back"
+            );
         }
         tokio::time::sleep(LOOK_AGAIN).await;
         link.reconnect().await?;
     }
-    Ok(())
 }

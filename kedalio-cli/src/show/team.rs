@@ -57,7 +57,7 @@ pub(crate) fn run_line(text: &mut Text, run: &RunView) {
     text.toned(Tone::Quiet, excerpt(&run.brief, BRIEF_SHOWN)).end_line();
 }
 
-/// That a run has used up its money or its time, if it has.
+/// That a run has used up its money or its time, or lost its host, if it has.
 pub(crate) fn exhaustion(run: &RunView) -> Option<String> {
     let id = &run.id;
     let (what, more) = match run.state {
@@ -66,6 +66,9 @@ pub(crate) fn exhaustion(run: &RunView) -> Option<String> {
         }
         RunState::Expired => {
             (format!("reached its deadline, {}", time(run.budget.deadline)), "--deadline TIME")
+        }
+        RunState::Lost => {
+            return Some(format!("{id} lost its host. To go on: kedalio teams resume {id}"));
         }
         _ => return None,
     };
@@ -76,6 +79,8 @@ pub(crate) fn limits(text: &mut Text, team: &TeamView) {
     let (budget, lead) = (team.budget, &team.runs[0]);
     let seat = [Some(lead.engine.to_string()), lead.model.clone(), lead.account.clone()];
     text.field("engine", seat.into_iter().flatten().collect::<Vec<_>>().join(", "));
+    text.list("host", &lead.host);
+    text.list("waits", team.obstacle);
     text.field("budget", format_args!("{}, until {}", money(budget.cost), time(budget.deadline)));
     let agents = format!("{} in all, {} at once", budget.agents, budget.concurrent);
     text.field("agents", format_args!("{agents}, {} deep", count(budget.depth as usize, "level")));

@@ -5,6 +5,7 @@
 mod budget;
 mod faults;
 mod hook;
+mod hosts;
 mod processes;
 mod pushes;
 mod requests;

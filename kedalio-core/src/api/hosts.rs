@@ -1,8 +1,8 @@
 //! Bodies of the calls between a server and its hosts.
 
-use super::bodies;
+use super::{Secret, bodies};
 use crate::{
-    Account, Context, Engine, Outcome, RefUpdate, Refusal, RunId, RunState, RunView, Seat,
+    Account, Context, Engine, Outcome, RefUpdate, RunId, RunState, RunView, Seat, Span, Timestamp,
 };
 
 bodies! {
@@ -14,6 +14,14 @@ bodies! {
         pub engines: Vec<EngineReport>,
         /// The accounts that it has, the preferred one first.
         pub accounts: Vec<Account>,
+        /// How many teams it works on at once. With none, there is no limit.
+        pub capacity: Option<u32>,
+        /// Why it cannot make a sandbox, and the remedy.
+        pub sandbox_problem: Option<String>,
+        /// Why it cannot use git, and the remedy.
+        pub git_problem: Option<String>,
+        /// Tells this process from others with the same token. Only the latest gets runs.
+        pub instance: Option<String>,
     }
 
     /// One engine on a host.
@@ -27,19 +35,61 @@ bodies! {
         pub problem: Option<String>,
     }
 
+    /// A host to let in.
+    #[serde(deny_unknown_fields)]
+    pub struct NewHost {
+        /// What teams call it. A host of the same name loses its token, and keeps its teams.
+        pub name: String,
+    }
+
+    /// A host that may join.
+    pub struct AddedHost {
+        /// Its name.
+        pub name: String,
+        /// What it joins with. This is the only time that it is shown.
+        pub token: Secret,
+    }
+
+    /// What the owner has set for a host.
+    pub struct HostSettings {
+        /// Whether it starts runs only in a sandbox.
+        pub is_sandboxed: bool,
+        /// How long it may be silent before its runs are lost.
+        pub lost_after: Span,
+    }
+
+    /// Settings of a host to change.
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    pub struct HostChange {
+        /// Without a sandbox, a program that the rules allow can do whatever the host's user can.
+        pub is_sandboxed: Option<bool>,
+        /// Ten minutes at first.
+        pub lost_after: Option<Span>,
+    }
+
     /// A host, as the owner sees it.
     pub struct HostView {
         /// Its name.
         pub name: String,
-        /// Its latest report.
+        /// Its latest report, which is empty until it has joined.
         pub report: HostReport,
+        /// What the owner has set.
+        pub settings: HostSettings,
+        /// Whether it is asking for work.
+        pub is_online: bool,
+        /// When it last did.
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
+        pub heard_at: Option<Timestamp>,
+        /// How many teams it works on.
+        pub teams: u32,
     }
 
     /// The runs that need a host.
     pub struct HostRuns {
         /// Changes whenever the list does.
         pub tag: String,
-        /// Queued runs that the host may claim, and its own live ones.
+        /// Queued runs that the host may claim, its own live ones, and those lost with it.
         pub items: Vec<HostRun>,
     }
 
@@ -47,10 +97,16 @@ bodies! {
     pub struct HostRun {
         /// Its name.
         pub id: RunId,
-        /// `queued` until it is claimed, and then `working`.
+        /// `queued` until it is claimed, and then `working`. One that was lost has its end's name.
         pub state: RunState,
         /// Set when the host must end its processes, save its work and release it.
         pub ending: Option<Outcome>,
+        /// How often it was resumed. An engine that was started before the latest time must end.
+        #[serde(default)]
+        pub resumes: u32,
+        /// What it runs on.
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
+        pub seat: Option<Seat>,
     }
 
     /// A host taking a run.
@@ -70,6 +126,8 @@ bodies! {
         pub repository: String,
         /// What a lead starts from, unless it names a commit.
         pub base_branch: String,
+        /// False when the owner has turned the sandbox off for this host.
+        pub is_sandboxed: bool,
     }
 
     /// A push from a working tree.
@@ -99,25 +157,18 @@ bodies! {
     }
 }
 
-impl HostReport {
-    /// Refuses a seat that this host cannot fill, also with the accounts in the `vault`.
-    pub fn check_fills(&self, seat: &Seat, vault: &[Account]) -> Result<(), Refusal> {
-        let engine = seat.engine;
-        match self.engines.iter().find(|it| it.engine == engine).map(|it| it.problem.clone()) {
-            None => {
-                return Err(Refusal::Seat(format!("no host runs {engine}; name another engine")));
-            }
-            Some(Some(problem)) => return Err(Refusal::Seat(problem)),
-            Some(None) => {}
+impl Default for HostSettings {
+    fn default() -> Self {
+        Self { is_sandboxed: true, lost_after: Span::minutes(10) }
+    }
+}
+
+impl HostSettings {
+    /// These settings, with what `change` names replaced.
+    pub fn changed(self, change: &HostChange) -> Self {
+        Self {
+            is_sandboxed: change.is_sandboxed.unwrap_or(self.is_sandboxed),
+            lost_after: change.lost_after.unwrap_or(self.lost_after),
         }
-        let mut accounts = self.accounts.iter().chain(vault).filter(|it| it.engine == engine);
-        if accounts.any(|it| seat.account.as_ref().is_none_or(|name| *name == it.name)) {
-            return Ok(());
-        }
-        let named = seat.account.as_ref().map(|name| format!(" named {name}")).unwrap_or_default();
-        Err(Refusal::Seat(format!(
-            "there is no account{named} for {engine}; save one with `kedalio account add`, or \
-             start the server with ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN set"
-        )))
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! It lives here so that the server, hosts and the command line share one definition.
 
+mod findings;
 mod forges;
 mod hosts;
 mod runs;
@@ -9,6 +10,7 @@ mod secrets;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::findings::*;
 pub use self::forges::*;
 pub use self::hosts::*;
 pub use self::runs::*;

@@ -37,6 +37,9 @@ bodies! {
         pub context: Option<Context>,
         /// The commit that the lead starts from, instead of the base branch.
         pub start: Option<String>,
+        /// The host to run on. By default any that is online.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub host: Option<String>,
     }
 
     /// A team that was started.

@@ -25,6 +25,7 @@ impl Team {
                     start,
                     started_at: *at,
                     claimed: false,
+                    is_stranded: false,
                     resumes: 0,
                     end: End::default(),
                     publication: Publication::default(),
@@ -44,10 +45,17 @@ impl Team {
             Change::Claimed { run, host, context } => {
                 self.host = Some(host);
                 let run = &mut self.tree[&run];
-                (run.claimed, run.context) = (true, *context);
+                (run.claimed, run.is_stranded, run.context) = (true, false, *context);
                 if run.phase == Phase::Queued {
                     run.phase = Phase::Working;
                 }
+            }
+            Change::HostLost { .. } => {
+                self.tree.runs_mut().for_each(|run| run.is_stranded |= run.claimed);
+            }
+            Change::Salvaged { run, commit, problem } => {
+                let run = &mut self.tree[&run];
+                (run.is_stranded, run.end.commit, run.end.problem) = (false, commit, problem);
             }
             Change::Waiting { run, awaits } => self.tree[&run].phase = Phase::Waiting(awaits),
             Change::Woken { run } => self.tree[&run].phase = Phase::Working,

@@ -46,7 +46,7 @@ impl Team {
     /// end, since its work may still have to reach the forge.
     pub fn may_hold_secrets(&self, host: &str, run: &RunId) -> Result<(), Refusal> {
         self.check_host(self.tree.get(run)?, host)?;
-        self.host().map(drop).ok_or(Refusal::Forbidden("a host must claim the run first"))
+        self.host.as_ref().map(drop).ok_or(Refusal::Forbidden("a host must claim the run first"))
     }
 
     /// The run behind an actor; none for the owner.

@@ -73,7 +73,8 @@ pub enum Command {
     /// The host tried to push the run's work, perhaps after its end. `commit` is the new tip of its
     /// branch in the project's repository, and `problem` says what is not there, and why.
     Published { run: RunId, host: String, commit: Option<String>, problem: Option<String> },
-    /// The team's host is gone, and its runs are lost.
+    /// The team's host is gone, and its runs are lost. If it returns, it claims and releases each
+    /// once more, to save its work.
     LoseHost,
 }
 
@@ -132,6 +133,8 @@ pub struct TeamSpec {
     pub context: Option<Context>,
     /// The commit that the lead starts from, instead of the base branch.
     pub start: Option<String>,
+    /// The only host that may take it. By default any.
+    pub host: Option<String>,
 }
 
 impl TeamSpec {

@@ -6,7 +6,6 @@
 
 use super::run::{Phase, Run};
 use super::{Awaited, Change, Letter, Outcome, Step};
-use crate::check_commit;
 use crate::refusal::check_text;
 use crate::{Actor, Limit, Refusal, RunId};
 
@@ -68,39 +67,6 @@ impl Step<'_> {
         Ok(())
     }
 
-    pub(super) fn release(
-        &mut self,
-        id: RunId,
-        host: &str,
-        commit: Option<String>,
-        problem: Option<String>,
-    ) -> Result<(), Refusal> {
-        let run = self.team.tree.get(&id)?;
-        self.team.check_host(run, host)?;
-        check_commit(commit.as_deref())?;
-        check_text("problem", problem.as_deref().unwrap_or_default())?;
-        match run.phase {
-            Phase::Ending(_) => self.close(id, commit, problem),
-            // A repeat, which may come after the run was resumed.
-            Phase::Ended(_) => {}
-            Phase::Queued if run.resumes > 0 => {}
-            _ => return Err(Refusal::NotEnding(id)),
-        }
-        Ok(())
-    }
-
-    pub(super) fn lose_host(&mut self) {
-        let problem = "Its host went silent, so its latest work may not be saved.";
-        // Queued runs are lost too, since no other host may take them.
-        let has_host = self.team.host.is_some();
-        for run in self.ids_of(|it| has_host && it.seat.engine.is_hosted() && it.is_active()) {
-            self.record(Change::RunEnding { run, outcome: Outcome::Lost, summary: None });
-        }
-        for run in self.ids_of(|it| it.claimed) {
-            self.close(run, None, Some(problem.to_owned()));
-        }
-    }
-
     /// Ends whatever has reached its cost or deadline, or waits for money that cannot come.
     pub(super) fn end_exhausted(&mut self) {
         for index in 0..self.team.tree.len() {
@@ -144,7 +110,7 @@ impl Step<'_> {
         }
     }
 
-    fn close(&mut self, id: RunId, commit: Option<String>, problem: Option<String>) {
+    pub(super) fn close(&mut self, id: RunId, commit: Option<String>, problem: Option<String>) {
         self.record(Change::RunEnded { run: id.clone(), commit, problem });
         let run = &self.team.tree[&id];
         let result = Letter::Result {

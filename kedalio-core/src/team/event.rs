@@ -43,6 +43,10 @@ pub enum Change {
     KeyUsed { run: RunId, by: Actor, key: String, content: Digest, result: RunId },
     /// A host took the run.
     Claimed { run: RunId, host: String, context: Box<Context> },
+    /// The team's host went silent: news for the owner. The ends of its runs follow.
+    HostLost { host: String },
+    /// A host that was lost has returned, and saved the run's work up to `commit`.
+    Salvaged { run: RunId, commit: Option<String>, problem: Option<String> },
     /// The run began to wait.
     Waiting { run: RunId, awaits: Awaited },
     /// The run works again.

@@ -29,7 +29,7 @@ pub struct Governance {
 
 impl Governance {
     /// A run never starts on an account below its project's class.
-    pub(super) fn check_cleared(&self, seat: &Seat) -> Result<(), Refusal> {
+    pub fn check_cleared(&self, seat: &Seat) -> Result<(), Refusal> {
         let cleared = seat.account.as_ref().and_then(|name| self.clearances.get(name));
         let (cleared, class) = (cleared.copied().unwrap_or_default(), self.data_class);
         if cleared >= class || !seat.engine.is_hosted() {

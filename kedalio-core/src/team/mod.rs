@@ -11,6 +11,7 @@ mod ends;
 mod event;
 mod funding;
 mod governance;
+mod hosted;
 mod inbox;
 mod ledger;
 mod memory;
@@ -67,6 +68,9 @@ pub struct Charter {
     rules: Restrictions,
     answer_within: Span,
     owner_answer_within: Option<Span>,
+    /// The only host that may take it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    host: Option<String>,
 }
 
 /// One command in progress: its time, and the changes made so far.
@@ -149,9 +153,9 @@ impl Team {
         &self.governance
     }
 
-    /// The host that runs its agents, once one has claimed any.
+    /// The host that runs its agents: the one that it names, or else the first to claim any.
     pub fn host(&self) -> Option<&str> {
-        self.host.as_deref()
+        self.host.as_deref().or(self.charter.host.as_deref())
     }
 
     /// Whether any run is queued, working or waiting.

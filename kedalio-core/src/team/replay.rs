@@ -51,6 +51,8 @@ impl Team {
                 run.team() == self.id() && self.tree.is_next(run, parent.as_ref())
             }
             Change::Claimed { run, .. } => run_is(run, Run::is_live),
+            Change::HostLost { host } => self.host.as_ref() == Some(host),
+            Change::Salvaged { run, .. } => run_is(run, |it| it.is_stranded && !it.is_live()),
             Change::RunEnded { run, .. } => run_is(run, |it| matches!(it.phase, Phase::Ending(_))),
             Change::Resumed { run } => run_is(run, |it| !it.is_live()),
             Change::Woken { run } => run_is(run, |it| matches!(it.phase, Phase::Waiting(_))),

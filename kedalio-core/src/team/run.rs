@@ -81,6 +81,9 @@ pub(super) struct Run {
     pub(super) phase: Phase,
     /// A host may have processes for it, so its end waits for that host.
     pub(super) claimed: bool,
+    /// It ended without its host, which may still have work of it.
+    #[serde(default)]
+    pub(super) is_stranded: bool,
     pub(super) resumes: u32,
     pub(super) end: End,
     pub(super) publication: Publication,

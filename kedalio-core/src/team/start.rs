@@ -1,13 +1,12 @@
-//! Starting a team, starting children out of a parent's budget, and a host taking a run.
+//! Starting a team, and starting children out of a parent's budget.
 
 use super::memory::Key;
-use super::run::{Phase, Run};
+use super::run::Run;
 use super::{Change, Charter, ChildSpec, Event, Governance, Step, Team, TeamSpec, place};
 use crate::git_names::check_commit;
 use crate::refusal::{check_filled, check_name};
 use crate::{
-    Actor, Budget, BudgetSpec, Context, Limit, Refusal, RunId, SeatChoice, Span, TeamId, Timestamp,
-    Usd,
+    Actor, Budget, BudgetSpec, Limit, Refusal, RunId, SeatChoice, Span, TeamId, Timestamp, Usd,
 };
 
 const ANSWER_WITHIN: Span = Span::minutes(5);
@@ -23,6 +22,12 @@ impl Team {
         check_filled("brief", &spec.brief)?;
         check_commit(spec.start.as_deref())?;
         spec.budget.validate()?;
+        if let Some(host) = &spec.host {
+            check_name("host's name", host)?;
+            if !spec.seat.engine.is_hosted() {
+                return Err(Refusal::invalid("an external team runs on no host; leave that out"));
+            }
+        }
         governance.check_cleared(&spec.seat)?;
         let context = place::for_lead(&spec.seat, spec.context)?;
         let charter = Charter {
@@ -31,6 +36,7 @@ impl Team {
             rules: spec.rules,
             answer_within: spec.answer_within.unwrap_or(ANSWER_WITHIN),
             owner_answer_within: spec.owner_answer_within,
+            host: spec.host,
         };
         let mut team = Self::empty(charter.clone(), governance.clone());
         let mut step = Step::new(&mut team, now);
@@ -102,13 +108,6 @@ impl Team {
         }
         Ok(Budget { cost, depth, concurrent, agents, deadline })
     }
-
-    pub(super) fn check_host(&self, run: &Run, host: &str) -> Result<(), Refusal> {
-        if !run.seat.engine.is_hosted() || self.host().is_some_and(|it| it != host) {
-            return Err(Refusal::Forbidden("this run is not for this host"));
-        }
-        Ok(())
-    }
 }
 
 impl Run {
@@ -155,26 +154,5 @@ impl Step<'_> {
         });
         self.remember(&parent, key, &run);
         Ok(run)
-    }
-
-    pub(super) fn claim(
-        &mut self,
-        run: RunId,
-        host: String,
-        context: Context,
-    ) -> Result<(), Refusal> {
-        let claimed = self.team.tree.get(&run)?;
-        check_name("host's name", &host)?;
-        self.team.check_host(claimed, &host)?;
-        context.validate()?;
-        if let Phase::Ended(outcome) = claimed.phase {
-            return Err(Refusal::Ended { run, outcome });
-        }
-        if !claimed.claimed || claimed.context != context {
-            self.record(Change::Claimed { run: run.clone(), host, context: Box::new(context) });
-        }
-        // A host claims only before it starts an engine, so the calls that wait are a dead one's.
-        self.withdraw_requests_of(&run);
-        Ok(())
     }
 }

@@ -52,6 +52,10 @@ impl Tree {
         self.0.node_weights()
     }
 
+    pub(super) fn runs_mut(&mut self) -> impl Iterator<Item = &mut Run> {
+        self.0.node_weights_mut()
+    }
+
     pub(super) fn children(&self, run: &Run) -> impl Iterator<Item = &Run> {
         self.0.neighbors(node(&run.id)).map(|child| &self.0[child])
     }

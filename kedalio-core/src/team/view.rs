@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::run::{Phase, Run};
 use super::{Outcome, Team};
-use crate::{Budget, Engine, Refusal, RunId, TeamId, Timestamp, Usd};
+use crate::hosting::HostObstacle;
+use crate::{Budget, Engine, Refusal, RunId, Seat, TeamId, Timestamp, Usd};
 
 /// Where a run stands: live, or the name of its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,7 +53,7 @@ pub struct RunView {
     pub account: Option<String>,
     /// The model that it asks for.
     pub model: Option<String>,
-    /// The host that runs it.
+    /// The host that runs it, or that it waits for.
     pub host: Option<String>,
     /// The limits of its subtree.
     pub budget: Budget,
@@ -106,6 +107,8 @@ pub struct TeamView {
     pub estimated: Usd,
     /// Its runs: the lead first, and each parent right before its children.
     pub runs: Vec<RunView>,
+    /// Why no host takes it, while it is queued. Only a server knows.
+    pub obstacle: Option<HostObstacle>,
 }
 
 impl Team {
@@ -123,6 +126,7 @@ impl Team {
             spent: lead.subtree.money.spent,
             estimated: lead.subtree.money.estimated,
             runs,
+            obstacle: None,
         }
     }
 
@@ -158,7 +162,7 @@ impl Team {
             engine: run.seat.engine,
             account: run.seat.account.clone(),
             model: run.seat.model.clone(),
-            host: self.host.clone().filter(|_| is_hosted),
+            host: self.host().filter(|_| is_hosted).map(str::to_owned),
             budget: run.budget,
             spent: run.subtree.money.spent,
             estimated: run.subtree.money.estimated,
@@ -175,6 +179,14 @@ impl Team {
             started_at: run.started_at,
             ended_at: run.end.at,
         }
+    }
+}
+
+impl RunView {
+    /// Its engine, account and model, which is what a host must have for it.
+    pub fn seat(&self) -> Seat {
+        let (account, model) = (self.account.clone(), self.model.clone());
+        Seat { engine: self.engine, account, model, ..Seat::default() }
     }
 }
 

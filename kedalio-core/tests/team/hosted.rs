@@ -158,6 +158,38 @@ fn a_lost_run_is_resumed_into_the_queue_and_a_late_release_does_not_end_it() {
 }
 
 #[test]
+fn a_host_that_returns_owes_each_lost_run_one_save() {
+    let (mut world, lead, child) = working_pair();
+    world.give(Command::LoseHost).unwrap();
+    world.restart();
+    let duty = |world: &World, run| world.team.host_duty(run).unwrap().map(|it| it.ending);
+    assert_eq!([duty(&world, &lead), duty(&world, &child)], [Some(Some(Outcome::Lost)); 2]);
+
+    world.unchanged(|it| claim(it, &lead, HOST)).unwrap();
+    release(&mut world, &lead, HOST).unwrap();
+    let saved = world.run(&lead);
+    assert_eq!((saved.state, saved.commit.as_deref(), saved.problem), (Lost, Some(COMMIT), None));
+    assert_eq!(duty(&world, &lead), None);
+    assert_eq!(code(claim(&mut world, &lead, HOST)), "ended");
+    world.restart();
+}
+
+#[test]
+fn a_team_that_names_its_host_waits_for_it_and_gives_it_no_secret_before_its_claim() {
+    let seat = json!({"engine": "claude-code", "metered": true});
+    let (mut world, lead) = World::with(json!({"seat": seat, "host": HOST}));
+    assert_eq!(code(claim(&mut world, &lead, "other")), "forbidden");
+    assert_eq!(code(world.team.may_hold_secrets(HOST, &lead)), "forbidden");
+    world.unchanged(|it| it.give(Command::LoseHost)).unwrap();
+    claim(&mut world, &lead, HOST).unwrap();
+    assert_eq!(code(world.team.may_hold_secrets("other", &lead)), "forbidden");
+    assert_eq!(
+        code(World::try_with(json!({"host": HOST}), Governance::default()).map(drop)),
+        "invalid"
+    );
+}
+
+#[test]
 fn codex_is_refused_with_the_reason_where_others_would_ask() {
     let (mut world, lead) = queued_team("codex");
     claim(&mut world, &lead, HOST).unwrap();

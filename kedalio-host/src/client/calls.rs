@@ -52,9 +52,15 @@ impl Client {
     }
 
     /// The runs that need this host. Waits a while for the list to differ from the one `seen`.
-    pub async fn host_runs(&self, seen: Option<&str>) -> Answer<HostRuns> {
-        let query = seen.map(|seen| [("seen", seen.to_owned()), ("wait", WAIT.to_string())]);
-        self.call(|| self.request(reqwest::Method::GET, "/host/runs").query(&query)).await
+    pub async fn host_runs(&self, report: &HostReport, seen: Option<&str>) -> Answer<HostRuns> {
+        let query = [("instance", report.instance.as_deref()), ("seen", seen)];
+        let path = format!("/host/runs?wait={WAIT}");
+        self.call(|| self.request(reqwest::Method::GET, &path).query(&query)).await
+    }
+
+    /// Says that this host shuts down.
+    pub async fn leave(&self) -> Answer<()> {
+        self.delete::<IgnoredAny>("/host").await.map(drop)
     }
 
     /// Takes a run, or takes it again after a restart.

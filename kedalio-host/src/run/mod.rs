@@ -63,6 +63,8 @@ pub(crate) async fn attend(
         && !wind_up.is_cancelled()
         && let Err(error) = work(site, &claimed, &agent, wind_up).await
         && !wind_up.is_cancelled()
+        // An engine that outlived its run's loss does not speak for the run that was resumed.
+        && agent.client.run(id).await?.resumes == claimed.run.resumes
     {
         // The server refuses this for a run that is already ending, whose outcome then stands.
         let summary = Some(clipped(error.to_string()));
@@ -142,7 +144,10 @@ async fn check_out(
 ) -> Result<(), HostError> {
     let Claimed { run, repository, base_branch, .. } = claimed;
     let store = site.store(repository);
-    let start = match (store.tip(&run.id).await.or(run.start.clone()), &run.parent) {
+    let start = match (
+        store.tip(&run.id).await.or(run.pushed.clone()).or(run.start.clone()),
+        &run.parent,
+    ) {
         (None, Some(parent)) => {
             let parent = Tree::new(store.clone(), parent.clone(), site.folder.worktree(parent));
             let commit = tokio::time::timeout(PARENT_TIMEOUT, commit_of(&parent));

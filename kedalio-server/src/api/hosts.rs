@@ -1,19 +1,25 @@
 //! Hosts, and the runs that they take.
 
 use axum::Json;
-use kedalio_core::api::{Claim, Claimed, HostReport, HostRuns, HostView, Items, Release};
+use axum::http::StatusCode;
+use kedalio_core::api::{
+    AddedHost, Claim, Claimed, Finding, HostChange, HostReport, HostRuns, HostView, Items, NewHost,
+    Release,
+};
 use kedalio_core::{RunId, RunView};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::{Reply, Routes, items, patience};
+use super::{Created, Reply, Routes, items, patience};
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_hosts))
-        .routes(routes!(report_host))
+        .routes(routes!(list_hosts, add_host))
+        .routes(routes!(change_host, remove_host))
+        .routes(routes!(show_host, report_host, leave))
+        .routes(routes!(list_findings))
         .routes(routes!(list_host_runs))
         .routes(routes!(claim))
         .routes(routes!(release))
@@ -23,6 +29,8 @@ pub(super) fn routes() -> Routes {
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 struct Seen {
+    /// The `instance` of the host's report.
+    instance: Option<String>,
     /// The tag of the list that the host already has.
     seen: Option<String>,
     /// Seconds to wait for another list. More than 60 counts as 60.
@@ -33,6 +41,59 @@ struct Seen {
 #[utoipa::path(get, path = "/hosts", responses((status = 200, body = Items<HostView>)))]
 async fn list_hosts(Api(service, caller): Api) -> Reply<Items<HostView>> {
     Ok(items(service.hosts(&caller).await?))
+}
+
+/// Let a host in, and get its token
+#[utoipa::path(
+    post, path = "/hosts",
+    request_body = NewHost,
+    responses((status = 201, body = AddedHost))
+)]
+async fn add_host(Api(service, caller): Api, Body(body): Body<NewHost>) -> Created<AddedHost> {
+    Ok((StatusCode::CREATED, Json(service.add_host(&caller, body).await?)))
+}
+
+/// Change a host's settings
+#[utoipa::path(
+    patch, path = "/hosts/{id}",
+    params(("id" = String, Path)),
+    request_body = HostChange,
+    responses((status = 200, body = HostView))
+)]
+async fn change_host(
+    Api(service, caller): Api,
+    Id(id): Id<String>,
+    Body(body): Body<HostChange>,
+) -> Reply<HostView> {
+    Ok(Json(service.change_host(&caller, &id, body).await?))
+}
+
+/// Revoke a host's token, and mark its runs as lost
+#[utoipa::path(
+    delete, path = "/hosts/{id}",
+    params(("id" = String, Path)),
+    responses((status = 200, body = HostView))
+)]
+async fn remove_host(Api(service, caller): Api, Id(id): Id<String>) -> Reply<HostView> {
+    Ok(Json(service.remove_host(&caller, &id).await?))
+}
+
+/// Try out the saved accounts, forges and repositories
+#[utoipa::path(get, path = "/findings", responses((status = 200, body = Items<Finding>)))]
+async fn list_findings(Api(service, caller): Api) -> Reply<Items<Finding>> {
+    Ok(items(service.findings(&caller).await?))
+}
+
+/// Show the calling host
+#[utoipa::path(get, path = "/host", responses((status = 200, body = HostView)))]
+async fn show_host(Api(service, caller): Api) -> Reply<HostView> {
+    Ok(Json(service.own_view(&caller).await?))
+}
+
+/// Say that the calling host shuts down
+#[utoipa::path(delete, path = "/host", responses((status = 200, body = HostView)))]
+async fn leave(Api(service, caller): Api) -> Reply<HostView> {
+    Ok(Json(service.leave(&caller).await?))
 }
 
 /// Report what the calling host can run
@@ -48,7 +109,8 @@ async fn report_host(Api(service, caller): Api, Body(body): Body<HostReport>) ->
 /// List the runs that need the calling host
 #[utoipa::path(get, path = "/host/runs", params(Seen), responses((status = 200, body = HostRuns)))]
 async fn list_host_runs(Api(service, caller): Api, Query(query): Query<Seen>) -> Reply<HostRuns> {
-    Ok(Json(service.host_runs(&caller, query.seen.as_deref(), patience(query.wait)).await?))
+    let (instance, seen) = (query.instance.as_deref(), query.seen.as_deref());
+    Ok(Json(service.host_runs(&caller, instance, seen, patience(query.wait)).await?))
 }
 
 /// Take a run, as a host

@@ -1,6 +1,6 @@
 //! Questions that reach across teams, and the audit trail.
 
-use kedalio_core::api::{AuditEntry, HostRun, TeamEvent};
+use kedalio_core::api::{AuditEntry, TeamEvent};
 use kedalio_core::{Request, RunId, TeamId, Timestamp};
 
 use super::{Store, all_from_json, from_json, to_json};
@@ -69,18 +69,6 @@ impl Store {
                    ORDER BY number DESC LIMIT $2";
         let query = sqlx::query_scalar(sql).bind(project).bind(i64::from(limit));
         all_from_json(query.fetch_all(&self.readers).await?)
-    }
-
-    pub(crate) async fn hosted_runs(&self, host: &str) -> Result<Vec<HostRun>> {
-        let sql = "SELECT body FROM hosted_runs WHERE host IS NULL OR host = $1 ORDER BY number";
-        all_from_json(sqlx::query_scalar(sql).bind(host).fetch_all(&self.readers).await?)
-    }
-
-    pub(crate) async fn has_hosted_runs(&self, project: &str) -> Result<bool> {
-        let sql = "SELECT COUNT(*) FROM hosted_runs, teams
-                   WHERE teams.id = hosted_runs.team AND teams.project = $1";
-        let query = sqlx::query_scalar::<_, i64>(sql).bind(project);
-        Ok(query.fetch_one(&self.readers).await? > 0)
     }
 
     pub(crate) async fn last_event_id(&self) -> Result<i64> {

@@ -1,5 +1,6 @@
 //! All the SQL. It keeps to what SQLite and PostgreSQL both run.
 
+mod hosts;
 mod listings;
 mod settings;
 mod teams;

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use kedalio_core::api::HostRun;
 use kedalio_core::hosting::Digest;
-use kedalio_core::{Change, Event, RequestId, RunId, RunState, Team, TeamId};
+use kedalio_core::{Change, Event, RequestId, Team, TeamId};
 use sqlx::AnyConnection;
 
+use super::hosts::list_hosted_run;
 use super::{Store, advance, from_json, to_json};
 use crate::{Error, Result};
 
@@ -143,6 +143,7 @@ async fn append(
             | Change::Claimed { run, .. }
             | Change::RunEnding { run, .. }
             | Change::RunEnded { run, .. }
+            | Change::Salvaged { run, .. }
             | Change::Resumed { run } => runs.insert(run, event_id),
             _ => None,
         };
@@ -179,34 +180,4 @@ async fn list_request(
         .execute(connection)
         .await?;
     Ok(())
-}
-
-/// Says whether the run is a hosted one.
-async fn list_hosted_run(
-    connection: &mut AnyConnection,
-    team: &Team,
-    id: &RunId,
-    number: i64,
-) -> Result<bool> {
-    let run = team.run(id)?;
-    if !run.engine.is_hosted() {
-        return Ok(false);
-    }
-    let query = if run.state.is_live() {
-        let state = if run.state == RunState::Queued { run.state } else { RunState::Working };
-        let sql =
-            "INSERT INTO hosted_runs (id, number, team, host, body) VALUES ($1, $2, $3, $4, $5)
-                   ON CONFLICT (id) DO UPDATE SET host = excluded.host, body = excluded.body";
-        let body = to_json(&HostRun { id: run.id, state, ending: run.ending });
-        sqlx::query(sql)
-            .bind(id.to_string())
-            .bind(number)
-            .bind(id.team().as_str())
-            .bind(run.host)
-            .bind(body)
-    } else {
-        sqlx::query("DELETE FROM hosted_runs WHERE id = $1").bind(id.to_string())
-    };
-    query.execute(connection).await?;
-    Ok(true)
 }

@@ -66,6 +66,9 @@ struct Start {
     /// The lead's model, which its children inherit [default: the project's first, or sonnet]
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
+    /// The host to run on [default: any that is online]
+    #[arg(long, value_name = "NAME")]
+    host: Option<String>,
     /// A folder in the git repository to work on [default: the current one]
     #[arg(long, value_name = "PATH")]
     repo: Option<PathBuf>,
@@ -108,7 +111,7 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 async fn take_up(link: &mut Link, team: &TeamId, screen: &mut Screen) -> anyhow::Result<()> {
     let team = link.client().await?.team(team).await?;
     if team.state.is_live() {
-        link.capacity().await?.check_continues(&team.runs[0])?;
+        link.check_continues(&team.runs[0]).await?;
         own_server::ensure(link, Some(&team.id), screen).await?;
     }
     Ok(())

@@ -8,7 +8,8 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use kedalio_core::{TeamId, TeamView};
+use kedalio_core::hosting::OWN_HOST;
+use kedalio_core::{RunView, TeamId, TeamView};
 use tokio::process::Command;
 use tokio::time::sleep;
 
@@ -33,9 +34,9 @@ pub(super) async fn ensure(
     }
     let teams: Vec<TeamView> = link.list("/teams?limit=200").await?;
     let older = teams.iter().filter(|it| it.state.is_live() && Some(&it.id) != ours);
-    for TeamView { id, runs, .. } in older.filter(|team| team.runs[0].engine.is_hosted()) {
+    for TeamView { id, runs, .. } in older.filter(|team| is_for_own_host(&team.runs[0])) {
         // A server without its account would fail it.
-        link.capacity().await?.check_continues(&runs[0]).with_context(|| {
+        link.check_continues(&runs[0]).await.with_context(|| {
             format!("the older team {id} is still live (`kedalio stop {id}` ends it), but")
         })?;
         screen.say(format_args!(
@@ -44,6 +45,10 @@ pub(super) async fn ensure(
         ));
     }
     start(link).await
+}
+
+fn is_for_own_host(run: &RunView) -> bool {
+    run.engine.is_hosted() && run.host.as_deref().is_none_or(|host| host == OWN_HOST)
 }
 
 pub(super) async fn start(link: &mut Link) -> anyhow::Result<()> {

@@ -10,7 +10,7 @@ use super::local::Local;
 use super::screen::Screen;
 use super::{Interruptions, Start, own_server};
 use crate::commands::{RestrictiveRules, project};
-use crate::link::Link;
+use crate::link::{Link, check_fills};
 use crate::settings::PROJECT_FILE;
 use crate::show;
 use crate::terminal::{Text, Tone};
@@ -59,6 +59,7 @@ impl Plan {
             budget: Some(self.start.budget()),
             answer_within: self.start.answer_within,
             start: self.local.as_ref().map(|local| local.head.clone()),
+            host: self.start.host.clone(),
             ..NewTeam::default()
         };
         let everywhere = link.get("/rules").await?;
@@ -70,11 +71,12 @@ impl Plan {
     }
 
     async fn check_seat(&self, link: &mut Link, project: &Project) -> anyhow::Result<()> {
-        let capacity = link.capacity().await?;
-        let accounts = capacity.accounts();
+        let fleet = link.fleet().await?;
+        let accounts = fleet.accounts();
         let choice = SeatChoice { model: self.start.model.as_deref(), ..SeatChoice::default() };
         let seat = project.lead_seat(choice, &accounts)?;
-        capacity.check_fills(&seat)?;
+        let host = fleet.required_host(project, self.start.host.as_deref());
+        check_fills(&fleet, &seat, host.as_deref())?;
         try_team(&self.start, seat, project.governance(Restrictions::default(), &accounts))
     }
 

@@ -54,7 +54,8 @@ impl World {
             let cwd = entry.path().join("cwd").read_link().ok()?;
             let read = |name| fs::read(entry.path().join(name)).ok();
             let text = |name| read(name).map(|it| String::from_utf8_lossy(&it).into_owned());
-            cwd.starts_with(&self.data).then_some(())?;
+            let is_in_a_run = cwd.components().any(|it| it.as_os_str() == "runs");
+            (cwd.starts_with(self.root.path()) && is_in_a_run).then_some(())?;
             Some(Process { cwd, command: text("cmdline")?, environment: text("environ")? })
         };
         fs::read_dir("/proc").unwrap().flatten().filter_map(process).collect()

@@ -1,5 +1,6 @@
 //! A repository, a home folder, a scripted model and a `kedalio` server, all a test's own.
 
+mod guest;
 mod machine;
 mod team;
 
@@ -58,6 +59,8 @@ pub(crate) struct World {
     pub(crate) forge: Option<Value>,
     /// More variables for the program.
     pub(crate) environment: Vec<(&'static str, String)>,
+    /// More arguments for `kedalio serve`.
+    pub(crate) serve_arguments: Vec<String>,
     account: Account,
     address: String,
     server: Option<Child>,
@@ -79,6 +82,7 @@ impl World {
             project: json!({ "name": "app", "repository": repository, "delegation": delegation }),
             forge: None,
             environment: Vec::new(),
+            serve_arguments: Vec::new(),
             account: Account::Key,
             address: unused_address(),
             server: None,
@@ -124,6 +128,7 @@ impl World {
         let log = fs::File::options().create(true).append(true).open(self.log()).unwrap();
         let mut serve = self.kedalio();
         serve.args(["serve", "--listen", &self.address, "--data"]).arg(&self.data);
+        serve.args(&self.serve_arguments);
         self.server = Some(serve.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap());
 
         let url = format!("http://{}", self.address);

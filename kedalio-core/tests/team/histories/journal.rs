@@ -49,6 +49,8 @@ impl Books {
                     self.enter_taking(&run, number, command);
                 }
             }
+            Change::HostLost { .. } => assert_eq!(command, Some(&Command::LoseHost)),
+            Change::Salvaged { run, .. } => assert!(!self.runs[&run].is_live()),
             change => self.enter_request(*at, change, command),
         }
     }
