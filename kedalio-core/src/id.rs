@@ -1,4 +1,4 @@
-//! Names of teams, runs and requests. Each holds its team's, so an id alone finds its machine.
+//! Names of teams, runs, requests and follow-ups. Each holds its team's, so an id alone finds its machine.
 
 use std::fmt;
 use std::str::FromStr;
@@ -98,6 +98,11 @@ numbered_id! {
     RequestId, "-q", "a request's id, such as k3f9x2abcd-q1"
 }
 
+numbered_id! {
+    /// A follow-up's name: its team's and a number, such as `k3f9x2abcd-f1`.
+    FollowUpId, "-f", "a follow-up's id, such as k3f9x2abcd-f1"
+}
+
 impl RunId {
     /// The lead of `team`.
     pub fn lead_of(team: &TeamId) -> Self {
@@ -120,6 +125,12 @@ pub enum Actor {
 }
 
 text_form!(Actor, "a run's id, or \"owner\"");
+
+impl Actor {
+    pub(crate) fn in_words(&self) -> String {
+        if *self == Self::Owner { "the owner".to_owned() } else { self.to_string() }
+    }
+}
 
 impl FromStr for Actor {
     type Err = Refusal;

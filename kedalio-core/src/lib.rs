@@ -56,7 +56,7 @@ mod team;
 mod text_form;
 
 pub use budget::{Budget, BudgetSpec, Limit};
-pub use id::{Actor, RequestId, RunId, TeamId};
+pub use id::{Actor, FollowUpId, RequestId, RunId, TeamId};
 pub use kedalio_policy::*;
 pub use money::Usd;
 pub use refusal::{Refusal, RefusalKind};
@@ -64,8 +64,9 @@ pub use seat::{DataClass, Engine, Seat};
 pub use span::Span;
 pub use team::{
     Answer, Awaited, Cause, Change, Charter, ChildSpec, Closing, Command, Event, Extension,
-    Governance, Handled, Handover, Letter, Mail, Outcome, Passkey, Place, RefUpdate, Reply,
-    Request, RequestState, Ruling, RunState, RunView, Team, TeamSpec, TeamView, ToolCall,
+    FollowUp, FollowUpState, Governance, Handled, Handover, Letter, Mail, Outcome, Passkey, Place,
+    RefUpdate, Reply, Request, RequestState, Ruling, RunState, RunView, Team, TeamSpec, TeamView,
+    ToolCall,
 };
 
 use crate::hosting::{Account, Digest, Forge, ForgeKind, SeatChoice, check_branch, check_commit};

@@ -20,3 +20,5 @@ pub const UNREAD_MAX: usize = 256;
 pub const PUSHED_REFS_MAX: usize = 100;
 /// The most requests that one run can have pending.
 pub const PENDING_REQUESTS_MAX: usize = 256;
+/// How many follow-ups a team can schedule in 24 hours, unless it was started with another figure.
+pub const FOLLOW_UPS_A_DAY: u32 = 5;

@@ -1,7 +1,10 @@
 //! Why a command changed nothing.
 
 use crate::limits::{NAME_BYTES_MAX, TEXT_BYTES_MAX};
-use crate::{CallError, Limit, Outcome, PolicyError, RequestId, RequestState, RunId};
+use crate::{
+    CallError, FollowUpId, FollowUpState, Limit, Outcome, PolicyError, RequestId, RequestState,
+    RunId,
+};
 
 /// A command that was not carried out. The machine is exactly as it was before.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -18,6 +21,12 @@ pub enum Refusal {
     UnknownRun(RunId),
     #[error("there is no request {0}")]
     UnknownRequest(RequestId),
+    #[error("there is no follow-up {0}")]
+    UnknownFollowUp(FollowUpId),
+    #[error("this team has scheduled {0} follow-ups in 24 hours, which is its limit")]
+    FollowUpLimit(u32),
+    #[error("{follow_up} is already {state}; to end a run that works, stop it")]
+    FollowUpPast { follow_up: FollowUpId, state: FollowUpState },
     #[error("this would pass the {limit} limit of {run}, which has {left} left; {}", remedy(*limit))]
     Limit { limit: Limit, run: RunId, left: String },
     #[error("{0}")]
@@ -76,7 +85,10 @@ impl Refusal {
             Self::Invalid(_) => ("invalid", Invalid),
             Self::Rules(error) => (error.code(), Invalid),
             Self::Call(error) => (error.code(), Invalid),
-            Self::UnknownRun(_) | Self::UnknownRequest(_) => ("not_found", Unknown),
+            Self::UnknownRun(_) | Self::UnknownRequest(_) | Self::UnknownFollowUp(_) => {
+                ("not_found", Unknown)
+            }
+            Self::FollowUpLimit(_) => ("follow_ups", Conflict),
             Self::Limit { limit, .. } => (limit.name(), Conflict),
             Self::Forbidden(_) => ("forbidden", Forbidden),
             Self::NeedsPasskey(_) => ("passkey", Forbidden),
@@ -84,7 +96,7 @@ impl Refusal {
             Self::Ended { .. } => ("ended", Conflict),
             Self::NotEnding(_) => ("not_ending", Conflict),
             Self::NotResumable(_) => ("not_resumable", Conflict),
-            Self::Closed { .. } => ("closed", Conflict),
+            Self::Closed { .. } | Self::FollowUpPast { .. } => ("closed", Conflict),
             Self::Seat(_) => ("seat", Conflict),
             Self::Forge(_) => ("forge", Conflict),
             Self::TooMany { .. } => ("too_many", Conflict),

@@ -67,6 +67,7 @@ impl Machine {
         let reply = match reply {
             Reply::Done => json!(null),
             Reply::Started(run) => json!(run),
+            Reply::Scheduled(follow_up) => json!(follow_up),
             Reply::Ruled(ruling) => json!(ruling),
         };
         Ok((to_python(py, &reply)?, lines(&events)?))

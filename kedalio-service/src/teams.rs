@@ -99,6 +99,7 @@ impl Service {
             context: new.context,
             start: new.start.clone(),
             host,
+            follow_ups_a_day: new.follow_ups_a_day,
         };
         let (team, events) = Team::start(now(), random_team_id(), spec, governance)?;
         if let Some(project) = hosted_in {

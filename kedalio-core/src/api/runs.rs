@@ -40,6 +40,9 @@ bodies! {
         /// The host to run on. By default any that is online.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub host: Option<String>,
+        /// How many follow-ups its runs may schedule in 24 hours: five by default.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub follow_ups_a_day: Option<u32>,
     }
 
     /// A team that was started.
@@ -113,6 +116,17 @@ bodies! {
     pub struct Message {
         /// What it says.
         pub text: String,
+        /// Makes a repeat harmless.
+        pub key: Option<String>,
+    }
+
+    /// Later work that a run sets for itself.
+    #[serde(deny_unknown_fields)]
+    pub struct NewFollowUp {
+        /// What is to be done then.
+        pub brief: String,
+        /// A date on the owner's clock, at most 30 days ahead: `2026-11-03T09:00`, `09:00`, `+2h`.
+        pub at: String,
         /// Makes a repeat harmless.
         pub key: Option<String>,
     }

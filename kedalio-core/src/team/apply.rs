@@ -4,8 +4,8 @@ use super::ledger::{Entry, Ledger, Money};
 use super::memory::Memory;
 use super::pushes::Publication;
 use super::run::{End, Phase, Run, Totals};
-use super::{Change, Event, Letter, RequestState, Team};
-use crate::{Actor, RequestId, RunId};
+use super::{Change, Event, FollowUpState, Letter, RequestState, Team};
+use crate::{Actor, FollowUpId, RequestId, RunId, Usd};
 
 impl Team {
     pub(super) fn apply(&mut self, Event { at, change }: &Event) {
@@ -27,6 +27,8 @@ impl Team {
                     claimed: false,
                     is_stranded: false,
                     resumes: 0,
+                    follow_ups: 0,
+                    reserved: Usd::ZERO,
                     end: End::default(),
                     publication: Publication::default(),
                     ledger: Ledger::default(),
@@ -86,6 +88,18 @@ impl Team {
                 run.resumes += 1;
                 run.inbox.forget_warning();
             }
+            Change::FollowUpScheduled { follow_up } => {
+                self.tree[&follow_up.run].follow_ups += 1;
+                self.tree.tally(&follow_up.run, |totals| totals.follow_ups += 1);
+                self.follow_ups.push(*follow_up);
+            }
+            Change::FollowUpFired { follow_up, reserved } => {
+                self.tree[&self.follow_ups[follow_up.index()].run].reserved = reserved;
+                self.put_follow_up(&follow_up, FollowUpState::Queued, None);
+            }
+            Change::FollowUpMoved { follow_up, state, reason } => {
+                self.put_follow_up(&follow_up, state, reason);
+            }
             Change::Rebudgeted { run, budget } => {
                 let run = &mut self.tree[&run];
                 if budget.cost > run.budget.cost {
@@ -144,6 +158,19 @@ impl Team {
                 barred.insert(same, (request, until));
             }
         }
+    }
+
+    fn put_follow_up(&mut self, id: &FollowUpId, state: FollowUpState, reason: Option<String>) {
+        let follow_up = &mut self.follow_ups[id.index()];
+        if follow_up.state.is_pending() && !state.is_pending() {
+            self.tree.tally(&follow_up.run, |totals| totals.follow_ups -= 1);
+            let run = &mut self.tree[&follow_up.run];
+            run.follow_ups -= 1;
+            if run.follow_ups == 0 {
+                run.reserved = Usd::ZERO;
+            }
+        }
+        (follow_up.state, follow_up.reason) = (state, reason);
     }
 
     fn book(&mut self, run: &RunId, change: impl FnOnce(&mut Ledger)) {

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::{Answer, Event, Governance, Outcome, Passkey, Place, RefUpdate};
 use crate::{
-    Actor, BudgetSpec, Call, Context, Delegation, Engine, Reason, RequestId, Restrictions, RunId,
-    Seat, Span, Usd, Verdict,
+    Actor, BudgetSpec, Call, Context, Delegation, Engine, FollowUpId, Reason, RequestId,
+    Restrictions, RunId, Seat, Span, Timestamp, Usd, Verdict,
 };
 
 /// Something that a run, the owner or a host asks of a team.
@@ -63,7 +63,12 @@ pub enum Command {
     Rest { run: RunId, summary: Option<String> },
     /// Ends the run as done, failed or out of budget. Its children go on.
     Finish { run: RunId, outcome: Outcome, summary: Option<String> },
-    /// Stops a run and everything below it.
+    /// Has the run resumed `at` that time with a new brief. What its subtree leaves unspent stays
+    /// set aside until then.
+    FollowUp { run: RunId, brief: String, at: Timestamp, key: Option<String> },
+    /// Calls off a follow-up that has not fired.
+    CancelFollowUp { by: Actor, follow_up: FollowUpId, reason: Option<String> },
+    /// Stops a run and everything below it, and cancels their follow-ups.
     Stop { by: Actor, run: RunId, summary: Option<String> },
     /// A host takes a run before it starts an engine for it, and says where it works. The requests
     /// that an earlier engine left are withdrawn.
@@ -96,6 +101,8 @@ pub enum Reply {
     Started(RunId),
     /// The verdict on a call.
     Ruled(Ruling),
+    /// The follow-up that was scheduled.
+    Scheduled(FollowUpId),
 }
 
 /// The verdict on a run's call.
@@ -135,6 +142,8 @@ pub struct TeamSpec {
     pub start: Option<String>,
     /// The only host that may take it. By default any.
     pub host: Option<String>,
+    /// How many follow-ups its runs may schedule in 24 hours: five by default.
+    pub follow_ups_a_day: Option<u32>,
 }
 
 impl TeamSpec {

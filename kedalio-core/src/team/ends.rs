@@ -5,7 +5,7 @@
 //! and saved its work.
 
 use super::run::{Phase, Run};
-use super::{Awaited, Change, Letter, Outcome, Step};
+use super::{Awaited, Change, FollowUpState, Letter, Outcome, Step};
 use crate::refusal::check_text;
 use crate::{Actor, Limit, Refusal, RunId};
 
@@ -54,16 +54,18 @@ impl Step<'_> {
     ) -> Result<(), Refusal> {
         self.team.may_see(by, id)?;
         check_summary(summary.as_deref())?;
-        if !self.team.tree.subtree(&self.team.tree[id]).any(Run::is_active) {
+        let follow_ups = self.follow_ups_below(id);
+        if follow_ups.is_empty() && !self.team.tree.subtree(&self.team.tree[id]).any(Run::is_active)
+        {
             return Ok(());
         }
         self.team.acting_run_of(by, self.now)?;
-        let stopper = if *by == Actor::Owner { "the owner".to_owned() } else { by.to_string() };
-        self.end_subtree(
-            id,
-            Outcome::Stopped,
-            &summary.unwrap_or(format!("Stopped by {stopper}.")),
-        );
+        for follow_up in follow_ups {
+            let reason = format!("{} stopped {id}", by.in_words());
+            self.move_follow_up(follow_up, FollowUpState::Cancelled, reason);
+        }
+        let summary = summary.unwrap_or_else(|| format!("Stopped by {}.", by.in_words()));
+        self.end_each(self.active_in(id, |_| true), Outcome::Stopped, &summary);
         Ok(())
     }
 
@@ -76,17 +78,19 @@ impl Step<'_> {
             }
             let is_starved = matches!(run.phase, Phase::Waiting(Awaited::Money(needs))
                 if !run.may_regain_money() && self.team.check_affords(run, needs).is_err());
-            let (limit, outcome) = if is_starved || run.subtree.money.spent >= run.budget.cost {
+            let (limit, outcome) = if is_starved || run.subtree.money.spent >= run.own_cap() {
                 (Limit::Cost, Outcome::OutOfBudget)
             } else if run.budget.deadline <= self.now {
                 (Limit::Deadline, Outcome::Expired)
             } else {
                 continue;
             };
-            if self.team.tree.subtree(run).any(Run::is_active) {
-                let id = run.id.clone();
+            // A follow-up has a deadline of its own, which may be later than those above it.
+            let is_due = |it: &Run| limit == Limit::Cost || it.budget.deadline <= self.now;
+            let (id, ended) = (run.id.clone(), self.active_in(&run.id, is_due));
+            if !ended.is_empty() {
                 self.record(Change::Exhausted { run: id.clone(), limit });
-                self.end_subtree(&id, outcome, &format!("The {limit} limit of {id} was reached."));
+                self.end_each(ended, outcome, &format!("The {limit} limit of {id} was reached."));
             }
         }
     }
@@ -102,10 +106,13 @@ impl Step<'_> {
         self.team.tree.runs().filter(|it| wanted(it)).map(|it| it.id.clone()).collect()
     }
 
-    fn end_subtree(&mut self, top: &RunId, outcome: Outcome, summary: &str) {
+    fn active_in(&self, top: &RunId, wanted: impl Fn(&Run) -> bool) -> Vec<RunId> {
         let subtree = self.team.tree.subtree(&self.team.tree[top]);
-        let active: Vec<_> = subtree.filter(|it| it.is_active()).map(|it| it.id.clone()).collect();
-        for run in active {
+        subtree.filter(|it| it.is_active() && wanted(it)).map(|it| it.id.clone()).collect()
+    }
+
+    fn end_each(&mut self, runs: Vec<RunId>, outcome: Outcome, summary: &str) {
+        for run in runs {
             self.record(Change::RunEnding { run, outcome, summary: Some(summary.to_owned()) });
         }
     }

@@ -2,10 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Awaited, Charter, Closing, Governance, Handover, Letter, Outcome, RefUpdate, Request};
+use super::{
+    Awaited, Charter, Closing, FollowUp, FollowUpState, Governance, Handover, Letter, Outcome,
+    RefUpdate, Request,
+};
 use crate::{
-    Actor, Budget, Context, Delegation, Digest, Limit, Reason, RequestId, RunId, Seat, Timestamp,
-    Usd,
+    Actor, Budget, Context, Delegation, Digest, FollowUpId, Limit, Reason, RequestId, RunId, Seat,
+    Timestamp, Usd,
 };
 
 /// A change to a team, and when it happened.
@@ -60,6 +63,12 @@ pub enum Change {
     Published { run: RunId, commit: Option<String>, problem: Option<String> },
     /// A run that had ended is live again.
     Resumed { run: RunId },
+    /// A run set later work for itself.
+    FollowUpScheduled { follow_up: Box<FollowUp> },
+    /// The run was just resumed for this follow-up, and `reserved` stays for its others.
+    FollowUpFired { follow_up: FollowUpId, reserved: Usd },
+    /// A follow-up waits, or has started, been missed or been cancelled.
+    FollowUpMoved { follow_up: FollowUpId, state: FollowUpState, reason: Option<String> },
     /// The run's cost or deadline ran out: news for the owner.
     Exhausted { run: RunId, limit: Limit },
     /// The run's limits changed.

@@ -75,7 +75,7 @@ impl Team {
                 let money = above.cost.saturating_sub(self.money_given(parent));
                 let agents = above.agents.saturating_sub(self.agents_given(parent));
                 let budget = plan.of(child);
-                budget.cost = budget.cost.min(child.subtree.money.spent + money);
+                budget.cost = budget.cost.min(self.charge(child) + money);
                 budget.agents = budget.agents.min(child.subtree.runs + agents);
             }
         }
@@ -84,7 +84,7 @@ impl Team {
         }
         let used =
             |it: &Run| if it.id == run.id { self.money_given(it) } else { it.subtree.money.spent };
-        match lineage.into_iter().find(|it| plan.of(it).cost <= used(it)) {
+        match lineage.into_iter().find(|it| plan.of(it).cost <= used(it) + it.reserved) {
             Some(spent) => Err(spent.passes(Limit::Cost, format!("${}", Usd::ZERO))),
             None => Ok(()),
         }

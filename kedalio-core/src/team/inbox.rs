@@ -41,6 +41,8 @@ pub enum Letter {
     Warning { available: Usd },
     /// The run had run out, and goes on.
     Resumed { available: Usd },
+    /// The run is resumed for a follow-up that it scheduled.
+    FollowUp { brief: String, available: Usd },
 }
 
 /// A letter in an inbox.
@@ -213,6 +215,12 @@ impl fmt::Display for Letter {
             Self::Warning { available } => write!(
                 out,
                 "Your budget is nearly spent: ${available} is left. Commit your work and wrap up."
+            ),
+            Self::FollowUp { brief, available } => write!(
+                out,
+                "It is time for a follow-up that you scheduled, with ${available} available. Your \
+                 working tree is at your last commit. The brief that you wrote for it: {}",
+                quote(brief)
             ),
             Self::Resumed { available } => {
                 write!(out, "You were resumed, with ${available} available. Go on with your brief.")

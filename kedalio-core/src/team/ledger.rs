@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::run::{Phase, Run};
+use super::run::{Phase, Run, Totals};
 use super::{Awaited, Change, Letter, Step, Team};
 use crate::refusal::check_name;
 use crate::{Limit, Refusal, RunId, Usd};
@@ -109,10 +109,9 @@ impl Ledger {
 }
 
 impl Run {
-    /// What its subtree takes from its parent. Unused money comes back when the subtree ends.
-    fn charge(&self) -> Usd {
-        let committed = self.subtree.money.committed();
-        if self.subtree.live > 0 { committed.max(self.budget.cost) } else { committed }
+    /// The most that its subtree may have spent before its next follow-up.
+    pub(super) fn own_cap(&self) -> Usd {
+        self.budget.cost.saturating_sub(self.reserved)
     }
 
     /// Whether money that it cannot use now may yet come back to it.
@@ -122,8 +121,19 @@ impl Run {
 }
 
 impl Team {
+    /// What its subtree takes from its parent. Unused money comes back when the subtree ends,
+    /// except what runs in it have left for their follow-ups.
+    pub(super) fn charge(&self, run: &Run) -> Usd {
+        let committed = run.subtree.money.committed();
+        match run.subtree {
+            Totals { live: 0, follow_ups: 0, .. } => committed,
+            Totals { live: 0, .. } if run.follow_ups == 0 => self.money_given(run),
+            _ => committed.max(run.budget.cost),
+        }
+    }
+
     fn children_charges(&self, run: &Run) -> Usd {
-        self.tree.children(run).map(Run::charge).sum()
+        self.tree.children(run).map(|child| self.charge(child)).sum()
     }
 
     /// Its own spend and holds, and its children's charges.
@@ -131,20 +141,25 @@ impl Team {
         run.ledger.money.committed() + self.children_charges(run)
     }
 
-    pub(super) fn available(&self, run: &Run) -> Usd {
+    /// What it has available, together with what it must leave for follow-ups.
+    pub(super) fn unspent(&self, run: &Run) -> Usd {
         run.budget.cost.saturating_sub(self.money_given(run))
+    }
+
+    pub(super) fn available(&self, run: &Run) -> Usd {
+        self.unspent(run).saturating_sub(run.reserved)
     }
 
     /// The run that gets unused money back from the end of `ended`, if any does.
     pub(super) fn refunded_by(&self, ended: &RunId) -> Option<RunId> {
         let closed = self.tree.lineage(&self.tree[ended]).take_while(|it| it.subtree.live == 0);
-        closed.last().filter(|top| top.charge() < top.budget.cost)?.parent.clone()
+        closed.last().filter(|top| self.charge(top) < top.budget.cost)?.parent.clone()
     }
 
     /// What the run can really commit, and whose limit sets that. It is less than what the run
     /// has available only after an overrun elsewhere in the tree.
     pub(super) fn spendable<'a>(&'a self, run: &'a Run) -> (Usd, &'a Run) {
-        let room = |it: &'a Run| (it.budget.cost.saturating_sub(it.subtree.money.committed()), it);
+        let room = |it: &'a Run| (it.own_cap().saturating_sub(it.subtree.money.committed()), it);
         let tighter =
             |best: (Usd, &'a Run), it: (Usd, &'a Run)| if it.0 < best.0 { it } else { best };
         self.tree.ancestors(run).map(room).fold((self.available(run), run), tighter)
@@ -210,7 +225,7 @@ impl Step<'_> {
 
     fn warn_if_low(&mut self, id: RunId, next: Usd) {
         let run = &self.team.tree[&id];
-        let share = run.budget.cost.saturating_sub(self.team.children_charges(run));
+        let share = run.own_cap().saturating_sub(self.team.children_charges(run));
         let available = self.team.available(run);
         let is_low = available.saturating_sub(next) < share / WARNING_DIVISOR;
         if is_low && run.is_active() && !run.inbox.warned {

@@ -9,6 +9,8 @@ mod authority;
 mod command;
 mod ends;
 mod event;
+mod follow_up;
+mod following_up;
 mod funding;
 mod governance;
 mod hosted;
@@ -35,6 +37,7 @@ pub use self::command::{
     ChildSpec, Command, Extension, Handled, Reply, Ruling, TeamSpec, ToolCall,
 };
 pub use self::event::{Change, Event};
+pub use self::follow_up::{FollowUp, FollowUpState};
 pub use self::governance::Governance;
 pub use self::inbox::{Letter, Mail};
 pub use self::place::Place;
@@ -57,6 +60,7 @@ pub struct Team {
     tree: Tree,
     requests: Vec<Request>,
     pending: BTreeSet<usize>,
+    follow_ups: Vec<FollowUp>,
 }
 
 /// What a team is given at its start and keeps.
@@ -71,6 +75,8 @@ pub struct Charter {
     /// The only host that may take it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     host: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    follow_ups_a_day: Option<u32>,
 }
 
 /// One command in progress: its time, and the changes made so far.
@@ -120,7 +126,7 @@ impl Team {
         Ok((reply, step.events))
     }
 
-    /// Does what is due by `now`: deadlines, and requests that have waited long enough.
+    /// Does what is due by `now`: deadlines, follow-ups, and requests that have waited long enough.
     pub fn handle_timeout(&mut self, now: Timestamp) -> Vec<Event> {
         let mut step = Step::new(self, now);
         step.follow_through();
@@ -130,7 +136,8 @@ impl Team {
     /// When [`Team::handle_timeout`] next has something to do.
     pub fn poll_timeout(&self) -> Option<Timestamp> {
         let deadlines = self.tree.runs().filter(|it| it.is_active()).map(|it| it.budget.deadline);
-        deadlines.chain(self.pending_requests().filter_map(|it| it.due)).min()
+        let follow_ups = self.follow_ups.iter().filter_map(FollowUp::wake_at);
+        deadlines.chain(follow_ups).chain(self.pending_requests().filter_map(|it| it.due)).min()
     }
 
     /// The team's name.
@@ -182,6 +189,12 @@ impl<'a> Step<'a> {
             }
             Command::Call { run, call } => return self.call(&run, call).map(Reply::Ruled),
             Command::Push { run, updates } => return self.push(&run, updates).map(Reply::Ruled),
+            Command::FollowUp { run, brief, at, key } => {
+                return self.schedule_follow_up(run, brief, at, key).map(Reply::Scheduled);
+            }
+            Command::CancelFollowUp { by, follow_up, reason } => {
+                self.cancel_follow_up(&by, follow_up, reason)
+            }
             Command::Landed { run, updates } => self.landed(run, updates),
             Command::Answer { by, request, answer, note, passkey } => {
                 self.answer(by, &request, answer, note, passkey)
@@ -225,6 +238,7 @@ impl<'a> Step<'a> {
             self.end_uncleared();
             self.route_pending();
             self.close_unhosted();
+            self.fire_follow_ups();
             self.wake_waiting();
             if self.events.len() == recorded {
                 return;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::run::{Phase, Run};
 use super::tree::Tree;
-use super::{Change, Charter, Event, Governance, RequestState, Team};
-use crate::{Refusal, RequestId, RunId};
+use super::{Change, Charter, Event, FollowUpState, Governance, RequestState, Team};
+use crate::{FollowUpId, Refusal, RequestId, RunId};
 
 impl Team {
     /// Rebuilds a team from all of its events, in order.
@@ -37,7 +37,8 @@ impl Team {
 
     pub(super) fn empty(charter: Charter, governance: Governance) -> Self {
         let (requests, pending) = (Vec::new(), BTreeSet::new());
-        Self { charter, governance, host: None, tree: Tree::default(), requests, pending }
+        let (tree, follow_ups) = (Tree::default(), Vec::new());
+        Self { charter, governance, host: None, tree, requests, pending, follow_ups }
     }
 
     /// Whatever an event names must be there, and in a state that the event can change.
@@ -72,6 +73,20 @@ impl Team {
             | Change::Spent { run, .. }
             | Change::Delivered { run, .. }
             | Change::MailTaken { run, .. } => self.tree.get(run).is_ok(),
+            Change::FollowUpScheduled { follow_up } => {
+                follow_up.id == FollowUpId::new(self.id(), self.follow_ups.len())
+                    && follow_up.state == FollowUpState::Scheduled
+                    && run_is(&follow_up.run, Run::is_active)
+            }
+            Change::FollowUpFired { follow_up, .. } => {
+                self.follow_up(follow_up).is_ok_and(|it| it.state.is_pending())
+            }
+            Change::FollowUpMoved { follow_up, state, .. } => {
+                let may_move = |from: FollowUpState| {
+                    from.is_pending() || from == FollowUpState::Queued && state.is_settled()
+                };
+                self.follow_up(follow_up).is_ok_and(|it| may_move(it.state))
+            }
             Change::RequestOpened { request, .. } => {
                 request.id == RequestId::new(self.id(), self.requests.len())
                     && run_is(&request.run, Run::is_active)

@@ -62,6 +62,9 @@ pub(super) struct Totals {
     pub(super) money: Money,
     pub(super) runs: u32,
     pub(super) live: u32,
+    /// Those that are still to fire.
+    #[serde(default)]
+    pub(super) follow_ups: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,6 +88,12 @@ pub(super) struct Run {
     #[serde(default)]
     pub(super) is_stranded: bool,
     pub(super) resumes: u32,
+    /// Its own that are still to fire.
+    #[serde(default)]
+    pub(super) follow_ups: u32,
+    /// The part of its cost that it must leave for those.
+    #[serde(default)]
+    pub(super) reserved: Usd,
     pub(super) end: End,
     pub(super) publication: Publication,
     pub(super) ledger: Ledger,

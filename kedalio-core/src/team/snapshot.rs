@@ -10,9 +10,9 @@ use serde::Deserialize;
 use super::ledger::Money;
 use super::run::{Phase, Run, Totals};
 use super::tree::Tree;
-use super::{Charter, Governance, Letter, Request, RequestState, Team};
+use super::{Charter, FollowUp, Governance, Letter, Request, RequestState, Team};
 use crate::limits::{AGENTS_MAX, DEPTH_MAX};
-use crate::{Actor, RequestId, Usd};
+use crate::{Actor, FollowUpId, RequestId, Usd};
 
 /// A team's fields, before they are known to agree.
 #[derive(Deserialize)]
@@ -24,14 +24,16 @@ pub(super) struct Snapshot {
     tree: Tree,
     requests: Vec<Request>,
     pending: BTreeSet<usize>,
+    #[serde(default)]
+    follow_ups: Vec<FollowUp>,
 }
 
 impl TryFrom<Snapshot> for Team {
     type Error = String;
 
     fn try_from(snapshot: Snapshot) -> Result<Self, String> {
-        let Snapshot { charter, governance, host, tree, requests, pending } = snapshot;
-        let team = Self { charter, governance, host, tree, requests, pending };
+        let Snapshot { charter, governance, host, tree, requests, pending, follow_ups } = snapshot;
+        let team = Self { charter, governance, host, tree, requests, pending, follow_ups };
         team.check_sound().map(|()| team)
     }
 }
@@ -42,6 +44,13 @@ impl Team {
         if !(1..=AGENTS_MAX as usize).contains(&self.tree.len()) {
             return Err(format!("a team has from 1 to {AGENTS_MAX} runs"));
         }
+        let mut ahead = vec![0; self.tree.len()];
+        for (index, FollowUp { id, run, state, .. }) in self.follow_ups.iter().enumerate() {
+            if *id != FollowUpId::new(self.id(), index) || self.tree.get(run).is_err() {
+                return Err(format!("the team contradicts the follow-up {id}"));
+            }
+            ahead[run.index()] += u32::from(state.is_pending());
+        }
         // Children come first, so that totals are only ever added up from sound ones.
         for run in (0..self.tree.len()).rev().map(|index| self.tree.at(index)) {
             let parts = [
@@ -50,6 +59,7 @@ impl Team {
                 ("state", self.has_sound_phase(run)),
                 ("context", run.context.validate().is_ok()),
                 ("ledger", run.ledger.adds_up()),
+                ("follow-ups", run.follow_ups == ahead[run.id.index()]),
                 ("sums", run.subtree == self.totals_of(run)),
                 ("inbox", self.has_sound_inbox(run)),
                 ("memory", self.has_sound_memory(run)),
@@ -72,10 +82,14 @@ impl Team {
         let parent = self.tree.ancestors(run).next();
         let deepest = parent.map_or(DEPTH_MAX, |it| it.budget.depth.saturating_sub(1));
         let counts = [run.budget.concurrent, run.budget.agents];
-        run.budget.cost <= Usd::MAX
+        // A follow-up gets a deadline of its own.
+        let has_followed_up = || self.follow_ups.iter().any(|it| it.run == run.id);
+        run.reserved <= run.budget.cost
+            && run.budget.cost <= Usd::MAX
             && (1..=deepest).contains(&run.budget.depth)
             && counts.iter().all(|count| (1..=AGENTS_MAX).contains(count))
-            && parent.is_none_or(|it| run.budget.deadline <= it.budget.deadline)
+            && parent
+                .is_none_or(|it| run.budget.deadline <= it.budget.deadline || has_followed_up())
     }
 
     fn has_sound_phase(&self, run: &Run) -> bool {
@@ -93,11 +107,13 @@ impl Team {
     }
 
     fn totals_of(&self, run: &Run) -> Totals {
-        let own = Totals { money: run.ledger.money, runs: 1, live: run.is_live().into() };
+        let (live, follow_ups) = (run.is_live().into(), run.follow_ups);
+        let own = Totals { money: run.ledger.money, runs: 1, live, follow_ups };
         self.tree.children(run).fold(own, |mut totals, child| {
             totals.money.replace(Money::default(), child.subtree.money);
             totals.runs += child.subtree.runs;
             totals.live += child.subtree.live;
+            totals.follow_ups += child.subtree.follow_ups;
             totals
         })
     }
@@ -110,7 +126,7 @@ impl Team {
                 Letter::Request { request, run, .. } => {
                     self.request(request).is_ok_and(|it| it.run == *run)
                 }
-                Letter::Warning { .. } | Letter::Resumed { .. } => true,
+                Letter::Warning { .. } | Letter::Resumed { .. } | Letter::FollowUp { .. } => true,
             })
     }
 

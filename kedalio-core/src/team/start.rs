@@ -37,6 +37,7 @@ impl Team {
             answer_within: spec.answer_within.unwrap_or(ANSWER_WITHIN),
             owner_answer_within: spec.owner_answer_within,
             host: spec.host,
+            follow_ups_a_day: spec.follow_ups_a_day,
         };
         let mut team = Self::empty(charter.clone(), governance.clone());
         let mut step = Step::new(&mut team, now);

@@ -3,6 +3,7 @@
 
 mod contexts;
 mod ends;
+mod follow_ups;
 mod funding;
 mod harness;
 mod histories;

@@ -1,0 +1,101 @@
+//! Later work that an agent sets for itself.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{FollowUpId, RunId, Span, Timestamp};
+
+/// How long a follow-up that is due waits for its subtree's end, a free slot and a host.
+const GRACE: Span = Span::minutes(60);
+
+/// The same run, resumed on a date with a new brief and with what it left unspent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct FollowUp {
+    /// Its name.
+    pub id: FollowUpId,
+    /// The run that set it, and that carries it out.
+    pub run: RunId,
+    /// The team's project.
+    pub project: Option<String>,
+    /// What is to be done then.
+    pub brief: String,
+    /// When it is due.
+    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+    pub at: Timestamp,
+    /// When it was set.
+    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+    pub scheduled_at: Timestamp,
+    /// How long it may work: as long as the team could.
+    pub length: Span,
+    /// What made a repeat of its scheduling harmless.
+    pub key: Option<String>,
+    /// Where it stands.
+    pub state: FollowUpState,
+    /// Why it waits, was missed or was cancelled.
+    pub reason: Option<String>,
+}
+
+/// Where a follow-up stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum FollowUpState {
+    /// Its time has not come.
+    Scheduled,
+    /// It is due, and its subtree still works or the team has no free slot.
+    Waiting,
+    /// Its run is live again, and no host has taken it yet.
+    Queued,
+    /// Its run went to work.
+    Started,
+    /// It could not start within its grace.
+    Missed,
+    /// It was called off.
+    Cancelled,
+}
+
+impl FollowUp {
+    pub(super) fn grace_ends(&self) -> Timestamp {
+        self.at + GRACE
+    }
+
+    pub(super) fn wake_at(&self) -> Option<Timestamp> {
+        match self.state {
+            FollowUpState::Scheduled => Some(self.at),
+            FollowUpState::Waiting | FollowUpState::Queued => Some(self.grace_ends()),
+            _ => None,
+        }
+    }
+}
+
+impl FollowUpState {
+    /// Whether it is still to fire, and so has money set aside.
+    pub fn is_pending(self) -> bool {
+        matches!(self, Self::Scheduled | Self::Waiting)
+    }
+
+    /// Whether nothing more becomes of it.
+    pub fn is_settled(self) -> bool {
+        matches!(self, Self::Started | Self::Missed | Self::Cancelled)
+    }
+
+    /// Its name in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scheduled => "scheduled",
+            Self::Waiting => "waiting",
+            Self::Queued => "queued",
+            Self::Started => "started",
+            Self::Missed => "missed",
+            Self::Cancelled => "cancelled",
+        }
+    }
+}
+
+impl fmt::Display for FollowUpState {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}

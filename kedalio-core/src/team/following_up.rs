@@ -1,0 +1,224 @@
+//! Scheduling, cancelling and firing follow-ups. None of it makes money, authority or an agent.
+
+use super::FollowUpState::{Cancelled, Missed, Queued, Scheduled, Started, Waiting};
+use super::run::{Phase, Run};
+use super::{Change, FollowUp, FollowUpState, Letter, Outcome, Step, Team};
+use crate::limits::{FOLLOW_UPS_A_DAY, SPAN_MAX};
+use crate::refusal::{check_filled, check_name};
+use crate::{Actor, Budget, FollowUpId, Refusal, RunId, Span, Timestamp, Usd};
+
+impl Team {
+    /// All of its follow-ups, in the order in which they were scheduled.
+    pub fn follow_ups(&self) -> &[FollowUp] {
+        &self.follow_ups
+    }
+
+    /// One follow-up.
+    pub fn follow_up(&self, id: &FollowUpId) -> Result<&FollowUp, Refusal> {
+        let found = self.follow_ups.get(id.index()).filter(|it| it.id == *id);
+        found.ok_or_else(|| Refusal::UnknownFollowUp(id.clone()))
+    }
+
+    /// Whether a follow-up may still make it work again.
+    pub fn has_follow_ups_ahead(&self) -> bool {
+        self.tree.lead().subtree.follow_ups > 0
+    }
+
+    /// The first follow-up measures it, since each moves its run's deadline.
+    fn length(&self) -> Span {
+        let lead = self.tree.lead();
+        let measured = (lead.budget.deadline - lead.started_at).to_std().unwrap_or_default();
+        let measured = || Span::try_from(measured).unwrap_or(SPAN_MAX);
+        self.follow_ups.first().map_or_else(measured, |first| first.length)
+    }
+
+    fn check_daily_limit(&self, now: Timestamp) -> Result<(), Refusal> {
+        let max = self.charter.follow_ups_a_day.unwrap_or(FOLLOW_UPS_A_DAY);
+        let recent = self.follow_ups.iter().filter(|it| now < it.scheduled_at + Span::days(1));
+        if recent.count() < max as usize { Ok(()) } else { Err(Refusal::FollowUpLimit(max)) }
+    }
+
+    /// What keeps a follow-up of `run` from starting, though it may yet clear.
+    fn delay_of(&self, run: &Run) -> Option<String> {
+        if run.subtree.live > 0 {
+            return Some(format!("{} or a run below it is still at work", run.id));
+        }
+        self.free_slots(run).err().map(|_| "the team has no free slot".to_owned())
+    }
+
+    /// The part of what the run left that stays for its other follow-ups.
+    fn reserve_beside_one(&self, run: &Run) -> Result<Usd, Refusal> {
+        self.governance.check_cleared(&run.seat)?;
+        let left = self.unspent(run);
+        let part = left / run.follow_ups;
+        let is_spent = |it: &Run| it.subtree.money.spent >= it.own_cap();
+        if part == Usd::ZERO || self.tree.ancestors(run).any(is_spent) {
+            return Err(Refusal::invalid("no money was left for it"));
+        }
+        Ok(left.saturating_sub(part))
+    }
+
+    /// Ended runs above it gave their unused money back, and do not get it again. Of `agents`,
+    /// each gets what is still there.
+    fn budgets_for_follow_up(&self, run: &Run, deadline: Timestamp) -> Vec<(RunId, Budget)> {
+        let mut budgets: Vec<(RunId, Budget)> = Vec::new();
+        let lineage: Vec<_> = self.tree.lineage(run).collect();
+        for (parent, it) in lineage.iter().rev().map(|it| (self.tree.ancestors(it).next(), it)) {
+            let mut budget = it.budget;
+            if let Some((parent, (_, above))) = parent.zip(budgets.last())
+                && it.subtree.live == 0
+            {
+                let agents = above.agents.saturating_sub(self.agents_given(parent));
+                budget.agents = budget.agents.min(it.subtree.runs + agents);
+                budget.cost = budget.cost.min(self.charge(it));
+            }
+            if it.id == run.id {
+                budget.deadline = deadline.max(budget.deadline);
+            }
+            budgets.push((it.id.clone(), budget));
+        }
+        budgets.retain(|(id, budget)| self.tree[id].budget != *budget);
+        budgets
+    }
+}
+
+impl Step<'_> {
+    pub(super) fn schedule_follow_up(
+        &mut self,
+        run: RunId,
+        brief: String,
+        at: Timestamp,
+        key: Option<String>,
+    ) -> Result<FollowUpId, Refusal> {
+        let (team, now) = (&*self.team, self.now);
+        let scheduler = team.tree.get(&run)?;
+        if let Some(key) = &key {
+            check_name("key", key)?;
+            // The date is not compared, since a repeat of "in two hours" names a later one.
+            match team.follow_ups.iter().find(|it| it.run == run && it.key.as_ref() == Some(key)) {
+                Some(earlier) if earlier.brief == brief => return Ok(earlier.id.clone()),
+                Some(_) => return Err(Refusal::Conflict(key.clone())),
+                None => {}
+            }
+        }
+        check_filled("brief", &brief)?;
+        scheduler.calling(now)?;
+        if at <= now {
+            return Err(Refusal::invalid(format!("{at} has passed; name a later time")));
+        }
+        if at > now + SPAN_MAX {
+            return Err(Refusal::invalid(format!(
+                "a follow-up can be at most 30 days ahead, and {at} is later; name a nearer time"
+            )));
+        }
+        team.check_daily_limit(now)?;
+        let id = FollowUpId::new(team.id(), team.follow_ups.len());
+        let follow_up = Box::new(FollowUp {
+            id: id.clone(),
+            run,
+            project: team.charter.project.clone(),
+            brief,
+            at,
+            scheduled_at: now,
+            length: team.length(),
+            key,
+            state: Scheduled,
+            reason: None,
+        });
+        self.record(Change::FollowUpScheduled { follow_up });
+        Ok(id)
+    }
+
+    pub(super) fn cancel_follow_up(
+        &mut self,
+        by: &Actor,
+        id: FollowUpId,
+        reason: Option<String>,
+    ) -> Result<(), Refusal> {
+        let FollowUp { run, state, .. } = self.team.follow_up(&id)?;
+        self.team.may_see(by, run)?;
+        if *state == Cancelled {
+            return Ok(());
+        }
+        self.team.acting_run_of(by, self.now)?;
+        if !state.is_pending() {
+            return Err(Refusal::FollowUpPast { follow_up: id, state: *state });
+        }
+        let reason = reason.unwrap_or_else(|| format!("{} cancelled it", by.in_words()));
+        check_filled("reason", &reason)?;
+        self.move_follow_up(id, Cancelled, reason);
+        Ok(())
+    }
+
+    /// The follow-ups in the subtree of `top` that are still to fire.
+    pub(super) fn follow_ups_below(&self, top: &RunId) -> Vec<FollowUpId> {
+        let is_below = |run| self.team.tree.lineage(&self.team.tree[run]).any(|it| it.id == *top);
+        let pending = self.team.follow_ups.iter().filter(|it| it.state.is_pending());
+        pending.filter(|it| is_below(&it.run)).map(|it| it.id.clone()).collect()
+    }
+
+    pub(super) fn move_follow_up(&mut self, id: FollowUpId, state: FollowUpState, reason: String) {
+        self.record(Change::FollowUpMoved { follow_up: id, state, reason: Some(reason) });
+    }
+
+    /// Moves on the follow-ups that are due, the earliest first.
+    pub(super) fn fire_follow_ups(&mut self) {
+        let due =
+            self.team.follow_ups.iter().filter(|it| !it.state.is_settled() && it.at <= self.now);
+        let mut due: Vec<_> = due.cloned().collect();
+        due.sort_by_key(|it| (it.state != Queued, it.at));
+        for follow_up in due {
+            match follow_up.state {
+                Queued => self.watch_queue(follow_up),
+                _ => self.fire(follow_up),
+            }
+        }
+    }
+
+    fn fire(&mut self, follow_up: FollowUp) {
+        let is_late = follow_up.grace_ends() <= self.now;
+        let FollowUp { id, run, brief, length, state, reason, .. } = follow_up;
+        let (team, resumed) = (&*self.team, &self.team.tree[&run]);
+        if is_late {
+            let reason = reason.unwrap_or_else(|| "the server was down".to_owned());
+            return self.move_follow_up(id, Missed, reason);
+        }
+        if let Some(delay) = team.delay_of(resumed) {
+            if state != Waiting || reason.as_ref() != Some(&delay) {
+                self.move_follow_up(id, Waiting, delay);
+            }
+            return;
+        }
+        let reserved = match team.reserve_beside_one(resumed) {
+            Ok(reserved) => reserved,
+            Err(refusal) => return self.move_follow_up(id, Missed, refusal.to_string()),
+        };
+        for (run, budget) in team.budgets_for_follow_up(resumed, self.now + length) {
+            self.record(Change::Rebudgeted { run, budget });
+        }
+        self.record(Change::Resumed { run: run.clone() });
+        self.record(Change::FollowUpFired { follow_up: id, reserved });
+        let available = self.team.available(&self.team.tree[&run]);
+        self.record(Change::Delivered { run, letter: Letter::FollowUp { brief, available } });
+    }
+
+    fn watch_queue(&mut self, follow_up: FollowUp) {
+        let is_late = follow_up.grace_ends() <= self.now;
+        let FollowUp { id, run, .. } = follow_up;
+        match self.team.tree[&run].phase {
+            Phase::Queued if is_late => {
+                self.move_follow_up(id, Missed, "no host took it".to_owned());
+                let summary = Some("No host took its follow-up in time.".to_owned());
+                self.record(Change::RunEnding { run, outcome: Outcome::Expired, summary });
+            }
+            Phase::Queued => {}
+            Phase::Working | Phase::Waiting(_) => {
+                self.record(Change::FollowUpMoved { follow_up: id, state: Started, reason: None });
+            }
+            Phase::Ending(outcome) | Phase::Ended(outcome) => {
+                let state = if outcome == Outcome::Stopped { Cancelled } else { Missed };
+                self.move_follow_up(id, state, format!("its run ended as {outcome} in the queue"));
+            }
+        }
+    }
+}
