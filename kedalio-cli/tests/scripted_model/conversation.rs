@@ -15,19 +15,26 @@ pub(crate) struct Conversation {
 }
 
 impl Conversation {
-    fn messages(&self) -> impl Iterator<Item = &Value> {
-        self.request["messages"].as_array().into_iter().flatten()
+    /// Whether it came in the form of the Responses API.
+    pub(crate) fn is_codex(&self) -> bool {
+        self.request["input"].is_array()
     }
 
+    fn messages(&self) -> impl Iterator<Item = &Value> {
+        let list = if self.is_codex() { "input" } else { "messages" };
+        self.request[list].as_array().into_iter().flatten()
+    }
+
+    /// What the user said before the model's first move.
     pub(super) fn brief(&self) -> String {
-        text(&self.request["messages"][0]["content"])
+        let opening = self.messages().take_while(|message| !is_own(message));
+        opening.filter(|message| message["role"] == "user").map(text).collect()
     }
 
     /// The system prompt, and everything else that the model did not say itself.
     pub(crate) fn heard(&self) -> String {
-        let others = self.messages().filter(|message| message["role"] != "assistant");
-        let contents = others.map(|message| &message["content"]);
-        [&self.request["system"]].into_iter().chain(contents).map(text).collect()
+        let others = self.messages().filter(|message| !is_own(message));
+        [&self.request["system"]].into_iter().chain(others).map(text).collect()
     }
 
     /// The id after each `label`, as in `Started run ID`.
@@ -48,19 +55,27 @@ impl Conversation {
     }
 
     pub(super) fn moves_made(&self) -> usize {
-        let own = self.messages().filter(|message| message["role"] == "assistant");
+        let own = self.messages().filter(|message| is_own(message));
         own.filter(|message| ![IDLE, FILLER].contains(&text(&message["content"]).trim())).count()
     }
 }
 
-/// The text in a string, a list of blocks, or a tool's result.
+/// In the Responses API a call is an item of its own, with no role.
+fn is_own(message: &Value) -> bool {
+    message["role"] == "assistant"
+        || message["type"].as_str().is_some_and(|it| it.ends_with("_call"))
+}
+
+/// The text in a string, a message, a list of blocks, or a tool's result.
 fn text(content: &Value) -> String {
     match content {
         Value::String(text) => format!("{text}\n"),
         Value::Array(blocks) => blocks.iter().map(text).collect(),
-        Value::Object(block) => {
-            block.get("text").or(block.get("content")).map(text).unwrap_or_default()
-        }
+        Value::Object(block) => ["text", "content", "output"]
+            .iter()
+            .find_map(|key| block.get(*key))
+            .map(text)
+            .unwrap_or_default(),
         _ => String::new(),
     }
 }

@@ -1,9 +1,11 @@
-//! A stand-in for Anthropic's Messages API on loopback, which plays a script for each agent.
+//! A stand-in for Anthropic's Messages API and OpenAI's Responses API on loopback, which plays a
+//! script for each agent.
 //!
 //! An agent's script is chosen by a `[role]` in its brief, and its place in the script is read from
 //! the conversation that it sends. So an engine that forgets its conversation starts over.
 
 mod conversation;
+mod responses;
 mod script;
 mod story;
 mod wire;
@@ -43,7 +45,9 @@ impl ScriptedModel {
         let url = format!("http://{}", listener.local_addr().expect("an address"));
         let model = Self { url, roles: Arc::default() };
         story::cast(&model);
-        let routes = Router::new().route("/v1/messages", post(respond));
+        let routes = Router::new()
+            .route("/v1/messages", post(respond))
+            .route("/v1/responses", post(respond));
         let routes = routes.layer(DefaultBodyLimit::disable()).with_state(model.clone());
         tokio::spawn(axum::serve(listener, routes).into_future());
         model
@@ -83,5 +87,8 @@ async fn respond(
 ) -> Response {
     let conversation = Conversation { request, headers };
     let reply = model.receive(&conversation).reply(&conversation).await;
-    wire::response(&conversation.request, reply)
+    match conversation.is_codex() {
+        true => responses::response(&conversation.request, reply),
+        false => wire::response(&conversation.request, reply),
+    }
 }

@@ -71,6 +71,12 @@ impl Script {
         self.call("Write", json!({ "file_path": file, "content": content }))
     }
 
+    /// Has Codex run a script that calls its tools.
+    #[allow(dead_code, reason = "only Codex's suite has a use for it")]
+    pub(crate) fn javascript(self, source: &str) -> Self {
+        self.call("exec", json!({ "source": source }))
+    }
+
     /// Starts a child, with the `start` tool's other inputs taken from `input`.
     pub(crate) fn start(self, brief: &str, mut input: Value) -> Self {
         input["brief"] = brief.into();

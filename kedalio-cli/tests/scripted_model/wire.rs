@@ -13,7 +13,7 @@ static RESPONSES: AtomicU64 = AtomicU64::new(0);
 
 pub(super) fn response(request: &Value, reply: Reply) -> Response {
     let Reply { mut block, usage, fault } = reply;
-    let number = RESPONSES.fetch_add(1, Ordering::Relaxed);
+    let number = next_number();
     let is_call = block["type"] == "tool_use";
     if is_call {
         block["id"] = format!("toolu_{number}").into();
@@ -23,16 +23,24 @@ pub(super) fn response(request: &Value, reply: Reply) -> Response {
         "model": request["model"], "content": [block], "usage": usage,
         "stop_reason": if is_call { "tool_use" } else { "end_turn" },
     });
-    let events = match fault {
+    match fault {
         Some(Fault::Unauthorized) => {
             let error = json!({ "type": "authentication_error", "message": "invalid x-api-key" });
             let body = Json(json!({ "type": "error", "error": error }));
-            return (StatusCode::UNAUTHORIZED, [("x-should-retry", "false")], body).into_response();
+            (StatusCode::UNAUTHORIZED, [("x-should-retry", "false")], body).into_response()
         }
-        _ if request["stream"] != true => return Json(message).into_response(),
-        Some(Fault::Cut) => events(&message)[..1].to_vec(),
-        None => events(&message).to_vec(),
-    };
+        _ if request["stream"] != true => Json(message).into_response(),
+        Some(Fault::Cut) => stream(&events(&message)[..1]),
+        None => stream(&events(&message)),
+    }
+}
+
+/// Makes each response's ids its own.
+pub(super) fn next_number() -> u64 {
+    RESPONSES.fetch_add(1, Ordering::Relaxed)
+}
+
+pub(super) fn stream(events: &[Value]) -> Response {
     let frame = |event: &Value| {
         format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or_default())
     };
