@@ -1,7 +1,8 @@
-//! Kedalio's HTTP API: thin faces of the service's operations. It holds no rule and no SQL.
+//! Kedalio's HTTP API and web app: thin faces of the service's operations, with no rule or SQL.
 #![warn(missing_docs)]
 
 mod api;
+mod app;
 mod extract;
 mod problem;
 
@@ -11,9 +12,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
-use axum::routing::get;
+use axum::routing::{any, get};
 use kedalio_service::Service;
 
+pub use crate::app::Demo;
 use crate::problem::Failure;
 
 /// Room for the longest command that rules read, with its JSON escapes.
@@ -40,12 +42,15 @@ impl Readiness {
 /// Everything that the server answers.
 pub fn router(service: Service, readiness: Readiness) -> Router {
     let see_description = "there is no such call; /api/v1/openapi.json describes the API";
+    let no_such_call =
+        async move || Failure::new(StatusCode::NOT_FOUND, "not_found", see_description);
     api::router()
         .route("/healthz", get(async move || readiness.check()))
-        .fallback(async move || Failure::new(StatusCode::NOT_FOUND, "not_found", see_description))
+        .route("/api/{*call}", any(no_such_call))
         .method_not_allowed_fallback(async move || {
             Failure::new(StatusCode::METHOD_NOT_ALLOWED, "method", see_description)
         })
+        .merge(app::router(&service))
         .layer(DefaultBodyLimit::max(BODY_BYTES_MAX))
         .with_state(service)
 }

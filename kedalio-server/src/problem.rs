@@ -23,20 +23,24 @@ impl Failure {
     }
 }
 
+/// It logs an error that is not the caller's fault.
+pub(crate) fn status_of(error: &Error) -> StatusCode {
+    match error.kind() {
+        _ if matches!(error, Error::Unauthenticated) => StatusCode::UNAUTHORIZED,
+        Some(RefusalKind::Invalid) => StatusCode::UNPROCESSABLE_ENTITY,
+        Some(RefusalKind::Unknown) => StatusCode::NOT_FOUND,
+        Some(RefusalKind::Forbidden) => StatusCode::FORBIDDEN,
+        Some(RefusalKind::Conflict) => StatusCode::CONFLICT,
+        None => {
+            tracing::error!("{error}");
+            StatusCode::SERVICE_UNAVAILABLE
+        }
+    }
+}
+
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let status = match error.kind() {
-            _ if matches!(error, Error::Unauthenticated) => StatusCode::UNAUTHORIZED,
-            Some(RefusalKind::Invalid) => StatusCode::UNPROCESSABLE_ENTITY,
-            Some(RefusalKind::Unknown) => StatusCode::NOT_FOUND,
-            Some(RefusalKind::Forbidden) => StatusCode::FORBIDDEN,
-            Some(RefusalKind::Conflict) => StatusCode::CONFLICT,
-            None => {
-                tracing::error!("{error}");
-                StatusCode::SERVICE_UNAVAILABLE
-            }
-        };
-        Self::new(status, error.code(), error)
+        Self::new(status_of(&error), error.code(), error)
     }
 }
 

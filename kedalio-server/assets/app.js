@@ -1,0 +1,203 @@
+// The app's behaviour. Every link and form also works without it.
+//
+//   main[data-live][data-stream]        reads itself again whenever the stream says so
+//   [data-keep]                         is left alone when that happens
+//   form[data-preview][data-target]     is posted as one types, and the answer fills the target
+//   [data-when="field=a|b"]             shows only while the form's field has one of the values
+//   button[data-copy]                   copies the text of the element with that id
+
+const SILENCE_MAX_MS = 25_000; // The server speaks every ten seconds.
+const RETRY_MS = 2_000;
+const REFRESH_GAP_MS = 400;
+const TYPING_PAUSE_MS = 250;
+const SETTLING_MS = 700;
+
+const main = document.querySelector("main");
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const parse = (html) => new DOMParser().parseFromString(html, "text/html");
+
+// Updating in place, so that focus, scroll, selection and typed text all stay.
+
+const typedIn = new WeakSet();
+const kindOf = (node) =>
+  [node.nodeName, node.getAttribute?.("id"), node.getAttribute?.("action")].join(" ");
+
+function morph(old, fresh) {
+  if (old.isEqualNode(fresh) || typedIn.has(old)) return;
+  if (!(old instanceof Element)) {
+    old.nodeValue = fresh.nodeValue;
+  } else if (!old.hasAttribute("data-keep")) {
+    for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+      const value = fresh.getAttribute(name);
+      if (name === "open" || value === old.getAttribute(name)) continue;
+      if (value === null) old.removeAttribute(name);
+      else old.setAttribute(name, value);
+    }
+    morphChildren(old, fresh);
+  }
+}
+
+function morphChildren(parent, fresh) {
+  const spare = Map.groupBy(parent.childNodes, kindOf);
+  const pairs = [...fresh.childNodes].map((node) => [spare.get(kindOf(node))?.shift(), node]);
+  // What is gone goes first: then nothing that stays has to move, which would drop its focus.
+  for (const node of [...spare.values()].flat()) node.remove();
+  let next = parent.firstChild;
+  for (const [old, node] of pairs) {
+    if (old) morph(old, node);
+    if (old && old === next) next = next.nextSibling;
+    else parent.insertBefore(old ?? node, next);
+  }
+}
+
+// A button that an update has just put under a finger is not the one that was aimed at.
+
+const movedAt = new WeakMap();
+
+function noticingMoves(change) {
+  const tops = () =>
+    new Map([...main.querySelectorAll("button")].map((it) => [it, it.getBoundingClientRect().top]));
+  const before = tops();
+  change();
+  for (const [button, top] of tops()) {
+    if (!(Math.abs(before.get(button) - top) < 8)) movedAt.set(button, performance.now());
+  }
+}
+
+document.addEventListener(
+  "click",
+  (event) => {
+    const button = event.target.closest("button");
+    if (event.detail > 0 && performance.now() - movedAt.get(button) < SETTLING_MS) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      button.animate({ opacity: [0.3, 1] }, SETTLING_MS);
+    }
+  },
+  { capture: true },
+);
+
+// Live updates.
+
+const offline = document.getElementById("offline");
+let stream, watchdog, isStale, isRefreshing;
+
+function connect() {
+  stream?.close();
+  clearTimeout(watchdog);
+  // A browser has few connections to a server, so a hidden tab gives its own back.
+  if (document.hidden) return;
+  watchdog = setTimeout(reconnect, SILENCE_MAX_MS);
+  stream = new EventSource(main.dataset.stream);
+  stream.onmessage = () => {
+    clearTimeout(watchdog);
+    watchdog = setTimeout(reconnect, SILENCE_MAX_MS);
+    refresh();
+  };
+  stream.onerror = () => {
+    // A refused stream may mean that the session has ended, which reading the page finds out.
+    if (stream.readyState === EventSource.CLOSED) refresh();
+    reconnect();
+  };
+}
+
+function reconnect() {
+  stream.close();
+  clearTimeout(watchdog);
+  watchdog = setTimeout(() => {
+    offline.hidden = false;
+    connect();
+  }, RETRY_MS);
+}
+
+async function refresh() {
+  isStale = true;
+  if (isRefreshing) return;
+  isRefreshing = true;
+  while (isStale) {
+    isStale = false;
+    offline.hidden = await readAgain().catch(() => false);
+    await sleep(REFRESH_GAP_MS);
+  }
+  isRefreshing = false;
+}
+
+async function readAgain() {
+  const response = await fetch(main.dataset.live, { signal: AbortSignal.timeout(SILENCE_MAX_MS) });
+  if (response.redirected || response.status === 404) location.assign(response.url);
+  if (!response.ok || response.redirected) return false;
+  const page = parse(await response.text());
+  document.title = page.title;
+  noticingMoves(() => morphChildren(main, page.querySelector("main")));
+  showWhatApplies();
+  return true;
+}
+
+// Forms.
+
+const previews = new WeakMap();
+const isSending = (form) => form.getAttribute("aria-busy") === "true";
+
+function showWhatApplies() {
+  for (const part of document.querySelectorAll("form [data-when]")) {
+    const [name, values] = part.dataset.when.split("=");
+    part.hidden = !values.split("|").includes(new FormData(part.closest("form")).get(name) ?? "");
+  }
+}
+
+async function preview(form) {
+  const turn = Symbol();
+  const isLatest = () => previews.get(form) === turn;
+  previews.set(form, turn);
+  await sleep(TYPING_PAUSE_MS);
+  if (!isLatest()) return;
+  const body = new URLSearchParams(new FormData(form));
+  const response = await fetch(form.dataset.preview, { method: "POST", body, redirect: "error" });
+  const answer = parse(await response.text());
+  if (response.ok && isLatest()) {
+    morphChildren(document.getElementById(form.dataset.target), answer.body);
+  }
+}
+
+document.addEventListener("input", ({ target: { form } }) => {
+  if (!form) return;
+  typedIn.add(form);
+  showWhatApplies();
+  if (form.dataset.preview) preview(form);
+});
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (event.defaultPrevented) return;
+  if (isSending(form)) event.preventDefault();
+  form.setAttribute("aria-busy", "true");
+  setTimeout(() => form.removeAttribute("aria-busy"), SILENCE_MAX_MS);
+});
+
+addEventListener("pageshow", () => {
+  for (const form of document.forms) form.removeAttribute("aria-busy");
+});
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  const source = document.getElementById(button.dataset.copy);
+  getSelection().selectAllChildren(source);
+  await navigator.clipboard.writeText(source.textContent);
+  button.textContent = button.dataset.done;
+});
+
+// At load.
+
+showWhatApplies();
+for (const mistake of document.querySelectorAll("form .fault, form [role=alert]")) {
+  typedIn.add(mistake.closest("form"));
+}
+document.querySelector("[aria-invalid]")?.focus();
+document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest" });
+if (location.hash === "#saved") history.replaceState(null, "", location.href.split("#")[0]);
+if (main.dataset.live) {
+  document.addEventListener("visibilitychange", connect);
+  addEventListener("online", connect);
+  connect();
+}

@@ -1,0 +1,63 @@
+## The frame
+
+skip = Skip to the content
+nav-main = Main
+nav-tabs = Sections
+nav-today = Today
+nav-projects = Projects
+nav-assignments = Assignments
+nav-system = System
+demo-mark = Demo
+demo-banner = The agents are scripted and the repository is a scratch one. Nothing is spent.
+offline = Connection lost. Trying again…
+saved = Saved
+
+## Forms
+
+cancel = Cancel
+copy = Copy
+copied = Copied
+required = Fill this in.
+bad-amount = Write dollars above zero, such as 10 or 10.50, with no thousands separator.
+
+## Errors
+
+fault-missing = Not found
+fault-address = The address may be mistyped, or what it names may be gone.
+fault-server = Something went wrong
+fault-try-again = Try again in a moment. The server’s log says more.
+fault-refused = That did not happen
+fault-go-back = Nothing was changed.
+fault-home = Go to Today
+
+## Amounts and times
+
+money = ${ $whole }.{ $fraction }
+time-now = just now
+time-ago = { $span } ago
+time-yesterday = yesterday { $time }
+time-tomorrow = tomorrow { $time }
+time-days = d
+weekday = { $number ->
+    [1] Mon
+    [2] Tue
+    [3] Wed
+    [4] Thu
+    [5] Fri
+    [6] Sat
+   *[7] Sun
+}
+month = { $number ->
+    [1] Jan
+    [2] Feb
+    [3] Mar
+    [4] Apr
+    [5] May
+    [6] Jun
+    [7] Jul
+    [8] Aug
+    [9] Sep
+    [10] Oct
+    [11] Nov
+   *[12] Dec
+}

@@ -1,0 +1,63 @@
+## The frame
+
+skip = Vai al contenuto
+nav-main = Principale
+nav-tabs = Sezioni
+nav-today = Oggi
+nav-projects = Progetti
+nav-assignments = Incarichi
+nav-system = Sistema
+demo-mark = Demo
+demo-banner = Gli agenti seguono un copione, su un repository di prova. Non si spende nulla.
+offline = Connessione persa. Riprovo…
+saved = Salvato
+
+## Forms
+
+cancel = Annulla
+copy = Copia
+copied = Copiato
+required = Compila questo campo.
+bad-amount = Scrivi una cifra in dollari sopra lo zero, come 10 o 10,50, senza separatore delle migliaia.
+
+## Errors
+
+fault-missing = Non trovato
+fault-address = L’indirizzo può essere sbagliato, oppure quello che indica non c’è più.
+fault-server = Qualcosa è andato storto
+fault-try-again = Riprova tra un momento. Il log del server dice di più.
+fault-refused = Non è stato possibile
+fault-go-back = Non è cambiato nulla.
+fault-home = Vai a Oggi
+
+## Amounts and times
+
+money = { $whole },{ $fraction }{ "\u00A0" }$
+time-now = adesso
+time-ago = { $span } fa
+time-yesterday = ieri { $time }
+time-tomorrow = domani { $time }
+time-days = g
+weekday = { $number ->
+    [1] lun
+    [2] mar
+    [3] mer
+    [4] gio
+    [5] ven
+    [6] sab
+   *[7] dom
+}
+month = { $number ->
+    [1] gen
+    [2] feb
+    [3] mar
+    [4] apr
+    [5] mag
+    [6] giu
+    [7] lug
+    [8] ago
+    [9] set
+    [10] ott
+    [11] nov
+   *[12] dic
+}

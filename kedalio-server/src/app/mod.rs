@@ -1,0 +1,24 @@
+//! The web app: pages rendered on the server, from the same operations as the API.
+
+#[allow(dead_code, unused_imports)]
+mod shell;
+
+use axum::middleware::{from_fn, from_fn_with_state};
+use kedalio_service::Service;
+
+pub use self::shell::Demo;
+use self::shell::{Fault, Routes};
+
+pub(crate) fn router(service: &Service) -> Routes {
+    let areas = [
+        shell::routes(),
+        // Each area brings its routes here, and its words in `locales`.
+    ];
+    let pages = areas.into_iter().fold(Routes::new(), Routes::merge);
+    pages
+        .fallback(async || Fault::not_found())
+        .method_not_allowed_fallback(async || Fault::not_found())
+        .layer(from_fn(shell::refuse_other_sites))
+        .layer(from_fn_with_state(service.clone(), shell::explain_faults))
+        .layer(from_fn(shell::confine))
+}

@@ -1,0 +1,215 @@
+//! One field of a form: its label, control, hint and mistake, tied together for screen readers.
+
+use maud::{Markup, html};
+
+use super::{plain, text};
+
+#[derive(Default)]
+#[must_use]
+pub(crate) struct Field<'a> {
+    id: String,
+    name: &'a str,
+    label: String,
+    values: Vec<&'a str>,
+    fault: Option<&'a str>,
+    hint: Option<String>,
+    placeholder: Option<String>,
+    suggestions: Vec<String>,
+    condition: Option<String>,
+    is_required: bool,
+    is_code: bool,
+}
+
+/// A value to choose, and its label.
+pub(crate) trait Choices: IntoIterator<Item = (Self::Value, Self::Label)> {
+    type Value: AsRef<str>;
+    type Label: AsRef<str>;
+}
+
+impl<I: IntoIterator<Item = (V, L)>, V: AsRef<str>, L: AsRef<str>> Choices for I {
+    type Value = V;
+    type Label = L;
+}
+
+impl<'a> Field<'a> {
+    pub(super) fn new(
+        id: String,
+        name: &'a str,
+        label: String,
+        values: Vec<&'a str>,
+        fault: Option<&'a str>,
+    ) -> Self {
+        Self { id, name, label, values, fault, ..Self::default() }
+    }
+
+    pub(crate) fn id(self, id: impl Into<String>) -> Self {
+        Self { id: id.into(), ..self }
+    }
+
+    pub(crate) fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    pub(crate) fn placeholder(self, example: impl Into<String>) -> Self {
+        Self { placeholder: Some(example.into()), ..self }
+    }
+
+    /// Values to offer while one types.
+    pub(crate) fn suggest(self, values: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { suggestions: values.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Shows the field only while another has one of some values, as in `kind=cron|at`.
+    pub(crate) fn when(self, condition: impl Into<String>) -> Self {
+        Self { condition: Some(condition.into()), ..self }
+    }
+
+    pub(crate) fn required(self) -> Self {
+        Self { is_required: true, ..self }
+    }
+
+    /// For names, addresses and rules, which a phone must not correct or capitalise.
+    pub(crate) fn mono(self) -> Self {
+        Self { is_code: true, ..self }
+    }
+
+    pub(crate) fn input(self) -> Markup {
+        self.typed("text")
+    }
+
+    /// An input of one of HTML's types.
+    pub(crate) fn typed(self, kind: &str) -> Markup {
+        self.labelled(self.line(kind, None))
+    }
+
+    /// Dollars. The input is text, since a number's would refuse `10,50` in some languages.
+    pub(crate) fn amount(self) -> Markup {
+        self.labelled(html! { .amount { (self.line("text", Some("decimal"))) } })
+    }
+
+    /// A token or key, which is never sent back to the browser.
+    pub(crate) fn secret(self) -> Markup {
+        Self { values: Vec::new(), ..self }.mono().typed("password")
+    }
+
+    pub(crate) fn textarea(self, rows: u32) -> Markup {
+        self.labelled(html! {
+            textarea.mono[self.is_code] id=(self.id) name=(self.name) rows=(rows)
+                placeholder=[&self.placeholder] aria-required=[self.is_required.then_some("true")]
+                autocapitalize=[self.if_code("off")] autocorrect=[self.if_code("off")]
+                spellcheck=[self.if_code("false")] aria-invalid=[self.invalid()]
+                aria-describedby=[self.described_by()] {
+                // A browser drops the first line break.
+                "\n" (self.values.first().unwrap_or(&""))
+            }
+        })
+    }
+
+    pub(crate) fn select(self, choices: impl Choices) -> Markup {
+        self.labelled(html! {
+            select id=(self.id) name=(self.name) aria-invalid=[self.invalid()]
+                aria-describedby=[self.described_by()] {
+                @for (value, label) in choices {
+                    @let value = value.as_ref();
+                    option value=(value) selected[self.values.contains(&value)] {
+                        (plain(label.as_ref()))
+                    }
+                }
+            }
+        })
+    }
+
+    pub(crate) fn radios(self, choices: impl Choices) -> Markup {
+        self.group("radio", choices)
+    }
+
+    pub(crate) fn checkboxes(self, choices: impl Choices) -> Markup {
+        self.group("checkbox", choices)
+    }
+
+    pub(crate) fn checkbox(self) -> Markup {
+        html! {
+            .field data-when=[&self.condition] {
+                label.choice {
+                    input id=(self.id) type="checkbox" name=(self.name)
+                        checked[self.values.iter().any(|it| !it.is_empty())]
+                        aria-invalid=[self.invalid()] aria-describedby=[self.described_by()];
+                    (self.label)
+                }
+                (self.notes())
+            }
+        }
+    }
+
+    fn group(self, kind: &str, choices: impl Choices) -> Markup {
+        html! {
+            fieldset.field id=(self.id) data-when=[&self.condition]
+                aria-describedby=[self.described_by()] {
+                legend { (self.label) }
+                .choices {
+                    @for (value, label) in choices {
+                        @let value = value.as_ref();
+                        label.choice {
+                            input type=(kind) name=(self.name) value=(value)
+                                checked[self.values.contains(&value)];
+                            (text(label.as_ref()))
+                        }
+                    }
+                }
+                (self.notes())
+            }
+        }
+    }
+
+    fn line(&self, kind: &str, keyboard: Option<&str>) -> Markup {
+        let list = (!self.suggestions.is_empty()).then(|| format!("{}-list", self.id));
+        html! {
+            input.mono[self.is_code] id=(self.id) name=(self.name) type=(kind)
+                value=[self.values.first()] inputmode=[keyboard] list=[&list] autocomplete="off"
+                placeholder=[&self.placeholder] aria-required=[self.is_required.then_some("true")]
+                autocapitalize=[self.if_code("off")] autocorrect=[self.if_code("off")]
+                spellcheck=[self.if_code("false")] aria-invalid=[self.invalid()]
+                aria-describedby=[self.described_by()];
+            @if let Some(list) = list {
+                datalist id=(list) { @for value in &self.suggestions { option value=(value) {} } }
+            }
+        }
+    }
+
+    fn labelled(&self, control: Markup) -> Markup {
+        html! {
+            .field data-when=[&self.condition] {
+                label for=(self.id) { (self.label) }
+                (control)
+                (self.notes())
+            }
+        }
+    }
+
+    fn notes(&self) -> Markup {
+        html! {
+            @if self.has_notes() {
+                .notes id={ (self.id) "-notes" } {
+                    @if let Some(fault) = self.fault { p.fault { (text(fault)) } }
+                    @if let Some(hint) = &self.hint { p.hint { (hint) } }
+                }
+            }
+        }
+    }
+
+    fn has_notes(&self) -> bool {
+        self.fault.is_some() || self.hint.is_some()
+    }
+
+    fn described_by(&self) -> Option<String> {
+        self.has_notes().then(|| format!("{}-notes", self.id))
+    }
+
+    fn invalid(&self) -> Option<&'static str> {
+        self.fault.map(|_| "true")
+    }
+
+    fn if_code(&self, value: &'static str) -> Option<&'static str> {
+        self.is_code.then_some(value)
+    }
+}

@@ -1,0 +1,40 @@
+//! What every screen shares: the layout, words, forms, safe text, guards and live updates.
+
+mod assets;
+mod fault;
+mod field;
+mod form;
+mod guard;
+mod icons;
+mod live;
+mod page;
+mod parts;
+mod screen;
+mod session;
+mod text;
+mod words;
+
+pub(crate) use axum::routing::{get, post};
+use kedalio_service::Service;
+pub(crate) use maud::{Markup, html};
+
+pub(crate) use self::assets::{JAVASCRIPT, asset};
+pub(super) use self::fault::explain_faults;
+pub(crate) use self::fault::{Fault, Shown};
+pub(crate) use self::form::Form;
+pub(super) use self::guard::{confine, refuse_other_sites};
+pub(crate) use self::icons::{Icon, icon};
+pub use self::page::Demo;
+pub(crate) use self::page::{Id, Page, Query, Visitor, go, go_saved, segment};
+pub(crate) use self::parts::{Tone, badge, confirm, copyable, empty, facts, notice, post_button};
+pub(crate) use self::screen::{Screen, Section};
+pub(crate) use self::text::{
+    code, code_block, diff, excerpt, marked_block, plain, prose, sentence, text,
+};
+pub(crate) use self::words::{Words, t};
+
+pub(crate) type Routes = axum::Router<Service>;
+
+pub(super) fn routes() -> Routes {
+    assets::routes().route("/live", get(live::changes))
+}

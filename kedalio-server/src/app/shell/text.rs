@@ -1,0 +1,175 @@
+//! Text from users and agents. It stays text, and nothing in it can hide or change places.
+
+use std::ops::Range;
+
+use maud::{Markup, html};
+use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
+
+/// Whether a reader could miss the character in a command, or take it for a plain space.
+fn hides_in_code(character: char) -> bool {
+    use GeneralCategory::{
+        Control, Format, LineSeparator, ParagraphSeparator, PrivateUse, SpaceSeparator, Unassigned,
+    };
+    match character {
+        ' '..='~' | '\n' | '\t' => false,
+        // Letters, marks and symbols that are drawn as nothing.
+        '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{2800}' => true,
+        '\u{180b}'..='\u{180f}' | '\u{3164}' | '\u{ffa0}' => true,
+        '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => true,
+        _ => matches!(
+            character.general_category(),
+            Control
+                | Format
+                | LineSeparator
+                | ParagraphSeparator
+                | SpaceSeparator
+                | PrivateUse
+                | Unassigned
+        ),
+    }
+}
+
+/// Writing needs joiners, emoji selectors and other spaces, and may come with Windows line ends.
+fn hides_in_prose(character: char) -> bool {
+    hides_in_code(character)
+        && !matches!(character, '\r' | '\u{200c}' | '\u{200d}' | '\u{fe0e}' | '\u{fe0f}')
+        && character.general_category() != GeneralCategory::SpaceSeparator
+}
+
+/// Each stretch of ordinary text, and the code point of the hidden character that ends it.
+fn stretches(text: &str, hides: fn(char) -> bool) -> impl Iterator<Item = (&str, Option<String>)> {
+    text.split_inclusive(hides).map(move |stretch| match stretch.char_indices().next_back() {
+        Some((end, last)) if hides(last) => {
+            (&stretch[..end], Some(format!("U+{:04X}", u32::from(last))))
+        }
+        _ => (stretch, None),
+    })
+}
+
+fn revealed(text: &str, hides: fn(char) -> bool) -> Markup {
+    html! {
+        @for (ordinary, hidden) in stretches(text, hides) {
+            (ordinary)
+            @if let Some(hidden) = hidden { span.unseen { (hidden) } }
+        }
+    }
+}
+
+/// For where no markup can go: a title, an attribute, or a part of a sentence.
+pub(crate) fn plain(text: &str) -> String {
+    let spelled = stretches(text, hides_in_prose).map(|(ordinary, hidden)| match hidden {
+        Some(hidden) => format!("{ordinary}[{hidden}]"),
+        None => ordinary.to_owned(),
+    });
+    spelled.collect()
+}
+
+/// A name or a title, within a line.
+pub(crate) fn text(text: &str) -> Markup {
+    html! { bdi { (revealed(text, hides_in_prose)) } }
+}
+
+/// A brief or a summary, with its line breaks.
+pub(crate) fn prose(text: &str) -> Markup {
+    html! { .prose dir="auto" { (revealed(text.trim(), hides_in_prose)) } }
+}
+
+/// A command, path, branch or rule. The stylesheet draws code strictly from left to right.
+pub(crate) fn code(text: &str) -> Markup {
+    html! { code { (revealed(text, hides_in_code)) } }
+}
+
+pub(crate) fn code_block(text: &str) -> Markup {
+    marked_block(text, &[])
+}
+
+/// A block of code with some parts marked. `marks` ascend, and do not overlap.
+pub(crate) fn marked_block(text: &str, marks: &[Range<usize>]) -> Markup {
+    let ends = || [0].into_iter().chain(marks.iter().map(|mark| mark.end));
+    html! {
+        pre.code { code {
+            @for (from, mark) in ends().zip(marks) {
+                (revealed(&text[from..mark.start], hides_in_code))
+                mark { (revealed(&text[mark.clone()], hides_in_code)) }
+            }
+            (revealed(&text[ends().last().unwrap_or(0)..], hides_in_code))
+        } }
+    }
+}
+
+/// A unified diff, with each line coloured by its first character.
+pub(crate) fn diff(patch: &str) -> Markup {
+    let mut is_in_hunk = false;
+    let lines = patch.lines().map(|line| {
+        is_in_hunk = line.starts_with("@@") || is_in_hunk && !line.starts_with("diff ");
+        let class = match line.bytes().next() {
+            _ if !is_in_hunk => "hunk",
+            Some(b'+') => "added",
+            Some(b'-') => "removed",
+            Some(b'@' | b'\\') => "hunk",
+            _ => "kept",
+        };
+        (class, line)
+    });
+    html! {
+        pre.code.diff { code {
+            @for (class, line) in lines { span.(class) { (revealed(line, hides_in_code)) "\n" } }
+        } }
+    }
+}
+
+/// The first line, cut to about `length` characters.
+pub(crate) fn excerpt(text: &str, length: usize) -> String {
+    let line = text.trim_start().lines().next().unwrap_or_default().trim_end();
+    let Some((end, _)) = line.char_indices().nth(length) else { return line.to_owned() };
+    let word_end = line[..end].rfind(' ').filter(|space| *space > end / 2);
+    format!("{}…", &line[..word_end.unwrap_or(end)])
+}
+
+/// The libraries' messages start in lower case, to follow `error:`. One that starts with a name,
+/// such as an id or a path, is left as it is.
+pub(crate) fn sentence(message: &str) -> String {
+    let first_word = message.split(' ').next().unwrap_or_default();
+    let mut sentence = message.to_owned();
+    if !first_word.is_empty() && first_word.bytes().all(|it| it.is_ascii_lowercase()) {
+        sentence[..1].make_ascii_uppercase();
+    }
+    sentence
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn html_stays_text_and_hidden_characters_show() {
+        assert_eq!(
+            code("<b>ls\u{202e}\u{a0}x").0,
+            "<code>&lt;b&gt;ls<span class=\"unseen\">U+202E</span>\
+             <span class=\"unseen\">U+00A0</span>x</code>"
+        );
+        for hidden in "\r\x1b\u{200b}\u{200d}\u{2066}\u{3164}\u{fe0f}\u{e0041}".chars() {
+            assert!(!code_block(&format!("rm{hidden}x")).0.contains(hidden), "{hidden:?}");
+        }
+    }
+
+    #[test]
+    fn writing_keeps_its_accents_and_emoji_but_not_its_overrides() {
+        let writing = "perché 日本語 שלום 👩‍💻 ❤️ 10\u{a0}$";
+        assert_eq!(plain(writing), writing);
+        assert_eq!(plain("gpj.\u{202e}exe"), "gpj.[U+202E]exe");
+    }
+
+    #[test]
+    fn a_removed_line_of_dashes_is_no_file_header() {
+        let shown = diff("--- a/x\n+++ b/x\n@@ -1 +1 @@\n--- old\n+new").0;
+        assert!(shown.contains("\"hunk\">--- a/x") && shown.contains("\"removed\">--- old"));
+    }
+
+    #[test]
+    fn an_excerpt_is_the_first_line_cut_at_a_word() {
+        assert_eq!(excerpt("\nFix the login page\r\nIt breaks.", 40), "Fix the login page");
+        assert_eq!(excerpt("Fix the login page", 15), "Fix the login…");
+        assert_eq!(excerpt("èèèèè", 3), "èèè…");
+    }
+}
