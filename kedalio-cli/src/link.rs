@@ -14,7 +14,7 @@ use secrecy::SecretString;
 use serde::de::DeserializeOwned;
 
 use crate::data::{Address, DataFolder};
-use crate::server::{ANY_LOOPBACK_PORT, own_host, serve_api};
+use crate::server::{ANY_LOOPBACK_PORT, listen, own_host, serve_api};
 
 /// The token of a command that was killed lapses after this.
 const TOKEN_LIFETIME: &str = "1h";
@@ -144,6 +144,6 @@ async fn api_of(
     if let Some(url) = server.map(|it| &it.url).or(own_api.as_ref()) {
         return Ok(url.clone());
     }
-    let url = serve_api(service, ANY_LOOPBACK_PORT, &Readiness::default()).await?;
+    let url = serve_api(service, listen(ANY_LOOPBACK_PORT).await?, &Readiness::default())?;
     Ok(own_api.insert(url).clone())
 }

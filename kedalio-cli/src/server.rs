@@ -4,9 +4,10 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use anyhow::Context;
 use axum::serve::ListenerExt;
+use kedalio_core::hosting::PublicUrl;
 use kedalio_host::{Host, HostConfig};
 use kedalio_server::Readiness;
-use kedalio_service::{Service, VAULT_FOLDER};
+use kedalio_service::{DEFAULT_PORT, Service, VAULT_FOLDER};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -17,8 +18,11 @@ pub(crate) const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
 #[derive(Debug, clap::Args)]
 pub(crate) struct Options {
     /// The address to listen on
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7700")]
+    #[arg(long, value_name = "ADDR", default_value_t = format!("127.0.0.1:{DEFAULT_PORT}"))]
     listen: String,
+    /// Where people and forges reach it, for links, hooks and passkeys [default: http://localhost:PORT]
+    #[arg(long, value_name = "URL")]
+    public_url: Option<PublicUrl>,
     /// Run no agents here: external teams work, and others wait for a host
     #[arg(long)]
     no_host: bool,
@@ -43,7 +47,10 @@ impl Server {
         options: &Options,
     ) -> anyhow::Result<Self> {
         let (service, readiness) = (folder.service().await?, Readiness::default());
-        let url = serve_api(&service, &options.listen, &readiness).await?;
+        let listener = listen(&options.listen).await?;
+        let local = PublicUrl::local(listener.local_addr()?.port());
+        service.set_public_url(options.public_url.clone().unwrap_or(local)).await?;
+        let url = serve_api(&service, listener, &readiness)?;
         let host = if options.no_host {
             service.retire_own_host().await?;
             None
@@ -75,15 +82,18 @@ impl Server {
     }
 }
 
+pub(crate) async fn listen(address: &str) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address).await.with_context(|| {
+        format!("cannot listen on {address}; name a free address with --listen, as HOST:PORT")
+    })
+}
+
 /// Answers the API until the process ends, and gives its address.
-pub(crate) async fn serve_api(
+pub(crate) fn serve_api(
     service: &Service,
-    listen: &str,
+    listener: TcpListener,
     readiness: &Readiness,
 ) -> anyhow::Result<String> {
-    let listener = TcpListener::bind(listen).await.with_context(|| {
-        format!("cannot listen on {listen}; name a free address with --listen, as HOST:PORT")
-    })?;
     let url = format!("http://{}", reachable(listener.local_addr()?));
     let router = kedalio_server::router(service.clone(), readiness.clone());
     // Small answers and events go out at once. Should that fail, they are only slower.

@@ -49,6 +49,7 @@ mod id;
 pub mod limits;
 mod money;
 mod project;
+mod public_url;
 mod refusal;
 mod seat;
 mod span;
@@ -79,6 +80,7 @@ pub mod hosting {
     pub use crate::forge::{Forge, ForgeKind, ForgeTrouble};
     pub use crate::git_names::{check_branch, check_commit};
     pub use crate::project::{Project, ProjectChange};
+    pub use crate::public_url::PublicUrl;
     pub use crate::refusal::check_name;
     pub use crate::seat::{Account, SeatChoice};
 }
