@@ -3,7 +3,7 @@
 use crate::limits::{NAME_BYTES_MAX, TEXT_BYTES_MAX};
 use crate::{
     CallError, FollowUpId, FollowUpState, Limit, Outcome, PolicyError, RequestId, RequestState,
-    RunId,
+    RunId, Usd,
 };
 
 /// A command that was not carried out. The machine is exactly as it was before.
@@ -29,6 +29,16 @@ pub enum Refusal {
     FollowUpPast { follow_up: FollowUpId, state: FollowUpState },
     #[error("this would pass the {limit} limit of {run}, which has {left} left; {}", remedy(*limit))]
     Limit { limit: Limit, run: RunId, left: String },
+    #[error(
+        "${share} is too little for a first call of {model}, which needs ${needs}; give it more, \
+         or name a cheaper model"
+    )]
+    ShareTooSmall { share: Usd, model: String, needs: Usd },
+    #[error(
+        "no price is known for the model {0:.100}, so its cost cannot be counted; name another \
+         model, or save its price with `kedalio price add`"
+    )]
+    UnknownPrice(String),
     #[error("{0}")]
     Forbidden(&'static str),
     #[error("{0} is serious: allowing it takes the owner's passkey, once; it can be denied")]
@@ -90,6 +100,8 @@ impl Refusal {
             }
             Self::FollowUpLimit(_) => ("follow_ups", Conflict),
             Self::Limit { limit, .. } => (limit.name(), Conflict),
+            Self::ShareTooSmall { .. } => (Limit::Cost.name(), Conflict),
+            Self::UnknownPrice(_) => ("unknown_price", Unknown),
             Self::Forbidden(_) => ("forbidden", Forbidden),
             Self::NeedsPasskey(_) => ("passkey", Forbidden),
             Self::Conflict(_) => ("conflict", Conflict),
