@@ -13,6 +13,7 @@ mod forges;
 mod hosted;
 mod hosts;
 mod machines;
+mod overview;
 mod projects;
 mod public_url;
 mod repository;

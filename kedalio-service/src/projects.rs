@@ -2,7 +2,7 @@
 
 use kedalio_core::api::Offer;
 use kedalio_core::hosting::{Project, ProjectChange};
-use kedalio_core::{Governance, Restrictions, RunId, Verdict};
+use kedalio_core::{Governance, RequestId, Restrictions, RunId, Verdict};
 
 use crate::repository::Access;
 use crate::store::Setting;
@@ -90,6 +90,26 @@ impl Service {
             offers.extend(rules.map(|rule| Offer { project: project.name.clone(), rule }));
         }
         Ok(offers)
+    }
+
+    /// The offers that the owner's answer to this request counts towards.
+    pub async fn offers_after(&self, caller: &Caller, id: &RequestId) -> Result<Vec<Offer>> {
+        let everywhere = self.rules(caller).await?;
+        let project = self.with_team(id.team(), |team| {
+            let is_precedent = team.request(id)?.is_precedent();
+            Ok(team.project().filter(|_| is_precedent).map(str::to_owned))
+        });
+        let Some(name) = project.await? else { return Ok(Vec::new()) };
+        let project = self.project_named(&name).await?;
+        let precedents = self.store().precedents(&name, PRECEDENTS_MAX).await?;
+        let offers = |left_out: Option<&RequestId>| {
+            let allowed = precedents.iter().filter(|it| Some(&it.id) != left_out);
+            let allowed: Vec<_> = allowed.map(|it| (it.call.clone(), it.context.clone())).collect();
+            project.offers(everywhere.clone(), &allowed)
+        };
+        let without_it = offers(Some(id));
+        let with_it = offers(None).into_iter().filter(|offer| !without_it.contains(offer));
+        Ok(with_it.map(|it| Offer { project: name.clone(), rule: it.rule }).collect())
     }
 
     /// Adds an allow rule to a project's delegation.

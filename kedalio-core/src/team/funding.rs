@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::memory::Key;
 use super::run::Run;
-use super::{Change, Extension, Letter, Step, Team};
+use super::{Change, Extension, Letter, RunState, Step, Team};
 use crate::{Actor, Budget, Limit, Refusal, RunId, Timestamp, Usd};
 
 /// New budgets, checked as a whole before any is recorded.
@@ -14,6 +14,13 @@ struct Plan(BTreeMap<RunId, Budget>);
 impl Plan {
     fn of(&mut self, run: &Run) -> &mut Budget {
         self.0.entry(run.id.clone()).or_insert(run.budget)
+    }
+}
+
+impl RunState {
+    /// Whether it is an end for want of money, time or a host, from which a run can go on.
+    pub fn is_resumable(self) -> bool {
+        matches!(self, Self::OutOfBudget | Self::Expired | Self::Lost)
     }
 }
 

@@ -10,7 +10,7 @@ fn team_id(text: &str) -> Result<TeamId> {
     text.parse().map_err(Error::damaged)
 }
 
-fn team_ids(rows: Vec<String>) -> Result<Vec<TeamId>> {
+pub(super) fn team_ids(rows: Vec<String>) -> Result<Vec<TeamId>> {
     rows.iter().map(|id| team_id(id)).collect()
 }
 
@@ -51,11 +51,15 @@ impl Store {
         filter: &RequestFilter,
         limit: u32,
     ) -> Result<Vec<Request>> {
-        let sql = "SELECT body FROM requests WHERE ($1 IS NULL OR state = $1)
-                   AND ($2 IS NULL OR team = $2) AND ($3 IS NULL OR holder = $3)
-                   AND ($4 IS NULL OR number < (SELECT number FROM requests WHERE id = $4))
-                   ORDER BY number DESC LIMIT $5";
-        let query = sqlx::query_scalar(sql)
+        // A condition that might not apply would keep the database from its indexes.
+        let state = if filter.state.is_some() { "state = $1" } else { "$1 IS NULL" };
+        let team = if filter.team.is_some() { "team = $2" } else { "$2 IS NULL" };
+        let sql = format!(
+            "SELECT body FROM requests WHERE {state} AND {team} AND ($3 IS NULL OR holder = $3)
+             AND ($4 IS NULL OR number < (SELECT number FROM requests WHERE id = $4))
+             ORDER BY number DESC LIMIT $5"
+        );
+        let query = sqlx::query_scalar(sqlx::AssertSqlSafe(sql))
             .bind(filter.state.map(|it| it.name()))
             .bind(filter.team.as_ref().map(TeamId::as_str))
             .bind(filter.holder.as_ref().map(ToString::to_string))

@@ -2,6 +2,7 @@
 
 mod hosts;
 mod listings;
+mod overview;
 mod settings;
 mod teams;
 mod tokens;

@@ -148,6 +148,7 @@ async fn append(
             _ => None,
         };
     }
+    super::overview::note(connection, team, last_id, events).await?;
     for (request, number) in requests {
         list_request(connection, team, request, number).await?;
     }
