@@ -1,7 +1,11 @@
 //! The web app: pages rendered on the server, from the same operations as the API.
 
+mod requests;
 #[allow(dead_code, unused_imports)]
 mod shell;
+#[allow(unused_imports)]
+mod teams;
+mod today;
 
 use axum::middleware::{from_fn, from_fn_with_state};
 use kedalio_service::Service;
@@ -12,6 +16,9 @@ use self::shell::{Fault, Routes};
 pub(crate) fn router(service: &Service) -> Routes {
     let areas = [
         shell::routes(),
+        today::routes(),
+        teams::routes(),
+        requests::routes(),
         // Each area brings its routes here, and its words in `locales`.
     ];
     let pages = areas.into_iter().fold(Routes::new(), Routes::merge);

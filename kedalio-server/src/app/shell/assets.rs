@@ -17,6 +17,7 @@ const STYLESHEET: &str = concat!(
     include_str!("../../../assets/css/layout.css"),
     include_str!("../../../assets/css/components.css"),
     include_str!("../../../assets/css/forms.css"),
+    include_str!("../../../assets/css/teams.css"),
 );
 
 pub(super) fn routes() -> Routes {

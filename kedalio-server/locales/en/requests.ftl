@@ -1,0 +1,88 @@
+## The question
+
+requests-title = Requests
+requests-waiting = Waiting for you
+requests-asks-run = { $agent } asks to run a command
+requests-asks-push = { $agent } asks to push
+requests-asks-write = { $agent } asks to change a file
+requests-asks-read = { $agent } asks to read a file
+requests-asks-fetch = { $agent } asks to fetch a page
+requests-asks-use = { $agent } asks to use { $tool }
+requests-call = The exact call · { $tool }
+requests-push-moves = Moves
+requests-push-forces = Forces
+requests-push-deletes = Deletes
+requests-why = Why it is asked
+requests-more-reasons = and { $count } more
+requests-read-all = Read it all and answer
+requests-who = Who asks, and where
+requests-agent = Agent
+requests-team = Team
+requests-folder = Folder
+
+## The answer
+
+requests-allow = Allow
+requests-session = For the whole session
+requests-deny = Deny
+requests-add-note = Add a note
+requests-note = Note for the agent
+requests-choose = Choose one of the answers.
+requests-meanwhile = This request had already ended, so your answer changed nothing.
+requests-offer = Stop being asked?
+requests-offer-advice = You keep allowing calls like this one. This rule would allow them throughout { $project }.
+requests-make-rule = Make it a rule
+
+## States
+
+requests-serious = Serious
+requests-with = With { $agent }
+requests-allowed = Allowed
+requests-allowed-session = Allowed for the session
+requests-denied = Denied
+requests-withdrawn = Withdrawn
+requests-unanswered = Unanswered
+
+## The trail
+
+requests-trail = Trail
+requests-reached = { $owner ->
+    [yes] Reached you
+   *[no] Went to { $holder }
+}
+requests-due = { $owner ->
+    [yes] With no answer it lapses: { $time }.
+   *[no] With no answer it climbs: { $time }.
+}
+requests-cause-nearest = It went to the nearest agent above that may allow it.
+requests-cause-nobody = No agent above can allow it.
+requests-cause-serious = It is serious, so only you can allow it, with a passkey.
+requests-cause-silence = The agent that held it did not answer in time.
+requests-cause-passed = The agent that held it passed it up.
+requests-cause-gone = The agent that held it ended, or ran out of money.
+requests-cause-rules = The rules changed while it waited.
+requests-beyond = It goes beyond the rules of: { $agents }.
+requests-by-you = You answered.
+requests-by-passkey = You answered, with a passkey.
+requests-by = { $agent } answered.
+requests-by-end = Its agent ended or was restarted.
+requests-by-silence = The time to answer ran out.
+requests-by-rules = A change of rules decided it.
+
+## The rules engine's reasons. $list is the name of a list of rules, such as "ask".
+
+reason-uncovered = No rule covers this
+reason-sets = No rule covers setting { $variable }
+reason-rule = Matches the { $list } rule
+reason-own-rule = Matches your { $list } rule
+reason-could-match = Once it runs, could match the { $list } rule
+reason-baseline = Every agent may do this
+reason-free = Needs no rule
+reason-protected = Pushes to the protected branch { $branch }
+reason-could-push = Could push to a protected branch
+reason-wide-push = Pushes every branch or tag
+reason-sandbox = Turns a sandbox or its permissions off
+reason-host-token = Touches the host’s token
+reason-other-run = Touches another run’s files
+reason-sweep = Could delete the whole worktree, or more
+reason-path = Writes a protected path

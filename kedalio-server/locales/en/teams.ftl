@@ -1,0 +1,124 @@
+## Names and states
+
+teams-lead = Lead
+teams-agent = Agent { $number }
+teams-you = you
+teams-external = External
+teams-queued = Queued
+teams-working = Working
+teams-waiting = Waiting
+teams-waits-for-you = Waits for you
+teams-ending = Ending
+teams-done = Done
+teams-failed = Failed
+teams-stopped = Stopped
+teams-out-of-budget = Out of budget
+teams-expired = Expired
+teams-lost = Host lost
+
+## Lists
+
+teams-all = All teams
+teams-at-work = At work
+teams-ended = Ended
+teams-agents = { $count ->
+    [one] 1 agent
+   *[other] { $count } agents
+}
+teams-show-tree = Show the tree
+teams-older = Older
+teams-none = No team yet
+teams-none-advice = Write what should be done, give it a budget, and leave the rest to the agents.
+
+## A new team
+
+teams-new = New team
+teams-brief-label = What should it do?
+teams-brief-hint = The goal, the context, and what “done” means. The first line names the team.
+teams-project = Project
+teams-host = Host
+teams-any-host = Any online host
+teams-host-offline = { $name } (offline)
+teams-budget = Budget in dollars
+teams-budget-hint = For the whole tree. The server stops the team there.
+teams-start = Start the team
+teams-no-project = First, a project
+teams-no-project-advice = A team works in a project: a repository, and the rules for its agents.
+teams-new-project = New project
+
+## A team
+
+teams-started = Started { $time }
+teams-budget-used = Budget used
+teams-of = of { $whole }
+teams-agents-of = { $count } of { $most } agents
+teams-live-of = { $count } of { $most } at once
+teams-until = deadline { $time }
+teams-took = took { $span }
+teams-estimated = { $amount } estimated
+teams-chart = Spend rose to { $amount } between { $from } and { $to }.
+teams-chart-caption = Spend over time
+teams-tree = Agents
+teams-waits-for-host = The team waits for a host.
+teams-no-host = None has connected yet.
+teams-host-away = None that it can use is online.
+teams-host-full = Those that it can use are full.
+teams-host-unfit = None can run its engine and account.
+teams-see-hosts = See the hosts
+teams-unpushed = Some work is not on its branch
+
+## An agent
+
+teams-brief = Brief
+teams-summary = Summary
+teams-details = Details
+teams-below = Agents below it
+teams-own-cost = Own cost
+teams-engine = Engine
+teams-model = Model
+teams-account = Account
+teams-branch = Branch
+teams-commit = Commit
+teams-parent = Started by
+teams-deadline = Deadline
+teams-activity = Activity
+teams-verdicts = Verdicts
+teams-no-verdicts = No calls yet
+teams-no-verdicts-advice = Each tool that the agent calls shows here, with what the rules said.
+teams-verdict-allow = Allowed
+teams-verdict-ask = Asked
+teams-verdict-serious = Serious
+teams-verdict-deny = Denied
+teams-see-request = See the request
+
+activity-started = Started with { $amount }
+activity-started-child = Started { $agent }
+activity-claimed = Taken by the host { $host }
+activity-asked = Opened a request
+activity-was-asked = Got a request from { $agent }
+activity-message = Message from { $sender }
+activity-warned = Warned that { $amount } is left
+activity-rebudgeted = Budget now { $amount }, deadline { $time }
+activity-pushed = Pushed { $commit }
+activity-resumed = Resumed
+
+## Stopping, funding and resuming
+
+teams-stop-branch = Stop this branch
+teams-stop-warning = This stops the agent and every agent below it, for good. The work done so far stays on their branches.
+teams-fund = Add money or time
+teams-fund-button = Add
+teams-more-money = Dollars to add
+teams-more-time = New deadline
+teams-same-deadline = Unchanged
+teams-in-hours = { $count ->
+    [one] In an hour
+   *[other] In { $count } hours
+}
+teams-in-days = In { $count } days
+teams-ran-out = The money ran out
+teams-timed-out = The deadline passed
+teams-host-lost = Its host was lost
+teams-resume-advice = Resuming restarts this agent alone, from the work on its branch.
+teams-fund-and-resume = Add money and resume
+teams-resume = Resume

@@ -1,0 +1,91 @@
+## The question
+
+requests-title = Richieste
+requests-waiting = Aspetta te
+requests-asks-run = { $agent } chiede di eseguire un comando
+requests-asks-push = { $agent } chiede di fare un push
+requests-asks-write = { $agent } chiede di modificare un file
+requests-asks-read = { $agent } chiede di leggere un file
+requests-asks-fetch = { $agent } chiede di scaricare una pagina
+requests-asks-use = { $agent } chiede di usare { $tool }
+requests-call = La chiamata esatta · { $tool }
+requests-push-moves = Sposta
+requests-push-forces = Forza
+requests-push-deletes = Elimina
+requests-why = Perché viene chiesta
+requests-more-reasons = { $count ->
+    [one] e un’altra
+   *[other] e altre { $count }
+}
+requests-read-all = Leggi tutto e rispondi
+requests-who = Chi chiede e dove
+requests-agent = Agente
+requests-team = Squadra
+requests-folder = Cartella
+
+## The answer
+
+requests-allow = Consenti
+requests-session = Per tutta la sessione
+requests-deny = Nega
+requests-add-note = Aggiungi una nota
+requests-note = Nota per l’agente
+requests-choose = Scegli una delle risposte.
+requests-meanwhile = Questa richiesta era già chiusa, quindi la tua risposta non ha cambiato nulla.
+requests-offer = Vuoi che non te lo chiedano più?
+requests-offer-advice = Continui a consentire chiamate come questa. Questa regola le consentirebbe in tutto { $project }.
+requests-make-rule = Rendila una regola
+
+## States
+
+requests-serious = Seria
+requests-with = In mano a { $agent }
+requests-allowed = Consentita
+requests-allowed-session = Consentita per la sessione
+requests-denied = Negata
+requests-withdrawn = Ritirata
+requests-unanswered = Senza risposta
+
+## The trail
+
+requests-trail = Traccia
+requests-reached = { $owner ->
+    [yes] Arrivata a te
+   *[no] Andata a { $holder }
+}
+requests-due = { $owner ->
+    [yes] Senza risposta decade: { $time }.
+   *[no] Senza risposta sale: { $time }.
+}
+requests-cause-nearest = È andata all’agente più vicino, sopra, che può consentirla.
+requests-cause-nobody = Nessun agente sopra può consentirla.
+requests-cause-serious = È seria: puoi consentirla solo tu, con la passkey.
+requests-cause-silence = L’agente che l’aveva non ha risposto in tempo.
+requests-cause-passed = L’agente che l’aveva l’ha fatta salire.
+requests-cause-gone = L’agente che l’aveva ha finito, o ha esaurito il budget.
+requests-cause-rules = Le regole sono cambiate mentre aspettava.
+requests-beyond = Va oltre le regole di: { $agents }.
+requests-by-you = Hai risposto tu.
+requests-by-passkey = Hai risposto tu, con la passkey.
+requests-by = Ha risposto { $agent }.
+requests-by-end = Il suo agente ha finito o è ripartito.
+requests-by-silence = Il tempo per rispondere è scaduto.
+requests-by-rules = L’ha decisa un cambio di regole.
+
+## The rules engine's reasons. $list is the name of a list of rules, such as "ask".
+
+reason-uncovered = Nessuna regola lo copre
+reason-sets = Nessuna regola permette di impostare { $variable }
+reason-rule = Corrisponde alla regola { $list }
+reason-own-rule = Corrisponde alla tua regola { $list }
+reason-could-match = In esecuzione potrebbe corrispondere alla regola { $list }
+reason-baseline = Ogni agente può farlo
+reason-free = Non serve una regola
+reason-protected = Fa un push sul ramo protetto { $branch }
+reason-could-push = Potrebbe fare un push su un ramo protetto
+reason-wide-push = Fa il push di tutti i rami o i tag
+reason-sandbox = Spegne una sandbox o i suoi permessi
+reason-host-token = Tocca il token dell’host
+reason-other-run = Tocca i file di un altro run
+reason-sweep = Potrebbe cancellare tutto il worktree, o di più
+reason-path = Scrive in un percorso protetto

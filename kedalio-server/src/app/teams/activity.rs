@@ -1,0 +1,101 @@
+//! What happened to an agent, in words.
+
+use std::cmp::Reverse;
+
+use kedalio_core::{Change, Event, Letter, RunView, Timestamp};
+
+use super::{actor_name, agent_name, state_name, state_tone, title};
+use crate::app::shell::*;
+
+const STEPS_SHOWN: usize = 40;
+const QUOTE_LENGTH: usize = 200;
+
+struct Step {
+    tone: Tone,
+    what: String,
+    quote: Option<String>,
+}
+
+/// `events` are the latest that name the run. The trail has the newest first too.
+pub(super) fn trail(
+    words: &Words,
+    run: &RunView,
+    children: &[&RunView],
+    events: &[Event],
+) -> Markup {
+    let own = events.iter().filter_map(|it| Some((it.at, step(words, run, &it.change)?)));
+    let starts = children.iter().rev().map(|child| {
+        let what = t!(words, "activity-started-child", agent = agent_name(words, &child.id));
+        (child.started_at, Step { tone: Tone::Busy, what, quote: Some(title(child)) })
+    });
+    let mut steps: Vec<(Timestamp, Step)> = starts.chain(own).collect();
+    steps.sort_by_key(|(at, _)| Reverse(*at));
+    html! {
+        ol.trail {
+            @for (at, step) in steps.iter().take(STEPS_SHOWN) {
+                li.(step.tone.class()) {
+                    .spread.top { span { (step.what) } span.item-meta { (words.time(*at)) } }
+                    @if let Some(quote) = &step.quote {
+                        p.item-meta { (text(&excerpt(quote, QUOTE_LENGTH))) }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn step(words: &Words, own: &RunView, change: &Change) -> Option<Step> {
+    let (tone, what, quote) = match change {
+        Change::RunStarted { budget, .. } => {
+            (Tone::Busy, t!(words, "activity-started", amount = words.money(budget.cost)), None)
+        }
+        Change::Claimed { host, .. } => {
+            (Tone::Neutral, t!(words, "activity-claimed", host = host), None)
+        }
+        Change::RequestOpened { request, .. } if request.run == own.id => {
+            let subject = request.call.subject().unwrap_or(&request.call.tool);
+            (Tone::Warn, t!(words, "activity-asked"), Some(subject.to_owned()))
+        }
+        Change::Delivered { run, letter } if *run == own.id => return mail(words, letter),
+        Change::Rebudgeted { budget, .. } => {
+            let (amount, time) = (words.money(budget.cost), words.moment(budget.deadline));
+            (Tone::Neutral, t!(words, "activity-rebudgeted", amount = amount, time = time), None)
+        }
+        Change::Published { problem: Some(problem), .. } => {
+            (Tone::Bad, t!(words, "teams-unpushed"), Some(problem.clone()))
+        }
+        Change::Published { commit: Some(commit), .. } => {
+            (Tone::Neutral, t!(words, "activity-pushed", commit = commit.get(..10)?), None)
+        }
+        Change::RunEnding { outcome, summary, .. } => {
+            let state = (*outcome).into();
+            (state_tone(state), state_name(words, state), summary.clone())
+        }
+        Change::Resumed { .. } => (Tone::Busy, t!(words, "activity-resumed"), None),
+        _ => return None,
+    };
+    Some(Step { tone, what, quote })
+}
+
+fn mail(words: &Words, letter: &Letter) -> Option<Step> {
+    let (tone, what, quote) = match letter {
+        Letter::Result { run, outcome, summary, .. } => {
+            let (agent, state) = (agent_name(words, run), (*outcome).into());
+            let what = format!("{agent}: {}", state_name(words, state));
+            (state_tone(state), what, summary.clone())
+        }
+        Letter::Message { from, text } => {
+            let what = t!(words, "activity-message", sender = actor_name(words, from));
+            (Tone::Neutral, what, Some(text.clone()))
+        }
+        Letter::Request { run, call, .. } => {
+            let what = t!(words, "activity-was-asked", agent = agent_name(words, run));
+            (Tone::Neutral, what, Some(call.subject().unwrap_or(&call.tool).to_owned()))
+        }
+        Letter::Warning { available } => {
+            (Tone::Warn, t!(words, "activity-warned", amount = words.money(*available)), None)
+        }
+        _ => return None,
+    };
+    Some(Step { tone, what, quote })
+}
