@@ -176,6 +176,8 @@ document.addEventListener("submit", (event) => {
 
 addEventListener("pageshow", () => {
   for (const form of document.forms) form.removeAttribute("aria-busy");
+  // The stylesheet has shown it by now, and a reload should not show it again.
+  if (location.hash === "#saved") history.replaceState(null, "", location.href.split("#")[0]);
 });
 
 document.addEventListener("click", async ({ target }) => {
@@ -195,7 +197,6 @@ for (const mistake of document.querySelectorAll("form .fault, form [role=alert]"
 }
 document.querySelector("[aria-invalid]")?.focus();
 document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest" });
-if (location.hash === "#saved") history.replaceState(null, "", location.href.split("#")[0]);
 if (main.dataset.live) {
   document.addEventListener("visibilitychange", connect);
   addEventListener("online", connect);

@@ -12,6 +12,7 @@ use tempfile::TempDir;
 pub(crate) struct Server {
     scratch: TempDir,
     process: Child,
+    listen: String,
     pub(crate) owner: Client,
 }
 
@@ -41,8 +42,8 @@ pub(crate) fn kedalio(data: &Path, arguments: &[&str]) -> Command {
     command
 }
 
-fn serve(data: &Path) -> (Child, String) {
-    let mut command = kedalio(data, &["serve", "--listen", "127.0.0.1:0", "--no-host"]);
+fn serve(data: &Path, listen: &str) -> (Child, String) {
+    let mut command = kedalio(data, &["serve", "--listen", listen, "--no-host"]);
     let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
     let mut line = String::new();
     BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
@@ -51,13 +52,17 @@ fn serve(data: &Path) -> (Child, String) {
 
 impl Server {
     pub(crate) fn start() -> Self {
+        Self::start_at("127.0.0.1:0")
+    }
+
+    pub(crate) fn start_at(listen: &str) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         // A name that would break a database address or a command line built from it.
         let data = scratch.path().join(DATA);
-        let (process, url) = serve(&data);
+        let (process, url) = serve(&data, listen);
         let token = kedalio(&data, &["token", "create"]).output().unwrap().stdout;
         let token = String::from_utf8(token).unwrap().strip_suffix('\n').unwrap().to_owned();
-        Self { scratch, process, owner: Client { url, token } }
+        Self { scratch, process, listen: listen.to_owned(), owner: Client { url, token } }
     }
 
     pub(crate) fn data(&self) -> PathBuf {
@@ -70,10 +75,10 @@ impl Server {
         self.process.wait().unwrap();
     }
 
-    /// Kills the server and starts another, on a new port.
+    /// Kills the server and starts another, on a new port unless it was given one.
     pub(crate) fn restart(&mut self) {
         self.kill();
-        (self.process, self.owner.url) = serve(&self.data());
+        (self.process, self.owner.url) = serve(&self.data(), &self.listen);
     }
 
     /// The same run, reached at the server's present address.

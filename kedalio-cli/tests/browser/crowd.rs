@@ -1,0 +1,110 @@
+//! The screens on a busy night: a tree of twenty agents, long commands, and both languages.
+
+use serde_json::json;
+
+use crate::driver::browser;
+use crate::scene::Scene;
+use crate::support::{Run, text};
+
+const BRIEF: &str = "Move the checkout to the new payments API\n\n\
+    The old endpoints close on Friday. Keep the public interface of src/checkout as it is.\n\
+    Done means: the tests pass, the docs name the new settings, and a pull request is open.";
+
+const AREAS: [(&str, [&str; 4]); 4] = [
+    ("Port the payment client", ["Cards", "Refunds", "Retries and idempotency keys", "Webhooks"]),
+    ("Rewrite the checkout's forms", ["Address form", "Card form", "Error messages", "Receipt"]),
+    (
+        "Migrate stored payment methods, keeping the old tokens readable until the cut-over",
+        ["Write the migration", "Backfill in batches", "Verify the totals", "Plan the rollback"],
+    ),
+    ("Update the docs", ["Settings page", "Upgrade guide", "", ""]),
+];
+
+const LONG_COMMAND: &str = "pnpm test -- --run src/checkout && docker run --rm \
+    -e DATABASE_URL=postgres://checkout@db.internal.example.test:5432/payments_staging \
+    -v /srv/fixtures/payments/2026-12/anonymised-snapshot-with-a-very-long-name:/fixtures:ro \
+    registry.example.test/payments/migrator:4.12.0 migrate --batch-size 500 | tail -n 40";
+
+/// The lead first, and each parent right before its children.
+fn twenty_agents(scene: &Scene) -> Vec<Run> {
+    let mut runs = vec![scene.team(BRIEF, json!({"cost": "40", "concurrent": 20, "agents": 20}))];
+    for (area, parts) in AREAS {
+        let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+        let budget = json!({"cost": "8", "agents": parts.len() + 1});
+        let parent = scene.child(&runs[0], area, json!({"budget": budget}));
+        runs.push(parent.clone());
+        let budget = json!({"budget": {"cost": "1.5"}});
+        runs.extend(parts.iter().map(|part| scene.child(&parent, part, budget.clone())));
+    }
+    runs.push(scene.child(&runs[0], "Review the whole change", json!({"delegation": {}})));
+    for (number, run) in runs.iter().enumerate() {
+        run.spend(&format!("0.{}", 17 + number * 37 % 80));
+    }
+    for done in [2, 3, 7, 8, 12, 17] {
+        scene.finish(
+            &runs[done],
+            "done",
+            "Ported, with tests for each case that the old code had.",
+        );
+    }
+    scene.finish(&runs[9], "failed", "The design has no text for a declined card.");
+    runs[13].spend("1.4");
+    scene.release(&runs[13]);
+    runs
+}
+
+#[test]
+fn a_busy_night_fits_every_screen_in_both_languages() {
+    let scene = Scene::new();
+    let (owner, browser) = (&scene.server.owner, browser!(&scene.server.owner.url));
+    let done = scene.team("Upgrade the image pipeline", json!({}));
+    done.spend("3.42");
+    scene.finish(&done, "done", "AVIF is now the default, and the home page is 38% lighter.");
+    let broke = scene.team("Translate the help centre", json!({"cost": "2"}));
+    broke.spend("2");
+    scene.release(&broke);
+    scene.team("Find why the nightly export is slow", json!({})).spend("8.6");
+
+    let runs = twenty_agents(&scene);
+    let ask = |run: &Run, command: &str| text(&run.bash(&command[..8], command)["request"]);
+    for command in ["git status", "pnpm test -- src/db", "sudo service postgresql restart"] {
+        runs[11].bash(command, command);
+    }
+    let long = ask(&runs[11], LONG_COMMAND);
+    let serious = ask(&runs[0], "git merge --no-ff kedalio/docs && git push origin HEAD:dev");
+    let passed = ask(&runs[19], "pnpm test -- --coverage");
+    let note = json!({"note": "Coverage takes 20 minutes. Is it wanted?"});
+    runs[0].client.post(&format!("/requests/{passed}/pass"), note).ok();
+    owner.answer(&passed, "session").ok();
+    let script = "rm -rf ./dist/*\n".to_owned() + &"node scripts/build.js --locale en\n".repeat(14);
+    ask(&runs[16], &format!("cat > /tmp/build.sh <<'END'\n{script}END"));
+
+    browser.sign_in(&scene.server.data());
+    // What cannot be seen whole cannot be allowed from a card.
+    browser.sees("Read it all and answer");
+    let team = format!("/teams/{}", runs[0].team());
+    for (name, path, sight) in [
+        ("today", "/".to_owned(), "20 agents"),
+        ("teams", "/teams".to_owned(), "Review the whole change"),
+        ("team", team.clone(), "20 of 20 agents"),
+        ("team-ended", format!("/teams/{}", done.team()), "38% lighter"),
+        ("team-out-of-budget", format!("/teams/{}", broke.team()), "The money ran out"),
+        ("agent", format!("/runs/{}", runs[11].id), "Matches the deny rule: Bash(sudo:*)"),
+        ("request", format!("/requests/{long}"), "migrate --batch-size 500"),
+        ("request-serious", format!("/requests/{serious}"), "Pushes to the protected branch dev"),
+        ("request-trail", format!("/requests/{passed}"), "Coverage takes 20 minutes"),
+    ] {
+        browser.open(&path);
+        browser.sees(sight);
+        browser.review(name);
+    }
+
+    browser.devtools("Network.enable", json!({}));
+    browser
+        .devtools("Network.setExtraHTTPHeaders", json!({"headers": {"Accept-Language": "it-IT"}}));
+    browser.open("/");
+    for label in ["Oggi", "Nuova squadra", "Consenti", "Per tutta la sessione", "Nega", "8,60"] {
+        browser.sees(label);
+    }
+    browser.review("today-italian");
+}

@@ -1,0 +1,86 @@
+//! Reading and answering requests.
+
+use serde_json::json;
+
+use crate::driver::{ENTER, browser};
+use crate::scene::Scene;
+
+#[test]
+fn each_kind_of_answer_reaches_the_agent_and_a_late_one_says_so() {
+    let scene = Scene::new();
+    let (owner, browser) = (&scene.server.owner, browser!(&scene.server.owner.url));
+    let lead = scene.team("Ship the site", json!({}));
+    browser.sign_in(&scene.server.data());
+    browser.sees("Nothing waits for you");
+    let closing = |request: &str| owner.request(request)["closing"].take();
+
+    // It shows on Today with no reload, with the part at issue marked.
+    let once = lead.ask("pnpm test && pnpm add zod");
+    browser.sees("Lead asks to run a command");
+    assert_eq!(browser.run("return document.querySelector('mark').innerText"), "pnpm add zod");
+    browser.press("Allow");
+    browser.sees("Nothing waits for you");
+    assert_eq!(closing(&once)["answer"], "allow");
+
+    let session = lead.ask("docker compose up");
+    browser.press("For the whole session");
+    browser.sees("Nothing waits for you");
+    assert_eq!(closing(&session)["answer"], "session");
+    assert_eq!(lead.bash("again", "docker compose up")["verdict"], "allow");
+
+    // HTML stays text, hidden characters show, and Enter in the note answers nothing.
+    let odd = "curl '<script>alert(1)</script>\u{202e}txt.exe\u{200b}'";
+    let input = json!({"id": "odd", "tool": "Bash", "input": {"command": odd}});
+    let denied = lead.post("calls", input).ok()["request"].as_str().unwrap().to_owned();
+    browser.press("Lead asks to run a command");
+    browser.sees_in("#call pre", "curl '<script>alert(1)</script>U+202Etxt.exeU+200B'");
+    browser.sees("No agent above can allow it");
+    browser.fill("Note for the agent", &format!("Use the mirror{ENTER}<i>please</i>"));
+    browser.review("request-hidden-characters");
+    browser.press("Deny");
+    browser.sees_in("#ending", "Denied. You answered.");
+    browser.sees_in("#ending", "<i>please</i>");
+    assert_eq!(closing(&denied)["note"], "Use the mirror\n<i>please</i>");
+
+    // A parent answers while the owner looks.
+    let child = scene.child(&lead, "Run the tests", json!({"delegation": {}}));
+    let watched = child.ask("pnpm test unit");
+    browser.open(&format!("/requests/{watched}"));
+    browser.sees("With Lead");
+    lead.client.answer(&watched, "allow").ok();
+    browser.sees_in("#ending", "Allowed. Lead answered.");
+    browser.misses("For the whole session");
+
+    // The same, on a page that has not heard of it.
+    browser.devtools("Network.enable", json!({}));
+    browser.devtools("Network.setBlockedURLs", json!({"urls": ["*/live*"]}));
+    let missed = child.ask("pnpm test e2e");
+    browser.open(&format!("/requests/{missed}"));
+    browser.run("window.fetch = () => new Promise(() => {})");
+    lead.client.answer(&missed, "deny").ok();
+    browser.press("Allow");
+    browser.sees("This request had already ended");
+    browser.sees_in("#ending", "Denied. Lead answered.");
+    browser.review("request-answered-meanwhile");
+    assert_eq!(owner.request(&missed)["state"], "denied");
+}
+
+#[test]
+fn three_like_approvals_become_a_rule_in_one_tap() {
+    let scene = Scene::new();
+    let browser = browser!(&scene.server.owner.url);
+    let lead = scene.team("Ship the site", json!({}));
+    browser.sign_in(&scene.server.data());
+    for file in ["a.ts", "b.ts", "c.ts"] {
+        browser.sees("Nothing waits for you");
+        lead.ask(&format!("pnpm lint src/{file}"));
+        browser.sees(file);
+        browser.press("Allow");
+    }
+    browser.sees("Bash(pnpm lint:*)");
+    browser.review("request-offer");
+    browser.press("Make it a rule");
+    browser.sees("Saved");
+    browser.misses("Make it a rule");
+    assert_eq!(lead.bash("fourth", "pnpm lint src/d.ts")["verdict"], "allow");
+}
