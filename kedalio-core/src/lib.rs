@@ -34,12 +34,15 @@
 //! | Run a team | [`Team`], [`TeamSpec`], [`Command`], [`Refusal`] |
 //! | Look at one | [`Team::view`], [`Team::request`], [`Team::inbox`] |
 //! | Save and restore one | Its serde form, [`Team::replay`], [`Team::caught_up`] |
+//! | Read schedules and dates | [`time`] |
+//! | Start teams on a schedule or an event | [`assignment`] |
 //! | Talk to a server | The bodies in [`api`] |
 //! | Build a server or a host | The projects, forges and accounts in [`hosting`] |
 #![warn(missing_docs)]
 
 mod address;
 pub mod api;
+pub mod assignment;
 mod budget;
 mod digest;
 mod fleet;
@@ -55,6 +58,7 @@ mod seat;
 mod span;
 mod team;
 mod text_form;
+pub mod time;
 
 pub use budget::{Budget, BudgetSpec, Limit};
 pub use id::{Actor, FollowUpId, RequestId, RunId, TeamId};

@@ -22,3 +22,11 @@ pub const PUSHED_REFS_MAX: usize = 100;
 pub const PENDING_REQUESTS_MAX: usize = 256;
 /// How many follow-ups a team can schedule in 24 hours, unless it was started with another figure.
 pub const FOLLOW_UPS_A_DAY: u32 = 5;
+/// The longest cron expression.
+pub const SCHEDULE_BYTES_MAX: usize = 1024;
+/// The longest brief of an assignment, with what it produces. It leaves room for outside data.
+pub const ASSIGNMENT_TEXT_BYTES_MAX: usize = 120 * 1024;
+/// How much of an issue's text or a webhook's body reaches the agent.
+pub const OUTSIDE_DATA_BYTES_MAX: usize = 128 * 1024;
+/// The most firings of one assignment that can wait.
+pub const WAITING_FIRINGS_MAX: usize = 100;

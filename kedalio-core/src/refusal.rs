@@ -1,6 +1,7 @@
 //! Why a command changed nothing.
 
-use crate::limits::{NAME_BYTES_MAX, TEXT_BYTES_MAX};
+use crate::assignment::AssignmentId;
+use crate::limits::{NAME_BYTES_MAX, TEXT_BYTES_MAX, WAITING_FIRINGS_MAX};
 use crate::{
     CallError, FollowUpId, FollowUpState, Limit, Outcome, PolicyError, RequestId, RequestState,
     RunId, Usd,
@@ -59,6 +60,14 @@ pub enum Refusal {
     Forge(String),
     #[error("{run} already has {max} {what}, which is the limit; try again when it has fewer")]
     TooMany { run: RunId, what: &'static str, max: usize },
+    #[error("the assignment {0} is closed for good; add a new one")]
+    AssignmentClosed(AssignmentId),
+    #[error(
+        "{WAITING_FIRINGS_MAX} firings of {0} are waiting, which is the limit; try again later"
+    )]
+    QueueFull(AssignmentId),
+    #[error("firing {0} cannot start: it waits its turn, or waits no more")]
+    NotStartable(u64),
 }
 
 /// The broad kind of a [`Refusal`], for a front end to map to its own statuses.
@@ -112,6 +121,9 @@ impl Refusal {
             Self::Seat(_) => ("seat", Conflict),
             Self::Forge(_) => ("forge", Conflict),
             Self::TooMany { .. } => ("too_many", Conflict),
+            Self::AssignmentClosed(_) => ("closed", Conflict),
+            Self::QueueFull(_) => ("queue_full", Conflict),
+            Self::NotStartable(_) => ("not_startable", Conflict),
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! It lives here so that the server, hosts and the command line share one definition.
 
+mod assignments;
 mod findings;
 mod forges;
 mod hosts;
@@ -10,6 +11,7 @@ mod secrets;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::assignments::*;
 pub use self::findings::*;
 pub use self::forges::*;
 pub use self::hosts::*;

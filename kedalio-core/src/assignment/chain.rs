@@ -1,0 +1,54 @@
+//! Assignments that follow the end of another's team.
+
+use std::collections::BTreeMap;
+
+use petgraph::algo::astar;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::firing::outcome_of;
+use super::{Assignment, AssignmentId, Occurrence, When};
+use crate::{Refusal, Team};
+
+/// Refuses to let `new` come after `after` if that closes a cycle. `links` are the existing
+/// assignments of that kind, each with the one that it comes after.
+pub fn check_chain<'a>(
+    new: &'a AssignmentId,
+    after: &'a AssignmentId,
+    links: impl IntoIterator<Item = &'a (AssignmentId, AssignmentId)>,
+) -> Result<(), Refusal> {
+    let mut graph = DiGraph::<&AssignmentId, ()>::new();
+    let mut nodes = BTreeMap::new();
+    let mut node = |graph: &mut DiGraph<_, _>, id| -> NodeIndex {
+        *nodes.entry(id).or_insert_with(|| graph.add_node(id))
+    };
+    for (follower, followed) in links {
+        let (from, to) = (node(&mut graph, follower), node(&mut graph, followed));
+        graph.add_edge(from, to, ());
+    }
+    let (from, goal) = (node(&mut graph, after), node(&mut graph, new));
+    let Some((_, path)) = astar(&graph, from, |it| it == goal, |_| 1, |_| 0) else { return Ok(()) };
+    let cycle: Vec<_> = path.into_iter().map(|it| graph[it].as_str()).collect();
+    Err(Refusal::invalid(format!(
+        "this would be a cycle, whose teams start each other without end: {new} after {}; give \
+         one of them a schedule, a date or another event",
+        cycle.join(" after ")
+    )))
+}
+
+impl Assignment {
+    /// The event that it waits for, if that is the end of `team`, which `started_by` started.
+    /// Its id is the team's, so a team that is resumed and ends again fires nothing more.
+    pub fn end_of(&self, started_by: &AssignmentId, team: &Team) -> Option<Occurrence> {
+        let When::After { after, outcomes } = &self.plan.when else { return None };
+        let lead = team.run(&team.lead()).ok()?;
+        let outcome = outcome_of(team, &lead)?;
+        let is_awaited =
+            after == started_by && (outcomes.is_empty() || outcomes.contains(&outcome));
+        let branch = lead.branch.map(|it| format!(", on the branch {it}")).unwrap_or_default();
+        is_awaited.then(|| Occurrence {
+            id: format!("team:{}", team.id()),
+            about: format!("the team {} of {after} ended as {outcome}{branch}", team.id()),
+            data: lead.summary,
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! What comes out of the assignment machine. Events state results, so replaying decides nothing.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Assignment, AssignmentId, AssignmentState, Day, Firing, FiringState, Plan, Slot};
+use crate::time::Zone;
+use crate::{Refusal, Timestamp};
+
+/// A change to an assignment, and when it happened.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AssignmentEvent {
+    /// The time of the command or time-out that caused it.
+    pub at: Timestamp,
+    /// What happened.
+    #[serde(flatten)]
+    pub change: AssignmentChange,
+}
+
+/// One change to an assignment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
+pub enum AssignmentChange {
+    /// The first event of every assignment.
+    Created { id: AssignmentId, plan: Box<Plan>, zone: Zone },
+    /// It is `next` due then, having `last` been due then.
+    Planned { next: Option<Timestamp>, last: Option<Slot> },
+    /// The owner's time zone changed.
+    Rezoned { zone: Zone },
+    /// It was paused, resumed or closed.
+    Switched { state: AssignmentState },
+    /// A firing was made or changed, and now reads so.
+    Fired { firing: Box<Firing> },
+    /// What counts against the daily cap changed.
+    Charged { day: Day },
+}
+
+impl AssignmentEvent {
+    /// The firing that it makes or changes, for the caller to store under its number.
+    pub fn firing(&self) -> Option<&Firing> {
+        match &self.change {
+            AssignmentChange::Fired { firing } => Some(firing),
+            _ => None,
+        }
+    }
+}
+
+impl Assignment {
+    /// Rebuilds an assignment from all its events.
+    pub fn replay(events: &[AssignmentEvent]) -> Result<Self, Refusal> {
+        let Some(AssignmentEvent { at, change: AssignmentChange::Created { id, plan, zone } }) =
+            events.first().cloned()
+        else {
+            return Err(Refusal::invalid("an assignment's events begin with its creation"));
+        };
+        let mut assignment = Self::empty(at, id, *plan, zone);
+        events.iter().for_each(|event| assignment.apply(event));
+        Ok(assignment)
+    }
+
+    pub(super) fn empty(created_at: Timestamp, id: AssignmentId, plan: Plan, zone: Zone) -> Self {
+        Self {
+            id,
+            plan,
+            zone,
+            created_at,
+            state: AssignmentState::Active,
+            next: None,
+            last: None,
+            latest: None,
+            waiting: BTreeMap::new(),
+            live: BTreeMap::new(),
+            free_since: created_at,
+            day: None,
+        }
+    }
+
+    pub(super) fn apply(&mut self, event: &AssignmentEvent) {
+        match &event.change {
+            AssignmentChange::Created { .. } => {}
+            AssignmentChange::Planned { next, last } => (self.next, self.last) = (*next, *last),
+            AssignmentChange::Rezoned { zone } => self.zone = zone.clone(),
+            AssignmentChange::Switched { state } => self.state = *state,
+            AssignmentChange::Fired { firing } => self.apply_firing(event.at, firing),
+            AssignmentChange::Charged { day } => self.day = Some(*day),
+        }
+    }
+
+    fn apply_firing(&mut self, at: Timestamp, firing: &Firing) {
+        let number = firing.number;
+        if firing.state == FiringState::Waiting {
+            self.waiting.insert(number, firing.clone());
+        } else {
+            self.waiting.remove(&number);
+        }
+        if let Some(team) = firing.live_team() {
+            self.live.insert(number, team.clone());
+        } else if self.live.remove(&number).is_some() {
+            self.free_since = at;
+        }
+        if self.latest.as_ref().is_none_or(|latest| latest.number <= number) {
+            self.latest = Some(firing.clone());
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! What the passing of time does: due times become firings, and waiting ones run out of grace.
+
+use super::{
+    Assignment, AssignmentChange, AssignmentEvent, AssignmentState, Firing, Hindrance, Origin,
+    Slot, Step, When,
+};
+use crate::Timestamp;
+
+/// After a long downtime, one time-out records this many due times, and asks for another at once.
+const BACKLOG_BATCH: usize = 1000;
+
+impl Assignment {
+    /// Does what is due by `now`. A repeat changes nothing.
+    pub fn handle_timeout(&mut self, now: Timestamp) -> Vec<AssignmentEvent> {
+        self.step(now, |step| step.fire_due(BACKLOG_BATCH))
+    }
+
+    /// When [`Assignment::handle_timeout`] next has something to do.
+    pub fn poll_timeout(&self) -> Option<Timestamp> {
+        self.waiting.values().filter_map(|it| self.end_of_grace(it)).chain(self.next).min()
+    }
+
+    /// None while the firing waits its turn.
+    fn end_of_grace(&self, firing: &Firing) -> Option<Timestamp> {
+        let since = match firing.origin {
+            Origin::Schedule | Origin::Manual => firing.due,
+            Origin::Date | Origin::Event => firing.due.max(self.free_since),
+        };
+        self.has_turn(firing).then(|| since + self.plan.grace)
+    }
+
+    /// The schedule's next time. It is never one that has fired, even if the clock was set back.
+    pub(super) fn next_scheduled(&self, after: Timestamp, last: Option<Slot>) -> Option<Timestamp> {
+        let When::Cron { cron } = &self.plan.when else { return None };
+        let after = last.map_or(after, |last| last.due.max(after));
+        cron.next_unfired(&self.zone, after, last.map(|it| it.wall))
+    }
+
+    /// What becomes of a waiting firing that may not go on waiting.
+    pub(super) fn fate(&self, now: Timestamp, firing: &Firing) -> Option<Firing> {
+        let skipped = |reason| Some(firing.clone().skipped(reason));
+        let is_overtaken = firing.origin == Origin::Schedule
+            && (self.next.is_some_and(|next| next <= now)
+                || self.last.is_some_and(|last| last.due > firing.due));
+        let is_late = match firing.origin {
+            Origin::Schedule => firing.due + self.plan.grace <= now,
+            _ => self.end_of_grace(firing).is_some_and(|end| end <= now),
+        };
+        match (self.state, firing.origin) {
+            (AssignmentState::Closed, _) => skipped(Hindrance::Closed),
+            (AssignmentState::Paused, origin) if origin != Origin::Manual => {
+                skipped(Hindrance::Paused)
+            }
+            _ if is_overtaken || is_late => Some(firing.clone().missed()),
+            (_, Origin::Schedule) if !self.live.is_empty() => skipped(Hindrance::Overlap),
+            _ if self.has_turn(firing) && self.is_capped(now) => skipped(Hindrance::DailyCap),
+            _ => None,
+        }
+    }
+}
+
+impl Step<'_> {
+    /// Gives each due time up to now its one firing, for at most `limit` of them.
+    pub(super) fn fire_due(&mut self, limit: usize) {
+        for _ in 0..limit {
+            let assignment = &*self.assignment;
+            let Some(due) = assignment.next.filter(|due| *due <= self.now) else { return };
+            let last = Some(Slot { due, wall: due.with_timezone(&assignment.zone).naive_local() });
+            let origin = match assignment.plan.when {
+                When::Cron { .. } => Origin::Schedule,
+                _ => Origin::Date,
+            };
+            let next = assignment.next_scheduled(due, last);
+            self.record(AssignmentChange::Planned { next, last });
+            self.admit(self.draft(origin, due));
+        }
+    }
+
+    /// Records a new firing: as waiting, unless it is already clear that it will not start.
+    pub(super) fn admit(&mut self, firing: Firing) {
+        self.keep(self.assignment.fate(self.now, &firing).unwrap_or(firing));
+    }
+
+    pub(super) fn settle_waiting(&mut self) {
+        let assignment = &*self.assignment;
+        let fates = assignment.waiting.values().filter_map(|it| assignment.fate(self.now, it));
+        for firing in fates.collect::<Vec<_>>() {
+            self.keep(firing);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! An assignment as others see it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Assignment, AssignmentId, Firing, Group, Plan};
+use crate::{Timestamp, Usd};
+
+/// Where an assignment stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum AssignmentState {
+    /// It fires when it is due.
+    Active,
+    /// Only "run now" starts a team.
+    Paused,
+    /// Its date has come, and no firing waits. It can still be run by hand.
+    Done,
+    /// It never fires again. Its history stays.
+    Closed,
+}
+
+/// One assignment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct AssignmentView {
+    /// Its name.
+    pub id: AssignmentId,
+    /// What it does, and when.
+    #[serde(flatten)]
+    pub plan: Plan,
+    /// Where it stands.
+    pub state: AssignmentState,
+    /// Where it is listed.
+    pub group: Group,
+    /// Its next due time, if it has a schedule or a date and is active.
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
+    pub next: Option<Timestamp>,
+    /// What today's teams count against its daily cap.
+    pub charged_today: Usd,
+    /// How many of its firings wait.
+    pub waiting: usize,
+    /// When it was made.
+    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+    pub created_at: Timestamp,
+    /// Its newest firing.
+    pub latest: Option<Firing>,
+}
+
+impl Assignment {
+    /// Where it stands.
+    pub fn state(&self) -> AssignmentState {
+        let has_passed = self.plan.when.group() == Group::Once && self.next.is_none();
+        match self.state {
+            AssignmentState::Closed => AssignmentState::Closed,
+            _ if has_passed && self.waiting.is_empty() => AssignmentState::Done,
+            state => state,
+        }
+    }
+
+    /// All that there is to show of it.
+    pub fn view(&self, now: Timestamp) -> AssignmentView {
+        AssignmentView {
+            id: self.id.clone(),
+            plan: self.plan.clone(),
+            state: self.state(),
+            group: self.plan.when.group(),
+            next: self.next.filter(|_| self.state == AssignmentState::Active),
+            charged_today: self.today(now).charged,
+            waiting: self.waiting.len(),
+            created_at: self.created_at,
+            latest: self.latest.clone(),
+        }
+    }
+}
+
+impl fmt::Display for AssignmentState {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Active => "active",
+            Self::Paused => "paused",
+            Self::Done => "done",
+            Self::Closed => "closed",
+        })
+    }
+}

@@ -1,0 +1,185 @@
+//! Dates and times of day, as people type them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use chrono::{
+    FixedOffset, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeZone, Timelike,
+};
+
+use super::WALL_FORMAT;
+use crate::text_form::{quoted, text_form};
+use crate::{Refusal, Span, Timestamp};
+
+const FORMS: &str = "write it like 2026-11-03T09:00, 09:00 or +2h";
+const DATE_SEPARATORS: [char; 3] = ['-', '/', '.'];
+const AFTER_DATE: [char; 5] = ['t', ',', ' ', '\t', '\u{a0}'];
+const TIME_FORMATS: [&str; 4] = ["%H:%M", "%H.%M", "%H:%M:%S%.f", "%I:%M %p"];
+
+/// An hour and a minute on the owner's clock, such as `07:00`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TimeOfDay(NaiveTime);
+
+text_form!(TimeOfDay, "a time of day, such as \"07:00\"");
+
+impl TimeOfDay {
+    /// The time, if there is one such.
+    pub fn new(hour: u32, minute: u32) -> Option<Self> {
+        NaiveTime::from_hms_opt(hour, minute, 0).map(Self)
+    }
+
+    /// From 0 to 23.
+    pub fn hour(self) -> u32 {
+        self.0.hour()
+    }
+
+    /// From 0 to 59.
+    pub fn minute(self) -> u32 {
+        self.0.minute()
+    }
+}
+
+/// Also takes a bare hour.
+impl FromStr for TimeOfDay {
+    type Err = Refusal;
+
+    fn from_str(text: &str) -> Result<Self, Refusal> {
+        let bare_hour = || Self::new(text.trim().parse().ok()?, 0);
+        let time = time_of(text).and_then(|time| Self::new(time.hour(), time.minute()));
+        time.or_else(bare_hour).ok_or_else(|| {
+            Refusal::invalid(format!("{} is not a time of day; write it like 07:00", quoted(text)))
+        })
+    }
+}
+
+impl fmt::Display for TimeOfDay {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.format("%H:%M").fmt(formatter)
+    }
+}
+
+/// Reads a date that lies after `now`: `2026-11-03T09:00`, `09:00` for the next one, or `+1h30m`.
+///
+/// A space can stand for the `T`, and an offset such as `Z` or `+01:00` overrides `zone`. Whatever
+/// could mean two instants, or none, is refused.
+pub fn parse_date(typed: &str, now: Timestamp, zone: &impl TimeZone) -> Result<Timestamp, Refusal> {
+    let text = typed.trim().to_lowercase();
+    if let Some(span) = text.strip_prefix('+') {
+        return Ok(now + span.parse::<Span>()?);
+    }
+    let instant = split(&text).and_then(|(date, time, offset)| match offset {
+        Some(offset) => resolve(date, time, now, &offset),
+        None => resolve(date, time, now, zone),
+    });
+    instant.map_err(|why| Refusal::invalid(format!("the date {} {why}", quoted(typed))))
+}
+
+/// Whether `typed` is meant as a date, and not as a schedule.
+pub(crate) fn looks_like_date(typed: &str) -> bool {
+    let text = typed.trim().to_lowercase();
+    let has_date = text.split(AFTER_DATE).next().and_then(date_parts).is_some();
+    let has_signs = text.starts_with('+') || text.contains(':') || time_of(&text).is_some();
+    (has_date || has_signs) && !text.contains('*')
+}
+
+fn split(text: &str) -> Result<(Option<NaiveDate>, NaiveTime, Option<FixedOffset>), String> {
+    let (head, tail) = text.split_once(AFTER_DATE).unwrap_or((text, ""));
+    let (date, rest) = match date_parts(head) {
+        Some(parts) => (Some(date_of(parts)?), tail.trim()),
+        None => (None, text),
+    };
+    if let (Some(date), "") = (date, rest) {
+        return Err(format!("has no time of day; write it like {date}T09:00"));
+    }
+    let (time, offset) = rest.split_at(rest.find(['+', '-', 'z', 'u']).unwrap_or(rest.len()));
+    let time = time_of(time).ok_or_else(|| match date {
+        Some(date) => format!("has no time from 00:00 to 23:59; write it like {date}T09:00"),
+        None => format!("is not understood; {FORMS}"),
+    })?;
+    Ok((date, time, (!offset.is_empty()).then(|| offset_of(offset)).transpose()?))
+}
+
+fn date_parts(word: &str) -> Option<[&str; 3]> {
+    let parts: [&str; 3] = word.split(DATE_SEPARATORS).collect::<Vec<_>>().try_into().ok()?;
+    let is_number = |part: &&str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
+    parts.iter().all(is_number).then_some(parts)
+}
+
+fn date_of([first, second, third]: [&str; 3]) -> Result<NaiveDate, String> {
+    let date = |year: &str, month: &str, day: &str| {
+        let year = Some(year).filter(|it| it.len() == 4)?;
+        NaiveDate::from_ymd_opt(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?)
+    };
+    if first.len() == 4 {
+        let missing = || "is not in the calendar; write year-month-day, like 2026-11-03".to_owned();
+        return date(first, second, third).ok_or_else(missing);
+    }
+    Err(match (date(third, second, first), date(third, first, second)) {
+        (Some(one), Some(other)) if one != other => format!(
+            "is ambiguous: it could be {} or {}; write the year first, as {one}T09:00 or \
+             {other}T09:00",
+            one.format("%-d %B"),
+            other.format("%B %-d"),
+        ),
+        (Some(only), _) | (_, Some(only)) => {
+            format!("has its year last; write the year first, as {only}T09:00")
+        }
+        (None, None) => "is ambiguous; write year-month-day, like 2026-11-03T09:00".to_owned(),
+    })
+}
+
+fn time_of(text: &str) -> Option<NaiveTime> {
+    let text = text.trim();
+    // chrono wants the minutes of "9 pm" too.
+    let text = match text.find(|it: char| !it.is_ascii_digit()).map(|end| text.split_at(end)) {
+        Some((hour, half)) if !half.starts_with([':', '.']) => format!("{hour}:00{half}"),
+        _ => text.to_owned(),
+    };
+    TIME_FORMATS.iter().find_map(|format| NaiveTime::parse_from_str(&text, format).ok())
+}
+
+fn offset_of(text: &str) -> Result<FixedOffset, String> {
+    let offset = match text.strip_prefix("utc").unwrap_or(text) {
+        "" | "z" => "+00:00".to_owned(),
+        hours if hours.len() == "+01".len() => format!("{hours}:00"),
+        offset => offset.to_owned(),
+    };
+    // chrono would pass over whatever follows an offset.
+    let parsed = offset.parse().ok().filter(|it: &FixedOffset| {
+        it.to_string().replace(':', "") == offset.replace(':', "").replace("-0000", "+0000")
+    });
+    parsed.ok_or_else(|| "has an offset that is not understood; write Z or one like +01:00".into())
+}
+
+fn resolve(
+    date: Option<NaiveDate>,
+    time: NaiveTime,
+    now: Timestamp,
+    zone: &impl TimeZone,
+) -> Result<Timestamp, String> {
+    let shown = now.with_timezone(zone).naive_local();
+    let is_past = |wall: &NaiveDateTime| match zone.from_local_datetime(wall).latest() {
+        Some(instant) => instant <= now,
+        None => *wall <= shown,
+    };
+    let wall = match date {
+        Some(date) => Some(date.and_time(time)).filter(|wall| !is_past(wall)),
+        None => shown.date().iter_days().map(|it| it.and_time(time)).find(|wall| !is_past(wall)),
+    };
+    let wall = wall.ok_or_else(|| {
+        format!("is in the past: it is now {}; name a later one", shown.format(WALL_FORMAT))
+    })?;
+    let written = wall.format("%Y-%m-%dT%H:%M");
+    match zone.from_local_datetime(&wall) {
+        MappedLocalTime::Single(instant) => Ok(instant.to_utc()),
+        MappedLocalTime::Ambiguous(first, second) => Err(format!(
+            "is ambiguous: the clocks go back, so that time comes twice; write {written}{} for \
+             the first or {written}{} for the second",
+            first.offset().fix(),
+            second.offset().fix(),
+        )),
+        MappedLocalTime::None => Err(format!(
+            "does not exist: the clocks go forward and skip {written}; name an earlier or later time"
+        )),
+    }
+}

@@ -1,0 +1,34 @@
+//! Schedules, dates as people type them, and time zones.
+//!
+//! ```
+//! use kedalio_core::time::{Language, Schedule, Zone};
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let (schedule, rome): (Schedule, Zone) = ("0 8 * * mon-fri".parse()?, "Europe/Rome".parse()?);
+//! assert_eq!(schedule.describe(Language::En), "Every weekday at 08:00");
+//!
+//! let saturday = "2027-01-02T12:00:00Z".parse()?;
+//! assert_eq!(schedule.next_after(&rome, saturday), Some("2027-01-04T07:00:00Z".parse()?));
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! Everything here takes any [`chrono::TimeZone`]. [`Zone`] is one with current rules.
+
+mod date;
+mod fields;
+mod language;
+mod schedule;
+mod words;
+mod zone;
+
+pub(crate) use self::date::looks_like_date;
+pub use self::date::{TimeOfDay, parse_date};
+pub use self::language::Language;
+pub use self::schedule::Schedule;
+pub use self::zone::{Zone, ZoneOffset};
+
+/// Nothing is planned beyond the years that RFC 3339 can write.
+const YEAR_MAX: i32 = 9999;
+
+/// How a time on a wall clock is shown, in a form that [`parse_date`] reads back.
+pub const WALL_FORMAT: &str = "%Y-%m-%d %H:%M";

@@ -1,0 +1,209 @@
+//! Five-field cron, with the meaning that crontab gives it.
+
+use std::fmt;
+use std::iter::successors;
+use std::str::FromStr;
+
+use chrono::{Datelike, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone};
+
+use super::fields::{DAY, HOUR, MINUTE, MONTH, Values, WEEKDAY};
+use super::{TimeOfDay, YEAR_MAX};
+use crate::limits::SCHEDULE_BYTES_MAX;
+use crate::text_form::{quoted, text_form};
+use crate::{Refusal, Timestamp};
+
+const MACROS: [(&str, &str); 7] = [
+    ("@hourly", "0 * * * *"),
+    ("@daily", "0 0 * * *"),
+    ("@midnight", "0 0 * * *"),
+    ("@weekly", "0 0 * * 0"),
+    ("@monthly", "0 0 1 * *"),
+    ("@yearly", "0 0 1 1 *"),
+    ("@annually", "0 0 1 1 *"),
+];
+
+/// The calendar repeats after 400 years, weekdays included, so a search can stop there.
+const CALENDAR_CYCLE_DAYS: usize = 146_097;
+const LEAP_YEAR: i32 = 2000;
+
+/// The times at which something recurs: a cron expression such as `0 8 * * 1-5`, or `@daily`.
+///
+/// A schedule whose minute and hour are both fixed keeps each of its times exactly once: one that
+/// a clock change skips comes at the end of the gap, and one that repeats comes the first time.
+/// With a `*` leading either field, it follows the clock.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Schedule {
+    text: String,
+    pub(super) minutes: Values,
+    pub(super) hours: Values,
+    pub(super) days: Values,
+    pub(super) months: Values,
+    /// Sunday is 0.
+    pub(super) weekdays: Values,
+    /// With both day fields set, either is enough. A leading `*` in one asks for both.
+    pub(super) either_day: bool,
+    follows_clock: bool,
+}
+
+text_form!(Schedule, "a five-field cron expression, such as \"0 8 * * 1-5\"");
+
+impl Schedule {
+    /// Every day at `time`.
+    pub fn daily(time: TimeOfDay) -> Self {
+        let text = format!("{} {} * * *", time.minute(), time.hour());
+        text.parse().expect("a time of day is in range")
+    }
+
+    /// Its first time later than `after`. There is none if clock changes skip them all.
+    pub fn next_after(&self, zone: &impl TimeZone, after: Timestamp) -> Option<Timestamp> {
+        let shown = wall_clock(zone, after)?;
+        // If the clock is about to go back, times that it has shown are still to come.
+        let setback = zone.from_local_datetime(&shown).latest()?.to_utc() - after;
+        let mut next = None;
+        for wall in self.wall_times_after(shown.checked_sub_signed(setback)?) {
+            let coming = self.instants_of(zone, wall).into_iter().flatten().find(|it| *it > after);
+            next = next.into_iter().chain(coming).min();
+            if coming.is_some() && wall > shown {
+                break;
+            }
+        }
+        next
+    }
+
+    /// Its times later than `after`, in order.
+    pub fn times_after(
+        &self,
+        zone: &impl TimeZone,
+        after: Timestamp,
+    ) -> impl Iterator<Item = Timestamp> {
+        successors(Some(after), move |last| self.next_after(zone, *last)).skip(1)
+    }
+
+    /// Like [`Schedule::next_after`], given what the owner's clock showed when it last fired.
+    /// Moving west sets that clock back, and a fixed time must not come twice for that.
+    pub fn next_unfired(
+        &self,
+        zone: &impl TimeZone,
+        after: Timestamp,
+        last_wall: Option<NaiveDateTime>,
+    ) -> Option<Timestamp> {
+        let is_new = |it: &Timestamp| self.follows_clock || wall_clock(zone, *it) > last_wall;
+        self.times_after(zone, after).find(is_new)
+    }
+
+    /// Its fixed times in the year from `after` that a clock change skips or repeats.
+    pub(crate) fn upset_times(&self, zone: &impl TimeZone, after: Timestamp) -> Vec<NaiveDateTime> {
+        let Some(from) = wall_clock(zone, after).filter(|_| !self.follows_clock) else {
+            return Vec::new();
+        };
+        let year = self.wall_times_after(from).take_while(|it| *it - from < TimeDelta::days(366));
+        year.filter(|wall| zone.offset_from_local_datetime(wall).single().is_none()).collect()
+    }
+
+    fn wall_times_after(&self, after: NaiveDateTime) -> impl Iterator<Item = NaiveDateTime> {
+        let dates = after.date().iter_days().take(CALENDAR_CYCLE_DAYS + 1);
+        let dates = dates.take_while(|date| date.year() <= YEAR_MAX).filter(|it| self.has(*it));
+        let walls = dates.flat_map(|date| self.times_of_day().map(move |time| date.and_time(time)));
+        walls.skip_while(move |wall| *wall <= after)
+    }
+
+    pub(super) fn times_of_day(&self) -> impl Iterator<Item = NaiveTime> {
+        self.hours.iter().flat_map(|&hour| {
+            self.minutes.iter().filter_map(move |&minute| NaiveTime::from_hms_opt(hour, minute, 0))
+        })
+    }
+
+    fn has(&self, date: NaiveDate) -> bool {
+        let day = self.days.contains(&date.day());
+        let weekday = self.weekdays.contains(&date.weekday().num_days_from_sunday());
+        self.months.contains(&date.month())
+            && if self.either_day { day || weekday } else { day && weekday }
+    }
+
+    fn instants_of(&self, zone: &impl TimeZone, wall: NaiveDateTime) -> [Option<Timestamp>; 2] {
+        match zone.from_local_datetime(&wall).map(|it| it.to_utc()) {
+            MappedLocalTime::Single(only) => [Some(only), None],
+            MappedLocalTime::Ambiguous(first, second) => {
+                [Some(first), self.follows_clock.then_some(second)]
+            }
+            MappedLocalTime::None if self.follows_clock => [None, None],
+            MappedLocalTime::None => [end_of_gap(zone, wall), None],
+        }
+    }
+
+    fn from_fields(text: String, fields: &[&str]) -> Result<Self, String> {
+        let &[minute, hour, day, month, weekday] = fields else {
+            return Err(miscounted(fields.len()));
+        };
+        let schedule = Self {
+            text,
+            minutes: MINUTE.parse(minute)?,
+            hours: HOUR.parse(hour)?,
+            days: DAY.parse(day)?,
+            months: MONTH.parse(month)?,
+            weekdays: WEEKDAY.parse(weekday)?.into_iter().map(|it| it % 7).collect(),
+            either_day: !day.starts_with('*') && !weekday.starts_with('*'),
+            follows_clock: minute.starts_with('*') || hour.starts_with('*'),
+        };
+        let first_day = *schedule.days.first().expect("a field has a value");
+        let has_it = |month: &u32| NaiveDate::from_ymd_opt(LEAP_YEAR, *month, first_day).is_some();
+        if !schedule.either_day && !schedule.months.iter().any(has_it) {
+            return Err(format!(
+                "it never comes, since none of its months has a day {first_day}; name an earlier \
+                 day or another month"
+            ));
+        }
+        Ok(schedule)
+    }
+}
+
+impl FromStr for Schedule {
+    type Err = Refusal;
+
+    fn from_str(typed: &str) -> Result<Self, Refusal> {
+        let bad = |why| Refusal::invalid(format!("{} is not a schedule: {why}", quoted(typed)));
+        if typed.len() > SCHEDULE_BYTES_MAX {
+            return Err(bad(format!("it is past the limit of {SCHEDULE_BYTES_MAX} bytes")));
+        }
+        let text = typed.split_whitespace().collect::<Vec<_>>().join(" ");
+        let expanded = match MACROS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&text)) {
+            Some((_, expanded)) => expanded,
+            None if text.starts_with('@') => {
+                let names = MACROS.map(|(name, _)| name).join(", ");
+                return Err(bad(format!("there is no such shorthand; write one of {names}")));
+            }
+            None => text.as_str(),
+        };
+        let fields: Vec<_> = expanded.split_whitespace().collect();
+        Self::from_fields(text.clone(), &fields).map_err(bad)
+    }
+}
+
+impl fmt::Display for Schedule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&self.text)
+    }
+}
+
+fn miscounted(count: usize) -> String {
+    let found = match count {
+        0 => "it is empty".to_owned(),
+        1 => "it has 1 field".to_owned(),
+        2..=5 => format!("it has {count} fields"),
+        _ => format!("it has {count} fields, and there is none for seconds, a year or a command"),
+    };
+    format!(
+        "{found}; write five (minute, hour, day of the month, month, day of the week), such as \
+         \"0 8 * * 1-5\""
+    )
+}
+
+/// What clocks in `zone` show at `instant`, unless that is beyond the calendar.
+fn wall_clock(zone: &impl TimeZone, instant: Timestamp) -> Option<NaiveDateTime> {
+    (0..=YEAR_MAX).contains(&instant.year()).then(|| instant.with_timezone(zone).naive_local())
+}
+
+fn end_of_gap(zone: &impl TimeZone, skipped: NaiveDateTime) -> Option<Timestamp> {
+    let mut later = (1..=24 * 60).map(|minutes| skipped + TimeDelta::minutes(minutes));
+    later.find_map(|wall| Some(zone.from_local_datetime(&wall).earliest()?.to_utc()))
+}

@@ -1,0 +1,59 @@
+//! A "when" read back in words.
+
+use kedalio_core::api::NewWhen;
+use kedalio_core::time::{Language, Schedule};
+
+use crate::harness::{at, zone};
+
+#[test]
+fn a_schedule_reads_in_english_and_italian() {
+    let cases = "
+        0 8 * * 1-5 | Every weekday at 08:00 | Ogni giorno feriale alle 08:00
+        @daily | Every day at 00:00 | Ogni giorno alle 00:00
+        * * * * * | Every minute | Ogni minuto
+        @hourly | Every hour | Ogni ora
+        0 */2 * * * | Every 2 hours | Ogni 2 ore
+        30 * * * * | At minute 30 of every hour | Al minuto 30 di ogni ora
+        */45 * * * * | At minutes 0 and 45 of every hour | Ai minuti 0 e 45 di ogni ora
+        30 1-23/2 * * * | Every 2 hours from 01:30 to 23:30 | Ogni 2 ore dalle 01:30 alle 23:30
+        */15 9-17 * * mon-fri | Every 15 minutes from 09:00 to 17:45, every weekday \
+            | Ogni 15 minuti dalle 09:00 alle 17:45, ogni giorno feriale
+        5-9 8,14-15 * * * | At minutes 5–9, from 08:00 to 08:59 and from 14:00 to 15:59 \
+            | Ai minuti 5–9, dalle 08:00 alle 08:59 e dalle 14:00 alle 15:59
+        30 6,18 * * 0,6 | Every Saturday and Sunday at 06:30 and 18:30 \
+            | Ogni sabato e domenica alle 06:30 e 18:30
+        0 9 1,15 * * | On days 1 and 15 of every month at 09:00 \
+            | I giorni 1 e 15 di ogni mese alle 09:00
+        @yearly | On day 1 of January at 00:00 | Il giorno 1 di gennaio alle 00:00
+        0 9 * 8 * | Every day in August at 09:00 | Ogni giorno di agosto alle 09:00
+        0 9 13 * 5 | On day 13 of every month and every Friday at 09:00 \
+            | Il giorno 13 di ogni mese e ogni venerdì alle 09:00
+        0 9 1-7 * */7 | On days 1–7 of every month, if that is a Sunday, at 09:00 \
+            | I giorni 1–7 di ogni mese, se è domenica, alle 09:00
+        0 9 1 * 0-6 | Every day at 09:00 | Ogni giorno alle 09:00";
+    for case in cases.trim().lines() {
+        let parts: Vec<_> = case.split('|').map(str::trim).collect();
+        let schedule: Schedule = parts[0].parse().unwrap();
+        assert_eq!([Language::En, Language::It].map(|it| schedule.describe(it)), parts[1..]);
+    }
+}
+
+#[test]
+fn reading_back_says_what_clock_changes_do_to_a_fixed_time() {
+    let (now, rome) = (at("2027-01-04T12:00"), zone("Europe/Rome"));
+    let read = |text| {
+        let when = NewWhen::typed(text).read(now, &rome).unwrap();
+        when.read_back(now, &rome, Language::En, 2).unwrap()
+    };
+    let nightly = read("30 2 * * *");
+    assert_eq!(nightly.next, [at("2027-01-05T01:30"), at("2027-01-06T01:30")]);
+    assert_eq!(
+        nightly.notes,
+        [
+            "The clocks go forward and skip 2027-03-28 02:30: it fires right after the change.",
+            "The clocks go back and repeat 2027-10-31 02:30: it fires the first time only.",
+        ]
+    );
+    assert!(read("30 8 * * *").notes.is_empty() && read("30 * * * *").notes.is_empty());
+    assert_eq!(read("9:00").words, "Once, on 2027-01-05 at 09:00");
+}
