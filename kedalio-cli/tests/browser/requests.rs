@@ -35,6 +35,7 @@ fn each_kind_of_answer_reaches_the_agent_and_a_late_one_says_so() {
     browser.press("Lead asks to run a command");
     browser.sees_in("#call pre", "curl '<script>alert(1)</script>U+202Etxt.exeU+200B'");
     browser.sees("No agent above can allow it");
+    browser.press("Add a note");
     browser.fill("Note for the agent", &format!("Use the mirror{ENTER}<i>please</i>"));
     browser.review("request-hidden-characters");
     browser.press("Deny");

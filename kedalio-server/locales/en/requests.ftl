@@ -77,6 +77,7 @@ reason-rule = Matches the { $list } rule
 reason-own-rule = Matches your { $list } rule
 reason-could-match = Once it runs, could match the { $list } rule
 reason-baseline = Every agent may do this
+reason-goes-with = Goes with its command
 reason-free = Needs no rule
 reason-protected = Pushes to the protected branch { $branch }
 reason-could-push = Could push to a protected branch

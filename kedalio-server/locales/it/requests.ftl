@@ -80,6 +80,7 @@ reason-rule = Corrisponde alla regola { $list }
 reason-own-rule = Corrisponde alla tua regola { $list }
 reason-could-match = In esecuzione potrebbe corrispondere alla regola { $list }
 reason-baseline = Ogni agente può farlo
+reason-goes-with = Segue il suo comando
 reason-free = Non serve una regola
 reason-protected = Fa un push sul ramo protetto { $branch }
 reason-could-push = Potrebbe fare un push su un ramo protetto

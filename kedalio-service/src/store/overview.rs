@@ -115,3 +115,80 @@ impl Store {
         all_from_json(query.fetch_all(&self.readers).await?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use kedalio_core::api::{Ending, NewTeam, Spend};
+    use kedalio_core::{Change, Extension, RunId, TeamView, Usd};
+
+    use crate::{Caller, Service};
+
+    async fn open(folder: &tempfile::TempDir) -> (Service, Caller) {
+        let service = Service::open(folder.path()).await.unwrap();
+        let token = service.create_owner_token(None).await.unwrap();
+        let owner = service.authenticate(token).await.unwrap();
+        (service, owner)
+    }
+
+    async fn start(service: &Service, owner: &Caller, brief: &str) -> RunId {
+        let new = NewTeam { brief: brief.into(), ..NewTeam::default() };
+        service.start_team(owner, new).await.unwrap().lead.id
+    }
+
+    async fn spend(service: &Service, owner: &Caller, run: &RunId, dollars: u64) {
+        let cost = Usd::dollars(dollars);
+        let spend = Spend { id: dollars.to_string(), cost, estimate: false };
+        service.spend(owner, run, spend).await.unwrap();
+    }
+
+    /// The briefs of the live teams, and of the ended ones.
+    async fn listed(service: &Service, owner: &Caller) -> [String; 2] {
+        let live = service.live_teams(owner, None).await.unwrap();
+        let ended = service.ended_teams(owner, None, None, 10).await.unwrap();
+        [live, ended].map(|teams| teams.iter().map(|it: &TeamView| &*it.runs[0].brief).collect())
+    }
+
+    #[tokio::test]
+    async fn teams_are_listed_by_their_end_also_in_a_database_from_before_the_listings() {
+        let folder = tempfile::tempdir().unwrap();
+        let (service, owner) = open(&folder).await;
+        let mut leads = Vec::new();
+        for brief in ["a", "b", "c", "d"] {
+            leads.push(start(&service, &owner, brief).await);
+        }
+        service.finish(&owner, &leads[2], Ending::default()).await.unwrap();
+        service.finish(&owner, &leads[0], Ending::default()).await.unwrap();
+        spend(&service, &owner, &leads[1], 10).await;
+        assert_eq!(listed(&service, &owner).await, ["d", "bac"]);
+        let more = Extension { cost: Some(Usd::dollars(1)), deadline: None, key: None };
+        service.resume(&owner, &leads[1], more).await.unwrap();
+        assert_eq!(listed(&service, &owner).await, ["db", "ac"]);
+        let older = service.ended_teams(&owner, None, Some(leads[0].team()), 10).await.unwrap();
+        assert_eq!(Vec::from_iter(older.iter().map(|it| &it.id)), [leads[2].team()]);
+
+        let undo = "DROP INDEX teams_by_end; DROP INDEX teams_by_project_and_end;
+                    DROP INDEX requests_by_team; DROP TABLE spend_totals;
+                    ALTER TABLE teams DROP COLUMN end_number;
+                    DELETE FROM _sqlx_migrations WHERE description = 'listings'";
+        sqlx::raw_sql(undo).execute(&service.store().writer).await.unwrap();
+        let (service, owner) = open(&folder).await;
+        assert_eq!(listed(&service, &owner).await, ["db", "ac"]);
+    }
+
+    #[tokio::test]
+    async fn spend_shows_as_a_rising_total_and_stays_out_of_a_runs_activity() {
+        let folder = tempfile::tempdir().unwrap();
+        let (service, owner) = open(&folder).await;
+        let lead = start(&service, &owner, r#"Look for "type":"spent""#).await;
+        for dollars in [1, 2, 3] {
+            spend(&service, &owner, &lead, dollars).await;
+        }
+        let history = service.spend_history(&owner, lead.team()).await.unwrap();
+        assert!(history.is_sorted() && history.last().unwrap().1 == Usd::dollars(6), "{history:?}");
+        let activity = service.activity(&owner, &lead, 10).await.unwrap();
+        let changes: Vec<_> = activity.iter().map(|event| &event.change).collect();
+        let warning_and_start =
+            matches!(changes[..], [Change::Delivered { .. }, Change::RunStarted { .. }]);
+        assert!(warning_and_start, "{changes:?}");
+    }
+}

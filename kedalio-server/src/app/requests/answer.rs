@@ -29,8 +29,9 @@ pub(super) fn buttons(page: &Page, request: &Request, origin: Origin, form: &For
         form.stack id=(id) method="post" action={ "/requests/" (request.id) } {
             (form.problem())
             input type="hidden" name="back" value=(back);
-            @if origin == Origin::Request { (note) } @else {
-                details.folded { summary { (t!(page, "requests-add-note")) } (note) }
+            details.folded open[form.is_on("note")] {
+                summary { (t!(page, "requests-add-note")) }
+                (note)
             }
         }
         .answers {

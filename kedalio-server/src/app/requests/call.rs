@@ -130,7 +130,7 @@ fn places_of(part: &str, subject: &[Word]) -> Vec<Range<usize>> {
         (_, [(_, verb), .., (_, path)]) if ["read", "write", "name"].contains(&verb.as_str()) => {
             ending_in(path.rsplit('/').next().unwrap_or(path))
         }
-        // Variables were filled in, or options dropped. What is left is the command's start.
+        // Something stands between its words, such as a redirection, so its start is marked.
         _ => {
             let mut starts = (1..=part.len().min(3)).rev().map(|length| runs_of(&part[..length]));
             starts.find(|found| !found.is_empty()).unwrap_or_default()
@@ -155,7 +155,7 @@ mod tests {
             ("make $(npm bin) | docker load", &["npm bin", "docker load"]),
             ("echo é > ../notes.txt", &["../notes.txt"]),
             ("make curls; curl x", &["curl x"]),
-            ("P=x; make; npm install $P", &["npm install"]),
+            ("make; npm install 2>&1 zod", &["npm install"]),
         ];
         for (command, expected) in cases {
             let (call, context) = (Call::bash(command), Context::new("/work/app"));

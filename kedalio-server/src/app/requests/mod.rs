@@ -6,7 +6,7 @@ mod reasons;
 mod screen;
 mod trail;
 
-use kedalio_core::{Actor, Answer, Request, RequestState, TeamId, TeamView};
+use kedalio_core::{Actor, Answer, Call, Request, RequestState, TeamId, TeamView};
 use kedalio_service::RequestFilter;
 
 pub(crate) use self::answer::Origin;
@@ -15,7 +15,7 @@ pub(crate) use self::reasons::reason;
 use super::shell::*;
 use super::teams;
 
-const ROW_LENGTH: usize = 160;
+const ROW_LENGTH: usize = 100;
 const REASONS_ON_CARD: usize = 3;
 
 pub(super) fn routes() -> Routes {
@@ -58,12 +58,12 @@ pub(crate) fn card(page: &Page, request: &Request, team: &TeamView, origin: Orig
                     h3 { a href=(address) { (question(page, request)) } }
                     @if request.serious { (state_badge(page, request)) }
                 }
+                @if let Some(run) = team.runs.iter().find(|run| run.id == request.run) {
+                    p.item-meta.one-line { (text(&teams::title(run))) }
+                }
                 .item-meta.dotted {
-                    @if origin == Origin::Today {
-                        @if let Some(project) = &team.project { span { (text(project)) } }
-                        span { (text(&teams::title(teams::lead(team)))) }
-                    }
-                    @if let Some(step) = request.trail.first() { span { (page.ago(step.at)) } }
+                    @if let Some(project) = &team.project { span { (text(project)) } }
+                    (age(page, request))
                 }
             }
             @if fits { (call::whole(page, request)) } @else { (call::beginning(request)) }
@@ -81,24 +81,32 @@ pub(crate) fn rows<'a>(words: &Words, requests: impl IntoIterator<Item = &'a Req
     html! {
         ul.list {
             @for request in requests {
-                @let subject = request.call.subject().unwrap_or(&request.call.tool);
                 li id={ "request-" (request.id) } {
-                    a.item.ended href={ "/requests/" (request.id) } {
+                    a.item href={ "/requests/" (request.id) } {
                         .item-main {
-                            span { (code(&shortened(subject, ROW_LENGTH))) }
-                            .item-meta.dotted {
-                                span { (teams::agent_name(words, &request.run)) }
-                                @if let Some(step) = request.trail.first() {
-                                    span { (words.ago(step.at)) }
+                            (glimpse(&request.call))
+                            .spread.top {
+                                .item-meta.dotted {
+                                    span { (teams::agent_name(words, &request.run)) }
+                                    (age(words, request))
                                 }
+                                (state_badge(words, request))
                             }
                         }
-                        (state_badge(words, request))
                     }
                 }
             }
         }
     }
+}
+
+/// The start of a call, within a line.
+pub(crate) fn glimpse(call: &Call) -> Markup {
+    code(&shortened(call.subject().unwrap_or(&call.tool), ROW_LENGTH))
+}
+
+fn age(words: &Words, request: &Request) -> Markup {
+    html! { @if let Some(step) = request.trail.first() { span { (words.ago(step.at)) } } }
 }
 
 /// Such as "Agent 3 asks to run a command".

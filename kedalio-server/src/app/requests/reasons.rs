@@ -5,19 +5,21 @@ use kedalio_core::{Reason, Request};
 use super::shortened;
 use crate::app::shell::*;
 
-const PART_LENGTH: usize = 120;
+const PART_LENGTH: usize = 80;
 
-/// The first `most` reasons, each with its part unless that is the whole call.
+/// The first `most` reasons. Each names its part, unless the call has just one and shows it.
 pub(super) fn list(words: &Words, request: &Request, most: usize) -> Markup {
     let more = request.reasons.len().saturating_sub(most);
+    let is_plain = match (request.reasons.as_slice(), request.call.subject()) {
+        ([only], Some(subject)) => subject.contains(&only.part),
+        _ => false,
+    };
     html! {
         ul.reasons {
             @for it in request.reasons.iter().take(most) {
                 li {
-                    @if request.call.subject().map(str::trim) != Some(&it.part) {
-                        (code(&shortened(&it.part, PART_LENGTH))) " "
-                    }
                     span { (reason(words, it)) }
+                    @if !is_plain { " " (code(&shortened(&it.part, PART_LENGTH))) }
                 }
             }
             @if more > 0 { li { span { (t!(words, "requests-more-reasons", count = more)) } } }
@@ -55,6 +57,9 @@ fn translated(words: &Words, english: &str) -> Option<String> {
         ("no rule covers this", _) => t!(words, "reason-uncovered"),
         ("the baseline covers this", _) => t!(words, "reason-baseline"),
         ("this needs no rule", _) => t!(words, "reason-free"),
+        (_, [.., "goes", "with", "its", "command"] | ["it", "goes", "with", ..]) => {
+            t!(words, "reason-goes-with")
+        }
         ("pushes every branch or tag", _) => t!(words, "reason-wide-push"),
         ("turns a sandbox or its permissions off", _) => t!(words, "reason-sandbox"),
         ("uses the host's token" | "touches the host's token", _) => t!(words, "reason-host-token"),

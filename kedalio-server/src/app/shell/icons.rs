@@ -25,7 +25,7 @@ pub(crate) fn icon(icon: Icon) -> Markup {
         Icon::Sliders => {
             "M4 8h8m5 0h3M4 16h3m5 0h8M14.5 5.5a2.5 2.5 0 1 0 .01 0M9.5 13.5a2.5 2.5 0 1 0 .01 0"
         }
-        Icon::Stop => "M8 7h8q1 0 1 1v8q0 1-1 1H8q-1 0-1-1V8q0-1 1-1",
+        Icon::Stop => "M12 3a9 9 0 1 0 .01 0M9.5 9.5h5v5h-5zM11.2 10v4M12.8 10v4",
         Icon::Sunrise => "M2.5 18h19M7 18a5 5 0 0 1 10 0M12 6v3M4.5 10l2 2M19.5 10l-2 2",
     };
     html! { svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d=(path) {} } }

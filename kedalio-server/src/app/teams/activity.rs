@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use kedalio_core::{Change, Event, Letter, RunView, Timestamp};
 
-use super::{actor_name, agent_name, state_name, state_tone, title};
+use super::{actor_name, agent_name, state_name, state_tone};
+use crate::app::requests;
 use crate::app::shell::*;
 
 const STEPS_SHOWN: usize = 40;
@@ -13,7 +14,7 @@ const QUOTE_LENGTH: usize = 200;
 struct Step {
     tone: Tone,
     what: String,
-    quote: Option<String>,
+    quote: Option<Markup>,
 }
 
 /// `events` are the latest that name the run. The trail has the newest first too.
@@ -26,7 +27,7 @@ pub(super) fn trail(
     let own = events.iter().filter_map(|it| Some((it.at, step(words, run, &it.change)?)));
     let starts = children.iter().rev().map(|child| {
         let what = t!(words, "activity-started-child", agent = agent_name(words, &child.id));
-        (child.started_at, Step { tone: Tone::Busy, what, quote: Some(title(child)) })
+        (child.started_at, Step { tone: Tone::Busy, what, quote: Some(quoted(&child.brief)) })
     });
     let mut steps: Vec<(Timestamp, Step)> = starts.chain(own).collect();
     steps.sort_by_key(|(at, _)| Reverse(*at));
@@ -35,13 +36,15 @@ pub(super) fn trail(
             @for (at, step) in steps.iter().take(STEPS_SHOWN) {
                 li.(step.tone.class()) {
                     .spread.top { span { (step.what) } span.item-meta { (words.time(*at)) } }
-                    @if let Some(quote) = &step.quote {
-                        p.item-meta { (text(&excerpt(quote, QUOTE_LENGTH))) }
-                    }
+                    @if let Some(quote) = &step.quote { p.item-meta { (quote) } }
                 }
             }
         }
     }
+}
+
+fn quoted(said: &str) -> Markup {
+    text(&excerpt(said, QUOTE_LENGTH))
 }
 
 fn step(words: &Words, own: &RunView, change: &Change) -> Option<Step> {
@@ -53,8 +56,7 @@ fn step(words: &Words, own: &RunView, change: &Change) -> Option<Step> {
             (Tone::Neutral, t!(words, "activity-claimed", host = host), None)
         }
         Change::RequestOpened { request, .. } if request.run == own.id => {
-            let subject = request.call.subject().unwrap_or(&request.call.tool);
-            (Tone::Warn, t!(words, "activity-asked"), Some(subject.to_owned()))
+            (Tone::Warn, t!(words, "activity-asked"), Some(requests::glimpse(&request.call)))
         }
         Change::Delivered { run, letter } if *run == own.id => return mail(words, letter),
         Change::Rebudgeted { budget, .. } => {
@@ -62,14 +64,14 @@ fn step(words: &Words, own: &RunView, change: &Change) -> Option<Step> {
             (Tone::Neutral, t!(words, "activity-rebudgeted", amount = amount, time = time), None)
         }
         Change::Published { problem: Some(problem), .. } => {
-            (Tone::Bad, t!(words, "teams-unpushed"), Some(problem.clone()))
+            (Tone::Bad, t!(words, "teams-unpushed"), Some(quoted(problem)))
         }
         Change::Published { commit: Some(commit), .. } => {
             (Tone::Neutral, t!(words, "activity-pushed", commit = commit.get(..10)?), None)
         }
         Change::RunEnding { outcome, summary, .. } => {
             let state = (*outcome).into();
-            (state_tone(state), state_name(words, state), summary.clone())
+            (state_tone(state), state_name(words, state), summary.as_deref().map(quoted))
         }
         Change::Resumed { .. } => (Tone::Busy, t!(words, "activity-resumed"), None),
         _ => return None,
@@ -82,15 +84,15 @@ fn mail(words: &Words, letter: &Letter) -> Option<Step> {
         Letter::Result { run, outcome, summary, .. } => {
             let (agent, state) = (agent_name(words, run), (*outcome).into());
             let what = format!("{agent}: {}", state_name(words, state));
-            (state_tone(state), what, summary.clone())
+            (state_tone(state), what, summary.as_deref().map(quoted))
         }
         Letter::Message { from, text } => {
             let what = t!(words, "activity-message", sender = actor_name(words, from));
-            (Tone::Neutral, what, Some(text.clone()))
+            (Tone::Neutral, what, Some(quoted(text)))
         }
         Letter::Request { run, call, .. } => {
             let what = t!(words, "activity-was-asked", agent = agent_name(words, run));
-            (Tone::Neutral, what, Some(call.subject().unwrap_or(&call.tool).to_owned()))
+            (Tone::Neutral, what, Some(requests::glimpse(call)))
         }
         Letter::Warning { available } => {
             (Tone::Warn, t!(words, "activity-warned", amount = words.money(*available)), None)

@@ -5,13 +5,13 @@ use kedalio_core::{RunId, RunView, Timestamp, Verdict};
 use serde::Deserialize;
 
 use super::tree::{Tree, state_of};
-use super::{activity, agent_name, budget, engine_name, lead, orders, title};
+use super::{activity, agent_name, budget, engine_name, lead, orders, summary, title};
 use crate::app::requests;
 use crate::app::shell::*;
 
 const VERDICTS_SHOWN: u32 = 30;
 const EVENTS_READ: u32 = 200;
-const SUBJECT_LENGTH: usize = 240;
+const SUBJECT_LENGTH: usize = 160;
 
 #[derive(Deserialize)]
 pub(super) struct Paging {
@@ -61,15 +61,15 @@ pub(super) async fn screen(
                         .card { (tree.below(Some(id))) }
                     }
                 }
-                (verdict_list(page, id, &verdicts))
             }
-            .stack {
-                section #details { h2 { (t!(page, "teams-details")) } (details(page, run)) (fund) }
-                section #activity {
-                    h2 { (t!(page, "teams-activity")) }
-                    .card { (activity::trail(page, run, children, &events)) }
-                }
+            section #details { h2 { (t!(page, "teams-details")) } (details(page, run)) (fund) }
+        }
+        .columns #history {
+            section #activity {
+                h2 { (t!(page, "teams-activity")) }
+                .card { (activity::trail(page, run, children, &events)) }
             }
+            (verdict_list(page, id, &verdicts))
         }
     };
     let (tone, state) = state_of(page, run, &pending);
@@ -91,7 +91,7 @@ pub(super) fn outcome(words: &Words, run: &RunView) -> Markup {
         @if let Some(problem) = run.problem.as_ref().or(run.push_problem.as_ref()) {
             .notice.bad #problem { strong { (t!(words, "teams-unpushed")) } (prose(problem)) }
         }
-        @if let Some(summary) = run.summary.as_ref().filter(|_| !run.state.is_resumable()) {
+        @if let Some(summary) = summary(run) {
             section #summary { h2 { (t!(words, "teams-summary")) } .card { (prose(summary)) } }
         }
     }
@@ -157,21 +157,22 @@ fn verdict_list(words: &Words, run: &RunId, verdicts: &[AuditEntry]) -> Markup {
 fn verdict_row(words: &Words, entry: &AuditEntry) -> Markup {
     let AuditEntry { at, tool, subject, ruling, .. } = entry;
     html! {
-        li.item.ended id={ "verdict-" (at.timestamp_micros()) } {
+        li.item id={ "verdict-" (at.timestamp_micros()) } {
             .item-main {
-                span { (code(&requests::shortened(subject.as_ref().unwrap_or(tool), SUBJECT_LENGTH))) }
-                .item-meta.dotted {
-                    span { (words.time(*at)) }
-                    span { (text(tool)) }
-                    @if let Some(reason) = ruling.reasons.first() {
-                        span { (requests::reason(words, reason)) }
+                (code(&requests::shortened(subject.as_ref().unwrap_or(tool), SUBJECT_LENGTH)))
+                .spread.top {
+                    .item-meta.dotted {
+                        span { (words.time(*at)) }
+                        span { (text(tool)) }
+                        @if let Some(request) = &ruling.request {
+                            span { a href={ "/requests/" (request) } { (t!(words, "teams-see-request")) } }
+                        } @else if let Some(reason) = ruling.reasons.first() {
+                            span { (requests::reason(words, reason)) }
+                        }
                     }
-                    @if let Some(request) = &ruling.request {
-                        span { a href={ "/requests/" (request) } { (t!(words, "teams-see-request")) } }
-                    }
+                    (verdict_badge(words, ruling.verdict))
                 }
             }
-            (verdict_badge(words, ruling.verdict))
         }
     }
 }

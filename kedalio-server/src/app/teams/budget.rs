@@ -71,7 +71,7 @@ fn chart(words: &Words, start: Timestamp, end: Timestamp, history: &[(Timestamp,
     let (from, to) = (words.moment(start), words.moment(end));
     let summary = t!(words, "teams-chart", amount = words.money(top), from = &from, to = &to);
     html! {
-        .chart role="img" aria-label=(summary) {
+        .chart.busy role="img" aria-label=(summary) {
             svg viewBox=(format!("0 0 {SIDE} {SIDE}")) preserveAspectRatio="none" {
                 path.area d={ (line) "V" (SIDE) "Z" } {}
                 path.line d=(line) {}

@@ -4,7 +4,7 @@ use kedalio_core::{Request, TeamId, TeamView};
 use serde::Deserialize;
 
 use super::tree::{Tree, star, state_of};
-use super::{budget, ended_at, lead, state_badge, title};
+use super::{budget, ended_at, lead, state_badge, summary, title};
 use crate::app::requests;
 use crate::app::shell::*;
 
@@ -128,10 +128,13 @@ fn heading(words: &Words, team: &TeamView) -> Markup {
 
 fn ended_row(words: &Words, team: &TeamView) -> Markup {
     html! {
-        a.item.ended href={ "/teams/" (team.id) } {
+        a.item href={ "/teams/" (team.id) } {
             .item-main {
-                span.item-title { (text(&title(lead(team)))) }
-                @if let Some(summary) = &lead(team).summary {
+                .spread.top {
+                    span.item-title { (text(&title(lead(team)))) }
+                    (state_badge(words, team.state))
+                }
+                @if let Some(summary) = summary(lead(team)) {
                     span.small { (text(&excerpt(summary, SUMMARY_LENGTH))) }
                 }
                 .item-meta.dotted {
@@ -141,7 +144,6 @@ fn ended_row(words: &Words, team: &TeamView) -> Markup {
                     @if let Some(end) = ended_at(team) { span { (words.ago(end)) } }
                 }
             }
-            (state_badge(words, team.state))
         }
     }
 }

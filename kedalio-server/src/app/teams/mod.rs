@@ -33,6 +33,11 @@ pub(crate) fn title(run: &RunView) -> String {
     excerpt(&run.brief, TITLE_LENGTH)
 }
 
+/// That of a run that ran out is the server's, and says no more than its state.
+fn summary(run: &RunView) -> Option<&str> {
+    run.summary.as_deref().filter(|_| !run.state.is_resumable())
+}
+
 pub(crate) fn lead(team: &TeamView) -> &RunView {
     &team.runs[0]
 }

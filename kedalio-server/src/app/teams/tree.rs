@@ -62,29 +62,22 @@ impl<'a> Tree<'a> {
         html! {
             .node.(tone.class()) {
                 (star(run, tone))
-                .node-main {
-                    a.node-title href={ "/runs/" (run.id) } { (text(&title(run))) }
-                    .item-meta.dotted {
-                        span.node-state { (state) }
-                        span { (agent_name(words, &run.id)) }
-                        span { (engine_name(words, run.engine)) }
-                        @for name in [&run.model, &run.account, &run.host].into_iter().flatten() {
-                            span { (text(name)) }
-                        }
-                    }
-                    @if run.push_problem.is_some() {
-                        span.fault.small { (t!(words, "teams-unpushed")) }
+                a.node-title href={ "/runs/" (run.id) } { (text(&title(run))) }
+                span.node-cost { (words.money(run.own_spent)) }
+                @if can_stop {
+                    (orders::stop_button(words, run, html! {
+                        (icon(Icon::Stop)) (t!(words, "teams-stop-branch"))
+                    }))
+                }
+                .item-meta.dotted {
+                    span.node-state { (state) }
+                    span { (agent_name(words, &run.id)) }
+                    span { (engine_name(words, run.engine)) }
+                    @for name in [&run.model, &run.account, &run.host].into_iter().flatten() {
+                        span { (text(name)) }
                     }
                 }
-                .node-end {
-                    span.node-cost { (words.money(run.own_spent)) }
-                    @if can_stop {
-                        (orders::stop_button(words, run, html! {
-                            (icon(Icon::Stop))
-                            span.hidden-label { (t!(words, "teams-stop-branch")) }
-                        }))
-                    }
-                }
+                @if run.push_problem.is_some() { span.fault { (t!(words, "teams-unpushed")) } }
             }
         }
     }
