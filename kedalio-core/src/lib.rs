@@ -54,6 +54,7 @@ mod money;
 mod project;
 mod public_url;
 mod refusal;
+mod rule_draft;
 mod seat;
 mod span;
 mod team;

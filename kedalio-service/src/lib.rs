@@ -18,6 +18,7 @@ mod projects;
 mod public_url;
 mod repository;
 mod requests;
+mod rule_drafts;
 mod runs;
 mod secrets;
 mod store;

@@ -2,13 +2,15 @@
 
 use std::process::Stdio;
 
-use kedalio_core::hosting::Project;
+use kedalio_core::hosting::{Project, ProjectChange};
+use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 
-use crate::{Error, Result, Service};
+use crate::{Caller, Error, Result, Service};
 
 /// How many of the branches that exist an error names.
 const BRANCHES_SHOWN: usize = 12;
+const OUTPUT_BYTES_MAX: u64 = 32 << 20;
 
 /// What a forge's token must be good for.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,6 +26,23 @@ pub(crate) struct Survey {
 }
 
 impl Service {
+    /// The branches of a repository that need not be a project's yet, its default one first.
+    pub async fn repository_branches(
+        &self,
+        caller: &Caller,
+        repository: &str,
+        forge: Option<String>,
+    ) -> Result<Vec<String>> {
+        caller.owner()?;
+        let (name, repository) = ("new".to_owned(), Some(repository.to_owned()));
+        let project =
+            Project::new(ProjectChange { name, repository, forge, ..Default::default() })?;
+        let Survey { default_branch, mut branches } = self.survey(&project, Access::Read).await?;
+        branches
+            .sort_by_key(|it| (Some(it) != default_branch.as_ref(), it.starts_with("kedalio/")));
+        Ok(branches)
+    }
+
     pub(crate) async fn survey(&self, project: &Project, access: Access) -> Result<Survey> {
         match project.local_path() {
             Some(path) => survey_local(&project.name, path).await,
@@ -100,13 +119,25 @@ async fn has_commit(path: &str, commit: &str) -> bool {
 }
 
 /// Git's output, or the first line of its complaint.
-async fn git(folder: &str, arguments: &[&str]) -> std::result::Result<String, String> {
+pub(crate) async fn git(folder: &str, arguments: &[&str]) -> std::result::Result<String, String> {
+    let cannot_run = |error| format!("git cannot be run: {error}");
     let kept = std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME");
     let mut git = Command::new("git");
-    git.env_clear().envs(kept).args(["-C", folder]).args(arguments).stdin(Stdio::null());
-    let output = git.output().await.map_err(|error| format!("git cannot be run: {error}"))?;
-    if output.status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+    git.env_clear().envs(kept).args(["-C", folder]).args(arguments).kill_on_drop(true);
+    git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut git = git.spawn().map_err(cannot_run)?;
+    let mut stdout = git.stdout.take().expect("it is piped").take(OUTPUT_BYTES_MAX);
+    // The pipe closes at the limit, which ends git.
+    let read = async move {
+        let mut printed = Vec::new();
+        stdout.read_to_end(&mut printed).await.map(|_| printed)
+    };
+    let (printed, ended) = tokio::try_join!(read, git.wait_with_output()).map_err(cannot_run)?;
+    if printed.len() as u64 == OUTPUT_BYTES_MAX {
+        return Err(format!("its answer is past the limit of {} MiB", OUTPUT_BYTES_MAX >> 20));
     }
-    Err(String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default().to_owned())
+    if ended.status.success() {
+        return Ok(String::from_utf8_lossy(&printed).into_owned());
+    }
+    Err(String::from_utf8_lossy(&ended.stderr).lines().next().unwrap_or_default().to_owned())
 }

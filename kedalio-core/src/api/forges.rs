@@ -101,6 +101,22 @@ bodies! {
         pub diff: String,
     }
 
+    /// What a branch has changed since it left another.
+    pub struct BranchDiff {
+        /// One for the whole branch. On Forgejo and Gitea, one for each commit, the newest first.
+        pub patches: Vec<Patch>,
+        /// False when older commits are left out.
+        pub complete: bool,
+    }
+
+    /// A part of a [`BranchDiff`].
+    pub struct Patch {
+        /// Its commit, unless it is that of the whole branch.
+        pub commit: Option<Commit>,
+        /// As `git diff` prints it.
+        pub diff: String,
+    }
+
     /// A pull request.
     pub struct Pull {
         /// Its number in its repository.

@@ -6,6 +6,7 @@ mod assignments;
 mod findings;
 mod forges;
 mod hosts;
+mod rules;
 mod runs;
 mod secrets;
 
@@ -15,6 +16,7 @@ pub use self::assignments::*;
 pub use self::findings::*;
 pub use self::forges::*;
 pub use self::hosts::*;
+pub use self::rules::*;
 pub use self::runs::*;
 pub use self::secrets::*;
 

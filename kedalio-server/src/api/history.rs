@@ -1,9 +1,9 @@
-//! The branches, commits and differences of a project on a forge.
+//! The branches, commits and differences of a project's repository.
 
 use std::num::NonZeroU32;
 
 use axum::Json;
-use kedalio_core::api::{Branch, Commit, Comparison, Diff, Items, Page};
+use kedalio_core::api::{Branch, BranchDiff, Commit, Comparison, Diff, Items, Page};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
@@ -14,9 +14,11 @@ use crate::extract::{Api, Id, Query};
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_branches))
+        .routes(routes!(list_repository_branches))
         .routes(routes!(list_commits))
         .routes(routes!(show_commit_diff))
         .routes(routes!(compare))
+        .routes(routes!(show_branch_diff))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -38,6 +40,29 @@ struct Sides {
     base: String,
     /// The branch with the work.
     head: String,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct Repository {
+    /// Its address, or its path on the server.
+    repository: String,
+    /// By default the one whose address it is under.
+    forge: Option<String>,
+}
+
+/// Name the branches of a repository that is no project's yet, its default one first
+#[utoipa::path(
+    get, path = "/branches",
+    params(Repository),
+    responses((status = 200, body = Items<String>))
+)]
+async fn list_repository_branches(
+    Api(service, caller): Api,
+    Query(query): Query<Repository>,
+) -> Reply<Items<String>> {
+    Ok(items(service.repository_branches(&caller, &query.repository, query.forge).await?))
 }
 
 /// List a project's branches
@@ -89,4 +114,18 @@ async fn compare(
     Query(query): Query<Sides>,
 ) -> Reply<Comparison> {
     Ok(Json(service.compare(&caller, &id, &query.base, &query.head).await?))
+}
+
+/// Show what a branch has changed since it left another
+#[utoipa::path(
+    get, path = "/projects/{id}/compare/diff",
+    params(("id" = String, Path), Sides),
+    responses((status = 200, body = BranchDiff))
+)]
+async fn show_branch_diff(
+    Api(service, caller): Api,
+    Id(id): Id<String>,
+    Query(query): Query<Sides>,
+) -> Reply<BranchDiff> {
+    Ok(Json(service.branch_diff(&caller, &id, &query.base, &query.head).await?))
 }

@@ -9,6 +9,7 @@ mod projects;
 mod pulls;
 mod pushes;
 mod requests;
+mod rule_drafts;
 mod runs;
 mod secrets;
 mod teams;
@@ -75,6 +76,7 @@ pub(crate) fn router() -> Router<Service> {
         inbox::routes(),
         requests::routes(),
         projects::routes(),
+        rule_drafts::routes(),
         secrets::routes(),
         history::routes(),
         pulls::routes(),

@@ -2,22 +2,33 @@
 
 use std::collections::BTreeSet;
 
-use kedalio_core::api::{Branch, Commit, Comparison, Diff, Page};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use kedalio_core::api::{Branch, BranchDiff, Commit, Comparison, Diff, Page, Patch};
 use kedalio_core::hosting::{check_branch, check_commit};
 use reqwest::StatusCode;
 
+use super::local::Local;
 use super::{Remote, wire};
 use crate::{Caller, Result, Service};
 
 /// GitHub lists no more files than this in a comparison.
 const GITHUB_FILES_MAX: usize = 300;
+/// How many of a branch's commits are fetched, and how many at once, where each takes a request.
+const PATCHES_MAX: usize = 30;
+const PATCHES_AT_ONCE: usize = 4;
+
+enum History {
+    Local(Local),
+    Remote(Box<Remote>),
+}
 
 impl Service {
     /// All branches of a project's repository.
     pub async fn branches(&self, caller: &Caller, project: &str) -> Result<Vec<Branch>> {
-        let remote = self.browse(caller, project).await?;
-        let branches: Vec<wire::Branch> = remote.link.all(remote.url(&["branches"])).await?;
-        Ok(branches.into_iter().map(|it| Branch { name: it.name, commit: it.commit.sha }).collect())
+        match self.history(caller, project).await? {
+            History::Local(local) => local.branches().await,
+            History::Remote(remote) => remote.branches().await,
+        }
     }
 
     /// One page of a branch's commits, the newest first. Pages count from 1.
@@ -28,30 +39,22 @@ impl Service {
         branch: &str,
         page: u32,
     ) -> Result<Page<Commit>> {
-        let remote = self.browse(caller, project).await?;
+        let history = self.history(caller, project).await?;
         check_branch(branch)?;
-        let mut url = remote.url(&["commits"]);
-        url.query_pairs_mut().append_pair("sha", branch);
-        if !remote.is_github() {
-            // Gitea would otherwise diff and verify every commit of the page.
-            url.query_pairs_mut()
-                .extend_pairs(["stat", "files", "verification"].map(|it| (it, "false")));
+        match history {
+            History::Local(local) => local.commits(branch, page).await,
+            History::Remote(remote) => remote.commits(branch, page).await,
         }
-        let answer = remote.link.ask_page(&url, page).await?;
-        if answer.status == StatusCode::CONFLICT {
-            // The repository is empty.
-            return Ok(Page { items: Vec::new(), next: None });
-        }
-        Ok(wire::converted::<wire::Commit, _>(remote.link.read_page(answer, page)?))
     }
 
     /// What one commit changes.
     pub async fn commit_diff(&self, caller: &Caller, project: &str, commit: &str) -> Result<Diff> {
-        let remote = self.browse(caller, project).await?;
+        let history = self.history(caller, project).await?;
         check_commit(Some(commit))?;
-        remote
-            .diff(if remote.is_github() { &["commits"] } else { &["git", "commits"] }, commit)
-            .await
+        match history {
+            History::Local(local) => Ok(Diff { diff: local.commit_diff(commit).await? }),
+            History::Remote(remote) => remote.commit_diff(commit).await,
+        }
     }
 
     /// What the branch `head` has that `base` lacks.
@@ -62,13 +65,79 @@ impl Service {
         base: &str,
         head: &str,
     ) -> Result<Comparison> {
-        let remote = self.browse(caller, project).await?;
+        let history = self.history(caller, project).await?;
         [base, head].into_iter().try_for_each(check_branch)?;
-        let url = remote.url(&["compare", &format!("{base}...{head}")]);
-        let wire::Comparison { total_commits, commits, files } = remote.link.get(url).await?;
+        match history {
+            History::Local(local) => local.compare(base, head).await,
+            History::Remote(remote) => remote.compare(base, head).await,
+        }
+    }
+
+    /// What the branch `head` has changed since it left `base`.
+    pub async fn branch_diff(
+        &self,
+        caller: &Caller,
+        project: &str,
+        base: &str,
+        head: &str,
+    ) -> Result<BranchDiff> {
+        let history = self.history(caller, project).await?;
+        [base, head].into_iter().try_for_each(check_branch)?;
+        let diff = match history {
+            History::Local(local) => local.branch_diff(base, head).await?,
+            History::Remote(remote) if remote.is_github() => {
+                remote.diff(&["compare"], &format!("{base}...{head}")).await?.diff
+            }
+            History::Remote(remote) => return remote.commit_by_commit(base, head).await,
+        };
+        Ok(BranchDiff { patches: vec![Patch { commit: None, diff }], complete: true })
+    }
+
+    async fn history(&self, caller: &Caller, project: &str) -> Result<History> {
+        let project = self.project(caller, project).await?;
+        Ok(match project.local_path() {
+            Some(path) => History::Local(Local(path.to_owned())),
+            None => History::Remote(Box::new(self.remote(&project).await?.with_api()?)),
+        })
+    }
+}
+
+impl Remote {
+    async fn branches(&self) -> Result<Vec<Branch>> {
+        let branches: Vec<wire::Branch> = self.link.all(self.url(&["branches"])).await?;
+        Ok(branches.into_iter().map(|it| Branch { name: it.name, commit: it.commit.sha }).collect())
+    }
+
+    async fn commits(&self, branch: &str, page: u32) -> Result<Page<Commit>> {
+        let mut url = self.url(&["commits"]);
+        url.query_pairs_mut().append_pair("sha", branch);
+        if !self.is_github() {
+            // Gitea would otherwise diff and verify every commit of the page.
+            url.query_pairs_mut()
+                .extend_pairs(["stat", "files", "verification"].map(|it| (it, "false")));
+        }
+        let answer = self.link.ask_page(&url, page).await?;
+        if answer.status == StatusCode::CONFLICT {
+            // The repository is empty.
+            return Ok(Page { items: Vec::new(), next: None });
+        }
+        Ok(wire::converted::<wire::Commit, _>(self.link.read_page(answer, page)?))
+    }
+
+    async fn commit_diff(&self, commit: &str) -> Result<Diff> {
+        self.diff(if self.is_github() { &["commits"] } else { &["git", "commits"] }, commit).await
+    }
+
+    async fn comparison(&self, base: &str, head: &str) -> Result<wire::Comparison> {
+        self.link.get(self.url(&["compare", &format!("{base}...{head}")])).await
+    }
+
+    async fn compare(&self, base: &str, head: &str) -> Result<Comparison> {
+        let wire::Comparison { total_commits, commits, files } =
+            self.comparison(base, head).await?;
         let (mut commits, files) = (commits.unwrap_or_default(), files.unwrap_or_default());
         let complete = commits.len() >= total_commits && files.len() < GITHUB_FILES_MAX;
-        if remote.is_github() {
+        if self.is_github() {
             commits.reverse();
         }
         // GitHub lists the files of the whole, and Gitea those of each commit.
@@ -78,9 +147,21 @@ impl Service {
         let commits = commits.into_iter().map(Commit::from).collect();
         Ok(Comparison { commits, files: files.into_iter().collect(), complete })
     }
-}
 
-impl Remote {
+    /// Gitea's API has no patch between two branches. Merges are among the commits, since an
+    /// agent can put changes of its own in one.
+    async fn commit_by_commit(&self, base: &str, head: &str) -> Result<BranchDiff> {
+        let wire::Comparison { total_commits, commits, .. } = self.comparison(base, head).await?;
+        let newest = commits.unwrap_or_default().into_iter().take(PATCHES_MAX).map(Commit::from);
+        let patches = stream::iter(newest.collect::<Vec<_>>()).map(|commit| self.patch(commit));
+        let patches: Vec<_> = patches.buffered(PATCHES_AT_ONCE).try_collect().await?;
+        Ok(BranchDiff { complete: patches.len() >= total_commits, patches })
+    }
+
+    async fn patch(&self, commit: Commit) -> Result<Patch> {
+        Ok(Patch { diff: self.commit_diff(&commit.id).await?.diff, commit: Some(commit) })
+    }
+
     /// GitHub gives a thing's diff for a media type, and Gitea for an ending.
     pub(super) async fn diff(&self, collection: &[&str], id: &str) -> Result<Diff> {
         let (name, media_type) = match self.is_github() {

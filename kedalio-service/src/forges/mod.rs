@@ -6,6 +6,7 @@
 mod advertisement;
 mod history;
 mod link;
+mod local;
 mod pulls;
 mod refusals;
 mod repositories;

@@ -7,4 +7,5 @@ mod addresses;
 mod forgejo;
 mod github;
 mod gitlab;
+mod local;
 mod support;
