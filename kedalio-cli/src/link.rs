@@ -3,11 +3,11 @@
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{bail, ensure};
+use anyhow::{anyhow, bail, ensure};
 use kedalio_core::api::{HostView, Items};
-use kedalio_core::hosting::{Fleet, OWN_HOST};
+use kedalio_core::hosting::{Fleet, OWN_HOST, PublicUrl};
 use kedalio_core::{RunView, Seat, Span};
-use kedalio_host::Client;
+use kedalio_host::{Client, ClientError};
 use kedalio_server::Readiness;
 use kedalio_service::Service;
 use secrecy::SecretString;
@@ -48,7 +48,12 @@ impl Link {
         let (client, folder) = (Client::new(&url, token.clone())?, folder.clone());
         let mut link = Self { folder, service, token, token_made, server, own_api, client, _user };
 
-        let outcome = work(&mut link).await;
+        let outcome = work(&mut link).await.map_err(|error| match error.downcast_ref() {
+            Some(ClientError::Refused(it)) if it.link.is_some() && link.server.is_none() => {
+                anyhow!("{error}\nThat page opens once `kedalio serve` runs.")
+            }
+            _ => error,
+        });
         let revoked = link.service.revoke_token(&link.token).await;
         outcome.and_then(|value| Ok(revoked.map(|()| value)?))
     }
@@ -60,6 +65,11 @@ impl Link {
     /// The server that was running at the last look.
     pub(crate) fn server(&self) -> Option<&Address> {
         self.server.as_ref()
+    }
+
+    /// Where the owner opens the app.
+    pub(crate) async fn public_url(&self) -> anyhow::Result<PublicUrl> {
+        Ok(self.service.public_url().await?)
     }
 
     /// Looks for the server again, which may have ended or moved.

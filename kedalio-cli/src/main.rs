@@ -19,8 +19,8 @@ use clap::{Parser, Subcommand};
 use kedalio_host::{KEEPER_ARGUMENT, keeper_main};
 
 use crate::commands::{
-    account, answer, check, doctor, forge, hook, host, hosts, lint, project, pulls, replay,
-    requests, rules, run, secret, serve, stop, teams, token,
+    account, answer, check, doctor, forge, hook, host, hosts, lint, login, passkeys, project,
+    pulls, replay, requests, rules, run, secret, serve, stop, teams, token,
 };
 
 const BAD_ARGUMENTS: u8 = 2;
@@ -73,7 +73,11 @@ enum Command {
     Hosts(hosts::Arguments),
     /// Check git, the sandbox, engines, accounts, forges and the server, and say how to mend them
     Doctor(doctor::Arguments),
-    /// Make tokens for the HTTP API
+    /// Print a link that signs a browser in to the app, once
+    Login(data::DataOption),
+    /// List your passkeys, or start over after losing them
+    Passkeys(passkeys::Arguments),
+    /// Make, list and revoke tokens for the HTTP API
     #[command(subcommand)]
     Token(token::Command),
 }
@@ -115,6 +119,8 @@ fn main() -> ExitCode {
         Command::Host(arguments) => block_on(host::run(arguments)),
         Command::Hosts(arguments) => block_on(hosts::run(arguments)),
         Command::Doctor(arguments) => block_on(doctor::run(arguments)),
+        Command::Login(data) => block_on(login::run(data)),
+        Command::Passkeys(arguments) => block_on(passkeys::run(arguments)),
         Command::Token(command) => block_on(token::run(command)),
     };
     done.unwrap_or_else(|error| match error.downcast_ref::<io::Error>() {

@@ -2,6 +2,7 @@
 //!
 //! No message here repeats the address, since it may hold a password.
 
+use percent_encoding::percent_decode_str;
 use url::{Host, Url};
 
 use crate::Refusal;
@@ -20,6 +21,17 @@ pub(crate) fn repository(pasted: &str) -> Result<String, Refusal> {
     }
     let address = url.as_str().trim_end_matches('/');
     Ok(address.strip_suffix(".git").unwrap_or(address).to_owned())
+}
+
+/// Whether two repositories' addresses may lead to the same one. Forges ignore case and escapes,
+/// and git tries a path with and without `.git`.
+pub(crate) fn is_same_repository(one: &str, other: &str) -> bool {
+    let essence = |address: &str| {
+        let plain = percent_decode_str(address).decode_utf8_lossy().to_lowercase();
+        let parts = plain.split('/').map(|part| part.trim_end_matches(".git"));
+        Vec::from_iter(parts.filter(|part| !part.is_empty()).map(str::to_owned))
+    };
+    essence(one) == essence(other)
 }
 
 /// One spelling for a forge's base address, without a final slash.

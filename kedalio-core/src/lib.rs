@@ -48,11 +48,13 @@ mod digest;
 mod fleet;
 mod forge;
 mod git_names;
+pub mod held;
 mod id;
 pub mod limits;
 mod money;
 mod project;
 mod public_url;
+mod push_endpoint;
 mod refusal;
 mod rule_draft;
 mod seat;
@@ -84,8 +86,9 @@ pub mod hosting {
     pub use crate::fleet::{Fleet, HostObstacle, OWN_HOST, Presence, check_host_name};
     pub use crate::forge::{Forge, ForgeKind, ForgeTrouble};
     pub use crate::git_names::{check_branch, check_commit};
-    pub use crate::project::{Project, ProjectChange};
+    pub use crate::project::{Project, ProjectChange, check_plain_name};
     pub use crate::public_url::PublicUrl;
+    pub use crate::push_endpoint::{PushEndpoint, is_public_address};
     pub use crate::refusal::check_name;
     pub use crate::seat::{Account, SeatChoice};
 }

@@ -162,6 +162,24 @@ impl Project {
         })
     }
 
+    /// Whether it is serious to push to `branch`.
+    pub fn protects(&self, branch: &str) -> bool {
+        let context = Context { protected: self.protected_branches(), ..Context::new("/") };
+        context.protects(branch.trim_start_matches("refs/heads/"))
+    }
+
+    /// The other projects on its repository.
+    pub fn siblings<'a>(&'a self, projects: &'a [Self]) -> impl Iterator<Item = &'a Self> {
+        let others = projects.iter().filter(|it| it.name != self.name);
+        others.filter(|it| address::is_same_repository(&it.repository, &self.repository))
+    }
+
+    /// The project with its repository's default branch, if only its siblings have seen that.
+    pub fn among(self, projects: &[Self]) -> Self {
+        let seen = self.siblings(projects).find_map(|it| it.default_branch.clone());
+        Self { default_branch: self.default_branch.or(seen), ..self }
+    }
+
     /// What stands above its teams, given the owner's rules for everything and the accounts
     /// that exist.
     pub fn governance(&self, everywhere: Restrictions, accounts: &[Account]) -> Governance {
@@ -232,7 +250,7 @@ fn check_project_name(name: &str) -> Result<(), Refusal> {
 }
 
 /// Checks the name of a forge or an account, which stands alone in addresses and commands.
-pub(crate) fn check_plain_name(what: &str, name: &str) -> Result<(), Refusal> {
+pub fn check_plain_name(what: &str, name: &str) -> Result<(), Refusal> {
     check_name("name", name)?;
     if is_plain(name) {
         return Ok(());

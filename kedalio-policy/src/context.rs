@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::CallError;
+use crate::glob::Glob;
 
 /// Where a call is made, and what the guards protect. All paths are absolute.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +50,12 @@ impl Context {
             host_token: None,
             links: BTreeMap::new(),
         }
+    }
+
+    /// Whether it is serious to push to `branch`.
+    pub fn protects(&self, branch: &str) -> bool {
+        let mut patterns = self.protected.iter().map(|it| it.trim_start_matches("refs/heads/"));
+        patterns.any(|pattern| Glob::of_rule(pattern).matches(branch))
     }
 
     /// Checks that every path is absolute. No call is allowed in a context that fails this.

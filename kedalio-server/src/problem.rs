@@ -15,11 +15,12 @@ pub(crate) struct Failure {
     status: StatusCode,
     code: &'static str,
     detail: String,
+    link: Option<String>,
 }
 
 impl Failure {
     pub(crate) fn new(status: StatusCode, code: &'static str, detail: impl ToString) -> Self {
-        Self { status, code, detail: detail.to_string() }
+        Self { status, code, detail: detail.to_string(), link: None }
     }
 }
 
@@ -40,15 +41,17 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::new(status_of(&error), error.code(), error)
+        let link = error.link().map(str::to_owned);
+        Self { link, ..Self::new(status_of(&error), error.code(), error) }
     }
 }
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let Self { status, code, detail } = self;
+        let Self { status, code, detail, link } = self;
         let title = status.canonical_reason().unwrap_or_default().to_owned();
-        let problem = Problem { title, status: status.as_u16(), code: code.to_owned(), detail };
+        let problem =
+            Problem { title, status: status.as_u16(), code: code.to_owned(), detail, link };
         let mut response = (status, [(CONTENT_TYPE, MEDIA_TYPE)], Json(problem)).into_response();
         if status == StatusCode::UNAUTHORIZED {
             response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));

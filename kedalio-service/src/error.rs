@@ -1,7 +1,10 @@
 //! Why an operation did not happen.
 
+use kedalio_core::held::HeldState;
 use kedalio_core::hosting::ForgeTrouble;
-use kedalio_core::{Refusal, RefusalKind};
+use kedalio_core::{Refusal, RefusalKind, RequestId};
+
+use crate::PasskeyTrouble;
 
 /// An operation that failed.
 #[derive(Debug, thiserror::Error)]
@@ -12,6 +15,40 @@ pub enum Error {
     /// The token is not known.
     #[error("the token is missing or unknown; `kedalio token create` makes one")]
     Unauthenticated,
+    /// Only a passkey can allow this request.
+    #[error("{request} is serious, so only the owner's passkey can allow it, at {link}")]
+    Serious {
+        /// The request.
+        request: RequestId,
+        /// Its page in the app.
+        link: String,
+    },
+    /// The change was not made, and waits for the owner.
+    #[error(
+        "nothing has changed yet: this {why}, so the owner must confirm it{} at {link}",
+        if *has_passkey { " with a passkey" } else { "" }
+    )]
+    Held {
+        /// The held change.
+        id: String,
+        /// Its page in the app.
+        link: String,
+        /// The safeguards that it gives up.
+        why: String,
+        /// Whether there is a passkey to confirm it with.
+        has_passkey: bool,
+    },
+    /// A held change waits no longer.
+    #[error("the change {id} {state}")]
+    Settled {
+        /// The held change.
+        id: String,
+        /// How it ended.
+        state: HeldState,
+    },
+    /// A passkey could not be made or used.
+    #[error(transparent)]
+    Passkey(#[from] PasskeyTrouble),
     /// Something that the caller named is not there.
     #[error("{0}")]
     NotFound(String),
@@ -62,6 +99,9 @@ impl Error {
         match self {
             Self::Refused(refusal) => refusal.code(),
             Self::Unauthenticated => "unauthenticated",
+            Self::Serious { .. } | Self::Passkey(_) => "passkey",
+            Self::Held { .. } => "held",
+            Self::Settled { .. } => "closed",
             Self::NotFound(_) => "not_found",
             Self::ProjectExists(_) => "conflict",
             Self::Repository(_) => "repository",
@@ -80,6 +120,10 @@ impl Error {
         match self {
             Self::Refused(refusal) => Some(refusal.kind()),
             Self::Unauthenticated => Some(RefusalKind::Forbidden),
+            Self::Serious { .. } | Self::Held { .. } | Self::Passkey(_) => {
+                Some(RefusalKind::Forbidden)
+            }
+            Self::Settled { .. } => Some(RefusalKind::Conflict),
             Self::NotFound(_) => Some(RefusalKind::Unknown),
             Self::ProjectExists(_)
             | Self::Repository(_)
@@ -87,6 +131,14 @@ impl Error {
             | Self::Vault(_)
             | Self::InUse(_) => Some(RefusalKind::Conflict),
             Self::Raced | Self::Store(_) | Self::Migration(_) | Self::Damaged(_) => None,
+        }
+    }
+
+    /// The page of the app where the owner can give what is lacking.
+    pub fn link(&self) -> Option<&str> {
+        match self {
+            Self::Serious { link, .. } | Self::Held { link, .. } => Some(link),
+            _ => None,
         }
     }
 

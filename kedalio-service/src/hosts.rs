@@ -5,10 +5,12 @@ use std::time::Duration;
 use kedalio_core::api::{
     AddedHost, HostChange, HostReport, HostRun, HostSettings, HostView, NewHost, Secret,
 };
+use kedalio_core::held::Preview;
 use kedalio_core::hosting::{Account, Fleet, HostObstacle, OWN_HOST, Presence, check_host_name};
 use kedalio_core::{Command, Seat, Timestamp};
 use secrecy::{ExposeSecret, SecretString};
 
+use crate::held::Operation;
 use crate::store::Setting;
 use crate::{Caller, Error, Result, Service, now};
 
@@ -29,6 +31,10 @@ impl Service {
     pub async fn add_host(&self, caller: &Caller, NewHost { name }: NewHost) -> Result<AddedHost> {
         caller.owner()?;
         check_host_name(&name)?;
+        let operation = Operation::AddHost(NewHost { name: name.clone() });
+        let (settings, preview) =
+            (self.store().lock_settings().await?, Preview::of_new_host(&name));
+        self.admit(caller, settings, operation, preview).await?.commit().await?;
         let token = self.enrol_host(&name).await?;
         Ok(AddedHost { name, token: Secret::try_from(token.expose_secret().to_owned())? })
     }
@@ -68,8 +74,13 @@ impl Service {
             self.store().add_host(name).await?;
         }
         self.host_named(name).await?;
-        let changed = |old: Option<HostSettings>| Ok(old.unwrap_or_default().changed(&change));
-        self.change_setting(name, changed).await?;
+        let mut settings = self.store().lock_settings().await?;
+        let old: HostSettings = settings.get(name).await?.unwrap_or_default();
+        let preview = Preview::of_host(name, &old, &old.clone().changed(&change));
+        let operation = Operation::ChangeHost { name: name.to_owned(), change: change.clone() };
+        let mut settings = self.admit(caller, settings, operation, preview).await?;
+        settings.put(name, &old.changed(&change)).await?;
+        settings.commit().await?;
         self.0.hosted_runs_changed.send_replace(());
         self.host_named(name).await
     }

@@ -5,15 +5,18 @@
 //! crash. The crate holds no rule of the core, and serves no HTTP.
 #![warn(missing_docs)]
 
+mod api_tokens;
 mod audit;
 mod error;
 mod events;
 mod findings;
 mod forges;
+mod held;
 mod hosted;
 mod hosts;
 mod machines;
 mod overview;
+mod passkeys;
 mod projects;
 mod public_url;
 mod repository;
@@ -21,6 +24,7 @@ mod requests;
 mod rule_drafts;
 mod runs;
 mod secrets;
+mod sessions;
 mod store;
 mod teams;
 mod timers;
@@ -36,8 +40,10 @@ use tokio_util::sync::CancellationToken;
 use crate::audit::Audit;
 pub use crate::error::Error;
 use crate::machines::Machines;
+pub use crate::passkeys::{Challenge, PasskeyTrouble, Signed};
 pub use crate::public_url::DEFAULT_PORT;
 pub use crate::requests::RequestFilter;
+pub use crate::sessions::SESSION_LASTS;
 use crate::store::Store;
 pub use crate::tokens::Caller;
 use crate::vault::Vault;

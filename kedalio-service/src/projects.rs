@@ -1,9 +1,11 @@
 //! Projects, the owner's rules, and how a change of either reaches live teams.
 
 use kedalio_core::api::Offer;
+use kedalio_core::held::Preview;
 use kedalio_core::hosting::{Project, ProjectChange};
 use kedalio_core::{Governance, RequestId, Restrictions, RunId, Verdict};
 
+use crate::held::Operation;
 use crate::repository::Access;
 use crate::store::Setting;
 use crate::{Caller, Error, Result, Service};
@@ -28,7 +30,8 @@ impl Service {
         caller.owner()?;
         let (name, new) = (settings.name.clone(), Project::new(settings.clone())?);
         self.check_named_forge(&new).await?;
-        self.change_setting(&name, |old: Option<Project>| match old {
+        let operation = Operation::AddProject(settings.clone());
+        self.save_project(caller, operation, &name, |old| match old {
             None => Ok(new),
             Some(old) if old.clone().changed(settings)? == old => Ok(old),
             Some(_) => Err(Error::ProjectExists(name.clone())),
@@ -51,7 +54,11 @@ impl Service {
                 "teams are working on the repository of {name}; stop them, or wait for their end"
             )));
         }
-        self.edit_project(&name, |project| Ok(project.changed(change)?)).await?;
+        let operation = Operation::ChangeProject(change.clone());
+        self.save_project(caller, operation, &name, |old| {
+            Ok(old.ok_or_else(|| no_project(&name))?.changed(change)?)
+        })
+        .await?;
         self.learn_default_branch(&name).await
     }
 
@@ -76,7 +83,15 @@ impl Service {
     /// Replaces the owner's rules for everything.
     pub async fn set_rules(&self, caller: &Caller, rules: Restrictions) -> Result<Restrictions> {
         caller.owner()?;
-        self.change_setting(EVERYWHERE, |_| Ok(rules)).await
+        let mut settings = self.store().lock_settings().await?;
+        let preview =
+            Preview::of_rules(&settings.get(EVERYWHERE).await?.unwrap_or_default(), &rules);
+        let operation = Operation::SetRules(rules.clone());
+        let mut settings = self.admit(caller, settings, operation, preview).await?;
+        settings.put(EVERYWHERE, &rules).await?;
+        settings.commit().await?;
+        self.govern_waiting_teams().await?;
+        Ok(rules)
     }
 
     /// Rules that would cover calls which the owner keeps allowing.
@@ -157,12 +172,36 @@ impl Service {
         change: impl FnOnce(Option<T>) -> Result<T>,
     ) -> Result<T> {
         let setting = self.store().change_setting(name, change).await?;
-        for team in self.store().teams_with_pending_requests().await? {
-            self.bring_up_to_date(&team).await;
-        }
+        self.govern_waiting_teams().await?;
         Ok(setting)
     }
 
+    async fn govern_waiting_teams(&self) -> Result<()> {
+        for team in self.store().teams_with_pending_requests().await? {
+            self.bring_up_to_date(&team).await;
+        }
+        Ok(())
+    }
+
+    /// Saves what `edit` makes of a project, unless that must wait for the owner.
+    async fn save_project(
+        &self,
+        caller: &Caller,
+        operation: Operation,
+        name: &str,
+        edit: impl FnOnce(Option<Project>) -> Result<Project>,
+    ) -> Result<()> {
+        let mut settings = self.store().lock_settings().await?;
+        let projects: Vec<Project> = settings.all().await?;
+        let new = edit(projects.iter().find(|it| it.name == name).cloned())?.among(&projects);
+        let preview = Preview::of_project(&new, &projects)?;
+        let mut settings = self.admit(caller, settings, operation, preview).await?;
+        settings.put(name, &new).await?;
+        settings.commit().await?;
+        self.govern_waiting_teams().await
+    }
+
+    /// Only for what gets round no passkey. Anything else goes through [`Self::save_project`].
     async fn edit_project(
         &self,
         name: &str,
@@ -182,7 +221,12 @@ impl Service {
         if seen.is_none() || seen == project.default_branch {
             return Ok(project);
         }
-        self.edit_project(&project.name, |it| Ok(Project { default_branch: seen, ..it })).await
+        // What was seen says nothing about a repository that the project has moved to meanwhile.
+        self.edit_project(&project.name, |it| match it.repository == project.repository {
+            true => Ok(Project { default_branch: seen, ..it }),
+            false => Ok(it),
+        })
+        .await
     }
 
     /// A project can be saved before its forge, but not with a forge that cannot be its own.

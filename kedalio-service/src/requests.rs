@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use kedalio_core::api::{PassUp, RequestAnswer};
-use kedalio_core::{Actor, Command, Request, RequestId, RequestState, TeamId};
+use kedalio_core::{Actor, Command, Refusal, Request, RequestId, RequestState, TeamId};
 
 use crate::machines::Look;
-use crate::{Caller, Result, Service};
+use crate::{Caller, Error, Result, Service};
 
 /// The most requests that one listing gives.
 const PAGE_MAX: u32 = 500;
@@ -55,7 +55,13 @@ impl Service {
         RequestAnswer { answer, note }: RequestAnswer,
     ) -> Result<Request> {
         let (by, request) = (caller.actor()?, id.clone());
-        self.settle(id, Command::Answer { by, request, answer, note, passkey: None }).await
+        match self.settle(id, Command::Answer { by, request, answer, note, passkey: None }).await {
+            Err(Error::Refused(Refusal::NeedsPasskey(request))) => {
+                let link = self.public_url().await?.join(&format!("/requests/{request}"));
+                Err(Error::Serious { request, link })
+            }
+            settled => settled,
+        }
     }
 
     /// Sends a request on from its holder.
@@ -64,7 +70,7 @@ impl Service {
         self.settle(id, Command::PassUp { by, request, note: body.note }).await
     }
 
-    async fn settle(&self, id: &RequestId, command: Command) -> Result<Request> {
+    pub(crate) async fn settle(&self, id: &RequestId, command: Command) -> Result<Request> {
         self.with_team(id.team(), |team| {
             team.handle(command)?;
             Ok(team.request(id)?.clone())

@@ -1,11 +1,13 @@
 //! Bearer tokens, which are stored only as hashes.
 
 use hmac::{Hmac, KeyInit, Mac};
+use kedalio_core::held::Asker;
 use kedalio_core::{Actor, RunId, Span};
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::held::Confirmation;
 use crate::{Error, Result, Service, now};
 
 const PREFIX: &str = "kdl_";
@@ -18,14 +20,43 @@ pub(crate) enum Role {
     Run(RunId),
 }
 
-/// Someone whose token has been checked.
+/// Someone whose token or session has been checked.
 #[derive(Clone, Debug)]
 pub struct Caller {
     role: Role,
     token: SecretString,
+    /// Whether `token` is a browser's session.
+    is_signed_in: bool,
+    confirmation: Option<Confirmation>,
 }
 
 impl Caller {
+    pub(crate) fn signed_in(session: SecretString) -> Self {
+        Self { role: Role::Owner, token: session, is_signed_in: true, confirmation: None }
+    }
+
+    /// The hash of the caller's session, for what only the owner in person may do.
+    pub(crate) fn session(&self) -> Result<String> {
+        match self.is_signed_in {
+            true => Ok(hash(&self.token)),
+            false => Err(Error::forbidden("no token can do this; sign in to the app")),
+        }
+    }
+
+    /// The same caller, on the way to make a held change.
+    pub(crate) fn confirming(&self, confirmation: Confirmation) -> Self {
+        Self { confirmation: Some(confirmation), ..self.clone() }
+    }
+
+    pub(crate) fn confirmation(&self) -> Option<&Confirmation> {
+        self.confirmation.as_ref()
+    }
+
+    /// Where the caller's changes count as coming from.
+    pub(crate) fn asker(&self) -> Asker {
+        Asker::Owner
+    }
+
     pub(crate) fn owner(&self) -> Result<()> {
         match self.role {
             Role::Owner => Ok(()),
@@ -54,7 +85,7 @@ impl Service {
     pub async fn create_owner_token(&self, lifetime: Option<Span>) -> Result<SecretString> {
         let token = random_token();
         let expires_at = lifetime.map(|span| now() + span);
-        self.store().add_token(&hash(&token), &Role::Owner, expires_at).await?;
+        self.store().add_token(&hash(&token), &Role::Owner, expires_at, None).await?;
         Ok(token)
     }
 
@@ -62,7 +93,7 @@ impl Service {
     pub async fn create_host_token(&self, name: &str) -> Result<SecretString> {
         let (token, role) = (random_token(), Role::Host(name.to_owned()));
         self.store().remove_tokens_of(&role).await?;
-        self.store().add_token(&hash(&token), &role, None).await?;
+        self.store().add_token(&hash(&token), &role, None, None).await?;
         Ok(token)
     }
 
@@ -74,7 +105,7 @@ impl Service {
     /// Finds whose token this is.
     pub async fn authenticate(&self, token: SecretString) -> Result<Caller> {
         let role = self.store().token_role(&hash(&token)).await?.ok_or(Error::Unauthenticated)?;
-        Ok(Caller { role, token })
+        Ok(Caller { role, token, is_signed_in: false, confirmation: None })
     }
 
     /// Derived from the caller's own token, so that a repeated start or claim gets the same
@@ -83,7 +114,9 @@ impl Service {
         let key = caller.token.expose_secret().as_bytes();
         let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
         let token = spelled(&mac.chain_update(run.to_string()).finalize().into_bytes());
-        self.store().add_token(&hash(&token), &Role::Run(run.clone()), None).await?;
+        self.store()
+            .add_token(&hash(&token), &Role::Run(run.clone()), None, caller.host().ok())
+            .await?;
         Ok(token.expose_secret().to_owned())
     }
 }
@@ -94,7 +127,12 @@ pub(crate) fn random_bytes<const N: usize>() -> [u8; N] {
     bytes
 }
 
-fn random_token() -> SecretString {
+/// For a session or a link, which must not look like a token.
+pub(crate) fn random_secret() -> SecretString {
+    hex::encode(random_bytes::<32>()).into()
+}
+
+pub(crate) fn random_token() -> SecretString {
     spelled(&random_bytes::<32>())
 }
 
@@ -103,6 +141,6 @@ fn spelled(bytes: &[u8]) -> SecretString {
 }
 
 // A token has 256 random bits, so a fast hash without salt is enough.
-fn hash(token: &SecretString) -> String {
+pub(crate) fn hash(token: &SecretString) -> String {
     hex::encode(Sha256::digest(token.expose_secret()))
 }

@@ -9,6 +9,8 @@ pub(crate) mod hook;
 pub(crate) mod host;
 pub(crate) mod hosts;
 pub(crate) mod lint;
+pub(crate) mod login;
+pub(crate) mod passkeys;
 pub(crate) mod project;
 pub(crate) mod pulls;
 pub(crate) mod replay;

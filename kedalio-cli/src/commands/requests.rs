@@ -52,6 +52,7 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 
 async fn describe(link: &mut Link, newest_first: &[Request]) -> anyhow::Result<Text> {
     let (mut text, mut briefs) = (Text::new(), HashMap::<&RunId, String>::new());
+    let app = link.public_url().await?;
     for (place, request) in newest_first.iter().rev().enumerate() {
         let brief = match briefs.entry(&request.run) {
             Entry::Occupied(known) => known.into_mut(),
@@ -62,6 +63,7 @@ async fn describe(link: &mut Link, newest_first: &[Request]) -> anyhow::Result<T
         }
         show::request::describe(&mut text, request, brief);
         if request.state == RequestState::Pending {
+            show::request::where_to_allow(&mut text, request, &app);
             text.toned(Tone::Quiet, show::request::how_to_answer(request)).end_line();
         }
     }

@@ -2,19 +2,70 @@
 
 use std::process::ExitCode;
 
+use kedalio_core::api::{Items, TokenView};
 use secrecy::ExposeSecret;
 
+use super::in_path;
 use crate::data::DataOption;
-use crate::terminal::Text;
+use crate::link::Link;
+use crate::show;
+use crate::terminal::{Format, Text, Tone};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
     /// Print a new owner's token. Only its hash is kept, so it is shown just this once
-    Create(DataOption),
+    Create {
+        /// What it is for, to know it in the list
+        #[arg(long)]
+        name: Option<String>,
+        #[command(flatten)]
+        data: DataOption,
+    },
+    /// List the tokens
+    List {
+        #[command(flatten)]
+        data: DataOption,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Make a token good for nothing
+    Revoke {
+        /// Its id, as `kedalio token list` shows it
+        id: String,
+        #[command(flatten)]
+        data: DataOption,
+    },
 }
 
-pub(crate) async fn run(Command::Create(data): Command) -> anyhow::Result<ExitCode> {
-    let token = data.folder()?.service().await?.create_owner_token(None).await?;
-    Text::new().line(token.expose_secret()).print()?;
+pub(crate) async fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Create { name, data } => {
+            let token = data.folder()?.service().await?.create_api_token(name.as_deref()).await?;
+            Text::new().line(token.expose_secret()).print()?;
+        }
+        Command::List { data, format } => {
+            let tokens =
+                Link::with(&data.folder()?, async |link| link.get("/tokens").await).await?;
+            format.print(&tokens, list)?;
+        }
+        Command::Revoke { id, data } => {
+            let path = format!("/tokens/{}", in_path(&id));
+            let TokenView { id, .. } = Link::with(&data.folder()?, async |link| {
+                Ok(link.client().await?.delete(&path).await?)
+            })
+            .await?;
+            Text::new().line(format_args!("Revoked the token {id}.")).print()?;
+        }
+    }
     Ok(ExitCode::SUCCESS)
+}
+
+fn list(text: &mut Text, Items { items }: &Items<TokenView>) {
+    if items.is_empty() {
+        text.line("There is no token. `kedalio token create` makes one.");
+    }
+    for TokenView { id, name, created_at } in items {
+        let (name, made) = (name.as_deref().unwrap_or("(no name)"), show::time(*created_at));
+        text.toned(Tone::Strong, id).line(format_args!("  {made}  {name}"));
+    }
 }

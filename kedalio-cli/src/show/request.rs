@@ -1,5 +1,6 @@
 //! A request, with all that the owner needs to answer it.
 
+use kedalio_core::hosting::PublicUrl;
 use kedalio_core::{Answer, Call, Request, RequestState};
 use serde_json::Value;
 
@@ -52,11 +53,18 @@ pub(crate) fn ending(request: &Request) -> String {
     words
 }
 
+/// The page where a passkey allows it, if it is serious.
+pub(crate) fn where_to_allow(text: &mut Text, request: &Request, app: &PublicUrl) {
+    if request.serious {
+        text.line(format_args!("To allow it with your passkey: {app}/requests/{}", request.id));
+    }
+}
+
 /// The command that answers it.
 pub(crate) fn how_to_answer(request: &Request) -> String {
     let id = &request.id;
     match request.serious {
-        true => format!("A serious request can only be denied: kedalio answer {id} deny"),
+        true => format!("To deny it: kedalio answer {id} deny"),
         false => format!("To answer: kedalio answer {id} allow (or session, or deny)"),
     }
 }

@@ -34,10 +34,13 @@ fn a_request_shows_who_asks_for_what_and_why_and_keeps_its_trail() {
 }
 
 #[test]
-fn a_serious_request_can_only_be_denied() {
+fn a_serious_request_is_denied_here_and_allowed_at_its_link() {
     let (desk, _server, lead) = served_team();
     let request = lead.ask("git push origin main");
-    desk.kedalio(&["answer", &request, "allow"]).fails("passkey");
+    let link = desk.kedalio(&["login"]).ok();
+    let link = format!("{}/requests/{request}", link.split("/login").next().unwrap());
+    desk.kedalio(&["answer", &request, "allow"]).fails(&format!("passkey can allow it, at {link}"));
+    assert_has(&desk.kedalio(&["requests"]).ok(), &[&link]);
     assert_eq!(desk.json(&["answer", &request, "deny"])["state"], "denied");
 }
 

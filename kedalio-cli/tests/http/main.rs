@@ -3,9 +3,15 @@
 mod authority;
 mod bad_input;
 mod durability;
+mod held;
 mod hosts;
+mod listener;
+mod passkeys;
+#[path = "../person/mod.rs"]
+mod person;
 mod projects;
 mod requests;
+mod sign_in;
 mod stream;
 mod support;
 mod teams;

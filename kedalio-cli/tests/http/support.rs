@@ -42,9 +42,9 @@ pub(crate) fn kedalio(data: &Path, arguments: &[&str]) -> Command {
     command
 }
 
-fn serve(data: &Path, listen: &str) -> (Child, String) {
+fn serve(data: &Path, listen: &str, options: &[&str]) -> (Child, String) {
     let mut command = kedalio(data, &["serve", "--listen", listen, "--no-host"]);
-    let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
+    let mut process = command.args(options).stdout(Stdio::piped()).spawn().unwrap();
     let mut line = String::new();
     BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
     (process, line.split_whitespace().last().expect("the server says where it is").to_owned())
@@ -59,7 +59,7 @@ impl Server {
         let scratch = tempfile::tempdir().unwrap();
         // A name that would break a database address or a command line built from it.
         let data = scratch.path().join(DATA);
-        let (process, url) = serve(&data, listen);
+        let (process, url) = serve(&data, listen, &[]);
         let token = kedalio(&data, &["token", "create"]).output().unwrap().stdout;
         let token = String::from_utf8(token).unwrap().strip_suffix('\n').unwrap().to_owned();
         Self { scratch, process, listen: listen.to_owned(), owner: Client { url, token } }
@@ -77,8 +77,12 @@ impl Server {
 
     /// Kills the server and starts another, on a new port unless it was given one.
     pub(crate) fn restart(&mut self) {
+        self.restart_with(&[]);
+    }
+
+    pub(crate) fn restart_with(&mut self, options: &[&str]) {
         self.kill();
-        (self.process, self.owner.url) = serve(&self.data(), &self.listen);
+        (self.process, self.owner.url) = serve(&self.data(), &self.listen, options);
     }
 
     /// The same run, reached at the server's present address.

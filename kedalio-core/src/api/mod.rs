@@ -6,6 +6,7 @@ mod assignments;
 mod findings;
 mod forges;
 mod hosts;
+mod keys;
 mod rules;
 mod runs;
 mod secrets;
@@ -16,6 +17,7 @@ pub use self::assignments::*;
 pub use self::findings::*;
 pub use self::forges::*;
 pub use self::hosts::*;
+pub use self::keys::*;
 pub use self::rules::*;
 pub use self::runs::*;
 pub use self::secrets::*;
@@ -51,6 +53,9 @@ pub struct Problem {
     pub code: String,
     /// The cause and the remedy, for people.
     pub detail: String,
+    /// The page of the app where the owner can give what is lacking, such as a passkey.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
 }
 
 /// An event on the server's stream, whose SSE id resumes the stream after it.

@@ -6,6 +6,7 @@ mod ends;
 mod follow_ups;
 mod funding;
 mod harness;
+mod held;
 mod histories;
 mod hosted;
 mod inbox;

@@ -188,6 +188,7 @@ impl Client {
             status: status.as_u16(),
             code: "unexpected".to_owned(),
             detail: format!("{} answered {status}. Check that it is Kedalio's address", self.api),
+            link: None,
         })))
     }
 

@@ -78,9 +78,7 @@ pub(super) fn push(context: &Context, branch: Option<&str>) -> Option<Guard> {
     let Some(branch) = branch else {
         return (!context.protected.is_empty()).then_some(Guard::UnknownBranch);
     };
-    let protects =
-        |name: &String| Glob::of_rule(name.trim_start_matches("refs/heads/")).matches(branch);
-    context.protected.iter().any(protects).then_some(Guard::ProtectedBranch)
+    context.protects(branch).then_some(Guard::ProtectedBranch)
 }
 
 /// A command that starts in another run's folder works on its files.

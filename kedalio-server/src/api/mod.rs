@@ -4,6 +4,7 @@ mod events;
 mod history;
 mod hosts;
 mod inbox;
+mod keys;
 mod ledger;
 mod projects;
 mod pulls;
@@ -78,6 +79,7 @@ pub(crate) fn router() -> Router<Service> {
         projects::routes(),
         rule_drafts::routes(),
         secrets::routes(),
+        keys::routes(),
         history::routes(),
         pulls::routes(),
         pushes::routes(),

@@ -1,8 +1,13 @@
 //! The web app: pages rendered on the server, from the same operations as the API.
 
+mod changes;
+mod install;
+mod passkeys;
 mod requests;
 #[allow(dead_code, unused_imports)]
 mod shell;
+mod sign_in;
+mod system;
 #[allow(unused_imports)]
 mod teams;
 mod today;
@@ -19,6 +24,11 @@ pub(crate) fn router(service: &Service) -> Routes {
         today::routes(),
         teams::routes(),
         requests::routes(),
+        install::routes(),
+        sign_in::routes(),
+        passkeys::routes(),
+        changes::routes(),
+        system::routes(),
         // Each area brings its routes here, and its words in `locales`.
     ];
     let pages = areas.into_iter().fold(Routes::new(), Routes::merge);

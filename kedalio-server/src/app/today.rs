@@ -4,7 +4,7 @@ use chrono::Utc;
 
 use super::requests::{self, Origin};
 use super::shell::*;
-use super::teams;
+use super::{changes, teams};
 
 /// More than these are listed in a line each.
 const CARDS_MAX: usize = 8;
@@ -17,6 +17,8 @@ pub(super) fn routes() -> Routes {
 async fn show(page: Page) -> Shown {
     let (service, caller) = (&page.service, &page.caller);
     let pending = requests::for_owner(&page, None).await?;
+    let held = service.held_changes(caller).await?;
+    let waiting = pending.len() + held.len();
     let live = service.live_teams(caller, None).await?;
     let ended = service.ended_teams(caller, None, None, ENDED_SHOWN).await?;
     let is_new = live.is_empty() && ended.is_empty() && service.projects(caller).await?.is_empty();
@@ -26,15 +28,16 @@ async fn show(page: Page) -> Shown {
         section #waiting {
             h2 {
                 (t!(page, "requests-waiting"))
-                @if !pending.is_empty() { " " span.count { (pending.len()) } }
+                @if waiting > 0 { " " span.count { (waiting) } }
             }
-            @if pending.is_empty() { p.calm { (t!(page, "today-calm")) } }
+            @if waiting == 0 { p.calm { (t!(page, "today-calm")) } }
             @for request in on_cards {
                 @if let Some(team) = live.iter().find(|team| team.id == *request.id.team()) {
                     (requests::card(&page, request, team, Origin::Today))
                 }
             }
             @if !in_lines.is_empty() { (requests::rows(&page, in_lines)) }
+            (changes::list(&page, &held))
         }
         section #at-work {
             h2 { (t!(page, "teams-at-work")) }

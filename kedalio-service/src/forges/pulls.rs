@@ -6,11 +6,13 @@ use kedalio_core::RunId;
 use kedalio_core::api::{
     Diff, Merge, NewComment, NewPull, NewReview, Page, Pull, PullState, Remark, ReviewKind, RunPull,
 };
+use kedalio_core::held::Preview;
 use kedalio_core::hosting::{check_branch, check_commit};
 use reqwest::{Method, StatusCode, Url};
 use serde_json::json;
 
 use super::{Remote, wire};
+use crate::held::Operation;
 use crate::{Caller, Error, Result, Service};
 
 /// Gitea gives one answer for a conflict and for a check that is still running.
@@ -115,9 +117,20 @@ impl Service {
         number: u64,
         merge: Merge,
     ) -> Result<Pull> {
-        let remote = self.browse(caller, project).await?;
+        let project = self.project(caller, project).await?;
+        let remote = self.remote(&project).await?.with_api()?;
         check_commit(Some(&merge.commit))?;
-        remote.merge(number, &merge).await
+        let pull = remote.pull(number).await?;
+
+        let mut settings = self.store().lock_settings().await?;
+        let preview = Preview::of_merge(&project, &settings.all().await?, &pull, &merge);
+        let operation = Operation::Merge { project: project.name, number, merge: merge.clone() };
+        self.admit(caller, settings, operation, preview).await?.commit().await?;
+        let merged = remote.merge(number, &merge).await;
+        if let Err(error) = &merged {
+            self.record_failure(caller, error).await?;
+        }
+        merged
     }
 }
 

@@ -1,8 +1,11 @@
 //! All the SQL. It keeps to what SQLite and PostgreSQL both run.
 
+mod challenges;
+mod held;
 mod hosts;
 mod listings;
 mod overview;
+mod sessions;
 mod settings;
 mod teams;
 mod tokens;
@@ -16,7 +19,7 @@ use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::{AnyConnection, AnyPool, ConnectOptions, SqlSafeStr};
 
-pub(crate) use self::settings::Setting;
+pub(crate) use self::settings::{LockedSettings, Setting};
 pub(crate) use self::teams::{Committed, StoredTeam};
 use crate::{Error, Result};
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::AnyExecutor;
+use sqlx::{Any, AnyConnection, AnyExecutor, Transaction};
 
 use super::{Store, advance, from_json, to_json};
 use crate::Result;
@@ -12,16 +12,24 @@ pub(crate) trait Setting: Serialize + DeserializeOwned {
     const KIND: &str;
 }
 
+/// The settings, while nobody else can change them. Dropping it undoes what was written.
+///
+/// It has the store's one writer, so nothing else may write through the store meanwhile.
+pub(crate) struct LockedSettings(Transaction<'static, Any>);
+
 impl Store {
     pub(crate) async fn setting<T: Setting>(&self, name: &str) -> Result<Option<T>> {
         read(&self.readers, name).await
     }
 
     pub(crate) async fn settings<T: Setting>(&self) -> Result<Vec<(String, T)>> {
-        let sql = "SELECT name, body FROM settings WHERE kind = $1 ORDER BY name";
-        let rows: Vec<(String, String)> =
-            sqlx::query_as(sql).bind(T::KIND).fetch_all(&self.readers).await?;
-        rows.into_iter().map(|(name, body)| Ok((name, from_json(&body)?))).collect()
+        read_all(&self.readers).await
+    }
+
+    pub(crate) async fn lock_settings(&self) -> Result<LockedSettings> {
+        let mut transaction = self.writer.begin().await?;
+        advance(&mut transaction, "rules", 1).await?;
+        Ok(LockedSettings(transaction))
     }
 
     /// Reads and writes in one transaction, so that two changes at once lose neither.
@@ -30,24 +38,56 @@ impl Store {
         name: &str,
         change: impl FnOnce(Option<T>) -> Result<T>,
     ) -> Result<T> {
-        let mut transaction = self.writer.begin().await?;
-        advance(&mut transaction, "rules", 1).await?;
-        let setting = change(read(&mut *transaction, name).await?)?;
-        let sql = "INSERT INTO settings (kind, name, body) VALUES ($1, $2, $3)
-                   ON CONFLICT (kind, name) DO UPDATE SET body = excluded.body";
-        let query = sqlx::query(sql).bind(T::KIND).bind(name).bind(to_json(&setting));
-        query.execute(&mut *transaction).await?;
-        transaction.commit().await?;
+        let mut settings = self.lock_settings().await?;
+        let setting = change(settings.get(name).await?)?;
+        settings.put(name, &setting).await?;
+        settings.commit().await?;
         Ok(setting)
     }
 
     pub(crate) async fn remove_setting<T: Setting>(&self, name: &str) -> Result<()> {
-        let mut transaction = self.writer.begin().await?;
-        advance(&mut transaction, "rules", 1).await?;
-        let sql = "DELETE FROM settings WHERE kind = $1 AND name = $2";
-        sqlx::query(sql).bind(T::KIND).bind(name).execute(&mut *transaction).await?;
-        Ok(transaction.commit().await?)
+        let mut settings = self.lock_settings().await?;
+        settings.remove::<T>(name).await?;
+        settings.commit().await
     }
+}
+
+impl LockedSettings {
+    pub(crate) async fn get<T: Setting>(&mut self, name: &str) -> Result<Option<T>> {
+        read(self.connection(), name).await
+    }
+
+    pub(crate) async fn all<T: Setting>(&mut self) -> Result<Vec<T>> {
+        Ok(read_all(self.connection()).await?.into_iter().map(|(_, setting)| setting).collect())
+    }
+
+    pub(crate) async fn put<T: Setting>(&mut self, name: &str, setting: &T) -> Result<()> {
+        let sql = "INSERT INTO settings (kind, name, body) VALUES ($1, $2, $3)
+                   ON CONFLICT (kind, name) DO UPDATE SET body = excluded.body";
+        let query = sqlx::query(sql).bind(T::KIND).bind(name).bind(to_json(setting));
+        query.execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub(crate) async fn remove<T: Setting>(&mut self, name: &str) -> Result<()> {
+        let sql = "DELETE FROM settings WHERE kind = $1 AND name = $2";
+        sqlx::query(sql).bind(T::KIND).bind(name).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub(crate) async fn commit(self) -> Result<()> {
+        Ok(self.0.commit().await?)
+    }
+
+    pub(super) fn connection(&mut self) -> &mut AnyConnection {
+        &mut self.0
+    }
+}
+
+async fn read_all<T: Setting>(executor: impl AnyExecutor<'_>) -> Result<Vec<(String, T)>> {
+    let sql = "SELECT name, body FROM settings WHERE kind = $1 ORDER BY name";
+    let rows: Vec<(String, String)> = sqlx::query_as(sql).bind(T::KIND).fetch_all(executor).await?;
+    rows.into_iter().map(|(name, body)| Ok((name, from_json(&body)?))).collect()
 }
 
 async fn read<T: Setting>(executor: impl AnyExecutor<'_>, name: &str) -> Result<Option<T>> {

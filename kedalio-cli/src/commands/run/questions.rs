@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use kedalio_core::api::RequestAnswer;
+use kedalio_core::hosting::PublicUrl;
 use kedalio_core::{Answer, Request, RequestId, TeamView};
 use kedalio_host::ClientError;
 
@@ -17,7 +18,7 @@ use crate::terminal::{Text, Tone, Typed};
 const PAUSE_BETWEEN_QUESTIONS: Duration = Duration::from_millis(1_200);
 
 const PROMPT: &str = "Allow it? [y]es, for this [s]ession, or [n]o with an optional note:";
-const SERIOUS_PROMPT: &str = "A serious request can only be denied. [n]o, with an optional note:";
+const SERIOUS_PROMPT: &str = "Allow it at that link, or say [n]o with an optional note:";
 
 pub(super) struct Questions {
     open: Option<Question>,
@@ -74,7 +75,8 @@ impl Questions {
     ) -> anyhow::Result<()> {
         if self.open.is_none() {
             let next = waiting.iter().rev().find(|request| !self.done.contains(&request.id));
-            self.open = next.map(|request| Question::show(request, team, screen));
+            let Some(request) = next else { return Ok(()) };
+            self.open = Some(Question::show(request, team, &link.public_url().await?, screen));
         }
         let Some(question) = &mut self.open else { return Ok(()) };
         let is_terminal = screen.keyboard.is_terminal();
@@ -109,10 +111,11 @@ impl Questions {
 }
 
 impl Question {
-    fn show(request: &Request, team: &TeamView, screen: &mut Screen) -> Self {
+    fn show(request: &Request, team: &TeamView, app: &PublicUrl, screen: &mut Screen) -> Self {
         let asker = team.runs.iter().find(|run| run.id == request.run);
         let mut text = Text::new();
         show::request::describe(&mut text, request, asker.map_or("", |run| &run.brief));
+        show::request::where_to_allow(&mut text, request, app);
         if text.is_taller_than_the_screen() {
             let warning = "This request does not fit the screen. Scroll up to read all of it.";
             text.toned(Tone::Bad, warning).end_line();

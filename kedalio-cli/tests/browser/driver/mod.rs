@@ -53,13 +53,10 @@ impl Browser {
         Some(browser)
     }
 
-    /// Signs in to the server of this data folder.
+    /// Follows the link that `kedalio login` prints for this data folder.
     pub(crate) fn sign_in(&self, data: &Path) {
-        let token = kedalio(data, &["token", "create"]).output().unwrap().stdout;
-        let token = String::from_utf8(token).unwrap();
-        let cookie = json!({"name": "kedalio_session", "value": token.trim(), "url": self.origin});
-        self.devtools("Network.setCookie", cookie);
-        self.open("/");
+        let link = String::from_utf8(kedalio(data, &["login"]).output().unwrap().stdout).unwrap();
+        self.open(&link.trim()[link.find("/login").expect("a sign-in link is printed")..]);
         self.arrives_at("/");
     }
 

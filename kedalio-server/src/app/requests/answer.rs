@@ -6,6 +6,7 @@ use kedalio_core::{Answer, Refusal, Request, RequestId, RequestState};
 use kedalio_service::Error;
 
 use super::screen;
+use crate::app::passkeys;
 use crate::app::shell::*;
 
 /// The screen where an answer is given, and to which the owner goes back.
@@ -35,7 +36,9 @@ pub(super) fn buttons(page: &Page, request: &Request, origin: Origin, form: &For
             }
         }
         .answers {
-            @if !request.serious {
+            @if request.serious {
+                (passkeys::allow_button(page, request))
+            } @else {
                 button.primary form=(id) name="answer" value="allow" { (t!(page, "requests-allow")) }
                 button form=(id) name="answer" value="session" { (t!(page, "requests-session")) }
             }

@@ -10,7 +10,7 @@ use kedalio_service::{Error, Service};
 use maud::{Markup, html};
 
 use super::text::sentence;
-use super::{Visitor, prose, t};
+use super::{Visitor, go, prose, t};
 use crate::problem::status_of;
 
 /// A handler's answer.
@@ -21,15 +21,17 @@ pub(crate) type Shown = Result<Response, Fault>;
 pub(crate) struct Fault {
     status: StatusCode,
     detail: Option<String>,
+    /// The held change that the owner is sent to, in place of an error.
+    pub(super) held: Option<String>,
 }
 
 impl Fault {
     pub(crate) fn new(status: StatusCode, detail: impl ToString) -> Self {
-        Self { status, detail: Some(detail.to_string()) }
+        Self { status, detail: Some(detail.to_string()), held: None }
     }
 
     pub(crate) fn not_found() -> Self {
-        Self { status: StatusCode::NOT_FOUND, detail: None }
+        Self { status: StatusCode::NOT_FOUND, detail: None, held: None }
     }
 
     pub(super) fn detail(&self) -> Markup {
@@ -56,7 +58,8 @@ impl Fault {
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        Self::new(status_of(&error), error)
+        let held = if let Error::Held { id, .. } = &error { Some(id.clone()) } else { None };
+        Self { held, ..Self::new(status_of(&error), error) }
     }
 }
 
@@ -74,7 +77,10 @@ impl From<String> for Fault {
 
 impl IntoResponse for Fault {
     fn into_response(self) -> Response {
-        (self.status, Extension(self)).into_response()
+        match &self.held {
+            Some(id) => go(format!("/changes/{id}")),
+            None => (self.status, Extension(self)).into_response(),
+        }
     }
 }
 

@@ -116,6 +116,11 @@ impl Form {
         self.problem = Some(fault.into());
     }
 
+    /// Why it was refused, if that is only because its change waits for the owner.
+    pub(super) fn held(&self) -> Option<Fault> {
+        self.problem.clone().filter(|problem| problem.held.is_some())
+    }
+
     pub(crate) fn is_good(&self) -> bool {
         self.faults.is_empty() && self.problem.is_none()
     }

@@ -10,7 +10,7 @@ mod live;
 mod page;
 mod parts;
 mod screen;
-mod session;
+pub(super) mod session;
 mod text;
 mod words;
 

@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 use kedalio_core::TeamId;
 use maud::{DOCTYPE, Markup, html};
 
-use super::{Form, Icon, Page, Visitor, icon, plain, t, text};
+use super::{Fault, Form, Icon, Page, Visitor, icon, plain, t, text};
 
 /// The places of the main navigation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,7 @@ pub(crate) struct Screen<'a> {
     section: Option<Section>,
     title: String,
     status: StatusCode,
+    held: Option<Fault>,
     back: Option<(String, String)>,
     lead: Option<Markup>,
     actions: Option<Markup>,
@@ -40,11 +41,12 @@ impl Visitor {
             section: None,
             title: title.into(),
             status: StatusCode::OK,
+            held: None,
             back: None,
             lead: None,
             actions: None,
             tabs: Vec::new(),
-            scripts: vec!["/assets/app.js"],
+            scripts: vec!["/assets/app.js", "/assets/passkeys.js"],
             live: None,
         }
     }
@@ -100,12 +102,17 @@ impl Screen<'_> {
         Self { status, ..self }
     }
 
-    /// Answers 422 if the screen shows this form with its mistakes.
-    pub(crate) fn form(self, form: &Form) -> Self {
+    /// Answers 422 if the screen shows this form with its mistakes. If its change is held, it
+    /// leads there instead.
+    pub(crate) fn form(mut self, form: &Form) -> Self {
+        self.held = self.held.or(form.held());
         if form.is_good() { self } else { self.status(StatusCode::UNPROCESSABLE_ENTITY) }
     }
 
     pub(crate) fn show(self, body: Markup) -> Response {
+        if let Some(held) = self.held {
+            return held.into_response();
+        }
         let visitor = self.visitor;
         let (address, stream) = self.live.as_ref().map(|(it, stream)| (it, stream)).unzip();
         let document = html! {

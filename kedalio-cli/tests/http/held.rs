@@ -1,0 +1,198 @@
+//! Changes that would get round a passkey.
+#![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
+
+use axum::http::StatusCode;
+use serde_json::{Value, json};
+
+use crate::listener::Listener;
+use crate::person::Person;
+use crate::support::{Answer, Server, column, kedalio, text};
+
+const COMMIT: &str = "0123456789012345678901234567890123456789";
+
+/// Its pull requests all go into `main`, and the second is refused.
+fn forge() -> Listener {
+    Listener::start(|head| {
+        let side = |branch| json!({"ref": branch, "sha": COMMIT});
+        let pull = json!({
+            "number": 1, "title": "Fix it", "state": "open", "head": side("fix"),
+            "base": side("main"), "html_url": "",
+        });
+        match head.uri.path() {
+            path if path.ends_with("/2/merge") => (StatusCode::CONFLICT, "{}".to_owned()),
+            path if path.contains("/pulls/") => (StatusCode::OK, pull.to_string()),
+            _ => (StatusCode::NOT_FOUND, String::new()),
+        }
+    })
+}
+
+/// A server with one of everything that a passkey guards.
+fn guarded(forge: &Listener) -> Server {
+    let server = Server::start();
+    let (owner, serious) = (&server.owner, json!({"serious": ["Bash(deploy:*)"]}));
+    owner.send("PUT", "/rules", serious.clone()).ok();
+    owner.post("/hosts", json!({"name": "desk"})).created();
+    let saved = json!({"name": "home", "kind": "gitea", "url": forge.url, "token": "dummy"});
+    assert!(owner.post("/forges", saved).status < 300);
+    let repository = format!("{}/team/site", forge.url);
+    let projects = [
+        json!({"name": "site", "repository": repository, "protected": ["main", "next"]}),
+        json!({"name": "app", "repository": server.repository("main"), "rules": serious}),
+    ];
+    projects.into_iter().for_each(|project| drop(owner.post("/projects", project).created()));
+    server
+}
+
+/// Each change as a call, with words of the page that shows it.
+fn changes(forge: &Listener) -> Vec<(&'static str, &'static str, Value, &'static str)> {
+    let edit = |body, shown| ("PATCH", "/projects", body, shown);
+    let twin = json!({"name": "twin", "repository": format!("{}/Team/Site.git", forge.url)});
+    vec![
+        ("PUT", "/rules", json!({"deny": ["Bash(deploy:*)"]}), "A serious rule no longer"),
+        edit(json!({"name": "app", "rules": {}}), "Bash(deploy:*)"),
+        edit(json!({"name": "site", "protected": ["main"]}), "next"),
+        edit(json!({"name": "app", "base_branch": "main"}), "push with no passkey"),
+        ("POST", "/projects", twin, "push with no passkey"),
+        ("POST", "/projects/site/pulls/1/merge", json!({"commit": COMMIT}), COMMIT),
+        edit(json!({"name": "app", "repository": "/srv/other"}), "/srv/other"),
+        edit(json!({"name": "app", "data_class": "public"}), "from internal to public"),
+        ("PATCH", "/hosts/desk", json!({"is_sandboxed": false}), "turns the sandbox off"),
+        ("POST", "/hosts", json!({"name": "attic"}), "It adds a host"),
+    ]
+}
+
+/// All that those changes could change.
+fn everything(server: &Server, forge: &Listener) -> Value {
+    let lists = ["/rules", "/projects", "/hosts"].map(|path| server.owner.get(path).ok());
+    let passkeys = column(&server.owner.get("/passkeys").ok(), "name");
+    json!([lists, passkeys, forge.posts("/merge").len()])
+}
+
+/// The path of the change that a call was held as, in the app and in the API.
+#[track_caller]
+fn held(answer: Answer, person: &Person) -> String {
+    let link = answer.body["link"].as_str().unwrap_or_default().to_owned();
+    assert!(answer.refused(403, "held").ends_with(&format!("with a passkey at {link}")));
+    link.strip_prefix(&person.origin).unwrap().to_owned()
+}
+
+fn state(server: &Server, change: &str) -> String {
+    text(&server.owner.get(change).ok()["state"])
+}
+
+#[test]
+fn each_guarded_change_waits_for_a_passkey_and_then_does_what_it_would_have_done() {
+    let forge = forge();
+    let server = guarded(&forge);
+    let mut phone = server.keyholder();
+    let check = |phone: &mut Person, before: Value, change: &str, shown: &str| {
+        phone.get(change).says(200, shown).says(200, "Confirm with passkey");
+        phone.get("/").says(200, change);
+        let confirm = format!("{change}/confirm");
+        phone.press(&confirm).says(403, "This takes your passkey");
+        assert_eq!(everything(&server, &forge), before, "{shown}");
+
+        let signed = phone.sign(&confirm);
+        assert!(phone.post(&confirm, &signed).status < 400, "{shown}");
+        assert_ne!(everything(&server, &forge), before, "{shown}");
+        assert_eq!(server.owner.get(change).ok()["passkey"], "phone");
+        phone.post(&confirm, &signed).says(409, "The change is made");
+    };
+    for (method, path, body, shown) in changes(&forge) {
+        let before = everything(&server, &forge);
+        let change = held(server.owner.send(method, path, body), &phone);
+        check(&mut phone, before, &change, shown);
+    }
+    assert_eq!(forge.posts("/merge").len(), 1);
+
+    let (free_forge, mut confirmed) = (self::forge(), everything(&server, &forge));
+    let free = guarded(&free_forge);
+    for (method, path, body, shown) in changes(&free_forge) {
+        assert!(free.owner.send(method, path, body).status < 300, "with no passkey: {shown}");
+    }
+    confirmed[1] = json!([]);
+    let made_at_once = everything(&free, &free_forge).to_string();
+    assert_eq!(made_at_once.replace(&free_forge.url, &forge.url), confirmed.to_string());
+
+    let before = everything(&server, &forge);
+    check(&mut phone, before, &server.person().add_passkey("laptop").leads_to(), "adds a passkey");
+    let laptop = text(&server.owner.get("/passkeys").ok()["items"][1]["id"]);
+    let before = everything(&server, &forge);
+    let removal = phone.press(&format!("/system/passkeys/{laptop}/remove")).leads_to();
+    check(&mut phone, before, &removal, "removes a passkey");
+}
+
+#[test]
+fn a_change_that_only_tightens_or_widens_is_made_at_once() {
+    let forge = forge();
+    let server = guarded(&forge);
+    server.keyholder();
+    let change = json!({
+        "name": "site", "protected": ["*"], "data_class": "confidential",
+        "delegation": {"allow": ["Bash"]}, "rules": {"serious": ["Bash(make:*)"]},
+    });
+    server.owner.send("PATCH", "/projects", change).ok();
+    server.owner.post("/projects", json!({"name": "new", "repository": "/srv/new"})).created();
+    assert_eq!(server.owner.get("/changes").ok()["items"], json!([]));
+}
+
+#[test]
+fn a_held_change_outlasts_the_server_is_held_once_and_takes_only_its_own_assertion() {
+    let forge = forge();
+    let mut server = guarded(&forge);
+    let mut phone = server.keyholder();
+    let lower = |name| json!({"name": name, "data_class": "public"});
+    let first = held(server.owner.send("PATCH", "/projects", lower("site")), &phone);
+    let second = held(server.owner.send("PATCH", "/projects", lower("app")), &phone);
+    let signed = phone.sign(&format!("{first}/confirm"));
+    phone.post(&format!("{second}/confirm"), &signed).says(403, "for something else");
+    assert_eq!(server.owner.post(&format!("{first}/decline"), json!({})).ok()["state"], "declined");
+    phone.post(&format!("{first}/confirm"), &signed).says(409, "Nothing was changed");
+
+    server.kill();
+    let mut command = kedalio(&server.data(), &["project", "set", "app", "--data-class", "public"]);
+    let told = String::from_utf8(command.output().unwrap().stderr).unwrap();
+    assert!(told.contains(&second) && told.contains("kedalio serve"), "{told}");
+    server.restart();
+    assert_eq!(server.owner.get("/changes").ok()["items"].as_array().unwrap().len(), 1);
+    assert_eq!(column(&server.owner.get("/projects").ok(), "data_class"), ["internal"; 2]);
+}
+
+#[test]
+fn a_confirmation_never_does_more_than_was_shown() {
+    let forge = forge();
+    let server = guarded(&forge);
+    let mut phone = server.keyholder();
+    let change = held(server.owner.send("PUT", "/rules", json!({})), &phone);
+    let signed = phone.sign(&format!("{change}/confirm"));
+    let stricter = json!({"serious": ["Bash(deploy:*)", "Bash(publish:*)"]});
+    let stricter = server.owner.send("PUT", "/rules", stricter).ok();
+    phone.post(&format!("{change}/confirm"), &signed).says(409, "ask for it again");
+    assert_eq!(state(&server, &change), "outdated");
+    assert_eq!(server.owner.get("/rules").ok(), stricter);
+}
+
+#[test]
+fn a_merge_that_the_forge_refuses_is_not_shown_as_made() {
+    let forge = forge();
+    let server = guarded(&forge);
+    let mut phone = server.keyholder();
+    let merge = server.owner.post("/projects/site/pulls/2/merge", json!({"commit": COMMIT}));
+    let change = held(merge, &phone);
+    phone.send_signed(&format!("{change}/confirm")).says(409, "it could not be made");
+    assert_eq!(state(&server, &change), "failed");
+}
+
+#[test]
+fn a_form_whose_change_is_held_leads_to_it_and_a_hosts_token_shows_only_after_the_passkey() {
+    let server = Server::start();
+    let mut phone = server.keyholder();
+    let change = phone.post("/system/hosts/new", &[("name", "attic")]).leads_to();
+    let shown = phone.send_signed(&format!("{change}/confirm"));
+    let host = server.owner.with_token(&format!("kdl_{}", shown.between("kdl_", '<')));
+    assert_eq!(
+        host.send("PUT", "/host", json!({"engines": [], "accounts": []})).ok()["name"],
+        "attic"
+    );
+    assert!(!phone.get(&change).text.contains("kdl_"));
+}

@@ -1,0 +1,114 @@
+//! The ways in which a change gives up a safeguard.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::hosting::Project;
+use crate::{DataClass, Restrictions, Verdict};
+
+/// A safeguard that a change gives up. Its `Display` says so, in words.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[allow(missing_docs, reason = "the fields name what the variant is about")]
+pub enum Loosening {
+    /// A `serious` rule no longer applies. Making it a `deny` rule counts too, since that one
+    /// could then be removed freely.
+    SeriousRuleRemoved { rule: String },
+    /// Pushing to a branch, or to those of a pattern, is no longer serious.
+    BranchUnprotected { branch: String },
+    /// A pull request goes into a protected branch.
+    ProtectedMerge { branch: String },
+    /// A project's teams work on another repository.
+    RepositoryChanged { repository: String },
+    /// A repository's data may go to accounts with a lower clearance.
+    DataClassLowered { from: DataClass, to: DataClass },
+    /// A host's agents run with no sandbox.
+    SandboxOff,
+    /// One more machine is handed forges' tokens, with which it can push anywhere.
+    HostAdded,
+    /// One more passkey can allow serious requests.
+    PasskeyAdded,
+    /// A passkey is gone. With the last one, nothing is held any more.
+    PasskeyRemoved,
+    /// Agents may do more: an `allow` rule is new, or an `ask` or `deny` rule is gone.
+    Widened { rule: String },
+}
+
+impl Loosening {
+    /// Whether it would get round a passkey. Wider rules cannot: what is serious stays so.
+    pub fn takes_passkey(&self) -> bool {
+        !matches!(self, Self::Widened { .. })
+    }
+
+    /// What a project gives up when its settings go from `old` to `new`.
+    pub(super) fn of_settings(old: &Project, new: &Project) -> Vec<Self> {
+        let mut found = [Self::of_safeguards(old, new), Self::of_widening(old, new)].concat();
+        if old.repository != new.repository {
+            // Those were the branches of the repository that it leaves.
+            found.retain(|it| !matches!(it, Self::BranchUnprotected { .. }));
+            found.push(Self::RepositoryChanged { repository: new.repository.clone() });
+        }
+        found
+    }
+
+    /// The safeguards that `kept` has and `new` lacks.
+    pub(super) fn of_safeguards(kept: &Project, new: &Project) -> Vec<Self> {
+        let serious = |it| rules_of(it, Verdict::Serious);
+        let rules = lacking(serious(kept), serious(new));
+        // A pattern matches another's `*` only with a `*` of its own, so this holds for them too.
+        let branches = kept.protected_branches().into_iter().filter(|it| !new.protects(it));
+        let (from, to) = (kept.data_class, new.data_class);
+        (rules.map(|rule| Self::SeriousRuleRemoved { rule }))
+            .chain(branches.map(|branch| Self::BranchUnprotected { branch }))
+            .chain((to < from).then_some(Self::DataClassLowered { from, to }))
+            .collect()
+    }
+
+    pub(super) fn of_widening(old: &Project, new: &Project) -> Vec<Self> {
+        let only_in = |one, other, list| lacking(rules_of(one, list), rules_of(other, list));
+        let dropped = [Verdict::Ask, Verdict::Deny].map(|list| only_in(old, new, list));
+        let rules = only_in(new, old, Verdict::Allow).chain(dropped.into_iter().flatten());
+        rules.map(|rule| Self::Widened { rule }).collect()
+    }
+
+    pub(super) fn of_rules(old: &Restrictions, new: &Restrictions) -> Vec<Self> {
+        let dropped = |list| lacking(old.rules(list), new.rules(list));
+        let others = dropped(Verdict::Ask).chain(dropped(Verdict::Deny));
+        (dropped(Verdict::Serious).map(|rule| Self::SeriousRuleRemoved { rule }))
+            .chain(others.map(|rule| Self::Widened { rule }))
+            .collect()
+    }
+}
+
+fn rules_of(project: &Project, list: Verdict) -> impl Iterator<Item = &String> {
+    project.delegation.rules(list).iter().chain(project.rules.rules(list))
+}
+
+/// The rules of `wanted` that `present` lacks.
+fn lacking<'a>(
+    wanted: impl IntoIterator<Item = &'a String>,
+    present: impl IntoIterator<Item = &'a String>,
+) -> impl Iterator<Item = String> {
+    let present: BTreeSet<_> = present.into_iter().collect();
+    wanted.into_iter().filter(move |rule| !present.contains(rule)).cloned()
+}
+
+impl fmt::Display for Loosening {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&match self {
+            Self::SeriousRuleRemoved { rule } => format!("drops the serious rule {rule}"),
+            Self::BranchUnprotected { branch } => format!("leaves the branch {branch} unprotected"),
+            Self::ProtectedMerge { branch } => format!("merges into the protected branch {branch}"),
+            Self::RepositoryChanged { repository } => format!("moves a project to {repository}"),
+            Self::DataClassLowered { from, to } => format!("treats {from} data as {to}"),
+            Self::SandboxOff => "turns a sandbox off".to_owned(),
+            Self::HostAdded => "adds a host, which is handed forges' tokens".to_owned(),
+            Self::PasskeyAdded => "adds a passkey".to_owned(),
+            Self::PasskeyRemoved => "removes a passkey".to_owned(),
+            Self::Widened { rule } => format!("widens what agents may do, by the rule {rule}"),
+        })
+    }
+}

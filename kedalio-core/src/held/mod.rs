@@ -1,0 +1,244 @@
+//! Changes that wait for the owner, because they would get round a passkey.
+//!
+//! Before a server changes anything that stands above teams, it takes a [`Preview`] of the
+//! change. If [`Preview::is_held`], it makes no change, and keeps a [`HeldChange`] for the owner
+//! to confirm or decline.
+
+mod difference;
+mod loosening;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::difference::Difference;
+pub use self::loosening::Loosening;
+use crate::api::{HostSettings, Merge, MergeMethod, Pull};
+use crate::hosting::{Project, ProjectChange};
+use crate::{Refusal, Restrictions, Span, Timestamp};
+
+/// How long a held change waits for the owner.
+const WAITS: Span = Span::days(1);
+
+/// Where a change comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Asker {
+    /// The app, the command line, or a program with the owner's token.
+    Owner,
+    /// A chat, in which a model speaks for the owner.
+    Connector,
+}
+
+/// What a change is to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[allow(missing_docs, reason = "the fields name what the variant is about")]
+pub enum Subject {
+    /// A project that does not exist yet.
+    NewProject { project: String },
+    /// A project's settings.
+    Project { project: String },
+    /// The owner's rules for everything.
+    Rules,
+    /// A pull request to merge, at exactly this commit.
+    Merge {
+        project: String,
+        repository: String,
+        number: u64,
+        title: String,
+        head: String,
+        base: String,
+        commit: String,
+        method: MergeMethod,
+    },
+    /// A host.
+    Host { host: String },
+    /// One of the owner's passkeys.
+    Passkey { name: String },
+}
+
+/// Exactly what a change would do. A confirmation holds only while this stays the same.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Preview {
+    /// What it is to.
+    pub subject: Subject,
+    /// The safeguards that it gives up.
+    pub loosenings: Vec<Loosening>,
+    /// Every setting that it changes.
+    pub differences: Vec<Difference>,
+}
+
+impl Preview {
+    /// Of saving `new`, among the `projects` that exist. One of its name is replaced.
+    pub fn of_project(new: &Project, projects: &[Project]) -> Result<Self, Refusal> {
+        let project = new.name.clone();
+        let old = projects.iter().find(|it| it.name == project);
+        let mut loosenings = match old {
+            Some(old) => Loosening::of_settings(old, new),
+            None => Loosening::of_widening(&with_defaults(new)?, new),
+        };
+        if old.is_none_or(|old| old.repository != new.repository) {
+            let others = new.siblings(projects);
+            loosenings.extend(others.flat_map(|other| Loosening::of_safeguards(other, new)));
+        }
+        loosenings.sort();
+        loosenings.dedup();
+        // The default branch is a fact about the repository, and no setting.
+        let settings = |it: &Project| Project { default_branch: None, ..it.clone() };
+        let differences = Difference::between(&old.map(settings), &settings(new));
+        let subject = match old {
+            Some(_) => Subject::Project { project },
+            None => Subject::NewProject { project },
+        };
+        Ok(Self { subject, loosenings, differences })
+    }
+
+    /// Of replacing the owner's rules for everything.
+    pub fn of_rules(old: &Restrictions, new: &Restrictions) -> Self {
+        let (loosenings, differences) =
+            (Loosening::of_rules(old, new), Difference::between(old, new));
+        Self { subject: Subject::Rules, loosenings, differences }
+    }
+
+    /// Of merging a pull request. Any project on the repository may protect its base.
+    pub fn of_merge(project: &Project, projects: &[Project], pull: &Pull, merge: &Merge) -> Self {
+        let mut guardians = project.siblings(projects).chain([project]);
+        let is_protected = guardians.any(|it| it.protects(&pull.base));
+        let subject = Subject::Merge {
+            project: project.name.clone(),
+            repository: project.repository.clone(),
+            number: pull.number,
+            title: pull.title.clone(),
+            head: pull.head.clone(),
+            base: pull.base.clone(),
+            commit: merge.commit.clone(),
+            method: merge.method,
+        };
+        let branch = pull.base.clone();
+        Self::of(subject, is_protected.then_some(Loosening::ProtectedMerge { branch }))
+    }
+
+    /// Of changing a host's settings.
+    pub fn of_host(host: &str, old: &HostSettings, new: &HostSettings) -> Self {
+        let subject = Subject::Host { host: host.to_owned() };
+        let loosening = (old.is_sandboxed && !new.is_sandboxed).then_some(Loosening::SandboxOff);
+        Self { differences: Difference::between(old, new), ..Self::of(subject, loosening) }
+    }
+
+    /// Of adding a host.
+    pub fn of_new_host(host: &str) -> Self {
+        Self::of(Subject::Host { host: host.to_owned() }, Some(Loosening::HostAdded))
+    }
+
+    /// Of adding a passkey.
+    pub fn of_new_passkey(name: &str) -> Self {
+        Self::of(Subject::Passkey { name: name.to_owned() }, Some(Loosening::PasskeyAdded))
+    }
+
+    /// Of removing a passkey.
+    pub fn of_removed_passkey(name: &str) -> Self {
+        Self::of(Subject::Passkey { name: name.to_owned() }, Some(Loosening::PasskeyRemoved))
+    }
+
+    /// Whether the change must wait for the owner.
+    pub fn is_held(&self, asker: Asker, has_passkey: bool) -> bool {
+        match asker {
+            Asker::Owner => has_passkey && self.loosenings.iter().any(Loosening::takes_passkey),
+            Asker::Connector => !self.loosenings.is_empty(),
+        }
+    }
+
+    fn of(subject: Subject, loosening: Option<Loosening>) -> Self {
+        Self { subject, loosenings: Vec::from_iter(loosening), differences: Vec::new() }
+    }
+}
+
+fn with_defaults(project: &Project) -> Result<Project, Refusal> {
+    Project::new(ProjectChange {
+        name: project.name.clone(),
+        repository: Some(project.repository.clone()),
+        engine: Some(project.engine),
+        ..ProjectChange::default()
+    })
+}
+
+/// A change that was not made, and waits or waited for the owner.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct HeldChange {
+    /// Its name.
+    pub id: String,
+    /// Where it comes from.
+    pub asker: Asker,
+    /// What it would do.
+    pub preview: Preview,
+    /// Whether it still waits, or how it ended.
+    pub state: HeldState,
+    /// When it was asked for.
+    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+    pub at: Timestamp,
+    /// When it lapses, unless the owner has answered.
+    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+    pub due: Timestamp,
+    /// The passkey that confirmed it.
+    pub passkey: Option<String>,
+    /// Why it failed.
+    pub problem: Option<String>,
+}
+
+/// Where a held change stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum HeldState {
+    /// It waits for the owner.
+    Pending,
+    /// The owner confirmed it, and it was made.
+    Confirmed,
+    /// The owner said no.
+    Declined,
+    /// The owner did not answer in time.
+    Lapsed,
+    /// It would no longer have done what the owner was shown, so it was not made.
+    Outdated,
+    /// The owner confirmed it, but it could not be made.
+    Failed,
+}
+
+impl fmt::Display for HeldState {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Pending => "waits for the owner",
+            Self::Confirmed => "is already made",
+            Self::Declined => "was declined",
+            Self::Lapsed => "has lapsed; ask for it again",
+            Self::Outdated => "would no longer do what was shown; ask for it again",
+            Self::Failed => "was confirmed, and failed; ask for it again",
+        })
+    }
+}
+
+impl HeldChange {
+    /// A change that waits from `now`.
+    pub fn new(now: Timestamp, id: String, asker: Asker, preview: Preview) -> Self {
+        let (state, due) = (HeldState::Pending, now + WAITS);
+        Self { id, asker, preview, state, at: now, due, passkey: None, problem: None }
+    }
+
+    /// The change as it stands at `now`.
+    pub fn as_of(self, now: Timestamp) -> Self {
+        match self.state {
+            HeldState::Pending if self.due <= now => Self { state: HeldState::Lapsed, ..self },
+            _ => self,
+        }
+    }
+
+    /// The path of its page in the app.
+    pub fn path(&self) -> String {
+        format!("/changes/{}", self.id)
+    }
+}

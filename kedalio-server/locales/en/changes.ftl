@@ -1,0 +1,67 @@
+## What a held change is to
+
+change-of-new-project = New project { $name }
+change-of-project = Settings of { $name }
+change-of-rules = Your rules for everything
+change-of-merge = Merge #{ $number } in { $name }
+change-of-host = Host { $name }
+change-of-passkey = Passkey “{ $name }”
+change-by-owner = From the app, the command line or the API
+change-by-connector = From a chat
+
+## Where it stands
+
+change-pending = To confirm
+change-confirmed = Confirmed
+change-declined = Declined
+change-lapsed = Lapsed
+change-outdated = Outdated
+change-failed = Failed
+change-waits = Nothing has changed yet. If you did not ask for this, decline it. It lapses on { $due }.
+change-other-passkey = Confirm with a passkey that you already have. If that is on another device, open Today there. If you did not ask for this, decline it.
+change-made = The change is made.
+change-made-with = The change is made. You confirmed it with the passkey “{ $name }”.
+change-not-made = Nothing was changed.
+change-too-late = Nobody confirmed it in time, so nothing was changed.
+change-overtaken = Something else changed meanwhile, so this would no longer do what is shown here. It was not made: ask for it again.
+change-could-not = You confirmed it, but it could not be made.
+change-confirm = Confirm
+change-confirm-passkey = Confirm with passkey
+change-decline = Decline
+change-go-on = Continue
+
+## Why it is held
+
+change-why = Why it takes your confirmation
+change-drops-rule = A serious rule no longer applies:
+change-unprotects = Agents can push with no passkey to
+change-merges = It merges into the protected branch
+change-moves = Teams work on another repository:
+change-lowers = The data class drops from { $from } to { $to }.
+change-sandbox-off = It turns the sandbox off: agents there can read and change all that the host’s user can.
+change-adds-host = It adds a host, which is handed your forges’ tokens and your accounts’ keys.
+change-adds-passkey = It adds a passkey, which can sign in and allow serious requests.
+change-removes-passkey = It removes a passkey. With none left, no change is held and no serious request can be allowed.
+change-widens = Agents may do more, by the rule
+
+## What it changes
+
+change-what = What changes
+change-name = Name
+change-repository = Repository
+change-base-branch = Base branch
+change-protected = Protected branches
+change-forge = Forge
+change-data-class = Data class
+change-engine = Engine
+change-accounts = Accounts
+change-models = Models
+change-delegation = Delegation: { $list }
+change-rules = Rules: { $list }
+change-pull = Pull request
+change-branches = Branches
+change-commit = Commit
+change-method = Method
+change-method-merge = With a merge commit
+change-method-squash = As one commit
+change-method-rebase = Rebased

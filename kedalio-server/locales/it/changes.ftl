@@ -1,0 +1,67 @@
+## What a held change is to
+
+change-of-new-project = Nuovo progetto { $name }
+change-of-project = Impostazioni di { $name }
+change-of-rules = Le tue regole per tutto
+change-of-merge = Unione della #{ $number } in { $name }
+change-of-host = Host { $name }
+change-of-passkey = Passkey «{ $name }»
+change-by-owner = Dall’app, dalla riga di comando o dall’API
+change-by-connector = Da una chat
+
+## Where it stands
+
+change-pending = Da confermare
+change-confirmed = Confermata
+change-declined = Rifiutata
+change-lapsed = Scaduta
+change-outdated = Superata
+change-failed = Non riuscita
+change-waits = Non è ancora cambiato nulla. Se non l’hai chiesta tu, rifiutala. Scade { $due }.
+change-other-passkey = Conferma con una passkey che hai già. Se è su un altro dispositivo, apri Oggi da lì. Se non l’hai chiesta tu, rifiutala.
+change-made = La modifica è fatta.
+change-made-with = La modifica è fatta. L’hai confermata con la passkey «{ $name }».
+change-not-made = Non è cambiato nulla.
+change-too-late = Nessuno l’ha confermata in tempo, quindi non è cambiato nulla.
+change-overtaken = Nel frattempo è cambiato altro, quindi non farebbe più quello che vedi qui. Non è stata fatta: chiedila di nuovo.
+change-could-not = L’hai confermata, ma non è stato possibile farla.
+change-confirm = Conferma
+change-confirm-passkey = Conferma con passkey
+change-decline = Rifiuta
+change-go-on = Continua
+
+## Why it is held
+
+change-why = Perché serve la tua conferma
+change-drops-rule = Una regola seria non vale più:
+change-unprotects = Gli agenti possono fare push senza passkey su
+change-merges = Unisce nel ramo protetto
+change-moves = Le squadre lavorano su un altro repository:
+change-lowers = La classe dei dati scende da { $from } a { $to }.
+change-sandbox-off = Spegne la sandbox: lì gli agenti possono leggere e cambiare tutto quello che può l’utente dell’host.
+change-adds-host = Aggiunge un host, che riceve i token delle tue forge e le chiavi dei tuoi account.
+change-adds-passkey = Aggiunge una passkey, che può accedere e consentire le richieste serie.
+change-removes-passkey = Rimuove una passkey. Senza passkey nessuna modifica viene trattenuta e nessuna richiesta seria si può consentire.
+change-widens = Gli agenti possono fare di più, per la regola
+
+## What it changes
+
+change-what = Cosa cambia
+change-name = Nome
+change-repository = Repository
+change-base-branch = Ramo di base
+change-protected = Rami protetti
+change-forge = Forge
+change-data-class = Classe dei dati
+change-engine = Motore
+change-accounts = Account
+change-models = Modelli
+change-delegation = Delega: { $list }
+change-rules = Regole: { $list }
+change-pull = Pull request
+change-branches = Rami
+change-commit = Commit
+change-method = Metodo
+change-method-merge = Con un commit di merge
+change-method-squash = In un solo commit
+change-method-rebase = Con un rebase

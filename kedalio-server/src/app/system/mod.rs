@@ -1,0 +1,66 @@
+//! System: what belongs to the whole installation, and to no one project.
+
+mod hosts;
+mod keys;
+mod passkeys;
+mod tokens;
+
+use kedalio_core::DataClass;
+
+pub(super) use self::hosts::host_token;
+use super::shell::*;
+
+pub(super) fn routes() -> Routes {
+    let parts = [keys::routes(), tokens::routes(), hosts::routes(), passkeys::routes()];
+    parts.into_iter().fold(Routes::new().route("/system", get(index)), Routes::merge)
+}
+
+async fn index(page: Page) -> Shown {
+    let parts = [
+        (keys::PATH, t!(page, "system-keys"), t!(page, "system-keys-about")),
+        (hosts::PATH, t!(page, "system-hosts"), t!(page, "system-hosts-about")),
+        (passkeys::PATH, t!(page, "system-passkeys"), t!(page, "system-passkeys-about")),
+    ];
+    let lacks_passkey = !page.service.has_passkey().await?;
+    let screen = page.screen(Section::System, t!(page, "nav-system"));
+    Ok(screen.actions(post_button("/logout", t!(page, "system-sign-out"))).show(html! {
+        ul.list {
+            @for (path, title, about) in parts {
+                li {
+                    a.item href=(path) {
+                        .item-main { span.item-title { (title) } span.item-meta { (about) } }
+                        @if lacks_passkey && path == passkeys::PATH {
+                            (badge(Tone::Warn, t!(page, "system-none-yet")))
+                        }
+                    }
+                }
+            }
+        }
+        p.muted.small { "Kedalio " (env!("CARGO_PKG_VERSION")) }
+    }))
+}
+
+/// The screen of one part of System.
+fn part(page: &Page, title: String) -> Screen<'_> {
+    page.screen(Section::System, title).back("/system", t!(page, "nav-system"))
+}
+
+/// A row of a list: a name, what there is to say about it, and what can be done to it.
+fn row(name: Markup, about: Markup, actions: Markup) -> Markup {
+    html! {
+        li {
+            .item {
+                .item-main { span.item-title { (name) } span.item-meta { (about) } }
+                .actions { (actions) }
+            }
+        }
+    }
+}
+
+pub(super) fn data_class(words: &Words, class: DataClass) -> String {
+    match class {
+        DataClass::Public => t!(words, "system-class-public"),
+        DataClass::Internal => t!(words, "system-class-internal"),
+        DataClass::Confidential => t!(words, "system-class-confidential"),
+    }
+}

@@ -1,0 +1,46 @@
+//! The owner's lasting API tokens, with their names. A command's own short-lived one is not listed.
+
+use kedalio_core::api::TokenView;
+use kedalio_core::hosting::check_name;
+use secrecy::SecretString;
+
+use crate::tokens::{hash, random_token};
+use crate::{Caller, Error, Result, Service, now};
+
+/// How much of a token's hash is its id.
+const ID_LENGTH: usize = 12;
+
+impl Service {
+    /// Makes a lasting token for the owner, at the server's own terminal.
+    pub async fn create_api_token(&self, name: Option<&str>) -> Result<SecretString> {
+        name.iter().try_for_each(|name| check_name("token's name", name))?;
+        let token = random_token();
+        self.store().add_api_token(&hash(&token), name, now()).await?;
+        Ok(token)
+    }
+
+    /// Makes one in the app. No token makes another, so revoking one is the end of it.
+    pub async fn add_api_token(&self, caller: &Caller, name: &str) -> Result<SecretString> {
+        caller.session()?;
+        self.create_api_token(Some(name)).await
+    }
+
+    /// The owner's tokens, the oldest first.
+    pub async fn api_tokens(&self, caller: &Caller) -> Result<Vec<TokenView>> {
+        caller.owner()?;
+        let tokens = self.store().api_tokens().await?.into_iter();
+        Ok(tokens.map(|it| TokenView { id: it.id[..ID_LENGTH].to_owned(), ..it }).collect())
+    }
+
+    /// Makes one of them good for nothing.
+    pub async fn revoke_api_token(&self, caller: &Caller, id: &str) -> Result<TokenView> {
+        caller.owner()?;
+        let token =
+            self.store().api_tokens().await?.into_iter().find(|it| it.id[..ID_LENGTH] == *id);
+        // The id is not repeated, since someone may have given the token itself.
+        let missing = "there is no token with that id; `kedalio token list` shows them";
+        let token = token.ok_or_else(|| Error::NotFound(missing.to_owned()))?;
+        self.store().remove_token(&token.id).await?;
+        Ok(TokenView { id: id.to_owned(), ..token })
+    }
+}

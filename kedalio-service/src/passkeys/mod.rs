@@ -1,0 +1,173 @@
+//! The owner's passkeys: adding and removing them, and what they sign for.
+
+mod challenges;
+
+use kedalio_core::api::PasskeyView;
+use kedalio_core::held::Preview;
+use kedalio_core::hosting::{Digest, check_name};
+use kedalio_core::{Actor, Answer, Command, Passkey, Refusal, Request, RequestId, RequestState};
+use secrecy::SecretString;
+use serde::{Deserialize, Serialize};
+use webauthn_rs::prelude as webauthn;
+
+pub(crate) use self::challenges::Binding;
+pub use self::challenges::{Challenge, PasskeyTrouble, Signed};
+use crate::held::{Operation, decline_all};
+use crate::store::Setting;
+use crate::{Caller, Error, Result, Service, now};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedPasskey {
+    view: PasskeyView,
+    credential: webauthn::Passkey,
+}
+
+impl Setting for SavedPasskey {
+    const KIND: &str = "passkey";
+}
+
+impl Service {
+    /// The owner's passkeys, the oldest first.
+    pub async fn passkeys(&self, caller: &Caller) -> Result<Vec<PasskeyView>> {
+        caller.owner()?;
+        let saved = self.store().settings::<SavedPasskey>().await?;
+        let mut passkeys: Vec<_> = saved.into_iter().map(|(_, saved)| saved.view).collect();
+        passkeys.sort_by_key(|it| it.created_at);
+        Ok(passkeys)
+    }
+
+    /// Whether any passkey exists. Anybody may know, since the sign-in page shows it.
+    pub async fn has_passkey(&self) -> Result<bool> {
+        Ok(!self.store().settings::<SavedPasskey>().await?.is_empty())
+    }
+
+    /// The challenge with which an authenticator makes a new passkey.
+    pub async fn begin_adding_passkey(&self, caller: &Caller, name: &str) -> Result<Challenge> {
+        let binding = Binding::new(caller.session()?, &("add", name));
+        // A name that is refused only afterwards would leave a dead passkey on the device.
+        check_name("passkey's name", name)?;
+        if self.passkeys(caller).await?.iter().any(|it| it.name == name) {
+            return Err(PasskeyTrouble::Taken(name.to_owned()).into());
+        }
+        self.registration(&binding).await
+    }
+
+    /// Adds a passkey. Any but the first is held until another confirms it.
+    pub async fn add_passkey(
+        &self,
+        caller: &Caller,
+        name: &str,
+        signed: &Signed,
+    ) -> Result<PasskeyView> {
+        let binding = Binding::new(caller.session()?, &("add", name));
+        let credential = self.register(&binding, signed).await?;
+        let view = PasskeyView {
+            id: id_of(credential.cred_id()),
+            name: name.to_owned(),
+            site: self.public_url().await?.host().to_owned(),
+            created_at: now(),
+            used_at: None,
+        };
+        self.save_passkey(caller, SavedPasskey { view, credential }).await
+    }
+
+    /// Removes a passkey once one confirms it, and signs out the other browsers that it signed in.
+    pub async fn remove_passkey(&self, caller: &Caller, id: &str) -> Result<PasskeyView> {
+        caller.owner()?;
+        let mut settings = self.store().lock_settings().await?;
+        let missing = || Error::NotFound(format!("there is no passkey {id:?}"));
+        let view = settings.get::<SavedPasskey>(id).await?.ok_or_else(missing)?.view;
+        let operation = Operation::RemovePasskey { id: id.to_owned() };
+        let preview = Preview::of_removed_passkey(&view.name);
+        let mut settings = self.admit(caller, settings, operation, preview).await?;
+        settings.remove::<SavedPasskey>(id).await?;
+        settings.remove_sessions_of(id, &caller.session()?).await?;
+        settings.commit().await?;
+        Ok(view)
+    }
+
+    /// Removes every passkey, session and held change, and gives the passkeys. It has no caller,
+    /// so only a process that can open the database can do it.
+    pub async fn reset_passkeys(&self) -> Result<Vec<PasskeyView>> {
+        let mut settings = self.store().lock_settings().await?;
+        let passkeys = settings.all::<SavedPasskey>().await?;
+        for passkey in &passkeys {
+            settings.remove::<SavedPasskey>(&passkey.view.id).await?;
+        }
+        decline_all(&mut settings).await?;
+        settings.remove_sessions().await?;
+        settings.commit().await?;
+        Ok(passkeys.into_iter().map(|it| it.view).collect())
+    }
+
+    /// The challenge whose answer signs a browser in.
+    pub async fn begin_sign_in(&self) -> Result<Challenge> {
+        self.challenge(&binding_of_sign_in()).await
+    }
+
+    /// Gives the secret of a new session.
+    pub async fn sign_in_with_passkey(&self, signed: &Signed) -> Result<SecretString> {
+        let passkey = self.verify(&binding_of_sign_in(), signed).await?;
+        self.open_session(Some(&passkey.id)).await
+    }
+
+    /// The challenge whose answer allows this one request.
+    pub async fn begin_allowing(&self, caller: &Caller, id: &RequestId) -> Result<Challenge> {
+        self.challenge(&self.binding_of_request(caller, id).await?).await
+    }
+
+    /// Allows a request, serious or not, once.
+    pub async fn allow_with_passkey(
+        &self,
+        caller: &Caller,
+        id: &RequestId,
+        signed: &Signed,
+    ) -> Result<Request> {
+        let binding = self.binding_of_request(caller, id).await?;
+        let credential = self.verify(&binding, signed).await?.name;
+        let passkey = Some(Passkey { request: id.clone(), credential });
+        let (by, request, answer) = (Actor::Owner, id.clone(), Answer::Allow);
+        self.settle(id, Command::Answer { by, request, answer, note: None, passkey }).await
+    }
+
+    pub(crate) async fn save_passkey(
+        &self,
+        caller: &Caller,
+        passkey: SavedPasskey,
+    ) -> Result<PasskeyView> {
+        let mut settings = self.store().lock_settings().await?;
+        let PasskeyView { id, name, .. } = &passkey.view;
+        // The owner tells passkeys apart by name, also when confirming that one is removed.
+        let mut others = settings.all::<SavedPasskey>().await?.into_iter().map(|it| it.view);
+        if let Some(same) = others.find(|it| it.id == *id || it.name == *name) {
+            return Err(PasskeyTrouble::Taken(same.name).into());
+        }
+        let operation = Operation::AddPasskey(Box::new(passkey.clone()));
+        let preview = Preview::of_new_passkey(name);
+        let mut settings = self.admit(caller, settings, operation, preview).await?;
+        settings.put(id, &passkey).await?;
+        settings.commit().await?;
+        Ok(passkey.view)
+    }
+
+    /// What a request asks for never changes, so this is what the owner was shown.
+    async fn binding_of_request(&self, caller: &Caller, id: &RequestId) -> Result<Binding> {
+        let session = caller.session()?;
+        self.with_team(id.team(), |team| match team.request(id)? {
+            Request { state: RequestState::Pending, run, call, context, pushes, .. } => {
+                Ok(Binding::new(session, &("allow", id, run, call, context, pushes)))
+            }
+            ended => Err(Refusal::Closed { request: id.clone(), state: ended.state }.into()),
+        })
+        .await
+    }
+}
+
+fn binding_of_sign_in() -> Binding {
+    Binding::new(String::new(), &"sign in")
+}
+
+/// An authenticator's own id can be a kilobyte long.
+fn id_of(credential: &webauthn::CredentialID) -> String {
+    Digest::of(&hex::encode(credential)).as_str()[..16].to_owned()
+}
