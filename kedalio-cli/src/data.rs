@@ -40,13 +40,22 @@ pub(crate) struct Address {
 impl DataOption {
     /// The folder, created if need be, and then for this user alone.
     pub(crate) fn folder(&self) -> anyhow::Result<DataFolder> {
-        let path = self.data.clone().or_else(|| Some(dirs::data_local_dir()?.join("kedalio")));
-        let path = path.context("there is no home folder to keep data in; name one with --data")?;
+        let path =
+            self.path().context("there is no home folder to keep data in; name one with --data")?;
         let made = DirBuilder::new().recursive(true).mode(0o700).create(&path);
         let made = made.and_then(|()| path.canonicalize()).map(DataFolder);
         made.with_context(|| {
             format!("{} cannot be the data folder; name another with --data", path.display())
         })
+    }
+
+    /// For a command that can do without the folder, and should not create it.
+    pub(crate) fn is_in_use(&self) -> bool {
+        self.path().is_some_and(|path| path.join("database.lock").exists())
+    }
+
+    fn path(&self) -> Option<PathBuf> {
+        self.data.clone().or_else(|| Some(dirs::data_local_dir()?.join("kedalio")))
     }
 }
 

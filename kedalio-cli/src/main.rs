@@ -19,8 +19,9 @@ use clap::{Parser, Subcommand};
 use kedalio_host::{KEEPER_ARGUMENT, keeper_main};
 
 use crate::commands::{
-    account, answer, check, doctor, forge, hook, host, hosts, lint, login, passkeys, project,
-    pulls, replay, requests, rules, run, secret, serve, stop, teams, token,
+    account, answer, assignments, check, doctor, forge, hook, host, hosts, lint, login, passkeys,
+    preferences, project, pulls, replay, requests, rules, run, secret, serve, stop, teams, token,
+    when,
 };
 
 const BAD_ARGUMENTS: u8 = 2;
@@ -46,6 +47,12 @@ enum Command {
     Answer(answer::Arguments),
     /// Stop a team, or a run and all below it. The work stays on the branches
     Stop(stop::Arguments),
+    /// Start teams on a schedule, on a date or on an event
+    Assignments(assignments::Arguments),
+    /// Read a schedule or a date back in words, with its next times
+    When(when::Arguments),
+    /// Show or set your time zone, your language and the hour of the morning report
+    Preferences(preferences::Arguments),
     /// Add, show and change projects and their rules
     Project(project::Arguments),
     /// Save forges and their tokens, and list their repositories
@@ -106,6 +113,9 @@ fn main() -> ExitCode {
         Command::Requests(arguments) => block_on(requests::run(arguments)),
         Command::Answer(arguments) => block_on(answer::run(arguments)),
         Command::Stop(arguments) => block_on(stop::run(arguments)),
+        Command::Assignments(arguments) => block_on(assignments::run(arguments)),
+        Command::When(arguments) => block_on(when::run(arguments)),
+        Command::Preferences(arguments) => block_on(preferences::run(arguments)),
         Command::Project(arguments) => block_on(project::run(arguments)),
         Command::Forge(arguments) => block_on(forge::run(arguments)),
         Command::Pulls(arguments) => block_on(pulls::run(arguments)),

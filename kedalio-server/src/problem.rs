@@ -4,8 +4,8 @@ use axum::Json;
 use axum::http::header::{CONTENT_TYPE, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use kedalio_core::RefusalKind;
 use kedalio_core::api::Problem;
+use kedalio_core::{Refusal, RefusalKind};
 use kedalio_service::Error;
 
 pub(crate) const MEDIA_TYPE: &str = "application/problem+json";
@@ -28,6 +28,9 @@ impl Failure {
 pub(crate) fn status_of(error: &Error) -> StatusCode {
     match error.kind() {
         _ if matches!(error, Error::Unauthenticated) => StatusCode::UNAUTHORIZED,
+        _ if matches!(error, Error::Refused(Refusal::QueueFull(_))) => {
+            StatusCode::TOO_MANY_REQUESTS
+        }
         Some(RefusalKind::Invalid) => StatusCode::UNPROCESSABLE_ENTITY,
         Some(RefusalKind::Unknown) => StatusCode::NOT_FOUND,
         Some(RefusalKind::Forbidden) => StatusCode::FORBIDDEN,

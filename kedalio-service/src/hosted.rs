@@ -17,6 +17,7 @@ impl Service {
         self.change_setting(name, |_| Ok(report)).await?;
         self.store().hear_host(name, false).await?;
         self.0.hosted_runs_changed.send_replace(());
+        self.retry_waiting_firings().await?;
         self.host_named(name).await
     }
 

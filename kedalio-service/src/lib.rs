@@ -6,6 +6,7 @@
 #![warn(missing_docs)]
 
 mod api_tokens;
+mod assignments;
 mod audit;
 mod error;
 mod events;
@@ -17,6 +18,7 @@ mod hosts;
 mod machines;
 mod overview;
 mod passkeys;
+mod preferences;
 mod projects;
 mod public_url;
 mod repository;
@@ -41,6 +43,7 @@ use crate::audit::Audit;
 pub use crate::error::Error;
 use crate::machines::Machines;
 pub use crate::passkeys::{Challenge, PasskeyTrouble, Signed};
+pub use crate::preferences::machine_preferences;
 pub use crate::public_url::DEFAULT_PORT;
 pub use crate::requests::RequestFilter;
 pub use crate::sessions::SESSION_LASTS;
@@ -83,7 +86,14 @@ impl Service {
 
     /// Fires timers and writes the audit trail, until `shutdown`.
     pub async fn run(&self, shutdown: CancellationToken) {
-        let keep = async { tokio::join!(self.keep_time(), self.watch_hosts(), self.keep_audit()) };
+        let keep = async {
+            tokio::join!(
+                self.keep_time(),
+                self.keep_assignments(),
+                self.watch_hosts(),
+                self.keep_audit()
+            )
+        };
         shutdown.run_until_cancelled(keep).await;
         self.flush_audit().await;
     }

@@ -3,7 +3,8 @@
 use kedalio_core::api::{NewTeam, StartedRun, StartedTeam};
 use kedalio_core::hosting::{Digest, SeatChoice, check_name};
 use kedalio_core::{
-    Delegation, Engine, Refusal, RunId, RunState, RunView, Seat, Team, TeamId, TeamSpec, TeamView,
+    Delegation, Engine, Event, Refusal, RunId, RunState, RunView, Seat, Team, TeamId, TeamSpec,
+    TeamView,
 };
 
 use crate::tokens::random_bytes;
@@ -77,38 +78,8 @@ impl Service {
     }
 
     async fn found(&self, new: NewTeam, key: Option<(&str, &Digest)>) -> Result<TeamId> {
-        let governance = self.governance(new.project.as_deref()).await?;
-        let seat = self.lead_seat(&new).await?;
-        let fleet = self.fleet().await?;
-        let hosted_in = new.project.as_deref().filter(|_| seat.engine.is_hosted());
-        let host = match hosted_in {
-            Some(name) => {
-                fleet.required_host(&self.project_named(name).await?, new.host.as_deref())
-            }
-            None => new.host,
-        };
-        let spec = TeamSpec {
-            brief: new.brief,
-            project: new.project.clone(),
-            seat: seat.clone(),
-            delegation: new.delegation,
-            rules: new.rules.unwrap_or_default(),
-            budget: new.budget.unwrap_or_default(),
-            answer_within: new.answer_within,
-            owner_answer_within: new.owner_answer_within,
-            context: new.context,
-            start: new.start.clone(),
-            host,
-            follow_ups_a_day: new.follow_ups_a_day,
-        };
-        let (team, events) = Team::start(now(), random_team_id(), spec, governance)?;
-        if let Some(project) = hosted_in {
-            self.check_repository(project, new.start.as_deref()).await?;
-            if let Some(account) = &seat.account {
-                self.open_account(account).await?;
-            }
-            fleet.check_fills(&seat, team.host())?;
-        }
+        let (team, events) = self.draft_team(new).await?;
+        self.check_startable(&team).await?;
         match self.store().add_team(&team, &events, key).await? {
             Some(committed) => {
                 self.announce(committed);
@@ -118,7 +89,49 @@ impl Service {
         }
     }
 
-    async fn lead_seat(&self, new: &NewTeam) -> Result<Seat> {
+    /// A team that is not yet stored, with its first events.
+    pub(crate) async fn draft_team(&self, new: NewTeam) -> Result<(Team, Vec<Event>)> {
+        let governance = self.governance(new.project.as_deref()).await?;
+        let seat = self.lead_seat(&new).await?;
+        let hosted_in = new.project.as_deref().filter(|_| seat.engine.is_hosted());
+        let host = match hosted_in {
+            Some(name) => self
+                .fleet()
+                .await?
+                .required_host(&self.project_named(name).await?, new.host.as_deref()),
+            None => new.host,
+        };
+        let spec = TeamSpec {
+            brief: new.brief,
+            project: new.project.clone(),
+            seat,
+            delegation: new.delegation,
+            rules: new.rules.unwrap_or_default(),
+            budget: new.budget.unwrap_or_default(),
+            answer_within: new.answer_within,
+            owner_answer_within: new.owner_answer_within,
+            context: new.context,
+            start: new.start,
+            host,
+            follow_ups_a_day: new.follow_ups_a_day,
+        };
+        Ok(Team::start(now(), random_team_id(), spec, governance)?)
+    }
+
+    /// Refuses a hosted team that would lack its repository, its account, or any host to run it.
+    pub(crate) async fn check_startable(&self, team: &Team) -> Result<()> {
+        let lead = team.run(&team.lead())?;
+        let Some(project) = team.project().filter(|_| lead.engine.is_hosted()) else {
+            return Ok(());
+        };
+        self.check_repository(project, lead.start.as_deref()).await?;
+        if let Some(account) = &lead.account {
+            self.open_account(account).await?;
+        }
+        Ok(self.fleet().await?.check_fills(&lead.seat(), team.host())?)
+    }
+
+    pub(crate) async fn lead_seat(&self, new: &NewTeam) -> Result<Seat> {
         let (account, model) = (new.account.as_deref(), new.model.as_deref());
         let choice = SeatChoice { engine: new.engine, account, model };
         match (new.engine, &new.project) {
@@ -146,7 +159,7 @@ pub(crate) fn warnings_of(delegation: Option<&Delegation>) -> Vec<String> {
     delegation.into_iter().flat_map(Delegation::warnings).map(ToString::to_string).collect()
 }
 
-fn random_team_id() -> TeamId {
+pub(crate) fn random_team_id() -> TeamId {
     let letters = random_bytes::<10>().map(|byte| char::from(ID_ALPHABET[usize::from(byte % 32)]));
     String::from_iter(letters).parse().expect("the alphabet is lower-case letters and digits")
 }

@@ -7,7 +7,7 @@ use kedalio_core::TeamId;
 use crate::{Service, now};
 
 /// Short enough that a timer fires within a second.
-const TICK: Duration = Duration::from_millis(200);
+pub(crate) const TICK: Duration = Duration::from_millis(200);
 
 impl Service {
     pub(crate) async fn keep_time(&self) {

@@ -2,6 +2,7 @@
 
 pub(crate) mod account;
 pub(crate) mod answer;
+pub(crate) mod assignments;
 pub(crate) mod check;
 pub(crate) mod doctor;
 pub(crate) mod forge;
@@ -11,6 +12,7 @@ pub(crate) mod hosts;
 pub(crate) mod lint;
 pub(crate) mod login;
 pub(crate) mod passkeys;
+pub(crate) mod preferences;
 pub(crate) mod project;
 pub(crate) mod pulls;
 pub(crate) mod replay;
@@ -22,6 +24,7 @@ pub(crate) mod serve;
 pub(crate) mod stop;
 pub(crate) mod teams;
 pub(crate) mod token;
+pub(crate) mod when;
 
 use std::fmt::Display;
 

@@ -1,5 +1,6 @@
 //! Teams, requests and rules in words.
 
+pub(crate) mod assignment;
 pub(crate) mod pull;
 pub(crate) mod request;
 pub(crate) mod rules;

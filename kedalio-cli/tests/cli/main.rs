@@ -5,6 +5,7 @@ mod agents;
 #[allow(dead_code, reason = "the `http` suite uses the rest")]
 #[path = "../http/support.rs"]
 mod api;
+mod assignments;
 mod check;
 mod desk;
 mod forges;

@@ -1,5 +1,6 @@
 //! The HTTP API of the real `kedalio` program, driven as an external team would drive it.
 
+mod assignments;
 mod authority;
 mod bad_input;
 mod durability;

@@ -1,5 +1,6 @@
 //! The calls under `/api/v1`, and their OpenAPI description.
 
+mod assignments;
 mod events;
 mod history;
 mod hosts;
@@ -78,6 +79,7 @@ pub(crate) fn router() -> Router<Service> {
         requests::routes(),
         projects::routes(),
         rule_drafts::routes(),
+        assignments::routes(),
         secrets::routes(),
         keys::routes(),
         history::routes(),

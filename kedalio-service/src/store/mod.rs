@@ -1,10 +1,13 @@
 //! All the SQL. It keeps to what SQLite and PostgreSQL both run.
 
+mod assignments;
 mod challenges;
+mod desk;
 mod held;
 mod hosts;
 mod listings;
 mod overview;
+mod preferences;
 mod sessions;
 mod settings;
 mod teams;
@@ -19,6 +22,8 @@ use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::{AnyConnection, AnyPool, ConnectOptions, SqlSafeStr};
 
+pub(crate) use self::desk::{Attempt, Desk};
+pub(crate) use self::preferences::StoredPreferences;
 pub(crate) use self::settings::{LockedSettings, Setting};
 pub(crate) use self::teams::{Committed, StoredTeam};
 use crate::{Error, Result};

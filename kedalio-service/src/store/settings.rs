@@ -62,11 +62,7 @@ impl LockedSettings {
     }
 
     pub(crate) async fn put<T: Setting>(&mut self, name: &str, setting: &T) -> Result<()> {
-        let sql = "INSERT INTO settings (kind, name, body) VALUES ($1, $2, $3)
-                   ON CONFLICT (kind, name) DO UPDATE SET body = excluded.body";
-        let query = sqlx::query(sql).bind(T::KIND).bind(name).bind(to_json(setting));
-        query.execute(self.connection()).await?;
-        Ok(())
+        write(self.connection(), name, setting).await
     }
 
     pub(crate) async fn remove<T: Setting>(&mut self, name: &str) -> Result<()> {
@@ -90,8 +86,22 @@ async fn read_all<T: Setting>(executor: impl AnyExecutor<'_>) -> Result<Vec<(Str
     rows.into_iter().map(|(name, body)| Ok((name, from_json(&body)?))).collect()
 }
 
-async fn read<T: Setting>(executor: impl AnyExecutor<'_>, name: &str) -> Result<Option<T>> {
+pub(super) async fn read<T: Setting>(
+    executor: impl AnyExecutor<'_>,
+    name: &str,
+) -> Result<Option<T>> {
     let sql = "SELECT body FROM settings WHERE kind = $1 AND name = $2";
     let query = sqlx::query_scalar::<_, String>(sql).bind(T::KIND).bind(name);
     query.fetch_optional(executor).await?.map(|body| from_json(&body)).transpose()
+}
+
+pub(super) async fn write<T: Setting>(
+    executor: impl AnyExecutor<'_>,
+    name: &str,
+    setting: &T,
+) -> Result<()> {
+    let sql = "INSERT INTO settings (kind, name, body) VALUES ($1, $2, $3)
+               ON CONFLICT (kind, name) DO UPDATE SET body = excluded.body";
+    sqlx::query(sql).bind(T::KIND).bind(name).bind(to_json(setting)).execute(executor).await?;
+    Ok(())
 }

@@ -6,6 +6,7 @@ use kedalio_core::hosting::Digest;
 use kedalio_core::{Change, Event, RequestId, Team, TeamId};
 use sqlx::AnyConnection;
 
+use super::desk::follow_team;
 use super::hosts::list_hosted_run;
 use super::{Store, advance, from_json, to_json};
 use crate::{Error, Result};
@@ -69,17 +70,11 @@ impl Store {
         key: Option<(&str, &Digest)>,
     ) -> Result<Option<Committed>> {
         let mut transaction = self.writer.begin().await?;
-        let last_id = advance(&mut transaction, "events", count(events)).await?;
-        let sql = "INSERT INTO teams (id, number, project, start_key, start_digest, version)
-                   VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT DO NOTHING";
-        let query = sqlx::query(sql).bind(team.id().as_str()).bind(last_id).bind(team.project());
-        let query = query.bind(key.map(|it| it.0)).bind(key.map(|it| it.1.as_str()));
-        if query.execute(&mut *transaction).await?.rows_affected() == 0 {
-            return Ok(None);
+        let committed = insert_team(&mut transaction, team, events, key).await?;
+        if committed.is_some() {
+            transaction.commit().await?;
         }
-        let committed = append(&mut transaction, team, 0, last_id, events).await?;
-        transaction.commit().await?;
-        Ok(Some(committed))
+        Ok(committed)
     }
 
     /// Stores the events that have just brought a team to its present state.
@@ -92,6 +87,7 @@ impl Store {
         let last_id = advance(&mut transaction, "events", count(events)).await?;
         let committed =
             append(&mut transaction, &stored.team, stored.version, last_id, events).await?;
+        follow_team(&mut transaction, &stored.team).await?;
         stored.version += count(events);
         stored.bytes_since_snapshot += committed.bytes;
         if stored.bytes_since_snapshot > stored.snapshot_bytes.max(SNAPSHOT_AFTER_BYTES) {
@@ -106,6 +102,23 @@ impl Store {
         transaction.commit().await?;
         Ok(committed)
     }
+}
+
+pub(super) async fn insert_team(
+    connection: &mut AnyConnection,
+    team: &Team,
+    events: &[Event],
+    key: Option<(&str, &Digest)>,
+) -> Result<Option<Committed>> {
+    let last_id = advance(connection, "events", count(events)).await?;
+    let sql = "INSERT INTO teams (id, number, project, start_key, start_digest, version)
+               VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT DO NOTHING";
+    let query = sqlx::query(sql).bind(team.id().as_str()).bind(last_id).bind(team.project());
+    let query = query.bind(key.map(|it| it.0)).bind(key.map(|it| it.1.as_str()));
+    if query.execute(&mut *connection).await?.rows_affected() == 0 {
+        return Ok(None);
+    }
+    append(connection, team, 0, last_id, events).await.map(Some)
 }
 
 fn count(events: &[Event]) -> i64 {

@@ -1,0 +1,152 @@
+//! `kedalio assignments add`.
+
+use anyhow::bail;
+use chrono::Utc;
+use kedalio_core::api::{AddedAssignment, NewAssignment, NewHook, NewWhen, Preferences};
+use kedalio_core::assignment::{AssignmentId, AssignmentView, Audience, Plan};
+use kedalio_core::hosting::Project;
+use kedalio_core::{BudgetSpec, Outcome, Span, Usd};
+
+use super::{NO_SERVER, has_server};
+use crate::commands::{one_of, secret};
+use crate::link::Link;
+use crate::show;
+use crate::terminal::{Format, Tone};
+
+const TIMES_SHOWN: usize = 3;
+const OUTCOMES: [&str; 6] = ["done", "failed", "stopped", "out_of_budget", "expired", "lost"];
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Arguments {
+    /// What each team is to do: the goal, the context, and what "done" means
+    brief: String,
+    /// Where it works [default: the only project]
+    #[arg(long, value_name = "NAME")]
+    project: Option<String>,
+    #[command(flatten)]
+    trigger: Trigger,
+    /// With --webhook: ask for a secret, which must sign each delivery
+    #[arg(long, requires = "webhook", conflicts_with_all = ["cron", "at", "label", "after"])]
+    signed: bool,
+    /// With --after: only these ends [default: any]
+    #[arg(long, value_name = "END,…", value_delimiter = ',', value_parser = one_of::<Outcome>(&OUTCOMES))]
+    outcomes: Option<Vec<Outcome>>,
+    /// What to call it, such as nightly-tests [default: a made-up id]
+    #[arg(long)]
+    name: Option<AssignmentId>,
+    /// What each team is to produce, in words
+    #[arg(long, value_name = "TEXT")]
+    produces: Option<String>,
+    /// Whom it tells of its firings [default: journal,report]
+    #[arg(long, value_name = "WHOM,…", value_delimiter = ',', value_parser = one_of::<Audience>(&["notification", "journal", "report"]))]
+    tell: Option<Vec<Audience>>,
+    /// The most that one team may spend, in dollars [default: 10]
+    #[arg(long, value_name = "AMOUNT", value_parser = Usd::from_typed, allow_hyphen_values = true)]
+    budget: Option<Usd>,
+    /// The most that one day's teams may spend [default: five times the budget]
+    #[arg(long, value_name = "AMOUNT", value_parser = Usd::from_typed, allow_hyphen_values = true)]
+    daily_cap: Option<Usd>,
+    /// How long one team may work [default: 24h]
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    deadline: Option<Span>,
+    /// How long a firing waits for a host, before it counts as missed [default: 60m]
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    grace: Option<Span>,
+    /// How long a request waits for you, before the agent goes on without [default: 60m]
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    owner_answer_within: Option<Span>,
+    /// An account on the project's list [default: its first]
+    #[arg(long, value_name = "NAME")]
+    account: Option<String>,
+    /// The lead's model [default: the project's first]
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// The host that runs its teams [default: any that is online]
+    #[arg(long, value_name = "NAME")]
+    host: Option<String>,
+}
+
+#[derive(Debug, clap::Args)]
+#[group(required = true, multiple = false)]
+struct Trigger {
+    /// On a schedule in your time zone, such as '0 8 * * 1-5'
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    cron: Option<String>,
+    /// Once: 2026-11-03T09:00, 09:00 for the next one, or +2h
+    #[arg(long, value_name = "DATE", allow_hyphen_values = true)]
+    at: Option<String>,
+    /// When an issue of the project's repository gets this label
+    #[arg(long)]
+    label: Option<String>,
+    /// When its own webhook is called. The address is shown once
+    #[arg(long)]
+    webhook: bool,
+    /// When a team of this other assignment ends
+    #[arg(long, value_name = "ID")]
+    after: Option<String>,
+}
+
+pub(super) async fn add(
+    link: &mut Link,
+    arguments: Arguments,
+    format: Format,
+) -> anyhow::Result<()> {
+    let project = match &arguments.project {
+        Some(name) => name.clone(),
+        None => only_project(link).await?,
+    };
+    let new = arguments.assignment(project)?;
+    let added: AddedAssignment = link.client().await?.post("/assignments", &new).await?;
+    let view: AssignmentView = link.get(&format!("/assignments/{}", added.id)).await?;
+    let Preferences { zone, language, .. } = link.get("/preferences").await?;
+    let Plan { when, .. } = &view.plan;
+    // A date that has come by now has nothing left to read back.
+    let read = when.read_back(Utc::now(), &zone, language, TIMES_SHOWN).ok();
+    Ok(format.print(&added, |text, AddedAssignment { id, hook_url, warnings }| {
+        text.toned(Tone::Strong, format_args!("Added {id}: "));
+        text.line(format_args!("{} ({zone})", when.describe(language, &zone)));
+        read.iter().for_each(|read| show::assignment::times(text, read, language));
+        if let Some(url) = hook_url {
+            text.line("Keep the webhook's address, since it is not shown again:").line(url);
+        }
+        text.list("warning", warnings);
+        if !has_server(link) {
+            text.toned(Tone::Caution, NO_SERVER).end_line();
+        }
+    })?)
+}
+
+async fn only_project(link: &mut Link) -> anyhow::Result<String> {
+    let projects = link.list::<Project>("/projects").await?;
+    match &projects.into_iter().map(|it| it.name).collect::<Vec<_>>()[..] {
+        [only] => Ok(only.clone()),
+        [] => bail!("there is no project yet; `kedalio project add` makes one"),
+        names => bail!("name the project with --project: {}", names.join(", ")),
+    }
+}
+
+impl Arguments {
+    fn assignment(self, project: String) -> anyhow::Result<NewAssignment> {
+        let Trigger { cron, at, label, webhook, after } = self.trigger;
+        let secret = self.signed.then(|| secret::read("webhook's secret")).transpose()?;
+        let webhook = webhook.then_some(NewHook { secret });
+        let budget =
+            BudgetSpec { cost: self.budget, deadline: self.deadline, ..BudgetSpec::default() };
+        Ok(NewAssignment {
+            brief: self.brief,
+            project,
+            when: NewWhen { cron, at, label, webhook, after, outcomes: self.outcomes },
+            name: self.name,
+            produces: self.produces,
+            tell: self.tell.map(|it| it.into_iter().collect()),
+            account: self.account,
+            model: self.model,
+            host: self.host,
+            budget: Some(budget),
+            grace: self.grace,
+            daily_cap: self.daily_cap,
+            owner_answer_within: self.owner_answer_within,
+            ..NewAssignment::default()
+        })
+    }
+}

@@ -1,0 +1,59 @@
+//! `kedalio when`.
+
+use std::process::ExitCode;
+
+use chrono::{DateTime, Utc};
+use kedalio_core::Timestamp;
+use kedalio_core::api::{NewWhen, Preferences};
+use kedalio_core::time::{Language, Zone};
+use kedalio_service::machine_preferences;
+
+use crate::data::DataOption;
+use crate::show;
+use crate::terminal::{Format, Tone};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Arguments {
+    /// A schedule in quotes, such as '0 8 * * 1-5', or a date, such as 09:00 or +2h
+    #[arg(value_name = "EXPR", allow_hyphen_values = true)]
+    expression: String,
+    /// The time zone, such as Europe/Rome [default: yours]
+    #[arg(long, value_name = "ZONE")]
+    tz: Option<Zone>,
+    /// Count from this instant, such as 2027-01-04T07:00:00Z [default: now]
+    #[arg(long, value_name = "RFC3339", value_parser = instant)]
+    after: Option<Timestamp>,
+    /// How many times to show
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    count: u32,
+    /// The language of the words: en or it [default: yours]
+    #[arg(long, visible_alias = "lang", value_name = "CODE")]
+    language: Option<Language>,
+    #[command(flatten)]
+    data: DataOption,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let Arguments { expression, tz, after, count, language, data, format } = arguments;
+    let needs_preferences = tz.is_none() || language.is_none() && !format.json;
+    let Preferences { zone, language: usual, .. } = match needs_preferences && data.is_in_use() {
+        true => data.folder()?.service().await?.owner_preferences().await?,
+        false => machine_preferences(),
+    };
+    let (zone, language) = (tz.unwrap_or(zone), language.unwrap_or(usual));
+    let after = after.unwrap_or_else(Utc::now);
+    let when = NewWhen::typed(&expression).read(after, &zone)?;
+    let read = when.read_back(after, &zone, language, count as usize)?;
+    format.print(&read.next, |text, _| {
+        text.toned(Tone::Strong, &read.words).line(format_args!(" ({zone})"));
+        show::assignment::times(text, &read, language);
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn instant(text: &str) -> Result<Timestamp, &'static str> {
+    let instant = DateTime::parse_from_rfc3339(text.trim()).map(|it| it.to_utc());
+    instant.or(Err("write a date, a time and an offset, like 2027-01-04T07:00:00Z"))
+}

@@ -1,0 +1,118 @@
+//! Assignments and their firings in words, on the owner's clock.
+
+use chrono::Datelike;
+use kedalio_core::Timestamp;
+use kedalio_core::api::{Preferences, ReadBack};
+use kedalio_core::assignment::{
+    AssignmentState, AssignmentView, Audience, Firing, FiringState, Group, Origin,
+};
+use kedalio_core::time::{Language, WALL_FORMAT, Zone};
+
+use super::{excerpt, money};
+use crate::terminal::{Text, Tone};
+
+const GROUPS: [(Group, &str); 3] =
+    [(Group::Recurring, "Recurring"), (Group::Once, "Once"), (Group::OnEvent, "On an event")];
+
+pub(crate) fn wall(at: Timestamp, zone: &Zone) -> String {
+    at.with_timezone(zone).format(WALL_FORMAT).to_string()
+}
+
+/// The next times, each with its offset, which tells the two halves of a repeated hour apart.
+pub(crate) fn times(text: &mut Text, read: &ReadBack, language: Language) {
+    let weekdays = match language {
+        Language::En => ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"],
+        Language::It => ["lun", "mar", "mer", "gio", "ven", "sab", "dom"],
+    };
+    for at in read.next.iter().map(|it| it.with_timezone(&read.zone)) {
+        let weekday = weekdays[at.weekday().num_days_from_monday() as usize];
+        text.add(format_args!("  {weekday} {} ", at.format(WALL_FORMAT)));
+        text.toned(Tone::Quiet, at.offset()).end_line();
+    }
+    for note in &read.notes {
+        text.line(note);
+    }
+}
+
+pub(crate) fn groups(text: &mut Text, all: &[AssignmentView], preferences: &Preferences) {
+    let width = all.iter().map(|it| it.id.as_str().len()).max().unwrap_or_default();
+    for (group, heading) in GROUPS {
+        let mut members = all.iter().filter(|it| it.group == group).peekable();
+        if members.peek().is_some() {
+            text.toned(Tone::Strong, heading).end_line();
+        }
+        members.for_each(|member| row(text, member, width, preferences));
+    }
+}
+
+fn row(text: &mut Text, view: &AssignmentView, width: usize, preferences: &Preferences) {
+    let AssignmentView { id, plan, state, next, latest, .. } = view;
+    let Preferences { zone, language, .. } = preferences;
+    text.add(format_args!("  {id:width$}  ")).toned(tone(*state), format_args!("{state:6}"));
+    text.line(format_args!("  {}: {}", plan.project, excerpt(&plan.brief, 50)));
+    let next = next.filter(|_| view.group == Group::Recurring);
+    let notes = [
+        Some(plan.when.describe(*language, zone)),
+        next.map(|next| format!("next {}", wall(next, zone))),
+        latest.as_ref().map(|latest| format!("last {}", end(latest))),
+    ];
+    let notes = notes.into_iter().flatten().collect::<Vec<_>>().join("; ");
+    text.toned(Tone::Quiet, format_args!("  {:width$}  {notes}", "")).end_line();
+}
+
+pub(crate) fn details(text: &mut Text, view: &AssignmentView, preferences: &Preferences) {
+    let AssignmentView { id, plan, state, next, charged_today, .. } = view;
+    let Preferences { zone, language, .. } = preferences;
+    text.toned(Tone::Strong, format_args!("Assignment {id} "))
+        .toned(tone(*state), state)
+        .end_line();
+    text.field("when", format_args!("{} ({zone})", plan.when.describe(*language, zone)));
+    text.list("next", next.map(|next| wall(next, zone)));
+    text.field("project", &plan.project).field("brief", plan.brief.trim());
+    text.list("produces", &plan.produces).list("account", &plan.account);
+    text.list("model", &plan.model).list("host", &plan.host);
+    let [team, day, today] = [plan.team_cost(), plan.daily_cap, *charged_today].map(money);
+    text.field("budget", format_args!("{team} a team, {day} a day, {today} taken today"));
+    let (grace, answer) = (plan.grace, plan.owner_answer_within);
+    text.field("waits", format_args!("{grace} for a host, {answer} for your answer"));
+    let told = plan.tell.iter().filter_map(|audience| match audience {
+        Audience::Notification => Some("a notification"),
+        Audience::Journal => Some("the journal"),
+        Audience::Report => None,
+    });
+    text.field("tells", told.chain(["the morning report"]).collect::<Vec<_>>().join(", "));
+}
+
+pub(crate) fn firing(text: &mut Text, firing: &Firing, zone: &Zone) {
+    let tone = match firing.state {
+        FiringState::Waiting => Tone::Busy,
+        FiringState::Started => Tone::Good,
+        FiringState::Missed => Tone::Bad,
+        FiringState::Skipped => Tone::Caution,
+    };
+    text.toned(Tone::Quiet, format_args!("{:>4}  {}  ", firing.number, wall(firing.due, zone)));
+    text.toned(tone, end(firing));
+    if let Some(team) = &firing.team {
+        let cost = firing.outcome.map(|_| format!(", {}", money(firing.spent)));
+        text.add(format_args!(", team {team}{}", cost.unwrap_or_default()));
+    }
+    text.line(if firing.origin == Origin::Manual { " (run by hand)" } else { "" });
+    text.list("event", &firing.about).list("why", &firing.detail);
+}
+
+/// What came of a firing, in a few words.
+fn end(firing: &Firing) -> String {
+    match (firing.state, firing.reason, firing.outcome) {
+        (_, _, Some(outcome)) => format!("ended as {outcome}"),
+        (state, Some(reason), _) => format!("{state}: {reason}"),
+        (state, None, None) => state.to_string(),
+    }
+}
+
+fn tone(state: AssignmentState) -> Tone {
+    match state {
+        AssignmentState::Active => Tone::Good,
+        AssignmentState::Paused => Tone::Caution,
+        AssignmentState::Done | AssignmentState::Closed => Tone::Quiet,
+    }
+}
