@@ -11,6 +11,7 @@ mod errors;
 mod json;
 mod lint;
 mod machine;
+mod schedule;
 
 #[pyo3::pymodule(name = "_native")]
 mod native {
@@ -28,6 +29,8 @@ mod native {
     use crate::lint::lint;
     #[pymodule_export]
     use crate::machine::Machine;
+    #[pymodule_export]
+    use crate::schedule::{Timetable, parse_date};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

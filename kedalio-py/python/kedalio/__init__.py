@@ -1,7 +1,8 @@
 """Delegations, a shared budget and climbing requests for teams of agents.
 
 A `Chain` of `Delegation`s decides tool calls. A `Team` is a tree of `Run`s under one budget, in
-which a call beyond a run's own rules becomes a `Request` that climbs to its ancestors.
+which a call beyond a run's own rules becomes a `Request` that climbs to its ancestors. A
+`Schedule` says when recurring work is due.
 """
 
 from kedalio._native import VERSION, Chain, Decision, Delegation, lint, paths, suggest
@@ -21,6 +22,7 @@ from kedalio.errors import (
 from kedalio.records import Budget, Event, Handover, Lint, Mail, Part, Reason, Ruling, Suggestion
 from kedalio.request import Request
 from kedalio.run import Actor, Run
+from kedalio.schedule import Language, Schedule, Zone, parse_date
 from kedalio.team import Team
 from kedalio.values import Answer, Context, Duration, Money, RequestState, RunState, Verdict
 
@@ -43,6 +45,7 @@ __all__ = [
     "Handover",
     "InternalError",
     "KedalioError",
+    "Language",
     "LimitError",
     "Lint",
     "Mail",
@@ -57,11 +60,14 @@ __all__ = [
     "Ruling",
     "Run",
     "RunState",
+    "Schedule",
     "SnapshotError",
     "Suggestion",
     "Team",
     "Verdict",
+    "Zone",
     "lint",
+    "parse_date",
     "paths",
     "suggest",
 ]
