@@ -6,6 +6,7 @@
 use std::error::Error;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use kedalio_core::Engine;
 use kedalio_core::api::{NewAssignment, NewWhen};
 use kedalio_core::assignment::FiringState;
@@ -35,7 +36,7 @@ async fn main() -> Outcome<()> {
     let (mut due, mut idle) = ([Vec::new(), Vec::new()], [Vec::new(), Vec::new()]);
     for _ in 0..ROUNDS {
         for (index, server) in servers.iter().enumerate() {
-            idle[index].push(server.cpu_time_of(async { Ok(sleep(IDLE).await) }).await?);
+            idle[index].push(server.cpu_time_of(sleep(IDLE).map(Ok)).await?);
             due[index].push(server.cost_of_a_due_one().await?);
         }
     }

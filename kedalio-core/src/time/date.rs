@@ -79,7 +79,8 @@ pub(crate) fn looks_like_date(typed: &str) -> bool {
     let text = typed.trim().to_lowercase();
     let has_date = text.split(AFTER_DATE).next().and_then(date_parts).is_some();
     let has_signs = text.starts_with('+') || text.contains(':') || time_of(&text).is_some();
-    (has_date || has_signs) && !text.contains('*')
+    // A field such as 10-20/5 looks like a date too, but no date has five words.
+    (has_date || has_signs) && !text.contains('*') && text.split_whitespace().count() < 5
 }
 
 fn split(text: &str) -> Result<(Option<NaiveDate>, NaiveTime, Option<FixedOffset>), String> {

@@ -1,6 +1,7 @@
 //! Cron expressions: what they mean, and what is said of bad ones.
 
 use chrono::{TimeDelta, Utc};
+use kedalio_core::api::NewWhen;
 use kedalio_core::time::Schedule;
 use proptest::prelude::*;
 
@@ -155,6 +156,8 @@ proptest! {
         let times = schedule.times_after(&zone, start + TimeDelta::seconds(seconds));
         let times: Vec<_> = times.take_while(|it| *it <= start + MINUTE * 1500).take(200).collect();
         prop_assert_eq!(times, walked, "{}", cron);
+        let starless = cron.replace('*', "1");
+        prop_assert_eq!(NewWhen::typed(&starless).cron, Some(starless));
         prop_assert_eq!(schedule.to_string().parse::<Schedule>().unwrap(), schedule);
     }
 
