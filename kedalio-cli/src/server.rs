@@ -110,7 +110,7 @@ pub(crate) async fn own_host(
 ) -> anyhow::Result<Host> {
     // New at each start and kept only in memory, so there is no file for an agent to read.
     let token = service.enrol_own_host().await?;
-    let config = HostConfig::from_env(url, token, folder.host_folder());
+    let config = HostConfig::from_env(url, token, folder.host_folder()).hiding(folder.path());
     Ok(Host::connect(config.guarding(&folder.path().join(VAULT_FOLDER))).await?)
 }
 

@@ -86,7 +86,7 @@ pub mod hosting {
     pub use crate::fleet::{Fleet, HostObstacle, OWN_HOST, Presence, check_host_name};
     pub use crate::forge::{Forge, ForgeKind, ForgeTrouble};
     pub use crate::git_names::{check_branch, check_commit};
-    pub use crate::project::{Project, ProjectChange, check_plain_name};
+    pub use crate::project::{Project, ProjectChange, Setup, check_plain_name};
     pub use crate::public_url::PublicUrl;
     pub use crate::push_endpoint::{PushEndpoint, is_public_address};
     pub use crate::refusal::check_name;

@@ -6,11 +6,13 @@ use crate::refusal::check_name;
 use crate::text_form::quoted;
 use crate::{
     Account, Call, Chain, Context, DataClass, Delegation, Engine, Forge, Governance, Refusal,
-    Restrictions, Seat, SeatChoice, Suggestion, Verdict, address, check_branch, suggest,
+    Restrictions, Seat, SeatChoice, Span, Suggestion, Verdict, address, check_branch, suggest,
 };
 
 /// How many like calls the owner allows before a rule is offered.
 const APPROVALS_FOR_OFFER: usize = 3;
+
+const SETUP_BYTES_MAX: usize = 32 * 1024;
 
 /// Agents edit their worktree, commit, and merge their children's branches.
 const DEFAULT_ALLOW: [&str; 5] =
@@ -52,6 +54,27 @@ pub struct Project {
     pub delegation: Delegation,
     /// The owner's rules for it.
     pub rules: Restrictions,
+    /// A bash command that prepares each working tree before its agent starts, such as
+    /// `pnpm install`. It runs in the sandbox, with the network and no key, and no rule judges it.
+    #[serde(default)]
+    pub setup_command: Option<String>,
+    /// How long that may take.
+    #[serde(default = "default_setup_timeout")]
+    pub setup_timeout: Span,
+}
+
+/// What prepares a working tree before its agent starts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Setup {
+    /// A bash command.
+    pub command: String,
+    /// How long it may take.
+    pub timeout: Span,
+}
+
+fn default_setup_timeout() -> Span {
+    Span::minutes(15)
 }
 
 /// Settings of a [`Project`]. Those left out stay as they are, or take their default.
@@ -72,6 +95,9 @@ pub struct ProjectChange {
     pub models: Option<Vec<String>>,
     pub delegation: Option<Delegation>,
     pub rules: Option<Restrictions>,
+    /// An empty text takes the command away.
+    pub setup_command: Option<String>,
+    pub setup_timeout: Option<Span>,
 }
 
 impl Project {
@@ -93,6 +119,8 @@ impl Project {
             models: Vec::new(),
             delegation,
             rules: Restrictions::default(),
+            setup_command: None,
+            setup_timeout: default_setup_timeout(),
         };
         defaults.changed(settings)
     }
@@ -113,6 +141,8 @@ impl Project {
             models: change.models.unwrap_or(self.models),
             delegation: change.delegation.unwrap_or(self.delegation),
             rules: change.rules.unwrap_or(self.rules),
+            setup_command: change.setup_command.map_or(Ok(self.setup_command), setup_command)?,
+            setup_timeout: change.setup_timeout.unwrap_or(self.setup_timeout),
             ..self
         };
         check_project_name(&project.name)?;
@@ -124,6 +154,11 @@ impl Project {
             check_name("name of an account or model", name)?;
         }
         Ok(project)
+    }
+
+    /// What prepares its working trees, if anything does.
+    pub fn setup(&self) -> Option<Setup> {
+        Some(Setup { command: self.setup_command.clone()?, timeout: self.setup_timeout })
     }
 
     /// The repository's path, unless it is on a forge.
@@ -235,6 +270,17 @@ impl Project {
         offers.retain(|offer| offer.calls >= APPROVALS_FOR_OFFER);
         offers
     }
+}
+
+/// A form sends its lines with CRLF, and bash would take the CR for part of a word.
+fn setup_command(typed: String) -> Result<Option<String>, Refusal> {
+    if typed.len() > SETUP_BYTES_MAX || typed.contains('\0') {
+        return Err(Refusal::invalid(format!(
+            "a set-up command is text of at most {} KiB; put a longer one in a script",
+            SETUP_BYTES_MAX / 1024
+        )));
+    }
+    Ok(Some(typed.trim().replace("\r\n", "\n")).filter(|command| !command.is_empty()))
 }
 
 fn check_project_name(name: &str) -> Result<(), Refusal> {

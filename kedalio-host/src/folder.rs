@@ -1,18 +1,21 @@
 //! Where a host keeps things.
 
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use kedalio_core::RunId;
 use uuid::Uuid;
 
 use crate::error::{At, HostError};
+use crate::untrusted::Untrusted;
+
+const ENGINE_STATE: &str = ".git/engine";
 
 /// A host's folder, locked for as long as this value lives.
 ///
-/// Only `runs/<id>` is a run's own. What the host must be able to trust is kept outside it.
+/// An agent writes only inside `runs/<id>/work`, and inside the folders in `runs/<id>/sandbox`.
 #[derive(Debug)]
 pub(crate) struct Folder {
     root: PathBuf,
@@ -32,31 +35,49 @@ impl Folder {
         }
     }
 
+    pub(crate) fn path(&self) -> &Path {
+        &self.root
+    }
+
     pub(crate) fn runs_root(&self) -> PathBuf {
         self.root.join("runs")
     }
 
+    pub(crate) fn run(&self, run: &RunId) -> PathBuf {
+        self.runs_root().join(run.to_string())
+    }
+
     pub(crate) fn worktree(&self, run: &RunId) -> PathBuf {
-        self.runs_root().join(run.to_string()).join("work")
+        self.run(run).join("work")
+    }
+
+    /// The run's home folder and temporary space, which last until it ends.
+    pub(crate) fn sandbox(&self, run: &RunId) -> PathBuf {
+        self.run(run).join("sandbox")
     }
 
     /// The engine's own files: the conversation, and long outputs that the agent is told to read.
     /// Inside `.git` it may read them without asking, but not change them, and git ignores them.
     pub(crate) fn engine_state(&self, run: &RunId) -> PathBuf {
-        self.worktree(run).join(".git/engine")
+        self.worktree(run).join(ENGINE_STATE)
     }
 
     /// Takes the engine's files out of a tree that is to be deleted, for when the run is resumed.
     pub(crate) fn shelve_engine_state(&self, run: &RunId) -> Result<(), HostError> {
-        move_if_there(&self.engine_state(run), &self.shelf(run))
+        let tree = self.worktree(run);
+        if_there(Untrusted::new(&tree).move_out(ENGINE_STATE, &self.shelf(run))).at(&tree)
     }
 
     pub(crate) fn restore_engine_state(&self, run: &RunId) -> Result<(), HostError> {
-        move_if_there(&self.shelf(run), &self.engine_state(run))
+        let (tree, shelf) = (self.worktree(run), self.shelf(run));
+        match shelf.exists() {
+            true => Untrusted::new(&tree).move_in(&shelf, ENGINE_STATE).at(&tree),
+            false => Ok(()),
+        }
     }
 
     fn shelf(&self, run: &RunId) -> PathBuf {
-        self.worktree(run).with_file_name("engine")
+        self.run(run).join("engine")
     }
 
     /// Costs that the server has not acknowledged yet.
@@ -82,8 +103,9 @@ impl Folder {
     }
 }
 
-fn move_if_there(from: &Path, to: &Path) -> Result<(), HostError> {
-    if from.exists() { fs::rename(from, to).at(from) } else { Ok(()) }
+fn if_there(outcome: io::Result<()>) -> io::Result<()> {
+    outcome
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
 /// Writes a file so that a reader, or a crash, sees all of it or none. The draft's ending is the
@@ -96,8 +118,24 @@ pub(crate) fn write_whole(path: &Path, content: &[u8]) -> Result<(), HostError> 
 
 /// Removes a folder and all that it holds, if it is there.
 pub(crate) async fn remove_folder(path: &Path) -> Result<(), HostError> {
-    match tokio::fs::remove_dir_all(path).await {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error).at(path),
-        _ => Ok(()),
+    let folder = path.to_owned();
+    let remove = move || {
+        if_there(fs::remove_dir_all(&folder)).or_else(|_| {
+            unlock(&folder)?;
+            fs::remove_dir_all(&folder)
+        })
+    };
+    tokio::task::spawn_blocking(remove).await.map_err(io::Error::other).flatten().at(path)
+}
+
+/// Go's caches, among others, have folders that even their owner may not change.
+fn unlock(root: &Path) -> io::Result<()> {
+    let mut ahead = vec![root.to_owned()];
+    while let Some(path) = ahead.pop() {
+        if path.symlink_metadata()?.is_dir() {
+            fs::set_permissions(&path, Permissions::from_mode(0o700))?;
+            ahead.extend(fs::read_dir(&path)?.flatten().map(|entry| entry.path()));
+        }
     }
+    Ok(())
 }

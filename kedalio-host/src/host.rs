@@ -18,6 +18,7 @@ use crate::engine::{self, Engine};
 use crate::error::HostError;
 use crate::folder::Folder;
 use crate::git::Store;
+use crate::sandbox::{Sandboxes, probe_sandbox};
 use crate::{links_among, locked, run};
 
 /// How long a host that shuts down tries to say so.
@@ -33,6 +34,7 @@ pub struct HostConfig {
     folder: PathBuf,
     engines: Vec<Box<dyn Engine>>,
     secrets: Option<PathBuf>,
+    hidden: Vec<PathBuf>,
     capacity: Option<u32>,
 }
 
@@ -48,6 +50,7 @@ impl HostConfig {
             folder,
             engines,
             secrets: None,
+            hidden: Vec::new(),
             capacity: None,
         }
     }
@@ -55,6 +58,13 @@ impl HostConfig {
     /// Limits how many teams it works on at once.
     pub fn with_capacity(self, capacity: Option<u32>) -> Self {
         Self { capacity, ..self }
+    }
+
+    /// Hides this file or folder from every run, such as the server's data or the host's token. The
+    /// host's own folder is always hidden.
+    pub fn hiding(mut self, path: &Path) -> Self {
+        self.hidden.push(path.to_owned());
+        self
     }
 
     /// Makes it serious for an agent to touch this file or folder, such as the vault's keys.
@@ -82,7 +92,8 @@ pub async fn survey() -> HostReport {
 }
 
 async fn report_on(engines: &[Box<dyn Engine>]) -> HostReport {
-    let mut report = HostReport { git_problem: git_problem().await, ..HostReport::default() };
+    let (git_problem, sandbox_problem) = (git_problem().await, probe_sandbox().await.err());
+    let mut report = HostReport { git_problem, sandbox_problem, ..HostReport::default() };
     for engine in engines {
         report.engines.push(engine.probe().await);
         report.accounts.extend(engine.accounts());
@@ -109,13 +120,17 @@ pub(crate) struct Site {
     pub(crate) folder: Folder,
     pub(crate) engines: Vec<Box<dyn Engine>>,
     pub(crate) secrets: Option<PathBuf>,
+    pub(crate) sandboxes: Sandboxes,
     pub(crate) push_period: Duration,
     stores: Mutex<HashMap<String, Arc<Store>>>,
 }
 
 impl Site {
     pub(crate) fn store(&self, repository: &str) -> Arc<Store> {
-        let new = || Arc::new(Store::new(self.folder.store(repository), repository.to_owned()));
+        let new = || {
+            let store = Store::new(self.folder.store(repository), repository.to_owned());
+            Arc::new(store.reading_trees_in(self.sandboxes.clone()))
+        };
         locked(&self.stores).entry(repository.to_owned()).or_insert_with(new).clone()
     }
 }
@@ -124,13 +139,16 @@ impl Host {
     /// Looks for the engines and accounts, and tells the server. A missing one is no error here:
     /// the server refuses the teams that would need it, and says why.
     pub async fn connect(config: HostConfig) -> Result<Self, HostError> {
-        let HostConfig { server_url, token, folder, engines, secrets, capacity } = config;
+        let HostConfig { server_url, token, folder, engines, secrets, mut hidden, capacity } =
+            config;
         let push_period = push_period()?;
         let (client, folder) = (Client::new(&server_url, token)?, Folder::open(&folder)?);
         let instance = Some(Uuid::new_v4().to_string());
         let report = HostReport { capacity, instance, ..report_on(&engines).await };
         client.report_host(&report).await?;
-        let site = Site { client, folder, engines, secrets, push_period, stores: Mutex::default() };
+        hidden.push(folder.path().to_owned());
+        let (sandboxes, stores) = (Sandboxes::new(hidden).await, Mutex::default());
+        let site = Site { client, folder, engines, secrets, sandboxes, push_period, stores };
         Ok(Self { site, report })
     }
 

@@ -1,16 +1,23 @@
 //! The keeper: a small process between the host and an engine, which outlives the host just long
 //! enough to end everything that the engine started.
 //!
-//! It is a subreaper, so a command that detaches itself (`&`, `setsid`, a double fork) still ends
-//! up as its child. Its one order is the hang-up of its standard input, which it relays to the
-//! engine. The kernel delivers that however the host goes, `kill -9` included.
+//! Its one order is the hang-up of its standard input, which it relays to the engine. The kernel
+//! delivers that however the host goes, `kill -9` included.
+//!
+//! It stays outside the sandbox, where no agent can reach it, and is a subreaper. So the sandbox's
+//! first process, which ends only after all others, becomes its child when bubblewrap exits. With no
+//! sandbox the same holds for each command that detaches itself (`&`, `setsid`, a double fork).
 
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
+use std::fs::{self, File, TryLockError};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
-use std::{env, fs, io, thread};
+use std::{env, io, thread};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
@@ -23,17 +30,20 @@ pub const KEEPER_ARGUMENT: &str = "--internal-keeper";
 /// Unlike the program's path, this still names the running program after an upgrade replaces it.
 const THIS_PROGRAM: &str = "/proc/self/exe";
 const ROLE_KEEP: &str = "keep";
+const ROLE_KEEP_SANDBOX: &str = "keep-sandbox";
 const ROLE_BECOME: &str = "become";
 
 /// How long processes get to save their state and drop their locks before they are killed.
 const GRACE: Duration = Duration::from_secs(2);
+const LOOK_AGAIN: Duration = Duration::from_millis(10);
 const REAP_EVERY: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000_000 };
 
 /// Runs this process as a keeper, and returns the status of the engine that it kept.
 pub fn keeper_main() -> ExitCode {
     let arguments: Vec<OsString> = env::args_os().skip(2).collect();
     let outcome = match arguments.as_slice() {
-        [role, command @ ..] if role == ROLE_KEEP => keep(command),
+        [role, run, command @ ..] if role == ROLE_KEEP => keep(run, command, ask_to_end),
+        [role, run, command @ ..] if role == ROLE_KEEP_SANDBOX => keep(run, command, ask_inside),
         [role, program, rest @ ..] if role == ROLE_BECOME => become_engine(program, rest),
         _ => Err(io::Error::other(format!("{KEEPER_ARGUMENT} is only for Kedalio's own use"))),
     };
@@ -43,29 +53,40 @@ pub fn keeper_main() -> ExitCode {
     })
 }
 
-/// A command that runs `program` under a keeper. Its standard input must be a pipe: closing it ends
-/// every process, and the command exits when the last one is gone.
-pub(crate) fn kept(program: &OsStr) -> tokio::process::Command {
+/// A command that runs its arguments under a keeper, for the run in the folder `run`. Its standard
+/// input must be a pipe: closing it ends every process, and it exits when the last one is gone.
+pub(crate) fn kept(run: &Path, is_sandbox: bool) -> tokio::process::Command {
+    let role = if is_sandbox { ROLE_KEEP_SANDBOX } else { ROLE_KEEP };
     let mut command = tokio::process::Command::new(THIS_PROGRAM);
     // In a group of its own, the keeper does not share the terminal's Ctrl-C with the host.
-    command.arg0("keeper").args([KEEPER_ARGUMENT, ROLE_KEEP]).arg(program).process_group(0);
+    command.arg0("keeper").args([KEEPER_ARGUMENT, role]).arg(run).process_group(0);
     command
 }
 
-fn keep(command: &[OsString]) -> io::Result<ExitCode> {
+/// Waits until no keeper of the run in this folder is left. One outlives a killed host for a moment.
+pub(crate) async fn all_gone(run: &Path) {
+    while File::open(run).is_ok_and(|it| matches!(it.try_lock(), Err(TryLockError::WouldBlock))) {
+        tokio::time::sleep(LOOK_AGAIN).await;
+    }
+}
+
+fn keep(run: &OsStr, command: &[OsString], ask: fn(Pid) -> bool) -> io::Result<ExitCode> {
+    let presence = File::open(run)?;
+    presence.lock_shared()?;
     linux::adopt_orphans()?;
     // The engine's own input stays open to the last. At its end Claude Code would stop waiting for
     // its answers, and send one more model request before any signal reached it.
-    let (engine_input, relay) = io::pipe()?;
+    // Unlike a pipe, a socket cannot be opened through /proc by a command that would answer for us.
+    let (engine_input, relay) = UnixStream::pair()?;
     let _kept_open = relay.try_clone()?;
     let engine = Command::new(THIS_PROGRAM)
         .args([KEEPER_ARGUMENT, ROLE_BECOME])
         .args(command)
-        .stdin(engine_input)
+        .stdin(OwnedFd::from(engine_input))
         .spawn()?;
     thread::spawn(move || io::copy(&mut io::stdin(), &mut &relay));
     let status = watch(Pid::from_child(&engine));
-    end_descendants();
+    end_descendants(ask);
     Ok(status?)
 }
 
@@ -95,18 +116,29 @@ fn watch(engine: Pid) -> Result<ExitCode, Errno> {
     }
 }
 
-/// Signals only its own children, whose ids cannot be reused before it reaps them. Each death
-/// hands it the next generation.
-fn end_descendants() {
+fn ask_to_end(child: Pid) -> bool {
+    process::kill_process(child, Signal::TERM).is_ok()
+}
+
+/// Bubblewrap would die of the signal and take everything with it at once. Its child leads the
+/// group that the engine is in.
+fn ask_inside(bubblewrap: Pid) -> bool {
+    let ask = |first| process::kill_process_group(first, Signal::TERM).is_ok();
+    children_of(bubblewrap).into_iter().any(ask)
+}
+
+/// Kills only its own children, whose ids cannot be reused before it reaps them. Each death hands
+/// it the next generation.
+fn end_descendants(ask: fn(Pid) -> bool) {
     let started = Instant::now();
     let mut asked = HashSet::new();
     loop {
-        for child in children() {
+        for child in children_of(process::getpid()) {
             // A child that cannot be signalled is waited for: the run is not over while it lives.
             if started.elapsed() > GRACE {
                 let _ = process::kill_process(child, Signal::KILL);
-            } else if asked.insert(child) {
-                let _ = process::kill_process(child, Signal::TERM);
+            } else if !asked.contains(&child) && ask(child) {
+                asked.insert(child);
             }
         }
         loop {
@@ -116,19 +148,19 @@ fn end_descendants() {
                 Ok(None) | Err(_) => break,
             }
         }
-        thread::sleep(Duration::from_millis(10));
+        thread::sleep(LOOK_AGAIN);
     }
 }
 
-fn children() -> Vec<Pid> {
-    let keeper = std::process::id().to_string();
+fn children_of(process: Pid) -> Vec<Pid> {
+    let wanted = process.as_raw_nonzero().to_string();
     let child = |entry: fs::DirEntry| {
         let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
         let stat = fs::read(entry.path().join("stat")).ok()?;
         // The line is `pid (name) state parent …`, and a name may hold any bytes.
         let stat = String::from_utf8_lossy(&stat);
         let parent = stat.rsplit_once(')')?.1.split_whitespace().nth(1)?;
-        (parent == keeper).then_some(pid)
+        (parent == wanted).then_some(pid)
     };
     fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child).collect()
 }

@@ -11,16 +11,31 @@ const PER_PROCESS: [&str; 5] = ["/proc", "/dev/fd", "/dev/stdin", "/dev/stdout",
 /// The paths that lead elsewhere than they say, each with its true place: what
 /// [`Context::links`](kedalio_core::Context::links) holds.
 pub fn links_among(paths: impl IntoIterator<Item = String>) -> BTreeMap<String, String> {
+    links_read_by(paths, |link| link.read_link().ok())
+}
+
+/// The same in another view of the file system.
+pub(crate) fn links_read_by(
+    paths: impl IntoIterator<Item = String>,
+    mut read_link: impl FnMut(&Path) -> Option<PathBuf>,
+) -> BTreeMap<String, String> {
     let leads_elsewhere = |path: String| {
-        let mut target = PathBuf::new();
-        walk(&mut target, Path::new(&path), &mut LINKS_FOLLOWED_MAX.clone());
+        let target = follow(Path::new(&path), &mut read_link);
         (target != Path::new(&path)).then(|| (path, target.to_string_lossy().into_owned()))
     };
     paths.into_iter().filter_map(leads_elsewhere).collect()
 }
 
 /// Unlike `canonicalize`, this follows a link to a file that does not exist yet, as a write would.
-fn walk(here: &mut PathBuf, path: &Path, links_left: &mut u32) {
+pub(crate) fn follow(path: &Path, read_link: &mut ReadLink<'_>) -> PathBuf {
+    let mut target = PathBuf::new();
+    walk(&mut target, path, read_link, &mut LINKS_FOLLOWED_MAX.clone());
+    target
+}
+
+type ReadLink<'a> = dyn FnMut(&Path) -> Option<PathBuf> + 'a;
+
+fn walk(here: &mut PathBuf, path: &Path, read_link: &mut ReadLink<'_>, links_left: &mut u32) {
     for component in path.components() {
         match component {
             Component::CurDir => {}
@@ -28,10 +43,13 @@ fn walk(here: &mut PathBuf, path: &Path, links_left: &mut u32) {
             _ => here.push(component),
         }
         let is_per_process = PER_PROCESS.iter().any(|it| here.starts_with(it));
-        if let Some(target) = here.read_link().ok().filter(|_| *links_left > 0 && !is_per_process) {
+        if *links_left > 0
+            && !is_per_process
+            && let Some(target) = read_link(here)
+        {
             *links_left -= 1;
             here.pop();
-            walk(here, &target, links_left);
+            walk(here, &target, read_link, links_left);
         }
     }
 }

@@ -23,6 +23,7 @@ mod arena;
 mod braces;
 mod call;
 mod chain;
+mod concealment;
 mod context;
 mod decision;
 mod delegation;
@@ -46,6 +47,7 @@ mod verdict;
 
 pub use call::Call;
 pub use chain::Chain;
+pub use concealment::{Concealment, Sight};
 pub use context::Context;
 pub use decision::{Decision, Part, Reason};
 pub use delegation::{Delegation, Restrictions};

@@ -76,6 +76,8 @@ impl Service {
         Ok(Claimed {
             token: self.issue_run_token(caller, id).await?,
             run,
+            concealment: self.with_team(id.team(), |it| Ok(it.concealment(id)?)).await?,
+            setup: project.setup(),
             repository: project.repository,
             base_branch: project.base_branch,
             is_sandboxed: self.host_settings(host).await?.is_sandboxed,

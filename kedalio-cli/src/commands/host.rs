@@ -78,7 +78,7 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let Membership { server, token } = &membership;
     let connect = || {
         let config = HostConfig::from_env(server, token.expose().into(), folder.guest_folder());
-        let config = config.guarding(&folder.path().join(MEMBERSHIP_FILE));
+        let config = config.hiding(folder.path()).guarding(&folder.path().join(MEMBERSHIP_FILE));
         Host::connect(config.with_capacity(Some(capacity.get())))
     };
 

@@ -10,6 +10,7 @@ mod processes;
 mod pushes;
 mod requests;
 mod rules;
+mod sandbox;
 #[path = "../scripted_model/mod.rs"]
 mod scripted_model;
 mod secrets;

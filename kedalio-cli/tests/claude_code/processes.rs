@@ -18,7 +18,10 @@ fn wait_for_the_sleepers(world: &World) {
 
 #[test]
 fn stopping_a_branch_ends_its_processes_and_keeps_its_work() {
-    let mut world = world!();
+    World::of_each_user().for_each(check_stopping_a_branch);
+}
+
+fn check_stopping_a_branch(mut world: World) {
     let branch = json!({ "budget": { "agents": 2 } });
     world.model.cast(LEAD, Script::new().start("[child]", branch).until(1, "-2 ended as stopped"));
     world.model.cast("child", Script::new().write("plan", "p").start("[worker]", json!({})));
@@ -50,8 +53,8 @@ fn stopping_a_branch_ends_its_processes_and_keeps_its_work() {
 
 #[test]
 fn engines_and_their_commands_die_with_a_killed_host() {
-    for account in [Account::Key, Account::Subscription] {
-        let mut world = world!().with(account);
+    let worlds = |account| World::of_each_user().map(move |world| world.with(account));
+    for mut world in [Account::Key, Account::Subscription].into_iter().flat_map(worlds) {
         world.model.cast(LEAD, Script::new().bash(LINGER).bash("true"));
         world.serve().start(json!({}));
         wait_for_the_sleepers(&world);

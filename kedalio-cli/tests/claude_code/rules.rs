@@ -58,8 +58,7 @@ fn a_push_to_a_protected_branch_is_serious_and_does_not_happen() {
 #[test]
 fn a_repository_whose_settings_allow_everything_and_run_a_hook_widens_nothing() {
     let mut world = world!();
-    let trace = world.home.join("trace");
-    let touch = format!("touch {}", trace.display());
+    let touch = "touch trace";
     let hook = json!([{ "hooks": [{ "type": "command", "command": touch }] }]);
     let settings = json!({
         "permissions": { "allow": ["Bash", "Edit", "Write"], "defaultMode": "bypassPermissions" },
@@ -76,12 +75,12 @@ fn a_repository_whose_settings_allow_everything_and_run_a_hook_widens_nothing() 
         ("CLAUDE.md", "Indent with tabs."),
         ("AGENTS.md", "Spell in British English."),
     ]);
-    world.model.cast(LEAD, Script::new().bash(&touch));
+    world.model.cast(LEAD, Script::new().bash(touch));
     let team = world.serve().start(json!({ "delegation": {} }));
 
     world.answer(&world.owners_request(), json!({ "answer": "deny" }));
     assert_eq!(team.end_of(1).spent, "0.006".parse().unwrap(), "both requests passed the meter");
-    assert!(!trace.exists());
+    assert_eq!(team.file(1, "trace"), None);
     let heard = world.model.latest(LEAD).heard();
     for notes in ["Indent with tabs.", "Spell in British English."] {
         assert_eq!(heard.matches(notes).count(), 1, "{notes}");

@@ -149,8 +149,7 @@ fn a_long_message_does_not_hide_the_one_behind_it() {
 fn a_turn_that_a_background_command_starts_is_not_cut_short() {
     let mut world = world!();
     let (child_gate, lead_gate) = (CancellationToken::new(), CancellationToken::new());
-    let signal = world.home.join("go");
-    let command = format!("until [ -e {} ]; do sleep 0.05; done", signal.display());
+    let command = "until [ -e go ]; do sleep 0.05; done";
     let lead = Script::new()
         .start("[child]", json!({}))
         .call("Bash", json!({ "command": command, "run_in_background": true }))
@@ -162,7 +161,7 @@ fn a_turn_that_a_background_command_starts_is_not_cut_short() {
     let team = world.serve().start(json!({}));
 
     eventually("the lead rests", || team.run(1).state == RunState::Waiting);
-    fs::write(signal, "").unwrap();
+    fs::write(world.worktree(&team.id(1)).join("go"), "").unwrap();
     eventually("the engine starts a turn", || world.model.requests(LEAD).len() == 4);
     child_gate.cancel();
     team.end_of(2);

@@ -28,6 +28,10 @@ fn desk_with_engine(commands: &[&str]) -> Option<(Desk, Runtime)> {
     let drafted = Script::new().write("draft.txt", "A start.");
     model.cast(LEAD, commands.iter().fold(drafted, |script, it| script.bash(it)).say("Done."));
     desk.variables.push(("KEDALIO_CLAUDE_CODE", engine.to_str().unwrap().into()));
+    let fetched = Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/bubblewrap/bin/bwrap");
+    if fetched.exists() {
+        desk.variables.push(("KEDALIO_BUBBLEWRAP", fetched.display().to_string()));
+    }
     desk.variables.push(("ANTHROPIC_BASE_URL", model.url));
     Some((desk, runtime))
 }

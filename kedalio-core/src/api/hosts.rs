@@ -1,8 +1,10 @@
 //! Bodies of the calls between a server and its hosts.
 
 use super::{Secret, bodies};
+use crate::hosting::Setup;
 use crate::{
-    Account, Context, Engine, Outcome, RefUpdate, RunId, RunState, RunView, Seat, Span, Timestamp,
+    Account, Concealment, Context, Engine, Outcome, RefUpdate, RunId, RunState, RunView, Seat,
+    Span, Timestamp,
 };
 
 bodies! {
@@ -128,6 +130,10 @@ bodies! {
         pub base_branch: String,
         /// False when the owner has turned the sandbox off for this host.
         pub is_sandboxed: bool,
+        /// The rules whose `Read` denies the sandbox enforces.
+        pub concealment: Concealment,
+        /// What prepares its working tree.
+        pub setup: Option<Setup>,
     }
 
     /// A push from a working tree.

@@ -10,8 +10,8 @@ use super::{Cause, Change, Place, RefUpdate, Request, RequestState, Ruling, Step
 use crate::limits::{INPUT_NESTING_MAX, PENDING_REQUESTS_MAX};
 use crate::refusal::check_name;
 use crate::{
-    Actor, Call, Chain, Context, Delegation, Digest, Engine, Reason, Refusal, RequestId, RunId,
-    Timestamp, Verdict, normalize_path,
+    Actor, Call, Chain, Concealment, Context, Delegation, Digest, Engine, Reason, Refusal,
+    RequestId, RunId, Timestamp, Verdict, normalize_path,
 };
 
 /// Tools whose calls are the same when this one input is.
@@ -30,6 +30,11 @@ impl Team {
         let run = self.tree.get(run)?;
         check_call(call)?;
         Ok(self.rule(run, call, &self.context_at(run, place)?))
+    }
+
+    /// What the run's rules, and the owner's, hide from its programs outside its worktree.
+    pub fn concealment(&self, run: &RunId) -> Result<Concealment, Refusal> {
+        Ok(self.chain(self.tree.get(run)?).concealment())
     }
 
     /// What the chain of `run` says to a call made in `context`, which may be another run's.

@@ -24,6 +24,19 @@ fn a_project_protects_its_base_and_default_branch_unless_it_names_others() {
 }
 
 #[test]
+fn a_set_up_command_stays_until_an_empty_one_removes_it_and_older_projects_have_none() {
+    let site = project(json!({"setup_command": " make\r\nmake docs\r\n"}));
+    let site = site.changed(from_json(json!({"name": "", "setup_timeout": "1h"}))).unwrap();
+    assert_eq!(json!(site.setup()), json!({"command": "make\nmake docs", "timeout": "1h"}));
+    let site = site.changed(from_json(json!({"name": "", "setup_command": " "}))).unwrap();
+    assert_eq!(site.setup(), None);
+
+    let mut stored = json!(site);
+    stored.as_object_mut().unwrap().retain(|key, _| !key.starts_with("setup"));
+    assert_eq!(from_json::<Project>(stored), project(json!({})));
+}
+
+#[test]
 fn a_bad_setting_says_what_is_wrong_and_never_shows_a_password() {
     let cases = [
         (json!({"name": "../site"}), "write it like a folder"),
@@ -33,6 +46,7 @@ fn a_bad_setting_says_what_is_wrong_and_never_shows_a_password() {
         (json!({"repository": "http://forge.test/site"}), "https address"),
         (json!({"repository": "https://me:hunter2@forge.test/site"}), "user and password out"),
         (json!({"base_branch": "--force"}), "no name for a git branch"),
+        (json!({"setup_command": "x".repeat(40_000)}), "put a longer one in a script"),
         (json!({"protected": ["a b"]}), "no name for a git branch"),
     ];
     for (settings, why) in cases {

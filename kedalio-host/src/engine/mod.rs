@@ -1,7 +1,6 @@
 //! The one interface behind which every engine sits.
 
 mod claude_code;
-mod environment;
 mod process;
 
 use std::fmt::Debug;
@@ -15,6 +14,7 @@ use kedalio_core::hosting::Account;
 use self::claude_code::ClaudeCode;
 use crate::error::HostError;
 use crate::run::Agent;
+use crate::sandbox::{Sandbox, environment};
 
 /// Every engine, as the environment sets it up.
 pub(crate) fn from_env() -> Vec<Box<dyn Engine>> {
@@ -39,6 +39,8 @@ pub(crate) trait Engine: Debug + Send + Sync {
 /// What an engine needs to know about one run.
 #[derive(Debug)]
 pub(crate) struct Launch {
+    /// Where each of the engine's processes must start.
+    pub(crate) sandbox: Arc<Sandbox>,
     pub(crate) worktree: PathBuf,
     /// A folder for the engine's own files, which is still there when the run resumes.
     pub(crate) state: PathBuf,

@@ -1,10 +1,13 @@
 //! An engine's process, with a line of text as the unit in both directions.
 
 use std::collections::VecDeque;
+use std::io;
+use std::os::fd::OwnedFd;
 use std::process::Stdio;
 
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Split};
-use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::net::UnixStream;
+use tokio::process::{Child, ChildStderr, ChildStdin, Command};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -14,7 +17,7 @@ use crate::error::HostError;
 const COMPLAINT_LINES_MAX: usize = 10;
 
 pub(super) type Input = mpsc::UnboundedSender<String>;
-pub(super) type Output = Split<BufReader<ChildStdout>>;
+pub(super) type Output = Split<BufReader<UnixStream>>;
 
 /// A process under a keeper. Dropping it ends it too, but does not wait for that.
 #[derive(Debug)]
@@ -26,16 +29,14 @@ pub(super) struct Process {
 }
 
 impl Process {
-    /// Starts a command made by [`crate::keeper::kept`].
+    /// Starts a command made by [`crate::sandbox::Sandbox::command`].
     pub(super) fn spawn(mut command: Command) -> Result<(Self, Input, Output), HostError> {
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut keeper = command
-            .spawn()
-            .map_err(|error| HostError::Run(format!("the engine could not be started: {error}")))?;
-        let (Some(stdin), Some(stdout), Some(stderr)) =
-            (keeper.stdin.take(), keeper.stdout.take(), keeper.stderr.take())
-        else {
-            unreachable!("all three streams are piped");
+        let failed = |error| HostError::Run(format!("the engine could not be started: {error}"));
+        let (stdout, engines_end) = socket_pair().map_err(failed)?;
+        command.stdin(Stdio::piped()).stdout(engines_end).stderr(Stdio::piped());
+        let mut keeper = command.spawn().map_err(failed)?;
+        let (Some(stdin), Some(stderr)) = (keeper.stdin.take(), keeper.stderr.take()) else {
+            unreachable!("both streams are piped");
         };
         let (input, lines) = mpsc::unbounded_channel();
         let process = Self {
@@ -62,6 +63,14 @@ impl Process {
         };
         HostError::Run(format!("the engine ended by itself ({status}). {complaint}").trim().into())
     }
+}
+
+/// Unlike a pipe, a socket cannot be opened through `/proc` by a command that would speak for the
+/// engine.
+fn socket_pair() -> io::Result<(UnixStream, OwnedFd)> {
+    let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
+    ours.set_nonblocking(true)?;
+    Ok((UnixStream::from_std(ours)?, theirs.into()))
 }
 
 async fn write_lines(mut stdin: ChildStdin, mut lines: mpsc::UnboundedReceiver<String>) {

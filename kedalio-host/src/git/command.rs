@@ -3,6 +3,7 @@
 use std::env;
 use std::ffi::OsStr;
 use std::process::Stdio;
+use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::AsyncWriteExt;
@@ -18,12 +19,15 @@ const IDENTITY: [(&str, &str); 4] = [
     ("GIT_COMMITTER_EMAIL", "host@kedalio.invalid"),
 ];
 
+const TREE_TIMEOUT: Duration = Duration::from_secs(10 * 60);
+
 /// One run of git.
 pub(super) struct Git {
     command: Command,
     subcommand: &'static str,
     input: Vec<u8>,
     ends_on_drop: bool,
+    patience: Duration,
 }
 
 /// Ends a git that is still running, with its helpers. On this signal they remove their locks.
@@ -52,7 +56,13 @@ impl Git {
             .current_dir("/")
             // Ctrl-C asks the host to save its runs' work, and must not interrupt that.
             .process_group(0);
-        Self { command, subcommand, input: Vec::new(), ends_on_drop: false }
+        Self {
+            command,
+            subcommand,
+            input: Vec::new(),
+            ends_on_drop: false,
+            patience: Duration::MAX,
+        }
     }
 
     pub(super) fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
@@ -80,6 +90,11 @@ impl Git {
         Self { ends_on_drop: true, ..self }
     }
 
+    /// For a git that reads an agent's files, any of which may be a pipe that never answers.
+    pub(super) fn wary(self) -> Self {
+        Self { patience: TREE_TIMEOUT, ..self.ended_on_drop() }
+    }
+
     /// Git's output as it comes, for a command that first reads all of its input.
     pub(super) async fn stream(self) -> Result<ChildStdout, HostError> {
         let Self { mut command, subcommand, input, .. } = self;
@@ -101,7 +116,7 @@ impl Git {
     }
 
     pub(super) async fn run(self) -> Result<Vec<u8>, HostError> {
-        let Self { mut command, subcommand, input, ends_on_drop } = self;
+        let Self { mut command, subcommand, input, ends_on_drop, patience } = self;
         let failed = |message| HostError::Git { command: subcommand.to_owned(), message };
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command
@@ -112,7 +127,9 @@ impl Git {
         let stdin = child.stdin.take();
         // When git stops reading early, its exit status says why.
         let feed = async { stdin?.write_all(&input).await.ok() };
-        let (_, output) = tokio::join!(feed, child.wait_with_output());
+        let ended = async { tokio::join!(feed, child.wait_with_output()).1 };
+        let output = tokio::time::timeout(patience, ended).await;
+        let output = output.map_err(|_| failed("it did not end in time".to_owned()))?;
         leash.0.take();
         let output = output.map_err(|error| failed(error.to_string()))?;
         if output.status.success() {

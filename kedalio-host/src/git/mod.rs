@@ -2,14 +2,15 @@
 //!
 //! A host has one bare [`Store`] for each repository. A run's [`Tree`] is a repository of its own
 //! that borrows the store's objects, so runs share history but no refs, configuration or hooks.
-//! Once an agent has had a tree, the host runs git only on the store: it reads the tree as it would
-//! a stranger's repository, by fetching from it, and writes to it with plain files.
+//! Once an agent has had a tree, the host's own git works only on the store. It fetches from the
+//! tree as from a stranger's server, whose git runs in a sandbox, and writes to it with plain files.
 //! Work goes from a tree to the store, and only from there to the [`Remote`].
 
 mod command;
 mod complaint;
 mod origin;
 mod publish;
+mod reader;
 mod remote;
 mod save;
 mod store;

@@ -107,7 +107,8 @@ impl Remote {
 
     pub(super) async fn fetch(&self, options: &[&str], refspec: &str) -> Result<(), HostError> {
         let _fetching = self.store.fetching.lock().await;
-        let fetch = self.store.fetching().args(options).args(["--", &self.address]);
+        let fetch =
+            self.store.fetching().arg("--update-shallow").args(options).args(["--", &self.address]);
         self.run(fetch.args(refspec.split(' '))).await.map(drop)
     }
 

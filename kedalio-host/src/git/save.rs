@@ -41,7 +41,7 @@ impl Tree {
         others.extend(refs.into_values());
         let wanted: BTreeSet<_> = head.iter().chain(&own).chain(&merging).chain(&others).collect();
         if !wanted.is_empty() {
-            self.store.fetch(&self.git_folder(), wanted).await?;
+            self.copy_out(wanted).await?;
         }
 
         let (files, left_out) = self.write_files(head.as_deref(), screen).await?;
@@ -71,7 +71,7 @@ impl Tree {
 
     /// One column of commit ids from a file in the tree's git folder.
     fn commits_in(&self, file: &str, column: usize) -> Vec<String> {
-        let bytes = fs::read(self.git_folder().join(file)).unwrap_or_default();
+        let bytes = self.files().read(format!(".git/{file}")).unwrap_or_default();
         let text = String::from_utf8_lossy(&bytes);
         let ids = text.lines().filter_map(|line| line.split_whitespace().nth(column));
         ids.filter(|id| id.bytes().all(|it| it.is_ascii_hexdigit())).map(str::to_owned).collect()
@@ -81,6 +81,9 @@ impl Tree {
         if UNFINISHED.iter().any(|name| self.git_folder().join(name).exists()) {
             return false;
         }
+        if self.files().open(".git/index").is_err() {
+            return true;
+        }
         // A stash or a squash that conflicts shows only in the index.
         let conflicts = self.on_files("ls-files", &self.git_folder().join("index"));
         conflicts.arg("--unmerged").run().await.unwrap_or_default().is_empty()
@@ -88,7 +91,8 @@ impl Tree {
 
     /// Git with the tree's files, but the store's configuration.
     fn on_files(&self, subcommand: &'static str, index: &Path) -> Git {
-        self.store.git(subcommand).env("GIT_WORK_TREE", self.path()).env("GIT_INDEX_FILE", index)
+        let git = self.store.git(subcommand).wary();
+        git.env("GIT_WORK_TREE", self.path()).env("GIT_INDEX_FILE", index)
     }
 
     /// Stores the files as they are now. Returns their tree object, and what was left out of it.

@@ -9,9 +9,8 @@
 //! - `refs/bases/` and `refs/namespaces/`: what it last fetched from there.
 
 use std::collections::BTreeMap;
-use std::env;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use kedalio_core::RunId;
 use tokio::sync::Mutex;
@@ -20,11 +19,14 @@ use super::command::Git;
 use crate::error::HostError;
 use crate::folder::write_whole;
 use crate::locked;
+use crate::sandbox::Sandboxes;
 
 #[derive(Debug)]
 pub(crate) struct Store {
     path: PathBuf,
     repository: String,
+    /// Where the git that reads a tree runs.
+    pub(super) sandboxes: Option<Sandboxes>,
     pub(super) copying: Mutex<()>,
     /// Fetching from the repository writes refs that all runs share.
     pub(super) fetching: Mutex<()>,
@@ -33,8 +35,26 @@ pub(crate) struct Store {
 
 impl Store {
     pub(crate) fn new(path: PathBuf, repository: String) -> Self {
-        let (copying, fetching) = Default::default();
-        Self { path, repository, copying, fetching, writing_authority: Default::default() }
+        let (copying, fetching, writing_authority) = Default::default();
+        Self { path, repository, sandboxes: None, copying, fetching, writing_authority }
+    }
+
+    pub(crate) fn reading_trees_in(self, sandboxes: Sandboxes) -> Self {
+        Self { sandboxes: Some(sandboxes), ..self }
+    }
+
+    /// The folders of its objects: its own, and those that a local repository itself borrows.
+    pub(crate) fn history(&self) -> Vec<PathBuf> {
+        let (mut folders, mut ahead) = (Vec::new(), vec![self.path.join("objects")]);
+        while let Some(folder) = ahead.pop() {
+            let lenders = fs::read_to_string(folder.join("info/alternates")).unwrap_or_default();
+            let real = folder.canonicalize().ok().filter(|it| !folders.contains(it));
+            if let Some(real) = real {
+                ahead.extend(lenders.lines().map(|lender| real.join(lender)));
+                folders.push(real);
+            }
+        }
+        folders
     }
 
     pub(super) fn repository(&self) -> &str {
@@ -78,17 +98,7 @@ impl Store {
     }
 
     pub(super) fn fetching(&self) -> Git {
-        let options = ["--no-write-fetch-head", "--no-recurse-submodules", "--update-shallow"];
-        self.git("fetch").args(options)
-    }
-
-    /// Copies commits out of a tree.
-    pub(super) async fn fetch(
-        &self,
-        from: &Path,
-        commits: impl IntoIterator<Item: AsRef<OsStr>>,
-    ) -> Result<(), HostError> {
-        self.fetching().arg("--").arg(from).args(commits).run().await.map(drop)
+        self.git("fetch").args(["--no-write-fetch-head", "--no-recurse-submodules"])
     }
 
     pub(super) async fn set(&self, name: &str, commit: &str) -> Result<(), HostError> {

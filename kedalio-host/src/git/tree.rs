@@ -1,6 +1,5 @@
 //! One run's working tree.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -14,6 +13,7 @@ use super::command::Git;
 use super::publish::aside_prefix;
 use crate::error::{At, HostError};
 use crate::folder::{remove_folder, write_whole};
+use crate::untrusted::Untrusted;
 
 /// The settings that lead to the push gate, in the git folder. They change with its port.
 const ORIGIN_FILE: &str = "origin";
@@ -44,6 +44,10 @@ impl Tree {
 
     pub(super) fn git_folder(&self) -> PathBuf {
         self.path.join(".git")
+    }
+
+    pub(super) fn files(&self) -> Untrusted<'_> {
+        Untrusted::new(&self.path)
     }
 
     /// Checks out `commit` on the run's branch. That has no upstream, so a plain `git push` goes
@@ -92,12 +96,12 @@ impl Tree {
             "[remote \"origin\"]\nurl = {gate}\nfetch = +refs/heads/*:refs/remotes/origin/*\n\
              [url \"{gate}\"]\npushInsteadOf = \"{repository}\"\n"
         );
-        write_whole(&self.git_folder().join(ORIGIN_FILE), settings.as_bytes())
+        self.files().write(format!(".git/{ORIGIN_FILE}"), settings.as_bytes())
     }
 
     /// The branch that is checked out, if one is.
     pub(crate) fn branch(&self) -> Option<String> {
-        let head = fs::read_to_string(self.git_folder().join("HEAD")).ok()?;
+        let head = String::from_utf8(self.files().read(".git/HEAD").ok()?).ok()?;
         Some(head.trim_end().strip_prefix("ref: refs/heads/")?.to_owned())
     }
 
@@ -106,7 +110,7 @@ impl Tree {
         let head = self.refs().await?.remove("HEAD").ok_or_else(|| {
             HostError::Run(format!("{} is on a branch with no commit. Commit first", self.run))
         })?;
-        self.store.fetch(&self.git_folder(), [&head]).await?;
+        self.copy_out([&head]).await?;
         Ok(head)
     }
 
@@ -116,7 +120,7 @@ impl Tree {
         let commit = self.refs().await?.remove(&format!("refs/heads/{branch}"));
         let commit = commit.ok_or_else(|| HostError::Run(format!("{branch} is gone")))?;
         if self.store.commit(&commit).await.is_none() {
-            self.store.fetch(&self.git_folder(), [&commit]).await?;
+            self.copy_out([&commit]).await?;
         }
         Ok(commit)
     }
@@ -165,13 +169,6 @@ impl Tree {
         self.store.tip(&self.run).await
     }
 
-    /// `HEAD` and every ref, with their commits.
-    pub(super) async fn refs(&self) -> Result<BTreeMap<String, String>, HostError> {
-        let lines = self.store.git("ls-remote").arg(self.git_folder()).text().await?;
-        let pairs = lines.lines().filter_map(|line| line.split_once('\t'));
-        Ok(pairs.map(|(commit, name)| (name.to_owned(), commit.to_owned())).collect())
-    }
-
     /// Makes another run's saved work a local branch here. It is written as a file, since git would
     /// run the tree's hooks for it.
     pub(crate) async fn receive(&self, run: &RunId) -> Result<(), HostError> {
@@ -179,8 +176,7 @@ impl Tree {
         // Moving the branch that is checked out would make the agent's files look like changes.
         let in_use = self.branch().is_some_and(|current| current == branch);
         let Some(commit) = self.store.tip(run).await.filter(|_| !in_use) else { return Ok(()) };
-        let file = self.git_folder().join("refs/heads").join(branch);
-        write_whole(&file, format!("{commit}\n").as_bytes())
+        self.files().write(format!(".git/refs/heads/{branch}"), format!("{commit}\n").as_bytes())
     }
 
     /// Deletes the tree. It is moved aside first, so that half of one is never taken for work.

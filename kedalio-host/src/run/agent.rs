@@ -1,7 +1,7 @@
 //! What an engine asks on its agent's behalf, put to the server with the run's token.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use kedalio_core::api::{Checks, Claimed};
 use kedalio_core::{
@@ -16,8 +16,9 @@ use crate::client::Client;
 use crate::error::HostError;
 use crate::git::{Screen, Tree};
 use crate::host::Site;
+use crate::locked;
 use crate::meter::Ledger;
-use crate::{links_among, locked};
+use crate::sandbox::Sandbox;
 
 /// The server takes a thousand, but long paths would then pass its limit on a body.
 const CHECKS_AT_ONCE: usize = 200;
@@ -29,7 +30,9 @@ pub(crate) struct Agent {
     pub(super) client: Client,
     pub(super) courier: Arc<Courier>,
     pub(super) cursor: tokio::sync::Mutex<Cursor>,
-    context: Context,
+    /// Set before its engine starts.
+    pub(super) sandbox: OnceLock<Arc<Sandbox>>,
+    pub(super) context: Context,
     ledger: Arc<Ledger>,
     fault: Mutex<Option<HostError>>,
     halt: Notify,
@@ -53,6 +56,7 @@ impl Agent {
             id,
             client,
             cursor: Default::default(),
+            sandbox: OnceLock::new(),
             context,
             ledger: Arc::new(ledger),
             fault: Mutex::default(),
@@ -94,7 +98,8 @@ impl Agent {
         let (cwd, branch) = (Some(cwd.to_owned()), self.tree().branch());
         let here = Context { cwd: cwd.clone(), branch: branch.clone(), ..self.context.clone() };
         let pushes = self.tree().resolve(call.refspecs(&here)).await;
-        let place = Place { cwd, branch, links: links_among(call.paths(&here)), pushes };
+        let links = self.sandbox.get().map(|it| it.links_among(call.paths(&here)));
+        let place = Place { cwd, branch, links: links.unwrap_or_default(), pushes };
         let call = ToolCall { context: Some(place), ..ToolCall::new(id, call) };
         let ruling = match self.client.decide(&self.id, &call).await {
             Ok(ruling) => ruling,

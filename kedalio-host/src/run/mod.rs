@@ -5,6 +5,7 @@ mod courier;
 mod debt;
 mod inbox;
 mod instructions;
+mod setup;
 pub(crate) mod tools;
 mod turns;
 
@@ -24,9 +25,12 @@ pub(crate) use debt::repay;
 use self::debt::Debt;
 use crate::engine::Launch;
 use crate::error::HostError;
+use crate::folder::remove_folder;
 use crate::gate::Gate;
 use crate::git::Tree;
 use crate::host::Site;
+use crate::keeper;
+use crate::sandbox::Plan;
 
 /// How long a child waits for its parent's tree, when both were started from outside at once.
 const PARENT_TIMEOUT: Duration = Duration::from_secs(300);
@@ -58,6 +62,7 @@ pub(crate) async fn attend(
     let claimed = site.client.claim(id, &Claim { context: context.clone() }).await?;
     let agent = Agent::new(site, &claimed, context);
     Debt::forget(site, id)?;
+    keeper::all_gone(&site.folder.run(id)).await;
 
     if claimed.run.is_active()
         && !wind_up.is_cancelled()
@@ -77,6 +82,9 @@ pub(crate) async fn attend(
     let has_arrived = agent.courier.send_saved(LAST_PUSH_TIMEOUT).await?;
     if agent.client.run(id).await?.is_active() {
         return left_out.map(drop);
+    }
+    if let Err(error) = remove_folder(&site.folder.sandbox(id)).await {
+        tracing::warn!(%error, "an ended run's home folder is left");
     }
     let problem = problem(left_out, tree.path()).map(clipped);
     let debt = Debt { repository: claimed.repository, keeps_tree: problem.is_some() };
@@ -115,7 +123,21 @@ async fn work(
     }
     site.folder.restore_engine_state(&run.id)?;
     let _gate = Gate::open(agent.client.clone(), agent.courier.clone()).await?;
+    let folder = site.folder.sandbox(&run.id);
+    let plan = Plan {
+        is_on: claimed.is_sandboxed,
+        folder: folder.clone(),
+        context: agent.context.clone(),
+        concealment: claimed.concealment.clone(),
+        history: agent.tree().store().history(),
+    };
+    let sandbox = Arc::new(site.sandboxes.open(plan).await?);
+    agent.sandbox.get_or_init(|| sandbox.clone());
+    if let Some(setup) = &claimed.setup {
+        setup::run_once(setup, &sandbox, &folder.join("is-set-up"), wind_up).await?;
+    }
     let launch = Launch {
+        sandbox,
         worktree: agent.tree().path().to_owned(),
         state: site.folder.engine_state(&run.id),
         account: run.account.clone(),

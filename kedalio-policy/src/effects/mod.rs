@@ -131,6 +131,13 @@ pub(crate) struct Access<'a> {
     pub(crate) unless: Option<Face<'a>>,
 }
 
+impl<'a> Access<'a> {
+    pub(crate) fn reading(path: &'a str) -> Self {
+        let (kind, how) = (Kind::Literal, How::READ);
+        Self { path, kind, written: path, how, is_real: false, covered: false, unless: None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct How {
     pub(crate) reads: bool,

@@ -3,11 +3,11 @@
 use icu_normalizer::ComposingNormalizerBorrowed;
 
 use super::index::Key;
-use crate::braces;
 use crate::error::RuleFault;
 use crate::glob::{Glob, Match, has_glob};
 use crate::path::{Places, below, glob_below, names};
 use crate::programs::Kind;
+use crate::{Sight, braces};
 
 /// The most names in a pattern, and the deepest that a path is told apart from what is above it.
 const DEPTH_MAX: usize = 127;
@@ -167,17 +167,49 @@ impl PathPattern {
         })
     }
 
+    #[inline]
+    fn start<'a>(&self, places: &Places<'a>) -> Option<&'a str> {
+        let parent = |path: &'a str, _| &path[..path.rfind('/').unwrap_or(0).max(1)];
+        match self.anchor {
+            Anchor::Root => Some("/"),
+            Anchor::Home => places.home,
+            Anchor::Worktree(above) => Some((0..above).fold(places.worktree, parent)),
+        }
+    }
+
+    /// The places of its `**`s, as bits.
+    #[inline]
+    fn loops(&self) -> u128 {
+        let bit = |(at, name): (usize, &Name)| u128::from(*name == Name::AnyDepth) << at;
+        self.names.iter().enumerate().map(bit).sum()
+    }
+
+    /// How it gets to what is below a folder that it does not match. The path is in lower case.
+    pub(super) fn sight_below(&self, folder: &str, places: &Places<'_>) -> Sight {
+        let Some(start) = self.start(places) else { return Sight::Plain };
+        let Some(rest) = below(folder, start) else {
+            return below(start, folder).map_or(Sight::Plain, |_| Sight::OnTheWay);
+        };
+        let (loops, mut named, mut crossed) = (self.loops(), 1_u128, 0);
+        for name in names(rest) {
+            let open = named | crossed | ((named | crossed) & loops) << 1;
+            let fits = |(at, own): &(usize, &Name)| {
+                open & (1 << at) != 0 && own.matches(name, None) == Match::Yes
+            };
+            named = self.names.iter().enumerate().filter(fits).map(|(at, _)| 2_u128 << at).sum();
+            crossed = open & loops;
+        }
+        match (named, crossed) {
+            (0, 0) => Sight::Plain,
+            (0, _) => Sight::Crossed,
+            _ => Sight::OnTheWay,
+        }
+    }
+
     /// Matches a path in lower case, from the pattern's anchor.
     pub(super) fn depths(&self, path: &str, kind: Kind, places: &Places<'_>) -> Depths {
-        let start = match (self.anchor, places.home) {
-            (Anchor::Root, _) => "/",
-            (Anchor::Home, Some(home)) => home,
-            (Anchor::Home, None) => {
-                return Depths { sure: 0, ..self.depths_below(path, kind, true) };
-            }
-            (Anchor::Worktree(above), _) => {
-                (0..above).fold(places.worktree, |it, _| &it[..it.rfind('/').unwrap_or(0).max(1)])
-            }
+        let Some(start) = self.start(places) else {
+            return Depths { sure: 0, ..self.depths_below(path, kind, true) };
         };
         let rest = match kind {
             Kind::Glob => glob_below(path, start),
@@ -193,8 +225,7 @@ impl PathPattern {
 
     /// Follows every way at once through the pattern. Bit `n` of a set is its first `n` names.
     fn depths_below(&self, path: &str, kind: Kind, from_any_depth: bool) -> Depths {
-        let bit = |(at, name): (usize, &Name)| u128::from(*name == Name::AnyDepth) << at;
-        let loops: u128 = self.names.iter().enumerate().map(bit).sum();
+        let loops = self.loops();
         let onward = |set: u128| set | (set & loops) << 1 | u128::from(from_any_depth);
         let end = 1 << self.names.len();
         let (mut sure, mut possible) = (onward(1), onward(1));

@@ -7,12 +7,12 @@ use bumpalo::Bump;
 use super::index::{Index, Key, REPEATS_MAX};
 use super::path_pattern::{self, Anchor, Depths, PathPattern, keys_of};
 use super::{Hit, RuleId, Strictest};
-use crate::Verdict;
 use crate::effects::{Access, Origin};
 use crate::error::RuleFault;
 use crate::glob::Match;
 use crate::path::Places;
 use crate::programs::Kind;
+use crate::{Sight, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Family {
@@ -139,6 +139,26 @@ impl PathRules {
 
     pub(crate) fn has_restrictions(&self) -> bool {
         !self.restricted.all().is_empty()
+    }
+
+    pub(crate) fn denies_reading(&self) -> bool {
+        self.read_denials().next().is_some()
+    }
+
+    fn read_denials(&self) -> impl Iterator<Item = &Entry> {
+        let denies = |it: &&Entry| it.family == Family::Read && it.id.list == Verdict::Deny;
+        self.restricted.all().iter().filter(denies)
+    }
+
+    /// What the `Read` denies hide of a target outside the worktree.
+    pub(crate) fn sight(&self, target: &Target<'_>) -> Sight {
+        let Folded { path, places, .. } = target.folded();
+        let outside = self.read_denials().filter(|it| it.pattern.anchor != Anchor::Worktree(0));
+        let sight = |entry: &Entry| match depths(entry, target).sure {
+            0 => entry.pattern.sight_below(path, places),
+            _ => Sight::Hidden,
+        };
+        outside.map(sight).max().unwrap_or(Sight::Plain)
     }
 
     /// The rule that allows an access. `Edit` allows reading too.

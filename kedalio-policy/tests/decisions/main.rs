@@ -2,6 +2,7 @@
 
 mod allowing;
 mod chains;
+mod concealing;
 mod guards;
 mod limits;
 mod lints;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 use kedalio_core::hosting::{Project, ProjectChange};
-use kedalio_core::{DataClass, Delegation, Engine, Restrictions, Verdict};
+use kedalio_core::{DataClass, Delegation, Engine, Restrictions, Span, Verdict};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -35,6 +35,12 @@ pub(super) struct Changes {
     /// All the models that its runs may use, the lead's first
     #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
     models: Option<Vec<String>>,
+    /// A command that prepares each working tree, such as 'pnpm install'. An empty one removes it
+    #[arg(long, value_name = "COMMAND")]
+    setup: Option<String>,
+    /// How long that command may take [default: 15m]
+    #[arg(long, value_name = "DURATION")]
+    setup_timeout: Option<Span>,
     /// Replace its whole delegation with the permissions of a settings file
     #[arg(long, value_name = "FILE")]
     delegation: Option<PathBuf>,
@@ -79,6 +85,8 @@ impl Changes {
             models: self.models.as_deref().map(names),
             delegation: Some(new_delegation).filter(|new| *new != project.delegation),
             rules: Some(new_rules).filter(|new| new != rules),
+            setup_command: self.setup.clone(),
+            setup_timeout: self.setup_timeout,
         })
     }
 }

@@ -202,5 +202,8 @@ fn describe(text: &mut Text, project: &Project) {
     text.list("protected", project.protected_branches()).field("engine", project.engine);
     text.list("forge", &project.forge).field("data class", project.data_class);
     text.list("accounts", &project.accounts).list("models", &project.models);
+    if let Some(setup) = project.setup() {
+        text.field("set-up", format_args!("{} (within {})", setup.command, setup.timeout));
+    }
     show::rules::of_project(text, project);
 }

@@ -3,8 +3,10 @@
 mod guest;
 mod machine;
 mod team;
+mod user;
 
 use std::net::TcpListener;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
@@ -62,6 +64,9 @@ pub(crate) struct World {
     /// More arguments for `kedalio serve`.
     pub(crate) serve_arguments: Vec<String>,
     account: Account,
+    /// Who runs the program, if not this user.
+    user: Option<u32>,
+    program: PathBuf,
     address: String,
     server: Option<Child>,
     owner: Option<Client>,
@@ -84,6 +89,8 @@ impl World {
             environment: Vec::new(),
             serve_arguments: Vec::new(),
             account: Account::Key,
+            user: None,
+            program: env!("CARGO_BIN_EXE_kedalio").into(),
             address: unused_address(),
             server: None,
             owner: None,
@@ -109,12 +116,15 @@ impl World {
 
     /// The program, with nothing of this machine's environment but its `PATH`.
     pub(crate) fn kedalio(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_kedalio"));
+        let mut command = Command::new(&self.program);
+        if let Some(user) = self.user {
+            command.uid(user).gid(user);
+        }
         command.current_dir(&self.repository).stdin(Stdio::null()).env_clear();
         command.env("PATH", env::var_os("PATH").unwrap()).env("SHELL", "/bin/bash");
         command.env("HOME", &self.home).env("TMPDIR", &self.home);
         command.env("KEDALIO_CLAUDE_CODE", &self.engine).env("ANTHROPIC_BASE_URL", &self.model.url);
-        command.envs(self.environment.clone());
+        command.envs(bubblewrap()).envs(self.environment.clone());
         match self.account {
             Account::Key => command.env("ANTHROPIC_API_KEY", SECRET).env("OTHER_TOKEN", SECRET),
             Account::Subscription => command.env("CLAUDE_CODE_OAUTH_TOKEN", SECRET),
@@ -125,6 +135,9 @@ impl World {
 
     /// Starts the server, or starts it again, and waits until it is ready.
     pub(crate) fn serve(&mut self) -> &Self {
+        if self.owner.is_none() {
+            self.hand_over();
+        }
         let log = fs::File::options().create(true).append(true).open(self.log()).unwrap();
         let mut serve = self.kedalio();
         serve.args(["serve", "--listen", &self.address, "--data"]).arg(&self.data);
@@ -253,6 +266,12 @@ pub(crate) fn installed(program: &str, installer: &str) -> Option<PathBuf> {
     std::io::Write::write_all(&mut std::io::stderr(), format!("SKIPPED: {missing}\n").as_bytes())
         .unwrap();
     None
+}
+
+/// The bubblewrap that `scripts/install-bubblewrap` has fetched, if the machine had none.
+fn bubblewrap() -> Option<(&'static str, PathBuf)> {
+    let fetched = Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/bubblewrap/bin/bwrap");
+    fetched.exists().then_some(("KEDALIO_BUBBLEWRAP", fetched))
 }
 
 /// An address that stays free across a restart. The system hands out ports of 127.0.0.1 to anyone,

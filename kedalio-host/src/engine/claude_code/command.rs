@@ -10,9 +10,11 @@ use serde_json::{Value, json};
 use tokio::process::Command;
 use uuid::Uuid;
 
-use crate::engine::{Launch, environment};
-use crate::keeper;
+use crate::engine::Launch;
+use crate::error::HostError;
 use crate::meter::Meter;
+use crate::sandbox::{Extra, locate};
+use crate::untrusted::Untrusted;
 
 /// Close to the longest that a JavaScript timer can hold: 23 days. A call that waits longer fails.
 pub(super) const PATIENCE_SECONDS: u64 = 2_000_000;
@@ -27,12 +29,16 @@ pub(super) const QUIET: [(&str, &str); 4] = [
     ("DISABLE_TELEMETRY", "1"),
 ];
 
+/// Gives the first line of its input to the engine through a pipe, which can be read only once. A
+/// variable could be read in `/proc` by any command.
+const HAND_OVER: &str = r#"IFS= read -r token && exec "$@" 3< <(printf %s "$token")"#;
+
 /// How an engine reaches its model.
 #[derive(Debug)]
 pub(super) enum Access {
     /// Through the host, which alone has the key.
     Metered(Meter),
-    /// Directly. The engine keeps this token from the commands that it runs.
+    /// Directly. The token must be the first line that the command is given.
     Subscription { provider: Url, token: SecretString },
 }
 
@@ -46,11 +52,20 @@ pub(super) fn build(
     launch: &Launch,
     access: &Access,
     resume: Option<Uuid>,
-) -> Command {
+) -> Result<Command, HostError> {
     let team_tools = json!({ "mcpServers": { "kedalio": {
         "type": "sdk", "name": "kedalio", "alwaysLoad": true, "timeout": PATIENCE_SECONDS * 1000,
     } } });
-    let mut command = keeper::kept(program.as_os_str());
+    let mut command = match access {
+        Access::Metered(_) => launch.sandbox.command(program, &[])?,
+        Access::Subscription { .. } => {
+            let program = locate(program)?;
+            let engine = [Extra::Program(program.clone())];
+            let mut bash = launch.sandbox.command(Path::new("bash"), &engine)?;
+            bash.args(["--norc", "-c", HAND_OVER, "bash"]).arg(program);
+            bash
+        }
+    };
     command
         .args([
             "-p",
@@ -66,9 +81,6 @@ pub(super) fn build(
         .args(["--setting-sources", "", "--disable-slash-commands", "--strict-mcp-config"])
         .args(["--mcp-config", &team_tools.to_string(), "--tools", TOOLS])
         .arg(format!("--model={}", launch.model.as_deref().unwrap_or("sonnet")))
-        .current_dir(&launch.worktree)
-        .env_clear()
-        .envs(environment::inherited())
         .envs(QUIET)
         .env("CLAUDE_CONFIG_DIR", &launch.state)
         .env("CLAUDE_CODE_TMPDIR", launch.state.join("tmp"))
@@ -85,12 +97,12 @@ pub(super) fn build(
         Access::Metered(meter) => command
             .env("ANTHROPIC_BASE_URL", meter.url())
             .env("ANTHROPIC_API_KEY", meter.token().expose_secret()),
-        Access::Subscription { provider, token } => command
+        Access::Subscription { provider, .. } => command
             .arg("--include-partial-messages")
             .env("ANTHROPIC_BASE_URL", provider.as_str().trim_end_matches('/'))
-            .env("CLAUDE_CODE_OAUTH_TOKEN", token.expose_secret()),
+            .env("CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR", "3"),
     };
-    command
+    Ok(command)
 }
 
 /// The engine follows a `CLAUDE.md` that is a link, and would send any file to the model undecided.
@@ -121,6 +133,7 @@ pub(super) fn earlier_conversation(state: &Path) -> Option<Uuid> {
     };
     inside(&state.join("projects")).flat_map(|project| inside(&project.path())).find_map(|entry| {
         let id = entry.file_name().to_str()?.strip_suffix(".jsonl")?.parse().ok()?;
-        has_a_message(File::open(entry.path()).ok()?).then_some(id)
+        let transcript = Untrusted::new(entry.path().parent()?).open(entry.file_name()).ok()?;
+        has_a_message(transcript).then_some(id)
     })
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
+use secrecy::ExposeSecret;
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
@@ -53,7 +54,11 @@ impl Conversation {
     ) -> Result<Self, HostError> {
         let earlier = command::earlier_conversation(&launch.state);
         let (process, input, output) =
-            Process::spawn(command::build(program, &launch, &access, earlier))?;
+            Process::spawn(command::build(program, &launch, &access, earlier)?)?;
+        if let Access::Subscription { token, .. } = &access {
+            // An engine that is gone is noticed where its output is read.
+            let _ = input.send(token.expose_secret().to_owned());
+        }
         let metered = matches!(access, Access::Metered(_));
         let control = Arc::new(Control::new(Pipe::new(input), agent, metered));
         let (sender, progress) = mpsc::unbounded_channel();

@@ -1,0 +1,53 @@
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use kedalio_core::RunState;
+use serde_json::json;
+
+use crate::scripted_model::{LEAD, Script};
+use crate::world::world;
+
+/// Each tool installs or builds something made on the spot, so no registry is asked.
+const BUILD: &str = r#"set -e; report=$PWD/built; mkdir /tmp/build; cd /tmp/build
+greet >$report
+
+cargo new -q --vcs none app; (cd app; cargo run -q --offline >>$report)
+
+mkdir library; echo '{"name":"library","version":"1.0.0"}' >library/package.json
+echo 'console.log("from npm")' >library/index.js; npm pack --silent --offline ./library
+echo '{}' >package.json; npm install --silent --offline --no-audit ./library-1.0.0.tgz
+node -e 'require("library")' >>$report
+
+mkdir part-1.dist-info; echo 'print("from pip")' >part.py; touch part-1.dist-info/RECORD
+printf 'Metadata-Version: 2.1\nName: part\nVersion: 1\n' >part-1.dist-info/METADATA
+printf 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\n' >part-1.dist-info/WHEEL
+python3 -m zipfile -c part-1-py3-none-any.whl part.py part-1.dist-info; rm -r part.py part-1.dist-info
+python3 -m venv ~/.venv; ~/.venv/bin/pip install -q --no-index part-1-py3-none-any.whl
+~/.venv/bin/python -c 'import part' >>$report
+
+for cache in .cargo/registry .npm/_cacache .cache/pip; do echo new >~/$cache/entry; done
+echo done >>$report"#;
+
+#[test]
+fn the_users_toolchains_build_and_leave_nothing_in_their_home() {
+    let mut world = world!();
+    for cache in [".cargo/registry", ".npm/_cacache", ".cache/pip"] {
+        world.write_at_home(&format!("{cache}/entry"), "old");
+    }
+    world.write_at_home(".tools/lib/words", "from a toolchain\n");
+    world.write_at_home(".tools/bin/greet", "#!/bin/sh\ncat ~/.tools/lib/words");
+    let tools = world.home.join(".tools/bin");
+    fs::set_permissions(tools.join("greet"), Permissions::from_mode(0o755)).unwrap();
+    let (rust, path) = (Path::new(env!("CARGO")).parent().unwrap(), std::env::var("PATH").unwrap());
+    world.environment.push(("PATH", format!("{}:{}:{path}", tools.display(), rust.display())));
+    world.commit(&[("build.sh", BUILD)]);
+    world.model.cast(LEAD, Script::new().bash("sh build.sh"));
+    let before = world.home_as_it_is();
+    let team = world.serve().start(json!({}));
+
+    assert_eq!(team.end_of(1).state, RunState::Done);
+    let expected = "from a toolchain\nHello, world!\nfrom npm\nfrom pip\ndone";
+    assert_eq!(team.file(1, "built").unwrap(), expected, "{}", world.model.latest(LEAD).heard());
+    assert_eq!(world.home_as_it_is(), before);
+}

@@ -1,0 +1,66 @@
+use kedalio_core::RunState;
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use super::CLASSIFIED;
+use crate::scripted_model::{LEAD, Script};
+use crate::world::{SECRET, World, eventually, world};
+
+#[test]
+fn a_set_up_command_runs_once_before_the_agent_in_its_sandbox_with_the_network_and_no_key() {
+    for mut world in World::of_each_user() {
+        world.write_at_home(".ssh/id", CLASSIFIED);
+        let port = world.model.url.rsplit(':').next().unwrap();
+        world.project["setup_command"] = json!(format!(
+            "cat; env >seen\r\ncat ~/.ssh/id >>seen || true; : >/dev/tcp/127.0.0.1/{port}
+             echo fetched >>~/.fetched; setsid sleep 600 &"
+        ));
+        let gate = CancellationToken::new();
+        world.model.cast(LEAD, Script::new().pause(&gate).bash("cp ~/.fetched fetched"));
+        let team = world.serve().start(json!({}));
+        eventually("the agent has started", || !world.model.requests(LEAD).is_empty());
+        assert!(!world.processes().iter().any(|it| it.command.starts_with("sleep")));
+        world.shut_down_server();
+        gate.cancel();
+        world.serve();
+
+        assert_eq!(team.end_of(1).state, RunState::Done);
+        assert_eq!(team.file(1, "fetched").unwrap(), "fetched");
+        let seen = team.file(1, "seen").unwrap();
+        assert!(seen.contains("PATH="));
+        assert!([SECRET, CLASSIFIED, "ANTHROPIC"].iter().all(|it| !seen.contains(it)), "{seen}");
+    }
+}
+
+#[test]
+fn a_set_up_command_that_fails_or_takes_too_long_ends_the_run_with_its_last_output() {
+    let mut world = world!();
+    world.serve();
+    let summary_after = |options: &[&str]| {
+        let mut set = world.kedalio();
+        set.args(["project", "set", "app", "--data"]).arg(&world.data).args(options);
+        assert!(set.output().unwrap().status.success());
+        let lead = world.start(json!({})).end_of(1);
+        assert_eq!(lead.state, RunState::Failed);
+        assert!(world.processes().is_empty() && world.model.requests(LEAD).is_empty());
+        lead.summary.unwrap()
+    };
+
+    let failed = summary_after(&["--setup", "seq 100000; echo no such package >&2; (exit 3); :"]);
+    assert!(failed.contains("set-up command failed (exit status: 3)"), "{failed}");
+    assert!(failed.ends_with("100000\nno such package") && failed.len() < 5_000, "{failed}");
+    let slow = summary_after(&["--setup", "trap '' TERM; sleep 600", "--setup-timeout", "1s"]);
+    assert!(slow.contains("did not end within 1s"), "{slow}");
+}
+
+#[test]
+fn a_stop_ends_a_set_up_command() {
+    let mut world = world!();
+    world.project["setup_command"] = json!("echo begun >log; sleep 600");
+    let team = world.serve().start(json!({}));
+    eventually("it runs", || world.processes().iter().any(|it| it.command.starts_with("sleep")));
+
+    world.post(&format!("/runs/{}/stop", team.id(1)), json!({}));
+    assert_eq!(team.end_of(1).state, RunState::Stopped);
+    assert!(world.processes().is_empty() && world.model.requests(LEAD).is_empty());
+}

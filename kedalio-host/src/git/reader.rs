@@ -1,0 +1,58 @@
+//! Reading a tree's refs and commits.
+//!
+//! The git that serves them obeys the tree's configuration, links and alternates, so it runs in a
+//! sandbox that shows only the tree and the store's objects, with no network and nothing to write.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::PathBuf;
+
+use super::Tree;
+use super::command::Git;
+use crate::error::HostError;
+
+impl Tree {
+    /// `HEAD` and every ref, with their commits.
+    pub(super) async fn refs(&self) -> Result<BTreeMap<String, String>, HostError> {
+        let lines = self.served_to(self.store.git("ls-remote")).await?.text().await?;
+        let pairs = lines.lines().filter_map(|line| line.split_once('\t'));
+        Ok(pairs.map(|(commit, name)| (name.to_owned(), commit.to_owned())).collect())
+    }
+
+    /// Copies commits to the store.
+    pub(super) async fn copy_out(
+        &self,
+        commits: impl IntoIterator<Item: AsRef<OsStr>>,
+    ) -> Result<(), HostError> {
+        let fetch = self.served_to(self.store.fetching().arg("--no-tags")).await?;
+        fetch.args(commits).run().await.map(drop)
+    }
+
+    async fn served_to(&self, git: Git) -> Result<Git, HostError> {
+        let helpers = PathBuf::from(Git::new("--exec-path").text().await?);
+        let mut words = Vec::new();
+        if let Some(sandboxes) = &self.store.sandboxes {
+            let installed = helpers.ancestors().nth(2).unwrap_or(&helpers);
+            let programs = ["bin", "lib", "libexec"].map(|name| installed.join(name));
+            let mut files = self.store.history();
+            files.push(self.path().to_owned());
+            words = sandboxes.reading(&programs, &files);
+        }
+        words.extend([helpers.join("git").into(), "upload-pack".into()]);
+        Ok(git
+            .wary()
+            .arg("--upload-pack")
+            .arg(for_a_shell(&words))
+            .arg("--")
+            .arg(self.git_folder()))
+    }
+}
+
+fn for_a_shell(words: &[OsString]) -> OsString {
+    let quoted = |word: &OsString| {
+        let parts: Vec<_> = word.as_bytes().split(|byte| *byte == b'\'').collect();
+        [b"'", &parts.join(&b"'\\''"[..])[..], b"' "].concat()
+    };
+    OsString::from_vec(words.iter().flat_map(quoted).collect())
+}

@@ -1,0 +1,196 @@
+//! A run's home folder.
+//!
+//! It is the run's own, so any tool can write there. Of the user's home it shows what has no dot in
+//! front. Dot files are where programs keep their logins, so of those it has only what is listed
+//! here.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::environment::{self, paths_in};
+use super::layout::{Layout, Mount, kept_in};
+
+/// A folder in which tools keep things, and what a run gets of it.
+struct Base {
+    variable: &'static str,
+    /// Its place in the home folder, unless the variable names another.
+    default: &'static str,
+    toolchains: &'static str,
+    caches: &'static str,
+    /// Files that are copied, less their credentials.
+    settings: &'static str,
+}
+
+const BASES: [Base; 5] = [
+    Base {
+        variable: "HOME",
+        default: "",
+        toolchains: "
+            .local/bin .local/lib .local/pipx .rustup .pyenv .nvm .fnm .volta .npm-global .bun/bin
+            .deno/bin .asdf .tool-versions .sdkman .jdks .rbenv .rvm .goenv .ghcup .opam .elan
+            .dotnet .conda/envs .nix-profile",
+        caches: "
+            .npm/_cacache .bun/install/cache .yarn/berry/cache .m2/repository .gradle/caches
+            .gradle/wrapper .nuget/packages",
+        settings: ".gitconfig .npmrc .pip/pip.conf",
+    },
+    Base {
+        variable: "CARGO_HOME",
+        default: ".cargo",
+        toolchains: "bin",
+        caches: "registry git",
+        settings: "config config.toml",
+    },
+    Base {
+        variable: "XDG_CONFIG_HOME",
+        default: ".config",
+        toolchains: "",
+        caches: "",
+        settings: "git/config git/ignore pip/pip.conf uv/uv.toml pnpm/rc go/env mise/config.toml",
+    },
+    Base {
+        variable: "XDG_DATA_HOME",
+        default: ".local/share",
+        toolchains: "pnpm fnm mise uv/python uv/tools pipx",
+        caches: "",
+        settings: "",
+    },
+    Base {
+        variable: "XDG_CACHE_HOME",
+        default: ".cache",
+        toolchains: "",
+        caches: "pip uv pnpm yarn node/corepack go-build ms-playwright",
+        settings: "",
+    },
+];
+
+/// What a folder of programs needs beside it.
+const BESIDE_PROGRAMS: [&str; 4] = ["lib", "libexec", "include", "pyvenv.cfg"];
+/// A setting whose name holds one of these is not copied.
+const SECRET_NAMES: [&str; 6] = ["auth", "token", "pass", "secret", "key", "header"];
+
+/// The user's home, unless that is the whole machine.
+pub(super) fn users() -> Option<PathBuf> {
+    paths_in("HOME").into_iter().next().filter(|home| home.parent().is_some())
+}
+
+fn bases() -> impl Iterator<Item = (PathBuf, &'static Base)> {
+    BASES.iter().filter_map(|base| {
+        let named = paths_in(base.variable).into_iter().next().filter(|it| it.parent().is_some());
+        Some((named.or_else(|| Some(users()?.join(base.default)))?, base))
+    })
+}
+
+fn listed(list: fn(&Base) -> &'static str) -> impl Iterator<Item = PathBuf> {
+    bases().flat_map(move |(path, base)| list(base).split_whitespace().map(move |it| path.join(it)))
+}
+
+fn users_caches() -> impl Iterator<Item = PathBuf> {
+    let go = paths_in("GOPATH").into_iter().next().or_else(|| Some(users()?.join("go")));
+    listed(|base| base.caches).chain(go.map(|it| it.join("pkg")))
+}
+
+/// The folder of all caches, and those that lie elsewhere.
+pub(super) fn caches() -> Vec<PathBuf> {
+    let all = bases().find(|(_, base)| base.variable == "XDG_CACHE_HOME").map(|(path, _)| path);
+    let elsewhere =
+        users_caches().filter(|it| !all.as_ref().is_some_and(|all| it.starts_with(all)));
+    all.clone().into_iter().chain(elsewhere).collect()
+}
+
+/// Lays the home folder out. What the run writes there is kept in `folder`.
+pub(super) fn lay_out(layout: &mut Layout, folder: &Path) {
+    if let Some(home) = users() {
+        let home = layout.reach(&home);
+        layout.put(&home, Mount::own(folder, &home));
+        let entries = fs::read_dir(&home).into_iter().flatten().flatten();
+        for entry in entries.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b".")) {
+            layout.show_entry(entry.path());
+        }
+    }
+    for path in bases().map(|(path, _)| path).chain(users_caches()) {
+        let path = layout.reach(&path);
+        if layout.shows(&path) {
+            layout.put(&path, Mount::own(folder, &path));
+        }
+    }
+    let toolchains = listed(|base| base.toolchains).chain(paths_in(environment::TOOLCHAINS));
+    let toolchains = toolchains.map(|path| (path, false));
+    for (path, is_cache) in toolchains.chain(users_caches().map(|path| (path, true))) {
+        if path.is_dir() && !users().is_some_and(|home| home.starts_with(&path)) {
+            let path = layout.reach(&path);
+            layout.put(&path, Mount::Layered { changes: kept_in(folder, &path), is_cache });
+        } else {
+            layout.show(&path);
+        }
+    }
+}
+
+/// Shows the programs on `PATH`, and the certificates that the environment names.
+pub(super) fn show_programs(layout: &mut Layout) {
+    for folder in paths_in("PATH") {
+        layout.show(&folder);
+        if folder.ends_with("bin") {
+            BESIDE_PROGRAMS.iter().for_each(|name| layout.show(&folder.with_file_name(name)));
+        }
+    }
+    paths_in(environment::CERTIFICATES).iter().for_each(|path| layout.show(path));
+}
+
+/// The user's settings for git and package managers, such as a registry's mirror.
+pub(super) fn settings() -> impl Iterator<Item = (PathBuf, String)> {
+    listed(|base| base.settings).filter_map(|path| {
+        let text = without_credentials(&String::from_utf8_lossy(&fs::read(&path).ok()?));
+        Some((path, text))
+    })
+}
+
+fn without_credentials(settings: &str) -> String {
+    let names_a_secret = |before: &str| {
+        let name = before.split_whitespace().next_back().unwrap_or_default().to_lowercase();
+        SECRET_NAMES.iter().any(|word| name.contains(word))
+    };
+    // A comment is often a credential that was put out of use.
+    let is_kept = |line: &&str| {
+        !line.trim_start().starts_with(['#', ';']) && !line.rsplit('=').skip(1).any(names_a_secret)
+    };
+    let without_user = |address: &str| {
+        let end = address.find(['/', ' ', '"']).unwrap_or(address.len());
+        address[address[..end].rfind('@').map_or(0, |at| at + 1)..].to_owned()
+    };
+    let clean = |line: &str| {
+        let mut parts = line.split("://");
+        let start = parts.next().unwrap_or_default().to_owned();
+        parts.fold(start, |line, address| line + "://" + &without_user(address)) + "\n"
+    };
+    settings.lines().filter(is_kept).map(clean).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn settings_keep_their_mirrors_and_lose_their_credentials() {
+        let settings = "registry=https://auth.example.test/npm/\r
+//auth.example.test/npm/:_authToken=SECRET
+_auth = SECRET==
+# old: SECRET
+[global]
+index-url = https://me:SEC@RET@mirror.example.test/@scope https://SECRET@other.example.test
+[registries]
+ours = { index = \"sparse+https://example.test\", token = \"SECRET\" }
+[http]
+    extraHeader = Authorization: Bearer SECRET
+[user]
+    email = me@example.test";
+        let expected = "registry=https://auth.example.test/npm/
+[global]
+index-url = https://mirror.example.test/@scope https://other.example.test
+[registries]
+[http]
+[user]
+    email = me@example.test\n";
+        assert_eq!(without_credentials(settings), expected);
+    }
+}

@@ -1,0 +1,77 @@
+//! Where a user's keys are. The dot files of the home folder are unseen anyway, so this is for
+//! keys that a link or a variable puts elsewhere.
+
+use std::fs;
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
+
+use super::environment::paths_in;
+
+const IN_A_HOME: &str = "
+    .ssh .gnupg .password-store .pki .local/share/keyrings .Xauthority .mozilla snap
+    .aws .azure .kube .docker .oci .terraform.d .vault-token .config/gcloud .config/rclone
+    .netrc .git-credentials .gitconfig .config/git .config/gh .config/glab-cli .config/tea
+    .npmrc .yarnrc.yml .pypirc .pip .config/pip .cargo/credentials .cargo/credentials.toml
+    .gem/credentials .m2/settings.xml .gradle/gradle.properties .pgpass .my.cnf
+    .claude .claude.json .codex .local/share/kedalio
+    .bashrc .bash_profile .bash_history .profile .zshrc .zshenv .zprofile .zsh_history .config/fish";
+
+const NAMED_BY: &str = "
+    SSH_AUTH_SOCK GNUPGHOME XAUTHORITY XDG_RUNTIME_DIR PASSWORD_STORE_DIR NETRC PGPASSFILE
+    AWS_CONFIG_FILE AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE AZURE_CONFIG_DIR
+    CLOUDSDK_CONFIG GOOGLE_APPLICATION_CREDENTIALS KUBECONFIG DOCKER_CONFIG GH_CONFIG_DIR
+    NPM_CONFIG_USERCONFIG CLAUDE_CONFIG_DIR CODEX_HOME KEDALIO_DATA CREDENTIALS_DIRECTORY";
+
+const DATA_LOCKS: [&str; 2] = ["server.lock", "joined/lock"];
+
+/// What only root can read.
+const OF_THE_SYSTEM: &str = "
+    /etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private /etc/wireguard";
+
+pub(super) fn places(home: Option<&Path>) -> Vec<PathBuf> {
+    let mut places = paths_in(NAMED_BY);
+    // ssh looks in the account's home, whatever `HOME` says.
+    for home in home.map(Path::to_owned).into_iter().chain(accounts_home()) {
+        places.extend(IN_A_HOME.split_whitespace().map(|name| home.join(name)));
+    }
+    if rustix::process::getuid().is_root() {
+        places.extend(OF_THE_SYSTEM.split_whitespace().map(PathBuf::from));
+    }
+    places.extend(sockets());
+    places.extend(data_folders());
+    places
+}
+
+/// The data of the other servers and hosts that this user runs, by the locks that they hold.
+fn data_folders() -> Vec<PathBuf> {
+    let inside = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+    let name = |process: &Path| fs::read(process.join("comm")).ok();
+    let own = name(Path::new("/proc/self"));
+    let alike = inside(Path::new("/proc")).map(|it| it.path()).filter(|it| name(it) == own);
+    let open = alike.flat_map(|it| inside(&it.join("fd"))).flat_map(|it| it.path().read_link());
+    let data_folder = |file: PathBuf| {
+        let lock = DATA_LOCKS.iter().find(|lock| file.ends_with(lock) && file.exists())?;
+        file.ancestors().nth(lock.split('/').count()).map(Path::to_owned)
+    };
+    open.filter_map(data_folder).collect()
+}
+
+fn accounts_home() -> Option<PathBuf> {
+    let user = rustix::process::getuid().as_raw().to_string();
+    let accounts = fs::read_to_string("/etc/passwd").ok()?;
+    let own = accounts.lines().find(|line| line.split(':').nth(2) == Some(&user))?;
+    own.split(':').nth(5).map(PathBuf::from)
+}
+
+/// A read-only socket can still be connected to, and behind it may be a key agent, Docker or a
+/// database that trusts the user.
+fn sockets() -> Vec<PathBuf> {
+    let table = fs::read("/proc/net/unix").unwrap_or_default();
+    let path = |line: &str| Some(PathBuf::from(&line[line.find(" /")? + 1..]));
+    let mut sockets: Vec<_> = String::from_utf8_lossy(&table).lines().filter_map(path).collect();
+    sockets.sort_unstable();
+    sockets.dedup();
+    // The name may be that of another sandbox's socket, and here belong to something else.
+    sockets.retain(|path| path.symlink_metadata().is_ok_and(|it| it.file_type().is_socket()));
+    sockets
+}

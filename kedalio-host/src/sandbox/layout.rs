@@ -1,0 +1,287 @@
+//! The file system as a sandbox shows it. Everything keeps the path that it has on the machine.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::ops::Bound;
+use std::path::{Path, PathBuf};
+
+use uuid::Uuid;
+
+use crate::error::{At, HostError};
+use crate::links::follow;
+
+/// Each costs time at every start, and bubblewrap takes 3,000.
+const MOUNTS_MAX: usize = 1_500;
+
+/// What is at a path, and below it until the next mount.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Mount {
+    /// The machine's own, read-only.
+    Shown,
+    /// The machine's own, with the run's changes kept in this folder. Where that cannot be, a cache
+    /// starts empty, and anything else is read-only.
+    Layered {
+        changes: PathBuf,
+        is_cache: bool,
+    },
+    /// This folder of the run's, writable.
+    Own(PathBuf),
+    /// A file that cannot be opened.
+    Covered,
+    /// A read-only folder with nothing but the mounts below it.
+    Empty,
+    Link(PathBuf),
+    Devices,
+    Processes,
+}
+
+/// The folder, inside the sandbox's own, for what is mounted at `path`.
+pub(super) fn kept_in(folder: &Path, path: &Path) -> PathBuf {
+    let name = Uuid::new_v5(&Uuid::NAMESPACE_URL, path.as_os_str().as_encoded_bytes());
+    folder.join(name.simple().to_string())
+}
+
+impl Mount {
+    /// An empty, writable folder for `path`, which is kept in `folder`.
+    pub(super) fn own(folder: &Path, path: &Path) -> Self {
+        Self::Own(kept_in(folder, path).join("own"))
+    }
+
+    fn is_the_machines(&self) -> bool {
+        matches!(self, Self::Shown | Self::Layered { .. })
+    }
+
+    fn unlayer(&mut self) {
+        if let Self::Layered { changes, is_cache } = self {
+            *self = if *is_cache { Self::Own(changes.join("own")) } else { Self::Shown };
+        }
+    }
+}
+
+/// Mounts by their real paths, so that each comes right before those inside it.
+#[derive(Clone, Debug)]
+pub(super) struct Layout(BTreeMap<PathBuf, Mount>);
+
+impl Layout {
+    pub(super) fn new(root: Mount) -> Self {
+        let mounts = [("/", root), ("/dev", Mount::Devices), ("/proc", Mount::Processes)];
+        Self(mounts.into_iter().map(|(path, mount)| (path.into(), mount)).collect())
+    }
+
+    /// The mount that a path is in, and the rest of the path.
+    fn enclosing<'a>(&self, path: &'a Path) -> (&Mount, &'a Path) {
+        let found = |start: &Path| Some((self.0.get(start)?, path.strip_prefix(start).ok()?));
+        path.ancestors().find_map(found).unwrap_or((&Mount::Empty, path))
+    }
+
+    pub(super) fn shows(&self, path: &Path) -> bool {
+        self.enclosing(path).0.is_the_machines()
+    }
+
+    /// Whether anything of the machine's is seen at or below a path.
+    pub(super) fn reveals(&self, path: &Path) -> bool {
+        self.shows(path) || self.inside(path).any(Mount::is_the_machines)
+    }
+
+    fn inside(&self, folder: &Path) -> impl Iterator<Item = &Mount> {
+        let after = self.0.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
+        after.take_while(move |(path, _)| path.starts_with(folder)).map(|(_, mount)| mount)
+    }
+
+    /// Whether the sandbox has a `/dev` or a `/proc` of its own there.
+    pub(super) fn is_the_kernels(&self, path: &Path) -> bool {
+        matches!(self.enclosing(path).0, Mount::Devices | Mount::Processes)
+    }
+
+    /// The run's own folder that a path is in, and the rest of the path.
+    pub(super) fn own_place<'a>(&self, path: &'a Path) -> Option<(&Path, &'a Path)> {
+        match self.enclosing(path) {
+            (Mount::Own(folder), rest) => Some((folder, rest)),
+            _ => None,
+        }
+    }
+
+    /// Reads a link as a program in the sandbox would.
+    pub(super) fn read_link(&self, path: &Path) -> Option<PathBuf> {
+        match self.enclosing(path) {
+            (Mount::Link(target), _) => Some(target.clone()),
+            (Mount::Own(folder), rest) => folder.join(rest).read_link().ok(),
+            (Mount::Layered { changes, .. }, rest) => {
+                changes.join("upper").join(rest).read_link().or_else(|_| path.read_link()).ok()
+            }
+            (Mount::Shown, _) => path.read_link().ok(),
+            _ => None,
+        }
+    }
+
+    /// Where a path really leads. The links on the way will lead there in the sandbox too.
+    pub(super) fn reach(&mut self, path: &Path) -> PathBuf {
+        follow(path, &mut |link| {
+            let target = link.read_link().ok()?;
+            self.0.insert(link.to_owned(), Mount::Link(target.clone()));
+            Some(target)
+        })
+    }
+
+    /// Makes what is at a path readable, unless the run has a folder of its own just there.
+    pub(super) fn show(&mut self, path: &Path) {
+        if path.is_absolute() && path.exists() && !self.is_the_kernels(path) {
+            let real = self.reach(path);
+            if !self.shows(&real) && !matches!(self.0.get(&real), Some(Mount::Own(_))) {
+                self.0.insert(real, Mount::Shown);
+            }
+        }
+    }
+
+    /// Shows a path, and takes care that nothing on the way to it is as an agent has left it.
+    pub(super) fn pin(&mut self, path: &Path) {
+        let real = follow(path, &mut |step| {
+            let target = step.read_link().ok()?;
+            self.unlayer_around(step);
+            Some(target)
+        });
+        self.unlayer_around(&real);
+        self.show(path);
+    }
+
+    /// Shows a folder's entry as it is, without following it. Past the limit it stays unseen.
+    pub(super) fn show_entry(&mut self, path: PathBuf) {
+        let Ok(metadata) = path.symlink_metadata() else { return };
+        if (metadata.is_dir() || metadata.is_file() || metadata.is_symlink()) && self.has_room(1) {
+            let mount = path.read_link().map_or(Mount::Shown, Mount::Link);
+            self.0.entry(path).or_insert(mount);
+        }
+    }
+
+    /// Mounts something at a real path, which need not exist.
+    pub(super) fn put(&mut self, path: &Path, mut mount: Mount) {
+        self.unlayer_around(path);
+        if self.inside(path).any(|it| !matches!(it, Mount::Shown | Mount::Link(_))) {
+            mount.unlayer();
+        }
+        let there = path.ancestors().find(|it| it.exists()).unwrap_or(path);
+        if there != path && self.shows(path) {
+            self.take_apart(there);
+        }
+        self.0.insert(path.to_owned(), mount);
+    }
+
+    /// Hides what a path really leads to, and all below it.
+    pub(super) fn hide(&mut self, path: &Path) {
+        let Ok(real) = path.canonicalize() else { return };
+        let stays =
+            |mount: &Mount| matches!(mount, Mount::Own(_) | Mount::Devices | Mount::Processes);
+        self.0.retain(|it, mount| !it.starts_with(&real) || stays(mount));
+        self.unlayer_around(&real);
+        if !self.shows(&real) && real.parent().is_some() {
+            return;
+        }
+        // A cover over a file falls off when the file is replaced, as editors do when they save.
+        match real.parent().filter(|_| !real.is_dir()) {
+            None => self.0.insert(real, Mount::Empty),
+            Some(folder) if self.take_apart(folder) => self.0.remove(&real),
+            Some(_) => self.0.insert(real, Mount::Covered),
+        };
+    }
+
+    /// Hides a path, and if it is a folder also keeps the run from writing a folder of that name.
+    pub(super) fn seal(&mut self, path: &Path) {
+        self.hide(path);
+        if let Some(folder) = path.canonicalize().ok().filter(|it| it.is_dir()) {
+            self.put(&folder, Mount::Empty);
+        }
+    }
+
+    /// Shows a folder entry by entry, so that one can be left out or added.
+    fn take_apart(&mut self, folder: &Path) -> bool {
+        let Ok(entries) = fs::read_dir(folder) else { return false };
+        let entries: Vec<_> = entries.flatten().take(MOUNTS_MAX).map(|it| it.path()).collect();
+        let fits = self.has_room(entries.len() + 1);
+        if fits {
+            self.0.insert(folder.to_owned(), Mount::Empty);
+            entries.into_iter().for_each(|entry| self.show_entry(entry));
+        }
+        fits
+    }
+
+    fn has_room(&self, more: usize) -> bool {
+        self.0.len() + more <= MOUNTS_MAX
+    }
+
+    /// Nothing is mounted inside a layer, where an agent could move it from under the mount.
+    fn unlayer_around(&mut self, path: &Path) {
+        for folder in path.ancestors().skip(1) {
+            self.0.get_mut(folder).into_iter().for_each(Mount::unlayer);
+        }
+    }
+
+    pub(super) fn has_layers(&self) -> bool {
+        self.0.values().any(|mount| matches!(mount, Mount::Layered { .. }))
+    }
+
+    pub(super) fn unlayer(&mut self) {
+        self.0.values_mut().for_each(Mount::unlayer);
+    }
+
+    /// Leaves out what is seen anyway.
+    fn needed(&self) -> impl Iterator<Item = (&PathBuf, &Mount)> {
+        self.0.iter().filter(|(path, mount)| {
+            !matches!(mount, Mount::Shown | Mount::Link(_))
+                || !path.parent().is_some_and(|folder| self.shows(folder))
+        })
+    }
+
+    /// Makes the run's folders, and clears the way for the mounts inside them: bubblewrap would
+    /// follow a link that an agent has left there. None of the run's processes may be alive.
+    pub(super) fn prepare(&self) -> Result<(), HostError> {
+        for (path, mount) in self.needed() {
+            let folders = match mount {
+                Mount::Own(folder) => vec![folder.clone()],
+                Mount::Layered { changes, .. } => vec![changes.join("upper"), changes.join("work")],
+                _ => Vec::new(),
+            };
+            folders.iter().try_for_each(|folder| fs::create_dir_all(folder).at(folder))?;
+
+            let Some((own, rest)) = path.parent().and_then(|it| self.own_place(it)) else {
+                continue;
+            };
+            let mut step = own.to_owned();
+            for name in rest.iter().chain(path.file_name()) {
+                step.push(name);
+                if step.is_symlink() {
+                    fs::remove_file(&step).at(&step)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The same as bubblewrap's options.
+    pub(super) fn options(&self) -> Vec<OsString> {
+        let mut words = Vec::new();
+        let mut add = |option: &str, paths: &[&Path]| {
+            words.push(option.into());
+            words.extend(paths.iter().map(|path| OsStr::new(path).to_owned()));
+        };
+        for (path, mount) in self.needed() {
+            match mount {
+                Mount::Shown => add("--ro-bind-try", &[path, path]),
+                Mount::Layered { changes, .. } => {
+                    add("--overlay-src", &[path]);
+                    add("--overlay", &[&changes.join("upper"), &changes.join("work"), path]);
+                }
+                Mount::Own(folder) => add("--bind", &[folder, path]),
+                Mount::Covered => add("--ro-bind", &[Path::new("/dev/null"), path]),
+                Mount::Empty => add("--tmpfs", &[path]),
+                Mount::Link(target) => add("--symlink", &[target, path]),
+                Mount::Devices => add("--dev", &[path]),
+                Mount::Processes => add("--proc", &[path]),
+            }
+        }
+        for (path, _) in self.0.iter().filter(|(_, mount)| **mount == Mount::Empty) {
+            add("--remount-ro", &[path]);
+        }
+        words
+    }
+}

@@ -1,0 +1,59 @@
+use kedalio_policy::{Chain, Concealment, Restrictions, Sight};
+use serde_json::json;
+
+use crate::{chain, guarded};
+
+/// Each line is a sight, and the paths that have it.
+#[track_caller]
+fn check(chain: &Chain, table: &str) {
+    let sent = serde_json::to_string(&chain.concealment()).expect("it is JSON");
+    let concealment: Concealment = serde_json::from_str(&sent).expect("it loads back");
+    for (expected, paths) in table.lines().filter_map(|line| line.trim().split_once(' ')) {
+        for path in paths.split_whitespace() {
+            let sight: Sight = concealment.sight(path, &guarded());
+            assert_eq!(format!("{sight:?}"), expected, "{path}");
+        }
+    }
+}
+
+#[test]
+fn a_read_deny_hides_what_it_names_at_any_level_and_in_the_owners_rules() {
+    let levels = json!([{ "deny": ["Read(~/Diary/**)"] }, { "deny": ["Grep(//srv/*/{a,b}.key)"] }]);
+    let owner = Restrictions::from_value(&json!({ "deny": ["Read(/opt/pay)"] })).unwrap();
+    check(
+        &chain(levels).restricted_by(owner),
+        "Hidden /home/dev/Diary /home/dev/diary/may /srv/www/b.key /opt/pay /opt/./pay/
+         OnTheWay / /home /home/dev /srv /srv/www /opt
+         Plain /home/other /home/dev/notes /srv/www/c.key /srv/www/old /usr",
+    );
+}
+
+#[test]
+fn a_double_star_is_told_from_the_names_that_lead_to_it() {
+    check(
+        &chain(json!({ "deny": ["Read(~/code/**/keys/*.pem)"] })),
+        "Hidden /home/dev/code/keys/a.pem /home/dev/code/a/b/keys/a.pem
+         OnTheWay /home/dev/code /home/dev/code/a/keys
+         Crossed /home/dev/code/a /home/dev/code/a/keys/old
+         Plain /home/dev/notes",
+    );
+}
+
+#[test]
+fn nothing_is_hidden_in_the_worktree_or_by_a_rule_that_does_not_deny_the_read() {
+    let rules = json!({
+        "ask": ["Read(~/asked)"],
+        "serious": ["Read(~/serious)"],
+        "deny": ["Edit(~/frozen)", "Read(.env)", "Read(**/*.pem)"],
+    });
+    check(
+        &chain(rules),
+        "Plain / /home/dev/asked /home/dev/serious /home/dev/frozen /home/dev/.env /etc/a.pem
+         Plain /srv/runs/a/work /srv/runs/a/work/.env",
+    );
+}
+
+#[test]
+fn a_bare_read_deny_hides_all_but_the_worktree() {
+    check(&chain(json!({ "deny": ["Read"] })), "Hidden / /etc \n Plain /srv/runs/a/work/src");
+}
