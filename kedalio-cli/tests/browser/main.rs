@@ -5,9 +5,11 @@
 
 mod crowd;
 mod driver;
+mod passkeys;
 mod requests;
 mod scene;
 #[allow(dead_code, reason = "the `http` suite uses the rest")]
 #[path = "../http/support.rs"]
 mod support;
+mod system;
 mod teams;

@@ -6,6 +6,10 @@
 
 mod api;
 mod forge;
+mod passkey;
+#[allow(dead_code, reason = "the `http` suite uses the rest")]
+#[path = "../person/mod.rs"]
+mod person;
 mod pulls;
 #[allow(dead_code, reason = "the `claude_code` suite uses the rest")]
 #[path = "../scripted_model/mod.rs"]

@@ -144,7 +144,7 @@ impl World {
         serve.args(&self.serve_arguments);
         self.server = Some(serve.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap());
 
-        let url = format!("http://{}", self.address);
+        let url = self.url();
         let first_time = self.owner.is_none();
         let anonymous = Client::new(&url, "".into()).unwrap();
         eventually("the server is ready", || {
@@ -163,6 +163,11 @@ impl World {
             self.post("/projects", self.project.clone());
         }
         self
+    }
+
+    /// Where the server listens.
+    pub(crate) fn url(&self) -> String {
+        format!("http://{}", self.address)
     }
 
     pub(crate) fn kill_server(&mut self) {

@@ -1,0 +1,94 @@
+//! Signing in, and what a passkey allows and confirms, with Chromium's virtual authenticator.
+
+use serde_json::{Value, json};
+
+use crate::driver::{Browser, browser};
+use crate::scene::{PROJECT, Scene};
+
+impl Browser {
+    /// Plugs in an authenticator that knows its owner, and gives its path among the commands.
+    fn add_authenticator(&self) -> String {
+        let options = json!({
+            "protocol": "ctap2", "transport": "usb", "hasResidentKey": true,
+            "hasUserVerification": true, "isUserVerified": true,
+        });
+        let id = self.command("POST", "/webauthn/authenticator", options);
+        format!("/webauthn/authenticator/{}", id.as_str().unwrap())
+    }
+
+    fn add_passkey(&self, name: &str) {
+        self.fill("Name", name);
+        self.press("Add a passkey");
+    }
+}
+
+#[test]
+fn a_link_leads_to_a_passkey_which_signs_in_allows_and_confirms() {
+    let scene = Scene::new();
+    let (owner, browser) = (&scene.server.owner, browser!(&scene.server.owner.url));
+    let authenticator = browser.add_authenticator();
+    let request = scene.team("Ship the fix", json!({})).ask("git push origin HEAD:dev");
+    let page = format!("/requests/{request}");
+    browser.open(&page);
+    browser.sees("kedalio login");
+    browser.review("sign-in-by-link");
+    browser.sign_in(&scene.server.data());
+
+    browser.press("Allow with passkey");
+    browser.sees("You have no passkey yet");
+    browser.review("today-without-passkey");
+    browser.press("Add a passkey");
+    browser.arrives_at("/system/passkeys");
+    browser.press("Add a passkey");
+    browser.sees("Give the passkey a name first");
+    browser.add_passkey("Phone");
+    browser.sees_in("#passkeys", "Phone");
+    browser.add_passkey("Phone again");
+    browser.sees("This device already has a passkey");
+    browser.review("passkeys");
+
+    browser.open("/system");
+    browser.press("Sign out");
+    browser.arrives_at("/login");
+    browser.open(&page);
+    browser.sees("No passkey here?");
+    browser.review("sign-in-by-passkey");
+    browser.press("Sign in with passkey");
+    browser.arrives_at(&page);
+
+    let knows_its_owner = |does: bool| {
+        browser.command("POST", &format!("{authenticator}/uv"), json!({"isUserVerified": does}))
+    };
+    knows_its_owner(false);
+    browser.press("Allow with passkey");
+    browser.sees("No passkey answered");
+    assert_eq!(owner.request(&request)["state"], "pending");
+    knows_its_owner(true);
+    browser.press("Allow with passkey");
+    browser.misses("Allow with passkey");
+    assert_eq!(owner.request(&request)["closing"]["passkey"], "Phone");
+
+    let change = json!({
+        "name": PROJECT, "base_branch": "next", "data_class": "public",
+        "delegation": {"allow": ["Bash(pnpm test:*)", "Bash(echo <b>\u{202e}:*)"]},
+    });
+    owner.send("PATCH", "/projects", change).refused(403, "held");
+    browser.open("/");
+    browser.review("today-with-held-change");
+    browser.press(&format!("Settings of {PROJECT}"));
+    browser.sees("The data class drops from internal to public");
+    browser.sees("+ Bash(echo <b>");
+    browser.review("held-change");
+    browser.press("Confirm with passkey");
+    browser.sees("You confirmed it with the passkey “Phone”");
+    assert_eq!(owner.get("/projects").ok()["items"][0]["base_branch"], "next");
+
+    browser.open("/system/hosts");
+    browser.press("Turn the sandbox off");
+    browser.until("document.querySelector(':popover-open')");
+    browser.press("Turn the sandbox off");
+    browser.press("Decline");
+    browser.sees("Nothing was changed");
+    assert_eq!(owner.get("/hosts").ok()["items"][0]["settings"]["is_sandboxed"], true);
+    assert_eq!(browser.run("return document.cookie"), Value::from(""));
+}
