@@ -20,8 +20,8 @@ use kedalio_host::{KEEPER_ARGUMENT, keeper_main};
 
 use crate::commands::{
     account, answer, assignments, check, doctor, forge, hook, host, hosts, lint, login, passkeys,
-    preferences, project, pulls, replay, requests, rules, run, secret, serve, stop, teams, token,
-    when,
+    preferences, price, project, pulls, replay, requests, rules, run, secret, serve, stop, teams,
+    token, when,
 };
 
 const BAD_ARGUMENTS: u8 = 2;
@@ -61,6 +61,8 @@ enum Command {
     Pulls(pulls::Arguments),
     /// Show the engine and the accounts that agents use, and save accounts
     Account(account::Arguments),
+    /// Show models' prices, and save your own
+    Price(price::Arguments),
     /// Judge a call by your Claude Code settings, and explain the verdict
     Check(check::Arguments),
     /// Point at rules that never match, are shadowed or repeated, or allow too much
@@ -120,6 +122,7 @@ fn main() -> ExitCode {
         Command::Forge(arguments) => block_on(forge::run(arguments)),
         Command::Pulls(arguments) => block_on(pulls::run(arguments)),
         Command::Account(arguments) => block_on(account::run(arguments)),
+        Command::Price(arguments) => block_on(price::run(arguments)),
         Command::Check(arguments) => check::run(arguments),
         Command::Lint(arguments) => lint::run(arguments),
         Command::Replay(arguments) => replay::run(arguments),

@@ -36,6 +36,7 @@
 //! | Save and restore one | Its serde form, [`Team::replay`], [`Team::caught_up`] |
 //! | Read schedules and dates | [`time`] |
 //! | Start teams on a schedule or an event | [`assignment`] |
+//! | Keep a model call under a cap | [`metering`], [`Command::HoldCall`] |
 //! | Talk to a server | The bodies in [`api`] |
 //! | Build a server or a host | The projects, forges and accounts in [`hosting`] |
 #![warn(missing_docs)]
@@ -51,6 +52,7 @@ mod git_names;
 pub mod held;
 mod id;
 pub mod limits;
+pub mod metering;
 mod money;
 mod project;
 mod public_url;

@@ -225,6 +225,7 @@ impl Project {
             seats: self.seats(accounts),
             data_class: self.data_class,
             clearances: accounts.iter().map(|it| (it.name.clone(), it.cleared)).collect(),
+            ..Governance::default()
         }
     }
 

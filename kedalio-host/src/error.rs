@@ -40,15 +40,6 @@ pub enum HostError {
         /// What git said.
         message: String,
     },
-    /// A model's cost could not be counted.
-    #[error(
-        "no price is known for the model {model}, so its cost cannot be counted. \
-         Use another model, such as sonnet"
-    )]
-    UnknownPrice {
-        /// The model's name.
-        model: String,
-    },
     /// The engine, its account or the run's starting point is not as the run needs it.
     #[error("{0}")]
     Run(String),

@@ -100,7 +100,9 @@ impl Service {
         let team = &mut cached.stored.team;
         let mut governance = None;
         if team.is_live() && cached.governed_at != Some(revision) {
-            governance = Some(self.governance(team.project()).await?);
+            let above = self.governance(team.project()).await?;
+            governance =
+                Some(self.price_first_calls(above, &team.run(&team.lead())?.seat()).await?);
             cached.governed_at = Some(revision);
         }
         let now = now();

@@ -93,6 +93,7 @@ impl Service {
     pub(crate) async fn draft_team(&self, new: NewTeam) -> Result<(Team, Vec<Event>)> {
         let governance = self.governance(new.project.as_deref()).await?;
         let seat = self.lead_seat(&new).await?;
+        let governance = self.price_first_calls(governance, &seat).await?;
         let hosted_in = new.project.as_deref().filter(|_| seat.engine.is_hosted());
         let host = match hosted_in {
             Some(name) => self

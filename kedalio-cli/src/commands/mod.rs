@@ -13,6 +13,7 @@ pub(crate) mod lint;
 pub(crate) mod login;
 pub(crate) mod passkeys;
 pub(crate) mod preferences;
+pub(crate) mod price;
 pub(crate) mod project;
 pub(crate) mod pulls;
 pub(crate) mod replay;

@@ -49,6 +49,9 @@ pub(crate) fn run_line(text: &mut Text, run: &RunView) {
     let state = if run.ending.is_some() { "ending".to_owned() } else { run.state.to_string() };
     text.toned(tone(run.state), format_args!("  {state:<7}"));
     text.add(format_args!("  {:<18} ", spending(run)));
+    if let Some(reset) = run.limited_until {
+        text.toned(Tone::Caution, format_args!("at its usage limit until {}  ", time(reset)));
+    }
     match (&run.push_problem, &run.pushed) {
         (Some(_), _) => text.toned(Tone::Bad, "not pushed  "),
         (None, Some(commit)) => text.add(format_args!("pushed {commit:.7}  ")),

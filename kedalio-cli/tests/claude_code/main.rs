@@ -2,7 +2,6 @@
 //! and in git. Only the model is scripted.
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
-mod budget;
 mod faults;
 mod hook;
 mod hosts;

@@ -4,7 +4,7 @@ use super::ledger::{Entry, Ledger, Money};
 use super::memory::Memory;
 use super::pushes::Publication;
 use super::run::{End, Phase, Run, Totals};
-use super::{Change, Event, FollowUpState, Letter, RequestState, Team};
+use super::{Awaited, Change, Event, FollowUpState, Letter, RequestState, Team};
 use crate::{Actor, FollowUpId, RequestId, RunId, Usd};
 
 impl Team {
@@ -109,6 +109,10 @@ impl Team {
             }
             Change::Held { run, id, max } => {
                 self.book(&run, |ledger| ledger.enter(id, Entry::Held { max }));
+            }
+            Change::HoldsPresumed { run } => self.book(&run, Ledger::presume_holds_spent),
+            Change::UsageLimited { run, until } => {
+                self.tree[&run].phase = Phase::Waiting(Awaited::Reset(until));
             }
             Change::Spent { run, id, cost, estimate } => {
                 self.book(&run, |ledger| ledger.settle(id, cost, estimate));

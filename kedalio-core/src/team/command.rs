@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Answer, Event, Governance, Outcome, Passkey, Place, RefUpdate};
+use crate::metering::{Demand, Price};
 use crate::{
     Actor, BudgetSpec, Call, Context, Delegation, Engine, FollowUpId, Reason, RequestId,
     Restrictions, RunId, Seat, Span, Timestamp, Usd, Verdict,
@@ -43,6 +44,12 @@ pub enum Command {
     Govern(Governance),
     /// Reserves the most that a model call can cost.
     Hold { run: RunId, id: String, max: Usd },
+    /// Reserves a model call's worst case, at the highest output limit that the run can afford.
+    /// [`Team::held`](super::Team::held) then tells the amount, and [`Demand::output_within`] the
+    /// limit.
+    HoldCall { run: RunId, id: String, demand: Demand, price: Box<Price> },
+    /// Says that the run's subscription is at its usage limit: it waits `until` that resets.
+    AwaitReset { run: RunId, until: Timestamp },
     /// Books a cost, and settles the hold of the same `id`. It is never refused for lack of money.
     Spend { run: RunId, id: String, cost: Usd, estimate: bool },
     /// Says that the run cannot go on without `needs`: it waits while money may come back, and

@@ -75,6 +75,11 @@ pub enum Change {
     Rebudgeted { run: RunId, budget: Budget },
     /// Money was reserved.
     Held { run: RunId, id: String, max: Usd },
+    /// The run's open holds were a dead engine's, and are booked in full as estimates.
+    HoldsPresumed { run: RunId },
+    /// The run's subscription is at its usage limit, and it waits `until` that resets: news for
+    /// the owner.
+    UsageLimited { run: RunId, until: Timestamp },
     /// A cost was booked, in place of any hold of the same id.
     Spent { run: RunId, id: String, cost: Usd, estimate: bool },
     /// Mail reached the run's inbox.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::run::Phase;
 use super::{Change, Outcome, Step};
-use crate::{DataClass, Delegation, Refusal, Restrictions, Seat};
+use crate::{DataClass, Delegation, Refusal, Restrictions, Seat, Usd};
 
 /// What stands above a team, and can change while it works.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,6 +25,9 @@ pub struct Governance {
     pub data_class: DataClass,
     /// What each account is cleared for. Any other has the default.
     pub clearances: BTreeMap<String, DataClass>,
+    /// What a metered run needs for its first call, by its model or else its engine.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub first_calls: BTreeMap<String, Usd>,
 }
 
 impl Governance {

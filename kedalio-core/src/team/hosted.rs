@@ -4,7 +4,7 @@ use super::run::{Phase, Run};
 use super::{Change, Outcome, RunState, Step, Team};
 use crate::api::HostRun;
 use crate::refusal::{check_name, check_text};
-use crate::{Context, Refusal, RunId, check_commit};
+use crate::{Context, Refusal, RunId, Usd, check_commit};
 
 impl Team {
     /// What a host has still to do for the run: work on it, end it, or save what it left.
@@ -46,8 +46,11 @@ impl Step<'_> {
         if !claimed.claimed || claimed.context != context {
             self.record(Change::Claimed { run: run.clone(), host, context: Box::new(context) });
         }
-        // A host claims only before it starts an engine, so the calls that wait are a dead one's.
+        // A host claims only before it starts an engine, so waiting calls and holds are a dead one's.
         self.withdraw_requests_of(&run);
+        if self.team.tree[&run].ledger.money.held > Usd::ZERO {
+            self.record(Change::HoldsPresumed { run });
+        }
         Ok(())
     }
 

@@ -159,6 +159,7 @@ impl Step<'_> {
         let woken = self.ids_of(|run| match run.phase {
             Phase::Waiting(Awaited::Mail) => !team.should_await_mail(run),
             Phase::Waiting(Awaited::Money(needs)) => team.check_affords(run, needs).is_ok(),
+            Phase::Waiting(Awaited::Reset(until)) => until <= self.now,
             _ => false,
         });
         for run in woken {

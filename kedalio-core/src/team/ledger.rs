@@ -82,6 +82,10 @@ impl Ledger {
         self.entries.contains_key(id)
     }
 
+    pub(super) fn held_as(&self, id: &str) -> Option<Usd> {
+        self.entries.get(id)?.max()
+    }
+
     pub(super) fn adds_up(&self) -> bool {
         let mut sum = Money::default();
         self.entries.values().for_each(|entry| sum.replace(Money::default(), entry.money()));
@@ -182,12 +186,16 @@ impl Step<'_> {
             None => {}
         }
         self.team.check_affords(holder.calling(self.now)?, max)?;
-        if matches!(holder.phase, Phase::Waiting(_)) {
-            self.record(Change::Woken { run: run.clone() });
-        }
-        self.record(Change::Held { run: run.clone(), id, max });
+        self.reserve(run.clone(), id, max);
         self.warn_if_low(run, Usd::ZERO);
         Ok(())
+    }
+
+    pub(super) fn reserve(&mut self, run: RunId, id: String, max: Usd) {
+        if matches!(self.team.tree[&run].phase, Phase::Waiting(_)) {
+            self.record(Change::Woken { run: run.clone() });
+        }
+        self.record(Change::Held { run, id, max });
     }
 
     pub(super) fn spend(
@@ -207,7 +215,9 @@ impl Step<'_> {
         self.record(Change::Spent { run: run.clone(), id, cost, estimate });
         // Where no hold foresaw the cost, the next step is expected to cost as much again.
         let was_foreseen = earlier.and_then(Entry::max).is_some_and(|max| cost <= max);
-        self.warn_if_low(run, if was_foreseen { Usd::ZERO } else { cost });
+        if !was_foreseen {
+            self.warn_if_low(run, cost);
+        }
         Ok(())
     }
 
@@ -223,7 +233,7 @@ impl Step<'_> {
         Ok(())
     }
 
-    fn warn_if_low(&mut self, id: RunId, next: Usd) {
+    pub(super) fn warn_if_low(&mut self, id: RunId, next: Usd) {
         let run = &self.team.tree[&id];
         let share = run.own_cap().saturating_sub(self.team.children_charges(run));
         let available = self.team.available(run);

@@ -17,6 +17,7 @@ mod hosted;
 mod inbox;
 mod ledger;
 mod memory;
+mod model_calls;
 mod place;
 mod pushes;
 mod replay;
@@ -137,7 +138,9 @@ impl Team {
     pub fn poll_timeout(&self) -> Option<Timestamp> {
         let deadlines = self.tree.runs().filter(|it| it.is_active()).map(|it| it.budget.deadline);
         let follow_ups = self.follow_ups.iter().filter_map(FollowUp::wake_at);
-        deadlines.chain(follow_ups).chain(self.pending_requests().filter_map(|it| it.due)).min()
+        let resets = self.tree.runs().filter_map(|it| it.limited_until());
+        let requests = self.pending_requests().filter_map(|it| it.due);
+        deadlines.chain(follow_ups).chain(resets).chain(requests).min()
     }
 
     /// The team's name.
@@ -205,6 +208,8 @@ impl<'a> Step<'a> {
                 Ok(())
             }
             Command::Hold { run, id, max } => self.hold(run, id, max),
+            Command::HoldCall { run, id, demand, price } => self.hold_call(run, id, demand, &price),
+            Command::AwaitReset { run, until } => self.await_reset(run, until),
             Command::Spend { run, id, cost, estimate } => self.spend(run, id, cost, estimate),
             Command::AwaitMoney { run, needs } => self.await_money(run, needs),
             Command::Fund { by, run, extension } => self.fund(&by, run, &extension),

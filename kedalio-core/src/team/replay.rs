@@ -57,9 +57,9 @@ impl Team {
             Change::RunEnded { run, .. } => run_is(run, |it| matches!(it.phase, Phase::Ending(_))),
             Change::Resumed { run } => run_is(run, |it| !it.is_live()),
             Change::Woken { run } => run_is(run, |it| matches!(it.phase, Phase::Waiting(_))),
-            Change::RunEnding { run, .. } | Change::Waiting { run, .. } => {
-                run_is(run, Run::is_active)
-            }
+            Change::RunEnding { run, .. }
+            | Change::Waiting { run, .. }
+            | Change::UsageLimited { run, .. } => run_is(run, Run::is_active),
             Change::Held { run, id, .. } => {
                 self.tree.get(run).is_ok_and(|it| it.is_active() && !it.ledger.has(id))
             }
@@ -70,6 +70,7 @@ impl Team {
             | Change::Published { run, .. }
             | Change::ApprovalUsed { run, .. }
             | Change::Rebudgeted { run, .. }
+            | Change::HoldsPresumed { run }
             | Change::Spent { run, .. }
             | Change::Delivered { run, .. }
             | Change::MailTaken { run, .. } => self.tree.get(run).is_ok(),

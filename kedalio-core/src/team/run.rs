@@ -44,6 +44,8 @@ pub enum Awaited {
     Mail,
     /// This much money, for its next call.
     Money(Usd),
+    /// The reset of its subscription's usage limit.
+    Reset(Timestamp),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -123,7 +125,12 @@ impl Run {
 
     /// Could take a turn to answer a request.
     pub(super) fn can_answer(&self) -> bool {
-        self.is_active() && !matches!(self.phase, Phase::Waiting(Awaited::Money(_)))
+        self.is_active()
+            && !matches!(self.phase, Phase::Waiting(Awaited::Money(_) | Awaited::Reset(_)))
+    }
+
+    pub(super) fn limited_until(&self) -> Option<Timestamp> {
+        if let Phase::Waiting(Awaited::Reset(until)) = self.phase { Some(until) } else { None }
     }
 
     /// Ended or ending for want of money, time or a host, so it may be resumed.

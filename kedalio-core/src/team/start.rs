@@ -29,6 +29,8 @@ impl Team {
             }
         }
         governance.check_cleared(&spec.seat)?;
+        let budget = spec.budget.for_team(now);
+        governance.check_first_call(&spec.seat, budget.cost)?;
         let context = place::for_lead(&spec.seat, spec.context)?;
         let charter = Charter {
             id,
@@ -47,7 +49,7 @@ impl Team {
             parent: None,
             brief: spec.brief,
             seat: spec.seat,
-            budget: spec.budget.for_team(now),
+            budget,
             delegation: spec.delegation,
             context: Box::new(context),
             start: spec.start,
@@ -141,6 +143,7 @@ impl Step<'_> {
         team.governance.check_cleared(&seat)?;
         let context = place::for_child(&team.tree, parent, &seat, child.context)?;
         let budget = team.child_budget(self.now, parent, named)?;
+        team.governance.check_first_call(&seat, budget.cost)?;
 
         let (run, parent) = (RunId::new(team.id(), team.tree.len()), parent.id.clone());
         self.record(Change::RunStarted {

@@ -19,7 +19,7 @@ pub enum RunState {
     Queued,
     /// It works, or its host is still ending it.
     Working,
-    /// It waits for mail, money or an answer.
+    /// It waits for mail, money, an answer, or the reset of a usage limit.
     Waiting,
     Done,
     Failed,
@@ -45,6 +45,9 @@ pub struct RunView {
     pub state: RunState,
     /// The end that it is on its way to, while its host ends its processes and saves its work.
     pub ending: Option<Outcome>,
+    /// While its subscription is at its usage limit: when that resets.
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
+    pub limited_until: Option<Timestamp>,
     /// How often it was resumed.
     pub resumes: u32,
     /// The program that drives it.
@@ -158,6 +161,7 @@ impl Team {
                 Phase::Ended(outcome) => outcome.into(),
             },
             ending: run.outcome().filter(|_| run.is_live()),
+            limited_until: run.limited_until(),
             resumes: run.resumes,
             engine: run.seat.engine,
             account: run.seat.account.clone(),

@@ -11,6 +11,7 @@ mod histories;
 mod hosted;
 mod inbox;
 mod limits;
+mod metering;
 mod money;
 mod projects;
 mod pushes;

@@ -1,6 +1,7 @@
 //! A client of the server's HTTP API.
 
 mod calls;
+mod metering;
 
 use std::error::Error;
 use std::net::IpAddr;

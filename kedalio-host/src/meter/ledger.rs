@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use kedalio_core::api::{Hold, Shortfall, Spend};
-use kedalio_core::{RunId, RunState, Usd};
+use kedalio_core::api::{Allowance, ModelCall, Shortfall, Spend, UsageLimit};
+use kedalio_core::metering::{Demand, Price};
+use kedalio_core::{RunId, RunState, Timestamp, Usd};
+use tokio::sync::watch;
 use uuid::Uuid;
 
 use crate::client::{Client, ClientError};
@@ -21,6 +23,9 @@ const HOLD_TIMEOUT: Duration = Duration::from_secs(60);
 const WAIT_PAUSE: Duration = Duration::from_millis(100);
 
 /// A run's costs on their way to the server. Each is also a file until the server has it.
+///
+/// The cap does not rest on those files. A hold is on the server before its call is sent, and if a
+/// crash or a full disk loses the true figure, the hold is booked in full.
 #[derive(Debug)]
 pub(crate) struct Ledger {
     client: Client,
@@ -28,8 +33,29 @@ pub(crate) struct Ledger {
     folder: PathBuf,
     due: Mutex<VecDeque<Spend>>,
     flushing: tokio::sync::Mutex<()>,
-    /// The latest hold, if it failed for a reason that may pass.
-    stalled_on: Mutex<Option<Usd>>,
+    holding: tokio::sync::Mutex<()>,
+    open_tabs: watch::Sender<usize>,
+    setback: Mutex<Option<Setback>>,
+}
+
+/// Why a model call did not give the engine what it asked for.
+#[derive(Debug)]
+pub(crate) enum Setback {
+    /// It was put off, until the run has this much.
+    Unaffordable(Usd),
+    /// Its answer stopped at the output limit.
+    CutShort,
+    /// The subscription is at its usage limit, until this time if the provider tells one.
+    UsageLimit(Option<Timestamp>),
+    /// The cause and the remedy, which an engine may not pass on.
+    Fault(String),
+}
+
+/// Leave to make one model call.
+pub(super) struct Grant {
+    pub(super) tab: Tab,
+    pub(super) price: Price,
+    pub(super) output_tokens: u64,
 }
 
 /// A hold on its way to being settled. Dropping it books what it says by then.
@@ -37,6 +63,7 @@ pub(crate) struct Ledger {
 pub(super) struct Tab {
     ledger: Arc<Ledger>,
     spend: Spend,
+    may_be_held: bool,
 }
 
 impl Ledger {
@@ -52,21 +79,19 @@ impl Ledger {
             folder,
             due,
             flushing: Default::default(),
-            stalled_on: Mutex::default(),
+            holding: Default::default(),
+            open_tabs: watch::Sender::default(),
+            setback: Mutex::default(),
         }
     }
 
     /// Queues a cost for the next [`Ledger::flush`].
     pub(super) fn record(&self, spend: Spend) {
-        self.write_down(&spend);
-        locked(&self.due).push_back(spend);
-    }
-
-    fn write_down(&self, spend: &Spend) {
         let content = serde_json::json!(spend).to_string();
         if let Err(error) = write_whole(&self.folder.join(&spend.id), content.as_bytes()) {
-            tracing::warn!(run = %self.run, %error, "a crash now would lose a cost");
+            tracing::warn!(run = %self.run, %error, "a crash now would lose a true cost");
         }
+        locked(&self.due).push_back(spend);
     }
 
     /// Returns when the server has every recorded cost.
@@ -75,7 +100,7 @@ impl Ledger {
         let next = || locked(&self.due).front().cloned();
         while let Some(spend) = next() {
             match self.client.spend(&self.run, &spend).await {
-                // The true figure was booked, and a crash left an earlier one in the file.
+                // The true figure was booked, and an older host left an earlier one in the file.
                 Err(error) if error.code() == Some("conflict") => {}
                 booked => booked?,
             }
@@ -85,28 +110,67 @@ impl Ledger {
         Ok(())
     }
 
-    /// Reserves money for a model request, once all earlier costs are booked. `None` means not now.
-    pub(super) async fn hold(self: &Arc<Self>, max: Usd) -> Result<Option<Tab>, ClientError> {
-        // The tab comes first, so that a hold whose answer is lost is still settled, at nothing.
-        let id = Uuid::new_v4().to_string();
-        let mut tab = Tab { ledger: self.clone(), spend: Spend { id, cost: max, estimate: true } };
-        tab.set(Usd::ZERO, false);
-        let held = tokio::time::timeout(HOLD_TIMEOUT, async {
-            self.flush().await?;
-            self.client.hold(&self.run, &Hold { id: tab.spend.id.clone(), max }).await
-        });
-        let granted = match held.await {
-            Ok(Ok(())) => true,
-            Ok(Err(error)) if error.code() != Some("cost") => return Err(error),
-            Ok(Err(_)) | Err(_) => false,
-        };
-        *locked(&self.stalled_on) = (!granted).then_some(max);
-        Ok(granted.then_some(tab))
+    /// Returns when no model call is in flight and the server has every cost, so that what it says
+    /// is available is all that the run has.
+    pub(crate) async fn settled(&self) -> Result<(), ClientError> {
+        let _ = self.open_tabs.subscribe().wait_for(|open| *open == 0).await;
+        self.flush().await
     }
 
-    /// What the run needs in order to go on, if its last request was put off.
-    pub(crate) fn take_stall(&self) -> Option<Usd> {
-        locked(&self.stalled_on).take()
+    /// Holds the worst case of a model call, once all earlier costs are booked. `None` means not now.
+    pub(super) async fn hold(
+        self: &Arc<Self>,
+        model: &str,
+        demand: Demand,
+    ) -> Result<Option<Grant>, ClientError> {
+        let _holding = self.holding.lock().await;
+        let mut open_tabs = self.open_tabs.subscribe();
+        loop {
+            let others = *open_tabs.borrow_and_update();
+            // The tab comes first, so that a hold whose answer is lost is still settled, at nothing.
+            let mut tab = Tab::open(self);
+            let call = ModelCall { id: tab.spend.id.clone(), model: model.to_owned(), demand };
+            let asked = tokio::time::timeout(HOLD_TIMEOUT, async {
+                self.flush().await?;
+                self.client.hold_call(&self.run, &call).await
+            });
+            let needs = match asked.await {
+                Ok(Ok(Allowance { output_tokens: Some(output_tokens), price, .. })) => {
+                    *locked(&self.setback) = None;
+                    return Ok(Some(Grant { tab, price, output_tokens }));
+                }
+                Ok(Ok(Allowance { needs, .. })) => needs,
+                Ok(Err(error)) => {
+                    tab.may_be_held = error.is_transient();
+                    return Err(error);
+                }
+                Err(_) => {
+                    self.note(Setback::Unaffordable(Usd::ZERO));
+                    return Ok(None);
+                }
+            };
+            tab.may_be_held = false;
+            drop(tab);
+            if others == 0 {
+                self.note(Setback::Unaffordable(needs));
+                return Ok(None);
+            }
+            // The run's other calls hold more than they will cost.
+            let _ = open_tabs.wait_for(|open| *open < others).await;
+        }
+    }
+
+    pub(crate) fn note(&self, setback: Setback) {
+        *locked(&self.setback) = Some(setback);
+    }
+
+    /// What went wrong with the run's latest model call, if the meter knows.
+    pub(crate) fn take_setback(&self) -> Option<Setback> {
+        locked(&self.setback).take()
+    }
+
+    pub(crate) async fn price(&self, model: &str) -> Result<Price, ClientError> {
+        self.client.price(model).await
     }
 
     /// Waits until the run can afford `needs`, and says so; or until the server ends it.
@@ -121,10 +185,25 @@ impl Ledger {
         }
     }
 
-    /// Like [`Ledger::wait_for`], for a run that takes no holds and so needs any money at all.
+    /// Waits for a subscription's usage limit to reset, and says whether the run is still active.
+    pub(crate) async fn wait_for_reset(&self, until: Timestamp) -> Result<bool, ClientError> {
+        loop {
+            let run = self.client.usage_limit(&self.run, &UsageLimit { until }).await?;
+            if run.limited_until.is_none() {
+                return Ok(run.is_active());
+            }
+            tokio::time::sleep(WAIT_PAUSE).await;
+        }
+    }
+
+    /// Like [`Ledger::wait_for`], for a run that takes no holds. It needs any money at all, and the
+    /// end of any usage limit that it was waiting out when its host restarted.
     pub(super) async fn wait_for_any(&self) -> Result<bool, ClientError> {
         self.flush().await?;
         let run = self.client.run(&self.run).await?;
+        if let Some(until) = run.limited_until {
+            return self.wait_for_reset(until).await;
+        }
         if run.is_active() && run.available == Usd::ZERO {
             return self.wait_for(Usd::nanos(1)).await;
         }
@@ -133,17 +212,29 @@ impl Ledger {
 }
 
 impl Tab {
+    fn open(ledger: &Arc<Ledger>) -> Self {
+        ledger.open_tabs.send_modify(|open| *open += 1);
+        let spend = Spend { id: Uuid::new_v4().to_string(), cost: Usd::ZERO, estimate: false };
+        Self { ledger: ledger.clone(), spend, may_be_held: true }
+    }
+
     pub(super) fn set(&mut self, cost: Usd, estimate: bool) {
         (self.spend.cost, self.spend.estimate) = (cost, estimate);
-        self.ledger.write_down(&self.spend);
+    }
+
+    pub(super) fn note(&self, setback: Setback) {
+        self.ledger.note(setback);
     }
 }
 
 impl Drop for Tab {
     fn drop(&mut self) {
-        locked(&self.ledger.due).push_back(self.spend.clone());
-        // If this flush fails the cost stays due, and the next hold reports the failure.
-        let ledger = self.ledger.clone();
-        tokio::spawn(async move { ledger.flush().await });
+        if self.may_be_held {
+            self.ledger.record(self.spend.clone());
+            // If this flush fails the cost stays due, and the next hold reports the failure.
+            let ledger = self.ledger.clone();
+            tokio::spawn(async move { ledger.flush().await });
+        }
+        self.ledger.open_tabs.send_modify(|open| *open -= 1);
     }
 }

@@ -1,13 +1,18 @@
-//! Counting what a run's model calls cost. The server decides whether it can afford them.
+//! Standing between a run and its model, so that no call can pass its budget.
+//!
+//! The server says what a run can afford. This module reads what a request asks for, sends it with
+//! the output limit that was allowed, and tells the server what it cost.
 
-mod forward;
+mod bill;
 mod ledger;
-pub(crate) mod prices;
+mod provider;
 mod proxy;
+mod refusal;
 mod running_total;
-mod usage;
+mod wire;
 
-pub(crate) use forward::Provider;
-pub(crate) use ledger::Ledger;
-pub(crate) use proxy::Meter;
-pub(crate) use running_total::RunningTotal;
+pub(crate) use ledger::{Ledger, Setback};
+pub use provider::Provider;
+pub use proxy::Meter;
+pub(crate) use running_total::{Reading, RunningTotal};
+pub use wire::Api;

@@ -1,37 +1,48 @@
 //! The loopback proxy through which one run reaches its model.
 
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::Router;
-use axum::body::to_bytes;
+use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
+use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
-use axum::response::{IntoResponse, Json, Response};
-use kedalio_core::Usd;
+use axum::response::{IntoResponse, Response};
+use axum::serve::ListenerExt;
+use kedalio_core::RunId;
+use kedalio_core::metering::Bound;
 use secrecy::{ExposeSecret, SecretString};
-use serde::Deserialize;
-use serde_json::json;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::AbortOnDropHandle;
 use uuid::Uuid;
 
-use super::forward::{Bill, Provider};
-use super::usage::BYTES_PER_TOKEN;
-use super::{Ledger, prices};
+use super::bill::{Bill, Ending, Experience};
+use super::ledger::{Grant, Ledger, Setback};
+use super::provider::{Provider, passed};
+use super::refusal::Refusal;
+use super::wire::ModelRequest;
+use crate::client::{Client, root_cause};
 use crate::error::HostError;
+use crate::locked;
 
-/// The provider's own limit.
-const REQUEST_BYTES_MAX: usize = 32 * 1024 * 1024;
+/// Anthropic's own limit.
+const REQUEST_BYTES_MAX: usize = 32 << 20;
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
+/// Something in front of the provider gave up waiting, while the model may have worked on.
+const GATEWAY_TIMEOUTS: [u16; 2] = [504, 524];
 
-/// A running proxy. It alone has the real key; the engine has a token that works only here.
+/// A model's API on loopback, through which one run cannot pass its budget.
+///
+/// It alone has the real key. Whoever calls it has a token that works only here, and only until it
+/// is closed.
 #[derive(Debug)]
-pub(crate) struct Meter {
+pub struct Meter {
     url: String,
     token: SecretString,
+    ledger: Arc<Ledger>,
     closing: DropGuard,
     server: AbortOnDropHandle<std::io::Result<()>>,
 }
@@ -39,15 +50,24 @@ pub(crate) struct Meter {
 struct Proxy {
     provider: Provider,
     ledger: Arc<Ledger>,
-    token: SecretString,
+    /// The header in which the engine sends its token.
+    credential: SecretString,
     closing: CancellationToken,
-    longest_request: AtomicUsize,
+    experience: Arc<Mutex<Experience>>,
 }
 
-/// A request that was not forwarded, in the provider's own form.
-pub(super) struct Refusal(pub(super) StatusCode, pub(super) &'static str, pub(super) String);
-
 impl Meter {
+    /// Starts a meter for an external run, whose token `client` has. Costs wait in `folder` until
+    /// the server has them. It must be called within a Tokio runtime.
+    pub fn for_run(
+        provider: Provider,
+        client: Client,
+        run: RunId,
+        folder: PathBuf,
+    ) -> Result<Self, HostError> {
+        Self::start(provider, Arc::new(Ledger::open(client, run, folder)))
+    }
+
     pub(crate) fn start(provider: Provider, ledger: Arc<Ledger>) -> Result<Self, HostError> {
         let listen = || {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
@@ -57,101 +77,148 @@ impl Meter {
         let (address, listener) = listen().map_err(|error: std::io::Error| {
             HostError::Run(format!("the meter cannot listen on loopback: {error}"))
         })?;
-        let token = SecretString::from(format!("kedalio-{}", Uuid::new_v4().simple()));
+        // Otherwise the system holds a small chunk back until the one before is acknowledged.
+        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        let (token, dialect) =
+            (format!("kedalio-{}", Uuid::new_v4().simple()), provider.api.dialect());
         let closing = CancellationToken::new();
         let proxy = Proxy {
             provider,
-            ledger,
-            token: token.clone(),
+            ledger: ledger.clone(),
+            credential: format!("{}{token}", dialect.key_prefix).into(),
             closing: closing.clone(),
-            longest_request: AtomicUsize::new(0),
+            experience: Arc::default(),
         };
         let server =
             axum::serve(listener, Router::new().fallback(serve).with_state(Arc::new(proxy)))
                 .with_graceful_shutdown(closing.clone().cancelled_owned());
-        let server = AbortOnDropHandle::new(tokio::spawn(server.into_future()));
-        Ok(Self { url: format!("http://{address}"), token, closing: closing.drop_guard(), server })
+        Ok(Self {
+            url: format!("http://{address}{}", dialect.base),
+            token: token.into(),
+            ledger,
+            closing: closing.drop_guard(),
+            server: AbortOnDropHandle::new(tokio::spawn(server.into_future())),
+        })
     }
 
-    pub(crate) fn url(&self) -> &str {
+    /// The address to use in place of the provider's.
+    pub fn url(&self) -> &str {
         &self.url
     }
 
-    pub(crate) fn token(&self) -> &SecretString {
+    /// What to use in place of the key.
+    pub fn token(&self) -> &SecretString {
         &self.token
     }
 
-    /// Cuts the requests in flight, and returns when what they cost is recorded.
-    pub(crate) async fn close(self) {
+    /// Cuts the calls in flight, and waits a while for the server to have what they cost.
+    pub async fn close(self) {
         drop(self.closing);
-        let _ = tokio::time::timeout(CLOSE_TIMEOUT, self.server).await;
+        let closed = async {
+            let _ = self.server.await;
+            self.ledger.settled().await
+        };
+        let _ = tokio::time::timeout(CLOSE_TIMEOUT, closed).await;
     }
 }
 
-async fn serve(State(proxy): State<Arc<Proxy>>, request: Request) -> Result<Response, Refusal> {
+async fn serve(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
     let answer = proxy.closing.run_until_cancelled(proxy.answer(request)).await;
-    answer.unwrap_or_else(|| Err(Refusal::unpaid("the run has ended")))
+    answer.unwrap_or_else(|| Err(Refusal::because("the run has ended"))).unwrap_or_else(|refusal| {
+        if let Refusal::Final(reason) | Refusal::Unreachable(reason) = &refusal {
+            proxy.ledger.note(Setback::Fault(reason.clone()));
+        }
+        refusal.to_response(proxy.provider.api)
+    })
 }
 
 impl Proxy {
     async fn answer(&self, request: Request) -> Result<Response, Refusal> {
         let (head, body) = request.into_parts();
-        if head.headers.get("x-api-key").is_none_or(|it| it != self.token.expose_secret()) {
-            let message = "this is not the run's token".to_owned();
-            return Err(Refusal(StatusCode::UNAUTHORIZED, "authentication_error", message));
+        let dialect = self.provider.api.dialect();
+        let credential = head.headers.get(dialect.key_header);
+        if credential.is_none_or(|it| it != self.credential.expose_secret()) {
+            return Err(Refusal::WrongToken);
         }
-        let is_billed = match (&head.method, head.uri.path()) {
-            (&Method::POST, "/v1/messages") => true,
-            (&Method::POST, "/v1/messages/count_tokens") => false,
-            _ => {
-                let message = "only the Messages API is forwarded".to_owned();
-                return Err(Refusal(StatusCode::NOT_FOUND, "not_found_error", message));
-            }
-        };
-        let body = to_bytes(body, REQUEST_BYTES_MAX).await.map_err(|error| {
-            Refusal(StatusCode::PAYLOAD_TOO_LARGE, "request_too_large", error.to_string())
+        let path = head.uri.path().strip_prefix(dialect.base).unwrap_or_default();
+        if head.method != Method::POST || ![dialect.call_path, dialect.count_path].contains(&path) {
+            return Err(Refusal::UnknownPath);
+        }
+        let body = to_bytes(body, REQUEST_BYTES_MAX).await.map_err(|_| {
+            let limit = REQUEST_BYTES_MAX >> 20;
+            Refusal::because(format!("the request is cut off, or past the limit of {limit} MiB"))
         })?;
-        let bill = if is_billed { Some(self.open_bill(&body).await?) } else { None };
-        self.provider.forward(head, body, bill, self.closing.clone()).await
-    }
-
-    async fn open_bill(&self, body: &[u8]) -> Result<Bill, Refusal> {
-        #[derive(Deserialize)]
-        struct Asked {
-            model: String,
+        let request = ModelRequest::read(self.provider.api, &body).map_err(Refusal::because)?;
+        if path == dialect.count_path {
+            let counted = self.provider.count(&head, request.to_count()).await;
+            return self.unbilled(counted.map_err(|error| unreachable(&error))?);
         }
-        let Asked { model } = serde_json::from_slice(body).map_err(Refusal::unpaid)?;
-        let floor = self.input_cost(&model, body.len()).map_err(Refusal::unpaid)?;
-        let tab = self.ledger.hold(floor).await.map_err(Refusal::unpaid)?;
-        let tab =
-            tab.ok_or_else(|| Refusal::unpaid("no money could be reserved for this request"))?;
-        self.longest_request.fetch_max(body.len(), Ordering::Relaxed);
-        Ok(Bill::new(tab, model, floor))
+        self.call(&head, request).await
     }
 
-    /// About the least that a request costs: its input, with what was sent before read from cache.
-    fn input_cost(&self, model: &str, bytes: usize) -> Result<Usd, HostError> {
-        let known = self.longest_request.load(Ordering::Relaxed).min(bytes);
-        let usage = json!({
-            "input_tokens": (bytes - known) / BYTES_PER_TOKEN,
-            "cache_read_input_tokens": known / BYTES_PER_TOKEN,
-            "output_tokens": 1,
-        });
-        prices::cost(model, &usage)
+    async fn call(&self, head: &Parts, mut request: ModelRequest) -> Result<Response, Refusal> {
+        if let Some(reason) = locked(&self.experience).distrust() {
+            return Err(Refusal::Final(reason));
+        }
+        let grant = self.reserve(head, &mut request).await?;
+        let body = request.limited_to(grant.output_tokens);
+        let (asked, experience) = ((request.prompt, request.demand), self.experience.clone());
+        let bill = Bill::new(self.provider.api, grant, asked, body.len(), experience);
+        match self.provider.call(head, body).await {
+            Ok(response) if response.status().is_success() => {
+                Ok(bill.relay(response, self.closing.clone()))
+            }
+            Ok(response) => {
+                let may_have_worked = GATEWAY_TIMEOUTS.contains(&response.status().as_u16());
+                bill.end(if may_have_worked { Ending::Delivered } else { Ending::Free });
+                self.unbilled(response)
+            }
+            Err(error) => {
+                bill.end(if error.is_connect() { Ending::Free } else { Ending::Delivered });
+                Err(unreachable(&error))
+            }
+        }
+    }
+
+    /// Holds the request's worst case. The provider is asked to count its prompt, which takes a
+    /// round trip, only where the bound is loose or is too much for the run.
+    async fn reserve(&self, head: &Parts, request: &mut ModelRequest) -> Result<Grant, Refusal> {
+        let bound = locked(&self.experience).sizes.bound(&request.prompt);
+        request.demand.input_tokens = bound.tokens;
+        if !bound.is_loose
+            && let Some(grant) = self.hold(request).await?
+        {
+            return Ok(grant);
+        }
+        let counted = self.provider.tokens_in(head, request.to_count()).await;
+        if let Ok(Some(tokens)) = counted {
+            let bounds = [Bound::counted(tokens).tokens, bound.tokens];
+            request.demand.input_tokens = bounds.into_iter().flatten().min();
+        }
+        // A run is not out of money while a count that it may yet get could make the call fit.
+        let refusal = counted.map_or_else(|error| unreachable(&error), |_| Refusal::Unaffordable);
+        self.hold(request).await?.ok_or(refusal)
+    }
+
+    async fn hold(&self, request: &ModelRequest) -> Result<Option<Grant>, Refusal> {
+        self.ledger.hold(&request.model, request.demand).await.map_err(Refusal::because)
+    }
+
+    /// Passes on a response that has no tokens in it.
+    fn unbilled(&self, response: reqwest::Response) -> Result<Response, Refusal> {
+        // An engine would try a refused key again for minutes, and the refusal may quote the key.
+        if response.status() == StatusCode::UNAUTHORIZED {
+            return Err(Refusal::because(format!(
+                "the provider refused the account's key. Save it again with `kedalio account add`, \
+                 or mend {} where the host starts",
+                self.provider.api.dialect().key_variable
+            )));
+        }
+        let (status, headers) = (response.status(), passed(response.headers()));
+        Ok((status, headers, Body::from_stream(response.bytes_stream())).into_response())
     }
 }
 
-impl Refusal {
-    /// The one refusal on which Claude Code ends its turn. On others it retries, or changes model.
-    pub(super) fn unpaid(reason: impl ToString) -> Self {
-        Self(StatusCode::PAYMENT_REQUIRED, "billing_error", reason.to_string())
-    }
-}
-
-impl IntoResponse for Refusal {
-    fn into_response(self) -> Response {
-        let Self(status, kind, message) = self;
-        let error = json!({ "type": kind, "message": format!("Kedalio: {message}") });
-        (status, Json(json!({ "type": "error", "error": error }))).into_response()
-    }
+fn unreachable(error: &reqwest::Error) -> Refusal {
+    Refusal::Unreachable(format!("the provider cannot be reached: {}", root_cause(error)))
 }

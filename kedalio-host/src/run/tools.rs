@@ -73,7 +73,15 @@ pub(crate) async fn call(
     arguments: &Value,
 ) -> Result<String, HostError> {
     let (client, key) = (&agent.client, Some(key.to_owned()));
-    Ok(match parse(name, arguments)? {
+    let tool = parse(name, arguments)?;
+    // An engine may use a tool before the response that calls it has ended, and freed its hold.
+    if matches!(
+        tool,
+        Tool::Start { .. } | Tool::Fund { .. } | Tool::Resume { .. } | Tool::Budget {}
+    ) {
+        agent.ledger().settled().await?;
+    }
+    Ok(match tool {
         Tool::Start { brief, delegation, budget, model } => {
             let start = Some(agent.tree().current_commit().await?);
             let child =
@@ -124,7 +132,6 @@ pub(crate) async fn call(
             format!("Pull request {} into {} is open: {}", pull.number, pull.base, pull.url)
         }
         Tool::Budget {} => {
-            agent.ledger().flush().await?;
             let RunView { budget, spent, available, .. } = client.run(&agent.id).await?;
             json!({ "limits": budget, "spent": spent, "available": available }).to_string()
         }

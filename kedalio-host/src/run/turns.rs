@@ -1,15 +1,26 @@
 //! A run's conversation: its turns, and the waits between them.
 
+use std::time::{Duration, SystemTime};
+
+use kedalio_core::Timestamp;
 use kedalio_core::api::Rest;
 
 use super::inbox::Heard;
 use super::{Active, Agent, clipped};
 use crate::engine::{Session, Turn};
 use crate::error::HostError;
+use crate::meter::Setback;
 
 const AFTER_A_RESTART: &str = "You were interrupted, and the commands that you had running were \
     ended. Your files are as you left them. Check where you were, and go on with your brief.";
 const AFTER_A_STALL: &str = "Your last step was put off until it could be paid for. Go on.";
+const AFTER_A_RESET: &str = "Your last step was put off by a usage limit, which has reset. Go on.";
+const AFTER_A_CUT: &str =
+    "Your last answer was cut off at its length limit. Go on, in smaller steps.";
+
+/// The least waits at usage limits in a row, in seconds. A provider may name no time for the reset,
+/// or still refuse once that has come.
+const RESET_PAUSES: [u64; 4] = [10, 300, 900, 3_600];
 
 /// Drives the agent until the server says that its run is ending.
 pub(super) async fn converse(
@@ -19,25 +30,44 @@ pub(super) async fn converse(
 ) -> Result<(), HostError> {
     session.ready().await?;
     session.prompt(if session.is_resumed() { AFTER_A_RESTART } else { brief });
+    let mut limits_in_a_row = 0;
     loop {
         let turn = session.turn_end().await?;
         agent.confirm_mail().await?;
         agent.ledger().flush().await?;
-        let goes_on = match (turn, agent.ledger().take_stall()) {
-            (Turn::Said(words), _) => rest(session, agent, words).await?,
-            (Turn::Failed(reason), None) => return Err(HostError::Run(reason)),
-            (Turn::Failed(_), Some(needs)) => {
-                let affordable = agent.ledger().wait_for(needs).await?;
-                if affordable {
-                    session.prompt(AFTER_A_STALL);
-                }
-                affordable
+        let earlier_limits = std::mem::take(&mut limits_in_a_row);
+        let (goes_on, prompt) = match (turn, agent.ledger().take_setback()) {
+            (Turn::Said(words), _) => (rest(session, agent, words).await?, None),
+            (Turn::Failed(reason), None) | (_, Some(Setback::Fault(reason))) => {
+                return Err(HostError::Run(reason));
+            }
+            (_, Some(Setback::CutShort)) => (true, Some(AFTER_A_CUT)),
+            (_, Some(Setback::Unaffordable(needs))) => {
+                (agent.ledger().wait_for(needs).await?, Some(AFTER_A_STALL))
+            }
+            (_, Some(Setback::UsageLimit(reset))) => {
+                limits_in_a_row = earlier_limits + 1;
+                (wait_for_reset(agent, reset, earlier_limits).await?, Some(AFTER_A_RESET))
             }
         };
         if !goes_on {
             return Ok(());
         }
+        if let Some(prompt) = prompt {
+            session.prompt(prompt);
+        }
     }
+}
+
+/// Says whether the run is still active after it.
+async fn wait_for_reset(
+    agent: &Agent,
+    reset: Option<Timestamp>,
+    earlier_limits: usize,
+) -> Result<bool, HostError> {
+    let pause = Duration::from_secs(RESET_PAUSES[earlier_limits.min(RESET_PAUSES.len() - 1)]);
+    let soonest = Timestamp::from(SystemTime::now() + pause);
+    Ok(agent.ledger().wait_for_reset(reset.unwrap_or(soonest).max(soonest)).await?)
 }
 
 /// Waits, at no cost, for the next turn to start. Says whether there is one.

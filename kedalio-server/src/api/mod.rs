@@ -7,6 +7,7 @@ mod hosts;
 mod inbox;
 mod keys;
 mod ledger;
+mod metering;
 mod projects;
 mod pulls;
 mod pushes;
@@ -75,6 +76,7 @@ pub(crate) fn router() -> Router<Service> {
         teams::routes(),
         runs::routes(),
         ledger::routes(),
+        metering::routes(),
         inbox::routes(),
         requests::routes(),
         projects::routes(),

@@ -73,7 +73,7 @@ fn check_waiting(books: &Books, team: &Team, run: &Booked) {
         Some(Awaited::Money(needs)) => {
             books.passed_by(&run.id, needs).is_some() && !books.is_starved(run)
         }
-        None => true,
+        Some(Awaited::Reset(_)) | None => true,
     };
     assert!(has_reason, "{} waits in vain", run.id);
 }

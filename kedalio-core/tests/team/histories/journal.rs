@@ -39,6 +39,10 @@ impl Books {
                 }
                 assert_eq!(self.run(&run).entries.insert(id, Entry::Held(max)), None);
             }
+            Change::HoldsPresumed { run } => {
+                assert!(matches!(command, Some(Command::Claim { .. })));
+                self.run(&run).presume_holds_spent();
+            }
             Change::Spent { run, id, cost, estimate } => {
                 let earlier = self.run(&run).entries.insert(id, Entry::Spent { cost, estimate });
                 assert!(!matches!(earlier, Some(Entry::Spent { .. })), "a cost was booked twice");

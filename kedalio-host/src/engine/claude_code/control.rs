@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
-use kedalio_core::Call;
+use kedalio_core::{Call, Timestamp};
 use serde_json::{Value, json};
 
 use super::command::{self, PATIENCE_SECONDS};
-use super::mcp;
 use super::pipe::Pipe;
+use super::{mcp, usage};
 use crate::error::HostError;
 use crate::locked;
-use crate::meter::{RunningTotal, prices};
+use crate::meter::{RunningTotal, Setback};
 use crate::run::{Agent, Permission};
 
 const BEFORE_A_CALL: &str = "PreToolUse";
@@ -62,18 +62,29 @@ impl Control {
                 super::INSTALL
             )));
         }
-        prices::require(settings["applied"]["model"].as_str().unwrap_or_default())?;
+        self.agent
+            .ledger()
+            .price(settings["applied"]["model"].as_str().unwrap_or_default())
+            .await?;
         self.count_cost().await
     }
 
     /// Records what the engine has spent since it was last asked.
     pub(super) async fn count_cost(&self) -> Result<(), HostError> {
         let Some(total) = &self.total else { return Ok(()) };
-        let usage =
-            self.pipe.ask(json!({ "subtype": "get_usage", "skip_behaviors": true })).await?;
-        let dollars = usage["session"]["total_cost_usd"].as_f64();
-        total.reached(dollars.ok_or(HostError::Run("Claude Code does not tell its cost".into()))?);
-        Ok(())
+        let told = self.pipe.ask(json!({ "subtype": "get_usage", "skip_behaviors": true })).await?;
+        Ok(total.reached(usage::readings(&told)?).await?)
+    }
+
+    /// The engine's word on its subscription's limits comes before the turn that they end.
+    pub(super) fn hear_of_limits(&self, limits: &Value) {
+        if self.total.is_some()
+            && limits["status"] == "rejected"
+            && limits["isUsingOverage"] != true
+        {
+            let reset = limits["resetsAt"].as_i64().and_then(Timestamp::from_timestamp_secs);
+            self.agent.ledger().note(Setback::UsageLimit(reset));
+        }
     }
 
     /// Ends a response that is on its way, since the engine counts it only then.

@@ -5,6 +5,7 @@ mod control;
 mod mcp;
 mod pipe;
 mod session;
+mod usage;
 
 use std::env;
 use std::path::{self, PathBuf};
@@ -24,7 +25,7 @@ use self::session::Conversation;
 use super::{Engine, Launch, Session, environment};
 use crate::client::web_address;
 use crate::error::HostError;
-use crate::meter::{Meter, Provider};
+use crate::meter::{Api, Meter, Provider};
 use crate::run::Agent;
 
 const PROGRAM_VARIABLE: &str = "KEDALIO_CLAUDE_CODE";
@@ -113,7 +114,10 @@ impl ClaudeCode {
             )))?,
         };
         Ok(match is_metered {
-            true => Access::Metered(Meter::start(Provider::new(provider, &key)?, agent.ledger())?),
+            true => Access::Metered(Meter::start(
+                Provider::new(Api::Messages, provider, &key)?,
+                agent.ledger(),
+            )?),
             false => Access::Subscription { provider, token: key },
         })
     }

@@ -161,6 +161,7 @@ async fn read(
             "stream_event" if message["event"]["type"] == "message_stop" => {
                 tasks.spawn(async move { control.book_cost().await });
             }
+            "rate_limit_event" => control.hear_of_limits(&message["rate_limit_info"]),
             "result" => drop(progress.send(Progress::Ended(turn(&message)))),
             _ => {}
         }

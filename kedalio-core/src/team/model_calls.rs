@@ -1,0 +1,74 @@
+//! Holding a model call's worst case, and what else can stand between a run and its model.
+
+use super::run::Phase;
+use super::{Awaited, Change, Governance, Step, Team};
+use crate::metering::{Demand, Price};
+use crate::refusal::check_name;
+use crate::{Refusal, RunId, Seat, Timestamp, Usd};
+
+impl Team {
+    /// The most that was held under `id`, also after it is settled.
+    pub fn held(&self, run: &RunId, id: &str) -> Result<Option<Usd>, Refusal> {
+        Ok(self.tree.get(run)?.ledger.held_as(id))
+    }
+}
+
+impl Governance {
+    /// Says what the first call of a run on `seat` needs, at the price of its model.
+    pub fn price_first_call(&mut self, seat: &Seat, price: &Price) {
+        self.first_calls.insert(model_of(seat), Demand::first_of(seat.engine).needs(price));
+    }
+
+    /// A metered run that could never call its model is not started.
+    pub(super) fn check_first_call(&self, seat: &Seat, share: Usd) -> Result<(), Refusal> {
+        let model = model_of(seat);
+        match self.first_calls.get(&model) {
+            Some(&needs) if seat.metered && share < needs => {
+                Err(Refusal::ShareTooSmall { share, model, needs })
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn model_of(seat: &Seat) -> String {
+    seat.model.clone().unwrap_or_else(|| seat.engine.to_string())
+}
+
+impl Step<'_> {
+    pub(super) fn hold_call(
+        &mut self,
+        run: RunId,
+        id: String,
+        demand: Demand,
+        price: &Price,
+    ) -> Result<(), Refusal> {
+        let holder = self.team.tree.get(&run)?;
+        check_name("id", &id)?;
+        price.validate()?;
+        let fit = |money| demand.output_within(price, money).map(|it| demand.worst_case(price, it));
+        if holder.ledger.has(&id) {
+            let is_repeat = holder.ledger.held_as(&id).is_some_and(|max| fit(max) == Some(max));
+            return if is_repeat { Ok(()) } else { Err(Refusal::Conflict(id)) };
+        }
+        let needs = demand.needs(price);
+        self.team.check_affords(holder.calling(self.now)?, needs)?;
+        let max = fit(self.team.spendable(holder).0).unwrap_or(needs);
+        // Such a hold takes what there is, so only the least of it says that money is low, and only
+        // with no other open. One for a whole context window is far above its likely cost.
+        let is_telling = demand.input_tokens.is_some() && demand.searches == 0;
+        if is_telling && holder.ledger.money.held == Usd::ZERO {
+            self.warn_if_low(run.clone(), needs);
+        }
+        self.reserve(run, id, max);
+        Ok(())
+    }
+
+    pub(super) fn await_reset(&mut self, run: RunId, until: Timestamp) -> Result<(), Refusal> {
+        let waiter = self.team.tree.get(&run)?.calling(self.now)?;
+        if until > self.now && waiter.phase != Phase::Waiting(Awaited::Reset(until)) {
+            self.record(Change::UsageLimited { run, until });
+        }
+        Ok(())
+    }
+}

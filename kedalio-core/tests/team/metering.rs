@@ -1,0 +1,199 @@
+//! Model calls are held at their worst case, and a usage limit is waited out.
+
+use kedalio_core::metering::*;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::harness::*;
+
+/// A cent for 1,000 tokens out, and a fifth of that in.
+fn price() -> Price {
+    Price::new("sonnet", Rates::new(usd("2"), usd("10")))
+}
+
+impl World {
+    /// The output limit that a call of 10,000 tokens gets.
+    fn hold_call(&mut self, run: &RunId, id: &str) -> Result<u64, Refusal> {
+        let demand = Demand::new(10_000, 128_000);
+        self.give(Command::HoldCall {
+            run: run.clone(),
+            id: id.into(),
+            demand,
+            price: price().into(),
+        })?;
+        Ok(demand.output_within(&price(), self.team.held(run, id)?.unwrap()).unwrap())
+    }
+
+    fn claim_again(&mut self, run: &RunId) {
+        let context = Context::new("/runs/lead");
+        self.give(Command::Claim { run: run.clone(), host: HOST.into(), context }).unwrap();
+    }
+
+    fn await_reset(&mut self, run: &RunId, after: &str) -> Timestamp {
+        let until = self.now + parse::<Span>(after);
+        self.give(Command::AwaitReset { run: run.clone(), until }).unwrap();
+        until
+    }
+}
+
+fn metered() -> Seat {
+    Seat { engine: Engine::ClaudeCode, model: Some("sonnet".into()), metered: true, account: None }
+}
+
+#[test]
+fn a_call_gets_the_highest_limit_that_fits_and_a_repeat_gets_the_same() {
+    let (mut world, lead) = World::with(json!({ "budget": { "cost": "0.50" } }));
+    assert_eq!(world.hold_call(&lead, "a"), Ok(32_000));
+    assert_eq!(world.hold_call(&lead, "b"), Ok(14_000));
+    assert_eq!(code(world.hold_call(&lead, "c")), "cost");
+
+    world.settle(&lead, "a", "0.01").unwrap();
+    assert_eq!(world.unchanged(|world| world.hold_call(&lead, "b")), Ok(14_000));
+    world.spend(&lead, "0.27");
+    assert_eq!(code(world.hold_call(&lead, "c")), "cost", "$0.06 pays for 4,000 tokens");
+    world.restart();
+}
+
+#[test]
+fn a_hold_that_takes_all_there_is_warns_only_when_the_least_one_would() {
+    let (mut world, lead) = World::with(json!({ "budget": { "cost": "0.30" } }));
+    world.hold_call(&lead, "a").unwrap();
+    assert_eq!(world.available(&lead), Usd::ZERO);
+    world.settle(&lead, "a", "0.17").unwrap();
+    world.hold_call(&lead, "b").unwrap();
+    world.settle(&lead, "b", "0.01").unwrap();
+    assert_eq!(world.read(&lead), []);
+
+    world.hold_call(&lead, "c").unwrap();
+    assert_eq!(world.read(&lead), [Letter::Warning { available: usd("0.12") }]);
+}
+
+#[test]
+fn a_share_too_small_for_a_first_call_starts_no_metered_run() {
+    let mut governance = Governance::default();
+    governance.price_first_call(&metered(), &price());
+    let start = |seat: Seat, cost| {
+        World::try_with(json!({ "seat": seat, "budget": { "cost": cost } }), governance.clone())
+    };
+    let refusal = start(metered(), "0.08").map(drop).unwrap_err();
+    assert!(refusal.to_string().contains("needs $0.089056"), "{refusal}");
+    start(Seat { metered: false, ..metered() }, "0.08").unwrap();
+
+    let (mut world, lead) = start(metered(), "0.30").unwrap();
+    assert_eq!(code(world.try_child(&lead, json!({}))), "cost", "a quarter is too little");
+    world.child_on(&lead, json!({ "cost": "0.09" }));
+}
+
+#[test]
+fn a_dead_engines_holds_are_booked_in_full_until_the_true_figure_comes() {
+    let (mut world, lead) = World::with(json!({ "seat": metered() }));
+    world.claim_again(&lead);
+    world.hold_call(&lead, "a").unwrap();
+    world.claim_again(&lead);
+    let run = world.run(&lead);
+    assert_eq!((run.held, run.spent, run.estimated), (Usd::ZERO, usd("0.34"), usd("0.34")));
+
+    world.restart();
+    world.settle(&lead, "a", "0.05").unwrap();
+    assert_eq!((world.run(&lead).spent, world.run(&lead).estimated), (usd("0.05"), Usd::ZERO));
+}
+
+#[test]
+fn a_usage_limit_is_told_once_and_waited_out_within_the_deadline() {
+    let (mut world, lead) = World::with(json!({ "budget": { "deadline": "8h" } }));
+    let until = world.await_reset(&lead, "5h");
+    assert_eq!(world.log.last().unwrap().change, Change::UsageLimited { run: lead.clone(), until });
+    world.unchanged(|world| world.await_reset(&lead, "5h"));
+    world.send(OWNER, &lead, "Mail does not wake it").unwrap();
+    world.restart();
+    assert_eq!(
+        (world.state(&lead), world.run(&lead).limited_until),
+        (RunState::Waiting, Some(until))
+    );
+
+    world.pass("5h");
+    assert_eq!((world.state(&lead), world.run(&lead).limited_until), (RunState::Working, None));
+    world.await_reset(&lead, "5h");
+    world.pass("3h");
+    assert_eq!(world.state(&lead), RunState::Expired);
+}
+
+#[test]
+fn requests_pass_a_run_by_while_it_is_at_its_usage_limit() {
+    let (mut world, lead) = World::with(json!({ "delegation": { "allow": ["Bash(make:*)"] } }));
+    let child = world.try_child(&lead, json!({ "delegation": {} })).unwrap();
+    world.await_reset(&lead, "5h");
+    let request = world.ask(&child, "make test");
+    assert_eq!(world.request(&request).holder, OWNER);
+}
+
+#[test]
+fn only_what_is_new_in_a_prompt_is_weighed() {
+    let prompt = |frame: &str, turns: &[&str]| Prompt {
+        frame: vec![Piece::text(frame.into())],
+        turns: turns.iter().map(|it| Piece::text((*it).into())).collect(),
+    };
+    let (long, mut sizes) = ("x".repeat(100_000), Sizes::default());
+    assert!(sizes.bound(&prompt("tools", &[&long])).is_loose);
+    sizes.learn(prompt("tools", &[&long]), 20_000, 700, vec!["seal".into()]);
+
+    let tokens = |prompt: &Prompt| sizes.bound(prompt).tokens;
+    assert!(tokens(&prompt("tools", &[&long, "more"])) < Some(21_100));
+    assert!(tokens(&prompt(&long, &[&long])) > Some(120_000), "a changed frame comes on top");
+    assert!(tokens(&prompt("tools", &["before", &long])) > Some(100_000));
+    for (seal, is_known) in [("seal", true), ("another", false)] {
+        let mut thinking = prompt("tools", &[&long]);
+        thinking.turns.push(Piece { content: seal.into(), size: Size::sealed(seal) });
+        assert_eq!(tokens(&thinking).map(|it| it / 100), is_known.then_some(217));
+    }
+}
+
+fn any_rates() -> impl Strategy<Value = Rates> {
+    let rate = || (0..100_000_000_000_u64).prop_map(Usd::nanos);
+    let maybe = || proptest::option::of(rate());
+    (rate(), rate(), maybe(), maybe(), maybe()).prop_map(
+        |(input, output, cache_read, cache_write, cache_write_1h)| Rates {
+            input,
+            output,
+            cache_read,
+            cache_write,
+            cache_write_1h,
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(6), ..Config::default() })]
+
+    #[test]
+    fn no_usage_within_a_demand_costs_more_than_the_money_that_it_was_fitted_to(
+        (rates, long, above) in (any_rates(), any_rates(), 0..200_000_u64),
+        [input, cache_read, cache_write, cache_write_1h, slack] in prop::array::uniform5(0..50_000_u64),
+        (asked, money, is_regional) in (1..200_000_u64, 0..30_000_000_000_u64, any::<bool>()),
+    ) {
+        let long_context = Some(LongContext { above, rates: long });
+        let (price, money) = (Price { long_context, ..Price::new("m", rates) }, Usd::nanos(money));
+        let usage = Usage { input, cache_read, cache_write, cache_write_1h, is_regional, ..Usage::default() };
+        let plain = Demand::new(usage.all_input() + slack, asked);
+        let demand = Demand { caching: Caching::WriteHour, may_be_regional: is_regional, ..plain };
+        let Some(output) = demand.output_within(&price, money) else {
+            prop_assert!(demand.worst_case(&price, asked.min(OUTPUT_TOKENS_MIN)) > money);
+            return Ok(());
+        };
+        let cost = price.cost(&Usage { output, ..usage });
+        prop_assert!(cost <= demand.unfinished(&price, output, Some(usage)));
+        prop_assert!(cost <= money && demand.unfinished(&price, output, Some(usage)) <= money);
+        prop_assert!((asked.min(OUTPUT_TOKENS_MIN)..=asked.min(OUTPUT_TOKENS_MAX)).contains(&output));
+        let is_highest = output == asked.min(OUTPUT_TOKENS_MAX);
+        prop_assert!(is_highest || demand.worst_case(&price, output + 1) > money);
+    }
+}
+
+#[test]
+fn absurd_counts_saturate_and_never_overflow() {
+    let dearest = Price::new("m", Rates::new(Usd::MAX, Usd::MAX));
+    let demand =
+        Demand { searches: u64::MAX, may_be_regional: true, ..Demand::new(u64::MAX, u64::MAX) };
+    assert_eq!(demand.worst_case(&dearest, u64::MAX), Usd::MAX);
+    assert!(dearest.validate().is_err());
+}

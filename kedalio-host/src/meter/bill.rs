@@ -1,0 +1,175 @@
+//! The cost of one model call, from its hold to its last byte.
+
+use std::io;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use axum::body::{Body, Bytes};
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, stream};
+use kedalio_core::Usd;
+use kedalio_core::metering::{Demand, Prompt, Sizes, Usage};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use super::ledger::{Grant, Setback};
+use super::provider::passed;
+use super::wire::{Api, ReportReader};
+use crate::locked;
+
+/// A stream spends a few hundred bytes on each token, and may repeat the request three times.
+const RESPONSE_BYTES_PER_TOKEN: u64 = 1_024;
+const RESPONSE_BYTES_PER_REQUEST_BYTE: u64 = 4;
+const RESPONSE_BYTES_SPARE: u64 = 1 << 20;
+/// How long a connection may stay open after its last event.
+const END_TIMEOUT: Duration = Duration::from_secs(1);
+/// After this many responses in a row with no count, each booked at its worst case, no more are
+/// asked for. An engine would try until the budget is gone.
+const UNCOUNTED_MAX: u32 = 4;
+
+/// What one run's responses have taught.
+#[derive(Debug, Default)]
+pub(super) struct Experience {
+    pub(super) sizes: Sizes,
+    uncounted: u32,
+}
+
+impl Experience {
+    /// Why no further request should be sent, if none should.
+    pub(super) fn distrust(&self) -> Option<String> {
+        (self.uncounted >= UNCOUNTED_MAX).then(|| uncounted(self.uncounted))
+    }
+}
+
+fn uncounted(responses: u32) -> String {
+    format!(
+        "the provider's last responses ({responses} in a row) were cut off, malformed or endless, \
+         and did not say what they used. Each is booked at the most that it can have cost, as an \
+         estimate. Check the provider's status and its address"
+    )
+}
+
+/// A call that may have reached the provider. However it is dropped, what it cost is booked.
+pub(super) struct Bill {
+    grant: Grant,
+    demand: Demand,
+    prompt: Prompt,
+    experience: Arc<Mutex<Experience>>,
+    api: Api,
+    reader: ReportReader,
+    bytes_left: u64,
+    ending: Ending,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ending {
+    /// The engine hung up, or the run ended.
+    Abandoned,
+    /// The provider's side is over, for good or ill.
+    Delivered,
+    /// The provider did no work.
+    Free,
+}
+
+impl Bill {
+    pub(super) fn new(
+        api: Api,
+        grant: Grant,
+        (prompt, demand): (Prompt, Demand),
+        request_bytes: usize,
+        experience: Arc<Mutex<Experience>>,
+    ) -> Self {
+        let bytes_left = RESPONSE_BYTES_SPARE
+            + grant.output_tokens * RESPONSE_BYTES_PER_TOKEN
+            + request_bytes as u64 * RESPONSE_BYTES_PER_REQUEST_BYTE;
+        let (reader, ending) = (ReportReader::new(api, false), Ending::Abandoned);
+        Self { grant, demand, prompt, experience, api, reader, bytes_left, ending }
+    }
+
+    pub(super) fn end(mut self, ending: Ending) {
+        self.ending = ending;
+    }
+
+    /// Passes a response on, each chunk as it comes.
+    pub(super) fn relay(
+        mut self,
+        response: reqwest::Response,
+        closing: CancellationToken,
+    ) -> Response {
+        let (status, headers) = (response.status(), passed(response.headers()));
+        let kind = headers.get(CONTENT_TYPE).map(|it| it.as_bytes()).unwrap_or_default();
+        self.reader = ReportReader::new(self.api, kind.starts_with(b"text/event-stream"));
+        let chunks = stream::unfold((response, Some(self)), async |(mut response, mut bill)| {
+            let chunk = match &mut bill {
+                Some(bill) => bill.next_chunk(&mut response).await,
+                None => blank_end(&mut response).await.map(Ok),
+            };
+            // The cost is recorded before the engine sees the end, and so before it asks again.
+            let is_over = !matches!(chunk, Some(Ok(_)));
+            if let Some(bill) = bill.take_if(|bill| is_over || bill.reader.report.has_ended) {
+                bill.end(Ending::Delivered);
+            }
+            Some((chunk?, (response, bill)))
+        });
+        let chunks = chunks.take_until(closing.cancelled_owned());
+        (status, headers, Body::from_stream(chunks)).into_response()
+    }
+
+    async fn next_chunk(&mut self, response: &mut reqwest::Response) -> Option<io::Result<Bytes>> {
+        let chunk = response.chunk().await.map_err(io::Error::other).transpose()?;
+        Some(chunk.and_then(|bytes| self.read(bytes)))
+    }
+
+    fn read(&mut self, bytes: Bytes) -> io::Result<Bytes> {
+        let left = self.bytes_left.checked_sub(bytes.len() as u64);
+        self.bytes_left = left.ok_or_else(|| io::Error::other("the response is endless"))?;
+        self.reader.read(&bytes);
+        Ok(bytes)
+    }
+
+    /// What to book, and whether that is an estimate.
+    fn cost(&mut self) -> (Usd, bool) {
+        let Grant { price, output_tokens, tab } = &self.grant;
+        let (usage, report) = (self.reader.usage(self.demand.caching), &mut self.reader.report);
+        let mut experience = locked(&self.experience);
+        match usage {
+            Some(usage) if report.is_final => {
+                let (prompt, seals) = (std::mem::take(&mut self.prompt), report.seals.split_off(0));
+                experience.sizes.learn(prompt, usage.all_input(), usage.output, seals);
+                experience.uncounted = 0;
+                if report.is_cut_short {
+                    tab.note(Setback::CutShort);
+                }
+                (price.cost(&usage), false)
+            }
+            _ if self.ending == Ending::Free => (Usd::ZERO, false),
+            // An error before any answer is what an error's status would have been.
+            None if report.has_failed && !report.has_output => (Usd::ZERO, false),
+            Some(usage) if report.has_failed && !report.has_output => {
+                (price.cost(&Usage { output: 0, ..usage }), true)
+            }
+            so_far => {
+                if self.ending == Ending::Delivered {
+                    experience.uncounted += 1;
+                    tab.note(Setback::Fault(uncounted(experience.uncounted)));
+                }
+                (self.demand.unfinished(price, *output_tokens, so_far), true)
+            }
+        }
+    }
+}
+
+/// The blank line after a stream's last event. Reading it lets the connection be used again.
+async fn blank_end(response: &mut reqwest::Response) -> Option<Bytes> {
+    let bytes = timeout(END_TIMEOUT, response.chunk()).await.ok()?.ok()?;
+    bytes.filter(|bytes| bytes.trim_ascii().is_empty())
+}
+
+impl Drop for Bill {
+    fn drop(&mut self) {
+        self.reader.finish();
+        let (cost, is_estimate) = self.cost();
+        self.grant.tab.set(cost, is_estimate);
+    }
+}

@@ -1,0 +1,113 @@
+//! Calling the provider with the real key.
+
+use std::time::Duration;
+
+use axum::http::header::CONTENT_TYPE;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderValue};
+use reqwest::{Response, Url};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+
+use super::Api;
+use crate::client::{http_client, root_cause};
+use crate::error::HostError;
+
+/// Several times what the longest answer takes.
+const CALL_TIMEOUT: Duration = Duration::from_secs(60 * 60);
+const COUNT_TIMEOUT: Duration = Duration::from_secs(20);
+/// The statuses of a provider that may answer at the next try.
+const BUSY: [u16; 6] = [429, 500, 502, 503, 504, 529];
+
+/// Headers that belong to one connection, or that choose who pays. Without `accept-encoding` the
+/// response stays readable.
+const NOT_PASSED: [&str; 12] = [
+    "accept-encoding",
+    "anthropic-workspace-id",
+    "authorization",
+    "connection",
+    "content-length",
+    "host",
+    "keep-alive",
+    "openai-organization",
+    "openai-project",
+    "transfer-encoding",
+    "upgrade",
+    "x-api-key",
+];
+
+/// A model's API and the key to it.
+#[derive(Debug)]
+pub struct Provider {
+    pub(super) api: Api,
+    http: reqwest::Client,
+    url: Url,
+    key: HeaderValue,
+}
+
+impl Provider {
+    /// The API at `url`, such as `https://api.anthropic.com` or `https://api.openai.com/v1`.
+    pub fn new(api: Api, url: Url, key: &SecretString) -> Result<Self, HostError> {
+        let dialect = api.dialect();
+        let key = HeaderValue::from_str(&format!("{}{}", dialect.key_prefix, key.expose_secret()));
+        let mut key = key.map_err(|_| {
+            let variable = dialect.key_variable;
+            HostError::Run(format!("{variable} holds more than a key. Set it to the key alone"))
+        })?;
+        key.set_sensitive(true);
+        let http = http_client(&url).map_err(|error| HostError::Run(root_cause(&error)))?;
+        Ok(Self { api, http, url, key })
+    }
+
+    /// Sends a model call, with the engine's own headers and query.
+    pub(super) async fn call(&self, head: &Parts, body: Vec<u8>) -> reqwest::Result<Response> {
+        self.post(self.api.dialect().call_path, head, body, CALL_TIMEOUT).await
+    }
+
+    pub(super) async fn count(&self, head: &Parts, body: Vec<u8>) -> reqwest::Result<Response> {
+        self.post(self.api.dialect().count_path, head, body, COUNT_TIMEOUT).await
+    }
+
+    /// The tokens in a prompt, unless the provider does not count them. An error may pass.
+    pub(super) async fn tokens_in(
+        &self,
+        head: &Parts,
+        body: Vec<u8>,
+    ) -> reqwest::Result<Option<u64>> {
+        #[derive(Deserialize)]
+        struct Count {
+            input_tokens: u64,
+        }
+        match self.count(head, body).await?.error_for_status() {
+            Ok(response) => Ok(response.json::<Count>().await.ok().map(|it| it.input_tokens)),
+            Err(error) if error.status().is_some_and(|it| BUSY.contains(&it.as_u16())) => {
+                Err(error.without_url())
+            }
+            Err(_) => Ok(None),
+        }
+    }
+
+    async fn post(
+        &self,
+        path: &str,
+        head: &Parts,
+        body: Vec<u8>,
+        timeout: Duration,
+    ) -> reqwest::Result<Response> {
+        let mut url = self.url.clone();
+        url.set_path(&format!("{}{path}", self.url.path().trim_end_matches('/')));
+        url.set_query(head.uri.query().filter(|query| *query == "beta=true"));
+        let mut headers = passed(&head.headers);
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        headers.insert(self.api.dialect().key_header, self.key.clone());
+        self.http.post(url).headers(headers).body(body).timeout(timeout).send().await
+    }
+}
+
+pub(super) fn passed(headers: &HeaderMap) -> HeaderMap {
+    let mut headers = headers.clone();
+    for name in NOT_PASSED {
+        headers.remove(name);
+    }
+    headers
+}

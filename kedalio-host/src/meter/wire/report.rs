@@ -1,0 +1,121 @@
+//! Reading what a response says about itself as its bytes go by, in a stream or as plain JSON.
+
+use kedalio_core::metering::{Caching, Usage};
+use serde_json::Value;
+
+use super::{Api, Dialect};
+
+/// What a response has said so far.
+#[derive(Debug, Default)]
+pub(crate) struct Report {
+    counts: Value,
+    /// The provider has given its last count.
+    pub(crate) is_final: bool,
+    pub(crate) has_output: bool,
+    /// The provider says that it could not answer.
+    pub(crate) has_failed: bool,
+    /// The answer stopped at the output limit.
+    pub(crate) is_cut_short: bool,
+    pub(crate) has_ended: bool,
+    /// The encrypted forms in which its thinking will come back.
+    pub(crate) seals: Vec<String>,
+}
+
+impl Report {
+    /// A later count replaces an earlier one.
+    pub(super) fn count(&mut self, usage: &Value) {
+        for (name, count) in usage.as_object().into_iter().flatten().filter(|it| !it.1.is_null()) {
+            self.counts[name] = count.clone();
+        }
+    }
+
+    pub(super) fn note_seal(&mut self, seal: &Value) {
+        self.seals.extend(seal.as_str().filter(|seal| !seal.is_empty()).map(str::to_owned));
+    }
+}
+
+pub(crate) struct ReportReader {
+    dialect: &'static Dialect,
+    is_streamed: bool,
+    /// The unfinished line of a stream, or all of a plain response so far.
+    unread: Vec<u8>,
+    pub(crate) report: Report,
+}
+
+impl ReportReader {
+    pub(crate) fn new(api: Api, is_streamed: bool) -> Self {
+        Self { dialect: api.dialect(), is_streamed, unread: Vec::new(), report: Report::default() }
+    }
+
+    pub(crate) fn read(&mut self, bytes: &[u8]) {
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            self.unread.extend(piece);
+            if self.is_streamed && piece.ends_with(b"\n") {
+                self.finish();
+            }
+        }
+    }
+
+    /// Reads what is left, which no more bytes will complete.
+    pub(crate) fn finish(&mut self) {
+        let prefix: &[u8] = if self.is_streamed { b"data:" } else { b"" };
+        if let Some(Ok(event)) = self.unread.strip_prefix(prefix).map(serde_json::from_slice) {
+            (self.dialect.hear)(&mut self.report, &event);
+        }
+        self.unread.clear();
+    }
+
+    /// The usage so far, if the provider has told any that can be priced.
+    pub(crate) fn usage(&self, asked: Caching) -> Option<Usage> {
+        (self.dialect.usage)(&self.report.counts, asked)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BEGINNING: &str = concat!(
+        "event: message_start\r\n",
+        r#"data: {"type":"message_start","message":{"usage":{"input_tokens":7,"output_tokens":1}}}"#,
+        "\r\n\r\n",
+        r#"data:{"type":"content_block_delta","delta":{"type":"text_delta","text":"caffè e più"}}"#,
+        "\n\n",
+    );
+    const END: &str = concat!(
+        r#"data: {"type":"message_delta","delta":{"stop_reason":"end_turn"},"#,
+        r#""usage":{"input_tokens":null,"output_tokens":200}}"#,
+        "\n\n",
+        r#"data: {"type":"message_stop"}"#,
+    );
+
+    #[track_caller]
+    fn check(api: Api, is_streamed: bool, response: &str, output: u64, is_final: bool) {
+        for size in [1, 5, response.len()] {
+            let mut reader = ReportReader::new(api, is_streamed);
+            response.as_bytes().chunks(size).for_each(|chunk| reader.read(chunk));
+            reader.finish();
+            let usage = Usage { input: 7, output, ..Usage::default() };
+            assert_eq!(reader.usage(Caching::None), Some(usage));
+            assert_eq!(reader.report.is_final, is_final);
+        }
+    }
+
+    #[test]
+    fn a_stream_gives_its_final_count_however_it_is_chunked() {
+        check(Api::Messages, true, &format!("{BEGINNING}{END}"), 200, true);
+    }
+
+    #[test]
+    fn a_cut_stream_gives_its_input_and_no_final_count() {
+        check(Api::Messages, true, &format!("{BEGINNING}{}", &END[..30]), 1, false);
+    }
+
+    #[test]
+    fn a_plain_response_gives_its_count() {
+        let usage = r#""usage":{"input_tokens":7,"output_tokens":9}"#;
+        let message = format!("{{\"type\":\"message\",\n\"stop_reason\":\"end_turn\",\n{usage}}}");
+        check(Api::Messages, false, &message, 9, true);
+        check(Api::Responses, false, &format!("{{\"object\":\"response\",{usage}}}"), 9, true);
+    }
+}
