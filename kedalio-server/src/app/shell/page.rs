@@ -37,7 +37,8 @@ impl Visitor {
         Self {
             service: service.clone(),
             is_demo: parts.extensions.get::<Demo>().is_some(),
-            words: Words::for_browser(&parts.headers),
+            // The page that says that the database has failed needs words too.
+            words: Words::new(service.owner_preferences().await.ok(), &parts.headers),
         }
     }
 }

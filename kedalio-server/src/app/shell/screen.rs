@@ -117,7 +117,7 @@ impl Screen<'_> {
         let (address, stream) = self.live.as_ref().map(|(it, stream)| (it, stream)).unzip();
         let document = html! {
             (DOCTYPE)
-            html lang=(visitor.language_code()) {
+            html lang=(visitor.language()) {
                 (self.head())
                 body.bare[self.section.is_none()] {
                     a.skip href="#main" { (t!(visitor, "skip")) }

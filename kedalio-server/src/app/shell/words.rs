@@ -7,7 +7,9 @@ use axum::http::HeaderMap;
 use axum::http::header::ACCEPT_LANGUAGE;
 use chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta, Utc};
 use fluent_templates::fluent_bundle::FluentValue;
-use fluent_templates::{LanguageIdentifier, Loader, langid};
+use fluent_templates::{Loader, langid};
+use kedalio_core::api::Preferences;
+use kedalio_core::time::{Language, Zone};
 use kedalio_core::{Timestamp, Usd};
 use maud::{Markup, html};
 
@@ -31,24 +33,31 @@ macro_rules! t {
 }
 pub(crate) use t;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Words {
-    language: LanguageIdentifier,
+    language: Language,
+    zone: Zone,
+}
+
+impl Default for Words {
+    fn default() -> Self {
+        Self { language: Language::default(), zone: Zone::utc() }
+    }
 }
 
 impl Words {
-    /// In the first of the browser's languages that the app speaks.
-    pub(super) fn for_browser(headers: &HeaderMap) -> Self {
+    /// Until the owner chooses a language, it is the first of the browser's that the app speaks.
+    pub(super) fn new(preferences: Option<Preferences>, headers: &HeaderMap) -> Self {
+        let chosen = preferences.as_ref().filter(|it| it.is_language_chosen).map(|it| it.language);
         let accepted = headers.get(ACCEPT_LANGUAGE).and_then(|it| it.to_str().ok());
-        let mut languages = accepted.unwrap_or_default().split(',').filter_map(|choice| {
-            let code = choice.trim().split(['-', ';']).next()?;
-            LOCALES.locales().find(|it| it.language == code)
-        });
-        Self { language: languages.next().cloned().unwrap_or(langid!("en")) }
+        let mut accepted = accepted.unwrap_or_default().split([',', ';']);
+        let language = chosen.or_else(|| accepted.find_map(|tag| tag.trim().parse().ok()));
+        let zone = preferences.map_or_else(Zone::utc, |it| it.zone);
+        Self { language: language.unwrap_or_default(), zone }
     }
 
-    pub(crate) fn language_code(&self) -> &str {
-        self.language.language.as_str()
+    pub(crate) fn language(&self) -> Language {
+        self.language
     }
 
     /// Use [`t`].
@@ -61,7 +70,11 @@ impl Words {
             FluentValue::String(text) => (Cow::Borrowed(name), plain(&text).into()),
             value => (Cow::Borrowed(name), value),
         });
-        LOCALES.lookup_with_args(&self.language, key, &HashMap::from(arguments))
+        let locale = match self.language {
+            Language::En => langid!("en"),
+            Language::It => langid!("it"),
+        };
+        LOCALES.lookup_with_args(&locale, key, &HashMap::from(arguments))
     }
 
     /// To the cent, or to a hundredth of one where that would read as nothing.
@@ -76,7 +89,7 @@ impl Words {
 
     /// What the owner's clock says.
     pub(crate) fn local(&self, at: Timestamp) -> NaiveDateTime {
-        at.naive_utc()
+        at.with_timezone(&self.zone).naive_local()
     }
 
     /// Such as "Mon 4 Jan", with the year if it is another.

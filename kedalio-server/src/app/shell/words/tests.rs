@@ -8,7 +8,7 @@ use super::*;
 
 fn words(accepted: &'static str) -> Words {
     let header = (ACCEPT_LANGUAGE, HeaderValue::from_static(accepted));
-    Words::for_browser(&HeaderMap::from_iter([header]))
+    Words::new(None, &HeaderMap::from_iter([header]))
 }
 
 fn files_under(folder: &Path) -> Vec<String> {
@@ -68,8 +68,22 @@ fn the_browsers_first_known_language_is_spoken() {
     for (accepted, spoken) in
         [("it-IT,it;q=0.9,en;q=0.8", "it"), ("de, it;q=0.5", "it"), ("*", "en")]
     {
-        assert_eq!(words(accepted).language_code(), spoken);
+        assert_eq!(words(accepted).language().to_string(), spoken);
     }
+}
+
+#[test]
+fn the_owners_preferences_win_over_the_browser_and_set_the_clock() {
+    let preferences = Preferences {
+        zone: "Europe/Rome".parse().unwrap(),
+        language: Language::It,
+        is_language_chosen: true,
+        report_at: "07:00".parse().unwrap(),
+    };
+    let english = HeaderMap::from_iter([(ACCEPT_LANGUAGE, HeaderValue::from_static("en"))]);
+    let summer_night = "2001-07-01T22:30:00Z".parse().unwrap();
+    let shown = Words::new(Some(preferences), &english).date_time(summer_night);
+    assert_eq!(shown, "lun 2 lug 2001, 00:30");
 }
 
 #[test]
