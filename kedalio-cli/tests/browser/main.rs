@@ -8,6 +8,7 @@ mod driver;
 mod passkeys;
 mod requests;
 mod scene;
+mod shell;
 #[allow(dead_code, reason = "the `http` suite uses the rest")]
 #[path = "../http/support.rs"]
 mod support;

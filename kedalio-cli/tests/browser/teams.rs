@@ -78,26 +78,3 @@ fn a_team_is_started_followed_live_stopped_in_part_and_resumed() {
     browser.sees_in(&node(&docs), "Queued");
     assert_eq!(docs.via(&scene.server.owner).view()["budget"]["cost"], "5.00");
 }
-
-#[test]
-fn a_lost_connection_shows_and_the_page_then_catches_up() {
-    let mut server = Scene::bare_server();
-    let browser = browser!(&server.owner.url);
-    let lead = server.team(json!({}));
-    browser.sign_in(&server.data());
-    browser.sees_in("#at-work", "Lead the work");
-    browser.run("window.isSamePage = true");
-
-    server.kill();
-    browser.sees("Connection lost");
-    browser.review("today-offline");
-    server.restart();
-    lead.post("finish", json!({"summary": "All is well"})).ok();
-    browser.sees_in("#ended", "All is well");
-    browser.misses("Connection lost");
-    browser.until("window.isSamePage");
-
-    browser.open("/teams/none");
-    browser.sees("There is no team none");
-    browser.review("not-found");
-}

@@ -101,6 +101,12 @@ impl Browser {
         self.type_into(&control, if is_input { " " } else { ENTER });
     }
 
+    /// Presses a button with the mouse.
+    #[track_caller]
+    pub(crate) fn click(&self, name: &str) {
+        self.command("POST", &format!("{}/click", self.find("body", "button", name)), json!({}));
+    }
+
     /// Types over whatever the field with this label holds.
     #[track_caller]
     pub(crate) fn fill(&self, label: &str, text: &str) {

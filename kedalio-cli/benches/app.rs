@@ -1,0 +1,109 @@
+//! The time of the app's screens with 10,000 past teams, as a ratio to that with 100.
+//!
+//! Two servers take turns, so that the machine's load falls on both alike. `PAST_TEAMS` sets
+//! another number for the larger one.
+
+use std::error::Error;
+use std::time::{Duration, Instant};
+
+use kedalio_core::api::{NewTeam, RequestAnswer};
+use kedalio_core::{Answer, Call, RunId, TeamId, ToolCall};
+use kedalio_service::{Caller, Service};
+use secrecy::ExposeSecret;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio::net::TcpListener;
+
+const FEW: usize = 100;
+const MANY: usize = 10_000;
+const ROUNDS: usize = 100;
+const RATIO_MAX: f64 = 2.0;
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+struct Site {
+    url: String,
+    cookie: String,
+    /// A live team of 20 agents, one of which waits for the owner.
+    live: TeamId,
+    _folder: TempDir,
+}
+
+fn main() -> Outcome<()> {
+    let many = std::env::var("PAST_TEAMS").map_or(Ok(MANY), |count| count.parse())?;
+    let runtime = tokio::runtime::Runtime::new()?;
+    let sites = [runtime.block_on(site(FEW))?, runtime.block_on(site(many))?];
+    let http = ureq::Agent::config_builder().proxy(None).max_redirects(0).build().new_agent();
+
+    let mut worst = 0.0_f64;
+    for (screen, path) in [("Today", "/"), ("A team", "/teams/LIVE"), ("All teams", "/teams")] {
+        let mut times = [Vec::new(), Vec::new()];
+        for _ in 0..ROUNDS {
+            for (site, times) in sites.iter().zip(&mut times) {
+                let url = site.url.clone() + &path.replace("LIVE", site.live.as_str());
+                let started = Instant::now();
+                let mut response = http.get(url).header("Cookie", &site.cookie).call()?;
+                let page = response.body_mut().read_to_string()?;
+                times.push(started.elapsed());
+                assert!(page.contains("Work tonight"), "{screen} shows the live team");
+            }
+        }
+        let [with_few, with_many] = times.map(median);
+        let ratio = with_many.div_duration_f64(with_few);
+        println!("{screen:<10} {FEW}: {with_few:.2?}  {many}: {with_many:.2?}  ratio {ratio:.2}");
+        worst = worst.max(ratio);
+    }
+    if worst > RATIO_MAX { Err(format!("the ratio is past {RATIO_MAX}").into()) } else { Ok(()) }
+}
+
+async fn site(past_teams: usize) -> Outcome<Site> {
+    let folder = tempfile::tempdir()?;
+    let service = Service::open(folder.path()).await?;
+    let owner = service.authenticate(service.create_owner_token(None).await?).await?;
+    service
+        .add_project(&owner, body(json!({"name": "site", "repository": folder.path()}))?)
+        .await?;
+
+    // Each past team has spent, asked, been answered and ended.
+    for number in 0..past_teams {
+        let lead = start(&service, &owner, &format!("Past work {number}")).await?;
+        service.spend(&owner, &lead, body(json!({"id": "1", "cost": "0.25"}))?).await?;
+        let call = ToolCall::new("1", Call::bash("pnpm install"));
+        let request = service.call(&owner, &lead, call).await?.request.ok_or("no request")?;
+        service
+            .answer(&owner, &request, RequestAnswer { answer: Answer::Allow, note: None })
+            .await?;
+        service.finish(&owner, &lead, body(json!({"summary": "Done"}))?).await?;
+    }
+
+    let lead = start(&service, &owner, "Work tonight").await?;
+    for _ in 1..20 {
+        let child = service.start_child(&owner, &lead, body(json!({"brief": "Help"}))?).await?;
+        service.spend(&owner, &child.id, body(json!({"id": "1", "cost": "0.10"}))?).await?;
+    }
+    service.call(&owner, &lead, ToolCall::new("1", Call::bash("pnpm publish"))).await?;
+
+    let session = service.sign_in_with_code(&service.create_sign_in_code().await?).await?;
+    let cookie = format!("kedalio_session={}", session.expose_secret());
+    let listener = TcpListener::bind("127.0.0.1:0").await?;
+    let url = format!("http://{}", listener.local_addr()?);
+    let router = kedalio_server::router(service, kedalio_server::Readiness::default());
+    tokio::spawn(axum::serve(listener, router).into_future());
+    Ok(Site { url, cookie, live: lead.team().clone(), _folder: folder })
+}
+
+async fn start(service: &Service, owner: &Caller, brief: &str) -> Outcome<RunId> {
+    let budget = json!({"concurrent": 20});
+    let new = json!({"brief": brief, "project": "site", "engine": "external", "budget": budget});
+    Ok(service.start_team(owner, body::<NewTeam>(new)?).await?.lead.id)
+}
+
+fn body<T: DeserializeOwned>(json: Value) -> Outcome<T> {
+    Ok(serde_json::from_value(json)?)
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
+}
