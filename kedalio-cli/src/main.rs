@@ -19,13 +19,13 @@ use clap::{Parser, Subcommand};
 use kedalio_host::{KEEPER_ARGUMENT, keeper_main};
 
 use crate::commands::{
-    account, answer, assignments, check, doctor, forge, hook, host, hosts, lint, login, passkeys,
-    preferences, price, project, pulls, replay, requests, rules, run, secret, serve, stop, teams,
-    token, when,
+    account, answer, assignments, check, doctor, forge, hook, host, hosts, journal, lint, login,
+    notify, passkeys, preferences, price, project, pulls, replay, report, requests, rules, run,
+    secret, serve, stop, teams, token, when,
 };
 
 const BAD_ARGUMENTS: u8 = 2;
-const TAKE_SECRETS: [&str; 4] = ["forge", "account", "host", "hosts"];
+const TAKE_SECRETS: [&str; 5] = ["forge", "notify", "account", "host", "hosts"];
 
 /// Leave teams of coding agents working overnight, safely.
 #[derive(Debug, Parser)]
@@ -53,6 +53,12 @@ enum Command {
     When(when::Arguments),
     /// Show or set your time zone, your language and the hour of the morning report
     Preferences(preferences::Arguments),
+    /// Show the morning report
+    Report(report::Arguments),
+    /// Show the journal's latest lines
+    Journal(journal::Arguments),
+    /// Say where notifications go, and send a test
+    Notify(notify::Arguments),
     /// Add, show and change projects and their rules
     Project(project::Arguments),
     /// Save forges and their tokens, and list their repositories
@@ -118,6 +124,9 @@ fn main() -> ExitCode {
         Command::Assignments(arguments) => block_on(assignments::run(arguments)),
         Command::When(arguments) => block_on(when::run(arguments)),
         Command::Preferences(arguments) => block_on(preferences::run(arguments)),
+        Command::Report(arguments) => block_on(report::run(arguments)),
+        Command::Journal(arguments) => block_on(journal::run(arguments)),
+        Command::Notify(arguments) => block_on(notify::run(arguments)),
         Command::Project(arguments) => block_on(project::run(arguments)),
         Command::Forge(arguments) => block_on(forge::run(arguments)),
         Command::Pulls(arguments) => block_on(pulls::run(arguments)),

@@ -37,6 +37,7 @@
 //! | Read schedules and dates | [`time`] |
 //! | Start teams on a schedule or an event | [`assignment`] |
 //! | Keep a model call under a cap | [`metering`], [`Command::HoldCall`] |
+//! | Tell the owner what happened | The news and reports in [`telling`] |
 //! | Talk to a server | The bodies in [`api`] |
 //! | Build a server or a host | The projects, forges and accounts in [`hosting`] |
 #![warn(missing_docs)]
@@ -62,6 +63,7 @@ mod rule_draft;
 mod seat;
 mod span;
 mod team;
+pub mod telling;
 mod text_form;
 pub mod time;
 

@@ -1,6 +1,7 @@
 //! Reading a request's token, path, query and body. Whatever is wrong with one is a problem.
 
 use axum::body::Bytes;
+use axum::extract::rejection::BytesRejection;
 use axum::extract::{self, FromRequest, FromRequestParts, Request};
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
@@ -59,13 +60,9 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Body<T> {
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
         let is_optional = request.method() == Method::POST;
-        let bytes = Bytes::from_request(request, state).await.map_err(|error| {
-            if error.status() != StatusCode::PAYLOAD_TOO_LARGE {
-                return malformed(error.body_text());
-            }
-            let detail = format!("the body is past the limit of {} MiB", BODY_BYTES_MAX >> 20);
-            Failure::new(error.status(), "too_large", detail)
-        })?;
+        let bytes = Bytes::from_request(request, state)
+            .await
+            .map_err(|error| unread(&error, BODY_BYTES_MAX))?;
         let json = match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii() {
             [] if is_optional => b"{}",
             json @ [b'{', ..] => json,
@@ -78,6 +75,15 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Body<T> {
         reader.end().map_err(malformed)?;
         Ok(Self(body))
     }
+}
+
+/// A body that did not arrive whole, or is past the limit of `bytes_max`.
+pub(crate) fn unread(error: &BytesRejection, bytes_max: usize) -> Failure {
+    if error.status() != StatusCode::PAYLOAD_TOO_LARGE {
+        return malformed(error.body_text());
+    }
+    let detail = format!("the body is past the limit of {} MiB", bytes_max >> 20);
+    Failure::new(error.status(), "too_large", detail)
 }
 
 pub(crate) fn invalid(cause: impl ToString) -> Failure {

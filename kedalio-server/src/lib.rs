@@ -4,6 +4,7 @@
 mod api;
 mod app;
 mod extract;
+mod hooks;
 mod problem;
 
 use std::sync::Arc;
@@ -45,6 +46,7 @@ pub fn router(service: Service, readiness: Readiness) -> Router {
     let no_such_call =
         async move || Failure::new(StatusCode::NOT_FOUND, "not_found", see_description);
     api::router()
+        .merge(hooks::router())
         .route("/healthz", get(async move || readiness.check()))
         .route("/api/{*call}", any(no_such_call))
         .method_not_allowed_fallback(async move || {

@@ -27,8 +27,10 @@ impl Failure {
 /// It logs an error that is not the caller's fault.
 pub(crate) fn status_of(error: &Error) -> StatusCode {
     match error.kind() {
-        _ if matches!(error, Error::Unauthenticated) => StatusCode::UNAUTHORIZED,
-        _ if matches!(error, Error::Refused(Refusal::QueueFull(_))) => {
+        _ if matches!(error, Error::Unauthenticated | Error::Unsigned(_)) => {
+            StatusCode::UNAUTHORIZED
+        }
+        _ if matches!(error, Error::Refused(Refusal::QueueFull(_)) | Error::Flooded(_)) => {
             StatusCode::TOO_MANY_REQUESTS
         }
         Some(RefusalKind::Invalid) => StatusCode::UNPROCESSABLE_ENTITY,

@@ -72,6 +72,15 @@ pub enum Error {
     /// Something cannot be changed or removed while it is in use.
     #[error("{0}")]
     InUse(String),
+    /// A delivery to a hook lacks the right signature.
+    #[error("{0}")]
+    Unsigned(&'static str),
+    /// A hook has taken all the deliveries that it may for now.
+    #[error("{0}")]
+    Flooded(String),
+    /// A channel did not take a notification.
+    #[error("{0}")]
+    Undelivered(String),
     /// Another process changed the team between its load and the commit.
     #[error("another server changed this team at the same time; try again")]
     Raced,
@@ -111,6 +120,9 @@ impl Error {
             Self::Forge { trouble: None, .. } => "forge_refused",
             Self::Vault(_) => "vault",
             Self::InUse(_) => "in_use",
+            Self::Unsigned(_) => "signature",
+            Self::Flooded(_) => "flood",
+            Self::Undelivered(_) => "undelivered",
             Self::Raced | Self::Store(_) | Self::Migration(_) | Self::Damaged(_) => "store",
         }
     }
@@ -124,11 +136,14 @@ impl Error {
                 Some(RefusalKind::Forbidden)
             }
             Self::Settled { .. } => Some(RefusalKind::Conflict),
+            Self::Unsigned(_) => Some(RefusalKind::Forbidden),
             Self::NotFound(_) => Some(RefusalKind::Unknown),
             Self::ProjectExists(_)
             | Self::Repository(_)
             | Self::Forge { .. }
             | Self::Vault(_)
+            | Self::Flooded(_)
+            | Self::Undelivered(_)
             | Self::InUse(_) => Some(RefusalKind::Conflict),
             Self::Raced | Self::Store(_) | Self::Migration(_) | Self::Damaged(_) => None,
         }

@@ -15,6 +15,7 @@ mod forges;
 mod held;
 mod hosted;
 mod hosts;
+mod http;
 mod list_prices;
 mod machines;
 mod metering;
@@ -31,8 +32,10 @@ mod secrets;
 mod sessions;
 mod store;
 mod teams;
+mod telling;
 mod timers;
 mod tokens;
+mod triggers;
 mod vault;
 
 use std::path::Path;
@@ -51,6 +54,8 @@ pub use crate::requests::RequestFilter;
 pub use crate::sessions::SESSION_LASTS;
 use crate::store::Store;
 pub use crate::tokens::Caller;
+pub use crate::triggers::Delivery;
+use crate::triggers::Floodgate;
 use crate::vault::Vault;
 
 /// The folder, inside the data folder, that holds the vault's keys.
@@ -69,6 +74,7 @@ struct Shared {
     vault: Vault,
     machines: Machines,
     audit: Audit,
+    floodgate: Floodgate,
     events_added: watch::Sender<()>,
     hosted_runs_changed: watch::Sender<()>,
 }
@@ -81,22 +87,25 @@ impl Service {
             vault: Vault::new(folder.join(VAULT_FOLDER)),
             machines: Machines::default(),
             audit: Audit::default(),
+            floodgate: Floodgate::default(),
             events_added: watch::Sender::default(),
             hosted_runs_changed: watch::Sender::default(),
         })))
     }
 
-    /// Fires timers and writes the audit trail, until `shutdown`.
+    /// Fires timers, watches labels, sends notifications and writes the audit trail, until `shutdown`.
     pub async fn run(&self, shutdown: CancellationToken) {
         let keep = async {
             tokio::join!(
                 self.keep_time(),
                 self.keep_assignments(),
+                self.keep_watches(),
+                self.keep_reports(),
                 self.watch_hosts(),
                 self.keep_audit()
             )
         };
-        shutdown.run_until_cancelled(keep).await;
+        tokio::join!(shutdown.run_until_cancelled(keep), self.keep_outbox(&shutdown));
         self.flush_audit().await;
     }
 

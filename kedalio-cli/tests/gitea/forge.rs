@@ -58,6 +58,7 @@ impl Gitea {
              [repository]\nROOT = {0}/repositories\n\
              [security]\nINSTALL_LOCK = true\nPASSWORD_HASH_ALGO = pbkdf2_v1\n\
              [api]\nMAX_RESPONSE_ITEMS = 2\n[oauth2]\nENABLED = false\n\
+             [webhook]\nALLOWED_HOST_LIST = loopback\n\
              [indexer]\nISSUE_INDEXER_TYPE = db\n[cron.update_checker]\nENABLED = false\n",
             root.path().display()
         );

@@ -6,6 +6,7 @@
 
 mod api;
 mod forge;
+mod labels;
 mod passkey;
 #[allow(dead_code, reason = "the `http` suite uses the rest")]
 #[path = "../person/mod.rs"]

@@ -4,24 +4,24 @@ use serde_json::{Value, json};
 
 use crate::support::{Client, Run, Server, column, text};
 
-fn host(server: &Server, name: &str) -> Client {
+pub(crate) fn host(server: &Server, name: &str) -> Client {
     let added = server.owner.post("/hosts", json!({"name": name})).created();
     server.owner.with_token(&text(&added["token"]))
 }
 
-fn report(host: &Client, mut report: Value) {
+pub(crate) fn report(host: &Client, mut report: Value) {
     report["engines"] = json!([{"engine": "claude-code", "version": "1"}]);
     report["accounts"] = json!([{"name": "key", "engine": "claude-code", "metered": true}]);
     host.send("PUT", "/host", report).ok();
 }
 
 /// Starts a team, and gives its lead.
-fn start(server: &Server, host: Option<&str>) -> String {
+pub(crate) fn start(server: &Server, host: Option<&str>) -> String {
     let new = json!({"brief": "Work", "project": "site", "host": host});
     text(&server.owner.post("/teams", new).created()["lead"]["id"])
 }
 
-fn claim(host: &Client, run: &str) -> Value {
+pub(crate) fn claim(host: &Client, run: &str) -> Value {
     let context = json!({"worktree": format!("/srv/runs/{run}/work")});
     host.post(&format!("/runs/{run}/claim"), json!({"context": context})).ok()
 }

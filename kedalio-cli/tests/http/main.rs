@@ -5,8 +5,12 @@ mod authority;
 mod bad_input;
 mod durability;
 mod held;
+mod hooks;
 mod hosts;
 mod listener;
+mod ntfy;
+#[path = "../outside/mod.rs"]
+mod outside;
 mod passkeys;
 #[path = "../person/mod.rs"]
 mod person;
@@ -16,3 +20,4 @@ mod sign_in;
 mod stream;
 mod support;
 mod teams;
+mod telling;

@@ -78,6 +78,10 @@ bodies! {
         pub id: AssignmentId,
         /// The address of its webhook, which no other call shows.
         pub hook_url: Option<String>,
+        /// The secret of a label's webhook that the owner adds by hand. No other call shows it.
+        pub hook_secret: Option<Secret>,
+        /// How to add that webhook on the forge.
+        pub hook_steps: Option<String>,
         /// What the owner should know, such as an `allow` rule that does not parse.
         pub warnings: Vec<String>,
     }
@@ -145,6 +149,13 @@ impl NewAssignment {
             owner_answer_within: self.owner_answer_within.unwrap_or(defaults.owner_answer_within),
             ..defaults
         })
+    }
+}
+
+impl AddedAssignment {
+    /// One with no webhook to show.
+    pub fn new(id: AssignmentId, warnings: Vec<String>) -> Self {
+        Self { id, hook_url: None, hook_secret: None, hook_steps: None, warnings }
     }
 }
 

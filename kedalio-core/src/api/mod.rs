@@ -11,6 +11,8 @@ mod metering;
 mod rules;
 mod runs;
 mod secrets;
+mod telling;
+mod triggers;
 
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +25,8 @@ pub use self::metering::*;
 pub use self::rules::*;
 pub use self::runs::*;
 pub use self::secrets::*;
+pub use self::telling::*;
+pub use self::triggers::*;
 
 /// Derives what every body needs. Those that clients send also refuse unknown fields.
 macro_rules! bodies {

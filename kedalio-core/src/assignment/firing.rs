@@ -169,7 +169,7 @@ impl Firing {
 }
 
 /// A team ends with its last live run, as its lead ended.
-pub(super) fn outcome_of(team: &Team, lead: &RunView) -> Option<Outcome> {
+pub(crate) fn outcome_of(team: &Team, lead: &RunView) -> Option<Outcome> {
     use Outcome::{Done, Expired, Failed, Lost, OutOfBudget, Stopped};
     let mut outcomes = [Done, Failed, Stopped, OutOfBudget, Expired, Lost].into_iter();
     outcomes.find(|it| !team.is_live() && RunState::from(*it) == lead.state)

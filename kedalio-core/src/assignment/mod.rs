@@ -41,6 +41,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::chain::check_chain;
 pub use self::event::{AssignmentChange, AssignmentEvent};
+pub(crate) use self::firing::outcome_of;
 pub use self::firing::{Firing, FiringState, Hindrance, Occurrence, Origin};
 pub use self::id::AssignmentId;
 pub use self::plan::{Audience, Plan};

@@ -19,7 +19,8 @@ pub enum Language {
 text_form!(Language, "a language: \"en\" or \"it\"");
 
 impl Language {
-    pub(crate) fn pick<T>(self, english: T, italian: T) -> T {
+    /// Of two things that say the same, the one in this language.
+    pub fn pick<T>(self, english: T, italian: T) -> T {
         match self {
             Self::En => english,
             Self::It => italian,

@@ -18,4 +18,5 @@ mod pushes;
 mod replay;
 mod requests;
 mod seats;
+mod telling;
 mod verdicts;

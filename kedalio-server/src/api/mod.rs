@@ -16,6 +16,8 @@ mod rule_drafts;
 mod runs;
 mod secrets;
 mod teams;
+mod telling;
+mod triggers;
 
 use std::num::NonZeroU32;
 use std::time::Duration;
@@ -88,6 +90,8 @@ pub(crate) fn router() -> Router<Service> {
         pulls::routes(),
         pushes::routes(),
         hosts::routes(),
+        triggers::routes(),
+        telling::routes(),
         events::routes(),
     ];
     let calls = calls.into_iter().fold(Routes::new(), Routes::merge);

@@ -31,13 +31,14 @@ impl Service {
         new.key.iter().try_for_each(|key| check_name("key", key))?;
         let key = new.key.clone().map(|key| (key, Digest::of(&new)));
         let warnings = warnings_of(new.delegation.as_ref());
+        let trigger = self.prepare_trigger(&new).await?;
 
         let mut desk = self.store().desk().await?;
         if let Some((key, digest)) = &key
             && let Some((id, used)) = desk.added_by(key).await?
         {
             return match used == digest.as_str() {
-                true => Ok(AddedAssignment { id, hook_url: None, warnings }),
+                true => Ok(AddedAssignment::new(id, warnings)),
                 false => Err(Refusal::Conflict(key.clone()).into()),
             };
         }
@@ -49,8 +50,9 @@ impl Service {
         self.project_named(&assignment.plan().project).await?;
         check_place(&mut desk, &id, assignment.plan()).await?;
         desk.add(&assignment, &events, key.as_ref()).await?;
+        let armed = self.arm(&mut desk, &id, trigger).await?;
         desk.commit().await?;
-        Ok(AddedAssignment { id, hook_url: None, warnings })
+        self.show_trigger(id, armed, warnings).await
     }
 
     /// A "when" in words, with its next times. Nothing is saved.
@@ -97,6 +99,9 @@ impl Service {
         caller: &Caller,
         id: &AssignmentId,
     ) -> Result<AssignmentView> {
+        caller.owner()?;
+        // A label that was added during the pause must be seen during it.
+        self.look_now(id).await?;
         self.switch(caller, id, Assignment::resume).await
     }
 
@@ -106,7 +111,9 @@ impl Service {
         caller: &Caller,
         id: &AssignmentId,
     ) -> Result<AssignmentView> {
-        self.switch(caller, id, |assignment, now| Ok(assignment.close(now))).await
+        let closed = self.switch(caller, id, |assignment, now| Ok(assignment.close(now))).await?;
+        self.look_now(id).await?;
+        Ok(closed)
     }
 
     /// Closes it, and removes it with its history. The teams that it started stay.

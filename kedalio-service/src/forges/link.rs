@@ -5,7 +5,6 @@ use std::time::Duration;
 use kedalio_core::api::{ForgeAccess, Page, Secret};
 use kedalio_core::hosting::{Forge, ForgeKind, ForgeTrouble};
 use reqwest::header::{ACCEPT, HeaderMap};
-use reqwest::redirect::Policy;
 use reqwest::{Certificate, Client, Method, Request, RequestBuilder, StatusCode, Url};
 use serde::de::DeserializeOwned;
 
@@ -16,7 +15,7 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 const REDIRECTS_MAX: usize = 5;
 const ANSWER_BYTES_MAX: usize = 32 * 1024 * 1024;
 /// The longest list that is read whole: 10,000 entries or more.
-const PAGES_MAX: u32 = 200;
+pub(super) const PAGES_MAX: u32 = 200;
 /// A rate limit that ends within this many seconds is waited out, a few times.
 const RATE_WAIT_MAX: u64 = 10;
 const RATE_RETRIES: u32 = 2;
@@ -35,14 +34,8 @@ pub(super) struct Answer {
 
 impl Link {
     pub(crate) fn new(ForgeAccess { forge, token }: ForgeAccess) -> Result<Self> {
-        // An error only says that a provider is already installed.
-        #[allow(deprecated, reason = "the other provider needs cmake to build")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut http = Client::builder().redirect(Policy::none()).user_agent("kedalio");
+        let mut http = crate::http::client(forge.is_loopback());
         http = http.connect_timeout(CONNECT_TIMEOUT).timeout(TIMEOUT);
-        if forge.is_loopback() {
-            http = http.no_proxy();
-        }
         let bad_ca = || Error::invalid("`ca` must hold certificates in PEM, and no private key");
         if let Some(pem) = &forge.ca {
             let found = Certificate::from_pem_bundle(pem.as_bytes()).ok();

@@ -5,6 +5,8 @@
 
 mod advertisement;
 mod history;
+mod hooks;
+mod issues;
 mod link;
 mod local;
 mod pulls;
@@ -16,6 +18,7 @@ use kedalio_core::Refusal;
 use kedalio_core::hosting::{ForgeKind, Project};
 use reqwest::Url;
 
+pub(crate) use self::issues::{Issue, Label};
 pub(crate) use self::link::Link;
 use crate::{Caller, Error, Result, Service};
 

@@ -8,6 +8,7 @@ use kedalio_core::api::{
 };
 use kedalio_core::held::Preview;
 use kedalio_core::hosting::{check_branch, check_commit};
+use kedalio_core::telling::{Notice, PullLink};
 use reqwest::{Method, StatusCode, Url};
 use serde_json::json;
 
@@ -72,7 +73,10 @@ impl Service {
             self.seeing(caller, run, |team, actor| Ok(team.own_branch(&actor, run)?)).await?;
         let project = self.project_of(run).await?;
         let remote = self.remote(&project).await?.with_api()?;
-        remote.open(&head, &project.base_branch, &new.title, &new.body).await
+        let pull = remote.open(&head, &project.base_branch, &new.title, &new.body).await?;
+        let link = PullLink { number: pull.number, url: pull.url.clone() };
+        self.store().tell(Notice::of_pull(&project.name, run.clone(), link)).await?;
+        Ok(pull)
     }
 
     /// Comments on a pull request.

@@ -1,7 +1,5 @@
 //! Reading a forge's "no": which trouble it is, and which permission is missing.
 
-use std::error::Error as _;
-
 use kedalio_core::hosting::{Forge, ForgeKind, ForgeTrouble};
 use reqwest::StatusCode;
 use serde_json::Value;
@@ -41,8 +39,7 @@ impl Link {
     }
 
     pub(super) fn unreachable(&self, error: &reqwest::Error) -> Error {
-        let causes = std::iter::successors(error.source(), |&cause| cause.source());
-        let cause = causes.last().map_or_else(|| error.to_string(), ToString::to_string);
+        let cause = crate::http::cause(error);
         let is_untrusted = cause.contains("invalid peer certificate") && cause.contains("Issuer");
         let down = || ForgeTrouble::Down(self.quotable(&cause));
         troubled(&self.forge, if is_untrusted { ForgeTrouble::Untrusted } else { down() })

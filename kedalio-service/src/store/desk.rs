@@ -12,12 +12,13 @@ use kedalio_core::assignment::{
     Assignment, AssignmentEvent, AssignmentId, AssignmentState, Firing, FiringState, When,
 };
 use kedalio_core::hosting::Digest;
+use kedalio_core::telling::Notice;
 use kedalio_core::{Event, Team, Timestamp};
 use sqlx::{Any, AnyConnection, Transaction};
 
 use super::assignments::{firing_of_team, ids, read};
 use super::teams::insert_team;
-use super::{Committed, Store, advance, from_json, to_json};
+use super::{Committed, Store, advance, from_json, journal, to_json, triggers};
 use crate::{Error, Result};
 
 const RETRY_MIN: TimeDelta = TimeDelta::seconds(1);
@@ -156,10 +157,14 @@ impl<C: DerefMut<Target = AnyConnection>> Desk<C> {
             query.execute(self.connection()).await?;
             firings.extend(event.firing().map(|firing| (firing.number, firing)));
         }
-        for firing in firings.into_values() {
+        for firing in firings.values() {
             self.list_firing(firing).await?;
         }
-        Ok(())
+        if assignment.state() == AssignmentState::Closed {
+            triggers::retire(self.connection(), assignment.id()).await?;
+        }
+        journal::record(self.connection(), Notice::of_firings(assignment, firings.into_values()))
+            .await
     }
 
     /// Stores the `events` of a new firing, with the id and the data of the event that made it.

@@ -5,16 +5,21 @@ mod challenges;
 mod desk;
 mod held;
 mod hosts;
+mod journal;
 mod listings;
+mod outbox;
 mod overview;
 mod preferences;
+mod reports;
 mod sessions;
 mod settings;
 mod teams;
 mod tokens;
+mod triggers;
 
 use std::path::Path;
 
+use kedalio_core::Timestamp;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -23,6 +28,7 @@ use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::{AnyConnection, AnyPool, ConnectOptions, SqlSafeStr};
 
 pub(crate) use self::desk::{Attempt, Desk};
+pub(crate) use self::outbox::{Parcel, StoredChannel};
 pub(crate) use self::preferences::StoredPreferences;
 pub(crate) use self::settings::{LockedSettings, Setting};
 pub(crate) use self::teams::{Committed, StoredTeam};
@@ -81,6 +87,10 @@ fn migrator() -> Migrator {
 async fn advance(connection: &mut AnyConnection, counter: &str, by: i64) -> Result<i64> {
     let sql = "UPDATE counters SET value = value + $1 WHERE name = $2 RETURNING value";
     Ok(sqlx::query_scalar(sql).bind(by).bind(counter).fetch_one(connection).await?)
+}
+
+fn instant(micros: i64) -> Result<Timestamp> {
+    Timestamp::from_timestamp_micros(micros).ok_or_else(|| Error::damaged("a time is out of range"))
 }
 
 fn to_json(value: &impl Serialize) -> String {

@@ -5,9 +5,9 @@ use kedalio_core::api::AuditEntry;
 use kedalio_core::{Change, Event, RunId, Team, TeamId, Timestamp, Usd};
 use sqlx::AnyConnection;
 
-use super::listings::team_ids;
 use super::{Store, all_from_json};
-use crate::{Error, Result};
+use super::{instant, listings::team_ids};
+use crate::Result;
 
 /// Keeps the overview in step with a team's new events, the last of which has the id `last_id`.
 pub(super) async fn note(
@@ -36,10 +36,6 @@ pub(super) async fn note(
         query.bind(i64::try_from(total).unwrap_or(i64::MAX)).execute(connection).await?;
     }
     Ok(())
-}
-
-fn instant(micros: i64) -> Result<Timestamp> {
-    Timestamp::from_timestamp_micros(micros).ok_or_else(|| Error::damaged("a time is out of range"))
 }
 
 impl Store {

@@ -8,6 +8,7 @@ use sqlx::AnyConnection;
 
 use super::desk::follow_team;
 use super::hosts::list_hosted_run;
+use super::journal::record_team;
 use super::{Store, advance, from_json, to_json};
 use crate::{Error, Result};
 
@@ -87,6 +88,7 @@ impl Store {
         let last_id = advance(&mut transaction, "events", count(events)).await?;
         let committed =
             append(&mut transaction, &stored.team, stored.version, last_id, events).await?;
+        record_team(&mut transaction, &stored.team, events).await?;
         follow_team(&mut transaction, &stored.team).await?;
         stored.version += count(events);
         stored.bytes_since_snapshot += committed.bytes;

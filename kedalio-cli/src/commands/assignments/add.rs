@@ -102,14 +102,11 @@ pub(super) async fn add(
     let Plan { when, .. } = &view.plan;
     // A date that has come by now has nothing left to read back.
     let read = when.read_back(Utc::now(), &zone, language, TIMES_SHOWN).ok();
-    Ok(format.print(&added, |text, AddedAssignment { id, hook_url, warnings }| {
+    Ok(format.print(&added, |text, added @ AddedAssignment { id, .. }| {
         text.toned(Tone::Strong, format_args!("Added {id}: "));
         text.line(format_args!("{} ({zone})", when.describe(language, &zone)));
         read.iter().for_each(|read| show::assignment::times(text, read, language));
-        if let Some(url) = hook_url {
-            text.line("Keep the webhook's address, since it is not shown again:").line(url);
-        }
-        text.list("warning", warnings);
+        super::hook::describe(text, added);
         if !has_server(link) {
             text.toned(Tone::Caution, NO_SERVER).end_line();
         }

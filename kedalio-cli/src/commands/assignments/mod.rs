@@ -1,10 +1,11 @@
 //! `kedalio assignments`.
 
 mod add;
+mod hook;
 
 use std::process::ExitCode;
 
-use kedalio_core::api::{Items, Preferences, RunNow};
+use kedalio_core::api::{Items, Preferences, RunNow, WatchView};
 use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing, FiringState, When};
 use serde::Serialize;
 
@@ -45,6 +46,8 @@ enum Command {
     },
     /// Fire one now, even if it is paused or at work. Its daily cap holds
     Run { id: AssignmentId },
+    /// Give its webhook a new address, or its label's webhook a new secret
+    NewHook { id: AssignmentId },
     /// Start nothing more until it is resumed
     Pause { id: AssignmentId },
     /// Go on from now, without making up for the pause
@@ -59,6 +62,7 @@ enum Command {
 struct Shown {
     #[serde(flatten)]
     assignment: AssignmentView,
+    watch: Option<WatchView>,
     firings: Vec<Firing>,
 }
 
@@ -71,6 +75,7 @@ pub(crate) async fn run(
             Command::List { project } => list(link, project, format).await?,
             Command::Show { id, limit } => show_one(link, &id, limit, format).await?,
             Command::Run { id } => return run_now(link, &id, format).await,
+            Command::NewHook { id } => hook::renew(link, &id, format).await?,
             Command::Pause { id } => switch(link, &id, "pause", format).await?,
             Command::Resume { id } => switch(link, &id, "resume", format).await?,
             Command::Close { id } => switch(link, &id, "close", format).await?,
@@ -109,16 +114,21 @@ async fn show_one(
     format: Format,
 ) -> anyhow::Result<()> {
     let assignment = link.get(&format!("/assignments/{id}")).await?;
+    let watch = link.get(&format!("/assignments/{id}/watch")).await?;
     let firings = link.list(&format!("/assignments/{id}/firings?limit={limit}")).await?;
     let preferences: Preferences = link.get("/preferences").await?;
-    Ok(format.print(&Shown { assignment, firings }, |text, Shown { assignment, firings }| {
-        show::assignment::details(text, assignment, &preferences);
-        text.end_line();
-        if firings.is_empty() {
-            text.line("It has not fired yet.");
-        }
-        firings.iter().for_each(|it| show::assignment::firing(text, it, &preferences.zone));
-    })?)
+    Ok(format.print(
+        &Shown { assignment, watch, firings },
+        |text, Shown { assignment, watch, firings }| {
+            show::assignment::details(text, assignment, &preferences);
+            text.list("problem", watch.iter().flat_map(|it| &it.problem));
+            text.end_line();
+            if firings.is_empty() {
+                text.line("It has not fired yet.");
+            }
+            firings.iter().for_each(|it| show::assignment::firing(text, it, &preferences.zone));
+        },
+    )?)
 }
 
 async fn run_now(link: &mut Link, id: &AssignmentId, format: Format) -> anyhow::Result<ExitCode> {

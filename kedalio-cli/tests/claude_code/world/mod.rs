@@ -2,10 +2,11 @@
 
 mod guest;
 mod machine;
+#[path = "../../outside/mod.rs"]
+mod outside;
 mod team;
 mod user;
 
-use std::net::TcpListener;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -23,6 +24,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::runtime::{self, Runtime};
 
+pub(crate) use self::outside::{installed, unused_address};
 pub(crate) use self::team::Team;
 use crate::scripted_model::ScriptedModel;
 
@@ -259,32 +261,10 @@ impl Drop for World {
     }
 }
 
-/// A program in the project's folder. Without it the test is skipped aloud, or fails in CI.
-pub(crate) fn installed(program: &str, installer: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(program);
-    if path.exists() {
-        return Some(path);
-    }
-    let missing = format!("{program} is not installed: run {installer}");
-    assert!(env::var("CI").as_deref() != Ok("true"), "{missing}");
-    // Unlike `eprintln!`, this is not captured.
-    std::io::Write::write_all(&mut std::io::stderr(), format!("SKIPPED: {missing}\n").as_bytes())
-        .unwrap();
-    None
-}
-
 /// The bubblewrap that `scripts/install-bubblewrap` has fetched, if the machine had none.
 fn bubblewrap() -> Option<(&'static str, PathBuf)> {
     let fetched = Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/bubblewrap/bin/bwrap");
     fetched.exists().then_some(("KEDALIO_BUBBLEWRAP", fetched))
-}
-
-/// An address that stays free across a restart. The system hands out ports of 127.0.0.1 to anyone,
-/// so each test takes a loopback address of its own.
-pub(crate) fn unused_address() -> String {
-    let [_, a, b, c] = std::process::id().to_be_bytes();
-    let listener = TcpListener::bind(format!("127.{}.{b}.{c}:0", a + 1)).unwrap();
-    listener.local_addr().unwrap().to_string()
 }
 
 #[track_caller]

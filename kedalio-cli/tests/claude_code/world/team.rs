@@ -18,7 +18,7 @@ pub(crate) struct Team {
 }
 
 impl Team {
-    pub(super) fn new(world: &World, id: TeamId) -> Self {
+    pub(crate) fn new(world: &World, id: TeamId) -> Self {
         let (runtime, repository) = (world.runtime.clone(), world.repository.clone());
         Self { id, owner: world.owner().clone(), runtime, repository }
     }

@@ -1,0 +1,36 @@
+//! An assignment's webhook, as it is shown once.
+
+use kedalio_core::api::{AddedAssignment, Secret};
+use kedalio_core::assignment::AssignmentId;
+use serde_json::json;
+
+use crate::link::Link;
+use crate::terminal::{Format, Text};
+
+pub(super) async fn renew(
+    link: &mut Link,
+    id: &AssignmentId,
+    format: Format,
+) -> anyhow::Result<()> {
+    let path = format!("/assignments/{id}/hook");
+    let renewed = link.client().await?.post(&path, &json!({})).await?;
+    Ok(format.print(&renewed, |text, renewed| {
+        describe(text.line(format_args!("{id} has a new webhook.")), renewed);
+    })?)
+}
+
+/// An address or a secret stands alone on its line, so that it is copied whole.
+pub(super) fn describe(text: &mut Text, added: &AddedAssignment) {
+    let AddedAssignment { hook_url, hook_secret, hook_steps, warnings, .. } = added;
+    match (hook_url, hook_secret.as_ref().map(Secret::expose).zip(hook_steps.as_ref())) {
+        (Some(url), Some((secret, steps))) => {
+            text.line(format_args!("Add its webhook on the forge. {steps} The address:")).line(url);
+            text.line("The secret, which is not shown again:").line(secret);
+        }
+        (Some(url), None) => {
+            text.line("Keep the webhook's address, since it is not shown again:").line(url);
+        }
+        (None, _) => {}
+    }
+    text.list("warning", warnings);
+}

@@ -1,0 +1,16 @@
+//! What the owner is told: which events are news, who hears of each, and the morning report.
+//!
+//! [`News`] holds names, times and amounts, and never a command, brief, summary or error, since
+//! any of those can hold a secret and a notification passes through other people's servers.
+
+mod morning;
+mod news;
+mod notice;
+mod ntfy;
+mod report;
+
+pub use self::morning::Reported;
+pub use self::news::{Asked, Entry, Matter, News, PullLink};
+pub use self::notice::Notice;
+pub use self::ntfy::NtfyTopic;
+pub use self::report::{Report, ReportedTeam, Unstarted};

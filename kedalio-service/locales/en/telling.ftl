@@ -1,0 +1,54 @@
+# The journal's lines, which are also the texts of notifications.
+
+test = This is a test. Notifications reach you here.
+asked = { $serious ->
+    [true] { $run } asks for a serious { $tool } call, and waits for your passkey.
+   *[false] { $run } asks to use { $tool }, and waits for your answer.
+}
+unanswered = The request of { $run } to use { $tool } went unanswered.
+out-of-budget = { $run } has used up its budget of { $cost }.
+expired = { $run } has reached its deadline.
+push-failing = The work of { $run } is not reaching its repository.
+host-lost = The host { $host } went silent, and the team { $team } is lost.
+usage-limited = The subscription { $account } is at its usage limit. Its agents wait until { $until }.
+pull-opened = { $run } opened the pull request #{ $number }.
+team-ended = The team { $team } { $outcome ->
+    [done] is done
+    [stopped] was stopped
+    [out_of_budget] ran out of budget
+    [expired] ran out of time
+    [lost] was lost
+   *[failed] failed
+}. It spent { $spent }.
+fired = { $assignment } started the team { $team }.
+unstarted = { $assignment } { $state ->
+    [skipped] skipped
+   *[missed] missed
+} { $count ->
+    [one] its firing of { $last }
+   *[other] { $count } firings, up to { $last }
+}: { $reason ->
+    [no_host] no host
+    [server_down] the server was down
+    [overlap] the previous team was still at work
+    [daily_cap] its daily cap is reached
+    [paused] it was paused
+    [closed] it was closed
+    [queue_full] too many firings were waiting
+   *[cannot_start] its team cannot start
+}.
+follow-up-started = { $run } is back at work, on a follow-up.
+follow-up-missed = A follow-up of { $run } could not start in time.
+issues-unread = { $assignment } cannot read its repository's issues, so labels start nothing for now.
+report = Morning report: { $needs ->
+    [0] nothing needs you
+    [one] 1 thing needs you
+   *[other] { $needs } things need you
+}. { $teams ->
+    [one] 1 team
+   *[other] { $teams } teams
+}, { $unstarted ->
+    [0] cost
+    [one] 1 firing not started, cost
+   *[other] { $unstarted } firings not started, cost
+} { $cost }.

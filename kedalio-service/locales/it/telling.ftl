@@ -1,0 +1,54 @@
+# Le righe del diario, che sono anche i testi delle notifiche.
+
+test = Questa è una prova. Le notifiche ti arrivano qui.
+asked = { $serious ->
+    [true] { $run } chiede una chiamata grave a { $tool } e aspetta la tua passkey.
+   *[false] { $run } chiede di usare { $tool } e aspetta la tua risposta.
+}
+unanswered = La richiesta di { $run } di usare { $tool } è rimasta senza risposta.
+out-of-budget = { $run } ha esaurito il suo budget di { $cost }.
+expired = { $run } ha raggiunto la sua scadenza.
+push-failing = Il lavoro di { $run } non arriva al suo repository.
+host-lost = L’host { $host } non risponde più e la squadra { $team } è persa.
+usage-limited = L’abbonamento { $account } è al limite di utilizzo. I suoi agenti aspettano fino a { $until }.
+pull-opened = { $run } ha aperto la pull request #{ $number }.
+team-ended = La squadra { $team } { $outcome ->
+    [done] ha finito
+    [stopped] è stata fermata
+    [out_of_budget] ha esaurito il budget
+    [expired] ha esaurito il tempo
+    [lost] è andata persa
+   *[failed] ha fallito
+}. Ha speso { $spent }.
+fired = { $assignment } ha avviato la squadra { $team }.
+unstarted = { $assignment } { $state ->
+    [skipped] ha saltato
+   *[missed] ha mancato
+} { $count ->
+    [one] l’avvio del { $last }
+   *[other] { $count } avvii, fino al { $last }
+}: { $reason ->
+    [no_host] nessun host
+    [server_down] il server era spento
+    [overlap] la squadra precedente era ancora al lavoro
+    [daily_cap] ha raggiunto il tetto giornaliero
+    [paused] era in pausa
+    [closed] era chiuso
+    [queue_full] troppi avvii erano in attesa
+   *[cannot_start] la sua squadra non può partire
+}.
+follow-up-started = { $run } ha ripreso il lavoro per un seguito.
+follow-up-missed = Un seguito di { $run } non è potuto partire in tempo.
+issues-unread = { $assignment } non riesce a leggere le issue del repository: per ora le etichette non avviano nulla.
+report = Resoconto del mattino: { $needs ->
+    [0] niente da fare per te
+    [one] 1 cosa ti aspetta
+   *[other] { $needs } cose ti aspettano
+}. { $teams ->
+    [one] 1 squadra
+   *[other] { $teams } squadre
+}, { $unstarted ->
+    [0] costo
+    [one] 1 avvio mancato o saltato, costo
+   *[other] { $unstarted } avvii mancati o saltati, costo
+} { $cost }.

@@ -1,0 +1,129 @@
+//! Channels, and the notifications that wait for each.
+
+use kedalio_core::Timestamp;
+use kedalio_core::telling::Entry;
+
+use super::{Store, from_json, instant, to_json};
+use crate::telling::Channel;
+use crate::{Result, now};
+
+/// A channel, and how it is doing.
+pub(crate) struct StoredChannel {
+    pub(crate) id: String,
+    pub(crate) channel: Channel,
+    pub(crate) waiting: u64,
+    pub(crate) problem: Option<String>,
+}
+
+/// A channel's oldest notification. Nobody else sends on that channel `until` then.
+pub(crate) struct Parcel {
+    pub(crate) channel_id: String,
+    pub(crate) channel: Channel,
+    /// How many tries in a row have failed.
+    pub(crate) failures: u32,
+    pub(crate) written_at: Timestamp,
+    pub(crate) entry: Entry,
+    number: i64,
+    until: Timestamp,
+}
+
+impl Store {
+    /// What waits for a channel of this name stays, and is tried at once.
+    pub(crate) async fn save_channel(&self, id: &str, channel: &Channel) -> Result<()> {
+        let sql = "INSERT INTO channels (id, body, due_at, failures) VALUES ($1, $2, 0, 0)
+                   ON CONFLICT (id) DO UPDATE SET body = excluded.body, due_at = 0, failures = 0,
+                   problem = NULL";
+        sqlx::query(sql).bind(id).bind(to_json(channel)).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    pub(crate) async fn remove_channel(&self, id: &str) -> Result<()> {
+        let mut transaction = self.writer.begin().await?;
+        for sql in ["DELETE FROM channels WHERE id = $1", "DELETE FROM outbox WHERE channel = $1"] {
+            sqlx::query(sql).bind(id).execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    pub(crate) async fn channels(&self) -> Result<Vec<StoredChannel>> {
+        let sql = "SELECT id, body, problem, (SELECT COUNT(*) FROM outbox WHERE channel = id)
+                   FROM channels ORDER BY id";
+        let rows: Vec<(String, String, Option<String>, i64)> =
+            sqlx::query_as(sql).fetch_all(&self.readers).await?;
+        let stored = rows.into_iter().map(|(id, body, problem, waiting)| {
+            let (channel, waiting) = (from_json(&body)?, waiting.unsigned_abs());
+            Ok(StoredChannel { id, channel, waiting, problem })
+        });
+        stored.collect()
+    }
+
+    /// The channels that have something to send, and may be tried now.
+    pub(crate) async fn channels_due(&self) -> Result<Vec<String>> {
+        let sql = "SELECT id FROM channels
+                   WHERE due_at <= $1 AND EXISTS (SELECT 1 FROM outbox WHERE channel = id)";
+        Ok(sqlx::query_scalar(sql).bind(now().timestamp_micros()).fetch_all(&self.readers).await?)
+    }
+
+    /// Takes a channel, unless it is taken, rests after a failure, or has nothing to send.
+    pub(crate) async fn take_parcel(&self, id: &str, until: Timestamp) -> Result<Option<Parcel>> {
+        let mut transaction = self.writer.begin().await?;
+        let sql = "UPDATE channels SET due_at = $1 WHERE id = $2 AND due_at <= $3
+                   RETURNING body, failures";
+        let query = sqlx::query_as(sql).bind(until.timestamp_micros()).bind(id);
+        let taken: Option<(String, i64)> =
+            query.bind(now().timestamp_micros()).fetch_optional(&mut *transaction).await?;
+        let sql = "SELECT number, written_at, body FROM journal
+                   WHERE number = (SELECT MIN(entry) FROM outbox WHERE channel = $1)";
+        let oldest: Option<(i64, i64, String)> =
+            sqlx::query_as(sql).bind(id).fetch_optional(&mut *transaction).await?;
+        let Some(((channel, failures), (number, written_at, entry))) = taken.zip(oldest) else {
+            return Ok(None);
+        };
+        transaction.commit().await?;
+        Ok(Some(Parcel {
+            channel_id: id.to_owned(),
+            channel: from_json(&channel)?,
+            failures: failures.try_into().unwrap_or(u32::MAX),
+            written_at: instant(written_at)?,
+            entry: from_json(&entry)?,
+            number,
+            until,
+        }))
+    }
+
+    /// The notification needs no further try: it arrived, or it never will, for this `problem`.
+    pub(crate) async fn finish_parcel(&self, parcel: &Parcel, problem: Option<&str>) -> Result<()> {
+        let query = sqlx::query("DELETE FROM outbox WHERE channel = $1 AND entry = $2");
+        query.bind(parcel.channel_id.as_str()).bind(parcel.number).execute(&self.writer).await?;
+        self.give_back(parcel, now(), 0, problem).await
+    }
+
+    /// Frees the channel from `due` on, unless it was saved anew or taken by another meanwhile.
+    pub(crate) async fn give_back(
+        &self,
+        parcel: &Parcel,
+        due: Timestamp,
+        failures: u32,
+        problem: Option<&str>,
+    ) -> Result<()> {
+        let sql = "UPDATE channels SET due_at = $1, failures = $2, problem = $3
+                   WHERE id = $4 AND due_at = $5";
+        sqlx::query(sql)
+            .bind(due.timestamp_micros())
+            .bind(i64::from(failures))
+            .bind(problem)
+            .bind(parcel.channel_id.as_str())
+            .bind(parcel.until.timestamp_micros())
+            .execute(&self.writer)
+            .await?;
+        Ok(())
+    }
+
+    /// Ends a channel's rest, now that it is known to work.
+    pub(crate) async fn revive_channel(&self, id: &str) -> Result<()> {
+        let sql = "UPDATE channels SET due_at = 0, failures = 0, problem = NULL
+                   WHERE id = $1 AND problem IS NOT NULL";
+        sqlx::query(sql).bind(id).execute(&self.writer).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! Morning reports.
+
+use chrono::NaiveDate;
+use kedalio_core::telling::{Notice, Report, Reported};
+use kedalio_core::{TeamId, Usd};
+
+use super::{Store, from_json, instant, journal, to_json};
+use crate::{Error, Result, now};
+
+impl Store {
+    /// Where the latest report ended, and the number of the last entry that it covered.
+    pub(crate) async fn last_reported(&self) -> Result<Option<(Reported, i64)>> {
+        let sql = "SELECT day, until, last_entry FROM reports ORDER BY day DESC LIMIT 1";
+        let row: Option<(String, i64, i64)> =
+            sqlx::query_as(sql).fetch_optional(&self.readers).await?;
+        let Some((day, until, last_entry)) = row else { return Ok(None) };
+        let day = Some(day.parse().map_err(Error::damaged)?);
+        Ok(Some((Reported { day, until: instant(until)? }, last_entry)))
+    }
+
+    /// The report of a day, or the latest.
+    pub(crate) async fn report(&self, day: Option<NaiveDate>) -> Result<Option<Report>> {
+        let sql = "SELECT body FROM reports WHERE $1 IS NULL OR day = $1 ORDER BY day DESC LIMIT 1";
+        let query = sqlx::query_scalar::<_, String>(sql).bind(day.map(|it| it.to_string()));
+        query.fetch_optional(&self.readers).await?.map(|body| from_json(&body)).transpose()
+    }
+
+    /// Stores a report and tells of it, unless another server was first.
+    pub(crate) async fn add_report(
+        &self,
+        day: NaiveDate,
+        report: &Report,
+        last_entry: i64,
+    ) -> Result<()> {
+        let mut transaction = self.writer.begin().await?;
+        let sql = "INSERT INTO reports (day, since, until, last_entry, body)
+                   VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING";
+        let query = sqlx::query(sql)
+            .bind(day.to_string())
+            .bind(report.since.timestamp_micros())
+            .bind(report.until.timestamp_micros())
+            .bind(last_entry)
+            .bind(to_json(report));
+        if query.execute(&mut *transaction).await?.rows_affected() == 0 {
+            return Ok(());
+        }
+        for team in &report.teams {
+            let sql = "INSERT INTO reported_spend (team, spent) VALUES ($1, $2)
+                       ON CONFLICT (team) DO UPDATE SET spent = excluded.spent";
+            let query = sqlx::query(sql).bind(team.id.as_str()).bind(team.spent.to_string());
+            query.execute(&mut *transaction).await?;
+        }
+        journal::record(&mut transaction, [Notice::of_report(day, report)]).await?;
+        let lapsed = sqlx::query("DELETE FROM matters WHERE quiet_until <= $1");
+        lapsed.bind(now().timestamp_micros()).execute(&mut *transaction).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// A live team always has a wake-up, for its deadline.
+    pub(crate) async fn live_teams(&self) -> Result<Vec<TeamId>> {
+        let sql = "SELECT id FROM teams WHERE wake_at IS NOT NULL ORDER BY number";
+        let ids: Vec<String> = sqlx::query_scalar(sql).fetch_all(&self.readers).await?;
+        ids.iter().map(|id| id.parse().map_err(Error::damaged)).collect()
+    }
+
+    pub(crate) async fn reported_spend(&self, team: &TeamId) -> Result<Usd> {
+        let query = sqlx::query_scalar("SELECT spent FROM reported_spend WHERE team = $1");
+        let spent: Option<String> = query.bind(team.as_str()).fetch_optional(&self.readers).await?;
+        spent.map_or(Ok(Usd::ZERO), |it| it.parse().map_err(Error::damaged))
+    }
+}

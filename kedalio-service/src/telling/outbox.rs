@@ -1,0 +1,143 @@
+//! Sending what waits in the outbox. Each channel has a sender of its own, so none holds up another.
+
+use std::time::Duration;
+
+use chrono::TimeDelta;
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::channels::Undelivered;
+use crate::store::Parcel;
+use crate::{Result, Service, now};
+
+const TICK: Duration = Duration::from_millis(250);
+/// How long a sender has its channel. It outlasts a try, and only a crash lets it run out.
+const LEASE: TimeDelta = TimeDelta::seconds(30);
+const PAUSE_SECONDS_MAX: u32 = 300;
+/// A notification this old is not sent any more.
+const AGE_MAX: TimeDelta = TimeDelta::days(3);
+/// How long a server that is shutting down goes on sending.
+const LAST_CHANCE: Duration = Duration::from_secs(3);
+
+impl Service {
+    pub(crate) async fn keep_outbox(&self, shutdown: &CancellationToken) {
+        let mut senders = JoinSet::new();
+        while shutdown.run_until_cancelled(sleep(TICK)).await.is_some() {
+            while senders.try_join_next().is_some() {}
+            self.start_senders(&mut senders).await;
+        }
+        self.start_senders(&mut senders).await;
+        // What is left stays in the outbox for the next server.
+        let _ = timeout(LAST_CHANCE, senders.join_all()).await;
+    }
+
+    async fn start_senders(&self, senders: &mut JoinSet<()>) {
+        let due = self.store().channels_due().await;
+        for id in due.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default() {
+            let service = self.clone();
+            senders.spawn(async move {
+                if let Err(error) = service.empty_outbox_of(&id).await {
+                    tracing::error!("the outbox of {id} cannot be worked on: {error}");
+                }
+            });
+        }
+    }
+
+    /// Sends in order, until nothing is left or the channel must rest.
+    async fn empty_outbox_of(&self, id: &str) -> Result<()> {
+        while let Some(parcel) = self.store().take_parcel(id, now() + LEASE).await? {
+            match self.send_parcel(&parcel).await {
+                Ok(()) => self.store().finish_parcel(&parcel, None).await?,
+                Err(Undelivered::Rejected(problem)) => {
+                    tracing::warn!("a notification to {id} is dropped: {problem}");
+                    self.store().finish_parcel(&parcel, Some(&problem)).await?;
+                }
+                Err(Undelivered::Later(problem)) => {
+                    if parcel.failures == 0 {
+                        tracing::warn!("notifications to {id} wait: {problem}");
+                    }
+                    let failures = parcel.failures.saturating_add(1);
+                    let due = now() + pause_after(failures);
+                    self.store().give_back(&parcel, due, failures, Some(&problem)).await?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn send_parcel(&self, parcel: &Parcel) -> std::result::Result<(), Undelivered> {
+        if now() - parcel.written_at > AGE_MAX {
+            let days = AGE_MAX.num_days();
+            return Err(Undelivered::Rejected(format!("it could not be sent for {days} days")));
+        }
+        self.send_on(&parcel.channel, &self.notification_of(&parcel.entry).await?).await
+    }
+}
+
+fn pause_after(failures: u32) -> TimeDelta {
+    TimeDelta::seconds(2_u32.saturating_pow(failures).min(PAUSE_SECONDS_MAX).into())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::future::pending;
+
+    use axum::{Json, Router};
+    use kedalio_core::api::NewNtfy;
+    use kedalio_core::telling::{News, Notice};
+    use serde_json::{Value, json};
+    use tokio::net::TcpListener;
+    use tokio::sync::mpsc;
+
+    use super::*;
+
+    async fn serve(router: Router) -> NewNtfy {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}/topic", listener.local_addr().unwrap());
+        tokio::spawn(axum::serve(listener, router).into_future());
+        NewNtfy { url, topic: None, token: None }
+    }
+
+    #[tokio::test]
+    async fn two_servers_send_each_notification_once_and_in_order_past_a_channel_that_hangs() {
+        let folder = tempfile::tempdir().unwrap();
+        let one = Service::open(folder.path()).await.unwrap();
+        let other = Service::open(folder.path()).await.unwrap();
+        let owner = one.authenticate(one.create_owner_token(None).await.unwrap()).await.unwrap();
+        one.set_ntfy(&owner, serve(Router::new().fallback(pending::<()>)).await).await.unwrap();
+        let hanging = one.store().channels().await.unwrap().remove(0).channel;
+        one.store().save_channel("hanging", &hanging).await.unwrap();
+        let (sender, mut links) = mpsc::unbounded_channel();
+        let take = async move |Json(message): Json<Value>| {
+            sender.send(message["click"].clone()).unwrap();
+            Json(json!({"event": "message"}))
+        };
+        one.set_ntfy(&owner, serve(Router::new().fallback(take)).await).await.unwrap();
+        for team in 1..=5 {
+            let news = News::Expired { run: format!("t{team}-1").parse().unwrap() };
+            one.store().tell(Notice::alert(None, news)).await.unwrap();
+        }
+
+        let stop = CancellationToken::new();
+        let receive = async {
+            for team in 1..=5 {
+                assert_eq!(
+                    links.recv().await.unwrap(),
+                    format!("http://localhost:7700/teams/t{team}")
+                );
+            }
+            stop.cancel();
+        };
+        let all = async { tokio::join!(one.keep_outbox(&stop), other.keep_outbox(&stop), receive) };
+        timeout(Duration::from_secs(120), all).await.unwrap();
+        assert!(links.is_empty());
+        assert_eq!(one.channel(&owner, "hanging").await.unwrap().waiting, 5);
+    }
+
+    #[test]
+    fn the_pause_doubles_up_to_five_minutes() {
+        let pauses = [1, 2, 3, 8, 9, u32::MAX].map(|it| pause_after(it).num_seconds());
+        assert_eq!(pauses, [2, 4, 8, 256, 300, 300]);
+    }
+}

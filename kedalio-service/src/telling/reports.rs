@@ -1,0 +1,112 @@
+//! Making and reading morning reports.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use chrono::{NaiveDate, TimeDelta};
+use kedalio_core::telling::{Report, Reported, ReportedTeam};
+use kedalio_core::{Actor, RequestState, TeamId, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::store::Setting;
+use crate::{Caller, RequestFilter, Result, Service, now};
+
+const TICK: Duration = Duration::from_secs(1);
+/// How long a report waits for assignments that are due.
+const PATIENCE: TimeDelta = TimeDelta::minutes(1);
+const FIRST_RUN: &str = "server";
+
+/// Where the first report begins.
+#[derive(Serialize, Deserialize)]
+struct FirstRun(Timestamp);
+
+impl Setting for FirstRun {
+    const KIND: &str = "first_run";
+}
+
+impl Service {
+    /// The morning report of a day on the owner's clock, or the latest.
+    pub async fn report(&self, caller: &Caller, day: Option<NaiveDate>) -> Result<Option<Report>> {
+        caller.owner()?;
+        self.store().report(day).await
+    }
+
+    /// What the next morning report would say if it were made now.
+    pub async fn report_so_far(&self, caller: &Caller) -> Result<Report> {
+        caller.owner()?;
+        let (last, last_entry) = self.last_reported().await?;
+        Ok(self.gather(last.until, last_entry).await?.0)
+    }
+
+    pub(crate) async fn keep_reports(&self) {
+        loop {
+            if let Err(error) = self.report_if_due().await {
+                tracing::error!("the morning report cannot be made: {error}");
+            }
+            tokio::time::sleep(TICK).await;
+        }
+    }
+
+    async fn report_if_due(&self) -> Result<()> {
+        let preferences = self.owner_preferences().await?;
+        let (last, last_entry) = self.last_reported().await?;
+        let Some(day) = last.due(now(), preferences.report_at, &preferences.zone) else {
+            return Ok(());
+        };
+        self.await_assignments().await?;
+        let (report, last_entry) = self.gather(last.until, last_entry).await?;
+        self.store().add_report(day, &Report { day: Some(day), ..report }, last_entry).await
+    }
+
+    /// A firing that is missed on the stroke of the report, or was during a downtime, belongs in it.
+    async fn await_assignments(&self) -> Result<()> {
+        let until = now();
+        while now() < until + PATIENCE && !self.store().assignments_due(until).await?.is_empty() {
+            tokio::time::sleep(TICK).await;
+        }
+        Ok(())
+    }
+
+    async fn last_reported(&self) -> Result<(Reported, i64)> {
+        if let Some(last) = self.store().last_reported().await? {
+            return Ok(last);
+        }
+        let FirstRun(until) = match self.store().setting(FIRST_RUN).await? {
+            Some(first_run) => first_run,
+            None => {
+                let first_run = |known: Option<_>| Ok(known.unwrap_or(FirstRun(now())));
+                self.store().change_setting(FIRST_RUN, first_run).await?
+            }
+        };
+        Ok((Reported { day: None, until }, 0))
+    }
+
+    /// The report of the journal's entries after `last_entry`, and the last one that it covers.
+    async fn gather(&self, since: Timestamp, last_entry: i64) -> Result<(Report, i64)> {
+        let (until, store) = (now(), self.store());
+        let (entries, last_entry) = store.entries_after(last_entry).await?;
+        let (live, mut seen, mut teams) = (store.live_teams().await?, BTreeSet::new(), Vec::new());
+        let in_the_news = entries.iter().filter_map(|entry| entry.news.team());
+        let ids: Vec<_> = in_the_news.chain(&live).filter(|id| seen.insert(*id)).collect();
+        for id in ids {
+            teams.push(self.reported_team(id).await?);
+        }
+        let (state, holder) = (Some(RequestState::Pending), Some(Actor::Owner));
+        let waiting = RequestFilter { state, holder, ..RequestFilter::default() };
+        let requests = store.requests(&waiting, u32::MAX).await?;
+
+        let mut report = Report::new((since, until), &entries, teams, &requests);
+        for unstarted in &mut report.unstarted {
+            if let Some(assignment) = store.assignment(&unstarted.assignment).await? {
+                unstarted.entitle(&assignment.plan().brief);
+            }
+        }
+        Ok((report, last_entry))
+    }
+
+    async fn reported_team(&self, id: &TeamId) -> Result<ReportedTeam> {
+        let view = self.with_team(id, |team| Ok(team.view())).await?;
+        let entries = self.store().entries_about(id).await?;
+        Ok(ReportedTeam::new(view, &entries, self.store().reported_spend(id).await?))
+    }
+}
