@@ -26,6 +26,7 @@ const REASONS_SHOWN: usize = 3;
 pub(crate) enum Operation {
     AddProject(ProjectChange),
     ChangeProject(ProjectChange),
+    RemoveProject { name: String },
     SetRules(Restrictions),
     Merge { project: String, number: u64, merge: Merge },
     AddHost(NewHost),
@@ -98,6 +99,7 @@ impl Service {
             Operation::AddHost(new) => return self.add_host(caller, new).await.map(Some),
             Operation::AddProject(settings) => drop(self.add_project(caller, settings).await?),
             Operation::ChangeProject(change) => drop(self.change_project(caller, change).await?),
+            Operation::RemoveProject { name } => drop(self.remove_project(caller, &name).await?),
             Operation::SetRules(rules) => drop(self.set_rules(caller, rules).await?),
             Operation::Merge { project, number, merge } => {
                 drop(self.merge(caller, &project, number, merge).await?);

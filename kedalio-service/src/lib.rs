@@ -22,6 +22,7 @@ mod metering;
 mod overview;
 mod passkeys;
 mod preferences;
+mod project_removal;
 mod projects;
 mod public_url;
 mod repository;

@@ -115,7 +115,7 @@ impl Service {
             Ok(team.project().filter(|_| is_precedent).map(str::to_owned))
         });
         let Some(name) = project.await? else { return Ok(Vec::new()) };
-        let project = self.project_named(&name).await?;
+        let project = self.project_of_team(&name).await?;
         let precedents = self.store().precedents(&name, PRECEDENTS_MAX).await?;
         let offers = |left_out: Option<&RequestId>| {
             let allowed = precedents.iter().filter(|it| Some(&it.id) != left_out);
@@ -143,7 +143,7 @@ impl Service {
         let Some(name) = project else {
             return Ok(Governance { restrictions: vec![everywhere], ..Governance::default() });
         };
-        Ok(self.project_named(name).await?.governance(everywhere, &self.all_accounts().await?))
+        Ok(self.project_of_team(name).await?.governance(everywhere, &self.all_accounts().await?))
     }
 
     /// Refuses a team that its host could not give a working tree.
@@ -156,7 +156,7 @@ impl Service {
 
     pub(crate) async fn project_of(&self, run: &RunId) -> Result<Project> {
         let name = self.with_team(run.team(), |team| Ok(team.project().map(str::to_owned))).await?;
-        self.project_named(&name.ok_or_else(|| Error::damaged("a hosted run has no project"))?)
+        self.project_of_team(&name.ok_or_else(|| Error::damaged("a hosted run has no project"))?)
             .await
     }
 
@@ -242,6 +242,6 @@ impl Service {
     }
 }
 
-fn no_project(name: &str) -> Error {
+pub(crate) fn no_project(name: &str) -> Error {
     Error::NotFound(format!("there is no project {name:?}; `kedalio project add` makes one"))
 }

@@ -91,6 +91,10 @@ impl Service {
 
     /// A team that is not yet stored, with its first events.
     pub(crate) async fn draft_team(&self, new: NewTeam) -> Result<(Team, Vec<Event>)> {
+        if let Some(name) = &new.project {
+            // One that was removed still governs its past teams, and takes no new one.
+            self.project_named(name).await?;
+        }
         let governance = self.governance(new.project.as_deref()).await?;
         let seat = self.lead_seat(&new).await?;
         let governance = self.price_first_calls(governance, &seat).await?;

@@ -25,6 +25,8 @@ pub enum Loosening {
     RepositoryChanged { repository: String },
     /// A repository's data may go to accounts with a lower clearance.
     DataClassLowered { from: DataClass, to: DataClass },
+    /// A project is gone, so its repository can be added again with none of its safeguards.
+    ProjectRemoved,
     /// A host's agents run with no sandbox.
     SandboxOff,
     /// One more machine is handed forges' tokens, with which it can push anywhere.
@@ -104,6 +106,7 @@ impl fmt::Display for Loosening {
             Self::ProtectedMerge { branch } => format!("merges into the protected branch {branch}"),
             Self::RepositoryChanged { repository } => format!("moves a project to {repository}"),
             Self::DataClassLowered { from, to } => format!("treats {from} data as {to}"),
+            Self::ProjectRemoved => "removes a project, with its safeguards".to_owned(),
             Self::SandboxOff => "turns a sandbox off".to_owned(),
             Self::HostAdded => "adds a host, which is handed forges' tokens".to_owned(),
             Self::PasskeyAdded => "adds a passkey".to_owned(),

@@ -41,6 +41,8 @@ pub enum Subject {
     NewProject { project: String },
     /// A project's settings.
     Project { project: String },
+    /// A project that is to go.
+    RemovedProject { project: String },
     /// The owner's rules for everything.
     Rules,
     /// A pull request to merge, at exactly this commit.
@@ -95,6 +97,12 @@ impl Preview {
             None => Subject::NewProject { project },
         };
         Ok(Self { subject, loosenings, differences })
+    }
+
+    /// Of removing a project.
+    pub fn of_removed_project(name: &str) -> Self {
+        let subject = Subject::RemovedProject { project: name.to_owned() };
+        Self::of(subject, Some(Loosening::ProjectRemoved))
     }
 
     /// Of replacing the owner's rules for everything.

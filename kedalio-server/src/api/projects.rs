@@ -13,7 +13,7 @@ use crate::extract::{Api, Body, Id};
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(add_project, change_project, list_projects))
-        .routes(routes!(show_project))
+        .routes(routes!(show_project, remove_project))
         .routes(routes!(show_rules, set_rules))
         .routes(routes!(list_offers))
         .routes(routes!(accept_offer))
@@ -63,6 +63,18 @@ async fn list_projects(Api(service, caller): Api) -> Reply<Items<Project>> {
 )]
 async fn show_project(Api(service, caller): Api, Id(id): Id<String>) -> Reply<Project> {
     Ok(Json(service.project(&caller, &id).await?))
+}
+
+/// Remove a project that has no live team, follow-up or open assignment
+///
+/// Its repository and its past teams stay.
+#[utoipa::path(
+    delete, path = "/projects/{id}",
+    params(("id" = String, Path)),
+    responses((status = 200, body = Project))
+)]
+async fn remove_project(Api(service, caller): Api, Id(id): Id<String>) -> Reply<Project> {
+    Ok(Json(service.remove_project(&caller, &id).await?))
 }
 
 /// Show the owner's rules for everything

@@ -189,6 +189,7 @@ fn loosening(page: &Page, loosening: &Loosening) -> Markup {
             (t!(page, "change-lowers", from = from, to = to), None)
         }
         Loosening::SandboxOff => (t!(page, "change-sandbox-off"), None),
+        Loosening::ProjectRemoved => (t!(page, "projects-removal-loosens"), None),
         Loosening::HostAdded => (t!(page, "change-adds-host"), None),
         Loosening::PasskeyAdded => (t!(page, "change-adds-passkey"), None),
         Loosening::PasskeyRemoved => (t!(page, "change-removes-passkey"), None),
@@ -201,6 +202,9 @@ fn title(page: &Page, subject: &Subject) -> String {
     match subject {
         Subject::NewProject { project } => t!(page, "change-of-new-project", name = plain(project)),
         Subject::Project { project } => t!(page, "change-of-project", name = plain(project)),
+        Subject::RemovedProject { project } => {
+            t!(page, "projects-removal", name = project.as_str())
+        }
         Subject::Rules => t!(page, "change-of-rules"),
         Subject::Merge { project, number, .. } => {
             t!(page, "change-of-merge", name = plain(project), number = number.to_string())
@@ -216,7 +220,9 @@ fn place(subject: &Subject) -> String {
         Subject::Project { project } | Subject::Merge { project, .. } => {
             format!("/projects/{}", segment(project))
         }
-        Subject::NewProject { .. } | Subject::Rules => "/projects".to_owned(),
+        Subject::NewProject { .. } | Subject::RemovedProject { .. } | Subject::Rules => {
+            "/projects".to_owned()
+        }
         Subject::Host { .. } => "/system/hosts".to_owned(),
         Subject::Passkey { .. } => "/system/passkeys".to_owned(),
     }

@@ -1,8 +1,11 @@
 //! The web app: pages rendered on the server, from the same operations as the API.
 
+mod assignments;
 mod changes;
+mod git;
 mod install;
 mod passkeys;
+mod projects;
 mod requests;
 #[allow(dead_code, unused_imports)]
 mod shell;
@@ -24,6 +27,9 @@ pub(crate) fn router(service: &Service) -> Routes {
         today::routes(),
         teams::routes(),
         requests::routes(),
+        projects::routes(),
+        git::routes(),
+        assignments::routes(),
         install::routes(),
         sign_in::routes(),
         passkeys::routes(),

@@ -75,6 +75,13 @@ impl Store {
         all_from_json(query.fetch_all(&self.readers).await?)
     }
 
+    /// A live team wakes at its deadline, and any other for a follow-up.
+    pub(crate) async fn has_waking_teams(&self, project: &str) -> Result<bool> {
+        let sql = "SELECT COUNT(*) FROM teams WHERE project = $1 AND wake_at IS NOT NULL";
+        let query = sqlx::query_scalar::<_, i64>(sql).bind(project);
+        Ok(query.fetch_one(&self.readers).await? > 0)
+    }
+
     pub(crate) async fn last_event_id(&self) -> Result<i64> {
         let sql = "SELECT value FROM counters WHERE name = 'events'";
         Ok(sqlx::query_scalar(sql).fetch_one(&self.readers).await?)

@@ -1,0 +1,29 @@
+rules-save = Save the rules
+rules-delegation = Delegation
+rules-delegation-hint = The most that any agent here may do, one rule on each line. What no rule covers becomes a request.
+rules-owners = Your rules
+rules-owners-hint = They hold over every delegation in this project, and the strictest answer wins.
+rules-list-allow = Allow
+rules-list-ask = Ask
+rules-list-serious = Serious: ask for my passkey
+rules-list-deny = Deny
+rules-example = For example: { $rule }
+
+rules-mend = Nothing is saved until the invalid rule is mended.
+rules-line = Line { $line }:
+rules-invalid = Invalid
+rules-too-broad = Too broad
+rules-never-matches = Never matches
+rules-shadowed = No effect
+rules-repeated = Repeated
+
+rules-try = Try a command
+rules-tool = Tool
+rules-subject = Command, path or address
+rules-try-button = Try
+rules-try-hint = Nothing is run. It is judged by the rules below, before you save them.
+rules-untried = It cannot be judged yet:
+rules-would-allow = It would run, with no question.
+rules-would-ask = It would become a request.
+rules-would-be-serious = It would wait for your passkey.
+rules-would-deny = It would never run.

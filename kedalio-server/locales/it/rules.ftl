@@ -1,0 +1,29 @@
+rules-save = Salva le regole
+rules-delegation = Delega
+rules-delegation-hint = Il massimo che un agente può fare qui, una regola per riga. Quello che nessuna regola copre diventa una richiesta.
+rules-owners = Le tue regole
+rules-owners-hint = Valgono sopra ogni delega di questo progetto, e vince la risposta più restrittiva.
+rules-list-allow = Consenti (allow)
+rules-list-ask = Chiedi (ask)
+rules-list-serious = Serie: chiedi la mia passkey (serious)
+rules-list-deny = Nega (deny)
+rules-example = Per esempio: { $rule }
+
+rules-mend = Non si salva nulla finché la regola non valida non è corretta.
+rules-line = Riga { $line }:
+rules-invalid = Non valida
+rules-too-broad = Troppo ampia
+rules-never-matches = Non si applica mai
+rules-shadowed = Senza effetto
+rules-repeated = Ripetuta
+
+rules-try = Prova un comando
+rules-tool = Strumento
+rules-subject = Comando, percorso o indirizzo
+rules-try-button = Prova
+rules-try-hint = Non si esegue nulla. Lo giudicano le regole qui sotto, prima che tu le salvi.
+rules-untried = Non si può ancora giudicare:
+rules-would-allow = Verrebbe eseguito, senza domande.
+rules-would-ask = Diventerebbe una richiesta.
+rules-would-be-serious = Aspetterebbe la tua passkey.
+rules-would-deny = Non verrebbe mai eseguito.
