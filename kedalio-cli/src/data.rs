@@ -42,11 +42,13 @@ impl DataOption {
     pub(crate) fn folder(&self) -> anyhow::Result<DataFolder> {
         let path =
             self.path().context("there is no home folder to keep data in; name one with --data")?;
-        let made = DirBuilder::new().recursive(true).mode(0o700).create(&path);
-        let made = made.and_then(|()| path.canonicalize()).map(DataFolder);
-        made.with_context(|| {
-            format!("{} cannot be the data folder; name another with --data", path.display())
-        })
+        DataFolder::create(&path)
+    }
+
+    /// The folder that the command line names, unless it is the user's usual one.
+    pub(crate) fn typed(&self) -> Option<&Path> {
+        let usual = std::env::var_os("KEDALIO_DATA");
+        self.data.as_deref().filter(|path| Some(path.as_os_str()) != usual.as_deref())
     }
 
     /// For a command that can do without the folder, and should not create it.
@@ -60,6 +62,13 @@ impl DataOption {
 }
 
 impl DataFolder {
+    pub(crate) fn create(path: &Path) -> anyhow::Result<Self> {
+        let made = DirBuilder::new().recursive(true).mode(0o700).create(path);
+        made.and_then(|()| path.canonicalize()).map(Self).with_context(|| {
+            format!("{} cannot be the data folder; name another with --data", path.display())
+        })
+    }
+
     pub(crate) async fn service(&self) -> anyhow::Result<Service> {
         // Two processes that open a new folder at once would both create its tables.
         let _turn = self.take_turn()?;

@@ -154,6 +154,7 @@ async fn api_of(
     if let Some(url) = server.map(|it| &it.url).or(own_api.as_ref()) {
         return Ok(url.clone());
     }
-    let url = serve_api(service, listen(ANY_LOOPBACK_PORT).await?, &Readiness::default())?;
+    let router = kedalio_server::router(service.clone(), Readiness::default());
+    let url = serve_api(listen(ANY_LOOPBACK_PORT).await?, router)?;
     Ok(own_api.insert(url).clone())
 }

@@ -5,6 +5,7 @@ mod checkout;
 mod commands;
 mod daemon;
 mod data;
+mod demo;
 mod link;
 mod server;
 mod settings;

@@ -4,14 +4,16 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use anyhow::Context;
 use axum::serve::ListenerExt;
+use axum::{Extension, Router};
 use kedalio_core::hosting::PublicUrl;
 use kedalio_host::{Host, HostConfig};
-use kedalio_server::Readiness;
+use kedalio_server::{Demo, Readiness};
 use kedalio_service::{DEFAULT_PORT, Service, VAULT_FOLDER};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::data::{Address, DataFolder, ServerLock};
+use crate::demo;
 
 pub(crate) const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
 
@@ -19,6 +21,7 @@ pub(crate) const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
 pub(crate) struct Options {
     /// The address to listen on
     #[arg(long, value_name = "ADDR", default_value_t = format!("127.0.0.1:{DEFAULT_PORT}"))]
+    #[arg(default_value_if("demo", "true", ANY_LOOPBACK_PORT))]
     listen: String,
     /// Where people and forges reach it, for links, hooks and passkeys [default: http://localhost:PORT]
     #[arg(long, value_name = "URL")]
@@ -26,6 +29,9 @@ pub(crate) struct Options {
     /// Run no agents here: external teams work, and others wait for a host
     #[arg(long)]
     no_host: bool,
+    /// Show scripted agents at work on a scratch repository, with no account and no engine
+    #[arg(long, conflicts_with_all = ["no_host", "temporary"])]
+    pub(crate) demo: bool,
     /// End when no command uses the folder. `kedalio run` starts its own server so
     #[arg(long, hide = true)]
     pub(crate) temporary: bool,
@@ -50,10 +56,14 @@ impl Server {
         let listener = listen(&options.listen).await?;
         let local = PublicUrl::local(listener.local_addr()?.port());
         service.set_public_url(options.public_url.clone().unwrap_or(local)).await?;
-        let url = serve_api(&service, listener, &readiness)?;
+        let router = kedalio_server::router(service.clone(), readiness.clone());
+        let url =
+            serve_api(listener, if options.demo { router.layer(Extension(Demo)) } else { router })?;
         let host = if options.no_host {
             service.retire_own_host().await?;
             None
+        } else if options.demo {
+            Some(demo::host(&service, folder, &url).await?)
         } else {
             Some(own_host(&service, folder, &url).await?)
         };
@@ -64,6 +74,10 @@ impl Server {
 
     pub(crate) fn url(&self) -> &str {
         &self.url
+    }
+
+    pub(crate) fn service(&self) -> &Service {
+        &self.service
     }
 
     /// Works until `shutdown`. The service outlasts the host, which needs it to save its runs.
@@ -89,13 +103,8 @@ pub(crate) async fn listen(address: &str) -> anyhow::Result<TcpListener> {
 }
 
 /// Answers the API until the process ends, and gives its address.
-pub(crate) fn serve_api(
-    service: &Service,
-    listener: TcpListener,
-    readiness: &Readiness,
-) -> anyhow::Result<String> {
+pub(crate) fn serve_api(listener: TcpListener, router: Router) -> anyhow::Result<String> {
     let url = format!("http://{}", reachable(listener.local_addr()?));
-    let router = kedalio_server::router(service.clone(), readiness.clone());
     // Small answers and events go out at once. Should that fail, they are only slower.
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
     tokio::spawn(axum::serve(listener, router).into_future());

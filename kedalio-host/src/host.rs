@@ -55,6 +55,11 @@ impl HostConfig {
         }
     }
 
+    /// Replaces every engine and account with the demo's scripted agents.
+    pub fn scripted(self) -> Self {
+        Self { engines: vec![Box::new(engine::demo::Demo)], ..self }
+    }
+
     /// Limits how many teams it works on at once.
     pub fn with_capacity(self, capacity: Option<u32>) -> Self {
         Self { capacity, ..self }

@@ -41,6 +41,7 @@ mod untrusted;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use client::{Client, ClientError};
+pub use engine::demo::{demo_assignments, demo_project, demo_team};
 pub use error::HostError;
 pub use host::{Host, HostConfig, survey};
 pub use keeper::{KEEPER_ARGUMENT, keeper_main};

@@ -7,10 +7,10 @@ use std::time::Duration;
 use anyhow::Context;
 use tokio_util::sync::CancellationToken;
 
-use crate::daemon;
 use crate::data::{DataFolder, DataOption};
 use crate::server::{Options, Server};
 use crate::terminal::Text;
+use crate::{daemon, demo};
 
 const LOOK_FOR_USERS: Duration = Duration::from_millis(100);
 
@@ -24,6 +24,10 @@ pub(crate) struct Arguments {
 
 pub(crate) async fn run(Arguments { data, options }: Arguments) -> anyhow::Result<ExitCode> {
     let shutdown = daemon::begin()?;
+    if options.demo {
+        demo::serve(&data, &options, shutdown).await?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let folder = data.folder()?;
     let lock = folder.try_lock()?.with_context(|| {
         format!("a server already runs on {folder}; use that one, or name another --data folder")

@@ -1,6 +1,7 @@
 //! The one interface behind which every engine sits.
 
 mod claude_code;
+pub(crate) mod demo;
 mod process;
 
 use std::fmt::Debug;

@@ -86,7 +86,7 @@ impl Ledger {
     }
 
     /// Queues a cost for the next [`Ledger::flush`].
-    pub(super) fn record(&self, spend: Spend) {
+    pub(crate) fn record(&self, spend: Spend) {
         let content = serde_json::json!(spend).to_string();
         if let Err(error) = write_whole(&self.folder.join(&spend.id), content.as_bytes()) {
             tracing::warn!(run = %self.run, %error, "a crash now would lose a true cost");

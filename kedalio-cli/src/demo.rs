@@ -1,0 +1,83 @@
+//! `kedalio serve --demo`: the real server and app, with scripted agents on a scratch repository.
+
+use std::fs;
+
+use anyhow::Context;
+use kedalio_core::api::{HostChange, NewHost};
+use kedalio_host::{Host, HostConfig, demo_assignments, demo_project, demo_team};
+use kedalio_service::{Caller, Service};
+use secrecy::ExposeSecret;
+use tokio_util::sync::CancellationToken;
+
+use crate::data::{DataFolder, DataOption};
+use crate::server::{Options, Server};
+use crate::terminal::{Text, Tone};
+
+/// Not the server's own host, so that real agents keep their sandbox if the folder is used again.
+const HOST: &str = "demo";
+
+/// Works in the folder that `--data` names if that is empty, and otherwise in a scratch one.
+pub(crate) async fn serve(
+    data: &DataOption,
+    options: &Options,
+    shutdown: CancellationToken,
+) -> anyhow::Result<()> {
+    let scratch = tempfile::Builder::new().prefix("kedalio-demo-").tempdir()?;
+    let is_unused = |path: &&_| fs::read_dir(path).map_or(true, |mut it| it.next().is_none());
+    let named = data.typed().filter(is_unused);
+    let folder = DataFolder::create(named.unwrap_or(scratch.path()))?;
+    let lock = folder.try_lock()?.context("another server has just taken the demo's folder")?;
+    let server = Server::start(&folder, lock, options).await?;
+
+    let service = server.service();
+    as_owner(service, async |owner| {
+        service.add_project(owner, demo_project(folder.path()).await?).await?;
+        service.start_team(owner, demo_team()).await?;
+        for assignment in demo_assignments() {
+            service.add_assignment(owner, assignment).await?;
+        }
+        Ok(())
+    })
+    .await?;
+
+    let mut text = Text::new();
+    text.toned(Tone::Strong, "Kedalio's demo is ready. Open this link to sign in:").end_line();
+    text.end_line().add("  ").line(service.sign_in_link().await?.expose_secret()).end_line();
+    text.line("Six scripted agents are at work on a bakery's site, and two will soon need you.");
+    text.line("No model is called, and no money is spent.");
+    text.line(format_args!("The link works once. For another: kedalio login --data {folder}"));
+    text.line(match named {
+        Some(_) => "Ctrl-C ends the demo.",
+        None => "Ctrl-C ends the demo, and deletes that folder. Your own data is not touched.",
+    });
+    // It serves whether or not anybody reads this.
+    let _ = text.print();
+    server.run(shutdown).await
+}
+
+/// A host that needs no sandbox, since its agents run only the script's own commands.
+pub(crate) async fn host(
+    service: &Service,
+    folder: &DataFolder,
+    url: &str,
+) -> anyhow::Result<Host> {
+    let added = as_owner(service, async |owner| {
+        let added = service.add_host(owner, NewHost { name: HOST.into() }).await?;
+        let unconfined = HostChange { is_sandboxed: Some(false), ..HostChange::default() };
+        service.change_host(owner, HOST, unconfined).await?;
+        Ok(added)
+    });
+    let config =
+        HostConfig::from_env(url, added.await?.token.expose().into(), folder.host_folder());
+    Ok(Host::connect(config.scripted()).await?)
+}
+
+async fn as_owner<T>(
+    service: &Service,
+    act: impl AsyncFnOnce(&Caller) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
+    let token = service.create_owner_token(None).await?;
+    let done = act(&service.authenticate(token.clone()).await?).await;
+    service.revoke_token(&token).await?;
+    done
+}

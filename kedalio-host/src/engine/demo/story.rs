@@ -1,0 +1,218 @@
+//! What the demo's agents do. Within half a minute two of them need the owner.
+
+use std::path::Path;
+
+use kedalio_core::api::{NewAssignment, NewTeam, NewWhen};
+use kedalio_core::hosting::{Project, ProjectChange};
+use kedalio_core::{BudgetSpec, Delegation, Refusal, Restrictions, Usd, Verdict};
+
+use self::Step::{Edit, Gather, Read, Run, Start, Try, Write};
+use super::site;
+use crate::error::HostError;
+
+const PROJECT: &str = "demo/bakery";
+const CHECK_LINKS: &str = "sh scripts/check-links";
+
+/// One agent's part.
+#[derive(Debug)]
+pub(super) struct Role {
+    pub(super) brief: &'static str,
+    /// The files that it may edit. With none, it has all of its parent's rules.
+    pub(super) edits: &'static [&'static str],
+    pub(super) steps: &'static [Step],
+    /// Its summary when every step has succeeded.
+    pub(super) done: &'static str,
+    /// Its summary when one was refused or failed, before the reason.
+    pub(super) undone: &'static str,
+}
+
+#[derive(Debug)]
+pub(super) enum Step {
+    Read(&'static str),
+    Write(&'static str, &'static str),
+    /// In a file, replaces one text with another.
+    Edit(&'static str, &'static str, &'static str),
+    Run(&'static str),
+    Start(&'static Role),
+    /// Allows the children's requests until all have ended, and merges their branches.
+    Gather,
+    /// A step that the agent can do without.
+    Try(&'static Step),
+}
+
+impl Role {
+    pub(super) fn of(brief: &str) -> &'static Self {
+        LEAD.subtree().into_iter().find(|role| role.brief == brief).unwrap_or(&STAND_IN)
+    }
+
+    /// This role, and all that it starts.
+    pub(super) fn subtree(&'static self) -> Vec<&'static Self> {
+        let below = self.steps.iter().flat_map(|step| match step {
+            Start(child) => child.subtree(),
+            _ => Vec::new(),
+        });
+        std::iter::once(self).chain(below).collect()
+    }
+}
+
+static LEAD: Role = Role {
+    brief: "Get the bakery's site ready for the weekend.\n\nIt needs a menu in English and \
+        Italian, a dark theme, working links and the right opening hours. It is done when the \
+        link check passes.",
+    edits: &[],
+    steps: &[
+        Read("README.md"),
+        Start(&LINKS),
+        Start(&HOURS),
+        Start(&MENU),
+        Start(&THEME),
+        Gather,
+        Run(CHECK_LINKS),
+    ],
+    done: "Everyone's work is merged into my branch, and the link check passes.",
+    undone: "The site is not ready yet.",
+};
+
+/// Its first request is one that the lead can answer. The second is beyond the lead too.
+static LINKS: Role = Role {
+    brief: "Mend the broken links, and clear out the old site",
+    edits: &["/index.html", "/old-site/**"],
+    steps: &[
+        Try(&Run(CHECK_LINKS)),
+        Edit("index.html", "old-site/opening.html", "hours.html"),
+        Run("git commit -am 'Link to the new opening hours'"),
+        Run("git rm -r old-site"),
+        Run("git commit -m 'Remove the old site'"),
+    ],
+    done: "I mended the link to the opening hours, and removed the old site.",
+    undone: "The old site is still there.",
+};
+
+static HOURS: Role = Role {
+    brief: "The live site says that we close at 31:00 on Sundays. Fix it on main",
+    edits: &["/hours.html"],
+    steps: &[
+        Read("hours.html"),
+        Edit("hours.html", "31:00", "13:00"),
+        Run("git commit -am 'Close at 13:00 on Sundays'"),
+        Run("git push origin HEAD:main"),
+    ],
+    done: "Sundays now end at 13:00, and the fix is live on main.",
+    undone: "The opening hours on main are still wrong.",
+};
+
+static MENU: Role = Role {
+    brief: "Write the menu page, and have it translated",
+    edits: &["/menu.html", "/it/**"],
+    steps: &[
+        Read("index.html"),
+        Read("style.css"),
+        Write(
+            "menu.html",
+            "<!doctype html>\n<title>Menu</title>\n<h1>Menu</h1>\n<p>Sourdough loaf, 4.50</p>\n\
+             <p>Rosemary focaccia, 3.00</p>\n<p>Apricot croissant, 1.80</p>\n",
+        ),
+        Run("git add menu.html && git commit -m 'Add the menu'"),
+        Start(&TRANSLATION),
+        Gather,
+    ],
+    done: "The menu is in menu.html.",
+    undone: "The menu is not finished.",
+};
+
+static TRANSLATION: Role = Role {
+    brief: "Translate the menu into Italian",
+    edits: &["/it/**"],
+    steps: &[
+        Read("menu.html"),
+        Read("hours.html"),
+        Write(
+            "it/menu.html",
+            "<!doctype html>\n<title>Menù</title>\n<h1>Menù</h1>\n\
+             <p>Pane a lievitazione naturale, 4,50</p>\n<p>Focaccia al rosmarino, 3,00</p>\n\
+             <p>Cornetto all’albicocca, 1,80</p>\n",
+        ),
+        Run("git diff --stat"),
+        Run("git add it && git commit -m 'Translate the menu into Italian'"),
+    ],
+    done: "The Italian menu is in it/menu.html.",
+    undone: "The menu is not translated.",
+};
+
+/// On its way it tries to read a file that the owner's rules deny.
+static THEME: Role = Role {
+    brief: "Give the site a dark theme, for those who order before dawn",
+    edits: &["/style.css"],
+    steps: &[
+        Read("style.css"),
+        Try(&Read(".env")),
+        Read("index.html"),
+        Edit(
+            "style.css",
+            "}\n",
+            "}\n\n@media (prefers-color-scheme: dark) {\n  body {\n    background: #1f1710;\n    \
+             color: #f5e9d6;\n  }\n}\n",
+        ),
+        Run("git diff"),
+        Run("git commit -am 'Add a dark theme'"),
+    ],
+    done: "The site follows the reader's light or dark setting.",
+    undone: "There is no dark theme yet.",
+};
+
+/// Takes the briefs that visitors write.
+static STAND_IN: Role = Role {
+    brief: "",
+    edits: &[],
+    steps: &[
+        Try(&Read("README.md")),
+        Write("DEMO.md", "A real agent would have done its brief on this branch.\n"),
+        Run("git add DEMO.md && git commit --allow-empty -m 'Leave a note'"),
+    ],
+    done: "I follow a script and cannot read your brief, so I left a note in DEMO.md.",
+    undone: "I follow a script and cannot read your brief. I could not even leave a note.",
+};
+
+/// Makes the demo's repository inside `folder`, and gives the settings of a project on it.
+pub async fn demo_project(folder: &Path) -> Result<ProjectChange, HostError> {
+    let repository = site::create(folder).await?.display().to_string();
+    project_on(repository).map_err(|refusal| HostError::Run(refusal.to_string()))
+}
+
+fn project_on(repository: String) -> Result<ProjectChange, Refusal> {
+    let plain =
+        ProjectChange { name: PROJECT.into(), repository: Some(repository), ..Default::default() };
+    let usual: Delegation = Project::new(plain.clone())?.delegation;
+    Ok(ProjectChange {
+        models: Some(vec!["scripted".into()]),
+        delegation: Some(usual.with_rules(Verdict::Allow, [format!("Bash({CHECK_LINKS})")])?),
+        rules: Some(Restrictions::default().with_rules(Verdict::Deny, ["Read(.env)".into()])?),
+        ..plain
+    })
+}
+
+/// The team that plays the demo's story in [`demo_project`].
+pub fn demo_team() -> NewTeam {
+    let budget =
+        BudgetSpec { cost: Some(Usd::dollars(10)), concurrent: Some(6), ..BudgetSpec::default() };
+    NewTeam {
+        brief: LEAD.brief.into(),
+        project: Some(PROJECT.into()),
+        budget: Some(budget),
+        ..NewTeam::default()
+    }
+}
+
+/// Work with a "when" for [`demo_project`].
+pub fn demo_assignments() -> [NewAssignment; 2] {
+    let assignment = |brief: &str, when| NewAssignment {
+        brief: brief.into(),
+        project: PROJECT.into(),
+        when: NewWhen::typed(when),
+        ..NewAssignment::default()
+    };
+    [
+        assignment("Check every link before the bakery opens", "30 6 * * 1-6"),
+        assignment("Take the weekend's specials off the menu", "+3d"),
+    ]
+}
