@@ -11,6 +11,7 @@ mod audit;
 mod error;
 mod events;
 mod findings;
+mod follow_ups;
 mod forges;
 mod held;
 mod hosted;

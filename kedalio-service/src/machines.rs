@@ -9,7 +9,7 @@ use kedalio_core::{Command, Event, Reply, Team, TeamId, Timestamp};
 use tokio::sync::{OwnedMutexGuard, watch};
 use tokio::time::{Instant, timeout_at};
 
-use crate::store::{Committed, StoredTeam};
+use crate::store::{Committed, Freshness, StoredTeam};
 use crate::{Error, Result, Service, now};
 
 /// The longest that one call waits for a change.
@@ -45,6 +45,7 @@ struct Lease {
 pub(crate) struct Session<'a> {
     team: &'a mut Team,
     now: Timestamp,
+    pub(crate) is_assignment_closed: bool,
     events: &'a mut Vec<Event>,
 }
 
@@ -91,7 +92,8 @@ impl Service {
         let lease = self.lease(id);
         let mut guard = lease.slot.cached.clone().lock_owned().await;
         let missing = || Error::NotFound(format!("there is no team {id}"));
-        let (version, revision) = self.store().freshness(id).await?.ok_or_else(missing)?;
+        let Freshness { version, revision, is_assignment_closed } =
+            self.store().freshness(id).await?.ok_or_else(missing)?;
         let mut cached = match guard.take() {
             Some(cached) if cached.stored.version == version => cached,
             _ => Cached { stored: self.store().load_team(id).await?, governed_at: None },
@@ -99,7 +101,8 @@ impl Service {
 
         let team = &mut cached.stored.team;
         let mut governance = None;
-        if team.is_live() && cached.governed_at != Some(revision) {
+        let is_due = |team: &Team, now| team.poll_timeout().is_some_and(|due| due <= now);
+        if (team.is_live() || is_due(team, now())) && cached.governed_at != Some(revision) {
             let above = self.governance(team.project()).await?;
             governance =
                 Some(self.price_first_calls(above, &team.run(&team.lead())?.seat()).await?);
@@ -107,10 +110,13 @@ impl Service {
         }
         let now = now();
         let mut events = Vec::new();
-        if team.poll_timeout().is_some_and(|due| due <= now) {
-            events = team.handle_timeout(now);
+        if is_assignment_closed {
+            events = team.handle(now, Command::CloseFollowUps)?.events;
         }
-        let mut session = Session { team, now, events: &mut events };
+        if is_due(team, now) {
+            events.extend(team.handle_timeout(now));
+        }
+        let mut session = Session { team, now, is_assignment_closed, events: &mut events };
         if let Some(governance) = governance {
             session.handle(Command::Govern(governance))?;
         }

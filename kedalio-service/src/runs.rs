@@ -204,7 +204,7 @@ impl Service {
         .await
     }
 
-    async fn acting_as<T>(
+    pub(crate) async fn acting_as<T>(
         &self,
         caller: &Caller,
         run: &RunId,

@@ -1,6 +1,7 @@
 //! Assignments and their firings in words, on the owner's clock.
 
 use chrono::Datelike;
+use kedalio_core::FollowUp;
 use kedalio_core::Timestamp;
 use kedalio_core::api::{Preferences, ReadBack};
 use kedalio_core::assignment::{
@@ -34,15 +35,32 @@ pub(crate) fn times(text: &mut Text, read: &ReadBack, language: Language) {
     }
 }
 
-pub(crate) fn groups(text: &mut Text, all: &[AssignmentView], preferences: &Preferences) {
+pub(crate) fn groups(
+    text: &mut Text,
+    all: &[AssignmentView],
+    follow_ups: &[FollowUp],
+    preferences: &Preferences,
+) {
     let width = all.iter().map(|it| it.id.as_str().len()).max().unwrap_or_default();
     for (group, heading) in GROUPS {
         let mut members = all.iter().filter(|it| it.group == group).peekable();
-        if members.peek().is_some() {
+        let follow_ups = if group == Group::Once { follow_ups } else { &[] };
+        if members.peek().is_some() || !follow_ups.is_empty() {
             text.toned(Tone::Strong, heading).end_line();
         }
         members.for_each(|member| row(text, member, width, preferences));
+        follow_ups.iter().for_each(|it| follow_up_row(text, it, &preferences.zone));
     }
+}
+
+fn follow_up_row(text: &mut Text, follow_up: &FollowUp, zone: &Zone) {
+    let FollowUp { id, run, brief, at, state, reason, .. } = follow_up;
+    let tone = if state.is_settled() { Tone::Quiet } else { Tone::Good };
+    text.add(format_args!("  {id}  ")).toned(tone, state);
+    text.line(format_args!("  {}", excerpt(brief, 50)));
+    let why = reason.as_ref().map(|reason| format!("; {reason}")).unwrap_or_default();
+    let note = format!("    a follow-up of {run}, {}{why}", wall(*at, zone));
+    text.toned(Tone::Quiet, note).end_line();
 }
 
 fn row(text: &mut Text, view: &AssignmentView, width: usize, preferences: &Preferences) {

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 mod faults;
+mod follow_ups;
 mod hook;
 mod hosts;
 mod processes;

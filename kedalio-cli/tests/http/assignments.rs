@@ -275,3 +275,43 @@ fn a_run_can_do_nothing_to_assignments() {
     agent.send("DELETE", &one, json!({})).refused(403, "forbidden");
     agent.send("PATCH", "/preferences", json!({"zone": "UTC"})).refused(403, "forbidden");
 }
+
+#[test]
+fn closing_an_assignment_cancels_the_follow_ups_of_its_teams_and_refuses_new_ones() {
+    let server = server();
+    let id = add(&server, yearly(), json!({}));
+    let [ended, live] = [(); 2].map(|()| lead(&server, &call(&server, &id, "run").body));
+    let later = json!({"brief": "Look again", "at": "+2h"});
+    for run in [&ended, &live] {
+        run.post("follow-ups", later.clone()).created();
+    }
+    ended.post("finish", json!({})).ok();
+
+    call(&server, &id, "close").ok();
+    let states = || column(&server.owner.get("/follow-ups?project=site").ok(), "state");
+    eventually("both are cancelled", || states() == ["cancelled"; 2]);
+    live.post("follow-ups", later).refused(403, "forbidden");
+}
+
+#[test]
+fn a_follow_up_outlives_the_server_and_a_bad_date_names_its_cause() {
+    let mut server = server();
+    let team = server.owner.post("/teams", json!({"brief": "Work"})).created();
+    let lead =
+        |server: &Server| Run { id: text(&team["lead"]["id"]), client: server.owner.clone() };
+    let schedule = |at| lead(&server).post("follow-ups", json!({"brief": "Again", "at": at}));
+    for (at, cause) in
+        [("+31d", "30 days"), ("2020-01-01T09:00", "past"), ("03/11/2027", "ambiguous")]
+    {
+        let refusal = schedule(at).refused(422, "invalid");
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+    schedule("+2s").created();
+    lead(&server).post("finish", json!({})).ok();
+
+    server.kill();
+    server.restart();
+    let states = || column(&server.owner.get("/follow-ups").ok(), "state");
+    eventually("it has started", || states() == ["started"]);
+    assert_eq!(server.owner.get(&format!("/runs/{}", lead(&server).id)).ok()["resumes"], 1);
+}

@@ -74,7 +74,9 @@ pub enum Command {
     /// set aside until then.
     FollowUp { run: RunId, brief: String, at: Timestamp, key: Option<String> },
     /// Calls off a follow-up that has not fired.
-    CancelFollowUp { by: Actor, follow_up: FollowUpId, reason: Option<String> },
+    CancelFollowUp { by: Actor, follow_up: FollowUpId },
+    /// The assignment that started the team is closed, so no follow-up is to start.
+    CloseFollowUps,
     /// Stops a run and everything below it, and cancels their follow-ups.
     Stop { by: Actor, run: RunId, summary: Option<String> },
     /// A host takes a run before it starts an engine for it, and says where it works. The requests

@@ -21,7 +21,7 @@ impl Team {
 
     /// Whether a follow-up may still make it work again.
     pub fn has_follow_ups_ahead(&self) -> bool {
-        self.tree.lead().subtree.follow_ups > 0
+        self.follow_ups.iter().any(|it| !it.state.is_settled())
     }
 
     /// The first follow-up measures it, since each moves its run's deadline.
@@ -129,12 +129,7 @@ impl Step<'_> {
         Ok(id)
     }
 
-    pub(super) fn cancel_follow_up(
-        &mut self,
-        by: &Actor,
-        id: FollowUpId,
-        reason: Option<String>,
-    ) -> Result<(), Refusal> {
+    pub(super) fn cancel_follow_up(&mut self, by: &Actor, id: FollowUpId) -> Result<(), Refusal> {
         let FollowUp { run, state, .. } = self.team.follow_up(&id)?;
         self.team.may_see(by, run)?;
         if *state == Cancelled {
@@ -144,10 +139,19 @@ impl Step<'_> {
         if !state.is_pending() {
             return Err(Refusal::FollowUpPast { follow_up: id, state: *state });
         }
-        let reason = reason.unwrap_or_else(|| format!("{} cancelled it", by.in_words()));
-        check_filled("reason", &reason)?;
-        self.move_follow_up(id, Cancelled, reason);
+        self.move_follow_up(id, Cancelled, format!("{} cancelled it", by.in_words()));
         Ok(())
+    }
+
+    pub(super) fn close_follow_ups(&mut self) {
+        let open = self.team.follow_ups.iter().filter(|it| !it.state.is_settled());
+        for FollowUp { id, run, state, .. } in open.cloned().collect::<Vec<_>>() {
+            self.move_follow_up(id, Cancelled, "its assignment was closed".to_owned());
+            if state == Queued {
+                let summary = Some("Its assignment was closed.".to_owned());
+                self.record(Change::RunEnding { run, outcome: Outcome::Stopped, summary });
+            }
+        }
     }
 
     /// The follow-ups in the subtree of `top` that are still to fire.

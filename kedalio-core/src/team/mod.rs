@@ -195,8 +195,10 @@ impl<'a> Step<'a> {
             Command::FollowUp { run, brief, at, key } => {
                 return self.schedule_follow_up(run, brief, at, key).map(Reply::Scheduled);
             }
-            Command::CancelFollowUp { by, follow_up, reason } => {
-                self.cancel_follow_up(&by, follow_up, reason)
+            Command::CancelFollowUp { by, follow_up } => self.cancel_follow_up(&by, follow_up),
+            Command::CloseFollowUps => {
+                self.close_follow_ups();
+                Ok(())
             }
             Command::Landed { run, updates } => self.landed(run, updates),
             Command::Answer { by, request, answer, note, passkey } => {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::run::{Phase, Run};
 use super::{Outcome, Team};
 use crate::hosting::HostObstacle;
-use crate::{Budget, Engine, Refusal, RunId, Seat, TeamId, Timestamp, Usd};
+use crate::{Budget, Engine, FollowUpId, Refusal, RunId, Seat, TeamId, Timestamp, Usd};
 
 /// Where a run stands: live, or the name of its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +50,9 @@ pub struct RunView {
     pub limited_until: Option<Timestamp>,
     /// How often it was resumed.
     pub resumes: u32,
+    /// Its follow-ups that are still to fire, for which what it leaves unspent is set aside.
+    #[serde(default)]
+    pub follow_ups: Vec<FollowUpId>,
     /// The program that drives it.
     pub engine: Engine,
     /// The account that pays.
@@ -148,6 +151,7 @@ impl Team {
         let is_hosted = run.seat.engine.is_hosted();
         let unpushed = run.publication.problem.iter().filter(|_| !run.is_live());
         let problems = run.end.problem.iter().chain(unpushed);
+        let ahead = self.follow_ups.iter().filter(|it| it.run == run.id && it.state.is_pending());
         RunView {
             id: run.id.clone(),
             team: self.id().clone(),
@@ -163,6 +167,7 @@ impl Team {
             ending: run.outcome().filter(|_| run.is_live()),
             limited_until: run.limited_until(),
             resumes: run.resumes,
+            follow_ups: ahead.map(|it| it.id.clone()).collect(),
             engine: run.seat.engine,
             account: run.seat.account.clone(),
             model: run.seat.model.clone(),

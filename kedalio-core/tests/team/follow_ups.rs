@@ -23,7 +23,7 @@ fn schedule_at(
 }
 
 fn cancel(world: &mut World, by: Actor, id: &FollowUpId) -> Result<Reply, Refusal> {
-    world.give(Command::CancelFollowUp { by, follow_up: id.clone(), reason: None })
+    world.give(Command::CancelFollowUp { by, follow_up: id.clone() })
 }
 
 fn state(world: &World, id: &FollowUpId) -> FollowUpState {

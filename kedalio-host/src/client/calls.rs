@@ -2,13 +2,13 @@
 
 use kedalio_core::api::{
     AccountAccess, Checks, Claim, Claimed, Ending, ForgeAccess, Hold, HostReport, HostRuns, Items,
-    MarkRead, Message, NewTeam, PassUp, Published, Pull, Push, Release, RequestAnswer, Rest,
-    RunPull, Shortfall, Spend, StartedRun, StartedTeam, Waited,
+    MarkRead, Message, NewFollowUp, NewTeam, PassUp, Published, Pull, Push, Release, RequestAnswer,
+    Rest, RunPull, Shortfall, Spend, StartedRun, StartedTeam, Waited,
 };
 use kedalio_core::hosting::{Project, ProjectChange};
 use kedalio_core::{
-    ChildSpec, Extension, Mail, Request, RequestId, Ruling, RunId, RunView, TeamId, TeamView,
-    ToolCall,
+    ChildSpec, Extension, FollowUp, FollowUpId, Mail, Request, RequestId, Ruling, RunId, RunView,
+    TeamId, TeamView, ToolCall,
 };
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -189,6 +189,16 @@ impl Client {
     /// Restarts a run that ran out.
     pub async fn resume(&self, run: &RunId, extension: &Extension) -> Answer<()> {
         self.command(&format!("/runs/{run}/resume"), extension).await
+    }
+
+    /// Has the run resumed on a date, with a new brief.
+    pub async fn follow_up(&self, run: &RunId, new: &NewFollowUp) -> Answer<FollowUp> {
+        self.post(&format!("/runs/{run}/follow-ups"), new).await
+    }
+
+    /// Calls off a follow-up that has not fired.
+    pub async fn cancel_follow_up(&self, id: &FollowUpId) -> Answer<FollowUp> {
+        self.post(&format!("/follow-ups/{id}/cancel"), &json!({})).await
     }
 
     /// A request, after waiting a while for its end.

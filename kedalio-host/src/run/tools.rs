@@ -1,8 +1,9 @@
 //! The team tools. Each carries one call to the server, which checks the run's authority.
 
-use kedalio_core::api::{Ending, Message, PassUp, RequestAnswer, RunPull};
+use kedalio_core::api::{Ending, Message, NewFollowUp, PassUp, RequestAnswer, RunPull};
 use kedalio_core::{
-    Answer, BudgetSpec, ChildSpec, Delegation, Extension, RequestId, RunId, RunView, Usd,
+    Answer, BudgetSpec, ChildSpec, Delegation, Extension, FollowUpId, RequestId, RunId, RunView,
+    Usd,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -51,6 +52,13 @@ enum Tool {
         reason: Option<String>,
     },
     Budget {},
+    FollowUp {
+        brief: String,
+        at: String,
+    },
+    CancelFollowUp {
+        follow_up: FollowUpId,
+    },
     PullRequest(RunPull),
 }
 
@@ -126,6 +134,17 @@ pub(crate) async fn call(
             client.stop(&run, &Ending { outcome: None, summary: reason }).await?;
             format!("Stopping {run}. Its result comes when its work is saved.")
         }
+        Tool::FollowUp { brief, at } => {
+            let follow_up = client.follow_up(&agent.id, &NewFollowUp { brief, at, key }).await?;
+            format!(
+                "Scheduled the follow-up {} for {}. End your work as usual; you are resumed then.",
+                follow_up.id, follow_up.at
+            )
+        }
+        Tool::CancelFollowUp { follow_up } => {
+            client.cancel_follow_up(&follow_up).await?;
+            format!("Cancelled {follow_up}.")
+        }
         Tool::PullRequest(pull) => {
             agent.courier.send_branch().await?;
             let pull = client.open_pull(&agent.id, &pull).await?;
@@ -143,6 +162,7 @@ fn line_of(run: &RunView) -> Value {
     json!({
         "run": run.id, "parent": run.parent, "state": run.state, "brief": brief,
         "spent": run.spent, "cost": run.budget.cost, "summary": run.summary,
+        "follow_ups": run.follow_ups,
     })
 }
 
@@ -156,7 +176,7 @@ mod tests {
             "brief": "b", "delegation": { "allow": ["Bash(ls)"] }, "budget": { "cost": "1" },
             "model": "opus", "run": RunId::lead_of(&"team".parse().unwrap()), "text": "t",
             "request": "team-q1", "answer": "deny", "note": "n", "cost": "1.50", "reason": "r",
-            "title": "t", "body": "b",
+            "at": "+2h", "follow_up": "team-f1", "title": "t", "body": "b",
         });
         for tool in catalogue().as_array().unwrap() {
             let inputs = tool["inputSchema"]["properties"].as_object().unwrap().keys();

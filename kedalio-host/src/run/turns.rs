@@ -2,6 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
+use kedalio_core::Letter;
 use kedalio_core::Timestamp;
 use kedalio_core::api::Rest;
 
@@ -29,7 +30,7 @@ pub(super) async fn converse(
     brief: &str,
 ) -> Result<(), HostError> {
     session.ready().await?;
-    session.prompt(if session.is_resumed() { AFTER_A_RESTART } else { brief });
+    session.prompt(&opening(agent, brief, session.is_resumed()).await?);
     let mut limits_in_a_row = 0;
     loop {
         let turn = session.turn_end().await?;
@@ -68,6 +69,16 @@ async fn wait_for_reset(
     let pause = Duration::from_secs(RESET_PAUSES[earlier_limits.min(RESET_PAUSES.len() - 1)]);
     let soonest = Timestamp::from(SystemTime::now() + pause);
     Ok(agent.ledger().wait_for_reset(reset.unwrap_or(soonest).max(soonest)).await?)
+}
+
+/// What a new engine is told first.
+async fn opening(agent: &Agent, brief: &str, is_resumed: bool) -> Result<String, HostError> {
+    let mail = agent.client.inbox(&agent.id).await?;
+    if !mail.iter().any(|mail| matches!(mail.letter, Letter::FollowUp { .. })) {
+        return Ok(if is_resumed { AFTER_A_RESTART } else { brief }.to_owned());
+    }
+    let news = agent.news(usize::MAX).await?.unwrap_or_default();
+    Ok(if is_resumed { news } else { format!("Your earlier brief was:\n{brief}\n\n{news}") })
 }
 
 /// Waits, at no cost, for the next turn to start. Says whether there is one.

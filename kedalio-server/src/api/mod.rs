@@ -2,6 +2,7 @@
 
 mod assignments;
 mod events;
+mod follow_ups;
 mod history;
 mod hosts;
 mod inbox;
@@ -80,6 +81,7 @@ pub(crate) fn router() -> Router<Service> {
         ledger::routes(),
         metering::routes(),
         inbox::routes(),
+        follow_ups::routes(),
         requests::routes(),
         projects::routes(),
         rule_drafts::routes(),

@@ -17,6 +17,7 @@ use kedalio_core::{Event, Team, Timestamp};
 use sqlx::{Any, AnyConnection, Transaction};
 
 use super::assignments::{firing_of_team, ids, read};
+use super::follow_ups::mark_teams_closed;
 use super::teams::insert_team;
 use super::{Committed, Store, advance, from_json, journal, to_json, triggers};
 use crate::{Error, Result};
@@ -148,6 +149,10 @@ impl<C: DerefMut<Target = AnyConnection>> Desk<C> {
             .bind(id)
             .fetch_one(self.connection())
             .await?;
+
+        if assignment.state() == AssignmentState::Closed {
+            mark_teams_closed(self.connection(), assignment.id()).await?;
+        }
 
         let mut firings = BTreeMap::new();
         for (event, version) in events.iter().zip(version - events.len() as i64 + 1..) {

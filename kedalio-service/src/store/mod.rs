@@ -3,6 +3,7 @@
 mod assignments;
 mod challenges;
 mod desk;
+mod follow_ups;
 mod held;
 mod hosts;
 mod journal;
@@ -31,7 +32,7 @@ pub(crate) use self::desk::{Attempt, Desk};
 pub(crate) use self::outbox::{Parcel, StoredChannel};
 pub(crate) use self::preferences::StoredPreferences;
 pub(crate) use self::settings::{LockedSettings, Setting};
-pub(crate) use self::teams::{Committed, StoredTeam};
+pub(crate) use self::teams::{Committed, Freshness, StoredTeam};
 use crate::{Error, Result};
 
 const MIGRATIONS: &[(&str, &str)] = &[
@@ -42,6 +43,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("triggers", include_str!("../../migrations/0005_triggers.sql")),
     ("sign_in", include_str!("../../migrations/0006_sign_in.sql")),
     ("listings", include_str!("../../migrations/0007_listings.sql")),
+    ("follow_ups", include_str!("../../migrations/0008_follow_ups.sql")),
 ];
 
 /// A commit is on the disk before it is acknowledged, and other processes may write too.

@@ -7,6 +7,7 @@ use kedalio_core::{Change, Event, RequestId, Team, TeamId};
 use sqlx::AnyConnection;
 
 use super::desk::follow_team;
+use super::follow_ups::list_follow_up;
 use super::hosts::list_hosted_run;
 use super::journal::record_team;
 use super::{Store, advance, from_json, to_json};
@@ -32,12 +33,25 @@ pub(crate) struct Committed {
     bytes: usize,
 }
 
+/// What tells whether a copy of a team is up to date.
+pub(crate) struct Freshness {
+    pub(crate) version: i64,
+    /// Of the rules.
+    pub(crate) revision: i64,
+    pub(crate) is_assignment_closed: bool,
+}
+
 impl Store {
-    /// The team's version and the revision of the rules, to tell whether a copy is up to date.
-    pub(crate) async fn freshness(&self, id: &TeamId) -> Result<Option<(i64, i64)>> {
-        let sql = "SELECT teams.version, counters.value FROM teams, counters
+    pub(crate) async fn freshness(&self, id: &TeamId) -> Result<Option<Freshness>> {
+        let sql = "SELECT teams.version, counters.value, is_assignment_closed FROM teams, counters
                    WHERE teams.id = $1 AND counters.name = 'rules'";
-        Ok(sqlx::query_as(sql).bind(id.as_str()).fetch_optional(&self.readers).await?)
+        let row: Option<(i64, i64, i64)> =
+            sqlx::query_as(sql).bind(id.as_str()).fetch_optional(&self.readers).await?;
+        Ok(row.map(|(version, revision, closed)| Freshness {
+            version,
+            revision,
+            is_assignment_closed: closed != 0,
+        }))
     }
 
     pub(crate) async fn load_team(&self, id: &TeamId) -> Result<StoredTeam> {
@@ -143,6 +157,7 @@ async fn append(
     }
 
     let (mut requests, mut runs) = (BTreeMap::new(), BTreeMap::new());
+    let mut follow_ups = BTreeMap::new();
     let mut committed = Committed { hosted_runs_changed: false, bytes: 0 };
     for (event, offset) in events.iter().zip(1..) {
         let (event_id, body) = (last_id - count(events) + offset, to_json(event));
@@ -160,12 +175,19 @@ async fn append(
             | Change::RunEnded { run, .. }
             | Change::Salvaged { run, .. }
             | Change::Resumed { run } => runs.insert(run, event_id),
+            Change::FollowUpScheduled { follow_up } => follow_ups.insert(&follow_up.id, event_id),
+            Change::FollowUpFired { follow_up, .. } | Change::FollowUpMoved { follow_up, .. } => {
+                follow_ups.insert(follow_up, event_id)
+            }
             _ => None,
         };
     }
     super::overview::note(connection, team, last_id, events).await?;
     for (request, number) in requests {
         list_request(connection, team, request, number).await?;
+    }
+    for id in follow_ups.into_keys() {
+        list_follow_up(connection, team.follow_up(id)?).await?;
     }
     for (run, number) in runs {
         committed.hosted_runs_changed |= list_hosted_run(connection, team, run, number).await?;

@@ -5,8 +5,9 @@ mod hook;
 
 use std::process::ExitCode;
 
-use kedalio_core::api::{Items, Preferences, RunNow, WatchView};
+use kedalio_core::api::{Preferences, RunNow, WatchView};
 use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing, FiringState, When};
+use kedalio_core::{FollowUp, FollowUpId};
 use serde::Serialize;
 
 use super::in_path;
@@ -56,6 +57,14 @@ enum Command {
     Close { id: AssignmentId },
     /// Remove one with its history. The teams that it started stay
     Delete { id: AssignmentId },
+    /// Cancel a follow-up that an agent has scheduled
+    Cancel { id: FollowUpId },
+}
+
+#[derive(Serialize)]
+struct Listed {
+    items: Vec<AssignmentView>,
+    follow_ups: Vec<FollowUp>,
 }
 
 #[derive(Serialize)]
@@ -79,6 +88,12 @@ pub(crate) async fn run(
             Command::Pause { id } => switch(link, &id, "pause", format).await?,
             Command::Resume { id } => switch(link, &id, "resume", format).await?,
             Command::Close { id } => switch(link, &id, "close", format).await?,
+            Command::Cancel { id } => {
+                let cancelled = link.client().await?.cancel_follow_up(&id).await?;
+                format.print(&cancelled, |text, _| {
+                    text.line(format_args!("Cancelled {id}."));
+                })?;
+            }
             Command::Delete { id } => delete(link, &id, format).await?,
         }
         Ok(ExitCode::SUCCESS)
@@ -93,14 +108,15 @@ fn has_server(link: &Link) -> bool {
 
 async fn list(link: &mut Link, project: Option<String>, format: Format) -> anyhow::Result<()> {
     let filter = project.map(|name| format!("project={}", in_path(&name))).unwrap_or_default();
-    let all: Items<AssignmentView> = link.get(&format!("/assignments?{filter}")).await?;
+    let items = link.list(&format!("/assignments?{filter}")).await?;
+    let all = Listed { items, follow_ups: link.list(&format!("/follow-ups?{filter}")).await? };
     let preferences: Preferences = link.get("/preferences").await?;
-    Ok(format.print(&all, |text, Items { items }| {
-        if items.is_empty() {
+    Ok(format.print(&all, |text, Listed { items, follow_ups }| {
+        if items.is_empty() && follow_ups.is_empty() {
             text.line("There is no assignment yet. `kedalio assignments add` makes one.");
             return;
         }
-        show::assignment::groups(text, items, &preferences);
+        show::assignment::groups(text, items, follow_ups, &preferences);
         if !has_server(link) {
             text.toned(Tone::Caution, NO_SERVER).end_line();
         }
