@@ -27,6 +27,8 @@ pub enum Loosening {
     DataClassLowered { from: DataClass, to: DataClass },
     /// A project is gone, so its repository can be added again with none of its safeguards.
     ProjectRemoved,
+    /// A project's runs start with a command that no rule judges.
+    SetupChanged { command: String },
     /// A host's agents run with no sandbox.
     SandboxOff,
     /// One more machine is handed forges' tokens, with which it can push anywhere.
@@ -73,7 +75,10 @@ impl Loosening {
         let only_in = |one, other, list| lacking(rules_of(one, list), rules_of(other, list));
         let dropped = [Verdict::Ask, Verdict::Deny].map(|list| only_in(old, new, list));
         let rules = only_in(new, old, Verdict::Allow).chain(dropped.into_iter().flatten());
-        rules.map(|rule| Self::Widened { rule }).collect()
+        let setup = new.setup_command.clone().filter(|_| new.setup_command != old.setup_command);
+        (rules.map(|rule| Self::Widened { rule }))
+            .chain(setup.map(|command| Self::SetupChanged { command }))
+            .collect()
     }
 
     pub(super) fn of_rules(old: &Restrictions, new: &Restrictions) -> Vec<Self> {
@@ -107,6 +112,7 @@ impl fmt::Display for Loosening {
             Self::RepositoryChanged { repository } => format!("moves a project to {repository}"),
             Self::DataClassLowered { from, to } => format!("treats {from} data as {to}"),
             Self::ProjectRemoved => "removes a project, with its safeguards".to_owned(),
+            Self::SetupChanged { command } => format!("runs {command:?} with no rule to judge it"),
             Self::SandboxOff => "turns a sandbox off".to_owned(),
             Self::HostAdded => "adds a host, which is handed forges' tokens".to_owned(),
             Self::PasskeyAdded => "adds a passkey".to_owned(),

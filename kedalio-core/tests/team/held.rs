@@ -46,6 +46,8 @@ fn a_projects_change_takes_a_passkey_only_if_it_gives_up_a_safeguard() {
         (json!({"base_branch": "next", "protected": ["dev", "main"]}), &[]),
         (json!({"repository": "/srv/site"}), &["moves a project to /srv/site"]),
         (json!({"repository": format!("{REPOSITORY}.git")}), &[]),
+        (json!({"setup_command": "make"}), &["runs \"make\" with no rule to judge it"]),
+        (json!({"setup_command": "", "setup_timeout": "1h"}), &[]),
         (json!({"data_class": "public"}), &["treats confidential data as public"]),
         (json!({"delegation": {"allow": ["Bash"]}, "models": ["opus"]}), &[]),
     ];

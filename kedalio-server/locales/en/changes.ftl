@@ -42,6 +42,7 @@ change-sandbox-off = It turns the sandbox off: agents there can read and change 
 change-adds-host = It adds a host, which is handed your forges’ tokens and your accounts’ keys.
 change-adds-passkey = It adds a passkey, which can sign in and allow serious requests.
 change-removes-passkey = It removes a passkey. With none left, no change is held and no serious request can be allowed.
+change-setup = Each run starts with a command that no rule judges:
 change-widens = Agents may do more, by the rule
 
 ## What it changes

@@ -42,6 +42,7 @@ change-sandbox-off = Spegne la sandbox: lì gli agenti possono leggere e cambiar
 change-adds-host = Aggiunge un host, che riceve i token delle tue forge e le chiavi dei tuoi account.
 change-adds-passkey = Aggiunge una passkey, che può accedere e consentire le richieste serie.
 change-removes-passkey = Rimuove una passkey. Senza passkey nessuna modifica viene trattenuta e nessuna richiesta seria si può consentire.
+change-setup = Ogni agente inizia con un comando che nessuna regola giudica:
 change-widens = Gli agenti possono fare di più, per la regola
 
 ## What it changes

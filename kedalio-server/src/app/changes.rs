@@ -188,6 +188,7 @@ fn loosening(page: &Page, loosening: &Loosening) -> Markup {
             let (from, to) = (data_class(page, *from), data_class(page, *to));
             (t!(page, "change-lowers", from = from, to = to), None)
         }
+        Loosening::SetupChanged { command } => (t!(page, "change-setup"), Some(command)),
         Loosening::SandboxOff => (t!(page, "change-sandbox-off"), None),
         Loosening::ProjectRemoved => (t!(page, "projects-removal-loosens"), None),
         Loosening::HostAdded => (t!(page, "change-adds-host"), None),
