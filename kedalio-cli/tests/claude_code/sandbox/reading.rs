@@ -41,22 +41,27 @@ fn a_script_cannot_read_another_run_the_servers_data_or_the_users_keys() {
 }
 
 #[test]
-fn no_process_in_sight_has_the_key_or_is_the_host() {
-    for account in [Account::Key, Account::Subscription] {
-        for world in World::of_each_user() {
-            let mut world = world.with(account);
-            let script = "cat /proc/[0-9]*/cmdline /proc/[0-9]*/environ | tr '\\0' ' ' >seen
-                          timeout 5 cat /proc/$CLAUDE_PID/fd/3 >>seen";
-            world.commit(&[("look.sh", script)]);
-            world.model.cast(LEAD, Script::new().bash("sh look.sh"));
-            let team = world.serve().start(json!({}));
+fn no_process_in_sight_has_the_api_key_or_is_the_host() {
+    World::of_each_user().for_each(check_the_processes_in_sight);
+}
 
-            assert_eq!(team.end_of(1).state, RunState::Done);
-            let seen = team.file(1, "seen").unwrap();
-            assert!(seen.contains("--permission-mode") && seen.contains("CLAUDE_CONFIG_DIR="));
-            assert!(!seen.contains(SECRET) && !seen.contains("--listen"), "{seen}");
-        }
-    }
+#[test]
+fn no_process_in_sight_shows_a_subscriptions_token() {
+    World::of_each_user()
+        .for_each(|it| check_the_processes_in_sight(it.with(Account::Subscription)));
+}
+
+fn check_the_processes_in_sight(mut world: World) {
+    let script = "cat /proc/[0-9]*/cmdline /proc/[0-9]*/environ | tr '\\0' ' ' >seen
+                  timeout 5 cat /proc/$CLAUDE_PID/fd/3 >>seen";
+    world.commit(&[("look.sh", script)]);
+    world.model.cast(LEAD, Script::new().bash("sh look.sh"));
+    let team = world.serve().start(json!({}));
+
+    assert_eq!(team.end_of(1).state, RunState::Done);
+    let seen = team.file(1, "seen").unwrap();
+    assert!(seen.contains("--permission-mode") && seen.contains("CLAUDE_CONFIG_DIR="));
+    assert!(!seen.contains(SECRET) && !seen.contains("--listen"), "{seen}");
 }
 
 #[test]
