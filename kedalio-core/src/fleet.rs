@@ -168,8 +168,8 @@ impl HostView {
         if !accounts.any(|it| seat.account.as_ref().is_none_or(|name| *name == it.name)) {
             let named = seat.account.as_ref().map(|it| format!(" named {it}")).unwrap_or_default();
             return refuse(&format!(
-                "there is no account{named} for {engine}; save one with `kedalio account add`, or \
-                 start the host with {} set",
+                "there is no account{named} for {engine}; save one with `kedalio account add \
+                 --engine {engine}`, or start the host with {} set",
                 engine.account_variables()
             ));
         }

@@ -61,6 +61,7 @@ mod push_endpoint;
 mod refusal;
 mod rule_draft;
 mod seat;
+mod seating;
 mod span;
 mod team;
 pub mod telling;

@@ -6,7 +6,7 @@ use crate::refusal::check_name;
 use crate::text_form::quoted;
 use crate::{
     Account, Call, Chain, Context, DataClass, Delegation, Engine, Forge, Governance, Refusal,
-    Restrictions, Seat, SeatChoice, Span, Suggestion, Verdict, address, check_branch, suggest,
+    Restrictions, Span, Suggestion, Verdict, address, check_branch, suggest,
 };
 
 /// How many like calls the owner allows before a rule is offered.
@@ -44,14 +44,21 @@ pub struct Project {
     pub forge: Option<String>,
     /// How closely its data is kept.
     pub data_class: DataClass,
-    /// The engine of its teams.
+    /// The engine of its leads.
     pub engine: Engine,
+    /// Further engines that its runs may use.
+    #[serde(default)]
+    pub other_engines: Vec<Engine>,
     /// The accounts that its runs may use, the lead's first. With none, the first that is cleared.
     pub accounts: Vec<String>,
-    /// The models that its runs may use, the lead's first. With none, the engine's default.
+    /// The models that its runs may use, the lead's first. With none, the engine's default. One of
+    /// its other engines' is written as `codex/NAME`.
     pub models: Vec<String>,
     /// The first level of every chain in it.
     pub delegation: Delegation,
+    /// Whether the delegation allows `Bash` only by default, because Codex is its only engine.
+    #[serde(default)]
+    pub is_shell_default: bool,
     /// The owner's rules for it.
     pub rules: Restrictions,
     /// A bash command that prepares each working tree before its agent starts, such as
@@ -91,6 +98,7 @@ pub struct ProjectChange {
     pub forge: Option<String>,
     pub data_class: Option<DataClass>,
     pub engine: Option<Engine>,
+    pub other_engines: Option<Vec<Engine>>,
     pub accounts: Option<Vec<String>>,
     pub models: Option<Vec<String>>,
     pub delegation: Option<Delegation>,
@@ -103,9 +111,6 @@ pub struct ProjectChange {
 impl Project {
     /// A project with the defaults for whatever `settings` leaves out.
     pub fn new(settings: ProjectChange) -> Result<Self, Refusal> {
-        let delegation = Delegation::default()
-            .with_rules(Verdict::Allow, DEFAULT_ALLOW.map(String::from))?
-            .with_rules(Verdict::Ask, DEFAULT_ASK.map(String::from))?;
         let defaults = Self {
             name: settings.name.clone(),
             repository: String::new(),
@@ -115,9 +120,11 @@ impl Project {
             forge: None,
             data_class: DataClass::default(),
             engine: Engine::ClaudeCode,
+            other_engines: Vec::new(),
             accounts: Vec::new(),
             models: Vec::new(),
-            delegation,
+            delegation: default_delegation()?,
+            is_shell_default: false,
             rules: Restrictions::default(),
             setup_command: None,
             setup_timeout: default_setup_timeout(),
@@ -129,7 +136,10 @@ impl Project {
     pub fn changed(self, change: ProjectChange) -> Result<Self, Refusal> {
         let repository =
             address::repository(change.repository.as_ref().unwrap_or(&self.repository))?;
-        let project = Self {
+        let may_gain_shell = !self.has_codex_alone()
+            && change.delegation.is_none()
+            && self.delegation == default_delegation()?;
+        let mut project = Self {
             default_branch: self.default_branch.filter(|_| repository == self.repository),
             repository,
             forge: change.forge.or(self.forge).filter(|name| !name.is_empty()),
@@ -137,6 +147,7 @@ impl Project {
             base_branch: change.base_branch.unwrap_or(self.base_branch),
             protected: change.protected.or(self.protected),
             engine: change.engine.unwrap_or(self.engine),
+            other_engines: change.other_engines.unwrap_or(self.other_engines),
             accounts: change.accounts.unwrap_or(self.accounts),
             models: change.models.unwrap_or(self.models),
             delegation: change.delegation.unwrap_or(self.delegation),
@@ -145,6 +156,11 @@ impl Project {
             setup_timeout: change.setup_timeout.unwrap_or(self.setup_timeout),
             ..self
         };
+        project.tidy_engines()?;
+        project.review_default_shell();
+        if may_gain_shell && project.has_codex_alone() {
+            project.grant_default_shell()?;
+        }
         check_project_name(&project.name)?;
         check_branch(&project.base_branch)?;
         for pattern in project.protected.iter().flatten() {
@@ -219,7 +235,8 @@ impl Project {
     /// that exist.
     pub fn governance(&self, everywhere: Restrictions, accounts: &[Account]) -> Governance {
         Governance {
-            delegation: Some(self.delegation.clone()),
+            delegation: Some(self.delegation_for_any_engine()),
+            codex_delegation: self.is_shell_default.then(|| self.delegation.clone()),
             restrictions: vec![everywhere, self.rules.clone()],
             protected: self.protected_branches(),
             seats: self.seats(accounts),
@@ -227,39 +244,6 @@ impl Project {
             clearances: accounts.iter().map(|it| (it.name.clone(), it.cleared)).collect(),
             ..Governance::default()
         }
-    }
-
-    /// The seat of a new team's lead. Where it lists no model, the owner may name any.
-    pub fn lead_seat(&self, choice: SeatChoice<'_>, accounts: &[Account]) -> Result<Seat, Refusal> {
-        let Some(model) = choice.model.filter(|_| self.models.is_empty()) else {
-            return choice.among(&self.seats(accounts));
-        };
-        check_name("name of a model", model)?;
-        choice.among(&Self { models: vec![model.to_owned()], ..self.clone() }.seats(accounts))
-    }
-
-    /// Every pairing of its accounts and models, the lead's first.
-    fn seats(&self, accounts: &[Account]) -> Vec<Seat> {
-        let engine = self.engine;
-        let usable = || accounts.iter().filter(|it| it.engine == engine);
-        let names = match &self.accounts[..] {
-            [] => {
-                let first = usable().min_by_key(|it| it.cleared < self.data_class);
-                vec![first.map(|it| it.name.clone())]
-            }
-            named => named.iter().cloned().map(Some).collect(),
-        };
-        let models = match &self.models[..] {
-            [] => vec![engine.default_model()],
-            named => named.iter().cloned().map(Some).collect(),
-        };
-        let mut seats = Vec::new();
-        for account in names {
-            let metered = usable().any(|it| it.metered && Some(&it.name) == account.as_ref());
-            let seat = |model| Seat { engine, account: account.clone(), model, metered };
-            seats.extend(models.iter().cloned().map(seat));
-        }
-        seats
     }
 
     /// Rules worth adding to its delegation, given the calls that the owner has allowed in it.
@@ -282,6 +266,10 @@ fn setup_command(typed: String) -> Result<Option<String>, Refusal> {
         )));
     }
     Ok(Some(typed.trim().replace("\r\n", "\n")).filter(|command| !command.is_empty()))
+}
+
+fn default_delegation() -> Result<Delegation, Refusal> {
+    Ok(Delegation::from_lists(DEFAULT_ALLOW.to_vec(), DEFAULT_ASK.to_vec(), [])?)
 }
 
 fn check_project_name(name: &str) -> Result<(), Refusal> {

@@ -28,7 +28,7 @@ impl Engine {
     }
 
     /// The variables from which a host takes its own accounts.
-    pub(crate) fn account_variables(self) -> &'static str {
+    pub fn account_variables(self) -> &'static str {
         match self {
             Self::Codex => "OPENAI_API_KEY",
             Self::ClaudeCode | Self::External => "ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN",
@@ -108,6 +108,9 @@ impl Account {
             return Err(Refusal::invalid(
                 "an external run pays for its own model, with no account",
             ));
+        }
+        if self.engine == Engine::Codex && !self.metered {
+            return Err(Refusal::invalid("Codex runs on an API key, not on a subscription"));
         }
         check_plain_name("account", &self.name)
     }

@@ -69,6 +69,17 @@ impl Delegation {
         let mut permissions = self.permissions().clone();
         let mut seen: HashSet<String> = self.rules(list).iter().cloned().collect();
         permissions.list_mut(list).extend(rules.into_iter().filter(|it| seen.insert(it.clone())));
+        self.reloaded(permissions)
+    }
+
+    /// This delegation, with a rule taken out of one list.
+    pub fn without_rule(&self, list: Verdict, rule: &str) -> Result<Self, PolicyError> {
+        let mut permissions = self.permissions().clone();
+        permissions.list_mut(list).retain(|it| it != rule);
+        self.reloaded(permissions)
+    }
+
+    fn reloaded(&self, permissions: Permissions) -> Result<Self, PolicyError> {
         let about_keys = self.warnings().iter().filter(|warning| warning.rule.is_none());
         Self::load(permissions, about_keys.cloned().collect(), None)
     }

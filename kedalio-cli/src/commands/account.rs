@@ -7,7 +7,7 @@ use kedalio_core::hosting::{Account, Fleet};
 use kedalio_core::{DataClass, Engine, Seat};
 use serde::Serialize;
 
-use super::{data_class, in_path, secret};
+use super::{data_class, hosted_engine, in_path, secret};
 use crate::data::DataOption;
 use crate::link::{Link, check_fills};
 use crate::terminal::{Format, Text, Tone};
@@ -24,13 +24,16 @@ pub(crate) struct Arguments {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
-    /// Show the engine and all accounts
+    /// Show the engines and all accounts
     List,
     /// Save an account, or replace its key. The key is asked for, or read from standard input
     Add {
         /// What projects call it
         #[arg(value_parser = secret::name)]
         name: String,
+        /// The engine that it pays for
+        #[arg(long, default_value = "claude-code", value_parser = hosted_engine())]
+        engine: Engine,
         /// The key is a subscription's token, from `claude setup-token`
         #[arg(long)]
         subscription: bool,
@@ -62,11 +65,11 @@ pub(crate) async fn run(
     Link::with(&data.folder()?, async |link| {
         let (verb, account): (_, Account) = match command.unwrap_or(Command::List) {
             Command::List => return overview(link, format).await,
-            Command::Add { name, subscription, cleared } => {
+            Command::Add { name, engine, subscription, cleared } => {
                 let key =
                     secret::read(if subscription { "subscription token" } else { "API key" })?;
                 let new =
-                    NewAccount { name, engine: Engine::ClaudeCode, key, subscription, cleared };
+                    NewAccount { name, engine, key, subscription, cleared };
                 ("Saved", link.client().await?.post("/accounts", &new).await?)
             }
             Command::Remove { name } => {
@@ -84,8 +87,9 @@ pub(crate) async fn run(
 
 async fn overview(link: &mut Link, format: Format) -> anyhow::Result<ExitCode> {
     let fleet = link.fleet().await?;
-    let seat = Seat { engine: Engine::ClaudeCode, ..Seat::default() };
-    let problem = check_fills(&fleet, &seat, None).err().map(|problem| problem.to_string());
+    let fills = |engine| check_fills(&fleet, &Seat { engine, ..Seat::default() }, None);
+    let problem = fills(Engine::ClaudeCode).err().filter(|_| fills(Engine::Codex).is_err());
+    let problem = problem.map(|problem| problem.to_string());
     let (server, accounts) = (link.server().map(|it| it.url.clone()), fleet.accounts());
     let overview = Overview { server, accounts, fleet, problem };
     format.print(&overview, describe)?;

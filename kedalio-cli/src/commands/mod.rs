@@ -33,7 +33,7 @@ pub(crate) mod when;
 use std::fmt::Display;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use kedalio_core::{DataClass, Refusal, Restrictions, RunId, TeamId, Verdict};
+use kedalio_core::{DataClass, Engine, Refusal, Restrictions, RunId, TeamId, Verdict};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 
@@ -48,6 +48,10 @@ where
     T: DeserializeOwned + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(names).try_map(|name| serde_json::from_value::<T>(name.into()))
+}
+
+fn hosted_engine() -> impl TypedValueParser<Value = Engine> {
+    one_of(&["claude-code", "codex"])
 }
 
 fn data_class() -> impl TypedValueParser<Value = DataClass> {

@@ -92,6 +92,7 @@ impl Desk {
         command.env("HOME", &self.home).env("KEDALIO_DATA", &self.data);
         // No engine of this machine's is ever run.
         command.env("KEDALIO_CLAUDE_CODE", self.home.join("no-engine"));
+        command.env("KEDALIO_CODEX", self.home.join("no-engine"));
         command.envs(self.variables.iter().cloned());
         command
     }

@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::seating::SHELL;
 use crate::hosting::Project;
 use crate::{DataClass, Restrictions, Verdict};
 
@@ -75,8 +76,11 @@ impl Loosening {
         let only_in = |one, other, list| lacking(rules_of(one, list), rules_of(other, list));
         let dropped = [Verdict::Ask, Verdict::Deny].map(|list| only_in(old, new, list));
         let rules = only_in(new, old, Verdict::Allow).chain(dropped.into_iter().flatten());
+        // A shell that only Codex had, with no network, would now be another engine's too.
+        let is_shared = old.has_codex_alone() && !new.has_codex_alone() && new.allows_shell();
+        let shell = (is_shared && old.allows_shell()).then(|| SHELL.to_owned());
         let setup = new.setup_command.clone().filter(|_| new.setup_command != old.setup_command);
-        (rules.map(|rule| Self::Widened { rule }))
+        (rules.chain(shell).map(|rule| Self::Widened { rule }))
             .chain(setup.map(|command| Self::SetupChanged { command }))
             .collect()
     }

@@ -170,6 +170,7 @@ fn with_defaults(project: &Project) -> Result<Project, Refusal> {
         name: project.name.clone(),
         repository: Some(project.repository.clone()),
         engine: Some(project.engine),
+        other_engines: Some(project.other_engines.clone()),
         ..ProjectChange::default()
     })
 }

@@ -15,6 +15,9 @@ pub struct Governance {
     /// The project's delegation: the first level of every chain.
     #[serde(deserialize_with = "Option::deserialize")]
     pub delegation: Option<Delegation>,
+    /// Takes the place of `delegation` for a run of Codex that has only Codex above it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub codex_delegation: Option<Delegation>,
     /// The owner's rules.
     pub restrictions: Vec<Restrictions>,
     /// Branches that it is serious to push to, beside those in a run's context.

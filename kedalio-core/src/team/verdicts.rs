@@ -51,7 +51,9 @@ impl Team {
     fn chain(&self, run: &Run) -> Chain {
         let mut levels: Vec<_> =
             self.tree.lineage(run).filter_map(|it| it.delegation.clone()).collect();
-        match &self.governance.delegation {
+        let is_all_codex = || self.tree.lineage(run).all(|it| it.seat.engine == Engine::Codex);
+        let for_codex = self.governance.codex_delegation.as_ref().filter(|_| is_all_codex());
+        match for_codex.or(self.governance.delegation.as_ref()) {
             Some(project) => levels.push(project.clone()),
             // Without a level at the root, a child's own would be the whole chain, and widen it.
             None if self.tree.lead().delegation.is_none() => levels.push(Delegation::default()),

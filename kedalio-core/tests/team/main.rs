@@ -5,6 +5,7 @@ mod contexts;
 mod ends;
 mod follow_ups;
 mod funding;
+mod engines;
 mod harness;
 mod held;
 mod histories;

@@ -26,13 +26,14 @@ pub(super) struct Changes {
     /// How closely its data is kept. No run starts on an account that is cleared for less
     #[arg(long, value_name = "CLASS", value_parser = data_class())]
     data_class: Option<DataClass>,
-    /// The program that drives its agents
-    #[arg(long, value_parser = one_of::<Engine>(&["claude-code", "external"]))]
-    engine: Option<Engine>,
+    /// All the programs that may drive its agents, the lead's first
+    #[arg(long, value_name = "ENGINE,…", value_delimiter = ',')]
+    #[arg(value_parser = one_of::<Engine>(&["claude-code", "codex", "external"]))]
+    engine: Vec<Engine>,
     /// All the accounts that its runs may use, the lead's first
     #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
     accounts: Option<Vec<String>>,
-    /// All the models that its runs may use, the lead's first
+    /// All the models that its runs may use, the lead's first; another engine's as codex/NAME
     #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
     models: Option<Vec<String>>,
     /// A command that prepares each working tree, such as 'pnpm install'. An empty one removes it
@@ -62,6 +63,13 @@ pub(super) struct RuleChanges {
 
 impl Changes {
     pub(super) fn for_project(&self, project: &Project) -> anyhow::Result<ProjectChange> {
+        let engines = ProjectChange {
+            engine: self.engine.first().copied(),
+            other_engines: self.engine.get(1..).map(<[_]>::to_vec),
+            ..ProjectChange::default()
+        };
+        // The default delegation depends on the engines.
+        let project = &project.clone().changed(engines.clone())?;
         let Project { name, rules, .. } = project;
         let replacement = self.delegation.as_deref().map(load).transpose()?;
         let delegation = replacement.as_ref().unwrap_or(&project.delegation);
@@ -80,7 +88,8 @@ impl Changes {
             data_class: self.data_class,
             base_branch: self.base_branch.clone(),
             protected: self.protected.as_deref().map(names),
-            engine: self.engine,
+            engine: engines.engine,
+            other_engines: engines.other_engines,
             accounts: self.accounts.as_deref().map(names),
             models: self.models.as_deref().map(names),
             delegation: Some(new_delegation).filter(|new| *new != project.delegation),

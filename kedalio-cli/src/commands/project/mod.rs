@@ -199,7 +199,7 @@ fn list(text: &mut Text, Items { items: projects }: &Items<Project>) {
 fn describe(text: &mut Text, project: &Project) {
     text.toned(Tone::Strong, format_args!("Project {}", project.name)).end_line();
     text.field("repository", &project.repository).field("base", &project.base_branch);
-    text.list("protected", project.protected_branches()).field("engine", project.engine);
+    text.list("protected", project.protected_branches()).list("engine", project.engines());
     text.list("forge", &project.forge).field("data class", project.data_class);
     text.list("accounts", &project.accounts).list("models", &project.models);
     if let Some(setup) = project.setup() {

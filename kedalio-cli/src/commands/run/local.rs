@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use kedalio_core::hosting::{Project, ProjectChange};
-use kedalio_core::{Delegation, Verdict};
+use kedalio_core::{Delegation, Engine, Verdict};
 use kedalio_host::ClientError;
 
 use super::screen::Screen;
@@ -23,23 +23,29 @@ pub(super) struct Local {
     uncommitted: Vec<String>,
     /// The repository's own settings.
     pub(super) settings: Delegation,
+    /// The engine of its project, if that is new.
+    engine: Option<Engine>,
 }
 
 impl Local {
-    pub(super) fn find(folder: &Path) -> anyhow::Result<Self> {
+    pub(super) fn find(folder: &Path, engine: Option<Engine>) -> anyhow::Result<Self> {
         let checkout = Checkout::find(folder)?;
         let (head, uncommitted) = (checkout.head()?, checkout.uncommitted()?);
         let file = SettingsFile::read(&checkout.root.join(PROJECT_FILE))?;
         let settings = file.map(|file| file.load_with_warnings()).transpose()?.unwrap_or_default();
-        Ok(Self { checkout, head, uncommitted, settings })
+        Ok(Self { checkout, head, uncommitted, settings, engine })
     }
 
     /// The repository's project, or the one that it would get.
     pub(super) fn expected_project(&self, projects: &[Project]) -> anyhow::Result<Project> {
         match self.checkout.project_among(projects) {
             Some(project) => Ok(project.clone()),
-            None => Ok(Project::new(project::settings_for(&self.checkout, projects))?),
+            None => Ok(Project::new(self.new_project(projects))?),
         }
+    }
+
+    fn new_project(&self, projects: &[Project]) -> ProjectChange {
+        ProjectChange { engine: self.engine, ..project::settings_for(&self.checkout, projects) }
     }
 
     /// The settings' new allow rules, if the owner has confirmed them or does so now.
@@ -73,7 +79,7 @@ impl Local {
             if let Some(project) = self.checkout.project_among(&projects) {
                 break project.clone();
             }
-            match project::add(link, &project::settings_for(&self.checkout, &projects)).await {
+            match project::add(link, &self.new_project(&projects)).await {
                 // Another command took the name meanwhile.
                 Err(it) if it.downcast_ref().and_then(ClientError::code) == Some("conflict") => {}
                 added => break added?,

@@ -10,7 +10,7 @@ mod screen;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use kedalio_core::{BudgetSpec, RunId, RunState, Span, TeamId, TeamView, Usd};
+use kedalio_core::{BudgetSpec, Engine, RunId, RunState, Span, TeamId, TeamView, Usd};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use self::follow::Follower;
@@ -63,7 +63,10 @@ struct Start {
     /// How long an agent may hold a request before it climbs [default: 5m]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     answer_within: Option<Span>,
-    /// The lead's model, which its children inherit [default: the project's first, or sonnet]
+    /// The lead's engine, which its children inherit [default: the project's, or claude-code]
+    #[arg(long, value_parser = super::hosted_engine())]
+    engine: Option<Engine>,
+    /// The lead's model, which its children inherit [default: the project's first, or the engine's]
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
     /// The host to run on [default: any that is online]
