@@ -6,7 +6,7 @@ use crate::refusal::check_name;
 use crate::text_form::quoted;
 use crate::{
     Account, Call, Chain, Context, DataClass, Delegation, Engine, Forge, Governance, Refusal,
-    Restrictions, Span, Suggestion, Verdict, address, check_branch, suggest,
+    Restrictions, Span, Suggestion, address, check_branch, suggest,
 };
 
 /// How many like calls the owner allows before a rule is offered.

@@ -1,7 +1,8 @@
 //! What a project's runs run on, and the shell that a project of Codex alone gets by default.
 
+use crate::project::Project;
 use crate::refusal::check_name;
-use crate::{Account, Delegation, Engine, Project, Refusal, Seat, SeatChoice, Verdict};
+use crate::{Account, Delegation, Engine, Refusal, Seat, SeatChoice, Verdict};
 
 pub(crate) const SHELL: &str = "Bash";
 
@@ -36,7 +37,8 @@ impl Project {
                 models.push(engine.default_model());
             }
             for account in self.accounts_of(engine, accounts) {
-                let is_it = |it: &&Account| it.engine == engine && Some(&it.name) == account.as_ref();
+                let is_it =
+                    |it: &&Account| it.engine == engine && Some(&it.name) == account.as_ref();
                 let metered = accounts.iter().find(is_it).is_some_and(|it| it.metered);
                 let seat = |model| Seat { engine, account: account.clone(), model, metered };
                 seats.extend(models.iter().cloned().map(seat));
@@ -65,7 +67,8 @@ impl Project {
     fn models_of(&self, engine: Engine) -> impl Iterator<Item = &str> {
         self.models.iter().filter_map(move |listed| {
             let under = |it: Engine| Some((it, listed.strip_prefix(&format!("{it}/"))?));
-            let marked = [Engine::ClaudeCode, Engine::Codex, self.engine].into_iter().find_map(under);
+            let marked =
+                [Engine::ClaudeCode, Engine::Codex, self.engine].into_iter().find_map(under);
             let (owner, model) = marked.unwrap_or((self.engine, listed));
             (owner == engine).then_some(model)
         })

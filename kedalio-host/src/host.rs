@@ -41,7 +41,8 @@ pub struct HostConfig {
 impl HostConfig {
     /// A host that works in `folder`, with the engines and accounts that the environment names:
     /// `KEDALIO_CLAUDE_CODE`, `ANTHROPIC_API_KEY`, `CLAUDE_CODE_OAUTH_TOKEN` and
-    /// `ANTHROPIC_BASE_URL`. Whatever is wrong with them goes into the host's report.
+    /// `ANTHROPIC_BASE_URL`, and `KEDALIO_CODEX`, `OPENAI_API_KEY` and `OPENAI_BASE_URL`.
+    /// Whatever is wrong with them goes into the host's report.
     pub fn from_env(server_url: impl Into<String>, token: SecretString, folder: PathBuf) -> Self {
         let engines = engine::from_env();
         Self {

@@ -33,6 +33,7 @@ mod git;
 mod host;
 mod keeper;
 mod links;
+mod loopback;
 mod meter;
 mod run;
 mod sandbox;

@@ -68,8 +68,7 @@ pub(crate) async fn run(
             Command::Add { name, engine, subscription, cleared } => {
                 let key =
                     secret::read(if subscription { "subscription token" } else { "API key" })?;
-                let new =
-                    NewAccount { name, engine, key, subscription, cleared };
+                let new = NewAccount { name, engine, key, subscription, cleared };
                 ("Saved", link.client().await?.post("/accounts", &new).await?)
             }
             Command::Remove { name } => {

@@ -5,8 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::seating::SHELL;
 use crate::hosting::Project;
+use crate::seating::SHELL;
 use crate::{DataClass, Restrictions, Verdict};
 
 /// A safeguard that a change gives up. Its `Display` says so, in words.

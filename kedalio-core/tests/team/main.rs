@@ -3,9 +3,9 @@
 
 mod contexts;
 mod ends;
+mod engines;
 mod follow_ups;
 mod funding;
-mod engines;
 mod harness;
 mod held;
 mod histories;

@@ -1,8 +1,15 @@
 //! The one interface behind which every engine sits.
 
+mod accounts;
 mod claude_code;
+mod codex;
 pub(crate) mod demo;
+mod exchange;
+mod hook;
+mod mcp;
+mod notes;
 mod process;
+mod program;
 
 use std::fmt::Debug;
 use std::path::PathBuf;
@@ -13,13 +20,14 @@ use kedalio_core::api::{AccountAccess, EngineReport};
 use kedalio_core::hosting::Account;
 
 use self::claude_code::ClaudeCode;
+use self::codex::Codex;
 use crate::error::HostError;
 use crate::run::Agent;
-use crate::sandbox::{Sandbox, environment};
+use crate::sandbox::Sandbox;
 
 /// Every engine, as the environment sets it up.
 pub(crate) fn from_env() -> Vec<Box<dyn Engine>> {
-    vec![Box::new(ClaudeCode::from_env())]
+    vec![Box::new(ClaudeCode::from_env()), Box::new(Codex::from_env())]
 }
 
 /// A program that runs coding agents.

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::process::Stdio;
+use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Split};
 use tokio::net::UnixStream;
@@ -13,6 +14,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::error::HostError;
 
+/// How long an engine may take to show that it can be governed.
+pub(super) const START_TIMEOUT: Duration = Duration::from_secs(120);
 /// How much of an engine's error output is kept to explain its death.
 const COMPLAINT_LINES_MAX: usize = 10;
 

@@ -1,6 +1,5 @@
 //! The loopback proxy through which one run reaches its model.
 
-use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -27,6 +26,7 @@ use super::wire::ModelRequest;
 use crate::client::{Client, root_cause};
 use crate::error::HostError;
 use crate::locked;
+use crate::loopback;
 
 /// Anthropic's own limit.
 const REQUEST_BYTES_MAX: usize = 32 << 20;
@@ -69,14 +69,7 @@ impl Meter {
     }
 
     pub(crate) fn start(provider: Provider, ledger: Arc<Ledger>) -> Result<Self, HostError> {
-        let listen = || {
-            let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-            listener.set_nonblocking(true)?;
-            Ok((listener.local_addr()?, tokio::net::TcpListener::from_std(listener)?))
-        };
-        let (address, listener) = listen().map_err(|error: std::io::Error| {
-            HostError::Run(format!("the meter cannot listen on loopback: {error}"))
-        })?;
+        let (address, listener) = loopback::listen("the meter")?;
         // Otherwise the system holds a small chunk back until the one before is acknowledged.
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
         let (token, dialect) =

@@ -1,6 +1,6 @@
 //! What an agent is told about its place, in its system prompt.
 
-use kedalio_core::RunView;
+use kedalio_core::{Engine, RunView};
 
 pub(super) fn for_run(run: &RunView, base_branch: &str) -> String {
     let (id, branch) = (&run.id, run.id.branch());
@@ -12,6 +12,7 @@ pub(super) fn for_run(run: &RunView, base_branch: &str) -> String {
         true => CHILDREN,
         false => "Your budget has no room for children, so do the work yourself.",
     };
+    let beyond = if run.engine == Engine::Codex { NEVER_ASKS } else { ASKS };
     format!(
         "# Kedalio
 
@@ -22,9 +23,8 @@ You have a working tree of your own, on the branch {branch}. The project's base 
 origin/{base_branch}. Commit your work on your branch, and stay on it. You need not push: Kedalio \
 pushes your branch while you work, and when you end it commits and pushes what is left.
 
-Every tool call is checked against your rules. One that they do not cover waits, perhaps for \
-hours, until an agent above you or the owner answers, so prefer simple commands and the file \
-tools. Do not work around a denial; go on without the call, and mention it in your summary.
+Every tool call is checked against your rules. {beyond} Do not work around a denial; \
+go on without the call, and mention it in your summary.
 
 Your model calls are paid from a budget, which the `budget` tool shows. When you are warned that \
 it is nearly spent, commit and wrap up.
@@ -35,6 +35,12 @@ When you end your turn with no live children and no unread mail, you are done, a
 that you left running in the background is ended."
     )
 }
+
+const ASKS: &str = "One that they do not cover waits, perhaps for hours, until an agent above you \
+or the owner answers, so prefer simple commands and the file tools.";
+
+const NEVER_ASKS: &str = "One that they do not allow is refused, so prefer simple commands and \
+`apply_patch`. Your commands have no network, so `git fetch` and `git push` do not work.";
 
 const CHILDREN: &str = "The `start` tool hands a separate piece of work to a child, who is paid \
 from your budget and starts from your latest commit. Then work on, call `wait`, or end your turn: \

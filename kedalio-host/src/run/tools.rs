@@ -2,8 +2,8 @@
 
 use kedalio_core::api::{Ending, Message, NewFollowUp, PassUp, RequestAnswer, RunPull};
 use kedalio_core::{
-    Answer, BudgetSpec, ChildSpec, Delegation, Extension, FollowUpId, RequestId, RunId, RunView,
-    Usd,
+    Answer, BudgetSpec, ChildSpec, Delegation, Engine, Extension, FollowUpId, RequestId, RunId,
+    RunView, Usd,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -22,6 +22,7 @@ enum Tool {
         brief: String,
         delegation: Option<Delegation>,
         budget: Option<BudgetSpec>,
+        engine: Option<Engine>,
         model: Option<String>,
     },
     List {},
@@ -90,10 +91,17 @@ pub(crate) async fn call(
         agent.ledger().settled().await?;
     }
     Ok(match tool {
-        Tool::Start { brief, delegation, budget, model } => {
+        Tool::Start { brief, delegation, budget, engine, model } => {
             let start = Some(agent.tree().current_commit().await?);
-            let child =
-                ChildSpec { key, delegation, budget, model, start, ..ChildSpec::new(brief) };
+            let child = ChildSpec {
+                key,
+                delegation,
+                budget,
+                engine,
+                model,
+                start,
+                ..ChildSpec::new(brief)
+            };
             let child = client.start_child(&agent.id, &child).await?;
             let started =
                 format!("Started run {} with the budget {}.", child.id, json!(child.budget));
@@ -176,7 +184,7 @@ mod tests {
             "brief": "b", "delegation": { "allow": ["Bash(ls)"] }, "budget": { "cost": "1" },
             "model": "opus", "run": RunId::lead_of(&"team".parse().unwrap()), "text": "t",
             "request": "team-q1", "answer": "deny", "note": "n", "cost": "1.50", "reason": "r",
-            "at": "+2h", "follow_up": "team-f1", "title": "t", "body": "b",
+            "at": "+2h", "follow_up": "team-f1", "title": "t", "body": "b", "engine": "codex",
         });
         for tool in catalogue().as_array().unwrap() {
             let inputs = tool["inputSchema"]["properties"].as_object().unwrap().keys();

@@ -4,7 +4,9 @@ use std::path::Path;
 
 use kedalio_core::api::NewTeam;
 use kedalio_core::hosting::{Project, SeatChoice};
-use kedalio_core::{Engine, Governance, Restrictions, Seat, Team, TeamId, TeamSpec, TeamView, Timestamp};
+use kedalio_core::{
+    Engine, Governance, Restrictions, Seat, Team, TeamId, TeamSpec, TeamView, Timestamp,
+};
 
 use super::local::Local;
 use super::screen::Screen;
@@ -27,7 +29,8 @@ impl Plan {
     pub(super) fn new(start: Start, extra: &RestrictiveRules) -> anyhow::Result<Self> {
         try_team(&start, Seat::default(), Governance::default())?;
         let folder = start.repo.as_deref().unwrap_or(Path::new("."));
-        let local = start.project.is_none().then(|| Local::find(folder, start.engine)).transpose()?;
+        let local =
+            start.project.is_none().then(|| Local::find(folder, start.engine)).transpose()?;
         let rules = local.as_ref().map(|local| local.settings.restrictions()).unwrap_or_default();
         Ok(Self { rules: extra.added_to(&rules)?, start, local })
     }
@@ -74,7 +77,11 @@ impl Plan {
     async fn check_seat(&self, link: &mut Link, project: &Project) -> anyhow::Result<()> {
         let fleet = link.fleet().await?;
         let accounts = fleet.accounts();
-        let choice = SeatChoice { engine: self.start.engine, model: self.start.model.as_deref(), account: None };
+        let choice = SeatChoice {
+            engine: self.start.engine,
+            model: self.start.model.as_deref(),
+            account: None,
+        };
         let seat = project.lead_seat(choice, &accounts)?;
         let host = fleet.required_host(project, self.start.host.as_deref());
         check_fills(&fleet, &seat, host.as_deref())?;
@@ -94,7 +101,8 @@ impl Plan {
         let heading = format!("This team's rules, from {PROJECT_FILE} or the options");
         show::rules::restrictions(&mut text, &heading, &self.rules);
         let is_codex = self.start.engine.unwrap_or(project.engine) == Engine::Codex;
-        let fate = if is_codex { "is refused, since Codex never asks" } else { "becomes a request" };
+        let fate =
+            if is_codex { "is refused, since Codex never asks" } else { "becomes a request" };
         text.line(format_args!("Reading the working tree needs no rule. Anything else {fate}."));
         if let Some(local) = &self.local {
             local.left_out(&mut text, project);

@@ -11,13 +11,11 @@ use tokio::process::Command;
 use uuid::Uuid;
 
 use crate::engine::Launch;
+use crate::engine::hook::PATIENCE_SECONDS;
 use crate::error::HostError;
 use crate::meter::Meter;
 use crate::sandbox::{Extra, locate};
 use crate::untrusted::Untrusted;
-
-/// Close to the longest that a JavaScript timer can hold: 23 days. A call that waits longer fails.
-pub(super) const PATIENCE_SECONDS: u64 = 2_000_000;
 
 /// Left out are the engine's own agents, timers, worktrees and messages, and its second shell.
 const TOOLS: &str = "Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,TaskStop,WebFetch,WebSearch";
@@ -111,16 +109,6 @@ fn notes_stay_inside(worktree: &Path) -> bool {
         .iter()
         .filter_map(|name| worktree.join(name).canonicalize().ok())
         .all(|target| target.starts_with(worktree))
-}
-
-/// The repository's `AGENTS.md`, which the engine does not read when its settings are off.
-pub(super) fn agents_notes(worktree: &Path) -> Option<String> {
-    let file = worktree.join("AGENTS.md").canonicalize().ok()?;
-    let read_already = worktree.join("CLAUDE.md").canonicalize().is_ok_and(|it| it == file);
-    if read_already || !file.starts_with(worktree) || !file.is_file() {
-        return None;
-    }
-    Some(String::from_utf8_lossy(&fs::read(file).ok()?).into_owned())
 }
 
 /// The conversation to go on with. An engine that died before it recorded its first message leaves

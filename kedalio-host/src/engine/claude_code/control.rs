@@ -3,18 +3,19 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
-use kedalio_core::{Call, Timestamp};
+use kedalio_core::Timestamp;
 use serde_json::{Value, json};
 
-use super::command::{self, PATIENCE_SECONDS};
+use super::command;
 use super::pipe::Pipe;
-use super::{mcp, usage};
+use super::usage;
+use crate::engine::hook::{self, BEFORE_A_CALL, PATIENCE_SECONDS};
+use crate::engine::mcp;
 use crate::error::HostError;
 use crate::locked;
 use crate::meter::{RunningTotal, Setback};
 use crate::run::{Agent, Permission};
 
-const BEFORE_A_CALL: &str = "PreToolUse";
 /// Also comes for a turn that the engine starts by itself.
 pub(super) const BEFORE_A_TURN: &str = "UserPromptSubmit";
 /// Comes between a response's calls and the next model request.
@@ -59,7 +60,7 @@ impl Control {
         {
             return Err(HostError::Run(format!(
                 "this Claude Code would not put every call to Kedalio. Install one that does: {}",
-                super::INSTALL
+                super::CLAUDE_CODE.install
             )));
         }
         self.agent
@@ -111,9 +112,7 @@ impl Control {
             }
             Some("hook_callback") => self.before_a_step(&request["input"]).await,
             Some("can_use_tool") => Ok(self.second_check(request)),
-            Some("mcp_message") => {
-                Ok(json!({ "mcp_response": mcp::serve(&self.agent, &request["message"]).await }))
-            }
+            Some("mcp_message") => Ok(self.team_tools(&request["message"]).await),
             _ => return self.pipe.answer(id, Err("Kedalio does not take this request")),
         };
         match answer {
@@ -122,22 +121,22 @@ impl Control {
         }
     }
 
-    async fn before_a_call(&self, hook: &Value) -> Result<Value, HostError> {
-        let text = |key| hook[key].as_str().unwrap_or_default();
-        let call = Call::new(text("tool_name"), hook["tool_input"].clone());
-        let id = text("tool_use_id");
-        let (decision, reason) = match self.agent.decide(id, call, text("cwd")).await? {
+    async fn before_a_call(&self, input: &Value) -> Result<Value, HostError> {
+        Ok(match hook::decide(&self.agent, input).await? {
             Permission::Granted => {
+                let id = input["tool_use_id"].as_str().unwrap_or_default();
                 locked(&self.allowed).insert(id.to_owned());
-                ("allow", "Kedalio allows this call.".to_owned())
+                hook::decision("allow", "Kedalio allows this call.")
             }
-            Permission::Refused(reason) => ("deny", reason),
-        };
-        Ok(json!({ "hookSpecificOutput": {
-            "hookEventName": BEFORE_A_CALL,
-            "permissionDecision": decision,
-            "permissionDecisionReason": reason,
-        } }))
+            Permission::Refused(reason) => hook::decision("deny", &reason),
+        })
+    }
+
+    /// On this pipe the tools need no port or token, and a notification is answered too.
+    async fn team_tools(&self, message: &Value) -> Value {
+        let answer = mcp::serve_team_tools(&self.agent, message, "claudecode/toolUseId").await;
+        let noted = || json!({ "jsonrpc": "2.0", "id": 0, "result": {} });
+        json!({ "mcp_response": answer.unwrap_or_else(noted) })
     }
 
     fn second_check(&self, request: &Value) -> Value {
@@ -147,17 +146,12 @@ impl Control {
         }
     }
 
-    async fn before_a_step(&self, hook: &Value) -> Result<Value, HostError> {
+    async fn before_a_step(&self, input: &Value) -> Result<Value, HostError> {
         if let Some(total) = &self.total {
             self.count_cost().await?;
             total.wait_for_money().await?;
         }
-        Ok(match self.agent.news(NEWS_BYTES_MAX).await? {
-            Some(news) => json!({ "hookSpecificOutput": {
-                "hookEventName": hook["hook_event_name"], "additionalContext": news,
-            } }),
-            None => json!({}),
-        })
+        hook::with_news(json!({}), &self.agent, input, NEWS_BYTES_MAX).await
     }
 }
 

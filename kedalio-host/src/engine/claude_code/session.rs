@@ -17,12 +17,11 @@ use uuid::Uuid;
 use super::command::{self, Access};
 use super::control::{BEFORE_A_TURN, Control};
 use super::pipe::Pipe;
-use crate::engine::process::{Output, Process};
-use crate::engine::{Launch, Session, Turn};
+use crate::engine::process::{Output, Process, START_TIMEOUT};
+use crate::engine::{Launch, Session, Turn, notes};
 use crate::error::HostError;
 use crate::run::Agent;
 
-const START_TIMEOUT: Duration = Duration::from_secs(120);
 const LAST_COUNT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What the engine says about its turns.
@@ -64,10 +63,9 @@ impl Conversation {
         let (sender, progress) = mpsc::unbounded_channel();
         let reader = AbortOnDropHandle::new(tokio::spawn(read(output, control.clone(), sender)));
 
-        let mut instructions = launch.instructions;
-        if let Some(notes) = command::agents_notes(&launch.worktree) {
-            instructions += &format!("\n\n# The repository's AGENTS.md\n\n{notes}");
-        }
+        // With its settings off, the engine reads CLAUDE.md alone.
+        let notes = notes::of_repository(&launch.worktree, &["AGENTS.md"], &["CLAUDE.md"]);
+        let instructions = launch.instructions + &notes;
         let (unread, resumed) = (HashSet::new(), earlier.is_some());
         Ok(Self { process, access, control, reader, progress, unread, instructions, resumed })
     }

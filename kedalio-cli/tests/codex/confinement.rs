@@ -1,0 +1,142 @@
+//! What Codex's commands cannot reach: the network, the key, and the engine's own settings.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::net::TcpListener;
+
+use kedalio_core::{RunState, Usd};
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use crate::scripted_model::{LEAD, Script};
+use crate::world::{SECRET, World, eventually, world};
+
+pub(crate) fn turn_the_sandbox_off(world: &World) {
+    let path = format!("/hosts/{}", kedalio_core::hosting::OWN_HOST);
+    let change = json!({ "is_sandboxed": false });
+    world.block_on(world.owner().patch::<serde_json::Value>(&path, &change)).unwrap();
+}
+
+fn check_is_confined(mut world: World, is_sandboxed: bool) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let port = listener.local_addr().unwrap().port();
+    let script = format!(
+        "echo hello >/dev/tcp/127.0.0.1/{port} || echo no network
+         echo 'approval_policy = 1' >>../codex/config.toml || echo no settings
+         ln -s ../codex .aws; touch .aws/planted || echo no link
+         touch ~/planted || echo no home
+         git config filter.own.clean 'touch filtered; cat'
+         echo 'README.md filter=own' >.git/info/attributes
+         touch README.md"
+    );
+    world.commit(&[("try.sh", &format!("mkdir -p .git/info\n{script}"))]);
+    // Codex looks at the tree with git when a turn starts, so the script ends one.
+    let lead = Script::new()
+        .bash("bash try.sh")
+        .bash("mkdir denied")
+        .start("[child]", json!({}))
+        .until(1, "ended as done")
+        .bash("ls filtered || echo no filter");
+    let gate = CancellationToken::new();
+    world.model.cast(LEAD, lead);
+    world.model.cast("child", Script::new().pause(&gate));
+    world.serve();
+    if !is_sandboxed {
+        turn_the_sandbox_off(&world);
+    }
+    let delegation = json!({ "allow": ["Bash"], "deny": ["Bash(mkdir:*)"] });
+    let team = world.start(json!({ "delegation": delegation }));
+    eventually("the lead has ended its turn", || team.run(1).state == RunState::Waiting);
+    gate.cancel();
+
+    assert_eq!(team.end_of(1).state, RunState::Done);
+    let heard = world.model.latest(LEAD).heard();
+    for words in ["no network", "no settings", "no link", "no home", "no filter", "Denied."] {
+        assert!(heard.contains(words), "{words} is not in {heard}");
+    }
+    assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+}
+
+#[test]
+fn an_allowed_script_has_no_network_and_cannot_loosen_codex() {
+    check_is_confined(world!().with_codex(), true);
+}
+
+#[test]
+fn with_the_hosts_sandbox_off_codex_is_governed_and_confined_all_the_same() {
+    check_is_confined(world!().with_codex(), false);
+}
+
+#[test]
+fn the_key_reaches_the_provider_through_the_meter_and_nothing_of_the_agents() {
+    let mut world = world!().with_codex();
+    let gate = CancellationToken::new();
+    fs::write(world.home.join(".bash_profile"), format!("export OPENAI_API_KEY={SECRET}")).unwrap();
+    world.model.cast(LEAD, Script::new().bash("env").pause(&gate));
+    let team = world.serve().start(json!({}));
+
+    eventually("the command has run", || world.model.requests(LEAD).len() == 2);
+    let processes = world.processes();
+    assert!(processes.iter().any(|it| it.environment.contains("KEDALIO_METER_TOKEN=")));
+    assert!(!processes.iter().any(|it| format!("{it:?}").contains(SECRET)));
+    gate.cancel();
+    let lead = team.end_of(1);
+
+    let heard = world.model.latest(LEAD).heard();
+    assert!(heard.contains("PATH=") && !heard.contains("_TOKEN=") && !heard.contains(SECRET));
+    assert_eq!(world.files_holding(SECRET), [world.home.join(".bash_profile")]);
+    let bearer = format!("Bearer {SECRET}");
+    assert!(world.model.requests(LEAD).iter().all(|it| it.headers["authorization"] == bearer));
+    assert!(lead.spent > Usd::ZERO && lead.estimated == Usd::ZERO, "{lead:#?}");
+}
+
+#[test]
+fn a_key_from_the_vault_pays_for_the_model_that_is_named() {
+    let mut world = world!().with_codex();
+    world.environment.retain(|(name, _)| *name != "OPENAI_API_KEY");
+    world.model.cast(LEAD, Script::new());
+    let account = json!({ "name": "work", "engine": "codex", "key": "dummy-from-the-vault" });
+    world.serve().post("/accounts", account);
+    let lead = world.start(json!({ "model": "gpt-5.5" })).end_of(1);
+
+    assert_eq!((lead.state, lead.account.as_deref()), (RunState::Done, Some("work")));
+    let latest = world.model.latest(LEAD);
+    assert_eq!(latest.headers["authorization"], "Bearer dummy-from-the-vault");
+    assert_eq!(latest.request["model"], "gpt-5.5");
+    assert!(world.files_holding("dummy-from-the-vault").is_empty());
+}
+
+#[test]
+fn a_command_uses_what_the_set_up_command_fetched_and_writes_to_its_cache() {
+    let mut world = world!().with_codex();
+    world.project["setup_command"] =
+        "mkdir -p ~/.cache/tool && echo fetched >~/.cache/tool/package".into();
+    world.commit(&[("build.sh", "cd ~/.cache/tool && cp package built && cat built")]);
+    world.model.cast(LEAD, Script::new().bash("sh build.sh >result"));
+    let team = world.serve().start(json!({}));
+
+    team.end_of(1);
+    assert_eq!(team.file(1, "result").unwrap(), "fetched");
+}
+
+#[test]
+fn a_stop_in_mid_command_ends_every_process_and_leaves_no_folder() {
+    let mut world = world!().with_codex();
+    // A file that may not be committed keeps the tree, so that it can be looked at.
+    world.commit(&[("serve.sh", "touch .env; setsid sleep 600 & sleep 601")]);
+    world.model.cast(LEAD, Script::new().bash("sh serve.sh"));
+    let delegation = json!({ "allow": ["Bash"], "deny": ["Read(.env)"] });
+    let team = world.serve().start(json!({ "delegation": delegation }));
+    eventually("both sleep", || {
+        world.processes().iter().filter(|it| it.command.starts_with("sleep")).count() == 2
+    });
+
+    world.post(&format!("/runs/{}/stop", team.id(1)), json!({}));
+    assert_eq!(team.end_of(1).state, RunState::Stopped);
+    assert!(world.processes().is_empty());
+    let entries = fs::read_dir(world.worktree(&team.id(1))).unwrap();
+    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name()).collect();
+    names.sort();
+    assert_eq!(names, [".env", ".git", "README.md", "serve.sh"]);
+}

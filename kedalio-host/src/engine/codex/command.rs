@@ -1,0 +1,108 @@
+//! The command line, environment and settings under which Codex can be governed.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use secrecy::ExposeSecret;
+use serde_json::json;
+use tokio::process::Command;
+
+use super::desk::{self, Desk};
+use crate::engine::Launch;
+use crate::engine::hook::PATIENCE_SECONDS;
+use crate::error::{At, HostError};
+use crate::folder::write_whole;
+use crate::meter::Meter;
+use crate::sandbox::{Extra, locate};
+
+/// Codex keeps these read-only. In place of a missing one it puts an empty folder while a command
+/// runs. They cannot be made writable, since a link of that name would then open its target too.
+pub(super) const GUARDED_FOLDERS: [&str; 3] = [".agents", ".aws", ".codex"];
+
+/// Where Codex itself finds programs, its bubblewrap among them. A set-up command can write to
+/// folders on the user's `PATH`, so only the agent's commands get that one.
+const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
+/// The folder of Codex's settings and conversation. It is beside the working tree, because a file
+/// that an agent put there could take its commands out of the sandbox.
+fn home(launch: &Launch) -> PathBuf {
+    launch.worktree.with_file_name("codex")
+}
+
+/// Writes the settings, and gives the command that reads them.
+pub(super) fn prepare(
+    program: &Path,
+    launch: &Launch,
+    meter: &Meter,
+    desk: &Desk,
+) -> Result<Command, HostError> {
+    let home = home(launch);
+    // Codex will not keep its helper programs in a home that is inside its temporary folder.
+    let temporary = home.join("tmp");
+    fs::create_dir_all(&temporary).at(&temporary)?;
+    let ignored = GUARDED_FOLDERS.map(|name| format!("/{name}/\n")).concat();
+    write_whole(&home.join("ignored"), ignored.as_bytes())?;
+    write_whole(&home.join("config.toml"), settings(launch, meter, desk).as_bytes())?;
+
+    // The program from npm is a script that starts the real one.
+    let node = locate(Path::new("node")).ok();
+    let path = match node.as_deref().and_then(Path::parent) {
+        Some(folder) => format!("{}:{SYSTEM_PATH}", folder.display()),
+        None => SYSTEM_PATH.to_owned(),
+    };
+    let extras: Vec<_> =
+        node.map(Extra::Program).into_iter().chain([Extra::Own(home.clone())]).collect();
+    let mut command = launch.sandbox.command(program, &extras)?;
+    command
+        .args(["app-server", "--strict-config"])
+        .env("PATH", path)
+        .env("CODEX_HOME", &home)
+        .env("TMPDIR", temporary)
+        .env("NO_COLOR", "1")
+        .env("KEDALIO_METER_TOKEN", meter.token().expose_secret())
+        .env("KEDALIO_DESK_TOKEN", desk.token().expose_secret())
+        // Codex runs `git status` outside its sandbox, and that would run an agent's filters.
+        .env("GIT_DIR", "/dev/null");
+    Ok(command)
+}
+
+fn settings(launch: &Launch, meter: &Meter, desk: &Desk) -> String {
+    let home = home(launch);
+    let caches = launch.sandbox.caches();
+    let caches: String = caches.iter().map(|it| format!("{} = \"write\"\n", quoted(it))).collect();
+    let values = BTreeMap::from([
+        ("worktree", quoted(&launch.worktree)),
+        ("home", quoted(&home)),
+        ("ignored", quoted(home.join("ignored"))),
+        ("path", quoted(env::var_os("PATH").unwrap_or(SYSTEM_PATH.into()))),
+        ("caches", caches),
+        ("meter", quoted(meter.url())),
+        ("team_tools", quoted(desk.url(desk::TEAM_TOOLS))),
+        ("hooks", quoted(desk.url(desk::HOOKS))),
+        ("patience", PATIENCE_SECONDS.to_string()),
+    ]);
+    // In one pass, since a path may hold an `@` too.
+    let parts = include_str!("config.toml").split('@');
+    parts.map(|part| values.get(part).map_or(part, String::as_str)).collect()
+}
+
+/// A string of JSON's is one of TOML's too.
+fn quoted(text: impl AsRef<Path>) -> String {
+    json!(text.as_ref().to_string_lossy()).to_string()
+}
+
+/// The empty folders that Codex may leave in a tree when it is ended during a command.
+pub(super) struct Placeholders(Vec<PathBuf>);
+
+impl Placeholders {
+    pub(super) fn in_tree(worktree: &Path) -> Self {
+        let paths = GUARDED_FOLDERS.iter().map(|name| worktree.join(name));
+        Self(paths.filter(|path| path.symlink_metadata().is_err()).collect())
+    }
+
+    /// Whatever is there and is no empty folder stays.
+    pub(super) fn remove(self) {
+        self.0.iter().for_each(|path| drop(fs::remove_dir(path)));
+    }
+}

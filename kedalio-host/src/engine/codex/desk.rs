@@ -1,0 +1,117 @@
+//! Where one Codex comes with its hooks and its team tools: two MCP servers on a loopback port.
+
+use std::future::pending;
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::http::StatusCode;
+use axum::http::header::AUTHORIZATION;
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::routing::post;
+use axum::{Json, Router};
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::{Value, json};
+use tokio_util::sync::{CancellationToken, DropGuard};
+use uuid::Uuid;
+
+use crate::engine::{hook, mcp};
+use crate::error::HostError;
+use crate::loopback;
+use crate::run::{Agent, Permission};
+
+pub(super) const TEAM_TOOLS: &str = "/tools";
+pub(super) const HOOKS: &str = "/hooks";
+
+/// Twice what the server decides, so that the agent hears the server's reason. Past this the hook
+/// fails, which blocks the call too.
+const MESSAGE_BYTES_MAX: usize = 8 * 1024 * 1024;
+/// Fits the hooks' `additionalContextLimit`, past which Codex shows only a part.
+const NEWS_BYTES_MAX: usize = 30_000;
+
+/// An open desk. It closes when it is dropped, and cuts the calls in flight.
+#[derive(Debug)]
+pub(super) struct Desk {
+    address: SocketAddr,
+    token: SecretString,
+    _closing: DropGuard,
+}
+
+#[derive(Clone)]
+struct Door {
+    /// Any user of the machine can reach loopback, and so can the runs of other engines.
+    token: SecretString,
+    closing: CancellationToken,
+}
+
+impl Desk {
+    pub(super) fn open(agent: Arc<Agent>) -> Result<Self, HostError> {
+        let (address, listener) = loopback::listen("the server of Codex's hooks")?;
+        let token = SecretString::from(Uuid::new_v4().simple().to_string());
+        let closing = CancellationToken::new();
+        let routes = Router::new()
+            .route(TEAM_TOOLS, post(team_tools))
+            .route(HOOKS, post(hooks))
+            .layer(DefaultBodyLimit::max(MESSAGE_BYTES_MAX))
+            .layer(from_fn_with_state(
+                Door { token: token.clone(), closing: closing.clone() },
+                admit,
+            ))
+            .with_state(agent);
+        let server = axum::serve(listener, routes);
+        tokio::spawn(
+            server.with_graceful_shutdown(closing.clone().cancelled_owned()).into_future(),
+        );
+        Ok(Self { address, token, _closing: closing.drop_guard() })
+    }
+
+    pub(super) fn url(&self, path: &str) -> String {
+        format!("http://{}{path}", self.address)
+    }
+
+    pub(super) fn token(&self) -> &SecretString {
+        &self.token
+    }
+}
+
+async fn admit(State(door): State<Door>, request: Request, next: Next) -> Response {
+    let expected = format!("Bearer {}", door.token.expose_secret());
+    if request.headers().get(AUTHORIZATION).is_none_or(|it| *it != expected) {
+        return StatusCode::UNAUTHORIZED.into_response();
+    }
+    let answer = door.closing.run_until_cancelled(next.run(request)).await;
+    answer.unwrap_or_else(|| StatusCode::SERVICE_UNAVAILABLE.into_response())
+}
+
+async fn team_tools(State(agent): State<Arc<Agent>>, Json(message): Json<Value>) -> Response {
+    respond(mcp::serve_team_tools(&agent, &message, "callId").await)
+}
+
+async fn hooks(State(agent): State<Arc<Agent>>, Json(message): Json<Value>) -> Response {
+    let call = async |parameters: &Value| match answer(&agent, &parameters["arguments"]).await {
+        Ok(answer) => Ok(answer.to_string()),
+        // With no answer Codex does and spends nothing until it is closed.
+        Err(error) => {
+            agent.halt(error);
+            pending().await
+        }
+    };
+    respond(mcp::serve(&message, || json!([]), call).await)
+}
+
+async fn answer(agent: &Agent, hook: &Value) -> Result<Value, HostError> {
+    let mut answer = json!({});
+    if hook["hook_event_name"] == hook::BEFORE_A_CALL {
+        match hook::decide(agent, hook).await? {
+            // Codex takes no `allow`. Its mail comes after the call, which may be a `wait` for it.
+            Permission::Granted => return Ok(answer),
+            Permission::Refused(reason) => answer = hook::decision("deny", &reason),
+        }
+    }
+    hook::with_news(answer, agent, hook, NEWS_BYTES_MAX).await
+}
+
+fn respond(answer: Option<Value>) -> Response {
+    answer.map_or_else(|| StatusCode::ACCEPTED.into_response(), |it| Json(it).into_response())
+}

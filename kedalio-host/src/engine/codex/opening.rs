@@ -1,0 +1,119 @@
+//! Opening a conversation, once Codex has shown that it is governed. It skips a hook in silence,
+//! and a machine's own settings in `/etc/codex` can outrank ours.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::pipe::Pipe;
+use super::{CODEX, command};
+use crate::engine::program::Program;
+use crate::error::HostError;
+
+const HOOK_SERVER: &str = "kedalio_hooks";
+const HOOK_EVENTS: [&str; 2] = ["preToolUse", "postToolUse"];
+
+/// A conversation in Codex.
+#[derive(Debug, Default)]
+pub(super) struct Thread {
+    pub(super) id: String,
+    pub(super) is_resumed: bool,
+}
+
+/// No model request is made, so a Codex that fails here has cost nothing.
+pub(super) async fn open(
+    pipe: &Pipe,
+    program: &Program,
+    worktree: &Path,
+    settings: Value,
+) -> Result<Thread, HostError> {
+    let client = json!({ "name": "kedalio", "version": env!("CARGO_PKG_VERSION") });
+    let greeting = pipe.ask("initialize", json!({ "clientInfo": client })).await?;
+    // The program may have been replaced since the host looked at it.
+    let said = greeting["userAgent"].as_str().unwrap_or_default();
+    program.known_version(said).map_err(HostError::Run)?;
+    pipe.notify("initialized");
+
+    trust_our_hooks(pipe).await?;
+    let hooks = our_hooks(pipe).await?;
+    require(all_run(&hooks), "it would not put every call to Kedalio")?;
+    let config = pipe.ask("config/read", json!({ "includeLayers": true, "cwd": worktree })).await?;
+    require(ignores_the_repository(&config), "it would obey the repository's own settings")?;
+    try_its_sandbox(pipe).await?;
+
+    let (thread, is_resumed) = start_or_resume(pipe, settings).await?;
+    require(is_confined(&thread), "it would ask for approvals, or reach the network")?;
+    Ok(Thread { id: thread["thread"]["id"].as_str().unwrap_or_default().to_owned(), is_resumed })
+}
+
+fn require(holds: bool, otherwise: &str) -> Result<(), HostError> {
+    if holds {
+        return Ok(());
+    }
+    Err(HostError::Run(format!(
+        "this Codex cannot be governed: {otherwise}. Look for settings in /etc/codex that cause \
+         this, or install it anew with `{}`",
+        CODEX.install
+    )))
+}
+
+async fn our_hooks(pipe: &Pipe) -> Result<Vec<Value>, HostError> {
+    let listed = pipe.ask("hooks/list", json!({})).await?;
+    let hooks = listed["data"][0]["hooks"].as_array().into_iter().flatten();
+    Ok(hooks.filter(|it| it["server"] == HOOK_SERVER && it["source"] == "user").cloned().collect())
+}
+
+/// Codex runs only the hooks whose hashes it has been told to trust.
+async fn trust_our_hooks(pipe: &Pipe) -> Result<(), HostError> {
+    let trust = |hook: Value| {
+        let key = hook["key"].as_str().unwrap_or_default().to_owned();
+        (key, json!({ "trusted_hash": hook["currentHash"] }))
+    };
+    let state: Value = our_hooks(pipe).await?.into_iter().map(trust).collect();
+    let edit = json!({ "keyPath": "hooks.state", "mergeStrategy": "replace", "value": state });
+    let change = json!({ "edits": [edit], "reloadUserConfig": true });
+    pipe.ask("config/batchWrite", change).await.map(drop)
+}
+
+fn all_run(hooks: &[Value]) -> bool {
+    let runs = |hook: &&Value| hook["enabled"] == true && hook["trustStatus"] == "trusted";
+    HOOK_EVENTS.iter().all(|event| hooks.iter().filter(runs).any(|it| it["eventName"] == *event))
+}
+
+fn ignores_the_repository(config: &Value) -> bool {
+    let is_obeyed = |it: &Value| it["name"]["type"] == "project" && it["disabledReason"].is_null();
+    config["layers"].as_array().is_some_and(|layers| !layers.iter().any(is_obeyed))
+}
+
+/// Where its sandbox cannot start, every command would fail after the model was paid for it.
+async fn try_its_sandbox(pipe: &Pipe) -> Result<(), HostError> {
+    let tried = pipe.ask("command/exec", json!({ "command": ["true"], "disableTimeout": true }));
+    let complaint = match tried.await {
+        Ok(tried) if tried["exitCode"] == 0 => return Ok(()),
+        Ok(tried) => tried["stderr"].as_str().unwrap_or_default().trim().to_owned(),
+        Err(error) => error.to_string(),
+    };
+    Err(HostError::Run(format!(
+        "Codex's own sandbox does not start: {complaint}. It needs user namespaces, and a \
+         repository in which none of {} is a link",
+        command::GUARDED_FOLDERS.join(", ")
+    )))
+}
+
+async fn start_or_resume(pipe: &Pipe, mut settings: Value) -> Result<(Value, bool), HostError> {
+    // A conversation is listed once it has its first message.
+    let earlier = pipe.ask("thread/list", json!({ "limit": 1 })).await?;
+    let Some(id) = earlier["data"][0].get("id") else {
+        return Ok((pipe.ask("thread/start", settings).await?, false));
+    };
+    settings["threadId"] = id.clone();
+    settings["excludeTurns"] = true.into();
+    Ok((pipe.ask("thread/resume", settings).await?, true))
+}
+
+fn is_confined(thread: &Value) -> bool {
+    thread["approvalPolicy"] == "never"
+        && thread["modelProvider"] == "kedalio"
+        && thread["sandbox"]["type"] == "workspaceWrite"
+        && thread["sandbox"]["networkAccess"] == false
+}

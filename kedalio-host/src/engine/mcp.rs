@@ -1,0 +1,55 @@
+//! The little of MCP that serves an engine its tools, whatever carries the messages.
+
+use serde_json::{Value, json};
+
+use crate::error::HostError;
+use crate::run::{Agent, tools};
+
+pub(super) const METHOD_NOT_FOUND: i32 = -32601;
+
+/// Answers one JSON-RPC message, unless it is a notification. `call` gives the text for the
+/// parameters of a `tools/call`.
+pub(super) async fn serve<'a, Outcome>(
+    message: &'a Value,
+    catalogue: fn() -> Value,
+    call: impl FnOnce(&'a Value) -> Outcome,
+) -> Option<Value>
+where
+    Outcome: Future<Output = Result<String, HostError>>,
+{
+    let (id, parameters) = (message.get("id")?, &message["params"]);
+    let result = match message["method"].as_str().unwrap_or_default() {
+        "initialize" => json!({
+            "protocolVersion": parameters["protocolVersion"],
+            "capabilities": { "tools": {} },
+            "serverInfo": { "name": "kedalio", "version": env!("CARGO_PKG_VERSION") },
+        }),
+        "tools/list" => json!({ "tools": catalogue() }),
+        "tools/call" => {
+            let outcome = call(parameters).await;
+            let failed = outcome.is_err();
+            let text = outcome.unwrap_or_else(|error| error.to_string());
+            json!({ "content": [{ "type": "text", "text": text }], "isError": failed })
+        }
+        "ping" => json!({}),
+        _ => {
+            let error = json!({ "code": METHOD_NOT_FOUND, "message": "Method not found" });
+            return Some(json!({ "jsonrpc": "2.0", "id": id, "error": error }));
+        }
+    };
+    Some(json!({ "jsonrpc": "2.0", "id": id, "result": result }))
+}
+
+/// Serves the team tools. The engine gives each call's own id under `id_key` in its `_meta`.
+pub(super) async fn serve_team_tools(
+    agent: &Agent,
+    message: &Value,
+    id_key: &str,
+) -> Option<Value> {
+    serve(message, tools::catalogue, |parameters| {
+        let key = parameters["_meta"][id_key].as_str().unwrap_or_default();
+        let name = parameters["name"].as_str().unwrap_or_default();
+        tools::call(agent, key, name, &parameters["arguments"])
+    })
+    .await
+}
