@@ -1,9 +1,10 @@
 //! The screens on a busy night: a tree of twenty agents, long commands, and both languages.
 
+use chrono::{TimeDelta, Utc};
 use serde_json::json;
 
 use crate::driver::browser;
-use crate::scene::Scene;
+use crate::scene::{PROJECT, Scene};
 use crate::support::{Run, text};
 
 const BRIEF: &str = "Move the checkout to the new payments API\n\n\
@@ -79,12 +80,20 @@ fn a_busy_night_fits_every_screen_in_both_languages() {
     let script = "rm -rf ./dist/*\n".to_owned() + &"node scripts/build.js --locale en\n".repeat(14);
     ask(&runs[16], &format!("cat > /tmp/build.sh <<'END'\n{script}END"));
 
+    let nightly = json!({"brief": "Check production's health", "project": PROJECT, "when": {"cron": "0 3 1 1 *"}, "daily_cap": "10"});
+    let nightly = text(&owner.post("/assignments", nightly).created()["id"]);
+    for _ in 0..2 {
+        owner.post(&format!("/assignments/{nightly}/run"), json!({}));
+    }
+    // The morning comes within a minute, while the other screens are looked at.
+    let morning = (Utc::now() + TimeDelta::seconds(65)).format("%H:%M").to_string();
+    owner.send("PATCH", "/preferences", json!({"zone": "UTC", "report_at": morning})).ok();
+
     browser.sign_in(&scene.server.data());
     // What cannot be seen whole cannot be allowed from a card.
     browser.sees("Read it all and answer");
     let team = format!("/teams/{}", runs[0].team());
     for (name, path, sight) in [
-        ("today", "/".to_owned(), "20 agents"),
         ("teams", "/teams".to_owned(), "Review the whole change"),
         ("team", team.clone(), "20 of 20 agents"),
         ("team-ended", format!("/teams/{}", done.team()), "38% lighter"),
@@ -93,11 +102,20 @@ fn a_busy_night_fits_every_screen_in_both_languages() {
         ("request", format!("/requests/{long}"), "migrate --batch-size 500"),
         ("request-serious", format!("/requests/{serious}"), "Pushes to the protected branch dev"),
         ("request-trail", format!("/requests/{passed}"), "Coverage takes 20 minutes"),
+        ("journal", "/journal".to_owned(), "has used up its budget"),
     ] {
         browser.open(&path);
         browser.sees(sight);
         browser.review(name);
     }
+
+    browser.open("/");
+    browser.sees_in("#journal", "Morning report");
+    browser.review("today");
+    browser.press_in("#report", "Read it");
+    browser.sees("Requests that were waiting");
+    browser.sees("38% lighter");
+    browser.review("report");
 
     browser.devtools("Network.enable", json!({}));
     browser

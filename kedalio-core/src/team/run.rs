@@ -135,7 +135,7 @@ impl Run {
 
     /// Ended or ending for want of money, time or a host, so it may be resumed.
     pub(super) fn ran_out(&self) -> bool {
-        matches!(self.outcome(), Some(Outcome::OutOfBudget | Outcome::Expired | Outcome::Lost))
+        self.outcome().is_some_and(|outcome| RunState::from(outcome).is_resumable())
     }
 
     pub(super) fn outcome(&self) -> Option<Outcome> {

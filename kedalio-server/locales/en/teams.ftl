@@ -9,6 +9,7 @@ teams-working = Working
 teams-waiting = Waiting
 teams-waits-for-you = Waits for you
 teams-ending = Ending
+teams-limited = At its usage limit until { $time }
 teams-done = Done
 teams-failed = Failed
 teams-stopped = Stopped
@@ -49,6 +50,7 @@ teams-new-project = New project
 ## A team
 
 teams-started = Started { $time }
+teams-assignment = From an assignment
 teams-budget-used = Budget used
 teams-of = of { $whole }
 teams-agents-of = { $count } of { $most } agents

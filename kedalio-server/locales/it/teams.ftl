@@ -9,6 +9,7 @@ teams-working = Al lavoro
 teams-waiting = In attesa
 teams-waits-for-you = Aspetta te
 teams-ending = In chiusura
+teams-limited = Al limite d’uso fino a { $time }
 teams-done = Fatto
 teams-failed = Fallito
 teams-stopped = Fermato
@@ -49,6 +50,7 @@ teams-new-project = Nuovo progetto
 ## A team
 
 teams-started = Avvio: { $time }
+teams-assignment = Da un incarico
 teams-budget-used = Budget usato
 teams-of = di { $whole }
 teams-agents-of = { $count } su { $most } agenti

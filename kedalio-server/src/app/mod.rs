@@ -7,11 +7,9 @@ mod install;
 mod passkeys;
 mod projects;
 mod requests;
-#[allow(dead_code, unused_imports)]
 mod shell;
 mod sign_in;
 mod system;
-#[allow(unused_imports)]
 mod teams;
 mod today;
 
@@ -35,7 +33,6 @@ pub(crate) fn router(service: &Service) -> Routes {
         passkeys::routes(),
         changes::routes(),
         system::routes(),
-        // Each area brings its routes here, and its words in `locales`.
     ];
     let pages = areas.into_iter().fold(Routes::new(), Routes::merge);
     pages

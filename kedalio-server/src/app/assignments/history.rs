@@ -73,7 +73,7 @@ pub(super) fn result_badge(page: &Page, firing: &Firing) -> Markup {
     }
 }
 
-fn hindrance(words: &Words, reason: Hindrance) -> String {
+pub(crate) fn hindrance(words: &Words, reason: Hindrance) -> String {
     match reason {
         Hindrance::NoHost => t!(words, "assignments-no-host"),
         Hindrance::CannotStart => t!(words, "assignments-cannot-start"),

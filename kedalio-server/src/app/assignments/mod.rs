@@ -8,6 +8,7 @@ mod when;
 
 use kedalio_core::assignment::{AssignmentId, AssignmentState, AssignmentView, Group};
 
+pub(crate) use self::history::hindrance;
 use super::projects::Tab;
 use super::shell::*;
 

@@ -33,15 +33,15 @@ impl<I: IntoIterator<Item = (V, L)>, V: AsRef<str>, L: AsRef<str>> Choices for I
 
 impl<'a> Field<'a> {
     pub(super) fn new(
-        id: String,
         name: &'a str,
         label: String,
         values: Vec<&'a str>,
         fault: Option<&'a str>,
     ) -> Self {
-        Self { id, name, label, values, fault, ..Self::default() }
+        Self { id: name.to_owned(), name, label, values, fault, ..Self::default() }
     }
 
+    /// By default its name, which two forms on one page may share.
     pub(crate) fn id(self, id: impl Into<String>) -> Self {
         Self { id: id.into(), ..self }
     }

@@ -14,7 +14,6 @@ use super::{Fault, Tone, Words, notice, t};
 /// what was typed and marks each mistake at its field.
 #[derive(Clone, Default)]
 pub(crate) struct Form {
-    scope: String,
     values: Vec<(String, String)>,
     faults: Vec<(String, String)>,
     problem: Option<Fault>,
@@ -39,11 +38,6 @@ impl Form {
         Self { values: values.collect(), ..Self::default() }
     }
 
-    /// Keeps its fields' ids apart from those of another form on the page.
-    pub(crate) fn scoped(self, scope: &str) -> Self {
-        Self { scope: format!("{scope}-"), ..self }
-    }
-
     pub(crate) fn set(&mut self, name: &str, value: impl Into<String>) {
         self.values.retain(|(field, _)| field != name);
         self.values.push((name.to_owned(), value.into()));
@@ -61,12 +55,6 @@ impl Form {
 
     pub(crate) fn optional(&self, name: &str) -> Option<String> {
         self.is_on(name).then(|| self.text(name).to_owned())
-    }
-
-    /// A field's lines, but for the empty ones.
-    pub(crate) fn lines(&self, name: &str) -> Vec<String> {
-        let lines = self.text(name).lines().map(str::trim);
-        lines.filter(|line| !line.is_empty()).map(str::to_owned).collect()
     }
 
     pub(crate) fn is_on(&self, name: &str) -> bool {
@@ -138,6 +126,6 @@ impl Form {
 
     pub(crate) fn field<'a>(&'a self, name: &'a str, label: impl Into<String>) -> Field<'a> {
         let fault = self.faults.iter().find(|(field, _)| field == name).map(|(_, it)| it.as_str());
-        Field::new(format!("{}{name}", self.scope), name, label.into(), self.all(name), fault)
+        Field::new(name, label.into(), self.all(name), fault)
     }
 }

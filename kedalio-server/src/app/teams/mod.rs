@@ -85,11 +85,14 @@ fn state_tone(state: RunState) -> Tone {
     }
 }
 
-/// A run's state, or that it is on its way to its end.
+/// A run's state, unless it is on its way to its end, or its subscription holds it up.
 fn run_state(words: &Words, run: &RunView) -> (Tone, String) {
-    match run.ending {
-        Some(_) => (Tone::Neutral, t!(words, "teams-ending")),
-        None => (state_tone(run.state), state_name(words, run.state)),
+    match (run.ending, run.limited_until) {
+        (Some(_), _) => (Tone::Neutral, t!(words, "teams-ending")),
+        (None, Some(until)) => {
+            (Tone::Neutral, t!(words, "teams-limited", time = words.moment(until)))
+        }
+        (None, None) => (state_tone(run.state), state_name(words, run.state)),
     }
 }
 

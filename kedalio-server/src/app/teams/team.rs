@@ -19,6 +19,7 @@ pub(super) async fn show(page: Page, Id(id): Id<TeamId>) -> Shown {
 pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> Shown {
     let team = page.service.team(&page.caller, id).await?;
     let history = page.service.spend_history(&page.caller, id).await?;
+    let firing = page.service.firing_of_team(&page.caller, id).await?;
     let waiting = requests::for_owner(page, Some(id)).await?;
     let mut others = requests::of_team(page, id).await?;
     others.retain(|request| !requests::is_for_owner(request));
@@ -60,6 +61,9 @@ pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> S
             (state_badge(page, team.state))
             .dotted.small {
                 @if team.project.is_some() { span { (project_link(&team)) } }
+                @if let Some(firing) = firing {
+                    span { a href={ "/assignments/" (firing.assignment) } { (t!(page, "teams-assignment")) } }
+                }
                 span { (t!(page, "teams-started", time = page.moment(lead.started_at))) }
                 span { (code(id.as_str())) }
             }

@@ -1,4 +1,7 @@
-//! Today: what waits for the owner, what is at work, and what ended.
+//! Today: what waits for the owner, what is at work, and what ended; the report and the journal.
+
+mod journal;
+mod report;
 
 use chrono::Utc;
 
@@ -11,7 +14,11 @@ const CARDS_MAX: usize = 8;
 const ENDED_SHOWN: u32 = 6;
 
 pub(super) fn routes() -> Routes {
-    Routes::new().route("/", get(show))
+    Routes::new()
+        .route("/", get(show))
+        .route("/journal", get(journal::show))
+        .route("/report", get(report::show))
+        .route("/report/so-far", get(report::so_far))
 }
 
 async fn show(page: Page) -> Shown {
@@ -24,7 +31,7 @@ async fn show(page: Page) -> Shown {
     let is_new = live.is_empty() && ended.is_empty() && service.projects(caller).await?.is_empty();
 
     let (on_cards, in_lines) = pending.split_at(pending.len().min(CARDS_MAX));
-    let body = html! {
+    let teams = html! {
         section #waiting {
             h2 {
                 (t!(page, "requests-waiting"))
@@ -56,6 +63,9 @@ async fn show(page: Page) -> Shown {
             }
         }
     };
+    let report = report::card(&page, service.report(caller, None).await?.as_ref());
+    let journal = journal::latest(&page).await?;
+    let body = html! { .columns.today { .stack { (teams) } .stack { (report) (journal) } } };
     let screen = page.screen(Section::Today, t!(page, "nav-today")).live("/");
     let screen = screen.lead(html! { (page.date(page.local(Utc::now()).date())) });
     Ok(screen.actions(teams::new_button(&page, None)).show(body))
