@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Run, Server, column, eventually, text};
+use crate::hosts::{host, report};
+use crate::support::{Answer, Run, Server, column, eventually, kedalio, text};
 
 /// The project `site` has external teams, and `hosted` has teams that need a host.
 fn server() -> Server {
@@ -29,7 +30,7 @@ fn yearly() -> Value {
     json!({"cron": "0 8 29 2 *"})
 }
 
-fn call(server: &Server, id: &str, call: &str) -> crate::support::Answer {
+fn call(server: &Server, id: &str, call: &str) -> Answer {
     server.owner.post(&format!("/assignments/{id}/{call}"), json!({}))
 }
 
@@ -98,7 +99,7 @@ fn what_fell_due_while_the_server_was_down_starts_only_within_its_grace() {
     server.kill();
     let add = |name: &str, grace: &str| {
         let words = ["assignments", "add", "Work", "--project", "site", "--at", "+1s"];
-        let mut command = crate::support::kedalio(&server.data(), &words);
+        let mut command = kedalio(&server.data(), &words);
         let output = command.args(["--name", name, "--grace", grace]).output().unwrap();
         assert!(output.status.success(), "{output:?}");
     };
@@ -120,6 +121,32 @@ fn with_no_host_a_firing_waits_through_a_restart_and_is_then_missed() {
     assert_eq!(reaches(&server, &hasty, &["missed"])["reason"], "no_host");
     assert_eq!(reaches(&server, &patient, &["waiting"])["reason"], "no_host");
     assert!(teams(&server).is_empty());
+}
+
+#[test]
+fn a_waiting_firing_starts_on_its_own_host_once_that_and_the_repository_are_ready() {
+    let server = server();
+    let (desk, other) = (host(&server, "desk"), host(&server, "other"));
+    let base = |branch| {
+        let change = json!({"name": "hosted", "base_branch": branch});
+        server.owner.send("PATCH", "/projects", change).ok()
+    };
+    base("missing");
+    report(&other, json!({}));
+    let id = add(&server, yearly(), json!({"project": "hosted", "host": "desk"}));
+    assert_eq!(call(&server, &id, "run").created()["reason"], "no_host");
+
+    report(&desk, json!({}));
+    eventually("it is tried again", || {
+        column(&firings(&server, &id), "reason") == ["cannot_start"]
+    });
+    assert!(text(&firings(&server, &id)["items"][0]["detail"]).contains("no base branch missing"));
+
+    base("dev");
+    report(&desk, json!({}));
+    let lead = lead(&server, &reaches(&server, &id, &["started"]));
+    assert_eq!(column(&desk.get("/host/runs").ok(), "id"), [lead.id]);
+    assert!(column(&other.get("/host/runs").ok(), "id").is_empty());
 }
 
 #[test]

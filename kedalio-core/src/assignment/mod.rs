@@ -115,6 +115,11 @@ impl Assignment {
         &self.id
     }
 
+    /// When it was made, which tells it from a deleted one of the same name.
+    pub fn created_at(&self) -> Timestamp {
+        self.created_at
+    }
+
     /// What it does, and when.
     pub fn plan(&self) -> &Plan {
         &self.plan

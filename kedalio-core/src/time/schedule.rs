@@ -4,7 +4,9 @@ use std::fmt;
 use std::iter::successors;
 use std::str::FromStr;
 
-use chrono::{Datelike, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone};
+use chrono::{
+    Datelike, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, TimeZone,
+};
 
 use super::fields::{DAY, HOUR, MINUTE, MONTH, Values, WEEKDAY};
 use super::{TimeOfDay, YEAR_MAX};
@@ -96,15 +98,28 @@ impl Schedule {
         let Some(from) = wall_clock(zone, after).filter(|_| !self.follows_clock) else {
             return Vec::new();
         };
-        let year = self.wall_times_after(from).take_while(|it| *it - from < TimeDelta::days(366));
-        year.filter(|wall| zone.offset_from_local_datetime(wall).single().is_none()).collect()
+        let offset = |wall| zone.offset_from_utc_datetime(&wall).fix();
+        let is_near_change = |date: &NaiveDate| {
+            let midnight = date.and_time(NaiveTime::MIN);
+            offset(midnight - TimeDelta::days(1)) != offset(midnight + TimeDelta::days(2))
+        };
+        let walls = self.wall_times_on(from.date().iter_days().take(366).filter(is_near_change));
+        let is_upset = |wall: &_| zone.offset_from_local_datetime(wall).single().is_none();
+        walls.filter(|wall| *wall > from).filter(is_upset).collect()
     }
 
     fn wall_times_after(&self, after: NaiveDateTime) -> impl Iterator<Item = NaiveDateTime> {
         let dates = after.date().iter_days().take(CALENDAR_CYCLE_DAYS + 1);
-        let dates = dates.take_while(|date| date.year() <= YEAR_MAX).filter(|it| self.has(*it));
-        let walls = dates.flat_map(|date| self.times_of_day().map(move |time| date.and_time(time)));
+        let walls = self.wall_times_on(dates.take_while(|date| date.year() <= YEAR_MAX));
         walls.skip_while(move |wall| *wall <= after)
+    }
+
+    fn wall_times_on(
+        &self,
+        dates: impl Iterator<Item = NaiveDate>,
+    ) -> impl Iterator<Item = NaiveDateTime> {
+        let dates = dates.filter(|date| self.has(*date));
+        dates.flat_map(|date| self.times_of_day().map(move |time| date.and_time(time)))
     }
 
     pub(super) fn times_of_day(&self) -> impl Iterator<Item = NaiveTime> {

@@ -147,7 +147,7 @@ impl Service {
         };
         let mut desk = self.store().desk().await?;
         // Its name may have gone to another assignment meanwhile.
-        let present = desk.find(seen.id()).await?.filter(|it| it.plan() == seen.plan());
+        let present = desk.find(seen.id()).await?.filter(|it| it.created_at() == seen.created_at());
         let Some(mut assignment) = present else { return Ok(()) };
         let (handled, attempt) = match &draft {
             Draft::Ready(team, _) => {
