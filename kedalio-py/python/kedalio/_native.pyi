@@ -10,12 +10,12 @@ from kedalio.values import AnyPath, Context, Json, OwnerRules, Rules, Verdict
 _Calls: TypeAlias = Iterable[tuple[str, Mapping[str, object]]]
 
 __all__ = [
-    "Timetable",
     "VERSION",
     "Chain",
     "Decision",
     "Delegation",
     "Machine",
+    "Timetable",
     "checked_context",
     "checked_delegation",
     "checked_input",
