@@ -112,9 +112,6 @@ impl Link {
 
     /// Refuses a run that could not go on with the hosts that there are.
     pub(crate) async fn check_continues(&self, run: &RunView) -> anyhow::Result<()> {
-        if !run.engine.is_hosted() {
-            return Ok(());
-        }
         let host = run.host.as_deref();
         if let Some(host) = host.filter(|host| *host != OWN_HOST && self.server.is_none()) {
             bail!("its host {host} reaches only a running server; start that with `kedalio serve`");
@@ -134,6 +131,9 @@ impl Link {
 
 /// Refuses a seat that no host could fill. A command does not wait for the first host to be added.
 pub(crate) fn check_fills(fleet: &Fleet, seat: &Seat, host: Option<&str>) -> anyhow::Result<()> {
+    if !seat.engine.is_hosted() {
+        return Ok(());
+    }
     ensure!(
         !fleet.hosts.is_empty(),
         "the server has no host to run agents; start it again without --no-host, or add one with \
