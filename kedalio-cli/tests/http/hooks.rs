@@ -96,9 +96,13 @@ fn a_signed_delivery_fires_once_across_a_crash_and_an_unsigned_one_never() {
     let body = json!({"note": HOSTILE, "budget": {"cost": "1000"}}).to_string().into_bytes();
     hook.send(&[], &body).refused(401, "signature");
     let right = signature("hunter2", &body);
-    for wrong in
-        [&signature("other", &body), &signature("hunter2", b""), &right[..20], "sha256=", "é"]
-    {
+    for wrong in [
+        &signature("other", &body),
+        &signature("hunter2", b""),
+        &right[..20],
+        "sha256=",
+        "sha256=zz",
+    ] {
         hook.send(&[("X-Hub-Signature-256", wrong), ("X-GitHub-Delivery", "a")], &body)
             .refused(401, "signature");
     }

@@ -65,6 +65,26 @@ fn a_spent_budget_and_a_deadline_each_notify_once() {
     assert_eq!(notices_of(&mut world, |it| it.spend(&lead, "1")), []);
 }
 
+#[test]
+fn a_lost_host_notifies_and_a_usage_limit_does_once_until_it_lifts() {
+    let (mut world, lead) = World::new();
+    let (child, until) = (world.child(&lead), dawn() + TimeDelta::hours(5));
+    let changes = [
+        Change::HostLost { host: HOST.into() },
+        Change::UsageLimited { run: lead, until },
+        Change::UsageLimited { run: child, until },
+    ];
+    let notices =
+        Notice::of_team(&world.team, &changes.map(|change| Event { at: dawn(), change }), None);
+    assert_eq!(
+        brief(&notices),
+        ["host_lost: phone", "usage_limited: phone", "usage_limited: phone"]
+    );
+    let [_, first, second] = &entries(notices)[..] else { panic!("there are three") };
+    assert_eq!(first.news.matter().unwrap(), second.news.matter().unwrap());
+    assert_eq!(first.news.quiet_until(dawn()), until);
+}
+
 fn hourly(tell: &[Audience]) -> Assignment {
     let mut plan = Plan::new("Check production", "shop", When::Cron { cron: parse("0 * * * *") });
     plan.tell = tell.iter().copied().collect();
