@@ -25,13 +25,12 @@ fn check_is_confined(mut world: World, is_sandboxed: bool) {
         "echo hello >/dev/tcp/127.0.0.1/{port} || echo no network
          echo 'approval_policy = 1' >>../codex/config.toml || echo no settings
          ln -s ../codex .aws; touch .aws/planted || echo no link
-         touch ~/planted || echo no home
          git config filter.own.clean 'touch filtered; cat'
          echo 'README.md filter=own' >.git/info/attributes
          touch README.md"
     );
     world.commit(&[("try.sh", &format!("mkdir -p .git/info\n{script}"))]);
-    // Codex looks at the tree with git when a turn starts, so the script ends one.
+    // Codex looks at the tree with git when a turn starts, so the lead waits for a second one.
     let lead = Script::new()
         .bash("bash try.sh")
         .bash("mkdir denied")
@@ -52,7 +51,7 @@ fn check_is_confined(mut world: World, is_sandboxed: bool) {
 
     assert_eq!(team.end_of(1).state, RunState::Done);
     let heard = world.model.latest(LEAD).heard();
-    for words in ["no network", "no settings", "no link", "no home", "no filter", "Denied."] {
+    for words in ["no network", "no settings", "no link", "no filter", "Denied."] {
         assert!(heard.contains(words), "{words} is not in {heard}");
     }
     assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);

@@ -37,14 +37,15 @@ fn an_allowed_edit_and_commit_reach_the_branch_with_nothing_stray() {
 #[test]
 fn an_edit_that_codex_could_not_commit_is_committed_and_pushed_by_the_host() {
     let mut world = world!().with_codex();
+    world.commit(&[("lock.sh", "touch .git/index.lock")]);
     let lead = Script::new()
         .write("notes.md", "Remember this.")
-        .bash("chmod -R a-w .git; git add notes.md && git commit -m Notes");
+        .bash("sh lock.sh; git add notes.md && git commit -m Notes");
     world.model.cast(LEAD, lead);
     let team = world.serve().start(json!({}));
 
     let lead = team.end_of(1);
-    assert!(world.model.latest(LEAD).heard().contains("index.lock': Permission denied"));
+    assert!(world.model.latest(LEAD).heard().contains("index.lock': File exists"));
     assert_eq!((lead.state, lead.problem), (RunState::Done, None));
     assert_eq!(team.file(1, "notes.md").unwrap(), "Remember this.");
     assert_eq!(lead.pushed.unwrap(), world.git(&format!("rev-parse {}", team.id(1).branch())));
