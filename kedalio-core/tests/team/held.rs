@@ -35,7 +35,7 @@ fn reasons(new: &Project, projects: &[Project]) -> Vec<String> {
 #[test]
 fn a_projects_change_takes_a_passkey_only_if_it_gives_up_a_safeguard() {
     let dropped = "drops the serious rule Bash(deploy:*)";
-    let cases: [(Value, &[&str]); 12] = [
+    let cases: [(Value, &[&str]); _] = [
         (json!({"rules": {}}), &[dropped]),
         (json!({"rules": {"deny": ["Bash(deploy:*)"]}}), &[dropped]),
         (json!({"rules": {}, "delegation": {"serious": ["Bash(deploy:*)"]}}), &[]),
