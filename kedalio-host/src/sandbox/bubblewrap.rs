@@ -29,7 +29,7 @@ const KERNEL_SETTINGS: [&str; 5] =
 
 const INSTALL: &str = "Install the package bubblewrap (`sudo apt install bubblewrap`, or `dnf`)";
 const PERMIT: &str = "Let it make user namespaces: on Ubuntu give it an AppArmor profile, and in a \
-                      container relax seccomp and unmask /proc, as docs/hosts.md shows";
+                      container relax seccomp and unmask /proc, as docs/sandbox.md shows";
 
 /// Tries the sandbox on this machine. Gives bubblewrap's version, or else why no agent can start
 /// here and how to mend that.

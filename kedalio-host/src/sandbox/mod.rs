@@ -122,11 +122,14 @@ fn lay_out(plan: &Plan, sealed: &[PathBuf]) -> Result<Layout, HostError> {
     keys::places(home::users().as_deref()).iter().for_each(|path| layout.hide(path));
     home::show_programs(&mut layout);
     environment::paths_in(SHOWN_VARIABLE).iter().for_each(|path| layout.show(path));
-    sealed.iter().for_each(|path| layout.seal(path));
+    // Hidden first, so that other runs' trees are not searched.
+    sealed.iter().for_each(|path| layout.hide(path));
     denied::hide(&mut layout, concealment, context)?;
 
-    let needed = [PROGRAMS, NETWORK].into_iter().flat_map(str::split_whitespace).map(Path::new);
-    needed.chain(history.iter().map(PathBuf::as_path)).for_each(|path| layout.show(path));
+    let needed = [PROGRAMS, NETWORK].into_iter().flat_map(str::split_whitespace);
+    needed.for_each(|path| layout.show(Path::new(path)));
+    sealed.iter().for_each(|path| layout.seal(path));
+    history.iter().for_each(|path| layout.show(path));
     layout.put(Path::new(&context.worktree), Mount::Own(context.worktree.clone().into()));
     layout.prepare()?;
 
