@@ -21,3 +21,4 @@ mod stream;
 mod support;
 mod teams;
 mod telling;
+mod upgrade;

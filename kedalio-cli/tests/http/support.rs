@@ -56,7 +56,18 @@ impl Server {
     }
 
     pub(crate) fn start_at(listen: &str) -> Self {
+        Self::start_in(tempfile::tempdir().unwrap(), listen)
+    }
+
+    /// A server on a copy of a data folder.
+    pub(crate) fn start_on(stored: &Path) -> Self {
         let scratch = tempfile::tempdir().unwrap();
+        let copy = Command::new("cp").arg("-r").arg(stored).arg(scratch.path().join(DATA)).status();
+        assert!(copy.unwrap().success());
+        Self::start_in(scratch, "127.0.0.1:0")
+    }
+
+    fn start_in(scratch: TempDir, listen: &str) -> Self {
         // A name that would break a database address or a command line built from it.
         let data = scratch.path().join(DATA);
         let (process, url) = serve(&data, listen, &[]);
