@@ -44,3 +44,23 @@ impl Service {
         Ok(TokenView { id: id.to_owned(), ..token })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_token_from_before_names_is_listed_and_revoked_and_a_commands_own_is_not_listed() {
+        let folder = tempfile::tempdir().unwrap();
+        let service = Service::open(folder.path()).await.unwrap();
+        let old = service.create_owner_token(None).await.unwrap();
+        let own = service.create_owner_token(Some("1h".parse().unwrap())).await.unwrap();
+        let owner = service.authenticate(own).await.unwrap();
+        let [TokenView { id, name: None, .. }] = &service.api_tokens(&owner).await.unwrap()[..]
+        else {
+            panic!("only the lasting token is listed");
+        };
+        service.revoke_api_token(&owner, id).await.unwrap();
+        service.authenticate(old).await.unwrap_err();
+    }
+}

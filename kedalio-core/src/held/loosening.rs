@@ -38,14 +38,16 @@ pub enum Loosening {
     PasskeyAdded,
     /// A passkey is gone. With the last one, nothing is held any more.
     PasskeyRemoved,
-    /// Agents may do more: an `allow` rule is new, or an `ask` or `deny` rule is gone.
-    Widened { rule: String },
+    /// An `allow` rule is new.
+    Allowed { rule: String },
+    /// An `ask` or `deny` rule is gone.
+    RestrictionRemoved { rule: String },
 }
 
 impl Loosening {
     /// Whether it would get round a passkey. Wider rules cannot: what is serious stays so.
     pub fn takes_passkey(&self) -> bool {
-        !matches!(self, Self::Widened { .. })
+        !matches!(self, Self::Allowed { .. } | Self::RestrictionRemoved { .. })
     }
 
     /// What a project gives up when its settings go from `old` to `new`.
@@ -75,12 +77,12 @@ impl Loosening {
     pub(super) fn of_widening(old: &Project, new: &Project) -> Vec<Self> {
         let only_in = |one, other, list| lacking(rules_of(one, list), rules_of(other, list));
         let dropped = [Verdict::Ask, Verdict::Deny].map(|list| only_in(old, new, list));
-        let rules = only_in(new, old, Verdict::Allow).chain(dropped.into_iter().flatten());
         // A shell that only Codex had, with no network, would now be another engine's too.
         let is_shared = old.has_codex_alone() && !new.has_codex_alone() && new.allows_shell();
         let shell = (is_shared && old.allows_shell()).then(|| SHELL.to_owned());
         let setup = new.setup_command.clone().filter(|_| new.setup_command != old.setup_command);
-        (rules.chain(shell).map(|rule| Self::Widened { rule }))
+        (only_in(new, old, Verdict::Allow).chain(shell).map(|rule| Self::Allowed { rule }))
+            .chain(dropped.into_iter().flatten().map(|rule| Self::RestrictionRemoved { rule }))
             .chain(setup.map(|command| Self::SetupChanged { command }))
             .collect()
     }
@@ -89,7 +91,7 @@ impl Loosening {
         let dropped = |list| lacking(old.rules(list), new.rules(list));
         let others = dropped(Verdict::Ask).chain(dropped(Verdict::Deny));
         (dropped(Verdict::Serious).map(|rule| Self::SeriousRuleRemoved { rule }))
-            .chain(others.map(|rule| Self::Widened { rule }))
+            .chain(others.map(|rule| Self::RestrictionRemoved { rule }))
             .collect()
     }
 }
@@ -121,7 +123,8 @@ impl fmt::Display for Loosening {
             Self::HostAdded => "adds a host, which is handed forges' tokens".to_owned(),
             Self::PasskeyAdded => "adds a passkey".to_owned(),
             Self::PasskeyRemoved => "removes a passkey".to_owned(),
-            Self::Widened { rule } => format!("widens what agents may do, by the rule {rule}"),
+            Self::Allowed { rule } => format!("allows {rule}"),
+            Self::RestrictionRemoved { rule } => format!("drops the restriction {rule}"),
         })
     }
 }

@@ -109,5 +109,5 @@ fn sharing_a_shell_that_was_codexs_alone_widens_the_project() {
     let own = project(json!({"engine": "codex", "delegation": {"allow": ["Bash"]}}));
     let mixed = set(own.clone(), json!({"other_engines": ["claude-code"]}));
     let preview = Preview::of_project(&mixed, &[own]).unwrap();
-    assert_eq!(preview.loosenings, [Loosening::Widened { rule: "Bash".into() }]);
+    assert_eq!(preview.loosenings, [Loosening::Allowed { rule: "Bash".into() }]);
 }

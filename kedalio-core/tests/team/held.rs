@@ -124,9 +124,12 @@ fn a_chat_waits_for_the_owner_to_widen_rules_even_with_no_passkey() {
     let mut wider = json!(site().delegation);
     wider["allow"].as_array_mut().unwrap().push(json!("Bash(make:*)"));
     let no_deny = json!({"serious": ["Bash(deploy:*)"]});
-    for change in
-        [json!({"delegation": wider}), json!({"rules": no_deny}), json!({"protected": []})]
-    {
+    for change in [
+        json!({"delegation": wider}),
+        json!({"rules": no_deny}),
+        json!({"protected": []}),
+        json!({"setup_command": "make"}),
+    ] {
         assert!(is_held(&changed(site(), change.clone()), &[site()]), "{change}");
     }
     assert!(is_held(&changed(site(), json!({"delegation": wider})), &[]));

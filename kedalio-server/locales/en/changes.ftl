@@ -6,8 +6,8 @@ change-of-rules = Your rules for everything
 change-of-merge = Merge #{ $number } in { $name }
 change-of-host = Host { $name }
 change-of-passkey = Passkey “{ $name }”
-change-by-owner = From the app, the command line or the API
-change-by-connector = From a chat
+change-by-owner = Asked
+change-by-connector = Asked from a chat
 
 ## Where it stands
 
@@ -43,7 +43,8 @@ change-adds-host = It adds a host, which is handed your forges’ tokens and you
 change-adds-passkey = It adds a passkey, which can sign in and allow serious requests.
 change-removes-passkey = It removes a passkey. With none left, no change is held and no serious request can be allowed.
 change-setup = Each run starts with a command that no rule judges:
-change-widens = Agents may do more, by the rule
+change-allows = Agents no longer ask before
+change-drops-limit = A restriction no longer applies:
 
 ## What it changes
 
@@ -57,6 +58,8 @@ change-data-class = Data class
 change-engine = Engine
 change-accounts = Accounts
 change-models = Models
+change-setup-command = Set-up command
+change-setup-timeout = Time for the set-up
 change-delegation = Delegation: { $list }
 change-rules = Rules: { $list }
 change-pull = Pull request

@@ -110,3 +110,14 @@ system-lost-device = If you lose a device
 system-lost-device-advice = Sign out everywhere, and remove its passkey with another. If none is left, run “kedalio passkeys reset” on the server.
 system-sign-out-everywhere = Sign out everywhere
 system-sign-out-warning = Every browser is signed out, this one too.
+
+## Preferences
+
+system-preferences = Preferences
+system-preferences-about = Time zone, morning report and language
+system-zone = Time zone
+system-zone-hint = Assignments and the morning report follow this clock.
+system-report-at = Hour of the morning report
+system-language = Language
+system-language-hint = For the app, notifications and the morning report.
+system-bad-zone = Pick a zone from the list, such as Europe/Rome.

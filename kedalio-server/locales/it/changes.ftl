@@ -6,8 +6,8 @@ change-of-rules = Le tue regole per tutto
 change-of-merge = Unione della #{ $number } in { $name }
 change-of-host = Host { $name }
 change-of-passkey = Passkey «{ $name }»
-change-by-owner = Dall’app, dalla riga di comando o dall’API
-change-by-connector = Da una chat
+change-by-owner = Chiesta
+change-by-connector = Chiesta da una chat
 
 ## Where it stands
 
@@ -43,7 +43,8 @@ change-adds-host = Aggiunge un host, che riceve i token delle tue forge e le chi
 change-adds-passkey = Aggiunge una passkey, che può accedere e consentire le richieste serie.
 change-removes-passkey = Rimuove una passkey. Senza passkey nessuna modifica viene trattenuta e nessuna richiesta seria si può consentire.
 change-setup = Ogni agente inizia con un comando che nessuna regola giudica:
-change-widens = Gli agenti possono fare di più, per la regola
+change-allows = Gli agenti non chiedono più prima di
+change-drops-limit = Una restrizione non vale più:
 
 ## What it changes
 
@@ -57,6 +58,8 @@ change-data-class = Classe dei dati
 change-engine = Motore
 change-accounts = Account
 change-models = Modelli
+change-setup-command = Comando di preparazione
+change-setup-timeout = Tempo per la preparazione
 change-delegation = Delega: { $list }
 change-rules = Regole: { $list }
 change-pull = Pull request

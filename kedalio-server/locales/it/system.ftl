@@ -22,9 +22,9 @@ system-vault-hint = Va nel vault, e non si mostra mai più.
 system-device-hint = Come chiami questo dispositivo, per esempio «Telefono».
 system-bad-name = Usa solo lettere, cifre, punti, trattini e trattini bassi.
 system-bad-secret = Incollalo da solo: è una sola parola, senza spazi.
-system-class-public = pubblica
-system-class-internal = interna
-system-class-confidential = riservata
+system-class-public = pubblici
+system-class-internal = interni
+system-class-confidential = riservati
 
 ## Forges
 
@@ -57,7 +57,7 @@ system-account-is-subscription = È il token di un abbonamento
 system-account-subscription-hint = Un abbonamento non passa dal contatore, quindi il budget si può superare di una risposta per ogni agente.
 system-account-cleared = Classe di dati più alta
 system-account-cleared-hint = Non viene mai usato in un progetto di classe più alta.
-system-account-sees = fino alla classe { $class }
+system-account-sees = fino ai dati { $class }
 system-account-of-host = Su un host
 system-account-remove-warning = L’account e la sua chiave escono dal vault.
 
@@ -110,3 +110,14 @@ system-lost-device = Se perdi un dispositivo
 system-lost-device-advice = Esci ovunque, e rimuovi la sua passkey con un’altra. Se non te ne resta nessuna, esegui «kedalio passkeys reset» sul server.
 system-sign-out-everywhere = Esci ovunque
 system-sign-out-warning = Tutti i browser vengono disconnessi, anche questo.
+
+## Preferences
+
+system-preferences = Preferenze
+system-preferences-about = Fuso orario, report del mattino e lingua
+system-zone = Fuso orario
+system-zone-hint = Gli incarichi e il report del mattino seguono questo orologio.
+system-report-at = Ora del report del mattino
+system-language = Lingua
+system-language-hint = Per l’app, le notifiche e il report del mattino.
+system-bad-zone = Scegli un fuso dall’elenco, per esempio Europe/Rome.

@@ -28,7 +28,10 @@ pub(super) fn list(page: &Page, changes: &[HeldChange]) -> Markup {
                         a.item href=(change.path()) {
                             .item-main {
                                 span.item-title { (title(page, &change.preview.subject)) }
-                                span.item-meta { (asker(page, change)) ", " (page.ago(change.at)) }
+                                @if let Some(first) = change.preview.loosenings.first() {
+                                    span.item-meta { (loosening(page, first)) }
+                                }
+                                span.item-meta { (asked(page, change)) }
                             }
                             (state(page, change.state))
                         }
@@ -70,7 +73,7 @@ async fn screen(page: &Page, id: &str, error: Option<Error>) -> Shown {
     let is_pending = change.state == HeldState::Pending;
     let mut screen = page.screen(Section::Today, title(page, &preview.subject));
     screen = screen.back("/", t!(page, "nav-today")).lead(html! {
-        (state(page, change.state)) " " (asker(page, &change)) ", " (page.ago(change.at))
+        (state(page, change.state)) " " (asked(page, &change))
     });
     screen = match &error {
         Some(error) => screen.status(status_of(error)),
@@ -90,7 +93,7 @@ async fn screen(page: &Page, id: &str, error: Option<Error>) -> Shown {
             }
         }
         (particulars(page, &change))
-        .actions {
+        .answers {
             @if !is_pending {
                 a.button href=(place(&preview.subject)) { (t!(page, "change-go-on")) }
             } @else {
@@ -169,6 +172,8 @@ fn setting_name(page: &Page, setting: &str) -> String {
         ("engine", _) => t!(page, "change-engine"),
         ("accounts", _) => t!(page, "change-accounts"),
         ("models", _) => t!(page, "change-models"),
+        ("setup_command", _) => t!(page, "change-setup-command"),
+        ("setup_timeout", _) => t!(page, "change-setup-timeout"),
         ("is_sandboxed", _) => t!(page, "system-sandbox"),
         ("delegation", list) => t!(page, "change-delegation", list = list),
         ("rules", list) | (list @ ("ask" | "serious" | "deny"), _) => {
@@ -194,7 +199,8 @@ fn loosening(page: &Page, loosening: &Loosening) -> Markup {
         Loosening::HostAdded => (t!(page, "change-adds-host"), None),
         Loosening::PasskeyAdded => (t!(page, "change-adds-passkey"), None),
         Loosening::PasskeyRemoved => (t!(page, "change-removes-passkey"), None),
-        Loosening::Widened { rule } => (t!(page, "change-widens"), Some(rule)),
+        Loosening::Allowed { rule } => (t!(page, "change-allows"), Some(rule)),
+        Loosening::RestrictionRemoved { rule } => (t!(page, "change-drops-limit"), Some(rule)),
     };
     html! { (said) @if let Some(what) = what { " " (code(what)) } }
 }
@@ -229,11 +235,12 @@ fn place(subject: &Subject) -> String {
     }
 }
 
-fn asker(page: &Page, change: &HeldChange) -> String {
-    match change.asker {
+fn asked(page: &Page, change: &HeldChange) -> Markup {
+    let asked = match change.asker {
         Asker::Owner => t!(page, "change-by-owner"),
         Asker::Connector => t!(page, "change-by-connector"),
-    }
+    };
+    html! { (asked) " " (page.ago(change.at)) }
 }
 
 fn state(page: &Page, state: HeldState) -> Markup {

@@ -3,6 +3,7 @@
 mod hosts;
 mod keys;
 mod passkeys;
+mod preferences;
 mod tokens;
 
 use kedalio_core::DataClass;
@@ -11,7 +12,13 @@ pub(super) use self::hosts::host_token;
 use super::shell::*;
 
 pub(super) fn routes() -> Routes {
-    let parts = [keys::routes(), tokens::routes(), hosts::routes(), passkeys::routes()];
+    let parts = [
+        keys::routes(),
+        tokens::routes(),
+        hosts::routes(),
+        passkeys::routes(),
+        preferences::routes(),
+    ];
     parts.into_iter().fold(Routes::new().route("/system", get(index)), Routes::merge)
 }
 
@@ -20,6 +27,7 @@ async fn index(page: Page) -> Shown {
         (keys::PATH, t!(page, "system-keys"), t!(page, "system-keys-about")),
         (hosts::PATH, t!(page, "system-hosts"), t!(page, "system-hosts-about")),
         (passkeys::PATH, t!(page, "system-passkeys"), t!(page, "system-passkeys-about")),
+        (preferences::PATH, t!(page, "system-preferences"), t!(page, "system-preferences-about")),
     ];
     let lacks_passkey = !page.service.has_passkey().await?;
     let screen = page.screen(Section::System, t!(page, "nav-system"));
