@@ -73,4 +73,15 @@ fn forges_accounts_tokens_and_hosts_are_added_and_removed_and_no_secret_comes_ba
     host.send("PUT", "/host", report).ok();
     browser.sees_in("#host-attic", "Install bubblewrap");
     browser.review("hosts");
+
+    browser.open("/system/prices");
+    for (label, typed) in [("Model", "new-model"), ("Input", "2,50"), ("Output", "ten")] {
+        browser.fill(label, typed);
+    }
+    browser.press("Save");
+    browser.sees("Write an amount of dollars");
+    browser.fill("Output", "10");
+    browser.press("Save");
+    browser.sees_in("#prices", "$2.50 in, $10.00 out");
+    browser.review("prices");
 }

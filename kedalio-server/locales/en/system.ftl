@@ -121,3 +121,20 @@ system-report-at = Hour of the morning report
 system-language = Language
 system-language-hint = For the app, notifications and the morning report.
 system-bad-zone = Pick a zone from the list, such as Europe/Rome.
+
+## Prices
+
+system-prices = Prices
+system-prices-about = For models that Kedalio does not know
+system-no-price = Only the built-in prices
+system-no-price-advice = A model with no known price is refused. Add its price below.
+system-new-price = New price
+system-price-model = Model
+system-price-model-hint = Its name at its provider. This price replaces any other of that model.
+system-price-unit = Dollars for a million tokens. Left empty, the cache’s rates are the dearest that a provider has.
+system-price-input = Input
+system-price-output = Output
+system-price-cache-read = Cache read
+system-price-cache-write = Cache write
+system-price-rates = { $input } in, { $output } out, for a million tokens
+system-bad-rate = Write an amount of dollars, such as 3 or 0.30.

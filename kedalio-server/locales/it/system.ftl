@@ -121,3 +121,20 @@ system-report-at = Ora del report del mattino
 system-language = Lingua
 system-language-hint = Per l’app, le notifiche e il report del mattino.
 system-bad-zone = Scegli un fuso dall’elenco, per esempio Europe/Rome.
+
+## Prices
+
+system-prices = Prezzi
+system-prices-about = Per i modelli che Kedalio non conosce
+system-no-price = Solo i prezzi già inclusi
+system-no-price-advice = Un modello senza un prezzo noto viene rifiutato. Aggiungi il suo prezzo qui sotto.
+system-new-price = Nuovo prezzo
+system-price-model = Modello
+system-price-model-hint = Il suo nome presso il fornitore. Questo prezzo sostituisce ogni altro di quel modello.
+system-price-unit = Dollari per un milione di token. Se restano vuote, le tariffe della cache sono le più care tra quelle dei fornitori.
+system-price-input = Input
+system-price-output = Output
+system-price-cache-read = Lettura cache
+system-price-cache-write = Scrittura cache
+system-price-rates = { $input } in ingresso, { $output } in uscita, per milione di token
+system-bad-rate = Scrivi una cifra in dollari, come 3 o 0,30.

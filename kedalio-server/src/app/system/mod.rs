@@ -4,6 +4,7 @@ mod hosts;
 mod keys;
 mod passkeys;
 mod preferences;
+mod prices;
 mod tokens;
 
 use kedalio_core::DataClass;
@@ -17,6 +18,7 @@ pub(super) fn routes() -> Routes {
         tokens::routes(),
         hosts::routes(),
         passkeys::routes(),
+        prices::routes(),
         preferences::routes(),
     ];
     parts.into_iter().fold(Routes::new().route("/system", get(index)), Routes::merge)
@@ -27,6 +29,7 @@ async fn index(page: Page) -> Shown {
         (keys::PATH, t!(page, "system-keys"), t!(page, "system-keys-about")),
         (hosts::PATH, t!(page, "system-hosts"), t!(page, "system-hosts-about")),
         (passkeys::PATH, t!(page, "system-passkeys"), t!(page, "system-passkeys-about")),
+        (prices::PATH, t!(page, "system-prices"), t!(page, "system-prices-about")),
         (preferences::PATH, t!(page, "system-preferences"), t!(page, "system-preferences-about")),
     ];
     let lacks_passkey = !page.service.has_passkey().await?;
