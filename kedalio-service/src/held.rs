@@ -7,6 +7,7 @@ use kedalio_core::Restrictions;
 use kedalio_core::api::{AddedHost, HostChange, Merge, NewHost};
 use kedalio_core::held::{Asker, HeldChange, HeldState, Preview};
 use kedalio_core::hosting::ProjectChange;
+use kedalio_core::telling::{Matter, News, Notice};
 use serde::{Deserialize, Serialize};
 
 use crate::passkeys::{Binding, SavedPasskey};
@@ -70,7 +71,7 @@ impl Service {
         if held.change.state != HeldState::Declined {
             held = pending(held)?;
             held.change.state = HeldState::Declined;
-            settings.close_held(&held).await?;
+            close(&mut settings, &held).await?;
             settings.commit().await?;
         }
         Ok(held.change)
@@ -143,7 +144,7 @@ impl Service {
         let mut settings = self.store().lock_settings().await?;
         let mut held = found(settings.held(id).await?, id)?;
         (held.change.state, held.change.problem) = (HeldState::Failed, Some(error.to_string()));
-        settings.close_held(&held).await?;
+        close(&mut settings, &held).await?;
         settings.commit().await
     }
 
@@ -175,6 +176,8 @@ async fn hold(
     let change = HeldChange::new(now(), hex::encode(random_bytes::<6>()), asker, preview);
     let held = Held { change, operation };
     settings.add_held(&held).await?;
+    let news = News::ChangeHeld { change: held.change.id.clone() };
+    settings.tell(Notice::alert(held.change.preview.subject.project(), news)).await?;
     settings.commit().await?;
     Ok(held.change)
 }
@@ -188,21 +191,27 @@ async fn redeem(
     let mut held = pending(found(settings.held(id).await?, id)?)?;
     if held.change.preview != *preview {
         held.change.state = HeldState::Outdated;
-        settings.close_held(&held).await?;
+        close(&mut settings, &held).await?;
         settings.commit().await?;
         return Err(Error::Settled { id: id.clone(), state: HeldState::Outdated });
     }
     (held.change.state, held.change.passkey) = (HeldState::Confirmed, passkey.clone());
-    settings.close_held(&held).await?;
+    close(&mut settings, &held).await?;
     Ok(settings)
 }
 
 pub(crate) async fn decline_all(settings: &mut LockedSettings) -> Result<()> {
     for mut held in settings.pending_held(now()).await? {
         held.change.state = HeldState::Declined;
-        settings.close_held(&held).await?;
+        close(settings, &held).await?;
     }
     Ok(())
+}
+
+/// A notification of it that is still unsent is dropped.
+async fn close(settings: &mut LockedSettings, held: &Held) -> Result<()> {
+    settings.close_held(held).await?;
+    settings.tell(Notice::Over(Matter::change(&held.change.id))).await
 }
 
 fn found(held: Option<Held>, id: &str) -> Result<Held> {

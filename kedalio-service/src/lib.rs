@@ -55,6 +55,7 @@ pub use crate::public_url::DEFAULT_PORT;
 pub use crate::requests::RequestFilter;
 pub use crate::sessions::SESSION_LASTS;
 use crate::store::Store;
+pub use crate::telling::NewPush;
 pub use crate::tokens::Caller;
 pub use crate::triggers::Delivery;
 use crate::triggers::Floodgate;

@@ -82,7 +82,7 @@ fn list(text: &mut Text, Items { items: channels }: &Items<ChannelView>) {
     if channels.is_empty() {
         text.line("Notifications go nowhere yet. `kedalio notify ntfy ADDRESS` names a topic.");
     }
-    for ChannelView { id, address, waiting, problem } in channels {
+    for ChannelView { id, address, waiting, problem, .. } in channels {
         text.toned(Tone::Strong, id).line(format_args!("  {address}"));
         text.list("waiting", Some(waiting).filter(|it| **it > 0)).list("problem", problem);
     }

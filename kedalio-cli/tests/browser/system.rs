@@ -1,6 +1,9 @@
 //! The System screens.
 
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64URL, Engine as _};
 use serde_json::json;
+use web_push_native::p256::SecretKey;
+use web_push_native::p256::elliptic_curve::sec1::ToEncodedPoint;
 
 use crate::driver::browser;
 use crate::scene::Scene;
@@ -84,4 +87,63 @@ fn forges_accounts_tokens_and_hosts_are_added_and_removed_and_no_secret_comes_ba
     browser.press("Save");
     browser.sees_in("#prices", "$2.50 in, $10.00 out");
     browser.review("prices");
+}
+
+#[test]
+fn the_app_installs_subscribes_shows_a_push_and_follows_the_preferences() {
+    let server = Scene::bare_server();
+    let browser = browser!(&server.owner.url);
+    browser.sign_in(&server.data());
+    assert_eq!(browser.devtools("Page.getAppManifest", json!({}))["errors"], json!([]));
+    let obstacles = browser.devtools("Page.getInstallabilityErrors", json!({}));
+    assert_eq!(obstacles["installabilityErrors"], json!([]));
+
+    browser.open("/system/notifications");
+    let permit = |state: &str| {
+        let permission = json!({"descriptor": {"name": "notifications"}, "state": state});
+        browser.command("POST", "/permissions", permission);
+    };
+    permit("denied");
+    browser.press("Turn on notifications");
+    browser.sees("This browser blocks");
+    permit("granted");
+    // Only this step needs the push service of the browser's maker.
+    let key = SecretKey::from_slice(&[7; 32]).unwrap().public_key().to_encoded_point(false);
+    let keys = json!({"p256dh": BASE64URL.encode(key), "auth": BASE64URL.encode([9; 16])});
+    let subscription = json!({"endpoint": format!("{}/push", server.owner.url), "keys": keys});
+    browser.run(&format!(
+        "PushManager.prototype.subscribe = async () => ({{ toJSON: () => ({subscription}) }})"
+    ));
+    browser.fill("Name", "Phone");
+    browser.press("Turn on notifications");
+    browser.sees_in("#channels", "Phone");
+    browser.fill("Address of the topic", &format!("{}/night", server.owner.url));
+    browser.press("Save");
+    browser.sees_in("#channels", "/night");
+    browser.review("notifications");
+
+    let origin = text(&browser.run("return location.origin"));
+    let link = format!("{origin}/requests/a1-q1");
+    let message = json!({"title": "site", "body": "It waits", "link": link, "is_urgent": true});
+    browser.devtools("ServiceWorker.enable", json!({}));
+    let push = json!({"origin": origin, "registrationId": "0", "data": message.to_string()});
+    browser.devtools("ServiceWorker.deliverPushMessage", push);
+    let shown = "const worker = await navigator.serviceWorker.ready;
+        for (;;) {
+            const [shown] = await worker.getNotifications();
+            if (shown) return [shown.title, shown.body, shown.data];
+            await new Promise((resolve) => setTimeout(resolve, 100));
+        }";
+    assert_eq!(browser.run(shown), json!(["site", "It waits", link]));
+
+    browser.open("/system/preferences");
+    browser.fill("Time zone", "Europe/Roma");
+    browser.press("Italiano");
+    browser.press("Save");
+    browser.until("document.querySelector('#zone[aria-invalid]')");
+    browser.review("preferences");
+    browser.fill("Time zone", "Europe/Rome");
+    browser.press("Save");
+    browser.sees("Gli incarichi e il report del mattino seguono questo orologio.");
+    assert_eq!(server.owner.get("/preferences").ok()["zone"], "Europe/Rome");
 }

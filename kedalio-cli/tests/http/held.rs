@@ -56,6 +56,7 @@ fn changes(forge: &Listener) -> Vec<(&'static str, &'static str, Value, &'static
         ("POST", "/projects/site/pulls/1/merge", json!({"commit": COMMIT}), COMMIT),
         edit(json!({"name": "app", "repository": "/srv/other"}), "/srv/other"),
         edit(json!({"name": "app", "data_class": "public"}), "from internal to public"),
+        ("DELETE", "/projects/twin", json!({}), "twin"),
         ("PATCH", "/hosts/desk", json!({"is_sandboxed": false}), "turns the sandbox off"),
         ("POST", "/hosts", json!({"name": "attic"}), "It adds a host"),
     ]

@@ -15,6 +15,7 @@ mod passkeys;
 #[path = "../person/mod.rs"]
 mod person;
 mod projects;
+mod push;
 mod requests;
 mod sign_in;
 mod stream;

@@ -92,6 +92,7 @@ fn the_servers_own_terminal_recovers_from_a_lost_passkey() {
     let reset = kedalio(&server.data(), &["passkeys", "reset"]).output().unwrap();
     assert!(String::from_utf8(reset.stdout).unwrap().contains("Removed 1 passkey"));
     assert!(!lost.is_signed_in());
+    assert_eq!(server.owner.get("/journal").ok()["items"][0]["news"]["type"], "passkeys_reset");
     assert_eq!(server.owner.get(&left_waiting).ok()["state"], "declined");
 
     let (mut new, [(allow, request), _]) = (server.keyholder(), serious_requests(&server));

@@ -4,6 +4,17 @@ use super::{Secret, bodies};
 use crate::Timestamp;
 use crate::telling::News;
 
+/// How a channel reaches the owner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ChannelKind {
+    /// An ntfy topic.
+    Ntfy,
+    /// One browser, by Web Push.
+    Push,
+}
+
 bodies! {
     /// One line of the journal.
     pub struct JournalLine {
@@ -37,7 +48,9 @@ bodies! {
     pub struct ChannelView {
         /// Its name, such as `ntfy`.
         pub id: String,
-        /// Where it leads.
+        /// Its kind.
+        pub kind: ChannelKind,
+        /// Where it leads: a topic's address, or a device's name.
         pub address: String,
         /// How many notifications it has not taken yet.
         pub waiting: u64,

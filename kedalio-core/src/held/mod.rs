@@ -62,6 +62,19 @@ pub enum Subject {
     Passkey { name: String },
 }
 
+impl Subject {
+    /// The project that it is in.
+    pub fn project(&self) -> Option<&str> {
+        match self {
+            Self::NewProject { project }
+            | Self::Project { project }
+            | Self::RemovedProject { project }
+            | Self::Merge { project, .. } => Some(project),
+            Self::Rules | Self::Host { .. } | Self::Passkey { .. } => None,
+        }
+    }
+}
+
 /// Exactly what a change would do. A confirmation holds only while this stays the same.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

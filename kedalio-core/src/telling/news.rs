@@ -31,6 +31,10 @@ pub enum News {
     Asked(Asked),
     /// The owner's time to answer a request ran out.
     Unanswered(Asked),
+    /// A change waits for the owner to confirm it.
+    ChangeHeld { change: String },
+    /// All passkeys were removed, at the server's terminal.
+    PasskeysReset,
     /// A run has used up its `cost`.
     OutOfBudget { run: RunId, cost: Usd },
     /// A run's deadline came.
@@ -117,7 +121,11 @@ impl News {
             Self::HostLost { team, .. }
             | Self::TeamEnded { team, .. }
             | Self::Fired { team, .. } => Some(team),
-            Self::Unstarted { .. } | Self::IssuesUnread { .. } | Self::Report { .. } => None,
+            Self::Unstarted { .. }
+            | Self::IssuesUnread { .. }
+            | Self::Report { .. }
+            | Self::ChangeHeld { .. }
+            | Self::PasskeysReset => None,
         }
     }
 
@@ -128,6 +136,8 @@ impl News {
             Self::Unstarted { assignment, .. } | Self::IssuesUnread { assignment } => {
                 format!("/assignments/{assignment}")
             }
+            Self::ChangeHeld { change } => format!("/changes/{change}"),
+            Self::PasskeysReset => "/system/passkeys".to_owned(),
             _ => self.team().map_or_else(|| "/".to_owned(), |team| format!("/teams/{team}")),
         }
     }
@@ -141,6 +151,7 @@ impl News {
     pub fn matter(&self) -> Option<Matter> {
         Some(match self {
             Self::Asked(asked) => Matter::request(&asked.request),
+            Self::ChangeHeld { change } => Matter::change(change),
             Self::PushFailing { run } => Matter::pushes(run.team()),
             Self::UsageLimited { account, .. } => Matter(format!("usage of {account}")),
             Self::PullOpened { pull, .. } => Matter(format!("pull {}", pull.url)),
@@ -168,6 +179,11 @@ impl From<&Request> for Asked {
 }
 
 impl Matter {
+    /// That a held change waits.
+    pub fn change(id: &str) -> Self {
+        Self(format!("change {id}"))
+    }
+
     pub(super) fn request(request: &RequestId) -> Self {
         Self(format!("request {request}"))
     }

@@ -138,3 +138,22 @@ system-price-cache-read = Cache read
 system-price-cache-write = Cache write
 system-price-rates = { $input } in, { $output } out, for a million tokens
 system-bad-rate = Write an amount of dollars, such as 3 or 0.30.
+
+## Notifications
+
+system-notify = Notifications
+system-notify-about = On your devices, and through ntfy
+system-no-channel = Nothing notifies you yet
+system-no-channel-advice = Turn notifications on below, to hear at once when an agent waits for you.
+system-notify-test = Send a test
+system-notify-sent = The test notification is on its way.
+system-notify-failing = Failing
+system-notify-waiting = { $count } waiting
+system-push = This device
+system-push-about = A tap on a notification opens its request. On an iPhone or iPad, first add Kedalio to the Home Screen, and open it from there.
+system-push-on = Turn on notifications
+system-push-blocked = This browser blocks Kedalio’s notifications. Allow them in its settings for this site, and try again.
+system-push-unsupported = This browser cannot receive notifications here. Use an https address, add Kedalio to the Home Screen, or use ntfy.
+system-ntfy-topic = Address of the topic
+system-ntfy-hint = It replaces any earlier one. On a public server, anybody who guesses the topic can read it.
+system-ntfy-token-hint = Only if the topic needs one.

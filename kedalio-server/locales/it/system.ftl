@@ -138,3 +138,22 @@ system-price-cache-read = Lettura cache
 system-price-cache-write = Scrittura cache
 system-price-rates = { $input } in ingresso, { $output } in uscita, per milione di token
 system-bad-rate = Scrivi una cifra in dollari, come 3 o 0,30.
+
+## Notifications
+
+system-notify = Notifiche
+system-notify-about = Sui tuoi dispositivi, e tramite ntfy
+system-no-channel = Ancora nessuna notifica
+system-no-channel-advice = Attiva le notifiche qui sotto, per sapere subito quando un agente aspetta te.
+system-notify-test = Invia una prova
+system-notify-sent = La notifica di prova è partita.
+system-notify-failing = Non funziona
+system-notify-waiting = { $count } in attesa
+system-push = Questo dispositivo
+system-push-about = Un tocco sulla notifica apre la sua richiesta. Su iPhone e iPad, prima aggiungi Kedalio alla schermata Home e aprilo da lì.
+system-push-on = Attiva le notifiche
+system-push-blocked = Questo browser blocca le notifiche di Kedalio. Consentile nelle sue impostazioni per questo sito, e riprova.
+system-push-unsupported = Questo browser non può ricevere notifiche qui. Usa un indirizzo https, aggiungi Kedalio alla schermata Home, oppure usa ntfy.
+system-ntfy-topic = Indirizzo del topic
+system-ntfy-hint = Sostituisce quello precedente. Su un server pubblico, chiunque indovini il topic può leggerlo.
+system-ntfy-token-hint = Solo se il topic lo richiede.

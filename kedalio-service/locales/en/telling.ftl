@@ -52,3 +52,5 @@ report = Morning report: { $needs ->
     [one] 1 firing not started, cost
    *[other] { $unstarted } firings not started, cost
 } { $cost }.
+change-held = A change waits for you to confirm or decline it.
+passkeys-reset = All passkeys were removed, at the server’s terminal. Until you add one, no change is held for it.

@@ -2,7 +2,7 @@
 
 test = Questa è una prova. Le notifiche ti arrivano qui.
 asked = { $serious ->
-    [true] { $run } chiede una chiamata grave a { $tool } e aspetta la tua passkey.
+    [true] { $run } chiede una chiamata seria a { $tool } e aspetta la tua passkey.
    *[false] { $run } chiede di usare { $tool } e aspetta la tua risposta.
 }
 unanswered = La richiesta di { $run } di usare { $tool } è rimasta senza risposta.
@@ -52,3 +52,5 @@ report = Resoconto del mattino: { $needs ->
     [one] 1 avvio mancato o saltato, costo
    *[other] { $unstarted } avvii mancati o saltati, costo
 } { $cost }.
+change-held = Una modifica aspetta che tu la confermi o la rifiuti.
+passkeys-reset = Tutte le passkey sono state rimosse, dal terminale del server. Finché non ne aggiungi una, nessuna modifica la richiede.

@@ -5,6 +5,7 @@ mod challenges;
 use kedalio_core::api::PasskeyView;
 use kedalio_core::held::Preview;
 use kedalio_core::hosting::{Digest, check_name};
+use kedalio_core::telling::{News, Notice};
 use kedalio_core::{Actor, Answer, Command, Passkey, Refusal, Request, RequestId, RequestState};
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
@@ -86,9 +87,12 @@ impl Service {
         Ok(view)
     }
 
-    /// Removes every passkey, session and held change, and gives the passkeys. It has no caller,
-    /// so only a process that can open the database can do it.
+    /// Removes every passkey, session, held change and push subscription, and gives the passkeys.
+    /// It has no caller, so only a process that can open the database can do it.
     pub async fn reset_passkeys(&self) -> Result<Vec<PasskeyView>> {
+        for channel in self.push_channels().await? {
+            self.store().remove_channel(&channel).await?;
+        }
         let mut settings = self.store().lock_settings().await?;
         let passkeys = settings.all::<SavedPasskey>().await?;
         for passkey in &passkeys {
@@ -96,6 +100,7 @@ impl Service {
         }
         decline_all(&mut settings).await?;
         settings.remove_sessions().await?;
+        settings.tell(Notice::alert(None, News::PasskeysReset)).await?;
         settings.commit().await?;
         Ok(passkeys.into_iter().map(|it| it.view).collect())
     }

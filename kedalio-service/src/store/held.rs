@@ -1,7 +1,9 @@
 //! Held changes. They are written only under the lock of the settings that they would change.
 
 use kedalio_core::Timestamp;
+use kedalio_core::telling::Notice;
 
+use super::journal::record;
 use super::{LockedSettings, Store, all_from_json, from_json, to_json};
 use crate::Result;
 use crate::held::Held;
@@ -31,6 +33,10 @@ impl LockedSettings {
     pub(crate) async fn pending_held(&mut self, now: Timestamp) -> Result<Vec<Held>> {
         let query = sqlx::query_scalar(PENDING).bind(now.timestamp_micros());
         all_from_json(query.fetch_all(self.connection()).await?)
+    }
+
+    pub(crate) async fn tell(&mut self, notice: Notice) -> Result<()> {
+        record(self.connection(), [notice]).await
     }
 
     pub(crate) async fn add_held(&mut self, held: &Held) -> Result<()> {

@@ -1,10 +1,11 @@
 //! The places that notifications go to. A kind of channel is one variant here, and one module.
 
-use kedalio_core::api::ChannelView;
+use kedalio_core::api::{ChannelKind, ChannelView};
 use kedalio_core::telling::Entry;
 use serde::{Deserialize, Serialize};
 
 use super::ntfy::Ntfy;
+use super::push::Push;
 use crate::store::StoredChannel;
 use crate::{Caller, Error, Result, Service};
 
@@ -16,6 +17,7 @@ const PRODUCT: &str = "Kedalio";
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Channel {
     Ntfy(Ntfy),
+    Push(Push),
 }
 
 /// What a channel shows to the owner.
@@ -34,6 +36,8 @@ pub(super) enum Undelivered {
     Later(String),
     /// It will never take this one, though it may take others.
     Rejected(String),
+    /// It will never take any again.
+    Gone(String),
 }
 
 impl From<Error> for Undelivered {
@@ -67,6 +71,10 @@ impl Service {
             Err(Undelivered::Later(problem) | Undelivered::Rejected(problem)) => {
                 return Err(Error::Undelivered(problem));
             }
+            Err(Undelivered::Gone(problem)) => {
+                self.store().remove_channel(id).await?;
+                return Err(Error::Undelivered(problem));
+            }
         }
         self.channel(caller, id).await
     }
@@ -83,6 +91,7 @@ impl Service {
     ) -> std::result::Result<(), Undelivered> {
         match channel {
             Channel::Ntfy(ntfy) => ntfy.send(&self.0.vault, notification).await,
+            Channel::Push(push) => self.send_push(push, notification).await,
         }
     }
 
@@ -105,8 +114,9 @@ impl Service {
 }
 
 fn view(StoredChannel { id, channel, waiting, problem }: StoredChannel) -> ChannelView {
-    let address = match channel {
-        Channel::Ntfy(ntfy) => ntfy.address(),
+    let (kind, address) = match channel {
+        Channel::Ntfy(ntfy) => (ChannelKind::Ntfy, ntfy.address()),
+        Channel::Push(push) => (ChannelKind::Push, push.device),
     };
-    ChannelView { id, address, waiting, problem }
+    ChannelView { id, kind, address, waiting, problem }
 }

@@ -3,6 +3,7 @@
 mod channels;
 mod ntfy;
 mod outbox;
+mod push;
 mod reports;
 mod words;
 
@@ -11,6 +12,7 @@ use kedalio_core::telling::Entry;
 use kedalio_core::time::Language;
 
 pub(crate) use self::channels::Channel;
+pub use self::push::NewPush;
 use crate::{Caller, Result, Service};
 
 /// The most lines that one listing gives.

@@ -53,6 +53,10 @@ impl Service {
                     tracing::warn!("a notification to {id} is dropped: {problem}");
                     self.store().finish_parcel(&parcel, Some(&problem)).await?;
                 }
+                Err(Undelivered::Gone(problem)) => {
+                    tracing::warn!("the channel {id} is dropped: {problem}");
+                    self.store().remove_channel(id).await?;
+                }
                 Err(Undelivered::Later(problem)) => {
                     if parcel.failures == 0 {
                         tracing::warn!("notifications to {id} wait: {problem}");

@@ -58,6 +58,8 @@ impl Words {
             News::OutOfBudget { run, cost } => {
                 say!(self, "out-of-budget", run = name(run), cost = self.money(*cost))
             }
+            News::ChangeHeld { .. } => say!(self, "change-held"),
+            News::PasskeysReset => say!(self, "passkeys-reset"),
             News::Expired { run } => say!(self, "expired", run = name(run)),
             News::PushFailing { run } => say!(self, "push-failing", run = name(run)),
             News::HostLost { team, host } => {

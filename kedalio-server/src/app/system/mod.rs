@@ -2,6 +2,7 @@
 
 mod hosts;
 mod keys;
+mod notifications;
 mod passkeys;
 mod preferences;
 mod prices;
@@ -18,6 +19,7 @@ pub(super) fn routes() -> Routes {
         tokens::routes(),
         hosts::routes(),
         passkeys::routes(),
+        notifications::routes(),
         prices::routes(),
         preferences::routes(),
     ];
@@ -29,6 +31,7 @@ async fn index(page: Page) -> Shown {
         (keys::PATH, t!(page, "system-keys"), t!(page, "system-keys-about")),
         (hosts::PATH, t!(page, "system-hosts"), t!(page, "system-hosts-about")),
         (passkeys::PATH, t!(page, "system-passkeys"), t!(page, "system-passkeys-about")),
+        (notifications::PATH, t!(page, "system-notify"), t!(page, "system-notify-about")),
         (prices::PATH, t!(page, "system-prices"), t!(page, "system-prices-about")),
         (preferences::PATH, t!(page, "system-preferences"), t!(page, "system-preferences-about")),
     ];

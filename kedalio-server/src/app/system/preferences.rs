@@ -16,7 +16,7 @@ async fn show(page: Page) -> Shown {
     let saved = page.service.preferences(&page.caller).await?;
     let form = Form::with([
         ("zone", saved.zone.to_string()),
-        ("language", page.language_code().to_owned()),
+        ("language", page.language().to_string()),
         ("report_at", saved.report_at.to_string()),
     ]);
     screen(&page, &form)
