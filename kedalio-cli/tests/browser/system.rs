@@ -7,10 +7,10 @@ use web_push_native::p256::elliptic_curve::sec1::ToEncodedPoint;
 
 use crate::driver::browser;
 use crate::scene::Scene;
-use crate::support::{column, text};
+use crate::support::{column, eventually, text};
 
 #[test]
-fn forges_accounts_tokens_and_hosts_are_added_and_removed_and_no_secret_comes_back() {
+fn forges_accounts_and_tokens_are_added_and_removed_and_no_secret_comes_back() {
     let scene = Scene::new();
     let (owner, browser) = (&scene.server.owner, browser!(&scene.server.owner.url));
     browser.sign_in(&scene.server.data());
@@ -62,7 +62,13 @@ fn forges_accounts_tokens_and_hosts_are_added_and_removed_and_no_secret_comes_ba
     }
     browser.sees("No forge yet");
     script.get("/teams").refused(401, "unauthenticated");
+}
 
+#[test]
+fn a_new_host_shows_its_token_and_then_its_trouble_and_a_price_is_added() {
+    let scene = Scene::new();
+    let (owner, browser) = (&scene.server.owner, browser!(&scene.server.owner.url));
+    browser.sign_in(&scene.server.data());
     browser.open("/system/hosts");
     browser.press("New host");
     browser.fill("Name", "attic");
@@ -126,15 +132,18 @@ fn the_app_installs_subscribes_shows_a_push_and_follows_the_preferences() {
     let link = format!("{origin}/requests/a1-q1");
     let message = json!({"title": "site", "body": "It waits", "link": link, "is_urgent": true});
     browser.devtools("ServiceWorker.enable", json!({}));
-    let push = json!({"origin": origin, "registrationId": "0", "data": message.to_string()});
-    browser.devtools("ServiceWorker.deliverPushMessage", push);
-    let shown = "const worker = await navigator.serviceWorker.ready;
-        for (;;) {
-            const [shown] = await worker.getNotifications();
-            if (shown) return [shown.title, shown.body, shown.data];
-            await new Promise((resolve) => setTimeout(resolve, 100));
-        }";
-    assert_eq!(browser.run(shown), json!(["site", "It waits", link]));
+    let script = "const [shown] = await (await navigator.serviceWorker.ready).getNotifications();
+        return shown && [shown.title, shown.body, shown.data]";
+    eventually("the worker shows the message", || {
+        // Chromium numbers its own workers too, and ignores a number that is not this origin's.
+        for number in 0..8 {
+            let (id, data) = (number.to_string(), message.to_string());
+            let push = json!({"origin": origin, "registrationId": id, "data": data});
+            browser.devtools("ServiceWorker.deliverPushMessage", push);
+        }
+        !browser.run(script).is_null()
+    });
+    assert_eq!(browser.run(script), json!(["site", "It waits", link]));
 
     browser.open("/system/preferences");
     browser.fill("Time zone", "Europe/Roma");
