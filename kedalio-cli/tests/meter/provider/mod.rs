@@ -1,0 +1,173 @@
+//! A provider that keeps its own bill, and shares no arithmetic with Kedalio.
+//!
+//! It thinks until the output limit, and reads that thinking again in every later request. What it
+//! says comes from a scripted model behind it.
+
+mod tariff;
+mod wire;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use axum::routing::post;
+use axum::serve::ListenerExt;
+use axum::{Json, Router};
+use kedalio_core::Usd;
+use serde_json::{Value, json};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use self::tariff::Charge;
+pub(crate) use self::tariff::PDF_TOKENS;
+
+#[derive(Clone)]
+pub(crate) struct Provider {
+    pub(crate) url: String,
+    script_url: Option<String>,
+    books: Arc<Mutex<Books>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Books {
+    pub(crate) calls: Vec<Call>,
+    /// How often it was asked to count a prompt.
+    pub(crate) counts: usize,
+    pub(crate) compactions: usize,
+    /// What it answers in place of a count, as 404 at a gateway that has no such call.
+    pub(crate) count_status: Option<u16>,
+    /// As for an account that is set to one region, and to the fast tier.
+    pub(crate) is_dear: bool,
+    /// What goes wrong with the next calls.
+    pub(crate) faults: VecDeque<Fault>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Call {
+    pub(crate) request: Value,
+    pub(crate) headers: HeaderMap,
+    pub(crate) cost: Usd,
+}
+
+/// All but the first three are billed in full, since the model works on unheard.
+#[derive(Clone)]
+pub(crate) enum Fault {
+    Status(u16),
+    /// An error in the stream, before any answer.
+    Overloaded,
+    /// A subscription's usage limit, for this many seconds.
+    UsageLimit(i64),
+    /// The stream ends before its final count.
+    Cut,
+    Malformed,
+    Endless,
+    /// The stream stops before its final count, until this is cancelled.
+    Stalled(CancellationToken),
+    /// The answer stops at its limit, in the middle of the thinking.
+    Unfinished,
+}
+
+impl Provider {
+    /// Serves until the runtime ends. With no scripted model, it says `Done.` to everything.
+    pub(crate) async fn start(script_url: Option<String>) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let provider = Self { url, script_url, books: Arc::default() };
+        let routes = Router::new()
+            .route("/v1/messages", post(answer))
+            .route("/v1/responses", post(answer))
+            .route("/v1/messages/count_tokens", post(count))
+            .route("/v1/responses/input_tokens", post(count))
+            .fallback(async || StatusCode::IM_A_TEAPOT);
+        let routes = routes.layer(DefaultBodyLimit::disable()).with_state(provider.clone());
+        let listener = listener.tap_io(|connection| connection.set_nodelay(true).unwrap());
+        tokio::spawn(axum::serve(listener, routes).into_future());
+        provider
+    }
+
+    pub(crate) fn books(&self) -> MutexGuard<'_, Books> {
+        self.books.lock().unwrap()
+    }
+
+    pub(crate) fn fail(&self, faults: impl IntoIterator<Item = Fault>) {
+        self.books().faults.extend(faults);
+    }
+
+    pub(crate) fn bill(&self) -> Usd {
+        self.calls().iter().map(|call| call.cost).sum()
+    }
+
+    pub(crate) fn calls(&self) -> Vec<Call> {
+        self.books().calls.clone()
+    }
+
+    pub(crate) fn latest(&self) -> Call {
+        self.books().calls.last().cloned().unwrap()
+    }
+
+    /// The block or item that the scripted model answers with.
+    async fn next_move(&self, path: &str, request: &Value) -> Option<Value> {
+        let turns = request.get("messages").unwrap_or(&request["input"]).as_array()?;
+        let last = json!(turns[turns.len().saturating_sub(2)..]).to_string();
+        let asks = ["create a detailed summary", "CHECKPOINT COMPACTION"];
+        if asks.iter().any(|words| last.contains(words)) {
+            self.books().compactions += 1;
+            let summary = json!({ "type": "text", "text": "<summary>Work goes on.</summary>" });
+            return request.get("messages").map(|_| summary);
+        }
+        let url = format!("{}{path}", self.script_url.as_ref()?);
+        let mut request = request.clone();
+        request["stream"] = false.into();
+        let answer = tokio::task::spawn_blocking(move || {
+            let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
+            let sent = agent.post(url).content_type("application/json").send(request.to_string());
+            sent.ok()?.body_mut().read_to_string().ok()
+        });
+        let answer = answer.await.ok()??;
+        let lines = answer.lines().map(|line| line.trim_start_matches("data: "));
+        let mut events = lines.flat_map(serde_json::from_str::<Value>);
+        events.find_map(|event| event.get("item").or(event["content"].get(0)).cloned())
+    }
+}
+
+async fn count(State(provider): State<Provider>, Json(request): Json<Value>) -> Response {
+    let mut books = provider.books();
+    books.counts += 1;
+    if let Some(status) = books.count_status.or(request.get("stream").map(|_| 400)) {
+        return wire::error(status, "it cannot count this");
+    }
+    Json(json!({ "input_tokens": tariff::input_tokens(&request) })).into_response()
+}
+
+async fn answer(
+    State(provider): State<Provider>,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Response {
+    let request: Value = serde_json::from_slice(&body).unwrap();
+    let budget = request["thinking"]["budget_tokens"].as_u64();
+    if budget.is_some_and(|it| it < 1_024 || it >= request["max_tokens"].as_u64().unwrap()) {
+        return wire::error(400, "the thinking budget must be below max_tokens");
+    }
+    let tokens = tariff::input_tokens(&request);
+    if request["model"] == "claude-haiku-4-5" && tokens > 200_000 {
+        return wire::error(400, &format!("prompt is too long: {tokens} tokens > 200000 maximum"));
+    }
+    let (charge, fault, number) = {
+        let mut books = provider.books();
+        let (fault, number) = (books.faults.pop_front(), books.calls.len());
+        let charge = Charge::of(&request, number, books.is_dear);
+        let cost = match fault {
+            Some(Fault::Status(_) | Fault::Overloaded | Fault::UsageLimit(_)) => Usd::ZERO,
+            _ => charge.cost(),
+        };
+        books.calls.push(Call { request: request.clone(), headers, cost });
+        (charge, fault, number)
+    };
+    let said = provider.next_move(uri.path(), &request).await;
+    wire::response(&request, number, said, &charge, fault)
+}
