@@ -21,7 +21,7 @@ fn a_child_is_warned_and_stops_at_its_cost_and_its_sibling_finishes() {
     let mut world = world!();
     let gate = CancellationToken::new();
     let lead = Script::new()
-        .start("[spender]", json!({ "budget": { "cost": "1.04" } }))
+        .start("[spender]", json!({ "budget": { "cost": "1" } }))
         .start("[sibling]", json!({}))
         .until(2, " ended as ");
     world.model.cast(LEAD, lead);
@@ -32,6 +32,7 @@ fn a_child_is_warned_and_stops_at_its_cost_and_its_sibling_finishes() {
     let spender = team.end_of(2);
     assert_eq!((spender.state, spender.spent), (RunState::OutOfBudget, usd("1")));
     assert_eq!(world.model.requests("spender").len(), 4);
+    assert_eq!(world.model.latest("spender").heard().matches("nearly spent: $").count(), 1);
     assert_eq!(team.file(2, "begun").unwrap(), "b");
     gate.cancel();
     assert_eq!(team.end_of(3).state, RunState::Done);

@@ -86,6 +86,10 @@ impl Ledger {
         self.entries.get(id)?.max()
     }
 
+    pub(super) fn mean_cost(&self) -> Usd {
+        self.money.spent / u32::try_from(self.entries.len()).unwrap_or(u32::MAX).max(1)
+    }
+
     pub(super) fn adds_up(&self) -> bool {
         let mut sum = Money::default();
         self.entries.values().for_each(|entry| sum.replace(Money::default(), entry.money()));

@@ -54,11 +54,13 @@ impl Step<'_> {
         let needs = demand.needs(price);
         self.team.check_affords(holder.calling(self.now)?, needs)?;
         let max = fit(self.team.spendable(holder).0).unwrap_or(needs);
-        // Such a hold takes what there is, so only the least of it says that money is low, and only
-        // with no other open. One for a whole context window is far above its likely cost.
+        // Such a hold takes what there is, so it does not say that money is low, and no more does
+        // one for a whole context window. The agent hears a warning only with its next call, so
+        // this one and that one are expected to cost what its calls have so far.
         let is_telling = demand.input_tokens.is_some() && demand.searches == 0;
         if is_telling && holder.ledger.money.held == Usd::ZERO {
-            self.warn_if_low(run.clone(), needs);
+            let usual = holder.ledger.mean_cost();
+            self.warn_if_low(run.clone(), usual + usual.max(needs));
         }
         self.reserve(run, id, max);
         Ok(())

@@ -1,6 +1,7 @@
 //! Model calls are held at their worst case, and a usage limit is waited out.
 
 use kedalio_core::metering::*;
+use proptest::array::uniform5;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -55,17 +56,17 @@ fn a_call_gets_the_highest_limit_that_fits_and_a_repeat_gets_the_same() {
 }
 
 #[test]
-fn a_hold_that_takes_all_there_is_warns_only_when_the_least_one_would() {
+fn a_run_is_warned_by_what_its_calls_cost_and_not_by_a_hold_that_takes_all_there_is() {
     let (mut world, lead) = World::with(json!({ "budget": { "cost": "0.30" } }));
-    world.hold_call(&lead, "a").unwrap();
-    assert_eq!(world.available(&lead), Usd::ZERO);
-    world.settle(&lead, "a", "0.17").unwrap();
-    world.hold_call(&lead, "b").unwrap();
-    world.settle(&lead, "b", "0.01").unwrap();
+    for id in ["a", "b", "c"] {
+        world.hold_call(&lead, id).unwrap();
+        assert_eq!(world.available(&lead), Usd::ZERO);
+        world.settle(&lead, id, "0.05").unwrap();
+    }
     assert_eq!(world.read(&lead), []);
 
-    world.hold_call(&lead, "c").unwrap();
-    assert_eq!(world.read(&lead), [Letter::Warning { available: usd("0.12") }]);
+    world.hold_call(&lead, "d").unwrap();
+    assert_eq!(world.read(&lead), [Letter::Warning { available: usd("0.15") }]);
 }
 
 #[test]
@@ -168,12 +169,13 @@ proptest! {
     #[test]
     fn no_usage_within_a_demand_costs_more_than_the_money_that_it_was_fitted_to(
         (rates, long, above) in (any_rates(), any_rates(), 0..200_000_u64),
-        [input, cache_read, cache_write, cache_write_1h, slack] in prop::array::uniform5(0..50_000_u64),
+        [input, cache_read, cache_write, cache_write_1h, slack] in uniform5(0..50_000_u64),
         (asked, money, is_regional) in (1..200_000_u64, 0..30_000_000_000_u64, any::<bool>()),
     ) {
         let long_context = Some(LongContext { above, rates: long });
         let (price, money) = (Price { long_context, ..Price::new("m", rates) }, Usd::nanos(money));
-        let usage = Usage { input, cache_read, cache_write, cache_write_1h, is_regional, ..Usage::default() };
+        let rest = Usage { is_regional, ..Usage::default() };
+        let usage = Usage { input, cache_read, cache_write, cache_write_1h, ..rest };
         let plain = Demand::new(usage.all_input() + slack, asked);
         let demand = Demand { caching: Caching::WriteHour, may_be_regional: is_regional, ..plain };
         let Some(output) = demand.output_within(&price, money) else {
@@ -183,9 +185,9 @@ proptest! {
         let cost = price.cost(&Usage { output, ..usage });
         prop_assert!(cost <= demand.unfinished(&price, output, Some(usage)));
         prop_assert!(cost <= money && demand.unfinished(&price, output, Some(usage)) <= money);
-        prop_assert!((asked.min(OUTPUT_TOKENS_MIN)..=asked.min(OUTPUT_TOKENS_MAX)).contains(&output));
-        let is_highest = output == asked.min(OUTPUT_TOKENS_MAX);
-        prop_assert!(is_highest || demand.worst_case(&price, output + 1) > money);
+        let highest = asked.min(OUTPUT_TOKENS_MAX);
+        prop_assert!((asked.min(OUTPUT_TOKENS_MIN)..=highest).contains(&output));
+        prop_assert!(output == highest || demand.worst_case(&price, output + 1) > money);
     }
 }
 

@@ -117,7 +117,8 @@ impl Ledger {
         self.flush().await
     }
 
-    /// Holds the worst case of a model call, once all earlier costs are booked. `None` means not now.
+    /// Holds the worst case of a model call, once all earlier costs are booked. `None` means
+    /// not now.
     pub(super) async fn hold(
         self: &Arc<Self>,
         model: &str,
@@ -127,7 +128,7 @@ impl Ledger {
         let mut open_tabs = self.open_tabs.subscribe();
         loop {
             let others = *open_tabs.borrow_and_update();
-            // The tab comes first, so that a hold whose answer is lost is still settled, at nothing.
+            // The tab comes first, so that a hold whose answer is lost is settled, at nothing.
             let mut tab = Tab::open(self);
             let call = ModelCall { id: tab.spend.id.clone(), model: model.to_owned(), demand };
             let asked = tokio::time::timeout(HOLD_TIMEOUT, async {
