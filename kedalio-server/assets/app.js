@@ -159,9 +159,13 @@ async function preview(form) {
   }
 }
 
-document.addEventListener("input", ({ target: { form } }) => {
+document.addEventListener("input", ({ target }) => {
+  const form = target.form;
   if (!form) return;
   typedIn.add(form);
+  // The mistake was in what the field held before.
+  target.removeAttribute("aria-invalid");
+  target.closest(".field")?.querySelector(".fault")?.remove();
   showWhatApplies();
   if (form.dataset.preview) preview(form);
 });

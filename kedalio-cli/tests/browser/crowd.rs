@@ -102,7 +102,7 @@ fn a_busy_night_fits_every_screen_in_both_languages() {
         ("request", format!("/requests/{long}"), "migrate --batch-size 500"),
         ("request-serious", format!("/requests/{serious}"), "Pushes to the protected branch dev"),
         ("request-trail", format!("/requests/{passed}"), "Coverage takes 20 minutes"),
-        ("journal", "/journal".to_owned(), "has used up its budget"),
+        ("journal", "/journal".to_owned(), "The team “Upgrade the image pipeline” is done"),
     ] {
         browser.open(&path);
         browser.sees(sight);

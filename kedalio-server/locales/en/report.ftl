@@ -22,4 +22,5 @@ report-skipped = { $count } skipped
 
 journal-title = Journal
 journal-all = Whole journal
+journal-quoted = “{ $title }”
 journal-empty = Requests, ends and assignments each leave a line here.

@@ -28,4 +28,5 @@ report-skipped = { $count ->
 
 journal-title = Diario
 journal-all = Tutto il diario
+journal-quoted = «{ $title }»
 journal-empty = Richieste, squadre finite e incarichi lasciano qui una riga.

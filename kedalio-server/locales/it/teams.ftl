@@ -1,6 +1,6 @@
 ## Names and states
 
-teams-lead = Capo
+teams-lead = Caposquadra
 teams-agent = Agente { $number }
 teams-you = te
 teams-external = Esterno

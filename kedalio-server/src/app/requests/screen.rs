@@ -24,11 +24,11 @@ pub(super) async fn with(page: &Page, id: &RequestId, form: &Form, status: Statu
         .columns.wide-first {
             .stack {
                 @if let Some(closing) = &request.closing {
+                    (form.problem())
                     .notice.stack.tight.(tone(&request).class()) #ending role="status" {
                         p { strong { (state_name(page, &request)) "." } " " (trail::how_it_ended(page, closing)) }
                         @if let Some(note) = &closing.note { blockquote { (prose(note)) } }
                     }
-                    (form.problem())
                 }
                 @for offer in &offers { (answer::offer(page, id, offer)) }
                 section.card.calling[is_pending].(tone(&request).class()) #call {

@@ -190,10 +190,12 @@ impl Screen<'_> {
                     a.back href=(address) { (icon(Icon::Back)) (text(label)) }
                 }
                 .spread {
-                    h1 { (text(&self.title)) }
+                    .titles {
+                        h1 { (text(&self.title)) }
+                        @if let Some(lead) = &self.lead { .lead { (lead) } }
+                    }
                     @if let Some(actions) = &self.actions { .actions { (actions) } }
                 }
-                @if let Some(lead) = &self.lead { .lead { (lead) } }
                 @if !self.tabs.is_empty() {
                     nav.tabs aria-label=(t!(self.visitor, "nav-tabs")) {
                         @for (address, label, is_current) in &self.tabs {
