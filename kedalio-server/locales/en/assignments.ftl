@@ -78,6 +78,11 @@ assignments-added = The assignment is created
 assignments-hook-once = Copy the webhook's address now. It is shown only this once.
 assignments-hook-how = Each POST to it starts a team, which gets the body as outside data. Keep the address as you would a password.
 assignments-hook-address = Address
+assignments-hook-secret = Secret
+assignments-renew = Renew the webhook
+assignments-renew-warning = It gets a new address or secret, and the present one stops working at once.
+assignments-renew-for-good = Renew it
+assignments-renewed = The webhook is renewed
 assignments-go-on = Go to the assignment
 
 assignments-details = Details
@@ -112,3 +117,10 @@ assignments-past-cap = it would pass the daily cap
 assignments-was-paused = the assignment was paused
 assignments-was-closed = the assignment was closed
 assignments-queue-full = too many firings were waiting
+
+assignments-follow-up = An agent's follow-up
+assignments-started = Started
+assignments-cancelled = Called off
+assignments-call-off = Call off
+assignments-call-off-warning = The agent will not be resumed for this follow-up.
+assignments-call-off-for-good = Call the follow-up off

@@ -78,6 +78,11 @@ assignments-added = L’incarico è stato creato
 assignments-hook-once = Copia ora l’indirizzo del webhook. Si mostra una sola volta.
 assignments-hook-how = Ogni POST a questo indirizzo avvia una squadra, che riceve il corpo come dati esterni. Custodiscilo come una password.
 assignments-hook-address = Indirizzo
+assignments-hook-secret = Segreto
+assignments-renew = Rinnova il webhook
+assignments-renew-warning = Riceve un nuovo indirizzo o un nuovo segreto, e quello attuale smette subito di funzionare.
+assignments-renew-for-good = Rinnovalo
+assignments-renewed = Il webhook è stato rinnovato
 assignments-go-on = Vai all’incarico
 
 assignments-details = Dettagli
@@ -112,3 +117,10 @@ assignments-past-cap = avrebbe superato il tetto giornaliero
 assignments-was-paused = l’incarico era in pausa
 assignments-was-closed = l’incarico era chiuso
 assignments-queue-full = troppe esecuzioni erano in attesa
+
+assignments-follow-up = Seguito di un agente
+assignments-started = Avviato
+assignments-cancelled = Annullato
+assignments-call-off = Disdici
+assignments-call-off-warning = L’agente non verrà ripreso per questo seguito.
+assignments-call-off-for-good = Disdici il seguito

@@ -1,11 +1,13 @@
 //! Assignments, listed in their three groups: for all projects, or as one project's tab.
 
+mod follow_ups;
 mod history;
 mod hook;
 mod new;
 mod one;
 mod when;
 
+use kedalio_core::Outcome;
 use kedalio_core::assignment::{AssignmentId, AssignmentState, AssignmentView, Group};
 
 pub(crate) use self::history::hindrance;
@@ -20,7 +22,9 @@ pub(super) fn routes() -> Routes {
         .route("/assignments/new", get(new::show).post(new::add))
         .route("/assignments/new/read-back", post(when::preview))
         .route("/assignments/{id}", get(one::show))
+        .route("/assignments/{id}/renew", post(hook::renew))
         .route("/assignments/{id}/{action}", post(one::act))
+        .route("/follow-ups/{id}/cancel", post(follow_ups::cancel))
         .route("/projects/{name}/assignments", get(of_project))
 }
 
@@ -66,7 +70,8 @@ fn new_button(page: &Page, project: Option<&str>) -> Markup {
 
 async fn groups(page: &Page, project: Option<&str>) -> Result<Markup, Fault> {
     let mut all = page.service.assignments(&page.caller, project).await?;
-    if all.is_empty() {
+    let follow_ups = page.service.follow_ups(&page.caller, project).await?;
+    if all.is_empty() && follow_ups.is_empty() {
         let (address, advice) = (new_address(project), t!(page, "assignments-what"));
         let action = Some((address.as_str(), t!(page, "assignments-first")));
         return Ok(empty(t!(page, "assignments-none"), advice, action));
@@ -79,7 +84,11 @@ async fn groups(page: &Page, project: Option<&str>) -> Result<Markup, Fault> {
     ];
     let rows = |group, are_over| -> Vec<_> {
         let members = all.iter().filter(|it| it.group == group && is_over(it) == are_over);
-        members.map(|it| row(page, it, project.is_none())).collect()
+        let set_by_agents = follow_ups
+            .iter()
+            .filter(|it| group == Group::Once && follow_ups::is_over(it) == are_over);
+        let set_by_agents = set_by_agents.map(|it| follow_ups::row(page, it, project.is_none()));
+        members.map(|it| row(page, it, project.is_none())).chain(set_by_agents).collect()
     };
     Ok(html! {
         @for (group, heading, advice) in groups {
@@ -118,9 +127,11 @@ fn row(page: &Page, assignment: &AssignmentView, names_project: bool) -> Markup 
                 }
             }
             @match (state, latest) {
-                (AssignmentState::Active | AssignmentState::Done, Some(latest)) => {
+                // "Done" would read as the end of one that goes on.
+                (AssignmentState::Active, Some(latest)) if latest.outcome != Some(Outcome::Done) => {
                     (history::result_badge(page, latest))
                 }
+                (AssignmentState::Done, Some(latest)) => { (history::result_badge(page, latest)) }
                 _ => (state_badge(page, *state)),
             }
         } }

@@ -6,7 +6,7 @@ use kedalio_core::assignment::AssignmentId;
 use serde::Deserialize;
 
 use super::{hook, needs_a_project, when};
-use crate::app::projects::{chosen, span};
+use crate::app::projects::{all_chosen, span};
 use crate::app::shell::*;
 
 /// Folded away until one of them is filled in.
@@ -44,7 +44,6 @@ pub(super) async fn add(page: Page, mut form: Form) -> Shown {
 }
 
 async fn read(page: &Page, form: &mut Form) -> Option<NewAssignment> {
-    let tell = form.all("tell").into_iter().filter_map(|it| chosen(it).ok()).collect();
     let new = NewAssignment {
         brief: form.required(page, "brief").unwrap_or_default(),
         project: form.required(page, "project").unwrap_or_default(),
@@ -54,7 +53,7 @@ async fn read(page: &Page, form: &mut Form) -> Option<NewAssignment> {
             typed.parse::<AssignmentId>().map_err(|_| t!(page, "assignments-bad-name"))
         }),
         produces: form.optional("produces"),
-        tell: Some(tell),
+        tell: Some(all_chosen(form, "tell").into_iter().collect()),
         account: form.optional("account"),
         host: form.optional("host"),
         budget: Some(BudgetSpec { cost: form.amount(page, "budget"), ..BudgetSpec::default() }),

@@ -53,6 +53,7 @@ pub(super) async fn show(
 ) -> Shown {
     let assignment = page.service.assignment(&page.caller, &id).await?;
     let history = history::list(&page, &assignment, older.before).await?;
+    let problem = page.service.watch(&page.caller, &id).await?.and_then(|watch| watch.problem);
     let (AssignmentView { plan, state, .. }, here) = (&assignment, address(&id));
     let lead = html! {
         .row { (state_badge(&page, *state)) (text(&when::in_words(&page, &plan.when))) }
@@ -65,6 +66,7 @@ pub(super) async fn show(
         .actions(actions(&page, &here, *state))
         .live(format!("{here}{query}"));
     Ok(screen.show(html! {
+        @if let Some(problem) = problem { (notice(Tone::Warn, html! { div lang="en" { (prose(&problem)) } })) }
         .columns {
             section { h2 { (t!(page, "assignments-history")) } (history) }
             section {
@@ -99,6 +101,10 @@ fn actions(page: &Page, here: &str, state: AssignmentState) -> Markup {
 fn last_resorts(page: &Page, here: &str, assignment: &AssignmentView) -> Markup {
     let is_open = assignment.state != AssignmentState::Closed;
     html! {
+        @if is_open && matches!(assignment.plan.when, When::Webhook { .. } | When::Label { .. }) {
+            (confirm(page, t!(page, "assignments-renew"), t!(page, "assignments-renew-warning"),
+                format!("{here}/renew"), t!(page, "assignments-renew-for-good")))
+        }
         @if is_open {
             (confirm(page, t!(page, "assignments-close"), t!(page, "assignments-close-warning"),
                 format!("{here}/close"), t!(page, "assignments-close-for-good")))

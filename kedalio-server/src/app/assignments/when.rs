@@ -6,7 +6,7 @@ use kedalio_core::assignment::{AssignmentState, AssignmentView, When};
 use kedalio_core::time::Zone;
 
 use super::title;
-use crate::app::projects::chosen;
+use crate::app::projects::all_chosen;
 use crate::app::shell::*;
 
 pub(super) fn in_words(words: &Words, when: &When) -> String {
@@ -41,11 +41,10 @@ fn typed(page: &Page, form: &mut Form) -> Option<NewWhen> {
         return Some(NewWhen { webhook: Some(NewHook { secret: secret.ok()? }), ..none });
     }
     let value = Some(form.required(page, field)?);
-    let outcomes = form.all("outcomes").into_iter().filter_map(|it| chosen(it).ok()).collect();
     Some(match field {
         "at" => NewWhen { at: value, ..none },
         "label" => NewWhen { label: value, ..none },
-        "after" => NewWhen { after: value, outcomes: Some(outcomes), ..none },
+        "after" => NewWhen { after: value, outcomes: Some(all_chosen(form, "outcomes")), ..none },
         _ => NewWhen { cron: value, ..none },
     })
 }

@@ -104,7 +104,7 @@ async fn pull_screen(
                 (remark_form(page, &pull, &address, remark))
             }
         }
-        @if pull.state == PullState::Open { (merge_form(page, &pull, &address, merge)) }
+        @if pull.state == PullState::Open { section { (merge_form(page, &pull, &address, merge)) } }
     }))
 }
 

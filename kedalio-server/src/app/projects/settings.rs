@@ -25,6 +25,7 @@ pub(super) async fn save(page: Page, Id(name): Id<String>, mut form: Form) -> Sh
         // While they are left alone, they go on following the base branch.
         protected: Some(names(&form, "protected")).filter(|it| *it != project.protected_branches()),
         engine: form.parse("engine", chosen),
+        other_engines: Some(all_chosen(&form, "other_engines")),
         data_class: form.parse("data_class", chosen),
         accounts: Some(accounts),
         models: Some(names(&form, "models")),
@@ -68,6 +69,7 @@ fn values(project: &Project) -> Vec<(&'static str, String)> {
         ("setup_command", project.setup_command.clone().unwrap_or_default()),
         ("setup_timeout", project.setup_timeout.to_string()),
     ];
+    values.extend(project.other_engines.iter().map(|engine| ("other_engines", engine.to_string())));
     values.extend(project.accounts.iter().skip(1).map(|name| ("other_accounts", name.clone())));
     values
 }
@@ -122,6 +124,11 @@ pub(in crate::app) fn span(words: &Words, form: &mut Form, field: &str) -> Optio
     form.parse_optional(field, |typed| typed.parse().map_err(|_| t!(words, "projects-bad-span")))
 }
 
+/// The ticked boxes of a field, which name an enum's values.
+pub(in crate::app) fn all_chosen<T: DeserializeOwned>(form: &Form, field: &str) -> Vec<T> {
+    form.all(field).into_iter().filter_map(|name| chosen(name).ok()).collect()
+}
+
 /// One of an enum's values, as JSON names them.
 pub(in crate::app) fn chosen<T: DeserializeOwned>(name: &str) -> Result<T, value::Error> {
     T::deserialize(name.into_deserializer())
@@ -148,6 +155,7 @@ pub(super) fn place_fields(
 
 fn agent_fields(page: &Page, form: &Form, project: &Project, accounts: &[Account]) -> Markup {
     let engines = [Engine::ClaudeCode, Engine::Codex, Engine::External];
+    let hosted = engines.into_iter().filter(|engine| engine.is_hosted());
     let known = accounts.iter().map(|Account { name, engine, .. }| {
         (name.as_str(), format!("{name} ({})", engine_name(page, *engine)))
     });
@@ -163,6 +171,8 @@ fn agent_fields(page: &Page, form: &Form, project: &Project, accounts: &[Account
     html! {
         (form.field("engine", t!(page, "projects-engine"))
             .radios(engines.map(|it| (it.to_string(), engine_name(page, it)))))
+        (form.field("other_engines", t!(page, "projects-other-engines"))
+            .checkboxes(hosted.map(|it| (it.to_string(), engine_name(page, it)))))
         (form.field("account", t!(page, "projects-account"))
             .select(first_cleared.into_iter().chain(accounts.clone())))
         @if accounts.len() > 1 {
