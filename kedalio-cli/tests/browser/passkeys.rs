@@ -7,7 +7,7 @@ use crate::scene::{PROJECT, Scene};
 
 impl Browser {
     /// Plugs in an authenticator that knows its owner, and gives its path among the commands.
-    fn add_authenticator(&self) -> String {
+    pub(crate) fn add_authenticator(&self) -> String {
         let options = json!({
             "protocol": "ctap2", "transport": "usb", "hasResidentKey": true,
             "hasUserVerification": true, "isUserVerified": true,
@@ -16,7 +16,7 @@ impl Browser {
         format!("/webauthn/authenticator/{}", id.as_str().unwrap())
     }
 
-    fn add_passkey(&self, name: &str) {
+    pub(crate) fn add_passkey(&self, name: &str) {
         self.fill("Name", name);
         self.press("Add a passkey");
     }

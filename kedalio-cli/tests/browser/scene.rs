@@ -42,6 +42,11 @@ impl Scene {
         Self { server, host }
     }
 
+    /// Has the host heard from, so that it counts as online.
+    pub(crate) fn report(&self) {
+        self.host.get("/host/runs").ok();
+    }
+
     /// Starts a team, and gives its lead at work.
     pub(crate) fn team(&self, brief: &str, budget: Value) -> Run {
         let new = json!({"brief": brief, "project": PROJECT, "budget": budget});

@@ -3,6 +3,8 @@
 mod assignments;
 mod authority;
 mod bad_input;
+mod demo;
+mod demo_server;
 mod durability;
 mod held;
 mod hooks;
@@ -17,6 +19,7 @@ mod person;
 mod projects;
 mod push;
 mod requests;
+mod rule_drafts;
 mod sign_in;
 mod stream;
 mod support;

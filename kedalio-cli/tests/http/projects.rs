@@ -76,3 +76,26 @@ fn three_like_approvals_offer_a_rule_that_reaches_the_live_team() {
     assert_eq!(lead.bash("next", "cargo test docs")["verdict"], "allow");
     assert_eq!(server.owner.get("/offers").ok(), json!({"items": []}));
 }
+
+#[test]
+fn an_idle_project_is_removed_and_its_past_team_keeps_its_rules() {
+    let server = Server::start();
+    let rules = json!({"deny": ["Bash(make:*)"]});
+    let project = json!({"name": "site", "repository": "/srv/site", "rules": rules});
+    server.owner.post("/projects", project).created();
+    let team = json!({"brief": "Work", "project": "site", "engine": "external"});
+    let lead = server.team(team.clone());
+    let remove = || server.owner.send("DELETE", "/projects/site", json!({}));
+    assert!(remove().refused(409, "in_use").contains("live teams"));
+    lead.post("finish", json!({"outcome": "out_of_budget"})).ok();
+    let later = json!({"name": "later", "brief": "Work", "project": "site", "when": {"at": "+2d"}});
+    server.owner.post("/assignments", later).created();
+    assert!(remove().refused(409, "in_use").contains("the assignment later"));
+    server.owner.post("/assignments/later/close", json!({})).ok();
+
+    remove().ok();
+    remove().refused(404, "not_found");
+    server.owner.post("/teams", team).refused(404, "not_found");
+    lead.via(&server.owner).post("resume", json!({"cost": "1"})).ok();
+    assert_eq!(lead.bash("again", "make")["verdict"], "deny");
+}

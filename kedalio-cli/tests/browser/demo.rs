@@ -1,0 +1,69 @@
+//! The demo, with an owner who says yes. The `http` suite's says no.
+
+use serde_json::json;
+
+use crate::demo_server::Demo;
+use crate::driver::browser;
+use crate::support::text;
+
+#[test]
+fn the_demo_goes_from_its_link_to_a_push_that_a_passkey_allows() {
+    let home = tempfile::tempdir().unwrap();
+    let demo = Demo::start(&home, &[]);
+    let browser = browser!(&demo.owner.url);
+    browser.add_authenticator();
+    browser.open(&demo.link[demo.link.find("/login").unwrap()..]);
+    browser.sees_in(".demo", "The agents are scripted");
+    browser.sees("git rm -r old-site");
+    browser.sees("git push origin HEAD:main");
+    browser.review("demo-today");
+    let team = text(&demo.owner.get("/teams").ok()["items"][0]["id"]);
+    browser.open(&format!("/teams/{team}"));
+    browser.review("demo-team");
+
+    let (ordinary, serious) = (demo.request(false), demo.request(true));
+    browser.open(&format!("/requests/{}", text(&ordinary["id"])));
+    browser.press("Allow");
+    browser.sees("Allowed");
+    browser.open("/system/passkeys");
+    browser.add_passkey("Laptop");
+    browser.sees_in("#passkeys", "Laptop");
+    assert!(demo.git("show main:hours.html").contains("31:00"));
+    browser.open(&format!("/requests/{}", text(&serious["id"])));
+    browser.press("Allow with passkey");
+    browser.misses("Allow with passkey");
+
+    let lead = demo.ended_team()["runs"][0].take();
+    let summary = text(&lead["summary"]);
+    assert!(
+        summary.contains("removed the old site") && summary.contains("live on main"),
+        "{summary}"
+    );
+    assert!(demo.git("show main:hours.html").contains("13:00"));
+    assert_eq!(demo.git(&format!("ls-tree {} old-site", text(&lead["branch"]))), "");
+
+    browser.open("/projects/demo%2Fbakery/git");
+    browser.review("demo-git");
+    browser.press("Get the bakery's site ready for the weekend.");
+    browser.sees("Focaccia al rosmarino");
+    browser.review("demo-branch");
+
+    // A brief of one's own starts a team too.
+    browser.open("/assignments");
+    browser.press("Check every link before the bakery opens");
+    browser.press("Run now");
+    browser.sees_in("#history", "Done");
+
+    // With a passkey there, removing the project takes it.
+    for assignment in demo.owner.get("/assignments").ok()["items"].as_array().unwrap() {
+        demo.owner.post(&format!("/assignments/{}/close", text(&assignment["id"])), json!({})).ok();
+    }
+    browser.open("/projects/demo%2Fbakery/settings");
+    browser.press("Remove the project");
+    browser.press("Remove it");
+    browser.sees("Its protected branches and serious rules go with it.");
+    demo.owner.get("/projects/demo%2Fbakery").ok();
+    browser.press("Confirm with passkey");
+    browser.sees("You confirmed it");
+    demo.owner.get("/projects/demo%2Fbakery").refused(404, "not_found");
+}
