@@ -90,7 +90,7 @@ impl Service {
     }
 
     /// Makes the token of the host `name`, in place of any that it had.
-    pub async fn create_host_token(&self, name: &str) -> Result<SecretString> {
+    pub(crate) async fn create_host_token(&self, name: &str) -> Result<SecretString> {
         let (token, role) = (random_token(), Role::Host(name.to_owned()));
         self.store().remove_tokens_of(&role).await?;
         self.store().add_token(&hash(&token), &role, None, None).await?;

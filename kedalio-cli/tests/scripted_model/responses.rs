@@ -36,7 +36,6 @@ pub(super) fn response(request: &Value, reply: Reply) -> Response {
             let error = json!({ "code": "invalid_api_key", "message": "Incorrect API key" });
             (StatusCode::UNAUTHORIZED, Json(json!({ "error": error }))).into_response()
         }
-        Some(Fault::Cut) => stream(&events[..1]),
         None => stream(&events),
     }
 }

@@ -15,8 +15,6 @@ pub(super) struct Reply {
 
 #[derive(Clone, Copy)]
 pub(super) enum Fault {
-    /// A stream ends before its final count. A plain response is whole.
-    Cut,
     /// The key is refused.
     Unauthorized,
 }
@@ -105,10 +103,6 @@ impl Script {
     /// Holds the response back until `gate` is cancelled.
     pub(crate) fn pause(self, gate: &CancellationToken) -> Self {
         self.step(Step::Pause(gate.clone()))
-    }
-
-    pub(crate) fn cut_stream(self) -> Self {
-        self.step(Step::Fault(Fault::Cut))
     }
 
     pub(crate) fn refuse_key(self) -> Self {

@@ -30,7 +30,6 @@ pub(super) fn response(request: &Value, reply: Reply) -> Response {
             (StatusCode::UNAUTHORIZED, [("x-should-retry", "false")], body).into_response()
         }
         _ if request["stream"] != true => Json(message).into_response(),
-        Some(Fault::Cut) => stream(&events(&message)[..1]),
         None => stream(&events(&message)),
     }
 }

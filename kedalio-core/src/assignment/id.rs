@@ -25,6 +25,10 @@ impl FromStr for AssignmentId {
 
     fn from_str(text: &str) -> Result<Self, Refusal> {
         let is_plain = text.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+        // The app's form for a new one has that address.
+        if text == "new" {
+            return Err(Refusal::invalid("an assignment cannot be named new; choose another name"));
+        }
         if is_plain && (1..=64).contains(&text.len()) && !text.starts_with('-') {
             return Ok(Self(text.into()));
         }

@@ -60,9 +60,10 @@ async fn a_merge_waits_for_the_forges_own_check() {
         let mut shown = pull(7, "topic", 1);
         match (heard.line.ends_with("/merge"), earlier) {
             _ if heard.is_git() => return advertise(&["dev"]),
-            (true, 1) => return reply(405, &[], json!({"message": "Please try again later"})),
+            (true, 2) => return reply(405, &[], json!({"message": "Please try again later"})),
             (true, _) => return reply(200, &[], json!(null)),
-            (false, 2) => shown["mergeable"] = json!(false),
+            (false, 3) => shown["mergeable"] = json!(false),
+            (false, 1) => {}
             (false, _) => shown["merged_at"] = json!("2027-01-01T00:00:00Z"),
         }
         reply(200, &[], shown)
@@ -71,5 +72,5 @@ async fn a_merge_waits_for_the_forges_own_check() {
     let it = Installation::on("forgejo", &forge.url).await;
     let merged = it.service.merge(&it.owner, "site", 7, body(json!({"commit": TIP}))).await;
     assert_eq!(merged.unwrap().state, PullState::Merged);
-    assert_eq!(forge.api_calls()[2].body, json!({"Do": "merge", "head_commit_id": TIP}));
+    assert_eq!(forge.api_calls()[3].body, json!({"Do": "merge", "head_commit_id": TIP}));
 }

@@ -128,8 +128,8 @@ impl Installation {
     }
 
     pub(crate) async fn host(&self, name: &str) -> Caller {
-        let token = self.service.create_host_token(name).await.unwrap();
-        self.service.authenticate(token).await.unwrap()
+        let added = self.service.add_host(&self.owner, body(json!({"name": name}))).await.unwrap();
+        self.service.authenticate(added.token.expose().into()).await.unwrap()
     }
 
     /// Has `host` take a run, and gives that run as a caller.
