@@ -30,6 +30,7 @@ impl Service {
         caller.owner()?;
         let (name, new) = (settings.name.clone(), Project::new(settings.clone())?);
         self.check_named_forge(&new).await?;
+        self.learn_protected_branches(&new).await?;
         let operation = Operation::AddProject(settings.clone());
         self.save_project(caller, operation, &name, |old| match old {
             None => Ok(new),
@@ -54,6 +55,7 @@ impl Service {
                 "teams are working on the repository of {name}; stop them, or wait for their end"
             )));
         }
+        self.learn_protected_branches(&new).await?;
         let operation = Operation::ChangeProject(change.clone());
         self.save_project(caller, operation, &name, |old| {
             Ok(old.ok_or_else(|| no_project(&name))?.changed(change)?)
@@ -208,6 +210,24 @@ impl Service {
         edit: impl FnOnce(Project) -> Result<Project>,
     ) -> Result<Project> {
         self.change_setting(name, |old| edit(old.ok_or_else(|| no_project(name))?)).await
+    }
+
+    /// Comes before a preview. A project that was saved while its repository could not be read
+    /// does not know the default branch that it protects, and neither may its siblings.
+    pub(crate) async fn learn_protected_branches(&self, project: &Project) -> Result<()> {
+        let saved = self.store().settings::<Project>().await?;
+        let projects: Vec<Project> = saved.into_iter().map(|(_, it)| it).collect();
+        let unsure: Vec<String> = projects
+            .iter()
+            .filter(|it| it.name == project.name)
+            .chain(project.siblings(&projects))
+            .filter(|it| it.protected.is_none() && it.default_branch.is_none())
+            .map(|it| it.name.clone())
+            .collect();
+        for name in unsure {
+            self.learn_default_branch(&name).await?;
+        }
+        Ok(())
     }
 
     /// A repository that cannot be read now keeps the branch last seen.

@@ -138,6 +138,21 @@ fn a_change_that_only_tightens_or_widens_is_made_at_once() {
 }
 
 #[test]
+fn a_default_branch_is_guarded_though_its_project_was_saved_before_it_could_be_read() {
+    for (method, name) in [("PATCH", "app"), ("POST", "twin")] {
+        let server = Server::start();
+        let phone = server.keyholder();
+        let path = server.data().with_file_name("repository-main");
+        let path = path.to_str().unwrap();
+        server.owner.post("/projects", json!({"name": "app", "repository": path})).created();
+        assert_eq!(server.repository("main"), path);
+
+        let change = json!({"name": name, "repository": path, "protected": ["dev"]});
+        held(server.owner.send(method, "/projects", change), &phone);
+    }
+}
+
+#[test]
 fn a_held_change_outlasts_the_server_is_held_once_and_takes_only_its_own_assertion() {
     let forge = forge();
     let mut server = guarded(&forge);

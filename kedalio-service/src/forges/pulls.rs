@@ -122,6 +122,8 @@ impl Service {
         merge: Merge,
     ) -> Result<Pull> {
         let project = self.project(caller, project).await?;
+        self.learn_protected_branches(&project).await?;
+        let project = self.project_named(&project.name).await?;
         let remote = self.remote(&project).await?.with_api()?;
         check_commit(Some(&merge.commit))?;
         let pull = remote.pull(number).await?;
