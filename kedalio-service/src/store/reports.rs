@@ -56,13 +56,6 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
-    /// A live team always has a wake-up, for its deadline.
-    pub(crate) async fn live_teams(&self) -> Result<Vec<TeamId>> {
-        let sql = "SELECT id FROM teams WHERE wake_at IS NOT NULL ORDER BY number";
-        let ids: Vec<String> = sqlx::query_scalar(sql).fetch_all(&self.readers).await?;
-        ids.iter().map(|id| id.parse().map_err(Error::damaged)).collect()
-    }
-
     pub(crate) async fn reported_spend(&self, team: &TeamId) -> Result<Usd> {
         let query = sqlx::query_scalar("SELECT spent FROM reported_spend WHERE team = $1");
         let spent: Option<String> = query.bind(team.as_str()).fetch_optional(&self.readers).await?;

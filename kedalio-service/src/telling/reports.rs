@@ -85,7 +85,9 @@ impl Service {
     async fn gather(&self, since: Timestamp, last_entry: i64) -> Result<(Report, i64)> {
         let (until, store) = (now(), self.store());
         let (entries, last_entry) = store.entries_after(last_entry).await?;
-        let (live, mut seen, mut teams) = (store.live_teams().await?, BTreeSet::new(), Vec::new());
+        let mut live = store.live_team_ids(None).await?;
+        live.reverse();
+        let (mut seen, mut teams) = (BTreeSet::new(), Vec::new());
         let in_the_news = entries.iter().filter_map(|entry| entry.news.team());
         let ids: Vec<_> = in_the_news.chain(&live).filter(|id| seen.insert(*id)).collect();
         for id in ids {
@@ -108,5 +110,29 @@ impl Service {
         let view = self.with_team(id, |team| Ok(team.view())).await?;
         let entries = self.store().entries_about(id).await?;
         Ok(ReportedTeam::new(view, &entries, self.store().reported_spend(id).await?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kedalio_core::api::{Ending, NewFollowUp, NewTeam};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn an_ended_team_is_reported_once_though_it_has_a_follow_up_ahead() {
+        let folder = tempfile::tempdir().unwrap();
+        let service = Service::open(folder.path()).await.unwrap();
+        let token = service.create_owner_token(None).await.unwrap();
+        let owner = service.authenticate(token).await.unwrap();
+        let new = NewTeam { brief: "Work".into(), ..NewTeam::default() };
+        let lead = service.start_team(&owner, new).await.unwrap().lead.id;
+        let later = NewFollowUp { brief: "Look again".into(), at: "+7d".into(), key: None };
+        service.schedule_follow_up(&owner, &lead, later).await.unwrap();
+        service.finish(&owner, &lead, Ending::default()).await.unwrap();
+
+        let (first, last_entry) = service.gather(now(), 0).await.unwrap();
+        let (second, _) = service.gather(first.until, last_entry).await.unwrap();
+        assert_eq!([first.teams.len(), second.teams.len()], [1, 0]);
     }
 }
