@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
+use kedalio_core::hosting::PublicUrl;
 use kedalio_service::Service;
 
 const LOOK_AGAIN: Duration = Duration::from_millis(50);
@@ -150,6 +151,14 @@ impl DataFolder {
     fn lock_file(&self, name: &str) -> anyhow::Result<File> {
         let file = File::options().create(true).append(true).open(self.0.join(name));
         file.with_context(|| format!("{self} cannot be written to"))
+    }
+}
+
+impl Address {
+    /// Where links lead while a temporary server lasts. It stores no public address.
+    pub(crate) fn temporary_url(&self) -> Option<PublicUrl> {
+        let port = self.url.rsplit_once(':')?.1.parse().ok()?;
+        self.is_temporary.then(|| PublicUrl::local(port))
     }
 }
 

@@ -69,7 +69,10 @@ impl Link {
 
     /// Where the owner opens the app.
     pub(crate) async fn public_url(&self) -> anyhow::Result<PublicUrl> {
-        Ok(self.service.public_url().await?)
+        match self.server().and_then(Address::temporary_url) {
+            Some(url) => Ok(url),
+            None => Ok(self.service.public_url().await?),
+        }
     }
 
     /// Looks for the server again, which may have ended or moved.

@@ -33,7 +33,7 @@ pub(crate) struct Options {
     #[arg(long, conflicts_with_all = ["no_host", "temporary"])]
     pub(crate) demo: bool,
     /// End when no command uses the folder. `kedalio run` starts its own server so
-    #[arg(long, hide = true)]
+    #[arg(long, hide = true, conflicts_with = "public_url")]
     pub(crate) temporary: bool,
 }
 
@@ -42,6 +42,7 @@ pub(crate) struct Server {
     url: String,
     service: Service,
     host: Option<Host>,
+    is_temporary: bool,
     _lock: ServerLock,
 }
 
@@ -55,7 +56,11 @@ impl Server {
         let (service, readiness) = (folder.service().await?, Readiness::default());
         let listener = listen(&options.listen).await?;
         let local = PublicUrl::local(listener.local_addr()?.port());
-        service.set_public_url(options.public_url.clone().unwrap_or(local)).await?;
+        if options.temporary {
+            service.set_temporary_url(local);
+        } else {
+            service.set_public_url(options.public_url.clone().unwrap_or(local)).await?;
+        }
         let router = kedalio_server::router(service.clone(), readiness.clone());
         let url =
             serve_api(listener, if options.demo { router.layer(Extension(Demo)) } else { router })?;
@@ -69,7 +74,7 @@ impl Server {
         };
         lock.publish(&Address { url: url.clone(), is_temporary: options.temporary })?;
         readiness.announce();
-        Ok(Self { url, service, host, _lock: lock })
+        Ok(Self { url, service, host, is_temporary: options.temporary, _lock: lock })
     }
 
     pub(crate) fn url(&self) -> &str {
@@ -91,7 +96,13 @@ impl Server {
             };
             host.run(shutdown).await
         };
-        let (hosted, ()) = tokio::join!(hosting, self.service.run(host_done.clone()));
+        let serving = async {
+            match self.is_temporary {
+                true => self.service.run_live_teams(&host_done).await,
+                false => self.service.run(host_done.clone()).await,
+            }
+        };
+        let (hosted, ()) = tokio::join!(hosting, serving);
         Ok(hosted?)
     }
 }

@@ -219,6 +219,11 @@ impl Project {
         context.protects(branch.trim_start_matches("refs/heads/"))
     }
 
+    /// Whether it protects a default branch that it has never seen, which may be any branch.
+    pub fn protects_unseen_branch(&self) -> bool {
+        self.protected.is_none() && self.default_branch.is_none()
+    }
+
     /// The other projects on its repository.
     pub fn siblings<'a>(&'a self, projects: &'a [Self]) -> impl Iterator<Item = &'a Self> {
         let others = projects.iter().filter(|it| it.name != self.name);

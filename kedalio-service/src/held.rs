@@ -11,6 +11,7 @@ use kedalio_core::telling::{Matter, News, Notice};
 use serde::{Deserialize, Serialize};
 
 use crate::passkeys::{Binding, SavedPasskey};
+use crate::secrets::SavedAccount;
 use crate::store::LockedSettings;
 use crate::tokens::random_bytes;
 use crate::{Caller, Challenge, Error, PasskeyTrouble, Result, Service, Signed, now};
@@ -27,19 +28,33 @@ const REASONS_SHOWN: usize = 3;
 pub(crate) enum Operation {
     AddProject(ProjectChange),
     ChangeProject(ProjectChange),
-    RemoveProject { name: String },
+    RemoveProject {
+        name: String,
+    },
     SetRules(Restrictions),
-    Merge { project: String, number: u64, merge: Merge },
+    Merge {
+        project: String,
+        number: u64,
+        merge: Merge,
+    },
+    SaveAccount(SavedAccount),
     AddHost(NewHost),
-    ChangeHost { name: String, change: HostChange },
+    ChangeHost {
+        name: String,
+        change: HostChange,
+    },
     AddPasskey(Box<SavedPasskey>),
-    RemovePasskey { id: String },
+    RemovePasskey {
+        id: String,
+    },
+    /// What is left of a closed change, so that no sealed key outlasts its use.
+    Closed,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Held {
     pub(crate) change: HeldChange,
-    operation: Operation,
+    pub(crate) operation: Operation,
 }
 
 /// The owner's yes to one held change, which a caller carries through its operation.
@@ -105,11 +120,13 @@ impl Service {
             Operation::Merge { project, number, merge } => {
                 drop(self.merge(caller, &project, number, merge).await?);
             }
+            Operation::SaveAccount(saved) => drop(self.save_held_account(caller, saved).await?),
             Operation::ChangeHost { name, change } => {
                 drop(self.change_host(caller, &name, change).await?);
             }
             Operation::AddPasskey(passkey) => drop(self.save_passkey(caller, *passkey).await?),
             Operation::RemovePasskey { id } => drop(self.remove_passkey(caller, &id).await?),
+            Operation::Closed => return Err(Error::damaged("a pending change has no operation")),
         }
         Ok(None)
     }
@@ -210,7 +227,9 @@ pub(crate) async fn decline_all(settings: &mut LockedSettings) -> Result<()> {
 
 /// A notification of it that is still unsent is dropped.
 async fn close(settings: &mut LockedSettings, held: &Held) -> Result<()> {
-    settings.close_held(held).await?;
+    settings
+        .close_held(&Held { change: held.change.clone(), operation: Operation::Closed })
+        .await?;
     settings.tell(Notice::Over(Matter::change(&held.change.id))).await
 }
 

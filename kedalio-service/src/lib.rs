@@ -41,8 +41,10 @@ mod triggers;
 mod vault;
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
+use kedalio_core::hosting::PublicUrl;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -78,6 +80,9 @@ struct Shared {
     machines: Machines,
     audit: Audit,
     floodgate: Floodgate,
+    temporary_url: OnceLock<PublicUrl>,
+    /// Whether this process is a lasting server, which alone starts work that falls due.
+    is_lasting: AtomicBool,
     events_added: watch::Sender<()>,
     hosted_runs_changed: watch::Sender<()>,
 }
@@ -91,6 +96,8 @@ impl Service {
             machines: Machines::default(),
             audit: Audit::default(),
             floodgate: Floodgate::default(),
+            temporary_url: OnceLock::new(),
+            is_lasting: AtomicBool::new(false),
             events_added: watch::Sender::default(),
             hosted_runs_changed: watch::Sender::default(),
         })))
@@ -98,18 +105,28 @@ impl Service {
 
     /// Fires timers, watches labels, sends notifications and writes the audit trail, until `shutdown`.
     pub async fn run(&self, shutdown: CancellationToken) {
+        self.0.is_lasting.store(true, Ordering::Relaxed);
         let keep = async {
             tokio::join!(
-                self.keep_time(),
                 self.keep_assignments(),
                 self.keep_watches(),
-                self.keep_reports(),
-                self.watch_hosts(),
-                self.keep_audit()
+                self.keep_glancing(),
+                self.keep_reports()
             )
         };
-        tokio::join!(shutdown.run_until_cancelled(keep), self.keep_outbox(&shutdown));
+        tokio::join!(shutdown.run_until_cancelled(keep), self.run_live_teams(&shutdown));
+    }
+
+    /// The part of [`Self::run`] that live teams need, for a server that ends with them. It fires
+    /// no assignment, reopens no team for a follow-up, and makes no morning report.
+    pub async fn run_live_teams(&self, shutdown: &CancellationToken) {
+        let keep = async { tokio::join!(self.keep_time(), self.watch_hosts(), self.keep_audit()) };
+        tokio::join!(shutdown.run_until_cancelled(keep), self.keep_outbox(shutdown));
         self.flush_audit().await;
+    }
+
+    fn is_lasting(&self) -> bool {
+        self.0.is_lasting.load(Ordering::Relaxed)
     }
 
     fn store(&self) -> &Store {

@@ -101,7 +101,11 @@ impl Service {
 
         let team = &mut cached.stored.team;
         let mut governance = None;
-        let is_due = |team: &Team, now| team.poll_timeout().is_some_and(|due| due <= now);
+        // All that falls due in an ended team is a follow-up, which needs a server that stays.
+        let is_due = |team: &Team, now| {
+            (team.is_live() || self.is_lasting())
+                && team.poll_timeout().is_some_and(|due| due <= now)
+        };
         if (team.is_live() || is_due(team, now())) && cached.governed_at != Some(revision) {
             let above = self.governance(team.project()).await?;
             governance =

@@ -6,7 +6,7 @@ use kedalio_core::api::{Preferences, PreferencesChange};
 use kedalio_core::time::Zone;
 
 use crate::store::{Attempt, Desk, StoredPreferences};
-use crate::{Caller, Result, Service};
+use crate::{Caller, Result, Service, now};
 
 impl Service {
     /// The owner's preferences.
@@ -34,10 +34,23 @@ impl Service {
         &self,
         change: PreferencesChange,
     ) -> Result<Preferences> {
+        self.catch_up_before(&change).await?;
         let mut desk = self.store().desk().await?;
         let preferences = settle(&mut desk, change).await?;
         desk.commit().await?;
         Ok(preferences)
+    }
+
+    /// Keeps a backlog out of the transaction in which [`settle`] plans schedules anew.
+    pub(crate) async fn catch_up_before(&self, change: &PreferencesChange) -> Result<()> {
+        let stored = self.store().preferences().await?;
+        if change.zone.is_some() || stored.is_some_and(|it| it.zone_rules != Zone::rules_version())
+        {
+            for id in self.store().assignments_due(now()).await? {
+                self.catch_up(&id).await?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -178,7 +178,7 @@ impl Service {
         Ok(setting)
     }
 
-    async fn govern_waiting_teams(&self) -> Result<()> {
+    pub(crate) async fn govern_waiting_teams(&self) -> Result<()> {
         for team in self.store().teams_with_pending_requests().await? {
             self.bring_up_to_date(&team).await;
         }
@@ -221,7 +221,7 @@ impl Service {
             .iter()
             .filter(|it| it.name == project.name)
             .chain(project.siblings(&projects))
-            .filter(|it| it.protected.is_none() && it.default_branch.is_none())
+            .filter(|it| it.protects_unseen_branch())
             .map(|it| it.name.clone())
             .collect();
         for name in unsure {

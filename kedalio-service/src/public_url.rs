@@ -15,12 +15,26 @@ impl Setting for PublicUrl {
 }
 
 impl Service {
-    /// The public address of the server that started last.
+    /// Where the owner opens the app now.
     pub async fn public_url(&self) -> Result<PublicUrl> {
+        match self.0.temporary_url.get() {
+            Some(url) => Ok(url.clone()),
+            None => self.lasting_url().await,
+        }
+    }
+
+    /// Leads this process's links to a temporary server. Nothing is stored, hooks keep their
+    /// address, and only the first call counts.
+    pub fn set_temporary_url(&self, url: PublicUrl) {
+        self.0.temporary_url.get_or_init(|| url);
+    }
+
+    /// The public address of the lasting server that started last, for what others keep.
+    pub async fn lasting_url(&self) -> Result<PublicUrl> {
         Ok(self.store().setting(NAME).await?.unwrap_or_else(|| PublicUrl::local(DEFAULT_PORT)))
     }
 
-    /// Records the public address of a server that is starting.
+    /// Records the public address of a lasting server that is starting.
     pub async fn set_public_url(&self, url: PublicUrl) -> Result<()> {
         self.store().change_setting(NAME, |_| Ok(url)).await.map(drop)
     }

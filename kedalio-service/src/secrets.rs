@@ -1,14 +1,16 @@
 //! Forges and accounts. The owner writes their secrets, and only a run's own host reads one.
 
 use kedalio_core::RunId;
-use kedalio_core::api::{AccountAccess, ForgeAccess, NewAccount, NewForge};
+use kedalio_core::api::{AccountAccess, ForgeAccess, NewAccount, NewForge, Secret};
+use kedalio_core::held::Preview;
 use kedalio_core::hosting::{Account, Forge, Project};
 use serde::{Deserialize, Serialize};
 
 use crate::forges::Link;
+use crate::held::Operation;
 use crate::store::Setting;
 use crate::vault::Sealed;
-use crate::{Caller, Error, Result, Service};
+use crate::{Caller, Error, Result, Service, now};
 
 #[derive(Serialize, Deserialize)]
 struct SavedForge {
@@ -16,8 +18,8 @@ struct SavedForge {
     token: Sealed,
 }
 
-#[derive(Serialize, Deserialize)]
-struct SavedAccount {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedAccount {
     account: Account,
     key: Sealed,
 }
@@ -74,17 +76,46 @@ impl Service {
         Ok(forge.clone())
     }
 
-    /// Saves an account, in place of any of the same name.
+    /// Saves an account, in place of any of the same name. A higher clearance may be held.
     pub async fn save_account(&self, caller: &Caller, new: NewAccount) -> Result<Account> {
         caller.owner()?;
         let NewAccount { name, engine, key, subscription, cleared } = new;
-        let saved = self.change_setting(&name, |old: Option<SavedAccount>| {
-            let cleared = cleared.or(old.map(|it| it.account.cleared)).unwrap_or_default();
-            let account = Account { name: name.clone(), engine, metered: !subscription, cleared };
-            account.validate()?;
-            Ok(SavedAccount { key: self.0.vault.seal(&key_purpose(&account), &key)?, account })
+        let mut settings = self.store().lock_settings().await?;
+        let old: Option<SavedAccount> = settings.get(&name).await?;
+        let old_account = old.as_ref().map(|it| &it.account);
+        let cleared = cleared.or(old_account.map(|it| it.cleared)).unwrap_or_default();
+        let account = Account { name, engine, metered: !subscription, cleared };
+        account.validate()?;
+        let has_key = |saved: &SavedAccount| self.key_of(saved).is_ok_and(|it| it == key);
+        let preview = Preview::of_account(old_account, &account, old.as_ref().is_some_and(has_key));
+
+        // Each sealing differs, and asking again must give the change that already waits.
+        let waiting = settings.pending_held(now()).await?;
+        let same = waiting.into_iter().find_map(|held| match held.operation {
+            Operation::SaveAccount(it) if it.account == account && has_key(&it) => Some(it),
+            _ => None,
         });
-        Ok(saved.await?.account)
+        let saved = match same {
+            Some(saved) => saved,
+            None => SavedAccount { key: self.0.vault.seal(&key_purpose(&account), &key)?, account },
+        };
+        let operation = Operation::SaveAccount(saved.clone());
+        let mut settings = self.admit(caller, settings, operation, preview).await?;
+        settings.put(&saved.account.name, &saved).await?;
+        settings.commit().await?;
+        self.govern_waiting_teams().await?;
+        Ok(saved.account)
+    }
+
+    pub(crate) async fn save_held_account(
+        &self,
+        caller: &Caller,
+        saved: SavedAccount,
+    ) -> Result<Account> {
+        let key = self.key_of(&saved)?;
+        let Account { name, engine, metered, cleared } = saved.account;
+        let new = NewAccount { name, engine, key, subscription: !metered, cleared: Some(cleared) };
+        self.save_account(caller, new).await
     }
 
     /// The accounts in the vault, and then those in hosts' own environments.
@@ -155,10 +186,14 @@ impl Service {
     }
 
     pub(crate) async fn open_account(&self, name: &str) -> Result<Option<AccountAccess>> {
-        let Some(SavedAccount { account, key }) = self.store().setting(name).await? else {
+        let Some(saved) = self.store().setting::<SavedAccount>(name).await? else {
             return Ok(None);
         };
-        Ok(Some(AccountAccess { key: self.0.vault.open(&key_purpose(&account), &key)?, account }))
+        Ok(Some(AccountAccess { key: self.key_of(&saved)?, account: saved.account }))
+    }
+
+    fn key_of(&self, SavedAccount { account, key }: &SavedAccount) -> Result<Secret> {
+        self.0.vault.open(&key_purpose(account), key)
     }
 
     fn unseal(&self, SavedForge { forge, token }: &SavedForge) -> Result<ForgeAccess> {

@@ -64,6 +64,13 @@ impl Caller {
         }
     }
 
+    /// Bytes that only the holder of the caller's token can make again.
+    pub(crate) fn derive(&self, purpose: &str) -> Vec<u8> {
+        let key = self.token.expose_secret().as_bytes();
+        let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
+        mac.chain_update(purpose).finalize().into_bytes().to_vec()
+    }
+
     pub(crate) fn host(&self) -> Result<&str> {
         match &self.role {
             Role::Host(name) => Ok(name),
@@ -111,9 +118,7 @@ impl Service {
     /// Derived from the caller's own token, so that a repeated start or claim gets the same
     /// token again although only its hash is kept.
     pub(crate) async fn issue_run_token(&self, caller: &Caller, run: &RunId) -> Result<String> {
-        let key = caller.token.expose_secret().as_bytes();
-        let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
-        let token = spelled(&mac.chain_update(run.to_string()).finalize().into_bytes());
+        let token = spelled(&caller.derive(&run.to_string()));
         self.store()
             .add_token(&hash(&token), &Role::Run(run.clone()), None, caller.host().ok())
             .await?;

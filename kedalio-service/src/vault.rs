@@ -25,7 +25,7 @@ pub(crate) struct Vault {
     folder: PathBuf,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Sealed {
     key_id: String,
     #[serde(with = "hex")]
@@ -42,11 +42,15 @@ impl Vault {
     /// `purpose` says what the secret is for, and only the same words open it again. So a change
     /// to the database cannot send it somewhere else.
     pub(crate) fn seal(&self, purpose: &str, secret: &Secret) -> Result<Sealed> {
+        self.seal_text(purpose, secret.expose())
+    }
+
+    pub(crate) fn seal_text(&self, purpose: &str, secret: &str) -> Result<Sealed> {
         let key = self.keys().max().map_or_else(|| self.new_key(), Ok).map_err(|error| {
             Error::Vault(format!("a key cannot be made in {}: {error}", self.folder.display()))
         })?;
         let nonce = random_bytes();
-        let payload = Payload { msg: secret.expose().as_bytes(), aad: purpose.as_bytes() };
+        let payload = Payload { msg: secret.as_bytes(), aad: purpose.as_bytes() };
         let ciphertext = XChaCha20Poly1305::new(&key.into()).encrypt(&nonce.into(), payload);
         Ok(Sealed {
             key_id: id_of(&key),
@@ -56,6 +60,10 @@ impl Vault {
     }
 
     pub(crate) fn open(&self, purpose: &str, sealed: &Sealed) -> Result<Secret> {
+        self.open_as(purpose, sealed)
+    }
+
+    pub(crate) fn open_as<T: TryFrom<String>>(&self, purpose: &str, sealed: &Sealed) -> Result<T> {
         let key = self.keys().find(|key| id_of(key) == sealed.key_id).ok_or_else(|| {
             Error::Vault(format!(
                 "{purpose} cannot be opened, since the vault's key {} is missing or damaged; \
@@ -65,7 +73,7 @@ impl Vault {
         })?;
         let payload = Payload { msg: &sealed.ciphertext, aad: purpose.as_bytes() };
         let plain = XChaCha20Poly1305::new(&key.into()).decrypt(&sealed.nonce.into(), payload);
-        let secret = plain.ok().and_then(|it| String::from_utf8(it).ok()?.try_into().ok());
+        let secret = plain.ok().and_then(|it| T::try_from(String::from_utf8(it).ok()?).ok());
         secret.ok_or_else(|| Error::Vault(format!("{purpose} is damaged; save it again")))
     }
 

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use anyhow::ensure;
+use anyhow::Context;
 use secrecy::ExposeSecret;
 
 use crate::data::DataOption;
@@ -10,9 +10,13 @@ use crate::terminal::Text;
 
 pub(crate) async fn run(data: DataOption) -> anyhow::Result<ExitCode> {
     let folder = data.folder()?;
-    let is_served = folder.server().await?.is_some();
-    ensure!(is_served, "no server runs on {folder}; start one with `kedalio serve`");
-    let link = folder.service().await?.sign_in_link().await?;
+    let missing = || format!("no server runs on {folder}; start one with `kedalio serve`");
+    let server = folder.server().await?.with_context(missing)?;
+    let service = folder.service().await?;
+    if let Some(url) = server.temporary_url() {
+        service.set_temporary_url(url);
+    }
+    let link = service.sign_in_link().await?;
     Text::new().line(link.expose_secret()).print()?;
     Ok(ExitCode::SUCCESS)
 }

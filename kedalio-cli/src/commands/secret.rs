@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Read};
 
 use anyhow::ensure;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use kedalio_core::api::Secret;
+use kedalio_core::api::{Secret, SigningSecret};
 
 use crate::terminal::Keyboard;
 
@@ -12,8 +12,19 @@ const PIPED_BYTES_MAX: u64 = 64 << 10;
 const NAME_BYTES_MAX: usize = 31;
 const KNOWN_PREFIXES: [&str; 6] = ["sk-", "ghp_", "gho_", "github_pat_", "glpat-", "kdl_"];
 
-/// From a hidden prompt, or from all of a piped standard input.
 pub(super) fn read(what: &str) -> anyhow::Result<Secret> {
+    Ok(Secret::try_from(ask(what)?)?)
+}
+
+/// Blanks are part of it. Only a byte-order mark and the line's end are not.
+pub(super) fn read_signing(what: &str) -> anyhow::Result<SigningSecret> {
+    let typed = ask(what)?;
+    let line = typed.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+    Ok(SigningSecret::try_from(line.to_owned())?)
+}
+
+/// From a hidden prompt, or from all of a piped standard input.
+fn ask(what: &str) -> anyhow::Result<String> {
     let mut typed = String::new();
     if io::stdin().is_terminal() {
         typed = Keyboard::open().ask_hidden(&format!("Paste the {what} (it is not shown):"))?;
@@ -21,7 +32,7 @@ pub(super) fn read(what: &str) -> anyhow::Result<Secret> {
         io::stdin().take(PIPED_BYTES_MAX).read_to_string(&mut typed)?;
     }
     ensure!(!typed.trim().is_empty(), "no {what} was given; paste it at the prompt, or pipe it in");
-    Ok(Secret::try_from(typed)?)
+    Ok(typed)
 }
 
 /// The name of a forge or an account. Names are stored and shown, so a secret must not become one.

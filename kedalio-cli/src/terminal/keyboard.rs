@@ -90,7 +90,7 @@ impl Keyboard {
         // Before the question, since a paste can follow it at once.
         tcsetattr(io::stdin(), OptionalActions::Now, &hidden)?;
         self.prompt(question);
-        let typed = self.read(None);
+        let typed = self.read_whole(None);
         // The rest of a paste of several lines must not reach the shell.
         tcsetattr(io::stdin(), OptionalActions::Flush, &usual)?;
         Ok(if let Typed::Line(line) = typed { line } else { String::new() })
@@ -102,6 +102,14 @@ impl Keyboard {
     }
 
     fn read(&mut self, patience: Option<&Timespec>) -> Typed {
+        match self.read_whole(patience) {
+            Typed::Line(line) => Typed::Line(line.trim().to_owned()),
+            other => other,
+        }
+    }
+
+    /// With its blanks and its end, since blanks can be part of a secret.
+    fn read_whole(&mut self, patience: Option<&Timespec>) -> Typed {
         let input = io::stdin();
         while !self.is_closed && !self.unread.contains(&b'\n') {
             let ready = poll(&mut [PollFd::new(&input, PollFlags::IN)], patience);
@@ -118,6 +126,6 @@ impl Keyboard {
         }
         let end = self.unread.iter().position(|byte| *byte == b'\n');
         let line: Vec<_> = self.unread.drain(..=end.unwrap_or(self.unread.len() - 1)).collect();
-        Typed::Line(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().to_owned())
+        Typed::Line(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').to_owned())
     }
 }

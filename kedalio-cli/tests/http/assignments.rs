@@ -342,3 +342,33 @@ fn a_follow_up_outlives_the_server_and_a_bad_date_names_its_cause() {
     eventually("it has started", || states() == ["started"]);
     assert_eq!(server.owner.get(&format!("/runs/{}", lead(&server).id)).ok()["resumes"], 1);
 }
+
+#[test]
+fn a_temporary_server_fires_nothing_and_leaves_no_address() {
+    let mut server = server();
+    server.restart_with(&["--public-url", "https://kedalio.example"]);
+    // As a `kedalio run` does, which keeps its server alive.
+    let user = std::fs::File::create(server.data().join("users.lock")).unwrap();
+    user.lock_shared().unwrap();
+    server.restart_with(&["--temporary"]);
+
+    let port = server.owner.url.rsplit(':').next().unwrap();
+    assert!(server.sign_in_link().starts_with(&format!("http://localhost:{port}/login")));
+    let hook = server.owner.post("/assignments", assignment(json!({"webhook": {}}), json!({})));
+    assert!(text(&hook.created()["hook_url"]).starts_with("https://kedalio.example/hooks/"));
+
+    let id = add(&server, json!({"at": "+1s"}), json!({}));
+    let ended = server.team(json!({}));
+    assert!(ended.post("follow-ups", json!({"brief": "Again", "at": "+5s"})).status < 300);
+    ended.post("finish", json!({})).ok();
+    let witness = server.team(json!({"budget": {"deadline": "6s"}}));
+    eventually("their times have passed", || witness.view()["state"] == "expired");
+    assert_eq!(
+        (&ended.view()["state"], firings(&server, &id)["items"].get(0)),
+        (&json!("done"), None)
+    );
+
+    server.restart();
+    reaches(&server, &id, &["started"]);
+    eventually("the follow-up starts", || server.find(&ended).view()["state"] == "working");
+}

@@ -153,6 +153,47 @@ fn a_default_branch_is_guarded_though_its_project_was_saved_before_it_could_be_r
 }
 
 #[test]
+fn a_default_branch_is_guarded_though_it_has_never_been_read() {
+    let server = Server::start();
+    let mut phone = server.keyholder();
+    let path = server.data().with_file_name("missing");
+    server.owner.post("/projects", json!({"name": "app", "repository": path})).created();
+    let change = json!({"name": "app", "protected": ["dev"]});
+    let change = held(server.owner.send("PATCH", "/projects", change), &phone);
+    phone.get(&change).says(200, "has never been read");
+    phone.send_signed(&format!("{change}/confirm")).leads_to();
+    assert_eq!(column(&server.owner.get("/projects").ok(), "protected"), [json!(["dev"])]);
+}
+
+#[test]
+fn a_higher_clearance_waits_for_a_passkey_with_its_key_sealed() {
+    let server = Server::start();
+    let mut phone = server.keyholder();
+    let save = |name: &str, key: &str, cleared: Option<&str>| {
+        let account = json!({"name": name, "engine": "codex", "key": key, "cleared": cleared});
+        server.owner.post("/accounts", account)
+    };
+    let clearances = || column(&server.owner.get("/accounts").ok(), "cleared");
+    save("work", "dummy-hunter2", None).ok();
+    let raise = || save("work", "dummy-hunter2", Some("confidential"));
+    let change = held(raise(), &phone);
+    assert_eq!((held(raise(), &phone), clearances()), (change.clone(), vec![json!("internal")]));
+    assert!(!phone.get(&change).says(200, "Account").text.contains("hunter2"));
+    assert!(!server.owner.get(&change).ok().to_string().contains("hunter2"));
+    let mut grep = std::process::Command::new("grep");
+    let found = grep.args(["-rqF", "hunter2"]).arg(server.data()).status().unwrap();
+    assert_eq!(found.code(), Some(1), "the key is stored in the clear");
+
+    phone.send_signed(&format!("{change}/confirm")).leads_to();
+    assert_eq!(clearances(), ["confidential"]);
+    raise().ok();
+    held(save("work", "dummy-other", None), &phone);
+    held(save("second", "dummy-other", Some("confidential")), &phone);
+    save("work", "dummy-other", Some("public")).ok();
+    held(save("work", "dummy-other", Some("internal")), &phone);
+}
+
+#[test]
 fn a_held_change_outlasts_the_server_is_held_once_and_takes_only_its_own_assertion() {
     let forge = forge();
     let mut server = guarded(&forge);

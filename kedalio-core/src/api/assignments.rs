@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Secret, bodies};
+use super::{Secret, SigningSecret, bodies};
 use crate::assignment::{AssignmentId, Audience, Hook, Plan, When};
 use crate::time::{Language, TimeOfDay, Zone, looks_like_date, parse_date};
 use crate::{BudgetSpec, Delegation, Engine, Outcome, Refusal, Span, Timestamp, Usd};
@@ -69,7 +69,7 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct NewHook {
         /// The key of the HMAC that deliveries must carry. With none, the address is enough.
-        pub secret: Option<Secret>,
+        pub secret: Option<SigningSecret>,
     }
 
     /// An assignment that was added.

@@ -45,6 +45,38 @@ impl fmt::Debug for Secret {
     }
 }
 
+/// The key of a webhook's HMAC: any text, byte for byte, since its sender signs with exactly that.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(format = Password))]
+#[serde(try_from = "String")]
+pub struct SigningSecret(String);
+
+impl SigningSecret {
+    /// The secret itself.
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for SigningSecret {
+    type Error = Refusal;
+
+    fn try_from(secret: String) -> Result<Self, Refusal> {
+        if secret.trim().is_empty() || secret.len() > SECRET_BYTES_MAX {
+            return Err(Refusal::invalid(
+                "a webhook's secret is blank or past 8 KiB; give another, or leave it out",
+            ));
+        }
+        Ok(Self(secret))
+    }
+}
+
+impl fmt::Debug for SigningSecret {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("[secret]")
+    }
+}
+
 bodies! {
     /// A forge to save. Saving the same name again replaces it and its token.
     #[serde(deny_unknown_fields)]

@@ -20,12 +20,16 @@ pub enum Loosening {
     SeriousRuleRemoved { rule: String },
     /// Pushing to a branch, or to those of a pattern, is no longer serious.
     BranchUnprotected { branch: String },
-    /// A pull request goes into a protected branch.
+    /// The repository's default branch has never been seen, and may no longer be protected.
+    DefaultBranchUnprotected,
+    /// A pull request goes into a protected branch, or into what may be an unseen default one.
     ProtectedMerge { branch: String },
     /// A project's teams work on another repository.
     RepositoryChanged { repository: String },
     /// A repository's data may go to accounts with a lower clearance.
     DataClassLowered { from: DataClass, to: DataClass },
+    /// An account's key may be sent data of a higher class.
+    ClearanceRaised { to: DataClass },
     /// A project is gone, so its repository can be added again with none of its safeguards.
     ProjectRemoved,
     /// A project's runs start with a command that no rule judges.
@@ -55,7 +59,9 @@ impl Loosening {
         let mut found = [Self::of_safeguards(old, new), Self::of_widening(old, new)].concat();
         if old.repository != new.repository {
             // Those were the branches of the repository that it leaves.
-            found.retain(|it| !matches!(it, Self::BranchUnprotected { .. }));
+            found.retain(|it| {
+                !matches!(it, Self::BranchUnprotected { .. } | Self::DefaultBranchUnprotected)
+            });
             found.push(Self::RepositoryChanged { repository: new.repository.clone() });
         }
         found
@@ -67,9 +73,12 @@ impl Loosening {
         let rules = lacking(serious(kept), serious(new));
         // A pattern matches another's `*` only with a `*` of its own, so this holds for them too.
         let branches = kept.protected_branches().into_iter().filter(|it| !new.protects(it));
+        let drops_unseen =
+            kept.protects_unseen_branch() && new.protected.is_some() && !new.protects("*");
         let (from, to) = (kept.data_class, new.data_class);
         (rules.map(|rule| Self::SeriousRuleRemoved { rule }))
             .chain(branches.map(|branch| Self::BranchUnprotected { branch }))
+            .chain(drops_unseen.then_some(Self::DefaultBranchUnprotected))
             .chain((to < from).then_some(Self::DataClassLowered { from, to }))
             .collect()
     }
@@ -114,9 +123,13 @@ impl fmt::Display for Loosening {
         formatter.write_str(&match self {
             Self::SeriousRuleRemoved { rule } => format!("drops the serious rule {rule}"),
             Self::BranchUnprotected { branch } => format!("leaves the branch {branch} unprotected"),
+            Self::DefaultBranchUnprotected => {
+                "may leave the default branch unprotected, which has never been read".to_owned()
+            }
             Self::ProtectedMerge { branch } => format!("merges into the protected branch {branch}"),
             Self::RepositoryChanged { repository } => format!("moves a project to {repository}"),
             Self::DataClassLowered { from, to } => format!("treats {from} data as {to}"),
+            Self::ClearanceRaised { to } => format!("clears an account's key for {to} data"),
             Self::ProjectRemoved => "removes a project, with its safeguards".to_owned(),
             Self::SetupChanged { command } => format!("runs {command:?} with no rule to judge it"),
             Self::SandboxOff => "turns a sandbox off".to_owned(),

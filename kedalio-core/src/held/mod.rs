@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 pub use self::difference::Difference;
 pub use self::loosening::Loosening;
 use crate::api::{HostSettings, Merge, MergeMethod, Pull};
-use crate::hosting::{Project, ProjectChange};
-use crate::{Refusal, Restrictions, Span, Timestamp};
+use crate::hosting::{Account, Project, ProjectChange};
+use crate::{DataClass, Refusal, Restrictions, Span, Timestamp};
 
 /// How long a held change waits for the owner.
 const WAITS: Span = Span::days(1);
@@ -56,6 +56,8 @@ pub enum Subject {
         commit: String,
         method: MergeMethod,
     },
+    /// An account in the vault.
+    Account { account: String },
     /// A host.
     Host { host: String },
     /// One of the owner's passkeys.
@@ -70,7 +72,7 @@ impl Subject {
             | Self::Project { project }
             | Self::RemovedProject { project }
             | Self::Merge { project, .. } => Some(project),
-            Self::Rules | Self::Host { .. } | Self::Passkey { .. } => None,
+            Self::Rules | Self::Account { .. } | Self::Host { .. } | Self::Passkey { .. } => None,
         }
     }
 }
@@ -128,7 +130,8 @@ impl Preview {
     /// Of merging a pull request. Any project on the repository may protect its base.
     pub fn of_merge(project: &Project, projects: &[Project], pull: &Pull, merge: &Merge) -> Self {
         let mut guardians = project.siblings(projects).chain([project]);
-        let is_protected = guardians.any(|it| it.protects(&pull.base));
+        let is_protected =
+            guardians.any(|it| it.protects(&pull.base) || it.protects_unseen_branch());
         let subject = Subject::Merge {
             project: project.name.clone(),
             repository: project.repository.clone(),
@@ -141,6 +144,17 @@ impl Preview {
         };
         let branch = pull.base.clone();
         Self::of(subject, is_protected.then_some(Loosening::ProtectedMerge { branch }))
+    }
+
+    /// Of saving an account in place of `old`. A clearance is given to a key, so another key
+    /// keeps no more of it than a new account has.
+    pub fn of_account(old: Option<&Account>, new: &Account, is_same_key: bool) -> Self {
+        let had = old.map(|it| it.cleared).unwrap_or_default();
+        let had = if is_same_key { had } else { had.min(DataClass::default()) };
+        let loosening =
+            (new.cleared > had).then_some(Loosening::ClearanceRaised { to: new.cleared });
+        let subject = Subject::Account { account: new.name.clone() };
+        Self { differences: Difference::between(&old, new), ..Self::of(subject, loosening) }
     }
 
     /// Of changing a host's settings.

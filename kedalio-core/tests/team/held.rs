@@ -57,6 +57,22 @@ fn a_projects_change_takes_a_passkey_only_if_it_gives_up_a_safeguard() {
 }
 
 #[test]
+fn a_default_branch_that_was_never_seen_stays_protected_only_under_a_star() {
+    let unseen = || Project { default_branch: None, ..site() };
+    for (change, is_held) in [
+        (json!({"protected": ["dev"]}), true),
+        (json!({"protected": ["dev", "main"]}), true),
+        (json!({"protected": ["*"]}), false),
+        (json!({"models": ["opus"]}), false),
+    ] {
+        for name in ["site", "twin"] {
+            let new = Project { name: name.into(), ..changed(unseen(), change.clone()) };
+            assert_eq!(reasons(&new, &[unseen()]).len(), usize::from(is_held), "{name}: {change}");
+        }
+    }
+}
+
+#[test]
 fn a_pattern_stays_protected_only_under_a_wider_one() {
     let protecting = |pattern: &str| changed(site(), json!({"protected": [pattern]}));
     let cases = [
@@ -114,6 +130,7 @@ fn a_merge_takes_a_passkey_if_any_project_on_the_repository_protects_its_base() 
     };
     assert!(is_held("main", &[site()]));
     assert!(!is_held("next", &[site()]) && !is_held("main", &[]));
+    assert!(is_held("next", &[Project { default_branch: None, ..site() }]));
 }
 
 #[test]

@@ -174,6 +174,7 @@ fn setting_name(page: &Page, setting: &str) -> String {
         ("models", _) => t!(page, "change-models"),
         ("setup_command", _) => t!(page, "change-setup-command"),
         ("setup_timeout", _) => t!(page, "change-setup-timeout"),
+        ("cleared", _) => t!(page, "system-account-cleared"),
         ("is_sandboxed", _) => t!(page, "system-sandbox"),
         ("delegation", list) => t!(page, "change-delegation", list = list),
         ("rules", list) | (list @ ("ask" | "serious" | "deny"), _) => {
@@ -187,11 +188,15 @@ fn loosening(page: &Page, loosening: &Loosening) -> Markup {
     let (said, what) = match loosening {
         Loosening::SeriousRuleRemoved { rule } => (t!(page, "change-drops-rule"), Some(rule)),
         Loosening::BranchUnprotected { branch } => (t!(page, "change-unprotects"), Some(branch)),
+        Loosening::DefaultBranchUnprotected => (t!(page, "change-unprotects-default"), None),
         Loosening::ProtectedMerge { branch } => (t!(page, "change-merges"), Some(branch)),
         Loosening::RepositoryChanged { repository } => (t!(page, "change-moves"), Some(repository)),
         Loosening::DataClassLowered { from, to } => {
             let (from, to) = (data_class(page, *from), data_class(page, *to));
             (t!(page, "change-lowers", from = from, to = to), None)
+        }
+        Loosening::ClearanceRaised { to } => {
+            (t!(page, "change-clears", to = data_class(page, *to)), None)
         }
         Loosening::SetupChanged { command } => (t!(page, "change-setup"), Some(command)),
         Loosening::SandboxOff => (t!(page, "change-sandbox-off"), None),
@@ -216,6 +221,7 @@ fn title(page: &Page, subject: &Subject) -> String {
         Subject::Merge { project, number, .. } => {
             t!(page, "change-of-merge", name = plain(project), number = number.to_string())
         }
+        Subject::Account { account } => t!(page, "change-of-account", name = plain(account)),
         Subject::Host { host } => t!(page, "change-of-host", name = plain(host)),
         Subject::Passkey { name } => t!(page, "change-of-passkey", name = plain(name)),
     }
@@ -230,6 +236,7 @@ fn place(subject: &Subject) -> String {
         Subject::NewProject { .. } | Subject::RemovedProject { .. } | Subject::Rules => {
             "/projects".to_owned()
         }
+        Subject::Account { .. } => "/system/keys".to_owned(),
         Subject::Host { .. } => "/system/hosts".to_owned(),
         Subject::Passkey { .. } => "/system/passkeys".to_owned(),
     }

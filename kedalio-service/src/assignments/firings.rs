@@ -121,6 +121,16 @@ impl Service {
         }
     }
 
+    /// Records what has fallen due, a batch to a transaction. A pause, a close or a new zone would
+    /// record all that is left in its own.
+    pub(crate) async fn catch_up(&self, id: &AssignmentId) -> Result<()> {
+        let (until, mut assignment) = (now(), self.store().assignment(id).await?);
+        while assignment.and_then(|it| it.poll_timeout()).is_some_and(|due| due <= until) {
+            assignment = self.wake(id).await?;
+        }
+        Ok(())
+    }
+
     /// Gives an assignment the time, unless it has been deleted.
     pub(super) async fn wake(&self, id: &AssignmentId) -> Result<Option<Assignment>> {
         // A team whose deadline passed while the server was down must not be in the way.

@@ -4,7 +4,9 @@ mod firings;
 #[cfg(test)]
 mod tests;
 
-use kedalio_core::api::{AddedAssignment, NewAssignment, NewWhen, PreferencesChange, ReadBack};
+use kedalio_core::api::{
+    AddedAssignment, NewAssignment, NewHook, NewWhen, PreferencesChange, ReadBack,
+};
 use kedalio_core::assignment::{
     Assignment, AssignmentEvent, AssignmentId, AssignmentState, AssignmentView, Plan, When,
     check_chain,
@@ -29,16 +31,18 @@ impl Service {
     ) -> Result<AddedAssignment> {
         caller.owner()?;
         new.key.iter().try_for_each(|key| check_name("key", key))?;
-        let key = new.key.clone().map(|key| (key, Digest::of(&new)));
+        let key = new.key.clone().map(|key| (key, digest_of(&new)));
         let warnings = warnings_of(new.delegation.as_ref());
         let trigger = self.prepare_trigger(&new).await?;
+        self.catch_up_before(&PreferencesChange::default()).await?;
 
         let mut desk = self.store().desk().await?;
         if let Some((key, digest)) = &key
             && let Some((id, used)) = desk.added_by(key).await?
         {
+            drop(desk);
             return match used == digest.as_str() {
-                true => Ok(AddedAssignment::new(id, warnings)),
+                true => self.repeat_trigger(caller, id, key, trigger, warnings).await,
                 false => Err(Refusal::Conflict(key.clone()).into()),
             };
         }
@@ -50,7 +54,8 @@ impl Service {
         self.project_named(&assignment.plan().project).await?;
         check_place(&mut desk, &id, assignment.plan()).await?;
         desk.add(&assignment, &events, key.as_ref()).await?;
-        let armed = self.arm(&mut desk, &id, trigger).await?;
+        let key = key.as_ref().map(|(key, _)| key.as_str());
+        let armed = self.arm(&mut desk, caller, &assignment, key, trigger).await?;
         desk.commit().await?;
         self.show_trigger(id, armed, warnings).await
     }
@@ -143,6 +148,7 @@ impl Service {
         ) -> std::result::Result<Vec<AssignmentEvent>, Refusal>,
     ) -> Result<AssignmentView> {
         caller.owner()?;
+        self.catch_up(id).await?;
         let mut desk = self.store().desk().await?;
         let mut assignment = desk.load(id).await?;
         let events = command(&mut assignment, desk.now)?;
@@ -150,6 +156,13 @@ impl Service {
         desk.commit().await?;
         Ok(assignment.view(now()))
     }
+}
+
+/// It leaves out a webhook's secret, against which a stored hash would let anyone try guesses.
+fn digest_of(new: &NewAssignment) -> Digest {
+    let mut new = new.clone();
+    new.when.webhook = new.when.webhook.map(|_| NewHook::default());
+    Digest::of(&new)
 }
 
 /// Checks a new assignment against the others: its name, and the one that it comes after.

@@ -176,3 +176,26 @@ async fn newer_zone_rules_plan_schedules_anew() {
     let planned = world.service.assignment_named(&id).await.unwrap();
     assert_eq!(planned.poll_timeout(), right.poll_timeout());
 }
+
+#[tokio::test]
+async fn a_pause_or_a_new_zone_records_a_backlog_in_batches() {
+    for is_pause in [true, false] {
+        let world = World::new().await;
+        let (service, owner) = (&world.service, &world.owner);
+        let every = When::Cron { cron: "*/10 * * * *".parse().unwrap() };
+        let id = world.added("schedule", TimeDelta::days(7), every).await;
+        let fault = "CREATE TRIGGER fault BEFORE INSERT ON firings WHEN NEW.number > 1000
+                     BEGIN SELECT RAISE(ABORT, 'no'); END";
+        world.execute(fault).await;
+        let change = PreferencesChange { zone: Some(Zone::utc()), ..PreferencesChange::default() };
+        let has_failed = match is_pause {
+            true => service.pause_assignment(owner, &id).await.is_err(),
+            false => service.change_preferences(owner, change).await.is_err(),
+        };
+        assert_eq!((has_failed, world.firings(&id).await.len()), (true, 1000));
+
+        world.execute("DROP TRIGGER fault").await;
+        service.close_assignment(owner, &id).await.unwrap();
+        assert!(world.firings(&id).await.len() >= 7 * 24 * 6);
+    }
+}

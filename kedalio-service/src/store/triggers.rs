@@ -58,6 +58,18 @@ impl Store {
         )))
     }
 
+    /// The hash of an assignment's address, and its secret.
+    pub(crate) async fn hook_of(
+        &self,
+        id: &AssignmentId,
+    ) -> Result<Option<(String, Option<Sealed>)>> {
+        let query = sqlx::query_as("SELECT address_hash, secret FROM hooks WHERE assignment = $1");
+        let row: Option<(String, Option<String>)> =
+            query.bind(id.as_str()).fetch_optional(&self.readers).await?;
+        let Some((address_hash, secret)) = row else { return Ok(None) };
+        Ok(Some((address_hash, secret.as_deref().map(from_json).transpose()?)))
+    }
+
     /// Says whether the assignment has a hook.
     pub(crate) async fn move_hook(&self, id: &AssignmentId, address_hash: &str) -> Result<bool> {
         let query = sqlx::query("UPDATE hooks SET address_hash = $1 WHERE assignment = $2");
@@ -78,6 +90,10 @@ impl Store {
                    WHERE assignment = $1 ORDER BY is_open DESC";
         let rows = sqlx::query_as(sql).bind(id.as_str()).fetch_all(&self.readers).await?;
         rows.into_iter().map(watch).collect()
+    }
+
+    pub(crate) async fn watch_names(&self) -> Result<Vec<String>> {
+        Ok(sqlx::query_scalar("SELECT name FROM watches").fetch_all(&self.readers).await?)
     }
 
     pub(crate) async fn watches_due(&self, limit: usize) -> Result<Vec<String>> {

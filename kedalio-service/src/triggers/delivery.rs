@@ -79,7 +79,7 @@ struct GitLabLabels {
 
 impl Delivery<'_> {
     /// Checks GitHub's signature, which Forgejo and Gitea send too.
-    pub(super) fn check_signature(&self, secret: &Secret) -> Result<()> {
+    pub(super) fn check_signature(&self, secret: &str) -> Result<()> {
         let claimed = self.header("x-hub-signature-256").and_then(|it| it.strip_prefix("sha256="));
         let claimed = claimed.and_then(|it| hex::decode(it).ok()).unwrap_or_default();
         keyed(secret).chain_update(self.body).verify_slice(&claimed).map_err(|_| {
@@ -92,8 +92,9 @@ impl Delivery<'_> {
 
     /// GitLab sends the secret itself. Comparing two HMACs takes the same time for any guess.
     pub(super) fn check_gitlab_token(&self, secret: &Secret) -> Result<()> {
+        let secret = secret.expose();
         let claimed = keyed(secret).chain_update(self.header("x-gitlab-token").unwrap_or_default());
-        let right = keyed(secret).chain_update(secret.expose()).finalize().into_bytes();
+        let right = keyed(secret).chain_update(secret).finalize().into_bytes();
         claimed.verify_slice(&right).map_err(|_| {
             Error::Unsigned("X-Gitlab-Token is missing or wrong; it is the hook's secret")
         })
@@ -158,6 +159,6 @@ pub(super) fn fingerprint(bytes: impl AsRef<[u8]>) -> String {
     hex::encode(Sha256::digest(bytes))
 }
 
-fn keyed(secret: &Secret) -> Hmac<Sha256> {
-    Hmac::new_from_slice(secret.expose().as_bytes()).expect("HMAC takes a key of any length")
+fn keyed(secret: &str) -> Hmac<Sha256> {
+    Hmac::new_from_slice(secret.as_bytes()).expect("HMAC takes a key of any length")
 }

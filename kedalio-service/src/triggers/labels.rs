@@ -46,7 +46,7 @@ impl Service {
         let kind = forge.map(|it| it.kind);
         match kind {
             Some(ForgeKind::GitLab) => delivery.check_gitlab_token(&secret)?,
-            _ => delivery.check_signature(&secret)?,
+            _ => delivery.check_signature(secret.expose())?,
         }
         self.0.floodgate.admit(name, now())?;
         self.store().heard_at_watch(name).await?;
@@ -128,7 +128,7 @@ impl Service {
             added.warnings.extend(looked.and_then(|it| it.progress.problem));
             return Ok(added);
         };
-        let public = self.public_url().await?;
+        let public = self.lasting_url().await?;
         if public.is_loopback() {
             added.warnings.push(format!(
                 "only this machine reaches {public}; for a forge elsewhere, start the server with \

@@ -2,6 +2,9 @@
 //!
 //! A delivery only brings the next look forward. So one that is lost or repeated changes when a
 //! label fires, and never whether or how often.
+//!
+//! A look writes twice, to take its watch and to give it back. So between looks come glances,
+//! which write nothing, and lead to a look only when that has something to do.
 
 use std::time::Duration;
 
@@ -19,7 +22,9 @@ use crate::forges::Remote;
 use crate::timers::TICK;
 use crate::{Error, Result, Service, now};
 
-const LOOK_EVERY: TimeDelta = TimeDelta::seconds(30);
+const GLANCE_EVERY: Duration = Duration::from_secs(30);
+/// With nothing new too: it moves the floor, and tries a refused webhook again.
+const LOOK_EVERY: TimeDelta = TimeDelta::minutes(10);
 /// How long a look has its watch. Only a crash or a very slow forge lets it run out.
 const LEASE: TimeDelta = TimeDelta::minutes(5);
 const LOOKS_AT_ONCE: usize = 16;
@@ -84,6 +89,47 @@ impl Service {
         }
     }
 
+    pub(crate) async fn keep_glancing(&self) {
+        let mut glances = JoinSet::new();
+        loop {
+            sleep(GLANCE_EVERY).await;
+            let names = self.store().watch_names().await;
+            for name in names.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default() {
+                if glances.len() == LOOKS_AT_ONCE {
+                    glances.join_next().await;
+                }
+                glances.spawn(self.clone().glance(name));
+            }
+        }
+    }
+
+    pub(super) async fn glance(self, name: String) {
+        // A watch that cannot be read is reported by its next look.
+        let Ok(Some(watch)) = self.store().watch(&name).await else { return };
+        let (is_failing, is_told) =
+            (watch.progress.failing_since.is_some(), watch.progress.is_told);
+        let needs_look = !watch.is_open
+            || match self.has_news(&watch).await {
+                Ok(has_news) => has_news || is_failing,
+                Err(error) => !is_failing || !(is_told || is_passing(&error)),
+            };
+        if needs_look {
+            self.look_and_log(name).await;
+        }
+    }
+
+    /// Whether a label was added above the floor, or the webhook has to move.
+    async fn has_news(&self, watch: &Watch) -> Result<bool> {
+        let project = self.target_of(watch).await?.project;
+        let Some(remote) = self.timelines_of(&project).await? else { return Ok(false) };
+        let Progress { floor, hook, problem, .. } = &watch.progress;
+        let wanted = self.wanted_hook(watch, &remote, &project).await.ok();
+        if floor.repository != project.repository || (problem.is_none() && wanted != *hook) {
+            return Ok(true);
+        }
+        Ok(remote.labellings(floor.since).await?.iter().any(|it| it.entry > floor.entry))
+    }
+
     /// Looks for an assignment's watches while the owner waits, so that the forge is in step with
     /// the answer even when no server runs.
     pub(crate) async fn look_now(&self, id: &AssignmentId) -> Result<()> {
@@ -141,7 +187,7 @@ impl Service {
         let progress = &mut watch.progress;
         match read {
             Ok(unhooked) => {
-                let seconds = LOOK_EVERY.num_seconds();
+                let seconds = GLANCE_EVERY.as_secs();
                 progress.problem = unhooked.map(|error| {
                     format!("labels are found within {seconds} s, with no webhook: {error}")
                 });
@@ -183,21 +229,30 @@ impl Service {
         Ok(())
     }
 
-    /// A forge keeps an edited webhook's old secret, and takes the same address twice. So each
-    /// change removes ours and adds it anew.
-    async fn keep_hook(&self, watch: &mut Watch, remote: &Remote, project: &Project) -> Result<()> {
-        let public = self.public_url().await?;
+    async fn wanted_hook(
+        &self,
+        watch: &Watch,
+        remote: &Remote,
+        project: &Project,
+    ) -> Result<PlacedHook> {
+        let public = self.lasting_url().await?;
         if public.is_loopback() && !remote.forge().is_loopback() {
             return Err(Error::invalid(format!(
                 "the forge cannot reach {public}; start the server with --public-url"
             )));
         }
-        let wanted = PlacedHook {
+        Ok(PlacedHook {
             forge: remote.forge().name.clone(),
             repository: project.repository.clone(),
             url: public.join(&watch.path()),
             secret: Digest::of(&watch.secret),
-        };
+        })
+    }
+
+    /// A forge keeps an edited webhook's old secret, and takes the same address twice. So each
+    /// change removes ours and adds it anew.
+    async fn keep_hook(&self, watch: &mut Watch, remote: &Remote, project: &Project) -> Result<()> {
+        let wanted = self.wanted_hook(watch, remote, project).await?;
         match &watch.progress.hook {
             Some(placed) if *placed == wanted => return Ok(()),
             Some(placed) if placed.repository != wanted.repository => {

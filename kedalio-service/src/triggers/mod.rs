@@ -7,10 +7,12 @@ mod delivery;
 mod flood;
 mod labels;
 mod looks;
+#[cfg(test)]
+mod tests;
 mod webhooks;
 
-use kedalio_core::api::{AddedAssignment, NewAssignment, Secret};
-use kedalio_core::assignment::AssignmentId;
+use kedalio_core::api::{AddedAssignment, NewAssignment, Secret, SigningSecret};
+use kedalio_core::assignment::{Assignment, AssignmentId};
 
 pub use self::delivery::Delivery;
 pub(crate) use self::flood::Floodgate;
@@ -24,7 +26,7 @@ use crate::{Caller, Error, Result, Service};
 /// What a new assignment needs beside its plan, found before any lock is taken.
 pub(crate) enum Trigger {
     None,
-    Webhook(Option<Secret>),
+    Webhook(Option<SigningSecret>),
     Label(Floor),
 }
 
@@ -59,16 +61,47 @@ impl Service {
     pub(crate) async fn arm(
         &self,
         desk: &mut Desk,
-        id: &AssignmentId,
+        caller: &Caller,
+        assignment: &Assignment,
+        key: Option<&str>,
         trigger: Trigger,
     ) -> Result<Armed> {
+        let id = assignment.id();
         Ok(match trigger {
             Trigger::None => Armed::None,
             Trigger::Webhook(secret) => {
-                Armed::Webhook { address: self.add_webhook(desk, id, secret).await? }
+                let address = webhooks::first_address(caller, assignment, key);
+                self.add_webhook(desk, id, &address, secret).await?;
+                Armed::Webhook { address }
             }
             Trigger::Label(floor) => Armed::Label(Box::new(self.add_watch(desk, id, floor).await?)),
         })
+    }
+
+    /// Answers a repeated `key` as it was answered first.
+    pub(crate) async fn repeat_trigger(
+        &self,
+        caller: &Caller,
+        id: AssignmentId,
+        key: &str,
+        trigger: Trigger,
+        mut warnings: Vec<String>,
+    ) -> Result<AddedAssignment> {
+        let armed = match trigger {
+            Trigger::None => None,
+            Trigger::Label(_) => self.open_watch(&id).await?.map(|it| Armed::Label(Box::new(it))),
+            Trigger::Webhook(secret) => {
+                let address = self.repeat_webhook(caller, &id, key, secret).await?;
+                warnings.extend(address.is_none().then(|| {
+                    format!(
+                        "its first address is gone, or was given to another token; `kedalio \
+                         assignments new-hook {id}` makes a new one"
+                    )
+                }));
+                address.map(|address| Armed::Webhook { address })
+            }
+        };
+        self.show_trigger(id, armed.unwrap_or(Armed::None), warnings).await
     }
 
     /// After the commit: sets up the forge, and says what the owner must keep or do.
@@ -82,7 +115,7 @@ impl Service {
         match armed {
             Armed::None => Ok(added),
             Armed::Webhook { address } => {
-                let url = self.public_url().await?.join(&format!("/hooks/{}", address.expose()));
+                let url = self.lasting_url().await?.join(&format!("/hooks/{}", address.expose()));
                 Ok(AddedAssignment { hook_url: Some(url), ..added })
             }
             Armed::Label(watch) => self.show_watch(*watch, added).await,

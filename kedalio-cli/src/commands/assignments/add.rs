@@ -125,7 +125,7 @@ async fn only_project(link: &mut Link) -> anyhow::Result<String> {
 impl Arguments {
     fn assignment(self, project: String) -> anyhow::Result<NewAssignment> {
         let Trigger { cron, at, label, webhook, after } = self.trigger;
-        let secret = self.signed.then(|| secret::read("webhook's secret")).transpose()?;
+        let secret = self.signed.then(|| secret::read_signing("webhook's secret")).transpose()?;
         let webhook = webhook.then_some(NewHook { secret });
         let budget =
             BudgetSpec { cost: self.budget, deadline: self.deadline, ..BudgetSpec::default() };

@@ -1,7 +1,7 @@
 //! The "when" of the assignment form: its five kinds, and reading it back as one types.
 
 use kedalio_core::Outcome;
-use kedalio_core::api::{NewHook, NewWhen, ReadBack, Secret};
+use kedalio_core::api::{NewHook, NewWhen, ReadBack, SigningSecret};
 use kedalio_core::assignment::{AssignmentState, AssignmentView, When};
 use kedalio_core::time::Zone;
 
@@ -36,7 +36,9 @@ fn field_of(form: &Form) -> &'static str {
 fn typed(page: &Page, form: &mut Form) -> Option<NewWhen> {
     let (field, none) = (field_of(form), NewWhen::default());
     if field == "secret" {
-        let secret = form.optional(field).map(Secret::try_from).transpose();
+        // Not trimmed, as other fields are.
+        let secret = form.all(field).into_iter().find(|it| !it.is_empty()).map(str::to_owned);
+        let secret = secret.map(SigningSecret::try_from).transpose();
         let secret = secret.map_err(|_| form.fault(field, t!(page, "assignments-bad-secret")));
         return Some(NewWhen { webhook: Some(NewHook { secret: secret.ok()? }), ..none });
     }
