@@ -150,6 +150,14 @@ fn without_credentials(settings: &str) -> String {
         let name = before.split_whitespace().next_back().unwrap_or_default().to_lowercase();
         SECRET_NAMES.iter().any(|word| name.contains(word))
     };
+    // Any variable may hold a secret, whatever its name, and mise and cargo set them in `[env]`.
+    let mut is_in_env = false;
+    let is_outside_env = move |line: &&str| {
+        if line.trim_start().starts_with('[') {
+            is_in_env = line.trim_start_matches(['[', ' ', '\t']).starts_with("env");
+        }
+        !is_in_env
+    };
     // A comment is often a credential that was put out of use.
     let is_kept = |line: &&str| {
         !line.trim_start().starts_with(['#', ';']) && !line.rsplit('=').skip(1).any(names_a_secret)
@@ -163,7 +171,7 @@ fn without_credentials(settings: &str) -> String {
         let start = parts.next().unwrap_or_default().to_owned();
         parts.fold(start, |line, address| line + "://" + &without_user(address)) + "\n"
     };
-    settings.lines().filter(is_kept).map(clean).collect()
+    settings.lines().filter(is_outside_env).filter(is_kept).map(clean).collect()
 }
 
 #[cfg(test)]
@@ -192,5 +200,11 @@ index-url = https://mirror.example.test/@scope https://other.example.test
 [user]
     email = me@example.test\n";
         assert_eq!(without_credentials(settings), expected);
+    }
+
+    #[test]
+    fn settings_lose_the_variables_that_they_set() {
+        let settings = "[env]\nGH_PAT = 'SECRET'\nPEM = '''\nSECRET\n'''\n[tools]\nnode = '24'";
+        assert_eq!(without_credentials(settings), "[tools]\nnode = '24'\n");
     }
 }
