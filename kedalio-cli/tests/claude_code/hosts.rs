@@ -87,6 +87,24 @@ fn a_dead_host_loses_its_runs_and_saves_their_work_when_it_returns() {
 }
 
 #[test]
+fn another_machine_under_a_lost_hosts_name_does_not_say_that_the_work_is_saved() {
+    let mut world = world!();
+    serve_alone(&mut world);
+    let mut desk = world.join("desk");
+    let team = halfway(&world, LEAD, "desk", &CancellationToken::new());
+    desk.kill();
+    lose_quickly(&world, "desk", "1s");
+    assert_eq!(team.end_of(1).state, RunState::Lost);
+
+    lose_quickly(&world, "desk", "10m");
+    std::fs::rename(&desk.data, desk.data.with_file_name("gone")).unwrap();
+    let _other = world.join("desk");
+    eventually("the run says what is missing", || {
+        team.run(1).problem.is_some_and(|it| it.contains("only what it had pushed"))
+    });
+}
+
+#[test]
 fn a_run_that_is_lost_and_resumed_while_its_host_sleeps_goes_on_with_a_new_engine() {
     let mut world = world!();
     serve_alone(&mut world);

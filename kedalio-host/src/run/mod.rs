@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use kedalio_core::api::{Claim, Claimed, Ending, Release};
 use kedalio_core::limits::TEXT_BYTES_MAX;
-use kedalio_core::{Context, Outcome, RunId, RunView};
+use kedalio_core::{Context, Outcome, RunId, RunState, RunView};
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use agent::{Agent, Permission, denial, refusal};
@@ -39,6 +39,9 @@ const PARENT_PAUSE: Duration = Duration::from_millis(100);
 const LAST_PUSH_TIMEOUT: Duration = Duration::from_secs(30);
 /// How many of the files that stay behind in a tree are named.
 const NAMED_FILES_MAX: usize = 5;
+/// For a lost run that this host has no trace of, as when another machine has taken its name.
+const NOT_HERE: &str = "Its host came back without its working tree, so only what it had pushed \
+    is saved";
 
 /// Tells a run that may still act from one that has ended, or is ending.
 pub(crate) trait Active {
@@ -92,7 +95,10 @@ pub(crate) async fn attend(
         true => debt.settle(site, &agent.courier).await?,
         false => debt.record(site, id)?,
     }
-    Ok(site.client.release(id, &Release { commit: tree.saved_commit().await, problem }).await?)
+    let commit = tree.saved_commit().await;
+    let is_missing = claimed.run.state == RunState::Lost && commit.is_none();
+    let problem = problem.or(is_missing.then(|| NOT_HERE.to_owned()));
+    Ok(site.client.release(id, &Release { commit, problem }).await?)
 }
 
 fn context(site: &Site, id: &RunId) -> Context {
