@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::api::{HostReport, HostRun, HostSettings, HostView};
 use crate::project::{Project, check_plain_name};
-use crate::{Account, Refusal, RunState, Seat, TeamId, Timestamp};
+use crate::{
+    Account, Governance, Refusal, Restrictions, RunState, Seat, SeatChoice, TeamId, Timestamp,
+};
 
 /// The name of the host inside a server.
 pub const OWN_HOST: &str = "local";
@@ -87,8 +89,35 @@ impl Presence {
 impl Fleet {
     /// The vault's accounts, and then those in hosts' own environments.
     pub fn accounts(&self) -> Vec<Account> {
-        let of_hosts = self.hosts.iter().flat_map(|host| host.report.accounts.clone());
-        Account::merged(self.vault.clone(), of_hosts)
+        self.accounts_on(None)
+    }
+
+    /// The seat of a new team's lead, on the host that is `named` or that the project needs.
+    pub fn lead_seat(
+        &self,
+        project: &Project,
+        choice: SeatChoice<'_>,
+        named: Option<&str>,
+    ) -> Result<Seat, Refusal> {
+        let host = self.required_host(project, named);
+        project.lead_seat(choice, &self.accounts_for(project, host.as_deref()))
+    }
+
+    /// What stands above a team of `project` on `host`, or one that any host may still take.
+    pub fn governance(
+        &self,
+        project: &Project,
+        everywhere: Restrictions,
+        host: Option<&str>,
+    ) -> Governance {
+        let governance = project.governance(everywhere, &self.accounts_for(project, host));
+        let unfilled = |seat: &Seat| {
+            let refusal = self.fills(seat, host)?.err()?;
+            Some((seat.clone(), refusal.to_string()))
+        };
+        let hosted = governance.seats.iter().filter(|seat| seat.engine.is_hosted());
+        let unfilled = hosted.filter_map(unfilled).collect();
+        Governance { unfilled, ..governance }
     }
 
     /// The host that a new team must have. A repository's local path is one on the server's own
@@ -101,8 +130,7 @@ impl Fleet {
 
     /// Refuses a team that would wait in vain. One that a host may yet take can wait.
     pub fn check_fills(&self, seat: &Seat, named: Option<&str>) -> Result<(), Refusal> {
-        let fills = self.candidates(named).map(|host| host.check_fills(seat, &self.vault));
-        match (fills.reduce(|earlier, later| later.or(earlier)), named) {
+        match (self.fills(seat, named), named) {
             (Some(fills), _) => fills,
             (None, Some(name)) => {
                 Err(Refusal::Seat(format!("there is no host {name:?}; `kedalio hosts` lists them")))
@@ -119,6 +147,23 @@ impl Fleet {
             _ => (!host.has_room_beside(host.teams as usize)).then_some(HostObstacle::Full),
         };
         self.candidates(named).map(obstacle).min().unwrap_or(Some(HostObstacle::NoHost))
+    }
+
+    /// Whether any of the candidates can fill a seat, if there are any.
+    fn fills(&self, seat: &Seat, named: Option<&str>) -> Option<Result<(), Refusal>> {
+        let fills = self.candidates(named).map(|host| host.check_fills(seat, &self.vault));
+        fills.reduce(|earlier, later| later.or(earlier))
+    }
+
+    /// A default account is one that the team's host has. A listed one keeps its engine and its
+    /// place, whichever host has it.
+    fn accounts_for(&self, project: &Project, host: Option<&str>) -> Vec<Account> {
+        self.accounts_on(host.filter(|_| project.accounts.is_empty()))
+    }
+
+    fn accounts_on(&self, host: Option<&str>) -> Vec<Account> {
+        let of_hosts = self.candidates(host).flat_map(|host| host.report.accounts.clone());
+        Account::merged(self.vault.clone(), of_hosts)
     }
 
     fn candidates(&self, named: Option<&str>) -> impl Iterator<Item = &HostView> {

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Refusal;
 use crate::project::check_plain_name;
+use crate::{Governance, Refusal};
 
 /// The program that drives an agent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,9 +91,12 @@ pub struct Account {
 }
 
 impl Account {
-    /// The vault's accounts and then the hosts' own, in the order in which a project picks them.
-    /// The first of a name hides the rest, and only the owner clears one, whatever a host says.
+    /// The vault's accounts and then the hosts' own, the metered ones first: the order in which a
+    /// project picks them. The first of a name hides the rest, and only the owner clears one,
+    /// whatever a host says.
     pub fn merged(mut vault: Vec<Self>, of_hosts: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut of_hosts: Vec<_> = of_hosts.into_iter().collect();
+        of_hosts.sort_by_key(|it| !it.metered);
         for account in of_hosts {
             if vault.iter().all(|it| it.name != account.name) {
                 vault.push(Self { cleared: DataClass::default(), ..account });
@@ -161,14 +164,16 @@ impl SeatChoice<'_> {
     }
 
     /// A child's seat: its parent's, or the listed one that keeps the most of it.
-    pub(crate) fn for_child(&self, parent: &Seat, listed: &[Seat]) -> Result<Seat, Refusal> {
-        let mut seats: Vec<_> = std::iter::once(parent).chain(listed).collect();
+    pub(crate) fn for_child(&self, parent: &Seat, above: &Governance) -> Result<Seat, Refusal> {
+        let mut seats: Vec<_> = std::iter::once(parent).chain(&above.seats).collect();
         seats.sort_by_key(|seat| {
             let loses_meter = parent.metered && !seat.metered;
             let same_engine = seat.engine == parent.engine;
-            (loses_meter, !same_engine, seat.account != parent.account, seat.model != parent.model)
+            let account = (seat.account != parent.account, above.check_filled(seat).is_err());
+            (loses_meter, !same_engine, account, seat.model != parent.model)
         });
         let seat = self.among(seats)?;
+        above.check_filled(&seat)?;
         if parent.metered && !seat.metered {
             return Err(Refusal::Seat(format!(
                 "a metered run cannot start an unmetered one ({seat}); name a metered account"

@@ -30,8 +30,8 @@ struct Slot {
 #[derive(Debug)]
 struct Cached {
     stored: StoredTeam,
-    /// The revision of the rules that the team was last given.
-    governed_at: Option<i64>,
+    /// The revision of the rules that the team was last given, and its host at that time.
+    governed_at: Option<(i64, Option<String>)>,
 }
 
 /// Keeps a team's slot in memory while it is in use.
@@ -106,11 +106,12 @@ impl Service {
             (team.is_live() || self.is_lasting())
                 && team.poll_timeout().is_some_and(|due| due <= now)
         };
-        if (team.is_live() || is_due(team, now())) && cached.governed_at != Some(revision) {
-            let above = self.governance(team.project()).await?;
+        let basis = Some((revision, team.host().map(str::to_owned)));
+        if (team.is_live() || is_due(team, now())) && cached.governed_at != basis {
+            let above = self.governance(team.project(), team.host()).await?;
             governance =
                 Some(self.price_first_calls(above, &team.run(&team.lead())?.seat()).await?);
-            cached.governed_at = Some(revision);
+            cached.governed_at = basis;
         }
         let now = now();
         let mut events = Vec::new();

@@ -140,12 +140,17 @@ impl Service {
     }
 
     /// What stands above the teams of a project, or above those with none.
-    pub(crate) async fn governance(&self, project: Option<&str>) -> Result<Governance> {
+    pub(crate) async fn governance(
+        &self,
+        project: Option<&str>,
+        host: Option<&str>,
+    ) -> Result<Governance> {
         let everywhere = self.rules_everywhere().await?;
         let Some(name) = project else {
             return Ok(Governance { restrictions: vec![everywhere], ..Governance::default() });
         };
-        Ok(self.project_of_team(name).await?.governance(everywhere, &self.all_accounts().await?))
+        let project = self.project_of_team(name).await?;
+        Ok(self.fleet().await?.governance(&project, everywhere, host))
     }
 
     /// Refuses a team that its host could not give a working tree.

@@ -95,9 +95,7 @@ impl Service {
             // One that was removed still governs its past teams, and takes no new one.
             self.project_named(name).await?;
         }
-        let governance = self.governance(new.project.as_deref()).await?;
         let seat = self.lead_seat(&new).await?;
-        let governance = self.price_first_calls(governance, &seat).await?;
         let hosted_in = new.project.as_deref().filter(|_| seat.engine.is_hosted());
         let host = match hosted_in {
             Some(name) => self
@@ -106,6 +104,8 @@ impl Service {
                 .required_host(&self.project_named(name).await?, new.host.as_deref()),
             None => new.host,
         };
+        let governance = self.governance(new.project.as_deref(), host.as_deref()).await?;
+        let governance = self.price_first_calls(governance, &seat).await?;
         let spec = TeamSpec {
             brief: new.brief,
             project: new.project.clone(),
@@ -141,10 +141,10 @@ impl Service {
         let choice = SeatChoice { engine: new.engine, account, model };
         match (new.engine, &new.project) {
             (Some(Engine::External), _) | (None, None) => Ok(choice.among([&Seat::default()])?),
-            (_, Some(name)) => Ok(self
-                .project_named(name)
-                .await?
-                .lead_seat(choice, &self.all_accounts().await?)?),
+            (_, Some(name)) => {
+                let project = self.project_named(name).await?;
+                Ok(self.fleet().await?.lead_seat(&project, choice, new.host.as_deref())?)
+            }
             (Some(engine), None) => Err(Error::invalid(format!(
                 "a {engine} team works in a repository; name its `project`"
             ))),

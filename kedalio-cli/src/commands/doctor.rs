@@ -111,7 +111,7 @@ fn of_seats(fleet: &Fleet, projects: &[Project]) -> Vec<Finding> {
         return vec![Finding::of("teams", second.or(first).map(|()| "can start"))];
     }
     let lead = |project: &Project| {
-        let seat = project.lead_seat(SeatChoice::default(), &fleet.accounts())?;
+        let seat = fleet.lead_seat(project, SeatChoice::default(), None)?;
         project.governance(Default::default(), &fleet.accounts()).check_cleared(&seat)?;
         check_fills(fleet, &seat, fleet.required_host(project, None).as_deref())?;
         anyhow::Ok(format!("can start, on {seat}"))

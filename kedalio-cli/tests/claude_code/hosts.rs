@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use crate::scripted_model::{LEAD, Script};
-use crate::world::{Team, World, eventually, world};
+use crate::world::{Account, Team, World, eventually, world};
 
 fn serve_alone(world: &mut World) {
     world.serve_arguments.push("--no-host".into());
@@ -139,6 +139,35 @@ fn a_host_that_is_removed_ends_its_agents_and_keeps_their_work() {
     let _again = world.join("desk");
     eventually("its work is saved", || team.run(1).problem.is_none());
     assert_eq!(team.file(1, "log").unwrap(), "before");
+}
+
+#[test]
+fn a_team_takes_an_account_of_its_own_host() {
+    let mut world = world!();
+    world.model.cast(LEAD, Script::new());
+    world.serve();
+    let world = world.with(Account::Subscription);
+    let _desk = world.join("desk");
+    for (settings, account) in
+        [(json!({}), "anthropic-api-key"), (json!({ "host": "desk" }), "claude-subscription")]
+    {
+        let lead = world.start(settings).end_of(1);
+        assert_eq!((lead.state, lead.account.as_deref()), (RunState::Done, Some(account)));
+    }
+}
+
+#[test]
+fn a_child_on_an_engine_that_the_teams_host_lacks_is_refused_with_the_remedy() {
+    let mut world = world!();
+    world.project["other_engines"] = json!(["codex"]);
+    world.environment.push(("KEDALIO_CODEX", "/no/such/codex".into()));
+    world.model.cast(LEAD, Script::new().start("[child]", json!({ "engine": "codex" })));
+    let team = world.serve().start(json!({}));
+
+    assert_eq!(team.end_of(1).state, RunState::Done);
+    let heard = world.model.latest(LEAD).heard();
+    assert!(heard.contains("@openai/codex"), "{heard}");
+    assert!(world.try_get::<Value>(&format!("/runs/{}", team.id(2))).is_err());
 }
 
 #[test]

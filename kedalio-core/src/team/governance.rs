@@ -24,6 +24,9 @@ pub struct Governance {
     pub protected: Vec<String>,
     /// What a child may run on, beside its parent's seat.
     pub seats: Vec<Seat>,
+    /// Those of `seats` that the team's host cannot fill, each with the cause and the remedy.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unfilled: Vec<(Seat, String)>,
     /// The class of the project's data.
     pub data_class: DataClass,
     /// What each account is cleared for. Any other has the default.
@@ -34,6 +37,11 @@ pub struct Governance {
 }
 
 impl Governance {
+    pub(crate) fn check_filled(&self, seat: &Seat) -> Result<(), Refusal> {
+        let unfilled = self.unfilled.iter().find(|(it, _)| it == seat);
+        unfilled.map_or(Ok(()), |(_, problem)| Err(Refusal::Seat(problem.clone())))
+    }
+
     /// A run never starts on an account below its project's class.
     pub fn check_cleared(&self, seat: &Seat) -> Result<(), Refusal> {
         let cleared = seat.account.as_ref().and_then(|name| self.clearances.get(name));

@@ -139,7 +139,7 @@ impl Step<'_> {
 
         let (account, model) = (child.account.as_deref(), child.model.as_deref());
         let choice = SeatChoice { engine: child.engine, account, model };
-        let seat = choice.for_child(&parent.seat, &team.governance.seats)?;
+        let seat = choice.for_child(&parent.seat, &team.governance)?;
         team.governance.check_cleared(&seat)?;
         let context = place::for_child(&team.tree, parent, &seat, child.context)?;
         let budget = team.child_budget(self.now, parent, named)?;

@@ -4,6 +4,7 @@
 mod contexts;
 mod ends;
 mod engines;
+mod fleet_seats;
 mod follow_ups;
 mod funding;
 mod harness;

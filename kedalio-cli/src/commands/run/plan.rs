@@ -76,16 +76,19 @@ impl Plan {
 
     async fn check_seat(&self, link: &mut Link, project: &Project) -> anyhow::Result<()> {
         let fleet = link.fleet().await?;
-        let accounts = fleet.accounts();
         let choice = SeatChoice {
             engine: self.start.engine,
             model: self.start.model.as_deref(),
             account: None,
         };
-        let seat = project.lead_seat(choice, &accounts)?;
+        let seat = fleet.lead_seat(project, choice, self.start.host.as_deref())?;
         let host = fleet.required_host(project, self.start.host.as_deref());
         check_fills(&fleet, &seat, host.as_deref())?;
-        try_team(&self.start, seat, project.governance(Restrictions::default(), &accounts))
+        try_team(
+            &self.start,
+            seat,
+            fleet.governance(project, Restrictions::default(), host.as_deref()),
+        )
     }
 
     fn opening(&self, team: &TeamView, project: &Project, everywhere: &Restrictions) -> Text {
