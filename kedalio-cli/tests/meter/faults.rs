@@ -37,9 +37,9 @@ fn a_plain_response_is_booked_from_its_usage() {
 
 #[test]
 fn a_providers_error_costs_nothing_and_its_retry_is_booked_once() {
-    for api in APIS {
+    for (api, overloaded) in APIS.into_iter().zip([529, 503]) {
         let rig = Rig::new(api, "10");
-        for status in [400, 429, 500, 529] {
+        for status in [400, 429, 500, overloaded] {
             rig.provider.fail([Fault::Status(status), Fault::Overloaded]);
             assert_eq!(rig.ask(&rig.hello(json!({}))).status, status);
             assert!(rig.ask(&rig.hello(json!({}))).text.contains("overloaded_error"));
@@ -47,6 +47,24 @@ fn a_providers_error_costs_nothing_and_its_retry_is_booked_once() {
         assert_eq!(rig.settled().spent, Usd::ZERO);
         assert_eq!(rig.ask(&rig.hello(json!({}))).status, 200);
         assert_eq!(rig.settled().spent, rig.provider.bill());
+    }
+}
+
+#[test]
+fn a_gateways_error_is_passed_on_and_booked_as_an_estimate_that_covers_the_bill() {
+    let (page, other) = ("<html>Bad gateway</html>", r#"{"message": "no upstream"}"#);
+    let alike = r#"{"type": "error", "error": {"type": "api_error", "message": "no upstream"}}"#;
+    for api in APIS {
+        let rig = Rig::new(api, "100");
+        for (status, body) in [(502, page), (520, ""), (500, page), (503, other), (502, alike)] {
+            let before = rig.settled().estimated;
+            rig.provider.fail([Fault::Gateway(status, body)]);
+            let answer = rig.ask(&rig.hello(json!({})));
+            assert_eq!((answer.status, answer.text.as_str()), (status, body));
+            let run = rig.settled();
+            assert!(run.estimated > before && run.spent >= rig.provider.bill(), "{status}");
+            assert_eq!(rig.ask(&rig.hello(json!({}))).status, 200);
+        }
     }
 }
 

@@ -45,8 +45,8 @@ impl Experience {
 fn uncounted(responses: u32) -> String {
     format!(
         "the provider's last responses ({responses} in a row) were cut off, malformed or endless, \
-         and did not say what they used. Each is booked at the most that it can have cost, as an \
-         estimate. Check the provider's status and its address"
+         or a gateway's errors, and did not say what they used. Each is booked at the most that it \
+         can have cost, as an estimate. Check the provider's status and its address"
     )
 }
 

@@ -4,6 +4,7 @@
 //! the output limit that was allowed, and tells the server what it cost.
 
 mod bill;
+mod failure;
 mod ledger;
 mod provider;
 mod proxy;

@@ -8,7 +8,7 @@ use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::request::Parts;
-use axum::http::{Method, StatusCode};
+use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
 use kedalio_core::RunId;
@@ -19,6 +19,7 @@ use tokio_util::task::AbortOnDropHandle;
 use uuid::Uuid;
 
 use super::bill::{Bill, Ending, Experience};
+use super::failure::Failure;
 use super::ledger::{Grant, Ledger, Setback};
 use super::provider::{Provider, passed};
 use super::refusal::Refusal;
@@ -31,8 +32,6 @@ use crate::loopback;
 /// Anthropic's own limit.
 const REQUEST_BYTES_MAX: usize = 32 << 20;
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
-/// Something in front of the provider gave up waiting, while the model may have worked on.
-const GATEWAY_TIMEOUTS: [u16; 2] = [504, 524];
 
 /// A model's API on loopback, through which one run cannot pass its budget.
 ///
@@ -144,7 +143,9 @@ impl Proxy {
         let request = ModelRequest::read(self.provider.api, &body).map_err(Refusal::because)?;
         if path == dialect.count_path {
             let counted = self.provider.count(&head, request.to_count()).await;
-            return self.unbilled(counted.map_err(|error| unreachable(&error))?);
+            let counted = counted.map_err(|error| unreachable(&error))?;
+            let (status, headers) = (counted.status(), passed(counted.headers()));
+            return self.pass_on(status, headers, Body::from_stream(counted.bytes_stream()));
         }
         self.call(&head, request).await
     }
@@ -162,9 +163,10 @@ impl Proxy {
                 Ok(bill.relay(response, self.closing.clone()))
             }
             Ok(response) => {
-                let may_have_worked = GATEWAY_TIMEOUTS.contains(&response.status().as_u16());
-                bill.end(if may_have_worked { Ending::Delivered } else { Ending::Free });
-                self.unbilled(response)
+                let failure = Failure::read(response).await;
+                let is_free = failure.is_providers_own(self.provider.api);
+                bill.end(if is_free { Ending::Free } else { Ending::Delivered });
+                self.pass_on(failure.status, failure.headers, failure.body.into())
             }
             Err(error) => {
                 bill.end(if error.is_connect() { Ending::Free } else { Ending::Delivered });
@@ -198,17 +200,21 @@ impl Proxy {
     }
 
     /// Passes on a response that has no tokens in it.
-    fn unbilled(&self, response: reqwest::Response) -> Result<Response, Refusal> {
+    fn pass_on(
+        &self,
+        status: StatusCode,
+        headers: HeaderMap,
+        body: Body,
+    ) -> Result<Response, Refusal> {
         // An engine would try a refused key again for minutes, and the refusal may quote the key.
-        if response.status() == StatusCode::UNAUTHORIZED {
+        if status == StatusCode::UNAUTHORIZED {
             return Err(Refusal::because(format!(
                 "the provider refused the account's key. Save it again with `kedalio account add`, \
                  or mend {} where the host starts",
                 self.provider.api.dialect().key_variable
             )));
         }
-        let (status, headers) = (response.status(), passed(response.headers()));
-        Ok((status, headers, Body::from_stream(response.bytes_stream())).into_response())
+        Ok((status, headers, body).into_response())
     }
 }
 

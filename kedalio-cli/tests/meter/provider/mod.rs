@@ -60,6 +60,8 @@ pub(crate) enum Fault {
     Overloaded,
     /// A subscription's usage limit, for this many seconds.
     UsageLimit(i64),
+    /// A gateway answers in the provider's place, with this status and body.
+    Gateway(u16, &'static str),
     /// The stream ends before its final count.
     Cut,
     Malformed,

@@ -39,6 +39,9 @@ pub(super) fn response(
 
     let chunks = match fault {
         Some(Fault::Status(status)) => return error(status, "the key sk-dummy is out of favour"),
+        Some(Fault::Gateway(status, body)) => {
+            return (StatusCode::from_u16(status).unwrap(), body).into_response();
+        }
         Some(Fault::UsageLimit(seconds)) => {
             let headers = [
                 ("anthropic-ratelimit-unified-status", "rejected".to_owned()),
