@@ -51,7 +51,7 @@ impl Folder {
         self.run(run).join("work")
     }
 
-    /// The run's home folder and temporary space, which last until it ends.
+    /// The run's home folder and temporary space, which last as long as its tree.
     pub(crate) fn sandbox(&self, run: &RunId) -> PathBuf {
         self.run(run).join("sandbox")
     }

@@ -9,6 +9,7 @@
 mod command;
 mod complaint;
 mod origin;
+mod preparing;
 mod publish;
 mod reader;
 mod remote;

@@ -2,6 +2,7 @@
 //!
 //! The git that serves them obeys the tree's configuration, links and alternates, so it runs in a
 //! sandbox that shows only the tree and the store's objects, with no network and nothing to write.
+//! With no such sandbox a tree is not read, unless the owner has turned the sandbox off.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -37,7 +38,10 @@ impl Tree {
             let programs = ["bin", "lib", "libexec"].map(|name| installed.join(name));
             let mut files = self.store.history();
             files.push(self.path().to_owned());
-            words = sandboxes.reading(&programs, &files);
+            words = match sandboxes.reading(&programs, &files) {
+                Err(_) if !self.needs_sandbox => Vec::new(),
+                words => words?,
+            };
         }
         words.extend([helpers.join("git").into(), "upload-pack".into()]);
         Ok(git

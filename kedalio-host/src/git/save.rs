@@ -90,7 +90,7 @@ impl Tree {
     }
 
     /// Git with the tree's files, but the store's configuration.
-    fn on_files(&self, subcommand: &'static str, index: &Path) -> Git {
+    pub(super) fn on_files(&self, subcommand: &'static str, index: &Path) -> Git {
         let git = self.store.git(subcommand).wary();
         git.env("GIT_WORK_TREE", self.path()).env("GIT_INDEX_FILE", index)
     }

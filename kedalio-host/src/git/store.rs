@@ -3,6 +3,7 @@
 //! It is never pruned, since the working trees borrow its objects. Its refs are:
 //!
 //! - `refs/runs/<id>/{base,start,tip}`: a run's base branch, first commit and last saved commit;
+//! - `refs/teams/<id>/start`: the commit that a team started from;
 //! - `refs/runs/<id>/aside/<n>`: saved work that does not belong on the run's branch;
 //! - `refs/sent/<branch>/<commit>` and `refs/published/<branch>`: what the host has tried to put in
 //!   the project's repository, and the last that arrived;

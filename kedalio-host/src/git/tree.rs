@@ -23,11 +23,17 @@ pub(crate) struct Tree {
     pub(super) store: Arc<Store>,
     pub(super) run: RunId,
     path: PathBuf,
+    pub(super) needs_sandbox: bool,
 }
 
 impl Tree {
     pub(crate) fn new(store: Arc<Store>, run: RunId, path: PathBuf) -> Self {
-        Self { store, run, path }
+        Self { store, run, path, needs_sandbox: true }
+    }
+
+    /// With false, it is read also on a machine that has no sandbox.
+    pub(crate) fn needing_sandbox(self, needs_sandbox: bool) -> Self {
+        Self { needs_sandbox, ..self }
     }
 
     pub(crate) fn path(&self) -> &Path {

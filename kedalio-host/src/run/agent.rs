@@ -51,8 +51,9 @@ impl Agent {
         let id = claimed.run.id.clone();
         let client = site.client.with_token(claimed.token.as_str().into());
         let ledger = Ledger::open(client.clone(), id.clone(), site.folder.unbooked(&id));
+        let courier = Courier::new(site, &id, &claimed.repository);
         Arc::new(Self {
-            courier: Arc::new(Courier::new(site, &id, &claimed.repository)),
+            courier: Arc::new(courier.needing_sandbox(claimed.is_sandboxed)),
             id,
             client,
             cursor: Default::default(),

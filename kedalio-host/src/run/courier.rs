@@ -28,6 +28,10 @@ impl Courier {
         Self { tree, client: site.client.clone(), sending: Mutex::new(()) }
     }
 
+    pub(super) fn needing_sandbox(self, needs_sandbox: bool) -> Self {
+        Self { tree: self.tree.needing_sandbox(needs_sandbox), ..self }
+    }
+
     /// Asks for the token each time, so that one that the owner has replaced is used at once.
     pub(crate) async fn remote(&self) -> Result<Remote, HostError> {
         Remote::new(self.tree.store().clone(), self.client.forge_access(self.tree.run()).await?)

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::Courier;
 use crate::error::{At, HostError};
-use crate::folder::write_whole;
+use crate::folder::{remove_folder, write_whole};
 use crate::host::Site;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
@@ -48,6 +48,12 @@ impl Debt {
                 tree.remove().await
             };
             removed.await.unwrap_or_else(|error| tracing::warn!(%error, "a saved tree is left"));
+        }
+        // A kept tree is not set up again, so it needs what was installed in its home folder.
+        if !tree.path().exists()
+            && let Err(error) = remove_folder(&site.folder.sandbox(tree.run())).await
+        {
+            tracing::warn!(%error, "an ended run's home folder is left");
         }
         Self::forget(site, tree.run())
     }

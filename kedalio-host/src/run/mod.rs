@@ -66,6 +66,7 @@ pub(crate) async fn attend(
     let agent = Agent::new(site, &claimed, context);
     Debt::forget(site, id)?;
     keeper::all_gone(&site.folder.run(id)).await;
+    agent.tree().discard_if_unready().await?;
 
     if claimed.run.is_active()
         && !wind_up.is_cancelled()
@@ -80,14 +81,12 @@ pub(crate) async fn attend(
     }
 
     let Courier { tree, .. } = &*agent.courier;
+    tree.discard_if_unready().await?;
     let left_out = if tree.path().exists() { tree.save(&*agent).await } else { Ok(Vec::new()) };
     agent.ledger().flush().await?;
     let has_arrived = agent.courier.send_saved(LAST_PUSH_TIMEOUT).await?;
     if agent.client.run(id).await?.is_active() {
         return left_out.map(drop);
-    }
-    if let Err(error) = remove_folder(&site.folder.sandbox(id)).await {
-        tracing::warn!(%error, "an ended run's home folder is left");
     }
     let problem = problem(left_out, tree.path()).map(clipped);
     let debt = Debt { repository: claimed.repository, keeps_tree: problem.is_some() };
@@ -124,24 +123,27 @@ async fn work(
     let engine =
         engine.ok_or_else(|| HostError::Run(format!("this host cannot run {}", run.engine)))?;
     let key = site.client.account_access(&run.id).await?;
-    if !agent.tree().path().exists() {
-        check_out(site, claimed, agent, wind_up).await?;
-    }
-    site.folder.restore_engine_state(&run.id)?;
+    let new_tree = match agent.tree().path().exists() {
+        true => None,
+        false => Some(check_out(site, claimed, agent, wind_up).await?),
+    };
     let _gate = Gate::open(agent.client.clone(), agent.courier.clone()).await?;
-    let folder = site.folder.sandbox(&run.id);
     let plan = Plan {
         is_on: claimed.is_sandboxed,
-        folder: folder.clone(),
+        folder: site.folder.sandbox(&run.id),
         context: agent.context.clone(),
         concealment: claimed.concealment.clone(),
         history: agent.tree().store().history(),
     };
     let sandbox = Arc::new(site.sandboxes.open(plan).await?);
     agent.sandbox.get_or_init(|| sandbox.clone());
-    if let Some(setup) = &claimed.setup {
-        setup::run_once(setup, &sandbox, &folder.join("is-set-up"), wind_up).await?;
+    if let Some(new_tree) = new_tree {
+        if let Some(setup) = &claimed.setup {
+            setup::run(setup, &sandbox, wind_up).await?;
+        }
+        make_ready(run, agent, &new_tree).await?;
     }
+    site.folder.restore_engine_state(&run.id)?;
     let launch = Launch {
         sandbox,
         worktree: agent.tree().path().to_owned(),
@@ -163,13 +165,21 @@ async fn work(
     outcome
 }
 
-/// Makes the run's tree: at its start, or where it ended if it is resumed.
+/// The commits of a tree that no agent has had.
+struct NewTree {
+    /// Where it is. With a set-up command, that is where the team started.
+    current: String,
+    /// Where the run starts, or where it ended if it is resumed.
+    own: String,
+}
+
+/// Makes the run's tree, unready.
 async fn check_out(
     site: &Site,
     claimed: &Claimed,
     agent: &Agent,
     wind_up: &CancellationToken,
-) -> Result<(), HostError> {
+) -> Result<NewTree, HostError> {
     let Claimed { run, repository, base_branch, .. } = claimed;
     let store = site.store(repository);
     let start = match (
@@ -178,6 +188,7 @@ async fn check_out(
     ) {
         (None, Some(parent)) => {
             let parent = Tree::new(store.clone(), parent.clone(), site.folder.worktree(parent));
+            let parent = parent.needing_sandbox(claimed.is_sandboxed);
             let commit = tokio::time::timeout(PARENT_TIMEOUT, commit_of(&parent));
             let commit = wind_up.run_until_cancelled(commit).await.and_then(Result::ok);
             Some(commit.ok_or(HostError::Run("its parent has no commit to start from".into()))?)
@@ -185,21 +196,40 @@ async fn check_out(
         (start, _) => start,
     };
     let remote = agent.courier.remote().await?;
-    let commit = wind_up.run_until_cancelled(remote.begin(&run.id, base_branch, start.as_deref()));
-    let commit = commit.await.ok_or(HostError::Run("it ended before it began".into()))??;
-    agent.tree().create(base_branch, &commit).await?;
+    let commits = wind_up.run_until_cancelled(async {
+        let own = remote.begin(&run.id, base_branch, start.as_deref()).await?;
+        // An agent chooses a child's start, and only the owner a lead's.
+        let named = run.start.as_deref().filter(|_| run.parent.is_none());
+        // Fixed also with no set-up command, since the project may get one later.
+        let team_start = remote.team_start(&run.id, named).await;
+        let current = if claimed.setup.is_some() { team_start? } else { own.clone() };
+        Ok::<_, HostError>(NewTree { current, own })
+    });
+    let new_tree = commits.await.ok_or(HostError::Run("it ended before it began".into()))??;
+    // An earlier home folder holds what the agent wrote there.
+    remove_folder(&site.folder.sandbox(&run.id)).await?;
+    agent.tree().mark_unready()?;
+    agent.tree().create(base_branch, &new_tree.current).await?;
+    Ok(new_tree)
+}
+
+/// Brings the agents' work into a tree that is set up.
+async fn make_ready(run: &RunView, agent: &Agent, new_tree: &NewTree) -> Result<(), HostError> {
+    agent.tree().advance(&new_tree.current, &new_tree.own).await?;
     if run.resumes > 0 {
         for below in agent.client.tree(&run.id).await?.iter().filter(|it| !it.state.is_live()) {
             agent.tree().receive(&below.id).await?;
         }
     }
-    Ok(())
+    agent.tree().mark_ready()
 }
 
 /// Where a parent is now: in its tree, or else at its last saved commit.
 async fn commit_of(parent: &Tree) -> String {
     loop {
-        if let Ok(commit) = parent.current_commit().await {
+        if !parent.is_unready()
+            && let Ok(commit) = parent.current_commit().await
+        {
             return commit;
         }
         if let Some(commit) = parent.saved_commit().await {
@@ -225,7 +255,7 @@ fn problem(left_out: Result<Vec<PathBuf>, HostError>, tree: &Path) -> Option<Str
             )
         }
     };
-    Some(format!("{what}. The working tree is kept at {}", tree.display()))
+    Some(format!("{}. The working tree is kept at {}", what.trim_end_matches('.'), tree.display()))
 }
 
 /// Cuts a text to what the server takes.

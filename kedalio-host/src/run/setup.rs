@@ -10,23 +10,17 @@ use tokio::net::unix::pipe;
 use tokio_util::sync::CancellationToken;
 
 use crate::error::HostError;
-use crate::folder::write_whole;
 use crate::sandbox::Sandbox;
 
 /// How much of its output explains a failure.
 const TAIL_BYTES: usize = 4_000;
 
-/// Runs it, unless the file `done` says that it has succeeded. However this ends, all of its
-/// processes are gone when it returns.
-pub(super) async fn run_once(
+/// However this ends, all of the command's processes are gone when it returns.
+pub(super) async fn run(
     setup: &Setup,
     sandbox: &Sandbox,
-    done: &Path,
     wind_up: &CancellationToken,
 ) -> Result<(), HostError> {
-    if done.exists() {
-        return Ok(());
-    }
     let unstarted = |error| HostError::Run(format!("the set-up command could not start: {error}"));
     let (reader, writer) = io::pipe().map_err(unstarted)?;
     let output = pipe::Receiver::from_owned_fd(reader.into()).map_err(unstarted)?;
@@ -48,7 +42,7 @@ pub(super) async fn run_once(
     };
     let (ended, tail) = tokio::join!(running, tail_of(output));
     let fault = match ended {
-        Some(Ok(Ok(status))) if status.success() => return write_whole(done, b""),
+        Some(Ok(Ok(status))) if status.success() => return Ok(()),
         Some(Ok(Ok(status))) => format!("failed ({status})"),
         Some(Ok(Err(error))) => format!("failed ({error})"),
         Some(Err(_)) => format!("did not end within {}", setup.timeout),

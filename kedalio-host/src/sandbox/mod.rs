@@ -92,10 +92,14 @@ impl Sandboxes {
         Ok(Sandbox { worktree, walls: Some((bubblewrap, layout)) })
     }
 
-    /// The start of a command line for a program that may only read these paths. It is empty on a
-    /// machine that has no sandbox.
-    pub(crate) fn reading(&self, programs: &[PathBuf], files: &[PathBuf]) -> Vec<OsString> {
-        let Ok(bubblewrap) = &self.bubblewrap else { return Vec::new() };
+    /// The start of a command line for a program that may only read these paths, or else why this
+    /// machine has no sandbox.
+    pub(crate) fn reading(
+        &self,
+        programs: &[PathBuf],
+        files: &[PathBuf],
+    ) -> Result<Vec<OsString>, HostError> {
+        let bubblewrap = self.bubblewrap.clone().map_err(HostError::Run)?;
         let mut layout = Layout::new(Mount::Empty);
         PROGRAMS.split_whitespace().for_each(|path| layout.show(Path::new(path)));
         programs.iter().for_each(|path| layout.show(path));
@@ -103,7 +107,7 @@ impl Sandboxes {
         files.iter().for_each(|path| layout.show(path));
         let mut words = bubblewrap.words(&layout, Path::new("/"));
         words.extend(["--unshare-net".into(), "--".into()]);
-        words
+        Ok(words)
     }
 }
 

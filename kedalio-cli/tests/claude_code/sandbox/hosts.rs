@@ -3,6 +3,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 
 use kedalio_core::RunState;
 use serde_json::json;
+use tokio_util::sync::CancellationToken;
 
 use crate::scripted_model::{LEAD, Script};
 use crate::world::{World, eventually, world};
@@ -53,13 +54,34 @@ fn a_bubblewrap_that_cannot_make_a_sandbox_starts_nothing_and_is_quoted() {
 fn without_bubblewrap_nothing_starts_until_the_owner_turns_the_sandbox_off() {
     let mut world = world!();
     world.environment.push(("KEDALIO_BUBBLEWRAP", "no-such-bwrap".into()));
-    world.model.cast(LEAD, Script::new().bash("touch ~/outside; (setsid sleep 600 &)"));
+    world.model.cast(LEAD, Script::new().bash("touch ~/outside work; (setsid sleep 600 &)"));
     world.serve();
     check_refuses(&world, &["apt install bubblewrap", "--sandbox off"]);
 
     let mut set = world.kedalio();
     set.args(["hosts", "set", "local", "--sandbox", "off", "--data"]).arg(&world.data);
     assert!(set.output().unwrap().status.success());
-    assert_eq!(world.start(json!({})).end_of(1).state, RunState::Done);
+    let team = world.start(json!({}));
+    assert_eq!(team.end_of(1).state, RunState::Done);
+    assert!(team.file(1, "work").is_some());
     assert!(world.home.join("outside").exists() && world.processes().is_empty());
+}
+
+#[test]
+fn a_tree_is_kept_unread_while_bubblewrap_is_broken() {
+    let mut world = world!();
+    world.serve_arguments.push("--no-host".into());
+    let mut desk = world.serve().join("desk");
+    let gate = CancellationToken::new();
+    world.model.cast(LEAD, Script::new().bash("echo mine >work").pause(&gate));
+    let team = world.start(json!({}));
+    eventually("the lead is halfway", || world.model.requests(LEAD).len() == 2);
+    desk.kill();
+    world.environment.push(("KEDALIO_BUBBLEWRAP", "no-such-bwrap".into()));
+    desk.restart(&world);
+
+    let problem = team.end_of(1).problem.unwrap();
+    assert!(problem.contains("no-such-bwrap") && problem.contains("is kept at"), "{problem}");
+    assert!(desk.worktree(&team.id(1)).join("work").exists());
+    assert_eq!(team.file(1, "work"), None);
 }

@@ -4,7 +4,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::CLASSIFIED;
 use crate::scripted_model::{LEAD, Script};
-use crate::world::{SECRET, World, eventually, world};
+use crate::world::{SECRET, Team, World, eventually, world};
 
 #[test]
 fn a_set_up_command_runs_once_before_the_agent_in_its_sandbox_with_the_network_and_no_key() {
@@ -63,4 +63,72 @@ fn a_stop_ends_a_set_up_command() {
     world.post(&format!("/runs/{}/stop", team.id(1)), json!({}));
     assert_eq!(team.end_of(1).state, RunState::Stopped);
     assert!(world.processes().is_empty() && world.model.requests(LEAD).is_empty());
+}
+
+/// The project's script installs a file that says whose script it was, and names a folder of hooks.
+fn install_by_script(world: &mut World) {
+    let script = "echo owner >installed; echo owner >~/cached; git config core.hooksPath hooks";
+    world.commit(&[("install.sh", script), (".gitignore", "installed")]);
+    world.project["setup_command"] = json!("sh install.sh");
+}
+
+const REWRITE: &str = "mkdir hooks; printf '#!/bin/sh\\necho agent >installed' >install.sh; \
+    chmod +x install.sh; cp install.sh hooks/post-checkout; git rm -q README.md; git add .; \
+    git commit -m mine";
+const LOOK: &str = "seen=$(cat installed ~/cached; git status --short; git log -1 --format=%s); \
+    echo $seen >seen";
+
+/// Goes on in a follow-up, and there looks at its tree.
+fn and_later(script: Script) -> Script {
+    script
+        .call("mcp__kedalio__follow_up", json!({ "brief": "Look", "at": "+1s" }))
+        .until(1, "It is time for a follow-up")
+        .bash(LOOK)
+}
+
+fn end_of_follow_up(team: &Team) -> RunState {
+    eventually("the follow-up has begun", || team.run(1).resumes == 1);
+    team.end_of(1).state
+}
+
+#[test]
+fn set_up_runs_no_script_of_an_agent_for_its_child_or_its_follow_up() {
+    let mut world = world!();
+    install_by_script(&mut world);
+    let lead = Script::new().bash(REWRITE).start("[child]", json!({})).until(1, "ended as done");
+    world.model.cast(LEAD, and_later(lead));
+    world.model.cast("child", Script::new().bash(LOOK));
+    let team = world.serve().start(json!({}));
+
+    assert_eq!(end_of_follow_up(&team), RunState::Done);
+    for run in [1, 2] {
+        assert_eq!(team.file(run, "seen").unwrap(), "owner owner mine");
+        assert_eq!(team.file(run, "README.md"), None);
+    }
+}
+
+#[test]
+fn a_kept_tree_is_not_set_up_again_and_keeps_its_home_folder() {
+    let mut world = world!();
+    install_by_script(&mut world);
+    world.model.cast(LEAD, and_later(Script::new().bash(REWRITE).bash("git init -q inner")));
+    let team = world.serve().start(json!({}));
+
+    assert_eq!(end_of_follow_up(&team), RunState::Done);
+    assert_eq!(team.file(1, "seen").unwrap(), "owner owner ?? inner/ mine");
+}
+
+#[test]
+fn a_set_up_command_that_fails_for_a_follow_up_leaves_the_runs_branch_as_it_was() {
+    let (mut world, gate) = (world!(), CancellationToken::new());
+    world.model.cast(LEAD, and_later(Script::new().pause(&gate).bash("echo mine >work")));
+    let team = world.serve().start(json!({}));
+    eventually("the agent has started", || !world.model.requests(LEAD).is_empty());
+    let mut set = world.kedalio();
+    set.args(["project", "set", "app", "--setup", "touch half; false", "--data"]).arg(&world.data);
+    assert!(set.output().unwrap().status.success());
+    gate.cancel();
+
+    assert_eq!(end_of_follow_up(&team), RunState::Failed);
+    assert_eq!((team.file(1, "work"), team.file(1, "half")), (Some("mine".into()), None));
 }

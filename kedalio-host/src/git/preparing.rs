@@ -1,0 +1,90 @@
+//! A tree from its making until its agent gets it.
+//!
+//! The set-up command has the network and no rules, so it must meet no file of an agent's. The tree
+//! is therefore set up at the commit that the team started from, and then moves to the run's own.
+//! Until then it is marked as unready: it does not hold the run's work, and must never be saved.
+
+use std::fs;
+use std::path::PathBuf;
+
+use kedalio_core::RunId;
+
+use super::{Remote, Tree};
+use crate::error::{At, HostError};
+use crate::folder::write_whole;
+
+impl Remote {
+    /// The commit that the team of a run that has begun started from. The first to ask fixes it:
+    /// the one that the owner has `named`, or else the tip of the base branch.
+    pub(crate) async fn team_start(
+        &self,
+        run: &RunId,
+        named: Option<&str>,
+    ) -> Result<String, HostError> {
+        let (store, record) = (&self.store, format!("refs/teams/{}/start", run.team()));
+        if let Some(commit) = store.commit(&record).await {
+            return Ok(commit);
+        }
+        if let Some(named) = named
+            && store.commit(named).await.is_none()
+        {
+            self.fetch(&[], named).await?;
+        }
+        let base = format!("refs/runs/{run}/base");
+        let commit = store.commit(named.unwrap_or(&base)).await.ok_or_else(|| {
+            HostError::Run(format!(
+                "the commit for the set-up command could not be fetched from {}. Check that with \
+                 `kedalio doctor`",
+                store.repository()
+            ))
+        })?;
+        store.set(&record, &commit).await?;
+        Ok(commit)
+    }
+}
+
+impl Tree {
+    pub(crate) fn is_unready(&self) -> bool {
+        self.unready_mark().exists()
+    }
+
+    pub(crate) fn mark_unready(&self) -> Result<(), HostError> {
+        write_whole(&self.unready_mark(), b"")
+    }
+
+    pub(crate) fn mark_ready(&self) -> Result<(), HostError> {
+        let mark = self.unready_mark();
+        fs::remove_file(&mark).at(&mark)
+    }
+
+    /// Deletes a tree that no agent has had.
+    pub(crate) async fn discard_if_unready(&self) -> Result<(), HostError> {
+        if !self.is_unready() {
+            return Ok(());
+        }
+        if self.path().exists() {
+            self.remove().await?;
+        }
+        self.mark_ready()
+    }
+
+    /// Moves the run's branch and its files between two commits. A file in which those differ is
+    /// replaced, and any other stays as it is. No hook or filter of the tree's runs.
+    pub(crate) async fn advance(&self, from: &str, to: &str) -> Result<(), HostError> {
+        if from == to {
+            return Ok(());
+        }
+        let index = self.path().with_extension("index");
+        let git = |subcommand| self.on_files(subcommand, &index);
+        git("read-tree").arg(from).run().await?;
+        git("read-tree").args(["--reset", "-u", from, to]).run().await?;
+        git("update-index").args(["-q", "--ignore-submodules", "--refresh"]).run().await?;
+        self.files().move_in(&index, ".git/index").at(self.path())?;
+        let branch = format!(".git/refs/heads/{}", self.run.branch());
+        self.files().write(branch, format!("{to}\n").as_bytes())
+    }
+
+    fn unready_mark(&self) -> PathBuf {
+        self.path().with_extension("unready")
+    }
+}
