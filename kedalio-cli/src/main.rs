@@ -21,8 +21,8 @@ use kedalio_host::{KEEPER_ARGUMENT, keeper_main};
 
 use crate::commands::{
     account, answer, assignments, check, doctor, forge, hook, host, hosts, journal, lint, login,
-    notify, passkeys, preferences, price, project, pulls, replay, report, requests, rules, run,
-    secret, serve, stop, teams, token, when,
+    mcp, notify, passkeys, preferences, price, project, pulls, replay, report, requests, rules,
+    run, secret, serve, stop, teams, token, when,
 };
 
 const BAD_ARGUMENTS: u8 = 2;
@@ -83,6 +83,8 @@ enum Command {
     Hook(hook::Arguments),
     /// Run the server, with a host for its agents
     Serve(serve::Arguments),
+    /// Serve the connector to a local MCP client, over standard input and output
+    Mcp(mcp::Arguments),
     /// Run agents on this machine, for a server on another
     Host(host::Arguments),
     /// List hosts, let one in, change its settings or shut it out
@@ -139,6 +141,7 @@ fn main() -> ExitCode {
         Command::Rules(command) => rules::run(command),
         Command::Hook(arguments) => hook::run(arguments),
         Command::Serve(arguments) => block_on(serve::run(arguments)),
+        Command::Mcp(arguments) => block_on(mcp::run(arguments)),
         Command::Host(arguments) => block_on(host::run(arguments)),
         Command::Hosts(arguments) => block_on(hosts::run(arguments)),
         Command::Doctor(arguments) => block_on(doctor::run(arguments)),

@@ -38,6 +38,7 @@
 //! | Start teams on a schedule or an event | [`assignment`] |
 //! | Keep a model call under a cap | [`metering`], [`Command::HoldCall`] |
 //! | Tell the owner what happened | The news and reports in [`telling`] |
+//! | Let a chat act for the owner | The limits and proposals in [`connector`] |
 //! | Talk to a server | The bodies in [`api`] |
 //! | Build a server or a host | The projects, forges and accounts in [`hosting`] |
 #![warn(missing_docs)]
@@ -46,6 +47,7 @@ mod address;
 pub mod api;
 pub mod assignment;
 mod budget;
+pub mod connector;
 mod digest;
 mod fleet;
 mod forge;

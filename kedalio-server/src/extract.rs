@@ -5,8 +5,9 @@ use axum::extract::rejection::BytesRejection;
 use axum::extract::{self, FromRequest, FromRequestParts, Request};
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
-use axum::http::{Method, StatusCode};
+use axum::http::{HeaderMap, Method, StatusCode};
 use kedalio_service::{Caller, Error, Service};
+use secrecy::SecretString;
 use serde::de::DeserializeOwned;
 
 use crate::BODY_BYTES_MAX;
@@ -19,12 +20,14 @@ impl FromRequestParts<Service> for Api {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self, Failure> {
-        let header = parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
-        let bearer = header.and_then(|it| it.split_once(' '));
-        let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        let (_, token) = bearer.ok_or(Error::Unauthenticated)?;
-        Ok(Self(service.clone(), service.authenticate(token.trim().into()).await?))
+        let token = bearer(&parts.headers).ok_or(Error::Unauthenticated)?;
+        Ok(Self(service.clone(), service.authenticate(token).await?))
     }
+}
+
+pub(crate) fn bearer(headers: &HeaderMap) -> Option<SecretString> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim().into())
 }
 
 /// The id in the path. One that is malformed names nothing.

@@ -1,10 +1,12 @@
-//! Kedalio's HTTP API and web app: thin faces of the service's operations, with no rule or SQL.
+//! Kedalio's API, app and connector: thin faces of the service's operations, with no rule or SQL.
 #![warn(missing_docs)]
 
 mod api;
 mod app;
 mod extract;
 mod hooks;
+mod mcp;
+mod oauth;
 mod problem;
 
 use std::sync::Arc;
@@ -17,6 +19,7 @@ use axum::routing::{any, get};
 use kedalio_service::Service;
 
 pub use crate::app::Demo;
+pub use crate::mcp::serve_stdio;
 use crate::problem::Failure;
 
 /// Room for the longest command that rules read, with its JSON escapes.
@@ -47,6 +50,8 @@ pub fn router(service: Service, readiness: Readiness) -> Router {
         async move || Failure::new(StatusCode::NOT_FOUND, "not_found", see_description);
     api::router()
         .merge(hooks::router())
+        .merge(mcp::router())
+        .merge(oauth::router())
         .route("/healthz", get(async move || readiness.check()))
         .route("/api/{*call}", any(no_such_call))
         .method_not_allowed_fallback(async move || {

@@ -1,5 +1,6 @@
 //! Why an operation did not happen.
 
+use kedalio_core::connector::oauth::OAuthError;
 use kedalio_core::held::HeldState;
 use kedalio_core::hosting::ForgeTrouble;
 use kedalio_core::{Refusal, RefusalKind, RequestId};
@@ -49,6 +50,9 @@ pub enum Error {
     /// A passkey could not be made or used.
     #[error(transparent)]
     Passkey(#[from] PasskeyTrouble),
+    /// A client cannot register, ask for consent or get tokens in this way.
+    #[error(transparent)]
+    OAuth(#[from] OAuthError),
     /// Something that the caller named is not there.
     #[error("{0}")]
     NotFound(String),
@@ -111,6 +115,7 @@ impl Error {
             Self::Serious { .. } | Self::Passkey(_) => "passkey",
             Self::Held { .. } => "held",
             Self::Settled { .. } => "closed",
+            Self::OAuth(refusal) => refusal.error,
             Self::NotFound(_) => "not_found",
             Self::ProjectExists(_) => "conflict",
             Self::Repository(_) => "repository",
@@ -137,6 +142,7 @@ impl Error {
             }
             Self::Settled { .. } => Some(RefusalKind::Conflict),
             Self::Unsigned(_) => Some(RefusalKind::Forbidden),
+            Self::OAuth(_) => Some(RefusalKind::Invalid),
             Self::NotFound(_) => Some(RefusalKind::Unknown),
             Self::ProjectExists(_)
             | Self::Repository(_)

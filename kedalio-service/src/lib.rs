@@ -8,6 +8,7 @@
 mod api_tokens;
 mod assignments;
 mod audit;
+mod connector;
 mod error;
 mod events;
 mod findings;
@@ -49,6 +50,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::audit::Audit;
+pub use crate::connector::{Asking, Chat, Exchange, Tokens, Waiting};
 pub use crate::error::Error;
 use crate::machines::Machines;
 pub use crate::passkeys::{Challenge, PasskeyTrouble, Signed};

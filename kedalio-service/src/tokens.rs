@@ -28,11 +28,21 @@ pub struct Caller {
     /// Whether `token` is a browser's session.
     is_signed_in: bool,
     confirmation: Option<Confirmation>,
+    asker: Asker,
 }
 
 impl Caller {
     pub(crate) fn signed_in(session: SecretString) -> Self {
-        Self { role: Role::Owner, token: session, is_signed_in: true, confirmation: None }
+        Self { is_signed_in: true, ..Self::new(Role::Owner, session) }
+    }
+
+    /// The owner, as a chat speaks for them.
+    pub(crate) fn in_chat() -> Self {
+        Self { asker: Asker::Connector, ..Self::new(Role::Owner, random_secret()) }
+    }
+
+    fn new(role: Role, token: SecretString) -> Self {
+        Self { role, token, is_signed_in: false, confirmation: None, asker: Asker::Owner }
     }
 
     /// The hash of the caller's session, for what only the owner in person may do.
@@ -54,7 +64,7 @@ impl Caller {
 
     /// Where the caller's changes count as coming from.
     pub(crate) fn asker(&self) -> Asker {
-        Asker::Owner
+        self.asker
     }
 
     pub(crate) fn owner(&self) -> Result<()> {
@@ -112,7 +122,7 @@ impl Service {
     /// Finds whose token this is.
     pub async fn authenticate(&self, token: SecretString) -> Result<Caller> {
         let role = self.store().token_role(&hash(&token)).await?.ok_or(Error::Unauthenticated)?;
-        Ok(Caller { role, token, is_signed_in: false, confirmation: None })
+        Ok(Caller::new(role, token))
     }
 
     /// Derived from the caller's own token, so that a repeated start or claim gets the same

@@ -12,6 +12,7 @@ pub(crate) mod hosts;
 pub(crate) mod journal;
 pub(crate) mod lint;
 pub(crate) mod login;
+pub(crate) mod mcp;
 pub(crate) mod notify;
 pub(crate) mod passkeys;
 pub(crate) mod preferences;

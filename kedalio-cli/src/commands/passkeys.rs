@@ -41,7 +41,9 @@ pub(crate) async fn run(
             let items = folder.service().await?.reset_passkeys().await?;
             format.print(&Items { items }, |text, Items { items }| {
                 let removed = show::count(items.len(), "passkey");
-                text.line(format_args!("Removed {removed}, and signed every browser out."));
+                text.line(format_args!(
+                    "Removed {removed}, and signed every browser and chat out."
+                ));
                 text.line("Sign in with `kedalio login`, and add a passkey under System.");
                 text.line("API tokens still work. `kedalio token list` shows them.");
             })?;

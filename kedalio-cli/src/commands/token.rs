@@ -18,6 +18,9 @@ pub(crate) enum Command {
         /// What it is for, to know it in the list
         #[arg(long)]
         name: Option<String>,
+        /// Make it for your own agent instead: it works only at /mcp, to read and propose
+        #[arg(long)]
+        propose: bool,
         #[command(flatten)]
         data: DataOption,
     },
@@ -39,8 +42,12 @@ pub(crate) enum Command {
 
 pub(crate) async fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
-        Command::Create { name, data } => {
-            let token = data.folder()?.service().await?.create_api_token(name.as_deref()).await?;
+        Command::Create { name, propose, data } => {
+            let (service, name) = (data.folder()?.service().await?, name.as_deref());
+            let token = match propose {
+                true => service.create_agent_token(name.unwrap_or("Agent")).await?,
+                false => service.create_api_token(name).await?,
+            };
             Text::new().line(token.expose_secret()).print()?;
         }
         Command::List { data, format } => {

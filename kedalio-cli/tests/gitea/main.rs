@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 mod api;
+mod connector;
 mod forge;
 mod labels;
 mod passkey;

@@ -3,6 +3,7 @@
 mod assignments;
 mod authority;
 mod bad_input;
+mod connector;
 mod demo;
 mod demo_server;
 mod durability;

@@ -13,4 +13,4 @@ pub use self::morning::Reported;
 pub use self::news::{Asked, Entry, Matter, News, PullLink};
 pub use self::notice::Notice;
 pub use self::ntfy::NtfyTopic;
-pub use self::report::{Report, ReportedTeam, Unstarted};
+pub use self::report::{Report, ReportedTeam, Unstarted, shortened};

@@ -73,6 +73,8 @@ pub enum News {
     FollowUpMissed { run: RunId },
     /// The issues that an assignment watches cannot be read.
     IssuesUnread { assignment: AssignmentId },
+    /// An agent proposes work, whose brief starts with `title`.
+    Proposed { proposal: String, by: String, title: String },
     /// The morning report of `day` is ready. The numbers are those of its lists.
     Report { day: NaiveDate, needs_owner: u64, teams: u64, unstarted: u64, cost: Usd },
 }
@@ -123,6 +125,7 @@ impl News {
             | Self::Fired { team, .. } => Some(team),
             Self::Unstarted { .. }
             | Self::IssuesUnread { .. }
+            | Self::Proposed { .. }
             | Self::Report { .. }
             | Self::ChangeHeld { .. }
             | Self::PasskeysReset => None,
@@ -138,6 +141,7 @@ impl News {
             }
             Self::ChangeHeld { change } => format!("/changes/{change}"),
             Self::PasskeysReset => "/system/passkeys".to_owned(),
+            Self::Proposed { proposal, .. } => format!("/proposals/{proposal}"),
             _ => self.team().map_or_else(|| "/".to_owned(), |team| format!("/teams/{team}")),
         }
     }
@@ -152,6 +156,7 @@ impl News {
         Some(match self {
             Self::Asked(asked) => Matter::request(&asked.request),
             Self::ChangeHeld { change } => Matter::change(change),
+            Self::Proposed { proposal, .. } => Matter::proposal(proposal),
             Self::PushFailing { run } => Matter::pushes(run.team()),
             Self::UsageLimited { account, .. } => Matter(format!("usage of {account}")),
             Self::PullOpened { pull, .. } => Matter(format!("pull {}", pull.url)),
@@ -186,6 +191,10 @@ impl Matter {
 
     pub(super) fn request(request: &RequestId) -> Self {
         Self(format!("request {request}"))
+    }
+
+    pub(crate) fn proposal(id: &str) -> Self {
+        Self(format!("proposal {id}"))
     }
 
     pub(super) fn pushes(team: &TeamId) -> Self {

@@ -183,7 +183,8 @@ fn title_of(brief: &str) -> String {
     shortened(brief.trim().lines().next().unwrap_or_default(), TITLE_BYTES_MAX)
 }
 
-fn shortened(text: &str, bytes_max: usize) -> String {
+/// The start of a text, with a mark if there was more.
+pub fn shortened(text: &str, bytes_max: usize) -> String {
     match text.trim().split_at(text.trim().floor_char_boundary(bytes_max)) {
         (whole, "") => whole.to_owned(),
         (start, _) => format!("{start}…"),

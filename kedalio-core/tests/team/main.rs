@@ -1,6 +1,7 @@
 //! The team machine, through its public interface and on a clock that the tests move.
 #![cfg(test)]
 
+mod connector;
 mod contexts;
 mod ends;
 mod engines;

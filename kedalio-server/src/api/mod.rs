@@ -1,6 +1,7 @@
 //! The calls under `/api/v1`, and their OpenAPI description.
 
 mod assignments;
+mod connector;
 mod events;
 mod follow_ups;
 mod history;
@@ -88,6 +89,7 @@ pub(crate) fn router() -> Router<Service> {
         assignments::routes(),
         secrets::routes(),
         keys::routes(),
+        connector::routes(),
         history::routes(),
         pulls::routes(),
         pushes::routes(),

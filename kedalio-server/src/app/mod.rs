@@ -2,6 +2,7 @@
 
 mod assignments;
 mod changes;
+mod connector;
 mod git;
 mod install;
 mod passkeys;
@@ -17,6 +18,7 @@ use axum::middleware::{from_fn, from_fn_with_state};
 use kedalio_service::Service;
 
 pub use self::shell::Demo;
+pub(crate) use self::shell::segment;
 use self::shell::{Fault, Routes};
 
 pub(crate) fn router(service: &Service) -> Routes {
@@ -32,6 +34,7 @@ pub(crate) fn router(service: &Service) -> Routes {
         sign_in::routes(),
         passkeys::routes(),
         changes::routes(),
+        connector::routes(),
         system::routes(),
     ];
     let pages = areas.into_iter().fold(Routes::new(), Routes::merge);

@@ -54,3 +54,4 @@ report = Morning report: { $needs ->
 } { $cost }.
 change-held = A change waits for you to confirm or decline it.
 passkeys-reset = All passkeys were removed, at the server’s terminal. Until you add one, no change is held for it.
+proposed = { $by } proposes “{ $title }”, which starts only if you approve it.

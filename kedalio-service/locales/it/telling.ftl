@@ -54,3 +54,4 @@ report = Resoconto del mattino: { $needs ->
 } { $cost }.
 change-held = Una modifica aspetta che tu la confermi o la rifiuti.
 passkeys-reset = Tutte le passkey sono state rimosse, dal terminale del server. Finché non ne aggiungi una, nessuna modifica la richiede.
+proposed = { $by } propone «{ $title }», che parte solo se lo approvi.

@@ -87,11 +87,14 @@ impl Service {
         Ok(view)
     }
 
-    /// Removes every passkey, session, held change and push subscription, and gives the passkeys.
-    /// It has no caller, so only a process that can open the database can do it.
+    /// Removes every passkey, session, held change, push subscription and connection, and gives
+    /// the passkeys. It has no caller, so only a process that can open the database can do it.
     pub async fn reset_passkeys(&self) -> Result<Vec<PasskeyView>> {
         for channel in self.push_channels().await? {
             self.store().remove_channel(&channel).await?;
+        }
+        for grant in self.store().grants().await? {
+            self.store().remove_grant(&grant.connection.id).await?;
         }
         let mut settings = self.store().lock_settings().await?;
         let passkeys = settings.all::<SavedPasskey>().await?;

@@ -2,6 +2,7 @@
 
 mod assignments;
 mod challenges;
+mod connections;
 mod desk;
 mod follow_ups;
 mod held;
@@ -11,6 +12,7 @@ mod listings;
 mod outbox;
 mod overview;
 mod preferences;
+mod proposals;
 mod reports;
 mod sessions;
 mod settings;
@@ -44,6 +46,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("sign_in", include_str!("../../migrations/0006_sign_in.sql")),
     ("listings", include_str!("../../migrations/0007_listings.sql")),
     ("follow_ups", include_str!("../../migrations/0008_follow_ups.sql")),
+    ("connector", include_str!("../../migrations/0009_connector.sql")),
 ];
 
 /// A commit is on the disk before it is acknowledged, and other processes may write too.

@@ -95,6 +95,7 @@ impl Words {
             News::IssuesUnread { assignment } => {
                 say!(self, "issues-unread", assignment = name(assignment))
             }
+            News::Proposed { by, title, .. } => say!(self, "proposed", by = by, title = title),
             News::Report { needs_owner, teams, unstarted, cost, .. } => say!(
                 self,
                 "report",
@@ -154,7 +155,7 @@ mod tests {
             "pull": {"number": 7, "url": "https://forge.example"}, "assignment": "nightly",
             "outcome": "done", "state": "missed", "reason": "no_host", "count": 1, "until": at,
             "first": at, "last": at, "day": "2027-01-04", "needs_owner": 1, "teams": 2,
-            "unstarted": 0,
+            "unstarted": 0, "proposal": "p1", "by": "Aide", "title": "Tidy up",
         }))
         .unwrap()
     }
@@ -163,7 +164,7 @@ mod tests {
     fn every_kind_of_news_has_one_line_in_each_language() {
         let kinds = "asked unanswered out_of_budget expired push_failing host_lost usage_limited \
                      pull_opened team_ended fired unstarted follow_up_started follow_up_missed \
-                     issues_unread report";
+                     issues_unread proposed report";
         for news in kinds.split(' ').map(news) {
             let lines = [Language::En, Language::It].map(|it| words(it).news(&news));
             assert_ne!(lines[0], lines[1]);

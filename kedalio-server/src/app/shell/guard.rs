@@ -15,6 +15,11 @@ const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src '
     img-src 'self'; connect-src 'self'; manifest-src 'self'; worker-src 'self'; \
     form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
 
+/// For a page whose form is answered with a redirect to another site, which browsers check too.
+pub(crate) fn policy_leading_to(scheme: &str) -> String {
+    CONTENT_POLICY.replace("form-action 'self'", &format!("form-action 'self' {scheme}:"))
+}
+
 /// Adds the headers that confine a page, where its handler has set none of its own.
 pub(crate) async fn confine(request: Request, next: Next) -> Response {
     let mut response = next.run(request).await;

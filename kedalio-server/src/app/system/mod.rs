@@ -11,6 +11,7 @@ mod tokens;
 use kedalio_core::DataClass;
 
 pub(super) use self::hosts::host_token;
+use super::connector;
 use super::shell::*;
 
 pub(super) fn routes() -> Routes {
@@ -30,6 +31,7 @@ async fn index(page: Page) -> Shown {
     let parts = [
         (keys::PATH, t!(page, "system-keys"), t!(page, "system-keys-about")),
         (hosts::PATH, t!(page, "system-hosts"), t!(page, "system-hosts-about")),
+        (connector::PATH, t!(page, "connector-title"), t!(page, "connector-about")),
         (passkeys::PATH, t!(page, "system-passkeys"), t!(page, "system-passkeys-about")),
         (notifications::PATH, t!(page, "system-notify"), t!(page, "system-notify-about")),
         (prices::PATH, t!(page, "system-prices"), t!(page, "system-prices-about")),

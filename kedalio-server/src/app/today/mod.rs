@@ -5,6 +5,7 @@ mod report;
 
 use chrono::Utc;
 
+use super::connector::proposals;
 use super::requests::{self, Origin};
 use super::shell::*;
 use super::{changes, teams};
@@ -25,7 +26,8 @@ async fn show(page: Page) -> Shown {
     let (service, caller) = (&page.service, &page.caller);
     let pending = requests::for_owner(&page, None).await?;
     let held = service.held_changes(caller).await?;
-    let waiting = pending.len() + held.len();
+    let proposed = service.pending_proposals(caller).await?;
+    let waiting = pending.len() + held.len() + proposed.len();
     let live = service.live_teams(caller, None).await?;
     let ended = service.ended_teams(caller, None, None, ENDED_SHOWN).await?;
     let is_new = live.is_empty() && ended.is_empty() && service.projects(caller).await?.is_empty();
@@ -45,6 +47,7 @@ async fn show(page: Page) -> Shown {
             }
             @if !in_lines.is_empty() { (requests::rows(&page, in_lines)) }
             (changes::list(&page, &held))
+            (proposals::list(&page, &proposed))
         }
         section #at-work {
             h2 { (t!(page, "teams-at-work")) }

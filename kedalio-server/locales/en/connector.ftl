@@ -1,0 +1,29 @@
+connector-title = Connector
+connector-about = Start work from Claude, ChatGPT or your own agent.
+connector-address = Add this address as a custom connector in Claude or ChatGPT, or as an MCP server in Claude Code.
+connector-not-public = Claude and ChatGPT need a public https address. Start the server with --public-url.
+connector-connected = Connected clients
+connector-none = Nothing is connected
+connector-none-advice = A client shows here once you have let it in.
+connector-revoke-warning = It loses its access at once. The teams and assignments that it started go on.
+connector-scope-work = Read, start and stop teams, and set projects and assignments
+connector-scope-propose = Only read and propose
+connector-agent = Your own agent
+connector-agent-about = Its token can only read and propose. A proposal starts nothing until you approve it.
+
+connector-consent-title = Let this client in?
+connector-consent-who = A client that calls itself “{ $name }” asks to use Kedalio for you.
+connector-consent-site = Access goes to an account at { $site }. Let it in only if you have just added Kedalio there yourself.
+connector-consent-local = Access goes to a program on this device. Let it in only if you have just started connecting it.
+connector-consent-scope = What it may do
+connector-consent-limits = It can never read the vault, delete history or allow a request. A change that lets agents do more waits for you.
+connector-consent-allow = Let it in
+connector-consent-deny = Refuse
+
+connector-proposal = Proposal
+connector-proposal-by = From { $name }, for { $project }
+connector-proposal-hint = An agent wrote this. Read all of it, and change what you like: the team gets what stands here.
+connector-proposal-approve = Approve and start the team
+connector-proposal-decline = Decline
+connector-proposal-approved = Approved. See its team
+connector-proposal-declined = You declined it, and nothing started.

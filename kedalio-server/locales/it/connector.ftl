@@ -1,0 +1,29 @@
+connector-title = Connettore
+connector-about = Avvia il lavoro da Claude, da ChatGPT o dal tuo agente.
+connector-address = Aggiungi questo indirizzo come connettore personalizzato in Claude o ChatGPT, oppure come server MCP in Claude Code.
+connector-not-public = Claude e ChatGPT vogliono un indirizzo https pubblico. Avvia il server con --public-url.
+connector-connected = Client collegati
+connector-none = Nessun client collegato
+connector-none-advice = Un client compare qui dopo che lo hai autorizzato.
+connector-revoke-warning = Perde subito l’accesso. Le squadre e gli incarichi che ha avviato continuano.
+connector-scope-work = Leggere, avviare e fermare squadre, impostare progetti e incarichi
+connector-scope-propose = Solo leggere e proporre
+connector-agent = Il tuo agente
+connector-agent-about = Il suo token può solo leggere e proporre. Una proposta non avvia niente finché non la approvi.
+
+connector-consent-title = Autorizzi questo client?
+connector-consent-who = Un client che si presenta come «{ $name }» chiede di usare Kedalio per te.
+connector-consent-site = L’accesso va a un account su { $site }. Autorizzalo solo se hai appena aggiunto tu Kedalio lì.
+connector-consent-local = L’accesso va a un programma su questo dispositivo. Autorizzalo solo se hai appena iniziato tu a collegarlo.
+connector-consent-scope = Cosa può fare
+connector-consent-limits = Non può mai leggere il vault, eliminare la storia o consentire una richiesta. Una modifica che lascia fare di più agli agenti aspetta te.
+connector-consent-allow = Autorizza
+connector-consent-deny = Rifiuta
+
+connector-proposal = Proposta
+connector-proposal-by = Da { $name }, per { $project }
+connector-proposal-hint = L’ha scritto un agente. Leggilo tutto e cambia quello che vuoi: la squadra riceve quello che c’è qui.
+connector-proposal-approve = Approva e avvia la squadra
+connector-proposal-decline = Rifiuta
+connector-proposal-approved = Approvata. Vedi la sua squadra
+connector-proposal-declined = L’hai rifiutata, e non è partito niente.

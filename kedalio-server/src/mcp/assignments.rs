@@ -1,0 +1,224 @@
+//! The tools for assignments.
+
+use std::collections::BTreeSet;
+
+use kedalio_core::api::{NewAssignment, NewWhen};
+use kedalio_core::assignment::{AssignmentId, AssignmentState, AssignmentView, Audience, Firing};
+use rmcp::schemars::{self, JsonSchema};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::arguments::{Dollars, OfProject, budget};
+use super::results::{Call, LINE, data, list};
+use super::tool::{Effect, Outcome, Tool};
+
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::new(
+            ("tasks.schedule_preview", "Read a schedule back"),
+            Effect::Reads,
+            preview,
+            "Puts a `when` in words, with its next times on the owner's clock. It saves nothing. \
+             Read the result to the owner before tasks_assignment_add.",
+        ),
+        Tool::new(
+            ("tasks.assignment_add", "Add an assignment"),
+            Effect::Starts,
+            add,
+            "Adds an assignment, which starts a team on a schedule, on a date or on an event. First \
+             read the brief and the result of tasks_schedule_preview back to the owner, and call \
+             this once they agree. Only the app can add one that a webhook starts.",
+        ),
+        Tool::new(
+            ("tasks.assignment_list", "List assignments"),
+            Effect::Reads,
+            show,
+            "Lists the assignments, each with its id, its `when` in words, its next time and how it \
+             last went.",
+        ),
+        Tool::new(
+            ("tasks.assignment_run", "Run an assignment now"),
+            Effect::Starts,
+            run,
+            "Starts an assignment's team now, as well as at its usual times. The result says \
+             whether the team started, and if not, why.",
+        ),
+        Tool::new(
+            ("tasks.assignment_pause", "Pause an assignment"),
+            Effect::Switches,
+            pause,
+            "Keeps an assignment from starting teams until it is resumed. A team at work goes on.",
+        ),
+        Tool::new(
+            ("tasks.assignment_resume", "Resume an assignment"),
+            Effect::Switches,
+            resume,
+            "Lets a paused assignment start teams again, from now. It does not catch up.",
+        ),
+        Tool::new(
+            ("tasks.assignment_close", "Close an assignment"),
+            Effect::Replaces,
+            close,
+            "Ends an assignment for good, and keeps its history. To change one, close it and add \
+             another. For a break, pause it instead.",
+        ),
+    ]
+}
+
+/// Exactly one of `cron`, `at`, `label` and `after`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(inline)]
+struct When {
+    /// Five cron fields on the owner's own clock, not in UTC. `0 8 * * 1-5` is weekdays at 8.
+    cron: Option<String>,
+    /// Once, on the owner's clock: `2026-11-03T09:00`, `09:00` for the next one, or `+2h`.
+    at: Option<String>,
+    /// Whenever an issue of the project's repository gets this label.
+    label: Option<String>,
+    /// Whenever a team of the assignment with this id ends.
+    after: Option<String>,
+    /// With `after`: only these ends, of `done`, `failed`, `stopped`, `out_of_budget`, `expired`
+    /// and `lost`.
+    #[schemars(with = "Option<Vec<String>>")]
+    outcomes: Option<Vec<kedalio_core::Outcome>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Preview {
+    when: When,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct New {
+    /// The project's name, as kedalio_projects lists it.
+    project: String,
+    /// The goal, the context, and what "done" means. The agents see nothing else of this chat.
+    brief: String,
+    when: When,
+    /// Its id, such as `nightly-tests`. By default one is made up.
+    #[schemars(with = "Option<String>")]
+    name: Option<AssignmentId>,
+    /// What each team is to produce, in words.
+    produces: Option<String>,
+    /// Where the owner hears of each time: `notification`, `journal` and `report`. By default the
+    /// last two.
+    #[schemars(with = "Option<Vec<String>>")]
+    tell: Option<BTreeSet<Audience>>,
+    /// The most that each team may spend, in dollars: 10 by default.
+    #[schemars(with = "Option<f64>")]
+    budget: Option<Dollars>,
+    /// One of the project's accounts. By default its first.
+    account: Option<String>,
+    /// The host to work on. By default any that is online.
+    host: Option<String>,
+    /// Leave it out, unless the same call within ten minutes is meant to count twice. Then give a
+    /// new, unique one.
+    key: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct One {
+    /// The assignment's id, as tasks_assignment_list gives it.
+    assignment: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Run {
+    /// The assignment's id, as tasks_assignment_list gives it.
+    assignment: String,
+    /// Leave it out, unless the same call within ten minutes is meant to count twice. Then give a
+    /// new, unique one.
+    key: Option<String>,
+}
+
+impl From<When> for NewWhen {
+    fn from(When { cron, at, label, after, outcomes }: When) -> Self {
+        Self { cron, at, label, after, outcomes, webhook: None }
+    }
+}
+
+async fn preview(call: Call, Preview { when }: Preview) -> Outcome {
+    let read = call.chat.read_back(&when.into()).await?;
+    Ok(json!({
+        "when": read.words,
+        "zone": read.zone,
+        "next": list(&read.next, |at| call.time(*at).into()),
+        "notes": read.notes,
+        "link": call.link("/assignments"),
+    }))
+}
+
+async fn add(call: Call, new: New) -> Outcome {
+    let new = NewAssignment {
+        project: new.project,
+        brief: new.brief,
+        when: new.when.into(),
+        name: new.name,
+        produces: new.produces,
+        tell: new.tell,
+        budget: budget(new.budget),
+        account: new.account,
+        host: new.host,
+        key: new.key,
+        ..NewAssignment::default()
+    };
+    let (added, warnings) = call.chat.add_assignment(new).await?;
+    let mut shown = assignment(&call, &added);
+    shown["warnings"] = json!(warnings);
+    Ok(shown)
+}
+
+async fn show(call: Call, OfProject { project }: OfProject) -> Outcome {
+    let mut all = call.chat.assignments(project.as_deref()).await?;
+    all.sort_by_key(|it| matches!(it.state, AssignmentState::Done | AssignmentState::Closed));
+    let assignments = list(&all, |it| assignment(&call, it));
+    Ok(json!({ "assignments": assignments, "link": call.link("/assignments") }))
+}
+
+async fn run(call: Call, Run { assignment, key }: Run) -> Outcome {
+    let fired = call.chat.run_assignment(&assignment, key).await?;
+    let mut shown = firing(&call, &fired);
+    shown["link"] = call.link(format!("/assignments/{}", fired.assignment)).into();
+    Ok(shown)
+}
+
+async fn pause(call: Call, one: One) -> Outcome {
+    Ok(assignment(&call, &call.chat.pause_assignment(&one.assignment).await?))
+}
+
+async fn resume(call: Call, one: One) -> Outcome {
+    Ok(assignment(&call, &call.chat.resume_assignment(&one.assignment).await?))
+}
+
+async fn close(call: Call, one: One) -> Outcome {
+    Ok(assignment(&call, &call.chat.close_assignment(&one.assignment).await?))
+}
+
+fn assignment(call: &Call, view: &AssignmentView) -> Value {
+    json!({
+        "assignment": view.id,
+        "project": view.plan.project,
+        "state": view.state,
+        "when": view.plan.when.describe(call.preferences.language, &call.preferences.zone),
+        "next": view.next.map(|at| call.time(at)),
+        "brief": data(&view.plan.brief, LINE),
+        "latest": view.latest.as_ref().map(|it| firing(call, it)),
+        "link": call.link(format!("/assignments/{}", view.id)),
+    })
+}
+
+fn firing(call: &Call, firing: &Firing) -> Value {
+    json!({
+        "due": call.time(firing.due),
+        "state": firing.state,
+        "why": firing.reason.map(|it| it.to_string()),
+        "detail": firing.detail.as_deref().map(|it| data(it, LINE)),
+        "team": firing.team,
+        "outcome": firing.outcome,
+    })
+}

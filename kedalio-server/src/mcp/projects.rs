@@ -1,0 +1,137 @@
+//! The tools for projects.
+
+use kedalio_core::hosting::{Project, ProjectChange};
+use kedalio_core::{DataClass, Delegation, Engine, Refusal, Verdict};
+use kedalio_service::Error;
+use rmcp::schemars::{self, JsonSchema};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::arguments::OfProject;
+use super::results::{Call, list};
+use super::tool::{Effect, Outcome, Tool};
+use crate::app::segment;
+
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::new(
+            ("kedalio.projects", "List projects"),
+            Effect::Reads,
+            show,
+            "Lists the projects, which are the repositories that teams work in. With `project`, \
+             shows all of that one's settings and rules.",
+        ),
+        Tool::new(
+            ("kedalio.project_set", "Add or change a project"),
+            Effect::Replaces,
+            set,
+            "Adds a project, which takes `repository`, or changes the one with this name. What is \
+             left out stays as it is. A change that lets agents do more, or gives up a safeguard, \
+             is not made: the result has a link where the owner confirms it. A forge's token is \
+             never given here; the owner saves it in the app.",
+        ),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Settings {
+    /// A name like a folder's, such as `personal/site`.
+    name: String,
+    /// The repository's https address.
+    repository: Option<String>,
+    /// The branch that teams start from: `dev` by default.
+    base_branch: Option<String>,
+    /// All the branches that it takes the owner's passkey to push to. Not for a new project.
+    protected: Option<Vec<String>>,
+    /// The name of a saved forge. By default the one that the repository is on.
+    forge: Option<String>,
+    /// `public`, `internal` (the default) or `confidential`.
+    #[schemars(with = "Option<String>")]
+    data_class: Option<DataClass>,
+    /// `claude-code` (the default) or `codex`.
+    #[schemars(with = "Option<String>")]
+    engine: Option<Engine>,
+    /// The names of the saved accounts that its teams may use.
+    accounts: Option<Vec<String>>,
+    /// The models that its teams may use.
+    models: Option<Vec<String>>,
+    /// What agents may do, in Claude Code's rule syntax. A list that is given replaces the present
+    /// one, so read the project first.
+    delegation: Option<Lists>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(inline)]
+struct Lists {
+    /// Calls that run freely, such as `Bash(pnpm test:*)`.
+    allow: Option<Vec<String>>,
+    /// Calls that wait for an answer.
+    ask: Option<Vec<String>>,
+    /// Calls that are refused.
+    deny: Option<Vec<String>>,
+}
+
+async fn show(call: Call, OfProject { project }: OfProject) -> Outcome {
+    if let Some(name) = project {
+        return Ok(in_full(&call, &call.chat.project(&name).await?));
+    }
+    let projects = list(&call.chat.projects().await?, |project| in_short(&call, project));
+    Ok(json!({ "projects": projects, "link": call.link("/projects") }))
+}
+
+async fn set(call: Call, settings: Settings) -> Outcome {
+    let mut change = ProjectChange {
+        name: settings.name,
+        repository: settings.repository,
+        base_branch: settings.base_branch,
+        protected: settings.protected,
+        forge: settings.forge,
+        data_class: settings.data_class,
+        engine: settings.engine,
+        accounts: settings.accounts,
+        models: settings.models,
+        ..ProjectChange::default()
+    };
+    if let Some(lists) = settings.delegation {
+        let present = match call.chat.project(&change.name).await {
+            Err(Error::NotFound(_)) if change.repository.is_some() => Project::new(change.clone())?,
+            found => found?,
+        };
+        change.delegation = Some(lists.over(&present.delegation)?);
+    }
+    Ok(in_full(&call, &call.chat.set_project(change).await?))
+}
+
+impl Lists {
+    fn over(self, present: &Delegation) -> Result<Delegation, Refusal> {
+        let [allow, ask, deny] =
+            [(self.allow, Verdict::Allow), (self.ask, Verdict::Ask), (self.deny, Verdict::Deny)]
+                .map(|(given, list)| given.unwrap_or_else(|| present.rules(list).to_vec()));
+        Ok(Delegation::from_lists(allow, ask, deny)?)
+    }
+}
+
+fn in_short(call: &Call, project: &Project) -> Value {
+    json!({
+        "name": project.name,
+        "repository": project.repository,
+        "base_branch": project.base_branch,
+        "engine": project.engine,
+        "data_class": project.data_class,
+        "link": call.link(format!("/projects/{}", segment(&project.name))),
+    })
+}
+
+fn in_full(call: &Call, project: &Project) -> Value {
+    let mut shown = in_short(call, project);
+    let warnings: Vec<_> = project.delegation.warnings().iter().map(ToString::to_string).collect();
+    shown["protected"] = json!(project.protected_branches());
+    shown["forge"] = json!(project.forge);
+    shown["accounts"] = json!(project.accounts);
+    shown["models"] = json!(project.models);
+    shown["delegation"] = json!(project.delegation);
+    shown["warnings"] = json!(warnings);
+    shown
+}

@@ -1,0 +1,260 @@
+//! Everything that a chat can do. Each is one of the owner's operations, within a chat's limits.
+
+use chrono::NaiveDate;
+use kedalio_core::api::{Ending, NewAssignment, NewTeam, NewWhen, Preferences, ReadBack};
+use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing};
+use kedalio_core::connector::{
+    Proposal, ProposedWork, REPEATS_WITHIN, Scope, check_assignment, check_no_secret,
+    check_project, check_team, near_names,
+};
+use kedalio_core::held::HeldChange;
+use kedalio_core::hosting::{Digest, Project, ProjectChange, PublicUrl, check_name};
+use kedalio_core::telling::{Report, shortened};
+use kedalio_core::{Actor, Refusal, Request, RequestState, RunId, TeamId, TeamView};
+use serde::Serialize;
+
+use super::random_id;
+use crate::{Caller, Error, RequestFilter, Result, Service, now};
+
+/// How many teams that have ended a listing has.
+const ENDED_SHOWN: u32 = 5;
+const PROPOSAL_ID_LENGTH: usize = 16;
+
+/// A model that speaks for the owner.
+#[derive(Clone, Debug)]
+pub struct Chat {
+    service: Service,
+    name: String,
+    scope: Scope,
+    /// It never leaves this file.
+    caller: Caller,
+}
+
+/// What only the owner can answer.
+#[derive(Debug)]
+pub struct Waiting {
+    /// Agents' calls.
+    pub requests: Vec<Request>,
+    /// Changes that give up a safeguard.
+    pub changes: Vec<HeldChange>,
+    /// Proposed work.
+    pub proposals: Vec<Proposal>,
+}
+
+/// What every chat can do.
+impl Chat {
+    pub(super) fn new(service: &Service, name: String, scope: Scope) -> Self {
+        Self { service: service.clone(), name, scope, caller: Caller::in_chat() }
+    }
+
+    /// What it may do.
+    pub fn scope(&self) -> Scope {
+        self.scope
+    }
+
+    /// The address that links start with, and the owner's clock and language.
+    pub async fn surroundings(&self) -> Result<(PublicUrl, Preferences)> {
+        Ok((self.service.public_url().await?, self.service.owner_preferences().await?))
+    }
+
+    /// All projects, by name.
+    pub async fn projects(&self) -> Result<Vec<Project>> {
+        self.service.projects(&self.caller).await
+    }
+
+    /// One project. The refusal of an unknown one lists the near names.
+    pub async fn project(&self, name: &str) -> Result<Project> {
+        match self.service.project(&self.caller, name).await {
+            Err(Error::NotFound(_)) => {
+                let names = self.projects().await?.into_iter().map(|it| it.name);
+                Err(unknown("project", name, names.collect()))
+            }
+            found => found,
+        }
+    }
+
+    /// One team.
+    pub async fn team(&self, id: &TeamId) -> Result<TeamView> {
+        self.service.team(&self.caller, id).await
+    }
+
+    /// The live teams, and then the last few that ended.
+    pub async fn teams(&self, project: Option<&str>) -> Result<Vec<TeamView>> {
+        self.check_named(project).await?;
+        let mut teams = self.service.live_teams(&self.caller, project).await?;
+        teams.extend(self.service.ended_teams(&self.caller, project, None, ENDED_SHOWN).await?);
+        Ok(teams)
+    }
+
+    /// What waits for the owner.
+    pub async fn waiting(&self) -> Result<Waiting> {
+        let (state, holder) = (Some(RequestState::Pending), Some(Actor::Owner));
+        let filter = RequestFilter { state, holder, ..RequestFilter::default() };
+        Ok(Waiting {
+            requests: self.service.requests(&self.caller, &filter).await?,
+            changes: self.service.held_changes(&self.caller).await?,
+            proposals: self.service.pending_proposals(&self.caller).await?,
+        })
+    }
+
+    /// The morning report of a day, or the latest.
+    pub async fn report(&self, day: Option<NaiveDate>) -> Result<Option<Report>> {
+        self.service.report(&self.caller, day).await
+    }
+
+    /// What has happened since the latest one.
+    pub async fn report_so_far(&self) -> Result<Report> {
+        self.service.report_so_far(&self.caller).await
+    }
+
+    /// A "when" in words, with its next times.
+    pub async fn read_back(&self, when: &NewWhen) -> Result<ReadBack> {
+        self.service.read_back(&self.caller, when, None).await
+    }
+
+    /// All assignments, or one project's.
+    pub async fn assignments(&self, project: Option<&str>) -> Result<Vec<AssignmentView>> {
+        self.check_named(project).await?;
+        self.service.assignments(&self.caller, project).await
+    }
+
+    /// The proposals that wait, and the latest that were answered.
+    pub async fn proposals(&self) -> Result<Vec<Proposal>> {
+        self.service.proposals(&self.caller).await
+    }
+
+    /// Puts work before the owner. Nothing starts.
+    pub async fn propose(&self, work: ProposedWork, key: Option<String>) -> Result<Proposal> {
+        check_no_secret(&work)?;
+        self.project(&work.project).await?;
+        let key = self.key(key, &("propose", &work)).await?;
+        let id = Digest::of(&(&self.name, &key)).as_str()[..PROPOSAL_ID_LENGTH].to_owned();
+        let new = Proposal::new(now(), id, self.name.clone(), work)?;
+        self.service.store().add_proposal(&new).await?;
+        match self.service.store().proposal(&new.id).await? {
+            Some(stored) if stored.work == new.work => Ok(stored),
+            Some(_) => Err(Refusal::Conflict(key).into()),
+            None => Err(Error::InUse(format!(
+                "{} proposals already wait for the owner; propose this once some are answered",
+                Proposal::PENDING_MAX
+            ))),
+        }
+    }
+
+    async fn check_named(&self, project: Option<&str>) -> Result<()> {
+        match project {
+            Some(name) => self.project(name).await.map(drop),
+            None => Ok(()),
+        }
+    }
+
+    /// A client that gives up on a slow call may send it again, and knows nothing of keys. So a
+    /// call with none gets that of the same call, if one came lately.
+    async fn key(&self, given: Option<String>, call: &(impl Serialize + Sync)) -> Result<String> {
+        if let Some(key) = given {
+            check_name("key", &key)?;
+            return Ok(key);
+        }
+        let (digest, until) = (Digest::of(call), now() + REPEATS_WITHIN);
+        self.service.store().key_of_call(digest.as_str(), &random_id(), until).await
+    }
+}
+
+/// What takes [`Scope::Work`].
+impl Chat {
+    /// Adds a project or changes it. What gives up a safeguard is [held](Error::Held).
+    pub async fn set_project(&self, change: ProjectChange) -> Result<Project> {
+        let caller = self.working()?;
+        let is_new = match self.project(&change.name).await {
+            Err(Error::NotFound(_)) if change.repository.is_some() => true,
+            found => found.map(|_| false)?,
+        };
+        check_project(&change, is_new)?;
+        match is_new {
+            true => self.service.add_project(caller, change).await,
+            false => self.service.change_project(caller, change).await,
+        }
+    }
+
+    /// Starts a team, or finds the one that the same call started.
+    pub async fn start_team(&self, mut new: NewTeam) -> Result<TeamView> {
+        let caller = self.working()?;
+        check_team(&new)?;
+        self.check_named(new.project.as_deref()).await?;
+        new.key = Some(self.key(new.key.take(), &("team", &new)).await?);
+        let started = self.service.start_team(caller, new).await?;
+        self.team(&started.id).await
+    }
+
+    /// Stops a team, unless it has ended.
+    pub async fn stop_team(&self, id: &TeamId) -> Result<TeamView> {
+        let caller = self.working()?;
+        if self.team(id).await?.state.is_live() {
+            self.service.stop(caller, &RunId::lead_of(id), Ending::default()).await?;
+        }
+        self.team(id).await
+    }
+
+    /// Adds an assignment, or finds the one that the same call added. It comes with what the owner
+    /// should know, and without its webhook's secret.
+    pub async fn add_assignment(
+        &self,
+        mut new: NewAssignment,
+    ) -> Result<(AssignmentView, Vec<String>)> {
+        let caller = self.working()?;
+        check_assignment(&new)?;
+        self.project(&new.project).await?;
+        new.key = Some(self.key(new.key.take(), &("assignment", &new)).await?);
+        let added = self.service.add_assignment(caller, new).await?;
+        let by_hand = "the owner must add its webhook on the forge by hand, with a new secret from \
+                       its page in the app";
+        let mut warnings = added.warnings;
+        warnings.extend(added.hook_steps.map(|_| by_hand.to_owned()));
+        Ok((self.service.assignment(caller, &added.id).await?, warnings))
+    }
+
+    /// Fires an assignment at once, or finds the firing that the same call made.
+    pub async fn run_assignment(&self, name: &str, key: Option<String>) -> Result<Firing> {
+        let (caller, id) = (self.working()?, self.assignment_id(name).await?);
+        let key = self.key(key, &("firing", &id)).await?;
+        self.service.run_assignment(caller, &id, Some(key)).await
+    }
+
+    /// Pauses an assignment.
+    pub async fn pause_assignment(&self, name: &str) -> Result<AssignmentView> {
+        self.service.pause_assignment(self.working()?, &self.assignment_id(name).await?).await
+    }
+
+    /// Resumes an assignment.
+    pub async fn resume_assignment(&self, name: &str) -> Result<AssignmentView> {
+        self.service.resume_assignment(self.working()?, &self.assignment_id(name).await?).await
+    }
+
+    /// Ends an assignment for good. Its history stays.
+    pub async fn close_assignment(&self, name: &str) -> Result<AssignmentView> {
+        self.service.close_assignment(self.working()?, &self.assignment_id(name).await?).await
+    }
+
+    fn working(&self) -> Result<&Caller> {
+        self.scope.check_works()?;
+        Ok(&self.caller)
+    }
+
+    async fn assignment_id(&self, name: &str) -> Result<AssignmentId> {
+        if let Ok(id) = name.parse::<AssignmentId>()
+            && self.service.store().assignment(&id).await?.is_some()
+        {
+            return Ok(id);
+        }
+        let names = self.assignments(None).await?.into_iter().map(|it| it.id.to_string());
+        Err(unknown("assignment", name, names.collect()))
+    }
+}
+
+fn unknown(what: &str, name: &str, names: Vec<String>) -> Error {
+    let name = shortened(name, 80);
+    Error::NotFound(match near_names(&name, names).join(", ") {
+        near if near.is_empty() => format!("there is no {what} {name:?}, nor any other yet"),
+        near => format!("there is no {what} {name:?}; the nearest names are: {near}"),
+    })
+}

@@ -1,0 +1,165 @@
+//! The authorization server: registration, consent, and codes and tokens that work once.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use kedalio_core::connector::Scope;
+use kedalio_core::connector::oauth::{
+    ACCESS_LASTS, Authorization, CODE_LASTS, OAuthError, REFRESH_LASTS, RESOURCE_PATH,
+    Registration, check_resource,
+};
+use secrecy::{ExposeSecret, SecretString};
+use sha2::{Digest, Sha256};
+use url::Url;
+
+use super::{Consent, Credential, CredentialKind, Grant, connection, random_id};
+use crate::tokens::hash;
+use crate::{Caller, Error, Result, Service, now};
+
+/// What comes of a client's request for consent.
+#[derive(Debug)]
+pub enum Asking {
+    /// The owner is to decide.
+    Open {
+        /// What the client calls itself.
+        name: String,
+        /// Where the answer goes.
+        redirect: Url,
+        /// The most that it can be granted.
+        scope: Scope,
+    },
+    /// It is malformed, and this address tells the client so.
+    Refused(String),
+}
+
+/// What a client gives for new tokens.
+#[derive(Debug)]
+#[allow(missing_docs, reason = "the fields are those of RFC 6749 and 7636")]
+pub enum Exchange {
+    /// The code of a consent.
+    Code { code: SecretString, verifier: SecretString, redirect: Option<String> },
+    /// Its latest refresh token.
+    Refresh(SecretString),
+}
+
+/// A connection's new tokens.
+#[derive(Debug)]
+pub struct Tokens {
+    /// What opens the connector.
+    pub access: SecretString,
+    /// What gives the next pair, once.
+    pub refresh: SecretString,
+    /// What the owner granted.
+    pub scope: Scope,
+}
+
+impl Service {
+    /// Registers a client, and gives its id. That lets it do nothing but ask for consent.
+    pub async fn register_client(&self, client: &Registration) -> Result<String> {
+        client.check()?;
+        let id = random_id();
+        match self.store().add_client(&id, client).await? {
+            true => Ok(id),
+            false => Err(Error::Flooded(
+                "too many clients have registered and not been let in; try again in an hour".into(),
+            )),
+        }
+    }
+
+    /// Reads a request for consent. It fails if there is no address that an answer may go to.
+    pub async fn review_authorization(
+        &self,
+        caller: &Caller,
+        asked: &Authorization,
+    ) -> Result<Asking> {
+        caller.session()?;
+        let client = self.registered(&asked.client_id).await?;
+        let redirect = client.redirect(asked.redirect_uri.as_deref())?;
+        let server = self.public_url().await?;
+        Ok(match asked.check(&server) {
+            Ok(scope) => Asking::Open { name: client.name().to_owned(), redirect, scope },
+            Err(error) => Asking::Refused(asked.answer(redirect, &server, Err(error))),
+        })
+    }
+
+    /// Grants a scope, or none, and gives the address that tells the client.
+    pub async fn answer_authorization(
+        &self,
+        caller: &Caller,
+        asked: &Authorization,
+        granted: Option<Scope>,
+    ) -> Result<SecretString> {
+        let (name, redirect, most) = match self.review_authorization(caller, asked).await? {
+            Asking::Open { name, redirect, scope } => (name, redirect, scope),
+            Asking::Refused(address) => return Ok(address.into()),
+        };
+        let server = self.public_url().await?;
+        let Some(scope) = granted else {
+            return Ok(asked.answer(redirect, &server, Err(OAuthError::DENIED)).into());
+        };
+        let consent = Consent {
+            client: asked.client_id.clone(),
+            redirect: asked.redirect_uri.clone(),
+            challenge: asked.code_challenge.clone(),
+            resource: server.join(RESOURCE_PATH),
+        };
+        let connection = connection(&name, scope.min(most), redirect.host_str().map(str::to_owned));
+        let code = Credential::new(CredentialKind::Code, Some(CODE_LASTS));
+        self.store().add_grant(&Grant { connection, consent: Some(consent) }, &code).await?;
+        Ok(asked.answer(redirect, &server, Ok(code.secret.expose_secret())).into())
+    }
+
+    /// Gives new tokens for a code or a refresh token. One that comes a second time has been
+    /// copied, so its whole connection ends.
+    pub async fn exchange(
+        &self,
+        client: &str,
+        resource: Option<&str>,
+        exchange: Exchange,
+    ) -> Result<Tokens> {
+        let server = self.public_url().await?;
+        self.registered(client).await?;
+        check_resource(resource, &server)?;
+        let (used, kind) = match &exchange {
+            Exchange::Code { code, .. } => (hash(code), CredentialKind::Code),
+            Exchange::Refresh(token) => (hash(token), CredentialKind::Refresh),
+        };
+        let is_own = |consent: &Consent| {
+            consent.client == client
+                && consent.resource == server.join(RESOURCE_PATH)
+                && exchange.fits(consent)
+        };
+        let grant = self.store().grant_of(&used, kind, now()).await?;
+        let grant = grant.filter(|it| it.consent.as_ref().is_some_and(is_own));
+        let grant = grant.ok_or(OAuthError::DEAD_GRANT)?;
+
+        let access = Credential::new(CredentialKind::Access, Some(ACCESS_LASTS));
+        let refresh = Credential::new(CredentialKind::Refresh, Some(REFRESH_LASTS));
+        if !self.store().rotate(&grant, &used, &[&access, &refresh]).await? {
+            self.store().remove_grant(&grant.connection.id).await?;
+            return Err(OAuthError::DEAD_GRANT.into());
+        }
+        Ok(Tokens { access: access.secret, refresh: refresh.secret, scope: grant.connection.scope })
+    }
+
+    /// Gives a token up. A refresh token takes its whole connection with it.
+    pub async fn revoke_credential(&self, token: &SecretString) -> Result<()> {
+        let hash = hash(token);
+        match self.store().grant_of(&hash, CredentialKind::Refresh, now()).await? {
+            Some(grant) => self.store().remove_grant(&grant.connection.id).await,
+            None => self.store().remove_credential(&hash).await,
+        }
+    }
+
+    async fn registered(&self, client: &str) -> Result<Registration> {
+        Ok(self.store().client(client).await?.ok_or(OAuthError::UNKNOWN_CLIENT)?)
+    }
+}
+
+impl Exchange {
+    /// Whether it comes from whoever asked for the consent.
+    fn fits(&self, consent: &Consent) -> bool {
+        let Self::Code { verifier, redirect, .. } = self else { return true };
+        URL_SAFE_NO_PAD.encode(Sha256::digest(verifier.expose_secret())) == consent.challenge
+            && (redirect.is_none() || consent.redirect.is_none() || *redirect == consent.redirect)
+    }
+}

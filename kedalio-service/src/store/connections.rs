@@ -1,0 +1,179 @@
+//! OAuth clients, connections, and the hashes of their credentials.
+
+use kedalio_core::Timestamp;
+use kedalio_core::connector::oauth::{
+    CLIENT_LASTS, REGISTRATION_LASTS, REGISTRATIONS_MAX, Registration,
+};
+use sqlx::{Any, AnyConnection, Transaction};
+
+use super::{Store, advance, all_from_json, from_json, to_json};
+use crate::connector::{Credential, CredentialKind, Grant};
+use crate::{Result, now};
+
+impl Store {
+    /// False if too many clients already wait for consent.
+    pub(crate) async fn add_client(&self, id: &str, client: &Registration) -> Result<bool> {
+        let mut transaction = self.lock_connector().await?;
+        let sql = "SELECT COUNT(*) FROM oauth_clients WHERE is_known = 0";
+        let unknown: i64 = sqlx::query_scalar(sql).fetch_one(&mut *transaction).await?;
+        if unknown >= REGISTRATIONS_MAX {
+            return Ok(false);
+        }
+        let sql =
+            "INSERT INTO oauth_clients (id, is_known, expires_at, body) VALUES ($1, 0, $2, $3)";
+        let query = sqlx::query(sql).bind(id).bind((now() + REGISTRATION_LASTS).timestamp_micros());
+        query.bind(to_json(client)).execute(&mut *transaction).await?;
+        transaction.commit().await?;
+        Ok(true)
+    }
+
+    pub(crate) async fn client(&self, id: &str) -> Result<Option<Registration>> {
+        let sql = "SELECT body FROM oauth_clients WHERE id = $1 AND expires_at > $2";
+        let query = sqlx::query_scalar::<_, String>(sql).bind(id).bind(now().timestamp_micros());
+        query.fetch_optional(&self.readers).await?.map(|body| from_json(&body)).transpose()
+    }
+
+    pub(crate) async fn add_grant(&self, grant: &Grant, first: &Credential) -> Result<()> {
+        let mut transaction = self.lock_connector().await?;
+        let sql = "INSERT INTO connections (id, created_at, body) VALUES ($1, $2, $3)";
+        let query = sqlx::query(sql).bind(&grant.connection.id);
+        let query = query.bind(grant.connection.created_at.timestamp_micros());
+        query.bind(to_json(grant)).execute(&mut *transaction).await?;
+        issue(&mut transaction, grant, &[first]).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// The grant of a credential that has not expired, even if it is used.
+    pub(crate) async fn grant_of(
+        &self,
+        hash: &str,
+        kind: CredentialKind,
+        now: Timestamp,
+    ) -> Result<Option<Grant>> {
+        let sql = "SELECT body FROM credentials JOIN connections ON connections.id = connection
+                   WHERE hash = $1 AND kind = $2 AND expires_at > $3";
+        let query = sqlx::query_scalar::<_, String>(sql).bind(hash).bind(to_json(&kind));
+        let body = query.bind(now.timestamp_micros()).fetch_optional(&self.readers).await?;
+        body.map(|body| from_json(&body)).transpose()
+    }
+
+    pub(crate) async fn grants(&self) -> Result<Vec<Grant>> {
+        let sql = "SELECT body FROM connections
+                   WHERE id IN (SELECT connection FROM credentials WHERE expires_at > $1)
+                   ORDER BY created_at";
+        let query = sqlx::query_scalar(sql).bind(now().timestamp_micros());
+        all_from_json(query.fetch_all(&self.readers).await?)
+    }
+
+    /// Uses a code or a refresh token up, in exchange for `new`. False if it was used already.
+    pub(crate) async fn rotate(
+        &self,
+        grant: &Grant,
+        used: &str,
+        new: &[&Credential],
+    ) -> Result<bool> {
+        let mut transaction = self.lock_connector().await?;
+        let sql = "UPDATE credentials SET is_used = 1 WHERE hash = $1 AND is_used = 0";
+        if sqlx::query(sql).bind(used).execute(&mut *transaction).await?.rows_affected() == 0 {
+            return Ok(false);
+        }
+        issue(&mut transaction, grant, new).await?;
+        transaction.commit().await?;
+        Ok(true)
+    }
+
+    pub(crate) async fn remove_credential(&self, hash: &str) -> Result<()> {
+        let query = sqlx::query("DELETE FROM credentials WHERE hash = $1").bind(hash);
+        query.execute(&self.writer).await?;
+        Ok(())
+    }
+
+    pub(crate) async fn remove_grant(&self, id: &str) -> Result<()> {
+        let mut transaction = self.lock_connector().await?;
+        let credentials = "DELETE FROM credentials WHERE connection = $1";
+        for sql in [credentials, "DELETE FROM connections WHERE id = $1"] {
+            sqlx::query(sql).bind(id).execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    /// The key that the call with this digest already has, or else `new`, which it has `until` then.
+    pub(crate) async fn key_of_call(
+        &self,
+        digest: &str,
+        new: &str,
+        until: Timestamp,
+    ) -> Result<String> {
+        let mut transaction = self.lock_connector().await?;
+        let sql = "INSERT INTO chat_calls (digest, call_key, expires_at) VALUES ($1, $2, $3)
+                   ON CONFLICT (digest) DO UPDATE SET digest = excluded.digest RETURNING call_key";
+        let query = sqlx::query_scalar::<_, String>(sql).bind(digest).bind(new);
+        let key = query.bind(until.timestamp_micros()).fetch_one(&mut *transaction).await?;
+        transaction.commit().await?;
+        Ok(key)
+    }
+
+    /// Makes the connector's other writers wait, and prunes what has expired.
+    pub(super) async fn lock_connector(&self) -> Result<Transaction<'static, Any>> {
+        let mut transaction = self.writer.begin().await?;
+        advance(&mut transaction, "connector", 1).await?;
+        for sql in [
+            "DELETE FROM oauth_clients WHERE expires_at <= $1",
+            "DELETE FROM credentials WHERE expires_at <= $1",
+            "DELETE FROM chat_calls WHERE expires_at <= $1",
+        ] {
+            sqlx::query(sql).bind(now().timestamp_micros()).execute(&mut *transaction).await?;
+        }
+        let sql = "DELETE FROM connections WHERE id NOT IN (SELECT connection FROM credentials)";
+        sqlx::query(sql).execute(&mut *transaction).await?;
+        Ok(transaction)
+    }
+}
+
+async fn issue(connection: &mut AnyConnection, grant: &Grant, new: &[&Credential]) -> Result<()> {
+    for credential in new {
+        let sql = "INSERT INTO credentials (hash, connection, kind, is_used, expires_at)
+                   VALUES ($1, $2, $3, 0, $4)";
+        sqlx::query(sql)
+            .bind(credential.hash())
+            .bind(&grant.connection.id)
+            .bind(to_json(&credential.kind))
+            .bind(credential.expires_at.map_or(i64::MAX, |it| it.timestamp_micros()))
+            .execute(&mut *connection)
+            .await?;
+    }
+    if let Some(consent) = &grant.consent {
+        let sql = "UPDATE oauth_clients SET is_known = 1, expires_at = $1 WHERE id = $2";
+        let query = sqlx::query(sql).bind((now() + CLIENT_LASTS).timestamp_micros());
+        query.bind(&consent.client).execute(connection).await?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use kedalio_core::connector::oauth::Registration;
+
+    use crate::{Error, Service};
+
+    #[tokio::test]
+    async fn what_has_expired_stops_working_and_is_pruned() {
+        let folder = tempfile::tempdir().unwrap();
+        let service = Service::open(folder.path()).await.unwrap();
+        let (store, redirect_uris) = (service.store(), vec!["http://localhost/back".to_owned()]);
+        let client = Registration { client_name: None, redirect_uris };
+        let id = service.register_client(&client).await.unwrap();
+        let token = service.create_agent_token("Aide").await.unwrap();
+        service.chat(token.clone()).await.unwrap();
+
+        let age = "UPDATE oauth_clients SET expires_at = 1; UPDATE credentials SET expires_at = 1";
+        sqlx::raw_sql(age).execute(&store.writer).await.unwrap();
+        assert_eq!(store.client(&id).await.unwrap(), None);
+        assert!(matches!(service.chat(token).await, Err(Error::Unauthenticated)));
+
+        service.register_client(&client).await.unwrap();
+        let sql = "SELECT (SELECT COUNT(*) FROM oauth_clients), (SELECT COUNT(*) FROM connections)";
+        let counts: (i64, i64) = sqlx::query_as(sql).fetch_one(&store.readers).await.unwrap();
+        assert_eq!(counts, (1, 0));
+    }
+}
