@@ -46,12 +46,18 @@ pub enum Loosening {
     Allowed { rule: String },
     /// An `ask` or `deny` rule is gone.
     RestrictionRemoved { rule: String },
+    /// A `!` rule cancels rules of its list that it may not have cancelled before.
+    ExceptionMade { rule: String, is_serious: bool },
 }
 
 impl Loosening {
     /// Whether it would get round a passkey. Wider rules cannot: what is serious stays so.
     pub fn takes_passkey(&self) -> bool {
-        !matches!(self, Self::Allowed { .. } | Self::RestrictionRemoved { .. })
+        match self {
+            Self::Allowed { .. } | Self::RestrictionRemoved { .. } => false,
+            Self::ExceptionMade { is_serious, .. } => *is_serious,
+            _ => true,
+        }
     }
 
     /// What a project gives up when its settings go from `old` to `new`.
@@ -77,6 +83,7 @@ impl Loosening {
             kept.protects_unseen_branch() && new.protected.is_some() && !new.protects("*");
         let (from, to) = (kept.data_class, new.data_class);
         (rules.map(|rule| Self::SeriousRuleRemoved { rule }))
+            .chain(Self::of_exceptions_in(kept, new, Verdict::Serious))
             .chain(branches.map(|branch| Self::BranchUnprotected { branch }))
             .chain(drops_unseen.then_some(Self::DefaultBranchUnprotected))
             .chain((to < from).then_some(Self::DataClassLowered { from, to }))
@@ -92,6 +99,8 @@ impl Loosening {
         let setup = new.setup_command.clone().filter(|_| new.setup_command != old.setup_command);
         (only_in(new, old, Verdict::Allow).chain(shell).map(|rule| Self::Allowed { rule }))
             .chain(dropped.into_iter().flatten().map(|rule| Self::RestrictionRemoved { rule }))
+            .chain(Self::of_exceptions_in(old, new, Verdict::Ask))
+            .chain(Self::of_exceptions_in(old, new, Verdict::Deny))
             .chain(setup.map(|command| Self::SetupChanged { command }))
             .collect()
     }
@@ -99,9 +108,29 @@ impl Loosening {
     pub(super) fn of_rules(old: &Restrictions, new: &Restrictions) -> Vec<Self> {
         let dropped = |list| lacking(old.rules(list), new.rules(list));
         let others = dropped(Verdict::Ask).chain(dropped(Verdict::Deny));
+        let exceptions = [Verdict::Serious, Verdict::Ask, Verdict::Deny]
+            .map(|list| Self::of_exceptions(old.rules(list), new.rules(list), list));
         (dropped(Verdict::Serious).map(|rule| Self::SeriousRuleRemoved { rule }))
             .chain(others.map(|rule| Self::RestrictionRemoved { rule }))
+            .chain(exceptions.concat())
             .collect()
+    }
+
+    fn of_exceptions_in(old: &Project, new: &Project, list: Verdict) -> Vec<Self> {
+        let delegated =
+            Self::of_exceptions(old.delegation.rules(list), new.delegation.rules(list), list);
+        [delegated, Self::of_exceptions(old.rules.rules(list), new.rules.rules(list), list)]
+            .concat()
+    }
+
+    /// A `!` rule cancels those before it, so it is harmless only while the list just grows.
+    fn of_exceptions(old: &[String], new: &[String], list: Verdict) -> Vec<Self> {
+        let is_exception = |rule: &&String| {
+            rule.split_once('(').is_some_and(|(_, pattern)| pattern.trim_start().starts_with('!'))
+        };
+        let exceptions = new.strip_prefix(old).unwrap_or(new).iter().filter(is_exception);
+        let is_serious = list == Verdict::Serious;
+        exceptions.map(|rule| Self::ExceptionMade { rule: rule.clone(), is_serious }).collect()
     }
 }
 
@@ -136,6 +165,7 @@ impl fmt::Display for Loosening {
             Self::HostAdded => "adds a host, which is handed forges' tokens".to_owned(),
             Self::PasskeyAdded => "adds a passkey".to_owned(),
             Self::PasskeyRemoved => "removes a passkey".to_owned(),
+            Self::ExceptionMade { rule, .. } => format!("makes the exception {rule}"),
             Self::Allowed { rule } => format!("allows {rule}"),
             Self::RestrictionRemoved { rule } => format!("drops the restriction {rule}"),
         })

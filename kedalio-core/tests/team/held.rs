@@ -200,3 +200,23 @@ fn a_held_change_lapses_after_a_day() {
     assert_eq!(held.clone().as_of(at("2027-01-05T07:59:59Z")).state, HeldState::Pending);
     assert_eq!(held.as_of(at("2027-01-05T08:00:00Z")).state, HeldState::Lapsed);
 }
+
+#[test]
+fn an_exception_that_may_cancel_more_than_before_gives_up_a_safeguard() {
+    let (all, exception) = ("Read(*.key)", "Read(!host.key)");
+    let cases: [(&[&str], &[&str], bool); _] = [
+        (&[all], &[all, exception], true),
+        (&[exception, all], &[all, exception], true),
+        (&[all, exception, all], &[all, exception], true),
+        (&[all, exception], &[all, exception, "Read(.env)"], false),
+    ];
+    for (old, new, is_held) in cases {
+        let preview = |list: &str| {
+            let with = |rules| changed(site(), json!({"delegation": {list: rules}}));
+            Preview::of_project(&with(new), &[with(old)]).unwrap()
+        };
+        assert_eq!(preview("deny").is_held(Asker::Connector, false), is_held, "{new:?}");
+        assert!(!preview("deny").is_held(Asker::Owner, true));
+        assert_eq!(preview("serious").is_held(Asker::Owner, true), is_held, "{new:?}");
+    }
+}

@@ -47,6 +47,7 @@ change-adds-passkey = It adds a passkey, which can sign in and allow serious req
 change-removes-passkey = It removes a passkey. With none left, no change is held and no serious request can be allowed.
 change-setup = Each run starts with a command that no rule judges:
 change-allows = Agents no longer ask before
+change-exception = An exception cancels rules before it:
 change-drops-limit = A restriction no longer applies:
 
 ## What it changes

@@ -47,6 +47,7 @@ change-adds-passkey = Aggiunge una passkey, che può accedere e consentire le ri
 change-removes-passkey = Rimuove una passkey. Senza passkey nessuna modifica viene trattenuta e nessuna richiesta seria si può consentire.
 change-setup = Ogni agente inizia con un comando che nessuna regola giudica:
 change-allows = Gli agenti non chiedono più prima di
+change-exception = Un’eccezione annulla regole precedenti:
 change-drops-limit = Una restrizione non vale più:
 
 ## What it changes

@@ -205,6 +205,7 @@ fn loosening(page: &Page, loosening: &Loosening) -> Markup {
         Loosening::PasskeyAdded => (t!(page, "change-adds-passkey"), None),
         Loosening::PasskeyRemoved => (t!(page, "change-removes-passkey"), None),
         Loosening::Allowed { rule } => (t!(page, "change-allows"), Some(rule)),
+        Loosening::ExceptionMade { rule, .. } => (t!(page, "change-exception"), Some(rule)),
         Loosening::RestrictionRemoved { rule } => (t!(page, "change-drops-limit"), Some(rule)),
     };
     html! { (said) @if let Some(what) = what { " " (code(what)) } }
