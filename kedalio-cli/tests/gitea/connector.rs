@@ -13,6 +13,8 @@ use crate::world::Team;
 #[test]
 fn claude_code_adds_a_project_starts_a_team_and_adds_and_lists_an_assignment() {
     let (mut world, _gitea) = forged_world!();
+    // Beside a project with other rules, a second one on its repository would wait for the owner.
+    world.project.as_object_mut().unwrap().remove("delegation");
     world.serve();
     let token = world.kedalio().args(["token", "create", "--data"]).arg(&world.data).output();
     let bearer = format!("Bearer {}", String::from_utf8(token.unwrap().stdout).unwrap().trim());

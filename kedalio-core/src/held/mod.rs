@@ -96,7 +96,14 @@ impl Preview {
         let old = projects.iter().find(|it| it.name == project);
         let mut loosenings = match old {
             Some(old) => Loosening::of_settings(old, new),
-            None => Loosening::of_widening(&with_defaults(new)?, new),
+            None => {
+                // Under a second name, a repository's teams would escape the first one's rules.
+                let mut found = Loosening::of_widening(&with_defaults(new)?, new);
+                for other in new.siblings(projects) {
+                    found.extend(Loosening::of_widening(other, new));
+                }
+                found
+            }
         };
         if old.is_none_or(|old| old.repository != new.repository) {
             let others = new.siblings(projects);

@@ -155,6 +155,20 @@ fn a_chat_waits_for_the_owner_to_widen_rules_even_with_no_passkey() {
 }
 
 #[test]
+fn a_chat_cannot_shed_a_projects_rules_by_adding_its_repository_again() {
+    let is_held = |twin: Project, first: Project, asker| {
+        let twin = Project { name: "twin".into(), ..twin };
+        Preview::of_project(&twin, &[first]).unwrap().is_held(asker, true)
+    };
+    let no_deny = changed(site(), json!({"rules": {"serious": ["Bash(deploy:*)"]}}));
+    let narrowed = changed(site(), json!({"delegation": {"allow": []}}));
+    assert!(is_held(no_deny.clone(), site(), Asker::Connector));
+    assert!(is_held(site(), narrowed, Asker::Connector));
+    assert!(!is_held(site(), site(), Asker::Connector));
+    assert!(!is_held(no_deny, site(), Asker::Owner));
+}
+
+#[test]
 fn the_owners_rules_hosts_and_passkeys_are_guarded() {
     let rules = |lists| Restrictions::from_value(&lists).unwrap();
     let (strict, asking) = (rules(json!({"serious": ["Bash"]})), rules(json!({"ask": ["Bash"]})));
