@@ -19,7 +19,7 @@ pub(super) fn tools() -> Vec<Tool> {
             Effect::Reads,
             show,
             "Lists the projects, which are the repositories that teams work in. With `project`, \
-             shows all of that one's settings and rules.",
+             shows that one's main settings and its delegation.",
         ),
         Tool::new(
             ("kedalio.project_set", "Add or change a project"),
