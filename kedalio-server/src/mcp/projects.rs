@@ -109,7 +109,8 @@ impl Lists {
         let [allow, ask, deny] =
             [(self.allow, Verdict::Allow), (self.ask, Verdict::Ask), (self.deny, Verdict::Deny)]
                 .map(|(given, list)| given.unwrap_or_else(|| present.rules(list).to_vec()));
-        Ok(Delegation::from_lists(allow, ask, deny)?)
+        let serious = present.rules(Verdict::Serious).to_vec();
+        Ok(Delegation::from_lists(allow, ask, deny)?.with_rules(Verdict::Serious, serious)?)
     }
 }
 
