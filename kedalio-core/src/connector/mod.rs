@@ -16,7 +16,7 @@ pub use self::proposal::{Proposal, ProposalEdits, ProposalState, ProposedWork};
 pub use self::secrets::{check_no_secret, without_secrets};
 use crate::api::{NewAssignment, NewTeam};
 use crate::hosting::ProjectChange;
-use crate::{Engine, Refusal, Span, Timestamp};
+use crate::{DataClass, Engine, Refusal, Span, Timestamp};
 
 /// For how long the same call, with no key, counts as a repeat.
 pub const REPEATS_WITHIN: Span = Span::minutes(10);
@@ -79,7 +79,16 @@ pub fn check_project(change: &ProjectChange, is_new: bool) -> Result<(), Refusal
              https://forge.example/owner/name; only the owner can add a local path, in the app",
         ));
     }
-    // A new project has no protection to compare with, so nothing would be held.
+    if change.engine == Some(Engine::External) {
+        return Err(Refusal::invalid("a chat's project runs on claude-code or codex"));
+    }
+    // A new project has no safeguards to compare with, so nothing would be held.
+    if is_new && change.data_class == Some(DataClass::Public) {
+        return Err(Refusal::invalid(
+            "a new project's data is internal or confidential; add it so, and lower that \
+             afterwards, which the owner confirms",
+        ));
+    }
     if is_new && change.protected.is_some() {
         return Err(Refusal::invalid(
             "a new project protects its base and default branches; add it without `protected`, \

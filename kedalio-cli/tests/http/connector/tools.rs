@@ -71,6 +71,12 @@ fn a_wrong_argument_gets_an_error_that_says_how_to_mend_it() {
             json!({"name": "x", "repository": repository, "protected": []}),
             "without `protected`",
         ),
+        (
+            "kedalio_project_set",
+            json!({"name": "x", "repository": repository, "data_class": "public"}),
+            "internal or confidential",
+        ),
+        ("kedalio_project_set", json!({"name": "site", "engine": "external"}), "codex"),
     ];
     for (tool, arguments, remedy) in cases {
         for client in [&chat, &scene.server.owner] {
