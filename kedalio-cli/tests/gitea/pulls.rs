@@ -13,16 +13,16 @@ use crate::world::{World, eventually};
 
 const TITLE: &str = "Add \"notes\" & $(more) --force";
 
-/// Makes every hook and setting that could run or redirect something note the `HOME` that it has.
-/// An agent's git has one, and the host's has none.
+/// Makes every hook and setting that could run or redirect something leave a mark in the home
+/// folder. An agent has one of its own, so only the host's git could mark the real one.
 const MEDDLE: &str = r#"mkdir .git/hooks; hook=$PWD/.git/hooks/pre-push
-printf '#!/bin/sh\necho "home=$HOME" >>%s/hooked\n' "$HOME" >$hook; chmod +x $hook
+printf '#!/bin/sh\necho ran >>%s/hooked\n' "$HOME" >$hook; chmod +x $hook
 for name in pre-commit post-commit reference-transaction post-index-change; do
     cp $hook .git/hooks/$name
 done
 for key in credential.helper core.askPass core.alternateRefsCommand uploadpack.packObjectsHook
 do git config $key $hook; done
-echo notes >notes; env >environment; git add .; git commit -qm notes
+echo notes >notes; env >environment; git add .; git commit -qm notes; cp ~/hooked marks
 git config core.fsmonitor $hook
 git config alias.ship 'push origin HEAD:dev'"#;
 
@@ -77,9 +77,10 @@ fn an_agent_reaches_the_base_branch_only_by_a_pull_request_and_never_has_the_tok
     assert_eq!(post("merge", json!({ "commit": run.pushed }))["state"], "merged");
     assert_eq!(world.git("show dev:notes"), "notes");
 
-    let read = |name| fs::read_to_string(world.home.join(name)).unwrap();
-    assert!(read("hooked").lines().all(|line| line != "home="), "the host ran an agent's hook");
-    assert!(read("trace").contains("remote-https"), "the host's own git is traced");
+    assert!(world.git("show dev:marks").contains("ran"), "the agent's own git runs the hooks");
+    assert!(!world.home.join("hooked").exists(), "the host ran an agent's hook");
+    let trace = fs::read_to_string(world.home.join("trace")).unwrap();
+    assert!(trace.contains("remote-https"), "the host's own git is traced");
     assert!(world.files_holding(&gitea.token).is_empty());
     assert!(!(heard + &world.git("show dev:environment")).contains(&gitea.token));
 }
