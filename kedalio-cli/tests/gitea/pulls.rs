@@ -22,7 +22,8 @@ for name in pre-commit post-commit reference-transaction post-index-change; do
 done
 for key in credential.helper core.askPass core.alternateRefsCommand uploadpack.packObjectsHook
 do git config $key $hook; done
-echo notes >notes; env >environment; git add .; git commit -qm notes; cp ~/hooked marks
+git commit -qm first --allow-empty; cp ~/hooked marks
+echo notes >notes; env >environment; git add .; git commit -qm notes
 git config core.fsmonitor $hook
 git config alias.ship 'push origin HEAD:dev'"#;
 
