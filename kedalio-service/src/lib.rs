@@ -110,6 +110,8 @@ impl Service {
         self.0.is_lasting.store(true, Ordering::Relaxed);
         let keep = async {
             tokio::join!(
+                // Only here, since no other machine knows a temporary server's address.
+                self.watch_hosts(),
                 self.keep_assignments(),
                 self.keep_watches(),
                 self.keep_glancing(),
@@ -122,7 +124,7 @@ impl Service {
     /// The part of [`Self::run`] that live teams need, for a server that ends with them. It fires
     /// no assignment, reopens no team for a follow-up, and makes no morning report.
     pub async fn run_live_teams(&self, shutdown: &CancellationToken) {
-        let keep = async { tokio::join!(self.keep_time(), self.watch_hosts(), self.keep_audit()) };
+        let keep = async { tokio::join!(self.keep_time(), self.keep_audit()) };
         tokio::join!(shutdown.run_until_cancelled(keep), self.keep_outbox(shutdown));
         self.flush_audit().await;
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Run, Server, column, text};
+use crate::support::{Client, Run, Server, column, eventually, text};
 
 pub(crate) fn host(server: &Server, name: &str) -> Client {
     let added = server.owner.post("/hosts", json!({"name": name})).created();
@@ -149,4 +149,24 @@ fn of_two_processes_with_one_token_only_the_later_gets_runs() {
     ["early", "late"].into_iter().for_each(|it| report(&desk, json!({"instance": it})));
     desk.get("/host/runs?instance=early").refused(409, "in_use");
     desk.get("/host/runs?instance=late").ok();
+}
+
+#[test]
+fn a_temporary_server_loses_no_host_since_none_can_reach_it() {
+    let mut server = server_with_project();
+    let lead = start(&server, None);
+    claim(&host(&server, "desk"), &lead);
+    let state = |server: &Server| server.owner.get(&format!("/runs/{lead}")).ok()["state"].take();
+    // As a `kedalio run` does, which keeps its server alive.
+    let user = std::fs::File::create(server.data().join("users.lock")).unwrap();
+    user.lock_shared().unwrap();
+    server.restart_with(&["--temporary"]);
+    server.owner.send("PATCH", "/hosts/desk", json!({"lost_after": "1s"})).ok();
+
+    let witness = server.team(json!({"budget": {"deadline": "4s"}}));
+    eventually("the host has been silent for long", || witness.view()["state"] == "expired");
+    assert_eq!(state(&server), "working");
+
+    server.restart();
+    eventually("a lasting server loses it", || state(&server) == "lost");
 }
