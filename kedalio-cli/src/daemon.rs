@@ -1,22 +1,41 @@
 //! What the commands that run until they are told to stop have in common.
 
+use std::time::Duration;
+
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
-use tracing::Level;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 
-use crate::terminal::Log;
+use crate::log::LogOptions;
 
-/// Turns the log on, and gives a token that Ctrl-C or `kill` cancels.
-pub(crate) fn begin() -> std::io::Result<CancellationToken> {
-    // The MCP library would log three lines for each call to the connector.
-    let targets = Targets::new().with_default(Level::INFO).with_target("rmcp", Level::ERROR);
-    tracing_subscriber::fmt().with_writer(|| Log).with_target(false).finish().with(targets).init();
+/// The longest that a shutdown takes, whatever holds it up.
+const SHUTDOWN_LIMIT: Duration = Duration::from_secs(90);
+/// A shell reports an end by a signal as this plus the signal's number.
+const SIGNALLED: i32 = 128;
+
+/// Turns the log on, and gives a token that Ctrl-C or `kill` cancels. A second signal ends the
+/// process at once, which loses no more than a crash would.
+pub(crate) fn begin(log: LogOptions) -> std::io::Result<CancellationToken> {
+    log.turn_on();
+    let (mut interrupts, mut terminations) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let shutdown = CancellationToken::new();
-    for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
-        let (mut signal, shutdown) = (signal(kind)?, shutdown.clone());
-        tokio::spawn(async move { signal.recv().await.inspect(|()| shutdown.cancel()) });
-    }
+    let told = shutdown.clone();
+    tokio::spawn(async move {
+        let mut next_signal = async || {
+            tokio::select! {
+                _ = interrupts.recv() => SignalKind::interrupt().as_raw_value(),
+                _ = terminations.recv() => SignalKind::terminate().as_raw_value(),
+            }
+        };
+        let signal = next_signal().await;
+        tracing::info!(signal, "shutting down; a second signal ends it at once");
+        told.cancel();
+        if let Ok(signal) = tokio::time::timeout(SHUTDOWN_LIMIT, next_signal()).await {
+            tracing::warn!(signal, "ending at once");
+            std::process::exit(SIGNALLED + signal);
+        }
+        tracing::error!(seconds = SHUTDOWN_LIMIT.as_secs(), "the shutdown is past its limit");
+        std::process::exit(1);
+    });
     Ok(shutdown)
 }

@@ -7,6 +7,9 @@ mod daemon;
 mod data;
 mod demo;
 mod link;
+mod log;
+#[cfg(test)]
+mod reference;
 mod server;
 mod settings;
 mod show;
@@ -20,9 +23,9 @@ use clap::{Parser, Subcommand};
 use kedalio_host::{KEEPER_ARGUMENT, keeper_main};
 
 use crate::commands::{
-    account, answer, assignments, check, doctor, forge, hook, host, hosts, journal, lint, login,
-    mcp, notify, passkeys, preferences, price, project, pulls, replay, report, requests, rules,
-    run, secret, serve, stop, teams, token, when,
+    account, answer, assignments, check, completions, doctor, forge, hook, host, hosts, journal,
+    lint, login, mcp, notify, passkeys, preferences, price, project, pulls, replay, report,
+    requests, rules, run, secret, serve, stop, teams, token, when,
 };
 
 const BAD_ARGUMENTS: u8 = 2;
@@ -98,6 +101,8 @@ enum Command {
     /// Make, list and revoke tokens for the HTTP API
     #[command(subcommand)]
     Token(token::Command),
+    /// Print the script with which a shell completes these commands
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -148,12 +153,13 @@ fn main() -> ExitCode {
         Command::Login(data) => block_on(login::run(data)),
         Command::Passkeys(arguments) => block_on(passkeys::run(arguments)),
         Command::Token(command) => block_on(token::run(command)),
+        Command::Completions(arguments) => completions::run(arguments),
     };
     done.unwrap_or_else(|error| match error.downcast_ref::<io::Error>() {
         // Whoever reads the output has all that they want, as with `| head`.
         Some(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         _ => {
-            terminal::complain(format_args!("error: {error:#}"));
+            log::last_words(&error);
             ExitCode::FAILURE
         }
     })

@@ -1,6 +1,9 @@
 //! A server and its own host, put together in one process.
 
+use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::pin::pin;
+use std::time::Duration;
 
 use anyhow::Context;
 use axum::serve::ListenerExt;
@@ -10,12 +13,18 @@ use kedalio_host::{Host, HostConfig};
 use kedalio_server::{Demo, Readiness};
 use kedalio_service::{DEFAULT_PORT, Service, VAULT_FOLDER};
 use tokio::net::TcpListener;
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use crate::data::{Address, DataFolder, ServerLock};
 use crate::demo;
 
 pub(crate) const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
+/// How long a shutdown waits for the host to save its runs.
+const HOST_LIMIT: Duration = Duration::from_secs(60);
+/// How long it then waits for the calls in flight.
+const CALLS_LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Options {
@@ -39,7 +48,8 @@ pub(crate) struct Options {
 
 #[derive(Debug)]
 pub(crate) struct Server {
-    url: String,
+    api: Answering,
+    readiness: Readiness,
     service: Service,
     host: Option<Host>,
     is_temporary: bool,
@@ -62,48 +72,100 @@ impl Server {
             service.set_public_url(options.public_url.clone().unwrap_or(local)).await?;
         }
         let router = kedalio_server::router(service.clone(), readiness.clone());
-        let url =
-            serve_api(listener, if options.demo { router.layer(Extension(Demo)) } else { router })?;
+        let router = if options.demo { router.layer(Extension(Demo)) } else { router };
+        let api = Answering::start(listener, router)?;
+        let url = &api.url;
         let host = if options.no_host {
             service.retire_own_host().await?;
             None
         } else if options.demo {
-            Some(demo::host(&service, folder, &url).await?)
+            Some(demo::host(&service, folder, url).await?)
         } else {
-            Some(own_host(&service, folder, &url).await?)
+            Some(own_host(&service, folder, url).await?)
         };
         lock.publish(&Address { url: url.clone(), is_temporary: options.temporary })?;
         readiness.announce();
-        Ok(Self { url, service, host, is_temporary: options.temporary, _lock: lock })
+        tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "the server is ready");
+        Ok(Self { api, readiness, service, host, is_temporary: options.temporary, _lock: lock })
     }
 
     pub(crate) fn url(&self) -> &str {
-        &self.url
+        &self.api.url
     }
 
     pub(crate) fn service(&self) -> &Service {
         &self.service
     }
 
-    /// Works until `shutdown`. The service outlasts the host, which needs it to save its runs.
+    /// Works until `shutdown`. Each part then ends before the one that it needs: the host saves
+    /// its runs through the API, and the API's last calls add to the service's audit trail.
     pub(crate) async fn run(self, shutdown: CancellationToken) -> anyhow::Result<()> {
-        let host_done = CancellationToken::new();
-        let hosting = async {
-            let _done = host_done.drop_guard_ref();
-            let Some(host) = self.host else {
-                shutdown.cancelled().await;
-                return Ok(());
-            };
-            host.run(shutdown).await
+        let api_closed = CancellationToken::new();
+        let answering = async {
+            let _closed = api_closed.drop_guard_ref();
+            let hosted = keep_host(self.host, &self.readiness, &shutdown).await;
+            self.readiness.close();
+            self.api.close().await;
+            hosted
         };
         let serving = async {
             match self.is_temporary {
-                true => self.service.run_live_teams(&host_done).await,
-                false => self.service.run(host_done.clone()).await,
+                true => self.service.run_live_teams(&api_closed).await,
+                false => self.service.run(api_closed.clone()).await,
             }
         };
-        let (hosted, ()) = tokio::join!(hosting, serving);
-        Ok(hosted?)
+        let (hosted, ()) = tokio::join!(answering, serving);
+        hosted.inspect(|()| tracing::info!("the server has shut down"))
+    }
+}
+
+/// Runs the host, if there is one, until `shutdown`, and then lets it save its runs.
+async fn keep_host(
+    host: Option<Host>,
+    readiness: &Readiness,
+    shutdown: &CancellationToken,
+) -> anyhow::Result<()> {
+    let Some(host) = host else {
+        shutdown.cancelled().await;
+        return Ok(());
+    };
+    let mut hosting = pin!(host.run(shutdown.clone()));
+    if let Some(ended) = shutdown.run_until_cancelled(&mut hosting).await {
+        return Ok(ended?);
+    }
+    readiness.withdraw();
+    Ok(timeout(HOST_LIMIT, hosting).await.ok().context(
+        "the host did not save its runs in time; their working trees are kept, and the next \
+         server on this folder takes them up",
+    )??)
+}
+
+/// A router that answers on a socket.
+#[derive(Debug)]
+struct Answering {
+    url: String,
+    closing: CancellationToken,
+    task: JoinHandle<io::Result<()>>,
+}
+
+impl Answering {
+    fn start(listener: TcpListener, router: Router) -> io::Result<Self> {
+        let url = format!("http://{}", reachable(listener.local_addr()?));
+        // Small answers and events go out at once. Should that fail, they are only slower.
+        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        let closing = CancellationToken::new();
+        // Given the router itself, axum would copy all its routes for each connection.
+        let serving = axum::serve(listener, router.into_make_service())
+            .with_graceful_shutdown(closing.clone().cancelled_owned());
+        Ok(Self { url, closing, task: tokio::spawn(serving.into_future()) })
+    }
+
+    /// Takes no more connections, and waits for the calls in flight.
+    async fn close(self) {
+        self.closing.cancel();
+        if timeout(CALLS_LIMIT, self.task).await.is_err() {
+            tracing::warn!(seconds = CALLS_LIMIT.as_secs(), "calls that still last are cut off");
+        }
     }
 }
 
@@ -115,11 +177,7 @@ pub(crate) async fn listen(address: &str) -> anyhow::Result<TcpListener> {
 
 /// Answers the API until the process ends, and gives its address.
 pub(crate) fn serve_api(listener: TcpListener, router: Router) -> anyhow::Result<String> {
-    let url = format!("http://{}", reachable(listener.local_addr()?));
-    // Small answers and events go out at once. Should that fail, they are only slower.
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    tokio::spawn(axum::serve(listener, router).into_future());
-    Ok(url)
+    Ok(Answering::start(listener, router)?.url)
 }
 
 /// The folder's host, for whoever holds the folder's server lock.

@@ -6,58 +6,50 @@ mod app;
 mod extract;
 mod hooks;
 mod mcp;
+mod metrics;
 mod oauth;
+mod observe;
 mod problem;
+mod readiness;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
+use axum::middleware::from_fn_with_state;
 use axum::routing::{any, get};
 use kedalio_service::Service;
 
+pub use crate::api::description;
 pub use crate::app::Demo;
 pub use crate::mcp::serve_stdio;
+use crate::metrics::Metrics;
 use crate::problem::Failure;
+pub use crate::readiness::Readiness;
 
 /// Room for the longest command that rules read, with its JSON escapes.
 const BODY_BYTES_MAX: usize = 4 * 1024 * 1024;
-
-/// Whether `/healthz` answers 200 yet. A server's own host needs the API before it is ready.
-#[derive(Clone, Debug, Default)]
-pub struct Readiness(Arc<AtomicBool>);
-
-impl Readiness {
-    /// From now on the server is ready.
-    pub fn announce(&self) {
-        self.0.store(true, Ordering::Release);
-    }
-
-    fn check(&self) -> Result<&'static str, Failure> {
-        if self.0.load(Ordering::Acquire) {
-            return Ok("ok\n");
-        }
-        Err(Failure::new(StatusCode::SERVICE_UNAVAILABLE, "starting", "the server is starting"))
-    }
-}
 
 /// Everything that the server answers.
 pub fn router(service: Service, readiness: Readiness) -> Router {
     let see_description = "there is no such call; /api/v1/openapi.json describes the API";
     let no_such_call =
         async move || Failure::new(StatusCode::NOT_FOUND, "not_found", see_description);
+    let metrics = Arc::new(Metrics::new());
+    let observe = from_fn_with_state((metrics.clone(), readiness.clone()), observe::observe);
     api::router()
         .merge(hooks::router())
         .merge(mcp::router())
         .merge(oauth::router())
         .route("/healthz", get(async move || readiness.check()))
+        .route("/metrics", get(move |api| async move { metrics.scrape(api).await }))
         .route("/api/{*call}", any(no_such_call))
         .method_not_allowed_fallback(async move || {
             Failure::new(StatusCode::METHOD_NOT_ALLOWED, "method", see_description)
         })
         .merge(app::router(&service))
         .layer(DefaultBodyLimit::max(BODY_BYTES_MAX))
+        .layer(observe)
         .with_state(service)
 }

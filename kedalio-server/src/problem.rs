@@ -8,6 +8,8 @@ use kedalio_core::api::Problem;
 use kedalio_core::{Refusal, RefusalKind};
 use kedalio_service::Error;
 
+use crate::observe::log_failure;
+
 pub(crate) const MEDIA_TYPE: &str = "application/problem+json";
 
 #[derive(Debug)]
@@ -38,7 +40,7 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
         Some(RefusalKind::Forbidden) => StatusCode::FORBIDDEN,
         Some(RefusalKind::Conflict) => StatusCode::CONFLICT,
         None => {
-            tracing::error!("{error}");
+            log_failure(error);
             StatusCode::SERVICE_UNAVAILABLE
         }
     }

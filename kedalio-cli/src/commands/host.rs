@@ -16,6 +16,7 @@ use tempfile::NamedTempFile;
 use super::secret;
 use crate::daemon;
 use crate::data::{DataFolder, DataOption};
+use crate::log::LogOptions;
 use crate::terminal::Text;
 
 const MEMBERSHIP_FILE: &str = "host.json";
@@ -32,6 +33,8 @@ pub(crate) struct Arguments {
     capacity: NonZeroU32,
     #[command(flatten)]
     data: DataOption,
+    #[command(flatten)]
+    log: LogOptions,
 }
 
 /// The server that this folder's host has joined.
@@ -66,7 +69,7 @@ impl Membership {
 }
 
 pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { server, capacity, data } = arguments;
+    let Arguments { server, capacity, data, log } = arguments;
     let (folder, is_new) = (data.folder()?, server.is_some());
     let membership = match server {
         Some(server) => Membership { server, token: secret::read("host's token")? },
@@ -82,7 +85,7 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Host::connect(config.with_capacity(Some(capacity.get())))
     };
 
-    let shutdown = daemon::begin()?;
+    let shutdown = daemon::begin(log)?;
     let mut has_waited = false;
     let host = loop {
         match connect().await {

@@ -8,6 +8,7 @@ use anyhow::Context;
 use tokio_util::sync::CancellationToken;
 
 use crate::data::{DataFolder, DataOption};
+use crate::log::LogOptions;
 use crate::server::{Options, Server};
 use crate::terminal::Text;
 use crate::{daemon, demo};
@@ -20,10 +21,12 @@ pub(crate) struct Arguments {
     data: DataOption,
     #[command(flatten)]
     options: Options,
+    #[command(flatten)]
+    log: LogOptions,
 }
 
-pub(crate) async fn run(Arguments { data, options }: Arguments) -> anyhow::Result<ExitCode> {
-    let shutdown = daemon::begin()?;
+pub(crate) async fn run(Arguments { data, options, log }: Arguments) -> anyhow::Result<ExitCode> {
+    let shutdown = daemon::begin(log)?;
     if options.demo {
         demo::serve(&data, &options, shutdown).await?;
         return Ok(ExitCode::SUCCESS);

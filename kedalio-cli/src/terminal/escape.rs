@@ -29,7 +29,7 @@ pub(crate) fn line(text: &str) -> String {
 }
 
 /// Compact JSON with the same meaning. Such characters can stand only inside its strings.
-pub(super) fn json(json: String) -> String {
+pub(crate) fn json(json: String) -> String {
     if !json.contains(is_unsafe) {
         return json;
     }

@@ -10,7 +10,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-pub(crate) use self::escape::line as one_line;
+pub(crate) use self::escape::{json as safe_json, line as one_line};
 pub(crate) use self::keyboard::{Keyboard, Typed};
 pub(crate) use self::live::Live;
 pub(crate) use self::text::{Text, Tone};
@@ -49,18 +49,4 @@ pub(crate) fn print_json(value: &impl Serialize) -> io::Result<()> {
 pub(crate) fn complain(message: impl Display) {
     let lines: String = message.to_string().lines().map(|it| escape::line(it) + "\n").collect();
     let _ = io::stderr().write_all(lines.as_bytes());
-}
-
-/// Standard error for a log, which writes one whole entry at a time.
-pub(crate) struct Log;
-
-impl Write for Log {
-    fn write(&mut self, entry: &[u8]) -> io::Result<usize> {
-        complain(String::from_utf8_lossy(entry));
-        Ok(entry.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

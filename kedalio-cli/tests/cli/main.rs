@@ -7,6 +7,7 @@ mod agents;
 mod api;
 mod assignments;
 mod check;
+mod completions;
 mod desk;
 mod forges;
 mod hook;

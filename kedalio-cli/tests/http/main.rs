@@ -12,6 +12,7 @@ mod hooks;
 mod hosts;
 mod listener;
 mod ntfy;
+mod operations;
 #[path = "../outside/mod.rs"]
 mod outside;
 mod passkeys;

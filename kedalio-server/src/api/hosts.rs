@@ -1,7 +1,7 @@
 //! Hosts, and the runs that they take.
 
-use axum::Json;
 use axum::http::StatusCode;
+use axum::{Extension, Json};
 use kedalio_core::api::{
     AddedHost, Claim, Claimed, Finding, HostChange, HostReport, HostRuns, HostView, Items, NewHost,
     Release,
@@ -11,7 +11,8 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::{Created, Reply, Routes, items, patience};
+use super::{Created, Reply, Routes, items};
+use crate::Readiness;
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
@@ -108,9 +109,14 @@ async fn report_host(Api(service, caller): Api, Body(body): Body<HostReport>) ->
 
 /// List the runs that need the calling host
 #[utoipa::path(get, path = "/host/runs", params(Seen), responses((status = 200, body = HostRuns)))]
-async fn list_host_runs(Api(service, caller): Api, Query(query): Query<Seen>) -> Reply<HostRuns> {
+async fn list_host_runs(
+    Api(service, caller): Api,
+    Query(query): Query<Seen>,
+    Extension(readiness): Extension<Readiness>,
+) -> Reply<HostRuns> {
     let (instance, seen) = (query.instance.as_deref(), query.seen.as_deref());
-    Ok(Json(service.host_runs(&caller, instance, seen, patience(query.wait)).await?))
+    let poll = |patience| service.host_runs(&caller, instance, seen, patience);
+    Ok(Json(readiness.long_poll(query.wait, poll).await?))
 }
 
 /// Take a run, as a host

@@ -1,11 +1,12 @@
 //! A run's inbox.
 
-use axum::Json;
+use axum::{Extension, Json};
 use kedalio_core::api::{Items, MarkRead, Message, Waited};
 use kedalio_core::{Mail, RunId, RunView};
 use utoipa_axum::routes;
 
-use super::{Reply, Routes, Wait, items, patience};
+use super::{Reply, Routes, Wait, items};
+use crate::Readiness;
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
@@ -68,6 +69,8 @@ async fn await_mail(
     Api(service, caller): Api,
     Id(id): Id<RunId>,
     Query(query): Query<Wait>,
+    Extension(readiness): Extension<Readiness>,
 ) -> Reply<Waited> {
-    Ok(Json(service.await_mail(&caller, &id, patience(query.wait)).await?))
+    let poll = |patience| service.await_mail(&caller, &id, patience);
+    Ok(Json(readiness.long_poll(query.wait, poll).await?))
 }

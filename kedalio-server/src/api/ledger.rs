@@ -5,7 +5,8 @@ use kedalio_core::api::{Hold, Shortfall, Spend};
 use kedalio_core::{Extension, RunId, RunView};
 use utoipa_axum::routes;
 
-use super::{Reply, Routes, Wait, patience};
+use super::{Reply, Routes, Wait};
+use crate::Readiness;
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
@@ -64,9 +65,11 @@ async fn shortfall(
     Api(service, caller): Api,
     Id(id): Id<RunId>,
     Query(query): Query<Wait>,
+    axum::Extension(readiness): axum::Extension<Readiness>,
     Body(body): Body<Shortfall>,
 ) -> Reply<RunView> {
-    Ok(Json(service.await_money(&caller, &id, body, patience(query.wait)).await?))
+    let poll = |patience| service.await_money(&caller, &id, body.clone(), patience);
+    Ok(Json(readiness.long_poll(query.wait, poll).await?))
 }
 
 /// Raise a run's cost or deadline

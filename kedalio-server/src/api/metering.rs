@@ -1,12 +1,13 @@
 //! Models' prices, and what runs can afford of their calls.
 
-use axum::Json;
+use axum::{Extension, Json};
 use kedalio_core::api::{Allowance, Items, ModelCall, UsageLimit};
 use kedalio_core::metering::Price;
 use kedalio_core::{RunId, RunView};
 use utoipa_axum::routes;
 
-use super::{Reply, Routes, Wait, items, patience};
+use super::{Reply, Routes, Wait, items};
+use crate::Readiness;
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
@@ -85,7 +86,9 @@ async fn usage_limit(
     Api(service, caller): Api,
     Id(id): Id<RunId>,
     Query(query): Query<Wait>,
+    Extension(readiness): Extension<Readiness>,
     Body(body): Body<UsageLimit>,
 ) -> Reply<RunView> {
-    Ok(Json(service.await_reset(&caller, &id, body, patience(query.wait)).await?))
+    let poll = |patience| service.await_reset(&caller, &id, body.clone(), patience);
+    Ok(Json(readiness.long_poll(query.wait, poll).await?))
 }

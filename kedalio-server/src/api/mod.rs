@@ -2,6 +2,7 @@
 
 mod assignments;
 mod connector;
+mod description;
 mod events;
 mod follow_ups;
 mod history;
@@ -22,37 +23,22 @@ mod telling;
 mod triggers;
 
 use std::num::NonZeroU32;
-use std::time::Duration;
 
 use axum::http::StatusCode;
 use axum::routing::get;
 use axum::{Json, Router};
-use kedalio_core::api::{Items, Problem};
-use kedalio_core::{Actor, RequestState};
+use kedalio_core::api::Items;
 use kedalio_service::Service;
 use serde::Deserialize;
-use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{Content, Ref, ResponseBuilder};
-use utoipa::{IntoParams, OpenApi};
+use utoipa::IntoParams;
+use utoipa::openapi::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 
-use crate::problem::{self, Failure};
+use crate::problem::Failure;
 
 type Routes = OpenApiRouter<Service>;
 type Reply<T> = Result<Json<T>, Failure>;
 type Created<T> = Result<(StatusCode, Json<T>), Failure>;
-
-#[derive(OpenApi)]
-#[openapi(
-    info(
-        title = "Kedalio",
-        description = "Teams of coding agents under one budget and one chain of delegations. \
-            A body is JSON of at most 4 MiB. Repeating a `key` or `id` repeats the answer."
-    ),
-    components(schemas(Problem, Actor, RequestState)),
-    security(("token" = []))
-)]
-struct Description;
 
 /// How long a call may wait for a change.
 #[derive(Deserialize, IntoParams)]
@@ -61,10 +47,6 @@ struct Description;
 struct Wait {
     /// Seconds to wait before answering anyway. More than 60 counts as 60.
     wait: Option<f64>,
-}
-
-fn patience(seconds: Option<f64>) -> Duration {
-    Duration::try_from_secs_f64(seconds.unwrap_or(0.0).max(0.0)).unwrap_or(Duration::MAX)
 }
 
 fn page_number(page: Option<NonZeroU32>) -> u32 {
@@ -76,6 +58,17 @@ fn items<T>(items: Vec<T>) -> Json<Items<T>> {
 }
 
 pub(crate) fn router() -> Router<Service> {
+    let (router, calls) = routes().split_for_parts();
+    let description = description::completed(calls);
+    router.route("/api/v1/openapi.json", get(async move || Json(description)))
+}
+
+/// The API's OpenAPI description, as `/api/v1/openapi.json` gives it.
+pub fn description() -> OpenApi {
+    description::completed(routes().into_openapi())
+}
+
+fn routes() -> Routes {
     let calls = [
         teams::routes(),
         runs::routes(),
@@ -99,25 +92,5 @@ pub(crate) fn router() -> Router<Service> {
         events::routes(),
     ];
     let calls = calls.into_iter().fold(Routes::new(), Routes::merge);
-    let api = Routes::with_openapi(Description::openapi()).nest("/api/v1", calls);
-    let (router, mut description) = api.split_for_parts();
-    describe_what_all_share(&mut description);
-    router.route("/api/v1/openapi.json", get(async move || Json(description)))
-}
-
-/// Every call takes a bearer token, and can fail with a problem.
-fn describe_what_all_share(description: &mut utoipa::openapi::OpenApi) {
-    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-    description.components.get_or_insert_default().add_security_scheme("token", bearer);
-    let problem = ResponseBuilder::new()
-        .description("A problem, with a stable `code`")
-        .content(problem::MEDIA_TYPE, Content::new(Some(Ref::from_schema_name("Problem"))))
-        .build();
-    for path in description.paths.paths.values_mut() {
-        let operations =
-            [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete];
-        for operation in operations.into_iter().flatten() {
-            operation.responses.responses.insert("default".into(), problem.clone().into());
-        }
-    }
+    Routes::with_openapi(description::outline()).nest("/api/v1", calls)
 }

@@ -1,6 +1,6 @@
 //! Requests.
 
-use axum::Json;
+use axum::{Extension, Json};
 use kedalio_core::api::{Items, PassUp, RequestAnswer};
 use kedalio_core::{Actor, Request, RequestId, RequestState, TeamId};
 use kedalio_service::RequestFilter;
@@ -8,7 +8,8 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::{Reply, Routes, Wait, items, patience};
+use super::{Reply, Routes, Wait, items};
+use crate::Readiness;
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
@@ -57,8 +58,10 @@ async fn show_request(
     Api(service, caller): Api,
     Id(id): Id<RequestId>,
     Query(query): Query<Wait>,
+    Extension(readiness): Extension<Readiness>,
 ) -> Reply<Request> {
-    Ok(Json(service.request(&caller, &id, patience(query.wait)).await?))
+    let poll = |patience| service.request(&caller, &id, patience);
+    Ok(Json(readiness.long_poll(query.wait, poll).await?))
 }
 
 /// Answer a request

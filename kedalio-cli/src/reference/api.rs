@@ -1,0 +1,152 @@
+//! Every call and schema, from the OpenAPI description.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::{in_code, sentences, table};
+
+const INTRODUCTION: &str = "[The HTTP API](../api.md) explains tokens, errors and events. Paths \
+    are under `/api/v1`, and each call takes a bearer token. A `?` marks what can be left out. \
+    `/api/v1/openapi.json` also has each text's pattern.";
+
+pub(super) fn page(description: &Value) -> String {
+    let mut areas = BTreeMap::<_, String>::new();
+    for (path, calls) in entries(&description["paths"]) {
+        let path = path.trim_start_matches("/api/v1");
+        let area = areas.entry(path.split('/').nth(1).unwrap()).or_default();
+        area.extend(entries(calls).map(|(method, it)| call(method, path, it)));
+    }
+    let index: Vec<_> =
+        areas.keys().map(|area| format!("[/{area}](#calls-under-{area})")).collect();
+    let calls = areas.iter().map(|(area, calls)| format!("## Calls under /{area}\n\n{calls}"));
+    let schemas = entries(&description["components"]["schemas"]);
+    format!(
+        "{INTRODUCTION}\n\n{} · [Schemas](#schemas)\n\n{}## Schemas\n\n{}",
+        index.join(" · "),
+        calls.collect::<String>(),
+        schemas.map(|(name, it)| schema(name, it)).collect::<String>()
+    )
+}
+
+fn call(method: &str, path: &str, call: &Value) -> String {
+    let mut facts = vec![sentences([text(&call["summary"]), text(&call["description"])])];
+    for (_, body) in entries(&call["requestBody"]["content"]) {
+        let need = if call["requestBody"]["required"] == true { "Takes" } else { "May take" };
+        facts.push(format!("{need} {}", shape(&body["schema"])));
+    }
+    let (answers, problems): (Vec<_>, Vec<_>) =
+        entries(&call["responses"]).partition(|(status, _)| status.starts_with('2'));
+    for (status, answer) in answers {
+        facts.extend(entries(&answer["content"]).map(|(kind, body)| match kind {
+            "application/json" => format!("Answers {status} with {}", shape(&body["schema"])),
+            kind => format!("Answers {status} with `{kind}`"),
+        }));
+    }
+    let problems: Vec<_> = problems.into_iter().map(|(status, _)| status).collect();
+    facts.push(format!("Problems: {}", problems.join(", ")));
+    let parameters = list(&call["parameters"]).iter().map(|it| {
+        let name = marked(text(&it["name"]), it["required"] == true);
+        [name, text(&it["in"]).into(), shape(&it["schema"]), prose(it)]
+    });
+    let parameters = table(["Parameter", "In", "Type", "Meaning"], parameters);
+    format!("### {} {path}\n\n{}\n\n{parameters}", method.to_uppercase(), sentences(facts))
+}
+
+fn schema(name: &str, schema: &Value) -> String {
+    if name.starts_with("Items_") {
+        return String::new();
+    }
+    let (mut facts, mut tables) = (vec![prose(schema)], String::new());
+    let parts = schema["allOf"].as_array().map_or(std::slice::from_ref(schema), Vec::as_slice);
+    for part in parts {
+        if part["properties"].is_object() {
+            let rows = fields(part).map(|(name, it)| [name, shape(it), prose(it)]);
+            tables += &table(["Field", "Type", "Meaning"], rows);
+        } else if part["oneOf"].is_array() {
+            let rows = list(&part["oneOf"]).iter().map(|it| [shape(it), prose(it)]);
+            tables += &table(["One of", "Meaning"], rows);
+        } else {
+            facts.push(format!("Type: {}", shape(part)));
+        }
+    }
+    format!("### {name}\n\n{}\n\n{tables}", sentences(facts))
+}
+
+/// A type in a few words.
+fn shape(schema: &Value) -> String {
+    if let Some(name) = schema["$ref"].as_str().and_then(|it| it.rsplit('/').next()) {
+        let link = |name: &str| format!("[{name}](#{})", name.to_lowercase());
+        return match name.strip_prefix("Items_") {
+            Some("String") => "{`items`: list of string}".into(),
+            Some(item) => format!("{{`items`: list of {}}}", link(item)),
+            None => link(name),
+        };
+    }
+    for (keyword, joint) in [("oneOf", " or "), ("allOf", " and ")] {
+        if let Some(parts) = schema[keyword].as_array() {
+            return parts.iter().map(shape).collect::<Vec<_>>().join(joint);
+        }
+    }
+    if let Some(values) = schema["enum"].as_array() {
+        return in_code(values.iter().map(|it| it.as_str().unwrap_or("null")));
+    }
+    let kinds = schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), |it| it);
+    kinds.iter().map(|kind| shape_as(text(kind), schema)).collect::<Vec<_>>().join(" or ")
+}
+
+fn shape_as(kind: &str, schema: &Value) -> String {
+    match kind {
+        "" => "any JSON".into(),
+        "array" => format!("list of {}", shape(&schema["items"])),
+        "string" if matches!(text(&schema["format"]), "date" | "date-time") => {
+            text(&schema["format"]).into()
+        }
+        "object" if schema["properties"].is_object() => {
+            let fields = fields(schema).map(|(name, it)| format!("{name}: {}", shape(it)));
+            format!("{{{}}}", fields.collect::<Vec<_>>().join("; "))
+        }
+        "object" if schema["additionalProperties"].is_object() => {
+            format!("map of {}", shape(&schema["additionalProperties"]))
+        }
+        // The width of a machine's word is no news.
+        "integer" | "number" => match (&schema["minimum"], schema["maximum"].as_f64()) {
+            (Value::Null, _) => kind.into(),
+            (least, Some(most)) if most < u32::MAX.into() => {
+                format!("{kind} from {least} to {most}")
+            }
+            (least, _) => format!("{kind} from {least}"),
+        },
+        _ => kind.into(),
+    }
+}
+
+fn fields(object: &Value) -> impl Iterator<Item = (String, &Value)> {
+    let is_required = |name| list(&object["required"]).iter().any(|it| it == name);
+    entries(&object["properties"]).map(move |(name, it)| (marked(name, is_required(name)), it))
+}
+
+fn marked(name: &str, is_required: bool) -> String {
+    format!("`{name}`{}", if is_required { "" } else { "?" })
+}
+
+/// What is said of something. That of a nullable reference stands inside its choice.
+fn prose(described: &Value) -> String {
+    let references = list(&described["oneOf"]).iter().filter(|it| it["$ref"].is_string());
+    let said = [described].into_iter().chain(references).find_map(|it| it["description"].as_str());
+    sentences(said.unwrap_or_default().split("\n\n"))
+}
+
+/// By name, however the JSON library orders an object.
+fn entries(object: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    let entries = object.as_object().into_iter().flatten();
+    entries.map(|(name, value)| (name.as_str(), value)).collect::<BTreeMap<_, _>>().into_iter()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
