@@ -61,9 +61,12 @@ impl Team {
                     run.id, run.budget.deadline
                 )));
             }
-            // Runs below it that had inherited its deadline go on sharing it.
-            let heirs =
-                self.tree.subtree(run).filter(|it| it.budget.deadline == run.budget.deadline);
+            // Runs below it that had inherited its deadline go on sharing it, unless a follow-up
+            // has given another to a run in between.
+            let heirs = self.tree.subtree(run).filter(|heir| {
+                let mut between = self.tree.lineage(heir).take_while(|it| it.id != run.id);
+                between.all(|it| it.budget.deadline == run.budget.deadline)
+            });
             for raised in self.tree.ancestors(run).chain(heirs) {
                 plan.of(raised).deadline = raised.budget.deadline.max(deadline);
             }

@@ -133,10 +133,12 @@ impl Team {
     /// except what runs in it have left for their follow-ups.
     pub(super) fn charge(&self, run: &Run) -> Usd {
         let committed = run.subtree.money.committed();
+        let whole = committed.max(run.budget.cost);
         match run.subtree {
             Totals { live: 0, follow_ups: 0, .. } => committed,
-            Totals { live: 0, .. } if run.follow_ups == 0 => self.money_given(run),
-            _ => committed.max(run.budget.cost),
+            // After an overrun more may be set aside below it than its cost lets anyone use.
+            Totals { live: 0, .. } if run.follow_ups == 0 => self.money_given(run).min(whole),
+            _ => whole,
         }
     }
 

@@ -82,8 +82,9 @@ impl Team {
         let parent = self.tree.ancestors(run).next();
         let deepest = parent.map_or(DEPTH_MAX, |it| it.budget.depth.saturating_sub(1));
         let counts = [run.budget.concurrent, run.budget.agents];
-        // A follow-up gets a deadline of its own.
-        let has_followed_up = || self.follow_ups.iter().any(|it| it.run == run.id);
+        // A follow-up gets a deadline of its own, which a stored child's may pass too.
+        let is_near = |it: &FollowUp| it.run == run.id || run.parent.as_ref() == Some(&it.run);
+        let has_followed_up = || self.follow_ups.iter().any(is_near);
         run.reserved <= run.budget.cost
             && run.budget.cost <= Usd::MAX
             && (1..=deepest).contains(&run.budget.depth)

@@ -205,3 +205,46 @@ fn the_sixth_in_a_day_and_one_beyond_thirty_days_are_refused() {
     world.pass("1d");
     schedule(&mut world, &child, "9d").unwrap();
 }
+
+#[test]
+fn what_is_set_aside_below_an_ended_run_takes_no_more_than_that_runs_cost() {
+    let (mut world, lead) = World::new();
+    let (middle, leaf) = world.branch(&lead);
+    schedule(&mut world, &leaf, "1h").unwrap();
+    world.finish(&leaf);
+    world.spend(&middle, "3.5");
+    world.finish(&middle);
+    assert_eq!(world.available(&lead), usd("6"));
+    world.pass("1h");
+    assert_eq!(code(world.hold(&leaf, "a", "0.51")), "cost");
+    world.hold(&leaf, "a", "0.5").unwrap();
+}
+
+/// A lead that has two hours, its child that a follow-up gave three, and that one's child.
+fn under_a_follow_up() -> (World, [RunId; 3]) {
+    let (mut world, lead) = World::with(json!({"budget": {"deadline": "2h"}}));
+    let (middle, leaf) = world.branch(&lead);
+    schedule(&mut world, &middle, "1h").unwrap();
+    world.finish(&leaf);
+    world.finish(&middle);
+    world.pass("1h");
+    (world, [lead, middle, leaf])
+}
+
+#[test]
+fn an_extension_does_not_reach_past_a_run_with_a_deadline_of_its_own() {
+    let (mut world, runs) = under_a_follow_up();
+    world.fund(OWNER, &runs[0], json!({"deadline": "1d"})).unwrap();
+    let hours = runs.map(|run| (world.run(&run).budget.deadline - dawn()).num_hours());
+    assert_eq!(hours, [25, 3, 2]);
+    world.restart();
+}
+
+#[test]
+fn a_stored_team_whose_extension_did_reach_past_one_still_loads() {
+    let (mut world, [lead, _, leaf]) = under_a_follow_up();
+    world.fund(OWNER, &lead, json!({"deadline": "1d"})).unwrap();
+    let budget = Budget { deadline: world.run(&lead).budget.deadline, ..world.run(&leaf).budget };
+    world.log.push(Event { at: world.now, change: Change::Rebudgeted { run: leaf, budget } });
+    through_json(&Team::replay(&world.log).unwrap());
+}
