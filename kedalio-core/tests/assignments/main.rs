@@ -5,7 +5,8 @@ mod chains;
 mod dates;
 mod firings;
 mod harness;
+mod labels;
 mod schedules;
+#[path = "../simulator/simulation/auditor/walker.rs"]
 mod walker;
 mod words;
-mod year;

@@ -148,7 +148,7 @@ proptest! {
     ) {
         let cron = format!("{} {} {} * {}", fields.0, fields.1, fields.2, fields.3);
         let (zone, start) = (zone(zone_name), at(change) + MINUTE * lead);
-        let mut walker = Walker::new(&cron, &zone, start);
+        let mut walker = Walker::new(&cron, &zone, start, None);
         let minutes = (1..=1500).map(|count| start + MINUTE * count);
         let walked: Vec<_> = minutes.filter(|minute| walker.step(&zone, *minute)).take(200).collect();
 

@@ -10,7 +10,6 @@ mod follow_ups;
 mod funding;
 mod harness;
 mod held;
-mod histories;
 mod hosted;
 mod inbox;
 mod limits;

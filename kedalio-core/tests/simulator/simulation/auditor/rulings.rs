@@ -1,32 +1,29 @@
 //! The auditor's own idea of who may do what, and of where a request belongs.
 
-use chrono::TimeDelta;
-
 use super::books::{Booked, Books};
-use super::dice::COMMANDS;
-use crate::harness::*;
+use crate::simulation::prelude::*;
 
-pub(super) struct Asked {
-    pub(super) run: RunId,
-    pub(super) call_id: String,
-    pub(super) command: String,
-    pub(super) pushes: Vec<RefUpdate>,
-    pub(super) is_serious: bool,
-    pub(super) is_pending: bool,
-    pub(super) holder: Actor,
-    pub(super) held_since: Timestamp,
+pub(crate) struct Asked {
+    pub(crate) run: RunId,
+    pub(crate) call_id: String,
+    pub(crate) command: String,
+    pub(crate) pushes: Vec<RefUpdate>,
+    pub(crate) is_serious: bool,
+    pub(crate) is_pending: bool,
+    pub(crate) holder: Actor,
+    pub(crate) held_since: Timestamp,
 }
 
 impl Booked {
-    pub(super) fn can_answer(&self) -> bool {
-        self.is_active() && !matches!(self.awaits, Some(Awaited::Money(_)))
+    pub(crate) fn can_answer(&self) -> bool {
+        self.is_active() && !matches!(self.awaits, Some(Awaited::Money(_) | Awaited::Reset(_)))
     }
 }
 
 impl Books {
     /// The strictest answer of every level and of the owner, by comparing the rules' text.
-    pub(super) fn verdict(&self, run: &RunId, command: &str) -> Verdict {
-        let rule = format!("Bash({command}:*)");
+    pub(crate) fn verdict(&self, run: &RunId, command: &str) -> Verdict {
+        let rule = ["Bash(", command, ":*)"].concat();
         let lists = [Verdict::Deny, Verdict::Serious, Verdict::Ask, Verdict::Allow];
         let of_level = |level: &Delegation| {
             lists
@@ -45,13 +42,13 @@ impl Books {
         levels.map(of_level).chain(owner.filter_map(of_owner)).fold(floor, Verdict::max)
     }
 
-    pub(super) fn may(&self, actor: &Actor, command: &str) -> bool {
+    pub(crate) fn may(&self, actor: &Actor, command: &str) -> bool {
         let Actor::Run(run) = actor else { return true };
         self.verdict(run, command) == Verdict::Allow
     }
 
     /// When the holder's time is up.
-    pub(super) fn due(&self, asked: &Asked) -> Option<Timestamp> {
+    pub(crate) fn due(&self, asked: &Asked) -> Option<Timestamp> {
         let patience = match asked.holder {
             Actor::Owner => self.spec.owner_answer_within?,
             Actor::Run(_) => self.spec.answer_within.unwrap_or(parse("5m")),
@@ -59,7 +56,7 @@ impl Books {
         Some(asked.held_since + patience)
     }
 
-    pub(super) fn enter_request(&mut self, at: Timestamp, change: Change, cause: Option<&Command>) {
+    pub(crate) fn enter_request(&mut self, at: Timestamp, change: Change, cause: Option<&Command>) {
         match change {
             Change::RequestOpened { request, .. } => {
                 let Request { id, run, call_id, call, pushes, .. } = *request;
@@ -143,13 +140,14 @@ impl Books {
             assert!(verdict < Verdict::Deny && self.may(by, &asked.command), "{by} went too far");
             let is_confirmed = passkey.as_ref().is_some_and(|it| it.request == *id);
             let is_confirmed = is_confirmed && *by == OWNER && answer == Answer::Allow;
-            assert!(is_confirmed || (verdict < Verdict::Serious && !asked.is_serious));
+            let is_serious = verdict == Verdict::Serious || asked.is_serious;
+            assert!(is_confirmed || !is_serious, "{id} was allowed without its passkey");
         }
     }
 }
 
 /// A call gets the verdict of its rules, as earlier answers amend it.
-pub(super) fn check_reply(books: &Books, now: Timestamp, command: &Command, reply: &Reply) {
+pub(crate) fn check_reply(books: &Books, now: Timestamp, command: &Command, reply: &Reply) {
     if let (Command::Push { run, updates }, Reply::Ruled(ruling)) = (command, reply) {
         // No rule of these histories allows a push.
         let Booked { engine, approved, .. } = &books.runs[run];
@@ -183,7 +181,7 @@ pub(super) fn check_reply(books: &Books, now: Timestamp, command: &Command, repl
 }
 
 /// Spend is never refused for lack of money, and a hold only when it does not fit.
-pub(super) fn check_refusal(books: &Books, command: &Command, refusal: &Refusal) {
+pub(crate) fn check_refusal(books: &Books, command: &Command, refusal: &Refusal) {
     match command {
         Command::Spend { run, id, .. } => assert!(books.runs[run].entries.contains_key(id)),
         Command::Hold { run, max, .. } if refusal.code() == "cost" => {
@@ -194,16 +192,16 @@ pub(super) fn check_refusal(books: &Books, command: &Command, refusal: &Refusal)
 }
 
 /// No child may do more than its parent. Only a start or new rules can change that.
-pub(super) fn check_chains(books: &Books, team: &Team, events: &[Event]) {
-    let touches = |run: &RunId, event: &Event| match &event.change {
-        Change::RunStarted { run: started, .. } => started == run,
-        change => matches!(change, Change::Governed { .. }),
+pub(crate) fn check_chains(books: &Books, team: &Team, command: &Command, reply: &Reply) {
+    let is_touched = |run: &&Booked| match reply {
+        Reply::Started(started) => *started == run.id,
+        _ => matches!(command, Command::Govern(_)),
     };
-    for run in books.runs.values().filter(|run| events.iter().any(|it| touches(&run.id, it))) {
+    for Booked { id, parent, .. } in books.runs.values().filter(is_touched) {
         for command in COMMANDS {
-            let ruling = team.check(&run.id, &Call::bash(command), Place::default()).unwrap();
-            assert_eq!(ruling.verdict, books.verdict(&run.id, command));
-            assert!(run.parent.iter().all(|it| ruling.verdict >= books.verdict(it, command)));
+            let verdict = team.check(id, &Call::bash(command), Place::default()).unwrap().verdict;
+            assert_eq!(verdict, books.verdict(id, command), "{id} is not held to its levels");
+            assert!(parent.iter().all(|it| verdict >= books.verdict(it, command)));
         }
     }
 }

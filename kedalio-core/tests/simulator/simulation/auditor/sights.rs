@@ -1,47 +1,15 @@
-//! Counts the states that the histories reach, so that a generator gone dull fails the test.
+//! Counts what was exercised, so that a generator gone dull fails the test.
 
 use std::collections::BTreeMap;
 
 use super::books::{Books, Entry};
-use crate::harness::*;
+use crate::simulation::prelude::*;
 
-#[rustfmt::skip]
-const WANTED: &[&str] = &[
-    "refused: agents", "refused: closed", "refused: concurrent", "refused: conflict",
-    "refused: cost", "refused: deadline", "refused: depth", "refused: ended",
-    "refused: forbidden", "refused: not_resumable", "refused: passkey",
-    "ending: done", "ending: expired", "ending: failed", "ending: lost", "ending: out_of_budget",
-    "ending: stopped",
-    "moved: HolderGone", "moved: Opened", "moved: PassedUp", "moved: RulesChanged",
-    "moved: Serious", "moved: TimedOut",
-    "allowed by a run", "allowed by the owner", "allowed with a passkey", "denied by a rule",
-    "denied by a run", "unanswered by a rule", "withdrawn by a rule",
-    "a call settled as allow by an earlier answer", "a call settled as deny by an earlier answer",
-    "a request turned serious", "a request beyond an ancestor",
-    "a third level", "an orphan", "a result passed on", "a release", "a warning",
-    "woken by mail", "woken by money", "starved", "a hold presumed spent, then settled",
-    "an overrun", "resumed by a run", "resumed under an ended parent", "resumed with less",
-    "a hold refused for an ancestor's cost", "a granted call turned serious",
-    "a push held for an answer", "a push reported",
-];
-
-#[derive(Default)]
-pub(super) struct Sights(BTreeMap<String, u32>);
+#[derive(Debug, Default)]
+pub(crate) struct Sights(pub(crate) BTreeMap<String, u64>);
 
 impl Sights {
-    pub(super) fn add(&mut self, other: Self) {
-        for (sight, count) in other.0 {
-            *self.0.entry(sight).or_default() += count;
-        }
-    }
-
-    pub(super) fn check_all_were_reached(&self) {
-        println!("{:#?}", self.0);
-        let missed: Vec<_> = WANTED.iter().filter(|it| !self.0.contains_key(**it)).collect();
-        assert!(missed.is_empty(), "no history reached {missed:?}");
-    }
-
-    pub(super) fn of_command(&mut self, command: &Command, handled: &Result<Handled, Refusal>) {
+    pub(crate) fn of_command(&mut self, command: &Command, handled: &Result<Handled, Refusal>) {
         self.note("commands");
         if let (Command::Hold { run, .. }, Err(Refusal::Limit { run: tightest, .. })) =
             (command, handled)
@@ -49,10 +17,10 @@ impl Sights {
             self.note_if(run != tightest, "a hold refused for an ancestor's cost");
         }
         match (command, handled) {
-            (_, Err(refusal)) => self.note(format!("refused: {}", refusal.code())),
+            (_, Err(refusal)) => self.note(&format!("refused: {}", refusal.code())),
             (_, Ok(Handled { reply: Reply::Ruled(Ruling { verdict, reasons, .. }), .. })) => {
                 let sight = format!("a call settled as {verdict} by an earlier answer");
-                self.note_if(reasons.iter().any(|it| it.text.contains("request t-q")), &sight);
+                self.note_if(reasons.iter().any(|it| it.text.contains("request t")), &sight);
             }
             (Command::Resume { by: Actor::Run(_), .. }, Ok(_)) => self.note("resumed by a run"),
             (Command::Release { .. }, Ok(_)) => self.note("a release"),
@@ -61,19 +29,34 @@ impl Sights {
     }
 
     /// Looks at an event before it is entered in the books.
-    pub(super) fn of_event(&mut self, books: &Books, event: &Event) {
+    pub(crate) fn of_event(&mut self, books: &Books, event: &Event) {
         let has_ended_parent = |run| books.lineage(run).nth(1).is_some_and(|it| !it.is_live());
+        self.note("events of teams");
         match &event.change {
+            Change::Held { .. } => self.note("a hold"),
+            Change::HostLost { .. } => self.note("a host lost"),
+            Change::Salvaged { .. } => self.note("a lost run's work saved"),
+            Change::FollowUpScheduled { .. } => self.note("follow-up: scheduled"),
+            Change::FollowUpMoved { state, .. } => self.note(&format!("follow-up: {state}")),
+            Change::FollowUpFired { follow_up, reserved } => {
+                let run = &books.follow_ups[follow_up].run;
+                self.note("follow-up: fired");
+                self.note_if(*reserved > Usd::ZERO, "follow-up: left a part for another");
+                self.note_if(has_ended_parent(run), "follow-up: under an ended parent");
+                self.note_if(books.live(&books.lead().id) == 1, "follow-up: reopened its team");
+            }
             Change::RunStarted { parent: Some(parent), .. } => {
+                self.note("a child");
                 self.note_if(books.lineage(parent).count() == 2, "a third level");
             }
             Change::RunEnding { run, outcome, .. } => {
-                self.note(format!("ending: {outcome}"));
+                self.note(&format!("ending: {outcome}"));
                 self.note_if(has_ended_parent(run), "an orphan");
                 self.note_if(books.is_starved(&books.runs[run]), "starved");
             }
             Change::Woken { run } => self.note(match books.runs[run].awaits {
                 Some(Awaited::Money(_)) => "woken by money",
+                Some(Awaited::Reset(_)) => "woken at its usage limit",
                 _ => "woken by mail",
             }),
             Change::Resumed { run } => {
@@ -87,19 +70,21 @@ impl Sights {
                     matches!(books.runs[run].entries.get(id), Some(Entry::Presumed(_)));
                 self.note_if(is_presumed, "a hold presumed spent, then settled");
                 self.note_if(*cost > books.runs[run].budget.cost, "an overrun");
+                self.note_if(books.spec.seat.metered, "a metered call settled");
             }
             Change::Delivered { letter: Letter::Warning { .. }, .. } => self.note("a warning"),
             Change::Delivered { letter: Letter::Result { run, .. }, run: to } => {
                 self.note_if(books.runs[run].parent.as_ref() != Some(to), "a result passed on");
             }
             Change::RequestOpened { request, .. } => {
+                self.note(if request.serious { "request: serious" } else { "request: ask" });
                 let command = request.call.subject().unwrap();
                 self.note_if(!request.pushes.is_empty(), "a push held for an answer");
                 let was_granted = books.runs[&request.run].granted.contains_key(command);
                 self.note_if(was_granted && request.serious, "a granted call turned serious");
             }
             Change::RequestHeld { handover, .. } => {
-                self.note(format!("moved: {:?}", handover.cause));
+                self.note(&format!("moved: {:?}", handover.cause));
                 self.note_if(!handover.beyond.is_empty(), "a request beyond an ancestor");
             }
             Change::Published { .. } => self.note("a push reported"),
@@ -113,17 +98,25 @@ impl Sights {
                     Some(Actor::Run(_)) => "by a run",
                     None => "by a rule",
                 };
-                self.note(format!("{} {how}", closing.state));
+                self.note(&format!("{} {how}", closing.state));
             }
             _ => {}
         }
     }
 
-    fn note(&mut self, sight: impl Into<String>) {
-        *self.0.entry(sight.into()).or_default() += 1;
+    pub(crate) fn note(&mut self, sight: &str) {
+        self.add(sight, 1);
     }
 
-    fn note_if(&mut self, is_seen: bool, sight: &str) {
+    pub(crate) fn add(&mut self, sight: &str, count: u64) {
+        if let Some(total) = self.0.get_mut(sight) {
+            *total += count;
+        } else if count > 0 {
+            self.0.insert(sight.to_owned(), count);
+        }
+    }
+
+    pub(crate) fn note_if(&mut self, is_seen: bool, sight: &str) {
         if is_seen {
             self.note(sight);
         }

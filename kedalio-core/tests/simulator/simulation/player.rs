@@ -1,63 +1,78 @@
-//! Chooses the next move. Most fit the team's state, and some are wild.
+//! Chooses a team's next command. Most fit its state, and some are wild.
 
-use chrono::TimeDelta;
+use kedalio_core::metering::Demand;
+use serde_json::from_value;
 
-use super::books::{Booked, Books, Entry, Stage};
-use super::dice::{COMMANDS, Dice};
-use crate::harness::*;
+use super::auditor::{Booked, Books, Entry};
+use super::dice::Dice;
+use super::prelude::*;
 
-pub(super) enum Move {
-    Give(Box<Command>),
-    /// Gives an earlier command again.
-    Repeat(usize),
-    /// Time passes, but the timer is late.
-    Drift(Timestamp),
-    /// The timer fires.
-    Wake(Timestamp),
-}
+const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
+/// A team with more events than this is brought to its end.
+const EVENTS_MAX: usize = 400;
 
-pub(super) struct Player<'a> {
-    pub(super) dice: Dice,
-    pub(super) books: &'a Books,
-    pub(super) team: &'a Team,
-    pub(super) now: Timestamp,
+pub(crate) struct Player<'a> {
+    pub(crate) dice: &'a mut Dice,
+    pub(crate) books: &'a Books,
+    pub(crate) team: &'a Team,
+    /// The team's host, unless it is silent.
+    pub(crate) host: Option<&'a str>,
+    pub(crate) now: Timestamp,
 }
 
 impl Player<'_> {
-    pub(super) fn choose(mut self) -> Move {
-        let roll = self.dice.below(100);
-        let command = match roll {
+    pub(crate) fn choose(mut self, is_lull: bool) -> Command {
+        match self.dice.below(100) {
             _ if let Some(chore) = self.chore() => chore,
+            _ if self.books.events > EVENTS_MAX => {
+                Command::Stop { by: OWNER, run: self.team.lead(), summary: None }
+            }
+            0..50 if !self.team.is_live() && !is_lull => self.resume(),
+            0..50 if is_lull => {
+                Command::Finish { run: self.active(), outcome: Outcome::Done, summary: None }
+            }
             0..15 => self.start(),
+            15..40 if self.books.runs.len() < 3 => self.start(),
             15..33 => self.call(),
             33..37 => self.push(),
             37..48 => self.answer(),
             48..66 => self.pay(),
             66..72 => self.extend(),
             72..80 => self.mail(),
-            80..85 => self.end(),
-            85..91 => self.govern(),
-            91..93 => return Move::Repeat(self.dice.below(64)),
-            _ => return self.pass_time(),
-        };
-        Move::Give(Box::new(command))
+            80..87 => self.end(),
+            87..92 => self.govern(),
+            _ => self.follow_up(),
+        }
     }
 
-    /// What keeps a team moving: a host's duties, and the owner reviving a team that has ended.
+    /// One of the host's duties. Now and then another host tries it.
     fn chore(&mut self) -> Option<Command> {
-        if self.dice.one_in(3) {
-            return None;
+        let host = self.host.filter(|_| !self.dice.one_in(3))?;
+        let mut chore = self.dice.any(duties(self.team, self.books, host))?;
+        if let Command::Claim { host, .. } | Command::Release { host, .. } = &mut chore
+            && self.dice.one_in(16)
+        {
+            *host = self.dice.pick(&HOSTS).into();
         }
-        let awaits_host = |it: &&Booked| it.is_queued() || matches!(it.stage, Stage::Ending(_));
-        let Some(Booked { id, stage, .. }) = self.books.runs.values().find(awaits_host) else {
-            return (!self.team.is_live()).then(|| self.resume());
-        };
-        let is_rival = self.team.host().is_some() && self.dice.one_in(16);
-        let (run, host) = (id.clone(), if is_rival { "other" } else { HOST }.into());
-        Some(match stage {
-            Stage::Active => claim(run, host),
-            _ => Command::Release { run, host, commit: Some(COMMIT.into()), problem: None },
-        })
+        Some(chore)
+    }
+
+    fn follow_up(&mut self) -> Command {
+        let known = self.dice.any(&self.books.follow_ups).filter(|_| self.dice.one_in(6));
+        if let Some((id, promise)) = known {
+            return Command::CancelFollowUp {
+                by: self.superior(&promise.run),
+                follow_up: id.clone(),
+            };
+        }
+        // Often one that has some already, so that they share.
+        let (books, is_picky) = (self.books, self.dice.one_in(3));
+        let run = self.run_that(|it| it.is_active() && (!is_picky || books.ahead(&it.id) > 0));
+        if books.ahead(&run) > 0 && self.dice.one_in(2) {
+            return Command::Finish { run, outcome: Outcome::Done, summary: None };
+        }
+        let at = self.now + self.dice.span(&["1s", "3m", "10m", "10m", "1h", "3h", "26h"]);
+        Command::FollowUp { run, brief: "Look again".into(), at, key: self.dice.key() }
     }
 
     /// Mostly a run that is `wanted`, and sometimes any.
@@ -105,7 +120,7 @@ impl Player<'_> {
         let granted = self.books.runs.values().flat_map(|it| it.granted.keys()).next();
         if let Some(command) = granted.filter(|_| self.dice.one_in(2)) {
             let serious = json!({"serious": [format!("Bash({command}:*)")]});
-            governance.restrictions.push(from_json(serious));
+            governance.restrictions.push(from_value(serious).unwrap());
         }
         Command::Govern(governance)
     }
@@ -172,7 +187,8 @@ impl Player<'_> {
                 let problem = self.dice.pick(&[None, Some("Down".into())]);
                 let hosted = self.books.runs.values().find(|it| it.engine.is_hosted());
                 let run = hosted.map_or(run, |it| it.id.clone());
-                Command::Published { run, host: HOST.into(), commit: Some(COMMIT.into()), problem }
+                let host = self.host.unwrap_or(HOSTS[0]).into();
+                Command::Published { run, host, commit: Some(COMMIT.into()), problem }
             }
             _ => Command::Push { run, updates },
         }
@@ -208,13 +224,15 @@ impl Player<'_> {
             })
         });
         let open: Vec<_> = open.collect();
-        match self.dice.below(8) {
-            0 | 1 if !open.is_empty() => {
+        let is_metered = self.books.spec.seat.metered;
+        match self.dice.below(9) {
+            roll @ 0..4 if !open.is_empty() && (roll < 2 || is_metered) => {
                 let (run, id, max) = self.dice.pick(&open);
-                let cost = self.dice.pick(&[max / 4, max / 2, max, max + usd("1")]);
+                let most = if is_metered { max } else { max + usd("1") };
+                let cost = self.dice.pick(&[max / 4, max / 2, max, most]);
                 Command::Spend { run, id, cost, estimate: false }
             }
-            2 | 3 => {
+            2 | 3 if !is_metered => {
                 let cost = self.dice.seldom(3, &[self.nearly_all()]).unwrap_or(amount);
                 Command::Spend { run, id, cost, estimate: self.dice.one_in(4) }
             }
@@ -223,6 +241,14 @@ impl Player<'_> {
                 let run = self.run_that(|it| it.is_active() && books.may_regain_money(&it.id));
                 let needs = self.books.available(&run) + usd(self.dice.pick(&["0", "0.01", "3"]));
                 Command::AwaitMoney { run, needs }
+            }
+            5 => {
+                let demand = Demand::new(self.dice.pick(&[9_000, 90_000]), 64_000);
+                let price = json!({"model": "m", "rates": {"input": "5", "output": "50"}});
+                Command::HoldCall { run, id, demand, price: from_value(price).unwrap() }
+            }
+            6 if self.dice.one_in(3) => {
+                Command::AwaitReset { run, until: self.now + self.dice.span(&["4m", "5h"]) }
             }
             _ => Command::Hold { run, id, max: amount },
         }
@@ -290,25 +316,27 @@ impl Player<'_> {
             Outcome::Lost,
         ];
         match self.dice.below(8) {
-            0 => Command::LoseHost,
-            7 if self.team.host().is_some() => claim(run, HOST.into()),
+            // The host has restarted.
+            7 if let Some(host) = self.team.host() => claim(run, host.into()),
             1 | 2 => Command::Stop { by: self.superior(&run), run, summary: None },
             3 | 4 => Command::Rest { run, summary: None },
             _ => Command::Finish { run, outcome: self.dice.pick(&outcomes), summary: None },
         }
     }
+}
 
-    fn pass_time(&mut self) -> Move {
-        let later = self.now + parse::<Span>(self.dice.pick(&["1s", "4m", "4m", "11m", "1h"]));
-        let due = self.team.poll_timeout().unwrap_or(later).max(self.now);
-        match self.dice.below(8) {
-            0 => Move::Drift(later),
-            1 => Move::Wake(due - TimeDelta::nanoseconds(1)),
-            2 => Move::Wake(due),
-            3..6 => Move::Wake(due.min(later)),
-            _ => Move::Wake(later),
+/// What the team's host has to do. If no host has taken the team, `host` does.
+pub(crate) fn duties(team: &Team, books: &Books, host: &str) -> Vec<Command> {
+    let mut duties = Vec::new();
+    for duty in books.runs.keys().filter_map(|id| team.host_duty(id).unwrap()) {
+        let (run, host) = (duty.id, team.host().unwrap_or(host).to_owned());
+        if duty.ending.is_some() {
+            duties.push(Command::Release { run, host, commit: Some(COMMIT.into()), problem: None });
+        } else if duty.state == RunState::Queued {
+            duties.push(claim(run, host));
         }
     }
+    duties
 }
 
 fn claim(run: RunId, host: String) -> Command {

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::books::{Booked, Books, Stage};
-use crate::harness::*;
+use crate::simulation::prelude::*;
 
-pub(super) fn check(books: &Books, team: &Team, now: Timestamp) {
+pub(crate) fn check(books: &Books, team: &Team, now: Timestamp) {
     let view = team.view();
     assert_eq!(view.runs.len(), books.runs.len());
     assert_eq!(view.spent, view.runs.iter().map(|run| run.own_spent).sum());
@@ -14,13 +14,14 @@ pub(super) fn check(books: &Books, team: &Team, now: Timestamp) {
         check_view(books, run, view);
         check_limits(books, run, now);
         check_waiting(books, team, run);
+        let has_duty = run.engine != Engine::External && (run.is_live() || run.is_stranded);
+        assert_eq!(team.host_duty(&run.id).unwrap().is_some(), has_duty);
     }
     check_results(books, team);
     check_requests(books, team);
+    books.check_follow_ups(team);
 
-    let deadlines = books.runs.values().filter(|it| it.is_active()).map(|it| it.budget.deadline);
-    let pending = books.requests.values().filter(|it| it.is_pending);
-    let next = deadlines.chain(pending.filter_map(|it| books.due(it))).min();
+    let next = books.next_due();
     assert_eq!(team.poll_timeout(), next);
     assert!(next.is_none_or(|next| now < next), "something that is due was left undone");
 }
@@ -28,7 +29,8 @@ pub(super) fn check(books: &Books, team: &Team, now: Timestamp) {
 fn check_view(books: &Books, run: &Booked, view: &RunView) {
     let sums = [Booked::spent, Booked::estimated, Booked::held].map(|it| books.sum(&run.id, it));
     assert_eq!([view.spent, view.estimated, view.held], sums);
-    assert_eq!([view.own_spent, view.available], [run.spent(), books.available(&run.id)]);
+    assert_eq!(view.own_spent, run.spent());
+    assert_eq!(view.available, books.available(&run.id), "what {} has available", run.id);
     assert_eq!(view.budget, run.budget);
 
     let asks = books.requests.values().any(|it| it.is_pending && it.run == run.id);
@@ -45,17 +47,21 @@ fn check_view(books: &Books, run: &Booked, view: &RunView) {
 fn check_limits(books: &Books, run: &Booked, now: Timestamp) {
     let (id, budget) = (&run.id, run.budget);
     assert!(books.live(id) <= budget.concurrent as usize, "{id} passed `concurrent`");
-    assert!(books.subtree(id).len() <= budget.agents as usize, "{id} passed `agents`");
+    assert!(books.size(id) <= budget.agents as usize, "{id} passed `agents`");
     let agents_of = |child: &Booked| match books.live(&child.id) {
-        0 => books.subtree(&child.id).len(),
+        0 => books.size(&child.id),
         _ => child.budget.agents as usize,
     };
     let shared_out: usize = books.children(id).map(agents_of).sum();
     assert!(books.live(id) == 0 || shared_out < budget.agents as usize, "{id} gave too many");
     for (levels, ancestor) in books.lineage(id).enumerate() {
         assert!(levels < ancestor.budget.depth as usize, "{id} passed `depth`");
-        assert!(budget.deadline <= ancestor.budget.deadline, "{id} outlasts an ancestor");
     }
+    // Only a follow-up gives a run time of its own.
+    let outlasts = run.parent.iter().any(|it| budget.deadline > books.runs[it].budget.deadline);
+    assert!(!outlasts || books.promises_of(id).count() > 0, "{id} outlasts its parent");
+    // While every cost was held first, no cap is passed, not even by what is in flight.
+    assert!(books.has_overrun || books.committed(id) <= budget.cost, "{id} spent past its cap");
     if run.is_active() {
         assert!(now < budget.deadline && !books.is_spent(id), "{id} should have been ended");
     }
@@ -109,22 +115,22 @@ fn check_requests(books: &Books, team: &Team) {
 }
 
 /// The team's cost, and by how much each live subtree had promised more than its own.
-pub(super) struct Before {
+pub(crate) struct Before {
     cost: Usd,
     overdrafts: BTreeMap<RunId, Usd>,
 }
 
 impl Before {
-    pub(super) fn of(books: &Books) -> Self {
+    pub(crate) fn of(books: &Books) -> Self {
         let overdraft = |it: &Booked| books.promised(&it.id).saturating_sub(it.budget.cost);
         Self {
-            cost: books.runs.values().next().unwrap().budget.cost,
+            cost: books.lead().budget.cost,
             overdrafts: books.runs.values().map(|it| (it.id.clone(), overdraft(it))).collect(),
         }
     }
 
     /// Only the owner adds money, and only spend after the fact overdraws a run.
-    pub(super) fn check_no_money_was_made(&self, books: &Books, command: Option<&Command>) {
+    pub(crate) fn check_no_money_was_made(&self, books: &Books, command: Option<&Command>) {
         let after = Self::of(books);
         let added = match command {
             Some(Command::Fund { by, extension, .. } | Command::Resume { by, extension, .. }) => {

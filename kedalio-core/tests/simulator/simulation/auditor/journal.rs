@@ -1,17 +1,37 @@
 //! Enters events in the auditor's books, and checks that each was lawful at its moment.
 
 use super::books::{Booked, Books, Entry, Stage};
-use crate::harness::*;
+use crate::simulation::prelude::*;
 
 impl Books {
-    pub(super) fn enter(&mut self, Event { at, change }: &Event, command: Option<&Command>) {
+    pub(crate) fn enter(
+        &mut self,
+        Event { at, change }: &Event,
+        next: Option<&Event>,
+        command: Option<&Command>,
+    ) {
+        self.events += 1;
         match change.clone() {
-            Change::Governed { governance } => self.governance = governance,
-            Change::RunStarted { run, parent, seat, budget, delegation, .. } => {
-                parent.iter().for_each(|parent| self.check_acts(parent, *at));
+            Change::RunStarted { run, parent, seat, budget, .. } => {
+                // The level is the one that was asked for, whatever the event says.
+                let delegation = match command {
+                    Some(Command::StartChild { child, .. }) => child.delegation.clone(),
+                    _ => self.spec.delegation.clone(),
+                };
+                if let Some(parent) = &parent {
+                    self.check_acts(parent, *at);
+                    assert!(budget.deadline <= self.runs[parent].budget.deadline);
+                    self.run(parent).children.push(run.clone());
+                }
                 self.runs.insert(run.clone(), Booked::new(run, parent, seat, budget, delegation));
             }
-            Change::Claimed { run, .. } => self.run(&run).is_claimed = true,
+            Change::Claimed { run, .. } => {
+                let run = self.run(&run);
+                (run.is_claimed, run.is_stranded) = (true, false);
+            }
+            Change::UsageLimited { run, until } => {
+                self.run(&run).awaits = Some(Awaited::Reset(until))
+            }
             Change::Waiting { run, awaits } => self.run(&run).awaits = Some(awaits),
             Change::Woken { run } => self.run(&run).awaits = None,
             Change::RunEnding { run, outcome, .. } => {
@@ -23,9 +43,25 @@ impl Books {
             }
             Change::RunEnded { run, .. } => self.enter_end(&run, command),
             Change::Resumed { run } => {
-                assert!(self.runs[&run].ran_out() && !self.runs[&run].is_live());
-                self.check_is_superior(&run, *at, command);
+                if let Some(Change::FollowUpFired { follow_up, reserved }) =
+                    next.map(|it| &it.change)
+                {
+                    self.check_may_fire(*at, follow_up, &run, *reserved);
+                    self.run(&run).reserved = *reserved;
+                } else {
+                    assert!(self.runs[&run].ran_out() && !self.runs[&run].is_live());
+                    self.check_is_superior(&run, *at, command);
+                }
                 self.run(&run).stage = Stage::Active;
+            }
+            Change::FollowUpScheduled { follow_up } => {
+                self.enter_promise(*at, follow_up.id, command)
+            }
+            Change::FollowUpFired { follow_up, .. } => {
+                self.enter_move(*at, &follow_up, FollowUpState::Queued, command);
+            }
+            Change::FollowUpMoved { follow_up, state, .. } => {
+                self.enter_move(*at, &follow_up, state, command);
             }
             Change::ApprovalUsed { run, updates } => {
                 assert!(matches!(command, Some(Command::Landed { .. })));
@@ -46,6 +82,7 @@ impl Books {
             Change::Spent { run, id, cost, estimate } => {
                 let earlier = self.run(&run).entries.insert(id, Entry::Spent { cost, estimate });
                 assert!(!matches!(earlier, Some(Entry::Spent { .. })), "a cost was booked twice");
+                self.has_overrun |= !matches!(earlier, Some(Entry::Held(max) | Entry::Presumed(max)) if cost <= max);
             }
             Change::Delivered { run, letter } => self.enter_letter(&run, letter, *at, command),
             Change::MailTaken { run, numbers } => {
@@ -53,13 +90,19 @@ impl Books {
                     self.enter_taking(&run, number, command);
                 }
             }
-            Change::HostLost { .. } => assert_eq!(command, Some(&Command::LoseHost)),
-            Change::Salvaged { run, .. } => assert!(!self.runs[&run].is_live()),
+            Change::HostLost { .. } => {
+                assert_eq!(command, Some(&Command::LoseHost));
+                self.runs.values_mut().for_each(|it| it.is_stranded |= it.is_claimed);
+            }
+            Change::Salvaged { run, .. } => {
+                assert!(!self.runs[&run].is_live() && is_release_of(&run, command));
+                self.run(&run).is_stranded = false;
+            }
             change => self.enter_request(*at, change, command),
         }
     }
 
-    pub(super) fn check_acts(&self, run: &RunId, at: Timestamp) {
+    pub(crate) fn check_acts(&self, run: &RunId, at: Timestamp) {
         let acts = self.runs[run].is_active() && at < self.runs[run].budget.deadline;
         assert!(acts, "{run} acted after its end");
     }
@@ -85,7 +128,13 @@ impl Books {
                 is_above(run) && (*by == OWNER || matches!(by, Actor::Run(it) if is_above(it)))
             }
             (Outcome::Lost, Some(Command::LoseHost)) => run.engine != Engine::External,
-            (Outcome::Expired, _) => run.budget.deadline <= at,
+            (Outcome::Stopped, Some(Command::CloseFollowUps)) => {
+                run.is_queued() && self.has_moved(id, FollowUpState::Cancelled, at)
+            }
+            (Outcome::Expired, _) => {
+                run.budget.deadline <= at
+                    || (run.is_queued() && self.has_moved(id, FollowUpState::Missed, at))
+            }
             (Outcome::OutOfBudget, _) => self.is_spent(id) || self.is_starved(run),
             _ => false,
         };
@@ -96,8 +145,8 @@ impl Books {
         let is_heard = self.lineage(id).skip(1).any(|it| it.is_active() || it.ran_out());
         let run = self.run(id);
         let Stage::Ending(outcome) = run.stage else { panic!("{id} skipped a step of its end") };
-        let is_released = matches!(command, Some(Command::Release { run, .. }) if run == id);
-        assert!(!run.is_claimed || is_released || command == Some(&Command::LoseHost));
+        let is_cared_for = !run.is_claimed || run.is_stranded || is_release_of(id, command);
+        assert!(is_cared_for, "{id} ended before its work was saved");
         (run.stage, run.is_claimed) = (Stage::Ended(outcome), false);
         run.results_owed += usize::from(is_heard);
         run.presume_holds_spent();
@@ -124,4 +173,8 @@ impl Books {
             self.run(&run).results_read += 1;
         }
     }
+}
+
+fn is_release_of(id: &RunId, command: Option<&Command>) -> bool {
+    matches!(command, Some(Command::Release { run, .. }) if run == id)
 }

@@ -15,14 +15,20 @@ pub(crate) struct Walker {
 }
 
 impl Walker {
-    /// Takes numbers only, in lists, ranges and steps.
-    pub(crate) fn new(cron: &str, zone: &Zone, start: Timestamp) -> Self {
+    /// Takes numbers only, in lists, ranges and steps. It never goes through a wall time that has
+    /// `fired`.
+    pub(crate) fn new(
+        cron: &str,
+        zone: &Zone,
+        start: Timestamp,
+        fired: Option<NaiveDateTime>,
+    ) -> Self {
         let bounds = [(0, 59), (0, 23), (1, 31), (1, 12), (0, 7)];
         let fields = cron.split(' ').zip(bounds);
         let fields = fields.map(|(field, bounds)| (field.starts_with('*'), bits(field, bounds)));
         // The clock may have been further ahead a moment ago.
-        let reached = (0..180).map(|back| wall(zone, start - MINUTE * back)).max().unwrap();
-        Self { fields: fields.collect(), reached }
+        let recent = (0..180).map(|back| wall(zone, start - MINUTE * back));
+        Self { fields: fields.collect(), reached: recent.chain(fired).max().unwrap() }
     }
 
     /// Whether it is due at `minute`. Call it for every minute, in order.
@@ -37,12 +43,6 @@ impl Walker {
             is_due |= self.matches(self.reached);
         }
         is_due
-    }
-
-    /// Goes on from `minute` in `zone`, but never through a wall time that has `fired`.
-    pub(crate) fn move_to(&mut self, zone: &Zone, minute: Timestamp, fired: Option<NaiveDateTime>) {
-        let recent = (0..180).map(|back| wall(zone, minute - MINUTE * back));
-        self.reached = recent.chain(fired).max().unwrap();
     }
 
     fn follows_clock(&self) -> bool {

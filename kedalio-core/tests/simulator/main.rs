@@ -1,0 +1,136 @@
+//! Whole installations from a seed, audited at every step. `scripts/simulate` runs long ones.
+//!
+//! `KEDALIO_HISTORIES`, `KEDALIO_STEPS` and `KEDALIO_SEED` say how many, how long, and from which
+//! seed on.
+#![cfg(test)]
+
+mod simulation;
+
+use std::iter::repeat_with;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread;
+
+use proptest::prelude::Rng;
+use proptest::test_runner::{RngAlgorithm, TestRng};
+
+use self::simulation::{Dice, Fault, Sights, Simulation};
+
+const HISTORIES: u64 = 8;
+const STEPS: u64 = 1500;
+
+#[rustfmt::skip]
+const WANTED: &[&str] = &[
+    "restart: from events", "restart: from snapshots", "a host lost", "a lost run's work saved",
+    "message: late", "message: overtaken", "message: a repeated command",
+    "message: a repeated event",
+
+    "refused: agents", "refused: closed", "refused: concurrent", "refused: conflict",
+    "refused: cost", "refused: deadline", "refused: depth", "refused: ended",
+    "refused: forbidden", "refused: not_resumable", "refused: passkey", "refused: follow_ups",
+    "refused: queue_full", "refused: a stale start",
+
+    "ending: done", "ending: expired", "ending: failed", "ending: lost", "ending: out_of_budget",
+    "ending: stopped", "a third level", "an orphan", "a result passed on", "a release",
+    "woken by mail", "resumed by a run", "resumed under an ended parent", "resumed with less",
+
+    "request: serious", "moved: HolderGone", "moved: Opened", "moved: PassedUp",
+    "moved: RulesChanged", "moved: Serious", "moved: TimedOut",
+    "allowed by a run", "allowed by the owner", "allowed with a passkey", "denied by a rule",
+    "denied by a run", "unanswered by a rule", "withdrawn by a rule",
+    "a call settled as allow by an earlier answer", "a call settled as deny by an earlier answer",
+    "a request turned serious", "a request beyond an ancestor", "a granted call turned serious",
+    "a push held for an answer", "a push reported",
+
+    "a warning", "woken by money", "woken at its usage limit", "starved", "an overrun",
+    "a hold presumed spent, then settled", "a hold refused for an ancestor's cost",
+    "a metered call settled",
+
+    "follow-up: fired", "follow-up: started", "follow-up: waiting", "follow-up: missed",
+    "follow-up: cancelled", "follow-up: left a part for another",
+    "follow-up: under an ended parent", "follow-up: reopened its team",
+
+    "firing from: Schedule", "firing from: Date", "firing from: Event", "firing from: Manual",
+    "firing: chained", "firing: started", "firing: missed, NoHost", "firing: missed, ServerDown",
+    "firing: skipped, Overlap", "firing: skipped, DailyCap", "firing: skipped, Paused",
+    "firing: skipped, Closed", "a new zone", "due just after a clock change",
+
+    "ended in the last phase: holds", "ended in the last phase: requests",
+    "ended in the last phase: follow-ups", "ended in the last phase: firings",
+];
+
+/// Plays one history and its last phase. A failure says what broke, and how to replay it.
+fn play(seed: u64, steps: u64, fault: Option<Fault>) -> Result<Sights, String> {
+    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
+    let dice = Dice::new(repeat_with(move || random.next_u32() as u16));
+    let (mut simulation, mut step) = (Simulation::new(dice, fault), 0);
+    let played = catch_unwind(AssertUnwindSafe(|| {
+        while step < steps {
+            step += 1;
+            simulation.step();
+        }
+        simulation.calm()
+    }));
+    played.map_err(|panic| {
+        eprintln!("{}", simulation.last_words());
+        let words = panic.downcast_ref::<String>().map(String::as_str);
+        let words = words.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
+        format!(
+            "seed {seed} fails at step {step}: {words}\nReplay it with: scripts/simulate {step} 1 {seed}"
+        )
+    })
+}
+
+#[test]
+fn every_promise_holds_after_every_step_and_everything_ends() {
+    let setting = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
+    let (first, steps) = (setting("KEDALIO_SEED", 1), setting("KEDALIO_STEPS", STEPS));
+    let histories = setting("KEDALIO_HISTORIES", HISTORIES);
+    let (next, counts) = (AtomicU64::new(first), Mutex::new(Sights::default()));
+    let work = || {
+        let seeds = repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        for seed in seeds.take_while(|seed| seed - first < histories) {
+            let sights = play(seed, steps, None).unwrap_or_else(|failure| panic!("{failure}"));
+            sights.0.iter().for_each(|(sight, count)| counts.lock().unwrap().add(sight, *count));
+        }
+    };
+    thread::scope(|scope| {
+        (0..thread::available_parallelism().unwrap().get()).for_each(|_| drop(scope.spawn(work)));
+    });
+
+    let Sights(counts) = counts.into_inner().unwrap();
+    counts.iter().for_each(|(sight, count)| println!("{count:>10} {sight}"));
+    let missed: Vec<_> = WANTED.iter().filter(|it| !counts.contains_key(**it)).collect();
+    // A replay is one history, which need not reach everything.
+    assert!(missed.is_empty() || histories == 1, "no history reached {missed:?}");
+}
+
+#[test]
+fn the_auditor_catches_a_planted_fault_against_each_promise() {
+    for (fault, finding) in [
+        (Fault::DropsDelegations, "is not held to its levels"),
+        (Fault::GrantsRefusedHolds, "a hold passed the cost of"),
+        (Fault::ForgesPasskeys, "was allowed without its passkey"),
+        (Fault::ForgetsCommits, "a restart lost what was acknowledged"),
+        (Fault::ForgetsKeys, "a retry took effect twice"),
+        (Fault::ForgetsDeliveries, "an event made a second firing"),
+        (Fault::SleepsThroughDueTimes, "a due time made no firing"),
+        (Fault::ForgetsFollowers, "made no firing"),
+        (Fault::EndsRunsUnsaved, "ended before its work was saved"),
+        (Fault::IgnoresReleases, "left alone, these never end"),
+    ] {
+        let failure = (1..100).find_map(|seed| play(seed, 400, Some(fault)).err());
+        let failure = failure.unwrap_or_else(|| panic!("{fault:?} went unnoticed"));
+        assert!(failure.contains(finding), "{fault:?}: {failure}");
+    }
+}
+
+#[test]
+fn a_failure_replays_from_its_seed_and_step() {
+    let fault = Some(Fault::DropsDelegations);
+    let failure = play(1, STEPS, fault).unwrap_err();
+    let replay: Vec<u64> = failure.rsplit(' ').take(3).map(|it| it.parse().unwrap()).collect();
+    let (seed, step) = (replay[0], replay[2]);
+    assert_eq!(play(seed, step, fault).unwrap_err(), failure);
+}

@@ -1,0 +1,309 @@
+//! The auditor's own idea of when an assignment is due, and of what may become of each firing.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use chrono::{DurationRound, NaiveDate, NaiveDateTime};
+
+use super::books::{Booked, Books};
+use super::sights::Sights;
+use super::walker::{MINUTE, Walker, wall};
+use crate::simulation::network::Order;
+use crate::simulation::prelude::*;
+
+const WAITING_MAX: usize = 100;
+
+pub(crate) struct Calendar {
+    plan: Plan,
+    zone: Zone,
+    state: AssignmentState,
+    now: Timestamp,
+    /// Present while a schedule is active.
+    walker: Option<Walker>,
+    /// The due times that have come and have no firing yet.
+    due: VecDeque<Timestamp>,
+    /// The latest due time, and what the owner's clock showed then.
+    last_due: Option<(Timestamp, NaiveDateTime)>,
+    /// The ids of the events that were taken.
+    events: BTreeSet<String>,
+    /// How many of those have no firing yet.
+    pub(crate) owed: usize,
+    made: u64,
+    pub(crate) waiting: BTreeMap<u64, Firing>,
+    pub(crate) teams: BTreeMap<TeamId, Started>,
+    /// When one of its teams last ended.
+    free_since: Timestamp,
+    /// The latest day of the owner's calendar on which a team started.
+    day: NaiveDate,
+}
+
+/// A team that a firing started, as its own books have it.
+pub(crate) struct Started {
+    number: u64,
+    day: NaiveDate,
+    is_live: bool,
+    cost: Usd,
+    /// When it last ended.
+    spent: Usd,
+}
+
+impl Calendar {
+    pub(crate) fn new(now: Timestamp, plan: Plan, zone: Zone) -> Self {
+        let mut calendar = Self {
+            plan,
+            zone,
+            state: AssignmentState::Active,
+            now,
+            walker: None,
+            due: VecDeque::new(),
+            last_due: None,
+            events: BTreeSet::new(),
+            owed: 0,
+            made: 0,
+            waiting: BTreeMap::new(),
+            teams: BTreeMap::new(),
+            free_since: now,
+            day: NaiveDate::MIN,
+        };
+        calendar.set_out();
+        calendar
+    }
+
+    /// Reads the clock at each minute up to `now`, and notes the due times.
+    pub(crate) fn walk_to(&mut self, now: Timestamp, sights: &mut Sights) {
+        let mut minute = self.now.duration_trunc(MINUTE).unwrap() + MINUTE;
+        while let Some(walker) = self.walker.as_mut().filter(|_| minute <= now) {
+            if walker.step(&self.zone, minute) {
+                let (shown, hour) = (wall(&self.zone, minute), TimeDelta::hours(1));
+                let is_upset = shown - wall(&self.zone, minute - hour) != hour;
+                sights.note_if(is_upset, "due just after a clock change");
+                self.due.push_back(minute);
+                self.last_due = Some((minute, shown));
+            }
+            minute += MINUTE;
+        }
+        if let When::At { at } = self.plan.when
+            && (self.now < at && at <= now && self.state != AssignmentState::Closed)
+        {
+            self.due.push_back(at);
+        }
+        self.now = now;
+    }
+
+    pub(crate) fn answered(
+        &mut self,
+        order: &Order,
+        handled: &Result<Vec<AssignmentEvent>, Refusal>,
+        sights: &mut Sights,
+    ) {
+        let is_closed = self.state == AssignmentState::Closed;
+        let must_refuse = match order {
+            Order::Fire(_, event) => {
+                !self.events.contains(event) && (is_closed || self.waiting.len() >= WAITING_MAX)
+            }
+            Order::Switch(state) => is_closed && *state != AssignmentState::Closed,
+            Order::Rezone(_) => false,
+        };
+        assert_eq!(handled.is_err(), must_refuse, "{order:?} got {handled:?}");
+        let events = match handled {
+            Ok(events) => events,
+            Err(refusal) => return sights.note(&format!("refused: {}", refusal.code())),
+        };
+        if let Order::Fire(_, event) = order {
+            let is_new = self.events.insert(event.clone());
+            self.owed += usize::from(is_new);
+            sights.note_if(!is_new, "message: a repeated event");
+        }
+        self.enter(events, sights);
+        match order {
+            Order::Switch(state) => assert_eq!(self.state, *state),
+            Order::Rezone(zone) => assert_eq!(self.zone, *zone),
+            Order::Fire(..) => {}
+        }
+    }
+
+    pub(crate) fn enter(&mut self, events: &[AssignmentEvent], sights: &mut Sights) {
+        for event in events {
+            match &event.change {
+                AssignmentChange::Fired { firing } => self.enter_firing(firing, sights),
+                AssignmentChange::Switched { state } => {
+                    self.state = *state;
+                    self.set_out();
+                }
+                AssignmentChange::Rezoned { zone } => {
+                    self.zone = zone.clone();
+                    self.set_out();
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Takes note of a team that it started, and gives the outcome if that has just ended.
+    pub(crate) fn follow(
+        &mut self,
+        now: Timestamp,
+        team: &TeamId,
+        books: &Books,
+    ) -> Option<Outcome> {
+        let (started, lead) = (self.teams.get_mut(team).unwrap(), books.lead());
+        let was_live = std::mem::replace(&mut started.is_live, books.live(&lead.id) > 0);
+        started.cost = lead.budget.cost;
+        if !started.is_live {
+            started.spent = books.sum(&lead.id, Booked::spent);
+        }
+        let outcome = lead.outcome().filter(|_| was_live && !started.is_live)?;
+        self.free_since = now;
+        Some(outcome)
+    }
+
+    /// Whether the end of a `team` that `starter` started is a new event for it.
+    pub(crate) fn hears_end(
+        &mut self,
+        starter: &AssignmentId,
+        team: &TeamId,
+        outcome: Outcome,
+    ) -> bool {
+        let When::After { after, outcomes } = &self.plan.when else { return false };
+        let is_new = after == starter
+            && (outcomes.is_empty() || outcomes.contains(&outcome))
+            && self.state != AssignmentState::Closed
+            && self.events.insert(team.to_string());
+        self.owed += usize::from(is_new);
+        is_new
+    }
+
+    pub(crate) fn may_start(&self, number: u64) -> bool {
+        self.waiting.get(&number).is_some_and(|firing| {
+            let is_wanted = match self.state {
+                AssignmentState::Paused => firing.origin == Origin::Manual,
+                state => state == AssignmentState::Active,
+            };
+            is_wanted && self.has_turn(firing) && !self.is_late(firing) && !self.is_capped()
+        })
+    }
+
+    pub(crate) fn check_view(&self, assignment: &Assignment) {
+        let view = assignment.view(self.now);
+        assert_eq!((view.waiting, view.charged_today), (self.waiting.len(), self.charged()));
+        let live = self.teams.iter().filter(|it| it.1.is_live).map(|it| it.0);
+        assert_eq!(BTreeSet::from_iter(assignment.live_teams()), live.collect());
+        let first = self.waiting.values().find(|it| self.has_turn(it));
+        assert_eq!(assignment.startable(), first, "firings start in order");
+    }
+
+    /// What holds once its timer has fired.
+    pub(crate) fn check_caught_up(&self) {
+        self.check_all_fired();
+        let late = self.waiting.values().find(|it| self.is_late(it));
+        assert_eq!(late, None, "a firing waits past its grace");
+    }
+
+    pub(crate) fn close(self) {
+        self.check_all_fired();
+        assert!(self.waiting.is_empty() && !self.is_busy(), "a firing has no end");
+    }
+
+    fn check_all_fired(&self) {
+        assert!(self.due.is_empty(), "a due time made no firing: {:?}", self.due);
+    }
+
+    /// Walks on from now. Nothing that a pause or a new zone passed over is made up for.
+    fn set_out(&mut self) {
+        self.check_all_fired();
+        let (minute, fired) = (self.now.duration_trunc(MINUTE).unwrap(), self.last_due);
+        self.walker = match &self.plan.when {
+            When::Cron { cron } if self.state == AssignmentState::Active => {
+                Some(Walker::new(&cron.to_string(), &self.zone, minute, fired.map(|it| it.1)))
+            }
+            _ => None,
+        };
+    }
+
+    fn enter_firing(&mut self, firing: &Firing, sights: &mut Sights) {
+        let number = firing.number;
+        if number > self.made {
+            self.enter_new(firing);
+            sights.note(&format!("firing from: {:?}", firing.origin));
+        } else if let Some(earlier) = self.waiting.get(&number) {
+            assert_eq!((earlier.due, earlier.origin), (firing.due, firing.origin));
+        } else {
+            let started = firing.team.as_ref().and_then(|team| self.teams.get(team));
+            let is_news = firing.state == FiringState::Started
+                && started.is_some_and(|it| it.number == number);
+            return assert!(is_news, "a firing changed after its end: {firing:?}");
+        }
+        let is_lawful = match (firing.state, firing.reason) {
+            (FiringState::Waiting, _) => return drop(self.waiting.insert(number, firing.clone())),
+            (FiringState::Started, None) => self.may_start(number),
+            (FiringState::Missed, Some(_)) => self.is_late(firing),
+            (FiringState::Skipped, Some(reason)) => self.is_hindered(firing, reason),
+            _ => false,
+        };
+        assert!(is_lawful, "a firing ended with no cause: {firing:?}");
+        let reason = firing.reason.map(|it| format!(", {it:?}")).unwrap_or_default();
+        sights.note(&format!("firing: {}{reason}", firing.state));
+        self.waiting.remove(&number);
+        if let Some(team) = firing.team.clone() {
+            let (day, cost) = (self.today(), self.plan.budget.cost.unwrap());
+            self.day = day;
+            self.teams.insert(team, Started { number, day, is_live: true, cost, spent: Usd::ZERO });
+        }
+    }
+
+    fn enter_new(&mut self, firing: &Firing) {
+        self.made += 1;
+        assert_eq!(firing.number, self.made);
+        if matches!(firing.origin, Origin::Schedule | Origin::Date) {
+            assert_eq!(Some(firing.due), self.due.pop_front(), "a firing has no due time");
+        } else {
+            self.owed = self.owed.checked_sub(1).expect("an event made a second firing");
+        }
+    }
+
+    fn is_hindered(&self, firing: &Firing, reason: Hindrance) -> bool {
+        match reason {
+            Hindrance::Overlap => firing.origin == Origin::Schedule && self.is_busy(),
+            Hindrance::DailyCap => self.has_turn(firing) && self.is_capped(),
+            Hindrance::Paused => {
+                self.state == AssignmentState::Paused && firing.origin != Origin::Manual
+            }
+            Hindrance::Closed => self.state == AssignmentState::Closed,
+            Hindrance::QueueFull => self.waiting.len() >= WAITING_MAX,
+            _ => false,
+        }
+    }
+
+    fn is_late(&self, firing: &Firing) -> bool {
+        let is_over = |since: Timestamp| since + self.plan.grace <= self.now;
+        match firing.origin {
+            Origin::Schedule => {
+                is_over(firing.due) || self.last_due.is_some_and(|it| it.0 > firing.due)
+            }
+            Origin::Manual => is_over(firing.due),
+            _ => is_over(firing.due) && is_over(self.free_since) && !self.is_busy(),
+        }
+    }
+
+    fn has_turn(&self, firing: &Firing) -> bool {
+        firing.origin == Origin::Manual || !self.is_busy()
+    }
+
+    fn is_busy(&self) -> bool {
+        self.teams.values().any(|it| it.is_live)
+    }
+
+    /// A move west never turns the day back.
+    fn today(&self) -> NaiveDate {
+        wall(&self.zone, self.now).date().max(self.day)
+    }
+
+    fn charged(&self) -> Usd {
+        let today = self.today();
+        let teams = self.teams.values().filter(|it| it.day == today);
+        teams.map(|it| if it.is_live { it.cost.max(it.spent) } else { it.spent }).sum()
+    }
+
+    fn is_capped(&self) -> bool {
+        self.charged() + self.plan.budget.cost.unwrap() > self.plan.daily_cap
+    }
+}

@@ -1,0 +1,166 @@
+//! Keeps its own books of what was asked and answered, and holds the machines to them.
+//!
+//! It takes the core's types and the zones' offsets. It works out every verdict, sum and due time
+//! for itself, in the slow and obvious way, and asks a machine only so as to compare.
+
+mod books;
+mod firings;
+mod follow_ups;
+mod journal;
+mod rulings;
+mod sights;
+mod standing;
+mod team;
+mod walker;
+
+use std::collections::BTreeMap;
+
+pub(crate) use self::books::{Booked, Books, Entry};
+use self::firings::Calendar;
+pub(crate) use self::sights::Sights;
+use self::team::TeamAudit;
+use super::network::Order;
+use super::prelude::*;
+
+#[derive(Default)]
+pub(crate) struct Auditor {
+    pub(crate) teams: BTreeMap<TeamId, TeamAudit>,
+    pub(crate) assignments: BTreeMap<AssignmentId, Calendar>,
+    pub(crate) sights: Sights,
+    /// For the report of a failure: the machine under audit, and the command that it was given.
+    pub(crate) subject: String,
+    pub(crate) command: Option<Command>,
+}
+
+impl Auditor {
+    pub(crate) fn team_started(
+        &mut self,
+        team: &Team,
+        spec: TeamSpec,
+        governance: Governance,
+        events: &[Event],
+    ) {
+        self.sights.note(if spec.seat.metered { "team: metered" } else { "team: unmetered" });
+        self.teams.insert(team.id().clone(), TeamAudit::open(spec, governance, events));
+    }
+
+    pub(crate) fn team_answered(
+        &mut self,
+        now: Timestamp,
+        team: &Team,
+        command: &Command,
+        handled: &Result<Handled, Refusal>,
+    ) {
+        self.turn_to(team.id().as_str(), Some(command));
+        let audit = self.teams.get_mut(team.id()).unwrap();
+        audit.answered(now, team, command, handled, &mut self.sights);
+        if handled.as_ref().is_ok_and(|it| !it.events.is_empty()) {
+            self.tell_assignments(now, team.id());
+        }
+    }
+
+    pub(crate) fn team_woke(&mut self, now: Timestamp, team: &Team, events: &[Event]) {
+        self.turn_to(team.id().as_str(), None);
+        self.teams.get_mut(team.id()).unwrap().woke(now, team, events, &mut self.sights);
+        if !events.is_empty() {
+            self.tell_assignments(now, team.id());
+        }
+    }
+
+    pub(crate) fn assignment_added(
+        &mut self,
+        now: Timestamp,
+        id: &AssignmentId,
+        plan: &Plan,
+        zone: &Zone,
+    ) {
+        self.sights.note("assignments");
+        self.assignments.insert(id.clone(), Calendar::new(now, plan.clone(), zone.clone()));
+    }
+
+    pub(crate) fn assignment_answered(
+        &mut self,
+        now: Timestamp,
+        assignment: &Assignment,
+        order: &Order,
+        handled: &Result<Vec<AssignmentEvent>, Refusal>,
+    ) {
+        let (calendar, sights) = self.calendar(now, assignment.id());
+        calendar.answered(order, handled, sights);
+        calendar.check_view(assignment);
+    }
+
+    pub(crate) fn start_answered(
+        &mut self,
+        now: Timestamp,
+        id: &AssignmentId,
+        number: u64,
+        is_taken: bool,
+    ) {
+        let (calendar, sights) = self.calendar(now, id);
+        assert_eq!(is_taken, calendar.may_start(number), "the start of firing {number}");
+        sights.note_if(!is_taken, "refused: a stale start");
+    }
+
+    pub(crate) fn assignment_changed(
+        &mut self,
+        now: Timestamp,
+        assignment: &Assignment,
+        events: &[AssignmentEvent],
+    ) {
+        let (calendar, sights) = self.calendar(now, assignment.id());
+        calendar.enter(events, sights);
+        calendar.check_view(assignment);
+    }
+
+    pub(crate) fn assignment_woke(&mut self, now: Timestamp, id: &AssignmentId) {
+        self.calendar(now, id).0.check_caught_up();
+    }
+
+    pub(crate) fn check_no_firing_is_owed(&self) {
+        for (id, calendar) in &self.assignments {
+            assert_eq!(calendar.owed, 0, "an event of {id} made no firing");
+        }
+    }
+
+    /// Counts what the last phase has to bring to an end.
+    pub(crate) fn note_what_is_open(&mut self) {
+        let books = || self.teams.values().map(|it| &it.books);
+        let entries = books().flat_map(|it| it.runs.values()).flat_map(|it| it.entries.values());
+        let requests = books().flat_map(|it| it.requests.values());
+        let follow_ups = books().flat_map(|it| it.follow_ups.values());
+        for (what, count) in [
+            ("holds", entries.filter(|it| matches!(it, Entry::Held(_))).count()),
+            ("requests", requests.filter(|it| it.is_pending).count()),
+            ("follow-ups", follow_ups.filter(|it| it.is_open()).count()),
+            ("firings", self.assignments.values().map(|it| it.waiting.len()).sum()),
+        ] {
+            self.sights.add(&format!("ended in the last phase: {what}"), count as u64);
+        }
+    }
+
+    /// A team's state bears on the assignment that started it, and its end on the followers.
+    fn tell_assignments(&mut self, now: Timestamp, team: &TeamId) {
+        let mut calendars = self.assignments.iter_mut();
+        let Some((starter, calendar)) = calendars.find(|it| it.1.teams.contains_key(team)) else {
+            return;
+        };
+        let Some(outcome) = calendar.follow(now, team, &self.teams[team].books) else { return };
+        let starter = starter.clone();
+        for follower in self.assignments.values_mut() {
+            self.sights.note_if(follower.hears_end(&starter, team, outcome), "firing: chained");
+        }
+    }
+
+    fn calendar(&mut self, now: Timestamp, id: &AssignmentId) -> (&mut Calendar, &mut Sights) {
+        self.turn_to(id.as_str(), None);
+        let calendar = self.assignments.get_mut(id).unwrap();
+        calendar.walk_to(now, &mut self.sights);
+        (calendar, &mut self.sights)
+    }
+
+    fn turn_to(&mut self, subject: &str, command: Option<&Command>) {
+        subject.clone_into(&mut self.subject);
+        self.command = command.cloned();
+    }
+}

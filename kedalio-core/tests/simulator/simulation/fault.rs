@@ -1,0 +1,54 @@
+//! Faults to plant between the machines and their auditor, which must catch each.
+
+use super::prelude::*;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Fault {
+    DropsDelegations,
+    GrantsRefusedHolds,
+    ForgesPasskeys,
+    ForgetsCommits,
+    ForgetsKeys,
+    ForgetsDeliveries,
+    SleepsThroughDueTimes,
+    ForgetsFollowers,
+    EndsRunsUnsaved,
+    IgnoresReleases,
+}
+
+impl Fault {
+    /// [`Team::handle`], as a machine with this fault would do it.
+    pub(crate) fn handle(
+        self,
+        team: &mut Team,
+        now: Timestamp,
+        mut command: Command,
+    ) -> Result<Handled, Refusal> {
+        let done = |events| Ok(Handled { reply: Reply::Done, events });
+        match (self, &mut command) {
+            (Self::DropsDelegations, Command::StartChild { child, .. }) => child.delegation = None,
+            (Self::ForgetsKeys, Command::Send { key, .. }) => *key = None,
+            (Self::ForgesPasskeys, Command::Answer { request, passkey, .. }) => {
+                *passkey = Some(Passkey { request: request.clone(), credential: "phone".into() });
+            }
+            (Self::IgnoresReleases, Command::Release { .. }) => return done(Vec::new()),
+            _ => {}
+        }
+        match (self, team.handle(now, command.clone()), command) {
+            (
+                Self::GrantsRefusedHolds,
+                Err(Refusal::Limit { .. }),
+                Command::Hold { run, id, max },
+            ) => done(vec![Event { at: now, change: Change::Held { run, id, max } }]),
+            (Self::EndsRunsUnsaved, Ok(mut handled), Command::Finish { run, .. }) => {
+                let host = team.host().unwrap_or_default().to_owned();
+                let release = Command::Release { run, host, commit: None, problem: None };
+                handled
+                    .events
+                    .extend(team.handle(now, release).into_iter().flat_map(|it| it.events));
+                Ok(handled)
+            }
+            (_, handled, _) => handled,
+        }
+    }
+}

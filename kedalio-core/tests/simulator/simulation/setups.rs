@@ -1,0 +1,119 @@
+//! Random rules, teams and assignments.
+
+use serde_json::from_value;
+
+use super::dice::Dice;
+use super::prelude::*;
+
+/// Zones, each with an instant at which its clocks change.
+const CLOCK_CHANGES: [(&str, &str); 8] = [
+    ("Europe/Rome", "2027-03-28T01:00:00Z"),
+    ("Europe/Rome", "2027-10-31T01:00:00Z"),
+    ("America/New_York", "2027-03-14T07:00:00Z"),
+    ("America/New_York", "2027-11-07T06:00:00Z"),
+    ("Australia/Lord_Howe", "2027-04-03T15:00:00Z"),
+    ("Australia/Lord_Howe", "2027-10-02T15:30:00Z"),
+    ("America/Santiago", "2027-04-04T03:00:00Z"),
+    ("America/Santiago", "2027-09-05T04:00:00Z"),
+];
+const SCHEDULES: [&str; 6] = [
+    "30 0-2,23 * * *",
+    "0,15,45 1,2 * * *",
+    "*/30 0-2 * * *",
+    "15 */3 * * *",
+    "0 0,2,8 * * 1-5",
+    "0 9 13 * 5",
+];
+
+impl Dice {
+    /// A zone, and a time shortly before its clocks change.
+    pub(crate) fn dawn(&mut self) -> (Zone, Timestamp) {
+        let (zone, change) = self.pick(&CLOCK_CHANGES);
+        (parse(zone), parse::<Timestamp>(change) - TimeDelta::hours(self.pick(&[2, 5, 14])))
+    }
+
+    pub(crate) fn span(&mut self, spans: &[&str]) -> Span {
+        parse(self.pick(spans))
+    }
+
+    pub(crate) fn plan(&mut self, now: Timestamp, other: Option<AssignmentId>) -> Plan {
+        let when = match (self.below(7), other) {
+            (0 | 1, Some(after)) => {
+                let outcomes = self.pick(&[&[][..], &[], &[Outcome::Done, Outcome::Expired]]);
+                When::After { after, outcomes: outcomes.to_vec() }
+            }
+            (2, _) => When::Webhook { webhook: Hook { signed: false } },
+            (3, _) => When::At { at: now + self.span(&["1s", "40m", "5h"]) },
+            _ => When::Cron { cron: parse(self.pick(&SCHEDULES)) },
+        };
+        Plan {
+            budget: self.budget(),
+            grace: self.span(&["5m", "1h", "1h", "4h"]),
+            daily_cap: usd(self.pick(&["10", "25", "50"])),
+            ..Plan::new("Check production", "shop", when)
+        }
+    }
+
+    pub(crate) fn key(&mut self) -> Option<String> {
+        self.one_in(2).then(|| self.below(12).to_string())
+    }
+
+    /// Rules for some of the commands, each with a chance of `eighths` in eight.
+    fn rules(&mut self, eighths: usize) -> Vec<String> {
+        let chosen = COMMANDS.iter().filter(|_| self.below(8) < eighths);
+        chosen.map(|command| format!("Bash({command}:*)")).collect()
+    }
+
+    fn restriction(&mut self, lists: &[&str]) -> Value {
+        json!({ self.pick(lists): [format!("Bash({}:*)", self.pick(&COMMANDS))] })
+    }
+
+    pub(crate) fn delegation(&mut self, eighths: usize) -> Delegation {
+        let restricted = self.one_in(4).then(|| self.restriction(&["ask", "serious", "deny"]));
+        let mut lists = restricted.unwrap_or(json!({}));
+        lists["allow"] = json!(self.rules(eighths));
+        from_value(lists).unwrap()
+    }
+
+    pub(crate) fn governance(&mut self) -> Governance {
+        let lists = ["serious", "ask", "serious", "deny"];
+        Governance {
+            delegation: self.one_in(2).then(|| self.delegation(7)),
+            restrictions: Vec::from_iter(
+                self.one_in(2).then(|| from_value(self.restriction(&lists)).unwrap()),
+            ),
+            seats: [Engine::External, Engine::ClaudeCode, Engine::Codex].map(seat).into(),
+            ..Governance::default()
+        }
+    }
+
+    /// The agents of a team on a metered seat hold every cost first.
+    pub(crate) fn team(&mut self) -> TeamSpec {
+        let seat = seat(self.pick(&[Engine::External, Engine::External, Engine::ClaudeCode]));
+        let rules = if self.one_in(3) { self.restriction(&["serious"]) } else { json!({}) };
+        TeamSpec {
+            seat: Seat { metered: seat.engine.is_hosted() && self.one_in(2), ..seat },
+            delegation: (!self.one_in(8)).then(|| self.delegation(7)),
+            rules: from_value(rules).unwrap(),
+            budget: self.budget(),
+            answer_within: self.seldom(2, &["1m"]).map(parse),
+            owner_answer_within: self.seldom(2, &["2m", "20m"]).map(parse),
+            follow_ups_a_day: self.seldom(3, &[2, 9]),
+            ..TeamSpec::new("Lead the work")
+        }
+    }
+
+    fn budget(&mut self) -> BudgetSpec {
+        BudgetSpec {
+            cost: Some(Usd::dollars(10)),
+            depth: Some(self.pick(&[3, 4])),
+            concurrent: Some(self.pick(&[3, 4, 6])),
+            agents: Some(self.pick(&[6, 12])),
+            deadline: Some(self.span(&["2h", "2h", "1d"])),
+        }
+    }
+}
+
+fn seat(engine: Engine) -> Seat {
+    Seat { engine, ..Seat::default() }
+}
