@@ -4,7 +4,7 @@ use super::run::{Phase, Run};
 use super::{Change, Outcome, RunState, Step, Team};
 use crate::api::HostRun;
 use crate::refusal::{check_name, check_text};
-use crate::{Context, Refusal, RunId, Usd, check_commit};
+use crate::{Context, Refusal, RunId, Timestamp, Usd, check_commit};
 
 impl Team {
     /// What a host has still to do for the run: work on it, end it, or save what it left.
@@ -19,6 +19,19 @@ impl Team {
         };
         let (id, seat) = (id.clone(), Some(run.seat.clone()));
         Ok(Some(HostRun { id, state, ending: run.outcome(), resumes: run.resumes, seat }))
+    }
+
+    /// When it ended, if nothing more is to come of it: no follow-up, and no work that a host has
+    /// yet to save or push. Only such a team may be forgotten.
+    pub fn settled_at(&self) -> Option<Timestamp> {
+        let is_open = |run: &Run| {
+            run.is_live()
+                || run.is_stranded
+                || run.end.problem.is_some()
+                || run.publication.problem.is_some()
+        };
+        let is_settled = self.poll_timeout().is_none() && !self.tree.runs().any(is_open);
+        self.tree.runs().filter_map(|run| run.end.at).max().filter(|_| is_settled)
     }
 
     pub(super) fn check_host(&self, run: &Run, host: &str) -> Result<(), Refusal> {

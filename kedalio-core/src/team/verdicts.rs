@@ -24,7 +24,27 @@ const DEFINING_INPUTS: [(&str, &str); 6] = [
     ("NotebookEdit", "notebook_path"),
 ];
 
+/// What becomes of a call.
+enum Weighed {
+    Ruled(Ruling),
+    /// With the call's fingerprint.
+    Opens(Box<Request>, Digest),
+}
+
 impl Team {
+    /// What [`Team::call`] would answer, unless it would open a request.
+    pub fn ruling(
+        &self,
+        now: Timestamp,
+        run: &RunId,
+        call: &ToolCall,
+    ) -> Result<Option<Ruling>, Refusal> {
+        Ok(match self.weigh(now, run, call.clone())? {
+            Weighed::Ruled(ruling) => Some(ruling),
+            Weighed::Opens(..) => None,
+        })
+    }
+
     /// What the run's rules alone say to a call. It opens no request, and works after the end.
     pub fn check(&self, run: &RunId, call: &Call, place: Place) -> Result<Ruling, Refusal> {
         let run = self.tree.get(run)?;
@@ -35,6 +55,35 @@ impl Team {
     /// What the run's rules, and the owner's, hide from its programs outside its worktree.
     pub fn concealment(&self, run: &RunId) -> Result<Concealment, Refusal> {
         Ok(self.chain(self.tree.get(run)?).concealment())
+    }
+
+    fn weigh(&self, now: Timestamp, id: &RunId, asked: ToolCall) -> Result<Weighed, Refusal> {
+        let run = self.tree.get(id)?;
+        let (call, place) = (Call::new(asked.tool, asked.input), asked.context.unwrap_or_default());
+        let content = || Digest::of(&(&call, &place));
+        if let Some(request) = recall(&run.memory.calls, &asked.id, content)? {
+            return Ok(Weighed::Ruled(self.request(request)?.ruling()));
+        }
+        check_name("call's id", &asked.id)?;
+        check_call(&call)?;
+        let context = self.context_at(run.calling(now)?, place.clone())?;
+
+        let ruling = self.rule(run, &call, &context);
+        if matches!(ruling.verdict, Verdict::Allow | Verdict::Deny) {
+            return Ok(Weighed::Ruled(ruling));
+        }
+        if let Some(why) = self.why_not_ask(now, run, &call, &context) {
+            return Ok(Weighed::Ruled(ruling.settled(Verdict::Deny, &call, why)));
+        }
+        if ruling.verdict == Verdict::Ask
+            && let Some(Request { id: request, .. }) = self.session_grant(run, &call, &context)
+        {
+            let why = format!("is allowed for the session by request {request}");
+            return Ok(Weighed::Ruled(ruling.settled(Verdict::Allow, &call, why)));
+        }
+        let content = content();
+        let request = self.new_request(id, asked.id, (call, context), ruling, place.pushes);
+        Ok(Weighed::Opens(Box::new(request), content))
     }
 
     /// What the chain of `run` says to a call made in `context`, which may be another run's.
@@ -131,33 +180,10 @@ impl Team {
 
 impl Step<'_> {
     pub(super) fn call(&mut self, id: &RunId, asked: ToolCall) -> Result<Ruling, Refusal> {
-        let team = &*self.team;
-        let run = team.tree.get(id)?;
-        let (call, place) = (Call::new(asked.tool, asked.input), asked.context.unwrap_or_default());
-        let content = || Digest::of(&(&call, &place));
-        if let Some(request) = recall(&run.memory.calls, &asked.id, content)? {
-            return Ok(team.request(request)?.ruling());
+        match self.team.weigh(self.now, id, asked)? {
+            Weighed::Ruled(ruling) => Ok(ruling),
+            Weighed::Opens(request, content) => self.open_request(*request, content),
         }
-        check_name("call's id", &asked.id)?;
-        check_call(&call)?;
-        let context = team.context_at(run.calling(self.now)?, place.clone())?;
-
-        let ruling = team.rule(run, &call, &context);
-        if matches!(ruling.verdict, Verdict::Allow | Verdict::Deny) {
-            return Ok(ruling);
-        }
-        if let Some(why) = team.why_not_ask(self.now, run, &call, &context) {
-            return Ok(ruling.settled(Verdict::Deny, &call, why));
-        }
-        if ruling.verdict == Verdict::Ask
-            && let Some(Request { id: request, .. }) = team.session_grant(run, &call, &context)
-        {
-            let why = format!("is allowed for the session by request {request}");
-            return Ok(ruling.settled(Verdict::Allow, &call, why));
-        }
-        let content = content();
-        let request = team.new_request(id, asked.id, (call, context), ruling, place.pushes);
-        self.open_request(request, content)
     }
 
     pub(super) fn open_request(
