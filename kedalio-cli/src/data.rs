@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use kedalio_core::hosting::PublicUrl;
-use kedalio_service::Service;
+use kedalio_service::{PostgresUrl, Service};
 
 const LOOK_AGAIN: Duration = Duration::from_millis(50);
 /// Two minutes of looks, which is longer than a server takes to start.
@@ -21,6 +21,15 @@ pub(crate) struct DataOption {
     /// Where Kedalio keeps its data [default: `kedalio` in the user's data folder]
     #[arg(long, value_name = "DIR", env = "KEDALIO_DATA", global = true)]
     data: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct DatabaseOption {
+    /// A PostgreSQL database, as postgres://USER@HOST/NAME [default: the one that the folder was
+    /// last served on, or else SQLite]
+    // Read as text, since clap would repeat a bad value, with its password.
+    #[arg(long, value_name = "URL", env = "KEDALIO_DATABASE", hide_env_values = true)]
+    database: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -62,6 +71,18 @@ impl DataOption {
     }
 }
 
+impl DatabaseOption {
+    pub(crate) fn url(&self) -> anyhow::Result<Option<PostgresUrl>> {
+        Ok(self.database.as_deref().filter(|it| !it.is_empty()).map(str::parse).transpose()?)
+    }
+}
+
+impl fmt::Debug for DatabaseOption {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("DatabaseOption").finish_non_exhaustive()
+    }
+}
+
 impl DataFolder {
     pub(crate) fn create(path: &Path) -> anyhow::Result<Self> {
         let made = DirBuilder::new().recursive(true).mode(0o700).create(path);
@@ -71,9 +92,18 @@ impl DataFolder {
     }
 
     pub(crate) async fn service(&self) -> anyhow::Result<Service> {
+        self.service_on(None).await
+    }
+
+    /// On that database, if one is named, and otherwise on the folder's own.
+    pub(crate) async fn service_on(&self, url: Option<&PostgresUrl>) -> anyhow::Result<Service> {
         // Two processes that open a new folder at once would both create its tables.
         let _turn = self.take_turn()?;
-        Service::open(&self.0).await.with_context(|| format!("the data in {self} cannot be opened"))
+        match url {
+            Some(url) => Service::open_on(&self.0, url).await.context("--database cannot be used"),
+            None => (Service::open(&self.0).await)
+                .with_context(|| format!("the data in {self} cannot be opened")),
+        }
     }
 
     pub(crate) fn path(&self) -> &Path {

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::api::{HostReport, HostRun, HostSettings, HostView};
 use crate::project::{Project, check_plain_name};
 use crate::{
-    Account, Governance, Refusal, Restrictions, RunState, Seat, SeatChoice, TeamId, Timestamp,
+    Account, Digest, Governance, Refusal, Restrictions, RunState, Seat, SeatChoice, TeamId,
+    Timestamp,
 };
 
 /// The name of the host inside a server.
@@ -49,6 +50,11 @@ pub struct Presence {
     pub heard_at: Option<Timestamp>,
     /// Whether it has shut down since.
     pub has_left: bool,
+}
+
+/// The name of the host inside a server whose database has an [`OWN_HOST`] in another data folder.
+pub fn name_of_further_own_host(folder: &Digest) -> String {
+    format!("{OWN_HOST}-{}", &folder.as_str()[..6])
 }
 
 /// Refuses a name that a host which joins cannot have.

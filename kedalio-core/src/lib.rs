@@ -90,7 +90,9 @@ use crate::hosting::{Account, Digest, Forge, ForgeKind, SeatChoice, check_branch
 pub mod hosting {
     pub use crate::address::server as server_address;
     pub use crate::digest::Digest;
-    pub use crate::fleet::{Fleet, HostObstacle, OWN_HOST, Presence, check_host_name};
+    pub use crate::fleet::{
+        Fleet, HostObstacle, OWN_HOST, Presence, check_host_name, name_of_further_own_host,
+    };
     pub use crate::forge::{Forge, ForgeKind, ForgeTrouble};
     pub use crate::git_names::{check_branch, check_commit};
     pub use crate::project::{Project, ProjectChange, Setup, check_plain_name};

@@ -48,10 +48,11 @@ impl Service {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::testing::Scratch;
 
     #[tokio::test]
     async fn a_token_from_before_names_is_listed_and_revoked_and_a_commands_own_is_not_listed() {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = Scratch::new();
         let service = Service::open(folder.path()).await.unwrap();
         let old = service.create_owner_token(None).await.unwrap();
         let own = service.create_owner_token(Some("1h".parse().unwrap())).await.unwrap();

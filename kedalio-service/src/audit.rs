@@ -1,17 +1,18 @@
 //! The trail of verdicts. It is written in batches, so an allowed call waits for no disk, and a
 //! crash loses its last moments. Requests and their answers are events, and are never lost.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use kedalio_core::api::AuditEntry;
 use kedalio_core::{RefUpdate, Ruling, RunId, Timestamp, ToolCall};
-use tokio::sync::Mutex;
 
-use crate::{Caller, Result, Service, now};
+use crate::chores::Chore;
+use crate::{Caller, Error, Result, Service, now};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(250);
-/// A batch this large is written at once, by the call that fills it.
-const BATCH_MAX: usize = 4_096;
+/// A call that finds this many unwritten writes them first, and fails if it cannot.
+const UNWRITTEN_MAX: usize = 16_384;
 /// How much of a command, path or reason is kept.
 const TEXT_BYTES_MAX: usize = 2_048;
 const REASONS_MAX: usize = 8;
@@ -21,7 +22,13 @@ const PAGE_MAX: u32 = 1_000;
 pub(crate) struct Audit {
     unwritten: Mutex<Vec<(RunId, AuditEntry)>>,
     /// Held through a write, so that a reader who flushes first sees every earlier verdict.
-    writing: Mutex<()>,
+    writing: tokio::sync::Mutex<()>,
+}
+
+impl Audit {
+    fn unwritten(&self) -> MutexGuard<'_, Vec<(RunId, AuditEntry)>> {
+        self.unwritten.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// What the trail keeps of a call.
@@ -57,42 +64,52 @@ impl Service {
         after: Option<Timestamp>,
     ) -> Result<Vec<AuditEntry>> {
         self.seeing(caller, run, |_, _| Ok(())).await?;
-        self.flush_audit().await;
+        self.flush_audit().await?;
         self.store().verdicts(run, after, PAGE_MAX).await
     }
 
-    pub(crate) async fn audit(&self, run: &RunId, call: Verdicted, ruling: &Ruling) {
+    /// Puts a ruling on the trail, and gives it back.
+    pub(crate) async fn audit(
+        &self,
+        run: &RunId,
+        call: Verdicted,
+        ruling: Ruling,
+    ) -> Result<Ruling> {
+        if self.0.audit.unwritten().len() >= UNWRITTEN_MAX {
+            self.flush_audit().await?;
+        }
         let Verdicted { id: call_id, tool, subject } = call;
         let reasons = ruling.reasons.iter().take(REASONS_MAX);
         let reasons = reasons.map(|it| kedalio_core::Reason { part: cut(&it.part), ..it.clone() });
-        let ruling =
-            Ruling { reasons: reasons.collect(), request: ruling.request.clone(), ..*ruling };
-        let mut unwritten = self.0.audit.unwritten.lock().await;
-        unwritten.push((run.clone(), AuditEntry { at: now(), call_id, tool, subject, ruling }));
-        let is_full = unwritten.len() >= BATCH_MAX;
-        drop(unwritten);
-        if is_full {
-            self.flush_audit().await;
-        }
+        let kept = Ruling { reasons: reasons.collect(), request: ruling.request.clone(), ..ruling };
+        let entry = AuditEntry { at: now(), call_id, tool, subject, ruling: kept };
+        self.0.audit.unwritten().push((run.clone(), entry));
+        self.0.counts.note_verdict(ruling.verdict);
+        Ok(ruling)
     }
 
     pub(crate) async fn keep_audit(&self) {
+        let mut chore = Chore::new("audit trail");
         loop {
             tokio::time::sleep(FLUSH_EVERY).await;
-            self.flush_audit().await;
+            chore.note(self.flush_audit().await);
         }
     }
 
-    pub(crate) async fn flush_audit(&self) {
+    /// Writes the verdicts that wait. Those that cannot be written go on waiting.
+    pub async fn flush_audit(&self) -> Result<()> {
         let service = self.clone();
         // Its own task, so that a caller who hangs up does not take the batch along.
         let written = tokio::spawn(async move {
-            let _writing = service.0.audit.writing.lock().await;
-            let batch = std::mem::take(&mut *service.0.audit.unwritten.lock().await);
-            if batch.is_empty() { Ok(()) } else { service.store().add_verdicts(&batch).await }
+            let audit = &service.0.audit;
+            let _writing = audit.writing.lock().await;
+            let batch = std::mem::take(&mut *audit.unwritten());
+            if batch.is_empty() {
+                return Ok(());
+            }
+            let written = service.store().add_verdicts(&batch).await;
+            written.inspect_err(|_| audit.unwritten().extend(batch))
         });
-        if let Ok(Err(error)) = written.await {
-            tracing::error!("a batch of verdicts is missing from the audit trail: {error}");
-        }
+        written.await.map_err(|_| Error::Interrupted)?
     }
 }

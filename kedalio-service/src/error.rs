@@ -8,7 +8,7 @@ use kedalio_core::{Refusal, RefusalKind, RequestId};
 use crate::PasskeyTrouble;
 
 /// An operation that failed.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// The core refused the command.
     #[error(transparent)]
@@ -85,24 +85,36 @@ pub enum Error {
     /// A channel did not take a notification.
     #[error("{0}")]
     Undelivered(String),
-    /// Another process changed the team between its load and the commit.
-    #[error("another server changed this team at the same time; try again")]
+    /// A new team's random id was taken.
+    #[error("another team took this one's id at the same time; try again")]
     Raced,
+    /// The work was dropped, by a shutdown or a fault of the server's own.
+    #[error("the server did not finish this; try again")]
+    Interrupted,
     /// The database failed.
     #[error("the database failed: {0}")]
-    Store(sqlx::Error),
-    /// The database could not be brought to this version's format.
-    #[error("the database cannot be opened by this version of Kedalio: {0}")]
-    Migration(sqlx::migrate::MigrateError),
+    Store(String),
+    /// The data is in a later format than this version knows.
+    #[error(
+        "a newer version of Kedalio wrote this data, and it is left as it is; use that version"
+    )]
+    Newer,
+    /// A file of the data folder, or a backup, cannot be read or written.
+    #[error("{0}")]
+    File(String),
     /// Something stored does not read back.
     #[error("stored data is damaged: {0}")]
     Damaged(String),
 }
 
-// By hand, since `#[from]` would make the cause a source too, and have it printed twice.
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        Self::Store(error)
+        // SQLite takes what PostgreSQL refuses with these two codes.
+        match error.as_database_error().and_then(|it| it.code()).as_deref() {
+            Some("22021") => Self::invalid("a name cannot hold the character NUL"),
+            Some("54000") => Self::invalid("a name or an id is too long to be stored"),
+            _ => Self::Store(error.to_string()),
+        }
     }
 }
 
@@ -128,7 +140,12 @@ impl Error {
             Self::Unsigned(_) => "signature",
             Self::Flooded(_) => "flood",
             Self::Undelivered(_) => "undelivered",
-            Self::Raced | Self::Store(_) | Self::Migration(_) | Self::Damaged(_) => "store",
+            Self::Raced
+            | Self::Interrupted
+            | Self::Store(_)
+            | Self::Newer
+            | Self::File(_)
+            | Self::Damaged(_) => "store",
         }
     }
 
@@ -151,7 +168,12 @@ impl Error {
             | Self::Flooded(_)
             | Self::Undelivered(_)
             | Self::InUse(_) => Some(RefusalKind::Conflict),
-            Self::Raced | Self::Store(_) | Self::Migration(_) | Self::Damaged(_) => None,
+            Self::Raced
+            | Self::Interrupted
+            | Self::Store(_)
+            | Self::Newer
+            | Self::File(_)
+            | Self::Damaged(_) => None,
         }
     }
 

@@ -18,7 +18,7 @@ impl Service {
         after: Option<i64>,
     ) -> Result<impl Stream<Item = Result<(i64, TeamEvent)>> + use<>> {
         caller.owner()?;
-        let last = self.store().last_event_id().await?;
+        let last = self.catch_up_with_store().await?.events;
         if after.is_some_and(|after| !(0..=last).contains(&after)) {
             return Err(Error::invalid(format!(
                 "an event's id is from 0 to {last} on this server"
@@ -39,13 +39,14 @@ impl Service {
         team: Option<&TeamId>,
         after: i64,
     ) -> Result<Vec<(i64, TeamEvent)>> {
-        let mut added = self.0.events_added.subscribe();
+        let mut marks = self.marks();
         loop {
+            let seen = marks.borrow().events;
             let batch = self.store().events_after(team, after, BATCH).await?;
             if !batch.is_empty() {
                 return Ok(batch);
             }
-            added.changed().await.expect("the service holds the sender");
+            marks.wait_for(|it| it.events != seen).await.map_err(|_| Error::Interrupted)?;
         }
     }
 }

@@ -18,7 +18,7 @@ impl Service {
         NewFollowUp { brief, at, key }: NewFollowUp,
     ) -> Result<FollowUp> {
         let zone = self.owner_preferences().await?.zone;
-        self.acting_as(caller, run, |team| {
+        self.acting_as(caller, run, move |team, run| {
             if team.is_assignment_closed {
                 return Err(Error::forbidden("the assignment that started this team is closed"));
             }
@@ -43,10 +43,10 @@ impl Service {
 
     /// Calls off one that has not fired.
     pub async fn cancel_follow_up(&self, caller: &Caller, id: &FollowUpId) -> Result<FollowUp> {
-        let by = caller.actor()?;
-        self.with_team(id.team(), |team| {
-            team.handle(Command::CancelFollowUp { by, follow_up: id.clone() })?;
-            Ok(team.follow_up(id)?.clone())
+        let (by, follow_up) = (caller.actor()?, id.clone());
+        self.change_team(id.team(), move |team| {
+            team.handle(Command::CancelFollowUp { by, follow_up: follow_up.clone() })?;
+            Ok(team.follow_up(&follow_up)?.clone())
         })
         .await
     }

@@ -8,6 +8,7 @@ use kedalio_core::{Command, RunId, RunView};
 use tokio::time::timeout_at;
 
 use crate::machines::wait_until;
+use crate::store::Marks;
 use crate::{Caller, Error, Result, Service};
 
 impl Service {
@@ -16,7 +17,7 @@ impl Service {
         let name = caller.host()?;
         self.change_setting(name, |_| Ok(report)).await?;
         self.store().hear_host(name, false).await?;
-        self.0.hosted_runs_changed.send_replace(());
+        self.announce();
         self.retry_waiting_firings().await?;
         self.host_named(name).await
     }
@@ -43,10 +44,11 @@ impl Service {
         patience: Duration,
     ) -> Result<HostRuns> {
         let name = caller.host()?;
-        let mut changed = self.0.hosted_runs_changed.subscribe();
+        let mut marks = self.marks();
         self.store().hear_host(name, false).await?;
         let until = wait_until(patience.min(self.host_settings(name).await?.longest_wait()));
         loop {
+            let Marks { hosts, rules, .. } = self.catch_up_with_store().await?;
             let host = self.host_named(name).await.map_err(|error| match error {
                 Error::NotFound(_) => Error::Unauthenticated,
                 error => error,
@@ -61,7 +63,8 @@ impl Service {
             let items = host.offered(runs, &self.vault_accounts().await?);
             // A change of settings answers the call too, since the next may have to be shorter.
             let tag = Digest::of(&(&items, &host.settings)).as_str().to_owned();
-            if seen != Some(&tag) || timeout_at(until, changed.changed()).await.is_err() {
+            let changed = marks.wait_for(|it| (it.hosts, it.rules) != (hosts, rules));
+            if seen != Some(&tag) || timeout_at(until, changed).await.is_err() {
                 return Ok(HostRuns { tag, items });
             }
         }
@@ -71,12 +74,12 @@ impl Service {
     pub async fn claim(&self, caller: &Caller, id: &RunId, body: Claim) -> Result<Claimed> {
         let host = caller.host()?;
         let command = Command::Claim { run: id.clone(), host: host.into(), context: body.context };
-        let run = self.with_team(id.team(), |team| team.handle_for(id, command)).await?;
+        let run = self.command_of_host(id, command).await?;
         let project = self.project_of(id).await?;
         Ok(Claimed {
             token: self.issue_run_token(caller, id).await?,
             run,
-            concealment: self.with_team(id.team(), |it| Ok(it.concealment(id)?)).await?,
+            concealment: self.read_team(id.team(), |it| Ok(it.concealment(id)?)).await?,
             setup: project.setup(),
             repository: project.repository,
             base_branch: project.base_branch,
@@ -88,13 +91,18 @@ impl Service {
     pub async fn release(&self, caller: &Caller, id: &RunId, body: Release) -> Result<RunView> {
         let (host, Release { commit, problem }) = (caller.host()?.to_owned(), body);
         let command = Command::Release { run: id.clone(), host, commit, problem };
-        self.with_team(id.team(), |team| team.handle_for(id, command)).await
+        self.command_of_host(id, command).await
     }
 
     /// The calling host has pushed a run's work, or failed to.
     pub async fn published(&self, caller: &Caller, id: &RunId, body: Published) -> Result<RunView> {
         let (host, Published { commit, problem }) = (caller.host()?.to_owned(), body);
         let command = Command::Published { run: id.clone(), host, commit, problem };
-        self.with_team(id.team(), |team| team.handle_for(id, command)).await
+        self.command_of_host(id, command).await
+    }
+
+    async fn command_of_host(&self, run: &RunId, command: Command) -> Result<RunView> {
+        let id = run.clone();
+        self.change_team(run.team(), move |team| team.handle_for(&id, command)).await
     }
 }

@@ -1,5 +1,6 @@
 //! The owner's hosts: letting one in, its settings, shutting it out, and noticing its silence.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use kedalio_core::api::{
@@ -10,8 +11,11 @@ use kedalio_core::hosting::{Account, Fleet, HostObstacle, OWN_HOST, Presence, ch
 use kedalio_core::{Command, Seat, Timestamp};
 use secrecy::{ExposeSecret, SecretString};
 
+use crate::chores::Chore;
 use crate::held::Operation;
+use crate::own_host::FirstFolder;
 use crate::store::Setting;
+use crate::tokens::{Role, hash, random_token};
 use crate::{Caller, Error, Result, Service, now};
 
 const LOOK_FOR_SILENCE: Duration = Duration::from_secs(1);
@@ -37,22 +41,6 @@ impl Service {
         self.admit(caller, settings, operation, preview).await?.commit().await?;
         let token = self.enrol_host(&name).await?;
         Ok(AddedHost { name, token: Secret::try_from(token.expose_secret().to_owned())? })
-    }
-
-    /// Lets in the host inside this server, and gives its token.
-    pub async fn enrol_own_host(&self) -> Result<SecretString> {
-        self.enrol_host(OWN_HOST).await
-    }
-
-    /// Forgets what the host inside this server could run, so that new teams go to others.
-    pub async fn retire_own_host(&self) -> Result<()> {
-        self.store().remove_host_tokens(OWN_HOST).await?;
-        self.store().remove_setting::<HostReport>(OWN_HOST).await?;
-        // While it has runs, its silence must still be noticed.
-        if self.store().runs_of_host(OWN_HOST).await?.is_empty() {
-            self.store().remove_host(OWN_HOST).await?;
-        }
-        Ok(())
     }
 
     /// All hosts, by name.
@@ -81,22 +69,30 @@ impl Service {
         let mut settings = self.admit(caller, settings, operation, preview).await?;
         settings.put(name, &old.changed(&change)).await?;
         settings.commit().await?;
-        self.0.hosted_runs_changed.send_replace(());
+        self.announce();
         self.host_named(name).await
     }
 
     /// Shuts a host out at once. Its runs are lost.
     pub async fn remove_host(&self, caller: &Caller, name: &str) -> Result<HostView> {
         caller.owner()?;
-        check_host_name(name)?;
+        // Another server's own host can go, since its machine may be gone for good.
+        if self.own_host_name().await? == name {
+            return Err(Error::invalid(format!(
+                "{name} is the host inside this server; start that with --no-host to do without it"
+            )));
+        }
         let host = self.host_named(name).await?;
         // It stays listed until the last step, so that what a crash leaves is still noticed.
         self.store().remove_host_tokens(name).await?;
         self.lose_teams_of(name).await?;
         self.store().remove_setting::<HostReport>(name).await?;
         self.store().remove_setting::<HostSettings>(name).await?;
+        if name == OWN_HOST {
+            self.store().remove_setting::<FirstFolder>(name).await?;
+        }
         self.store().remove_host(name).await?;
-        self.0.hosted_runs_changed.send_replace(());
+        self.announce();
         Ok(host)
     }
 
@@ -140,21 +136,22 @@ impl Service {
     /// Marks the runs of silent hosts as lost.
     pub(crate) async fn watch_hosts(&self) {
         let (mut listening, mut looked) = (now(), now());
+        let mut chore = Chore::new("silent hosts");
         loop {
             tokio::time::sleep(LOOK_FOR_SILENCE).await;
             if now() > looked + ABSENCE {
                 listening = now();
             }
-            match self.lose_silent_hosts(listening).await {
-                Ok(()) => looked = now(),
-                Err(error) => tracing::error!("silent hosts cannot be looked for: {error}"),
+            if chore.note(self.lose_silent_hosts(listening).await).is_some() {
+                looked = now();
             }
         }
     }
 
     async fn lose_silent_hosts(&self, listening: Timestamp) -> Result<()> {
+        let mut settings = BTreeMap::from_iter(self.store().settings::<HostSettings>().await?);
         for (name, presence) in self.store().hosts().await? {
-            if presence.is_lost(&self.host_settings(&name).await?, listening, now()) {
+            if presence.is_lost(&settings.remove(&name).unwrap_or_default(), listening, now()) {
                 self.lose_teams_of(&name).await?;
             }
         }
@@ -164,15 +161,17 @@ impl Service {
     /// A team that is only queued has lost nothing, and goes on waiting.
     async fn lose_teams_of(&self, host: &str) -> Result<()> {
         for team in HostRun::teams_at_work(&self.store().runs_of_host(host).await?) {
-            self.with_team(&team, |team| team.handle(Command::LoseHost)).await?;
+            self.change_team(&team, |team| team.handle(Command::LoseHost)).await?;
         }
         Ok(())
     }
 
-    async fn enrol_host(&self, name: &str) -> Result<SecretString> {
+    pub(crate) async fn enrol_host(&self, name: &str) -> Result<SecretString> {
         self.store().add_host(name).await?;
         self.store().remove_host_tokens(name).await?;
-        self.create_host_token(name).await
+        let token = random_token();
+        self.store().add_token(&hash(&token), &Role::Host(name.to_owned()), None, None).await?;
+        Ok(token)
     }
 
     async fn host_view(&self, name: String, presence: Presence) -> Result<HostView> {

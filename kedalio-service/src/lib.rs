@@ -8,10 +8,14 @@
 mod api_tokens;
 mod assignments;
 mod audit;
+mod backup;
+mod chores;
 mod connector;
 mod error;
 mod events;
+mod feed;
 mod findings;
+mod folder;
 mod follow_ups;
 mod forges;
 mod held;
@@ -21,14 +25,18 @@ mod http;
 mod list_prices;
 mod machines;
 mod metering;
+mod metrics;
 mod overview;
+mod own_host;
 mod passkeys;
 mod preferences;
 mod project_removal;
 mod projects;
 mod public_url;
+mod queue;
 mod repository;
 mod requests;
+mod retention;
 mod rule_drafts;
 mod runs;
 mod secrets;
@@ -36,6 +44,8 @@ mod sessions;
 mod store;
 mod teams;
 mod telling;
+#[cfg(test)]
+mod testing;
 mod timers;
 mod tokens;
 mod triggers;
@@ -46,21 +56,26 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use kedalio_core::hosting::PublicUrl;
-use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::audit::Audit;
 pub use crate::connector::{Asking, Chat, Exchange, Tokens, Waiting};
 pub use crate::error::Error;
+use crate::feed::Feed;
+use crate::folder::Folder;
 use crate::machines::Machines;
+use crate::metrics::Counts;
 pub use crate::passkeys::{Challenge, PasskeyTrouble, Signed};
 pub use crate::preferences::machine_preferences;
 pub use crate::public_url::DEFAULT_PORT;
 pub use crate::requests::RequestFilter;
+pub use crate::retention::Retention;
 pub use crate::sessions::SESSION_LASTS;
-use crate::store::Store;
+pub use crate::store::PostgresUrl;
+use crate::store::{Database, Store};
 pub use crate::telling::NewPush;
 pub use crate::tokens::Caller;
+use crate::tokens::KnownTokens;
 pub use crate::triggers::Delivery;
 use crate::triggers::Floodgate;
 use crate::vault::Vault;
@@ -77,32 +92,63 @@ pub struct Service(Arc<Shared>);
 
 #[derive(Debug)]
 struct Shared {
+    folder: Folder,
     store: Store,
+    feed: Feed,
     vault: Vault,
     machines: Machines,
+    tokens: KnownTokens,
     audit: Audit,
+    counts: Counts,
     floodgate: Floodgate,
     temporary_url: OnceLock<PublicUrl>,
     /// Whether this process is a lasting server, which alone starts work that falls due.
     is_lasting: AtomicBool,
-    events_added: watch::Sender<()>,
-    hosted_runs_changed: watch::Sender<()>,
 }
 
 impl Service {
-    /// Opens the database in `folder`, creating or migrating it as needed.
+    /// Opens a data folder's database, creating or migrating its tables as needed. That is the one
+    /// which the folder has adopted, or else an SQLite file in it.
     pub async fn open(folder: &Path) -> Result<Self> {
-        Ok(Self(Arc::new(Shared {
-            store: Store::open(&folder.join("kedalio.db")).await?,
-            vault: Vault::new(folder.join(VAULT_FOLDER)),
+        let folder = Folder(folder.to_owned());
+        Self::open_in(folder.database()?, folder).await
+    }
+
+    /// The same, on a PostgreSQL database that other servers may share.
+    pub async fn open_on(folder: &Path, url: &PostgresUrl) -> Result<Self> {
+        Self::open_in(Database::Postgres(url.clone()), Folder(folder.to_owned())).await
+    }
+
+    /// Makes the open database the folder's own, so that [`Self::open`] finds it from now on.
+    pub fn adopt_database(&self) -> Result<()> {
+        let Some(url) = self.store().postgres_url() else { return Ok(()) };
+        // There must be a key to copy to the next server before either seals anything.
+        self.0.vault.current_key()?;
+        self.0.folder.remember(url)
+    }
+
+    /// Whether other servers may use the same database.
+    pub fn is_shared(&self) -> bool {
+        self.store().postgres_url().is_some()
+    }
+
+    async fn open_in(database: Database, folder: Folder) -> Result<Self> {
+        let service = Self(Arc::new(Shared {
+            store: Store::open(database).await?,
+            vault: Vault::new(folder.0.join(VAULT_FOLDER)),
+            folder,
+            feed: Feed::default(),
             machines: Machines::default(),
+            tokens: KnownTokens::default(),
             audit: Audit::default(),
+            counts: Counts::default(),
             floodgate: Floodgate::default(),
             temporary_url: OnceLock::new(),
             is_lasting: AtomicBool::new(false),
-            events_added: watch::Sender::default(),
-            hosted_runs_changed: watch::Sender::default(),
-        })))
+        }));
+        service.catch_up_with_store().await?;
+        tokio::spawn(feed::follow(Arc::downgrade(&service.0)));
+        Ok(service)
     }
 
     /// Fires timers, watches labels, sends notifications and writes the audit trail, until `shutdown`.
@@ -126,7 +172,9 @@ impl Service {
     pub async fn run_live_teams(&self, shutdown: &CancellationToken) {
         let keep = async { tokio::join!(self.keep_time(), self.keep_audit()) };
         tokio::join!(shutdown.run_until_cancelled(keep), self.keep_outbox(shutdown));
-        self.flush_audit().await;
+        if let Err(error) = self.flush_audit().await {
+            tracing::error!(%error, "the last verdicts are missing from the audit trail");
+        }
     }
 
     fn is_lasting(&self) -> bool {

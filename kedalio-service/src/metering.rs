@@ -53,10 +53,9 @@ impl Service {
         ModelCall { id, model, demand }: ModelCall,
     ) -> Result<Allowance> {
         let price = self.price(caller, &model).await?;
-        let held = self.seeing(caller, run, |team, actor| {
-            team.may_act_as(&actor, run)?;
-            let (name, price) = (id.clone(), Box::new(price.clone()));
-            match team.handle(Command::HoldCall { run: run.clone(), id, demand, price }) {
+        let (name, boxed) = (id.clone(), Box::new(price.clone()));
+        let held = self.acting_as(caller, run, move |team, run| {
+            match team.handle(Command::HoldCall { run: run.clone(), id, demand, price: boxed }) {
                 Err(Error::Refused(Refusal::Limit { limit: Limit::Cost, .. })) => Ok(None),
                 handled => handled.and_then(|_| Ok(team.held(run, &name)?)),
             }
@@ -73,11 +72,7 @@ impl Service {
         UsageLimit { until }: UsageLimit,
         patience: Duration,
     ) -> Result<RunView> {
-        let said = self.seeing(caller, run, |team, actor| {
-            team.may_act_as(&actor, run)?;
-            team.handle(Command::AwaitReset { run: run.clone(), until })
-        });
-        said.await?;
+        self.own_command(caller, run, |run| Command::AwaitReset { run, until }).await?;
         self.watch_team(run.team(), patience, |team| {
             let run = team.run(run)?;
             Ok(Look::new(run.limited_until.is_some(), run))

@@ -64,7 +64,7 @@ impl Service {
         limit: u32,
     ) -> Result<Vec<AuditEntry>> {
         self.seeing(caller, run, |_, _| Ok(())).await?;
-        self.flush_audit().await;
+        self.flush_audit().await?;
         self.store().verdicts_before(run, before, limit.min(PAGE_MAX)).await
     }
 

@@ -112,7 +112,7 @@ impl Service {
     /// The offers that the owner's answer to this request counts towards.
     pub async fn offers_after(&self, caller: &Caller, id: &RequestId) -> Result<Vec<Offer>> {
         let everywhere = self.rules(caller).await?;
-        let project = self.with_team(id.team(), |team| {
+        let project = self.read_team(id.team(), |team| {
             let is_precedent = team.request(id)?.is_precedent();
             Ok(team.project().filter(|_| is_precedent).map(str::to_owned))
         });
@@ -162,7 +162,7 @@ impl Service {
     }
 
     pub(crate) async fn project_of(&self, run: &RunId) -> Result<Project> {
-        let name = self.with_team(run.team(), |team| Ok(team.project().map(str::to_owned))).await?;
+        let name = self.read_team(run.team(), |team| Ok(team.project().map(str::to_owned))).await?;
         self.project_of_team(&name.ok_or_else(|| Error::damaged("a hosted run has no project"))?)
             .await
     }
@@ -184,9 +184,7 @@ impl Service {
     }
 
     pub(crate) async fn govern_waiting_teams(&self) -> Result<()> {
-        for team in self.store().teams_with_pending_requests().await? {
-            self.bring_up_to_date(&team).await;
-        }
+        self.try_to_bring_up_to_date(&self.store().teams_with_pending_requests().await?).await;
         Ok(())
     }
 

@@ -71,9 +71,10 @@ impl Service {
     }
 
     pub(crate) async fn settle(&self, id: &RequestId, command: Command) -> Result<Request> {
-        self.with_team(id.team(), |team| {
+        let request = id.clone();
+        self.change_team(id.team(), move |team| {
             team.handle(command)?;
-            Ok(team.request(id)?.clone())
+            Ok(team.request(&request)?.clone())
         })
         .await
     }

@@ -7,13 +7,13 @@ use kedalio_core::api::{
 };
 use kedalio_core::{
     Actor, Awaited, ChildSpec, Command, Extension, Mail, Outcome, Place, Reply, Ruling, RunId,
-    RunView, ToolCall,
+    RunView, Team, ToolCall,
 };
 
 use crate::audit::Verdicted;
 use crate::machines::{Look, Session};
 use crate::teams::warnings_of;
-use crate::{Caller, Error, Result, Service};
+use crate::{Caller, Error, Result, Service, now};
 
 /// The most calls that one batch of checks can hold.
 const CHECKS_MAX: usize = 1_000;
@@ -38,7 +38,7 @@ impl Service {
     ) -> Result<StartedRun> {
         let warnings = warnings_of(child.delegation.as_ref());
         let command = Command::StartChild { parent: parent.clone(), child };
-        let started = self.acting_as(caller, parent, |team| match team.handle(command)? {
+        let started = self.acting_as(caller, parent, |team, _| match team.handle(command)? {
             Reply::Started(child) => Ok(team.run(&child)?),
             other => unreachable!("a start is answered with {other:?}"),
         });
@@ -47,8 +47,17 @@ impl Service {
 
     /// Decides a tool call, and puts the verdict on the audit trail.
     pub async fn call(&self, caller: &Caller, run: &RunId, call: ToolCall) -> Result<Ruling> {
-        let asked = Verdicted::of(&call);
-        self.rule(caller, run, asked, Command::Call { run: run.clone(), call }).await
+        let (actor, asked) = (caller.actor()?, Verdicted::of(&call));
+        // Most calls change nothing, and the check of the caller's token has caught up with the store.
+        let ruled = self.read_known_team(run.team(), |team| {
+            team.may_see(&actor, run)?;
+            team.may_act_as(&actor, run)?;
+            Ok(team.ruling(now(), run, &call)?)
+        });
+        match ruled.await? {
+            Some(ruling) => self.audit(run, asked, ruling).await,
+            None => self.rule(caller, run, asked, Command::Call { run: run.clone(), call }).await,
+        }
     }
 
     /// Decides a push by its refs, and puts the verdict on the audit trail.
@@ -70,13 +79,11 @@ impl Service {
         asked: Verdicted,
         command: Command,
     ) -> Result<Ruling> {
-        let ruled = self.acting_as(caller, run, |team| match team.handle(command)? {
+        let ruled = self.acting_as(caller, run, |team, _| match team.handle(command)? {
             Reply::Ruled(ruling) => Ok(ruling),
             other => unreachable!("a call is answered with {other:?}"),
         });
-        let ruling = ruled.await?;
-        self.audit(run, asked, &ruling).await;
-        Ok(ruling)
+        self.audit(run, asked, ruled.await?).await
     }
 
     /// Holds calls to a run's rules, and opens no request.
@@ -189,42 +196,46 @@ impl Service {
             .await
     }
 
-    /// Runs `act` for a caller who may see `run`.
+    /// Looks at a team for a caller who may see `run`.
     pub(crate) async fn seeing<T>(
         &self,
         caller: &Caller,
         run: &RunId,
-        act: impl FnOnce(&mut Session<'_>, Actor) -> Result<T>,
+        look: impl FnOnce(&Team, Actor) -> Result<T>,
     ) -> Result<T> {
         let actor = caller.actor()?;
-        self.with_team(run.team(), |team| {
+        self.read_team(run.team(), |team| {
             team.may_see(&actor, run)?;
-            act(team, actor)
+            look(team, actor)
         })
         .await
     }
 
-    pub(crate) async fn acting_as<T>(
+    /// Changes a team for a caller who may act as `run`.
+    pub(crate) async fn acting_as<T: Send + 'static>(
         &self,
         caller: &Caller,
         run: &RunId,
-        act: impl FnOnce(&mut Session<'_>) -> Result<T>,
+        act: impl FnOnce(&mut Session<'_>, &RunId) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.seeing(caller, run, |team, actor| {
-            team.may_act_as(&actor, run)?;
-            act(team)
+        let (actor, id) = (caller.actor()?, run.clone());
+        self.change_team(run.team(), move |team| {
+            team.may_see(&actor, &id)?;
+            team.may_act_as(&actor, &id)?;
+            act(team, &id)
         })
         .await
     }
 
     /// Gives a command that is the run's own act.
-    async fn own_command(
+    pub(crate) async fn own_command(
         &self,
         caller: &Caller,
         run: &RunId,
         command: impl FnOnce(RunId) -> Command,
     ) -> Result<RunView> {
-        self.acting_as(caller, run, |team| team.handle_for(run, command(run.clone()))).await
+        let command = command(run.clone());
+        self.acting_as(caller, run, |team, run| team.handle_for(run, command)).await
     }
 
     /// Gives a command that names its sender, whose authority the core then checks.
@@ -234,7 +245,13 @@ impl Service {
         run: &RunId,
         command: impl FnOnce(Actor, RunId) -> Command,
     ) -> Result<RunView> {
-        self.seeing(caller, run, |team, by| team.handle_for(run, command(by, run.clone()))).await
+        let (actor, id) = (caller.actor()?, run.clone());
+        let command = command(actor.clone(), id.clone());
+        self.change_team(run.team(), move |team| {
+            team.may_see(&actor, &id)?;
+            team.handle_for(&id, command)
+        })
+        .await
     }
 }
 

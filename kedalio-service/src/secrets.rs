@@ -138,7 +138,7 @@ impl Service {
     /// For a run's host: the token for its repository, or none for a local one.
     pub async fn forge_access(&self, caller: &Caller, run: &RunId) -> Result<Option<ForgeAccess>> {
         let host = caller.host()?;
-        self.with_team(run.team(), |team| Ok(team.may_hold_secrets(host, run)?)).await?;
+        self.read_team(run.team(), |team| Ok(team.may_hold_secrets(host, run)?)).await?;
         self.open_forge_of(&self.project_of(run).await?).await
     }
 
@@ -149,7 +149,7 @@ impl Service {
         run: &RunId,
     ) -> Result<Option<AccountAccess>> {
         let host = caller.host()?;
-        let account = self.with_team(run.team(), |team| {
+        let account = self.read_team(run.team(), |team| {
             team.may_hold_secrets(host, run)?;
             let run = team.run(run)?;
             Ok(run.account.filter(|_| run.state.is_live()))

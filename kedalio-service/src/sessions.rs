@@ -67,16 +67,11 @@ impl Service {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    async fn service() -> (tempfile::TempDir, Service) {
-        let folder = tempfile::tempdir().unwrap();
-        let service = Service::open(folder.path()).await.unwrap();
-        (folder, service)
-    }
+    use crate::testing::Installation;
 
     #[tokio::test]
     async fn a_code_and_a_session_lapse() {
-        let (_folder, service) = service().await;
+        let Installation { folder: _folder, service, .. } = Installation::new().await;
         let code = service.create_sign_in_code().await.unwrap();
         let late = now() + CODE_LASTS;
         assert!(!service.store().take_sign_in_code(&hash(&code), late).await.unwrap());
@@ -88,7 +83,7 @@ mod tests {
 
     #[tokio::test]
     async fn codes_sessions_and_tokens_do_not_stand_in_for_each_other() {
-        let (_folder, service) = service().await;
+        let Installation { folder: _folder, service, .. } = Installation::new().await;
         let code = service.create_sign_in_code().await.unwrap();
         let session = service.open_session(None).await.unwrap();
         let token = service.create_owner_token(None).await.unwrap();

@@ -35,7 +35,7 @@ impl Service {
     /// One team.
     pub async fn team(&self, caller: &Caller, id: &TeamId) -> Result<TeamView> {
         let actor = caller.actor()?;
-        let view = self.with_team(id, |team| {
+        let view = self.read_team(id, |team| {
             team.may_see(&actor, &team.lead())?;
             Ok(team.view())
         });
@@ -80,13 +80,11 @@ impl Service {
     async fn found(&self, new: NewTeam, key: Option<(&str, &Digest)>) -> Result<TeamId> {
         let (team, events) = self.draft_team(new).await?;
         self.check_startable(&team).await?;
-        match self.store().add_team(&team, &events, key).await? {
-            Some(committed) => {
-                self.announce(committed);
-                Ok(team.id().clone())
-            }
-            None => self.team_started_by(key).await?.ok_or(Error::Raced),
+        if !self.store().add_team(&team, &events, key).await? {
+            return self.team_started_by(key).await?.ok_or(Error::Raced);
         }
+        self.announce();
+        Ok(team.id().clone())
     }
 
     /// A team that is not yet stored, with its first events.

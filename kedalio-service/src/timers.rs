@@ -1,42 +1,52 @@
 //! Wakes teams when their time comes. Wake-ups are stored with the events, so they outlive a crash.
+//!
+//! Every server tries every timer. The first to get the store's lock finds something to do.
 
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use kedalio_core::TeamId;
 
+use crate::chores::Chore;
 use crate::{Result, Service, now};
 
 /// Short enough that a timer fires within a second.
 pub(crate) const TICK: Duration = Duration::from_millis(200);
 
+const TEAMS_A_COMMIT: usize = 128;
+
 impl Service {
     pub(crate) async fn keep_time(&self) {
+        let mut chore = Chore::new("teams' timers");
         loop {
-            match self.teams_due().await {
-                Ok(due) => {
-                    for team in due {
-                        self.bring_up_to_date(&team).await;
-                    }
-                }
-                Err(error) => tracing::error!("timers cannot be read: {error}"),
-            }
+            chore.note(self.wake_due_teams().await);
             tokio::time::sleep(TICK).await;
         }
     }
 
-    async fn teams_due(&self) -> Result<Vec<TeamId>> {
+    async fn wake_due_teams(&self) -> Result<()> {
         let mut due = self.store().teams_due(now()).await?;
         if !self.is_lasting() && !due.is_empty() {
             let live = self.store().live_team_ids(None).await?;
             due.retain(|team| live.contains(team));
         }
-        Ok(due)
+        self.bring_up_to_date(&due).await
     }
 
-    /// Gives a team the time and the present rules. One team's fault does not hold up others.
-    pub(crate) async fn bring_up_to_date(&self, team: &TeamId) {
-        if let Err(error) = self.with_team(team, |_| Ok(())).await {
-            tracing::error!("team {team} cannot be brought up to date: {error}");
+    /// Gives teams the time and the present rules. One team's fault does not hold up others.
+    pub(crate) async fn bring_up_to_date(&self, teams: &[TeamId]) -> Result<()> {
+        let mut outcome = Ok(());
+        for teams in teams.chunks(TEAMS_A_COMMIT) {
+            let changes = teams.iter().map(|team| self.change_team(team, |_| Ok(())));
+            outcome = join_all(changes).await.into_iter().fold(outcome, Result::and);
+        }
+        outcome
+    }
+
+    /// The same, for a caller whose own work does not fail with theirs.
+    pub(crate) async fn try_to_bring_up_to_date(&self, teams: &[TeamId]) {
+        if let Err(error) = self.bring_up_to_date(teams).await {
+            tracing::error!(%error, "a team cannot be brought up to date");
         }
     }
 }

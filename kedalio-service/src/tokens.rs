@@ -1,5 +1,8 @@
 //! Bearer tokens, which are stored only as hashes.
 
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use hmac::{Hmac, KeyInit, Mac};
 use kedalio_core::held::Asker;
 use kedalio_core::{Actor, RunId, Span};
@@ -8,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::held::Confirmation;
+use crate::store::StoredToken;
 use crate::{Error, Result, Service, now};
 
 const PREFIX: &str = "kdl_";
@@ -18,6 +22,16 @@ pub(crate) enum Role {
     Owner,
     Host(String),
     Run(RunId),
+}
+
+/// The tokens in use, by their hashes, each with the count of revocations at which it was read.
+#[derive(Debug, Default)]
+pub(crate) struct KnownTokens(Mutex<HashMap<String, (StoredToken, i64)>>);
+
+impl KnownTokens {
+    fn all(&self) -> MutexGuard<'_, HashMap<String, (StoredToken, i64)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// Someone whose token or session has been checked.
@@ -106,14 +120,6 @@ impl Service {
         Ok(token)
     }
 
-    /// Makes the token of the host `name`, in place of any that it had.
-    pub(crate) async fn create_host_token(&self, name: &str) -> Result<SecretString> {
-        let (token, role) = (random_token(), Role::Host(name.to_owned()));
-        self.store().remove_tokens_of(&role).await?;
-        self.store().add_token(&hash(&token), &role, None, None).await?;
-        Ok(token)
-    }
-
     /// Makes a token good for nothing.
     pub async fn revoke_token(&self, token: &SecretString) -> Result<()> {
         self.store().remove_token(&hash(token)).await
@@ -121,8 +127,27 @@ impl Service {
 
     /// Finds whose token this is.
     pub async fn authenticate(&self, token: SecretString) -> Result<Caller> {
-        let role = self.store().token_role(&hash(&token)).await?.ok_or(Error::Unauthenticated)?;
-        Ok(Caller::new(role, token))
+        let (hash, revocations) = (hash(&token), self.catch_up_with_store().await?.tokens);
+        let known = self.0.tokens.all().get(&hash).filter(|it| it.1 == revocations).cloned();
+        let StoredToken { role, expires_at } = match known {
+            Some((stored, _)) => stored,
+            None => {
+                let stored = self.store().token(&hash).await?.ok_or(Error::Unauthenticated)?;
+                self.0.tokens.all().insert(hash, (stored.clone(), revocations));
+                stored
+            }
+        };
+        match expires_at.is_none_or(|end| now() < end) {
+            true => Ok(Caller::new(role, token)),
+            false => Err(Error::Unauthenticated),
+        }
+    }
+
+    /// Keeps only the tokens of runs whose team is in memory. The others are few, and soon read again.
+    pub(crate) fn forget_unused_tokens(&self) {
+        let is_used =
+            |role: &Role| matches!(role, Role::Run(run) if self.0.machines.has(run.team()));
+        self.0.tokens.all().retain(|_, (stored, _)| is_used(&stored.role));
     }
 
     /// Derived from the caller's own token, so that a repeated start or claim gets the same

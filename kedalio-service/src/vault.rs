@@ -3,6 +3,7 @@
 //! A key is never overwritten. If the keys are lost, a secret saved later gets a new one beside
 //! them, so putting the old file back opens everything again.
 
+use std::collections::BTreeSet;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
@@ -46,9 +47,7 @@ impl Vault {
     }
 
     pub(crate) fn seal_text(&self, purpose: &str, secret: &str) -> Result<Sealed> {
-        let key = self.keys().max().map_or_else(|| self.new_key(), Ok).map_err(|error| {
-            Error::Vault(format!("a key cannot be made in {}: {error}", self.folder.display()))
-        })?;
+        let key = self.current_key()?;
         let nonce = random_bytes();
         let payload = Payload { msg: secret.as_bytes(), aad: purpose.as_bytes() };
         let ciphertext = XChaCha20Poly1305::new(&key.into()).encrypt(&nonce.into(), payload);
@@ -67,7 +66,7 @@ impl Vault {
         let key = self.keys().find(|key| id_of(key) == sealed.key_id).ok_or_else(|| {
             Error::Vault(format!(
                 "{purpose} cannot be opened, since the vault's key {} is missing or damaged; \
-                 put that file back, or save the secret again",
+                 put that file back, copy it from the server that has it, or save the secret again",
                 self.file_of(&sealed.key_id).display()
             ))
         })?;
@@ -86,16 +85,44 @@ impl Vault {
         })
     }
 
+    /// The key to seal with, made if there is none.
+    pub(crate) fn current_key(&self) -> Result<Key> {
+        self.keys().max().map_or_else(|| self.keep(random_bytes()), Ok)
+    }
+
+    pub(crate) fn export(&self) -> Vec<String> {
+        self.keys().map(hex::encode).collect()
+    }
+
+    pub(crate) fn import(&self, keys: &[String]) -> Result<()> {
+        for key in keys {
+            let key = Key::from_hex(key).map_err(Error::damaged)?;
+            if self.keys().all(|known| known != key) {
+                self.keep(key)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The files of those of the keys that are not here.
+    pub(crate) fn missing(&self, key_ids: &BTreeSet<String>) -> Vec<PathBuf> {
+        let here = BTreeSet::from_iter(self.keys().map(|key| id_of(&key)));
+        key_ids.difference(&here).map(|id| self.file_of(id)).collect()
+    }
+
     /// On the disk before anything is sealed with it.
-    fn new_key(&self) -> io::Result<Key> {
-        let key = random_bytes();
-        DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
-        let path = self.file_of(&id_of(&key));
-        let mut file = File::options().write(true).create_new(true).mode(0o600).open(path)?;
-        writeln!(file, "{}", hex::encode(key))?;
-        file.sync_all()?;
-        File::open(&self.folder)?.sync_all()?;
-        Ok(key)
+    fn keep(&self, key: Key) -> Result<Key> {
+        let write = || -> io::Result<()> {
+            DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
+            let path = self.file_of(&id_of(&key));
+            let mut file = File::options().write(true).create_new(true).mode(0o600).open(path)?;
+            writeln!(file, "{}", hex::encode(key))?;
+            file.sync_all()?;
+            File::open(&self.folder)?.sync_all()
+        };
+        write().map(|()| key).map_err(|error| {
+            Error::Vault(format!("a key cannot be made in {}: {error}", self.folder.display()))
+        })
     }
 
     fn file_of(&self, key_id: &str) -> PathBuf {

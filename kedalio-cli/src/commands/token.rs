@@ -6,7 +6,7 @@ use kedalio_core::api::{Items, TokenView};
 use secrecy::ExposeSecret;
 
 use super::in_path;
-use crate::data::DataOption;
+use crate::data::{DataOption, DatabaseOption};
 use crate::link::Link;
 use crate::show;
 use crate::terminal::{Format, Text, Tone};
@@ -23,6 +23,8 @@ pub(crate) enum Command {
         propose: bool,
         #[command(flatten)]
         data: DataOption,
+        #[command(flatten)]
+        database: DatabaseOption,
     },
     /// List the tokens
     List {
@@ -42,8 +44,9 @@ pub(crate) enum Command {
 
 pub(crate) async fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
-        Command::Create { name, propose, data } => {
-            let (service, name) = (data.folder()?.service().await?, name.as_deref());
+        Command::Create { name, propose, data, database } => {
+            let service = data.folder()?.service_on(database.url()?.as_ref()).await?;
+            let name = name.as_deref();
             let token = match propose {
                 true => service.create_agent_token(name.unwrap_or("Agent")).await?,
                 false => service.create_api_token(name).await?,

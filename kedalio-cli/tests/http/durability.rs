@@ -1,10 +1,10 @@
 //! What was acknowledged survives `kill -9`, and a repeat takes effect once.
 
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-
 use serde_json::{Value, json};
 
+use crate::outside::unused_address;
 use crate::requests::lead_and_narrow_child;
+use crate::stories::{Load, kills};
 use crate::support::{Server, column, eventually, text};
 
 #[test]
@@ -92,38 +92,29 @@ fn racing_starts_under_one_key_make_one_team() {
 }
 
 #[test]
-fn kills_under_load_lose_no_acknowledged_spend_and_double_none() {
-    let mut server = Server::start();
-    let lead = server.team(json!({"budget": {"cost": "1000000"}}));
-    let spend = |id: usize| json!({"id": id.to_string(), "cost": "1"});
-    let dollars = |server: &Server| -> usize {
-        text(&server.find(&lead).view()["spent"]).trim_end_matches(".00").parse().unwrap()
-    };
-    let sent = AtomicUsize::new(0);
-    for _ in 0..5 {
-        let (run, first, acknowledged) =
-            (server.find(&lead), sent.load(SeqCst), AtomicUsize::new(0));
-        let path = format!("/runs/{}/spend", run.id);
-        let send_until_cut = || {
-            let next = || spend(sent.fetch_add(1, SeqCst)).to_string();
-            while let Ok(answer) = run.client.try_send("POST", &path, next().as_bytes()) {
-                answer.ok();
-                acknowledged.fetch_add(1, SeqCst);
-            }
-        };
-        std::thread::scope(|scope| {
-            let _senders = [(); 4].map(|()| scope.spawn(send_until_cut));
-            // Enough, over all rounds, for the team to be loaded from a snapshot.
-            eventually("spends are acknowledged", || acknowledged.load(SeqCst) >= 80);
-            server.kill();
-        });
-        server.restart();
-        assert!(dollars(&server) >= first + acknowledged.into_inner());
-        for id in first..sent.load(SeqCst) {
-            server.find(&lead).post("spend", spend(id)).ok();
+fn kills_under_load_lose_nothing_acknowledged_and_double_nothing() {
+    let mut server = Server::start_at(&unused_address());
+    let load = Load::on(vec![server.owner.clone()]);
+    load.during(|| {
+        for round in 0..kills() {
+            load.go_on(round);
+            server.restart();
         }
-        assert_eq!(dollars(&server), sent.load(SeqCst));
+    });
+    assert!(load.retried() >= kills());
+    load.check();
+}
+
+#[test]
+fn a_team_opens_from_its_snapshot_and_the_events_after_it() {
+    let mut server = Server::start();
+    let lead = server.team(json!({}));
+    for number in 0..5 {
+        lead.post("messages", json!({"text": format!("{number}{}", "x".repeat(15_000))})).ok();
     }
+    let inbox = lead.get("/inbox").ok();
+    server.restart();
+    assert_eq!(server.find(&lead).get("/inbox").ok(), inbox);
 }
 
 #[test]

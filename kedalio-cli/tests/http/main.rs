@@ -2,11 +2,13 @@
 
 mod assignments;
 mod authority;
+mod backups;
 mod bad_input;
 mod connector;
 mod demo;
 mod demo_server;
 mod durability;
+mod full_disk;
 mod held;
 mod hooks;
 mod hosts;
@@ -18,11 +20,14 @@ mod outside;
 mod passkeys;
 #[path = "../person/mod.rs"]
 mod person;
+mod postgres;
 mod projects;
 mod push;
 mod requests;
 mod rule_drafts;
+mod servers;
 mod sign_in;
+mod stories;
 mod stream;
 mod support;
 mod teams;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::{Server, text};
 
 /// Each event's id and data.
-fn follow(
+pub(crate) fn follow(
     server: &Server,
     query: &str,
     last: Option<&str>,

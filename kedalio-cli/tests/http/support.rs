@@ -1,16 +1,20 @@
 //! A server in a scratch folder, and a plain HTTP client.
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
+#[path = "../../../kedalio-service/tests/scratch/mod.rs"]
+mod scratch;
+
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
+
+pub(crate) use self::scratch::Scratch;
 
 pub(crate) struct Server {
-    scratch: TempDir,
+    folder: Scratch,
     process: Child,
     listen: String,
     pub(crate) owner: Client,
@@ -56,28 +60,24 @@ impl Server {
     }
 
     pub(crate) fn start_at(listen: &str) -> Self {
-        Self::start_in(tempfile::tempdir().unwrap(), listen)
+        Self::start_in(Scratch::new(), listen)
     }
 
-    /// A server on a copy of a data folder.
-    pub(crate) fn start_on(stored: &Path) -> Self {
-        let scratch = tempfile::tempdir().unwrap();
-        let copy = Command::new("cp").arg("-r").arg(stored).arg(scratch.path().join(DATA)).status();
-        assert!(copy.unwrap().success());
-        Self::start_in(scratch, "127.0.0.1:0")
-    }
-
-    fn start_in(scratch: TempDir, listen: &str) -> Self {
-        // A name that would break a database address or a command line built from it.
-        let data = scratch.path().join(DATA);
+    pub(crate) fn start_in(folder: Scratch, listen: &str) -> Self {
+        let data = folder.path().to_owned();
         let (process, url) = serve(&data, listen, &[]);
         let token = kedalio(&data, &["token", "create"]).output().unwrap().stdout;
         let token = String::from_utf8(token).unwrap().strip_suffix('\n').unwrap().to_owned();
-        Self { scratch, process, listen: listen.to_owned(), owner: Client { url, token } }
+        Self { folder, process, listen: listen.to_owned(), owner: Client { url, token } }
     }
 
     pub(crate) fn data(&self) -> PathBuf {
-        self.scratch.path().join(DATA)
+        self.folder.path().to_owned()
+    }
+
+    #[allow(dead_code, reason = "not every suite that shares this file signals its server")]
+    pub(crate) fn pid(&self) -> u32 {
+        self.process.id()
     }
 
     /// As `kill -9` does.
@@ -109,7 +109,7 @@ impl Server {
 
     /// A repository with one commit on `branch`.
     pub(crate) fn repository(&self, branch: &str) -> String {
-        let path = self.scratch.path().join(format!("repository-{branch}"));
+        let path = self.data().with_file_name(format!("repository-{branch}"));
         std::fs::create_dir(&path).unwrap();
         let commit =
             "-c user.name=Test -c user.email=test@example.test commit -qm First --allow-empty";
@@ -121,8 +121,6 @@ impl Server {
         path.to_str().unwrap().to_owned()
     }
 }
-
-const DATA: &str = "my data?#%41";
 
 impl Drop for Server {
     fn drop(&mut self) {

@@ -24,7 +24,14 @@ fn check_keeps(now: &Value, then: &Value, place: &str) {
 fn the_first_format_opens_whole_and_goes_on_working() {
     let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/http/format_1");
     let expected: Value = serde_json::from_str(include_str!("format_1/expected.json")).unwrap();
-    let server = Server::start_on(&stored.join("data"));
+    let folder = crate::support::Scratch::on(None);
+    std::process::Command::new("cp")
+        .arg("-r")
+        .arg(stored.join("data/."))
+        .arg(folder.path())
+        .status()
+        .unwrap();
+    let server = Server::start_in(folder, "127.0.0.1:0");
     let owner = server.owner.with_token(&text(&expected["owner_token"]));
     for (path, then) in expected["answers"].as_object().unwrap() {
         check_keeps(&owner.get(path).ok(), then, path);

@@ -7,6 +7,8 @@ use super::tree::Tree;
 use super::{Change, Charter, Event, FollowUpState, Governance, RequestState, Team};
 use crate::{FollowUpId, Refusal, RequestId, RunId};
 
+const DAMAGED: &str = "an event is missing or out of order";
+
 impl Team {
     /// Rebuilds a team from all of its events, in order.
     pub fn replay<'a>(events: impl IntoIterator<Item = &'a Event>) -> Result<Self, Refusal> {
@@ -21,17 +23,26 @@ impl Team {
     /// Brings a snapshot up to date with the events that came after it, which must end where a
     /// command's events do.
     pub fn caught_up<'a>(
+        self,
+        events: impl IntoIterator<Item = &'a Event>,
+    ) -> Result<Self, Refusal> {
+        let team = self.continued(events)?;
+        team.check_sound().map_err(|why| Refusal::invalid(format!("{DAMAGED}: {why}")))?;
+        Ok(team)
+    }
+
+    /// The same for events that another copy of the team has just given, so that none can be
+    /// missing. It skips the check of the whole state, and so costs no more as the team grows.
+    pub fn continued<'a>(
         mut self,
         events: impl IntoIterator<Item = &'a Event>,
     ) -> Result<Self, Refusal> {
-        let damaged = "an event is missing or out of order";
         for event in events {
             if !self.follows(&event.change) {
-                return Err(Refusal::invalid(damaged));
+                return Err(Refusal::invalid(DAMAGED));
             }
             self.apply(event);
         }
-        self.check_sound().map_err(|why| Refusal::invalid(format!("{damaged}: {why}")))?;
         Ok(self)
     }
 

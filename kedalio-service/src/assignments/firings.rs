@@ -12,6 +12,7 @@ use kedalio_core::{Event, Refusal, Team, TeamId};
 use tokio::sync::Semaphore;
 use tokio::task::{AbortHandle, JoinSet};
 
+use crate::chores::Chore;
 use crate::store::Attempt;
 use crate::timers::TICK;
 use crate::{Caller, Error, Result, Service, now};
@@ -104,21 +105,26 @@ impl Service {
     /// Each tick asks an index which assignments are due, and reads no other.
     pub(crate) async fn keep_assignments(&self) {
         if let Err(error) = self.settle_preferences(PreferencesChange::default()).await {
-            tracing::error!("schedules cannot be brought to the present zone rules: {error}");
+            tracing::error!(%error, "schedules cannot be brought to the present zone rules");
         }
-        let mut starts = Starts::default();
+        let (mut starts, mut chore) = (Starts::default(), Chore::new("assignments' timers"));
         loop {
-            let due = self.store().assignments_due(now()).await;
-            let due = due.inspect_err(|error| tracing::error!("timers cannot be read: {error}"));
-            for id in due.unwrap_or_default() {
-                match self.wake(&id).await {
-                    Ok(assignment) => assignment.into_iter().for_each(|it| starts.begin(self, it)),
-                    Err(error) => tracing::error!("assignment {id} cannot be woken: {error}"),
-                }
-            }
+            chore.note(self.wake_due_assignments(&mut starts).await);
             tokio::time::sleep(TICK).await;
             starts.reap();
         }
+    }
+
+    /// One assignment's fault does not hold up others.
+    async fn wake_due_assignments(&self, starts: &mut Starts) -> Result<()> {
+        let mut outcome = Ok(());
+        for id in self.store().assignments_due(now()).await? {
+            match self.wake(&id).await {
+                Ok(assignment) => assignment.into_iter().for_each(|it| starts.begin(self, it)),
+                Err(error) => outcome = Err(error),
+            }
+        }
+        outcome
     }
 
     /// Records what has fallen due, a batch to a transaction. A pause, a close or a new zone would
@@ -135,9 +141,7 @@ impl Service {
     pub(super) async fn wake(&self, id: &AssignmentId) -> Result<Option<Assignment>> {
         // A team whose deadline passed while the server was down must not be in the way.
         if let Some(assignment) = self.store().assignment(id).await? {
-            for team in assignment.live_teams() {
-                self.bring_up_to_date(team).await;
-            }
+            self.try_to_bring_up_to_date(&Vec::from_iter(assignment.live_teams().cloned())).await;
         }
         let mut desk = self.store().desk().await?;
         let Some(mut assignment) = desk.find(id).await? else { return Ok(None) };
@@ -173,13 +177,12 @@ impl Service {
             Ok(events) if events.is_empty() => return Ok(()),
             handled => handled?,
         };
-        let committed = match &draft {
-            Draft::Ready(team, events) => Some(desk.add_team(team, events).await?),
-            Draft::Hindered(..) => None,
-        };
+        if let Draft::Ready(team, events) = &draft {
+            desk.add_team(team, events).await?;
+        }
         desk.save(&assignment, &events, attempt).await?;
         desk.commit().await?;
-        committed.into_iter().for_each(|it| self.announce(it));
+        self.announce();
         Ok(())
     }
 
@@ -229,7 +232,7 @@ impl Starts {
         let task = self.tasks.spawn(async move {
             let _turn = turns.acquire().await;
             if let Err(error) = service.try_start(&assignment, &firing).await {
-                tracing::error!("assignment {} cannot start its team: {error}", assignment.id());
+                tracing::error!(assignment = %assignment.id(), %error, "a team cannot be started");
             }
         });
         self.of.insert(id, task);

@@ -8,23 +8,20 @@ use kedalio_core::assignment::{Firing, FiringState, Hindrance, Occurrence};
 use kedalio_core::hosting::ProjectChange;
 use kedalio_core::time::Zone;
 use kedalio_core::{Engine, RunId};
-use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
 use super::*;
+use crate::testing::{Installation, Scratch};
 
 struct World {
     service: Service,
     owner: Caller,
-    folder: TempDir,
+    folder: Scratch,
 }
 
 impl World {
     async fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let service = Service::open(folder.path()).await.unwrap();
-        let token = service.create_owner_token(None).await.unwrap();
-        let owner = service.authenticate(token).await.unwrap();
+        let Installation { service, owner, folder } = Installation::new().await;
         let project = ProjectChange {
             name: "site".into(),
             repository: Some(folder.path().to_str().unwrap().into()),
@@ -132,13 +129,11 @@ async fn a_start_that_fails_halfway_leaves_no_team_and_is_made_again() {
     let assignment = world.service.wake(&id).await.unwrap().unwrap();
 
     // The team is written first, and the firing last.
-    let fault =
-        "CREATE TRIGGER fault BEFORE UPDATE ON firings BEGIN SELECT RAISE(ABORT, 'no'); END";
-    world.execute(fault).await;
+    world.execute("ALTER TABLE firings RENAME COLUMN changed_at TO hidden").await;
     world.service.try_start(&assignment, &firing).await.unwrap_err();
     assert_eq!((world.teams().await, world.firings(&id).await), (0, vec![firing.clone()]));
 
-    world.execute("DROP TRIGGER fault").await;
+    world.execute("ALTER TABLE firings RENAME COLUMN hidden TO changed_at").await;
     world.serve_until(1).await;
     world.service.try_start(&assignment, &firing).await.unwrap();
     assert_eq!(world.teams().await, 1);
@@ -184,8 +179,7 @@ async fn a_pause_or_a_new_zone_records_a_backlog_in_batches() {
         let (service, owner) = (&world.service, &world.owner);
         let every = When::Cron { cron: "*/10 * * * *".parse().unwrap() };
         let id = world.added("schedule", TimeDelta::days(7), every).await;
-        let fault = "CREATE TRIGGER fault BEFORE INSERT ON firings WHEN NEW.number > 1000
-                     BEGIN SELECT RAISE(ABORT, 'no'); END";
+        let fault = "CREATE UNIQUE INDEX fault ON firings (assignment) WHERE number >= 1000";
         world.execute(fault).await;
         let change = PreferencesChange { zone: Some(Zone::utc()), ..PreferencesChange::default() };
         let has_failed = match is_pause {
@@ -194,7 +188,7 @@ async fn a_pause_or_a_new_zone_records_a_backlog_in_batches() {
         };
         assert_eq!((has_failed, world.firings(&id).await.len()), (true, 1000));
 
-        world.execute("DROP TRIGGER fault").await;
+        world.execute("DROP INDEX fault").await;
         service.close_assignment(owner, &id).await.unwrap();
         assert!(world.firings(&id).await.len() >= 7 * 24 * 6);
     }

@@ -41,9 +41,8 @@ impl Service {
             self.check_startable(&team).await?;
             let (state, started) = (ProposalState::Approved, Some(team.id().clone()));
             let approved = Proposal { state, team: started, ..proposal };
-            if let Some(done) = self.store().approve_proposal(&approved, &team, &events).await? {
-                self.announce(done);
-            }
+            self.store().approve_proposal(&approved, &team, &events).await?;
+            self.announce();
         }
         answered(self.proposal(caller, id).await?, ProposalState::Approved)
     }

@@ -156,18 +156,18 @@ fn read<T: DeserializeOwned>(signed: &Signed) -> std::result::Result<T, PasskeyT
 }
 
 fn rejected(cause: webauthn_rs::prelude::WebauthnError) -> PasskeyTrouble {
-    tracing::warn!("a passkey was not accepted: {cause}");
+    tracing::warn!(%cause, "a passkey was not accepted");
     PasskeyTrouble::Rejected
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::testing::Installation;
 
     #[tokio::test]
     async fn a_challenge_is_taken_once_in_time_by_its_own_session_for_its_own_purpose() {
-        let folder = tempfile::tempdir().unwrap();
-        let service = Service::open(folder.path()).await.unwrap();
+        let Installation { folder: _folder, service, .. } = Installation::new().await;
         let binding = |session: &str, purpose: &str| Binding::new(session.to_owned(), &purpose);
         let id = service.remember(&binding("phone", "push"), &(), &7).await.unwrap().id;
         let tries = [

@@ -161,7 +161,7 @@ impl Service {
     /// What a request asks for never changes, so this is what the owner was shown.
     async fn binding_of_request(&self, caller: &Caller, id: &RequestId) -> Result<Binding> {
         let session = caller.session()?;
-        self.with_team(id.team(), |team| match team.request(id)? {
+        self.read_team(id.team(), |team| match team.request(id)? {
             Request { state: RequestState::Pending, run, call, context, pushes, .. } => {
                 Ok(Binding::new(session, &("allow", id, run, call, context, pushes)))
             }

@@ -2,7 +2,7 @@
 
 use kedalio_core::assignment::{Assignment, AssignmentId, Firing};
 use kedalio_core::{TeamId, Timestamp};
-use sqlx::{AnyConnection, AnyExecutor};
+use sqlx::AnyConnection;
 
 use super::{Store, all_from_json, from_json};
 use crate::{Error, Result};
@@ -46,7 +46,9 @@ impl Store {
     }
 
     pub(crate) async fn firing_of_team(&self, team: &TeamId) -> Result<Option<Firing>> {
-        firing_of_team(&self.readers, team).await
+        let query = sqlx::query_scalar::<_, String>("SELECT body FROM firings WHERE team = $1");
+        let body = query.bind(team.as_str()).fetch_optional(&self.readers).await?;
+        body.map(|body| from_json(&body)).transpose()
     }
 
     /// The outside data of a firing that waits.
@@ -82,13 +84,4 @@ async fn restore(connection: &mut AnyConnection, id: &str, snapshot: &str) -> Re
     let sql = "SELECT body FROM assignment_events WHERE assignment = $1 ORDER BY version";
     let events = all_from_json(sqlx::query_scalar(sql).bind(id).fetch_all(connection).await?)?;
     Assignment::replay(&events).map_err(Error::damaged)
-}
-
-pub(super) async fn firing_of_team(
-    executor: impl AnyExecutor<'_>,
-    team: &TeamId,
-) -> Result<Option<Firing>> {
-    let query = sqlx::query_scalar::<_, String>("SELECT body FROM firings WHERE team = $1");
-    let body = query.bind(team.as_str()).fetch_optional(executor).await?;
-    body.map(|body| from_json(&body)).transpose()
 }

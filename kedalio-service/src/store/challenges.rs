@@ -19,7 +19,7 @@ impl Store {
         expires_at: Timestamp,
         state: &impl Serialize,
     ) -> Result<()> {
-        let mut transaction = self.writer.begin().await?;
+        let mut transaction = self.begin().await?;
         let sql =
             "DELETE FROM challenges WHERE expires_at <= $1 OR session = $2 AND expires_at <= (
                        SELECT expires_at FROM challenges WHERE session = $2

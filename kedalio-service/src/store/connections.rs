@@ -4,16 +4,16 @@ use kedalio_core::Timestamp;
 use kedalio_core::connector::oauth::{
     CLIENT_LASTS, REGISTRATION_LASTS, REGISTRATIONS_MAX, Registration,
 };
-use sqlx::{Any, AnyConnection, Transaction};
+use sqlx::AnyConnection;
 
-use super::{Store, advance, all_from_json, from_json, to_json};
+use super::{Store, Transaction, all_from_json, from_json, to_json};
 use crate::connector::{Credential, CredentialKind, Grant};
 use crate::{Result, now};
 
 impl Store {
     /// False if too many clients already wait for consent.
     pub(crate) async fn add_client(&self, id: &str, client: &Registration) -> Result<bool> {
-        let mut transaction = self.lock_connector().await?;
+        let mut transaction = self.begin_pruned().await?;
         let sql = "SELECT COUNT(*) FROM oauth_clients WHERE is_known = 0";
         let unknown: i64 = sqlx::query_scalar(sql).fetch_one(&mut *transaction).await?;
         if unknown >= REGISTRATIONS_MAX {
@@ -34,7 +34,7 @@ impl Store {
     }
 
     pub(crate) async fn add_grant(&self, grant: &Grant, first: &Credential) -> Result<()> {
-        let mut transaction = self.lock_connector().await?;
+        let mut transaction = self.begin_pruned().await?;
         let sql = "INSERT INTO connections (id, created_at, body) VALUES ($1, $2, $3)";
         let query = sqlx::query(sql).bind(&grant.connection.id);
         let query = query.bind(grant.connection.created_at.timestamp_micros());
@@ -72,7 +72,7 @@ impl Store {
         used: &str,
         new: &[&Credential],
     ) -> Result<bool> {
-        let mut transaction = self.lock_connector().await?;
+        let mut transaction = self.begin_pruned().await?;
         let sql = "UPDATE credentials SET is_used = 1 WHERE hash = $1 AND is_used = 0";
         if sqlx::query(sql).bind(used).execute(&mut *transaction).await?.rows_affected() == 0 {
             return Ok(false);
@@ -89,7 +89,7 @@ impl Store {
     }
 
     pub(crate) async fn remove_grant(&self, id: &str) -> Result<()> {
-        let mut transaction = self.lock_connector().await?;
+        let mut transaction = self.begin_pruned().await?;
         let credentials = "DELETE FROM credentials WHERE connection = $1";
         for sql in [credentials, "DELETE FROM connections WHERE id = $1"] {
             sqlx::query(sql).bind(id).execute(&mut *transaction).await?;
@@ -104,7 +104,7 @@ impl Store {
         new: &str,
         until: Timestamp,
     ) -> Result<String> {
-        let mut transaction = self.lock_connector().await?;
+        let mut transaction = self.begin_pruned().await?;
         let sql = "INSERT INTO chat_calls (digest, call_key, expires_at) VALUES ($1, $2, $3)
                    ON CONFLICT (digest) DO UPDATE SET digest = excluded.digest RETURNING call_key";
         let query = sqlx::query_scalar::<_, String>(sql).bind(digest).bind(new);
@@ -113,10 +113,9 @@ impl Store {
         Ok(key)
     }
 
-    /// Makes the connector's other writers wait, and prunes what has expired.
-    pub(super) async fn lock_connector(&self) -> Result<Transaction<'static, Any>> {
-        let mut transaction = self.writer.begin().await?;
-        advance(&mut transaction, "connector", 1).await?;
+    /// A transaction that has pruned what has expired.
+    pub(super) async fn begin_pruned(&self) -> Result<Transaction> {
+        let mut transaction = self.begin().await?;
         for sql in [
             "DELETE FROM oauth_clients WHERE expires_at <= $1",
             "DELETE FROM credentials WHERE expires_at <= $1",
@@ -154,12 +153,12 @@ async fn issue(connection: &mut AnyConnection, grant: &Grant, new: &[&Credential
 mod tests {
     use kedalio_core::connector::oauth::Registration;
 
-    use crate::{Error, Service};
+    use crate::Error;
+    use crate::testing::Installation;
 
     #[tokio::test]
     async fn what_has_expired_stops_working_and_is_pruned() {
-        let folder = tempfile::tempdir().unwrap();
-        let service = Service::open(folder.path()).await.unwrap();
+        let Installation { folder: _folder, service, .. } = Installation::new().await;
         let (store, redirect_uris) = (service.store(), vec!["http://localhost/back".to_owned()]);
         let client = Registration { client_name: None, redirect_uris };
         let id = service.register_client(&client).await.unwrap();

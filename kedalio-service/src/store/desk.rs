@@ -1,8 +1,7 @@
 //! The one place where assignments change.
 //!
-//! A desk is a transaction that holds the `events` counter, as each commit of a team does. So
-//! whatever it reads stays true until it commits, on every server: a due time or an event fires
-//! once, a firing is stored with its team, and a team's end with the firings that it causes.
+//! A desk is a transaction that has the store's lock. So on every server a due time or an event
+//! fires once, a firing is stored with its team, and a team's end with the firings that it causes.
 
 use std::collections::BTreeMap;
 use std::ops::DerefMut;
@@ -14,18 +13,18 @@ use kedalio_core::assignment::{
 use kedalio_core::hosting::Digest;
 use kedalio_core::telling::Notice;
 use kedalio_core::{Event, Team, Timestamp};
-use sqlx::{Any, AnyConnection, Transaction};
+use sqlx::AnyConnection;
 
-use super::assignments::{firing_of_team, ids, read};
+use super::assignments::{ids, read};
 use super::follow_ups::mark_teams_closed;
-use super::teams::insert_team;
-use super::{Committed, Store, advance, from_json, journal, to_json, triggers};
+use super::team_events::insert_team;
+use super::{Store, Transaction, from_json, journal, to_json, triggers};
 use crate::{Error, Result};
 
 const RETRY_MIN: TimeDelta = TimeDelta::seconds(1);
 const RETRY_MAX: TimeDelta = TimeDelta::seconds(30);
 
-pub(crate) struct Desk<C = Transaction<'static, Any>> {
+pub(crate) struct Desk<C = Transaction> {
     connection: C,
     /// Read after the lock was taken, so that times follow the order of commits.
     pub(crate) now: Timestamp,
@@ -41,9 +40,7 @@ pub(crate) enum Attempt {
 
 impl Store {
     pub(crate) async fn desk(&self) -> Result<Desk> {
-        let mut connection = self.writer.begin().await?;
-        advance(&mut connection, "events", 0).await?;
-        Ok(Desk { connection, now: crate::now() })
+        Ok(Desk { connection: self.begin().await?, now: crate::now() })
     }
 }
 
@@ -193,8 +190,8 @@ impl<C: DerefMut<Target = AnyConnection>> Desk<C> {
         Ok(firing.clone())
     }
 
-    pub(crate) async fn add_team(&mut self, team: &Team, events: &[Event]) -> Result<Committed> {
-        insert_team(self.connection(), team, events, None).await?.ok_or(Error::Raced)
+    pub(crate) async fn add_team(&mut self, team: &Team, events: &[Event]) -> Result<()> {
+        insert_team(self.connection(), team, events, None).await?.then_some(()).ok_or(Error::Raced)
     }
 
     /// Removes an assignment with its history. Its teams stay.
@@ -251,12 +248,15 @@ impl<C: DerefMut<Target = AnyConnection>> Desk<C> {
 }
 
 /// Part of each commit of a team: tells the assignment that started it what has become of it.
-pub(super) async fn follow_team(connection: &mut AnyConnection, team: &Team) -> Result<()> {
-    let firing = firing_of_team(&mut *connection, team.id()).await?;
+pub(super) async fn follow_team(
+    connection: &mut AnyConnection,
+    team: &Team,
+    firing: Option<&Firing>,
+) -> Result<()> {
     let Some(firing) = firing.filter(|it| it.lags(team)) else { return Ok(()) };
     let mut desk = Desk { connection, now: crate::now() };
     let mut assignment = desk.load(&firing.assignment).await?;
-    let events = assignment.follow(desk.now, &firing, team)?;
+    let events = assignment.follow(desk.now, firing, team)?;
     desk.save(&assignment, &events, Attempt::Now).await?;
     if firing.live_team().is_some() && !team.is_live() {
         desk.fire_followers(&firing.assignment, team).await?;

@@ -5,8 +5,7 @@ use kedalio_core::hosting::Presence;
 use kedalio_core::{RunId, Team, Timestamp};
 use sqlx::AnyConnection;
 
-use super::{Store, all_from_json, to_json};
-use crate::tokens::Role;
+use super::{Store, advance, all_from_json, to_json};
 use crate::{Result, now};
 
 impl Store {
@@ -36,15 +35,11 @@ impl Store {
     }
 
     pub(crate) async fn remove_host(&self, name: &str) -> Result<()> {
-        sqlx::query("DELETE FROM hosts WHERE name = $1").bind(name).execute(&self.writer).await?;
-        Ok(())
-    }
-
-    /// Removes a host's token, and those that it was given for runs.
-    pub(crate) async fn remove_host_tokens(&self, name: &str) -> Result<()> {
-        let query = sqlx::query("DELETE FROM tokens WHERE role = $1 OR host = $2");
-        query.bind(to_json(&Role::Host(name.to_owned()))).bind(name).execute(&self.writer).await?;
-        Ok(())
+        let mut transaction = self.begin().await?;
+        let query = sqlx::query("DELETE FROM hosts WHERE name = $1");
+        query.bind(name).execute(&mut *transaction).await?;
+        advance(&mut transaction, "hosts", 1).await?;
+        Ok(transaction.commit().await?)
     }
 
     /// The runs that need this host or any, oldest first.
@@ -69,13 +64,12 @@ impl Store {
     }
 }
 
-/// Says whether the list of any host may have changed.
 pub(super) async fn list_hosted_run(
     connection: &mut AnyConnection,
     team: &Team,
     id: &RunId,
     number: i64,
-) -> Result<bool> {
+) -> Result<()> {
     let query = match team.host_duty(id)? {
         Some(duty) => {
             let sql = "INSERT INTO hosted_runs (id, number, team, host, body)
@@ -86,5 +80,8 @@ pub(super) async fn list_hosted_run(
         }
         None => sqlx::query("DELETE FROM hosted_runs WHERE id = $1").bind(id.to_string()),
     };
-    Ok(query.execute(connection).await?.rows_affected() > 0)
+    if query.execute(&mut *connection).await?.rows_affected() > 0 {
+        advance(connection, "hosts", 1).await?;
+    }
+    Ok(())
 }

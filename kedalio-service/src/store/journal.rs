@@ -1,10 +1,11 @@
 //! The journal. An entry, and its place in the outbox, are written with whatever caused them.
 
+use kedalio_core::assignment::Firing;
 use kedalio_core::telling::{Entry, Notice};
 use kedalio_core::{Event, Team, TeamId, Timestamp};
 use sqlx::AnyConnection;
 
-use super::assignments::{firing_of_team, read};
+use super::assignments::read;
 use super::{Store, advance, all_from_json, from_json, instant, to_json};
 use crate::{Result, now};
 
@@ -34,14 +35,13 @@ pub(super) async fn record_team(
     connection: &mut AnyConnection,
     team: &Team,
     events: &[Event],
+    firing: Option<&Firing>,
 ) -> Result<()> {
     let mut origin = None;
-    if !team.is_live()
-        && let Some(firing) = firing_of_team(&mut *connection, team.id()).await?
-    {
+    if let Some(firing) = firing.filter(|_| !team.is_live()) {
         origin = read(connection, &firing.assignment).await?.map(|assignment| (assignment, firing));
     }
-    let origin = origin.as_ref().map(|(assignment, firing)| (assignment, firing));
+    let origin = origin.as_ref().map(|(assignment, firing)| (assignment, *firing));
     record(connection, Notice::of_team(team, events, origin)).await
 }
 
@@ -83,7 +83,7 @@ async fn add(
 impl Store {
     /// Writes a notice whose cause lies outside the database.
     pub(crate) async fn tell(&self, notice: Notice) -> Result<()> {
-        let mut transaction = self.writer.begin().await?;
+        let mut transaction = self.begin().await?;
         record(&mut transaction, [notice]).await?;
         Ok(transaction.commit().await?)
     }

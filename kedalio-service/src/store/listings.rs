@@ -1,9 +1,9 @@
-//! Questions that reach across teams, and the audit trail.
+//! Questions that reach across teams.
 
-use kedalio_core::api::{AuditEntry, TeamEvent};
-use kedalio_core::{Request, RunId, TeamId, Timestamp};
+use kedalio_core::api::TeamEvent;
+use kedalio_core::{Request, TeamId, Timestamp};
 
-use super::{Store, all_from_json, from_json, to_json};
+use super::{Store, all_from_json, from_json, instant};
 use crate::{Error, RequestFilter, Result};
 
 fn team_id(text: &str) -> Result<TeamId> {
@@ -82,11 +82,6 @@ impl Store {
         Ok(query.fetch_one(&self.readers).await? > 0)
     }
 
-    pub(crate) async fn last_event_id(&self) -> Result<i64> {
-        let sql = "SELECT value FROM counters WHERE name = 'events'";
-        Ok(sqlx::query_scalar(sql).fetch_one(&self.readers).await?)
-    }
-
     pub(crate) async fn events_after(
         &self,
         team: Option<&TeamId>,
@@ -105,27 +100,16 @@ impl Store {
         rows.iter().map(event).collect()
     }
 
-    pub(crate) async fn add_verdicts(&self, batch: &[(RunId, AuditEntry)]) -> Result<()> {
-        let mut transaction = self.writer.begin().await?;
-        for (run, entry) in batch {
-            let sql = "INSERT INTO verdicts (run, decided_at, body) VALUES ($1, $2, $3)";
-            let query = sqlx::query(sql).bind(run.to_string()).bind(entry.at.timestamp_micros());
-            query.bind(to_json(entry)).execute(&mut *transaction).await?;
-        }
-        Ok(transaction.commit().await?)
-    }
-
-    pub(crate) async fn verdicts(
-        &self,
-        run: &RunId,
-        after: Option<Timestamp>,
-        limit: u32,
-    ) -> Result<Vec<AuditEntry>> {
-        let sql = "SELECT body FROM verdicts WHERE run = $1 AND decided_at > $2
-                   ORDER BY decided_at LIMIT $3";
-        let after = after.map_or(i64::MIN, |it| it.timestamp_micros());
-        let query =
-            sqlx::query_scalar(sql).bind(run.to_string()).bind(after).bind(i64::from(limit));
-        all_from_json(query.fetch_all(&self.readers).await?)
+    /// How many teams are live, requests are pending, and notifications wait, and the earliest timer.
+    pub(crate) async fn backlog(&self) -> Result<([i64; 3], Option<Timestamp>)> {
+        let sql = "SELECT (SELECT COUNT(*) FROM teams WHERE end_number = 0),
+                   (SELECT COUNT(*) FROM requests WHERE state = 'pending'),
+                   (SELECT COUNT(*) FROM outbox),
+                   COALESCE((SELECT MIN(wake_at) FROM teams WHERE wake_at > 0), 0),
+                   COALESCE((SELECT MIN(wake_at) FROM assignments WHERE wake_at > 0), 0)";
+        let (teams, requests, outbox, of_teams, of_assignments): (i64, i64, i64, i64, i64) =
+            sqlx::query_as(sql).fetch_one(&self.readers).await?;
+        let earliest = [of_teams, of_assignments].into_iter().filter(|it| *it > 0).min();
+        Ok(([teams, requests, outbox], earliest.map(instant).transpose()?))
     }
 }

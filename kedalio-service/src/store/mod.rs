@@ -1,94 +1,95 @@
 //! All the SQL. It keeps to what SQLite and PostgreSQL both run.
+//!
+//! Every transaction that writes holds one lock, on either database. So what it reads stays true
+//! until it commits, on every server, and counters number things in the order of their commits.
 
 mod assignments;
 mod challenges;
 mod connections;
+mod copy;
+mod database;
 mod desk;
 mod follow_ups;
+mod formats;
 mod held;
 mod hosts;
 mod journal;
 mod listings;
+mod marks;
 mod outbox;
 mod overview;
 mod preferences;
 mod proposals;
 mod reports;
+mod retention;
+mod rows;
 mod sessions;
 mod settings;
+mod team_events;
 mod teams;
 mod tokens;
 mod triggers;
+mod verdicts;
 
-use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicI64;
 
 use kedalio_core::Timestamp;
-use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
-use sqlx::migrate::{Migration, MigrationType, Migrator};
-use sqlx::{AnyConnection, AnyPool, ConnectOptions, SqlSafeStr};
+use sqlx::{Any, AnyConnection, AnyPool};
 
+pub(crate) use self::copy::Archive;
+pub(crate) use self::database::Database;
+pub use self::database::PostgresUrl;
 pub(crate) use self::desk::{Attempt, Desk};
+pub(crate) use self::marks::{Lookout, Marks};
 pub(crate) use self::outbox::{Parcel, StoredChannel};
 pub(crate) use self::preferences::StoredPreferences;
 pub(crate) use self::settings::{LockedSettings, Setting};
-pub(crate) use self::teams::{Committed, Freshness, StoredTeam};
+pub(crate) use self::teams::{Standing, StoredTeam, Turn};
+pub(crate) use self::tokens::StoredToken;
 use crate::{Error, Result};
 
-const MIGRATIONS: &[(&str, &str)] = &[
-    ("teams", include_str!("../../migrations/0001_teams.sql")),
-    ("hosts", include_str!("../../migrations/0002_hosts.sql")),
-    ("assignments", include_str!("../../migrations/0003_assignments.sql")),
-    ("telling", include_str!("../../migrations/0004_telling.sql")),
-    ("triggers", include_str!("../../migrations/0005_triggers.sql")),
-    ("sign_in", include_str!("../../migrations/0006_sign_in.sql")),
-    ("listings", include_str!("../../migrations/0007_listings.sql")),
-    ("follow_ups", include_str!("../../migrations/0008_follow_ups.sql")),
-    ("connector", include_str!("../../migrations/0009_connector.sql")),
-];
-
-/// A commit is on the disk before it is acknowledged, and other processes may write too.
-const SQLITE_SETUP: &str =
-    "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
-
-const READERS: u32 = 4;
+type Transaction = sqlx::Transaction<'static, Any>;
 
 #[derive(Debug)]
 pub(crate) struct Store {
+    database: Database,
     readers: AnyPool,
-    /// SQLite has one writer at a time, and a queue for it is fairer than retries.
     writer: AnyPool,
+    /// The latest revision of the rules that this process has read or written.
+    revision: Arc<AtomicI64>,
 }
 
 impl Store {
-    pub(crate) async fn open(file: &Path) -> Result<Self> {
-        sqlx::any::install_default_drivers();
-        let path = percent_encode(file.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
-        let options: AnyConnectOptions = format!("sqlite:{path}?mode=rwc").parse()?;
-        let options = options.disable_statement_logging();
-        let pool = |size| {
-            let pool = AnyPoolOptions::new().max_connections(size).test_before_acquire(false);
-            pool.after_connect(|connection, _| {
-                Box::pin(async { sqlx::raw_sql(SQLITE_SETUP).execute(connection).await.map(drop) })
-            })
-        };
-        let writer = pool(1).connect_with(options.clone()).await?;
-        migrator().run(&writer).await.map_err(Error::Migration)?;
-        Ok(Self { readers: pool(READERS).connect_lazy_with(options), writer })
+    /// Creates or migrates the tables as needed.
+    pub(crate) async fn open(database: Database) -> Result<Self> {
+        formats::refuse_newer(&database).await?;
+        let (readers, writer) = database.pools()?;
+        formats::migrate(&writer).await?;
+        Ok(Self { database, readers, writer, revision: Arc::default() })
+    }
+
+    pub(crate) fn postgres_url(&self) -> Option<&PostgresUrl> {
+        match &self.database {
+            Database::Postgres(url) => Some(url),
+            Database::Sqlite(_) => None,
+        }
+    }
+
+    async fn begin(&self) -> Result<Transaction> {
+        Ok(self.begin_marked().await?.0)
+    }
+
+    async fn begin_marked(&self) -> Result<(Transaction, Marks)> {
+        let mut transaction = self.writer.begin_with(self.database.begin_writing()).await?;
+        let marks = Marks::read(&mut transaction).await?;
+        Ok((transaction, marks))
     }
 }
 
-fn migrator() -> Migrator {
-    let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
-        Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
-    });
-    Migrator::with_migrations(migrations.collect())
-}
-
-/// Raises a counter and gives its new value. As a transaction's first statement, it also makes
-/// every other transaction that raises that counter wait.
+/// Raises a counter and gives its new value.
 async fn advance(connection: &mut AnyConnection, counter: &str, by: i64) -> Result<i64> {
     let sql = "UPDATE counters SET value = value + $1 WHERE name = $2 RETURNING value";
     Ok(sqlx::query_scalar(sql).bind(by).bind(counter).fetch_one(connection).await?)

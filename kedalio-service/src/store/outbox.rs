@@ -38,7 +38,7 @@ impl Store {
     }
 
     pub(crate) async fn remove_channel(&self, id: &str) -> Result<()> {
-        let mut transaction = self.writer.begin().await?;
+        let mut transaction = self.begin().await?;
         for sql in ["DELETE FROM channels WHERE id = $1", "DELETE FROM outbox WHERE channel = $1"] {
             sqlx::query(sql).bind(id).execute(&mut *transaction).await?;
         }
@@ -66,7 +66,7 @@ impl Store {
 
     /// Takes a channel, unless it is taken, rests after a failure, or has nothing to send.
     pub(crate) async fn take_parcel(&self, id: &str, until: Timestamp) -> Result<Option<Parcel>> {
-        let mut transaction = self.writer.begin().await?;
+        let mut transaction = self.begin().await?;
         let sql = "UPDATE channels SET due_at = $1 WHERE id = $2 AND due_at <= $3
                    RETURNING body, failures";
         let query = sqlx::query_as(sql).bind(until.timestamp_micros()).bind(id);
@@ -111,7 +111,8 @@ impl Store {
         sqlx::query(sql)
             .bind(due.timestamp_micros())
             .bind(i64::from(failures))
-            .bind(problem)
+            // It may quote another server, and PostgreSQL stores no NUL.
+            .bind(problem.map(|it| it.replace('\0', " ")))
             .bind(parcel.channel_id.as_str())
             .bind(parcel.until.timestamp_micros())
             .execute(&self.writer)

@@ -1,41 +1,46 @@
 //! The order in which teams ended, and their spend over time. Each question has an index.
 
 use chrono::TimeDelta;
-use kedalio_core::api::AuditEntry;
 use kedalio_core::{Change, Event, RunId, Team, TeamId, Timestamp, Usd};
 use sqlx::AnyConnection;
 
-use super::{Store, all_from_json};
-use super::{instant, listings::team_ids};
+use super::listings::team_ids;
+use super::team_events::Appended;
+use super::{Store, all_from_json, instant, rows};
 use crate::Result;
 
-/// Keeps the overview in step with a team's new events, the last of which has the id `last_id`.
-pub(super) async fn note(
+/// Notes whether a team is live after its new events, the last of which has the id `last_id`.
+pub(super) async fn note_end(
     connection: &mut AnyConnection,
     team: &Team,
     last_id: i64,
     events: &[Event],
 ) -> Result<()> {
-    let id = team.id().as_str();
-    let has = |wanted: fn(&Change) -> bool| events.iter().rfind(|it| wanted(&it.change));
-    if has(|it| matches!(it, Change::RunEnded { .. } | Change::Resumed { .. })).is_some() {
-        let query = match team.is_live() {
-            true => sqlx::query("UPDATE teams SET end_number = 0 WHERE id = $1").bind(id),
-            false => {
-                sqlx::query("UPDATE teams SET end_number = $2 WHERE id = $1").bind(id).bind(last_id)
-            }
-        };
-        query.execute(&mut *connection).await?;
-    }
-    // A run's end books its open holds.
-    if let Some(event) = has(|it| matches!(it, Change::Spent { .. } | Change::RunEnded { .. })) {
-        let total = team.run(&team.lead())?.spent.as_nanos();
-        let sql = "INSERT INTO spend_totals (team, booked_at, total) VALUES ($1, $2, $3)
-                   ON CONFLICT (team, booked_at) DO UPDATE SET total = excluded.total";
-        let query = sqlx::query(sql).bind(id).bind(event.at.timestamp_micros());
-        query.bind(i64::try_from(total).unwrap_or(i64::MAX)).execute(connection).await?;
+    let turns = |it: &Event| matches!(it.change, Change::RunEnded { .. } | Change::Resumed { .. });
+    if events.iter().any(turns) {
+        let query = sqlx::query("UPDATE teams SET end_number = $1 WHERE id = $2");
+        let query = query.bind(if team.is_live() { 0 } else { last_id });
+        query.bind(team.id().as_str()).execute(connection).await?;
     }
     Ok(())
+}
+
+pub(super) async fn note_spend(
+    connection: &mut AnyConnection,
+    batch: &[Appended<'_>],
+) -> Result<()> {
+    // A run's end books its open holds.
+    let books = |it: &&Event| matches!(it.change, Change::Spent { .. } | Change::RunEnded { .. });
+    let mut totals = Vec::new();
+    for Appended { team, events, .. } in batch {
+        if let Some(Event { at, .. }) = events.iter().rfind(books) {
+            let total = i64::try_from(team.run(&team.lead())?.spent.as_nanos()).unwrap_or(i64::MAX);
+            totals.push([team.id().as_str().into(), at.timestamp_micros().into(), total.into()]);
+        }
+    }
+    let sql = "INSERT INTO spend_totals (team, booked_at, total) VALUES {rows}
+               ON CONFLICT (team, booked_at) DO UPDATE SET total = excluded.total";
+    rows::execute(connection, sql, totals).await.map(drop)
 }
 
 impl Store {
@@ -96,20 +101,6 @@ impl Store {
         let query = sqlx::query_scalar(sql).bind(run.team().as_str()).bind(names_it);
         all_from_json(query.bind(i64::from(limit)).fetch_all(&self.readers).await?)
     }
-
-    pub(crate) async fn verdicts_before(
-        &self,
-        run: &RunId,
-        before: Option<Timestamp>,
-        limit: u32,
-    ) -> Result<Vec<AuditEntry>> {
-        let sql = "SELECT body FROM verdicts WHERE run = $1 AND decided_at < $2
-                   ORDER BY decided_at DESC LIMIT $3";
-        let before = before.map_or(i64::MAX, |it| it.timestamp_micros());
-        let query =
-            sqlx::query_scalar(sql).bind(run.to_string()).bind(before).bind(i64::from(limit));
-        all_from_json(query.fetch_all(&self.readers).await?)
-    }
 }
 
 #[cfg(test)]
@@ -117,14 +108,8 @@ mod tests {
     use kedalio_core::api::{Ending, NewTeam, Spend};
     use kedalio_core::{Change, Extension, RunId, TeamView, Usd};
 
+    use crate::testing::Installation;
     use crate::{Caller, Service};
-
-    async fn open(folder: &tempfile::TempDir) -> (Service, Caller) {
-        let service = Service::open(folder.path()).await.unwrap();
-        let token = service.create_owner_token(None).await.unwrap();
-        let owner = service.authenticate(token).await.unwrap();
-        (service, owner)
-    }
 
     async fn start(service: &Service, owner: &Caller, brief: &str) -> RunId {
         let new = NewTeam { brief: brief.into(), ..NewTeam::default() };
@@ -146,8 +131,7 @@ mod tests {
 
     #[tokio::test]
     async fn teams_are_listed_by_their_end_also_in_a_database_from_before_the_listings() {
-        let folder = tempfile::tempdir().unwrap();
-        let (service, owner) = open(&folder).await;
+        let Installation { folder, service, owner } = Installation::new().await;
         let mut leads = Vec::new();
         for brief in ["a", "b", "c", "d"] {
             leads.push(start(&service, &owner, brief).await);
@@ -167,14 +151,13 @@ mod tests {
                     ALTER TABLE teams DROP COLUMN end_number;
                     DELETE FROM _sqlx_migrations WHERE description = 'listings'";
         sqlx::raw_sql(undo).execute(&service.store().writer).await.unwrap();
-        let (service, owner) = open(&folder).await;
+        let service = Service::open(folder.path()).await.unwrap();
         assert_eq!(listed(&service, &owner).await, ["db", "ac"]);
     }
 
     #[tokio::test]
     async fn spend_shows_as_a_rising_total_and_stays_out_of_a_runs_activity() {
-        let folder = tempfile::tempdir().unwrap();
-        let (service, owner) = open(&folder).await;
+        let Installation { folder: _folder, service, owner } = Installation::new().await;
         let lead = start(&service, &owner, r#"Look for "type":"spent""#).await;
         for dollars in [1, 2, 3] {
             spend(&service, &owner, &lead, dollars).await;

@@ -5,8 +5,8 @@ use kedalio_core::{Event, Team};
 use sqlx::AnyConnection;
 
 use super::journal::record;
-use super::teams::insert_team;
-use super::{Committed, Store, all_from_json, from_json, to_json};
+use super::team_events::insert_team;
+use super::{Store, all_from_json, from_json, to_json};
 use crate::Result;
 
 impl Store {
@@ -24,7 +24,7 @@ impl Store {
 
     /// Does nothing if its id is taken, or too many wait.
     pub(crate) async fn add_proposal(&self, proposal: &Proposal) -> Result<()> {
-        let mut transaction = self.lock_connector().await?;
+        let mut transaction = self.begin_pruned().await?;
         let sql = "INSERT INTO proposals (id, is_open, created_at, body) SELECT $1, 1, $2, $3
                    WHERE (SELECT COUNT(*) FROM proposals WHERE is_open = 1) < $4
                    ON CONFLICT DO NOTHING";
@@ -38,25 +38,25 @@ impl Store {
 
     /// Does nothing if it was answered meanwhile.
     pub(crate) async fn decline_proposal(&self, declined: &Proposal) -> Result<()> {
-        let mut transaction = self.writer.begin().await?;
+        let mut transaction = self.begin().await?;
         close(&mut transaction, declined).await?;
         Ok(transaction.commit().await?)
     }
 
-    /// None if it was answered meanwhile.
+    /// Does nothing if it was answered meanwhile.
     pub(crate) async fn approve_proposal(
         &self,
         approved: &Proposal,
         team: &Team,
         events: &[Event],
-    ) -> Result<Option<Committed>> {
-        let mut transaction = self.writer.begin().await?;
-        let committed = insert_team(&mut transaction, team, events, None).await?;
-        if committed.is_none() || !close(&mut transaction, approved).await? {
-            return Ok(None);
+    ) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        if insert_team(&mut transaction, team, events, None).await?
+            && close(&mut transaction, approved).await?
+        {
+            transaction.commit().await?;
         }
-        transaction.commit().await?;
-        Ok(committed)
+        Ok(())
     }
 }
 

@@ -32,7 +32,7 @@ impl Store {
         report: &Report,
         last_entry: i64,
     ) -> Result<()> {
-        let mut transaction = self.writer.begin().await?;
+        let mut transaction = self.begin().await?;
         let sql = "INSERT INTO reports (day, since, until, last_entry, body)
                    VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING";
         let query = sqlx::query(sql)

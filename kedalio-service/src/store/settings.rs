@@ -1,10 +1,14 @@
 //! What stands above teams: projects, the owner's rules and hosts' reports.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::{Any, AnyConnection, AnyExecutor, Transaction};
+use sqlx::{AnyConnection, AnyExecutor};
 
-use super::{Store, advance, from_json, to_json};
+use super::{Store, Transaction, advance, from_json, to_json};
 use crate::Result;
 
 /// A kind of value that is kept by name.
@@ -14,8 +18,12 @@ pub(crate) trait Setting: Serialize + DeserializeOwned {
 
 /// The settings, while nobody else can change them. Dropping it undoes what was written.
 ///
-/// It has the store's one writer, so nothing else may write through the store meanwhile.
-pub(crate) struct LockedSettings(Transaction<'static, Any>);
+/// It has the store's one lock, so nothing else may write through the store meanwhile.
+pub(crate) struct LockedSettings {
+    transaction: Transaction,
+    revision: i64,
+    known_revision: Arc<AtomicI64>,
+}
 
 impl Store {
     pub(crate) async fn setting<T: Setting>(&self, name: &str) -> Result<Option<T>> {
@@ -26,10 +34,21 @@ impl Store {
         read_all(&self.readers).await
     }
 
+    /// The ids of the vault's keys that any secret is sealed with. Quotes in a text are escaped, so
+    /// only a sealed secret has this field.
+    pub(crate) async fn sealing_keys(&self) -> Result<BTreeSet<String>> {
+        let sql = "SELECT body FROM settings UNION ALL SELECT body FROM channels
+                   UNION ALL SELECT secret FROM hooks WHERE secret IS NOT NULL
+                   UNION ALL SELECT secret FROM watches";
+        let bodies: Vec<String> = sqlx::query_scalar(sql).fetch_all(&self.readers).await?;
+        let after_field = bodies.iter().flat_map(|body| body.split(r#""key_id":""#).skip(1));
+        Ok(after_field.filter_map(|rest| Some(rest.split_once('"')?.0.to_owned())).collect())
+    }
+
     pub(crate) async fn lock_settings(&self) -> Result<LockedSettings> {
-        let mut transaction = self.writer.begin().await?;
-        advance(&mut transaction, "rules", 1).await?;
-        Ok(LockedSettings(transaction))
+        let mut transaction = self.begin().await?;
+        let revision = advance(&mut transaction, "rules", 1).await?;
+        Ok(LockedSettings { transaction, revision, known_revision: self.revision.clone() })
     }
 
     /// Reads and writes in one transaction, so that two changes at once lose neither.
@@ -72,11 +91,13 @@ impl LockedSettings {
     }
 
     pub(crate) async fn commit(self) -> Result<()> {
-        Ok(self.0.commit().await?)
+        self.transaction.commit().await?;
+        self.known_revision.fetch_max(self.revision, Ordering::Relaxed);
+        Ok(())
     }
 
     pub(super) fn connection(&mut self) -> &mut AnyConnection {
-        &mut self.0
+        &mut self.transaction
     }
 }
 

@@ -2,10 +2,19 @@
 
 use kedalio_core::Timestamp;
 use kedalio_core::api::TokenView;
+use sqlx::Any;
+use sqlx::any::AnyArguments;
+use sqlx::query::Query;
 
-use super::{Store, from_json, to_json};
+use super::{Store, advance, from_json, instant, to_json};
 use crate::tokens::Role;
 use crate::{Result, now};
+
+#[derive(Clone, Debug)]
+pub(crate) struct StoredToken {
+    pub(crate) role: Role,
+    pub(crate) expires_at: Option<Timestamp>,
+}
 
 impl Store {
     /// A run's token goes when that of the `host` which was given it does.
@@ -54,21 +63,31 @@ impl Store {
         Ok(rows.into_iter().map(view).collect())
     }
 
-    pub(crate) async fn token_role(&self, hash: &str) -> Result<Option<Role>> {
-        let sql =
-            "SELECT role FROM tokens WHERE hash = $1 AND (expires_at IS NULL OR expires_at > $2)";
-        let query = sqlx::query_scalar::<_, String>(sql).bind(hash).bind(now().timestamp_micros());
-        query.fetch_optional(&self.readers).await?.map(|role| from_json(&role)).transpose()
+    pub(crate) async fn token(&self, hash: &str) -> Result<Option<StoredToken>> {
+        let query = sqlx::query_as("SELECT role, expires_at FROM tokens WHERE hash = $1");
+        let row: Option<(String, Option<i64>)> =
+            query.bind(hash).fetch_optional(&self.readers).await?;
+        let Some((role, expires_at)) = row else { return Ok(None) };
+        let expires_at = expires_at.map(instant).transpose()?;
+        Ok(Some(StoredToken { role: from_json(&role)?, expires_at }))
     }
 
     pub(crate) async fn remove_token(&self, hash: &str) -> Result<()> {
-        sqlx::query("DELETE FROM tokens WHERE hash = $1").bind(hash).execute(&self.writer).await?;
-        Ok(())
+        self.revoke(sqlx::query("DELETE FROM tokens WHERE hash = $1").bind(hash)).await
     }
 
-    pub(crate) async fn remove_tokens_of(&self, role: &Role) -> Result<()> {
-        let query = sqlx::query("DELETE FROM tokens WHERE role = $1").bind(to_json(role));
-        query.execute(&self.writer).await?;
-        Ok(())
+    /// Removes a host's token, and those that it was given for runs.
+    pub(crate) async fn remove_host_tokens(&self, name: &str) -> Result<()> {
+        let query = sqlx::query("DELETE FROM tokens WHERE role = $1 OR host = $2");
+        self.revoke(query.bind(to_json(&Role::Host(name.to_owned()))).bind(name)).await
+    }
+
+    /// The counter tells every server to doubt the tokens that it remembers.
+    async fn revoke(&self, deletion: Query<'_, Any, AnyArguments>) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        if deletion.execute(&mut *transaction).await?.rows_affected() > 0 {
+            advance(&mut transaction, "tokens", 1).await?;
+        }
+        Ok(transaction.commit().await?)
     }
 }

@@ -8,6 +8,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::channels::Undelivered;
+use crate::chores::Chore;
 use crate::store::Parcel;
 use crate::{Result, Service, now};
 
@@ -22,26 +23,26 @@ const LAST_CHANCE: Duration = Duration::from_secs(3);
 
 impl Service {
     pub(crate) async fn keep_outbox(&self, shutdown: &CancellationToken) {
-        let mut senders = JoinSet::new();
+        let (mut senders, mut chore) = (JoinSet::new(), Chore::new("outbox"));
         while shutdown.run_until_cancelled(sleep(TICK)).await.is_some() {
             while senders.try_join_next().is_some() {}
-            self.start_senders(&mut senders).await;
+            chore.note(self.start_senders(&mut senders).await);
         }
-        self.start_senders(&mut senders).await;
+        chore.note(self.start_senders(&mut senders).await);
         // What is left stays in the outbox for the next server.
         let _ = timeout(LAST_CHANCE, senders.join_all()).await;
     }
 
-    async fn start_senders(&self, senders: &mut JoinSet<()>) {
-        let due = self.store().channels_due().await;
-        for id in due.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default() {
+    async fn start_senders(&self, senders: &mut JoinSet<()>) -> Result<()> {
+        for id in self.store().channels_due().await? {
             let service = self.clone();
             senders.spawn(async move {
                 if let Err(error) = service.empty_outbox_of(&id).await {
-                    tracing::error!("the outbox of {id} cannot be worked on: {error}");
+                    tracing::error!(channel = id, %error, "an outbox cannot be worked on");
                 }
             });
         }
+        Ok(())
     }
 
     /// Sends in order, until nothing is left or the channel must rest.
@@ -50,16 +51,16 @@ impl Service {
             match self.send_parcel(&parcel).await {
                 Ok(()) => self.store().finish_parcel(&parcel, None).await?,
                 Err(Undelivered::Rejected(problem)) => {
-                    tracing::warn!("a notification to {id} is dropped: {problem}");
+                    tracing::warn!(channel = id, problem, "a notification is dropped");
                     self.store().finish_parcel(&parcel, Some(&problem)).await?;
                 }
                 Err(Undelivered::Gone(problem)) => {
-                    tracing::warn!("the channel {id} is dropped: {problem}");
+                    tracing::warn!(channel = id, problem, "a channel is dropped");
                     self.store().remove_channel(id).await?;
                 }
                 Err(Undelivered::Later(problem)) => {
                     if parcel.failures == 0 {
-                        tracing::warn!("notifications to {id} wait: {problem}");
+                        tracing::warn!(channel = id, problem, "notifications wait");
                     }
                     let failures = parcel.failures.saturating_add(1);
                     let due = now() + pause_after(failures);
@@ -95,6 +96,7 @@ mod tests {
     use tokio::sync::mpsc;
 
     use super::*;
+    use crate::testing::Installation;
 
     async fn serve(router: Router) -> NewNtfy {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -105,10 +107,8 @@ mod tests {
 
     #[tokio::test]
     async fn two_servers_send_each_notification_once_and_in_order_past_a_channel_that_hangs() {
-        let folder = tempfile::tempdir().unwrap();
-        let one = Service::open(folder.path()).await.unwrap();
-        let other = Service::open(folder.path()).await.unwrap();
-        let owner = one.authenticate(one.create_owner_token(None).await.unwrap()).await.unwrap();
+        let it = Installation::new().await;
+        let (one, other, owner) = (&it.service, it.another_server().await, it.owner.clone());
         one.set_ntfy(&owner, serve(Router::new().fallback(pending::<()>)).await).await.unwrap();
         let hanging = one.store().channels().await.unwrap().remove(0).channel;
         one.store().save_channel("hanging", &hanging).await.unwrap();

@@ -8,6 +8,7 @@ use kedalio_core::telling::{Report, Reported, ReportedTeam};
 use kedalio_core::{Actor, RequestState, TeamId, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use crate::chores::Chore;
 use crate::store::Setting;
 use crate::{Caller, RequestFilter, Result, Service, now};
 
@@ -39,10 +40,9 @@ impl Service {
     }
 
     pub(crate) async fn keep_reports(&self) {
+        let mut chore = Chore::new("morning report");
         loop {
-            if let Err(error) = self.report_if_due().await {
-                tracing::error!("the morning report cannot be made: {error}");
-            }
+            chore.note(self.report_if_due().await);
             tokio::time::sleep(TICK).await;
         }
     }
@@ -107,7 +107,7 @@ impl Service {
     }
 
     async fn reported_team(&self, id: &TeamId) -> Result<ReportedTeam> {
-        let view = self.with_team(id, |team| Ok(team.view())).await?;
+        let view = self.read_team(id, |team| Ok(team.view())).await?;
         let entries = self.store().entries_about(id).await?;
         Ok(ReportedTeam::new(view, &entries, self.store().reported_spend(id).await?))
     }
@@ -115,18 +115,15 @@ impl Service {
 
 #[cfg(test)]
 mod tests {
-    use kedalio_core::api::{Ending, NewFollowUp, NewTeam};
+    use kedalio_core::api::{Ending, NewFollowUp};
 
     use super::*;
+    use crate::testing::Installation;
 
     #[tokio::test]
     async fn an_ended_team_is_reported_once_though_it_has_a_follow_up_ahead() {
-        let folder = tempfile::tempdir().unwrap();
-        let service = Service::open(folder.path()).await.unwrap();
-        let token = service.create_owner_token(None).await.unwrap();
-        let owner = service.authenticate(token).await.unwrap();
-        let new = NewTeam { brief: "Work".into(), ..NewTeam::default() };
-        let lead = service.start_team(&owner, new).await.unwrap().lead.id;
+        let it = Installation::new().await;
+        let (service, owner, lead) = (&it.service, it.owner.clone(), it.start_team().await);
         let later = NewFollowUp { brief: "Look again".into(), at: "+7d".into(), key: None };
         service.schedule_follow_up(&owner, &lead, later).await.unwrap();
         service.finish(&owner, &lead, Ending::default()).await.unwrap();

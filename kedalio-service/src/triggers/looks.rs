@@ -18,6 +18,7 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::labels::{Target, Watch};
+use crate::chores::Chore;
 use crate::forges::Remote;
 use crate::timers::TICK;
 use crate::{Error, Result, Service, now};
@@ -76,12 +77,12 @@ impl Progress {
 impl Service {
     pub(crate) async fn keep_watches(&self) {
         if let Err(error) = self.store().hasten_watches().await {
-            tracing::error!("labels that were added meanwhile are found late: {error}");
+            tracing::error!(%error, "labels that were added meanwhile are found late");
         }
-        let mut looks = JoinSet::new();
+        let (mut looks, mut chore) = (JoinSet::new(), Chore::new("watched labels"));
         loop {
             let due = self.store().watches_due(LOOKS_AT_ONCE - looks.len()).await;
-            for name in due.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default() {
+            for name in chore.note(due).unwrap_or_default() {
                 looks.spawn(self.clone().look_and_log(name));
             }
             sleep(TICK).await;
@@ -90,11 +91,11 @@ impl Service {
     }
 
     pub(crate) async fn keep_glancing(&self) {
-        let mut glances = JoinSet::new();
+        let (mut glances, mut chore) = (JoinSet::new(), Chore::new("glances at labels"));
         loop {
             sleep(GLANCE_EVERY).await;
             let names = self.store().watch_names().await;
-            for name in names.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default() {
+            for name in chore.note(names).unwrap_or_default() {
                 if glances.len() == LOOKS_AT_ONCE {
                     glances.join_next().await;
                 }
@@ -159,7 +160,7 @@ impl Service {
     async fn look_and_log(self, name: String) -> bool {
         let looked = self.look(&name).await;
         looked
-            .inspect_err(|error| tracing::error!("labels cannot be watched: {error}"))
+            .inspect_err(|error| tracing::error!(%error, "labels cannot be watched"))
             .unwrap_or(true)
     }
 
@@ -276,7 +277,7 @@ impl Service {
             async { self.remote_at(forge, repository).await?.remove_hooks(&watch.path()).await };
         match removed.await {
             Err(error) if is_passing(&error) => return Err(error),
-            Err(error) => tracing::warn!("a webhook is left on {repository}: {error}"),
+            Err(error) => tracing::warn!(%repository, %error, "a webhook is left on a forge"),
             Ok(()) => {}
         }
         watch.progress.hook = None;

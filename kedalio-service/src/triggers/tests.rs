@@ -29,7 +29,8 @@ async fn forge(is_labelled: Arc<AtomicBool>) -> String {
 #[tokio::test]
 async fn a_glance_writes_nothing_until_there_is_a_label_to_read() {
     for (kind, expected) in [("gitea", 1), ("github", 0)] {
-        let folder = tempfile::tempdir().unwrap();
+        // Only SQLite has a log that shows whether anything was written.
+        let folder = crate::testing::Scratch::on(None);
         let service = Service::open(folder.path()).await.unwrap();
         let token = service.create_owner_token(None).await.unwrap();
         let owner = service.authenticate(token).await.unwrap();

@@ -8,4 +8,6 @@ mod forgejo;
 mod github;
 mod gitlab;
 mod local;
+#[path = "../scratch/mod.rs"]
+mod scratch;
 mod support;

@@ -8,7 +8,8 @@ use axum::response::{IntoResponse, Response};
 use kedalio_service::{Caller, Result, Service};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tempfile::TempDir;
+
+use crate::scratch::Scratch;
 
 pub(crate) const TOKEN: &str = "forge-token-4711";
 pub(crate) const TIP: &str = "1111111111111111111111111111111111111111";
@@ -94,14 +95,14 @@ pub(crate) fn pull(number: u64, head: &str, head_repository: u64) -> Value {
 }
 
 pub(crate) struct Installation {
-    pub(crate) folder: TempDir,
+    pub(crate) folder: Scratch,
     pub(crate) service: Service,
     pub(crate) owner: Caller,
 }
 
 impl Installation {
     pub(crate) async fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = Scratch::new();
         let service = Service::open(folder.path()).await.unwrap();
         let token = service.create_owner_token(None).await.unwrap();
         let owner = service.authenticate(token).await.unwrap();

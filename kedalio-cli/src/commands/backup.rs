@@ -1,0 +1,51 @@
+//! `kedalio backup` and `kedalio restore`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, bail, ensure};
+
+use crate::data::{DataOption, DatabaseOption};
+use crate::terminal::Text;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Arguments {
+    /// The backup's file. It holds your secrets with their keys, so keep it as you would them
+    file: PathBuf,
+    #[command(flatten)]
+    data: DataOption,
+    #[command(flatten)]
+    database: DatabaseOption,
+}
+
+pub(crate) async fn back_up(Arguments { file, data, database }: Arguments) -> anyhow::Result<ExitCode> {
+    // A mistyped folder must not give a good backup of nothing.
+    ensure!(data.is_in_use(), "that folder holds no Kedalio data; name the server's with --data");
+    let service = data.folder()?.service_on(database.url()?.as_ref()).await?;
+    service.back_up(&file).await.context("no backup was made")?;
+    if let Some(key) = service.missing_keys().await?.first() {
+        bail!(
+            "{} is written, but some secrets in it cannot be opened, since the key {} is missing; \
+             put that back, and back up again",
+            file.display(),
+            key.display()
+        );
+    }
+    Text::new().line(format_args!("Backed up to {}.", file.display())).print()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub(crate) async fn restore(Arguments { file, data, database }: Arguments) -> anyhow::Result<ExitCode> {
+    ensure!(file.is_file(), "there is no file {}", file.display());
+    let (url, folder) = (database.url()?, data.folder()?);
+    let _lock = folder.try_lock()?.with_context(|| format!("a server runs on {folder}; end it first"))?;
+    let service = folder.service_on(url.as_ref()).await?;
+    service.restore(&file).await.context("nothing was restored")?;
+    service.adopt_database()?;
+    let store = if service.is_shared() { "PostgreSQL" } else { "SQLite" };
+    let mut text = Text::new();
+    text.line(format_args!("Restored {} to {folder}, which uses {store}.", file.display()));
+    text.line("End any server of the original before you start this one, or both will do its work.");
+    text.print()?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,174 @@
+//! Several servers on one PostgreSQL, each with a data folder of its own.
+#![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::json;
+
+use crate::hosts::{host, report};
+use crate::outside::unused_address;
+use crate::postgres::Postgres;
+use crate::stories::{Load, kills};
+use crate::stream::follow;
+use crate::support::{Scratch, Server, column, eventually, kedalio, text};
+
+/// Each further one is given the first one's vault, as the manual says.
+fn servers<const N: usize>(postgres: &Postgres) -> [Server; N] {
+    let first = Server::start_in(postgres.scratch(), &unused_address());
+    let further = |_| {
+        let folder = Scratch::on(None);
+        let kept = ["vault", "database.url"].map(|name| first.data().join(name));
+        assert!(
+            Command::new("cp").arg("-r").args(kept).arg(folder.path()).status().unwrap().success()
+        );
+        Server::start_in(folder, &unused_address())
+    };
+    let further: Vec<_> = (1..N).map(further).collect();
+    let mut all = std::iter::once(first).chain(further);
+    std::array::from_fn(|_| all.next().unwrap())
+}
+
+/// A server with its own host, until it is dropped.
+struct Hosting(Child);
+
+impl Hosting {
+    fn start(data: &Path, options: &[&str]) -> Self {
+        let mut command = kedalio(data, &["serve", "--listen", "127.0.0.1:0"]);
+        // No engine of this machine is looked at.
+        command.envs(["KEDALIO_CLAUDE_CODE", "KEDALIO_CODEX"].map(|name| (name, "/nonexistent")));
+        let mut server = Self(command.args(options).stdout(Stdio::piped()).spawn().unwrap());
+        let ready = BufReader::new(server.0.stdout.take().unwrap()).lines().next();
+        assert!(ready.unwrap().unwrap().contains("ready"));
+        server
+    }
+}
+
+impl Drop for Hosting {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+#[test]
+fn three_servers_pass_no_cap_and_fire_each_due_time_once_while_one_is_killed_again_and_again() {
+    let Some(postgres) = Postgres::start() else { return };
+    let mut servers: [Server; 3] = servers(&postgres);
+    // One token, since a repeated call gives the same hook only to the same caller.
+    let owners = servers.iter().map(|it| it.owner.with_token(&servers[0].owner.token)).collect();
+    let load = Load::on(owners);
+    load.during(|| {
+        for round in 0..kills() {
+            load.go_on(round);
+            servers[2].restart();
+        }
+    });
+    assert!(load.retried() >= kills());
+    load.check();
+}
+
+#[test]
+fn a_restarted_postgres_gives_errors_loses_nothing_and_is_recovered_from() {
+    let Some(mut postgres) = Postgres::start() else { return };
+    let [server] = servers(&postgres);
+    let health = || {
+        let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build();
+        agent.new_agent().get(format!("{}/healthz", server.owner.url)).call().unwrap().status()
+    };
+    let load = Load::on(vec![server.owner.clone()]);
+    load.during(|| {
+        for round in 0..kills().div_ceil(10) {
+            load.go_on(round + 2);
+            postgres.crash();
+            server.owner.get("/teams").refused(503, "store");
+            assert_eq!(health(), 503);
+            postgres.restart();
+        }
+        load.go_on(0);
+    });
+    assert_eq!(health(), 200);
+    load.check();
+}
+
+#[test]
+fn those_who_wait_at_one_server_hear_of_what_happens_at_another() {
+    let Some(postgres) = Postgres::start() else { return };
+    let [one, other] = servers(&postgres);
+    let lead = one.team(json!({}));
+    let request = lead.ask("make");
+    let mut events = follow(&other, "", None);
+    let waited = std::thread::scope(|scope| {
+        let waiter = scope.spawn(|| other.owner.get(&format!("/requests/{request}?wait=60")).ok());
+        assert_eq!(other.owner.request(&request)["state"], "pending");
+        one.owner.answer(&request, "allow").ok();
+        waiter.join().unwrap()
+    });
+    assert_eq!(waited["state"], "allowed");
+    assert_eq!(events.next().unwrap().1["type"], "request_closed");
+
+    let desk = other.owner.with_token(&host(&one, "desk").token);
+    report(&desk, json!({}));
+    let project = json!({"name": "site", "repository": one.repository("dev")});
+    one.owner.post("/projects", project).created();
+    let empty = text(&desk.get("/host/runs").ok()["tag"]);
+    let listed = std::thread::scope(|scope| {
+        let waiter = scope.spawn(|| desk.get(&format!("/host/runs?seen={empty}&wait=60")).ok());
+        one.owner.post("/teams", json!({"brief": "Work", "project": "site"})).created();
+        waiter.join().unwrap()
+    });
+    assert_eq!(column(&listed, "state"), ["queued"]);
+}
+
+#[test]
+fn a_server_that_freezes_under_load_holds_up_no_other_for_good() {
+    let Some(postgres) = Postgres::start() else { return };
+    let [frozen, other] = servers(&postgres);
+    let (load, pid) = (Load::on(vec![frozen.owner.clone()]), Pid::from_raw(frozen.pid() as i32));
+    load.during(|| {
+        load.go_on(1);
+        kill_process(pid.unwrap(), Signal::STOP).unwrap();
+        let started = other.owner.post("/teams", json!({"brief": "Go on"}));
+        kill_process(pid.unwrap(), Signal::CONT).unwrap();
+        started.created();
+    });
+    load.check();
+}
+
+#[test]
+fn each_folder_keeps_a_host_of_its_own_and_finds_its_database_again() {
+    let Some(postgres) = Postgres::start() else { return };
+    let folders = [(); 2].map(|()| Scratch::on(None));
+    let ([first, second], url) = (folders.each_ref().map(Scratch::path), postgres.url());
+    let hosts = || {
+        let listed = kedalio(second, &["hosts", "--json"]).output().unwrap().stdout;
+        let listed = serde_json::from_slice(&listed).unwrap();
+        column(&listed, "name").iter().map(text).collect::<Vec<_>>()
+    };
+    let running = [first, second].map(|data| Hosting::start(data, &["--database", &url]));
+    let names = hosts();
+    assert!(names.len() == 2 && names[0] == "local" && names[1].starts_with("local-"), "{names:?}");
+
+    drop(running);
+    let mut running = [second, first, first].map(|data| Hosting::start(data, &[]));
+    eventually("both hosts are back", || hosts() == names);
+    assert!(running.iter_mut().all(|it| it.0.try_wait().unwrap().is_none()));
+    assert!(!first.join("kedalio.db").exists());
+}
+
+#[test]
+fn a_database_that_cannot_be_reached_is_named_without_its_password_and_is_not_adopted() {
+    let folder = Scratch::on(None);
+    let closed = format!("postgres://me:hunter2@{}/night", unused_address());
+    for (url, cause) in [(&*closed, "refused"), ("postgres://me:hunter2/x@db", "percent-encoded")] {
+        let failed = kedalio(folder.path(), &["serve", "--database", url]).output().unwrap();
+        let said = String::from_utf8(failed.stderr).unwrap();
+        assert!(
+            !failed.status.success() && said.contains(cause) && !said.contains("hunter2"),
+            "{said}"
+        );
+    }
+    assert!(!fs::exists(folder.path().join("database.url")).unwrap());
+}

@@ -1,0 +1,62 @@
+//! Backing an installation up into one file, and restoring it into either store.
+
+use std::fs::File;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::folder::at;
+use crate::store::Archive;
+use crate::{Error, Result, Service};
+
+impl Service {
+    /// Writes the data of one moment, with the vault's keys, to a new `file` that only this user
+    /// can read. Servers go on working. The file appears once it is whole.
+    pub async fn back_up(&self, file: &Path) -> Result<()> {
+        let taken = || Error::File(format!("{} exists; name a new file", file.display()));
+        if file.exists() {
+            return Err(taken());
+        }
+        let absolute = std::path::absolute(file).map_err(at(file))?;
+        let folder = absolute.parent().ok_or_else(taken)?;
+        let partial =
+            NamedTempFile::with_prefix_in(".kedalio-backup-", folder).map_err(at(file))?;
+        let mut archive = Archive::open(partial.path()).await?;
+        self.store().copy_to(&mut archive).await?;
+        // A key is on the disk before anything is sealed with it, so these cover the copy.
+        archive.close_with(self.0.vault.export()).await?;
+        partial.as_file().sync_all().map_err(at(file))?;
+        partial.persist_noclobber(file).map_err(|it| match it.error.kind() {
+            ErrorKind::AlreadyExists => taken(),
+            _ => at(file)(it.error),
+        })?;
+        File::open(folder).and_then(|folder| folder.sync_all()).map_err(at(folder))
+    }
+
+    /// The files of the vault's keys that this folder lacks, though secrets are sealed with them.
+    /// A server here cannot use those secrets, and a backup from here cannot restore them.
+    pub async fn missing_keys(&self) -> Result<Vec<PathBuf>> {
+        Ok(self.0.vault.missing(&self.store().sealing_keys().await?))
+    }
+
+    /// Fills an installation that holds no data from a backup: wholly, or not at all.
+    pub async fn restore(&self, file: &Path) -> Result<()> {
+        let folder = &self.0.folder.0;
+        // A backup of an older format is migrated, and the owner's file must stay as it is.
+        let mut copy = NamedTempFile::with_prefix_in("restoring-", folder).map_err(at(folder))?;
+        io::copy(&mut File::open(file).map_err(at(file))?, &mut copy).map_err(at(file))?;
+        let opened = async {
+            let mut archive = Archive::open(copy.path()).await?;
+            Ok((archive.vault_keys().await?, archive))
+        };
+        let (keys, mut archive) = opened.await.map_err(|error| match error {
+            Error::Store(cause) | Error::Damaged(cause) => Error::File(format!(
+                "{} is not a whole file from `kedalio backup`: {cause}",
+                file.display()
+            )),
+            error => error,
+        })?;
+        self.store().fill_from(&mut archive, || self.0.vault.import(&keys)).await
+    }
+}

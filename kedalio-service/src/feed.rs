@@ -1,0 +1,88 @@
+//! Learning what has been committed, by this process or any other.
+//!
+//! A call first waits for a look at the store's marks that began after it arrived, so what is in
+//! memory is as good as a read of the store. Calls that arrive together share one look.
+
+use std::sync::Weak;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use tokio::sync::{Mutex, oneshot, watch};
+
+use crate::queue::Queue;
+use crate::store::{Lookout, Marks};
+use crate::{Error, Result, Service, Shared};
+
+/// How late those who wait can learn of another process's commit.
+const LOOK_EVERY: Duration = Duration::from_millis(100);
+const LOOKS_BETWEEN_SWEEPS: u32 = 20;
+
+#[derive(Debug, Default)]
+pub(crate) struct Feed {
+    waiting: Queue<oneshot::Sender<Result<Marks>>>,
+    /// With the last event that a look has covered.
+    lookout: Mutex<(Lookout, Option<i64>)>,
+    marks: watch::Sender<Marks>,
+    is_failing: AtomicBool,
+}
+
+impl Service {
+    /// Whether the database answered when it was last asked, a moment ago.
+    pub fn reaches_database(&self) -> bool {
+        !self.0.feed.is_failing.load(Ordering::Relaxed)
+    }
+
+    /// Returns once this process knows of every commit that came before the call.
+    pub(crate) async fn catch_up_with_store(&self) -> Result<Marks> {
+        self.ask_for_look().await.map_err(|_| Error::Interrupted)?
+    }
+
+    /// Tells those who wait in this process of its own commit, without the wait for the next look.
+    pub(crate) fn announce(&self) {
+        drop(self.ask_for_look());
+    }
+
+    pub(crate) fn marks(&self) -> watch::Receiver<Marks> {
+        self.0.feed.marks.subscribe()
+    }
+
+    fn ask_for_look(&self) -> oneshot::Receiver<Result<Marks>> {
+        let (sender, receiver) = oneshot::channel();
+        if self.0.feed.waiting.push(sender) {
+            tokio::spawn(self.clone().look_for_all());
+        }
+        receiver
+    }
+
+    async fn look_for_all(self) {
+        while let Some(waiting) = self.0.feed.waiting.take() {
+            let marks = self.look_at_marks().await;
+            self.0.feed.is_failing.store(marks.is_err(), Ordering::Relaxed);
+            waiting.into_iter().for_each(|sender| drop(sender.send(marks.clone())));
+        }
+    }
+
+    async fn look_at_marks(&self) -> Result<Marks> {
+        let (lookout, covered) = &mut *self.0.feed.lookout.lock().await;
+        let (marks, sightings) = self.store().look_out(lookout, *covered).await?;
+        for it in sightings {
+            self.0.machines.note(&it.team, it.version, it.is_live);
+        }
+        *covered = Some(marks.events);
+        self.0.feed.marks.send_if_modified(|known| std::mem::replace(known, marks) != marks);
+        Ok(marks)
+    }
+}
+
+/// Looks on behalf of those who wait, for as long as anybody has the service.
+pub(crate) async fn follow(shared: Weak<Shared>) {
+    for look in (0..LOOKS_BETWEEN_SWEEPS).cycle() {
+        tokio::time::sleep(LOOK_EVERY).await;
+        let Some(service) = shared.upgrade().map(Service) else { return };
+        // Whoever needs the store meets the same error, and reports it.
+        let _ = service.catch_up_with_store().await;
+        if look == 0 {
+            service.forget_unused_tokens();
+        }
+    }
+}

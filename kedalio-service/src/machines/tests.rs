@@ -1,0 +1,71 @@
+//! Two services on one store, as two servers are.
+
+use futures_util::future::join_all;
+use kedalio_core::api::{Ending, Hold, Spend};
+use kedalio_core::{Call, Extension, Restrictions, ToolCall, Usd, Verdict};
+
+use crate::testing::Installation;
+
+#[tokio::test]
+async fn only_live_teams_stay_in_memory_whichever_server_ends_them() {
+    let it = Installation::new().await;
+    let (one, other, owner) = (&it.service, it.another_server().await, &it.owner);
+    let lead = it.start_team().await;
+    other.run_view(owner, &lead).await.unwrap();
+    one.team(owner, &"unknown".parse().unwrap()).await.unwrap_err();
+    assert_eq!([one.0.machines.count(), other.0.machines.count()], [1, 1]);
+
+    one.finish(owner, &lead, Ending::default()).await.unwrap();
+    other.catch_up_with_store().await.unwrap();
+    assert_eq!([one.0.machines.count(), other.0.machines.count()], [0, 0]);
+}
+
+#[tokio::test]
+async fn holds_that_race_on_two_servers_stop_at_the_cap_and_none_fails() {
+    let it = Installation::new().await;
+    let (servers, lead) = ([it.service.clone(), it.another_server().await], it.start_team().await);
+    let holds = (0..40).map(|number| {
+        let hold = Hold { id: number.to_string(), max: Usd::dollars(1) };
+        servers[number % 2].hold(&it.owner, &lead, hold)
+    });
+    let codes: Vec<_> = join_all(holds).await.into_iter().filter_map(|it| it.err()).collect();
+    assert_eq!(Vec::from_iter(codes.iter().map(|it| it.code())), ["cost"; 30]);
+    for server in servers {
+        assert_eq!(server.run_view(&it.owner, &lead).await.unwrap().available, Usd::ZERO);
+    }
+}
+
+#[tokio::test]
+async fn a_new_rule_a_stop_and_a_revoked_token_hold_on_the_other_server_at_once() {
+    let it = Installation::new().await;
+    let (one, other, lead) = (&it.service, it.another_server().await, it.start_team().await);
+    let token = one.create_owner_token(None).await.unwrap();
+    let verdict = async || {
+        let caller = other.authenticate(token.clone()).await?;
+        other.call(&caller, &lead, ToolCall::new("1", Call::bash("ls"))).await.map(|it| it.verdict)
+    };
+    assert_eq!(verdict().await.unwrap(), Verdict::Allow);
+    let rules = Restrictions::default().with_rules(Verdict::Deny, ["Bash(ls)".to_owned()]);
+    one.set_rules(&it.owner, rules.unwrap()).await.unwrap();
+    assert_eq!(verdict().await.unwrap(), Verdict::Deny);
+    one.stop(&it.owner, &lead, Ending::default()).await.unwrap();
+    assert_eq!(verdict().await.unwrap_err().code(), "ended");
+    one.revoke_token(&token).await.unwrap();
+    assert_eq!(verdict().await.unwrap_err().code(), "unauthenticated");
+}
+
+#[tokio::test]
+async fn an_end_is_told_though_a_resume_arrives_with_it() {
+    let it = Installation::new().await;
+    let (Installation { service, owner, .. }, lead) = (&it, it.start_team().await);
+    let all = Spend { id: "all".into(), cost: Usd::dollars(10), estimate: false };
+    let more = Extension { cost: Some(Usd::dollars(1)), deadline: None, key: None };
+    let (spent, resumed) =
+        tokio::join!(biased; service.spend(owner, &lead, all), service.resume(owner, &lead, more));
+    assert!(!spent.unwrap().state.is_live() && resumed.unwrap().state.is_live());
+    let entries = service.store().entries_about(lead.team()).await.unwrap();
+    let is_end = |it: &&kedalio_core::telling::Entry| {
+        matches!(it.news, kedalio_core::telling::News::TeamEnded { .. })
+    };
+    assert_eq!(entries.iter().filter(is_end).count(), 1);
+}

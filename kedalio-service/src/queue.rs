@@ -1,0 +1,32 @@
+//! Work that is done in batches: whatever arrives during one is the next.
+
+use std::sync::{Mutex, PoisonError};
+
+/// `None` while no worker runs.
+#[derive(Debug)]
+pub(crate) struct Queue<T>(Mutex<Option<Vec<T>>>);
+
+impl<T> Default for Queue<T> {
+    fn default() -> Self {
+        Self(Mutex::new(None))
+    }
+}
+
+impl<T> Queue<T> {
+    /// True if the caller must start the worker.
+    #[must_use]
+    pub(crate) fn push(&self, job: T) -> bool {
+        let mut jobs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let was_idle = jobs.is_none();
+        jobs.get_or_insert_default().push(job);
+        was_idle
+    }
+
+    /// The worker's next batch. With none, it must end.
+    pub(crate) fn take(&self) -> Option<Vec<T>> {
+        let mut jobs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let batch = jobs.take().filter(|batch| !batch.is_empty())?;
+        *jobs = Some(Vec::new());
+        Some(batch)
+    }
+}

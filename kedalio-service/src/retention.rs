@@ -1,0 +1,104 @@
+//! Forgetting teams that ended long ago, if the owner has asked for that.
+
+use std::time::Duration;
+
+use kedalio_core::{Span, Timestamp};
+
+use crate::chores::Chore;
+use crate::{Error, Result, Service, now};
+
+const LOOK_EVERY: Duration = Duration::from_secs(60 * 60);
+/// A team must outlast its morning report, its notifications and a long weekend.
+const DAYS_MIN: u64 = 7;
+
+/// How long a team is kept after its end, with its activity, ledger, requests and audit trail.
+#[derive(Clone, Copy, Debug)]
+pub struct Retention(Span);
+
+impl std::str::FromStr for Retention {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let span: Span = text.parse()?;
+        if Duration::from(span) < Duration::from_secs(DAYS_MIN * 24 * 60 * 60) {
+            return Err(Error::invalid(format!("teams are kept for at least {DAYS_MIN}d")));
+        }
+        Ok(Self(span))
+    }
+}
+
+impl Service {
+    /// Removes teams as they pass their retention. It never returns.
+    pub async fn keep_only(&self, Retention(span): Retention) {
+        let mut chore = Chore::new("retention");
+        loop {
+            chore.note(self.forget_teams_ended_before(now() - Duration::from(span)).await);
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+    }
+
+    async fn forget_teams_ended_before(&self, cutoff: Timestamp) -> Result<()> {
+        let mut after = 0;
+        while let Some((id, end_number)) = self.store().next_ended_team(after).await? {
+            after = end_number;
+            let stored = match self.store().load_team(&id).await {
+                // Another server has just removed it, or it needs a person's look.
+                Err(Error::NotFound(_) | Error::Damaged(_)) => continue,
+                loaded => loaded?,
+            };
+            match stored.team.settled_at() {
+                Some(end) if end >= cutoff => break,
+                Some(_) => self.store().remove_team(&stored).await?,
+                None => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kedalio_core::api::{Ending, NewFollowUp};
+    use kedalio_core::{Call, ToolCall};
+
+    use super::*;
+    use crate::RequestFilter;
+    use crate::testing::Installation;
+
+    #[tokio::test]
+    async fn only_a_team_that_was_settled_before_the_cutoff_goes_and_nothing_of_it_stays() {
+        let it = Installation::new().await;
+        let Installation { service, owner, .. } = &it;
+        let mut leads = Vec::new();
+        for _ in 0..4 {
+            let lead = it.start_team().await;
+            service.call(owner, &lead, ToolCall::new("1", Call::bash("make"))).await.unwrap();
+            leads.push(lead);
+        }
+        let [following_up, old, young, live] = &leads[..] else { unreachable!() };
+        let later = NewFollowUp { brief: "Look again".into(), at: "+7d".into(), key: None };
+        service.schedule_follow_up(owner, following_up, later).await.unwrap();
+        service.finish(owner, following_up, Ending::default()).await.unwrap();
+        service.finish(owner, old, Ending::default()).await.unwrap();
+        let cutoff = service.finish(owner, young, Ending::default()).await.unwrap().ended_at;
+        assert_eq!(service.verdicts(owner, old, None).await.unwrap().len(), 1);
+
+        service.forget_teams_ended_before(cutoff.unwrap()).await.unwrap();
+        for kept in [following_up, young, live] {
+            assert_eq!(service.verdicts(owner, kept, None).await.unwrap().len(), 1);
+        }
+        assert_eq!(service.run_view(owner, old).await.unwrap_err().code(), "not_found");
+        assert_eq!(service.requests(owner, &RequestFilter::default()).await.unwrap().len(), 3);
+        assert_eq!(service.report_so_far(owner).await.unwrap().teams.len(), 3);
+
+        let file = it.folder.path().join("backup");
+        service.back_up(&file).await.unwrap();
+        let all = String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned();
+        assert_eq!([young, old].map(|it| all.contains(it.team().as_str())), [true, false]);
+    }
+
+    #[test]
+    fn a_retention_is_a_week_or_more() {
+        assert_eq!(["167h", "7d"].map(|it| it.parse::<Retention>().is_ok()), [false, true]);
+    }
+}

@@ -1,0 +1,157 @@
+//! Where the data is, and all that differs between SQLite and PostgreSQL.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use secrecy::{ExposeSecret, SecretString};
+use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
+use sqlx::{AnyConnection, AnyPool, ConnectOptions};
+use url::Url;
+
+use crate::{Error, Result};
+
+/// How long the database may take to give a connection, or to say what is new.
+pub(super) const PATIENCE: Duration = Duration::from_secs(15);
+
+const READERS: u32 = 4;
+
+/// A commit is on the disk before it is acknowledged, and other processes may write too.
+const SQLITE_SETUP: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL;
+                            PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216";
+
+/// The same, whatever the database's defaults are. A server that freezes or is cut off while it
+/// has the lock holds the others up only until the timeout.
+const POSTGRES_SETUP: &str = "SELECT set_config('synchronous_commit', 'on', false)
+                              WHERE current_setting('synchronous_commit') = 'off';
+                              SET default_transaction_isolation = 'read committed';
+                              SET idle_in_transaction_session_timeout = '10s';
+                              SET client_min_messages = 'warning'";
+
+/// The address of a PostgreSQL database. It may hold a password, so it is never shown.
+#[derive(Clone, Debug)]
+pub struct PostgresUrl(SecretString);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Database {
+    Sqlite(PathBuf),
+    Postgres(PostgresUrl),
+}
+
+impl FromStr for PostgresUrl {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let url = Url::parse(text.trim_start_matches('\u{feff}').trim()).ok();
+        let is_postgres = |url: &Url| matches!(url.scheme(), "postgres" | "postgresql");
+        // A `#` in a password would cut the address short, and leave the rest of it as a host.
+        let url = url.filter(|it| is_postgres(it) && it.has_authority() && it.fragment().is_none());
+        url.map(|url| Self(url.as_str().into())).ok_or_else(|| {
+            Error::invalid(
+                "a database's address is postgres://USER:PASSWORD@HOST:PORT/NAME, with any \
+                 /, ?, # or @ in the password percent-encoded",
+            )
+        })
+    }
+}
+
+impl PostgresUrl {
+    pub(crate) fn expose(&self) -> &str {
+        self.0.expose_secret()
+    }
+}
+
+impl Database {
+    /// For reading, and for writing.
+    pub(super) fn pools(&self) -> Result<(AnyPool, AnyPool)> {
+        let (options, setup) = (self.options("rwc")?, self.setup());
+        let pool = |size| {
+            let pool = AnyPoolOptions::new().max_connections(size).test_before_acquire(false);
+            let pool = pool.acquire_timeout(PATIENCE).after_connect(move |connection, _| {
+                Box::pin(async move { sqlx::raw_sql(setup).execute(connection).await.map(drop) })
+            });
+            pool.connect_lazy_with(options.clone())
+        };
+        // For SQLite a queue is fairer than retries. PostgreSQL has its own, and there one
+        // connection that hangs must not be the only one.
+        let writers = if matches!(self, Self::Sqlite(_)) { 1 } else { 4 };
+        Ok((pool(READERS), pool(writers)))
+    }
+
+    /// A connection of its own that changes nothing. Unlike a pool, it says why it fails.
+    pub(super) async fn connect_to_read(&self) -> Result<AnyConnection> {
+        let options = self.options("ro")?;
+        Ok(tokio::time::timeout(PATIENCE, options.connect()).await.map_err(|_| silent())??)
+    }
+
+    /// Starts a transaction that has the one lock. The number spells "kedalio".
+    pub(super) fn begin_writing(&self) -> &'static str {
+        match self {
+            Self::Sqlite(_) => "BEGIN IMMEDIATE",
+            Self::Postgres(_) => "BEGIN; SELECT pg_advisory_xact_lock(30229304313669999)",
+        }
+    }
+
+    /// Starts a transaction that reads one moment's data, and holds no writer up.
+    pub(super) fn begin_reading(&self) -> &'static str {
+        match self {
+            Self::Sqlite(_) => "BEGIN",
+            Self::Postgres(_) => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+        }
+    }
+
+    /// Counts the tables named `$1`.
+    pub(super) fn count_tables(&self) -> &'static str {
+        match self {
+            Self::Sqlite(_) => "SELECT COUNT(*) FROM sqlite_schema WHERE name = $1",
+            Self::Postgres(_) => "SELECT COUNT(to_regclass($1))",
+        }
+    }
+
+    fn setup(&self) -> &'static str {
+        if matches!(self, Self::Sqlite(_)) { SQLITE_SETUP } else { POSTGRES_SETUP }
+    }
+
+    pub(super) fn options(&self, sqlite_mode: &str) -> Result<AnyConnectOptions> {
+        sqlx::any::install_default_drivers();
+        let options: AnyConnectOptions = match self {
+            Self::Sqlite(file) => {
+                let path = percent_encode(file.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+                format!("sqlite:{path}?mode={sqlite_mode}").parse()?
+            }
+            Self::Postgres(url) => {
+                let mut options: AnyConnectOptions = url.expose().parse()?;
+                // A statement with several rows has a form for each number of them.
+                options
+                    .database_url
+                    .query_pairs_mut()
+                    .append_pair("statement-cache-capacity", "400");
+                options
+            }
+        };
+        Ok(options.disable_statement_logging())
+    }
+}
+
+pub(super) fn silent() -> Error {
+    Error::Store(format!("it gave no answer in {} seconds", PATIENCE.as_secs()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_read_as_it_was_saved_and_is_never_shown() {
+        let url: PostgresUrl = "\u{feff} postgres://me:hunter2@db/night\r\n".parse().unwrap();
+        assert_eq!(url.expose(), "postgres://me:hunter2@db/night");
+        assert!(!format!("{url:?}").contains("hunter2"));
+        for bad in
+            ["mysql://me:hunter2@db", "postgres://me:hunter2/x@db", "postgres://me:1#hunter2@db"]
+        {
+            let message = bad.parse::<PostgresUrl>().unwrap_err().to_string();
+            assert!(message.contains("postgres://USER") && !message.contains("hunter2"), "{bad}");
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Bringing a database to this version's format, and leaving a newer one alone.
+
+use sqlx::migrate::{Migration, MigrationType, Migrator};
+use sqlx::{AnyConnection, AnyPool, Connection, SqlSafeStr};
+
+use super::Database;
+use crate::{Error, Result};
+
+/// A released one never changes. A new one also sets the counter `format` to its own number.
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("teams", include_str!("../../migrations/0001_teams.sql")),
+    ("hosts", include_str!("../../migrations/0002_hosts.sql")),
+    ("assignments", include_str!("../../migrations/0003_assignments.sql")),
+    ("telling", include_str!("../../migrations/0004_telling.sql")),
+    ("triggers", include_str!("../../migrations/0005_triggers.sql")),
+    ("sign_in", include_str!("../../migrations/0006_sign_in.sql")),
+    ("listings", include_str!("../../migrations/0007_listings.sql")),
+    ("follow_ups", include_str!("../../migrations/0008_follow_ups.sql")),
+    ("connector", include_str!("../../migrations/0009_connector.sql")),
+    ("servers", include_str!("../../migrations/0010_servers.sql")),
+];
+
+pub(super) async fn refuse_newer(database: &Database) -> Result<()> {
+    if matches!(database, Database::Sqlite(file) if !file.exists()) {
+        return Ok(());
+    }
+    let mut connection = database.connect_to_read().await?;
+    check(last_migration(database, &mut connection).await?)?;
+    if let Database::Postgres(_) = database {
+        let query = sqlx::query_scalar("SELECT current_setting('server_encoding')");
+        let encoding: String = query.fetch_one(&mut connection).await?;
+        if encoding != "UTF8" {
+            return Err(Error::Store(format!("its encoding is {encoding}; create it as UTF8")));
+        }
+    }
+    Ok(connection.close().await?)
+}
+
+/// 0 for a database that has none of Kedalio's tables.
+async fn last_migration(database: &Database, connection: &mut AnyConnection) -> Result<i64> {
+    let query = sqlx::query_scalar::<_, i64>(database.count_tables()).bind("_sqlx_migrations");
+    if query.fetch_one(&mut *connection).await? == 0 {
+        return Ok(0);
+    }
+    let sql = "SELECT COALESCE(MAX(version), 0) FROM _sqlx_migrations";
+    Ok(sqlx::query_scalar(sql).fetch_one(connection).await?)
+}
+
+pub(super) fn check(last_migration: i64) -> Result<()> {
+    if last_migration > MIGRATIONS.len() as i64 { Err(Error::Newer) } else { Ok(()) }
+}
+
+pub(super) async fn migrate(pool: &AnyPool) -> Result<()> {
+    migrate_on(&mut *pool.acquire().await?).await
+}
+
+pub(super) async fn migrate_on(connection: &mut AnyConnection) -> Result<()> {
+    let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
+        Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+    });
+    let migrator = Migrator::with_migrations(migrations.collect());
+    let migrated = migrator.run_direct(None, connection, false).await;
+    migrated.map_err(|error| Error::Store(format!("its tables cannot be set up: {error}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use kedalio_core::api::NewTeam;
+
+    use super::*;
+    use crate::Service;
+    use crate::testing::Installation;
+
+    #[tokio::test]
+    async fn a_newer_format_stops_a_running_server_and_turns_away_a_new_one() {
+        let Installation { folder, service, owner } = Installation::new().await;
+        let (writer, sql) = (&service.store().writer, "SELECT value FROM counters WHERE name = $1");
+        let counter = async |name| {
+            sqlx::query_scalar::<_, i64>(sql).bind(name).fetch_one(writer).await.unwrap()
+        };
+        assert_eq!(counter("format").await, MIGRATIONS.len() as i64);
+
+        let upgrade = "UPDATE counters SET value = 999 WHERE name = 'format';
+                       UPDATE _sqlx_migrations SET version = 999 WHERE version = 10";
+        sqlx::raw_sql(upgrade).execute(writer).await.unwrap();
+        let new = NewTeam { brief: "Work".into(), ..NewTeam::default() };
+        assert!(matches!(service.start_team(&owner, new).await, Err(Error::Newer)));
+        assert!(matches!(Service::open(folder.path()).await, Err(Error::Newer)));
+        assert_eq!(counter("events").await, 0);
+    }
+}

@@ -1,0 +1,47 @@
+//! Removing a team with all that is kept about it.
+
+use kedalio_core::TeamId;
+
+use super::rows::{self, Cell};
+use super::{Store, StoredTeam, advance, to_json};
+use crate::tokens::Role;
+use crate::{Error, Result};
+
+impl Store {
+    /// The team that ended next after the event `after`, and the id of the event that ended it.
+    pub(crate) async fn next_ended_team(&self, after: i64) -> Result<Option<(TeamId, i64)>> {
+        let sql = "SELECT id, end_number FROM teams WHERE end_number > $1
+                   ORDER BY end_number LIMIT 1";
+        let row: Option<(String, i64)> =
+            sqlx::query_as(sql).bind(after).fetch_optional(&self.readers).await?;
+        row.map(|(id, number)| Ok((id.parse().map_err(Error::damaged)?, number))).transpose()
+    }
+
+    /// Does nothing if the team has changed since it was loaded.
+    pub(crate) async fn remove_team(&self, stored: &StoredTeam) -> Result<()> {
+        let (id, runs) = (stored.team.id().as_str(), stored.team.view().runs);
+        let mut transaction = self.begin().await?;
+        let query = sqlx::query("DELETE FROM teams WHERE id = $1 AND version = $2").bind(id);
+        if query.bind(stored.version).execute(&mut *transaction).await?.rows_affected() == 0 {
+            return Ok(());
+        }
+        for sql in [
+            "DELETE FROM events WHERE team = $1",
+            "DELETE FROM snapshots WHERE team = $1",
+            "DELETE FROM requests WHERE team = $1",
+            "DELETE FROM follow_ups WHERE team = $1",
+            "DELETE FROM spend_totals WHERE team = $1",
+            "DELETE FROM reported_spend WHERE team = $1",
+            "DELETE FROM outbox WHERE entry IN (SELECT number FROM journal WHERE team = $1)",
+            "DELETE FROM journal WHERE team = $1",
+        ] {
+            sqlx::query(sql).bind(id).execute(&mut *transaction).await?;
+        }
+        let ids = runs.iter().map(|run| [Cell::from(run.id.to_string())]).collect();
+        rows::execute(&mut transaction, "DELETE FROM verdicts WHERE run IN ({rows})", ids).await?;
+        let roles = runs.into_iter().map(|run| [to_json(&Role::Run(run.id)).into()]).collect();
+        rows::execute(&mut transaction, "DELETE FROM tokens WHERE role IN ({rows})", roles).await?;
+        advance(&mut transaction, "tokens", 1).await?;
+        Ok(transaction.commit().await?)
+    }
+}

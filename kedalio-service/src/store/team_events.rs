@@ -1,0 +1,133 @@
+//! Writing teams' events, and the tables that are kept in step with them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use kedalio_core::hosting::Digest;
+use kedalio_core::{Change, Event, RequestId, Team};
+use sqlx::AnyConnection;
+
+use super::follow_ups::list_follow_up;
+use super::hosts::list_hosted_run;
+use super::rows::{self, Cell};
+use super::{advance, overview, to_json};
+use crate::Result;
+
+/// The events that have just brought a team from `version` to its present state.
+pub(super) struct Appended<'a> {
+    pub(super) team: &'a Team,
+    pub(super) version: i64,
+    pub(super) events: &'a [Event],
+}
+
+/// False if its id or its key is taken.
+pub(super) async fn insert_team(
+    connection: &mut AnyConnection,
+    team: &Team,
+    events: &[Event],
+    key: Option<(&str, &Digest)>,
+) -> Result<bool> {
+    let sql = "INSERT INTO teams (id, number, project, start_key, start_digest, version)
+               SELECT $1, value + 1, $2, $3, $4, 0 FROM counters WHERE name = 'events'
+               ON CONFLICT DO NOTHING";
+    let query = sqlx::query(sql).bind(team.id().as_str()).bind(team.project());
+    let query = query.bind(key.map(|it| it.0)).bind(key.map(|it| it.1.as_str()));
+    let is_new = query.execute(&mut *connection).await?.rows_affected() > 0;
+    if is_new {
+        append(connection, &[Appended { team, version: 0, events }]).await?;
+    }
+    Ok(is_new)
+}
+
+/// Gives the size of each team's events.
+pub(super) async fn append(
+    connection: &mut AnyConnection,
+    batch: &[Appended<'_>],
+) -> Result<Vec<usize>> {
+    let count = batch.iter().map(|it| it.events.len() as i64).sum();
+    let mut last_id = advance(connection, "events", count).await? - count;
+    let (mut bodies, mut teams, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
+    for &Appended { team, mut version, events } in batch {
+        list(connection, team, events, last_id + 1).await?;
+        let (id, mut bytes) = (team.id().as_str(), 0);
+        for body in events.iter().map(to_json) {
+            (last_id, version, bytes) = (last_id + 1, version + 1, bytes + body.len());
+            bodies.push([last_id.into(), id.into(), version.into(), body.into()]);
+        }
+        overview::note_end(connection, team, last_id, events).await?;
+        let wake_at = Cell::Number(team.poll_timeout().map(|it| it.timestamp_micros()));
+        teams.push([id.into(), version.into(), wake_at]);
+        sizes.push(bytes);
+    }
+    let sql = "INSERT INTO events (id, team, version, body) VALUES {rows}";
+    rows::execute(connection, sql, bodies).await?;
+    let sql = "WITH changed (id, version, wake_at) AS (VALUES {rows})
+               UPDATE teams SET version = changed.version, wake_at = changed.wake_at
+               FROM changed WHERE teams.id = changed.id";
+    rows::execute(connection, sql, teams).await?;
+    overview::note_spend(connection, batch).await?;
+    Ok(sizes)
+}
+
+/// Lists the requests, follow-ups and hosted runs that the events change.
+async fn list(
+    connection: &mut AnyConnection,
+    team: &Team,
+    events: &[Event],
+    first_id: i64,
+) -> Result<()> {
+    let (mut requests, mut runs) = (BTreeMap::new(), BTreeMap::new());
+    let mut follow_ups = BTreeSet::new();
+    for (event, id) in events.iter().zip(first_id..) {
+        match &event.change {
+            Change::RequestHeld { request, .. }
+            | Change::RequestTurnedSerious { request, .. }
+            | Change::RequestClosed { request, .. } => requests.extend([(request, id)]),
+            Change::RunStarted { run, .. }
+            | Change::Claimed { run, .. }
+            | Change::RunEnding { run, .. }
+            | Change::RunEnded { run, .. }
+            | Change::Salvaged { run, .. }
+            | Change::Resumed { run } => runs.extend([(run, id)]),
+            Change::FollowUpScheduled { follow_up } => follow_ups.extend([&follow_up.id]),
+            Change::FollowUpFired { follow_up, .. } | Change::FollowUpMoved { follow_up, .. } => {
+                follow_ups.extend([follow_up]);
+            }
+            _ => {}
+        }
+    }
+    for (request, number) in requests {
+        list_request(connection, team, request, number).await?;
+    }
+    for id in follow_ups {
+        list_follow_up(connection, team.follow_up(id)?).await?;
+    }
+    for (run, number) in runs {
+        list_hosted_run(connection, team, run, number).await?;
+    }
+    Ok(())
+}
+
+async fn list_request(
+    connection: &mut AnyConnection,
+    team: &Team,
+    id: &RequestId,
+    number: i64,
+) -> Result<()> {
+    let request = team.request(id)?;
+    let sql = "INSERT INTO requests (id, number, team, project, state, holder, precedent, body)
+               VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO UPDATE SET
+               state = excluded.state, holder = excluded.holder, precedent = excluded.precedent,
+               body = excluded.body";
+    sqlx::query(sql)
+        .bind(id.to_string())
+        .bind(number)
+        .bind(team.id().as_str())
+        .bind(team.project())
+        .bind(request.state.name())
+        .bind(request.holder.to_string())
+        .bind(i64::from(request.is_precedent()))
+        .bind(to_json(request))
+        .execute(connection)
+        .await?;
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! The audit trail.
+
+use kedalio_core::api::AuditEntry;
+use kedalio_core::{RunId, Timestamp};
+
+use super::{Store, all_from_json, rows, to_json};
+use crate::Result;
+
+impl Store {
+    pub(crate) async fn add_verdicts(&self, batch: &[(RunId, AuditEntry)]) -> Result<()> {
+        let row = |(run, entry): &(RunId, AuditEntry)| {
+            [run.to_string().into(), entry.at.timestamp_micros().into(), to_json(entry).into()]
+        };
+        let rows = batch.iter().map(row).collect();
+        // Nothing depends on these rows, so they need not wait for the lock.
+        let mut transaction = self.writer.begin().await?;
+        let sql = "INSERT INTO verdicts (run, decided_at, body) VALUES {rows}";
+        rows::execute(&mut transaction, sql, rows).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    pub(crate) async fn verdicts(
+        &self,
+        run: &RunId,
+        after: Option<Timestamp>,
+        limit: u32,
+    ) -> Result<Vec<AuditEntry>> {
+        let sql = "SELECT body FROM verdicts WHERE run = $1 AND decided_at > $2
+                   ORDER BY decided_at LIMIT $3";
+        let after = after.map_or(i64::MIN, |it| it.timestamp_micros());
+        let query =
+            sqlx::query_scalar(sql).bind(run.to_string()).bind(after).bind(i64::from(limit));
+        all_from_json(query.fetch_all(&self.readers).await?)
+    }
+
+    pub(crate) async fn verdicts_before(
+        &self,
+        run: &RunId,
+        before: Option<Timestamp>,
+        limit: u32,
+    ) -> Result<Vec<AuditEntry>> {
+        let sql = "SELECT body FROM verdicts WHERE run = $1 AND decided_at < $2
+                   ORDER BY decided_at DESC LIMIT $3";
+        let before = before.map_or(i64::MAX, |it| it.timestamp_micros());
+        let query =
+            sqlx::query_scalar(sql).bind(run.to_string()).bind(before).bind(i64::from(limit));
+        all_from_json(query.fetch_all(&self.readers).await?)
+    }
+}
