@@ -170,7 +170,7 @@ impl Load {
 pub(crate) fn check_stories(owner: &Client, stories: &[Story]) {
     assert!(!stories.is_empty());
     for Story { number, child, request, hook, .. } in stories {
-        let lead = owner.get(&format!("/runs/{}-1/subtree", child.trim_end_matches("-2"))).ok();
+        let lead = owner.get(&format!("/runs/{}-1/tree", child.trim_end_matches("-2"))).ok();
         assert_eq!(column(&lead, "spent"), ["0.25", "0.25"], "{child}");
         assert_eq!(column(&lead, "state"), ["working", "done"], "{child}");
         assert_eq!(column(&owner.get(&format!("/runs/{child}/inbox")).ok(), "text"), ["Hurry"]);

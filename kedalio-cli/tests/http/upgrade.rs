@@ -1,11 +1,29 @@
-//! `format_1` is a data folder that the first release wrote, with dummy secrets, and what that
-//! release answered about it. Every later version must open it whole, so it never changes.
+//! `formats` has the data that each released version wrote, with dummy secrets, and what that
+//! version answered about it. Every later version must open it whole, so it never changes.
+#![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde_json::{Value, json};
+use sqlx::{Connection, SqliteConnection};
 
-use crate::support::{Run, Server, text};
+use crate::backups::run;
+use crate::postgres::Postgres;
+use crate::stories::deliver;
+use crate::support::{Run, Scratch, Server, kedalio, text};
+
+fn stored(format: u32, name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/http/formats/{format}/{name}"))
+}
+
+fn copy_of(format: u32) -> Scratch {
+    let folder = Scratch::on(None);
+    let copy = Command::new("cp").arg("-r").arg(stored(format, "data/.")).arg(folder.path()).status();
+    assert!(copy.unwrap().success());
+    folder
+}
 
 /// A later version may add fields to an answer, and nothing else.
 fn check_keeps(now: &Value, then: &Value, place: &str) {
@@ -20,17 +38,9 @@ fn check_keeps(now: &Value, then: &Value, place: &str) {
     }
 }
 
-#[test]
-fn the_first_format_opens_whole_and_goes_on_working() {
-    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/http/format_1");
-    let expected: Value = serde_json::from_str(include_str!("format_1/expected.json")).unwrap();
-    let folder = crate::support::Scratch::on(None);
-    std::process::Command::new("cp")
-        .arg("-r")
-        .arg(stored.join("data/."))
-        .arg(folder.path())
-        .status()
-        .unwrap();
+fn check_opens_whole(format: u32, folder: Scratch) {
+    let expected = fs::read(stored(format, "expected.json")).unwrap();
+    let expected: Value = serde_json::from_slice(&expected).unwrap();
     let server = Server::start_in(folder, "127.0.0.1:0");
     let owner = server.owner.with_token(&text(&expected["owner_token"]));
     for (path, then) in expected["answers"].as_object().unwrap() {
@@ -46,4 +56,53 @@ fn the_first_format_opens_whole_and_goes_on_working() {
     let findings = owner.get("/findings").ok()["items"].take();
     check_keeps(&findings[0], &json!({"subject": "account work", "health": "ok"}), "its key");
     assert!(!findings.to_string().contains("vault"), "the forge's token opens too: {findings}");
+
+    if let Some(hook) = expected["hook"].as_str() {
+        let firing = |id| deliver(&owner, hook, id).unwrap().body["firing"].take();
+        assert_eq!([firing("first"), firing("second")], [1, 2]);
+    }
+}
+
+#[test]
+fn every_format_opens_whole_and_goes_on_working() {
+    (1..=3).for_each(|format| check_opens_whole(format, copy_of(format)));
+}
+
+#[test]
+fn every_format_of_a_backup_restores_whole() {
+    let folder = Scratch::on(None);
+    run("restore", folder.path(), &stored(3, "backup"), &[]).unwrap();
+    check_opens_whole(3, folder);
+}
+
+#[test]
+fn every_format_on_postgres_opens_whole() {
+    let Some(postgres) = Postgres::start() else { return };
+    postgres.load(&stored(3, "postgres.sql"));
+    let folder = copy_of(3);
+    fs::remove_file(folder.path().join("kedalio.db")).unwrap();
+    fs::write(folder.path().join("database.url"), postgres.url()).unwrap();
+    check_opens_whole(3, folder);
+}
+
+#[tokio::test]
+async fn a_database_or_a_backup_from_a_newer_version_is_refused_and_untouched() {
+    let (folder, empty) = (copy_of(3), Scratch::on(None));
+    let [database, backup] = ["kedalio.db", "../backup"].map(|name| folder.path().join(name));
+    fs::copy(stored(3, "backup"), &backup).unwrap();
+    for file in [&database, &backup] {
+        let options = sqlx::sqlite::SqliteConnectOptions::new().filename(file);
+        let mut connection = SqliteConnection::connect_with(&options).await.unwrap();
+        let sql = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
+                   VALUES (999, 'later', TRUE, x'00', 0)";
+        sqlx::query(sql).execute(&mut connection).await.unwrap();
+        connection.close().await.unwrap();
+    }
+    let before = [&database, &backup].map(|file| fs::read(file).unwrap());
+    for command in [&["serve", "--listen", "127.0.0.1:0"][..], &["token", "create"], &["teams"]] {
+        let said = kedalio(folder.path(), command).output().unwrap().stderr;
+        assert!(String::from_utf8(said).unwrap().contains("a newer version of Kedalio"));
+    }
+    assert!(run("restore", empty.path(), &backup, &[]).unwrap_err().contains("a newer version"));
+    assert!([&database, &backup].map(|file| fs::read(file).unwrap()) == before);
 }

@@ -47,7 +47,7 @@ pub(crate) use self::marks::{Lookout, Marks};
 pub(crate) use self::outbox::{Parcel, StoredChannel};
 pub(crate) use self::preferences::StoredPreferences;
 pub(crate) use self::settings::{LockedSettings, Setting};
-pub(crate) use self::teams::{Standing, StoredTeam, Turn};
+pub(crate) use self::teams::{Standing, StoredTeam};
 pub(crate) use self::tokens::StoredToken;
 use crate::{Error, Result};
 
