@@ -23,7 +23,7 @@ use clap::{Parser, Subcommand};
 use kedalio_host::{KEEPER_ARGUMENT, keeper_main};
 
 use crate::commands::{
-    account, answer, assignments, check, completions, doctor, forge, hook, host, hosts, journal,
+    account, answer, assignments, backup, check, completions, doctor, forge, hook, host, hosts, journal,
     lint, login, mcp, notify, passkeys, preferences, price, project, pulls, replay, report,
     requests, rules, run, secret, serve, stop, teams, token, when,
 };
@@ -94,6 +94,10 @@ enum Command {
     Hosts(hosts::Arguments),
     /// Check git, the sandbox, engines, accounts, forges and the server, and say how to mend them
     Doctor(doctor::Arguments),
+    /// Write all data and secrets to one file, also while servers run
+    Backup(backup::Arguments),
+    /// Fill a new data folder or PostgreSQL database from a backup
+    Restore(backup::Arguments),
     /// Print a link that signs a browser in to the app, once
     Login(data::DataOption),
     /// List your passkeys, or start over after losing them
@@ -150,6 +154,8 @@ fn main() -> ExitCode {
         Command::Host(arguments) => block_on(host::run(arguments)),
         Command::Hosts(arguments) => block_on(hosts::run(arguments)),
         Command::Doctor(arguments) => block_on(doctor::run(arguments)),
+        Command::Backup(arguments) => block_on(backup::back_up(arguments)),
+        Command::Restore(arguments) => block_on(backup::restore(arguments)),
         Command::Login(data) => block_on(login::run(data)),
         Command::Passkeys(arguments) => block_on(passkeys::run(arguments)),
         Command::Token(command) => block_on(token::run(command)),

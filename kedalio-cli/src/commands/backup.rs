@@ -18,7 +18,9 @@ pub(crate) struct Arguments {
     database: DatabaseOption,
 }
 
-pub(crate) async fn back_up(Arguments { file, data, database }: Arguments) -> anyhow::Result<ExitCode> {
+pub(crate) async fn back_up(
+    Arguments { file, data, database }: Arguments,
+) -> anyhow::Result<ExitCode> {
     // A mistyped folder must not give a good backup of nothing.
     ensure!(data.is_in_use(), "that folder holds no Kedalio data; name the server's with --data");
     let service = data.folder()?.service_on(database.url()?.as_ref()).await?;
@@ -35,17 +37,22 @@ pub(crate) async fn back_up(Arguments { file, data, database }: Arguments) -> an
     Ok(ExitCode::SUCCESS)
 }
 
-pub(crate) async fn restore(Arguments { file, data, database }: Arguments) -> anyhow::Result<ExitCode> {
+pub(crate) async fn restore(
+    Arguments { file, data, database }: Arguments,
+) -> anyhow::Result<ExitCode> {
     ensure!(file.is_file(), "there is no file {}", file.display());
     let (url, folder) = (database.url()?, data.folder()?);
-    let _lock = folder.try_lock()?.with_context(|| format!("a server runs on {folder}; end it first"))?;
+    let _lock =
+        folder.try_lock()?.with_context(|| format!("a server runs on {folder}; end it first"))?;
     let service = folder.service_on(url.as_ref()).await?;
     service.restore(&file).await.context("nothing was restored")?;
     service.adopt_database()?;
     let store = if service.is_shared() { "PostgreSQL" } else { "SQLite" };
     let mut text = Text::new();
     text.line(format_args!("Restored {} to {folder}, which uses {store}.", file.display()));
-    text.line("End any server of the original before you start this one, or both will do its work.");
+    text.line(
+        "End any server of the original before you start this one, or both will do its work.",
+    );
     text.print()?;
     Ok(ExitCode::SUCCESS)
 }

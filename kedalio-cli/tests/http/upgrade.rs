@@ -20,7 +20,8 @@ fn stored(format: u32, name: &str) -> PathBuf {
 
 fn copy_of(format: u32) -> Scratch {
     let folder = Scratch::on(None);
-    let copy = Command::new("cp").arg("-r").arg(stored(format, "data/.")).arg(folder.path()).status();
+    let copy =
+        Command::new("cp").arg("-r").arg(stored(format, "data/.")).arg(folder.path()).status();
     assert!(copy.unwrap().success());
     folder
 }
@@ -93,7 +94,8 @@ async fn a_database_or_a_backup_from_a_newer_version_is_refused_and_untouched() 
     for file in [&database, &backup] {
         let options = sqlx::sqlite::SqliteConnectOptions::new().filename(file);
         let mut connection = SqliteConnection::connect_with(&options).await.unwrap();
-        let sql = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
+        let sql =
+            "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
                    VALUES (999, 'later', TRUE, x'00', 0)";
         sqlx::query(sql).execute(&mut connection).await.unwrap();
         connection.close().await.unwrap();
