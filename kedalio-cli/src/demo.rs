@@ -27,7 +27,7 @@ pub(crate) async fn serve(
     let named = data.typed().filter(is_unused);
     let folder = DataFolder::create(named.unwrap_or(scratch.path()))?;
     let lock = folder.try_lock()?.context("another server has just taken the demo's folder")?;
-    let server = Server::start(&folder, lock, options).await?;
+    let server = Server::start(&folder, folder.service().await?, Some(lock), options).await?;
 
     let service = server.service();
     as_owner(service, async |owner| {

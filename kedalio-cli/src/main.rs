@@ -23,9 +23,9 @@ use clap::{Parser, Subcommand};
 use kedalio_host::{KEEPER_ARGUMENT, keeper_main};
 
 use crate::commands::{
-    account, answer, assignments, backup, check, completions, doctor, forge, hook, host, hosts, journal,
-    lint, login, mcp, notify, passkeys, preferences, price, project, pulls, replay, report,
-    requests, rules, run, secret, serve, stop, teams, token, when,
+    account, answer, assignments, backup, check, completions, doctor, forge, hook, host, hosts,
+    journal, lint, login, mcp, notify, passkeys, preferences, price, project, pulls, replay,
+    report, requests, rules, run, secret, serve, stop, teams, token, when,
 };
 
 const BAD_ARGUMENTS: u8 = 2;

@@ -11,7 +11,7 @@ use axum::{Extension, Router};
 use kedalio_core::hosting::PublicUrl;
 use kedalio_host::{Host, HostConfig};
 use kedalio_server::{Demo, Readiness};
-use kedalio_service::{DEFAULT_PORT, Service, VAULT_FOLDER};
+use kedalio_service::{DEFAULT_PORT, Retention, Service, VAULT_FOLDER};
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
@@ -38,6 +38,9 @@ pub(crate) struct Options {
     /// Run no agents here: external teams work, and others wait for a host
     #[arg(long)]
     no_host: bool,
+    /// Delete a team with its activity and audit trail this long after its end, such as 90d [default: never]
+    #[arg(long, value_name = "SPAN")]
+    retain: Option<Retention>,
     /// Show scripted agents at work on a scratch repository, with no account and no engine
     #[arg(long, conflicts_with_all = ["no_host", "temporary"])]
     pub(crate) demo: bool,
@@ -53,18 +56,20 @@ pub(crate) struct Server {
     service: Service,
     host: Option<Host>,
     is_temporary: bool,
-    _lock: ServerLock,
+    retention: Option<Retention>,
+    _lock: Option<ServerLock>,
 }
 
 impl Server {
-    /// Returns once the API answers, and the host has said what it can run.
+    /// Returns once the API answers, and the host has said what it can run. A server without
+    /// the folder's lock leaves the folder's host to the one that has it.
     pub(crate) async fn start(
         folder: &DataFolder,
-        mut lock: ServerLock,
+        service: Service,
+        mut lock: Option<ServerLock>,
         options: &Options,
     ) -> anyhow::Result<Self> {
-        let (service, readiness) = (folder.service().await?, Readiness::default());
-        let listener = listen(&options.listen).await?;
+        let (listener, readiness) = (listen(&options.listen).await?, Readiness::default());
         let local = PublicUrl::local(listener.local_addr()?.port());
         if options.temporary {
             service.set_temporary_url(local);
@@ -75,7 +80,9 @@ impl Server {
         let router = if options.demo { router.layer(Extension(Demo)) } else { router };
         let api = Answering::start(listener, router)?;
         let url = &api.url;
-        let host = if options.no_host {
+        let host = if lock.is_none() {
+            None
+        } else if options.no_host {
             service.retire_own_host().await?;
             None
         } else if options.demo {
@@ -83,10 +90,17 @@ impl Server {
         } else {
             Some(own_host(&service, folder, url).await?)
         };
-        lock.publish(&Address { url: url.clone(), is_temporary: options.temporary })?;
+        if let Some(lock) = &mut lock {
+            lock.publish(&Address { url: url.clone(), is_temporary: options.temporary })?;
+        }
+        for key in service.missing_keys().await? {
+            let file = key.display();
+            tracing::warn!(%file, "some secrets cannot be opened until this key is copied here");
+        }
         readiness.announce();
         tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "the server is ready");
-        Ok(Self { api, readiness, service, host, is_temporary: options.temporary, _lock: lock })
+        let (is_temporary, retention) = (options.temporary, options.retain);
+        Ok(Self { api, readiness, service, host, is_temporary, retention, _lock: lock })
     }
 
     pub(crate) fn url(&self) -> &str {
@@ -114,7 +128,12 @@ impl Server {
                 false => self.service.run(api_closed.clone()).await,
             }
         };
-        let (hosted, ()) = tokio::join!(answering, serving);
+        let forgetting = async {
+            if let Some(retention) = self.retention {
+                api_closed.run_until_cancelled(self.service.keep_only(retention)).await;
+            }
+        };
+        let (hosted, (), ()) = tokio::join!(answering, serving, forgetting);
         hosted.inspect(|()| tracing::info!("the server has shut down"))
     }
 }

@@ -15,7 +15,7 @@ mod readiness;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::DefaultBodyLimit;
+use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
 use axum::routing::{any, get};
@@ -42,7 +42,7 @@ pub fn router(service: Service, readiness: Readiness) -> Router {
         .merge(hooks::router())
         .merge(mcp::router())
         .merge(oauth::router())
-        .route("/healthz", get(async move || readiness.check()))
+        .route("/healthz", get(async move |State(service)| readiness.check(&service)))
         .route("/metrics", get(move |api| async move { metrics.scrape(api).await }))
         .route("/api/{*call}", any(no_such_call))
         .method_not_allowed_fallback(async move || {

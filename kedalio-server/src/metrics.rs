@@ -85,8 +85,7 @@ impl Metrics {
     }
 
     pub(crate) async fn scrape(&self, Api(service, caller): Api) -> Result<Response, Failure> {
-        service.preferences(&caller).await?;
-        let mut page = String::new();
+        let mut page = service.metrics(&caller).await?;
         text::encode(&mut page, &self.registry).expect("a string takes any text");
         Ok(([(CONTENT_TYPE, MEDIA_TYPE)], page).into_response())
     }

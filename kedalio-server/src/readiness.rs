@@ -7,6 +7,7 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::Response;
 use futures_util::StreamExt;
+use kedalio_service::Service;
 use tokio::sync::watch;
 
 use crate::problem::Failure;
@@ -41,9 +42,10 @@ impl Readiness {
         self.0.send_replace(Phase::Closing);
     }
 
-    pub(crate) fn check(&self) -> Result<&'static str, Failure> {
+    pub(crate) fn check(&self, service: &Service) -> Result<&'static str, Failure> {
         let (code, detail) = match *self.0.borrow() {
-            Phase::Ready => return Ok("ok\n"),
+            Phase::Ready if service.reaches_database() => return Ok("ok\n"),
+            Phase::Ready => ("store", "the database does not answer"),
             Phase::Starting => ("starting", "the server is starting"),
             Phase::Stopping | Phase::Closing => ("stopping", "the server is shutting down"),
         };

@@ -1,9 +1,13 @@
 //! Backing an installation up into one file, and restoring it into either store.
+//!
+//! The file ends with the SHA-256 of all before it, since SQLite reads a cut or changed file as if
+//! it were whole.
 
 use std::fs::File;
-use std::io::{self, ErrorKind};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
 use crate::folder::at;
@@ -26,7 +30,7 @@ impl Service {
         self.store().copy_to(&mut archive).await?;
         // A key is on the disk before anything is sealed with it, so these cover the copy.
         archive.close_with(self.0.vault.export()).await?;
-        partial.as_file().sync_all().map_err(at(file))?;
+        add_checksum(partial.as_file()).map_err(at(file))?;
         partial.persist_noclobber(file).map_err(|it| match it.error.kind() {
             ErrorKind::AlreadyExists => taken(),
             _ => at(file)(it.error),
@@ -46,17 +50,41 @@ impl Service {
         // A backup of an older format is migrated, and the owner's file must stay as it is.
         let mut copy = NamedTempFile::with_prefix_in("restoring-", folder).map_err(at(folder))?;
         io::copy(&mut File::open(file).map_err(at(file))?, &mut copy).map_err(at(file))?;
-        let opened = async {
-            let mut archive = Archive::open(copy.path()).await?;
-            Ok((archive.vault_keys().await?, archive))
-        };
-        let (keys, mut archive) = opened.await.map_err(|error| match error {
-            Error::Store(cause) | Error::Damaged(cause) => Error::File(format!(
-                "{} is not a whole file from `kedalio backup`: {cause}",
+        if !take_checksum(copy.as_file()).map_err(at(folder))? {
+            return Err(Error::File(format!(
+                "{} is not a whole file from `kedalio backup`, or has been changed",
                 file.display()
-            )),
-            error => error,
-        })?;
+            )));
+        }
+        let mut archive = Archive::open(copy.path()).await?;
+        let keys = archive.vault_keys().await?;
         self.store().fill_from(&mut archive, || self.0.vault.import(&keys)).await
     }
+}
+
+fn add_checksum(mut file: &File) -> io::Result<()> {
+    let checksum = checksum(file, u64::MAX)?;
+    file.write_all(&checksum)?;
+    file.sync_all()
+}
+
+/// Cuts it off, and says whether it was right.
+fn take_checksum(mut file: &File) -> io::Result<bool> {
+    let length = file.metadata()?.len().saturating_sub(Sha256::output_size() as u64);
+    let (expected, mut found) = (checksum(file, length)?, Vec::new());
+    file.read_to_end(&mut found)?;
+    file.set_len(length)?;
+    Ok(found == expected)
+}
+
+/// Of the first `length` bytes. It leaves the file's position after them.
+fn checksum(mut file: &File, length: u64) -> io::Result<Vec<u8>> {
+    file.rewind()?;
+    let (mut reader, mut hasher) = (BufReader::new(file.take(length)), Sha256::new());
+    while let bytes @ [_, ..] = reader.fill_buf()? {
+        hasher.update(bytes);
+        let count = bytes.len();
+        reader.consume(count);
+    }
+    Ok(hasher.finalize().to_vec())
 }

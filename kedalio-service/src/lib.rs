@@ -127,6 +127,15 @@ impl Service {
         self.0.folder.remember(url)
     }
 
+    /// Whether a second server can run on a folder: only on the PostgreSQL database that the folder
+    /// has adopted. It opens nothing, so it migrates nothing under the first one.
+    pub fn can_join(folder: &Path, url: Option<&PostgresUrl>) -> Result<bool> {
+        Ok(match Folder(folder.to_owned()).database()? {
+            Database::Postgres(own) => url.is_none_or(|url| url.expose() == own.expose()),
+            Database::Sqlite(_) => false,
+        })
+    }
+
     /// Whether other servers may use the same database.
     pub fn is_shared(&self) -> bool {
         self.store().postgres_url().is_some()

@@ -4,10 +4,11 @@ use std::fs::File;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::ensure;
+use kedalio_service::Service;
 use tokio_util::sync::CancellationToken;
 
-use crate::data::{DataFolder, DataOption};
+use crate::data::{DataFolder, DataOption, DatabaseOption};
 use crate::log::LogOptions;
 use crate::server::{Options, Server};
 use crate::terminal::Text;
@@ -20,22 +21,35 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     data: DataOption,
     #[command(flatten)]
+    database: DatabaseOption,
+    #[command(flatten)]
     options: Options,
     #[command(flatten)]
     log: LogOptions,
 }
 
-pub(crate) async fn run(Arguments { data, options, log }: Arguments) -> anyhow::Result<ExitCode> {
+pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let Arguments { data, database, options, log } = arguments;
     let shutdown = daemon::begin(log)?;
     if options.demo {
         demo::serve(&data, &options, shutdown).await?;
         return Ok(ExitCode::SUCCESS);
     }
-    let folder = data.folder()?;
-    let lock = folder.try_lock()?.with_context(|| {
-        format!("a server already runs on {folder}; use that one, or name another --data folder")
-    })?;
-    let server = Server::start(&folder, lock, &options).await?;
+    // A temporary server must have the data of the command that started it.
+    let (url, folder) = (database.url()?.filter(|_| !options.temporary), data.folder()?);
+    let lock = folder.try_lock()?;
+    if lock.is_none() {
+        // It has adopted its database by the time that it is ready.
+        folder.server().await?;
+        ensure!(
+            !options.temporary && Service::can_join(folder.path(), url.as_ref())?,
+            "a server already runs on {folder}; use that one, or name another --data folder"
+        );
+        tracing::info!("another server has this folder's host, so this one runs no agents");
+    }
+    let service = folder.service_on(url.as_ref()).await?;
+    service.adopt_database()?;
+    let server = Server::start(&folder, service, lock, &options).await?;
     // It serves whether or not anybody reads this.
     let _ = Text::new().line(format_args!("Kedalio is ready at {}", server.url())).print();
     // The task's handle keeps its lock, and so new commands out, until the server is gone.

@@ -100,7 +100,9 @@ fn neither_command_overwrites_anything_or_passes_off_a_part_as_the_whole() {
     server.kill();
     fails("restore", &data, &file, "already holds data");
 
-    for bytes in [&b""[..], b"Some notes\n", &whole[..whole.len() / 2], &whole[..whole.len() - 9]] {
+    let mut changed = whole.clone();
+    changed[whole.len() / 2] ^= 1;
+    for bytes in [&b""[..], b"Some notes\n", &whole[..whole.len() - 9], &changed] {
         fs::write(&other, bytes).unwrap();
         fails("restore", empty.path(), &other, "not a whole file");
     }

@@ -110,7 +110,9 @@ fn a_team_opens_from_its_snapshot_and_the_events_after_it() {
     let mut server = Server::start();
     let lead = server.team(json!({}));
     for number in 0..5 {
-        lead.post("messages", json!({"text": format!("{number}{}", "x".repeat(15_000))})).ok();
+        lead.via(&server.owner)
+            .post("messages", json!({"text": format!("{number}{}", "x".repeat(15_000))}))
+            .ok();
     }
     let inbox = lead.get("/inbox").ok();
     server.restart();

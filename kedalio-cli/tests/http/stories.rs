@@ -30,6 +30,7 @@ pub(crate) struct Load {
     acknowledged: AtomicUsize,
     retried: AtomicUsize,
     told: Mutex<Vec<Story>>,
+    has_failed: AtomicBool,
 }
 
 #[derive(Clone)]
@@ -53,8 +54,8 @@ impl Load {
         servers[0].post("/projects", project).created();
         let shared = json!({"brief": "shared", "budget": {"cost": "1000000"}});
         let shared = text(&servers[0].post("/teams", shared).created()["lead"]["id"]);
-        let [turn, begun, acknowledged, retried] = Default::default();
-        Self { servers, turn, shared, begun, acknowledged, retried, told: Mutex::default() }
+        let ([turn, begun, acknowledged, retried], told, has_failed) = Default::default();
+        Self { servers, turn, shared, begun, acknowledged, retried, told, has_failed }
     }
 
     /// Tells stories while `faults` runs, and then finishes those that are begun.
@@ -69,6 +70,7 @@ impl Load {
         std::thread::scope(|scope| {
             let _clients = [(); CLIENTS].map(|()| scope.spawn(client));
             let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(faults));
+            self.has_failed.store(outcome.is_err(), SeqCst);
             is_over.store(true, SeqCst);
             outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
@@ -152,7 +154,7 @@ impl Load {
     }
 
     fn send(&self, call: impl Fn(&Client) -> Result<Answer, ureq::Error>) -> Answer {
-        for attempt in 0..6_000 {
+        for attempt in (0..6_000).take_while(|_| !self.has_failed.load(SeqCst)) {
             match call(&self.servers[self.turn.fetch_add(1, SeqCst) % self.servers.len()]) {
                 Ok(answer) if answer.status != 503 => {
                     self.acknowledged.fetch_add(1, SeqCst);

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use sqlx::{Connection, SqliteConnection};
 
 use crate::backups::run;
@@ -90,16 +91,15 @@ fn every_format_on_postgres_opens_whole() {
 async fn a_database_or_a_backup_from_a_newer_version_is_refused_and_untouched() {
     let (folder, empty) = (copy_of(3), Scratch::on(None));
     let [database, backup] = ["kedalio.db", "../backup"].map(|name| folder.path().join(name));
-    fs::copy(stored(3, "backup"), &backup).unwrap();
-    for file in [&database, &backup] {
-        let options = sqlx::sqlite::SqliteConnectOptions::new().filename(file);
-        let mut connection = SqliteConnection::connect_with(&options).await.unwrap();
-        let sql =
-            "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
-                   VALUES (999, 'later', TRUE, x'00', 0)";
-        sqlx::query(sql).execute(&mut connection).await.unwrap();
-        connection.close().await.unwrap();
-    }
+    let options = sqlx::sqlite::SqliteConnectOptions::new().filename(&database);
+    let mut connection = SqliteConnection::connect_with(&options).await.unwrap();
+    let sql =
+        "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
+               VALUES (999, 'later', TRUE, x'00', 0)";
+    sqlx::query(sql).execute(&mut connection).await.unwrap();
+    connection.close().await.unwrap();
+    let newer = fs::read(&database).unwrap();
+    fs::write(&backup, [&newer[..], &Sha256::digest(&newer)].concat()).unwrap();
     let before = [&database, &backup].map(|file| fs::read(file).unwrap());
     for command in [&["serve", "--listen", "127.0.0.1:0"][..], &["token", "create"], &["teams"]] {
         let said = kedalio(folder.path(), command).output().unwrap().stderr;

@@ -49,15 +49,8 @@ impl Archive {
         Ok(self.0.close().await?)
     }
 
-    /// Fails for a file that is no whole backup.
     pub(crate) async fn vault_keys(&mut self) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar::<_, String>("PRAGMA integrity_check(1)");
-        match query.fetch_one(&mut self.0).await? {
-            finding if finding != "ok" => Err(Error::Damaged(finding)),
-            _ => {
-                Ok(sqlx::query_scalar("SELECT key FROM vault_keys").fetch_all(&mut self.0).await?)
-            }
-        }
+        Ok(sqlx::query_scalar("SELECT key FROM vault_keys").fetch_all(&mut self.0).await?)
     }
 
     async fn tables(&mut self) -> Result<Vec<Table>> {
