@@ -144,8 +144,8 @@ fn each_folder_keeps_a_host_of_its_own_and_finds_its_database_again() {
     let ([first, second], url) = (folders.each_ref().map(Scratch::path), postgres.url());
     let hosts = || {
         let listed = kedalio(second, &["hosts", "--json"]).output().unwrap().stdout;
-        let listed = serde_json::from_slice(&listed).unwrap();
-        column(&listed, "name").iter().map(text).collect::<Vec<_>>()
+        let listed: Vec<serde_json::Value> = serde_json::from_slice(&listed).unwrap();
+        listed.iter().map(|host| text(&host["name"])).collect::<Vec<_>>()
     };
     let running = [first, second].map(|data| Hosting::start(data, &["--database", &url]));
     let names = hosts();

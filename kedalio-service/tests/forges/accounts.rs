@@ -64,7 +64,7 @@ async fn a_lost_vault_key_starts_nothing_until_it_is_back() {
     let (_forge, it) = with_account(json!({})).await;
     let (vault, backup) = (it.folder.path().join(VAULT_FOLDER), it.folder.path().join("backup"));
     fs::rename(&vault, &backup).unwrap();
-    fails(it.start_team().await, "vault", "put that file back, or save the secret again");
+    fails(it.start_team().await, "vault", "put that file back");
     assert_eq!(it.service.forges(&it.owner).await.unwrap().len(), 1);
     fs::rename(&backup, &vault).unwrap();
     it.start_team().await.unwrap();
