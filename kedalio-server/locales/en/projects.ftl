@@ -42,7 +42,6 @@ projects-preparing = Before each agent starts
 projects-setup = Set-up command
 projects-setup-hint = Such as pnpm install. It runs in each new working tree, in the sandbox, and no rule judges it.
 projects-setup-timeout = Time limit of the set-up
-projects-bad-span = Write a length of time up to 30 days, such as 90s, 15m or 2h.
 
 projects-agents = Engine and accounts
 projects-engine = Engine

@@ -42,7 +42,6 @@ projects-preparing = Prima che parta ogni agente
 projects-setup = Comando di preparazione
 projects-setup-hint = Per esempio pnpm install. Gira in ogni nuovo worktree, nella sandbox, e nessuna regola lo giudica.
 projects-setup-timeout = Tempo massimo della preparazione
-projects-bad-span = Scrivi una durata fino a 30 giorni, come 90s, 15m o 2h.
 
 projects-agents = Motore e account
 projects-engine = Motore

@@ -6,7 +6,6 @@ use kedalio_core::assignment::AssignmentId;
 use serde::Deserialize;
 
 use super::{hook, needs_a_project, when};
-use crate::app::projects::{all_chosen, span};
 use crate::app::shell::*;
 
 /// Folded away until one of them is filled in.
@@ -53,12 +52,12 @@ async fn read(page: &Page, form: &mut Form) -> Option<NewAssignment> {
             typed.parse::<AssignmentId>().map_err(|_| t!(page, "assignments-bad-name"))
         }),
         produces: form.optional("produces"),
-        tell: Some(all_chosen(form, "tell").into_iter().collect()),
+        tell: Some(form.all_chosen("tell").into_iter().collect()),
         account: form.optional("account"),
         host: form.optional("host"),
         budget: Some(BudgetSpec { cost: form.amount(page, "budget"), ..BudgetSpec::default() }),
         daily_cap: form.amount(page, "daily_cap"),
-        grace: span(page, form, "grace"),
+        grace: form.span(page, "grace"),
         ..NewAssignment::default()
     };
     form.is_good().then_some(new)

@@ -6,7 +6,6 @@ use kedalio_core::assignment::{AssignmentState, AssignmentView, When};
 use kedalio_core::time::Zone;
 
 use super::title;
-use crate::app::projects::all_chosen;
 use crate::app::shell::*;
 
 pub(super) fn in_words(words: &Words, when: &When) -> String {
@@ -46,7 +45,7 @@ fn typed(page: &Page, form: &mut Form) -> Option<NewWhen> {
     Some(match field {
         "at" => NewWhen { at: value, ..none },
         "label" => NewWhen { label: value, ..none },
-        "after" => NewWhen { after: value, outcomes: Some(all_chosen(form, "outcomes")), ..none },
+        "after" => NewWhen { after: value, outcomes: Some(form.all_chosen("outcomes")), ..none },
         _ => NewWhen { cron: value, ..none },
     })
 }

@@ -47,8 +47,7 @@ async fn ask(page: Page, Query(asked): Query<Authorization>) -> Shown {
 }
 
 async fn answer(page: Page, Query(asked): Query<Authorization>, form: Form) -> Shown {
-    let chosen = SCOPES.into_iter().find(|scope| scope.name() == form.text("scope"));
-    let granted = chosen.filter(|_| form.text("answer") == "allow");
+    let granted = chosen(form.text("scope")).ok().filter(|_| form.text("answer") == "allow");
     let address = page.service.answer_authorization(&page.caller, &asked, granted).await?;
     Ok(go(address.expose_secret()))
 }

@@ -4,7 +4,6 @@ use kedalio_core::api::{Merge, NewComment, NewReview, Pull, PullState, Remark, R
 
 use super::patches::Room;
 use super::{pull_address, screen, short, when};
-use crate::app::projects::chosen;
 use crate::app::shell::*;
 
 type Which = Id<(String, u64)>;

@@ -8,7 +8,6 @@ use kedalio_core::TeamId;
 use kedalio_core::hosting::{Digest, Project};
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::settings::{all_chosen, chosen, span};
 use super::shell::*;
 use super::teams;
 

@@ -1,8 +1,7 @@
 //! A project's settings, apart from its rules.
 
 use kedalio_core::hosting::{Account, Forge, Project, ProjectChange};
-use kedalio_core::{DataClass, Engine, Span};
-use serde::de::{DeserializeOwned, IntoDeserializer, value};
+use kedalio_core::{DataClass, Engine};
 
 use super::{SEEN, Tab, check_unchanged, fingerprint, seen_field};
 use crate::app::shell::*;
@@ -25,12 +24,12 @@ pub(super) async fn save(page: Page, Id(name): Id<String>, mut form: Form) -> Sh
         // While they are left alone, they go on following the base branch.
         protected: Some(names(&form, "protected")).filter(|it| *it != project.protected_branches()),
         engine: form.parse("engine", chosen),
-        other_engines: Some(all_chosen(&form, "other_engines")),
+        other_engines: Some(form.all_chosen("other_engines")),
         data_class: form.parse("data_class", chosen),
         accounts: Some(accounts),
         models: Some(names(&form, "models")),
         setup_command: Some(form.text("setup_command").to_owned()),
-        setup_timeout: span(&page, &mut form, "setup_timeout"),
+        setup_timeout: form.span(&page, "setup_timeout"),
         ..place
     };
     let protected = ProjectChange { protected: change.protected.clone(), ..Default::default() };
@@ -117,21 +116,6 @@ fn check(form: &mut Form, field: &str, project: &Project, change: ProjectChange,
 /// Names with commas or blanks between them.
 fn names(form: &Form, field: &str) -> Vec<String> {
     form.text(field).replace(',', " ").split_whitespace().map(str::to_owned).collect()
-}
-
-/// A length of time, unless the field is empty.
-pub(in crate::app) fn span(words: &Words, form: &mut Form, field: &str) -> Option<Span> {
-    form.parse_optional(field, |typed| typed.parse().map_err(|_| t!(words, "projects-bad-span")))
-}
-
-/// The ticked boxes of a field, which name an enum's values.
-pub(in crate::app) fn all_chosen<T: DeserializeOwned>(form: &Form, field: &str) -> Vec<T> {
-    form.all(field).into_iter().filter_map(|name| chosen(name).ok()).collect()
-}
-
-/// One of an enum's values, as JSON names them.
-pub(in crate::app) fn chosen<T: DeserializeOwned>(name: &str) -> Result<T, value::Error> {
-    T::deserialize(name.into_deserializer())
 }
 
 pub(super) fn place_fields(

@@ -48,12 +48,7 @@ pub(super) fn buttons(page: &Page, request: &Request, origin: Origin, form: &For
 }
 
 pub(super) async fn give(page: Page, Id(id): Id<RequestId>, mut form: Form) -> Shown {
-    let answer = match form.text("answer") {
-        "allow" => Answer::Allow,
-        "session" => Answer::Session,
-        "deny" => Answer::Deny,
-        _ => return Err(t!(page, "requests-choose").into()),
-    };
+    let answer = chosen(form.text("answer")).map_err(|_| t!(page, "requests-choose"))?;
     let body = RequestAnswer { answer, note: form.optional("note") };
     let request = match page.service.answer(&page.caller, &id, body).await {
         Ok(request) => request,

@@ -3,8 +3,9 @@
 use std::hash::{BuildHasher, RandomState};
 
 use axum::extract::{self, FromRequest, Request};
-use kedalio_core::Usd;
+use kedalio_core::{Span, Usd};
 use maud::{Markup, html};
+use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 use super::field::Field;
 use super::text::sentence;
@@ -94,6 +95,16 @@ impl Form {
         })
     }
 
+    /// A length of time, unless the field is empty.
+    pub(crate) fn span(&mut self, words: &Words, name: &str) -> Option<Span> {
+        self.parse_optional(name, |typed| typed.parse().map_err(|_| t!(words, "bad-span")))
+    }
+
+    /// The ticked boxes of a field, which name an enum's values.
+    pub(crate) fn all_chosen<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
+        self.all(name).into_iter().filter_map(|value| chosen(value).ok()).collect()
+    }
+
     /// Marks one field.
     pub(crate) fn fault(&mut self, name: &str, message: impl ToString) {
         self.faults.push((name.to_owned(), sentence(&message.to_string())));
@@ -128,4 +139,9 @@ impl Form {
         let fault = self.faults.iter().find(|(field, _)| field == name).map(|(_, it)| it.as_str());
         Field::new(name, label.into(), self.all(name), fault)
     }
+}
+
+/// One of an enum's values, as JSON names them.
+pub(crate) fn chosen<T: DeserializeOwned>(name: &str) -> Result<T, value::Error> {
+    T::deserialize(name.into_deserializer())
 }

@@ -21,7 +21,7 @@ pub(crate) use maud::{Markup, html};
 pub(crate) use self::assets::{JAVASCRIPT, asset};
 pub(super) use self::fault::explain_faults;
 pub(crate) use self::fault::{Fault, Shown};
-pub(crate) use self::form::Form;
+pub(crate) use self::form::{Form, chosen};
 pub(crate) use self::guard::policy_leading_to;
 pub(super) use self::guard::{confine, refuse_other_sites};
 pub(crate) use self::icons::{Icon, icon};

@@ -4,7 +4,6 @@ use kedalio_core::api::{NewAccount, NewForge, Secret};
 use kedalio_core::hosting::{Account, Forge, ForgeKind, check_plain_name};
 use kedalio_core::{DataClass, Engine};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use super::{data_class, part, row, tokens};
 use crate::app::shell::*;
@@ -111,7 +110,7 @@ async fn new_forge(page: Page, Query(Replacing { name }): Query<Replacing>) -> S
 
 async fn save_forge(page: Page, mut form: Form) -> Shown {
     let name = plain_name(&page, &mut form, "forge");
-    let kind = form.parse("kind", choice);
+    let kind = form.parse("kind", chosen);
     // With a name and a kind that are known to be good, any fault is the address's.
     let url = form.required(&page, "url").and_then(|_| {
         form.parse("url", |url| Forge::new("forge".into(), ForgeKind::Gitea, url, None))
@@ -182,7 +181,7 @@ async fn new_account(page: Page, Query(Replacing { name }): Query<Replacing>) ->
 
 async fn save_account(page: Page, mut form: Form) -> Shown {
     let (name, key) = (plain_name(&page, &mut form, "account"), secret(&page, &mut form, "key"));
-    let (engine, cleared) = (form.parse("engine", choice), form.parse("cleared", choice));
+    let (engine, cleared) = (form.parse("engine", chosen), form.parse("cleared", chosen));
     if let (Some(name), Some(key), Some(engine), Some(_)) = (name, key, engine, cleared) {
         let subscription = form.is_on("subscription");
         let new = NewAccount { name, engine, key, subscription, cleared };
@@ -234,9 +233,4 @@ pub(super) fn plain_name(words: &Words, form: &mut Form, what: &str) -> Option<S
 pub(super) fn secret(words: &Words, form: &mut Form, field: &str) -> Option<Secret> {
     let pasted = Secret::try_from(form.required(words, field)?);
     pasted.map_err(|_| form.fault(field, t!(words, "system-bad-secret"))).ok()
-}
-
-/// The value of a `<select>`, which is the API's word for it.
-fn choice<T: DeserializeOwned>(word: &str) -> Result<T, serde_json::Error> {
-    serde_json::from_value(word.into())
 }
