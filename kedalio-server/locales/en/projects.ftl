@@ -11,7 +11,6 @@ projects-changed-meanwhile = This was changed elsewhere while the form was open,
 
 projects-pick = Pick one of the repositories on { $forge }.
 projects-search = Repository's name
-projects-search-button = Search
 projects-more = And { $count } more. Search to narrow the list.
 projects-type-address = Type an address
 projects-no-repository = No repository found

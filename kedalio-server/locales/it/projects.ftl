@@ -11,7 +11,6 @@ projects-changed-meanwhile = Qualcosa è cambiato altrove mentre il modulo era a
 
 projects-pick = Scegli uno dei repository su { $forge }.
 projects-search = Nome del repository
-projects-search-button = Cerca
 projects-more = Ce ne sono ancora { $count }. Cerca per restringere l’elenco.
 projects-type-address = Scrivi un indirizzo
 projects-no-repository = Nessun repository trovato

@@ -27,11 +27,8 @@ async fn add_agent(page: Page, mut form: Form) -> Shown {
     if let Some(name) = form.required(&page, "name") {
         match page.service.add_agent_token(&page.caller, &name).await {
             Ok(token) => {
-                return Ok(page.screen(Section::System, name).show(html! {
-                    (notice(Tone::Warn, t!(page, "system-shown-once")))
-                    (copyable(&page, "token", token.expose_secret()))
-                    .actions { a.button.primary href=(PATH) { (t!(page, "system-done")) } }
-                }));
+                let shown = token_shown_once(&page, token.expose_secret(), PATH);
+                return Ok(page.screen(Section::System, name).show(shown));
             }
             Err(error) => form.refuse(error),
         }
@@ -59,7 +56,7 @@ async fn screen(page: &Page, form: &Form) -> Shown {
             @if connections.is_empty() {
                 (empty(t!(page, "connector-none"), t!(page, "connector-none-advice"), None))
             } @else {
-                ul.list { @for connection in &connections { (row(page, connection)) } }
+                ul.list { @for it in &connections { (connection_row(page, it)) } }
             }
         }
         section {
@@ -74,23 +71,15 @@ async fn screen(page: &Page, form: &Form) -> Shown {
     }))
 }
 
-fn row(page: &Page, Connection { id, name, scope, site, created_at }: &Connection) -> Markup {
+fn connection_row(page: &Page, connection: &Connection) -> Markup {
+    let Connection { id, name, scope, site, created_at } = connection;
+    let about = html! {
+        (powers(page, *scope)) " · "
+        @if let Some(site) = site { (code(site)) " · " }
+        (page.time(*created_at))
+    };
     let (revoke, warning) = (t!(page, "system-revoke"), t!(page, "connector-revoke-warning"));
-    html! {
-        li {
-            .item {
-                .item-main {
-                    span.item-title { (text(name)) }
-                    span.item-meta {
-                        (powers(page, *scope)) " · "
-                        @if let Some(site) = site { (code(site)) " · " }
-                        (page.time(*created_at))
-                    }
-                }
-                .actions { (confirm(page, &revoke, &warning, format!("{PATH}/{id}/revoke"), &revoke)) }
-            }
-        }
-    }
+    row(text(name), about, confirm(page, &revoke, warning, format!("{PATH}/{id}/revoke"), &revoke))
 }
 
 fn powers(words: &Words, scope: Scope) -> String {

@@ -146,13 +146,7 @@ fn branch_list(
         (*name != project.base_branch, !protected.contains(name), rank, name.clone())
     });
     html! {
-        @if is_long {
-            form.search method="get" role="search" {
-                (Form::with([("search", search)]).field("search", t!(page, "git-search"))
-                    .mono().typed("search"))
-                button { (t!(page, "projects-search-button")) }
-            }
-        }
+        @if is_long { (search_form(page, t!(page, "git-search"), search, html! {})) }
         @if branches.is_empty() {
             (empty(t!(page, "git-no-branches"), t!(page, "git-no-branches-advice"), None))
         } @else {

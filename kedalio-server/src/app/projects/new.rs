@@ -97,13 +97,9 @@ async fn picker(page: &Page, forges: &[Forge], forge: &Forge, search: &str) -> S
             },
         ),
     };
+    let which_forge = html! { input type="hidden" name="forge" value=(forge.name); };
     let body = html! {
-        form.search method="get" action="/projects/new" role="search" {
-            input type="hidden" name="forge" value=(forge.name);
-            (Form::with([("search", search)]).field("search", t!(page, "projects-search"))
-                .mono().typed("search"))
-            button { (t!(page, "projects-search-button")) }
-        }
+        (search_form(page, t!(page, "projects-search"), search, which_forge))
         (found)
     };
     Ok(screen(page)

@@ -27,7 +27,10 @@ pub(super) use self::guard::{confine, refuse_other_sites};
 pub(crate) use self::icons::{Icon, icon};
 pub use self::page::Demo;
 pub(crate) use self::page::{Id, Page, Query, Visitor, go, go_saved, segment};
-pub(crate) use self::parts::{Tone, badge, confirm, copyable, empty, facts, notice, post_button};
+pub(crate) use self::parts::{
+    Tone, badge, confirm, copyable, empty, facts, notice, post_button, row, search_form,
+    token_shown_once,
+};
 pub(crate) use self::screen::{Screen, Section};
 pub(crate) use self::text::{
     code, code_block, diff, excerpt, marked_block, plain, prose, sentence, text,

@@ -2,7 +2,7 @@
 
 use maud::{Markup, Render, html};
 
-use super::{Words, code, t};
+use super::{Form, Words, code, t};
 
 /// What a colour means. Words always say it too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +47,29 @@ pub(crate) fn empty(
             p { strong { (title) } }
             p.muted { (advice) }
             @if let Some((address, label)) = action { a.button.primary href=(address) { (label) } }
+        }
+    }
+}
+
+/// A row of a list: a name, what there is to say about it, and what can be done to it.
+pub(crate) fn row(name: Markup, about: Markup, actions: Markup) -> Markup {
+    html! {
+        li {
+            .item {
+                .item-main { span.item-title { (name) } span.item-meta { (about) } }
+                .actions { (actions) }
+            }
+        }
+    }
+}
+
+/// Narrows the screen's list. `kept` are hidden fields for the rest of its query.
+pub(crate) fn search_form(words: &Words, label: String, typed: &str, kept: Markup) -> Markup {
+    html! {
+        form.search method="get" role="search" {
+            (kept)
+            (Form::with([("search", typed)]).field("search", label).mono().typed("search"))
+            button { (t!(words, "search")) }
         }
     }
 }
@@ -101,5 +124,14 @@ pub(crate) fn copyable(words: &Words, id: &str, content: &str) -> Markup {
                 (t!(words, "copy"))
             }
         }
+    }
+}
+
+/// A new token, and the way `back`.
+pub(crate) fn token_shown_once(words: &Words, token: &str, back: &str) -> Markup {
+    html! {
+        (notice(Tone::Warn, t!(words, "system-shown-once")))
+        (copyable(words, "token", token))
+        .actions { a.button.primary href=(back) { (t!(words, "system-done")) } }
     }
 }

@@ -5,7 +5,7 @@ use kedalio_core::hosting::{Account, Forge, ForgeKind, check_plain_name};
 use kedalio_core::{DataClass, Engine};
 use serde::Deserialize;
 
-use super::{data_class, part, row, tokens};
+use super::{data_class, part, tokens};
 use crate::app::shell::*;
 use crate::app::teams::engine_name;
 

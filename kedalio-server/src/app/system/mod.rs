@@ -61,18 +61,6 @@ fn part(page: &Page, title: String) -> Screen<'_> {
     page.screen(Section::System, title).back("/system", t!(page, "nav-system"))
 }
 
-/// A row of a list: a name, what there is to say about it, and what can be done to it.
-fn row(name: Markup, about: Markup, actions: Markup) -> Markup {
-    html! {
-        li {
-            .item {
-                .item-main { span.item-title { (name) } span.item-meta { (about) } }
-                .actions { (actions) }
-            }
-        }
-    }
-}
-
 pub(super) fn data_class(words: &Words, class: DataClass) -> String {
     match class {
         DataClass::Public => t!(words, "system-class-public"),

@@ -4,7 +4,7 @@ use kedalio_core::api::{ChannelKind, ChannelView, NewNtfy};
 use kedalio_service::NewPush;
 
 use super::keys::secret;
-use super::{part, row};
+use super::part;
 use crate::app::shell::*;
 
 pub(super) const PATH: &str = "/system/notifications";

@@ -6,7 +6,7 @@ use kedalio_core::api::PasskeyView;
 use kedalio_core::held::Subject;
 use kedalio_service::Error;
 
-use super::{part, row};
+use super::part;
 use crate::app::changes;
 use crate::app::passkeys::{Ceremony, offer, signed, trouble};
 use crate::app::shell::*;

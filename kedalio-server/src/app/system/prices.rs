@@ -3,7 +3,7 @@
 use kedalio_core::Usd;
 use kedalio_core::metering::{Price, Rates};
 
-use super::{part, row};
+use super::part;
 use crate::app::shell::*;
 
 pub(super) const PATH: &str = "/system/prices";

@@ -4,7 +4,6 @@ use kedalio_core::api::TokenView;
 use secrecy::ExposeSecret;
 
 use super::keys::{PATH, form_screen};
-use super::row;
 use crate::app::shell::*;
 
 pub(super) fn routes() -> Routes {
@@ -38,11 +37,9 @@ async fn new(page: Page) -> Shown {
 async fn add(page: Page, mut form: Form) -> Shown {
     let Some(name) = form.required(&page, "name") else { return token_form(&page, &form) };
     match page.service.add_api_token(&page.caller, &name).await {
-        Ok(token) => Ok(form_screen(&page, name).show(html! {
-            (notice(Tone::Warn, t!(page, "system-shown-once")))
-            (copyable(&page, "token", token.expose_secret()))
-            .actions { a.button.primary href=(PATH) { (t!(page, "system-done")) } }
-        })),
+        Ok(token) => {
+            Ok(form_screen(&page, name).show(token_shown_once(&page, token.expose_secret(), PATH)))
+        }
         Err(error) => {
             form.refuse(error);
             token_form(&page, &form)
