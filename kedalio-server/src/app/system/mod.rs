@@ -1,5 +1,7 @@
 //! System: what belongs to the whole installation, and to no one project.
 
+mod accounts;
+mod forges;
 mod hosts;
 mod keys;
 mod notifications;
@@ -17,6 +19,8 @@ use super::shell::*;
 pub(super) fn routes() -> Routes {
     let parts = [
         keys::routes(),
+        forges::routes(),
+        accounts::routes(),
         tokens::routes(),
         hosts::routes(),
         passkeys::routes(),
