@@ -83,7 +83,7 @@ pub(super) fn trouble(words: &Words, error: &Error) -> Markup {
         Error::Passkey(PasskeyTrouble::Stale) => t!(words, "passkey-stale"),
         Error::Passkey(PasskeyTrouble::Rejected) => t!(words, "passkey-rejected"),
         Error::Passkey(PasskeyTrouble::Taken(name)) => {
-            t!(words, "passkey-taken", name = plain(name))
+            t!(words, "passkey-taken", name = name)
         }
         Error::Refused(Refusal::Closed { .. }) | Error::Settled { .. } => {
             t!(words, "passkey-too-late")

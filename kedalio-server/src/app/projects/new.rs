@@ -51,7 +51,7 @@ pub(super) async fn add(page: Page, mut form: Form) -> Shown {
     let place = settings::read_place(&page, &mut form, &blank()?).await?;
     let branches = branches(&page, &form).await;
     if !branches.is_empty() && !branches.iter().any(|it| it == form.text("base_branch")) {
-        let named = plain(&branches[..branches.len().min(BRANCHES_NAMED)].join(", "));
+        let named = branches[..branches.len().min(BRANCHES_NAMED)].join(", ");
         form.fault("base_branch", t!(page, "projects-no-such-branch", branches = named));
     }
     if form.is_good() {
