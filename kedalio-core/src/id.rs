@@ -1,4 +1,5 @@
-//! Names of teams, runs, requests and follow-ups. Each holds its team's, so an id alone finds its machine.
+//! Names of teams, runs, requests and follow-ups. Each holds its team's, so an id alone finds its
+//! machine.
 
 use std::fmt;
 use std::str::FromStr;
@@ -107,6 +108,11 @@ impl RunId {
     /// The lead of `team`.
     pub fn lead_of(team: &TeamId) -> Self {
         Self::new(team, 0)
+    }
+
+    /// Its place in the order in which its team's runs started, from 1 for the lead.
+    pub fn number(&self) -> u32 {
+        self.index + 1
     }
 
     /// The git branch that holds the run's work.

@@ -95,7 +95,7 @@ pub mod hosting {
     };
     pub use crate::forge::{Forge, ForgeKind, ForgeTrouble};
     pub use crate::git_names::{check_branch, check_commit};
-    pub use crate::project::{Project, ProjectChange, Setup, check_plain_name};
+    pub use crate::project::{Project, ProjectChange, Setup, check_plain_name, check_project_name};
     pub use crate::public_url::PublicUrl;
     pub use crate::push_endpoint::{PushEndpoint, is_public_address};
     pub use crate::refusal::check_name;

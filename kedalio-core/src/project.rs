@@ -277,7 +277,8 @@ fn default_delegation() -> Result<Delegation, Refusal> {
     Ok(Delegation::from_lists(DEFAULT_ALLOW.to_vec(), DEFAULT_ASK.to_vec(), [])?)
 }
 
-fn check_project_name(name: &str) -> Result<(), Refusal> {
+/// Checks the name of a project, which is like a folder's.
+pub fn check_project_name(name: &str) -> Result<(), Refusal> {
     check_name("project's name", name)?;
     if name.split('/').all(is_plain) {
         return Ok(());

@@ -4,10 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::api::NewTeam;
 use crate::refusal::check_filled;
-use crate::telling::{Matter, News, Notice, shortened};
+use crate::telling::{Matter, News, Notice, title_of};
 use crate::{BudgetSpec, Refusal, TeamId, Timestamp, Usd};
-
-const TITLE_BYTES_MAX: usize = 120;
 
 /// A team that has not started.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,8 +99,7 @@ impl Proposal {
         if self.state != ProposalState::Pending {
             return Notice::Over(Matter::proposal(&self.id));
         }
-        let first_line = self.work.brief.trim().lines().next().unwrap_or_default();
-        let title = shortened(first_line, TITLE_BYTES_MAX);
+        let title = title_of(&self.work.brief);
         let news = News::Proposed { proposal: self.id.clone(), by: self.by.clone(), title };
         Notice::alert(Some(&self.work.project), news)
     }

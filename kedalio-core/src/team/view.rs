@@ -197,6 +197,11 @@ impl RunView {
         let (account, model) = (self.account.clone(), self.model.clone());
         Seat { engine: self.engine, account, model, ..Seat::default() }
     }
+
+    /// Why some of its work is not on its branch, whether it is live or has ended.
+    pub fn unsaved_work(&self) -> Option<&str> {
+        self.problem.as_deref().or(self.push_problem.as_deref())
+    }
 }
 
 impl RunState {

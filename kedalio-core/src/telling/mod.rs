@@ -13,4 +13,5 @@ pub use self::morning::Reported;
 pub use self::news::{Asked, Entry, Matter, News, PullLink};
 pub use self::notice::Notice;
 pub use self::ntfy::NtfyTopic;
+pub(crate) use self::report::title_of;
 pub use self::report::{Report, ReportedTeam, Unstarted, shortened};

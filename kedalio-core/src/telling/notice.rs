@@ -85,13 +85,11 @@ impl Notice {
 
     /// That the morning report of `day` is ready.
     pub fn of_report(day: NaiveDate, report: &Report) -> Self {
-        let troubled = report.teams.iter().filter(|team| team.needs_owner).count();
-        let firings: u64 = report.unstarted.iter().map(|it| it.count).sum();
         let news = News::Report {
             day,
-            needs_owner: (report.requests.len() + troubled) as u64,
+            needs_owner: report.needing_owner(),
             teams: report.teams.len() as u64,
-            unstarted: firings + report.missed_follow_ups.len() as u64,
+            unstarted: report.not_started(),
             cost: report.cost,
         };
         Self::alert(None, news)

@@ -124,6 +124,16 @@ impl Report {
         report.unstarted.dedup_by(|later, earlier| earlier.absorbs(later));
         report
     }
+
+    /// How many of its requests and teams need the owner.
+    pub fn needing_owner(&self) -> u64 {
+        (self.requests.len() + self.teams.iter().filter(|team| team.needs_owner).count()) as u64
+    }
+
+    /// How many firings and follow-ups did not start.
+    pub fn not_started(&self) -> u64 {
+        self.unstarted.iter().map(|it| it.count).sum::<u64>() + self.missed_follow_ups.len() as u64
+    }
 }
 
 impl ReportedTeam {
@@ -138,8 +148,7 @@ impl ReportedTeam {
             }
         }
         let (lead, runs) = (&team.runs[0], team.runs.iter());
-        let problem_of = |run: &RunView| run.problem.clone().or(run.push_problem.clone());
-        let problem = runs.clone().find_map(problem_of);
+        let problem = runs.clone().find_map(RunView::unsaved_work).map(str::to_owned);
         let is_well =
             team.state.is_live() || matches!(team.state, RunState::Done | RunState::Stopped);
         Self {
@@ -179,7 +188,7 @@ impl Unstarted {
     }
 }
 
-fn title_of(brief: &str) -> String {
+pub(crate) fn title_of(brief: &str) -> String {
     shortened(brief.trim().lines().next().unwrap_or_default(), TITLE_BYTES_MAX)
 }
 

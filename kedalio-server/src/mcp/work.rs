@@ -196,7 +196,7 @@ fn agent(run: &RunView) -> Value {
         "branch": run.branch,
         "brief": data(&run.brief, room),
         "summary": run.summary.as_deref().map(|it| data(it, room)),
-        "problem": run.problem.as_ref().or(run.push_problem.as_ref()).map(|it| data(it, LINE)),
+        "problem": run.unsaved_work().map(|it| data(it, LINE)),
     })
 }
 

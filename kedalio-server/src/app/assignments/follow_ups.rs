@@ -10,11 +10,6 @@ pub(super) async fn cancel(page: Page, Id(id): Id<FollowUpId>) -> Shown {
     Ok(go("/assignments"))
 }
 
-pub(super) fn is_over(follow_up: &FollowUp) -> bool {
-    use FollowUpState::{Cancelled, Missed, Started};
-    matches!(follow_up.state, Started | Missed | Cancelled)
-}
-
 pub(super) fn row(page: &Page, follow_up: &FollowUp, names_project: bool) -> Markup {
     let FollowUp { id, run, project, brief, at, state, reason, .. } = follow_up;
     let (tone, label) = match state {
@@ -39,7 +34,7 @@ pub(super) fn row(page: &Page, follow_up: &FollowUp, names_project: bool) -> Mar
                 }
                 @if let Some(reason) = reason { .item-meta lang="en" { (text(reason)) } }
             }
-            @if matches!(state, FollowUpState::Scheduled | FollowUpState::Waiting) {
+            @if state.is_pending() {
                 (confirm(page, t!(page, "assignments-call-off"), t!(page, "assignments-call-off-warning"),
                     format!("/follow-ups/{id}/cancel"), t!(page, "assignments-call-off-for-good")))
             }

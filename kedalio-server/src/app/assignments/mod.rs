@@ -86,7 +86,7 @@ async fn groups(page: &Page, project: Option<&str>) -> Result<Markup, Fault> {
         let members = all.iter().filter(|it| it.group == group && is_over(it) == are_over);
         let set_by_agents = follow_ups
             .iter()
-            .filter(|it| group == Group::Once && follow_ups::is_over(it) == are_over);
+            .filter(|it| group == Group::Once && it.state.is_settled() == are_over);
         let set_by_agents = set_by_agents.map(|it| follow_ups::row(page, it, project.is_none()));
         members.map(|it| row(page, it, project.is_none())).chain(set_by_agents).collect()
     };

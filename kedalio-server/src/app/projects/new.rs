@@ -1,7 +1,7 @@
 //! A new project: picked from a forge's repositories, or typed.
 
 use kedalio_core::api::ForgeRepository;
-use kedalio_core::hosting::{Forge, Project, ProjectChange};
+use kedalio_core::hosting::{Forge, Project, ProjectChange, check_project_name};
 use kedalio_service::Error;
 use serde::Deserialize;
 
@@ -44,8 +44,7 @@ pub(super) async fn show(page: Page, Query(pick): Query<Pick>) -> Shown {
 
 pub(super) async fn add(page: Page, mut form: Form) -> Shown {
     let name = form.required(&page, "name").unwrap_or_default();
-    let named = ProjectChange { repository: Some(blank()?.repository), ..change_of(&name) };
-    if !name.is_empty() && Project::new(named).is_err() {
+    if !name.is_empty() && check_project_name(&name).is_err() {
         form.fault("name", t!(page, "projects-bad-name"));
     }
     let place = settings::read_place(&page, &mut form, &blank()?).await?;
@@ -64,13 +63,10 @@ pub(super) async fn add(page: Page, mut form: Form) -> Shown {
     details(&page, &form, &branches).await
 }
 
-fn change_of(name: &str) -> ProjectChange {
-    ProjectChange { name: name.to_owned(), ..ProjectChange::default() }
-}
-
 /// A project with every default, to try one field at a time on.
 fn blank() -> Result<Project, Fault> {
-    Ok(Project::new(ProjectChange { repository: Some("/new".into()), ..change_of("new") })?)
+    let (name, repository) = ("new".to_owned(), Some("/new".to_owned()));
+    Ok(Project::new(ProjectChange { name, repository, ..ProjectChange::default() })?)
 }
 
 /// The repository's branches, its default one first. None if it does not answer, which does not

@@ -88,7 +88,7 @@ pub(super) async fn screen(
 /// What a run said at its end, and whatever kept its work from its branch.
 pub(super) fn outcome(words: &Words, run: &RunView) -> Markup {
     html! {
-        @if let Some(problem) = run.problem.as_ref().or(run.push_problem.as_ref()) {
+        @if let Some(problem) = run.unsaved_work() {
             .notice.bad #problem { strong { (t!(words, "teams-unpushed")) } (prose(problem)) }
         }
         @if let Some(summary) = summary(run) {

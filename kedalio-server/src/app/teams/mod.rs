@@ -44,9 +44,9 @@ pub(crate) fn lead(team: &TeamView) -> &RunView {
 
 /// "Lead", or "Agent 3".
 pub(crate) fn agent_name(words: &Words, run: &RunId) -> String {
-    match run.to_string().rsplit_once('-') {
-        Some((_, number)) if number != "1" => t!(words, "teams-agent", number = number),
-        _ => t!(words, "teams-lead"),
+    match run.number() {
+        1 => t!(words, "teams-lead"),
+        number => t!(words, "teams-agent", number = number.to_string()),
     }
 }
 

@@ -66,10 +66,7 @@ fn period(words: &Words, report: &Report) -> Markup {
 }
 
 fn figures(words: &Words, report: &Report) -> Markup {
-    let troubled = report.teams.iter().filter(|team| team.needs_owner).count();
-    let for_owner = report.requests.len() + troubled;
-    let unstarted = report.unstarted.iter().map(|it| it.count).sum::<u64>()
-        + report.missed_follow_ups.len() as u64;
+    let (for_owner, unstarted) = (report.needing_owner(), report.not_started());
     html! {
         dl.figures {
             div { dt { (t!(words, "report-teams")) } dd { (report.teams.len()) } }
@@ -90,7 +87,7 @@ fn whole(words: &Words, report: &Report) -> Markup {
                 ul.list { @for it in &report.teams { (team(words, it)) } }
             }
         }
-        @if !report.unstarted.is_empty() || !report.missed_follow_ups.is_empty() {
+        @if report.not_started() > 0 {
             section {
                 h2 { (t!(words, "report-unstarted")) }
                 ul.list {
