@@ -42,16 +42,23 @@ pub(crate) fn forge(pasted: &str) -> Result<String, Refusal> {
 
 /// One spelling for the address of a server that a host joins, without a final slash.
 pub fn server(pasted: &str) -> Result<String, Refusal> {
-    let url = Url::parse(pasted.trim()).ok().filter(|it| matches!(it.scheme(), "https" | "http"));
-    let url = url.filter(|it| it.username().is_empty() && it.password().is_none());
-    let url = url.ok_or_else(|| {
+    let url = web(pasted).filter(|it| !has_login(it)).ok_or_else(|| {
         Refusal::invalid("write the server's address like https://kedalio.example")
     })?;
     check_encrypted(&url)?;
     Ok(url[..url::Position::AfterPath].trim_end_matches('/').to_owned())
 }
 
-fn check_encrypted(url: &Url) -> Result<(), Refusal> {
+/// The address, if it is one of the web's.
+pub(crate) fn web(pasted: &str) -> Option<Url> {
+    Url::parse(pasted.trim()).ok().filter(|it| matches!(it.scheme(), "https" | "http"))
+}
+
+pub(crate) fn has_login(url: &Url) -> bool {
+    !url.username().is_empty() || url.password().is_some()
+}
+
+pub(crate) fn check_encrypted(url: &Url) -> Result<(), Refusal> {
     if url.scheme() == "http" && !is_loopback(url) {
         return Err(Refusal::invalid(
             "plain http would show the token to the network; use the https address",
@@ -71,11 +78,10 @@ fn web_address(text: &str, lead_in: &str) -> Result<Url, Refusal> {
              address, such as https://forge.example/owner/name",
         );
     }
-    let Some(mut url) = Url::parse(text).ok().filter(|it| matches!(it.scheme(), "https" | "http"))
-    else {
+    let Some(mut url) = web(text) else {
         return refuse(&format!("{lead_in} an address that starts with https://"));
     };
-    if !url.username().is_empty() || url.password().is_some() {
+    if has_login(&url) {
         return refuse(
             "take the user and password out of the address, and save the token with \
              `kedalio forge add`",

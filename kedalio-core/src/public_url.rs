@@ -48,8 +48,7 @@ impl FromStr for PublicUrl {
     type Err = Refusal;
 
     fn from_str(text: &str) -> Result<Self, Refusal> {
-        let url = Url::parse(text.trim()).ok().filter(|it| matches!(it.scheme(), "https" | "http"));
-        let Some(url) = url else {
+        let Some(url) = address::web(text) else {
             return Err(Refusal::invalid(
                 "a public address starts with https:// or http://, as in https://kedalio.example",
             ));

@@ -122,7 +122,7 @@ impl Registration {
 fn allowed_redirect(uri: &str) -> Option<Url> {
     let url = Url::parse(uri).ok().filter(|_| uri.len() <= REDIRECT_BYTES_MAX)?;
     let is_id = |id: &str| id.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it));
-    let is_bare = url.username().is_empty() && url.password().is_none() && url.fragment().is_none();
+    let is_bare = !address::has_login(&url) && url.fragment().is_none();
     let is_allowed = CALLBACKS.contains(&uri)
         || uri.strip_prefix(CALLBACK_WITH_ID).is_some_and(is_id)
         || (url.scheme() == "http" && address::is_loopback(&url) && is_bare);

@@ -23,17 +23,16 @@ impl NtfyTopic {
     /// Checks the settings. No message repeats them, since a topic's name can be its only lock.
     pub fn new(new: &NewNtfy) -> Result<Self, Refusal> {
         let refuse = |message: &str| Err(Refusal::invalid(message));
-        let url = Url::parse(new.url.trim()).ok();
-        let Some(url) = url.filter(|it| matches!(it.scheme(), "https" | "http")) else {
+        let Some(url) = address::web(&new.url) else {
             return refuse("an ntfy address starts with https://, as in https://ntfy.sh/TOPIC");
         };
-        if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
+        if address::has_login(&url) || url.query().is_some() {
             return refuse(
                 "take the user, password and query out of the address, and give an access token",
             );
         }
-        if new.token.is_some() && url.scheme() == "http" && !address::is_loopback(&url) {
-            return refuse("plain http would show the token to the network; use the https address");
+        if new.token.is_some() {
+            address::check_encrypted(&url)?;
         }
         let path = url.path().trim_end_matches('/');
         let (above, last) = path.rsplit_once('/').unwrap_or_default();
