@@ -6,6 +6,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use crate::Refusal;
+use crate::branches::RUNS_FOLDER;
 use crate::text_form::{quoted, text_form};
 
 /// A team's name, chosen by the caller: up to 64 lower-case letters and digits.
@@ -117,7 +118,7 @@ impl RunId {
 
     /// The git branch that holds the run's work.
     pub fn branch(&self) -> String {
-        format!("kedalio/{self}")
+        format!("{RUNS_FOLDER}/{self}")
     }
 }
 

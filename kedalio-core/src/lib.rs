@@ -46,6 +46,7 @@
 mod address;
 pub mod api;
 pub mod assignment;
+mod branches;
 mod budget;
 pub mod connector;
 mod digest;
@@ -89,6 +90,7 @@ use crate::hosting::{Account, Digest, Forge, ForgeKind, SeatChoice, check_branch
 /// What only a server and its hosts need. A program that embeds a [`Team`] can do without it.
 pub mod hosting {
     pub use crate::address::server as server_address;
+    pub use crate::branches::is_run_branch;
     pub use crate::digest::Digest;
     pub use crate::fleet::{
         Fleet, HostObstacle, OWN_HOST, Presence, check_host_name, name_of_further_own_host,

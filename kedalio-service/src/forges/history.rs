@@ -7,8 +7,7 @@ use kedalio_core::api::{Branch, BranchDiff, Commit, Comparison, Diff, Page, Patc
 use kedalio_core::hosting::{check_branch, check_commit};
 use reqwest::StatusCode;
 
-use super::local::Local;
-use super::{Remote, wire};
+use super::{Local, Remote, wire};
 use crate::{Caller, Result, Service};
 
 /// GitHub lists no more files than this in a comparison.
@@ -96,7 +95,7 @@ impl Service {
     async fn history(&self, caller: &Caller, project: &str) -> Result<History> {
         let project = self.project(caller, project).await?;
         Ok(match project.local_path() {
-            Some(path) => History::Local(Local(path.to_owned())),
+            Some(path) => History::Local(Local::at(path)),
             None => History::Remote(Box::new(self.remote(&project).await?.with_api()?)),
         })
     }

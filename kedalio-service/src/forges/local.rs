@@ -1,10 +1,16 @@
-//! The history of a repository that is on no forge, read with git itself.
+//! A repository that is on no forge, read with git itself.
+
+use std::process::Stdio;
 
 use kedalio_core::api::{Branch, Commit, Comparison, Page};
+use kedalio_core::hosting::is_run_branch;
+use tokio::io::AsyncReadExt;
+use tokio::process::Command;
 
-use crate::repository::git;
+use crate::repository::Survey;
 use crate::{Error, Result};
 
+const OUTPUT_BYTES_MAX: u64 = 32 << 20;
 const PAGE_SIZE: usize = 50;
 const COMPARED_COMMITS_MAX: usize = 250;
 /// No program that the repository's settings name is run, and its user's tastes change nothing.
@@ -12,13 +18,30 @@ const PLAIN_DIFF: [&str; 6] =
     ["--no-ext-diff", "--no-textconv", "--no-color", "-M", "--src-prefix=a/", "--dst-prefix=b/"];
 
 /// Its callers have checked each name of a branch or a commit, so none is read as an option.
-pub(super) struct Local(pub(super) String);
+pub(crate) struct Local(String);
 
 impl Local {
+    pub(crate) fn at(path: &str) -> Self {
+        Self(path.to_owned())
+    }
+
+    pub(crate) async fn survey(&self, project: &str) -> Result<Survey> {
+        let branches = self.heads().await.map_err(|cause| {
+            Error::Repository(format!(
+                "{} cannot be read as a git repository ({cause}); mend the repository of {project}",
+                self.0
+            ))
+        })?;
+        let branches = branches.into_iter().map(|branch| branch.name).collect();
+        Ok(Survey { default_branch: self.default_branch().await, branches })
+    }
+
+    pub(crate) async fn has_commit(&self, commit: &str) -> bool {
+        self.git(&["cat-file", "-e", &format!("{commit}^{{commit}}")]).await.is_ok()
+    }
+
     pub(super) async fn branches(&self) -> Result<Vec<Branch>> {
-        let listed = self.git(&["ls-remote", "--heads", "--", &self.0]).await?;
-        let tips = listed.lines().filter_map(|line| line.split_once("\trefs/heads/"));
-        Ok(tips.map(|(commit, name)| Branch { name: name.into(), commit: commit.into() }).collect())
+        self.heads().await.map_err(|cause| self.unreadable(&cause))
     }
 
     pub(super) async fn commits(&self, branch: &str, page: u32) -> Result<Page<Commit>> {
@@ -66,12 +89,68 @@ impl Local {
         Ok((commits.by_ref().take(count).collect(), commits.next().is_some()))
     }
 
+    async fn heads(&self) -> std::result::Result<Vec<Branch>, String> {
+        // Unlike most commands, this one does not settle for a repository in a parent folder.
+        let listed = git("/", &["ls-remote", "--heads", "--", &self.0]).await?;
+        let tips = listed.lines().filter_map(|line| line.split_once("\trefs/heads/"));
+        Ok(tips.map(|(commit, name)| Branch { name: name.into(), commit: commit.into() }).collect())
+    }
+
+    /// A clone knows its origin's default branch, and a bare repository's is its HEAD. In any other
+    /// checkout HEAD is only where its user happens to be, so the customary names come first.
+    async fn default_branch(&self) -> Option<String> {
+        let line = async |arguments: &[&str]| {
+            self.git(arguments).await.ok().map(|text| text.trim_end().to_owned())
+        };
+        if let Some(origins) = line(&["symbolic-ref", "refs/remotes/origin/HEAD"]).await {
+            return origins.strip_prefix("refs/remotes/origin/").map(str::to_owned);
+        }
+        let head = line(&["branch", "--show-current"]).await.filter(|head| !head.is_empty());
+        if line(&["rev-parse", "--is-bare-repository"]).await? == "true" {
+            return head;
+        }
+        let configured = line(&["config", "init.defaultBranch"]).await;
+        let branches =
+            line(&["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]).await?;
+        let mut branches = branches.lines().filter(|branch| !is_run_branch(branch));
+        let mut customary = configured.as_deref().into_iter().chain(["main", "master", "trunk"]);
+        let customary = customary.find(|name| branches.clone().any(|branch| branch == *name));
+        customary.or(head.as_deref()).or(branches.next()).map(str::to_owned)
+    }
+
     async fn git(&self, arguments: &[&str]) -> Result<String> {
-        let unreadable = |cause| Error::Repository(format!("git cannot read {}: {cause}", self.0));
-        git(&self.0, arguments).await.map_err(unreadable)
+        git(&self.0, arguments).await.map_err(|cause| self.unreadable(&cause))
+    }
+
+    fn unreadable(&self, cause: &str) -> Error {
+        Error::Repository(format!("git cannot read {}: {cause}", self.0))
     }
 }
 
 fn since_fork(base: &str, head: &str) -> String {
     format!("refs/heads/{base}...refs/heads/{head}")
+}
+
+/// Git's output, or the first line of its complaint.
+async fn git(folder: &str, arguments: &[&str]) -> std::result::Result<String, String> {
+    let cannot_run = |error| format!("git cannot be run: {error}");
+    let kept = std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME");
+    let mut git = Command::new("git");
+    git.env_clear().envs(kept).args(["-C", folder]).args(arguments).kill_on_drop(true);
+    git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut git = git.spawn().map_err(cannot_run)?;
+    let mut stdout = git.stdout.take().expect("it is piped").take(OUTPUT_BYTES_MAX);
+    // The pipe closes at the limit, which ends git.
+    let read = async move {
+        let mut printed = Vec::new();
+        stdout.read_to_end(&mut printed).await.map(|_| printed)
+    };
+    let (printed, ended) = tokio::try_join!(read, git.wait_with_output()).map_err(cannot_run)?;
+    if printed.len() as u64 == OUTPUT_BYTES_MAX {
+        return Err(format!("its answer is past the limit of {} MiB", OUTPUT_BYTES_MAX >> 20));
+    }
+    if ended.status.success() {
+        return Ok(String::from_utf8_lossy(&printed).into_owned());
+    }
+    Err(String::from_utf8_lossy(&ended.stderr).lines().next().unwrap_or_default().to_owned())
 }

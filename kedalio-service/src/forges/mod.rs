@@ -20,6 +20,7 @@ use reqwest::Url;
 
 pub(crate) use self::issues::{Issue, Label};
 pub(crate) use self::link::Link;
+pub(crate) use self::local::Local;
 use crate::{Caller, Error, Result, Service};
 
 /// One repository on a forge.

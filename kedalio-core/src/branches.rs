@@ -1,0 +1,40 @@
+//! What a team needs of its repository's branches.
+
+use crate::project::Project;
+
+/// The folder of git's in which each run has its branch.
+pub(crate) const RUNS_FOLDER: &str = "kedalio";
+/// How many of the branches that exist a problem names.
+const BRANCHES_NAMED: usize = 12;
+
+/// Whether a branch is among those of runs.
+pub fn is_run_branch(branch: &str) -> bool {
+    branch.split_once('/').is_some_and(|(folder, _)| folder == RUNS_FOLDER)
+}
+
+impl Project {
+    /// Why no team can start while its repository has these `branches`, with the remedy. A team
+    /// that starts from a commit needs no base branch.
+    pub fn branch_problem(&self, branches: &[String], needs_base: bool) -> Option<String> {
+        let Self { name, repository, base_branch, .. } = self;
+        if branches.iter().any(|branch| branch == RUNS_FOLDER) {
+            return Some(format!(
+                "{repository} has a branch named {RUNS_FOLDER}, which blocks the runs' \
+                 {RUNS_FOLDER}/… branches; rename it"
+            ));
+        }
+        if !needs_base || branches.contains(base_branch) {
+            return None;
+        }
+        let others = branches.iter().map(String::as_str).filter(|branch| !is_run_branch(branch));
+        Some(match Vec::from_iter(others.take(BRANCHES_NAMED)).join(", ") {
+            others if others.is_empty() => format!(
+                "{repository} is empty; give it a first commit on its base branch {base_branch}"
+            ),
+            others => format!(
+                "{repository} has no base branch {base_branch}; create it, or set the base branch \
+                 of {name} to one of: {others}"
+            ),
+        })
+    }
+}
