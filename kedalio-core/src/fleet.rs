@@ -68,6 +68,11 @@ pub fn check_host_name(name: &str) -> Result<(), Refusal> {
     check_plain_name("host", name)
 }
 
+/// What the owner is told on naming a host that does not exist.
+pub fn unknown_host(name: &str) -> String {
+    format!("there is no host {name:?}; `kedalio hosts` lists them")
+}
+
 impl HostSettings {
     /// The longest that a host's call for work may be held, so that a missed one does no harm.
     pub fn longest_wait(&self) -> Duration {
@@ -138,9 +143,7 @@ impl Fleet {
     pub fn check_fills(&self, seat: &Seat, named: Option<&str>) -> Result<(), Refusal> {
         match (self.fills(seat, named), named) {
             (Some(fills), _) => fills,
-            (None, Some(name)) => {
-                Err(Refusal::Seat(format!("there is no host {name:?}; `kedalio hosts` lists them")))
-            }
+            (None, Some(name)) => Err(Refusal::Seat(unknown_host(name))),
             (None, None) => Ok(()),
         }
     }

@@ -94,6 +94,7 @@ pub mod hosting {
     pub use crate::digest::Digest;
     pub use crate::fleet::{
         Fleet, HostObstacle, OWN_HOST, Presence, check_host_name, name_of_further_own_host,
+        unknown_host,
     };
     pub use crate::forge::{Forge, ForgeKind, ForgeTrouble};
     pub use crate::git_names::{check_branch, check_commit};
