@@ -25,6 +25,7 @@ mod projects;
 mod push;
 mod requests;
 mod rule_drafts;
+mod screens;
 mod servers;
 mod sign_in;
 mod stories;

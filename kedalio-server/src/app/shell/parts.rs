@@ -94,7 +94,7 @@ pub(crate) fn confirm(
     button: impl Render,
 ) -> Markup {
     let action = action.as_ref();
-    let id = format!("confirm{}", action.replace(|it: char| !it.is_ascii_alphanumeric(), "-"));
+    let id = format!("confirm{action}");
     html! {
         .confirm {
             button.danger type="button" popovertarget=(id) { (label) }

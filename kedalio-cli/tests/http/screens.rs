@@ -1,0 +1,28 @@
+//! What the app's screens send and keep, where no browser is needed to see it.
+#![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
+
+use serde_json::json;
+
+use crate::support::Server;
+
+#[test]
+fn a_remove_button_opens_its_own_form_however_alike_the_names_are() {
+    let server = Server::start();
+    let names = ["work-key", "work.key", "work_key"];
+    for name in names {
+        server
+            .owner
+            .post("/accounts", json!({"name": name, "engine": "codex", "key": "dummy"}))
+            .ok();
+    }
+    let page = server.person().get("/system/keys").text;
+    for name in names {
+        let after = |text: &str, mark: &str| text.split_once(mark).unwrap().1.to_owned();
+        let target = after(&after(&page, &format!(">{name}<")), "popovertarget=\"");
+        // As a browser does, this takes the first element with the id.
+        let opened = after(&page, &format!(" id=\"{}\"", target.split('"').next().unwrap()));
+        assert!(
+            after(&opened, "action=\"").starts_with(&format!("/system/accounts/{name}/remove"))
+        );
+    }
+}
