@@ -26,3 +26,32 @@ fn a_remove_button_opens_its_own_form_however_alike_the_names_are() {
         );
     }
 }
+
+#[test]
+fn saving_a_projects_settings_changes_only_what_was_edited() {
+    let server = Server::start();
+    let repository = server.repository("dev");
+    let project = json!({
+        "name": "site", "repository": repository, "protected": ["dev", "a,b"],
+        "accounts": ["lead", "second", "last"], "models": ["my model"],
+    });
+    let mut expected = server.owner.post("/projects", project).created();
+    let mut person = server.person();
+    let shown = person.get("/projects/site/settings");
+    let fields = [
+        ("seen", shown.between("name=\"seen\" value=\"", '"')),
+        ("repository", &repository),
+        ("base_branch", "dev"),
+        ("protected", "dev, a,b"),
+        ("engine", "claude-code"),
+        ("account", "lead"),
+        ("other_accounts", "added"),
+        ("other_accounts", "last"),
+        ("other_accounts", "second"),
+        ("models", "my model"),
+        ("data_class", "internal"),
+    ];
+    person.post("/projects/site/settings", &fields).leads_to();
+    expected["accounts"] = json!(["lead", "second", "last", "added"]);
+    assert_eq!(server.owner.get("/projects/site").ok(), expected);
+}

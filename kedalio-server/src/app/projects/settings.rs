@@ -16,18 +16,15 @@ pub(super) async fn save(page: Page, Id(name): Id<String>, mut form: Form) -> Sh
     let project = page.service.project(&page.caller, &name).await?;
     check_unchanged(&page, &mut form, &values(&project));
     let place = read_place(&page, &mut form, &project).await?;
-    let mut accounts: Vec<_> = form.optional("account").into_iter().collect();
-    let others = form.all("other_accounts").into_iter().filter(|it| *it != form.text("account"));
-    accounts.extend(others.map(str::to_owned));
     let change = ProjectChange {
         name: name.clone(),
         // While they are left alone, they go on following the base branch.
-        protected: Some(names(&form, "protected")).filter(|it| *it != project.protected_branches()),
+        protected: edited_names(&form, "protected", &project.protected_branches()),
         engine: form.parse("engine", chosen),
         other_engines: Some(form.all_chosen("other_engines")),
         data_class: form.parse("data_class", chosen),
-        accounts: Some(accounts),
-        models: Some(names(&form, "models")),
+        accounts: Some(accounts(&form, &project)),
+        models: edited_names(&form, "models", &project.models),
         setup_command: Some(form.text("setup_command").to_owned()),
         setup_timeout: form.span(&page, "setup_timeout"),
         ..place
@@ -113,9 +110,20 @@ fn check(form: &mut Form, field: &str, project: &Project, change: ProjectChange,
     }
 }
 
-/// Names with commas or blanks between them.
-fn names(form: &Form, field: &str) -> Vec<String> {
-    form.text(field).replace(',', " ").split_whitespace().map(str::to_owned).collect()
+/// Names with commas or blanks between them, unless they are as they were shown: a saved name may
+/// have either in it.
+fn edited_names(form: &Form, field: &str, saved: &[String]) -> Option<Vec<String>> {
+    let typed = form.text(field);
+    let names = Vec::from_iter(typed.replace(',', " ").split_whitespace().map(str::to_owned));
+    (typed != saved.join(", ") && names != saved).then_some(names)
+}
+
+/// The lead's, and then the ticked ones. Boxes have no order, so those that stay keep theirs.
+fn accounts(form: &Form, project: &Project) -> Vec<String> {
+    let mut others = form.all("other_accounts");
+    others.retain(|name| *name != form.text("account"));
+    others.sort_by_key(|name| project.accounts.iter().take_while(|it| it != name).count());
+    form.optional("account").into_iter().chain(others.into_iter().map(str::to_owned)).collect()
 }
 
 pub(super) fn place_fields(
