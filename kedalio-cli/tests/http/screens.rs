@@ -1,8 +1,10 @@
 //! What the app's screens send and keep, where no browser is needed to see it.
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
+use axum::http::StatusCode;
 use serde_json::json;
 
+use crate::listener::Listener;
 use crate::support::Server;
 
 #[test]
@@ -54,4 +56,27 @@ fn saving_a_projects_settings_changes_only_what_was_edited() {
     person.post("/projects/site/settings", &fields).leads_to();
     expected["accounts"] = json!(["lead", "second", "last", "added"]);
     assert_eq!(server.owner.get("/projects/site").ok(), expected);
+}
+
+#[test]
+fn what_was_typed_for_a_forge_that_is_down_is_kept() {
+    let forge = Listener::start(|_| (StatusCode::BAD_GATEWAY, String::new()));
+    let server = Server::start();
+    let saved = json!({"name": "home", "kind": "gitea", "url": forge.url, "token": "dummy"});
+    assert!(server.owner.post("/forges", saved).status < 300);
+    let project = json!({"name": "site", "repository": format!("{}/team/site", forge.url)});
+    server.owner.post("/projects", project).created();
+    let mut person = server.person();
+    for path in ["/projects/site/git/pulls/1", "/projects/site/git/branch?name=fix"] {
+        let shown = person.post(path, &[("title", "Fix it"), ("body", "A long review")]);
+        shown.says(422, "is not answering").says(422, "A long review</textarea>");
+    }
+}
+
+#[test]
+fn an_optional_secret_is_asked_for_again_when_its_form_is_refused() {
+    let server = Server::start();
+    let fields = [("url", "ntfy.example/night"), ("token", "hunter2")];
+    let shown = server.person().post("/system/notifications/ntfy", &fields);
+    assert!(!shown.says(422, "Type the secret again").text.contains("hunter2"));
 }

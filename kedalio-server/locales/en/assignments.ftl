@@ -59,7 +59,6 @@ assignments-label-hint = Kedalio adds the webhook itself on Forgejo and Gitea. F
 assignments-secret = Signing secret (optional)
 assignments-secret-hint = With one, each call must carry its HMAC in X-Hub-Signature-256.
 assignments-bad-secret = Write more than blanks, up to 8 KiB, or leave it empty.
-assignments-secret-again = Type the secret again: it is never sent back to the browser.
 assignments-after = After the assignment
 assignments-choose = Choose one
 assignments-outcomes = Only when its team is

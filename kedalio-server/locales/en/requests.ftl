@@ -26,6 +26,7 @@ requests-allow = Allow
 requests-session = For the whole session
 requests-deny = Deny
 requests-add-note = Add a note
+requests-add-denial-note = Add a note to a denial
 requests-note = Note for the agent
 requests-choose = Choose one of the answers.
 requests-meanwhile = This request had already ended, so your answer changed nothing.

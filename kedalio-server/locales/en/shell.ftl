@@ -21,6 +21,7 @@ search = Search
 required = Fill this in.
 bad-amount = Write dollars above zero, such as 10 or 10.50, with no thousands separator.
 bad-span = Write a length of time up to 30 days, such as 90s, 15m or 2h.
+secret-again = Type the secret again: it is never sent back to the browser.
 
 ## Errors
 

@@ -59,7 +59,6 @@ assignments-label-hint = Su Forgejo e Gitea Kedalio aggiunge il webhook da solo.
 assignments-secret = Segreto per la firma (facoltativo)
 assignments-secret-hint = Se c’è, ogni chiamata deve portare la sua firma HMAC in X-Hub-Signature-256.
 assignments-bad-secret = Scrivi qualcosa oltre agli spazi, fino a 8 KiB, oppure lascia vuoto.
-assignments-secret-again = Riscrivi il segreto: non viene mai rimandato al browser.
 assignments-after = Dopo l’incarico
 assignments-choose = Scegline uno
 assignments-outcomes = Solo se la sua squadra è

@@ -29,6 +29,7 @@ requests-allow = Consenti
 requests-session = Per tutta la sessione
 requests-deny = Nega
 requests-add-note = Aggiungi una nota
+requests-add-denial-note = Aggiungi una nota a un rifiuto
 requests-note = Nota per l’agente
 requests-choose = Scegli una delle risposte.
 requests-meanwhile = Questa richiesta era già chiusa, quindi la tua risposta non ha cambiato nulla.

@@ -21,6 +21,7 @@ search = Cerca
 required = Compila questo campo.
 bad-amount = Scrivi una cifra in dollari sopra lo zero, come 10 o 10,50, senza separatore delle migliaia.
 bad-span = Scrivi una durata fino a 30 giorni, come 90s, 15m o 2h.
+secret-again = Riscrivi il segreto: non viene mai rimandato al browser.
 
 ## Errors
 

@@ -35,9 +35,8 @@ pub(super) async fn add(page: Page, mut form: Form) -> Shown {
             Err(error) => form.refuse(error),
         }
     }
-    // A secret is never sent back, and the webhook must not lose its signature unnoticed.
-    if form.text("kind") == "webhook" && form.is_on("secret") {
-        form.fault("secret", t!(page, "assignments-secret-again"));
+    if form.text("kind") == "webhook" {
+        form.ask_again(&page, "secret");
     }
     form_screen(&page, &form).await
 }

@@ -50,7 +50,10 @@ pub(super) async fn open_pull(
             Err(error) => form.refuse(error),
         }
     }
-    differences(&page, &project, &head, Some(form)).await
+    // A forge that is down cannot show the branch either, and the text must not be lost.
+    differences(&page, &project, &head, Some(&form)).await.or_else(|_| {
+        Ok(screen(&page, &name, &head).form(&form).show(pull_form(&page, &project, &head, &form)))
+    })
 }
 
 pub(super) async fn commit(page: Page, Id((name, commit)): Id<(String, String)>) -> Shown {
@@ -59,7 +62,7 @@ pub(super) async fn commit(page: Page, Id((name, commit)): Id<(String, String)>)
     Ok(screen(&page, &name, title).show(html! { .stack { (Room::new().show(&page, &patch)) } }))
 }
 
-async fn differences(page: &Page, project: &Project, head: &str, typed: Option<Form>) -> Shown {
+async fn differences(page: &Page, project: &Project, head: &str, typed: Option<&Form>) -> Shown {
     let (service, caller, Project { name, base_branch: base, .. }) =
         (&page.service, &page.caller, project);
     let (ahead, changes) = tokio::try_join!(
@@ -69,15 +72,18 @@ async fn differences(page: &Page, project: &Project, head: &str, typed: Option<F
     let screen = screen(page, name, head);
     let Some(oldest) = ahead.commits.last() else {
         let title = t!(page, "git-nothing-new", base = base.as_str());
-        return Ok(screen.show(empty(title, t!(page, "git-nothing-new-advice"), None)));
+        return Ok(screen.show(html! {
+            (empty(title, t!(page, "git-nothing-new-advice"), None))
+            @if let Some(form) = typed { (pull_form(page, project, head, form)) }
+        }));
     };
-    let form =
-        typed.unwrap_or_else(|| Form::with([("title", excerpt(&oldest.message, TITLE_LENGTH))]));
+    let suggested = Form::with([("title", excerpt(&oldest.message, TITLE_LENGTH))]);
+    let form = typed.unwrap_or(&suggested);
     let (commits, files) = (ahead.commits.len(), ahead.files.len());
     let lead = t!(page, "git-ahead", commits = commits, files = files, base = base.as_str());
-    Ok(screen.lead(html! { (lead) }).form(&form).show(html! {
+    Ok(screen.lead(html! { (lead) }).form(form).show(html! {
         @if !(ahead.complete && changes.complete) { (notice(Tone::Warn, t!(page, "git-incomplete"))) }
-        @if project.local_path().is_none() { (pull_form(page, project, head, &form)) }
+        @if project.local_path().is_none() { (pull_form(page, project, head, form)) }
         section { h2 { (t!(page, "git-commits")) } (commit_list(page, name, &ahead.commits)) }
         section { h2 { (t!(page, "git-differences")) } (patches(page, &changes)) }
     }))

@@ -32,7 +32,11 @@ pub(super) async fn remark(page: Page, Id((project, number)): Which, mut form: F
             Err(error) => form.refuse(error),
         }
     }
-    pull_screen(&page, &project, number, &form, &Form::default()).await
+    // A forge that is down cannot show the pull request either, and the text must not be lost.
+    pull_screen(&page, &project, number, &form, &Form::default()).await.or_else(|_| {
+        let alone = remark_form(&page, true, &pull_address(&project, number), &form);
+        Ok(screen(&page, &project, format!("#{number}")).form(&form).show(alone))
+    })
 }
 
 pub(super) async fn merge(page: Page, Id((project, number)): Which, mut form: Form) -> Shown {
@@ -100,7 +104,7 @@ async fn pull_screen(
                     // A token may read code and not comments.
                     Err(error) => (notice(Tone::Warn, prose(&error.to_string()))),
                 }
-                (remark_form(page, &pull, &address, remark))
+                (remark_form(page, pull.state == PullState::Open, &address, remark))
             }
         }
         @if pull.state == PullState::Open { section { (merge_form(page, &pull, &address, merge)) } }
@@ -124,14 +128,14 @@ fn said(page: &Page, Remark { author, date, body, review }: &Remark) -> Markup {
     }
 }
 
-fn remark_form(page: &Page, pull: &Pull, address: &str, form: &Form) -> Markup {
+fn remark_form(page: &Page, takes_reviews: bool, address: &str, form: &Form) -> Markup {
     html! {
         form.card.stack method="post" action=(address) {
             (form.problem())
             (form.field("body", t!(page, "git-your-comment")).textarea(3))
             .actions {
                 button { (t!(page, "git-comment")) }
-                @if pull.state == PullState::Open {
+                @if takes_reviews {
                     button name="review" value="approve" { (t!(page, "git-approve")) }
                     button name="review" value="request_changes" { (t!(page, "git-request-changes")) }
                 }

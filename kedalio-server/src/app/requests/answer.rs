@@ -31,7 +31,11 @@ pub(super) fn buttons(page: &Page, request: &Request, origin: Origin, form: &For
             (form.problem())
             input type="hidden" name="back" value=(back);
             details.folded open[form.is_on("note")] {
-                summary { (t!(page, "requests-add-note")) }
+                summary {
+                    // A passkey signs a form of its own, which has no note.
+                    @if request.serious { (t!(page, "requests-add-denial-note")) }
+                    @else { (t!(page, "requests-add-note")) }
+                }
                 (note)
             }
         }

@@ -110,6 +110,13 @@ impl Form {
         self.faults.push((name.to_owned(), sentence(&message.to_string())));
     }
 
+    /// Marks an optional secret that was typed: it is never sent back, and would be lost unnoticed.
+    pub(crate) fn ask_again(&mut self, words: &Words, name: &str) {
+        if self.is_on(name) {
+            self.fault(name, t!(words, "secret-again"));
+        }
+    }
+
     /// Says why the whole form was refused.
     pub(crate) fn refuse(&mut self, fault: impl Into<Fault>) {
         self.problem = Some(fault.into());

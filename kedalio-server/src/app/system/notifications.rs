@@ -51,6 +51,7 @@ async fn save_ntfy(page: Page, mut ntfy: Form) -> Shown {
             Err(error) => ntfy.fault("url", error),
         }
     }
+    ntfy.ask_again(&page, "token");
     screen(&page, Forms { ntfy, ..Forms::default() }).await
 }
 
