@@ -80,3 +80,11 @@ fn an_optional_secret_is_asked_for_again_when_its_form_is_refused() {
     let shown = server.person().post("/system/notifications/ntfy", &fields);
     assert!(!shown.says(422, "Type the secret again").text.contains("hunter2"));
 }
+
+#[test]
+fn a_link_chooses_a_new_teams_project_and_writes_none_of_its_brief() {
+    let server = Server::start();
+    server.owner.post("/projects", json!({"name": "site", "repository": "/srv/site"})).created();
+    let shown = server.person().get("/teams/new?project=site&brief=Planted");
+    assert!(!shown.says(200, "value=\"site\" selected").text.contains("Planted"));
+}

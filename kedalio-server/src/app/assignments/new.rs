@@ -3,21 +3,15 @@
 use kedalio_core::BudgetSpec;
 use kedalio_core::api::NewAssignment;
 use kedalio_core::assignment::AssignmentId;
-use serde::Deserialize;
 
 use super::{hook, needs_a_project, when};
+use crate::app::projects::Preset;
 use crate::app::shell::*;
 
 /// Folded away until one of them is filled in.
 const FURTHER_FIELDS: [&str; 5] = ["name", "account", "host", "daily_cap", "grace"];
 
-#[derive(Deserialize)]
-pub(super) struct Start {
-    #[serde(default)]
-    project: String,
-}
-
-pub(super) async fn show(page: Page, Query(Start { project }): Query<Start>) -> Shown {
+pub(super) async fn show(page: Page, Query(Preset { project }): Query<Preset>) -> Shown {
     let start = [
         ("project", project.as_str()),
         ("kind", "cron"),

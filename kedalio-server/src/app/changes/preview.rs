@@ -23,17 +23,7 @@ pub(super) fn particulars(page: &Page, preview: &Preview) -> Markup {
 }
 
 fn difference(page: &Page, Difference { setting, removed, added }: &Difference) -> Markup {
-    html! {
-        .difference {
-            h3 { (setting_name(page, setting)) }
-            pre.code.diff {
-                code {
-                    @for entry in removed { span.removed { "− " (text(entry)) } }
-                    @for entry in added { span.added { "+ " (text(entry)) } }
-                }
-            }
-        }
-    }
+    html! { .difference { h3 { (setting_name(page, setting)) } (replacement(removed, added)) } }
 }
 
 /// A setting that has no name here is shown by its key, and never left out.

@@ -84,9 +84,10 @@ async fn pull_screen(
     let lead = html! {
         .row { (state_badge(page, pull.state)) .dotted { (outline(&pull)) } }
     };
-    let is_web = ["https://", "http://"].iter().any(|it| pull.url.starts_with(it));
     let elsewhere = html! {
-        @if is_web { a.button.small href=(pull.url) rel="noreferrer" { (t!(page, "git-on-forge")) } }
+        @if let Some(url) = web_address(&pull.url) {
+            a.button.small href=(url) rel="noreferrer" { (t!(page, "git-on-forge")) }
+        }
     };
     let screen = screen(page, project, &pull.title).lead(lead).actions(elsewhere);
     Ok(screen.form(remark).form(merge).show(html! {

@@ -20,6 +20,13 @@ pub(super) enum Tab {
     Settings,
 }
 
+/// The project that a link to a form has chosen.
+#[derive(Deserialize)]
+pub(super) struct Preset {
+    #[serde(default)]
+    pub(super) project: String,
+}
+
 #[derive(Deserialize)]
 struct Older {
     before: Option<TeamId>,

@@ -33,7 +33,8 @@ pub(crate) use self::parts::{
 };
 pub(crate) use self::screen::{Screen, Section};
 pub(crate) use self::text::{
-    code, code_block, diff, excerpt, marked_block, plain, prose, sentence, text,
+    code, code_block, diff, excerpt, marked_block, plain, prose, replacement, sentence, text,
+    web_address,
 };
 pub(crate) use self::words::{Words, t};
 

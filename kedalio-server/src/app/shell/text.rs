@@ -100,7 +100,7 @@ pub(crate) fn marked_block(text: &str, marks: &[Range<usize>]) -> Markup {
 /// A unified diff, with each line coloured by its first character.
 pub(crate) fn diff(patch: &str) -> Markup {
     let mut is_in_hunk = false;
-    let lines = patch.lines().map(|line| {
+    let lines = patch.split_terminator('\n').map(|line| {
         is_in_hunk = line.starts_with("@@") || is_in_hunk && !line.starts_with("diff ");
         let class = match line.bytes().next() {
             _ if !is_in_hunk => "hunk",
@@ -109,13 +109,34 @@ pub(crate) fn diff(patch: &str) -> Markup {
             Some(b'@' | b'\\') => "hunk",
             _ => "kept",
         };
-        (class, line)
+        // As in git, a carriage return shows where it can be the change.
+        (class, if class == "kept" { line.strip_suffix('\r').unwrap_or(line) } else { line })
     });
+    coloured(lines)
+}
+
+/// What a setting loses and gains. Each line of a value has the sign, so none poses as another's.
+pub(crate) fn replacement(removed: &[String], added: &[String]) -> Markup {
+    let sides = [("removed", '−', removed), ("added", '+', added)];
+    coloured(sides.into_iter().flat_map(|(class, sign, values)| {
+        let lines = values.iter().flat_map(|value| value.split('\n'));
+        lines.map(move |line| (class, format!("{sign} {line}")))
+    }))
+}
+
+fn coloured(lines: impl Iterator<Item = (&'static str, impl AsRef<str>)>) -> Markup {
     html! {
         pre.code.diff { code {
-            @for (class, line) in lines { span.(class) { (revealed(line, hides_in_code)) "\n" } }
+            @for (class, line) in lines {
+                span.(class) { (revealed(line.as_ref(), hides_in_code)) "\n" }
+            }
         } }
     }
+}
+
+/// An address that a forge gave, if a link may lead there.
+pub(crate) fn web_address(url: &str) -> Option<&str> {
+    ["https://", "http://"].iter().any(|scheme| url.starts_with(scheme)).then_some(url)
 }
 
 /// The first line, cut to about `length` characters.
@@ -164,6 +185,20 @@ mod tests {
     fn a_removed_line_of_dashes_is_no_file_header() {
         let shown = diff("--- a/x\n+++ b/x\n@@ -1 +1 @@\n--- old\n+new").0;
         assert!(shown.contains("\"hunk\">--- a/x") && shown.contains("\"removed\">--- old"));
+    }
+
+    #[test]
+    fn nothing_hides_in_a_changed_line() {
+        let shown = diff("@@ -1,2 +1,2 @@\n same\r\n-rm x\n+rm x\r\n").0;
+        assert_eq!(shown.matches("U+000D").count(), 1, "{shown}");
+        let shown = replacement(&[], &["make\u{a0}x\n− rm\u{200d}".to_owned()]).0;
+        assert!(["U+00A0", "U+200D", "\"added\">+ − rm"].iter().all(|it| shown.contains(it)));
+    }
+
+    #[test]
+    fn only_a_web_address_is_linked_to() {
+        assert!(web_address("https://forge.example/a/b/pulls/1").is_some());
+        assert_eq!(["javascript:x", "/logout", ""].map(web_address), [None; 3]);
     }
 
     #[test]

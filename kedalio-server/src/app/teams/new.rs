@@ -3,6 +3,7 @@
 use kedalio_core::BudgetSpec;
 use kedalio_core::api::NewTeam;
 
+use crate::app::projects::Preset;
 use crate::app::shell::*;
 
 pub(super) fn address(project: Option<&str>) -> String {
@@ -14,10 +15,9 @@ pub(crate) fn button(words: &Words, project: Option<&str>) -> Markup {
     html! { a.button.primary href=(address(project)) { (icon(Icon::Plus)) (t!(words, "teams-new")) } }
 }
 
-/// The query fills the form in.
-pub(super) async fn ask(page: Page, mut form: Form) -> Shown {
-    form.set("budget", "10");
-    screen(&page, &form).await
+/// Anybody can write a link, and hide words in it, so one fills in no brief.
+pub(super) async fn ask(page: Page, Query(Preset { project }): Query<Preset>) -> Shown {
+    screen(&page, &Form::with([("project", project.as_str()), ("budget", "10")])).await
 }
 
 pub(super) async fn start(page: Page, mut form: Form) -> Shown {

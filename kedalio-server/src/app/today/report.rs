@@ -141,7 +141,8 @@ fn team(words: &Words, team: &ReportedTeam) -> Markup {
                 @if let Some(project) = &team.project { span { (text(project)) } }
                 span { (words.money(team.cost)) }
                 @for pull in &team.pulls {
-                    span { a href=(pull.url) { (t!(words, "report-pull", number = pull.number)) } }
+                    @let name = t!(words, "report-pull", number = pull.number);
+                    span { a href=[web_address(&pull.url)] { (name) } }
                 }
                 @for branch in &team.branches { span { (code(branch)) } }
             }
