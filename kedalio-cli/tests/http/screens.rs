@@ -88,3 +88,15 @@ fn a_link_chooses_a_new_teams_project_and_writes_none_of_its_brief() {
     let shown = server.person().get("/teams/new?project=site&brief=Planted");
     assert!(!shown.says(200, "value=\"site\" selected").text.contains("Planted"));
 }
+
+#[test]
+fn a_team_links_to_its_project_even_if_that_is_called_new() {
+    let server = Server::start();
+    let project = json!({"name": "new", "repository": "/srv/site", "engine": "external"});
+    server.owner.post("/projects", project).created();
+    let (lead, mut person) = (server.team(json!({"project": "new"})), server.person());
+    let team = person.get(&format!("/teams/{}", lead.view()["team"].as_str().unwrap()));
+    person
+        .get(&format!("/projects/{}", team.between("href=\"/projects/", '"')))
+        .says(200, "/srv/site");
+}

@@ -17,8 +17,8 @@ mod today;
 use axum::middleware::{from_fn, from_fn_with_state};
 use kedalio_service::Service;
 
+pub(crate) use self::projects::address as project_address;
 pub use self::shell::Demo;
-pub(crate) use self::shell::segment;
 use self::shell::{Fault, Routes};
 
 pub(crate) fn router(service: &Service) -> Routes {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::arguments::OfProject;
 use super::results::{Call, list};
 use super::tool::{Effect, Outcome, Tool};
-use crate::app::segment;
+use crate::app::project_address;
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -121,7 +121,7 @@ fn in_short(call: &Call, project: &Project) -> Value {
         "base_branch": project.base_branch,
         "engine": project.engine,
         "data_class": project.data_class,
-        "link": call.link(format!("/projects/{}", segment(&project.name))),
+        "link": call.link(project_address(&project.name)),
     })
 }
 

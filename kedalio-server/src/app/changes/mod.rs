@@ -8,6 +8,7 @@ use kedalio_service::Error;
 
 use self::preview::{loosening, particulars, title};
 use super::passkeys::{self, Ceremony};
+use super::projects;
 use super::shell::*;
 use super::system::host_token;
 use crate::problem::status_of;
@@ -135,9 +136,7 @@ fn outcome(page: &Page, change: &HeldChange) -> Markup {
 /// Where the owner was, or would go next.
 fn place(subject: &Subject) -> String {
     match subject {
-        Subject::Project { project } | Subject::Merge { project, .. } => {
-            format!("/projects/{}", segment(project))
-        }
+        Subject::Project { project } | Subject::Merge { project, .. } => projects::address(project),
         Subject::NewProject { .. } | Subject::RemovedProject { .. } | Subject::Rules => {
             "/projects".to_owned()
         }

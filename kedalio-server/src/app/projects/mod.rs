@@ -73,6 +73,11 @@ impl Tab {
     }
 }
 
+/// A project's page. It names a tab, since a project can be called `new`.
+pub(crate) fn address(project: &str) -> String {
+    Tab::Teams.address(project)
+}
+
 fn whereabouts(project: &Project) -> Markup {
     let repository = project.repository.trim_start_matches("https://");
     html! { span { (text(repository)) } span { (code(&project.base_branch)) } }

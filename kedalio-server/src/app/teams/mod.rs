@@ -14,6 +14,7 @@ use kedalio_core::{Actor, Engine, RunId, RunState, RunView, TeamView};
 pub(crate) use self::agent::verdict_badge;
 pub(crate) use self::list::{cards, ended_rows, list};
 pub(crate) use self::new::{button as new_button, first_a_project};
+use super::projects;
 use super::shell::*;
 
 /// How much of a brief names its team or agent.
@@ -107,7 +108,7 @@ pub(crate) fn engine_name(words: &Words, engine: Engine) -> String {
 fn project_link(team: &TeamView) -> Markup {
     html! {
         @if let Some(project) = &team.project {
-            a href={ "/projects/" (segment(project)) } { (text(project)) }
+            a href=(projects::address(project)) { (text(project)) }
         }
     }
 }
