@@ -4,10 +4,14 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::hosting::Project;
 use crate::seating::SHELL;
 use crate::{DataClass, Restrictions, Verdict};
+
+/// The one restriction of a delegation that is in none of its lists.
+const NO_BASELINE: &str = r#""baseline": false"#;
 
 /// A safeguard that a change gives up. Its `Display` says so, in words.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -96,9 +100,12 @@ impl Loosening {
         // A shell that only Codex had, with no network, would now be another engine's too.
         let is_shared = old.has_codex_alone() && !new.has_codex_alone() && new.allows_shell();
         let shell = (is_shared && old.allows_shell()).then(|| SHELL.to_owned());
+        let has_baseline = |it: &Project| json!(it.delegation)["baseline"] != false;
+        let baseline = (!has_baseline(old) && has_baseline(new)).then(|| NO_BASELINE.to_owned());
+        let dropped = dropped.into_iter().flatten().chain(baseline);
         let setup = new.setup_command.clone().filter(|_| new.setup_command != old.setup_command);
         (only_in(new, old, Verdict::Allow).chain(shell).map(|rule| Self::Allowed { rule }))
-            .chain(dropped.into_iter().flatten().map(|rule| Self::RestrictionRemoved { rule }))
+            .chain(dropped.map(|rule| Self::RestrictionRemoved { rule }))
             .chain(Self::of_exceptions_in(old, new, Verdict::Ask))
             .chain(Self::of_exceptions_in(old, new, Verdict::Deny))
             .chain(setup.map(|command| Self::SetupChanged { command }))

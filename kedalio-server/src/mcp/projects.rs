@@ -1,5 +1,6 @@
 //! The tools for projects.
 
+use kedalio_core::api::RuleDraft;
 use kedalio_core::hosting::{Project, ProjectChange};
 use kedalio_core::{DataClass, Delegation, Engine, Refusal, Verdict};
 use kedalio_service::Error;
@@ -99,18 +100,19 @@ async fn set(call: Call, settings: Settings) -> Outcome {
             Err(Error::NotFound(_)) if change.repository.is_some() => Project::new(change.clone())?,
             found => found?,
         };
-        change.delegation = Some(lists.over(&present.delegation)?);
+        change.delegation = lists.over(&present)?;
     }
     Ok(in_full(&call, &call.chat.set_project(change).await?))
 }
 
 impl Lists {
-    fn over(self, present: &Delegation) -> Result<Delegation, Refusal> {
-        let [allow, ask, deny] =
-            [(self.allow, Verdict::Allow), (self.ask, Verdict::Ask), (self.deny, Verdict::Deny)]
-                .map(|(given, list)| given.unwrap_or_else(|| present.rules(list).to_vec()));
-        let serious = present.rules(Verdict::Serious).to_vec();
-        Ok(Delegation::from_lists(allow, ask, deny)?.with_rules(Verdict::Serious, serious)?)
+    /// The project's delegation with these lists, and with all else that it has.
+    fn over(self, project: &Project) -> Result<Option<Delegation>, Refusal> {
+        let lists =
+            [(Verdict::Allow, self.allow), (Verdict::Ask, self.ask), (Verdict::Deny, self.deny)];
+        let mut draft = RuleDraft::of(project);
+        draft.delegation.extend(lists.into_iter().filter_map(|(list, given)| Some((list, given?))));
+        Ok(draft.change_of(project)?.delegation)
     }
 }
 

@@ -148,3 +148,25 @@ fn a_change_that_gives_up_a_safeguard_waits_for_the_owner() {
     scene.owner.press(&format!("{path}/confirm")).leads_to();
     assert_eq!(scene.listed("/projects", "delegation")[0]["allow"], json!(["Bash(make:*)"]));
 }
+
+#[test]
+fn a_chat_gives_no_project_back_the_baseline_that_the_owner_took_away() {
+    let mut scene = Scene::new();
+    let (chat, owner) = (scene.connector(), &scene.server.owner);
+    let repository = "https://forge.example/a/b";
+    let mut delegation = owner.get("/projects/site").ok()["delegation"].take();
+    (delegation["baseline"], delegation["serious"]) = (json!(false), json!(["Bash(deploy:*)"]));
+    let strict = json!({"name": "strict", "repository": repository, "delegation": delegation});
+    owner.post("/projects", strict).created();
+
+    let narrower = json!({"name": "strict", "delegation": {"deny": ["Bash(curl:*)"]}});
+    delegation["deny"] = json!(["Bash(curl:*)"]);
+    assert_eq!(call(&chat, "kedalio_project_set", narrower).unwrap()["delegation"], delegation);
+
+    let twin = json!({"name": "twin", "repository": repository});
+    call(&chat, "kedalio_project_set", twin).unwrap();
+    let lost = json!({"kind": "restriction_removed", "rule": "\"baseline\": false"});
+    assert!(
+        scene.listed("/changes", "preview")[0]["loosenings"].as_array().unwrap().contains(&lost)
+    );
+}
