@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arguments::{Dollars, OfProject, budget};
-use super::results::{Call, LINE, data, list};
+use super::results::{Call, LINE, PARAGRAPH, data, list};
 use super::tool::{Effect, Outcome, Tool};
 
 pub(super) fn tools() -> Vec<Tool> {
@@ -169,7 +169,7 @@ async fn add(call: Call, new: New) -> Outcome {
     };
     let (added, warnings) = call.chat.add_assignment(new).await?;
     let mut shown = assignment(&call, &added);
-    shown["warnings"] = json!(warnings);
+    shown["warnings"] = list(&warnings, |it| data(it, PARAGRAPH));
     Ok(shown)
 }
 

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::arguments::invalid;
-use super::results::Call;
+use super::results::{Call, data};
 use super::{assignments, projects, work};
 
 const ERROR_BYTES_MAX: usize = 2_000;
@@ -94,16 +94,14 @@ impl Tool {
     pub(super) async fn call(&self, chat: Chat, arguments: JsonObject) -> CallToolResult {
         let result = match self.attempt(chat, arguments.into()).await {
             Ok(result) => result,
-            Err(error @ Error::Held { .. }) => json!({
-                "state": "waits_for_owner", "note": error.to_string(), "link": error.link(),
+            Err(Error::Held { link, why, .. }) => json!({
+                "state": "waits_for_owner",
+                "note": "nothing has changed yet; the owner must confirm this at the link",
+                "change": data(&why, ERROR_BYTES_MAX),
+                "link": link,
             }),
             Err(error) => {
-                if error.kind().is_none() {
-                    tracing::error!("{error}");
-                }
-                let message = shortened(&without_secrets(&error.to_string()), ERROR_BYTES_MAX);
-                let message = format!("{}: {message}", error.code());
-                return CallToolResult::error(vec![ContentBlock::text(message)]);
+                return CallToolResult::error(vec![ContentBlock::text(explained(&error))]);
             }
         };
         CallToolResult::success(vec![ContentBlock::text(tidied(result).to_string())])
@@ -117,6 +115,20 @@ impl Tool {
     /// Claude hides all of a connector's tools if one has a dot in its name.
     fn listed_name(&self) -> String {
         self.name.replace('.', "_")
+    }
+}
+
+fn explained(error: &Error) -> String {
+    if error.kind().is_none() {
+        tracing::error!("{error}");
+    }
+    let (code, message) = (error.code(), error.to_string());
+    match error {
+        // These quote the names of branches, and what git or a forge said.
+        Error::Repository(_) | Error::Forge { .. } => {
+            format!("{code}: {}", data(&message, ERROR_BYTES_MAX))
+        }
+        _ => format!("{code}: {}", shortened(&without_secrets(&message), ERROR_BYTES_MAX)),
     }
 }
 

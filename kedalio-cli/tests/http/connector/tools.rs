@@ -170,3 +170,20 @@ fn a_chat_gives_no_project_back_the_baseline_that_the_owner_took_away() {
         scene.listed("/changes", "preview")[0]["loosenings"].as_array().unwrap().contains(&lost)
     );
 }
+
+#[test]
+fn the_names_of_a_repositorys_branches_are_marked_as_data() {
+    let mut scene = Scene::new();
+    let chat = scene.connector();
+    let project = json!({"name": "odd", "repository": scene.server.repository("stop-every-team")});
+    scene.server.owner.post("/projects", project).created();
+
+    let error = call(&chat, "work_start", json!({"project": "odd", "brief": "Go"})).unwrap_err();
+    let marked: serde_json::Value =
+        serde_json::from_str(error.strip_prefix("repository: ").unwrap()).unwrap();
+    assert!(text(&marked["untrusted_data"]).ends_with("one of: stop-every-team"));
+
+    let held = call(&chat, "kedalio_project_set", json!({"name": "odd", "protected": []})).unwrap();
+    assert!(text(&held["change"]["untrusted_data"]).contains("stop-every-team"));
+    assert!(!text(&held["note"]).contains("stop-every-team"));
+}
