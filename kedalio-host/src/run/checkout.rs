@@ -1,0 +1,95 @@
+//! Making a run's working tree, at the commit that it starts from.
+
+use std::time::Duration;
+
+use kedalio_core::RunView;
+use kedalio_core::api::Claimed;
+use tokio_util::sync::CancellationToken;
+
+use super::Agent;
+use crate::error::HostError;
+use crate::folder::remove_folder;
+use crate::git::Tree;
+use crate::host::Site;
+
+/// How long a child waits for its parent's tree, when both were started from outside at once.
+const PARENT_TIMEOUT: Duration = Duration::from_secs(300);
+const PARENT_PAUSE: Duration = Duration::from_millis(100);
+
+/// The commits of a tree that no agent has had.
+pub(super) struct NewTree {
+    /// Where it is. With a set-up command, that is where the team started.
+    current: String,
+    /// Where the run starts, or where it ended if it is resumed.
+    own: String,
+}
+
+/// Makes the run's tree, unready.
+pub(super) async fn check_out(
+    site: &Site,
+    claimed: &Claimed,
+    agent: &Agent,
+    wind_up: &CancellationToken,
+) -> Result<NewTree, HostError> {
+    let Claimed { run, repository, base_branch, .. } = claimed;
+    let store = site.store(repository);
+    let start = match (
+        store.tip(&run.id).await.or(run.pushed.clone()).or(run.start.clone()),
+        &run.parent,
+    ) {
+        (None, Some(parent)) => {
+            let parent = Tree::new(store.clone(), parent.clone(), site.folder.worktree(parent));
+            let parent = parent.needing_sandbox(claimed.is_sandboxed);
+            let commit = tokio::time::timeout(PARENT_TIMEOUT, commit_of(&parent));
+            let commit = wind_up.run_until_cancelled(commit).await.and_then(Result::ok);
+            Some(commit.ok_or(HostError::Run("its parent has no commit to start from".into()))?)
+        }
+        (start, _) => start,
+    };
+    let remote = agent.courier.remote().await?;
+    let commits = wind_up.run_until_cancelled(async {
+        let own = remote.begin(&run.id, base_branch, start.as_deref()).await?;
+        // An agent chooses a child's start, and only the owner a lead's.
+        let named = run.start.as_deref().filter(|_| run.parent.is_none());
+        // Fixed also with no set-up command, since the project may get one later.
+        let team_start = remote.team_start(&run.id, named).await;
+        let current = if claimed.setup.is_some() { team_start? } else { own.clone() };
+        Ok::<_, HostError>(NewTree { current, own })
+    });
+    let new_tree = commits.await.ok_or(HostError::Run("it ended before it began".into()))??;
+    // An earlier home folder holds what the agent wrote there.
+    remove_folder(&site.folder.sandbox(&run.id)).await?;
+    agent.tree().mark_unready()?;
+    agent.tree().create(base_branch, &new_tree.current).await?;
+    Ok(new_tree)
+}
+
+/// Brings the agents' work into a tree that is set up.
+pub(super) async fn make_ready(
+    run: &RunView,
+    agent: &Agent,
+    new_tree: &NewTree,
+) -> Result<(), HostError> {
+    agent.tree().advance(&new_tree.current, &new_tree.own).await?;
+    if run.resumes > 0 {
+        for below in agent.client.tree(&run.id).await?.iter().filter(|it| !it.state.is_live()) {
+            agent.tree().receive(&below.id).await?;
+        }
+    }
+    agent.tree().mark_ready()
+}
+
+/// Where a parent is now: in its tree, or else at its last saved commit.
+async fn commit_of(parent: &Tree) -> String {
+    loop {
+        if !parent.is_unready()
+            && let Ok(commit) = parent.current_commit().await
+        {
+            return commit;
+        }
+        if let Some(commit) = parent.saved_commit().await {
+            return commit;
+        }
+        tokio::time::sleep(PARENT_PAUSE).await;
+    }
+}

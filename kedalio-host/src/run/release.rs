@@ -1,0 +1,66 @@
+//! Saving a run's work once its processes are gone, and giving the run back to the server.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use kedalio_core::RunState;
+use kedalio_core::api::{Claimed, Release};
+
+use super::debt::Debt;
+use super::{Active, Agent, clipped};
+use crate::error::HostError;
+use crate::host::Site;
+
+/// How long an end, or a shutdown, waits for its push.
+const LAST_PUSH_TIMEOUT: Duration = Duration::from_secs(30);
+/// How many of the files that stay behind in a tree are named.
+const NAMED_FILES_MAX: usize = 5;
+/// For a lost run that this host has no trace of, as when another machine has taken its name.
+const NOT_HERE: &str = "Its host came back without its working tree, so only what it had pushed \
+    is saved";
+
+/// Saves and pushes the run's work. If the run is ending it is released, and its tree is deleted
+/// once all that it holds is in the repository.
+pub(super) async fn save_and_release(
+    site: &Site,
+    claimed: Claimed,
+    agent: &Agent,
+) -> Result<(), HostError> {
+    let (id, tree) = (&claimed.run.id, agent.tree());
+    tree.discard_if_unready().await?;
+    let left_out = if tree.path().exists() { tree.save(agent).await } else { Ok(Vec::new()) };
+    agent.ledger().flush().await?;
+    let has_arrived = agent.courier.send_saved(LAST_PUSH_TIMEOUT).await?;
+    if agent.client.run(id).await?.is_active() {
+        return left_out.map(drop);
+    }
+    let problem = problem(left_out, tree.path()).map(clipped);
+    let debt = Debt { repository: claimed.repository, keeps_tree: problem.is_some() };
+    match has_arrived {
+        true => debt.settle(site, &agent.courier).await?,
+        false => debt.record(site, id)?,
+    }
+    let commit = tree.saved_commit().await;
+    let is_missing = claimed.run.state == RunState::Lost && commit.is_none();
+    let problem = problem.or(is_missing.then(|| NOT_HERE.to_owned()));
+    Ok(site.client.release(id, &Release { commit, problem }).await?)
+}
+
+/// What the owner and the parent should know about a save.
+fn problem(left_out: Result<Vec<PathBuf>, HostError>, tree: &Path) -> Option<String> {
+    let what = match left_out {
+        Err(error) => format!("Its work could not be saved: {error}"),
+        Ok(files) if files.is_empty() => return None,
+        Ok(files) => {
+            let names = files.iter().map(|path| path.strip_prefix(tree).unwrap_or(path).display());
+            let names: Vec<_> = names.take(NAMED_FILES_MAX).map(|name| name.to_string()).collect();
+            format!(
+                "Files under a Read deny and repositories inside the tree are not committed \
+                 ({} in all: {})",
+                files.len(),
+                names.join(", ")
+            )
+        }
+    };
+    Some(format!("{}. The working tree is kept at {}", what.trim_end_matches('.'), tree.display()))
+}
