@@ -2,7 +2,7 @@
 
 use kedalio_core::RunId;
 
-use super::Remote;
+use super::{Remote, Tree};
 use crate::error::HostError;
 
 /// Where a run's latest commit is now.
@@ -16,8 +16,13 @@ pub(crate) enum Arrival {
 
 impl Remote {
     /// Publishes what the run's saves have gathered. It has no arrival if it never began.
-    pub(crate) async fn publish_saved(&self, run: &RunId) -> Result<Option<Arrival>, HostError> {
-        let Some(tip) = self.store.tip(run).await else { return Ok(None) };
+    pub(crate) async fn publish_saved(&self, tree: &Tree) -> Result<Option<Arrival>, HostError> {
+        let run = tree.run();
+        let Some(tip) = self.store.tip(run).await else {
+            let store = self.store.path().display();
+            let unread = HostError::Run(format!("git does not find its commits in {store}"));
+            return if tree.path().exists() { Err(unread) } else { Ok(None) };
+        };
         let arrival = self.publish_tip(run, &tip).await?;
         let base = format!("refs/runs/{run}/base");
         for commit in self.store.set_aside(run).await? {
@@ -35,6 +40,8 @@ impl Remote {
         run: &RunId,
         commit: &str,
     ) -> Result<Arrival, HostError> {
+        // Should the last save fail, the end must not force the branch back to an older commit.
+        self.store.set_tip(run, commit).await?;
         let refusal = match self.publish(commit, &run.branch()).await {
             Ok(()) => return Ok(Arrival::OnItsBranch(commit.to_owned())),
             Err(refusal @ HostError::Rejected { .. }) => refusal,

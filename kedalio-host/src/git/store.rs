@@ -2,7 +2,7 @@
 //!
 //! It is never pruned, since the working trees borrow its objects. Its refs are:
 //!
-//! - `refs/runs/<id>/{base,start,tip}`: a run's base branch, first commit and last saved commit;
+//! - `refs/runs/<id>/{base,start,tip}`: a run's base branch, first commit and latest commit;
 //! - `refs/teams/<id>/start`: the commit that a team started from;
 //! - `refs/runs/<id>/aside/<n>`: saved work that does not belong on the run's branch;
 //! - `refs/sent/<branch>/<commit>` and `refs/published/<branch>`: what the host has tried to put in
@@ -102,8 +102,9 @@ impl Store {
         self.git("fetch").args(["--no-write-fetch-head", "--no-recurse-submodules"])
     }
 
+    /// A write that nobody waits for any more is ended, or it could land on top of a later one.
     pub(super) async fn set(&self, name: &str, commit: &str) -> Result<(), HostError> {
-        self.git("update-ref").args([name, commit]).run().await.map(drop)
+        self.git("update-ref").args([name, commit]).ended_on_drop().run().await.map(drop)
     }
 
     /// Whether `commit` is in the history of any of these refs or commits that exist.
@@ -117,12 +118,12 @@ impl Store {
         verify.arg(format!("{name}^{{commit}}")).text().await.ok()
     }
 
-    /// The commit at which a run began, or was last saved.
+    /// The commit at which a run began, or was last saved or pushed.
     pub(crate) async fn tip(&self, run: &RunId) -> Option<String> {
         self.commit(&format!("refs/runs/{run}/tip")).await
     }
 
-    pub(super) async fn set_tip(&self, run: &RunId, commit: &str) -> Result<(), HostError> {
+    pub(crate) async fn set_tip(&self, run: &RunId, commit: &str) -> Result<(), HostError> {
         self.set(&format!("refs/runs/{run}/tip"), commit).await
     }
 

@@ -170,7 +170,7 @@ impl Tree {
         refspecs.into_iter().filter_map(resolve).take(PUSHED_REFS_MAX).collect()
     }
 
-    /// The commit at which the run began or was last saved, which outlasts the tree.
+    /// The commit at which the run began or was last saved or pushed, which outlasts the tree.
     pub(crate) async fn saved_commit(&self) -> Option<String> {
         self.store.tip(&self.run).await
     }

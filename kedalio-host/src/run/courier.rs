@@ -64,7 +64,7 @@ impl Courier {
 
     /// Pushes all that was saved, and says whether it is in the repository now.
     pub(super) async fn send_saved(&self, patience: Duration) -> Result<bool, HostError> {
-        let sent = async { self.remote().await?.publish_saved(self.tree.run()).await };
+        let sent = async { self.remote().await?.publish_saved(&self.tree).await };
         let late = || Err(HostError::Run("the push is taking long".to_owned()));
         let sent = tokio::time::timeout(patience, sent).await.unwrap_or_else(|_| late());
         let has_arrived = sent.is_ok();
@@ -88,6 +88,7 @@ impl Courier {
         let (run, branch) = (self.tree.run(), self.tree.run().branch());
         let own = moves.iter().find(|it| it.update.branch() == Some(branch.as_str()));
         if let Some(commit) = own.and_then(|it| it.update.commit.clone()) {
+            self.tree.store().set_tip(run, &commit).await?;
             self.tree.store().note_published(&branch, &commit).await?;
             self.client.published(run, &news_of(Arrival::OnItsBranch(commit))).await?;
         }

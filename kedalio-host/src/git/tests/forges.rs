@@ -62,9 +62,13 @@ impl Forged {
         Remote::new(self.store.clone(), Some(access)).unwrap()
     }
 
+    fn tree(&self) -> Tree {
+        Tree::new(self.store.clone(), id("t-1"), self.project.root.path().join("work"))
+    }
+
     /// Starts the run `t-1` from the forge, and saves some work of its own.
     async fn work(&self) {
-        let tree = Tree::new(self.store.clone(), id("t-1"), self.project.root.path().join("work"));
+        let tree = self.tree();
         let commit = self.remote(TOKEN).begin(tree.run(), "dev", None).await.unwrap();
         tree.create("dev", &commit).await.unwrap();
         sh(tree.path(), "echo two >a");
@@ -73,7 +77,7 @@ impl Forged {
 
     async fn check_fails(&self, token: &str, refusal: Option<(u16, &'static str)>, words: &str) {
         *self.refusal.lock().unwrap() = refusal;
-        let error = self.remote(token).publish_saved(&id("t-1")).await.unwrap_err().to_string();
+        let error = self.remote(token).publish_saved(&self.tree()).await.unwrap_err().to_string();
         assert!(error.contains(words) && !error.contains(token), "{error}");
         *self.refusal.lock().unwrap() = None;
     }
@@ -113,7 +117,7 @@ async fn each_forge_gets_its_own_credentials_and_its_refusal_names_the_permissio
         let forged = Forged::new(kind, credentials).await;
         forged.work().await;
         forged.check_fails(TOKEN, Some((403, refusal)), permission).await;
-        forged.remote(TOKEN).publish_saved(&id("t-1")).await.unwrap();
+        forged.remote(TOKEN).publish_saved(&forged.tree()).await.unwrap();
         assert_eq!(forged.project.sh("git -C ../me/app.git show kedalio/t-1:a"), "two");
         assert_eq!(forged.project.sh(&format!("! grep -rlF {TOKEN} ..")), "");
     }
@@ -145,9 +149,9 @@ async fn giving_up_on_a_silent_forge_ends_git() {
     let (path, repository) = (forged.store.path().to_owned(), format!("{}/a/b", forged.forge.url));
     forged.store = Arc::new(Store::new(path, repository));
 
-    let (remote, run) = (forged.remote(TOKEN), id("t-1"));
+    let (remote, tree) = (forged.remote(TOKEN), forged.tree());
     let (mut connection, _) = tokio::select! {
-        outcome = remote.publish_saved(&run) => panic!("it got an answer: {outcome:?}"),
+        outcome = remote.publish_saved(&tree) => panic!("it got an answer: {outcome:?}"),
         accepted = silent.accept() => accepted.unwrap(),
     };
     let mut request = Vec::new();

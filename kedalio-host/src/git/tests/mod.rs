@@ -1,4 +1,5 @@
 mod forges;
+mod keeping;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -49,7 +50,7 @@ fn remote(store: &Arc<Store>) -> Remote {
 
 async fn save(tree: &Tree) -> Result<Saved, HostError> {
     let left_out = tree.save(&NoSecrets).await?;
-    let diverted = match remote(tree.store()).publish_saved(tree.run()).await?.unwrap() {
+    let diverted = match remote(tree.store()).publish_saved(tree).await?.unwrap() {
         Arrival::Diverted(branch) => Some(branch),
         Arrival::OnItsBranch(_) => None,
     };
