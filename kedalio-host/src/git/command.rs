@@ -1,5 +1,6 @@
 //! Running the `git` program, cut off from the user's configuration and the host's secrets.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsStr;
 use std::process::Stdio;
@@ -137,4 +138,15 @@ impl Git {
         }
         Err(failed(String::from_utf8_lossy(&output.stderr).trim().to_owned()))
     }
+}
+
+/// Each name in the output of `git ls-remote`, with its object.
+pub(super) fn listed_refs(output: &str) -> BTreeMap<String, String> {
+    let pairs = output.lines().filter_map(|line| line.split_once('\t'));
+    pairs.map(|(object, name)| (name.to_owned(), object.to_owned())).collect()
+}
+
+/// A value for a file of git's settings.
+pub(super) fn quoted(value: &str) -> String {
+    format!("\"{}\"", value.replace('\\', "\\\\").replace('"', "\\\""))
 }

@@ -1,7 +1,11 @@
 //! Putting a run's work from the store into the project's repository. Repeating any of it is safe.
 
+use std::collections::BTreeMap;
+
 use kedalio_core::RunId;
 
+use super::command::listed_refs;
+use super::store::aside_prefix;
 use super::{Remote, Tree};
 use crate::error::HostError;
 
@@ -24,13 +28,22 @@ impl Remote {
             return if tree.path().exists() { Err(unread) } else { Ok(None) };
         };
         let arrival = self.publish_tip(run, &tip).await?;
-        let base = format!("refs/runs/{run}/base");
         for commit in self.store.set_aside(run).await? {
-            if !self.store.reaches(&["--glob=refs/published", &base], &commit).await? {
-                self.publish_aside(run, &commit, None).await?;
+            if !self.has_arrived(run, &commit).await? {
+                self.publish_aside(run, &commit).await?;
             }
         }
         Ok(Some(arrival))
+    }
+
+    /// Another run's branch counts only once that run has ended and reported to this one. Until
+    /// then an amend there could drop the commit.
+    async fn has_arrived(&self, run: &RunId, commit: &str) -> Result<bool, HostError> {
+        let (store, received) = (&self.store, format!("--glob=refs/runs/{run}/received"));
+        Ok(store.is_known(run, commit).await?
+            || store.reaches(&[&format!("refs/runs/{run}/base")], commit).await?
+            || store.reaches(&[&received], commit).await?
+                && store.reaches(&["--glob=refs/published"], commit).await?)
     }
 
     /// Makes `commit` the tip of the run's branch, unless the owner has added to that branch or
@@ -54,21 +67,34 @@ impl Remote {
                 earlier = Some(branch);
             }
         }
-        self.publish_aside(run, commit, earlier).await.map(Arrival::Diverted).or(Err(refusal))
+        if let Some(branch) = earlier {
+            match self.publish(commit, &branch).await {
+                Err(HostError::Rejected { .. }) => {}
+                outcome => return outcome.map(|()| Arrival::Diverted(branch)),
+            }
+        }
+        self.publish_aside(run, commit).await.map(Arrival::Diverted).or(Err(refusal))
     }
 
-    /// Publishes a commit on a `-saved-N` branch, by default a new one, and returns its name.
-    async fn publish_aside(
-        &self,
-        run: &RunId,
-        commit: &str,
-        branch: Option<String>,
-    ) -> Result<String, HostError> {
+    /// Publishes a commit on a new `-saved-N` branch, and returns its name. The repository may
+    /// have some that this host does not know of, as when it has replaced the run's first host.
+    async fn publish_aside(&self, run: &RunId, commit: &str) -> Result<String, HostError> {
         let prefix = aside_prefix(run);
-        let taken = self.store.published(&prefix).await?.len();
-        let branch = branch.unwrap_or_else(|| format!("{prefix}{}", taken + 1));
+        let ours = self.store.published(&prefix).await?;
+        let theirs = self.refs(&format!("refs/heads/{prefix}*")).await?;
+        let is_free = |branch: &String| match theirs.get(&format!("refs/heads/{branch}")) {
+            Some(tip) => tip == commit,
+            None => !ours.contains_key(branch),
+        };
+        let branch = (1..).map(|number: u64| format!("{prefix}{number}")).find(is_free);
+        let branch = branch.expect("there are more numbers than branches");
         self.publish(commit, &branch).await?;
         Ok(branch)
+    }
+
+    async fn refs(&self, pattern: &str) -> Result<BTreeMap<String, String>, HostError> {
+        let list = self.store.git("ls-remote").args(["--", &self.address, pattern]);
+        Ok(listed_refs(&self.run(list).await?))
     }
 
     /// Puts a commit on a branch. It replaces history, as after an amend, only when the host itself
@@ -80,9 +106,7 @@ impl Remote {
         let target = ["--", &self.address, &format!("{commit}:{name}")];
         match self.run(store.git("push").args(target)).await {
             Err(refusal @ HostError::Rejected { .. }) => {
-                let there = store.git("ls-remote").args(["--", &self.address, &name]);
-                let there = self.run(there).await?;
-                let there = there.split('\t').next().unwrap_or_default();
+                let there = self.refs(&name).await?.remove(&name).unwrap_or_default();
                 store.commit(&format!("refs/sent/{branch}/{there}")).await.ok_or(refusal)?;
                 let lease = format!("--force-with-lease={name}:{there}");
                 self.run(store.git("push").arg(lease).args(target)).await?
@@ -91,8 +115,4 @@ impl Remote {
         };
         store.note_published(branch, commit).await
     }
-}
-
-pub(super) fn aside_prefix(run: &RunId) -> String {
-    format!("{}-saved-", run.branch())
 }

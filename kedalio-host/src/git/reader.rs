@@ -10,15 +10,14 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
 use super::Tree;
-use super::command::Git;
+use super::command::{Git, listed_refs};
 use crate::error::HostError;
 
 impl Tree {
     /// `HEAD` and every ref, with their commits.
     pub(super) async fn refs(&self) -> Result<BTreeMap<String, String>, HostError> {
         let lines = self.served_to(self.store.git("ls-remote")).await?.text().await?;
-        let pairs = lines.lines().filter_map(|line| line.split_once('\t'));
-        Ok(pairs.map(|(commit, name)| (name.to_owned(), commit.to_owned())).collect())
+        Ok(listed_refs(&lines))
     }
 
     /// Copies commits to the store.

@@ -5,6 +5,7 @@
 //! - `refs/runs/<id>/{base,start,tip}`: a run's base branch, first commit and latest commit;
 //! - `refs/teams/<id>/start`: the commit that a team started from;
 //! - `refs/runs/<id>/aside/<n>`: saved work that does not belong on the run's branch;
+//! - `refs/runs/<id>/received/<other>`: the work of a run that has reported to this one;
 //! - `refs/sent/<branch>/<commit>` and `refs/published/<branch>`: what the host has tried to put in
 //!   the project's repository, and the last that arrived;
 //! - `refs/bases/` and `refs/namespaces/`: what it last fetched from there.
@@ -16,7 +17,7 @@ use std::{env, fs};
 use kedalio_core::RunId;
 use tokio::sync::Mutex;
 
-use super::command::Git;
+use super::command::{Git, quoted};
 use crate::error::HostError;
 use crate::folder::write_whole;
 use crate::locked;
@@ -92,8 +93,7 @@ impl Store {
         let trusted = read.env("GIT_CONFIG_NOSYSTEM", "0").text().await.unwrap_or_default();
         let mut settings = "[gc]\nauto = 0\n[maintenance]\nauto = false\n[safe]\n".to_owned();
         for folder in trusted.lines() {
-            let folder = folder.replace('\\', "\\\\").replace('"', "\\\"");
-            settings += &format!("directory = \"{folder}\"\n");
+            settings += &format!("directory = {}\n", quoted(folder));
         }
         write_whole(&self.settings(), settings.as_bytes())
     }
@@ -111,6 +111,16 @@ impl Store {
     pub(super) async fn reaches(&self, tips: &[&str], commit: &str) -> Result<bool, HostError> {
         let unseen = self.git("rev-list").args(["-1", "--ignore-missing", commit, "--not"]);
         Ok(unseen.args(tips).run().await?.is_empty())
+    }
+
+    /// Whether a run started with `commit`, or has it on one of its own published branches.
+    pub(super) async fn is_known(&self, run: &RunId, commit: &str) -> Result<bool, HostError> {
+        let known = [
+            &format!("refs/runs/{run}/start")[..],
+            &format!("refs/published/{}", run.branch()),
+            &format!("--glob=refs/published/{}*", aside_prefix(run)),
+        ];
+        self.reaches(&known, commit).await
     }
 
     pub(super) async fn commit(&self, name: &str) -> Option<String> {
@@ -149,4 +159,8 @@ impl Store {
         self.set(&format!("refs/sent/{branch}/{commit}"), commit).await?;
         self.set(&format!("refs/published/{branch}"), commit).await
     }
+}
+
+pub(super) fn aside_prefix(run: &RunId) -> String {
+    format!("{}-saved-", run.branch())
 }

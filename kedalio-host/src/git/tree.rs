@@ -9,8 +9,7 @@ use kedalio_core::limits::PUSHED_REFS_MAX;
 use kedalio_core::{RefUpdate, Refspec, RunId};
 
 use super::Store;
-use super::command::Git;
-use super::publish::aside_prefix;
+use super::command::{Git, quoted};
 use crate::error::{At, HostError};
 use crate::folder::{remove_folder, write_whole};
 use crate::untrusted::Untrusted;
@@ -97,10 +96,10 @@ impl Tree {
 
     /// Makes `gate` the tree's `origin`, and the way of pushes to the repository's own address.
     pub(crate) fn set_origin(&self, gate: &str) -> Result<(), HostError> {
-        let repository = self.store.repository().replace('\\', "\\\\").replace('"', "\\\"");
+        let repository = quoted(self.store.repository());
         let settings = format!(
             "[remote \"origin\"]\nurl = {gate}\nfetch = +refs/heads/*:refs/remotes/origin/*\n\
-             [url \"{gate}\"]\npushInsteadOf = \"{repository}\"\n"
+             [url \"{gate}\"]\npushInsteadOf = {repository}\n"
         );
         self.files().write(format!(".git/{ORIGIN_FILE}"), settings.as_bytes())
     }
@@ -133,12 +132,7 @@ impl Tree {
 
     /// Whether the run's branch has commits of its own that the repository lacks.
     pub(crate) async fn has_moved(&self) -> Result<bool, HostError> {
-        let known = [
-            &format!("refs/runs/{}/start", self.run)[..],
-            &format!("refs/published/{}", self.run.branch()),
-            &format!("--glob=refs/published/{}*", aside_prefix(&self.run)),
-        ];
-        Ok(!self.store.reaches(&known, &self.branch_commit().await?).await?)
+        Ok(!self.store.is_known(&self.run, &self.branch_commit().await?).await?)
     }
 
     /// What these refspecs would push now. One whose source is no ref is left out, so the gate
@@ -182,6 +176,7 @@ impl Tree {
         // Moving the branch that is checked out would make the agent's files look like changes.
         let in_use = self.branch().is_some_and(|current| current == branch);
         let Some(commit) = self.store.tip(run).await.filter(|_| !in_use) else { return Ok(()) };
+        self.store.set(&format!("refs/runs/{}/received/{run}", self.run), &commit).await?;
         self.files().write(format!(".git/refs/heads/{branch}"), format!("{commit}\n").as_bytes())
     }
 
