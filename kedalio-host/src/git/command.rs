@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsStr;
-use std::process::Stdio;
+use std::process::{Output, Stdio};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -117,6 +117,11 @@ impl Git {
     }
 
     pub(super) async fn run(self) -> Result<Vec<u8>, HostError> {
+        Ok(self.output().await?.stdout)
+    }
+
+    /// All that a git which succeeds has printed, its warnings too.
+    pub(super) async fn output(self) -> Result<Output, HostError> {
         let Self { mut command, subcommand, input, ends_on_drop, patience } = self;
         let failed = |message| HostError::Git { command: subcommand.to_owned(), message };
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -134,7 +139,7 @@ impl Git {
         leash.0.take();
         let output = output.map_err(|error| failed(error.to_string()))?;
         if output.status.success() {
-            return Ok(output.stdout);
+            return Ok(output);
         }
         Err(failed(String::from_utf8_lossy(&output.stderr).trim().to_owned()))
     }

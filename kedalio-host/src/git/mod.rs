@@ -8,6 +8,7 @@
 
 mod command;
 mod complaint;
+mod files;
 mod origin;
 mod preparing;
 mod publish;
@@ -19,9 +20,9 @@ mod store;
 mod tests;
 mod tree;
 
+pub(crate) use files::Screen;
 pub(crate) use origin::Move;
 pub(crate) use publish::Arrival;
 pub(crate) use remote::Remote;
-pub(crate) use save::Screen;
 pub(crate) use store::Store;
 pub(crate) use tree::Tree;

@@ -7,7 +7,7 @@ use super::{Remote, Store};
 use crate::error::HostError;
 
 /// Where the store mirrors the repository's branches and tags.
-const NAMESPACE: &str = "origin";
+pub(super) const NAMESPACE: &str = "origin";
 
 /// One ref of a push, as git asks for it.
 #[derive(Debug)]

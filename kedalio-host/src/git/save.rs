@@ -1,13 +1,9 @@
 //! Saving everything that a run did, without changing its tree.
 
-use std::collections::BTreeSet;
-use std::ffi::OsStr;
-use std::fs;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
-use super::Tree;
-use super::command::Git;
+use super::{Screen, Tree};
 use crate::error::HostError;
 
 /// What git leaves in its folder while a merge, or something like one, is unfinished.
@@ -18,55 +14,84 @@ const UNFINISHED: [&str; 5] =
 const AUTOSTASHES: [&str; 3] =
     ["MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash"];
 
-/// Says which untracked files the host may commit.
-pub(crate) trait Screen {
-    /// One answer for each file, in their order.
-    fn may_commit(&self, files: &[PathBuf]) -> impl Future<Output = Result<Vec<bool>, HostError>>;
-}
+/// Refs that hold nothing of the run's: what it fetched, and history that it has rewritten.
+const NOT_WORK: [&str; 3] = ["refs/remotes/", "refs/prefetch/", "refs/original/"];
 
 impl Tree {
     /// Commits what is uncommitted, and copies all of the run's work to the store: the tip of its
     /// branch, and aside from it what does not belong there. Saving twice adds nothing.
     ///
-    /// Returns what only the tree still holds: withheld files, and repositories inside it.
+    /// Returns what only the tree still holds. If the files cannot be committed, the commits are
+    /// saved all the same, and it fails.
     pub(crate) async fn save(&self, screen: &impl Screen) -> Result<Vec<PathBuf>, HostError> {
-        let branch = self.run.branch();
+        let (store, run, branch) = (&self.store, &self.run, self.run.branch());
         let mut refs = self.refs().await?;
         let head = refs.remove("HEAD");
         let own = refs.remove(&format!("refs/heads/{branch}"));
         let merging = self.commits_in("MERGE_HEAD", 0);
-        let mut others = self.commits_in("logs/refs/stash", 1);
-        others.extend(AUTOSTASHES.iter().flat_map(|file| self.commits_in(file, 0)));
-        refs.retain(|name, _| name.starts_with("refs/heads/") || name == "refs/stash");
-        others.extend(refs.into_values());
+        let others = self.other_work(refs).await?;
         let wanted: BTreeSet<_> = head.iter().chain(&own).chain(&merging).chain(&others).collect();
         if !wanted.is_empty() {
             self.copy_out(wanted).await?;
         }
+        let mut others = store.commits_among(&others).await?;
 
-        let (files, left_out) = self.write_files(head.as_deref(), screen).await?;
-        let parents: Vec<String> = head.into_iter().chain(merging).collect();
-        let current = self.commit_files(&files, &parents).await?;
-        let tip =
-            if own.is_some() && self.branch() == Some(branch.clone()) && self.is_settled().await {
-                Some(current)
-            } else {
-                others.insert(0, current);
-                own.or(self.saved_commit().await)
-            };
+        let parents: Vec<String> = head.iter().cloned().chain(merging).collect();
+        let committed = async {
+            let (files, left_out) = self.write_files(head.as_deref(), screen).await?;
+            Ok::<_, HostError>((self.commit_files(&files, &parents).await?, left_out))
+        };
+        let committed = committed.await;
+        let is_on_its_branch = own.is_some() && self.branch() == Some(branch);
+        let tip = match &committed {
+            Ok((current, _)) if is_on_its_branch && self.is_settled().await => {
+                Some(current.clone())
+            }
+            Ok((current, _)) => {
+                others.insert(0, current.clone());
+                own
+            }
+            Err(_) => {
+                others.extend(parents.into_iter().filter(|it| Some(it) != own.as_ref()));
+                match own {
+                    // An earlier save has that, and the files as they were then.
+                    Some(own)
+                        if store.reaches(&[&format!("refs/runs/{run}/tip")], &own).await? =>
+                    {
+                        None
+                    }
+                    own => own,
+                }
+            }
+        };
 
         if let Some(tip) = tip {
-            self.store.set_tip(&self.run, &tip).await?;
+            store.set_tip(run, &tip).await?;
         }
-        let mut aside = self.store.set_aside(&self.run).await?;
+        let mut aside = store.set_aside(run).await?;
         for commit in others {
             if !aside.contains(&commit) {
-                let name = format!("refs/runs/{}/aside/{}", self.run, aside.len());
-                self.store.set(&name, &commit).await?;
+                store.set(&format!("refs/runs/{run}/aside/{}", aside.len()), &commit).await?;
                 aside.push(commit);
             }
         }
-        Ok(left_out)
+        committed.map(|(_, left_out)| left_out)
+    }
+
+    /// The stashes, and what these refs hold. The project's own tags are left out.
+    async fn other_work(
+        &self,
+        mut refs: BTreeMap<String, String>,
+    ) -> Result<Vec<String>, HostError> {
+        let projects_tags = self.store.tags().await?;
+        refs.retain(|name, object| match name.starts_with("refs/tags/") {
+            true => !name.ends_with("^{}") && !projects_tags.contains(object),
+            false => !NOT_WORK.iter().any(|start| name.starts_with(start)),
+        });
+        let mut objects = self.commits_in("logs/refs/stash", 1);
+        objects.extend(AUTOSTASHES.iter().flat_map(|file| self.commits_in(file, 0)));
+        objects.extend(refs.into_values());
+        Ok(objects)
     }
 
     /// One column of commit ids from a file in the tree's git folder.
@@ -78,62 +103,9 @@ impl Tree {
     }
 
     async fn is_settled(&self) -> bool {
-        if UNFINISHED.iter().any(|name| self.git_folder().join(name).exists()) {
-            return false;
-        }
-        if self.files().open(".git/index").is_err() {
-            return true;
-        }
         // A stash or a squash that conflicts shows only in the index.
-        let conflicts = self.on_files("ls-files", &self.git_folder().join("index"));
-        conflicts.arg("--unmerged").run().await.unwrap_or_default().is_empty()
-    }
-
-    /// Git with the tree's files, but the store's configuration.
-    pub(super) fn on_files(&self, subcommand: &'static str, index: &Path) -> Git {
-        let git = self.store.git(subcommand).wary();
-        git.env("GIT_WORK_TREE", self.path()).env("GIT_INDEX_FILE", index)
-    }
-
-    /// Stores the files as they are now. Returns their tree object, and what was left out of it.
-    async fn write_files(
-        &self,
-        head: Option<&str>,
-        screen: &impl Screen,
-    ) -> Result<(String, Vec<PathBuf>), HostError> {
-        let index = self.store.path().join(format!("index-{}", uuid::Uuid::new_v4()));
-        let git = |subcommand| self.on_files(subcommand, &index);
-        git("read-tree").arg(head.unwrap_or("--empty")).run().await?;
-
-        // `git add` would look inside submodules, and so run git under their configuration.
-        let changed = |filter| {
-            git("diff-files").args(["-z", "--name-only", "--ignore-submodules=dirty", filter]).run()
-        };
-        let update = |how| git("update-index").args([how, "--replace", "-z", "--stdin"]);
-        update("--force-remove").input(changed("--diff-filter=D").await?).run().await?;
-        let mut names = changed("--diff-filter=d").await?;
-
-        let untracked =
-            git("ls-files").args(["-z", "--others", "--exclude-standard"]).run().await?;
-        let (inner, untracked): (Vec<_>, Vec<_>) =
-            entries(&untracked).partition(|name| name.ends_with(b"/"));
-        let place = |name: &[u8]| self.path().join(OsStr::from_bytes(name));
-        let mut left_out: Vec<PathBuf> = inner.into_iter().map(place).collect();
-        let tracked = git("ls-files").arg("-z").run().await?;
-        left_out.extend(entries(&tracked).map(place).filter(|it| it.join(".git").exists()));
-
-        let paths: Vec<PathBuf> = untracked.iter().copied().map(place).collect();
-        let mut answers = screen.may_commit(&paths).await?.into_iter();
-        for (name, path) in untracked.into_iter().zip(paths) {
-            match answers.next() {
-                Some(true) => names.extend(name.iter().chain(b"\0")),
-                Some(false) | None => left_out.push(path),
-            }
-        }
-        update("--add").input(names).run().await?;
-        let files = git("write-tree").text().await;
-        let _ = fs::remove_file(&index);
-        Ok((files?, left_out))
+        !UNFINISHED.iter().any(|name| self.git_folder().join(name).exists())
+            && self.in_its_index(&["--unmerged"]).await.is_empty()
     }
 
     /// A commit with these files on top of `parents`: the only parent itself if nothing changed, or
@@ -159,9 +131,4 @@ impl Tree {
         let commit = self.store.git("commit-tree").args([files, "-m", &message]);
         commit.args(parents.iter().flat_map(|parent| ["-p", parent])).text().await
     }
-}
-
-/// The names in the output of a git command that was given `-z`.
-fn entries(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split(|byte| *byte == 0).filter(|name| !name.is_empty())
 }

@@ -10,7 +10,7 @@
 //!   the project's repository, and the last that arrived;
 //! - `refs/bases/` and `refs/namespaces/`: what it last fetched from there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -18,6 +18,7 @@ use kedalio_core::RunId;
 use tokio::sync::Mutex;
 
 use super::command::{Git, quoted};
+use super::origin::NAMESPACE;
 use crate::error::HostError;
 use crate::folder::write_whole;
 use crate::locked;
@@ -126,6 +127,21 @@ impl Store {
     pub(super) async fn commit(&self, name: &str) -> Option<String> {
         let verify = self.git("rev-parse").args(["--verify", "--quiet", "--end-of-options"]);
         verify.arg(format!("{name}^{{commit}}")).text().await.ok()
+    }
+
+    /// The commits that these objects are, or lead to as tags.
+    pub(super) async fn commits_among(&self, objects: &[String]) -> Result<Vec<String>, HostError> {
+        let names: String = objects.iter().map(|it| format!("{it}^{{commit}}\n")).collect();
+        let found = self.git("cat-file").arg("--batch-check=%(objectname)").input(names.into());
+        let lines = found.text().await?;
+        Ok(lines.lines().filter(|it| !it.ends_with(" missing")).map(str::to_owned).collect())
+    }
+
+    /// The objects of the tags that came from the project's repository.
+    pub(super) async fn tags(&self) -> Result<BTreeSet<String>, HostError> {
+        let list = self.git("for-each-ref").arg("--format=%(objectname)");
+        let mirrored = format!("refs/namespaces/{NAMESPACE}/refs/tags");
+        Ok(list.args(["refs/tags", &mirrored]).text().await?.lines().map(str::to_owned).collect())
     }
 
     /// The commit at which a run began, or was last saved or pushed.

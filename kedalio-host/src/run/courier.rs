@@ -81,6 +81,12 @@ impl Courier {
         Ok(has_arrived)
     }
 
+    /// Says that what has arrived is not all of the run's work.
+    pub(super) async fn report_unsaved(&self) -> Result<(), HostError> {
+        let news = failure("Only a part of its work may be in the repository".to_owned());
+        Ok(self.client.published(self.tree.run(), &news).await?)
+    }
+
     /// Passes on a push of the agent's, which the server has allowed.
     pub(crate) async fn pass_on(&self, moves: &[Move]) -> Result<(), HostError> {
         let _sending = self.sending.lock().await;

@@ -34,6 +34,9 @@ pub(super) async fn save_and_release(
     if agent.client.run(id).await?.is_active() {
         return left_out.map(drop);
     }
+    if left_out.is_err() && has_arrived {
+        agent.courier.report_unsaved().await?;
+    }
     let problem = problem(left_out, tree.path()).map(clipped);
     let debt = Debt { repository: claimed.repository, keeps_tree: problem.is_some() };
     match has_arrived {
@@ -55,8 +58,8 @@ fn problem(left_out: Result<Vec<PathBuf>, HostError>, tree: &Path) -> Option<Str
             let names = files.iter().map(|path| path.strip_prefix(tree).unwrap_or(path).display());
             let names: Vec<_> = names.take(NAMED_FILES_MAX).map(|name| name.to_string()).collect();
             format!(
-                "Files under a Read deny and repositories inside the tree are not committed \
-                 ({} in all: {})",
+                "Files under a Read deny, other repositories and worktrees, and unreadable \
+                 folders are not committed ({} in all: {})",
                 files.len(),
                 names.join(", ")
             )

@@ -51,3 +51,75 @@ async fn a_saved_branch_that_is_taken_or_in_use_gives_way_to_the_next() {
     }
     assert_eq!(project.sh("git show kedalio/t-1-saved-1:a"), "earlier");
 }
+
+#[tokio::test]
+async fn commits_that_only_a_tag_or_another_ref_holds_are_saved_and_the_projects_tags_are_not() {
+    let project = Project::after(
+        "git checkout -q --detach; git commit -q --allow-empty -m old; git tag -am old v0
+         git checkout -q dev",
+    );
+    let script = "for keep in 'tag plain' 'tag -am note noted' 'update-ref refs/wip'; do
+                    echo $keep >a; git commit -qam try; git $keep HEAD; git reset -q --hard HEAD~
+                  done; git tag blob HEAD:a";
+    project.work(script).await;
+    assert_eq!(project.branches(), "t-1 t-1-saved-1 t-1-saved-2 t-1-saved-3");
+    let saved = project.sh("for n in 1 2 3; do git show kedalio/t-1-saved-$n:a; done");
+    assert_eq!(saved, "tag -am note noted\ntag plain\nupdate-ref refs/wip");
+}
+
+#[tokio::test]
+async fn an_ignored_file_that_the_agent_staged_is_saved() {
+    let project = Project::new();
+    let script =
+        "mkdir gone; echo x | tee built gone/built src/built; git add -f built gone; rm -r gone";
+    assert_eq!(project.work(script).await.1, Saved::default());
+    assert_eq!(project.sh("git diff --name-only dev kedalio/t-1"), "built");
+}
+
+#[tokio::test]
+async fn files_outside_a_sparse_checkout_are_not_committed_as_deleted() {
+    let project = Project::new();
+    project.work("git sparse-checkout set elsewhere; test ! -e src; rm a").await;
+    assert_eq!(project.sh("git diff --name-status dev kedalio/t-1"), "D\ta");
+}
+
+#[tokio::test]
+async fn work_that_no_push_can_carry_is_named() {
+    let too_deep = "name=$(printf %0200d 0); mkdir deep; cd deep
+                    for _ in $(seq 24); do mkdir $name; cd -P $name; done; echo x >x";
+    let cases = [
+        ("git worktree add -q --detach ../linked; echo two >../linked/a", ".git/worktrees"),
+        ("echo x >lib/x", "lib"),
+        ("mkdir -p .git/lfs/objects; echo x >.git/lfs/objects/x", ".git/lfs/objects"),
+        (too_deep, "deep"),
+    ];
+    for (script, name) in cases {
+        let project = Project::after(
+            "git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib; git commit -qm lib",
+        );
+        let (tree, Saved { left_out, .. }) = project.work(script).await;
+        let is_named = matches!(&left_out[..], [only] if only.starts_with(tree.path().join(name)));
+        assert!(is_named, "{name}: {left_out:?}");
+    }
+}
+
+#[tokio::test]
+async fn commits_are_saved_also_when_the_uncommitted_files_cannot_be() {
+    struct Unreachable;
+    impl Screen for Unreachable {
+        async fn may_commit(&self, _: &[PathBuf]) -> Result<Vec<bool>, HostError> {
+            Err(HostError::Run("the server is away".into()))
+        }
+    }
+    let project = Project::new();
+    let tree = project.tree("t-1", None).await;
+    sh(tree.path(), "echo two >a; git commit -qam two; echo stash >a; git stash -q; echo c >c");
+    tree.save(&Unreachable).await.unwrap_err();
+    remote(&project.store).publish_saved(&tree).await.unwrap();
+    assert_eq!(project.sh("git show kedalio/t-1:a kedalio/t-1-saved-1:a"), "two\nstash");
+
+    save(&tree).await.unwrap();
+    tree.save(&Unreachable).await.unwrap_err();
+    remote(&project.store).publish_saved(&tree).await.unwrap();
+    assert_eq!(project.sh("git show kedalio/t-1:c"), "c");
+}
