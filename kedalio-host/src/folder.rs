@@ -103,7 +103,8 @@ impl Folder {
     }
 }
 
-fn if_there(outcome: io::Result<()>) -> io::Result<()> {
+/// Takes a file that is missing for one that has been dealt with.
+pub(crate) fn if_there(outcome: io::Result<()>) -> io::Result<()> {
     outcome
         .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

@@ -24,6 +24,11 @@ use crate::folder::write_whole;
 use crate::locked;
 use crate::sandbox::Sandboxes;
 
+/// By default git syncs neither refs nor single objects, and a tree is deleted on their word. A
+/// local repository takes a push under these settings too.
+const SETTINGS: &str = "[core]\nfsync = objects,reference\nfsyncMethod = batch\n\
+                        [gc]\nauto = 0\n[maintenance]\nauto = false\n";
+
 #[derive(Debug)]
 pub(crate) struct Store {
     path: PathBuf,
@@ -92,7 +97,7 @@ impl Store {
             }
         }
         let trusted = read.env("GIT_CONFIG_NOSYSTEM", "0").text().await.unwrap_or_default();
-        let mut settings = "[gc]\nauto = 0\n[maintenance]\nauto = false\n[safe]\n".to_owned();
+        let mut settings = format!("{SETTINGS}[safe]\n");
         for folder in trusted.lines() {
             settings += &format!("directory = {}\n", quoted(folder));
         }

@@ -3,8 +3,7 @@
 //! A run's end does not wait for a forge that is down. The debt stays in a file, so the next host
 //! in this folder takes it over.
 
-use std::fs;
-use std::io::ErrorKind;
+use std::fs::{self, File};
 use std::time::Duration;
 
 use kedalio_core::RunId;
@@ -13,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::Courier;
 use crate::error::{At, HostError};
-use crate::folder::{remove_folder, write_whole};
+use crate::folder::{if_there, remove_folder, write_whole};
 use crate::host::Site;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
@@ -26,17 +25,17 @@ pub(super) struct Debt {
 }
 
 impl Debt {
+    /// Syncs it to the disk, since after the run's release nothing else calls for the push.
     pub(super) fn record(&self, site: &Site, run: &RunId) -> Result<(), HostError> {
-        write_whole(&site.folder.debt(run), serde_json::json!(self).to_string().as_bytes())
+        let file = site.folder.debt(run);
+        write_whole(&file, serde_json::json!(self).to_string().as_bytes())?;
+        file.ancestors().take(2).try_for_each(|it| File::open(it)?.sync_all()).at(&file)
     }
 
     /// For a run that is live again, whose next end pushes everything.
     pub(super) fn forget(site: &Site, run: &RunId) -> Result<(), HostError> {
         let file = site.folder.debt(run);
-        match fs::remove_file(&file) {
-            Err(error) if error.kind() != ErrorKind::NotFound => Err(error).at(&file),
-            _ => Ok(()),
-        }
+        if_there(fs::remove_file(&file)).at(&file)
     }
 
     /// Cleans up after work that has arrived.
