@@ -18,7 +18,7 @@ use crate::engine::{self, Engine};
 use crate::error::HostError;
 use crate::folder::Folder;
 use crate::git::Store;
-use crate::sandbox::{Sandboxes, probe_sandbox};
+use crate::sandbox::Sandboxes;
 use crate::{links_among, locked, run};
 
 /// How long a host that shuts down tries to say so.
@@ -94,11 +94,11 @@ fn push_period() -> Result<Duration, HostError> {
 
 /// The engines and accounts that a host would find in this environment.
 pub async fn survey() -> HostReport {
-    report_on(&engine::from_env()).await
+    report_on(&engine::from_env(), &Sandboxes::new(Vec::new()).await).await
 }
 
-async fn report_on(engines: &[Box<dyn Engine>]) -> HostReport {
-    let (git_problem, sandbox_problem) = (git_problem().await, probe_sandbox().await.err());
+async fn report_on(engines: &[Box<dyn Engine>], sandboxes: &Sandboxes) -> HostReport {
+    let (git_problem, sandbox_problem) = (git_problem().await, sandboxes.problem());
     let mut report = HostReport { git_problem, sandbox_problem, ..HostReport::default() };
     for engine in engines {
         report.engines.push(engine.probe().await);
@@ -149,11 +149,11 @@ impl Host {
             config;
         let push_period = push_period()?;
         let (client, folder) = (Client::new(&server_url, token)?, Folder::open(&folder)?);
-        let instance = Some(Uuid::new_v4().to_string());
-        let report = HostReport { capacity, instance, ..report_on(&engines).await };
-        client.report_host(&report).await?;
         hidden.push(folder.path().to_owned());
         let (sandboxes, stores) = (Sandboxes::new(hidden).await, Mutex::default());
+        let instance = Some(Uuid::new_v4().to_string());
+        let report = HostReport { capacity, instance, ..report_on(&engines, &sandboxes).await };
+        client.report_host(&report).await?;
         let site = Site { client, folder, engines, secrets, sandboxes, push_period, stores };
         Ok(Self { site, report })
     }

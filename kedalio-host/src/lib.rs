@@ -48,7 +48,6 @@ pub use host::{Host, HostConfig, survey};
 pub use keeper::{KEEPER_ARGUMENT, keeper_main};
 pub use links::links_among;
 pub use meter::{Api, Meter, Provider};
-pub use sandbox::probe_sandbox;
 
 /// Every change under these locks is a single step, so a panic elsewhere leaves their data whole.
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

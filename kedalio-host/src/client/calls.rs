@@ -1,7 +1,7 @@
 //! The API's calls, by name.
 
 use kedalio_core::api::{
-    AccountAccess, Checks, Claim, Claimed, Ending, ForgeAccess, Hold, HostReport, HostRuns, Items,
+    AccountAccess, Checks, Claim, Claimed, Ending, ForgeAccess, HostReport, HostRuns, Items,
     MarkRead, Message, NewFollowUp, NewTeam, PassUp, Published, Pull, Push, Release, RequestAnswer,
     Rest, RunPull, Shortfall, Spend, StartedRun, StartedTeam, Waited,
 };
@@ -14,12 +14,9 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::json;
 
-use super::{Client, ClientError};
+use super::{Client, ClientError, WAIT};
 
 type Answer<T> = Result<T, ClientError>;
-
-/// How long the server is asked to hold a call that waits, in seconds.
-const WAIT: u32 = 30;
 
 /// With the owner's token.
 impl Client {
@@ -129,11 +126,6 @@ impl Client {
     /// What the run's rules say to some calls, with no request opened.
     pub async fn check(&self, run: &RunId, checks: &Checks) -> Answer<Vec<Ruling>> {
         Ok(self.post::<Items<_>>(&format!("/runs/{run}/checks"), checks).await?.items)
-    }
-
-    /// Reserves money for a model call.
-    pub async fn hold(&self, run: &RunId, hold: &Hold) -> Answer<()> {
-        self.command(&format!("/runs/{run}/holds"), hold).await
     }
 
     /// Books a cost, and settles the hold with the same id.

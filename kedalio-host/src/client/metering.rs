@@ -4,7 +4,7 @@ use kedalio_core::api::{Allowance, ModelCall, UsageLimit};
 use kedalio_core::metering::Price;
 use kedalio_core::{RunId, RunView};
 
-use super::{Client, ClientError};
+use super::{Client, ClientError, WAIT};
 
 impl Client {
     /// The price that a model's calls are booked at.
@@ -24,6 +24,6 @@ impl Client {
         run: &RunId,
         limit: &UsageLimit,
     ) -> Result<RunView, ClientError> {
-        self.post(&format!("/runs/{run}/usage-limit?wait=30"), limit).await
+        self.post(&format!("/runs/{run}/usage-limit?wait={WAIT}"), limit).await
     }
 }

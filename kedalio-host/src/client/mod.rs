@@ -14,6 +14,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio_util::sync::CancellationToken;
 
+/// How long the server is asked to hold a call that waits, in seconds.
+const WAIT: u32 = 30;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Longer than the longest wait that the server grants, which is a minute.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(90);

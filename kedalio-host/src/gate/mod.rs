@@ -6,7 +6,6 @@
 mod push;
 mod wire;
 
-use std::net::Ipv4Addr;
 use std::sync::Arc;
 
 use axum::Router;
@@ -16,13 +15,13 @@ use axum::http::StatusCode;
 use axum::http::header::{CONTENT_ENCODING, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::net::TcpListener;
 use tokio_util::io::ReaderStream;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use uuid::Uuid;
 
 use crate::client::Client;
 use crate::error::HostError;
+use crate::loopback;
 use crate::run::Courier;
 
 /// A push is held in memory until it is judged.
@@ -36,7 +35,7 @@ pub(crate) struct Gate {
     _closing: DropGuard,
 }
 
-struct Keeper {
+struct Porter {
     /// The unguessable start of every path, since any user of the machine can reach loopback.
     root: String,
     /// Has the run's token.
@@ -47,17 +46,14 @@ struct Keeper {
 
 impl Gate {
     /// Opens a gate, and points the courier's tree at it.
-    pub(crate) async fn open(client: Client, courier: Arc<Courier>) -> Result<Self, HostError> {
-        let unusable =
-            |error| HostError::Run(format!("the push gate cannot listen on loopback: {error}"));
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(unusable)?;
-        let address = listener.local_addr().map_err(unusable)?;
+    pub(crate) fn open(client: Client, courier: Arc<Courier>) -> Result<Self, HostError> {
+        let (address, listener) = loopback::listen("the push gate")?;
         let root = format!("/{}/origin", Uuid::new_v4().simple());
         courier.tree.set_origin(&format!("http://{address}{root}"))?;
 
         let closing = CancellationToken::new();
-        let keeper = Arc::new(Keeper { root, client, courier, closing: closing.clone() });
-        let server = axum::serve(listener, Router::new().fallback(serve).with_state(keeper));
+        let porter = Arc::new(Porter { root, client, courier, closing: closing.clone() });
+        let server = axum::serve(listener, Router::new().fallback(serve).with_state(porter));
         let closed = closing.clone().cancelled_owned();
         tokio::spawn(server.with_graceful_shutdown(closed).into_future());
         Ok(Self { _closing: closing.drop_guard() })
@@ -65,15 +61,15 @@ impl Gate {
 }
 
 /// Git shows the text of an error to whoever ran it.
-async fn serve(State(keeper): State<Arc<Keeper>>, request: Request) -> Response {
-    match keeper.closing.run_until_cancelled(keeper.answer(request)).await {
+async fn serve(State(porter): State<Arc<Porter>>, request: Request) -> Response {
+    match porter.closing.run_until_cancelled(porter.answer(request)).await {
         Some(Ok(response)) => response,
         Some(Err(error)) => (StatusCode::BAD_GATEWAY, format!("Kedalio: {error}.")).into_response(),
         None => StatusCode::GONE.into_response(),
     }
 }
 
-impl Keeper {
+impl Porter {
     async fn answer(&self, request: Request) -> Result<Response, HostError> {
         let (head, body) = request.into_parts();
         // A push to the repository's own address comes here too, with whatever ending it had.

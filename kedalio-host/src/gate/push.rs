@@ -3,12 +3,12 @@
 use kedalio_core::api::Push;
 use kedalio_core::{RequestState, Verdict};
 
-use super::{Keeper, wire};
+use super::{Porter, wire};
 use crate::error::HostError;
 use crate::git::Move;
 use crate::run::{denial, refusal};
 
-impl Keeper {
+impl Porter {
     /// Gives git's report on a push. A refusal is part of that report.
     pub(super) async fn receive(&self, body: &[u8]) -> Result<Vec<u8>, HostError> {
         let unreadable = || HostError::Run("that is not a push of git's".to_owned());

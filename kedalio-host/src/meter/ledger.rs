@@ -100,7 +100,7 @@ impl Ledger {
         let next = || locked(&self.due).front().cloned();
         while let Some(spend) = next() {
             match self.client.spend(&self.run, &spend).await {
-                // The true figure was booked, and an older host left an earlier one in the file.
+                // Its id is booked at another figure, so trying again would only block the rest.
                 Err(error) if error.code() == Some("conflict") => {}
                 booked => booked?,
             }

@@ -46,13 +46,15 @@ impl Debt {
                 site.folder.shelve_engine_state(tree.run())?;
                 tree.remove().await
             };
-            removed.await.unwrap_or_else(|error| tracing::warn!(%error, "a saved tree is left"));
+            if let Err(error) = removed.await {
+                tracing::warn!(run = %tree.run(), %error, "a saved tree is left");
+            }
         }
         // A kept tree is not set up again, so it needs what was installed in its home folder.
         if !tree.path().exists()
             && let Err(error) = remove_folder(&site.folder.sandbox(tree.run())).await
         {
-            tracing::warn!(%error, "an ended run's home folder is left");
+            tracing::warn!(run = %tree.run(), %error, "an ended run's home folder is left");
         }
         Self::forget(site, tree.run())
     }

@@ -98,7 +98,7 @@ async fn work(
         true => None,
         false => Some(checkout::check_out(site, claimed, agent, wind_up).await?),
     };
-    let _gate = Gate::open(agent.client.clone(), agent.courier.clone()).await?;
+    let _gate = Gate::open(agent.client.clone(), agent.courier.clone())?;
     let plan = Plan {
         is_on: claimed.is_sandboxed,
         folder: site.folder.sandbox(&run.id),

@@ -31,14 +31,6 @@ const INSTALL: &str = "Install the package bubblewrap (`sudo apt install bubblew
 const PERMIT: &str = "Let it make user namespaces: on Ubuntu give it an AppArmor profile, and in a \
                       container relax seccomp and unmask /proc, as docs/sandbox.md shows";
 
-/// Tries the sandbox on this machine. Gives bubblewrap's version, or else why no agent can start
-/// here and how to mend that.
-pub async fn probe_sandbox() -> Result<String, String> {
-    let bubblewrap = Bubblewrap::find().await?;
-    let version = output_of(&[bubblewrap.0.into(), "--version".into()]).await?;
-    Ok(version.trim_start_matches("bubblewrap ").to_owned())
-}
-
 /// A bubblewrap that works here.
 #[derive(Clone, Debug)]
 pub(super) struct Bubblewrap(PathBuf);
@@ -70,7 +62,15 @@ impl Bubblewrap {
     pub(super) async fn try_out(&self, layout: &Layout) -> Result<(), String> {
         let mut words = self.words(layout, Path::new("/"));
         words.extend(["/bin/sh", "-c", ":"].map(OsString::from));
-        output_of(&words).await.map(drop)
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).env_clear().stdin(Stdio::null()).kill_on_drop(true);
+        let output = tokio::time::timeout(TRIAL_TIMEOUT, command.output()).await;
+        let output =
+            output.map_err(|_| "it does not answer")?.map_err(|error| error.to_string())?;
+        match output.status.success() {
+            true => Ok(()),
+            false => Err(String::from_utf8_lossy(&output.stderr).trim().to_owned()),
+        }
     }
 
     /// A command line, up to the program that is to run in `folder`.
@@ -87,13 +87,4 @@ impl Bubblewrap {
         words.extend(["--chdir".into(), folder.into()]);
         words
     }
-}
-
-async fn output_of(words: &[OsString]) -> Result<String, String> {
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).env_clear().stdin(Stdio::null()).kill_on_drop(true);
-    let output = tokio::time::timeout(TRIAL_TIMEOUT, command.output()).await;
-    let output = output.map_err(|_| "it does not answer")?.map_err(|error| error.to_string())?;
-    let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
-    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
 }

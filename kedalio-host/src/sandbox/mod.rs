@@ -18,7 +18,6 @@ use kedalio_core::{Concealment, Context};
 use tokio::process::Command;
 
 use self::bubblewrap::Bubblewrap;
-pub use self::bubblewrap::probe_sandbox;
 use self::layout::{Layout, Mount};
 use crate::error::HostError;
 use crate::untrusted::Untrusted;
@@ -74,6 +73,11 @@ pub(crate) enum Extra {
 impl Sandboxes {
     pub(crate) async fn new(sealed: Vec<PathBuf>) -> Self {
         Self { bubblewrap: Bubblewrap::find().await, sealed }
+    }
+
+    /// Why no agent can start in a sandbox here, and how to mend that.
+    pub(crate) fn problem(&self) -> Option<String> {
+        self.bubblewrap.clone().err()
     }
 
     pub(crate) async fn open(&self, plan: Plan) -> Result<Sandbox, HostError> {
