@@ -4,10 +4,11 @@ mod calls;
 mod metering;
 
 use std::error::Error;
-use std::net::IpAddr;
+use std::net::{IpAddr, UdpSocket};
 use std::time::Duration;
 
 use kedalio_core::api::Problem;
+use kedalio_core::hosting::server_address;
 use reqwest::{Method, RequestBuilder, Response, Url, redirect};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
@@ -74,12 +75,16 @@ impl ClientError {
 }
 
 impl Client {
-    /// A client of the server at an address such as `http://127.0.0.1:7700`.
+    /// A client of the server at an address such as `http://127.0.0.1:7700`. One on another
+    /// machine must have https.
     pub fn new(server_url: &str, token: SecretString) -> Result<Self, ClientError> {
         let url = web_address(server_url).ok_or_else(|| {
             let message = format!("{server_url:?} is no server's address; write http://host:port");
             ClientError::Invalid(message)
         })?;
+        if !is_this_machine(&url) {
+            server_address(server_url).map_err(|it| ClientError::Invalid(it.to_string()))?;
+        }
         let http = http_client(&url).map_err(|error| ClientError::Invalid(root_cause(&error)))?;
         let api = format!("{}/api/v1", url.as_str().trim_end_matches('/'));
         Ok(Self { http, api, token, retry_until: None })
@@ -231,7 +236,10 @@ pub(crate) fn http_client(url: &Url) -> reqwest::Result<reqwest::Client> {
 fn is_this_machine(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     match host.parse::<IpAddr>() {
-        Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
+        // Only an address of this machine's can be bound, such as one that its server listens on.
+        Ok(address) => {
+            address.to_canonical().is_loopback() || UdpSocket::bind((address, 0)).is_ok()
+        }
         Err(_) => host.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
     }
 }
@@ -251,6 +259,12 @@ mod tests {
         let here = ["localhost", "LOCALHOST.", "a.localhost", "127.0.0.9", "[::1]", "0.0.0.0"];
         assert!(here.into_iter().all(check));
         assert!(!["localhost.example.test", "192.0.2.1"].into_iter().any(check));
+    }
+
+    #[test]
+    fn no_token_goes_to_another_machine_over_plain_http() {
+        let error = Client::new("http://kedalio.example", "token".into()).unwrap_err();
+        assert!(error.to_string().starts_with("plain http"), "{error}");
     }
 
     #[test]
