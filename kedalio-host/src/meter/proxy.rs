@@ -150,7 +150,7 @@ impl Proxy {
         self.call(&head, request).await
     }
 
-    async fn call(&self, head: &Parts, mut request: ModelRequest) -> Result<Response, Refusal> {
+    async fn call(&self, head: &Parts, mut request: ModelRequest<'_>) -> Result<Response, Refusal> {
         if let Some(reason) = locked(&self.experience).distrust() {
             return Err(Refusal::Final(reason));
         }
@@ -177,7 +177,11 @@ impl Proxy {
 
     /// Holds the request's worst case. The provider is asked to count its prompt, which takes a
     /// round trip, only where the bound is loose or is too much for the run.
-    async fn reserve(&self, head: &Parts, request: &mut ModelRequest) -> Result<Grant, Refusal> {
+    async fn reserve(
+        &self,
+        head: &Parts,
+        request: &mut ModelRequest<'_>,
+    ) -> Result<Grant, Refusal> {
         let bound = locked(&self.experience).sizes.bound(&request.prompt);
         request.demand.input_tokens = bound.tokens;
         if !bound.is_loose
@@ -195,7 +199,7 @@ impl Proxy {
         self.hold(request).await?.ok_or(refusal)
     }
 
-    async fn hold(&self, request: &ModelRequest) -> Result<Option<Grant>, Refusal> {
+    async fn hold(&self, request: &ModelRequest<'_>) -> Result<Option<Grant>, Refusal> {
         self.ledger.hold(&request.model, request.demand).await.map_err(Refusal::because)
     }
 

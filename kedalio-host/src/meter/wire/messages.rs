@@ -96,7 +96,8 @@ fn read(fields: &Fields) -> Result<(Prompt, Demand), Unbounded> {
 /// Neither changes what the model reads.
 fn piece(block: Value, caching: &mut Caching) -> Result<Piece, Unbounded> {
     let mut content = match block {
-        Value::String(_) => json!({ "type": "text", "text": block }),
+        // `json!` would copy the text.
+        Value::String(_) => Value::from_iter([("type", "text".into()), ("text", block)]),
         block => block,
     };
     take_cache_marks(&mut content, caching);

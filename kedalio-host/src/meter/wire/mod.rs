@@ -4,6 +4,7 @@ mod messages;
 mod report;
 mod responses;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use kedalio_core::metering::{Caching, Demand, Prompt, Usage};
@@ -68,9 +69,9 @@ impl Unbounded {
 
 /// A request's fields. Those that are not changed are sent on as the engine wrote them.
 #[derive(Debug)]
-struct Fields(BTreeMap<String, Box<RawValue>>);
+struct Fields<'a>(BTreeMap<String, Cow<'a, RawValue>>);
 
-impl Fields {
+impl Fields<'_> {
     /// Null for a field that is left out.
     fn get(&self, name: &str) -> Result<Value, Unbounded> {
         let Some(raw) = self.0.get(name) else { return Ok(Value::Null) };
@@ -91,26 +92,27 @@ impl Fields {
 
     fn set(&mut self, name: &str, value: impl Into<Value>) {
         let raw = to_raw_value(&value.into()).expect("a JSON value has a JSON form");
-        self.0.insert(name.to_owned(), raw);
+        self.0.insert(name.to_owned(), Cow::Owned(raw));
     }
 }
 
 /// A request whose cost can be bounded.
-pub(super) struct ModelRequest {
+pub(super) struct ModelRequest<'a> {
     dialect: &'static Dialect,
-    fields: Fields,
+    fields: Fields<'a>,
     pub(super) model: String,
     pub(super) prompt: Prompt,
     /// With no bound on its input yet.
     pub(super) demand: Demand,
 }
 
-impl ModelRequest {
-    pub(super) fn read(api: Api, body: &[u8]) -> Result<Self, Unbounded> {
+impl<'a> ModelRequest<'a> {
+    pub(super) fn read(api: Api, body: &'a [u8]) -> Result<Self, Unbounded> {
         let dialect = api.dialect();
-        let fields = serde_json::from_slice(body).map(Fields);
-        let mut fields = fields.map_err(|error| Unbounded(format!("its JSON ({error:.200})")))?;
-        fields.0.retain(|_, value| value.get() != "null");
+        let raw: BTreeMap<String, &RawValue> = serde_json::from_slice(body)
+            .map_err(|error| Unbounded(format!("its JSON ({error:.200})")))?;
+        let given = raw.into_iter().filter(|(_, value)| value.get() != "null");
+        let fields = Fields(given.map(|(name, value)| (name, Cow::Borrowed(value))).collect());
         let known = [dialect.prompt_fields, dialect.other_fields].concat();
         if let Some(name) = fields.0.keys().find(|name| !known.contains(&name.as_str())) {
             return Err(Unbounded::by("the field", &name.as_str().into()));
@@ -136,8 +138,14 @@ impl ModelRequest {
     }
 }
 
-fn body_of<'a>(fields: impl Iterator<Item = (&'a String, &'a Box<RawValue>)>) -> Vec<u8> {
-    serde_json::to_vec(&fields.collect::<BTreeMap<_, _>>()).expect("JSON has a JSON form")
+fn body_of<'a>(fields: impl Iterator<Item = (&'a String, &'a Cow<'a, RawValue>)>) -> Vec<u8> {
+    let fields: BTreeMap<_, _> = fields.collect();
+    // A buffer that grew on the way would copy the conversation once more.
+    let length =
+        fields.iter().map(|(name, value)| name.len() + value.get().len() + r#""":,"#.len());
+    let mut body = Vec::with_capacity(length.sum::<usize>() + "{}".len());
+    serde_json::to_writer(&mut body, &fields).expect("JSON has a JSON form");
+    body
 }
 
 /// The items of a list. Anything else but null is one item.
