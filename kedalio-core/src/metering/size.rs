@@ -58,15 +58,25 @@ fn weigh(content: &Value) -> u64 {
     MARKUP_TOKENS + inner
 }
 
-/// A provider may show text to its model escaped as JSON, or with its Unicode decomposed.
+/// The most tokens for each byte. A provider may show text to its model escaped as JSON, or with
+/// its Unicode decomposed.
+const WEIGHTS: [u8; 256] = {
+    let (mut weights, mut byte) = ([0; 256], 0);
+    while byte < weights.len() {
+        weights[byte] = match byte as u8 {
+            b'"' | b'\\' | b'\n' | b'\r' | b'\t' => 2,
+            b' '..=b'~' => 1,
+            0x80.. => 3,
+            _ => 6,
+        };
+        byte += 1;
+    }
+    weights
+};
+
+/// No text is long enough to overflow, and checking that at each byte would double the time.
 fn weigh_text(text: &str) -> u64 {
-    let weight = |byte| match byte {
-        b'"' | b'\\' | b'\n' | b'\r' | b'\t' => 2,
-        b' '..=b'~' => 1,
-        0x80.. => 3,
-        _ => 6,
-    };
-    text.bytes().map(weight).sum()
+    text.bytes().map(|byte| WEIGHTS[usize::from(byte)].into()).fold(0, u64::wrapping_add)
 }
 
 impl Add for Size {
