@@ -3,10 +3,10 @@
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{anyhow, bail, ensure};
+use anyhow::{anyhow, bail};
 use kedalio_core::api::{HostView, Items};
 use kedalio_core::hosting::{Fleet, OWN_HOST, PublicUrl};
-use kedalio_core::{RunView, Seat, Span};
+use kedalio_core::{RunView, Span};
 use kedalio_host::{Client, ClientError};
 use kedalio_server::Readiness;
 use kedalio_service::Service;
@@ -119,7 +119,7 @@ impl Link {
         if let Some(host) = host.filter(|host| *host != OWN_HOST && self.server.is_none()) {
             bail!("its host {host} reaches only a running server; start that with `kedalio serve`");
         }
-        check_fills(&self.fleet().await?, &run.seat(), host)
+        Ok(self.fleet().await?.check_starts(&run.seat(), host)?)
     }
 
     /// With no server, saves the work of the runs that are ending. It starts no agent.
@@ -130,19 +130,6 @@ impl Link {
         }
         Ok(())
     }
-}
-
-/// Refuses a seat that no host could fill. A command does not wait for the first host to be added.
-pub(crate) fn check_fills(fleet: &Fleet, seat: &Seat, host: Option<&str>) -> anyhow::Result<()> {
-    if !seat.engine.is_hosted() {
-        return Ok(());
-    }
-    ensure!(
-        !fleet.hosts.is_empty(),
-        "the server has no host to run agents; start it again without --no-host, or add one with \
-         `kedalio hosts add NAME`"
-    );
-    Ok(fleet.check_fills(seat, host)?)
 }
 
 async fn new_token(service: &Service) -> anyhow::Result<SecretString> {

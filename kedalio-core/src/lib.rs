@@ -48,6 +48,7 @@ pub mod api;
 pub mod assignment;
 mod branches;
 mod budget;
+mod checkup;
 pub mod connector;
 mod digest;
 mod fleet;

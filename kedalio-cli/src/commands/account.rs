@@ -4,12 +4,12 @@ use std::process::ExitCode;
 
 use kedalio_core::api::NewAccount;
 use kedalio_core::hosting::{Account, Fleet};
-use kedalio_core::{DataClass, Engine, Seat};
+use kedalio_core::{DataClass, Engine};
 use serde::Serialize;
 
 use super::{data_class, hosted_engine, in_path, secret};
 use crate::data::DataOption;
-use crate::link::{Link, check_fills};
+use crate::link::Link;
 use crate::terminal::{Format, Text, Tone};
 
 #[derive(Debug, clap::Args)]
@@ -86,9 +86,7 @@ pub(crate) async fn run(
 
 async fn overview(link: &mut Link, format: Format) -> anyhow::Result<ExitCode> {
     let fleet = link.fleet().await?;
-    let fills = |engine| check_fills(&fleet, &Seat { engine, ..Seat::default() }, None);
-    let problem = fills(Engine::ClaudeCode).err().filter(|_| fills(Engine::Codex).is_err());
-    let problem = problem.map(|problem| problem.to_string());
+    let problem = fleet.check_starts_any().err().map(|problem| problem.to_string());
     let (server, accounts) = (link.server().map(|it| it.url.clone()), fleet.accounts());
     let overview = Overview { server, accounts, fleet, problem };
     format.print(&overview, describe)?;

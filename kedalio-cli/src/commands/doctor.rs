@@ -2,14 +2,12 @@
 
 use std::process::ExitCode;
 
-use kedalio_core::api::{EngineReport, Finding, Health, HostView, Items};
-use kedalio_core::hosting::{Fleet, OWN_HOST, Project, SeatChoice};
-use kedalio_core::{Engine, Seat};
+use kedalio_core::api::{Finding, Health, HostView, Items};
 use kedalio_host::Client;
 
 use super::host::{Membership, explained};
 use crate::data::DataOption;
-use crate::link::{Link, check_fills};
+use crate::link::Link;
 use crate::show;
 use crate::terminal::{Format, Text, Tone};
 
@@ -42,7 +40,7 @@ async fn of_joined_host(Membership { server, token }: Membership) -> Vec<Finding
     let mut findings = vec![Finding::of("server", joined)];
     let settings = known.map(|host| host.settings).unwrap_or_default();
     let here = HostView::surveyed(kedalio_host::survey().await, settings);
-    findings.extend(of_host(&here));
+    findings.extend(here.findings());
     findings
 }
 
@@ -58,66 +56,10 @@ async fn of_installation(link: &mut Link) -> anyhow::Result<Vec<Finding>> {
              what one started from here would find",
         ),
     }];
-    findings.extend(fleet.hosts.iter().flat_map(of_host));
+    findings.extend(fleet.hosts.iter().flat_map(HostView::findings));
     findings.extend(saved);
-    findings.extend(of_seats(&fleet, &projects));
+    findings.extend(fleet.findings(&projects));
     Ok(findings)
-}
-
-fn of_host(host: &HostView) -> Vec<Finding> {
-    let HostView { name, report, settings, .. } = host;
-    let part = |part: &str| if name == OWN_HOST { part.into() } else { format!("{name}: {part}") };
-    let mut findings = Vec::new();
-    if name != OWN_HOST {
-        let remedy = format!("run `kedalio host` there, or `kedalio hosts remove {name}` here");
-        let state = if host.is_online { Ok("online") } else { Err(format!("offline; {remedy}")) };
-        findings.push(Finding::of(format!("host {name}"), state));
-    }
-    if !host.has_reported() {
-        return findings;
-    }
-    findings.push(Finding::of(part("git"), report.git_problem.as_ref().map_or(Ok("runs"), Err)));
-    findings.push(match (settings.is_sandboxed, &report.sandbox_problem) {
-        (true, problem) => Finding::of(part("sandbox"), problem.as_ref().map_or(Ok("works"), Err)),
-        (false, _) => Finding::new(
-            part("sandbox"),
-            Health::Note,
-            format!("turned off; `kedalio hosts set {name} --sandbox on` turns it on"),
-        ),
-    });
-    // One engine is enough, unless a project needs the other.
-    let has_one = report.engines.iter().any(|engine| engine.problem.is_none());
-    let missing = if has_one { Health::Note } else { Health::Problem };
-    for EngineReport { engine, version, problem } in &report.engines {
-        let (health, text) = problem.as_ref().map_or((Health::Ok, version), |_| (missing, problem));
-        findings.push(Finding::new(
-            part(&engine.to_string()),
-            health,
-            text.as_deref().unwrap_or(""),
-        ));
-    }
-    findings.extend(report.accounts.iter().map(|account| {
-        let text = format!("for {}, from the environment", account.engine);
-        Finding::new(part(&format!("account {}", account.name)), Health::Ok, text)
-    }));
-    findings
-}
-
-/// Whether a team could start: in each project, or with none yet, on any engine.
-fn of_seats(fleet: &Fleet, projects: &[Project]) -> Vec<Finding> {
-    if projects.is_empty() {
-        let [first, second] = [Engine::ClaudeCode, Engine::Codex]
-            .map(|engine| check_fills(fleet, &Seat { engine, ..Seat::default() }, None));
-        return vec![Finding::of("teams", second.or(first).map(|()| "can start"))];
-    }
-    let lead = |project: &Project| {
-        let seat = fleet.lead_seat(project, SeatChoice::default(), None)?;
-        project.governance(Default::default(), &fleet.accounts()).check_cleared(&seat)?;
-        check_fills(fleet, &seat, fleet.required_host(project, None).as_deref())?;
-        anyhow::Ok(format!("can start, on {seat}"))
-    };
-    let hosted = projects.iter().filter(|project| project.engine.is_hosted());
-    hosted.map(|it| Finding::of(format!("teams in {}", it.name), lead(it))).collect()
 }
 
 fn describe(text: &mut Text, findings: &[Finding]) {

@@ -12,7 +12,7 @@ use super::local::Local;
 use super::screen::Screen;
 use super::{Interruptions, Start, own_server};
 use crate::commands::{RestrictiveRules, project};
-use crate::link::{Link, check_fills};
+use crate::link::Link;
 use crate::settings::PROJECT_FILE;
 use crate::show;
 use crate::terminal::{Text, Tone};
@@ -83,7 +83,7 @@ impl Plan {
         };
         let seat = fleet.lead_seat(project, choice, self.start.host.as_deref())?;
         let host = fleet.required_host(project, self.start.host.as_deref());
-        check_fills(&fleet, &seat, host.as_deref())?;
+        fleet.check_starts(&seat, host.as_deref())?;
         try_team(
             &self.start,
             seat,
