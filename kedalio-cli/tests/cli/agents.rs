@@ -67,7 +67,7 @@ fn work_that_cannot_be_pushed_is_shown_as_such() {
     run.wait_for("Allow it?");
     std::fs::rename(desk.repository.join(".git"), desk.repository.join("moved")).unwrap();
     run.send("n\n");
-    assert_has(&run.ends_with(0), &["not pushed", "problem │"]);
+    assert_has(&run.ends_with(6), &["not pushed", "problem │"]);
 }
 
 #[test]

@@ -25,6 +25,7 @@ use crate::terminal::{Text, Tone};
 const FAILED: u8 = 3;
 const RAN_OUT: u8 = 4;
 const STOPPED: u8 = 5;
+const UNPUSHED: u8 = 6;
 const INTERRUPTED: u8 = 130;
 
 #[derive(Debug, clap::Args)]
@@ -133,7 +134,7 @@ async fn attend(
     };
     if let Some(team) = ended {
         report(screen, &team);
-        return Ok(status_of(team.state).into());
+        return Ok(status_of(&team).into());
     }
     screen.say("Stopping the team, and saving its work. Ctrl-C again leaves at once.");
     let lead = RunId::lead_of(id);
@@ -157,8 +158,9 @@ fn report(screen: &mut Screen, team: &TeamView) {
     screen.print(&text);
 }
 
-fn status_of(state: RunState) -> u8 {
-    match state {
+fn status_of(team: &TeamView) -> u8 {
+    match team.state {
+        RunState::Done if team.runs.iter().any(|run| run.push_problem.is_some()) => UNPUSHED,
         RunState::Done => 0,
         RunState::OutOfBudget | RunState::Expired => RAN_OUT,
         RunState::Stopped => STOPPED,
