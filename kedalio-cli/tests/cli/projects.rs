@@ -49,6 +49,18 @@ fn settings_and_rules_are_changed_one_at_a_time() {
 }
 
 #[test]
+fn a_project_is_removed_once_nothing_works_in_it() {
+    let desk = Desk::new();
+    desk.kedalio(&["project", "add", "personal/site", ".", "--engine", "external"]).ok();
+    desk.kedalio(&["assignments", "add", "Work", "--cron", "@yearly", "--name", "work"]).ok();
+    let remove = || desk.kedalio(&["project", "remove", "personal/site"]);
+    remove().fails("close it first");
+    desk.kedalio(&["assignments", "close", "work"]).ok();
+    assert_has(&remove().ok(), &["Removed personal/site"]);
+    assert_eq!(desk.json(&["project", "list"])["items"], json!([]));
+}
+
+#[test]
 fn the_owners_rules_for_everything_are_kept() {
     let desk = Desk::new();
     desk.kedalio(&["project", "rules", "--serious", "Bash(terraform:*)", "--ask", "WebFetch"]).ok();

@@ -12,6 +12,7 @@ use kedalio_core::api::Items;
 use kedalio_core::hosting::{Project, ProjectChange};
 
 use self::changes::{Changes, RuleChanges};
+use super::in_path;
 use crate::checkout::Checkout;
 use crate::data::DataOption;
 use crate::link::Link;
@@ -56,6 +57,8 @@ enum Command {
         #[command(flatten)]
         changes: Changes,
     },
+    /// Remove a project that has no live team, follow-up or open assignment. Its repository stays
+    Remove { name: String },
     /// Show or change your rules for everything
     Rules(RuleChanges),
     /// Show rules for the calls that you keep allowing, and add those that you confirm
@@ -71,6 +74,7 @@ pub(crate) async fn run(
             Command::List => return Ok(format.print(&Items { items: projects }, list)?),
             Command::Rules(changes) => return rules_for_everything(link, &changes, format).await,
             Command::Offers(arguments) => return offers::run(link, arguments, format).await,
+            Command::Remove { name } => return remove(link, &name, format).await,
             Command::Show { name } => find(&projects, name)?.clone(),
             Command::Add { name, repository, changes } => {
                 add_named(link, &projects, name, repository, &changes).await?
@@ -117,6 +121,13 @@ async fn add_named(
         true => add(link, &settings).await,
         false => Ok(link.client().await?.add_project(&settings).await?),
     }
+}
+
+async fn remove(link: &mut Link, name: &str, format: Format) -> anyhow::Result<()> {
+    let project = link.client().await?.delete(&format!("/projects/{}", in_path(name))).await?;
+    Ok(format.print(&project, |text, Project { name, .. }| {
+        text.line(format_args!("Removed {name}. Its repository and its past teams stay."));
+    })?)
 }
 
 /// An address as it is, or the repository that holds a local path.
