@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use anyhow::anyhow;
 use chrono::{DateTime, Utc};
 use kedalio_core::Timestamp;
 use kedalio_core::api::{NewWhen, Preferences};
@@ -44,7 +45,12 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     };
     let (zone, language) = (tz.unwrap_or(zone), language.unwrap_or(usual));
     let after = after.unwrap_or_else(Utc::now);
-    let when = NewWhen::typed(&expression).read(after, &zone)?;
+    let typed = NewWhen::typed(&expression);
+    let may_mean_a_date = typed.cron.is_some() && !expression.contains(['*', '@']);
+    let when = typed.read(after, &zone).map_err(|refusal| match may_mean_a_date {
+        true => anyhow!("{refusal}. For one date, write it like 2027-01-04T09:00, 09:00 or +2h"),
+        false => refusal.into(),
+    })?;
     let read = when.read_back(after, &zone, language, count as usize)?;
     format.print(&read.next, |text, _| {
         text.toned(Tone::Strong, &read.words).line(format_args!(" ({zone})"));

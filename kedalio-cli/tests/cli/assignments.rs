@@ -26,6 +26,7 @@ fn when_names_the_cause_of_bad_input() {
     let desk = Desk::new();
     desk.kedalio(&["when", "0 0 8 * * *"]).fails("6 fields");
     desk.kedalio(&["when", "-1 * * * *"]).fails("its minute");
+    assert_has(&desk.kedalio(&["when", "tomorrow 9am"]).fails("0 8 * * 1-5"), &["09:00 or +2h"]);
     desk.kedalio(&["when", "03/11/2026"]).fails("ambiguous");
     desk.kedalio(&["when", "@daily", "--tz", "Mars/Olympus"]).fails("no time zone");
     desk.kedalio(&["when", "@daily", "--after", "2027-01-02"]).fails("an offset");
