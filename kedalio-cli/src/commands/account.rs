@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::{data_class, hosted_engine, in_path, secret};
 use crate::data::DataOption;
 use crate::link::Link;
+use crate::show;
 use crate::terminal::{Format, Text, Tone};
 
 #[derive(Debug, clap::Args)]
@@ -98,9 +99,7 @@ fn describe(text: &mut Text, Overview { server, accounts, fleet, problem }: &Ove
         Some(url) => text.line(format_args!("The server at {url} has:")),
         None => text.line("No server is running. One started here would have:"),
     };
-    let engines = fleet.hosts.iter().flat_map(|host| &host.report.engines);
-    let engines = engines.map(|it| (it.engine, it.version.as_deref().unwrap_or("is missing")));
-    text.list("engine", engines.map(|(engine, version)| format!("{engine} {version}")));
+    text.list("engine", fleet.hosts.iter().flat_map(|host| show::engines(&host.report)));
     let accounts = accounts.iter().map(|account| {
         let place = if fleet.vault.contains(account) { "vault" } else { "environment" };
         format!("{}, from the {place}", in_words(account))

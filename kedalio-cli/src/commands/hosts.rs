@@ -105,9 +105,7 @@ fn describe(text: &mut Text, host: &HostView) {
     };
     let capacity = report.capacity.map(|it| format!(" of {it}")).unwrap_or_default();
     text.end_line().field("teams", format_args!("{teams}{capacity}"));
-    let engines = report.engines.iter();
-    let engines = engines.map(|it| (it.engine, it.version.as_deref().unwrap_or("is missing")));
-    text.list("engine", engines.map(|(engine, version)| format!("{engine} {version}")));
+    text.list("engine", show::engines(report));
     text.list("account", report.accounts.iter().map(|account| &account.name));
     match (settings.is_sandboxed, &report.sandbox_problem) {
         (false, _) => text.field("sandbox", "off"),

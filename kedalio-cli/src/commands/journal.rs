@@ -3,10 +3,10 @@
 use std::process::ExitCode;
 
 use kedalio_core::api::{Items, JournalLine, Preferences};
-use kedalio_core::time::WALL_FORMAT;
 
 use crate::data::DataOption;
 use crate::link::Link;
+use crate::show::wall;
 use crate::terminal::{Format, Tone};
 
 #[derive(Debug, clap::Args)]
@@ -35,7 +35,7 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
                 text.line("The journal has no lines.");
             }
             for line in items.iter().rev() {
-                let at = line.at.with_timezone(&zone).format(WALL_FORMAT);
+                let at = wall(line.at, &zone);
                 text.toned(Tone::Quiet, format_args!("{:>5}  {at}  ", line.number));
                 if let Some(project) = &line.project {
                     text.toned(Tone::Strong, project).add(": ");

@@ -3,14 +3,13 @@
 use std::process::ExitCode;
 
 use chrono::NaiveDate;
-use kedalio_core::Timestamp;
 use kedalio_core::api::Preferences;
 use kedalio_core::telling::{Asked, Report, ReportedTeam, Unstarted};
-use kedalio_core::time::{WALL_FORMAT, Zone};
+use kedalio_core::time::Zone;
 
 use crate::data::DataOption;
 use crate::link::Link;
-use crate::show::{count, money};
+use crate::show::{count, money, wall};
 use crate::terminal::{Format, Text, Tone};
 
 #[derive(Debug, clap::Args)]
@@ -53,7 +52,7 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 }
 
 fn describe(text: &mut Text, report: &Report, zone: &Zone) {
-    let time = |at: Timestamp| at.with_timezone(zone).format(WALL_FORMAT).to_string();
+    let time = |at| wall(at, zone);
     let title = report.day.map_or("So far".to_owned(), |day| format!("Morning report of {day}"));
     text.toned(Tone::Strong, title);
     text.line(format_args!(" ({} to {}, {zone})", time(report.since), time(report.until)));

@@ -2,22 +2,17 @@
 
 use chrono::Datelike;
 use kedalio_core::FollowUp;
-use kedalio_core::Timestamp;
 use kedalio_core::api::{Preferences, ReadBack};
 use kedalio_core::assignment::{
     AssignmentState, AssignmentView, Audience, Firing, FiringState, Group, Origin,
 };
 use kedalio_core::time::{Language, WALL_FORMAT, Zone};
 
-use super::{excerpt, money};
+use super::{excerpt, money, wall};
 use crate::terminal::{Text, Tone};
 
 const GROUPS: [(Group, &str); 3] =
     [(Group::Recurring, "Recurring"), (Group::Once, "Once"), (Group::OnEvent, "On an event")];
-
-pub(crate) fn wall(at: Timestamp, zone: &Zone) -> String {
-    at.with_timezone(zone).format(WALL_FORMAT).to_string()
-}
 
 /// The next times, each with its offset, which tells the two halves of a repeated hour apart.
 pub(crate) fn times(text: &mut Text, read: &ReadBack, language: Language) {

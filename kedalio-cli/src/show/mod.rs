@@ -8,6 +8,8 @@ pub(crate) mod team;
 
 use std::fmt::Display;
 
+use kedalio_core::api::HostReport;
+use kedalio_core::time::{WALL_FORMAT, Zone};
 use kedalio_core::{Timestamp, Usd};
 
 /// Dollars, to a hundredth of a cent.
@@ -19,6 +21,17 @@ pub(crate) fn money(amount: Usd) -> String {
 
 pub(crate) fn time(at: Timestamp) -> impl Display {
     at.format("%Y-%m-%d %H:%M:%S UTC")
+}
+
+/// A time on the owner's clock.
+pub(crate) fn wall(at: Timestamp, zone: &Zone) -> String {
+    at.with_timezone(zone).format(WALL_FORMAT).to_string()
+}
+
+/// Each of a host's engines, with its version.
+pub(crate) fn engines(report: &HostReport) -> impl Iterator<Item = String> {
+    let engines = report.engines.iter();
+    engines.map(|it| format!("{} {}", it.engine, it.version.as_deref().unwrap_or("is missing")))
 }
 
 /// The start of a text's first line.

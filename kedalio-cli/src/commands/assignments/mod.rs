@@ -176,7 +176,7 @@ async fn switch(
     let Preferences { zone, .. } = link.get("/preferences").await?;
     Ok(format.print(&view, |text, view| {
         text.line(format_args!("{id} is {}.", view.state));
-        text.list("next", view.next.map(|next| show::assignment::wall(next, &zone)));
+        text.list("next", view.next.map(|next| show::wall(next, &zone)));
     })?)
 }
 
