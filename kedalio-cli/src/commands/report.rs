@@ -55,7 +55,9 @@ fn describe(text: &mut Text, report: &Report, zone: &Zone) {
     let time = |at| wall(at, zone);
     let title = report.day.map_or("So far".to_owned(), |day| format!("Morning report of {day}"));
     text.toned(Tone::Strong, title);
-    text.line(format_args!(" ({} to {}, {zone})", time(report.since), time(report.until)));
+    // Before the first morning report, `since` may be this very look, though all news is covered.
+    let start = report.day.map_or("up".to_owned(), |_| time(report.since));
+    text.line(format_args!(" ({start} to {}, {zone})", time(report.until)));
 
     let (troubled, well): (Vec<_>, Vec<_>) = report.teams.iter().partition(|it| it.needs_owner);
     heading(text, "Needs you", report.requests.len() + troubled.len());
@@ -64,7 +66,7 @@ fn describe(text: &mut Text, report: &Report, zone: &Zone) {
     heading(text, "Teams", well.len());
     well.iter().for_each(|it| team(text, it));
     heading(text, "Missed and skipped", report.unstarted.len() + report.missed_follow_ups.len());
-    for Unstarted { assignment, state, reason, count: firings, first, last, .. } in
+    for Unstarted { assignment, title, state, reason, count: firings, first, last, .. } in
         &report.unstarted
     {
         let due = match firings {
@@ -72,6 +74,7 @@ fn describe(text: &mut Text, report: &Report, zone: &Zone) {
             _ => format!("{firings} firings, {} to {}", time(*first), time(*last)),
         };
         text.line(format_args!("{assignment}  {state}: {reason} ({due})"));
+        text.list("brief", Some(title).filter(|title| *title != assignment.as_str()));
     }
     for run in &report.missed_follow_ups {
         text.line(format_args!("{run}  missed a follow-up"));

@@ -84,3 +84,13 @@ fn an_assignment_is_run_paused_closed_and_deleted() {
     command("show").fails("there is no assignment work");
     assert_eq!(desk.json(&["teams"])["items"].as_array().map(Vec::len), Some(1));
 }
+
+#[test]
+fn a_report_before_the_first_morning_claims_no_start_and_tells_what_was_skipped() {
+    let desk = Desk::with_external_project();
+    let add = ["Check the links", "--cron", "@yearly", "--name", "work", "--daily-cap", "10"];
+    desk.kedalio(&[&["assignments", "add"], &add[..]].concat()).ok();
+    assert_eq!([0, 1], [(); 2].map(|()| desk.kedalio(&["assignments", "run", "work"]).status));
+    let pieces = ["So far (up to ", "work  skipped", "brief │ Check the links"];
+    assert_has(&desk.kedalio(&["report"]).ok(), &pieces);
+}
