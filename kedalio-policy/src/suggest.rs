@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::effects::{Access, Act, Run, name_of};
 use crate::judge::{Finding, Judged, judge};
 use crate::path::below;
-use crate::programs::tools::INTERPRETERS;
+use crate::programs::tools::is_interpreter;
 use crate::programs::variables::{is_harmless, is_sensitive};
 use crate::programs::{Kind, Operands, Role, Special};
 use crate::rules::escape_path;
@@ -259,7 +259,7 @@ fn is_name(word: &str, marks: &str) -> bool {
 fn runs_any_code(run: &Run<'_>) -> bool {
     use Special::{Agent, Aliases, Awk, Configures, Finds, RunsEach, Sed, Sources, Traps};
     let (invocation, program) = (&run.invocation, run.invocation.program());
-    INTERPRETERS.contains(&run.name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.'))
+    is_interpreter(run.name)
         || program.is_runner()
         || !invocation.command.is_empty()
         || invocation.roles.has(Role::Runs)

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::samples::{self, HOME, Trial, WORD};
 use super::{Fault, LintKind, Rule};
-use crate::programs::tools::INTERPRETERS;
+use crate::programs::tools;
 use crate::{Call, Effect, Verdict};
 
 const ANY_PROGRAM: &str = "any-program";
@@ -62,7 +62,6 @@ fn is_interpreter(pattern: &str) -> bool {
     let mut words = stem.trim_end_matches('*').split_whitespace();
     let program = words.next().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
     pattern.ends_with('*')
-        && INTERPRETERS
-            .contains(&program.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.'))
+        && tools::is_interpreter(program)
         && words.all(|word| ["-c", "-e", "-p", "-m", "--eval", "eval", "run", "-"].contains(&word))
 }

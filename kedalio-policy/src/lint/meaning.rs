@@ -6,24 +6,9 @@ use bumpalo::Bump;
 
 use super::samples::{self, Trial};
 use super::{Fault, LintKind, Rule};
-use crate::rules::RuleSet;
+use crate::rules::{RuleSet, TOOLS, canonical_tool, known_tool};
 use crate::{Call, Verdict, syntax};
 
-/// The tools that a name one slip away was surely meant for.
-const TOOLS: [&str; 12] = [
-    "Agent",
-    "Bash",
-    "Edit",
-    "Glob",
-    "Grep",
-    "MultiEdit",
-    "NotebookEdit",
-    "Read",
-    "Skill",
-    "WebFetch",
-    "WebSearch",
-    "Write",
-];
 /// Folders at the root of a machine that a project hardly ever has at its own.
 const SYSTEM_FOLDERS: [&str; 5] = ["/home/", "/Users/", "/usr/", "/private/", "/mnt/"];
 
@@ -41,11 +26,11 @@ fn misspelt_tool(rule: &Rule<'_>) -> Option<Fault> {
         (0..=name.len()).map(without).collect()
     };
     let (tool, _) = rule.parts();
-    if tool.len() > 16 || tool.contains('*') || TOOLS.iter().any(|it| it.eq_ignore_ascii_case(tool))
-    {
+    if tool.len() > 16 || tool.contains('*') || known_tool(tool).is_some() {
         return None;
     }
-    let meant = TOOLS.iter().find(|known| !near_forms(known).is_disjoint(&near_forms(tool)))?;
+    let mut current = TOOLS.into_iter().filter(|known| canonical_tool(known) == *known);
+    let meant = current.find(|known| !near_forms(known).is_disjoint(&near_forms(tool)))?;
     Some(Fault::new(LintKind::NeverMatches, "names no tool", format!("spell it `{meant}`")))
 }
 
@@ -107,7 +92,7 @@ fn allows_nothing(rule: &Rule<'_>) -> Option<Fault> {
 pub(super) fn ignored_by_claude_code(rule: &Rule<'_>) -> Option<Fault> {
     let (tool, pattern) = rule.parts();
     let takes_patterns =
-        !matches!(tool, "Agent" | "Skill") && TOOLS.iter().any(|it| it.eq_ignore_ascii_case(tool));
+        known_tool(tool).is_some_and(|it| !matches!(canonical_tool(it), "Agent" | "Skill"));
     // Only a restrictive rule can test an input, as in `Grep(output_mode:content)`.
     let tests_input =
         tool != "WebFetch" && tool != "Bash" && pattern.is_some_and(|it| it.contains(':'));

@@ -231,8 +231,12 @@ pub(crate) const SANDBOX_OFF_VALUES: &[(&str, &[&str])] = &[
     ("config", &["danger-full-access", "danger-no-sandbox"]),
 ];
 
-/// Programs whose arguments are code, beyond those that run a command or a shell's script.
-pub(crate) const INTERPRETERS: &[&str] = &[
+/// Whether a program, at any version, takes code other than a command or a shell's script.
+pub(crate) fn is_interpreter(name: &str) -> bool {
+    INTERPRETERS.contains(&name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.'))
+}
+
+const INTERPRETERS: &[&str] = &[
     "python",
     "pypy",
     "node",

@@ -10,7 +10,7 @@ use super::canonical_tool;
 use crate::error::RuleFault;
 
 /// The tools whose names a restrictive rule may spell in any case.
-const TOOLS: [&str; 13] = [
+pub(crate) const TOOLS: [&str; 13] = [
     "Agent",
     "Bash",
     "Edit",
@@ -75,7 +75,7 @@ fn several_patterns() -> RuleFault {
     RuleFault::new("holds several patterns", "give each a rule of its own")
 }
 
-fn known_tool(name: &str) -> Option<&'static str> {
+pub(crate) fn known_tool(name: &str) -> Option<&'static str> {
     TOOLS.into_iter().find(|known| known.eq_ignore_ascii_case(name))
 }
 

@@ -24,6 +24,7 @@ use crate::glob::Match;
 pub(crate) use allowed::{AllowedCommands, Spelling, tight_line};
 pub(crate) use domain::host_of;
 use grammar::Written;
+pub(crate) use grammar::{TOOLS, known_tool};
 pub(crate) use path_pattern::escape as escape_path;
 use paths::Family;
 pub(crate) use paths::Target;
