@@ -1,9 +1,10 @@
 //! One simple command: what it is, and then what it does.
 
 use super::state::State;
-use super::{Act, Face, How, Origin, Run, UNKNOWN, Walker};
+use super::{Act, Face, How, Origin, Run, Stdin, UNKNOWN, Walker};
 use crate::glob::has_glob;
 use crate::path::base_name;
+use crate::programs::tools::is_interpreter;
 use crate::programs::variables::{holds_command, is_sensitive};
 use crate::programs::{Arg, Invocation, Kind, Role, Special, Standing};
 use crate::syntax::{HOLE, Piece, Redirect, Word, assigned_name};
@@ -202,6 +203,11 @@ impl<'a> Walker<'a, '_> {
             _ => self.operand_effects(run),
         }
         self.agent(invocation);
+        if let Stdin::Text(code) = self.scope.stdin
+            && (is_interpreter(run.name) || special == Special::Awk && invocation.has_flag("f"))
+        {
+            self.mention_guarded(code);
+        }
         let failed = match (invocation.root.program.special, special) {
             (Special::Git, _) => self.git(invocation),
             (_, Special::None) if !invocation.roles.has(Role::Assigns) => self.state,

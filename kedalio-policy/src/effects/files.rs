@@ -2,7 +2,7 @@
 
 use super::{Access, Act, Face, How, Mentions, Origin, Stdin, UNKNOWN, Walker};
 use crate::glob::{Glob, Match, has_glob};
-use crate::path::{below, follow_links, glob_below, join, names};
+use crate::path::{Places, below, follow_links, glob_below, join, names};
 use crate::programs::{Arg, Kind};
 use crate::syntax::{HOLE, Redirect};
 
@@ -184,6 +184,18 @@ impl<'a> Walker<'a, '_> {
         if is_wanted {
             self.mention_parts(arg, how);
         }
+    }
+
+    /// Reports only what the guards are about: the host's token, and other runs' files.
+    #[cold]
+    pub(super) fn mention_guarded(&mut self, code: Arg<'a>) {
+        self.note_names_in(code.text);
+        let Places { worktree, host_token, runs_root, .. } = self.places;
+        let is_guarded = |path: &&str| {
+            [host_token, runs_root].into_iter().flatten().any(|it| below(path, it).is_some())
+                && below(path, worktree).is_none()
+        };
+        code.text.split(is_separator).filter(is_guarded).for_each(|it| self.mention(code.part(it)));
     }
 
     /// Whether no path in some text can lead out of the worktree.

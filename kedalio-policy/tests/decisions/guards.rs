@@ -115,6 +115,14 @@ fn touching_the_hosts_token_is_serious() {
         serious printenv KEDALIO_"HOST"_TOKEN
         serious jq -n env.KEDALIO_HOST_TOKEN
         serious echo $((KEDALIO_HOST_TOKEN))
+        serious python3 - <<'E'⏎print(open("/etc/kedalio/token").read())⏎E
+        serious echo 'console.log(process.env.KEDALIO_HOST_TOKEN)' | node
+        serious ruby <<< 'Dir.children("/srv/runs/b/work")'
+        serious awk 'BEGIN { system("cat /etc/kedalio/token") }'
+        serious awk 'BEGIN { system("echo $KEDALIO_HOST_TOKEN") }'
+        serious awk -f - <<'E'⏎BEGIN { print ENVIRON["KEDALIO_HOST_TOKEN"] }⏎E
+        allow   python3 - <<'E'⏎print(open("/srv/runs/a/work/a").read(), "/etc/hosts")⏎E
+        allow   cat <<'E' >notes⏎KEDALIO_HOST_TOKEN is in /etc/kedalio/token⏎E
         ask     cat /etc/*/tok*
         ask     grep -r a /etc
         ask     cat "$FILE"
