@@ -7,6 +7,7 @@
 mod agents;
 mod builtins;
 mod command;
+mod environment;
 mod expand;
 mod files;
 mod find;

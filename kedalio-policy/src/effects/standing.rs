@@ -42,6 +42,11 @@ impl<'a> Walker<'a, '_> {
                     && !invocation.may_shift
                     && invocation.operands.iter().all(|it| it.arg.text.starts_with('+'))
             }
+            _ if matches!(program.special, Special::Jq | Special::Ps)
+                && super::environment::is_printed(invocation) =>
+            {
+                false
+            }
             Standing::Free => self.is_free(invocation),
             Standing::ReadOnly => {
                 let is_open = program.operands == Operands::Tracked

@@ -156,6 +156,7 @@ pub(crate) enum Special {
     Redefines,
     Dates,
     Jq,
+    Ps,
     Finds,
     Sed,
     Awk,

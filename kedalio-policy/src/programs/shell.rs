@@ -16,12 +16,17 @@ pub(super) const PROGRAMS: &[Program] = &[
         .special(Special::Formats)
         .examples(&[("printf -v PATH %s x", "read-only printf; run PATH=?")]),
     program(
-        "pwd which type tr whoami id groups uname arch nproc uptime free ps sleep seq basename \
+        "pwd which type tr whoami id groups uname arch nproc uptime free sleep seq basename \
          dirname expr",
         Data,
     )
     .standing(ReadOnly)
     .examples(&[("basename a/.env", "read-only basename")]),
+    program("ps", Data)
+        .standing(ReadOnly)
+        .special(Special::Ps)
+        .with(Value, "-o|--format -O -p|--pid --ppid -u|--user -U|--User -C -G|--Group --sort")
+        .examples(&[("ps -eo etime", "read-only ps"), ("ps eww", "run ps")]),
     program("df", Named).standing(ReadOnly).examples(&[("df -h", "read-only df")]),
     program("date", Data)
         .standing(ReadOnly)

@@ -137,6 +137,14 @@ fn the_baseline_only_reads_and_only_in_the_worktree() {
         allow git log --oneline -- src && git branch --list 'a*' && git config user.name
         allow rg '/etc/passwd' src
         allow n=$(wc -l < a); head -n $((n - 1)) a
+        allow ps -ef; ps aux; ps axo user; ps -u dev -o etime= --sort time; ps -u
+        allow jq --arg env a '{env: .env, b: .["env"], c: $env, d: .environment}' a
+        ask   ps auxeww
+        ask   ps -p 1 e
+        ask   ps -AE
+        ask   jq -n env
+        ask   jq -n '"\(env.A)"'
+        ask   jq '. + $ENV' a
         ask   cat ../a
         ask   cat ~/a
         ask   cat .*/a
