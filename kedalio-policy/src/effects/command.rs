@@ -150,6 +150,11 @@ impl<'a> Walker<'a, '_> {
         let run = Run { plain, ..self.describe(face, name, invocation, standing) };
         (self.sink)(Act::Run(&run));
 
+        if let Some(&(sudo, depth)) = self.scope.sudo
+            && (is_path || self.scope.depth > depth)
+        {
+            self.report_under(sudo, name, args);
+        }
         if is_path {
             self.mention_as(program, How::READ.from(Origin::Mention));
         }
@@ -171,6 +176,21 @@ impl<'a> Walker<'a, '_> {
             return self.state;
         }
         failed
+    }
+
+    /// Reports a command as if `sudo` ran it directly, so that a rule that names both holds.
+    #[cold]
+    fn report_under(&mut self, sudo: &'a str, name: &'a str, args: &[Arg<'a>]) {
+        if !self.spend(size_of_val(args)) {
+            return;
+        }
+        let mut words = self.list(args.len() + 2);
+        words.extend([sudo, name].map(Arg::literal).iter().chain(args));
+        let face = Face { assignments: &[], words: words.into_bump_slice(), outer: None };
+        let invocation = Invocation::scan(self.arena, sudo, &face.words[1..]);
+        let run =
+            Run { covered: true, ..self.describe(face, sudo, invocation, Standing::Ordinary) };
+        (self.sink)(Act::Run(&run));
     }
 
     fn describe(

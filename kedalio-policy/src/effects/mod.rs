@@ -236,6 +236,8 @@ struct Scope<'a> {
     pipeline: Option<usize>,
     /// The `xargs` that supplies its arguments.
     feeder: Option<&'a Face<'a>>,
+    /// The `sudo` or its like that it runs under, and the depth of that one's own command.
+    sudo: Option<&'a (&'a str, usize)>,
 }
 
 impl Scope<'_> {
@@ -285,6 +287,7 @@ impl<'a, 's> Walker<'a, 's> {
             stdin: Stdin::Inherited,
             pipeline: None,
             feeder: None,
+            sudo: None,
         };
         Self {
             arena,

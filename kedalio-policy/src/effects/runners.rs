@@ -20,7 +20,13 @@ impl<'a> Walker<'a, '_> {
             self.unknown("text known only at run time could change the command that it runs");
         }
         let elsewhere = self.scope.elsewhere || program.special == Special::Elsewhere;
-        self.within(Scope { elsewhere, ..self.scope }, |walker| match program.operands {
+        let sudo = match (program.special, program.operands) {
+            (Special::OpensShell, Operands::Command(_)) => {
+                Some(&*self.arena.alloc((run.name, self.scope.depth + 1)))
+            }
+            _ => self.scope.sudo,
+        };
+        self.within(Scope { elsewhere, sudo, ..self.scope }, |walker| match program.operands {
             Operands::Shell => walker.shell(run),
             _ if invocation.command.is_empty() => {
                 let opens_shell =

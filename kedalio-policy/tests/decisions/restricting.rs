@@ -58,6 +58,23 @@ fn they_see_into_whatever_runs_a_command() {
 }
 
 #[test]
+fn a_rule_for_a_command_under_sudo_sees_through_what_stands_between() {
+    denying(
+        &["sudo rm:*", "sudo pip install:*"],
+        "
+        deny  sudo env rm a
+        deny  sudo -u dev A=1 nice -n 5 rm a
+        deny  sudo sh -c 'cd a && rm b'
+        deny  sudo /bin/rm a
+        deny  sudo python3 -m pip install a
+        allow sudo env make; rm a
+        allow sudo sh -c 'echo rm'
+        allow sudo make $(rm a)
+        ",
+    );
+}
+
+#[test]
 fn they_see_past_global_options_and_spellings() {
     denying(
         &[
