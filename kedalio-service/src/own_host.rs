@@ -28,7 +28,11 @@ impl Service {
 
     /// Forgets what the host inside this server could run, so that new teams go to others.
     pub async fn retire_own_host(&self) -> Result<()> {
-        let name = self.own_host_name().await?;
+        // In this order, so that a `local` which another folder starts meanwhile is left alone.
+        let (hosts, name) = (self.store().hosts().await?, self.own_host_name().await?);
+        if hosts.iter().all(|(known, _)| *known != name) {
+            return Ok(());
+        }
         self.store().remove_host_tokens(&name).await?;
         self.store().remove_setting::<HostReport>(&name).await?;
         // While it has runs, its silence must still be noticed.

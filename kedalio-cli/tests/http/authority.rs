@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Server, kedalio, text};
+use crate::support::{Scratch, Server, kedalio, text};
 
 #[test]
 fn every_described_call_needs_a_known_token() {
@@ -100,18 +100,15 @@ fn no_token_is_stored() {
     let lead = server.team(json!({"key": "night"}));
     let tokens =
         [server.owner.token.clone(), lead.child(json!({})).client.token, lead.client.token];
-    let files = std::fs::read_dir(server.data()).unwrap().map(|entry| entry.unwrap().path());
-    let stored: Vec<u8> = files.flat_map(|file| std::fs::read(file).unwrap()).collect();
-    let stored = String::from_utf8_lossy(&stored);
-    assert!(stored.contains("Lead the work"));
+    assert!(server.folder.holds("Lead the work"));
     for token in tokens {
-        assert!(!stored.contains(token.trim_start_matches("kdl_")));
+        assert!(!server.folder.holds(token.trim_start_matches("kdl_")));
     }
 }
 
 #[test]
-fn a_second_server_on_one_folder_is_refused() {
-    let server = Server::start();
+fn a_second_server_on_one_sqlite_folder_is_refused() {
+    let server = Server::start_in(Scratch::on(None), "127.0.0.1:0");
     let arguments = ["serve", "--listen", "127.0.0.1:0", "--no-host"];
     let second = kedalio(&server.data(), &arguments).output().unwrap();
     assert!(!second.status.success());

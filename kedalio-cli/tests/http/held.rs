@@ -180,9 +180,7 @@ fn a_higher_clearance_waits_for_a_passkey_with_its_key_sealed() {
     assert_eq!((held(raise(), &phone), clearances()), (change.clone(), vec![json!("internal")]));
     assert!(!phone.get(&change).says(200, "Account").text.contains("hunter2"));
     assert!(!server.owner.get(&change).ok().to_string().contains("hunter2"));
-    let mut grep = std::process::Command::new("grep");
-    let found = grep.args(["-rqF", "hunter2"]).arg(server.data()).status().unwrap();
-    assert_eq!(found.code(), Some(1), "the key is stored in the clear");
+    assert!(!server.folder.holds("hunter2"), "the key is stored in the clear");
 
     phone.send_signed(&format!("{change}/confirm")).leads_to();
     assert_eq!(clearances(), ["confidential"]);

@@ -2,7 +2,6 @@
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 use std::net::TcpListener;
-use std::process::Command;
 
 use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
@@ -115,9 +114,8 @@ fn a_signed_delivery_fires_once_across_a_crash_and_an_unsigned_one_never() {
     assert_eq!(hook.firings("number"), [2, 1]);
     hook.check_only_data();
 
-    let mut grep = Command::new("grep");
-    let found = grep.args(["-rlF", "-e", "hunter2", "-e", &hook.path()]).arg(hook.server.data());
-    assert_eq!(found.output().unwrap().status.code(), Some(1), "a secret is stored in the clear");
+    let folder = &hook.server.folder;
+    assert!(!folder.holds("hunter2") && !folder.holds(&hook.path()), "it is stored in the clear");
 }
 
 #[test]

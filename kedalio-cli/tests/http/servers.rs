@@ -6,8 +6,9 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use chrono::{DateTime, Utc};
 use rustix::process::{Pid, Signal, kill_process};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::hosts::{host, report};
 use crate::outside::unused_address;
@@ -139,21 +140,31 @@ fn a_server_that_freezes_under_load_holds_up_no_other_for_good() {
 
 #[test]
 fn each_folder_keeps_a_host_of_its_own_and_finds_its_database_again() {
-    let Some(postgres) = Postgres::start() else { return };
+    let Some(mut postgres) = Postgres::start() else { return };
     let folders = [(); 2].map(|()| Scratch::on(None));
     let ([first, second], url) = (folders.each_ref().map(Scratch::path), postgres.url());
-    let hosts = || {
-        let listed = kedalio(second, &["hosts", "--json"]).output().unwrap().stdout;
-        let listed: Vec<serde_json::Value> = serde_json::from_slice(&listed).unwrap();
-        listed.iter().map(|host| text(&host["name"])).collect::<Vec<_>>()
+    let listed = || -> Vec<Value> {
+        let printed = kedalio(second, &["hosts", "--json"]).output().unwrap().stdout;
+        serde_json::from_slice(&printed).unwrap()
     };
+    let hosts = || listed().iter().map(|host| text(&host["name"])).collect::<Vec<_>>();
     let running = [first, second].map(|data| Hosting::start(data, &["--database", &url]));
     let names = hosts();
     assert!(names.len() == 2 && names[0] == "local" && names[1].starts_with("local-"), "{names:?}");
 
     drop(running);
     let mut running = [second, first, first].map(|data| Hosting::start(data, &[]));
-    eventually("both hosts are back", || hosts() == names);
+    assert_eq!(hosts(), names);
+
+    // The hosts outlast the database's absence, and ask for work again.
+    postgres.crash();
+    postgres.restart();
+    let back = Utc::now();
+    let is_heard = |host: &Value| text(&host["heard_at"]).parse::<DateTime<Utc>>().unwrap() > back;
+    for name in &names {
+        kedalio(second, &["hosts", "set", name, "--lost-after", "9m"]).output().unwrap();
+    }
+    eventually("both hosts are heard", || listed().iter().all(is_heard));
     assert!(running.iter_mut().all(|it| it.0.try_wait().unwrap().is_none()));
     assert!(!first.join("kedalio.db").exists());
 }

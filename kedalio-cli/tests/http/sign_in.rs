@@ -1,8 +1,6 @@
 //! Links, sessions and API tokens.
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
-use std::fs;
-
 use serde_json::json;
 
 use crate::person::{Person, sign_in_link};
@@ -49,11 +47,7 @@ fn a_link_outlasts_its_previews_and_signs_in_once() {
     assert!(first.is_signed_in() && !second.is_signed_in());
 
     let session = first.cookie.split_once('=').unwrap().1;
-    for file in fs::read_dir(server.data()).unwrap().flatten() {
-        let stored = fs::read(file.path()).unwrap_or_default();
-        let stored = String::from_utf8_lossy(&stored);
-        assert!(!stored.contains(session) && !stored.contains(code), "{file:?}");
-    }
+    assert!(!server.folder.holds(session) && !server.folder.holds(code));
 }
 
 #[test]

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 pub(crate) use self::scratch::Scratch;
 
 pub(crate) struct Server {
-    folder: Scratch,
+    pub(crate) folder: Scratch,
     process: Child,
     listen: String,
     pub(crate) owner: Client,

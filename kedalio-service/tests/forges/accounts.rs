@@ -28,15 +28,10 @@ async fn no_secret_is_on_the_disk_or_in_a_listing() {
     let (_forge, it) = with_account(json!({})).await;
     it.start_team().await.unwrap();
     let forges = it.service.forges(&it.owner).await.unwrap();
-    let mut seen = json!([forges, it.service.accounts(&it.owner).await.unwrap()]).to_string();
-    for folder in [it.folder.path().to_owned(), it.folder.path().join(VAULT_FOLDER)] {
-        let files =
-            fs::read_dir(folder).unwrap().filter_map(|it| fs::read(it.unwrap().path()).ok());
-        seen.extend(files.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));
-    }
-    assert!(seen.contains("ciphertext"));
-    for secret in [KEY, TOKEN] {
-        assert!(!seen.contains(secret) && !seen.contains(&hex::encode(secret)));
+    let listed = json!([forges, it.service.accounts(&it.owner).await.unwrap()]).to_string();
+    assert!(it.folder.holds("ciphertext"));
+    for secret in [KEY, TOKEN, &hex::encode(KEY), &hex::encode(TOKEN)] {
+        assert!(!listed.contains(secret) && !it.folder.holds(secret));
     }
 }
 

@@ -39,6 +39,19 @@ impl Scratch {
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }
+
+    /// Whether these words are anywhere in the folder's files, or in its database.
+    #[allow(dead_code, reason = "not every suite that shares this file looks for secrets")]
+    pub(crate) fn holds(&self, words: &str) -> bool {
+        let found = Command::new("grep").args(["-rqFe", words]).arg(&self.path).status().unwrap();
+        assert_ne!(found.code(), Some(2), "the folder cannot be read");
+        let is_in_database = |(socket, name): &(String, String)| {
+            let dump = client("pg_dump", socket).arg(name).output().unwrap();
+            assert!(dump.status.success());
+            String::from_utf8(dump.stdout).unwrap().contains(words)
+        };
+        found.success() || self.database.as_ref().is_some_and(is_in_database)
+    }
 }
 
 impl Drop for Scratch {

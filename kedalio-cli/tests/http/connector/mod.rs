@@ -109,13 +109,6 @@ impl Scene {
     fn listed(&self, path: &str, field: &str) -> Vec<Value> {
         column(&self.server.owner.get(path).ok(), field)
     }
-
-    /// Whether these words are anywhere in the data folder's files.
-    fn has_stored(&self, words: &str) -> bool {
-        let files = std::fs::read_dir(self.server.data()).unwrap().map(|it| it.unwrap().path());
-        let mut stored = files.filter(|it| it.is_file()).map(|it| std::fs::read(it).unwrap());
-        stored.any(|bytes| String::from_utf8_lossy(&bytes).contains(words))
-    }
 }
 
 fn form(fields: &[(&str, &str)], changes: &[(&str, &str)]) -> String {

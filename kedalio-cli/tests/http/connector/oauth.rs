@@ -83,7 +83,7 @@ fn a_code_works_once_and_only_for_whoever_asked_for_it() {
     let tokens = scene.redeem(&client, &code, &[]).ok();
     assert!(is_let_in(&scene.holder(&tokens)));
     for secret in [code.clone(), text(&tokens["access_token"]), text(&tokens["refresh_token"])] {
-        assert!(!scene.has_stored(&secret));
+        assert!(!scene.server.folder.holds(&secret));
     }
     check_error(scene.redeem(&client, &code, &[]), 400, "invalid_grant");
     assert!(!is_let_in(&scene.holder(&tokens)));

@@ -103,7 +103,7 @@ fn a_token_passes_in_neither_direction_and_an_agents_text_is_marked() {
         let error = call(&chat, tool, arguments).unwrap_err();
         assert!(error.contains("vault") && !error.contains(&token), "{error}");
     }
-    assert!(!scene.has_stored(&token));
+    assert!(!scene.server.folder.holds(&token));
 
     let lead = scene.server.team(json!({}));
     lead.ask(&format!("deploy {token}"));
