@@ -50,9 +50,12 @@ pub(crate) struct Address {
 impl DataOption {
     /// The folder, created if need be, and then for this user alone.
     pub(crate) fn folder(&self) -> anyhow::Result<DataFolder> {
-        let path =
-            self.path().context("there is no home folder to keep data in; name one with --data")?;
-        DataFolder::create(&path)
+        DataFolder::create(&self.place()?)
+    }
+
+    /// Where the folder is, if it exists.
+    pub(crate) fn place(&self) -> anyhow::Result<PathBuf> {
+        self.path().context("there is no home folder to keep data in; name one with --data")
     }
 
     /// The folder that the command line names, unless it is the user's usual one.

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{anyhow, bail};
 use kedalio_core::api::{HostView, Items};
-use kedalio_core::hosting::{Fleet, OWN_HOST, PublicUrl};
+use kedalio_core::hosting::{Fleet, PublicUrl};
 use kedalio_core::{RunView, Span};
 use kedalio_host::{Client, ClientError};
 use kedalio_server::Readiness;
@@ -31,6 +31,7 @@ pub(crate) struct Link {
     /// The address of this process's own API, once it was needed.
     own_api: Option<String>,
     client: Client,
+    own_host: String,
     _user: File,
 }
 
@@ -46,7 +47,9 @@ impl Link {
         let url = api_of(server.as_ref(), &service, &mut own_api).await?;
         let (token, token_made) = (new_token(&service).await?, SystemTime::now());
         let (client, folder) = (Client::new(&url, token.clone())?, folder.clone());
-        let mut link = Self { folder, service, token, token_made, server, own_api, client, _user };
+        let own_host = service.own_host_name().await?;
+        let mut link =
+            Self { folder, service, token, token_made, server, own_api, client, own_host, _user };
 
         let outcome = work(&mut link).await.map_err(|error| match error.downcast_ref() {
             Some(ClientError::Refused(it)) if it.link.is_some() && link.server.is_none() => {
@@ -60,6 +63,11 @@ impl Link {
 
     pub(crate) fn folder(&self) -> &DataFolder {
         &self.folder
+    }
+
+    /// The name of the host inside a server on this folder.
+    pub(crate) fn own_host(&self) -> &str {
+        &self.own_host
     }
 
     /// The server that was running at the last look.
@@ -106,9 +114,10 @@ impl Link {
     pub(crate) async fn fleet(&self) -> anyhow::Result<Fleet> {
         let mut fleet = self.service.fleet().await?;
         if self.server.is_none() {
-            let known = fleet.hosts.iter().find(|host| host.name == OWN_HOST);
+            let known = fleet.hosts.iter().find(|host| host.name == self.own_host);
             let settings = known.map(|host| host.settings.clone()).unwrap_or_default();
-            fleet.hosts = vec![HostView::surveyed(kedalio_host::survey().await, settings)];
+            let own = HostView::surveyed(kedalio_host::survey().await, settings);
+            fleet.hosts = vec![HostView { name: self.own_host.clone(), ..own }];
         }
         Ok(fleet)
     }
@@ -116,7 +125,7 @@ impl Link {
     /// Refuses a run that could not go on with the hosts that there are.
     pub(crate) async fn check_continues(&self, run: &RunView) -> anyhow::Result<()> {
         let host = run.host.as_deref();
-        if let Some(host) = host.filter(|host| *host != OWN_HOST && self.server.is_none()) {
+        if let Some(host) = host.filter(|host| *host != self.own_host && self.server.is_none()) {
             bail!("its host {host} reaches only a running server; start that with `kedalio serve`");
         }
         Ok(self.fleet().await?.check_starts(&run.seat(), host)?)

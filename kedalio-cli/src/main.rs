@@ -95,9 +95,9 @@ enum Command {
     /// Check git, the sandbox, engines, accounts, forges and the server, and say how to mend them
     Doctor(doctor::Arguments),
     /// Write all data and secrets to one file, also while servers run
-    Backup(backup::Arguments),
+    Backup(backup::Backup),
     /// Fill a new data folder or PostgreSQL database from a backup
-    Restore(backup::Arguments),
+    Restore(backup::Restore),
     /// Print a link that signs a browser in to the app, once
     Login(data::DataOption),
     /// List your passkeys, or start over after losing them

@@ -130,7 +130,7 @@ impl Server {
         };
         let forgetting = async {
             if let Some(retention) = self.retention {
-                api_closed.run_until_cancelled(self.service.keep_only(retention)).await;
+                api_closed.run_until_cancelled(self.service.keep_retention(retention)).await;
             }
         };
         let (hosted, (), ()) = tokio::join!(answering, serving, forgetting);

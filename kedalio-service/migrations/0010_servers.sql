@@ -4,7 +4,4 @@
 -- 'hosts' rises when any host's list of runs may have changed, and 'tokens' when one is revoked.
 INSERT INTO counters (name, value) VALUES ('format', 10), ('hosts', 0), ('tokens', 0);
 
--- It was only ever a lock, and now every transaction has the same one.
-DELETE FROM counters WHERE name = 'connector';
-
 CREATE INDEX follow_ups_by_team ON follow_ups (team);

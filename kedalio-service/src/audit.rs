@@ -7,7 +7,6 @@ use std::time::Duration;
 use kedalio_core::api::AuditEntry;
 use kedalio_core::{RefUpdate, Ruling, RunId, Timestamp, ToolCall};
 
-use crate::chores::Chore;
 use crate::{Caller, Error, Result, Service, now};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(250);
@@ -22,7 +21,8 @@ const PAGE_MAX: u32 = 1_000;
 pub(crate) struct Audit {
     unwritten: Mutex<Vec<(RunId, AuditEntry)>>,
     /// Held through a write, so that a reader who flushes first sees every earlier verdict.
-    writing: tokio::sync::Mutex<()>,
+    /// A batch that fails stays here as it is, since it may have been written after all.
+    writing: tokio::sync::Mutex<Vec<(RunId, AuditEntry)>>,
 }
 
 impl Audit {
@@ -89,26 +89,31 @@ impl Service {
     }
 
     pub(crate) async fn keep_audit(&self) {
-        let mut chore = Chore::new("audit trail");
+        let mut chore = self.chore("audit trail");
         loop {
             tokio::time::sleep(FLUSH_EVERY).await;
-            chore.note(self.flush_audit().await);
+            chore.attempt(self.flush_audit()).await;
         }
     }
 
     /// Writes the verdicts that wait. Those that cannot be written go on waiting.
-    pub async fn flush_audit(&self) -> Result<()> {
+    pub(crate) async fn flush_audit(&self) -> Result<()> {
         let service = self.clone();
         // Its own task, so that a caller who hangs up does not take the batch along.
         let written = tokio::spawn(async move {
-            let audit = &service.0.audit;
-            let _writing = audit.writing.lock().await;
-            let batch = std::mem::take(&mut *audit.unwritten());
-            if batch.is_empty() {
-                return Ok(());
+            let (audit, store) = (&service.0.audit, service.store());
+            let mut batch = audit.writing.lock().await;
+            if let Some(first) = batch.first()
+                && !store.unless_cut_off(store.has_verdict(first)).await?
+            {
+                store.unless_cut_off(store.add_verdicts(&batch)).await?;
             }
-            let written = service.store().add_verdicts(&batch).await;
-            written.inspect_err(|_| audit.unwritten().extend(batch))
+            *batch = std::mem::take(&mut *audit.unwritten());
+            if !batch.is_empty() {
+                store.unless_cut_off(store.add_verdicts(&batch)).await?;
+            }
+            *batch = Vec::new();
+            Ok(())
         });
         written.await.map_err(|_| Error::Interrupted)?
     }

@@ -10,36 +10,46 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-use crate::folder::at;
+use crate::folder::{Folder, failure_at};
 use crate::store::Archive;
-use crate::{Error, Result, Service};
+use crate::vault::Vault;
+use crate::{Error, Result, Service, VAULT_FOLDER};
+
+/// Writes a data folder's installation, as it is at one moment and with the vault's keys, to a new
+/// `file` that only this user can read. Servers go on working. The file appears once it is whole.
+///
+/// It gives the files of any keys that the folder lacks, whose secrets the backup cannot restore.
+pub async fn back_up(data: &Path, file: &Path) -> Result<Vec<PathBuf>> {
+    let taken = || Error::File(format!("{} exists; name a new file", file.display()));
+    if file.exists() {
+        return Err(taken());
+    }
+    let absolute = std::path::absolute(file).map_err(failure_at(file))?;
+    let folder = absolute.parent().ok_or_else(taken)?;
+    let partial =
+        NamedTempFile::with_prefix_in(".kedalio-backup-", folder).map_err(failure_at(file))?;
+    let archive = Archive::copy_of(&Folder(data.to_owned()).database()?, partial.path()).await?;
+    let mut archive = archive.ok_or_else(|| {
+        Error::NotFound(format!(
+            "{} holds no Kedalio data; name the server's folder with --data",
+            data.display()
+        ))
+    })?;
+    // A key is on the disk before anything is sealed with it, so these cover the copy.
+    let vault = Vault::new(data.join(VAULT_FOLDER));
+    let missing = vault.missing(&archive.sealing_keys().await?);
+    archive.close_with(vault.export()).await?;
+    add_checksum(partial.as_file()).map_err(failure_at(file))?;
+    partial.persist_noclobber(file).map_err(|it| match it.error.kind() {
+        ErrorKind::AlreadyExists => taken(),
+        _ => failure_at(file)(it.error),
+    })?;
+    File::open(folder).and_then(|folder| folder.sync_all()).map_err(failure_at(folder))?;
+    Ok(missing)
+}
 
 impl Service {
-    /// Writes the data of one moment, with the vault's keys, to a new `file` that only this user
-    /// can read. Servers go on working. The file appears once it is whole.
-    pub async fn back_up(&self, file: &Path) -> Result<()> {
-        let taken = || Error::File(format!("{} exists; name a new file", file.display()));
-        if file.exists() {
-            return Err(taken());
-        }
-        let absolute = std::path::absolute(file).map_err(at(file))?;
-        let folder = absolute.parent().ok_or_else(taken)?;
-        let partial =
-            NamedTempFile::with_prefix_in(".kedalio-backup-", folder).map_err(at(file))?;
-        let mut archive = Archive::open(partial.path()).await?;
-        self.store().copy_to(&mut archive).await?;
-        // A key is on the disk before anything is sealed with it, so these cover the copy.
-        archive.close_with(self.0.vault.export()).await?;
-        add_checksum(partial.as_file()).map_err(at(file))?;
-        partial.persist_noclobber(file).map_err(|it| match it.error.kind() {
-            ErrorKind::AlreadyExists => taken(),
-            _ => at(file)(it.error),
-        })?;
-        File::open(folder).and_then(|folder| folder.sync_all()).map_err(at(folder))
-    }
-
     /// The files of the vault's keys that this folder lacks, though secrets are sealed with them.
-    /// A server here cannot use those secrets, and a backup from here cannot restore them.
     pub async fn missing_keys(&self) -> Result<Vec<PathBuf>> {
         Ok(self.0.vault.missing(&self.store().sealing_keys().await?))
     }
@@ -48,9 +58,11 @@ impl Service {
     pub async fn restore(&self, file: &Path) -> Result<()> {
         let folder = &self.0.folder.0;
         // A backup of an older format is migrated, and the owner's file must stay as it is.
-        let mut copy = NamedTempFile::with_prefix_in("restoring-", folder).map_err(at(folder))?;
-        io::copy(&mut File::open(file).map_err(at(file))?, &mut copy).map_err(at(file))?;
-        if !take_checksum(copy.as_file()).map_err(at(folder))? {
+        let mut copy =
+            NamedTempFile::with_prefix_in("restoring-", folder).map_err(failure_at(folder))?;
+        io::copy(&mut File::open(file).map_err(failure_at(file))?, &mut copy)
+            .map_err(failure_at(file))?;
+        if !take_checksum(copy.as_file()).map_err(failure_at(folder))? {
             return Err(Error::File(format!(
                 "{} is not a whole file from `kedalio backup`, or has been changed",
                 file.display()

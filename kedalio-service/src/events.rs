@@ -10,7 +10,8 @@ use crate::{Caller, Error, Result, Service};
 const BATCH: u32 = 256;
 
 impl Service {
-    /// Each event after the id `after`, or from now on, with its id. The stream has no end.
+    /// Each event after the id `after`, or from now on, with its id. The stream ends only
+    /// with an error, such as when the caller's token is revoked.
     pub async fn events(
         &self,
         caller: &Caller,
@@ -24,12 +25,13 @@ impl Service {
                 "an event's id is from 0 to {last} on this server"
             )));
         }
-        let start = (self.clone(), team, after.unwrap_or(last));
-        let batches = stream::try_unfold(start, |(service, team, after)| async move {
+        let start = (self.clone(), caller.clone(), team, after.unwrap_or(last));
+        let batches = stream::try_unfold(start, |(service, caller, team, after)| async move {
             let batch = service.await_events(team.as_ref(), after).await?;
+            service.check_again(&caller).await?;
             let after = batch.last().map_or(after, |(id, _)| *id);
             let batch = stream::iter(batch.into_iter().map(Ok));
-            Ok::<_, Error>(Some((batch, (service, team, after))))
+            Ok::<_, Error>(Some((batch, (service, caller, team, after))))
         });
         Ok(batches.try_flatten())
     }

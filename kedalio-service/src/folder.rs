@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use kedalio_core::hosting::Digest;
@@ -30,31 +31,27 @@ impl Folder {
     }
 
     pub(crate) fn remember(&self, url: &PostgresUrl) -> Result<()> {
-        let (known, sqlite) = (self.read(POSTGRES_URL)?, self.0.join(SQLITE));
-        if known.is_none() && sqlite.exists() {
-            let file = sqlite.display();
-            tracing::warn!(%file, "the data in this file is kept, but the folder now uses PostgreSQL");
-        }
-        match known.as_deref().map(str::trim) == Some(url.expose()) {
+        match self.read(POSTGRES_URL)?.as_deref().map(str::trim) == Some(url.expose()) {
             true => Ok(()),
             false => self.write(POSTGRES_URL, url.expose()),
         }
     }
 
-    /// Its place counts too, so that a copy beside it is another folder.
+    /// The file's inode counts too, so that a copy is another folder, and a rename is not.
     pub(crate) fn identity(&self) -> Result<Digest> {
         if self.read(IDENTITY)?.is_none() {
             self.write(IDENTITY, &hex::encode(random_bytes::<16>()))?;
         }
         let drawn = self.read(IDENTITY)?.unwrap_or_default();
-        Ok(Digest::of(&(drawn.trim(), self.0.to_string_lossy())))
+        let path = self.0.join(IDENTITY);
+        Ok(Digest::of(&(drawn.trim(), path.metadata().map_err(failure_at(&path))?.ino())))
     }
 
     fn read(&self, name: &str) -> Result<Option<String>> {
         let path = self.0.join(name);
         match fs::read_to_string(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            read => read.map(Some).map_err(at(&path)),
+            read => read.map(Some).map_err(failure_at(&path)),
         }
     }
 
@@ -68,10 +65,10 @@ impl Folder {
             file.persist(&path)?;
             fs::File::open(&self.0)?.sync_all()
         };
-        write().map_err(at(&path))
+        write().map_err(failure_at(&path))
     }
 }
 
-pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Error {
+pub(crate) fn failure_at(path: &Path) -> impl Fn(io::Error) -> Error {
     move |error| Error::File(format!("{}: {error}", path.display()))
 }

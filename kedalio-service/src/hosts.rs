@@ -11,7 +11,6 @@ use kedalio_core::hosting::{Account, Fleet, HostObstacle, OWN_HOST, Presence, ch
 use kedalio_core::{Command, Seat, Timestamp};
 use secrecy::{ExposeSecret, SecretString};
 
-use crate::chores::Chore;
 use crate::held::Operation;
 use crate::own_host::FirstFolder;
 use crate::store::Setting;
@@ -136,13 +135,13 @@ impl Service {
     /// Marks the runs of silent hosts as lost.
     pub(crate) async fn watch_hosts(&self) {
         let (mut listening, mut looked) = (now(), now());
-        let mut chore = Chore::new("silent hosts");
+        let mut chore = self.chore("silent hosts");
         loop {
             tokio::time::sleep(LOOK_FOR_SILENCE).await;
             if now() > looked + ABSENCE {
                 listening = now();
             }
-            if chore.note(self.lose_silent_hosts(listening).await).is_some() {
+            if chore.attempt(self.lose_silent_hosts(listening)).await.is_some() {
                 looked = now();
             }
         }

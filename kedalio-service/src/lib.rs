@@ -59,6 +59,7 @@ use kedalio_core::hosting::PublicUrl;
 use tokio_util::sync::CancellationToken;
 
 use crate::audit::Audit;
+pub use crate::backup::back_up;
 pub use crate::connector::{Asking, Chat, Exchange, Tokens, Waiting};
 pub use crate::error::Error;
 use crate::feed::Feed;
@@ -120,8 +121,19 @@ impl Service {
     }
 
     /// Makes the open database the folder's own, so that [`Self::open`] finds it from now on.
-    pub fn adopt_database(&self) -> Result<()> {
+    /// It refuses to put an empty one in the place of an SQLite file that holds work.
+    pub async fn adopt_database(&self) -> Result<()> {
         let Some(url) = self.store().postgres_url() else { return Ok(()) };
+        if let own @ Database::Sqlite(_) = self.0.folder.database()?
+            && own.holds_work().await?
+            && !Database::Postgres(url.clone()).holds_work().await?
+        {
+            return Err(Error::InUse(
+                "this folder has its data in SQLite, and that database is empty; move the data \
+                 with `kedalio backup` and `kedalio restore --database`, or name a new folder"
+                    .to_owned(),
+            ));
+        }
         // There must be a key to copy to the next server before either seals anything.
         self.0.vault.current_key()?;
         self.0.folder.remember(url)

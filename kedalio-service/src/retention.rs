@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use kedalio_core::{Span, Timestamp};
 
-use crate::chores::Chore;
 use crate::{Error, Result, Service, now};
 
 const LOOK_EVERY: Duration = Duration::from_secs(60 * 60);
@@ -29,10 +28,10 @@ impl std::str::FromStr for Retention {
 
 impl Service {
     /// Removes teams as they pass their retention. It never returns.
-    pub async fn keep_only(&self, Retention(span): Retention) {
-        let mut chore = Chore::new("retention");
+    pub async fn keep_retention(&self, Retention(span): Retention) {
+        let mut chore = self.chore("retention");
         loop {
-            chore.note(self.forget_teams_ended_before(now() - Duration::from(span)).await);
+            chore.attempt(self.forget_teams_ended_before(now() - Duration::from(span))).await;
             tokio::time::sleep(LOOK_EVERY).await;
         }
     }
@@ -48,8 +47,11 @@ impl Service {
             };
             match stored.team.settled_at() {
                 Some(end) if end >= cutoff => break,
-                Some(_) => self.store().remove_team(&stored).await?,
-                None => {}
+                // A follow-up may have been missed since, which the owner has yet to read of.
+                Some(_) if self.store().last_changed_at(&stored).await? < cutoff => {
+                    self.store().remove_team(&stored).await?;
+                }
+                _ => {}
             }
         }
         Ok(())
@@ -70,29 +72,32 @@ mod tests {
         let it = Installation::new().await;
         let Installation { service, owner, .. } = &it;
         let mut leads = Vec::new();
-        for _ in 0..4 {
+        for _ in 0..5 {
             let lead = it.start_team().await;
             service.call(owner, &lead, ToolCall::new("1", Call::bash("make"))).await.unwrap();
             leads.push(lead);
         }
-        let [following_up, old, young, live] = &leads[..] else { unreachable!() };
+        let [following_up, changed, old, young, live] = &leads[..] else { unreachable!() };
         let later = NewFollowUp { brief: "Look again".into(), at: "+7d".into(), key: None };
-        service.schedule_follow_up(owner, following_up, later).await.unwrap();
+        service.schedule_follow_up(owner, following_up, later.clone()).await.unwrap();
+        let cancelled = service.schedule_follow_up(owner, changed, later).await.unwrap().id;
+        service.finish(owner, changed, Ending::default()).await.unwrap();
         service.finish(owner, following_up, Ending::default()).await.unwrap();
         service.finish(owner, old, Ending::default()).await.unwrap();
         let cutoff = service.finish(owner, young, Ending::default()).await.unwrap().ended_at;
+        service.cancel_follow_up(owner, &cancelled).await.unwrap();
         assert_eq!(service.verdicts(owner, old, None).await.unwrap().len(), 1);
 
         service.forget_teams_ended_before(cutoff.unwrap()).await.unwrap();
-        for kept in [following_up, young, live] {
+        for kept in [following_up, changed, young, live] {
             assert_eq!(service.verdicts(owner, kept, None).await.unwrap().len(), 1);
         }
         assert_eq!(service.run_view(owner, old).await.unwrap_err().code(), "not_found");
-        assert_eq!(service.requests(owner, &RequestFilter::default()).await.unwrap().len(), 3);
-        assert_eq!(service.report_so_far(owner).await.unwrap().teams.len(), 3);
+        assert_eq!(service.requests(owner, &RequestFilter::default()).await.unwrap().len(), 4);
+        assert_eq!(service.report_so_far(owner).await.unwrap().teams.len(), 4);
 
         let file = it.folder.path().join("backup");
-        service.back_up(&file).await.unwrap();
+        crate::back_up(it.folder.path(), &file).await.unwrap();
         let all = String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned();
         assert_eq!([young, old].map(|it| all.contains(it.team().as_str())), [true, false]);
     }

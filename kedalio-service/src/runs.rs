@@ -11,7 +11,7 @@ use kedalio_core::{
 };
 
 use crate::audit::Verdicted;
-use crate::machines::{Look, Session};
+use crate::machines::{LockedTeam, Look};
 use crate::teams::warnings_of;
 use crate::{Caller, Error, Result, Service, now};
 
@@ -216,7 +216,7 @@ impl Service {
         &self,
         caller: &Caller,
         run: &RunId,
-        act: impl FnOnce(&mut Session<'_>, &RunId) -> Result<T> + Send + 'static,
+        act: impl FnOnce(&mut LockedTeam<'_>, &RunId) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (actor, id) = (caller.actor()?, run.clone());
         self.change_team(run.team(), move |team| {
@@ -255,7 +255,7 @@ impl Service {
     }
 }
 
-impl Session<'_> {
+impl LockedTeam<'_> {
     /// Gives a command, and shows the run as it leaves it.
     pub(crate) fn handle_for(&mut self, run: &RunId, command: Command) -> Result<RunView> {
         self.handle(command)?;

@@ -7,7 +7,6 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use kedalio_core::TeamId;
 
-use crate::chores::Chore;
 use crate::{Result, Service, now};
 
 /// Short enough that a timer fires within a second.
@@ -17,9 +16,9 @@ const TEAMS_A_COMMIT: usize = 128;
 
 impl Service {
     pub(crate) async fn keep_time(&self) {
-        let mut chore = Chore::new("teams' timers");
+        let mut chore = self.chore("teams' timers");
         loop {
-            chore.note(self.wake_due_teams().await);
+            chore.attempt(self.wake_due_teams()).await;
             tokio::time::sleep(TICK).await;
         }
     }

@@ -143,6 +143,14 @@ impl Service {
         }
     }
 
+    /// For a call that lasts: whether its token or session is still good.
+    pub(crate) async fn check_again(&self, caller: &Caller) -> Result<()> {
+        match caller.is_signed_in {
+            true => self.resume_session(caller.token.clone()).await.map(drop),
+            false => self.authenticate(caller.token.clone()).await.map(drop),
+        }
+    }
+
     /// Keeps only the tokens of runs whose team is in memory. The others are few, and soon read again.
     pub(crate) fn forget_unused_tokens(&self) {
         let is_used =

@@ -9,8 +9,16 @@ use crate::data::{DataOption, DatabaseOption};
 use crate::terminal::Text;
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
-    /// The backup's file. It holds your secrets with their keys, so keep it as you would them
+pub(crate) struct Backup {
+    /// A new file. It will hold your secrets with their keys, so keep it as you would them
+    file: PathBuf,
+    #[command(flatten)]
+    data: DataOption,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Restore {
+    /// A file from `kedalio backup`
     file: PathBuf,
     #[command(flatten)]
     data: DataOption,
@@ -18,14 +26,9 @@ pub(crate) struct Arguments {
     database: DatabaseOption,
 }
 
-pub(crate) async fn back_up(
-    Arguments { file, data, database }: Arguments,
-) -> anyhow::Result<ExitCode> {
-    // A mistyped folder must not give a good backup of nothing.
-    ensure!(data.is_in_use(), "that folder holds no Kedalio data; name the server's with --data");
-    let service = data.folder()?.service_on(database.url()?.as_ref()).await?;
-    service.back_up(&file).await.context("no backup was made")?;
-    if let Some(key) = service.missing_keys().await?.first() {
+pub(crate) async fn back_up(Backup { file, data }: Backup) -> anyhow::Result<ExitCode> {
+    let missing = kedalio_service::back_up(&data.place()?, &file).await;
+    if let Some(key) = missing.context("no backup was made")?.first() {
         bail!(
             "{} is written, but some secrets in it cannot be opened, since the key {} is missing; \
              put that back, and back up again",
@@ -37,16 +40,14 @@ pub(crate) async fn back_up(
     Ok(ExitCode::SUCCESS)
 }
 
-pub(crate) async fn restore(
-    Arguments { file, data, database }: Arguments,
-) -> anyhow::Result<ExitCode> {
+pub(crate) async fn restore(Restore { file, data, database }: Restore) -> anyhow::Result<ExitCode> {
     ensure!(file.is_file(), "there is no file {}", file.display());
     let (url, folder) = (database.url()?, data.folder()?);
     let _lock =
         folder.try_lock()?.with_context(|| format!("a server runs on {folder}; end it first"))?;
     let service = folder.service_on(url.as_ref()).await?;
     service.restore(&file).await.context("nothing was restored")?;
-    service.adopt_database()?;
+    service.adopt_database().await?;
     let store = if service.is_shared() { "PostgreSQL" } else { "SQLite" };
     let mut text = Text::new();
     text.line(format_args!("Restored {} to {folder}, which uses {store}.", file.display()));

@@ -40,15 +40,15 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let lock = folder.try_lock()?;
     if lock.is_none() {
         // It has adopted its database by the time that it is ready.
-        folder.server().await?;
+        let is_lasting = folder.server().await?.is_some_and(|first| !first.is_temporary);
         ensure!(
-            !options.temporary && Service::can_join(folder.path(), url.as_ref())?,
+            is_lasting && !options.temporary && Service::can_join(folder.path(), url.as_ref())?,
             "a server already runs on {folder}; use that one, or name another --data folder"
         );
         tracing::info!("another server has this folder's host, so this one runs no agents");
     }
     let service = folder.service_on(url.as_ref()).await?;
-    service.adopt_database()?;
+    service.adopt_database().await?;
     let server = Server::start(&folder, service, lock, &options).await?;
     // It serves whether or not anybody reads this.
     let _ = Text::new().line(format_args!("Kedalio is ready at {}", server.url())).print();

@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::bail;
 use kedalio_core::RunId;
 use kedalio_core::api::{Ending, Items};
-use kedalio_core::hosting::OWN_HOST;
 
 use super::run_or_team;
 use crate::data::DataOption;
@@ -49,7 +48,7 @@ pub(super) async fn stop(link: &mut Link, run: &RunId) -> anyhow::Result<()> {
         let runs = link.client().await?.tree(run).await?;
         let ending = runs.into_iter().find(|run| run.ending.is_some());
         let Some(host) = ending.and_then(|run| run.host) else { return Ok(()) };
-        if link.server().is_none() && host == OWN_HOST {
+        if link.server().is_none() && host == link.own_host() {
             link.wind_up_alone().await?;
         } else if !link.fleet().await?.hosts.iter().any(|it| it.name == host && it.is_online) {
             bail!(

@@ -30,6 +30,11 @@ impl Postgres {
         Scratch::on(Some(self.folder.path()))
     }
 
+    /// The file of its socket.
+    pub(crate) fn socket(&self) -> PathBuf {
+        self.folder.path().join(".s.PGSQL.5432")
+    }
+
     /// The address of the database that a new PostgreSQL has.
     pub(crate) fn url(&self) -> String {
         format!("postgres:///postgres?user=kedalio&host={}", self.folder.path().display())

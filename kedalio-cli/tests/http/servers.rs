@@ -2,14 +2,18 @@
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
 use std::fs;
-use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use chrono::{DateTime, Utc};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
+use crate::backups::run;
 use crate::hosts::{host, report};
 use crate::outside::unused_address;
 use crate::postgres::Postgres;
@@ -92,6 +96,77 @@ fn a_restarted_postgres_gives_errors_loses_nothing_and_is_recovered_from() {
     });
     assert_eq!(health(), 200);
     load.check();
+}
+
+/// Passes connections on to `socket`. Each rise of `cuts` leaves those that are open silent for good.
+fn relay(listener: UnixListener, socket: PathBuf, cuts: Arc<AtomicUsize>) {
+    for client in listener.incoming().map(Result::unwrap) {
+        let (database, opened) = (UnixStream::connect(&socket).unwrap(), cuts.load(SeqCst));
+        for (from, to) in [(&client, &database), (&database, &client)] {
+            let ([mut from, mut to], cuts) =
+                ([from, to].map(|it| it.try_clone().unwrap()), cuts.clone());
+            std::thread::spawn(move || {
+                let mut bytes = [0; 8192];
+                while let Ok(count @ 1..) = from.read(&mut bytes) {
+                    if cuts.load(SeqCst) == opened {
+                        let _ = to.write_all(&bytes[..count]);
+                    }
+                }
+            });
+        }
+    }
+}
+
+#[test]
+fn connections_that_fall_silent_are_given_up_for_new_ones() {
+    let Some(postgres) = Postgres::start() else { return };
+    let (folder, near, cuts) =
+        (Scratch::on(None), tempfile::tempdir().unwrap(), Arc::<AtomicUsize>::default());
+    let listener =
+        UnixListener::bind(near.path().join(postgres.socket().file_name().unwrap())).unwrap();
+    let (socket, relayed) = (postgres.socket(), cuts.clone());
+    std::thread::spawn(move || relay(listener, socket, relayed));
+    let url = format!("postgres:///postgres?user=kedalio&host={}", near.path().display());
+    fs::write(folder.path().join("database.url"), url).unwrap();
+
+    let server = Server::start_in(folder, "127.0.0.1:0");
+    let load = Load::on(vec![server.owner.clone()]);
+    load.during(|| {
+        load.go_on(2);
+        cuts.fetch_add(1, SeqCst);
+        eventually("a call fails", || load.retried() > 0);
+        load.go_on(0);
+    });
+    load.check();
+}
+
+#[test]
+fn an_empty_database_does_not_take_the_place_of_a_folders_own_data() {
+    let Some(postgres) = Postgres::start() else { return };
+    let mut server = Server::start_in(Scratch::on(None), "127.0.0.1:0");
+    let lead = server.team(json!({}));
+    server.kill();
+    let refused =
+        kedalio(&server.data(), &["serve", "--database", &postgres.url()]).output().unwrap();
+    assert!(
+        String::from_utf8(refused.stderr).unwrap().contains("move the data with `kedalio backup`")
+    );
+
+    let file = server.data().with_file_name("backup");
+    let mut backup = kedalio(&server.data(), &["backup"]);
+    assert!(
+        backup
+            .arg(&file)
+            .env("KEDALIO_DATABASE", postgres.url())
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    run("restore", &server.data(), &file, &["--database", &postgres.url()]).unwrap();
+    fs::remove_file(server.data().join("kedalio.db")).unwrap();
+    server.restart();
+    assert_eq!(server.find(&lead).view()["state"], "working");
 }
 
 #[test]

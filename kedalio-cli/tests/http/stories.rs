@@ -215,13 +215,14 @@ fn post(owner: &Client, path: &str, body: &Value) -> Result<Answer, ureq::Error>
 pub(crate) fn deliver(owner: &Client, hook: &str, id: &str) -> Result<Answer, ureq::Error> {
     let mac = Hmac::<Sha256>::new_from_slice(HOOK_SECRET.as_bytes()).unwrap().chain_update(id);
     let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
-    let mut response = (config.build().new_agent().post(format!("{}{hook}", owner.url)))
-        .header("X-GitHub-Delivery", id)
-        .header(
-            "X-Hub-Signature-256",
-            format!("sha256={}", hex::encode(mac.finalize().into_bytes())),
-        )
-        .send(id)?;
+    let mut response = (config
+        .timeout_global(Some(Duration::from_secs(20)))
+        .build()
+        .new_agent()
+        .post(format!("{}{hook}", owner.url)))
+    .header("X-GitHub-Delivery", id)
+    .header("X-Hub-Signature-256", format!("sha256={}", hex::encode(mac.finalize().into_bytes())))
+    .send(id)?;
     let body = serde_json::from_slice(&response.body_mut().read_to_vec()?).unwrap();
     Ok(Answer { status: response.status().as_u16(), body })
 }

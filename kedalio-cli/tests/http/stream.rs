@@ -55,3 +55,13 @@ fn the_stream_can_follow_one_team_from_its_start() {
     assert_eq!(seen[..3], ["team_started", "run_started", "spent"]);
     assert!(seen.contains(&"exhausted".to_owned()), "{seen:?}");
 }
+
+#[test]
+fn the_stream_of_a_revoked_token_tells_nothing_more() {
+    let server = Server::start();
+    let (lead, mut events) = (server.team(json!({})), follow(&server, "", None));
+    let id = text(&server.owner.get("/tokens").ok()["items"][0]["id"]);
+    server.owner.send("DELETE", &format!("/tokens/{id}"), json!({})).ok();
+    lead.post("spend", json!({"id": "a", "cost": "1"})).ok();
+    assert_eq!(events.next(), None);
+}

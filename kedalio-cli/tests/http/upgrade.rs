@@ -78,6 +78,17 @@ fn every_format_of_a_backup_restores_whole() {
 }
 
 #[test]
+fn an_older_format_is_backed_up_as_it_is_and_migrated_by_the_restore() {
+    let (old, new) = (copy_of(1), Scratch::on(None));
+    let file = old.path().with_file_name("backup");
+    run("backup", old.path(), &file, &[]).unwrap();
+    let bytes = |file: PathBuf| fs::read(file).unwrap();
+    assert!(bytes(old.path().join("kedalio.db")) == bytes(stored(1, "data/kedalio.db")));
+    run("restore", new.path(), &file, &[]).unwrap();
+    check_opens_whole(1, new);
+}
+
+#[test]
 fn every_format_on_postgres_opens_whole() {
     let Some(postgres) = Postgres::start() else { return };
     postgres.load(&stored(3, "postgres.sql"));

@@ -12,7 +12,6 @@ use kedalio_core::{Event, Refusal, Team, TeamId};
 use tokio::sync::Semaphore;
 use tokio::task::{AbortHandle, JoinSet};
 
-use crate::chores::Chore;
 use crate::store::Attempt;
 use crate::timers::TICK;
 use crate::{Caller, Error, Result, Service, now};
@@ -107,9 +106,9 @@ impl Service {
         if let Err(error) = self.settle_preferences(PreferencesChange::default()).await {
             tracing::error!(%error, "schedules cannot be brought to the present zone rules");
         }
-        let (mut starts, mut chore) = (Starts::default(), Chore::new("assignments' timers"));
+        let (mut starts, mut chore) = (Starts::default(), self.chore("assignments' timers"));
         loop {
-            chore.note(self.wake_due_assignments(&mut starts).await);
+            chore.attempt(self.wake_due_assignments(&mut starts)).await;
             tokio::time::sleep(TICK).await;
             starts.reap();
         }
@@ -231,7 +230,8 @@ impl Starts {
         let (service, turns) = (service.clone(), self.turns.clone());
         let task = self.tasks.spawn(async move {
             let _turn = turns.acquire().await;
-            if let Err(error) = service.try_start(&assignment, &firing).await {
+            let start = service.try_start(&assignment, &firing);
+            if let Err(error) = service.store().unless_cut_off(start).await {
                 tracing::error!(assignment = %assignment.id(), %error, "a team cannot be started");
             }
         });

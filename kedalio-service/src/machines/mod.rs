@@ -9,8 +9,8 @@ use kedalio_core::{Governance, Team, TeamId, Timestamp};
 use tokio::time::{Instant, timeout_at};
 
 pub(crate) use self::slots::Machines;
-use self::slots::{Basis, Cached, Lease};
-pub(crate) use self::turns::Session;
+use self::slots::{Basis, Cached, Handle};
+pub(crate) use self::turns::LockedTeam;
 use crate::{Error, Result, Service, now};
 
 /// The longest that one call waits for a change.
@@ -49,11 +49,11 @@ impl Service {
         id: &TeamId,
         look: impl FnOnce(&Team) -> Result<T>,
     ) -> Result<T> {
-        let lease = self.lease(id);
+        let handle = self.handle_on(id);
         let mut has_had_turn = false;
         loop {
-            let mut guard = lease.cached().lock().await;
-            let cached = self.refresh(&lease, &mut guard, lease.latest_version()).await?;
+            let mut guard = handle.cached().lock().await;
+            let cached = self.refresh(&handle, &mut guard, handle.latest_version()).await?;
             if has_had_turn || !self.needs_turn(cached).await? {
                 return look(&cached.stored.team);
             }
@@ -70,8 +70,8 @@ impl Service {
         patience: Duration,
         mut look: impl FnMut(&Team) -> Result<Look<T>>,
     ) -> Result<T> {
-        let lease = self.lease(id);
-        let (mut changed, until) = (lease.changes(), wait_until(patience));
+        let handle = self.handle_on(id);
+        let (mut changed, until) = (handle.changes(), wait_until(patience));
         loop {
             match self.read_team(id, &mut look).await? {
                 Look::Pending(_) if timeout_at(until, changed.changed()).await.is_ok() => {}
@@ -83,20 +83,24 @@ impl Service {
     /// Brings the copy in memory to `version`, or a later one.
     async fn refresh<'a>(
         &self,
-        lease: &Lease,
+        handle: &Handle,
         place: &'a mut Option<Box<Cached>>,
         version: i64,
     ) -> Result<&'a mut Cached> {
-        let cached = match place.take() {
+        let stale = match place.take() {
             Some(cached) if cached.stored.version >= version => return Ok(place.insert(cached)),
-            // Boxed, so that the usual call does not carry the state of a load.
-            Some(cached) => Cached::new(
-                Box::pin(self.store().catch_team_up(cached.stored)).await?,
-                cached.basis,
-            ),
-            None => Cached::new(Box::pin(self.store().load_team(lease.id())).await?, None),
+            stale => stale,
         };
-        lease.note(&cached);
+        let store = self.store();
+        let load = store.unless_cut_off(async {
+            Ok(match stale {
+                Some(stale) => Cached::new(store.catch_team_up(stale.stored).await?, stale.basis),
+                None => Cached::new(store.load_team(handle.id()).await?, None),
+            })
+        });
+        // Boxed, so that the usual call does not carry the state of a load.
+        let cached = Box::pin(load).await?;
+        handle.note(&cached);
         Ok(place.insert(cached))
     }
 
@@ -130,10 +134,10 @@ impl Service {
         {
             return Ok(None);
         }
-        let governance = Box::pin(async {
+        let governance = Box::pin(self.store().unless_cut_off(async {
             let above = self.governance(team.project(), team.host()).await?;
             self.price_first_calls(above, &team.run(&team.lead())?.seat()).await
-        });
+        }));
         Ok(Some((governance.await?, Basis { revision, host: team.host().map(str::to_owned) })))
     }
 

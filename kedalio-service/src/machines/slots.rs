@@ -1,6 +1,6 @@
 //! Which teams are in memory: the live ones, and any other while it is in use.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -16,6 +16,7 @@ use crate::store::StoredTeam;
 pub(crate) struct Machines {
     slots: Mutex<HashMap<TeamId, Arc<Slot>>>,
     pub(super) jobs: Queue<Job>,
+    suspects: Mutex<BTreeSet<TeamId>>,
 }
 
 #[derive(Debug, Default)]
@@ -44,10 +45,10 @@ pub(super) struct Basis {
 
 /// Keeps a team's slot in memory while it is in use.
 #[derive(Debug)]
-pub(super) struct Lease {
+pub(super) struct Handle {
     service: Service,
     id: TeamId,
-    /// Gone only while the lease is dropped.
+    /// Gone only while the handle is dropped.
     slot: Option<Arc<Slot>>,
 }
 
@@ -68,6 +69,11 @@ impl Machines {
 
     pub(crate) fn count(&self) -> usize {
         self.slots().len()
+    }
+
+    /// The teams of a commit that failed for the fault of one of them.
+    pub(super) fn suspects(&self) -> MutexGuard<'_, BTreeSet<TeamId>> {
+        self.suspects.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn slots(&self) -> MutexGuard<'_, HashMap<TeamId, Arc<Slot>>> {
@@ -95,13 +101,13 @@ impl Cached {
 }
 
 impl Service {
-    pub(super) fn lease(&self, id: &TeamId) -> Lease {
+    pub(super) fn handle_on(&self, id: &TeamId) -> Handle {
         let slot = self.0.machines.slots().entry(id.clone()).or_default().clone();
-        Lease { service: self.clone(), id: id.clone(), slot: Some(slot) }
+        Handle { service: self.clone(), id: id.clone(), slot: Some(slot) }
     }
 }
 
-impl Lease {
+impl Handle {
     pub(super) fn id(&self) -> &TeamId {
         &self.id
     }
@@ -125,14 +131,14 @@ impl Lease {
     }
 
     fn slot(&self) -> &Slot {
-        self.slot.as_ref().expect("a lease has its slot until it ends")
+        self.slot.as_ref().expect("a handle has its slot until it ends")
     }
 }
 
-impl Drop for Lease {
+impl Drop for Handle {
     fn drop(&mut self) {
         let mut slots = self.service.0.machines.slots();
-        // Let go under the lock, so that of two leases that end at once, one sees itself last.
+        // Let go under the lock, so that of two handles that end at once, one sees itself last.
         if self.slot.take().is_some_and(|slot| Arc::strong_count(&slot) == 2 && !slot.is_live()) {
             slots.remove(&self.id);
         }

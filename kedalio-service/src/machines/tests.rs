@@ -69,3 +69,20 @@ async fn an_end_is_told_though_a_resume_arrives_with_it() {
     };
     assert_eq!(entries.iter().filter(is_end).count(), 1);
 }
+
+#[tokio::test]
+async fn a_team_whose_commits_fail_holds_up_no_other_for_long() {
+    let it = Installation::new().await;
+    let (broken, sound) = (it.start_team().await, it.start_team().await);
+    let mut desk = it.service.store().desk().await.unwrap();
+    let sql = "INSERT INTO firings (assignment, number, team, changed_at, body)
+               VALUES ('gone', 1, $1, 0, 'not JSON')";
+    sqlx::query(sql).bind(broken.team().as_str()).execute(desk.connection()).await.unwrap();
+    desk.commit().await.unwrap();
+
+    let hold = |run| it.service.hold(&it.owner, run, Hold { id: "1".into(), max: Usd::dollars(1) });
+    it.service.run_view(&it.owner, &broken).await.unwrap();
+    hold(&broken).await.unwrap_err();
+    let (of_broken, of_sound) = tokio::join!(hold(&broken), hold(&sound));
+    assert_eq!([of_broken.is_ok(), of_sound.is_ok()], [false, true]);
+}

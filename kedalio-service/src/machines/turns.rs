@@ -9,22 +9,22 @@ use std::fmt;
 use kedalio_core::{Command, Event, Reply, Team, TeamId, Timestamp};
 use tokio::sync::oneshot;
 
-use super::slots::{Cached, Lease};
+use super::slots::{Cached, Handle, Machines};
 use crate::store::Standing;
 use crate::{Error, Result, Service, now};
 
 /// It is given the team, or why that could not be had.
-type Act = Box<dyn FnOnce(Result<&mut Session<'_>>) + Send>;
+type Act = Box<dyn FnOnce(Result<&mut LockedTeam<'_>>) + Send>;
 
 pub(super) struct Job {
-    lease: Lease,
+    handle: Handle,
     act: Act,
     /// Whether what the act did is in the store.
     committed: oneshot::Sender<Result<()>>,
 }
 
 /// A team that is up to date, and that nobody else can touch.
-pub(crate) struct Session<'a> {
+pub(crate) struct LockedTeam<'a> {
     team: &'a mut Team,
     now: Timestamp,
     pub(crate) is_assignment_closed: bool,
@@ -38,7 +38,7 @@ struct Batch {
     waiting: Vec<oneshot::Sender<Result<()>>>,
 }
 
-impl Session<'_> {
+impl LockedTeam<'_> {
     pub(crate) fn handle(&mut self, command: Command) -> Result<Reply> {
         let handled = self.team.handle(self.now, command)?;
         self.events.extend(handled.events);
@@ -46,7 +46,7 @@ impl Session<'_> {
     }
 }
 
-impl std::ops::Deref for Session<'_> {
+impl std::ops::Deref for LockedTeam<'_> {
     type Target = Team;
 
     fn deref(&self) -> &Team {
@@ -54,9 +54,21 @@ impl std::ops::Deref for Session<'_> {
     }
 }
 
+impl Machines {
+    /// One for all teams, and one for each that may be what made an earlier commit fail.
+    fn batches_of(&self, jobs: Vec<Job>) -> Vec<Batch> {
+        let (suspects, mut batches) = (self.suspects(), BTreeMap::<_, Batch>::new());
+        for job in jobs {
+            let batch = batches.entry(suspects.get(job.handle.id())).or_default();
+            batch.jobs.entry(job.handle.id().clone()).or_default().push(job);
+        }
+        batches.into_values().collect()
+    }
+}
+
 impl fmt::Debug for Job {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Job").field(self.lease.id()).finish()
+        formatter.debug_tuple("Job").field(self.handle.id()).finish()
     }
 }
 
@@ -66,16 +78,16 @@ impl Service {
     pub(crate) async fn change_team<T: Send + 'static>(
         &self,
         id: &TeamId,
-        act: impl FnOnce(&mut Session<'_>) -> Result<T> + Send + 'static,
+        act: impl FnOnce(&mut LockedTeam<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let lease = self.lease(id);
+        let handle = self.handle_on(id);
         // A load can be long, and inside a turn everybody would wait for it.
-        if let Ok(mut place) = lease.cached().try_lock() {
-            self.refresh(&lease, &mut place, 0).await?;
+        if let Ok(mut place) = handle.cached().try_lock() {
+            self.refresh(&handle, &mut place, 0).await?;
         }
         let ((acted, result), (committed, outcome)) = (oneshot::channel(), oneshot::channel());
-        let act: Act = Box::new(|session| drop(acted.send(session.and_then(act))));
-        self.enqueue(Job { lease, act, committed });
+        let act: Act = Box::new(|locked| drop(acted.send(locked.and_then(act))));
+        self.enqueue(Job { handle, act, committed });
         outcome.await.map_err(|_| Error::Interrupted)??;
         result.await.map_err(|_| Error::Interrupted)?
     }
@@ -85,19 +97,24 @@ impl Service {
             let service = self.clone();
             tokio::spawn(async move {
                 while let Some(jobs) = service.0.machines.jobs.take() {
-                    // A task of its own, so that a panic fails only this turn's callers.
-                    let _ = tokio::spawn(service.clone().take_turn(jobs)).await;
+                    for batch in service.0.machines.batches_of(jobs) {
+                        // A task of its own, so that a panic fails only this turn's callers.
+                        let _ = tokio::spawn(service.clone().take_turn(batch)).await;
+                    }
                 }
             });
         }
     }
 
-    async fn take_turn(self, jobs: Vec<Job>) {
-        let mut batch = Batch::default();
-        for job in jobs {
-            batch.jobs.entry(job.lease.id().clone()).or_default().push(job);
+    async fn take_turn(self, mut batch: Batch) {
+        let outcome = self.store().unless_cut_off(self.run_batch(&mut batch)).await;
+        for id in batch.jobs.keys() {
+            match outcome {
+                Ok(()) => self.0.machines.suspects().remove(id),
+                Err(Error::Store(_) | Error::Newer) => false,
+                Err(_) => self.0.machines.suspects().insert(id.clone()),
+            };
         }
-        let outcome = self.run_batch(&mut batch).await;
         self.0.counts.note_commit(outcome.is_ok());
         for job in batch.jobs.into_values().flatten() {
             match outcome {
@@ -109,18 +126,18 @@ impl Service {
     }
 
     async fn run_batch(&self, Batch { jobs, waiting }: &mut Batch) -> Result<()> {
-        let leases: Vec<_> = jobs.keys().map(|id| self.lease(id)).collect();
+        let handles: Vec<_> = jobs.keys().map(|id| self.handle_on(id)).collect();
         let mut turn = self.store().turn().await?;
         let standings = turn.standings(jobs.keys().collect()).await?;
         let mut changed = Vec::new();
-        for (lease, jobs) in leases.iter().zip(jobs.values_mut()) {
-            let mut place = lease.cached().lock().await;
+        for (handle, jobs) in handles.iter().zip(jobs.values_mut()) {
+            let mut place = handle.cached().lock().await;
             let opened = async {
-                let standing = standings.get(lease.id().as_str());
-                let standing = standing.ok_or_else(|| Error::no_team(lease.id()))?;
+                let standing = standings.get(handle.id().as_str());
+                let standing = standing.ok_or_else(|| Error::no_team(handle.id()))?;
                 // A copy that is ahead of the store is of a database that has since been replaced.
                 place.take_if(|cached| cached.stored.version > standing.version);
-                self.refresh(lease, &mut place, standing.version).await?;
+                self.refresh(handle, &mut place, standing.version).await?;
                 let mut cached = place.take().expect("it has just been loaded");
                 let events = self.act(&mut cached, standing, turn.revision, jobs, waiting).await?;
                 Ok::<_, Error>((cached, standing, events))
@@ -128,7 +145,7 @@ impl Service {
             match opened.await {
                 Ok((cached, _, events)) if events.is_empty() => *place = Some(cached),
                 Ok((cached, standing, events)) => {
-                    changed.push((lease, place, cached, standing, events));
+                    changed.push((handle, place, cached, standing, events));
                 }
                 // One team's fault does not hold up others.
                 Err(error) => {
@@ -141,9 +158,9 @@ impl Service {
             changes.push((&mut cached.stored, *standing, &events[..]));
         }
         turn.commit(changes).await?;
-        for (lease, mut place, cached, _, events) in changed {
+        for (handle, mut place, cached, _, events) in changed {
             self.0.counts.events.inc_by(events.len() as u64);
-            lease.note(&cached);
+            handle.note(&cached);
             *place = Some(cached);
         }
         self.announce();
@@ -163,34 +180,34 @@ impl Service {
         let governance = self.new_governance(cached, revision).await?;
         let (team, now) = (&mut cached.stored.team, now());
         let was_live = team.is_live();
-        let mut session = Session { team, now, is_assignment_closed, events: Vec::new() };
+        let mut locked = LockedTeam { team, now, is_assignment_closed, events: Vec::new() };
         if is_assignment_closed {
-            session.handle(Command::CloseFollowUps)?;
+            locked.handle(Command::CloseFollowUps)?;
         }
-        if self.is_due(&session, now) {
-            session.events.extend(session.team.handle_timeout(now));
+        if self.is_due(&locked, now) {
+            locked.events.extend(locked.team.handle_timeout(now));
         }
         if let Some((governance, basis)) = governance {
-            session.handle(Command::Govern(governance))?;
+            locked.handle(Command::Govern(governance))?;
             cached.basis = Some(basis);
         }
         let mut queued = std::mem::take(jobs).into_iter();
         // A claim gives the team a host, and with it other rules.
-        let host = session.host().map(str::to_owned);
-        while session.is_live() == was_live
-            && session.host() == host.as_deref()
+        let host = locked.host().map(str::to_owned);
+        while locked.is_live() == was_live
+            && locked.host() == host.as_deref()
             && let Some(job) = queued.next()
         {
-            waiting.push(job.run(Ok(&mut session)));
+            waiting.push(job.run(Ok(&mut locked)));
         }
         jobs.extend(queued);
-        Ok(session.events)
+        Ok(locked.events)
     }
 }
 
 impl Job {
-    fn run(self, session: Result<&mut Session<'_>>) -> oneshot::Sender<Result<()>> {
-        (self.act)(session);
+    fn run(self, locked: Result<&mut LockedTeam<'_>>) -> oneshot::Sender<Result<()>> {
+        (self.act)(locked);
         self.committed
     }
 }

@@ -3,6 +3,7 @@
 //! A backup is an SQLite file with the store's own tables, and one more for the vault's keys. So
 //! the migrations that open an old store open an old backup too, and it suits either database.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use futures_util::TryStreamExt;
@@ -10,18 +11,20 @@ use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Row};
 
 use super::rows::{self, Cell};
-use super::{Database, Marks, Store, advance, formats};
+use super::sealed::sealing_keys;
+use super::{Database, Store, advance, formats};
 use crate::{Error, Result};
 
-/// What an installation may hold before anybody has used it: a command's token, and what a server
-/// writes about itself. Rows in any other table, or settings of any other kind, are somebody's data.
-const UNUSED_TABLES: [&str; 5] = ["counters", "hosts", "settings", "sign_in_codes", "tokens"];
-const USED_SETTINGS: &str = "SELECT COUNT(*) FROM settings
-    WHERE kind NOT IN ('first_run', 'host', 'own_host', 'preferences', 'public_url')";
+/// Counts what somebody has saved or started, as opposed to what a server writes about itself.
+/// It reads in every format.
+const WORK: &str = "SELECT (SELECT COUNT(*) FROM teams) + (SELECT COUNT(*) FROM settings
+    WHERE kind NOT IN ('first_run', 'host', 'own_host', 'preferences', 'public_url'))";
+/// The tables that can have rows before that. A restore replaces these, and no other.
+const SET_UP: [&str; 5] = ["counters", "hosts", "settings", "sign_in_codes", "tokens"];
 
 const ROWS_AT_ONCE: usize = 256;
 
-/// A backup's file, in this version's format.
+/// A backup's file.
 pub(crate) struct Archive(AnyConnection);
 
 struct Table {
@@ -31,15 +34,36 @@ struct Table {
 }
 
 impl Archive {
-    /// Sets up an empty file, or migrates a copy of a backup. Nothing is synced to the disk.
+    /// Brings a copy of a backup to this version's format.
     pub(crate) async fn open(file: &Path) -> Result<Self> {
-        let database = Database::Sqlite(file.to_owned());
-        formats::refuse_newer(&database).await?;
-        let mut connection = database.options("rw")?.connect().await?;
-        let setup = "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF";
-        sqlx::raw_sql(setup).execute(&mut connection).await?;
-        formats::migrate_on(&mut connection).await?;
-        Ok(Self(connection))
+        formats::refuse_newer(&Database::Sqlite(file.to_owned())).await?;
+        Self::migrated(file, None).await
+    }
+
+    /// Fills an empty file with the data of one moment, while servers go on writing. It keeps the
+    /// format that it finds, so a backup before an upgrade changes nothing. None if there is no data.
+    pub(crate) async fn copy_of(database: &Database, file: &Path) -> Result<Option<Self>> {
+        let Some((mut connection, last @ 1..)) = formats::inspect(database).await? else {
+            return Ok(None);
+        };
+        let mut archive = Self::migrated(file, Some(last)).await?;
+        let tables = archive.tables().await?;
+        let mut source = connection.begin_with(database.begin_reading()).await?;
+        if formats::last_migration(database, &mut source).await? != last {
+            return Err(Error::Interrupted);
+        }
+        let mut target = archive.0.begin().await?;
+        for table in &tables {
+            table.copy(&mut source, &mut target).await?;
+        }
+        target.commit().await?;
+        Ok(Some(archive))
+    }
+
+    pub(crate) async fn sealing_keys(&mut self) -> Result<BTreeSet<String>> {
+        let tables = self.tables().await?;
+        let has = |name: &str| tables.iter().any(|table| table.name == name);
+        sealing_keys(&mut self.0, has).await
     }
 
     pub(crate) async fn close_with(mut self, vault_keys: Vec<String>) -> Result<()> {
@@ -51,6 +75,15 @@ impl Archive {
 
     pub(crate) async fn vault_keys(&mut self) -> Result<Vec<String>> {
         Ok(sqlx::query_scalar("SELECT key FROM vault_keys").fetch_all(&mut self.0).await?)
+    }
+
+    /// Nothing is synced to the disk.
+    async fn migrated(file: &Path, last: Option<i64>) -> Result<Self> {
+        let mut connection = Database::Sqlite(file.to_owned()).options("rw")?.connect().await?;
+        let setup = "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF";
+        sqlx::raw_sql(setup).execute(&mut connection).await?;
+        formats::migrate_on(&mut connection, last).await?;
+        Ok(Self(connection))
     }
 
     async fn tables(&mut self) -> Result<Vec<Table>> {
@@ -68,20 +101,15 @@ impl Archive {
     }
 }
 
-impl Store {
-    /// Copies the data of one moment, while servers go on writing.
-    pub(crate) async fn copy_to(&self, archive: &mut Archive) -> Result<()> {
-        let tables = archive.tables().await?;
-        let mut connection = self.database.connect_to_read().await?;
-        let mut source = connection.begin_with(self.database.begin_reading()).await?;
-        Marks::read(&mut source).await?;
-        let mut target = archive.0.begin().await?;
-        for table in &tables {
-            table.copy(&mut source, &mut target).await?;
-        }
-        Ok(target.commit().await?)
+impl Database {
+    /// Whether anybody has started a team here, or saved a project or the like. It changes nothing.
+    pub(crate) async fn holds_work(&self) -> Result<bool> {
+        let Some((mut connection, 1..)) = formats::inspect(self).await? else { return Ok(false) };
+        Ok(sqlx::query_scalar::<_, i64>(WORK).fetch_one(&mut connection).await? > 0)
     }
+}
 
+impl Store {
     /// Copies all or nothing, and only into a store that holds nobody's data. `before_commit` runs
     /// once all is known to fit.
     pub(crate) async fn fill_from(
@@ -90,9 +118,9 @@ impl Store {
         before_commit: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         let (tables, (mut target, marks)) = (archive.tables().await?, self.begin_marked().await?);
-        let own = tables.iter().filter(|table| !UNUSED_TABLES.contains(&table.name.as_str()));
+        let own = tables.iter().filter(|table| !SET_UP.contains(&table.name.as_str()));
         let counts = own.map(|table| format!("SELECT COUNT(*) FROM {}", quoted(&table.name)));
-        for sql in counts.chain([USED_SETTINGS.to_owned()]).collect::<Vec<_>>() {
+        for sql in counts.chain([WORK.to_owned()]).collect::<Vec<_>>() {
             let query = sqlx::query_scalar::<_, i64>(AssertSqlSafe(sql));
             if query.fetch_one(&mut *target).await? > 0 {
                 let remedy = "restore into a new folder, or a new database";

@@ -1,5 +1,6 @@
 //! Where the data is, and all that differs between SQLite and PostgreSQL.
 
+use std::future::ready;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
@@ -10,6 +11,7 @@ use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::{AnyConnection, AnyPool, ConnectOptions};
 use url::Url;
 
+use super::outages::Outages;
 use crate::{Error, Result};
 
 /// How long the database may take to give a connection, or to say what is new.
@@ -64,19 +66,20 @@ impl PostgresUrl {
 
 impl Database {
     /// For reading, and for writing.
-    pub(super) fn pools(&self) -> Result<(AnyPool, AnyPool)> {
+    pub(super) fn pools(&self, outages: &Outages) -> Result<(AnyPool, AnyPool)> {
         let (options, setup) = (self.options("rwc")?, self.setup());
         let pool = |size| {
             let pool = AnyPoolOptions::new().max_connections(size).test_before_acquire(false);
             let pool = pool.acquire_timeout(PATIENCE).after_connect(move |connection, _| {
                 Box::pin(async move { sqlx::raw_sql(setup).execute(connection).await.map(drop) })
             });
-            pool.connect_lazy_with(options.clone())
+            let (before, after) = (outages.clone(), outages.clone());
+            pool.before_acquire(move |_, it| Box::pin(ready(before.check_age(it.age))))
+                .after_release(move |_, it| Box::pin(ready(after.check_age(it.age))))
+                .connect_lazy_with(options.clone())
         };
-        // For SQLite a queue is fairer than retries. PostgreSQL has its own, and there one
-        // connection that hangs must not be the only one.
-        let writers = if matches!(self, Self::Sqlite(_)) { 1 } else { 4 };
-        Ok((pool(READERS), pool(writers)))
+        // Only one writer has the lock, and a queue here is fairer than SQLite's retries.
+        Ok((pool(READERS), pool(1)))
     }
 
     /// A connection of its own that changes nothing. Unlike a pool, it says why it fails.

@@ -21,11 +21,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
 ];
 
 pub(super) async fn refuse_newer(database: &Database) -> Result<()> {
-    if matches!(database, Database::Sqlite(file) if !file.exists()) {
-        return Ok(());
-    }
-    let mut connection = database.connect_to_read().await?;
-    check(last_migration(database, &mut connection).await?)?;
+    let Some((mut connection, _)) = inspect(database).await? else { return Ok(()) };
     if let Database::Postgres(_) = database {
         let query = sqlx::query_scalar("SELECT current_setting('server_encoding')");
         let encoding: String = query.fetch_one(&mut connection).await?;
@@ -36,8 +32,21 @@ pub(super) async fn refuse_newer(database: &Database) -> Result<()> {
     Ok(connection.close().await?)
 }
 
+/// A connection that changes nothing, and the last migration. None if there is no such file.
+pub(super) async fn inspect(database: &Database) -> Result<Option<(AnyConnection, i64)>> {
+    if matches!(database, Database::Sqlite(file) if !file.exists()) {
+        return Ok(None);
+    }
+    let mut connection = database.connect_to_read().await?;
+    let last = last_migration(database, &mut connection).await?;
+    check(last).map(|()| Some((connection, last)))
+}
+
 /// 0 for a database that has none of Kedalio's tables.
-async fn last_migration(database: &Database, connection: &mut AnyConnection) -> Result<i64> {
+pub(super) async fn last_migration(
+    database: &Database,
+    connection: &mut AnyConnection,
+) -> Result<i64> {
     let query = sqlx::query_scalar::<_, i64>(database.count_tables()).bind("_sqlx_migrations");
     if query.fetch_one(&mut *connection).await? == 0 {
         return Ok(0);
@@ -51,15 +60,16 @@ pub(super) fn check(last_migration: i64) -> Result<()> {
 }
 
 pub(super) async fn migrate(pool: &AnyPool) -> Result<()> {
-    migrate_on(&mut *pool.acquire().await?).await
+    migrate_on(&mut *pool.acquire().await?, None).await
 }
 
-pub(super) async fn migrate_on(connection: &mut AnyConnection) -> Result<()> {
+/// As far as the migration `last`, or all the way.
+pub(super) async fn migrate_on(connection: &mut AnyConnection, last: Option<i64>) -> Result<()> {
     let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
         Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
     });
     let migrator = Migrator::with_migrations(migrations.collect());
-    let migrated = migrator.run_direct(None, connection, false).await;
+    let migrated = migrator.run_direct(last, connection, false).await;
     migrated.map_err(|error| Error::Store(format!("its tables cannot be set up: {error}")))
 }
 

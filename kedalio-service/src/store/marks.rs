@@ -61,6 +61,7 @@ impl Store {
         after: Option<i64>,
     ) -> Result<(Marks, Vec<Sighting>)> {
         // A connection that fails is not put back.
+        let was_connected = kept.is_some();
         let mut connection = match kept.take() {
             Some(connection) => connection,
             None => self.database.connect_to_read().await?,
@@ -73,7 +74,14 @@ impl Store {
             };
             Ok::<_, Error>((marks, sightings))
         };
-        let (marks, sightings) = timeout(PATIENCE, look).await.map_err(|_| silent())??;
+        let (marks, sightings) =
+            match timeout(PATIENCE, look).await.unwrap_or_else(|_| Err(silent())) {
+                Err(error) if was_connected => {
+                    self.outages.note();
+                    return Err(error);
+                }
+                seen => seen?,
+            };
         *kept = Some(connection);
         self.revision.fetch_max(marks.rules, Ordering::Relaxed);
         Ok((marks, sightings))

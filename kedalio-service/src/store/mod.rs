@@ -1,7 +1,8 @@
 //! All the SQL. It keeps to what SQLite and PostgreSQL both run.
 //!
-//! Every transaction that writes holds one lock, on either database. So what it reads stays true
-//! until it commits, on every server, and counters number things in the order of their commits.
+//! A write that depends on what it reads is a transaction under one lock, on either database. So
+//! what it reads stays true until it commits, on every server, and counters number things in the
+//! order of their commits. Any other write is a single statement, or only adds rows.
 
 mod assignments;
 mod challenges;
@@ -16,6 +17,7 @@ mod hosts;
 mod journal;
 mod listings;
 mod marks;
+mod outages;
 mod outbox;
 mod overview;
 mod preferences;
@@ -23,6 +25,7 @@ mod proposals;
 mod reports;
 mod retention;
 mod rows;
+mod sealed;
 mod sessions;
 mod settings;
 mod team_events;
@@ -44,6 +47,7 @@ pub(crate) use self::database::Database;
 pub use self::database::PostgresUrl;
 pub(crate) use self::desk::{Attempt, Desk};
 pub(crate) use self::marks::{Lookout, Marks};
+use self::outages::Outages;
 pub(crate) use self::outbox::{Parcel, StoredChannel};
 pub(crate) use self::preferences::StoredPreferences;
 pub(crate) use self::settings::{LockedSettings, Setting};
@@ -58,6 +62,7 @@ pub(crate) struct Store {
     database: Database,
     readers: AnyPool,
     writer: AnyPool,
+    outages: Outages,
     /// The latest revision of the rules that this process has read or written.
     revision: Arc<AtomicI64>,
 }
@@ -66,9 +71,10 @@ impl Store {
     /// Creates or migrates the tables as needed.
     pub(crate) async fn open(database: Database) -> Result<Self> {
         formats::refuse_newer(&database).await?;
-        let (readers, writer) = database.pools()?;
+        let outages = Outages::default();
+        let (readers, writer) = database.pools(&outages)?;
         formats::migrate(&writer).await?;
-        Ok(Self { database, readers, writer, revision: Arc::default() })
+        Ok(Self { database, readers, writer, outages, revision: Arc::default() })
     }
 
     pub(crate) fn postgres_url(&self) -> Option<&PostgresUrl> {

@@ -1,9 +1,9 @@
 //! Removing a team with all that is kept about it.
 
-use kedalio_core::TeamId;
+use kedalio_core::{Event, TeamId, Timestamp};
 
 use super::rows::{self, Cell};
-use super::{Store, StoredTeam, advance, to_json};
+use super::{Store, StoredTeam, advance, from_json, to_json};
 use crate::tokens::Role;
 use crate::{Error, Result};
 
@@ -15,6 +15,12 @@ impl Store {
         let row: Option<(String, i64)> =
             sqlx::query_as(sql).bind(after).fetch_optional(&self.readers).await?;
         row.map(|(id, number)| Ok((id.parse().map_err(Error::damaged)?, number))).transpose()
+    }
+
+    pub(crate) async fn last_changed_at(&self, stored: &StoredTeam) -> Result<Timestamp> {
+        let sql = "SELECT body FROM events WHERE team = $1 AND version = $2";
+        let query = sqlx::query_scalar::<_, String>(sql).bind(stored.team.id().as_str());
+        Ok(from_json::<Event>(&query.bind(stored.version).fetch_one(&self.readers).await?)?.at)
     }
 
     /// Does nothing if the team has changed since it was loaded.

@@ -1,6 +1,5 @@
 //! What stands above teams: projects, the owner's rules and hosts' reports.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
@@ -32,17 +31,6 @@ impl Store {
 
     pub(crate) async fn settings<T: Setting>(&self) -> Result<Vec<(String, T)>> {
         read_all(&self.readers).await
-    }
-
-    /// The ids of the vault's keys that any secret is sealed with. Quotes in a text are escaped, so
-    /// only a sealed secret has this field.
-    pub(crate) async fn sealing_keys(&self) -> Result<BTreeSet<String>> {
-        let sql = "SELECT body FROM settings UNION ALL SELECT body FROM channels
-                   UNION ALL SELECT secret FROM hooks WHERE secret IS NOT NULL
-                   UNION ALL SELECT secret FROM watches";
-        let bodies: Vec<String> = sqlx::query_scalar(sql).fetch_all(&self.readers).await?;
-        let after_field = bodies.iter().flat_map(|body| body.split(r#""key_id":""#).skip(1));
-        Ok(after_field.filter_map(|rest| Some(rest.split_once('"')?.0.to_owned())).collect())
     }
 
     pub(crate) async fn lock_settings(&self) -> Result<LockedSettings> {

@@ -142,10 +142,12 @@ impl Store {
             .map(drop)?)
     }
 
-    /// Makes every watch due, also one that a killed server had taken. A look too many fires
-    /// nothing twice.
+    /// Makes every watch due. On SQLite one that is taken is a killed server's, and is freed.
     pub(crate) async fn hasten_watches(&self) -> Result<()> {
-        let query = sqlx::query("UPDATE watches SET due_at = 0, taken_until = 0");
+        let query = sqlx::query(match self.postgres_url() {
+            Some(_) => "UPDATE watches SET due_at = 0",
+            None => "UPDATE watches SET due_at = 0, taken_until = 0",
+        });
         Ok(query.execute(&self.writer).await.map(drop)?)
     }
 

@@ -19,6 +19,12 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
+    pub(crate) async fn has_verdict(&self, (run, entry): &(RunId, AuditEntry)) -> Result<bool> {
+        let sql = "SELECT run FROM verdicts WHERE run = $1 AND decided_at = $2 AND body = $3";
+        let query = sqlx::query(sql).bind(run.to_string()).bind(entry.at.timestamp_micros());
+        Ok(query.bind(to_json(entry)).fetch_optional(&self.readers).await?.is_some())
+    }
+
     pub(crate) async fn verdicts(
         &self,
         run: &RunId,

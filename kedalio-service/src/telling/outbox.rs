@@ -8,7 +8,6 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::channels::Undelivered;
-use crate::chores::Chore;
 use crate::store::Parcel;
 use crate::{Result, Service, now};
 
@@ -23,12 +22,12 @@ const LAST_CHANCE: Duration = Duration::from_secs(3);
 
 impl Service {
     pub(crate) async fn keep_outbox(&self, shutdown: &CancellationToken) {
-        let (mut senders, mut chore) = (JoinSet::new(), Chore::new("outbox"));
+        let (mut senders, mut chore) = (JoinSet::new(), self.chore("outbox"));
         while shutdown.run_until_cancelled(sleep(TICK)).await.is_some() {
             while senders.try_join_next().is_some() {}
-            chore.note(self.start_senders(&mut senders).await);
+            chore.attempt(self.start_senders(&mut senders)).await;
         }
-        chore.note(self.start_senders(&mut senders).await);
+        chore.attempt(self.start_senders(&mut senders)).await;
         // What is left stays in the outbox for the next server.
         let _ = timeout(LAST_CHANCE, senders.join_all()).await;
     }

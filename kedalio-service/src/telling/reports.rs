@@ -8,7 +8,6 @@ use kedalio_core::telling::{Report, Reported, ReportedTeam};
 use kedalio_core::{Actor, RequestState, TeamId, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::chores::Chore;
 use crate::store::Setting;
 use crate::{Caller, RequestFilter, Result, Service, now};
 
@@ -40,9 +39,9 @@ impl Service {
     }
 
     pub(crate) async fn keep_reports(&self) {
-        let mut chore = Chore::new("morning report");
+        let mut chore = self.chore("morning report");
         loop {
-            chore.note(self.report_if_due().await);
+            chore.attempt(self.report_if_due()).await;
             tokio::time::sleep(TICK).await;
         }
     }

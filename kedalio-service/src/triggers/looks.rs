@@ -18,7 +18,6 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::labels::{Target, Watch};
-use crate::chores::Chore;
 use crate::forges::Remote;
 use crate::timers::TICK;
 use crate::{Error, Result, Service, now};
@@ -79,10 +78,10 @@ impl Service {
         if let Err(error) = self.store().hasten_watches().await {
             tracing::error!(%error, "labels that were added meanwhile are found late");
         }
-        let (mut looks, mut chore) = (JoinSet::new(), Chore::new("watched labels"));
+        let (mut looks, mut chore) = (JoinSet::new(), self.chore("watched labels"));
         loop {
-            let due = self.store().watches_due(LOOKS_AT_ONCE - looks.len()).await;
-            for name in chore.note(due).unwrap_or_default() {
+            let due = self.store().watches_due(LOOKS_AT_ONCE - looks.len());
+            for name in chore.attempt(due).await.unwrap_or_default() {
                 looks.spawn(self.clone().look_and_log(name));
             }
             sleep(TICK).await;
@@ -91,11 +90,11 @@ impl Service {
     }
 
     pub(crate) async fn keep_glancing(&self) {
-        let (mut glances, mut chore) = (JoinSet::new(), Chore::new("glances at labels"));
+        let (mut glances, mut chore) = (JoinSet::new(), self.chore("glances at labels"));
         loop {
             sleep(GLANCE_EVERY).await;
-            let names = self.store().watch_names().await;
-            for name in chore.note(names).unwrap_or_default() {
+            let names = self.store().watch_names();
+            for name in chore.attempt(names).await.unwrap_or_default() {
                 if glances.len() == LOOKS_AT_ONCE {
                     glances.join_next().await;
                 }
@@ -158,7 +157,7 @@ impl Service {
 
     /// Says false if another look has the watch.
     async fn look_and_log(self, name: String) -> bool {
-        let looked = self.look(&name).await;
+        let looked = self.store().unless_cut_off(self.look(&name)).await;
         looked
             .inspect_err(|error| tracing::error!(%error, "labels cannot be watched"))
             .unwrap_or(true)

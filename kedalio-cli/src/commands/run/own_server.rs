@@ -8,7 +8,6 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use kedalio_core::hosting::OWN_HOST;
 use kedalio_core::{RunView, TeamId, TeamView};
 use tokio::process::Command;
 use tokio::time::sleep;
@@ -34,7 +33,7 @@ pub(super) async fn ensure(
     }
     let teams: Vec<TeamView> = link.list("/teams?limit=200").await?;
     let older = teams.iter().filter(|it| it.state.is_live() && Some(&it.id) != ours);
-    for TeamView { id, runs, .. } in older.filter(|team| is_for_own_host(&team.runs[0])) {
+    for TeamView { id, runs, .. } in older.filter(|team| is_for(&team.runs[0], link.own_host())) {
         // A server without its account would fail it.
         link.check_continues(&runs[0]).await.with_context(|| {
             format!("the older team {id} is still live (`kedalio stop {id}` ends it), but")
@@ -47,8 +46,8 @@ pub(super) async fn ensure(
     start(link).await
 }
 
-fn is_for_own_host(run: &RunView) -> bool {
-    run.engine.is_hosted() && run.host.as_deref().is_none_or(|host| host == OWN_HOST)
+fn is_for(run: &RunView, own_host: &str) -> bool {
+    run.engine.is_hosted() && run.host.as_deref().is_none_or(|host| host == own_host)
 }
 
 pub(super) async fn start(link: &mut Link) -> anyhow::Result<()> {
