@@ -74,7 +74,7 @@ impl Server {
         if options.temporary {
             service.set_temporary_url(local);
         } else {
-            service.set_public_url(options.public_url.clone().unwrap_or(local)).await?;
+            service.set_public_url(options.public_url.clone(), local).await?;
         }
         let router = kedalio_server::router(service.clone(), readiness.clone());
         let router = if options.demo { router.layer(Extension(Demo)) } else { router };

@@ -7,7 +7,9 @@ use kedalio_core::api::{
     AddedHost, HostChange, HostReport, HostRun, HostSettings, HostView, NewHost, Secret,
 };
 use kedalio_core::held::Preview;
-use kedalio_core::hosting::{Account, Fleet, HostObstacle, OWN_HOST, Presence, check_host_name};
+use kedalio_core::hosting::{
+    Account, Fleet, HostObstacle, OWN_HOST, Presence, check_host_name, unknown_host,
+};
 use kedalio_core::{Command, Seat, Timestamp};
 use secrecy::{ExposeSecret, SecretString};
 
@@ -122,9 +124,7 @@ impl Service {
 
     pub(crate) async fn host_named(&self, name: &str) -> Result<HostView> {
         let found = self.store().hosts().await?.into_iter().find(|(known, _)| known == name);
-        let (name, presence) = found.ok_or_else(|| {
-            Error::NotFound(format!("there is no host {name:?}; `kedalio hosts` lists them"))
-        })?;
+        let (name, presence) = found.ok_or_else(|| Error::NotFound(unknown_host(name)))?;
         self.host_view(name, presence).await
     }
 

@@ -34,8 +34,12 @@ impl Service {
         Ok(self.store().setting(NAME).await?.unwrap_or_else(|| PublicUrl::local(DEFAULT_PORT)))
     }
 
-    /// Records the public address of a lasting server that is starting.
-    pub async fn set_public_url(&self, url: PublicUrl) -> Result<()> {
-        self.store().change_setting(NAME, |_| Ok(url)).await.map(drop)
+    /// Records the public address of a lasting server that is starting: the one that it was `given`,
+    /// or else its `local` one. That does not replace an address that other servers were given.
+    pub async fn set_public_url(&self, given: Option<PublicUrl>, local: PublicUrl) -> Result<()> {
+        let is_kept = |stored: &PublicUrl| self.is_shared() && !stored.is_loopback();
+        let choose =
+            |stored: Option<PublicUrl>| Ok(given.or(stored.filter(is_kept)).unwrap_or(local));
+        self.store().change_setting(NAME, choose).await.map(drop)
     }
 }

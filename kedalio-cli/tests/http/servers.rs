@@ -170,6 +170,15 @@ fn an_empty_database_does_not_take_the_place_of_a_folders_own_data() {
 }
 
 #[test]
+fn a_server_that_names_no_public_address_keeps_that_of_the_others() {
+    let Some(postgres) = Postgres::start() else { return };
+    let [mut one, mut other] = servers(&postgres);
+    one.restart_with(&["--public-url", "https://kedalio.example.test"]);
+    other.restart();
+    assert!(other.sign_in_link().starts_with("https://kedalio.example.test/"));
+}
+
+#[test]
 fn those_who_wait_at_one_server_hear_of_what_happens_at_another() {
     let Some(postgres) = Postgres::start() else { return };
     let [one, other] = servers(&postgres);

@@ -186,12 +186,9 @@ impl Chat {
         self.team(&started.id).await
     }
 
-    /// Stops a team, unless it has ended.
+    /// Stops a team, and cancels its follow-ups.
     pub async fn stop_team(&self, id: &TeamId) -> Result<TeamView> {
-        let caller = self.working()?;
-        if self.team(id).await?.state.is_live() {
-            self.service.stop(caller, &RunId::lead_of(id), Ending::default()).await?;
-        }
+        self.service.stop(self.working()?, &RunId::lead_of(id), Ending::default()).await?;
         self.team(id).await
     }
 

@@ -90,6 +90,10 @@ impl Service {
     /// Removes every passkey, session, held change, push subscription and connection, and gives
     /// the passkeys. It has no caller, so only a process that can open the database can do it.
     pub async fn reset_passkeys(&self) -> Result<Vec<PasskeyView>> {
+        // First, so that no stolen session adds a subscription or a connection meanwhile.
+        let mut settings = self.store().lock_settings().await?;
+        settings.remove_sessions().await?;
+        settings.commit().await?;
         for channel in self.push_channels().await? {
             self.store().remove_channel(&channel).await?;
         }

@@ -32,7 +32,8 @@ impl<'a> Follower<'a> {
         loop {
             match self.while_connected().await {
                 Ok(Some(team)) => return Ok(team),
-                Ok(None) => {}
+                // A stream also ends when its token is renewed, so only a new try tells.
+                Ok(None) => continue,
                 Err(error) if error.downcast_ref().is_some_and(ClientError::is_transient) => {}
                 Err(error) => return Err(error),
             }
@@ -40,7 +41,7 @@ impl<'a> Follower<'a> {
         }
     }
 
-    /// The team at its end, or None if the server goes away first.
+    /// The team at its end, or None if its stream of events ends first.
     async fn while_connected(&mut self) -> anyhow::Result<Option<TeamView>> {
         let id = self.team;
         // Events only say when to look again. The stream opens first, so that none is missed.

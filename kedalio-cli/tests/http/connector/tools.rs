@@ -187,3 +187,13 @@ fn the_names_of_a_repositorys_branches_are_marked_as_data() {
     assert!(text(&held["change"]["untrusted_data"]).contains("stop-every-team"));
     assert!(!text(&held["note"]).contains("stop-every-team"));
 }
+
+#[test]
+fn stopping_a_team_that_has_ended_cancels_its_follow_ups() {
+    let mut scene = Scene::new();
+    let (chat, lead) = (scene.connector(), scene.server.team(json!({})));
+    lead.post("follow-ups", json!({"brief": "Look again", "at": "+2h"}));
+    let team = lead.post("finish", json!({})).ok()["team"].take();
+    call(&chat, "work_stop", json!({"team": team})).unwrap();
+    assert_eq!(scene.listed("/follow-ups", "state"), ["cancelled"]);
+}
