@@ -80,7 +80,7 @@ pub(crate) async fn rate<C>(
     work: impl AsyncFn(&mut C) -> Outcome<()>,
 ) -> Outcome<f64> {
     let (start, done) = (Instant::now(), Cell::new(0_u32));
-    let client = async |client| {
+    let client = async |client: &mut C| {
         while start.elapsed() < time {
             work(client).await?;
             done.set(done.get() + 1);
@@ -98,7 +98,7 @@ pub(crate) async fn repeat<C, T>(
     work: impl AsyncFn(&mut C) -> Outcome<T>,
 ) -> Outcome<Vec<T>> {
     let begun = Cell::new(0);
-    let client = async |client| {
+    let client = async |client: &mut C| {
         let mut results = Vec::new();
         while begun.replace(begun.get() + 1) < count {
             results.push(work(client).await?);

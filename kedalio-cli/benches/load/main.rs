@@ -23,6 +23,8 @@ use crate::support::{Server, text};
 
 const ROUNDS: usize = 7;
 const ROUND: Duration = Duration::from_secs(1);
+/// So that the audit trail's last batch does not slow the other side down.
+const PAUSE: Duration = Duration::from_millis(350);
 const EVENTS: usize = 100_000;
 const TEAMS: usize = 10_000;
 const CALL: &str =
@@ -67,7 +69,7 @@ async fn calls() -> Outcome<Vec<bool>> {
     for teams in [1, CLIENTS] {
         let leads = bench.teams(&mut clients, teams).await?;
         let ratio = compare(
-            &format!("allowed calls in {teams} teams, to /healthz"),
+            format!("allowed calls in {teams} teams, to /healthz"),
             async || rate(&mut clients, ROUND, async |it| bench.call(it, &leads).await).await,
             async || rate(&mut idle, ROUND, Connection::health).await,
         );
@@ -88,7 +90,7 @@ async fn spend() -> Outcome<Vec<bool>> {
     for teams in [1, CLIENTS] {
         let leads = bench.teams(&mut clients, teams).await?;
         let ratio = compare(
-            &format!("spend in {teams} teams, to bare commits"),
+            format!("spend in {teams} teams, to bare commits"),
             async || rate(&mut clients, ROUND, async |it| bench.spend(it, &leads).await).await,
             async || rate(&mut bare, ROUND, commit).await,
         );
@@ -104,7 +106,7 @@ async fn growth() -> Outcome<Vec<bool>> {
     repeat(&mut of_old, EVENTS, async |it| old.spend(it, &long).await).await?;
     let mut cost = async |what: &str, leads: &[Lead], of_old: &mut [Connection]| {
         let ratio = compare(
-            &format!("calls at the start, to calls {what}"),
+            format!("calls at the start, to calls {what}"),
             async || rate(&mut of_new, ROUND, async |it| new.call(it, &first).await).await,
             async || rate(of_old, ROUND, async |it| old.call(it, leads).await).await,
         );
@@ -201,18 +203,16 @@ async fn bare_connections(server: &Server) -> Outcome<Vec<Mutex<AnyConnection>>>
 
 /// Prints the rates of the median round, and gives their ratio.
 async fn compare(
-    what: &str,
+    what: String,
     mut one: impl AsyncFnMut() -> Outcome<f64>,
     mut other: impl AsyncFnMut() -> Outcome<f64>,
 ) -> Outcome<f64> {
     let mut rounds = Vec::new();
     for _ in 0..ROUNDS {
-        let mut rates = [0.0; 2];
-        for side in 0..2 {
-            rates[side] = if side == 0 { one().await? } else { other().await? };
-            // The audit trail's last batch must not slow the other side down.
-            tokio::time::sleep(Duration::from_millis(350)).await;
-        }
+        let first = one().await?;
+        tokio::time::sleep(PAUSE).await;
+        let rates = [first, other().await?];
+        tokio::time::sleep(PAUSE).await;
         rounds.push((rates[0] / rates[1], rates));
     }
     rounds.sort_by(|one, other| one.0.total_cmp(&other.0));
