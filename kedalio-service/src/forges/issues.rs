@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use chrono::{DateTime, SecondsFormat};
 use kedalio_core::Timestamp;
+use kedalio_core::assignment::{Issue, Label};
 use reqwest::{Method, Url};
 use serde::Deserialize;
 
@@ -13,20 +14,11 @@ use super::Remote;
 use super::link::PAGES_MAX;
 use crate::{Result, now};
 
-/// An issue, as Forgejo, Gitea and GitHub all write it.
-#[derive(Clone, Debug, Deserialize)]
-pub(crate) struct Issue {
-    pub(crate) number: u64,
-    pub(crate) title: String,
-    pub(crate) body: Option<String>,
-    pub(crate) html_url: String,
-}
-
 /// One time that a label was put on an issue.
 pub(crate) struct Labelling {
     /// Its entry in the issue's timeline. These rise across the whole forge.
     pub(crate) entry: u64,
-    pub(crate) label: String,
+    pub(crate) label: Label,
     pub(crate) issue: Issue,
 }
 
@@ -39,13 +31,6 @@ struct TimelineEntry {
     /// For a label, `1` if it was added and nothing if it was removed.
     body: Option<String>,
     label: Option<Label>,
-}
-
-#[derive(Deserialize)]
-pub(crate) struct Label {
-    /// GitLab's word is `title`.
-    #[serde(alias = "title")]
-    pub(crate) name: String,
 }
 
 impl Remote {
@@ -68,7 +53,7 @@ impl Remote {
                 it.kind == "label" && it.body.as_deref() == Some("1") && it.created_at >= since
             });
             labellings.extend(added.filter_map(|it| {
-                Some(Labelling { entry: it.id, label: it.label?.name, issue: issue.clone() })
+                Some(Labelling { entry: it.id, label: it.label?, issue: issue.clone() })
             }));
         }
         labellings.sort_by_key(|it| it.entry);

@@ -18,7 +18,6 @@ use kedalio_core::Refusal;
 use kedalio_core::hosting::{ForgeKind, Project};
 use reqwest::Url;
 
-pub(crate) use self::issues::{Issue, Label};
 pub(crate) use self::link::Link;
 pub(crate) use self::local::Local;
 use crate::{Caller, Error, Result, Service};

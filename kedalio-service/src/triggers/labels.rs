@@ -2,13 +2,13 @@
 
 use kedalio_core::Timestamp;
 use kedalio_core::api::{AddedAssignment, Receipt, Secret, WatchView};
-use kedalio_core::assignment::{AssignmentId, Occurrence, When};
+use kedalio_core::assignment::{AssignmentId, Labelled, When};
 use kedalio_core::hosting::{ForgeKind, Project};
 
-use super::delivery::{Labelled, fingerprint};
+use super::delivery::fingerprint;
 use super::looks::{Floor, Progress};
 use super::{Delivery, no_hook, random_secret};
-use crate::forges::{Issue, Remote};
+use crate::forges::Remote;
 use crate::store::Desk;
 use crate::tokens::random_bytes;
 use crate::vault::Sealed;
@@ -53,23 +53,25 @@ impl Service {
 
         let id = &watch.assignment;
         let labelled = match kind {
-            Some(ForgeKind::GitHub) => delivery.github_labels()?,
-            Some(ForgeKind::GitLab) => delivery.gitlab_labels()?,
+            Some(ForgeKind::GitHub) => {
+                Labelled::from_github(delivery.header("x-github-event"), delivery.body)?
+            }
+            Some(ForgeKind::GitLab) => {
+                Labelled::from_gitlab(delivery.header("x-gitlab-event"), delivery.body)?
+            }
             _ => {
                 tracing::info!("a delivery for {id} has the forge's timelines read");
                 return Ok(Receipt { firing: None });
             }
         };
         let path = forge.and_then(|it| it.path_of(&target.project.repository)).unwrap_or_default();
-        let is_ours = |Labelled { repository, labels, .. }: &Labelled| {
-            repository.eq_ignore_ascii_case(&path) && labels.iter().any(|it| target.is_for(it))
-        };
-        let Some(Labelled { issue, .. }) = labelled.filter(is_ours) else {
+        let Some(Labelled { issue, .. }) = labelled.filter(|it| it.adds(&path, &target.label))
+        else {
             tracing::info!("a delivery for {id} does not add its label, and fires nothing");
             return Ok(Receipt { firing: None });
         };
         // Nothing signs a delivery's id, so its body is what tells it from others.
-        let occurrence = target.occurrence(&issue, &fingerprint(delivery.body));
+        let occurrence = issue.occurrence(&target.label, &fingerprint(delivery.body));
         let firing = self.fire(id, occurrence).await?.number;
         tracing::info!("a delivery for {id} is, or repeats, its firing {firing}");
         Ok(Receipt { firing: Some(firing) })
@@ -188,21 +190,5 @@ impl Watch {
     /// Its webhook's address, below the public one.
     pub(super) fn path(&self) -> String {
         format!("/hooks/issues/{}", self.name)
-    }
-}
-
-impl Target {
-    pub(super) fn is_for(&self, label: &str) -> bool {
-        label.trim().to_lowercase() == self.label.to_lowercase()
-    }
-
-    /// All that the issue's author wrote goes into the data, and none of it into Kedalio's words.
-    pub(super) fn occurrence(&self, issue: &Issue, unique: &str) -> Occurrence {
-        let Issue { number, title, body, html_url } = issue;
-        Occurrence {
-            id: format!("label:{unique}"),
-            about: format!("issue #{number} got the label {}", self.label),
-            data: Some(format!("{html_url}\n{title}\n\n{}", body.as_deref().unwrap_or_default())),
-        }
     }
 }

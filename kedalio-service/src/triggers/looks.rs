@@ -219,10 +219,13 @@ impl Service {
         }
         let began = remote.clock().await?;
         for labelling in remote.labellings(floor.since).await? {
-            if labelling.entry > floor.entry && target.is_for(&labelling.label) {
+            if labelling.entry > floor.entry && labelling.label.is(&target.label) {
                 let unique = Digest::of(&(&floor.repository, labelling.entry));
-                self.fire(&watch.assignment, target.occurrence(&labelling.issue, unique.as_str()))
-                    .await?;
+                self.fire(
+                    &watch.assignment,
+                    labelling.issue.occurrence(&target.label, unique.as_str()),
+                )
+                .await?;
             }
         }
         floor.since = floor.since.max(began - OVERLAP);
