@@ -11,6 +11,7 @@ use secrecy::SecretString;
 use serde::de::DeserializeOwned;
 
 use crate::BODY_BYTES_MAX;
+use crate::as_described::AsDescribed;
 use crate::problem::Failure;
 
 /// The service, and who calls it. No handler gets one without the other.
@@ -72,7 +73,7 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Body<T> {
             _ => return Err(malformed("it must be an object, in UTF-8")),
         };
         let mut reader = serde_json::Deserializer::from_slice(json);
-        let body = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        let body = serde_path_to_error::deserialize(AsDescribed(&mut reader)).map_err(|error| {
             if error.inner().is_data() { invalid(error) } else { malformed(error) }
         })?;
         reader.end().map_err(malformed)?;

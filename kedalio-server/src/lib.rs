@@ -3,6 +3,7 @@
 
 mod api;
 mod app;
+mod as_described;
 mod extract;
 mod hooks;
 mod mcp;

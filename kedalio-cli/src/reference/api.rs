@@ -45,7 +45,12 @@ fn call(method: &str, path: &str, call: &Value) -> String {
     }
     let problems: Vec<_> = problems.into_iter().map(|(status, _)| status).collect();
     facts.push(format!("Problems: {}", problems.join(", ")));
-    let parameters = list(&call["parameters"]).iter().map(|it| {
+    let (in_path, others): (Vec<_>, Vec<_>) =
+        list(&call["parameters"]).iter().partition(|it| it["in"] == "path");
+    let in_path =
+        in_path.iter().map(|it| format!("`{}`: {}", text(&it["name"]), shape(&it["schema"])));
+    facts.splice(1..1, in_path);
+    let parameters = others.into_iter().map(|it| {
         let name = marked(text(&it["name"]), it["required"] == true);
         [name, text(&it["in"]).into(), shape(&it["schema"]), prose(it)]
     });
@@ -66,8 +71,11 @@ fn schema(name: &str, schema: &Value) -> String {
         } else if part["oneOf"].is_array() {
             let rows = list(&part["oneOf"]).iter().map(|it| [shape(it), prose(it)]);
             tables += &table(["One of", "Meaning"], rows);
+        } else if parts.len() > 1 {
+            facts.push(format!("It also has the fields of {}", shape(part)));
         } else {
             facts.push(format!("Type: {}", shape(part)));
+            facts.extend(part["maxLength"].as_u64().map(|most| format!("At most {most} bytes")));
         }
     }
     format!("### {name}\n\n{}\n\n{tables}", sentences(facts))
@@ -91,6 +99,10 @@ fn shape(schema: &Value) -> String {
     if let Some(values) = schema["enum"].as_array() {
         return in_code(values.iter().map(|it| it.as_str().unwrap_or("null")));
     }
+    if schema["properties"].is_object() {
+        let fields = fields(schema).map(|(name, it)| format!("{name}: {}", shape(it)));
+        return format!("{{{}}}", fields.collect::<Vec<_>>().join("; "));
+    }
     let kinds = schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), |it| it);
     kinds.iter().map(|kind| shape_as(text(kind), schema)).collect::<Vec<_>>().join(" or ")
 }
@@ -102,20 +114,16 @@ fn shape_as(kind: &str, schema: &Value) -> String {
         "string" if matches!(text(&schema["format"]), "date" | "date-time") => {
             text(&schema["format"]).into()
         }
-        "object" if schema["properties"].is_object() => {
-            let fields = fields(schema).map(|(name, it)| format!("{name}: {}", shape(it)));
-            format!("{{{}}}", fields.collect::<Vec<_>>().join("; "))
-        }
         "object" if schema["additionalProperties"].is_object() => {
             format!("map of {}", shape(&schema["additionalProperties"]))
         }
         // The width of a machine's word is no news.
-        "integer" | "number" => match (&schema["minimum"], schema["maximum"].as_f64()) {
-            (Value::Null, _) => kind.into(),
-            (least, Some(most)) if most < u32::MAX.into() => {
+        "integer" | "number" => match (schema["minimum"].as_u64(), schema["maximum"].as_u64()) {
+            (None, _) => kind.into(),
+            (Some(least), Some(most)) if most < u32::MAX.into() => {
                 format!("{kind} from {least} to {most}")
             }
-            (least, _) => format!("{kind} from {least}"),
+            (Some(least), _) => format!("{kind} from {least}"),
         },
         _ => kind.into(),
     }
@@ -134,7 +142,8 @@ fn marked(name: &str, is_required: bool) -> String {
 fn prose(described: &Value) -> String {
     let references = list(&described["oneOf"]).iter().filter(|it| it["$ref"].is_string());
     let said = [described].into_iter().chain(references).find_map(|it| it["description"].as_str());
-    sentences(said.unwrap_or_default().split("\n\n"))
+    // Rust's links lead nowhere here.
+    sentences(said.unwrap_or_default().replace("[`", "`").replace("`]", "`").split("\n\n"))
 }
 
 /// By name, however the JSON library orders an object.

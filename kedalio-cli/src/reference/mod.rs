@@ -16,8 +16,7 @@ fn the_reference_of_the_command_line_is_current() {
 
 #[test]
 fn the_reference_of_the_api_is_current() {
-    let description = serde_json::to_value(kedalio_server::description()).unwrap();
-    check("api.md", "HTTP API reference", &api::page(&description));
+    check("api.md", "HTTP API reference", &api::page(&kedalio_server::description()));
 }
 
 fn check(file: &str, title: &str, body: &str) {

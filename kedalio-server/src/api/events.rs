@@ -25,17 +25,18 @@ struct Selection {
     /// Only the events of this team.
     team: Option<TeamId>,
     /// The id to go on from; 0 gives all of history. By default only new events come.
-    after: Option<i64>,
+    after: Option<u64>,
 }
 
 /// Follow what happens, as server-sent events
 ///
-/// Each event's data is JSON with `team`, `at`, `type` and that type's own fields.
+/// Each event's data is JSON with `team`, `at`, `type` and that type's own fields. The stream
+/// lasts until the server shuts down, with a comment every 15 seconds while nothing happens.
 #[utoipa::path(
     get, path = "/events",
     params(
         Selection,
-        ("Last-Event-ID" = Option<i64>, Header, description = "Takes the place of `after`")
+        ("Last-Event-ID" = Option<u64>, Header, description = "Takes the place of `after`")
     ),
     responses((status = 200, body = String, content_type = "text/event-stream"))
 )]
@@ -48,7 +49,8 @@ async fn stream_events(
         let id = value.to_str().ok().and_then(|text| text.parse().ok());
         id.ok_or_else(|| invalid("Last-Event-ID must be the id of an event on this stream"))
     });
-    let events = service.events(&caller, query.team, resumed.transpose()?.or(query.after)).await?;
+    let after = resumed.transpose()?.or(query.after).map(|id| id.try_into().unwrap_or(i64::MAX));
+    let events = service.events(&caller, query.team, after).await?;
     let events = events.map(|next| -> Result<Event, BoxError> {
         let (id, event) = next?;
         Ok(Event::default().id(id.to_string()).json_data(event)?)

@@ -23,6 +23,7 @@ mod telling;
 mod triggers;
 
 use std::num::NonZeroU32;
+use std::sync::LazyLock;
 
 use axum::http::StatusCode;
 use axum::routing::get;
@@ -30,8 +31,8 @@ use axum::{Json, Router};
 use kedalio_core::api::Items;
 use kedalio_service::Service;
 use serde::Deserialize;
+use serde_json::Value;
 use utoipa::IntoParams;
-use utoipa::openapi::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::problem::Failure;
@@ -45,7 +46,7 @@ type Created<T> = Result<(StatusCode, Json<T>), Failure>;
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 struct Wait {
-    /// Seconds to wait before answering anyway. More than 60 counts as 60.
+    /// Seconds to wait before answering anyway. More than 60 counts as 60, and less than 0 as 0.
     wait: Option<f64>,
 }
 
@@ -58,14 +59,14 @@ fn items<T>(items: Vec<T>) -> Json<Items<T>> {
 }
 
 pub(crate) fn router() -> Router<Service> {
-    let (router, calls) = routes().split_for_parts();
-    let description = description::completed(calls);
-    router.route("/api/v1/openapi.json", get(async move || Json(description)))
+    // Each command makes a router, and few are asked for this.
+    static DESCRIPTION: LazyLock<Value> = LazyLock::new(description);
+    Router::from(routes()).route("/api/v1/openapi.json", get(async || Json(&*DESCRIPTION)))
 }
 
 /// The API's OpenAPI description, as `/api/v1/openapi.json` gives it.
-pub fn description() -> OpenApi {
-    description::completed(routes().into_openapi())
+pub fn description() -> Value {
+    description::completed(&routes().into_openapi())
 }
 
 fn routes() -> Routes {

@@ -1,6 +1,7 @@
-//! What an operator sees of a server: its metrics, its log and its shutdown.
+//! What an operator sees of a server: its description, metrics, log and shutdown.
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
+mod description;
 mod logs;
 mod metrics;
 mod shutdown;

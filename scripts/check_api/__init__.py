@@ -1,0 +1,1 @@
+"""What scripts/check-api runs inside its namespace."""
