@@ -67,6 +67,7 @@ impl Bench {
         while let Some(due) = self.assignment.poll_timeout().filter(|due| *due <= end) {
             self.now = self.now.max(due);
             self.give(|it, now| Ok(it.handle_timeout(now))).unwrap();
+            assert_ne!(self.assignment.poll_timeout(), Some(due), "a server would spin on this");
         }
         self.now = end;
     }

@@ -96,6 +96,7 @@ impl World {
         let until = self.now + parse::<Span>(span);
         while let Some(due) = self.team.poll_timeout().filter(|due| *due <= until) {
             self.log.extend(self.team.handle_timeout(due));
+            assert_ne!(self.team.poll_timeout(), Some(due), "a server would spin on this timer");
         }
         self.now = until;
     }
