@@ -181,14 +181,14 @@ impl Step<'_> {
 
     fn fire(&mut self, follow_up: FollowUp) {
         let is_late = follow_up.grace_ends() <= self.now;
-        let FollowUp { id, run, brief, length, state, reason, .. } = follow_up;
+        let FollowUp { id, run, brief, length, reason, .. } = follow_up;
         let (team, resumed) = (&*self.team, &self.team.tree[&run]);
         if is_late {
             let reason = reason.unwrap_or_else(|| "the server was down".to_owned());
             return self.move_follow_up(id, Missed, reason);
         }
         if let Some(delay) = team.delay_of(resumed) {
-            if state != Waiting || reason.as_ref() != Some(&delay) {
+            if reason.as_ref() != Some(&delay) {
                 self.move_follow_up(id, Waiting, delay);
             }
             return;
