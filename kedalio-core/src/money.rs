@@ -181,6 +181,14 @@ mod tests {
     }
 
     #[test]
+    fn one_amount_can_reach_the_maximum_and_only_a_sum_can_pass_it() {
+        let mut sum = Usd::MAX.within_max("a cost").unwrap();
+        sum += Usd::nanos(1);
+        assert_eq!(sum.to_string(), "1000000000.000000001");
+        assert!(sum.within_max("a cost").is_err());
+    }
+
+    #[test]
     fn a_json_number_is_no_amount() {
         let error = serde_json::from_str::<Usd>("10.5").unwrap_err().to_string();
         assert!(error.contains("decimal string"), "{error}");

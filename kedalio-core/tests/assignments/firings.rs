@@ -66,6 +66,49 @@ fn with_no_host_a_firing_is_missed_at_the_end_of_its_grace_and_never_starts_late
 }
 
 #[test]
+fn a_firing_says_what_holds_it_up_until_it_starts_or_is_skipped() {
+    let mut bench = on_label();
+    let why = |bench: &Bench, number| {
+        let firing = &bench.firings[&number];
+        (firing.reason.map(|it| it.to_string()), firing.detail.clone())
+    };
+    let hindered = |bench: &mut Bench, number| {
+        let (now, detail) = (bench.now, Some("the forge is down".to_owned()));
+        let mut events = bench.assignment.run_now(now).unwrap();
+        events
+            .extend(bench.assignment.hinder(now, number, Hindrance::CannotStart, detail).unwrap());
+        bench.store(events);
+    };
+    hindered(&mut bench, 1);
+    let held_up = (Some("its team cannot start".into()), Some("the forge is down".into()));
+    assert_eq!(why(&bench, 1), held_up);
+    bench.start_all();
+    assert_eq!(why(&bench, 1), (None, None));
+
+    hindered(&mut bench, 2);
+    bench.give(|it, now| Ok(it.close(now))).unwrap();
+    assert_eq!(why(&bench, 2), (Some("the assignment was closed".into()), None));
+}
+
+#[test]
+fn a_scheduled_firing_that_still_waits_gives_way_to_the_next() {
+    let mut bench = Bench::new(cron("*/20 * * * *"), "UTC", "2027-01-04T08:00");
+    bench.has_host = false;
+    bench.run_until(at("2027-01-04T08:40"));
+    assert_eq!(bench.history(), ["01-04 08:20 missed NoHost", "01-04 08:40 waiting NoHost"]);
+    assert_eq!(bench.assignment.latest(), Some(&bench.firings[&2]));
+    assert_eq!(bench.assignment.created_at(), at("2027-01-04T08:00"));
+}
+
+#[test]
+fn a_time_that_the_server_slept_through_is_missed_even_beside_a_live_team() {
+    let mut bench = Bench::new(cron("0 6 * * *"), "UTC", "2027-01-04T05:00");
+    bench.give(Assignment::run_now).unwrap();
+    bench.down_until(at("2027-01-04T07:00"));
+    assert_eq!(bench.history(), ["01-04 05:00 started", "01-04 06:00 missed ServerDown"]);
+}
+
+#[test]
 fn after_downtime_only_the_latest_time_in_its_grace_starts() {
     let mut bench = Bench::new(cron("*/20 * * * *"), "UTC", "2027-01-04T08:00");
     bench.down_until(at("2027-01-04T09:10"));
@@ -158,6 +201,23 @@ fn a_team_that_is_resumed_is_in_the_way_again() {
 }
 
 #[test]
+fn a_firing_follows_only_its_own_team_and_lags_only_once_that_has_ended() {
+    let mut bench = on_label();
+    (0..2).for_each(|_| bench.give(Assignment::run_now).unwrap());
+    let (firing, other) = (bench.firings[&1].clone(), bench.teams[&2].clone());
+    assert_eq!(
+        bench.give(|it, now| it.follow(now, &firing, &other)).unwrap_err().code(),
+        "invalid"
+    );
+
+    bench.spend(1, 1);
+    assert!(!firing.lags(&bench.teams[&1]));
+    bench.finish(1, Outcome::Done);
+    assert!(firing.lags(&bench.teams[&1]));
+    assert_eq!(bench.assignment.live_teams().collect::<Vec<_>>(), [other.id()]);
+}
+
+#[test]
 fn a_pause_is_not_made_up_for_and_run_now_passes_it() {
     let mut bench = Bench::new(cron("@hourly"), "UTC", "2027-01-04T07:30");
     bench.give(Assignment::pause).unwrap();
@@ -224,7 +284,7 @@ fn a_clock_that_is_set_back_fires_nothing_twice() {
 #[test]
 fn outside_data_reaches_only_the_end_of_the_brief_and_cannot_leave_its_marks() {
     let mut bench = on_label();
-    let about = "issue #1\n\ngot the label".to_owned();
+    let about = "issue #1\n\ngot\u{1b}the\u{2028}label".to_owned();
     bench.give(|it, now| it.fire(now, &Occurrence { about, ..occurrence("1") })).unwrap();
     let plan = Plan { produces: Some("A pull request".into()), ..bench.assignment.plan().clone() };
     let team = |data: Option<&str>| plan.team(&bench.firings[&1], data);

@@ -128,7 +128,7 @@ impl Bench {
         }
     }
 
-    fn store(&mut self, events: Vec<AssignmentEvent>) {
+    pub(crate) fn store(&mut self, events: Vec<AssignmentEvent>) {
         for firing in events.iter().filter_map(AssignmentEvent::firing) {
             if let Some(old) = self.firings.insert(firing.number, firing.clone()) {
                 assert!(old.state == FiringState::Waiting || old.state == firing.state, "{old:?}");

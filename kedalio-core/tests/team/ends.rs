@@ -1,6 +1,7 @@
 //! Finishing, stopping and expiring.
 
 use RunState::{Done, Expired, Failed, Stopped, Waiting, Working};
+use kedalio_core::limits::TEXT_BYTES_MAX;
 
 use crate::harness::*;
 
@@ -31,6 +32,18 @@ fn a_run_cannot_claim_an_end_that_others_give() {
     for outcome in [Outcome::Stopped, Outcome::Expired, Outcome::Lost] {
         assert_eq!(code(world.end(&lead, outcome)), "invalid");
     }
+}
+
+#[test]
+fn a_summary_past_the_limit_ends_nothing() {
+    let (mut world, lead) = World::new();
+    let (run, summary) = (|| lead.clone(), || Some("x".repeat(TEXT_BYTES_MAX + 1)));
+    let ends = [
+        Command::Finish { run: run(), outcome: Outcome::Done, summary: summary() },
+        Command::Rest { run: run(), summary: summary() },
+        Command::Stop { by: OWNER, run: run(), summary: summary() },
+    ];
+    assert_eq!(ends.map(|end| code(world.give(end))), ["invalid"; 3]);
 }
 
 #[test]
@@ -98,6 +111,22 @@ fn the_children_of_a_failed_run_go_on_and_report_to_the_nearest_live_ancestor() 
 }
 
 #[test]
+fn a_run_that_ran_out_keeps_its_unread_results_only_when_nobody_above_is_at_work() {
+    let (mut world, lead) = World::new();
+    let (middle, leaf) = world.branch(&lead);
+    world.finish(&leaf);
+    world.spend(&middle, "4");
+    assert!(world.results(&lead).contains(&(leaf, Outcome::Done)));
+
+    let (mut world, lead) = World::new();
+    let (middle, leaf) = world.branch(&lead);
+    world.finish(&leaf);
+    world.pass("1d");
+    world.resume(OWNER, &middle, json!({"deadline": "1h"})).unwrap();
+    assert_eq!(world.results(&middle), [(leaf, Outcome::Done)]);
+}
+
+#[test]
 fn the_team_ends_with_its_last_live_run_and_has_its_leads_outcome() {
     let (mut world, lead) = World::new();
     let child = world.child(&lead);
@@ -133,6 +162,7 @@ fn a_deadline_ends_its_subtree_and_tells_the_parent_and_the_owner() {
     world.pass("1s");
     assert_eq!(world.states([&lead, &middle, &leaf]), [Working, Expired, Expired]);
     assert_eq!(world.exhausted(), [(middle.clone(), Limit::Deadline)]);
+    assert_eq!(world.run(&leaf).summary.unwrap(), "The deadline limit of t-2 was reached.");
     assert_eq!(world.results(&lead), [middle, leaf].map(|run| (run, Outcome::Expired)));
 }
 

@@ -1,7 +1,7 @@
 //! A follow-up is the same run again, on what it left.
 
 use kedalio_core::FollowUpState::{Cancelled, Missed, Queued, Scheduled, Started, Waiting};
-use kedalio_core::RunState::{Done, Expired, OutOfBudget, Working};
+use kedalio_core::RunState::{Done, Expired, OutOfBudget, Stopped, Working};
 
 use crate::harness::*;
 
@@ -32,6 +32,18 @@ fn state(world: &World, id: &FollowUpId) -> FollowUpState {
 
 fn reason(world: &World, id: &FollowUpId) -> String {
     world.team.follow_up(id).unwrap().reason.clone().unwrap()
+}
+
+/// A hosted lead that set these follow-ups and ended. Its host takes nothing more.
+fn hosted_with<const N: usize>(afters: [&str; N]) -> (World, RunId, [FollowUpId; N]) {
+    let (mut world, lead) =
+        World::with(json!({"seat": {"engine": "claude-code", "metered": true}}));
+    let (run, host) = (|| lead.clone(), || HOST.to_owned());
+    world.give(Command::Claim { run: run(), host: host(), context: Context::new("/w") }).unwrap();
+    let ids = afters.map(|after| schedule(&mut world, &lead, after).unwrap());
+    world.finish(&lead);
+    world.give(Command::Release { run: run(), host: host(), commit: None, problem: None }).unwrap();
+    (world, lead, ids)
 }
 
 #[test]
@@ -96,6 +108,17 @@ fn an_ended_parent_passes_on_its_own_leftover_and_does_not_get_it_back() {
 }
 
 #[test]
+fn it_gets_back_only_the_agents_that_its_parent_still_has() {
+    let (mut world, lead) = World::new();
+    let child = world.child_on(&lead, json!({"agents": 10}));
+    schedule(&mut world, &child, "1h").unwrap();
+    world.finish(&child);
+    world.child_on(&lead, json!({"agents": 16}));
+    world.pass("1h");
+    assert_eq!((world.state(&child), world.run(&child).budget.agents), (Working, 3));
+}
+
+#[test]
 fn a_live_ancestor_keeps_its_own_deadline_and_does_not_take_the_follow_up_with_it() {
     let (mut world, lead) = World::with(json!({"budget": {"deadline": "2h"}}));
     let child = world.child(&lead);
@@ -139,6 +162,21 @@ fn it_waits_within_its_grace_for_its_subtree_and_for_a_slot() {
 }
 
 #[test]
+fn the_earliest_takes_a_freed_slot_and_the_other_says_why_it_still_waits() {
+    let (mut world, lead) = World::with(json!({"budget": {"concurrent": 2}}));
+    let first = world.child(&lead);
+    let early = schedule(&mut world, &first, "10m").unwrap();
+    world.finish(&first);
+    let second = world.child(&lead);
+    let late = schedule(&mut world, &second, "20m").unwrap();
+    world.pass("20m");
+    assert!(reason(&world, &late).contains("still at work"));
+    world.finish(&second);
+    assert_eq!([&early, &late].map(|id| state(&world, id)), [Started, Waiting]);
+    assert!(reason(&world, &late).contains("no free slot"));
+}
+
+#[test]
 fn it_is_missed_with_a_reason_after_downtime_or_with_no_money() {
     let (mut world, lead) = World::new();
     let [slept, poor] = ["1h", "5h"].map(|after| schedule(&mut world, &lead, after).unwrap());
@@ -153,18 +191,49 @@ fn it_is_missed_with_a_reason_after_downtime_or_with_no_money() {
 
 #[test]
 fn a_hosted_one_is_missed_when_no_host_takes_it() {
-    let (mut world, lead) =
-        World::with(json!({"seat": {"engine": "claude-code", "metered": true}}));
-    let (run, host) = (|| lead.clone(), || HOST.to_owned());
-    world.give(Command::Claim { run: run(), host: host(), context: Context::new("/w") }).unwrap();
-    let id = schedule(&mut world, &lead, "1h").unwrap();
-    world.finish(&lead);
-    world.give(Command::Release { run: run(), host: host(), commit: None, problem: None }).unwrap();
+    let (mut world, _, [id]) = hosted_with(["1h"]);
     world.pass("1h");
     assert_eq!(state(&world, &id), Queued);
     world.pass("1h");
     assert_eq!((state(&world, &id), world.team.is_live()), (Missed, false));
     world.restart();
+}
+
+#[test]
+fn a_queued_one_is_missed_with_its_lost_host_and_cancelled_by_a_stop() {
+    let (mut world, lead, [first, second]) = hosted_with(["1h", "90m"]);
+    world.pass("90m");
+    world.give(Command::LoseHost).unwrap();
+    assert_eq!([&first, &second].map(|id| state(&world, id)), [Missed, Queued]);
+    assert_eq!(reason(&world, &first), "its run ended as lost in the queue");
+    world.stop(OWNER, &lead).unwrap();
+    assert_eq!(state(&world, &second), Cancelled);
+}
+
+#[test]
+fn closing_the_assignment_cancels_all_that_have_not_started_and_lets_work_go_on() {
+    let (mut world, lead) = World::new();
+    let ids = ["1h", "2h"].map(|after| schedule(&mut world, &lead, after).unwrap());
+    world.finish(&lead);
+    world.pass("1h");
+    assert!(world.team.has_follow_ups_ahead());
+    world.give(Command::CloseFollowUps).unwrap();
+    assert_eq!(ids.map(|id| state(&world, &id)), [Started, Cancelled]);
+    assert_eq!((world.state(&lead), world.team.has_follow_ups_ahead()), (Working, false));
+
+    let (mut world, lead, [queued]) = hosted_with(["1h"]);
+    world.pass("1h");
+    world.give(Command::CloseFollowUps).unwrap();
+    assert_eq!((state(&world, &queued), world.state(&lead)), (Cancelled, Stopped));
+}
+
+#[test]
+fn stopping_a_run_cancels_none_above_or_beside_it() {
+    let (mut world, lead) = World::new();
+    let [child, sibling] = [(); 2].map(|()| world.child(&lead));
+    let ids = [&lead, &child, &sibling].map(|run| schedule(&mut world, run, "1h").unwrap());
+    world.stop(OWNER, &child).unwrap();
+    assert_eq!(ids.map(|id| state(&world, &id)), [Scheduled, Cancelled, Scheduled]);
 }
 
 #[test]
@@ -247,4 +316,18 @@ fn a_stored_team_whose_extension_did_reach_past_one_still_loads() {
     let budget = Budget { deadline: world.run(&lead).budget.deadline, ..world.run(&leaf).budget };
     world.log.push(Event { at: world.now, change: Change::Rebudgeted { run: leaf, budget } });
     through_json(&Team::replay(&world.log).unwrap());
+}
+
+#[test]
+fn a_key_stands_for_one_brief_of_one_run() {
+    let (mut world, lead) = World::new();
+    let (child, at) = (world.child(&lead), world.now + parse::<Span>("1h"));
+    for (run, key) in [(&lead, "a"), (&lead, "b"), (&child, "a"), (&lead, "a")] {
+        schedule_at(&mut world, run, at, Some(key)).unwrap();
+    }
+    let runs: Vec<_> = world.team.follow_ups().iter().map(|it| &it.run).collect();
+    assert_eq!(runs, [&lead, &lead, &child]);
+
+    let other = Command::FollowUp { run: lead, brief: "Other".into(), at, key: Some("a".into()) };
+    assert_eq!(code(world.give(other)), "conflict");
 }

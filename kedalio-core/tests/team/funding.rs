@@ -81,6 +81,13 @@ fn an_extended_deadline_carries_up_and_to_those_that_inherited_it() {
 }
 
 #[test]
+fn a_deadline_may_be_named_again_but_never_brought_forward() {
+    let (mut world, lead) = World::new();
+    world.unchanged(|it| it.fund(OWNER, &lead, json!({"deadline": "1d"}))).unwrap();
+    assert_eq!(code(world.fund(OWNER, &lead, json!({"deadline": "23h59m59s"}))), "invalid");
+}
+
+#[test]
 fn resuming_restarts_that_run_alone_as_the_same_agent() {
     let (mut world, lead) = World::with(json!({"budget": {"agents": 4}}));
     let (middle, leaf) = world.branch(&lead);
@@ -151,4 +158,15 @@ fn a_run_is_not_resumed_under_an_ancestor_whose_cost_is_spent() {
     assert_eq!(code(world.resume(OWNER, &child, json!({"cost": "2"}))), "cost");
     world.resume(OWNER, &child, json!({"cost": "3"})).unwrap();
     assert_eq!(world.available(&child), usd("1"));
+}
+
+#[test]
+fn a_run_whose_children_hold_all_its_money_is_resumed_only_with_more() {
+    let (mut world, lead) = World::new();
+    let middle = world.child_on(&lead, json!({"cost": "4", "agents": 2}));
+    world.child_on(&middle, json!({"cost": "4"}));
+    world.end(&middle, Outcome::OutOfBudget).unwrap();
+    assert_eq!(code(world.resume(OWNER, &middle, json!({}))), "cost");
+    world.resume(OWNER, &middle, json!({"cost": "1"})).unwrap();
+    assert_eq!(world.available(&middle), usd("1"));
 }

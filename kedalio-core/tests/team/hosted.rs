@@ -35,6 +35,7 @@ fn working_pair() -> (World, RunId, RunId) {
 fn a_hosted_run_is_queued_until_a_host_claims_it() {
     let (mut world, lead) = queued_team("claude-code");
     assert_eq!(world.team.view().state, Queued);
+    assert_eq!(code(release(&mut world, &lead, HOST)), "not_ending");
     claim(&mut world, &lead, HOST).unwrap();
     world.unchanged(|it| claim(it, &lead, HOST)).unwrap();
     let view = world.run(&lead);
@@ -69,6 +70,7 @@ fn a_team_stays_on_one_host_and_no_host_takes_an_external_run() {
 
     let (mut world, lead) = World::new();
     assert_eq!(code(claim(&mut world, &lead, HOST)), "forbidden");
+    assert_eq!(world.team.host_duty(&lead), Ok(None));
 }
 
 #[test]
@@ -83,6 +85,18 @@ fn only_its_host_places_a_hosted_run_or_speaks_for_it() {
     let child = world.child(&lead);
     assert_eq!(world.team.may_act_as(&by(&lead), &child), Ok(()));
     assert_eq!(code(world.team.may_act_as(&by(&child), &lead)), "forbidden");
+}
+
+#[test]
+fn a_hosted_run_offers_only_its_own_branch_and_only_while_it_works() {
+    let (mut world, lead, child) = working_pair();
+    assert_eq!(world.team.own_branch(&by(&child), &child).unwrap(), "kedalio/t-2");
+    assert_eq!(code(world.team.own_branch(&by(&lead), &child)), "forbidden");
+    world.finish(&child);
+    assert_eq!(code(world.team.own_branch(&by(&child), &child)), "ended");
+
+    let (world, external) = World::new();
+    assert_eq!(code(world.team.own_branch(&by(&external), &external)), "forbidden");
 }
 
 #[test]
@@ -147,6 +161,15 @@ fn a_queued_run_is_lost_with_the_only_host_that_may_take_it() {
 }
 
 #[test]
+fn a_team_that_has_ended_hears_nothing_of_its_hosts_loss() {
+    let (mut world, lead) = queued_team("claude-code");
+    claim(&mut world, &lead, HOST).unwrap();
+    world.finish(&lead);
+    release(&mut world, &lead, HOST).unwrap();
+    world.unchanged(|it| it.give(Command::LoseHost)).unwrap();
+}
+
+#[test]
 fn a_lost_run_is_resumed_into_the_queue_and_a_late_release_does_not_end_it() {
     let (mut world, lead, child) = working_pair();
     world.give(Command::LoseHost).unwrap();
@@ -154,6 +177,7 @@ fn a_lost_run_is_resumed_into_the_queue_and_a_late_release_does_not_end_it() {
     world.unchanged(|it| release(it, &lead, HOST)).unwrap();
     assert_eq!(world.states([&lead, &child]), [Queued, Lost]);
     claim(&mut world, &lead, HOST).unwrap();
+    assert_eq!(world.state(&lead), Working);
     assert_eq!(world.results(&lead), [(child, Outcome::Lost)]);
 }
 
@@ -172,6 +196,44 @@ fn a_host_that_returns_owes_each_lost_run_one_save() {
     assert_eq!(duty(&world, &lead), None);
     assert_eq!(code(claim(&mut world, &lead, HOST)), "ended");
     world.restart();
+}
+
+#[test]
+fn a_team_is_settled_by_its_last_end_unless_work_is_unsaved_or_unpushed() {
+    let (mut world, lead, child) = working_pair();
+    world.finish(&child);
+    release(&mut world, &child, HOST).unwrap();
+    world.pass("1h");
+    world.finish(&lead);
+    assert_eq!(world.team.settled_at(), None, "its host is still saving the lead's work");
+
+    let (run, host, problem) = (|| lead.clone(), || HOST.to_owned(), || Some("Down".to_owned()));
+    let mut unsaved = world.team.clone();
+    let failure = Command::Release { run: run(), host: host(), commit: None, problem: problem() };
+    unsaved.handle(world.now, failure).unwrap();
+    assert_eq!(unsaved.settled_at(), None);
+
+    release(&mut world, &lead, HOST).unwrap();
+    assert_eq!(world.team.settled_at(), Some(world.now));
+    let failure = Command::Published { run: run(), host: host(), commit: None, problem: problem() };
+    world.give(failure).unwrap();
+    assert_eq!(world.team.settled_at(), None);
+}
+
+#[test]
+fn a_team_is_not_settled_while_its_lost_host_owes_a_save_or_a_follow_up_lies_ahead() {
+    let (mut world, lead) = queued_team("claude-code");
+    claim(&mut world, &lead, HOST).unwrap();
+    world.give(Command::LoseHost).unwrap();
+    world.resume(OWNER, &lead, json!({})).unwrap();
+    world.stop(OWNER, &lead).unwrap();
+    assert_eq!(world.team.settled_at(), None);
+
+    let (mut world, lead) = World::new();
+    let (run, at) = (lead.clone(), world.now + parse::<Span>("1h"));
+    world.give(Command::FollowUp { run, brief: "Look again".into(), at, key: None }).unwrap();
+    world.finish(&lead);
+    assert_eq!(world.team.settled_at(), None);
 }
 
 #[test]

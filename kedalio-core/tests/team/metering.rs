@@ -16,13 +16,13 @@ impl World {
     /// The output limit that a call of 10,000 tokens gets.
     fn hold_call(&mut self, run: &RunId, id: &str) -> Result<u64, Refusal> {
         let demand = Demand::new(10_000, 128_000);
-        self.give(Command::HoldCall {
-            run: run.clone(),
-            id: id.into(),
-            demand,
-            price: price().into(),
-        })?;
+        self.hold_demand(run, id, demand)?;
         Ok(demand.output_within(&price(), self.team.held(run, id)?.unwrap()).unwrap())
+    }
+
+    fn hold_demand(&mut self, run: &RunId, id: &str, demand: Demand) -> Result<Reply, Refusal> {
+        let (run, id, price) = (run.clone(), id.into(), price().into());
+        self.give(Command::HoldCall { run, id, demand, price })
     }
 
     fn claim_again(&mut self, run: &RunId) {
@@ -70,6 +70,21 @@ fn a_run_is_warned_by_what_its_calls_cost_and_not_by_a_hold_that_takes_all_there
 }
 
 #[test]
+fn a_call_whose_input_has_no_close_bound_does_not_say_that_money_is_low() {
+    let bounded = Demand::new(10_000, 128_000);
+    let cases = [
+        (bounded, 1),
+        (Demand { input_tokens: None, ..bounded }, 0),
+        (Demand { searches: 1, ..bounded }, 0),
+    ];
+    for (demand, warnings) in cases {
+        let (mut world, lead) = World::with(json!({"budget": {"cost": demand.needs(&price())}}));
+        world.hold_demand(&lead, "a", demand).unwrap();
+        assert_eq!(world.read(&lead).len(), warnings, "{demand:?}");
+    }
+}
+
+#[test]
 fn a_share_too_small_for_a_first_call_starts_no_metered_run() {
     let mut governance = Governance::default();
     governance.price_first_call(&metered(), &price());
@@ -78,6 +93,8 @@ fn a_share_too_small_for_a_first_call_starts_no_metered_run() {
     };
     let refusal = start(metered(), "0.08").map(drop).unwrap_err();
     assert!(refusal.to_string().contains("needs $0.089056"), "{refusal}");
+    start(metered(), "0.089056").unwrap();
+    start(Seat { model: Some("haiku".into()), ..metered() }, "0.08").unwrap();
     start(Seat { metered: false, ..metered() }, "0.08").unwrap();
 
     let (mut world, lead) = start(metered(), "0.30").unwrap();
@@ -102,6 +119,8 @@ fn a_dead_engines_holds_are_booked_in_full_until_the_true_figure_comes() {
 #[test]
 fn a_usage_limit_is_told_once_and_waited_out_within_the_deadline() {
     let (mut world, lead) = World::with(json!({ "budget": { "deadline": "8h" } }));
+    let past = Command::AwaitReset { run: lead.clone(), until: world.now };
+    world.unchanged(|world| world.give(past)).unwrap();
     let until = world.await_reset(&lead, "5h");
     assert_eq!(world.log.last().unwrap().change, Change::UsageLimited { run: lead.clone(), until });
     world.unchanged(|world| world.await_reset(&lead, "5h"));
@@ -146,6 +165,48 @@ fn only_what_is_new_in_a_prompt_is_weighed() {
         let mut thinking = prompt("tools", &[&long]);
         thinking.turns.push(Piece { content: seal.into(), size: Size::sealed(seal) });
         assert_eq!(tokens(&thinking).map(|it| it / 100), is_known.then_some(217));
+    }
+}
+
+#[test]
+fn the_worst_case_is_the_dearest_use_of_the_cache_and_of_every_search() {
+    let rates = Rates {
+        cache_read: Some(usd("0.20")),
+        cache_write: Some(usd("2.50")),
+        cache_write_1h: Some(usd("4")),
+        ..price().rates
+    };
+    let price =
+        Price { rates, search: Some(usd("0.01")), context_window: Some(100_000), ..price() };
+    let plain = Demand::new(10_000, 1_000);
+    let cases = [
+        (plain, "0.03"),
+        (Demand { caching: Caching::Write, ..plain }, "0.035"),
+        (Demand { caching: Caching::WriteHour, ..plain }, "0.05"),
+        (Demand { may_be_regional: true, ..plain }, "0.033"),
+        (Demand { input_tokens: None, ..plain }, "0.21"),
+        // The search's fee, a whole window of results, and a second answer.
+        (Demand { searches: 1, ..plain }, "0.25"),
+    ];
+    for (demand, cost) in cases {
+        assert_eq!(demand.worst_case(&price, 1_000), usd(cost), "{demand:?}");
+        assert_eq!(demand.output_within(&price, usd(cost)), Some(1_000), "{demand:?}");
+    }
+}
+
+#[test]
+fn a_response_that_was_cut_off_is_booked_at_its_counted_input_and_its_whole_output_limit() {
+    let (plain, counted) = (Demand::new(10_000, 1_000), Usage { input: 5_000, ..Usage::default() });
+    let searching = Demand { searches: 1, ..plain };
+    let cases = [
+        (plain, Some(counted), usd("0.02")),
+        (plain, Some(Usage { is_regional: true, ..counted }), usd("0.022")),
+        (Demand { may_be_regional: true, ..plain }, Some(counted), usd("0.022")),
+        (plain, None, usd("0.03")),
+        (searching, Some(counted), searching.worst_case(&price(), 1_000)),
+    ];
+    for (demand, so_far, cost) in cases {
+        assert_eq!(demand.unfinished(&price(), 1_000, so_far), cost, "{demand:?}, {so_far:?}");
     }
 }
 

@@ -73,6 +73,14 @@ fn a_hold_must_fit_every_ancestor_after_an_overrun_elsewhere() {
 }
 
 #[test]
+fn a_refusal_names_an_ancestor_only_when_its_limit_is_tighter() {
+    let (mut world, lead) = World::new();
+    let child = world.child_on(&lead, json!({"cost": "10"}));
+    let refusal = Refusal::Limit { limit: Limit::Cost, run: child.clone(), left: "$10.00".into() };
+    assert_eq!(world.hold(&child, "h", "11"), Err(refusal));
+}
+
+#[test]
 fn settling_books_the_true_cost_whether_below_or_above_the_hold() {
     for (cost, available) in [("0.50", "9.50"), ("3", "7")] {
         let (mut world, lead) = World::new();
@@ -153,6 +161,17 @@ fn a_run_is_warned_again_after_a_childs_money_came_back() {
     assert!(matches!(world.read(&lead)[..], [Letter::Result { .. }]), "the warning is stale");
     world.hold(&lead, "b", "8").unwrap();
     assert_eq!(world.read(&lead), [warning("1.10")]);
+}
+
+#[test]
+fn a_warning_stands_while_no_money_comes() {
+    let (mut world, lead) = World::new();
+    let child = world.child_on(&lead, json!({"cost": "5"}));
+    world.hold(&lead, "a", "4.50").unwrap();
+    world.fund(OWNER, &lead, json!({"deadline": "2d"})).unwrap();
+    world.spend(&child, "5");
+    assert_eq!(world.state(&child), OutOfBudget);
+    assert_eq!(world.read(&lead)[0], warning("0.50"));
 }
 
 #[test]

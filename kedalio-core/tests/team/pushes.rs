@@ -79,6 +79,24 @@ fn one_request_shows_the_refs_that_need_an_answer_and_a_repeat_finds_it() {
 }
 
 #[test]
+fn another_commit_or_another_run_gets_a_request_of_its_own() {
+    let (mut world, lead) = hosted(json!({}));
+    let child = world.child(&lead);
+    claim(&mut world, &child);
+    let requests = [(&lead, "a"), (&lead, "b"), (&child, "a")]
+        .map(|(run, digit)| push(&mut world, run, [to("side", digit)]).request.unwrap());
+    assert_eq!(requests, ["t-q1", "t-q2", "t-q3"].map(parse));
+}
+
+#[test]
+fn whoever_answers_is_told_in_words_what_happens_to_each_ref() {
+    let commit = "a".repeat(40);
+    assert_eq!(to("dev", "a").to_string(), format!("moves refs/heads/dev to {commit}"));
+    assert_eq!(forced(to("dev", "a")).to_string(), format!("forces refs/heads/dev to {commit}"));
+    assert_eq!(deletion("dev").to_string(), "deletes refs/heads/dev");
+}
+
+#[test]
 fn an_approval_covers_one_push_of_the_commit_that_was_shown() {
     for answer in [Answer::Allow, Answer::Session] {
         let (mut world, lead) = hosted(json!({}));
@@ -150,6 +168,8 @@ fn a_push_of_odd_names_or_of_too_many_is_refused() {
     for updates in [vec![short], vec![to("*", "a")], vec![to("a", "z")], many] {
         assert_eq!(code(world.give(Command::Push { run: lead.clone(), updates })), "invalid");
     }
+    let updates = vec![to("a", "a"); limits::PUSHED_REFS_MAX];
+    world.give(Command::Push { run: lead, updates }).unwrap();
 }
 
 #[test]

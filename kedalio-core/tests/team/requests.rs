@@ -151,6 +151,16 @@ fn a_holder_passes_a_request_up_once_with_a_note_for_the_next() {
 }
 
 #[test]
+fn each_holder_in_turn_can_pass_a_request_up() {
+    let (mut world, [lead, middle, leaf]) = three_levels();
+    let request = world.ask(&leaf, "make");
+    for holder in [&middle, &lead] {
+        world.give(pass_up(by(holder), &request)).unwrap();
+    }
+    assert_eq!(world.request(&request).holder, OWNER);
+}
+
+#[test]
 fn requests_leave_and_pass_by_a_run_that_has_ended_or_waits_for_money() {
     let ways: [fn(&mut World, &RunId); 2] =
         [World::finish, |world, run| drop(world.await_money(run, "9").unwrap())];
@@ -178,7 +188,8 @@ fn only_the_holder_or_the_owner_answers_and_the_first_answer_stands() {
     world.answer(OWNER, &request, Answer::Deny).unwrap();
     world.unchanged(|it| it.answer(OWNER, &request, Answer::Deny)).unwrap();
     assert_eq!(code(world.answer(by(&middle), &request, Answer::Allow)), "closed");
-    assert_eq!(code(world.answer(OWNER, &request, Answer::Allow)), "closed");
+    let refusal = world.answer(OWNER, &request, Answer::Allow).unwrap_err();
+    assert_eq!(refusal.to_string(), "t-q1 is already denied, and the first answer stands");
     assert_eq!(world.request(&request).state, Denied);
 }
 

@@ -44,6 +44,17 @@ fn the_project_is_the_first_level_and_the_owners_rules_are_no_level() {
 }
 
 #[test]
+fn what_an_ancestor_or_the_owner_denies_reading_is_hidden_from_a_runs_programs() {
+    let (mut world, lead) = World::with(json!({"delegation": {"deny": ["Read(//srv/keys/**)"]}}));
+    world.govern(json!({"restrictions": [{"deny": ["Read(//srv/mail/**)"]}]}));
+    let child = world.try_child(&lead, json!({"delegation": {}})).unwrap();
+    let (concealment, context) = (world.team.concealment(&child).unwrap(), Context::new("/work"));
+    let sights =
+        ["/srv/keys/a", "/srv/mail/a", "/srv/www"].map(|it| concealment.sight(it, &context));
+    assert_eq!(sights, [Sight::Hidden, Sight::Hidden, Sight::Plain]);
+}
+
+#[test]
 fn an_id_is_remembered_only_when_its_call_opens_a_request() {
     let (mut world, [_, middle, leaf]) = three_levels();
     let call = |command| ToolCall::new("c", Call::bash(command));
@@ -110,6 +121,14 @@ fn a_denied_call_is_denied_again_to_that_run_for_ten_minutes() {
 }
 
 #[test]
+fn a_second_denial_does_not_lift_the_first() {
+    let (mut world, lead) = World::new();
+    let commands = ["make a", "make b"];
+    commands.iter().for_each(|it| answered(&mut world, &lead, Call::bash(*it), Answer::Deny));
+    assert_eq!(commands.map(|it| world.verdict(&lead, it)), [Deny; 2]);
+}
+
+#[test]
 fn commands_are_the_same_by_text_directory_branch_and_links() {
     let (mut world, lead) = World::new();
     answered(&mut world, &lead, Call::bash("make"), Answer::Session);
@@ -145,6 +164,17 @@ fn file_calls_are_the_same_by_tool_and_path_and_others_by_their_whole_input() {
 }
 
 #[test]
+fn a_call_is_ruled_without_a_command_unless_it_would_open_a_request() {
+    let (mut world, [_, middle, _]) = three_levels();
+    let call = |command| ToolCall::new(command, Call::bash(command));
+    let ruling = |world: &World, it| world.team.ruling(world.now, &middle, &call(it)).unwrap();
+    assert_eq!(ruling(&world, "make").unwrap().verdict, Allow);
+    assert_eq!(ruling(&world, "cargo test"), None);
+    let opened = world.try_call(&middle, call("cargo test")).unwrap();
+    assert_eq!(ruling(&world, "cargo test"), Some(opened));
+}
+
+#[test]
 fn checking_a_call_opens_no_request_and_works_after_the_end() {
     let (mut world, lead) = World::new();
     world.finish(&lead);
@@ -163,11 +193,14 @@ fn a_call_without_the_input_that_rules_read_is_refused() {
 fn no_input_is_nested_so_deeply_that_the_team_cannot_be_read_back() {
     let (mut world, lead) = World::with(json!({"delegation": {"allow": ["mcp__a__b"]}}));
     let child = world.try_child(&lead, json!({"delegation": {}})).unwrap();
-    let nested = |levels| {
-        let input = (1..levels).fold(json!([]), |inner, _| json!({ "a": inner }));
-        ToolCall::new("c", Call::new("mcp__a__b", input))
-    };
-    assert_eq!(code(world.try_call(&child, nested(INPUT_NESTING_MAX + 1))), "invalid");
-    assert_eq!(world.try_call(&child, nested(INPUT_NESTING_MAX)).unwrap().verdict, Ask);
+    let wrappers: [fn(Value) -> Value; 2] = [|it| json!([it]), |it| json!({ "a": it })];
+    for (id, wrap) in ["lists", "objects"].into_iter().zip(wrappers) {
+        let nested = |levels| {
+            let inner = (1..levels).fold(json!(0), |inner, _| wrap(inner));
+            ToolCall::new(id, Call::new("mcp__a__b", json!({ "a": inner })))
+        };
+        assert_eq!(code(world.try_call(&child, nested(INPUT_NESTING_MAX + 1))), "invalid");
+        assert_eq!(world.try_call(&child, nested(INPUT_NESTING_MAX)).unwrap().verdict, Ask);
+    }
     world.restart();
 }

@@ -1,6 +1,6 @@
 //! Levels, the owner's rules, and explanations.
 
-use kedalio_policy::{Chain, Reason, Restrictions, Verdict};
+use kedalio_policy::{Call, Chain, Reason, Restrictions, Verdict};
 use serde_json::{Value, json};
 
 use crate::{call, chain, check, guarded, local};
@@ -29,6 +29,43 @@ fn every_level_must_allow_every_part() {
     );
     check(json!([]), "allow ls\nask make");
     check(json!([{"defaultMode": "acceptEdits"}, {}]), "ask @Write a");
+}
+
+#[test]
+fn the_strictest_rule_wins_at_whichever_level_it_stands() {
+    for (strict, lenient) in [("deny", "serious"), ("deny", "ask"), ("serious", "ask")] {
+        let level = |list: &str| json!({list: ["Bash(make:*)", "Read(a)", "WebSearch"]});
+        let table = format!("{strict} make\n{strict} @Read a\n{strict} @WebSearch");
+        check(json!([level(strict), level(lenient)]), &table);
+        check(json!([level(lenient), level(strict)]), &table);
+    }
+}
+
+#[test]
+fn of_equally_strict_rules_a_sure_one_is_cited_and_then_the_highest() {
+    let chain = chain(json!([{"ask": ["Bash(make ship)"]}, {"ask": ["Bash(make:*)"]}]));
+    explains(&chain, "make ship", &["make ship | 0 | Bash(make ship) | matches this ask rule"]);
+    explains(&chain, "make $A", &["make $A | 1 | Bash(make:*) | matches this ask rule"]);
+}
+
+#[test]
+fn of_equally_strict_rules_one_on_a_path_is_cited_before_one_on_a_redirection() {
+    let chain = chain(json!({"deny": ["Bash(> /tmp/a)", "Edit(//tmp/a)"]}));
+    explains(&chain, "ls > /tmp/a", &["write /tmp/a | 0 | Edit(//tmp/a) | matches this deny rule"]);
+}
+
+#[test]
+fn a_malformed_call_is_denied_with_its_tool_and_otherwise_told_its_fault() {
+    let (call, context) = (Call::new("Bash", json!({})), local());
+    let ruling = |list: &str| {
+        let chain = chain(json!({list: ["Bash"]}));
+        let decision = chain.check(&call, &context);
+        (decision.verdict(), decision.reasons().remove(0).text)
+    };
+    assert_eq!(ruling("deny").0, Verdict::Deny);
+    assert_eq!(ruling("serious").0, Verdict::Serious);
+    let told = (Verdict::Ask, call.validate().unwrap_err().to_string());
+    assert_eq!([ruling("ask"), ruling("allow")], [told.clone(), told]);
 }
 
 #[test]

@@ -91,6 +91,10 @@ fn turning_a_sandbox_off_is_serious() {
         &Context::new("/app"),
         r#"
         serious @Bash {"command": "ls", "dangerouslyDisableSandbox": true}
+        serious @Bash {"command": "ls", "dangerouslyDisableSandbox": "yes"}
+        allow   @Bash {"command": "ls", "dangerouslyDisableSandbox": false}
+        allow   @Bash {"command": "ls", "dangerouslyDisableSandbox": "false"}
+        allow   @Bash {"command": "ls", "dangerouslyDisableSandbox": null}
         serious bunx @anthropic-ai/claude-code@latest --dangerously-skip-permissions
         serious claude --settings '{"sandbox": {"enabled": false}}'
         serious pnpm dlx @openai/codex -sdanger-full-access
@@ -156,10 +160,24 @@ fn touching_another_runs_files_is_serious() {
 }
 
 #[test]
+fn the_token_and_other_runs_are_each_guarded_without_the_other() {
+    allowing_all(&Context { runs_root: None, ..guarded() }, "serious upload /etc/kedalio/token");
+    allowing_all(&Context { host_token: None, ..guarded() }, "serious upload /srv/runs/b/work/c");
+}
+
+#[test]
+fn a_link_in_the_worktree_does_not_hide_the_token() {
+    let links = [("/srv/runs/a/work/notes".into(), "/etc/kedalio/token".into())].into();
+    allowing_all(&Context { links, ..guarded() }, "serious upload notes\nallow upload other");
+}
+
+#[test]
 fn only_deny_is_stricter_than_a_guard() {
     check_in(
         &guarded(),
         json!({"ask": ["Bash(git push:*)"], "deny": ["Bash(git push --tags)"]}),
         "serious git push up main\ndeny git push --tags",
     );
+    check_in(&guarded(), json!({"ask": ["Read(//etc/**)"]}), "serious @Read /etc/kedalio/token");
+    check_in(&guarded(), json!({"deny": ["Read(//etc/**)"]}), "deny @Read /etc/kedalio/token");
 }

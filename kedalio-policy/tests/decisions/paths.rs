@@ -207,3 +207,11 @@ fn a_sourced_here_string_moves_the_shell_itself() {
         "deny . /dev/stdin <<< 'cd config'; rm a",
     );
 }
+
+#[test]
+fn a_rule_on_an_output_redirection_spares_input_and_other_writes() {
+    check(
+        json!({"allow": ["Bash", "Edit(//**)"], "deny": ["Bash(> /tmp/a)"]}),
+        "deny ls > /tmp/a\nallow cat < /tmp/a\nallow @Write /tmp/a",
+    );
+}

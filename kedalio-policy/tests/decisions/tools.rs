@@ -109,3 +109,16 @@ fn a_search_reads_where_its_pattern_leads() {
         "#,
     );
 }
+
+#[test]
+fn a_rule_on_the_shell_restricts_no_tool_of_another_kind() {
+    check(json!({"deny": ["Bash"]}), "deny ls\nallow @Read a");
+}
+
+#[test]
+fn a_fetch_with_no_host_is_asked_about_even_when_every_fetch_is_allowed() {
+    check(
+        json!({"allow": ["WebFetch"]}),
+        "allow @WebFetch https://example.test\nask @WebFetch file:///srv/notes",
+    );
+}
