@@ -28,6 +28,10 @@ use crate::commands::{
     report, requests, rules, run, secret, serve, stop, teams, token, when,
 };
 
+/// A server decides about a quarter more calls with it than with the system's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const BAD_ARGUMENTS: u8 = 2;
 const TAKE_SECRETS: [&str; 5] = ["forge", "notify", "account", "host", "hosts"];
 

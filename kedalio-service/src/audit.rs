@@ -7,6 +7,7 @@ use std::time::Duration;
 use kedalio_core::api::AuditEntry;
 use kedalio_core::{RefUpdate, Ruling, RunId, Timestamp, ToolCall};
 
+use crate::store::StoredVerdict;
 use crate::{Caller, Error, Result, Service, now};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(250);
@@ -19,14 +20,14 @@ const PAGE_MAX: u32 = 1_000;
 
 #[derive(Debug, Default)]
 pub(crate) struct Audit {
-    unwritten: Mutex<Vec<(RunId, AuditEntry)>>,
+    unwritten: Mutex<Vec<StoredVerdict>>,
     /// Held through a write, so that a reader who flushes first sees every earlier verdict.
     /// A batch that fails stays here as it is, since it may have been written after all.
-    writing: tokio::sync::Mutex<Vec<(RunId, AuditEntry)>>,
+    writing: tokio::sync::Mutex<Vec<StoredVerdict>>,
 }
 
 impl Audit {
-    fn unwritten(&self) -> MutexGuard<'_, Vec<(RunId, AuditEntry)>> {
+    fn unwritten(&self) -> MutexGuard<'_, Vec<StoredVerdict>> {
         self.unwritten.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -76,14 +77,15 @@ impl Service {
         ruling: Ruling,
     ) -> Result<Ruling> {
         if self.0.audit.unwritten().len() >= UNWRITTEN_MAX {
-            self.flush_audit().await?;
+            Box::pin(self.flush_audit()).await?;
         }
         let Verdicted { id: call_id, tool, subject } = call;
         let reasons = ruling.reasons.iter().take(REASONS_MAX);
         let reasons = reasons.map(|it| kedalio_core::Reason { part: cut(&it.part), ..it.clone() });
         let kept = Ruling { reasons: reasons.collect(), request: ruling.request.clone(), ..ruling };
         let entry = AuditEntry { at: now(), call_id, tool, subject, ruling: kept };
-        self.0.audit.unwritten().push((run.clone(), entry));
+        let verdict = StoredVerdict::new(run, &entry);
+        self.0.audit.unwritten().push(verdict);
         self.0.counts.note_verdict(ruling.verdict);
         Ok(ruling)
     }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use tokio::sync::{Mutex, oneshot, watch};
 
 use crate::queue::Queue;
-use crate::store::{Lookout, Marks};
+use crate::store::{Chime, Lookout, Marks};
 use crate::{Error, Result, Service, Shared};
 
 /// How late those who wait can learn of another process's commit.
@@ -23,6 +23,8 @@ pub(crate) struct Feed {
     /// With the last event that a look has covered.
     lookout: Mutex<(Lookout, Option<i64>)>,
     marks: watch::Sender<Marks>,
+    /// What the bell said before the last look, if that worked.
+    heard: watch::Sender<Option<Chime>>,
     is_failing: AtomicBool,
 }
 
@@ -34,6 +36,9 @@ impl Service {
 
     /// Returns once this process knows of every commit that came before the call.
     pub(crate) async fn catch_up_with_store(&self) -> Result<Marks> {
+        if self.store().chime().is_some_and(|chime| Some(chime) == *self.0.feed.heard.borrow()) {
+            return Ok(*self.0.feed.marks.borrow());
+        }
         self.ask_for_look().await.map_err(|_| Error::Interrupted)?
     }
 
@@ -55,10 +60,14 @@ impl Service {
     }
 
     async fn look_for_all(self) {
+        // Calls that have already arrived get to join this look, and need not wait for the next.
+        tokio::task::yield_now().await;
         while let Some(waiting) = self.0.feed.waiting.take() {
-            let marks = self.look_at_marks().await;
+            let (chime, marks) = (self.store().chime(), self.look_at_marks().await);
+            self.0.feed.heard.send_replace(chime.filter(|_| marks.is_ok()));
             self.0.feed.is_failing.store(marks.is_err(), Ordering::Relaxed);
             waiting.into_iter().for_each(|sender| drop(sender.send(marks.clone())));
+            tokio::task::yield_now().await;
         }
     }
 
@@ -80,7 +89,7 @@ pub(crate) async fn follow(shared: Weak<Shared>) {
         tokio::time::sleep(LOOK_EVERY).await;
         let Some(service) = shared.upgrade().map(Service) else { return };
         // Whoever needs the store meets the same error, and reports it.
-        let _ = service.catch_up_with_store().await;
+        let _ = service.ask_for_look().await;
         if look == 0 {
             service.forget_unused_tokens();
         }

@@ -56,7 +56,10 @@ impl Service {
         });
         match ruled.await? {
             Some(ruling) => self.audit(run, asked, ruling).await,
-            None => self.rule(caller, run, asked, Command::Call { run: run.clone(), call }).await,
+            None => {
+                Box::pin(self.rule(caller, run, asked, Command::Call { run: run.clone(), call }))
+                    .await
+            }
         }
     }
 

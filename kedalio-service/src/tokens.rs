@@ -132,7 +132,8 @@ impl Service {
         let StoredToken { role, expires_at } = match known {
             Some((stored, _)) => stored,
             None => {
-                let stored = self.store().token(&hash).await?.ok_or(Error::Unauthenticated)?;
+                let stored =
+                    Box::pin(self.store().token(&hash)).await?.ok_or(Error::Unauthenticated)?;
                 self.0.tokens.all().insert(hash, (stored.clone(), revocations));
                 stored
             }

@@ -58,7 +58,7 @@ impl Service {
                 return look(&cached.stored.team);
             }
             drop(guard);
-            self.change_team(id, |_| Ok(())).await?;
+            Box::pin(self.change_team(id, |_| Ok(()))).await?;
             has_had_turn = true;
         }
     }
@@ -92,14 +92,14 @@ impl Service {
             stale => stale,
         };
         let store = self.store();
-        let load = store.unless_cut_off(async {
+        // Boxed, so that the usual call does not carry the state of a load.
+        let load = Box::pin(store.unless_cut_off(async {
             Ok(match stale {
                 Some(stale) => Cached::new(store.catch_team_up(stale.stored).await?, stale.basis),
                 None => Cached::new(store.load_team(handle.id()).await?, None),
             })
-        });
-        // Boxed, so that the usual call does not carry the state of a load.
-        let cached = Box::pin(load).await?;
+        }));
+        let cached = load.await?;
         handle.note(&cached);
         Ok(place.insert(cached))
     }

@@ -36,20 +36,14 @@ pub(crate) struct Lookout(Option<AnyConnection>);
 impl Marks {
     /// Fails once a newer version has migrated the database.
     pub(super) async fn read(connection: &mut AnyConnection) -> Result<Self> {
-        let query = sqlx::query_as("SELECT name, value FROM counters");
-        let counters: Vec<(String, i64)> = query.fetch_all(connection).await?;
-        let mut marks = Self::default();
-        for (name, value) in counters {
-            match name.as_str() {
-                "events" => marks.events = value,
-                "rules" => marks.rules = value,
-                "hosts" => marks.hosts = value,
-                "tokens" => marks.tokens = value,
-                "format" => formats::check(value)?,
-                _ => {}
-            }
-        }
-        Ok(marks)
+        let sql = "SELECT MAX(CASE name WHEN 'format' THEN value END),
+                   MAX(CASE name WHEN 'events' THEN value END),
+                   MAX(CASE name WHEN 'rules' THEN value END),
+                   MAX(CASE name WHEN 'hosts' THEN value END),
+                   MAX(CASE name WHEN 'tokens' THEN value END) FROM counters";
+        let (format, events, rules, hosts, tokens) =
+            sqlx::query_as(sql).fetch_all(connection).await?.swap_remove(0);
+        formats::check(format).map(|()| Self { events, rules, hosts, tokens })
     }
 }
 

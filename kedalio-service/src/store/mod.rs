@@ -5,6 +5,7 @@
 //! order of their commits. Any other write is a single statement, or only adds rows.
 
 mod assignments;
+mod bell;
 mod challenges;
 mod connections;
 mod copy;
@@ -40,8 +41,10 @@ use std::sync::atomic::AtomicI64;
 use kedalio_core::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::{Any, AnyConnection, AnyPool};
+use sqlx::{AnyConnection, AnyPool};
 
+pub(crate) use self::bell::Chime;
+use self::bell::{Bell, Transaction};
 pub(crate) use self::copy::Archive;
 pub(crate) use self::database::Database;
 pub use self::database::PostgresUrl;
@@ -53,15 +56,15 @@ pub(crate) use self::preferences::StoredPreferences;
 pub(crate) use self::settings::{LockedSettings, Setting};
 pub(crate) use self::teams::{Standing, StoredTeam};
 pub(crate) use self::tokens::StoredToken;
+pub(crate) use self::verdicts::StoredVerdict;
 use crate::{Error, Result};
-
-type Transaction = sqlx::Transaction<'static, Any>;
 
 #[derive(Debug)]
 pub(crate) struct Store {
     database: Database,
     readers: AnyPool,
     writer: AnyPool,
+    bell: Bell,
     outages: Outages,
     /// The latest revision of the rules that this process has read or written.
     revision: Arc<AtomicI64>,
@@ -74,7 +77,8 @@ impl Store {
         let outages = Outages::default();
         let (readers, writer) = database.pools(&outages)?;
         formats::migrate(&writer).await?;
-        Ok(Self { database, readers, writer, outages, revision: Arc::default() })
+        let bell = Bell::of(&database)?;
+        Ok(Self { database, readers, writer, bell, outages, revision: Arc::default() })
     }
 
     pub(crate) fn postgres_url(&self) -> Option<&PostgresUrl> {
@@ -91,7 +95,7 @@ impl Store {
     async fn begin_marked(&self) -> Result<(Transaction, Marks)> {
         let mut transaction = self.writer.begin_with(self.database.begin_writing()).await?;
         let marks = Marks::read(&mut transaction).await?;
-        Ok((transaction, marks))
+        Ok((self.bell.on(transaction), marks))
     }
 }
 

@@ -6,11 +6,24 @@ use kedalio_core::{RunId, Timestamp};
 use super::{Store, all_from_json, rows, to_json};
 use crate::Result;
 
+/// A row of the trail. As text it is two allocations to keep until its batch is written, not ten.
+#[derive(Debug)]
+pub(crate) struct StoredVerdict {
+    run: String,
+    decided_at: i64,
+    body: String,
+}
+
+impl StoredVerdict {
+    pub(crate) fn new(run: &RunId, entry: &AuditEntry) -> Self {
+        Self { run: run.to_string(), decided_at: entry.at.timestamp_micros(), body: to_json(entry) }
+    }
+}
+
 impl Store {
-    pub(crate) async fn add_verdicts(&self, batch: &[(RunId, AuditEntry)]) -> Result<()> {
-        let row = |(run, entry): &(RunId, AuditEntry)| {
-            [run.to_string().into(), entry.at.timestamp_micros().into(), to_json(entry).into()]
-        };
+    pub(crate) async fn add_verdicts(&self, batch: &[StoredVerdict]) -> Result<()> {
+        let row =
+            |it: &StoredVerdict| [(&*it.run).into(), it.decided_at.into(), (&*it.body).into()];
         let rows = batch.iter().map(row).collect();
         // Nothing depends on these rows, so they need not wait for the lock.
         let mut transaction = self.writer.begin().await?;
@@ -19,10 +32,10 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
-    pub(crate) async fn has_verdict(&self, (run, entry): &(RunId, AuditEntry)) -> Result<bool> {
+    pub(crate) async fn has_verdict(&self, verdict: &StoredVerdict) -> Result<bool> {
         let sql = "SELECT run FROM verdicts WHERE run = $1 AND decided_at = $2 AND body = $3";
-        let query = sqlx::query(sql).bind(run.to_string()).bind(entry.at.timestamp_micros());
-        Ok(query.bind(to_json(entry)).fetch_optional(&self.readers).await?.is_some())
+        let query = sqlx::query(sql).bind(&verdict.run).bind(verdict.decided_at);
+        Ok(query.bind(&verdict.body).fetch_optional(&self.readers).await?.is_some())
     }
 
     pub(crate) async fn verdicts(
