@@ -76,7 +76,7 @@ impl DataOption {
 
 impl DatabaseOption {
     pub(crate) fn url(&self) -> anyhow::Result<Option<PostgresUrl>> {
-        Ok(self.database.as_deref().filter(|it| !it.is_empty()).map(str::parse).transpose()?)
+        Ok(self.database.as_deref().map(str::parse).transpose()?)
     }
 }
 

@@ -39,7 +39,7 @@ pub(crate) struct Options {
     #[arg(long)]
     no_host: bool,
     /// Delete a team with its activity and audit trail this long after its end, such as 90d [default: never]
-    #[arg(long, value_name = "SPAN")]
+    #[arg(long, value_name = "DAYS")]
     retain: Option<Retention>,
     /// Show scripted agents at work on a scratch repository, with no account and no engine
     #[arg(long, conflicts_with_all = ["no_host", "temporary"])]

@@ -113,6 +113,10 @@ impl From<sqlx::Error> for Error {
         match error.as_database_error().and_then(|it| it.code()).as_deref() {
             Some("22021") => Self::invalid("a name cannot hold the character NUL"),
             Some("54000") => Self::invalid("a name or an id is too long to be stored"),
+            // Its own form would add a line of PostgreSQL's source.
+            Some(_) if let sqlx::Error::Database(said) = &error => {
+                Self::Store(said.message().into())
+            }
             _ => Self::Store(error.to_string()),
         }
     }

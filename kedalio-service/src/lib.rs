@@ -121,15 +121,16 @@ impl Service {
     }
 
     /// Makes the open database the folder's own, so that [`Self::open`] finds it from now on.
-    /// It refuses to put an empty one in the place of an SQLite file that holds work.
+    /// It refuses to put an empty one in the place of one that holds work.
     pub async fn adopt_database(&self) -> Result<()> {
         let Some(url) = self.store().postgres_url() else { return Ok(()) };
-        if let own @ Database::Sqlite(_) = self.0.folder.database()?
-            && own.holds_work().await?
+        // The folder's own may be out of reach, which is a reason to name another.
+        if !Self::can_join(&self.0.folder.0, Some(url))?
             && !Database::Postgres(url.clone()).holds_work().await?
+            && self.0.folder.database()?.holds_work().await.unwrap_or(false)
         {
             return Err(Error::InUse(
-                "this folder has its data in SQLite, and that database is empty; move the data \
+                "this folder has its data elsewhere, and that database is empty; move the data \
                  with `kedalio backup` and `kedalio restore --database`, or name a new folder"
                     .to_owned(),
             ));

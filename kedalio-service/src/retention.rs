@@ -1,28 +1,30 @@
 //! Forgetting teams that ended long ago, if the owner has asked for that.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use kedalio_core::{Span, Timestamp};
+use chrono::TimeDelta;
+use kedalio_core::Timestamp;
 
 use crate::{Error, Result, Service, now};
 
 const LOOK_EVERY: Duration = Duration::from_secs(60 * 60);
 /// A team must outlast its morning report, its notifications and a long weekend.
-const DAYS_MIN: u64 = 7;
+const DAYS: RangeInclusive<i64> = 7..=36_500;
 
 /// How long a team is kept after its end, with its activity, ledger, requests and audit trail.
 #[derive(Clone, Copy, Debug)]
-pub struct Retention(Span);
+pub struct Retention(TimeDelta);
 
 impl std::str::FromStr for Retention {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let span: Span = text.parse()?;
-        if Duration::from(span) < Duration::from_secs(DAYS_MIN * 24 * 60 * 60) {
-            return Err(Error::invalid(format!("teams are kept for at least {DAYS_MIN}d")));
-        }
-        Ok(Self(span))
+        let days = text.trim().strip_suffix('d').and_then(|days| days.parse().ok());
+        let (least, most) = (DAYS.start(), DAYS.end());
+        let refusal =
+            || Error::invalid(format!("write a number of days, from {least}d to {most}d"));
+        days.filter(|days| DAYS.contains(days)).map(TimeDelta::days).map(Self).ok_or_else(refusal)
     }
 }
 
@@ -31,7 +33,7 @@ impl Service {
     pub async fn keep_retention(&self, Retention(span): Retention) {
         let mut chore = self.chore("retention");
         loop {
-            chore.attempt(self.forget_teams_ended_before(now() - Duration::from(span))).await;
+            chore.attempt(self.forget_teams_ended_before(now() - span)).await;
             tokio::time::sleep(LOOK_EVERY).await;
         }
     }
@@ -103,7 +105,9 @@ mod tests {
     }
 
     #[test]
-    fn a_retention_is_a_week_or_more() {
-        assert_eq!(["167h", "7d"].map(|it| it.parse::<Retention>().is_ok()), [false, true]);
+    fn a_retention_is_a_week_or_more_in_days() {
+        let days = |text: &str| text.parse().ok().map(|Retention(span)| span.num_days());
+        assert_eq!(["7d", "90d", "3650d"].map(days), [7, 90, 3650].map(Some));
+        assert_eq!(["6d", "90", "-90d", "200h", "99999999999d"].map(days), [None; 5]);
     }
 }

@@ -27,6 +27,7 @@ pub(crate) struct Restore {
 }
 
 pub(crate) async fn back_up(Backup { file, data }: Backup) -> anyhow::Result<ExitCode> {
+    ensure!(file.as_os_str() != "-", "a backup cannot go to standard output; name a new file");
     let missing = kedalio_service::back_up(&data.place()?, &file).await;
     if let Some(key) = missing.context("no backup was made")?.first() {
         bail!(

@@ -19,6 +19,9 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(15);
 
 const READERS: u32 = 4;
 
+const PARAMETERS: &str = "application_name, dbname, host, hostaddr, options, password, port, \
+                          sslcert, sslkey, sslmode, sslrootcert, user";
+
 /// A commit is on the disk before it is acknowledged, and other processes may write too.
 const SQLITE_SETUP: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL;
                             PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216";
@@ -47,14 +50,22 @@ impl FromStr for PostgresUrl {
     fn from_str(text: &str) -> Result<Self> {
         let url = Url::parse(text.trim_start_matches('\u{feff}').trim()).ok();
         let is_postgres = |url: &Url| matches!(url.scheme(), "postgres" | "postgresql");
-        // A `#` in a password would cut the address short, and leave the rest of it as a host.
-        let url = url.filter(|it| is_postgres(it) && it.has_authority() && it.fragment().is_none());
-        url.map(|url| Self(url.as_str().into())).ok_or_else(|| {
+        // A bare `/`, `?` or `#` in a password ends the host early, and leaves an `@` after it.
+        let is_whole = |url: &Url| {
+            let in_keys = url.query_pairs().any(|(key, _)| key.contains('@'));
+            url.has_authority() && url.fragment().is_none() && !url.path().contains('@') && !in_keys
+        };
+        let url = url.filter(|it| is_postgres(it) && is_whole(it)).ok_or_else(|| {
             Error::invalid(
                 "a database's address is postgres://USER:PASSWORD@HOST:PORT/NAME, with any \
                  /, ?, # or @ in the password percent-encoded",
             )
-        })
+        })?;
+        // The driver passes over any other, so a mistyped `sslmode` would go without TLS.
+        if url.query_pairs().any(|(key, _)| !PARAMETERS.split(", ").any(|known| known == key)) {
+            return Err(Error::invalid(format!("a database's address takes only {PARAMETERS}")));
+        }
+        Ok(Self(url.as_str().into()))
     }
 }
 
@@ -85,7 +96,12 @@ impl Database {
     /// A connection of its own that changes nothing. Unlike a pool, it says why it fails.
     pub(super) async fn connect_to_read(&self) -> Result<AnyConnection> {
         let options = self.options("ro")?;
-        Ok(tokio::time::timeout(PATIENCE, options.connect()).await.map_err(|_| silent())??)
+        match tokio::time::timeout(PATIENCE, options.connect()).await.map_err(|_| silent())? {
+            Err(sqlx::Error::Io(cause)) if matches!(self, Self::Postgres(_)) => Err(Error::Store(
+                format!("PostgreSQL is not running at that address, or cannot be reached: {cause}"),
+            )),
+            connected => Ok(connected?),
+        }
     }
 
     /// Starts a transaction that has the one lock. The number spells "kedalio".
@@ -150,11 +166,17 @@ mod tests {
         let url: PostgresUrl = "\u{feff} postgres://me:hunter2@db/night\r\n".parse().unwrap();
         assert_eq!(url.expose(), "postgres://me:hunter2@db/night");
         assert!(!format!("{url:?}").contains("hunter2"));
-        for bad in
-            ["mysql://me:hunter2@db", "postgres://me:hunter2/x@db", "postgres://me:1#hunter2@db"]
-        {
+        for bad in [
+            "mysql://me:hunter2@db",
+            "postgres://me:hunter2/x@db",
+            "postgres://me:p@hunter2/w@db",
+            "postgres://me:p@hunter2?w@db",
+            "postgres://me:1#hunter2@db",
+        ] {
             let message = bad.parse::<PostgresUrl>().unwrap_err().to_string();
             assert!(message.contains("postgres://USER") && !message.contains("hunter2"), "{bad}");
         }
+        let mistyped = "postgres://db/night?sslmod=require".parse::<PostgresUrl>().unwrap_err();
+        assert!(mistyped.to_string().contains("sslmode"));
     }
 }
