@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::judge::judge;
-use crate::{Call, Context, Decision, Delegation, Restrictions, Verdict};
+use crate::judge::{explain, judge};
+use crate::{Call, Context, Decision, Delegation, Reason, Restrictions, Verdict};
 
 /// The delegations from the root of a team down to one run, and the owner's rules over them.
 ///
@@ -50,6 +50,13 @@ impl Chain {
             is_restricted |= finding.is_restriction();
         });
         Decision { verdict, is_restricted, chain: self, call, context }
+    }
+
+    /// The verdict of [`Chain::check`] and [its reasons](Decision::reasons), in one pass.
+    pub fn explain(&self, call: &Call, context: &Context) -> (Verdict, Vec<Reason>) {
+        let (verdict, parts) = explain(self, call, context);
+        let deciding = parts.into_iter().filter(|part| part.verdict == verdict);
+        (verdict, deciding.map(|part| part.reason).collect())
     }
 
     /// The delegations, root first, without the owner's rules.

@@ -29,13 +29,12 @@ impl Decision<'_> {
 
     /// The reasons behind the verdict: one for each part that is as strict as the whole call.
     pub fn reasons(&self) -> Vec<Reason> {
-        let parts = self.parts().into_iter();
-        parts.filter(|part| part.verdict == self.verdict).map(|part| part.reason).collect()
+        self.chain.explain(self.call, self.context).1
     }
 
     /// Every part of the call with its own verdict, in the order in which they run.
     pub fn parts(&self) -> Vec<Part> {
-        explain(self.chain, self.call, self.context)
+        explain(self.chain, self.call, self.context).1
     }
 }
 

@@ -48,7 +48,8 @@ impl Team {
     /// What the run's rules alone say to a call. It opens no request, and works after the end.
     pub fn check(&self, run: &RunId, call: &Call, place: Place) -> Result<Ruling, Refusal> {
         let run = self.tree.get(run)?;
-        check_call(call)?;
+        check_nesting(call)?;
+        call.validate()?;
         Ok(self.rule(run, call, &self.context_at(run, place)?))
     }
 
@@ -65,10 +66,14 @@ impl Team {
             return Ok(Weighed::Ruled(self.request(request)?.ruling()));
         }
         check_name("call's id", &asked.id)?;
-        check_call(&call)?;
+        check_nesting(&call)?;
         let context = self.context_at(run.calling(now)?, place.clone())?;
 
         let ruling = self.rule(run, &call, &context);
+        // Only a valid call is allowed, so most are not parsed a second time.
+        if ruling.verdict != Verdict::Allow {
+            call.validate()?;
+        }
         if matches!(ruling.verdict, Verdict::Allow | Verdict::Deny) {
             return Ok(Weighed::Ruled(ruling));
         }
@@ -88,9 +93,8 @@ impl Team {
 
     /// What the chain of `run` says to a call made in `context`, which may be another run's.
     pub(super) fn rule(&self, run: &Run, call: &Call, context: &Context) -> Ruling {
-        let (chain, context) = (self.chain(run), self.guarded(context));
-        let decision = chain.check(call, &context);
-        Ruling { verdict: decision.verdict(), reasons: decision.reasons(), request: None }
+        let (verdict, reasons) = self.chain(run).explain(call, &self.guarded(context));
+        Ruling { verdict, reasons, request: None }
     }
 
     pub(super) fn allows(&self, run: &Run, call: &Call, context: &Context) -> bool {
@@ -220,13 +224,13 @@ impl Request {
 }
 
 /// A call's input may be stored in events and snapshots, and JSON readers refuse deep nesting.
-fn check_call(call: &Call) -> Result<(), Refusal> {
+fn check_nesting(call: &Call) -> Result<(), Refusal> {
     if !nests_within(&call.input, INPUT_NESTING_MAX) {
         return Err(Refusal::invalid(format!(
             "the call's input is nested past the limit of {INPUT_NESTING_MAX} levels; flatten it"
         )));
     }
-    Ok(call.validate()?)
+    Ok(())
 }
 
 fn nests_within(value: &Value, levels: usize) -> bool {

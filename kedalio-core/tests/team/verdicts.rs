@@ -183,10 +183,15 @@ fn checking_a_call_opens_no_request_and_works_after_the_end() {
 }
 
 #[test]
-fn a_call_without_the_input_that_rules_read_is_refused() {
-    let (mut world, lead) = World::new();
-    let call = ToolCall::new("c", Call::new("Bash", json!({})));
-    assert_eq!(world.try_call(&lead, call).unwrap_err().kind(), RefusalKind::Invalid);
+fn a_call_that_rules_cannot_read_is_refused_whatever_they_say() {
+    let too_deep = format!("{}ls{}", "echo $(".repeat(100), ")".repeat(100));
+    for delegation in [json!({}), json!({"allow": ["Bash"]}), json!({"deny": ["Bash"]})] {
+        let (mut world, lead) = World::with(json!({ "delegation": delegation }));
+        for call in [Call::new("Bash", json!({})), Call::bash(&too_deep)] {
+            let refusal = world.try_call(&lead, ToolCall::new("c", call)).unwrap_err();
+            assert_eq!(refusal.kind(), RefusalKind::Invalid);
+        }
+    }
 }
 
 #[test]

@@ -8,15 +8,17 @@ use crate::effects::{Access, Act, Hazard, Origin, name_of, shown};
 use crate::glob::Match;
 use crate::programs::variables::is_harmless;
 use crate::programs::{Kind, Standing};
-use crate::{Call, CallError, Chain, Context, Part, Reason};
+use crate::{Call, CallError, Chain, Context, Part, Reason, Verdict};
 
 /// The most characters of a part that an explanation repeats.
 const PART_CHARACTERS_MAX: usize = 2000;
 
-/// Judges a call again, and this time keeps each part and why it got its verdict.
-pub(crate) fn explain(chain: &Chain, call: &Call, context: &Context) -> Vec<Part> {
-    let (mut parts, mut seen) = (Vec::new(), HashSet::new());
+/// Judges a call, and besides its verdict keeps each part and why it got its own.
+pub(crate) fn explain(chain: &Chain, call: &Call, context: &Context) -> (Verdict, Vec<Part>) {
+    let (mut verdict, mut parts) = (Verdict::Allow, Vec::new());
+    let mut seen = HashSet::new();
     judge(chain, call, context, |judged, finding| {
+        verdict = verdict.max(finding.verdict());
         let is_command =
             matches!(judged, Judged::Act(Act::Run(run)) if run.standing != Standing::Transparent);
         if finding == Finding::Free && !is_command {
@@ -42,7 +44,7 @@ pub(crate) fn explain(chain: &Chain, call: &Call, context: &Context) -> Vec<Part
             parts.push(Part { verdict: finding.verdict(), reason });
         }
     });
-    parts
+    (verdict, parts)
 }
 
 fn shortened(text: &str) -> String {

@@ -75,6 +75,7 @@ fn check_in(context: &Context, rules: Value, table: &str) {
             strictest.is_none_or(|it| it == decision.verdict()),
             "{row} explains another verdict"
         );
+        assert_eq!(chain.explain(&call, context).0, decision.verdict(), "{row}");
         if decision.verdict().as_str() != expected {
             wrong.push(format!("{row}\n    is {}: {:?}", decision.verdict(), decision.reasons()));
         }

@@ -64,8 +64,8 @@ fn judge(line: &[u8], chains: &mut Chains) -> anyhow::Result<Answer> {
     let call = Call::new(tool, input);
     call.validate().and(context.validate())?;
     let chain = chains.load(chain.get(), owner.map_or("{}", RawValue::get))?;
-    let decision = chain.check(&call, &context);
-    Ok(Answer::Judged { verdict: decision.verdict(), reasons: decision.reasons() })
+    let (verdict, reasons) = chain.explain(&call, &context);
+    Ok(Answer::Judged { verdict, reasons })
 }
 
 impl Chains {
