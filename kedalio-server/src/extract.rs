@@ -70,7 +70,7 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Body<T> {
         let json = match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii() {
             [] if is_optional => b"{}",
             json @ [b'{', ..] => json,
-            _ => return Err(malformed("it must be an object, in UTF-8")),
+            _ => return Err(malformed("it must start with `{`, and be in UTF-8")),
         };
         let mut reader = serde_json::Deserializer::from_slice(json);
         let body = serde_path_to_error::deserialize(AsDescribed(&mut reader)).map_err(|error| {
@@ -95,5 +95,6 @@ pub(crate) fn invalid(cause: impl ToString) -> Failure {
 }
 
 fn malformed(cause: impl std::fmt::Display) -> Failure {
-    Failure::new(StatusCode::BAD_REQUEST, "malformed", format!("the body is not JSON: {cause}"))
+    let detail = format!("the body is not a JSON object: {cause}");
+    Failure::new(StatusCode::BAD_REQUEST, "malformed", detail)
 }

@@ -16,16 +16,17 @@ use super::{Created, Reply, Routes, items};
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(add_assignment, list_assignments))
-        .routes(routes!(show_assignment, delete_assignment))
-        .routes(routes!(list_firings))
-        .routes(routes!(run_assignment))
-        .routes(routes!(pause_assignment))
-        .routes(routes!(resume_assignment))
-        .routes(routes!(close_assignment))
-        .routes(routes!(read_back))
-        .routes(routes!(show_preferences, change_preferences))
+    vec![
+        routes!(add_assignment, list_assignments),
+        routes!(show_assignment, delete_assignment),
+        routes!(list_firings),
+        routes!(run_assignment),
+        routes!(pause_assignment),
+        routes!(resume_assignment),
+        routes!(close_assignment),
+        routes!(read_back),
+        routes!(show_preferences, change_preferences),
+    ]
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -9,12 +9,13 @@ use super::{Reply, Routes, items};
 use crate::extract::{Api, Body, Id};
 
 pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_connections))
-        .routes(routes!(revoke_connection))
-        .routes(routes!(list_proposals))
-        .routes(routes!(approve_proposal))
-        .routes(routes!(decline_proposal))
+    vec![
+        routes!(list_connections),
+        routes!(revoke_connection),
+        routes!(list_proposals),
+        routes!(approve_proposal),
+        routes!(decline_proposal),
+    ]
 }
 
 /// List the clients and agents that can use the connector

@@ -15,7 +15,7 @@ use crate::extract::{Api, Query, invalid};
 use crate::problem::Failure;
 
 pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(stream_events))
+    vec![routes!(stream_events)]
 }
 
 #[derive(Deserialize, IntoParams)]

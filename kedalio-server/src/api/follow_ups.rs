@@ -12,10 +12,7 @@ use super::{Created, Reply, Routes, items};
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(schedule_follow_up))
-        .routes(routes!(list_follow_ups))
-        .routes(routes!(cancel_follow_up))
+    vec![routes!(schedule_follow_up), routes!(list_follow_ups), routes!(cancel_follow_up)]
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -12,13 +12,14 @@ use super::{Reply, Routes, items, page_number};
 use crate::extract::{Api, Id, Query};
 
 pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_branches))
-        .routes(routes!(list_repository_branches))
-        .routes(routes!(list_commits))
-        .routes(routes!(show_commit_diff))
-        .routes(routes!(compare))
-        .routes(routes!(show_branch_diff))
+    vec![
+        routes!(list_branches),
+        routes!(list_repository_branches),
+        routes!(list_commits),
+        routes!(show_commit_diff),
+        routes!(compare),
+        routes!(show_branch_diff),
+    ]
 }
 
 #[derive(Deserialize, IntoParams)]

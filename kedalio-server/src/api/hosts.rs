@@ -16,14 +16,15 @@ use crate::Readiness;
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_hosts, add_host))
-        .routes(routes!(change_host, remove_host))
-        .routes(routes!(show_host, report_host, leave))
-        .routes(routes!(list_findings))
-        .routes(routes!(list_host_runs))
-        .routes(routes!(claim))
-        .routes(routes!(release))
+    vec![
+        routes!(list_hosts, add_host),
+        routes!(change_host, remove_host),
+        routes!(show_host, report_host, leave),
+        routes!(list_findings),
+        routes!(list_host_runs),
+        routes!(claim),
+        routes!(release),
+    ]
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -10,11 +10,7 @@ use crate::Readiness;
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(send_message))
-        .routes(routes!(list_inbox))
-        .routes(routes!(mark_read))
-        .routes(routes!(await_mail))
+    vec![routes!(send_message), routes!(list_inbox), routes!(mark_read), routes!(await_mail)]
 }
 
 /// Send a message to a run below the caller

@@ -9,13 +9,14 @@ use super::{Reply, Routes, items};
 use crate::extract::{Api, Id};
 
 pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_tokens))
-        .routes(routes!(revoke_token))
-        .routes(routes!(list_passkeys))
-        .routes(routes!(list_changes))
-        .routes(routes!(show_change))
-        .routes(routes!(decline_change))
+    vec![
+        routes!(list_tokens),
+        routes!(revoke_token),
+        routes!(list_passkeys),
+        routes!(list_changes),
+        routes!(show_change),
+        routes!(decline_change),
+    ]
 }
 
 /// List the owner's API tokens

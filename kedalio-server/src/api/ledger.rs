@@ -10,12 +10,7 @@ use crate::Readiness;
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(hold))
-        .routes(routes!(spend))
-        .routes(routes!(shortfall))
-        .routes(routes!(fund))
-        .routes(routes!(resume))
+    vec![routes!(hold), routes!(spend), routes!(shortfall), routes!(fund), routes!(resume)]
 }
 
 /// Reserve the most that a model call can cost

@@ -11,11 +11,12 @@ use crate::Readiness;
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(save_price, list_prices))
-        .routes(routes!(get_price, remove_price))
-        .routes(routes!(hold_model_call))
-        .routes(routes!(usage_limit))
+    vec![
+        routes!(save_price, list_prices),
+        routes!(get_price, remove_price),
+        routes!(hold_model_call),
+        routes!(usage_limit),
+    ]
 }
 
 /// Save a model's price, in place of any other

@@ -33,11 +33,11 @@ use kedalio_service::Service;
 use serde::Deserialize;
 use serde_json::Value;
 use utoipa::IntoParams;
-use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 
 use crate::problem::Failure;
 
-type Routes = OpenApiRouter<Service>;
+type Routes = Vec<UtoipaMethodRouter<Service>>;
 type Reply<T> = Result<Json<T>, Failure>;
 type Created<T> = Result<(StatusCode, Json<T>), Failure>;
 
@@ -69,7 +69,7 @@ pub fn description() -> Value {
     description::completed(&routes().into_openapi())
 }
 
-fn routes() -> Routes {
+fn routes() -> OpenApiRouter<Service> {
     let calls = [
         teams::routes(),
         runs::routes(),
@@ -92,6 +92,13 @@ fn routes() -> Routes {
         telling::routes(),
         events::routes(),
     ];
-    let calls = calls.into_iter().fold(Routes::new(), Routes::merge);
-    Routes::with_openapi(description::outline()).nest("/api/v1", calls)
+    let outline = OpenApiRouter::with_openapi(description::outline());
+    calls.into_iter().flatten().map(prefixed).fold(outline, OpenApiRouter::routes)
+}
+
+/// A nested router would take the prefix off again in each call, at a few percent of its cost.
+fn prefixed(mut route: UtoipaMethodRouter<Service>) -> UtoipaMethodRouter<Service> {
+    let paths = std::mem::take(&mut route.1.paths).into_iter();
+    route.1.paths = paths.map(|(path, item)| (format!("/api/v1{path}"), item)).collect();
+    route
 }

@@ -11,12 +11,13 @@ use super::{Created, Reply, Routes, items};
 use crate::extract::{Api, Body, Id};
 
 pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(add_project, change_project, list_projects))
-        .routes(routes!(show_project, remove_project))
-        .routes(routes!(show_rules, set_rules))
-        .routes(routes!(list_offers))
-        .routes(routes!(accept_offer))
+    vec![
+        routes!(add_project, change_project, list_projects),
+        routes!(show_project, remove_project),
+        routes!(show_rules, set_rules),
+        routes!(list_offers),
+        routes!(accept_offer),
+    ]
 }
 
 /// Add a project

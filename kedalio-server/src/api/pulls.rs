@@ -16,14 +16,15 @@ use super::{Created, Reply, Routes, items, page_number};
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_pulls, open_pull))
-        .routes(routes!(open_run_pull))
-        .routes(routes!(show_pull))
-        .routes(routes!(show_pull_diff))
-        .routes(routes!(list_remarks, comment))
-        .routes(routes!(review))
-        .routes(routes!(merge))
+    vec![
+        routes!(list_pulls, open_pull),
+        routes!(open_run_pull),
+        routes!(show_pull),
+        routes!(show_pull_diff),
+        routes!(list_remarks, comment),
+        routes!(review),
+        routes!(merge),
+    ]
 }
 
 #[derive(Deserialize, IntoParams)]

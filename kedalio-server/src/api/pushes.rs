@@ -9,7 +9,7 @@ use super::{Reply, Routes};
 use crate::extract::{Api, Body, Id};
 
 pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(push)).routes(routes!(landed)).routes(routes!(published))
+    vec![routes!(push), routes!(landed), routes!(published)]
 }
 
 /// Decide a push by the refs that it moves

@@ -13,11 +13,7 @@ use crate::Readiness;
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_requests))
-        .routes(routes!(show_request))
-        .routes(routes!(answer))
-        .routes(routes!(pass_up))
+    vec![routes!(list_requests), routes!(show_request), routes!(answer), routes!(pass_up)]
 }
 
 #[derive(Deserialize, IntoParams)]

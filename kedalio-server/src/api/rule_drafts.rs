@@ -8,7 +8,7 @@ use super::{Reply, Routes, items};
 use crate::extract::{Api, Body, Id};
 
 pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(lint_rules)).routes(routes!(try_call))
+    vec![routes!(lint_rules), routes!(try_call)]
 }
 
 /// List the rules that do not load, never match, are shadowed or repeated, or allow too much

@@ -12,16 +12,17 @@ use super::{Created, Reply, Routes, items};
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(show_run))
-        .routes(routes!(show_subtree))
-        .routes(routes!(start_child))
-        .routes(routes!(decide_call))
-        .routes(routes!(check_calls))
-        .routes(routes!(list_verdicts))
-        .routes(routes!(rest))
-        .routes(routes!(finish))
-        .routes(routes!(stop))
+    vec![
+        routes!(show_run),
+        routes!(show_subtree),
+        routes!(start_child),
+        routes!(decide_call),
+        routes!(check_calls),
+        routes!(list_verdicts),
+        routes!(rest),
+        routes!(finish),
+        routes!(stop),
+    ]
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -10,14 +10,15 @@ use super::{Reply, Routes, items};
 use crate::extract::{Api, Body, Id};
 
 pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(save_forge, list_forges))
-        .routes(routes!(remove_forge))
-        .routes(routes!(list_repositories))
-        .routes(routes!(save_account, list_accounts))
-        .routes(routes!(remove_account))
-        .routes(routes!(forge_access))
-        .routes(routes!(account_access))
+    vec![
+        routes!(save_forge, list_forges),
+        routes!(remove_forge),
+        routes!(list_repositories),
+        routes!(save_account, list_accounts),
+        routes!(remove_account),
+        routes!(forge_access),
+        routes!(account_access),
+    ]
 }
 
 /// Save a forge, in place of any of the same name

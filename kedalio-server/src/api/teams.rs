@@ -12,7 +12,7 @@ use super::{Created, Reply, Routes, items};
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(start_team, list_teams)).routes(routes!(show_team))
+    vec![routes!(start_team, list_teams), routes!(show_team)]
 }
 
 #[derive(Deserialize, IntoParams)]

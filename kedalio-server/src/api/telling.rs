@@ -13,14 +13,15 @@ use super::{Reply, Routes, items};
 use crate::extract::{Api, Body, Id, Query};
 
 pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(read_journal))
-        .routes(routes!(show_report))
-        .routes(routes!(show_report_so_far))
-        .routes(routes!(set_ntfy))
-        .routes(routes!(list_channels))
-        .routes(routes!(remove_channel))
-        .routes(routes!(test_channel))
+    vec![
+        routes!(read_journal),
+        routes!(show_report),
+        routes!(show_report_so_far),
+        routes!(set_ntfy),
+        routes!(list_channels),
+        routes!(remove_channel),
+        routes!(test_channel),
+    ]
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -9,7 +9,7 @@ use super::{Reply, Routes};
 use crate::extract::{Api, Id};
 
 pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(renew_hook)).routes(routes!(show_watch))
+    vec![routes!(renew_hook), routes!(show_watch)]
 }
 
 /// Give an assignment's webhook a new address, or its label's webhook a new secret
