@@ -3,8 +3,10 @@
 //! A call first waits for a look at the store's marks that began after it arrived, so what is in
 //! memory is as good as a read of the store. Calls that arrive together share one look.
 
-use std::sync::Weak;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::ops::RangeInclusive;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicI64};
+use std::sync::{OnceLock, Weak};
 use std::time::Duration;
 
 use tokio::sync::{Mutex, oneshot, watch};
@@ -20,18 +22,28 @@ const LOOKS_BETWEEN_SWEEPS: u32 = 20;
 #[derive(Debug, Default)]
 pub(crate) struct Feed {
     waiting: Queue<oneshot::Sender<Result<Marks>>>,
-    /// With the last event that a look has covered.
-    lookout: Mutex<(Lookout, Option<i64>)>,
+    lookout: Mutex<Lookout>,
+    /// The last event of which the teams in memory have been told.
+    covered: OnceLock<AtomicI64>,
     marks: watch::Sender<Marks>,
     /// What the bell said before the last look, if that worked.
     heard: watch::Sender<Option<Chime>>,
     is_failing: AtomicBool,
 }
 
+impl Feed {
+    /// Spares the next look the events that this process has stored, and told its teams of.
+    pub(crate) fn cover(&self, ids: &RangeInclusive<i64>) {
+        if let Some(covered) = self.covered.get() {
+            let _ = covered.compare_exchange(ids.start() - 1, *ids.end(), SeqCst, SeqCst);
+        }
+    }
+}
+
 impl Service {
     /// Whether the database answered when it was last asked, a moment ago.
     pub fn reaches_database(&self) -> bool {
-        !self.0.feed.is_failing.load(Ordering::Relaxed)
+        !self.0.feed.is_failing.load(Relaxed)
     }
 
     /// Returns once this process knows of every commit that came before the call.
@@ -45,6 +57,15 @@ impl Service {
     /// Tells those who wait in this process of its own commit, without the wait for the next look.
     pub(crate) fn announce(&self) {
         drop(self.ask_for_look());
+    }
+
+    /// Gives the calls that have arrived the time to have their look, and to go on from there.
+    pub(crate) async fn let_callers_through(&self) {
+        tokio::task::yield_now().await;
+        if self.0.feed.waiting.has_worker() {
+            let _ = self.ask_for_look().await;
+        }
+        tokio::task::yield_now().await;
     }
 
     pub(crate) fn marks(&self) -> watch::Receiver<Marks> {
@@ -65,19 +86,20 @@ impl Service {
         while let Some(waiting) = self.0.feed.waiting.take() {
             let (chime, marks) = (self.store().chime(), self.look_at_marks().await);
             self.0.feed.heard.send_replace(chime.filter(|_| marks.is_ok()));
-            self.0.feed.is_failing.store(marks.is_err(), Ordering::Relaxed);
+            self.0.feed.is_failing.store(marks.is_err(), Relaxed);
             waiting.into_iter().for_each(|sender| drop(sender.send(marks.clone())));
             tokio::task::yield_now().await;
         }
     }
 
     async fn look_at_marks(&self) -> Result<Marks> {
-        let (lookout, covered) = &mut *self.0.feed.lookout.lock().await;
-        let (marks, sightings) = self.store().look_out(lookout, *covered).await?;
+        let Feed { lookout, covered, .. } = &self.0.feed;
+        let (mut lookout, after) = (lookout.lock().await, covered.get().map(|it| it.load(SeqCst)));
+        let (marks, sightings) = self.store().look_out(&mut lookout, after).await?;
         for it in sightings {
             self.0.machines.note(&it.team, it.version, it.is_live);
         }
-        *covered = Some(marks.events);
+        covered.get_or_init(AtomicI64::default).store(marks.events, SeqCst);
         self.0.feed.marks.send_if_modified(|known| std::mem::replace(known, marks) != marks);
         Ok(marks)
     }

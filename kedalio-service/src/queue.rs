@@ -22,6 +22,16 @@ impl<T> Queue<T> {
         was_idle
     }
 
+    pub(crate) fn has_worker(&self) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).is_some()
+    }
+
+    /// For the worker, ahead of its next batch.
+    pub(crate) fn take_early(&self, is_wanted: impl Fn(&T) -> bool) -> Vec<T> {
+        let mut jobs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        jobs.iter_mut().flat_map(|jobs| jobs.extract_if(.., |job| is_wanted(job))).collect()
+    }
+
     /// The worker's next batch. With none, it must end.
     pub(crate) fn take(&self) -> Option<Vec<T>> {
         let mut jobs = self.0.lock().unwrap_or_else(PoisonError::into_inner);

@@ -55,6 +55,16 @@ async fn a_new_rule_a_stop_and_a_revoked_token_hold_on_the_other_server_at_once(
 }
 
 #[tokio::test]
+async fn a_servers_own_commit_hides_no_earlier_one_of_another() {
+    let it = Installation::new().await;
+    let (one, other, owner) = (&it.service, it.another_server().await, &it.owner);
+    let (stopped, busy) = (it.start_team().await, it.start_team().await);
+    other.stop(owner, &stopped, Ending::default()).await.unwrap();
+    one.hold(owner, &busy, Hold { id: "1".into(), max: Usd::dollars(1) }).await.unwrap();
+    assert!(!one.run_view(owner, &stopped).await.unwrap().state.is_live());
+}
+
+#[tokio::test]
 async fn an_end_is_told_though_a_resume_arrives_with_it() {
     let it = Installation::new().await;
     let (Installation { service, owner, .. }, lead) = (&it, it.start_team().await);

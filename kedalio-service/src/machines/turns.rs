@@ -64,6 +64,16 @@ impl Machines {
         }
         batches.into_values().collect()
     }
+
+    /// Adds the jobs that came while a batch waited for the lock. A suspect stays alone.
+    fn top_up(&self, jobs: &mut BTreeMap<TeamId, Vec<Job>>) {
+        let suspects = self.suspects();
+        if !jobs.keys().any(|id| suspects.contains(id)) {
+            for job in self.jobs.take_early(|job| !suspects.contains(job.handle.id())) {
+                jobs.entry(job.handle.id().clone()).or_default().push(job);
+            }
+        }
+    }
 }
 
 impl fmt::Debug for Job {
@@ -126,8 +136,11 @@ impl Service {
     }
 
     async fn run_batch(&self, Batch { jobs, waiting }: &mut Batch) -> Result<()> {
-        let handles: Vec<_> = jobs.keys().map(|id| self.handle_on(id)).collect();
         let mut turn = self.store().turn().await?;
+        // Or busy callers split into two halves, each of which pays for a commit.
+        self.let_callers_through().await;
+        self.0.machines.top_up(jobs);
+        let handles: Vec<_> = jobs.keys().map(|id| self.handle_on(id)).collect();
         let standings = turn.standings(jobs.keys().collect()).await?;
         let mut changed = Vec::new();
         for (handle, jobs) in handles.iter().zip(jobs.values_mut()) {
@@ -139,7 +152,7 @@ impl Service {
                 place.take_if(|cached| cached.stored.version > standing.version);
                 self.refresh(handle, &mut place, standing.version).await?;
                 let mut cached = place.take().expect("it has just been loaded");
-                let events = self.act(&mut cached, standing, turn.revision, jobs, waiting).await?;
+                let events = self.act(&mut cached, standing, jobs, waiting).await?;
                 Ok::<_, Error>((cached, standing, events))
             };
             match opened.await {
@@ -157,11 +170,14 @@ impl Service {
         for (_, _, cached, standing, events) in &mut changed {
             changes.push((&mut cached.stored, *standing, &events[..]));
         }
-        turn.commit(changes).await?;
+        let ids = turn.commit(changes).await?;
         for (handle, mut place, cached, _, events) in changed {
             self.0.counts.events.inc_by(events.len() as u64);
             handle.note(&cached);
             *place = Some(cached);
+        }
+        if let Some(ids) = ids {
+            self.0.feed.cover(&ids);
         }
         self.announce();
         Ok(())
@@ -172,8 +188,7 @@ impl Service {
     async fn act(
         &self,
         cached: &mut Cached,
-        &Standing { is_assignment_closed, .. }: &Standing,
-        revision: i64,
+        &Standing { is_assignment_closed, revision, .. }: &Standing,
         jobs: &mut Vec<Job>,
         waiting: &mut Vec<oneshot::Sender<Result<()>>>,
     ) -> Result<Vec<Event>> {

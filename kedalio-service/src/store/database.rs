@@ -22,9 +22,11 @@ const READERS: u32 = 4;
 const PARAMETERS: &str = "application_name, dbname, host, hostaddr, options, password, port, \
                           sslcert, sslkey, sslmode, sslrootcert, user";
 
-/// A commit is on the disk before it is acknowledged, and other processes may write too.
+/// A commit is on the disk before it is acknowledged, and other processes may write too. A
+/// statement with many rows keeps the pages to undo it in memory, and not in a file.
 const SQLITE_SETUP: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL;
-                            PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216";
+                            PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216;
+                            PRAGMA temp_store = MEMORY";
 
 /// The same, whatever the database's defaults are. A server that freezes or is cut off while it
 /// has the lock holds the others up only until the timeout.

@@ -75,7 +75,7 @@ pub(super) async fn migrate_on(connection: &mut AnyConnection, last: Option<i64>
 
 #[cfg(test)]
 mod tests {
-    use kedalio_core::api::NewTeam;
+    use kedalio_core::api::{Ending, NewTeam};
 
     use super::*;
     use crate::Service;
@@ -83,19 +83,22 @@ mod tests {
 
     #[tokio::test]
     async fn a_newer_format_stops_a_running_server_and_turns_away_a_new_one() {
-        let Installation { folder, service, owner } = Installation::new().await;
+        let it = Installation::new().await;
+        let (lead, Installation { folder, service, owner }) = (it.start_team().await, it);
         let (writer, sql) = (&service.store().writer, "SELECT value FROM counters WHERE name = $1");
         let counter = async |name| {
             sqlx::query_scalar::<_, i64>(sql).bind(name).fetch_one(writer).await.unwrap()
         };
         assert_eq!(counter("format").await, MIGRATIONS.len() as i64);
+        let events = counter("events").await;
 
         let upgrade = "UPDATE counters SET value = 999 WHERE name = 'format';
                        UPDATE _sqlx_migrations SET version = 999 WHERE version = 10";
         sqlx::raw_sql(upgrade).execute(writer).await.unwrap();
         let new = NewTeam { brief: "Work".into(), ..NewTeam::default() };
         assert!(matches!(service.start_team(&owner, new).await, Err(Error::Newer)));
+        assert!(matches!(service.stop(&owner, &lead, Ending::default()).await, Err(Error::Newer)));
         assert!(matches!(Service::open(folder.path()).await, Err(Error::Newer)));
-        assert_eq!(counter("events").await, 0);
+        assert_eq!(counter("events").await, events);
     }
 }

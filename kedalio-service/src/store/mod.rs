@@ -93,9 +93,14 @@ impl Store {
     }
 
     async fn begin_marked(&self) -> Result<(Transaction, Marks)> {
-        let mut transaction = self.writer.begin_with(self.database.begin_writing()).await?;
+        let mut transaction = self.begin_unchecked().await?;
         let marks = Marks::read(&mut transaction).await?;
-        Ok((self.bell.on(transaction), marks))
+        Ok((transaction, marks))
+    }
+
+    /// For a caller who checks the format before writing.
+    async fn begin_unchecked(&self) -> Result<Transaction> {
+        Ok(self.bell.on(self.writer.begin_with(self.database.begin_writing()).await?))
     }
 }
 

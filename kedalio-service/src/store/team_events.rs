@@ -1,6 +1,7 @@
 //! Writing teams' events, and the tables that are kept in step with them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use kedalio_core::hosting::Digest;
 use kedalio_core::{Change, Event, RequestId, Team};
@@ -38,13 +39,14 @@ pub(super) async fn insert_team(
     Ok(is_new)
 }
 
-/// Gives the size of each team's events.
+/// Gives the ids of all the events, and the size of each team's.
 pub(super) async fn append(
     connection: &mut AnyConnection,
     batch: &[Appended<'_>],
-) -> Result<Vec<usize>> {
+) -> Result<(RangeInclusive<i64>, Vec<usize>)> {
     let count = batch.iter().map(|it| it.events.len() as i64).sum();
     let mut last_id = advance(connection, "events", count).await? - count;
+    let ids = last_id + 1..=last_id + count;
     let (mut bodies, mut teams, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
     for &Appended { team, mut version, events } in batch {
         list(connection, team, events, last_id + 1).await?;
@@ -65,7 +67,7 @@ pub(super) async fn append(
                FROM changed WHERE teams.id = changed.id";
     rows::execute(connection, sql, teams).await?;
     overview::note_spend(connection, batch).await?;
-    Ok(sizes)
+    Ok((ids, sizes))
 }
 
 /// Lists the requests, follow-ups and hosted runs that the events change.

@@ -1,6 +1,7 @@
 //! Loading a team, and the transaction in which teams change.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
 use kedalio_core::assignment::Firing;
 use kedalio_core::hosting::Digest;
@@ -10,7 +11,7 @@ use sqlx::{AnyConnection, FromRow};
 use super::desk::follow_team;
 use super::journal::record_team;
 use super::team_events::{Appended, append, insert_team};
-use super::{Store, Transaction, all_from_json, from_json, rows, to_json};
+use super::{Store, Transaction, all_from_json, formats, from_json, rows, to_json};
 use crate::{Error, Result};
 
 /// A snapshot is taken when the events since the last one are larger than it, and than this.
@@ -30,6 +31,8 @@ pub(crate) struct StoredTeam {
 /// What the store says of a team while nobody else can change it.
 pub(crate) struct Standing {
     pub(crate) version: i64,
+    /// Of the rules.
+    pub(crate) revision: i64,
     pub(crate) is_assignment_closed: bool,
     /// The one that started it.
     firing: Option<Firing>,
@@ -37,9 +40,8 @@ pub(crate) struct Standing {
 
 /// A transaction in which any number of teams change.
 pub(crate) struct Turn {
+    /// Nothing is written before `standings` has checked the format.
     transaction: Transaction,
-    /// Of the rules.
-    pub(crate) revision: i64,
 }
 
 impl Store {
@@ -91,8 +93,7 @@ impl Store {
     }
 
     pub(crate) async fn turn(&self) -> Result<Turn> {
-        let (transaction, marks) = self.begin_marked().await?;
-        Ok(Turn { transaction, revision: marks.rules })
+        Ok(Turn { transaction: self.begin_unchecked().await? })
     }
 
     /// With their size.
@@ -111,25 +112,32 @@ impl Turn {
         &mut self,
         ids: Vec<&TeamId>,
     ) -> Result<HashMap<String, Standing>> {
+        // One statement, since every round trip under the lock holds up all servers.
         let sql = "SELECT id, version, is_assignment_closed,
-                   (SELECT body FROM firings WHERE team = id) FROM teams WHERE id IN ({rows})";
+                   (SELECT body FROM firings WHERE team = id),
+                   (SELECT value FROM counters WHERE name = 'format'),
+                   (SELECT value FROM counters WHERE name = 'rules')
+                   FROM teams WHERE id IN ({rows})";
         let ids = ids.into_iter().map(|id| [id.as_str().into()]).collect();
         let standing = |row| {
-            let (id, version, is_closed, firing) =
-                <(String, i64, i64, Option<String>)>::from_row(&row)?;
+            let (id, version, is_closed, firing, format, revision) =
+                <(String, i64, i64, Option<String>, i64, i64)>::from_row(&row)?;
+            formats::check(format)?;
             let firing = firing.as_deref().map(from_json).transpose()?;
-            Ok((id, Standing { version, is_assignment_closed: is_closed != 0, firing }))
+            Ok((id, Standing { version, revision, is_assignment_closed: is_closed != 0, firing }))
         };
         rows::fetch(&mut self.transaction, sql, ids).await?.into_iter().map(standing).collect()
     }
 
-    /// Stores the events that have just brought each team to its present state.
+    /// Stores the events that have just brought each team to its present state, and gives
+    /// their ids.
     pub(crate) async fn commit(
         mut self,
         changes: Vec<(&mut StoredTeam, &Standing, &[Event])>,
-    ) -> Result<()> {
+    ) -> Result<Option<RangeInclusive<i64>>> {
         if changes.is_empty() {
-            return Ok(self.transaction.rollback().await?);
+            self.transaction.rollback().await?;
+            return Ok(None);
         }
         let connection = &mut *self.transaction;
         let appended = changes.iter().map(|(stored, _, events)| Appended {
@@ -137,7 +145,7 @@ impl Turn {
             version: stored.version,
             events,
         });
-        let sizes = append(connection, &appended.collect::<Vec<_>>()).await?;
+        let (ids, sizes) = append(connection, &appended.collect::<Vec<_>>()).await?;
         for ((stored, Standing { firing, .. }, events), bytes) in changes.into_iter().zip(sizes) {
             record_team(connection, &stored.team, events, firing.as_ref()).await?;
             follow_team(connection, &stored.team, firing.as_ref()).await?;
@@ -147,7 +155,8 @@ impl Turn {
                 take_snapshot(connection, stored).await?;
             }
         }
-        Ok(self.transaction.commit().await?)
+        self.transaction.commit().await?;
+        Ok(Some(ids))
     }
 }
 
