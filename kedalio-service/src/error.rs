@@ -70,7 +70,7 @@ pub enum Error {
         /// The cause and the remedy.
         message: String,
     },
-    /// A secret cannot be sealed or opened.
+    /// A secret cannot be opened.
     #[error("{0}")]
     Vault(String),
     /// Something cannot be changed or removed while it is in use.

@@ -115,13 +115,15 @@ impl Vault {
         let write = || -> io::Result<()> {
             DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
             let path = self.file_of(&id_of(&key));
-            let mut file = File::options().write(true).create_new(true).mode(0o600).open(path)?;
-            writeln!(file, "{}", hex::encode(key))?;
+            let mut file = File::options().write(true).create_new(true).mode(0o600).open(&path)?;
+            // An empty file would stand in the way of the next try.
+            let line = hex::encode(key) + "\n";
+            file.write_all(line.as_bytes()).inspect_err(|_| drop(fs::remove_file(&path)))?;
             file.sync_all()?;
             File::open(&self.folder)?.sync_all()
         };
         write().map(|()| key).map_err(|error| {
-            Error::Vault(format!("a key cannot be made in {}: {error}", self.folder.display()))
+            Error::File(format!("a key cannot be made in {}: {error}", self.folder.display()))
         })
     }
 
@@ -153,6 +155,13 @@ mod tests {
             "two is damaged; save it again"
         );
         assert_ne!(vault.seal("one", &secret("hunter2")).unwrap().ciphertext, sealed.ciphertext);
+    }
+
+    #[test]
+    fn a_key_that_cannot_be_written_is_the_servers_fault_so_that_callers_try_again() {
+        let not_a_folder = tempfile::NamedTempFile::new().unwrap();
+        let error = Vault::new(not_a_folder.path().join("vault")).current_key().unwrap_err();
+        assert_eq!((error.code(), error.kind()), ("store", None));
     }
 
     #[test]
