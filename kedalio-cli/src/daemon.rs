@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use crate::log::LogOptions;
+use crate::signals::Signals;
 
 /// The longest that a shutdown takes, whatever holds it up.
 const SHUTDOWN_LIMIT: Duration = Duration::from_secs(90);
@@ -16,21 +16,14 @@ const SIGNALLED: i32 = 128;
 /// process at once, which loses no more than a crash would.
 pub(crate) fn begin(log: LogOptions) -> std::io::Result<CancellationToken> {
     log.turn_on();
-    let (mut interrupts, mut terminations) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut signals = Signals::catch()?;
     let shutdown = CancellationToken::new();
     let told = shutdown.clone();
     tokio::spawn(async move {
-        let mut next_signal = async || {
-            tokio::select! {
-                _ = interrupts.recv() => SignalKind::interrupt().as_raw_value(),
-                _ = terminations.recv() => SignalKind::terminate().as_raw_value(),
-            }
-        };
-        let signal = next_signal().await;
+        let signal = signals.next().await;
         tracing::info!(signal, "shutting down; a second signal ends it at once");
         told.cancel();
-        if let Ok(signal) = tokio::time::timeout(SHUTDOWN_LIMIT, next_signal()).await {
+        if let Ok(signal) = tokio::time::timeout(SHUTDOWN_LIMIT, signals.next()).await {
             tracing::warn!(signal, "ending at once");
             std::process::exit(SIGNALLED + signal);
         }

@@ -13,6 +13,7 @@ mod reference;
 mod server;
 mod settings;
 mod show;
+mod signals;
 mod terminal;
 mod transcripts;
 

@@ -11,7 +11,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use kedalio_core::{BudgetSpec, Engine, RunId, RunState, Span, TeamId, TeamView, Usd};
-use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use self::follow::Follower;
 use self::plan::Plan;
@@ -20,6 +19,7 @@ use super::{RestrictiveRules, stop};
 use crate::data::DataOption;
 use crate::link::Link;
 use crate::show;
+use crate::signals::Signals;
 use crate::terminal::{Text, Tone};
 
 const FAILED: u8 = 3;
@@ -97,15 +97,15 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let folder = data.folder()?;
     let status = Link::with(&folder, async |link| {
         let mut screen = Screen::open();
-        let (team, interruptions) = match (plan, follow) {
+        let (team, signals) = match (plan, follow) {
             (Some(plan), _) => plan.start(link, &mut screen).await?,
             (None, team) => {
                 let team = team.expect("the arguments have a brief or a team");
                 take_up(link, &team, &mut screen).await?;
-                (team, Interruptions::catch()?)
+                (team, Signals::catch()?)
             }
         };
-        attend(link, &team, &mut screen, interruptions).await
+        attend(link, &team, &mut screen, signals).await
     })
     .await;
     own_server::await_end(&folder).await?;
@@ -126,11 +126,11 @@ async fn attend(
     link: &mut Link,
     id: &TeamId,
     screen: &mut Screen,
-    mut interruptions: Interruptions,
+    mut signals: Signals,
 ) -> anyhow::Result<ExitCode> {
     let ended = tokio::select! {
         team = Follower::new(link, id, screen).until_the_end() => Some(team?),
-        () = interruptions.next() => None,
+        _ = signals.next() => None,
     };
     if let Some(team) = ended {
         report(screen, &team);
@@ -143,7 +143,7 @@ async fn attend(
             stopped?;
             report(screen, &link.client().await?.team(id).await?);
         }
-        () = interruptions.next() => screen.say(format_args!("To finish: kedalio stop {id}")),
+        _ = signals.next() => screen.say(format_args!("To finish: kedalio stop {id}")),
     }
     Ok(INTERRUPTED.into())
 }
@@ -165,23 +165,5 @@ fn status_of(team: &TeamView) -> u8 {
         RunState::OutOfBudget | RunState::Expired => RAN_OUT,
         RunState::Stopped => STOPPED,
         _ => FAILED,
-    }
-}
-
-/// Ctrl-C and `kill`. Until they are caught they end the program, which suits the time before
-/// there is a team to stop.
-struct Interruptions([Signal; 2]);
-
-impl Interruptions {
-    fn catch() -> std::io::Result<Self> {
-        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
-    }
-
-    async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
     }
 }

@@ -10,11 +10,12 @@ use kedalio_core::{
 
 use super::local::Local;
 use super::screen::Screen;
-use super::{Interruptions, Start, own_server};
+use super::{Start, own_server};
 use crate::commands::{RestrictiveRules, project};
 use crate::link::Link;
 use crate::settings::PROJECT_FILE;
 use crate::show;
+use crate::signals::Signals;
 use crate::terminal::{Text, Tone};
 
 pub(super) struct Plan {
@@ -39,7 +40,7 @@ impl Plan {
         self,
         link: &mut Link,
         screen: &mut Screen,
-    ) -> anyhow::Result<(TeamId, Interruptions)> {
+    ) -> anyhow::Result<(TeamId, Signals)> {
         let projects: Vec<Project> = link.list("/projects").await?;
         let mut project = match &self.local {
             Some(local) => local.expected_project(&projects)?,
@@ -67,11 +68,11 @@ impl Plan {
             ..NewTeam::default()
         };
         let everywhere = link.get("/rules").await?;
-        let interruptions = Interruptions::catch()?;
+        let signals = Signals::catch()?;
         let client = link.client().await?;
         let team = client.team(&client.start_team(&new).await?.id).await?;
         screen.print(&self.opening(&team, &project, &everywhere));
-        Ok((team.id, interruptions))
+        Ok((team.id, signals))
     }
 
     async fn check_seat(&self, link: &mut Link, project: &Project) -> anyhow::Result<()> {

@@ -84,6 +84,8 @@ fn a_second_signal_ends_it_at_once() {
     let _stalled = begin_call(&server, &server.team());
     server.signal(Signal::TERM);
     server.await_log("shutting down");
+    // One that follows at once counts as an echo of the first.
+    thread::sleep(std::time::Duration::from_millis(200));
     server.signal(Signal::TERM);
     assert_eq!(server.exit_code(), Some(143));
 }
