@@ -13,6 +13,13 @@ pub fn is_run_branch(branch: &str) -> bool {
 }
 
 impl Project {
+    /// For an owner who names none: its base branch, or the repository's default one if that is
+    /// not there. The default one is the first of `branches`.
+    pub fn base_among<'a>(&'a self, branches: &'a [String]) -> &'a str {
+        let stand_in = branches.first().filter(|_| !branches.contains(&self.base_branch));
+        stand_in.unwrap_or(&self.base_branch)
+    }
+
     /// Why no team can start while its repository has these `branches`, with the remedy. A team
     /// that starts from a commit needs no base branch.
     pub fn branch_problem(&self, branches: &[String], needs_base: bool) -> Option<String> {

@@ -22,6 +22,15 @@ fn a_project_takes_its_name_and_branches_from_the_checkout() {
 }
 
 #[test]
+fn a_named_repository_gives_dev_as_the_base_branch_or_else_its_default_one() {
+    let desk = Desk::new();
+    let base_of = |name| desk.json(&["project", "add", name, "."])["base_branch"].take();
+    assert_eq!(base_of("first"), "main");
+    desk.git("branch dev");
+    assert_eq!([base_of("second"), base_of("first")], ["dev", "main"]);
+}
+
+#[test]
 fn settings_and_rules_are_changed_one_at_a_time() {
     let desk = Desk::new();
     desk.kedalio(&["project", "add", "personal/site", "."]).ok();

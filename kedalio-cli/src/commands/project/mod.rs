@@ -114,13 +114,25 @@ async fn add_named(
             ProjectChange { name: name.unwrap_or(defaults.name), ..defaults }
         }
     };
-    let mut settings = changes.for_project(&Project::new(defaults.clone())?)?;
+    let new = Project::new(defaults.clone())?;
+    let mut settings = changes.for_project(&new)?;
     settings.repository = defaults.repository;
     settings.base_branch = settings.base_branch.or(defaults.base_branch);
-    match is_here {
-        true => add(link, &settings).await,
-        false => Ok(link.client().await?.add_project(&settings).await?),
+    if is_here {
+        return add(link, &settings).await;
     }
+    if settings.base_branch.is_none() && projects.iter().all(|it| it.name != new.name) {
+        let forge = settings.forge.as_deref().map(|it| format!("&forge={}", in_path(it)));
+        let path = format!(
+            "/branches?repository={}{}",
+            in_path(&new.repository),
+            forge.unwrap_or_default()
+        );
+        // A project can be saved before its repository answers.
+        let branches = link.list(&path).await.unwrap_or_default();
+        settings.base_branch = Some(new.base_among(&branches).to_owned());
+    }
+    Ok(link.client().await?.add_project(&settings).await?)
 }
 
 async fn remove(link: &mut Link, name: &str, format: Format) -> anyhow::Result<()> {

@@ -35,10 +35,8 @@ pub(super) async fn show(page: Page, Query(pick): Query<Pick>) -> Shown {
         ("repository", pick.repository.unwrap_or_default()),
         ("forge", pick.forge.unwrap_or_default()),
     ]);
-    let usual = blank()?.base_branch;
     let branches = branches(&page, &form).await;
-    let stand_in = branches.first().filter(|_| !branches.contains(&usual));
-    form.set("base_branch", stand_in.unwrap_or(&usual));
+    form.set("base_branch", blank()?.base_among(&branches));
     details(&page, &form, &branches).await
 }
 
