@@ -2,8 +2,11 @@
 
 use std::process::ExitCode;
 
-use kedalio_core::api::{Items, TokenView};
+use kedalio_core::api::TokenView;
+use kedalio_core::connector::Connection;
 use secrecy::ExposeSecret;
+use serde::Serialize;
+use serde::de::IgnoredAny;
 
 use super::in_path;
 use crate::data::{DataOption, DatabaseOption};
@@ -26,20 +29,26 @@ pub(crate) enum Command {
         #[command(flatten)]
         database: DatabaseOption,
     },
-    /// List the tokens
+    /// List the tokens, and the clients and agents that can use the connector
     List {
         #[command(flatten)]
         data: DataOption,
         #[command(flatten)]
         format: Format,
     },
-    /// Make a token good for nothing
+    /// Make a token or a connection good for nothing
     Revoke {
         /// Its id, as `kedalio token list` shows it
         id: String,
         #[command(flatten)]
         data: DataOption,
     },
+}
+
+#[derive(Serialize)]
+struct Tokens {
+    items: Vec<TokenView>,
+    connections: Vec<Connection>,
 }
 
 pub(crate) async fn run(command: Command) -> anyhow::Result<ExitCode> {
@@ -54,14 +63,20 @@ pub(crate) async fn run(command: Command) -> anyhow::Result<ExitCode> {
             Text::new().line(token.expose_secret()).print()?;
         }
         Command::List { data, format } => {
-            let tokens =
-                Link::with(&data.folder()?, async |link| link.get("/tokens").await).await?;
+            let tokens = Link::with(&data.folder()?, async |link| {
+                let items = link.list("/tokens").await?;
+                Ok(Tokens { items, connections: link.list("/connections").await? })
+            })
+            .await?;
             format.print(&tokens, list)?;
         }
         Command::Revoke { id, data } => {
-            let path = format!("/tokens/{}", in_path(&id));
-            let TokenView { id, .. } = Link::with(&data.folder()?, async |link| {
-                Ok(link.client().await?.delete(&path).await?)
+            Link::with(&data.folder()?, async |link| {
+                let connections: Vec<Connection> = link.list("/connections").await?;
+                let kind =
+                    if connections.iter().any(|it| it.id == id) { "connections" } else { "tokens" };
+                let path = format!("/{kind}/{}", in_path(&id));
+                Ok(link.client().await?.delete::<IgnoredAny>(&path).await?)
             })
             .await?;
             Text::new().line(format_args!("Revoked the token {id}.")).print()?;
@@ -70,12 +85,16 @@ pub(crate) async fn run(command: Command) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn list(text: &mut Text, Items { items }: &Items<TokenView>) {
-    if items.is_empty() {
+fn list(text: &mut Text, Tokens { items, connections }: &Tokens) {
+    if items.is_empty() && connections.is_empty() {
         text.line("There is no token. `kedalio token create` makes one.");
     }
     for TokenView { id, name, created_at } in items {
         let (name, made) = (name.as_deref().unwrap_or("(no name)"), show::time(*created_at));
         text.toned(Tone::Strong, id).line(format_args!("  {made}  {name}"));
+    }
+    for Connection { id, name, scope, created_at, .. } in connections {
+        let (scope, made) = (scope.name(), show::time(*created_at));
+        text.toned(Tone::Strong, id).line(format_args!("  {made}  connector, to {scope}: {name}"));
     }
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Scene, call};
 use crate::listener::Listener;
-use crate::support::{eventually, text};
+use crate::support::{eventually, kedalio, text};
 
 #[test]
 fn a_proposal_starts_nothing_until_it_is_approved_and_then_exactly_one_team() {
@@ -60,4 +60,18 @@ fn a_declined_proposal_cannot_be_approved() {
     scene.server.owner.post(&format!("{path}/approve"), json!({})).refused(409, "in_use");
     scene.owner.get(&path).says(200, "nothing started");
     assert!(scene.listed("/teams", "id").is_empty());
+}
+
+#[test]
+fn an_agents_token_is_listed_and_revoked_on_the_command_line() {
+    let scene = Scene::new();
+    scene.agent();
+    let token = |words: &[&str]| {
+        let ended = kedalio(&scene.server.data(), &[&["token"], words].concat()).output().unwrap();
+        String::from_utf8(ended.stdout).unwrap()
+    };
+    let (id, listed) = (text(&scene.listed("/connections", "id")[0]), token(&["list"]));
+    assert!(listed.contains(&id) && listed.contains("to propose: Aide"), "{listed}");
+    token(&["revoke", &id]);
+    assert!(scene.listed("/connections", "id").is_empty());
 }
