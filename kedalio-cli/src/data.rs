@@ -35,7 +35,7 @@ pub(crate) struct DatabaseOption {
 #[derive(Clone, Debug)]
 pub(crate) struct DataFolder(PathBuf);
 
-/// Held by the folder's one server. The system frees it however that process ends.
+/// Held by the server that the folder's commands use. The system frees it however that process ends.
 #[derive(Debug)]
 pub(crate) struct ServerLock(File);
 
@@ -103,7 +103,9 @@ impl DataFolder {
         // Two processes that open a new folder at once would both create its tables.
         let _turn = self.take_turn()?;
         match url {
-            Some(url) => Service::open_on(&self.0, url).await.context("--database cannot be used"),
+            Some(url) => {
+                Service::open_on(&self.0, url).await.context("that database cannot be used")
+            }
             None => (Service::open(&self.0).await)
                 .with_context(|| format!("the data in {self} cannot be opened")),
         }
@@ -128,6 +130,11 @@ impl DataFolder {
         let Some(file) = self.try_alone("server.lock")? else { return Ok(None) };
         file.set_len(0)?;
         Ok(Some(ServerLock(file)))
+    }
+
+    /// The right to work in [`Self::host_folder`], unless another process has it.
+    pub(crate) fn try_host_lock(&self) -> anyhow::Result<Option<File>> {
+        self.try_alone("host.lock")
     }
 
     /// The running server, after waiting for one that is starting.

@@ -133,7 +133,9 @@ impl Link {
 
     /// With no server, saves the work of the runs that are ending. It starts no agent.
     pub(crate) async fn wind_up_alone(&mut self) -> anyhow::Result<()> {
-        if let Some(_lock) = self.folder.try_lock()? {
+        if let Some(_lock) = self.folder.try_lock()?
+            && let Some(_host_lock) = self.folder.try_host_lock()?
+        {
             let url = api_of(None, &self.service, &mut self.own_api).await?;
             own_host(&self.service, &self.folder, &url).await?.wind_up().await?;
         }

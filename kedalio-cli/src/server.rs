@@ -1,5 +1,6 @@
 //! A server and its own host, put together in one process.
 
+use std::fs::File;
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::pin::pin;
@@ -57,12 +58,13 @@ pub(crate) struct Server {
     host: Option<Host>,
     is_temporary: bool,
     retention: Option<Retention>,
+    _host_lock: Option<File>,
     _lock: Option<ServerLock>,
 }
 
 impl Server {
-    /// Returns once the API answers, and the host has said what it can run. A server without
-    /// the folder's lock leaves the folder's host to the one that has it.
+    /// Returns once the API answers, and the host has said what it can run. Of the servers
+    /// that share a folder, the first that wants a host has it.
     pub(crate) async fn start(
         folder: &DataFolder,
         service: Service,
@@ -80,10 +82,19 @@ impl Server {
         let router = if options.demo { router.layer(Extension(Demo)) } else { router };
         let api = Answering::start(listener, router)?;
         let url = &api.url;
-        let host = if lock.is_none() {
+        let mut host_lock = None;
+        // A later server with no host must not be in the way of one that starts beside it.
+        if lock.is_some() || !options.no_host {
+            host_lock = folder.try_host_lock()?;
+            if host_lock.is_none() {
+                tracing::info!("another server has this folder's host, so this one runs no agents");
+            }
+        }
+        let host = if host_lock.is_none() {
             None
         } else if options.no_host {
             service.retire_own_host().await?;
+            host_lock = None;
             None
         } else if options.demo {
             Some(demo::host(&service, folder, url).await?)
@@ -100,7 +111,16 @@ impl Server {
         readiness.announce();
         tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "the server is ready");
         let (is_temporary, retention) = (options.temporary, options.retain);
-        Ok(Self { api, readiness, service, host, is_temporary, retention, _lock: lock })
+        Ok(Self {
+            api,
+            readiness,
+            service,
+            host,
+            is_temporary,
+            retention,
+            _host_lock: host_lock,
+            _lock: lock,
+        })
     }
 
     pub(crate) fn url(&self) -> &str {
@@ -199,7 +219,7 @@ pub(crate) fn serve_api(listener: TcpListener, router: Router) -> anyhow::Result
     Ok(Answering::start(listener, router)?.url)
 }
 
-/// The folder's host, for whoever holds the folder's server lock.
+/// The folder's host, for whoever holds the folder's host lock.
 pub(crate) async fn own_host(
     service: &Service,
     folder: &DataFolder,

@@ -50,7 +50,10 @@ impl HostView {
             |part: &str| if name == OWN_HOST { part.into() } else { format!("{name}: {part}") };
         let mut findings = Vec::new();
         if name != OWN_HOST {
-            let remedy = format!("run `kedalio host` there, or `kedalio hosts remove {name}` here");
+            let remedy = format!(
+                "run `kedalio host` there, or `kedalio serve` if it is a server's own, or \
+                 `kedalio hosts remove {name}` here"
+            );
             let state =
                 if self.is_online { Ok("online") } else { Err(format!("offline; {remedy}")) };
             findings.push(Finding::of(format!("host {name}"), state));

@@ -45,7 +45,6 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             is_lasting && !options.temporary && Service::can_join(folder.path(), url.as_ref())?,
             "a server already runs on {folder}; use that one, or name another --data folder"
         );
-        tracing::info!("another server has this folder's host, so this one runs no agents");
     }
     let service = folder.service_on(url.as_ref()).await?;
     service.adopt_database().await?;

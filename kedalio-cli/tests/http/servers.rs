@@ -3,6 +3,7 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -254,10 +255,36 @@ fn each_folder_keeps_a_host_of_its_own_and_finds_its_database_again() {
 }
 
 #[test]
+fn of_the_servers_on_one_folder_the_first_that_wants_a_host_has_it() {
+    let Some(postgres) = Postgres::start() else { return };
+    let [mut hostless] = servers(&postgres);
+    let _hosting = Hosting::start(&hostless.data(), &[]);
+    for _ in 0..2 {
+        assert_eq!(column(&hostless.owner.get("/hosts").ok(), "name"), ["local"]);
+        hostless.restart();
+    }
+}
+
+#[test]
 fn a_database_that_cannot_be_reached_is_named_without_its_password_and_is_not_adopted() {
     let folder = Scratch::on(None);
     let closed = format!("postgres://me:hunter2@{}/night", unused_address());
-    for (url, cause) in [(&*closed, "refused"), ("postgres://me:hunter2/x@db", "percent-encoded")] {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = listener.local_addr().unwrap().port();
+    let garbled = format!("postgres://me:hunter2@127.0.0.1:{port}/night?sslmode=verify-full");
+    // It agrees to TLS, and then does not speak it.
+    std::thread::spawn(move || {
+        for mut client in listener.incoming().map(Result::unwrap) {
+            for reply in ["S", "not a handshake", ""] {
+                let _ = client.read(&mut [0; 8192]).and(client.write_all(reply.as_bytes()));
+            }
+        }
+    });
+    for (url, cause) in [
+        (&*closed, "refused"),
+        (&*garbled, "sslrootcert"),
+        ("postgres://me:hunter2/x@db", "percent-encoded"),
+    ] {
         let failed = kedalio(folder.path(), &["serve", "--database", url]).output().unwrap();
         let said = String::from_utf8(failed.stderr).unwrap();
         assert!(

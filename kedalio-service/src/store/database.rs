@@ -1,6 +1,7 @@
 //! Where the data is, and all that differs between SQLite and PostgreSQL.
 
 use std::future::ready;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
@@ -99,9 +100,17 @@ impl Database {
     pub(super) async fn connect_to_read(&self) -> Result<AnyConnection> {
         let options = self.options("ro")?;
         match tokio::time::timeout(PATIENCE, options.connect()).await.map_err(|_| silent())? {
-            Err(sqlx::Error::Io(cause)) if matches!(self, Self::Postgres(_)) => Err(Error::Store(
-                format!("PostgreSQL is not running at that address, or cannot be reached: {cause}"),
-            )),
+            Err(sqlx::Error::Io(cause)) if matches!(self, Self::Postgres(_)) => {
+                Err(Error::Store(match cause.kind() {
+                    ErrorKind::InvalidData => format!(
+                        "TLS with PostgreSQL failed: {cause}; for a private certificate \
+                         authority, add sslrootcert=FILE to the address"
+                    ),
+                    _ => format!(
+                        "PostgreSQL is not running at that address, or cannot be reached: {cause}"
+                    ),
+                }))
+            }
             connected => Ok(connected?),
         }
     }
