@@ -18,6 +18,8 @@ use crate::{Error, Result, Service, Shared};
 /// How late those who wait can learn of another process's commit.
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 const LOOKS_BETWEEN_SWEEPS: u32 = 20;
+/// A turn waits for callers with the store's lock in hand, so a look that stalls must not keep it.
+const CALLERS_WAIT_MAX: Duration = Duration::from_millis(5);
 
 #[derive(Debug, Default)]
 pub(crate) struct Feed {
@@ -63,7 +65,7 @@ impl Service {
     pub(crate) async fn let_callers_through(&self) {
         tokio::task::yield_now().await;
         if self.0.feed.waiting.has_worker() {
-            let _ = self.ask_for_look().await;
+            let _ = tokio::time::timeout(CALLERS_WAIT_MAX, self.ask_for_look()).await;
         }
         tokio::task::yield_now().await;
     }
