@@ -15,6 +15,7 @@ const LOOK_AGAIN: Duration = Duration::from_millis(50);
 /// Two minutes of looks, which is longer than a server takes to start.
 const LOOKS_MAX: u32 = 2_400;
 const TEMPORARY: &str = "temporary";
+const LATER_SERVERS: &str = "later-servers.lock";
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct DataOption {
@@ -132,6 +133,15 @@ impl DataFolder {
         Ok(Some(ServerLock(file)))
     }
 
+    /// For a server that starts beside the one with the lock, and may outlast it.
+    pub(crate) fn join_servers(&self) -> anyhow::Result<File> {
+        self.share(LATER_SERVERS)
+    }
+
+    pub(crate) fn has_later_servers(&self) -> anyhow::Result<bool> {
+        Ok(self.try_alone(LATER_SERVERS)?.is_none())
+    }
+
     /// The right to work in [`Self::host_folder`], unless another process has it.
     pub(crate) fn try_host_lock(&self) -> anyhow::Result<Option<File>> {
         self.try_alone("host.lock")
@@ -157,9 +167,7 @@ impl DataFolder {
 
     /// Keeps a temporary server running while it is held. Waits for one that is shutting down.
     pub(crate) fn join_users(&self) -> anyhow::Result<File> {
-        let file = self.lock_file("users.lock")?;
-        file.lock_shared()?;
-        Ok(file)
+        self.share("users.lock")
     }
 
     /// Succeeds when no command uses the folder, and keeps new ones waiting while it is held.
@@ -176,6 +184,12 @@ impl DataFolder {
     fn take_turn(&self) -> anyhow::Result<File> {
         let file = self.lock_file("database.lock")?;
         file.lock()?;
+        Ok(file)
+    }
+
+    fn share(&self, name: &str) -> anyhow::Result<File> {
+        let file = self.lock_file(name)?;
+        file.lock_shared()?;
         Ok(file)
     }
 

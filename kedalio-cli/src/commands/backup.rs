@@ -44,8 +44,11 @@ pub(crate) async fn back_up(Backup { file, data }: Backup) -> anyhow::Result<Exi
 pub(crate) async fn restore(Restore { file, data, database }: Restore) -> anyhow::Result<ExitCode> {
     ensure!(file.is_file(), "there is no file {}", file.display());
     let (url, folder) = (database.url()?, data.folder()?);
-    let _lock =
-        folder.try_lock()?.with_context(|| format!("a server runs on {folder}; end it first"))?;
+    let lock = folder.try_lock()?;
+    ensure!(
+        lock.is_some() && !folder.has_later_servers()?,
+        "a server runs on {folder}; end it first"
+    );
     let service = folder.service_on(url.as_ref()).await?;
     service.restore(&file).await.context("nothing was restored")?;
     service.adopt_database().await?;

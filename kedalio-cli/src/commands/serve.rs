@@ -38,14 +38,20 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     // A temporary server must have the data of the command that started it.
     let (url, folder) = (database.url()?.filter(|_| !options.temporary), data.folder()?);
     let lock = folder.try_lock()?;
-    if lock.is_none() {
-        // It has adopted its database by the time that it is ready.
-        let is_lasting = folder.server().await?.is_some_and(|first| !first.is_temporary);
-        ensure!(
-            is_lasting && !options.temporary && Service::can_join(folder.path(), url.as_ref())?,
-            "a server already runs on {folder}; use that one, or name another --data folder"
-        );
-    }
+    let can_join = || Service::can_join(folder.path(), url.as_ref());
+    let may_start = match lock {
+        Some(_) => !folder.has_later_servers()? || can_join()?,
+        // The first has adopted its database by the time that it is ready.
+        None => {
+            let is_lasting = folder.server().await?.is_some_and(|first| !first.is_temporary);
+            is_lasting && !options.temporary && can_join()?
+        }
+    };
+    ensure!(
+        may_start,
+        "a server already runs on {folder}; use that one, or name another --data folder"
+    );
+    let _as_later_server = lock.is_none().then(|| folder.join_servers()).transpose()?;
     let service = folder.service_on(url.as_ref()).await?;
     service.adopt_database().await?;
     let server = Server::start(&folder, service, lock, &options).await?;

@@ -263,6 +263,16 @@ fn of_the_servers_on_one_folder_the_first_that_wants_a_host_has_it() {
         assert_eq!(column(&hostless.owner.get("/hosts").ok(), "name"), ["local"]);
         hostless.restart();
     }
+
+    // The later one keeps the folder on its database, though the first is gone.
+    hostless.kill();
+    let (data, other) = (hostless.data(), "postgres:///other?host=/nonexistent");
+    let any_file = data.join("database.url").display().to_string();
+    for command in [&["serve"][..], &["restore", &any_file]] {
+        let refused = kedalio(&data, command).args(["--database", other]).output().unwrap();
+        let said = String::from_utf8(refused.stderr).unwrap();
+        assert!(said.contains("runs on"), "{said}");
+    }
 }
 
 #[test]

@@ -22,7 +22,7 @@ const NAMED_BY: &str = "
     CLOUDSDK_CONFIG GOOGLE_APPLICATION_CREDENTIALS KUBECONFIG DOCKER_CONFIG GH_CONFIG_DIR
     NPM_CONFIG_USERCONFIG CLAUDE_CONFIG_DIR CODEX_HOME KEDALIO_DATA CREDENTIALS_DIRECTORY";
 
-const DATA_LOCKS: [&str; 2] = ["server.lock", "joined/lock"];
+const DATA_LOCKS: [&str; 3] = ["server.lock", "later-servers.lock", "joined/lock"];
 
 /// What only root can read.
 const OF_THE_SYSTEM: &str = "
