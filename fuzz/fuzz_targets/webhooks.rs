@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use kedalio_core::api::NewTeam;
-use kedalio_core::assignment::{Assignment, Hook, Labelled, Occurrence, Plan, When};
+use kedalio_api::Labelled;
+use kedalio_core::assignment::{Assignment, Hook, Plan, TriggerEvent, When};
 use kedalio_core::time::Zone;
 use kedalio_core::{Governance, Team, TeamSpec, Timestamp};
 use kedalio_fuzz::is_readable;
@@ -34,11 +34,11 @@ libfuzzer_sys::fuzz_target!(|body: &[u8]| {
         }
     }
     let data = Some(String::from_utf8_lossy(body).into_owned());
-    check_stays_data(&Occurrence { id: "1".into(), about: "it was called".into(), data });
+    check_stays_data(&TriggerEvent { id: "1".into(), about: "it was called".into(), data });
 });
 
 /// The event makes one firing, whose team starts and has the text only between the two marks.
-fn check_stays_data(occurrence: &Occurrence) {
+fn check_stays_data(occurrence: &TriggerEvent) {
     let (now, when) = (Timestamp::UNIX_EPOCH, When::Webhook { webhook: Hook { signed: false } });
     let (id, plan) = ("hook".parse().expect("it is a name"), Plan::new("Mend it", "site", when));
     let (mut assignment, _) = Assignment::create(now, id, plan, Zone::utc()).expect("it is sound");
@@ -46,14 +46,13 @@ fn check_stays_data(occurrence: &Occurrence) {
     let firing = assignment.startable().expect("nothing is in its way");
 
     let (plan, data) = (assignment.plan(), occurrence.kept_data());
-    let (team, bare) = (plan.team(firing, data.as_deref()), plan.team(firing, None));
-    assert_eq!(NewTeam { brief: bare.brief.clone(), ..team.clone() }, bare);
-    let added = team.brief.strip_prefix(&bare.brief).expect("the brief comes first");
+    let (brief, bare) = (plan.brief_for(firing, data.as_deref()), plan.brief_for(firing, None));
+    let added = brief.strip_prefix(&bare).expect("the brief comes first");
     if let Some(data) = data {
         let closing = added.lines().last().expect("a mark ends it");
         assert_eq!(added.matches(closing).count(), 1, "the data holds the mark that ends it");
         assert!(added.ends_with(&format!("{}\n{data}\n{closing}", closing.replace('/', ""))));
     }
     let id = "t".parse().expect("it is a name");
-    Team::start(now, id, TeamSpec::new(team.brief), Governance::default()).expect("it starts");
+    Team::start(now, id, TeamSpec::new(brief), Governance::default()).expect("it starts");
 }

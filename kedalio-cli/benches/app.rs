@@ -6,7 +6,7 @@
 use std::error::Error;
 use std::time::{Duration, Instant};
 
-use kedalio_core::api::{NewTeam, RequestAnswer};
+use kedalio_api::{NewTeam, RequestAnswer};
 use kedalio_core::{Answer, Call, RunId, TeamId, ToolCall};
 use kedalio_service::{Caller, Service};
 use secrecy::ExposeSecret;
@@ -88,7 +88,11 @@ async fn site(past_teams: usize) -> Outcome<Site> {
     let cookie = format!("kedalio_session={}", session.expose_secret());
     let listener = TcpListener::bind("127.0.0.1:0").await?;
     let url = format!("http://{}", listener.local_addr()?);
-    let router = kedalio_server::router(service, kedalio_server::Readiness::default());
+    let router = kedalio_server::router(
+        service.clone(),
+        kedalio_server::Readiness::default(),
+        kedalio_web::router(&service),
+    );
     tokio::spawn(axum::serve(listener, router).into_future());
     Ok(Site { url, cookie, live: lead.team().clone(), _folder: folder })
 }

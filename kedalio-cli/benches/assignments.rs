@@ -7,10 +7,9 @@ use std::error::Error;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use kedalio_api::{NewAssignment, NewWhen, ProjectChange};
 use kedalio_core::Engine;
-use kedalio_core::api::{NewAssignment, NewWhen};
 use kedalio_core::assignment::FiringState;
-use kedalio_core::hosting::ProjectChange;
 use kedalio_service::{Caller, Service};
 use tempfile::TempDir;
 use tokio::time::sleep;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use kedalio_core::hosting::PublicUrl;
+use kedalio_api::PublicUrl;
 use kedalio_service::{PostgresUrl, Service};
 
 const LOOK_AGAIN: Duration = Duration::from_millis(50);

@@ -3,7 +3,7 @@
 use std::fs;
 
 use anyhow::Context;
-use kedalio_core::api::{HostChange, NewHost};
+use kedalio_api::{HostChange, NewHost};
 use kedalio_host::{Host, HostConfig, demo_assignments, demo_project, demo_team};
 use kedalio_service::{Caller, Service};
 use secrecy::ExposeSecret;

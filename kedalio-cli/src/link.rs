@@ -4,10 +4,8 @@ use std::fs::File;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{anyhow, bail};
-use kedalio_core::api::{HostView, Items};
-use kedalio_core::hosting::{Fleet, PublicUrl};
-use kedalio_core::{RunView, Span};
-use kedalio_host::{Client, ClientError};
+use kedalio_api::{Client, ClientError, Fleet, HostView, Items, PublicUrl};
+use kedalio_core::{DurationSpec, RunView};
 use kedalio_server::Readiness;
 use kedalio_service::Service;
 use secrecy::SecretString;
@@ -144,7 +142,7 @@ impl Link {
 }
 
 async fn new_token(service: &Service) -> anyhow::Result<SecretString> {
-    Ok(service.create_owner_token(Some(TOKEN_LIFETIME.parse::<Span>()?)).await?)
+    Ok(service.create_owner_token(Some(TOKEN_LIFETIME.parse::<DurationSpec>()?)).await?)
 }
 
 async fn api_of(
@@ -155,7 +153,8 @@ async fn api_of(
     if let Some(url) = server.map(|it| &it.url).or(own_api.as_ref()) {
         return Ok(url.clone());
     }
-    let router = kedalio_server::router(service.clone(), Readiness::default());
+    let router =
+        kedalio_server::router(service.clone(), Readiness::default(), kedalio_web::router(service));
     let url = serve_api(listen(ANY_LOOPBACK_PORT).await?, router)?;
     Ok(own_api.insert(url).clone())
 }

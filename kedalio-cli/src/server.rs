@@ -9,10 +9,11 @@ use std::time::Duration;
 use anyhow::Context;
 use axum::serve::ListenerExt;
 use axum::{Extension, Router};
-use kedalio_core::hosting::PublicUrl;
+use kedalio_api::PublicUrl;
 use kedalio_host::{Host, HostConfig};
-use kedalio_server::{Demo, Readiness};
+use kedalio_server::Readiness;
 use kedalio_service::{DEFAULT_PORT, Retention, Service, VAULT_FOLDER};
+use kedalio_web::Demo;
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
@@ -78,7 +79,11 @@ impl Server {
         } else {
             service.set_public_url(options.public_url.clone(), local).await?;
         }
-        let router = kedalio_server::router(service.clone(), readiness.clone());
+        let router = kedalio_server::router(
+            service.clone(),
+            readiness.clone(),
+            kedalio_web::router(&service),
+        );
         let router = if options.demo { router.layer(Extension(Demo)) } else { router };
         let api = Answering::start(listener, router)?;
         let url = &api.url;

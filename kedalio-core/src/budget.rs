@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{AGENTS_MAX, DEPTH_MAX};
-use crate::{Refusal, Span, Timestamp, Usd};
+use crate::{DurationSpec, Refusal, Timestamp, Usd};
 
 /// The limits that hold over a run and everything below it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ pub struct BudgetSpec {
     pub agents: Option<u32>,
     /// Counted from now. For a team, 24 hours. For a child, until its parent's.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub deadline: Option<Span>,
+    pub deadline: Option<DurationSpec>,
 }
 
 impl BudgetSpec {
@@ -69,13 +69,14 @@ impl BudgetSpec {
         Ok(())
     }
 
-    pub(crate) fn for_team(&self, now: Timestamp) -> Budget {
+    /// The budget of a team that starts `now`, with the defaults for what is not set.
+    pub fn for_team(&self, now: Timestamp) -> Budget {
         Budget {
             cost: self.cost.unwrap_or(Usd::dollars(10)),
             depth: self.depth.unwrap_or(3),
             concurrent: self.concurrent.unwrap_or(4),
             agents: self.agents.unwrap_or(20),
-            deadline: now + self.deadline.unwrap_or(Span::days(1)),
+            deadline: now + self.deadline.unwrap_or(DurationSpec::days(1)),
         }
     }
 }

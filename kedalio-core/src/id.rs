@@ -5,9 +5,11 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::Refusal;
-use crate::branches::RUNS_FOLDER;
-use crate::text_form::{quoted, text_form};
+use crate::text_form::quoted;
+use crate::{Refusal, text_form};
+
+/// The first part of the name of every run's git branch.
+pub const RUNS_FOLDER: &str = "kedalio";
 
 /// A team's name, chosen by the caller: up to 64 lower-case letters and digits.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -37,74 +37,38 @@
 //! | Read schedules and dates | [`time`] |
 //! | Start teams on a schedule or an event | [`assignment`] |
 //! | Keep a model call under a cap | [`metering`], [`Command::HoldCall`] |
-//! | Tell the owner what happened | The news and reports in [`telling`] |
-//! | Let a chat act for the owner | The limits and proposals in [`connector`] |
-//! | Talk to a server | The bodies in [`api`] |
-//! | Build a server or a host | The projects, forges and accounts in [`hosting`] |
 #![warn(missing_docs)]
 
-mod address;
-pub mod api;
 pub mod assignment;
-mod branches;
 mod budget;
-mod checkup;
-pub mod connector;
 mod digest;
-mod fleet;
-mod forge;
-mod git_names;
-pub mod held;
+mod duration;
+mod engine;
 mod id;
 pub mod limits;
 pub mod metering;
 mod money;
-mod project;
-mod public_url;
-mod push_endpoint;
 mod refusal;
-mod rule_draft;
-mod seat;
-mod seating;
-mod span;
 mod team;
-pub mod telling;
-mod text_form;
+#[doc(hidden)]
+pub mod text_form;
 pub mod time;
+pub mod validate;
 
 pub use budget::{Budget, BudgetSpec, Limit};
-pub use id::{Actor, FollowUpId, RequestId, RunId, TeamId};
+pub use digest::Digest;
+pub use duration::DurationSpec;
+pub use engine::{DataClass, Engine, EngineConfig, EngineSelector};
+pub use id::{Actor, FollowUpId, RUNS_FOLDER, RequestId, RunId, TeamId};
 pub use kedalio_policy::*;
 pub use money::Usd;
 pub use refusal::{Refusal, RefusalKind};
-pub use seat::{DataClass, Engine, Seat};
-pub use span::Span;
 pub use team::{
-    Answer, Awaited, Cause, Change, Charter, ChildSpec, Closing, Command, Event, Extension,
-    FollowUp, FollowUpState, Governance, Handled, Handover, Letter, Mail, Outcome, Passkey, Place,
-    RefUpdate, Reply, Request, RequestState, Ruling, RunState, RunView, Team, TeamSpec, TeamView,
-    ToolCall,
+    Answer, Awaited, CallLocation, Cause, ChildSpec, Command, Escalation, Event, EventKind,
+    Extension, FollowUp, FollowUpState, Governance, Handled, HostObstacle, HostRun, InboxEntry,
+    MessageBody, Outcome, Passkey, RefUpdate, Reply, Request, RequestState, Resolution, Ruling,
+    RunState, RunView, Team, TeamConfig, TeamSpec, TeamView, ToolCall,
 };
-
-use crate::hosting::{Account, Digest, Forge, ForgeKind, SeatChoice, check_branch, check_commit};
-
-/// What only a server and its hosts need. A program that embeds a [`Team`] can do without it.
-pub mod hosting {
-    pub use crate::address::server as server_address;
-    pub use crate::branches::is_run_branch;
-    pub use crate::digest::Digest;
-    pub use crate::fleet::{
-        Fleet, HostObstacle, OWN_HOST, Presence, check_host_name, name_of_further_own_host,
-        unknown_host,
-    };
-    pub use crate::forge::{Forge, ForgeKind, ForgeTrouble};
-    pub use crate::git_names::{check_branch, check_commit};
-    pub use crate::project::{Project, ProjectChange, Setup, check_plain_name, check_project_name};
-    pub use crate::public_url::PublicUrl;
-    pub use crate::push_endpoint::{PushEndpoint, is_public_address};
-    pub use crate::refusal::check_name;
-    pub use crate::seat::{Account, SeatChoice};
-}
 
 /// An instant, always given by the caller.
 pub type Timestamp = chrono::DateTime<chrono::Utc>;

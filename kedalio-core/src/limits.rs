@@ -1,13 +1,13 @@
 //! The bounds on what a caller can ask of a team. Each has a refusal that names it.
 
-use crate::Span;
+use crate::DurationSpec;
 
 /// The most levels that a team can have.
 pub const DEPTH_MAX: u32 = 64;
 /// The most runs that a team can ever start.
 pub const AGENTS_MAX: u32 = 10_000;
 /// The furthest that a deadline or a time-out can lie ahead.
-pub const SPAN_MAX: Span = Span::days(30);
+pub const DURATION_MAX: DurationSpec = DurationSpec::days(30);
 /// The longest brief, message, summary or note.
 pub const TEXT_BYTES_MAX: usize = 256 * 1024;
 /// The longest key, id or name chosen by a caller.

@@ -5,8 +5,8 @@ use std::iter::Sum;
 use std::ops::{Add, AddAssign, Div};
 use std::str::FromStr;
 
-use crate::Refusal;
-use crate::text_form::{quoted, text_form};
+use crate::text_form::quoted;
+use crate::{Refusal, text_form};
 
 const DECIMALS: usize = 9;
 const NANOS_PER_DOLLAR: u128 = 1_000_000_000;

@@ -1,7 +1,7 @@
 //! Why a command changed nothing.
 
 use crate::assignment::AssignmentId;
-use crate::limits::{NAME_BYTES_MAX, TEXT_BYTES_MAX, WAITING_FIRINGS_MAX};
+use crate::limits::WAITING_FIRINGS_MAX;
 use crate::{
     CallError, FollowUpId, FollowUpState, Limit, Outcome, PolicyError, RequestId, RequestState,
     RunId, Usd,
@@ -84,7 +84,8 @@ pub enum RefusalKind {
 }
 
 impl Refusal {
-    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+    /// A value that makes no sense.
+    pub fn invalid(message: impl Into<String>) -> Self {
         Self::Invalid(message.into())
     }
 
@@ -136,31 +137,4 @@ fn remedy(limit: Limit) -> &'static str {
         Limit::Cost => "ask for less, or add to its budget",
         Limit::Deadline => "name a nearer deadline, or have the owner extend it",
     }
-}
-
-/// Checks a brief, a message, a summary or a note.
-pub(crate) fn check_text(what: &str, text: &str) -> Result<(), Refusal> {
-    if text.len() > TEXT_BYTES_MAX {
-        let max = TEXT_BYTES_MAX / 1024;
-        return Err(Refusal::invalid(format!("the {what} is past the limit of {max} KiB")));
-    }
-    Ok(())
-}
-
-/// Checks a text that must say something.
-pub(crate) fn check_filled(what: &str, text: &str) -> Result<(), Refusal> {
-    if text.trim().is_empty() {
-        return Err(Refusal::invalid(format!("the {what} is empty; write what should be done")));
-    }
-    check_text(what, text)
-}
-
-/// Checks a key, an id or a name that a caller chose. `what` names it in the refusal.
-pub fn check_name(what: &str, name: &str) -> Result<(), Refusal> {
-    if !(1..=NAME_BYTES_MAX).contains(&name.len()) || name.contains(char::is_control) {
-        return Err(Refusal::invalid(format!(
-            "the {what} must be 1 to {NAME_BYTES_MAX} bytes, with no control characters"
-        )));
-    }
-    Ok(())
 }

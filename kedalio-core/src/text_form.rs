@@ -1,6 +1,8 @@
 //! Serde and OpenAPI for the values that cross JSON as their text.
 
 /// Derives the JSON form of a type from its `Display` and `FromStr`.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! text_form {
     ($type:ident, $expected:literal) => {
         impl serde::Serialize for $type {
@@ -37,11 +39,11 @@ macro_rules! text_form {
         impl utoipa::ToSchema for $type {}
     };
 }
-pub(crate) use text_form;
 
-pub(crate) struct Parser<T> {
-    pub(crate) expected: &'static str,
-    pub(crate) parse: fn(&str) -> Result<T, crate::Refusal>,
+#[derive(Debug)]
+pub struct Parser<T> {
+    pub expected: &'static str,
+    pub parse: fn(&str) -> Result<T, crate::Refusal>,
 }
 
 impl<T> serde::de::Visitor<'_> for Parser<T> {
@@ -57,7 +59,7 @@ impl<T> serde::de::Visitor<'_> for Parser<T> {
 }
 
 /// Bad input, quoted and cut short enough for an error message.
-pub(crate) fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(60) {
         Some((end, _)) => format!("{:?}…", &text[..end]),
         None => format!("{text:?}"),

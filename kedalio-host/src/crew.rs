@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kedalio_core::RunId;
-use kedalio_core::api::{HostReport, HostRun};
+use kedalio_api::HostReport;
+use kedalio_core::{HostRun, RunId};
 use tokio::task::{self, JoinSet};
 use tokio_util::sync::CancellationToken;
 

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::ClientError;
+use kedalio_api::ClientError;
 
 /// Why a host cannot start, or cannot go on with a run.
 #[derive(Debug, thiserror::Error)]

@@ -6,13 +6,12 @@ use std::path::{self, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use kedalio_core::Span;
-use kedalio_core::api::HostReport;
+use kedalio_api::{Client, HostReport};
+use kedalio_core::DurationSpec;
 use secrecy::SecretString;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-use crate::client::Client;
 use crate::crew::Crew;
 use crate::engine::{self, Engine};
 use crate::error::HostError;
@@ -87,7 +86,7 @@ fn push_period() -> Result<Duration, HostError> {
     if setting.trim().is_empty() {
         return Ok(PUSH_PERIOD);
     }
-    let span: Result<Span, _> = setting.trim().parse();
+    let span: Result<DurationSpec, _> = setting.trim().parse();
     let span = span.map_err(|error| HostError::Run(format!("{PUSH_PERIOD_VARIABLE}: {error}")))?;
     Ok(span.into())
 }

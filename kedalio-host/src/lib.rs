@@ -23,7 +23,6 @@
 //! ```
 #![warn(missing_docs)]
 
-mod client;
 mod crew;
 mod engine;
 mod error;
@@ -41,10 +40,11 @@ mod untrusted;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use client::{Client, ClientError};
+// Part of the signature of `Meter::for_run`.
 pub use engine::demo::{demo_assignments, demo_project, demo_team};
 pub use error::HostError;
 pub use host::{Host, HostConfig, survey};
+pub use kedalio_api::Client;
 pub use keeper::{KEEPER_ARGUMENT, keeper_main};
 pub use links::links_among;
 pub use meter::{Api, Meter, Provider};

@@ -23,7 +23,6 @@ mod arena;
 mod braces;
 mod call;
 mod chain;
-mod concealment;
 mod context;
 mod decision;
 mod delegation;
@@ -31,8 +30,10 @@ mod effect;
 mod effects;
 mod error;
 mod glob;
+mod hidden_paths;
 mod judge;
 mod lint;
+mod message;
 #[cfg(feature = "openapi")]
 mod openapi;
 mod path;
@@ -43,20 +44,23 @@ mod rules;
 mod settings;
 mod suggest;
 mod syntax;
+mod truncate;
 mod verdict;
 
 pub use call::Call;
 pub use chain::Chain;
-pub use concealment::{Concealment, Sight};
 pub use context::Context;
 pub use decision::{Decision, Part, Reason};
 pub use delegation::{Delegation, Restrictions};
 pub use effect::{Effect, Refspec};
 pub use error::{CallError, PolicyError, Position, Warning};
+pub use hidden_paths::{HiddenPaths, Visibility};
 pub use lint::{Lint, LintKind, LintSource, lint};
+pub use message::Message;
 pub use path::normalize_path;
 pub use pool::Pool;
 pub use suggest::{Suggestion, suggest};
+pub use truncate::truncate;
 pub use verdict::Verdict;
 
 /// The longest command, path or URL that is judged, in bytes.

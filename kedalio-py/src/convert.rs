@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use kedalio_core::{Call, Context, RequestId, RunId, Span, TeamId, Timestamp, Usd};
+use kedalio_core::{Call, Context, DurationSpec, RequestId, RunId, TeamId, Timestamp, Usd};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDateTime, PyDict, PyMapping, PyString};
 
@@ -113,7 +113,7 @@ pub(crate) fn checked_word(
     let word = text(argument, value)?;
     let spelled = match kind {
         "amount" => Usd::from_typed(&word).map(|it| it.to_string()),
-        "duration" => word.parse::<Span>().map(|it| it.to_string()),
+        "duration" => word.parse::<DurationSpec>().map(|it| it.to_string()),
         "team" => word.parse::<TeamId>().map(|it| it.to_string()),
         "run" => word.parse::<RunId>().map(|it| it.to_string()),
         "request" => word.parse::<RequestId>().map(|it| it.to_string()),

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use kedalio_core::{Call, Event, Handled, Place, Refusal, Reply, Team, Timestamp};
+use kedalio_core::{Call, CallLocation, Event, Handled, Refusal, Reply, Team, Timestamp};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use serde::Serialize;
@@ -135,7 +135,7 @@ impl Machine {
     }
 
     fn check<'py>(&self, py: Python<'py>, run: &str, call: &str, place: &str) -> Json<'py> {
-        let (call, place): (Call, Place) = (read(call)?, read(place)?);
+        let (call, place): (Call, CallLocation) = (read(call)?, read(place)?);
         self.show(py, |team| team.check(&run.parse()?, &call, place))
     }
 }

@@ -6,7 +6,7 @@ use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::routing::post;
 use axum::{Json, Router};
-use kedalio_core::api::Receipt;
+use kedalio_api::Receipt;
 use kedalio_service::{Delivery, Service};
 
 use crate::extract::{Id, unread};

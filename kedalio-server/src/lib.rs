@@ -1,8 +1,7 @@
-//! Kedalio's API, app and connector: thin faces of the service's operations, with no rule or SQL.
+//! Kedalio's API and connector: thin faces of the service's operations, with no rule or SQL.
 #![warn(missing_docs)]
 
 mod api;
-mod app;
 mod as_described;
 mod extract;
 mod hooks;
@@ -23,7 +22,6 @@ use axum::routing::{any, get};
 use kedalio_service::Service;
 
 pub use crate::api::description;
-pub use crate::app::Demo;
 pub use crate::mcp::serve_stdio;
 use crate::metrics::Metrics;
 use crate::problem::Failure;
@@ -32,8 +30,8 @@ pub use crate::readiness::Readiness;
 /// Room for the longest command that rules read, with its JSON escapes.
 const BODY_BYTES_MAX: usize = 4 * 1024 * 1024;
 
-/// Everything that the server answers.
-pub fn router(service: Service, readiness: Readiness) -> Router {
+/// Everything that the server answers. `pages` are the app's routes.
+pub fn router(service: Service, readiness: Readiness, pages: Router<Service>) -> Router {
     let see_description = "there is no such call; /api/v1/openapi.json describes the API";
     let no_such_call =
         async move || Failure::new(StatusCode::NOT_FOUND, "not_found", see_description);
@@ -49,7 +47,7 @@ pub fn router(service: Service, readiness: Readiness) -> Router {
         .method_not_allowed_fallback(async move || {
             Failure::new(StatusCode::METHOD_NOT_ALLOWED, "method", see_description)
         })
-        .merge(app::router(&service))
+        .merge(pages)
         .layer(DefaultBodyLimit::max(BODY_BYTES_MAX))
         .layer(observe)
         .with_state(service)

@@ -7,9 +7,9 @@ use axum::http::header::CACHE_CONTROL;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Form, Json, Router};
-use kedalio_core::connector::Scope;
-use kedalio_core::connector::oauth::{ACCESS_LASTS, OAuthError, RESOURCE_PATH, Registration};
-use kedalio_core::hosting::PublicUrl;
+use kedalio_api::PublicUrl;
+use kedalio_api::connector::Scope;
+use kedalio_api::connector::oauth::{ACCESS_LASTS, OAuthError, RESOURCE_PATH, Registration};
 use kedalio_service::{Error, Exchange, Service};
 use secrecy::ExposeSecret;
 use serde::Deserialize;
@@ -17,7 +17,6 @@ use serde_json::{Value, json};
 
 use crate::problem::status_of;
 
-pub(crate) const AUTHORIZE_PATH: &str = "/oauth/authorize";
 const RESOURCE_METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 const GRANT_TYPES: [&str; 2] = ["authorization_code", "refresh_token"];
 
@@ -94,7 +93,7 @@ async fn describe_server(State(service): State<Service>) -> Reply {
     let server = service.public_url().await?;
     let description = json!({
         "issuer": server,
-        "authorization_endpoint": server.join(AUTHORIZE_PATH),
+        "authorization_endpoint": server.join(kedalio_api::connector::oauth::AUTHORIZE_PATH),
         "registration_endpoint": server.join("/oauth/register"),
         "token_endpoint": server.join("/oauth/token"),
         "revocation_endpoint": server.join("/oauth/revoke"),

@@ -4,8 +4,7 @@ use axum::Json;
 use axum::http::header::{CONTENT_TYPE, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use kedalio_core::api::Problem;
-use kedalio_core::{Refusal, RefusalKind};
+use kedalio_api::Problem;
 use kedalio_service::Error;
 
 use crate::observe::log_failure;
@@ -28,22 +27,10 @@ impl Failure {
 
 /// It logs an error that is not the caller's fault.
 pub(crate) fn status_of(error: &Error) -> StatusCode {
-    match error.kind() {
-        _ if matches!(error, Error::Unauthenticated | Error::Unsigned(_)) => {
-            StatusCode::UNAUTHORIZED
-        }
-        _ if matches!(error, Error::Refused(Refusal::QueueFull(_)) | Error::Flooded(_)) => {
-            StatusCode::TOO_MANY_REQUESTS
-        }
-        Some(RefusalKind::Invalid) => StatusCode::UNPROCESSABLE_ENTITY,
-        Some(RefusalKind::Unknown) => StatusCode::NOT_FOUND,
-        Some(RefusalKind::Forbidden) => StatusCode::FORBIDDEN,
-        Some(RefusalKind::Conflict) => StatusCode::CONFLICT,
-        None => {
-            log_failure(error);
-            StatusCode::SERVICE_UNAVAILABLE
-        }
+    if error.kind().is_none() {
+        log_failure(error);
     }
+    StatusCode::from_u16(error.http_status()).unwrap_or(StatusCode::SERVICE_UNAVAILABLE)
 }
 
 impl From<Error> for Failure {

@@ -1,7 +1,7 @@
 //! The owner's lasting API tokens, with their names. A command's own short-lived one is not listed.
 
-use kedalio_core::api::TokenView;
-use kedalio_core::hosting::check_name;
+use kedalio_api::TokenView;
+use kedalio_core::validate::check_name;
 use secrecy::SecretString;
 
 use crate::tokens::{hash, random_token};

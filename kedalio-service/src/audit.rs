@@ -4,7 +4,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use kedalio_core::api::AuditEntry;
+use kedalio_api::AuditEntry;
 use kedalio_core::{RefUpdate, Ruling, RunId, Timestamp, ToolCall};
 
 use crate::store::StoredVerdict;

@@ -1,8 +1,8 @@
 //! Why an operation did not happen.
 
-use kedalio_core::connector::oauth::OAuthError;
-use kedalio_core::held::HeldState;
-use kedalio_core::hosting::ForgeTrouble;
+use kedalio_api::ForgeFault;
+use kedalio_api::connector::oauth::OAuthError;
+use kedalio_api::pending_changes::PendingState;
 use kedalio_core::{Refusal, RefusalKind, RequestId};
 
 use crate::PasskeyTrouble;
@@ -45,7 +45,7 @@ pub enum Error {
         /// The held change.
         id: String,
         /// How it ended.
-        state: HeldState,
+        state: PendingState,
     },
     /// A passkey could not be made or used.
     #[error(transparent)]
@@ -66,7 +66,7 @@ pub enum Error {
     #[error("{message}")]
     Forge {
         /// What went wrong, unless the forge just refused this one request.
-        trouble: Option<ForgeTrouble>,
+        trouble: Option<ForgeFault>,
         /// The cause and the remedy.
         message: String,
     },
@@ -135,8 +135,8 @@ impl Error {
             Self::NotFound(_) => "not_found",
             Self::ProjectExists(_) => "conflict",
             Self::Repository(_) => "repository",
-            Self::Forge { trouble: Some(ForgeTrouble::Down(_)), .. } => "forge_down",
-            Self::Forge { trouble: Some(ForgeTrouble::RateLimited(_)), .. } => "forge_rate",
+            Self::Forge { trouble: Some(ForgeFault::Down(_)), .. } => "forge_down",
+            Self::Forge { trouble: Some(ForgeFault::RateLimited(_)), .. } => "forge_rate",
             Self::Forge { trouble: Some(_), .. } => "forge",
             Self::Forge { trouble: None, .. } => "forge_refused",
             Self::Vault(_) => "vault",
@@ -178,6 +178,19 @@ impl Error {
             | Self::Newer
             | Self::File(_)
             | Self::Damaged(_) => None,
+        }
+    }
+
+    /// The HTTP status that front ends answer it with.
+    pub fn http_status(&self) -> u16 {
+        match (self, self.kind()) {
+            (Self::Unauthenticated | Self::Unsigned(_), _) => 401,
+            (Self::Refused(Refusal::QueueFull(_)) | Self::Flooded(_), _) => 429,
+            (_, Some(RefusalKind::Invalid)) => 422,
+            (_, Some(RefusalKind::Unknown)) => 404,
+            (_, Some(RefusalKind::Forbidden)) => 403,
+            (_, Some(RefusalKind::Conflict)) => 409,
+            (_, None) => 503,
         }
     }
 

@@ -1,8 +1,8 @@
 //! The stream of all teams' events, in the order of their commits.
 
 use futures_util::{Stream, TryStreamExt, stream};
+use kedalio_api::TeamEvent;
 use kedalio_core::TeamId;
-use kedalio_core::api::TeamEvent;
 
 use crate::{Caller, Error, Result, Service};
 

@@ -1,8 +1,7 @@
 //! Trying out what the owner has saved, before a night's work depends on it.
 
 use futures_util::future::join_all;
-use kedalio_core::api::Finding;
-use kedalio_core::hosting::{Forge, Project};
+use kedalio_api::{Finding, Forge, Project};
 
 use crate::{Caller, Result, Service};
 

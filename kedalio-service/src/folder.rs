@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use kedalio_core::hosting::Digest;
+use kedalio_core::Digest;
 use tempfile::NamedTempFile;
 
 use crate::store::{Database, PostgresUrl};

@@ -1,6 +1,6 @@
 //! Scheduling, listing and cancelling follow-ups. They fire with their team's own timers.
 
-use kedalio_core::api::NewFollowUp;
+use kedalio_api::NewFollowUp;
 use kedalio_core::time::parse_date;
 use kedalio_core::{Command, FollowUp, FollowUpId, Reply, RunId};
 

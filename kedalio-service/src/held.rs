@@ -3,11 +3,10 @@
 //! An operation locks the settings, previews its change, and writes only what
 //! [`Service::admit`] lets through. Confirming a held change runs the same operation again.
 
+use kedalio_api::notifications::{DedupKey, Notification, NotificationKind};
+use kedalio_api::pending_changes::{ChangeSource, PendingChange, PendingState, Preview};
+use kedalio_api::{AddedHost, HostChange, Merge, NewHost, ProjectChange};
 use kedalio_core::Restrictions;
-use kedalio_core::api::{AddedHost, HostChange, Merge, NewHost};
-use kedalio_core::held::{Asker, HeldChange, HeldState, Preview};
-use kedalio_core::hosting::ProjectChange;
-use kedalio_core::telling::{Matter, News, Notice};
 use serde::{Deserialize, Serialize};
 
 use crate::passkeys::{Binding, SavedPasskey};
@@ -53,7 +52,7 @@ pub(crate) enum Operation {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Held {
-    pub(crate) change: HeldChange,
+    pub(crate) change: PendingChange,
     pub(crate) operation: Operation,
 }
 
@@ -67,25 +66,25 @@ pub(crate) struct Confirmation {
 
 impl Service {
     /// The changes that wait for the owner, the oldest first.
-    pub async fn held_changes(&self, caller: &Caller) -> Result<Vec<HeldChange>> {
+    pub async fn held_changes(&self, caller: &Caller) -> Result<Vec<PendingChange>> {
         caller.owner()?;
         Ok(self.store().pending_held(now()).await?.into_iter().map(|it| it.change).collect())
     }
 
     /// One held change, in any state.
-    pub async fn held_change(&self, caller: &Caller, id: &str) -> Result<HeldChange> {
+    pub async fn held_change(&self, caller: &Caller, id: &str) -> Result<PendingChange> {
         caller.owner()?;
         Ok(found(self.store().held(id).await?, id)?.change)
     }
 
     /// Drops a held change. Like denying a request, it takes no passkey.
-    pub async fn decline_change(&self, caller: &Caller, id: &str) -> Result<HeldChange> {
+    pub async fn decline_change(&self, caller: &Caller, id: &str) -> Result<PendingChange> {
         caller.owner()?;
         let mut settings = self.store().lock_settings().await?;
         let mut held = found(settings.held(id).await?, id)?;
-        if held.change.state != HeldState::Declined {
+        if held.change.state != PendingState::Declined {
             held = pending(held)?;
-            held.change.state = HeldState::Declined;
+            held.change.state = PendingState::Declined;
             close(&mut settings, &held).await?;
             settings.commit().await?;
         }
@@ -160,7 +159,7 @@ impl Service {
         let Some(Confirmation { id, .. }) = caller.confirmation() else { return Ok(()) };
         let mut settings = self.store().lock_settings().await?;
         let mut held = found(settings.held(id).await?, id)?;
-        (held.change.state, held.change.problem) = (HeldState::Failed, Some(error.to_string()));
+        (held.change.state, held.change.problem) = (PendingState::Failed, Some(error.to_string()));
         close(&mut settings, &held).await?;
         settings.commit().await
     }
@@ -176,10 +175,10 @@ impl Service {
 /// Asking again for a change that waits holds nothing new, and tells nobody twice.
 async fn hold(
     mut settings: LockedSettings,
-    asker: Asker,
+    asker: ChangeSource,
     operation: Operation,
     preview: Preview,
-) -> Result<HeldChange> {
+) -> Result<PendingChange> {
     let waiting = settings.pending_held(now()).await?;
     let is_same = |it: &&Held| it.operation == operation && it.change.preview == preview;
     if let Some(same) = waiting.iter().find(is_same) {
@@ -190,11 +189,11 @@ async fn hold(
             "{PENDING_MAX} changes already wait for the owner; confirm or decline some first"
         )));
     }
-    let change = HeldChange::new(now(), hex::encode(random_bytes::<6>()), asker, preview);
+    let change = PendingChange::new(now(), hex::encode(random_bytes::<6>()), asker, preview);
     let held = Held { change, operation };
     settings.add_held(&held).await?;
-    let news = News::ChangeHeld { change: held.change.id.clone() };
-    settings.tell(Notice::alert(held.change.preview.subject.project(), news)).await?;
+    let news = NotificationKind::ChangeHeld { change: held.change.id.clone() };
+    settings.tell(Notification::alert(held.change.preview.subject.project(), news)).await?;
     settings.commit().await?;
     Ok(held.change)
 }
@@ -207,19 +206,19 @@ async fn redeem(
 ) -> Result<LockedSettings> {
     let mut held = pending(found(settings.held(id).await?, id)?)?;
     if held.change.preview != *preview {
-        held.change.state = HeldState::Outdated;
+        held.change.state = PendingState::Outdated;
         close(&mut settings, &held).await?;
         settings.commit().await?;
-        return Err(Error::Settled { id: id.clone(), state: HeldState::Outdated });
+        return Err(Error::Settled { id: id.clone(), state: PendingState::Outdated });
     }
-    (held.change.state, held.change.passkey) = (HeldState::Confirmed, passkey.clone());
+    (held.change.state, held.change.passkey) = (PendingState::Confirmed, passkey.clone());
     close(&mut settings, &held).await?;
     Ok(settings)
 }
 
 pub(crate) async fn decline_all(settings: &mut LockedSettings) -> Result<()> {
     for mut held in settings.pending_held(now()).await? {
-        held.change.state = HeldState::Declined;
+        held.change.state = PendingState::Declined;
         close(settings, &held).await?;
     }
     Ok(())
@@ -230,7 +229,7 @@ async fn close(settings: &mut LockedSettings, held: &Held) -> Result<()> {
     settings
         .close_held(&Held { change: held.change.clone(), operation: Operation::Closed })
         .await?;
-    settings.tell(Notice::Over(Matter::change(&held.change.id))).await
+    settings.tell(Notification::Over(DedupKey::change(&held.change.id))).await
 }
 
 fn found(held: Option<Held>, id: &str) -> Result<Held> {
@@ -240,12 +239,12 @@ fn found(held: Option<Held>, id: &str) -> Result<Held> {
 
 fn pending(held: Held) -> Result<Held> {
     match held.change.state {
-        HeldState::Pending => Ok(held),
+        PendingState::Pending => Ok(held),
         state => Err(Error::Settled { id: held.change.id, state }),
     }
 }
 
-fn why(change: &HeldChange) -> String {
+fn why(change: &PendingChange) -> String {
     let all = &change.preview.loosenings;
     let mut shown: Vec<_> = all.iter().take(REASONS_SHOWN).map(ToString::to_string).collect();
     shown.extend((all.len() > REASONS_SHOWN).then(|| "more".to_owned()));

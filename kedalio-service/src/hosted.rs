@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use kedalio_core::api::{Claim, Claimed, HostReport, HostRuns, HostView, Published, Release};
-use kedalio_core::hosting::Digest;
-use kedalio_core::{Command, RunId, RunView};
+use kedalio_api::{Claim, Claimed, HostReport, HostRuns, HostView, Published, Release};
+use kedalio_core::{Command, Digest, RunId, RunView};
 use tokio::time::timeout_at;
 
 use crate::machines::wait_until;

@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use kedalio_core::api::{
-    AddedHost, HostChange, HostReport, HostRun, HostSettings, HostView, NewHost, Secret,
+use kedalio_api::pending_changes::Preview;
+use kedalio_api::{
+    Account, AddedHost, Fleet, HostChange, HostReport, HostSettings, HostView, NewHost, OWN_HOST,
+    Presence, Secret, check_host_name, unknown_host,
 };
-use kedalio_core::held::Preview;
-use kedalio_core::hosting::{
-    Account, Fleet, HostObstacle, OWN_HOST, Presence, check_host_name, unknown_host,
-};
-use kedalio_core::{Command, Seat, Timestamp};
+use kedalio_core::{Command, EngineConfig, HostObstacle, HostRun, Timestamp};
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::held::Operation;
@@ -109,7 +107,7 @@ impl Service {
     /// Why no host would take a new team on `seat` now, if none would.
     pub(crate) async fn host_obstacle(
         &self,
-        seat: &Seat,
+        seat: &EngineConfig,
         named: Option<&str>,
     ) -> Result<Option<HostObstacle>> {
         Ok(self.fleet().await?.obstacle(seat, named))

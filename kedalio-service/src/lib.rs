@@ -55,7 +55,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use kedalio_core::hosting::PublicUrl;
+use kedalio_api::PublicUrl;
 use tokio_util::sync::CancellationToken;
 
 use crate::audit::Audit;

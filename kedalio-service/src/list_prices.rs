@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use genai_prices::{Calculator, PriceRequest, Usage, UsageKey};
 use kedalio_core::metering::{LongContext, Price, Rates};
-use kedalio_core::{Engine, Seat, Usd};
+use kedalio_core::{Engine, EngineConfig, Usd};
 
 const PROVIDERS: [&str; 2] = ["anthropic", "openai"];
 /// An input that is past every threshold for long-context rates.
@@ -15,7 +15,7 @@ static NEWER: LazyLock<Vec<Price>> = LazyLock::new(|| {
 });
 
 /// The model that the pinned engines ask for on a seat.
-pub(crate) fn model_on(seat: &Seat) -> &str {
+pub(crate) fn model_on(seat: &EngineConfig) -> &str {
     match (seat.engine, seat.model.as_deref().map(Price::name_of)) {
         (Engine::Codex, None) => "gpt-6.3-astra",
         (_, None | Some("sonnet")) => "claude-sonnet-5-6",
@@ -165,7 +165,8 @@ mod tests {
         let aliases = ["sonnet", "opus[1m]", "haiku", "fable", "default"];
         let seats = aliases.map(|it| (Engine::ClaudeCode, Some(it))).into_iter();
         for (engine, model) in seats.chain([(Engine::Codex, None)]) {
-            let seat = Seat { engine, model: model.map(str::to_owned), ..Seat::default() };
+            let seat =
+                EngineConfig { engine, model: model.map(str::to_owned), ..EngineConfig::default() };
             find(model_on(&seat)).unwrap().validate().unwrap();
         }
     }

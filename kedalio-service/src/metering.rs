@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use kedalio_core::api::{Allowance, ModelCall, UsageLimit};
+use kedalio_api::{Allowance, ModelCall, UsageLimit};
 use kedalio_core::metering::Price;
-use kedalio_core::{Command, Governance, Limit, Refusal, RunId, RunView, Seat};
+use kedalio_core::{Command, EngineConfig, Governance, Limit, Refusal, RunId, RunView};
 
 use crate::machines::Look;
 use crate::store::Setting;
@@ -84,7 +84,7 @@ impl Service {
     pub(crate) async fn price_first_calls(
         &self,
         mut governance: Governance,
-        lead: &Seat,
+        lead: &EngineConfig,
     ) -> Result<Governance> {
         for seat in governance.seats.clone().iter().chain([lead]).filter(|it| it.engine.is_hosted())
         {

@@ -2,7 +2,7 @@
 //! None of it costs more as past teams pile up.
 
 use chrono::TimeDelta;
-use kedalio_core::api::AuditEntry;
+use kedalio_api::AuditEntry;
 use kedalio_core::{Event, RunId, TeamId, TeamView, Timestamp, Usd};
 
 use crate::{Caller, Result, Service, now};

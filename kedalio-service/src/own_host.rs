@@ -1,7 +1,7 @@
 //! The host inside a server. Its work is in its data folder, so its name goes with that folder.
 
-use kedalio_core::api::HostReport;
-use kedalio_core::hosting::{Digest, OWN_HOST, name_of_further_own_host};
+use kedalio_api::{HostReport, OWN_HOST, name_of_further_own_host};
+use kedalio_core::Digest;
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use kedalio_core::api::{Preferences, PreferencesChange};
+use kedalio_api::{Preferences, PreferencesChange};
 use kedalio_core::time::Zone;
 
 use crate::store::{Attempt, Desk, StoredPreferences};

@@ -1,8 +1,8 @@
 //! Removing a project. Its last settings are kept for its past teams, which can be resumed.
 
+use kedalio_api::Project;
+use kedalio_api::pending_changes::Preview;
 use kedalio_core::assignment::AssignmentState;
-use kedalio_core::held::Preview;
-use kedalio_core::hosting::Project;
 use serde::{Deserialize, Serialize};
 
 use crate::held::Operation;

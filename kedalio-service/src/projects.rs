@@ -1,8 +1,7 @@
 //! Projects, the owner's rules, and how a change of either reaches live teams.
 
-use kedalio_core::api::Offer;
-use kedalio_core::held::Preview;
-use kedalio_core::hosting::{Project, ProjectChange};
+use kedalio_api::pending_changes::Preview;
+use kedalio_api::{Offer, Project, ProjectChange};
 use kedalio_core::{Governance, RequestId, Restrictions, RunId, Verdict};
 
 use crate::held::Operation;

@@ -1,6 +1,6 @@
 //! The server's public address. It is stored, so that other processes make the same links.
 
-use kedalio_core::hosting::PublicUrl;
+use kedalio_api::PublicUrl;
 
 use crate::store::Setting;
 use crate::{Result, Service};

@@ -1,6 +1,6 @@
 //! A look at a project's repository, so that a team that could not start is refused at once.
 
-use kedalio_core::hosting::{Project, ProjectChange, is_run_branch};
+use kedalio_api::{Project, ProjectChange, is_run_branch};
 
 use crate::forges::Local;
 use crate::{Caller, Error, Result, Service};

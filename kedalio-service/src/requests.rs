@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use kedalio_core::api::{PassUp, RequestAnswer};
+use kedalio_api::{PassUp, RequestAnswer};
 use kedalio_core::{Actor, Command, Refusal, Request, RequestId, RequestState, TeamId};
 
 use crate::machines::Look;

@@ -62,7 +62,7 @@ impl Service {
 
 #[cfg(test)]
 mod tests {
-    use kedalio_core::api::{Ending, NewFollowUp};
+    use kedalio_api::{Ending, NewFollowUp};
     use kedalio_core::{Call, ToolCall};
 
     use super::*;

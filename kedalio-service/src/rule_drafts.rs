@@ -1,6 +1,6 @@
 //! Help with writing a project's rules. Nothing here changes anything.
 
-use kedalio_core::api::{RuleDraft, RuleFinding, Trial, Tried};
+use kedalio_api::{RuleDraft, RuleFinding, Trial, Tried};
 
 use crate::{Caller, Result, Service};
 

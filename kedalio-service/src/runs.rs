@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use kedalio_core::api::{
-    Checks, Ending, Hold, MarkRead, Message, Push, Rest, Shortfall, Spend, StartedRun, Waited,
+use kedalio_api::{
+    Checks, EndTurn, Ending, Hold, MarkRead, Message, Push, Shortfall, Spend, StartedRun, Waited,
 };
 use kedalio_core::{
-    Actor, Awaited, ChildSpec, Command, Extension, Mail, Outcome, Place, Reply, Ruling, RunId,
-    RunView, Team, ToolCall,
+    Actor, Awaited, CallLocation, ChildSpec, Command, Extension, InboxEntry, Outcome, Reply,
+    Ruling, RunId, RunView, Team, ToolCall,
 };
 
 use crate::audit::Verdicted;
@@ -95,7 +95,10 @@ impl Service {
             return Err(Error::invalid(format!("send at most {CHECKS_MAX} calls at a time")));
         }
         self.seeing(caller, run, |team, _| {
-            body.calls.iter().map(|call| Ok(team.check(run, call, Place::default())?)).collect()
+            body.calls
+                .iter()
+                .map(|call| Ok(team.check(run, call, CallLocation::default())?))
+                .collect()
         })
         .await
     }
@@ -155,7 +158,7 @@ impl Service {
     }
 
     /// A run's unread mail.
-    pub async fn inbox(&self, caller: &Caller, run: &RunId) -> Result<Vec<Mail>> {
+    pub async fn inbox(&self, caller: &Caller, run: &RunId) -> Result<Vec<InboxEntry>> {
         self.seeing(caller, run, |team, _| Ok(team.inbox(run)?.to_vec())).await
     }
 
@@ -180,7 +183,7 @@ impl Service {
     }
 
     /// Ends an agent's turn.
-    pub async fn rest(&self, caller: &Caller, run: &RunId, body: Rest) -> Result<RunView> {
+    pub async fn rest(&self, caller: &Caller, run: &RunId, body: EndTurn) -> Result<RunView> {
         self.own_command(caller, run, |run| Command::Rest { run, summary: body.summary }).await
     }
 

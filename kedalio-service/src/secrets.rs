@@ -1,9 +1,10 @@
 //! Forges and accounts. The owner writes their secrets, and only a run's own host reads one.
 
+use kedalio_api::pending_changes::Preview;
+use kedalio_api::{
+    Account, AccountAccess, Forge, ForgeAccess, NewAccount, NewForge, Project, Secret,
+};
 use kedalio_core::RunId;
-use kedalio_core::api::{AccountAccess, ForgeAccess, NewAccount, NewForge, Secret};
-use kedalio_core::held::Preview;
-use kedalio_core::hosting::{Account, Forge, Project};
 use serde::{Deserialize, Serialize};
 
 use crate::forges::Link;

@@ -1,10 +1,10 @@
 //! Starting and listing teams.
 
-use kedalio_core::api::{NewTeam, StartedRun, StartedTeam};
-use kedalio_core::hosting::{Digest, SeatChoice, check_name};
+use kedalio_api::{NewTeam, StartedRun, StartedTeam};
+use kedalio_core::validate::check_name;
 use kedalio_core::{
-    Delegation, Engine, Event, Refusal, RunId, RunState, RunView, Seat, Team, TeamId, TeamSpec,
-    TeamView,
+    Delegation, Digest, Engine, EngineConfig, EngineSelector, Event, Refusal, RunId, RunState,
+    RunView, Team, TeamId, TeamSpec, TeamView,
 };
 
 use crate::tokens::random_bytes;
@@ -134,11 +134,13 @@ impl Service {
         Ok(self.fleet().await?.check_fills(&lead.seat(), team.host())?)
     }
 
-    pub(crate) async fn lead_seat(&self, new: &NewTeam) -> Result<Seat> {
+    pub(crate) async fn lead_seat(&self, new: &NewTeam) -> Result<EngineConfig> {
         let (account, model) = (new.account.as_deref(), new.model.as_deref());
-        let choice = SeatChoice { engine: new.engine, account, model };
+        let choice = EngineSelector { engine: new.engine, account, model };
         match (new.engine, &new.project) {
-            (Some(Engine::External), _) | (None, None) => Ok(choice.among([&Seat::default()])?),
+            (Some(Engine::External), _) | (None, None) => {
+                Ok(choice.among([&EngineConfig::default()])?)
+            }
             (_, Some(name)) => {
                 let project = self.project_named(name).await?;
                 Ok(self.fleet().await?.lead_seat(&project, choice, new.host.as_deref())?)

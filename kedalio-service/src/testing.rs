@@ -3,8 +3,8 @@
 #[path = "../tests/scratch/mod.rs"]
 mod scratch;
 
+use kedalio_api::NewTeam;
 use kedalio_core::RunId;
-use kedalio_core::api::NewTeam;
 
 pub(crate) use self::scratch::Scratch;
 use crate::{Caller, Service};

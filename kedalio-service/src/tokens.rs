@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hmac::{Hmac, KeyInit, Mac};
-use kedalio_core::held::Asker;
-use kedalio_core::{Actor, RunId, Span};
+use kedalio_api::pending_changes::ChangeSource;
+use kedalio_core::{Actor, DurationSpec, RunId};
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -42,7 +42,7 @@ pub struct Caller {
     /// Whether `token` is a browser's session.
     is_signed_in: bool,
     confirmation: Option<Confirmation>,
-    asker: Asker,
+    asker: ChangeSource,
 }
 
 impl Caller {
@@ -52,11 +52,11 @@ impl Caller {
 
     /// The owner, as a chat speaks for them.
     pub(crate) fn in_chat() -> Self {
-        Self { asker: Asker::Connector, ..Self::new(Role::Owner, random_secret()) }
+        Self { asker: ChangeSource::Connector, ..Self::new(Role::Owner, random_secret()) }
     }
 
     fn new(role: Role, token: SecretString) -> Self {
-        Self { role, token, is_signed_in: false, confirmation: None, asker: Asker::Owner }
+        Self { role, token, is_signed_in: false, confirmation: None, asker: ChangeSource::Owner }
     }
 
     /// The hash of the caller's session, for what only the owner in person may do.
@@ -77,7 +77,7 @@ impl Caller {
     }
 
     /// Where the caller's changes count as coming from.
-    pub(crate) fn asker(&self) -> Asker {
+    pub(crate) fn asker(&self) -> ChangeSource {
         self.asker
     }
 
@@ -113,7 +113,7 @@ impl Caller {
 
 impl Service {
     /// Makes a token for the owner, which lasts for `lifetime` or for good.
-    pub async fn create_owner_token(&self, lifetime: Option<Span>) -> Result<SecretString> {
+    pub async fn create_owner_token(&self, lifetime: Option<DurationSpec>) -> Result<SecretString> {
         let token = random_token();
         let expires_at = lifetime.map(|span| now() + span);
         self.store().add_token(&hash(&token), &Role::Owner, expires_at, None).await?;

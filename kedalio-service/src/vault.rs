@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use chacha20poly1305::aead::{Aead, Payload};
 use chacha20poly1305::{KeyInit, XChaCha20Poly1305};
 use hex::FromHex;
-use kedalio_core::api::Secret;
+use kedalio_api::Secret;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 

@@ -2,8 +2,7 @@
 
 use std::process::ExitCode;
 
-use kedalio_core::api::NewAccount;
-use kedalio_core::hosting::{Account, Fleet};
+use kedalio_api::{Account, Fleet, NewAccount};
 use kedalio_core::{DataClass, Engine};
 use serde::Serialize;
 

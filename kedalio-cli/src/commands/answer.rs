@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use kedalio_core::api::{Offer, RequestAnswer};
+use kedalio_api::{Offer, RequestAnswer};
 use kedalio_core::{Answer, Request, RequestId, RequestState};
 
 use super::one_of;

@@ -2,8 +2,7 @@
 
 use std::process::ExitCode;
 
-use kedalio_core::api::{Finding, Health, HostView, Items};
-use kedalio_host::Client;
+use kedalio_api::{Client, Finding, Health, HostView, Items};
 
 use super::host::{Membership, explained};
 use crate::data::DataOption;

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use kedalio_core::api::{ForgeRepository, Items, NewForge};
-use kedalio_core::hosting::{Forge, ForgeKind};
+use kedalio_api::{Forge, ForgeKind, ForgeRepository, Items, NewForge};
 
 use super::{in_path, one_of, secret};
 use crate::data::DataOption;

@@ -7,8 +7,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
-use kedalio_core::api::Secret;
-use kedalio_core::hosting::server_address;
+use kedalio_api::{Secret, server_address};
 use kedalio_host::{Host, HostConfig, HostError};
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;

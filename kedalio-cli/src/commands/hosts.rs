@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use clap::builder::{BoolishValueParser, TypedValueParser};
-use kedalio_core::Span;
-use kedalio_core::api::{AddedHost, HostChange, HostView, NewHost};
+use kedalio_api::{AddedHost, HostChange, HostView, NewHost};
+use kedalio_core::DurationSpec;
 
 use super::{in_path, secret};
 use crate::data::DataOption;
@@ -41,7 +41,7 @@ enum Command {
         sandbox: Option<Switch>,
         /// How long it may be silent before its runs are lost [at first: 10m]
         #[arg(long, value_name = "TIME", required_unless_present = "sandbox")]
-        lost_after: Option<Span>,
+        lost_after: Option<DurationSpec>,
     },
     /// Revoke a host's token. Its runs are lost
     Remove {

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use kedalio_core::api::{Items, JournalLine, Preferences};
+use kedalio_api::{Items, JournalLine, Preferences};
 
 use crate::data::DataOption;
 use crate::link::Link;

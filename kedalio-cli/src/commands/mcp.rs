@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use kedalio_core::connector::Scope;
+use kedalio_api::connector::Scope;
 
 use crate::data::DataOption;
 use crate::terminal;

@@ -2,8 +2,8 @@
 
 use std::process::ExitCode;
 
-use kedalio_core::api::{ChannelView, Items, NewNtfy};
-use kedalio_core::telling::NtfyTopic;
+use kedalio_api::notifications::NtfyTopic;
+use kedalio_api::{ChannelView, Items, NewNtfy};
 use serde_json::json;
 
 use super::{in_path, secret};

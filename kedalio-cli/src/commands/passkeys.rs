@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use kedalio_core::api::{Items, PasskeyView};
+use kedalio_api::{Items, PasskeyView};
 
 use crate::data::DataOption;
 use crate::link::Link;

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use kedalio_core::api::{Preferences, PreferencesChange};
+use kedalio_api::{Preferences, PreferencesChange};
 use kedalio_core::time::{Language, TimeOfDay, Zone};
 
 use crate::data::DataOption;

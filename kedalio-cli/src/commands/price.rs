@@ -2,8 +2,8 @@
 
 use std::process::ExitCode;
 
+use kedalio_api::Items;
 use kedalio_core::Usd;
-use kedalio_core::api::Items;
 use kedalio_core::metering::{LongContext, Price, Rates};
 
 use super::in_path;

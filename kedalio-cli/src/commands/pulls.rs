@@ -3,10 +3,10 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
-use kedalio_core::api::{
-    Diff, Merge, MergeMethod, NewComment, NewPull, NewReview, Page, Pull, Remark, ReviewKind,
+use kedalio_api::{
+    Diff, Merge, MergeMethod, NewComment, NewPull, NewReview, Page, Project, Pull, Remark,
+    ReviewKind,
 };
-use kedalio_core::hosting::Project;
 use serde::Serialize;
 
 use super::{in_path, one_of};

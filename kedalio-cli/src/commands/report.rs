@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use chrono::NaiveDate;
-use kedalio_core::api::Preferences;
-use kedalio_core::telling::{Asked, Report, ReportedTeam, Unstarted};
+use kedalio_api::Preferences;
+use kedalio_api::notifications::{Asked, Report, ReportedTeam, Unstarted};
 use kedalio_core::time::Zone;
 
 use crate::data::DataOption;

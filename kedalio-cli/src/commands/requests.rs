@@ -3,7 +3,7 @@
 use std::collections::hash_map::{Entry, HashMap};
 use std::process::ExitCode;
 
-use kedalio_core::api::Items;
+use kedalio_api::Items;
 use kedalio_core::{Request, RequestId, RequestState, RunId, TeamId};
 
 use crate::data::DataOption;

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Read};
 
 use anyhow::ensure;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use kedalio_core::api::{Secret, SigningSecret};
+use kedalio_api::{Secret, SigningSecret};
 
 use crate::terminal::Keyboard;
 

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::bail;
+use kedalio_api::{Ending, Items};
 use kedalio_core::RunId;
-use kedalio_core::api::{Ending, Items};
 
 use super::run_or_team;
 use crate::data::DataOption;

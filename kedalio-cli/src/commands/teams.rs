@@ -2,8 +2,8 @@
 
 use std::process::ExitCode;
 
-use kedalio_core::api::{AuditEntry, Items};
-use kedalio_core::{Extension, RunId, RunView, Span, TeamView, Usd, Verdict};
+use kedalio_api::{AuditEntry, Items};
+use kedalio_core::{DurationSpec, Extension, RunId, RunView, TeamView, Usd, Verdict};
 
 use super::run_or_team;
 use crate::data::DataOption;
@@ -51,7 +51,7 @@ struct More {
     budget: Option<Usd>,
     /// The new deadline, counted from now, such as 2h
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
-    deadline: Option<Span>,
+    deadline: Option<DurationSpec>,
 }
 
 pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {

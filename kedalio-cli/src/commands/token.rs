@@ -2,8 +2,8 @@
 
 use std::process::ExitCode;
 
-use kedalio_core::api::TokenView;
-use kedalio_core::connector::Connection;
+use kedalio_api::TokenView;
+use kedalio_api::connector::Connection;
 use secrecy::ExposeSecret;
 use serde::Serialize;
 use serde::de::IgnoredAny;

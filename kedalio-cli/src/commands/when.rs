@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::anyhow;
 use chrono::{DateTime, Utc};
+use kedalio_api::{NewWhen, Preferences};
 use kedalio_core::Timestamp;
-use kedalio_core::api::{NewWhen, Preferences};
 use kedalio_core::time::{Language, Zone};
 use kedalio_service::machine_preferences;
 

@@ -1,10 +1,10 @@
 //! Assignments and their firings in words, on the owner's clock.
 
 use chrono::Datelike;
+use kedalio_api::Preferences;
 use kedalio_core::FollowUp;
-use kedalio_core::api::{Preferences, ReadBack};
 use kedalio_core::assignment::{
-    AssignmentState, AssignmentView, Audience, Firing, FiringState, Group, Origin,
+    AssignmentState, AssignmentView, Audience, Firing, FiringState, Group, Origin, ReadBack,
 };
 use kedalio_core::time::{Language, WALL_FORMAT, Zone};
 

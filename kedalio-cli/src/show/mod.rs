@@ -8,7 +8,7 @@ pub(crate) mod team;
 
 use std::fmt::Display;
 
-use kedalio_core::api::HostReport;
+use kedalio_api::HostReport;
 use kedalio_core::time::{WALL_FORMAT, Zone};
 use kedalio_core::{Timestamp, Usd};
 

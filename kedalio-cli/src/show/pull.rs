@@ -1,6 +1,6 @@
 //! Pull requests in words.
 
-use kedalio_core::api::{Page, Pull, PullState, Remark, ReviewKind};
+use kedalio_api::{Page, Pull, PullState, Remark, ReviewKind};
 
 use crate::terminal::{Text, Tone};
 

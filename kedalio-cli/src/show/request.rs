@@ -1,6 +1,6 @@
 //! A request, with all that the owner needs to answer it.
 
-use kedalio_core::hosting::PublicUrl;
+use kedalio_api::PublicUrl;
 use kedalio_core::{Answer, Call, Request, RequestState};
 use serde_json::Value;
 

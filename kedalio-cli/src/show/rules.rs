@@ -1,6 +1,6 @@
 //! Rules and verdicts in words.
 
-use kedalio_core::hosting::Project;
+use kedalio_api::Project;
 use kedalio_core::{Delegation, Reason, Restrictions, Verdict};
 
 use super::excerpt;

@@ -1,9 +1,9 @@
 //! The System screens.
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64URL, Engine as _};
+use p256::SecretKey;
+use p256::elliptic_curve::sec1::ToEncodedPoint;
 use serde_json::json;
-use web_push_native::p256::SecretKey;
-use web_push_native::p256::elliptic_curve::sec1::ToEncodedPoint;
 
 use crate::driver::browser;
 use crate::scene::Scene;

@@ -1,6 +1,6 @@
 //! An agent that sets later work for itself.
 
-use kedalio_core::api::Items;
+use kedalio_api::Items;
 use kedalio_core::{FollowUp, FollowUpState, RunState, Usd};
 use serde_json::json;
 

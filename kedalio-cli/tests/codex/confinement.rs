@@ -12,7 +12,7 @@ use crate::scripted_model::{LEAD, Script};
 use crate::world::{SECRET, World, eventually, world};
 
 pub(crate) fn turn_the_sandbox_off(world: &World) {
-    let path = format!("/hosts/{}", kedalio_core::hosting::OWN_HOST);
+    let path = format!("/hosts/{}", kedalio_api::OWN_HOST);
     let change = json!({ "is_sandboxed": false });
     world.block_on(world.owner().patch::<serde_json::Value>(&path, &change)).unwrap();
 }

@@ -1,6 +1,6 @@
 //! Codex in a tree: as a lead, a parent and a child, beside Claude Code.
 
-use kedalio_core::hosting::Project;
+use kedalio_api::Project;
 use kedalio_core::{Engine, RunState};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;

@@ -3,12 +3,11 @@
 
 use axum::http::StatusCode;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64URL, Engine as _};
+use p256::SecretKey;
+use p256::ecdsa::signature::Verifier;
+use p256::ecdsa::{Signature, VerifyingKey};
+use p256::elliptic_curve::sec1::ToEncodedPoint;
 use serde_json::{Value, json};
-use web_push_native::jwt_simple::prelude::{
-    ECDSAP256PublicKeyLike, ES256PublicKey, NoCustomClaims,
-};
-use web_push_native::p256::SecretKey;
-use web_push_native::p256::elliptic_curve::sec1::ToEncodedPoint;
 
 use crate::listener::Listener;
 use crate::person::{Person, Seen};
@@ -64,8 +63,16 @@ fn a_signed_message_decrypts_to_the_request_that_waits() {
     let vapid = head.headers["authorization"].to_str().unwrap().strip_prefix("vapid t=").unwrap();
     let (token, key) = vapid.split_once(", k=").unwrap();
     assert_eq!(key, phone.get("/system/notifications").between("data-push-key=\"", '"'));
-    let key = ES256PublicKey::from_bytes(&BASE64URL.decode(key).unwrap()).unwrap();
-    key.verify_token::<NoCustomClaims>(token, None).unwrap();
+    let key = VerifyingKey::from_sec1_bytes(&BASE64URL.decode(key).unwrap()).unwrap();
+    let (signed, signature) = token.rsplit_once('.').unwrap();
+    let signature = Signature::from_slice(&BASE64URL.decode(signature).unwrap()).unwrap();
+    key.verify(signed.as_bytes(), &signature).unwrap();
+    let part = |index| BASE64URL.decode(signed.split('.').nth(index).unwrap()).unwrap();
+    let [header, claims] =
+        [0, 1].map(|index| serde_json::from_slice::<Value>(&part(index)).unwrap());
+    assert_eq!([&header["alg"], &claims["aud"]], ["ES256", &service.url]);
+    let hours_left = (claims["exp"].as_i64().unwrap() - chrono::Utc::now().timestamp()) / 3600;
+    assert!((1..24).contains(&hours_left), "{claims}");
 
     let held = server.person().add_passkey("laptop").leads_to();
     message_for(&service, &format!("{}{held}", phone.origin));

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use kedalio_api::Client;
 use kedalio_core::{RunId, RunView, Usd};
-use kedalio_host::{Api, Client, Meter};
+use kedalio_host::{Api, Meter};
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 use tokio::runtime::{self, Runtime};

@@ -6,7 +6,7 @@ use petgraph::algo::astar;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::firing::outcome_of;
-use super::{Assignment, AssignmentId, Occurrence, When};
+use super::{Assignment, AssignmentId, TriggerEvent, When};
 use crate::{Refusal, Team};
 
 /// Refuses to let `new` come after `after` if that closes a cycle. `links` are the existing
@@ -38,14 +38,14 @@ pub fn check_chain<'a>(
 impl Assignment {
     /// The event that it waits for, if that is the end of `team`, which `started_by` started.
     /// Its id is the team's, so a team that is resumed and ends again fires nothing more.
-    pub fn end_of(&self, started_by: &AssignmentId, team: &Team) -> Option<Occurrence> {
+    pub fn end_of(&self, started_by: &AssignmentId, team: &Team) -> Option<TriggerEvent> {
         let When::After { after, outcomes } = &self.plan.when else { return None };
         let lead = team.run(&team.lead()).ok()?;
         let outcome = outcome_of(team, &lead)?;
         let is_awaited =
             after == started_by && (outcomes.is_empty() || outcomes.contains(&outcome));
         let branch = lead.branch.map(|it| format!(", on the branch {it}")).unwrap_or_default();
-        is_awaited.then(|| Occurrence {
+        is_awaited.then(|| TriggerEvent {
             id: format!("team:{}", team.id()),
             about: format!("the team {} of {after} ended as {outcome}{branch}", team.id()),
             data: lead.summary,

@@ -1,25 +1,25 @@
 //! What the owner, a trigger and the caller's starter ask of an assignment.
 
 use super::{
-    Assignment, AssignmentChange, AssignmentEvent, AssignmentState, Day, Firing, FiringState,
-    Hindrance, Occurrence, Origin, Step, When,
+    Assignment, AssignmentEvent, AssignmentEventKind, AssignmentState, Day, Firing, FiringState,
+    Origin, SkipReason, Step, TriggerEvent, When,
 };
 use crate::limits::WAITING_FIRINGS_MAX;
-use crate::refusal::check_name;
 use crate::time::Zone;
+use crate::validate::check_name;
 use crate::{Refusal, Team, TeamId, Timestamp};
 
 type Handled = Result<Vec<AssignmentEvent>, Refusal>;
 
 impl Assignment {
     /// Makes the firing of an event. The caller sees to it that each id comes once.
-    pub fn fire(&mut self, now: Timestamp, occurrence: &Occurrence) -> Handled {
+    pub fn fire(&mut self, now: Timestamp, occurrence: &TriggerEvent) -> Handled {
         self.check_room()?;
         self.fire_or_skip(now, occurrence)
     }
 
     /// For an event whose sender cannot try again: a full queue gives a skipped firing.
-    pub fn fire_or_skip(&mut self, now: Timestamp, occurrence: &Occurrence) -> Handled {
+    pub fn fire_or_skip(&mut self, now: Timestamp, occurrence: &TriggerEvent) -> Handled {
         self.check_open()?;
         check_name("event's id", &occurrence.id)?;
         let has_room = self.check_room().is_ok();
@@ -28,7 +28,7 @@ impl Assignment {
             let firing = Firing { about, ..step.draft(Origin::Event, now) };
             match has_room {
                 true => step.admit(firing),
-                false => step.keep(firing.skipped(Hindrance::QueueFull)),
+                false => step.keep(firing.skipped(SkipReason::QueueFull)),
             }
         }))
     }
@@ -62,7 +62,7 @@ impl Assignment {
         self.step(now, |step| {
             step.fire_due(usize::MAX);
             if step.assignment.zone != *zone {
-                step.record(AssignmentChange::Rezoned { zone: zone.clone() });
+                step.record(AssignmentEventKind::Rezoned { zone: zone.clone() });
             }
             step.replan();
         })
@@ -84,7 +84,7 @@ impl Assignment {
         let day = Day { charged: today.charged + firing.charge(), ..today };
         Ok(self.step(now, |step| {
             step.keep(firing);
-            step.record(AssignmentChange::Charged { day });
+            step.record(AssignmentEventKind::Charged { day });
             step.explain_waiting(None, None);
         }))
     }
@@ -94,7 +94,7 @@ impl Assignment {
         &mut self,
         now: Timestamp,
         number: u64,
-        reason: Hindrance,
+        reason: SkipReason,
         detail: Option<String>,
     ) -> Handled {
         self.ready(now, number)?;
@@ -115,7 +115,7 @@ impl Assignment {
         });
         Ok(self.step(now, |step| {
             step.keep(changed);
-            day.into_iter().for_each(|day| step.record(AssignmentChange::Charged { day }));
+            day.into_iter().for_each(|day| step.record(AssignmentEventKind::Charged { day }));
         }))
     }
 
@@ -142,7 +142,7 @@ impl Assignment {
 
 impl Step<'_> {
     /// What holds up one firing holds up all whose turn it is, and none that waits its turn.
-    fn explain_waiting(&mut self, reason: Option<Hindrance>, detail: Option<String>) {
+    fn explain_waiting(&mut self, reason: Option<SkipReason>, detail: Option<String>) {
         for firing in self.assignment.waiting.clone().into_values() {
             let (reason, detail) = match self.assignment.has_turn(&firing) {
                 true => (reason, detail.clone()),
@@ -159,7 +159,7 @@ impl Step<'_> {
         if self.assignment.state != state {
             self.fire_due(usize::MAX);
             self.settle_waiting();
-            self.record(AssignmentChange::Switched { state });
+            self.record(AssignmentEventKind::Switched { state });
             self.replan();
         }
     }
@@ -173,7 +173,7 @@ impl Step<'_> {
             _ => assignment.next,
         };
         if next != assignment.next {
-            self.record(AssignmentChange::Planned { next, last: assignment.last });
+            self.record(AssignmentEventKind::Planned { next, last: assignment.last });
         }
     }
 }

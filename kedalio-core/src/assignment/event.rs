@@ -15,7 +15,7 @@ pub struct AssignmentEvent {
     pub at: Timestamp,
     /// What happened.
     #[serde(flatten)]
-    pub change: AssignmentChange,
+    pub change: AssignmentEventKind,
 }
 
 /// One change to an assignment.
@@ -23,7 +23,7 @@ pub struct AssignmentEvent {
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's text covers its fields")]
-pub enum AssignmentChange {
+pub enum AssignmentEventKind {
     /// The first event of every assignment.
     Created { id: AssignmentId, plan: Box<Plan>, zone: Zone },
     /// It is `next` due then, having `last` been due then.
@@ -42,7 +42,7 @@ impl AssignmentEvent {
     /// The firing that it makes or changes, for the caller to store under its number.
     pub fn firing(&self) -> Option<&Firing> {
         match &self.change {
-            AssignmentChange::Fired { firing } => Some(firing),
+            AssignmentEventKind::Fired { firing } => Some(firing),
             _ => None,
         }
     }
@@ -51,7 +51,7 @@ impl AssignmentEvent {
 impl Assignment {
     /// Rebuilds an assignment from all its events.
     pub fn replay(events: &[AssignmentEvent]) -> Result<Self, Refusal> {
-        let Some(AssignmentEvent { at, change: AssignmentChange::Created { id, plan, zone } }) =
+        let Some(AssignmentEvent { at, change: AssignmentEventKind::Created { id, plan, zone } }) =
             events.first().cloned()
         else {
             return Err(Refusal::invalid("an assignment's events begin with its creation"));
@@ -80,12 +80,12 @@ impl Assignment {
 
     pub(super) fn apply(&mut self, event: &AssignmentEvent) {
         match &event.change {
-            AssignmentChange::Created { .. } => {}
-            AssignmentChange::Planned { next, last } => (self.next, self.last) = (*next, *last),
-            AssignmentChange::Rezoned { zone } => self.zone = zone.clone(),
-            AssignmentChange::Switched { state } => self.state = *state,
-            AssignmentChange::Fired { firing } => self.apply_firing(event.at, firing),
-            AssignmentChange::Charged { day } => self.day = Some(*day),
+            AssignmentEventKind::Created { .. } => {}
+            AssignmentEventKind::Planned { next, last } => (self.next, self.last) = (*next, *last),
+            AssignmentEventKind::Rezoned { zone } => self.zone = zone.clone(),
+            AssignmentEventKind::Switched { state } => self.state = *state,
+            AssignmentEventKind::Fired { firing } => self.apply_firing(event.at, firing),
+            AssignmentEventKind::Charged { day } => self.day = Some(*day),
         }
     }
 

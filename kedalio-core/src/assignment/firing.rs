@@ -26,7 +26,7 @@ pub struct Firing {
     /// Where it stands.
     pub state: FiringState,
     /// Why it was missed or skipped, or has not started. With none, it only waits its turn.
-    pub reason: Option<Hindrance>,
+    pub reason: Option<SkipReason>,
     /// More about the reason, and the remedy.
     pub detail: Option<String>,
     /// The team that it started.
@@ -54,7 +54,7 @@ pub enum Origin {
     Schedule,
     /// A date.
     Date,
-    /// An [`Occurrence`] of any kind.
+    /// An [`TriggerEvent`] of any kind.
     Event,
     /// The owner's "run now".
     Manual,
@@ -79,7 +79,8 @@ pub enum FiringState {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
-pub enum Hindrance {
+#[cfg_attr(feature = "openapi", schema(as = Hindrance))]
+pub enum SkipReason {
     /// No host that can run its team is online.
     NoHost,
     /// Its team was refused, as for a repository that cannot be read.
@@ -100,7 +101,7 @@ pub enum Hindrance {
 
 /// An event of any kind, for one assignment. A trigger makes these, and knows nothing of firings.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Occurrence {
+pub struct TriggerEvent {
     /// Tells it from the assignment's other events, so that a repeat fires nothing.
     pub id: String,
     /// What happened, in a line of the trigger's own words, such as "issue #12 got the label fix".
@@ -159,23 +160,23 @@ impl Firing {
 
     /// Missed, for the reason that it waited. With none, no server has tried to start it.
     pub(super) fn missed(self) -> Self {
-        let reason = self.reason.or(Some(Hindrance::ServerDown));
+        let reason = self.reason.or(Some(SkipReason::ServerDown));
         Self { state: FiringState::Missed, reason, ..self }
     }
 
-    pub(super) fn skipped(self, reason: Hindrance) -> Self {
+    pub(super) fn skipped(self, reason: SkipReason) -> Self {
         Self { state: FiringState::Skipped, reason: Some(reason), detail: None, ..self }
     }
 }
 
 /// A team ends with its last live run, as its lead ended.
-pub(crate) fn outcome_of(team: &Team, lead: &RunView) -> Option<Outcome> {
+pub fn outcome_of(team: &Team, lead: &RunView) -> Option<Outcome> {
     use Outcome::{Done, Expired, Failed, Lost, OutOfBudget, Stopped};
     let mut outcomes = [Done, Failed, Stopped, OutOfBudget, Expired, Lost].into_iter();
     outcomes.find(|it| !team.is_live() && RunState::from(*it) == lead.state)
 }
 
-impl Occurrence {
+impl TriggerEvent {
     /// Its data, cut to what a brief can hold.
     pub fn kept_data(&self) -> Option<String> {
         let data = self.data.as_deref().filter(|data| !data.trim().is_empty())?;
@@ -198,7 +199,7 @@ impl fmt::Display for FiringState {
     }
 }
 
-impl fmt::Display for Hindrance {
+impl fmt::Display for SkipReason {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(match self {
             Self::NoHost => "no host",

@@ -4,8 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::Refusal;
-use crate::text_form::{quoted, text_form};
+use crate::text_form::quoted;
+use crate::{Refusal, text_form};
 
 /// An assignment's name: up to 64 lower-case letters, digits and hyphens, such as `nightly-tests`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]

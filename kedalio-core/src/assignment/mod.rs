@@ -29,7 +29,6 @@ mod commands;
 mod event;
 mod firing;
 mod id;
-mod labels;
 mod plan;
 mod timeline;
 mod view;
@@ -41,14 +40,12 @@ use chrono::{NaiveDate, NaiveDateTime};
 use serde::{Deserialize, Serialize};
 
 pub use self::chain::check_chain;
-pub use self::event::{AssignmentChange, AssignmentEvent};
-pub(crate) use self::firing::outcome_of;
-pub use self::firing::{Firing, FiringState, Hindrance, Occurrence, Origin};
+pub use self::event::{AssignmentEvent, AssignmentEventKind};
+pub use self::firing::{Firing, FiringState, Origin, SkipReason, TriggerEvent, outcome_of};
 pub use self::id::AssignmentId;
-pub use self::labels::{Issue, Label, Labelled};
 pub use self::plan::{Audience, Plan};
 pub use self::view::{AssignmentState, AssignmentView};
-pub use self::when::{Group, Hook, When};
+pub use self::when::{Group, Hook, ReadBack, When};
 use crate::time::Zone;
 use crate::{Refusal, TeamId, Timestamp, Usd};
 
@@ -106,8 +103,8 @@ impl Assignment {
         let next = plan.when.first_time(now, &zone)?;
         let mut assignment = Self::empty(now, id.clone(), plan.clone(), zone.clone());
         let events = assignment.step(now, |step| {
-            step.record(AssignmentChange::Created { id, plan: Box::new(plan), zone });
-            step.record(AssignmentChange::Planned { next, last: None });
+            step.record(AssignmentEventKind::Created { id, plan: Box::new(plan), zone });
+            step.record(AssignmentEventKind::Planned { next, last: None });
         });
         Ok((assignment, events))
     }
@@ -168,7 +165,7 @@ impl Assignment {
 }
 
 impl Step<'_> {
-    fn record(&mut self, change: AssignmentChange) {
+    fn record(&mut self, change: AssignmentEventKind) {
         let event = AssignmentEvent { at: self.now, change };
         self.assignment.apply(&event);
         self.events.push(event);
@@ -182,6 +179,6 @@ impl Step<'_> {
 
     fn keep(&mut self, firing: Firing) {
         let firing = Box::new(Firing { changed_at: self.now, ..firing });
-        self.record(AssignmentChange::Fired { firing });
+        self.record(AssignmentEventKind::Fired { firing });
     }
 }

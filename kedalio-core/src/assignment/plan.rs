@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Firing, Hindrance, When};
-use crate::api::NewTeam;
+use super::{Firing, SkipReason, When};
 use crate::limits::ASSIGNMENT_TEXT_BYTES_MAX;
-use crate::refusal::{check_filled, check_name};
-use crate::{BudgetSpec, Delegation, Digest, Engine, Refusal, Span, Timestamp, Usd};
+use crate::validate::{check_filled, check_name};
+use crate::{BudgetSpec, Delegation, Digest, DurationSpec, Engine, Refusal, Timestamp, Usd};
 
-const GRACE: Span = Span::minutes(60);
-const OWNER_ANSWER_WITHIN: Span = Span::minutes(60);
+const GRACE: DurationSpec = DurationSpec::minutes(60);
+const OWNER_ANSWER_WITHIN: DurationSpec = DurationSpec::minutes(60);
 const TEAMS_IN_DAILY_CAP: usize = 5;
 
 /// What an assignment does, when, and within which limits.
@@ -41,11 +40,11 @@ pub struct Plan {
     /// Each team's limits.
     pub budget: BudgetSpec,
     /// How long a firing that cannot start waits, before it counts as missed.
-    pub grace: Span,
+    pub grace: DurationSpec,
     /// The most that the teams which start on one day can cost.
     pub daily_cap: Usd,
     /// How long the owner holds a request before it ends as unanswered.
-    pub owner_answer_within: Span,
+    pub owner_answer_within: DurationSpec,
 }
 
 /// Where news of a firing goes.
@@ -96,39 +95,23 @@ impl Plan {
     /// Who hears of `firing`. One that the daily cap stopped is news for all.
     pub fn audiences(&self, firing: &Firing) -> BTreeSet<Audience> {
         match firing.reason {
-            Some(Hindrance::DailyCap) => {
+            Some(SkipReason::DailyCap) => {
                 [Audience::Notification, Audience::Journal, Audience::Report].into()
             }
             _ => self.tell.iter().copied().chain([Audience::Report]).collect(),
         }
     }
 
-    /// The team that `firing` starts. Its event's `data` reaches the end of the brief, marked as
-    /// such, and nothing else.
-    pub fn team(&self, firing: &Firing, data: Option<&str>) -> NewTeam {
+    /// The brief of the team that `firing` starts. Its event's `data` goes at the end, marked as
+    /// outside data.
+    pub fn brief_for(&self, firing: &Firing, data: Option<&str>) -> String {
         let parts = [
             Some(self.brief.clone()),
             self.produces.as_ref().map(|it| format!("What to produce: {it}")),
             firing.about.as_ref().map(|it| format!("What started this work: {it}.")),
             data.map(marked),
         ];
-        let brief = parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
-        NewTeam { brief, ..self.bare_team() }
-    }
-
-    /// What all its teams share, which is everything but the brief.
-    pub fn bare_team(&self) -> NewTeam {
-        NewTeam {
-            project: Some(self.project.clone()),
-            engine: self.engine,
-            account: self.account.clone(),
-            model: self.model.clone(),
-            host: self.host.clone(),
-            delegation: self.delegation.clone(),
-            budget: Some(self.budget),
-            owner_answer_within: Some(self.owner_answer_within),
-            ..NewTeam::default()
-        }
+        parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
     }
 
     pub(super) fn validate(&self) -> Result<(), Refusal> {

@@ -1,7 +1,7 @@
 //! What the passing of time does: due times become firings, and waiting ones run out of grace.
 
 use super::{
-    Assignment, AssignmentChange, AssignmentEvent, AssignmentState, Firing, Hindrance, Origin,
+    Assignment, AssignmentEvent, AssignmentEventKind, AssignmentState, Firing, Origin, SkipReason,
     Slot, Step, When,
 };
 use crate::Timestamp;
@@ -47,13 +47,13 @@ impl Assignment {
             _ => self.end_of_grace(firing).is_some_and(|end| end <= now),
         };
         match (self.state, firing.origin) {
-            (AssignmentState::Closed, _) => skipped(Hindrance::Closed),
+            (AssignmentState::Closed, _) => skipped(SkipReason::Closed),
             (AssignmentState::Paused, origin) if origin != Origin::Manual => {
-                skipped(Hindrance::Paused)
+                skipped(SkipReason::Paused)
             }
             _ if is_overtaken || is_late => Some(firing.clone().missed()),
-            (_, Origin::Schedule) if !self.live.is_empty() => skipped(Hindrance::Overlap),
-            _ if self.has_turn(firing) && self.is_capped(now) => skipped(Hindrance::DailyCap),
+            (_, Origin::Schedule) if !self.live.is_empty() => skipped(SkipReason::Overlap),
+            _ if self.has_turn(firing) && self.is_capped(now) => skipped(SkipReason::DailyCap),
             _ => None,
         }
     }
@@ -71,7 +71,7 @@ impl Step<'_> {
                 _ => Origin::Date,
             };
             let next = assignment.next_scheduled(due, last);
-            self.record(AssignmentChange::Planned { next, last });
+            self.record(AssignmentEventKind::Planned { next, last });
             self.admit(self.draft(origin, due));
         }
     }

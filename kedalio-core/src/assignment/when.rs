@@ -4,7 +4,6 @@ use chrono::{MappedLocalTime, TimeZone};
 use serde::{Deserialize, Serialize};
 
 use super::AssignmentId;
-use crate::api::ReadBack;
 use crate::time::{Language, Schedule, WALL_FORMAT, Zone};
 use crate::{Outcome, Refusal, Timestamp};
 
@@ -48,6 +47,21 @@ pub enum Group {
     Once,
     /// On any kind of event.
     OnEvent,
+}
+
+/// A "when" read back, before anything is saved.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ReadBack {
+    /// It in words.
+    pub words: String,
+    /// The zone whose clock it follows.
+    pub zone: Zone,
+    /// Its next times. An event has none.
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<String>))]
+    pub next: Vec<Timestamp>,
+    /// What the clock changes of the coming year do to it.
+    pub notes: Vec<String>,
 }
 
 impl When {

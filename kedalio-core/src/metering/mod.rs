@@ -1,25 +1,25 @@
 //! The arithmetic that keeps a model call under a cap.
 //!
 //! [`Sizes`] bounds a request's [`Prompt`] in tokens. With what else it asks for, that is a
-//! [`Demand`], whose worst case at a [`Price`] is held before it is sent. The response's [`Usage`]
+//! [`CostBound`], whose worst case at a [`Price`] is held before it is sent. The response's [`Usage`]
 //! then gives the true cost.
 //!
 //! ```
-//! use kedalio_core::metering::{Demand, Price, Rates};
+//! use kedalio_core::metering::{CostBound, Price, Rates};
 //! use kedalio_core::Usd;
 //!
 //! let price = Price::new("example", Rates::new(Usd::dollars(2), Usd::dollars(10)));
-//! let demand = Demand::new(100_000, 32_000);
+//! let demand = CostBound::new(100_000, 32_000);
 //! assert_eq!(demand.output_within(&price, Usd::dollars(1)), Some(32_000));
 //! assert_eq!(demand.output_within(&price, "0.30".parse()?), Some(10_000));
 //! assert_eq!(demand.output_within(&price, "0.22".parse()?), None);
 //! # Ok::<(), kedalio_core::Refusal>(())
 //! ```
 
-mod demand;
+mod cost_bound;
 mod price;
 mod size;
 
-pub use self::demand::{Caching, Demand, OUTPUT_TOKENS_MAX, OUTPUT_TOKENS_MIN};
+pub use self::cost_bound::{Caching, CostBound, OUTPUT_TOKENS_MAX, OUTPUT_TOKENS_MIN};
 pub use self::price::{LongContext, Price, Rates, Usage};
 pub use self::size::{Bound, Piece, Prompt, Size, Sizes};

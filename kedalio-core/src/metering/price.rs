@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::refusal::check_name;
+use crate::validate::check_name;
 use crate::{Refusal, Usd};
 
 const TOKENS_PER_RATE: u128 = 1_000_000;

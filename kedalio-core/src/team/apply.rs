@@ -4,15 +4,24 @@ use super::ledger::{Entry, Ledger, Money};
 use super::memory::Memory;
 use super::pushes::Publication;
 use super::run::{End, Phase, Run, Totals};
-use super::{Awaited, Change, Event, FollowUpState, Letter, RequestState, Team};
+use super::{Awaited, Event, EventKind, FollowUpState, MessageBody, RequestState, Team};
 use crate::{Actor, FollowUpId, RequestId, RunId, Usd};
 
 impl Team {
     pub(super) fn apply(&mut self, Event { at, change }: &Event) {
         match change.clone() {
-            Change::TeamStarted { .. } | Change::Exhausted { .. } => {}
-            Change::Governed { governance } => self.governance = governance,
-            Change::RunStarted { run, parent, brief, seat, budget, delegation, context, start } => {
+            EventKind::TeamStarted { .. } | EventKind::Exhausted { .. } => {}
+            EventKind::Governed { governance } => self.governance = governance,
+            EventKind::RunStarted {
+                run,
+                parent,
+                brief,
+                seat,
+                budget,
+                delegation,
+                context,
+                start,
+            } => {
                 self.tree.add(Run {
                     id: run.clone(),
                     parent,
@@ -41,10 +50,10 @@ impl Team {
                     totals.live += 1;
                 });
             }
-            Change::KeyUsed { run, by, key, content, result } => {
+            EventKind::KeyUsed { run, by, key, content, result } => {
                 self.tree[&run].memory.keys.entry(by).or_default().insert(key, (content, result));
             }
-            Change::Claimed { run, host, context } => {
+            EventKind::Claimed { run, host, context } => {
                 self.host = Some(host);
                 let run = &mut self.tree[&run];
                 (run.claimed, run.is_stranded, run.context) = (true, false, *context);
@@ -52,22 +61,22 @@ impl Team {
                     run.phase = Phase::Working;
                 }
             }
-            Change::HostLost { .. } => {
+            EventKind::HostLost { .. } => {
                 self.tree.runs_mut().for_each(|run| run.is_stranded |= run.claimed);
             }
-            Change::Salvaged { run, commit, problem } => {
+            EventKind::Salvaged { run, commit, problem } => {
                 let run = &mut self.tree[&run];
                 (run.is_stranded, run.end.commit, run.end.problem) = (false, commit, problem);
             }
-            Change::Waiting { run, awaits } => self.tree[&run].phase = Phase::Waiting(awaits),
-            Change::Woken { run } => self.tree[&run].phase = Phase::Working,
-            Change::RunEnding { run, outcome, summary } => {
+            EventKind::Waiting { run, awaits } => self.tree[&run].phase = Phase::Waiting(awaits),
+            EventKind::Woken { run } => self.tree[&run].phase = Phase::Working,
+            EventKind::RunEnding { run, outcome, summary } => {
                 let run = &mut self.tree[&run];
                 (run.phase, run.end.summary) = (Phase::Ending(outcome), summary);
                 run.memory.granted.clear();
                 run.memory.approved.clear();
             }
-            Change::RunEnded { run, commit, problem } => {
+            EventKind::RunEnded { run, commit, problem } => {
                 self.book(&run, Ledger::presume_holds_spent);
                 self.tree.tally(&run, |totals| totals.live -= 1);
                 if let Some(refunded) = self.refunded_by(&run) {
@@ -78,67 +87,67 @@ impl Team {
                 run.claimed = false;
                 run.end = End { at: Some(*at), summary: run.end.summary.take(), commit, problem };
             }
-            Change::Published { run, commit, problem } => {
+            EventKind::Published { run, commit, problem } => {
                 self.tree[&run].publication = Publication { commit, problem };
             }
-            Change::Resumed { run } => {
+            EventKind::Resumed { run } => {
                 self.tree.tally(&run, |totals| totals.live += 1);
                 let run = &mut self.tree[&run];
                 (run.phase, run.end) = (Run::first_phase(&run.seat), End::default());
                 run.resumes += 1;
                 run.inbox.forget_warning();
             }
-            Change::FollowUpScheduled { follow_up } => {
+            EventKind::FollowUpScheduled { follow_up } => {
                 self.tree[&follow_up.run].follow_ups += 1;
                 self.tree.tally(&follow_up.run, |totals| totals.follow_ups += 1);
                 self.follow_ups.push(*follow_up);
             }
-            Change::FollowUpFired { follow_up, reserved } => {
+            EventKind::FollowUpFired { follow_up, reserved } => {
                 self.tree[&self.follow_ups[follow_up.index()].run].reserved = reserved;
                 self.put_follow_up(&follow_up, FollowUpState::Queued, None);
             }
-            Change::FollowUpMoved { follow_up, state, reason } => {
+            EventKind::FollowUpMoved { follow_up, state, reason } => {
                 self.put_follow_up(&follow_up, state, reason);
             }
-            Change::Rebudgeted { run, budget } => {
+            EventKind::Rebudgeted { run, budget } => {
                 let run = &mut self.tree[&run];
                 if budget.cost > run.budget.cost {
                     run.inbox.forget_warning();
                 }
                 run.budget = budget;
             }
-            Change::Held { run, id, max } => {
+            EventKind::Held { run, id, max } => {
                 self.book(&run, |ledger| ledger.enter(id, Entry::Held { max }));
             }
-            Change::HoldsPresumed { run } => self.book(&run, Ledger::presume_holds_spent),
-            Change::UsageLimited { run, until } => {
+            EventKind::HoldsPresumed { run } => self.book(&run, Ledger::presume_holds_spent),
+            EventKind::UsageLimited { run, until } => {
                 self.tree[&run].phase = Phase::Waiting(Awaited::Reset(until));
             }
-            Change::Spent { run, id, cost, estimate } => {
+            EventKind::Spent { run, id, cost, estimate } => {
                 self.book(&run, |ledger| ledger.settle(id, cost, estimate));
             }
-            Change::Delivered { run, letter } => self.tree[&run].inbox.deliver(letter),
-            Change::MailTaken { run, numbers } => {
+            EventKind::Delivered { run, letter } => self.tree[&run].inbox.deliver(letter),
+            EventKind::MailTaken { run, numbers } => {
                 let unread = &mut self.tree[&run].inbox.unread;
                 unread.retain(|mail| numbers.binary_search(&mail.number).is_err());
             }
-            Change::RequestOpened { request, content } => {
+            EventKind::RequestOpened { request, content } => {
                 let calls = &mut self.tree[&request.run].memory.calls;
                 calls.insert(request.call_id.clone(), (content, request.id.clone()));
                 self.pending.insert(request.id.index());
                 self.requests.push(*request);
             }
-            Change::RequestHeld { request, handover, due } => {
+            EventKind::RequestHeld { request, handover, due } => {
                 self.take_back_notice(&request);
                 let request = &mut self.requests[request.index()];
                 (request.holder, request.due) = (handover.holder.clone(), due);
                 request.trail.push(handover);
             }
-            Change::RequestTurnedSerious { request, reasons } => {
+            EventKind::RequestTurnedSerious { request, reasons } => {
                 let request = &mut self.requests[request.index()];
                 (request.serious, request.reasons) = (true, reasons);
             }
-            Change::RequestClosed { request, closing } => {
+            EventKind::RequestClosed { request, closing } => {
                 self.take_back_notice(&request);
                 self.pending.remove(&request.index());
                 let request = &mut self.requests[request.index()];
@@ -149,14 +158,14 @@ impl Team {
                     self.tree[&request.run].memory.approved.extend(shown);
                 }
             }
-            Change::ApprovalUsed { run, updates } => {
+            EventKind::ApprovalUsed { run, updates } => {
                 let approved = &mut self.tree[&run].memory.approved;
                 approved.retain(|(shown, _)| !updates.iter().any(|it| shown.covers(it)));
             }
-            Change::Granted { run, same, request } => {
+            EventKind::Granted { run, same, request } => {
                 self.tree[&run].memory.granted.insert(same, request);
             }
-            Change::Barred { run, same, request, until } => {
+            EventKind::Barred { run, same, request, until } => {
                 let barred = &mut self.tree[&run].memory.barred;
                 barred.retain(|_, (_, until)| *until > *at);
                 barred.insert(same, (request, until));
@@ -188,7 +197,7 @@ impl Team {
     /// A holder that has not yet read of a request is not woken for one that has moved on.
     fn take_back_notice(&mut self, id: &RequestId) {
         if let Actor::Run(holder) = &self.requests[id.index()].holder {
-            let is_notice = |letter: &Letter| matches!(letter, Letter::Request { request, .. } if request == id);
+            let is_notice = |letter: &MessageBody| matches!(letter, MessageBody::Request { request, .. } if request == id);
             self.tree[holder].inbox.unread.retain(|mail| !is_notice(&mail.letter));
         }
     }

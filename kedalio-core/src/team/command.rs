@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Answer, Event, Governance, Outcome, Passkey, Place, RefUpdate};
-use crate::metering::{Demand, Price};
+use super::{Answer, CallLocation, Event, Governance, Outcome, Passkey, RefUpdate};
+use crate::metering::{CostBound, Price};
 use crate::{
-    Actor, BudgetSpec, Call, Context, Delegation, Engine, FollowUpId, Reason, RequestId,
-    Restrictions, RunId, Seat, Span, Timestamp, Usd, Verdict,
+    Actor, BudgetSpec, Call, Context, Delegation, DurationSpec, Engine, EngineConfig, FollowUpId,
+    Reason, RequestId, Restrictions, RunId, Timestamp, Usd, Verdict,
 };
 
 /// Something that a run, the owner or a host asks of a team.
@@ -45,9 +45,9 @@ pub enum Command {
     /// Reserves the most that a model call can cost.
     Hold { run: RunId, id: String, max: Usd },
     /// Reserves a model call's worst case, at the highest output limit that the run can afford.
-    /// [`Team::held`](super::Team::held) then tells the amount, and [`Demand::output_within`] the
+    /// [`Team::held`](super::Team::held) then tells the amount, and [`CostBound::output_within`] the
     /// limit.
-    HoldCall { run: RunId, id: String, demand: Demand, price: Box<Price> },
+    HoldCall { run: RunId, id: String, demand: CostBound, price: Box<Price> },
     /// Says that the run's subscription is at its usage limit: it waits `until` that resets.
     AwaitReset { run: RunId, until: Timestamp },
     /// Books a cost, and settles the hold of the same `id`. It is never refused for lack of money.
@@ -134,7 +134,7 @@ pub struct TeamSpec {
     /// The project's name, as a label.
     pub project: Option<String>,
     /// What the lead runs on.
-    pub seat: Seat,
+    pub seat: EngineConfig,
     /// The lead's level, below the project's.
     pub delegation: Option<Delegation>,
     /// The owner's rules for this team alone.
@@ -142,9 +142,9 @@ pub struct TeamSpec {
     /// The whole team's limits.
     pub budget: BudgetSpec,
     /// How long an agent holds a request before it climbs: five minutes by default.
-    pub answer_within: Option<Span>,
+    pub answer_within: Option<DurationSpec>,
     /// How long the owner holds one before it ends as unanswered: by default, to the deadline.
-    pub owner_answer_within: Option<Span>,
+    pub owner_answer_within: Option<DurationSpec>,
     /// Where an external lead works. A host gives its own.
     pub context: Option<Context>,
     /// The commit that the lead starts from, instead of the base branch.
@@ -216,7 +216,7 @@ pub struct ToolCall {
     pub input: Value,
     /// Where the run is at this moment.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub context: Option<Place>,
+    pub context: Option<CallLocation>,
 }
 
 impl ToolCall {
@@ -237,7 +237,7 @@ pub struct Extension {
     pub cost: Option<Usd>,
     /// Its new deadline, counted from now. Only the owner gives time.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub deadline: Option<Span>,
+    pub deadline: Option<DurationSpec>,
     /// Makes a repeat harmless.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,

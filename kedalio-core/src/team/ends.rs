@@ -5,8 +5,8 @@
 //! and saved its work.
 
 use super::run::{Phase, Run};
-use super::{Awaited, Change, FollowUpState, Letter, Outcome, Step};
-use crate::refusal::check_text;
+use super::{Awaited, EventKind, FollowUpState, MessageBody, Outcome, Step};
+use crate::validate::check_text;
 use crate::{Actor, Limit, Refusal, RunId};
 
 impl Step<'_> {
@@ -39,9 +39,9 @@ impl Step<'_> {
         if run.outcome() != Some(outcome) {
             run.acting(self.now)?;
             if outcome == Outcome::OutOfBudget {
-                self.record(Change::Exhausted { run: id.clone(), limit: Limit::Cost });
+                self.record(EventKind::Exhausted { run: id.clone(), limit: Limit::Cost });
             }
-            self.record(Change::RunEnding { run: id, outcome, summary });
+            self.record(EventKind::RunEnding { run: id, outcome, summary });
         }
         Ok(())
     }
@@ -89,7 +89,7 @@ impl Step<'_> {
             let is_due = |it: &Run| limit == Limit::Cost || it.budget.deadline <= self.now;
             let (id, ended) = (run.id.clone(), self.active_in(&run.id, is_due));
             if !ended.is_empty() {
-                self.record(Change::Exhausted { run: id.clone(), limit });
+                self.record(EventKind::Exhausted { run: id.clone(), limit });
                 self.end_each(ended, outcome, &format!("The {limit} limit of {id} was reached."));
             }
         }
@@ -113,14 +113,14 @@ impl Step<'_> {
 
     fn end_each(&mut self, runs: Vec<RunId>, outcome: Outcome, summary: &str) {
         for run in runs {
-            self.record(Change::RunEnding { run, outcome, summary: Some(summary.to_owned()) });
+            self.record(EventKind::RunEnding { run, outcome, summary: Some(summary.to_owned()) });
         }
     }
 
     pub(super) fn close(&mut self, id: RunId, commit: Option<String>, problem: Option<String>) {
-        self.record(Change::RunEnded { run: id.clone(), commit, problem });
+        self.record(EventKind::RunEnded { run: id.clone(), commit, problem });
         let run = &self.team.tree[&id];
-        let result = Letter::Result {
+        let result = MessageBody::Result {
             run: id.clone(),
             outcome: run.outcome().expect("it has just ended"),
             summary: run.end.summary.clone(),
@@ -133,7 +133,7 @@ impl Step<'_> {
         let heir = above().find(|it| it.is_active()).or_else(|| above().find(|it| it.ran_out()));
         let Some(heir) = heir else { return };
         let (keeps_its_own, heir) = (run.ran_out() && !heir.is_active(), heir.id.clone());
-        self.record(Change::Delivered { run: heir.clone(), letter: result });
+        self.record(EventKind::Delivered { run: heir.clone(), letter: result });
         if !keeps_its_own {
             self.forward_results(id, &heir);
         }

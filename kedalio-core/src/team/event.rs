@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Awaited, Charter, Closing, FollowUp, FollowUpState, Governance, Handover, Letter, Outcome,
-    RefUpdate, Request,
+    Awaited, Escalation, FollowUp, FollowUpState, Governance, MessageBody, Outcome, RefUpdate,
+    Request, Resolution, TeamConfig,
 };
 use crate::{
-    Actor, Budget, Context, Delegation, Digest, FollowUpId, Limit, Reason, RequestId, RunId, Seat,
-    Timestamp, Usd,
+    Actor, Budget, Context, Delegation, Digest, EngineConfig, FollowUpId, Limit, Reason, RequestId,
+    RunId, Timestamp, Usd,
 };
 
 /// A change to a team, and when it happened.
@@ -18,7 +18,7 @@ pub struct Event {
     pub at: Timestamp,
     /// What happened.
     #[serde(flatten)]
-    pub change: Change,
+    pub change: EventKind,
 }
 
 /// One change to a team.
@@ -26,9 +26,9 @@ pub struct Event {
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's text covers its fields")]
-pub enum Change {
+pub enum EventKind {
     /// The first event of every team. Its lead's start follows.
-    TeamStarted { charter: Charter, governance: Governance },
+    TeamStarted { charter: TeamConfig, governance: Governance },
     /// What stands above the team changed.
     Governed { governance: Governance },
     /// A run joined the tree.
@@ -36,7 +36,7 @@ pub enum Change {
         run: RunId,
         parent: Option<RunId>,
         brief: String,
-        seat: Seat,
+        seat: EngineConfig,
         budget: Budget,
         delegation: Option<Delegation>,
         context: Box<Context>,
@@ -83,17 +83,17 @@ pub enum Change {
     /// A cost was booked, in place of any hold of the same id.
     Spent { run: RunId, id: String, cost: Usd, estimate: bool },
     /// Mail reached the run's inbox.
-    Delivered { run: RunId, letter: Letter },
+    Delivered { run: RunId, letter: MessageBody },
     /// Mail left the run's inbox. The numbers ascend.
     MailTaken { run: RunId, numbers: Vec<u64> },
     /// A call began to wait for an answer. Its first holder follows.
     RequestOpened { request: Box<Request>, content: Digest },
     /// A request has a new holder, until `due`.
-    RequestHeld { request: RequestId, handover: Handover, due: Option<Timestamp> },
+    RequestHeld { request: RequestId, handover: Escalation, due: Option<Timestamp> },
     /// A change of rules made a pending request serious.
     RequestTurnedSerious { request: RequestId, reasons: Vec<Reason> },
     /// A request ended.
-    RequestClosed { request: RequestId, closing: Closing },
+    RequestClosed { request: RequestId, closing: Resolution },
     /// The run may repeat the call `same` until it ends, because of `request`.
     Granted { run: RunId, same: Digest, request: RequestId },
     /// An approved push arrived, so the same updates would ask again.

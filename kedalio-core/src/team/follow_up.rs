@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FollowUpId, RunId, Span, Timestamp};
+use crate::{DurationSpec, FollowUpId, RunId, Timestamp};
 
 /// How long a follow-up that is due waits for its subtree's end, a free slot and a host.
-const GRACE: Span = Span::minutes(60);
+const GRACE: DurationSpec = DurationSpec::minutes(60);
 
 /// The same run, resumed on a date with a new brief and with what it left unspent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,7 +28,7 @@ pub struct FollowUp {
     #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
     pub scheduled_at: Timestamp,
     /// How long it may work: as long as the team could.
-    pub length: Span,
+    pub length: DurationSpec,
     /// What made a repeat of its scheduling harmless.
     pub key: Option<String>,
     /// Where it stands.

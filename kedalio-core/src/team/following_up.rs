@@ -2,10 +2,10 @@
 
 use super::FollowUpState::{Cancelled, Missed, Queued, Scheduled, Started, Waiting};
 use super::run::{Phase, Run};
-use super::{Change, FollowUp, FollowUpState, Letter, Outcome, Step, Team};
-use crate::limits::{FOLLOW_UPS_A_DAY, SPAN_MAX};
-use crate::refusal::{check_filled, check_name};
-use crate::{Actor, Budget, FollowUpId, Refusal, RunId, Span, Timestamp, Usd};
+use super::{EventKind, FollowUp, FollowUpState, MessageBody, Outcome, Step, Team};
+use crate::limits::{DURATION_MAX, FOLLOW_UPS_A_DAY};
+use crate::validate::{check_filled, check_name};
+use crate::{Actor, Budget, DurationSpec, FollowUpId, Refusal, RunId, Timestamp, Usd};
 
 impl Team {
     /// All of its follow-ups, in the order in which they were scheduled.
@@ -25,16 +25,17 @@ impl Team {
     }
 
     /// The first follow-up measures it, since each moves its run's deadline.
-    fn length(&self) -> Span {
+    fn length(&self) -> DurationSpec {
         let lead = self.tree.lead();
         let measured = (lead.budget.deadline - lead.started_at).to_std().unwrap_or_default();
-        let measured = || Span::try_from(measured).unwrap_or(SPAN_MAX);
+        let measured = || DurationSpec::try_from(measured).unwrap_or(DURATION_MAX);
         self.follow_ups.first().map_or_else(measured, |first| first.length)
     }
 
     fn check_daily_limit(&self, now: Timestamp) -> Result<(), Refusal> {
         let max = self.charter.follow_ups_a_day.unwrap_or(FOLLOW_UPS_A_DAY);
-        let recent = self.follow_ups.iter().filter(|it| now < it.scheduled_at + Span::days(1));
+        let recent =
+            self.follow_ups.iter().filter(|it| now < it.scheduled_at + DurationSpec::days(1));
         if recent.count() < max as usize { Ok(()) } else { Err(Refusal::FollowUpLimit(max)) }
     }
 
@@ -106,7 +107,7 @@ impl Step<'_> {
         if at <= now {
             return Err(Refusal::invalid(format!("{at} has passed; name a later time")));
         }
-        if at > now + SPAN_MAX {
+        if at > now + DURATION_MAX {
             return Err(Refusal::invalid(format!(
                 "a follow-up can be at most 30 days ahead, and {at} is later; name a nearer time"
             )));
@@ -125,7 +126,7 @@ impl Step<'_> {
             state: Scheduled,
             reason: None,
         });
-        self.record(Change::FollowUpScheduled { follow_up });
+        self.record(EventKind::FollowUpScheduled { follow_up });
         Ok(id)
     }
 
@@ -149,7 +150,7 @@ impl Step<'_> {
             self.move_follow_up(id, Cancelled, "its assignment was closed".to_owned());
             if state == Queued {
                 let summary = Some("Its assignment was closed.".to_owned());
-                self.record(Change::RunEnding { run, outcome: Outcome::Stopped, summary });
+                self.record(EventKind::RunEnding { run, outcome: Outcome::Stopped, summary });
             }
         }
     }
@@ -162,7 +163,7 @@ impl Step<'_> {
     }
 
     pub(super) fn move_follow_up(&mut self, id: FollowUpId, state: FollowUpState, reason: String) {
-        self.record(Change::FollowUpMoved { follow_up: id, state, reason: Some(reason) });
+        self.record(EventKind::FollowUpMoved { follow_up: id, state, reason: Some(reason) });
     }
 
     /// Moves on the follow-ups that are due, the earliest first.
@@ -198,12 +199,15 @@ impl Step<'_> {
             Err(refusal) => return self.move_follow_up(id, Missed, refusal.to_string()),
         };
         for (run, budget) in team.budgets_for_follow_up(resumed, self.now + length) {
-            self.record(Change::Rebudgeted { run, budget });
+            self.record(EventKind::Rebudgeted { run, budget });
         }
-        self.record(Change::Resumed { run: run.clone() });
-        self.record(Change::FollowUpFired { follow_up: id, reserved });
+        self.record(EventKind::Resumed { run: run.clone() });
+        self.record(EventKind::FollowUpFired { follow_up: id, reserved });
         let available = self.team.available(&self.team.tree[&run]);
-        self.record(Change::Delivered { run, letter: Letter::FollowUp { brief, available } });
+        self.record(EventKind::Delivered {
+            run,
+            letter: MessageBody::FollowUp { brief, available },
+        });
     }
 
     fn watch_queue(&mut self, follow_up: FollowUp) {
@@ -213,11 +217,15 @@ impl Step<'_> {
             Phase::Queued if is_late => {
                 self.move_follow_up(id, Missed, "no host took it".to_owned());
                 let summary = Some("No host took its follow-up in time.".to_owned());
-                self.record(Change::RunEnding { run, outcome: Outcome::Expired, summary });
+                self.record(EventKind::RunEnding { run, outcome: Outcome::Expired, summary });
             }
             Phase::Queued => {}
             Phase::Working | Phase::Waiting(_) => {
-                self.record(Change::FollowUpMoved { follow_up: id, state: Started, reason: None });
+                self.record(EventKind::FollowUpMoved {
+                    follow_up: id,
+                    state: Started,
+                    reason: None,
+                });
             }
             Phase::Ending(outcome) | Phase::Ended(outcome) => {
                 let state = if outcome == Outcome::Stopped { Cancelled } else { Missed };

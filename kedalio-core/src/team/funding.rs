@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::memory::Key;
 use super::run::Run;
-use super::{Change, Extension, Letter, RunState, Step, Team};
+use super::{EventKind, Extension, MessageBody, RunState, Step, Team};
 use crate::{Actor, Budget, Limit, Refusal, RunId, Timestamp, Usd};
 
 /// New budgets, checked as a whole before any is recorded.
@@ -146,9 +146,12 @@ impl Step<'_> {
         let mut plan = self.team.plan_extension(self.now, by, run, extension)?;
         self.team.plan_reopening(self.now, run, &mut plan)?;
         self.carry_out(plan);
-        self.record(Change::Resumed { run: id.clone() });
+        self.record(EventKind::Resumed { run: id.clone() });
         let available = self.team.available(&self.team.tree[&id]);
-        self.record(Change::Delivered { run: id.clone(), letter: Letter::Resumed { available } });
+        self.record(EventKind::Delivered {
+            run: id.clone(),
+            letter: MessageBody::Resumed { available },
+        });
         self.remember(&id, key, &id);
         Ok(())
     }
@@ -156,7 +159,7 @@ impl Step<'_> {
     fn carry_out(&mut self, plan: Plan) {
         for (run, budget) in plan.0 {
             if self.team.tree[&run].budget != budget {
-                self.record(Change::Rebudgeted { run, budget });
+                self.record(EventKind::Rebudgeted { run, budget });
             }
         }
     }

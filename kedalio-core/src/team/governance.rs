@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::run::Phase;
-use super::{Change, Outcome, Step};
-use crate::{DataClass, Delegation, Refusal, Restrictions, Seat, Usd};
+use super::{EventKind, Outcome, Step};
+use crate::{DataClass, Delegation, EngineConfig, Refusal, Restrictions, Usd};
 
 /// What stands above a team, and can change while it works.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,10 +23,10 @@ pub struct Governance {
     /// Branches that it is serious to push to, beside those in a run's context.
     pub protected: Vec<String>,
     /// What a child may run on, beside its parent's seat.
-    pub seats: Vec<Seat>,
+    pub seats: Vec<EngineConfig>,
     /// Those of `seats` that the team's host cannot fill, each with the cause and the remedy.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub unfilled: Vec<(Seat, String)>,
+    pub unfilled: Vec<(EngineConfig, String)>,
     /// The class of the project's data.
     pub data_class: DataClass,
     /// What each account is cleared for. Any other has the default.
@@ -37,13 +37,13 @@ pub struct Governance {
 }
 
 impl Governance {
-    pub(crate) fn check_filled(&self, seat: &Seat) -> Result<(), Refusal> {
+    pub(crate) fn check_filled(&self, seat: &EngineConfig) -> Result<(), Refusal> {
         let unfilled = self.unfilled.iter().find(|(it, _)| it == seat);
         unfilled.map_or(Ok(()), |(_, problem)| Err(Refusal::Seat(problem.clone())))
     }
 
     /// A run never starts on an account below its project's class.
-    pub fn check_cleared(&self, seat: &Seat) -> Result<(), Refusal> {
+    pub fn check_cleared(&self, seat: &EngineConfig) -> Result<(), Refusal> {
         let cleared = seat.account.as_ref().and_then(|name| self.clearances.get(name));
         let (cleared, class) = (cleared.copied().unwrap_or_default(), self.data_class);
         if cleared >= class || !seat.engine.is_hosted() {
@@ -63,7 +63,7 @@ impl Step<'_> {
         for run in self.ids_of(|run| run.phase == Phase::Queued) {
             if let Err(refusal) = self.team.governance.check_cleared(&self.team.tree[&run].seat) {
                 let summary = Some(refusal.to_string());
-                self.record(Change::RunEnding { run, outcome: Outcome::Failed, summary });
+                self.record(EventKind::RunEnding { run, outcome: Outcome::Failed, summary });
             }
         }
     }

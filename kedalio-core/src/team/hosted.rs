@@ -1,10 +1,71 @@
 //! A host taking a run, giving it back, and going silent.
 
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
 use super::run::{Phase, Run};
-use super::{Change, Outcome, RunState, Step, Team};
-use crate::api::HostRun;
-use crate::refusal::{check_name, check_text};
-use crate::{Context, Refusal, RunId, Timestamp, Usd, check_commit};
+use super::{EventKind, Outcome, RunState, Step, Team};
+use crate::validate::{check_commit, check_name, check_text};
+use crate::{Context, EngineConfig, Refusal, RunId, TeamId, Timestamp, Usd};
+
+/// A run that needs a host.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct HostRun {
+    /// Its name.
+    pub id: RunId,
+    /// `queued` until it is claimed, and then `working`. One that was lost has its end's name.
+    pub state: RunState,
+    /// Set when the host must end its processes, save its work and release it.
+    pub ending: Option<Outcome>,
+    /// How often it was resumed. An engine that was started before the latest time must end.
+    #[serde(default)]
+    pub resumes: u32,
+    /// What it runs on.
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
+    pub seat: Option<EngineConfig>,
+}
+
+impl HostRun {
+    /// The teams that have a claimed, live run among `runs`.
+    pub fn teams_at_work(runs: &[Self]) -> BTreeSet<TeamId> {
+        let working = runs.iter().filter(|run| run.state == RunState::Working);
+        working.map(|run| run.id.team().clone()).collect()
+    }
+
+    /// Whether it is a child that has never run. Its parent may have ended before any host saw it.
+    pub fn is_new_child(&self) -> bool {
+        self.id.index() > 0 && self.resumes == 0
+    }
+}
+
+/// Why no host takes a team just now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum HostObstacle {
+    /// The hosts that could take it are at their capacity.
+    Full,
+    /// The hosts that could take it are not online.
+    Offline,
+    /// The hosts lack its engine, its account, git or a sandbox.
+    Unfit,
+    /// There is no host, or none of the name that it asks for.
+    NoHost,
+}
+
+impl fmt::Display for HostObstacle {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Full => "the hosts that could take it are full",
+            Self::Offline => "no host that could take it is online",
+            Self::Unfit => "no host can run it",
+            Self::NoHost => "there is no host",
+        })
+    }
+}
 
 impl Team {
     /// What a host has still to do for the run: work on it, end it, or save what it left.
@@ -57,12 +118,12 @@ impl Step<'_> {
             return if claimed.is_stranded { Ok(()) } else { Err(Refusal::Ended { run, outcome }) };
         }
         if !claimed.claimed || claimed.context != context {
-            self.record(Change::Claimed { run: run.clone(), host, context: Box::new(context) });
+            self.record(EventKind::Claimed { run: run.clone(), host, context: Box::new(context) });
         }
         // A host claims only before it starts an engine, so waiting calls and holds are a dead one's.
         self.withdraw_requests_of(&run);
         if self.team.tree[&run].ledger.money.held > Usd::ZERO {
-            self.record(Change::HoldsPresumed { run });
+            self.record(EventKind::HoldsPresumed { run });
         }
         Ok(())
     }
@@ -81,7 +142,7 @@ impl Step<'_> {
         match run.phase {
             Phase::Ending(_) => self.close(id, commit, problem),
             Phase::Ended(_) if run.is_stranded => {
-                self.record(Change::Salvaged { run: id, commit, problem });
+                self.record(EventKind::Salvaged { run: id, commit, problem });
             }
             // A repeat, which may come after the run was resumed.
             Phase::Ended(_) => {}
@@ -96,11 +157,11 @@ impl Step<'_> {
         let needing = self.ids_of(|it| it.seat.engine.is_hosted() && it.is_live());
         let Some(host) = self.team.host.clone().filter(|_| !needing.is_empty()) else { return };
         let summary = Some(format!("Its host {host} is gone."));
-        self.record(Change::HostLost { host });
+        self.record(EventKind::HostLost { host });
         for run in needing {
             if self.team.tree[&run].is_active() {
                 let summary = summary.clone();
-                self.record(Change::RunEnding { run, outcome: Outcome::Lost, summary });
+                self.record(EventKind::RunEnding { run, outcome: Outcome::Lost, summary });
             }
         }
         let problem = "Its latest work may not be saved until its host returns";

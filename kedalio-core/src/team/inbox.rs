@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::memory::Key;
 use super::run::{Phase, Run};
-use super::{Awaited, Change, Outcome, Step, Team};
+use super::{Awaited, EventKind, Outcome, Step, Team};
 use crate::limits::UNREAD_MAX;
-use crate::refusal::check_filled;
+use crate::validate::check_filled;
 use crate::{Actor, Call, Reason, Refusal, RequestId, RunId, Usd};
 
 /// Something for a run to know. Its `Display` is the text for the agent.
@@ -16,7 +16,8 @@ use crate::{Actor, Call, Reason, Refusal, RequestId, RunId, Usd};
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "each variant's text covers its fields")]
-pub enum Letter {
+#[cfg_attr(feature = "openapi", schema(as = Letter))]
+pub enum MessageBody {
     /// A run below has ended. `commit` is the tip of its branch, if a host saved one.
     Result {
         run: RunId,
@@ -48,22 +49,23 @@ pub enum Letter {
 /// A letter in an inbox.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Mail {
+#[cfg_attr(feature = "openapi", schema(as = Mail))]
+pub struct InboxEntry {
     /// Counts up from 1 in each inbox.
     pub number: u64,
     /// What it says.
     #[serde(flatten)]
-    pub letter: Letter,
+    pub letter: MessageBody,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Inbox {
-    pub(super) unread: Vec<Mail>,
+    pub(super) unread: Vec<InboxEntry>,
     delivered: u64,
     pub(super) warned: bool,
 }
 
-impl Letter {
+impl MessageBody {
     /// Whether it is worth a new turn, which costs money.
     pub fn is_news(&self) -> bool {
         !matches!(self, Self::Warning { .. })
@@ -71,10 +73,10 @@ impl Letter {
 }
 
 impl Inbox {
-    pub(super) fn deliver(&mut self, letter: Letter) {
+    pub(super) fn deliver(&mut self, letter: MessageBody) {
         self.warned |= !letter.is_news();
         self.delivered += 1;
-        self.unread.push(Mail { number: self.delivered, letter });
+        self.unread.push(InboxEntry { number: self.delivered, letter });
     }
 
     pub(super) fn forget_warning(&mut self) {
@@ -97,7 +99,7 @@ impl Team {
     /// The run's unread mail, oldest first. It stays until [`Command::MarkRead`] takes it.
     ///
     /// [`Command::MarkRead`]: super::Command::MarkRead
-    pub fn inbox(&self, run: &RunId) -> Result<&[Mail], Refusal> {
+    pub fn inbox(&self, run: &RunId) -> Result<&[InboxEntry], Refusal> {
         Ok(&self.tree.get(run)?.inbox.unread)
     }
 
@@ -132,7 +134,10 @@ impl Step<'_> {
         if receiver.acting(self.now)?.inbox.unread.len() >= UNREAD_MAX {
             return Err(Refusal::TooMany { run: to, what: "unread items", max: UNREAD_MAX });
         }
-        self.record(Change::Delivered { run: to.clone(), letter: Letter::Message { from, text } });
+        self.record(EventKind::Delivered {
+            run: to.clone(),
+            letter: MessageBody::Message { from, text },
+        });
         self.remember(&to, key, &to);
         Ok(())
     }
@@ -141,7 +146,7 @@ impl Step<'_> {
         let numbers = self.team.inbox(&run)?.iter().map(|mail| mail.number);
         let numbers: Vec<_> = numbers.filter(|number| *number <= through).collect();
         if !numbers.is_empty() {
-            self.record(Change::MailTaken { run, numbers });
+            self.record(EventKind::MailTaken { run, numbers });
         }
         Ok(())
     }
@@ -149,7 +154,7 @@ impl Step<'_> {
     pub(super) fn await_mail(&mut self, id: RunId) -> Result<(), Refusal> {
         let run = self.team.tree.get(&id)?.acting(self.now)?;
         if run.phase == Phase::Working && self.team.should_await_mail(run) {
-            self.record(Change::Waiting { run: id, awaits: Awaited::Mail });
+            self.record(EventKind::Waiting { run: id, awaits: Awaited::Mail });
         }
         Ok(())
     }
@@ -163,26 +168,26 @@ impl Step<'_> {
             _ => false,
         });
         for run in woken {
-            self.record(Change::Woken { run });
+            self.record(EventKind::Woken { run });
         }
     }
 
     /// Results that an ended run never read go to the ancestor that takes its place.
     pub(super) fn forward_results(&mut self, ended: RunId, heir: &RunId) {
         let unread = self.team.tree[&ended].inbox.unread.iter();
-        let results = unread.filter(|mail| matches!(mail.letter, Letter::Result { .. }));
+        let results = unread.filter(|mail| matches!(mail.letter, MessageBody::Result { .. }));
         let (numbers, letters): (Vec<_>, Vec<_>) =
             results.map(|mail| (mail.number, mail.letter.clone())).unzip();
         if !numbers.is_empty() {
-            self.record(Change::MailTaken { run: ended, numbers });
+            self.record(EventKind::MailTaken { run: ended, numbers });
         }
         for letter in letters {
-            self.record(Change::Delivered { run: heir.clone(), letter });
+            self.record(EventKind::Delivered { run: heir.clone(), letter });
         }
     }
 }
 
-impl fmt::Display for Letter {
+impl fmt::Display for MessageBody {
     // Text from an agent is quoted as JSON, so that it cannot pose as a letter from Kedalio.
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let quote = |text: &str| serde_json::Value::from(text);

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::run::{Phase, Run, Totals};
-use super::{Awaited, Change, Letter, Step, Team};
-use crate::refusal::check_name;
+use super::{Awaited, EventKind, MessageBody, Step, Team};
+use crate::validate::check_name;
 use crate::{Limit, Refusal, RunId, Usd};
 
 /// A run is warned when less than this part of its own share is left.
@@ -199,9 +199,9 @@ impl Step<'_> {
 
     pub(super) fn reserve(&mut self, run: RunId, id: String, max: Usd) {
         if matches!(self.team.tree[&run].phase, Phase::Waiting(_)) {
-            self.record(Change::Woken { run: run.clone() });
+            self.record(EventKind::Woken { run: run.clone() });
         }
-        self.record(Change::Held { run, id, max });
+        self.record(EventKind::Held { run, id, max });
     }
 
     pub(super) fn spend(
@@ -218,7 +218,7 @@ impl Step<'_> {
             let is_repeat = (booked, marked) == (cost, estimate);
             return if is_repeat { Ok(()) } else { Err(Refusal::Conflict(id)) };
         }
-        self.record(Change::Spent { run: run.clone(), id, cost, estimate });
+        self.record(EventKind::Spent { run: run.clone(), id, cost, estimate });
         // Where no hold foresaw the cost, the next step is expected to cost as much again.
         let was_foreseen = earlier.and_then(Entry::max).is_some_and(|max| cost <= max);
         if !was_foreseen {
@@ -234,7 +234,7 @@ impl Step<'_> {
         let must_wait = matches!(waiter.phase, Phase::Waiting(Awaited::Money(_)))
             || self.team.check_affords(waiter, needs).is_err();
         if must_wait && waiter.phase != Phase::Waiting(awaits) {
-            self.record(Change::Waiting { run, awaits });
+            self.record(EventKind::Waiting { run, awaits });
         }
         Ok(())
     }
@@ -245,7 +245,10 @@ impl Step<'_> {
         let available = self.team.available(run);
         let is_low = available.saturating_sub(next) < share / WARNING_DIVISOR;
         if is_low && run.is_active() && !run.inbox.warned {
-            self.record(Change::Delivered { run: id, letter: Letter::Warning { available } });
+            self.record(EventKind::Delivered {
+                run: id,
+                letter: MessageBody::Warning { available },
+            });
         }
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Change, RefUpdate, Step};
-use crate::refusal::check_name;
+use super::{EventKind, RefUpdate, Step};
+use crate::validate::check_name;
 use crate::{Actor, Digest, Refusal, RequestId, RunId, Timestamp};
 
 /// Keys or ids, each with the fingerprint of its command and what that gave.
@@ -66,7 +66,7 @@ impl Step<'_> {
     pub(super) fn remember(&mut self, run: &RunId, key: Option<Key>, result: &RunId) {
         if let Some(Key { by, name: key, content }) = key {
             let (run, result) = (run.clone(), result.clone());
-            self.record(Change::KeyUsed { run, by, key, content, result });
+            self.record(EventKind::KeyUsed { run, by, key, content, result });
         }
     }
 }

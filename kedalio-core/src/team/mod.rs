@@ -16,9 +16,9 @@ mod governance;
 mod hosted;
 mod inbox;
 mod ledger;
+mod location;
 mod memory;
 mod model_calls;
-mod place;
 mod pushes;
 mod replay;
 mod request;
@@ -37,24 +37,25 @@ use serde::{Deserialize, Serialize};
 pub use self::command::{
     ChildSpec, Command, Extension, Handled, Reply, Ruling, TeamSpec, ToolCall,
 };
-pub use self::event::{Change, Event};
+pub use self::event::{Event, EventKind};
 pub use self::follow_up::{FollowUp, FollowUpState};
 pub use self::governance::Governance;
-pub use self::inbox::{Letter, Mail};
-pub use self::place::Place;
+pub use self::hosted::{HostObstacle, HostRun};
+pub use self::inbox::{InboxEntry, MessageBody};
+pub use self::location::CallLocation;
 pub use self::pushes::RefUpdate;
-pub use self::request::{Answer, Cause, Closing, Handover, Passkey, Request, RequestState};
+pub use self::request::{Answer, Cause, Escalation, Passkey, Request, RequestState, Resolution};
 pub use self::run::{Awaited, Outcome};
 use self::tree::Tree;
 pub use self::view::{RunState, RunView, TeamView};
-use crate::{Refusal, Restrictions, RunId, Span, TeamId, Timestamp};
+use crate::{DurationSpec, Refusal, Restrictions, RunId, TeamId, Timestamp};
 
 /// A tree of runs with its budget, inboxes and requests. Its serde form is a snapshot, and one
 /// that contradicts itself fails to deserialize.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "snapshot::Snapshot")]
 pub struct Team {
-    charter: Charter,
+    charter: TeamConfig,
     governance: Governance,
     /// All hosted runs of a team share one host, since a child starts from its parent's commit.
     host: Option<String>,
@@ -67,12 +68,12 @@ pub struct Team {
 /// What a team is given at its start and keeps.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Charter {
+pub struct TeamConfig {
     id: TeamId,
     project: Option<String>,
     rules: Restrictions,
-    answer_within: Span,
-    owner_answer_within: Option<Span>,
+    answer_within: DurationSpec,
+    owner_answer_within: Option<DurationSpec>,
     /// The only host that may take it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     host: Option<String>,
@@ -179,7 +180,7 @@ impl<'a> Step<'a> {
         Self { team, now, events: Vec::new() }
     }
 
-    fn record(&mut self, change: Change) {
+    fn record(&mut self, change: EventKind) {
         let event = Event { at: self.now, change };
         self.team.apply(&event);
         self.events.push(event);

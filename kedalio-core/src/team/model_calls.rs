@@ -1,10 +1,10 @@
 //! Holding a model call's worst case, and what else can stand between a run and its model.
 
 use super::run::Phase;
-use super::{Awaited, Change, Governance, Step, Team};
-use crate::metering::{Demand, Price};
-use crate::refusal::check_name;
-use crate::{Refusal, RunId, Seat, Timestamp, Usd};
+use super::{Awaited, EventKind, Governance, Step, Team};
+use crate::metering::{CostBound, Price};
+use crate::validate::check_name;
+use crate::{EngineConfig, Refusal, RunId, Timestamp, Usd};
 
 impl Team {
     /// The most that was held under `id`, also after it is settled.
@@ -15,12 +15,12 @@ impl Team {
 
 impl Governance {
     /// Says what the first call of a run on `seat` needs, at the price of its model.
-    pub fn price_first_call(&mut self, seat: &Seat, price: &Price) {
-        self.first_calls.insert(model_of(seat), Demand::first_of(seat.engine).needs(price));
+    pub fn price_first_call(&mut self, seat: &EngineConfig, price: &Price) {
+        self.first_calls.insert(model_of(seat), CostBound::first_of(seat.engine).needs(price));
     }
 
     /// A metered run that could never call its model is not started.
-    pub(super) fn check_first_call(&self, seat: &Seat, share: Usd) -> Result<(), Refusal> {
+    pub(super) fn check_first_call(&self, seat: &EngineConfig, share: Usd) -> Result<(), Refusal> {
         let model = model_of(seat);
         match self.first_calls.get(&model) {
             Some(&needs) if seat.metered && share < needs => {
@@ -31,7 +31,7 @@ impl Governance {
     }
 }
 
-fn model_of(seat: &Seat) -> String {
+fn model_of(seat: &EngineConfig) -> String {
     seat.model.clone().unwrap_or_else(|| seat.engine.to_string())
 }
 
@@ -40,7 +40,7 @@ impl Step<'_> {
         &mut self,
         run: RunId,
         id: String,
-        demand: Demand,
+        demand: CostBound,
         price: &Price,
     ) -> Result<(), Refusal> {
         let holder = self.team.tree.get(&run)?;
@@ -69,7 +69,7 @@ impl Step<'_> {
     pub(super) fn await_reset(&mut self, run: RunId, until: Timestamp) -> Result<(), Refusal> {
         let waiter = self.team.tree.get(&run)?.calling(self.now)?;
         if until > self.now && waiter.phase != Phase::Waiting(Awaited::Reset(until)) {
-            self.record(Change::UsageLimited { run, until });
+            self.record(EventKind::UsageLimited { run, until });
         }
         Ok(())
     }

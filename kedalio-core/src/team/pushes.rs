@@ -5,11 +5,11 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::run::Run;
-use super::{Change, Request, Ruling, Step, Team};
+use super::{EventKind, Request, Ruling, Step, Team};
 use crate::limits::PUSHED_REFS_MAX;
-use crate::refusal::check_text;
 use crate::text_form::quoted;
-use crate::{Call, Digest, Refusal, RunId, Verdict, check_branch, check_commit};
+use crate::validate::{check_branch, check_commit, check_text};
+use crate::{Call, Digest, Refusal, RunId, Verdict};
 
 /// What a push does to one ref. Its `Display` says so in words.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -153,7 +153,7 @@ impl Step<'_> {
         let approved = &self.team.tree.get(&run)?.memory.approved;
         check_updates(&updates)?;
         if approved.iter().any(|(shown, _)| updates.iter().any(|it| shown.covers(it))) {
-            self.record(Change::ApprovalUsed { run, updates });
+            self.record(EventKind::ApprovalUsed { run, updates });
         }
         Ok(())
     }
@@ -171,7 +171,7 @@ impl Step<'_> {
         let known = &self.team.tree[&run].publication;
         let commit = commit.or(known.commit.clone());
         if (&commit, &problem) != (&known.commit, &known.problem) {
-            self.record(Change::Published { run, commit, problem });
+            self.record(EventKind::Published { run, commit, problem });
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::run::{Phase, Run};
 use super::tree::Tree;
-use super::{Change, Charter, Event, FollowUpState, Governance, RequestState, Team};
+use super::{Event, EventKind, FollowUpState, Governance, RequestState, Team, TeamConfig};
 use crate::{FollowUpId, Refusal, RequestId, RunId};
 
 const DAMAGED: &str = "an event is missing or out of order";
@@ -13,7 +13,8 @@ impl Team {
     /// Rebuilds a team from all of its events, in order.
     pub fn replay<'a>(events: impl IntoIterator<Item = &'a Event>) -> Result<Self, Refusal> {
         let mut events = events.into_iter();
-        let Some(Change::TeamStarted { charter, governance }) = events.next().map(|it| &it.change)
+        let Some(EventKind::TeamStarted { charter, governance }) =
+            events.next().map(|it| &it.change)
         else {
             return Err(Refusal::invalid("the events do not begin with a team's start"));
         };
@@ -46,76 +47,78 @@ impl Team {
         Ok(self)
     }
 
-    pub(super) fn empty(charter: Charter, governance: Governance) -> Self {
+    pub(super) fn empty(charter: TeamConfig, governance: Governance) -> Self {
         let (requests, pending) = (Vec::new(), BTreeSet::new());
         let (tree, follow_ups) = (Tree::default(), Vec::new());
         Self { charter, governance, host: None, tree, requests, pending, follow_ups }
     }
 
     /// Whatever an event names must be there, and in a state that the event can change.
-    fn follows(&self, change: &Change) -> bool {
+    fn follows(&self, change: &EventKind) -> bool {
         let run_is = |id: &RunId, test: fn(&Run) -> bool| self.tree.get(id).is_ok_and(test);
         let state = |id: &RequestId| self.request(id).ok().map(|request| request.state);
         match change {
-            Change::TeamStarted { .. } => false,
-            Change::Governed { .. } => true,
-            Change::RunStarted { run, parent, .. } => {
+            EventKind::TeamStarted { .. } => false,
+            EventKind::Governed { .. } => true,
+            EventKind::RunStarted { run, parent, .. } => {
                 run.team() == self.id() && self.tree.is_next(run, parent.as_ref())
             }
-            Change::Claimed { run, .. } => run_is(run, Run::is_live),
-            Change::HostLost { host } => self.host.as_ref() == Some(host),
-            Change::Salvaged { run, .. } => run_is(run, |it| it.is_stranded && !it.is_live()),
-            Change::RunEnded { run, .. } => run_is(run, |it| matches!(it.phase, Phase::Ending(_))),
-            Change::Resumed { run } => run_is(run, |it| !it.is_live()),
-            Change::Woken { run } => run_is(run, |it| matches!(it.phase, Phase::Waiting(_))),
-            Change::RunEnding { run, .. }
-            | Change::Waiting { run, .. }
-            | Change::UsageLimited { run, .. } => run_is(run, Run::is_active),
-            Change::Held { run, id, .. } => {
+            EventKind::Claimed { run, .. } => run_is(run, Run::is_live),
+            EventKind::HostLost { host } => self.host.as_ref() == Some(host),
+            EventKind::Salvaged { run, .. } => run_is(run, |it| it.is_stranded && !it.is_live()),
+            EventKind::RunEnded { run, .. } => {
+                run_is(run, |it| matches!(it.phase, Phase::Ending(_)))
+            }
+            EventKind::Resumed { run } => run_is(run, |it| !it.is_live()),
+            EventKind::Woken { run } => run_is(run, |it| matches!(it.phase, Phase::Waiting(_))),
+            EventKind::RunEnding { run, .. }
+            | EventKind::Waiting { run, .. }
+            | EventKind::UsageLimited { run, .. } => run_is(run, Run::is_active),
+            EventKind::Held { run, id, .. } => {
                 self.tree.get(run).is_ok_and(|it| it.is_active() && !it.ledger.has(id))
             }
-            Change::KeyUsed { run, result, .. } => {
+            EventKind::KeyUsed { run, result, .. } => {
                 self.tree.get(run).is_ok() && self.tree.get(result).is_ok()
             }
-            Change::Exhausted { run, .. }
-            | Change::Published { run, .. }
-            | Change::ApprovalUsed { run, .. }
-            | Change::Rebudgeted { run, .. }
-            | Change::HoldsPresumed { run }
-            | Change::Spent { run, .. }
-            | Change::Delivered { run, .. }
-            | Change::MailTaken { run, .. } => self.tree.get(run).is_ok(),
-            Change::FollowUpScheduled { follow_up } => {
+            EventKind::Exhausted { run, .. }
+            | EventKind::Published { run, .. }
+            | EventKind::ApprovalUsed { run, .. }
+            | EventKind::Rebudgeted { run, .. }
+            | EventKind::HoldsPresumed { run }
+            | EventKind::Spent { run, .. }
+            | EventKind::Delivered { run, .. }
+            | EventKind::MailTaken { run, .. } => self.tree.get(run).is_ok(),
+            EventKind::FollowUpScheduled { follow_up } => {
                 follow_up.id == FollowUpId::new(self.id(), self.follow_ups.len())
                     && follow_up.state == FollowUpState::Scheduled
                     && run_is(&follow_up.run, Run::is_active)
             }
-            Change::FollowUpFired { follow_up, .. } => {
+            EventKind::FollowUpFired { follow_up, .. } => {
                 self.follow_up(follow_up).is_ok_and(|it| it.state.is_pending())
             }
-            Change::FollowUpMoved { follow_up, state, .. } => {
+            EventKind::FollowUpMoved { follow_up, state, .. } => {
                 let may_move = |from: FollowUpState| {
                     from.is_pending() || from == FollowUpState::Queued && state.is_settled()
                 };
                 self.follow_up(follow_up).is_ok_and(|it| may_move(it.state))
             }
-            Change::RequestOpened { request, .. } => {
+            EventKind::RequestOpened { request, .. } => {
                 request.id == RequestId::new(self.id(), self.requests.len())
                     && run_is(&request.run, Run::is_active)
                     && self.run_of(&request.holder).is_ok()
             }
-            Change::RequestHeld { request, handover, .. } => {
+            EventKind::RequestHeld { request, handover, .. } => {
                 state(request) == Some(RequestState::Pending)
                     && self.run_of(&handover.holder).is_ok()
             }
-            Change::RequestTurnedSerious { request, .. }
-            | Change::RequestClosed { request, .. } => {
+            EventKind::RequestTurnedSerious { request, .. }
+            | EventKind::RequestClosed { request, .. } => {
                 state(request) == Some(RequestState::Pending)
             }
-            Change::Granted { run, request, .. } => {
+            EventKind::Granted { run, request, .. } => {
                 self.tree.get(run).is_ok() && state(request) == Some(RequestState::Allowed)
             }
-            Change::Barred { run, request, .. } => {
+            EventKind::Barred { run, request, .. } => {
                 self.tree.get(run).is_ok() && state(request) == Some(RequestState::Denied)
             }
         }

@@ -35,11 +35,11 @@ pub struct Request {
     #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
     pub due: Option<Timestamp>,
     /// Every holder so far. The last entry says why it reached the present one.
-    pub trail: Vec<Handover>,
+    pub trail: Vec<Escalation>,
     /// What the agent is told along with its end.
     pub note: Option<String>,
     /// Who ended it, when and how.
-    pub closing: Option<Closing>,
+    pub closing: Option<Resolution>,
 }
 
 /// Where a request stands.
@@ -84,7 +84,8 @@ pub struct Passkey {
 /// A request reaching a holder. Its `Display` says why, in words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Handover {
+#[cfg_attr(feature = "openapi", schema(as = Handover))]
+pub struct Escalation {
     /// When.
     #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
     pub at: Timestamp,
@@ -120,7 +121,8 @@ pub enum Cause {
 /// The end of a request.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Closing {
+#[cfg_attr(feature = "openapi", schema(as = Closing))]
+pub struct Resolution {
     /// When.
     #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
     pub at: Timestamp,
@@ -176,7 +178,7 @@ impl fmt::Display for RequestState {
     }
 }
 
-impl fmt::Display for Handover {
+impl fmt::Display for Escalation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match (self.cause, &self.holder) {
             (Cause::Opened, Actor::Run(_)) => "it is the nearest run above that may allow it",

@@ -2,14 +2,14 @@
 
 use super::verdicts::sameness;
 use super::{
-    Answer, Cause, Change, Closing, Governance, Handover, Letter, Passkey, Request, RequestState,
-    Step,
+    Answer, Cause, Escalation, EventKind, Governance, MessageBody, Passkey, Request, RequestState,
+    Resolution, Step,
 };
-use crate::refusal::check_text;
-use crate::{Actor, Refusal, RequestId, RunId, Span, Verdict};
+use crate::validate::check_text;
+use crate::{Actor, DurationSpec, Refusal, RequestId, RunId, Verdict};
 
 /// How long a denied call is denied again without a new request.
-const DENIAL_LASTS: Span = Span::minutes(10);
+const DENIAL_LASTS: DurationSpec = DurationSpec::minutes(10);
 
 impl Step<'_> {
     pub(super) fn answer(
@@ -24,7 +24,7 @@ impl Step<'_> {
         if by != Actor::Owner && by != request.holder {
             return Err(Refusal::Forbidden("only a request's holder or the owner can answer it"));
         }
-        let is_repeat = |it: &Closing| it.by.as_ref() == Some(&by) && it.answer == Some(answer);
+        let is_repeat = |it: &Resolution| it.by.as_ref() == Some(&by) && it.answer == Some(answer);
         if request.closing.as_ref().is_some_and(is_repeat) {
             return Ok(());
         }
@@ -38,7 +38,7 @@ impl Step<'_> {
         // The rules need no second look here: `govern` looks again whenever they change.
         let (run, same) = (request.run.clone(), sameness(&request.call, &request.context));
         let request = id.clone();
-        let closing = Closing {
+        let closing = Resolution {
             at: self.now,
             state: if answer == Answer::Deny {
                 RequestState::Denied
@@ -50,12 +50,17 @@ impl Step<'_> {
             note,
             passkey: passkey.map(|it| it.credential),
         };
-        self.record(Change::RequestClosed { request: request.clone(), closing });
+        self.record(EventKind::RequestClosed { request: request.clone(), closing });
         match answer {
             Answer::Allow => {}
-            Answer::Session => self.record(Change::Granted { run, same, request }),
+            Answer::Session => self.record(EventKind::Granted { run, same, request }),
             Answer::Deny => {
-                self.record(Change::Barred { run, same, request, until: self.now + DENIAL_LASTS });
+                self.record(EventKind::Barred {
+                    run,
+                    same,
+                    request,
+                    until: self.now + DENIAL_LASTS,
+                });
             }
         }
         Ok(())
@@ -68,7 +73,7 @@ impl Step<'_> {
         note: Option<String>,
     ) -> Result<(), Refusal> {
         let request = self.team.request(id)?;
-        let passed = |pair: &[Handover]| pair[0].holder == by && pair[1].cause == Cause::PassedUp;
+        let passed = |pair: &[Escalation]| pair[0].holder == by && pair[1].cause == Cause::PassedUp;
         if request.trail.windows(2).any(passed) {
             return Ok(());
         }
@@ -85,7 +90,7 @@ impl Step<'_> {
         if governance == self.team.governance {
             return;
         }
-        self.record(Change::Governed { governance });
+        self.record(EventKind::Governed { governance });
         for id in self.pending_ids() {
             let team = &*self.team;
             let Request { run, call, context, holder, serious, .. } = &team.requests[id.index()];
@@ -97,7 +102,7 @@ impl Step<'_> {
                 self.lapse(id, RequestState::Denied, note);
             } else if ruling.verdict == Verdict::Serious && !serious {
                 let reasons = ruling.reasons;
-                self.record(Change::RequestTurnedSerious { request: id.clone(), reasons });
+                self.record(EventKind::RequestTurnedSerious { request: id.clone(), reasons });
                 if is_with_agent {
                     self.climb(&id, Cause::Serious, None);
                 }
@@ -156,20 +161,20 @@ impl Step<'_> {
             Actor::Owner => (team.charter.owner_answer_within, None),
             Actor::Run(run) => {
                 let notice =
-                    Change::Delivered { run: run.clone(), letter: request.notice(note.clone()) };
+                    EventKind::Delivered { run: run.clone(), letter: request.notice(note.clone()) };
                 (Some(team.charter.answer_within), Some(notice))
             }
         };
-        let handover = Handover { at: self.now, holder, cause, beyond, note };
+        let handover = Escalation { at: self.now, holder, cause, beyond, note };
         let due = patience.map(|span| self.now + span);
-        self.record(Change::RequestHeld { request: id.clone(), handover, due });
+        self.record(EventKind::RequestHeld { request: id.clone(), handover, due });
         notice.into_iter().for_each(|notice| self.record(notice));
     }
 
     fn lapse(&mut self, request: RequestId, state: RequestState, note: String) {
         let (at, note) = (self.now, Some(note));
-        let closing = Closing { at, state, by: None, answer: None, note, passkey: None };
-        self.record(Change::RequestClosed { request, closing });
+        let closing = Resolution { at, state, by: None, answer: None, note, passkey: None };
+        self.record(EventKind::RequestClosed { request, closing });
     }
 
     fn check_open(&self, request: &Request, note: Option<&str>) -> Result<(), Refusal> {
@@ -186,8 +191,8 @@ impl Step<'_> {
 }
 
 impl Request {
-    fn notice(&self, note: Option<String>) -> Letter {
+    fn notice(&self, note: Option<String>) -> MessageBody {
         let Self { id: request, run, call, reasons, .. } = self.clone();
-        Letter::Request { request, run, call, reasons, note }
+        MessageBody::Request { request, run, call, reasons, note }
     }
 }

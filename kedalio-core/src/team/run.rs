@@ -9,7 +9,7 @@ use super::inbox::Inbox;
 use super::ledger::{Ledger, Money};
 use super::memory::Memory;
 use super::pushes::Publication;
-use crate::{Budget, Context, Delegation, Refusal, RunId, Seat, Timestamp, Usd};
+use crate::{Budget, Context, Delegation, EngineConfig, Refusal, RunId, Timestamp, Usd};
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,7 +75,7 @@ pub(super) struct Run {
     pub(super) id: RunId,
     pub(super) parent: Option<RunId>,
     pub(super) brief: String,
-    pub(super) seat: Seat,
+    pub(super) seat: EngineConfig,
     pub(super) budget: Budget,
     /// Required even when it is null, since a level that went missing would widen the chain.
     #[serde(deserialize_with = "Option::deserialize")]
@@ -162,7 +162,7 @@ impl Run {
     }
 
     /// The phase in which a run on `seat` begins.
-    pub(super) fn first_phase(seat: &Seat) -> Phase {
+    pub(super) fn first_phase(seat: &EngineConfig) -> Phase {
         if seat.engine.is_hosted() { Phase::Queued } else { Phase::Working }
     }
 }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::ledger::Money;
 use super::run::{Phase, Run, Totals};
 use super::tree::Tree;
-use super::{Charter, FollowUp, Governance, Letter, Request, RequestState, Team};
+use super::{FollowUp, Governance, MessageBody, Request, RequestState, Team, TeamConfig};
 use crate::limits::{AGENTS_MAX, DEPTH_MAX};
 use crate::{Actor, FollowUpId, RequestId, Usd};
 
@@ -18,7 +18,7 @@ use crate::{Actor, FollowUpId, RequestId, Usd};
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a team's snapshot")]
 pub(super) struct Snapshot {
-    charter: Charter,
+    charter: TeamConfig,
     governance: Governance,
     host: Option<String>,
     tree: Tree,
@@ -122,12 +122,14 @@ impl Team {
     fn has_sound_inbox(&self, run: &Run) -> bool {
         run.inbox.is_in_order()
             && run.inbox.unread.iter().all(|mail| match &mail.letter {
-                Letter::Result { run, .. } => self.tree.get(run).is_ok(),
-                Letter::Message { from, .. } => self.run_of(from).is_ok(),
-                Letter::Request { request, run, .. } => {
+                MessageBody::Result { run, .. } => self.tree.get(run).is_ok(),
+                MessageBody::Message { from, .. } => self.run_of(from).is_ok(),
+                MessageBody::Request { request, run, .. } => {
                     self.request(request).is_ok_and(|it| it.run == *run)
                 }
-                Letter::Warning { .. } | Letter::Resumed { .. } | Letter::FollowUp { .. } => true,
+                MessageBody::Warning { .. }
+                | MessageBody::Resumed { .. }
+                | MessageBody::FollowUp { .. } => true,
             })
     }
 

@@ -2,14 +2,14 @@
 
 use super::memory::Key;
 use super::run::Run;
-use super::{Change, Charter, ChildSpec, Event, Governance, Step, Team, TeamSpec, place};
-use crate::git_names::check_commit;
-use crate::refusal::{check_filled, check_name};
+use super::{ChildSpec, Event, EventKind, Governance, Step, Team, TeamConfig, TeamSpec, location};
+use crate::validate::{check_commit, check_filled, check_name};
 use crate::{
-    Actor, Budget, BudgetSpec, Limit, Refusal, RunId, SeatChoice, Span, TeamId, Timestamp, Usd,
+    Actor, Budget, BudgetSpec, DurationSpec, EngineSelector, Limit, Refusal, RunId, TeamId,
+    Timestamp, Usd,
 };
 
-const ANSWER_WITHIN: Span = Span::minutes(5);
+const ANSWER_WITHIN: DurationSpec = DurationSpec::minutes(5);
 
 impl Team {
     /// Starts a team with its lead, and gives its first events.
@@ -31,8 +31,8 @@ impl Team {
         governance.check_cleared(&spec.seat)?;
         let budget = spec.budget.for_team(now);
         governance.check_first_call(&spec.seat, budget.cost)?;
-        let context = place::for_lead(&spec.seat, spec.context)?;
-        let charter = Charter {
+        let context = location::for_lead(&spec.seat, spec.context)?;
+        let charter = TeamConfig {
             id,
             project: spec.project,
             rules: spec.rules,
@@ -43,8 +43,8 @@ impl Team {
         };
         let mut team = Self::empty(charter.clone(), governance.clone());
         let mut step = Step::new(&mut team, now);
-        step.record(Change::TeamStarted { charter, governance });
-        step.record(Change::RunStarted {
+        step.record(EventKind::TeamStarted { charter, governance });
+        step.record(EventKind::RunStarted {
             run: step.team.lead(),
             parent: None,
             brief: spec.brief,
@@ -138,15 +138,15 @@ impl Step<'_> {
         parent.acting(self.now)?;
 
         let (account, model) = (child.account.as_deref(), child.model.as_deref());
-        let choice = SeatChoice { engine: child.engine, account, model };
+        let choice = EngineSelector { engine: child.engine, account, model };
         let seat = choice.for_child(&parent.seat, &team.governance)?;
         team.governance.check_cleared(&seat)?;
-        let context = place::for_child(&team.tree, parent, &seat, child.context)?;
+        let context = location::for_child(&team.tree, parent, &seat, child.context)?;
         let budget = team.child_budget(self.now, parent, named)?;
         team.governance.check_first_call(&seat, budget.cost)?;
 
         let (run, parent) = (RunId::new(team.id(), team.tree.len()), parent.id.clone());
-        self.record(Change::RunStarted {
+        self.record(EventKind::RunStarted {
             run: run.clone(),
             parent: Some(parent.clone()),
             brief: child.brief,

@@ -6,11 +6,13 @@ use serde_json::Value;
 
 use super::memory::recall;
 use super::run::Run;
-use super::{Cause, Change, Place, RefUpdate, Request, RequestState, Ruling, Step, Team, ToolCall};
+use super::{
+    CallLocation, Cause, EventKind, RefUpdate, Request, RequestState, Ruling, Step, Team, ToolCall,
+};
 use crate::limits::{INPUT_NESTING_MAX, PENDING_REQUESTS_MAX};
-use crate::refusal::check_name;
+use crate::validate::check_name;
 use crate::{
-    Actor, Call, Chain, Concealment, Context, Delegation, Digest, Engine, Reason, Refusal,
+    Actor, Call, Chain, Context, Delegation, Digest, Engine, HiddenPaths, Reason, Refusal,
     RequestId, RunId, Timestamp, Verdict, normalize_path,
 };
 
@@ -46,7 +48,7 @@ impl Team {
     }
 
     /// What the run's rules alone say to a call. It opens no request, and works after the end.
-    pub fn check(&self, run: &RunId, call: &Call, place: Place) -> Result<Ruling, Refusal> {
+    pub fn check(&self, run: &RunId, call: &Call, place: CallLocation) -> Result<Ruling, Refusal> {
         let run = self.tree.get(run)?;
         check_nesting(call)?;
         call.validate()?;
@@ -54,7 +56,7 @@ impl Team {
     }
 
     /// What the run's rules, and the owner's, hide from its programs outside its worktree.
-    pub fn concealment(&self, run: &RunId) -> Result<Concealment, Refusal> {
+    pub fn concealment(&self, run: &RunId) -> Result<HiddenPaths, Refusal> {
         Ok(self.chain(self.tree.get(run)?).concealment())
     }
 
@@ -201,7 +203,7 @@ impl Step<'_> {
         }
         let (opened, ruling) = (request.id.clone(), request.ruling());
         let cause = if request.serious { Cause::Serious } else { Cause::Opened };
-        self.record(Change::RequestOpened { request: Box::new(request), content });
+        self.record(EventKind::RequestOpened { request: Box::new(request), content });
         self.climb(&opened, cause, None);
         Ok(ruling)
     }

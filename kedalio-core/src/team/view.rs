@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::run::{Phase, Run};
 use super::{Outcome, Team};
-use crate::hosting::HostObstacle;
-use crate::{Budget, Engine, FollowUpId, Refusal, RunId, Seat, TeamId, Timestamp, Usd};
+use crate::{
+    Budget, Engine, EngineConfig, FollowUpId, HostObstacle, Refusal, RunId, TeamId, Timestamp, Usd,
+};
 
 /// Where a run stands: live, or the name of its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -193,9 +194,9 @@ impl Team {
 
 impl RunView {
     /// Its engine, account and model, which is what a host must have for it.
-    pub fn seat(&self) -> Seat {
+    pub fn seat(&self) -> EngineConfig {
         let (account, model) = (self.account.clone(), self.model.clone());
-        Seat { engine: self.engine, account, model, ..Seat::default() }
+        EngineConfig { engine: self.engine, account, model, ..EngineConfig::default() }
     }
 
     /// Why some of its work is not on its branch, whether it is live or has ended.

@@ -8,8 +8,8 @@ use chrono::{
 };
 
 use super::WALL_FORMAT;
-use crate::text_form::{quoted, text_form};
-use crate::{Refusal, Span, Timestamp};
+use crate::text_form::quoted;
+use crate::{DurationSpec, Refusal, Timestamp, text_form};
 
 const FORMS: &str = "write it like 2026-11-03T09:00, 09:00 or +2h";
 const DATE_SEPARATORS: [char; 3] = ['-', '/', '.'];
@@ -65,7 +65,7 @@ impl fmt::Display for TimeOfDay {
 pub fn parse_date(typed: &str, now: Timestamp, zone: &impl TimeZone) -> Result<Timestamp, Refusal> {
     let text = typed.trim().to_lowercase();
     if let Some(span) = text.strip_prefix('+') {
-        return Ok(now + span.parse::<Span>()?);
+        return Ok(now + span.parse::<DurationSpec>()?);
     }
     let instant = split(&text).and_then(|(date, time, offset)| match offset {
         Some(offset) => resolve(date, time, now, &offset),
@@ -75,7 +75,7 @@ pub fn parse_date(typed: &str, now: Timestamp, zone: &impl TimeZone) -> Result<T
 }
 
 /// Whether `typed` is meant as a date, and not as a schedule.
-pub(crate) fn looks_like_date(typed: &str) -> bool {
+pub fn looks_like_date(typed: &str) -> bool {
     let text = typed.trim().to_lowercase();
     let has_date = text.split(AFTER_DATE).next().and_then(date_parts).is_some();
     let has_signs = text.starts_with('+') || text.contains(':') || time_of(&text).is_some();

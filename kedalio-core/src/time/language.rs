@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Refusal;
-use crate::text_form::{quoted, text_form};
+use crate::text_form::quoted;
+use crate::{Refusal, text_form};
 
 /// A language, written as its two-letter code.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]

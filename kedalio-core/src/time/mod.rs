@@ -21,8 +21,7 @@ mod schedule;
 mod words;
 mod zone;
 
-pub(crate) use self::date::looks_like_date;
-pub use self::date::{TimeOfDay, parse_date};
+pub use self::date::{TimeOfDay, looks_like_date, parse_date};
 pub use self::language::Language;
 pub use self::schedule::Schedule;
 pub use self::zone::{Zone, ZoneOffset};

@@ -11,8 +11,8 @@ use chrono::{
 use super::fields::{DAY, HOUR, MINUTE, MONTH, Values, WEEKDAY};
 use super::{TimeOfDay, YEAR_MAX};
 use crate::limits::SCHEDULE_BYTES_MAX;
-use crate::text_form::{quoted, text_form};
-use crate::{Refusal, Timestamp};
+use crate::text_form::quoted;
+use crate::{Refusal, Timestamp, text_form};
 
 const MACROS: [(&str, &str); 7] = [
     ("@hourly", "0 * * * *"),

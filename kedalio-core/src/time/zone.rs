@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use chrono::{FixedOffset, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeZone};
 
-use crate::Refusal;
-use crate::text_form::{quoted, text_form};
+use crate::text_form::quoted;
+use crate::{Refusal, text_form};
 
 const DAY_SECONDS: i64 = 86_400;
 

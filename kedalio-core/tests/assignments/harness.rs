@@ -3,20 +3,11 @@
 use std::collections::BTreeMap;
 
 use kedalio_core::assignment::{
-    Assignment, AssignmentEvent, Firing, FiringState, Hindrance, Occurrence, Plan, When,
+    Assignment, AssignmentEvent, Firing, FiringState, Plan, SkipReason, TriggerEvent, When,
 };
-use kedalio_core::time::Zone;
 use kedalio_core::{Command, Governance, Outcome, Refusal, Team, TeamSpec, Timestamp, Usd};
+use kedalio_testkit::time::{at, zone};
 use proptest::test_runner::{Config, RngSeed};
-
-pub(crate) fn at(text: &str) -> Timestamp {
-    let full = if text.ends_with('Z') { text.to_owned() } else { format!("{text}:00Z") };
-    full.parse().unwrap()
-}
-
-pub(crate) fn zone(name: &str) -> Zone {
-    name.parse().unwrap()
-}
 
 pub(crate) fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
@@ -30,8 +21,8 @@ pub(crate) fn plan(when: When) -> Plan {
     Plan::new("Check production", "work/shop", when)
 }
 
-pub(crate) fn occurrence(id: &str) -> Occurrence {
-    Occurrence { id: id.to_owned(), about: format!("{id} happened"), data: None }
+pub(crate) fn occurrence(id: &str) -> TriggerEvent {
+    TriggerEvent { id: id.to_owned(), about: format!("{id} happened"), data: None }
 }
 
 pub(crate) struct Bench {
@@ -114,11 +105,12 @@ impl Bench {
         while let Some(firing) = self.assignment.startable().cloned() {
             let (now, number) = (self.now, firing.number);
             if !self.has_host {
-                let events = self.assignment.hinder(now, number, Hindrance::NoHost, None).unwrap();
+                let events = self.assignment.hinder(now, number, SkipReason::NoHost, None).unwrap();
                 return self.store(events);
             }
-            let new = self.assignment.plan().team(&firing, None);
-            let mut spec = TeamSpec { budget: new.budget.unwrap(), ..TeamSpec::new(new.brief) };
+            let plan = self.assignment.plan();
+            let mut spec =
+                TeamSpec { budget: plan.budget, ..TeamSpec::new(plan.brief_for(&firing, None)) };
             spec.budget.deadline = Some("30d".parse().unwrap());
             let id = format!("t{number}").parse().unwrap();
             let (team, _) = Team::start(now, id, spec, Governance::default()).unwrap();

@@ -2,10 +2,8 @@
 #![cfg(test)]
 
 mod chains;
-mod dates;
 mod firings;
 mod harness;
-mod labels;
 mod schedules;
 #[path = "../simulator/simulation/auditor/walker.rs"]
 mod walker;

@@ -1,11 +1,11 @@
 //! Cron expressions: what they mean, and what is said of bad ones.
 
 use chrono::{TimeDelta, Utc};
-use kedalio_core::api::NewWhen;
 use kedalio_core::time::Schedule;
+use kedalio_testkit::time::{at, zone};
 use proptest::prelude::*;
 
-use crate::harness::{at, seeded, zone};
+use crate::harness::seeded;
 use crate::walker::{MINUTE, Walker};
 
 #[track_caller]
@@ -157,7 +157,7 @@ proptest! {
         let times: Vec<_> = times.take_while(|it| *it <= start + MINUTE * 1500).take(200).collect();
         prop_assert_eq!(times, walked, "{}", cron);
         let starless = cron.replace('*', "1");
-        prop_assert_eq!(NewWhen::typed(&starless).cron, Some(starless));
+        prop_assert!(!kedalio_core::time::looks_like_date(&starless), "{}", starless);
         prop_assert_eq!(schedule.to_string().parse::<Schedule>().unwrap(), schedule);
     }
 

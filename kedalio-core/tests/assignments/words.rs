@@ -1,9 +1,6 @@
 //! A "when" read back in words.
 
-use kedalio_core::api::NewWhen;
 use kedalio_core::time::{Language, Schedule};
-
-use crate::harness::{at, zone};
 
 #[test]
 fn a_schedule_reads_in_english_and_italian() {
@@ -36,24 +33,4 @@ fn a_schedule_reads_in_english_and_italian() {
         let schedule: Schedule = parts[0].parse().unwrap();
         assert_eq!([Language::En, Language::It].map(|it| schedule.describe(it)), parts[1..]);
     }
-}
-
-#[test]
-fn reading_back_says_what_clock_changes_do_to_a_fixed_time() {
-    let (now, rome) = (at("2027-01-04T12:00"), zone("Europe/Rome"));
-    let read = |text| {
-        let when = NewWhen::typed(text).read(now, &rome).unwrap();
-        when.read_back(now, &rome, Language::En, 2).unwrap()
-    };
-    let nightly = read("30 2 * * *");
-    assert_eq!(nightly.next, [at("2027-01-05T01:30"), at("2027-01-06T01:30")]);
-    assert_eq!(
-        nightly.notes,
-        [
-            "The clocks go forward and skip 2027-03-28 02:30: it fires right after the change.",
-            "The clocks go back and repeat 2027-10-31 02:30: it fires the first time only.",
-        ]
-    );
-    assert!(read("30 8 * * *").notes.is_empty() && read("30 * * * *").notes.is_empty());
-    assert_eq!(read("9:00").words, "Once, on 2027-01-05 at 09:00");
 }

@@ -1,6 +1,6 @@
 //! Where a run works, and the guards that depend on it.
 
-use crate::harness::*;
+use kedalio_testkit::team::*;
 
 fn under_runs_root() -> (World, RunId) {
     World::with(json!({
@@ -97,7 +97,7 @@ fn a_relative_path_in_a_context_is_refused() {
 
 #[test]
 fn a_call_cannot_name_another_worktree() {
-    let error = serde_json::from_value::<Place>(json!({"worktree": "/"})).unwrap_err();
+    let error = serde_json::from_value::<CallLocation>(json!({"worktree": "/"})).unwrap_err();
     assert!(error.to_string().contains("unknown field `worktree`"), "{error}");
 }
 

@@ -3,7 +3,7 @@
 use RunState::{Done, Expired, Failed, Stopped, Waiting, Working};
 use kedalio_core::limits::TEXT_BYTES_MAX;
 
-use crate::harness::*;
+use kedalio_testkit::team::*;
 
 #[test]
 fn a_finish_tells_the_parent_its_outcome_summary_and_spend() {
@@ -14,7 +14,7 @@ fn a_finish_tells_the_parent_its_outcome_summary_and_spend() {
     world.end(&child, Outcome::Failed).unwrap();
     assert_eq!((world.state(&child), world.run(&child).ended_at), (Failed, Some(world.now)));
     let told = "Run t-2 ended as failed, having spent $0.10. Its summary: \"Over\"";
-    assert_eq!(world.read(&lead).iter().map(Letter::to_string).collect::<Vec<_>>(), [told]);
+    assert_eq!(world.read(&lead).iter().map(MessageBody::to_string).collect::<Vec<_>>(), [told]);
 }
 
 #[test]

@@ -3,10 +3,10 @@
 use kedalio_core::FollowUpState::{Cancelled, Missed, Queued, Scheduled, Started, Waiting};
 use kedalio_core::RunState::{Done, Expired, OutOfBudget, Stopped, Working};
 
-use crate::harness::*;
+use kedalio_testkit::team::*;
 
 fn schedule(world: &mut World, run: &RunId, after: &str) -> Result<FollowUpId, Refusal> {
-    schedule_at(world, run, world.now + parse::<Span>(after), None)
+    schedule_at(world, run, world.now + parse::<DurationSpec>(after), None)
 }
 
 fn schedule_at(
@@ -59,8 +59,8 @@ fn it_reopens_the_team_on_what_was_left_and_no_more() {
     world.pass("3d");
     world.restart();
     assert_eq!((state(&world, &id), world.states([&lead, &child])), (Started, [Done, Working]));
-    assert_eq!(world.run(&child).budget.deadline, world.now + parse::<Span>("2h"));
-    let letter = Letter::FollowUp { brief: "Look again".into(), available: usd("3") };
+    assert_eq!(world.run(&child).budget.deadline, world.now + parse::<DurationSpec>("2h"));
+    let letter = MessageBody::FollowUp { brief: "Look again".into(), available: usd("3") };
     assert_eq!(world.read(&child), [letter]);
     assert_eq!(code(world.hold(&child, "a", "3.01")), "cost");
     world.hold(&child, "a", "3").unwrap();
@@ -181,7 +181,7 @@ fn it_is_missed_with_a_reason_after_downtime_or_with_no_money() {
     let (mut world, lead) = World::new();
     let [slept, poor] = ["1h", "5h"].map(|after| schedule(&mut world, &lead, after).unwrap());
     world.spend(&lead, "10");
-    world.now = world.now + parse::<Span>("3h");
+    world.now = world.now + parse::<DurationSpec>("3h");
     world.team.handle_timeout(world.now);
     world.pass("2h");
     assert_eq!([&slept, &poor].map(|id| state(&world, id)), [Missed; 2]);
@@ -259,13 +259,14 @@ fn cancelling_or_stopping_gives_the_money_back() {
 #[test]
 fn the_sixth_in_a_day_and_one_beyond_thirty_days_are_refused() {
     let (mut world, lead) = World::with(json!({"budget": {"deadline": "3d"}}));
-    let (now, far) = (world.now, world.now + parse::<Span>("30d") + parse::<Span>("1s"));
+    let (now, far) =
+        (world.now, world.now + parse::<DurationSpec>("30d") + parse::<DurationSpec>("1s"));
     let refusal = |world: &mut World, at| schedule_at(world, &lead, at, None).unwrap_err();
     assert!(refusal(&mut world, far).to_string().contains("at most 30 days"));
     assert!(refusal(&mut world, now).to_string().contains("has passed"));
 
     let child = world.child(&lead);
-    let at = now + parse::<Span>("30d");
+    let at = now + parse::<DurationSpec>("30d");
     let first = schedule_at(&mut world, &child, at, Some("k")).unwrap();
     assert_eq!(world.unchanged(|it| schedule_at(it, &child, at, Some("k"))).unwrap(), first);
     cancel(&mut world, OWNER, &first).unwrap();
@@ -314,14 +315,14 @@ fn a_stored_team_whose_extension_did_reach_past_one_still_loads() {
     let (mut world, [lead, _, leaf]) = under_a_follow_up();
     world.fund(OWNER, &lead, json!({"deadline": "1d"})).unwrap();
     let budget = Budget { deadline: world.run(&lead).budget.deadline, ..world.run(&leaf).budget };
-    world.log.push(Event { at: world.now, change: Change::Rebudgeted { run: leaf, budget } });
+    world.log.push(Event { at: world.now, change: EventKind::Rebudgeted { run: leaf, budget } });
     through_json(&Team::replay(&world.log).unwrap());
 }
 
 #[test]
 fn a_key_stands_for_one_brief_of_one_run() {
     let (mut world, lead) = World::new();
-    let (child, at) = (world.child(&lead), world.now + parse::<Span>("1h"));
+    let (child, at) = (world.child(&lead), world.now + parse::<DurationSpec>("1h"));
     for (run, key) in [(&lead, "a"), (&lead, "b"), (&child, "a"), (&lead, "a")] {
         schedule_at(&mut world, run, at, Some(key)).unwrap();
     }

@@ -2,7 +2,7 @@
 
 use RunState::{Expired, OutOfBudget, Working};
 
-use crate::harness::*;
+use kedalio_testkit::team::*;
 
 fn costs<const N: usize>(world: &World, runs: [&RunId; N]) -> [Usd; N] {
     runs.map(|run| world.run(run).budget.cost)
@@ -98,7 +98,7 @@ fn resuming_restarts_that_run_alone_as_the_same_agent() {
     world.resume(by(&lead), &middle, more.clone()).unwrap();
     world.unchanged(|it| it.resume(by(&lead), &middle, more)).unwrap();
     assert_eq!(world.states([&middle, &leaf]), [Working, OutOfBudget]);
-    assert_eq!(world.read(&middle), [Letter::Resumed { available: usd("1") }]);
+    assert_eq!(world.read(&middle), [MessageBody::Resumed { available: usd("1") }]);
     assert_eq!((world.run(&middle).resumes, world.run(&middle).summary), (1, None));
     assert_eq!(world.try_child(&middle, json!({})), Ok(parse("t-4")));
 }

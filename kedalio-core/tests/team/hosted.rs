@@ -2,7 +2,7 @@
 
 use RunState::{Done, Lost, Queued, Stopped, Working};
 
-use crate::harness::*;
+use kedalio_testkit::team::*;
 
 fn queued_team(engine: &str) -> (World, RunId) {
     World::with(json!({
@@ -127,7 +127,7 @@ fn a_result_is_delivered_only_after_the_work_is_saved() {
     world.unchanged(|it| release(it, &child, HOST)).unwrap();
     assert_eq!(world.states([&lead, &child]), [Working, Done]);
     let letters = world.read(&lead);
-    assert!(matches!(&letters[..], [Letter::Result { commit: Some(it), .. }] if it == COMMIT));
+    assert!(matches!(&letters[..], [MessageBody::Result { commit: Some(it), .. }] if it == COMMIT));
     assert!(letters[0].to_string().contains("local branch kedalio/t-2"));
 }
 
@@ -230,7 +230,7 @@ fn a_team_is_not_settled_while_its_lost_host_owes_a_save_or_a_follow_up_lies_ahe
     assert_eq!(world.team.settled_at(), None);
 
     let (mut world, lead) = World::new();
-    let (run, at) = (lead.clone(), world.now + parse::<Span>("1h"));
+    let (run, at) = (lead.clone(), world.now + parse::<DurationSpec>("1h"));
     world.give(Command::FollowUp { run, brief: "Look again".into(), at, key: None }).unwrap();
     world.finish(&lead);
     assert_eq!(world.team.settled_at(), None);

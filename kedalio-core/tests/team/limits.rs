@@ -2,7 +2,7 @@
 
 use kedalio_core::limits::{NAME_BYTES_MAX, TEXT_BYTES_MAX};
 
-use crate::harness::*;
+use kedalio_testkit::team::*;
 
 #[test]
 fn a_team_has_the_default_limits() {

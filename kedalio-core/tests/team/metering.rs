@@ -5,53 +5,61 @@ use proptest::array::uniform5;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::harness::*;
+use kedalio_testkit::team::*;
 
 /// A cent for 1,000 tokens out, and a fifth of that in.
 fn price() -> Price {
     Price::new("sonnet", Rates::new(usd("2"), usd("10")))
 }
 
-impl World {
-    /// The output limit that a call of 10,000 tokens gets.
-    fn hold_call(&mut self, run: &RunId, id: &str) -> Result<u64, Refusal> {
-        let demand = Demand::new(10_000, 128_000);
-        self.hold_demand(run, id, demand)?;
-        Ok(demand.output_within(&price(), self.team.held(run, id)?.unwrap()).unwrap())
-    }
-
-    fn hold_demand(&mut self, run: &RunId, id: &str, demand: Demand) -> Result<Reply, Refusal> {
-        let (run, id, price) = (run.clone(), id.into(), price().into());
-        self.give(Command::HoldCall { run, id, demand, price })
-    }
-
-    fn claim_again(&mut self, run: &RunId) {
-        let context = Context::new("/runs/lead");
-        self.give(Command::Claim { run: run.clone(), host: HOST.into(), context }).unwrap();
-    }
-
-    fn await_reset(&mut self, run: &RunId, after: &str) -> Timestamp {
-        let until = self.now + parse::<Span>(after);
-        self.give(Command::AwaitReset { run: run.clone(), until }).unwrap();
-        until
-    }
+/// The output limit that a call of 10,000 tokens gets.
+fn hold_call(world: &mut World, run: &RunId, id: &str) -> Result<u64, Refusal> {
+    let demand = CostBound::new(10_000, 128_000);
+    hold_demand(world, run, id, demand)?;
+    Ok(demand.output_within(&price(), world.team.held(run, id)?.unwrap()).unwrap())
 }
 
-fn metered() -> Seat {
-    Seat { engine: Engine::ClaudeCode, model: Some("sonnet".into()), metered: true, account: None }
+fn hold_demand(
+    world: &mut World,
+    run: &RunId,
+    id: &str,
+    demand: CostBound,
+) -> Result<Reply, Refusal> {
+    let (run, id, price) = (run.clone(), id.into(), price().into());
+    world.give(Command::HoldCall { run, id, demand, price })
+}
+
+fn claim_again(world: &mut World, run: &RunId) {
+    let context = Context::new("/runs/lead");
+    world.give(Command::Claim { run: run.clone(), host: HOST.into(), context }).unwrap();
+}
+
+fn await_reset(world: &mut World, run: &RunId, after: &str) -> Timestamp {
+    let until = world.now + parse::<DurationSpec>(after);
+    world.give(Command::AwaitReset { run: run.clone(), until }).unwrap();
+    until
+}
+
+fn metered() -> EngineConfig {
+    EngineConfig {
+        engine: Engine::ClaudeCode,
+        model: Some("sonnet".into()),
+        metered: true,
+        account: None,
+    }
 }
 
 #[test]
 fn a_call_gets_the_highest_limit_that_fits_and_a_repeat_gets_the_same() {
     let (mut world, lead) = World::with(json!({ "budget": { "cost": "0.50" } }));
-    assert_eq!(world.hold_call(&lead, "a"), Ok(32_000));
-    assert_eq!(world.hold_call(&lead, "b"), Ok(14_000));
-    assert_eq!(code(world.hold_call(&lead, "c")), "cost");
+    assert_eq!(hold_call(&mut world, &lead, "a"), Ok(32_000));
+    assert_eq!(hold_call(&mut world, &lead, "b"), Ok(14_000));
+    assert_eq!(code(hold_call(&mut world, &lead, "c")), "cost");
 
     world.settle(&lead, "a", "0.01").unwrap();
-    assert_eq!(world.unchanged(|world| world.hold_call(&lead, "b")), Ok(14_000));
+    assert_eq!(world.unchanged(|world| hold_call(world, &lead, "b")), Ok(14_000));
     world.spend(&lead, "0.27");
-    assert_eq!(code(world.hold_call(&lead, "c")), "cost", "$0.06 pays for 4,000 tokens");
+    assert_eq!(code(hold_call(&mut world, &lead, "c")), "cost", "$0.06 pays for 4,000 tokens");
     world.restart();
 }
 
@@ -59,27 +67,27 @@ fn a_call_gets_the_highest_limit_that_fits_and_a_repeat_gets_the_same() {
 fn a_run_is_warned_by_what_its_calls_cost_and_not_by_a_hold_that_takes_all_there_is() {
     let (mut world, lead) = World::with(json!({ "budget": { "cost": "0.30" } }));
     for id in ["a", "b", "c"] {
-        world.hold_call(&lead, id).unwrap();
+        hold_call(&mut world, &lead, id).unwrap();
         assert_eq!(world.available(&lead), Usd::ZERO);
         world.settle(&lead, id, "0.05").unwrap();
     }
     assert_eq!(world.read(&lead), []);
 
-    world.hold_call(&lead, "d").unwrap();
-    assert_eq!(world.read(&lead), [Letter::Warning { available: usd("0.15") }]);
+    hold_call(&mut world, &lead, "d").unwrap();
+    assert_eq!(world.read(&lead), [MessageBody::Warning { available: usd("0.15") }]);
 }
 
 #[test]
 fn a_call_whose_input_has_no_close_bound_does_not_say_that_money_is_low() {
-    let bounded = Demand::new(10_000, 128_000);
+    let bounded = CostBound::new(10_000, 128_000);
     let cases = [
         (bounded, 1),
-        (Demand { input_tokens: None, ..bounded }, 0),
-        (Demand { searches: 1, ..bounded }, 0),
+        (CostBound { input_tokens: None, ..bounded }, 0),
+        (CostBound { searches: 1, ..bounded }, 0),
     ];
     for (demand, warnings) in cases {
         let (mut world, lead) = World::with(json!({"budget": {"cost": demand.needs(&price())}}));
-        world.hold_demand(&lead, "a", demand).unwrap();
+        hold_demand(&mut world, &lead, "a", demand).unwrap();
         assert_eq!(world.read(&lead).len(), warnings, "{demand:?}");
     }
 }
@@ -88,14 +96,14 @@ fn a_call_whose_input_has_no_close_bound_does_not_say_that_money_is_low() {
 fn a_share_too_small_for_a_first_call_starts_no_metered_run() {
     let mut governance = Governance::default();
     governance.price_first_call(&metered(), &price());
-    let start = |seat: Seat, cost| {
+    let start = |seat: EngineConfig, cost| {
         World::try_with(json!({ "seat": seat, "budget": { "cost": cost } }), governance.clone())
     };
     let refusal = start(metered(), "0.08").map(drop).unwrap_err();
     assert!(refusal.to_string().contains("needs $0.089056"), "{refusal}");
     start(metered(), "0.089056").unwrap();
-    start(Seat { model: Some("haiku".into()), ..metered() }, "0.08").unwrap();
-    start(Seat { metered: false, ..metered() }, "0.08").unwrap();
+    start(EngineConfig { model: Some("haiku".into()), ..metered() }, "0.08").unwrap();
+    start(EngineConfig { metered: false, ..metered() }, "0.08").unwrap();
 
     let (mut world, lead) = start(metered(), "0.30").unwrap();
     assert_eq!(code(world.try_child(&lead, json!({}))), "cost", "a quarter is too little");
@@ -105,9 +113,9 @@ fn a_share_too_small_for_a_first_call_starts_no_metered_run() {
 #[test]
 fn a_dead_engines_holds_are_booked_in_full_until_the_true_figure_comes() {
     let (mut world, lead) = World::with(json!({ "seat": metered() }));
-    world.claim_again(&lead);
-    world.hold_call(&lead, "a").unwrap();
-    world.claim_again(&lead);
+    claim_again(&mut world, &lead);
+    hold_call(&mut world, &lead, "a").unwrap();
+    claim_again(&mut world, &lead);
     let run = world.run(&lead);
     assert_eq!((run.held, run.spent, run.estimated), (Usd::ZERO, usd("0.34"), usd("0.34")));
 
@@ -121,9 +129,12 @@ fn a_usage_limit_is_told_once_and_waited_out_within_the_deadline() {
     let (mut world, lead) = World::with(json!({ "budget": { "deadline": "8h" } }));
     let past = Command::AwaitReset { run: lead.clone(), until: world.now };
     world.unchanged(|world| world.give(past)).unwrap();
-    let until = world.await_reset(&lead, "5h");
-    assert_eq!(world.log.last().unwrap().change, Change::UsageLimited { run: lead.clone(), until });
-    world.unchanged(|world| world.await_reset(&lead, "5h"));
+    let until = await_reset(&mut world, &lead, "5h");
+    assert_eq!(
+        world.log.last().unwrap().change,
+        EventKind::UsageLimited { run: lead.clone(), until }
+    );
+    world.unchanged(|world| await_reset(world, &lead, "5h"));
     world.send(OWNER, &lead, "Mail does not wake it").unwrap();
     world.restart();
     assert_eq!(
@@ -133,7 +144,7 @@ fn a_usage_limit_is_told_once_and_waited_out_within_the_deadline() {
 
     world.pass("5h");
     assert_eq!((world.state(&lead), world.run(&lead).limited_until), (RunState::Working, None));
-    world.await_reset(&lead, "5h");
+    await_reset(&mut world, &lead, "5h");
     world.pass("3h");
     assert_eq!(world.state(&lead), RunState::Expired);
 }
@@ -142,7 +153,7 @@ fn a_usage_limit_is_told_once_and_waited_out_within_the_deadline() {
 fn requests_pass_a_run_by_while_it_is_at_its_usage_limit() {
     let (mut world, lead) = World::with(json!({ "delegation": { "allow": ["Bash(make:*)"] } }));
     let child = world.try_child(&lead, json!({ "delegation": {} })).unwrap();
-    world.await_reset(&lead, "5h");
+    await_reset(&mut world, &lead, "5h");
     let request = world.ask(&child, "make test");
     assert_eq!(world.request(&request).holder, OWNER);
 }
@@ -178,15 +189,15 @@ fn the_worst_case_is_the_dearest_use_of_the_cache_and_of_every_search() {
     };
     let price =
         Price { rates, search: Some(usd("0.01")), context_window: Some(100_000), ..price() };
-    let plain = Demand::new(10_000, 1_000);
+    let plain = CostBound::new(10_000, 1_000);
     let cases = [
         (plain, "0.03"),
-        (Demand { caching: Caching::Write, ..plain }, "0.035"),
-        (Demand { caching: Caching::WriteHour, ..plain }, "0.05"),
-        (Demand { may_be_regional: true, ..plain }, "0.033"),
-        (Demand { input_tokens: None, ..plain }, "0.21"),
+        (CostBound { caching: Caching::Write, ..plain }, "0.035"),
+        (CostBound { caching: Caching::WriteHour, ..plain }, "0.05"),
+        (CostBound { may_be_regional: true, ..plain }, "0.033"),
+        (CostBound { input_tokens: None, ..plain }, "0.21"),
         // The search's fee, a whole window of results, and a second answer.
-        (Demand { searches: 1, ..plain }, "0.25"),
+        (CostBound { searches: 1, ..plain }, "0.25"),
     ];
     for (demand, cost) in cases {
         assert_eq!(demand.worst_case(&price, 1_000), usd(cost), "{demand:?}");
@@ -196,12 +207,13 @@ fn the_worst_case_is_the_dearest_use_of_the_cache_and_of_every_search() {
 
 #[test]
 fn a_response_that_was_cut_off_is_booked_at_its_counted_input_and_its_whole_output_limit() {
-    let (plain, counted) = (Demand::new(10_000, 1_000), Usage { input: 5_000, ..Usage::default() });
-    let searching = Demand { searches: 1, ..plain };
+    let (plain, counted) =
+        (CostBound::new(10_000, 1_000), Usage { input: 5_000, ..Usage::default() });
+    let searching = CostBound { searches: 1, ..plain };
     let cases = [
         (plain, Some(counted), usd("0.02")),
         (plain, Some(Usage { is_regional: true, ..counted }), usd("0.022")),
-        (Demand { may_be_regional: true, ..plain }, Some(counted), usd("0.022")),
+        (CostBound { may_be_regional: true, ..plain }, Some(counted), usd("0.022")),
         (plain, None, usd("0.03")),
         (searching, Some(counted), searching.worst_case(&price(), 1_000)),
     ];
@@ -237,8 +249,8 @@ proptest! {
         let (price, money) = (Price { long_context, ..Price::new("m", rates) }, Usd::nanos(money));
         let rest = Usage { is_regional, ..Usage::default() };
         let usage = Usage { input, cache_read, cache_write, cache_write_1h, ..rest };
-        let plain = Demand::new(usage.all_input() + slack, asked);
-        let demand = Demand { caching: Caching::WriteHour, may_be_regional: is_regional, ..plain };
+        let plain = CostBound::new(usage.all_input() + slack, asked);
+        let demand = CostBound { caching: Caching::WriteHour, may_be_regional: is_regional, ..plain };
         let Some(output) = demand.output_within(&price, money) else {
             prop_assert!(demand.worst_case(&price, asked.min(OUTPUT_TOKENS_MIN)) > money);
             return Ok(());
@@ -255,8 +267,11 @@ proptest! {
 #[test]
 fn absurd_counts_saturate_and_never_overflow() {
     let dearest = Price::new("m", Rates::new(Usd::MAX, Usd::MAX));
-    let demand =
-        Demand { searches: u64::MAX, may_be_regional: true, ..Demand::new(u64::MAX, u64::MAX) };
+    let demand = CostBound {
+        searches: u64::MAX,
+        may_be_regional: true,
+        ..CostBound::new(u64::MAX, u64::MAX)
+    };
     assert_eq!(demand.worst_case(&dearest, u64::MAX), Usd::MAX);
     assert!(dearest.validate().is_err());
 }

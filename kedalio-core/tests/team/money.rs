@@ -2,10 +2,10 @@
 
 use RunState::{OutOfBudget, Waiting, Working};
 
-use crate::harness::*;
+use kedalio_testkit::team::*;
 
-fn warning(available: &str) -> Letter {
-    Letter::Warning { available: usd(available) }
+fn warning(available: &str) -> MessageBody {
+    MessageBody::Warning { available: usd(available) }
 }
 
 #[test]
@@ -158,7 +158,7 @@ fn a_run_is_warned_again_after_a_childs_money_came_back() {
     let child = world.child_on(&lead, json!({"cost": "9"}));
     world.hold(&lead, "a", "0.90").unwrap();
     world.finish(&child);
-    assert!(matches!(world.read(&lead)[..], [Letter::Result { .. }]), "the warning is stale");
+    assert!(matches!(world.read(&lead)[..], [MessageBody::Result { .. }]), "the warning is stale");
     world.hold(&lead, "b", "8").unwrap();
     assert_eq!(world.read(&lead), [warning("1.10")]);
 }

@@ -2,7 +2,7 @@
 
 use Verdict::{Allow, Ask, Deny, Serious};
 
-use crate::harness::*;
+use kedalio_testkit::team::*;
 
 /// A claimed lead with this delegation, in a project that protects `dev`.
 fn hosted(delegation: Value) -> (World, RunId) {

@@ -1,7 +1,6 @@
 //! Rebuilding a team from a log or a snapshot, whole or damaged.
 
-use crate::harness::*;
-use crate::requests::three_levels;
+use kedalio_testkit::team::*;
 
 /// A team that has done most of what a team can do.
 fn eventful() -> World {

@@ -3,19 +3,7 @@
 use RequestState::{Allowed, Denied, Pending, Unanswered, Withdrawn};
 use kedalio_core::limits::PENDING_REQUESTS_MAX;
 
-use crate::harness::*;
-
-/// A lead that may `make` and `cargo`, a child that may `make`, and a grandchild that may neither.
-pub(crate) fn three_levels() -> (World, [RunId; 3]) {
-    let (mut world, lead) = World::with(json!({
-        "delegation": {"allow": ["Bash(make:*)", "Bash(cargo:*)"]},
-        "rules": {"serious": ["Bash(make deploy:*)"]},
-    }));
-    let middle = json!({"delegation": {"allow": ["Bash(make:*)"]}, "budget": {"agents": 3}});
-    let middle = world.try_child(&lead, middle).unwrap();
-    let leaf = world.try_child(&middle, json!({"delegation": {}})).unwrap();
-    (world, [lead, middle, leaf])
-}
+use kedalio_testkit::team::*;
 
 fn trail(world: &World, request: &RequestId) -> Vec<(Actor, Cause)> {
     world.request(request).trail.iter().map(|it| (it.holder.clone(), it.cause)).collect()
@@ -40,7 +28,8 @@ fn a_request_goes_to_the_nearest_ancestor_that_may_make_the_call() {
     ];
     for (command, holder, beyond) in cases {
         let request = world.ask(&leaf, command);
-        let handover = Handover { at: world.now, holder, cause: Cause::Opened, beyond, note: None };
+        let handover =
+            Escalation { at: world.now, holder, cause: Cause::Opened, beyond, note: None };
         assert_eq!(world.request(&request).trail, [handover]);
     }
 }
@@ -65,13 +54,14 @@ fn a_request_wakes_its_holder_and_its_answer_wakes_the_asker() {
     let id = world.ask(&leaf, "make");
     assert_eq!(world.states([&middle, &leaf]), [RunState::Working, RunState::Waiting]);
     assert!(
-        matches!(&world.read(&middle)[..], [Letter::Request { request, .. }] if *request == id)
+        matches!(&world.read(&middle)[..], [MessageBody::Request { request, .. }] if *request == id)
     );
 
     world.pass("1m");
     world.answer(by(&middle), &id, Answer::Allow).unwrap();
     let (by, answer) = (Some(by(&middle)), Some(Answer::Allow));
-    let closing = Closing { at: world.now, state: Allowed, by, answer, note: None, passkey: None };
+    let closing =
+        Resolution { at: world.now, state: Allowed, by, answer, note: None, passkey: None };
     assert_eq!(world.request(&id).closing, Some(closing));
     assert_eq!(world.state(&leaf), RunState::Working);
 }
@@ -222,7 +212,7 @@ fn a_request_is_withdrawn_when_its_run_ends() {
     world.stop(OWNER, &leaf).unwrap();
     assert_eq!(world.request(&request).state, Withdrawn);
     assert_eq!(code(world.answer(by(&middle), &request, Answer::Allow)), "closed");
-    assert!(matches!(world.read(&middle)[..], [Letter::Result { .. }]));
+    assert!(matches!(world.read(&middle)[..], [MessageBody::Result { .. }]));
 }
 
 #[test]

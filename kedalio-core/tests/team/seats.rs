@@ -1,6 +1,6 @@
 //! The engine, account and model of a child.
 
-use crate::harness::*;
+use kedalio_testkit::team::*;
 
 fn seat(engine: &str, account: &str, model: &str) -> Value {
     json!({"engine": engine, "account": account, "model": model, "metered": account != "plan"})

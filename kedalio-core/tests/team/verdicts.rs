@@ -3,8 +3,7 @@
 use Verdict::{Allow, Ask, Deny, Serious};
 use kedalio_core::limits::INPUT_NESTING_MAX;
 
-use crate::harness::*;
-use crate::requests::three_levels;
+use kedalio_testkit::team::*;
 
 fn answered(world: &mut World, run: &RunId, call: Call, answer: Answer) {
     let request = world.call(run, call).request.unwrap();
@@ -51,7 +50,7 @@ fn what_an_ancestor_or_the_owner_denies_reading_is_hidden_from_a_runs_programs()
     let (concealment, context) = (world.team.concealment(&child).unwrap(), Context::new("/work"));
     let sights =
         ["/srv/keys/a", "/srv/mail/a", "/srv/www"].map(|it| concealment.sight(it, &context));
-    assert_eq!(sights, [Sight::Hidden, Sight::Hidden, Sight::Plain]);
+    assert_eq!(sights, [Visibility::Hidden, Visibility::Hidden, Visibility::Plain]);
 }
 
 #[test]
@@ -178,7 +177,7 @@ fn a_call_is_ruled_without_a_command_unless_it_would_open_a_request() {
 fn checking_a_call_opens_no_request_and_works_after_the_end() {
     let (mut world, lead) = World::new();
     world.finish(&lead);
-    let ruling = world.team.check(&lead, &Call::bash("make"), Place::default()).unwrap();
+    let ruling = world.team.check(&lead, &Call::bash("make"), CallLocation::default()).unwrap();
     assert_eq!((ruling.verdict, ruling.request), (Ask, None));
 }
 

@@ -1,13 +1,13 @@
 //! Who pays for a run's model, and where that model is.
 
+use kedalio_api::Account;
+use kedalio_api::client::web_address;
 use kedalio_core::Engine;
-use kedalio_core::hosting::Account;
 use reqwest::Url;
 use secrecy::SecretString;
 
 use super::Launch;
 use super::program::setting;
-use crate::client::web_address;
 use crate::error::HostError;
 
 /// One engine's accounts in the host's environment, the preferred one first.

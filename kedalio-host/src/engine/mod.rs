@@ -16,8 +16,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use kedalio_core::api::{AccountAccess, EngineReport};
-use kedalio_core::hosting::Account;
+use kedalio_api::{Account, AccountAccess, EngineReport};
 
 use self::claude_code::ClaudeCode;
 use self::codex::Codex;

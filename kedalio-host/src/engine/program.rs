@@ -6,7 +6,7 @@ use std::path::{self, Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use kedalio_core::api::EngineReport;
+use kedalio_api::EngineReport;
 use tokio::process::Command;
 
 use crate::sandbox::environment;

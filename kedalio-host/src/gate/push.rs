@@ -1,6 +1,6 @@
 //! One push through the gate: from what git sends, by way of its verdict, to the repository.
 
-use kedalio_core::api::Push;
+use kedalio_api::Push;
 use kedalio_core::{RequestState, Verdict};
 
 use super::{Porter, wire};

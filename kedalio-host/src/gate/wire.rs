@@ -1,7 +1,7 @@
 //! A push in git's own protocol. A packet is its length in four hex digits, and then its content.
 
 use kedalio_core::RefUpdate;
-use kedalio_core::hosting::check_commit;
+use kedalio_core::validate::check_commit;
 
 use crate::git::Move;
 

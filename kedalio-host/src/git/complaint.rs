@@ -1,7 +1,6 @@
 //! Reading what git says when the project's repository does not do as it is asked.
 
-use kedalio_core::api::ForgeAccess;
-use kedalio_core::hosting::ForgeTrouble;
+use kedalio_api::{ForgeAccess, ForgeFault};
 
 use crate::error::HostError;
 
@@ -30,26 +29,26 @@ fn is_rejection(message: &str) -> bool {
 }
 
 /// The causes are fixed texts, since git's own name timings, and the owner hears of each new one.
-fn trouble(message: &str, address: &str) -> Option<ForgeTrouble> {
+fn trouble(message: &str, address: &str) -> Option<ForgeFault> {
     let words = message.replace(address, "");
     let says = |text: &str| words.contains(text);
     let status = |digits| says(&format!("error: {digits}")) || says(&format!("HTTP {digits}"));
     Some(match () {
         () if says("refusing to allow") && says("workflow") => {
-            ForgeTrouble::Lacks("Workflows: write (`workflow` on a classic token)".to_owned())
+            ForgeFault::Lacks("Workflows: write (`workflow` on a classic token)".to_owned())
         }
         () if is_rejection(message) => return None,
-        () if says("Authentication failed") || status("401") => ForgeTrouble::WrongToken,
-        () if status("403") => ForgeTrouble::CannotPush,
-        () if says("' not found") || status("404") => ForgeTrouble::NoRepository(address.into()),
-        () if status("429") => ForgeTrouble::RateLimited(RATE_WAIT_SECONDS),
-        () if status("30") => ForgeTrouble::Redirected,
-        () if status("50") => ForgeTrouble::Down("a server error".to_owned()),
+        () if says("Authentication failed") || status("401") => ForgeFault::WrongToken,
+        () if status("403") => ForgeFault::CannotPush,
+        () if says("' not found") || status("404") => ForgeFault::NoRepository(address.into()),
+        () if status("429") => ForgeFault::RateLimited(RATE_WAIT_SECONDS),
+        () if status("30") => ForgeFault::Redirected,
+        () if status("50") => ForgeFault::Down("a server error".to_owned()),
         () if status("4") => return None,
-        () if says("certificate") => ForgeTrouble::Untrusted,
-        () if says("Could not resolve") => ForgeTrouble::Down("its name is not found".to_owned()),
+        () if says("certificate") => ForgeFault::Untrusted,
+        () if says("Could not resolve") => ForgeFault::Down("its name is not found".to_owned()),
         () if says("unable to access") || says("RPC failed") => {
-            ForgeTrouble::Down("the connection failed".to_owned())
+            ForgeFault::Down("the connection failed".to_owned())
         }
         () => return None,
     })

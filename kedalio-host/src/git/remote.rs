@@ -4,9 +4,8 @@ use std::env;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kedalio_core::RunId;
-use kedalio_core::api::ForgeAccess;
-use kedalio_core::hosting::Digest;
+use kedalio_api::ForgeAccess;
+use kedalio_core::{Digest, RunId};
 
 use super::command::Git;
 use super::{Store, complaint};

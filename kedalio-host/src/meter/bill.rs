@@ -9,7 +9,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use kedalio_core::Usd;
-use kedalio_core::metering::{Demand, Prompt, Sizes, Usage};
+use kedalio_core::metering::{CostBound, Prompt, Sizes, Usage};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
@@ -53,7 +53,7 @@ fn uncounted(responses: u32) -> String {
 /// A call that may have reached the provider. However it is dropped, what it cost is booked.
 pub(super) struct Bill {
     grant: Grant,
-    demand: Demand,
+    demand: CostBound,
     prompt: Prompt,
     experience: Arc<Mutex<Experience>>,
     api: Api,
@@ -76,7 +76,7 @@ impl Bill {
     pub(super) fn new(
         api: Api,
         grant: Grant,
-        (prompt, demand): (Prompt, Demand),
+        (prompt, demand): (Prompt, CostBound),
         request_bytes: usize,
         experience: Arc<Mutex<Experience>>,
     ) -> Self {

@@ -6,13 +6,12 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use kedalio_core::api::{Allowance, ModelCall, Shortfall, Spend, UsageLimit};
-use kedalio_core::metering::{Demand, Price};
+use kedalio_api::{Allowance, Client, ClientError, ModelCall, Shortfall, Spend, UsageLimit};
+use kedalio_core::metering::{CostBound, Price};
 use kedalio_core::{RunId, RunState, Timestamp, Usd};
 use tokio::sync::watch;
 use uuid::Uuid;
 
-use crate::client::{Client, ClientError};
 use crate::folder::write_whole;
 use crate::locked;
 use crate::run::Active;
@@ -122,7 +121,7 @@ impl Ledger {
     pub(super) async fn hold(
         self: &Arc<Self>,
         model: &str,
-        demand: Demand,
+        demand: CostBound,
     ) -> Result<Option<Grant>, ClientError> {
         let _holding = self.holding.lock().await;
         let mut open_tabs = self.open_tabs.subscribe();

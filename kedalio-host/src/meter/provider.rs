@@ -5,12 +5,12 @@ use std::time::Duration;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue};
+use kedalio_api::client::{http_client, root_cause};
 use reqwest::{Response, Url};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 
 use super::Api;
-use crate::client::{http_client, root_cause};
 use crate::error::HostError;
 
 /// Several times what the longest answer takes.

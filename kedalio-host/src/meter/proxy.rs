@@ -11,6 +11,8 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
+use kedalio_api::Client;
+use kedalio_api::client::root_cause;
 use kedalio_core::RunId;
 use kedalio_core::metering::Bound;
 use secrecy::{ExposeSecret, SecretString};
@@ -24,10 +26,8 @@ use super::ledger::{Grant, Ledger, Setback};
 use super::provider::{Provider, passed};
 use super::refusal::Refusal;
 use super::wire::ModelRequest;
-use crate::client::{Client, root_cause};
 use crate::error::HostError;
-use crate::locked;
-use crate::loopback;
+use crate::{locked, loopback};
 
 /// Anthropic's own limit.
 const REQUEST_BYTES_MAX: usize = 32 << 20;

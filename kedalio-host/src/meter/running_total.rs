@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use kedalio_api::{ClientError, Spend};
 use kedalio_core::Usd;
-use kedalio_core::api::Spend;
 use kedalio_core::metering::Usage;
 use tokio::sync::Mutex;
 use uuid::Uuid;
 
 use super::Ledger;
-use crate::client::ClientError;
 
 /// What an engine has used of one model so far.
 #[derive(Clone, Copy, Debug, Default)]

@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use kedalio_core::api::{Checks, Claimed};
+use kedalio_api::{Checks, Claimed, Client};
 use kedalio_core::{
-    Call, Context, Place, Reason, Request, RequestId, RequestState, RunId, ToolCall, Verdict,
+    Call, CallLocation, Context, Reason, Request, RequestId, RequestState, RunId, ToolCall, Verdict,
 };
 use serde_json::json;
 use tokio::sync::Notify;
 
 use super::Courier;
 use super::inbox::Cursor;
-use crate::client::Client;
 use crate::error::HostError;
 use crate::git::{Screen, Tree};
 use crate::host::Site;
@@ -100,7 +99,7 @@ impl Agent {
         let here = Context { cwd: cwd.clone(), branch: branch.clone(), ..self.context.clone() };
         let pushes = self.tree().resolve(call.refspecs(&here)).await;
         let links = self.sandbox.get().map(|it| it.links_among(call.paths(&here)));
-        let place = Place { cwd, branch, links: links.unwrap_or_default(), pushes };
+        let place = CallLocation { cwd, branch, links: links.unwrap_or_default(), pushes };
         let call = ToolCall { context: Some(place), ..ToolCall::new(id, call) };
         let ruling = match self.client.decide(&self.id, &call).await {
             Ok(ruling) => ruling,

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use kedalio_api::Claimed;
 use kedalio_core::RunView;
-use kedalio_core::api::Claimed;
 use tokio_util::sync::CancellationToken;
 
 use super::Agent;

@@ -3,12 +3,11 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
+use kedalio_api::{Client, Published};
 use kedalio_core::RunId;
-use kedalio_core::api::Published;
 use tokio::sync::Mutex;
 
 use super::clipped;
-use crate::client::Client;
 use crate::error::HostError;
 use crate::git::{Arrival, Move, Remote, Tree};
 use crate::host::Site;

@@ -3,8 +3,8 @@
 //! Mail is marked as read only when the engine next shows a sign of life. A host that dies in
 //! between repeats a letter, which is better than losing one.
 
-use kedalio_core::api::MarkRead;
-use kedalio_core::{Letter, Mail};
+use kedalio_api::MarkRead;
+use kedalio_core::{InboxEntry, MessageBody};
 
 use super::Agent;
 use crate::error::HostError;
@@ -59,14 +59,14 @@ impl Agent {
         Ok(())
     }
 
-    async fn hand_over(&self, mut mail: Vec<Mail>) -> Result<Option<String>, HostError> {
+    async fn hand_over(&self, mut mail: Vec<InboxEntry>) -> Result<Option<String>, HostError> {
         let mut cursor = self.cursor.lock().await;
         mail.retain(|mail| mail.number > cursor.handed_over);
         let Some(last) = mail.last() else { return Ok(None) };
         let mut text = "From your Kedalio inbox:".to_owned();
-        for Mail { letter, .. } in &mail {
+        for InboxEntry { letter, .. } in &mail {
             text += &line_of(letter);
-            if let Letter::Result { run, .. } = letter
+            if let MessageBody::Result { run, .. } = letter
                 && let Err(error) = self.tree().receive(run).await
             {
                 text += &format!(" However, that branch could not be made here: {error}.");
@@ -77,6 +77,6 @@ impl Agent {
     }
 }
 
-fn line_of(letter: &Letter) -> String {
+fn line_of(letter: &MessageBody) -> String {
     format!("\n- {letter}")
 }

@@ -14,7 +14,7 @@ mod turns;
 use std::path::Path;
 use std::sync::Arc;
 
-use kedalio_core::api::{Claim, Claimed, Ending};
+use kedalio_api::{Claim, Claimed, Ending};
 use kedalio_core::limits::TEXT_BYTES_MAX;
 use kedalio_core::{Context, Outcome, RunId, RunView};
 use tokio_util::sync::CancellationToken;

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use kedalio_api::{Claimed, Release};
 use kedalio_core::RunState;
-use kedalio_core::api::{Claimed, Release};
 
 use super::debt::Debt;
 use super::{Active, Agent, clipped};

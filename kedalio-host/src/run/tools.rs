@@ -1,6 +1,6 @@
 //! The team tools. Each carries one call to the server, which checks the run's authority.
 
-use kedalio_core::api::{Ending, Message, NewFollowUp, PassUp, RequestAnswer, RunPull};
+use kedalio_api::{Ending, Message, NewFollowUp, PassUp, RequestAnswer, RunPull};
 use kedalio_core::{
     Answer, BudgetSpec, ChildSpec, Delegation, Engine, Extension, FollowUpId, RequestId, RunId,
     RunView, Usd,

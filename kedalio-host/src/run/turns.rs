@@ -2,9 +2,8 @@
 
 use std::time::{Duration, SystemTime};
 
-use kedalio_core::Letter;
-use kedalio_core::Timestamp;
-use kedalio_core::api::Rest;
+use kedalio_api::EndTurn;
+use kedalio_core::{MessageBody, Timestamp};
 
 use super::inbox::Heard;
 use super::{Active, Agent, clipped};
@@ -74,7 +73,7 @@ async fn wait_for_reset(
 /// What a new engine is told first.
 async fn opening(agent: &Agent, brief: &str, is_resumed: bool) -> Result<String, HostError> {
     let mail = agent.client.inbox(&agent.id).await?;
-    if !mail.iter().any(|mail| matches!(mail.letter, Letter::FollowUp { .. })) {
+    if !mail.iter().any(|mail| matches!(mail.letter, MessageBody::FollowUp { .. })) {
         return Ok(if is_resumed { AFTER_A_RESTART } else { brief }.to_owned());
     }
     let news = agent.news(usize::MAX).await?.unwrap_or_default();
@@ -83,7 +82,7 @@ async fn opening(agent: &Agent, brief: &str, is_resumed: bool) -> Result<String,
 
 /// Waits, at no cost, for the next turn to start. Says whether there is one.
 async fn rest(session: &mut dyn Session, agent: &Agent, words: String) -> Result<bool, HostError> {
-    let rest = Rest { summary: Some(clipped(words)).filter(|words| !words.is_empty()) };
+    let rest = EndTurn { summary: Some(clipped(words)).filter(|words| !words.is_empty()) };
     while agent.client.rest(&agent.id, &rest).await?.is_active() {
         let heard = tokio::select! {
             biased;

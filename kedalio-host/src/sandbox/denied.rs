@@ -4,21 +4,21 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kedalio_core::{Concealment, Context, Sight};
+use kedalio_core::{Context, HiddenPaths, Visibility};
 
 use super::layout::Layout;
 use crate::error::HostError;
 
 const NAMES_SEARCHED_MAX: usize = 2_000_000;
 
-pub(super) fn is_denied(path: &Path, concealment: &Concealment, context: &Context) -> bool {
-    concealment.sight(&path.to_string_lossy(), context) == Sight::Hidden
+pub(super) fn is_denied(path: &Path, concealment: &HiddenPaths, context: &Context) -> bool {
+    concealment.sight(&path.to_string_lossy(), context) == Visibility::Hidden
 }
 
 /// Searches for them from the root down, and hides them.
 pub(super) fn hide(
     layout: &mut Layout,
-    concealment: &Concealment,
+    concealment: &HiddenPaths,
     context: &Context,
 ) -> Result<(), HostError> {
     // Each path as a rule would spell it, and with the links before its last name followed.
@@ -27,14 +27,14 @@ pub(super) fn hide(
         let Some((spelled, place)) = ahead.pop() else { return Ok(()) };
         let folder = match concealment.sight(&spelled.to_string_lossy(), context) {
             _ if layout.is_the_kernels(&place) => None,
-            Sight::Plain => None,
-            Sight::Crossed => {
+            Visibility::Plain => None,
+            Visibility::Crossed => {
                 let is_folder = place.symlink_metadata().is_ok_and(|it| it.is_dir());
                 (is_folder && layout.reveals(&place)).then_some(place)
             }
             // Even if the sandbox does not show it, a link in it may lead to what it does.
-            Sight::OnTheWay => place.canonicalize().ok().filter(|it| it.is_dir()),
-            Sight::Hidden => {
+            Visibility::OnTheWay => place.canonicalize().ok().filter(|it| it.is_dir()),
+            Visibility::Hidden => {
                 layout.hide(&place);
                 None
             }

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use kedalio_core::{Concealment, Context};
+use kedalio_core::{Context, HiddenPaths};
 use tokio::process::Command;
 
 use self::bubblewrap::Bubblewrap;
@@ -48,7 +48,7 @@ pub(crate) struct Plan {
     /// For the sandbox's own files. It lies beside the working tree, and no agent sees it.
     pub(crate) folder: PathBuf,
     pub(crate) context: Context,
-    pub(crate) concealment: Concealment,
+    pub(crate) concealment: HiddenPaths,
     /// The folders of the objects that the tree borrows.
     pub(crate) history: Vec<PathBuf>,
 }

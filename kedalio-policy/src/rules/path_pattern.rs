@@ -7,7 +7,7 @@ use crate::error::RuleFault;
 use crate::glob::{Glob, Match, has_glob};
 use crate::path::{Places, below, glob_below, names};
 use crate::programs::Kind;
-use crate::{Sight, braces};
+use crate::{Visibility, braces};
 
 /// The most names in a pattern, and the deepest that a path is told apart from what is above it.
 const DEPTH_MAX: usize = 127;
@@ -185,10 +185,10 @@ impl PathPattern {
     }
 
     /// How it gets to what is below a folder that it does not match. The path is in lower case.
-    pub(super) fn sight_below(&self, folder: &str, places: &Places<'_>) -> Sight {
-        let Some(start) = self.start(places) else { return Sight::Plain };
+    pub(super) fn sight_below(&self, folder: &str, places: &Places<'_>) -> Visibility {
+        let Some(start) = self.start(places) else { return Visibility::Plain };
         let Some(rest) = below(folder, start) else {
-            return below(start, folder).map_or(Sight::Plain, |_| Sight::OnTheWay);
+            return below(start, folder).map_or(Visibility::Plain, |_| Visibility::OnTheWay);
         };
         let (loops, mut named, mut crossed) = (self.loops(), 1_u128, 0);
         for name in names(rest) {
@@ -200,9 +200,9 @@ impl PathPattern {
             crossed = open & loops;
         }
         match (named, crossed) {
-            (0, 0) => Sight::Plain,
-            (0, _) => Sight::Crossed,
-            _ => Sight::OnTheWay,
+            (0, 0) => Visibility::Plain,
+            (0, _) => Visibility::Crossed,
+            _ => Visibility::OnTheWay,
         }
     }
 

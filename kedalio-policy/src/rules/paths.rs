@@ -12,7 +12,7 @@ use crate::error::RuleFault;
 use crate::glob::Match;
 use crate::path::Places;
 use crate::programs::Kind;
-use crate::{Sight, Verdict};
+use crate::{Verdict, Visibility};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Family {
@@ -151,14 +151,14 @@ impl PathRules {
     }
 
     /// What the `Read` denies hide of a target outside the worktree.
-    pub(crate) fn sight(&self, target: &Target<'_>) -> Sight {
+    pub(crate) fn sight(&self, target: &Target<'_>) -> Visibility {
         let Folded { path, places, .. } = target.folded();
         let outside = self.read_denials().filter(|it| it.pattern.anchor != Anchor::Worktree(0));
         let sight = |entry: &Entry| match depths(entry, target).sure {
             0 => entry.pattern.sight_below(path, places),
-            _ => Sight::Hidden,
+            _ => Visibility::Hidden,
         };
-        outside.map(sight).max().unwrap_or(Sight::Plain)
+        outside.map(sight).max().unwrap_or(Visibility::Plain)
     }
 
     /// The rule that allows an access. `Edit` allows reading too.

@@ -1,4 +1,4 @@
-use kedalio_policy::{Chain, Concealment, Restrictions, Sight};
+use kedalio_policy::{Chain, HiddenPaths, Restrictions, Visibility};
 use serde_json::json;
 
 use crate::{chain, guarded};
@@ -7,10 +7,10 @@ use crate::{chain, guarded};
 #[track_caller]
 fn check(chain: &Chain, table: &str) {
     let sent = serde_json::to_string(&chain.concealment()).expect("it is JSON");
-    let concealment: Concealment = serde_json::from_str(&sent).expect("it loads back");
+    let concealment: HiddenPaths = serde_json::from_str(&sent).expect("it loads back");
     for (expected, paths) in table.lines().filter_map(|line| line.trim().split_once(' ')) {
         for path in paths.split_whitespace() {
-            let sight: Sight = concealment.sight(path, &guarded());
+            let sight: Visibility = concealment.sight(path, &guarded());
             assert_eq!(format!("{sight:?}"), expected, "{path}");
         }
     }

@@ -2,11 +2,10 @@
 
 use axum::Json;
 use axum::http::StatusCode;
-use kedalio_core::api::{
-    AddedAssignment, Items, NewAssignment, NewWhen, Preferences, PreferencesChange, ReadBack,
-    RunNow,
+use kedalio_api::{
+    AddedAssignment, Items, NewAssignment, NewWhen, Preferences, PreferencesChange, RunNow,
 };
-use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing};
+use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing, ReadBack};
 use kedalio_core::time::Language;
 use serde::Deserialize;
 use utoipa::IntoParams;

@@ -1,8 +1,8 @@
 //! The owner's side of the connector: connections and proposals.
 
 use axum::Json;
-use kedalio_core::api::Items;
-use kedalio_core::connector::{Connection, Proposal, ProposalEdits};
+use kedalio_api::Items;
+use kedalio_api::connector::{Connection, Proposal, ProposalEdits};
 use utoipa_axum::routes;
 
 use super::{Reply, Routes, items};

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::http::StatusCode;
-use kedalio_core::api::{Items, NewFollowUp};
+use kedalio_api::{Items, NewFollowUp};
 use kedalio_core::{FollowUp, FollowUpId, RunId};
 use serde::Deserialize;
 use utoipa::IntoParams;

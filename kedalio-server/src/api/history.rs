@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use axum::Json;
-use kedalio_core::api::{Branch, BranchDiff, Commit, Comparison, Diff, Items, Page};
+use kedalio_api::{Branch, BranchDiff, Commit, Comparison, Diff, Items, Page};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;

@@ -2,7 +2,7 @@
 
 use axum::http::StatusCode;
 use axum::{Extension, Json};
-use kedalio_core::api::{
+use kedalio_api::{
     AddedHost, Claim, Claimed, Finding, HostChange, HostReport, HostRuns, HostView, Items, NewHost,
     Release,
 };

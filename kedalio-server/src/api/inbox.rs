@@ -1,8 +1,8 @@
 //! A run's inbox.
 
 use axum::{Extension, Json};
-use kedalio_core::api::{Items, MarkRead, Message, Waited};
-use kedalio_core::{Mail, RunId, RunView};
+use kedalio_api::{Items, MarkRead, Message, Waited};
+use kedalio_core::{InboxEntry, RunId, RunView};
 use utoipa_axum::routes;
 
 use super::{Reply, Routes, Wait, items};
@@ -32,9 +32,9 @@ async fn send_message(
 #[utoipa::path(
     get, path = "/runs/{id}/inbox",
     params(("id" = RunId, Path)),
-    responses((status = 200, body = Items<Mail>))
+    responses((status = 200, body = Items<InboxEntry>))
 )]
-async fn list_inbox(Api(service, caller): Api, Id(id): Id<RunId>) -> Reply<Items<Mail>> {
+async fn list_inbox(Api(service, caller): Api, Id(id): Id<RunId>) -> Reply<Items<InboxEntry>> {
     Ok(items(service.inbox(&caller, &id).await?))
 }
 

@@ -1,8 +1,8 @@
 //! API tokens, passkeys, and the changes that wait for one. No call here can confirm a change.
 
 use axum::Json;
-use kedalio_core::api::{Items, PasskeyView, TokenView};
-use kedalio_core::held::HeldChange;
+use kedalio_api::pending_changes::PendingChange;
+use kedalio_api::{Items, PasskeyView, TokenView};
 use utoipa_axum::routes;
 
 use super::{Reply, Routes, items};
@@ -42,8 +42,8 @@ async fn list_passkeys(Api(service, caller): Api) -> Reply<Items<PasskeyView>> {
 }
 
 /// List the changes that wait for the owner
-#[utoipa::path(get, path = "/changes", responses((status = 200, body = Items<HeldChange>)))]
-async fn list_changes(Api(service, caller): Api) -> Reply<Items<HeldChange>> {
+#[utoipa::path(get, path = "/changes", responses((status = 200, body = Items<PendingChange>)))]
+async fn list_changes(Api(service, caller): Api) -> Reply<Items<PendingChange>> {
     Ok(items(service.held_changes(&caller).await?))
 }
 
@@ -51,9 +51,9 @@ async fn list_changes(Api(service, caller): Api) -> Reply<Items<HeldChange>> {
 #[utoipa::path(
     get, path = "/changes/{id}",
     params(("id" = String, Path)),
-    responses((status = 200, body = HeldChange))
+    responses((status = 200, body = PendingChange))
 )]
-async fn show_change(Api(service, caller): Api, Id(id): Id<String>) -> Reply<HeldChange> {
+async fn show_change(Api(service, caller): Api, Id(id): Id<String>) -> Reply<PendingChange> {
     Ok(Json(service.held_change(&caller, &id).await?))
 }
 
@@ -63,8 +63,8 @@ async fn show_change(Api(service, caller): Api, Id(id): Id<String>) -> Reply<Hel
 #[utoipa::path(
     post, path = "/changes/{id}/decline",
     params(("id" = String, Path)),
-    responses((status = 200, body = HeldChange))
+    responses((status = 200, body = PendingChange))
 )]
-async fn decline_change(Api(service, caller): Api, Id(id): Id<String>) -> Reply<HeldChange> {
+async fn decline_change(Api(service, caller): Api, Id(id): Id<String>) -> Reply<PendingChange> {
     Ok(Json(service.decline_change(&caller, &id).await?))
 }

@@ -1,7 +1,7 @@
 //! A run's money.
 
 use axum::Json;
-use kedalio_core::api::{Hold, Shortfall, Spend};
+use kedalio_api::{Hold, Shortfall, Spend};
 use kedalio_core::{Extension, RunId, RunView};
 use utoipa_axum::routes;
 

@@ -1,7 +1,7 @@
 //! Models' prices, and what runs can afford of their calls.
 
 use axum::{Extension, Json};
-use kedalio_core::api::{Allowance, Items, ModelCall, UsageLimit};
+use kedalio_api::{Allowance, Items, ModelCall, UsageLimit};
 use kedalio_core::metering::Price;
 use kedalio_core::{RunId, RunView};
 use utoipa_axum::routes;

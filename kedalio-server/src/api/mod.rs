@@ -28,7 +28,7 @@ use std::sync::LazyLock;
 use axum::http::StatusCode;
 use axum::routing::get;
 use axum::{Json, Router};
-use kedalio_core::api::Items;
+use kedalio_api::Items;
 use kedalio_service::Service;
 use serde::Deserialize;
 use serde_json::Value;

@@ -2,9 +2,8 @@
 
 use axum::Json;
 use axum::http::StatusCode;
+use kedalio_api::{Items, Offer, Project, ProjectChange};
 use kedalio_core::Restrictions;
-use kedalio_core::api::{Items, Offer};
-use kedalio_core::hosting::{Project, ProjectChange};
 use utoipa_axum::routes;
 
 use super::{Created, Reply, Routes, items};

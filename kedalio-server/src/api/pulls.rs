@@ -4,10 +4,10 @@ use std::num::NonZeroU32;
 
 use axum::Json;
 use axum::http::StatusCode;
-use kedalio_core::RunId;
-use kedalio_core::api::{
+use kedalio_api::{
     Diff, Items, Merge, NewComment, NewPull, NewReview, Page, Pull, Remark, RunPull,
 };
+use kedalio_core::RunId;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;

@@ -1,7 +1,7 @@
 //! Pushes: those of an agent, which are judged, and those of its host, which are reported.
 
 use axum::Json;
-use kedalio_core::api::{Published, Push};
+use kedalio_api::{Published, Push};
 use kedalio_core::{Ruling, RunId, RunView};
 use utoipa_axum::routes;
 

@@ -1,7 +1,7 @@
 //! Requests.
 
 use axum::{Extension, Json};
-use kedalio_core::api::{Items, PassUp, RequestAnswer};
+use kedalio_api::{Items, PassUp, RequestAnswer};
 use kedalio_core::{Actor, Request, RequestId, RequestState, TeamId};
 use kedalio_service::RequestFilter;
 use serde::Deserialize;

@@ -1,7 +1,7 @@
 //! Linting rules, and trying a call against a project's.
 
 use axum::Json;
-use kedalio_core::api::{Items, RuleDraft, RuleFinding, Trial, Tried};
+use kedalio_api::{Items, RuleDraft, RuleFinding, Trial, Tried};
 use utoipa_axum::routes;
 
 use super::{Reply, Routes, items};

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::http::StatusCode;
-use kedalio_core::api::{AuditEntry, Checks, Ending, Items, Rest, StartedRun};
+use kedalio_api::{AuditEntry, Checks, EndTurn, Ending, Items, StartedRun};
 use kedalio_core::{ChildSpec, Ruling, RunId, RunView, Timestamp, ToolCall};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -123,13 +123,13 @@ async fn list_verdicts(
 #[utoipa::path(
     post, path = "/runs/{id}/rest",
     params(("id" = RunId, Path)),
-    request_body = Rest,
+    request_body = EndTurn,
     responses((status = 200, body = RunView))
 )]
 async fn rest(
     Api(service, caller): Api,
     Id(id): Id<RunId>,
-    Body(body): Body<Rest>,
+    Body(body): Body<EndTurn>,
 ) -> Reply<RunView> {
     Ok(Json(service.rest(&caller, &id, body).await?))
 }

@@ -1,9 +1,10 @@
 //! Forges and accounts, whose secrets go into the vault.
 
 use axum::Json;
+use kedalio_api::{
+    Account, AccountAccess, Forge, ForgeAccess, ForgeRepository, Items, NewAccount, NewForge,
+};
 use kedalio_core::RunId;
-use kedalio_core::api::{AccountAccess, ForgeAccess, ForgeRepository, Items, NewAccount, NewForge};
-use kedalio_core::hosting::{Account, Forge};
 use utoipa_axum::routes;
 
 use super::{Reply, Routes, items};

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::http::StatusCode;
-use kedalio_core::api::{Items, NewTeam, StartedTeam};
+use kedalio_api::{Items, NewTeam, StartedTeam};
 use kedalio_core::{TeamId, TeamView};
 use serde::Deserialize;
 use utoipa::IntoParams;

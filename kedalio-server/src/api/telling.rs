@@ -2,8 +2,8 @@
 
 use axum::Json;
 use chrono::NaiveDate;
-use kedalio_core::api::{ChannelView, Items, JournalLine, NewNtfy};
-use kedalio_core::telling::Report;
+use kedalio_api::notifications::Report;
+use kedalio_api::{ChannelView, Items, JournalLine, NewNtfy};
 use kedalio_service::Error;
 use serde::Deserialize;
 use utoipa::IntoParams;

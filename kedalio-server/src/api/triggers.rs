@@ -1,7 +1,7 @@
 //! The owner's calls on an assignment's hook. Deliveries come to [`crate::hooks`].
 
 use axum::Json;
-use kedalio_core::api::{AddedAssignment, WatchView};
+use kedalio_api::{AddedAssignment, WatchView};
 use kedalio_core::assignment::AssignmentId;
 use utoipa_axum::routes;
 

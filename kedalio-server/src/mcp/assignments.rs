@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use kedalio_core::api::{NewAssignment, NewWhen};
+use kedalio_api::{NewAssignment, NewWhen};
 use kedalio_core::assignment::{AssignmentId, AssignmentState, AssignmentView, Audience, Firing};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;

@@ -16,7 +16,7 @@ use axum::http::HeaderValue;
 use axum::http::header::WWW_AUTHENTICATE;
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
-use kedalio_core::connector::oauth::RESOURCE_PATH;
+use kedalio_api::connector::oauth::RESOURCE_PATH;
 use kedalio_service::{Chat, Error, Service};
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult,

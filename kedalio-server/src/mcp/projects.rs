@@ -1,7 +1,6 @@
 //! The tools for projects.
 
-use kedalio_core::api::RuleDraft;
-use kedalio_core::hosting::{Project, ProjectChange};
+use kedalio_api::{Project, ProjectChange, RuleDraft};
 use kedalio_core::{DataClass, Delegation, Engine, Refusal, Verdict};
 use kedalio_service::Error;
 use rmcp::schemars::{self, JsonSchema};
@@ -11,7 +10,6 @@ use serde_json::{Value, json};
 use super::arguments::OfProject;
 use super::results::{Call, list};
 use super::tool::{Effect, Outcome, Tool};
-use crate::app::project_address;
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -123,7 +121,7 @@ fn in_short(call: &Call, project: &Project) -> Value {
         "base_branch": project.base_branch,
         "engine": project.engine,
         "data_class": project.data_class,
-        "link": call.link(project_address(&project.name)),
+        "link": call.link(kedalio_api::project_page(&project.name)),
     })
 }
 

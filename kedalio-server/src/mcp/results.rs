@@ -1,10 +1,9 @@
 //! What results share: links, the owner's clock, short lists, and the mark on outsiders' text.
 
+use kedalio_api::connector::without_secrets;
+use kedalio_api::notifications::shortened;
+use kedalio_api::{Preferences, PublicUrl};
 use kedalio_core::Timestamp;
-use kedalio_core::api::Preferences;
-use kedalio_core::connector::without_secrets;
-use kedalio_core::hosting::PublicUrl;
-use kedalio_core::telling::shortened;
 use kedalio_service::{Chat, Error};
 use serde_json::{Value, json};
 

@@ -4,8 +4,8 @@ use std::sync::{Arc, LazyLock};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use kedalio_core::connector::{Scope, check_no_secret, without_secrets};
-use kedalio_core::telling::shortened;
+use kedalio_api::connector::{Scope, check_no_secret, without_secrets};
+use kedalio_api::notifications::shortened;
 use kedalio_service::{Chat, Error};
 use rmcp::handler::server::common::schema_for_input;
 use rmcp::model::{self, CallToolResult, ContentBlock, JsonObject, ToolAnnotations};

@@ -1,9 +1,9 @@
 //! The tools for teams, proposals, and what the owner should know of them.
 
 use chrono::NaiveDate;
-use kedalio_core::api::NewTeam;
-use kedalio_core::connector::{Proposal, ProposedWork};
-use kedalio_core::telling::{Report, ReportedTeam};
+use kedalio_api::NewTeam;
+use kedalio_api::connector::{Proposal, ProposedWork};
+use kedalio_api::notifications::{Report, ReportedTeam};
 use kedalio_core::{RunView, TeamId, TeamView};
 use kedalio_service::{Error, Waiting};
 use rmcp::schemars::{self, JsonSchema};

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use kedalio_core::api::PreferencesChange;
+use kedalio_api::PreferencesChange;
 use kedalio_core::assignment::{
-    Assignment, AssignmentId, Firing, FiringState, Hindrance, Occurrence,
+    Assignment, AssignmentId, Firing, FiringState, SkipReason, TriggerEvent,
 };
-use kedalio_core::hosting::check_name;
+use kedalio_core::validate::check_name;
 use kedalio_core::{Event, Refusal, Team, TeamId};
 use tokio::sync::Semaphore;
 use tokio::task::{AbortHandle, JoinSet};
@@ -24,7 +24,7 @@ const STARTS_AT_ONCE: usize = 32;
 /// A team that is ready to be stored, or why there is none.
 enum Draft {
     Ready(Box<Team>, Vec<Event>),
-    Hindered(Hindrance, String),
+    Hindered(SkipReason, String),
 }
 
 impl Service {
@@ -81,7 +81,7 @@ impl Service {
     }
 
     /// Says that an event happened for an assignment. A repeat of its id gives its first firing.
-    pub(crate) async fn fire(&self, id: &AssignmentId, occurrence: Occurrence) -> Result<Firing> {
+    pub(crate) async fn fire(&self, id: &AssignmentId, occurrence: TriggerEvent) -> Result<Firing> {
         let mut desk = self.store().desk().await?;
         let mut assignment = desk.load(id).await?;
         if let Some(earlier) = desk.firing_of_event(id, &occurrence.id).await? {
@@ -154,7 +154,7 @@ impl Service {
     pub(super) async fn try_start(&self, seen: &Assignment, firing: &Firing) -> Result<()> {
         let draft = match self.draft(seen, firing).await {
             Err(error) if error.kind().is_some() => {
-                Draft::Hindered(Hindrance::CannotStart, error.to_string())
+                Draft::Hindered(SkipReason::CannotStart, error.to_string())
             }
             draft => draft?,
         };
@@ -187,8 +187,12 @@ impl Service {
 
     async fn draft(&self, assignment: &Assignment, firing: &Firing) -> Result<Draft> {
         let data = self.store().data_of(firing).await?;
-        let (team, events) =
-            self.draft_team(assignment.plan().team(firing, data.as_deref())).await?;
+        let (team, events) = self
+            .draft_team(kedalio_api::NewTeam::from_plan(
+                assignment.plan(),
+                assignment.plan().brief_for(firing, data.as_deref()),
+            ))
+            .await?;
         let seat = team.run(&team.lead())?.seat();
         // This comes before the checks that ask a forge, since it is tried again and again.
         if seat.engine.is_hosted() {
@@ -196,7 +200,7 @@ impl Service {
             if let Some(obstacle) = fleet.obstacle(&seat, team.host()) {
                 let unfit = fleet.check_fills(&seat, team.host()).err().map(|it| it.to_string());
                 return Ok(Draft::Hindered(
-                    Hindrance::NoHost,
+                    SkipReason::NoHost,
                     unfit.unwrap_or(obstacle.to_string()),
                 ));
             }

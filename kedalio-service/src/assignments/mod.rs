@@ -4,16 +4,14 @@ mod firings;
 #[cfg(test)]
 mod tests;
 
-use kedalio_core::api::{
-    AddedAssignment, NewAssignment, NewHook, NewWhen, PreferencesChange, ReadBack,
-};
+use kedalio_api::{AddedAssignment, NewAssignment, NewHook, NewWhen, PreferencesChange};
 use kedalio_core::assignment::{
-    Assignment, AssignmentEvent, AssignmentId, AssignmentState, AssignmentView, Plan, When,
-    check_chain,
+    Assignment, AssignmentEvent, AssignmentId, AssignmentState, AssignmentView, Plan, ReadBack,
+    When, check_chain,
 };
-use kedalio_core::hosting::{Digest, check_name};
 use kedalio_core::time::Language;
-use kedalio_core::{Refusal, Timestamp};
+use kedalio_core::validate::check_name;
+use kedalio_core::{Digest, Refusal, Timestamp};
 
 use crate::store::{Attempt, Desk};
 use crate::teams::{random_team_id, warnings_of};
@@ -50,7 +48,7 @@ impl Service {
         let id = new.name.clone().map_or_else(|| random_team_id().as_str().parse(), Ok)?;
         let plan = new.plan(desk.now, &zone)?;
         let (assignment, events) = Assignment::create(desk.now, id.clone(), plan, zone)?;
-        self.lead_seat(&assignment.plan().bare_team()).await?;
+        self.lead_seat(&kedalio_api::NewTeam::from_plan(assignment.plan(), String::new())).await?;
         self.project_named(&assignment.plan().project).await?;
         check_place(&mut desk, &id, assignment.plan()).await?;
         desk.add(&assignment, &events, key.as_ref()).await?;

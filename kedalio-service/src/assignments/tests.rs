@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use chrono::TimeDelta;
-use kedalio_core::api::Ending;
-use kedalio_core::assignment::{Firing, FiringState, Hindrance, Occurrence};
-use kedalio_core::hosting::ProjectChange;
+use kedalio_api::{Ending, ProjectChange};
+use kedalio_core::assignment::{Firing, FiringState, SkipReason, TriggerEvent};
 use kedalio_core::time::Zone;
 use kedalio_core::{Engine, RunId};
 use tokio_util::sync::CancellationToken;
@@ -79,8 +78,8 @@ impl World {
     }
 }
 
-fn occurrence(id: &str) -> Occurrence {
-    Occurrence { id: id.into(), about: "it rang".into(), data: Some(format!("body\0 of {id}")) }
+fn occurrence(id: &str) -> TriggerEvent {
+    TriggerEvent { id: id.into(), about: "it rang".into(), data: Some(format!("body\0 of {id}")) }
 }
 
 #[tokio::test]
@@ -98,7 +97,7 @@ async fn two_servers_give_each_due_time_of_a_downtime_one_firing() {
     assert!(firings.windows(2).all(|pair| pair[1].due - pair[0].due == TimeDelta::minutes(10)));
     let started = firings.iter().position(|it| it.state == FiringState::Started).unwrap();
     assert!(started >= 8 * 24 * 6 - 1, "{started}");
-    assert!(firings[..started - 1].iter().all(|it| it.reason == Some(Hindrance::ServerDown)));
+    assert!(firings[..started - 1].iter().all(|it| it.reason == Some(SkipReason::ServerDown)));
     assert_eq!(world.teams().await, 11);
 }
 

@@ -1,16 +1,18 @@
 //! Everything that a chat can do. Each is one of the owner's operations, within a chat's limits.
 
 use chrono::NaiveDate;
-use kedalio_core::api::{Ending, NewAssignment, NewTeam, NewWhen, Preferences, ReadBack};
-use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing};
-use kedalio_core::connector::{
+use kedalio_api::connector::{
     Proposal, ProposedWork, REPEATS_WITHIN, Scope, check_assignment, check_no_secret,
     check_project, check_team, near_names,
 };
-use kedalio_core::held::HeldChange;
-use kedalio_core::hosting::{Digest, Project, ProjectChange, PublicUrl, check_name};
-use kedalio_core::telling::{Report, shortened};
-use kedalio_core::{Actor, Refusal, Request, RequestState, RunId, TeamId, TeamView};
+use kedalio_api::notifications::{Report, shortened};
+use kedalio_api::pending_changes::PendingChange;
+use kedalio_api::{
+    Ending, NewAssignment, NewTeam, NewWhen, Preferences, Project, ProjectChange, PublicUrl,
+};
+use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing, ReadBack};
+use kedalio_core::validate::check_name;
+use kedalio_core::{Actor, Digest, Refusal, Request, RequestState, RunId, TeamId, TeamView};
 use serde::Serialize;
 
 use super::random_id;
@@ -36,7 +38,7 @@ pub struct Waiting {
     /// Agents' calls.
     pub requests: Vec<Request>,
     /// Changes that give up a safeguard.
-    pub changes: Vec<HeldChange>,
+    pub changes: Vec<PendingChange>,
     /// Proposed work.
     pub proposals: Vec<Proposal>,
 }

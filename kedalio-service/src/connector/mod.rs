@@ -7,10 +7,10 @@ mod chat;
 mod oauth;
 mod proposals;
 
-use kedalio_core::connector::oauth::RESOURCE_PATH;
-use kedalio_core::connector::{Connection, Scope};
-use kedalio_core::hosting::check_name;
-use kedalio_core::{Span, Timestamp};
+use kedalio_api::connector::oauth::RESOURCE_PATH;
+use kedalio_api::connector::{Connection, Scope};
+use kedalio_core::validate::check_name;
+use kedalio_core::{DurationSpec, Timestamp};
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +50,7 @@ pub(crate) struct Credential {
 }
 
 impl Credential {
-    fn new(kind: CredentialKind, lasts: Option<Span>) -> Self {
+    fn new(kind: CredentialKind, lasts: Option<DurationSpec>) -> Self {
         Self { secret: random_token(), kind, expires_at: lasts.map(|span| now() + span) }
     }
 

@@ -2,8 +2,8 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use kedalio_core::connector::Scope;
-use kedalio_core::connector::oauth::{
+use kedalio_api::connector::Scope;
+use kedalio_api::connector::oauth::{
     ACCESS_LASTS, Authorization, CODE_LASTS, OAuthError, REFRESH_LASTS, RESOURCE_PATH,
     Registration, check_resource,
 };

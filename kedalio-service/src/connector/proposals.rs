@@ -1,6 +1,6 @@
 //! The owner's side of proposals.
 
-use kedalio_core::connector::{Proposal, ProposalEdits, ProposalState};
+use kedalio_api::connector::{Proposal, ProposalEdits, ProposalState};
 
 use crate::{Caller, Error, Result, Service};
 

@@ -1,7 +1,7 @@
 //! A repository's branches, from the first step of git's own protocol. It is the same on every
 //! forge, and needs no permission that a push does not.
 
-use kedalio_core::hosting::ForgeTrouble;
+use kedalio_api::ForgeFault;
 use reqwest::StatusCode;
 
 use super::Remote;
@@ -23,8 +23,8 @@ impl Remote {
         let url = format!("{}/{}.git/info/refs?service={service}", forge.url, self.path);
         let answer = self.link.send(self.link.git_request(&url)).await?;
         let trouble = match answer.status {
-            StatusCode::FORBIDDEN if answer.rate_wait().is_none() => ForgeTrouble::CannotPush,
-            StatusCode::NOT_FOUND => ForgeTrouble::NoRepository(self.path.clone()),
+            StatusCode::FORBIDDEN if answer.rate_wait().is_none() => ForgeFault::CannotPush,
+            StatusCode::NOT_FOUND => ForgeFault::NoRepository(self.path.clone()),
             _ => return Ok(self.link.checked(answer)?.body),
         };
         Err(troubled(forge, trouble))

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use kedalio_core::api::{Branch, BranchDiff, Commit, Comparison, Diff, Page, Patch};
-use kedalio_core::hosting::{check_branch, check_commit};
+use kedalio_api::{Branch, BranchDiff, Commit, Comparison, Diff, Page, Patch};
+use kedalio_core::validate::{check_branch, check_commit};
 use reqwest::StatusCode;
 
 use super::{Local, Remote, wire};

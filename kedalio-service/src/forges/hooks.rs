@@ -1,7 +1,6 @@
 //! Kedalio's own webhook on a repository of Forgejo or Gitea.
 
-use kedalio_core::api::Secret;
-use kedalio_core::hosting::Forge;
+use kedalio_api::{Forge, Secret};
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;

@@ -5,8 +5,8 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, SecondsFormat};
+use kedalio_api::{Issue, Label};
 use kedalio_core::Timestamp;
-use kedalio_core::assignment::{Issue, Label};
 use reqwest::{Method, Url};
 use serde::Deserialize;
 

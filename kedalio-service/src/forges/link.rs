@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use kedalio_core::api::{ForgeAccess, Page, Secret};
-use kedalio_core::hosting::{Forge, ForgeKind, ForgeTrouble};
+use kedalio_api::{Forge, ForgeAccess, ForgeFault, ForgeKind, Page, Secret};
 use reqwest::header::{ACCEPT, HeaderMap};
 use reqwest::{Certificate, Client, Method, Request, RequestBuilder, StatusCode, Url};
 use serde::de::DeserializeOwned;
@@ -44,7 +43,7 @@ impl Link {
         }
         let http = http.build().map_err(|error| match forge.ca {
             Some(_) => bad_ca(),
-            None => super::refusals::troubled(&forge, ForgeTrouble::Down(error.to_string())),
+            None => super::refusals::troubled(&forge, ForgeFault::Down(error.to_string())),
         })?;
         Ok(Self { forge, token, http })
     }

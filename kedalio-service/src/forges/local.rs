@@ -2,8 +2,7 @@
 
 use std::process::Stdio;
 
-use kedalio_core::api::{Branch, Commit, Comparison, Page};
-use kedalio_core::hosting::is_run_branch;
+use kedalio_api::{Branch, Commit, Comparison, Page, is_run_branch};
 use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 

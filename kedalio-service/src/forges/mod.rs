@@ -14,8 +14,8 @@ mod refusals;
 mod repositories;
 mod wire;
 
+use kedalio_api::{ForgeKind, Project};
 use kedalio_core::Refusal;
-use kedalio_core::hosting::{ForgeKind, Project};
 use reqwest::Url;
 
 pub(crate) use self::link::Link;

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use kedalio_core::RunId;
-use kedalio_core::api::{
+use kedalio_api::notifications::{Notification, PullLink};
+use kedalio_api::pending_changes::Preview;
+use kedalio_api::{
     Diff, Merge, NewComment, NewPull, NewReview, Page, Pull, PullState, Remark, ReviewKind, RunPull,
 };
-use kedalio_core::held::Preview;
-use kedalio_core::hosting::{check_branch, check_commit};
-use kedalio_core::telling::{Notice, PullLink};
+use kedalio_core::RunId;
+use kedalio_core::validate::{check_branch, check_commit};
 use reqwest::{Method, StatusCode, Url};
 use serde_json::json;
 
@@ -75,7 +75,7 @@ impl Service {
         let remote = self.remote(&project).await?.with_api()?;
         let pull = remote.open(&head, &project.base_branch, &new.title, &new.body).await?;
         let link = PullLink { number: pull.number, url: pull.url.clone() };
-        self.store().tell(Notice::of_pull(&project.name, run.clone(), link)).await?;
+        self.store().tell(Notification::of_pull(&project.name, run.clone(), link)).await?;
         Ok(pull)
     }
 

@@ -1,6 +1,6 @@
 //! Reading a forge's "no": which trouble it is, and which permission is missing.
 
-use kedalio_core::hosting::{Forge, ForgeKind, ForgeTrouble};
+use kedalio_api::{Forge, ForgeFault, ForgeKind};
 use reqwest::StatusCode;
 use serde_json::Value;
 
@@ -12,7 +12,7 @@ const RATE_WAIT_UNNAMED: u64 = 60;
 /// How much of a forge's own words an error repeats.
 const MESSAGE_BYTES_MAX: usize = 500;
 
-pub(super) fn troubled(forge: &Forge, trouble: ForgeTrouble) -> Error {
+pub(super) fn troubled(forge: &Forge, trouble: ForgeFault) -> Error {
     Error::Forge { message: forge.explain(&trouble), trouble: Some(trouble) }
 }
 
@@ -21,12 +21,12 @@ impl Link {
     pub(super) fn checked(&self, answer: Answer) -> Result<Answer> {
         let trouble = match (answer.status, answer.rate_wait()) {
             (status, _) if status.is_success() => return Ok(answer),
-            (_, Some(seconds)) => ForgeTrouble::RateLimited(seconds),
-            (status, _) if status.is_redirection() => ForgeTrouble::Redirected,
-            (status, _) if status.is_server_error() => ForgeTrouble::Down(status.to_string()),
-            (StatusCode::UNAUTHORIZED, _) => ForgeTrouble::WrongToken,
+            (_, Some(seconds)) => ForgeFault::RateLimited(seconds),
+            (status, _) if status.is_redirection() => ForgeFault::Redirected,
+            (status, _) if status.is_server_error() => ForgeFault::Down(status.to_string()),
+            (StatusCode::UNAUTHORIZED, _) => ForgeFault::WrongToken,
             _ => match answer.missing_permission(self.forge.kind) {
-                Some(permission) => ForgeTrouble::Lacks(self.quotable(&permission)),
+                Some(permission) => ForgeFault::Lacks(self.quotable(&permission)),
                 None => return Err(self.refused(&answer.complaint())),
             },
         };
@@ -41,8 +41,8 @@ impl Link {
     pub(super) fn unreachable(&self, error: &reqwest::Error) -> Error {
         let cause = crate::http::cause(error);
         let is_untrusted = cause.contains("invalid peer certificate") && cause.contains("Issuer");
-        let down = || ForgeTrouble::Down(self.quotable(&cause));
-        troubled(&self.forge, if is_untrusted { ForgeTrouble::Untrusted } else { down() })
+        let down = || ForgeFault::Down(self.quotable(&cause));
+        troubled(&self.forge, if is_untrusted { ForgeFault::Untrusted } else { down() })
     }
 
     /// Some forges repeat the token in their complaint about it.

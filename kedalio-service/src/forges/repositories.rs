@@ -1,7 +1,6 @@
 //! The repositories that a forge's token can push to.
 
-use kedalio_core::api::ForgeRepository;
-use kedalio_core::hosting::{ForgeKind, ForgeTrouble};
+use kedalio_api::{ForgeFault, ForgeKind, ForgeRepository};
 
 use super::{Link, wire};
 use crate::{Caller, Error, Result, Service};
@@ -19,7 +18,7 @@ impl Service {
         let own = if kind == ForgeKind::GitLab { GITLAB_PROJECTS } else { "user/repos" };
         let mut found: Vec<wire::Repository> = match link.all(link.api(own)).await {
             // The search needs no `read:user`, but also finds strangers' public repositories.
-            Err(Error::Forge { trouble: Some(ForgeTrouble::Lacks(_)), .. })
+            Err(Error::Forge { trouble: Some(ForgeFault::Lacks(_)), .. })
                 if matches!(kind, ForgeKind::Forgejo | ForgeKind::Gitea) =>
             {
                 link.all(link.api("repos/search")).await

@@ -1,7 +1,7 @@
 //! The forges' own JSON, as far as it is read. Where they name a field differently, it has both.
 
+use kedalio_api::{Page, PullState, ReviewKind};
 use kedalio_core::Timestamp;
-use kedalio_core::api::{self, Page, PullState, ReviewKind};
 use serde::Deserialize;
 
 /// Gitea's search wraps its list, and its empty lists can be `null`.
@@ -124,7 +124,7 @@ pub(super) struct Remark {
     created_at: Option<String>,
 }
 
-impl From<Commit> for api::Commit {
+impl From<Commit> for kedalio_api::Commit {
     fn from(Commit { sha, commit, .. }: Commit) -> Self {
         let Author { name, date } = commit.author.unwrap_or_default();
         Self { id: sha, author: name, date, message: commit.message }
@@ -138,7 +138,7 @@ impl Pull {
     }
 }
 
-impl From<Pull> for api::Pull {
+impl From<Pull> for kedalio_api::Pull {
     fn from(pull: Pull) -> Self {
         Self {
             number: pull.number,
@@ -170,7 +170,7 @@ impl Remark {
     }
 }
 
-impl From<Remark> for api::Remark {
+impl From<Remark> for kedalio_api::Remark {
     fn from(remark: Remark) -> Self {
         Self {
             author: remark.user.unwrap_or_default().login,

@@ -1,7 +1,7 @@
 //! Two services on one store, as two servers are.
 
 use futures_util::future::join_all;
-use kedalio_core::api::{Ending, Hold, Spend};
+use kedalio_api::{Ending, Hold, Spend};
 use kedalio_core::{Call, Extension, Restrictions, ToolCall, Usd, Verdict};
 
 use crate::testing::Installation;
@@ -74,8 +74,8 @@ async fn an_end_is_told_though_a_resume_arrives_with_it() {
         tokio::join!(biased; service.spend(owner, &lead, all), service.resume(owner, &lead, more));
     assert!(!spent.unwrap().state.is_live() && resumed.unwrap().state.is_live());
     let entries = service.store().entries_about(lead.team()).await.unwrap();
-    let is_end = |it: &&kedalio_core::telling::Entry| {
-        matches!(it.news, kedalio_core::telling::News::TeamEnded { .. })
+    let is_end = |it: &&kedalio_api::notifications::Entry| {
+        matches!(it.news, kedalio_api::notifications::NotificationKind::TeamEnded { .. })
     };
     assert_eq!(entries.iter().filter(is_end).count(), 1);
 }

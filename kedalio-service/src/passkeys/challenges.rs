@@ -2,8 +2,8 @@
 //! server: it is stored with that purpose and its session, lasts minutes, and is taken once.
 
 use chrono::TimeDelta;
-use kedalio_core::api::PasskeyView;
-use kedalio_core::hosting::{Digest, PublicUrl};
+use kedalio_api::{PasskeyView, PublicUrl};
+use kedalio_core::Digest;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use webauthn_rs::prelude::{Passkey, Url, Uuid};

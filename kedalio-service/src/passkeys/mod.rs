@@ -2,11 +2,13 @@
 
 mod challenges;
 
-use kedalio_core::api::PasskeyView;
-use kedalio_core::held::Preview;
-use kedalio_core::hosting::{Digest, check_name};
-use kedalio_core::telling::{News, Notice};
-use kedalio_core::{Actor, Answer, Command, Passkey, Refusal, Request, RequestId, RequestState};
+use kedalio_api::PasskeyView;
+use kedalio_api::notifications::{Notification, NotificationKind};
+use kedalio_api::pending_changes::Preview;
+use kedalio_core::validate::check_name;
+use kedalio_core::{
+    Actor, Answer, Command, Digest, Passkey, Refusal, Request, RequestId, RequestState,
+};
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 use webauthn_rs::prelude as webauthn;
@@ -107,7 +109,7 @@ impl Service {
         }
         decline_all(&mut settings).await?;
         settings.remove_sessions().await?;
-        settings.tell(Notice::alert(None, News::PasskeysReset)).await?;
+        settings.tell(Notification::alert(None, NotificationKind::PasskeysReset)).await?;
         settings.commit().await?;
         Ok(passkeys.into_iter().map(|it| it.view).collect())
     }

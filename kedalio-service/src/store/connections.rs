@@ -1,9 +1,9 @@
 //! OAuth clients, connections, and the hashes of their credentials.
 
-use kedalio_core::Timestamp;
-use kedalio_core::connector::oauth::{
+use kedalio_api::connector::oauth::{
     CLIENT_LASTS, REGISTRATION_LASTS, REGISTRATIONS_MAX, Registration,
 };
+use kedalio_core::Timestamp;
 use sqlx::AnyConnection;
 
 use super::{Store, Transaction, all_from_json, from_json, to_json};
@@ -151,7 +151,7 @@ async fn issue(connection: &mut AnyConnection, grant: &Grant, new: &[&Credential
 
 #[cfg(test)]
 mod tests {
-    use kedalio_core::connector::oauth::Registration;
+    use kedalio_api::connector::oauth::Registration;
 
     use crate::Error;
     use crate::testing::Installation;

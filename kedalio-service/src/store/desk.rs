@@ -7,12 +7,11 @@ use std::collections::BTreeMap;
 use std::ops::DerefMut;
 
 use chrono::TimeDelta;
+use kedalio_api::notifications::Notification;
 use kedalio_core::assignment::{
     Assignment, AssignmentEvent, AssignmentId, AssignmentState, Firing, FiringState, When,
 };
-use kedalio_core::hosting::Digest;
-use kedalio_core::telling::Notice;
-use kedalio_core::{Event, Team, Timestamp};
+use kedalio_core::{Digest, Event, Team, Timestamp};
 use sqlx::AnyConnection;
 
 use super::assignments::{ids, read};
@@ -165,8 +164,11 @@ impl<C: DerefMut<Target = AnyConnection>> Desk<C> {
         if assignment.state() == AssignmentState::Closed {
             triggers::retire(self.connection(), assignment.id()).await?;
         }
-        journal::record(self.connection(), Notice::of_firings(assignment, firings.into_values()))
-            .await
+        journal::record(
+            self.connection(),
+            Notification::of_firings(assignment, firings.into_values()),
+        )
+        .await
     }
 
     /// Stores the `events` of a new firing, with the id and the data of the event that made it.

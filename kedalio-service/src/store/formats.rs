@@ -75,7 +75,7 @@ pub(super) async fn migrate_on(connection: &mut AnyConnection, last: Option<i64>
 
 #[cfg(test)]
 mod tests {
-    use kedalio_core::api::{Ending, NewTeam};
+    use kedalio_api::{Ending, NewTeam};
 
     use super::*;
     use crate::Service;

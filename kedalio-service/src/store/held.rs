@@ -1,7 +1,7 @@
 //! Held changes. They are written only under the lock of the settings that they would change.
 
+use kedalio_api::notifications::Notification;
 use kedalio_core::Timestamp;
-use kedalio_core::telling::Notice;
 
 use super::journal::record;
 use super::{LockedSettings, Store, all_from_json, from_json, to_json};
@@ -35,7 +35,7 @@ impl LockedSettings {
         all_from_json(query.fetch_all(self.connection()).await?)
     }
 
-    pub(crate) async fn tell(&mut self, notice: Notice) -> Result<()> {
+    pub(crate) async fn tell(&mut self, notice: Notification) -> Result<()> {
         record(self.connection(), [notice]).await
     }
 

@@ -1,8 +1,7 @@
 //! When hosts were last heard, and the runs that need them.
 
-use kedalio_core::api::HostRun;
-use kedalio_core::hosting::Presence;
-use kedalio_core::{RunId, Team, Timestamp};
+use kedalio_api::Presence;
+use kedalio_core::{HostRun, RunId, Team, Timestamp};
 use sqlx::AnyConnection;
 
 use super::{Store, advance, all_from_json, to_json};

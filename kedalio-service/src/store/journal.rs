@@ -1,7 +1,7 @@
 //! The journal. An entry, and its place in the outbox, are written with whatever caused them.
 
+use kedalio_api::notifications::{Entry, Notification};
 use kedalio_core::assignment::Firing;
-use kedalio_core::telling::{Entry, Notice};
 use kedalio_core::{Event, Team, TeamId, Timestamp};
 use sqlx::AnyConnection;
 
@@ -12,14 +12,14 @@ use crate::{Result, now};
 /// Writes notices as a part of the transaction that commits their cause.
 pub(super) async fn record(
     connection: &mut AnyConnection,
-    notices: impl IntoIterator<Item = Notice>,
+    notices: impl IntoIterator<Item = Notification>,
 ) -> Result<()> {
     for notice in notices {
         match notice {
-            Notice::News { entry, is_listed, notifies } => {
+            Notification::News { entry, is_listed, notifies } => {
                 add(connection, &entry, is_listed, notifies).await?;
             }
-            Notice::Over(matter) => {
+            Notification::Over(matter) => {
                 let forget = "DELETE FROM matters WHERE name = $1";
                 for sql in [forget, "DELETE FROM outbox WHERE matter = $1"] {
                     sqlx::query(sql).bind(matter.to_string()).execute(&mut *connection).await?;
@@ -42,7 +42,7 @@ pub(super) async fn record_team(
         origin = read(connection, &firing.assignment).await?.map(|assignment| (assignment, firing));
     }
     let origin = origin.as_ref().map(|(assignment, firing)| (assignment, *firing));
-    record(connection, Notice::of_team(team, events, origin)).await
+    record(connection, Notification::of_team(team, events, origin)).await
 }
 
 async fn add(
@@ -82,7 +82,7 @@ async fn add(
 
 impl Store {
     /// Writes a notice whose cause lies outside the database.
-    pub(crate) async fn tell(&self, notice: Notice) -> Result<()> {
+    pub(crate) async fn tell(&self, notice: Notification) -> Result<()> {
         let mut transaction = self.begin().await?;
         record(&mut transaction, [notice]).await?;
         Ok(transaction.commit().await?)

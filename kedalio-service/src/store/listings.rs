@@ -1,6 +1,6 @@
 //! Questions that reach across teams.
 
-use kedalio_core::api::TeamEvent;
+use kedalio_api::TeamEvent;
 use kedalio_core::{Request, TeamId, Timestamp};
 
 use super::{Store, all_from_json, from_json, instant};

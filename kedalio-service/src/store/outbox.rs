@@ -1,7 +1,7 @@
 //! Channels, and the notifications that wait for each.
 
+use kedalio_api::notifications::Entry;
 use kedalio_core::Timestamp;
-use kedalio_core::telling::Entry;
 
 use super::{Store, from_json, instant, to_json};
 use crate::telling::Channel;

@@ -1,7 +1,7 @@
 //! The order in which teams ended, and their spend over time. Each question has an index.
 
 use chrono::TimeDelta;
-use kedalio_core::{Change, Event, RunId, Team, TeamId, Timestamp, Usd};
+use kedalio_core::{Event, EventKind, RunId, Team, TeamId, Timestamp, Usd};
 use sqlx::AnyConnection;
 
 use super::listings::team_ids;
@@ -16,7 +16,8 @@ pub(super) async fn note_end(
     last_id: i64,
     events: &[Event],
 ) -> Result<()> {
-    let turns = |it: &Event| matches!(it.change, Change::RunEnded { .. } | Change::Resumed { .. });
+    let turns =
+        |it: &Event| matches!(it.change, EventKind::RunEnded { .. } | EventKind::Resumed { .. });
     if events.iter().any(turns) {
         let query = sqlx::query("UPDATE teams SET end_number = $1 WHERE id = $2");
         let query = query.bind(if team.is_live() { 0 } else { last_id });
@@ -30,7 +31,8 @@ pub(super) async fn note_spend(
     batch: &[Appended<'_>],
 ) -> Result<()> {
     // A run's end books its open holds.
-    let books = |it: &&Event| matches!(it.change, Change::Spent { .. } | Change::RunEnded { .. });
+    let books =
+        |it: &&Event| matches!(it.change, EventKind::Spent { .. } | EventKind::RunEnded { .. });
     let mut totals = Vec::new();
     for Appended { team, events, .. } in batch {
         if let Some(Event { at, .. }) = events.iter().rfind(books) {
@@ -105,8 +107,8 @@ impl Store {
 
 #[cfg(test)]
 mod tests {
-    use kedalio_core::api::{Ending, NewTeam, Spend};
-    use kedalio_core::{Change, Extension, RunId, TeamView, Usd};
+    use kedalio_api::{Ending, NewTeam, Spend};
+    use kedalio_core::{EventKind, Extension, RunId, TeamView, Usd};
 
     use crate::testing::Installation;
     use crate::{Caller, Service};
@@ -167,7 +169,7 @@ mod tests {
         let activity = service.activity(&owner, &lead, 10).await.unwrap();
         let changes: Vec<_> = activity.iter().map(|event| &event.change).collect();
         let warning_and_start =
-            matches!(changes[..], [Change::Delivered { .. }, Change::RunStarted { .. }]);
+            matches!(changes[..], [EventKind::Delivered { .. }, EventKind::RunStarted { .. }]);
         assert!(warning_and_start, "{changes:?}");
     }
 }

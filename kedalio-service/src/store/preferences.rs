@@ -1,6 +1,6 @@
 //! The owner's preferences. They change at a desk, since the zone moves assignments.
 
-use kedalio_core::api::Preferences;
+use kedalio_api::Preferences;
 use serde::{Deserialize, Serialize};
 
 use super::settings::{read, write};

@@ -1,6 +1,6 @@
 //! Proposals. One is closed in the transaction that starts its team, so it starts one at most.
 
-use kedalio_core::connector::Proposal;
+use kedalio_api::connector::Proposal;
 use kedalio_core::{Event, Team};
 use sqlx::AnyConnection;
 

@@ -1,7 +1,7 @@
 //! Morning reports.
 
 use chrono::NaiveDate;
-use kedalio_core::telling::{Notice, Report, Reported};
+use kedalio_api::notifications::{Notification, Report, Reported};
 use kedalio_core::{TeamId, Usd};
 
 use super::{Store, from_json, instant, journal, to_json};
@@ -50,7 +50,7 @@ impl Store {
             let query = sqlx::query(sql).bind(team.id.as_str()).bind(team.spent.to_string());
             query.execute(&mut *transaction).await?;
         }
-        journal::record(&mut transaction, [Notice::of_report(day, report)]).await?;
+        journal::record(&mut transaction, [Notification::of_report(day, report)]).await?;
         let lapsed = sqlx::query("DELETE FROM matters WHERE quiet_until <= $1");
         lapsed.bind(now().timestamp_micros()).execute(&mut *transaction).await?;
         Ok(transaction.commit().await?)

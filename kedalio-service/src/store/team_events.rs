@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use kedalio_core::hosting::Digest;
-use kedalio_core::{Change, Event, RequestId, Team};
+use kedalio_core::{Digest, Event, EventKind, RequestId, Team};
 use sqlx::AnyConnection;
 
 use super::follow_ups::list_follow_up;
@@ -81,17 +80,18 @@ async fn list(
     let mut follow_ups = BTreeSet::new();
     for (event, id) in events.iter().zip(first_id..) {
         match &event.change {
-            Change::RequestHeld { request, .. }
-            | Change::RequestTurnedSerious { request, .. }
-            | Change::RequestClosed { request, .. } => requests.extend([(request, id)]),
-            Change::RunStarted { run, .. }
-            | Change::Claimed { run, .. }
-            | Change::RunEnding { run, .. }
-            | Change::RunEnded { run, .. }
-            | Change::Salvaged { run, .. }
-            | Change::Resumed { run } => runs.extend([(run, id)]),
-            Change::FollowUpScheduled { follow_up } => follow_ups.extend([&follow_up.id]),
-            Change::FollowUpFired { follow_up, .. } | Change::FollowUpMoved { follow_up, .. } => {
+            EventKind::RequestHeld { request, .. }
+            | EventKind::RequestTurnedSerious { request, .. }
+            | EventKind::RequestClosed { request, .. } => requests.extend([(request, id)]),
+            EventKind::RunStarted { run, .. }
+            | EventKind::Claimed { run, .. }
+            | EventKind::RunEnding { run, .. }
+            | EventKind::RunEnded { run, .. }
+            | EventKind::Salvaged { run, .. }
+            | EventKind::Resumed { run } => runs.extend([(run, id)]),
+            EventKind::FollowUpScheduled { follow_up } => follow_ups.extend([&follow_up.id]),
+            EventKind::FollowUpFired { follow_up, .. }
+            | EventKind::FollowUpMoved { follow_up, .. } => {
                 follow_ups.extend([follow_up]);
             }
             _ => {}

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use kedalio_core::assignment::Firing;
-use kedalio_core::hosting::Digest;
-use kedalio_core::{Event, Team, TeamId};
+use kedalio_core::{Digest, Event, Team, TeamId};
 use sqlx::{AnyConnection, FromRow};
 
 use super::desk::follow_team;

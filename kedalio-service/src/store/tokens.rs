@@ -1,7 +1,7 @@
 //! The hashes of tokens.
 
+use kedalio_api::TokenView;
 use kedalio_core::Timestamp;
-use kedalio_core::api::TokenView;
 use sqlx::Any;
 use sqlx::any::AnyArguments;
 use sqlx::query::Query;

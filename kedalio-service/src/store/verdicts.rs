@@ -1,6 +1,6 @@
 //! The audit trail.
 
-use kedalio_core::api::AuditEntry;
+use kedalio_api::AuditEntry;
 use kedalio_core::{RunId, Timestamp};
 
 use super::{Store, all_from_json, rows, to_json};

@@ -1,7 +1,7 @@
 //! The places that notifications go to. A kind of channel is one variant here, and one module.
 
-use kedalio_core::api::{ChannelKind, ChannelView};
-use kedalio_core::telling::Entry;
+use kedalio_api::notifications::Entry;
+use kedalio_api::{ChannelKind, ChannelView};
 use serde::{Deserialize, Serialize};
 
 use super::ntfy::Ntfy;
@@ -21,7 +21,7 @@ pub(crate) enum Channel {
 }
 
 /// What a channel shows to the owner.
-pub(super) struct Notification {
+pub(super) struct OutgoingMessage {
     pub(super) title: String,
     pub(super) body: String,
     /// The page of the app that a tap opens, as a whole address.
@@ -65,7 +65,7 @@ impl Service {
         caller.owner()?;
         let (title, body) = (PRODUCT.to_owned(), self.words(None).await?.test());
         let link = self.public_url().await?.join("/");
-        let test = Notification { title, body, link, is_urgent: false };
+        let test = OutgoingMessage { title, body, link, is_urgent: false };
         match self.send_on(&self.stored_channel(id).await?.channel, &test).await {
             Ok(()) => self.store().revive_channel(id).await?,
             Err(Undelivered::Later(problem) | Undelivered::Rejected(problem)) => {
@@ -87,7 +87,7 @@ impl Service {
     pub(super) async fn send_on(
         &self,
         channel: &Channel,
-        notification: &Notification,
+        notification: &OutgoingMessage,
     ) -> std::result::Result<(), Undelivered> {
         match channel {
             Channel::Ntfy(ntfy) => ntfy.send(&self.0.vault, notification).await,
@@ -96,8 +96,8 @@ impl Service {
     }
 
     /// Worded when it is sent, so that it has the owner's present language and address.
-    pub(super) async fn notification_of(&self, entry: &Entry) -> Result<Notification> {
-        Ok(Notification {
+    pub(super) async fn notification_of(&self, entry: &Entry) -> Result<OutgoingMessage> {
+        Ok(OutgoingMessage {
             title: entry.project.clone().unwrap_or_else(|| PRODUCT.to_owned()),
             body: self.words(None).await?.news(&entry.news),
             link: self.public_url().await?.join(&entry.news.path()),

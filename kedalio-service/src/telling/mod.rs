@@ -7,8 +7,8 @@ mod push;
 mod reports;
 mod words;
 
-use kedalio_core::api::JournalLine;
-use kedalio_core::telling::Entry;
+use kedalio_api::JournalLine;
+use kedalio_api::notifications::Entry;
 use kedalio_core::time::Language;
 
 pub(crate) use self::channels::Channel;

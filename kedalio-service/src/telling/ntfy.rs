@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use kedalio_core::api::{ChannelView, NewNtfy};
-use kedalio_core::telling::NtfyTopic;
+use kedalio_api::notifications::NtfyTopic;
+use kedalio_api::{ChannelView, NewNtfy};
 use reqwest::StatusCode;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::channels::{Channel, Notification, Undelivered};
+use super::channels::{Channel, OutgoingMessage, Undelivered};
 use crate::vault::{Sealed, Vault};
 use crate::{Caller, Result, Service, http};
 
@@ -48,7 +48,7 @@ impl Ntfy {
     pub(super) async fn send(
         &self,
         vault: &Vault,
-        Notification { title, body, link, is_urgent }: &Notification,
+        OutgoingMessage { title, body, link, is_urgent }: &OutgoingMessage,
     ) -> std::result::Result<(), Undelivered> {
         let NtfyTopic { url, topic } = &self.topic;
         let unreachable = |error: reqwest::Error| {

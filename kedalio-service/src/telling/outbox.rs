@@ -88,8 +88,8 @@ mod tests {
     use std::future::pending;
 
     use axum::{Json, Router};
-    use kedalio_core::api::NewNtfy;
-    use kedalio_core::telling::{News, Notice};
+    use kedalio_api::NewNtfy;
+    use kedalio_api::notifications::{Notification, NotificationKind};
     use serde_json::{Value, json};
     use tokio::net::TcpListener;
     use tokio::sync::mpsc;
@@ -118,8 +118,8 @@ mod tests {
         };
         one.set_ntfy(&owner, serve(Router::new().fallback(take)).await).await.unwrap();
         for team in 1..=5 {
-            let news = News::Expired { run: format!("t{team}-1").parse().unwrap() };
-            one.store().tell(Notice::alert(None, news)).await.unwrap();
+            let news = NotificationKind::Expired { run: format!("t{team}-1").parse().unwrap() };
+            one.store().tell(Notification::alert(None, news)).await.unwrap();
         }
 
         let stop = CancellationToken::new();

@@ -7,21 +7,26 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64URL, Engine as _};
-use kedalio_core::api::{ChannelView, Secret};
-use kedalio_core::hosting::{Digest, PublicUrl, PushEndpoint, check_name, is_public_address};
+use kedalio_api::{ChannelView, PublicUrl, PushEndpoint, Secret, is_public_address};
+use kedalio_core::Digest;
+use kedalio_core::validate::check_name;
+use p256::PublicKey;
+use p256::ecdsa::SigningKey;
+use p256::ecdsa::signature::Signer;
 use reqwest::{Client, StatusCode, Url};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use web_push_native::jwt_simple::algorithms::{ECDSAP256PublicKeyLike, ES256KeyPair};
-use web_push_native::p256::PublicKey;
 use web_push_native::{Auth, WebPushBuilder};
 
-use super::channels::{Channel, Notification, Undelivered};
+use super::channels::{Channel, OutgoingMessage, Undelivered};
 use crate::store::Setting;
 use crate::vault::Sealed;
 use crate::{Caller, Error, Result, Service, http};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Push services refuse a token that lasts over 24 hours.
+const VAPID_LIFETIME: Duration = Duration::from_hours(12);
 
 /// With its escapes and its title, this much of a body keeps a message below 4 KiB.
 const BODY_CHARS_MAX: usize = 400;
@@ -62,9 +67,9 @@ struct Subscription {
 }
 
 #[derive(Serialize, Deserialize)]
-struct SigningKey(Sealed);
+struct SealedKey(Sealed);
 
-impl Setting for SigningKey {
+impl Setting for SealedKey {
     const KIND: &str = "push_key";
 }
 
@@ -79,7 +84,7 @@ impl Service {
             }
             key => key?,
         };
-        Ok(BASE64URL.encode(key.public_key().public_key().to_bytes_uncompressed()))
+        Ok(public_key(&key))
     }
 
     /// Sends notifications to a browser from now on. Subscribing it again only renames it.
@@ -108,23 +113,28 @@ impl Service {
     pub(super) async fn send_push(
         &self,
         push: &Push,
-        notification: &Notification,
+        notification: &OutgoingMessage,
     ) -> std::result::Result<(), Undelivered> {
         let secret = self.0.vault.open(SUBSCRIPTION_PURPOSE, &push.subscription)?;
         let subscription: Subscription =
             serde_json::from_str(secret.expose()).map_err(Error::damaged)?;
         let (server, key) = (self.public_url().await?, self.signing_key().await?);
         let contact = if server.is_https() { server.to_string() } else { NO_CONTACT.to_owned() };
-        let message =
-            subscription.builder()?.with_vapid(&key, &contact).build(payload(notification));
+        let message = subscription.builder()?.build(payload(notification));
         let (message, body) = message.map_err(Error::damaged)?.into_parts();
 
         let endpoint = subscription.endpoint;
+        let authorization = vapid(&key, &endpoint, &contact);
         let service = format!("the push service {}", endpoint.host_str().unwrap_or_default());
         // Phones hold back all but urgent messages while they sleep.
         let urgency = if notification.is_urgent { "high" } else { "normal" };
         let request = client_for(&endpoint, &server).await?.post(endpoint).headers(message.headers);
-        let response = request.header("Urgency", urgency).body(body).send().await;
+        let response = request
+            .header("Authorization", authorization)
+            .header("Urgency", urgency)
+            .body(body)
+            .send()
+            .await;
         let status = response.map(|it| it.status()).map_err(|error| {
             let cause = http::cause(&error.without_url());
             Undelivered::Later(format!("{service} is not answering ({cause})"))
@@ -142,27 +152,29 @@ impl Service {
         }
     }
 
-    async fn signing_key(&self) -> Result<ES256KeyPair> {
+    async fn signing_key(&self) -> Result<SigningKey> {
         let missing = || Error::Vault(format!("{KEY_PURPOSE} is missing"));
         self.open_signing_key(&self.store().setting(KEY_NAME).await?.ok_or_else(missing)?)
     }
 
     /// Of two servers that do this at once, the second keeps the first's key.
-    async fn replace_signing_key(&self) -> Result<ES256KeyPair> {
-        let saved = self.store().change_setting(KEY_NAME, |old: Option<SigningKey>| {
+    async fn replace_signing_key(&self) -> Result<SigningKey> {
+        let saved = self.store().change_setting(KEY_NAME, |old: Option<SealedKey>| {
             if let Some(sound) = old.filter(|old| self.open_signing_key(old).is_ok()) {
                 return Ok(sound);
             }
-            let secret = Secret::try_from(hex::encode(ES256KeyPair::generate().to_bytes()))?;
-            Ok(SigningKey(self.0.vault.seal(KEY_PURPOSE, &secret)?))
+            let secret = Secret::try_from(hex::encode(
+                SigningKey::random(&mut p256::elliptic_curve::rand_core::OsRng).to_bytes(),
+            ))?;
+            Ok(SealedKey(self.0.vault.seal(KEY_PURPOSE, &secret)?))
         });
         self.open_signing_key(&saved.await?)
     }
 
-    fn open_signing_key(&self, SigningKey(sealed): &SigningKey) -> Result<ES256KeyPair> {
+    fn open_signing_key(&self, SealedKey(sealed): &SealedKey) -> Result<SigningKey> {
         let secret = self.0.vault.open(KEY_PURPOSE, sealed)?;
         let bytes = hex::decode(secret.expose()).map_err(Error::damaged)?;
-        ES256KeyPair::from_bytes(&bytes).map_err(Error::damaged)
+        SigningKey::from_slice(&bytes).map_err(Error::damaged)
     }
 }
 
@@ -180,7 +192,24 @@ impl Subscription {
     }
 }
 
-fn payload(Notification { title, body, link, is_urgent }: &Notification) -> String {
+fn public_key(key: &SigningKey) -> String {
+    BASE64URL.encode(key.verifying_key().to_encoded_point(false))
+}
+
+/// The `Authorization` header of RFC 8292: an ES256 JWT, and the key that signed it.
+fn vapid(key: &SigningKey, endpoint: &Url, contact: &str) -> String {
+    let audience = endpoint.origin().ascii_serialization();
+    let expiry = (crate::now() + VAPID_LIFETIME).timestamp();
+    let parts = [
+        json!({"typ": "JWT", "alg": "ES256"}),
+        json!({"aud": audience, "exp": expiry, "sub": contact}),
+    ];
+    let signed = parts.map(|part| BASE64URL.encode(part.to_string())).join(".");
+    let signature: p256::ecdsa::Signature = key.sign(signed.as_bytes());
+    format!("vapid t={signed}.{}, k={}", BASE64URL.encode(signature.to_bytes()), public_key(key))
+}
+
+fn payload(OutgoingMessage { title, body, link, is_urgent }: &OutgoingMessage) -> String {
     let body: String = body.chars().take(BODY_CHARS_MAX).collect();
     json!({"title": title, "body": body, "link": link, "is_urgent": is_urgent}).to_string()
 }

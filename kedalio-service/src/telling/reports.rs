@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use chrono::{NaiveDate, TimeDelta};
-use kedalio_core::telling::{Report, Reported, ReportedTeam};
+use kedalio_api::notifications::{Report, Reported, ReportedTeam};
 use kedalio_core::{Actor, RequestState, TeamId, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -114,7 +114,7 @@ impl Service {
 
 #[cfg(test)]
 mod tests {
-    use kedalio_core::api::{Ending, NewFollowUp};
+    use kedalio_api::{Ending, NewFollowUp};
 
     use super::*;
     use crate::testing::Installation;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use fluent_templates::fluent_bundle::FluentValue;
 use fluent_templates::{Loader, langid, static_loader};
-use kedalio_core::telling::{Asked, News};
+use kedalio_api::notifications::{Asked, NotificationKind};
 use kedalio_core::time::{Language, WALL_FORMAT, Zone};
 use kedalio_core::{Timestamp, Usd};
 use serde::Serialize;
@@ -47,41 +47,41 @@ impl Words {
         say!(self, "test")
     }
 
-    pub(super) fn news(&self, news: &News) -> String {
+    pub(super) fn news(&self, news: &NotificationKind) -> String {
         match news {
-            News::Asked(Asked { run, tool, serious, .. }) => {
+            NotificationKind::Asked(Asked { run, tool, serious, .. }) => {
                 say!(self, "asked", run = name(run), tool = tool, serious = serious.to_string())
             }
-            News::Unanswered(Asked { run, tool, .. }) => {
+            NotificationKind::Unanswered(Asked { run, tool, .. }) => {
                 say!(self, "unanswered", run = name(run), tool = tool)
             }
-            News::OutOfBudget { run, cost } => {
+            NotificationKind::OutOfBudget { run, cost } => {
                 say!(self, "out-of-budget", run = name(run), cost = self.money(*cost))
             }
-            News::ChangeHeld { .. } => say!(self, "change-held"),
-            News::PasskeysReset => say!(self, "passkeys-reset"),
-            News::Expired { run } => say!(self, "expired", run = name(run)),
-            News::PushFailing { run } => say!(self, "push-failing", run = name(run)),
-            News::HostLost { team, host } => {
+            NotificationKind::ChangeHeld { .. } => say!(self, "change-held"),
+            NotificationKind::PasskeysReset => say!(self, "passkeys-reset"),
+            NotificationKind::Expired { run } => say!(self, "expired", run = name(run)),
+            NotificationKind::PushFailing { run } => say!(self, "push-failing", run = name(run)),
+            NotificationKind::HostLost { team, host } => {
                 say!(self, "host-lost", team = name(team), host = host)
             }
-            News::UsageLimited { account, until, .. } => {
+            NotificationKind::UsageLimited { account, until, .. } => {
                 say!(self, "usage-limited", account = account, until = self.time(*until))
             }
-            News::PullOpened { run, pull } => {
+            NotificationKind::PullOpened { run, pull } => {
                 say!(self, "pull-opened", run = name(run), number = pull.number)
             }
-            News::TeamEnded { team, assignment, outcome, spent } => say!(
+            NotificationKind::TeamEnded { team, assignment, outcome, spent } => say!(
                 self,
                 "team-ended",
                 team = assignment.as_ref().map_or(name(team), |it| format!("{team} ({it})")),
                 outcome = name(outcome),
                 spent = self.money(*spent),
             ),
-            News::Fired { assignment, team } => {
+            NotificationKind::Fired { assignment, team } => {
                 say!(self, "fired", assignment = name(assignment), team = name(team))
             }
-            News::Unstarted { assignment, state, reason, count, last, .. } => say!(
+            NotificationKind::Unstarted { assignment, state, reason, count, last, .. } => say!(
                 self,
                 "unstarted",
                 assignment = name(assignment),
@@ -90,13 +90,19 @@ impl Words {
                 count = *count,
                 last = self.time(*last),
             ),
-            News::FollowUpStarted { run } => say!(self, "follow-up-started", run = name(run)),
-            News::FollowUpMissed { run } => say!(self, "follow-up-missed", run = name(run)),
-            News::IssuesUnread { assignment } => {
+            NotificationKind::FollowUpStarted { run } => {
+                say!(self, "follow-up-started", run = name(run))
+            }
+            NotificationKind::FollowUpMissed { run } => {
+                say!(self, "follow-up-missed", run = name(run))
+            }
+            NotificationKind::IssuesUnread { assignment } => {
                 say!(self, "issues-unread", assignment = name(assignment))
             }
-            News::Proposed { by, title, .. } => say!(self, "proposed", by = by, title = title),
-            News::Report { needs_owner, teams, unstarted, cost, .. } => say!(
+            NotificationKind::Proposed { by, title, .. } => {
+                say!(self, "proposed", by = by, title = title)
+            }
+            NotificationKind::Report { needs_owner, teams, unstarted, cost, .. } => say!(
                 self,
                 "report",
                 needs = *needs_owner,
@@ -147,7 +153,7 @@ mod tests {
     }
 
     /// One of the given type, from the fields of all types.
-    fn news(kind: &str) -> News {
+    fn news(kind: &str) -> NotificationKind {
         let at = "2027-01-04T05:00:00Z";
         serde_json::from_value(json!({
             "type": kind, "request": "a1-q1", "run": "a1-2", "team": "a1", "tool": "Bash",

@@ -1,7 +1,7 @@
 //! What arrives at a hook: who signed it, and under which id.
 
 use hmac::{Hmac, KeyInit, Mac};
-use kedalio_core::api::Secret;
+use kedalio_api::Secret;
 use reqwest::header::HeaderMap;
 use sha2::{Digest, Sha256};
 

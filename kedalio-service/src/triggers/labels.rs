@@ -1,9 +1,8 @@
 //! An assignment's watch for a label: its webhook's address and secret, and what arrives there.
 
+use kedalio_api::{AddedAssignment, ForgeKind, Labelled, Project, Receipt, Secret, WatchView};
 use kedalio_core::Timestamp;
-use kedalio_core::api::{AddedAssignment, Receipt, Secret, WatchView};
-use kedalio_core::assignment::{AssignmentId, Labelled, When};
-use kedalio_core::hosting::{ForgeKind, Project};
+use kedalio_core::assignment::{AssignmentId, When};
 
 use super::delivery::fingerprint;
 use super::looks::{Floor, Progress};

@@ -9,10 +9,10 @@
 use std::time::Duration;
 
 use chrono::{SubsecRound, TimeDelta};
-use kedalio_core::Timestamp;
+use kedalio_api::notifications::{Notification, NotificationKind};
+use kedalio_api::{ForgeFault, Project};
 use kedalio_core::assignment::AssignmentId;
-use kedalio_core::hosting::{Digest, ForgeTrouble, Project};
-use kedalio_core::telling::{News, Notice};
+use kedalio_core::{Digest, Timestamp};
 use serde::{Deserialize, Serialize};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
@@ -197,8 +197,11 @@ impl Service {
                 progress.problem = Some(format!("labels start nothing for now: {error}"));
                 let lasted = now() - *progress.failing_since.get_or_insert(now());
                 if !progress.is_told && (!is_passing(&error) || lasted >= OUTAGE_TOLD_AFTER) {
-                    let news = News::IssuesUnread { assignment: watch.assignment.clone() };
-                    self.store().tell(Notice::alert(Some(&target.project.name), news)).await?;
+                    let news =
+                        NotificationKind::IssuesUnread { assignment: watch.assignment.clone() };
+                    self.store()
+                        .tell(Notification::alert(Some(&target.project.name), news))
+                        .await?;
                     progress.is_told = true;
                 }
             }
@@ -295,7 +298,7 @@ async fn floor_at(remote: &Remote, project: &Project) -> Result<Floor> {
 
 /// Whether it can end with nobody doing anything.
 fn is_passing(error: &Error) -> bool {
-    use ForgeTrouble::{Down, RateLimited};
+    use ForgeFault::{Down, RateLimited};
     matches!(error, Error::Forge { trouble: Some(Down(_) | RateLimited(_)), .. })
         || matches!(error, Error::Refused(kedalio_core::Refusal::QueueFull(..)))
         || error.kind().is_none()

@@ -1,6 +1,6 @@
 //! The events that come from outside: an assignment's own webhook, and labelled issues.
 //!
-//! Each makes an `Occurrence` whose id is the same however often it is seen, and the assignment
+//! Each makes an `TriggerEvent` whose id is the same however often it is seen, and the assignment
 //! fires once for an id.
 
 mod delivery;
@@ -11,7 +11,7 @@ mod looks;
 mod tests;
 mod webhooks;
 
-use kedalio_core::api::{AddedAssignment, NewAssignment, Secret, SigningSecret};
+use kedalio_api::{AddedAssignment, NewAssignment, Secret, SigningSecret};
 use kedalio_core::assignment::{Assignment, AssignmentId};
 
 pub use self::delivery::Delivery;

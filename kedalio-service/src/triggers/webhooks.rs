@@ -1,8 +1,8 @@
 //! An assignment's own webhook. Its address is a secret, and only its hash is kept.
 
+use kedalio_api::{Receipt, Secret, SigningSecret};
 use kedalio_core::Refusal;
-use kedalio_core::api::{Receipt, Secret, SigningSecret};
-use kedalio_core::assignment::{Assignment, AssignmentId, Occurrence};
+use kedalio_core::assignment::{Assignment, AssignmentId, TriggerEvent};
 
 use super::delivery::fingerprint;
 use super::{Delivery, no_hook, random_secret};
@@ -24,7 +24,7 @@ impl Service {
         }
         self.0.floodgate.admit(id.as_str(), now())?;
         let unique = delivery.id().unwrap_or_else(|| random_secret().expose().to_owned());
-        let occurrence = Occurrence {
+        let occurrence = TriggerEvent {
             id: format!("delivery:{unique}"),
             about: "its webhook was called".to_owned(),
             data: Some(String::from_utf8_lossy(delivery.body).into_owned()),

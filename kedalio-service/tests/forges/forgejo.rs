@@ -1,6 +1,6 @@
 //! Forgejo, where its source and documentation differ from Gitea's.
 
-use kedalio_core::api::PullState;
+use kedalio_api::PullState;
 use serde_json::json;
 
 use crate::support::{Installation, Scripted, TIP, TOKEN, advertise, body, fails, pull, reply};

@@ -1,7 +1,7 @@
 //! GitHub, as its REST documentation describes it.
 
 use axum::response::IntoResponse;
-use kedalio_core::api::{PullState, ReviewKind};
+use kedalio_api::{PullState, ReviewKind};
 use serde_json::{Value, json};
 
 use crate::support::{Installation, Scripted, TIP, TOKEN, advertise, body, fails, pull, reply};

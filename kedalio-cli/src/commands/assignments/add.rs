@@ -2,10 +2,9 @@
 
 use anyhow::bail;
 use chrono::Utc;
-use kedalio_core::api::{AddedAssignment, NewAssignment, NewHook, NewWhen, Preferences};
+use kedalio_api::{AddedAssignment, NewAssignment, NewHook, NewWhen, Preferences, Project};
 use kedalio_core::assignment::{AssignmentId, AssignmentView, Audience, Plan};
-use kedalio_core::hosting::Project;
-use kedalio_core::{BudgetSpec, Outcome, Span, Usd};
+use kedalio_core::{BudgetSpec, DurationSpec, Outcome, Usd};
 
 use super::{NO_SERVER, has_server};
 use crate::commands::{one_of, secret};
@@ -48,13 +47,13 @@ pub(super) struct Arguments {
     daily_cap: Option<Usd>,
     /// How long one team may work [default: 24h]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
-    deadline: Option<Span>,
+    deadline: Option<DurationSpec>,
     /// How long a firing waits for a host, before it counts as missed [default: 60m]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
-    grace: Option<Span>,
+    grace: Option<DurationSpec>,
     /// How long a request waits for you, before the agent goes on without [default: 60m]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
-    owner_answer_within: Option<Span>,
+    owner_answer_within: Option<DurationSpec>,
     /// An account on the project's list [default: its first]
     #[arg(long, value_name = "NAME")]
     account: Option<String>,

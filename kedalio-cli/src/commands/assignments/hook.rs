@@ -1,6 +1,6 @@
 //! An assignment's webhook, as it is shown once.
 
-use kedalio_core::api::{AddedAssignment, Secret};
+use kedalio_api::{AddedAssignment, Secret};
 use kedalio_core::assignment::AssignmentId;
 use serde_json::json;
 

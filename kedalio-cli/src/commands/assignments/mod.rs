@@ -5,7 +5,7 @@ mod hook;
 
 use std::process::ExitCode;
 
-use kedalio_core::api::{Preferences, RunNow, WatchView};
+use kedalio_api::{Preferences, RunNow, WatchView};
 use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing, FiringState, When};
 use kedalio_core::{FollowUp, FollowUpId};
 use serde::Serialize;

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
-use kedalio_core::hosting::{Project, ProjectChange};
-use kedalio_core::{DataClass, Delegation, Engine, Restrictions, Span, Verdict};
+use kedalio_api::{Project, ProjectChange};
+use kedalio_core::{DataClass, Delegation, DurationSpec, Engine, Restrictions, Verdict};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -41,7 +41,7 @@ pub(super) struct Changes {
     setup: Option<String>,
     /// How long that command may take [default: 15m]
     #[arg(long, value_name = "DURATION")]
-    setup_timeout: Option<Span>,
+    setup_timeout: Option<DurationSpec>,
     /// Replace its whole delegation with the permissions of a settings file
     #[arg(long, value_name = "FILE")]
     delegation: Option<PathBuf>,

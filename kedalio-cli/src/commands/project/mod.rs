@@ -7,9 +7,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
+use kedalio_api::{Items, Project, ProjectChange};
 use kedalio_core::Restrictions;
-use kedalio_core::api::Items;
-use kedalio_core::hosting::{Project, ProjectChange};
 
 use self::changes::{Changes, RuleChanges};
 use super::in_path;

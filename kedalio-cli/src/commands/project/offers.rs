@@ -1,8 +1,7 @@
 //! `kedalio project offers`.
 
 use anyhow::ensure;
-use kedalio_core::api::{Items, Offer};
-use kedalio_core::hosting::Project;
+use kedalio_api::{Items, Offer, Project};
 
 use crate::link::Link;
 use crate::terminal::{Format, Keyboard, Text, Tone};

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use kedalio_api::ClientError;
 use kedalio_core::{Request, TeamId, TeamView};
-use kedalio_host::ClientError;
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::own_server;

@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use kedalio_core::hosting::{Project, ProjectChange};
+use kedalio_api::{ClientError, Project, ProjectChange};
 use kedalio_core::{Delegation, Engine, Verdict};
-use kedalio_host::ClientError;
 
 use super::screen::Screen;
 use crate::checkout::Checkout;

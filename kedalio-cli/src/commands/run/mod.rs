@@ -10,7 +10,7 @@ mod screen;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use kedalio_core::{BudgetSpec, Engine, RunId, RunState, Span, TeamId, TeamView, Usd};
+use kedalio_core::{BudgetSpec, DurationSpec, Engine, RunId, RunState, TeamId, TeamView, Usd};
 
 use self::follow::Follower;
 use self::plan::Plan;
@@ -51,7 +51,7 @@ struct Start {
     budget: Option<Usd>,
     /// How long it may work, such as 90m or 2d [default: 24h]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
-    deadline: Option<Span>,
+    deadline: Option<DurationSpec>,
     /// Levels of agents, the lead's included [default: 3]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     depth: Option<u32>,
@@ -63,7 +63,7 @@ struct Start {
     agents: Option<u32>,
     /// How long an agent may hold a request before it climbs [default: 5m]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
-    answer_within: Option<Span>,
+    answer_within: Option<DurationSpec>,
     /// The lead's engine, which its children inherit [default: the project's, or claude-code]
     #[arg(long, value_parser = super::hosted_engine())]
     engine: Option<Engine>,

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use kedalio_core::api::NewTeam;
-use kedalio_core::hosting::{Project, SeatChoice};
+use kedalio_api::{NewTeam, Project};
 use kedalio_core::{
-    Engine, Governance, Restrictions, Seat, Team, TeamId, TeamSpec, TeamView, Timestamp,
+    Engine, EngineConfig, EngineSelector, Governance, Restrictions, Team, TeamId, TeamSpec,
+    TeamView, Timestamp,
 };
 
 use super::local::Local;
@@ -28,7 +28,7 @@ pub(super) struct Plan {
 
 impl Plan {
     pub(super) fn new(start: Start, extra: &RestrictiveRules) -> anyhow::Result<Self> {
-        try_team(&start, Seat::default(), Governance::default())?;
+        try_team(&start, EngineConfig::default(), Governance::default())?;
         let folder = start.repo.as_deref().unwrap_or(Path::new("."));
         let local =
             start.project.is_none().then(|| Local::find(folder, start.engine)).transpose()?;
@@ -77,7 +77,7 @@ impl Plan {
 
     async fn check_seat(&self, link: &mut Link, project: &Project) -> anyhow::Result<()> {
         let fleet = link.fleet().await?;
-        let choice = SeatChoice {
+        let choice = EngineSelector {
             engine: self.start.engine,
             model: self.start.model.as_deref(),
             account: None,
@@ -117,7 +117,7 @@ impl Plan {
 }
 
 /// The team machine is pure, so a team started here shows what the server would refuse.
-fn try_team(start: &Start, seat: Seat, governance: Governance) -> anyhow::Result<()> {
+fn try_team(start: &Start, seat: EngineConfig, governance: Governance) -> anyhow::Result<()> {
     let trial = TeamSpec { seat, budget: start.budget(), ..TeamSpec::new(&start.brief) };
     Team::start(Timestamp::UNIX_EPOCH, "trial".parse()?, trial, governance)?;
     Ok(())

@@ -3,10 +3,8 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use kedalio_core::api::RequestAnswer;
-use kedalio_core::hosting::PublicUrl;
+use kedalio_api::{ClientError, PublicUrl, RequestAnswer};
 use kedalio_core::{Answer, Request, RequestId, TeamView};
-use kedalio_host::ClientError;
 
 use super::screen::Screen;
 use crate::commands::answer;

@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Child, ExitStatus, Stdio};
 
+use kedalio_api::{HostView, Items};
 use kedalio_core::RunId;
-use kedalio_core::api::{HostView, Items};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 

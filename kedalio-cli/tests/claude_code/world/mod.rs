@@ -14,9 +14,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use kedalio_core::api::StartedTeam;
+use kedalio_api::{Client, ClientError, StartedTeam};
 use kedalio_core::{Actor, Request, RunId};
-use kedalio_host::{Client, ClientError};
 use reqwest::Certificate;
 use rustix::process::{Pid, Signal, kill_process};
 use serde::de::DeserializeOwned;

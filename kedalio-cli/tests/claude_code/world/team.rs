@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use kedalio_api::Client;
 use kedalio_core::{RunId, RunView, TeamId};
-use kedalio_host::Client;
 use tokio::runtime::Runtime;
 
 use super::machine::git;

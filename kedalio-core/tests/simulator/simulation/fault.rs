@@ -39,7 +39,7 @@ impl Fault {
                 Self::GrantsRefusedHolds,
                 Err(Refusal::Limit { .. }),
                 Command::Hold { run, id, max },
-            ) => done(vec![Event { at: now, change: Change::Held { run, id, max } }]),
+            ) => done(vec![Event { at: now, change: EventKind::Held { run, id, max } }]),
             (Self::EndsRunsUnsaved, Ok(mut handled), Command::Finish { run, .. }) => {
                 let host = team.host().unwrap_or_default().to_owned();
                 let release = Command::Release { run, host, commit: None, problem: None };

@@ -1,6 +1,6 @@
 //! Chooses a team's next command. Most fit its state, and some are wild.
 
-use kedalio_core::metering::Demand;
+use kedalio_core::metering::CostBound;
 use serde_json::from_value;
 
 use super::auditor::{Booked, Books, Entry};
@@ -243,7 +243,7 @@ impl Player<'_> {
                 Command::AwaitMoney { run, needs }
             }
             5 => {
-                let demand = Demand::new(self.dice.pick(&[9_000, 90_000]), 64_000);
+                let demand = CostBound::new(self.dice.pick(&[9_000, 90_000]), 64_000);
                 let price = json!({"model": "m", "rates": {"input": "5", "output": "50"}});
                 Command::HoldCall { run, id, demand, price: from_value(price).unwrap() }
             }

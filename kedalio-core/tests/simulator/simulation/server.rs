@@ -184,7 +184,7 @@ impl Server {
             Order::Fire(Origin::Manual, _) => assignment.run_now(now),
             Order::Fire(_, event) => {
                 let about = "its webhook was called".to_owned();
-                assignment.fire(now, &Occurrence { id: event.clone(), about, data: None })
+                assignment.fire(now, &TriggerEvent { id: event.clone(), about, data: None })
             }
             Order::Switch(AssignmentState::Paused) => assignment.pause(now),
             Order::Switch(AssignmentState::Closed) => Ok(assignment.close(now)),
@@ -205,7 +205,7 @@ impl Server {
         draft.0.budget = assignment.plan().budget;
         let handled = match has_host {
             true => assignment.start(now, number, team.clone()),
-            false => assignment.hinder(now, number, Hindrance::NoHost, None),
+            false => assignment.hinder(now, number, SkipReason::NoHost, None),
         };
         self.auditor.start_answered(now, &id, number, handled.is_ok());
         let Ok(events) = handled else { return };

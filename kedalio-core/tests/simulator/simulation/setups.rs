@@ -32,7 +32,7 @@ impl Dice {
         (parse(zone), parse::<Timestamp>(change) - TimeDelta::hours(self.pick(&[2, 5, 14])))
     }
 
-    pub(crate) fn span(&mut self, spans: &[&str]) -> Span {
+    pub(crate) fn span(&mut self, spans: &[&str]) -> DurationSpec {
         parse(self.pick(spans))
     }
 
@@ -92,7 +92,7 @@ impl Dice {
         let seat = seat(self.pick(&[Engine::External, Engine::External, Engine::ClaudeCode]));
         let rules = if self.one_in(3) { self.restriction(&["serious"]) } else { json!({}) };
         TeamSpec {
-            seat: Seat { metered: seat.engine.is_hosted() && self.one_in(2), ..seat },
+            seat: EngineConfig { metered: seat.engine.is_hosted() && self.one_in(2), ..seat },
             delegation: (!self.one_in(8)).then(|| self.delegation(7)),
             rules: from_value(rules).unwrap(),
             budget: self.budget(),
@@ -114,6 +114,6 @@ impl Dice {
     }
 }
 
-fn seat(engine: Engine) -> Seat {
-    Seat { engine, ..Seat::default() }
+fn seat(engine: Engine) -> EngineConfig {
+    EngineConfig { engine, ..EngineConfig::default() }
 }

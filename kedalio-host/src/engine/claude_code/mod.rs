@@ -9,8 +9,7 @@ mod usage;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use kedalio_core::api::EngineReport;
-use kedalio_core::hosting::Account;
+use kedalio_api::{Account, EngineReport};
 use reqwest::Url;
 
 use self::command::Access;

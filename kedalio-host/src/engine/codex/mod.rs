@@ -10,8 +10,7 @@ mod session;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use kedalio_core::api::EngineReport;
-use kedalio_core::hosting::Account;
+use kedalio_api::{Account, EngineReport};
 use reqwest::Url;
 
 use self::session::Conversation;

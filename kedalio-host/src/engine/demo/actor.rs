@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use kedalio_core::api::Spend;
+use kedalio_api::Spend;
 use kedalio_core::{Call, RequestId, RunId, RunState, Usd};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

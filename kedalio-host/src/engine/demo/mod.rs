@@ -11,9 +11,8 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use kedalio_api::{Account, EngineReport};
 use kedalio_core::DataClass;
-use kedalio_core::api::EngineReport;
-use kedalio_core::hosting::Account;
 
 use self::actor::Actor;
 pub use self::story::{demo_assignments, demo_project, demo_team};

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use kedalio_core::api::{NewAssignment, NewTeam, NewWhen};
-use kedalio_core::hosting::{Project, ProjectChange};
+use kedalio_api::{NewAssignment, NewTeam, NewWhen, Project, ProjectChange};
 use kedalio_core::{BudgetSpec, Delegation, Refusal, Restrictions, Usd, Verdict};
 
 use self::Step::{Edit, Gather, Read, Run, Start, Try, Write};

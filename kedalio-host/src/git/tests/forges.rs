@@ -11,8 +11,7 @@ use axum::body::to_bytes;
 use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use kedalio_core::api::ForgeAccess;
-use kedalio_core::hosting::{Forge, ForgeKind};
+use kedalio_api::{Forge, ForgeAccess, ForgeKind};
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpListener;
 

@@ -1,6 +1,6 @@
 //! Anthropic's Messages API.
 
-use kedalio_core::metering::{Caching, Demand, Piece, Prompt, Size, Usage};
+use kedalio_core::metering::{Caching, CostBound, Piece, Prompt, Size, Usage};
 use serde_json::{Value, json};
 
 use super::{Dialect, Fields, Report, Unbounded, count, items, kind, listed};
@@ -52,14 +52,14 @@ pub(super) const DIALECT: Dialect = Dialect {
     usage,
 };
 
-fn read(fields: &Fields) -> Result<(Prompt, Demand), Unbounded> {
+fn read(fields: &Fields) -> Result<(Prompt, CostBound), Unbounded> {
     let settings = fields.all(&SETTINGS)?;
     // Any other edit, such as compaction by the provider, runs the model outside the output limit.
     let edits = items(&settings["context_management"]["edits"]);
     if let Some(edit) = edits.iter().find(|edit| !kind(edit).starts_with("clear_")) {
         return Err(Unbounded::by("the context edit", &edit["type"]));
     }
-    let mut demand = Demand {
+    let mut demand = CostBound {
         input_tokens: None,
         output_tokens: fields.output_limit("max_tokens")?,
         caching: caching(&fields.get("cache_control")?),
@@ -159,7 +159,7 @@ fn names_a_providers_tool(content: &Value) -> bool {
     }
 }
 
-fn restrict(fields: &mut Fields, demand: &Demand, limit: u64) {
+fn restrict(fields: &mut Fields, demand: &CostBound, limit: u64) {
     fields.set("max_tokens", limit);
     // Fast mode costs up to six times as much.
     fields.0.remove("speed");

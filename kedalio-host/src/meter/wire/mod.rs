@@ -7,7 +7,7 @@ mod responses;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use kedalio_core::metering::{Caching, Demand, Prompt, Usage};
+use kedalio_core::metering::{Caching, CostBound, Prompt, Usage};
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -36,9 +36,9 @@ pub(super) struct Dialect {
     prompt_fields: &'static [&'static str],
     /// The other known fields. One that is not known could change the price.
     other_fields: &'static [&'static str],
-    read: fn(&Fields) -> Result<(Prompt, Demand), Unbounded>,
+    read: fn(&Fields) -> Result<(Prompt, CostBound), Unbounded>,
     /// Sets the output limit, and all else that the demand counts on.
-    restrict: fn(&mut Fields, &Demand, u64),
+    restrict: fn(&mut Fields, &CostBound, u64),
     hear: fn(&mut Report, &Value),
     usage: fn(&Value, Caching) -> Option<Usage>,
 }
@@ -103,7 +103,7 @@ pub(super) struct ModelRequest<'a> {
     pub(super) model: String,
     pub(super) prompt: Prompt,
     /// With no bound on its input yet.
-    pub(super) demand: Demand,
+    pub(super) demand: CostBound,
 }
 
 impl<'a> ModelRequest<'a> {

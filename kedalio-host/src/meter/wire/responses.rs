@@ -1,6 +1,6 @@
 //! OpenAI's Responses API.
 
-use kedalio_core::metering::{Caching, Demand, Piece, Prompt, Size, Usage};
+use kedalio_core::metering::{Caching, CostBound, Piece, Prompt, Size, Usage};
 use serde_json::Value;
 
 use super::{Dialect, Fields, Report, Unbounded, count, items, kind, listed};
@@ -52,7 +52,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     usage,
 };
 
-fn read(fields: &Fields) -> Result<(Prompt, Demand), Unbounded> {
+fn read(fields: &Fields) -> Result<(Prompt, CostBound), Unbounded> {
     let settings = fields.all(&SETTINGS)?;
     let mut reasoning = settings["reasoning"].as_object().into_iter().flatten();
     if let Some((name, _)) = reasoning.find(|it| !REASONING_SETTINGS.contains(&it.0.as_str())) {
@@ -65,7 +65,7 @@ fn read(fields: &Fields) -> Result<(Prompt, Demand), Unbounded> {
     for content in listed(fields.get("input")?) {
         turns.push(Piece { size: size(&content)?, content });
     }
-    let demand = Demand {
+    let demand = CostBound {
         input_tokens: None,
         output_tokens: fields.output_limit("max_output_tokens")?,
         // The provider writes to its cache unasked.
@@ -122,7 +122,7 @@ fn with_parts(item: &Value, key: &str) -> Result<Size, Unbounded> {
     Ok(others + items(&item[key]).iter().map(size).sum::<Result<Size, _>>()?)
 }
 
-fn restrict(fields: &mut Fields, _: &Demand, limit: u64) {
+fn restrict(fields: &mut Fields, _: &CostBound, limit: u64) {
     fields.set("max_output_tokens", limit);
     // Left out, it would be the account's own setting, which may be a dearer tier.
     fields.set("service_tier", "default");

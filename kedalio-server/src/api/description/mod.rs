@@ -5,7 +5,7 @@ mod bodies;
 mod problems;
 mod texts;
 
-use kedalio_core::api::Problem;
+use kedalio_api::Problem;
 use kedalio_core::{Actor, RequestState};
 use serde_json::{Value, json};
 use utoipa::OpenApi;

@@ -40,7 +40,7 @@ pub(crate) struct Booked {
     pub(crate) results_owed: usize,
     pub(crate) results_read: usize,
     /// Every letter that it was sent, by its number less one.
-    pub(crate) letters: Vec<Letter>,
+    pub(crate) letters: Vec<MessageBody>,
     /// Commands allowed for the session, and by whom.
     pub(crate) granted: BTreeMap<String, Actor>,
     /// Pushes that were allowed and have not landed, each with whether it was serious.
@@ -64,7 +64,7 @@ impl Booked {
     pub(crate) fn new(
         id: RunId,
         parent: Option<RunId>,
-        seat: Seat,
+        seat: EngineConfig,
         budget: Budget,
         delegation: Option<Delegation>,
     ) -> Self {

@@ -124,12 +124,12 @@ impl Calendar {
     pub(crate) fn enter(&mut self, events: &[AssignmentEvent], sights: &mut Sights) {
         for event in events {
             match &event.change {
-                AssignmentChange::Fired { firing } => self.enter_firing(firing, sights),
-                AssignmentChange::Switched { state } => {
+                AssignmentEventKind::Fired { firing } => self.enter_firing(firing, sights),
+                AssignmentEventKind::Switched { state } => {
                     self.state = *state;
                     self.set_out();
                 }
-                AssignmentChange::Rezoned { zone } => {
+                AssignmentEventKind::Rezoned { zone } => {
                     self.zone = zone.clone();
                     self.set_out();
                 }
@@ -260,15 +260,15 @@ impl Calendar {
         }
     }
 
-    fn is_hindered(&self, firing: &Firing, reason: Hindrance) -> bool {
+    fn is_hindered(&self, firing: &Firing, reason: SkipReason) -> bool {
         match reason {
-            Hindrance::Overlap => firing.origin == Origin::Schedule && self.is_busy(),
-            Hindrance::DailyCap => self.has_turn(firing) && self.is_capped(),
-            Hindrance::Paused => {
+            SkipReason::Overlap => firing.origin == Origin::Schedule && self.is_busy(),
+            SkipReason::DailyCap => self.has_turn(firing) && self.is_capped(),
+            SkipReason::Paused => {
                 self.state == AssignmentState::Paused && firing.origin != Origin::Manual
             }
-            Hindrance::Closed => self.state == AssignmentState::Closed,
-            Hindrance::QueueFull => self.waiting.len() >= WAITING_MAX,
+            SkipReason::Closed => self.state == AssignmentState::Closed,
+            SkipReason::QueueFull => self.waiting.len() >= WAITING_MAX,
             _ => false,
         }
     }

@@ -12,7 +12,7 @@ impl Books {
     ) {
         self.events += 1;
         match change.clone() {
-            Change::RunStarted { run, parent, seat, budget, .. } => {
+            EventKind::RunStarted { run, parent, seat, budget, .. } => {
                 // The level is the one that was asked for, whatever the event says.
                 let delegation = match command {
                     Some(Command::StartChild { child, .. }) => child.delegation.clone(),
@@ -25,25 +25,25 @@ impl Books {
                 }
                 self.runs.insert(run.clone(), Booked::new(run, parent, seat, budget, delegation));
             }
-            Change::Claimed { run, .. } => {
+            EventKind::Claimed { run, .. } => {
                 let run = self.run(&run);
                 (run.is_claimed, run.is_stranded) = (true, false);
             }
-            Change::UsageLimited { run, until } => {
+            EventKind::UsageLimited { run, until } => {
                 self.run(&run).awaits = Some(Awaited::Reset(until))
             }
-            Change::Waiting { run, awaits } => self.run(&run).awaits = Some(awaits),
-            Change::Woken { run } => self.run(&run).awaits = None,
-            Change::RunEnding { run, outcome, .. } => {
+            EventKind::Waiting { run, awaits } => self.run(&run).awaits = Some(awaits),
+            EventKind::Woken { run } => self.run(&run).awaits = None,
+            EventKind::RunEnding { run, outcome, .. } => {
                 self.check_has_cause(&run, outcome, *at, command);
                 let run = self.run(&run);
                 (run.stage, run.awaits) = (Stage::Ending(outcome), None);
                 run.granted.clear();
                 run.approved.clear();
             }
-            Change::RunEnded { run, .. } => self.enter_end(&run, command),
-            Change::Resumed { run } => {
-                if let Some(Change::FollowUpFired { follow_up, reserved }) =
+            EventKind::RunEnded { run, .. } => self.enter_end(&run, command),
+            EventKind::Resumed { run } => {
+                if let Some(EventKind::FollowUpFired { follow_up, reserved }) =
                     next.map(|it| &it.change)
                 {
                     self.check_may_fire(*at, follow_up, &run, *reserved);
@@ -54,47 +54,47 @@ impl Books {
                 }
                 self.run(&run).stage = Stage::Active;
             }
-            Change::FollowUpScheduled { follow_up } => {
+            EventKind::FollowUpScheduled { follow_up } => {
                 self.enter_promise(*at, follow_up.id, command)
             }
-            Change::FollowUpFired { follow_up, .. } => {
+            EventKind::FollowUpFired { follow_up, .. } => {
                 self.enter_move(*at, &follow_up, FollowUpState::Queued, command);
             }
-            Change::FollowUpMoved { follow_up, state, .. } => {
+            EventKind::FollowUpMoved { follow_up, state, .. } => {
                 self.enter_move(*at, &follow_up, state, command);
             }
-            Change::ApprovalUsed { run, updates } => {
+            EventKind::ApprovalUsed { run, updates } => {
                 assert!(matches!(command, Some(Command::Landed { .. })));
                 self.run(&run).approved.retain(|(it, _)| !updates.contains(it));
             }
-            Change::Rebudgeted { run, budget } => self.run(&run).budget = budget,
-            Change::Held { run, id, max } => {
+            EventKind::Rebudgeted { run, budget } => self.run(&run).budget = budget,
+            EventKind::Held { run, id, max } => {
                 self.check_acts(&run, *at);
                 if let Some(passed) = self.passed_by(&run, max) {
                     panic!("a hold passed the cost of {passed}");
                 }
                 assert_eq!(self.run(&run).entries.insert(id, Entry::Held(max)), None);
             }
-            Change::HoldsPresumed { run } => {
+            EventKind::HoldsPresumed { run } => {
                 assert!(matches!(command, Some(Command::Claim { .. })));
                 self.run(&run).presume_holds_spent();
             }
-            Change::Spent { run, id, cost, estimate } => {
+            EventKind::Spent { run, id, cost, estimate } => {
                 let earlier = self.run(&run).entries.insert(id, Entry::Spent { cost, estimate });
                 assert!(!matches!(earlier, Some(Entry::Spent { .. })), "a cost was booked twice");
                 self.has_overrun |= !matches!(earlier, Some(Entry::Held(max) | Entry::Presumed(max)) if cost <= max);
             }
-            Change::Delivered { run, letter } => self.enter_letter(&run, letter, *at, command),
-            Change::MailTaken { run, numbers } => {
+            EventKind::Delivered { run, letter } => self.enter_letter(&run, letter, *at, command),
+            EventKind::MailTaken { run, numbers } => {
                 for number in numbers {
                     self.enter_taking(&run, number, command);
                 }
             }
-            Change::HostLost { .. } => {
+            EventKind::HostLost { .. } => {
                 assert_eq!(command, Some(&Command::LoseHost));
                 self.runs.values_mut().for_each(|it| it.is_stranded |= it.is_claimed);
             }
-            Change::Salvaged { run, .. } => {
+            EventKind::Salvaged { run, .. } => {
                 assert!(!self.runs[&run].is_live() && is_release_of(&run, command));
                 self.run(&run).is_stranded = false;
             }
@@ -152,13 +152,19 @@ impl Books {
         run.presume_holds_spent();
     }
 
-    fn enter_letter(&mut self, to: &RunId, letter: Letter, at: Timestamp, cause: Option<&Command>) {
+    fn enter_letter(
+        &mut self,
+        to: &RunId,
+        letter: MessageBody,
+        at: Timestamp,
+        cause: Option<&Command>,
+    ) {
         match &letter {
-            Letter::Result { run, .. } => {
+            MessageBody::Result { run, .. } => {
                 let mut above = self.lineage(run).skip(1);
                 assert!(above.any(|it| it.id == *to), "a result left its lineage");
             }
-            Letter::Message { .. } => self.check_is_superior(to, at, cause),
+            MessageBody::Message { .. } => self.check_is_superior(to, at, cause),
             _ => {}
         }
         self.run(to).letters.push(letter);
@@ -169,7 +175,7 @@ impl Books {
         let letter = self.runs[from].letters[usize::try_from(number).unwrap() - 1].clone();
         let is_read = matches!(command, Some(Command::MarkRead { run, through })
             if run == from && number <= *through);
-        if let (Letter::Result { run, .. }, true) = (letter, is_read) {
+        if let (MessageBody::Result { run, .. }, true) = (letter, is_read) {
             self.run(&run).results_read += 1;
         }
     }

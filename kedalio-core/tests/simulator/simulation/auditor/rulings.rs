@@ -56,9 +56,14 @@ impl Books {
         Some(asked.held_since + patience)
     }
 
-    pub(crate) fn enter_request(&mut self, at: Timestamp, change: Change, cause: Option<&Command>) {
+    pub(crate) fn enter_request(
+        &mut self,
+        at: Timestamp,
+        change: EventKind,
+        cause: Option<&Command>,
+    ) {
         match change {
-            Change::RequestOpened { request, .. } => {
+            EventKind::RequestOpened { request, .. } => {
                 let Request { id, run, call_id, call, pushes, .. } = *request;
                 self.check_acts(&run, at);
                 let command = call.input["command"].as_str().unwrap().to_owned();
@@ -76,15 +81,15 @@ impl Books {
                 };
                 self.requests.insert(id, asked);
             }
-            Change::RequestHeld { request, handover, .. } => {
+            EventKind::RequestHeld { request, handover, .. } => {
                 assert_eq!(handover.holder, self.next_holder(&self.requests[&request]));
                 let asked = self.requests.get_mut(&request).unwrap();
                 (asked.holder, asked.held_since) = (handover.holder, at);
             }
-            Change::RequestTurnedSerious { request, .. } => {
+            EventKind::RequestTurnedSerious { request, .. } => {
                 self.requests.get_mut(&request).unwrap().is_serious = true;
             }
-            Change::RequestClosed { request, closing } => {
+            EventKind::RequestClosed { request, closing } => {
                 self.check_closing(&request, &closing, cause);
                 let asked = self.requests.get_mut(&request).unwrap();
                 asked.is_pending = false;
@@ -110,7 +115,7 @@ impl Books {
         above.map(|it| by(&it.id)).find(|it| self.may(it, &asked.command)).unwrap_or(OWNER)
     }
 
-    fn check_closing(&self, id: &RequestId, closing: &Closing, cause: Option<&Command>) {
+    fn check_closing(&self, id: &RequestId, closing: &Resolution, cause: Option<&Command>) {
         let asked = &self.requests[id];
         assert!(asked.is_pending, "{id} ended twice");
         let verdict = self.verdict(&asked.run, &asked.command);
@@ -199,7 +204,8 @@ pub(crate) fn check_chains(books: &Books, team: &Team, command: &Command, reply:
     };
     for Booked { id, parent, .. } in books.runs.values().filter(is_touched) {
         for command in COMMANDS {
-            let verdict = team.check(id, &Call::bash(command), Place::default()).unwrap().verdict;
+            let verdict =
+                team.check(id, &Call::bash(command), CallLocation::default()).unwrap().verdict;
             assert_eq!(verdict, books.verdict(id, command), "{id} is not held to its levels");
             assert!(parent.iter().all(|it| verdict >= books.verdict(it, command)));
         }

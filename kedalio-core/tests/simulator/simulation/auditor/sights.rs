@@ -33,63 +33,65 @@ impl Sights {
         let has_ended_parent = |run| books.lineage(run).nth(1).is_some_and(|it| !it.is_live());
         self.note("events of teams");
         match &event.change {
-            Change::Held { .. } => self.note("a hold"),
-            Change::HostLost { .. } => self.note("a host lost"),
-            Change::Salvaged { .. } => self.note("a lost run's work saved"),
-            Change::FollowUpScheduled { .. } => self.note("follow-up: scheduled"),
-            Change::FollowUpMoved { state, .. } => self.note(&format!("follow-up: {state}")),
-            Change::FollowUpFired { follow_up, reserved } => {
+            EventKind::Held { .. } => self.note("a hold"),
+            EventKind::HostLost { .. } => self.note("a host lost"),
+            EventKind::Salvaged { .. } => self.note("a lost run's work saved"),
+            EventKind::FollowUpScheduled { .. } => self.note("follow-up: scheduled"),
+            EventKind::FollowUpMoved { state, .. } => self.note(&format!("follow-up: {state}")),
+            EventKind::FollowUpFired { follow_up, reserved } => {
                 let run = &books.follow_ups[follow_up].run;
                 self.note("follow-up: fired");
                 self.note_if(*reserved > Usd::ZERO, "follow-up: left a part for another");
                 self.note_if(has_ended_parent(run), "follow-up: under an ended parent");
                 self.note_if(books.live(&books.lead().id) == 1, "follow-up: reopened its team");
             }
-            Change::RunStarted { parent: Some(parent), .. } => {
+            EventKind::RunStarted { parent: Some(parent), .. } => {
                 self.note("a child");
                 self.note_if(books.lineage(parent).count() == 2, "a third level");
             }
-            Change::RunEnding { run, outcome, .. } => {
+            EventKind::RunEnding { run, outcome, .. } => {
                 self.note(&format!("ending: {outcome}"));
                 self.note_if(has_ended_parent(run), "an orphan");
                 self.note_if(books.is_starved(&books.runs[run]), "starved");
             }
-            Change::Woken { run } => self.note(match books.runs[run].awaits {
+            EventKind::Woken { run } => self.note(match books.runs[run].awaits {
                 Some(Awaited::Money(_)) => "woken by money",
                 Some(Awaited::Reset(_)) => "woken at its usage limit",
                 _ => "woken by mail",
             }),
-            Change::Resumed { run } => {
+            EventKind::Resumed { run } => {
                 self.note_if(has_ended_parent(run), "resumed under an ended parent");
             }
-            Change::Rebudgeted { run, budget } => {
+            EventKind::Rebudgeted { run, budget } => {
                 self.note_if(budget.cost < books.runs[run].budget.cost, "resumed with less");
             }
-            Change::Spent { run, id, cost, .. } => {
+            EventKind::Spent { run, id, cost, .. } => {
                 let is_presumed =
                     matches!(books.runs[run].entries.get(id), Some(Entry::Presumed(_)));
                 self.note_if(is_presumed, "a hold presumed spent, then settled");
                 self.note_if(*cost > books.runs[run].budget.cost, "an overrun");
                 self.note_if(books.spec.seat.metered, "a metered call settled");
             }
-            Change::Delivered { letter: Letter::Warning { .. }, .. } => self.note("a warning"),
-            Change::Delivered { letter: Letter::Result { run, .. }, run: to } => {
+            EventKind::Delivered { letter: MessageBody::Warning { .. }, .. } => {
+                self.note("a warning")
+            }
+            EventKind::Delivered { letter: MessageBody::Result { run, .. }, run: to } => {
                 self.note_if(books.runs[run].parent.as_ref() != Some(to), "a result passed on");
             }
-            Change::RequestOpened { request, .. } => {
+            EventKind::RequestOpened { request, .. } => {
                 self.note(if request.serious { "request: serious" } else { "request: ask" });
                 let command = request.call.subject().unwrap();
                 self.note_if(!request.pushes.is_empty(), "a push held for an answer");
                 let was_granted = books.runs[&request.run].granted.contains_key(command);
                 self.note_if(was_granted && request.serious, "a granted call turned serious");
             }
-            Change::RequestHeld { handover, .. } => {
+            EventKind::RequestHeld { handover, .. } => {
                 self.note(&format!("moved: {:?}", handover.cause));
                 self.note_if(!handover.beyond.is_empty(), "a request beyond an ancestor");
             }
-            Change::Published { .. } => self.note("a push reported"),
-            Change::RequestTurnedSerious { .. } => self.note("a request turned serious"),
-            Change::RequestClosed { request, closing } => {
+            EventKind::Published { .. } => self.note("a push reported"),
+            EventKind::RequestTurnedSerious { .. } => self.note("a request turned serious"),
+            EventKind::RequestClosed { request, closing } => {
                 let how = match closing.by {
                     Some(_) if books.requests[request].is_serious && closing.passkey.is_some() => {
                         "with a passkey"

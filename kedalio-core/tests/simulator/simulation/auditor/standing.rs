@@ -70,7 +70,7 @@ fn check_limits(books: &Books, run: &Booked, now: Timestamp) {
 /// A run waits only for what can still come.
 fn check_waiting(books: &Books, team: &Team, run: &Booked) {
     let inbox = team.inbox(&run.id).unwrap();
-    let has_news = inbox.iter().any(|it| !matches!(it.letter, Letter::Warning { .. }));
+    let has_news = inbox.iter().any(|it| !matches!(it.letter, MessageBody::Warning { .. }));
     let may_write = |it: &Booked| it.is_active() && it.awaits.is_none();
     let has_reason = match run.awaits {
         Some(Awaited::Mail) => {
@@ -88,7 +88,7 @@ fn check_waiting(books: &Books, team: &Team, run: &Booked) {
 fn check_results(books: &Books, team: &Team) {
     let mut unread = BTreeMap::<&RunId, usize>::new();
     for mail in books.runs.keys().flat_map(|run| team.inbox(run).unwrap()) {
-        if let Letter::Result { run, .. } = &mail.letter {
+        if let MessageBody::Result { run, .. } = &mail.letter {
             *unread.entry(run).or_default() += 1;
         }
     }

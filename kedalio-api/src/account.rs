@@ -1,0 +1,70 @@
+//! Accounts: the ways to pay for an engine's model.
+
+use kedalio_core::{DataClass, Engine, Refusal};
+use serde::{Deserialize, Serialize};
+
+use crate::project::check_plain_name;
+
+/// A way to pay for an engine's model. It never holds the secret.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Account {
+    /// What projects and runs call it.
+    pub name: String,
+    /// The engine that it serves.
+    pub engine: Engine,
+    /// Whether its model calls pass through a host's proxy, as an API key's do.
+    pub metered: bool,
+    /// The highest class of data that it may see.
+    #[serde(default)]
+    pub cleared: DataClass,
+}
+
+impl Account {
+    /// The vault's accounts and then the hosts' own, the metered ones first: the order in which a
+    /// project picks them. The first of a name hides the rest, and only the owner clears one,
+    /// whatever a host says.
+    pub fn merged(mut vault: Vec<Self>, of_hosts: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut of_hosts: Vec<_> = of_hosts.into_iter().collect();
+        of_hosts.sort_by_key(|it| !it.metered);
+        for account in of_hosts {
+            if vault.iter().all(|it| it.name != account.name) {
+                vault.push(Self { cleared: DataClass::default(), ..account });
+            }
+        }
+        vault
+    }
+
+    /// Refuses an account that no run could use.
+    pub fn validate(&self) -> Result<(), Refusal> {
+        if !self.engine.is_hosted() {
+            return Err(Refusal::invalid(
+                "an external run pays for its own model, with no account",
+            ));
+        }
+        if self.engine == Engine::Codex && !self.metered {
+            return Err(Refusal::invalid("Codex runs on an API key, not on a subscription"));
+        }
+        check_plain_name("account", &self.name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_neither_replaces_an_account_of_the_vault_nor_clears_its_own() {
+        let account = |name: &str, cleared| Account {
+            name: name.to_owned(),
+            engine: Engine::ClaudeCode,
+            metered: true,
+            cleared,
+        };
+        let saved = account("work", DataClass::Public);
+        let reported = ["work", "own", "own"].map(|name| account(name, DataClass::Confidential));
+        let merged = Account::merged(vec![saved.clone()], reported);
+        assert_eq!(merged, [saved, account("own", DataClass::Internal)]);
+    }
+}

@@ -1,0 +1,148 @@
+//! Addresses of repositories, forges and servers, as people paste them.
+//!
+//! No message here repeats the address, since it may hold a password.
+
+use kedalio_core::Refusal;
+use percent_encoding::percent_decode_str;
+use url::{Host, Url};
+
+/// One spelling for a repository: a local path, or a web address without `.git`.
+pub(crate) fn repository(pasted: &str) -> Result<String, Refusal> {
+    let pasted = pasted.trim();
+    if pasted.starts_with('/') && !pasted.contains(char::is_control) {
+        return Ok(kedalio_core::normalize_path(pasted));
+    }
+    let url = web_address(pasted, "a project needs a repository: an absolute local path, or")?;
+    if url.path() == "/" {
+        return Err(Refusal::invalid(
+            "the address names no repository; write it like https://forge.example/owner/name",
+        ));
+    }
+    let address = url.as_str().trim_end_matches('/');
+    Ok(address.strip_suffix(".git").unwrap_or(address).to_owned())
+}
+
+/// Whether two repositories' addresses may lead to the same one. Forges ignore case and escapes,
+/// and git tries a path with and without `.git`.
+pub(crate) fn is_same_repository(one: &str, other: &str) -> bool {
+    let essence = |address: &str| {
+        let plain = percent_decode_str(address).decode_utf8_lossy().to_lowercase();
+        let parts = plain.split('/').map(|part| part.trim_end_matches(".git"));
+        Vec::from_iter(parts.filter(|part| !part.is_empty()).map(str::to_owned))
+    };
+    essence(one) == essence(other)
+}
+
+/// One spelling for a forge's base address, without a final slash.
+pub(crate) fn forge(pasted: &str) -> Result<String, Refusal> {
+    let url = web_address(pasted.trim(), "a forge has")?;
+    Ok(url.as_str().trim_end_matches('/').to_owned())
+}
+
+/// One spelling for the address of a server that a host joins, without a final slash.
+pub fn server(pasted: &str) -> Result<String, Refusal> {
+    let url = web(pasted).filter(|it| !has_login(it)).ok_or_else(|| {
+        Refusal::invalid("write the server's address like https://kedalio.example")
+    })?;
+    check_encrypted(&url)?;
+    Ok(url[..url::Position::AfterPath].trim_end_matches('/').to_owned())
+}
+
+/// The address, if it is one of the web's.
+pub(crate) fn web(pasted: &str) -> Option<Url> {
+    Url::parse(pasted.trim()).ok().filter(|it| matches!(it.scheme(), "https" | "http"))
+}
+
+pub(crate) fn has_login(url: &Url) -> bool {
+    !url.username().is_empty() || url.password().is_some()
+}
+
+pub(crate) fn check_encrypted(url: &Url) -> Result<(), Refusal> {
+    if url.scheme() == "http" && !is_loopback(url) {
+        return Err(Refusal::invalid(
+            "plain http would show the token to the network; use the https address",
+        ));
+    }
+    Ok(())
+}
+
+fn web_address(text: &str, lead_in: &str) -> Result<Url, Refusal> {
+    let refuse = |message: &str| Err(Refusal::invalid(message));
+    let is_scp_like = text
+        .split_once(':')
+        .is_some_and(|(user_at_host, path)| user_at_host.contains('@') && !path.starts_with("//"));
+    if is_scp_like || text.starts_with("ssh://") || text.starts_with("git+ssh://") {
+        return refuse(
+            "ssh addresses are not supported, since pushes use a forge's token; use the https \
+             address, such as https://forge.example/owner/name",
+        );
+    }
+    let Some(mut url) = web(text) else {
+        return refuse(&format!("{lead_in} an address that starts with https://"));
+    };
+    if has_login(&url) {
+        return refuse(
+            "take the user and password out of the address, and save the token with \
+             `kedalio forge add`",
+        );
+    }
+    check_encrypted(&url)?;
+    url.set_query(None);
+    url.set_fragment(None);
+    Ok(url)
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repository_is_the_same_however_it_is_pasted() {
+        let endings = ["", "/", ".git", ".git/", "?tab=readme#top", " \r\n"];
+        for start in ["https://forge.example", " HTTPS://Forge.Example:443"] {
+            for ending in endings {
+                let pasted = format!("{start}/team/site{ending}");
+                assert_eq!(repository(&pasted).unwrap(), "https://forge.example/team/site");
+            }
+        }
+        assert_eq!(repository("/srv/site.git/").unwrap(), "/srv/site.git");
+        assert_eq!(repository("http://[::1]:3000/a/b").unwrap(), "http://[::1]:3000/a/b");
+    }
+
+    #[test]
+    fn a_server_takes_https_except_on_loopback() {
+        assert_eq!(server(" https://Kedalio.example/#top\n").unwrap(), "https://kedalio.example");
+        assert_eq!(server("http://localhost:7700/").unwrap(), "http://localhost:7700");
+        for pasted in ["http://kedalio.example", "http://localhost.example", "http://192.0.2.1"] {
+            assert!(server(pasted).unwrap_err().to_string().contains("plain http"));
+        }
+        assert!(server("kedalio.example:7700").unwrap_err().to_string().contains("https://"));
+    }
+
+    #[test]
+    fn an_address_that_cannot_work_says_what_to_use_and_keeps_its_secret() {
+        let cases = [
+            ("git@forge.example:team/site.git", "use the https address"),
+            ("ssh://git@forge.example/team/site", "use the https address"),
+            ("https://me:hunter2@forge.example/team/site", "kedalio forge add"),
+            ("https://hunter2@forge.example/team/site", "kedalio forge add"),
+            ("http://forge.example/team/site", "plain http"),
+            ("https://forge.example/", "names no repository"),
+            ("forge.example/team/site", "starts with https://"),
+            ("ext::sh -c hunter2", "starts with https://"),
+            ("", "absolute local path"),
+        ];
+        for (pasted, remedy) in cases {
+            let message = repository(pasted).unwrap_err().to_string();
+            assert!(message.contains(remedy) && !message.contains("hunter2"), "{message}");
+        }
+    }
+}

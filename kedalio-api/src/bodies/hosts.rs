@@ -1,0 +1,164 @@
+//! Bodies of the calls between a server and its hosts.
+
+use kedalio_core::{
+    Context, DurationSpec, Engine, HiddenPaths, HostRun, RefUpdate, RunView, Timestamp,
+};
+
+use super::{Secret, bodies};
+use crate::{Account, Setup};
+
+bodies! {
+    /// What a host can run.
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    pub struct HostReport {
+        /// The engines that it looked for.
+        pub engines: Vec<EngineReport>,
+        /// The accounts that it has, the preferred one first.
+        pub accounts: Vec<Account>,
+        /// How many teams it works on at once. With none, there is no limit.
+        pub capacity: Option<u32>,
+        /// Why it cannot make a sandbox, and the remedy.
+        pub sandbox_problem: Option<String>,
+        /// Why it cannot use git, and the remedy.
+        pub git_problem: Option<String>,
+        /// Tells this process from others with the same token. Only the latest gets runs.
+        pub instance: Option<String>,
+    }
+
+    /// One engine on a host.
+    #[serde(deny_unknown_fields)]
+    pub struct EngineReport {
+        /// Which.
+        pub engine: Engine,
+        /// Its version, if it runs.
+        pub version: Option<String>,
+        /// Why it cannot run, and the remedy.
+        pub problem: Option<String>,
+    }
+
+    /// A host to let in.
+    #[serde(deny_unknown_fields)]
+    pub struct NewHost {
+        /// What teams call it. A host of the same name loses its token, and keeps its teams.
+        pub name: String,
+    }
+
+    /// A host that may join.
+    pub struct AddedHost {
+        /// Its name.
+        pub name: String,
+        /// What it joins with. This is the only time that it is shown.
+        pub token: Secret,
+    }
+
+    /// What the owner has set for a host.
+    pub struct HostSettings {
+        /// Whether it starts runs only in a sandbox.
+        pub is_sandboxed: bool,
+        /// How long it may be silent before its runs are lost.
+        pub lost_after: DurationSpec,
+    }
+
+    /// Settings of a host to change.
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    pub struct HostChange {
+        /// Without a sandbox, a program that the rules allow can do whatever the host's user can.
+        pub is_sandboxed: Option<bool>,
+        /// Ten minutes at first.
+        pub lost_after: Option<DurationSpec>,
+    }
+
+    /// A host, as the owner sees it.
+    pub struct HostView {
+        /// Its name.
+        pub name: String,
+        /// Its latest report, which is empty until it has joined.
+        pub report: HostReport,
+        /// What the owner has set.
+        pub settings: HostSettings,
+        /// Whether it is asking for work.
+        pub is_online: bool,
+        /// When it last did.
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
+        pub heard_at: Option<Timestamp>,
+        /// How many teams it works on.
+        pub teams: u32,
+    }
+
+    /// The runs that need a host.
+    pub struct HostRuns {
+        /// Changes whenever the list does.
+        pub tag: String,
+        /// Queued runs that the host may claim, its own live ones, and those lost with it.
+        pub items: Vec<HostRun>,
+    }
+
+    /// A host taking a run.
+    #[serde(deny_unknown_fields)]
+    pub struct Claim {
+        /// Where the run works.
+        pub context: Context,
+    }
+
+    /// What a host needs for a run that it has taken.
+    pub struct Claimed {
+        /// The run's token, which stays in the host.
+        pub token: String,
+        /// The run.
+        pub run: RunView,
+        /// Where its branch goes.
+        pub repository: String,
+        /// What a lead starts from, unless it names a commit.
+        pub base_branch: String,
+        /// False when the owner has turned the sandbox off for this host.
+        pub is_sandboxed: bool,
+        /// The rules whose `Read` denies the sandbox enforces.
+        pub concealment: HiddenPaths,
+        /// What prepares its working tree.
+        pub setup: Option<Setup>,
+    }
+
+    /// A push from a working tree.
+    #[serde(deny_unknown_fields)]
+    pub struct Push {
+        /// What it does to each ref.
+        pub updates: Vec<RefUpdate>,
+    }
+
+    /// What came of a host's attempt to push a run's work.
+    #[serde(deny_unknown_fields)]
+    pub struct Published {
+        /// The tip of its branch in the project's repository, if that has moved.
+        pub commit: Option<String>,
+        /// What is not there, and why.
+        pub problem: Option<String>,
+    }
+
+    /// A host giving a run back, with its processes gone.
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    pub struct Release {
+        /// The tip of its branch.
+        pub commit: Option<String>,
+        /// What went wrong in saving its work.
+        pub problem: Option<String>,
+    }
+}
+
+impl Default for HostSettings {
+    fn default() -> Self {
+        Self { is_sandboxed: true, lost_after: DurationSpec::minutes(10) }
+    }
+}
+
+impl HostSettings {
+    /// These settings, with what `change` names replaced.
+    pub fn changed(self, change: &HostChange) -> Self {
+        Self {
+            is_sandboxed: change.is_sandboxed.unwrap_or(self.is_sandboxed),
+            lost_after: change.lost_after.unwrap_or(self.lost_after),
+        }
+    }
+}

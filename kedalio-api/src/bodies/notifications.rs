@@ -1,0 +1,61 @@
+//! The journal's lines, and the channels that notifications go to.
+
+use kedalio_core::Timestamp;
+
+use super::{Secret, bodies};
+use crate::notifications::NotificationKind;
+
+/// How a channel reaches the owner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ChannelKind {
+    /// An ntfy topic.
+    Ntfy,
+    /// One browser, by Web Push.
+    Push,
+}
+
+bodies! {
+    /// One line of the journal.
+    pub struct JournalLine {
+        /// Its place. Later lines have higher numbers.
+        pub number: i64,
+        /// When it was written.
+        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+        pub at: Timestamp,
+        /// The project that it is about.
+        pub project: Option<String>,
+        /// What happened, for programs.
+        pub news: NotificationKind,
+        /// What happened, in words.
+        pub text: String,
+        /// The page of the app that shows more, such as `/teams/ID`.
+        pub path: String,
+    }
+
+    /// An ntfy topic to notify, in place of any earlier one.
+    #[serde(deny_unknown_fields)]
+    pub struct NewNtfy {
+        /// The server's address, or the topic's, such as `https://ntfy.sh/TOPIC`.
+        pub url: String,
+        /// The topic, unless the address ends with it.
+        pub topic: Option<String>,
+        /// An access token, which no call gives back.
+        pub token: Option<Secret>,
+    }
+
+    /// A place that notifications go to.
+    pub struct ChannelView {
+        /// Its name, such as `ntfy`.
+        pub id: String,
+        /// Its kind.
+        pub kind: ChannelKind,
+        /// Where it leads: a topic's address, or a device's name.
+        pub address: String,
+        /// How many notifications it has not taken yet.
+        pub waiting: u64,
+        /// Why the last try failed, unless it succeeded.
+        pub problem: Option<String>,
+    }
+}

@@ -1,0 +1,198 @@
+//! Bodies of the calls on teams, runs, requests and projects.
+
+use kedalio_core::{
+    Answer, Budget, BudgetSpec, Call, Context, Delegation, DurationSpec, Engine, InboxEntry,
+    Outcome, Restrictions, Ruling, RunId, TeamId, Timestamp, Usd,
+};
+
+use super::bodies;
+
+bodies! {
+    /// A team to start.
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    pub struct NewTeam {
+        /// What the lead is to do.
+        pub brief: String,
+        /// Makes a repeat harmless.
+        pub key: Option<String>,
+        /// Where it works. Only an external team needs none.
+        pub project: Option<String>,
+        /// By default the project's, and `external` without a project.
+        pub engine: Option<Engine>,
+        /// An account on the project's list; by default the first.
+        pub account: Option<String>,
+        /// A model on the project's list, if it has one; by default the first.
+        pub model: Option<String>,
+        /// The lead's level, below the project's.
+        pub delegation: Option<Delegation>,
+        /// The owner's rules for this team alone.
+        pub rules: Option<Restrictions>,
+        /// The whole team's limits.
+        pub budget: Option<BudgetSpec>,
+        /// How long an agent holds a request before it climbs: five minutes by default.
+        pub answer_within: Option<DurationSpec>,
+        /// How long the owner holds one before it ends as unanswered: by default, to the deadline.
+        pub owner_answer_within: Option<DurationSpec>,
+        /// Where an external lead works.
+        pub context: Option<Context>,
+        /// The commit that the lead starts from, instead of the base branch.
+        pub start: Option<String>,
+        /// The host to run on. By default any that is online.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub host: Option<String>,
+        /// How many follow-ups its runs may schedule in 24 hours: five by default.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub follow_ups_a_day: Option<u32>,
+    }
+
+    /// A team that was started.
+    pub struct StartedTeam {
+        /// Its name.
+        pub id: TeamId,
+        /// Its first run.
+        pub lead: StartedRun,
+    }
+
+    /// A run that was started.
+    pub struct StartedRun {
+        /// Its name.
+        pub id: RunId,
+        /// Its token, good for its own subtree. Only an external run's is given.
+        pub token: Option<String>,
+        /// Its limits.
+        pub budget: Budget,
+        /// What in its delegation grants nothing, such as an `allow` rule that does not parse.
+        pub warnings: Vec<String>,
+    }
+
+    /// Money to reserve.
+    #[serde(deny_unknown_fields)]
+    pub struct Hold {
+        /// Chosen by the caller. A spend with the same id settles it.
+        pub id: String,
+        /// The most that the call can cost.
+        pub max: Usd,
+    }
+
+    /// A cost to book.
+    #[serde(deny_unknown_fields)]
+    pub struct Spend {
+        /// Chosen by the caller, or a hold's.
+        pub id: String,
+        /// What it cost.
+        pub cost: Usd,
+        /// Whether it is a list price or a guess, and not a provider's bill.
+        #[serde(default)]
+        pub estimate: bool,
+    }
+
+    /// What a run lacks for its next call.
+    #[serde(deny_unknown_fields)]
+    pub struct Shortfall {
+        /// The hold that was refused.
+        pub needs: Usd,
+    }
+
+    /// The end of a run.
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    pub struct Ending {
+        /// A finish is `done` (the default), `failed` or `out_of_budget`. A stop is `stopped`.
+        pub outcome: Option<Outcome>,
+        /// What the parent is told.
+        pub summary: Option<String>,
+    }
+
+    /// The end of an agent's turn.
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    #[cfg_attr(feature = "openapi", schema(as = Rest))]
+    pub struct EndTurn {
+        /// What the parent is told, if this ends the run.
+        pub summary: Option<String>,
+    }
+
+    /// A message to a run.
+    #[serde(deny_unknown_fields)]
+    pub struct Message {
+        /// What it says.
+        pub text: String,
+        /// Makes a repeat harmless.
+        pub key: Option<String>,
+    }
+
+    /// Later work that a run sets for itself.
+    #[serde(deny_unknown_fields)]
+    pub struct NewFollowUp {
+        /// What is to be done then.
+        pub brief: String,
+        /// A date on the owner's clock, at most 30 days ahead: `2026-11-03T09:00`, `09:00`, `+2h`.
+        pub at: String,
+        /// Makes a repeat harmless.
+        pub key: Option<String>,
+    }
+
+    /// Mail that a run has read.
+    #[serde(deny_unknown_fields)]
+    pub struct MarkRead {
+        /// The number of the last item.
+        pub through: u64,
+    }
+
+    /// The end of a wait for mail.
+    pub struct Waited {
+        /// The unread mail, which stays until it is marked as read.
+        pub items: Vec<InboxEntry>,
+        /// True after a time-out: the run still waits, so ask again.
+        pub waiting: bool,
+    }
+
+    /// Calls to hold to a run's rules, with no request opened.
+    #[serde(deny_unknown_fields)]
+    pub struct Checks {
+        /// At most 1,000.
+        pub calls: Vec<Call>,
+    }
+
+    /// One verdict on the audit trail.
+    pub struct AuditEntry {
+        /// When it was given.
+        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+        pub at: Timestamp,
+        /// The run's own id for the call.
+        pub call_id: String,
+        /// The tool's name.
+        pub tool: String,
+        /// The first 2 KiB of its command, path or URL.
+        pub subject: Option<String>,
+        /// The verdict, and its first reasons.
+        pub ruling: Ruling,
+    }
+
+    /// An answer to a request.
+    #[serde(deny_unknown_fields)]
+    pub struct RequestAnswer {
+        /// The answer.
+        pub answer: Answer,
+        /// What the agent is told.
+        pub note: Option<String>,
+    }
+
+    /// Passing a request up.
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    pub struct PassUp {
+        /// What the next holder is told.
+        pub note: Option<String>,
+    }
+
+    /// A rule that would spare the owner a question that they keep allowing.
+    #[serde(deny_unknown_fields)]
+    pub struct Offer {
+        /// The project whose delegation would get it.
+        pub project: String,
+        /// The allow rule.
+        pub rule: String,
+    }
+}

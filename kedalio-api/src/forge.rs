@@ -1,0 +1,210 @@
+//! Forges: which addresses a token may go to, and what to tell the owner when one says no.
+
+use std::fmt;
+
+use kedalio_core::Refusal;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::address;
+use crate::project::check_plain_name;
+
+const GITHUB: &str = "https://github.com";
+const GITHUB_API: &str = "https://api.github.com";
+
+/// A server that keeps repositories. It never holds the token.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Forge {
+    /// What projects call it.
+    pub name: String,
+    /// The program that it runs.
+    pub kind: ForgeKind,
+    /// Its base address, without a final slash.
+    pub url: String,
+    /// The certificates, in PEM, of a private authority to trust for it.
+    pub ca: Option<String>,
+}
+
+/// The program that a forge runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs, reason = "the names are the programs' own")]
+pub enum ForgeKind {
+    Forgejo,
+    Gitea,
+    GitHub,
+    GitLab,
+}
+
+/// Why a forge did not do what it was asked, through its API or through git.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ForgeFault {
+    /// It gave no answer, or a server's error, for this cause.
+    Down(String),
+    /// Its certificate is from an authority that is not trusted.
+    Untrusted,
+    /// It does not know the token.
+    WrongToken,
+    /// The token lacks this permission.
+    Lacks(String),
+    /// It refused a push with 403, which never names the permission.
+    CannotPush,
+    /// It has no such repository, or hides it from the token.
+    NoRepository(String),
+    /// It sent the request on to an address that is not its own.
+    Redirected,
+    /// It takes no more requests for this many seconds.
+    RateLimited(u64),
+}
+
+impl Forge {
+    /// Checks a forge's settings, and gives its address one spelling.
+    pub fn new(
+        name: String,
+        kind: ForgeKind,
+        url: &str,
+        ca: Option<String>,
+    ) -> Result<Self, Refusal> {
+        check_plain_name("forge", &name)?;
+        let url = Some(address::forge(url)?).filter(|url| url != GITHUB_API);
+        Ok(Self { name, kind, url: url.unwrap_or_else(|| GITHUB.to_owned()), ca })
+    }
+
+    /// The base address of its API.
+    pub fn api_url(&self) -> String {
+        match self.kind {
+            ForgeKind::GitHub if self.url == GITHUB => GITHUB_API.to_owned(),
+            ForgeKind::Forgejo | ForgeKind::Gitea => format!("{}/api/v1", self.url),
+            ForgeKind::GitHub => format!("{}/api/v3", self.url),
+            ForgeKind::GitLab => format!("{}/api/v4", self.url),
+        }
+    }
+
+    /// Whether its token may be sent to `address`: same scheme, host and port, and below its path.
+    pub fn owns(&self, address: &str) -> bool {
+        below(&self.url, address).is_some() || below(&self.api_url(), address).is_some()
+    }
+
+    /// A repository's path on it, such as `owner/name`, unless the repository is elsewhere.
+    pub fn path_of(&self, repository: &str) -> Option<String> {
+        below(&self.url, repository).filter(|path| !path.is_empty())
+    }
+
+    /// Whether it is on this machine, where no proxy should stand between.
+    pub fn is_loopback(&self) -> bool {
+        Url::parse(&self.url).is_ok_and(|url| address::is_loopback(&url))
+    }
+
+    /// The user name that goes with the token, for git.
+    pub fn git_user(&self) -> &'static str {
+        if self.kind == ForgeKind::GitLab { "oauth2" } else { "x-access-token" }
+    }
+
+    /// The cause and the remedy, for the owner.
+    pub fn explain(&self, trouble: &ForgeFault) -> String {
+        let Self { name, url, .. } = self;
+        let save = format!("save the token again with `kedalio forge add {name}`");
+        match trouble {
+            ForgeFault::Down(cause) => {
+                format!(
+                    "the forge {name} is not answering at {url} ({cause}); try again when it is up"
+                )
+            }
+            ForgeFault::Untrusted => format!(
+                "the certificate of the forge {name} is not trusted; for a private certificate \
+                 authority, {save} and its certificate in --ca-file"
+            ),
+            ForgeFault::WrongToken => {
+                format!(
+                    "the forge {name} does not accept its token; make a new one there, and {save}"
+                )
+            }
+            ForgeFault::Lacks(permission) => format!(
+                "the token of the forge {name} lacks the permission {permission}; add it on the \
+                 forge, and {save}"
+            ),
+            ForgeFault::CannotPush => format!(
+                "the token of the forge {name} may not push: it needs the permission {}, and its \
+                 user needs write access; add them on the forge, and {save}",
+                self.kind.push_permission()
+            ),
+            ForgeFault::NoRepository(repository) => format!(
+                "the forge {name} has no repository {repository}, or hides it from its token; \
+                 `kedalio forge repos {name}` lists those that it shows"
+            ),
+            ForgeFault::Redirected => format!(
+                "the forge {name} redirects away from {url}, where its token does not follow; \
+                 save the forge and the project's repository with their present addresses"
+            ),
+            ForgeFault::RateLimited(seconds) => {
+                format!("the forge {name} limits its requests; try again in {seconds} seconds")
+            }
+        }
+    }
+}
+
+/// The rest of `address` after `base`, with its `..` resolved.
+fn below(base: &str, address: &str) -> Option<String> {
+    let (base, address) = (Url::parse(base).ok()?, Url::parse(address).ok()?);
+    let rest = address.path().strip_prefix(base.path().trim_end_matches('/'))?;
+    let is_below = base.origin() == address.origin() && (rest.is_empty() || rest.starts_with('/'));
+    is_below.then(|| rest.trim_matches('/').to_owned())
+}
+
+impl ForgeKind {
+    fn push_permission(self) -> &'static str {
+        match self {
+            Self::Forgejo | Self::Gitea => "write:repository",
+            Self::GitHub => "Contents: write (`repo` on a classic token)",
+            Self::GitLab => "write_repository",
+        }
+    }
+}
+
+impl fmt::Display for ForgeKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, formatter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn forge(kind: ForgeKind, url: &str) -> Forge {
+        Forge::new("home".into(), kind, url, None).unwrap()
+    }
+
+    #[test]
+    fn a_token_goes_only_below_its_forges_own_address() {
+        let forge = forge(ForgeKind::Gitea, "https://forge.example/git/");
+        assert_eq!(forge.path_of("https://forge.example:443/git/a/b").unwrap(), "a/b");
+        assert!(forge.owns("https://forge.example/git/api/v1/user?page=2"));
+        let elsewhere = [
+            "http://forge.example/git/a/b",
+            "https://forge.example:8443/git/a/b",
+            "https://forge.example.other.example/git/a/b",
+            "https://forge.example@other.example/git/a/b",
+            "https://forge.example/gitlab/a/b",
+            "https://forge.example/git/../a/b",
+            "https://forge.example/git/%2e%2e/a/b",
+            "/git/a/b",
+        ];
+        for address in elsewhere {
+            assert!(!forge.owns(address) && forge.path_of(address).is_none(), "{address}");
+        }
+    }
+
+    #[test]
+    fn only_the_public_github_has_its_api_on_another_host() {
+        for url in ["https://github.com/", "https://api.github.com"] {
+            let forge = forge(ForgeKind::GitHub, url);
+            assert_eq!((forge.url.as_str(), forge.api_url().as_str()), (GITHUB, GITHUB_API));
+        }
+        let own = forge(ForgeKind::GitHub, "https://forge.example");
+        assert_eq!(own.api_url(), "https://forge.example/api/v3");
+        assert!(!own.owns("https://api.github.com/user"));
+    }
+}

@@ -1,0 +1,137 @@
+//! Lengths of time, such as `5m`.
+
+use std::fmt;
+use std::ops::Add;
+use std::str::FromStr;
+use std::time::Duration;
+
+use chrono::TimeDelta;
+
+use crate::limits::DURATION_MAX;
+use crate::text_form::quoted;
+use crate::{Refusal, Timestamp, text_form};
+
+const UNITS: [(char, u32); 4] = [('d', 86_400), ('h', 3_600), ('m', 60), ('s', 1)];
+
+/// A length of time from one second to 30 days, written like `90s`, `5m`, `1h30m` or `7d`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DurationSpec {
+    seconds: u32,
+}
+
+text_form!(DurationSpec, "a duration from \"1s\" to \"30d\", in s, m, h or d");
+
+impl DurationSpec {
+    /// That many minutes.
+    pub const fn minutes(minutes: u32) -> Self {
+        Self { seconds: minutes * 60 }
+    }
+
+    /// That many days.
+    pub const fn days(days: u32) -> Self {
+        Self::minutes(days * 24 * 60)
+    }
+}
+
+impl FromStr for DurationSpec {
+    type Err = Refusal;
+
+    fn from_str(text: &str) -> Result<Self, Refusal> {
+        let bad = |why: &str| Refusal::invalid(format!("the duration {} {why}", quoted(text)));
+        let malformed = || bad("is not understood; write it like 90s, 5m, 1h30m or 7d");
+        let mut seconds = 0_u64;
+        for part in text.trim().split_inclusive(char::is_alphabetic) {
+            let (digits, unit) = UNITS
+                .iter()
+                .find_map(|&(letter, unit)| Some((part.strip_suffix(letter)?.trim(), unit)))
+                .filter(|(digits, _)| digits.starts_with(|it: char| it.is_ascii_digit()))
+                .ok_or_else(malformed)?;
+            let count: u64 = digits.parse().map_err(|_| malformed())?;
+            seconds = seconds.saturating_add(count.saturating_mul(unit.into()));
+        }
+        match u32::try_from(seconds) {
+            Ok(0) => Err(bad("is too short; write 1s or more")),
+            Ok(seconds) if seconds <= DURATION_MAX.seconds => Ok(Self { seconds }),
+            _ => Err(bad("is past the limit of 30 days; write 30d or less")),
+        }
+    }
+}
+
+/// Rounds down to the second.
+impl TryFrom<Duration> for DurationSpec {
+    type Error = Refusal;
+
+    fn try_from(duration: Duration) -> Result<Self, Refusal> {
+        format!("{}s", duration.as_secs()).parse()
+    }
+}
+
+impl From<DurationSpec> for Duration {
+    fn from(span: DurationSpec) -> Self {
+        Self::from_secs(span.seconds.into())
+    }
+}
+
+impl fmt::Display for DurationSpec {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut left = self.seconds;
+        for (letter, unit) in UNITS {
+            if left >= unit {
+                write!(formatter, "{}{letter}", left / unit)?;
+                left %= unit;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Add<DurationSpec> for Timestamp {
+    type Output = Self;
+
+    fn add(self, span: DurationSpec) -> Self {
+        self.checked_add_signed(TimeDelta::seconds(span.seconds.into())).unwrap_or(Self::MAX_UTC)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_parse_and_print() {
+        for (text, printed) in
+            [("1s", "1s"), ("90m", "1h30m"), ("1h 30m", "1h30m"), ("720h", "30d")]
+        {
+            assert_eq!(text.parse::<DurationSpec>().unwrap().to_string(), printed);
+        }
+    }
+
+    #[test]
+    fn a_standard_duration_converts_within_the_same_limits() {
+        let span = DurationSpec::try_from(Duration::from_millis(90_500)).unwrap();
+        assert_eq!(Duration::from(span), Duration::from_secs(90));
+        assert!(
+            DurationSpec::try_from(Duration::ZERO).is_err()
+                && DurationSpec::try_from(Duration::MAX).is_err()
+        );
+    }
+
+    #[test]
+    fn a_bad_duration_says_what_is_wrong() {
+        let cases = [
+            ("0s", "1s or more"),
+            ("", "1s or more"),
+            ("31d", "30 days"),
+            ("30d1s", "30 days"),
+            ("9999999999999999999d", "30 days"),
+            ("5", "like 90s"),
+            ("-1h", "like 90s"),
+            ("1.5h", "like 90s"),
+            ("500ms", "like 90s"),
+        ];
+        for (text, why) in cases {
+            let error = text.parse::<DurationSpec>().unwrap_err().to_string();
+            assert!(error.contains(why), "{text}: {error}");
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Where a run works. Path rules anchor at its worktree, so moving it must never widen them.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
+
+use serde::{Deserialize, Serialize};
+
+use super::pushes::check_updates;
+use super::run::Run;
+use super::tree::Tree;
+use super::{RefUpdate, Team};
+use crate::{Context, EngineConfig, Refusal, RunId, normalize_path};
+
+/// The worktree of a run that was given none: relative paths are inside it, and others outside.
+const NOMINAL_WORKTREE: &str = "/worktree";
+
+/// The part of a run's context that can differ from call to call.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "openapi", schema(as = Place))]
+pub struct CallLocation {
+    /// The current directory.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<String>,
+    /// The branch that is checked out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// Symbolic links among the call's paths, each with its target.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub links: BTreeMap<String, String>,
+    /// What the call would push. A request shows it, and its approval then covers that push.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pushes: Vec<RefUpdate>,
+}
+
+impl Team {
+    /// Where the run works.
+    pub fn context(&self, run: &RunId) -> Result<&Context, Refusal> {
+        Ok(&self.tree.get(run)?.context)
+    }
+
+    /// The context of a call that `run` makes at `place`.
+    pub(super) fn context_at(&self, run: &Run, place: CallLocation) -> Result<Context, Refusal> {
+        check_updates(&place.pushes)?;
+        let mut context = run.context.clone();
+        context.cwd = place.cwd.or(context.cwd);
+        context.branch = place.branch.or(context.branch);
+        context.links.extend(place.links);
+        context.validate()?;
+        Ok(context)
+    }
+}
+
+pub(super) fn for_lead(seat: &EngineConfig, named: Option<Context>) -> Result<Context, Refusal> {
+    let Some(context) = named else { return Ok(Context::new(NOMINAL_WORKTREE)) };
+    check_may_name(seat, &context)?;
+    Ok(context)
+}
+
+pub(super) fn for_child(
+    tree: &Tree,
+    parent: &Run,
+    seat: &EngineConfig,
+    named: Option<Context>,
+) -> Result<Context, Refusal> {
+    let mut context = parent.context.clone();
+    let Some(named) = named else { return Ok(context) };
+    check_may_name(seat, &named)?;
+
+    let keeps = |named: &Option<String>, own: &Option<String>| named.is_none() || named == own;
+    let keeps_guards = keeps(&named.home, &context.home)
+        && keeps(&named.runs_root, &context.runs_root)
+        && keeps(&named.host_token, &context.host_token);
+    if !keeps_guards {
+        return Err(Refusal::invalid(
+            "a child keeps its parent's home, runs_root and host_token; leave them out",
+        ));
+    }
+    if normalize_path(&named.worktree) != normalize_path(&context.worktree) {
+        check_own_worktree(tree, &context, &normalize_path(&named.worktree))?;
+        (context.worktree, context.cwd, context.branch) = (named.worktree, None, None);
+    }
+    context.cwd = named.cwd.or(context.cwd);
+    context.branch = named.branch.or(context.branch);
+    context.links.extend(named.links);
+    let added: Vec<_> =
+        named.protected.into_iter().filter(|it| !context.protected.contains(it)).collect();
+    context.protected.extend(added);
+    Ok(context)
+}
+
+fn check_may_name(seat: &EngineConfig, context: &Context) -> Result<(), Refusal> {
+    if seat.engine.is_hosted() {
+        return Err(Refusal::invalid("a host gives its runs their context; leave `context` out"));
+    }
+    Ok(context.validate()?)
+}
+
+fn check_own_worktree(tree: &Tree, parent: &Context, worktree: &str) -> Result<(), Refusal> {
+    let refuse = |why: &str| {
+        Err(Refusal::invalid(format!("a child's worktree must be a new one of its own: {why}")))
+    };
+    let worktree = Path::new(worktree);
+    // With a runs' root, a run owns the whole entry of it that holds its worktree.
+    let folder = match parent.runs_root.as_deref().map(normalize_path) {
+        Some(root) => match worktree.strip_prefix(&root).ok().and_then(|it| it.iter().next()) {
+            Some(entry) => Path::new(&root).join(entry),
+            None => return refuse("put it in a folder under runs_root"),
+        },
+        None if is_near(worktree, Path::new(&normalize_path(&parent.worktree))) => worktree.into(),
+        None => return refuse("put it in a plain folder near its parent's, or set runs_root"),
+    };
+    let overlaps = |other: &String| {
+        let other = normalize_path(other);
+        folder.starts_with(&other) || Path::new(&other).starts_with(&folder)
+    };
+    if tree.runs().any(|run| overlaps(&run.context.worktree)) {
+        return refuse("this one overlaps another run's");
+    }
+    let holds = |path: &String| Path::new(&normalize_path(path)).starts_with(&folder);
+    if parent.home.iter().chain(&parent.host_token).any(holds) {
+        return refuse("this one holds the home folder or the host's token");
+    }
+    Ok(())
+}
+
+/// Under the same top-level folder, and in no hidden one such as `.ssh` where the two part.
+fn is_near(worktree: &Path, parent: &Path) -> bool {
+    let shared = worktree.components().zip(parent.components()).take_while(|(a, b)| a == b).count();
+    let is_hidden = |part: Component<'_>| part.as_os_str().as_encoded_bytes().starts_with(b".");
+    shared >= 2 && !worktree.components().skip(shared).any(is_hidden)
+}

@@ -1,0 +1,87 @@
+//! An assignment's firings, and what came of each.
+
+use kedalio_core::RunState;
+use kedalio_core::assignment::{
+    AssignmentState, AssignmentView, Firing, FiringState, Origin, SkipReason,
+};
+
+use crate::teams;
+use crate::ui::*;
+
+const PAGE_SIZE: usize = 25;
+
+pub(super) async fn list(
+    page: &Page,
+    assignment: &AssignmentView,
+    before: Option<u64>,
+) -> Result<Markup, Fault> {
+    let firings = page.service.firings(&page.caller, &assignment.id, before, PAGE_SIZE as u32 + 1);
+    let firings = firings.await?;
+    if firings.is_empty() {
+        let advice = match assignment.state {
+            AssignmentState::Closed => t!(page, "assignments-never-fired"),
+            _ => t!(page, "assignments-no-history-advice"),
+        };
+        return Ok(empty(t!(page, "assignments-no-history"), advice, None));
+    }
+    let (shown, older) = firings.split_at(firings.len().min(PAGE_SIZE));
+    Ok(html! {
+        ul.list #history {
+            @for firing in shown {
+                li id={ "firing-" (firing.number) } {
+                    @match &firing.team {
+                        Some(team) => { a.item href={ "/teams/" (team) } { (row(page, firing)) } }
+                        None => { .item { (row(page, firing)) } }
+                    }
+                }
+            }
+        }
+        @if let Some(last) = shown.last().filter(|_| !older.is_empty()) {
+            .actions { a.button.small href={ "?before=" (last.number) } { (t!(page, "projects-older")) } }
+        }
+    })
+}
+
+fn row(page: &Page, firing: &Firing) -> Markup {
+    let origin = match firing.origin {
+        Origin::Schedule | Origin::Date => t!(page, "assignments-on-time"),
+        Origin::Event => firing.about.clone().unwrap_or_default(),
+        Origin::Manual => t!(page, "assignments-by-hand"),
+    };
+    html! {
+        .item-main {
+            .item-title { (page.date_time(firing.due)) }
+            .item-meta.dotted {
+                span { (text(&origin)) }
+                @if let Some(reason) = firing.reason { span { (hindrance(page, reason)) } }
+                @if firing.outcome.is_some() { span { (page.money(firing.spent)) } }
+            }
+            @if let Some(detail) = &firing.detail { .item-meta lang="en" { (text(detail)) } }
+        }
+        (result_badge(page, firing))
+    }
+}
+
+pub(super) fn result_badge(page: &Page, firing: &Firing) -> Markup {
+    match firing.state {
+        FiringState::Waiting => badge(Tone::Warn, t!(page, "assignments-waiting")),
+        FiringState::Missed => badge(Tone::Bad, t!(page, "assignments-missed")),
+        FiringState::Skipped => badge(Tone::Neutral, t!(page, "assignments-skipped")),
+        FiringState::Started => {
+            teams::state_badge(page, firing.outcome.map_or(RunState::Working, RunState::from))
+        }
+    }
+}
+
+pub(crate) fn hindrance(words: &Words, reason: SkipReason) -> String {
+    match reason {
+        SkipReason::NoHost => t!(words, "assignments-no-host"),
+        SkipReason::CannotStart => t!(words, "assignments-cannot-start"),
+        SkipReason::ServerDown => t!(words, "assignments-server-down"),
+        SkipReason::Overlap => t!(words, "assignments-overlap"),
+        SkipReason::DailyCap => t!(words, "assignments-past-cap"),
+        SkipReason::Paused => t!(words, "assignments-was-paused"),
+        SkipReason::Closed => t!(words, "assignments-was-closed"),
+        SkipReason::QueueFull => t!(words, "assignments-queue-full"),
+    }
+}

@@ -1,0 +1,105 @@
+//! What a held change would do, in the reader's language.
+
+use kedalio_api::MergeMethod;
+use kedalio_api::pending_changes::{Difference, Preview, Relaxation, Subject};
+
+use crate::system::data_class;
+use crate::ui::*;
+
+pub(super) fn particulars(page: &Page, preview: &Preview) -> Markup {
+    let differences = &preview.differences;
+    let body = match &preview.subject {
+        Subject::Merge { repository, title, head, base, commit, method, .. } => facts([
+            (t!(page, "change-pull"), Some(text(title))),
+            (t!(page, "change-repository"), Some(code(repository))),
+            (t!(page, "change-branches"), Some(html! { (code(head)) " → " (code(base)) })),
+            (t!(page, "change-commit"), Some(code(commit))),
+            (t!(page, "change-method"), Some(html! { (merge_method(page, *method)) })),
+        ]),
+        _ if differences.is_empty() => return html! {},
+        _ => html! { @for it in differences { (difference(page, it)) } },
+    };
+    html! { section { h2 { (t!(page, "change-what")) } .card.stack { (body) } } }
+}
+
+fn difference(page: &Page, Difference { setting, removed, added }: &Difference) -> Markup {
+    html! { .difference { h3 { (setting_name(page, setting)) } (replacement(removed, added)) } }
+}
+
+/// A setting that has no name here is shown by its key, and never left out.
+fn setting_name(page: &Page, setting: &str) -> String {
+    match setting.split_once('.').unwrap_or((setting, "")) {
+        ("name", _) => t!(page, "change-name"),
+        ("repository", _) => t!(page, "change-repository"),
+        ("base_branch", _) => t!(page, "change-base-branch"),
+        ("protected", _) => t!(page, "change-protected"),
+        ("forge", _) => t!(page, "change-forge"),
+        ("data_class", _) => t!(page, "change-data-class"),
+        ("engine", _) => t!(page, "change-engine"),
+        ("accounts", _) => t!(page, "change-accounts"),
+        ("models", _) => t!(page, "change-models"),
+        ("setup_command", _) => t!(page, "change-setup-command"),
+        ("setup_timeout", _) => t!(page, "change-setup-timeout"),
+        ("cleared", _) => t!(page, "system-account-cleared"),
+        ("is_sandboxed", _) => t!(page, "system-sandbox"),
+        ("delegation", list) => t!(page, "change-delegation", list = list),
+        ("rules", list) | (list @ ("ask" | "serious" | "deny"), _) => {
+            t!(page, "change-rules", list = list)
+        }
+        _ => setting.to_owned(),
+    }
+}
+
+pub(super) fn loosening(page: &Page, loosening: &Relaxation) -> Markup {
+    let (said, what) = match loosening {
+        Relaxation::SeriousRuleRemoved { rule } => (t!(page, "change-drops-rule"), Some(rule)),
+        Relaxation::BranchUnprotected { branch } => (t!(page, "change-unprotects"), Some(branch)),
+        Relaxation::DefaultBranchUnprotected => (t!(page, "change-unprotects-default"), None),
+        Relaxation::ProtectedMerge { branch } => (t!(page, "change-merges"), Some(branch)),
+        Relaxation::RepositoryChanged { repository } => {
+            (t!(page, "change-moves"), Some(repository))
+        }
+        Relaxation::DataClassLowered { from, to } => {
+            let (from, to) = (data_class(page, *from), data_class(page, *to));
+            (t!(page, "change-lowers", from = from, to = to), None)
+        }
+        Relaxation::ClearanceRaised { to } => {
+            (t!(page, "change-clears", to = data_class(page, *to)), None)
+        }
+        Relaxation::SetupChanged { command } => (t!(page, "change-setup"), Some(command)),
+        Relaxation::SandboxOff => (t!(page, "change-sandbox-off"), None),
+        Relaxation::ProjectRemoved => (t!(page, "projects-removal-loosens"), None),
+        Relaxation::HostAdded => (t!(page, "change-adds-host"), None),
+        Relaxation::PasskeyAdded => (t!(page, "change-adds-passkey"), None),
+        Relaxation::PasskeyRemoved => (t!(page, "change-removes-passkey"), None),
+        Relaxation::Allowed { rule } => (t!(page, "change-allows"), Some(rule)),
+        Relaxation::ExceptionMade { rule, .. } => (t!(page, "change-exception"), Some(rule)),
+        Relaxation::RestrictionRemoved { rule } => (t!(page, "change-drops-limit"), Some(rule)),
+    };
+    html! { (said) @if let Some(what) = what { " " (code(what)) } }
+}
+
+pub(super) fn title(page: &Page, subject: &Subject) -> String {
+    match subject {
+        Subject::NewProject { project } => t!(page, "change-of-new-project", name = project),
+        Subject::Project { project } => t!(page, "change-of-project", name = project),
+        Subject::RemovedProject { project } => {
+            t!(page, "projects-removal", name = project)
+        }
+        Subject::Rules => t!(page, "change-of-rules"),
+        Subject::Merge { project, number, .. } => {
+            t!(page, "change-of-merge", name = project, number = number.to_string())
+        }
+        Subject::Account { account } => t!(page, "change-of-account", name = account),
+        Subject::Host { host } => t!(page, "change-of-host", name = host),
+        Subject::Passkey { name } => t!(page, "change-of-passkey", name = name),
+    }
+}
+
+fn merge_method(page: &Page, method: MergeMethod) -> String {
+    match method {
+        MergeMethod::Merge => t!(page, "change-method-merge"),
+        MergeMethod::Squash => t!(page, "change-method-squash"),
+        MergeMethod::Rebase => t!(page, "change-method-rebase"),
+    }
+}

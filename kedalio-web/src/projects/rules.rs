@@ -1,0 +1,201 @@
+//! The rule editor. As one types, it lints the rules and tries a call against them.
+
+use kedalio_api::{Project, RuleDraft, RuleFinding, Trial, Tried, TriedPart};
+use kedalio_core::{Call, LintKind, Verdict};
+use serde_json::json;
+
+use super::{SEEN, Tab, check_unchanged, fingerprint, seen_field};
+use crate::ui::*;
+use crate::{requests, teams};
+
+/// Fields are named as findings name their lists, such as `delegation.allow`.
+const DELEGATION: &str = "delegation";
+const OWNERS: &str = "rules";
+/// The tools that can be tried, with the input that rules read.
+const TOOLS: [(&str, &str); 4] =
+    [("Bash", "command"), ("Read", "file_path"), ("Edit", "file_path"), ("WebFetch", "url")];
+const ROWS_MAX: usize = 14;
+
+pub(super) async fn show(page: Page, Id(name): Id<String>) -> Shown {
+    let project = page.service.project(&page.caller, &name).await?;
+    let saved = RuleDraft::of(&project);
+    let mut form = Form::with([(SEEN, fingerprint(&saved))]);
+    for (group, lists) in [(DELEGATION, saved.delegation), (OWNERS, saved.rules)] {
+        for (list, lines) in lists {
+            form.set(&format!("{group}.{list}"), lines.join("\n"));
+        }
+    }
+    screen(&page, &project, &form).await
+}
+
+/// The editor again, with what it has to say about what is typed.
+pub(super) async fn review(page: Page, Id(name): Id<String>, form: Form) -> Result<Markup, Fault> {
+    editor(&page, &name, &form).await
+}
+
+pub(super) async fn save(page: Page, Id(name): Id<String>, mut form: Form) -> Shown {
+    let project = page.service.project(&page.caller, &name).await?;
+    if form.is_on("try") {
+        return screen(&page, &project, &form).await;
+    }
+    let draft = draft(&form);
+    let findings = page.service.lint_rules(&page.caller, &draft)?;
+    for broken in findings.iter().filter(|it| it.kind == LintKind::Invalid) {
+        form.fault(&broken.list, t!(page, "rules-mend"));
+    }
+    if form.is_good() {
+        check_unchanged(&page, &mut form, &RuleDraft::of(&project));
+    }
+    if form.is_good() {
+        match page.service.change_project(&page.caller, draft.change_of(&project)?).await {
+            Ok(_) => return Ok(go_saved(Tab::Rules.address(&name))),
+            Err(error) => form.refuse(error),
+        }
+    }
+    screen(&page, &project, &form).await
+}
+
+fn draft(form: &Form) -> RuleDraft {
+    let lists = |group: &str| {
+        let lines = |list| {
+            let typed = form.all(&format!("{group}.{list}")).pop()?;
+            Some((list, typed.lines().map(str::to_owned).collect()))
+        };
+        Verdict::ALL.into_iter().filter_map(lines).collect()
+    };
+    RuleDraft { delegation: lists(DELEGATION), rules: lists(OWNERS) }
+}
+
+async fn screen(page: &Page, project: &Project, form: &Form) -> Shown {
+    let (address, editor) = (Tab::Rules.address(&project.name), editor(page, &project.name, form));
+    let editor = editor.await?;
+    Ok(Tab::Rules.screen(page, project).form(form).show(html! {
+        form.stack method="post" action=(address) data-preview={ (address) "/review" }
+            data-target="editor" {
+            (form.problem())
+            (seen_field(form))
+            .stack #editor { (editor) }
+            .actions { button.primary { (t!(page, "rules-save")) } }
+        }
+    }))
+}
+
+async fn editor(page: &Page, project: &str, form: &Form) -> Result<Markup, Fault> {
+    let draft = draft(form);
+    let findings = page.service.lint_rules(&page.caller, &draft)?;
+    // Serious rules belong with the owner's, but a delegation that has some must not lose them.
+    let is_offered =
+        |list: &Verdict| *list != Verdict::Serious || draft.delegation.contains_key(list);
+    let delegated: Vec<_> = Verdict::ALL.into_iter().filter(is_offered).collect();
+    let trial = trial(page, project, form, draft).await;
+    Ok(html! {
+        section.card.stack {
+            h2 { (t!(page, "rules-try")) }
+            .trial {
+                (form.field("tool", t!(page, "rules-tool")).select(TOOLS.map(|(tool, _)| (tool, tool))))
+                (form.field("subject", t!(page, "rules-subject"))
+                    .placeholder("pnpm test && git push origin main").mono().input())
+                button name="try" value="on" { (t!(page, "rules-try-button")) }
+            }
+            .stack #tried role="status" { (trial) }
+        }
+        .columns {
+            section.card.stack {
+                h2 { (t!(page, "rules-delegation")) }
+                p.muted { (t!(page, "rules-delegation-hint")) }
+                @for list in delegated { (list_field(page, form, DELEGATION, list, &findings)) }
+            }
+            section.card.stack {
+                h2 { (t!(page, "rules-owners")) }
+                p.muted { (t!(page, "rules-owners-hint")) }
+                @for list in [Verdict::Ask, Verdict::Serious, Verdict::Deny] {
+                    (list_field(page, form, OWNERS, list, &findings))
+                }
+            }
+        }
+    })
+}
+
+fn list_field(page: &Page, form: &Form, group: &str, list: Verdict, all: &[RuleFinding]) -> Markup {
+    let (label, example) = match list {
+        Verdict::Allow => (t!(page, "rules-list-allow"), "Bash(pnpm test:*)"),
+        Verdict::Ask => (t!(page, "rules-list-ask"), "Edit(/package.json)"),
+        Verdict::Serious => (t!(page, "rules-list-serious"), "Bash(npm publish:*)"),
+        Verdict::Deny => (t!(page, "rules-list-deny"), "Read(.env)"),
+    };
+    let (name, id) = (format!("{group}.{list}"), format!("{group}-{list}"));
+    let rows = (form.text(&name).lines().count() + 1).clamp(2, ROWS_MAX);
+    html! {
+        div {
+            (form.field(&name, label).id(&id).placeholder(t!(page, "rules-example", rule = example))
+                .mono().textarea(rows as u32))
+            .findings id={ (id) "-findings" } role="status" {
+                @for found in all.iter().filter(|it| it.list == name) { (finding(page, found)) }
+            }
+        }
+    }
+}
+
+fn finding(page: &Page, RuleFinding { line, kind, message, fix, .. }: &RuleFinding) -> Markup {
+    let (tone, label) = match kind {
+        LintKind::Invalid => (Tone::Bad, t!(page, "rules-invalid")),
+        LintKind::TooBroad => (Tone::Bad, t!(page, "rules-too-broad")),
+        LintKind::NeverMatches | LintKind::NotPortable => {
+            (Tone::Warn, t!(page, "rules-never-matches"))
+        }
+        LintKind::Shadowed => (Tone::Warn, t!(page, "rules-shadowed")),
+        LintKind::Repeated => (Tone::Warn, t!(page, "rules-repeated")),
+    };
+    html! {
+        p {
+            (badge(tone, label)) " " strong { (t!(page, "rules-line", line = *line)) } " "
+            span lang="en" { (with_code(message)) "; " (with_code(fix)) "." }
+        }
+    }
+}
+
+/// The linter quotes rules in backticks.
+fn with_code(message: &str) -> Markup {
+    html! {
+        @for (place, piece) in message.split('`').enumerate() {
+            @if place % 2 == 1 { (code(piece)) } @else { (text(piece)) }
+        }
+    }
+}
+
+async fn trial(page: &Page, project: &str, form: &Form, draft: RuleDraft) -> Markup {
+    let tool = TOOLS.into_iter().find(|(tool, _)| *tool == form.text("tool"));
+    let Some(((tool, input), subject)) = tool.zip(form.optional("subject")) else {
+        return html! { p.muted { (t!(page, "rules-try-hint")) } };
+    };
+    let trial = Trial { call: Call::new(tool, json!({ input: subject })), draft: Some(draft) };
+    match page.service.try_call(&page.caller, project, &trial).await {
+        Ok(tried) => verdict(page, &tried),
+        Err(error) => notice(
+            Tone::Warn,
+            html! {
+                p { (t!(page, "rules-untried")) " " span lang="en" { (with_code(&error.to_string())) } }
+            },
+        ),
+    }
+}
+
+fn verdict(page: &Page, Tried { verdict, parts }: &Tried) -> Markup {
+    let (tone, outcome) = match verdict {
+        Verdict::Allow => (Tone::Good, t!(page, "rules-would-allow")),
+        Verdict::Ask => (Tone::Warn, t!(page, "rules-would-ask")),
+        Verdict::Serious => (Tone::Bad, t!(page, "rules-would-be-serious")),
+        Verdict::Deny => (Tone::Bad, t!(page, "rules-would-deny")),
+    };
+    html! {
+        .notice.(tone.class()) { strong { (outcome) } }
+        ul.parts {
+            @for TriedPart { verdict, reason } in parts {
+                li {
+                    (teams::verdict_badge(page, *verdict))
+                    div { (code(&reason.part)) p.muted.small { (requests::reason(page, reason)) } }
+                }
+            }
+        }
+    }
+}

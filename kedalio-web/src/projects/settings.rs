@@ -1,0 +1,213 @@
+//! A project's settings, apart from its rules.
+
+use kedalio_api::{Account, Forge, Project, ProjectChange};
+use kedalio_core::{DataClass, Engine};
+
+use super::{SEEN, Tab, check_unchanged, fingerprint, seen_field};
+use crate::teams::engine_name;
+use crate::ui::*;
+
+pub(super) async fn show(page: Page, Id(name): Id<String>) -> Shown {
+    let project = page.service.project(&page.caller, &name).await?;
+    screen(&page, &project, &saved_form(&project)).await
+}
+
+pub(super) async fn save(page: Page, Id(name): Id<String>, mut form: Form) -> Shown {
+    let project = page.service.project(&page.caller, &name).await?;
+    check_unchanged(&page, &mut form, &values(&project));
+    let place = read_place(&page, &mut form, &project).await?;
+    let change = ProjectChange {
+        name: name.clone(),
+        // While they are left alone, they go on following the base branch.
+        protected: edited_names(&form, "protected", &project.protected_branches()),
+        engine: form.parse("engine", chosen),
+        other_engines: Some(form.all_chosen("other_engines")),
+        data_class: form.parse("data_class", chosen),
+        accounts: Some(accounts(&form, &project)),
+        models: edited_names(&form, "models", &project.models),
+        setup_command: Some(form.text("setup_command").to_owned()),
+        setup_timeout: form.span(&page, "setup_timeout"),
+        ..place
+    };
+    let protected = ProjectChange { protected: change.protected.clone(), ..Default::default() };
+    check(&mut form, "protected", &project, protected, t!(page, "projects-bad-branch"));
+    let models = ProjectChange { models: change.models.clone(), ..Default::default() };
+    check(&mut form, "models", &project, models, t!(page, "projects-bad-model"));
+    if form.is_good() {
+        match page.service.change_project(&page.caller, change).await {
+            Ok(_) => return Ok(go_saved(Tab::Settings.address(&name))),
+            Err(error) => form.refuse(error),
+        }
+    }
+    screen(&page, &project, &form).await
+}
+
+pub(super) async fn remove(page: Page, Id(name): Id<String>) -> Shown {
+    let project = page.service.project(&page.caller, &name).await?;
+    let mut form = saved_form(&project);
+    match page.service.remove_project(&page.caller, &name).await {
+        Ok(_) => return Ok(go("/projects")),
+        Err(error) => form.refuse(error),
+    }
+    screen(&page, &project, &form).await
+}
+
+fn values(project: &Project) -> Vec<(&'static str, String)> {
+    let mut values = vec![
+        ("repository", project.repository.clone()),
+        ("forge", project.forge.clone().unwrap_or_default()),
+        ("base_branch", project.base_branch.clone()),
+        ("protected", project.protected_branches().join(", ")),
+        ("engine", project.engine.to_string()),
+        ("account", project.accounts.first().cloned().unwrap_or_default()),
+        ("models", project.models.join(", ")),
+        ("data_class", project.data_class.to_string()),
+        ("setup_command", project.setup_command.clone().unwrap_or_default()),
+        ("setup_timeout", project.setup_timeout.to_string()),
+    ];
+    values.extend(project.other_engines.iter().map(|engine| ("other_engines", engine.to_string())));
+    values.extend(project.accounts.iter().skip(1).map(|name| ("other_accounts", name.clone())));
+    values
+}
+
+fn saved_form(project: &Project) -> Form {
+    let mut form = Form::with(values(project));
+    form.set(SEEN, fingerprint(&values(project)));
+    form
+}
+
+/// Reads the fields of [`place_fields`].
+pub(super) async fn read_place(
+    page: &Page,
+    form: &mut Form,
+    project: &Project,
+) -> Result<ProjectChange, Fault> {
+    let base_branch = form.required(page, "base_branch");
+    let branch = ProjectChange { base_branch: base_branch.clone(), ..Default::default() };
+    check(form, "base_branch", project, branch, t!(page, "projects-bad-branch"));
+
+    let (repository, forge) = (form.required(page, "repository"), form.text("forge").to_owned());
+    let place = ProjectChange { repository, forge: Some(forge), ..Default::default() };
+    let forges = page.service.forges(&page.caller).await?;
+    match project.clone().changed(place.clone()) {
+        Err(_) => form.fault("repository", t!(page, "projects-bad-repository")),
+        Ok(it)
+            if it.forge.is_some()
+                && place.repository.is_some()
+                && it.forge_among(&forges).is_err() =>
+        {
+            form.fault("forge", t!(page, "projects-wrong-forge"));
+        }
+        Ok(_) => {}
+    }
+    Ok(ProjectChange { base_branch, ..place })
+}
+
+/// Marks a field if the project would refuse the change that it makes.
+fn check(form: &mut Form, field: &str, project: &Project, change: ProjectChange, advice: String) {
+    if project.clone().changed(change).is_err() {
+        form.fault(field, advice);
+    }
+}
+
+/// Names with commas or blanks between them, unless they are as they were shown: a saved name may
+/// have either in it.
+fn edited_names(form: &Form, field: &str, saved: &[String]) -> Option<Vec<String>> {
+    let typed = form.text(field);
+    let names = Vec::from_iter(typed.replace(',', " ").split_whitespace().map(str::to_owned));
+    (typed != saved.join(", ") && names != saved).then_some(names)
+}
+
+/// The lead's, and then the ticked ones. Boxes have no order, so those that stay keep theirs.
+fn accounts(form: &Form, project: &Project) -> Vec<String> {
+    let mut others = form.all("other_accounts");
+    others.retain(|name| *name != form.text("account"));
+    others.sort_by_key(|name| project.accounts.iter().take_while(|it| it != name).count());
+    form.optional("account").into_iter().chain(others.into_iter().map(str::to_owned)).collect()
+}
+
+pub(super) fn place_fields(
+    page: &Page,
+    form: &Form,
+    forges: &[Forge],
+    branches: &[String],
+) -> Markup {
+    let saved = forges.iter().map(|it| (it.name.as_str(), format!("{} ({})", it.name, it.url)));
+    let forges = [("", t!(page, "projects-forge-by-address"))].into_iter().chain(saved);
+    html! {
+        (form.field("repository", t!(page, "projects-repository"))
+            .hint(t!(page, "projects-repository-hint"))
+            .placeholder("https://forge.example/me/site").required().mono().input())
+        (form.field("forge", t!(page, "projects-forge")).hint(t!(page, "projects-forge-hint"))
+            .select(forges))
+        (form.field("base_branch", t!(page, "projects-base-branch"))
+            .hint(t!(page, "projects-base-branch-hint")).suggest(branches).required().mono().input())
+    }
+}
+
+fn agent_fields(page: &Page, form: &Form, project: &Project, accounts: &[Account]) -> Markup {
+    let engines = [Engine::ClaudeCode, Engine::Codex, Engine::External];
+    let hosted = engines.into_iter().filter(|engine| engine.is_hosted());
+    let known = accounts.iter().map(|Account { name, engine, .. }| {
+        (name.as_str(), format!("{name} ({})", engine_name(page, *engine)))
+    });
+    // One that a host has no more stays on the list until the owner takes it off.
+    let gone = project.accounts.iter().filter(|name| accounts.iter().all(|it| it.name != **name));
+    let accounts: Vec<_> = known.chain(gone.map(|name| (name.as_str(), name.clone()))).collect();
+    let first_cleared = [("", t!(page, "projects-account-first"))];
+    let classes = [
+        (DataClass::Public, t!(page, "projects-data-public")),
+        (DataClass::Internal, t!(page, "projects-data-internal")),
+        (DataClass::Confidential, t!(page, "projects-data-confidential")),
+    ];
+    html! {
+        (form.field("engine", t!(page, "projects-engine"))
+            .radios(engines.map(|it| (it.to_string(), engine_name(page, it)))))
+        (form.field("other_engines", t!(page, "projects-other-engines"))
+            .checkboxes(hosted.map(|it| (it.to_string(), engine_name(page, it)))))
+        (form.field("account", t!(page, "projects-account"))
+            .select(first_cleared.into_iter().chain(accounts.clone())))
+        @if accounts.len() > 1 {
+            (form.field("other_accounts", t!(page, "projects-other-accounts")).checkboxes(accounts))
+        }
+        (form.field("models", t!(page, "projects-models")).hint(t!(page, "projects-models-hint"))
+            .placeholder("sonnet, opus").mono().input())
+        (form.field("data_class", t!(page, "projects-data")).hint(t!(page, "projects-data-hint"))
+            .radios(classes.map(|(class, label)| (class.to_string(), label))))
+    }
+}
+
+async fn screen(page: &Page, project: &Project, form: &Form) -> Shown {
+    let forges = page.service.forges(&page.caller).await?;
+    let accounts = page.service.accounts(&page.caller).await?;
+    let removal = format!("/projects/{}/remove", segment(&project.name));
+    Ok(Tab::Settings.screen(page, project).form(form).show(html! {
+        form.stack method="post" action=(Tab::Settings.address(&project.name)) {
+            (form.problem())
+            (seen_field(form))
+            .columns {
+                section.card.stack {
+                    h2 { (t!(page, "projects-where")) }
+                    (place_fields(page, form, &forges, &[]))
+                    (form.field("protected", t!(page, "projects-protected"))
+                        .hint(t!(page, "projects-protected-hint")).mono().input())
+                }
+                section.card.stack {
+                    h2 { (t!(page, "projects-agents")) }
+                    (agent_fields(page, form, project, &accounts))
+                }
+            }
+            section.card.stack {
+                h2 { (t!(page, "projects-preparing")) }
+                .columns.wide-first {
+                    (form.field("setup_command", t!(page, "projects-setup"))
+                        .hint(t!(page, "projects-setup-hint")).mono().textarea(2))
+                    (form.field("setup_timeout", t!(page, "projects-setup-timeout")).mono().input())
+                }
+            }
+            .actions { button.primary { (t!(page, "projects-save")) } }
+        }
+        (confirm(page, t!(page, "projects-remove"), t!(page, "projects-remove-warning"), removal,
+            t!(page, "projects-remove-for-good")))
+    }))
+}

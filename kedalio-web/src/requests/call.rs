@@ -1,0 +1,175 @@
+//! The exact call, with the parts at issue marked.
+
+use std::ops::Range;
+
+use kedalio_core::{Reason, RefUpdate, Request};
+use serde_json::Value;
+
+use crate::ui::*;
+
+const CARD_LENGTH: usize = 480;
+const CARD_LINES: usize = 10;
+/// Each reason costs a search of the command.
+const REASONS_MARKED: usize = 32;
+
+/// Every input but the subject, each with its name.
+fn other_inputs(request: &Request) -> Vec<(&str, String)> {
+    let Value::Object(inputs) = &request.call.input else {
+        return vec![("input", format!("{:#}", request.call.input))];
+    };
+    let subject = request.call.subject();
+    // By address, so that another input with the same text is still shown.
+    let is_subject = |value: &str| subject.is_some_and(|it| std::ptr::eq(it, value));
+    let shown = inputs.iter().filter_map(|(name, value)| match value {
+        Value::String(value) if is_subject(value) => None,
+        Value::String(value) => Some((name.as_str(), value.clone())),
+        value => Some((name.as_str(), format!("{value:#}"))),
+    });
+    shown.collect()
+}
+
+pub(super) fn fits_a_card(request: &Request) -> bool {
+    let others = other_inputs(request);
+    let others = others.iter().flat_map(|(name, value)| [*name, value]);
+    let pushes = request.pushes.iter().map(|update| update.name.as_str());
+    let texts: Vec<_> = request.call.subject().into_iter().chain(others).chain(pushes).collect();
+    texts.iter().map(|text| text.len()).sum::<usize>() <= CARD_LENGTH
+        && texts.iter().map(|text| text.lines().count()).sum::<usize>() <= CARD_LINES
+}
+
+/// An answer covers all of it, so none of it is left out.
+pub(super) fn whole(words: &Words, request: &Request) -> Markup {
+    html! {
+        .stack.tight {
+            @if let Some(subject) = request.call.subject() {
+                (marked_block(subject, &marks(subject, &request.reasons)))
+            }
+            @for (name, value) in other_inputs(request) {
+                .input {
+                    span.item-meta { (code(name)) }
+                    @if value.contains('\n') { (code_block(&value)) } @else { " " (code(&value)) }
+                }
+            }
+            @for update in &request.pushes { p.small { (push(words, update)) } }
+        }
+    }
+}
+
+pub(super) fn beginning(request: &Request) -> Markup {
+    let subject = request.call.subject().unwrap_or(&request.call.tool);
+    let shown = shortened(subject, CARD_LENGTH / 2);
+    marked_block(&shown, &marks(&shown, &request.reasons))
+}
+
+/// The start of a command: at most `length` characters, on a few lines.
+pub(crate) fn shortened(command: &str, length: usize) -> String {
+    let too_long = command.char_indices().nth(length).map(|(at, _)| at);
+    let too_tall = command.trim_end().match_indices('\n').nth(2).map(|(at, _)| at);
+    match too_long.into_iter().chain(too_tall).min() {
+        Some(end) => format!("{} …", &command[..end]),
+        None => command.to_owned(),
+    }
+}
+
+fn push(words: &Words, update: &RefUpdate) -> Markup {
+    let verb = match (&update.commit, update.forced) {
+        (None, _) => t!(words, "requests-push-deletes"),
+        (Some(_), true) => t!(words, "requests-push-forces"),
+        (Some(_), false) => t!(words, "requests-push-moves"),
+    };
+    html! {
+        strong { (verb) } " " (code(&update.name))
+        @if let Some(commit) = &update.commit { " → " (code(commit)) }
+    }
+}
+
+/// Where the parts that the reasons name stand in the subject: ascending, and merged.
+fn marks(subject: &str, reasons: &[Reason]) -> Vec<Range<usize>> {
+    let words = words_of(subject);
+    let reasons = reasons.iter().take(REASONS_MARKED);
+    let mut found: Vec<_> = reasons.flat_map(|reason| places_of(&reason.part, &words)).collect();
+    found.sort_by_key(|range| range.start);
+    found.dedup_by(|next, kept| {
+        let overlaps = next.start <= kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    found
+}
+
+type Word = (Range<usize>, String);
+
+/// A part is written as the rules read it, so words are compared without their quotes.
+fn words_of(text: &str) -> Vec<Word> {
+    let mut start = 0;
+    let pieces =
+        text.split([' ', '\t', '\n', ';', '&', '|', '(', ')', '<', '>', '`']).map(|piece| {
+            let range = start..start + piece.len();
+            start = range.end + 1;
+            (range, piece.replace(['\'', '"', '\\'], ""))
+        });
+    pieces.filter(|(_, word)| !word.is_empty()).collect()
+}
+
+fn places_of(part: &str, subject: &[Word]) -> Vec<Range<usize>> {
+    let part = words_of(part.trim_end_matches('…'));
+    let runs_of = |part: &[Word]| -> Vec<_> {
+        let runs = subject.windows(part.len().max(1));
+        let runs = runs.filter(|run| run.iter().map(|it| &it.1).eq(part.iter().map(|it| &it.1)));
+        runs.map(|run| run[0].0.start..run[run.len() - 1].0.end).collect()
+    };
+    let ending_in = |name: &str| -> Vec<_> {
+        let words = subject.iter().filter(|(_, word)| word.rsplit('/').next() == Some(name));
+        words.map(|(range, _)| range.clone()).collect()
+    };
+    match (runs_of(&part), part.as_slice()) {
+        (exact, _) if !exact.is_empty() => exact,
+        // A file is named by a verb and its full path.
+        (_, [(_, verb), .., (_, path)]) if ["read", "write", "name"].contains(&verb.as_str()) => {
+            ending_in(path.rsplit('/').next().unwrap_or(path))
+        }
+        // Something stands between its words, such as a redirection, so its start is marked.
+        _ => {
+            let mut starts = (1..=part.len().min(3)).rev().map(|length| runs_of(&part[..length]));
+            starts.find(|found| !found.is_empty()).unwrap_or_default()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kedalio_core::{Call, Chain, Context, Delegation};
+
+    use super::*;
+
+    #[test]
+    fn the_parts_at_issue_are_found_however_they_are_written() {
+        let allowed = ["Bash(make:*)", "Bash(echo:*)"];
+        let chain = Chain::new([Delegation::from_lists(allowed, [], []).unwrap()]);
+        let cases: [(&str, &[&str]); 7] = [
+            ("make test && curl -s example.test", &["curl -s example.test"]),
+            ("make;npm   install 'left pad'&&make", &["npm   install 'left pad'"]),
+            ("make && npm \\\n  ci", &["npm \\\n  ci"]),
+            ("make $(npm bin) | docker load", &["npm bin", "docker load"]),
+            ("echo é > ../notes.txt", &["../notes.txt"]),
+            ("make curls; curl x", &["curl x"]),
+            ("make; npm install 2>&1 zod", &["npm install"]),
+        ];
+        for (command, expected) in cases {
+            let (call, context) = (Call::bash(command), Context::new("/work/app"));
+            let reasons = chain.check(&call, &context).reasons();
+            let marked: Vec<_> =
+                marks(command, &reasons).into_iter().map(|it| &command[it]).collect();
+            assert_eq!(marked, expected, "{reasons:?}");
+        }
+    }
+
+    #[test]
+    fn a_shortened_command_says_that_there_is_more() {
+        assert_eq!(shortened("ls\n\n\n\nrm -rf x", 100), "ls\n\n …");
+        assert_eq!(shortened("èèèè", 2), "èè …");
+        assert_eq!(shortened("ls\n", 100), "ls\n");
+    }
+}

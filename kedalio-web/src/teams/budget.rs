@@ -1,0 +1,109 @@
+//! How much of a budget is used, and when it went.
+
+use std::fmt::Write;
+
+use chrono::Utc;
+use kedalio_core::{TeamView, Timestamp, Usd};
+
+use super::{ended_at, lead};
+use crate::ui::*;
+
+/// The drawings' own units. The stylesheet stretches them.
+const SIDE: f64 = 1000.0;
+
+fn share(part: Usd, whole: Usd) -> f64 {
+    (part.as_nanos() as f64 / whole.as_nanos().max(1) as f64).min(1.0)
+}
+
+/// A bar, which the figures beside it explain.
+pub(super) fn gauge(spent: Usd, cost: Usd) -> Markup {
+    let used = share(spent, cost);
+    html! {
+        svg.gauge.(if used < 0.8 { "busy" } else { "warn" }) aria-hidden="true" {
+            rect width=(format!("{:.1}%", used * 100.0)) height="100%" {}
+        }
+    }
+}
+
+/// Such as "$3.20 of $10.00".
+pub(super) fn used(words: &Words, spent: Usd, cost: Usd) -> Markup {
+    html! {
+        span.used {
+            strong { (words.money(spent)) } " "
+            span.muted { (t!(words, "teams-of", whole = words.money(cost))) }
+        }
+    }
+}
+
+pub(super) fn card(words: &Words, team: &TeamView, history: &[(Timestamp, Usd)]) -> Markup {
+    let budget = &team.budget;
+    let live = team.runs.iter().filter(|run| run.state.is_live()).count();
+    let end = ended_at(team);
+    html! {
+        section.card.budget #budget {
+            .stack.tight {
+                h2.label { (t!(words, "teams-budget-used")) }
+                p.figure { (used(words, team.spent, budget.cost)) }
+                (gauge(team.spent, budget.cost))
+                .item-meta.dotted {
+                    span { (t!(words, "teams-agents-of", count = team.runs.len(), most = budget.agents)) }
+                    @if let Some(end) = end {
+                        span { (t!(words, "teams-took", span = words.duration(end - lead(team).started_at))) }
+                    } @else {
+                        span { (t!(words, "teams-live-of", count = live, most = budget.concurrent)) }
+                        span { (t!(words, "teams-until", time = words.moment(budget.deadline))) }
+                    }
+                    @if team.estimated > Usd::ZERO {
+                        span { (t!(words, "teams-estimated", amount = words.money(team.estimated))) }
+                    }
+                }
+            }
+            @if history.iter().any(|(_, total)| *total > Usd::ZERO) {
+                (chart(words, lead(team).started_at, end.unwrap_or_else(Utc::now), history))
+            }
+        }
+    }
+}
+
+fn chart(words: &Words, start: Timestamp, end: Timestamp, history: &[(Timestamp, Usd)]) -> Markup {
+    let top = history.iter().map(|(_, total)| *total).max().unwrap_or_default();
+    let line = steps(start, end, top, history);
+    let (from, to) = (words.moment(start), words.moment(end));
+    let summary = t!(words, "teams-chart", amount = words.money(top), from = &from, to = &to);
+    html! {
+        .chart.busy role="img" aria-label=(summary) {
+            svg viewBox=(format!("0 0 {SIDE} {SIDE}")) preserveAspectRatio="none" {
+                path.area d={ (line) "V" (SIDE) "Z" } {}
+                path.line d=(line) {}
+            }
+            .spread { span { (from) } span { (t!(words, "teams-chart-caption")) } span { (to) } }
+        }
+    }
+}
+
+/// An SVG path that rises at each booking, from nothing at `start` to `top`.
+fn steps(start: Timestamp, end: Timestamp, top: Usd, history: &[(Timestamp, Usd)]) -> String {
+    let length = (end - start).as_seconds_f64().max(f64::EPSILON);
+    let mut path = format!("M0 {SIDE}");
+    for (at, total) in history {
+        let x = ((*at - start).as_seconds_f64() / length).clamp(0.0, 1.0) * SIDE;
+        let y = (1.0 - share(*total, top)) * SIDE;
+        write!(path, "H{x:.0}V{y:.0}").expect("a string takes any text");
+    }
+    format!("{path}H{SIDE}")
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::TimeDelta;
+
+    use super::*;
+
+    #[test]
+    fn the_line_rises_at_each_booking_and_keeps_a_late_one_in_the_frame() {
+        let at = |minutes| Timestamp::UNIX_EPOCH + TimeDelta::minutes(minutes);
+        let history = [(at(1), 1), (at(5), 3), (at(12), 4)].map(|(at, it)| (at, Usd::dollars(it)));
+        let line = steps(at(0), at(10), Usd::dollars(4), &history);
+        assert_eq!(line, "M0 1000H100V750H500V250H1000V0H1000");
+    }
+}

@@ -1,0 +1,48 @@
+//! The stylesheet, the script and the icon, which are part of the program.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::IntoResponse;
+use axum::routing::{MethodRouter, get};
+use kedalio_service::Service;
+
+use super::Routes;
+
+pub(crate) const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
+
+const STYLESHEET: &str = concat!(
+    include_str!("../../assets/css/base.css"),
+    include_str!("../../assets/css/layout.css"),
+    include_str!("../../assets/css/components.css"),
+    include_str!("../../assets/css/forms.css"),
+    include_str!("../../assets/css/teams.css"),
+    include_str!("../../assets/css/projects.css"),
+    include_str!("../../assets/css/passkeys.css"),
+);
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .route("/assets/app.css", asset("text/css; charset=utf-8", STYLESHEET))
+        .route("/assets/app.js", asset(JAVASCRIPT, include_str!("../../assets/app.js")))
+        .route("/assets/icon.svg", asset("image/svg+xml", include_str!("../../assets/icon.svg")))
+}
+
+/// Serves a file that a browser may keep until an upgrade changes it.
+pub(crate) fn asset(
+    media_type: &'static str,
+    content: &'static (impl AsRef<[u8]> + ?Sized),
+) -> MethodRouter<Service> {
+    let (content, mut hasher) = (content.as_ref(), DefaultHasher::new());
+    content.hash(&mut hasher);
+    let tag = format!("\"{:x}\"", hasher.finish());
+    get(async move |request: HeaderMap| {
+        let is_kept = request.get(IF_NONE_MATCH).is_some_and(|kept| *kept == tag);
+        let headers = [(CONTENT_TYPE, media_type), (CACHE_CONTROL, "no-cache"), (ETAG, &tag)];
+        match is_kept {
+            true => (StatusCode::NOT_MODIFIED, headers).into_response(),
+            false => (headers, content).into_response(),
+        }
+    })
+}
