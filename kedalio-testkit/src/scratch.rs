@@ -1,26 +1,34 @@
-//! A scratch data folder. Its store is SQLite, or a new database of the PostgreSQL whose socket is
-//! in the folder `KEDALIO_TEST_POSTGRES`, so that the same tests run on both.
-#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+//! A temporary data folder for one test.
+//!
+//! It stores in SQLite. If `KEDALIO_TEST_POSTGRES` names the socket folder of a PostgreSQL server, it
+//! gets a new database there instead, so that the same tests run on both.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
 
-pub(crate) struct Scratch {
+#[derive(Debug)]
+pub struct Scratch {
     path: PathBuf,
     database: Option<(String, String)>,
     _parent: TempDir,
 }
 
+impl Default for Scratch {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Scratch {
-    pub(crate) fn new() -> Self {
+    pub fn new() -> Self {
         let socket = std::env::var("KEDALIO_TEST_POSTGRES").ok();
         Self::on(socket.as_deref().map(Path::new))
     }
 
-    /// On the PostgreSQL that has its socket in this folder, or else on SQLite.
-    pub(crate) fn on(socket: Option<&Path>) -> Self {
+    /// Uses the PostgreSQL server whose socket is in this folder, or SQLite if there is none.
+    pub fn on(socket: Option<&Path>) -> Self {
         let parent = tempfile::tempdir().unwrap();
         // A name that would break a database's address or a command line built from it.
         let path = parent.path().join("my data?#%41");
@@ -36,19 +44,18 @@ impl Scratch {
         Self { path, database, _parent: parent }
     }
 
-    pub(crate) fn path(&self) -> &Path {
+    pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// Whether these words are anywhere in the folder's files, or in its database.
-    #[allow(dead_code, reason = "not every suite that shares this file looks for secrets")]
-    pub(crate) fn holds(&self, words: &str) -> bool {
-        let found = Command::new("grep").args(["-rqFe", words]).arg(&self.path).status().unwrap();
+    /// Whether this text is anywhere in the folder's files, or in its database.
+    pub fn contains(&self, text: &str) -> bool {
+        let found = Command::new("grep").args(["-rqFe", text]).arg(&self.path).status().unwrap();
         assert_ne!(found.code(), Some(2), "the folder cannot be read");
         let is_in_database = |(socket, name): &(String, String)| {
             let dump = client("pg_dump", socket).arg(name).output().unwrap();
             assert!(dump.status.success());
-            String::from_utf8(dump.stdout).unwrap().contains(words)
+            String::from_utf8(dump.stdout).unwrap().contains(text)
         };
         found.success() || self.database.as_ref().is_some_and(is_in_database)
     }
@@ -57,7 +64,7 @@ impl Scratch {
 impl Drop for Scratch {
     fn drop(&mut self) {
         if let Some((socket, name)) = &self.database {
-            // It only saves room: the whole server is thrown away in the end.
+            // This only saves space: the whole server is discarded after the tests.
             let _ = client("dropdb", socket).args(["--force", name]).output();
         }
     }
