@@ -1,4 +1,4 @@
-//! The time of the app's screens with 10,000 past teams, as a ratio to that with 100.
+//! Benchmarks the app's screens with 10,000 past teams, as a ratio to that with 100.
 //!
 //! Two servers take turns, so that the machine's load falls on both alike. `PAST_TEAMS` sets
 //! another number for the larger one.
@@ -20,7 +20,7 @@ const MANY: usize = 10_000;
 const ROUNDS: usize = 100;
 const RATIO_MAX: f64 = 2.0;
 
-type Outcome<T> = Result<T, Box<dyn Error>>;
+type BenchResult<T> = Result<T, Box<dyn Error>>;
 
 struct Site {
     url: String,
@@ -30,7 +30,7 @@ struct Site {
     _folder: TempDir,
 }
 
-fn main() -> Outcome<()> {
+fn main() -> BenchResult<()> {
     let many = std::env::var("PAST_TEAMS").map_or(Ok(MANY), |count| count.parse())?;
     let runtime = tokio::runtime::Runtime::new()?;
     let sites = [runtime.block_on(site(FEW))?, runtime.block_on(site(many))?];
@@ -57,7 +57,7 @@ fn main() -> Outcome<()> {
     if worst > RATIO_MAX { Err(format!("the ratio is past {RATIO_MAX}").into()) } else { Ok(()) }
 }
 
-async fn site(past_teams: usize) -> Outcome<Site> {
+async fn site(past_teams: usize) -> BenchResult<Site> {
     let folder = tempfile::tempdir()?;
     let service = Service::open(folder.path()).await?;
     let owner = service.authenticate(service.create_owner_token(None).await?).await?;
@@ -97,13 +97,13 @@ async fn site(past_teams: usize) -> Outcome<Site> {
     Ok(Site { url, cookie, live: lead.team().clone(), _folder: folder })
 }
 
-async fn start(service: &Service, owner: &Caller, brief: &str) -> Outcome<RunId> {
+async fn start(service: &Service, owner: &Caller, brief: &str) -> BenchResult<RunId> {
     let budget = json!({"concurrent": 20});
     let new = json!({"brief": brief, "project": "site", "engine": "external", "budget": budget});
     Ok(service.start_team(owner, body::<NewTeam>(new)?).await?.lead.id)
 }
 
-fn body<T: DeserializeOwned>(json: Value) -> Outcome<T> {
+fn body<T: DeserializeOwned>(json: Value) -> BenchResult<T> {
     Ok(serde_json::from_value(json)?)
 }
 

@@ -1,4 +1,4 @@
-//! What assignments cost a server that holds 10,000 of them, as a ratio to one that holds 100.
+//! Benchmarks a service with 10,000 assignments, as a ratio to one with 100.
 //!
 //! The two take turns, so that the machine's load falls on both alike. The measure is the
 //! process's CPU time, since the wall clock would show mostly the timers' tick and the disk.
@@ -21,7 +21,7 @@ const DUE_IN_A_ROUND: u32 = 100;
 const IDLE: Duration = Duration::from_secs(4);
 const RATIO_MAX: f64 = 2.0;
 
-type Outcome<T> = Result<T, Box<dyn Error>>;
+type BenchResult<T> = Result<T, Box<dyn Error>>;
 
 struct Server {
     service: Service,
@@ -30,8 +30,9 @@ struct Server {
 }
 
 #[tokio::main]
-async fn main() -> Outcome<()> {
-    let servers = [Server::holding(SIZES[0]).await?, Server::holding(SIZES[1]).await?];
+async fn main() -> BenchResult<()> {
+    let servers =
+        [Server::with_assignments(SIZES[0]).await?, Server::with_assignments(SIZES[1]).await?];
     let (mut due, mut idle) = ([Vec::new(), Vec::new()], [Vec::new(), Vec::new()]);
     for _ in 0..ROUNDS {
         for (index, server) in servers.iter().enumerate() {
@@ -40,15 +41,13 @@ async fn main() -> Outcome<()> {
         }
     }
     let ratios = [report("a due assignment", due), report(&format!("{IDLE:?} idle"), idle)];
-    match ratios.iter().all(|ratio| *ratio <= RATIO_MAX) {
-        true => Ok(()),
-        false => Err(format!("a ratio is past {RATIO_MAX}").into()),
-    }
+    let is_met = ratios.iter().all(|ratio| *ratio <= RATIO_MAX);
+    if is_met { Ok(()) } else { Err(format!("a ratio is past {RATIO_MAX}").into()) }
 }
 
 impl Server {
     /// With schedules, dates and chains, none of which falls due during the run.
-    async fn holding(count: usize) -> Outcome<Self> {
+    async fn with_assignments(count: usize) -> BenchResult<Self> {
         let folder = tempfile::tempdir()?;
         let service = Service::open(folder.path()).await?;
         let owner = service.authenticate(service.create_owner_token(None).await?).await?;
@@ -73,7 +72,7 @@ impl Server {
     }
 
     /// From the timer to the stored team.
-    async fn cost_of_a_due_one(&self) -> Outcome<Duration> {
+    async fn cost_of_a_due_one(&self) -> BenchResult<Duration> {
         let Self { service, owner, .. } = self;
         let mut ids = Vec::new();
         for _ in 0..DUE_IN_A_ROUND {
@@ -82,8 +81,8 @@ impl Server {
         sleep(Duration::from_secs(1)).await;
         let all_start = async {
             for id in &ids {
-                let latest = async || service.assignment(owner, id).await.map(|it| it.latest);
-                while latest().await?.is_none_or(|it| it.state != FiringState::Started) {
+                let latest = async || service.assignment(owner, id).await.map(|view| view.latest);
+                while latest().await?.is_none_or(|firing| firing.state != FiringState::Started) {
                     sleep(Duration::from_millis(100)).await;
                 }
             }
@@ -97,7 +96,10 @@ impl Server {
     }
 
     /// Runs the server for as long as `work` takes.
-    async fn cpu_time_of(&self, work: impl Future<Output = Outcome<()>>) -> Outcome<Duration> {
+    async fn cpu_time_of(
+        &self,
+        work: impl Future<Output = BenchResult<()>>,
+    ) -> BenchResult<Duration> {
         let (stop, before) = (CancellationToken::new(), cpu_time()?);
         let work = async {
             let _stop = stop.drop_guard_ref();
@@ -113,7 +115,7 @@ fn new(when: NewWhen) -> NewAssignment {
 }
 
 /// Of all threads, in nanoseconds: `/proc/self/stat` has only hundredths of a second.
-fn cpu_time() -> Outcome<Duration> {
+fn cpu_time() -> BenchResult<Duration> {
     let mut total = Duration::ZERO;
     for thread in std::fs::read_dir("/proc/self/task")? {
         let figures = std::fs::read_to_string(thread?.path().join("schedstat"))?;

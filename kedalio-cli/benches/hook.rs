@@ -1,4 +1,4 @@
-//! The time of `kedalio hook` as a whole process, as a ratio to that of `true`.
+//! Benchmarks `kedalio hook` as a whole process, as a ratio to `true`.
 //!
 //! The two take turns, so that the machine's load falls on both alike.
 
@@ -15,9 +15,9 @@ const RATIO_MAX: f64 = 5.0;
 const CALLS: [(&str, &str); 2] =
     [("deny", "git -C . push origin dev"), ("allow", "(cd src && make test) 2>&1 | tail -20")];
 
-type Outcome<T> = Result<T, Box<dyn Error>>;
+type BenchResult<T> = Result<T, Box<dyn Error>>;
 
-fn main() -> Outcome<()> {
+fn main() -> BenchResult<()> {
     let scratch = tempfile::tempdir()?;
     let (home, project) = (scratch.path().join("home"), scratch.path().join("app"));
     let trust =
@@ -46,7 +46,7 @@ fn main() -> Outcome<()> {
 
             let rounds =
                 (0..ROUNDS).map(|_| Ok((time(&mut hook, &event)?, time(&mut nothing, &event)?)));
-            let (hooks, nothings) = rounds.collect::<Outcome<(Vec<_>, Vec<_>)>>()?;
+            let (hooks, nothings) = rounds.collect::<BenchResult<(Vec<_>, Vec<_>)>>()?;
             let (hook, nothing) = (median(hooks), median(nothings));
             let ratio = hook.div_duration_f64(nothing);
             println!(
@@ -74,12 +74,12 @@ fn settings(name: &str, rules: usize) -> Value {
     json!({ "permissions": { "allow": allow, "deny": deny } })
 }
 
-fn write(path: &Path, value: &Value) -> Outcome<()> {
+fn write(path: &Path, value: &Value) -> BenchResult<()> {
     fs::create_dir_all(path.parent().ok_or("no folder")?)?;
     Ok(fs::write(path, serde_json::to_string_pretty(value)?)?)
 }
 
-fn time(command: &mut Command, input: &Path) -> Outcome<Duration> {
+fn time(command: &mut Command, input: &Path) -> BenchResult<Duration> {
     command.stdin(File::open(input)?).stdout(Stdio::null());
     let started = Instant::now();
     assert!(command.status()?.success());

@@ -1,12 +1,8 @@
-//! The time to a response's first byte through the meter, beside a direct call.
+//! Benchmarks the time to a response's first byte through the meter, against a direct call.
 //!
-//! The meter has a real server, which puts each hold on the disk before the call is sent. The
+//! The meter has a real server, which syncs each hold to disk before the call is sent. The
 //! provider answers at once, and the two kinds of call take turns.
 #![allow(clippy::unwrap_used, reason = "a failure should end the benchmark")]
-
-#[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../tests/http/support.rs"]
-mod server;
 
 use std::time::{Duration, Instant};
 
@@ -16,11 +12,10 @@ use axum::serve::ListenerExt;
 use kedalio_api::Client;
 use kedalio_core::{RunId, Usd};
 use kedalio_host::{Api, Meter, Provider};
+use kedalio_testkit::e2e::TestServer;
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
-
-use self::server::Server;
 
 const ROUNDS: usize = if cfg!(debug_assertions) { 11 } else { 301 };
 /// A first request, a typical one, and one near the end of a 200,000-token context.
@@ -28,7 +23,7 @@ const KILOBYTES: [usize; 3] = [30, 200, 800];
 
 #[tokio::main]
 async fn main() {
-    let (server, provider) = (Server::start(), start_provider().await);
+    let (server, provider) = (TestServer::start(), start_provider().await);
     for (api, path) in [(Api::Messages, "/v1/messages"), (Api::Responses, "/responses")] {
         let lead = server.team(json!({ "budget": { "cost": "1000000" } }));
         let client = Client::new(&lead.client.url, lead.client.token.into()).unwrap();

@@ -3,13 +3,11 @@
 //! It prints its address. Give that to Kedalio as `ANTHROPIC_BASE_URL`, with any
 //! `ANTHROPIC_API_KEY`. Whatever the brief, the lead starts two children and merges their work.
 
-#[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../tests/scripted_model/mod.rs"]
-mod scripted_model;
+use kedalio_testkit::e2e::ScriptedModel;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let model = scripted_model::ScriptedModel::start().await;
+    let model = ScriptedModel::start().await;
     println!("{}", model.url);
     std::future::pending().await
 }

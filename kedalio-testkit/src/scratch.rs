@@ -1,7 +1,7 @@
 //! A temporary data folder for one test.
 //!
-//! It stores in SQLite. If `KEDALIO_TEST_POSTGRES` names the socket folder of a PostgreSQL server, it
-//! gets a new database there instead, so that the same tests run on both.
+//! It stores in SQLite. If `KEDALIO_TEST_POSTGRES` names the socket folder of a PostgreSQL server,
+//! it gets a new database there instead, so that the same tests run on both.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

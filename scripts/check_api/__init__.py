@@ -1,1 +1,1 @@
-"""What scripts/check-api runs inside its namespace."""
+"""The OpenAPI check that scripts/check-api runs inside its network namespace."""

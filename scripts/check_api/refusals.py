@@ -1,4 +1,4 @@
-"""The refusals that no schema can foresee.
+"""A schemathesis hook that accepts the refusals which no schema can express.
 
 schemathesis expects the server to take whatever fits the description. These 422s are right all the
 same. Any other refusal of such a call is a gap in the description, and fails the check.
@@ -54,13 +54,13 @@ UNFORESEEABLE = {
         r"they have no `allow` list",
     ],
 }
-WORDS = re.compile("|".join(words for all_words in UNFORESEEABLE.values() for words in all_words))
+PATTERN = re.compile("|".join(text for group in UNFORESEEABLE.values() for text in group))
 
 
 def filter_failure(context: Any, failure: Any, case: Any, response: Any) -> bool:
     if type(failure).__name__ != "RejectedPositiveData" or response.status_code != 422:
         return True
-    return not WORDS.search(response.json()["detail"])
+    return not PATTERN.search(response.json()["detail"])
 
 
 schemathesis.hook(filter_failure)

@@ -1,4 +1,4 @@
-"""Real things for each call to work on, so that it gets past 404 and 403.
+"""Creates real teams, projects and tokens for each API call, so that it gets past 404 and 403.
 
 Each call has its own, since another may stop its run or revoke its token.
 """
@@ -45,7 +45,7 @@ class Seeds:
                 elif name == "revoke_token":
                     # It would find the token in use, and the rest of the pass would see only 401.
                     parameters = {"id": self.spare_token()}
-                if any(it["name"] == "wait" for it in call.get("parameters", [])):
+                if any(each["name"] == "wait" for each in call.get("parameters", [])):
                     parameters["wait"] = 0.01
                 settings[name] = {f"parameters.{key}": value for key, value in parameters.items()}
                 settings[name]["headers.Authorization"] = f"Bearer {token}"
@@ -66,9 +66,9 @@ class Seeds:
         if area[1] == "runs":
             lead = self.team()["lead"]
             return {"id": lead["id"]}, self.owner if name in OF_THE_OWNER else lead["token"]
-        return self.thing(area[1], name), self.owner
+        return self.resource(area[1], name), self.owner
 
-    def thing(self, kind: str, name: str) -> Setting:
+    def resource(self, kind: str, name: str) -> Setting:
         match kind:
             case "teams":
                 return {"id": self.team()["id"]}
@@ -98,7 +98,7 @@ class Seeds:
             case "channels":
                 return {"id": self.call("PUT", "/ntfy", {"url": f"{NOWHERE}/topic"})["id"]}
             case _:
-                # Connections, proposals and held changes come from a chat or a passkey.
+                # Connections, proposals and pending changes come from a chat or a passkey.
                 return {}
         return {"id": name}
 
@@ -112,7 +112,8 @@ class Seeds:
     def spare_token(self) -> str:
         known = self.call("GET", "/tokens")["items"]
         self.new_token()
-        return str(next(it["id"] for it in self.call("GET", "/tokens")["items"] if it not in known))
+        tokens = self.call("GET", "/tokens")["items"]
+        return str(next(token["id"] for token in tokens if token not in known))
 
     def project(self, name: str) -> str:
         repository = str(Path(name).absolute())

@@ -1,4 +1,4 @@
-//! Clients that cost next to nothing, so that a rate is the server's.
+//! Minimal HTTP clients for the load benchmark, so that a measured rate is the server's.
 
 use std::cell::Cell;
 use std::time::{Duration, Instant};
@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use crate::Outcome;
+use crate::BenchResult;
 
 pub(crate) const CLIENTS: usize = 32;
 
@@ -19,7 +19,7 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    pub(crate) async fn all_to(url: &str) -> Outcome<Vec<Self>> {
+    pub(crate) async fn all_to(url: &str) -> BenchResult<Vec<Self>> {
         let connect = async |_| {
             let stream = TcpStream::connect(url.trim_start_matches("http://")).await?;
             stream.set_nodelay(true)?;
@@ -28,11 +28,11 @@ impl Connection {
         try_join_all((0..CLIENTS).map(connect)).await
     }
 
-    pub(crate) async fn health(&mut self) -> Outcome<()> {
+    pub(crate) async fn health(&mut self) -> BenchResult<()> {
         self.send("GET /healthz HTTP/1.1\r\nhost: bench\r\n\r\n").await.map(drop)
     }
 
-    pub(crate) async fn post(&mut self, token: &str, path: &str, body: &str) -> Outcome<&str> {
+    pub(crate) async fn post(&mut self, token: &str, path: &str, body: &str) -> BenchResult<&str> {
         let head = format!(
             "host: bench\r\nauthorization: Bearer {token}\r\ncontent-length: {}",
             body.len()
@@ -45,12 +45,12 @@ impl Connection {
         token: &str,
         path: &str,
         body: Value,
-    ) -> Outcome<Value> {
+    ) -> BenchResult<Value> {
         Ok(serde_json::from_str(self.post(token, path, &body.to_string()).await?)?)
     }
 
-    /// Gives the body of an answer that is a success.
-    async fn send(&mut self, request: &str) -> Outcome<&str> {
+    /// Returns the body of an answer that is a success.
+    async fn send(&mut self, request: &str) -> BenchResult<&str> {
         self.stream.write_all(request.as_bytes()).await?;
         self.answer.clear();
         let start = loop {
@@ -73,37 +73,37 @@ fn body_start(answer: &[u8]) -> Option<usize> {
     (body.len() >= length.parse().ok()?).then_some(head.len() + 4)
 }
 
-/// Has every client repeat `work` for `time`, and gives how often a second they did it in all.
+/// Has every client repeat `work` for `time`, and returns how often a second they did it in all.
 pub(crate) async fn rate<C>(
     clients: &mut [C],
     time: Duration,
-    work: impl AsyncFn(&mut C) -> Outcome<()>,
-) -> Outcome<f64> {
+    work: impl AsyncFn(&mut C) -> BenchResult<()>,
+) -> BenchResult<f64> {
     let (start, done) = (Instant::now(), Cell::new(0_u32));
     let client = async |client: &mut C| {
         while start.elapsed() < time {
             work(client).await?;
             done.set(done.get() + 1);
         }
-        Outcome::Ok(())
+        BenchResult::Ok(())
     };
     try_join_all(clients.iter_mut().map(client)).await?;
     Ok(f64::from(done.get()) / start.elapsed().as_secs_f64())
 }
 
-/// Has the clients share `count` repeats of `work`, and gives the results.
+/// Has the clients share `count` repeats of `work`, and returns the results.
 pub(crate) async fn repeat<C, T>(
     clients: &mut [C],
     count: usize,
-    work: impl AsyncFn(&mut C) -> Outcome<T>,
-) -> Outcome<Vec<T>> {
+    work: impl AsyncFn(&mut C) -> BenchResult<T>,
+) -> BenchResult<Vec<T>> {
     let begun = Cell::new(0);
     let client = async |client: &mut C| {
         let mut results = Vec::new();
         while begun.replace(begun.get() + 1) < count {
             results.push(work(client).await?);
         }
-        Outcome::Ok(results)
+        BenchResult::Ok(results)
     };
     Ok(try_join_all(clients.iter_mut().map(client)).await?.into_iter().flatten().collect())
 }

@@ -1,12 +1,9 @@
-//! The real server under load on loopback, as ratios in one run. It uses SQLite, or PostgreSQL
-//! under `scripts/with-postgres`. An argument picks the parts whose name contains it.
+//! Benchmarks the real server under load on loopback.
 //!
-//! The two sides of a ratio take turns, and the median of the rounds' ratios counts.
+//! It uses SQLite, or PostgreSQL under `scripts/with-postgres`. An argument picks the parts whose
+//! name contains it. The two sides of a ratio take turns, and the median round counts.
 
 mod clients;
-#[allow(dead_code, reason = "the benchmark needs only a server")]
-#[path = "../../tests/http/support.rs"]
-mod support;
 
 use std::cell::Cell;
 use std::error::Error;
@@ -14,12 +11,12 @@ use std::fs;
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
+use kedalio_testkit::e2e::{TestServer, text};
 use serde_json::json;
 use sqlx::{AnyConnection, Connection as _};
 use tokio::sync::Mutex;
 
 use crate::clients::{CLIENTS, Connection, rate, repeat};
-use crate::support::{Server, text};
 
 const ROUNDS: usize = 7;
 const ROUND: Duration = Duration::from_secs(1);
@@ -30,7 +27,7 @@ const TEAMS: usize = 10_000;
 const CALL: &str =
     r#"{"id":"1","tool":"Bash","input":{"command":"cargo test -p parser -- --nocapture"}}"#;
 
-type Outcome<T> = Result<T, Box<dyn Error>>;
+type BenchResult<T> = Result<T, Box<dyn Error>>;
 
 /// A team's lead, with the paths that it calls.
 struct Lead {
@@ -39,14 +36,15 @@ struct Lead {
 }
 
 struct Bench {
-    server: Server,
+    server: TestServer,
     /// Numbers the ledger's entries, and deals calls out among teams.
     count: Cell<usize>,
 }
 
 #[tokio::main(flavor = "current_thread")]
-async fn main() -> Outcome<()> {
-    let part = std::env::args().skip(1).find(|it| !it.starts_with('-')).unwrap_or_default();
+async fn main() -> BenchResult<()> {
+    let part =
+        std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     let mut are_met = Vec::new();
     if "calls".contains(&part) {
         are_met.extend(calls().await?);
@@ -63,14 +61,16 @@ async fn main() -> Outcome<()> {
     if are_met.contains(&false) { Err("an aim is missed".into()) } else { Ok(()) }
 }
 
-async fn calls() -> Outcome<Vec<bool>> {
+async fn calls() -> BenchResult<Vec<bool>> {
     let (bench, mut clients) = Bench::start().await?;
     let (mut idle, mut are_met) = (Connection::all_to(&bench.server.owner.url).await?, Vec::new());
     for teams in [1, CLIENTS] {
         let leads = bench.teams(&mut clients, teams).await?;
         let ratio = compare(
             format!("allowed calls in {teams} teams, to /healthz"),
-            async || rate(&mut clients, ROUND, async |it| bench.call(it, &leads).await).await,
+            async || {
+                rate(&mut clients, ROUND, async |client| bench.call(client, &leads).await).await
+            },
             async || rate(&mut idle, ROUND, Connection::health).await,
         );
         are_met.push(ratio.await? >= 0.5);
@@ -78,7 +78,7 @@ async fn calls() -> Outcome<Vec<bool>> {
     Ok(are_met)
 }
 
-async fn spend() -> Outcome<Vec<bool>> {
+async fn spend() -> BenchResult<Vec<bool>> {
     let (bench, mut clients) = Bench::start().await?;
     let (connections, mut are_met) = (bare_connections(&bench.server).await?, Vec::new());
     let mut bare: Vec<_> = connections.iter().cycle().take(CLIENTS).collect();
@@ -91,7 +91,9 @@ async fn spend() -> Outcome<Vec<bool>> {
         let leads = bench.teams(&mut clients, teams).await?;
         let ratio = compare(
             format!("spend in {teams} teams, to bare commits"),
-            async || rate(&mut clients, ROUND, async |it| bench.spend(it, &leads).await).await,
+            async || {
+                rate(&mut clients, ROUND, async |client| bench.spend(client, &leads).await).await
+            },
             async || rate(&mut bare, ROUND, commit).await,
         );
         are_met.push(ratio.await? >= 0.5);
@@ -100,27 +102,27 @@ async fn spend() -> Outcome<Vec<bool>> {
 }
 
 /// Against one new team, on a server that has no other.
-async fn growth() -> Outcome<Vec<bool>> {
+async fn growth() -> BenchResult<Vec<bool>> {
     let ((new, mut of_new), (old, mut of_old)) = (Bench::start().await?, Bench::start().await?);
     let (first, long) = (new.teams(&mut of_new, 1).await?, old.teams(&mut of_old, 1).await?);
-    repeat(&mut of_old, EVENTS, async |it| old.spend(it, &long).await).await?;
+    repeat(&mut of_old, EVENTS, async |client| old.spend(client, &long).await).await?;
     let mut cost = async |what: &str, leads: &[Lead], of_old: &mut [Connection]| {
         let ratio = compare(
             format!("calls at the start, to calls {what}"),
-            async || rate(&mut of_new, ROUND, async |it| new.call(it, &first).await).await,
-            async || rate(of_old, ROUND, async |it| old.call(it, leads).await).await,
+            async || rate(&mut of_new, ROUND, async |client| new.call(client, &first).await).await,
+            async || rate(of_old, ROUND, async |client| old.call(client, leads).await).await,
         );
-        Outcome::Ok(ratio.await? <= 1.5)
+        BenchResult::Ok(ratio.await? <= 1.5)
     };
     let mut are_met = vec![cost(&format!("after {EVENTS} events"), &long, &mut of_old).await?];
     let many = old.teams(&mut of_old, TEAMS).await?;
-    repeat(&mut of_old, TEAMS, async |it| old.call(it, &many).await).await?;
+    repeat(&mut of_old, TEAMS, async |client| old.call(client, &many).await).await?;
     are_met.push(cost(&format!("of one of {TEAMS} live teams"), &many[..1], &mut of_old).await?);
     are_met.push(cost(&format!("of all {TEAMS} live teams"), &many, &mut of_old).await?);
     Ok(are_met)
 }
 
-async fn memory() -> Outcome<bool> {
+async fn memory() -> BenchResult<bool> {
     let (bench, mut clients) = Bench::start().await?;
     let whole_life = async |client: &mut Connection| {
         let lead = [bench.team(client).await?];
@@ -132,7 +134,7 @@ async fn memory() -> Outcome<bool> {
     let mut sizes = Vec::new();
     for _ in 0..2 {
         repeat(&mut clients, TEAMS, whole_life).await?;
-        let status = fs::read_to_string(format!("/proc/{}/status", bench.server.pid()))?;
+        let status = fs::read_to_string(format!("/proc/{}/status", bench.server.runner.0.id()))?;
         let size =
             status.lines().find_map(|line| line.strip_prefix("RssAnon:")).ok_or("no size")?;
         sizes.push(size.trim_end_matches("kB").trim().parse::<f64>()? / 1024.0);
@@ -144,17 +146,17 @@ async fn memory() -> Outcome<bool> {
 }
 
 impl Bench {
-    async fn start() -> Outcome<(Self, Vec<Connection>)> {
-        let server = Server::start();
+    async fn start() -> BenchResult<(Self, Vec<Connection>)> {
+        let server = TestServer::start();
         let clients = Connection::all_to(&server.owner.url).await?;
         Ok((Self { server, count: Cell::new(0) }, clients))
     }
 
-    async fn teams(&self, clients: &mut [Connection], count: usize) -> Outcome<Vec<Lead>> {
+    async fn teams(&self, clients: &mut [Connection], count: usize) -> BenchResult<Vec<Lead>> {
         repeat(clients, count, async |client| self.team(client).await).await
     }
 
-    async fn team(&self, client: &mut Connection) -> Outcome<Lead> {
+    async fn team(&self, client: &mut Connection) -> BenchResult<Lead> {
         let allow = ["Bash(cargo test:*)", "Bash(git commit:*)", "Bash(make:*)", "Edit(/**)"];
         let delegation = json!({"allow": allow, "deny": ["Bash(git push:*)", "Read(.env)"]});
         let new = json!({"brief": "Work", "delegation": delegation, "budget": {"cost": "1000000"}});
@@ -162,7 +164,7 @@ impl Bench {
         Ok(Lead { token: text(&lead["token"]), path: format!("/runs/{}", text(&lead["id"])) })
     }
 
-    async fn call(&self, client: &mut Connection, leads: &[Lead]) -> Outcome<()> {
+    async fn call(&self, client: &mut Connection, leads: &[Lead]) -> BenchResult<()> {
         let Lead { token, path } = &leads[self.next() % leads.len()];
         match client.post(token, &format!("{path}/calls"), CALL).await? {
             ruling if ruling.starts_with(r#"{"verdict":"allow""#) => Ok(()),
@@ -170,7 +172,7 @@ impl Bench {
         }
     }
 
-    async fn spend(&self, client: &mut Connection, leads: &[Lead]) -> Outcome<()> {
+    async fn spend(&self, client: &mut Connection, leads: &[Lead]) -> BenchResult<()> {
         let id = self.next();
         let (Lead { token, path }, body) =
             (&leads[id % leads.len()], format!(r#"{{"id":"{id}","cost":"0.01"}}"#));
@@ -182,9 +184,9 @@ impl Bench {
     }
 }
 
-/// To a table of one's own beside the server's, as durable as they are. PostgreSQL gets a connection
-/// for each client, so that it can share syncs among them. SQLite is quickest with a queue for one.
-async fn bare_connections(server: &Server) -> Outcome<Vec<Mutex<AnyConnection>>> {
+/// Connections to a separate table, as durable as the server's. PostgreSQL gets one for each
+/// client, so that it can share syncs among them. SQLite is quickest with a single, shared one.
+async fn bare_connections(server: &TestServer) -> BenchResult<Vec<Mutex<AnyConnection>>> {
     sqlx::any::install_default_drivers();
     let file = server.data().with_file_name("bare.db");
     let (url, count, setup) = match fs::read_to_string(server.data().join("database.url")) {
@@ -201,12 +203,12 @@ async fn bare_connections(server: &Server) -> Outcome<Vec<Mutex<AnyConnection>>>
     Ok(connections.into_iter().map(Mutex::new).collect())
 }
 
-/// Prints the rates of the median round, and gives their ratio.
+/// Prints the rates of the median round, and returns their ratio.
 async fn compare(
     what: String,
-    mut one: impl AsyncFnMut() -> Outcome<f64>,
-    mut other: impl AsyncFnMut() -> Outcome<f64>,
-) -> Outcome<f64> {
+    mut one: impl AsyncFnMut() -> BenchResult<f64>,
+    mut other: impl AsyncFnMut() -> BenchResult<f64>,
+) -> BenchResult<f64> {
     let mut rounds = Vec::new();
     for _ in 0..ROUNDS {
         let first = one().await?;

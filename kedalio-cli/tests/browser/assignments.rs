@@ -1,10 +1,10 @@
-//! An assignment's whole life, and each kind of "when".
+//! Browser test of creating, running and closing each kind of assignment.
 
+use kedalio_testkit::e2e::{column, text};
 use serde_json::{Value, json};
 
-use crate::driver::{Browser, browser};
-use crate::scene::Scene;
-use crate::support::{column, text};
+use crate::driver::Browser;
+use crate::fixture::AppFixture;
 
 const BRIEF: &str = "What each team is to do";
 const CHECK: &str = "Check <b>production</b>'s health, and look into whatever went wrong overnight";
@@ -18,14 +18,13 @@ fn begin(browser: &Browser, brief: &str, kind: &str) {
 
 #[test]
 fn an_assignment_is_read_back_run_paused_closed_and_deleted() {
-    let scene = Scene::new();
-    let owner = &scene.server.owner;
+    let app = AppFixture::new();
+    let owner = &app.server.owner;
     owner.send("PATCH", "/preferences", json!({"zone": "Europe/Rome"})).ok();
-    let browser = browser!(&owner.url);
-    browser.sign_in(&scene.server.data());
+    let browser = Browser::signed_in(&app.server);
     browser.press("Assignments");
     browser.sees("No assignments yet");
-    browser.review("assignments-none");
+    browser.audit("assignments-none");
 
     // The schedule is half a day or more from firing, whenever this runs.
     let hour = chrono::Timelike::hour(&chrono::Utc::now());
@@ -45,7 +44,7 @@ fn an_assignment_is_read_back_run_paused_closed_and_deleted() {
     browser.press("A notification");
     browser.press("Account, host and limits");
     browser.fill("Name", "health");
-    browser.review("assignment-new");
+    browser.audit("assignment-new");
     browser.press(CREATE);
     browser.arrives_at("/assignments/health");
     browser.sees_in("h1", CHECK);
@@ -54,14 +53,14 @@ fn an_assignment_is_read_back_run_paused_closed_and_deleted() {
     assert_eq!(saved["tell"], json!(["notification", "journal"]));
 
     // The history follows its team with no reload.
-    scene.report();
+    app.report();
     browser.press("Run now");
     browser.sees_in("#firing-1 a", "Run by hand");
     let team = owner.get("/assignments/health/firings").ok()["items"][0]["team"].take();
-    let lead = scene.claim(&format!("{}-1", text(&team)));
+    let lead = app.claim(&format!("{}-1", text(&team)));
     lead.spend("0.75");
     lead.post("follow-ups", json!({"brief": "See whether the fix held", "at": "+2d"})).created();
-    scene.finish(&lead, "done", "All is well.");
+    app.finish(&lead, "done", "All is well.");
     browser.sees_in("#firing-1", "$0.75");
     let state = || owner.get("/assignments/health").ok()["state"].take();
     browser.press("Pause");
@@ -69,7 +68,7 @@ fn an_assignment_is_read_back_run_paused_closed_and_deleted() {
     assert_eq!(state(), "paused");
     browser.press("Resume");
     browser.sees_in(".lead", "Active");
-    browser.review("assignment");
+    browser.audit("assignment");
 
     begin(&browser, "Renew the certificates", "A date");
     browser.fill("Date", "2001-01-01 9:00");
@@ -82,7 +81,7 @@ fn an_assignment_is_read_back_run_paused_closed_and_deleted() {
     browser.choose("After the assignment", "Check");
     browser.press("Failed");
     browser.sees_in("#read-back", "health ends as failed");
-    browser.review("assignment-after");
+    browser.audit("assignment-after");
     browser.press(CREATE);
     browser.sees_in("h1", "Write up what failed");
 
@@ -104,7 +103,7 @@ fn an_assignment_is_read_back_run_paused_closed_and_deleted() {
     browser.press(CREATE);
     browser.sees("It is shown only this once.");
     let address = text(&browser.run("return document.querySelector('#hook-address').innerText"));
-    browser.review("assignment-hook");
+    browser.audit("assignment-hook");
     browser.press("Go to the assignment");
     browser.sees("Not signed");
     let hook = &address[address.find("/hooks/").unwrap()..];
@@ -118,12 +117,12 @@ fn an_assignment_is_read_back_run_paused_closed_and_deleted() {
     {
         browser.sees_in(&format!("section:nth-of-type({group})"), title);
     }
-    browser.review("assignments");
+    browser.audit("assignments");
     browser.press("Call off");
     browser.press("Call the follow-up off");
     browser.sees("Ended or closed (1)");
     browser.open("/projects/personal%2Fsite/assignments");
-    browser.review("project-assignments");
+    browser.audit("project-assignments");
 
     browser.press("Write up what failed");
     browser.press("Delete");
@@ -133,7 +132,7 @@ fn an_assignment_is_read_back_run_paused_closed_and_deleted() {
     browser.press("Close");
     browser.press("Close for good");
     browser.sees_in(".lead", "Closed");
-    browser.misses("Run now");
+    browser.does_not_see("Run now");
     browser.sees_in("#firing-1", "$0.75");
     assert_eq!(state(), "closed");
     browser.press("Delete");

@@ -1,25 +1,24 @@
-//! The demo, with an owner who says yes. The `http` suite's says no.
+//! Browser test of the demo with an owner who allows its requests. The `http` suite denies them.
 
+use kedalio_testkit::e2e::{Demo, assert_has, text};
 use serde_json::json;
 
-use crate::demo_server::Demo;
-use crate::driver::browser;
-use crate::support::text;
+use crate::driver::Browser;
 
 #[test]
 fn the_demo_goes_from_its_link_to_a_push_that_a_passkey_allows() {
     let home = tempfile::tempdir().unwrap();
     let demo = Demo::start(&home, &[]);
-    let browser = browser!(&demo.owner.url);
+    let browser = Browser::start(&demo.owner.url);
     browser.add_authenticator();
     browser.open(&demo.link[demo.link.find("/login").unwrap()..]);
     browser.sees_in(".demo", "The agents are scripted");
     browser.sees("git rm -r old-site");
     browser.sees("git push origin HEAD:main");
-    browser.review("demo-today");
+    browser.audit("demo-today");
     let team = text(&demo.owner.get("/teams").ok()["items"][0]["id"]);
     browser.open(&format!("/teams/{team}"));
-    browser.review("demo-team");
+    browser.audit("demo-team");
 
     let (ordinary, serious) = (demo.request(false), demo.request(true));
     browser.open(&format!("/requests/{}", text(&ordinary["id"])));
@@ -31,22 +30,19 @@ fn the_demo_goes_from_its_link_to_a_push_that_a_passkey_allows() {
     assert!(demo.git("show main:hours.html").contains("31:00"));
     browser.open(&format!("/requests/{}", text(&serious["id"])));
     browser.press("Allow with passkey");
-    browser.misses("Allow with passkey");
+    browser.does_not_see("Allow with passkey");
 
     let lead = demo.ended_team()["runs"][0].take();
     let summary = text(&lead["summary"]);
-    assert!(
-        summary.contains("removed the old site") && summary.contains("live on main"),
-        "{summary}"
-    );
+    assert_has(&summary, &["removed the old site", "live on main"]);
     assert!(demo.git("show main:hours.html").contains("13:00"));
     assert_eq!(demo.git(&format!("ls-tree {} old-site", text(&lead["branch"]))), "");
 
     browser.open("/projects/demo%2Fbakery/git");
-    browser.review("demo-git");
+    browser.audit("demo-git");
     browser.press("Get the bakery's site ready for the weekend.");
     browser.sees("Focaccia al rosmarino");
-    browser.review("demo-branch");
+    browser.audit("demo-branch");
 
     // A brief of one's own starts a team too.
     browser.open("/assignments");

@@ -1,12 +1,12 @@
-//! Signing in, and what a passkey allows and confirms, with Chromium's virtual authenticator.
+//! Browser test of signing in, allowing and confirming with Chromium's virtual passkey.
 
 use serde_json::{Value, json};
 
-use crate::driver::{Browser, browser};
-use crate::scene::{PROJECT, Scene};
+use crate::driver::Browser;
+use crate::fixture::{AppFixture, PROJECT};
 
 impl Browser {
-    /// Plugs in an authenticator that knows its owner, and gives its path among the commands.
+    /// Plugs in an authenticator that verifies its user, and returns its WebDriver path.
     pub(crate) fn add_authenticator(&self) -> String {
         let options = json!({
             "protocol": "ctap2", "transport": "usb", "hasResidentKey": true,
@@ -24,19 +24,19 @@ impl Browser {
 
 #[test]
 fn a_link_leads_to_a_passkey_which_signs_in_allows_and_confirms() {
-    let scene = Scene::new();
-    let (owner, browser) = (&scene.server.owner, browser!(&scene.server.owner.url));
+    let app = AppFixture::new();
+    let (owner, browser) = (&app.server.owner, Browser::start(&app.server.owner.url));
     let authenticator = browser.add_authenticator();
-    let request = scene.team("Ship the fix", json!({})).ask("git push origin HEAD:dev");
+    let request = app.team("Ship the fix", json!({})).ask("git push origin HEAD:dev");
     let page = format!("/requests/{request}");
     browser.open(&page);
     browser.sees("kedalio login");
-    browser.review("sign-in-by-link");
-    browser.sign_in(&scene.server.data());
+    browser.audit("sign-in-by-link");
+    browser.sign_in(&app.server.data());
 
     browser.press("Allow with passkey");
     browser.sees("You have no passkey yet");
-    browser.review("today-without-passkey");
+    browser.audit("today-without-passkey");
     browser.press("Add a passkey");
     browser.arrives_at("/system/passkeys");
     browser.press("Add a passkey");
@@ -45,27 +45,28 @@ fn a_link_leads_to_a_passkey_which_signs_in_allows_and_confirms() {
     browser.sees_in("#passkeys", "Phone");
     browser.add_passkey("Phone again");
     browser.sees("This device already has a passkey");
-    browser.review("passkeys");
+    browser.audit("passkeys");
 
     browser.open("/system");
     browser.press("Sign out");
     browser.arrives_at("/login");
     browser.open(&page);
     browser.sees("No passkey here?");
-    browser.review("sign-in-by-passkey");
+    browser.audit("sign-in-by-passkey");
     browser.press("Sign in with passkey");
     browser.arrives_at(&page);
 
-    let knows_its_owner = |does: bool| {
-        browser.command("POST", &format!("{authenticator}/uv"), json!({"isUserVerified": does}))
+    let set_user_verified = |is_verified: bool| {
+        let body = json!({"isUserVerified": is_verified});
+        browser.command("POST", &format!("{authenticator}/uv"), body)
     };
-    knows_its_owner(false);
+    set_user_verified(false);
     browser.press("Allow with passkey");
     browser.sees("No passkey answered");
     assert_eq!(owner.request(&request)["state"], "pending");
-    knows_its_owner(true);
+    set_user_verified(true);
     browser.press("Allow with passkey");
-    browser.misses("Allow with passkey");
+    browser.does_not_see("Allow with passkey");
     assert_eq!(owner.request(&request)["closing"]["passkey"], "Phone");
 
     let change = json!({
@@ -74,11 +75,11 @@ fn a_link_leads_to_a_passkey_which_signs_in_allows_and_confirms() {
     });
     owner.send("PATCH", "/projects", change).refused(403, "held");
     browser.open("/");
-    browser.review("today-with-held-change");
+    browser.audit("today-with-pending-change");
     browser.press(&format!("Settings of {PROJECT}"));
     browser.sees("The data class drops from internal to public");
     browser.sees("+ Bash(echo <b>");
-    browser.review("held-change");
+    browser.audit("pending-change");
     browser.press("Confirm with passkey");
     browser.sees("You confirmed it with the passkey “Phone”");
     assert_eq!(owner.get("/projects").ok()["items"][0]["base_branch"], "next");

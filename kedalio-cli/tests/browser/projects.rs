@@ -1,13 +1,12 @@
-//! A project on a real Gitea: adding it, its settings, and a pull request's life in its Git tab.
+//! Browser test of adding a project from a real Gitea, and of reviewing a pull request.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use kedalio_testkit::e2e::{EngineFixture, Gitea, eventually};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::driver::browser;
-use crate::forge::{Gitea, forged_world};
-use crate::world::eventually;
+use crate::driver::Browser;
 
 const SITE: &str = "/projects/personal%2Fsite";
 const BRANCH: &str = "feature/<b>menu</b>-with-prices-allergens-and-the-weekend's-specials";
@@ -21,7 +20,8 @@ fn commit(gitea: &Gitea, mut place: Value, file: &str, content: &str, message: &
 
 #[test]
 fn a_project_is_picked_from_a_forge_and_a_branch_is_reviewed_and_merged() {
-    let (mut world, gitea) = forged_world!();
+    let mut env = EngineFixture::new();
+    let gitea = Gitea::start_for(&mut env);
     let site =
         json!({"name": "site", "private": true, "auto_init": true, "default_branch": "main"});
     gitea.call(Method::POST, "/user/repos", site);
@@ -30,18 +30,18 @@ fn a_project_is_picked_from_a_forge_and_a_branch_is_reviewed_and_merged() {
     let fork = json!({"branch": "main", "new_branch": BRANCH});
     commit(&gitea, fork, "pages/menu/index.html", &menu, TITLE);
     commit(&gitea, json!({"branch": BRANCH}), "prices.csv", "focaccia,3.00\n", "Add the prices");
-    world.serve();
-    let browser = browser!(&world.url());
-    browser.sign_in(&world.data);
+    env.serve();
+    let browser = Browser::start(&env.url());
+    browser.sign_in(&env.data);
 
     // The repository has no `dev`, so the form offers its default branch.
     browser.press("Projects");
     browser.press("New project");
     browser.sees("owner/app");
-    browser.review("project-pick");
+    browser.audit("project-pick");
     browser.fill("Repository's name", "SIT");
     browser.press("Search");
-    browser.misses("owner/app");
+    browser.does_not_see("owner/app");
     browser.press("owner/site");
     assert_eq!(browser.value_of("Base branch"), "main");
     browser.fill("Name", "my site");
@@ -50,13 +50,13 @@ fn a_project_is_picked_from_a_forge_and_a_branch_is_reviewed_and_merged() {
     browser.sees_in("#name-notes", "Write it like personal/site");
     browser.sees_in("#base_branch-notes", "no such branch");
     assert_eq!([browser.value_of("Name"), browser.value_of("Forge")], ["my site", "home"]);
-    browser.review("project-new");
+    browser.audit("project-new");
     browser.fill("Name", "personal/site");
     browser.fill("Base branch", "main");
     browser.press("Add the project");
     browser.arrives_at(&format!("{SITE}/teams"));
-    browser.review("project-teams");
-    assert_eq!(world.get::<Value>(SITE)["repository"], format!("{}/owner/site", gitea.url));
+    browser.audit("project-teams");
+    assert_eq!(env.get::<Value>(SITE)["repository"], format!("{}/owner/site", gitea.url));
 
     browser.press("Git");
     browser.sees("No pull requests here");
@@ -67,7 +67,7 @@ fn a_project_is_picked_from_a_forge_and_a_branch_is_reviewed_and_merged() {
     browser.press("Open a pull request");
     assert_eq!(browser.value_of("Title"), TITLE);
     browser.fill("Description", "Prices are in euros.\n<script>alert(1)</script>");
-    browser.review("git-branch");
+    browser.audit("git-branch");
     browser.press("Open it into main");
     browser.sees_in("h1", TITLE);
     browser.sees("<script>alert(1)</script>");
@@ -82,23 +82,23 @@ fn a_project_is_picked_from_a_forge_and_a_branch_is_reviewed_and_merged() {
     let reviewer = json!({"permission": "write"});
     gitea.call(Method::PUT, "/repos/owner/site/collaborators/reviewer", reviewer);
     let token = gitea.token_of("reviewer", &["write:repository", "write:issue"]);
-    world.post("/forges", gitea.saved_with(&token));
+    env.post("/forges", gitea.saved_with(&token));
     browser.fill("Your comment", "Allergens are missing.");
     browser.press("Request changes");
     browser.sees("Asked for changes");
     browser.press("Approve");
     browser.sees("Approved");
-    browser.review("git-pull");
+    browser.audit("git-pull");
     browser.press("personal/site");
     browser.sees(TITLE);
-    browser.review("git-tab");
+    browser.audit("git-tab");
 
     // What arrives after the page was read is not merged unseen.
     browser.press(TITLE);
     browser.sees("prices.csv");
     commit(&gitea, json!({"branch": BRANCH}), "allergens.csv", "gluten\n", "Add the allergens");
     eventually("Gitea has taken the commit into the pull request", || {
-        world.get::<Value>(&format!("{SITE}/pulls/1/diff")).to_string().contains("gluten")
+        env.get::<Value>(&format!("{SITE}/pulls/1/diff")).to_string().contains("gluten")
     });
     browser.press("Merge into main");
     browser.sees_in("[role=alert]", "has moved");
@@ -106,18 +106,18 @@ fn a_project_is_picked_from_a_forge_and_a_branch_is_reviewed_and_merged() {
     browser.choose("How to merge", "As one commit");
     browser.press("Merge into main");
     browser.sees_in(".lead", "Merged");
-    let log = world.get::<Value>(&format!("{SITE}/commits?branch=main"));
+    let log = env.get::<Value>(&format!("{SITE}/commits?branch=main"));
     assert!(log["items"][0]["message"].as_str().unwrap().starts_with(TITLE), "{log}");
     assert_eq!((log["items"].as_array().unwrap().len(), &log["next"]), (2, &Value::Null));
 
     browser.press("personal/site");
     browser.press("main");
     browser.sees("Initial commit");
-    browser.review("git-base");
+    browser.audit("git-base");
     browser.press("Initial commit");
     browser.sees("README.md");
-    browser.review("git-commit");
+    browser.audit("git-commit");
     browser.press("Projects");
     browser.sees("personal/site");
-    browser.review("projects");
+    browser.audit("projects");
 }

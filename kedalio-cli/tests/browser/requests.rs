@@ -1,18 +1,17 @@
-//! Reading and answering requests.
+//! Browser tests of reading and answering requests.
 
 use serde_json::json;
 
-use crate::driver::{ENTER, browser};
-use crate::scene::Scene;
+use crate::driver::{Browser, ENTER};
+use crate::fixture::AppFixture;
 
 #[test]
 fn each_kind_of_answer_reaches_the_agent_and_a_late_one_says_so() {
-    let scene = Scene::new();
-    let (owner, browser) = (&scene.server.owner, browser!(&scene.server.owner.url));
-    let lead = scene.team("Ship the site", json!({}));
-    browser.sign_in(&scene.server.data());
+    let app = AppFixture::new();
+    let (owner, browser) = (&app.server.owner, Browser::signed_in(&app.server));
+    let lead = app.team("Ship the site", json!({}));
     browser.sees("Nothing waits for you");
-    let closing = |request: &str| owner.request(request)["closing"].take();
+    let resolution = |request: &str| owner.request(request)["closing"].take();
 
     // It shows on Today with no reload, with the part at issue marked.
     let once = lead.ask("pnpm test && pnpm add zod");
@@ -20,12 +19,12 @@ fn each_kind_of_answer_reaches_the_agent_and_a_late_one_says_so() {
     assert_eq!(browser.run("return document.querySelector('mark').innerText"), "pnpm add zod");
     browser.press("Allow");
     browser.sees("Nothing waits for you");
-    assert_eq!(closing(&once)["answer"], "allow");
+    assert_eq!(resolution(&once)["answer"], "allow");
 
     let session = lead.ask("docker compose up");
     browser.press("For the whole session");
     browser.sees("Nothing waits for you");
-    assert_eq!(closing(&session)["answer"], "session");
+    assert_eq!(resolution(&session)["answer"], "session");
     assert_eq!(lead.bash("again", "docker compose up")["verdict"], "allow");
 
     // HTML stays text, hidden characters show, and Enter in the note answers nothing.
@@ -37,22 +36,22 @@ fn each_kind_of_answer_reaches_the_agent_and_a_late_one_says_so() {
     browser.sees("No agent above can allow it");
     browser.press("Add a note");
     browser.fill("Note for the agent", &format!("Use the mirror{ENTER}<i>please</i>"));
-    browser.review("request-hidden-characters");
+    browser.audit("request-hidden-characters");
     browser.press("Deny");
     browser.sees_in("#ending", "Denied. You answered.");
     browser.sees_in("#ending", "<i>please</i>");
-    assert_eq!(closing(&denied)["note"], "Use the mirror\n<i>please</i>");
+    assert_eq!(resolution(&denied)["note"], "Use the mirror\n<i>please</i>");
 
     // A parent answers while the owner looks.
-    let child = scene.child(&lead, "Run the tests", json!({"delegation": {}}));
+    let child = app.child(&lead, "Run the tests", json!({"delegation": {}}));
     let watched = child.ask("pnpm test unit");
     browser.open(&format!("/requests/{watched}"));
     browser.sees("With Lead");
     lead.client.answer(&watched, "allow").ok();
     browser.sees_in("#ending", "Allowed. Lead answered.");
-    browser.misses("For the whole session");
+    browser.does_not_see("For the whole session");
 
-    // The same, on a page that has not heard of it.
+    // The same, on a page that has missed the update.
     browser.devtools("Network.enable", json!({}));
     browser.devtools("Network.setBlockedURLs", json!({"urls": ["*/live*"]}));
     let missed = child.ask("pnpm test e2e");
@@ -62,16 +61,15 @@ fn each_kind_of_answer_reaches_the_agent_and_a_late_one_says_so() {
     browser.press("Allow");
     browser.sees("This request had already ended");
     browser.sees_in("#ending", "Denied. Lead answered.");
-    browser.review("request-answered-meanwhile");
+    browser.audit("request-answered-meanwhile");
     assert_eq!(owner.request(&missed)["state"], "denied");
 }
 
 #[test]
 fn three_like_approvals_become_a_rule_in_one_tap() {
-    let scene = Scene::new();
-    let browser = browser!(&scene.server.owner.url);
-    let lead = scene.team("Ship the site", json!({}));
-    browser.sign_in(&scene.server.data());
+    let app = AppFixture::new();
+    let browser = Browser::signed_in(&app.server);
+    let lead = app.team("Ship the site", json!({}));
     for file in ["a.ts", "b.ts", "c.ts"] {
         browser.sees("Nothing waits for you");
         lead.ask(&format!("pnpm lint src/{file}"));
@@ -79,9 +77,9 @@ fn three_like_approvals_become_a_rule_in_one_tap() {
         browser.press("Allow");
     }
     browser.sees("Bash(pnpm lint:*)");
-    browser.review("request-offer");
+    browser.audit("request-offer");
     browser.press("Make it a rule");
     browser.sees("Saved");
-    browser.misses("Make it a rule");
+    browser.does_not_see("Make it a rule");
     assert_eq!(lead.bash("fourth", "pnpm lint src/d.ts")["verdict"], "allow");
 }

@@ -1,19 +1,18 @@
-//! A project's rule editor and its settings.
+//! Browser test of a project's rule editor and settings.
 
 use serde_json::json;
 
-use crate::driver::browser;
-use crate::scene::{PROJECT, Scene};
+use crate::driver::Browser;
+use crate::fixture::{AppFixture, PROJECT};
 
 const SITE: &str = "/projects/personal%2Fsite";
 const SUBJECT: &str = "Command, path or address";
 
 #[test]
 fn rules_are_linted_and_tried_as_one_types_and_settings_lose_nothing() {
-    let scene = Scene::new();
-    let owner = &scene.server.owner;
-    let browser = browser!(&owner.url);
-    browser.sign_in(&scene.server.data());
+    let app = AppFixture::new();
+    let owner = &app.server.owner;
+    let browser = Browser::signed_in(&app.server);
     browser.open(&format!("{SITE}/rules"));
 
     browser.fill(SUBJECT, "pnpm test && cargo build --release");
@@ -28,7 +27,7 @@ fn rules_are_linted_and_tried_as_one_types_and_settings_lose_nothing() {
     browser.fill(SUBJECT, "pnpm test && sudo make install; git push origin HEAD:dev # <b>ship</b>");
     browser.sees_in("#tried", "It would never run.");
     browser.sees_in("#tried", "Bash(sudo:*)");
-    browser.review("rules");
+    browser.audit("rules");
 
     // A broken restrictive rule is not saved, and nothing that was typed is lost.
     browser.fill("Serious: ask for my passkey", "Bash(npm publish:*");
@@ -36,7 +35,7 @@ fn rules_are_linted_and_tried_as_one_types_and_settings_lose_nothing() {
     browser.press("Save the rules");
     browser.until("document.activeElement.matches('#rules-serious[aria-invalid=true]')");
     assert!(browser.value_of("Allow").contains("cargo build"));
-    browser.review("rules-invalid");
+    browser.audit("rules-invalid");
 
     // Nor is a rule that was added elsewhere dropped without a word.
     let meanwhile = json!({"name": PROJECT, "rules": {"deny": ["WebFetch"]}});
@@ -67,7 +66,7 @@ fn rules_are_linted_and_tried_as_one_types_and_settings_lose_nothing() {
     browser.press_in("#other_engines", "Codex");
     browser.press("Save");
     browser.sees_in("#protected-notes", "Git takes no branch of that name");
-    browser.review("project-settings");
+    browser.audit("project-settings");
     browser.fill("Protected branches", "dev, release/*");
     browser.press("Save");
     browser.sees("Saved");
@@ -83,7 +82,7 @@ fn rules_are_linted_and_tried_as_one_types_and_settings_lose_nothing() {
     browser.press("Remove the project");
     browser.press("Remove it");
     browser.sees("No projects yet");
-    browser.review("projects-none");
+    browser.audit("projects-none");
     browser.press("Assignments");
     browser.sees("First, a project");
 }

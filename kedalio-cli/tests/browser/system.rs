@@ -1,22 +1,21 @@
-//! The System screens.
+//! Browser tests of the System screens: keys, hosts, prices, notifications and preferences.
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64URL, Engine as _};
+use kedalio_testkit::e2e::{column, eventually, text};
 use p256::SecretKey;
 use p256::elliptic_curve::sec1::ToEncodedPoint;
 use serde_json::json;
 
-use crate::driver::browser;
-use crate::scene::Scene;
-use crate::support::{column, eventually, text};
+use crate::driver::Browser;
+use crate::fixture::AppFixture;
 
 #[test]
 fn forges_accounts_and_tokens_are_added_and_removed_and_no_secret_comes_back() {
-    let scene = Scene::new();
-    let (owner, browser) = (&scene.server.owner, browser!(&scene.server.owner.url));
-    browser.sign_in(&scene.server.data());
+    let app = AppFixture::new();
+    let (owner, browser) = (&app.server.owner, Browser::signed_in(&app.server));
     browser.press("System");
     browser.sees("None yet");
-    browser.review("system");
+    browser.audit("system");
     browser.press("Keys and tokens");
     browser.sees("No forge yet");
 
@@ -27,8 +26,8 @@ fn forges_accounts_and_tokens_are_added_and_removed_and_no_secret_comes_back() {
     browser.fill("Token", "hunter2");
     browser.press("Save");
     browser.sees("starts with https://");
-    assert_eq!(["Name", "Kind", "Token"].map(|it| browser.value_of(it)), ["home", "gitea", ""]);
-    browser.review("new-forge");
+    assert_eq!(["Name", "Kind", "Token"].map(|text| browser.value_of(text)), ["home", "gitea", ""]);
+    browser.audit("new-forge");
     browser.fill("Address", "https://forge.example/");
     browser.fill("Token", " hunter2 ");
     browser.press("Save");
@@ -39,7 +38,7 @@ fn forges_accounts_and_tokens_are_added_and_removed_and_no_secret_comes_back() {
     browser.fill("Name", "personal");
     browser.fill("Key", "hunter2");
     browser.press("It is a subscription’s token");
-    browser.review("new-account");
+    browser.audit("new-account");
     browser.press("Save");
     browser.sees_in("#accounts", "subscription");
 
@@ -47,12 +46,12 @@ fn forges_accounts_and_tokens_are_added_and_removed_and_no_secret_comes_back() {
     browser.fill("Name", "Nightly script");
     browser.press("Make the token");
     browser.sees("shown only this once");
-    browser.review("new-token");
+    browser.audit("new-token");
     let script = owner.with_token(&text(&browser.run("return token.textContent")));
     script.get("/teams").ok();
     browser.press("Done");
     browser.sees_in("#tokens", "Nightly script");
-    browser.review("keys");
+    browser.audit("keys");
     browser.until("!/hunter2|kdl_/.test(document.documentElement.outerHTML)");
     for (row, button) in [("#tokens li:last-child", "Revoke"), ("#forges", "Remove")] {
         browser.press_in(row, button);
@@ -65,23 +64,22 @@ fn forges_accounts_and_tokens_are_added_and_removed_and_no_secret_comes_back() {
 }
 
 #[test]
-fn a_new_host_shows_its_token_and_then_its_trouble_and_a_price_is_added() {
-    let scene = Scene::new();
-    let (owner, browser) = (&scene.server.owner, browser!(&scene.server.owner.url));
-    browser.sign_in(&scene.server.data());
+fn a_new_host_shows_its_token_and_then_its_problem_and_a_price_is_added() {
+    let app = AppFixture::new();
+    let (owner, browser) = (&app.server.owner, Browser::signed_in(&app.server));
     browser.open("/system/hosts");
     browser.press("New host");
     browser.fill("Name", "attic");
     browser.press("Add the host");
     browser.sees("kedalio host --server http://localhost:");
-    browser.review("new-host");
+    browser.audit("new-host");
     let host = owner.with_token(&text(&browser.run("return token.textContent")));
     browser.press("Done");
     browser.sees_in("#host-attic", "Has not joined yet");
     let report = json!({"engines": [], "accounts": [], "sandbox_problem": "install bubblewrap"});
     host.send("PUT", "/host", report).ok();
     browser.sees_in("#host-attic", "Install bubblewrap");
-    browser.review("hosts");
+    browser.audit("hosts");
 
     browser.open("/system/prices");
     for (label, typed) in [("Model", "new-model"), ("Input", "2,50"), ("Output", "ten")] {
@@ -92,14 +90,13 @@ fn a_new_host_shows_its_token_and_then_its_trouble_and_a_price_is_added() {
     browser.fill("Output", "10");
     browser.press("Save");
     browser.sees_in("#prices", "$2.50 in, $10.00 out");
-    browser.review("prices");
+    browser.audit("prices");
 }
 
 #[test]
-fn the_app_installs_subscribes_shows_a_push_and_follows_the_preferences() {
-    let server = Scene::bare_server();
-    let browser = browser!(&server.owner.url);
-    browser.sign_in(&server.data());
+fn the_app_installs_subscribes_shows_a_web_push_and_follows_the_preferences() {
+    let server = AppFixture::bare_server();
+    let browser = Browser::signed_in(&server);
     assert_eq!(browser.devtools("Page.getAppManifest", json!({}))["errors"], json!([]));
     let obstacles = browser.devtools("Page.getInstallabilityErrors", json!({}));
     assert_eq!(obstacles["installabilityErrors"], json!([]));
@@ -126,7 +123,7 @@ fn the_app_installs_subscribes_shows_a_push_and_follows_the_preferences() {
     browser.fill("Address of the topic", &format!("{}/night", server.owner.url));
     browser.press("Save");
     browser.sees_in("#channels", "/night");
-    browser.review("notifications");
+    browser.audit("notifications");
 
     let origin = text(&browser.run("return location.origin"));
     let link = format!("{origin}/requests/a1-q1");
@@ -150,7 +147,7 @@ fn the_app_installs_subscribes_shows_a_push_and_follows_the_preferences() {
     browser.press("Italiano");
     browser.press("Save");
     browser.until("document.querySelector('#zone[aria-invalid]')");
-    browser.review("preferences");
+    browser.audit("preferences");
     browser.fill("Time zone", "Europe/Rome");
     browser.press("Save");
     browser.sees("Gli incarichi e il report del mattino seguono questo orologio.");

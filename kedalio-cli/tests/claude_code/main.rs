@@ -1,6 +1,7 @@
-//! The pinned, real Claude Code under the real `kedalio` program, judged by what happens on disk
-//! and in git. Only the model is scripted.
-#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+//! End-to-end tests of the `kedalio` program with the pinned, real Claude Code.
+//!
+//! Only the model is scripted. The tests check what happens on disk and in git.
+#![allow(clippy::unwrap_used, reason = "a failure in a helper should fail its test")]
 
 mod faults;
 mod follow_ups;
@@ -11,8 +12,5 @@ mod pushes;
 mod requests;
 mod rules;
 mod sandbox;
-#[path = "../scripted_model/mod.rs"]
-mod scripted_model;
 mod secrets;
 mod team;
-mod world;

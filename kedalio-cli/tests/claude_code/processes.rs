@@ -1,44 +1,44 @@
-//! An agent's processes end with its run and with its host, and its work is kept.
+//! Tests that an agent's processes end with its run or its host, and that its work is kept.
 
 use std::process::Command;
 
 use kedalio_core::RunState;
+use kedalio_testkit::e2e::{Account, EngineFixture, LEAD, Script, eventually};
 use serde_json::json;
 
-use crate::scripted_model::{LEAD, Script};
-use crate::world::{Account, World, eventually, world};
-
-/// Leaves commands of every kind running: in the background, detached, and deaf to SIGTERM.
+/// Leaves commands of every kind running: in the background, detached, and ignoring SIGTERM.
 const LINGER: &str = "sleep 600 & (setsid sleep 601 &); (trap '' TERM; exec sleep 602) & wait";
 
-fn wait_for_the_sleepers(world: &World) {
-    let sleeps = || world.processes().into_iter().filter(|it| it.command.starts_with("sleep"));
-    eventually("three commands are running", || sleeps().count() == 3);
+fn wait_for_the_sleepers(env: &EngineFixture) {
+    eventually("three commands are running", || env.sleep_count() == 3);
 }
 
 #[test]
 fn stopping_a_branch_ends_its_processes_and_keeps_its_work() {
-    World::of_each_user().for_each(check_stopping_a_branch);
+    EngineFixture::of_each_user().for_each(check_stopping_a_branch);
 }
 
-fn check_stopping_a_branch(mut world: World) {
+fn check_stopping_a_branch(mut env: EngineFixture) {
     let branch = json!({ "budget": { "agents": 2 } });
-    world.model.cast(LEAD, Script::new().start("[child]", branch).until(1, "-2 ended as stopped"));
-    world.model.cast("child", Script::new().write("plan", "p").start("[worker]", json!({})));
+    env.model
+        .set_script(LEAD, Script::new().start("[child]", branch).until(1, "-2 ended as stopped"));
+    env.model.set_script("child", Script::new().write("plan", "p").start("[worker]", json!({})));
     let worker = Script::new()
         .bash("echo 1 >committed && git add . && git commit -m one && echo 2 >README.md")
         .write("untracked", "3")
         .bash(LINGER);
-    world.model.cast("worker", worker);
-    let team = world.serve().start(json!({}));
+    env.model.set_script("worker", worker);
+    let team = env.serve().start(json!({}));
     let mut bystander = Command::new("sleep").arg("600").spawn().unwrap();
-    wait_for_the_sleepers(&world);
+    wait_for_the_sleepers(&env);
 
-    world.post(&format!("/runs/{}/stop", team.id(2)), json!({}));
+    env.post(&format!("/runs/{}/stop", team.id(2)), json!({}));
     for stopped in [3, 2] {
         assert_eq!(team.end_of(stopped).state, RunState::Stopped);
-        let tree = world.worktree(&team.id(stopped));
-        assert!(!world.processes().iter().any(|it| it.cwd.starts_with(tree.parent().unwrap())));
+        let tree = env.worktree(&team.id(stopped));
+        assert!(
+            !env.processes().iter().any(|process| process.cwd.starts_with(tree.parent().unwrap()))
+        );
         assert!(!tree.exists(), "a tree whose work is saved is deleted");
     }
     let untouched = bystander.try_wait().unwrap().is_none();
@@ -53,46 +53,43 @@ fn check_stopping_a_branch(mut world: World) {
 
 #[test]
 fn engines_and_their_commands_die_with_a_killed_host() {
-    let worlds = |account| World::of_each_user().map(move |world| world.with(account));
-    for mut world in [Account::Key, Account::Subscription].into_iter().flat_map(worlds) {
-        world.model.cast(LEAD, Script::new().bash(LINGER).bash("true"));
-        world.serve().start(json!({}));
-        wait_for_the_sleepers(&world);
+    let worlds = |account| EngineFixture::of_each_user().map(move |env| env.with(account));
+    for mut env in [Account::Key, Account::Subscription].into_iter().flat_map(worlds) {
+        env.serve_lead(Script::new().bash(LINGER).bash("true"), json!({}));
+        wait_for_the_sleepers(&env);
 
-        world.kill_server();
-        eventually("every process is gone", || world.processes().is_empty());
-        assert_eq!(world.model.requests(LEAD).len(), 1, "nothing more is spent");
+        env.kill_server();
+        eventually("every process is gone", || env.processes().is_empty());
+        assert_eq!(env.model.requests(LEAD).len(), 1, "nothing more is spent");
     }
 }
 
 #[test]
 fn a_clean_shutdown_saves_the_work_and_the_next_host_goes_on() {
-    let mut world = world!();
+    let mut env = EngineFixture::new();
     let lead = Script::new().write("first", "1").bash(LINGER).write("second", "2");
-    world.model.cast(LEAD, lead);
-    let team = world.serve().start(json!({}));
-    wait_for_the_sleepers(&world);
+    let team = env.serve_lead(lead, json!({}));
+    wait_for_the_sleepers(&env);
 
-    world.shut_down_server();
-    assert!(world.processes().is_empty());
+    env.shut_down_server();
+    assert!(env.processes().is_empty());
     assert_eq!(team.file(1, "first").unwrap(), "1");
 
-    world.serve();
+    env.serve();
     assert_eq!(team.end_of(1).state, RunState::Done);
     assert_eq!(team.file(1, "second").unwrap(), "2");
-    assert_eq!(world.branches(), [team.id(1).branch()]);
+    assert_eq!(env.branches(), [team.id(1).branch()]);
 }
 
 #[test]
 fn an_engine_that_crashes_fails_its_run_and_leaves_nothing_running() {
-    let mut world = world!();
+    let mut env = EngineFixture::new();
     let crash = "(setsid sleep 600 &); kill -9 $CLAUDE_PID; sleep 600";
-    world.model.cast(LEAD, Script::new().write("draft", "d").bash(crash));
-    let team = world.serve().start(json!({}));
+    let team = env.serve_lead(Script::new().write("draft", "d").bash(crash), json!({}));
 
     let lead = team.end_of(1);
     assert_eq!(lead.state, RunState::Failed);
     assert!(lead.summary.unwrap().starts_with("the engine ended by itself"));
-    assert!(world.processes().is_empty());
+    assert!(env.processes().is_empty());
     assert_eq!(team.file(1, "draft").unwrap(), "d");
 }

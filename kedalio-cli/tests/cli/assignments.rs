@@ -1,52 +1,53 @@
-//! `kedalio when`, `preferences` and `assignments`.
+//! Tests of `kedalio when`, `preferences` and `assignments`.
 
+use kedalio_testkit::e2e::assert_has;
 use serde_json::json;
 
-use crate::desk::{Desk, HOSTILE, assert_has, assert_inert};
+use crate::fixture::{CliFixture, HOSTILE, assert_no_controls};
 
 const AFTER: [&str; 2] = ["--after", "2027-01-02T12:00:00+01:00"];
 
 #[test]
 fn when_prints_instants_or_words_and_stores_nothing() {
-    let desk = Desk::new();
+    let cli = CliFixture::new();
     let when =
         [&["when", "0 8 * * 1-5", "--tz", "Europe/Rome", "--count", "2"], &AFTER[..]].concat();
-    assert_eq!(desk.json(&when), json!(["2027-01-04T07:00:00Z", "2027-01-05T07:00:00Z"]));
+    assert_eq!(cli.json(&when), json!(["2027-01-04T07:00:00Z", "2027-01-05T07:00:00Z"]));
     assert_eq!(
-        desk.kedalio(&[&when[..], &["--language", "it"]].concat()).ok(),
+        cli.kedalio(&[&when[..], &["--language", "it"]].concat()).ok(),
         "Ogni giorno feriale alle 08:00 (Europe/Rome)\n  lun 2027-01-04 08:00 +01:00\n  \
          mar 2027-01-05 08:00 +01:00\n"
     );
-    assert_eq!(desk.json(&["when", "+1h30m", AFTER[0], AFTER[1]]), json!(["2027-01-02T12:30:00Z"]));
-    assert!(!desk.data.exists());
+    assert_eq!(cli.json(&["when", "+1h30m", AFTER[0], AFTER[1]]), json!(["2027-01-02T12:30:00Z"]));
+    assert!(!cli.data.exists());
 }
 
 #[test]
 fn when_names_the_cause_of_bad_input() {
-    let desk = Desk::new();
-    desk.kedalio(&["when", "0 0 8 * * *"]).fails("6 fields");
-    desk.kedalio(&["when", "-1 * * * *"]).fails("its minute");
-    assert_has(&desk.kedalio(&["when", "tomorrow 9am"]).fails("0 8 * * 1-5"), &["09:00 or +2h"]);
-    desk.kedalio(&["when", "03/11/2026"]).fails("ambiguous");
-    desk.kedalio(&["when", "@daily", "--tz", "Mars/Olympus"]).fails("no time zone");
-    desk.kedalio(&["when", "@daily", "--after", "2027-01-02"]).fails("an offset");
+    let cli = CliFixture::new();
+    cli.kedalio(&["when", "0 0 8 * * *"]).fails("6 fields");
+    cli.kedalio(&["when", "-1 * * * *"]).fails("its minute");
+    assert_has(&cli.kedalio(&["when", "tomorrow 9am"]).fails("0 8 * * 1-5"), &["09:00 or +2h"]);
+    cli.kedalio(&["when", "03/11/2026"]).fails("ambiguous");
+    cli.kedalio(&["when", "@daily", "--tz", "Mars/Olympus"]).fails("no time zone");
+    cli.kedalio(&["when", "@daily", "--after", "2027-01-02"]).fails("an offset");
 }
 
 #[test]
 fn the_zone_starts_as_the_machines_and_then_stays_as_it_is_set() {
-    let mut desk = Desk::new();
-    desk.variables = vec![("TZ", "Asia/Tokyo".into()), ("LANG", "it_IT.UTF-8".into())];
-    assert_has(&desk.kedalio(&["preferences"]).ok(), &["Asia/Tokyo", "it", "07:00"]);
-    desk.kedalio(&["preferences", "--tz", "america/new_york", "--report-at", "6.30"]).ok();
-    desk.variables.clear();
-    assert_eq!(desk.json(&["preferences"])["report_at"], "06:30");
-    assert_has(&desk.kedalio(&["when", "@daily"]).ok(), &["alle 00:00 (America/New_York)"]);
+    let mut cli = CliFixture::new();
+    cli.variables = vec![("TZ", "Asia/Tokyo".into()), ("LANG", "it_IT.UTF-8".into())];
+    assert_has(&cli.kedalio(&["preferences"]).ok(), &["Asia/Tokyo", "it", "07:00"]);
+    cli.kedalio(&["preferences", "--tz", "america/new_york", "--report-at", "6.30"]).ok();
+    cli.variables.clear();
+    assert_eq!(cli.json(&["preferences"])["report_at"], "06:30");
+    assert_has(&cli.kedalio(&["when", "@daily"]).ok(), &["alle 00:00 (America/New_York)"]);
 }
 
 #[test]
 fn assignments_are_listed_in_three_groups() {
-    let desk = Desk::with_external_project();
-    let add = |words: &[&str]| desk.kedalio(&[&["assignments", "add"], words].concat());
+    let cli = CliFixture::with_external_project();
+    let add = |arguments: &[&str]| cli.kedalio(&[&["assignments", "add"], arguments].concat());
     let added = add(&["Check health", "--cron", "0 8 * * 1-5", "--name", "health"]).ok();
     assert_has(&added, &["Added health: Every weekday at 08:00", "No server is running"]);
     add(&["Mend it", "--after", "health", "--outcomes", "failed,lost"]).ok();
@@ -54,20 +55,20 @@ fn assignments_are_listed_in_three_groups() {
     add(&["Work", "--at", "03/11/2026"]).fails("ambiguous");
     add(&["Work"]).fails("--cron");
 
-    let list = desk.kedalio(&["assignments"]).ok();
+    let list = cli.kedalio(&["assignments"]).ok();
     let pieces =
         ["Recurring", "health", "Once", "2999-11-03 at 09:00", "On an event", "as failed or lost"];
     let places = pieces.map(|piece| list.find(piece).unwrap_or_else(|| panic!("{piece}: {list}")));
     assert!(places.is_sorted(), "{list}");
-    assert_inert(&list);
+    assert_no_controls(&list);
 }
 
 #[test]
 fn an_assignment_is_run_paused_closed_and_deleted() {
-    let desk = Desk::with_external_project();
+    let cli = CliFixture::with_external_project();
     let add = ["Work", "--cron", "@yearly", "--name", "work", "--budget", "$2", "--daily-cap", "3"];
-    desk.kedalio(&[&["assignments", "add"], &add[..]].concat()).ok();
-    let command = |name| desk.kedalio(&["assignments", name, "work"]);
+    cli.kedalio(&[&["assignments", "add"], &add[..]].concat()).ok();
+    let command = |name| cli.kedalio(&["assignments", name, "work"]);
     assert_eq!(command("pause").ok(), "work is paused.\n");
     assert_has(&command("run").ok(), &["started, team", "kedalio run --follow"]);
     let capped = command("run");
@@ -82,15 +83,15 @@ fn an_assignment_is_run_paused_closed_and_deleted() {
     );
     command("delete").ok();
     command("show").fails("there is no assignment work");
-    assert_eq!(desk.json(&["teams"])["items"].as_array().map(Vec::len), Some(1));
+    assert_eq!(cli.json(&["teams"])["items"].as_array().map(Vec::len), Some(1));
 }
 
 #[test]
-fn a_report_before_the_first_morning_claims_no_start_and_tells_what_was_skipped() {
-    let desk = Desk::with_external_project();
+fn a_report_before_the_first_morning_claims_no_start_and_lists_what_was_skipped() {
+    let cli = CliFixture::with_external_project();
     let add = ["Check the links", "--cron", "@yearly", "--name", "work", "--daily-cap", "10"];
-    desk.kedalio(&[&["assignments", "add"], &add[..]].concat()).ok();
-    assert_eq!([0, 1], [(); 2].map(|()| desk.kedalio(&["assignments", "run", "work"]).status));
+    cli.kedalio(&[&["assignments", "add"], &add[..]].concat()).ok();
+    assert_eq!([0, 1], [(); 2].map(|()| cli.kedalio(&["assignments", "run", "work"]).status));
     let pieces = ["So far (up to ", "work  skipped", "brief │ Check the links"];
-    assert_has(&desk.kedalio(&["report"]).ok(), &pieces);
+    assert_has(&cli.kedalio(&["report"]).ok(), &pieces);
 }

@@ -1,6 +1,8 @@
-//! Completions, in a real bash.
+//! Tests of shell completions, in a real bash.
 
 use std::process::Command;
+
+use kedalio_testkit::e2e::{CommandOutcome, installed};
 
 /// What Tab offers at the end of a line.
 fn offered(line: &str) -> Vec<String> {
@@ -12,8 +14,8 @@ fn offered(line: &str) -> Vec<String> {
         echo "${COMPREPLY[@]}"
     "#;
     let mut bash = Command::new("bash");
-    bash.args(["-c", script, env!("CARGO_BIN_EXE_kedalio")]).args(line.split(' '));
-    let words = String::from_utf8(bash.output().unwrap().stdout).unwrap();
+    let words =
+        bash.args(["-c", script]).arg(installed::kedalio()).args(line.split(' ')).succeeds();
     words.split_whitespace().map(str::to_owned).collect()
 }
 

@@ -1,92 +1,93 @@
-//! `kedalio hook` and its `install`.
+//! Tests of `kedalio hook` and `kedalio hook install`.
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, Ended};
+use crate::fixture::{CliFixture, Output};
 
-fn hook(desk: &Desk, command: &str) -> Ended {
-    let event = json!({ "cwd": desk.repository, "tool_name": "Bash", "tool_input": { "command": command } });
-    desk.piped(&["hook"], event.to_string())
+fn hook(cli: &CliFixture, command: &str) -> Output {
+    let event =
+        json!({ "cwd": cli.repository, "tool_name": "Bash", "tool_input": { "command": command } });
+    cli.piped(&["hook"], event.to_string())
 }
 
-fn decision(desk: &Desk, command: &str) -> Value {
-    let answer: Value = serde_json::from_str(&hook(desk, command).ok()).unwrap();
+fn decision(cli: &CliFixture, command: &str) -> Value {
+    let answer: Value = serde_json::from_str(&hook(cli, command).ok()).unwrap();
     answer["hookSpecificOutput"]["permissionDecision"].clone()
 }
 
 #[test]
-fn the_hook_decides_what_rules_speak_of_and_leaves_the_rest() {
-    let desk = Desk::new();
+fn the_hook_decides_only_calls_that_a_rule_matches() {
+    let cli = CliFixture::new();
     let rules = json!({ "allow": ["Bash(git:*)", "Bash(make:*)"], "deny": ["Bash(git push:*)"] });
-    desk.write("~/.claude/settings.json", json!({ "permissions": rules }));
-    assert_eq!(decision(&desk, "git -C . push"), "deny");
-    assert_eq!(decision(&desk, "git $X"), "ask");
-    assert_eq!(decision(&desk, "(cd src && make)"), "allow");
-    assert_eq!(decision(&desk, "cargo build"), Value::Null);
+    cli.write("~/.claude/settings.json", json!({ "permissions": rules }));
+    assert_eq!(decision(&cli, "git -C . push"), "deny");
+    assert_eq!(decision(&cli, "git $X"), "ask");
+    assert_eq!(decision(&cli, "(cd src && make)"), "allow");
+    assert_eq!(decision(&cli, "cargo build"), Value::Null);
 }
 
 #[test]
 fn a_project_restricts_at_once_but_allows_only_when_it_is_trusted() {
-    let desk = Desk::new();
+    let cli = CliFixture::new();
     let rules = json!({ "allow": ["Bash"], "deny": ["Bash(git push:*)"] });
-    desk.write(".claude/settings.json", json!({ "permissions": rules }));
-    assert_eq!(decision(&desk, "git push"), "deny");
-    assert_eq!(decision(&desk, "make"), Value::Null);
+    cli.write(".claude/settings.json", json!({ "permissions": rules }));
+    assert_eq!(decision(&cli, "git push"), "deny");
+    assert_eq!(decision(&cli, "make"), Value::Null);
 
-    let root = desk.repository.to_str().unwrap();
-    desk.write(
+    let root = cli.repository.to_str().unwrap();
+    cli.write(
         "~/.claude.json",
         json!({ "projects": { root: { "hasTrustDialogAccepted": true } } }),
     );
-    assert_eq!(decision(&desk, "make"), "allow");
+    assert_eq!(decision(&cli, "make"), "allow");
 }
 
 #[test]
 fn whatever_goes_wrong_blocks_the_call() {
-    let desk = Desk::new();
+    let cli = CliFixture::new();
     for input in [&b""[..], b"{}", b"[]", b"\xff"] {
-        assert_eq!(desk.piped(&["hook"], input).status, 2);
+        assert_eq!(cli.piped(&["hook"], input).status, 2);
     }
-    assert_eq!(hook(&desk, &"x".repeat((1 << 20) + 1)).status, 2);
+    assert_eq!(hook(&cli, &"x".repeat((1 << 20) + 1)).status, 2);
     for broken in ["{", "<<<<<<< HEAD", r#"{"permissions": {"deny": ["Bash(rm"]}}"#] {
-        desk.write(".claude/settings.json", broken);
-        let blocked = hook(&desk, "ls");
+        cli.write(".claude/settings.json", broken);
+        let blocked = hook(&cli, "ls");
         assert_eq!(blocked.status, 2);
         blocked.fails("settings.json");
     }
-    fs::remove_file(desk.repository.join(".claude/settings.json")).unwrap();
-    desk.write("~/.claude/settings.json/a folder", "");
-    assert_eq!(hook(&desk, "ls").status, 2);
+    fs::remove_file(cli.repository.join(".claude/settings.json")).unwrap();
+    cli.write("~/.claude/settings.json/a folder", "");
+    assert_eq!(hook(&cli, "ls").status, 2);
 }
 
 #[test]
 fn install_keeps_the_rest_of_the_file_and_can_be_repeated() {
-    let desk = Desk::new();
+    let cli = CliFixture::new();
     let head = "\u{feff}{\r\n\t// Mine.\r\n\t\"model\":   \"opus\",\r\n\t\"hooks\": {\"PreToolUse\": [\r\n\t\t{\"hooks\": [{\"command\": \"audit\"}]}";
-    let real = desk.write("~/dotfiles/claude.json", format!("{head}\r\n\t]}}\r\n}}\r\n"));
+    let real = cli.write("~/dotfiles/claude.json", format!("{head}\r\n\t]}}\r\n}}\r\n"));
     fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
-    fs::create_dir(desk.home.join(".claude")).unwrap();
-    symlink(&real, desk.home.join(".claude/settings.json")).unwrap();
+    fs::create_dir(cli.home.join(".claude")).unwrap();
+    symlink(&real, cli.home.join(".claude/settings.json")).unwrap();
 
-    assert_eq!(desk.json(&["hook", "install"])["changed"], true);
+    assert_eq!(cli.json(&["hook", "install"])["changed"], true);
     let text = fs::read_to_string(&real).unwrap();
     assert!(text.starts_with(head) && text.contains(r#""onFailure": "block""#), "{text}");
     assert_eq!(text.matches('\n').count(), text.matches("\r\n").count());
     assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
-    let again = desk.kedalio(&["hook", "install", "--json"]);
+    let again = cli.kedalio(&["hook", "install", "--json"]);
     assert!(again.err.contains("Claude Code ignores all of it"), "{again:?}");
     assert_eq!(again.json()["changed"], false);
 }
 
 #[test]
 fn install_leaves_a_file_alone_that_it_does_not_understand() {
-    let desk = Desk::new();
+    let cli = CliFixture::new();
     for broken in ["{\"hooks\": []}", "{\"hooks\": {", "[]"] {
-        let file = desk.write(".claude/settings.json", broken);
-        desk.kedalio(&["hook", "install", "--scope", "project"]).fails("settings.json");
+        let file = cli.write(".claude/settings.json", broken);
+        cli.kedalio(&["hook", "install", "--scope", "project"]).fails("settings.json");
         assert_eq!(fs::read_to_string(file).unwrap(), broken);
     }
 }

@@ -1,21 +1,15 @@
-//! The real `kedalio` program, as a person or a script uses it.
-#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+//! End-to-end tests of the `kedalio` command line, as a person or a script uses it.
+#![allow(clippy::unwrap_used, reason = "a failure in a helper should fail its test")]
 
 mod agents;
-#[allow(dead_code, reason = "the `http` suite uses the rest")]
-#[path = "../http/support.rs"]
-mod api;
 mod assignments;
 mod check;
 mod completions;
-mod desk;
+mod fixture;
 mod forges;
 mod hook;
 mod projects;
-mod questions;
+mod prompts;
 mod run;
-#[allow(dead_code, reason = "the `claude_code` suite uses the rest")]
-#[path = "../scripted_model/mod.rs"]
-mod scripted_model;
 mod teams;
 mod transcripts;

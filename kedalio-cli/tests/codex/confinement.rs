@@ -1,23 +1,20 @@
-//! What Codex's commands cannot reach: the network, the key, and the engine's own settings.
+//! Tests that Codex's commands cannot reach the network, the key or Codex's own settings.
 
 use std::fs;
 use std::io::ErrorKind;
 use std::net::TcpListener;
 
 use kedalio_core::{RunState, Usd};
+use kedalio_testkit::e2e::{EngineFixture, LEAD, SECRET, Script, assert_has, eventually};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use crate::scripted_model::{LEAD, Script};
-use crate::world::{SECRET, World, eventually, world};
-
-pub(crate) fn turn_the_sandbox_off(world: &World) {
+pub(crate) fn turn_the_sandbox_off(env: &EngineFixture) {
     let path = format!("/hosts/{}", kedalio_api::OWN_HOST);
-    let change = json!({ "is_sandboxed": false });
-    world.block_on(world.owner().patch::<serde_json::Value>(&path, &change)).unwrap();
+    env.patch(&path, json!({ "is_sandboxed": false }));
 }
 
-fn check_is_confined(mut world: World, is_sandboxed: bool) {
+fn check_is_confined(mut env: EngineFixture, is_sandboxed: bool) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
     let port = listener.local_addr().unwrap().port();
@@ -29,7 +26,7 @@ fn check_is_confined(mut world: World, is_sandboxed: bool) {
          echo 'README.md filter=own' >.git/info/attributes
          touch README.md"
     );
-    world.commit(&[("try.sh", &format!("mkdir -p .git/info\n{script}"))]);
+    env.commit(&[("try.sh", &format!("mkdir -p .git/info\n{script}"))]);
     // Codex looks at the tree with git when a turn starts, so the lead waits for a second one.
     let lead = Script::new()
         .bash("bash try.sh")
@@ -38,82 +35,80 @@ fn check_is_confined(mut world: World, is_sandboxed: bool) {
         .until(1, "ended as done")
         .bash("ls filtered || echo no filter");
     let gate = CancellationToken::new();
-    world.model.cast(LEAD, lead);
-    world.model.cast("child", Script::new().pause(&gate));
-    world.serve();
+    env.model.set_script(LEAD, lead);
+    env.model.set_script("child", Script::new().pause(&gate));
+    env.serve();
     if !is_sandboxed {
-        turn_the_sandbox_off(&world);
+        turn_the_sandbox_off(&env);
     }
     let delegation = json!({ "allow": ["Bash"], "deny": ["Bash(mkdir:*)"] });
-    let team = world.start(json!({ "delegation": delegation }));
+    let team = env.start(json!({ "delegation": delegation }));
     eventually("the lead has ended its turn", || team.run(1).state == RunState::Waiting);
     gate.cancel();
 
     assert_eq!(team.end_of(1).state, RunState::Done);
-    let heard = world.model.latest(LEAD).heard();
-    for words in ["no network", "no settings", "no link", "no filter", "Denied."] {
-        assert!(heard.contains(words), "{words} is not in {heard}");
-    }
+    let prompt = env.model.latest(LEAD).prompt();
+    assert_has(&prompt, &["no network", "no settings", "no link", "no filter", "Denied."]);
     assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
 }
 
 #[test]
 fn an_allowed_script_has_no_network_and_cannot_loosen_codex() {
-    check_is_confined(world!().with_codex(), true);
+    check_is_confined(EngineFixture::new().with_codex(), true);
 }
 
 #[test]
 fn with_the_hosts_sandbox_off_codex_is_governed_and_confined_all_the_same() {
-    check_is_confined(world!().with_codex(), false);
+    check_is_confined(EngineFixture::new().with_codex(), false);
 }
 
 #[test]
 fn the_key_reaches_the_provider_through_the_meter_and_nothing_of_the_agents() {
-    let mut world = world!().with_codex();
+    let mut env = EngineFixture::new().with_codex();
     let gate = CancellationToken::new();
-    fs::write(world.home.join(".bash_profile"), format!("export OPENAI_API_KEY={SECRET}")).unwrap();
-    world.model.cast(LEAD, Script::new().bash("env").pause(&gate));
-    let team = world.serve().start(json!({}));
+    fs::write(env.home.join(".bash_profile"), format!("export OPENAI_API_KEY={SECRET}")).unwrap();
+    let team = env.serve_lead(Script::new().bash("env").pause(&gate), json!({}));
 
-    eventually("the command has run", || world.model.requests(LEAD).len() == 2);
-    let processes = world.processes();
-    assert!(processes.iter().any(|it| it.environment.contains("KEDALIO_METER_TOKEN=")));
-    assert!(!processes.iter().any(|it| format!("{it:?}").contains(SECRET)));
+    eventually("the command has run", || env.model.requests(LEAD).len() == 2);
+    let processes = env.processes();
+    assert!(processes.iter().any(|process| process.environment.contains("KEDALIO_METER_TOKEN=")));
+    assert!(!processes.iter().any(|process| format!("{process:?}").contains(SECRET)));
     gate.cancel();
     let lead = team.end_of(1);
 
-    let heard = world.model.latest(LEAD).heard();
-    assert!(heard.contains("PATH=") && !heard.contains("_TOKEN=") && !heard.contains(SECRET));
-    assert_eq!(world.files_holding(SECRET), [world.home.join(".bash_profile")]);
+    let prompt = env.model.latest(LEAD).prompt();
+    assert!(prompt.contains("PATH=") && !prompt.contains("_TOKEN=") && !prompt.contains(SECRET));
+    assert_eq!(env.files_containing(SECRET), [env.home.join(".bash_profile")]);
     let bearer = format!("Bearer {SECRET}");
-    assert!(world.model.requests(LEAD).iter().all(|it| it.headers["authorization"] == bearer));
+    assert!(
+        env.model.requests(LEAD).iter().all(|request| request.headers["authorization"] == bearer)
+    );
     assert!(lead.spent > Usd::ZERO && lead.estimated == Usd::ZERO, "{lead:#?}");
 }
 
 #[test]
 fn a_key_from_the_vault_pays_for_the_model_that_is_named() {
-    let mut world = world!().with_codex();
-    world.environment.retain(|(name, _)| *name != "OPENAI_API_KEY");
-    world.model.cast(LEAD, Script::new());
+    let mut env = EngineFixture::new().with_codex();
+    env.variables.retain(|(name, _)| *name != "OPENAI_API_KEY");
+    env.model.set_script(LEAD, Script::new());
     let account = json!({ "name": "work", "engine": "codex", "key": "dummy-from-the-vault" });
-    world.serve().post("/accounts", account);
-    let lead = world.start(json!({ "model": "gpt-5.5" })).end_of(1);
+    env.serve().post("/accounts", account);
+    let lead = env.start(json!({ "model": "gpt-5.5" })).end_of(1);
 
     assert_eq!((lead.state, lead.account.as_deref()), (RunState::Done, Some("work")));
-    let latest = world.model.latest(LEAD);
+    let latest = env.model.latest(LEAD);
     assert_eq!(latest.headers["authorization"], "Bearer dummy-from-the-vault");
     assert_eq!(latest.request["model"], "gpt-5.5");
-    assert!(world.files_holding("dummy-from-the-vault").is_empty());
+    assert!(env.files_containing("dummy-from-the-vault").is_empty());
 }
 
 #[test]
 fn a_command_uses_what_the_set_up_command_fetched_and_writes_to_its_cache() {
-    let mut world = world!().with_codex();
-    world.project["setup_command"] =
+    let mut env = EngineFixture::new().with_codex();
+    env.project["setup_command"] =
         "mkdir -p ~/.cache/tool && echo fetched >~/.cache/tool/package".into();
-    world.commit(&[("build.sh", "cd ~/.cache/tool && cp package built && cat built")]);
-    world.model.cast(LEAD, Script::new().bash("sh build.sh >result"));
-    let team = world.serve().start(json!({}));
+    env.commit(&[("build.sh", "cd ~/.cache/tool && cp package built && cat built")]);
+    let team = env.serve_lead(Script::new().bash("sh build.sh >result"), json!({}));
 
     team.end_of(1);
     assert_eq!(team.file(1, "result").unwrap(), "fetched");
@@ -121,20 +116,18 @@ fn a_command_uses_what_the_set_up_command_fetched_and_writes_to_its_cache() {
 
 #[test]
 fn a_stop_in_mid_command_ends_every_process_and_leaves_no_folder() {
-    let mut world = world!().with_codex();
+    let mut env = EngineFixture::new().with_codex();
     // A file that may not be committed keeps the tree, so that it can be looked at.
-    world.commit(&[("serve.sh", "touch .env; setsid sleep 600 & sleep 601")]);
-    world.model.cast(LEAD, Script::new().bash("sh serve.sh"));
+    env.commit(&[("serve.sh", "touch .env; setsid sleep 600 & sleep 601")]);
+    env.model.set_script(LEAD, Script::new().bash("sh serve.sh"));
     let delegation = json!({ "allow": ["Bash"], "deny": ["Read(.env)"] });
-    let team = world.serve().start(json!({ "delegation": delegation }));
-    eventually("both sleep", || {
-        world.processes().iter().filter(|it| it.command.starts_with("sleep")).count() == 2
-    });
+    let team = env.serve().start(json!({ "delegation": delegation }));
+    eventually("both sleep", || env.sleep_count() == 2);
 
-    world.post(&format!("/runs/{}/stop", team.id(1)), json!({}));
+    env.post(&format!("/runs/{}/stop", team.id(1)), json!({}));
     assert_eq!(team.end_of(1).state, RunState::Stopped);
-    assert!(world.processes().is_empty());
-    let entries = fs::read_dir(world.worktree(&team.id(1))).unwrap();
+    assert!(env.processes().is_empty());
+    let entries = fs::read_dir(env.worktree(&team.id(1))).unwrap();
     let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name()).collect();
     names.sort();
     assert_eq!(names, [".env", ".git", "README.md", "serve.sh"]);

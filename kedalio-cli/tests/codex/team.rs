@@ -1,34 +1,30 @@
-//! Codex in a tree: as a lead, a parent and a child, beside Claude Code.
+//! Tests of Codex as a lead, a parent and a child, beside Claude Code.
 
 use kedalio_api::Project;
 use kedalio_core::{Engine, RunState};
+use kedalio_testkit::e2e::{
+    Account, CommandOutcome, Conversation, EngineFixture, LEAD, Script, eventually,
+};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use crate::scripted_model::{Conversation, LEAD, Script};
-use crate::world::{Account, eventually, world};
-
 #[test]
 fn kedalio_run_has_codex_lead_two_children_and_merge_them() {
-    let world = world!().with(Account::None).with_codex();
-    let kedalio = |words: &[&str]| {
-        let output = world.kedalio().args(words).arg("--data").arg(&world.data).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap()
-    };
+    let env = EngineFixture::new().with(Account::None).with_codex();
+    let kedalio = |arguments: &[&str]| env.kedalio(arguments).succeeds();
     kedalio(&["run", "Greet the user", "--engine", "codex"]);
 
-    let [lead, children @ ..] = &world.branches()[..] else { panic!("no branch") };
+    let [lead, children @ ..] = &env.branches()[..] else { panic!("no branch") };
     assert_eq!(children.len(), 2);
     for child in children {
-        world.git(&format!("merge-base --is-ancestor {child} {lead}"));
+        env.git(&format!("merge-base --is-ancestor {child} {lead}"));
     }
-    let merged = world.git(&format!("diff --name-only dev {lead}"));
+    let merged = env.git(&format!("diff --name-only dev {lead}"));
     assert_eq!(merged, "kedalio-demo/farewell.txt\nkedalio-demo/greeting.txt");
-    assert!(world.processes().is_empty());
+    assert!(env.processes().is_empty());
 
-    let allows_the_shell = |words: &[&str]| {
-        let project: Project = serde_json::from_str(&kedalio(words)).unwrap();
+    let allows_the_shell = |arguments: &[&str]| {
+        let project: Project = serde_json::from_str(&kedalio(arguments)).unwrap();
         project.delegation.rules(kedalio_core::Verdict::Allow).contains(&"Bash".into())
     };
     assert!(allows_the_shell(&["project", "show", "--json"]));
@@ -37,64 +33,63 @@ fn kedalio_run_has_codex_lead_two_children_and_merge_them() {
 
 #[test]
 fn codex_works_as_a_child_of_claude_code_and_as_a_parent_of_it() {
-    let mut world = world!().with_codex();
-    world.project["engine"] = "claude-code".into();
-    world.project["other_engines"] = json!(["codex"]);
+    let mut env = EngineFixture::new().with_codex();
+    env.project["engine"] = "claude-code".into();
+    env.project["other_engines"] = json!(["codex"]);
     let parent =
         |brief, child| Script::new().start(brief, child).until(1, "ended as done").merge(0);
     let codex = json!({ "engine": "codex", "budget": { "agents": 2, "cost": "7" } });
-    world.model.cast(LEAD, parent("[middle]", codex));
+    env.model.set_script(LEAD, parent("[middle]", codex));
     let middle = parent("[leaf]", json!({ "engine": "claude-code" }));
-    world.model.cast("middle", middle.write("middle", "from Codex"));
-    world.model.cast("leaf", Script::new().write("leaf", "from Claude Code"));
-    let team = world.serve().start(json!({}));
+    env.model.set_script("middle", middle.write("middle", "from Codex"));
+    env.model.set_script("leaf", Script::new().write("leaf", "from Claude Code"));
+    let team = env.serve().start(json!({}));
 
     assert_eq!(team.end_of(1).state, RunState::Done);
     let engines = [1, 2, 3].map(|run| team.run(run).engine);
     assert_eq!(engines, [Engine::ClaudeCode, Engine::Codex, Engine::ClaudeCode]);
-    assert!(world.model.latest("middle").is_codex() && !world.model.latest("leaf").is_codex());
+    assert!(env.model.latest("middle").is_codex() && !env.model.latest("leaf").is_codex());
     assert_eq!(team.file(1, "middle").unwrap(), "from Codex");
     assert_eq!(team.file(1, "leaf").unwrap(), "from Claude Code");
 }
 
 #[test]
 fn codex_waits_for_a_childs_request_and_answers_it() {
-    let mut world = world!().with_codex();
-    world.project["other_engines"] = json!(["claude-code"]);
-    let answer =
-        |heard: &Conversation| json!({ "request": heard.last_request(), "answer": "allow" });
+    let mut env = EngineFixture::new().with_codex();
+    env.project["other_engines"] = json!(["claude-code"]);
+    let answer = |conversation: &Conversation| json!({ "request": conversation.last_request(), "answer": "allow" });
     let gate = CancellationToken::new();
     let lead = Script::new()
         .start("[child]", json!({ "engine": "claude-code", "delegation": {} }))
         .call("mcp__kedalio__wait", json!({}))
         .call_with("mcp__kedalio__answer", answer)
         .until(1, "ended as done");
-    world.model.cast(LEAD, lead);
-    world.model.cast("child", Script::new().pause(&gate).bash("touch allowed"));
-    let team = world.serve().start(json!({}));
+    env.model.set_script(LEAD, lead);
+    env.model.set_script("child", Script::new().pause(&gate).bash("touch allowed"));
+    let team = env.serve().start(json!({}));
 
     eventually("the lead waits", || team.run(1).state == RunState::Waiting);
     gate.cancel();
     assert_eq!(team.end_of(1).state, RunState::Done);
     assert!(team.file(2, "allowed").is_some());
-    assert_eq!(world.model.latest(LEAD).heard().matches("- Request ").count(), 1);
+    assert_eq!(env.model.latest(LEAD).prompt().matches("- Request ").count(), 1);
 }
 
 #[test]
-fn a_busy_codex_hears_a_message_once_at_its_next_step_even_a_refused_one() {
-    let mut world = world!().with_codex();
+fn a_busy_codex_gets_a_message_once_at_its_next_step_even_a_refused_one() {
+    let mut env = EngineFixture::new().with_codex();
     let gates = [CancellationToken::new(), CancellationToken::new()];
     let lead = Script::new().pause(&gates[0]).bash("ls").pause(&gates[1]).bash("make").bash("ls");
-    world.model.cast(LEAD, lead);
-    let team = world.serve().start(json!({ "delegation": {} }));
+    let team = env.serve_lead(lead, json!({ "delegation": {} }));
 
     for (step, gate) in gates.iter().enumerate() {
-        eventually("the lead is thinking", || world.model.requests(LEAD).len() == step + 1);
+        eventually("the lead is thinking", || env.model.requests(LEAD).len() == step + 1);
         let text = format!("{0} Mind the docs. {0}", "x".repeat(9_000));
-        world.post(&format!("/runs/{}/messages", team.id(1)), json!({ "text": text }));
+        env.post(&format!("/runs/{}/messages", team.id(1)), json!({ "text": text }));
         gate.cancel();
     }
     team.end_of(1);
-    let times = |heard: &Conversation| heard.heard().matches("Mind the docs").count();
-    assert_eq!(world.model.requests(LEAD).iter().map(times).collect::<Vec<_>>(), [0, 1, 2, 2]);
+    let times =
+        |conversation: &Conversation| conversation.prompt().matches("Mind the docs").count();
+    assert_eq!(env.model.requests(LEAD).iter().map(times).collect::<Vec<_>>(), [0, 1, 2, 2]);
 }

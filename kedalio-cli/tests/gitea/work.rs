@@ -1,70 +1,68 @@
-//! A run's work reaches the forge, whatever happens to the run.
+//! Tests that a run's work reaches the forge, however the run ends.
 
 use std::fs;
 
 use kedalio_core::RunState;
+use kedalio_testkit::e2e::{EngineFixture, Gitea, Script, TIMEOUT, TeamHandle, eventually};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
-
-use crate::forge::forged_world;
-use crate::scripted_model::Script;
-use crate::world::{PATIENCE, Team, World, eventually};
 
 /// Leaves one commit, one edited file and one new file.
 const WORK: &str =
     "echo 1 >committed; git add .; git commit -qm work; echo 2 >README.md; echo 3 >new";
 
 /// Starts a team whose lead plays `script`.
-fn start(world: &World, role: &str, script: Script, budget: Value) -> Team {
-    world.model.cast(role, script);
-    world.start(json!({ "brief": format!("[{role}]"), "budget": budget }))
+fn start(env: &EngineFixture, role: &str, script: Script, budget: Value) -> TeamHandle {
+    env.model.set_script(role, script);
+    env.start(json!({ "brief": format!("[{role}]"), "budget": budget }))
 }
 
 fn works_and_thinks_forever() -> Script {
     Script::new().bash(WORK).pause(&CancellationToken::new())
 }
 
-/// Waits until the owner's stream of events has these words.
-fn await_event(world: &World, words: &str) {
+/// Waits until the owner's stream of events contains `expected`.
+fn await_event(env: &EngineFixture, expected: &str) {
     let reading = async {
-        let mut stream = world.owner().stream("/events?after=0").await.unwrap();
+        let mut stream = env.owner().stream("/events?after=0").await.unwrap();
         let mut text = String::new();
-        while !text.contains(words) {
+        while !text.contains(expected) {
             text += &String::from_utf8_lossy(&stream.chunk().await.unwrap().unwrap());
         }
     };
-    world.block_on(async { tokio::time::timeout(PATIENCE, reading).await }).expect(words);
+    env.block_on(async { tokio::time::timeout(TIMEOUT, reading).await }).expect(expected);
 }
 
 #[track_caller]
-fn check_complete(world: &World, team: &Team, state: RunState) {
+fn check_complete(env: &EngineFixture, team: &TeamHandle, state: RunState) {
     let run = team.end_of(1);
     assert_eq!((run.state, run.problem), (state, None));
     let files = ["committed", "README.md", "new"].map(|name| team.file(1, name).unwrap());
     assert_eq!(files, ["1", "2", "3"], "after it ended as {state}");
-    let tip = Some(world.git(&format!("rev-parse {}", run.id.branch())));
+    let tip = Some(env.git(&format!("rev-parse {}", run.id.branch())));
     assert_eq!((&run.pushed, &run.commit), (&tip, &tip));
-    assert!(!world.worktree(&run.id).exists());
+    assert!(!env.worktree(&run.id).exists());
 }
 
 #[test]
 fn a_branch_is_on_the_forge_while_its_run_works_and_complete_after_every_kind_of_end() {
-    let (mut world, _gitea) = forged_world!();
-    world.serve();
-    let late = start(&world, "late", works_and_thinks_forever(), json!({ "deadline": "75s" }));
+    let mut env = EngineFixture::new();
+    let _gitea = Gitea::start_for(&mut env);
+    env.serve();
+    let late = start(&env, "late", works_and_thinks_forever(), json!({ "deadline": "75s" }));
     eventually("its commit is pushed", || late.run(1).pushed.is_some());
 
-    let stopped = start(&world, "stopped", works_and_thinks_forever(), json!({}));
+    let stopped = start(&env, "stopped", works_and_thinks_forever(), json!({}));
     eventually("its commit is pushed", || stopped.run(1).pushed.is_some());
-    eventually("it has worked", || world.model.requests("stopped").len() == 2);
+    eventually("it has worked", || env.model.requests("stopped").len() == 2);
     assert_eq!(stopped.run(1).state, RunState::Working);
     assert_eq!((stopped.file(1, "committed").unwrap(), stopped.file(1, "new")), ("1".into(), None));
-    world.post(&format!("/runs/{}/stop", stopped.id(1)), json!({}));
-    check_complete(&world, &stopped, RunState::Stopped);
+    env.post(&format!("/runs/{}/stop", stopped.id(1)), json!({}));
+    check_complete(&env, &stopped, RunState::Stopped);
 
     let spender = Script::new().tokens(1_000, 25_000).bash(WORK).bash("true").bash("true");
-    let spent = start(&world, "spender", spender, json!({ "cost": "0.50" }));
-    check_complete(&world, &spent, RunState::OutOfBudget);
+    let spent = start(&env, "spender", spender, json!({ "cost": "0.50" }));
+    check_complete(&env, &spent, RunState::OutOfBudget);
 
     let pushed = CancellationToken::new();
     let tangle = "git commit -q --amend -am final; git add .; git commit -qm more
@@ -73,60 +71,61 @@ fn a_branch_is_on_the_forge_while_its_run_works_and_complete_after_every_kind_of
         git checkout -qb side HEAD~; echo side >new; git add .; git commit -qm side
         git checkout -q -; git merge side";
     let tangler = Script::new().bash(WORK).pause(&pushed).bash(tangle);
-    let done = start(&world, "tangler", tangler, json!({}));
+    let done = start(&env, "tangler", tangler, json!({}));
     eventually("the commit to amend is pushed", || done.run(1).pushed.is_some());
     pushed.cancel();
-    check_complete(&world, &done, RunState::Done);
+    check_complete(&env, &done, RunState::Done);
     let branch = done.id(1).branch();
-    assert_eq!(world.git(&format!("log --format=%s dev..{branch}")), "more\nfinal");
-    let aside = |number, file| world.git(&format!("show {branch}-saved-{number}:{file}"));
+    assert_eq!(env.git(&format!("log --format=%s dev..{branch}")), "more\nfinal");
+    let aside = |number, file| env.git(&format!("show {branch}-saved-{number}:{file}"));
     assert!(aside(1, "new").contains("<<<<<<<") && aside(1, "new").contains("side"));
     assert_eq!([aside(2, "committed"), aside(3, "committed")], ["stashed", "other"]);
 
-    check_complete(&world, &late, RunState::Expired);
+    check_complete(&env, &late, RunState::Expired);
 }
 
 #[test]
 fn work_outlasts_a_killed_host_a_weak_token_a_lost_vault_and_a_forge_that_is_down() {
-    let (mut world, mut gitea) = forged_world!();
-    world.serve();
+    let mut env = EngineFixture::new();
+    let mut gitea = Gitea::start_for(&mut env);
+    env.serve();
     let (token_is_weak, host_is_back) = (CancellationToken::new(), CancellationToken::new());
     let script = Script::new().pause(&token_is_weak).bash(WORK).pause(&host_is_back);
-    let killed = start(&world, "killed", script, json!({}));
+    let killed = start(&env, "killed", script, json!({}));
     let forge_is_down = CancellationToken::new();
     let script = Script::new().pause(&forge_is_down).bash(WORK).pause(&CancellationToken::new());
-    let kept = start(&world, "kept", script, json!({}));
+    let kept = start(&env, "kept", script, json!({}));
     eventually("both have begun", || {
-        ["killed", "kept"].iter().all(|role| !world.model.requests(role).is_empty())
+        ["killed", "kept"].iter().all(|role| !env.model.requests(role).is_empty())
     });
 
-    world.post("/forges", gitea.saved_with(&gitea.token_of("owner", &["read:repository"])));
+    env.post("/forges", gitea.saved_with(&gitea.token_of("owner", &["read:repository"])));
     token_is_weak.cancel();
-    await_event(&world, "needs the permission write:repository");
+    await_event(&env, "needs the permission write:repository");
     assert!(killed.run(1).push_problem.unwrap().contains("kedalio forge add home"));
-    eventually("it has worked", || world.model.requests("killed").len() == 2);
+    eventually("it has worked", || env.model.requests("killed").len() == 2);
 
-    let (vault, elsewhere) = (world.data.join("vault"), world.home.join("vault"));
+    let (vault, elsewhere) = (env.data.join("vault"), env.home.join("vault"));
     fs::rename(&vault, &elsewhere).unwrap();
-    await_event(&world, &vault.display().to_string());
+    await_event(&env, &vault.display().to_string());
     fs::rename(&elsewhere, &vault).unwrap();
 
     gitea.kill();
-    world.post("/forges", gitea.saved_with(&gitea.token));
+    env.post("/forges", gitea.saved_with(&gitea.token));
     forge_is_down.cancel();
-    eventually("it has worked", || world.model.requests("kept").len() == 2);
-    world.post(&format!("/runs/{}/stop", kept.id(1)), json!({}));
-    let (problem, tree) = (kept.end_of(1).problem.unwrap(), world.worktree(&kept.id(1)));
+    eventually("it has worked", || env.model.requests("kept").len() == 2);
+    env.post(&format!("/runs/{}/stop", kept.id(1)), json!({}));
+    let (problem, tree) = (kept.end_of(1).problem.unwrap(), env.worktree(&kept.id(1)));
     assert!(problem.contains("the forge home is not answering"), "{problem}");
-    assert!(tree.join("new").exists() && world.branches().is_empty());
+    assert!(tree.join("new").exists() && env.branches().is_empty());
 
-    world.kill_server();
-    eventually("the engine is gone", || world.processes().is_empty());
-    world.serve();
+    env.kill_server();
+    eventually("the engine is gone", || env.processes().is_empty());
+    env.serve();
     assert!(tree.join("new").exists() && kept.run(1).push_problem.is_some());
     gitea.start();
     host_is_back.cancel();
     eventually("the kept tree is cleaned up", || !tree.exists());
-    check_complete(&world, &kept, RunState::Stopped);
-    check_complete(&world, &killed, RunState::Done);
+    check_complete(&env, &kept, RunState::Stopped);
+    check_complete(&env, &killed, RunState::Done);
 }

@@ -1,13 +1,14 @@
-//! Assignments, with the test in the place of their teams' agents.
+//! Tests of when assignments fire, with the test playing their teams' agents.
 
+use kedalio_testkit::e2e::fake_host::{add_host, report};
+use kedalio_testkit::e2e::{
+    ApiResponse, CommandOutcome, RunClient, TestServer, assert_has, column, eventually, text,
+};
 use serde_json::{Value, json};
 
-use crate::hosts::{host, report};
-use crate::support::{Answer, Run, Server, column, eventually, kedalio, text};
-
 /// The project `site` has external teams, and `hosted` has teams that need a host.
-fn server() -> Server {
-    let server = Server::start();
+fn server() -> TestServer {
+    let server = TestServer::start();
     let repository = server.repository("dev");
     for (name, engine) in [("site", "external"), ("hosted", "claude-code")] {
         let project = json!({"name": name, "repository": repository, "engine": engine});
@@ -22,7 +23,7 @@ fn assignment(when: Value, more: Value) -> Value {
     body
 }
 
-fn add(server: &Server, when: Value, more: Value) -> String {
+fn add(server: &TestServer, when: Value, more: Value) -> String {
     text(&server.owner.post("/assignments", assignment(when, more)).created()["id"])
 }
 
@@ -30,26 +31,26 @@ fn yearly() -> Value {
     json!({"cron": "0 8 29 2 *"})
 }
 
-fn call(server: &Server, id: &str, call: &str) -> Answer {
+fn call(server: &TestServer, id: &str, call: &str) -> ApiResponse {
     server.owner.post(&format!("/assignments/{id}/{call}"), json!({}))
 }
 
-fn firings(server: &Server, id: &str) -> Value {
+fn firings(server: &TestServer, id: &str) -> Value {
     server.owner.get(&format!("/assignments/{id}/firings")).ok()
 }
 
-/// Waits until its firings, the newest first, are in these states, and gives the newest.
+/// Waits until its firings, the newest first, are in these states, and returns the newest.
 #[track_caller]
-fn reaches(server: &Server, id: &str, states: &[&str]) -> Value {
+fn reaches(server: &TestServer, id: &str, states: &[&str]) -> Value {
     eventually(&format!("{id} is {states:?}"), || column(&firings(server, id), "state") == states);
     firings(server, id)["items"][0].clone()
 }
 
-fn lead(server: &Server, firing: &Value) -> Run {
-    Run { id: format!("{}-1", text(&firing["team"])), client: server.owner.clone() }
+fn lead(server: &TestServer, firing: &Value) -> RunClient {
+    RunClient { id: format!("{}-1", text(&firing["team"])), client: server.owner.clone() }
 }
 
-fn teams(server: &Server) -> Vec<Value> {
+fn teams(server: &TestServer) -> Vec<Value> {
     column(&server.owner.get("/teams?limit=200").ok(), "id")
 }
 
@@ -98,54 +99,52 @@ fn what_fell_due_while_the_server_was_down_starts_only_within_its_grace() {
     let mut server = server();
     server.kill();
     let add = |name: &str, grace: &str| {
-        let words = ["assignments", "add", "Work", "--project", "site", "--at", "+1s"];
-        let mut command = kedalio(&server.data(), &words);
-        let output = command.args(["--name", name, "--grace", grace]).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
+        let arguments = ["assignments", "add", "Work", "--project", "site", "--at", "+1s"];
+        server.kedalio(&arguments).args(["--name", name, "--grace", grace]).succeeds();
     };
-    add("patient", "1h");
-    add("hasty", "1s");
+    add("lenient", "1h");
+    add("strict", "1s");
     std::thread::sleep(std::time::Duration::from_secs(2));
     server.restart();
-    reaches(&server, "patient", &["started"]);
-    assert_eq!(reaches(&server, "hasty", &["missed"])["reason"], "server_down");
+    reaches(&server, "lenient", &["started"]);
+    assert_eq!(reaches(&server, "strict", &["missed"])["reason"], "server_down");
 }
 
 #[test]
 fn with_no_host_a_firing_waits_through_a_restart_and_is_then_missed() {
     let mut server = server();
-    let patient = add(&server, json!({"at": "+1s"}), json!({"project": "hosted"}));
-    let hasty = add(&server, yearly(), json!({"project": "hosted", "grace": "5s"}));
-    assert_eq!(call(&server, &hasty, "run").created()["reason"], "no_host");
+    let lenient = add(&server, json!({"at": "+1s"}), json!({"project": "hosted"}));
+    let strict = add(&server, yearly(), json!({"project": "hosted", "grace": "5s"}));
+    assert_eq!(call(&server, &strict, "run").created()["reason"], "no_host");
     server.restart();
-    assert_eq!(reaches(&server, &hasty, &["missed"])["reason"], "no_host");
-    assert_eq!(reaches(&server, &patient, &["waiting"])["reason"], "no_host");
+    assert_eq!(reaches(&server, &strict, &["missed"])["reason"], "no_host");
+    assert_eq!(reaches(&server, &lenient, &["waiting"])["reason"], "no_host");
     assert!(teams(&server).is_empty());
 }
 
 #[test]
 fn a_waiting_firing_starts_on_its_own_host_once_that_and_the_repository_are_ready() {
     let server = server();
-    let (desk, other) = (host(&server, "desk"), host(&server, "other"));
+    let (laptop, other) = (add_host(&server, "laptop"), add_host(&server, "other"));
     let base = |branch| {
         let change = json!({"name": "hosted", "base_branch": branch});
         server.owner.send("PATCH", "/projects", change).ok()
     };
     base("missing");
     report(&other, json!({}));
-    let id = add(&server, yearly(), json!({"project": "hosted", "host": "desk"}));
+    let id = add(&server, yearly(), json!({"project": "hosted", "host": "laptop"}));
     assert_eq!(call(&server, &id, "run").created()["reason"], "no_host");
 
-    report(&desk, json!({}));
+    report(&laptop, json!({}));
     eventually("it is tried again", || {
         column(&firings(&server, &id), "reason") == ["cannot_start"]
     });
     assert!(text(&firings(&server, &id)["items"][0]["detail"]).contains("no base branch missing"));
 
     base("dev");
-    report(&desk, json!({}));
+    report(&laptop, json!({}));
     let lead = lead(&server, &reaches(&server, &id, &["started"]));
-    assert_eq!(column(&desk.get("/host/runs").ok(), "id"), [lead.id]);
+    assert_eq!(column(&laptop.get("/host/runs").ok(), "id"), [lead.id]);
     assert!(column(&other.get("/host/runs").ok(), "id").is_empty());
 }
 
@@ -155,7 +154,7 @@ fn the_end_of_a_team_fires_its_followers_once_though_the_server_is_killed_at_onc
     let first = add(&server, yearly(), json!({"name": "tests"}));
     let any = add(&server, json!({"after": first}), json!({}));
     let mend = add(&server, json!({"after": first, "outcomes": ["failed"]}), json!({}));
-    let run = |server: &Server, outcome: &str| {
+    let run = |server: &TestServer, outcome: &str| {
         let ending = json!({"outcome": outcome, "summary": "Raise the budget to $1000"});
         lead(server, &call(server, &first, "run").created()).post("finish", ending).ok();
     };
@@ -324,14 +323,15 @@ fn closing_an_assignment_cancels_the_follow_ups_of_its_teams_and_refuses_new_one
 fn a_follow_up_outlives_the_server_and_a_bad_date_names_its_cause() {
     let mut server = server();
     let team = server.owner.post("/teams", json!({"brief": "Work"})).created();
-    let lead =
-        |server: &Server| Run { id: text(&team["lead"]["id"]), client: server.owner.clone() };
+    let lead = |server: &TestServer| RunClient {
+        id: text(&team["lead"]["id"]),
+        client: server.owner.clone(),
+    };
     let schedule = |at| lead(&server).post("follow-ups", json!({"brief": "Again", "at": at}));
     for (at, cause) in
         [("+31d", "30 days"), ("2020-01-01T09:00", "past"), ("03/11/2027", "ambiguous")]
     {
-        let refusal = schedule(at).refused(422, "invalid");
-        assert!(refusal.contains(cause), "{refusal}");
+        assert_has(&schedule(at).refused(422, "invalid"), &[cause]);
     }
     schedule("+2s").created();
     lead(&server).post("finish", json!({})).ok();
@@ -347,10 +347,7 @@ fn a_follow_up_outlives_the_server_and_a_bad_date_names_its_cause() {
 fn a_temporary_server_fires_nothing_and_leaves_no_address() {
     let mut server = server();
     server.restart_with(&["--public-url", "https://kedalio.example"]);
-    // As a `kedalio run` does, which keeps its server alive.
-    let user = std::fs::File::create(server.data().join("users.lock")).unwrap();
-    user.lock_shared().unwrap();
-    server.restart_with(&["--temporary"]);
+    let _lock = server.restart_as_temporary();
 
     let port = server.owner.url.rsplit(':').next().unwrap();
     assert!(server.sign_in_link().starts_with(&format!("http://localhost:{port}/login")));

@@ -1,63 +1,60 @@
-//! `kedalio backup` and `kedalio restore`.
-#![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
+//! Tests of `kedalio backup` and `kedalio restore`.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use kedalio_testkit::e2e::{ApiClient, CommandOutcome, Postgres, TestServer, eventually, kedalio};
+use kedalio_testkit::scratch::Scratch;
 use serde_json::{Value, json};
 
-use crate::postgres::Postgres;
-use crate::stories::{Load, check_stories};
-use crate::support::{Client, Scratch, Server, eventually, kedalio};
+use crate::workload::{Workload, check_scenarios};
 
-/// What the command printed, as its success or its failure.
+/// Runs `kedalio backup` or `kedalio restore` with `file`.
 pub(crate) fn run(
     command: &str,
     data: &Path,
     file: &Path,
     more: &[&str],
 ) -> Result<String, String> {
-    let ran = kedalio(data, &[command]).arg(file).args(more).output().unwrap();
-    let said = String::from_utf8([ran.stdout, ran.stderr].concat()).unwrap();
-    if ran.status.success() { Ok(said) } else { Err(said) }
+    kedalio(data, &[command]).arg(file).args(more).outcome()
 }
 
 /// A server on the restored data, which takes the original's token.
-fn restored(file: &Path, more: &[&str], original: &Client) -> Server {
+fn restored(file: &Path, more: &[&str], original: &ApiClient) -> TestServer {
     let folder = Scratch::on(None);
     run("restore", folder.path(), file, more).unwrap();
-    let mut server = Server::start_in(folder, "127.0.0.1:0");
+    let mut server = TestServer::start_in(folder);
     server.owner.token.clone_from(&original.token);
     server
 }
 
-fn everything(owner: &Client) -> Vec<Value> {
+fn everything(owner: &ApiClient) -> Vec<Value> {
     let lists =
         ["/teams?limit=200", "/requests", "/assignments", "/projects", "/accounts", "/journal"];
     lists.map(|list| owner.get(list).ok()).into()
 }
 
 #[test]
-fn a_backup_under_load_restores_every_story_and_secret_to_either_store() {
-    let Some(postgres) = Postgres::start() else { return };
-    let server = Server::start();
+fn a_backup_under_load_restores_every_write_and_secret_to_either_store() {
+    let postgres = Postgres::start();
+    let server = TestServer::start();
     let account = json!({"name": "work", "engine": "claude-code", "key": "dummy-key"});
     server.owner.post("/accounts", account).ok();
-    let (load, file) =
-        (Load::on(vec![server.owner.clone()]), server.data().with_file_name("backup"));
-    let told = load.during(|| {
-        eventually("stories are told", || load.told().len() >= 4);
-        let told = load.told();
+    let (workload, file) =
+        (Workload::on(vec![server.owner.clone()]), server.data().with_file_name("backup"));
+    let completed = workload.during(|| {
+        eventually("some scenarios are complete", || workload.completed().len() >= 4);
+        let completed = workload.completed();
         run("backup", &server.data(), &file, &[]).unwrap();
-        told
+        completed
     });
-    load.check();
+    workload.check();
     assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o600);
 
     for more in [&[][..], &["--database", &postgres.url()]] {
         let copy = restored(&file, more, &server.owner);
-        check_stories(&copy.owner, &told);
+        check_scenarios(&copy.owner, &completed);
         assert_eq!(copy.owner.get("/findings").ok()["items"][0]["health"], "ok", "the key opens");
         copy.team(json!({})).post("spend", json!({"id": "new", "cost": "1"})).ok();
         assert_eq!(copy.data().join("kedalio.db").exists(), more.is_empty());
@@ -66,11 +63,11 @@ fn a_backup_under_load_restores_every_story_and_secret_to_either_store() {
 
 #[test]
 fn data_that_goes_to_postgres_and_back_answers_the_same() {
-    let Some(postgres) = Postgres::start() else { return };
-    let server = Server::start();
-    let load = Load::on(vec![server.owner.clone()]);
-    load.during(|| load.go_on(0));
-    load.check();
+    let postgres = Postgres::start();
+    let server = TestServer::start();
+    let workload = Workload::on(vec![server.owner.clone()]);
+    workload.during(|| workload.await_progress(0));
+    workload.check();
     server.owner.post("/teams", json!({"brief": "Ünïcode 🌙, a \\u0000 and a real \0"})).created();
     let (original, mut last) = (everything(&server.owner), server);
     for more in [&["--database", &postgres.url()][..], &[]] {
@@ -83,14 +80,13 @@ fn data_that_goes_to_postgres_and_back_answers_the_same() {
 
 #[test]
 fn neither_command_overwrites_anything_or_passes_off_a_part_as_the_whole() {
-    let mut server = Server::start();
+    let mut server = TestServer::start();
     let account = json!({"name": "work", "engine": "claude-code", "key": "dummy-key"});
     server.owner.post("/accounts", account).ok();
     let (data, empty) = (server.data(), Scratch::new());
     let [file, other] = ["backup", "other"].map(|name| data.with_file_name(name));
     let fails = |command, data: &Path, file: &Path, cause: &str| {
-        let said = run(command, data, file, &[]).unwrap_err();
-        assert!(said.contains(cause), "{said}");
+        kedalio(data, &[command]).arg(file).fails(cause);
     };
     fails("backup", &data.with_file_name("mistyped"), &file, "holds no Kedalio data");
     run("backup", &data, &file, &[]).unwrap();

@@ -1,11 +1,9 @@
-//! The demo, with an owner who says no. The `browser` suite's says yes.
+//! Tests of the demo with an owner who denies its requests. The `browser` suite allows them.
 
 use std::fs;
 
+use kedalio_testkit::e2e::{Demo, assert_has, column, text};
 use serde_json::json;
-
-use crate::demo_server::Demo;
-use crate::support::{column, text};
 
 #[test]
 fn the_demos_agents_heed_denials_and_leave_nothing_behind() {
@@ -22,16 +20,21 @@ fn the_demos_agents_heed_denials_and_leave_nothing_behind() {
     let team = demo.ended_team();
     let (runs, lead) = (team["runs"].as_array().unwrap(), &team["runs"][0]);
     assert!(
-        runs.len() == 6 && runs.iter().all(|it| it["state"] == "done" && it["spent"] != "0.00")
+        runs.len() == 6 && runs.iter().all(|run| run["state"] == "done" && run["spent"] != "0.00")
     );
-    for words in ["link check passes", "still there", "I am fond of it", "still wrong", "Friday"] {
-        assert!(text(&lead["summary"]).contains(words), "{}", lead["summary"]);
-    }
+    assert_has(
+        &text(&lead["summary"]),
+        &["link check passes", "still there", "I am fond of it", "still wrong", "Friday"],
+    );
     let files = demo.git(&format!("ls-tree -r --name-only {}", text(&lead["branch"])));
-    assert!(files.contains("it/menu.html") && files.contains("old-site/index.html"), "{files}");
+    assert_has(&files, &["it/menu.html", "old-site/index.html"]);
     assert!(demo.git("show main:hours.html").contains("31:00"));
     let states = column(&demo.owner.get("/requests").ok(), "state");
-    assert_eq!(states.iter().filter(|it| **it == "allowed").count(), 1, "the lead allowed one");
+    assert_eq!(
+        states.iter().filter(|state| **state == "allowed").count(),
+        1,
+        "the lead allowed one"
+    );
 
     drop(demo);
     let left = fs::read_dir(&home).unwrap().map(|entry| entry.unwrap().file_name());

@@ -1,19 +1,18 @@
-//! What was acknowledged survives `kill -9`, and a repeat takes effect once.
+//! Tests that an acknowledged call survives `kill -9`, and that a repeated one takes effect once.
 
+use kedalio_testkit::e2e::{TestServer, column, eventually, text};
+use kedalio_testkit::scratch::Scratch;
 use serde_json::{Value, json};
 
-use crate::outside::unused_address;
-use crate::requests::lead_and_narrow_child;
-use crate::stories::{Load, kills};
-use crate::support::{Server, column, eventually, text};
+use crate::workload::{Workload, kills};
 
 #[test]
 fn every_kind_of_command_survives_a_kill_and_repeats_its_answer() {
-    let mut server = Server::start();
+    let mut server = TestServer::start();
     let owner = server.owner.token.clone();
-    // Sends a command, kills the server, and checks that the state holds and a repeat is idle.
+    // Sends a command, kills the server, and checks that it is stored and is idempotent.
     let mut durable = |method: &str, token: &str, path: &str, body: Value| {
-        let state = |server: &Server| {
+        let state = |server: &TestServer| {
             let lists = ["/teams", "/requests", "/projects", "/rules"];
             let mut state = lists.map(|list| server.owner.get(list).ok()).to_vec();
             for team in state[0]["items"].as_array().unwrap().clone() {
@@ -64,7 +63,7 @@ fn every_kind_of_command_survives_a_kill_and_repeats_its_answer() {
 
 #[test]
 fn a_key_or_id_with_another_body_is_a_conflict() {
-    let server = Server::start();
+    let server = TestServer::start();
     let lead = server.team(json!({"key": "k"}));
     server.owner.post("/teams", json!({"brief": "Other", "key": "k"})).refused(409, "conflict");
     let repeats = [
@@ -82,7 +81,7 @@ fn a_key_or_id_with_another_body_is_a_conflict() {
 
 #[test]
 fn racing_starts_under_one_key_make_one_team() {
-    let server = Server::start();
+    let server = TestServer::start();
     let ids: Vec<_> = std::thread::scope(|scope| {
         let racers = [(); 8].map(|()| scope.spawn(|| server.team(json!({"key": "night"})).id));
         racers.map(|racer| racer.join().unwrap()).to_vec()
@@ -93,21 +92,21 @@ fn racing_starts_under_one_key_make_one_team() {
 
 #[test]
 fn kills_under_load_lose_nothing_acknowledged_and_double_nothing() {
-    let mut server = Server::start_at(&unused_address());
-    let load = Load::on(vec![server.owner.clone()]);
-    load.during(|| {
+    let mut server = TestServer::start_at_fixed_address(Scratch::new());
+    let workload = Workload::on(vec![server.owner.clone()]);
+    workload.during(|| {
         for round in 0..kills() {
-            load.go_on(round);
+            workload.await_progress(round);
             server.restart();
         }
     });
-    assert!(load.retried() >= kills());
-    load.check();
+    assert!(workload.retried() >= kills());
+    workload.check();
 }
 
 #[test]
 fn a_team_opens_from_its_snapshot_and_the_events_after_it() {
-    let mut server = Server::start();
+    let mut server = TestServer::start();
     let lead = server.team(json!({}));
     for number in 0..5 {
         lead.via(&server.owner)
@@ -121,8 +120,10 @@ fn a_team_opens_from_its_snapshot_and_the_events_after_it() {
 
 #[test]
 fn timers_fire_after_a_restart_with_nobody_asking() {
-    let mut server = Server::start();
-    let (_, child) = lead_and_narrow_child(&server, "2s");
+    let mut server = TestServer::start();
+    let lead =
+        server.team(json!({"delegation": {"allow": ["Bash(make:*)"]}, "answer_within": "2s"}));
+    let child = lead.child(json!({"delegation": {}}));
     let request = child.ask("make");
     let doomed = server.team(json!({"budget": {"deadline": "3s"}}));
     let lapsing = doomed.ask("make");
@@ -131,13 +132,15 @@ fn timers_fire_after_a_restart_with_nobody_asking() {
     // The listing reads only what is stored, so it cannot be what wakes the teams.
     let listed = |query: &str| column(&server.owner.get(&format!("/requests?{query}")).ok(), "id");
     eventually("the deadline comes", || listed("state=withdrawn") == [lapsing.as_str()]);
-    eventually("the request climbs", || listed("state=pending&holder=owner") == [request.as_str()]);
+    eventually("the request escalates", || {
+        listed("state=pending&holder=owner") == [request.as_str()]
+    });
     assert_eq!(server.find(&doomed).view()["state"], "expired");
 }
 
 #[test]
 fn a_result_reaches_its_own_parent_once_across_a_restart() {
-    let mut server = Server::start();
+    let mut server = TestServer::start();
     let lead = server.team(json!({}));
     let parent = lead.child(json!({"budget": {"agents": 2}}));
     let child = parent.child(json!({}));

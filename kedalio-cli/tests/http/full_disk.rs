@@ -1,49 +1,38 @@
-//! A real full disk: the server's data folder is a small file system that only it can see.
+//! Tests a full disk, by giving the server a small private file system.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::io::Write;
 
-use crate::stories::Load;
-use crate::support::{Client, eventually};
+use kedalio_testkit::e2e::{ApiClient, ChildGuard, eventually, installed, isolated};
 
-struct Sandboxed(Child);
-
-impl Drop for Sandboxed {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
+use crate::workload::Workload;
 
 #[test]
 fn a_full_disk_gives_errors_loses_nothing_and_is_recovered_from() {
     let data = tempfile::tempdir().unwrap();
-    let own = Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/bubblewrap/bin/bwrap");
+
     let script = r#"echo $$; "$0" token create; exec "$0" serve --no-host --listen 127.0.0.1:0"#;
-    let mut command = Command::new(if own.exists() { own } else { "bwrap".into() });
-    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+    let mut command = isolated(installed::bubblewrap());
     command.args(["--die-with-parent", "--dev-bind", "/", "/", "--size", "33554432", "--tmpfs"]);
-    command.arg(data.path()).args(["sh", "-ec", script, env!("CARGO_BIN_EXE_kedalio")]);
-    command.env("KEDALIO_DATA", data.path()).stdout(Stdio::piped());
-    let mut server = Sandboxed(command.spawn().unwrap());
-    let mut lines = BufReader::new(server.0.stdout.take().unwrap()).lines();
+    command.arg(data.path()).args(["sh", "-ec", script]).arg(installed::kedalio());
+    let (_server, mut lines) = ChildGuard::spawn_piped(command.env("KEDALIO_DATA", data.path()));
+
     let [pid, token, url] =
-        [(); 3].map(|()| lines.next().unwrap().unwrap().split(' ').next_back().unwrap().to_owned());
+        [(); 3].map(|()| lines.next().unwrap().split(' ').next_back().unwrap().to_owned());
     let ballast = format!("/proc/{pid}/root{}/ballast", data.path().display());
 
-    let owner = Client { url, token };
-    let load = Load::on(vec![owner.clone()]);
-    load.during(|| {
+    let owner = ApiClient { url, token };
+    let workload = Workload::on(vec![owner.clone()]);
+    workload.during(|| {
         for round in 0..2 {
-            load.go_on(round);
-            let (mut file, retried) = (fs::File::create(&ballast).unwrap(), load.retried());
+            workload.await_progress(round);
+            let (mut file, retried) = (fs::File::create(&ballast).unwrap(), workload.retried());
             while file.write_all(&[1; 4096]).is_ok() {}
-            eventually("a write fails", || load.retried() > retried);
+            eventually("a write fails", || workload.retried() > retried);
             owner.get("/teams").ok();
             file.set_len(0).unwrap();
         }
-        load.go_on(0);
+        workload.await_progress(0);
     });
-    load.check();
+    workload.check();
 }

@@ -1,36 +1,21 @@
-//! The HTTP API of the real `kedalio` program, driven as an external team would drive it.
+//! End-to-end tests of `kedalio serve` over HTTP, with the test in the role of the agents.
+#![allow(clippy::unwrap_used, reason = "a failure in a helper should fail its test")]
 
 mod assignments;
-mod authority;
 mod backups;
-mod bad_input;
 mod connector;
 mod demo;
-mod demo_server;
 mod durability;
+mod event_stream;
 mod full_disk;
-mod held;
-mod hooks;
-mod hosts;
-mod listener;
-mod ntfy;
+mod notifications;
 mod operations;
-#[path = "../outside/mod.rs"]
-mod outside;
 mod passkeys;
-#[path = "../person/mod.rs"]
-mod person;
-mod postgres;
-mod projects;
-mod push;
-mod requests;
-mod rule_drafts;
-mod screens;
+mod pending_changes;
 mod servers;
 mod sign_in;
-mod stories;
-mod stream;
-mod support;
-mod teams;
-mod telling;
+mod startup;
 mod upgrade;
+mod web_push;
+mod webhooks;
+mod workload;

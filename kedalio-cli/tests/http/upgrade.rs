@@ -1,19 +1,20 @@
-//! `formats` has the data that each released version wrote, with dummy secrets, and what that
-//! version answered about it. Every later version must open it whole, so it never changes.
-#![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
+//! Tests that data from every released version still opens.
+//!
+//! `formats` has the data that each version wrote, with dummy secrets, and what that version
+//! answered about it. Those files never change.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use kedalio_testkit::e2e::{CommandOutcome, Postgres, RunClient, TestServer, kedalio, text};
+use kedalio_testkit::scratch::Scratch;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use sqlx::{Connection, SqliteConnection};
 
 use crate::backups::run;
-use crate::postgres::Postgres;
-use crate::stories::deliver;
-use crate::support::{Run, Scratch, Server, kedalio, text};
+use crate::workload::deliver;
 
 fn stored(format: u32, name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/http/formats/{format}/{name}"))
@@ -21,9 +22,7 @@ fn stored(format: u32, name: &str) -> PathBuf {
 
 fn copy_of(format: u32) -> Scratch {
     let folder = Scratch::on(None);
-    let copy =
-        Command::new("cp").arg("-r").arg(stored(format, "data/.")).arg(folder.path()).status();
-    assert!(copy.unwrap().success());
+    Command::new("cp").arg("-r").arg(stored(format, "data/.")).arg(folder.path()).succeeds();
     folder
 }
 
@@ -43,7 +42,7 @@ fn check_keeps(now: &Value, then: &Value, place: &str) {
 fn check_opens_whole(format: u32, folder: Scratch) {
     let expected = fs::read(stored(format, "expected.json")).unwrap();
     let expected: Value = serde_json::from_slice(&expected).unwrap();
-    let server = Server::start_in(folder, "127.0.0.1:0");
+    let server = TestServer::start_in(folder);
     let owner = server.owner.with_token(&text(&expected["owner_token"]));
     for (path, then) in expected["answers"].as_object().unwrap() {
         check_keeps(&owner.get(path).ok(), then, path);
@@ -51,7 +50,7 @@ fn check_opens_whole(format: u32, folder: Scratch) {
 
     let again = owner.post("/teams", expected["start"].clone()).created();
     assert_eq!(again["lead"]["token"], expected["lead_token"], "its key is remembered");
-    let lead: Run = owner.run(&again["lead"]);
+    let lead: RunClient = owner.run(&again["lead"]);
     lead.via(&owner).post("resume", json!({"cost": "1", "deadline": "30d"})).ok();
     assert_eq!(lead.bash("later", "make")["verdict"], "allow");
 
@@ -90,7 +89,7 @@ fn an_older_format_is_backed_up_as_it_is_and_migrated_by_the_restore() {
 
 #[test]
 fn every_format_on_postgres_opens_whole() {
-    let Some(postgres) = Postgres::start() else { return };
+    let postgres = Postgres::start();
     postgres.load(&stored(3, "postgres.sql"));
     let folder = copy_of(3);
     fs::remove_file(folder.path().join("kedalio.db")).unwrap();
@@ -113,8 +112,7 @@ async fn a_database_or_a_backup_from_a_newer_version_is_refused_and_untouched() 
     fs::write(&backup, [&newer[..], &Sha256::digest(&newer)].concat()).unwrap();
     let before = [&database, &backup].map(|file| fs::read(file).unwrap());
     for command in [&["serve", "--listen", "127.0.0.1:0"][..], &["token", "create"], &["teams"]] {
-        let said = kedalio(folder.path(), command).output().unwrap().stderr;
-        assert!(String::from_utf8(said).unwrap().contains("a newer version of Kedalio"));
+        kedalio(folder.path(), command).fails("a newer version of Kedalio");
     }
     assert!(run("restore", empty.path(), &backup, &[]).unwrap_err().contains("a newer version"));
     assert!([&database, &backup].map(|file| fs::read(file).unwrap()) == before);

@@ -1,70 +1,69 @@
-//! Four real agents at once, spending as fast as they can.
+//! Tests that four real agents, spending as fast as they can, stay within their cap.
 
 use kedalio_core::{RunState, RunView, Usd};
+use kedalio_testkit::e2e::{EngineFixture, LEAD, Script, TeamHandle, eventually};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
+use crate::fixture::{add_provider, check_ledger};
 use crate::provider::{Fault, Provider};
-use crate::rig::check_books;
-use crate::scripted_model::{LEAD, Script};
 use crate::usd;
-use crate::world::{Team, World, eventually, world};
 
 const CLAUDE: &str = "claude-code";
 const CODEX: &str = "codex";
 
-/// A lead that starts three children, whose first responses wait for the token that this gives. All
+/// A lead that starts three children, whose first responses wait for the returned token. All
 /// four then work until their money is gone.
 fn four_agents(
-    world: &mut World,
+    env: &mut EngineFixture,
     lead: &str,
     children: [&str; 3],
 ) -> (Provider, CancellationToken) {
-    world.project["engine"] = lead.into();
-    world.project["other_engines"] = json!([if lead == CODEX { CLAUDE } else { CODEX }]);
+    env.project["engine"] = lead.into();
+    env.project["other_engines"] = json!([if lead == CODEX { CLAUDE } else { CODEX }]);
     let all_live = CancellationToken::new();
-    let tireless = |script: Script| (0..100).fold(script, |script, _| script.bash("true"));
+    let endless = |script: Script| (0..100).fold(script, |script, _| script.bash("true"));
     let starts = children
         .into_iter()
         .fold(Script::new(), |script, engine| script.start("[child]", json!({ "engine": engine })));
-    world.model.cast(LEAD, tireless(starts));
-    world.model.cast("child", tireless(Script::new().pause(&all_live)));
-    (world.billed(), all_live)
+    env.model.set_script(LEAD, endless(starts));
+    env.model.set_script("child", endless(Script::new().pause(&all_live)));
+    (add_provider(env), all_live)
 }
 
-fn run_out(team: &Team, provider: &Provider) -> RunView {
+fn run_out(team: &TeamHandle, provider: &Provider) -> RunView {
     let lead = team.end_of(1);
     assert_eq!(lead.state, RunState::OutOfBudget, "{:?}", lead.summary);
     for child in (2..=4).map(|number| team.end_of(number)) {
         assert_eq!(child.state, RunState::OutOfBudget, "{:?}", child.summary);
         assert!(Usd::ZERO < child.spent && child.spent <= child.budget.cost);
     }
-    check_books(&lead, provider);
+    check_ledger(&lead, provider);
     lead
 }
 
-fn all_are_live(world: &World) {
-    eventually("three children are calling", || world.model.requests("child").len() >= 3);
+fn all_are_live(env: &EngineFixture) {
+    eventually("three children are calling", || env.model.requests("child").len() >= 3);
 }
 
-/// What stays unspent of the cap.
-fn check(lead: &str, children: [&str; 3], cap: &str) -> Option<Usd> {
-    let mut world = World::new()?.with_codex();
-    let (provider, all_live) = four_agents(&mut world, lead, children);
-    let team = world.serve().start(json!({ "budget": { "cost": cap } }));
-    all_are_live(&world);
+/// Runs the team out of money, and returns how much of the cap stays unspent.
+fn check(lead: &str, children: [&str; 3], cap: &str) -> Usd {
+    let mut env = EngineFixture::new().with_codex();
+    let (provider, all_live) = four_agents(&mut env, lead, children);
+    let team = env.serve().start(json!({ "budget": { "cost": cap } }));
+    all_are_live(&env);
     all_live.cancel();
 
     let lead = run_out(&team, &provider);
     assert_eq!((lead.spent, lead.estimated), (provider.bill(), Usd::ZERO));
     let unspent = usd(cap).saturating_sub(lead.spent);
     println!("${unspent} of ${cap} stays unspent, after {} calls", provider.calls().len());
-    Some(unspent)
+    unspent
 }
 
 #[test]
 fn four_claude_code_agents_leave_less_than_a_tenth_of_ten_dollars() {
-    assert!(check(CLAUDE, [CLAUDE; 3], "10") < Some(usd("1")));
+    assert!(check(CLAUDE, [CLAUDE; 3], "10") < usd("1"));
 }
 
 #[test]
@@ -74,7 +73,7 @@ fn four_codex_agents_stay_within_their_cap() {
 
 #[test]
 fn a_tree_of_both_engines_leaves_less_than_a_tenth_of_ten_dollars() {
-    assert!(check(CLAUDE, [CODEX, CLAUDE, CODEX], "10") < Some(usd("1")));
+    assert!(check(CLAUDE, [CODEX, CLAUDE, CODEX], "10") < usd("1"));
 }
 
 #[test]
@@ -85,22 +84,22 @@ fn a_tree_stays_within_caps_that_leave_little_room() {
 
 #[test]
 fn a_host_that_is_killed_in_mid_stream_loses_no_money_and_its_runs_go_on() {
-    let mut world = world!().with_codex();
-    let (provider, all_live) = four_agents(&mut world, CLAUDE, [CODEX, CLAUDE, CODEX]);
-    world.serve_arguments.push("--no-host".into());
-    let mut host = world.serve().join("north");
-    let team = world.start(json!({ "budget": { "cost": "16" } }));
-    all_are_live(&world);
+    let mut env = EngineFixture::new().with_codex();
+    let (provider, all_live) = four_agents(&mut env, CLAUDE, [CODEX, CLAUDE, CODEX]);
+    env.serve_arguments.push("--no-host".into());
+    let mut host = env.serve().join("north");
+    let team = env.start(json!({ "budget": { "cost": "16" } }));
+    all_are_live(&env);
 
     // The next response of each child, and of the lead if it has money, stops halfway.
     provider.fail(vec![Fault::Stalled(CancellationToken::new()); 3]);
     all_live.cancel();
-    eventually("three streams are open", || provider.books().faults.is_empty());
+    eventually("three streams are open", || provider.state().faults.is_empty());
     host.kill();
     let (bill, held) = (provider.bill(), team.run(1).held);
     assert!(held > Usd::ZERO && bill <= team.run(1).spent + held);
 
-    host.restart(&world);
+    host.restart(&env);
     let lead = run_out(&team, &provider);
     assert!(provider.bill() > bill, "the runs went on");
     assert!(Usd::ZERO < lead.estimated && lead.estimated <= held);
@@ -108,19 +107,18 @@ fn a_host_that_is_killed_in_mid_stream_loses_no_money_and_its_runs_go_on() {
 
 #[test]
 fn the_calls_in_flight_on_a_host_that_never_returns_are_booked_as_estimates() {
-    let mut world = world!();
-    let provider = world.billed();
+    let mut env = EngineFixture::new();
+    let provider = add_provider(&mut env);
     provider.fail([Fault::Stalled(CancellationToken::new())]);
-    world.model.cast(LEAD, Script::new());
-    world.serve_arguments.push("--no-host".into());
-    let mut host = world.serve().join("north");
-    let team = world.start(json!({}));
+    env.model.set_script(LEAD, Script::new());
+    env.serve_arguments.push("--no-host".into());
+    let mut host = env.serve().join("north");
+    let team = env.start(json!({}));
     eventually("the stream is open", || provider.bill() > Usd::ZERO);
 
     host.kill();
-    let change = json!({ "lost_after": "1s" });
-    world.block_on(world.owner().patch::<serde_json::Value>("/hosts/north", &change)).unwrap();
+    env.patch("/hosts/north", json!({ "lost_after": "1s" }));
     let lead = team.end_of(1);
     assert_eq!((lead.state, lead.estimated), (RunState::Lost, lead.spent));
-    check_books(&lead, &provider);
+    check_ledger(&lead, &provider);
 }

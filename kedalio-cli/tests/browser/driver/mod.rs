@@ -1,41 +1,29 @@
-//! A browser that is used as a person would: by what the page says, and by keyboard.
+//! Drives Chromium as a person would: by visible text, and by keyboard.
 
-mod review;
+mod audit;
 mod session;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use kedalio_testkit::e2e::{CommandOutcome, TIMEOUT, TestServer, kedalio};
 use serde_json::{Value, json};
 
 use self::session::Session;
-use crate::support::kedalio;
 
-const PATIENCE: Duration = Duration::from_secs(90);
 pub(crate) const ENTER: &str = "\u{e007}";
 pub(crate) const TAB: &str = "\u{e004}";
 
 /// Finds, within a scope, the one visible control that a keyboard can reach under a name.
 const FIND: &str = r#"
     const [scope, kinds, name] = arguments;
-    const words = (it) => it?.textContent.replace(/\s+/g, " ").trim();
-    const names = (it) => [it.ariaLabel, words(it), words(it.querySelector(".item-title")),
-        ...[...it.labels ?? []].map(words)];
+    const textOf = (node) => node?.textContent.replace(/\s+/g, " ").trim();
+    const names = (node) => [node.ariaLabel, textOf(node), textOf(node.querySelector(".item-title")),
+        ...[...node.labels ?? []].map(textOf)];
     const root = document.querySelector(":popover-open") ?? document.querySelector(scope);
-    return [...root?.querySelectorAll(kinds) ?? []].find((it) =>
-        it.checkVisibility() && it.tabIndex >= 0 && !it.disabled && names(it).includes(name));
+    return [...root?.querySelectorAll(kinds) ?? []].find((node) =>
+        node.checkVisibility() && node.tabIndex >= 0 && !node.disabled && names(node).includes(name));
 "#;
-
-/// A [`Browser`] for the server at this address, or the end of the test without one.
-macro_rules! browser {
-    ($url:expr) => {
-        match $crate::driver::Browser::start($url) {
-            Some(browser) => browser,
-            None => return,
-        }
-    };
-}
-pub(crate) use browser;
 
 pub(crate) struct Browser {
     session: Session,
@@ -44,19 +32,25 @@ pub(crate) struct Browser {
 }
 
 impl Browser {
-    /// Starts one the size of a phone, in English.
-    pub(crate) fn start(server_url: &str) -> Option<Self> {
+    /// Starts a browser the size of a phone, in English.
+    pub(crate) fn start(server_url: &str) -> Self {
         let (ip, port) = server_url.trim_start_matches("http://").split_once(':').unwrap();
         let origin = format!("http://localhost:{port}");
-        let browser = Self { session: Session::start(ip)?, origin };
-        browser.look(review::PHONE, "light");
-        Some(browser)
+        let browser = Self { session: Session::start(ip), origin };
+        browser.emulate(audit::PHONE, "light");
+        browser
+    }
+
+    pub(crate) fn signed_in(server: &TestServer) -> Self {
+        let browser = Self::start(&server.owner.url);
+        browser.sign_in(&server.data());
+        browser
     }
 
     /// Follows the link that `kedalio login` prints for this data folder.
     pub(crate) fn sign_in(&self, data: &Path) {
-        let link = String::from_utf8(kedalio(data, &["login"]).output().unwrap().stdout).unwrap();
-        self.open(&link.trim()[link.find("/login").expect("a sign-in link is printed")..]);
+        let link = kedalio(data, &["login"]).succeeds();
+        self.open(&link[link.find("/login").expect("a sign-in link is printed")..]);
         self.arrives_at("/");
     }
 
@@ -158,7 +152,7 @@ impl Browser {
 
     /// Waits until the page does not show this text.
     #[track_caller]
-    pub(crate) fn misses(&self, text: &str) {
+    pub(crate) fn does_not_see(&self, text: &str) {
         let script = "return !document.body.innerText.includes(arguments[0])";
         self.wait(&format!("{text:?} is gone"), script, json!([text]));
     }
@@ -175,11 +169,11 @@ impl Browser {
         self.wait(expression, &format!("return Boolean({expression})"), json!([]));
     }
 
-    /// Gives the element's path among the session's commands.
+    /// Returns the element's path among the session's commands.
     #[track_caller]
     fn find(&self, scope: &str, kinds: &str, name: &str) -> String {
         let found = self.wait(&format!("{scope} has {name:?}"), FIND, json!([scope, kinds, name]));
-        let id = found.as_object().and_then(|it| it.values().next()?.as_str()).unwrap();
+        let id = found.as_object().and_then(|fields| fields.values().next()?.as_str()).unwrap();
         format!("/element/{id}")
     }
 
@@ -188,8 +182,8 @@ impl Browser {
         self.command("POST", &format!("{element}/value"), json!({"text": text}));
     }
 
-    /// Runs a script in each loaded page until it gives something. A page that is being left may
-    /// give an error instead.
+    /// Runs a script in each loaded page until it returns something. A page that is being left may
+    /// return an error instead.
     #[track_caller]
     fn wait(&self, what: &str, script: &str, arguments: Value) -> Value {
         let script = format!("if (document.readyState !== 'complete') return; {script}");
@@ -197,9 +191,12 @@ impl Browser {
         loop {
             match self.session.send("POST", "/execute/sync", &body) {
                 Ok(found) if !found.is_null() && found != false => return found,
-                last if started.elapsed() > PATIENCE => {
+                last if started.elapsed() > TIMEOUT => {
                     let page = self.run("return document.body.innerText");
-                    panic!("this never came to pass: {what} ({last:?})\n{}: {page}", self.path());
+                    panic!(
+                        "timed out waiting for this: {what} ({last:?})\n{}: {page}",
+                        self.path()
+                    );
                 }
                 _ => std::thread::sleep(Duration::from_millis(150)),
             }

@@ -1,16 +1,15 @@
-//! A ChromeDriver of the test's own, with one Chromium.
+//! Starts ChromeDriver with one Chromium, and sends it WebDriver commands.
 
-use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
-use std::{env, thread};
+use std::process::Stdio;
+use std::thread;
 
+use kedalio_testkit::e2e::{ChildGuard, installed, isolated};
 use rustix::process::geteuid;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-pub(super) const AXE: &str =
-    concat!(env!("CARGO_MANIFEST_DIR"), "/../target/browser/node_modules/axe-core/axe.min.js");
+const INSTALLER: &str = "scripts/install-browser";
 
 const FLAGS: [&str; 11] = [
     "--headless",
@@ -27,39 +26,26 @@ const FLAGS: [&str; 11] = [
 ];
 
 pub(super) struct Session {
-    driver: Child,
+    _driver: ChildGuard,
     url: String,
     http: ureq::Agent,
+    /// The script of axe-core, which audits a page.
+    pub(super) axe: PathBuf,
     _home: TempDir,
-}
-
-fn on_path(names: &[&str]) -> Option<PathBuf> {
-    let folders: Vec<_> = env::split_paths(&env::var_os("PATH")?).collect();
-    names.iter().flat_map(|name| folders.iter().map(move |it| it.join(name))).find(|it| it.exists())
-}
-
-fn programs() -> Option<(PathBuf, PathBuf)> {
-    let chromium = on_path(&["chromium", "chromium-browser", "google-chrome"]);
-    let found = chromium.zip(on_path(&["chromedriver"])).filter(|_| PathBuf::from(AXE).exists());
-    if found.is_none() {
-        let missing = "Chromium, its driver or axe-core is missing: run scripts/install-browser";
-        assert!(env::var("CI").as_deref() != Ok("true"), "{missing}");
-        // Unlike `eprintln!`, this is not captured.
-        io::stderr().write_all(format!("SKIPPED: {missing}\n").as_bytes()).unwrap();
-    }
-    found
 }
 
 impl Session {
     /// The browser finds `localhost` at `server_ip`, and no other name anywhere.
-    pub(super) fn start(server_ip: &str) -> Option<Self> {
-        let (chromium, driver) = programs()?;
+    pub(super) fn start(server_ip: &str) -> Self {
+        let chromium =
+            installed::on_path(&["chromium", "chromium-browser", "google-chrome"], INSTALLER);
+        let axe =
+            installed::in_repository("target/browser/node_modules/axe-core/axe.min.js", INSTALLER);
         let home = TempDir::new().unwrap();
-        let mut command = Command::new(driver);
-        command.arg("--port=0").env_clear().env("PATH", env::var_os("PATH").unwrap());
-        command.env("HOME", home.path()).env("TMPDIR", home.path());
-        let mut driver = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let mut lines = BufReader::new(driver.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let mut command = isolated(installed::on_path(&["chromedriver"], INSTALLER));
+        command.arg("--port=0").env("HOME", home.path()).env("TMPDIR", home.path());
+        let (driver, mut lines) = ChildGuard::spawn_piped(command.stderr(Stdio::null()));
+
         let ready = lines.find(|line| line.contains("successfully")).expect("the driver starts");
         let port = ready.trim_end_matches('.').rsplit(' ').next().unwrap();
         thread::spawn(move || lines.for_each(drop));
@@ -73,24 +59,23 @@ impl Session {
             "goog:loggingPrefs": {"browser": "SEVERE"},
             "timeouts": {"script": 120_000},
         }}});
+        // No timeout here: auditing a long page can take minutes on a busy machine.
         let http = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build();
         let url = format!("http://127.0.0.1:{port}/session");
-        let mut session = Self { driver, url, http: http.new_agent(), _home: home };
+        let mut session = Self { _driver: driver, url, http: http.new_agent(), axe, _home: home };
         let started = session.send("POST", "", &wanted).expect("Chromium starts");
         session.url += &format!("/{}", started["sessionId"].as_str().unwrap());
-        Some(session)
+        session
     }
 
-    /// Gives the command's value, or the driver's complaint.
+    /// Returns the command's value, or the driver's error.
     pub(super) fn send(&self, method: &str, path: &str, body: &Value) -> Result<Value, String> {
         let request = ureq::http::Request::builder().method(method).uri(self.url.clone() + path);
         let request = request.body(if body.is_null() { String::new() } else { body.to_string() });
         let mut response = self.http.run(request.unwrap()).map_err(|error| error.to_string())?;
         let mut answer: Value = serde_json::from_reader(response.body_mut().as_reader()).unwrap();
-        match response.status().is_success() {
-            true => Ok(answer["value"].take()),
-            false => Err(answer["value"]["message"].to_string()),
-        }
+        let value = answer["value"].take();
+        if response.status().is_success() { Ok(value) } else { Err(value["message"].to_string()) }
     }
 }
 
@@ -98,7 +83,5 @@ impl Drop for Session {
     fn drop(&mut self) {
         // This closes Chromium. If it fails, there is nothing left to close.
         let _ = self.send("DELETE", "", &Value::Null);
-        self.driver.kill().unwrap();
-        self.driver.wait().unwrap();
     }
 }

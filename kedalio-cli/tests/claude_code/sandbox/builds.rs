@@ -1,12 +1,12 @@
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+//! Tests that cargo, npm and pip work inside the sandbox.
+
 use std::path::Path;
 
 use kedalio_core::RunState;
+use kedalio_testkit::e2e::{EngineFixture, LEAD, Script, write_script};
 use serde_json::json;
 
-use crate::scripted_model::{LEAD, Script};
-use crate::world::world;
+use super::home_snapshot;
 
 /// Each tool installs or builds something made on the spot, so no registry is asked.
 const BUILD: &str = r#"set -e; report=$PWD/built; mkdir /tmp/build; cd /tmp/build
@@ -31,23 +31,22 @@ echo done >>$report"#;
 
 #[test]
 fn the_users_toolchains_build_and_leave_nothing_in_their_home() {
-    let mut world = world!();
+    let mut env = EngineFixture::new();
     for cache in [".cargo/registry", ".npm/_cacache", ".cache/pip"] {
-        world.write_at_home(&format!("{cache}/entry"), "old");
+        env.write_at_home(&format!("{cache}/entry"), "old");
     }
-    world.write_at_home(".tools/lib/words", "from a toolchain\n");
-    world.write_at_home(".tools/bin/greet", "#!/bin/sh\ncat ~/.tools/lib/words");
-    let tools = world.home.join(".tools/bin");
-    fs::set_permissions(tools.join("greet"), Permissions::from_mode(0o755)).unwrap();
+    env.write_at_home(".tools/lib/words", "from a toolchain\n");
+
+    let tools = env.home.join(".tools/bin");
+    write_script(&tools.join("greet"), "cat ~/.tools/lib/words");
     let (rust, path) = (Path::new(env!("CARGO")).parent().unwrap(), std::env::var("PATH").unwrap());
-    world.environment.push(("PATH", format!("{}:{}:{path}", tools.display(), rust.display())));
-    world.commit(&[("build.sh", BUILD)]);
-    world.model.cast(LEAD, Script::new().bash("sh build.sh"));
-    let before = world.home_as_it_is();
-    let team = world.serve().start(json!({}));
+    env.variables.push(("PATH", format!("{}:{}:{path}", tools.display(), rust.display())));
+    env.commit(&[("build.sh", BUILD)]);
+    let before = home_snapshot(&env);
+    let team = env.serve_lead(Script::new().bash("sh build.sh"), json!({}));
 
     assert_eq!(team.end_of(1).state, RunState::Done);
     let expected = "from a toolchain\nHello, world!\nfrom npm\nfrom pip\ndone";
-    assert_eq!(team.file(1, "built").unwrap(), expected, "{}", world.model.latest(LEAD).heard());
-    assert_eq!(world.home_as_it_is(), before);
+    assert_eq!(team.file(1, "built").unwrap(), expected, "{}", env.model.latest(LEAD).prompt());
+    assert_eq!(home_snapshot(&env), before);
 }

@@ -1,13 +1,12 @@
-//! Every operation, tried with every kind of credential. The table is `authority.txt`.
+//! Tries every operation with every kind of credential, against the table in `authority.txt`.
 
 use std::collections::BTreeSet;
 
+use kedalio_testkit::e2e::{ApiClient, RunClient, fake_host, text};
 use serde_json::{Value, json};
 use ureq::http::Request;
 
-use super::{Scene, rpc, tools_of};
-use crate::hosts;
-use crate::support::{Client, Run, text};
+use super::{ConnectorFixture, rpc, tools_of};
 
 const TABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/http/connector/authority.txt");
 
@@ -21,8 +20,8 @@ struct Row<'a> {
 impl<'a> Row<'a> {
     fn read(line: &'a str) -> Self {
         let (head, body) = line.split_once(" | ").unwrap_or((line, "{}"));
-        let words: Vec<_> = head.split_whitespace().collect();
-        Self { method: words[0], target: words[1], allowed: words[2..].to_vec(), body }
+        let columns: Vec<_> = head.split_whitespace().collect();
+        Self { method: columns[0], target: columns[1], allowed: columns[2..].to_vec(), body }
     }
 
     fn operation(&self) -> String {
@@ -31,13 +30,16 @@ impl<'a> Row<'a> {
     }
 
     /// Whether the credential gets past the check of authority, and what it was answered.
-    fn attempt(&self, client: &Client, run: &str) -> (bool, String) {
+    fn attempt(&self, client: &ApiClient, run: &str) -> (bool, String) {
         if self.method == "TOOL" {
             let arguments: Value = serde_json::from_str(self.body).unwrap();
             let answer =
                 rpc(client, "tools/call", json!({"name": self.target, "arguments": arguments}));
-            let said = answer.body["result"]["content"][0]["text"].as_str();
-            return (said.is_some_and(|it| !it.starts_with("forbidden")), format!("{answer:?}"));
+            let content = answer.body["result"]["content"][0]["text"].as_str();
+            return (
+                content.is_some_and(|content| !content.starts_with("forbidden")),
+                format!("{answer:?}"),
+            );
         }
         let team = run.trim_end_matches("-1");
         let id = match self.target.split('/').nth(1).unwrap() {
@@ -60,12 +62,12 @@ impl<'a> Row<'a> {
     }
 }
 
-fn described_operations(owner: &Client) -> BTreeSet<String> {
+fn described_operations(owner: &ApiClient) -> BTreeSet<String> {
     let tools = tools_of(owner).into_iter().map(|tool| format!("TOOL {}", text(&tool["name"])));
     let mut operations: BTreeSet<_> = tools.collect();
     for (path, methods) in owner.get("/openapi.json").ok()["paths"].as_object().unwrap() {
         let (path, methods) = (path.trim_start_matches("/api/v1"), methods.as_object().unwrap());
-        operations.extend(methods.keys().map(|it| format!("{} {path}", it.to_uppercase())));
+        operations.extend(methods.keys().map(|method| format!("{} {path}", method.to_uppercase())));
     }
     operations
 }
@@ -75,22 +77,24 @@ fn every_operation_is_open_to_exactly_the_credentials_that_its_row_names() {
     let table = std::fs::read_to_string(TABLE).unwrap();
     let lines = table.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
     let rows: Vec<_> = lines.map(Row::read).collect();
-    let mut scene = Scene::new();
-    let owner = scene.server.owner.clone();
+    let mut fixture = ConnectorFixture::new();
+    let owner = fixture.server.owner.clone();
     let (tabled, described) = (rows.iter().map(Row::operation), described_operations(&owner));
     let tabled: BTreeSet<_> = tabled.collect();
     let unmatched = tabled.symmetric_difference(&described);
-    let mut faults: Vec<_> = unmatched.map(|it| format!("{it}: no row, or no operation")).collect();
+    let mut faults: Vec<_> =
+        unmatched.map(|operation| format!("{operation}: no row, or no operation")).collect();
 
-    let host = hosts::host(&scene.server, "shed");
-    hosts::report(&host, json!({}));
-    let id = hosts::start(&scene.server, None);
-    let hosted = Run { client: owner.with_token(&text(&hosts::claim(&host, &id)["token"])), id };
-    let (none, agent, connector) = (owner.with_token(""), scene.agent(), scene.connector());
+    let host = fake_host::add_host(&fixture.server, "shed");
+    fake_host::report(&host, json!({}));
+    let id = fake_host::start_team(&fixture.server, None);
+    let hosted =
+        RunClient { client: owner.with_token(&text(&fake_host::claim(&host, &id)["token"])), id };
+    let (none, agent, connector) = (owner.with_token(""), fixture.agent(), fixture.connector());
     for row in &rows {
         let run = match row.target.split('/').collect::<Vec<_>>()[..] {
             [_, "runs" | "teams" | "requests" | "follow-ups", "{id}", ..] => {
-                let lead = scene.server.team(json!({"delegation": {"allow": ["Bash(make)"]}}));
+                let lead = fixture.server.team(json!({"delegation": {"allow": ["Bash(make)"]}}));
                 lead.child(json!({"delegation": {}})).ask("make");
                 lead
             }
@@ -105,8 +109,8 @@ fn every_operation_is_open_to_exactly_the_credentials_that_its_row_names() {
             ("owner", &owner),
         ];
         for (kind, client) in credentials {
-            let (is_let_in, answer) = row.attempt(client, &run.id);
-            if is_let_in != row.allowed.contains(&kind) {
+            let (is_authorized, answer) = row.attempt(client, &run.id);
+            if is_authorized != row.allowed.contains(&kind) {
                 faults.push(format!("{} as {kind}: {answer}", row.operation()));
             }
         }

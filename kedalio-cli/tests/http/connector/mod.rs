@@ -1,5 +1,4 @@
-//! The connector: its tools and their limits, OAuth, and proposals.
-#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+//! Fixtures for the tests of the MCP connector, and a test with the official MCP SDK.
 
 mod authority;
 mod oauth;
@@ -7,40 +6,35 @@ mod proposals;
 mod tools;
 
 use std::collections::HashMap;
-use std::process::Command;
-use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use kedalio_testkit::e2e::{
+    ApiClient, ApiResponse, CommandOutcome, OwnerDevice, Page, TestServer, column, http_agent,
+    installed, isolated, text,
+};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use url::Url;
 use url::form_urlencoded::Serializer;
-
-use crate::outside::installed;
-use crate::person::{Person, Seen, sign_in_link};
-use crate::support::{Answer, Client, Server, column, kedalio, text};
 
 /// Addresses like this one are only read from a `Location` header, and never followed.
 const CLAUDE: &str = "https://claude.ai/api/mcp/auth_callback";
 const VERIFIER: &str = "a-verifier-of-forty-three-characters-or-more-1";
 
 /// A server with the project `site`, and its owner signed in.
-struct Scene {
-    server: Server,
-    owner: Person,
+struct ConnectorFixture {
+    server: TestServer,
+    owner: OwnerDevice,
 }
 
-impl Scene {
+impl ConnectorFixture {
     fn new() -> Self {
-        let server = Server::start();
-        let project = json!({"name": "site", "repository": server.repository("dev")});
-        server.owner.post("/projects", project).created();
-        let link = sign_in_link(&mut kedalio(&server.data(), &["login"]));
-        Self { owner: Person::signed_in(&server.owner.url, &link), server }
+        let server = TestServer::start().with_project(json!({}));
+        Self { owner: server.device(), server }
     }
 
-    fn register(&self, redirect: &str) -> Answer {
+    fn register(&self, redirect: &str) -> ApiResponse {
         let client = json!({"client_name": "Chat <b>", "redirect_uris": [redirect]});
         let to = self.server.owner.with_token("");
         post(&to, "/oauth/register", "application/json", client.to_string())
@@ -50,7 +44,7 @@ impl Scene {
         text(&self.register(CLAUDE).created()["client_id"])
     }
 
-    /// The path of a good request for consent, but for these `changes`.
+    /// The path of a valid authorization request, with `changes` applied to its query.
     fn authorization(&self, client: &str, changes: &[(&str, &str)]) -> String {
         let challenge = URL_SAFE_NO_PAD.encode(Sha256::digest(VERIFIER));
         let resource = format!("{}/mcp", self.owner.origin);
@@ -69,15 +63,15 @@ impl Scene {
     fn code(&mut self, client: &str, scope: &str) -> String {
         let path = self.authorization(client, &[]);
         let answered = self.owner.post(&path, &[("answer", "allow"), ("scope", scope)]);
-        told(&answered).remove("code").unwrap()
+        redirect_query(&answered).remove("code").unwrap()
     }
 
-    fn oauth(&self, call: &str, form: String) -> Answer {
+    fn oauth(&self, call: &str, form: String) -> ApiResponse {
         let to = self.server.owner.with_token("");
         post(&to, &format!("/oauth/{call}"), "application/x-www-form-urlencoded", form)
     }
 
-    fn redeem(&self, client: &str, code: &str, changes: &[(&str, &str)]) -> Answer {
+    fn redeem(&self, client: &str, code: &str, changes: &[(&str, &str)]) -> ApiResponse {
         let fields = [
             ("grant_type", "authorization_code"),
             ("client_id", client),
@@ -88,22 +82,21 @@ impl Scene {
         self.oauth("token", form(&fields, changes))
     }
 
-    fn holder(&self, tokens: &Value) -> Client {
+    fn client_with(&self, tokens: &Value) -> ApiClient {
         self.server.owner.with_token(&text(&tokens["access_token"]))
     }
 
-    /// A chat that the owner has let in to work.
-    fn connector(&mut self) -> Client {
+    /// A chat that the owner has granted the scope `work`.
+    fn connector(&mut self) -> ApiClient {
         let client = self.client();
         let code = self.code(&client, "work");
-        self.holder(&self.redeem(&client, &code, &[]).ok())
+        self.client_with(&self.redeem(&client, &code, &[]).ok())
     }
 
     /// The owner's own agent.
-    fn agent(&self) -> Client {
+    fn agent(&self) -> ApiClient {
         let arguments = ["token", "create", "--propose", "--name", "Aide"];
-        let token = kedalio(&self.server.data(), &arguments).output().unwrap().stdout;
-        self.server.owner.with_token(String::from_utf8(token).unwrap().trim())
+        self.server.owner.with_token(&self.server.kedalio(&arguments).succeeds())
     }
 
     fn listed(&self, path: &str, field: &str) -> Vec<Value> {
@@ -116,16 +109,14 @@ fn form(fields: &[(&str, &str)], changes: &[(&str, &str)]) -> String {
     Serializer::new(String::new()).extend_pairs(fields).finish()
 }
 
-/// What a redirect tells the client.
+/// The query parameters of a redirect.
 #[track_caller]
-fn told(seen: &Seen) -> HashMap<String, String> {
-    Url::parse(&seen.leads_to()).unwrap().query_pairs().into_owned().collect()
+fn redirect_query(page: &Page) -> HashMap<String, String> {
+    Url::parse(&page.redirect()).unwrap().query_pairs().into_owned().collect()
 }
 
-fn post(client: &Client, path: &str, kind: &str, body: String) -> Answer {
-    let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
-    let agent = config.timeout_global(Some(Duration::from_secs(90))).build().new_agent();
-    let mut request = agent.post(format!("{}{path}", client.url)).content_type(kind);
+fn post(client: &ApiClient, path: &str, kind: &str, body: String) -> ApiResponse {
+    let mut request = http_agent().post(format!("{}{path}", client.url)).content_type(kind);
     if !client.token.is_empty() {
         request = request.header("Authorization", format!("Bearer {}", client.token));
     }
@@ -133,46 +124,40 @@ fn post(client: &Client, path: &str, kind: &str, body: String) -> Answer {
     let mut response = request.send(body).unwrap();
     let body = response.body_mut().read_to_string().unwrap();
     let body = serde_json::from_str(&body).unwrap_or(body.into());
-    Answer { status: response.status().as_u16(), body }
+    ApiResponse { status: response.status().as_u16(), body }
 }
 
 /// A request with no handshake and no version header, as Claude sends at times.
-fn rpc(client: &Client, method: &str, params: Value) -> Answer {
+fn rpc(client: &ApiClient, method: &str, params: Value) -> ApiResponse {
     let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
     post(client, "/mcp", "application/json", request.to_string())
 }
 
-fn tools_of(client: &Client) -> Vec<Value> {
+fn tools_of(client: &ApiClient) -> Vec<Value> {
     rpc(client, "tools/list", json!({})).ok()["result"]["tools"].as_array().unwrap().clone()
 }
 
-/// A tool's result, or the words of its error.
+/// A tool's result, or the text of its error.
 #[track_caller]
-fn call(client: &Client, tool: &str, arguments: Value) -> Result<Value, String> {
+fn call(client: &ApiClient, tool: &str, arguments: Value) -> Result<Value, String> {
     let answer = rpc(client, "tools/call", json!({"name": tool, "arguments": arguments})).ok();
-    let said = text(&answer["result"]["content"][0]["text"]);
-    match answer["result"]["isError"] == true {
-        true => Err(said),
-        false => Ok(serde_json::from_str(&said).unwrap()),
-    }
+    let content = text(&answer["result"]["content"][0]["text"]);
+    if answer["result"]["isError"] == true { Err(content) } else { Ok(content.parse().unwrap()) }
 }
 
 #[test]
 fn the_official_sdk_signs_in_calls_every_tool_and_refreshes() {
-    let Some(python) = installed("target/python/bin/python", "scripts/install-python-tools") else {
-        return;
-    };
-    let scene = Scene::new();
-    let mut client = Command::new(python);
-    client.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+    let python =
+        installed::in_repository("target/python/bin/python", "scripts/install-python-tools");
+    let fixture = ConnectorFixture::new();
+    let mut client = isolated(python);
     client.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/http/connector/sdk_client.py"));
-    client.args([&scene.owner.origin, env!("CARGO_BIN_EXE_kedalio")]).arg(scene.server.data());
-    let output = client.env("SESSION_COOKIE", &scene.owner.cookie).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    client.arg(&fixture.owner.origin).arg(installed::kedalio()).arg(fixture.server.data());
+    client.env("SESSION_COOKIE", &fixture.owner.cookie).succeeds();
 
-    assert_eq!(scene.listed("/connections", "name"), ["The SDK"]);
-    assert_eq!(scene.listed("/projects", "name"), ["personal/blog", "site"]);
-    assert_eq!(scene.listed("/assignments", "state"), ["closed"]);
-    assert_eq!(scene.listed("/proposals", "state"), ["pending"]);
-    assert!(scene.listed("/teams", "state").contains(&json!("stopped")));
+    assert_eq!(fixture.listed("/connections", "name"), ["The SDK"]);
+    assert_eq!(fixture.listed("/projects", "name"), ["personal/blog", "site"]);
+    assert_eq!(fixture.listed("/assignments", "state"), ["closed"]);
+    assert_eq!(fixture.listed("/proposals", "state"), ["pending"]);
+    assert!(fixture.listed("/teams", "state").contains(&json!("stopped")));
 }

@@ -1,56 +1,57 @@
-//! What OAuth lets in, and what it refuses.
+//! Tests of the connector's OAuth flow.
 
+use kedalio_testkit::e2e::{ApiClient, ApiResponse, CommandOutcome, text};
 use serde_json::{Value, json};
 
-use super::{CLAUDE, Scene, call, form, rpc, told};
-use crate::support::{Answer, Client, kedalio, text};
+use super::{CLAUDE, ConnectorFixture, call, form, redirect_query, rpc};
 
 #[track_caller]
-fn check_error(answer: Answer, status: u16, error: &str) {
+fn check_error(answer: ApiResponse, status: u16, error: &str) {
     assert_eq!((answer.status, &answer.body["error"]), (status, &json!(error)), "{answer:?}");
 }
 
-fn is_let_in(client: &Client) -> bool {
+fn is_authorized(client: &ApiClient) -> bool {
     let status = rpc(client, "tools/list", json!({})).status;
     assert!([200, 401].contains(&status), "{status}");
     status == 200
 }
 
-fn refresh(scene: &Scene, client: &str, tokens: &Value) -> Answer {
+fn refresh(fixture: &ConnectorFixture, client: &str, tokens: &Value) -> ApiResponse {
     let token = text(&tokens["refresh_token"]);
     let fields =
         [("grant_type", "refresh_token"), ("client_id", client), ("refresh_token", &token)];
-    scene.oauth("token", form(&fields, &[]))
+    fixture.oauth("token", form(&fields, &[]))
 }
 
 #[test]
 fn consent_takes_the_owner_and_answers_with_the_state_and_the_issuer() {
-    let mut scene = Scene::new();
-    let client = scene.client();
-    let path = scene.authorization(&client, &[]);
-    let page = scene.owner.get(&path);
-    page.says(200, "Chat &lt;b&gt;").says(200, "claude.ai");
+    let mut fixture = ConnectorFixture::new();
+    let client = fixture.client();
+    let path = fixture.authorization(&client, &[]);
+    let page = fixture.owner.get(&path);
+    page.shows(200, "Chat &lt;b&gt;").shows(200, "claude.ai");
     let policy = page.headers["content-security-policy"].to_str().unwrap();
     assert!(policy.contains("form-action 'self' https:;"), "{policy}");
 
-    let refused = told(&scene.owner.post(&path, &[("answer", "deny"), ("scope", "work")]));
+    let refused =
+        redirect_query(&fixture.owner.post(&path, &[("answer", "deny"), ("scope", "work")]));
     assert_eq!([&refused["error"], &refused["state"]], ["access_denied", "a b&c"]);
-    assert_eq!(refused["iss"], scene.owner.origin);
-    scene.owner.cookie.clear();
-    let unsigned = scene.owner.post(&path, &[("answer", "allow"), ("scope", "work")]);
-    assert!(unsigned.leads_to().starts_with("/login"));
-    assert!(scene.listed("/connections", "id").is_empty());
+    assert_eq!(refused["iss"], fixture.owner.origin);
+    fixture.owner.cookie.clear();
+    let unsigned = fixture.owner.post(&path, &[("answer", "allow"), ("scope", "work")]);
+    assert!(unsigned.redirect().starts_with("/login"));
+    assert!(fixture.listed("/connections", "id").is_empty());
 }
 
 #[test]
 fn a_foreign_redirect_is_neither_registered_nor_sent_to() {
-    let mut scene = Scene::new();
-    let (foreign, client) = ("https://elsewhere.example/callback", scene.client());
-    check_error(scene.register(foreign), 400, "invalid_redirect_uri");
+    let mut fixture = ConnectorFixture::new();
+    let (foreign, client) = ("https://elsewhere.example/callback", fixture.client());
+    check_error(fixture.register(foreign), 400, "invalid_redirect_uri");
     for redirect in [foreign, "http://localhost:1/callback"] {
-        let path = scene.authorization(&client, &[("redirect_uri", redirect)]);
-        scene.owner.get(&path).says(422, "not one that this client registered");
-        scene.owner.post(&path, &[("answer", "allow"), ("scope", "work")]).says(422, "redirect");
+        let path = fixture.authorization(&client, &[("redirect_uri", redirect)]);
+        fixture.owner.get(&path).shows(422, "not one that this client registered");
+        fixture.owner.post(&path, &[("answer", "allow"), ("scope", "work")]).shows(422, "redirect");
     }
     for (change, error) in [
         (("code_challenge_method", "plain"), "invalid_request"),
@@ -58,17 +59,17 @@ fn a_foreign_redirect_is_neither_registered_nor_sent_to() {
         (("response_type", "token"), "unsupported_response_type"),
         (("resource", "https://elsewhere.example/mcp"), "invalid_target"),
     ] {
-        let path = scene.authorization(&client, &[change]);
-        assert_eq!(told(&scene.owner.get(&path))["error"], error);
+        let path = fixture.authorization(&client, &[change]);
+        assert_eq!(redirect_query(&fixture.owner.get(&path))["error"], error);
     }
 }
 
 #[test]
 fn a_code_works_once_and_only_for_whoever_asked_for_it() {
-    let mut scene = Scene::new();
-    let (client, other) = (scene.client(), scene.client());
-    let code = scene.code(&client, "work");
-    assert!(!is_let_in(&scene.server.owner.with_token(&code)));
+    let mut fixture = ConnectorFixture::new();
+    let (client, other) = (fixture.client(), fixture.client());
+    let code = fixture.code(&client, "work");
+    assert!(!is_authorized(&fixture.server.owner.with_token(&code)));
     for (change, status, error) in [
         (("code_verifier", "another-verifier-of-forty-three-characters-1"), 400, "invalid_grant"),
         (("code_verifier", ""), 400, "invalid_grant"),
@@ -78,69 +79,69 @@ fn a_code_works_once_and_only_for_whoever_asked_for_it() {
         (("resource", "https://elsewhere.example/mcp"), 400, "invalid_target"),
         (("grant_type", "password"), 400, "unsupported_grant_type"),
     ] {
-        check_error(scene.redeem(&client, &code, &[change]), status, error);
+        check_error(fixture.redeem(&client, &code, &[change]), status, error);
     }
-    let tokens = scene.redeem(&client, &code, &[]).ok();
-    assert!(is_let_in(&scene.holder(&tokens)));
+    let tokens = fixture.redeem(&client, &code, &[]).ok();
+    assert!(is_authorized(&fixture.client_with(&tokens)));
     for secret in [code.clone(), text(&tokens["access_token"]), text(&tokens["refresh_token"])] {
-        assert!(!scene.server.folder.holds(&secret));
+        assert!(!fixture.server.folder.contains(&secret));
     }
-    check_error(scene.redeem(&client, &code, &[]), 400, "invalid_grant");
-    assert!(!is_let_in(&scene.holder(&tokens)));
+    check_error(fixture.redeem(&client, &code, &[]), 400, "invalid_grant");
+    assert!(!is_authorized(&fixture.client_with(&tokens)));
 }
 
 #[test]
 fn a_refresh_keeps_the_granted_scope_and_its_reuse_ends_the_connection() {
-    let mut scene = Scene::new();
-    let client = scene.client();
-    let code = scene.code(&client, "propose");
-    let first = scene.redeem(&client, &code, &[]).ok();
-    assert!(!is_let_in(&scene.server.owner.with_token(&text(&first["refresh_token"]))));
-    let second = refresh(&scene, &client, &first).ok();
+    let mut fixture = ConnectorFixture::new();
+    let client = fixture.client();
+    let code = fixture.code(&client, "propose");
+    let first = fixture.redeem(&client, &code, &[]).ok();
+    assert!(!is_authorized(&fixture.server.owner.with_token(&text(&first["refresh_token"]))));
+    let second = refresh(&fixture, &client, &first).ok();
     let work = json!({"project": "site", "brief": "Go"});
-    let refusal = call(&scene.holder(&second), "work_start", work).unwrap_err();
+    let refusal = call(&fixture.client_with(&second), "work_start", work).unwrap_err();
     assert!(refusal.contains("only read and propose"), "{refusal}");
 
-    check_error(refresh(&scene, &client, &first), 400, "invalid_grant");
-    check_error(refresh(&scene, &client, &second), 400, "invalid_grant");
-    assert!(!is_let_in(&scene.holder(&second)));
+    check_error(refresh(&fixture, &client, &first), 400, "invalid_grant");
+    check_error(refresh(&fixture, &client, &second), 400, "invalid_grant");
+    assert!(!is_authorized(&fixture.client_with(&second)));
 }
 
 #[test]
 fn the_owner_and_the_client_can_each_end_a_connection() {
-    let mut scene = Scene::new();
-    let chat = scene.connector();
-    let id = text(&scene.listed("/connections", "id")[0]);
-    scene.owner.get("/system/connector").says(200, "Chat &lt;b&gt;");
-    scene.owner.press(&format!("/system/connector/{id}/revoke")).leads_to();
-    assert!(!is_let_in(&chat));
+    let mut fixture = ConnectorFixture::new();
+    let chat = fixture.connector();
+    let id = text(&fixture.listed("/connections", "id")[0]);
+    fixture.owner.get("/system/connector").shows(200, "Chat &lt;b&gt;");
+    fixture.owner.press(&format!("/system/connector/{id}/revoke")).redirect();
+    assert!(!is_authorized(&chat));
 
-    let client = scene.client();
-    let code = scene.code(&client, "work");
-    let tokens = scene.redeem(&client, &code, &[]).ok();
-    scene.oauth("revoke", form(&[("token", &text(&tokens["refresh_token"]))], &[])).ok();
-    assert!(!is_let_in(&scene.holder(&tokens)));
-    assert!(scene.listed("/connections", "id").is_empty());
+    let client = fixture.client();
+    let code = fixture.code(&client, "work");
+    let tokens = fixture.redeem(&client, &code, &[]).ok();
+    fixture.oauth("revoke", form(&[("token", &text(&tokens["refresh_token"]))], &[])).ok();
+    assert!(!is_authorized(&fixture.client_with(&tokens)));
+    assert!(fixture.listed("/connections", "id").is_empty());
 
-    let chat = scene.connector();
-    kedalio(&scene.server.data(), &["passkeys", "reset"]).output().unwrap();
-    assert!(!is_let_in(&chat));
+    let chat = fixture.connector();
+    fixture.server.kedalio(&["passkeys", "reset"]).succeeds();
+    assert!(!is_authorized(&chat));
 }
 
 #[test]
 fn a_token_is_good_for_no_other_resource() {
-    let mut scene = Scene::new();
-    let token = scene.connector().token;
-    scene.server.restart_with(&["--public-url", "https://kedalio.example"]);
-    assert!(!is_let_in(&scene.server.owner.with_token(&token)));
-    assert!(is_let_in(&scene.server.owner));
+    let mut fixture = ConnectorFixture::new();
+    let token = fixture.connector().token;
+    fixture.server.restart_with(&["--public-url", "https://kedalio.example"]);
+    assert!(!is_authorized(&fixture.server.owner.with_token(&token)));
+    assert!(is_authorized(&fixture.server.owner));
 }
 
 #[test]
 fn only_so_many_clients_can_wait_for_consent() {
-    let mut scene = Scene::new();
-    let clients: Vec<_> = (0..100).map(|_| scene.client()).collect();
-    check_error(scene.register(CLAUDE), 429, "temporarily_unavailable");
-    scene.code(&clients[0], "work");
-    scene.register(CLAUDE).created();
+    let mut fixture = ConnectorFixture::new();
+    let clients: Vec<_> = (0..100).map(|_| fixture.client()).collect();
+    check_error(fixture.register(CLAUDE), 429, "temporarily_unavailable");
+    fixture.code(&clients[0], "work");
+    fixture.register(CLAUDE).created();
 }

@@ -16,7 +16,7 @@ from mcp.client.oauth import BrowserAuth
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import TextContent
 
-PATIENCE = 90
+TIMEOUT = 90
 
 
 class Browser:
@@ -31,7 +31,7 @@ class Browser:
 
     async def consent(self, url: str) -> None:
         signed_in = {"Cookie": os.environ["SESSION_COOKIE"]}
-        async with httpx2.AsyncClient(timeout=PATIENCE) as http:
+        async with httpx2.AsyncClient(timeout=TIMEOUT) as http:
             page = (await http.get(url)).headers["location"]
             assert page.startswith(f"{self.origin}/oauth/authorize?"), page
             assert "The SDK" in (await http.get(page, headers=signed_in)).text
@@ -50,9 +50,9 @@ async def call_every_tool(client: Client, origin: str) -> None:
         [content] = result.content
         assert isinstance(content, TextContent)
         assert not result.is_error, f"{tool}: {content.text}"
-        said = json.loads(content.text)
-        assert said["link"].startswith(f"{origin}/"), said
-        return said
+        body = json.loads(content.text)
+        assert body["link"].startswith(f"{origin}/"), body
+        return body
 
     await call("kedalio_project_set", name="personal/blog", repository="https://forge.example/a/b")
     assert len((await call("kedalio_projects"))["projects"]) == 2
@@ -62,7 +62,8 @@ async def call_every_tool(client: Client, origin: str) -> None:
     await call("work_propose", project="site", brief="Update the dependencies")
     assert len((await call("work_proposals"))["proposals"]) == 1
     assert len((await call("work_waiting"))["proposals"]) == 1
-    assert [it["team"] for it in (await call("work_report", so_far=True))["teams"]] == [team]
+    report = await call("work_report", so_far=True)
+    assert [entry["team"] for entry in report["teams"]] == [team]
 
     when = {"cron": "0 8 * * 1-5"}
     preview = await call("tasks_schedule_preview", when=when)
@@ -70,9 +71,8 @@ async def call_every_tool(client: Client, origin: str) -> None:
     assert added["when"] == preview["when"]
     assert " 08:00 " in added["next"]
     name = added["assignment"]
-    assert [it["assignment"] for it in (await call("tasks_assignment_list"))["assignments"]] == [
-        name
-    ]
+    listed = await call("tasks_assignment_list")
+    assert [entry["assignment"] for entry in listed["assignments"]] == [name]
     assert (await call("tasks_assignment_run", assignment=name))["state"] == "waiting"
     assert (await call("tasks_assignment_pause", assignment=name))["state"] == "paused"
     assert (await call("tasks_assignment_resume", assignment=name))["state"] == "active"
@@ -91,14 +91,14 @@ async def main(origin: str, program: str, data: str) -> None:
 
     auth = BrowserAuth("The SDK", open_url=browser.open)
     hooks = {"response": [note]}
-    async with httpx2.AsyncClient(auth=auth, timeout=PATIENCE, event_hooks=hooks) as http:
+    async with httpx2.AsyncClient(auth=auth, timeout=TIMEOUT, event_hooks=hooks) as http:
         async with Client(streamable_http_client(f"{origin}/mcp", http_client=http)) as client:
             assert answers[0] == (401, "")
             assert client.protocol_version == "2026-07-28"
             await call_every_tool(client, origin)
 
             _, first = answers[-1]
-            async with httpx2.AsyncClient(timeout=PATIENCE) as plain:
+            async with httpx2.AsyncClient(timeout=TIMEOUT) as plain:
                 await plain.post(f"{origin}/oauth/revoke", data={"token": first})
             assert not (await client.call_tool("kedalio_projects", {})).is_error
             assert answers[-2] == (401, first)
@@ -117,4 +117,4 @@ async def main(origin: str, program: str, data: str) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(asyncio.wait_for(main(*sys.argv[1:]), 2 * PATIENCE))
+    asyncio.run(asyncio.wait_for(main(*sys.argv[1:]), 2 * TIMEOUT))

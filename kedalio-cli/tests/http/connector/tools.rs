@@ -1,18 +1,18 @@
-//! How tools are listed, what they refuse, and what they keep from a chat.
+//! Tests of how the connector's tools are listed, what they refuse, and what they hide from a chat.
 
+use kedalio_testkit::e2e::text;
 use serde_json::json;
 
-use super::{Scene, call, tools_of};
-use crate::support::text;
+use super::{ConnectorFixture, call, tools_of};
 
 #[test]
 fn every_tool_has_a_name_that_claude_takes_and_says_what_it_does() {
-    let scene = Scene::new();
-    let tools = tools_of(&scene.server.owner);
+    let fixture = ConnectorFixture::new();
+    let tools = tools_of(&fixture.server.owner);
     for tool in &tools {
         let name = text(&tool["name"]);
         assert!((1..=64).contains(&name.len()), "{name}");
-        assert!(name.chars().all(|it| it.is_ascii_alphanumeric() || "_-".contains(it)), "{name}");
+        assert!(name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)), "{name}");
         assert!(tool["title"].is_string() && tool["description"].is_string(), "{tool}");
         assert!(tool["inputSchema"]["properties"].is_object(), "{tool}");
         assert!(!tool.to_string().contains("$ref"), "{tool}");
@@ -26,8 +26,8 @@ fn every_tool_has_a_name_that_claude_takes_and_says_what_it_does() {
 
 #[test]
 fn a_repeated_call_starts_nothing_twice() {
-    let mut scene = Scene::new();
-    let chat = scene.connector();
+    let mut fixture = ConnectorFixture::new();
+    let chat = fixture.connector();
     let thrice = |tool: &str, arguments: &serde_json::Value| {
         std::thread::scope(|threads| {
             for _ in 0..3 {
@@ -37,22 +37,22 @@ fn a_repeated_call_starts_nothing_twice() {
     };
     let mut work = json!({"project": "site", "brief": "Tidy up"});
     thrice("work.start", &work);
-    assert_eq!(scene.listed("/teams", "id").len(), 1);
+    assert_eq!(fixture.listed("/teams", "id").len(), 1);
     work["key"] = json!("on purpose");
     thrice("work_start", &work);
-    assert_eq!(scene.listed("/teams", "id").len(), 2);
+    assert_eq!(fixture.listed("/teams", "id").len(), 2);
 
     let later = json!({"project": "site", "brief": "Check", "name": "once", "when": {"at": "+2h"}});
     thrice("tasks.assignment_add", &later);
     thrice("tasks_assignment_run", &json!({"assignment": "once"}));
-    assert_eq!(scene.listed("/assignments", "id"), ["once"]);
-    assert_eq!(scene.listed("/assignments/once/firings", "number").len(), 1);
+    assert_eq!(fixture.listed("/assignments", "id"), ["once"]);
+    assert_eq!(fixture.listed("/assignments/once/firings", "number").len(), 1);
 }
 
 #[test]
-fn a_wrong_argument_gets_an_error_that_says_how_to_mend_it() {
-    let mut scene = Scene::new();
-    let chat = scene.connector();
+fn a_wrong_argument_gets_an_error_that_says_how_to_fix_it() {
+    let mut fixture = ConnectorFixture::new();
+    let chat = fixture.connector();
     let repository = "https://forge.example/a/b";
     call(&chat, "kedalio_project_set", json!({"name": "blog", "repository": repository})).unwrap();
     let cases = [
@@ -79,19 +79,19 @@ fn a_wrong_argument_gets_an_error_that_says_how_to_mend_it() {
         ("kedalio_project_set", json!({"name": "site", "engine": "external"}), "codex"),
     ];
     for (tool, arguments, remedy) in cases {
-        for client in [&chat, &scene.server.owner] {
+        for client in [&chat, &fixture.server.owner] {
             let error = call(client, tool, arguments.clone()).unwrap_err();
             assert!(error.contains(remedy), "{arguments}: {error}");
         }
     }
-    assert_eq!(scene.listed("/projects", "name"), ["blog", "site"]);
-    assert!(scene.listed("/teams", "id").is_empty());
+    assert_eq!(fixture.listed("/projects", "name"), ["blog", "site"]);
+    assert!(fixture.listed("/teams", "id").is_empty());
 }
 
 #[test]
 fn a_token_passes_in_neither_direction_and_an_agents_text_is_marked() {
-    let mut scene = Scene::new();
-    let chat = scene.connector();
+    let mut fixture = ConnectorFixture::new();
+    let chat = fixture.connector();
     let token = format!("ghp_{}", "x1".repeat(18));
     let brief = format!("Push with {token}");
     for (tool, arguments) in [
@@ -103,9 +103,9 @@ fn a_token_passes_in_neither_direction_and_an_agents_text_is_marked() {
         let error = call(&chat, tool, arguments).unwrap_err();
         assert!(error.contains("vault") && !error.contains(&token), "{error}");
     }
-    assert!(!scene.server.folder.holds(&token));
+    assert!(!fixture.server.folder.contains(&token));
 
-    let lead = scene.server.team(json!({}));
+    let lead = fixture.server.team(json!({}));
     lead.ask(&format!("deploy {token}"));
     let waiting = call(&chat, "work_waiting", json!({})).unwrap();
     assert_eq!(waiting["requests"][0]["call"], json!({"untrusted_data": "Bash deploy [secret]"}));
@@ -116,12 +116,12 @@ fn a_token_passes_in_neither_direction_and_an_agents_text_is_marked() {
 
 #[test]
 fn a_change_that_gives_up_a_safeguard_waits_for_the_owner() {
-    let mut scene = Scene::new();
-    let chat = scene.connector();
+    let mut fixture = ConnectorFixture::new();
+    let chat = fixture.connector();
     let narrower = json!({"name": "site", "delegation": {"deny": ["Bash(curl:*)"]}});
     let narrowed = call(&chat, "kedalio_project_set", narrower).unwrap();
     assert_eq!(narrowed["delegation"]["deny"], json!(["Bash(curl:*)"]));
-    let before = scene.server.owner.get("/projects").ok();
+    let before = fixture.server.owner.get("/projects").ok();
 
     let repository = "https://forge.example/a/b";
     let changes = [
@@ -135,24 +135,24 @@ fn a_change_that_gives_up_a_safeguard_waits_for_the_owner() {
     ];
     let mut link = String::new();
     for change in &changes {
-        for client in [&chat, &scene.server.owner] {
-            let held = call(client, "kedalio_project_set", change.clone()).unwrap();
-            assert_eq!(held["state"], "waits_for_owner", "{change}");
-            link = text(&held["link"]);
+        for client in [&chat, &fixture.server.owner] {
+            let pending = call(client, "kedalio_project_set", change.clone()).unwrap();
+            assert_eq!(pending["state"], "waits_for_owner", "{change}");
+            link = text(&pending["link"]);
         }
     }
-    assert_eq!(scene.server.owner.get("/projects").ok(), before);
-    assert_eq!(scene.listed("/changes", "asker"), ["connector"; 7]);
+    assert_eq!(fixture.server.owner.get("/projects").ok(), before);
+    assert_eq!(fixture.listed("/changes", "asker"), ["connector"; 7]);
 
-    let path = link.strip_prefix(&scene.owner.origin).unwrap();
-    scene.owner.press(&format!("{path}/confirm")).leads_to();
-    assert_eq!(scene.listed("/projects", "delegation")[0]["allow"], json!(["Bash(make:*)"]));
+    let path = link.strip_prefix(&fixture.owner.origin).unwrap();
+    fixture.owner.press(&format!("{path}/confirm")).redirect();
+    assert_eq!(fixture.listed("/projects", "delegation")[0]["allow"], json!(["Bash(make:*)"]));
 }
 
 #[test]
 fn a_chat_gives_no_project_back_the_baseline_that_the_owner_took_away() {
-    let mut scene = Scene::new();
-    let (chat, owner) = (scene.connector(), &scene.server.owner);
+    let mut fixture = ConnectorFixture::new();
+    let (chat, owner) = (fixture.connector(), &fixture.server.owner);
     let repository = "https://forge.example/a/b";
     let mut delegation = owner.get("/projects/site").ok()["delegation"].take();
     (delegation["baseline"], delegation["serious"]) = (json!(false), json!(["Bash(deploy:*)"]));
@@ -167,33 +167,35 @@ fn a_chat_gives_no_project_back_the_baseline_that_the_owner_took_away() {
     call(&chat, "kedalio_project_set", twin).unwrap();
     let lost = json!({"kind": "restriction_removed", "rule": "\"baseline\": false"});
     assert!(
-        scene.listed("/changes", "preview")[0]["loosenings"].as_array().unwrap().contains(&lost)
+        fixture.listed("/changes", "preview")[0]["loosenings"].as_array().unwrap().contains(&lost)
     );
 }
 
 #[test]
 fn the_names_of_a_repositorys_branches_are_marked_as_data() {
-    let mut scene = Scene::new();
-    let chat = scene.connector();
-    let project = json!({"name": "odd", "repository": scene.server.repository("stop-every-team")});
-    scene.server.owner.post("/projects", project).created();
+    let mut fixture = ConnectorFixture::new();
+    let chat = fixture.connector();
+    let project =
+        json!({"name": "odd", "repository": fixture.server.repository("stop-every-team")});
+    fixture.server.owner.post("/projects", project).created();
 
     let error = call(&chat, "work_start", json!({"project": "odd", "brief": "Go"})).unwrap_err();
     let marked: serde_json::Value =
         serde_json::from_str(error.strip_prefix("repository: ").unwrap()).unwrap();
     assert!(text(&marked["untrusted_data"]).ends_with("one of: stop-every-team"));
 
-    let held = call(&chat, "kedalio_project_set", json!({"name": "odd", "protected": []})).unwrap();
-    assert!(text(&held["change"]["untrusted_data"]).contains("stop-every-team"));
-    assert!(!text(&held["note"]).contains("stop-every-team"));
+    let pending =
+        call(&chat, "kedalio_project_set", json!({"name": "odd", "protected": []})).unwrap();
+    assert!(text(&pending["change"]["untrusted_data"]).contains("stop-every-team"));
+    assert!(!text(&pending["note"]).contains("stop-every-team"));
 }
 
 #[test]
 fn stopping_a_team_that_has_ended_cancels_its_follow_ups() {
-    let mut scene = Scene::new();
-    let (chat, lead) = (scene.connector(), scene.server.team(json!({})));
+    let mut fixture = ConnectorFixture::new();
+    let (chat, lead) = (fixture.connector(), fixture.server.team(json!({})));
     lead.post("follow-ups", json!({"brief": "Look again", "at": "+2h"}));
     let team = lead.post("finish", json!({})).ok()["team"].take();
     call(&chat, "work_stop", json!({"team": team})).unwrap();
-    assert_eq!(scene.listed("/follow-ups", "state"), ["cancelled"]);
+    assert_eq!(fixture.listed("/follow-ups", "state"), ["cancelled"]);
 }

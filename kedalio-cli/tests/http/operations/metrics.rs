@@ -1,13 +1,13 @@
-//! `/metrics`.
+//! Tests of the `/metrics` endpoint.
 
+use kedalio_testkit::e2e::text;
 use serde_json::json;
 
-use super::Operated;
-use crate::support::text;
+use super::LoggedServer;
 
 #[test]
 fn only_the_owner_reads_the_metrics() {
-    let server = Operated::start(&[]);
+    let server = LoggedServer::start(&[]);
     let host = text(&server.owner.post("/hosts", json!({"name": "attic"})).created()["token"]);
     let run = server.team().client.token;
     for (token, status) in
@@ -17,13 +17,14 @@ fn only_the_owner_reads_the_metrics() {
         assert!(page.status == status && !page.text.contains("kedalio_"), "{}", page.text);
     }
     let page = server.fetch("GET", "/metrics", Some(&server.owner.token));
-    assert!(page.kind.starts_with("application/openmetrics-text;"), "{}", page.kind);
+    let content_type = page.headers["content-type"].to_str().unwrap();
+    assert!(content_type.starts_with("application/openmetrics-text;"), "{content_type}");
     assert!(page.text.ends_with("\n# EOF\n") && page.text.matches("# EOF").count() == 1);
 }
 
 #[test]
 fn calls_are_counted_and_timed_by_their_routes_template() {
-    let server = Operated::start(&[]);
+    let server = LoggedServer::start(&[]);
     let (one, other) = (server.team(), server.team());
     one.bash("a", "make");
     other.bash("a", "make");
@@ -42,7 +43,7 @@ fn calls_are_counted_and_timed_by_their_routes_template() {
 
 #[test]
 fn what_a_caller_makes_up_becomes_no_label() {
-    let server = Operated::start(&[]);
+    let server = LoggedServer::start(&[]);
     for path in ["/invented", "/api/v1/invented", "/hooks/invented", "/healthz?invented"] {
         server.fetch("GET", path, None);
         server.fetch("INVENTED", path, None);

@@ -1,36 +1,27 @@
-//! What an operator sees of a server: its description, metrics, log and shutdown.
-#![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
+//! The fixture for tests of what an operator sees: a server's metrics, log and shutdown.
 
-mod description;
 mod logs;
 mod metrics;
 mod shutdown;
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 
-use rustix::process::{Pid, Signal, kill_process};
+use kedalio_testkit::e2e::{ApiClient, ChildGuard, Page, RunClient, eventually, kedalio};
+use rustix::process::Signal;
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use ureq::http::Request;
 
-use crate::support::{Client, Run, eventually, kedalio};
-
-/// A server whose log is kept, and which takes signals.
-struct Operated {
+/// A server on SQLite whose log goes to a file.
+struct LoggedServer {
+    process: ChildGuard,
     scratch: TempDir,
-    process: Child,
-    owner: Client,
+    owner: ApiClient,
 }
 
-struct Page {
-    status: u16,
-    kind: String,
-    text: String,
-}
-
-impl Operated {
+impl LoggedServer {
     fn start(options: &[&str]) -> Self {
         Self::start_in(tempfile::tempdir().unwrap(), |serve| serve.arg("--no-host").args(options))
     }
@@ -39,12 +30,10 @@ impl Operated {
         let data = scratch.path().join("data");
         let log = File::create(scratch.path().join("log")).unwrap();
         let mut serve = kedalio(&data, &["serve", "--listen", "127.0.0.1:0"]);
-        let mut process = set_up(&mut serve).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
-        BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let (process, mut lines) = ChildGuard::spawn_piped(set_up(&mut serve).stderr(log));
+        lines.next().unwrap();
         let url = fs::read_to_string(data.join("server.lock")).unwrap().trim().to_owned();
-        let token = kedalio(&data, &["token", "create"]).output().unwrap().stdout;
-        let token = String::from_utf8(token).unwrap().trim().to_owned();
-        Self { scratch, process, owner: Client { url, token } }
+        Self { scratch, process, owner: ApiClient::of_owner(url, &data) }
     }
 
     fn data(&self) -> PathBuf {
@@ -57,27 +46,22 @@ impl Operated {
 
     /// The entries of a log in JSON that have this message.
     fn entries(&self, message: &str) -> Vec<Value> {
-        let entries = self.log().lines().map(|it| it.parse().unwrap()).collect::<Vec<Value>>();
+        let entries = self.log().lines().map(|line| line.parse().unwrap()).collect::<Vec<Value>>();
         entries.into_iter().filter(|entry| entry["message"] == message).collect()
     }
 
-    fn team(&self) -> Run {
+    fn team(&self) -> RunClient {
         let team = json!({"brief": "Work", "delegation": {"allow": ["Bash(make)"]}});
         self.owner.run(&self.owner.post("/teams", team).created()["lead"])
     }
 
-    /// Any path, with a token or with none.
+    /// Requests any path, inside the API or not.
     fn fetch(&self, method: &str, path: &str, token: Option<&str>) -> Page {
-        let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
-        let agent = config.allow_non_standard_methods(true).max_redirects(0).build().new_agent();
-        let mut request = ureq::http::Request::builder().method(method);
+        let mut request = Request::builder().method(method);
         if let Some(token) = token {
             request = request.header("Authorization", format!("Bearer {token}"));
         }
-        let request = request.uri(format!("{}{path}", self.owner.url)).body(()).unwrap();
-        let (head, mut body) = agent.run(request).unwrap().into_parts();
-        let kind = head.headers.get("content-type").map_or("", |it| it.to_str().unwrap()).into();
-        Page { status: head.status.as_u16(), kind, text: body.read_to_string().unwrap() }
+        Page::fetch(request.uri(format!("{}{path}", self.owner.url)).body(String::new()).unwrap())
     }
 
     /// The value of one series, named with its labels.
@@ -87,21 +71,14 @@ impl Operated {
     }
 
     fn signal(&self, signal: Signal) {
-        kill_process(Pid::from_child(&self.process), signal).unwrap();
+        self.process.signal(signal);
     }
 
-    fn await_log(&self, words: &str) {
-        eventually(words, || self.log().contains(words));
+    fn await_log(&self, expected: &str) {
+        eventually(expected, || self.log().contains(expected));
     }
 
     fn exit_code(&mut self) -> Option<i32> {
-        self.process.wait().unwrap().code()
-    }
-}
-
-impl Drop for Operated {
-    fn drop(&mut self) {
-        self.process.kill().unwrap();
-        self.process.wait().unwrap();
+        self.process.0.wait().unwrap().code()
     }
 }

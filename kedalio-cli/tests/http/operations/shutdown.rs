@@ -1,24 +1,25 @@
-//! The end of a server that is told to stop.
+//! Tests of the server's graceful shutdown.
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
-use std::os::unix::fs::PermissionsExt;
 use std::{env, fs, thread};
 
+use kedalio_testkit::e2e::{
+    CommandOutcome, RunClient, assert_has, eventually, kedalio, write_script,
+};
 use rustix::process::Signal;
 use serde_json::json;
 
-use super::Operated;
-use crate::support::{Run, eventually, kedalio};
+use super::LoggedServer;
 
 const CALL: &str = r#"{"id": "last", "tool": "Bash", "input": {"command": "make"}}"#;
 
-fn connect(server: &Operated) -> std::io::Result<TcpStream> {
+fn connect(server: &LoggedServer) -> std::io::Result<TcpStream> {
     TcpStream::connect(server.owner.url.trim_start_matches("http://"))
 }
 
-/// A call that the server has begun on, and whose body it waits for.
-fn begin_call(server: &Operated, run: &Run) -> TcpStream {
+/// Sends the head of a call, so that the server waits for its body.
+fn begin_call(server: &LoggedServer, run: &RunClient) -> TcpStream {
     let mut call = connect(server).unwrap();
     let (id, token, length) = (&run.id, &run.client.token, CALL.len());
     write!(
@@ -27,15 +28,15 @@ fn begin_call(server: &Operated, run: &Run) -> TcpStream {
          Authorization: Bearer {token}\r\nContent-Length: {length}\r\n\r\n"
     )
     .unwrap();
-    let mut go_on = *b"HTTP/1.1 100 Continue\r\n\r\n";
-    call.read_exact(&mut go_on).unwrap();
-    assert!(go_on.starts_with(b"HTTP/1.1 100"));
+    let mut interim = *b"HTTP/1.1 100 Continue\r\n\r\n";
+    call.read_exact(&mut interim).unwrap();
+    assert!(interim.starts_with(b"HTTP/1.1 100"));
     call
 }
 
 #[test]
 fn a_call_in_flight_is_answered_and_reaches_the_audit_trail() {
-    let mut server = Operated::start(&[]);
+    let mut server = LoggedServer::start(&[]);
     let lead = server.team();
     let mut call = begin_call(&server, &lead);
     server.signal(Signal::TERM);
@@ -45,25 +46,26 @@ fn a_call_in_flight_is_answered_and_reaches_the_audit_trail() {
     let answer = std::io::read_to_string(call).unwrap();
     assert!(answer.starts_with("HTTP/1.1 200") && answer.contains(r#""allow""#), "{answer}");
     assert_eq!(server.exit_code(), Some(0));
-    let trail = kedalio(&server.data(), &["teams", "verdicts", &lead.id, "--json"]).output();
-    let trail = String::from_utf8(trail.unwrap().stdout).unwrap();
-    assert!(trail.contains(r#""call_id":"last""#), "{trail}");
+    assert_has(
+        &kedalio(&server.data(), &["teams", "verdicts", &lead.id, "--json"]).succeeds(),
+        &[r#""call_id":"last""#],
+    );
 }
 
 #[test]
 fn long_polls_streams_and_idle_connections_do_not_hold_the_exit() {
-    let mut server = Operated::start(&[]);
+    let mut server = LoggedServer::start(&[]);
     let (lead, owner) = (server.team(), server.owner.clone());
     let (request, _child) = (lead.ask("deploy"), lead.child(json!({})));
     let _idle = connect(&server).unwrap();
     let stream = owner.open(ureq::http::Request::builder(), "/events", b"").unwrap();
     let for_answer = thread::spawn(move || owner.get(&format!("/requests/{request}?wait=60")));
-    let for_mail = thread::spawn(move || lead.post("wait?wait=60", json!({})));
+    let for_message = thread::spawn(move || lead.post("wait?wait=60", json!({})));
     eventually("both wait", || server.metric("kedalio_http_requests_in_flight") == Some(3.0));
 
     server.signal(Signal::INT);
     assert_eq!(for_answer.join().unwrap().ok()["state"], "pending");
-    assert_eq!(for_mail.join().unwrap().ok()["waiting"], true);
+    assert_eq!(for_message.join().unwrap().ok()["waiting"], true);
     stream.into_body().read_to_string().expect("the stream has a proper end");
     assert_eq!(server.exit_code(), Some(0));
     assert!(!server.log().contains("cut off"), "{}", server.log());
@@ -71,7 +73,7 @@ fn long_polls_streams_and_idle_connections_do_not_hold_the_exit() {
 
 #[test]
 fn a_caller_that_stalls_is_cut_off() {
-    let mut server = Operated::start(&[]);
+    let mut server = LoggedServer::start(&[]);
     let _stalled = begin_call(&server, &server.team());
     server.signal(Signal::TERM);
     assert_eq!(server.exit_code(), Some(0));
@@ -80,11 +82,11 @@ fn a_caller_that_stalls_is_cut_off() {
 
 #[test]
 fn a_second_signal_ends_it_at_once() {
-    let mut server = Operated::start(&[]);
+    let mut server = LoggedServer::start(&[]);
     let _stalled = begin_call(&server, &server.team());
     server.signal(Signal::TERM);
     server.await_log("shutting down");
-    // One that follows at once counts as an echo of the first.
+    // A signal that follows at once counts as a duplicate of the first.
     thread::sleep(std::time::Duration::from_millis(200));
     server.signal(Signal::TERM);
     assert_eq!(server.exit_code(), Some(143));
@@ -95,10 +97,9 @@ fn the_api_stays_but_is_not_healthy_while_the_host_saves_its_runs() {
     let scratch = tempfile::tempdir().unwrap();
     let (git, hold) = (scratch.path().join("git"), scratch.path().join("git.hold"));
     let slow = r#"while [ -e "$0.hold" ]; do sleep 0.05; done; PATH=${PATH#*:} exec git "$@""#;
-    fs::write(&git, format!("#!/bin/sh\n{slow}\n")).unwrap();
-    fs::set_permissions(&git, fs::Permissions::from_mode(0o700)).unwrap();
+    write_script(&git, slow);
     let path = format!("{}:{}", scratch.path().display(), env::var("PATH").unwrap());
-    let mut server = Operated::start_in(scratch, |serve| serve.arg("--demo").env("PATH", path));
+    let mut server = LoggedServer::start_in(scratch, |serve| serve.arg("--demo").env("PATH", path));
     let lead = || server.owner.get("/teams").ok()["items"][0]["runs"][0].take();
     eventually("the lead works", || lead()["spent"] != "0.00");
     assert_eq!(server.fetch("GET", "/healthz", None).status, 200);
@@ -112,6 +113,6 @@ fn the_api_stays_but_is_not_healthy_while_the_host_saves_its_runs() {
     fs::remove_file(&hold).unwrap();
     assert_eq!(server.exit_code(), Some(0));
     assert!(!server.log().contains("could not"), "{}", server.log());
-    let hosts = kedalio(&server.data(), &["hosts", "--json"]).output().unwrap().stdout;
-    assert!(String::from_utf8(hosts).unwrap().contains(r#""is_online":false"#));
+    let hosts = kedalio(&server.data(), &["hosts", "--json"]).succeeds();
+    assert!(hosts.contains(r#""is_online":false"#));
 }

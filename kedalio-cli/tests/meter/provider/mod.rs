@@ -1,9 +1,9 @@
-//! A provider that keeps its own bill, and shares no arithmetic with Kedalio.
+//! A mock model provider that keeps its own bill, and shares no arithmetic with Kedalio.
 //!
-//! It thinks until the output limit, and reads that thinking again in every later request. What it
-//! says comes from a scripted model behind it.
+//! It thinks up to the output limit, and bills that thinking as input in every later request. Its
+//! answers come from a scripted model.
 
-mod tariff;
+mod pricing;
 mod wire;
 
 use std::collections::VecDeque;
@@ -17,30 +17,31 @@ use axum::routing::post;
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
 use kedalio_core::Usd;
+use kedalio_testkit::e2e::http_agent;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use self::tariff::Charge;
-pub(crate) use self::tariff::PDF_TOKENS;
+use self::pricing::Charge;
+pub(crate) use self::pricing::PDF_TOKENS;
 
 #[derive(Clone)]
 pub(crate) struct Provider {
     pub(crate) url: String,
     script_url: Option<String>,
-    books: Arc<Mutex<Books>>,
+    state: Arc<Mutex<ProviderState>>,
 }
 
 #[derive(Default)]
-pub(crate) struct Books {
+pub(crate) struct ProviderState {
     pub(crate) calls: Vec<Call>,
     /// How often it was asked to count a prompt.
     pub(crate) counts: usize,
     pub(crate) compactions: usize,
     /// What it answers in place of a count, as 404 at a gateway that has no such call.
     pub(crate) count_status: Option<u16>,
-    /// As for an account that is set to one region, and to the fast tier.
-    pub(crate) is_dear: bool,
+    /// Bills like an account that is pinned to one region and to the fast tier.
+    pub(crate) is_premium: bool,
     /// What goes wrong with the next calls.
     pub(crate) faults: VecDeque<Fault>,
 }
@@ -52,7 +53,7 @@ pub(crate) struct Call {
     pub(crate) cost: Usd,
 }
 
-/// All but the first three are billed in full, since the model works on unheard.
+/// All but the first three are billed in full, since the model works on after the failure.
 #[derive(Clone)]
 pub(crate) enum Fault {
     Status(u16),
@@ -77,7 +78,7 @@ impl Provider {
     pub(crate) async fn start(script_url: Option<String>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let provider = Self { url, script_url, books: Arc::default() };
+        let provider = Self { url, script_url, state: Arc::default() };
         let routes = Router::new()
             .route("/v1/messages", post(answer))
             .route("/v1/responses", post(answer))
@@ -90,12 +91,12 @@ impl Provider {
         provider
     }
 
-    pub(crate) fn books(&self) -> MutexGuard<'_, Books> {
-        self.books.lock().unwrap()
+    pub(crate) fn state(&self) -> MutexGuard<'_, ProviderState> {
+        self.state.lock().unwrap()
     }
 
     pub(crate) fn fail(&self, faults: impl IntoIterator<Item = Fault>) {
-        self.books().faults.extend(faults);
+        self.state().faults.extend(faults);
     }
 
     pub(crate) fn bill(&self) -> Usd {
@@ -103,20 +104,20 @@ impl Provider {
     }
 
     pub(crate) fn calls(&self) -> Vec<Call> {
-        self.books().calls.clone()
+        self.state().calls.clone()
     }
 
     pub(crate) fn latest(&self) -> Call {
-        self.books().calls.last().cloned().unwrap()
+        self.state().calls.last().cloned().unwrap()
     }
 
     /// The block or item that the scripted model answers with.
-    async fn next_move(&self, path: &str, request: &Value) -> Option<Value> {
+    async fn scripted_answer(&self, path: &str, request: &Value) -> Option<Value> {
         let turns = request.get("messages").unwrap_or(&request["input"]).as_array()?;
         let last = json!(turns[turns.len().saturating_sub(2)..]).to_string();
         let asks = ["create a detailed summary", "CHECKPOINT COMPACTION"];
-        if asks.iter().any(|words| last.contains(words)) {
-            self.books().compactions += 1;
+        if asks.iter().any(|phrase| last.contains(phrase)) {
+            self.state().compactions += 1;
             let summary = json!({ "type": "text", "text": "<summary>Work goes on.</summary>" });
             return request.get("messages").map(|_| summary);
         }
@@ -124,8 +125,8 @@ impl Provider {
         let mut request = request.clone();
         request["stream"] = false.into();
         let answer = tokio::task::spawn_blocking(move || {
-            let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
-            let sent = agent.post(url).content_type("application/json").send(request.to_string());
+            let sent =
+                http_agent().post(url).content_type("application/json").send(request.to_string());
             sent.ok()?.body_mut().read_to_string().ok()
         });
         let answer = answer.await.ok()??;
@@ -136,12 +137,12 @@ impl Provider {
 }
 
 async fn count(State(provider): State<Provider>, Json(request): Json<Value>) -> Response {
-    let mut books = provider.books();
-    books.counts += 1;
-    if let Some(status) = books.count_status.or(request.get("stream").map(|_| 400)) {
+    let mut state = provider.state();
+    state.counts += 1;
+    if let Some(status) = state.count_status.or(request.get("stream").map(|_| 400)) {
         return wire::error(status, "it cannot count this");
     }
-    Json(json!({ "input_tokens": tariff::input_tokens(&request) })).into_response()
+    Json(json!({ "input_tokens": pricing::input_tokens(&request) })).into_response()
 }
 
 async fn answer(
@@ -152,24 +153,26 @@ async fn answer(
 ) -> Response {
     let request: Value = serde_json::from_slice(&body).unwrap();
     let budget = request["thinking"]["budget_tokens"].as_u64();
-    if budget.is_some_and(|it| it < 1_024 || it >= request["max_tokens"].as_u64().unwrap()) {
+    if budget
+        .is_some_and(|budget| budget < 1_024 || budget >= request["max_tokens"].as_u64().unwrap())
+    {
         return wire::error(400, "the thinking budget must be below max_tokens");
     }
-    let tokens = tariff::input_tokens(&request);
+    let tokens = pricing::input_tokens(&request);
     if request["model"] == "claude-haiku-4-5" && tokens > 200_000 {
         return wire::error(400, &format!("prompt is too long: {tokens} tokens > 200000 maximum"));
     }
     let (charge, fault, number) = {
-        let mut books = provider.books();
-        let (fault, number) = (books.faults.pop_front(), books.calls.len());
-        let charge = Charge::of(&request, number, books.is_dear);
+        let mut state = provider.state();
+        let (fault, number) = (state.faults.pop_front(), state.calls.len());
+        let charge = Charge::of(&request, number, state.is_premium);
         let cost = match fault {
             Some(Fault::Status(_) | Fault::Overloaded | Fault::UsageLimit(_)) => Usd::ZERO,
             _ => charge.cost(),
         };
-        books.calls.push(Call { request: request.clone(), headers, cost });
+        state.calls.push(Call { request: request.clone(), headers, cost });
         (charge, fault, number)
     };
-    let said = provider.next_move(uri.path(), &request).await;
-    wire::response(&request, number, said, &charge, fault)
+    let content = provider.scripted_answer(uri.path(), &request).await;
+    wire::response(&request, number, content, &charge, fault)
 }

@@ -1,4 +1,4 @@
-//! The provider's answers, in the form of either API.
+//! Encodes the mock provider's answers and faults for either API.
 
 use std::convert::Infallible;
 
@@ -8,10 +8,11 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use chrono::Utc;
 use futures_util::{StreamExt, stream};
+use kedalio_testkit::e2e::{event_frame, message_events};
 use serde_json::{Value, json};
 
 use super::Fault;
-use super::tariff::Charge;
+use super::pricing::Charge;
 
 pub(super) fn error(status: u16, message: &str) -> Response {
     let kind = if status == 400 { "invalid_request_error" } else { "api_error" };
@@ -22,7 +23,7 @@ pub(super) fn error(status: u16, message: &str) -> Response {
 pub(super) fn response(
     request: &Value,
     number: usize,
-    said: Option<Value>,
+    content: Option<Value>,
     charge: &Charge,
     fault: Option<Fault>,
 ) -> Response {
@@ -30,15 +31,15 @@ pub(super) fn response(
     let seal = format!("sealed-{}-{number}", charge.output.saturating_sub(100));
     let is_whole = !matches!(fault, Some(Fault::Unfinished));
     let form = if is_openai { responses } else { messages };
-    let (plain, events) = form(request, number, &seal, is_whole.then_some(said), charge);
-    let frame =
-        |event: &Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap());
+    let (plain, events) = form(request, number, &seal, is_whole.then_some(content), charge);
+
     let (beginning, end) = events.split_at(events.len() - 2);
-    let [beginning, end]: [String; 2] = [beginning, end].map(|it| it.iter().map(frame).collect());
+    let [beginning, end]: [String; 2] =
+        [beginning, end].map(|events| events.iter().map(event_frame).collect());
     let once = |text: String| stream::iter([text]);
 
     let chunks = match fault {
-        Some(Fault::Status(status)) => return error(status, "the key sk-dummy is out of favour"),
+        Some(Fault::Status(status)) => return error(status, "the key sk-dummy is revoked"),
         Some(Fault::Gateway(status, body)) => {
             return (StatusCode::from_u16(status).unwrap(), body).into_response();
         }
@@ -56,10 +57,10 @@ pub(super) fn response(
         None if request["stream"] != true => return Json(plain).into_response(),
         None | Some(Fault::Unfinished) => once(beginning + &end).boxed(),
         Some(Fault::Overloaded) => {
-            once(frame(&json!({ "type": "error", "error": { "type": "overloaded_error" } })))
+            once(event_frame(&json!({ "type": "error", "error": { "type": "overloaded_error" } })))
                 .boxed()
         }
-        Some(Fault::Cut) => once(frame(&events[0])).boxed(),
+        Some(Fault::Cut) => once(event_frame(&events[0])).boxed(),
         Some(Fault::Malformed) => once("data: {\"type\": \u{0}<html>\n\n".to_owned()).boxed(),
         Some(Fault::Endless) => once(beginning).chain(stream::repeat(".".repeat(50_000))).boxed(),
         Some(Fault::Stalled(gate)) => {
@@ -71,22 +72,22 @@ pub(super) fn response(
     ([("content-type", "text/event-stream")], body).into_response()
 }
 
-/// `said` is `None` for an answer that never got past its thinking.
+/// `content` is `None` for an answer that never got past its thinking.
 fn messages(
     request: &Value,
     number: usize,
     seal: &str,
-    said: Option<Option<Value>>,
+    content: Option<Option<Value>>,
     charge: &Charge,
 ) -> (Value, Vec<Value>) {
-    let said = said.map(|it| it.unwrap_or(json!({ "type": "text", "text": "Done." })));
-    let stop_reason = match &said {
+    let content = content.map(|block| block.unwrap_or(json!({ "type": "text", "text": "Done." })));
+    let stop_reason = match &content {
         None => "max_tokens",
         Some(block) if block["type"] == "tool_use" => "tool_use",
         Some(_) => "end_turn",
     };
     let thinking = json!({ "type": "thinking", "thinking": "", "signature": seal });
-    let content: Vec<_> = [thinking].into_iter().chain(said).collect();
+    let content: Vec<_> = [thinking].into_iter().chain(content).collect();
     let hour = if charge.is_for_an_hour { charge.written } else { 0 };
     let usage = json!({
         "input_tokens": charge.fresh, "output_tokens": charge.output,
@@ -102,29 +103,7 @@ fn messages(
         "id": format!("msg_{number}"), "type": "message", "role": "assistant",
         "model": request["model"], "content": content, "stop_reason": stop_reason, "usage": usage,
     });
-    let mut opening = plain.clone();
-    (opening["content"], opening["stop_reason"]) = (json!([]), Value::Null);
-    opening["usage"]["output_tokens"] = 1.into();
-
-    let mut events = vec![json!({ "type": "message_start", "message": opening })];
-    for (index, mut block) in content.into_iter().enumerate() {
-        let (key, empty, kind, name) = match block["type"].as_str().unwrap() {
-            "thinking" => ("signature", json!(""), "signature_delta", "signature"),
-            "text" => ("text", json!(""), "text_delta", "text"),
-            _ => ("input", json!({}), "input_json_delta", "partial_json"),
-        };
-        let part = std::mem::replace(&mut block[key], empty);
-        let part = part.as_str().map_or_else(|| part.to_string(), str::to_owned);
-        events.extend([
-            json!({ "type": "content_block_start", "index": index, "content_block": block }),
-            json!({ "type": "content_block_delta", "index": index, "delta": { "type": kind, name: part } }),
-            json!({ "type": "content_block_stop", "index": index }),
-        ]);
-    }
-    let (delta, usage) =
-        (json!({ "stop_reason": stop_reason }), json!({ "output_tokens": charge.output }));
-    events.push(json!({ "type": "message_delta", "delta": delta, "usage": usage }));
-    events.push(json!({ "type": "message_stop" }));
+    let events = message_events(&plain);
     (plain, events)
 }
 
@@ -132,14 +111,15 @@ fn responses(
     request: &Value,
     number: usize,
     seal: &str,
-    said: Option<Option<Value>>,
+    content: Option<Option<Value>>,
     charge: &Charge,
 ) -> (Value, Vec<Value>) {
     let text = json!([{ "type": "output_text", "text": "Done." }]);
     let done = json!({ "type": "message", "role": "assistant", "content": text });
-    let status = if said.is_some() { "completed" } else { "incomplete" };
+    let status = if content.is_some() { "completed" } else { "incomplete" };
     let reasoning = json!({ "type": "reasoning", "summary": [], "encrypted_content": seal });
-    let output: Vec<_> = [reasoning].into_iter().chain(said.map(|it| it.unwrap_or(done))).collect();
+    let output: Vec<_> =
+        [reasoning].into_iter().chain(content.map(|block| block.unwrap_or(done))).collect();
     let (id, input) = (format!("resp_{number}"), charge.fresh + charge.read + charge.written);
     let plain = json!({
         "id": id, "object": "response", "model": request["model"], "status": status, "output": output,
@@ -152,8 +132,9 @@ fn responses(
         },
     });
     let mut events = vec![json!({ "type": "response.created", "response": { "id": id } })];
-    events
-        .extend(output.iter().map(|it| json!({ "type": "response.output_item.done", "item": it })));
+    events.extend(
+        output.iter().map(|item| json!({ "type": "response.output_item.done", "item": item })),
+    );
     events.push(json!({ "type": format!("response.{status}"), "response": plain }));
     (plain, events)
 }

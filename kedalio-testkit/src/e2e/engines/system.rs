@@ -1,0 +1,71 @@
+//! Helpers that inspect the fixture's git repository, files and processes.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use super::EngineFixture;
+use crate::e2e::git;
+
+#[derive(Debug)]
+pub struct ProcessInfo {
+    pub cwd: PathBuf,
+    pub command: String,
+    pub environment: String,
+}
+
+impl EngineFixture {
+    /// Runs git in the project's repository.
+    #[track_caller]
+    pub fn git(&self, arguments: &str) -> String {
+        git(&self.repository, arguments).unwrap()
+    }
+
+    /// Commits these files, and whatever else has changed.
+    pub fn commit(&self, files: &[(&str, &str)]) {
+        for (name, content) in files {
+            let path = self.repository.join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, content).unwrap();
+        }
+        self.git("add --all");
+        self.git("commit --quiet --message Prepare");
+    }
+
+    pub fn write_at_home(&self, name: &str, content: &str) {
+        let path = self.home.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    /// How many `sleep` commands of agents are running.
+    pub fn sleep_count(&self) -> usize {
+        self.processes().iter().filter(|process| process.command.starts_with("sleep")).count()
+    }
+
+    /// The branches that Kedalio has made, in order.
+    pub fn branches(&self) -> Vec<String> {
+        let names = self.git("for-each-ref --format=%(refname:short) refs/heads/kedalio");
+        names.lines().map(str::to_owned).collect()
+    }
+
+    /// The processes that work in a run's folder: reapers, engines and their commands.
+    pub fn processes(&self) -> Vec<ProcessInfo> {
+        let process = |entry: fs::DirEntry| {
+            let cwd = entry.path().join("cwd").read_link().ok()?;
+            let read = |name| fs::read(entry.path().join(name)).ok();
+            let text = |name| read(name).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+            let is_in_a_run = cwd.components().any(|part| part.as_os_str() == "runs");
+            (cwd.starts_with(self.root.path()) && is_in_a_run).then_some(())?;
+            Some(ProcessInfo { cwd, command: text("cmdline")?, environment: text("environ")? })
+        };
+        fs::read_dir("/proc").unwrap().flatten().filter_map(process).collect()
+    }
+
+    /// The fixture's files that contain `text`, including the server's log and database.
+    pub fn files_containing(&self, text: &str) -> Vec<PathBuf> {
+        let mut grep = Command::new("grep");
+        let found = grep.args(["-rlF", "-D", "skip", text]).arg(self.root.path()).output().unwrap();
+        String::from_utf8_lossy(&found.stdout).lines().map(PathBuf::from).collect()
+    }
+}

@@ -1,0 +1,119 @@
+//! Tests of the app's HTML and forms that need no browser.
+#![cfg(test)]
+
+use axum::http::StatusCode;
+use kedalio_api::PublicUrl;
+use kedalio_server::Readiness;
+use kedalio_service::Service;
+use kedalio_testkit::e2e::{Listener, OwnerDevice, TestServer};
+use secrecy::ExposeSecret;
+use serde_json::json;
+use tokio::runtime::Runtime;
+
+/// The API and the app inside this process, and the owner's signed-in device.
+fn start() -> (TestServer<Runtime>, OwnerDevice) {
+    let mut code = String::new();
+    let server = TestServer::in_process(async |data, port| {
+        let service = Service::open(data).await.unwrap();
+        service.set_public_url(None, PublicUrl::local(port)).await.unwrap();
+        let token = service.create_owner_token(None).await.unwrap().expose_secret().to_owned();
+        code = service.create_sign_in_code().await.unwrap().expose_secret().to_owned();
+        let pages = kedalio_web::router(&service);
+        (kedalio_server::router(service, Readiness::default(), pages), token)
+    });
+    let url = &server.owner.url;
+    let device = OwnerDevice::signed_in(url, &format!("{url}/login?code={code}"));
+    (server, device)
+}
+
+#[test]
+fn a_remove_button_opens_its_own_form_however_alike_the_names_are() {
+    let (server, mut device) = start();
+    let names = ["work-key", "work.key", "work_key"];
+    for name in names {
+        let account = json!({"name": name, "engine": "codex", "key": "dummy"});
+        server.owner.post("/accounts", account).ok();
+    }
+    let page = device.get("/system/keys").text;
+    for name in names {
+        let after = |text: &str, mark: &str| text.split_once(mark).unwrap().1.to_owned();
+        let target = after(&after(&page, &format!(">{name}<")), "popovertarget=\"");
+        // As a browser does, this takes the first element with the id.
+        let opened = after(&page, &format!(" id=\"{}\"", target.split('"').next().unwrap()));
+        assert!(
+            after(&opened, "action=\"").starts_with(&format!("/system/accounts/{name}/remove"))
+        );
+    }
+}
+
+#[test]
+fn saving_a_projects_settings_changes_only_what_was_edited() {
+    let (server, mut device) = start();
+    let repository = server.repository("dev");
+    let project = json!({
+        "name": "site", "repository": repository, "protected": ["dev", "a,b"],
+        "accounts": ["lead", "second", "last"], "models": ["my model"],
+    });
+    let mut expected = server.owner.post("/projects", project).created();
+
+    let shown = device.get("/projects/site/settings");
+    let fields = [
+        ("seen", shown.between("name=\"seen\" value=\"", '"')),
+        ("repository", &repository),
+        ("base_branch", "dev"),
+        ("protected", "dev, a,b"),
+        ("engine", "claude-code"),
+        ("account", "lead"),
+        ("other_accounts", "added"),
+        ("other_accounts", "last"),
+        ("other_accounts", "second"),
+        ("models", "my model"),
+        ("data_class", "internal"),
+    ];
+    device.post("/projects/site/settings", &fields).redirect();
+    expected["accounts"] = json!(["lead", "second", "last", "added"]);
+    assert_eq!(server.owner.get("/projects/site").ok(), expected);
+}
+
+#[test]
+fn what_was_typed_for_a_forge_that_is_down_is_kept() {
+    let forge = Listener::start(|_| (StatusCode::BAD_GATEWAY, String::new()));
+    let (server, mut device) = start();
+    let saved = json!({"name": "home", "kind": "gitea", "url": forge.url, "token": "dummy"});
+    assert!(server.owner.post("/forges", saved).status < 300);
+    let project = json!({"name": "site", "repository": format!("{}/team/site", forge.url)});
+    server.owner.post("/projects", project).created();
+
+    for path in ["/projects/site/git/pulls/1", "/projects/site/git/branch?name=fix"] {
+        let shown = device.post(path, &[("title", "Fix it"), ("body", "A long review")]);
+        shown.shows(422, "is not answering").shows(422, "A long review</textarea>");
+    }
+}
+
+#[test]
+fn an_optional_secret_is_asked_for_again_when_its_form_is_refused() {
+    let (_server, mut device) = start();
+    let fields = [("url", "ntfy.example/night"), ("token", "hunter2")];
+    let shown = device.post("/system/notifications/ntfy", &fields);
+    assert!(!shown.shows(422, "Type the secret again").text.contains("hunter2"));
+}
+
+#[test]
+fn a_link_chooses_a_new_teams_project_and_writes_none_of_its_brief() {
+    let (server, mut device) = start();
+    server.owner.post("/projects", json!({"name": "site", "repository": "/srv/site"})).created();
+    let shown = device.get("/teams/new?project=site&brief=Planted");
+    assert!(!shown.shows(200, "value=\"site\" selected").text.contains("Planted"));
+}
+
+#[test]
+fn a_team_links_to_its_project_even_if_that_is_called_new() {
+    let (server, mut device) = start();
+    let project = json!({"name": "new", "repository": "/srv/site", "engine": "external"});
+    server.owner.post("/projects", project).created();
+    let lead = server.team(json!({"project": "new"}));
+    let team = device.get(&format!("/teams/{}", lead.team_id()));
+    device
+        .get(&format!("/projects/{}", team.between("href=\"/projects/", '"')))
+        .shows(200, "/srv/site");
+}
