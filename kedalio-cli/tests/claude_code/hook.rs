@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use kedalio_testkit::e2e::{CommandOutcome, EngineFixture, LEAD, Script};
+use kedalio_testkit::e2e::{CommandOutcome, EngineFixture, LEAD, Script, installed};
 use serde_json::json;
 
 /// Has Claude Code try these commands, and returns the model's last prompt.
@@ -26,7 +26,7 @@ fn the_hook_refuses_a_push_that_claude_code_alone_lets_through() {
     attempt(&env, &["git -C . push origin dev:unhooked", "(git branch unhooked)"]);
     assert_eq!([branches("../remote.git"), branches(".")], ["unhooked", "dev"]);
 
-    env.kedalio(&["hook", "install"]).succeeds();
+    env.command(&installed::kedalio()).args(["hook", "install"]).succeeds();
     let prompt = attempt(&env, &["git -C . push origin dev:hooked", "(git branch hooked)"]);
     assert_eq!([branches("../remote.git"), branches(".")], ["unhooked", "dev\nhooked"]);
     assert!(prompt.contains("Bash(git push:*)"), "{prompt}");
