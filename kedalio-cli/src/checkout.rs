@@ -1,4 +1,4 @@
-//! A look at the user's own checkout. Nothing here writes to it.
+//! Read-only queries about the user's git checkout: its root, branch and uncommitted files.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -36,10 +36,8 @@ impl Checkout {
         let is_bare = ask("--is-bare-repository")? == "true";
         let root = if is_bare { own.clone() } else { ask("--show-toplevel")? };
         let shared = ask("--git-common-dir")?;
-        let repository = match shared == own {
-            true => &root,
-            false => shared.strip_suffix("/.git").unwrap_or(&shared),
-        };
+        let repository =
+            if shared == own { &root } else { shared.strip_suffix("/.git").unwrap_or(&shared) };
         let head = git(folder, &["symbolic-ref", "--quiet", "HEAD"]).ok();
         let branch = head.and_then(|head| Some(head.strip_prefix("refs/heads/")?.to_owned()));
         Ok(Self { repository: repository.to_owned(), root: root.into(), branch, is_bare })
@@ -65,32 +63,37 @@ impl Checkout {
     /// The first project on this repository.
     pub(crate) fn project_among<'a>(&self, projects: &'a [Project]) -> Option<&'a Project> {
         let real = |project: &Project| Path::new(project.local_path()?).canonicalize().ok();
-        projects.iter().find(|it| real(it).is_some_and(|path| path == Path::new(&self.repository)))
+        projects
+            .iter()
+            .find(|project| real(project).is_some_and(|path| path == Path::new(&self.repository)))
     }
 
-    /// Its folder's name, as a project's name that none of `projects` has.
+    /// A project name made from the folder's name, numbered if one of `projects` has it.
     pub(crate) fn free_name(&self, projects: &[Project]) -> String {
         let folder = self.repository.rsplit('/').next().unwrap_or_default();
         let folder = folder.strip_suffix(".git").unwrap_or(folder);
-        let plain = |it: char| if it.is_alphanumeric() || "._".contains(it) { it } else { '-' };
+        let plain = |character: char| {
+            if character.is_alphanumeric() || "._".contains(character) { character } else { '-' }
+        };
         let name: String = folder.chars().take(NAME_CHARACTERS_MAX).map(plain).collect();
-        let name = Some(name.trim_matches(['-', '.'])).filter(|it| !it.is_empty());
+        let name = Some(name.trim_matches(['-', '.'])).filter(|name| !name.is_empty());
         let name = name.unwrap_or("project");
-        let mut names = (1..).map(|it| if it == 1 { name.into() } else { format!("{name}-{it}") });
+        let mut names =
+            (1..).map(|number| if number == 1 { name.into() } else { format!("{name}-{number}") });
         let is_free = |name: &String| projects.iter().all(|project| project.name != *name);
         names.find(is_free).expect("there are more numbers than projects")
     }
 }
 
-/// Git's output, or the first line of its complaint.
-fn git(folder: &Path, arguments: &[&str]) -> anyhow::Result<String> {
+/// Runs git, and returns its output or the first line of its error.
+fn git(folder: &Path, args: &[&str]) -> anyhow::Result<String> {
     let mut git = Command::new("git");
     for name in REDIRECTIONS {
         git.env_remove(name);
     }
     // Without these a status would rewrite the index, and run the repository's file watcher.
     git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-C"]).arg(folder);
-    let output = git.args(arguments).stdin(Stdio::null()).output();
+    let output = git.args(args).stdin(Stdio::null()).output();
     let output = output.context("git cannot be run; install it")?;
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);

@@ -9,8 +9,8 @@ use kedalio_service::{Caller, Service};
 use secrecy::ExposeSecret;
 use tokio_util::sync::CancellationToken;
 
-use crate::data::{DataFolder, DataOption};
-use crate::server::{Options, Server};
+use crate::data_folder::{DataFolder, DataOption};
+use crate::server::{Server, ServerOptions};
 use crate::terminal::{Text, Tone};
 
 /// Not the server's own host, so that real agents keep their sandbox if the folder is used again.
@@ -19,15 +19,15 @@ const HOST: &str = "demo";
 /// Works in the folder that `--data` names if that is empty, and otherwise in a scratch one.
 pub(crate) async fn serve(
     data: &DataOption,
-    options: &Options,
+    options: &ServerOptions,
     shutdown: CancellationToken,
 ) -> anyhow::Result<()> {
     let scratch = tempfile::Builder::new().prefix("kedalio-demo-").tempdir()?;
     let is_unused = |path: &&_| fs::read_dir(path).map_or(true, |mut it| it.next().is_none());
-    let named = data.typed().filter(is_unused);
+    let named = data.explicit().filter(is_unused);
     let folder = DataFolder::create(named.unwrap_or(scratch.path()))?;
     let lock = folder.try_lock()?.context("another server has just taken the demo's folder")?;
-    let server = Server::start(&folder, folder.service().await?, Some(lock), options).await?;
+    let server = Server::start(&folder, folder.service().await?, Some(lock), options, host).await?;
 
     let service = server.service();
     as_owner(service, async |owner| {
@@ -41,7 +41,7 @@ pub(crate) async fn serve(
     .await?;
 
     let mut text = Text::new();
-    text.toned(Tone::Strong, "Kedalio's demo is ready. Open this link to sign in:").end_line();
+    text.styled(Tone::Strong, "Kedalio's demo is ready. Open this link to sign in:").end_line();
     text.end_line().add("  ").line(service.sign_in_link().await?.expose_secret()).end_line();
     text.line("Six scripted agents are at work on a bakery's site, and two will soon need you.");
     text.line("No model is called, and no money is spent.");

@@ -1,4 +1,4 @@
-//! The log of a server or a host: one line for each entry, on standard error.
+//! Logging for a server or a host: one line for each entry, on standard error.
 
 use std::io::{self, Write};
 use std::sync::OnceLock;
@@ -11,28 +11,28 @@ use tracing_subscriber::prelude::*;
 use crate::terminal;
 
 /// Set once the log is on.
-static FORMAT: OnceLock<Format> = OnceLock::new();
+static FORMAT: OnceLock<LogFormat> = OnceLock::new();
 
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub(crate) struct LogOptions {
     /// How the log on standard error is written
     #[arg(long, value_name = "FORMAT", env = "KEDALIO_LOG_FORMAT")]
     #[arg(default_value = "text", ignore_case = true)]
-    log_format: Format,
-    /// The least that is logged. `debug` adds a line for each HTTP call that is answered
+    log_format: LogFormat,
+    /// The lowest level that is logged. `debug` adds a line for each HTTP call that is answered
     #[arg(long, value_name = "LEVEL", env = "KEDALIO_LOG_LEVEL")]
     #[arg(default_value = "info", ignore_case = true)]
-    log_level: Level,
+    log_level: LogLevel,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-enum Format {
+enum LogFormat {
     Text,
     Json,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-enum Level {
+enum LogLevel {
     Error,
     Warn,
     Info,
@@ -40,14 +40,14 @@ enum Level {
 }
 
 impl LogOptions {
-    pub(crate) fn turn_on(self) {
+    pub(crate) fn init(self) {
         let level = match self.log_level {
-            Level::Error => LevelFilter::ERROR,
-            Level::Warn => LevelFilter::WARN,
-            Level::Info => LevelFilter::INFO,
-            Level::Debug => LevelFilter::DEBUG,
+            LogLevel::Error => LevelFilter::ERROR,
+            LogLevel::Warn => LevelFilter::WARN,
+            LogLevel::Info => LevelFilter::INFO,
+            LogLevel::Debug => LevelFilter::DEBUG,
         };
-        // Libraries tell of addresses and bodies below these levels, and those can be secrets.
+        // Below these levels, libraries log addresses and bodies, which can be secrets.
         let targets = Targets::new()
             .with_default(level.min(LevelFilter::WARN))
             .with_target("rmcp", LevelFilter::ERROR)
@@ -56,8 +56,8 @@ impl LogOptions {
         let format = *FORMAT.get_or_init(|| self.log_format);
         let lines = tracing_subscriber::fmt().with_writer(move || format).with_max_level(level);
         match format {
-            Format::Text => lines.with_target(false).finish().with(targets).init(),
-            Format::Json => lines.json().flatten_event(true).finish().with(targets).init(),
+            LogFormat::Text => lines.with_target(false).finish().with(targets).init(),
+            LogFormat::Json => lines.json().flatten_event(true).finish().with(targets).init(),
         }
         std::panic::set_hook(Box::new(|panic| {
             let (at, error) = (panic.location().map(ToString::to_string), panic.payload_as_str());
@@ -66,22 +66,22 @@ impl LogOptions {
     }
 }
 
-/// Tells of the error that ends the program, in the form that its reader expects.
-pub(crate) fn last_words(error: &anyhow::Error) {
+/// Reports the error that ends the program, as JSON if the log is.
+pub(crate) fn fatal_error(error: &anyhow::Error) {
     match FORMAT.get() {
-        Some(Format::Json) => tracing::error!(error = format!("{error:#}"), "cannot go on"),
-        _ => terminal::complain(format_args!("error: {error:#}")),
+        Some(LogFormat::Json) => tracing::error!(error = format!("{error:#}"), "cannot go on"),
+        _ => terminal::print_stderr(format_args!("error: {error:#}")),
     }
 }
 
-/// It is given one whole entry at a time, so a line break inside one is somebody's text.
-impl Write for Format {
+/// Each write is one whole entry, so a line break inside it is untrusted text and is escaped.
+impl Write for LogFormat {
     fn write(&mut self, entry: &[u8]) -> io::Result<usize> {
         let text = String::from_utf8_lossy(entry);
         let line = text.trim_end_matches('\n');
-        terminal::complain(match self {
+        terminal::print_stderr(match self {
             Self::Text => terminal::one_line(line),
-            Self::Json => terminal::safe_json(line.to_owned()),
+            Self::Json => terminal::escape_json(line),
         });
         Ok(entry.len())
     }

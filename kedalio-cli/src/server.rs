@@ -1,4 +1,4 @@
-//! A server and its own host, put together in one process.
+//! Starts and shuts down the server process: the HTTP listener, background jobs and its own host.
 
 use std::fs::File;
 use std::io;
@@ -19,22 +19,21 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use crate::data::{Address, DataFolder, ServerLock};
-use crate::demo;
+use crate::data_folder::{DataFolder, ServerAddress, ServerLock};
 
 pub(crate) const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
 /// How long a shutdown waits for the host to save its runs.
-const HOST_LIMIT: Duration = Duration::from_secs(60);
+const HOST_TIMEOUT: Duration = Duration::from_secs(60);
 /// How long it then waits for the calls in flight.
-const CALLS_LIMIT: Duration = Duration::from_secs(10);
+const CALLS_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Options {
+pub(crate) struct ServerOptions {
     /// The address to listen on
     #[arg(long, value_name = "ADDR", default_value_t = format!("127.0.0.1:{DEFAULT_PORT}"))]
     #[arg(default_value_if("demo", "true", ANY_LOOPBACK_PORT))]
     listen: String,
-    /// Where people and forges reach it, for links, hooks and passkeys [default: http://localhost:PORT]
+    /// Where people and forges reach it, for links, webhooks and passkeys [default: http://localhost:PORT]
     #[arg(long, value_name = "URL")]
     public_url: Option<PublicUrl>,
     /// Run no agents here: external teams work, and others wait for a host
@@ -46,14 +45,14 @@ pub(crate) struct Options {
     /// Show scripted agents at work on a scratch repository, with no account and no engine
     #[arg(long, conflicts_with_all = ["no_host", "temporary"])]
     pub(crate) demo: bool,
-    /// End when no command uses the folder. `kedalio run` starts its own server so
+    /// End when no command uses the folder. `kedalio run` starts its server this way
     #[arg(long, hide = true, conflicts_with = "public_url")]
     pub(crate) temporary: bool,
 }
 
 #[derive(Debug)]
 pub(crate) struct Server {
-    api: Answering,
+    api: HttpServer,
     readiness: Readiness,
     service: Service,
     host: Option<Host>,
@@ -70,7 +69,8 @@ impl Server {
         folder: &DataFolder,
         service: Service,
         mut lock: Option<ServerLock>,
-        options: &Options,
+        options: &ServerOptions,
+        connect_host: impl AsyncFnOnce(&Service, &DataFolder, &str) -> anyhow::Result<Host>,
     ) -> anyhow::Result<Self> {
         let (listener, readiness) = (listen(&options.listen).await?, Readiness::default());
         let local = PublicUrl::local(listener.local_addr()?.port());
@@ -79,13 +79,9 @@ impl Server {
         } else {
             service.set_public_url(options.public_url.clone(), local).await?;
         }
-        let router = kedalio_server::router(
-            service.clone(),
-            readiness.clone(),
-            kedalio_web::router(&service),
-        );
+        let router = router(&service, readiness.clone());
         let router = if options.demo { router.layer(Extension(Demo)) } else { router };
-        let api = Answering::start(listener, router)?;
+        let api = HttpServer::start(listener, router)?;
         let url = &api.url;
         let mut host_lock = None;
         // A later server with no host must not be in the way of one that starts beside it.
@@ -101,13 +97,11 @@ impl Server {
             service.retire_own_host().await?;
             host_lock = None;
             None
-        } else if options.demo {
-            Some(demo::host(&service, folder, url).await?)
         } else {
-            Some(own_host(&service, folder, url).await?)
+            Some(connect_host(&service, folder, url).await?)
         };
         if let Some(lock) = &mut lock {
-            lock.publish(&Address { url: url.clone(), is_temporary: options.temporary })?;
+            lock.publish(&ServerAddress { url: url.clone(), is_temporary: options.temporary })?;
         }
         for key in service.missing_keys().await? {
             let file = key.display();
@@ -140,31 +134,32 @@ impl Server {
     /// its runs through the API, and the API's last calls add to the service's audit trail.
     pub(crate) async fn run(self, shutdown: CancellationToken) -> anyhow::Result<()> {
         let api_closed = CancellationToken::new();
-        let answering = async {
+        let http = async {
             let _closed = api_closed.drop_guard_ref();
-            let hosted = keep_host(self.host, &self.readiness, &shutdown).await;
+            let hosted = run_host(self.host, &self.readiness, &shutdown).await;
             self.readiness.close();
             self.api.close().await;
             hosted
         };
-        let serving = async {
-            match self.is_temporary {
-                true => self.service.run_live_teams(&api_closed).await,
-                false => self.service.run(api_closed.clone()).await,
+        let background_jobs = async {
+            if self.is_temporary {
+                self.service.run_live_teams(&api_closed).await
+            } else {
+                self.service.run(api_closed.clone()).await
             }
         };
-        let forgetting = async {
+        let pruning = async {
             if let Some(retention) = self.retention {
                 api_closed.run_until_cancelled(self.service.keep_retention(retention)).await;
             }
         };
-        let (hosted, (), ()) = tokio::join!(answering, serving, forgetting);
+        let (hosted, (), ()) = tokio::join!(http, background_jobs, pruning);
         hosted.inspect(|()| tracing::info!("the server has shut down"))
     }
 }
 
 /// Runs the host, if there is one, until `shutdown`, and then lets it save its runs.
-async fn keep_host(
+async fn run_host(
     host: Option<Host>,
     readiness: &Readiness,
     shutdown: &CancellationToken,
@@ -178,24 +173,24 @@ async fn keep_host(
         return Ok(ended?);
     }
     readiness.withdraw();
-    Ok(timeout(HOST_LIMIT, hosting).await.ok().context(
+    Ok(timeout(HOST_TIMEOUT, hosting).await.ok().context(
         "the host did not save its runs in time; their working trees are kept, and the next \
          server on this folder takes them up",
     )??)
 }
 
-/// A router that answers on a socket.
+/// A router that is served on a socket, in a background task.
 #[derive(Debug)]
-struct Answering {
+struct HttpServer {
     url: String,
     closing: CancellationToken,
     task: JoinHandle<io::Result<()>>,
 }
 
-impl Answering {
+impl HttpServer {
     fn start(listener: TcpListener, router: Router) -> io::Result<Self> {
         let url = format!("http://{}", reachable(listener.local_addr()?));
-        // Small answers and events go out at once. Should that fail, they are only slower.
+        // Sends small responses and events at once. If this fails, they are only slower.
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
         let closing = CancellationToken::new();
         // Given the router itself, axum would copy all its routes for each connection.
@@ -207,25 +202,31 @@ impl Answering {
     /// Takes no more connections, and waits for the calls in flight.
     async fn close(self) {
         self.closing.cancel();
-        if timeout(CALLS_LIMIT, self.task).await.is_err() {
-            tracing::warn!(seconds = CALLS_LIMIT.as_secs(), "calls that still last are cut off");
+        if timeout(CALLS_TIMEOUT, self.task).await.is_err() {
+            tracing::warn!(seconds = CALLS_TIMEOUT.as_secs(), "calls that still last are cut off");
         }
     }
 }
 
-pub(crate) async fn listen(address: &str) -> anyhow::Result<TcpListener> {
+async fn listen(address: &str) -> anyhow::Result<TcpListener> {
     TcpListener::bind(address).await.with_context(|| {
         format!("cannot listen on {address}; name a free address with --listen, as HOST:PORT")
     })
 }
 
-/// Answers the API until the process ends, and gives its address.
-pub(crate) fn serve_api(listener: TcpListener, router: Router) -> anyhow::Result<String> {
-    Ok(Answering::start(listener, router)?.url)
+/// Everything that is served over HTTP: the API, the connector and the app.
+fn router(service: &Service, readiness: Readiness) -> Router {
+    kedalio_server::router(service.clone(), readiness, kedalio_web::router(service))
 }
 
-/// The folder's host, for whoever holds the folder's host lock.
-pub(crate) async fn own_host(
+/// Serves on a free loopback port until the process ends, and returns the address.
+pub(crate) async fn serve_on_loopback(service: &Service) -> anyhow::Result<String> {
+    let listener = listen(ANY_LOOPBACK_PORT).await?;
+    Ok(HttpServer::start(listener, router(service, Readiness::default()))?.url)
+}
+
+/// Starts the host inside the server. The caller must have the folder's host lock.
+pub(crate) async fn connect_own_host(
     service: &Service,
     folder: &DataFolder,
     url: &str,

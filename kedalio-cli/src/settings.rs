@@ -1,4 +1,4 @@
-//! Claude Code's settings files: finding them, and reading them.
+//! Finds and reads Claude Code's settings files.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use anyhow::{Context as _, ensure};
 use kedalio_core::{Call, Context, Delegation, Pool};
 use serde::de::IgnoredAny;
 
-use crate::terminal::complain;
+use crate::terminal::print_stderr;
 
 pub(crate) const PROJECT_FILE: &str = ".claude/settings.json";
 pub(crate) const LOCAL_FILE: &str = ".claude/settings.local.json";
@@ -36,7 +36,7 @@ pub(crate) struct Workspace {
 }
 
 impl SettingsOption {
-    /// Those files as one level, after telling of what in them grants nothing.
+    /// The settings files as one level of rules. Warns of rules that grant nothing.
     pub(crate) fn pool(&self, workspace: &Workspace) -> anyhow::Result<Pool> {
         pool(&self.read(workspace)?, SettingsFile::load_with_warnings)
     }
@@ -59,21 +59,21 @@ impl SettingsFile {
     pub(crate) fn read(path: &Path) -> anyhow::Result<Option<Self>> {
         let shown = path.display();
         let unreadable = || format!("{shown} cannot be read");
-        let about = match fs::metadata(path) {
+        let metadata = match fs::metadata(path) {
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
                 return Ok(None);
             }
-            about => about.with_context(unreadable)?,
+            result => result.with_context(unreadable)?,
         };
-        ensure!(about.is_file(), "{shown} is not a file; put a settings file there");
-        ensure!(about.len() <= FILE_BYTES_MAX, "{shown} is past {} MiB", FILE_BYTES_MAX >> 20);
+        ensure!(metadata.is_file(), "{shown} is not a file; put a settings file there");
+        ensure!(metadata.len() <= FILE_BYTES_MAX, "{shown} is past {} MiB", FILE_BYTES_MAX >> 20);
         let bytes = fs::read(path).with_context(unreadable)?;
         let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
         ensure!(!is_damaged, "{shown} is not UTF-8; save it in that encoding");
-        let is_users = user_file().is_some_and(|it| std::path::absolute(path).ok() == Some(it));
-        let anchor = user_folder().filter(|_| is_users).map(|it| it.display().to_string());
+        let is_users = user_file().is_some_and(|file| std::path::absolute(path).ok() == Some(file));
+        let anchor = user_folder().filter(|_| is_users).map(|folder| folder.display().to_string());
         Ok(Some(Self { path: path.to_owned(), text: text.into_owned(), anchor }))
     }
 
@@ -81,11 +81,11 @@ impl SettingsFile {
         Self::read(path)?.with_context(|| format!("there is no {}", path.display()))
     }
 
-    /// Loads it, and tells of what grants nothing.
+    /// Loads the rules, and warns of those that grant nothing.
     pub(crate) fn load_with_warnings(&self) -> anyhow::Result<Delegation> {
         let delegation = self.load()?;
         for warning in delegation.warnings() {
-            complain(format_args!("warning: {}: {warning}", self.path.display()));
+            print_stderr(format_args!("warning: {}: {warning}", self.path.display()));
         }
         Ok(delegation)
     }
@@ -95,12 +95,12 @@ impl SettingsFile {
     }
 }
 
-/// Kedalio reads comments and trailing commas. Claude Code drops the whole file for them.
+/// Warns of comments and trailing commas, for which Claude Code ignores the whole file.
 pub(crate) fn warn_unless_strict(path: &Path, text: &str) {
     let text = text.trim_start_matches('\u{feff}').trim_end();
     if let Some(error) = serde_json::from_str::<IgnoredAny>(text).err().filter(|_| !text.is_empty())
     {
-        complain(format_args!(
+        print_stderr(format_args!(
             "warning: {} is not strict JSON (line {}). Claude Code ignores all of it, rules and \
              hooks too, until it has no comments or trailing commas",
             path.display(),
@@ -124,7 +124,7 @@ pub(crate) fn user_folder() -> Option<PathBuf> {
 }
 
 /// Where Claude Code notes which projects its user trusts.
-pub(crate) fn memory_file() -> Option<PathBuf> {
+pub(crate) fn state_file() -> Option<PathBuf> {
     Some(configured_folder().or_else(env::home_dir)?.join(".claude.json"))
 }
 
@@ -149,9 +149,9 @@ impl Workspace {
     pub(crate) fn around(cwd: &Path) -> Self {
         let home = env::home_dir();
         let is_root = |folder: &&Path| {
-            [PROJECT_FILE, LOCAL_FILE, ".git"].iter().any(|it| folder.join(it).exists())
+            [PROJECT_FILE, LOCAL_FILE, ".git"].iter().any(|marker| folder.join(marker).exists())
         };
-        let mut below_home = cwd.ancestors().take_while(|it| Some(*it) != home.as_deref());
+        let mut below_home = cwd.ancestors().take_while(|folder| Some(*folder) != home.as_deref());
         Self { root: below_home.find(is_root).unwrap_or(cwd).to_owned() }
     }
 
@@ -167,7 +167,7 @@ impl Workspace {
     }
 }
 
-/// Read from git's files, since starting git would take longer than all the rest of a hook.
+/// The current branch, from git's files, since starting git takes longer than a whole hook.
 fn branch_at(cwd: &Path) -> Option<String> {
     let top = cwd.ancestors().find(|folder| folder.join(".git").exists())?;
     let read = |path: PathBuf| path.is_file().then(|| fs::read_to_string(path).ok())?;

@@ -1,4 +1,4 @@
-//! Ctrl-C and `kill`. Until they are caught they end the program.
+//! Catches SIGINT and SIGTERM, so that a command can shut down cleanly.
 
 use std::time::{Duration, Instant};
 
@@ -6,7 +6,7 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 
 /// A signal this soon after another is the same one, as from `timeout`, which sends it both to a
 /// process and to its group.
-const ECHO: Duration = Duration::from_millis(100);
+const REPEAT_WINDOW: Duration = Duration::from_millis(100);
 
 pub(crate) struct Signals {
     interrupts: Signal,
@@ -28,7 +28,7 @@ impl Signals {
                 _ = self.interrupts.recv() => SignalKind::interrupt(),
                 _ = self.terminations.recv() => SignalKind::terminate(),
             };
-            if self.last.is_none_or(|last| last.elapsed() > ECHO) {
+            if self.last.is_none_or(|last| last.elapsed() > REPEAT_WINDOW) {
                 self.last = Some(Instant::now());
                 return kind.as_raw_value();
             }
@@ -43,14 +43,14 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn an_echo_of_a_signal_is_no_second_one() {
+    async fn a_quickly_repeated_signal_counts_once() {
         let mut signals = Signals::catch().unwrap();
-        // In the future, so that however slow this runs, the signal comes within the echo.
+        // In the future, so that however slow this runs, the signal counts as a repeat.
         signals.last = Some(Instant::now() + Duration::from_secs(3_600));
         kill_process(getpid(), process::Signal::TERM).unwrap();
-        tokio::time::timeout(ECHO, signals.next()).await.unwrap_err();
+        tokio::time::timeout(REPEAT_WINDOW, signals.next()).await.unwrap_err();
 
-        signals.last = Some(Instant::now() - ECHO);
+        signals.last = Some(Instant::now() - REPEAT_WINDOW);
         kill_process(getpid(), process::Signal::TERM).unwrap();
         assert_eq!(signals.next().await, 15);
     }

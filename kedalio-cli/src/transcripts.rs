@@ -1,4 +1,4 @@
-//! The tool calls in Claude Code's transcripts. Nothing in them is ever run.
+//! Reads the tool calls in Claude Code's transcripts, without running any.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -12,10 +12,11 @@ use serde::Serialize;
 use serde_json::Value;
 use walkdir::WalkDir;
 
+use crate::render::count;
 use crate::settings::{self, Workspace};
 
 const BAR: &str = "Reading transcripts {wide_bar} {bytes}/{total_bytes}";
-/// Where a line has its blocks: an agent's own, and those of a subagent's progress.
+/// JSON pointers to a line's content blocks: an agent's own, and those of a subagent's progress.
 const BLOCKS: [&str; 2] = ["/message/content", "/data/message/message/content"];
 
 #[derive(Debug, clap::Args)]
@@ -29,7 +30,7 @@ pub(crate) struct TranscriptsOption {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub(crate) struct Tally {
+pub(crate) struct TranscriptCounts {
     pub(crate) transcripts: usize,
     pub(crate) calls: usize,
     /// Lines that are not JSON, as when a session was cut off.
@@ -42,54 +43,50 @@ struct Reader<'a, Visit> {
     is_only_here: bool,
     /// A resumed session and a subagent's progress both repeat calls.
     seen: HashSet<String>,
-    tally: Tally,
+    tally: TranscriptCounts,
 }
 
 impl TranscriptsOption {
-    /// Shows each call once, where it was made.
+    /// Gives `visit` each call once, with the context that it was made in.
     pub(crate) fn read(
         &self,
         workspace: &Workspace,
         visit: impl FnMut(Call, Context),
-    ) -> anyhow::Result<Tally> {
+    ) -> anyhow::Result<TranscriptCounts> {
         let own = settings::user_folder().map(|folder| folder.join("projects"));
-        let places = if self.paths.is_empty() { Vec::from_iter(own) } else { self.paths.clone() };
-        let files = find(&places)?;
+        let paths = if self.paths.is_empty() { Vec::from_iter(own) } else { self.paths.clone() };
+        let files = find(&paths)?;
         let progress = ProgressBar::new(files.iter().map(|(_, bytes)| bytes).sum())
             .with_style(ProgressStyle::with_template(BAR)?)
             .with_finish(ProgressFinish::AndClear);
-        let (seen, tally) = (HashSet::new(), Tally::default());
+        let (seen, tally) = (HashSet::new(), TranscriptCounts::default());
         let mut reader = Reader { visit, workspace, is_only_here: self.here, seen, tally };
         for (path, _) in &files {
             let read = File::open(path).and_then(|file| reader.read(progress.wrap_read(file)));
             read.with_context(|| format!("{} cannot be read", path.display()))?;
         }
-        let places: Vec<_> = places.iter().map(|place| place.display().to_string()).collect();
+        let paths: Vec<_> = paths.iter().map(|root| root.display().to_string()).collect();
         ensure!(
             reader.tally.calls > 0,
             "no tool call was found in {}; name Claude Code's transcripts (.jsonl, in UTF-8)",
-            places.join(", ")
+            paths.join(", ")
         );
         Ok(reader.tally)
     }
 }
 
-/// The transcripts in these places, with their sizes.
-fn find(places: &[PathBuf]) -> anyhow::Result<Vec<(PathBuf, u64)>> {
+/// The transcripts in these paths, with their sizes.
+fn find(paths: &[PathBuf]) -> anyhow::Result<Vec<(PathBuf, u64)>> {
     let mut files = Vec::new();
-    for place in places {
-        ensure!(place.exists(), "there is no {}; name a folder of transcripts", place.display());
-        for entry in WalkDir::new(place).sort_by_file_name() {
+    for root in paths {
+        ensure!(root.exists(), "there is no {}; name a folder of transcripts", root.display());
+        for entry in WalkDir::new(root).sort_by_file_name() {
             let entry = entry?;
-            let is_transcript = entry.path().extension().is_some_and(|it| it == "jsonl");
-            match entry.path().metadata() {
-                Ok(about)
-                    if entry.depth() == 0 && !about.is_dir()
-                        || is_transcript && about.is_file() =>
-                {
-                    files.push((entry.into_path(), about.len()));
-                }
-                _ => {}
+            let is_transcript =
+                entry.path().extension().is_some_and(|extension| extension == "jsonl");
+            let Ok(metadata) = entry.path().metadata() else { continue };
+            if entry.depth() == 0 && !metadata.is_dir() || is_transcript && metadata.is_file() {
+                files.push((entry.into_path(), metadata.len()));
             }
         }
     }
@@ -116,14 +113,14 @@ impl<Visit: FnMut(Call, Context)> Reader<'_, Visit> {
             start = start.or(cwd.clone());
             let root = &self.workspace.root;
             if self.is_only_here
-                && start.as_ref().is_some_and(|it| !Path::new(it).starts_with(root))
+                && start.as_ref().is_some_and(|start| !Path::new(start).starts_with(root))
             {
                 return Ok(());
             }
             let mut context = Context::new(start.clone().unwrap_or(root.display().to_string()));
             (context.cwd, context.home) = (cwd, settings::home());
             context.branch =
-                entry["gitBranch"].as_str().filter(|it| !it.is_empty()).map(Into::into);
+                entry["gitBranch"].as_str().filter(|branch| !branch.is_empty()).map(Into::into);
             for pointer in BLOCKS {
                 let blocks = entry.pointer_mut(pointer).and_then(Value::as_array_mut);
                 blocks.into_iter().flatten().for_each(|block| self.take(block, &context));
@@ -144,15 +141,10 @@ impl<Visit: FnMut(Call, Context)> Reader<'_, Visit> {
     }
 }
 
-impl std::fmt::Display for Tally {
+impl std::fmt::Display for TranscriptCounts {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        use crate::show::count;
-        write!(
-            formatter,
-            "{} in {}",
-            count(self.calls, "call"),
-            count(self.transcripts, "transcript")
-        )?;
+        let (calls, files) = (count(self.calls, "call"), count(self.transcripts, "transcript"));
+        write!(formatter, "{calls} in {files}")?;
         match self.unreadable_lines {
             0 => Ok(()),
             lines => write!(formatter, " ({} skipped)", count(lines, "unreadable line")),

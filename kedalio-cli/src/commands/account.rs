@@ -1,4 +1,4 @@
-//! `kedalio account`.
+//! `kedalio account`: lists, saves and removes the accounts that pay for models.
 
 use std::process::ExitCode;
 
@@ -6,24 +6,13 @@ use kedalio_api::{Account, Fleet, NewAccount};
 use kedalio_core::{DataClass, Engine};
 use serde::Serialize;
 
-use super::{data_class, hosted_engine, in_path, secret};
-use crate::data::DataOption;
-use crate::link::Link;
-use crate::show;
+use crate::arguments::{Subcommands, data_class, hosted_engine};
+use crate::session::{OwnerSession, url_encode};
 use crate::terminal::{Format, Text, Tone};
-
-#[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    format: Format,
-}
+use crate::{render, secret};
 
 #[derive(Debug, clap::Subcommand)]
-enum Command {
+pub(crate) enum AccountCommand {
     /// Show the engines and all accounts
     List,
     /// Save an account, or replace its key. The key is asked for, or read from standard input
@@ -37,7 +26,7 @@ enum Command {
         /// The key is a subscription's token, from `claude setup-token`
         #[arg(long)]
         subscription: bool,
-        /// The highest class of data that it may see [default: internal, or what it had]
+        /// The highest data class that it may see [default: internal, or its present one]
         #[arg(long, value_name = "CLASS", value_parser = data_class())]
         cleared: Option<DataClass>,
     },
@@ -50,7 +39,7 @@ enum Command {
 
 #[derive(Serialize)]
 struct Overview {
-    /// None when the hosts are what this environment would give.
+    /// None when no server runs.
     server: Option<String>,
     accounts: Vec<Account>,
     #[serde(flatten)]
@@ -60,34 +49,32 @@ struct Overview {
 }
 
 pub(crate) async fn run(
-    Arguments { command, data, format }: Arguments,
+    session: &mut OwnerSession,
+    args: Subcommands<AccountCommand>,
+    format: Format,
 ) -> anyhow::Result<ExitCode> {
-    Link::with(&data.folder()?, async |link| {
-        let (verb, account): (_, Account) = match command.unwrap_or(Command::List) {
-            Command::List => return overview(link, format).await,
-            Command::Add { name, engine, subscription, cleared } => {
-                let key =
-                    secret::read(if subscription { "subscription token" } else { "API key" })?;
-                let new = NewAccount { name, engine, key, subscription, cleared };
-                ("Saved", link.client().await?.post("/accounts", &new).await?)
-            }
-            Command::Remove { name } => {
-                let path = format!("/accounts/{}", in_path(&name));
-                ("Removed", link.client().await?.delete(&path).await?)
-            }
-        };
-        format.print(&account, |text, account| {
-            text.line(format_args!("{verb} {}.", in_words(account)));
-        })?;
-        Ok(ExitCode::SUCCESS)
-    })
-    .await
+    let (verb, account): (_, Account) = match args.command.unwrap_or(AccountCommand::List) {
+        AccountCommand::List => return overview(session, format).await,
+        AccountCommand::Add { name, engine, subscription, cleared } => {
+            let key = secret::read(if subscription { "subscription token" } else { "API key" })?;
+            let new = NewAccount { name, engine, key, subscription, cleared };
+            ("Saved", session.client().await?.post("/accounts", &new).await?)
+        }
+        AccountCommand::Remove { name } => {
+            let path = format!("/accounts/{}", url_encode(&name));
+            ("Removed", session.client().await?.delete(&path).await?)
+        }
+    };
+    format.print(&account, |text, account| {
+        text.line(format_args!("{verb} {}.", summary(account)));
+    })?;
+    Ok(ExitCode::SUCCESS)
 }
 
-async fn overview(link: &mut Link, format: Format) -> anyhow::Result<ExitCode> {
-    let fleet = link.fleet().await?;
+async fn overview(session: &mut OwnerSession, format: Format) -> anyhow::Result<ExitCode> {
+    let fleet = session.fleet().await?;
     let problem = fleet.check_starts_any().err().map(|problem| problem.to_string());
-    let (server, accounts) = (link.server().map(|it| it.url.clone()), fleet.accounts());
+    let (server, accounts) = (session.server().map(|server| server.url.clone()), fleet.accounts());
     let overview = Overview { server, accounts, fleet, problem };
     format.print(&overview, describe)?;
     Ok(if overview.problem.is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -98,19 +85,19 @@ fn describe(text: &mut Text, Overview { server, accounts, fleet, problem }: &Ove
         Some(url) => text.line(format_args!("The server at {url} has:")),
         None => text.line("No server is running. One started here would have:"),
     };
-    text.list("engine", fleet.hosts.iter().flat_map(|host| show::engines(&host.report)));
+    text.list("engine", fleet.hosts.iter().flat_map(|host| render::engines(&host.report)));
     let accounts = accounts.iter().map(|account| {
         let place = if fleet.vault.contains(account) { "vault" } else { "environment" };
-        format!("{}, from the {place}", in_words(account))
+        format!("{}, from the {place}", summary(account))
     });
     let is_empty = accounts.len() == 0;
     text.list("account", accounts).list("account", is_empty.then_some("none"));
     if let Some(problem) = problem {
-        text.toned(Tone::Bad, "No team can start").line(format_args!(": {problem}"));
+        text.styled(Tone::Bad, "No team can start").line(format_args!(": {problem}"));
     }
 }
 
-fn in_words(Account { name, engine, metered, cleared }: &Account) -> String {
+fn summary(Account { name, engine, metered, cleared }: &Account) -> String {
     let kind = if *metered { "an API key" } else { "a subscription" };
     format!("{name}: {kind} for {engine}, cleared for {cleared} data")
 }

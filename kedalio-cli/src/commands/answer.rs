@@ -1,18 +1,17 @@
-//! `kedalio answer`.
+//! `kedalio answer`: allows or denies a request.
 
 use std::process::ExitCode;
 
 use kedalio_api::{Offer, RequestAnswer};
 use kedalio_core::{Answer, Request, RequestId, RequestState};
 
-use super::one_of;
-use crate::data::DataOption;
-use crate::link::Link;
-use crate::show;
+use crate::arguments::one_of;
+use crate::render;
+use crate::session::OwnerSession;
 use crate::terminal::{Format, Text};
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct AnswerArgs {
     /// The request, as `kedalio requests` names it
     request: RequestId,
     /// `session` allows the same call from this run until the run ends
@@ -21,37 +20,34 @@ pub(crate) struct Arguments {
     /// What the agent is told
     #[arg(long, value_name = "TEXT")]
     note: Option<String>,
-    #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    format: Format,
 }
 
-pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { request, answer, note, data, format } = arguments;
-    let (request, told) = Link::with(&data.folder()?, async |link| {
-        give(link, &request, &RequestAnswer { answer, note }).await
-    })
-    .await?;
-    format.print(&request, |text, _| *text = told)?;
+pub(crate) async fn run(
+    session: &mut OwnerSession,
+    args: AnswerArgs,
+    format: Format,
+) -> anyhow::Result<ExitCode> {
+    let AnswerArgs { request, answer, note } = args;
+    let (request, outcome) = send(session, &request, &RequestAnswer { answer, note }).await?;
+    format.print(&request, |text, _| *text = outcome)?;
     // Rules are checked again at the answer, and may have tightened.
     let is_overruled = answer != Answer::Deny && request.state != RequestState::Allowed;
     Ok(if is_overruled { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-/// Answers, and words what came of it, with any rule that this approval has earned.
-pub(super) async fn give(
-    link: &mut Link,
+/// Sends the answer, and describes the outcome with any rule that is now offered because of it.
+pub(super) async fn send(
+    session: &mut OwnerSession,
     id: &RequestId,
     answer: &RequestAnswer,
 ) -> anyhow::Result<(Request, Text)> {
-    let before: Vec<Offer> = link.list("/offers").await?;
+    let before: Vec<Offer> = session.list("/offers").await?;
     let request: Request =
-        link.client().await?.post(&format!("/requests/{id}/answer"), answer).await?;
+        session.client().await?.post(&format!("/requests/{id}/answer"), answer).await?;
     let mut text = Text::new();
-    text.line(format_args!("Request {id}: {}", show::request::ending(&request)));
+    text.prose(format_args!("Request {id}: {}", render::request::ending(&request))).end_line();
     // The answer stands even if the server goes away now.
-    let after: Vec<Offer> = link.list("/offers").await.unwrap_or_default();
+    let after: Vec<Offer> = session.list("/offers").await.unwrap_or_default();
     for Offer { project, rule } in after.iter().filter(|offer| !before.contains(offer)) {
         text.line(format_args!("You have allowed such calls three times. {rule} covers them."));
         text.line(format_args!("To add it to {project}: kedalio project offers"));

@@ -1,23 +1,23 @@
-//! `kedalio backup` and `kedalio restore`.
+//! `kedalio backup` and `kedalio restore`: copy an installation's data to and from one file.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
 
-use crate::data::{DataOption, DatabaseOption};
+use crate::data_folder::{DataOption, DatabaseOption};
 use crate::terminal::Text;
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Backup {
-    /// A new file. It will hold your secrets with their keys, so keep it as you would them
+pub(crate) struct BackupArgs {
+    /// A new file. It will contain your secrets and their keys, so keep it safe
     file: PathBuf,
     #[command(flatten)]
     data: DataOption,
 }
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Restore {
+pub(crate) struct RestoreArgs {
     /// A file from `kedalio backup`
     file: PathBuf,
     #[command(flatten)]
@@ -26,9 +26,9 @@ pub(crate) struct Restore {
     database: DatabaseOption,
 }
 
-pub(crate) async fn back_up(Backup { file, data }: Backup) -> anyhow::Result<ExitCode> {
+pub(crate) async fn back_up(BackupArgs { file, data }: BackupArgs) -> anyhow::Result<ExitCode> {
     ensure!(file.as_os_str() != "-", "a backup cannot go to standard output; name a new file");
-    let missing = kedalio_service::back_up(&data.place()?, &file).await;
+    let missing = kedalio_service::back_up(&data.location()?, &file).await;
     if let Some(key) = missing.context("no backup was made")?.first() {
         bail!(
             "{} is written, but some secrets in it cannot be opened, since the key {} is missing; \
@@ -41,7 +41,9 @@ pub(crate) async fn back_up(Backup { file, data }: Backup) -> anyhow::Result<Exi
     Ok(ExitCode::SUCCESS)
 }
 
-pub(crate) async fn restore(Restore { file, data, database }: Restore) -> anyhow::Result<ExitCode> {
+pub(crate) async fn restore(
+    RestoreArgs { file, data, database }: RestoreArgs,
+) -> anyhow::Result<ExitCode> {
     ensure!(file.is_file(), "there is no file {}", file.display());
     let (url, folder) = (database.url()?, data.folder()?);
     let lock = folder.try_lock()?;

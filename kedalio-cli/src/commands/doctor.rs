@@ -1,40 +1,41 @@
-//! `kedalio doctor`.
+//! `kedalio doctor`: diagnoses an installation or a host, and says how to fix each problem.
 
 use std::process::ExitCode;
 
 use kedalio_api::{Client, Finding, Health, HostView, Items};
 
-use super::host::{Membership, explained};
-use crate::data::DataOption;
-use crate::link::Link;
-use crate::show;
+use super::host::{Membership, explain_token_error};
+use crate::data_folder::DataOption;
+use crate::render;
+use crate::session::OwnerSession;
 use crate::terminal::{Format, Text, Tone};
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct DoctorArgs {
     #[command(flatten)]
     data: DataOption,
     #[command(flatten)]
     format: Format,
 }
 
-pub(crate) async fn run(Arguments { data, format }: Arguments) -> anyhow::Result<ExitCode> {
+pub(crate) async fn run(DoctorArgs { data, format }: DoctorArgs) -> anyhow::Result<ExitCode> {
     let folder = data.folder()?;
     let items = match Membership::of(&folder)? {
         Some(membership) if folder.server().await?.is_none() => of_joined_host(membership).await,
-        _ => Link::with(&folder, of_installation).await.unwrap_or_else(|error| {
+        _ => OwnerSession::with(&folder, of_installation).await.unwrap_or_else(|error| {
             vec![Finding::new("server", Health::Problem, format_args!("{error:#}"))]
         }),
     };
-    let is_well = items.iter().all(|finding| finding.health != Health::Problem);
+    let is_healthy = items.iter().all(|finding| finding.health != Health::Problem);
     format.print(&Items { items }, |text, findings| describe(text, &findings.items))?;
-    Ok(if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if is_healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// This machine, as `kedalio host` would find it now.
+/// Checks this machine as a host of another machine's server.
 async fn of_joined_host(Membership { server, token }: Membership) -> Vec<Finding> {
     let known = async { Client::new(&server, token.expose().into())?.get("/host").await };
-    let known: anyhow::Result<HostView> = known.await.map_err(|error| explained(error.into()));
+    let known: anyhow::Result<HostView> =
+        known.await.map_err(|error| explain_token_error(error.into()));
     let joined = known.as_ref().map(|host| format!("{server} knows this host as {}", host.name));
     let mut findings = vec![Finding::of("server", joined)];
     let settings = known.map(|host| host.settings).unwrap_or_default();
@@ -43,10 +44,10 @@ async fn of_joined_host(Membership { server, token }: Membership) -> Vec<Finding
     findings
 }
 
-async fn of_installation(link: &mut Link) -> anyhow::Result<Vec<Finding>> {
-    let saved: Vec<Finding> = link.list("/findings").await?;
-    let (fleet, projects) = (link.fleet().await?, link.list("/projects").await?);
-    let mut findings = vec![match link.server() {
+async fn of_installation(session: &mut OwnerSession) -> anyhow::Result<Vec<Finding>> {
+    let saved: Vec<Finding> = session.list("/findings").await?;
+    let (fleet, projects) = (session.fleet().await?, session.list("/projects").await?);
+    let mut findings = vec![match session.server() {
         Some(server) => Finding::new("server", Health::Ok, format!("answers at {}", server.url)),
         None => Finding::new(
             "server",
@@ -64,12 +65,12 @@ async fn of_installation(link: &mut Link) -> anyhow::Result<Vec<Finding>> {
 fn describe(text: &mut Text, findings: &[Finding]) {
     for Finding { subject, health, text: found } in findings {
         match health {
-            Health::Ok => text.toned(Tone::Good, "ok       "),
-            Health::Note => text.toned(Tone::Caution, "note     "),
-            Health::Problem => text.toned(Tone::Bad, "problem  "),
+            Health::Ok => text.styled(Tone::Good, "ok       "),
+            Health::Note => text.styled(Tone::Caution, "note     "),
+            Health::Problem => text.styled(Tone::Bad, "problem  "),
         };
-        text.toned(Tone::Strong, subject).line(format_args!(": {found}"));
+        text.styled(Tone::Strong, subject).line(format_args!(": {found}"));
     }
     let problems = findings.iter().filter(|finding| finding.health == Health::Problem).count();
-    text.end_line().line(format_args!("{} found.", show::count(problems, "problem")));
+    text.end_line().line(format_args!("{} found.", render::count(problems, "problem")));
 }

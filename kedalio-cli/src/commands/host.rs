@@ -1,4 +1,4 @@
-//! `kedalio host`.
+//! `kedalio host`: runs agents on this machine for a server on another.
 
 use std::io::{ErrorKind, Write};
 use std::num::NonZeroU32;
@@ -12,22 +12,21 @@ use kedalio_host::{Host, HostConfig, HostError};
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
-use super::secret;
-use crate::daemon;
-use crate::data::{DataFolder, DataOption};
+use crate::data_folder::{DataFolder, DataOption};
 use crate::log::LogOptions;
 use crate::terminal::Text;
+use crate::{daemon, secret};
 
 const MEMBERSHIP_FILE: &str = "host.json";
-const TRY_AGAIN: Duration = Duration::from_secs(2);
+const RETRY_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct HostArgs {
     /// The server to join. Its token is asked for, or read from standard input, and both are kept
     /// for the next time
     #[arg(long, value_name = "URL", value_parser = server_address)]
     server: Option<String>,
-    /// The most teams to work on at once. Their children never wait
+    /// The most teams to work on at once. Their child runs do not count
     #[arg(long, value_name = "N", default_value = "4")]
     capacity: NonZeroU32,
     #[command(flatten)]
@@ -50,14 +49,14 @@ impl Membership {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             json => json.with_context(|| format!("{} cannot be read", file.display()))?,
         };
-        // The parser's own words could quote the token.
+        // The parser's error is dropped, since it could quote the token.
         let membership = serde_json::from_slice::<Self>(&json).ok().with_context(|| {
             format!("{} is damaged; join again with `kedalio host --server URL`", file.display())
         })?;
         Ok(Some(Self { server: server_address(&membership.server)?, ..membership }))
     }
 
-    /// A temporary file is its user's alone, and so is what it becomes.
+    /// Saves through a temporary file, which only its user can read, also after the rename.
     fn save(&self, folder: &Path) -> anyhow::Result<()> {
         let mut draft = NamedTempFile::new_in(folder)?;
         draft.write_all(&serde_json::to_vec(self)?)?;
@@ -67,8 +66,8 @@ impl Membership {
     }
 }
 
-pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { server, capacity, data, log } = arguments;
+pub(crate) async fn run(args: HostArgs) -> anyhow::Result<ExitCode> {
+    let HostArgs { server, capacity, data, log } = args;
     let (folder, is_new) = (data.folder()?, server.is_some());
     let membership = match server {
         Some(server) => Membership { server, token: secret::read("host's token")? },
@@ -79,7 +78,7 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     };
     let Membership { server, token } = &membership;
     let connect = || {
-        let config = HostConfig::from_env(server, token.expose().into(), folder.guest_folder());
+        let config = HostConfig::from_env(server, token.expose().into(), folder.joined_folder());
         let config = config.hiding(folder.path()).guarding(&folder.path().join(MEMBERSHIP_FILE));
         Host::connect(config.with_capacity(Some(capacity.get())))
     };
@@ -93,23 +92,24 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
                 if !std::mem::replace(&mut has_waited, true) {
                     tracing::warn!(%error, "waiting for the server");
                 }
-                if shutdown.run_until_cancelled(tokio::time::sleep(TRY_AGAIN)).await.is_none() {
+                if shutdown.run_until_cancelled(tokio::time::sleep(RETRY_INTERVAL)).await.is_none()
+                {
                     return Ok(ExitCode::SUCCESS);
                 }
             }
-            host => break host.map_err(explained)?,
+            host => break host.map_err(explain_token_error)?,
         }
     };
     if is_new {
         membership.save(folder.path())?;
     }
-    // It works whether or not anybody reads this.
+    // A closed standard output must not stop the host.
     let _ = Text::new().line(format_args!("This host has joined {server}")).print();
-    host.run(shutdown).await.map_err(explained)?;
+    host.run(shutdown).await.map_err(explain_token_error)?;
     Ok(ExitCode::SUCCESS)
 }
 
-pub(super) fn explained(error: HostError) -> anyhow::Error {
+pub(super) fn explain_token_error(error: HostError) -> anyhow::Error {
     match error {
         HostError::Server(error) if matches!(error.status(), Some(401 | 403)) => anyhow::anyhow!(
             "the server does not take this as a host's token, or has revoked it; get one there \

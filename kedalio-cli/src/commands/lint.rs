@@ -1,4 +1,4 @@
-//! `kedalio lint`.
+//! `kedalio lint`: finds mistakes in the rules of Claude Code's settings files.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -6,12 +6,12 @@ use std::process::ExitCode;
 use kedalio_core::{Lint, LintKind, LintSource, lint};
 use serde::Serialize;
 
+use crate::render::count;
 use crate::settings::{self, SettingsOption, Workspace};
-use crate::show::count;
 use crate::terminal::{Format, Text, Tone};
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct LintArgs {
     /// Settings files [default: the user's and the project's]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -20,29 +20,32 @@ pub(crate) struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct LintReport {
     settings: Vec<String>,
     findings: Vec<Lint>,
 }
 
-pub(crate) fn run(Arguments { files, format }: Arguments) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(LintArgs { files, format }: LintArgs) -> anyhow::Result<ExitCode> {
     let workspace = Workspace::around(&settings::current_folder()?);
     let files = SettingsOption { settings: files }.read(&workspace)?;
     files.iter().for_each(|file| settings::warn_unless_strict(&file.path, &file.text));
     let settings: Vec<_> = files.iter().map(|file| file.path.display().to_string()).collect();
     let sources = files.iter().zip(&settings);
-    let sources =
-        sources.map(|(it, name)| LintSource { name, text: &it.text, anchor: it.anchor.as_deref() });
-    let report = Report { findings: lint(&sources.collect::<Vec<_>>()), settings };
+    let sources = sources.map(|(file, name)| LintSource {
+        name,
+        text: &file.text,
+        anchor: file.anchor.as_deref(),
+    });
+    let report = LintReport { findings: lint(&sources.collect::<Vec<_>>()), settings };
     format.print(&report, describe)?;
     Ok(if report.findings.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn describe(text: &mut Text, Report { settings, findings }: &Report) {
+fn describe(text: &mut Text, LintReport { settings, findings }: &LintReport) {
     for Lint { file, line, kind, message, fix, .. } in findings {
         let is_unsafe = matches!(kind, LintKind::Invalid | LintKind::TooBroad);
-        text.toned(Tone::Strong, format_args!("{file}:{line}: "));
-        text.toned(if is_unsafe { Tone::Bad } else { Tone::Caution }, kind);
+        text.styled(Tone::Strong, format_args!("{file}:{line}: "));
+        text.styled(if is_unsafe { Tone::Bad } else { Tone::Caution }, kind);
         text.line(format_args!(": {message}")).line(format_args!("  fix: {fix}"));
     }
     let (found, files) = (count(findings.len(), "finding"), count(settings.len(), "settings file"));

@@ -1,11 +1,11 @@
-//! `kedalio login`.
+//! `kedalio login`: prints a one-time link that signs a browser in to the app.
 
 use std::process::ExitCode;
 
 use anyhow::Context;
 use secrecy::ExposeSecret;
 
-use crate::data::DataOption;
+use crate::data_folder::DataOption;
 use crate::terminal::Text;
 
 pub(crate) async fn run(data: DataOption) -> anyhow::Result<ExitCode> {
@@ -16,7 +16,7 @@ pub(crate) async fn run(data: DataOption) -> anyhow::Result<ExitCode> {
     if let Some(url) = server.temporary_url() {
         service.set_temporary_url(url);
     }
-    let link = service.sign_in_link().await?;
-    Text::new().line(link.expose_secret()).print()?;
+    let url = service.sign_in_link().await?;
+    Text::new().line(url.expose_secret()).print()?;
     Ok(ExitCode::SUCCESS)
 }

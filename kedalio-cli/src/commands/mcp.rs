@@ -1,14 +1,14 @@
-//! `kedalio mcp`.
+//! `kedalio mcp`: serves the connector to a local MCP client over standard input and output.
 
 use std::process::ExitCode;
 
 use kedalio_api::connector::Scope;
 
-use crate::data::DataOption;
+use crate::data_folder::DataOption;
 use crate::terminal;
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct McpArgs {
     /// Let the client only read and propose
     #[arg(long)]
     propose: bool,
@@ -16,10 +16,12 @@ pub(crate) struct Arguments {
     data: DataOption,
 }
 
-pub(crate) async fn run(Arguments { propose, data }: Arguments) -> anyhow::Result<ExitCode> {
+pub(crate) async fn run(McpArgs { propose, data }: McpArgs) -> anyhow::Result<ExitCode> {
     let folder = data.folder()?;
     if folder.server().await?.is_none() {
-        terminal::complain(format_args!("Nothing starts until `kedalio serve` runs on {folder}."));
+        terminal::print_stderr(format_args!(
+            "Nothing starts until `kedalio serve` runs on {folder}."
+        ));
     }
     let scope = if propose { Scope::Propose } else { Scope::Work };
     kedalio_server::serve_stdio(folder.service().await?.local_chat(scope)).await?;

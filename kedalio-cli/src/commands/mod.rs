@@ -1,89 +1,162 @@
-//! One module for each command, and the arguments that several share.
+//! The list of commands, and the dispatch to the module that runs each.
 
-pub(crate) mod account;
-pub(crate) mod answer;
-pub(crate) mod assignments;
-pub(crate) mod backup;
-pub(crate) mod check;
-pub(crate) mod completions;
-pub(crate) mod doctor;
-pub(crate) mod forge;
+mod account;
+mod answer;
+mod assignments;
+mod backup;
+mod check;
+mod completions;
+mod doctor;
+mod forge;
 pub(crate) mod hook;
-pub(crate) mod host;
-pub(crate) mod hosts;
-pub(crate) mod journal;
-pub(crate) mod lint;
-pub(crate) mod login;
-pub(crate) mod mcp;
-pub(crate) mod notify;
-pub(crate) mod passkeys;
-pub(crate) mod preferences;
-pub(crate) mod price;
-pub(crate) mod project;
-pub(crate) mod pulls;
-pub(crate) mod replay;
-pub(crate) mod report;
-pub(crate) mod requests;
-pub(crate) mod rules;
-pub(crate) mod run;
-pub(crate) mod secret;
-pub(crate) mod serve;
-pub(crate) mod stop;
-pub(crate) mod teams;
-pub(crate) mod token;
-pub(crate) mod when;
+mod host;
+mod hosts;
+mod journal;
+mod lint;
+mod login;
+mod mcp;
+mod notify;
+mod passkeys;
+mod preferences;
+mod price;
+mod project;
+mod pulls;
+mod replay;
+mod report;
+mod requests;
+mod rules;
+mod run;
+mod serve;
+mod stop;
+mod teams;
+mod token;
+mod when;
 
-use std::fmt::Display;
+use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use kedalio_core::{DataClass, Engine, Refusal, Restrictions, RunId, TeamId, Verdict};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::de::DeserializeOwned;
+use clap::{CommandFactory, Parser, Subcommand};
 
-/// A run's id, or a team's for its lead.
-fn run_or_team(text: &str) -> Result<RunId, Refusal> {
-    text.parse::<TeamId>().map(|team| RunId::lead_of(&team)).or_else(|_| text.parse())
+use crate::arguments::{OwnerArgs, Subcommands};
+use crate::data_folder::DataOption;
+
+/// Leave teams of coding agents working overnight, safely.
+#[derive(Debug, Parser)]
+#[command(name = "kedalio", version)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Command,
 }
 
-/// One of an enum's values, as JSON names them.
-fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
-where
-    T: DeserializeOwned + Clone + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value::<T>(name.into()))
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Start a team in this repository, and follow it to its end
+    Run(run::RunArgs),
+    /// List teams, show one, or give it more money or time
+    Teams(OwnerArgs<teams::TeamsArgs>),
+    /// Show the calls that wait for an answer
+    Requests(OwnerArgs<requests::RequestsArgs>),
+    /// Allow or deny a request
+    Answer(OwnerArgs<answer::AnswerArgs>),
+    /// Stop a team, or a run and its descendants. The work stays on the branches
+    Stop(OwnerArgs<stop::StopArgs>),
+    /// Start teams on a schedule, on a date or on an event
+    Assignments(OwnerArgs<Subcommands<assignments::AssignmentsCommand>>),
+    /// Describe a schedule or a date in words, with its next times
+    When(when::WhenArgs),
+    /// Show or set your time zone, your language and the hour of the morning report
+    Preferences(OwnerArgs<preferences::PreferencesArgs>),
+    /// Show the morning report
+    Report(OwnerArgs<report::ReportArgs>),
+    /// Show the journal's latest lines
+    Journal(OwnerArgs<journal::JournalArgs>),
+    /// Choose where notifications go, and send a test
+    Notify(OwnerArgs<Subcommands<notify::NotifyCommand>>),
+    /// Add, show and change projects and their rules
+    Project(OwnerArgs<Subcommands<project::ProjectCommand>>),
+    /// Save forges and their tokens, and list their repositories
+    Forge(OwnerArgs<Subcommands<forge::ForgeCommand>>),
+    /// List, open, review and merge a project's pull requests
+    Pulls(OwnerArgs<pulls::PullsArgs>),
+    /// Show the engine and the accounts that agents use, and save accounts
+    Account(OwnerArgs<Subcommands<account::AccountCommand>>),
+    /// Show models' prices, and save your own
+    Price(OwnerArgs<Subcommands<price::PriceCommand>>),
+    /// Judge a call by your Claude Code settings, and explain the verdict
+    Check(check::CheckArgs),
+    /// Find rules that never match, are shadowed or repeated, or allow too much
+    Lint(lint::LintArgs),
+    /// Count the verdicts that your rules would give the calls in your Claude Code transcripts
+    Replay(replay::ReplayArgs),
+    /// Get help with writing rules
+    #[command(subcommand)]
+    Rules(rules::RulesCommand),
+    /// Judge plain Claude Code's calls, as its PreToolUse hook
+    Hook(hook::HookArgs),
+    /// Run the server, with a host for its agents
+    Serve(serve::ServeArgs),
+    /// Serve the connector to a local MCP client, over standard input and output
+    Mcp(mcp::McpArgs),
+    /// Run agents on this machine, for a server on another
+    Host(host::HostArgs),
+    /// List, add, change and remove hosts
+    Hosts(OwnerArgs<Subcommands<hosts::HostsCommand>>),
+    /// Check git, the sandbox, engines, accounts, forges and the server, and say how to fix them
+    Doctor(doctor::DoctorArgs),
+    /// Write all data and secrets to one file, even while servers run
+    Backup(backup::BackupArgs),
+    /// Fill a new data folder or PostgreSQL database from a backup
+    Restore(backup::RestoreArgs),
+    /// Print a link that signs a browser in to the app, once
+    Login(DataOption),
+    /// List your passkeys, or start over after losing them
+    Passkeys(OwnerArgs<Subcommands<passkeys::PasskeysCommand>>),
+    /// Make, list and revoke tokens for the HTTP API
+    #[command(subcommand)]
+    Token(token::TokenCommand),
+    /// Print a completion script for your shell
+    Completions(completions::CompletionsArgs),
 }
 
-fn hosted_engine() -> impl TypedValueParser<Value = Engine> {
-    one_of(&["claude-code", "codex"])
-}
-
-fn data_class() -> impl TypedValueParser<Value = DataClass> {
-    one_of(&["public", "internal", "confidential"])
-}
-
-/// A name as one segment of an address.
-fn in_path(name: &str) -> impl Display {
-    utf8_percent_encode(name, NON_ALPHANUMERIC)
-}
-
-#[derive(Debug, clap::Args)]
-struct RestrictiveRules {
-    /// Ask about the calls that match, even where a rule allows them. Can be repeated
-    #[arg(long, value_name = "RULE")]
-    ask: Vec<String>,
-    /// Treat the calls that match as serious. Can be repeated
-    #[arg(long, value_name = "RULE")]
-    serious: Vec<String>,
-    /// Refuse the calls that match, such as 'Bash(git push:*)'. Can be repeated
-    #[arg(long, value_name = "RULE")]
-    deny: Vec<String>,
-}
-
-impl RestrictiveRules {
-    fn added_to(&self, rules: &Restrictions) -> anyhow::Result<Restrictions> {
-        Ok(rules
-            .with_rules(Verdict::Ask, self.ask.clone())?
-            .with_rules(Verdict::Serious, self.serious.clone())?
-            .with_rules(Verdict::Deny, self.deny.clone())?)
+impl Cli {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
+        match self.command {
+            Command::Run(args) => block_on(run::run(args)),
+            Command::Teams(args) => block_on(args.run(teams::run)),
+            Command::Requests(args) => block_on(args.run(requests::run)),
+            Command::Answer(args) => block_on(args.run(answer::run)),
+            Command::Stop(args) => block_on(args.run(stop::run)),
+            Command::Assignments(args) => block_on(args.run(assignments::run)),
+            Command::When(args) => block_on(when::run(args)),
+            Command::Preferences(args) => block_on(args.run(preferences::run)),
+            Command::Report(args) => block_on(args.run(report::run)),
+            Command::Journal(args) => block_on(args.run(journal::run)),
+            Command::Notify(args) => block_on(args.run(notify::run)),
+            Command::Project(args) => block_on(args.run(project::run)),
+            Command::Forge(args) => block_on(args.run(forge::run)),
+            Command::Pulls(args) => block_on(args.run(pulls::run)),
+            Command::Account(args) => block_on(args.run(account::run)),
+            Command::Price(args) => block_on(args.run(price::run)),
+            Command::Check(args) => check::run(args),
+            Command::Lint(args) => lint::run(args),
+            Command::Replay(args) => replay::run(args),
+            Command::Rules(command) => rules::run(command),
+            Command::Hook(args) => hook::run(args),
+            Command::Serve(args) => block_on(serve::run(args)),
+            Command::Mcp(args) => block_on(mcp::run(args)),
+            Command::Host(args) => block_on(host::run(args)),
+            Command::Hosts(args) => block_on(args.run(hosts::run)),
+            Command::Doctor(args) => block_on(doctor::run(args)),
+            Command::Backup(args) => block_on(backup::back_up(args)),
+            Command::Restore(args) => block_on(backup::restore(args)),
+            Command::Login(data) => block_on(login::run(data)),
+            Command::Passkeys(args) => block_on(passkeys::run(args)),
+            Command::Token(command) => block_on(token::run(command)),
+            Command::Completions(args) => completions::run(args, Self::command()),
+        }
     }
+}
+
+/// Only the commands that need a runtime pay for starting one.
+fn block_on(command: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {
+    tokio::runtime::Runtime::new()?.block_on(command)
 }

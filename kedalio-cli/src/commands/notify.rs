@@ -1,28 +1,16 @@
-//! `kedalio notify`.
-
-use std::process::ExitCode;
+//! `kedalio notify`: lists, saves, tests and removes notification channels.
 
 use kedalio_api::notifications::NtfyTopic;
 use kedalio_api::{ChannelView, Items, NewNtfy};
 use serde_json::json;
 
-use super::{in_path, secret};
-use crate::data::DataOption;
-use crate::link::Link;
+use crate::arguments::Subcommands;
+use crate::secret;
+use crate::session::{OwnerSession, url_encode};
 use crate::terminal::{Format, Text, Tone};
 
-#[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    format: Format,
-}
-
 #[derive(Debug, clap::Subcommand)]
-enum Command {
+pub(crate) enum NotifyCommand {
     /// List the channels, and what waits for each
     List,
     /// Send notifications to an ntfy topic, in place of any other
@@ -43,36 +31,34 @@ enum Command {
 }
 
 pub(crate) async fn run(
-    Arguments { command, data, format }: Arguments,
-) -> anyhow::Result<ExitCode> {
-    Link::with(&data.folder()?, async |link| {
-        let path = |channel: &str| format!("/channels/{}", in_path(channel));
-        let (channel, done): (ChannelView, _) = match command.unwrap_or(Command::List) {
-            Command::List => return Ok(format.print(&link.get("/channels").await?, list)?),
-            Command::Ntfy { address, token } => {
-                let new = new_ntfy(address, token)?;
-                let saved = link.client().await?.put("/ntfy", &new).await?;
-                (saved, "saved. To try it: kedalio notify test")
-            }
-            Command::Test { channel } => {
-                let test = format!("{}/test", path(&channel));
-                (link.client().await?.post(&test, &json!({})).await?, "took a test notification.")
-            }
-            Command::Remove { channel } => {
-                (link.client().await?.delete(&path(&channel)).await?, "removed.")
-            }
-        };
-        Ok(format.print(&channel, |text, ChannelView { address, .. }| {
-            text.line(format_args!("{address}: {done}"));
-        })?)
-    })
-    .await?;
-    Ok(ExitCode::SUCCESS)
+    session: &mut OwnerSession,
+    args: Subcommands<NotifyCommand>,
+    format: Format,
+) -> anyhow::Result<()> {
+    let path = |channel: &str| format!("/channels/{}", url_encode(channel));
+    let (channel, done): (ChannelView, _) = match args.command.unwrap_or(NotifyCommand::List) {
+        NotifyCommand::List => return Ok(format.print(&session.get("/channels").await?, list)?),
+        NotifyCommand::Ntfy { address, token } => {
+            let new = new_ntfy(address, token)?;
+            let saved = session.client().await?.put("/ntfy", &new).await?;
+            (saved, "saved. To try it: kedalio notify test")
+        }
+        NotifyCommand::Test { channel } => {
+            let test = format!("{}/test", path(&channel));
+            (session.client().await?.post(&test, &json!({})).await?, "took a test notification.")
+        }
+        NotifyCommand::Remove { channel } => {
+            (session.client().await?.delete(&path(&channel)).await?, "removed.")
+        }
+    };
+    Ok(format.print(&channel, |text, ChannelView { address, .. }| {
+        text.line(format_args!("{address}: {done}"));
+    })?)
 }
 
 fn new_ntfy(url: String, has_token: bool) -> anyhow::Result<NewNtfy> {
     let new = NewNtfy { url, topic: None, token: None };
-    // What is wrong with the address shows before the token is asked for.
+    // A bad address is reported before the token is asked for.
     let NtfyTopic { url, .. } = NtfyTopic::new(&new)?;
     let token = has_token.then(|| secret::read(&format!("token for {url}"))).transpose()?;
     Ok(NewNtfy { token, ..new })
@@ -83,7 +69,7 @@ fn list(text: &mut Text, Items { items: channels }: &Items<ChannelView>) {
         text.line("Notifications go nowhere yet. `kedalio notify ntfy ADDRESS` names a topic.");
     }
     for ChannelView { id, address, waiting, problem, .. } in channels {
-        text.toned(Tone::Strong, id).line(format_args!("  {address}"));
-        text.list("waiting", Some(waiting).filter(|it| **it > 0)).list("problem", problem);
+        text.styled(Tone::Strong, id).line(format_args!("  {address}"));
+        text.list("waiting", Some(waiting).filter(|count| **count > 0)).list("problem", problem);
     }
 }

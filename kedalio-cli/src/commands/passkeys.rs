@@ -1,26 +1,16 @@
-//! `kedalio passkeys`.
+//! `kedalio passkeys`: lists the owner's passkeys, or removes them all.
 
 use std::process::ExitCode;
 
 use kedalio_api::{Items, PasskeyView};
 
-use crate::data::DataOption;
-use crate::link::Link;
-use crate::show;
-use crate::terminal::{Format, Text, Tone};
-
-#[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    format: Format,
-}
+use crate::arguments::{OwnerArgs, Subcommands};
+use crate::render;
+use crate::session::OwnerSession;
+use crate::terminal::{Text, Tone};
 
 #[derive(Debug, clap::Subcommand)]
-enum Command {
+pub(crate) enum PasskeysCommand {
     /// List the passkeys
     List,
     /// Start over after losing them: remove every passkey, and sign every browser out
@@ -28,19 +18,20 @@ enum Command {
 }
 
 pub(crate) async fn run(
-    Arguments { command, data, format }: Arguments,
+    OwnerArgs { args, data, format }: OwnerArgs<Subcommands<PasskeysCommand>>,
 ) -> anyhow::Result<ExitCode> {
     let folder = data.folder()?;
-    match command.unwrap_or(Command::List) {
-        Command::List => {
-            let passkeys = Link::with(&folder, async |link| link.get("/passkeys").await).await?;
+    match args.command.unwrap_or(PasskeysCommand::List) {
+        PasskeysCommand::List => {
+            let passkeys =
+                OwnerSession::with(&folder, async |session| session.get("/passkeys").await).await?;
             format.print(&passkeys, list)?;
         }
-        // Not through the API, where a token would be enough.
-        Command::Reset => {
+        // The API has no such call, since a stolen token could then remove the passkeys.
+        PasskeysCommand::Reset => {
             let items = folder.service().await?.reset_passkeys().await?;
             format.print(&Items { items }, |text, Items { items }| {
-                let removed = show::count(items.len(), "passkey");
+                let removed = render::count(items.len(), "passkey");
                 text.line(format_args!(
                     "Removed {removed}, and signed every browser and chat out."
                 ));
@@ -57,7 +48,8 @@ fn list(text: &mut Text, Items { items }: &Items<PasskeyView>) {
         text.line("There is no passkey. Sign in with `kedalio login`, and add one under System.");
     }
     for PasskeyView { name, site, used_at, .. } in items {
-        let used = used_at.map_or("never used".to_owned(), |at| format!("used {}", show::time(at)));
-        text.toned(Tone::Strong, name).line(format_args!("  for {site}, {used}"));
+        let used =
+            used_at.map_or("never used".to_owned(), |at| format!("used {}", render::utc_time(at)));
+        text.styled(Tone::Strong, name).line(format_args!("  for {site}, {used}"));
     }
 }

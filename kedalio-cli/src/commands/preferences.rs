@@ -1,16 +1,13 @@
-//! `kedalio preferences`.
-
-use std::process::ExitCode;
+//! `kedalio preferences`: shows and sets the owner's time zone, language and report time.
 
 use kedalio_api::{Preferences, PreferencesChange};
 use kedalio_core::time::{Language, TimeOfDay, Zone};
 
-use crate::data::DataOption;
-use crate::link::Link;
+use crate::session::OwnerSession;
 use crate::terminal::Format;
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct PreferencesArgs {
     /// Your time zone, such as Europe/Rome. Schedules and the morning report move with it
     #[arg(long, visible_alias = "zone", value_name = "ZONE")]
     tz: Option<Zone>,
@@ -20,23 +17,22 @@ pub(crate) struct Arguments {
     /// When the morning report is made, such as 07:00
     #[arg(long, value_name = "TIME")]
     report_at: Option<TimeOfDay>,
-    #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    format: Format,
 }
 
-pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { tz: zone, language, report_at, data, format } = arguments;
+pub(crate) async fn run(
+    session: &mut OwnerSession,
+    args: PreferencesArgs,
+    format: Format,
+) -> anyhow::Result<()> {
+    let PreferencesArgs { tz: zone, language, report_at } = args;
     let change = PreferencesChange { zone, language, report_at };
-    let preferences =
-        Link::with(&data.folder()?, async |link| match change == PreferencesChange::default() {
-            true => link.get("/preferences").await,
-            false => Ok(link.client().await?.patch("/preferences", &change).await?),
-        })
-        .await?;
+    let preferences = if change == PreferencesChange::default() {
+        session.get("/preferences").await?
+    } else {
+        session.client().await?.patch("/preferences", &change).await?
+    };
     format.print(&preferences, |text, Preferences { zone, language, report_at, .. }| {
         text.field("time zone", zone).field("language", language).field("report at", report_at);
     })?;
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

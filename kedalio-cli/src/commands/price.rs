@@ -1,28 +1,15 @@
-//! `kedalio price`.
-
-use std::process::ExitCode;
+//! `kedalio price`: shows, saves and removes the prices of models.
 
 use kedalio_api::Items;
 use kedalio_core::Usd;
 use kedalio_core::metering::{LongContext, Price, Rates};
 
-use super::in_path;
-use crate::data::DataOption;
-use crate::link::Link;
+use crate::arguments::Subcommands;
+use crate::session::{OwnerSession, url_encode};
 use crate::terminal::{Format, Text, Tone};
 
-#[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    format: Format,
-}
-
 #[derive(Debug, clap::Subcommand)]
-enum Command {
+pub(crate) enum PriceCommand {
     /// Show the prices that you have saved
     List,
     /// Show the price that a model's calls are booked at: yours, or else the built-in one
@@ -34,7 +21,7 @@ enum Command {
 }
 
 #[derive(Debug, clap::Args)]
-struct NewPrice {
+pub(crate) struct NewPrice {
     /// The model's name at its provider, such as claude-sonnet-5-6
     model: String,
     /// The rate for input
@@ -49,7 +36,7 @@ struct NewPrice {
     /// The rate for input written to the cache [default: a quarter more than for input]
     #[arg(long, value_name = "RATE", value_parser = Usd::from_typed)]
     cache_write: Option<Usd>,
-    /// The same for an hour [default: twice that for input]
+    /// The rate for input written to the one-hour cache [default: twice that for input]
     #[arg(long, value_name = "RATE", value_parser = Usd::from_typed)]
     cache_write_1h: Option<Usd>,
     /// A call with more input tokens than this has the long rates
@@ -90,25 +77,23 @@ impl From<NewPrice> for Price {
 }
 
 pub(crate) async fn run(
-    Arguments { command, data, format }: Arguments,
-) -> anyhow::Result<ExitCode> {
-    Link::with(&data.folder()?, async |link| {
-        let client = link.client().await?;
-        let path = |model: &str| format!("/prices/{}", in_path(model));
-        let (verb, price): (_, Price) = match command.unwrap_or(Command::List) {
-            Command::List => {
-                let saved: Items<Price> = client.get("/prices").await?;
-                format.print(&saved.items, |text, saved| list(text, saved))?;
-                return Ok(ExitCode::SUCCESS);
-            }
-            Command::Show { model } => ("", client.get(&path(&model)).await?),
-            Command::Add(new) => ("Saved ", client.post("/prices", &Price::from(*new)).await?),
-            Command::Remove { model } => ("Removed ", client.delete(&path(&model)).await?),
-        };
-        format.print(&price, |text, price| describe(text.add(verb), price))?;
-        Ok(ExitCode::SUCCESS)
-    })
-    .await
+    session: &mut OwnerSession,
+    args: Subcommands<PriceCommand>,
+    format: Format,
+) -> anyhow::Result<()> {
+    let client = session.client().await?;
+    let path = |model: &str| format!("/prices/{}", url_encode(model));
+    let (verb, price): (_, Price) = match args.command.unwrap_or(PriceCommand::List) {
+        PriceCommand::List => {
+            let saved: Items<Price> = client.get("/prices").await?;
+            return Ok(format.print(&saved.items, |text, saved| list(text, saved))?);
+        }
+        PriceCommand::Show { model } => ("", client.get(&path(&model)).await?),
+        PriceCommand::Add(new) => ("Saved ", client.post("/prices", &Price::from(*new)).await?),
+        PriceCommand::Remove { model } => ("Removed ", client.delete(&path(&model)).await?),
+    };
+    format.print(&price, |text, price| describe(text.add(verb), price))?;
+    Ok(())
 }
 
 fn list(text: &mut Text, saved: &[Price]) {
@@ -119,16 +104,16 @@ fn list(text: &mut Text, saved: &[Price]) {
 }
 
 fn describe(text: &mut Text, price: &Price) {
-    text.toned(Tone::Strong, &price.model).line(", for a million tokens:");
-    text.field("rates", in_words(&price.rates));
+    text.styled(Tone::Strong, &price.model).line(", for a million tokens:");
+    text.field("rates", list_rates(&price.rates));
     if let Some(LongContext { above, rates }) = &price.long_context {
-        text.field("long", format_args!("{}, above {above} input tokens", in_words(rates)));
+        text.field("long", format_args!("{}, above {above} input tokens", list_rates(rates)));
     }
     text.list("search", price.search.map(|fee| format!("${fee} each")));
     text.list("window", price.context_window.map(|tokens| format!("{tokens} tokens")));
 }
 
-fn in_words(rates: &Rates) -> String {
+fn list_rates(rates: &Rates) -> String {
     let [input, read, write, hour, output] = rates.all();
     format!("${input} in, ${output} out, cache ${read} read, ${write} written, ${hour} for an hour")
 }

@@ -1,6 +1,4 @@
-//! `kedalio pulls`.
-
-use std::process::ExitCode;
+//! `kedalio pulls`: lists, opens, reviews and merges a project's pull requests.
 
 use anyhow::{Context, bail, ensure};
 use kedalio_api::{
@@ -9,29 +7,24 @@ use kedalio_api::{
 };
 use serde::Serialize;
 
-use super::{in_path, one_of};
-use crate::data::DataOption;
-use crate::link::Link;
-use crate::show::pull as show;
+use crate::arguments::one_of;
+use crate::render::pull;
+use crate::session::{OwnerSession, url_encode};
 use crate::terminal::{Format, Keyboard, Text};
 
 const SHORTEST_COMMIT: usize = 7;
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct PullsArgs {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<PullsCommand>,
     /// [default: the one project that is on a forge]
     #[arg(long, value_name = "NAME", global = true)]
     project: Option<String>,
-    #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    format: Format,
 }
 
 #[derive(Debug, clap::Subcommand)]
-enum Command {
+enum PullsCommand {
     /// List the open pull requests
     List {
         /// Closed and merged ones too
@@ -41,11 +34,11 @@ enum Command {
         #[arg(long, default_value_t = 1)]
         page: u32,
     },
-    /// Show one, with its comments and differences
+    /// Show one, with its comments and its diff
     Show { number: u64 },
     /// Open one
     Open {
-        /// The branch that it brings
+        /// The branch to be merged
         branch: String,
         /// Its title
         #[arg(long, allow_hyphen_values = true)]
@@ -73,7 +66,7 @@ enum Command {
         /// The tip that you reviewed. Without it, the present one is shown for you to confirm
         #[arg(long, value_name = "HASH")]
         commit: Option<String>,
-        /// How its commits reach the base
+        /// How to merge its commits
         #[arg(long, default_value = "merge")]
         #[arg(value_parser = one_of::<MergeMethod>(&["merge", "squash", "rebase"]))]
         method: MergeMethod,
@@ -81,67 +74,70 @@ enum Command {
 }
 
 #[derive(Serialize)]
-struct Whole {
+struct PullDetails {
     #[serde(flatten)]
     pull: Pull,
     comments: Vec<Remark>,
     diff: String,
 }
 
-pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { command, project, data, format } = arguments;
-    Link::with(&data.folder()?, async |link| {
-        let project = match project {
-            Some(name) => name,
-            None => only_project(link.list("/projects").await?)?,
-        };
-        let pulls = format!("/projects/{}/pulls", in_path(&project));
-        carry_out(link, &pulls, command.unwrap_or(Command::List { all: false, page: 1 }), format)
-            .await
-    })
-    .await?;
-    Ok(ExitCode::SUCCESS)
-}
-
-async fn carry_out(
-    link: &mut Link,
-    pulls: &str,
-    command: Command,
+pub(crate) async fn run(
+    session: &mut OwnerSession,
+    args: PullsArgs,
     format: Format,
 ) -> anyhow::Result<()> {
-    let client = link.client().await?;
+    let PullsArgs { command, project } = args;
+    let project = match project {
+        Some(name) => name,
+        None => only_project(session.list("/projects").await?)?,
+    };
+    let pulls = format!("/projects/{}/pulls", url_encode(&project));
+    execute(session, &pulls, command.unwrap_or(PullsCommand::List { all: false, page: 1 }), format)
+        .await
+}
+
+async fn execute(
+    session: &mut OwnerSession,
+    pulls: &str,
+    command: PullsCommand,
+    format: Format,
+) -> anyhow::Result<()> {
+    let client = session.client().await?;
     Ok(match command {
-        Command::List { all, page } => {
+        PullsCommand::List { all, page } => {
             let page: Page<Pull> = client.get(&format!("{pulls}?all={all}&page={page}")).await?;
-            format.print(&page, show::list)
+            format.print(&page, pull::list)
         }
-        Command::Show { number } => {
-            let pull: Pull = link.get(&format!("{pulls}/{number}")).await?;
-            let comments = link.list(&format!("{pulls}/{number}/comments")).await?;
-            let Diff { diff } = link.get(&format!("{pulls}/{number}/diff")).await?;
-            format.print(&Whole { pull, comments, diff }, |text, Whole { pull, comments, diff }| {
-                show::describe(text, pull);
-                comments.iter().for_each(|remark| show::remark(text.end_line(), remark));
-                show::diff(text.end_line(), diff);
-            })
+        PullsCommand::Show { number } => {
+            let pull: Pull = session.get(&format!("{pulls}/{number}")).await?;
+            let comments = session.list(&format!("{pulls}/{number}/comments")).await?;
+            let Diff { diff } = session.get(&format!("{pulls}/{number}/diff")).await?;
+            format.print(
+                &PullDetails { pull, comments, diff },
+                |text, PullDetails { pull, comments, diff }| {
+                    pull::describe(text, pull);
+                    comments.iter().for_each(|remark| pull::remark(text.end_line(), remark));
+                    pull::diff(text.end_line(), diff);
+                },
+            )
         }
-        Command::Open { branch: head, title, body, base } => format.print(
+        PullsCommand::Open { branch: head, title, body, base } => format.print(
             &client.post(pulls, &NewPull { head, base, title, body }).await?,
-            show::describe,
+            pull::describe,
         ),
-        Command::Comment { number, text: body } => {
+        PullsCommand::Comment { number, text: body } => {
             let path = format!("{pulls}/{number}/comments");
-            format.print(&client.post(&path, &NewComment { body }).await?, show::remark)
+            format.print(&client.post(&path, &NewComment { body }).await?, pull::remark)
         }
-        Command::Review { number, review, text: body } => {
+        PullsCommand::Review { number, review, text: body } => {
             let path = format!("{pulls}/{number}/reviews");
-            format.print(&client.post(&path, &NewReview { review, body }).await?, show::remark)
+            format.print(&client.post(&path, &NewReview { review, body }).await?, pull::remark)
         }
-        Command::Merge { number, commit, method } => {
+        PullsCommand::Merge { number, commit, method } => {
             let commit = reviewed(client.get(&format!("{pulls}/{number}")).await?, commit)?;
             let path = format!("{pulls}/{number}/merge");
-            let merged = link.client().await?.post(&path, &Merge { commit, method }).await?;
-            format.print(&merged, show::describe)
+            let merged = session.client().await?.post(&path, &Merge { commit, method }).await?;
+            format.print(&merged, pull::describe)
         }
     }?)
 }
@@ -162,7 +158,7 @@ fn reviewed(pull: Pull, named: Option<String>) -> anyhow::Result<String> {
         keyboard.is_terminal(),
         "name the tip that you reviewed with --commit; it is now {tip}"
     );
-    show::describe(&mut text, &pull);
+    pull::describe(&mut text, &pull);
     keyboard.show(&text);
     ensure!(keyboard.confirm("Merge it?"), "nothing was merged");
     Ok(pull.commit)

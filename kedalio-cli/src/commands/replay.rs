@@ -1,4 +1,4 @@
-//! `kedalio replay`.
+//! `kedalio replay`: counts the verdicts that the rules give the calls in Claude Code transcripts.
 
 use std::collections::{BTreeSet, HashMap};
 use std::process::ExitCode;
@@ -6,13 +6,13 @@ use std::process::ExitCode;
 use kedalio_core::{Reason, Verdict};
 use serde::Serialize;
 
+use crate::render;
 use crate::settings::{self, SettingsOption, Workspace};
-use crate::show;
 use crate::terminal::{Format, Text, Tone};
-use crate::transcripts::{Tally, TranscriptsOption};
+use crate::transcripts::{TranscriptCounts, TranscriptsOption};
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct ReplayArgs {
     #[command(flatten)]
     transcripts: TranscriptsOption,
     /// How many of the most frequent questions and denials to show
@@ -27,7 +27,7 @@ pub(crate) struct Arguments {
 #[derive(Serialize)]
 struct Replay {
     #[serde(flatten)]
-    tally: Tally,
+    tally: TranscriptCounts,
     allow: usize,
     ask: usize,
     serious: usize,
@@ -38,16 +38,16 @@ struct Replay {
 
 #[derive(Serialize)]
 struct Frequent {
-    /// The rule that holds the calls up, or the kind of thing that no rule covers.
+    /// The rule that stops the calls, or the kind of thing that no rule covers.
     about: String,
     calls: usize,
 }
 
-pub(crate) fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: ReplayArgs) -> anyhow::Result<ExitCode> {
     let workspace = Workspace::around(&settings::current_folder()?);
-    let pool = arguments.settings.pool(&workspace)?;
+    let pool = args.settings.pool(&workspace)?;
     let (mut counts, mut questions, mut denials) = ([0; 4], HashMap::new(), HashMap::new());
-    let tally = arguments.transcripts.read(&workspace, |call, context| {
+    let tally = args.transcripts.read(&workspace, |call, context| {
         let decision = pool.chain().check(&call, &context);
         counts[decision.verdict() as usize] += 1;
         let frequencies = match decision.verdict() {
@@ -60,13 +60,13 @@ pub(crate) fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         }
     })?;
     let [allow, ask, serious, deny] = counts;
-    let [questions, denials] = [questions, denials].map(|it| most_frequent(it, arguments.top));
+    let [questions, denials] = [questions, denials].map(|topics| most_frequent(topics, args.top));
     let replay = Replay { tally, allow, ask, serious, deny, questions, denials };
-    arguments.format.print(&replay, describe)?;
+    args.format.print(&replay, describe)?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// What like questions share: a rule, a guard, a folder, or a program and its subcommand.
+/// What similar requests are grouped by: a rule, a guard, a folder, or a program and its subcommand.
 fn topic(Reason { part, level, rule, text }: Reason) -> String {
     if rule.is_some() || level.is_none() {
         return rule.unwrap_or(text);
@@ -79,7 +79,8 @@ fn topic(Reason { part, level, rule, text }: Reason) -> String {
         part.split_whitespace().map(|word| word.split_inclusive('=').next().unwrap_or(word));
     let first = words.next().unwrap_or_default();
     let is_name = |word: &&str| {
-        first == "WebFetch" || word.chars().all(|it| it.is_ascii_lowercase() || "-:".contains(it))
+        first == "WebFetch"
+            || word.chars().all(|letter| letter.is_ascii_lowercase() || "-:".contains(letter))
     };
     match words.next().filter(|word| !word.starts_with('-')).filter(is_name) {
         Some(second) => format!("{first} {second}"),
@@ -97,15 +98,15 @@ fn most_frequent(frequencies: HashMap<String, usize>, top: usize) -> Vec<Frequen
 
 fn describe(text: &mut Text, replay: &Replay) {
     let Replay { tally, allow, ask, serious, deny, questions, denials } = replay;
-    text.toned(Tone::Strong, tally).end_line();
+    text.styled(Tone::Strong, tally).end_line();
     for (verdict, calls) in Verdict::ALL.into_iter().zip([allow, ask, serious, deny]) {
         let share = 100.0 * *calls as f64 / tally.calls as f64;
-        show::rules::verdict(text, verdict).line(format_args!("{calls:>8} {share:>6.1}%"));
+        render::rules::verdict(text, verdict).line(format_args!("{calls:>8} {share:>6.1}%"));
     }
     for (what, frequent) in [("questions", questions), ("denials", denials)] {
         if !frequent.is_empty() {
             text.end_line()
-                .toned(Tone::Strong, format_args!("The most frequent {what}"))
+                .styled(Tone::Strong, format_args!("The most frequent {what}"))
                 .end_line();
         }
         for Frequent { about, calls } in frequent {

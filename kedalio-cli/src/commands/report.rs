@@ -1,70 +1,63 @@
-//! `kedalio report`.
-
-use std::process::ExitCode;
+//! `kedalio report`: prints the morning report.
 
 use chrono::NaiveDate;
 use kedalio_api::Preferences;
 use kedalio_api::notifications::{Asked, Report, ReportedTeam, Unstarted};
 use kedalio_core::time::Zone;
 
-use crate::data::DataOption;
-use crate::link::Link;
-use crate::show::{count, money, wall};
+use crate::render::{count, local_time, money, outcome};
+use crate::session::OwnerSession;
 use crate::terminal::{Format, Text, Tone};
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct ReportArgs {
     /// The report of this day, such as 2027-01-04 [default: the latest]
     #[arg(value_parser = day)]
     day: Option<NaiveDate>,
     /// Show what has happened since the latest report
     #[arg(long, conflicts_with = "day")]
     so_far: bool,
-    #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    format: Format,
 }
 
 fn day(typed: &str) -> Result<NaiveDate, &'static str> {
     typed.trim().parse().map_err(|_| "write a day with its year first, like 2027-01-04")
 }
 
-pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { day, so_far, data, format } = arguments;
-    Link::with(&data.folder()?, async |link| {
-        let client = link.client().await?;
-        let report: Report = match day {
-            Some(day) => client.get(&format!("/report?day={day}")).await?,
-            None if so_far => client.get("/report/so-far").await?,
-            None => match client.get("/report").await {
-                Err(error) if error.code() == Some("not_found") => {
-                    client.get("/report/so-far").await?
-                }
-                latest => latest?,
-            },
-        };
-        let Preferences { zone, .. } = client.get("/preferences").await?;
-        format.print(&report, |text, report| describe(text, report, &zone))?;
-        Ok(ExitCode::SUCCESS)
-    })
-    .await
+pub(crate) async fn run(
+    session: &mut OwnerSession,
+    args: ReportArgs,
+    format: Format,
+) -> anyhow::Result<()> {
+    let ReportArgs { day, so_far } = args;
+    let client = session.client().await?;
+    let report: Report = match day {
+        Some(day) => client.get(&format!("/report?day={day}")).await?,
+        None if so_far => client.get("/report/so-far").await?,
+        None => match client.get("/report").await {
+            Err(error) if error.code() == Some("not_found") => client.get("/report/so-far").await?,
+            latest => latest?,
+        },
+    };
+    let Preferences { zone, .. } = client.get("/preferences").await?;
+    format.print(&report, |text, report| describe(text, report, &zone))?;
+    Ok(())
 }
 
 fn describe(text: &mut Text, report: &Report, zone: &Zone) {
-    let time = |at| wall(at, zone);
+    let time = |at| local_time(at, zone);
     let title = report.day.map_or("So far".to_owned(), |day| format!("Morning report of {day}"));
-    text.toned(Tone::Strong, title);
-    // Before the first morning report, `since` may be this very look, though all news is covered.
+    text.styled(Tone::Strong, title);
+    // Before the first morning report `since` may be now, though all earlier events are covered.
     let start = report.day.map_or("up".to_owned(), |_| time(report.since));
     text.line(format_args!(" ({start} to {}, {zone})", time(report.until)));
 
-    let (troubled, well): (Vec<_>, Vec<_>) = report.teams.iter().partition(|it| it.needs_owner);
-    heading(text, "Needs you", report.requests.len() + troubled.len());
+    let (flagged, others): (Vec<_>, Vec<_>) =
+        report.teams.iter().partition(|team| team.needs_owner);
+    heading(text, "Needs you", report.requests.len() + flagged.len());
     report.requests.iter().for_each(|asked| request(text, asked, "asks"));
-    troubled.iter().for_each(|it| team(text, it));
-    heading(text, "Teams", well.len());
-    well.iter().for_each(|it| team(text, it));
+    flagged.iter().for_each(|reported| team(text, reported));
+    heading(text, "Teams", others.len());
+    others.iter().for_each(|reported| team(text, reported));
     heading(text, "Missed and skipped", report.unstarted.len() + report.missed_follow_ups.len());
     for Unstarted { assignment, title, state, reason, count: firings, first, last, .. } in
         &report.unstarted
@@ -74,20 +67,20 @@ fn describe(text: &mut Text, report: &Report, zone: &Zone) {
             _ => format!("{firings} firings, {} to {}", time(*first), time(*last)),
         };
         text.line(format_args!("{assignment}  {state}: {reason} ({due})"));
-        text.list("brief", Some(title).filter(|title| *title != assignment.as_str()));
+        text.prose_list("brief", Some(title).filter(|title| *title != assignment.as_str()));
     }
     for run in &report.missed_follow_ups {
         text.line(format_args!("{run}  missed a follow-up"));
     }
     heading(text, "Unanswered", report.unanswered.len());
     report.unanswered.iter().for_each(|asked| request(text, asked, "asked"));
-    text.end_line().add("Cost: ").toned(Tone::Strong, money(report.cost));
+    text.end_line().add("Cost: ").styled(Tone::Strong, money(report.cost));
     text.line(format_args!(", for {}.", count(report.teams.len(), "team")));
 }
 
-fn heading(text: &mut Text, words: &str, entries: usize) {
+fn heading(text: &mut Text, title: &str, entries: usize) {
     if entries > 0 {
-        text.end_line().toned(Tone::Strong, words).end_line();
+        text.end_line().styled(Tone::Strong, title).end_line();
     }
 }
 
@@ -98,13 +91,9 @@ fn request(text: &mut Text, Asked { request, run, tool, serious }: &Asked, verb:
 
 fn team(text: &mut Text, team: &ReportedTeam) {
     text.add(format_args!("{}  ", team.id));
-    text.toned(if team.needs_owner { Tone::Caution } else { Tone::Good }, team.state);
-    text.line(format_args!("  {}  {}", money(team.cost), team.title));
+    text.styled(if team.needs_owner { Tone::Caution } else { Tone::Good }, team.state);
+    text.add(format_args!("  {}  ", money(team.cost))).prose(&team.title).end_line();
     text.list("project", &team.project).list("assignment", &team.assignment);
     text.list("branch", &team.branches).list("pull", team.pulls.iter().map(|pull| &pull.url));
-    for (label, said) in [("summary", &team.summary), ("problem", &team.problem)] {
-        if let Some(said) = said.as_deref().filter(|it| !it.is_empty()) {
-            text.field(label, said);
-        }
-    }
+    outcome(text, team.summary.as_deref(), team.problem.as_deref());
 }

@@ -1,26 +1,26 @@
-//! `kedalio rules`.
+//! `kedalio rules suggest`: suggests allow rules from Claude Code's transcripts.
 
 use std::process::ExitCode;
 
 use kedalio_core::{Suggestion, Verdict, suggest};
 use serde::Serialize;
 
+use crate::render::count;
 use crate::settings::{self, SettingsOption, Workspace};
-use crate::show::count;
 use crate::terminal::{Format, Text, Tone};
-use crate::transcripts::{Tally, TranscriptsOption};
+use crate::transcripts::{TranscriptCounts, TranscriptsOption};
 
 #[derive(Debug, clap::Subcommand)]
-pub(crate) enum Command {
-    /// Offer the narrowest allow rules that remove the most questions from your transcripts
-    Suggest(Arguments),
+pub(crate) enum RulesCommand {
+    /// Suggest the narrowest allow rules that remove the most questions from your transcripts
+    Suggest(RulesArgs),
 }
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct RulesArgs {
     #[command(flatten)]
     transcripts: TranscriptsOption,
-    /// How many rules to offer
+    /// How many rules to suggest
     #[arg(long, value_name = "N", default_value_t = 20)]
     top: usize,
     #[command(flatten)]
@@ -30,9 +30,9 @@ pub(crate) struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Offered {
+struct Suggestions {
     #[serde(flatten)]
-    tally: Tally,
+    tally: TranscriptCounts,
     /// The calls that are asked about today.
     questions: usize,
     /// Those that would be allowed with all of the suggestions.
@@ -40,11 +40,11 @@ struct Offered {
     suggestions: Vec<Suggestion>,
 }
 
-pub(crate) fn run(Command::Suggest(arguments): Command) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(RulesCommand::Suggest(args): RulesCommand) -> anyhow::Result<ExitCode> {
     let workspace = Workspace::around(&settings::current_folder()?);
-    let pool = arguments.settings.pool(&workspace)?;
+    let pool = args.settings.pool(&workspace)?;
     let mut asked = Vec::new();
-    let tally = arguments.transcripts.read(&workspace, |call, context| {
+    let tally = args.transcripts.read(&workspace, |call, context| {
         if matches!(pool.chain().check(&call, &context).verdict(), Verdict::Ask | Verdict::Serious)
         {
             asked.push((call, context));
@@ -52,23 +52,23 @@ pub(crate) fn run(Command::Suggest(arguments): Command) -> anyhow::Result<ExitCo
     })?;
     let mut suggestions =
         suggest(pool.chain(), asked.iter().map(|(call, context)| (call, context)));
-    suggestions.truncate(arguments.top);
+    suggestions.truncate(args.top);
 
-    let widened = pool.allowing(suggestions.iter().map(|it| it.rule.clone()))?;
+    let widened = pool.allowing(suggestions.iter().map(|suggestion| suggestion.rule.clone()))?;
     let verdicts = asked.iter().map(|(call, context)| widened.check(call, context).verdict());
     let removed = verdicts.filter(|verdict| *verdict == Verdict::Allow).count();
-    let offered = Offered { tally, questions: asked.len(), removed, suggestions };
-    arguments.format.print(&offered, describe)?;
+    let result = Suggestions { tally, questions: asked.len(), removed, suggestions };
+    args.format.print(&result, describe)?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn describe(text: &mut Text, Offered { tally, questions, removed, suggestions }: &Offered) {
-    text.toned(Tone::Strong, format_args!("{tally}, with {}", count(*questions, "question")));
+fn describe(text: &mut Text, Suggestions { tally, questions, removed, suggestions }: &Suggestions) {
+    text.styled(Tone::Strong, format_args!("{tally}, with {}", count(*questions, "question")));
     if suggestions.is_empty() {
         text.end_line().line("There is no safe rule to offer.");
         return;
     }
-    text.end_line().toned(Tone::Quiet, "  calls  rule").end_line();
+    text.end_line().styled(Tone::Quiet, "  calls  rule").end_line();
     for Suggestion { rule, calls } in suggestions {
         text.line(format_args!("{calls:>7}  {rule}"));
     }

@@ -1,4 +1,4 @@
-//! `kedalio serve`.
+//! `kedalio serve`: runs the server on a data folder until it is told to stop.
 
 use std::fs::File;
 use std::process::ExitCode;
@@ -8,28 +8,28 @@ use anyhow::ensure;
 use kedalio_service::Service;
 use tokio_util::sync::CancellationToken;
 
-use crate::data::{DataFolder, DataOption, DatabaseOption};
+use crate::data_folder::{DataFolder, DataOption, DatabaseOption};
 use crate::log::LogOptions;
-use crate::server::{Options, Server};
+use crate::server::{Server, ServerOptions, connect_own_host};
 use crate::terminal::Text;
 use crate::{daemon, demo};
 
-const LOOK_FOR_USERS: Duration = Duration::from_millis(100);
+const USERS_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct ServeArgs {
     #[command(flatten)]
     data: DataOption,
     #[command(flatten)]
     database: DatabaseOption,
     #[command(flatten)]
-    options: Options,
+    options: ServerOptions,
     #[command(flatten)]
     log: LogOptions,
 }
 
-pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { data, database, options, log } = arguments;
+pub(crate) async fn run(args: ServeArgs) -> anyhow::Result<ExitCode> {
+    let ServeArgs { data, database, options, log } = args;
     let shutdown = daemon::begin(log)?;
     if options.demo {
         demo::serve(&data, &options, shutdown).await?;
@@ -41,10 +41,10 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let can_join = || Service::can_join(folder.path(), url.as_ref());
     let may_start = match lock {
         Some(_) => !folder.has_later_servers()? || can_join()?,
-        // The first has adopted its database by the time that it is ready.
+        // Wait until the first server is ready: by then it has recorded its database.
         None => {
-            let is_lasting = folder.server().await?.is_some_and(|first| !first.is_temporary);
-            is_lasting && !options.temporary && can_join()?
+            let is_daemon = folder.server().await?.is_some_and(|first| !first.is_temporary);
+            is_daemon && !options.temporary && can_join()?
         }
     };
     ensure!(
@@ -54,10 +54,10 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let _as_later_server = lock.is_none().then(|| folder.join_servers()).transpose()?;
     let service = folder.service_on(url.as_ref()).await?;
     service.adopt_database().await?;
-    let server = Server::start(&folder, service, lock, &options).await?;
-    // It serves whether or not anybody reads this.
+    let server = Server::start(&folder, service, lock, &options, connect_own_host).await?;
+    // A closed standard output must not stop the server.
     let _ = Text::new().line(format_args!("Kedalio is ready at {}", server.url())).print();
-    // The task's handle keeps its lock, and so new commands out, until the server is gone.
+    // The task's handle keeps the users' lock, so new commands wait until the server is gone.
     let _closed =
         options.temporary.then(|| tokio::spawn(end_when_unused(folder, shutdown.clone())));
     server.run(shutdown).await?;
@@ -70,6 +70,6 @@ async fn end_when_unused(folder: DataFolder, shutdown: CancellationToken) -> any
         if let Some(lock) = folder.try_without_users()? {
             return Ok(lock);
         }
-        tokio::time::sleep(LOOK_FOR_USERS).await;
+        tokio::time::sleep(USERS_POLL_INTERVAL).await;
     }
 }

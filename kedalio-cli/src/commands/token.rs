@@ -1,4 +1,4 @@
-//! `kedalio token`.
+//! `kedalio token`: creates, lists and revokes API tokens.
 
 use std::process::ExitCode;
 
@@ -8,17 +8,16 @@ use secrecy::ExposeSecret;
 use serde::Serialize;
 use serde::de::IgnoredAny;
 
-use super::in_path;
-use crate::data::{DataOption, DatabaseOption};
-use crate::link::Link;
-use crate::show;
+use crate::data_folder::{DataOption, DatabaseOption};
+use crate::render;
+use crate::session::{OwnerSession, url_encode};
 use crate::terminal::{Format, Text, Tone};
 
 #[derive(Debug, clap::Subcommand)]
-pub(crate) enum Command {
+pub(crate) enum TokenCommand {
     /// Print a new owner's token. Only its hash is kept, so it is shown just this once
     Create {
-        /// What it is for, to know it in the list
+        /// What it is for, as shown in the list
         #[arg(long)]
         name: Option<String>,
         /// Make it for your own agent instead: it works only at /mcp, to read and propose
@@ -36,7 +35,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Make a token or a connection good for nothing
+    /// Revoke a token or a connection
     Revoke {
         /// Its id, as `kedalio token list` shows it
         id: String,
@@ -51,32 +50,36 @@ struct Tokens {
     connections: Vec<Connection>,
 }
 
-pub(crate) async fn run(command: Command) -> anyhow::Result<ExitCode> {
+pub(crate) async fn run(command: TokenCommand) -> anyhow::Result<ExitCode> {
     match command {
-        Command::Create { name, propose, data, database } => {
+        TokenCommand::Create { name, propose, data, database } => {
             let service = data.folder()?.service_on(database.url()?.as_ref()).await?;
             let name = name.as_deref();
-            let token = match propose {
-                true => service.create_agent_token(name.unwrap_or("Agent")).await?,
-                false => service.create_api_token(name).await?,
+            let token = if propose {
+                service.create_agent_token(name.unwrap_or("Agent")).await?
+            } else {
+                service.create_api_token(name).await?
             };
             Text::new().line(token.expose_secret()).print()?;
         }
-        Command::List { data, format } => {
-            let tokens = Link::with(&data.folder()?, async |link| {
-                let items = link.list("/tokens").await?;
-                Ok(Tokens { items, connections: link.list("/connections").await? })
+        TokenCommand::List { data, format } => {
+            let tokens = OwnerSession::with(&data.folder()?, async |session| {
+                let items = session.list("/tokens").await?;
+                Ok(Tokens { items, connections: session.list("/connections").await? })
             })
             .await?;
             format.print(&tokens, list)?;
         }
-        Command::Revoke { id, data } => {
-            Link::with(&data.folder()?, async |link| {
-                let connections: Vec<Connection> = link.list("/connections").await?;
-                let kind =
-                    if connections.iter().any(|it| it.id == id) { "connections" } else { "tokens" };
-                let path = format!("/{kind}/{}", in_path(&id));
-                Ok(link.client().await?.delete::<IgnoredAny>(&path).await?)
+        TokenCommand::Revoke { id, data } => {
+            OwnerSession::with(&data.folder()?, async |session| {
+                let connections: Vec<Connection> = session.list("/connections").await?;
+                let kind = if connections.iter().any(|connection| connection.id == id) {
+                    "connections"
+                } else {
+                    "tokens"
+                };
+                let path = format!("/{kind}/{}", url_encode(&id));
+                Ok(session.client().await?.delete::<IgnoredAny>(&path).await?)
             })
             .await?;
             Text::new().line(format_args!("Revoked the token {id}.")).print()?;
@@ -90,11 +93,11 @@ fn list(text: &mut Text, Tokens { items, connections }: &Tokens) {
         text.line("There is no token. `kedalio token create` makes one.");
     }
     for TokenView { id, name, created_at } in items {
-        let (name, made) = (name.as_deref().unwrap_or("(no name)"), show::time(*created_at));
-        text.toned(Tone::Strong, id).line(format_args!("  {made}  {name}"));
+        let (name, made) = (name.as_deref().unwrap_or("(no name)"), render::utc_time(*created_at));
+        text.styled(Tone::Strong, id).line(format_args!("  {made}  {name}"));
     }
     for Connection { id, name, scope, created_at, .. } in connections {
-        let (scope, made) = (scope.name(), show::time(*created_at));
-        text.toned(Tone::Strong, id).line(format_args!("  {made}  connector, to {scope}: {name}"));
+        let (scope, made) = (scope.name(), render::utc_time(*created_at));
+        text.styled(Tone::Strong, id).line(format_args!("  {made}  connector, to {scope}: {name}"));
     }
 }

@@ -1,4 +1,4 @@
-//! `kedalio when`.
+//! `kedalio when`: describes a schedule or a date in words, with its next times.
 
 use std::process::ExitCode;
 
@@ -9,12 +9,12 @@ use kedalio_core::Timestamp;
 use kedalio_core::time::{Language, Zone};
 use kedalio_service::machine_preferences;
 
-use crate::data::DataOption;
-use crate::show;
+use crate::data_folder::DataOption;
+use crate::render;
 use crate::terminal::{Format, Tone};
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct WhenArgs {
     /// A schedule in quotes, such as '0 8 * * 1-5', or a date, such as 09:00 or +2h
     #[arg(value_name = "EXPR", allow_hyphen_values = true)]
     expression: String,
@@ -27,7 +27,7 @@ pub(crate) struct Arguments {
     /// How many times to show
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     count: u32,
-    /// The language of the words: en or it [default: yours]
+    /// The language of the description: en or it [default: yours]
     #[arg(long, visible_alias = "lang", value_name = "CODE")]
     language: Option<Language>,
     #[command(flatten)]
@@ -36,30 +36,34 @@ pub(crate) struct Arguments {
     format: Format,
 }
 
-pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { expression, tz, after, count, language, data, format } = arguments;
+pub(crate) async fn run(args: WhenArgs) -> anyhow::Result<ExitCode> {
+    let WhenArgs { expression, tz, after, count, language, data, format } = args;
     let needs_preferences = tz.is_none() || language.is_none() && !format.json;
-    let Preferences { zone, language: usual, .. } = match needs_preferences && data.is_in_use() {
-        true => data.folder()?.service().await?.owner_preferences().await?,
-        false => machine_preferences(),
+    let Preferences { zone, language: usual, .. } = if needs_preferences && data.is_in_use() {
+        data.folder()?.service().await?.owner_preferences().await?
+    } else {
+        machine_preferences()
     };
     let (zone, language) = (tz.unwrap_or(zone), language.unwrap_or(usual));
     let after = after.unwrap_or_else(Utc::now);
     let typed = NewWhen::typed(&expression);
     let may_mean_a_date = typed.cron.is_some() && !expression.contains(['*', '@']);
-    let when = typed.read(after, &zone).map_err(|refusal| match may_mean_a_date {
-        true => anyhow!("{refusal}. For one date, write it like 2027-01-04T09:00, 09:00 or +2h"),
-        false => refusal.into(),
+    let when = typed.read(after, &zone).map_err(|refusal| {
+        if may_mean_a_date {
+            anyhow!("{refusal}. For one date, write it like 2027-01-04T09:00, 09:00 or +2h")
+        } else {
+            refusal.into()
+        }
     })?;
     let read = when.read_back(after, &zone, language, count as usize)?;
     format.print(&read.next, |text, _| {
-        text.toned(Tone::Strong, &read.words).line(format_args!(" ({zone})"));
-        show::assignment::times(text, &read, language);
+        text.styled(Tone::Strong, &read.words).line(format_args!(" ({zone})"));
+        render::assignment::times(text, &read, language);
     })?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn instant(text: &str) -> Result<Timestamp, &'static str> {
-    let instant = DateTime::parse_from_rfc3339(text.trim()).map(|it| it.to_utc());
+    let instant = DateTime::parse_from_rfc3339(text.trim()).map(|instant| instant.to_utc());
     instant.or(Err("write a date, a time and an offset, like 2027-01-04T07:00:00Z"))
 }

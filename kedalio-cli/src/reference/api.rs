@@ -1,4 +1,4 @@
-//! Every call and schema, from the OpenAPI description.
+//! Generates the HTTP API's reference page from its OpenAPI description.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,7 @@ pub(super) fn page(description: &Value) -> String {
     for (path, calls) in entries(&description["paths"]) {
         let path = path.trim_start_matches("/api/v1");
         let area = areas.entry(path.split('/').nth(1).unwrap()).or_default();
-        area.extend(entries(calls).map(|(method, it)| call(method, path, it)));
+        area.extend(entries(calls).map(|(method, operation)| call(method, path, operation)));
     }
     let index: Vec<_> =
         areas.keys().map(|area| format!("[/{area}](#calls-under-{area})")).collect();
@@ -25,7 +25,7 @@ pub(super) fn page(description: &Value) -> String {
         "{INTRODUCTION}\n\n{} · [Schemas](#schemas)\n\n{}## Schemas\n\n{}",
         index.join(" · "),
         calls.collect::<String>(),
-        schemas.map(|(name, it)| schema(name, it)).collect::<String>()
+        schemas.map(|(name, definition)| schema(name, definition)).collect::<String>()
     )
 }
 
@@ -46,13 +46,14 @@ fn call(method: &str, path: &str, call: &Value) -> String {
     let problems: Vec<_> = problems.into_iter().map(|(status, _)| status).collect();
     facts.push(format!("Problems: {}", problems.join(", ")));
     let (in_path, others): (Vec<_>, Vec<_>) =
-        list(&call["parameters"]).iter().partition(|it| it["in"] == "path");
-    let in_path =
-        in_path.iter().map(|it| format!("`{}`: {}", text(&it["name"]), shape(&it["schema"])));
+        list(&call["parameters"]).iter().partition(|parameter| parameter["in"] == "path");
+    let in_path = in_path.iter().map(|parameter| {
+        format!("`{}`: {}", text(&parameter["name"]), shape(&parameter["schema"]))
+    });
     facts.splice(1..1, in_path);
-    let parameters = others.into_iter().map(|it| {
-        let name = marked(text(&it["name"]), it["required"] == true);
-        [name, text(&it["in"]).into(), shape(&it["schema"]), prose(it)]
+    let parameters = others.into_iter().map(|parameter| {
+        let name = marked(text(&parameter["name"]), parameter["required"] == true);
+        [name, text(&parameter["in"]).into(), shape(&parameter["schema"]), prose(parameter)]
     });
     let parameters = table(["Parameter", "In", "Type", "Meaning"], parameters);
     format!("### {} {path}\n\n{}\n\n{parameters}", method.to_uppercase(), sentences(facts))
@@ -66,10 +67,10 @@ fn schema(name: &str, schema: &Value) -> String {
     let parts = schema["allOf"].as_array().map_or(std::slice::from_ref(schema), Vec::as_slice);
     for part in parts {
         if part["properties"].is_object() {
-            let rows = fields(part).map(|(name, it)| [name, shape(it), prose(it)]);
+            let rows = fields(part).map(|(name, field)| [name, shape(field), prose(field)]);
             tables += &table(["Field", "Type", "Meaning"], rows);
         } else if part["oneOf"].is_array() {
-            let rows = list(&part["oneOf"]).iter().map(|it| [shape(it), prose(it)]);
+            let rows = list(&part["oneOf"]).iter().map(|choice| [shape(choice), prose(choice)]);
             tables += &table(["One of", "Meaning"], rows);
         } else if parts.len() > 1 {
             facts.push(format!("It also has the fields of {}", shape(part)));
@@ -83,7 +84,7 @@ fn schema(name: &str, schema: &Value) -> String {
 
 /// A type in a few words.
 fn shape(schema: &Value) -> String {
-    if let Some(name) = schema["$ref"].as_str().and_then(|it| it.rsplit('/').next()) {
+    if let Some(name) = schema["$ref"].as_str().and_then(|target| target.rsplit('/').next()) {
         let link = |name: &str| format!("[{name}](#{})", name.to_lowercase());
         return match name.strip_prefix("Items_") {
             Some("String") => "{`items`: list of string}".into(),
@@ -97,13 +98,14 @@ fn shape(schema: &Value) -> String {
         }
     }
     if let Some(values) = schema["enum"].as_array() {
-        return in_code(values.iter().map(|it| it.as_str().unwrap_or("null")));
+        return in_code(values.iter().map(|value| value.as_str().unwrap_or("null")));
     }
     if schema["properties"].is_object() {
-        let fields = fields(schema).map(|(name, it)| format!("{name}: {}", shape(it)));
+        let fields = fields(schema).map(|(name, field)| format!("{name}: {}", shape(field)));
         return format!("{{{}}}", fields.collect::<Vec<_>>().join("; "));
     }
-    let kinds = schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), |it| it);
+    let kinds =
+        schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), |kinds| kinds);
     kinds.iter().map(|kind| shape_as(text(kind), schema)).collect::<Vec<_>>().join(" or ")
 }
 
@@ -117,7 +119,7 @@ fn shape_as(kind: &str, schema: &Value) -> String {
         "object" if schema["additionalProperties"].is_object() => {
             format!("map of {}", shape(&schema["additionalProperties"]))
         }
-        // The width of a machine's word is no news.
+        // A maximum that is only the integer type's limit is left out.
         "integer" | "number" => match (schema["minimum"].as_u64(), schema["maximum"].as_u64()) {
             (None, _) => kind.into(),
             (Some(least), Some(most)) if most < u32::MAX.into() => {
@@ -130,23 +132,25 @@ fn shape_as(kind: &str, schema: &Value) -> String {
 }
 
 fn fields(object: &Value) -> impl Iterator<Item = (String, &Value)> {
-    let is_required = |name| list(&object["required"]).iter().any(|it| it == name);
-    entries(&object["properties"]).map(move |(name, it)| (marked(name, is_required(name)), it))
+    let is_required = |name| list(&object["required"]).iter().any(|required| required == name);
+    entries(&object["properties"])
+        .map(move |(name, field)| (marked(name, is_required(name)), field))
 }
 
 fn marked(name: &str, is_required: bool) -> String {
     format!("`{name}`{}", if is_required { "" } else { "?" })
 }
 
-/// What is said of something. That of a nullable reference stands inside its choice.
+/// The description. A nullable reference has it inside its `oneOf`.
 fn prose(described: &Value) -> String {
-    let references = list(&described["oneOf"]).iter().filter(|it| it["$ref"].is_string());
-    let said = [described].into_iter().chain(references).find_map(|it| it["description"].as_str());
-    // Rust's links lead nowhere here.
-    sentences(said.unwrap_or_default().replace("[`", "`").replace("`]", "`").split("\n\n"))
+    let references = list(&described["oneOf"]).iter().filter(|choice| choice["$ref"].is_string());
+    let description =
+        [described].into_iter().chain(references).find_map(|node| node["description"].as_str());
+    // Rustdoc links would be broken in Markdown.
+    sentences(description.unwrap_or_default().replace("[`", "`").replace("`]", "`").split("\n\n"))
 }
 
-/// By name, however the JSON library orders an object.
+/// An object's entries, sorted by name whatever order the JSON library keeps.
 fn entries(object: &Value) -> impl Iterator<Item = (&str, &Value)> {
     let entries = object.as_object().into_iter().flatten();
     entries.map(|(name, value)| (name.as_str(), value)).collect::<BTreeMap<_, _>>().into_iter()

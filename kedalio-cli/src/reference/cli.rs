@@ -1,4 +1,4 @@
-//! Every command and option, from clap's definitions.
+//! Generates the command line's reference page from clap's definitions.
 
 use clap::{Arg, ArgAction, Command};
 
@@ -14,7 +14,7 @@ pub(super) fn page(program: Command) -> String {
     let sections = subcommands(&program).map(|command| section(command, &program, 2));
     format!(
         "[The command line](../cli.md) explains how these work. A command's options for output \
-         and data also hold for the commands under it.\n\n{}{}",
+         and data also apply to the commands under it.\n\n{}{}",
         table(["Command", "Does"], index),
         sections.collect::<String>()
     )
@@ -22,7 +22,7 @@ pub(super) fn page(program: Command) -> String {
 
 fn section(command: &Command, parent: &Command, depth: usize) -> String {
     let is_inherited = |argument: &Arg| {
-        argument.is_global_set() && parent.get_arguments().any(|it| it == argument)
+        argument.is_global_set() && parent.get_arguments().any(|other| other == argument)
     };
     let arguments = command.get_arguments().filter(|argument| {
         !argument.is_hide_set()
@@ -37,13 +37,16 @@ fn section(command: &Command, parent: &Command, depth: usize) -> String {
         command.get_bin_name().unwrap(),
         about(command),
         usage.join("\n"),
-        table(["Argument", "Meaning"], arguments.map(|it| [format!("`{it}`"), meaning(it)])),
-        subcommands(command).map(|it| section(it, command, depth + 1)).collect::<String>()
+        table(
+            ["Argument", "Meaning"],
+            arguments.map(|argument| [format!("`{argument}`"), meaning(argument)])
+        ),
+        subcommands(command).map(|child| section(child, command, depth + 1)).collect::<String>()
     )
 }
 
 fn subcommands(command: &Command) -> impl Iterator<Item = &Command> {
-    command.get_subcommands().filter(|it| !it.is_hide_set())
+    command.get_subcommands().filter(|child| !child.is_hide_set())
 }
 
 fn about(command: &Command) -> String {
@@ -58,10 +61,10 @@ fn meaning(argument: &Arg) -> String {
     if argument.get_action().takes_values() {
         let (values, defaults) = (argument.get_possible_values(), argument.get_default_values());
         if !values.is_empty() {
-            parts.push(format!("One of {}", in_code(values.iter().map(|it| it.get_name()))));
+            parts.push(format!("One of {}", in_code(values.iter().map(|value| value.get_name()))));
         }
         if !defaults.is_empty() {
-            let defaults = in_code(defaults.iter().map(|it| it.to_string_lossy()));
+            let defaults = in_code(defaults.iter().map(|value| value.to_string_lossy()));
             parts.push(format!("By default {defaults}"));
         }
     }

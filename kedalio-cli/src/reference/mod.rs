@@ -1,4 +1,4 @@
-//! The pages under `docs/reference`, made from the program's own definitions.
+//! Tests that the pages under `docs/reference` are current, and regenerates them on request.
 
 mod api;
 mod cli;
@@ -7,11 +7,13 @@ use std::path::Path;
 
 use clap::CommandFactory;
 
+use crate::commands::Cli;
+
 const UPDATE: &str = "scripts/update-references";
 
 #[test]
 fn the_reference_of_the_command_line_is_current() {
-    check("cli.md", "Command line reference", &cli::page(crate::Arguments::command()));
+    check("cli.md", "Command line reference", &cli::page(Cli::command()));
 }
 
 #[test]
@@ -42,7 +44,10 @@ fn table<const N: usize>(head: [&str; N], rows: impl IntoIterator<Item = [String
 
 /// Paragraphs as sentences on one line.
 fn sentences(paragraphs: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let lines = paragraphs.into_iter().map(|it| one_line(it.as_ref())).filter(|it| !it.is_empty());
+    let lines = paragraphs
+        .into_iter()
+        .map(|paragraph| one_line(paragraph.as_ref()))
+        .filter(|line| !line.is_empty());
     lines.map(|line| format!("{}.", line.trim_end_matches('.'))).collect::<Vec<_>>().join(" ")
 }
 

@@ -1,4 +1,4 @@
-//! Answers from standard input: a person at a terminal, or a pipe.
+//! Prompts, and reads answers from standard input, whether a terminal or a pipe.
 
 use std::io::{self, IsTerminal};
 
@@ -8,21 +8,21 @@ use rustix::termios::{
     LocalModes, OptionalActions, QueueSelector, tcflush, tcgetattr, tcgetpgrp, tcsetattr,
 };
 
-use super::Text;
+use super::{Text, Tone};
 
-/// Input with no line end for this long is no answer.
+/// Reading stops at a line longer than this.
 const LINE_BYTES_MAX: usize = 64 << 10;
 
 #[derive(Debug)]
 pub(crate) struct Keyboard {
-    /// Where the person who types can see a question. None for a pipe.
-    screen: Option<Term>,
+    /// The terminal that prompts are written to. None when input is a pipe.
+    terminal: Option<Term>,
     unread: Vec<u8>,
     is_closed: bool,
 }
 
 #[derive(Debug)]
-pub(crate) enum Typed {
+pub(crate) enum Input {
     Line(String),
     NothingYet,
     Closed,
@@ -31,14 +31,14 @@ pub(crate) enum Typed {
 impl Keyboard {
     pub(crate) fn open() -> Self {
         let is_terminal = io::stdin().is_terminal();
-        let screens = [Term::stdout(), Term::stderr()];
-        let screen = screens.into_iter().find(|screen| is_terminal && screen.is_term());
-        // A person who can see no question can answer none.
-        Self { is_closed: is_terminal && screen.is_none(), screen, unread: Vec::new() }
+        let outputs = [Term::stdout(), Term::stderr()];
+        let terminal = outputs.into_iter().find(|terminal| is_terminal && terminal.is_term());
+        // With both outputs redirected, nobody would see a prompt.
+        Self { is_closed: is_terminal && terminal.is_none(), terminal, unread: Vec::new() }
     }
 
     pub(crate) fn is_terminal(&self) -> bool {
-        self.screen.is_some()
+        self.terminal.is_some()
     }
 
     pub(crate) fn is_closed(&self) -> bool {
@@ -48,13 +48,13 @@ impl Keyboard {
     /// A job in the background would be suspended for touching its terminal's input.
     pub(crate) fn is_in_background(&self) -> bool {
         let foreground = || tcgetpgrp(io::stdin());
-        self.is_terminal() && foreground().is_ok_and(|it| it != rustix::process::getpgrp())
+        self.is_terminal() && foreground().is_ok_and(|group| group != rustix::process::getpgrp())
     }
 
     /// Prints where whoever answers will see it.
     pub(crate) fn show(&self, text: &Text) {
-        let _ = match &self.screen {
-            Some(screen) => screen.write_str(text.as_str()),
+        let _ = match &self.terminal {
+            Some(terminal) => terminal.write_str(text.as_str()),
             None => text.print(),
         };
     }
@@ -62,7 +62,7 @@ impl Keyboard {
     /// Asks a question. At a terminal, nothing that was typed before it counts.
     pub(crate) fn prompt(&mut self, question: &str) {
         let mut text = Text::new();
-        text.toned(super::Tone::Strong, question);
+        text.styled(Tone::Strong, question);
         if self.is_terminal() {
             self.unread.clear();
             self.is_closed |= tcflush(io::stdin(), QueueSelector::IFlush).is_err();
@@ -79,10 +79,10 @@ impl Keyboard {
         }
         self.prompt(&format!("{question} [y/N]"));
         let is_yes = |line: &str| ["y", "yes"].contains(&line.to_lowercase().as_str());
-        matches!(self.read(None), Typed::Line(line) if is_yes(&line))
+        matches!(self.read(None), Input::Line(line) if is_yes(&line))
     }
 
-    /// A line that the terminal does not show.
+    /// Asks for a line with echo turned off.
     pub(crate) fn ask_hidden(&mut self, question: &str) -> io::Result<String> {
         let usual = tcgetattr(io::stdin())?;
         let mut hidden = usual.clone();
@@ -90,31 +90,31 @@ impl Keyboard {
         // Before the question, since a paste can follow it at once.
         tcsetattr(io::stdin(), OptionalActions::Now, &hidden)?;
         self.prompt(question);
-        let typed = self.read_whole(None);
+        let typed = self.read_raw(None);
         // The rest of a paste of several lines must not reach the shell.
         tcsetattr(io::stdin(), OptionalActions::Flush, &usual)?;
-        Ok(if let Typed::Line(line) = typed { line } else { String::new() })
+        Ok(if let Input::Line(line) = typed { line } else { String::new() })
     }
 
     /// The next line, without waiting for it.
-    pub(crate) fn take_line(&mut self) -> Typed {
+    pub(crate) fn take_line(&mut self) -> Input {
         self.read(Some(&Timespec::default()))
     }
 
-    fn read(&mut self, patience: Option<&Timespec>) -> Typed {
-        match self.read_whole(patience) {
-            Typed::Line(line) => Typed::Line(line.trim().to_owned()),
+    fn read(&mut self, timeout: Option<&Timespec>) -> Input {
+        match self.read_raw(timeout) {
+            Input::Line(line) => Input::Line(line.trim().to_owned()),
             other => other,
         }
     }
 
-    /// With its blanks and its end, since blanks can be part of a secret.
-    fn read_whole(&mut self, patience: Option<&Timespec>) -> Typed {
+    /// The next line untrimmed, since spaces can be part of a secret.
+    fn read_raw(&mut self, timeout: Option<&Timespec>) -> Input {
         let input = io::stdin();
         while !self.is_closed && !self.unread.contains(&b'\n') {
-            let ready = poll(&mut [PollFd::new(&input, PollFlags::IN)], patience);
+            let ready = poll(&mut [PollFd::new(&input, PollFlags::IN)], timeout);
             if self.is_in_background() || !ready.is_ok_and(|count| count > 0) {
-                return Typed::NothingYet;
+                return Input::NothingYet;
             }
             let mut bytes = [0; 4096];
             let count = rustix::io::read(&input, &mut bytes).unwrap_or(0);
@@ -122,10 +122,10 @@ impl Keyboard {
             self.is_closed = count == 0 || self.unread.len() > LINE_BYTES_MAX;
         }
         if self.unread.is_empty() {
-            return Typed::Closed;
+            return Input::Closed;
         }
         let end = self.unread.iter().position(|byte| *byte == b'\n');
         let line: Vec<_> = self.unread.drain(..=end.unwrap_or(self.unread.len() - 1)).collect();
-        Typed::Line(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').to_owned())
+        Input::Line(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').to_owned())
     }
 }

@@ -1,30 +1,30 @@
-//! Lines at the bottom of a terminal that are drawn again as they change.
+//! A region at the bottom of the terminal that is redrawn as its text changes.
 
 use console::{Term, truncate_str};
 
 use super::Text;
 
-/// A team outlives its audience, so a failure to write is ignored here.
+/// Write errors are ignored, since a team must go on when its terminal closes.
 #[derive(Debug)]
-pub(crate) struct Live {
-    screen: Term,
+pub(crate) struct LiveRegion {
+    terminal: Term,
     drawn: Text,
     rows: usize,
 }
 
-impl Live {
+impl LiveRegion {
     /// None unless standard output is a terminal that can move its cursor.
     pub(crate) fn open() -> Option<Self> {
-        let screen = Term::buffered_stdout();
-        let is_dumb = std::env::var_os("TERM").is_none_or(|it| it == "dumb");
-        (screen.is_term() && !is_dumb).then(|| Self { screen, drawn: Text::new(), rows: 0 })
+        let terminal = Term::buffered_stdout();
+        let is_dumb = std::env::var_os("TERM").is_none_or(|name| name == "dumb");
+        (terminal.is_term() && !is_dumb).then(|| Self { terminal, drawn: Text::new(), rows: 0 })
     }
 
     pub(crate) fn draw(&mut self, text: Text) {
         if text == self.drawn {
             return;
         }
-        let (rows_max, columns) = self.screen.size();
+        let (rows_max, columns) = self.terminal.size();
         let (rows_max, columns) = (usize::from(rows_max).saturating_sub(2), usize::from(columns));
         let mut lines: Vec<_> = text.as_str().lines().collect();
         // What scrolls off the screen could not be erased.
@@ -33,11 +33,11 @@ impl Live {
             lines.truncate(rows_max);
             lines.push(&more);
         }
-        let _ = self.screen.move_cursor_up(self.rows).and(self.screen.clear_to_end_of_screen());
+        let _ = self.terminal.move_cursor_up(self.rows).and(self.terminal.clear_to_end_of_screen());
         for line in &lines {
-            let _ = self.screen.write_line(&truncate_str(line, columns.saturating_sub(1), "…"));
+            let _ = self.terminal.write_line(&truncate_str(line, columns.saturating_sub(1), "…"));
         }
-        let _ = self.screen.flush();
+        let _ = self.terminal.flush();
         (self.rows, self.drawn) = (lines.len(), text.clone());
     }
 

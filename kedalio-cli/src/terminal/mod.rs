@@ -1,4 +1,4 @@
-//! The one way to the terminal. No text that passes here can drive it.
+//! All terminal input and output. Text is escaped here, so that none can control the terminal.
 
 mod escape;
 mod keyboard;
@@ -10,9 +10,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-pub(crate) use self::escape::{json as safe_json, line as one_line};
-pub(crate) use self::keyboard::{Keyboard, Typed};
-pub(crate) use self::live::Live;
+pub(crate) use self::escape::{json as escape_json, line as one_line};
+pub(crate) use self::keyboard::{Input, Keyboard};
+pub(crate) use self::live::LiveRegion;
 pub(crate) use self::text::{Text, Tone};
 
 /// How a command prints its result.
@@ -24,7 +24,7 @@ pub(crate) struct Format {
 }
 
 impl Format {
-    /// Prints a value as JSON, or as `describe` words it.
+    /// Prints a value as JSON, or as the text that `describe` writes.
     pub(crate) fn print<T: Serialize>(
         self,
         value: &T,
@@ -41,12 +41,12 @@ impl Format {
 
 /// Prints a value as one line of JSON.
 pub(crate) fn print_json(value: &impl Serialize) -> io::Result<()> {
-    let line = escape::json(serde_json::to_string(value)?) + "\n";
+    let line = escape::json(&serde_json::to_string(value)?) + "\n";
     io::stdout().write_all(line.as_bytes())
 }
 
-/// Prints lines on standard error. If that is closed there is nobody to tell.
-pub(crate) fn complain(message: impl Display) {
-    let lines: String = message.to_string().lines().map(|it| escape::line(it) + "\n").collect();
+/// Prints lines on standard error. A failure has nowhere to be reported.
+pub(crate) fn print_stderr(message: impl Display) {
+    let lines: String = message.to_string().lines().map(|line| escape::line(line) + "\n").collect();
     let _ = io::stderr().write_all(lines.as_bytes());
 }

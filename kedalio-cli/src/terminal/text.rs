@@ -1,4 +1,4 @@
-//! Text that is safe to print: every piece is escaped on its way in, its newlines too.
+//! A builder of styled terminal text, which escapes every piece that is added to it.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -36,8 +36,22 @@ impl Text {
         self
     }
 
-    /// In colour, when standard output takes it.
-    pub(crate) fn toned(&mut self, tone: Tone, piece: impl Display) -> &mut Self {
+    /// Adds prose, such as a brief, which is escaped less strictly than a command.
+    pub(crate) fn prose(&mut self, piece: impl Display) -> &mut Self {
+        self.safe += &escape::prose(&piece.to_string());
+        self
+    }
+
+    /// In colour, when standard output supports it.
+    pub(crate) fn styled(&mut self, tone: Tone, piece: impl Display) -> &mut Self {
+        self.push_styled(tone, escape::line(&piece.to_string()))
+    }
+
+    pub(crate) fn styled_prose(&mut self, tone: Tone, piece: impl Display) -> &mut Self {
+        self.push_styled(tone, escape::prose(&piece.to_string()))
+    }
+
+    fn push_styled(&mut self, tone: Tone, escaped: String) -> &mut Self {
         let style = match tone {
             Tone::Strong => Style::new().bold(),
             Tone::Quiet => Style::new().dim(),
@@ -46,7 +60,7 @@ impl Text {
             Tone::Caution => Style::new().yellow(),
             Tone::Bad => Style::new().red(),
         };
-        self.safe += &style.apply_to(escape::line(&piece.to_string())).to_string();
+        self.safe += &style.apply_to(escaped).to_string();
         self
     }
 
@@ -59,28 +73,42 @@ impl Text {
         self.add(piece).end_line()
     }
 
-    /// A label, and all of a value behind a bar. Each row of the screen starts with that bar, so
-    /// no value can pose as anything else. A dotted bar goes on with the line above.
-    pub(crate) fn field(&mut self, mut label: &'static str, value: impl Display) -> &mut Self {
-        let columns = screen_size().map(|(_, columns)| columns.saturating_sub(GUTTER_WIDTH));
-        for line in value.to_string().split('\n').map(escape::line) {
-            let mut bar = '│';
-            for row in rows(&line, columns.unwrap_or(usize::MAX)) {
-                self.toned(Tone::Quiet, format_args!("{label:>LABEL_WIDTH$} {bar} ")).line(row);
-                (label, bar) = ("", '┆');
-            }
-        }
-        self
+    /// A label, and the whole value behind a bar. Every row on the screen starts with that bar, so
+    /// no value can pose as other output. A dotted bar continues the line above.
+    pub(crate) fn field(&mut self, label: &'static str, value: impl Display) -> &mut Self {
+        self.push_field(label, value.to_string().split('\n').map(escape::line))
+    }
+
+    pub(crate) fn prose_field(&mut self, label: &'static str, value: impl Display) -> &mut Self {
+        self.prose_list(label, value.to_string().split('\n'))
     }
 
     /// A field with one value on each line, unless there are none.
     pub(crate) fn list(
         &mut self,
-        mut label: &'static str,
-        values: impl IntoIterator<Item = impl Display>,
+        label: &'static str,
+        values: impl IntoIterator<Item: Display>,
     ) -> &mut Self {
-        for value in values {
-            self.field(std::mem::take(&mut label), escape::line(&value.to_string()));
+        self.push_field(label, values.into_iter().map(|value| escape::line(&value.to_string())))
+    }
+
+    pub(crate) fn prose_list(
+        &mut self,
+        label: &'static str,
+        values: impl IntoIterator<Item: Display>,
+    ) -> &mut Self {
+        self.push_field(label, values.into_iter().map(|value| escape::prose(&value.to_string())))
+    }
+
+    fn push_field(&mut self, mut label: &str, escaped: impl Iterator<Item = String>) -> &mut Self {
+        let columns = screen_size().map(|(_, columns)| columns.saturating_sub(GUTTER_WIDTH));
+        for line in escaped {
+            let mut bar = '│';
+            for row in rows(&line, columns.unwrap_or(usize::MAX)) {
+                self.styled(Tone::Quiet, format_args!("{label:>LABEL_WIDTH$} {bar} ")).safe += row;
+                self.end_line();
+                (label, bar) = ("", '┆');
+            }
         }
         self
     }
@@ -94,12 +122,12 @@ impl Text {
         output.write_all(self.safe.as_bytes()).and_then(|()| output.flush())
     }
 
-    pub(super) fn as_str(&self) -> &str {
+    pub(crate) fn as_str(&self) -> &str {
         &self.safe
     }
 }
 
-/// Output that goes through a pipe may still end up on the terminal.
+/// Rows and columns. Standard error counts too, since piped output may still reach the terminal.
 fn screen_size() -> Option<(usize, usize)> {
     let size = Term::stdout().size_checked().or_else(|| Term::stderr().size_checked());
     size.map(|(rows, columns)| (rows.into(), columns.into()))

@@ -1,4 +1,4 @@
-//! `kedalio assignments add`.
+//! `kedalio assignments add`: creates an assignment from its options.
 
 use anyhow::bail;
 use chrono::Utc;
@@ -6,17 +6,17 @@ use kedalio_api::{AddedAssignment, NewAssignment, NewHook, NewWhen, Preferences,
 use kedalio_core::assignment::{AssignmentId, AssignmentView, Audience, Plan};
 use kedalio_core::{BudgetSpec, DurationSpec, Outcome, Usd};
 
-use super::{NO_SERVER, has_server};
-use crate::commands::{one_of, secret};
-use crate::link::Link;
-use crate::show;
+use super::{warn_without_daemon, webhook};
+use crate::arguments::one_of;
+use crate::session::OwnerSession;
 use crate::terminal::{Format, Tone};
+use crate::{render, secret};
 
 const TIMES_SHOWN: usize = 3;
 const OUTCOMES: [&str; 6] = ["done", "failed", "stopped", "out_of_budget", "expired", "lost"];
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(crate) struct AddAssignmentArgs {
     /// What each team is to do: the goal, the context, and what "done" means
     brief: String,
     /// Where it works [default: the only project]
@@ -27,16 +27,16 @@ pub(super) struct Arguments {
     /// With --webhook: ask for a secret, which must sign each delivery
     #[arg(long, requires = "webhook", conflicts_with_all = ["cron", "at", "label", "after"])]
     signed: bool,
-    /// With --after: only these ends [default: any]
+    /// With --after: only when that team ends in one of these ways [default: any]
     #[arg(long, value_name = "END,…", value_delimiter = ',', value_parser = one_of::<Outcome>(&OUTCOMES))]
     outcomes: Option<Vec<Outcome>>,
-    /// What to call it, such as nightly-tests [default: a made-up id]
+    /// What to call it, such as nightly-tests [default: a generated id]
     #[arg(long)]
     name: Option<AssignmentId>,
     /// What each team is to produce, in words
     #[arg(long, value_name = "TEXT")]
     produces: Option<String>,
-    /// Whom it tells of its firings [default: journal,report]
+    /// Where its firings are reported [default: journal,report]
     #[arg(long, value_name = "WHOM,…", value_delimiter = ',', value_parser = one_of::<Audience>(&["notification", "journal", "report"]))]
     tell: Option<Vec<Audience>>,
     /// The most that one team may spend, in dollars [default: 10]
@@ -51,7 +51,7 @@ pub(super) struct Arguments {
     /// How long a firing waits for a host, before it counts as missed [default: 60m]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     grace: Option<DurationSpec>,
-    /// How long a request waits for you, before the agent goes on without [default: 60m]
+    /// How long a request waits for you, before the agent goes on without an answer [default: 60m]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     owner_answer_within: Option<DurationSpec>,
     /// An account on the project's list [default: its first]
@@ -86,42 +86,40 @@ struct Trigger {
 }
 
 pub(super) async fn add(
-    link: &mut Link,
-    arguments: Arguments,
+    session: &mut OwnerSession,
+    args: AddAssignmentArgs,
     format: Format,
 ) -> anyhow::Result<()> {
-    let project = match &arguments.project {
+    let project = match &args.project {
         Some(name) => name.clone(),
-        None => only_project(link).await?,
+        None => only_project(session).await?,
     };
-    let new = arguments.assignment(project)?;
-    let added: AddedAssignment = link.client().await?.post("/assignments", &new).await?;
-    let view: AssignmentView = link.get(&format!("/assignments/{}", added.id)).await?;
-    let Preferences { zone, language, .. } = link.get("/preferences").await?;
+    let new = args.assignment(project)?;
+    let added: AddedAssignment = session.client().await?.post("/assignments", &new).await?;
+    let view: AssignmentView = session.get(&format!("/assignments/{}", added.id)).await?;
+    let Preferences { zone, language, .. } = session.get("/preferences").await?;
     let Plan { when, .. } = &view.plan;
-    // A date that has come by now has nothing left to read back.
+    // A date that has just passed has no next time to show.
     let read = when.read_back(Utc::now(), &zone, language, TIMES_SHOWN).ok();
     Ok(format.print(&added, |text, added @ AddedAssignment { id, .. }| {
-        text.toned(Tone::Strong, format_args!("Added {id}: "));
+        text.styled(Tone::Strong, format_args!("Added {id}: "));
         text.line(format_args!("{} ({zone})", when.describe(language, &zone)));
-        read.iter().for_each(|read| show::assignment::times(text, read, language));
-        super::hook::describe(text, added);
-        if !has_server(link) {
-            text.toned(Tone::Caution, NO_SERVER).end_line();
-        }
+        read.iter().for_each(|read| render::assignment::times(text, read, language));
+        webhook::describe(text, added);
+        warn_without_daemon(text, session);
     })?)
 }
 
-async fn only_project(link: &mut Link) -> anyhow::Result<String> {
-    let projects = link.list::<Project>("/projects").await?;
-    match &projects.into_iter().map(|it| it.name).collect::<Vec<_>>()[..] {
+async fn only_project(session: &mut OwnerSession) -> anyhow::Result<String> {
+    let projects = session.list::<Project>("/projects").await?;
+    match &projects.into_iter().map(|project| project.name).collect::<Vec<_>>()[..] {
         [only] => Ok(only.clone()),
         [] => bail!("there is no project yet; `kedalio project add` makes one"),
         names => bail!("name the project with --project: {}", names.join(", ")),
     }
 }
 
-impl Arguments {
+impl AddAssignmentArgs {
     fn assignment(self, project: String) -> anyhow::Result<NewAssignment> {
         let Trigger { cron, at, label, webhook, after } = self.trigger;
         let secret = self.signed.then(|| secret::read_signing("webhook's secret")).transpose()?;
@@ -134,7 +132,7 @@ impl Arguments {
             when: NewWhen { cron, at, label, webhook, after, outcomes: self.outcomes },
             name: self.name,
             produces: self.produces,
-            tell: self.tell.map(|it| it.into_iter().collect()),
+            tell: self.tell.map(|audiences| audiences.into_iter().collect()),
             account: self.account,
             model: self.model,
             host: self.host,

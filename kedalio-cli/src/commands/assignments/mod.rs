@@ -1,7 +1,7 @@
-//! `kedalio assignments`.
+//! `kedalio assignments`: lists, shows, fires, pauses and ends assignments.
 
 mod add;
-mod hook;
+mod webhook;
 
 use std::process::ExitCode;
 
@@ -10,28 +10,15 @@ use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing, FiringState
 use kedalio_core::{FollowUp, FollowUpId};
 use serde::Serialize;
 
-use super::in_path;
-use crate::data::DataOption;
-use crate::link::Link;
-use crate::show;
-use crate::terminal::{Format, Tone};
-
-const NO_SERVER: &str = "No server is running, and nothing fires without one: kedalio serve";
-
-#[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    format: Format,
-}
+use crate::arguments::Subcommands;
+use crate::render;
+use crate::session::{OwnerSession, url_encode};
+use crate::terminal::{Format, Text, Tone};
 
 #[derive(Debug, clap::Subcommand)]
-enum Command {
-    /// Add work with a "when"
-    Add(Box<add::Arguments>),
+pub(crate) enum AssignmentsCommand {
+    /// Add an assignment: a brief, and when to start a team for it
+    Add(Box<add::AddAssignmentArgs>),
     /// List assignments in three groups: recurring, once, and on an event. This is the default
     List {
         /// Only those of this project
@@ -45,15 +32,15 @@ enum Command {
         #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=1000))]
         limit: u32,
     },
-    /// Fire one now, even if it is paused or at work. Its daily cap holds
+    /// Fire one now, even if it is paused or has a live team. Its daily cap still applies
     Run { id: AssignmentId },
     /// Give its webhook a new address, or its label's webhook a new secret
     NewHook { id: AssignmentId },
     /// Start nothing more until it is resumed
     Pause { id: AssignmentId },
-    /// Go on from now, without making up for the pause
+    /// Fire again from now on, and skip the times that passed during the pause
     Resume { id: AssignmentId },
-    /// End one for good, and keep its history
+    /// End one permanently, and keep its history
     Close { id: AssignmentId },
     /// Remove one with its history. The teams that it started stay
     Delete { id: AssignmentId },
@@ -62,13 +49,13 @@ enum Command {
 }
 
 #[derive(Serialize)]
-struct Listed {
+struct Listing {
     items: Vec<AssignmentView>,
     follow_ups: Vec<FollowUp>,
 }
 
 #[derive(Serialize)]
-struct Shown {
+struct Details {
     #[serde(flatten)]
     assignment: AssignmentView,
     watch: Option<WatchView>,
@@ -76,87 +63,94 @@ struct Shown {
 }
 
 pub(crate) async fn run(
-    Arguments { command, data, format }: Arguments,
+    session: &mut OwnerSession,
+    args: Subcommands<AssignmentsCommand>,
+    format: Format,
 ) -> anyhow::Result<ExitCode> {
-    Link::with(&data.folder()?, async |link| {
-        match command.unwrap_or(Command::List { project: None }) {
-            Command::Add(arguments) => add::add(link, *arguments, format).await?,
-            Command::List { project } => list(link, project, format).await?,
-            Command::Show { id, limit } => show_one(link, &id, limit, format).await?,
-            Command::Run { id } => return run_now(link, &id, format).await,
-            Command::NewHook { id } => hook::renew(link, &id, format).await?,
-            Command::Pause { id } => switch(link, &id, "pause", format).await?,
-            Command::Resume { id } => switch(link, &id, "resume", format).await?,
-            Command::Close { id } => switch(link, &id, "close", format).await?,
-            Command::Cancel { id } => {
-                let cancelled = link.client().await?.cancel_follow_up(&id).await?;
-                format.print(&cancelled, |text, _| {
-                    text.line(format_args!("Cancelled {id}."));
-                })?;
-            }
-            Command::Delete { id } => delete(link, &id, format).await?,
+    match args.command.unwrap_or(AssignmentsCommand::List { project: None }) {
+        AssignmentsCommand::Add(args) => add::add(session, *args, format).await?,
+        AssignmentsCommand::List { project } => list(session, project, format).await?,
+        AssignmentsCommand::Show { id, limit } => show_one(session, &id, limit, format).await?,
+        AssignmentsCommand::Run { id } => return run_now(session, &id, format).await,
+        AssignmentsCommand::NewHook { id } => webhook::renew(session, &id, format).await?,
+        AssignmentsCommand::Pause { id } => change_state(session, &id, "pause", format).await?,
+        AssignmentsCommand::Resume { id } => change_state(session, &id, "resume", format).await?,
+        AssignmentsCommand::Close { id } => change_state(session, &id, "close", format).await?,
+        AssignmentsCommand::Cancel { id } => {
+            let cancelled = session.client().await?.cancel_follow_up(&id).await?;
+            format.print(&cancelled, |text, _| {
+                text.line(format_args!("Cancelled {id}."));
+            })?;
         }
-        Ok(ExitCode::SUCCESS)
-    })
-    .await
+        AssignmentsCommand::Delete { id } => delete(session, &id, format).await?,
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
-/// The server that `kedalio run` starts for itself will not be there at night.
-fn has_server(link: &Link) -> bool {
-    link.server().is_some_and(|server| !server.is_temporary)
+/// Only a daemon fires assignments. The temporary server of `kedalio run` does not.
+fn warn_without_daemon(text: &mut Text, session: &OwnerSession) {
+    if session.server().is_none_or(|server| server.is_temporary) {
+        let warning = "No server is running, and nothing fires without one: kedalio serve";
+        text.styled(Tone::Caution, warning).end_line();
+    }
 }
 
-async fn list(link: &mut Link, project: Option<String>, format: Format) -> anyhow::Result<()> {
-    let filter = project.map(|name| format!("project={}", in_path(&name))).unwrap_or_default();
-    let items = link.list(&format!("/assignments?{filter}")).await?;
-    let all = Listed { items, follow_ups: link.list(&format!("/follow-ups?{filter}")).await? };
-    let preferences: Preferences = link.get("/preferences").await?;
-    Ok(format.print(&all, |text, Listed { items, follow_ups }| {
+async fn list(
+    session: &mut OwnerSession,
+    project: Option<String>,
+    format: Format,
+) -> anyhow::Result<()> {
+    let filter = project.map(|name| format!("project={}", url_encode(&name))).unwrap_or_default();
+    let items = session.list(&format!("/assignments?{filter}")).await?;
+    let all = Listing { items, follow_ups: session.list(&format!("/follow-ups?{filter}")).await? };
+    let preferences: Preferences = session.get("/preferences").await?;
+    Ok(format.print(&all, |text, Listing { items, follow_ups }| {
         if items.is_empty() && follow_ups.is_empty() {
             text.line("There is no assignment yet. `kedalio assignments add` makes one.");
             return;
         }
-        show::assignment::groups(text, items, follow_ups, &preferences);
-        if !has_server(link) {
-            text.toned(Tone::Caution, NO_SERVER).end_line();
-        }
+        render::assignment::groups(text, items, follow_ups, &preferences);
+        warn_without_daemon(text, session);
     })?)
 }
 
 async fn show_one(
-    link: &mut Link,
+    session: &mut OwnerSession,
     id: &AssignmentId,
     limit: u32,
     format: Format,
 ) -> anyhow::Result<()> {
-    let assignment = link.get(&format!("/assignments/{id}")).await?;
-    let watch = link.get(&format!("/assignments/{id}/watch")).await?;
-    let firings = link.list(&format!("/assignments/{id}/firings?limit={limit}")).await?;
-    let preferences: Preferences = link.get("/preferences").await?;
-    Ok(format.print(
-        &Shown { assignment, watch, firings },
-        |text, Shown { assignment, watch, firings }| {
-            show::assignment::details(text, assignment, &preferences);
-            text.list("problem", watch.iter().flat_map(|it| &it.problem));
-            text.end_line();
-            if firings.is_empty() {
-                text.line("It has not fired yet.");
-            }
-            firings.iter().for_each(|it| show::assignment::firing(text, it, &preferences.zone));
-        },
-    )?)
+    let assignment = session.get(&format!("/assignments/{id}")).await?;
+    let watch = session.get(&format!("/assignments/{id}/watch")).await?;
+    let firings = session.list(&format!("/assignments/{id}/firings?limit={limit}")).await?;
+    let preferences: Preferences = session.get("/preferences").await?;
+    let details = Details { assignment, watch, firings };
+    Ok(format.print(&details, |text, Details { assignment, watch, firings }| {
+        render::assignment::details(text, assignment, &preferences);
+        text.list("problem", watch.iter().flat_map(|watch| &watch.problem)).end_line();
+        if firings.is_empty() {
+            text.line("It has not fired yet.");
+        }
+        firings
+            .iter()
+            .for_each(|firing| render::assignment::firing(text, firing, &preferences.zone));
+    })?)
 }
 
-async fn run_now(link: &mut Link, id: &AssignmentId, format: Format) -> anyhow::Result<ExitCode> {
+async fn run_now(
+    session: &mut OwnerSession,
+    id: &AssignmentId,
+    format: Format,
+) -> anyhow::Result<ExitCode> {
     let path = format!("/assignments/{id}/run");
-    let firing: Firing = link.client().await?.post(&path, &RunNow::default()).await?;
-    let Preferences { zone, .. } = link.get("/preferences").await?;
+    let firing: Firing = session.client().await?.post(&path, &RunNow::default()).await?;
+    let Preferences { zone, .. } = session.get("/preferences").await?;
     format.print(&firing, |text, firing| {
-        show::assignment::firing(text, firing, &zone);
+        render::assignment::firing(text, firing, &zone);
         if let Some(team) = &firing.team {
             text.line(format_args!("To follow it: kedalio run --follow {team}"));
-        } else if firing.state == FiringState::Waiting && !has_server(link) {
-            text.toned(Tone::Caution, NO_SERVER).end_line();
+        } else if firing.state == FiringState::Waiting {
+            warn_without_daemon(text, session);
         }
     })?;
     Ok(match firing.state {
@@ -165,24 +159,29 @@ async fn run_now(link: &mut Link, id: &AssignmentId, format: Format) -> anyhow::
     })
 }
 
-async fn switch(
-    link: &mut Link,
+async fn change_state(
+    session: &mut OwnerSession,
     id: &AssignmentId,
     call: &str,
     format: Format,
 ) -> anyhow::Result<()> {
     let path = format!("/assignments/{id}/{call}");
-    let view: AssignmentView = link.client().await?.post(&path, &serde_json::json!({})).await?;
-    let Preferences { zone, .. } = link.get("/preferences").await?;
+    let view: AssignmentView = session.client().await?.post(&path, &serde_json::json!({})).await?;
+    let Preferences { zone, .. } = session.get("/preferences").await?;
     Ok(format.print(&view, |text, view| {
         text.line(format_args!("{id} is {}.", view.state));
-        text.list("next", view.next.map(|next| show::wall(next, &zone)));
+        text.list("next", view.next.map(|next| render::local_time(next, &zone)));
     })?)
 }
 
-async fn delete(link: &mut Link, id: &AssignmentId, format: Format) -> anyhow::Result<()> {
-    let view: AssignmentView = link.client().await?.delete(&format!("/assignments/{id}")).await?;
-    let mut others = link.list::<AssignmentView>("/assignments").await?;
+async fn delete(
+    session: &mut OwnerSession,
+    id: &AssignmentId,
+    format: Format,
+) -> anyhow::Result<()> {
+    let view: AssignmentView =
+        session.client().await?.delete(&format!("/assignments/{id}")).await?;
+    let mut others = session.list::<AssignmentView>("/assignments").await?;
     others.retain(|other| matches!(&other.plan.when, When::After { after, .. } if after == id));
     Ok(format.print(&view, |text, _| {
         text.line(format_args!("Deleted {id} and its history. The teams that it started stay."));

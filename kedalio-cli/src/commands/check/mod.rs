@@ -1,4 +1,4 @@
-//! `kedalio check`.
+//! `kedalio check`: judges one call by Claude Code's settings, and explains the verdict.
 
 mod batch;
 
@@ -10,12 +10,12 @@ use kedalio_core::{Call, CallError, Part, Reason, Verdict};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::render;
 use crate::settings::{self, SettingsFile, SettingsOption, Workspace};
-use crate::show;
 use crate::terminal::{Format, Text, Tone};
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct CheckArgs {
     /// The shell command, in quotes. For another tool, its path or URL
     #[arg(value_name = "COMMAND", required_unless_present_any = ["batch", "tool", "input"])]
     subject: Option<String>,
@@ -49,23 +49,23 @@ struct Explanation<'a> {
 struct ExplainedPart<'a> {
     verdict: Verdict,
     part: String,
-    /// As its file has it.
+    /// As written in its file.
     rule: Option<String>,
     file: Option<&'a Path>,
     text: String,
 }
 
-pub(crate) fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    if arguments.batch {
+pub(crate) fn run(args: CheckArgs) -> anyhow::Result<ExitCode> {
+    if args.batch {
         batch::run()?;
         return Ok(ExitCode::SUCCESS);
     }
-    let (call, cwd) = (arguments.call()?, settings::current_folder()?);
+    let (call, cwd) = (args.call()?, settings::current_folder()?);
     let workspace = Workspace::around(&cwd);
-    let files = arguments.settings.read(&workspace)?;
+    let files = args.settings.read(&workspace)?;
     let pool = settings::pool(&files, SettingsFile::load_with_warnings)?;
     let mut context = workspace.context(&cwd, &call);
-    context.protected = arguments.protected;
+    context.protected = args.protected;
 
     let decision = pool.chain().check(&call, &context);
     let parts = decision.parts().into_iter().map(|Part { verdict, reason }| {
@@ -79,11 +79,11 @@ pub(crate) fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     });
     let settings = files.iter().map(|file| file.path.as_path()).collect();
     let explanation = Explanation { verdict: decision.verdict(), parts: parts.collect(), settings };
-    arguments.format.print(&explanation, describe)?;
+    args.format.print(&explanation, describe)?;
     Ok(ExitCode::SUCCESS)
 }
 
-impl Arguments {
+impl CheckArgs {
     fn call(&self) -> anyhow::Result<Call> {
         let input = self.input.as_deref().map(serde_json::from_str::<Map<String, Value>>);
         let input = input.transpose().context("--input is not a JSON object")?.unwrap_or_default();
@@ -103,14 +103,14 @@ impl Arguments {
 
 fn describe(text: &mut Text, Explanation { verdict, parts, settings }: &Explanation<'_>) {
     for ExplainedPart { verdict, part, rule, file, text: why } in parts {
-        show::rules::verdict(text, *verdict).add(" ").line(part).add("        ");
+        render::rules::verdict(text, *verdict).add(" ").line(part).add("        ");
         let rule = rule.as_ref().map(|rule| format!(": {rule}")).unwrap_or_default();
         let file = file.map(|file| format!(" in {}", file.display())).unwrap_or_default();
-        text.toned(Tone::Quiet, format_args!("{why}{rule}{file}")).end_line();
+        text.styled(Tone::Quiet, format_args!("{why}{rule}{file}")).end_line();
     }
     if settings.is_empty() {
-        text.toned(Tone::Quiet, "There is no settings file, so only the baseline allows.")
+        text.styled(Tone::Quiet, "There is no settings file, so only the baseline allows.")
             .end_line();
     }
-    text.toned(Tone::Strong, format_args!("Verdict: {verdict}")).end_line();
+    text.styled(Tone::Strong, format_args!("Verdict: {verdict}")).end_line();
 }

@@ -1,4 +1,4 @@
-//! `kedalio hook install`.
+//! `kedalio hook install`: adds the hook to a Claude Code settings file.
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use crate::settings::{self, LOCAL_FILE, PROJECT_FILE, SettingsFile, Workspace};
 use crate::terminal::{Format, Text};
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct InstallArgs {
     /// Whose settings get the hook
     #[arg(long, value_enum, default_value_t = Scope::User)]
     scope: Scope,
@@ -38,7 +38,7 @@ struct Installed {
     changed: bool,
 }
 
-pub(super) fn run(Arguments { scope }: Arguments, format: Format) -> anyhow::Result<ExitCode> {
+pub(super) fn run(InstallArgs { scope }: InstallArgs, format: Format) -> anyhow::Result<ExitCode> {
     let root = Workspace::around(&settings::current_folder()?).root;
     let (file, program) = match scope {
         Scope::User => {
@@ -48,7 +48,7 @@ pub(super) fn run(Arguments { scope }: Arguments, format: Format) -> anyhow::Res
         Scope::Project => (root.join(PROJECT_FILE), "kedalio".into()),
     };
     let command = format!("{} hook", shlex::try_quote(&program.to_string_lossy())?);
-    // Beside a rule that does not load, the hook would block every call.
+    // If a rule in the file does not load, the hook would block every call.
     SettingsFile::read(&file)?.map(|settings| settings.load()).transpose()?;
 
     let old = match fs::read_to_string(&file) {
@@ -78,10 +78,11 @@ fn with_hook(settings: &str, command: &str) -> anyhow::Result<String> {
     let matchers = hooks.and_then(|hooks| hooks.array_value_or_create(EVENT));
     let matchers = matchers.with_context(|| format!("`hooks.{EVENT}` is not a list; mend it"))?;
 
-    let hooks =
-        objects(&matchers).filter_map(|it| it.array_value("hooks")).flat_map(|it| objects(&it));
+    let hooks = objects(&matchers)
+        .filter_map(|matcher| matcher.array_value("hooks"))
+        .flat_map(|hooks| objects(&hooks));
     let ours = hooks.filter_map(|hook| hook.get("command")).find(|entry| {
-        let old = entry.value().and_then(|it| it.as_string_lit()?.decoded_value().ok());
+        let old = entry.value().and_then(|value| value.as_string_lit()?.decoded_value().ok());
         let words = old.and_then(|old| shlex::split(&old)).unwrap_or_default();
         matches!(&words[..], [program, hook] if hook == "hook" && Path::new(program).ends_with("kedalio"))
     });
@@ -100,10 +101,10 @@ fn objects(array: &CstArray) -> impl Iterator<Item = CstObject> + use<> {
     array.elements().into_iter().filter_map(|element| element.as_object())
 }
 
-/// Writes all of the file or none of it. A link stays a link, and the file keeps its mode.
+/// Replaces the file atomically. A symbolic link stays one, and the file keeps its mode.
 fn replace(path: &Path, text: &str) -> anyhow::Result<()> {
-    let link = std::path::absolute(path)?.to_string_lossy().into_owned();
-    let target = kedalio_host::links_among([link]).into_values().next();
+    let absolute = std::path::absolute(path)?.to_string_lossy().into_owned();
+    let target = kedalio_host::links_among([absolute]).into_values().next();
     let path = target.as_deref().map_or(path, Path::new);
     let folder = path.parent().context("it is in no folder")?;
     fs::create_dir_all(folder)?;

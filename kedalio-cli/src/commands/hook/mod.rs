@@ -13,28 +13,28 @@ use kedalio_core::{Call, Context, Verdict};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::render;
 use crate::settings::{self, SettingsFile, SettingsOption, Workspace};
-use crate::show;
-use crate::terminal::{Format, complain, one_line, print_json};
+use crate::terminal::{Format, one_line, print_json, print_stderr};
 
-/// The one exit status at which Claude Code blocks the call, whatever the hook's options.
+/// The only exit status at which Claude Code blocks the call, whatever the hook's options.
 const BLOCK: u8 = 2;
 const EVENT: &str = "PreToolUse";
 const INPUT_BYTES_MAX: u64 = 64 << 20;
 const REASONS_SHOWN: usize = 5;
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct HookArgs {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<HookCommand>,
     #[command(flatten)]
     format: Format,
 }
 
 #[derive(Debug, clap::Subcommand)]
-enum Command {
+enum HookCommand {
     /// Add the hook to Claude Code's settings, and keep the rest of the file as it is
-    Install(install::Arguments),
+    Install(install::InstallArgs),
 }
 
 #[derive(Deserialize)]
@@ -45,21 +45,21 @@ struct Event {
     permission_mode: Option<String>,
 }
 
-/// What Claude Code remembers of the folders that it has worked in.
+/// The part of Claude Code's `.claude.json` that says which folders are trusted.
 #[derive(Deserialize)]
-struct Memory {
-    projects: HashMap<PathBuf, Remembered>,
+struct ClaudeState {
+    projects: HashMap<PathBuf, ProjectState>,
 }
 
 #[derive(Deserialize)]
-struct Remembered {
+struct ProjectState {
     #[serde(default, rename = "hasTrustDialogAccepted")]
     is_trusted: bool,
 }
 
-pub(crate) fn run(Arguments { command, format }: Arguments) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(HookArgs { command, format }: HookArgs) -> anyhow::Result<ExitCode> {
     match command {
-        Some(Command::Install(arguments)) => install::run(arguments, format),
+        Some(HookCommand::Install(args)) => install::run(args, format),
         None => Ok(answer()),
     }
 }
@@ -70,7 +70,7 @@ pub(crate) fn answer() -> ExitCode {
     let Err(error) = answered.unwrap_or_else(|_| Err(anyhow::anyhow!("it has a bug"))) else {
         return ExitCode::SUCCESS;
     };
-    complain(format_args!("kedalio hook cannot judge this call, and so blocks it: {error:#}"));
+    print_stderr(format_args!("kedalio hook cannot judge this call, and so blocks it: {error:#}"));
     BLOCK.into()
 }
 
@@ -81,7 +81,7 @@ fn decide() -> anyhow::Result<Value> {
         serde_json::from_str(input.trim_start_matches('\u{feff}'))
             .context("its input is no PreToolUse event")?;
     ensure!(cwd.is_absolute(), "the event's `cwd` is not an absolute path");
-    let workspace = match env::var_os("CLAUDE_PROJECT_DIR").filter(|it| !it.is_empty()) {
+    let workspace = match env::var_os("CLAUDE_PROJECT_DIR").filter(|root| !root.is_empty()) {
         Some(root) => Workspace { root: root.into() },
         None => Workspace::around(&cwd),
     };
@@ -97,16 +97,16 @@ fn decide() -> anyhow::Result<Value> {
         Verdict::Ask | Verdict::Serious if decision.is_restricted() => "ask",
         Verdict::Allow
             if permission_mode.as_deref() != Some("plan")
-                && is_users_will(&workspace, &files, &call, &context)? =>
+                && is_allowed_by_user(&workspace, &files, &call, &context)? =>
         {
             "allow"
         }
-        // No rule has a say, so Claude Code goes by its mode and by what its user has approved.
+        // No rule applies, so Claude Code goes by its mode and by what its user has approved.
         _ => return Ok(json!({})),
     };
     let reasons = match decision.verdict() {
         Verdict::Allow => vec!["the rules cover every part of it".to_owned()],
-        _ => decision.reasons().iter().take(REASONS_SHOWN).map(show::rules::reason).collect(),
+        _ => decision.reasons().iter().take(REASONS_SHOWN).map(render::rules::reason).collect(),
     };
     Ok(json!({ "hookSpecificOutput": {
         "hookEventName": EVENT,
@@ -116,7 +116,7 @@ fn decide() -> anyhow::Result<Value> {
 }
 
 /// As in Claude Code, a project's `allow` rules count only once its user has trusted it.
-fn is_users_will(
+fn is_allowed_by_user(
     workspace: &Workspace,
     files: &[SettingsFile],
     call: &Call,
@@ -130,7 +130,7 @@ fn is_users_will(
 }
 
 fn is_trusted(root: &Path) -> bool {
-    let memory = settings::memory_file().and_then(|path| fs::read_to_string(path).ok());
-    let memory = memory.and_then(|text| serde_json::from_str::<Memory>(&text).ok());
-    memory.is_some_and(|memory| memory.projects.get(root).is_some_and(|it| it.is_trusted))
+    let state = settings::state_file().and_then(|path| fs::read_to_string(path).ok());
+    let state = state.and_then(|text| serde_json::from_str::<ClaudeState>(&text).ok());
+    state.is_some_and(|state| state.projects.get(root).is_some_and(|project| project.is_trusted))
 }

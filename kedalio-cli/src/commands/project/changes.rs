@@ -1,4 +1,4 @@
-//! The options that change a project or the owner's rules.
+//! The command-line options that change a project's settings or the owner's rules.
 
 use std::path::{Path, PathBuf};
 
@@ -9,11 +9,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::commands::{RestrictiveRules, data_class, one_of};
+use crate::arguments::{RestrictiveRules, data_class, one_of};
 use crate::settings::SettingsFile;
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Changes {
+pub(crate) struct Changes {
     /// The branch that a lead starts from, unless `kedalio run` starts it
     #[arg(long, value_name = "BRANCH")]
     base_branch: Option<String>,
@@ -23,10 +23,10 @@ pub(super) struct Changes {
     /// The forge whose token pushes there [default: the one whose address it is under]
     #[arg(long, value_name = "NAME")]
     forge: Option<String>,
-    /// How closely its data is kept. No run starts on an account that is cleared for less
+    /// How sensitive its data is. No run starts on an account that is cleared for less
     #[arg(long, value_name = "CLASS", value_parser = data_class())]
     data_class: Option<DataClass>,
-    /// All the programs that may drive its agents, the lead's first
+    /// All the engines that its runs may use, the lead's first
     #[arg(long, value_name = "ENGINE,…", value_delimiter = ',')]
     #[arg(value_parser = one_of::<Engine>(&["claude-code", "codex", "external"]))]
     engine: Vec<Engine>,
@@ -53,10 +53,10 @@ pub(super) struct Changes {
 }
 
 #[derive(Debug, clap::Args)]
-pub(super) struct RuleChanges {
+pub(crate) struct RuleChanges {
     #[command(flatten)]
     added: RestrictiveRules,
-    /// Take this rule out of whichever list holds it. Can be repeated
+    /// Take this rule out of whichever list has it. Can be repeated
     #[arg(long, value_name = "RULE")]
     remove: Vec<String>,
 }

@@ -1,35 +1,23 @@
-//! `kedalio project`.
+//! `kedalio project`: lists, shows, adds, changes and removes projects.
 
 mod changes;
 mod offers;
 
 use std::path::Path;
-use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
 use kedalio_api::{Items, Project, ProjectChange};
 use kedalio_core::Restrictions;
 
 use self::changes::{Changes, RuleChanges};
-use super::in_path;
+use crate::arguments::Subcommands;
 use crate::checkout::Checkout;
-use crate::data::DataOption;
-use crate::link::Link;
-use crate::show;
+use crate::render;
+use crate::session::{OwnerSession, url_encode};
 use crate::terminal::{Format, Text, Tone};
 
-#[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    format: Format,
-}
-
 #[derive(Debug, clap::Subcommand)]
-enum Command {
+pub(crate) enum ProjectCommand {
     /// List the projects
     List,
     /// Show a project and its rules
@@ -58,52 +46,53 @@ enum Command {
     },
     /// Remove a project that has no live team, follow-up or open assignment. Its repository stays
     Remove { name: String },
-    /// Show or change your rules for everything
+    /// Show or change your rules for everything, which apply to all projects
     Rules(RuleChanges),
     /// Show rules for the calls that you keep allowing, and add those that you confirm
-    Offers(offers::Arguments),
+    Offers(offers::OffersArgs),
 }
 
 pub(crate) async fn run(
-    Arguments { command, data, format }: Arguments,
-) -> anyhow::Result<ExitCode> {
-    Link::with(&data.folder()?, async |link| {
-        let projects: Vec<Project> = link.list("/projects").await?;
-        let project = match command.unwrap_or(Command::List) {
-            Command::List => return Ok(format.print(&Items { items: projects }, list)?),
-            Command::Rules(changes) => return rules_for_everything(link, &changes, format).await,
-            Command::Offers(arguments) => return offers::run(link, arguments, format).await,
-            Command::Remove { name } => return remove(link, &name, format).await,
-            Command::Show { name } => find(&projects, name)?.clone(),
-            Command::Add { name, repository, changes } => {
-                add_named(link, &projects, name, repository, &changes).await?
-            }
-            Command::Set { name, repository, changes } => {
-                let mut change = changes.for_project(find(&projects, name)?)?;
-                change.repository = repository.map(located).transpose()?;
-                link.client().await?.patch("/projects", &change).await?
-            }
-        };
-        Ok(format.print(&project, describe)?)
-    })
-    .await?;
-    Ok(ExitCode::SUCCESS)
+    session: &mut OwnerSession,
+    args: Subcommands<ProjectCommand>,
+    format: Format,
+) -> anyhow::Result<()> {
+    let projects: Vec<Project> = session.list("/projects").await?;
+    let project = match args.command.unwrap_or(ProjectCommand::List) {
+        ProjectCommand::List => return Ok(format.print(&Items { items: projects }, list)?),
+        ProjectCommand::Rules(changes) => {
+            return rules_for_everything(session, &changes, format).await;
+        }
+        ProjectCommand::Offers(args) => return offers::run(session, args, format).await,
+        ProjectCommand::Remove { name } => return remove(session, &name, format).await,
+        ProjectCommand::Show { name } => find(&projects, name)?.clone(),
+        ProjectCommand::Add { name, repository, changes } => {
+            add_named(session, &projects, name, repository, &changes).await?
+        }
+        ProjectCommand::Set { name, repository, changes } => {
+            let mut change = changes.for_project(find(&projects, name)?)?;
+            change.repository = repository.map(resolve_repository).transpose()?;
+            session.client().await?.patch("/projects", &change).await?
+        }
+    };
+    Ok(format.print(&project, describe)?)
 }
 
 async fn add_named(
-    link: &mut Link,
+    session: &mut OwnerSession,
     projects: &[Project],
     name: Option<String>,
     repository: Option<String>,
     changes: &Changes,
 ) -> anyhow::Result<Project> {
-    // What was meant as an address may hold a password, which an error about a name would show.
+    // An address in the name's place may contain a password, which the name's error would print.
     ensure!(!name.as_deref().is_some_and(is_address), "give the project's name, then its address");
-    let is_here = repository.is_none();
     let defaults = match (name, repository) {
-        (Some(name), Some(repository)) => {
-            ProjectChange { name, repository: Some(located(repository)?), ..Default::default() }
-        }
+        (Some(name), Some(repository)) => ProjectChange {
+            name,
+            repository: Some(resolve_repository(repository)?),
+            ..Default::default()
+        },
         (name, _) => {
             let checkout = Checkout::find(Path::new("."))?;
             if let (None, Some(project)) = (&name, checkout.project_among(projects)) {
@@ -113,40 +102,27 @@ async fn add_named(
             ProjectChange { name: name.unwrap_or(defaults.name), ..defaults }
         }
     };
-    let new = Project::new(defaults.clone())?;
-    let mut settings = changes.for_project(&new)?;
+    let mut settings = changes.for_project(&Project::new(defaults.clone())?)?;
     settings.repository = defaults.repository;
     settings.base_branch = settings.base_branch.or(defaults.base_branch);
-    if is_here {
-        return add(link, &settings).await;
-    }
-    if settings.base_branch.is_none() && projects.iter().all(|it| it.name != new.name) {
-        let forge = settings.forge.as_deref().map(|it| format!("&forge={}", in_path(it)));
-        let path = format!(
-            "/branches?repository={}{}",
-            in_path(&new.repository),
-            forge.unwrap_or_default()
-        );
-        // A project can be saved before its repository answers.
-        let branches = link.list(&path).await.unwrap_or_default();
-        settings.base_branch = Some(new.base_among(&branches).to_owned());
-    }
-    Ok(link.client().await?.add_project(&settings).await?)
+    add(session, projects, settings).await
 }
 
-async fn remove(link: &mut Link, name: &str, format: Format) -> anyhow::Result<()> {
-    let project = link.client().await?.delete(&format!("/projects/{}", in_path(name))).await?;
+async fn remove(session: &mut OwnerSession, name: &str, format: Format) -> anyhow::Result<()> {
+    let project =
+        session.client().await?.delete(&format!("/projects/{}", url_encode(name))).await?;
     Ok(format.print(&project, |text, Project { name, .. }| {
         text.line(format_args!("Removed {name}. Its repository and its past teams stay."));
     })?)
 }
 
-/// An address as it is, or the repository that holds a local path.
-fn located(repository: String) -> anyhow::Result<String> {
-    match is_address(&repository) {
-        true => Ok(repository),
-        false => Ok(Checkout::find(Path::new(&repository))?.repository),
-    }
+/// An address as it is, or the repository that contains a local path.
+fn resolve_repository(repository: String) -> anyhow::Result<String> {
+    Ok(if is_address(&repository) {
+        repository
+    } else {
+        Checkout::find(Path::new(&repository))?.repository
+    })
 }
 
 fn is_address(text: &str) -> bool {
@@ -163,22 +139,28 @@ pub(super) fn settings_for(checkout: &Checkout, projects: &[Project]) -> Project
     }
 }
 
-/// Adds a project. With no base branch named, it takes the repository's default branch.
-pub(super) async fn add(link: &mut Link, settings: &ProjectChange) -> anyhow::Result<Project> {
-    let client = link.client().await?;
-    let project = client.add_project(settings).await?;
-    if settings.base_branch.is_some() {
-        return Ok(project);
+/// Adds a project. With no base branch named, it takes `dev`, or else the default branch.
+pub(super) async fn add(
+    session: &mut OwnerSession,
+    projects: &[Project],
+    mut settings: ProjectChange,
+) -> anyhow::Result<Project> {
+    let new = Project::new(settings.clone())?;
+    if settings.base_branch.is_none() && projects.iter().all(|project| project.name != new.name) {
+        let mut path = format!("/branches?repository={}", url_encode(&new.repository));
+        path.extend(settings.forge.iter().map(|forge| format!("&forge={}", url_encode(forge))));
+        // A project can be saved before its repository is reachable.
+        let branches = session.list(&path).await.unwrap_or_default();
+        settings.base_branch = Some(new.base_among(&branches).to_owned());
     }
-    let Project { name, default_branch: base_branch, .. } = project;
-    Ok(client
-        .patch("/projects", &ProjectChange { name, base_branch, ..Default::default() })
-        .await?)
+    Ok(session.client().await?.add_project(&settings).await?)
 }
 
 pub(super) fn find(projects: &[Project], name: Option<String>) -> anyhow::Result<&Project> {
     let (found, missing) = match name {
-        Some(name) => (projects.iter().find(|it| it.name == name), format!("named {name}")),
+        Some(name) => {
+            (projects.iter().find(|project| project.name == name), format!("named {name}"))
+        }
         None => {
             let here = Checkout::find(Path::new(".")).context("no project is named")?;
             (here.project_among(projects), format!("for {}", here.repository))
@@ -188,17 +170,17 @@ pub(super) fn find(projects: &[Project], name: Option<String>) -> anyhow::Result
 }
 
 async fn rules_for_everything(
-    link: &mut Link,
+    session: &mut OwnerSession,
     changes: &RuleChanges,
     format: Format,
 ) -> anyhow::Result<()> {
-    let old: Restrictions = link.get("/rules").await?;
+    let old: Restrictions = session.get("/rules").await?;
     let mut rules = changes.for_everything(&old)?;
     if rules != old {
-        rules = link.client().await?.put("/rules", &rules).await?;
+        rules = session.client().await?.put("/rules", &rules).await?;
     }
     Ok(format.print(&rules, |text, rules| {
-        show::rules::restrictions(text, "Your rules for everything", rules);
+        render::rules::restrictions(text, "Your rules for everything", rules);
         if rules.is_empty() {
             text.line(
                 "You have no rules for everything. Add some with --ask, --serious or --deny.",
@@ -211,15 +193,15 @@ fn list(text: &mut Text, Items { items: projects }: &Items<Project>) {
     if projects.is_empty() {
         text.line("There is no project yet. `kedalio run` or `kedalio project add` makes one.");
     }
-    let width = projects.iter().map(|it| it.name.chars().count()).max().unwrap_or(0);
+    let width = projects.iter().map(|project| project.name.chars().count()).max().unwrap_or(0);
     for Project { name, repository, base_branch, .. } in projects {
-        text.toned(Tone::Strong, format_args!("{name:<width$}"));
+        text.styled(Tone::Strong, format_args!("{name:<width$}"));
         text.line(format_args!("  {repository} ({base_branch})"));
     }
 }
 
 fn describe(text: &mut Text, project: &Project) {
-    text.toned(Tone::Strong, format_args!("Project {}", project.name)).end_line();
+    text.styled(Tone::Strong, format_args!("Project {}", project.name)).end_line();
     text.field("repository", &project.repository).field("base", &project.base_branch);
     text.list("protected", project.protected_branches()).list("engine", project.engines());
     text.list("forge", &project.forge).field("data class", project.data_class);
@@ -227,5 +209,5 @@ fn describe(text: &mut Text, project: &Project) {
     if let Some(setup) = project.setup() {
         text.field("set-up", format_args!("{} (within {})", setup.command, setup.timeout));
     }
-    show::rules::of_project(text, project);
+    render::rules::of_project(text, project);
 }

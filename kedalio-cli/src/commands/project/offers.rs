@@ -1,42 +1,43 @@
-//! `kedalio project offers`.
+//! `kedalio project offers`: suggests rules for calls that the owner keeps allowing, and adds them.
 
 use anyhow::ensure;
 use kedalio_api::{Items, Offer, Project};
 
-use crate::link::Link;
+use crate::session::OwnerSession;
 use crate::terminal::{Format, Keyboard, Text, Tone};
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(crate) struct OffersArgs {
     /// Only the offers for this project
     name: Option<String>,
-    /// Add this offered rule, with no question
+    /// Add this offered rule, without asking
     #[arg(long, value_name = "RULE")]
     accept: Option<String>,
 }
 
 pub(super) async fn run(
-    link: &mut Link,
-    arguments: Arguments,
+    session: &mut OwnerSession,
+    args: OffersArgs,
     format: Format,
 ) -> anyhow::Result<()> {
-    let Arguments { name, accept } = arguments;
-    let mut items: Vec<Offer> = link.list("/offers").await?;
+    let OffersArgs { name, accept } = args;
+    let mut items: Vec<Offer> = session.list("/offers").await?;
     items.retain(|offer| name.as_ref().is_none_or(|name| *name == offer.project));
     if let Some(rule) = accept {
         items.retain(|offer| offer.rule == rule);
         ensure!(!items.is_empty(), "`{rule}` is not on offer; `project set --allow` adds any rule");
         ensure!(items.len() == 1, "`{rule}` is on offer for several projects; name one");
-        return add(link, &items[0], format).await;
+        return add(session, &items[0], format).await;
     }
 
     let mut keyboard = Keyboard::open();
     if format.json || items.is_empty() || !keyboard.is_terminal() {
         return Ok(format.print(&Items { items }, |text, offers| {
             offers.items.iter().for_each(|offer| describe(text, offer));
-            text.line(match offers.items.is_empty() {
-                true => "No rule is on offer. One comes when you have allowed three like calls.",
-                false => "To add one: kedalio project offers --accept RULE",
+            text.line(if offers.items.is_empty() {
+                "No rule is on offer. One comes when you have allowed three like calls."
+            } else {
+                "To add one: kedalio project offers --accept RULE"
             });
         })?);
     }
@@ -45,20 +46,20 @@ pub(super) async fn run(
         describe(&mut text, offer);
         keyboard.show(&text);
         if keyboard.confirm("Add this rule?") {
-            add(link, offer, format).await?;
+            add(session, offer, format).await?;
         }
     }
     Ok(())
 }
 
-async fn add(link: &mut Link, offer: &Offer, format: Format) -> anyhow::Result<()> {
-    let project: Project = link.client().await?.post("/offers/accept", offer).await?;
+async fn add(session: &mut OwnerSession, offer: &Offer, format: Format) -> anyhow::Result<()> {
+    let project: Project = session.client().await?.post("/offers/accept", offer).await?;
     Ok(format.print(&project, |text, project| {
         text.line(format_args!("Agents in {} may now use {}.", project.name, offer.rule));
     })?)
 }
 
 fn describe(text: &mut Text, offer: &Offer) {
-    text.toned(Tone::Strong, format_args!("For {}", offer.project)).end_line();
+    text.styled(Tone::Strong, format_args!("For {}", offer.project)).end_line();
     text.list("allow", [&offer.rule]);
 }

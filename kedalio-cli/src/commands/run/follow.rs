@@ -1,4 +1,4 @@
-//! Following a team to its end, through any restart of its server.
+//! The loop in which `kedalio run` follows a team to its end, reconnecting if the server restarts.
 
 use std::time::Duration;
 
@@ -6,63 +6,67 @@ use kedalio_api::ClientError;
 use kedalio_core::{Request, TeamId, TeamView};
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::own_server;
-use super::questions::Questions;
-use super::screen::Screen;
-use crate::link::Link;
+use super::display::RunDisplay;
+use super::prompts::RequestPrompter;
+use super::temporary_server;
+use crate::session::OwnerSession;
 
-/// How often the screen and the keyboard are attended to.
+/// How often the display is redrawn and input is read.
 const TICK: Duration = Duration::from_millis(100);
-const LOOK_FOR_SERVER: Duration = Duration::from_millis(300);
+const SERVER_POLL_INTERVAL: Duration = Duration::from_millis(300);
 
 pub(super) struct Follower<'a> {
-    link: &'a mut Link,
+    session: &'a mut OwnerSession,
     team: &'a TeamId,
-    screen: &'a mut Screen,
-    questions: Questions,
-    is_cut_off: bool,
+    display: &'a mut RunDisplay,
+    prompter: RequestPrompter,
+    is_disconnected: bool,
 }
 
 impl<'a> Follower<'a> {
-    pub(super) fn new(link: &'a mut Link, team: &'a TeamId, screen: &'a mut Screen) -> Self {
-        Self { link, team, screen, questions: Questions::new(), is_cut_off: false }
+    pub(super) fn new(
+        session: &'a mut OwnerSession,
+        team: &'a TeamId,
+        display: &'a mut RunDisplay,
+    ) -> Self {
+        Self { session, team, display, prompter: RequestPrompter::new(), is_disconnected: false }
     }
 
     pub(super) async fn until_the_end(mut self) -> anyhow::Result<TeamView> {
         loop {
             match self.while_connected().await {
                 Ok(Some(team)) => return Ok(team),
-                // A stream also ends when its token is renewed, so only a new try tells.
+                // A stream also ends when its token is renewed, so retry before assuming an outage.
                 Ok(None) => continue,
                 Err(error) if error.downcast_ref().is_some_and(ClientError::is_transient) => {}
                 Err(error) => return Err(error),
             }
-            self.regain_server().await?;
+            self.recover_server().await?;
         }
     }
 
     /// The team at its end, or None if its stream of events ends first.
     async fn while_connected(&mut self) -> anyhow::Result<Option<TeamView>> {
         let id = self.team;
-        // Events only say when to look again. The stream opens first, so that none is missed.
-        let mut events = self.link.client().await?.stream(&format!("/events?team={id}")).await?;
-        if std::mem::take(&mut self.is_cut_off) {
-            self.screen.say("The server is back.");
+        // Events only say when to fetch again. The stream opens first, so that none is missed.
+        let mut events = self.session.client().await?.stream(&format!("/events?team={id}")).await?;
+        if std::mem::take(&mut self.is_disconnected) {
+            self.display.warn("The server is back.");
         }
         loop {
-            let team = self.link.client().await?.team(id).await?;
+            let team = self.session.client().await?.team(id).await?;
             let waiting = format!("/requests?team={id}&holder=owner&state=pending");
-            let waiting: Vec<Request> = self.link.list(&waiting).await?;
-            self.questions.drop_if_ended(&waiting, self.link, self.screen).await?;
+            let waiting: Vec<Request> = self.session.list(&waiting).await?;
+            self.prompter.drop_if_ended(&waiting, self.session, self.display).await?;
             if !team.state.is_live() {
                 return Ok(Some(team));
             }
             let mut has_changed = false;
             while !has_changed {
-                if !self.questions.has_the_screen(self.screen) {
-                    self.screen.update(&team);
+                if !self.prompter.is_being_read(self.display) {
+                    self.display.update(&team);
                 }
-                self.questions.attend(&team, &waiting, self.link, self.screen).await?;
+                self.prompter.step(&team, &waiting, self.session, self.display).await?;
                 let next_tick = Instant::now() + TICK;
                 while let Ok(chunk) = timeout_at(next_tick, events.chunk()).await {
                     if !matches!(chunk, Ok(Some(_))) {
@@ -77,28 +81,29 @@ impl<'a> Follower<'a> {
         }
     }
 
-    /// A temporary server is started again. The user's own is theirs to start, with its options.
-    async fn regain_server(&mut self) -> anyhow::Result<()> {
-        let is_temporary = self.link.server().is_some_and(|server| server.is_temporary);
-        self.questions.start_over();
-        if !std::mem::replace(&mut self.is_cut_off, true) {
-            self.screen.say(match is_temporary {
-                true => "The server went away. Starting it again.",
-                false => "The server went away. The team goes on when `kedalio serve` is back.",
+    /// Restarts a temporary server. A daemon is waited for, since only the user knows its options.
+    async fn recover_server(&mut self) -> anyhow::Result<()> {
+        let is_temporary = self.session.server().is_some_and(|server| server.is_temporary);
+        self.prompter.start_over();
+        if !std::mem::replace(&mut self.is_disconnected, true) {
+            self.display.warn(if is_temporary {
+                "The server went away. Starting it again."
+            } else {
+                "The server went away. The team goes on when `kedalio serve` is back."
             });
         }
         loop {
-            sleep(LOOK_FOR_SERVER).await;
-            self.link.reconnect().await?;
-            if self.link.server().is_some() {
+            sleep(SERVER_POLL_INTERVAL).await;
+            self.session.reconnect().await?;
+            if self.session.server().is_some() {
                 return Ok(());
             }
             if is_temporary {
-                return own_server::start(self.link).await;
+                return temporary_server::start(self.session).await;
             }
-            // It may have been stopped meanwhile, which takes no server.
-            if !self.link.client().await?.team(self.team).await?.state.is_live() {
-                self.is_cut_off = false;
+            // It may have been stopped meanwhile, which needs no server.
+            if !self.session.client().await?.team(self.team).await?.state.is_live() {
+                self.is_disconnected = false;
                 return Ok(());
             }
         }

@@ -1,4 +1,4 @@
-//! What a team takes from the user's checkout: its project, its start, and its settings.
+//! What `kedalio run` takes from the user's checkout: the project, start commit and settings.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -6,17 +6,17 @@ use std::path::Path;
 use kedalio_api::{ClientError, Project, ProjectChange};
 use kedalio_core::{Delegation, Engine, Verdict};
 
-use super::screen::Screen;
+use super::display::RunDisplay;
 use crate::checkout::Checkout;
 use crate::commands::project;
-use crate::link::Link;
+use crate::render::count;
+use crate::session::OwnerSession;
 use crate::settings::{PROJECT_FILE, SettingsFile};
-use crate::show::count;
 use crate::terminal::{Text, Tone};
 
 const FILES_SHOWN: usize = 10;
 
-pub(super) struct Local {
+pub(super) struct LocalSource {
     checkout: Checkout,
     pub(super) head: String,
     uncommitted: Vec<String>,
@@ -26,7 +26,7 @@ pub(super) struct Local {
     engine: Option<Engine>,
 }
 
-impl Local {
+impl LocalSource {
     pub(super) fn find(folder: &Path, engine: Option<Engine>) -> anyhow::Result<Self> {
         let checkout = Checkout::find(folder)?;
         let (head, uncommitted) = (checkout.head()?, checkout.uncommitted()?);
@@ -52,35 +52,36 @@ impl Local {
         &self,
         project: &Project,
         is_trusted: bool,
-        screen: &mut Screen,
+        display: &mut RunDisplay,
     ) -> Vec<String> {
         let rules = self.unconfirmed(project);
         if rules.is_empty() || is_trusted {
             return rules;
         }
-        if screen.keyboard.is_terminal() {
+        if display.keyboard.is_terminal() {
             let mut text = Text::new();
-            text.toned(Tone::Strong, format_args!("{PROJECT_FILE} would also allow")).end_line();
-            screen.keyboard.show(text.list("allow", &rules));
+            text.styled(Tone::Strong, format_args!("{PROJECT_FILE} would also allow")).end_line();
+            display.keyboard.show(text.list("allow", &rules));
         }
         let question = format!("Add {} to the project, for good?", count(rules.len(), "rule"));
-        if screen.keyboard.confirm(&question) { rules } else { Vec::new() }
+        if display.keyboard.confirm(&question) { rules } else { Vec::new() }
     }
 
     /// Finds or adds the repository's project, and lets it allow `confirmed`.
     pub(super) async fn store_project(
         &self,
-        link: &mut Link,
+        session: &mut OwnerSession,
         confirmed: Vec<String>,
     ) -> anyhow::Result<Project> {
         let project = loop {
-            let projects: Vec<Project> = link.list("/projects").await?;
+            let projects: Vec<Project> = session.list("/projects").await?;
             if let Some(project) = self.checkout.project_among(&projects) {
                 break project.clone();
             }
-            match project::add(link, &self.new_project(&projects)).await {
+            match project::add(session, &projects, self.new_project(&projects)).await {
                 // Another command took the name meanwhile.
-                Err(it) if it.downcast_ref().and_then(ClientError::code) == Some("conflict") => {}
+                Err(error)
+                    if error.downcast_ref().and_then(ClientError::code) == Some("conflict") => {}
                 added => break added?,
             }
         };
@@ -89,7 +90,7 @@ impl Local {
         }
         let delegation = Some(project.delegation.with_rules(Verdict::Allow, confirmed)?);
         let change = ProjectChange { name: project.name, delegation, ..ProjectChange::default() };
-        Ok(link.client().await?.patch("/projects", &change).await?)
+        Ok(session.client().await?.patch("/projects", &change).await?)
     }
 
     pub(super) fn start(&self) -> String {
@@ -97,25 +98,26 @@ impl Local {
         format!("{:.10}, on {branch}", self.head)
     }
 
-    /// What the checkout has that the team does not get.
+    /// Lists what the team does not get: unconfirmed rules and uncommitted files.
     pub(super) fn left_out(&self, text: &mut Text, project: &Project) {
         let unconfirmed = self.unconfirmed(project);
         if !unconfirmed.is_empty() {
             let heading =
                 format!("Not in force from {PROJECT_FILE}; --trust-settings confirms them");
-            text.toned(Tone::Caution, heading).end_line().list("allow", unconfirmed);
+            text.styled(Tone::Caution, heading).end_line().list("allow", unconfirmed);
         }
         if !self.uncommitted.is_empty() {
-            text.toned(Tone::Caution, "The agents will not see these uncommitted files").end_line();
+            text.styled(Tone::Caution, "The agents will not see these uncommitted files")
+                .end_line();
             text.list("", self.uncommitted.iter().take(FILES_SHOWN));
             let more = self.uncommitted.len().saturating_sub(FILES_SHOWN);
             text.list("", (more > 0).then(|| format!("… and {more} more")));
         }
     }
 
-    /// The settings' allow rules that mean something, and that the project does not have.
+    /// The settings' allow rules that are valid, and that the project does not have.
     fn unconfirmed(&self, project: &Project) -> Vec<String> {
-        let broken = self.settings.warnings().iter().filter_map(|it| it.rule.as_ref());
+        let broken = self.settings.warnings().iter().filter_map(|warning| warning.rule.as_ref());
         let known: HashSet<_> =
             project.delegation.rules(Verdict::Allow).iter().chain(broken).collect();
         let rules = self.settings.rules(Verdict::Allow).iter();

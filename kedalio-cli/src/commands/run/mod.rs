@@ -1,24 +1,25 @@
-//! `kedalio run`.
+//! `kedalio run`: starts a team, follows it to its end, and sets the exit status.
 
+mod display;
 mod follow;
+mod launch;
 mod local;
-mod own_server;
-mod plan;
-mod questions;
-mod screen;
+mod prompts;
+mod temporary_server;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use kedalio_core::{BudgetSpec, DurationSpec, Engine, RunId, RunState, TeamId, TeamView, Usd};
 
+use self::display::RunDisplay;
 use self::follow::Follower;
-use self::plan::Plan;
-use self::screen::Screen;
-use super::{RestrictiveRules, stop};
-use crate::data::DataOption;
-use crate::link::Link;
-use crate::show;
+use self::launch::Launch;
+use super::stop;
+use crate::arguments::{RestrictiveRules, hosted_engine};
+use crate::data_folder::DataOption;
+use crate::render;
+use crate::session::OwnerSession;
 use crate::signals::Signals;
 use crate::terminal::{Text, Tone};
 
@@ -29,11 +30,11 @@ const UNPUSHED: u8 = 6;
 const INTERRUPTED: u8 = 130;
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct RunArgs {
     #[command(flatten)]
-    start: Option<Start>,
-    /// Follow a team that is already there, instead of starting one
-    #[arg(long, value_name = "TEAM", conflicts_with_all = ["Start", "RestrictiveRules"])]
+    start: Option<StartOptions>,
+    /// Follow a team that already exists, instead of starting one
+    #[arg(long, value_name = "TEAM", conflicts_with_all = ["StartOptions", "RestrictiveRules"])]
     follow: Option<TeamId>,
     #[command(flatten)]
     rules: RestrictiveRules,
@@ -42,7 +43,7 @@ pub(crate) struct Arguments {
 }
 
 #[derive(Debug, clap::Args)]
-struct Start {
+struct StartOptions {
     /// What the team is to do: the goal, the context, and what "done" means
     #[arg(required = false, required_unless_present = "follow")]
     brief: String,
@@ -61,11 +62,11 @@ struct Start {
     /// Agents in all [default: 20]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     agents: Option<u32>,
-    /// How long an agent may hold a request before it climbs [default: 5m]
+    /// How long a request waits for an agent before it is passed up [default: 5m]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     answer_within: Option<DurationSpec>,
     /// The lead's engine, which its children inherit [default: the project's, or claude-code]
-    #[arg(long, value_parser = super::hosted_engine())]
+    #[arg(long, value_parser = hosted_engine())]
     engine: Option<Engine>,
     /// The lead's model, which its children inherit [default: the project's first, or the engine's]
     #[arg(long, value_name = "NAME")]
@@ -79,83 +80,87 @@ struct Start {
     /// Work on this project, from its base branch, instead of on a checkout
     #[arg(long, value_name = "NAME", conflicts_with_all = ["repo", "trust_settings"])]
     project: Option<String>,
-    /// Add the allow rules of .claude/settings.json to the project, with no question
+    /// Add the allow rules of .claude/settings.json to the project, without asking
     #[arg(long)]
     trust_settings: bool,
 }
 
-impl Start {
+impl StartOptions {
     fn budget(&self) -> BudgetSpec {
         let Self { budget: cost, depth, concurrent, agents, deadline, .. } = *self;
         BudgetSpec { cost, depth, concurrent, agents, deadline }
     }
 }
 
-pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { start, follow, rules, data } = arguments;
-    let plan = start.map(|start| Plan::new(start, &rules)).transpose()?;
+pub(crate) async fn run(args: RunArgs) -> anyhow::Result<ExitCode> {
+    let RunArgs { start, follow, rules, data } = args;
+    let launch = start.map(|start| Launch::new(start, &rules)).transpose()?;
     let folder = data.folder()?;
-    let status = Link::with(&folder, async |link| {
-        let mut screen = Screen::open();
-        let (team, signals) = match (plan, follow) {
-            (Some(plan), _) => plan.start(link, &mut screen).await?,
+    let status = OwnerSession::with(&folder, async |session| {
+        let mut display = RunDisplay::open();
+        let (team, signals) = match (launch, follow) {
+            (Some(launch), _) => launch.start(session, &mut display).await?,
             (None, team) => {
                 let team = team.expect("the arguments have a brief or a team");
-                take_up(link, &team, &mut screen).await?;
+                attach(session, &team, &mut display).await?;
                 (team, Signals::catch()?)
             }
         };
-        attend(link, &team, &mut screen, signals).await
+        follow_to_end(session, &team, &mut display, signals).await
     })
     .await;
-    own_server::await_end(&folder).await?;
+    temporary_server::await_end(&folder).await?;
     status
 }
 
-async fn take_up(link: &mut Link, team: &TeamId, screen: &mut Screen) -> anyhow::Result<()> {
-    let team = link.client().await?.team(team).await?;
+async fn attach(
+    session: &mut OwnerSession,
+    team: &TeamId,
+    display: &mut RunDisplay,
+) -> anyhow::Result<()> {
+    let team = session.client().await?.team(team).await?;
     if team.state.is_live() {
-        link.check_continues(&team.runs[0]).await?;
-        own_server::ensure(link, Some(&team.id), screen).await?;
+        session.check_continues(&team.runs[0]).await?;
+        temporary_server::ensure(session, Some(&team.id), display).await?;
     }
     Ok(())
 }
 
 /// Follows the team to its end, or stops it at Ctrl-C, and reports.
-async fn attend(
-    link: &mut Link,
+async fn follow_to_end(
+    session: &mut OwnerSession,
     id: &TeamId,
-    screen: &mut Screen,
+    display: &mut RunDisplay,
     mut signals: Signals,
 ) -> anyhow::Result<ExitCode> {
     let ended = tokio::select! {
-        team = Follower::new(link, id, screen).until_the_end() => Some(team?),
+        team = Follower::new(session, id, display).until_the_end() => Some(team?),
         _ = signals.next() => None,
     };
     if let Some(team) = ended {
-        report(screen, &team);
+        report(display, &team);
         return Ok(status_of(&team).into());
     }
-    screen.say("Stopping the team, and saving its work. Ctrl-C again leaves at once.");
+    display.warn("Stopping the team, and saving its work. Ctrl-C again leaves at once.");
     let lead = RunId::lead_of(id);
     tokio::select! {
-        stopped = stop::stop(link, &lead) => {
+        stopped = stop::stop(session, &lead) => {
             stopped?;
-            report(screen, &link.client().await?.team(id).await?);
+            report(display, &session.client().await?.team(id).await?);
         }
-        _ = signals.next() => screen.say(format_args!("To finish: kedalio stop {id}")),
+        _ = signals.next() => display.warn(format_args!("To finish: kedalio stop {id}")),
     }
     Ok(INTERRUPTED.into())
 }
 
-fn report(screen: &mut Screen, team: &TeamView) {
+fn report(display: &mut RunDisplay, team: &TeamView) {
     let mut text = Text::new();
-    show::team::report(text.end_line(), team);
+    render::team::report(text.end_line(), team);
     let lead = &team.runs[0];
-    if let Some(exhaustion) = show::team::exhaustion(lead) {
-        text.toned(Tone::Caution, exhaustion).end_line();
+    if let Some(resume_hint) = render::team::resume_hint(lead) {
+        text.styled(Tone::Caution, resume_hint).end_line();
     }
-    screen.print(&text);
+    display.print(&text);
 }
 
 fn status_of(team: &TeamView) -> u8 {

@@ -1,31 +1,32 @@
-//! How a command reaches a data folder, as its owner.
+//! The owner's API session that commands use, with or without a running server.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{anyhow, bail};
 use kedalio_api::{Client, ClientError, Fleet, HostView, Items, PublicUrl};
 use kedalio_core::{DurationSpec, RunView};
-use kedalio_server::Readiness;
 use kedalio_service::Service;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::SecretString;
 use serde::de::DeserializeOwned;
 
-use crate::data::{Address, DataFolder};
-use crate::server::{ANY_LOOPBACK_PORT, listen, own_host, serve_api};
+use crate::data_folder::{DataFolder, ServerAddress};
+use crate::server::{connect_own_host, serve_on_loopback};
 
-/// The token of a command that was killed lapses after this.
+/// The token of a command that was killed expires after this.
 const TOKEN_LIFETIME: &str = "1h";
 const TOKEN_RENEWAL: Duration = Duration::from_secs(20 * 60);
 
-/// The folder's running server, or with none the same API over the stored data, with no host.
+/// A connection to the folder's server. With none running, this process serves the API itself.
 #[derive(Debug)]
-pub(crate) struct Link {
+pub(crate) struct OwnerSession {
     folder: DataFolder,
     service: Service,
     token: SecretString,
     token_made: SystemTime,
-    server: Option<Address>,
+    server: Option<ServerAddress>,
     /// The address of this process's own API, once it was needed.
     own_api: Option<String>,
     client: Client,
@@ -33,7 +34,7 @@ pub(crate) struct Link {
     _user: File,
 }
 
-impl Link {
+impl OwnerSession {
     /// Runs `work` with a token that is never on disk, and is revoked afterwards.
     pub(crate) async fn with<T>(
         folder: &DataFolder,
@@ -42,20 +43,22 @@ impl Link {
         let _user = folder.join_users()?;
         let (service, server, mut own_api) =
             (folder.service().await?, folder.server().await?, None);
-        let url = api_of(server.as_ref(), &service, &mut own_api).await?;
+        let url = api_url(server.as_ref(), &service, &mut own_api).await?;
         let (token, token_made) = (new_token(&service).await?, SystemTime::now());
         let (client, folder) = (Client::new(&url, token.clone())?, folder.clone());
         let own_host = service.own_host_name().await?;
-        let mut link =
+        let mut session =
             Self { folder, service, token, token_made, server, own_api, client, own_host, _user };
 
-        let outcome = work(&mut link).await.map_err(|error| match error.downcast_ref() {
-            Some(ClientError::Refused(it)) if it.link.is_some() && link.server.is_none() => {
+        let outcome = work(&mut session).await.map_err(|error| match error.downcast_ref() {
+            Some(ClientError::Refused(problem))
+                if problem.link.is_some() && session.server.is_none() =>
+            {
                 anyhow!("{error}\nThat page opens once `kedalio serve` runs.")
             }
             _ => error,
         });
-        let revoked = link.service.revoke_token(&link.token).await;
+        let revoked = session.service.revoke_token(&session.token).await;
         outcome.and_then(|value| Ok(revoked.map(|()| value)?))
     }
 
@@ -68,14 +71,14 @@ impl Link {
         &self.own_host
     }
 
-    /// The server that was running at the last look.
-    pub(crate) fn server(&self) -> Option<&Address> {
+    /// The server that was running at the last check.
+    pub(crate) fn server(&self) -> Option<&ServerAddress> {
         self.server.as_ref()
     }
 
     /// Where the owner opens the app.
     pub(crate) async fn public_url(&self) -> anyhow::Result<PublicUrl> {
-        match self.server().and_then(Address::temporary_url) {
+        match self.server().and_then(ServerAddress::temporary_url) {
             Some(url) => Ok(url),
             None => Ok(self.service.public_url().await?),
         }
@@ -84,12 +87,12 @@ impl Link {
     /// Looks for the server again, which may have ended or moved.
     pub(crate) async fn reconnect(&mut self) -> anyhow::Result<()> {
         self.server = self.folder.server().await?;
-        let url = api_of(self.server.as_ref(), &self.service, &mut self.own_api).await?;
+        let url = api_url(self.server.as_ref(), &self.service, &mut self.own_api).await?;
         self.client = Client::new(&url, self.token.clone())?;
         Ok(())
     }
 
-    /// A client that is good for the next few calls.
+    /// A client whose token is valid for the next few calls.
     pub(crate) async fn client(&mut self) -> anyhow::Result<&Client> {
         if !self.token_made.elapsed().is_ok_and(|age| age < TOKEN_RENEWAL) {
             let old = std::mem::replace(&mut self.token, new_token(&self.service).await?);
@@ -108,7 +111,7 @@ impl Link {
         Ok(self.get::<Items<T>>(path).await?.items)
     }
 
-    /// With no server running, its own host is the one that this environment would make.
+    /// The hosts and accounts. With no server, the only host is the one that would start here.
     pub(crate) async fn fleet(&self) -> anyhow::Result<Fleet> {
         let mut fleet = self.service.fleet().await?;
         if self.server.is_none() {
@@ -120,7 +123,7 @@ impl Link {
         Ok(fleet)
     }
 
-    /// Refuses a run that could not go on with the hosts that there are.
+    /// Fails if no available host could continue the run.
     pub(crate) async fn check_continues(&self, run: &RunView) -> anyhow::Result<()> {
         let host = run.host.as_deref();
         if let Some(host) = host.filter(|host| *host != self.own_host && self.server.is_none()) {
@@ -130,31 +133,35 @@ impl Link {
     }
 
     /// With no server, saves the work of the runs that are ending. It starts no agent.
-    pub(crate) async fn wind_up_alone(&mut self) -> anyhow::Result<()> {
+    pub(crate) async fn save_ending_runs(&mut self) -> anyhow::Result<()> {
         if let Some(_lock) = self.folder.try_lock()?
             && let Some(_host_lock) = self.folder.try_host_lock()?
         {
-            let url = api_of(None, &self.service, &mut self.own_api).await?;
-            own_host(&self.service, &self.folder, &url).await?.wind_up().await?;
+            let url = api_url(None, &self.service, &mut self.own_api).await?;
+            connect_own_host(&self.service, &self.folder, &url).await?.wind_up().await?;
         }
         Ok(())
     }
+}
+
+/// A name, percent-encoded for a URL's path or query.
+pub(crate) fn url_encode(name: &str) -> impl Display {
+    utf8_percent_encode(name, NON_ALPHANUMERIC)
 }
 
 async fn new_token(service: &Service) -> anyhow::Result<SecretString> {
     Ok(service.create_owner_token(Some(TOKEN_LIFETIME.parse::<DurationSpec>()?)).await?)
 }
 
-async fn api_of(
-    server: Option<&Address>,
+/// The API's address: the running server's, or else that of one started in this process.
+async fn api_url(
+    server: Option<&ServerAddress>,
     service: &Service,
     own_api: &mut Option<String>,
 ) -> anyhow::Result<String> {
-    if let Some(url) = server.map(|it| &it.url).or(own_api.as_ref()) {
+    if let Some(url) = server.map(|server| &server.url).or(own_api.as_ref()) {
         return Ok(url.clone());
     }
-    let router =
-        kedalio_server::router(service.clone(), Readiness::default(), kedalio_web::router(service));
-    let url = serve_api(listen(ANY_LOOPBACK_PORT).await?, router)?;
+    let url = serve_on_loopback(service).await?;
     Ok(own_api.insert(url).clone())
 }

@@ -1,4 +1,4 @@
-//! Taking a token or key from its owner, and keeping one that was typed by mistake off the screen.
+//! Reads a token or key from a prompt or a pipe, and keeps one typed as an argument out of errors.
 
 use std::io::{self, IsTerminal, Read};
 
@@ -12,12 +12,12 @@ const PIPED_BYTES_MAX: u64 = 64 << 10;
 const NAME_BYTES_MAX: usize = 31;
 const KNOWN_PREFIXES: [&str; 6] = ["sk-", "ghp_", "gho_", "github_pat_", "glpat-", "kdl_"];
 
-pub(super) fn read(what: &str) -> anyhow::Result<Secret> {
+pub(crate) fn read(what: &str) -> anyhow::Result<Secret> {
     Ok(Secret::try_from(ask(what)?)?)
 }
 
-/// Blanks are part of it. Only a byte-order mark and the line's end are not.
-pub(super) fn read_signing(what: &str) -> anyhow::Result<SigningSecret> {
+/// Reads a signing secret, which keeps its spaces. Only a byte-order mark and the line end go.
+pub(crate) fn read_signing(what: &str) -> anyhow::Result<SigningSecret> {
     let typed = ask(what)?;
     let line = typed.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
     Ok(SigningSecret::try_from(line.to_owned())?)
@@ -36,22 +36,24 @@ fn ask(what: &str) -> anyhow::Result<String> {
 }
 
 /// The name of a forge or an account. Names are stored and shown, so a secret must not become one.
-pub(super) fn name(typed: &str) -> Result<String, &'static str> {
-    match typed.len() > NAME_BYTES_MAX || KNOWN_PREFIXES.iter().any(|it| typed.starts_with(it)) {
-        true => Err("it looks like a token or key; give a short name, such as work"),
-        false => Ok(typed.to_owned()),
+pub(crate) fn name(typed: &str) -> Result<String, &'static str> {
+    if typed.len() > NAME_BYTES_MAX || KNOWN_PREFIXES.iter().any(|prefix| typed.starts_with(prefix))
+    {
+        return Err("it looks like a token or key; give a short name, such as work");
     }
+    Ok(typed.to_owned())
 }
 
-/// A complaint about the arguments, without what was typed.
+/// A usage error without the typed value, which may be a secret.
 pub(crate) fn redacted(mut error: clap::Error) -> clap::Error {
     let typed = match error.kind() {
         ErrorKind::UnknownArgument => ContextKind::InvalidArg,
         ErrorKind::InvalidSubcommand => ContextKind::InvalidSubcommand,
         _ => ContextKind::InvalidValue,
     };
-    let is_harmless = |it: &str| it.is_empty() || it.starts_with("--") && name(&it[2..]).is_ok();
-    if matches!(error.get(typed), Some(ContextValue::String(it)) if !is_harmless(it)) {
+    let is_harmless =
+        |value: &str| value.is_empty() || value.starts_with("--") && name(&value[2..]).is_ok();
+    if matches!(error.get(typed), Some(ContextValue::String(value)) if !is_harmless(value)) {
         error.insert(typed, ContextValue::String("…".to_owned()));
     }
     let tip = "a token or key is never an argument: paste it at the prompt, or pipe it in";

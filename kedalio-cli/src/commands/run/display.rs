@@ -1,28 +1,28 @@
-//! What `kedalio run` shows: lines that stay, and below them the live tree.
+//! The output of `kedalio run`: permanent lines, and below them the live tree of runs.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
 use kedalio_core::{RunId, RunState, TeamView};
 
-use crate::show;
-use crate::terminal::{Keyboard, Live, Text, Tone, Typed};
+use crate::render;
+use crate::terminal::{Input, Keyboard, LiveRegion, Text, Tone};
 
-/// A team outlives its audience, so a failure to write is ignored here.
-pub(super) struct Screen {
+/// Write errors are ignored, since a team must go on when its terminal closes.
+pub(super) struct RunDisplay {
     pub(super) keyboard: Keyboard,
     /// None when lines can only be appended.
-    live: Option<Live>,
+    live: Option<LiveRegion>,
     states: HashMap<RunId, RunState>,
-    /// The failed pushes that were told of.
+    /// The failed pushes that were already reported.
     push_problems: HashSet<(RunId, String)>,
     /// Whether a person's answer is awaited at the end of the last line.
     is_prompting: bool,
 }
 
-impl Screen {
+impl RunDisplay {
     pub(super) fn open() -> Self {
-        let (keyboard, live) = (Keyboard::open(), Live::open());
+        let (keyboard, live) = (Keyboard::open(), LiveRegion::open());
         Self {
             keyboard,
             live,
@@ -33,55 +33,55 @@ impl Screen {
     }
 
     pub(super) fn print(&mut self, text: &Text) {
-        self.make_room();
+        self.clear_for_output();
         let _ = text.print();
     }
 
-    pub(super) fn say(&mut self, news: impl Display) {
-        self.print(Text::new().toned(Tone::Caution, news).end_line());
+    pub(super) fn warn(&mut self, notice: impl Display) {
+        self.print(Text::new().styled(Tone::Caution, notice).end_line());
     }
 
     /// Prints where whoever answers will see it.
     pub(super) fn show(&mut self, text: &Text) {
-        self.make_room();
+        self.clear_for_output();
         self.keyboard.show(text);
     }
 
     pub(super) fn prompt(&mut self, question: &str) {
-        self.make_room();
+        self.clear_for_output();
         self.keyboard.prompt(question);
         self.is_prompting = self.keyboard.is_terminal();
     }
 
-    pub(super) fn take_line(&mut self) -> Typed {
+    pub(super) fn take_line(&mut self) -> Input {
         let typed = self.keyboard.take_line();
-        self.is_prompting &= !matches!(typed, Typed::Line(_));
+        self.is_prompting &= !matches!(typed, Input::Line(_));
         typed
     }
 
-    /// Shows how the team stands. It is not called while a person looks at a question.
+    /// Shows the team's current state. It must not be called while a person reads a prompt.
     pub(super) fn update(&mut self, team: &TeamView) {
         for run in &team.runs {
             if let Some(problem) = &run.push_problem
                 && self.push_problems.insert((run.id.clone(), problem.clone()))
             {
-                self.say(format_args!("The work of {} is not pushed: {problem}", run.id));
+                self.warn(format_args!("The work of {} is not pushed: {problem}", run.id));
             }
             if self.states.insert(run.id.clone(), run.state) == Some(run.state) {
                 continue;
             }
             if self.live.is_none() {
                 let mut line = Text::new();
-                show::team::run_line(line.add(&run.id), run);
+                render::team::run_line(line.add(&run.id), run);
                 self.print(&line);
             }
-            // The closing report tells of the lead's.
-            if let Some(news) = show::team::exhaustion(run).filter(|_| run.parent.is_some()) {
-                self.say(news);
+            // The final report covers the lead.
+            if let Some(notice) = render::team::resume_hint(run).filter(|_| run.parent.is_some()) {
+                self.warn(notice);
             }
         }
         let Some(live) = &mut self.live else { return };
-        while self.keyboard.is_terminal() && matches!(self.keyboard.take_line(), Typed::Line(_)) {
+        while self.keyboard.is_terminal() && matches!(self.keyboard.take_line(), Input::Line(_)) {
             live.note_enter();
         }
         // A job in the background must not draw over its shell.
@@ -89,12 +89,12 @@ impl Screen {
             return live.abandon();
         }
         let mut tree = Text::new();
-        show::team::tree(&mut tree, &team.runs);
-        tree.toned(Tone::Quiet, "Ctrl-C stops the team and keeps its work.").end_line();
+        render::team::tree(&mut tree, &team.runs);
+        tree.styled(Tone::Quiet, "Ctrl-C stops the team and keeps its work.").end_line();
         live.draw(tree);
     }
 
-    fn make_room(&mut self) {
+    fn clear_for_output(&mut self) {
         if std::mem::take(&mut self.is_prompting) {
             self.keyboard.show(Text::new().end_line());
         }

@@ -1,4 +1,4 @@
-//! Putting the owner's requests to the terminal, one at a time.
+//! Prompts the owner with each waiting request during `kedalio run`, and sends the answer.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
@@ -6,134 +6,140 @@ use std::time::{Duration, Instant};
 use kedalio_api::{ClientError, PublicUrl, RequestAnswer};
 use kedalio_core::{Answer, Request, RequestId, TeamView};
 
-use super::screen::Screen;
+use super::display::RunDisplay;
 use crate::commands::answer;
-use crate::link::Link;
-use crate::show;
-use crate::terminal::{Text, Tone, Typed};
+use crate::render;
+use crate::session::OwnerSession;
+use crate::terminal::{Input, Text, Tone};
 
-/// Keys that come this soon after one question went away were meant for that one.
-const PAUSE_BETWEEN_QUESTIONS: Duration = Duration::from_millis(1_200);
+/// Keys typed this soon after a prompt went away were meant for it, and not for the next one.
+const PAUSE_BETWEEN_PROMPTS: Duration = Duration::from_millis(1_200);
 
 const PROMPT: &str = "Allow it? [y]es, for this [s]ession, or [n]o with an optional note:";
 const SERIOUS_PROMPT: &str = "Allow it at that link, or say [n]o with an optional note:";
 
-pub(super) struct Questions {
-    open: Option<Question>,
+pub(super) struct RequestPrompter {
+    open: Option<Prompt>,
     /// Those that were answered here, or left for `kedalio answer`.
     done: HashSet<RequestId>,
     quiet_until: Instant,
 }
 
-struct Question {
+struct Prompt {
     request: Request,
     is_asked: bool,
 }
 
-impl Questions {
+impl RequestPrompter {
     pub(super) fn new() -> Self {
         Self { open: None, done: HashSet::new(), quiet_until: Instant::now() }
     }
 
-    /// Whether a person is looking at a question, which nothing may push away.
-    pub(super) fn has_the_screen(&self, screen: &Screen) -> bool {
-        self.open.is_some() && screen.keyboard.is_terminal()
+    /// Whether a person is reading a prompt, which no other output may scroll away.
+    pub(super) fn is_being_read(&self, display: &RunDisplay) -> bool {
+        self.open.is_some() && display.keyboard.is_terminal()
     }
 
     /// Drops the open question. If its request still waits, it is shown again.
     pub(super) fn start_over(&mut self) {
         self.open = None;
-        self.quiet_until = Instant::now() + PAUSE_BETWEEN_QUESTIONS;
+        self.quiet_until = Instant::now() + PAUSE_BETWEEN_PROMPTS;
     }
 
     /// Drops the open question if its request has changed, as when it is answered elsewhere.
     pub(super) async fn drop_if_ended(
         &mut self,
         waiting: &[Request],
-        link: &mut Link,
-        screen: &mut Screen,
+        session: &mut OwnerSession,
+        display: &mut RunDisplay,
     ) -> anyhow::Result<()> {
-        let Some(open) = self.open.take_if(|it| !waiting.contains(&it.request)) else {
+        let Some(open) = self.open.take_if(|open| !waiting.contains(&open.request)) else {
             return Ok(());
         };
         self.start_over();
-        let now: Request = link.get(&format!("/requests/{}", open.request.id)).await?;
-        let ending = show::request::ending(&now);
-        screen.show(Text::new().line(format_args!("Request {}: {ending}", now.id)).end_line());
+        let now: Request = session.get(&format!("/requests/{}", open.request.id)).await?;
+        let ending = render::request::ending(&now);
+        display.show(
+            Text::new().prose(format_args!("Request {}: {ending}", now.id)).end_line().end_line(),
+        );
         Ok(())
     }
 
     /// Takes the next step, without waiting for input. `waiting` has the newest first.
-    pub(super) async fn attend(
+    pub(super) async fn step(
         &mut self,
         team: &TeamView,
         waiting: &[Request],
-        link: &mut Link,
-        screen: &mut Screen,
+        session: &mut OwnerSession,
+        display: &mut RunDisplay,
     ) -> anyhow::Result<()> {
         if self.open.is_none() {
             let next = waiting.iter().rev().find(|request| !self.done.contains(&request.id));
             let Some(request) = next else { return Ok(()) };
-            self.open = Some(Question::show(request, team, &link.public_url().await?, screen));
+            self.open = Some(Prompt::show(request, team, &session.public_url().await?, display));
         }
-        let Some(question) = &mut self.open else { return Ok(()) };
-        let is_terminal = screen.keyboard.is_terminal();
-        if !question.is_asked && !screen.keyboard.is_closed() {
+        let Some(prompt) = &mut self.open else { return Ok(()) };
+        let is_terminal = display.keyboard.is_terminal();
+        if !prompt.is_asked && !display.keyboard.is_closed() {
             let is_early = is_terminal && Instant::now() < self.quiet_until;
-            if is_early || screen.keyboard.is_in_background() {
+            if is_early || display.keyboard.is_in_background() {
                 return Ok(());
             }
-            screen.prompt(if question.request.serious { SERIOUS_PROMPT } else { PROMPT });
-            question.is_asked = true;
+            display.prompt(if prompt.request.serious { SERIOUS_PROMPT } else { PROMPT });
+            prompt.is_asked = true;
         }
-        let mut told = match screen.take_line() {
-            Typed::NothingYet => return Ok(()),
-            Typed::Closed => {
+        let mut outcome = match display.take_line() {
+            Input::NothingYet => return Ok(()),
+            Input::Closed => {
                 let mut text = Text::new();
-                text.line(show::request::how_to_answer(&question.request));
+                text.line(render::request::how_to_answer(&prompt.request));
                 text
             }
-            Typed::Line(line) => match parse(&line, question.request.serious) {
-                Some(answer) => give(link, &question.request.id, &answer).await?,
+            Input::Line(line) => match parse(&line, prompt.request.serious) {
+                Some(answer) => send(session, &prompt.request.id, &answer).await?,
                 None => {
-                    question.is_asked = !is_terminal;
+                    prompt.is_asked = !is_terminal;
                     return Ok(());
                 }
             },
         };
-        screen.show(told.end_line());
-        self.done.insert(question.request.id.clone());
+        display.show(outcome.end_line());
+        self.done.insert(prompt.request.id.clone());
         self.start_over();
         Ok(())
     }
 }
 
-impl Question {
-    fn show(request: &Request, team: &TeamView, app: &PublicUrl, screen: &mut Screen) -> Self {
+impl Prompt {
+    fn show(request: &Request, team: &TeamView, app: &PublicUrl, display: &mut RunDisplay) -> Self {
         let asker = team.runs.iter().find(|run| run.id == request.run);
         let mut text = Text::new();
-        show::request::describe(&mut text, request, asker.map_or("", |run| &run.brief));
-        show::request::where_to_allow(&mut text, request, app);
+        render::request::describe(&mut text, request, asker.map_or("", |run| &run.brief));
+        render::request::where_to_allow(&mut text, request, app);
         if text.is_taller_than_the_screen() {
             let warning = "This request does not fit the screen. Scroll up to read all of it.";
-            text.toned(Tone::Bad, warning).end_line();
+            text.styled(Tone::Bad, warning).end_line();
         }
-        if screen.keyboard.is_in_background() {
-            text.line(show::request::how_to_answer(request));
+        if display.keyboard.is_in_background() {
+            text.line(render::request::how_to_answer(request));
         }
-        screen.show(&text);
+        display.show(&text);
         Self { request: request.clone(), is_asked: false }
     }
 }
 
-/// Words what came of an answer. A refusal, as when another answer came first, ends no run.
-async fn give(link: &mut Link, id: &RequestId, answer: &RequestAnswer) -> anyhow::Result<Text> {
-    match answer::give(link, id, answer).await {
-        Ok((_, told)) => Ok(told),
+/// Sends an answer. A refusal, as when another answer came first, is shown and is not fatal.
+async fn send(
+    session: &mut OwnerSession,
+    id: &RequestId,
+    answer: &RequestAnswer,
+) -> anyhow::Result<Text> {
+    match answer::send(session, id, answer).await {
+        Ok((_, outcome)) => Ok(outcome),
         Err(error) if error.downcast_ref().is_some_and(ClientError::is_transient) => Err(error),
         Err(refusal) => {
             let mut text = Text::new();
-            text.toned(Tone::Bad, format_args!("Request {id}: {refusal}")).end_line();
+            text.styled(Tone::Bad, format_args!("Request {id}: {refusal}")).end_line();
             Ok(text)
         }
     }
@@ -159,7 +165,7 @@ mod tests {
 
     #[test]
     fn only_a_plain_yes_allows() {
-        let answer = |line| parse(line, false).map(|it| (it.answer, it.note));
+        let answer = |line| parse(line, false).map(|parsed| (parsed.answer, parsed.note));
         assert_eq!(answer("Y"), Some((Answer::Allow, None)));
         assert_eq!(answer("no, use make"), Some((Answer::Deny, Some("use make".into()))));
         for line in ["", "yy", "yes but not on main", "a bad idea"] {

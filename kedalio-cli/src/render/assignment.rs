@@ -1,4 +1,4 @@
-//! Assignments and their firings in words, on the owner's clock.
+//! Terminal output for assignments, their schedules and their firings.
 
 use chrono::Datelike;
 use kedalio_api::Preferences;
@@ -7,23 +7,23 @@ use kedalio_core::assignment::{
     AssignmentState, AssignmentView, Audience, Firing, FiringState, Group, Origin, ReadBack,
 };
 use kedalio_core::time::{Language, WALL_FORMAT, Zone};
+use kedalio_text::{Localizer, t};
 
-use super::{excerpt, money, wall};
+use super::{first_line, local_time, money};
 use crate::terminal::{Text, Tone};
 
+const BRIEF_SHOWN: usize = 50;
 const GROUPS: [(Group, &str); 3] =
     [(Group::Recurring, "Recurring"), (Group::Once, "Once"), (Group::OnEvent, "On an event")];
 
 /// The next times, each with its offset, which tells the two halves of a repeated hour apart.
 pub(crate) fn times(text: &mut Text, read: &ReadBack, language: Language) {
-    let weekdays = match language {
-        Language::En => ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"],
-        Language::It => ["lun", "mar", "mer", "gio", "ven", "sab", "dom"],
-    };
-    for at in read.next.iter().map(|it| it.with_timezone(&read.zone)) {
-        let weekday = weekdays[at.weekday().num_days_from_monday() as usize];
+    let localizer = Localizer { language, ..Localizer::default() };
+    let weekdays = [1, 2, 3, 4, 5, 6, 7].map(|number| t!(localizer, "weekday", number = number));
+    for at in read.next.iter().map(|at| at.with_timezone(&read.zone)) {
+        let weekday = &weekdays[at.weekday().num_days_from_monday() as usize];
         text.add(format_args!("  {weekday} {} ", at.format(WALL_FORMAT)));
-        text.toned(Tone::Quiet, at.offset()).end_line();
+        text.styled(Tone::Quiet, at.offset()).end_line();
     }
     for note in &read.notes {
         text.line(note);
@@ -36,64 +36,66 @@ pub(crate) fn groups(
     follow_ups: &[FollowUp],
     preferences: &Preferences,
 ) {
-    let width = all.iter().map(|it| it.id.as_str().len()).max().unwrap_or_default();
+    let width = all.iter().map(|view| view.id.as_str().len()).max().unwrap_or_default();
     for (group, heading) in GROUPS {
-        let mut members = all.iter().filter(|it| it.group == group).peekable();
+        let mut members = all.iter().filter(|view| view.group == group).peekable();
         let follow_ups = if group == Group::Once { follow_ups } else { &[] };
         if members.peek().is_some() || !follow_ups.is_empty() {
-            text.toned(Tone::Strong, heading).end_line();
+            text.styled(Tone::Strong, heading).end_line();
         }
         members.for_each(|member| row(text, member, width, preferences));
-        follow_ups.iter().for_each(|it| follow_up_row(text, it, &preferences.zone));
+        follow_ups.iter().for_each(|follow_up| follow_up_row(text, follow_up, &preferences.zone));
     }
 }
 
 fn follow_up_row(text: &mut Text, follow_up: &FollowUp, zone: &Zone) {
     let FollowUp { id, run, brief, at, state, reason, .. } = follow_up;
     let tone = if state.is_settled() { Tone::Quiet } else { Tone::Good };
-    text.add(format_args!("  {id}  ")).toned(tone, state);
-    text.line(format_args!("  {}", excerpt(brief, 50)));
+    text.add(format_args!("  {id}  ")).styled(tone, state);
+    text.add("  ").prose(first_line(brief, BRIEF_SHOWN)).end_line();
     let why = reason.as_ref().map(|reason| format!("; {reason}")).unwrap_or_default();
-    let note = format!("    a follow-up of {run}, {}{why}", wall(*at, zone));
-    text.toned(Tone::Quiet, note).end_line();
+    let note = format!("    a follow-up of {run}, {}{why}", local_time(*at, zone));
+    text.styled(Tone::Quiet, note).end_line();
 }
 
 fn row(text: &mut Text, view: &AssignmentView, width: usize, preferences: &Preferences) {
     let AssignmentView { id, plan, state, next, latest, .. } = view;
     let Preferences { zone, language, .. } = preferences;
-    text.add(format_args!("  {id:width$}  ")).toned(tone(*state), format_args!("{state:6}"));
-    text.line(format_args!("  {}: {}", plan.project, excerpt(&plan.brief, 50)));
+    text.add(format_args!("  {id:width$}  ")).styled(tone(*state), format_args!("{state:6}"));
+    text.add(format_args!("  {}: ", plan.project))
+        .prose(first_line(&plan.brief, BRIEF_SHOWN))
+        .end_line();
     let next = next.filter(|_| view.group == Group::Recurring);
     let notes = [
         Some(plan.when.describe(*language, zone)),
-        next.map(|next| format!("next {}", wall(next, zone))),
-        latest.as_ref().map(|latest| format!("last {}", end(latest))),
+        next.map(|next| format!("next {}", local_time(next, zone))),
+        latest.as_ref().map(|latest| format!("last {}", outcome(latest))),
     ];
     let notes = notes.into_iter().flatten().collect::<Vec<_>>().join("; ");
-    text.toned(Tone::Quiet, format_args!("  {:width$}  {notes}", "")).end_line();
+    text.styled(Tone::Quiet, format_args!("  {:width$}  {notes}", "")).end_line();
 }
 
 pub(crate) fn details(text: &mut Text, view: &AssignmentView, preferences: &Preferences) {
     let AssignmentView { id, plan, state, next, charged_today, .. } = view;
     let Preferences { zone, language, .. } = preferences;
-    text.toned(Tone::Strong, format_args!("Assignment {id} "))
-        .toned(tone(*state), state)
+    text.styled(Tone::Strong, format_args!("Assignment {id} "))
+        .styled(tone(*state), state)
         .end_line();
     text.field("when", format_args!("{} ({zone})", plan.when.describe(*language, zone)));
-    text.list("next", next.map(|next| wall(next, zone)));
-    text.field("project", &plan.project).field("brief", plan.brief.trim());
-    text.list("produces", &plan.produces).list("account", &plan.account);
+    text.list("next", next.map(|next| local_time(next, zone)));
+    text.field("project", &plan.project).prose_field("brief", plan.brief.trim());
+    text.prose_list("produces", &plan.produces).list("account", &plan.account);
     text.list("model", &plan.model).list("host", &plan.host);
     let [team, day, today] = [plan.team_cost(), plan.daily_cap, *charged_today].map(money);
     text.field("budget", format_args!("{team} a team, {day} a day, {today} taken today"));
     let (grace, answer) = (plan.grace, plan.owner_answer_within);
     text.field("waits", format_args!("{grace} for a host, {answer} for your answer"));
-    let told = plan.tell.iter().filter_map(|audience| match audience {
+    let audiences = plan.tell.iter().filter_map(|audience| match audience {
         Audience::Notification => Some("a notification"),
         Audience::Journal => Some("the journal"),
         Audience::Report => None,
     });
-    text.field("tells", told.chain(["the morning report"]).collect::<Vec<_>>().join(", "));
+    text.field("tells", audiences.chain(["the morning report"]).collect::<Vec<_>>().join(", "));
 }
 
 pub(crate) fn firing(text: &mut Text, firing: &Firing, zone: &Zone) {
@@ -103,18 +105,21 @@ pub(crate) fn firing(text: &mut Text, firing: &Firing, zone: &Zone) {
         FiringState::Missed => Tone::Bad,
         FiringState::Skipped => Tone::Caution,
     };
-    text.toned(Tone::Quiet, format_args!("{:>4}  {}  ", firing.number, wall(firing.due, zone)));
-    text.toned(tone, end(firing));
+    text.styled(
+        Tone::Quiet,
+        format_args!("{:>4}  {}  ", firing.number, local_time(firing.due, zone)),
+    );
+    text.styled(tone, outcome(firing));
     if let Some(team) = &firing.team {
         let cost = firing.outcome.map(|_| format!(", {}", money(firing.spent)));
         text.add(format_args!(", team {team}{}", cost.unwrap_or_default()));
     }
     text.line(if firing.origin == Origin::Manual { " (run by hand)" } else { "" });
-    text.list("event", &firing.about).list("why", &firing.detail);
+    text.prose_list("event", &firing.about).list("why", &firing.detail);
 }
 
 /// What came of a firing, in a few words.
-fn end(firing: &Firing) -> String {
+fn outcome(firing: &Firing) -> String {
     match (firing.state, firing.reason, firing.outcome) {
         (_, _, Some(outcome)) => format!("ended as {outcome}"),
         (state, Some(reason), _) => format!("{state}: {reason}"),

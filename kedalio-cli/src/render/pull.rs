@@ -1,4 +1,4 @@
-//! Pull requests in words.
+//! Terminal output for pull requests, their comments and their diffs.
 
 use kedalio_api::{Page, Pull, PullState, Remark, ReviewKind};
 
@@ -10,7 +10,7 @@ pub(crate) fn list(text: &mut Text, page: &Page<Pull>) {
     }
     for pull in &page.items {
         heading(text, pull)
-            .toned(Tone::Quiet, format_args!("  {} → {}", pull.head, pull.base))
+            .styled(Tone::Quiet, format_args!("  {} → {}", pull.head, pull.base))
             .end_line();
     }
     if let Some(next) = page.next {
@@ -23,7 +23,7 @@ pub(crate) fn describe(text: &mut Text, pull: &Pull) {
     text.list("branch", [format!("{} → {}", pull.head, pull.base)]).list("tip", [&pull.commit]);
     let has_conflicts = pull.state == PullState::Open && pull.mergeable == Some(false);
     text.list("problem", has_conflicts.then_some("the forge says that it cannot be merged yet"));
-    prose(text.list("page", [&pull.url]), &pull.body);
+    body_text(text.list("page", [&pull.url]), &pull.body);
 }
 
 pub(crate) fn remark(text: &mut Text, Remark { author, date, body, review }: &Remark) {
@@ -33,17 +33,17 @@ pub(crate) fn remark(text: &mut Text, Remark { author, date, body, review }: &Re
         Some(ReviewKind::Comment) => "reviewed",
         None => "commented",
     };
-    prose(text.toned(Tone::Strong, author).line(format_args!(" {verb}, {date}")), body);
+    body_text(text.styled(Tone::Strong, author).line(format_args!(" {verb}, {date}")), body);
 }
 
 pub(crate) fn diff(text: &mut Text, diff: &str) {
     for line in diff.split_terminator('\n').map(|line| line.replace('\t', "    ")) {
         match line.chars().next() {
-            Some('+') => text.toned(Tone::Good, line),
-            Some('-') => text.toned(Tone::Bad, line),
-            Some('@') => text.toned(Tone::Busy, line),
+            Some('+') => text.styled(Tone::Good, line),
+            Some('-') => text.styled(Tone::Bad, line),
+            Some('@') => text.styled(Tone::Busy, line),
             Some(' ') => text.add(line),
-            _ => text.toned(Tone::Strong, line),
+            _ => text.styled(Tone::Strong, line),
         }
         .end_line();
     }
@@ -55,11 +55,11 @@ fn heading<'a>(text: &'a mut Text, pull: &Pull) -> &'a mut Text {
         PullState::Closed => (Tone::Quiet, "closed"),
         PullState::Merged => (Tone::Good, "merged"),
     };
-    text.toned(Tone::Strong, format_args!("#{} ", pull.number)).toned(tone, state);
-    text.add(format_args!("  {}", pull.title))
+    text.styled(Tone::Strong, format_args!("#{} ", pull.number)).styled(tone, state);
+    text.add("  ").prose(&pull.title)
 }
 
 /// Browsers end the lines of a comment with CRLF.
-fn prose(text: &mut Text, body: &str) {
-    text.list("text", body.trim().lines());
+fn body_text(text: &mut Text, body: &str) {
+    text.prose_list("text", body.trim().lines());
 }

@@ -1,43 +1,46 @@
-//! A request, with all that the owner needs to answer it.
+//! Terminal output for a request, with all that the owner needs to answer it.
 
 use kedalio_api::PublicUrl;
 use kedalio_core::{Answer, Call, Request, RequestState};
 use serde_json::Value;
 
-use super::{excerpt, rules, time};
+use super::{first_line, rules, utc_time};
 use crate::terminal::{Text, Tone};
 
 const BRIEF_SHOWN: usize = 100;
 const REASONS_SHOWN: usize = 8;
 
-/// `brief` is that of the run that asks. The call comes last, next to the question about it.
+/// `brief` is the asking run's. The call comes last, so that it is next to the prompt.
 pub(crate) fn describe(text: &mut Text, request: &Request, brief: &str) {
     let Request { id, run, context, reasons, .. } = request;
-    text.toned(Tone::Strong, format_args!("Request {id}")).add(" ");
+    text.styled(Tone::Strong, format_args!("Request {id}")).add(" ");
     if request.serious {
-        text.toned(Tone::Bad, "serious").add(", ");
+        text.styled(Tone::Bad, "serious").add(", ");
     }
     match request.state {
         RequestState::Pending => {
-            text.toned(Tone::Caution, format_args!("waits for {}", request.holder))
+            text.styled(Tone::Caution, format_args!("waits for {}", request.holder))
         }
         ended => text.add(ended),
     };
-    text.end_line().field("from", format_args!("{run}: {}", excerpt(brief, BRIEF_SHOWN)));
+    text.end_line().prose_field("from", format_args!("{run}: {}", first_line(brief, BRIEF_SHOWN)));
     text.list("in", [context.cwd.as_ref().unwrap_or(&context.worktree)]);
     text.list("branch", &context.branch);
     text.list("why", reasons.iter().take(REASONS_SHOWN).map(rules::reason));
     if reasons.len() > REASONS_SHOWN {
         text.field("", format_args!("… and {} more", reasons.len() - REASONS_SHOWN));
     }
-    let handovers = request.trail.iter().map(|step| {
+    let escalations = request.trail.iter().map(|step| {
         let note = step.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
-        format!("{} to {}: {step}{note}", time(step.at), step.holder)
+        format!("{} to {}: {step}{note}", utc_time(step.at), step.holder)
     });
-    let closing = request.closing.iter().map(|it| format!("{} {}", time(it.at), ending(request)));
-    text.list("trail", handovers.chain(closing));
+    let closing = request
+        .closing
+        .iter()
+        .map(|closing| format!("{} {}", utc_time(closing.at), ending(request)));
+    text.prose_list("trail", escalations.chain(closing));
     call(text, &request.call);
-    // An approval is tied to these, so none is left out.
+    // An approval covers exactly these refs, so all are shown.
     text.list("push", &request.pushes);
 }
 
@@ -53,7 +56,7 @@ pub(crate) fn ending(request: &Request) -> String {
     words
 }
 
-/// The page where a passkey allows it, if it is serious.
+/// For a serious request, the link to the page where a passkey allows it.
 pub(crate) fn where_to_allow(text: &mut Text, request: &Request, app: &PublicUrl) {
     if request.serious {
         text.line(format_args!("To allow it with your passkey: {app}/requests/{}", request.id));
@@ -63,9 +66,10 @@ pub(crate) fn where_to_allow(text: &mut Text, request: &Request, app: &PublicUrl
 /// The command that answers it.
 pub(crate) fn how_to_answer(request: &Request) -> String {
     let id = &request.id;
-    match request.serious {
-        true => format!("To deny it: kedalio answer {id} deny"),
-        false => format!("To answer: kedalio answer {id} allow (or session, or deny)"),
+    if request.serious {
+        format!("To deny it: kedalio answer {id} deny")
+    } else {
+        format!("To answer: kedalio answer {id} allow (or session, or deny)")
     }
 }
 
@@ -77,7 +81,9 @@ fn call(text: &mut Text, call: &Call) {
         return;
     };
     let subject = call.subject();
-    for (key, value) in input.iter().filter(|(_, it)| subject.is_none() || it.as_str() != subject) {
+    for (key, value) in
+        input.iter().filter(|(_, value)| subject.is_none() || value.as_str() != subject)
+    {
         match value.as_str() {
             Some(lines) if lines.contains('\n') => text.field("input", format!("{key}:\n{lines}")),
             _ => text.list("input", [format!("{key}: {value}")]),
@@ -85,5 +91,22 @@ fn call(text: &mut Text, call: &Call) {
     }
     if let Some(subject) = subject {
         text.field(if call.tool == "Bash" { "command" } else { "target" }, subject);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn blank_characters_in_a_call_are_spelled_out() {
+        let input = json!({ "command": "rm\u{a0}-r \u{3164}", "description": "\u{3164}" });
+        let mut text = Text::new();
+        call(&mut text, &Call::new("Bash", input));
+        let shown = text.as_str();
+        assert!(shown.contains(r"rm\u{a0}-r \u{3164}"), "{shown}");
+        assert!(!shown.contains(['\u{a0}', '\u{3164}']), "{shown}");
     }
 }

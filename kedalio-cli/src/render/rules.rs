@@ -1,9 +1,9 @@
-//! Rules and verdicts in words.
+//! Terminal output for rules, verdicts and their reasons.
 
 use kedalio_api::Project;
 use kedalio_core::{Delegation, Reason, Restrictions, Verdict};
 
-use super::excerpt;
+use super::first_line;
 use crate::terminal::{Text, Tone};
 
 const PART_SHOWN: usize = 100;
@@ -14,13 +14,13 @@ pub(crate) fn verdict(text: &mut Text, verdict: Verdict) -> &mut Text {
         Verdict::Ask => Tone::Caution,
         Verdict::Serious | Verdict::Deny => Tone::Bad,
     };
-    text.toned(tone, format_args!("{verdict:<7}"))
+    text.styled(tone, format_args!("{verdict:<7}"))
 }
 
 pub(crate) fn reason(reason: &Reason) -> String {
     let rule = reason.rule.iter().find(|rule| !reason.text.contains(*rule));
     let rule = rule.map(|rule| format!(" ({rule})")).unwrap_or_default();
-    format!("{}: {}{rule}", excerpt(&reason.part, PART_SHOWN), reason.text)
+    format!("{}: {}{rule}", first_line(&reason.part, PART_SHOWN), reason.text)
 }
 
 pub(crate) fn delegation(text: &mut Text, delegation: &Delegation) {
@@ -31,7 +31,7 @@ pub(crate) fn delegation(text: &mut Text, delegation: &Delegation) {
 
 pub(crate) fn restrictions(text: &mut Text, heading: &str, rules: &Restrictions) {
     if !rules.is_empty() {
-        text.toned(Tone::Strong, heading).end_line();
+        text.styled(Tone::Strong, heading).end_line();
     }
     for list in Verdict::ALL {
         text.list(list.as_str(), rules.rules(list));
@@ -40,7 +40,7 @@ pub(crate) fn restrictions(text: &mut Text, heading: &str, rules: &Restrictions)
 
 /// All the rules that a project puts over its teams.
 pub(crate) fn of_project(text: &mut Text, project: &Project) {
-    text.toned(Tone::Strong, "The project's delegation").end_line();
+    text.styled(Tone::Strong, "The project's delegation").end_line();
     delegation(text, &project.delegation);
     restrictions(text, "Your rules for the project", &project.rules);
 }

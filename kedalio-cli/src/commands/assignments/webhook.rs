@@ -1,19 +1,19 @@
-//! An assignment's webhook, as it is shown once.
+//! `kedalio assignments new-hook`, and the one-time display of a webhook's address and secret.
 
 use kedalio_api::{AddedAssignment, Secret};
 use kedalio_core::assignment::AssignmentId;
 use serde_json::json;
 
-use crate::link::Link;
+use crate::session::OwnerSession;
 use crate::terminal::{Format, Text};
 
 pub(super) async fn renew(
-    link: &mut Link,
+    session: &mut OwnerSession,
     id: &AssignmentId,
     format: Format,
 ) -> anyhow::Result<()> {
     let path = format!("/assignments/{id}/hook");
-    let renewed = link.client().await?.post(&path, &json!({})).await?;
+    let renewed = session.client().await?.post(&path, &json!({})).await?;
     Ok(format.print(&renewed, |text, renewed| {
         describe(text.line(format_args!("{id} has a new webhook.")), renewed);
     })?)

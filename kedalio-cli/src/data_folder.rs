@@ -1,4 +1,4 @@
-//! The folder that holds one installation: its database, its host's runs, and its server's lock.
+//! The data folder of an installation, and the file locks that coordinate its processes.
 
 use std::fmt;
 use std::fs::{DirBuilder, File, TryLockError};
@@ -11,11 +11,14 @@ use anyhow::{Context, bail};
 use kedalio_api::PublicUrl;
 use kedalio_service::{PostgresUrl, Service};
 
-const LOOK_AGAIN: Duration = Duration::from_millis(50);
-/// Two minutes of looks, which is longer than a server takes to start.
-const LOOKS_MAX: u32 = 2_400;
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// Two minutes of polls, which is longer than a server takes to start.
+const POLLS_MAX: u32 = 2_400;
 const TEMPORARY: &str = "temporary";
-const LATER_SERVERS: &str = "later-servers.lock";
+const LATER_SERVERS_LOCK: &str = "later-servers.lock";
+const SERVER_LOCK: &str = "server.lock";
+const USERS_LOCK: &str = "users.lock";
+const DATABASE_LOCK: &str = "database.lock";
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct DataOption {
@@ -36,38 +39,38 @@ pub(crate) struct DatabaseOption {
 #[derive(Clone, Debug)]
 pub(crate) struct DataFolder(PathBuf);
 
-/// Held by the server that the folder's commands use. The system frees it however that process ends.
+/// Locked by the server that commands use. The system releases it however that process ends.
 #[derive(Debug)]
 pub(crate) struct ServerLock(File);
 
 /// The folder's running server.
 #[derive(Clone, Debug)]
-pub(crate) struct Address {
+pub(crate) struct ServerAddress {
     pub(crate) url: String,
     /// Whether a `kedalio run` started it, so that it ends with the last command that uses it.
     pub(crate) is_temporary: bool,
 }
 
 impl DataOption {
-    /// The folder, created if need be, and then for this user alone.
+    /// The folder. If it is missing, it is created with access for this user only.
     pub(crate) fn folder(&self) -> anyhow::Result<DataFolder> {
-        DataFolder::create(&self.place()?)
+        DataFolder::create(&self.location()?)
     }
 
-    /// Where the folder is, if it exists.
-    pub(crate) fn place(&self) -> anyhow::Result<PathBuf> {
+    /// The folder's path, without creating it.
+    pub(crate) fn location(&self) -> anyhow::Result<PathBuf> {
         self.path().context("there is no home folder to keep data in; name one with --data")
     }
 
-    /// The folder that the command line names, unless it is the user's usual one.
-    pub(crate) fn typed(&self) -> Option<&Path> {
+    /// The folder that `--data` names, unless `KEDALIO_DATA` names the same one.
+    pub(crate) fn explicit(&self) -> Option<&Path> {
         let usual = std::env::var_os("KEDALIO_DATA");
         self.data.as_deref().filter(|path| Some(path.as_os_str()) != usual.as_deref())
     }
 
-    /// For a command that can do without the folder, and should not create it.
+    /// Whether a database was ever opened there. It creates nothing.
     pub(crate) fn is_in_use(&self) -> bool {
-        self.path().is_some_and(|path| path.join("database.lock").exists())
+        self.path().is_some_and(|path| path.join(DATABASE_LOCK).exists())
     }
 
     fn path(&self) -> Option<PathBuf> {
@@ -99,10 +102,10 @@ impl DataFolder {
         self.service_on(None).await
     }
 
-    /// On that database, if one is named, and otherwise on the folder's own.
+    /// Opens the service on the database at `url`, or else on the folder's own.
     pub(crate) async fn service_on(&self, url: Option<&PostgresUrl>) -> anyhow::Result<Service> {
         // Two processes that open a new folder at once would both create its tables.
-        let _turn = self.take_turn()?;
+        let _guard = self.lock_database()?;
         match url {
             Some(url) => {
                 Service::open_on(&self.0, url).await.context("that database cannot be used")
@@ -120,80 +123,83 @@ impl DataFolder {
         self.0.join("host")
     }
 
-    /// That of a host which works for a server elsewhere.
-    pub(crate) fn guest_folder(&self) -> PathBuf {
+    /// Where `kedalio host` keeps the runs of a server on another machine.
+    pub(crate) fn joined_folder(&self) -> PathBuf {
         self.0.join("joined")
     }
 
-    /// The lock, unless a server has it.
+    /// Takes the server lock, unless a server has it.
     pub(crate) fn try_lock(&self) -> anyhow::Result<Option<ServerLock>> {
-        let _turn = self.take_turn()?;
-        let Some(file) = self.try_alone("server.lock")? else { return Ok(None) };
+        let _guard = self.lock_database()?;
+        let Some(file) = self.try_lock_exclusive(SERVER_LOCK)? else { return Ok(None) };
         file.set_len(0)?;
         Ok(Some(ServerLock(file)))
     }
 
-    /// For a server that starts beside the one with the lock, and may outlast it.
+    /// Registers a further server, which may outlive the one that has the server lock.
     pub(crate) fn join_servers(&self) -> anyhow::Result<File> {
-        self.share(LATER_SERVERS)
+        self.lock_shared(LATER_SERVERS_LOCK)
     }
 
     pub(crate) fn has_later_servers(&self) -> anyhow::Result<bool> {
-        Ok(self.try_alone(LATER_SERVERS)?.is_none())
+        Ok(self.try_lock_exclusive(LATER_SERVERS_LOCK)?.is_none())
     }
 
     /// The right to work in [`Self::host_folder`], unless another process has it.
     pub(crate) fn try_host_lock(&self) -> anyhow::Result<Option<File>> {
-        self.try_alone("host.lock")
+        self.try_lock_exclusive("host.lock")
     }
 
     /// The running server, after waiting for one that is starting.
-    pub(crate) async fn server(&self) -> anyhow::Result<Option<Address>> {
-        for _ in 0..LOOKS_MAX {
-            // Looking takes the lock for a moment, which must not turn away a server.
-            let turn = self.take_turn()?;
-            if self.try_alone("server.lock")?.is_some() {
+    pub(crate) async fn server(&self) -> anyhow::Result<Option<ServerAddress>> {
+        for _ in 0..POLLS_MAX {
+            // The check takes the server lock for a moment, which must not stop a server's start.
+            let guard = self.lock_database()?;
+            if self.try_lock_exclusive(SERVER_LOCK)?.is_some() {
                 return Ok(None);
             }
-            let published = std::fs::read_to_string(self.0.join("server.lock"))?;
+            let published = std::fs::read_to_string(self.0.join(SERVER_LOCK))?;
             if let Some((url, rest)) = published.split_once('\n') {
-                return Ok(Some(Address { url: url.to_owned(), is_temporary: rest == TEMPORARY }));
+                return Ok(Some(ServerAddress {
+                    url: url.to_owned(),
+                    is_temporary: rest == TEMPORARY,
+                }));
             }
-            drop(turn);
-            tokio::time::sleep(LOOK_AGAIN).await;
+            drop(guard);
+            tokio::time::sleep(POLL_INTERVAL).await;
         }
         bail!("the server on {self} does not get ready; end it, and start it again")
     }
 
-    /// Keeps a temporary server running while it is held. Waits for one that is shutting down.
+    /// Keeps a temporary server running until dropped. Waits for one that is shutting down.
     pub(crate) fn join_users(&self) -> anyhow::Result<File> {
-        self.share("users.lock")
+        self.lock_shared(USERS_LOCK)
     }
 
-    /// Succeeds when no command uses the folder, and keeps new ones waiting while it is held.
+    /// Succeeds when no command uses the folder, and keeps new ones waiting until dropped.
     pub(crate) fn try_without_users(&self) -> anyhow::Result<Option<File>> {
-        self.try_alone("users.lock")
+        self.try_lock_exclusive(USERS_LOCK)
     }
 
-    /// Whether a command holds the lock, as opposed to nobody, or a server that is shutting down.
+    /// Whether a command uses the folder. A server that is shutting down does not count.
     pub(crate) fn has_users(&self) -> anyhow::Result<bool> {
-        let is_held = self.try_without_users()?.is_none();
-        Ok(is_held && self.lock_file("users.lock")?.try_lock_shared().is_ok())
+        let is_locked = self.try_without_users()?.is_none();
+        Ok(is_locked && self.lock_file(USERS_LOCK)?.try_lock_shared().is_ok())
     }
 
-    fn take_turn(&self) -> anyhow::Result<File> {
-        let file = self.lock_file("database.lock")?;
+    fn lock_database(&self) -> anyhow::Result<File> {
+        let file = self.lock_file(DATABASE_LOCK)?;
         file.lock()?;
         Ok(file)
     }
 
-    fn share(&self, name: &str) -> anyhow::Result<File> {
+    fn lock_shared(&self, name: &str) -> anyhow::Result<File> {
         let file = self.lock_file(name)?;
         file.lock_shared()?;
         Ok(file)
     }
 
-    fn try_alone(&self, name: &str) -> anyhow::Result<Option<File>> {
+    fn try_lock_exclusive(&self, name: &str) -> anyhow::Result<Option<File>> {
         let file = self.lock_file(name)?;
         match file.try_lock() {
             Ok(()) => Ok(Some(file)),
@@ -208,8 +214,8 @@ impl DataFolder {
     }
 }
 
-impl Address {
-    /// Where links lead while a temporary server lasts. It stores no public address.
+impl ServerAddress {
+    /// The base of links to a temporary server, which stores no public address.
     pub(crate) fn temporary_url(&self) -> Option<PublicUrl> {
         let port = self.url.rsplit_once(':')?.1.parse().ok()?;
         self.is_temporary.then(|| PublicUrl::local(port))
@@ -218,7 +224,7 @@ impl Address {
 
 impl ServerLock {
     /// Tells other commands where the server is.
-    pub(crate) fn publish(&mut self, address: &Address) -> std::io::Result<()> {
+    pub(crate) fn publish(&mut self, address: &ServerAddress) -> std::io::Result<()> {
         let kind = if address.is_temporary { TEMPORARY } else { "" };
         self.0.write_all(format!("{}\n{kind}", address.url).as_bytes())
     }

@@ -1,4 +1,4 @@
-//! From the arguments to a started team. What can be refused is refused before anything is stored.
+//! Validates the options of `kedalio run` before anything is stored, and then starts the team.
 
 use std::path::Path;
 
@@ -8,52 +8,53 @@ use kedalio_core::{
     TeamView, Timestamp,
 };
 
-use super::local::Local;
-use super::screen::Screen;
-use super::{Start, own_server};
-use crate::commands::{RestrictiveRules, project};
-use crate::link::Link;
+use super::display::RunDisplay;
+use super::local::LocalSource;
+use super::{StartOptions, temporary_server};
+use crate::arguments::RestrictiveRules;
+use crate::commands::project;
+use crate::render;
+use crate::session::OwnerSession;
 use crate::settings::PROJECT_FILE;
-use crate::show;
 use crate::signals::Signals;
 use crate::terminal::{Text, Tone};
 
-pub(super) struct Plan {
-    start: Start,
+pub(super) struct Launch {
+    start: StartOptions,
     /// None when a project is named instead.
-    local: Option<Local>,
+    local: Option<LocalSource>,
     /// The restrictive rules of the repository's settings, and those of the options.
     rules: Restrictions,
 }
 
-impl Plan {
-    pub(super) fn new(start: Start, extra: &RestrictiveRules) -> anyhow::Result<Self> {
+impl Launch {
+    pub(super) fn new(start: StartOptions, extra: &RestrictiveRules) -> anyhow::Result<Self> {
         try_team(&start, EngineConfig::default(), Governance::default())?;
         let folder = start.repo.as_deref().unwrap_or(Path::new("."));
         let local =
-            start.project.is_none().then(|| Local::find(folder, start.engine)).transpose()?;
+            start.project.is_none().then(|| LocalSource::find(folder, start.engine)).transpose()?;
         let rules = local.as_ref().map(|local| local.settings.restrictions()).unwrap_or_default();
         Ok(Self { rules: extra.added_to(&rules)?, start, local })
     }
 
     pub(super) async fn start(
         self,
-        link: &mut Link,
-        screen: &mut Screen,
+        session: &mut OwnerSession,
+        display: &mut RunDisplay,
     ) -> anyhow::Result<(TeamId, Signals)> {
-        let projects: Vec<Project> = link.list("/projects").await?;
+        let projects: Vec<Project> = session.list("/projects").await?;
         let mut project = match &self.local {
             Some(local) => local.expected_project(&projects)?,
             None => project::find(&projects, self.start.project.clone())?.clone(),
         };
-        self.check_seat(link, &project).await?;
+        self.check_engine(session, &project).await?;
         let is_trusted = self.start.trust_settings;
         let confirmed =
-            self.local.as_ref().map(|local| local.confirm(&project, is_trusted, screen));
+            self.local.as_ref().map(|local| local.confirm(&project, is_trusted, display));
 
-        own_server::ensure(link, None, screen).await?;
+        temporary_server::ensure(session, None, display).await?;
         if let Some((local, confirmed)) = self.local.as_ref().zip(confirmed) {
-            project = local.store_project(link, confirmed).await?;
+            project = local.store_project(session, confirmed).await?;
         }
         let new = NewTeam {
             brief: self.start.brief.clone(),
@@ -67,43 +68,50 @@ impl Plan {
             host: self.start.host.clone(),
             ..NewTeam::default()
         };
-        let everywhere = link.get("/rules").await?;
+        let everywhere = session.get("/rules").await?;
         let signals = Signals::catch()?;
-        let client = link.client().await?;
+        let client = session.client().await?;
         let team = client.team(&client.start_team(&new).await?.id).await?;
-        screen.print(&self.opening(&team, &project, &everywhere));
+        display.print(&self.introduction(&team, &project, &everywhere));
         Ok((team.id, signals))
     }
 
-    async fn check_seat(&self, link: &mut Link, project: &Project) -> anyhow::Result<()> {
-        let fleet = link.fleet().await?;
-        let choice = EngineSelector {
+    async fn check_engine(
+        &self,
+        session: &mut OwnerSession,
+        project: &Project,
+    ) -> anyhow::Result<()> {
+        let fleet = session.fleet().await?;
+        let selector = EngineSelector {
             engine: self.start.engine,
             model: self.start.model.as_deref(),
             account: None,
         };
-        let seat = fleet.lead_seat(project, choice, self.start.host.as_deref())?;
+        let config = fleet.lead_seat(project, selector, self.start.host.as_deref())?;
         let host = fleet.required_host(project, self.start.host.as_deref());
-        fleet.check_starts(&seat, host.as_deref())?;
+        fleet.check_starts(&config, host.as_deref())?;
         try_team(
             &self.start,
-            seat,
+            config,
             fleet.governance(project, Restrictions::default(), host.as_deref()),
         )
     }
 
-    fn opening(&self, team: &TeamView, project: &Project, everywhere: &Restrictions) -> Text {
+    fn introduction(&self, team: &TeamView, project: &Project, everywhere: &Restrictions) -> Text {
         let mut text = Text::new();
-        text.toned(Tone::Strong, format_args!("Team {}", team.id)).end_line();
+        text.styled(Tone::Strong, format_args!("Team {}", team.id)).end_line();
         text.field("project", format_args!("{} ({})", project.name, project.repository));
-        text.field("start", self.local.as_ref().map_or(project.base_branch.clone(), Local::start));
-        show::team::limits(&mut text, team);
+        text.field(
+            "start",
+            self.local.as_ref().map_or(project.base_branch.clone(), LocalSource::start),
+        );
+        render::team::limits(&mut text, team);
         text.field("protected", project.protected_branches().join(", "));
 
-        show::rules::of_project(&mut text, project);
-        show::rules::restrictions(&mut text, "Your rules for everything", everywhere);
+        render::rules::of_project(&mut text, project);
+        render::rules::restrictions(&mut text, "Your rules for everything", everywhere);
         let heading = format!("This team's rules, from {PROJECT_FILE} or the options");
-        show::rules::restrictions(&mut text, &heading, &self.rules);
+        render::rules::restrictions(&mut text, &heading, &self.rules);
         let is_codex = self.start.engine.unwrap_or(project.engine) == Engine::Codex;
         let fate =
             if is_codex { "is refused, since Codex never asks" } else { "becomes a request" };
@@ -117,8 +125,12 @@ impl Plan {
 }
 
 /// The team machine is pure, so a team started here shows what the server would refuse.
-fn try_team(start: &Start, seat: EngineConfig, governance: Governance) -> anyhow::Result<()> {
-    let trial = TeamSpec { seat, budget: start.budget(), ..TeamSpec::new(&start.brief) };
+fn try_team(
+    start: &StartOptions,
+    config: EngineConfig,
+    governance: Governance,
+) -> anyhow::Result<()> {
+    let trial = TeamSpec { seat: config, budget: start.budget(), ..TeamSpec::new(&start.brief) };
     Team::start(Timestamp::UNIX_EPOCH, "trial".parse()?, trial, governance)?;
     Ok(())
 }

@@ -1,0 +1,84 @@
+//! Argument types and value parsers that several commands share.
+
+use std::process::{ExitCode, Termination};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use kedalio_core::{DataClass, Engine, Refusal, Restrictions, RunId, TeamId, Verdict};
+use serde::de::DeserializeOwned;
+
+use crate::data_folder::DataOption;
+use crate::session::OwnerSession;
+use crate::terminal::Format;
+
+/// A command that manages a data folder: its own arguments, `--data` and `--json`.
+#[derive(Debug, clap::Args)]
+pub(crate) struct OwnerArgs<A: clap::Args> {
+    #[command(flatten)]
+    pub(crate) args: A,
+    #[command(flatten)]
+    pub(crate) data: DataOption,
+    #[command(flatten)]
+    pub(crate) format: Format,
+}
+
+/// The arguments of a command that has only an optional subcommand.
+#[derive(Debug, clap::Args)]
+pub(crate) struct Subcommands<C: clap::Subcommand> {
+    #[command(subcommand)]
+    pub(crate) command: Option<C>,
+}
+
+impl<A: clap::Args> OwnerArgs<A> {
+    /// Runs the command in an owner's session on the data folder.
+    pub(crate) async fn run<T: Termination>(
+        self,
+        command: impl AsyncFnOnce(&mut OwnerSession, A, Format) -> anyhow::Result<T>,
+    ) -> anyhow::Result<ExitCode> {
+        let Self { args, data, format } = self;
+        let run = async |session: &mut OwnerSession| command(session, args, format).await;
+        Ok(OwnerSession::with(&data.folder()?, run).await?.report())
+    }
+}
+
+/// A run's id, or a team's for its lead.
+pub(crate) fn run_or_team(text: &str) -> Result<RunId, Refusal> {
+    text.parse::<TeamId>().map(|team| RunId::lead_of(&team)).or_else(|_| text.parse())
+}
+
+/// One of an enum's values, as JSON names them.
+pub(crate) fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value::<T>(name.into()))
+}
+
+pub(crate) fn hosted_engine() -> impl TypedValueParser<Value = Engine> {
+    one_of(&["claude-code", "codex"])
+}
+
+pub(crate) fn data_class() -> impl TypedValueParser<Value = DataClass> {
+    one_of(&["public", "internal", "confidential"])
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct RestrictiveRules {
+    /// Ask about the calls that match, even where a rule allows them. Can be repeated
+    #[arg(long, value_name = "RULE")]
+    ask: Vec<String>,
+    /// Treat the calls that match as serious. Can be repeated
+    #[arg(long, value_name = "RULE")]
+    serious: Vec<String>,
+    /// Refuse the calls that match, such as 'Bash(git push:*)'. Can be repeated
+    #[arg(long, value_name = "RULE")]
+    deny: Vec<String>,
+}
+
+impl RestrictiveRules {
+    pub(crate) fn added_to(&self, rules: &Restrictions) -> anyhow::Result<Restrictions> {
+        Ok(rules
+            .with_rules(Verdict::Ask, self.ask.clone())?
+            .with_rules(Verdict::Serious, self.serious.clone())?
+            .with_rules(Verdict::Deny, self.deny.clone())?)
+    }
+}
