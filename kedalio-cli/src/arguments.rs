@@ -2,6 +2,7 @@
 
 use std::process::{ExitCode, Termination};
 
+use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use kedalio_core::{DataClass, Engine, Refusal, Restrictions, RunId, TeamId, Verdict};
 use serde::de::DeserializeOwned;
@@ -32,8 +33,8 @@ impl<A: clap::Args> OwnerArgs<A> {
     /// Runs the command in an owner's session on the data folder.
     pub(crate) async fn run<T: Termination>(
         self,
-        command: impl AsyncFnOnce(&mut OwnerSession, A, Format) -> anyhow::Result<T>,
-    ) -> anyhow::Result<ExitCode> {
+        command: impl AsyncFnOnce(&mut OwnerSession, A, Format) -> Result<T>,
+    ) -> Result<ExitCode> {
         let Self { args, data, format } = self;
         let run = async |session: &mut OwnerSession| command(session, args, format).await;
         Ok(OwnerSession::with(&data.folder()?, run).await?.report())
@@ -75,7 +76,7 @@ pub(crate) struct RestrictiveRules {
 }
 
 impl RestrictiveRules {
-    pub(crate) fn added_to(&self, rules: &Restrictions) -> anyhow::Result<Restrictions> {
+    pub(crate) fn added_to(&self, rules: &Restrictions) -> Result<Restrictions> {
         Ok(rules
             .with_rules(Verdict::Ask, self.ask.clone())?
             .with_rules(Verdict::Serious, self.serious.clone())?

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, Result, anyhow};
 use kedalio_api::Project;
 
 /// Set inside git's hooks, these would point git at another repository than the one named.
@@ -23,7 +23,7 @@ pub(crate) struct Checkout {
 
 impl Checkout {
     /// The checkout that holds `folder`.
-    pub(crate) fn find(folder: &Path) -> anyhow::Result<Self> {
+    pub(crate) fn find(folder: &Path) -> Result<Self> {
         let ask = |option| git(folder, &["rev-parse", "--path-format=absolute", option]);
         let own = ask("--git-dir").map_err(|cause| {
             let folder = std::path::absolute(folder).unwrap_or(folder.to_owned());
@@ -43,7 +43,7 @@ impl Checkout {
         Ok(Self { repository: repository.to_owned(), root: root.into(), branch, is_bare })
     }
 
-    pub(crate) fn head(&self) -> anyhow::Result<String> {
+    pub(crate) fn head(&self) -> Result<String> {
         git(&self.root, &["rev-parse", "--verify", "--quiet", "HEAD^{commit}"]).map_err(|_| {
             let root = self.root.display();
             anyhow!("{root} has no commit yet, and agents start from one; make a first commit")
@@ -51,7 +51,7 @@ impl Checkout {
     }
 
     /// The files and folders that differ from HEAD, or that git does not track.
-    pub(crate) fn uncommitted(&self) -> anyhow::Result<Vec<String>> {
+    pub(crate) fn uncommitted(&self) -> Result<Vec<String>> {
         if self.is_bare {
             return Ok(Vec::new());
         }
@@ -86,7 +86,7 @@ impl Checkout {
 }
 
 /// Runs git, and returns its output or the first line of its error.
-fn git(folder: &Path, args: &[&str]) -> anyhow::Result<String> {
+fn git(folder: &Path, args: &[&str]) -> Result<String> {
     let mut git = Command::new("git");
     for name in REDIRECTIONS {
         git.env_remove(name);

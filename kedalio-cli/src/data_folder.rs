@@ -7,9 +7,10 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, Result, bail};
 use kedalio_api::PublicUrl;
 use kedalio_service::{PostgresUrl, Service};
+use secrecy::{ExposeSecret, SecretString};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// Two minutes of polls, which is longer than a server takes to start.
@@ -27,13 +28,13 @@ pub(crate) struct DataOption {
     data: Option<PathBuf>,
 }
 
-#[derive(clap::Args)]
+#[derive(Debug, clap::Args)]
 pub(crate) struct DatabaseOption {
     /// A PostgreSQL database, as postgres://USER@HOST/NAME [default: the one that the folder was
     /// last served on, or else SQLite]
     // Read as text, since clap would repeat a bad value, with its password.
     #[arg(long, value_name = "URL", env = "KEDALIO_DATABASE", hide_env_values = true)]
-    database: Option<String>,
+    database: Option<SecretString>,
 }
 
 #[derive(Clone, Debug)]
@@ -53,12 +54,12 @@ pub(crate) struct ServerAddress {
 
 impl DataOption {
     /// The folder. If it is missing, it is created with access for this user only.
-    pub(crate) fn folder(&self) -> anyhow::Result<DataFolder> {
+    pub(crate) fn folder(&self) -> Result<DataFolder> {
         DataFolder::create(&self.location()?)
     }
 
     /// The folder's path, without creating it.
-    pub(crate) fn location(&self) -> anyhow::Result<PathBuf> {
+    pub(crate) fn location(&self) -> Result<PathBuf> {
         self.path().context("there is no home folder to keep data in; name one with --data")
     }
 
@@ -79,31 +80,25 @@ impl DataOption {
 }
 
 impl DatabaseOption {
-    pub(crate) fn url(&self) -> anyhow::Result<Option<PostgresUrl>> {
-        Ok(self.database.as_deref().map(str::parse).transpose()?)
-    }
-}
-
-impl fmt::Debug for DatabaseOption {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("DatabaseOption").finish_non_exhaustive()
+    pub(crate) fn url(&self) -> Result<Option<PostgresUrl>> {
+        Ok(self.database.as_ref().map(|url| url.expose_secret().parse()).transpose()?)
     }
 }
 
 impl DataFolder {
-    pub(crate) fn create(path: &Path) -> anyhow::Result<Self> {
+    pub(crate) fn create(path: &Path) -> Result<Self> {
         let made = DirBuilder::new().recursive(true).mode(0o700).create(path);
         made.and_then(|()| path.canonicalize()).map(Self).with_context(|| {
             format!("{} cannot be the data folder; name another with --data", path.display())
         })
     }
 
-    pub(crate) async fn service(&self) -> anyhow::Result<Service> {
+    pub(crate) async fn service(&self) -> Result<Service> {
         self.service_on(None).await
     }
 
     /// Opens the service on the database at `url`, or else on the folder's own.
-    pub(crate) async fn service_on(&self, url: Option<&PostgresUrl>) -> anyhow::Result<Service> {
+    pub(crate) async fn service_on(&self, url: Option<&PostgresUrl>) -> Result<Service> {
         // Two processes that open a new folder at once would both create its tables.
         let _guard = self.lock_database()?;
         match url {
@@ -129,7 +124,7 @@ impl DataFolder {
     }
 
     /// Takes the server lock, unless a server has it.
-    pub(crate) fn try_lock(&self) -> anyhow::Result<Option<ServerLock>> {
+    pub(crate) fn try_lock(&self) -> Result<Option<ServerLock>> {
         let _guard = self.lock_database()?;
         let Some(file) = self.try_lock_exclusive(SERVER_LOCK)? else { return Ok(None) };
         file.set_len(0)?;
@@ -137,21 +132,21 @@ impl DataFolder {
     }
 
     /// Registers a further server, which may outlive the one that has the server lock.
-    pub(crate) fn join_servers(&self) -> anyhow::Result<File> {
+    pub(crate) fn join_servers(&self) -> Result<File> {
         self.lock_shared(LATER_SERVERS_LOCK)
     }
 
-    pub(crate) fn has_later_servers(&self) -> anyhow::Result<bool> {
+    pub(crate) fn has_later_servers(&self) -> Result<bool> {
         Ok(self.try_lock_exclusive(LATER_SERVERS_LOCK)?.is_none())
     }
 
     /// The right to work in [`Self::host_folder`], unless another process has it.
-    pub(crate) fn try_host_lock(&self) -> anyhow::Result<Option<File>> {
+    pub(crate) fn try_host_lock(&self) -> Result<Option<File>> {
         self.try_lock_exclusive("host.lock")
     }
 
     /// The running server, after waiting for one that is starting.
-    pub(crate) async fn server(&self) -> anyhow::Result<Option<ServerAddress>> {
+    pub(crate) async fn server(&self) -> Result<Option<ServerAddress>> {
         for _ in 0..POLLS_MAX {
             // The check takes the server lock for a moment, which must not stop a server's start.
             let guard = self.lock_database()?;
@@ -172,34 +167,34 @@ impl DataFolder {
     }
 
     /// Keeps a temporary server running until dropped. Waits for one that is shutting down.
-    pub(crate) fn join_users(&self) -> anyhow::Result<File> {
+    pub(crate) fn join_users(&self) -> Result<File> {
         self.lock_shared(USERS_LOCK)
     }
 
     /// Succeeds when no command uses the folder, and keeps new ones waiting until dropped.
-    pub(crate) fn try_without_users(&self) -> anyhow::Result<Option<File>> {
+    pub(crate) fn try_without_users(&self) -> Result<Option<File>> {
         self.try_lock_exclusive(USERS_LOCK)
     }
 
     /// Whether a command uses the folder. A server that is shutting down does not count.
-    pub(crate) fn has_users(&self) -> anyhow::Result<bool> {
+    pub(crate) fn has_users(&self) -> Result<bool> {
         let is_locked = self.try_without_users()?.is_none();
         Ok(is_locked && self.lock_file(USERS_LOCK)?.try_lock_shared().is_ok())
     }
 
-    fn lock_database(&self) -> anyhow::Result<File> {
+    fn lock_database(&self) -> Result<File> {
         let file = self.lock_file(DATABASE_LOCK)?;
         file.lock()?;
         Ok(file)
     }
 
-    fn lock_shared(&self, name: &str) -> anyhow::Result<File> {
+    fn lock_shared(&self, name: &str) -> Result<File> {
         let file = self.lock_file(name)?;
         file.lock_shared()?;
         Ok(file)
     }
 
-    fn try_lock_exclusive(&self, name: &str) -> anyhow::Result<Option<File>> {
+    fn try_lock_exclusive(&self, name: &str) -> Result<Option<File>> {
         let file = self.lock_file(name)?;
         match file.try_lock() {
             Ok(()) => Ok(Some(file)),
@@ -208,7 +203,7 @@ impl DataFolder {
         }
     }
 
-    fn lock_file(&self, name: &str) -> anyhow::Result<File> {
+    fn lock_file(&self, name: &str) -> Result<File> {
         let file = File::options().create(true).append(true).open(self.0.join(name));
         file.with_context(|| format!("{self} cannot be written to"))
     }

@@ -4,12 +4,14 @@ use std::io::{self, Write};
 use std::sync::OnceLock;
 
 use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::terminal;
 
+const LEVELS: [&str; 4] = ["error", "warn", "info", "debug"];
 /// Set once the log is on.
 static FORMAT: OnceLock<LogFormat> = OnceLock::new();
 
@@ -22,7 +24,8 @@ pub(crate) struct LogOptions {
     /// The lowest level that is logged. `debug` adds a line for each HTTP call that is answered
     #[arg(long, value_name = "LEVEL", env = "KEDALIO_LOG_LEVEL")]
     #[arg(default_value = "info", ignore_case = true)]
-    log_level: LogLevel,
+    #[arg(value_parser = PossibleValuesParser::new(LEVELS).try_map(|name| name.parse::<LevelFilter>()))]
+    log_level: LevelFilter,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -31,22 +34,9 @@ enum LogFormat {
     Json,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum LogLevel {
-    Error,
-    Warn,
-    Info,
-    Debug,
-}
-
 impl LogOptions {
     pub(crate) fn init(self) {
-        let level = match self.log_level {
-            LogLevel::Error => LevelFilter::ERROR,
-            LogLevel::Warn => LevelFilter::WARN,
-            LogLevel::Info => LevelFilter::INFO,
-            LogLevel::Debug => LevelFilter::DEBUG,
-        };
+        let level = self.log_level;
         // Below these levels, libraries log addresses and bodies, which can be secrets.
         let targets = Targets::new()
             .with_default(level.min(LevelFilter::WARN))

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Read};
 
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use kedalio_api::{Secret, SigningSecret};
 
@@ -12,19 +12,19 @@ const PIPED_BYTES_MAX: u64 = 64 << 10;
 const NAME_BYTES_MAX: usize = 31;
 const KNOWN_PREFIXES: [&str; 6] = ["sk-", "ghp_", "gho_", "github_pat_", "glpat-", "kdl_"];
 
-pub(crate) fn read(what: &str) -> anyhow::Result<Secret> {
+pub(crate) fn read(what: &str) -> Result<Secret> {
     Ok(Secret::try_from(ask(what)?)?)
 }
 
 /// Reads a signing secret, which keeps its spaces. Only a byte-order mark and the line end go.
-pub(crate) fn read_signing(what: &str) -> anyhow::Result<SigningSecret> {
+pub(crate) fn read_signing(what: &str) -> Result<SigningSecret> {
     let typed = ask(what)?;
     let line = typed.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
     Ok(SigningSecret::try_from(line.to_owned())?)
 }
 
 /// From a hidden prompt, or from all of a piped standard input.
-fn ask(what: &str) -> anyhow::Result<String> {
+fn ask(what: &str) -> Result<String> {
     let mut typed = String::new();
     if io::stdin().is_terminal() {
         typed = Keyboard::open().ask_hidden(&format!("Paste the {what} (it is not shown):"))?;

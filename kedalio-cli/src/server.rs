@@ -6,7 +6,7 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::pin::pin;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use axum::serve::ListenerExt;
 use axum::{Extension, Router};
 use kedalio_api::PublicUrl;
@@ -27,7 +27,7 @@ const HOST_TIMEOUT: Duration = Duration::from_secs(60);
 /// How long it then waits for the calls in flight.
 const CALLS_TIMEOUT: Duration = Duration::from_secs(10);
 
-#[derive(Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 pub(crate) struct ServerOptions {
     /// The address to listen on
     #[arg(long, value_name = "ADDR", default_value_t = format!("127.0.0.1:{DEFAULT_PORT}"))]
@@ -56,8 +56,7 @@ pub(crate) struct Server {
     readiness: Readiness,
     service: Service,
     host: Option<Host>,
-    is_temporary: bool,
-    retention: Option<Retention>,
+    options: ServerOptions,
     _host_lock: Option<File>,
     _lock: Option<ServerLock>,
 }
@@ -70,8 +69,8 @@ impl Server {
         service: Service,
         mut lock: Option<ServerLock>,
         options: &ServerOptions,
-        connect_host: impl AsyncFnOnce(&Service, &DataFolder, &str) -> anyhow::Result<Host>,
-    ) -> anyhow::Result<Self> {
+        connect_host: impl AsyncFnOnce(&Service, &DataFolder, &str) -> Result<Host>,
+    ) -> Result<Self> {
         let (listener, readiness) = (listen(&options.listen).await?, Readiness::default());
         let local = PublicUrl::local(listener.local_addr()?.port());
         if options.temporary {
@@ -109,17 +108,8 @@ impl Server {
         }
         readiness.announce();
         tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "the server is ready");
-        let (is_temporary, retention) = (options.temporary, options.retain);
-        Ok(Self {
-            api,
-            readiness,
-            service,
-            host,
-            is_temporary,
-            retention,
-            _host_lock: host_lock,
-            _lock: lock,
-        })
+        let options = options.clone();
+        Ok(Self { api, readiness, service, host, options, _host_lock: host_lock, _lock: lock })
     }
 
     pub(crate) fn url(&self) -> &str {
@@ -132,7 +122,7 @@ impl Server {
 
     /// Works until `shutdown`. Each part then ends before the one that it needs: the host saves
     /// its runs through the API, and the API's last calls add to the service's audit trail.
-    pub(crate) async fn run(self, shutdown: CancellationToken) -> anyhow::Result<()> {
+    pub(crate) async fn run(self, shutdown: CancellationToken) -> Result<()> {
         let api_closed = CancellationToken::new();
         let http = async {
             let _closed = api_closed.drop_guard_ref();
@@ -142,14 +132,14 @@ impl Server {
             hosted
         };
         let background_jobs = async {
-            if self.is_temporary {
+            if self.options.temporary {
                 self.service.run_live_teams(&api_closed).await
             } else {
                 self.service.run(api_closed.clone()).await
             }
         };
         let pruning = async {
-            if let Some(retention) = self.retention {
+            if let Some(retention) = self.options.retain {
                 api_closed.run_until_cancelled(self.service.keep_retention(retention)).await;
             }
         };
@@ -163,7 +153,7 @@ async fn run_host(
     host: Option<Host>,
     readiness: &Readiness,
     shutdown: &CancellationToken,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let Some(host) = host else {
         shutdown.cancelled().await;
         return Ok(());
@@ -208,7 +198,7 @@ impl HttpServer {
     }
 }
 
-async fn listen(address: &str) -> anyhow::Result<TcpListener> {
+async fn listen(address: &str) -> Result<TcpListener> {
     TcpListener::bind(address).await.with_context(|| {
         format!("cannot listen on {address}; name a free address with --listen, as HOST:PORT")
     })
@@ -220,7 +210,7 @@ fn router(service: &Service, readiness: Readiness) -> Router {
 }
 
 /// Serves on a free loopback port until the process ends, and returns the address.
-pub(crate) async fn serve_on_loopback(service: &Service) -> anyhow::Result<String> {
+pub(crate) async fn serve_on_loopback(service: &Service) -> Result<String> {
     let listener = listen(ANY_LOOPBACK_PORT).await?;
     Ok(HttpServer::start(listener, router(service, Readiness::default()))?.url)
 }
@@ -230,7 +220,7 @@ pub(crate) async fn connect_own_host(
     service: &Service,
     folder: &DataFolder,
     url: &str,
-) -> anyhow::Result<Host> {
+) -> Result<Host> {
     // New at each start and kept only in memory, so there is no file for an agent to read.
     let token = service.enrol_own_host().await?;
     let config = HostConfig::from_env(url, token, folder.host_folder()).hiding(folder.path());

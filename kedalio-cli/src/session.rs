@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use kedalio_api::{Client, ClientError, Fleet, HostView, Items, PublicUrl};
 use kedalio_core::{DurationSpec, RunView};
 use kedalio_service::Service;
@@ -38,8 +38,8 @@ impl OwnerSession {
     /// Runs `work` with a token that is never on disk, and is revoked afterwards.
     pub(crate) async fn with<T>(
         folder: &DataFolder,
-        work: impl AsyncFnOnce(&mut Self) -> anyhow::Result<T>,
-    ) -> anyhow::Result<T> {
+        work: impl AsyncFnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let _user = folder.join_users()?;
         let (service, server, mut own_api) =
             (folder.service().await?, folder.server().await?, None);
@@ -77,7 +77,7 @@ impl OwnerSession {
     }
 
     /// Where the owner opens the app.
-    pub(crate) async fn public_url(&self) -> anyhow::Result<PublicUrl> {
+    pub(crate) async fn public_url(&self) -> Result<PublicUrl> {
         match self.server().and_then(ServerAddress::temporary_url) {
             Some(url) => Ok(url),
             None => Ok(self.service.public_url().await?),
@@ -85,7 +85,7 @@ impl OwnerSession {
     }
 
     /// Looks for the server again, which may have ended or moved.
-    pub(crate) async fn reconnect(&mut self) -> anyhow::Result<()> {
+    pub(crate) async fn reconnect(&mut self) -> Result<()> {
         self.server = self.folder.server().await?;
         let url = api_url(self.server.as_ref(), &self.service, &mut self.own_api).await?;
         self.client = Client::new(&url, self.token.clone())?;
@@ -93,7 +93,7 @@ impl OwnerSession {
     }
 
     /// A client whose token is valid for the next few calls.
-    pub(crate) async fn client(&mut self) -> anyhow::Result<&Client> {
+    pub(crate) async fn client(&mut self) -> Result<&Client> {
         if !self.token_made.elapsed().is_ok_and(|age| age < TOKEN_RENEWAL) {
             let old = std::mem::replace(&mut self.token, new_token(&self.service).await?);
             self.token_made = SystemTime::now();
@@ -103,16 +103,16 @@ impl OwnerSession {
         Ok(&self.client)
     }
 
-    pub(crate) async fn get<T: DeserializeOwned>(&mut self, path: &str) -> anyhow::Result<T> {
+    pub(crate) async fn get<T: DeserializeOwned>(&mut self, path: &str) -> Result<T> {
         Ok(self.client().await?.get(path).await?)
     }
 
-    pub(crate) async fn list<T: DeserializeOwned>(&mut self, path: &str) -> anyhow::Result<Vec<T>> {
+    pub(crate) async fn list<T: DeserializeOwned>(&mut self, path: &str) -> Result<Vec<T>> {
         Ok(self.get::<Items<T>>(path).await?.items)
     }
 
     /// The hosts and accounts. With no server, the only host is the one that would start here.
-    pub(crate) async fn fleet(&self) -> anyhow::Result<Fleet> {
+    pub(crate) async fn fleet(&self) -> Result<Fleet> {
         let mut fleet = self.service.fleet().await?;
         if self.server.is_none() {
             let known = fleet.hosts.iter().find(|host| host.name == self.own_host);
@@ -124,7 +124,7 @@ impl OwnerSession {
     }
 
     /// Fails if no available host could continue the run.
-    pub(crate) async fn check_continues(&self, run: &RunView) -> anyhow::Result<()> {
+    pub(crate) async fn check_continues(&self, run: &RunView) -> Result<()> {
         let host = run.host.as_deref();
         if let Some(host) = host.filter(|host| *host != self.own_host && self.server.is_none()) {
             bail!("its host {host} reaches only a running server; start that with `kedalio serve`");
@@ -133,7 +133,7 @@ impl OwnerSession {
     }
 
     /// With no server, saves the work of the runs that are ending. It starts no agent.
-    pub(crate) async fn save_ending_runs(&mut self) -> anyhow::Result<()> {
+    pub(crate) async fn save_ending_runs(&mut self) -> Result<()> {
         if let Some(_lock) = self.folder.try_lock()?
             && let Some(_host_lock) = self.folder.try_host_lock()?
         {
@@ -149,7 +149,7 @@ pub(crate) fn url_encode(name: &str) -> impl Display {
     utf8_percent_encode(name, NON_ALPHANUMERIC)
 }
 
-async fn new_token(service: &Service) -> anyhow::Result<SecretString> {
+async fn new_token(service: &Service) -> Result<SecretString> {
     Ok(service.create_owner_token(Some(TOKEN_LIFETIME.parse::<DurationSpec>()?)).await?)
 }
 
@@ -158,7 +158,7 @@ async fn api_url(
     server: Option<&ServerAddress>,
     service: &Service,
     own_api: &mut Option<String>,
-) -> anyhow::Result<String> {
+) -> Result<String> {
     if let Some(url) = server.map(|server| &server.url).or(own_api.as_ref()) {
         return Ok(url.clone());
     }

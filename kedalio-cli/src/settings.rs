@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context as _, ensure};
+use anyhow::{Context as _, Result, ensure};
 use kedalio_core::{Call, Context, Delegation, Pool};
 use serde::de::IgnoredAny;
 
@@ -37,12 +37,12 @@ pub(crate) struct Workspace {
 
 impl SettingsOption {
     /// The settings files as one level of rules. Warns of rules that grant nothing.
-    pub(crate) fn pool(&self, workspace: &Workspace) -> anyhow::Result<Pool> {
+    pub(crate) fn pool(&self, workspace: &Workspace) -> Result<Pool> {
         pool(&self.read(workspace)?, SettingsFile::load_with_warnings)
     }
 
     /// The files that were named, or else those that Claude Code reads, the user's first.
-    pub(crate) fn read(&self, workspace: &Workspace) -> anyhow::Result<Vec<SettingsFile>> {
+    pub(crate) fn read(&self, workspace: &Workspace) -> Result<Vec<SettingsFile>> {
         if !self.settings.is_empty() {
             return self.settings.iter().map(|path| SettingsFile::named(path)).collect();
         }
@@ -56,7 +56,7 @@ impl SettingsOption {
 
 impl SettingsFile {
     /// None if there is no such file.
-    pub(crate) fn read(path: &Path) -> anyhow::Result<Option<Self>> {
+    pub(crate) fn read(path: &Path) -> Result<Option<Self>> {
         let shown = path.display();
         let unreadable = || format!("{shown} cannot be read");
         let metadata = match fs::metadata(path) {
@@ -77,12 +77,12 @@ impl SettingsFile {
         Ok(Some(Self { path: path.to_owned(), text: text.into_owned(), anchor }))
     }
 
-    pub(crate) fn named(path: &Path) -> anyhow::Result<Self> {
+    pub(crate) fn named(path: &Path) -> Result<Self> {
         Self::read(path)?.with_context(|| format!("there is no {}", path.display()))
     }
 
     /// Loads the rules, and warns of those that grant nothing.
-    pub(crate) fn load_with_warnings(&self) -> anyhow::Result<Delegation> {
+    pub(crate) fn load_with_warnings(&self) -> Result<Delegation> {
         let delegation = self.load()?;
         for warning in delegation.warnings() {
             print_stderr(format_args!("warning: {}: {warning}", self.path.display()));
@@ -90,7 +90,7 @@ impl SettingsFile {
         Ok(delegation)
     }
 
-    pub(crate) fn load(&self) -> anyhow::Result<Delegation> {
+    pub(crate) fn load(&self) -> Result<Delegation> {
         Delegation::from_settings(&self.text).with_context(|| self.path.display().to_string())
     }
 }
@@ -112,10 +112,10 @@ pub(crate) fn warn_unless_strict(path: &Path, text: &str) {
 /// The rules of all the files, as one level, each loaded by `load`.
 pub(crate) fn pool(
     files: &[SettingsFile],
-    load: fn(&SettingsFile) -> anyhow::Result<Delegation>,
-) -> anyhow::Result<Pool> {
+    load: fn(&SettingsFile) -> Result<Delegation>,
+) -> Result<Pool> {
     let loaded = files.iter().map(|file| Ok((load(file)?, file.anchor.as_deref())));
-    Ok(Pool::new(loaded.collect::<anyhow::Result<Vec<_>>>()?)?)
+    Ok(Pool::new(loaded.collect::<Result<Vec<_>>>()?)?)
 }
 
 /// Claude Code's own folder.
@@ -140,7 +140,7 @@ pub(crate) fn user_file() -> Option<PathBuf> {
     Some(user_folder()?.join("settings.json"))
 }
 
-pub(crate) fn current_folder() -> anyhow::Result<PathBuf> {
+pub(crate) fn current_folder() -> Result<PathBuf> {
     env::current_dir().context("the current folder is gone; go to another")
 }
 

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, ensure};
+use anyhow::{Context as _, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use kedalio_core::{Call, Context};
 use serde::Serialize;
@@ -52,7 +52,7 @@ impl TranscriptsOption {
         &self,
         workspace: &Workspace,
         visit: impl FnMut(Call, Context),
-    ) -> anyhow::Result<TranscriptCounts> {
+    ) -> Result<TranscriptCounts> {
         let own = settings::user_folder().map(|folder| folder.join("projects"));
         let paths = if self.paths.is_empty() { Vec::from_iter(own) } else { self.paths.clone() };
         let files = find(&paths)?;
@@ -76,7 +76,7 @@ impl TranscriptsOption {
 }
 
 /// The transcripts in these paths, with their sizes.
-fn find(paths: &[PathBuf]) -> anyhow::Result<Vec<(PathBuf, u64)>> {
+fn find(paths: &[PathBuf]) -> Result<Vec<(PathBuf, u64)>> {
     let mut files = Vec::new();
     for root in paths {
         ensure!(root.exists(), "there is no {}; name a folder of transcripts", root.display());

@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use anyhow::Result;
 use kedalio_api::{Account, Fleet, NewAccount};
 use kedalio_core::{DataClass, Engine};
 use serde::Serialize;
@@ -52,7 +53,7 @@ pub(crate) async fn run(
     session: &mut OwnerSession,
     args: Subcommands<AccountCommand>,
     format: Format,
-) -> anyhow::Result<ExitCode> {
+) -> Result<ExitCode> {
     let (verb, account): (_, Account) = match args.command.unwrap_or(AccountCommand::List) {
         AccountCommand::List => return overview(session, format).await,
         AccountCommand::Add { name, engine, subscription, cleared } => {
@@ -65,13 +66,11 @@ pub(crate) async fn run(
             ("Removed", session.client().await?.delete(&path).await?)
         }
     };
-    format.print(&account, |text, account| {
-        text.line(format_args!("{verb} {}.", summary(account)));
-    })?;
+    format.print_line(&account, format_args!("{verb} {}.", summary(&account)))?;
     Ok(ExitCode::SUCCESS)
 }
 
-async fn overview(session: &mut OwnerSession, format: Format) -> anyhow::Result<ExitCode> {
+async fn overview(session: &mut OwnerSession, format: Format) -> Result<ExitCode> {
     let fleet = session.fleet().await?;
     let problem = fleet.check_starts_any().err().map(|problem| problem.to_string());
     let (server, accounts) = (session.server().map(|server| server.url.clone()), fleet.accounts());

@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use anyhow::Result;
 use kedalio_api::{Offer, RequestAnswer};
 use kedalio_core::{Answer, Request, RequestId, RequestState};
 
@@ -26,7 +27,7 @@ pub(crate) async fn run(
     session: &mut OwnerSession,
     args: AnswerArgs,
     format: Format,
-) -> anyhow::Result<ExitCode> {
+) -> Result<ExitCode> {
     let AnswerArgs { request, answer, note } = args;
     let (request, outcome) = send(session, &request, &RequestAnswer { answer, note }).await?;
     format.print(&request, |text, _| *text = outcome)?;
@@ -40,7 +41,7 @@ pub(super) async fn send(
     session: &mut OwnerSession,
     id: &RequestId,
     answer: &RequestAnswer,
-) -> anyhow::Result<(Request, Text)> {
+) -> Result<(Request, Text)> {
     let before: Vec<Offer> = session.list("/offers").await?;
     let request: Request =
         session.client().await?.post(&format!("/requests/{id}/answer"), answer).await?;

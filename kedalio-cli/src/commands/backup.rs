@@ -1,12 +1,11 @@
 //! `kedalio backup` and `kedalio restore`: copy an installation's data to and from one file.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::data_folder::{DataOption, DatabaseOption};
-use crate::terminal::Text;
+use crate::terminal::print_line;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct BackupArgs {
@@ -26,7 +25,7 @@ pub(crate) struct RestoreArgs {
     database: DatabaseOption,
 }
 
-pub(crate) async fn back_up(BackupArgs { file, data }: BackupArgs) -> anyhow::Result<ExitCode> {
+pub(crate) async fn back_up(BackupArgs { file, data }: BackupArgs) -> Result<()> {
     ensure!(file.as_os_str() != "-", "a backup cannot go to standard output; name a new file");
     let missing = kedalio_service::back_up(&data.location()?, &file).await;
     if let Some(key) = missing.context("no backup was made")?.first() {
@@ -37,13 +36,10 @@ pub(crate) async fn back_up(BackupArgs { file, data }: BackupArgs) -> anyhow::Re
             key.display()
         );
     }
-    Text::new().line(format_args!("Backed up to {}.", file.display())).print()?;
-    Ok(ExitCode::SUCCESS)
+    print_line(format_args!("Backed up to {}.", file.display()))
 }
 
-pub(crate) async fn restore(
-    RestoreArgs { file, data, database }: RestoreArgs,
-) -> anyhow::Result<ExitCode> {
+pub(crate) async fn restore(RestoreArgs { file, data, database }: RestoreArgs) -> Result<()> {
     ensure!(file.is_file(), "there is no file {}", file.display());
     let (url, folder) = (database.url()?, data.folder()?);
     let lock = folder.try_lock()?;
@@ -55,11 +51,8 @@ pub(crate) async fn restore(
     service.restore(&file).await.context("nothing was restored")?;
     service.adopt_database().await?;
     let store = if service.is_shared() { "PostgreSQL" } else { "SQLite" };
-    let mut text = Text::new();
-    text.line(format_args!("Restored {} to {folder}, which uses {store}.", file.display()));
-    text.line(
+    print_line(format_args!("Restored {} to {folder}, which uses {store}.", file.display()))?;
+    print_line(
         "End any server of the original before you start this one, or both will do its work.",
-    );
-    text.print()?;
-    Ok(ExitCode::SUCCESS)
+    )
 }

@@ -1,8 +1,8 @@
 //! `kedalio completions`: prints a shell's completion script.
 
 use std::io::{self, Write};
-use std::process::ExitCode;
 
+use anyhow::Result;
 use clap_complete::Shell;
 
 #[derive(Debug, clap::Args)]
@@ -11,10 +11,9 @@ pub(crate) struct CompletionsArgs {
     shell: Shell,
 }
 
-pub(crate) fn run(args: CompletionsArgs, mut program: clap::Command) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: CompletionsArgs, mut program: clap::Command) -> Result<()> {
     // The generator would panic at a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut program, "kedalio", &mut script);
-    io::stdout().write_all(&script)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(io::stdout().write_all(&script)?)
 }

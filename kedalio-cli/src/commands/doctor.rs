@@ -2,23 +2,16 @@
 
 use std::process::ExitCode;
 
+use anyhow::Result;
 use kedalio_api::{Client, Finding, Health, HostView, Items};
 
 use super::host::{Membership, explain_token_error};
-use crate::data_folder::DataOption;
+use crate::arguments::OwnerArgs;
 use crate::render;
 use crate::session::OwnerSession;
-use crate::terminal::{Format, Text, Tone};
+use crate::terminal::{Text, Tone};
 
-#[derive(Debug, clap::Args)]
-pub(crate) struct DoctorArgs {
-    #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    format: Format,
-}
-
-pub(crate) async fn run(DoctorArgs { data, format }: DoctorArgs) -> anyhow::Result<ExitCode> {
+pub(crate) async fn run(OwnerArgs { data, format, .. }: OwnerArgs<()>) -> Result<ExitCode> {
     let folder = data.folder()?;
     let items = match Membership::of(&folder)? {
         Some(membership) if folder.server().await?.is_none() => of_joined_host(membership).await,
@@ -34,8 +27,7 @@ pub(crate) async fn run(DoctorArgs { data, format }: DoctorArgs) -> anyhow::Resu
 /// Checks this machine as a host of another machine's server.
 async fn of_joined_host(Membership { server, token }: Membership) -> Vec<Finding> {
     let known = async { Client::new(&server, token.expose().into())?.get("/host").await };
-    let known: anyhow::Result<HostView> =
-        known.await.map_err(|error| explain_token_error(error.into()));
+    let known: Result<HostView> = known.await.map_err(|error| explain_token_error(error.into()));
     let joined = known.as_ref().map(|host| format!("{server} knows this host as {}", host.name));
     let mut findings = vec![Finding::of("server", joined)];
     let settings = known.map(|host| host.settings).unwrap_or_default();
@@ -44,7 +36,7 @@ async fn of_joined_host(Membership { server, token }: Membership) -> Vec<Finding
     findings
 }
 
-async fn of_installation(session: &mut OwnerSession) -> anyhow::Result<Vec<Finding>> {
+async fn of_installation(session: &mut OwnerSession) -> Result<Vec<Finding>> {
     let saved: Vec<Finding> = session.list("/findings").await?;
     let (fleet, projects) = (session.fleet().await?, session.list("/projects").await?);
     let mut findings = vec![match session.server() {

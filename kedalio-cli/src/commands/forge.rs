@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use kedalio_api::{Forge, ForgeKind, ForgeRepository, Items, NewForge};
 
 use crate::arguments::{Subcommands, one_of};
@@ -48,32 +48,28 @@ pub(crate) async fn run(
     session: &mut OwnerSession,
     args: Subcommands<ForgeCommand>,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     match args.command.unwrap_or(ForgeCommand::List) {
-        ForgeCommand::List => Ok(format.print(&session.get("/forges").await?, list)?),
+        ForgeCommand::List => format.print(&session.get("/forges").await?, list),
         ForgeCommand::Add(settings) => {
             let forge @ Forge { name, url, .. } = &add(session, settings).await?;
-            Ok(format.print(forge, |text, _| {
-                text.line(format_args!(
-                    "Saved {name}, at {url}. To try its token: kedalio forge repos {name}"
-                ));
-            })?)
+            let saved =
+                format!("Saved {name}, at {url}. To try its token: kedalio forge repos {name}");
+            format.print_line(forge, saved)
         }
         ForgeCommand::Repos { name } => {
             let path = format!("/forges/{}/repositories", url_encode(&name));
-            Ok(format.print(&session.get(&path).await?, repositories)?)
+            format.print(&session.get(&path).await?, repositories)
         }
         ForgeCommand::Remove { name } => {
-            let forge =
-                session.client().await?.delete(&format!("/forges/{}", url_encode(&name))).await?;
-            Ok(format.print(&forge, |text, Forge { name, .. }| {
-                text.line(format_args!("Removed {name} and its token."));
-            })?)
+            let path = format!("/forges/{}", url_encode(&name));
+            let forge: Forge = session.client().await?.delete(&path).await?;
+            format.print_line(&forge, format_args!("Removed {name} and its token."))
         }
     }
 }
 
-async fn add(session: &mut OwnerSession, settings: NewForgeArgs) -> anyhow::Result<Forge> {
+async fn add(session: &mut OwnerSession, settings: NewForgeArgs) -> Result<Forge> {
     let NewForgeArgs { name, kind, url, ca_file } = settings;
     let saved =
         session.list::<Forge>("/forges").await?.into_iter().find(|forge| forge.name == name);

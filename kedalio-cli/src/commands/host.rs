@@ -3,10 +3,9 @@
 use std::io::{ErrorKind, Write};
 use std::num::NonZeroU32;
 use std::path::Path;
-use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use kedalio_api::{Secret, server_address};
 use kedalio_host::{Host, HostConfig, HostError};
 use serde::{Deserialize, Serialize};
@@ -14,7 +13,7 @@ use tempfile::NamedTempFile;
 
 use crate::data_folder::{DataFolder, DataOption};
 use crate::log::LogOptions;
-use crate::terminal::Text;
+use crate::terminal::print_line;
 use crate::{daemon, secret};
 
 const MEMBERSHIP_FILE: &str = "host.json";
@@ -43,7 +42,7 @@ pub(super) struct Membership {
 }
 
 impl Membership {
-    pub(super) fn of(folder: &DataFolder) -> anyhow::Result<Option<Self>> {
+    pub(super) fn of(folder: &DataFolder) -> Result<Option<Self>> {
         let file = folder.path().join(MEMBERSHIP_FILE);
         let json = match std::fs::read(&file) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
@@ -57,7 +56,7 @@ impl Membership {
     }
 
     /// Saves through a temporary file, which only its user can read, also after the rename.
-    fn save(&self, folder: &Path) -> anyhow::Result<()> {
+    fn save(&self, folder: &Path) -> Result<()> {
         let mut draft = NamedTempFile::new_in(folder)?;
         draft.write_all(&serde_json::to_vec(self)?)?;
         draft.as_file().sync_all()?;
@@ -66,7 +65,7 @@ impl Membership {
     }
 }
 
-pub(crate) async fn run(args: HostArgs) -> anyhow::Result<ExitCode> {
+pub(crate) async fn run(args: HostArgs) -> Result<()> {
     let HostArgs { server, capacity, data, log } = args;
     let (folder, is_new) = (data.folder()?, server.is_some());
     let membership = match server {
@@ -94,7 +93,7 @@ pub(crate) async fn run(args: HostArgs) -> anyhow::Result<ExitCode> {
                 }
                 if shutdown.run_until_cancelled(tokio::time::sleep(RETRY_INTERVAL)).await.is_none()
                 {
-                    return Ok(ExitCode::SUCCESS);
+                    return Ok(());
                 }
             }
             host => break host.map_err(explain_token_error)?,
@@ -104,9 +103,8 @@ pub(crate) async fn run(args: HostArgs) -> anyhow::Result<ExitCode> {
         membership.save(folder.path())?;
     }
     // A closed standard output must not stop the host.
-    let _ = Text::new().line(format_args!("This host has joined {server}")).print();
-    host.run(shutdown).await.map_err(explain_token_error)?;
-    Ok(ExitCode::SUCCESS)
+    let _ = print_line(format_args!("This host has joined {server}"));
+    host.run(shutdown).await.map_err(explain_token_error)
 }
 
 pub(super) fn explain_token_error(error: HostError) -> anyhow::Error {

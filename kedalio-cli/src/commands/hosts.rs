@@ -1,12 +1,13 @@
 //! `kedalio hosts`: lists, adds, changes and removes a server's hosts.
 
-use clap::builder::{BoolishValueParser, TypedValueParser};
+use anyhow::Result;
+use clap::builder::BoolishValueParser;
 use kedalio_api::{AddedHost, HostChange, HostView, NewHost};
 use kedalio_core::DurationSpec;
 
 use crate::arguments::Subcommands;
 use crate::session::{OwnerSession, url_encode};
-use crate::terminal::{self, Format, Text, Tone};
+use crate::terminal::{Format, Text, Tone, print_stderr};
 use crate::{render, secret};
 
 #[derive(Debug, clap::Subcommand)]
@@ -24,8 +25,8 @@ pub(crate) enum HostsCommand {
         #[arg(value_parser = secret::name)]
         name: String,
         /// Without a sandbox, a program that the rules allow can do whatever the host's user can
-        #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new().map(OnOff))]
-        sandbox: Option<OnOff>,
+        #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new())]
+        sandbox: Option<bool>,
         /// How long it may be silent before its runs are lost [initially: 10m]
         #[arg(long, value_name = "TIME", required_unless_present = "sandbox")]
         lost_after: Option<DurationSpec>,
@@ -37,14 +38,11 @@ pub(crate) enum HostsCommand {
     },
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct OnOff(bool);
-
 pub(crate) async fn run(
     session: &mut OwnerSession,
     args: Subcommands<HostsCommand>,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let path = |name: &str| format!("/hosts/{}", url_encode(name));
     match args.command.unwrap_or(HostsCommand::List) {
         HostsCommand::List => format.print(&session.list("/hosts").await?, |text, hosts| {
@@ -56,23 +54,17 @@ pub(crate) async fn run(
         HostsCommand::Add { name } => {
             let added: AddedHost =
                 session.client().await?.post("/hosts", &NewHost { name }).await?;
-            format.print(&added, |text, added| {
-                text.line(added.token.expose());
-            })?;
-            terminal::print_stderr(
-                "Give this token to `kedalio host --server URL` on that machine.",
-            );
+            format.print_line(&added, added.token.expose())?;
+            print_stderr("Give this token to `kedalio host --server URL` on that machine.");
         }
         HostsCommand::Set { name, sandbox, lost_after } => {
-            let change = HostChange { is_sandboxed: sandbox.map(|switch| switch.0), lost_after };
+            let change = HostChange { is_sandboxed: sandbox, lost_after };
             format.print(&session.client().await?.patch(&path(&name), &change).await?, describe)?;
         }
         HostsCommand::Remove { name } => {
             let host: HostView = session.client().await?.delete(&path(&name)).await?;
-            format.print(&host, |text, HostView { name, teams, .. }| {
-                let teams = render::count(*teams as usize, "team");
-                text.line(format_args!("Removed {name}, which was working on {teams}."));
-            })?;
+            let teams = render::count(host.teams as usize, "team");
+            format.print_line(&host, format!("Removed {name}, which was working on {teams}."))?;
         }
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! `kedalio journal`: prints the latest lines of the journal of events.
 
+use anyhow::Result;
 use kedalio_api::{Items, JournalLine, Preferences};
 
 use crate::render::local_time;
@@ -20,7 +21,7 @@ pub(crate) async fn run(
     session: &mut OwnerSession,
     args: JournalArgs,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let JournalArgs { limit, before } = args;
     let before = before.map(|number| format!("&before={number}")).unwrap_or_default();
     let lines: Items<JournalLine> = session.get(&format!("/journal?limit={limit}{before}")).await?;
@@ -37,6 +38,5 @@ pub(crate) async fn run(
             }
             text.prose(&line.text).end_line();
         }
-    })?;
-    Ok(())
+    })
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Result;
 use kedalio_core::{Lint, LintKind, LintSource, lint};
 use serde::Serialize;
 
@@ -25,7 +26,7 @@ struct LintReport {
     findings: Vec<Lint>,
 }
 
-pub(crate) fn run(LintArgs { files, format }: LintArgs) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(LintArgs { files, format }: LintArgs) -> Result<ExitCode> {
     let workspace = Workspace::around(&settings::current_folder()?);
     let files = SettingsOption { settings: files }.read(&workspace)?;
     files.iter().for_each(|file| settings::warn_unless_strict(&file.path, &file.text));

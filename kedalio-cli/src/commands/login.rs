@@ -1,14 +1,12 @@
 //! `kedalio login`: prints a one-time link that signs a browser in to the app.
 
-use std::process::ExitCode;
-
-use anyhow::Context;
+use anyhow::{Context, Result};
 use secrecy::ExposeSecret;
 
 use crate::data_folder::DataOption;
-use crate::terminal::Text;
+use crate::terminal::print_line;
 
-pub(crate) async fn run(data: DataOption) -> anyhow::Result<ExitCode> {
+pub(crate) async fn run(data: DataOption) -> Result<()> {
     let folder = data.folder()?;
     let missing = || format!("no server runs on {folder}; start one with `kedalio serve`");
     let server = folder.server().await?.with_context(missing)?;
@@ -16,7 +14,5 @@ pub(crate) async fn run(data: DataOption) -> anyhow::Result<ExitCode> {
     if let Some(url) = server.temporary_url() {
         service.set_temporary_url(url);
     }
-    let url = service.sign_in_link().await?;
-    Text::new().line(url.expose_secret()).print()?;
-    Ok(ExitCode::SUCCESS)
+    print_line(service.sign_in_link().await?.expose_secret())
 }

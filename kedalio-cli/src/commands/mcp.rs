@@ -1,7 +1,6 @@
 //! `kedalio mcp`: serves the connector to a local MCP client over standard input and output.
 
-use std::process::ExitCode;
-
+use anyhow::Result;
 use kedalio_api::connector::Scope;
 
 use crate::data_folder::DataOption;
@@ -16,7 +15,7 @@ pub(crate) struct McpArgs {
     data: DataOption,
 }
 
-pub(crate) async fn run(McpArgs { propose, data }: McpArgs) -> anyhow::Result<ExitCode> {
+pub(crate) async fn run(McpArgs { propose, data }: McpArgs) -> Result<()> {
     let folder = data.folder()?;
     if folder.server().await?.is_none() {
         terminal::print_stderr(format_args!(
@@ -25,5 +24,5 @@ pub(crate) async fn run(McpArgs { propose, data }: McpArgs) -> anyhow::Result<Ex
     }
     let scope = if propose { Scope::Propose } else { Scope::Work };
     kedalio_server::serve_stdio(folder.service().await?.local_chat(scope)).await?;
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

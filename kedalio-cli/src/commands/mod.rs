@@ -32,8 +32,9 @@ mod teams;
 mod token;
 mod when;
 
-use std::process::ExitCode;
+use std::process::{ExitCode, Termination};
 
+use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::arguments::{OwnerArgs, Subcommands};
@@ -62,7 +63,7 @@ enum Command {
     /// Start teams on a schedule, on a date or on an event
     Assignments(OwnerArgs<Subcommands<assignments::AssignmentsCommand>>),
     /// Describe a schedule or a date in words, with its next times
-    When(when::WhenArgs),
+    When(OwnerArgs<when::WhenArgs>),
     /// Show or set your time zone, your language and the hour of the morning report
     Preferences(OwnerArgs<preferences::PreferencesArgs>),
     /// Show the morning report
@@ -101,7 +102,7 @@ enum Command {
     /// List, add, change and remove hosts
     Hosts(OwnerArgs<Subcommands<hosts::HostsCommand>>),
     /// Check git, the sandbox, engines, accounts, forges and the server, and say how to fix them
-    Doctor(doctor::DoctorArgs),
+    Doctor(OwnerArgs<()>),
     /// Write all data and secrets to one file, even while servers run
     Backup(backup::BackupArgs),
     /// Fill a new data folder or PostgreSQL database from a backup
@@ -118,7 +119,7 @@ enum Command {
 }
 
 impl Cli {
-    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
+    pub(crate) fn run(self) -> Result<ExitCode> {
         match self.command {
             Command::Run(args) => block_on(run::run(args)),
             Command::Teams(args) => block_on(args.run(teams::run)),
@@ -136,10 +137,10 @@ impl Cli {
             Command::Pulls(args) => block_on(args.run(pulls::run)),
             Command::Account(args) => block_on(args.run(account::run)),
             Command::Price(args) => block_on(args.run(price::run)),
-            Command::Check(args) => check::run(args),
+            Command::Check(args) => check::run(args).map(Termination::report),
             Command::Lint(args) => lint::run(args),
-            Command::Replay(args) => replay::run(args),
-            Command::Rules(command) => rules::run(command),
+            Command::Replay(args) => replay::run(args).map(Termination::report),
+            Command::Rules(command) => rules::run(command).map(Termination::report),
             Command::Hook(args) => hook::run(args),
             Command::Serve(args) => block_on(serve::run(args)),
             Command::Mcp(args) => block_on(mcp::run(args)),
@@ -151,12 +152,14 @@ impl Cli {
             Command::Login(data) => block_on(login::run(data)),
             Command::Passkeys(args) => block_on(passkeys::run(args)),
             Command::Token(command) => block_on(token::run(command)),
-            Command::Completions(args) => completions::run(args, Self::command()),
+            Command::Completions(args) => {
+                completions::run(args, Self::command()).map(Termination::report)
+            }
         }
     }
 }
 
 /// Only the commands that need a runtime pay for starting one.
-fn block_on(command: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {
-    tokio::runtime::Runtime::new()?.block_on(command)
+fn block_on(command: impl Future<Output = Result<impl Termination>>) -> Result<ExitCode> {
+    tokio::runtime::Runtime::new()?.block_on(command).map(Termination::report)
 }

@@ -1,5 +1,6 @@
 //! `kedalio notify`: lists, saves, tests and removes notification channels.
 
+use anyhow::Result;
 use kedalio_api::notifications::NtfyTopic;
 use kedalio_api::{ChannelView, Items, NewNtfy};
 use serde_json::json;
@@ -34,10 +35,10 @@ pub(crate) async fn run(
     session: &mut OwnerSession,
     args: Subcommands<NotifyCommand>,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let path = |channel: &str| format!("/channels/{}", url_encode(channel));
     let (channel, done): (ChannelView, _) = match args.command.unwrap_or(NotifyCommand::List) {
-        NotifyCommand::List => return Ok(format.print(&session.get("/channels").await?, list)?),
+        NotifyCommand::List => return format.print(&session.get("/channels").await?, list),
         NotifyCommand::Ntfy { address, token } => {
             let new = new_ntfy(address, token)?;
             let saved = session.client().await?.put("/ntfy", &new).await?;
@@ -51,12 +52,10 @@ pub(crate) async fn run(
             (session.client().await?.delete(&path(&channel)).await?, "removed.")
         }
     };
-    Ok(format.print(&channel, |text, ChannelView { address, .. }| {
-        text.line(format_args!("{address}: {done}"));
-    })?)
+    format.print_line(&channel, format_args!("{}: {done}", channel.address))
 }
 
-fn new_ntfy(url: String, has_token: bool) -> anyhow::Result<NewNtfy> {
+fn new_ntfy(url: String, has_token: bool) -> Result<NewNtfy> {
     let new = NewNtfy { url, topic: None, token: None };
     // A bad address is reported before the token is asked for.
     let NtfyTopic { url, .. } = NtfyTopic::new(&new)?;

@@ -1,7 +1,6 @@
 //! `kedalio passkeys`: lists the owner's passkeys, or removes them all.
 
-use std::process::ExitCode;
-
+use anyhow::Result;
 use kedalio_api::{Items, PasskeyView};
 
 use crate::arguments::{OwnerArgs, Subcommands};
@@ -19,13 +18,13 @@ pub(crate) enum PasskeysCommand {
 
 pub(crate) async fn run(
     OwnerArgs { args, data, format }: OwnerArgs<Subcommands<PasskeysCommand>>,
-) -> anyhow::Result<ExitCode> {
+) -> Result<()> {
     let folder = data.folder()?;
     match args.command.unwrap_or(PasskeysCommand::List) {
         PasskeysCommand::List => {
             let passkeys =
                 OwnerSession::with(&folder, async |session| session.get("/passkeys").await).await?;
-            format.print(&passkeys, list)?;
+            format.print(&passkeys, list)
         }
         // The API has no such call, since a stolen token could then remove the passkeys.
         PasskeysCommand::Reset => {
@@ -37,10 +36,9 @@ pub(crate) async fn run(
                 ));
                 text.line("Sign in with `kedalio login`, and add a passkey under System.");
                 text.line("API tokens still work. `kedalio token list` shows them.");
-            })?;
+            })
         }
     }
-    Ok(ExitCode::SUCCESS)
 }
 
 fn list(text: &mut Text, Items { items }: &Items<PasskeyView>) {

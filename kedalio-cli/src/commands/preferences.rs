@@ -1,5 +1,6 @@
 //! `kedalio preferences`: shows and sets the owner's time zone, language and report time.
 
+use anyhow::Result;
 use kedalio_api::{Preferences, PreferencesChange};
 use kedalio_core::time::{Language, TimeOfDay, Zone};
 
@@ -23,7 +24,7 @@ pub(crate) async fn run(
     session: &mut OwnerSession,
     args: PreferencesArgs,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let PreferencesArgs { tz: zone, language, report_at } = args;
     let change = PreferencesChange { zone, language, report_at };
     let preferences = if change == PreferencesChange::default() {
@@ -33,6 +34,5 @@ pub(crate) async fn run(
     };
     format.print(&preferences, |text, Preferences { zone, language, report_at, .. }| {
         text.field("time zone", zone).field("language", language).field("report at", report_at);
-    })?;
-    Ok(())
+    })
 }

@@ -1,5 +1,6 @@
 //! `kedalio price`: shows, saves and removes the prices of models.
 
+use anyhow::Result;
 use kedalio_api::Items;
 use kedalio_core::Usd;
 use kedalio_core::metering::{LongContext, Price, Rates};
@@ -80,20 +81,19 @@ pub(crate) async fn run(
     session: &mut OwnerSession,
     args: Subcommands<PriceCommand>,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let client = session.client().await?;
     let path = |model: &str| format!("/prices/{}", url_encode(model));
     let (verb, price): (_, Price) = match args.command.unwrap_or(PriceCommand::List) {
         PriceCommand::List => {
             let saved: Items<Price> = client.get("/prices").await?;
-            return Ok(format.print(&saved.items, |text, saved| list(text, saved))?);
+            return format.print(&saved.items, |text, saved| list(text, saved));
         }
         PriceCommand::Show { model } => ("", client.get(&path(&model)).await?),
         PriceCommand::Add(new) => ("Saved ", client.post("/prices", &Price::from(*new)).await?),
         PriceCommand::Remove { model } => ("Removed ", client.delete(&path(&model)).await?),
     };
-    format.print(&price, |text, price| describe(text.add(verb), price))?;
-    Ok(())
+    format.print(&price, |text, price| describe(text.add(verb), price))
 }
 
 fn list(text: &mut Text, saved: &[Price]) {

@@ -1,6 +1,6 @@
 //! `kedalio pulls`: lists, opens, reviews and merges a project's pull requests.
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use kedalio_api::{
     Diff, Merge, MergeMethod, NewComment, NewPull, NewReview, Page, Project, Pull, Remark,
     ReviewKind,
@@ -81,11 +81,7 @@ struct PullDetails {
     diff: String,
 }
 
-pub(crate) async fn run(
-    session: &mut OwnerSession,
-    args: PullsArgs,
-    format: Format,
-) -> anyhow::Result<()> {
+pub(crate) async fn run(session: &mut OwnerSession, args: PullsArgs, format: Format) -> Result<()> {
     let PullsArgs { command, project } = args;
     let project = match project {
         Some(name) => name,
@@ -101,9 +97,9 @@ async fn execute(
     pulls: &str,
     command: PullsCommand,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let client = session.client().await?;
-    Ok(match command {
+    match command {
         PullsCommand::List { all, page } => {
             let page: Page<Pull> = client.get(&format!("{pulls}?all={all}&page={page}")).await?;
             format.print(&page, pull::list)
@@ -139,11 +135,11 @@ async fn execute(
             let merged = session.client().await?.post(&path, &Merge { commit, method }).await?;
             format.print(&merged, pull::describe)
         }
-    }?)
+    }
 }
 
 /// The whole hash of the pull request's tip, if that is the one that the owner means.
-fn reviewed(pull: Pull, named: Option<String>) -> anyhow::Result<String> {
+fn reviewed(pull: Pull, named: Option<String>) -> Result<String> {
     let tip = &pull.commit;
     if let Some(named) = named {
         ensure!(
@@ -164,7 +160,7 @@ fn reviewed(pull: Pull, named: Option<String>) -> anyhow::Result<String> {
     Ok(pull.commit)
 }
 
-fn only_project(mut projects: Vec<Project>) -> anyhow::Result<String> {
+fn only_project(mut projects: Vec<Project>) -> Result<String> {
     projects.retain(|project| project.local_path().is_none());
     let mut names: Vec<_> = projects.into_iter().map(|project| project.name).collect();
     if names.len() > 1 {

@@ -1,8 +1,8 @@
 //! `kedalio replay`: counts the verdicts that the rules give the calls in Claude Code transcripts.
 
 use std::collections::{BTreeSet, HashMap};
-use std::process::ExitCode;
 
+use anyhow::Result;
 use kedalio_core::{Reason, Verdict};
 use serde::Serialize;
 
@@ -43,7 +43,7 @@ struct Frequent {
     calls: usize,
 }
 
-pub(crate) fn run(args: ReplayArgs) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: ReplayArgs) -> Result<()> {
     let workspace = Workspace::around(&settings::current_folder()?);
     let pool = args.settings.pool(&workspace)?;
     let (mut counts, mut questions, mut denials) = ([0; 4], HashMap::new(), HashMap::new());
@@ -62,11 +62,10 @@ pub(crate) fn run(args: ReplayArgs) -> anyhow::Result<ExitCode> {
     let [allow, ask, serious, deny] = counts;
     let [questions, denials] = [questions, denials].map(|topics| most_frequent(topics, args.top));
     let replay = Replay { tally, allow, ask, serious, deny, questions, denials };
-    args.format.print(&replay, describe)?;
-    Ok(ExitCode::SUCCESS)
+    args.format.print(&replay, describe)
 }
 
-/// What similar requests are grouped by: a rule, a guard, a folder, or a program and its subcommand.
+/// What requests are grouped by: a rule, a guard, a folder, or a program and its subcommand.
 fn topic(Reason { part, level, rule, text }: Reason) -> String {
     if rule.is_some() || level.is_none() {
         return rule.unwrap_or(text);

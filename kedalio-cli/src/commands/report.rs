@@ -1,5 +1,6 @@
 //! `kedalio report`: prints the morning report.
 
+use anyhow::Result;
 use chrono::NaiveDate;
 use kedalio_api::Preferences;
 use kedalio_api::notifications::{Asked, Report, ReportedTeam, Unstarted};
@@ -27,7 +28,7 @@ pub(crate) async fn run(
     session: &mut OwnerSession,
     args: ReportArgs,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let ReportArgs { day, so_far } = args;
     let client = session.client().await?;
     let report: Report = match day {
@@ -39,8 +40,7 @@ pub(crate) async fn run(
         },
     };
     let Preferences { zone, .. } = client.get("/preferences").await?;
-    format.print(&report, |text, report| describe(text, report, &zone))?;
-    Ok(())
+    format.print(&report, |text, report| describe(text, report, &zone))
 }
 
 fn describe(text: &mut Text, report: &Report, zone: &Zone) {

@@ -2,6 +2,7 @@
 
 use std::collections::hash_map::{Entry, HashMap};
 
+use anyhow::Result;
 use kedalio_api::Items;
 use kedalio_core::{Request, RequestId, RequestState, RunId, TeamId};
 
@@ -26,7 +27,7 @@ pub(crate) async fn run(
     session: &mut OwnerSession,
     args: RequestsArgs,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let RequestsArgs { request, team, all } = args;
     let items: Vec<Request> = match &request {
         Some(id) => vec![session.get(&format!("/requests/{id}")).await?],
@@ -45,7 +46,7 @@ pub(crate) async fn run(
     Ok(())
 }
 
-async fn describe(session: &mut OwnerSession, newest_first: &[Request]) -> anyhow::Result<Text> {
+async fn describe(session: &mut OwnerSession, newest_first: &[Request]) -> Result<Text> {
     let (mut text, mut briefs) = (Text::new(), HashMap::<&RunId, String>::new());
     let app = session.public_url().await?;
     for (index, request) in newest_first.iter().rev().enumerate() {

@@ -1,7 +1,6 @@
 //! `kedalio rules suggest`: suggests allow rules from Claude Code's transcripts.
 
-use std::process::ExitCode;
-
+use anyhow::Result;
 use kedalio_core::{Suggestion, Verdict, suggest};
 use serde::Serialize;
 
@@ -40,7 +39,7 @@ struct Suggestions {
     suggestions: Vec<Suggestion>,
 }
 
-pub(crate) fn run(RulesCommand::Suggest(args): RulesCommand) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(RulesCommand::Suggest(args): RulesCommand) -> Result<()> {
     let workspace = Workspace::around(&settings::current_folder()?);
     let pool = args.settings.pool(&workspace)?;
     let mut asked = Vec::new();
@@ -58,8 +57,7 @@ pub(crate) fn run(RulesCommand::Suggest(args): RulesCommand) -> anyhow::Result<E
     let verdicts = asked.iter().map(|(call, context)| widened.check(call, context).verdict());
     let removed = verdicts.filter(|verdict| *verdict == Verdict::Allow).count();
     let result = Suggestions { tally, questions: asked.len(), removed, suggestions };
-    args.format.print(&result, describe)?;
-    Ok(ExitCode::SUCCESS)
+    args.format.print(&result, describe)
 }
 
 fn describe(text: &mut Text, Suggestions { tally, questions, removed, suggestions }: &Suggestions) {

@@ -1,17 +1,16 @@
 //! `kedalio serve`: runs the server on a data folder until it is told to stop.
 
 use std::fs::File;
-use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use kedalio_service::Service;
 use tokio_util::sync::CancellationToken;
 
 use crate::data_folder::{DataFolder, DataOption, DatabaseOption};
 use crate::log::LogOptions;
 use crate::server::{Server, ServerOptions, connect_own_host};
-use crate::terminal::Text;
+use crate::terminal::print_line;
 use crate::{daemon, demo};
 
 const USERS_POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -28,12 +27,11 @@ pub(crate) struct ServeArgs {
     log: LogOptions,
 }
 
-pub(crate) async fn run(args: ServeArgs) -> anyhow::Result<ExitCode> {
+pub(crate) async fn run(args: ServeArgs) -> Result<()> {
     let ServeArgs { data, database, options, log } = args;
     let shutdown = daemon::begin(log)?;
     if options.demo {
-        demo::serve(&data, &options, shutdown).await?;
-        return Ok(ExitCode::SUCCESS);
+        return demo::serve(&data, &options, shutdown).await;
     }
     // A temporary server must have the data of the command that started it.
     let (url, folder) = (database.url()?.filter(|_| !options.temporary), data.folder()?);
@@ -56,15 +54,14 @@ pub(crate) async fn run(args: ServeArgs) -> anyhow::Result<ExitCode> {
     service.adopt_database().await?;
     let server = Server::start(&folder, service, lock, &options, connect_own_host).await?;
     // A closed standard output must not stop the server.
-    let _ = Text::new().line(format_args!("Kedalio is ready at {}", server.url())).print();
+    let _ = print_line(format_args!("Kedalio is ready at {}", server.url()));
     // The task's handle keeps the users' lock, so new commands wait until the server is gone.
     let _closed =
         options.temporary.then(|| tokio::spawn(end_when_unused(folder, shutdown.clone())));
-    server.run(shutdown).await?;
-    Ok(ExitCode::SUCCESS)
+    server.run(shutdown).await
 }
 
-async fn end_when_unused(folder: DataFolder, shutdown: CancellationToken) -> anyhow::Result<File> {
+async fn end_when_unused(folder: DataFolder, shutdown: CancellationToken) -> Result<File> {
     let _end = shutdown.drop_guard();
     loop {
         if let Some(lock) = folder.try_without_users()? {

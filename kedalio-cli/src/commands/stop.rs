@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::bail;
+use anyhow::{Result, bail};
 use kedalio_api::{Ending, Items};
 use kedalio_core::RunId;
 
@@ -24,19 +24,18 @@ pub(crate) async fn run(
     session: &mut OwnerSession,
     StopArgs { run }: StopArgs,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     stop(session, &run).await?;
     let items = session.client().await?.tree(&run).await?;
     format.print(&Items { items }, |text, runs| {
         render::team::tree(text, &runs.items);
         text.list("branch", runs.items.iter().filter_map(render::team::saved_branch));
         text.list("problem", runs.items.iter().filter_map(|run| run.problem.as_ref()));
-    })?;
-    Ok(())
+    })
 }
 
 /// Returns when the processes of the run and of all below it are gone, and their work is saved.
-pub(super) async fn stop(session: &mut OwnerSession, run: &RunId) -> anyhow::Result<()> {
+pub(super) async fn stop(session: &mut OwnerSession, run: &RunId) -> Result<()> {
     session.reconnect().await?;
     session.client().await?.stop(run, &Ending::default()).await?;
     loop {

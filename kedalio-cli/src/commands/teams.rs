@@ -1,5 +1,6 @@
 //! `kedalio teams`: lists and shows teams, funds or resumes runs, and shows their verdicts.
 
+use anyhow::Result;
 use kedalio_api::{AuditEntry, Items};
 use kedalio_core::{DurationSpec, Extension, RunId, RunView, TeamView, Usd, Verdict};
 
@@ -47,11 +48,7 @@ struct ExtendArgs {
     deadline: Option<DurationSpec>,
 }
 
-pub(crate) async fn run(
-    session: &mut OwnerSession,
-    args: TeamsArgs,
-    format: Format,
-) -> anyhow::Result<()> {
+pub(crate) async fn run(session: &mut OwnerSession, args: TeamsArgs, format: Format) -> Result<()> {
     let TeamsArgs { command, team, limit } = args;
     match (command, team) {
         (Some(TeamsCommand::Fund(args)), _) => extend(session, "fund", args, format).await,
@@ -59,21 +56,21 @@ pub(crate) async fn run(
         (Some(TeamsCommand::Verdicts { run }), _) => verdicts(session, &run, format).await,
         (None, Some(run)) => {
             let team = session.client().await?.team(run.team()).await?;
-            Ok(format.print(&team, |text, team| {
+            format.print(&team, |text, team| {
                 text.styled(Tone::Strong, format_args!("Team {}", team.id)).end_line();
                 text.list("project", &team.project).prose_field("brief", team.runs[0].brief.trim());
                 render::team::limits(text, team);
                 render::team::report(text.end_line(), team);
-            })?)
+            })
         }
         (None, None) => {
             let teams: Items<TeamView> = session.get(&format!("/teams?limit={limit}")).await?;
-            Ok(format.print(&teams, |text, teams| {
+            format.print(&teams, |text, teams| {
                 if teams.items.is_empty() {
                     text.line("There is no team yet. `kedalio run \"brief\"` starts one.");
                 }
                 teams.items.iter().for_each(|team| render::team::row(text, team));
-            })?)
+            })
         }
     }
 }
@@ -83,26 +80,26 @@ async fn extend(
     call: &str,
     args: ExtendArgs,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let ExtendArgs { run, budget: cost, deadline } = args;
     let (path, body) = (format!("/runs/{run}/{call}"), Extension { cost, deadline, key: None });
     let run: RunView = session.client().await?.post(&path, &body).await?;
-    Ok(format.print(&run, |text, RunView { id, team, state, available, budget, .. }| {
+    format.print(&run, |text, RunView { id, team, state, available, budget, .. }| {
         let (available, deadline) = (money(*available), utc_time(budget.deadline));
         text.line(format_args!("{id} is {state}, with {available} available until {deadline}."));
         if session.server().is_none() && state.is_live() && run.engine.is_hosted() {
             text.line(format_args!("No server is running. To go on: kedalio run --follow {team}"));
         }
-    })?)
+    })
 }
 
-async fn verdicts(session: &mut OwnerSession, run: &RunId, format: Format) -> anyhow::Result<()> {
+async fn verdicts(session: &mut OwnerSession, run: &RunId, format: Format) -> Result<()> {
     let mut items: Vec<AuditEntry> = Vec::new();
     loop {
         let after = items.last().map(|last| format!("after={:?}", last.at)).unwrap_or_default();
         let page = session.list(&format!("/runs/{run}/verdicts?{after}")).await?;
         if page.is_empty() {
-            return Ok(format.print(&Items { items }, |text, trail| describe(text, &trail.items))?);
+            return format.print(&Items { items }, |text, trail| describe(text, &trail.items));
         }
         items.extend(page);
     }

@@ -1,17 +1,17 @@
 //! `kedalio token`: creates, lists and revokes API tokens.
 
-use std::process::ExitCode;
-
+use anyhow::Result;
 use kedalio_api::TokenView;
 use kedalio_api::connector::Connection;
 use secrecy::ExposeSecret;
 use serde::Serialize;
 use serde::de::IgnoredAny;
 
+use crate::arguments::OwnerArgs;
 use crate::data_folder::{DataOption, DatabaseOption};
 use crate::render;
 use crate::session::{OwnerSession, url_encode};
-use crate::terminal::{Format, Text, Tone};
+use crate::terminal::{Text, Tone, print_line};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum TokenCommand {
@@ -29,12 +29,7 @@ pub(crate) enum TokenCommand {
         database: DatabaseOption,
     },
     /// List the tokens, and the clients and agents that can use the connector
-    List {
-        #[command(flatten)]
-        data: DataOption,
-        #[command(flatten)]
-        format: Format,
-    },
+    List(OwnerArgs<()>),
     /// Revoke a token or a connection
     Revoke {
         /// Its id, as `kedalio token list` shows it
@@ -50,7 +45,7 @@ struct Tokens {
     connections: Vec<Connection>,
 }
 
-pub(crate) async fn run(command: TokenCommand) -> anyhow::Result<ExitCode> {
+pub(crate) async fn run(command: TokenCommand) -> Result<()> {
     match command {
         TokenCommand::Create { name, propose, data, database } => {
             let service = data.folder()?.service_on(database.url()?.as_ref()).await?;
@@ -60,15 +55,15 @@ pub(crate) async fn run(command: TokenCommand) -> anyhow::Result<ExitCode> {
             } else {
                 service.create_api_token(name).await?
             };
-            Text::new().line(token.expose_secret()).print()?;
+            print_line(token.expose_secret())
         }
-        TokenCommand::List { data, format } => {
+        TokenCommand::List(OwnerArgs { data, format, .. }) => {
             let tokens = OwnerSession::with(&data.folder()?, async |session| {
                 let items = session.list("/tokens").await?;
                 Ok(Tokens { items, connections: session.list("/connections").await? })
             })
             .await?;
-            format.print(&tokens, list)?;
+            format.print(&tokens, list)
         }
         TokenCommand::Revoke { id, data } => {
             OwnerSession::with(&data.folder()?, async |session| {
@@ -82,10 +77,9 @@ pub(crate) async fn run(command: TokenCommand) -> anyhow::Result<ExitCode> {
                 Ok(session.client().await?.delete::<IgnoredAny>(&path).await?)
             })
             .await?;
-            Text::new().line(format_args!("Revoked the token {id}.")).print()?;
+            print_line(format_args!("Revoked the token {id}."))
         }
     }
-    Ok(ExitCode::SUCCESS)
 }
 
 fn list(text: &mut Text, Tokens { items, connections }: &Tokens) {

@@ -1,17 +1,15 @@
 //! `kedalio when`: describes a schedule or a date in words, with its next times.
 
-use std::process::ExitCode;
-
-use anyhow::anyhow;
+use anyhow::{Result, anyhow};
 use chrono::{DateTime, Utc};
 use kedalio_api::{NewWhen, Preferences};
 use kedalio_core::Timestamp;
 use kedalio_core::time::{Language, Zone};
 use kedalio_service::machine_preferences;
 
-use crate::data_folder::DataOption;
+use crate::arguments::OwnerArgs;
 use crate::render;
-use crate::terminal::{Format, Tone};
+use crate::terminal::Tone;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct WhenArgs {
@@ -30,14 +28,10 @@ pub(crate) struct WhenArgs {
     /// The language of the description: en or it [default: yours]
     #[arg(long, visible_alias = "lang", value_name = "CODE")]
     language: Option<Language>,
-    #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    format: Format,
 }
 
-pub(crate) async fn run(args: WhenArgs) -> anyhow::Result<ExitCode> {
-    let WhenArgs { expression, tz, after, count, language, data, format } = args;
+pub(crate) async fn run(OwnerArgs { args, data, format }: OwnerArgs<WhenArgs>) -> Result<()> {
+    let WhenArgs { expression, tz, after, count, language } = args;
     let needs_preferences = tz.is_none() || language.is_none() && !format.json;
     let Preferences { zone, language: usual, .. } = if needs_preferences && data.is_in_use() {
         data.folder()?.service().await?.owner_preferences().await?
@@ -59,8 +53,7 @@ pub(crate) async fn run(args: WhenArgs) -> anyhow::Result<ExitCode> {
     format.print(&read.next, |text, _| {
         text.styled(Tone::Strong, &read.words).line(format_args!(" ({zone})"));
         render::assignment::times(text, &read, language);
-    })?;
-    Ok(ExitCode::SUCCESS)
+    })
 }
 
 fn instant(text: &str) -> Result<Timestamp, &'static str> {

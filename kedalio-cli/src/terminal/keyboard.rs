@@ -78,7 +78,7 @@ impl Keyboard {
             return false;
         }
         self.prompt(&format!("{question} [y/N]"));
-        let is_yes = |line: &str| ["y", "yes"].contains(&line.to_lowercase().as_str());
+        let is_yes = |line: &str| ["y", "yes"].contains(&line.trim().to_lowercase().as_str());
         matches!(self.read(None), Input::Line(line) if is_yes(&line))
     }
 
@@ -90,7 +90,7 @@ impl Keyboard {
         // Before the question, since a paste can follow it at once.
         tcsetattr(io::stdin(), OptionalActions::Now, &hidden)?;
         self.prompt(question);
-        let typed = self.read_raw(None);
+        let typed = self.read(None);
         // The rest of a paste of several lines must not reach the shell.
         tcsetattr(io::stdin(), OptionalActions::Flush, &usual)?;
         Ok(if let Input::Line(line) = typed { line } else { String::new() })
@@ -101,15 +101,8 @@ impl Keyboard {
         self.read(Some(&Timespec::default()))
     }
 
-    fn read(&mut self, timeout: Option<&Timespec>) -> Input {
-        match self.read_raw(timeout) {
-            Input::Line(line) => Input::Line(line.trim().to_owned()),
-            other => other,
-        }
-    }
-
     /// The next line untrimmed, since spaces can be part of a secret.
-    fn read_raw(&mut self, timeout: Option<&Timespec>) -> Input {
+    fn read(&mut self, timeout: Option<&Timespec>) -> Input {
         let input = io::stdin();
         while !self.is_closed && !self.unread.contains(&b'\n') {
             let ready = poll(&mut [PollFd::new(&input, PollFlags::IN)], timeout);

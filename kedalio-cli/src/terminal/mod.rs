@@ -8,6 +8,7 @@ mod text;
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use anyhow::Result;
 use serde::Serialize;
 
 pub(crate) use self::escape::{json as escape_json, line as one_line};
@@ -29,14 +30,23 @@ impl Format {
         self,
         value: &T,
         describe: impl FnOnce(&mut Text, &T),
-    ) -> io::Result<()> {
+    ) -> Result<()> {
         if self.json {
-            return print_json(value);
+            return Ok(print_json(value)?);
         }
         let mut text = Text::new();
         describe(&mut text, value);
-        text.print()
+        Ok(text.print()?)
     }
+
+    /// Prints a value as JSON, or else one line of text.
+    pub(crate) fn print_line(self, value: &impl Serialize, line: impl Display) -> Result<()> {
+        if self.json { Ok(print_json(value)?) } else { print_line(line) }
+    }
+}
+
+pub(crate) fn print_line(line: impl Display) -> Result<()> {
+    Ok(Text::new().line(line).print()?)
 }
 
 /// Prints a value as one line of JSON.

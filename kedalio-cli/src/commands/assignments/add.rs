@@ -1,6 +1,6 @@
 //! `kedalio assignments add`: creates an assignment from its options.
 
-use anyhow::bail;
+use anyhow::{Result, bail};
 use chrono::Utc;
 use kedalio_api::{AddedAssignment, NewAssignment, NewHook, NewWhen, Preferences, Project};
 use kedalio_core::assignment::{AssignmentId, AssignmentView, Audience, Plan};
@@ -89,7 +89,7 @@ pub(super) async fn add(
     session: &mut OwnerSession,
     args: AddAssignmentArgs,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let project = match &args.project {
         Some(name) => name.clone(),
         None => only_project(session).await?,
@@ -101,16 +101,16 @@ pub(super) async fn add(
     let Plan { when, .. } = &view.plan;
     // A date that has just passed has no next time to show.
     let read = when.read_back(Utc::now(), &zone, language, TIMES_SHOWN).ok();
-    Ok(format.print(&added, |text, added @ AddedAssignment { id, .. }| {
+    format.print(&added, |text, added @ AddedAssignment { id, .. }| {
         text.styled(Tone::Strong, format_args!("Added {id}: "));
         text.line(format_args!("{} ({zone})", when.describe(language, &zone)));
         read.iter().for_each(|read| render::assignment::times(text, read, language));
         webhook::describe(text, added);
         warn_without_daemon(text, session);
-    })?)
+    })
 }
 
-async fn only_project(session: &mut OwnerSession) -> anyhow::Result<String> {
+async fn only_project(session: &mut OwnerSession) -> Result<String> {
     let projects = session.list::<Project>("/projects").await?;
     match &projects.into_iter().map(|project| project.name).collect::<Vec<_>>()[..] {
         [only] => Ok(only.clone()),
@@ -120,7 +120,7 @@ async fn only_project(session: &mut OwnerSession) -> anyhow::Result<String> {
 }
 
 impl AddAssignmentArgs {
-    fn assignment(self, project: String) -> anyhow::Result<NewAssignment> {
+    fn assignment(self, project: String) -> Result<NewAssignment> {
         let Trigger { cron, at, label, webhook, after } = self.trigger;
         let secret = self.signed.then(|| secret::read_signing("webhook's secret")).transpose()?;
         let webhook = webhook.then_some(NewHook { secret });

@@ -5,6 +5,7 @@ mod webhook;
 
 use std::process::ExitCode;
 
+use anyhow::Result;
 use kedalio_api::{Preferences, RunNow, WatchView};
 use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing, FiringState, When};
 use kedalio_core::{FollowUp, FollowUpId};
@@ -66,7 +67,7 @@ pub(crate) async fn run(
     session: &mut OwnerSession,
     args: Subcommands<AssignmentsCommand>,
     format: Format,
-) -> anyhow::Result<ExitCode> {
+) -> Result<ExitCode> {
     match args.command.unwrap_or(AssignmentsCommand::List { project: None }) {
         AssignmentsCommand::Add(args) => add::add(session, *args, format).await?,
         AssignmentsCommand::List { project } => list(session, project, format).await?,
@@ -78,9 +79,7 @@ pub(crate) async fn run(
         AssignmentsCommand::Close { id } => change_state(session, &id, "close", format).await?,
         AssignmentsCommand::Cancel { id } => {
             let cancelled = session.client().await?.cancel_follow_up(&id).await?;
-            format.print(&cancelled, |text, _| {
-                text.line(format_args!("Cancelled {id}."));
-            })?;
+            format.print_line(&cancelled, format_args!("Cancelled {id}."))?;
         }
         AssignmentsCommand::Delete { id } => delete(session, &id, format).await?,
     }
@@ -95,23 +94,19 @@ fn warn_without_daemon(text: &mut Text, session: &OwnerSession) {
     }
 }
 
-async fn list(
-    session: &mut OwnerSession,
-    project: Option<String>,
-    format: Format,
-) -> anyhow::Result<()> {
+async fn list(session: &mut OwnerSession, project: Option<String>, format: Format) -> Result<()> {
     let filter = project.map(|name| format!("project={}", url_encode(&name))).unwrap_or_default();
     let items = session.list(&format!("/assignments?{filter}")).await?;
     let all = Listing { items, follow_ups: session.list(&format!("/follow-ups?{filter}")).await? };
     let preferences: Preferences = session.get("/preferences").await?;
-    Ok(format.print(&all, |text, Listing { items, follow_ups }| {
+    format.print(&all, |text, Listing { items, follow_ups }| {
         if items.is_empty() && follow_ups.is_empty() {
             text.line("There is no assignment yet. `kedalio assignments add` makes one.");
             return;
         }
         render::assignment::groups(text, items, follow_ups, &preferences);
         warn_without_daemon(text, session);
-    })?)
+    })
 }
 
 async fn show_one(
@@ -119,13 +114,13 @@ async fn show_one(
     id: &AssignmentId,
     limit: u32,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let assignment = session.get(&format!("/assignments/{id}")).await?;
     let watch = session.get(&format!("/assignments/{id}/watch")).await?;
     let firings = session.list(&format!("/assignments/{id}/firings?limit={limit}")).await?;
     let preferences: Preferences = session.get("/preferences").await?;
     let details = Details { assignment, watch, firings };
-    Ok(format.print(&details, |text, Details { assignment, watch, firings }| {
+    format.print(&details, |text, Details { assignment, watch, firings }| {
         render::assignment::details(text, assignment, &preferences);
         text.list("problem", watch.iter().flat_map(|watch| &watch.problem)).end_line();
         if firings.is_empty() {
@@ -134,14 +129,14 @@ async fn show_one(
         firings
             .iter()
             .for_each(|firing| render::assignment::firing(text, firing, &preferences.zone));
-    })?)
+    })
 }
 
 async fn run_now(
     session: &mut OwnerSession,
     id: &AssignmentId,
     format: Format,
-) -> anyhow::Result<ExitCode> {
+) -> Result<ExitCode> {
     let path = format!("/assignments/{id}/run");
     let firing: Firing = session.client().await?.post(&path, &RunNow::default()).await?;
     let Preferences { zone, .. } = session.get("/preferences").await?;
@@ -164,29 +159,25 @@ async fn change_state(
     id: &AssignmentId,
     call: &str,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let path = format!("/assignments/{id}/{call}");
     let view: AssignmentView = session.client().await?.post(&path, &serde_json::json!({})).await?;
     let Preferences { zone, .. } = session.get("/preferences").await?;
-    Ok(format.print(&view, |text, view| {
+    format.print(&view, |text, view| {
         text.line(format_args!("{id} is {}.", view.state));
         text.list("next", view.next.map(|next| render::local_time(next, &zone)));
-    })?)
+    })
 }
 
-async fn delete(
-    session: &mut OwnerSession,
-    id: &AssignmentId,
-    format: Format,
-) -> anyhow::Result<()> {
+async fn delete(session: &mut OwnerSession, id: &AssignmentId, format: Format) -> Result<()> {
     let view: AssignmentView =
         session.client().await?.delete(&format!("/assignments/{id}")).await?;
     let mut others = session.list::<AssignmentView>("/assignments").await?;
     others.retain(|other| matches!(&other.plan.when, When::After { after, .. } if after == id));
-    Ok(format.print(&view, |text, _| {
+    format.print(&view, |text, _| {
         text.line(format_args!("Deleted {id} and its history. The teams that it started stay."));
         for AssignmentView { id: follower, .. } in others {
             text.line(format_args!("{follower} came after it, and waits for another named {id}."));
         }
-    })?)
+    })
 }

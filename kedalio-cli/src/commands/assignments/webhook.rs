@@ -1,5 +1,6 @@
 //! `kedalio assignments new-hook`, and the one-time display of a webhook's address and secret.
 
+use anyhow::Result;
 use kedalio_api::{AddedAssignment, Secret};
 use kedalio_core::assignment::AssignmentId;
 use serde_json::json;
@@ -11,12 +12,12 @@ pub(super) async fn renew(
     session: &mut OwnerSession,
     id: &AssignmentId,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let path = format!("/assignments/{id}/hook");
     let renewed = session.client().await?.post(&path, &json!({})).await?;
-    Ok(format.print(&renewed, |text, renewed| {
+    format.print(&renewed, |text, renewed| {
         describe(text.line(format_args!("{id} has a new webhook.")), renewed);
-    })?)
+    })
 }
 
 /// An address or a secret stands alone on its line, so that it is copied whole.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, BufRead, Read};
 
-use anyhow::{Context as _, anyhow, ensure};
+use anyhow::{Context as _, Result, anyhow, ensure};
 use kedalio_core::{Call, Chain, Context, Delegation, Reason, Restrictions, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -57,7 +57,7 @@ pub(super) fn run() -> io::Result<()> {
     Ok(())
 }
 
-fn judge(line: &[u8], cache: &mut ChainCache) -> anyhow::Result<BatchOutput> {
+fn judge(line: &[u8], cache: &mut ChainCache) -> Result<BatchOutput> {
     ensure!(line.len() <= LINE_BYTES_MAX, "the line is past {} MiB", LINE_BYTES_MAX >> 20);
     let line = str::from_utf8(line).map_err(|_| anyhow!("the line is not UTF-8; save it so"))?;
     let line = line.trim_start_matches('\u{feff}').trim();
@@ -71,7 +71,7 @@ fn judge(line: &[u8], cache: &mut ChainCache) -> anyhow::Result<BatchOutput> {
 }
 
 impl ChainCache {
-    fn load(&mut self, levels: &str, owner: &str) -> anyhow::Result<Chain> {
+    fn load(&mut self, levels: &str, owner: &str) -> Result<Chain> {
         let text = format!("{levels}\n{owner}");
         if let Some(chain) = self.chains.get(&text) {
             return Ok(chain.clone());

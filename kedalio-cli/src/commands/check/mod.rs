@@ -3,9 +3,8 @@
 mod batch;
 
 use std::path::Path;
-use std::process::ExitCode;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, Result, bail};
 use kedalio_core::{Call, CallError, Part, Reason, Verdict};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -55,10 +54,9 @@ struct ExplainedPart<'a> {
     text: String,
 }
 
-pub(crate) fn run(args: CheckArgs) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: CheckArgs) -> Result<()> {
     if args.batch {
-        batch::run()?;
-        return Ok(ExitCode::SUCCESS);
+        return Ok(batch::run()?);
     }
     let (call, cwd) = (args.call()?, settings::current_folder()?);
     let workspace = Workspace::around(&cwd);
@@ -79,12 +77,11 @@ pub(crate) fn run(args: CheckArgs) -> anyhow::Result<ExitCode> {
     });
     let settings = files.iter().map(|file| file.path.as_path()).collect();
     let explanation = Explanation { verdict: decision.verdict(), parts: parts.collect(), settings };
-    args.format.print(&explanation, describe)?;
-    Ok(ExitCode::SUCCESS)
+    args.format.print(&explanation, describe)
 }
 
 impl CheckArgs {
-    fn call(&self) -> anyhow::Result<Call> {
+    fn call(&self) -> Result<Call> {
         let input = self.input.as_deref().map(serde_json::from_str::<Map<String, Value>>);
         let input = input.transpose().context("--input is not a JSON object")?.unwrap_or_default();
         let mut call = Call::new(&self.tool, input.into());

@@ -2,10 +2,9 @@
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::{env, fs};
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use jsonc_parser::cst::{CstArray, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
 use serde::Serialize;
@@ -38,7 +37,7 @@ struct Installed {
     changed: bool,
 }
 
-pub(super) fn run(InstallArgs { scope }: InstallArgs, format: Format) -> anyhow::Result<ExitCode> {
+pub(super) fn run(InstallArgs { scope }: InstallArgs, format: Format) -> Result<()> {
     let root = Workspace::around(&settings::current_folder()?).root;
     let (file, program) = match scope {
         Scope::User => {
@@ -60,8 +59,7 @@ pub(super) fn run(InstallArgs { scope }: InstallArgs, format: Format) -> anyhow:
         replace(&file, &new).with_context(|| format!("{} cannot be written", file.display()))?;
     }
     settings::warn_unless_strict(&file, &new);
-    format.print(&Installed { file, command, changed: new != old }, describe)?;
-    Ok(ExitCode::SUCCESS)
+    format.print(&Installed { file, command, changed: new != old }, describe)
 }
 
 fn describe(text: &mut Text, Installed { file, command, changed }: &Installed) {
@@ -71,7 +69,7 @@ fn describe(text: &mut Text, Installed { file, command, changed }: &Installed) {
 }
 
 /// The settings with the hook added, or with one that is there pointed at `command`.
-fn with_hook(settings: &str, command: &str) -> anyhow::Result<String> {
+fn with_hook(settings: &str, command: &str) -> Result<String> {
     let text = settings.trim_start_matches('\u{feff}');
     let root = CstRootNode::parse(text, &ParseOptions::default())?;
     let hooks = root.object_value_or_create().and_then(|top| top.object_value_or_create("hooks"));
@@ -102,7 +100,7 @@ fn objects(array: &CstArray) -> impl Iterator<Item = CstObject> + use<> {
 }
 
 /// Replaces the file atomically. A symbolic link stays one, and the file keeps its mode.
-fn replace(path: &Path, text: &str) -> anyhow::Result<()> {
+fn replace(path: &Path, text: &str) -> Result<()> {
     let absolute = std::path::absolute(path)?.to_string_lossy().into_owned();
     let target = kedalio_host::links_among([absolute]).into_values().next();
     let path = target.as_deref().map_or(path, Path::new);

@@ -5,10 +5,10 @@ mod install;
 use std::collections::HashMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{ExitCode, Termination};
 use std::{env, fs};
 
-use anyhow::{Context as _, ensure};
+use anyhow::{Context as _, Result, ensure};
 use kedalio_core::{Call, Context, Verdict};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -57,9 +57,9 @@ struct ProjectState {
     is_trusted: bool,
 }
 
-pub(crate) fn run(HookArgs { command, format }: HookArgs) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(HookArgs { command, format }: HookArgs) -> Result<ExitCode> {
     match command {
-        Some(HookCommand::Install(args)) => install::run(args, format),
+        Some(HookCommand::Install(args)) => install::run(args, format).map(Termination::report),
         None => Ok(answer()),
     }
 }
@@ -74,7 +74,7 @@ pub(crate) fn answer() -> ExitCode {
     BLOCK.into()
 }
 
-fn decide() -> anyhow::Result<Value> {
+fn decide() -> Result<Value> {
     let mut input = String::new();
     io::stdin().take(INPUT_BYTES_MAX).read_to_string(&mut input)?;
     let Event { cwd, tool_name, tool_input, permission_mode } =
@@ -121,7 +121,7 @@ fn is_allowed_by_user(
     files: &[SettingsFile],
     call: &Call,
     context: &Context,
-) -> anyhow::Result<bool> {
+) -> Result<bool> {
     let users = &files[..files.iter().take_while(|file| file.anchor.is_some()).count()];
     Ok(users.len() == files.len()
         || is_trusted(&workspace.root)

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{bail, ensure};
+use anyhow::{Result, bail, ensure};
 use kedalio_api::{Project, ProjectChange};
 use kedalio_core::{DataClass, Delegation, DurationSpec, Engine, Restrictions, Verdict};
 use serde::Serialize;
@@ -62,7 +62,7 @@ pub(crate) struct RuleChanges {
 }
 
 impl Changes {
-    pub(super) fn for_project(&self, project: &Project) -> anyhow::Result<ProjectChange> {
+    pub(super) fn for_project(&self, project: &Project) -> Result<ProjectChange> {
         let engines = ProjectChange {
             engine: self.engine.first().copied(),
             other_engines: self.engine.get(1..).map(<[_]>::to_vec),
@@ -101,12 +101,12 @@ impl Changes {
 }
 
 impl RuleChanges {
-    pub(super) fn for_everything(&self, rules: &Restrictions) -> anyhow::Result<Restrictions> {
+    pub(super) fn for_everything(&self, rules: &Restrictions) -> Result<Restrictions> {
         self.check_removable(|list| rules.rules(list).to_vec())?;
         self.added.added_to(&self.removed_from(rules)?)
     }
 
-    fn check_removable(&self, rules_of: impl Fn(Verdict) -> Vec<String>) -> anyhow::Result<()> {
+    fn check_removable(&self, rules_of: impl Fn(Verdict) -> Vec<String>) -> Result<()> {
         let held = Verdict::ALL.map(rules_of).concat();
         for rule in &self.remove {
             ensure!(held.contains(rule), "there is no rule `{rule}`; write it as it is shown");
@@ -114,7 +114,7 @@ impl RuleChanges {
         Ok(())
     }
 
-    fn removed_from<T: Serialize + DeserializeOwned>(&self, rules: &T) -> anyhow::Result<T> {
+    fn removed_from<T: Serialize + DeserializeOwned>(&self, rules: &T) -> Result<T> {
         let mut lists = serde_json::to_value(rules)?;
         for list in Verdict::ALL {
             if let Some(Value::Array(list)) = lists.get_mut(list.as_str()) {
@@ -125,7 +125,7 @@ impl RuleChanges {
     }
 }
 
-fn load(file: &Path) -> anyhow::Result<Delegation> {
+fn load(file: &Path) -> Result<Delegation> {
     SettingsFile::named(file)?.load_with_warnings()
 }
 

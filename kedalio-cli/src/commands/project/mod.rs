@@ -5,7 +5,7 @@ mod offers;
 
 use std::path::Path;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use kedalio_api::{Items, Project, ProjectChange};
 use kedalio_core::Restrictions;
 
@@ -56,10 +56,10 @@ pub(crate) async fn run(
     session: &mut OwnerSession,
     args: Subcommands<ProjectCommand>,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let projects: Vec<Project> = session.list("/projects").await?;
     let project = match args.command.unwrap_or(ProjectCommand::List) {
-        ProjectCommand::List => return Ok(format.print(&Items { items: projects }, list)?),
+        ProjectCommand::List => return format.print(&Items { items: projects }, list),
         ProjectCommand::Rules(changes) => {
             return rules_for_everything(session, &changes, format).await;
         }
@@ -75,7 +75,7 @@ pub(crate) async fn run(
             session.client().await?.patch("/projects", &change).await?
         }
     };
-    Ok(format.print(&project, describe)?)
+    format.print(&project, describe)
 }
 
 async fn add_named(
@@ -84,7 +84,7 @@ async fn add_named(
     name: Option<String>,
     repository: Option<String>,
     changes: &Changes,
-) -> anyhow::Result<Project> {
+) -> Result<Project> {
     // An address in the name's place may contain a password, which the name's error would print.
     ensure!(!name.as_deref().is_some_and(is_address), "give the project's name, then its address");
     let defaults = match (name, repository) {
@@ -108,16 +108,17 @@ async fn add_named(
     add(session, projects, settings).await
 }
 
-async fn remove(session: &mut OwnerSession, name: &str, format: Format) -> anyhow::Result<()> {
-    let project =
-        session.client().await?.delete(&format!("/projects/{}", url_encode(name))).await?;
-    Ok(format.print(&project, |text, Project { name, .. }| {
-        text.line(format_args!("Removed {name}. Its repository and its past teams stay."));
-    })?)
+async fn remove(session: &mut OwnerSession, name: &str, format: Format) -> Result<()> {
+    let path = format!("/projects/{}", url_encode(name));
+    let project: Project = session.client().await?.delete(&path).await?;
+    format.print_line(
+        &project,
+        format_args!("Removed {name}. Its repository and its past teams stay."),
+    )
 }
 
 /// An address as it is, or the repository that contains a local path.
-fn resolve_repository(repository: String) -> anyhow::Result<String> {
+fn resolve_repository(repository: String) -> Result<String> {
     Ok(if is_address(&repository) {
         repository
     } else {
@@ -144,7 +145,7 @@ pub(super) async fn add(
     session: &mut OwnerSession,
     projects: &[Project],
     mut settings: ProjectChange,
-) -> anyhow::Result<Project> {
+) -> Result<Project> {
     let new = Project::new(settings.clone())?;
     if settings.base_branch.is_none() && projects.iter().all(|project| project.name != new.name) {
         let mut path = format!("/branches?repository={}", url_encode(&new.repository));
@@ -156,7 +157,7 @@ pub(super) async fn add(
     Ok(session.client().await?.add_project(&settings).await?)
 }
 
-pub(super) fn find(projects: &[Project], name: Option<String>) -> anyhow::Result<&Project> {
+pub(super) fn find(projects: &[Project], name: Option<String>) -> Result<&Project> {
     let (found, missing) = match name {
         Some(name) => {
             (projects.iter().find(|project| project.name == name), format!("named {name}"))
@@ -173,20 +174,20 @@ async fn rules_for_everything(
     session: &mut OwnerSession,
     changes: &RuleChanges,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let old: Restrictions = session.get("/rules").await?;
     let mut rules = changes.for_everything(&old)?;
     if rules != old {
         rules = session.client().await?.put("/rules", &rules).await?;
     }
-    Ok(format.print(&rules, |text, rules| {
+    format.print(&rules, |text, rules| {
         render::rules::restrictions(text, "Your rules for everything", rules);
         if rules.is_empty() {
             text.line(
                 "You have no rules for everything. Add some with --ask, --serious or --deny.",
             );
         }
-    })?)
+    })
 }
 
 fn list(text: &mut Text, Items { items: projects }: &Items<Project>) {

@@ -1,6 +1,6 @@
 //! `kedalio project offers`: suggests rules for calls that the owner keeps allowing, and adds them.
 
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use kedalio_api::{Items, Offer, Project};
 
 use crate::session::OwnerSession;
@@ -19,7 +19,7 @@ pub(super) async fn run(
     session: &mut OwnerSession,
     args: OffersArgs,
     format: Format,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let OffersArgs { name, accept } = args;
     let mut items: Vec<Offer> = session.list("/offers").await?;
     items.retain(|offer| name.as_ref().is_none_or(|name| *name == offer.project));
@@ -32,14 +32,14 @@ pub(super) async fn run(
 
     let mut keyboard = Keyboard::open();
     if format.json || items.is_empty() || !keyboard.is_terminal() {
-        return Ok(format.print(&Items { items }, |text, offers| {
+        return format.print(&Items { items }, |text, offers| {
             offers.items.iter().for_each(|offer| describe(text, offer));
             text.line(if offers.items.is_empty() {
                 "No rule is on offer. One comes when you have allowed three like calls."
             } else {
                 "To add one: kedalio project offers --accept RULE"
             });
-        })?);
+        });
     }
     for offer in &items {
         let mut text = Text::new();
@@ -52,11 +52,12 @@ pub(super) async fn run(
     Ok(())
 }
 
-async fn add(session: &mut OwnerSession, offer: &Offer, format: Format) -> anyhow::Result<()> {
+async fn add(session: &mut OwnerSession, offer: &Offer, format: Format) -> Result<()> {
     let project: Project = session.client().await?.post("/offers/accept", offer).await?;
-    Ok(format.print(&project, |text, project| {
-        text.line(format_args!("Agents in {} may now use {}.", project.name, offer.rule));
-    })?)
+    format.print_line(
+        &project,
+        format_args!("Agents in {} may now use {}.", project.name, offer.rule),
+    )
 }
 
 fn describe(text: &mut Text, offer: &Offer) {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use anyhow::Result;
 use kedalio_api::ClientError;
 use kedalio_core::{Request, TeamId, TeamView};
 use tokio::time::{Instant, sleep, timeout_at};
@@ -32,7 +33,7 @@ impl<'a> Follower<'a> {
         Self { session, team, display, prompter: RequestPrompter::new(), is_disconnected: false }
     }
 
-    pub(super) async fn until_the_end(mut self) -> anyhow::Result<TeamView> {
+    pub(super) async fn until_the_end(mut self) -> Result<TeamView> {
         loop {
             match self.while_connected().await {
                 Ok(Some(team)) => return Ok(team),
@@ -46,7 +47,7 @@ impl<'a> Follower<'a> {
     }
 
     /// The team at its end, or None if its stream of events ends first.
-    async fn while_connected(&mut self) -> anyhow::Result<Option<TeamView>> {
+    async fn while_connected(&mut self) -> Result<Option<TeamView>> {
         let id = self.team;
         // Events only say when to fetch again. The stream opens first, so that none is missed.
         let mut events = self.session.client().await?.stream(&format!("/events?team={id}")).await?;
@@ -82,7 +83,7 @@ impl<'a> Follower<'a> {
     }
 
     /// Restarts a temporary server. A daemon is waited for, since only the user knows its options.
-    async fn recover_server(&mut self) -> anyhow::Result<()> {
+    async fn recover_server(&mut self) -> Result<()> {
         let is_temporary = self.session.server().is_some_and(|server| server.is_temporary);
         self.prompter.start_over();
         if !std::mem::replace(&mut self.is_disconnected, true) {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use anyhow::Result;
 use kedalio_api::{NewTeam, Project};
 use kedalio_core::{
     Engine, EngineConfig, EngineSelector, Governance, Restrictions, Team, TeamId, TeamSpec,
@@ -28,7 +29,7 @@ pub(super) struct Launch {
 }
 
 impl Launch {
-    pub(super) fn new(start: StartOptions, extra: &RestrictiveRules) -> anyhow::Result<Self> {
+    pub(super) fn new(start: StartOptions, extra: &RestrictiveRules) -> Result<Self> {
         try_team(&start, EngineConfig::default(), Governance::default())?;
         let folder = start.repo.as_deref().unwrap_or(Path::new("."));
         let local =
@@ -41,7 +42,7 @@ impl Launch {
         self,
         session: &mut OwnerSession,
         display: &mut RunDisplay,
-    ) -> anyhow::Result<(TeamId, Signals)> {
+    ) -> Result<(TeamId, Signals)> {
         let projects: Vec<Project> = session.list("/projects").await?;
         let mut project = match &self.local {
             Some(local) => local.expected_project(&projects)?,
@@ -76,11 +77,7 @@ impl Launch {
         Ok((team.id, signals))
     }
 
-    async fn check_engine(
-        &self,
-        session: &mut OwnerSession,
-        project: &Project,
-    ) -> anyhow::Result<()> {
+    async fn check_engine(&self, session: &mut OwnerSession, project: &Project) -> Result<()> {
         let fleet = session.fleet().await?;
         let selector = EngineSelector {
             engine: self.start.engine,
@@ -125,11 +122,7 @@ impl Launch {
 }
 
 /// The team machine is pure, so a team started here shows what the server would refuse.
-fn try_team(
-    start: &StartOptions,
-    config: EngineConfig,
-    governance: Governance,
-) -> anyhow::Result<()> {
+fn try_team(start: &StartOptions, config: EngineConfig, governance: Governance) -> Result<()> {
     let trial = TeamSpec { seat: config, budget: start.budget(), ..TeamSpec::new(&start.brief) };
     Team::start(Timestamp::UNIX_EPOCH, "trial".parse()?, trial, governance)?;
     Ok(())

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use anyhow::Result;
 use kedalio_api::{ClientError, Project, ProjectChange};
 use kedalio_core::{Delegation, Engine, Verdict};
 
@@ -27,7 +28,7 @@ pub(super) struct LocalSource {
 }
 
 impl LocalSource {
-    pub(super) fn find(folder: &Path, engine: Option<Engine>) -> anyhow::Result<Self> {
+    pub(super) fn find(folder: &Path, engine: Option<Engine>) -> Result<Self> {
         let checkout = Checkout::find(folder)?;
         let (head, uncommitted) = (checkout.head()?, checkout.uncommitted()?);
         let file = SettingsFile::read(&checkout.root.join(PROJECT_FILE))?;
@@ -36,7 +37,7 @@ impl LocalSource {
     }
 
     /// The repository's project, or the one that it would get.
-    pub(super) fn expected_project(&self, projects: &[Project]) -> anyhow::Result<Project> {
+    pub(super) fn expected_project(&self, projects: &[Project]) -> Result<Project> {
         match self.checkout.project_among(projects) {
             Some(project) => Ok(project.clone()),
             None => Ok(Project::new(self.new_project(projects))?),
@@ -72,7 +73,7 @@ impl LocalSource {
         &self,
         session: &mut OwnerSession,
         confirmed: Vec<String>,
-    ) -> anyhow::Result<Project> {
+    ) -> Result<Project> {
         let project = loop {
             let projects: Vec<Project> = session.list("/projects").await?;
             if let Some(project) = self.checkout.project_among(&projects) {

@@ -10,6 +10,7 @@ mod temporary_server;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Result;
 use kedalio_core::{BudgetSpec, DurationSpec, Engine, RunId, RunState, TeamId, TeamView, Usd};
 
 use self::display::RunDisplay;
@@ -92,7 +93,7 @@ impl StartOptions {
     }
 }
 
-pub(crate) async fn run(args: RunArgs) -> anyhow::Result<ExitCode> {
+pub(crate) async fn run(args: RunArgs) -> Result<ExitCode> {
     let RunArgs { start, follow, rules, data } = args;
     let launch = start.map(|start| Launch::new(start, &rules)).transpose()?;
     let folder = data.folder()?;
@@ -113,11 +114,7 @@ pub(crate) async fn run(args: RunArgs) -> anyhow::Result<ExitCode> {
     status
 }
 
-async fn attach(
-    session: &mut OwnerSession,
-    team: &TeamId,
-    display: &mut RunDisplay,
-) -> anyhow::Result<()> {
+async fn attach(session: &mut OwnerSession, team: &TeamId, display: &mut RunDisplay) -> Result<()> {
     let team = session.client().await?.team(team).await?;
     if team.state.is_live() {
         session.check_continues(&team.runs[0]).await?;
@@ -132,7 +129,7 @@ async fn follow_to_end(
     id: &TeamId,
     display: &mut RunDisplay,
     mut signals: Signals,
-) -> anyhow::Result<ExitCode> {
+) -> Result<ExitCode> {
     let ended = tokio::select! {
         team = Follower::new(session, id, display).until_the_end() => Some(team?),
         _ = signals.next() => None,

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
+use anyhow::Result;
 use kedalio_api::{ClientError, PublicUrl, RequestAnswer};
 use kedalio_core::{Answer, Request, RequestId, TeamView};
 
@@ -52,7 +53,7 @@ impl RequestPrompter {
         waiting: &[Request],
         session: &mut OwnerSession,
         display: &mut RunDisplay,
-    ) -> anyhow::Result<()> {
+    ) -> Result<()> {
         let Some(open) = self.open.take_if(|open| !waiting.contains(&open.request)) else {
             return Ok(());
         };
@@ -72,7 +73,7 @@ impl RequestPrompter {
         waiting: &[Request],
         session: &mut OwnerSession,
         display: &mut RunDisplay,
-    ) -> anyhow::Result<()> {
+    ) -> Result<()> {
         if self.open.is_none() {
             let next = waiting.iter().rev().find(|request| !self.done.contains(&request.id));
             let Some(request) = next else { return Ok(()) };
@@ -95,7 +96,7 @@ impl RequestPrompter {
                 text.line(render::request::how_to_answer(&prompt.request));
                 text
             }
-            Input::Line(line) => match parse(&line, prompt.request.serious) {
+            Input::Line(line) => match parse(line.trim(), prompt.request.serious) {
                 Some(answer) => send(session, &prompt.request.id, &answer).await?,
                 None => {
                     prompt.is_asked = !is_terminal;
@@ -129,11 +130,7 @@ impl Prompt {
 }
 
 /// Sends an answer. A refusal, as when another answer came first, is shown and is not fatal.
-async fn send(
-    session: &mut OwnerSession,
-    id: &RequestId,
-    answer: &RequestAnswer,
-) -> anyhow::Result<Text> {
+async fn send(session: &mut OwnerSession, id: &RequestId, answer: &RequestAnswer) -> Result<Text> {
     match answer::send(session, id, answer).await {
         Ok((_, outcome)) => Ok(outcome),
         Err(error) if error.downcast_ref().is_some_and(ClientError::is_transient) => Err(error),

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::process::Stdio;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, Result, bail};
 use kedalio_core::{RunView, TeamId, TeamView};
 use tokio::process::Command;
 use tokio::time::sleep;
@@ -25,7 +25,7 @@ pub(super) async fn ensure(
     session: &mut OwnerSession,
     ours: Option<&TeamId>,
     display: &mut RunDisplay,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     session.reconnect().await?;
     if session.server().is_some() {
         return Ok(());
@@ -50,7 +50,7 @@ fn runs_on(run: &RunView, own_host: &str) -> bool {
     run.engine.is_hosted() && run.host.as_deref().is_none_or(|host| host == own_host)
 }
 
-pub(super) async fn start(session: &mut OwnerSession) -> anyhow::Result<()> {
+pub(super) async fn start(session: &mut OwnerSession) -> Result<()> {
     let folder = session.folder().path();
     let log_path = folder.join(LOG);
     let log = File::options().create(true).append(true).open(&log_path)?;
@@ -76,7 +76,7 @@ pub(super) async fn start(session: &mut OwnerSession) -> anyhow::Result<()> {
 }
 
 /// Waits for a temporary server to end, unless another command still uses it.
-pub(super) async fn await_end(folder: &DataFolder) -> anyhow::Result<()> {
+pub(super) async fn await_end(folder: &DataFolder) -> Result<()> {
     while folder.server().await?.is_some_and(|server| server.is_temporary) && !folder.has_users()? {
         sleep(POLL_INTERVAL).await;
     }
