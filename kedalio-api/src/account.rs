@@ -1,9 +1,9 @@
-//! Accounts: the ways to pay for an engine's model.
+//! Accounts: the API keys and subscriptions that pay for an engine's model.
 
-use kedalio_core::{DataClass, Engine, Refusal};
+use kedalio_core::{DataClass, Engine};
 use serde::{Deserialize, Serialize};
 
-use crate::project::check_plain_name;
+use crate::{ApiRefusal, NameOf, check_plain_name};
 
 /// A way to pay for an engine's model. It never holds the secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,13 +23,13 @@ pub struct Account {
 
 impl Account {
     /// The vault's accounts and then the hosts' own, the metered ones first: the order in which a
-    /// project picks them. The first of a name hides the rest, and only the owner clears one,
-    /// whatever a host says.
+    /// project picks them. The first of a name hides the rest. A host's account gets the default
+    /// clearance whatever the host says, since only the owner may raise one.
     pub fn merged(mut vault: Vec<Self>, of_hosts: impl IntoIterator<Item = Self>) -> Vec<Self> {
         let mut of_hosts: Vec<_> = of_hosts.into_iter().collect();
-        of_hosts.sort_by_key(|it| !it.metered);
+        of_hosts.sort_by_key(|account| !account.metered);
         for account in of_hosts {
-            if vault.iter().all(|it| it.name != account.name) {
+            if vault.iter().all(|earlier| earlier.name != account.name) {
                 vault.push(Self { cleared: DataClass::default(), ..account });
             }
         }
@@ -37,16 +37,13 @@ impl Account {
     }
 
     /// Refuses an account that no run could use.
-    pub fn validate(&self) -> Result<(), Refusal> {
-        if !self.engine.is_hosted() {
-            return Err(Refusal::invalid(
-                "an external run pays for its own model, with no account",
-            ));
+    pub fn validate(&self) -> Result<(), ApiRefusal> {
+        let info = self.engine.info();
+        let engine = info.title.filter(|_| info.is_hosted).ok_or(ApiRefusal::ExternalAccount)?;
+        if !self.metered && !info.supports_subscriptions {
+            return Err(ApiRefusal::SubscriptionUnsupported { engine });
         }
-        if self.engine == Engine::Codex && !self.metered {
-            return Err(Refusal::invalid("Codex runs on an API key, not on a subscription"));
-        }
-        check_plain_name("account", &self.name)
+        check_plain_name(NameOf::Account, &self.name)
     }
 }
 

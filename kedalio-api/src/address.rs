@@ -1,22 +1,20 @@
-//! Addresses of repositories, forges and servers, as people paste them.
-//!
-//! No message here repeats the address, since it may hold a password.
+//! Parsing the addresses of repositories, forges and servers, as people paste them.
 
-use kedalio_core::Refusal;
-use percent_encoding::percent_decode_str;
+use kedalio_core::{Refusal};
+use percent_encoding::{percent_decode_str};
 use url::{Host, Url};
 
-/// One spelling for a repository: a local path, or a web address without `.git`.
-pub(crate) fn repository(pasted: &str) -> Result<String, Refusal> {
+use crate::{ApiRefusal};
+
+/// The canonical form of a repository: a local path, or a web address without `.git`.
+pub(crate) fn repository(pasted: &str) -> Result<String, ApiRefusal> {
     let pasted = pasted.trim();
     if pasted.starts_with('/') && !pasted.contains(char::is_control) {
         return Ok(kedalio_core::normalize_path(pasted));
     }
-    let url = web_address(pasted, "a project needs a repository: an absolute local path, or")?;
+    let url = url_on_forge(pasted, ApiRefusal::RepositoryNotAddress)?;
     if url.path() == "/" {
-        return Err(Refusal::invalid(
-            "the address names no repository; write it like https://forge.example/owner/name",
-        ));
+        return Err(ApiRefusal::RepositoryNotNamed);
     }
     let address = url.as_str().trim_end_matches('/');
     Ok(address.strip_suffix(".git").unwrap_or(address).to_owned())
@@ -25,66 +23,54 @@ pub(crate) fn repository(pasted: &str) -> Result<String, Refusal> {
 /// Whether two repositories' addresses may lead to the same one. Forges ignore case and escapes,
 /// and git tries a path with and without `.git`.
 pub(crate) fn is_same_repository(one: &str, other: &str) -> bool {
-    let essence = |address: &str| {
+    let normalized = |address: &str| {
         let plain = percent_decode_str(address).decode_utf8_lossy().to_lowercase();
         let parts = plain.split('/').map(|part| part.trim_end_matches(".git"));
         Vec::from_iter(parts.filter(|part| !part.is_empty()).map(str::to_owned))
     };
-    essence(one) == essence(other)
+    normalized(one) == normalized(other)
 }
 
-/// One spelling for a forge's base address, without a final slash.
-pub(crate) fn forge(pasted: &str) -> Result<String, Refusal> {
-    let url = web_address(pasted.trim(), "a forge has")?;
+/// The canonical form of a forge's base address, without a final slash.
+pub(crate) fn forge(pasted: &str) -> Result<String, ApiRefusal> {
+    let url = url_on_forge(pasted.trim(), ApiRefusal::ForgeNotAddress)?;
     Ok(url.as_str().trim_end_matches('/').to_owned())
 }
 
-/// One spelling for the address of a server that a host joins, without a final slash.
-pub fn server(pasted: &str) -> Result<String, Refusal> {
-    let url = web(pasted).filter(|it| !has_login(it)).ok_or_else(|| {
-        Refusal::invalid("write the server's address like https://kedalio.example")
-    })?;
+/// The canonical form of the address of a server that a host joins, without a final slash.
+pub fn server_address(pasted: &str) -> Result<String, ApiRefusal> {
+    let url = parse_web_url(pasted).filter(|url| !has_login(url));
+    let url = url.ok_or(ApiRefusal::ServerNotAddress)?;
     check_encrypted(&url)?;
     Ok(url[..url::Position::AfterPath].trim_end_matches('/').to_owned())
 }
 
-/// The address, if it is one of the web's.
-pub(crate) fn web(pasted: &str) -> Option<Url> {
-    Url::parse(pasted.trim()).ok().filter(|it| matches!(it.scheme(), "https" | "http"))
+/// The address, if it is an http or https one.
+pub fn parse_web_url(pasted: &str) -> Option<Url> {
+    Url::parse(pasted.trim()).ok().filter(|url| matches!(url.scheme(), "https" | "http"))
 }
 
 pub(crate) fn has_login(url: &Url) -> bool {
     !url.username().is_empty() || url.password().is_some()
 }
 
-pub(crate) fn check_encrypted(url: &Url) -> Result<(), Refusal> {
+pub(crate) fn check_encrypted(url: &Url) -> Result<(), ApiRefusal> {
     if url.scheme() == "http" && !is_loopback(url) {
-        return Err(Refusal::invalid(
-            "plain http would show the token to the network; use the https address",
-        ));
+        return Err(ApiRefusal::PlainHttpAddress);
     }
     Ok(())
 }
 
-fn web_address(text: &str, lead_in: &str) -> Result<Url, Refusal> {
-    let refuse = |message: &str| Err(Refusal::invalid(message));
+fn url_on_forge(text: &str, otherwise: ApiRefusal) -> Result<Url, ApiRefusal> {
     let is_scp_like = text
         .split_once(':')
         .is_some_and(|(user_at_host, path)| user_at_host.contains('@') && !path.starts_with("//"));
     if is_scp_like || text.starts_with("ssh://") || text.starts_with("git+ssh://") {
-        return refuse(
-            "ssh addresses are not supported, since pushes use a forge's token; use the https \
-             address, such as https://forge.example/owner/name",
-        );
+        return Err(ApiRefusal::SshAddress);
     }
-    let Some(mut url) = web(text) else {
-        return refuse(&format!("{lead_in} an address that starts with https://"));
-    };
+    let mut url = parse_web_url(text).ok_or(otherwise)?;
     if has_login(&url) {
-        return refuse(
-            "take the user and password out of the address, and save the token with \
-             `kedalio forge add`",
-        );
+        return Err(ApiRefusal::LoginInAddress);
     }
     check_encrypted(&url)?;
     url.set_query(None);
@@ -119,12 +105,12 @@ mod tests {
 
     #[test]
     fn a_server_takes_https_except_on_loopback() {
-        assert_eq!(server(" https://Kedalio.example/#top\n").unwrap(), "https://kedalio.example");
-        assert_eq!(server("http://localhost:7700/").unwrap(), "http://localhost:7700");
+        assert_eq!(server_address(" https://Kedalio.example/#top\n").unwrap(), "https://kedalio.example");
+        assert_eq!(server_address("http://localhost:7700/").unwrap(), "http://localhost:7700");
         for pasted in ["http://kedalio.example", "http://localhost.example", "http://192.0.2.1"] {
-            assert!(server(pasted).unwrap_err().to_string().contains("plain http"));
+            assert!(server_address(pasted).unwrap_err().to_string().contains("plain http"));
         }
-        assert!(server("kedalio.example:7700").unwrap_err().to_string().contains("https://"));
+        assert!(server_address("kedalio.example:7700").unwrap_err().to_string().contains("https://"));
     }
 
     #[test]

@@ -1,10 +1,12 @@
-//! What a project's runs run on, and the shell that a project of Codex alone gets by default.
+//! Choosing the engine, account and model of a project's runs, and the project's default shell.
+//!
+//! An engine such as Codex runs commands with no network and cannot ask about one. A project with
+//! only that engine therefore allows `Bash` by default, and loses that rule when another joins.
 
-use kedalio_core::validate::check_name;
-use kedalio_core::{Delegation, Engine, EngineConfig, EngineSelector, Refusal, Verdict};
+use kedalio_core::validate::{Field, check_name};
+use kedalio_core::{Delegation, Engine, EngineConfig, EngineSelector, Verdict};
 
-use crate::Account;
-use crate::project::Project;
+use crate::{ApiRefusal, Account, Project};
 
 pub(crate) const SHELL: &str = "Bash";
 
@@ -14,75 +16,76 @@ impl Project {
         std::iter::once(self.engine).chain(self.other_engines.iter().copied())
     }
 
-    /// The seat of a new team's lead. Where it lists no account, the owner may name any engine,
-    /// and where it lists no model for the engine, any model.
-    pub fn lead_seat(
+    /// The engine config of a new team's lead. If the project lists no account, the owner may name
+    /// any engine. If it lists no model for that engine, the owner may name any model.
+    pub fn lead_engine_config(
         &self,
         choice: EngineSelector<'_>,
         accounts: &[Account],
-    ) -> Result<EngineConfig, Refusal> {
+    ) -> Result<EngineConfig, ApiRefusal> {
         let of_account = choice.account.map(|name| self.engine_of_account(name, accounts));
         let engine = choice.engine.or(of_account).unwrap_or(self.engine);
-        let mut open = self.clone();
-        if self.accounts.is_empty() && self.engines().all(|it| it != engine) {
-            open.other_engines.push(engine);
+        let mut widened = self.clone();
+        if self.accounts.is_empty() && self.engines().all(|listed| listed != engine) {
+            widened.other_engines.push(engine);
         }
         if let Some(model) = choice.model.filter(|_| self.models_of(engine).next().is_none()) {
-            check_name("name of a model", model)?;
-            open.models.push(format!("{engine}/{model}"));
+            check_name(Field::ModelName, model)?;
+            widened.models.push(format!("{engine}/{model}"));
         }
-        EngineSelector { engine: Some(engine), ..choice }.among(&open.seats(accounts))
+        let choice = EngineSelector { engine: Some(engine), ..choice };
+        Ok(choice.select(&widened.engine_configs(accounts))?)
     }
 
     /// For each engine, every pairing of its accounts and models.
-    pub(crate) fn seats(&self, accounts: &[Account]) -> Vec<EngineConfig> {
-        let mut seats = Vec::new();
+    pub(crate) fn engine_configs(&self, accounts: &[Account]) -> Vec<EngineConfig> {
+        let mut configs = Vec::new();
         for engine in self.engines() {
-            let mut models: Vec<_> = self.models_of(engine).map(|it| Some(it.to_owned())).collect();
+            let mut models: Vec<_> = self.models_of(engine).map(Some).collect();
             if models.is_empty() {
-                models.push(engine.default_model());
+                models.push(engine.info().default_model);
             }
             for account in self.accounts_of(engine, accounts) {
-                let is_it =
-                    |it: &&Account| it.engine == engine && Some(&it.name) == account.as_ref();
-                let metered = accounts.iter().find(is_it).is_some_and(|it| it.metered);
-                let seat =
-                    |model| EngineConfig { engine, account: account.clone(), model, metered };
-                seats.extend(models.iter().cloned().map(seat));
+                let mut known = accounts.iter().filter(|known| known.engine == engine);
+                let known = known.find(|known| Some(&known.name) == account.as_ref());
+                let metered = known.is_some_and(|known| known.metered);
+                for model in &models {
+                    let (account, model) = (account.clone(), model.map(str::to_owned));
+                    configs.push(EngineConfig { engine, account, model, metered });
+                }
             }
         }
-        seats
+        configs
     }
 
     fn accounts_of(&self, engine: Engine, accounts: &[Account]) -> Vec<Option<String>> {
         if self.accounts.is_empty() {
-            let usable = accounts.iter().filter(|it| it.engine == engine);
-            let first = usable.min_by_key(|it| it.cleared < self.data_class);
-            return vec![first.map(|it| it.name.clone())];
+            let usable = accounts.iter().filter(|account| account.engine == engine);
+            let first = usable.min_by_key(|account| account.cleared < self.data_class);
+            return vec![first.map(|account| account.name.clone())];
         }
         let is_its_own = |name: &&String| self.engine_of_account(name, accounts) == engine;
         self.accounts.iter().filter(is_its_own).cloned().map(Some).collect()
     }
 
-    /// An account that fits none of the others falls to the lead's engine, where a host refuses it
+    /// An account of none of the other engines is given to the lead's, so that a host can refuse it
     /// by name.
     fn engine_of_account(&self, name: &str, accounts: &[Account]) -> Engine {
-        let engine = accounts.iter().find(|it| it.name == name).map(|it| it.engine);
-        engine.filter(|it| self.other_engines.contains(it)).unwrap_or(self.engine)
+        let engine = accounts.iter().find(|known| known.name == name).map(|known| known.engine);
+        engine.filter(|engine| self.other_engines.contains(engine)).unwrap_or(self.engine)
     }
 
     fn models_of(&self, engine: Engine) -> impl Iterator<Item = &str> {
         self.models.iter().filter_map(move |listed| {
-            let under = |it: Engine| Some((it, listed.strip_prefix(&format!("{it}/"))?));
-            let marked =
-                [Engine::ClaudeCode, Engine::Codex, self.engine].into_iter().find_map(under);
-            let (owner, model) = marked.unwrap_or((self.engine, listed));
-            (owner == engine).then_some(model)
+            let prefixed = |engine| Some((engine, listed.strip_prefix(&format!("{engine}/"))?));
+            let named = Engine::hosted().chain([self.engine]).find_map(prefixed);
+            let (its_engine, model) = named.unwrap_or((self.engine, listed));
+            (its_engine == engine).then_some(model)
         })
     }
 
     /// Lists each engine once, and refuses one that cannot share a tree.
-    pub(crate) fn tidy_engines(&mut self) -> Result<(), Refusal> {
+    pub(crate) fn normalize_engines(&mut self) -> Result<(), ApiRefusal> {
         let mut seen = vec![self.engine];
         self.other_engines.retain(|engine| {
             let is_new = !seen.contains(engine);
@@ -90,41 +93,38 @@ impl Project {
             is_new
         });
         if !self.other_engines.is_empty() && !self.engines().all(Engine::is_hosted) {
-            return Err(Refusal::invalid(
-                "an external run shares no tree with another engine; mix claude-code and codex",
-            ));
+            return Err(ApiRefusal::ExternalEngineMixed { engines: Engine::hosted().collect() });
         }
         Ok(())
     }
 
-    pub(crate) fn has_codex_alone(&self) -> bool {
-        self.engines().eq([Engine::Codex])
+    pub(crate) fn may_have_default_shell(&self) -> bool {
+        self.other_engines.is_empty() && self.engine.info().has_default_shell
     }
 
     pub(crate) fn allows_shell(&self) -> bool {
         self.delegation.rules(Verdict::Allow).iter().any(|rule| rule == SHELL)
     }
 
-    /// Codex's commands have no network, and nobody could be asked about one.
-    pub(crate) fn grant_default_shell(&mut self) -> Result<(), Refusal> {
+    pub(crate) fn grant_default_shell(&mut self) -> Result<(), ApiRefusal> {
         self.delegation = self.delegation.with_rules(Verdict::Allow, [SHELL.to_owned()])?;
         self.is_shell_default = true;
         Ok(())
     }
 
     /// Takes the default shell away beside another engine, and forgets one that the owner removed.
-    pub(crate) fn review_default_shell(&mut self) {
-        if !self.has_codex_alone() {
+    pub(crate) fn revoke_stale_default_shell(&mut self) {
+        if !self.may_have_default_shell() {
             self.delegation = self.delegation_for_any_engine();
         }
         self.is_shell_default &= self.allows_shell();
     }
 
     pub(crate) fn delegation_for_any_engine(&self) -> Delegation {
-        match self.is_shell_default {
-            // Fewer rules always load, and the empty delegation would allow nothing.
-            true => self.delegation.without_rule(Verdict::Allow, SHELL).unwrap_or_default(),
-            false => self.delegation.clone(),
+        if !self.is_shell_default {
+            return self.delegation.clone();
         }
+        // Fewer rules always load, and the empty delegation would allow nothing.
+        self.delegation.without_rule(Verdict::Allow, SHELL).unwrap_or_default()
     }
 }

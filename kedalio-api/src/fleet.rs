@@ -1,15 +1,11 @@
-//! Which host takes which team, and when a host counts as gone.
+//! A server's hosts: which one takes which team, and when one counts as offline or lost.
 
-use std::time::Duration;
+use std::time::{Duration};
 
-use kedalio_core::{
-    Digest, EngineConfig, EngineSelector, Governance, HostObstacle, HostRun, Refusal, Restrictions,
-    RunState, Timestamp,
-};
-use serde::Serialize;
+use kedalio_core::{Digest, EngineConfig, EngineSelector, Governance, HostObstacle, HostRun, Restrictions, RunState, Timestamp};
+use serde::{Serialize};
 
-use crate::project::{Project, check_plain_name};
-use crate::{Account, HostReport, HostSettings, HostView};
+use crate::{ApiRefusal, Account, HostReport, HostSettings, HostView, NameOf, Project, check_plain_name};
 
 /// The name of the host inside a server.
 pub const OWN_HOST: &str = "local";
@@ -35,29 +31,21 @@ pub struct Presence {
     pub has_left: bool,
 }
 
-/// The name of the host inside a server whose database has an [`OWN_HOST`] in another data folder.
-pub fn name_of_further_own_host(folder: &Digest) -> String {
+/// The name of a server's own host when another data folder on its database has taken [`OWN_HOST`].
+pub fn extra_own_host_name(folder: &Digest) -> String {
     format!("{OWN_HOST}-{}", &folder.as_str()[..6])
 }
 
 /// Refuses a name that a host which joins cannot have.
-pub fn check_host_name(name: &str) -> Result<(), Refusal> {
+pub fn check_host_name(name: &str) -> Result<(), ApiRefusal> {
     if name == OWN_HOST {
-        return Err(Refusal::invalid(format!(
-            "{OWN_HOST} is the host inside the server; choose another name, or start the server \
-             with --no-host to do without it"
-        )));
+        return Err(ApiRefusal::HostNameReserved { name: name.to_owned() });
     }
-    check_plain_name("host", name)
-}
-
-/// What the owner is told on naming a host that does not exist.
-pub fn unknown_host(name: &str) -> String {
-    format!("there is no host {name:?}; `kedalio hosts` lists them")
+    check_plain_name(NameOf::Host, name)
 }
 
 impl HostSettings {
-    /// The longest that a host's call for work may be held, so that a missed one does no harm.
+    /// The longest that a host's poll for work may wait, so that one missed poll does no harm.
     pub fn longest_wait(&self) -> Duration {
         self.online_within() / 3
     }
@@ -86,18 +74,18 @@ impl Fleet {
         self.accounts_on(None)
     }
 
-    /// The seat of a new team's lead, on the host that is `named` or that the project needs.
-    pub fn lead_seat(
+    /// The engine config of a new team's lead, on the host that is `named` or that the project needs.
+    pub fn lead_engine_config(
         &self,
         project: &Project,
         choice: EngineSelector<'_>,
         named: Option<&str>,
-    ) -> Result<EngineConfig, Refusal> {
+    ) -> Result<EngineConfig, ApiRefusal> {
         let host = self.required_host(project, named);
-        project.lead_seat(choice, &self.accounts_for(project, host.as_deref()))
+        project.lead_engine_config(choice, &self.accounts_for(project, host.as_deref()))
     }
 
-    /// What stands above a team of `project` on `host`, or one that any host may still take.
+    /// The governance of a team of `project` on `host`, or of one that any host may still take.
     pub fn governance(
         &self,
         project: &Project,
@@ -105,13 +93,13 @@ impl Fleet {
         host: Option<&str>,
     ) -> Governance {
         let governance = project.governance(everywhere, &self.accounts_for(project, host));
-        let unfilled = |seat: &EngineConfig| {
-            let refusal = self.fills(seat, host)?.err()?;
-            Some((seat.clone(), refusal.to_string()))
+        let unavailable = |config: &EngineConfig| {
+            let refusal = self.support(config, host)?.err()?;
+            Some((config.clone(), refusal.to_string()))
         };
-        let hosted = governance.seats.iter().filter(|seat| seat.engine.is_hosted());
-        let unfilled = hosted.filter_map(unfilled).collect();
-        Governance { unfilled, ..governance }
+        let hosted = governance.engine_configs.iter().filter(|config| config.engine.is_hosted());
+        let unavailable = hosted.filter_map(unavailable).collect();
+        Governance { unavailable, ..governance }
     }
 
     /// The host that a new team must have. A repository's local path is one on the server's own
@@ -122,29 +110,32 @@ impl Fleet {
         named.or(own).map(str::to_owned)
     }
 
-    /// Refuses a team that would wait in vain. One that a host may yet take can wait.
-    pub fn check_fills(&self, seat: &EngineConfig, named: Option<&str>) -> Result<(), Refusal> {
-        match (self.fills(seat, named), named) {
-            (Some(fills), _) => fills,
-            (None, Some(name)) => Err(Refusal::Seat(unknown_host(name))),
+    /// Refuses a team that no host could ever take. With no host added yet, a team may wait for one.
+    pub fn check_supports(&self, config: &EngineConfig, named: Option<&str>) -> Result<(), ApiRefusal> {
+        match (self.support(config, named), named) {
+            (Some(checked), _) => checked,
+            (None, Some(name)) => {
+let cause = ApiRefusal::UnknownHost { name: name.to_owned() }.into();
+Err(ApiRefusal::RequiredHostMissing { cause })
+}
             (None, None) => Ok(()),
         }
     }
 
-    /// Why no host would take a new team on `seat` now, if none would.
-    pub fn obstacle(&self, seat: &EngineConfig, named: Option<&str>) -> Option<HostObstacle> {
+    /// Why no host would take a new team on `config` now, if none would.
+    pub fn obstacle(&self, config: &EngineConfig, named: Option<&str>) -> Option<HostObstacle> {
         let obstacle = |host: &HostView| match host {
-            _ if host.check_fills(seat, &self.vault).is_err() => Some(HostObstacle::Unfit),
+            _ if host.check_supports(config, &self.vault).is_err() => Some(HostObstacle::Unfit),
             _ if !host.is_online => Some(HostObstacle::Offline),
             _ => (!host.has_room_beside(host.teams as usize)).then_some(HostObstacle::Full),
         };
         self.candidates(named).map(obstacle).min().unwrap_or(Some(HostObstacle::NoHost))
     }
 
-    /// Whether any of the candidates can fill a seat, if there are any.
-    fn fills(&self, seat: &EngineConfig, named: Option<&str>) -> Option<Result<(), Refusal>> {
-        let fills = self.candidates(named).map(|host| host.check_fills(seat, &self.vault));
-        fills.reduce(|earlier, later| later.or(earlier))
+    /// Whether some candidate host supports `config`, or `None` if there is no candidate.
+    fn support(&self, config: &EngineConfig, named: Option<&str>) -> Option<Result<(), ApiRefusal>> {
+        let checks = self.candidates(named).map(|host| host.check_supports(config, &self.vault));
+        checks.reduce(|earlier, later| later.or(earlier))
     }
 
     /// A default account is one that the team's host has. A listed one keeps its engine and its
@@ -165,52 +156,55 @@ impl Fleet {
 
 impl HostView {
     /// The host that a machine would be, if it were started now.
-    pub fn surveyed(report: HostReport, settings: HostSettings) -> Self {
+    pub fn from_report(report: HostReport, settings: HostSettings) -> Self {
         Self { name: OWN_HOST.into(), report, settings, is_online: false, heard_at: None, teams: 0 }
     }
 
     /// Of the runs that are this host's or nobody's, oldest first, those that it is given: all of
     /// the teams that it works on, and the new teams that it can run and has room for.
-    pub fn offered(&self, mut runs: Vec<HostRun>, vault: &[Account]) -> Vec<HostRun> {
-        let mut teams = HostRun::teams_at_work(&runs);
+    pub fn assignable_runs(&self, mut runs: Vec<HostRun>, vault: &[Account]) -> Vec<HostRun> {
+        let mut teams = HostRun::active_teams(&runs);
         runs.retain(|run| {
             if run.state != RunState::Queued || teams.contains(run.id.team()) {
                 return true;
             }
-            run.seat.as_ref().is_none_or(|seat| self.check_fills(seat, vault).is_ok())
+            run.engine_config.as_ref().is_none_or(|config| self.check_supports(config, vault).is_ok())
                 && (run.is_new_child() || self.has_room_beside(teams.len()))
                 && teams.insert(run.id.team().clone())
         });
         runs
     }
 
-    /// Refuses a seat that this host has said it cannot fill, also with the `vault`'s accounts.
-    pub fn check_fills(&self, seat: &EngineConfig, vault: &[Account]) -> Result<(), Refusal> {
-        let (Self { name, report, settings, .. }, engine) = (self, seat.engine);
-        let refuse = |problem: &str| match name == OWN_HOST {
-            true => Err(Refusal::Seat(problem.to_owned())),
-            false => Err(Refusal::Seat(format!("on the host {name}: {problem}"))),
-        };
-        if !self.has_reported() {
-            return Ok(());
+    /// Refuses an engine config that this host has said it cannot run, even on the vault's accounts.
+    pub fn check_supports(&self, config: &EngineConfig, vault: &[Account]) -> Result<(), ApiRefusal> {
+        match self.lack(config, vault).filter(|_| self.has_reported()) {
+            None => Ok(()),
+            Some(cause) if self.name == OWN_HOST => Err(cause),
+            Some(cause) => {
+                Err(ApiRefusal::OnJoinedHost { host: self.name.clone(), cause: cause.into() })
+            }
         }
-        let Some(found) = report.engines.iter().find(|it| it.engine == engine) else {
-            return refuse(&format!("there is no {engine}; name another engine"));
+    }
+
+    fn lack(&self, config: &EngineConfig, vault: &[Account]) -> Option<ApiRefusal> {
+        let (Self { report, settings, .. }, engine) = (self, config.engine);
+        let reported = |problem| ApiRefusal::HostReportsProblem { problem };
+        let Some(found) = report.engines.iter().find(|found| found.engine == engine) else {
+            return Some(ApiRefusal::HostLacksEngine { engine });
         };
-        let sandbox_problem = report.sandbox_problem.as_ref().filter(|_| settings.is_sandboxed);
         if let Some(problem) = found.problem.as_ref().or(report.git_problem.as_ref()) {
-            return refuse(problem);
+            return Some(reported(problem.clone()));
         }
-        let mut accounts = report.accounts.iter().chain(vault).filter(|it| it.engine == engine);
-        if !accounts.any(|it| seat.account.as_ref().is_none_or(|name| *name == it.name)) {
-            let named = seat.account.as_ref().map(|it| format!(" named {it}")).unwrap_or_default();
-            return refuse(&format!(
-                "there is no account{named} for {engine}; save one with `kedalio account add \
-                 --engine {engine}`, or start the host with {} set",
-                engine.account_variables()
-            ));
+        let fits = |account: &Account| {
+            account.engine == engine
+                && config.account.as_ref().is_none_or(|name| *name == account.name)
+        };
+        if !report.accounts.iter().chain(vault).any(fits) {
+            let variables = engine.info().accounts.iter().map(|own| own.variable).collect();
+            let account = config.account.clone();
+            return Some(ApiRefusal::HostLacksAccount { account, engine, variables });
         }
-        sandbox_problem.map_or(Ok(()), |problem| refuse(problem))
+        report.sandbox_problem.clone().filter(|_| settings.is_sandboxed).map(reported)
     }
 
     /// Whether it has ever said what it can run.

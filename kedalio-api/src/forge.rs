@@ -1,18 +1,17 @@
-//! Forges: which addresses a token may go to, and what to tell the owner when one says no.
+//! Forges such as GitHub: which addresses a forge's token may go to, and how a forge can fail.
 
-use std::fmt;
+use std::{fmt};
 
-use kedalio_core::Refusal;
+use kedalio_core::{Refusal};
 use serde::{Deserialize, Serialize};
-use url::Url;
+use url::{Url};
 
-use crate::address;
-use crate::project::check_plain_name;
+use crate::{ApiRefusal, NameOf, address, check_plain_name};
 
 const GITHUB: &str = "https://github.com";
 const GITHUB_API: &str = "https://api.github.com";
 
-/// A server that keeps repositories. It never holds the token.
+/// A server that hosts repositories. It never holds the token.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Forge {
@@ -60,14 +59,14 @@ pub enum ForgeFault {
 }
 
 impl Forge {
-    /// Checks a forge's settings, and gives its address one spelling.
+    /// Checks a forge's settings, and puts its address in canonical form.
     pub fn new(
         name: String,
         kind: ForgeKind,
         url: &str,
         ca: Option<String>,
-    ) -> Result<Self, Refusal> {
-        check_plain_name("forge", &name)?;
+    ) -> Result<Self, ApiRefusal> {
+        check_plain_name(NameOf::Forge, &name)?;
         let url = Some(address::forge(url)?).filter(|url| url != GITHUB_API);
         Ok(Self { name, kind, url: url.unwrap_or_else(|| GITHUB.to_owned()), ca })
     }
@@ -103,44 +102,21 @@ impl Forge {
     }
 
     /// The cause and the remedy, for the owner.
-    pub fn explain(&self, trouble: &ForgeFault) -> String {
-        let Self { name, url, .. } = self;
-        let save = format!("save the token again with `kedalio forge add {name}`");
-        match trouble {
-            ForgeFault::Down(cause) => {
-                format!(
-                    "the forge {name} is not answering at {url} ({cause}); try again when it is up"
-                )
+    pub fn explain(&self, fault: &ForgeFault) -> ApiRefusal {
+        let (forge, url) = (self.name.clone(), self.url.clone());
+        match fault.clone() {
+            ForgeFault::Down(cause) => ApiRefusal::ForgeDown { forge, url, cause },
+            ForgeFault::Untrusted => ApiRefusal::ForgeUntrusted { forge },
+            ForgeFault::WrongToken => ApiRefusal::ForgeRejectsToken { forge },
+            ForgeFault::Lacks(permission) => ApiRefusal::ForgeTokenLacks { forge, permission },
+            ForgeFault::CannotPush => {
+                ApiRefusal::ForgeRejectsPush { forge, permission: self.kind.push_permission() }
             }
-            ForgeFault::Untrusted => format!(
-                "the certificate of the forge {name} is not trusted; for a private certificate \
-                 authority, {save} and its certificate in --ca-file"
-            ),
-            ForgeFault::WrongToken => {
-                format!(
-                    "the forge {name} does not accept its token; make a new one there, and {save}"
-                )
+            ForgeFault::NoRepository(repository) => {
+                ApiRefusal::ForgeLacksRepository { forge, repository }
             }
-            ForgeFault::Lacks(permission) => format!(
-                "the token of the forge {name} lacks the permission {permission}; add it on the \
-                 forge, and {save}"
-            ),
-            ForgeFault::CannotPush => format!(
-                "the token of the forge {name} may not push: it needs the permission {}, and its \
-                 user needs write access; add them on the forge, and {save}",
-                self.kind.push_permission()
-            ),
-            ForgeFault::NoRepository(repository) => format!(
-                "the forge {name} has no repository {repository}, or hides it from its token; \
-                 `kedalio forge repos {name}` lists those that it shows"
-            ),
-            ForgeFault::Redirected => format!(
-                "the forge {name} redirects away from {url}, where its token does not follow; \
-                 save the forge and the project's repository with their present addresses"
-            ),
-            ForgeFault::RateLimited(seconds) => {
-                format!("the forge {name} limits its requests; try again in {seconds} seconds")
-            }
+            ForgeFault::Redirected => ApiRefusal::ForgeRedirects { forge, url },
+            ForgeFault::RateLimited(seconds) => ApiRefusal::ForgeRateLimited { forge, seconds },
         }
     }
 }

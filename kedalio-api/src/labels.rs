@@ -1,10 +1,12 @@
-//! Issues that get a label, and what GitHub's and GitLab's deliveries say of them.
+//! Reading GitHub's and GitLab's webhook deliveries, to find the labels that an issue has got.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet};
 
-use kedalio_core::Refusal;
-use kedalio_core::assignment::TriggerEvent;
-use serde::Deserialize;
+use kedalio_core::{Refusal};
+use kedalio_core::assignment::{TriggerEvent};
+use serde::{Deserialize};
+
+use crate::{ApiRefusal};
 
 /// An issue, as Forgejo, Gitea and GitHub all write it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -27,9 +29,9 @@ pub struct Label {
     pub name: String,
 }
 
-/// That labels were added to an issue.
+/// The event that labels were added to an issue.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Labelled {
+pub struct LabelEvent {
     /// Such as `owner/name`.
     pub repository: String,
     /// Those that the issue did not have before.
@@ -87,9 +89,9 @@ struct GitLabLabels {
 }
 
 impl Issue {
-    /// The event that it got `label`, which `unique` tells from other times. All that its author
-    /// wrote goes into the data, and none of it into Kedalio's words.
-    pub fn occurrence(&self, label: &str, unique: &str) -> TriggerEvent {
+    /// The event that it got `label`. `unique` distinguishes this time from others. What the
+    /// issue's author wrote is untrusted, so it goes only into `data`.
+    pub fn trigger_event(&self, label: &str, unique: &str) -> TriggerEvent {
         let Self { number, title, body, html_url } = self;
         TriggerEvent {
             id: format!("label:{unique}"),
@@ -106,12 +108,12 @@ impl Label {
     }
 }
 
-impl Labelled {
+impl LabelEvent {
     /// Reads a delivery whose `X-GitHub-Event` is `event`. GitHub sends one `labeled` for each
     /// label, also for those that an issue is opened with.
-    pub fn from_github(event: Option<&str>, body: &[u8]) -> Result<Option<Self>, Refusal> {
+    pub fn from_github(event: Option<&str>, body: &[u8]) -> Result<Option<Self>, ApiRefusal> {
         let read = GitHubEvent::deserialize(json(body)?).ok();
-        let read = read.filter(|it| event == Some("issues") && it.action == "labeled");
+        let read = read.filter(|read| event == Some("issues") && read.action == "labeled");
         Ok(read.map(|GitHubEvent { label, issue, repository, .. }| Self {
             repository: repository.full_name,
             labels: vec![label],
@@ -121,8 +123,8 @@ impl Labelled {
 
     /// Reads a delivery whose `X-Gitlab-Event` is `event`. GitLab lists a new issue's labels, and
     /// later those before and after a change.
-    pub fn from_gitlab(event: Option<&str>, body: &[u8]) -> Result<Option<Self>, Refusal> {
-        let is_issue = event.is_some_and(|it| it.ends_with("Issue Hook"));
+    pub fn from_gitlab(event: Option<&str>, body: &[u8]) -> Result<Option<Self>, ApiRefusal> {
+        let is_issue = event.is_some_and(|event| event.ends_with("Issue Hook"));
         let Some(read) = GitLabEvent::deserialize(json(body)?).ok().filter(|_| is_issue) else {
             return Ok(None);
         };
@@ -132,8 +134,8 @@ impl Labelled {
             Some(GitLabLabels { previous, current }) => (previous, current),
             None => return Ok(None),
         };
-        let before: BTreeSet<_> = before.into_iter().map(|it| it.name).collect();
-        labels.retain(|it| !before.contains(&it.name));
+        let before: BTreeSet<_> = before.into_iter().map(|label| label.name).collect();
+        labels.retain(|label| !before.contains(&label.name));
         Ok(Some(Self {
             repository: read.project.path_with_namespace,
             labels,
@@ -144,15 +146,15 @@ impl Labelled {
     /// Whether it adds `label` in the repository at the path `repository`.
     pub fn adds(&self, repository: &str, label: &str) -> bool {
         self.repository.eq_ignore_ascii_case(repository)
-            && self.labels.iter().any(|it| it.is(label))
+            && self.labels.iter().any(|added| added.is(label))
     }
 }
 
 /// GitHub's default content type is a form, with the JSON in its field `payload`.
-fn json(body: &[u8]) -> Result<serde_json::Value, Refusal> {
+fn json(body: &[u8]) -> Result<serde_json::Value, ApiRefusal> {
     let read = match url::form_urlencoded::parse(body).next() {
         Some((name, json)) if name == "payload" => serde_json::from_str(&json),
         _ => serde_json::from_slice(body),
     };
-    read.map_err(|error| Refusal::invalid(format!("the delivery is not JSON: {error}")))
+    read.map_err(|error| ApiRefusal::DeliveryNotJson { cause: error.to_string() })
 }

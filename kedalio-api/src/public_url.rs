@@ -1,16 +1,16 @@
-//! The address at which people and forges reach a server.
+//! A server's public address, at which people and forges reach it.
 
-use std::fmt;
-use std::str::FromStr;
+use std::{fmt};
+use std::str::{FromStr};
 
-use kedalio_core::{Refusal, text_form};
-use url::Url;
+use kedalio_core::{text_form};
+use url::{Url};
 
-use crate::address;
+use crate::{ApiRefusal, address};
 
 /// A server's public address: a scheme, a host and a port, written without a final slash.
 ///
-/// Links, hooks, passkeys and OAuth all use it. It may be that of a proxy in front of the server.
+/// Links, webhooks, passkeys and OAuth all use it. It may be that of a proxy in front of the server.
 #[derive(Clone, PartialEq, Eq)]
 pub struct PublicUrl(Url);
 
@@ -43,30 +43,19 @@ impl PublicUrl {
     }
 }
 
-/// No message repeats the text, since it may hold a password.
 /// The path of a project's page in the app.
 pub fn project_page(name: &str) -> String {
-    format!(
-        "/projects/{}/teams",
-        url::form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>()
-    )
+    let name: String = url::form_urlencoded::byte_serialize(name.as_bytes()).collect();
+    format!("/projects/{name}/teams")
 }
 
 impl FromStr for PublicUrl {
-    type Err = Refusal;
+    type Err = ApiRefusal;
 
-    fn from_str(text: &str) -> Result<Self, Refusal> {
-        let Some(url) = address::web(text) else {
-            return Err(Refusal::invalid(
-                "a public address starts with https:// or http://, as in https://kedalio.example",
-            ));
-        };
-        let public = Self(url);
+    fn from_str(text: &str) -> Result<Self, ApiRefusal> {
+        let public = Self(address::parse_web_url(text).ok_or(ApiRefusal::PublicUrlNotAddress)?);
         if public.0.as_str() != public.join("/") {
-            return Err(Refusal::invalid(format!(
-                "a public address has no user, path or query, since Kedalio is served at the root \
-                 of a host; write {public}"
-            )));
+            return Err(ApiRefusal::PublicUrlNotRoot { origin: public.to_string() });
         }
         Ok(public)
     }

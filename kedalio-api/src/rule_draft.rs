@@ -1,16 +1,9 @@
-//! Linting, loading and trying a project's rules before they are saved.
+//! Drafts of a project's rules as a person types them: linting them, trying a call, and saving them.
 
-use std::collections::BTreeMap;
+use kedalio_core::{Chain, Context, Lint, LintKind, LintSource, Part, Restrictions, Verdict, lint};
+use serde_json::json;
 
-use kedalio_core::{
-    Chain, Context, Delegation, Lint, LintKind, LintSource, Part, Refusal, Restrictions, Verdict,
-    lint,
-};
-use serde_json::{Value, json};
-
-use crate::{Project, ProjectChange, RuleDraft, RuleFinding, Trial, Tried, TriedPart};
-
-type Lists = BTreeMap<Verdict, Vec<String>>;
+use crate::{ApiRefusal, Project, ProjectChange, RuleDraft, RuleEdit, RuleLists, RuleFinding, TrialCall, TrialResult, TrialPart};
 
 impl RuleDraft {
     /// The lists that a project has now.
@@ -37,34 +30,39 @@ impl RuleDraft {
             line,
             kind,
             message,
-            fix,
+            fix: fix.into(),
         };
-        // A project's rules are read by Kedalio alone.
-        let matters = |found: &Lint| found.kind != LintKind::NotPortable;
-        lint(&sources.collect::<Vec<_>>()).into_iter().filter(matters).map(finding).collect()
+        // Only Kedalio reads a project's rules, so they need not be portable.
+        let is_relevant = |found: &Lint| found.kind != LintKind::NotPortable;
+        lint(&sources.collect::<Vec<_>>()).into_iter().filter(is_relevant).map(finding).collect()
     }
 
-    /// The change that gives a project these lists. Its delegation's other keys stay.
-    pub fn change_of(&self, project: &Project) -> Result<ProjectChange, Refusal> {
-        let mut delegation = json!(project.delegation);
-        for list in Verdict::ALL {
-            delegation[list.as_str()] = Value::Null;
-        }
-        Ok(ProjectChange {
-            name: project.name.clone(),
-            delegation: Some(Delegation::from_value(&with_lists(delegation, &self.delegation))?),
-            rules: Some(Restrictions::from_value(&with_lists(json!({}), &self.rules))?),
+    /// The change, still to be named, that saves these lists in place of those that were `shown`.
+    /// It keeps the delegation's other keys, and any edit that somebody has made since.
+    pub fn change_from(&self, shown: &Self) -> ProjectChange {
+        let edit = |typed: &RuleLists, shown: &RuleLists| {
+            let mut edit = RuleEdit::default();
+            for &list in typed.keys().chain(shown.keys()) {
+                let lines = typed.get(&list).into_iter().flatten();
+                edit.set.insert(list, lines.filter_map(|line| rule_on(line)).collect());
+                edit.shown.insert(list, shown.get(&list).cloned().unwrap_or_default());
+            }
+            edit
+        };
+        ProjectChange {
+            delegation_edit: edit(&self.delegation, &shown.delegation),
+            rules_edit: edit(&self.rules, &shown.rules),
             ..ProjectChange::default()
-        })
+        }
     }
 }
 
 impl Project {
     /// Judges a call as a new team's lead would have it judged, given the owner's rules for
     /// everything.
-    pub fn try_call(self, everywhere: Restrictions, trial: &Trial) -> Result<Tried, Refusal> {
+    pub fn try_call(self, everywhere: Restrictions, trial: &TrialCall) -> Result<TrialResult, ApiRefusal> {
         trial.call.validate()?;
-        let change = trial.draft.as_ref().map(|draft| draft.change_of(&self)).transpose()?;
+        let change = trial.draft.as_ref().map(|draft| draft.change_from(&RuleDraft::of(&self)));
         let project = self.changed(change.unwrap_or_default())?;
         let context = Context {
             home: Some("/home/agent".into()),
@@ -76,9 +74,9 @@ impl Project {
         let chain =
             Chain::new([project.delegation]).restricted_by(everywhere).restricted_by(project.rules);
         let decision = chain.check(&trial.call, &context);
-        let part = |Part { verdict, reason }| TriedPart { verdict, reason };
+        let part = |Part { verdict, reason }| TrialPart { verdict, reason };
         let parts = decision.parts().into_iter().map(part).collect();
-        Ok(Tried { verdict: decision.verdict(), parts })
+        Ok(TrialResult { verdict: decision.verdict(), parts })
     }
 }
 
@@ -86,14 +84,7 @@ impl Project {
 fn rule_on(line: &str) -> Option<String> {
     let line = line.trim_start_matches('\u{feff}').trim();
     let rule = line.strip_suffix(',').unwrap_or(line).trim_end();
-    Some(serde_json::from_str(rule).unwrap_or_else(|_| rule.to_owned())).filter(|it| !it.is_empty())
-}
-
-fn with_lists(mut permissions: Value, lists: &Lists) -> Value {
-    for (list, lines) in lists {
-        permissions[list.as_str()] = lines.iter().filter_map(|line| rule_on(line)).collect();
-    }
-    permissions
+    Some(serde_json::from_str(rule).unwrap_or_else(|_| rule.to_owned())).filter(|rule| !rule.is_empty())
 }
 
 /// One list as a settings file in which each rule keeps its line.
@@ -106,6 +97,7 @@ fn file(list: Verdict, lines: &[String]) -> String {
 #[cfg(test)]
 mod tests {
     use kedalio_core::Call;
+    use serde_json::Value;
 
     use super::*;
 
@@ -124,7 +116,7 @@ mod tests {
         let project = project(json!({}));
         let draft = RuleDraft::of(&project);
         assert_eq!(draft.lint(), []);
-        assert_eq!(project.clone().changed(draft.change_of(&project).unwrap()).unwrap(), project);
+        assert_eq!(project.clone().changed(draft.change_from(&draft)).unwrap(), project);
     }
 
     #[test]
@@ -134,7 +126,7 @@ mod tests {
             "rules": {"deny": ["", "Bash(curl:*)", "Bash(rm:*"]},
         }));
         let found: Vec<_> =
-            draft.lint().into_iter().map(|it| (it.list, it.line, it.kind)).collect();
+            draft.lint().into_iter().map(|found| (found.list, found.line, found.kind)).collect();
         let shadowed = ("delegation.allow".to_owned(), 3, LintKind::Shadowed);
         assert_eq!(found, [shadowed, ("rules.deny".to_owned(), 3, LintKind::Invalid)]);
     }
@@ -143,16 +135,16 @@ mod tests {
     fn lines_from_a_settings_file_replace_the_lists_and_keep_the_other_keys() {
         let project = project(json!({"delegation": {"ask": ["Edit"], "baseline": false}}));
         let pasted = ["  \"Bash(echo \\\"a\\\")\",\r", "", " Bash(make:*), "];
-        let change = draft(json!({"delegation": {"allow": pasted}})).change_of(&project).unwrap();
+        let change = draft(json!({"delegation": {"allow": pasted}})).change_from(&RuleDraft::of(&project));
         let saved = json!({"allow": ["Bash(echo \"a\")", "Bash(make:*)"], "baseline": false});
-        assert_eq!(json!(change.delegation), saved);
+        assert_eq!(json!(project.changed(change).unwrap().delegation), saved);
     }
 
     #[test]
-    fn a_trial_heeds_the_draft_the_owners_rules_and_protected_branches() {
+    fn a_trial_follows_the_draft_the_owners_rules_and_protected_branches() {
         let everywhere = Restrictions::from_value(&json!({"deny": ["Bash(curl:*)"]})).unwrap();
         let verdict = |command: &str, draft: Option<RuleDraft>| {
-            let trial = Trial { call: Call::bash(command), draft };
+            let trial = TrialCall { call: Call::bash(command), draft };
             project(json!({})).try_call(everywhere.clone(), &trial).unwrap().verdict
         };
         let wide = || Some(draft(json!({"delegation": {"allow": ["Bash"]}})));

@@ -1,4 +1,4 @@
-//! The start of a text, as a title.
+//! Cutting a text's first line down to a title.
 
 /// The first line, cut to about `length` characters.
 pub fn excerpt(text: &str, length: usize) -> String {

@@ -7,7 +7,8 @@ mod excerpt;
 pub mod invisible;
 mod localizer;
 mod message;
+mod when;
 
 pub use excerpt::excerpt;
-pub use localizer::Localizer;
+pub use localizer::{Localizer, precise_money};
 pub use message::untranslated;

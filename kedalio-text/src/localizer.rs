@@ -62,11 +62,8 @@ impl Localizer {
     /// To the cent, or to a hundredth of a cent where that would read as zero.
     pub fn money(&self, amount: Usd) -> String {
         let is_tiny = amount > Usd::ZERO && amount < Usd::dollars(1) / 100;
-        let (decimals, parts) = if is_tiny { (4, 10_000) } else { (2, 100) };
-        let step = (Usd::dollars(1) / parts).as_nanos();
-        let (steps, parts) = ((amount.as_nanos() + step / 2) / step, u128::from(parts));
-        let (whole, fraction) = (steps / parts, steps % parts);
-        t!(self, "money", whole = whole.to_string(), fraction = format!("{fraction:0decimals$}"))
+        let (whole, fraction) = rounded(amount, if is_tiny { 4 } else { 2 });
+        t!(self, "money", whole = whole.to_string(), fraction = fraction)
     }
 
     /// What the reader's clock shows at that instant.
@@ -114,6 +111,20 @@ impl Localizer {
     }
 }
 
+/// Dollars for the terminal, with two to four decimals: `$2.50`, `$3.3333`.
+pub fn precise_money(amount: Usd) -> String {
+    let (whole, fraction) = rounded(amount, 4);
+    format!("${whole}.{:0<2}", fraction.trim_end_matches('0'))
+}
+
+/// The whole dollars, and so many `decimals`, rounded half up.
+fn rounded(amount: Usd, decimals: u32) -> (u128, String) {
+    let parts = 10u128.pow(decimals);
+    let step = Usd::dollars(1).as_nanos() / parts;
+    let steps = (amount.as_nanos() + step / 2) / step;
+    (steps / parts, format!("{:0width$}", steps % parts, width = decimals as usize))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -127,6 +138,8 @@ mod tests {
         }
         let italian = Localizer { language: Language::It, ..Localizer::default() };
         assert_eq!(italian.money("10.5".parse().unwrap()), "10,50\u{a0}$");
+        let precise = ["10", "3.33333", "0.99999"].map(|text| precise_money(text.parse().unwrap()));
+        assert_eq!(precise, ["$10.00", "$3.3333", "$1.00"]);
     }
 
     #[test]

@@ -1,13 +1,14 @@
-//! Bodies of the calls on assignments and on the owner's preferences.
+//! JSON bodies for assignments and for the owner's preferences.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet};
 
-use kedalio_core::assignment::{AssignmentId, Audience, Hook, Plan, When};
+use kedalio_core::assignment::{AssignmentId, Audience, Webhook, Plan, When};
 use kedalio_core::time::{Language, TimeOfDay, Zone, looks_like_date, parse_date};
-use kedalio_core::{
-    BudgetSpec, Delegation, DurationSpec, Engine, Outcome, Refusal, Timestamp, Usd,
-};
+use kedalio_core::{BudgetSpec, Delegation, DurationSpec, Engine, Outcome, Timestamp, Usd};
 
+use crate::{ApiRefusal};
+#[cfg(feature = "openapi")]
+use crate::schema;
 use super::{NewTeam, Secret, SigningSecret, bodies};
 
 bodies! {
@@ -16,27 +17,28 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct NewAssignment {
         /// What each team is to do.
-        pub brief: String,
+        pub brief: String as schema::FilledText,
         /// Where it works.
-        pub project: String,
+        pub project: String as schema::Name,
         /// When it falls due.
         pub when: NewWhen,
-        /// Makes a repeat harmless.
-        pub key: Option<String>,
+        /// An idempotency key.
+        pub key: Option<String> as Option<schema::Name>,
         /// Its id, such as `nightly-tests`. By default one is made up.
         pub name: Option<AssignmentId>,
         /// What each team is to produce, in words.
+        #[cfg_attr(feature = "openapi", schema(max_length = 122_880))]
         pub produces: Option<String>,
-        /// Whom it tells of its firings: by default the journal and the morning report.
-        pub tell: Option<BTreeSet<Audience>>,
+        /// Where the owner hears of its firings: by default the journal and the morning report.
+        pub tell: Option<BTreeSet<Audience>> as Option<Vec<Audience>>,
         /// By default the project's.
         pub engine: Option<Engine>,
         /// An account on the project's list; by default the first.
-        pub account: Option<String>,
+        pub account: Option<String> as Option<schema::Name>,
         /// A model on the project's list, if it has one; by default the first.
-        pub model: Option<String>,
+        pub model: Option<String> as Option<schema::Name>,
         /// By default any host that is online.
-        pub host: Option<String>,
+        pub host: Option<String> as Option<schema::Name>,
         /// Each lead's level, below the project's.
         pub delegation: Option<Delegation>,
         /// Each team's limits.
@@ -45,7 +47,7 @@ bodies! {
         pub grace: Option<DurationSpec>,
         /// The most that one day's teams can cost: by default five times a team's cost.
         pub daily_cap: Option<Usd>,
-        /// How long the owner holds a request before it ends as unanswered: 60 minutes by default.
+        /// How long a request waits for the owner before it is unanswered: 60 minutes by default.
         pub owner_answer_within: Option<DurationSpec>,
     }
 
@@ -54,14 +56,16 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct NewWhen {
         /// A five-field schedule on the owner's clock, such as `0 8 * * 1-5`.
-        pub cron: Option<String>,
+        pub cron: Option<String> as Option<kedalio_core::time::Schedule>,
         /// A date: `2026-11-03T09:00`, `09:00` for the next one, or `+2h`.
+        #[cfg_attr(feature = "openapi", schema(examples("+2h")))]
         pub at: Option<String>,
         /// The label that an issue of the project's repository gets.
         pub label: Option<String>,
         /// A webhook of its own.
-        pub webhook: Option<NewHook>,
+        pub webhook: Option<NewWebhook>,
         /// The assignment whose teams' ends it follows.
+        #[cfg_attr(feature = "openapi", schema(pattern = r"^\s*[a-z0-9][a-z0-9-]{0,63}\s*$"))]
         pub after: Option<String>,
         /// With `after`: only these ends. By default any.
         pub outcomes: Option<Vec<Outcome>>,
@@ -70,36 +74,51 @@ bodies! {
     /// An assignment's own webhook.
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
-    pub struct NewHook {
+    pub struct NewWebhook as NewHook {
         /// The key of the HMAC that deliveries must carry. With none, the address is enough.
         pub secret: Option<SigningSecret>,
     }
 
     /// An assignment that was added.
     pub struct AddedAssignment {
-        /// Its name.
+        /// Its id.
         pub id: AssignmentId,
         /// The address of its webhook, which no other call shows.
-        pub hook_url: Option<String>,
+        #[serde(rename = "hook_url")]
+        pub webhook_url: Option<String>,
         /// The secret of a label's webhook that the owner adds by hand. No other call shows it.
-        pub hook_secret: Option<Secret>,
+        #[serde(rename = "hook_secret")]
+        pub webhook_secret: Option<Secret>,
         /// How to add that webhook on the forge.
-        pub hook_steps: Option<String>,
+        #[serde(rename = "hook_steps")]
+        pub webhook_steps: Option<String>,
         /// What the owner should know, such as an `allow` rule that does not parse.
         pub warnings: Vec<String>,
     }
 
-    /// A firing by hand.
+    /// A "when" read back, before anything is saved.
+    pub struct ReadBack {
+        /// The "when" in words.
+        pub words: String,
+        /// The zone whose clock it follows.
+        pub zone: Zone,
+        /// Its next times. An event has none.
+        pub next: Vec<Timestamp> as Vec<String>,
+        /// What the clock changes of the coming year do to it.
+        pub notes: Vec<String>,
+    }
+
+    /// A firing that the owner asks for now.
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct RunNow {
-        /// Makes a repeat harmless.
-        pub key: Option<String>,
+        /// An idempotency key.
+        pub key: Option<String> as Option<schema::Name>,
     }
 
     /// The owner's preferences.
     pub struct Preferences {
-        /// The clock of schedules, dates, daily caps and the morning report.
+        /// The time zone of schedules, dates, daily caps and the morning report.
         pub zone: Zone,
         /// The language of the app, the morning report and schedules in words.
         pub language: Language,
@@ -122,11 +141,11 @@ bodies! {
 
 impl NewAssignment {
     /// Its plan, with the defaults filled in and any date read on the clock of `zone`.
-    pub fn plan(self, now: Timestamp, zone: &Zone) -> Result<Plan, Refusal> {
+    pub fn plan(self, now: Timestamp, zone: &Zone) -> Result<Plan, ApiRefusal> {
         let defaults = Plan::new(self.brief, self.project, self.when.read(now, zone)?);
         let budget = self.budget.unwrap_or_default();
         Ok(Plan {
-            produces: self.produces.filter(|it| !it.trim().is_empty()),
+            produces: self.produces.filter(|text| !text.trim().is_empty()),
             tell: self.tell.unwrap_or(defaults.tell),
             engine: self.engine,
             account: self.account,
@@ -145,44 +164,51 @@ impl NewAssignment {
 impl AddedAssignment {
     /// One with no webhook to show.
     pub fn new(id: AssignmentId, warnings: Vec<String>) -> Self {
-        Self { id, hook_url: None, hook_secret: None, hook_steps: None, warnings }
+        Self { id, webhook_url: None, webhook_secret: None, webhook_steps: None, warnings }
     }
 }
 
 impl NewWhen {
     /// A schedule or a date, whichever `text` is meant as.
     pub fn typed(text: &str) -> Self {
-        match looks_like_date(text) {
-            true => Self { at: Some(text.to_owned()), ..Self::default() },
-            false => Self { cron: Some(text.to_owned()), ..Self::default() },
-        }
+        let (is_date, text) = (looks_like_date(text), Some(text.to_owned()));
+        let (at, cron) = if is_date { (text, None) } else { (None, text) };
+        Self { at, cron, ..Self::default() }
     }
 
     /// What it means at `now`, on the clock of `zone`.
-    pub fn read(&self, now: Timestamp, zone: &Zone) -> Result<When, Refusal> {
+    pub fn read(&self, now: Timestamp, zone: &Zone) -> Result<When, ApiRefusal> {
         let Self { cron, at, label, webhook, after, outcomes } = self;
         if outcomes.is_some() && after.is_none() {
-            return Err(Refusal::invalid(
-                "`outcomes` are those of another assignment; name it in `after`",
-            ));
+            return Err(ApiRefusal::OutcomesWithoutAfter);
         }
         Ok(match (cron, at, label, webhook, after) {
             (Some(cron), None, None, None, None) => When::Cron { cron: cron.parse()? },
             (None, Some(at), None, None, None) => When::At { at: parse_date(at, now, zone)? },
             (None, None, Some(label), None, None) => When::Label { label: label.trim().to_owned() },
-            (None, None, None, Some(hook), None) => {
-                When::Webhook { webhook: Hook { signed: hook.secret.is_some() } }
+            (None, None, None, Some(webhook), None) => {
+                When::Webhook { webhook: Webhook { signed: webhook.secret.is_some() } }
             }
             (None, None, None, None, Some(after)) => When::After {
                 after: after.trim().parse()?,
                 outcomes: outcomes.clone().unwrap_or_default(),
             },
-            _ => {
-                return Err(Refusal::invalid(
-                    "`when` takes exactly one of `cron`, `at`, `label`, `webhook` and `after`",
-                ));
-            }
+            _ => return Err(ApiRefusal::WhenNotExactlyOne),
         })
+    }
+}
+
+impl ReadBack {
+    /// `when` with its next `count` times. One that will never come is refused.
+    pub fn new(
+        when: &When,
+        now: Timestamp,
+        zone: &Zone,
+        count: usize,
+        words: String,
+        notes: Vec<String>,
+    ) -> Result<Self, ApiRefusal> {
+        Ok(Self { next: when.next_times(now, zone, count)?, zone: zone.clone(), words, notes })
     }
 }
 

@@ -1,10 +1,12 @@
-//! What is on a forge, in one shape for every kind: repositories, commits and pull requests.
+//! JSON bodies for repositories, commits and pull requests, the same for every kind of forge.
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "openapi")]
+use crate::schema;
 use super::bodies;
 
-/// Where a pull request stands.
+/// The state of a pull request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -26,7 +28,7 @@ pub enum ReviewKind {
     Approve,
     /// It needs more work. Forges refuse this too from the user who opened it.
     RequestChanges,
-    /// Neither.
+    /// It only comments.
     Comment,
 }
 
@@ -44,17 +46,15 @@ pub enum MergeMethod {
     Rebase,
 }
 
-/// One page of a list that can be very long.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Page<T> {
-    /// Its entries.
-    pub items: Vec<T>,
-    /// The number of the next page, if there is one.
-    pub next: Option<u32>,
-}
-
 bodies! {
+    /// One page of a list that can be very long.
+    pub struct Page<T> {
+        /// Its entries.
+        pub items: Vec<T>,
+        /// The number of the next page, if there is one.
+        pub next: Option<u32>,
+    }
+
     /// A repository that a forge's token can push to.
     pub struct ForgeRepository {
         /// Its path on the forge, such as `owner/name`.
@@ -125,11 +125,11 @@ bodies! {
         pub title: String,
         /// Its description.
         pub body: String,
-        /// Where it stands.
+        /// Its state.
         pub state: PullState,
         /// The user who opened it.
         pub author: String,
-        /// The branch that it brings.
+        /// The branch with its commits.
         pub head: String,
         /// That branch's tip.
         pub commit: String,
@@ -156,12 +156,12 @@ bodies! {
     /// A pull request to open. If one is already open between its branches, that is the answer.
     #[serde(deny_unknown_fields)]
     pub struct NewPull {
-        /// The branch that it brings.
-        pub head: String,
+        /// The branch with its commits.
+        pub head: String as schema::BranchName,
         /// The branch that it goes into: by default the project's base branch.
-        pub base: Option<String>,
+        pub base: Option<String> as Option<schema::BranchName>,
         /// Its title.
-        pub title: String,
+        pub title: String as schema::Label,
         /// Its description.
         #[serde(default)]
         pub body: String,
@@ -171,7 +171,7 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct RunPull {
         /// Its title.
-        pub title: String,
+        pub title: String as schema::Label,
         /// Its description.
         #[serde(default)]
         pub body: String,
@@ -198,8 +198,8 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct Merge {
         /// The tip that was reviewed. If the branch has moved since, nothing is merged.
-        pub commit: String,
-        /// How.
+        pub commit: String as schema::CommitHash,
+        /// How the commits reach the base.
         #[serde(default)]
         pub method: MergeMethod,
     }

@@ -1,9 +1,10 @@
-//! Bodies of the calls between a server and its hosts.
+//! JSON bodies of the calls between a server and its hosts.
 
-use kedalio_core::{
-    Context, DurationSpec, Engine, HiddenPaths, HostRun, RefUpdate, RunView, Timestamp,
-};
+use chrono::{DateTime, Utc};
+use kedalio_core::{Context, DurationSpec, Engine, HiddenPaths, HostRun, RefUpdate, RunView};
 
+#[cfg(feature = "openapi")]
+use crate::schema;
 use super::{Secret, bodies};
 use crate::{Account, Setup};
 
@@ -22,14 +23,14 @@ bodies! {
         pub sandbox_problem: Option<String>,
         /// Why it cannot use git, and the remedy.
         pub git_problem: Option<String>,
-        /// Tells this process from others with the same token. Only the latest gets runs.
+        /// Distinguishes this process from others with the same token. Only the latest gets runs.
         pub instance: Option<String>,
     }
 
     /// One engine on a host.
     #[serde(deny_unknown_fields)]
     pub struct EngineReport {
-        /// Which.
+        /// The engine.
         pub engine: Engine,
         /// Its version, if it runs.
         pub version: Option<String>,
@@ -37,18 +38,18 @@ bodies! {
         pub problem: Option<String>,
     }
 
-    /// A host to let in.
+    /// A host to add.
     #[serde(deny_unknown_fields)]
     pub struct NewHost {
         /// What teams call it. A host of the same name loses its token, and keeps its teams.
-        pub name: String,
+        pub name: String as schema::PlainName,
     }
 
     /// A host that may join.
     pub struct AddedHost {
         /// Its name.
         pub name: String,
-        /// What it joins with. This is the only time that it is shown.
+        /// The token that it joins with. This is the only time that it is shown.
         pub token: Secret,
     }
 
@@ -66,7 +67,7 @@ bodies! {
     pub struct HostChange {
         /// Without a sandbox, a program that the rules allow can do whatever the host's user can.
         pub is_sandboxed: Option<bool>,
-        /// Ten minutes at first.
+        /// How long it may be silent before its runs are lost: ten minutes by default.
         pub lost_after: Option<DurationSpec>,
     }
 
@@ -80,9 +81,8 @@ bodies! {
         pub settings: HostSettings,
         /// Whether it is asking for work.
         pub is_online: bool,
-        /// When it last did.
-        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
-        pub heard_at: Option<Timestamp>,
+        /// When it last asked for work.
+        pub heard_at: Option<DateTime<Utc>>,
         /// How many teams it works on.
         pub teams: u32,
     }
@@ -103,19 +103,20 @@ bodies! {
     }
 
     /// What a host needs for a run that it has taken.
-    pub struct Claimed {
+    pub struct ClaimedRun as Claimed {
         /// The run's token, which stays in the host.
         pub token: String,
         /// The run.
         pub run: RunView,
-        /// Where its branch goes.
+        /// The repository that its branch is pushed to.
         pub repository: String,
         /// What a lead starts from, unless it names a commit.
         pub base_branch: String,
         /// False when the owner has turned the sandbox off for this host.
         pub is_sandboxed: bool,
         /// The rules whose `Read` denies the sandbox enforces.
-        pub concealment: HiddenPaths,
+        #[serde(rename = "concealment")]
+        pub hidden_paths: HiddenPaths,
         /// What prepares its working tree.
         pub setup: Option<Setup>,
     }
@@ -124,16 +125,17 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct Push {
         /// What it does to each ref.
+        #[cfg_attr(feature = "openapi", schema(max_items = 100))]
         pub updates: Vec<RefUpdate>,
     }
 
     /// What came of a host's attempt to push a run's work.
     #[serde(deny_unknown_fields)]
-    pub struct Published {
+    pub struct PushReport as Published {
         /// The tip of its branch in the project's repository, if that has moved.
-        pub commit: Option<String>,
-        /// What is not there, and why.
-        pub problem: Option<String>,
+        pub commit: Option<String> as Option<schema::CommitHash>,
+        /// Which work has not reached the repository, and why.
+        pub problem: Option<String> as Option<schema::Text>,
     }
 
     /// A host giving a run back, with its processes gone.
@@ -141,9 +143,9 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct Release {
         /// The tip of its branch.
-        pub commit: Option<String>,
+        pub commit: Option<String> as Option<schema::CommitHash>,
         /// What went wrong in saving its work.
-        pub problem: Option<String>,
+        pub problem: Option<String> as Option<schema::Text>,
     }
 }
 

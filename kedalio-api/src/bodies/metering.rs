@@ -1,20 +1,24 @@
-//! Bodies of the calls that keep a run's model under its budget.
+//! JSON bodies of the calls that keep a run's model calls within its budget.
 
+use chrono::{DateTime, Utc};
 use kedalio_core::metering::{CostBound, Price};
-use kedalio_core::{Timestamp, Usd};
+use kedalio_core::{Usd};
 
-use super::bodies;
+#[cfg(feature = "openapi")]
+use crate::schema;
+use super::{bodies};
 
 bodies! {
     /// A model call that a run is about to make.
     #[serde(deny_unknown_fields)]
     pub struct ModelCall {
         /// Chosen by the caller. A spend with the same id settles its hold.
-        pub id: String,
+        pub id: String as schema::Name,
         /// The model that it names.
         pub model: String,
-        /// What it asks of that model.
-        pub demand: CostBound,
+        /// What bounds its cost.
+        #[serde(rename = "demand")]
+        pub cost_bound: CostBound,
     }
 
     /// What a run can afford of a model call.
@@ -32,7 +36,6 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct UsageLimit {
         /// When the limit resets.
-        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-        pub until: Timestamp,
+        pub until: DateTime<Utc>,
     }
 }

@@ -1,12 +1,9 @@
-//! The JSON that passes between a server and its clients, beside the machine's own types.
-//!
-//! It lives here so that the server, hosts and the command line share one definition.
+//! The JSON bodies of the HTTP API. The server, hosts and the command line share these definitions.
 
 mod assignments;
-mod findings;
+mod credentials;
 mod forges;
 mod hosts;
-mod keys;
 mod metering;
 mod notifications;
 mod rules;
@@ -14,13 +11,13 @@ mod runs;
 mod secrets;
 mod triggers;
 
+use kedalio_core::{Event, TeamId};
 use serde::{Deserialize, Serialize};
 
 pub use self::assignments::*;
-pub use self::findings::*;
+pub use self::credentials::*;
 pub use self::forges::*;
 pub use self::hosts::*;
-pub use self::keys::*;
 pub use self::metering::*;
 pub use self::notifications::*;
 pub use self::rules::*;
@@ -28,48 +25,58 @@ pub use self::runs::*;
 pub use self::secrets::*;
 pub use self::triggers::*;
 
-/// Derives what every body needs. Those that clients send also refuse unknown fields.
+/// Declares structs with the derives that every body needs.
+///
+/// In the OpenAPI document, a struct is named by its `as Name`, and a field has the schema of its
+/// `as Type`.
 macro_rules! bodies {
-    ($($(#[$attribute:meta])* pub struct $name:ident { $($fields:tt)* })*) => {$(
+    ($(
+        $(#[$attribute:meta])*
+        pub struct $name:ident $(<$item:ident>)? $(as $schema_name:ident)? {
+            $($(#[$field_attribute:meta])* pub $field:ident: $type:ty $(as $schema:ty)?,)*
+        }
+    )*) => {$(
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-        #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+        #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema) $(, schema(as = $schema_name))?)]
         $(#[$attribute])*
-        pub struct $name { $($fields)* }
+        pub struct $name $(<$item>)? {$(
+            $(#[$field_attribute])*
+            $(#[cfg_attr(feature = "openapi", schema(value_type = $schema))])?
+            pub $field: $type,
+        )*}
     )*};
 }
-use bodies;
+pub(crate) use bodies;
 
-/// A list.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Items<T> {
-    /// Its entries.
-    pub items: Vec<T>,
+bodies! {
+    /// A list.
+    pub struct Items<T> {
+        /// Its entries.
+        pub items: Vec<T>,
+    }
+
+    /// An error, in the form of RFC 9457.
+    pub struct Problem {
+        /// The HTTP status's own phrase.
+        pub title: String,
+        /// The HTTP status.
+        pub status: u16,
+        /// A stable name for programs to match on.
+        pub code: String,
+        /// The cause and the remedy, for people.
+        pub detail: String,
+        /// The page of the app where the owner can act on it, such as with a passkey.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub link: Option<String>,
+    }
 }
 
-/// An error, as RFC 9457 has it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Problem {
-    /// The HTTP status's own phrase.
-    pub title: String,
-    /// The HTTP status.
-    pub status: u16,
-    /// A stable name for programs to match on.
-    pub code: String,
-    /// The cause and the remedy, for people.
-    pub detail: String,
-    /// The page of the app where the owner can give what is lacking, such as a passkey.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub link: Option<String>,
-}
-
-/// An event on the server's stream, whose SSE id resumes the stream after it.
+/// An event on the server's stream. Its SSE id resumes the stream after it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TeamEvent {
     /// The team that it happened in.
-    pub team: kedalio_core::TeamId,
+    pub team: TeamId,
     /// What happened.
     #[serde(flatten)]
-    pub event: kedalio_core::Event,
+    pub event: Event,
 }

@@ -1,9 +1,11 @@
-//! The journal's lines, and the channels that notifications go to.
+//! JSON bodies for the journal and for notification channels.
 
-use kedalio_core::Timestamp;
+use chrono::{DateTime, Utc};
 
+#[cfg(feature = "openapi")]
+use crate::schema;
 use super::{Secret, bodies};
-use crate::notifications::NotificationKind;
+use crate::notifications::{NotificationKind};
 
 /// How a channel reaches the owner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -13,21 +15,22 @@ pub enum ChannelKind {
     /// An ntfy topic.
     Ntfy,
     /// One browser, by Web Push.
-    Push,
+    #[serde(rename = "push")]
+    WebPush,
 }
 
 bodies! {
     /// One line of the journal.
     pub struct JournalLine {
-        /// Its place. Later lines have higher numbers.
+        /// Its number. Later lines have higher numbers.
         pub number: i64,
         /// When it was written.
-        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-        pub at: Timestamp,
+        pub at: DateTime<Utc>,
         /// The project that it is about.
         pub project: Option<String>,
         /// What happened, for programs.
-        pub news: NotificationKind,
+        #[serde(rename = "news")]
+        pub kind: NotificationKind,
         /// What happened, in words.
         pub text: String,
         /// The page of the app that shows more, such as `/teams/ID`.
@@ -38,8 +41,9 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct NewNtfy {
         /// The server's address, or the topic's, such as `https://ntfy.sh/TOPIC`.
-        pub url: String,
+        pub url: String as schema::Address,
         /// The topic, unless the address ends with it.
+        #[cfg_attr(feature = "openapi", schema(pattern = r"^\s*[A-Za-z0-9_-]{1,64}\s*$"))]
         pub topic: Option<String>,
         /// An access token, which no call gives back.
         pub token: Option<Secret>,
@@ -53,7 +57,7 @@ bodies! {
         pub kind: ChannelKind,
         /// Where it leads: a topic's address, or a device's name.
         pub address: String,
-        /// How many notifications it has not taken yet.
+        /// How many notifications wait to be sent to it.
         pub waiting: u64,
         /// Why the last try failed, unless it succeeded.
         pub problem: Option<String>,

@@ -1,8 +1,8 @@
-//! Rules while they are being written: what is wrong with them, and what they say to a call.
+//! JSON bodies for linting rules and for trying a call against them, before they are saved.
 
 use std::collections::BTreeMap;
 
-use kedalio_core::{Call, LintKind, Reason, Verdict};
+use kedalio_core::{Call, Hint, LintKind, Reason, RulesProblem, Verdict, messages, serialize_english};
 use serde::Serialize;
 
 use super::bodies;
@@ -21,7 +21,7 @@ bodies! {
 
     /// A call to try, with no team and no request.
     #[serde(deny_unknown_fields)]
-    pub struct Trial {
+    pub struct TrialCall as Trial {
         /// The call. A relative path starts at a lead's working tree.
         pub call: Call,
         /// Rules to try in place of the project's own lists.
@@ -29,23 +29,23 @@ bodies! {
     }
 
     /// What a project's rules say to a call of a team's lead.
-    pub struct Tried {
+    pub struct TrialResult as Tried {
         /// The strictest of the parts' verdicts.
         pub verdict: Verdict,
         /// Each command that it runs and each file that it touches.
-        pub parts: Vec<TriedPart>,
+        pub parts: Vec<TrialPart>,
     }
 
     /// One part of a call that was tried.
-    pub struct TriedPart {
+    pub struct TrialPart as TriedPart {
         /// Its own verdict.
         pub verdict: Verdict,
-        /// Where that came from.
+        /// The reason for that verdict.
         pub reason: Reason,
     }
 }
 
-/// One thing to mend in a [`RuleDraft`].
+/// One problem in a [`RuleDraft`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct RuleFinding {
@@ -57,7 +57,30 @@ pub struct RuleFinding {
     #[cfg_attr(feature = "openapi", schema(value_type = String))]
     pub kind: LintKind,
     /// What is wrong.
-    pub message: String,
+    #[serde(serialize_with = "serialize_english")]
+    #[cfg_attr(feature = "openapi", schema(value_type = String))]
+    pub message: RulesProblem,
     /// What to do about it.
-    pub fix: String,
+    #[serde(serialize_with = "serialize_english")]
+    #[cfg_attr(feature = "openapi", schema(value_type = String))]
+    pub fix: LintFix,
+}
+
+messages! {
+    /// A lint's hint, with the command of the program that helps to follow it, if there is one.
+    pub enum LintFix {
+        PlainFix { hint: Hint } => "{hint}";
+        FixBySuggestedRules { hint: Hint } => "{hint}; `kedalio rules suggest` offers rules";
+        FixBySomeSuggested { hint: Hint } => "{hint}; `kedalio rules suggest` offers some";
+    }
+}
+
+impl From<Hint> for LintFix {
+    fn from(hint: Hint) -> Self {
+        match hint {
+            Hint::NameCommandsInFull => Self::FixBySuggestedRules { hint },
+            Hint::ReplaceModeWithRules => Self::FixBySomeSuggested { hint },
+            hint => Self::PlainFix { hint },
+        }
+    }
 }

@@ -1,11 +1,11 @@
-//! Bodies of the calls on teams, runs, requests and projects.
+//! JSON bodies for teams, runs and requests.
 
-use kedalio_core::{
-    Answer, Budget, BudgetSpec, Call, Context, Delegation, DurationSpec, Engine, InboxEntry,
-    Outcome, Restrictions, Ruling, RunId, TeamId, Timestamp, Usd,
-};
+use chrono::{DateTime, Utc};
+use kedalio_core::{Answer, Budget, BudgetSpec, Call, Context, Delegation, DurationSpec, Engine, InboxEntry, Outcome, Restrictions, Ruling, RunId, TeamId, Usd};
 
-use super::bodies;
+#[cfg(feature = "openapi")]
+use crate::schema;
+use super::{bodies};
 
 bodies! {
     /// A team to start.
@@ -13,9 +13,9 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct NewTeam {
         /// What the lead is to do.
-        pub brief: String,
-        /// Makes a repeat harmless.
-        pub key: Option<String>,
+        pub brief: String as schema::FilledText,
+        /// An idempotency key.
+        pub key: Option<String> as Option<schema::Name>,
         /// Where it works. Only an external team needs none.
         pub project: Option<String>,
         /// By default the project's, and `external` without a project.
@@ -30,17 +30,17 @@ bodies! {
         pub rules: Option<Restrictions>,
         /// The whole team's limits.
         pub budget: Option<BudgetSpec>,
-        /// How long an agent holds a request before it climbs: five minutes by default.
+        /// How long a request waits for an agent before it is passed up: five minutes by default.
         pub answer_within: Option<DurationSpec>,
-        /// How long the owner holds one before it ends as unanswered: by default, to the deadline.
+        /// How long one waits for the owner before it is unanswered: by default, to the deadline.
         pub owner_answer_within: Option<DurationSpec>,
         /// Where an external lead works.
         pub context: Option<Context>,
         /// The commit that the lead starts from, instead of the base branch.
-        pub start: Option<String>,
+        pub start: Option<String> as Option<schema::CommitHash>,
         /// The host to run on. By default any that is online.
         #[serde(skip_serializing_if = "Option::is_none")]
-        pub host: Option<String>,
+        pub host: Option<String> as Option<schema::Name>,
         /// How many follow-ups its runs may schedule in 24 hours: five by default.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub follow_ups_a_day: Option<u32>,
@@ -48,7 +48,7 @@ bodies! {
 
     /// A team that was started.
     pub struct StartedTeam {
-        /// Its name.
+        /// Its id.
         pub id: TeamId,
         /// Its first run.
         pub lead: StartedRun,
@@ -56,7 +56,7 @@ bodies! {
 
     /// A run that was started.
     pub struct StartedRun {
-        /// Its name.
+        /// Its id.
         pub id: RunId,
         /// Its token, good for its own subtree. Only an external run's is given.
         pub token: Option<String>,
@@ -70,18 +70,18 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct Hold {
         /// Chosen by the caller. A spend with the same id settles it.
-        pub id: String,
+        pub id: String as schema::Name,
         /// The most that the call can cost.
-        pub max: Usd,
+        pub max: Usd as schema::Amount,
     }
 
     /// A cost to book.
     #[serde(deny_unknown_fields)]
     pub struct Spend {
         /// Chosen by the caller, or a hold's.
-        pub id: String,
+        pub id: String as schema::Name,
         /// What it cost.
-        pub cost: Usd,
+        pub cost: Usd as schema::Amount,
         /// Whether it is a list price or a guess, and not a provider's bill.
         #[serde(default)]
         pub estimate: bool,
@@ -91,7 +91,7 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct Shortfall {
         /// The hold that was refused.
-        pub needs: Usd,
+        pub needs: Usd as schema::Amount,
     }
 
     /// The end of a run.
@@ -101,65 +101,65 @@ bodies! {
         /// A finish is `done` (the default), `failed` or `out_of_budget`. A stop is `stopped`.
         pub outcome: Option<Outcome>,
         /// What the parent is told.
-        pub summary: Option<String>,
+        pub summary: Option<String> as Option<schema::Text>,
     }
 
     /// The end of an agent's turn.
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
-    #[cfg_attr(feature = "openapi", schema(as = Rest))]
-    pub struct EndTurn {
+    pub struct EndTurn as Rest {
         /// What the parent is told, if this ends the run.
-        pub summary: Option<String>,
+        pub summary: Option<String> as Option<schema::Text>,
     }
 
     /// A message to a run.
     #[serde(deny_unknown_fields)]
-    pub struct Message {
+    pub struct NewMessage as Message {
         /// What it says.
-        pub text: String,
-        /// Makes a repeat harmless.
-        pub key: Option<String>,
+        pub text: String as schema::FilledText,
+        /// An idempotency key.
+        pub key: Option<String> as Option<schema::Name>,
     }
 
     /// Later work that a run sets for itself.
     #[serde(deny_unknown_fields)]
     pub struct NewFollowUp {
         /// What is to be done then.
-        pub brief: String,
+        pub brief: String as schema::FilledText,
         /// A date on the owner's clock, at most 30 days ahead: `2026-11-03T09:00`, `09:00`, `+2h`.
+        #[cfg_attr(feature = "openapi", schema(examples("+2h")))]
         pub at: String,
-        /// Makes a repeat harmless.
-        pub key: Option<String>,
+        /// An idempotency key.
+        pub key: Option<String> as Option<schema::Name>,
     }
 
-    /// Mail that a run has read.
+    /// The messages that a run has read.
     #[serde(deny_unknown_fields)]
     pub struct MarkRead {
-        /// The number of the last item.
+        /// The number of the last one.
         pub through: u64,
     }
 
-    /// The end of a wait for mail.
-    pub struct Waited {
-        /// The unread mail, which stays until it is marked as read.
+    /// The end of a wait for messages.
+    pub struct WaitResult as Waited {
+        /// The unread messages, which stay until they are marked as read.
         pub items: Vec<InboxEntry>,
         /// True after a time-out: the run still waits, so ask again.
         pub waiting: bool,
     }
 
-    /// Calls to hold to a run's rules, with no request opened.
+    /// Calls to check against a run's rules, with no request opened.
     #[serde(deny_unknown_fields)]
     pub struct Checks {
         /// At most 1,000.
+        #[cfg_attr(feature = "openapi", schema(max_items = 1000))]
         pub calls: Vec<Call>,
     }
 
     /// One verdict on the audit trail.
     pub struct AuditEntry {
         /// When it was given.
-        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-        pub at: Timestamp,
+        pub at: DateTime<Utc>,
         /// The run's own id for the call.
         pub call_id: String,
         /// The tool's name.
@@ -176,7 +176,7 @@ bodies! {
         /// The answer.
         pub answer: Answer,
         /// What the agent is told.
-        pub note: Option<String>,
+        pub note: Option<String> as Option<schema::Text>,
     }
 
     /// Passing a request up.
@@ -184,7 +184,7 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct PassUp {
         /// What the next holder is told.
-        pub note: Option<String>,
+        pub note: Option<String> as Option<schema::Text>,
     }
 
     /// A rule that would spare the owner a question that they keep allowing.

@@ -1,19 +1,20 @@
-//! Bodies that carry a secret: into the vault, or out of it to a run's own host.
+//! JSON bodies that carry a secret: into the vault, or out of it to a run's own host.
 
-use std::fmt;
+use std::{fmt};
 
-use kedalio_core::{DataClass, Engine, Refusal};
+use kedalio_core::{DataClass, Engine};
 use serde::{Deserialize, Serialize};
 
-use super::bodies;
-use crate::{Account, Forge, ForgeKind};
+use crate::{ApiRefusal, Account, Forge, ForgeKind};
+#[cfg(feature = "openapi")]
+use crate::schema;
+use super::{bodies};
 
 /// The longest token or key.
 const SECRET_BYTES_MAX: usize = 8 * 1024;
 
 /// A token or key. It shows only in JSON and through [`Secret::expose`], never in `Debug`.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(format = Password))]
 #[serde(try_from = "String")]
 pub struct Secret(String);
 
@@ -26,17 +27,15 @@ impl Secret {
 
 /// Drops the blanks and the byte-order mark that come along when a secret is pasted or piped.
 impl TryFrom<String> for Secret {
-    type Error = Refusal;
+    type Error = ApiRefusal;
 
-    fn try_from(pasted: String) -> Result<Self, Refusal> {
+    fn try_from(pasted: String) -> Result<Self, ApiRefusal> {
         let secret = pasted.trim_start_matches('\u{feff}').trim();
         let fits = (1..=SECRET_BYTES_MAX).contains(&secret.len());
         if fits && secret.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Ok(Self(secret.to_owned()));
         }
-        Err(Refusal::invalid(
-            "a token or key is one word of plain characters, up to 8 KiB; paste it alone",
-        ))
+        Err(ApiRefusal::SecretMalformed)
     }
 }
 
@@ -48,7 +47,6 @@ impl fmt::Debug for Secret {
 
 /// The key of a webhook's HMAC: any text, byte for byte, since its sender signs with exactly that.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(format = Password))]
 #[serde(try_from = "String")]
 pub struct SigningSecret(String);
 
@@ -60,13 +58,11 @@ impl SigningSecret {
 }
 
 impl TryFrom<String> for SigningSecret {
-    type Error = Refusal;
+    type Error = ApiRefusal;
 
-    fn try_from(secret: String) -> Result<Self, Refusal> {
+    fn try_from(secret: String) -> Result<Self, ApiRefusal> {
         if secret.trim().is_empty() || secret.len() > SECRET_BYTES_MAX {
-            return Err(Refusal::invalid(
-                "a webhook's secret is blank or past 8 KiB; give another, or leave it out",
-            ));
+            return Err(ApiRefusal::SigningSecretMalformed);
         }
         Ok(Self(secret))
     }
@@ -83,11 +79,11 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct NewForge {
         /// What projects call it.
-        pub name: String,
+        pub name: String as schema::PlainName,
         /// The program that it runs.
         pub kind: ForgeKind,
         /// Its base address.
-        pub url: String,
+        pub url: String as schema::Address,
         /// Its token, which no call gives back to the owner.
         pub token: Secret,
         /// The certificates, in PEM, of a private authority to trust for it. With none, a forge
@@ -99,7 +95,7 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct NewAccount {
         /// What projects call it.
-        pub name: String,
+        pub name: String as schema::PlainName,
         /// The engine that it serves.
         pub engine: Engine,
         /// Its API key or subscription token, which no call gives back to the owner.

@@ -1,22 +1,21 @@
-//! Bodies of the calls on webhooks and labelled issues.
+//! JSON bodies for webhooks and for issues that get a label.
 
-use kedalio_core::Timestamp;
+use chrono::{DateTime, Utc};
 
-use super::bodies;
+use super::{bodies};
 
 bodies! {
-    /// What a hook answers to a delivery that it has taken.
+    /// The answer to a webhook delivery that was accepted.
     pub struct Receipt {
         /// The number of the firing that it made, or that an earlier copy of it made. None if it
-        /// fires nothing, or only has Kedalio look at the forge.
+        /// fires nothing, or only makes Kedalio poll the forge.
         pub firing: Option<u64>,
     }
 
-    /// How an assignment's watch for a label is doing.
+    /// The state of the polling for an assignment's label.
     pub struct WatchView {
         /// When the forge last delivered to its webhook.
-        #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
-        pub heard_at: Option<Timestamp>,
+        pub heard_at: Option<DateTime<Utc>>,
         /// Why labels start nothing now, or start their teams late.
         pub problem: Option<String>,
     }

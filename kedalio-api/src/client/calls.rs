@@ -1,41 +1,50 @@
-//! The API's calls, by name.
+//! The client's methods, one for each call of the API that hosts and the command line make.
 
+use kedalio_core::metering::Price;
 use kedalio_core::{
-    ChildSpec, Extension, FollowUp, FollowUpId, InboxEntry, Request, RequestId, Ruling, RunId,
+    Restrictions,    ChildSpec, Extension, FollowUp, FollowUpId, InboxEntry, Request, RequestId, Ruling, RunId,
     RunView, TeamId, TeamView, ToolCall,
 };
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::json;
 
-use super::{Client, ClientError, WAIT};
+use super::{Client, Reply, LONG_POLL};
 use crate::{
-    AccountAccess, Checks, Claim, Claimed, EndTurn, Ending, ForgeAccess, HostReport, HostRuns,
-    Items, MarkRead, Message, NewFollowUp, NewTeam, PassUp, Project, ProjectChange, Published,
-    Pull, Push, Release, RequestAnswer, RunPull, Shortfall, Spend, StartedRun, StartedTeam, Waited,
+    Allowance, ModelCall, UsageLimit, RuleEdit,    AccountAccess, Checks, Claim, ClaimedRun, EndTurn, Ending, ForgeAccess, HostReport, HostRuns,
+    Items, MarkRead, NewMessage, NewFollowUp, NewTeam, PassUp, Project, ProjectChange, PushReport,
+    Pull, Push, Release, RequestAnswer, RunPull, Shortfall, Spend, StartedRun, StartedTeam, WaitResult,
 };
-
-type Answer<T> = Result<T, ClientError>;
 
 /// With the owner's token.
 impl Client {
     /// Adds a project.
-    pub async fn add_project(&self, project: &ProjectChange) -> Answer<Project> {
+    pub async fn add_project(&self, project: &ProjectChange) -> Reply<Project> {
         self.post("/projects", project).await
     }
 
+    /// Changes the project that `change` names.
+    pub async fn change_project(&self, change: &ProjectChange) -> Reply<Project> {
+        self.patch("/projects", change).await
+    }
+
+    /// Edits the owner's rules for everything.
+    pub async fn edit_rules(&self, edit: &RuleEdit) -> Reply<Restrictions> {
+        self.patch("/rules", edit).await
+    }
+
     /// Starts a team.
-    pub async fn start_team(&self, team: &NewTeam) -> Answer<StartedTeam> {
+    pub async fn start_team(&self, team: &NewTeam) -> Reply<StartedTeam> {
         self.post("/teams", team).await
     }
 
     /// A team with all its runs.
-    pub async fn team(&self, team: &TeamId) -> Answer<TeamView> {
+    pub async fn team(&self, team: &TeamId) -> Reply<TeamView> {
         self.get(&format!("/teams/{team}")).await
     }
 
     /// The requests that wait for an answer.
-    pub async fn pending_requests(&self) -> Answer<Vec<Request>> {
+    pub async fn pending_requests(&self) -> Reply<Vec<Request>> {
         self.list("/requests?state=pending").await
     }
 }
@@ -43,44 +52,44 @@ impl Client {
 /// With a host's token.
 impl Client {
     /// Says what this host can run.
-    pub async fn report_host(&self, report: &HostReport) -> Answer<()> {
+    pub async fn report_host(&self, report: &HostReport) -> Reply<()> {
         self.put::<IgnoredAny>("/host", report).await.map(drop)
     }
 
     /// The runs that need this host. Waits a while for the list to differ from the one `seen`.
-    pub async fn host_runs(&self, report: &HostReport, seen: Option<&str>) -> Answer<HostRuns> {
+    pub async fn host_runs(&self, report: &HostReport, seen: Option<&str>) -> Reply<HostRuns> {
         let query = [("instance", report.instance.as_deref()), ("seen", seen)];
-        let path = format!("/host/runs?wait={WAIT}");
+        let path = format!("/host/runs?wait={LONG_POLL}");
         self.call(|| self.request(reqwest::Method::GET, &path).query(&query)).await
     }
 
     /// Says that this host shuts down.
-    pub async fn leave(&self) -> Answer<()> {
+    pub async fn leave(&self) -> Reply<()> {
         self.delete::<IgnoredAny>("/host").await.map(drop)
     }
 
     /// Takes a run, or takes it again after a restart.
-    pub async fn claim(&self, run: &RunId, claim: &Claim) -> Answer<Claimed> {
+    pub async fn claim(&self, run: &RunId, claim: &Claim) -> Reply<ClaimedRun> {
         self.post(&format!("/runs/{run}/claim"), claim).await
     }
 
     /// The forge and token for a run's repository, unless that is local.
-    pub async fn forge_access(&self, run: &RunId) -> Answer<Option<ForgeAccess>> {
+    pub async fn forge_access(&self, run: &RunId) -> Reply<Option<ForgeAccess>> {
         self.get(&format!("/runs/{run}/forge")).await
     }
 
     /// The key of a run's account, if that is in the vault.
-    pub async fn account_access(&self, run: &RunId) -> Answer<Option<AccountAccess>> {
+    pub async fn account_access(&self, run: &RunId) -> Reply<Option<AccountAccess>> {
         self.get(&format!("/runs/{run}/account")).await
     }
 
     /// Says what came of pushing a run's work.
-    pub async fn published(&self, run: &RunId, news: &Published) -> Answer<()> {
-        self.command(&format!("/runs/{run}/published"), news).await
+    pub async fn report_push(&self, run: &RunId, report: &PushReport) -> Reply<()> {
+        self.command(&format!("/runs/{run}/published"), report).await
     }
 
     /// Completes the end of a run whose processes are gone.
-    pub async fn release(&self, run: &RunId, release: &Release) -> Answer<()> {
+    pub async fn release(&self, run: &RunId, release: &Release) -> Reply<()> {
         self.command(&format!("/runs/{run}/release"), release).await
     }
 }
@@ -88,130 +97,146 @@ impl Client {
 /// With the token of the run or of an ancestor, or the owner's.
 impl Client {
     /// One run.
-    pub async fn run(&self, run: &RunId) -> Answer<RunView> {
+    pub async fn run(&self, run: &RunId) -> Reply<RunView> {
         self.get(&format!("/runs/{run}")).await
     }
 
     /// A run and everything below it.
-    pub async fn tree(&self, run: &RunId) -> Answer<Vec<RunView>> {
+    pub async fn tree(&self, run: &RunId) -> Reply<Vec<RunView>> {
         self.list(&format!("/runs/{run}/tree")).await
     }
 
     /// Starts a child out of the run's budget.
-    pub async fn start_child(&self, run: &RunId, child: &ChildSpec) -> Answer<StartedRun> {
+    pub async fn start_child(&self, run: &RunId, child: &ChildSpec) -> Reply<StartedRun> {
         self.post(&format!("/runs/{run}/children"), child).await
     }
 
     /// Has a tool call decided. That may open a request.
-    pub async fn decide(&self, run: &RunId, call: &ToolCall) -> Answer<Ruling> {
+    pub async fn decide(&self, run: &RunId, call: &ToolCall) -> Reply<Ruling> {
         self.post(&format!("/runs/{run}/calls"), call).await
     }
 
     /// Has a push decided by its refs. That may open a request.
-    pub async fn decide_push(&self, run: &RunId, push: &Push) -> Answer<Ruling> {
+    pub async fn decide_push(&self, run: &RunId, push: &Push) -> Reply<Ruling> {
         self.post(&format!("/runs/{run}/pushes"), push).await
     }
 
     /// Says that a push has arrived.
-    pub async fn landed(&self, run: &RunId, push: &Push) -> Answer<()> {
+    pub async fn push_landed(&self, run: &RunId, push: &Push) -> Reply<()> {
         self.command(&format!("/runs/{run}/pushes/landed"), push).await
     }
 
     /// Opens a pull request from the run's own branch, or finds the one that is open.
-    pub async fn open_pull(&self, run: &RunId, pull: &RunPull) -> Answer<Pull> {
+    pub async fn open_pull(&self, run: &RunId, pull: &RunPull) -> Reply<Pull> {
         self.post(&format!("/runs/{run}/pull"), pull).await
     }
 
     /// What the run's rules say to some calls, with no request opened.
-    pub async fn check(&self, run: &RunId, checks: &Checks) -> Answer<Vec<Ruling>> {
+    pub async fn check(&self, run: &RunId, checks: &Checks) -> Reply<Vec<Ruling>> {
         Ok(self.post::<Items<_>>(&format!("/runs/{run}/checks"), checks).await?.items)
     }
 
+    /// The price that a model's calls are booked at.
+    pub async fn price(&self, model: &str) -> Reply<Price> {
+        let model: String = url::form_urlencoded::byte_serialize(model.as_bytes()).collect();
+        self.get(&format!("/prices/{}", model.replace('+', "%20"))).await
+    }
+
+    /// Holds a model call's worst case, at the highest output limit that the run can afford.
+    pub async fn hold_call(&self, run: &RunId, call: &ModelCall) -> Reply<Allowance> {
+        self.post(&format!("/runs/{run}/model-calls"), call).await
+    }
+
+    /// Says that the run's subscription is at its usage limit, and waits a while for the reset.
+    pub async fn usage_limit(&self, run: &RunId, limit: &UsageLimit) -> Reply<RunView> {
+        self.post(&format!("/runs/{run}/usage-limit?wait={LONG_POLL}"), limit).await
+    }
+
     /// Books a cost, and settles the hold with the same id.
-    pub async fn spend(&self, run: &RunId, spend: &Spend) -> Answer<()> {
+    pub async fn spend(&self, run: &RunId, spend: &Spend) -> Reply<()> {
         self.command(&format!("/runs/{run}/spend"), spend).await
     }
 
     /// Says that the run cannot afford its next call, and waits a while for money to come back.
-    pub async fn shortfall(&self, run: &RunId, shortfall: &Shortfall) -> Answer<RunView> {
-        self.post(&format!("/runs/{run}/shortfall?wait={WAIT}"), shortfall).await
+    pub async fn shortfall(&self, run: &RunId, shortfall: &Shortfall) -> Reply<RunView> {
+        self.post(&format!("/runs/{run}/shortfall?wait={LONG_POLL}"), shortfall).await
     }
 
-    /// The run's unread mail.
-    pub async fn inbox(&self, run: &RunId) -> Answer<Vec<InboxEntry>> {
+    /// The run's unread messages.
+    pub async fn inbox(&self, run: &RunId) -> Reply<Vec<InboxEntry>> {
         self.list(&format!("/runs/{run}/inbox")).await
     }
 
-    /// Marks mail as read.
-    pub async fn mark_read(&self, run: &RunId, read: &MarkRead) -> Answer<()> {
+    /// Marks messages as read.
+    pub async fn mark_read(&self, run: &RunId, read: &MarkRead) -> Reply<()> {
         self.command(&format!("/runs/{run}/inbox/read"), read).await
     }
 
-    /// Waits a while for mail, if anybody is left who could write.
-    pub async fn wait(&self, run: &RunId) -> Answer<Waited> {
-        self.post(&format!("/runs/{run}/wait?wait={WAIT}"), &json!({})).await
+    /// Waits a while for a message, if anybody is left who could write.
+    pub async fn wait(&self, run: &RunId) -> Reply<WaitResult> {
+        self.post(&format!("/runs/{run}/wait?wait={LONG_POLL}"), &json!({})).await
     }
 
-    /// Says that the agent's turn is over. The run then has mail, waits, or is ending.
-    pub async fn rest(&self, run: &RunId, rest: &EndTurn) -> Answer<RunView> {
-        self.post(&format!("/runs/{run}/rest"), rest).await
+    /// Says that the agent's turn is over. The run then has messages, waits, or is ending.
+    pub async fn end_turn(&self, run: &RunId, end: &EndTurn) -> Reply<RunView> {
+        self.post(&format!("/runs/{run}/rest"), end).await
     }
 
     /// Ends the run, and leaves its children working.
-    pub async fn finish(&self, run: &RunId, ending: &Ending) -> Answer<()> {
+    pub async fn finish(&self, run: &RunId, ending: &Ending) -> Reply<()> {
         self.command(&format!("/runs/{run}/finish"), ending).await
     }
 
     /// Stops the run and everything below it.
-    pub async fn stop(&self, run: &RunId, ending: &Ending) -> Answer<()> {
+    pub async fn stop(&self, run: &RunId, ending: &Ending) -> Reply<()> {
         self.command(&format!("/runs/{run}/stop"), ending).await
     }
 
     /// Writes to a run.
-    pub async fn message(&self, run: &RunId, message: &Message) -> Answer<()> {
+    pub async fn message(&self, run: &RunId, message: &NewMessage) -> Reply<()> {
         self.command(&format!("/runs/{run}/messages"), message).await
     }
 
     /// Gives a run more money or time.
-    pub async fn fund(&self, run: &RunId, extension: &Extension) -> Answer<()> {
+    pub async fn fund(&self, run: &RunId, extension: &Extension) -> Reply<()> {
         self.command(&format!("/runs/{run}/fund"), extension).await
     }
 
     /// Restarts a run that ran out.
-    pub async fn resume(&self, run: &RunId, extension: &Extension) -> Answer<()> {
+    pub async fn resume(&self, run: &RunId, extension: &Extension) -> Reply<()> {
         self.command(&format!("/runs/{run}/resume"), extension).await
     }
 
     /// Has the run resumed on a date, with a new brief.
-    pub async fn follow_up(&self, run: &RunId, new: &NewFollowUp) -> Answer<FollowUp> {
+    pub async fn follow_up(&self, run: &RunId, new: &NewFollowUp) -> Reply<FollowUp> {
         self.post(&format!("/runs/{run}/follow-ups"), new).await
     }
 
-    /// Calls off a follow-up that has not fired.
-    pub async fn cancel_follow_up(&self, id: &FollowUpId) -> Answer<FollowUp> {
+    /// Cancels a follow-up that has not fired.
+    pub async fn cancel_follow_up(&self, id: &FollowUpId) -> Reply<FollowUp> {
         self.post(&format!("/follow-ups/{id}/cancel"), &json!({})).await
     }
 
     /// A request, after waiting a while for its end.
-    pub async fn wait_for_request(&self, request: &RequestId) -> Answer<Request> {
-        self.get(&format!("/requests/{request}?wait={WAIT}")).await
+    pub async fn wait_for_request(&self, request: &RequestId) -> Reply<Request> {
+        self.get(&format!("/requests/{request}?wait={LONG_POLL}")).await
     }
 
     /// Answers a request.
-    pub async fn answer(&self, request: &RequestId, answer: &RequestAnswer) -> Answer<()> {
+    pub async fn answer(&self, request: &RequestId, answer: &RequestAnswer) -> Reply<()> {
         self.command(&format!("/requests/{request}/answer"), answer).await
     }
 
     /// Passes a request to the next holder.
-    pub async fn pass_up(&self, request: &RequestId, pass: &PassUp) -> Answer<()> {
+    pub async fn pass_up(&self, request: &RequestId, pass: &PassUp) -> Reply<()> {
         self.command(&format!("/requests/{request}/pass"), pass).await
     }
 
-    async fn list<T: DeserializeOwned>(&self, path: &str) -> Answer<Vec<T>> {
+    async fn list<T: DeserializeOwned>(&self, path: &str) -> Reply<Vec<T>> {
         Ok(self.get::<Items<T>>(path).await?.items)
     }
 
-    async fn command(&self, path: &str, body: &impl Serialize) -> Answer<()> {
+    async fn command(&self, path: &str, body: &impl Serialize) -> Reply<()> {
         self.post::<IgnoredAny>(path, body).await.map(drop)
     }
 }

@@ -1,27 +1,26 @@
-//! A client of the server's HTTP API.
+//! A typed client of the server's HTTP API: its transport, retries and errors.
 
 mod calls;
-mod metering;
 
-use std::error::Error;
-use std::net::{IpAddr, UdpSocket};
 use std::time::Duration;
 
-use reqwest::{Method, RequestBuilder, Response, Url, redirect};
+use reqwest::{Method, RequestBuilder, Response};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Problem, server_address};
+use crate::http::{client_for, is_this_machine, root_cause};
+use crate::{Problem, parse_web_url, server_address};
 
-/// How long the server is asked to hold a call that waits, in seconds.
-const WAIT: u32 = 30;
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long the server is asked to wait in a long poll, in seconds.
+const LONG_POLL: u32 = 30;
 /// Longer than the longest wait that the server grants, which is a minute.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(90);
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
+type Reply<T> = Result<T, ClientError>;
 
 /// A server, and the token to call it with. Clones share their connections.
 #[derive(Clone, Debug)]
@@ -66,7 +65,7 @@ impl ClientError {
 
     /// Whether the same call may succeed later.
     pub fn is_transient(&self) -> bool {
-        matches!(self, Self::Unreachable { .. }) || self.status().is_some_and(|it| it >= 500)
+        matches!(self, Self::Unreachable { .. }) || self.status().is_some_and(|status| status >= 500)
     }
 
     fn problem(&self) -> Option<&Problem> {
@@ -77,15 +76,15 @@ impl ClientError {
 impl Client {
     /// A client of the server at an address such as `http://127.0.0.1:7700`. One on another
     /// machine must have https.
-    pub fn new(server_url: &str, token: SecretString) -> Result<Self, ClientError> {
-        let url = web_address(server_url).ok_or_else(|| {
+    pub fn new(server_url: &str, token: SecretString) -> Reply<Self> {
+        let url = parse_web_url(server_url).ok_or_else(|| {
             let message = format!("{server_url:?} is no server's address; write http://host:port");
             ClientError::Invalid(message)
         })?;
         if !is_this_machine(&url) {
-            server_address(server_url).map_err(|it| ClientError::Invalid(it.to_string()))?;
+            server_address(server_url).map_err(|why| ClientError::Invalid(why.to_string()))?;
         }
-        let http = http_client(&url).map_err(|error| ClientError::Invalid(root_cause(&error)))?;
+        let http = client_for(&url).map_err(|error| ClientError::Invalid(root_cause(&error)))?;
         let api = format!("{}/api/v1", url.as_str().trim_end_matches('/'));
         Ok(Self { http, api, token, retry_until: None })
     }
@@ -95,14 +94,14 @@ impl Client {
         Self { token, ..self.clone() }
     }
 
-    /// A client that sits out an outage, and repeats each call until `give_up` is cancelled. Its
-    /// calls must be safe to repeat.
+    /// A client that retries each call through an outage, until `give_up` is cancelled. Its calls
+    /// must be idempotent.
     pub fn retrying_until(&self, give_up: CancellationToken) -> Self {
         Self { retry_until: Some(give_up), ..self.clone() }
     }
 
     /// Gets a path below `/api/v1`, such as `/requests?state=pending`.
-    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, ClientError> {
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Reply<T> {
         self.call(|| self.request(Method::GET, path)).await
     }
 
@@ -111,7 +110,7 @@ impl Client {
         &self,
         path: &str,
         body: &impl Serialize,
-    ) -> Result<T, ClientError> {
+    ) -> Reply<T> {
         self.call(|| self.request(Method::POST, path).json(body)).await
     }
 
@@ -120,7 +119,7 @@ impl Client {
         &self,
         path: &str,
         body: &impl Serialize,
-    ) -> Result<T, ClientError> {
+    ) -> Reply<T> {
         self.call(|| self.request(Method::PUT, path).json(body)).await
     }
 
@@ -129,17 +128,17 @@ impl Client {
         &self,
         path: &str,
         body: &impl Serialize,
-    ) -> Result<T, ClientError> {
+    ) -> Reply<T> {
         self.call(|| self.request(Method::PATCH, path).json(body)).await
     }
 
     /// Deletes what is at a path.
-    pub async fn delete<T: DeserializeOwned>(&self, path: &str) -> Result<T, ClientError> {
+    pub async fn delete<T: DeserializeOwned>(&self, path: &str) -> Reply<T> {
         self.call(|| self.request(Method::DELETE, path)).await
     }
 
     /// Opens a path whose answer does not end, such as the stream of events.
-    pub async fn stream(&self, path: &str) -> Result<Response, ClientError> {
+    pub async fn stream(&self, path: &str) -> Reply<Response> {
         self.send(self.request(Method::GET, path)).await
     }
 
@@ -151,7 +150,7 @@ impl Client {
     async fn call<T: DeserializeOwned>(
         &self,
         request: impl Fn() -> RequestBuilder,
-    ) -> Result<T, ClientError> {
+    ) -> Reply<T> {
         let mut pause = FIRST_PAUSE;
         loop {
             let error = match self.call_once(request()).await {
@@ -172,7 +171,7 @@ impl Client {
     async fn call_once<T: DeserializeOwned>(
         &self,
         request: RequestBuilder,
-    ) -> Result<T, ClientError> {
+    ) -> Reply<T> {
         let response = self.send(request.timeout(ANSWER_TIMEOUT)).await?;
         let body = response.bytes().await.map_err(|error| self.failure(&error))?;
         serde_json::from_slice(if body.is_empty() { b"null" } else { &body }).map_err(|error| {
@@ -184,13 +183,13 @@ impl Client {
         })
     }
 
-    async fn send(&self, request: RequestBuilder) -> Result<Response, ClientError> {
+    async fn send(&self, request: RequestBuilder) -> Reply<Response> {
         let response = request.send().await.map_err(|error| self.failure(&error))?;
         let status = response.status();
         if status.is_success() {
             return Ok(response);
         }
-        // Something in front of the server may answer in its place.
+        // A proxy in front of the server may answer in its place, with no problem as the body.
         Err(ClientError::Refused(response.json().await.unwrap_or_else(|_| Problem {
             title: status.canonical_reason().unwrap_or_default().to_owned(),
             status: status.as_u16(),
@@ -201,66 +200,17 @@ impl Client {
     }
 
     fn failure(&self, error: &reqwest::Error) -> ClientError {
-        match error.is_builder() {
-            true => ClientError::Invalid(format!("the call cannot be sent: {}", root_cause(error))),
-            false => {
-                ClientError::Unreachable { server: self.api.clone(), cause: root_cause(error) }
-            }
+        let cause = root_cause(error);
+        if error.is_builder() {
+            return ClientError::Invalid(format!("the call cannot be sent: {cause}"));
         }
+        ClientError::Unreachable { server: self.api.clone(), cause }
     }
-}
-
-/// The address, if it is an http or https one.
-pub fn web_address(text: &str) -> Option<Url> {
-    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
-}
-
-/// A client whose secrets go to `url` and nowhere else: it follows no redirect, and takes no proxy
-/// from the environment on the way to this machine.
-pub fn http_client(url: &Url) -> reqwest::Result<reqwest::Client> {
-    // An error means that the program has already chosen a provider.
-    #[allow(deprecated, reason = "ring has no post-quantum exchange, but builds without cmake")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let mut builder = reqwest::Client::builder()
-        .connect_timeout(CONNECT_TIMEOUT)
-        .redirect(redirect::Policy::none());
-    if is_this_machine(url) {
-        builder = builder.no_proxy();
-    }
-    if url.scheme() == "http" {
-        // Reading the system's certificates takes time, and fails on a machine that has none.
-        builder = builder.tls_certs_only([]);
-    }
-    builder.build()
-}
-
-fn is_this_machine(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    match host.parse::<IpAddr>() {
-        // Only an address of this machine's can be bound, such as one that its server listens on.
-        Ok(address) => {
-            address.to_canonical().is_loopback() || UdpSocket::bind((address, 0)).is_ok()
-        }
-        Err(_) => host.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
-    }
-}
-
-/// The innermost error is the one that says what happened, and it names no address.
-pub fn root_cause(error: &(dyn Error + 'static)) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_name_of_this_machine_is_reached_without_a_proxy() {
-        let check = |host| is_this_machine(&web_address(&format!("http://{host}:1")).unwrap());
-        let here = ["localhost", "LOCALHOST.", "a.localhost", "127.0.0.9", "[::1]", "0.0.0.0"];
-        assert!(here.into_iter().all(check));
-        assert!(!["localhost.example.test", "192.0.2.1"].into_iter().any(check));
-    }
 
     #[test]
     fn no_token_goes_to_another_machine_over_plain_http() {

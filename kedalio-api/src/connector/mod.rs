@@ -1,27 +1,27 @@
-//! What a chat may do for the owner, how it connects, and what their own agent proposes.
+//! The limits on a chat that uses the MCP connector: its scopes, and what it may not ask for.
 //!
-//! A model speaks in a chat, and anything that it has read can steer it. So it handles no secret,
-//! reaches no path of the server's machine, and leaves whatever gives up a safeguard to the
-//! owner, as a [held change](crate::pending_changes).
+//! Anything that a chat's model has read can steer it. So a chat handles no secret and names no path
+//! on the server's machine, and any change that gives up a safeguard becomes a
+//! [pending change](crate::pending_changes) for the owner to confirm.
 
-mod near;
 pub mod oauth;
 mod proposal;
-mod secrets;
+mod secret_detection;
+mod similar_names;
 
+use chrono::{DateTime, Utc};
+use kedalio_core::{DataClass, DurationSpec, Engine};
 use serde::{Deserialize, Serialize};
 
-pub use self::near::near_names;
 pub use self::proposal::{Proposal, ProposalEdits, ProposalState, ProposedWork};
-pub use self::secrets::{check_no_secret, without_secrets};
-use kedalio_core::{DataClass, DurationSpec, Engine, Refusal, Timestamp};
+pub use self::secret_detection::{check_no_secret, without_secrets};
+pub use self::similar_names::similar_names;
+use crate::{ApiRefusal, NewAssignment, NewTeam, ProjectChange};
 
-use crate::{NewAssignment, NewTeam, ProjectChange};
+/// For how long the same call, with no idempotency key, counts as a repeat.
+pub const REPEAT_WINDOW: DurationSpec = DurationSpec::minutes(10);
 
-/// For how long the same call, with no key, counts as a repeat.
-pub const REPEATS_WITHIN: DurationSpec = DurationSpec::minutes(10);
-
-/// What a connected client may do. The later includes the earlier.
+/// What a connected client may do. `work` includes `propose`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -42,77 +42,63 @@ impl Scope {
     }
 
     /// Refuses a client that may only read and propose.
-    pub fn check_works(self) -> Result<(), Refusal> {
+    pub fn check_may_work(self) -> Result<(), ApiRefusal> {
         match self {
             Self::Work => Ok(()),
-            Self::Propose => Err(Refusal::Forbidden(
-                "this connection can only read and propose; propose the work, and the owner decides",
-            )),
+            Self::Propose => Err(ApiRefusal::ChatMayOnlyPropose),
         }
     }
 }
 
-/// A client that the owner has let in.
+/// A client that the owner has authorized.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Connection {
-    /// What it is revoked by.
+    /// The id to revoke it by.
     pub id: String,
     /// What it calls itself, or what the owner called its token.
     pub name: String,
     /// What it may do.
     pub scope: Scope,
-    /// The host that its consent went to. A token that the owner made has none.
+    /// The host of its redirect address. A token that the owner made has none.
     pub site: Option<String>,
-    /// When it was let in.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub created_at: Timestamp,
+    /// When it was authorized.
+    pub created_at: DateTime<Utc>,
 }
 
 /// Refuses settings that a chat cannot give a project, even with the owner's confirmation.
-pub fn check_project(change: &ProjectChange, is_new: bool) -> Result<(), Refusal> {
+pub fn check_project(change: &ProjectChange, is_new: bool) -> Result<(), ApiRefusal> {
     check_no_secret(change)?;
     let is_web = |address: &str| address.trim().to_lowercase().starts_with("http");
     if change.repository.as_deref().is_some_and(|address| !is_web(address)) {
-        return Err(Refusal::invalid(
-            "a chat names a repository by its https address, such as \
-             https://forge.example/owner/name; only the owner can add a local path, in the app",
-        ));
+        return Err(ApiRefusal::ChatLocalRepository);
     }
-    if change.engine == Some(Engine::External) {
-        return Err(Refusal::invalid("a chat's project runs on claude-code or codex"));
+    if change.engine.is_some_and(|engine| !engine.is_hosted()) {
+        return Err(ApiRefusal::ChatExternalEngine { engines: Engine::hosted().collect() });
     }
-    // A new project has no safeguards to compare with, so nothing would be held.
+    // A new project has no safeguards to compare with, so nothing would wait for the owner.
     if is_new && change.data_class == Some(DataClass::Public) {
-        return Err(Refusal::invalid(
-            "a new project's data is internal or confidential; add it so, and lower that \
-             afterwards, which the owner confirms",
-        ));
+        return Err(ApiRefusal::ChatPublicData);
     }
     if is_new && change.protected.is_some() {
-        return Err(Refusal::invalid(
-            "a new project protects its base and default branches; add it without `protected`, \
-             and change that afterwards",
-        ));
+        return Err(ApiRefusal::ChatProtectedBranches);
     }
     Ok(())
 }
 
 /// Refuses a team that a chat cannot start.
-pub fn check_team(new: &NewTeam) -> Result<(), Refusal> {
+pub fn check_team(new: &NewTeam) -> Result<(), ApiRefusal> {
     check_no_secret(new)?;
-    if new.project.is_none() || new.engine == Some(Engine::External) {
-        return Err(Refusal::invalid("a chat starts a team in a project, on that project's hosts"));
+    if new.project.is_none() || new.engine.is_some_and(|engine| !engine.is_hosted()) {
+        return Err(ApiRefusal::ChatTeamWithoutProject);
     }
     Ok(())
 }
 
 /// Refuses an assignment that a chat cannot add.
-pub fn check_assignment(new: &NewAssignment) -> Result<(), Refusal> {
+pub fn check_assignment(new: &NewAssignment) -> Result<(), ApiRefusal> {
     if new.when.webhook.is_some() {
-        return Err(Refusal::invalid(
-            "a webhook's address is a secret, so only the owner can add one, in the app",
-        ));
+        return Err(ApiRefusal::ChatWebhook);
     }
     check_no_secret(new)
 }

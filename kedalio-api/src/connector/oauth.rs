@@ -1,9 +1,9 @@
-//! The rules of OAuth 2.1, by which the owner lets a chat in.
+//! The OAuth 2.1 rules by which the owner authorizes a chat: registration, redirects and consent.
 //!
 //! Every client is public: it registers itself, and proves with PKCE that a code is its own.
 
-use kedalio_core::DurationSpec;
-use kedalio_core::validate::check_name;
+use kedalio_core::{DurationSpec, messages};
+use kedalio_core::validate::{Field, check_name};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -16,18 +16,18 @@ pub const AUTHORIZE_PATH: &str = "/oauth/authorize";
 /// The path of the one resource that tokens are for.
 pub const RESOURCE_PATH: &str = "/mcp";
 
-/// How long a client that the owner has not let in stays registered.
-pub const REGISTRATION_LASTS: DurationSpec = DurationSpec::minutes(60);
+/// How long a client that the owner has not authorized stays registered.
+pub const REGISTRATION_LIFETIME: DurationSpec = DurationSpec::minutes(60);
 /// How many of those there can be.
 pub const REGISTRATIONS_MAX: i64 = 100;
 /// How long any other client stays registered after its last token.
-pub const CLIENT_LASTS: DurationSpec = DurationSpec::days(365);
+pub const CLIENT_LIFETIME: DurationSpec = DurationSpec::days(365);
 /// How long a code can be exchanged.
-pub const CODE_LASTS: DurationSpec = DurationSpec::minutes(5);
+pub const CODE_LIFETIME: DurationSpec = DurationSpec::minutes(5);
 /// How long an access token works.
-pub const ACCESS_LASTS: DurationSpec = DurationSpec::minutes(60);
-/// How long a refresh token works, and so how long a connection can lie unused.
-pub const REFRESH_LASTS: DurationSpec = DurationSpec::days(30);
+pub const ACCESS_TOKEN_LIFETIME: DurationSpec = DurationSpec::minutes(60);
+/// How long a refresh token works, and so how long a connection can stay unused.
+pub const REFRESH_TOKEN_LIFETIME: DurationSpec = DurationSpec::days(30);
 
 const CALLBACKS: [&str; 3] = [
     "https://claude.ai/api/mcp/auth_callback",
@@ -41,46 +41,54 @@ const REDIRECT_BYTES_MAX: usize = 512;
 /// The length of a SHA-256 in base64.
 const CHALLENGE_LENGTH: usize = 43;
 
-/// A refusal, in the form of RFC 6749.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
-#[error("{error_description}")]
-pub struct OAuthError {
-    /// Its standard code, such as `invalid_grant`.
-    pub error: &'static str,
-    /// The cause and the remedy.
-    pub error_description: &'static str,
-}
-
-impl OAuthError {
-    /// The client must register again.
-    pub const UNKNOWN_CLIENT: Self = Self::new(
-        "invalid_client",
-        "this client is not registered; remove the connector from it, and add it again",
-    );
-    /// The client must ask for consent again.
-    pub const DEAD_GRANT: Self = Self::new(
-        "invalid_grant",
-        "the code or token is unknown, used, expired or not this client's; connect again",
-    );
-    /// The owner said no.
-    pub const DENIED: Self = Self::new("access_denied", "the owner did not let this client in");
-    const OTHER_RESOURCE: Self = Self::new(
-        "invalid_target",
-        "tokens are only for /mcp at this server's public address; connect to that address",
-    );
-
-    /// One with this code and description.
-    pub const fn new(error: &'static str, error_description: &'static str) -> Self {
-        Self { error, error_description }
+messages! {
+    /// Why an OAuth request is refused. The text is RFC 6749's `error_description`.
+    pub enum OAuthError {
+        ClientNotRegistered =>
+            "this client is not registered; remove the connector from it, and add it again";
+        GrantInvalid =>
+            "the code or token is unknown, used, expired or not this client's; connect again";
+        ConsentDenied => "the owner did not let this client in";
+        ResourceNotServed =>
+            "tokens are only for /mcp at this server's public address; connect to that address";
+        RedirectsNotAllowed =>
+            "give 1 to 10 redirect addresses, each Claude's, ChatGPT's or http on loopback";
+        ClientNameInvalid => "client_name is one line of 1 to 256 bytes";
+        RegistrationMalformed =>
+            "the body must be JSON of at most 16 KiB, with a list of redirect_uris";
+        RedirectNotRegistered => "the redirect address is not one that this client registered";
+        PkceRequired => "PKCE with S256 is required";
+        TokenFormMalformed => "the body must be a form, with each field once";
+        ResponseTypeUnsupported => "response_type must be code";
+        GrantTypeUnsupported => "grant_type must be authorization_code or refresh_token";
     }
 }
 
-/// A client's own account of itself. Whatever else it sends is ignored.
+impl OAuthError {
+    /// Its standard code, which is RFC 6749's `error`.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::ClientNotRegistered => "invalid_client",
+            Self::GrantInvalid => "invalid_grant",
+            Self::ConsentDenied => "access_denied",
+            Self::ResourceNotServed => "invalid_target",
+            Self::RedirectsNotAllowed => "invalid_redirect_uri",
+            Self::ClientNameInvalid | Self::RegistrationMalformed => "invalid_client_metadata",
+            Self::RedirectNotRegistered | Self::PkceRequired | Self::TokenFormMalformed => {
+                "invalid_request"
+            }
+            Self::ResponseTypeUnsupported => "unsupported_response_type",
+            Self::GrantTypeUnsupported => "unsupported_grant_type",
+        }
+    }
+}
+
+/// What a client says about itself when it registers. Whatever else it sends is ignored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Registration {
     /// Its name, which nobody has verified.
     pub client_name: Option<String>,
-    /// Where it takes its codes.
+    /// The addresses that it takes codes at.
     #[serde(default)]
     pub redirect_uris: Vec<String>,
 }
@@ -92,17 +100,12 @@ impl Registration {
         if !(1..=REDIRECTS_MAX).contains(&self.redirect_uris.len())
             || !self.redirect_uris.iter().all(|uri| allowed_redirect(uri).is_some())
         {
-            return Err(OAuthError::new(
-                "invalid_redirect_uri",
-                "give 1 to 10 redirect addresses, each Claude's, ChatGPT's or http on loopback",
-            ));
+            return Err(OAuthError::RedirectsNotAllowed);
         }
-        check_name("name", self.name()).map_err(|_| {
-            OAuthError::new("invalid_client_metadata", "client_name is one line of 1 to 256 bytes")
-        })
+        check_name(Field::Name, self.name()).map_err(|_| OAuthError::ClientNameInvalid)
     }
 
-    /// What the owner sees it as.
+    /// The name that the owner sees.
     pub fn name(&self) -> &str {
         self.client_name.as_deref().unwrap_or("MCP client")
     }
@@ -113,19 +116,16 @@ impl Registration {
         let registered = || self.redirect_uris.iter().filter_map(|uri| allowed_redirect(uri));
         let redirect = match asked {
             Some(asked) => allowed_redirect(asked)
-                .filter(|asked| registered().any(|it| portless(it) == portless(asked.clone()))),
+                .filter(|asked| registered().any(|url| portless(url) == portless(asked.clone()))),
             None => registered().next().filter(|_| self.redirect_uris.len() == 1),
         };
-        redirect.ok_or(OAuthError::new(
-            "invalid_request",
-            "the redirect address is not one that this client registered",
-        ))
+        redirect.ok_or(OAuthError::RedirectNotRegistered)
     }
 }
 
 fn allowed_redirect(uri: &str) -> Option<Url> {
     let url = Url::parse(uri).ok().filter(|_| uri.len() <= REDIRECT_BYTES_MAX)?;
-    let is_id = |id: &str| id.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it));
+    let is_id = |id: &str| id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     let is_bare = !address::has_login(&url) && url.fragment().is_none();
     let is_allowed = CALLBACKS.contains(&uri)
         || uri.strip_prefix(CALLBACK_WITH_ID).is_some_and(is_id)
@@ -152,10 +152,10 @@ impl Authorization {
     /// The most that the owner can grant it, unless it is malformed.
     pub fn check(&self, server: &PublicUrl) -> Result<Scope, OAuthError> {
         if self.response_type != "code" {
-            return Err(OAuthError::new("unsupported_response_type", "response_type must be code"));
+            return Err(OAuthError::ResponseTypeUnsupported);
         }
         if self.code_challenge_method != "S256" || self.code_challenge.len() != CHALLENGE_LENGTH {
-            return Err(OAuthError::new("invalid_request", "PKCE with S256 is required"));
+            return Err(OAuthError::PkceRequired);
         }
         check_resource(self.resource.as_deref(), server)?;
         let mut scopes = [Scope::Work, Scope::Propose].into_iter();
@@ -171,8 +171,8 @@ impl Authorization {
         code: Result<&str, OAuthError>,
     ) -> String {
         let answer = match code {
-            Ok(code) => vec![("code", code)],
-            Err(it) => vec![("error", it.error), ("error_description", it.error_description)],
+            Ok(code) => vec![("code", code.to_owned())],
+            Err(why) => vec![("error", why.code().into()), ("error_description", why.to_string())],
         };
         redirect
             .query_pairs_mut()
@@ -189,5 +189,5 @@ pub fn check_resource(asked: Option<&str>, server: &PublicUrl) -> Result<(), OAu
         let own = server.join(RESOURCE_PATH);
         Url::parse(asked).is_ok_and(|url| url.as_str().trim_end_matches('/') == own)
     };
-    if asked.is_none_or(is_own) { Ok(()) } else { Err(OAuthError::OTHER_RESOURCE) }
+    if asked.is_none_or(is_own) { Ok(()) } else { Err(OAuthError::ResourceNotServed) }
 }

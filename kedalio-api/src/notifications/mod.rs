@@ -1,17 +1,15 @@
-//! What the owner is told: which events are news, who hears of each, and the morning report.
+//! Notifications: which events the owner hears of, where, and the morning report.
 //!
-//! [`NotificationKind`] holds names, times and amounts, and never a command, brief, summary or error, since
-//! any of those can hold a secret and a notification passes through other people's servers.
+//! A [`NotificationKind`] holds names, times and amounts. It never holds a command, a summary or an
+//! error, since those can hold a secret and a notification passes through other people's servers.
 
-mod morning;
-mod news;
-mod notice;
+mod kind;
 mod ntfy;
 mod report;
+mod routing;
 
-pub use self::morning::Reported;
-pub use self::news::{Asked, DedupKey, Entry, NotificationKind, PullLink};
-pub use self::notice::Notification;
+pub use self::kind::{DedupKey, NotificationKind, NotificationRecord, PullLink, RequestSummary};
 pub use self::ntfy::NtfyTopic;
 pub(crate) use self::report::title_of;
-pub use self::report::{Report, ReportedTeam, Unstarted, shortened};
+pub use self::report::{LastReport, Report, ReportedTeam, UnstartedFirings};
+pub use self::routing::Notification;

@@ -1,12 +1,12 @@
-//! Where an ntfy server takes the owner's notifications.
+//! The address of the ntfy topic that the owner's notifications are sent to.
 
-use std::fmt;
+use std::{fmt};
 
-use kedalio_core::Refusal;
+use kedalio_core::{Refusal};
 use serde::{Deserialize, Serialize};
-use url::Url;
+use url::{Url};
 
-use crate::{NewNtfy, address};
+use crate::{ApiRefusal, NewNtfy, address};
 
 const TOPIC_BYTES_MAX: usize = 64;
 
@@ -20,16 +20,11 @@ pub struct NtfyTopic {
 }
 
 impl NtfyTopic {
-    /// Checks the settings. No message repeats them, since a topic's name can be its only lock.
-    pub fn new(new: &NewNtfy) -> Result<Self, Refusal> {
-        let refuse = |message: &str| Err(Refusal::invalid(message));
-        let Some(url) = address::web(&new.url) else {
-            return refuse("an ntfy address starts with https://, as in https://ntfy.sh/TOPIC");
-        };
+    /// Checks the settings. No message repeats them, since a topic's name can be its only protection.
+    pub fn new(new: &NewNtfy) -> Result<Self, ApiRefusal> {
+        let url = address::parse_web_url(&new.url).ok_or(ApiRefusal::NtfyNotAddress)?;
         if address::has_login(&url) || url.query().is_some() {
-            return refuse(
-                "take the user, password and query out of the address, and give an access token",
-            );
+            return Err(ApiRefusal::NtfyLoginInAddress);
         }
         if new.token.is_some() {
             address::check_encrypted(&url)?;
@@ -40,11 +35,9 @@ impl NtfyTopic {
             Some(topic) if topic != last => (path, topic),
             _ => (above, last),
         };
-        let is_plain = topic.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it));
+        let is_plain = topic.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         if !is_plain || !(1..=TOPIC_BYTES_MAX).contains(&topic.len()) {
-            return refuse(
-                "name a topic of up to 64 letters, digits, - and _, as in https://ntfy.sh/TOPIC",
-            );
+            return Err(ApiRefusal::NtfyTopicInvalid);
         }
         let url = format!("{}{path}", url.origin().ascii_serialization());
         Ok(Self { url, topic: topic.to_owned() })
@@ -66,7 +59,7 @@ impl fmt::Display for NtfyTopic {
 mod tests {
     use super::*;
 
-    fn topic(url: &str, topic: Option<&str>) -> Result<NtfyTopic, Refusal> {
+    fn topic(url: &str, topic: Option<&str>) -> Result<NtfyTopic, ApiRefusal> {
         let token = Some("hunter2".to_owned().try_into().unwrap());
         NtfyTopic::new(&NewNtfy { url: url.into(), topic: topic.map(Into::into), token })
     }

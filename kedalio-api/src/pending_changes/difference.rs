@@ -1,6 +1,6 @@
-//! What differs between two versions of some settings.
+//! The differences between two versions of some settings, as the owner is shown them.
 //!
-//! It is read from their JSON, so that no setting can be left out of what the owner is shown.
+//! They are read from the settings' JSON, so that no setting can be left out.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -65,6 +65,6 @@ fn flatten(name: &str, value: Value, settings: &mut Settings) {
         Value::Array(entries) => entries,
         single => vec![single],
     };
-    let text = |it: Value| it.as_str().map_or_else(|| it.to_string(), str::to_owned);
+    let text = |item: Value| item.as_str().map_or_else(|| item.to_string(), str::to_owned);
     settings.insert(name.to_owned(), entries.into_iter().map(text).collect());
 }

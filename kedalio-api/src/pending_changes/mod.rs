@@ -1,30 +1,28 @@
-//! Changes that wait for the owner, because they would get round a passkey.
+//! Pending changes: changes of settings that give up a safeguard, and wait for the owner.
 //!
-//! Before a server changes anything that stands above teams, it takes a [`Preview`] of the
-//! change. If [`Preview::is_held`], it makes no change, and keeps a [`PendingChange`] for the owner
-//! to confirm or decline.
+//! Before a server changes a setting that governs teams, it makes a [`Preview`] of the change. If
+//! that [needs confirmation](Preview::needs_confirmation), the server changes nothing, and stores a
+//! [`PendingChange`] for the owner to confirm or decline.
 
 mod difference;
 mod relaxation;
 
-use std::fmt;
-
+use chrono::{DateTime, Utc};
+use kedalio_core::{DataClass, DurationSpec, Restrictions, Timestamp};
 use serde::{Deserialize, Serialize};
 
 pub use self::difference::Difference;
 pub use self::relaxation::Relaxation;
-use kedalio_core::{DataClass, DurationSpec, Refusal, Restrictions, Timestamp};
+use crate::bodies::bodies;
+use crate::{Account, ApiRefusal, HostSettings, Merge, MergeMethod, Project, ProjectChange, Pull};
 
-use crate::{Account, HostSettings, Merge, MergeMethod, Project, ProjectChange, Pull};
-
-/// How long a held change waits for the owner.
-const WAITS: DurationSpec = DurationSpec::days(1);
+/// How long a pending change waits for the owner.
+const LIFETIME: DurationSpec = DurationSpec::days(1);
 
 /// Where a change comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Asker))]
 #[serde(rename_all = "snake_case")]
-#[cfg_attr(feature = "openapi", schema(as = Asker))]
 pub enum ChangeSource {
     /// The app, the command line, or a program with the owner's token.
     Owner,
@@ -32,17 +30,17 @@ pub enum ChangeSource {
     Connector,
 }
 
-/// What a change is to.
+/// What a change applies to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Subject))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "the fields name what the variant is about")]
-pub enum Subject {
+pub enum ChangeTarget {
     /// A project that does not exist yet.
     NewProject { project: String },
     /// A project's settings.
     Project { project: String },
-    /// A project that is to go.
+    /// A project that is to be removed.
     RemovedProject { project: String },
     /// The owner's rules for everything.
     Rules,
@@ -65,7 +63,7 @@ pub enum Subject {
     Passkey { name: String },
 }
 
-impl Subject {
+impl ChangeTarget {
     /// The project that it is in.
     pub fn project(&self) -> Option<&str> {
         match self {
@@ -78,24 +76,47 @@ impl Subject {
     }
 }
 
-/// Exactly what a change would do. A confirmation holds only while this stays the same.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Preview {
-    /// What it is to.
-    pub subject: Subject,
-    /// The safeguards that it gives up.
-    pub loosenings: Vec<Relaxation>,
-    /// Every setting that it changes.
-    pub differences: Vec<Difference>,
+bodies! {
+    /// Exactly what a change would do. A confirmation is valid only while this stays the same.
+    pub struct Preview {
+        /// What it applies to.
+        #[serde(rename = "subject")]
+        pub target: ChangeTarget,
+        /// The safeguards that it gives up.
+        #[serde(rename = "loosenings")]
+        pub relaxations: Vec<Relaxation>,
+        /// Every setting that it changes.
+        pub differences: Vec<Difference>,
+    }
+
+    /// A change that was not made, and waits or waited for the owner.
+    pub struct PendingChange as HeldChange {
+        /// Its id.
+        pub id: String,
+        /// Where it comes from.
+        #[serde(rename = "asker")]
+        pub source: ChangeSource,
+        /// What it would do.
+        pub preview: Preview,
+        /// Whether it still waits, or how it ended.
+        pub state: PendingState,
+        /// When it was asked for.
+        pub at: DateTime<Utc>,
+        /// When it lapses, unless the owner has answered.
+        pub due: DateTime<Utc>,
+        /// The passkey that confirmed it.
+        pub passkey: Option<String>,
+        /// Why it failed.
+        pub problem: Option<String>,
+    }
 }
 
 impl Preview {
-    /// Of saving `new`, among the `projects` that exist. One of its name is replaced.
-    pub fn of_project(new: &Project, projects: &[Project]) -> Result<Self, Refusal> {
+    /// The preview of saving `new`, among the `projects` that exist, in place of any of its name.
+    pub fn of_project(new: &Project, projects: &[Project]) -> Result<Self, ApiRefusal> {
         let project = new.name.clone();
-        let old = projects.iter().find(|it| it.name == project);
-        let mut loosenings = match old {
+        let old = projects.iter().find(|old| old.name == project);
+        let mut relaxations = match old {
             Some(old) => Relaxation::of_settings(old, new),
             None => {
                 // Under a second name, a repository's teams would escape the first one's rules.
@@ -108,39 +129,39 @@ impl Preview {
         };
         if old.is_none_or(|old| old.repository != new.repository) {
             let others = new.siblings(projects);
-            loosenings.extend(others.flat_map(|other| Relaxation::of_safeguards(other, new)));
+            relaxations.extend(others.flat_map(|other| Relaxation::of_safeguards(other, new)));
         }
-        loosenings.sort();
-        loosenings.dedup();
+        relaxations.sort();
+        relaxations.dedup();
         // The default branch is a fact about the repository, and no setting.
-        let settings = |it: &Project| Project { default_branch: None, ..it.clone() };
+        let settings = |project: &Project| Project { default_branch: None, ..project.clone() };
         let differences = Difference::between(&old.map(settings), &settings(new));
-        let subject = match old {
-            Some(_) => Subject::Project { project },
-            None => Subject::NewProject { project },
+        let target = match old {
+            Some(_) => ChangeTarget::Project { project },
+            None => ChangeTarget::NewProject { project },
         };
-        Ok(Self { subject, loosenings, differences })
+        Ok(Self { target, relaxations, differences })
     }
 
-    /// Of removing a project.
+    /// The preview of removing a project.
     pub fn of_removed_project(name: &str) -> Self {
-        let subject = Subject::RemovedProject { project: name.to_owned() };
-        Self::of(subject, Some(Relaxation::ProjectRemoved))
+        let target = ChangeTarget::RemovedProject { project: name.to_owned() };
+        Self::of(target, Some(Relaxation::ProjectRemoved))
     }
 
-    /// Of replacing the owner's rules for everything.
+    /// The preview of replacing the owner's rules for everything.
     pub fn of_rules(old: &Restrictions, new: &Restrictions) -> Self {
-        let (loosenings, differences) =
+        let (relaxations, differences) =
             (Relaxation::of_rules(old, new), Difference::between(old, new));
-        Self { subject: Subject::Rules, loosenings, differences }
+        Self { target: ChangeTarget::Rules, relaxations, differences }
     }
 
-    /// Of merging a pull request. Any project on the repository may protect its base.
+    /// The preview of merging a pull request. Any project on the repository may protect its base.
     pub fn of_merge(project: &Project, projects: &[Project], pull: &Pull, merge: &Merge) -> Self {
-        let mut guardians = project.siblings(projects).chain([project]);
+        let mut sharing = project.siblings(projects).chain([project]);
         let is_protected =
-            guardians.any(|it| it.protects(&pull.base) || it.protects_unseen_branch());
-        let subject = Subject::Merge {
+            sharing.any(|one| one.protects(&pull.base) || one.protects_unseen_branch());
+        let target = ChangeTarget::Merge {
             project: project.name.clone(),
             repository: project.repository.clone(),
             number: pull.number,
@@ -151,58 +172,58 @@ impl Preview {
             method: merge.method,
         };
         let branch = pull.base.clone();
-        Self::of(subject, is_protected.then_some(Relaxation::ProtectedMerge { branch }))
+        Self::of(target, is_protected.then_some(Relaxation::ProtectedMerge { branch }))
     }
 
-    /// Of saving an account in place of `old`. A clearance is given to a key, so another key
-    /// keeps no more of it than a new account has.
+    /// The preview of saving an account in place of `old`. A clearance belongs to a key, so a new
+    /// key keeps no more of it than a new account has.
     pub fn of_account(old: Option<&Account>, new: &Account, is_same_key: bool) -> Self {
-        let had = old.map(|it| it.cleared).unwrap_or_default();
+        let had = old.map(|old| old.cleared).unwrap_or_default();
         let had = if is_same_key { had } else { had.min(DataClass::default()) };
-        let loosening =
+        let relaxation =
             (new.cleared > had).then_some(Relaxation::ClearanceRaised { to: new.cleared });
-        let subject = Subject::Account { account: new.name.clone() };
-        Self { differences: Difference::between(&old, new), ..Self::of(subject, loosening) }
+        let target = ChangeTarget::Account { account: new.name.clone() };
+        Self { differences: Difference::between(&old, new), ..Self::of(target, relaxation) }
     }
 
-    /// Of changing a host's settings.
+    /// The preview of changing a host's settings.
     pub fn of_host(host: &str, old: &HostSettings, new: &HostSettings) -> Self {
-        let subject = Subject::Host { host: host.to_owned() };
-        let loosening = (old.is_sandboxed && !new.is_sandboxed).then_some(Relaxation::SandboxOff);
-        Self { differences: Difference::between(old, new), ..Self::of(subject, loosening) }
+        let target = ChangeTarget::Host { host: host.to_owned() };
+        let relaxation = (old.is_sandboxed && !new.is_sandboxed).then_some(Relaxation::SandboxOff);
+        Self { differences: Difference::between(old, new), ..Self::of(target, relaxation) }
     }
 
-    /// Of adding a host.
+    /// The preview of adding a host.
     pub fn of_new_host(host: &str) -> Self {
-        Self::of(Subject::Host { host: host.to_owned() }, Some(Relaxation::HostAdded))
+        Self::of(ChangeTarget::Host { host: host.to_owned() }, Some(Relaxation::HostAdded))
     }
 
-    /// Of adding a passkey.
+    /// The preview of adding a passkey.
     pub fn of_new_passkey(name: &str) -> Self {
-        Self::of(Subject::Passkey { name: name.to_owned() }, Some(Relaxation::PasskeyAdded))
+        Self::of(ChangeTarget::Passkey { name: name.to_owned() }, Some(Relaxation::PasskeyAdded))
     }
 
-    /// Of removing a passkey.
+    /// The preview of removing a passkey.
     pub fn of_removed_passkey(name: &str) -> Self {
-        Self::of(Subject::Passkey { name: name.to_owned() }, Some(Relaxation::PasskeyRemoved))
+        Self::of(ChangeTarget::Passkey { name: name.to_owned() }, Some(Relaxation::PasskeyRemoved))
     }
 
     /// Whether the change must wait for the owner.
-    pub fn is_held(&self, asker: ChangeSource, has_passkey: bool) -> bool {
-        match asker {
+    pub fn needs_confirmation(&self, source: ChangeSource, has_passkey: bool) -> bool {
+        match source {
             ChangeSource::Owner => {
-                has_passkey && self.loosenings.iter().any(Relaxation::takes_passkey)
+                has_passkey && self.relaxations.iter().any(Relaxation::needs_passkey)
             }
-            ChangeSource::Connector => !self.loosenings.is_empty(),
+            ChangeSource::Connector => !self.relaxations.is_empty(),
         }
     }
 
-    fn of(subject: Subject, loosening: Option<Relaxation>) -> Self {
-        Self { subject, loosenings: Vec::from_iter(loosening), differences: Vec::new() }
+    fn of(target: ChangeTarget, relaxation: Option<Relaxation>) -> Self {
+        Self { target, relaxations: Vec::from_iter(relaxation), differences: Vec::new() }
     }
 }
 
-fn with_defaults(project: &Project) -> Result<Project, Refusal> {
+fn with_defaults(project: &Project) -> Result<Project, ApiRefusal> {
     Project::new(ProjectChange {
         name: project.name.clone(),
         repository: Some(project.repository.clone()),
@@ -212,36 +233,10 @@ fn with_defaults(project: &Project) -> Result<Project, Refusal> {
     })
 }
 
-/// A change that was not made, and waits or waited for the owner.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "openapi", schema(as = HeldChange))]
-pub struct PendingChange {
-    /// Its name.
-    pub id: String,
-    /// Where it comes from.
-    pub asker: ChangeSource,
-    /// What it would do.
-    pub preview: Preview,
-    /// Whether it still waits, or how it ended.
-    pub state: PendingState,
-    /// When it was asked for.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub at: Timestamp,
-    /// When it lapses, unless the owner has answered.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub due: Timestamp,
-    /// The passkey that confirmed it.
-    pub passkey: Option<String>,
-    /// Why it failed.
-    pub problem: Option<String>,
-}
-
-/// Where a held change stands.
+/// The state of a pending change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = HeldState))]
 #[serde(rename_all = "snake_case")]
-#[cfg_attr(feature = "openapi", schema(as = HeldState))]
 pub enum PendingState {
     /// It waits for the owner.
     Pending,
@@ -257,27 +252,14 @@ pub enum PendingState {
     Failed,
 }
 
-impl fmt::Display for PendingState {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Pending => "waits for the owner",
-            Self::Confirmed => "is already made",
-            Self::Declined => "was declined",
-            Self::Lapsed => "has lapsed; ask for it again",
-            Self::Outdated => "would no longer do what was shown; ask for it again",
-            Self::Failed => "was confirmed, and failed; ask for it again",
-        })
-    }
-}
-
 impl PendingChange {
     /// A change that waits from `now`.
-    pub fn new(now: Timestamp, id: String, asker: ChangeSource, preview: Preview) -> Self {
-        let (state, due) = (PendingState::Pending, now + WAITS);
-        Self { id, asker, preview, state, at: now, due, passkey: None, problem: None }
+    pub fn new(now: Timestamp, id: String, source: ChangeSource, preview: Preview) -> Self {
+        let (state, due) = (PendingState::Pending, now + LIFETIME);
+        Self { id, source, preview, state, at: now, due, passkey: None, problem: None }
     }
 
-    /// The change as it stands at `now`.
+    /// The change at `now`, by which time it may have lapsed.
     pub fn as_of(self, now: Timestamp) -> Self {
         match self.state {
             PendingState::Pending if self.due <= now => {

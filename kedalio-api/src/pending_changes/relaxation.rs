@@ -1,10 +1,9 @@
-//! The ways in which a change gives up a safeguard.
+//! Relaxations: the ways in which a change of settings gives up a safeguard, and how each is found.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
-use kedalio_core::{DataClass, Restrictions, Verdict};
-use serde::{Deserialize, Serialize};
+use kedalio_core::{DataClass, Restrictions, Verdict, messages};
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::Project;
@@ -13,51 +12,51 @@ use crate::engine_selection::SHELL;
 /// The one restriction of a delegation that is in none of its lists.
 const NO_BASELINE: &str = r#""baseline": false"#;
 
-/// A safeguard that a change gives up. Its `Display` says so, in words.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(tag = "kind", rename_all = "snake_case")]
-#[allow(missing_docs, reason = "the fields name what the variant is about")]
-#[cfg_attr(feature = "openapi", schema(as = Loosening))]
-pub enum Relaxation {
-    /// A `serious` rule no longer applies. Making it a `deny` rule counts too, since that one
-    /// could then be removed freely.
-    SeriousRuleRemoved { rule: String },
-    /// Pushing to a branch, or to those of a pattern, is no longer serious.
-    BranchUnprotected { branch: String },
-    /// The repository's default branch has never been seen, and may no longer be protected.
-    DefaultBranchUnprotected,
-    /// A pull request goes into a protected branch, or into what may be an unseen default one.
-    ProtectedMerge { branch: String },
-    /// A project's teams work on another repository.
-    RepositoryChanged { repository: String },
-    /// A repository's data may go to accounts with a lower clearance.
-    DataClassLowered { from: DataClass, to: DataClass },
-    /// An account's key may be sent data of a higher class.
-    ClearanceRaised { to: DataClass },
-    /// A project is gone, so its repository can be added again with none of its safeguards.
-    ProjectRemoved,
-    /// A project's runs start with a command that no rule judges.
-    SetupChanged { command: String },
-    /// A host's agents run with no sandbox.
-    SandboxOff,
-    /// One more machine is handed forges' tokens, with which it can push anywhere.
-    HostAdded,
-    /// One more passkey can allow serious requests.
-    PasskeyAdded,
-    /// A passkey is gone. With the last one, nothing is held any more.
-    PasskeyRemoved,
-    /// An `allow` rule is new.
-    Allowed { rule: String },
-    /// An `ask` or `deny` rule is gone.
-    RestrictionRemoved { rule: String },
-    /// A `!` rule cancels rules of its list that it may not have cancelled before.
-    ExceptionMade { rule: String, is_serious: bool },
+messages! {
+    /// A safeguard that a change gives up.
+    #[derive(Eq, PartialOrd, Ord, Deserialize)]
+    #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Loosening))]
+    pub enum Relaxation {
+        /// A `serious` rule no longer applies. Making it a `deny` rule counts too, since that one
+        /// could then be removed freely.
+        SeriousRuleRemoved { rule: String } => "drops the serious rule {rule}";
+        /// Pushing to a branch, or to those of a pattern, is no longer serious.
+        BranchUnprotected { branch: String } => "leaves the branch {branch} unprotected";
+        /// The repository's default branch has never been seen, and may no longer be protected.
+        DefaultBranchUnprotected =>
+            "may leave the default branch unprotected, which has never been read";
+        /// A pull request goes into a protected branch, or into what may be an unseen default one.
+        ProtectedMerge { branch: String } => "merges into the protected branch {branch}";
+        /// A project's teams work on another repository.
+        RepositoryChanged { repository: String } => "moves a project to {repository}";
+        /// A repository's data may go to accounts with a lower clearance.
+        DataClassLowered { from: DataClass, to: DataClass } => "treats {from} data as {to}";
+        /// An account's key may be sent data of a higher class.
+        ClearanceRaised { to: DataClass } => "clears an account's key for {to} data";
+        /// A project is gone, so its repository can be added again with none of its safeguards.
+        ProjectRemoved => "removes a project, with its safeguards";
+        /// A project's runs start with a command that no rule judges.
+        SetupChanged { command: String } => "runs {command:?} with no rule to judge it";
+        /// A host's agents run with no sandbox.
+        SandboxOff => "turns a sandbox off";
+        /// One more machine is handed forges' tokens, with which it can push anywhere.
+        HostAdded => "adds a host, which is handed forges' tokens";
+        /// One more passkey can allow serious requests.
+        PasskeyAdded => "adds a passkey";
+        /// A passkey is gone. After the last one, none of the owner's changes waits any more.
+        PasskeyRemoved => "removes a passkey";
+        /// An `allow` rule is new.
+        Allowed { rule: String } => "allows {rule}";
+        /// An `ask` or `deny` rule is gone.
+        RestrictionRemoved { rule: String } => "drops the restriction {rule}";
+        /// A `!` rule cancels rules of its list that it may not have cancelled before.
+        ExceptionMade { rule: String, is_serious: bool } => "makes the exception {rule}";
+    }
 }
 
 impl Relaxation {
-    /// Whether it would get round a passkey. Wider rules cannot: what is serious stays so.
-    pub fn takes_passkey(&self) -> bool {
+    /// Whether it could bypass a passkey. A wider `allow` cannot, since what is serious stays so.
+    pub fn needs_passkey(&self) -> bool {
         match self {
             Self::Allowed { .. } | Self::RestrictionRemoved { .. } => false,
             Self::ExceptionMade { is_serious, .. } => *is_serious,
@@ -69,9 +68,9 @@ impl Relaxation {
     pub(super) fn of_settings(old: &Project, new: &Project) -> Vec<Self> {
         let mut found = [Self::of_safeguards(old, new), Self::of_widening(old, new)].concat();
         if old.repository != new.repository {
-            // Those were the branches of the repository that it leaves.
-            found.retain(|it| {
-                !matches!(it, Self::BranchUnprotected { .. } | Self::DefaultBranchUnprotected)
+            // The protected branches were those of the old repository.
+            found.retain(|one| {
+                !matches!(one, Self::BranchUnprotected { .. } | Self::DefaultBranchUnprotected)
             });
             found.push(Self::RepositoryChanged { repository: new.repository.clone() });
         }
@@ -80,10 +79,10 @@ impl Relaxation {
 
     /// The safeguards that `kept` has and `new` lacks.
     pub(super) fn of_safeguards(kept: &Project, new: &Project) -> Vec<Self> {
-        let serious = |it| rules_of(it, Verdict::Serious);
-        let rules = lacking(serious(kept), serious(new));
+        let serious = |project| rules_of(project, Verdict::Serious);
+        let rules = missing_from(serious(kept), serious(new));
         // A pattern matches another's `*` only with a `*` of its own, so this holds for them too.
-        let branches = kept.protected_branches().into_iter().filter(|it| !new.protects(it));
+        let branches = kept.protected_branches().into_iter().filter(|name| !new.protects(name));
         let drops_unseen =
             kept.protects_unseen_branch() && new.protected.is_some() && !new.protects("*");
         let (from, to) = (kept.data_class, new.data_class);
@@ -96,12 +95,12 @@ impl Relaxation {
     }
 
     pub(super) fn of_widening(old: &Project, new: &Project) -> Vec<Self> {
-        let only_in = |one, other, list| lacking(rules_of(one, list), rules_of(other, list));
+        let only_in = |one, other, list| missing_from(rules_of(one, list), rules_of(other, list));
         let dropped = [Verdict::Ask, Verdict::Deny].map(|list| only_in(old, new, list));
-        // A shell that only Codex had, with no network, would now be another engine's too.
-        let is_shared = old.has_codex_alone() && !new.has_codex_alone() && new.allows_shell();
+        // A shell that only one engine had, with no network, would now be another engine's too.
+        let is_shared = old.may_have_default_shell() && !new.may_have_default_shell() && new.allows_shell();
         let shell = (is_shared && old.allows_shell()).then(|| SHELL.to_owned());
-        let has_baseline = |it: &Project| json!(it.delegation)["baseline"] != false;
+        let has_baseline = |project: &Project| json!(project.delegation)["baseline"] != false;
         let baseline = (!has_baseline(old) && has_baseline(new)).then(|| NO_BASELINE.to_owned());
         let dropped = dropped.into_iter().flatten().chain(baseline);
         let setup = new.setup_command.clone().filter(|_| new.setup_command != old.setup_command);
@@ -114,7 +113,7 @@ impl Relaxation {
     }
 
     pub(super) fn of_rules(old: &Restrictions, new: &Restrictions) -> Vec<Self> {
-        let dropped = |list| lacking(old.rules(list), new.rules(list));
+        let dropped = |list| missing_from(old.rules(list), new.rules(list));
         let others = dropped(Verdict::Ask).chain(dropped(Verdict::Deny));
         let exceptions = [Verdict::Serious, Verdict::Ask, Verdict::Deny]
             .map(|list| Self::of_exceptions(old.rules(list), new.rules(list), list));
@@ -147,35 +146,10 @@ fn rules_of(project: &Project, list: Verdict) -> impl Iterator<Item = &String> {
 }
 
 /// The rules of `wanted` that `present` lacks.
-fn lacking<'a>(
+fn missing_from<'a>(
     wanted: impl IntoIterator<Item = &'a String>,
     present: impl IntoIterator<Item = &'a String>,
 ) -> impl Iterator<Item = String> {
     let present: BTreeSet<_> = present.into_iter().collect();
     wanted.into_iter().filter(move |rule| !present.contains(rule)).cloned()
-}
-
-impl fmt::Display for Relaxation {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&match self {
-            Self::SeriousRuleRemoved { rule } => format!("drops the serious rule {rule}"),
-            Self::BranchUnprotected { branch } => format!("leaves the branch {branch} unprotected"),
-            Self::DefaultBranchUnprotected => {
-                "may leave the default branch unprotected, which has never been read".to_owned()
-            }
-            Self::ProtectedMerge { branch } => format!("merges into the protected branch {branch}"),
-            Self::RepositoryChanged { repository } => format!("moves a project to {repository}"),
-            Self::DataClassLowered { from, to } => format!("treats {from} data as {to}"),
-            Self::ClearanceRaised { to } => format!("clears an account's key for {to} data"),
-            Self::ProjectRemoved => "removes a project, with its safeguards".to_owned(),
-            Self::SetupChanged { command } => format!("runs {command:?} with no rule to judge it"),
-            Self::SandboxOff => "turns a sandbox off".to_owned(),
-            Self::HostAdded => "adds a host, which is handed forges' tokens".to_owned(),
-            Self::PasskeyAdded => "adds a passkey".to_owned(),
-            Self::PasskeyRemoved => "removes a passkey".to_owned(),
-            Self::ExceptionMade { rule, .. } => format!("makes the exception {rule}"),
-            Self::Allowed { rule } => format!("allows {rule}"),
-            Self::RestrictionRemoved { rule } => format!("drops the restriction {rule}"),
-        })
-    }
 }

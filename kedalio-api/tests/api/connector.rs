@@ -1,8 +1,8 @@
-//! The limits on a chat, and OAuth's rules.
+//! Tests of the limits on a chat, and of OAuth's redirect rules.
 
 use kedalio_api::connector::oauth::Registration;
 use kedalio_api::connector::{check_assignment, check_no_secret, check_team, without_secrets};
-use kedalio_api::{NewAssignment, NewHook, NewTeam, NewWhen};
+use kedalio_api::{NewAssignment, NewWebhook, NewTeam, NewWhen};
 
 fn client(redirect: &str) -> Registration {
     Registration { client_name: None, redirect_uris: vec![redirect.to_owned()] }
@@ -33,7 +33,7 @@ fn tokens_are_told_from_ordinary_words() {
 #[test]
 fn a_chat_adds_nothing_whose_answer_is_a_secret() {
     assert!(check_team(&NewTeam { brief: "Go".into(), ..NewTeam::default() }).is_err());
-    let when = NewWhen { webhook: Some(NewHook::default()), ..NewWhen::default() };
+    let when = NewWhen { webhook: Some(NewWebhook::default()), ..NewWhen::default() };
     assert!(check_assignment(&NewAssignment { when, ..NewAssignment::default() }).is_err());
 }
 

@@ -1,7 +1,10 @@
-//! Dates as people type them.
+//! Tests of dates as people type them, and of reading a "when" back in words.
 
-use kedalio_api::NewWhen;
-use kedalio_core::time::{TimeOfDay, parse_date};
+use kedalio_api::{NewWhen, ReadBack};
+use kedalio_text::Localizer;
+use kedalio_core::Outcome;
+use kedalio_core::assignment::When;
+use kedalio_core::time::{Language, TimeOfDay, parse_date};
 use kedalio_testkit::time::{at, zone};
 
 /// 13:00 in Rome.
@@ -85,7 +88,9 @@ fn reading_back_says_what_clock_changes_do_to_a_fixed_time() {
     let (now, rome) = (at("2027-01-04T12:00"), zone("Europe/Rome"));
     let read = |text| {
         let when = NewWhen::typed(text).read(now, &rome).unwrap();
-        when.read_back(now, &rome, kedalio_core::time::Language::En, 2).unwrap()
+        let localizer = Localizer { zone: rome.clone(), ..Localizer::default() };
+        let (words, notes) = (localizer.when(&when), localizer.when_notes(&when, now));
+        ReadBack::new(&when, now, &rome, 2, words, notes).unwrap()
     };
     let nightly = read("30 2 * * *");
     assert_eq!(nightly.next, [at("2027-01-05T01:30"), at("2027-01-06T01:30")]);
@@ -98,4 +103,13 @@ fn reading_back_says_what_clock_changes_do_to_a_fixed_time() {
     );
     assert!(read("30 8 * * *").notes.is_empty() && read("30 * * * *").notes.is_empty());
     assert_eq!(read("9:00").words, "Once, on 2027-01-05 at 09:00");
+}
+
+#[test]
+fn the_outcomes_that_an_assignment_follows_are_named_in_each_language() {
+    let outcomes = vec![Outcome::Done, Outcome::OutOfBudget];
+    let when = When::After { after: "nightly".parse().unwrap(), outcomes };
+    let words = |language| Localizer { language, ..Localizer::default() }.when(&when);
+    assert_eq!(words(Language::En), "When a team of nightly ends as done or out of budget");
+    assert!(words(Language::It).ends_with("di nightly finisce come completata o senza budget"));
 }

@@ -1,4 +1,4 @@
-//! Projects with several engines, and the shell that one of Codex alone gets by default.
+//! Tests of projects with several engines, and of the default shell of one with only Codex.
 
 use kedalio_api::pending_changes::{Preview, Relaxation};
 use kedalio_api::{Account, Project, ProjectChange};
@@ -34,22 +34,22 @@ fn allows_the_shell(project: &Project) -> bool {
 
 #[test]
 fn each_engine_is_paired_with_its_own_accounts_and_models() {
-    let seats = |mut settings: Value| {
+    let configs = |mut settings: Value| {
         settings["other_engines"] = json!(["codex", "claude-code", "codex"]);
-        let seats = project(settings).governance(Restrictions::default(), &accounts()).seats;
-        seats.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
+        let configs = project(settings).governance(Restrictions::default(), &accounts()).engine_configs;
+        configs.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
     };
-    assert_eq!(seats(json!({})), "claude-code, anthropic, sonnet; codex, openai");
+    assert_eq!(configs(json!({})), "claude-code, anthropic, sonnet; codex, openai");
     let named = json!({"accounts": ["openai", "anthropic"], "models": ["codex/gpt", "a/b"]});
-    assert_eq!(seats(named), "claude-code, anthropic, a/b; codex, openai, gpt");
-    assert_eq!(seats(json!({"accounts": ["anthropic"]})), "claude-code, anthropic, sonnet");
+    assert_eq!(configs(named), "claude-code, anthropic, a/b; codex, openai, gpt");
+    assert_eq!(configs(json!({"accounts": ["anthropic"]})), "claude-code, anthropic, sonnet");
 }
 
 #[test]
 fn the_owner_names_any_engine_for_a_lead_unless_the_project_lists_its_accounts() {
     let lead = |settings, model| {
         let choice = EngineSelector { engine: Some(Engine::Codex), model, account: None };
-        project(settings).lead_seat(choice, &accounts()).map(|seat| seat.to_string())
+        project(settings).lead_engine_config(choice, &accounts()).map(|config| config.to_string())
     };
     assert_eq!(lead(json!({"models": ["opus"]}), None).unwrap(), "codex, openai");
     assert_eq!(lead(json!({"models": ["opus"]}), Some("gpt")).unwrap(), "codex, openai, gpt");
@@ -94,10 +94,10 @@ fn the_default_shell_reaches_no_run_of_another_engine_and_none_below_one() {
         let mut governance =
             project(json!({"engine": "codex"})).governance(Restrictions::default(), &[]);
         governance
-            .seats
+            .engine_configs
             .push(EngineConfig { engine: Engine::ClaudeCode, ..EngineConfig::default() });
-        let seat = json!({"seat": {"engine": lead_engine, "metered": false}});
-        let (mut world, lead) = World::try_with(seat, governance).unwrap();
+        let config = json!({"seat": {"engine": lead_engine, "metered": false}});
+        let (mut world, lead) = World::try_with(config, governance).unwrap();
         claim(&mut world, &lead);
         let child = world.try_child(&lead, json!({"engine": child_engine})).unwrap();
         claim(&mut world, &child);
@@ -113,5 +113,5 @@ fn sharing_a_shell_that_was_codexs_alone_widens_the_project() {
     let own = project(json!({"engine": "codex", "delegation": {"allow": ["Bash"]}}));
     let mixed = set(own.clone(), json!({"other_engines": ["claude-code"]}));
     let preview = Preview::of_project(&mixed, &[own]).unwrap();
-    assert_eq!(preview.loosenings, [Relaxation::Allowed { rule: "Bash".into() }]);
+    assert_eq!(preview.relaxations, [Relaxation::Allowed { rule: "Bash".into() }]);
 }

@@ -1,4 +1,4 @@
-//! A team's seats, on hosts that differ in their engines and accounts.
+//! Tests of which account a team gets, on hosts that differ in their engines and accounts.
 
 use kedalio_api::{Account, Fleet, HostSettings, HostView, Project};
 use kedalio_core::EngineSelector;
@@ -12,7 +12,7 @@ fn account(name: &str, engine: Engine, metered: bool) -> Account {
 fn host(name: &str, accounts: &[Account]) -> HostView {
     let engines: Vec<_> = accounts.iter().map(|it| json!({"engine": it.engine})).collect();
     let report = from_json(json!({"engines": engines, "accounts": accounts}));
-    HostView { name: name.into(), ..HostView::surveyed(report, HostSettings::default()) }
+    HostView { name: name.into(), ..HostView::from_report(report, HostSettings::default()) }
 }
 
 fn fleet() -> Fleet {
@@ -33,7 +33,7 @@ fn project(accounts: &[&str]) -> Project {
 #[test]
 fn the_default_account_is_the_vaults_first_or_else_the_hosts_own_and_metered_if_it_can_be() {
     let lead = |fleet: &Fleet, host| {
-        fleet.lead_seat(&project(&[]), EngineSelector::default(), host).unwrap().account.unwrap()
+        fleet.lead_engine_config(&project(&[]), EngineSelector::default(), host).unwrap().account.unwrap()
     };
     let mut fleet = fleet();
     let hosts = [None, Some("desk"), Some("north")];
@@ -48,9 +48,9 @@ fn the_default_account_is_the_vaults_first_or_else_the_hosts_own_and_metered_if_
 fn a_child_takes_an_account_that_the_teams_host_has_or_is_refused() {
     for project in [project(&[]), project(&["key", "own", "openai"])] {
         let codex_child_on = |host: &str| {
-            let seat = fleet().lead_seat(&project, EngineSelector::default(), Some(host)).unwrap();
+            let config = fleet().lead_engine_config(&project, EngineSelector::default(), Some(host)).unwrap();
             let governance = fleet().governance(&project, Restrictions::default(), Some(host));
-            let (mut world, lead) = World::try_with(json!({"seat": seat}), governance).unwrap();
+            let (mut world, lead) = World::try_with(json!({"seat": config}), governance).unwrap();
             world.restart();
             let child = world.try_child(&lead, json!({"engine": "codex"}));
             child.map(|child| world.run(&child).account.unwrap())

@@ -1,20 +1,20 @@
-//! What a forge's delivery says about labels.
+//! Tests of which labels a forge's webhook delivery adds to an issue.
 
-use kedalio_api::Labelled;
+use kedalio_api::LabelEvent;
 use serde_json::{Value, json};
 
-fn github(event: &str, action: &str) -> Option<Labelled> {
+fn github(event: &str, action: &str) -> Option<LabelEvent> {
     let issue = json!({"number": 7, "title": "Broken", "body": null, "html_url": "/7"});
     let body = json!({"action": action, "label": {"name": "Fix"}, "issue": issue,
         "repository": {"full_name": "Team/Site"}});
-    Labelled::from_github(Some(event), body.to_string().as_bytes()).unwrap()
+    LabelEvent::from_github(Some(event), body.to_string().as_bytes()).unwrap()
 }
 
 fn gitlab(action: &str, changes: Value) -> Option<Vec<String>> {
     let body = json!({"project": {"path_with_namespace": "team/site"}, "changes": changes,
         "object_attributes": {"action": action, "iid": 7, "title": "Broken", "url": "/7"},
         "labels": [{"title": "fix"}, {"title": "ui"}]});
-    let read = Labelled::from_gitlab(Some("Issue Hook"), body.to_string().as_bytes()).unwrap();
+    let read = LabelEvent::from_gitlab(Some("Issue Hook"), body.to_string().as_bytes()).unwrap();
     read.map(|it| it.labels.into_iter().map(|label| label.name).collect())
 }
 
@@ -24,7 +24,7 @@ fn github_adds_a_label_only_by_labelling_an_issue_of_that_repository() {
     assert!(labelled.adds("team/site", "fix"));
     assert!(!labelled.adds("team/site", "ui") && !labelled.adds("team/shop", "fix"));
     assert_eq!([github("issues", "unlabeled"), github("pull_request", "labeled")], [None, None]);
-    let refusal = Labelled::from_github(Some("issues"), b"payload=%7B").unwrap_err();
+    let refusal = LabelEvent::from_github(Some("issues"), b"payload=%7B").unwrap_err();
     assert!(refusal.to_string().contains("not JSON"));
 }
 

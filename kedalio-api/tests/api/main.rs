@@ -1,11 +1,14 @@
-//! The product's rules, through the crate's public interface.
+//! Tests of the product's rules, through the crate's public interface.
 #![cfg(test)]
 
 mod connector;
 mod dates;
 mod engines;
 mod fleet;
+mod git;
 mod labels;
+mod messages;
 mod notifications;
 mod pending_changes;
 mod projects;
+mod rule_edits;

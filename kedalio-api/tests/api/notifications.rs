@@ -1,36 +1,36 @@
-//! Which events the owner hears of, and what the morning report makes of them.
+//! Tests of which events the owner is notified of, and of the morning report.
 
 use chrono::{NaiveDate, TimeDelta};
 use kedalio_api::notifications::{
-    Entry, Notification, NotificationKind, Report, Reported, ReportedTeam,
+    NotificationRecord, Notification, NotificationKind, Report, LastReport, ReportedTeam,
 };
 use kedalio_core::assignment::{Assignment, Audience, Plan, When};
 use kedalio_core::time::Zone;
 
 use kedalio_testkit::team::*;
 
-/// Each notice as its type and whom it reaches.
-fn brief(notices: &[Notification]) -> Vec<String> {
-    let word = |notice: &Notification| match notice {
-        Notification::Over(matter) => format!("over: {matter}"),
-        Notification::News { entry, is_listed, notifies } => {
+/// Each notification as its type and whom it reaches.
+fn summarize(notifications: &[Notification]) -> Vec<String> {
+    let word = |notification: &Notification| match notification {
+        Notification::Resolved(dedup_key) => format!("over: {dedup_key}"),
+        Notification::Raised { record, is_listed, notifies } => {
             let reach = [("report", true), ("journal", *is_listed), ("phone", *notifies)];
             let (widest, _) = reach.into_iter().rfind(|(_, is_reached)| *is_reached).unwrap();
-            format!("{}: {widest}", json!(entry.news)["type"].as_str().unwrap())
+            format!("{}: {widest}", json!(record.kind)["type"].as_str().unwrap())
         }
     };
-    notices.iter().map(word).collect()
+    notifications.iter().map(word).collect()
 }
 
-fn entries(notices: Vec<Notification>) -> Vec<Entry> {
-    let entry = |notice| match notice {
-        Notification::News { entry, .. } => Some(entry),
-        Notification::Over(_) => None,
+fn records(notifications: Vec<Notification>) -> Vec<NotificationRecord> {
+    let record = |notification| match notification {
+        Notification::Raised { record, .. } => Some(record),
+        Notification::Resolved(_) => None,
     };
-    notices.into_iter().filter_map(entry).collect()
+    notifications.into_iter().filter_map(record).collect()
 }
 
-fn notices_of<T>(world: &mut World, act: impl FnOnce(&mut World) -> T) -> Vec<Notification> {
+fn notifications_of<T>(world: &mut World, act: impl FnOnce(&mut World) -> T) -> Vec<Notification> {
     let logged = world.log.len();
     act(world);
     Notification::of_team(&world.team, &world.log[logged..], None)
@@ -43,28 +43,28 @@ fn a_request_notifies_when_it_reaches_the_owner_and_never_with_its_command() {
     let child = world.try_child(&lead, json!({"delegation": {}})).unwrap();
     let call = ToolCall::new("1", Call::bash("TOKEN=hunter2 make upload"));
     let ask = |it: &mut World| it.give(Command::Call { run: child, call }).unwrap();
-    assert_eq!(notices_of(&mut world, ask), []);
+    assert_eq!(notifications_of(&mut world, ask), []);
 
-    let climbed = notices_of(&mut world, |it| it.pass("5m"));
-    assert_eq!(brief(&climbed), ["asked: phone"]);
+    let climbed = notifications_of(&mut world, |it| it.pass("5m"));
+    assert_eq!(summarize(&climbed), ["asked: phone"]);
     assert!(!format!("{climbed:?}").contains("hunter2"));
-    assert_eq!(entries(climbed)[0].news.path(), "/requests/t-q1");
-    let lapsed = notices_of(&mut world, |it| it.pass("1h"));
-    assert_eq!(brief(&lapsed), ["unanswered: journal", "over: request t-q1"]);
+    assert_eq!(records(climbed)[0].kind.path(), "/requests/t-q1");
+    let lapsed = notifications_of(&mut world, |it| it.pass("1h"));
+    assert_eq!(summarize(&lapsed), ["unanswered: journal", "over: request t-q1"]);
 }
 
 #[test]
 fn a_spent_budget_and_a_deadline_each_notify_once() {
     let (mut world, lead) = World::new();
     let (middle, leaf) = world.branch(&lead);
-    assert_eq!(notices_of(&mut world, |it| it.spend(&leaf, "0.50")), []);
+    assert_eq!(notifications_of(&mut world, |it| it.spend(&leaf, "0.50")), []);
     assert_eq!(
-        brief(&notices_of(&mut world, |it| it.spend(&middle, "4"))),
+        summarize(&notifications_of(&mut world, |it| it.spend(&middle, "4"))),
         ["out_of_budget: phone"]
     );
-    let expired = notices_of(&mut world, |it| it.pass("24h"));
-    assert_eq!(brief(&expired), ["expired: phone", "team_ended: journal"]);
-    assert_eq!(notices_of(&mut world, |it| it.spend(&lead, "1")), []);
+    let expired = notifications_of(&mut world, |it| it.pass("24h"));
+    assert_eq!(summarize(&expired), ["expired: phone", "team_ended: journal"]);
+    assert_eq!(notifications_of(&mut world, |it| it.spend(&lead, "1")), []);
 }
 
 #[test]
@@ -76,18 +76,18 @@ fn a_lost_host_notifies_and_a_usage_limit_does_once_until_it_lifts() {
         EventKind::UsageLimited { run: lead, until },
         EventKind::UsageLimited { run: child, until },
     ];
-    let notices = Notification::of_team(
+    let notifications = Notification::of_team(
         &world.team,
-        &changes.map(|change| Event { at: dawn(), change }),
+        &changes.map(|kind| Event { at: dawn(), kind }),
         None,
     );
     assert_eq!(
-        brief(&notices),
+        summarize(&notifications),
         ["host_lost: phone", "usage_limited: phone", "usage_limited: phone"]
     );
-    let [_, first, second] = &entries(notices)[..] else { panic!("there are three") };
-    assert_eq!(first.news.matter().unwrap(), second.news.matter().unwrap());
-    assert_eq!(first.news.quiet_until(dawn()), until);
+    let [_, first, second] = &records(notifications)[..] else { panic!("there are three") };
+    assert_eq!(first.kind.dedup_key().unwrap(), second.kind.dedup_key().unwrap());
+    assert_eq!(first.kind.quiet_until(dawn()), until);
 }
 
 fn hourly(tell: &[Audience]) -> Assignment {
@@ -97,7 +97,7 @@ fn hourly(tell: &[Audience]) -> Assignment {
 }
 
 #[test]
-fn the_firings_of_a_downtime_are_told_together_and_reported_whomever_they_tell() {
+fn the_firings_of_a_downtime_are_grouped_and_reported_whatever_their_audience() {
     let cases = [
         (&[Audience::Notification][..], "unstarted: phone"),
         (&[Audience::Journal], "unstarted: journal"),
@@ -107,10 +107,10 @@ fn the_firings_of_a_downtime_are_told_together_and_reported_whomever_they_tell()
         let (mut assignment, mut all) = (hourly(tell), Vec::new());
         for hours in [10, 20] {
             let events = assignment.handle_timeout(dawn() + TimeDelta::hours(hours));
-            let notices =
+            let notifications =
                 Notification::of_firings(&assignment, events.iter().filter_map(|it| it.firing()));
-            assert_eq!(brief(&notices), [reach]);
-            all.extend(entries(notices));
+            assert_eq!(summarize(&notifications), [reach]);
+            all.extend(records(notifications));
         }
         let report = Report::new((dawn(), dawn()), &all, Vec::new(), &[]);
         let [missed] = &report.unstarted[..] else { panic!("{report:?}") };
@@ -126,22 +126,22 @@ fn a_firing_is_listed_at_its_start_and_notifies_at_its_teams_end() {
     assignment.handle_timeout(due);
     let events = assignment.start(due, 1, parse("t")).unwrap();
     let firing = events.iter().find_map(|it| it.firing()).unwrap();
-    assert_eq!(brief(&Notification::of_firings(&assignment, [firing])), ["fired: journal"]);
+    assert_eq!(summarize(&Notification::of_firings(&assignment, [firing])), ["fired: journal"]);
 
     let (mut world, lead) = World::new();
     world.finish(&lead);
     let ended = Notification::of_team(&world.team, &world.log, Some((&assignment, firing)));
-    assert_eq!(brief(&ended), ["team_ended: phone"]);
+    assert_eq!(summarize(&ended), ["team_ended: phone"]);
 }
 
 #[test]
-fn a_report_puts_trouble_first_and_counts_no_cost_twice() {
+fn a_report_puts_teams_that_need_the_owner_first_and_counts_no_cost_twice() {
     let team = |outcome, reported| {
         let (mut world, lead) = World::new();
         world.spend(&lead, "3");
         world.end(&lead, outcome).unwrap();
-        let news = NotificationKind::Fired { assignment: parse("hourly"), team: parse("t") };
-        ReportedTeam::new(world.team.view(), &[Entry { project: None, news }], usd(reported))
+        let kind = NotificationKind::Fired { assignment: parse("hourly"), team: parse("t") };
+        ReportedTeam::new(world.team.view(), &[NotificationRecord { project: None, kind }], usd(reported))
     };
     let teams = vec![team(Outcome::Done, "2"), team(Outcome::Failed, "0")];
     let report = Report::new((dawn(), dawn()), &[], teams, &[]);
@@ -151,13 +151,13 @@ fn a_report_puts_trouble_first_and_counts_no_cost_twice() {
     assert_eq!(report.teams[0].assignment, Some(parse("hourly")));
 }
 
-/// The reports of a year in which the server looks every half hour that it is up.
+/// The reports of a year in which the server polls every half hour that it is up.
 fn reports(at: &str, zone_on: impl Fn(i64) -> Option<Zone>) -> Vec<(NaiveDate, Timestamp)> {
-    let (mut last, mut made) = (Reported { day: None, until: dawn() }, Vec::new());
+    let (mut last, mut made) = (LastReport { day: None, until: dawn() }, Vec::new());
     for step in 0..365 * 48 {
         let now = dawn() + TimeDelta::minutes(30 * step);
         if let Some(day) = zone_on(step).and_then(|zone| last.due(now, parse(at), &zone)) {
-            last = Reported { day: Some(day), until: now };
+            last = LastReport { day: Some(day), until: now };
             made.push((day, now));
         }
     }

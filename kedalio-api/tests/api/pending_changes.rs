@@ -1,4 +1,4 @@
-//! Which changes wait for the owner, and what the owner is shown of them.
+//! Tests of which changes wait for the owner, and of what the owner is shown of them.
 
 use kedalio_api::pending_changes::{ChangeSource, PendingChange, PendingState, Preview};
 use kedalio_api::{HostSettings, Merge, MergeMethod, Project, Pull, PullState};
@@ -24,10 +24,10 @@ fn changed(project: Project, mut change: Value) -> Project {
 /// Why the owner's own change takes a passkey.
 fn reasons(new: &Project, projects: &[Project]) -> Vec<String> {
     let preview = Preview::of_project(new, projects).unwrap();
-    let serious = preview.loosenings.iter().filter(|it| it.takes_passkey());
+    let serious = preview.relaxations.iter().filter(|one| one.needs_passkey());
     let reasons: Vec<_> = serious.map(ToString::to_string).collect();
-    assert_eq!(preview.is_held(ChangeSource::Owner, true), !reasons.is_empty());
-    assert!(!preview.is_held(ChangeSource::Owner, false));
+    assert_eq!(preview.needs_confirmation(ChangeSource::Owner, true), !reasons.is_empty());
+    assert!(!preview.needs_confirmation(ChangeSource::Owner, false));
     reasons
 }
 
@@ -58,7 +58,7 @@ fn a_projects_change_takes_a_passkey_only_if_it_gives_up_a_safeguard() {
 #[test]
 fn a_default_branch_that_was_never_seen_stays_protected_only_under_a_star() {
     let unseen = || Project { default_branch: None, ..site() };
-    for (change, is_held) in [
+    for (change, waits) in [
         (json!({"protected": ["dev"]}), true),
         (json!({"protected": ["dev", "main"]}), true),
         (json!({"protected": ["*"]}), false),
@@ -66,7 +66,7 @@ fn a_default_branch_that_was_never_seen_stays_protected_only_under_a_star() {
     ] {
         for name in ["site", "twin"] {
             let new = Project { name: name.into(), ..changed(unseen(), change.clone()) };
-            assert_eq!(reasons(&new, &[unseen()]).len(), usize::from(is_held), "{name}: {change}");
+            assert_eq!(reasons(&new, &[unseen()]).len(), usize::from(waits), "{name}: {change}");
         }
     }
 }
@@ -81,8 +81,8 @@ fn a_pattern_stays_protected_only_under_a_wider_one() {
         ("release/*", "release/*1", true),
         ("*", "*/*", true),
     ];
-    for (old, new, is_held) in cases {
-        assert_eq!(reasons(&protecting(new), &[protecting(old)]).len(), usize::from(is_held));
+    for (old, new, waits) in cases {
+        assert_eq!(reasons(&protecting(new), &[protecting(old)]).len(), usize::from(waits));
     }
 }
 
@@ -112,7 +112,7 @@ fn a_second_project_keeps_the_safeguards_of_its_repository_however_that_is_spell
 fn a_merge_takes_a_passkey_if_any_project_on_the_repository_protects_its_base() {
     let loose = Project { name: "loose".into(), protected: Some(Vec::new()), ..site() };
     let merge = Merge { commit: "a".repeat(40), method: MergeMethod::Merge };
-    let is_held = |base: &str, projects: &[Project]| {
+    let waits = |base: &str, projects: &[Project]| {
         let pull = Pull {
             number: 1,
             title: "Fix".into(),
@@ -125,17 +125,17 @@ fn a_merge_takes_a_passkey_if_any_project_on_the_repository_protects_its_base() 
             mergeable: None,
             url: String::new(),
         };
-        Preview::of_merge(&loose, projects, &pull, &merge).is_held(ChangeSource::Owner, true)
+        Preview::of_merge(&loose, projects, &pull, &merge).needs_confirmation(ChangeSource::Owner, true)
     };
-    assert!(is_held("main", &[site()]));
-    assert!(!is_held("next", &[site()]) && !is_held("main", &[]));
-    assert!(is_held("next", &[Project { default_branch: None, ..site() }]));
+    assert!(waits("main", &[site()]));
+    assert!(!waits("next", &[site()]) && !waits("main", &[]));
+    assert!(waits("next", &[Project { default_branch: None, ..site() }]));
 }
 
 #[test]
 fn a_chat_waits_for_the_owner_to_widen_rules_even_with_no_passkey() {
-    let is_held = |new: &Project, projects: &[Project]| {
-        Preview::of_project(new, projects).unwrap().is_held(ChangeSource::Connector, false)
+    let waits = |new: &Project, projects: &[Project]| {
+        Preview::of_project(new, projects).unwrap().needs_confirmation(ChangeSource::Connector, false)
     };
     let mut wider = json!(site().delegation);
     wider["allow"].as_array_mut().unwrap().push(json!("Bash(make:*)"));
@@ -146,25 +146,25 @@ fn a_chat_waits_for_the_owner_to_widen_rules_even_with_no_passkey() {
         json!({"protected": []}),
         json!({"setup_command": "make"}),
     ] {
-        assert!(is_held(&changed(site(), change.clone()), &[site()]), "{change}");
+        assert!(waits(&changed(site(), change.clone()), &[site()]), "{change}");
     }
-    assert!(is_held(&changed(site(), json!({"delegation": wider})), &[]));
-    assert!(!is_held(&site(), &[]));
-    assert!(!is_held(&changed(site(), json!({"models": ["opus"]})), &[site()]));
+    assert!(waits(&changed(site(), json!({"delegation": wider})), &[]));
+    assert!(!waits(&site(), &[]));
+    assert!(!waits(&changed(site(), json!({"models": ["opus"]})), &[site()]));
 }
 
 #[test]
 fn a_chat_cannot_shed_a_projects_rules_by_adding_its_repository_again() {
-    let is_held = |twin: Project, first: Project, asker| {
+    let waits = |twin: Project, first: Project, source| {
         let twin = Project { name: "twin".into(), ..twin };
-        Preview::of_project(&twin, &[first]).unwrap().is_held(asker, true)
+        Preview::of_project(&twin, &[first]).unwrap().needs_confirmation(source, true)
     };
     let no_deny = changed(site(), json!({"rules": {"serious": ["Bash(deploy:*)"]}}));
     let narrowed = changed(site(), json!({"delegation": {"allow": []}}));
-    assert!(is_held(no_deny.clone(), site(), ChangeSource::Connector));
-    assert!(is_held(site(), narrowed, ChangeSource::Connector));
-    assert!(!is_held(site(), site(), ChangeSource::Connector));
-    assert!(!is_held(no_deny, site(), ChangeSource::Owner));
+    assert!(waits(no_deny.clone(), site(), ChangeSource::Connector));
+    assert!(waits(site(), narrowed, ChangeSource::Connector));
+    assert!(!waits(site(), site(), ChangeSource::Connector));
+    assert!(!waits(no_deny, site(), ChangeSource::Owner));
 }
 
 #[test]
@@ -183,8 +183,8 @@ fn the_owners_rules_hosts_and_passkeys_are_guarded() {
         (Preview::of_new_passkey("phone"), true),
         (Preview::of_removed_passkey("phone"), true),
     ];
-    for (preview, is_held) in cases {
-        assert_eq!(preview.is_held(ChangeSource::Owner, true), is_held, "{preview:?}");
+    for (preview, waits) in cases {
+        assert_eq!(preview.needs_confirmation(ChangeSource::Owner, true), waits, "{preview:?}");
     }
 }
 
@@ -206,13 +206,13 @@ fn a_preview_shows_every_setting_that_changes_and_no_other() {
 }
 
 #[test]
-fn a_held_change_lapses_after_a_day() {
+fn a_pending_change_lapses_after_a_day() {
     let at = |text: &str| text.parse::<Timestamp>().unwrap();
     let preview = Preview::of_new_passkey("phone");
-    let held =
+    let change =
         PendingChange::new(at("2027-01-04T08:00:00Z"), "a1".into(), ChangeSource::Owner, preview);
-    assert_eq!(held.clone().as_of(at("2027-01-05T07:59:59Z")).state, PendingState::Pending);
-    assert_eq!(held.as_of(at("2027-01-05T08:00:00Z")).state, PendingState::Lapsed);
+    assert_eq!(change.clone().as_of(at("2027-01-05T07:59:59Z")).state, PendingState::Pending);
+    assert_eq!(change.as_of(at("2027-01-05T08:00:00Z")).state, PendingState::Lapsed);
 }
 
 #[test]
@@ -224,13 +224,13 @@ fn an_exception_that_may_cancel_more_than_before_gives_up_a_safeguard() {
         (&[all, exception, all], &[all, exception], true),
         (&[all, exception], &[all, exception, "Read(.env)"], false),
     ];
-    for (old, new, is_held) in cases {
+    for (old, new, waits) in cases {
         let preview = |list: &str| {
             let with = |rules| changed(site(), json!({"delegation": {list: rules}}));
             Preview::of_project(&with(new), &[with(old)]).unwrap()
         };
-        assert_eq!(preview("deny").is_held(ChangeSource::Connector, false), is_held, "{new:?}");
-        assert!(!preview("deny").is_held(ChangeSource::Owner, true));
-        assert_eq!(preview("serious").is_held(ChangeSource::Owner, true), is_held, "{new:?}");
+        assert_eq!(preview("deny").needs_confirmation(ChangeSource::Connector, false), waits, "{new:?}");
+        assert!(!preview("deny").needs_confirmation(ChangeSource::Owner, true));
+        assert_eq!(preview("serious").needs_confirmation(ChangeSource::Owner, true), waits, "{new:?}");
     }
 }

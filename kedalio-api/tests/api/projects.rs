@@ -1,10 +1,10 @@
-//! A project's settings, what they mean for its teams, and the rules that it offers.
+//! Tests of a project's settings, what they mean for its teams, and the rules that it offers.
 
-use kedalio_api::{Account, Project, ProjectChange};
+use kedalio_api::{Account, ApiRefusal, Project, ProjectChange};
 
 use kedalio_testkit::team::*;
 
-fn try_project(settings: Value) -> Result<Project, Refusal> {
+fn try_project(settings: Value) -> Result<Project, ApiRefusal> {
     let base = json!({"name": "personal/site", "repository": "https://forge.test/me/site.git"});
     Project::new(changed(from_json::<ProjectChange>(base), settings))
 }
@@ -57,20 +57,20 @@ fn a_bad_setting_says_what_is_wrong_and_never_shows_a_password() {
 }
 
 #[test]
-fn a_projects_seats_pair_its_accounts_with_its_models() {
+fn a_projects_engine_configs_pair_its_accounts_with_its_models() {
     let accounts: Vec<Account> = from_json(json!([
         {"name": "other", "engine": "codex", "metered": true},
         {"name": "key", "engine": "claude-code", "metered": true},
         {"name": "plan", "engine": "claude-code", "metered": false},
     ]));
-    let seats = |settings| {
-        let seats = project(settings).governance(Restrictions::default(), &accounts).seats;
-        seats.iter().map(|it| format!("{it}: {}", it.metered)).collect::<Vec<_>>()
+    let configs = |settings| {
+        let configs = project(settings).governance(Restrictions::default(), &accounts).engine_configs;
+        configs.iter().map(|it| format!("{it}: {}", it.metered)).collect::<Vec<_>>()
     };
-    assert_eq!(seats(json!({})), ["claude-code, key, sonnet: true"]);
-    assert_eq!(seats(json!({"engine": "codex"})), ["codex, other: true"]);
+    assert_eq!(configs(json!({})), ["claude-code, key, sonnet: true"]);
+    assert_eq!(configs(json!({"engine": "codex"})), ["codex, other: true"]);
     let named = json!({"accounts": ["plan", "key"], "models": ["opus"]});
-    assert_eq!(seats(named), ["claude-code, plan, opus: false", "claude-code, key, opus: true"]);
+    assert_eq!(configs(named), ["claude-code, plan, opus: false", "claude-code, key, opus: true"]);
 }
 
 #[test]

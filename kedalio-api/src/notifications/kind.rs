@@ -1,38 +1,43 @@
-//! The things that the owner can be told.
+//! The kinds of notification, and the keys that keep one from being sent twice.
 
-use std::fmt;
+use std::{fmt};
 
-use chrono::NaiveDate;
+use chrono::{DateTime, Utc, NaiveDate};
 use kedalio_core::assignment::{AssignmentId, FiringState, SkipReason};
 use kedalio_core::{DurationSpec, Outcome, Request, RequestId, RunId, TeamId, Timestamp, Usd};
 use serde::{Deserialize, Serialize};
 
-/// How long a matter that stands is not told again.
-const QUIET: DurationSpec = DurationSpec::minutes(12 * 60);
+use crate::bodies::{bodies};
+
+/// How long a condition that persists is not notified again.
+const QUIET_PERIOD: DurationSpec = DurationSpec::minutes(12 * 60);
 const TOOL_BYTES_MAX: usize = 64;
 
-/// News, and the project that it is about.
+/// A notification as it is stored, with the project that it is about.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
-    /// None for a team without a project, and for news of the whole server.
+pub struct NotificationRecord {
+    /// None for a team without a project, and for the whole server.
     pub project: Option<String>,
     /// What happened.
-    pub news: NotificationKind,
+    #[serde(rename = "news")]
+    pub kind: NotificationKind,
 }
 
-/// Something that the owner can be told.
+/// Something that the owner can be notified of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = News))]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "each variant's text covers its fields")]
-#[cfg_attr(feature = "openapi", schema(as = News))]
 pub enum NotificationKind {
     /// A request has reached the owner.
-    Asked(Asked),
+    #[serde(rename = "asked")]
+    RequestWaiting(RequestSummary),
     /// The owner's time to answer a request ran out.
-    Unanswered(Asked),
+    #[serde(rename = "unanswered")]
+    RequestUnanswered(RequestSummary),
     /// A change waits for the owner to confirm it.
-    ChangeHeld { change: String },
+    #[serde(rename = "change_held")]
+    ChangePending { change: String },
     /// All passkeys were removed, at the server's terminal.
     PasskeysReset,
     /// A run has used up its `cost`.
@@ -47,8 +52,7 @@ pub enum NotificationKind {
     UsageLimited {
         run: RunId,
         account: String,
-        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-        until: Timestamp,
+        until: DateTime<Utc>,
     },
     /// A run opened a pull request.
     PullOpened { run: RunId, pull: PullLink },
@@ -57,15 +61,14 @@ pub enum NotificationKind {
     /// A firing started a team.
     Fired { assignment: AssignmentId, team: TeamId },
     /// `count` firings, due from `first` to `last`, were missed or skipped.
-    Unstarted {
+    #[serde(rename = "unstarted")]
+    FiringsUnstarted {
         assignment: AssignmentId,
         state: FiringState,
         reason: SkipReason,
         count: u64,
-        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-        first: Timestamp,
-        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-        last: Timestamp,
+        first: DateTime<Utc>,
+        last: DateTime<Utc>,
     },
     /// A run went back to work for a follow-up.
     FollowUpStarted { run: RunId },
@@ -79,31 +82,29 @@ pub enum NotificationKind {
     Report { day: NaiveDate, needs_owner: u64, teams: u64, unstarted: u64, cost: Usd },
 }
 
-/// A request, without its call.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Asked {
-    /// Its name.
-    pub request: RequestId,
-    /// The run that asks.
-    pub run: RunId,
-    /// The start of the tool's name.
-    pub tool: String,
-    /// Whether allowing it takes a passkey.
-    pub serious: bool,
+bodies! {
+    /// A request, without its call.
+    pub struct RequestSummary as Asked {
+        /// Its id.
+        pub request: RequestId,
+        /// The run that asks.
+        pub run: RunId,
+        /// The start of the tool's name.
+        pub tool: String,
+        /// Whether allowing it takes a passkey.
+        pub serious: bool,
+    }
+
+    /// A pull request.
+    pub struct PullLink {
+        /// Its number in its repository.
+        pub number: u64,
+        /// Its page on the forge.
+        pub url: String,
+    }
 }
 
-/// A pull request.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct PullLink {
-    /// Its number in its repository.
-    pub number: u64,
-    /// Its page on the forge.
-    pub url: String,
-}
-
-/// A state of affairs that is told once while it stands. Its `Display` is a stable name.
+/// A condition that is notified once while it persists. Its `Display` is a stable name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DedupKey(String);
 
@@ -111,8 +112,8 @@ impl NotificationKind {
     /// The team that it is about.
     pub fn team(&self) -> Option<&TeamId> {
         match self {
-            Self::Asked(Asked { run, .. })
-            | Self::Unanswered(Asked { run, .. })
+            Self::RequestWaiting(RequestSummary { run, .. })
+            | Self::RequestUnanswered(RequestSummary { run, .. })
             | Self::OutOfBudget { run, .. }
             | Self::Expired { run }
             | Self::PushFailing { run }
@@ -123,11 +124,11 @@ impl NotificationKind {
             Self::HostLost { team, .. }
             | Self::TeamEnded { team, .. }
             | Self::Fired { team, .. } => Some(team),
-            Self::Unstarted { .. }
+            Self::FiringsUnstarted { .. }
             | Self::IssuesUnread { .. }
             | Self::Proposed { .. }
             | Self::Report { .. }
-            | Self::ChangeHeld { .. }
+            | Self::ChangePending { .. }
             | Self::PasskeysReset => None,
         }
     }
@@ -135,48 +136,48 @@ impl NotificationKind {
     /// The page of the app that shows more.
     pub fn path(&self) -> String {
         match self {
-            Self::Asked(asked) | Self::Unanswered(asked) => format!("/requests/{}", asked.request),
-            Self::Unstarted { assignment, .. } | Self::IssuesUnread { assignment } => {
+            Self::RequestWaiting(summary) | Self::RequestUnanswered(summary) => format!("/requests/{}", summary.request),
+            Self::FiringsUnstarted { assignment, .. } | Self::IssuesUnread { assignment } => {
                 format!("/assignments/{assignment}")
             }
-            Self::ChangeHeld { change } => format!("/changes/{change}"),
+            Self::ChangePending { change } => format!("/changes/{change}"),
             Self::PasskeysReset => "/system/passkeys".to_owned(),
             Self::Proposed { proposal, .. } => format!("/proposals/{proposal}"),
             _ => self.team().map_or_else(|| "/".to_owned(), |team| format!("/teams/{team}")),
         }
     }
 
-    /// Whether an agent stands still until the owner acts.
+    /// Whether an agent is blocked until the owner acts.
     pub fn is_urgent(&self) -> bool {
-        matches!(self, Self::Asked(_))
+        matches!(self, Self::RequestWaiting(_))
     }
 
-    /// What it shares with news that would only repeat it.
-    pub fn matter(&self) -> Option<DedupKey> {
+    /// The key that it shares with notifications that would only repeat it.
+    pub fn dedup_key(&self) -> Option<DedupKey> {
         Some(match self {
-            Self::Asked(asked) => DedupKey::request(&asked.request),
-            Self::ChangeHeld { change } => DedupKey::change(change),
+            Self::RequestWaiting(summary) => DedupKey::request(&summary.request),
+            Self::ChangePending { change } => DedupKey::change(change),
             Self::Proposed { proposal, .. } => DedupKey::proposal(proposal),
             Self::PushFailing { run } => DedupKey::pushes(run.team()),
             Self::UsageLimited { account, .. } => DedupKey(format!("usage of {account}")),
             Self::PullOpened { pull, .. } => DedupKey(format!("pull {}", pull.url)),
-            Self::Unstarted { assignment, reason, .. } => {
+            Self::FiringsUnstarted { assignment, reason, .. } => {
                 DedupKey(format!("firings of {assignment}: {reason}"))
             }
             _ => return None,
         })
     }
 
-    /// When its matter, if it is told `now` and still stands, may be told again.
+    /// When it may be sent again, if it is sent `now` and its condition persists.
     pub fn quiet_until(&self, now: Timestamp) -> Timestamp {
         match self {
             Self::UsageLimited { until, .. } => *until,
-            _ => now + QUIET,
+            _ => now + QUIET_PERIOD,
         }
     }
 }
 
-impl From<&Request> for Asked {
+impl From<&Request> for RequestSummary {
     fn from(Request { id, run, call, serious, .. }: &Request) -> Self {
         let tool = call.tool[..call.tool.floor_char_boundary(TOOL_BYTES_MAX)].to_owned();
         Self { request: id.clone(), run: run.clone(), tool, serious: *serious }
@@ -184,7 +185,7 @@ impl From<&Request> for Asked {
 }
 
 impl DedupKey {
-    /// That a held change waits.
+    /// The key of a pending change.
     pub fn change(id: &str) -> Self {
         Self(format!("change {id}"))
     }

@@ -1,83 +1,84 @@
-//! Which events are news, and who hears of each.
+//! Which events of teams and assignments become notifications, and where each one goes.
 
 use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
-use kedalio_core::assignment::{Assignment, Audience, Firing, FiringState, outcome_of};
+use kedalio_core::assignment::{Assignment, Audience, Firing, FiringState};
 use kedalio_core::{
     Actor, Event, EventKind, FollowUpState, Limit, Outcome, RequestState, RunId, Team,
 };
 
-use super::{DedupKey, Entry, NotificationKind, PullLink, Report};
+use super::NotificationKind::FiringsUnstarted;
+use super::{DedupKey, NotificationRecord, NotificationKind, PullLink, Report};
 
 /// What to write, in the same transaction as the events that cause it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Notification {
-    /// News. The morning report draws on all of it. If its [`NotificationKind::matter`] was told and still
-    /// stands, it is neither listed nor notified.
-    News {
+    /// Something has happened. The morning report draws on all of these. While an earlier one with
+    /// the same [`NotificationKind::dedup_key`] is unresolved, it is neither listed nor sent.
+    Raised {
         /// What happened.
-        entry: Entry,
+        record: NotificationRecord,
         /// Whether the journal shows it.
         is_listed: bool,
-        /// Whether it goes out as a notification.
+        /// Whether it is sent to the owner's channels.
         notifies: bool,
     },
-    /// A matter has ended: a notification of it that still waits is dropped, and a relapse is news.
-    Over(DedupKey),
+    /// A condition has ended. An unsent notification of it is dropped, and it can be raised again.
+    Resolved(DedupKey),
 }
 
 impl Notification {
-    /// The notices of the `events` that have just brought `team` to its present state. For a team
+    /// The notifications of the `events` that have just brought `team` to its present state. For a team
     /// that has ended, `origin` is the firing that started it, if one did.
     pub fn of_team(
         team: &Team,
         events: &[Event],
         origin: Option<(&Assignment, &Firing)>,
     ) -> Vec<Self> {
-        let changes = || events.iter().map(|event| &event.change);
-        let mut notices: Vec<_> = changes().filter_map(|it| Self::of_change(team, it)).collect();
-        for change in changes() {
-            if let EventKind::RequestClosed { request, .. } = change {
-                notices.push(Self::Over(DedupKey::request(request)));
+        let kinds = || events.iter().map(|event| &event.kind);
+        let mut notifications: Vec<_> = kinds().filter_map(|kind| Self::of_event(team, kind)).collect();
+        for kind in kinds() {
+            if let EventKind::RequestClosed { request, .. } = kind {
+                notifications.push(Self::Resolved(DedupKey::request(request)));
             }
         }
-        if !team.is_live() && changes().any(|it| matches!(it, EventKind::RunEnded { .. })) {
-            notices.extend(Self::of_end(team, origin));
+        if !team.is_live() && kinds().any(|kind| matches!(kind, EventKind::RunEnded { .. })) {
+            notifications.extend(Self::of_end(team, origin));
         }
-        notices
+        notifications
     }
 
-    /// The notices of an assignment's `firings`, which have just changed. Those that failed to
-    /// start for one reason are told together.
+    /// The notifications of an assignment's `firings`, which have just changed. Those that failed to
+    /// start for one reason are grouped.
     pub fn of_firings<'a>(
         assignment: &Assignment,
         firings: impl IntoIterator<Item = &'a Firing>,
     ) -> Vec<Self> {
-        let mut told: Vec<(NotificationKind, &Firing)> = Vec::new();
+        let mut groups: Vec<(NotificationKind, &Firing)> = Vec::new();
         for firing in firings {
-            let Some(news) = news_of_firing(firing) else { continue };
-            let same = told.iter_mut().find(|(_, earlier)| {
+            let Some(kind) = kind_of_firing(firing) else { continue };
+            let same = groups.iter_mut().find(|(_, earlier)| {
                 (earlier.state, earlier.reason) == (firing.state, firing.reason)
             });
             match same {
-                Some((NotificationKind::Unstarted { count, first, last, .. }, _)) => {
+                Some((FiringsUnstarted { count, first, last, .. }, _)) => {
                     (*count, *first, *last) =
                         (*count + 1, firing.due.min(*first), firing.due.max(*last));
                 }
-                _ => told.push((news, firing)),
+                _ => groups.push((kind, firing)),
             }
         }
         let plan = assignment.plan();
-        let notice = |(news, firing): (NotificationKind, &Firing)| {
+        let notification = |(kind, firing): (NotificationKind, &Firing)| {
             let mut audiences = plan.audiences(firing);
             // The end of its team is what notifies.
-            if matches!(news, NotificationKind::Fired { .. }) {
+            if matches!(kind, NotificationKind::Fired { .. }) {
                 audiences.remove(&Audience::Notification);
             }
-            Self::to(&audiences, Some(&plan.project), news)
+            Self::to(&audiences, Some(&plan.project), kind)
         };
-        told.into_iter().map(notice).collect()
+        groups.into_iter().map(notification).collect()
     }
 
     /// That a run has opened a pull request.
@@ -87,43 +88,43 @@ impl Notification {
 
     /// That the morning report of `day` is ready.
     pub fn of_report(day: NaiveDate, report: &Report) -> Self {
-        let news = NotificationKind::Report {
+        let kind = NotificationKind::Report {
             day,
             needs_owner: report.needing_owner(),
             teams: report.teams.len() as u64,
             unstarted: report.not_started(),
             cost: report.cost,
         };
-        Self::alert(None, news)
+        Self::alert(None, kind)
     }
 
-    /// News that is both listed and notified.
-    pub fn alert(project: Option<&str>, news: NotificationKind) -> Self {
-        Self::to(&[Audience::Journal, Audience::Notification].into(), project, news)
+    /// One that is both listed in the journal and sent.
+    pub fn alert(project: Option<&str>, kind: NotificationKind) -> Self {
+        Self::to(&[Audience::Journal, Audience::Notification].into(), project, kind)
     }
 
-    fn listed(project: Option<&str>, news: NotificationKind) -> Self {
-        Self::to(&[Audience::Journal].into(), project, news)
+    fn listed(project: Option<&str>, kind: NotificationKind) -> Self {
+        Self::to(&[Audience::Journal].into(), project, kind)
     }
 
-    fn to(audiences: &BTreeSet<Audience>, project: Option<&str>, news: NotificationKind) -> Self {
-        Self::News {
-            entry: Entry { project: project.map(str::to_owned), news },
+    fn to(audiences: &BTreeSet<Audience>, project: Option<&str>, kind: NotificationKind) -> Self {
+        Self::Raised {
+            record: NotificationRecord { project: project.map(str::to_owned), kind },
             is_listed: audiences.contains(&Audience::Journal),
             notifies: audiences.contains(&Audience::Notification),
         }
     }
 
-    fn of_change(team: &Team, change: &EventKind) -> Option<Self> {
-        let news = match change {
-            EventKind::RequestHeld { request, handover, .. } if handover.holder == Actor::Owner => {
-                NotificationKind::Asked(team.request(request).ok()?.into())
+    fn of_event(team: &Team, event: &EventKind) -> Option<Self> {
+        let kind = match event {
+            EventKind::RequestEscalated { request, escalation, .. } if escalation.holder == Actor::Owner => {
+                NotificationKind::RequestWaiting(team.request(request).ok()?.into())
             }
-            EventKind::RequestClosed { request, closing }
-                if closing.state == RequestState::Unanswered =>
+            EventKind::RequestClosed { request, resolution }
+                if resolution.state == RequestState::Unanswered =>
             {
-                let news = NotificationKind::Unanswered(team.request(request).ok()?.into());
-                return Some(Self::listed(team.project(), news));
+                let kind = NotificationKind::RequestUnanswered(team.request(request).ok()?.into());
+                return Some(Self::listed(team.project(), kind));
             }
             EventKind::Exhausted { run, limit: Limit::Deadline } => {
                 NotificationKind::Expired { run: run.clone() }
@@ -137,7 +138,7 @@ impl Notification {
             }
             EventKind::Published { .. } => {
                 let all_arrive = team.view().runs.iter().all(|run| run.push_problem.is_none());
-                return all_arrive.then(|| Self::Over(DedupKey::pushes(team.id())));
+                return all_arrive.then(|| Self::Resolved(DedupKey::pushes(team.id())));
             }
             EventKind::HostLost { host } => {
                 NotificationKind::HostLost { team: team.id().clone(), host: host.clone() }
@@ -147,13 +148,11 @@ impl Notification {
                 NotificationKind::UsageLimited { run: run.clone(), account, until: *until }
             }
             EventKind::FollowUpMoved { follow_up, state, .. } => {
-                let run = team.follow_ups().iter().find(|it| it.id == *follow_up)?.run.clone();
+                let run = team.follow_ups().iter().find(|known| known.id == *follow_up)?.run.clone();
                 match state {
                     FollowUpState::Started => {
-                        return Some(Self::listed(
-                            team.project(),
-                            NotificationKind::FollowUpStarted { run },
-                        ));
+                        let kind = NotificationKind::FollowUpStarted { run };
+                        return Some(Self::listed(team.project(), kind));
                     }
                     FollowUpState::Missed => NotificationKind::FollowUpMissed { run },
                     _ => return None,
@@ -161,12 +160,12 @@ impl Notification {
             }
             _ => return None,
         };
-        Some(Self::alert(team.project(), news))
+        Some(Self::alert(team.project(), kind))
     }
 
     fn of_end(team: &Team, origin: Option<(&Assignment, &Firing)>) -> Option<Self> {
         let lead = team.run(&team.lead()).ok()?;
-        let outcome = outcome_of(team, &lead)?;
+        let outcome = team.outcome()?;
         let mut audiences = match origin {
             Some((assignment, firing)) => assignment.plan().audiences(firing),
             None => [Audience::Journal].into(),
@@ -176,32 +175,25 @@ impl Notification {
             audiences.remove(&Audience::Notification);
         }
         let assignment = origin.map(|(assignment, _)| assignment.id().clone());
-        let news =
+        let kind =
             NotificationKind::TeamEnded { team: lead.team, assignment, outcome, spent: lead.spent };
-        Some(Self::to(&audiences, team.project(), news))
+        Some(Self::to(&audiences, team.project(), kind))
     }
 }
 
-fn news_of_firing(firing: &Firing) -> Option<NotificationKind> {
+fn kind_of_firing(firing: &Firing) -> Option<NotificationKind> {
     let Firing { state, due, .. } = *firing;
     let assignment = firing.assignment.clone();
     match state {
         FiringState::Waiting => None,
-        // A started firing changes again with its team, which tells its own news.
+        // A started firing changes again with its team, which has its own notifications.
         FiringState::Started if firing.started_at != Some(firing.changed_at) => None,
         FiringState::Started => {
             Some(NotificationKind::Fired { assignment, team: firing.live_team()?.clone() })
         }
         FiringState::Missed | FiringState::Skipped => {
-            let reason = firing.reason?;
-            Some(NotificationKind::Unstarted {
-                assignment,
-                state,
-                reason,
-                count: 1,
-                first: due,
-                last: due,
-            })
+            let (reason, count, first, last) = (firing.reason?, 1, due, due);
+            Some(FiringsUnstarted { assignment, state, reason, count, first, last })
         }
     }
 }

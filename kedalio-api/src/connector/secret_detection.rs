@@ -1,10 +1,12 @@
-//! Text that looks like a token or a key, which must not pass through a chat in either direction.
+//! Detecting text that looks like a token or a key, so that none passes through a chat.
 
-use std::ops::Range;
+use std::ops::{Range};
 
-use kedalio_core::Refusal;
-use serde::Serialize;
-use serde_json::Value;
+use kedalio_core::{Refusal};
+use serde::{Serialize};
+use serde_json::{Value};
+
+use crate::{ApiRefusal};
 
 /// How the tokens of Kedalio, forges, model providers and a few common services start.
 const PREFIXES: &str = "kdl_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- gloas- sk-ant- \
@@ -18,18 +20,11 @@ const LABELLED_MIN: usize = 32;
 const PRIVATE_KEY: &str = "PRIVATE KEY-----";
 
 /// Refuses arguments with a secret anywhere in them. The refusal does not repeat it.
-pub fn check_no_secret(arguments: &impl Serialize) -> Result<(), Refusal> {
-    if !has_secret(&serde_json::json!(arguments)) {
-        return Ok(());
-    }
-    Err(Refusal::invalid(
-        "something in this call looks like a token or a key, so nothing was stored. Leave it out: \
-         the owner saves it in the vault, in the app under System, Keys and tokens. One that was \
-         pasted into a chat should be replaced",
-    ))
+pub fn check_no_secret(arguments: &impl Serialize) -> Result<(), ApiRefusal> {
+    if has_secret(&serde_json::json!(arguments)) { Err(ApiRefusal::ChatSecret) } else { Ok(()) }
 }
 
-/// The text, with a mark in place of each secret.
+/// The text, with `[secret]` in place of each secret.
 pub fn without_secrets(text: &str) -> String {
     let (mut shown, mut from) = (String::new(), 0);
     for secret in secrets(text) {
@@ -55,8 +50,8 @@ fn secrets(text: &str) -> Vec<Range<usize>> {
     let key_start = text.find(PRIVATE_KEY);
     let before_key = &text[..key_start.unwrap_or(text.len())];
     let (mut found, mut start, mut is_labelled) = (Vec::new(), 0, false);
-    for piece in before_key.split_inclusive(|it| !is_in_word(it)) {
-        let word = piece.trim_end_matches(|it| !is_in_word(it));
+    for piece in before_key.split_inclusive(is_separator) {
+        let word = piece.trim_end_matches(is_separator);
         if is_token(word) || (is_labelled && is_random(word)) {
             found.push(start..start + word.len());
         }
@@ -70,8 +65,8 @@ fn secrets(text: &str) -> Vec<Range<usize>> {
     found
 }
 
-fn is_in_word(letter: char) -> bool {
-    letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-')
+fn is_separator(letter: char) -> bool {
+    !letter.is_ascii_alphanumeric() && !matches!(letter, '_' | '-')
 }
 
 fn is_token(word: &str) -> bool {

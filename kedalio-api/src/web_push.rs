@@ -1,43 +1,38 @@
-//! Where a push message may be sent. A browser names the address, so it is not trusted.
+//! Checks on the address of a Web Push subscription. A browser names it, so it is not trusted.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use kedalio_core::Refusal;
+use kedalio_core::{Refusal};
 use url::{Host, Url};
 
-use crate::{PublicUrl, address};
+use crate::{ApiRefusal, PublicUrl, address};
 
 const BYTES_MAX: usize = 2048;
 
 /// Names under these mean something only inside a network.
 const PRIVATE_SUFFIXES: [&str; 4] = [".localhost", ".local", ".internal", ".arpa"];
 
-/// The address of a push subscription, once it is checked.
+/// The address of a Web Push subscription, once it is checked.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct PushEndpoint {
+pub struct WebPushEndpoint {
     /// Where messages are posted.
     pub url: Url,
     /// Whether that is on this machine.
     pub is_loopback: bool,
 }
 
-impl PushEndpoint {
+impl WebPushEndpoint {
     /// Takes a public https address, or one on this machine while the `server` itself is reached
     /// only there.
-    pub fn new(endpoint: &str, server: &PublicUrl) -> Result<Self, Refusal> {
-        let is_fit = |url: &Url| match url.scheme() {
+    pub fn new(endpoint: &str, server: &PublicUrl) -> Result<Self, ApiRefusal> {
+        let is_allowed = |url: &Url| match url.scheme() {
             _ if endpoint.len() > BYTES_MAX || url.authority().contains('@') => false,
             "http" | "https" if address::is_loopback(url) => server.is_loopback(),
             "https" => url.host().is_some_and(is_public_host),
             _ => false,
         };
-        let url = Url::parse(endpoint).ok().filter(is_fit).ok_or_else(|| {
-            Refusal::invalid(
-                "this browser's push service is not at a public https address; use another \
-                 browser, or ntfy",
-            )
-        })?;
+        let url = Url::parse(endpoint).ok().filter(is_allowed).ok_or(ApiRefusal::WebPushNotPublic)?;
         Ok(Self { is_loopback: address::is_loopback(&url), url })
     }
 }
@@ -89,7 +84,7 @@ mod tests {
     /// Whether a public server takes the endpoint, and whether one on localhost does.
     fn taken(endpoint: &str) -> [bool; 2] {
         let servers = ["https://kedalio.example".parse().unwrap(), PublicUrl::local(7700)];
-        servers.map(|server| PushEndpoint::new(endpoint, &server).is_ok())
+        servers.map(|server| WebPushEndpoint::new(endpoint, &server).is_ok())
     }
 
     #[test]

@@ -1,0 +1,17 @@
+## When an assignment falls due. The core words schedules.
+
+when-once = Una volta, il { $date } alle { $time }
+when-label = Quando un’issue riceve l’etichetta «{ $label }»
+when-webhook = Quando il suo webhook viene chiamato
+when-after = Quando una squadra di { $after } finisce
+when-after-outcomes = Quando una squadra di { $after } finisce come { $outcomes }
+when-outcome = { $outcome ->
+    [done] completata
+    [stopped] fermata
+    [out_of_budget] senza budget
+    [expired] scaduta
+    [lost] persa
+   *[failed] fallita
+}
+when-skipped = Il cambio dell’ora salta { $time }: scatta subito dopo il cambio.
+when-repeated = Il cambio dell’ora ripete { $time }: scatta solo la prima volta.
