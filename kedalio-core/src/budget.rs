@@ -1,11 +1,13 @@
 //! The five limits of a run and its subtree.
 
-use std::fmt;
+
 
 use serde::{Deserialize, Serialize};
 
+use crate::text_form::display_as_json_name;
+use crate::refusal::ensure;
 use crate::limits::{AGENTS_MAX, DEPTH_MAX};
-use crate::{DurationSpec, Refusal, Timestamp, Usd};
+use crate::{Amount, InvalidInput, DurationSpec, Refusal, Timestamp, Usd};
 
 /// The limits that hold over a run and everything below it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,15 +33,19 @@ pub struct Budget {
 pub struct BudgetSpec {
     /// For a team, $10. For a child, a share of what its parent has available.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::schema::Cap>))]
     pub cost: Option<Usd>,
     /// For a team, 3. For a child, one less than its parent's.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(minimum = 1, maximum = 64))]
     pub depth: Option<u32>,
     /// For a team, 4. For a child, its parent's.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(minimum = 1, maximum = 10000))]
     pub concurrent: Option<u32>,
     /// For a team, 20. For a child, 1: only itself.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(minimum = 1, maximum = 10000))]
     pub agents: Option<u32>,
     /// Counted from now. For a team, 24 hours. For a child, until its parent's.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,22 +55,17 @@ pub struct BudgetSpec {
 impl BudgetSpec {
     /// Refuses figures that no run could have.
     pub fn validate(&self) -> Result<(), Refusal> {
-        if let Some(cost) = self.cost
-            && cost.within_max("a budget's cost")? == Usd::ZERO
-        {
-            return Err(Refusal::invalid("a budget's cost must be above zero, such as 10.00"));
-        }
+        if let Some(cost) = self.cost {
+ensure!(cost.within_max(Amount::BudgetCost)? > Usd::ZERO, InvalidInput::ZeroBudget);
+}
         let counts = [
             (Limit::Depth, self.depth, DEPTH_MAX),
             (Limit::Concurrent, self.concurrent, AGENTS_MAX),
             (Limit::Agents, self.agents, AGENTS_MAX),
         ];
         for (limit, count, max) in counts {
-            if count.is_some_and(|count| !(1..=max).contains(&count)) {
-                return Err(Refusal::invalid(format!(
-                    "a budget's {limit} must be from 1 to {max}; it counts the run itself"
-                )));
-            }
+            let is_in_range = count.is_none_or(|count| (1..=max).contains(&count));
+ensure!(is_in_range, InvalidInput::BudgetCountOutOfRange { limit, max });
         }
         Ok(())
     }
@@ -110,8 +111,4 @@ impl Limit {
     }
 }
 
-impl fmt::Display for Limit {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
-    }
-}
+display_as_json_name!(Limit);

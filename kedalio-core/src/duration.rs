@@ -8,8 +8,8 @@ use std::time::Duration;
 use chrono::TimeDelta;
 
 use crate::limits::DURATION_MAX;
-use crate::text_form::quoted;
-use crate::{Refusal, Timestamp, text_form};
+use crate::validate::quoted;
+use crate::{InvalidInput, Refusal, Timestamp, text_form};
 
 const UNITS: [(char, u32); 4] = [('d', 86_400), ('h', 3_600), ('m', 60), ('s', 1)];
 
@@ -19,7 +19,9 @@ pub struct DurationSpec {
     seconds: u32,
 }
 
-text_form!(DurationSpec, "a duration from \"1s\" to \"30d\", in s, m, h or d");
+text_form!(DurationSpec as Span, "a duration from \"1s\" to \"30d\", in s, m, h or d", {
+    "pattern": r"^\s*([0-9]+\s*[smhd]\s*)+$", "examples": ["1h30m"]
+});
 
 impl DurationSpec {
     /// That many minutes.
@@ -37,22 +39,21 @@ impl FromStr for DurationSpec {
     type Err = Refusal;
 
     fn from_str(text: &str) -> Result<Self, Refusal> {
-        let bad = |why: &str| Refusal::invalid(format!("the duration {} {why}", quoted(text)));
-        let malformed = || bad("is not understood; write it like 90s, 5m, 1h30m or 7d");
+        let malformed = || InvalidInput::BadDuration { text: quoted(text) };
         let mut seconds = 0_u64;
         for part in text.trim().split_inclusive(char::is_alphabetic) {
             let (digits, unit) = UNITS
                 .iter()
-                .find_map(|&(letter, unit)| Some((part.strip_suffix(letter)?.trim(), unit)))
+                .find_map(|&(body, unit)| Some((part.strip_suffix(body)?.trim(), unit)))
                 .filter(|(digits, _)| digits.starts_with(|it: char| it.is_ascii_digit()))
                 .ok_or_else(malformed)?;
             let count: u64 = digits.parse().map_err(|_| malformed())?;
             seconds = seconds.saturating_add(count.saturating_mul(unit.into()));
         }
         match u32::try_from(seconds) {
-            Ok(0) => Err(bad("is too short; write 1s or more")),
+            Ok(0) => Err(InvalidInput::DurationTooShort { text: quoted(text) }.into()),
             Ok(seconds) if seconds <= DURATION_MAX.seconds => Ok(Self { seconds }),
-            _ => Err(bad("is past the limit of 30 days; write 30d or less")),
+            _ => Err(InvalidInput::DurationTooLong { text: quoted(text) }.into()),
         }
     }
 }
@@ -75,9 +76,9 @@ impl From<DurationSpec> for Duration {
 impl fmt::Display for DurationSpec {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut left = self.seconds;
-        for (letter, unit) in UNITS {
+        for (body, unit) in UNITS {
             if left >= unit {
-                write!(formatter, "{}{letter}", left / unit)?;
+                write!(formatter, "{}{body}", left / unit)?;
                 left %= unit;
             }
         }

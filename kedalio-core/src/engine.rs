@@ -1,10 +1,13 @@
-//! What a run runs on: an engine, an account and a model.
+//! The table of engines and their capabilities, and the choice of an engine, account and model.
 
 use std::fmt;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Governance, Refusal};
+use crate::text_form::display_as_json_name;
+use crate::validate::quoted;
+use crate::{EngineRefusal, InvalidInput, Refusal};
 
 /// The program that drives an agent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,37 +23,140 @@ pub enum Engine {
     External,
 }
 
-impl Engine {
+/// What an [`Engine`] can do. Code asks this, and never tests for an engine by name.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct EngineInfo {
+    /// Its name in JSON.
+    pub name: &'static str,
+    /// Its product's name, if it has one.
+    pub title: Option<&'static str>,
     /// Whether a host runs it, in a working tree of its own.
-    pub fn is_hosted(self) -> bool {
-        self != Self::External
-    }
+    pub is_hosted: bool,
+    /// Whether a call that the rules leave open becomes a request. If not, the call is denied.
+    pub can_ask: bool,
+    /// Whether it runs on a subscription as well as on an API key.
+    pub supports_subscriptions: bool,
+    /// Whether a project that uses it alone allows every shell command by default.
+    pub has_default_shell: bool,
+    /// The model that it is told to use when none is named. With none, it picks its own.
+    pub default_model: Option<&'static str>,
+    /// The provider's name for the model that it ends up with when none is named.
+    pub priced_model: &'static str,
+    /// Its short names for models, each with the provider's name.
+    pub model_aliases: &'static [(&'static str, &'static str)],
+    /// The accounts that a host can find in its environment, in order of preference.
+    pub accounts: &'static [EnvAccount],
+    /// Whether its calls may be kept within one region, which costs more.
+    pub may_be_regional: bool,
+}
 
-    /// The variables from which a host takes its own accounts.
-    pub fn account_variables(self) -> &'static str {
+/// An account whose secret is in an environment variable.
+#[derive(Debug)]
+pub struct EnvAccount {
+    /// The account's name.
+    pub name: &'static str,
+    /// The variable's name.
+    pub variable: &'static str,
+    /// Whether the secret is an API key, whose calls can be metered.
+    pub metered: bool,
+}
+
+const CLAUDE_CODE: EngineInfo = EngineInfo {
+    name: "claude-code",
+    title: Some("Claude Code"),
+    is_hosted: true,
+    can_ask: true,
+    supports_subscriptions: true,
+    has_default_shell: false,
+    default_model: Some("sonnet"),
+    priced_model: "claude-sonnet-5-6",
+    model_aliases: &[
+        ("sonnet", "claude-sonnet-5-6"),
+        ("opus", "claude-opus-5-6"),
+        ("default", "claude-opus-5-6"),
+        ("fable", "claude-fable-5-2"),
+        ("haiku", "claude-haiku-5-5"),
+    ],
+    accounts: &[
+        EnvAccount { name: "anthropic-api-key", variable: "ANTHROPIC_API_KEY", metered: true },
+        EnvAccount { name: "claude-subscription", variable: "CLAUDE_CODE_OAUTH_TOKEN", metered: false },
+    ],
+    may_be_regional: true,
+};
+
+const CODEX: EngineInfo = EngineInfo {
+    name: "codex",
+    title: Some("Codex"),
+    is_hosted: true,
+    can_ask: false,
+    supports_subscriptions: false,
+    // Its commands have no network, and nobody could be asked about one.
+    has_default_shell: true,
+    default_model: None,
+    priced_model: "gpt-6.3-astra",
+    model_aliases: &[],
+    accounts: &[EnvAccount { name: "openai-api-key", variable: "OPENAI_API_KEY", metered: true }],
+    may_be_regional: false,
+};
+
+const EXTERNAL: EngineInfo = EngineInfo {
+    name: "external",
+    title: None,
+    is_hosted: false,
+    can_ask: true,
+    supports_subscriptions: false,
+    has_default_shell: false,
+    default_model: None,
+    priced_model: CLAUDE_CODE.priced_model,
+    model_aliases: &[],
+    accounts: &[],
+    may_be_regional: false,
+};
+
+impl Engine {
+    /// Every engine.
+    pub const ALL: [Self; 3] = [Self::ClaudeCode, Self::Codex, Self::External];
+    /// The engine of a project or an account that names none.
+    pub const DEFAULT_HOSTED: Self = Self::ClaudeCode;
+
+    /// What it can do.
+    pub fn info(self) -> &'static EngineInfo {
         match self {
-            Self::Codex => "OPENAI_API_KEY",
-            Self::ClaudeCode | Self::External => "ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN",
+            Self::ClaudeCode => &CLAUDE_CODE,
+            Self::Codex => &CODEX,
+            Self::External => &EXTERNAL,
         }
     }
 
-    /// The model that it runs when none is named.
-    pub fn default_model(self) -> Option<String> {
-        (self == Self::ClaudeCode).then(|| "sonnet".to_owned())
+    /// The engines that a host runs.
+    pub fn hosted() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|engine| engine.is_hosted())
+    }
+
+    /// Whether a host runs it, in a working tree of its own.
+    pub fn is_hosted(self) -> bool {
+        self.info().is_hosted
+    }
+
+    /// The variables from which a host takes its own accounts, as `A or B`.
+    pub fn account_variables(self) -> String {
+        Vec::from_iter(self.info().accounts.iter().map(|account| account.variable)).join(" or ")
     }
 }
 
-impl fmt::Display for Engine {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::ClaudeCode => "claude-code",
-            Self::Codex => "codex",
-            Self::External => "external",
+impl FromStr for Engine {
+    type Err = Refusal;
+
+    fn from_str(text: &str) -> Result<Self, Refusal> {
+        Self::ALL.into_iter().find(|engine| engine.info().name == text).ok_or_else(|| {
+            let names = Self::ALL.map(|engine| engine.info().name).join(", ");
+            InvalidInput::BadEngine { text: quoted(text), names }.into()
         })
     }
 }
 
-/// How closely a project's data is kept. An account sees data up to the class it is cleared for.
+/// How sensitive a project's data is. An account sees data up to the class it is cleared for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
@@ -64,15 +170,7 @@ pub enum DataClass {
     Confidential,
 }
 
-impl fmt::Display for DataClass {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Public => "public",
-            Self::Internal => "internal",
-            Self::Confidential => "confidential",
-        })
-    }
-}
+display_as_json_name!(Engine, DataClass);
 
 /// The engine, account and model of one run. The default is an external run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,7 +185,24 @@ pub struct EngineConfig {
     pub metered: bool,
 }
 
-/// The parts of a [`EngineConfig`] that a caller names.
+impl EngineConfig {
+    /// The provider's name for its model, under which that model is priced.
+    pub fn priced_model(&self) -> &str {
+        let Some(model) = &self.model else { return self.engine.info().priced_model };
+        let model = crate::metering::Price::name_of(model);
+        let mut aliases = Engine::ALL.iter().flat_map(|engine| engine.info().model_aliases);
+        aliases.find(|(alias, _)| *alias == model).map_or(model, |(_, name)| name)
+    }
+}
+
+impl fmt::Display for EngineConfig {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.engine)?;
+        self.account.iter().chain(&self.model).try_for_each(|name| write!(formatter, ", {name}"))
+    }
+}
+
+/// The parts of an [`EngineConfig`] that a caller names.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct EngineSelector<'a> {
     /// The engine, if named.
@@ -99,58 +214,17 @@ pub struct EngineSelector<'a> {
 }
 
 impl EngineSelector<'_> {
-    /// The first of `seats` that has everything named.
-    pub fn among<'s>(
-        &self,
-        seats: impl IntoIterator<Item = &'s EngineConfig>,
-    ) -> Result<EngineConfig, Refusal> {
-        let seats: Vec<_> = seats.into_iter().collect();
-        let fits = |seat: &EngineConfig| {
-            self.engine.is_none_or(|it| it == seat.engine)
-                && self.account.is_none_or(|it| seat.account.as_deref() == Some(it))
-                && self.model.is_none_or(|it| seat.model.as_deref() == Some(it))
+    /// The first of `configs` that has everything named.
+    pub fn select(&self, configs: &[EngineConfig]) -> Result<EngineConfig, Refusal> {
+        let matches = |config: &&EngineConfig| {
+            self.engine.is_none_or(|engine| engine == config.engine)
+                && self.account.is_none_or(|name| config.account.as_deref() == Some(name))
+                && self.model.is_none_or(|name| config.model.as_deref() == Some(name))
         };
-        if let Some(&seat) = seats.iter().find(|seat| fits(seat)) {
-            return Ok(seat.clone());
-        }
-        let mut listed: Vec<_> = seats.iter().map(ToString::to_string).collect();
-        listed.dedup();
-        Err(Refusal::Seat(format!(
-            "that engine, account or model is not on the project's list; choose from: {}",
-            listed.join("; ")
-        )))
-    }
-
-    /// A child's seat: its parent's, or the listed one that keeps the most of it.
-    pub(crate) fn for_child(
-        &self,
-        parent: &EngineConfig,
-        above: &Governance,
-    ) -> Result<EngineConfig, Refusal> {
-        let mut seats: Vec<_> = std::iter::once(parent).chain(&above.seats).collect();
-        seats.sort_by_key(|seat| {
-            let loses_meter = parent.metered && !seat.metered;
-            let same_engine = seat.engine == parent.engine;
-            let account = (seat.account != parent.account, above.check_filled(seat).is_err());
-            (loses_meter, !same_engine, account, seat.model != parent.model)
-        });
-        let seat = self.among(seats)?;
-        above.check_filled(&seat)?;
-        if parent.metered && !seat.metered {
-            return Err(Refusal::Seat(format!(
-                "a metered run cannot start an unmetered one ({seat}); name a metered account"
-            )));
-        }
-        Ok(seat)
-    }
-}
-
-impl fmt::Display for EngineConfig {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}", self.engine)?;
-        [&self.account, &self.model]
-            .into_iter()
-            .flatten()
-            .try_for_each(|it| write!(formatter, ", {it}"))
+        configs.iter().find(matches).cloned().ok_or_else(|| {
+            let mut choices: Vec<_> = configs.iter().map(ToString::to_string).collect();
+            choices.dedup();
+            EngineRefusal::EngineNotListed { choices: choices.join("; ") }.into()
+        })
     }
 }

@@ -5,17 +5,18 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::text_form::quoted;
-use crate::{Refusal, text_form};
+use crate::refusal::ensure;
+use crate::validate::quoted;
+use crate::{InvalidInput, Refusal, text_form};
 
 /// The first part of the name of every run's git branch.
-pub const RUNS_FOLDER: &str = "kedalio";
+pub const BRANCH_PREFIX: &str = "kedalio";
 
 /// A team's name, chosen by the caller: up to 64 lower-case letters and digits.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TeamId(Arc<str>);
 
-text_form!(TeamId, "a team's id");
+text_form!(TeamId, "a team's id", { "pattern": "^[a-z0-9]{1,64}$" });
 
 impl TeamId {
     /// The id as text.
@@ -29,13 +30,9 @@ impl FromStr for TeamId {
 
     fn from_str(text: &str) -> Result<Self, Refusal> {
         let is_plain = text.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit());
-        if is_plain && (1..=64).contains(&text.len()) {
-            return Ok(Self(text.into()));
-        }
-        Err(Refusal::invalid(format!(
-            "{} is not a team's id, which is up to 64 lower-case letters and digits",
-            quoted(text)
-        )))
+        let is_valid = is_plain && (1..=64).contains(&text.len());
+ensure!(is_valid, InvalidInput::BadTeamId { text: quoted(text) });
+Ok(Self(text.into()))
     }
 }
 
@@ -46,7 +43,7 @@ impl fmt::Display for TeamId {
 }
 
 macro_rules! numbered_id {
-    ($(#[$doc:meta])* $type:ident, $mark:literal, $expected:literal) => {
+    ($(#[$doc:meta])* $type:ident, $mark:literal, $error:ident, $expected:literal) => {
         $(#[$doc])*
         #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $type {
@@ -54,7 +51,9 @@ macro_rules! numbered_id {
             index: u32,
         }
 
-        text_form!($type, $expected);
+        text_form!($type, $expected, {
+            "pattern": concat!("^[a-z0-9]{1,64}", $mark, "[1-9][0-9]{0,8}$")
+        });
 
         impl $type {
             pub(crate) fn new(team: &TeamId, index: usize) -> Self {
@@ -80,7 +79,7 @@ macro_rules! numbered_id {
                     let number: u32 = number.parse().ok().filter(|_| is_canonical)?;
                     Some(Self { team: team.parse().ok()?, index: number - 1 })
                 });
-                parsed.ok_or_else(|| Refusal::invalid(format!("{} is not {}", quoted(text), $expected)))
+                parsed.ok_or_else(|| InvalidInput::$error { text: quoted(text) }.into())
             }
         }
 
@@ -94,17 +93,17 @@ macro_rules! numbered_id {
 
 numbered_id! {
     /// A run's name: its team's and a number, such as `k3f9x2abcd-1` for the lead.
-    RunId, "-", "a run's id, such as k3f9x2abcd-1"
+    RunId, "-", BadRunId, "a run's id, such as k3f9x2abcd-1"
 }
 
 numbered_id! {
     /// A request's name: its team's and a number, such as `k3f9x2abcd-q1`.
-    RequestId, "-q", "a request's id, such as k3f9x2abcd-q1"
+    RequestId, "-q", BadRequestId, "a request's id, such as k3f9x2abcd-q1"
 }
 
 numbered_id! {
     /// A follow-up's name: its team's and a number, such as `k3f9x2abcd-f1`.
-    FollowUpId, "-f", "a follow-up's id, such as k3f9x2abcd-f1"
+    FollowUpId, "-f", BadFollowUpId, "a follow-up's id, such as k3f9x2abcd-f1"
 }
 
 impl RunId {
@@ -120,7 +119,7 @@ impl RunId {
 
     /// The git branch that holds the run's work.
     pub fn branch(&self) -> String {
-        format!("{RUNS_FOLDER}/{self}")
+        format!("{BRANCH_PREFIX}/{self}")
     }
 }
 
@@ -133,7 +132,9 @@ pub enum Actor {
     Run(RunId),
 }
 
-text_form!(Actor, "a run's id, or \"owner\"");
+text_form!(Actor, "a run's id, or \"owner\"", {
+    "pattern": "^(owner|[a-z0-9]{1,64}-[1-9][0-9]{0,8})$"
+});
 
 impl Actor {
     pub(crate) fn in_words(&self) -> String {

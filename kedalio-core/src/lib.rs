@@ -49,6 +49,8 @@ pub mod limits;
 pub mod metering;
 mod money;
 mod refusal;
+#[cfg(feature = "openapi")]
+pub mod schema;
 mod team;
 #[doc(hidden)]
 pub mod text_form;
@@ -58,14 +60,14 @@ pub mod validate;
 pub use budget::{Budget, BudgetSpec, Limit};
 pub use digest::Digest;
 pub use duration::DurationSpec;
-pub use engine::{DataClass, Engine, EngineConfig, EngineSelector};
-pub use id::{Actor, FollowUpId, RUNS_FOLDER, RequestId, RunId, TeamId};
+pub use engine::{DataClass, Engine, EngineConfig, EngineInfo, EngineSelector, EnvAccount};
+pub use id::{Actor, FollowUpId, BRANCH_PREFIX, RequestId, RunId, TeamId};
 pub use kedalio_policy::*;
 pub use money::Usd;
-pub use refusal::{Refusal, RefusalKind};
+pub use refusal::{Amount, EngineRefusal, Forbidden, InvalidInput, Refusal, RefusalKind, Remaining};
 pub use team::{
     Answer, Awaited, CallLocation, Cause, ChildSpec, Command, Escalation, Event, EventKind,
-    Extension, FollowUp, FollowUpState, Governance, Handled, HostObstacle, HostRun, InboxEntry,
+    Extension, FollowUp, FollowUpState, Governance, Handled, HostObstacle, HostRun, InboxEntry, Inconsistency, RunPart,
     MessageBody, Outcome, Passkey, RefUpdate, Reply, Request, RequestState, Resolution, Ruling,
     RunState, RunView, Team, TeamConfig, TeamSpec, TeamView, ToolCall,
 };

@@ -5,8 +5,9 @@ use std::iter::Sum;
 use std::ops::{Add, AddAssign, Div};
 use std::str::FromStr;
 
-use crate::text_form::quoted;
-use crate::{Refusal, text_form};
+use crate::refusal::ensure;
+use crate::validate::quoted;
+use crate::{Amount, InvalidInput, Refusal, text_form};
 
 const DECIMALS: usize = 9;
 const NANOS_PER_DOLLAR: u128 = 1_000_000_000;
@@ -16,7 +17,9 @@ const NANOS_PER_DOLLAR: u128 = 1_000_000_000;
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Usd(u128);
 
-text_form!(Usd, "an amount of dollars as a decimal string, such as \"10.50\"");
+text_form!(Usd, "an amount of dollars as a decimal string, such as \"10.50\"", {
+    "pattern": format!("^[0-9]+{}$", crate::schema::DECIMALS)
+});
 
 impl Usd {
     /// No money.
@@ -53,38 +56,28 @@ impl Usd {
             && !whole.trim_start_matches('0').is_empty()
             && bare.bytes().all(|byte| byte == b',' || byte.is_ascii_digit())
         {
-            return Err(Refusal::invalid(format!(
-                "{} could mean two amounts; write {whole}{fraction} or {whole}.{fraction}",
-                quoted(typed)
-            )));
+            let (text, whole, fraction) = (quoted(typed), whole.into(), fraction.into());
+return Err(InvalidInput::AmountAmbiguous { text, whole, fraction }.into());
         }
         let zero = if bare.starts_with(['.', ',']) { "0" } else { "" };
         parse(&format!("{zero}{}", bare.replacen(',', ".", 1)), typed)
     }
 
-    pub(crate) fn within_max(self, what: &str) -> Result<Self, Refusal> {
-        if self > Self::MAX {
-            return Err(Refusal::invalid(format!("{what} can be at most ${}", Self::MAX)));
-        }
+    pub(crate) fn within_max(self, what: Amount) -> Result<Self, Refusal> {
+ensure!(self <= Self::MAX, InvalidInput::AmountTooLarge { what, max: Self::MAX });
         Ok(self)
     }
 }
 
 fn parse(text: &str, shown: &str) -> Result<Usd, Refusal> {
-    let bad = |why: &str| Refusal::invalid(format!("{} is not an amount: {why}", quoted(shown)));
-    if text.starts_with('-') {
-        return Err(bad("it cannot be negative; write dollars, such as 10 or 10.50"));
-    }
+    ensure!(!text.starts_with('-'), InvalidInput::AmountNegative { text: quoted(shown) });
     let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
-    if !is_digits(whole) || !is_digits(fraction) {
-        return Err(bad("write dollars in plain digits, such as 10 or 10.50"));
-    }
+    let is_plain = is_digits(whole) && is_digits(fraction);
+ensure!(is_plain, InvalidInput::AmountNotDigits { text: quoted(shown) });
     let fraction = fraction.trim_end_matches('0');
-    if fraction.len() > DECIMALS {
-        return Err(bad("write at most nine decimals"));
-    }
-    let whole: u64 = whole.parse().map_err(|_| bad("it is far too large"))?;
+    ensure!(fraction.len() <= DECIMALS, InvalidInput::AmountTooPrecise { text: quoted(shown) });
+    let whole = whole.parse().map_err(|_| InvalidInput::AmountOverflows { text: quoted(shown) })?;
     let nanos: u64 = format!("{fraction:0<DECIMALS$}").parse().expect("nine digits fit");
     Ok(Usd::dollars(whole) + Usd::nanos(nanos))
 }
@@ -182,10 +175,10 @@ mod tests {
 
     #[test]
     fn one_amount_can_reach_the_maximum_and_only_a_sum_can_pass_it() {
-        let mut sum = Usd::MAX.within_max("a cost").unwrap();
+        let mut sum = Usd::MAX.within_max(Amount::SpentCost).unwrap();
         sum += Usd::nanos(1);
         assert_eq!(sum.to_string(), "1000000000.000000001");
-        assert!(sum.within_max("a cost").is_err());
+        assert!(sum.within_max(Amount::SpentCost).is_err());
     }
 
     #[test]

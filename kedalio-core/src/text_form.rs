@@ -1,10 +1,13 @@
-//! Serde and OpenAPI for the values that cross JSON as their text.
+//! Macros that keep a type's text form and its JSON form the same.
 
-/// Derives the JSON form of a type from its `Display` and `FromStr`.
+use std::fmt::{self, Display};
+
+/// Derives a type's JSON form from its `Display` and `FromStr`. The JSON Schema keywords of its
+/// text may follow the description.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! text_form {
-    ($type:ident, $expected:literal) => {
+    ($type:ident $(as $name:ident)?, $expected:literal $(, { $($keywords:tt)* })?) => {
         impl serde::Serialize for $type {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.collect_str(self)
@@ -13,10 +16,7 @@ macro_rules! text_form {
 
         impl<'de> serde::Deserialize<'de> for $type {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                deserializer.deserialize_str($crate::text_form::Parser {
-                    expected: $expected,
-                    parse: str::parse,
-                })
+                deserializer.deserialize_str($crate::text_form::Parser($expected, str::parse))
             }
         }
 
@@ -27,41 +27,34 @@ macro_rules! text_form {
         }
 
         #[cfg(feature = "openapi")]
-        impl utoipa::PartialSchema for $type {
-            fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
-                let string = utoipa::openapi::Type::String;
-                let object = utoipa::openapi::ObjectBuilder::new().schema_type(string);
-                object.description(Some($expected)).into()
-            }
-        }
-
-        #[cfg(feature = "openapi")]
-        impl utoipa::ToSchema for $type {}
+        $crate::string_schemas!(impl $type $(as $name)?, $expected, { $($($keywords)*)? });
     };
 }
 
-#[derive(Debug)]
-pub struct Parser<T> {
-    pub expected: &'static str,
-    pub parse: fn(&str) -> Result<T, crate::Refusal>,
+/// Displays enums without fields as their names in JSON.
+macro_rules! display_as_json_name {
+    ($($type:ty),+) => {$(
+        impl std::fmt::Display for $type {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                serde::Serialize::serialize(self, formatter)
+            }
+        }
+    )+};
 }
+pub(crate) use display_as_json_name;
 
-impl<T> serde::de::Visitor<'_> for Parser<T> {
+/// A serde visitor: what it expects, and the function that parses it.
+#[derive(Debug)]
+pub struct Parser<T, E>(pub &'static str, pub fn(&str) -> Result<T, E>);
+
+impl<T, E: Display> serde::de::Visitor<'_> for Parser<T, E> {
     type Value = T;
 
-    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(self.expected)
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.0)
     }
 
-    fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<T, E> {
-        (self.parse)(text).map_err(E::custom)
-    }
-}
-
-/// Bad input, quoted and cut short enough for an error message.
-pub fn quoted(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{:?}…", &text[..end]),
-        None => format!("{text:?}"),
+    fn visit_str<F: serde::de::Error>(self, text: &str) -> Result<T, F> {
+        (self.1)(text).map_err(F::custom)
     }
 }

@@ -1,61 +1,77 @@
-//! Checks on the names and texts that callers choose.
+//! Validation of the names, texts, branches and commits that callers choose.
 
-use crate::Refusal;
 use crate::limits::{NAME_BYTES_MAX, TEXT_BYTES_MAX};
-use crate::text_form::quoted;
+use crate::refusal::ensure;
+use crate::{InvalidInput, Refusal, messages, truncate};
 
-/// Checks a brief, a message, a summary or a note.
-pub fn check_text(what: &str, text: &str) -> Result<(), Refusal> {
-    if text.len() > TEXT_BYTES_MAX {
-        let max = TEXT_BYTES_MAX / 1024;
-        return Err(Refusal::invalid(format!("the {what} is past the limit of {max} KiB")));
+messages! {
+    /// The text or name that is being checked, for the refusal to point at.
+    #[derive(Copy)]
+    pub enum Field {
+        Brief => "brief";
+        MessageText => "message";
+        Summary => "summary";
+        Note => "note";
+        HostProblem => "problem";
+        Key => "key";
+        Id => "id";
+        CallId => "call's id";
+        EventId => "event's id";
+        IssueLabel => "label";
+        Name => "name";
+        BranchName => "branch's name";
+        HostName => "host's name";
+        ProjectName => "project's name";
+        ModelName => "name of a model";
+        AccountOrModelName => "name of an account or model";
+        AccountModelOrHostName => "name of an account, model or host";
+        TokenName => "token's name";
+        AgentName => "agent's name";
+        PasskeyName => "passkey's name";
+        DeviceName => "device's name";
     }
+}
+
+/// Checks the length of a brief, a message, a summary or a note.
+pub fn check_text(what: Field, text: &str) -> Result<(), Refusal> {
+    let max = TEXT_BYTES_MAX / 1024;
+    ensure!(text.len() <= TEXT_BYTES_MAX, InvalidInput::TextTooLong { what, max });
     Ok(())
 }
 
-/// Checks a text that must say something.
-pub fn check_filled(what: &str, text: &str) -> Result<(), Refusal> {
-    if text.trim().is_empty() {
-        return Err(Refusal::invalid(format!("the {what} is empty; write what should be done")));
-    }
+/// Like [`check_text`], for a text that must not be blank.
+pub fn check_filled(what: Field, text: &str) -> Result<(), Refusal> {
+    ensure!(!text.trim().is_empty(), InvalidInput::TextEmpty { what });
     check_text(what, text)
 }
 
-/// Checks a key, an id or a name that a caller chose. `what` names it in the refusal.
-pub fn check_name(what: &str, name: &str) -> Result<(), Refusal> {
-    if !(1..=NAME_BYTES_MAX).contains(&name.len()) || name.contains(char::is_control) {
-        return Err(Refusal::invalid(format!(
-            "the {what} must be 1 to {NAME_BYTES_MAX} bytes, with no control characters"
-        )));
-    }
+/// Checks a key, an id or a name that a caller chose.
+pub fn check_name(what: Field, name: &str) -> Result<(), Refusal> {
+    let is_valid = (1..=NAME_BYTES_MAX).contains(&name.len()) && !name.contains(char::is_control);
+    ensure!(is_valid, InvalidInput::BadName { what, max: NAME_BYTES_MAX });
     Ok(())
 }
 
 /// Refuses a name that git would not take for a branch, or could read as something else.
 pub fn check_branch(branch: &str) -> Result<(), Refusal> {
-    check_name("branch's name", branch)?;
+    check_name(Field::BranchName, branch)?;
     let is_odd = branch.starts_with(['-', '.', '/'])
         || branch.ends_with(['.', '/'])
-        || branch.contains(|it: char| it.is_whitespace() || "~^:?*[\\".contains(it))
-        || ["..", "@{"].iter().any(|it| branch.contains(it));
-    if is_odd {
-        return Err(Refusal::invalid(format!(
-            "{} is no name for a git branch; write one such as main",
-            quoted(branch)
-        )));
-    }
+        || branch.contains(|letter: char| letter.is_whitespace() || "~^:?*[\\".contains(letter))
+        || ["..", "@{"].iter().any(|sequence| branch.contains(sequence));
+    ensure!(!is_odd, InvalidInput::BadBranch { text: quoted(branch) });
     Ok(())
 }
 
-/// Takes only a full hash, which can never be read as an option or a moving name.
+/// Takes only a full hash, which can never be read as an option or as a ref that moves.
 pub fn check_commit(commit: Option<&str>) -> Result<(), Refusal> {
-    let is_hash =
-        |it: &str| matches!(it.len(), 40 | 64) && it.bytes().all(|b| b.is_ascii_hexdigit());
-    match commit {
-        Some(text) if !is_hash(text) => Err(Refusal::invalid(format!(
-            "{} is not a commit; give its full hash, as `git rev-parse` prints it",
-            quoted(text)
-        ))),
-        _ => Ok(()),
-    }
+    let Some(text) = commit else { return Ok(()) };
+    let is_hash = matches!(text.len(), 40 | 64) && text.bytes().all(|b| b.is_ascii_hexdigit());
+    ensure!(is_hash, InvalidInput::BadCommit { text: quoted(text) });
+    Ok(())
+}
+
+/// Bad input, quoted and cut short enough for an error message.
+pub fn quoted(text: &str) -> String {
+    format!("{:?}", truncate(text, 60))
 }

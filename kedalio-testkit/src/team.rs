@@ -178,11 +178,11 @@ impl World {
     }
 
     pub fn rest(&mut self, run: &RunId) {
-        self.give(Command::Rest { run: run.clone(), summary: Some("Rested".into()) }).unwrap();
+        self.give(Command::EndTurn { run: run.clone(), summary: Some("Rested".into()) }).unwrap();
     }
 
-    pub fn await_mail(&mut self, run: &RunId) {
-        self.give(Command::AwaitMail { run: run.clone() }).unwrap();
+    pub fn await_message(&mut self, run: &RunId) {
+        self.give(Command::AwaitMessage { run: run.clone() }).unwrap();
     }
 
     pub fn send(&mut self, by: Actor, to: &RunId, text: &str) -> Result<Reply, Refusal> {
@@ -191,14 +191,14 @@ impl World {
 
     /// Takes all of the run's unread mail.
     pub fn read(&mut self, run: &RunId) -> Vec<MessageBody> {
-        let letters = self.team.inbox(run).unwrap().iter().map(|it| it.letter.clone()).collect();
+        let bodies = self.team.inbox(run).unwrap().iter().map(|it| it.body.clone()).collect();
         self.give(Command::MarkRead { run: run.clone(), through: u64::MAX }).unwrap();
-        letters
+        bodies
     }
 
     /// Takes the run's unread mail, and gives the ends that it tells of.
     pub fn results(&mut self, run: &RunId) -> Vec<(RunId, Outcome)> {
-        let result = |letter| match letter {
+        let result = |body| match body {
             MessageBody::Result { run, outcome, .. } => Some((run, outcome)),
             _ => None,
         };
@@ -213,8 +213,8 @@ impl World {
     }
 
     #[track_caller]
-    pub fn call_at(&mut self, run: &RunId, call: Call, place: Value) -> Ruling {
-        let call = ToolCall { context: from_json(place), ..ToolCall::new(self.fresh_id(), call) };
+    pub fn call_at(&mut self, run: &RunId, call: Call, location: Value) -> Ruling {
+        let call = ToolCall { context: from_json(location), ..ToolCall::new(self.fresh_id(), call) };
         self.try_call(run, call).unwrap()
     }
 
@@ -266,7 +266,7 @@ impl World {
 
     /// The limits that the owner was told of, each with its run.
     pub fn exhausted(&self) -> Vec<(RunId, Limit)> {
-        let news = |event: &Event| match &event.change {
+        let news = |event: &Event| match &event.kind {
             EventKind::Exhausted { run, limit } => Some((run.clone(), *limit)),
             _ => None,
         };

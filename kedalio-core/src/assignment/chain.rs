@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use petgraph::algo::astar;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::firing::outcome_of;
+
 use super::{Assignment, AssignmentId, TriggerEvent, When};
-use crate::{Refusal, Team};
+use crate::{InvalidInput, Refusal, Team};
 
 /// Refuses to let `new` come after `after` if that closes a cycle. `links` are the existing
 /// assignments of that kind, each with the one that it comes after.
@@ -27,12 +27,8 @@ pub fn check_chain<'a>(
     }
     let (from, goal) = (node(&mut graph, after), node(&mut graph, new));
     let Some((_, path)) = astar(&graph, from, |it| it == goal, |_| 1, |_| 0) else { return Ok(()) };
-    let cycle: Vec<_> = path.into_iter().map(|it| graph[it].as_str()).collect();
-    Err(Refusal::invalid(format!(
-        "this would be a cycle, whose teams start each other without end: {new} after {}; give \
-         one of them a schedule, a date or another event",
-        cycle.join(" after ")
-    )))
+    let cycle = [new].into_iter().chain(path.into_iter().map(|node| graph[node]));
+Err(InvalidInput::AssignmentCycle { cycle: cycle.map(ToString::to_string).collect() }.into())
 }
 
 impl Assignment {
@@ -41,7 +37,7 @@ impl Assignment {
     pub fn end_of(&self, started_by: &AssignmentId, team: &Team) -> Option<TriggerEvent> {
         let When::After { after, outcomes } = &self.plan.when else { return None };
         let lead = team.run(&team.lead()).ok()?;
-        let outcome = outcome_of(team, &lead)?;
+        let outcome = team.outcome()?;
         let is_awaited =
             after == started_by && (outcomes.is_empty() || outcomes.contains(&outcome));
         let branch = lead.branch.map(|it| format!(", on the branch {it}")).unwrap_or_default();

@@ -1,30 +1,31 @@
 //! What the owner, a trigger and the caller's starter ask of an assignment.
 
+use crate::refusal::ensure;
 use super::{
     Assignment, AssignmentEvent, AssignmentEventKind, AssignmentState, Day, Firing, FiringState,
     Origin, SkipReason, Step, TriggerEvent, When,
 };
 use crate::limits::WAITING_FIRINGS_MAX;
 use crate::time::Zone;
-use crate::validate::check_name;
-use crate::{Refusal, Team, TeamId, Timestamp};
+use crate::validate::{Field, check_name};
+use crate::{InvalidInput, Refusal, Team, TeamId, Timestamp};
 
 type Handled = Result<Vec<AssignmentEvent>, Refusal>;
 
 impl Assignment {
     /// Makes the firing of an event. The caller sees to it that each id comes once.
-    pub fn fire(&mut self, now: Timestamp, occurrence: &TriggerEvent) -> Handled {
+    pub fn fire(&mut self, now: Timestamp, event: &TriggerEvent) -> Handled {
         self.check_room()?;
-        self.fire_or_skip(now, occurrence)
+        self.fire_or_skip(now, event)
     }
 
     /// For an event whose sender cannot try again: a full queue gives a skipped firing.
-    pub fn fire_or_skip(&mut self, now: Timestamp, occurrence: &TriggerEvent) -> Handled {
+    pub fn fire_or_skip(&mut self, now: Timestamp, event: &TriggerEvent) -> Handled {
         self.check_open()?;
-        check_name("event's id", &occurrence.id)?;
+        check_name(Field::EventId, &event.id)?;
         let has_room = self.check_room().is_ok();
         Ok(self.step(now, |step| {
-            let about = Some(one_line(&occurrence.about));
+            let about = Some(one_line(&event.about));
             let firing = Firing { about, ..step.draft(Origin::Event, now) };
             match has_room {
                 true => step.admit(firing),
@@ -58,7 +59,7 @@ impl Assignment {
     }
 
     /// Moves its schedule and its day to `zone`, or to that zone's newer rules. A date stays.
-    pub fn rezone(&mut self, now: Timestamp, zone: &Zone) -> Vec<AssignmentEvent> {
+    pub fn set_zone(&mut self, now: Timestamp, zone: &Zone) -> Vec<AssignmentEvent> {
         self.step(now, |step| {
             step.fire_due(usize::MAX);
             if step.assignment.zone != *zone {
@@ -90,7 +91,7 @@ impl Assignment {
     }
 
     /// Says why the startable firing's team could not start. It goes on waiting within its grace.
-    pub fn hinder(
+    pub fn report_blocked(
         &mut self,
         now: Timestamp,
         number: u64,
@@ -102,10 +103,10 @@ impl Assignment {
     }
 
     /// Takes note of a `team` that has changed, given its `firing` as it was last stored.
-    pub fn follow(&mut self, now: Timestamp, firing: &Firing, team: &Team) -> Handled {
-        if firing.assignment != self.id || firing.team.as_ref() != Some(team.id()) {
-            return Err(Refusal::invalid(format!("{} did not start {}", self.id, team.id())));
-        }
+    pub fn sync_firing(&mut self, now: Timestamp, firing: &Firing, team: &Team) -> Handled {
+        let is_own = firing.assignment == self.id && firing.team.as_ref() == Some(team.id());
+let (assignment, id) = (self.id.clone(), team.id().clone());
+ensure!(is_own, InvalidInput::OtherAssignmentsTeam { assignment, team: id });
         let changed = firing.following(team);
         if changed == *firing {
             return Ok(Vec::new());
@@ -122,20 +123,19 @@ impl Assignment {
     fn ready(&self, now: Timestamp, number: u64) -> Result<&Firing, Refusal> {
         let firing = self.waiting.get(&number);
         let firing = firing.filter(|it| self.has_turn(it) && self.fate(now, it).is_none());
-        firing.ok_or(Refusal::NotStartable(number))
+        firing.ok_or(Refusal::NotStartable { firing: number })
     }
 
     fn check_open(&self) -> Result<(), Refusal> {
         match self.state {
-            AssignmentState::Closed => Err(Refusal::AssignmentClosed(self.id.clone())),
+            AssignmentState::Closed => Err(Refusal::AssignmentClosed { assignment: self.id.clone() }),
             _ => Ok(()),
         }
     }
 
     fn check_room(&self) -> Result<(), Refusal> {
-        if self.waiting.len() >= WAITING_FIRINGS_MAX {
-            return Err(Refusal::QueueFull(self.id.clone()));
-        }
+        let max = WAITING_FIRINGS_MAX;
+ensure!(self.waiting.len() < max, Refusal::QueueFull { assignment: self.id.clone(), max });
         Ok(())
     }
 }

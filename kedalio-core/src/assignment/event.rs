@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Assignment, AssignmentId, AssignmentState, Day, Firing, FiringState, Plan, Slot};
 use crate::time::Zone;
-use crate::{Refusal, Timestamp};
+use crate::{InvalidInput, Refusal, Timestamp};
 
 /// A change to an assignment, and when it happened.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,7 +15,7 @@ pub struct AssignmentEvent {
     pub at: Timestamp,
     /// What happened.
     #[serde(flatten)]
-    pub change: AssignmentEventKind,
+    pub kind: AssignmentEventKind,
 }
 
 /// One change to an assignment.
@@ -41,7 +41,7 @@ pub enum AssignmentEventKind {
 impl AssignmentEvent {
     /// The firing that it makes or changes, for the caller to store under its number.
     pub fn firing(&self) -> Option<&Firing> {
-        match &self.change {
+        match &self.kind {
             AssignmentEventKind::Fired { firing } => Some(firing),
             _ => None,
         }
@@ -51,10 +51,10 @@ impl AssignmentEvent {
 impl Assignment {
     /// Rebuilds an assignment from all its events.
     pub fn replay(events: &[AssignmentEvent]) -> Result<Self, Refusal> {
-        let Some(AssignmentEvent { at, change: AssignmentEventKind::Created { id, plan, zone } }) =
+        let Some(AssignmentEvent { at, kind: AssignmentEventKind::Created { id, plan, zone } }) =
             events.first().cloned()
         else {
-            return Err(Refusal::invalid("an assignment's events begin with its creation"));
+            return Err(InvalidInput::NoCreationEvent.into());
         };
         let mut assignment = Self::empty(at, id, *plan, zone);
         events.iter().for_each(|event| assignment.apply(event));
@@ -79,7 +79,7 @@ impl Assignment {
     }
 
     pub(super) fn apply(&mut self, event: &AssignmentEvent) {
-        match &event.change {
+        match &event.kind {
             AssignmentEventKind::Created { .. } => {}
             AssignmentEventKind::Planned { next, last } => (self.next, self.last) = (*next, *last),
             AssignmentEventKind::Rezoned { zone } => self.zone = zone.clone(),

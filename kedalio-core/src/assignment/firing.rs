@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text_form::display_as_json_name;
 use super::AssignmentId;
 use crate::limits::OUTSIDE_DATA_BYTES_MAX;
-use crate::{Outcome, RunState, RunView, Team, TeamId, Timestamp, Usd};
+use crate::{Outcome,  Team, TeamId, Timestamp, Usd};
 
 /// One due time or event, and what came of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -141,14 +142,14 @@ impl Firing {
     }
 
     /// Whether its `team` has ended, gone on again, or changed in what it counts against the
-    /// daily cap. Then it is time for [`Assignment::follow`](super::Assignment::follow).
-    pub fn lags(&self, team: &Team) -> bool {
+    /// daily cap. Then it is time for [`sync_firing`](super::Assignment::sync_firing).
+    pub fn is_outdated(&self, team: &Team) -> bool {
         self.following(team) != *self
     }
 
     pub(super) fn following(&self, team: &Team) -> Self {
         let lead = team.run(&team.lead()).expect("a team has its lead");
-        let outcome = outcome_of(team, &lead);
+        let outcome = team.outcome();
         let spent = if outcome.is_some() { lead.spent } else { self.spent };
         Self { outcome, cost: lead.budget.cost, spent, ..self.clone() }
     }
@@ -169,16 +170,11 @@ impl Firing {
     }
 }
 
-/// A team ends with its last live run, as its lead ended.
-pub fn outcome_of(team: &Team, lead: &RunView) -> Option<Outcome> {
-    use Outcome::{Done, Expired, Failed, Lost, OutOfBudget, Stopped};
-    let mut outcomes = [Done, Failed, Stopped, OutOfBudget, Expired, Lost].into_iter();
-    outcomes.find(|it| !team.is_live() && RunState::from(*it) == lead.state)
-}
+
 
 impl TriggerEvent {
     /// Its data, cut to what a brief can hold.
-    pub fn kept_data(&self) -> Option<String> {
+    pub fn truncated_data(&self) -> Option<String> {
         let data = self.data.as_deref().filter(|data| !data.trim().is_empty())?;
         let (kept, cut) = data.split_at(data.floor_char_boundary(OUTSIDE_DATA_BYTES_MAX));
         Some(match cut.len() {
@@ -188,16 +184,7 @@ impl TriggerEvent {
     }
 }
 
-impl fmt::Display for FiringState {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Waiting => "waiting",
-            Self::Started => "started",
-            Self::Missed => "missed",
-            Self::Skipped => "skipped",
-        })
-    }
-}
+display_as_json_name!(FiringState);
 
 impl fmt::Display for SkipReason {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

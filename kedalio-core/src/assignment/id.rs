@@ -4,14 +4,17 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::text_form::quoted;
-use crate::{Refusal, text_form};
+use crate::refusal::ensure;
+use crate::validate::quoted;
+use crate::{InvalidInput, Refusal, text_form};
 
 /// An assignment's name: up to 64 lower-case letters, digits and hyphens, such as `nightly-tests`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AssignmentId(Arc<str>);
 
-text_form!(AssignmentId, "an assignment's id");
+text_form!(AssignmentId, "an assignment's id", {
+    "pattern": "^[a-z0-9][a-z0-9-]{0,63}$", "not": {"const": "new"}
+});
 
 impl AssignmentId {
     /// The id as text.
@@ -25,18 +28,11 @@ impl FromStr for AssignmentId {
 
     fn from_str(text: &str) -> Result<Self, Refusal> {
         let is_plain = text.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-        // The app's form for a new one has that address.
-        if text == "new" {
-            return Err(Refusal::invalid("an assignment cannot be named new; choose another name"));
-        }
-        if is_plain && (1..=64).contains(&text.len()) && !text.starts_with('-') {
-            return Ok(Self(text.into()));
-        }
-        Err(Refusal::invalid(format!(
-            "{} is not an assignment's name, which is up to 64 lower-case letters, digits and \
-             hyphens, such as nightly-tests",
-            quoted(text)
-        )))
+        // A front end can then serve its form for a new assignment beside the existing ones.
+ensure!(text != "new", InvalidInput::ReservedAssignmentId);
+let is_valid = is_plain && (1..=64).contains(&text.len()) && !text.starts_with('-');
+ensure!(is_valid, InvalidInput::BadAssignmentId { text: quoted(text) });
+Ok(Self(text.into()))
     }
 }
 

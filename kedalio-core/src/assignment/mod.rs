@@ -41,11 +41,11 @@ use serde::{Deserialize, Serialize};
 
 pub use self::chain::check_chain;
 pub use self::event::{AssignmentEvent, AssignmentEventKind};
-pub use self::firing::{Firing, FiringState, Origin, SkipReason, TriggerEvent, outcome_of};
+pub use self::firing::{Firing, FiringState, Origin, SkipReason, TriggerEvent};
 pub use self::id::AssignmentId;
 pub use self::plan::{Audience, Plan};
 pub use self::view::{AssignmentState, AssignmentView};
-pub use self::when::{Group, Hook, ReadBack, When};
+pub use self::when::{Group, Webhook,  When};
 use crate::time::Zone;
 use crate::{Refusal, TeamId, Timestamp, Usd};
 
@@ -100,7 +100,7 @@ impl Assignment {
         zone: Zone,
     ) -> Result<(Self, Vec<AssignmentEvent>), Refusal> {
         plan.validate()?;
-        let next = plan.when.first_time(now, &zone)?;
+        let next = plan.when.next_times(now, &zone, 1)?.pop();
         let mut assignment = Self::empty(now, id.clone(), plan.clone(), zone.clone());
         let events = assignment.step(now, |step| {
             step.record(AssignmentEventKind::Created { id, plan: Box::new(plan), zone });
@@ -135,7 +135,7 @@ impl Assignment {
     }
 
     /// The firing whose team should start now. The caller answers with [`Assignment::start`] or
-    /// [`Assignment::hinder`], and tries again for as long as it is named here.
+    /// [`Assignment::report_blocked`], and tries again for as long as it is named here.
     pub fn startable(&self) -> Option<&Firing> {
         self.waiting.values().find(|firing| self.has_turn(firing))
     }
@@ -165,8 +165,8 @@ impl Assignment {
 }
 
 impl Step<'_> {
-    fn record(&mut self, change: AssignmentEventKind) {
-        let event = AssignmentEvent { at: self.now, change };
+    fn record(&mut self, kind: AssignmentEventKind) {
+        let event = AssignmentEvent { at: self.now, kind };
         self.assignment.apply(&event);
         self.events.push(event);
     }

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::refusal::ensure;
 use super::{Firing, SkipReason, When};
 use crate::limits::ASSIGNMENT_TEXT_BYTES_MAX;
-use crate::validate::{check_filled, check_name};
-use crate::{BudgetSpec, Delegation, Digest, DurationSpec, Engine, Refusal, Timestamp, Usd};
+use crate::validate::{Field, check_filled, check_name};
+use crate::{InvalidInput, BudgetSpec, Delegation, Digest, DurationSpec, Engine, Refusal, Timestamp, Usd};
 
 const GRACE: DurationSpec = DurationSpec::minutes(60);
 const OWNER_ANSWER_WITHIN: DurationSpec = DurationSpec::minutes(60);
@@ -115,31 +116,20 @@ impl Plan {
     }
 
     pub(super) fn validate(&self) -> Result<(), Refusal> {
-        check_filled("brief", &self.brief)?;
-        if self.brief.len() + self.produces.as_ref().map_or(0, String::len)
-            > ASSIGNMENT_TEXT_BYTES_MAX
-        {
-            return Err(Refusal::invalid(format!(
-                "the brief, with what it produces, is past the limit of {} KiB",
-                ASSIGNMENT_TEXT_BYTES_MAX / 1024
-            )));
-        }
-        check_name("project's name", &self.project)?;
+        check_filled(Field::Brief, &self.brief)?;
+        let bytes = self.brief.len() + self.produces.as_ref().map_or(0, String::len);
+let max = ASSIGNMENT_TEXT_BYTES_MAX;
+ensure!(bytes <= max, InvalidInput::PlanTooLong { max: max / 1024 });
+        check_name(Field::ProjectName, &self.project)?;
         for name in [&self.account, &self.model, &self.host].into_iter().flatten() {
-            check_name("name of an account, model or host", name)?;
+            check_name(Field::AccountModelOrHostName, name)?;
         }
         if let When::Label { label } = &self.when {
-            check_name("label", label)?;
+            check_name(Field::IssueLabel, label)?;
         }
         self.budget.validate()?;
-        if self.daily_cap < self.team_cost() {
-            return Err(Refusal::invalid(format!(
-                "a daily cap of ${} is below the ${} that one team can cost, so nothing could \
-                 start; raise the cap, or lower the budget",
-                self.daily_cap,
-                self.team_cost()
-            )));
-        }
+        let (cap, cost) = (self.daily_cap, self.team_cost());
+ensure!(cap >= cost, InvalidInput::DailyCapTooLow { cap, cost });
         Ok(())
     }
 }

@@ -1,9 +1,10 @@
 //! An assignment as others see it.
 
-use std::fmt;
+
 
 use serde::{Deserialize, Serialize};
 
+use crate::text_form::display_as_json_name;
 use super::{Assignment, AssignmentId, Firing, Group, Plan};
 use crate::{Timestamp, Usd};
 
@@ -76,13 +77,4 @@ impl Assignment {
     }
 }
 
-impl fmt::Display for AssignmentState {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Active => "active",
-            Self::Paused => "paused",
-            Self::Done => "done",
-            Self::Closed => "closed",
-        })
-    }
-}
+display_as_json_name!(AssignmentState);

@@ -36,6 +36,7 @@ pub enum Caching {
 pub struct CostBound {
     /// The most tokens that its input can be. With null, the model's whole context window.
     #[serde(deserialize_with = "Option::deserialize")]
+    #[cfg_attr(feature = "openapi", schema(required = true))]
     pub input_tokens: Option<u64>,
     /// The output limit that it asks for.
     pub output_tokens: u64,
@@ -66,7 +67,7 @@ impl CostBound {
     pub fn first_of(engine: Engine) -> Self {
         Self {
             caching: Caching::Write,
-            may_be_regional: engine == Engine::ClaudeCode,
+            may_be_regional: engine.info().may_be_regional,
             ..Self::new(FIRST_INPUT_TOKENS, OUTPUT_TOKENS_MAX)
         }
     }

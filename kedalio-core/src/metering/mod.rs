@@ -9,17 +9,19 @@
 //! use kedalio_core::Usd;
 //!
 //! let price = Price::new("example", Rates::new(Usd::dollars(2), Usd::dollars(10)));
-//! let demand = CostBound::new(100_000, 32_000);
-//! assert_eq!(demand.output_within(&price, Usd::dollars(1)), Some(32_000));
-//! assert_eq!(demand.output_within(&price, "0.30".parse()?), Some(10_000));
-//! assert_eq!(demand.output_within(&price, "0.22".parse()?), None);
+//! let bound = CostBound::new(100_000, 32_000);
+//! assert_eq!(bound.output_within(&price, Usd::dollars(1)), Some(32_000));
+//! assert_eq!(bound.output_within(&price, "0.30".parse()?), Some(10_000));
+//! assert_eq!(bound.output_within(&price, "0.22".parse()?), None);
 //! # Ok::<(), kedalio_core::Refusal>(())
 //! ```
 
 mod cost_bound;
 mod price;
+mod running_total;
 mod size;
 
 pub use self::cost_bound::{Caching, CostBound, OUTPUT_TOKENS_MAX, OUTPUT_TOKENS_MIN};
 pub use self::price::{LongContext, Price, Rates, Usage};
 pub use self::size::{Bound, Piece, Prompt, Size, Sizes};
+pub use self::running_total::{Reading, RunningTotal};

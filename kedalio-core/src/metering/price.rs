@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::validate::check_name;
-use crate::{Refusal, Usd};
+use crate::refusal::ensure;
+use crate::validate::{Field, check_name};
+use crate::{InvalidInput, Refusal, Usd};
 
 const TOKENS_PER_RATE: u128 = 1_000_000;
 /// A dollar for each token. It keeps every product far from overflowing.
@@ -19,6 +20,7 @@ const CONTEXT_WINDOW: u64 = 2_000_000;
 #[serde(deny_unknown_fields)]
 pub struct Price {
     /// The model's name, as the engine sends it to the provider.
+    #[cfg_attr(feature = "openapi", schema(value_type = crate::schema::Label))]
     pub model: String,
     /// What its tokens cost.
     pub rates: Rates,
@@ -27,9 +29,11 @@ pub struct Price {
     pub long_context: Option<LongContext>,
     /// The fee for one web search by the provider. By default $0.01.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::schema::Rate>))]
     pub search: Option<Usd>,
     /// The most tokens that the model reads at once. By default 2,000,000.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(minimum = 1))]
     pub context_window: Option<u64>,
 }
 
@@ -39,17 +43,22 @@ pub struct Price {
 #[serde(deny_unknown_fields)]
 pub struct Rates {
     /// Input that no cache is involved in.
+    #[cfg_attr(feature = "openapi", schema(value_type = crate::schema::Rate))]
     pub input: Usd,
     /// Output, thinking included.
+    #[cfg_attr(feature = "openapi", schema(value_type = crate::schema::Rate))]
     pub output: Usd,
     /// Input read from the cache. By default the same as `input`.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::schema::Rate>))]
     pub cache_read: Option<Usd>,
     /// Input written to the cache. By default a quarter more than `input`.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::schema::Rate>))]
     pub cache_write: Option<Usd>,
     /// Input written to the cache for an hour. By default twice `input`.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::schema::Rate>))]
     pub cache_write_1h: Option<Usd>,
 }
 
@@ -125,17 +134,12 @@ impl Price {
 
     /// Refuses a price that no model could have.
     pub fn validate(&self) -> Result<(), Refusal> {
-        check_name("name of a model", &self.model)?;
+        check_name(Field::ModelName, &self.model)?;
         let all_rates = [Some(self.rates), self.long_context.map(|it| it.rates)];
         let rates = all_rates.into_iter().flatten().flat_map(|rates| rates.all());
-        if rates.chain(self.search).any(|rate| rate > RATE_MAX) {
-            return Err(Refusal::invalid(format!(
-                "a rate is in dollars for a million tokens, and can be at most ${RATE_MAX}"
-            )));
-        }
-        if self.context_window == Some(0) {
-            return Err(Refusal::invalid("a context window is a number of tokens, such as 200000"));
-        }
+        let highest = rates.chain(self.search).max();
+ensure!(highest <= Some(RATE_MAX), InvalidInput::RateTooHigh { max: RATE_MAX });
+ensure!(self.context_window != Some(0), InvalidInput::ZeroContextWindow);
         Ok(())
     }
 

@@ -8,15 +8,15 @@ use super::{Awaited, Event, EventKind, FollowUpState, MessageBody, RequestState,
 use crate::{Actor, FollowUpId, RequestId, RunId, Usd};
 
 impl Team {
-    pub(super) fn apply(&mut self, Event { at, change }: &Event) {
-        match change.clone() {
+    pub(super) fn apply(&mut self, Event { at, kind }: &Event) {
+        match kind.clone() {
             EventKind::TeamStarted { .. } | EventKind::Exhausted { .. } => {}
             EventKind::Governed { governance } => self.governance = governance,
             EventKind::RunStarted {
                 run,
                 parent,
                 brief,
-                seat,
+                engine_config,
                 budget,
                 delegation,
                 context,
@@ -26,8 +26,8 @@ impl Team {
                     id: run.clone(),
                     parent,
                     brief,
-                    phase: Run::first_phase(&seat),
-                    seat,
+                    phase: Run::first_phase(&engine_config),
+                    engine_config,
                     budget,
                     delegation,
                     context: *context,
@@ -64,7 +64,7 @@ impl Team {
             EventKind::HostLost { .. } => {
                 self.tree.runs_mut().for_each(|run| run.is_stranded |= run.claimed);
             }
-            EventKind::Salvaged { run, commit, problem } => {
+            EventKind::WorkRecovered { run, commit, problem } => {
                 let run = &mut self.tree[&run];
                 (run.is_stranded, run.end.commit, run.end.problem) = (false, commit, problem);
             }
@@ -93,7 +93,7 @@ impl Team {
             EventKind::Resumed { run } => {
                 self.tree.tally(&run, |totals| totals.live += 1);
                 let run = &mut self.tree[&run];
-                (run.phase, run.end) = (Run::first_phase(&run.seat), End::default());
+                (run.phase, run.end) = (Run::first_phase(&run.engine_config), End::default());
                 run.resumes += 1;
                 run.inbox.forget_warning();
             }
@@ -109,7 +109,7 @@ impl Team {
             EventKind::FollowUpMoved { follow_up, state, reason } => {
                 self.put_follow_up(&follow_up, state, reason);
             }
-            EventKind::Rebudgeted { run, budget } => {
+            EventKind::BudgetChanged { run, budget } => {
                 let run = &mut self.tree[&run];
                 if budget.cost > run.budget.cost {
                     run.inbox.forget_warning();
@@ -119,17 +119,17 @@ impl Team {
             EventKind::Held { run, id, max } => {
                 self.book(&run, |ledger| ledger.enter(id, Entry::Held { max }));
             }
-            EventKind::HoldsPresumed { run } => self.book(&run, Ledger::presume_holds_spent),
+            EventKind::HoldsBooked { run } => self.book(&run, Ledger::presume_holds_spent),
             EventKind::UsageLimited { run, until } => {
                 self.tree[&run].phase = Phase::Waiting(Awaited::Reset(until));
             }
             EventKind::Spent { run, id, cost, estimate } => {
                 self.book(&run, |ledger| ledger.settle(id, cost, estimate));
             }
-            EventKind::Delivered { run, letter } => self.tree[&run].inbox.deliver(letter),
-            EventKind::MailTaken { run, numbers } => {
+            EventKind::Delivered { run, body } => self.tree[&run].inbox.deliver(body),
+            EventKind::MessagesRemoved { run, numbers } => {
                 let unread = &mut self.tree[&run].inbox.unread;
-                unread.retain(|mail| numbers.binary_search(&mail.number).is_err());
+                unread.retain(|entry| numbers.binary_search(&entry.number).is_err());
             }
             EventKind::RequestOpened { request, content } => {
                 let calls = &mut self.tree[&request.run].memory.calls;
@@ -137,22 +137,22 @@ impl Team {
                 self.pending.insert(request.id.index());
                 self.requests.push(*request);
             }
-            EventKind::RequestHeld { request, handover, due } => {
+            EventKind::RequestEscalated { request, escalation, due } => {
                 self.take_back_notice(&request);
                 let request = &mut self.requests[request.index()];
-                (request.holder, request.due) = (handover.holder.clone(), due);
-                request.trail.push(handover);
+                (request.holder, request.due) = (escalation.holder.clone(), due);
+                request.trail.push(escalation);
             }
             EventKind::RequestTurnedSerious { request, reasons } => {
                 let request = &mut self.requests[request.index()];
                 (request.serious, request.reasons) = (true, reasons);
             }
-            EventKind::RequestClosed { request, closing } => {
+            EventKind::RequestClosed { request, resolution } => {
                 self.take_back_notice(&request);
                 self.pending.remove(&request.index());
                 let request = &mut self.requests[request.index()];
-                (request.state, request.note) = (closing.state, closing.note.clone());
-                (request.closing, request.due) = (Some(closing), None);
+                (request.state, request.note) = (resolution.state, resolution.note.clone());
+                (request.resolution, request.due) = (Some(resolution), None);
                 if request.state == RequestState::Allowed {
                     let shown = request.pushes.iter().map(|it| (it.clone(), request.id.clone()));
                     self.tree[&request.run].memory.approved.extend(shown);
@@ -162,13 +162,13 @@ impl Team {
                 let approved = &mut self.tree[&run].memory.approved;
                 approved.retain(|(shown, _)| !updates.iter().any(|it| shown.covers(it)));
             }
-            EventKind::Granted { run, same, request } => {
-                self.tree[&run].memory.granted.insert(same, request);
+            EventKind::Granted { run, fingerprint, request } => {
+                self.tree[&run].memory.granted.insert(fingerprint, request);
             }
-            EventKind::Barred { run, same, request, until } => {
+            EventKind::CooldownStarted { run, fingerprint, request, until } => {
                 let barred = &mut self.tree[&run].memory.barred;
                 barred.retain(|_, (_, until)| *until > *at);
-                barred.insert(same, (request, until));
+                barred.insert(fingerprint, (request, until));
             }
         }
     }
@@ -197,8 +197,8 @@ impl Team {
     /// A holder that has not yet read of a request is not woken for one that has moved on.
     fn take_back_notice(&mut self, id: &RequestId) {
         if let Actor::Run(holder) = &self.requests[id.index()].holder {
-            let is_notice = |letter: &MessageBody| matches!(letter, MessageBody::Request { request, .. } if request == id);
-            self.tree[holder].inbox.unread.retain(|mail| !is_notice(&mail.letter));
+            let is_notice = |body: &MessageBody| matches!(body, MessageBody::Request { request, .. } if request == id);
+            self.tree[holder].inbox.unread.retain(|entry| !is_notice(&entry.body));
         }
     }
 }

@@ -1,19 +1,20 @@
 //! Who may see a run, and who may act on it.
 
+use crate::refusal::ensure;
 use super::Team;
 use super::run::Run;
-use crate::{Actor, Refusal, RequestId, RunId, Timestamp};
+use crate::{Forbidden, Actor, Refusal, RequestId, RunId, Timestamp};
 
-const OUTSIDE_SUBTREE: Refusal =
-    Refusal::Forbidden("a run reaches only itself and the runs below it");
+
 
 impl Team {
     /// The owner sees every run, and a run sees its own subtree.
     pub fn may_see(&self, actor: &Actor, run: &RunId) -> Result<(), Refusal> {
         let Actor::Run(viewer) = actor else { return self.tree.get(run).map(drop) };
-        let viewer = self.tree.get(viewer).map_err(|_| OUTSIDE_SUBTREE)?;
+        let viewer = self.tree.get(viewer).map_err(|_| Forbidden::OutsideSubtree)?;
         let mut lineage = self.tree.lineage(self.tree.get(run)?);
-        if lineage.any(|it| it.id == viewer.id) { Ok(()) } else { Err(OUTSIDE_SUBTREE) }
+        ensure!(lineage.any(|run| run.id == viewer.id), Forbidden::OutsideSubtree);
+Ok(())
     }
 
     /// A request is seen by those who see the run that asks.
@@ -26,27 +27,27 @@ impl Team {
     pub fn may_act_as(&self, actor: &Actor, run: &RunId) -> Result<(), Refusal> {
         self.may_see(actor, run)?;
         let is_ancestor = matches!(actor, Actor::Run(other) if other != run);
-        if is_ancestor && self.tree[run].seat.engine.is_hosted() {
-            return Err(Refusal::Forbidden("only its host speaks for a hosted run"));
-        }
+        let is_hosted = self.tree[run].is_hosted();
+ensure!(!(is_ancestor && is_hosted), Forbidden::OnlyHostActs);
         Ok(())
     }
 
     /// The branch that `actor` may offer in a pull request as `run`: its own, while it works.
     pub fn own_branch(&self, actor: &Actor, run: &RunId) -> Result<String, Refusal> {
         self.may_act_as(actor, run)?;
-        match (self.tree[run].outcome(), self.tree[run].seat.engine.is_hosted()) {
-            (Some(outcome), _) => Err(Refusal::Ended { run: run.clone(), outcome }),
-            (None, false) => Err(Refusal::Forbidden("an external run has no branch of its own")),
+        match (self.tree[run].outcome(), self.tree[run].is_hosted()) {
+            (Some(outcome), _) => Err(Refusal::RunEnded { run: run.clone(), outcome }),
+            (None, false) => Err(Forbidden::NoOwnBranch.into()),
             (None, true) => Ok(run.branch()),
         }
     }
 
     /// Whether `host` has taken this run, and so may have its secrets. That outlasts the run's
     /// end, since its work may still have to reach the forge.
-    pub fn may_hold_secrets(&self, host: &str, run: &RunId) -> Result<(), Refusal> {
+    pub fn may_read_secrets(&self, host: &str, run: &RunId) -> Result<(), Refusal> {
         self.check_host(self.tree.get(run)?, host)?;
-        self.host.as_ref().map(drop).ok_or(Refusal::Forbidden("a host must claim the run first"))
+        ensure!(self.host.is_some(), Forbidden::ClaimFirst);
+Ok(())
     }
 
     /// The run behind an actor; none for the owner.
@@ -69,11 +70,7 @@ impl Team {
     /// The run that `actor` stands above.
     pub(super) fn below(&self, actor: &Actor, run: &RunId) -> Result<&Run, Refusal> {
         self.may_see(actor, run)?;
-        if matches!(actor, Actor::Run(same) if same == run) {
-            return Err(Refusal::Forbidden(
-                "only the owner or a run above it can do this to a run",
-            ));
-        }
+        ensure!(!matches!(actor, Actor::Run(same) if same == run), Forbidden::NotAncestor);
         Ok(&self.tree[run])
     }
 }

@@ -47,7 +47,7 @@ pub enum Command {
     /// Reserves a model call's worst case, at the highest output limit that the run can afford.
     /// [`Team::held`](super::Team::held) then tells the amount, and [`CostBound::output_within`] the
     /// limit.
-    HoldCall { run: RunId, id: String, demand: CostBound, price: Box<Price> },
+    HoldCall { run: RunId, id: String, #[serde(rename = "demand")] bound: CostBound, price: Box<Price> },
     /// Says that the run's subscription is at its usage limit: it waits `until` that resets.
     AwaitReset { run: RunId, until: Timestamp },
     /// Books a cost, and settles the hold of the same `id`. It is never refused for lack of money.
@@ -64,10 +64,12 @@ pub enum Command {
     /// Takes the mail numbered up to `through` out of the inbox.
     MarkRead { run: RunId, through: u64 },
     /// Makes the run wait, unless it has mail or nobody is left who could write to it.
-    AwaitMail { run: RunId },
+    #[serde(rename = "await_mail")]
+AwaitMessage { run: RunId },
     /// Ends the agent's turn: it goes on if it has mail, waits if runs below it are live, and
     /// is otherwise done.
-    Rest { run: RunId, summary: Option<String> },
+    #[serde(rename = "rest")]
+EndTurn { run: RunId, summary: Option<String> },
     /// Ends the run as done, failed or out of budget. Its children go on.
     Finish { run: RunId, outcome: Outcome, summary: Option<String> },
     /// Has the run resumed `at` that time with a new brief. What its subtree leaves unspent stays
@@ -101,8 +103,9 @@ pub struct Handled {
     pub events: Vec<Event>,
 }
 
-/// The answer to a command.
-#[derive(Clone, Debug, PartialEq)]
+/// The answer to a command. In JSON it is the bare value, or null.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
 pub enum Reply {
     /// There is nothing to tell.
     Done,
@@ -134,7 +137,8 @@ pub struct TeamSpec {
     /// The project's name, as a label.
     pub project: Option<String>,
     /// What the lead runs on.
-    pub seat: EngineConfig,
+    #[serde(rename = "seat")]
+    pub engine_config: EngineConfig,
     /// The lead's level, below the project's.
     pub delegation: Option<Delegation>,
     /// The owner's rules for this team alone.
@@ -168,9 +172,11 @@ impl TeamSpec {
 #[serde(deny_unknown_fields)]
 pub struct ChildSpec {
     /// What it is to do.
+    #[cfg_attr(feature = "openapi", schema(value_type = crate::schema::FilledText))]
     pub brief: String,
     /// Makes a repeat harmless.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::schema::Name>))]
     pub key: Option<String>,
     /// A further level, which can only narrow. With none, it has its parent's chain.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -192,6 +198,7 @@ pub struct ChildSpec {
     pub model: Option<String>,
     /// The commit that it starts from: its parent's current one.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::schema::CommitHash>))]
     pub start: Option<String>,
 }
 
@@ -208,11 +215,12 @@ impl ChildSpec {
 #[serde(deny_unknown_fields)]
 pub struct ToolCall {
     /// Remembered if the call opens a request, so that a repeat finds the same one.
+    #[cfg_attr(feature = "openapi", schema(value_type = crate::schema::Name))]
     pub id: String,
     /// The tool's name.
     pub tool: String,
     /// The tool's input.
-    #[cfg_attr(feature = "openapi", schema(value_type = Object))]
+    #[cfg_attr(feature = "openapi", schema(value_type = Value))]
     pub input: Value,
     /// Where the run is at this moment.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -234,11 +242,13 @@ pub struct Extension {
     /// Added to its cost. An ancestor gives it from what it has available; the owner's is new
     /// money, and raises every cost above the run too.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::schema::Amount>))]
     pub cost: Option<Usd>,
     /// Its new deadline, counted from now. Only the owner gives time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deadline: Option<DurationSpec>,
     /// Makes a repeat harmless.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::schema::Name>))]
     pub key: Option<String>,
 }

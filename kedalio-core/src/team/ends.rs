@@ -4,22 +4,23 @@
 //! money and tells its parent; for a hosted run it waits until the host has ended its processes
 //! and saved its work.
 
+use crate::refusal::ensure;
 use super::run::{Phase, Run};
 use super::{Awaited, EventKind, FollowUpState, MessageBody, Outcome, Step};
-use crate::validate::check_text;
-use crate::{Actor, Limit, Refusal, RunId};
+use crate::validate::{Field, check_text};
+use crate::{InvalidInput, Actor, Limit, Refusal, RunId};
 
 impl Step<'_> {
-    pub(super) fn rest(&mut self, id: RunId, summary: Option<String>) -> Result<(), Refusal> {
+    pub(super) fn end_turn(&mut self, id: RunId, summary: Option<String>) -> Result<(), Refusal> {
         let run = self.team.tree.get(&id)?;
         if run.outcome() == Some(Outcome::Done) {
             return Ok(());
         }
         check_summary(summary.as_deref())?;
-        if run.acting(self.now)?.inbox.has_news() {
+        if run.acting(self.now)?.inbox.has_waking_message() {
             Ok(())
         } else if run.subtree.live > 1 {
-            self.await_mail(id)
+            self.await_message(id)
         } else {
             self.finish(id, Outcome::Done, summary)
         }
@@ -33,9 +34,8 @@ impl Step<'_> {
     ) -> Result<(), Refusal> {
         let run = self.team.tree.get(&id)?;
         check_summary(summary.as_deref())?;
-        if !matches!(outcome, Outcome::Done | Outcome::Failed | Outcome::OutOfBudget) {
-            return Err(Refusal::invalid("a run finishes as done, failed or out_of_budget"));
-        }
+        let is_own_choice = matches!(outcome, Outcome::Done | Outcome::Failed | Outcome::OutOfBudget);
+ensure!(is_own_choice, InvalidInput::BadFinishOutcome);
         if run.outcome() != Some(outcome) {
             run.acting(self.now)?;
             if outcome == Outcome::OutOfBudget {
@@ -133,7 +133,7 @@ impl Step<'_> {
         let heir = above().find(|it| it.is_active()).or_else(|| above().find(|it| it.ran_out()));
         let Some(heir) = heir else { return };
         let (keeps_its_own, heir) = (run.ran_out() && !heir.is_active(), heir.id.clone());
-        self.record(EventKind::Delivered { run: heir.clone(), letter: result });
+        self.record(EventKind::Delivered { run: heir.clone(), body: result });
         if !keeps_its_own {
             self.forward_results(id, &heir);
         }
@@ -141,5 +141,5 @@ impl Step<'_> {
 }
 
 fn check_summary(summary: Option<&str>) -> Result<(), Refusal> {
-    check_text("summary", summary.unwrap_or_default())
+    check_text(Field::Summary, summary.unwrap_or_default())
 }

@@ -18,7 +18,7 @@ pub struct Event {
     pub at: Timestamp,
     /// What happened.
     #[serde(flatten)]
-    pub change: EventKind,
+    pub kind: EventKind,
 }
 
 /// One change to a team.
@@ -28,7 +28,7 @@ pub struct Event {
 #[allow(missing_docs, reason = "each variant's text covers its fields")]
 pub enum EventKind {
     /// The first event of every team. Its lead's start follows.
-    TeamStarted { charter: TeamConfig, governance: Governance },
+    TeamStarted { #[serde(rename = "charter")] config: TeamConfig, governance: Governance },
     /// What stands above the team changed.
     Governed { governance: Governance },
     /// A run joined the tree.
@@ -36,7 +36,7 @@ pub enum EventKind {
         run: RunId,
         parent: Option<RunId>,
         brief: String,
-        seat: EngineConfig,
+        #[serde(rename = "seat")] engine_config: EngineConfig,
         budget: Budget,
         delegation: Option<Delegation>,
         context: Box<Context>,
@@ -49,7 +49,8 @@ pub enum EventKind {
     /// The team's host went silent: news for the owner. The ends of its runs follow.
     HostLost { host: String },
     /// A host that was lost has returned, and saved the run's work up to `commit`.
-    Salvaged { run: RunId, commit: Option<String>, problem: Option<String> },
+    #[serde(rename = "salvaged")]
+WorkRecovered { run: RunId, commit: Option<String>, problem: Option<String> },
     /// The run began to wait.
     Waiting { run: RunId, awaits: Awaited },
     /// The run works again.
@@ -72,32 +73,37 @@ pub enum EventKind {
     /// The run's cost or deadline ran out: news for the owner.
     Exhausted { run: RunId, limit: Limit },
     /// The run's limits changed.
-    Rebudgeted { run: RunId, budget: Budget },
+    #[serde(rename = "rebudgeted")]
+BudgetChanged { run: RunId, budget: Budget },
     /// Money was reserved.
     Held { run: RunId, id: String, max: Usd },
     /// The run's open holds were a dead engine's, and are booked in full as estimates.
-    HoldsPresumed { run: RunId },
+    #[serde(rename = "holds_presumed")]
+HoldsBooked { run: RunId },
     /// The run's subscription is at its usage limit, and it waits `until` that resets: news for
     /// the owner.
     UsageLimited { run: RunId, until: Timestamp },
     /// A cost was booked, in place of any hold of the same id.
     Spent { run: RunId, id: String, cost: Usd, estimate: bool },
     /// Mail reached the run's inbox.
-    Delivered { run: RunId, letter: MessageBody },
+    Delivered { run: RunId, #[serde(rename = "letter")] body: MessageBody },
     /// Mail left the run's inbox. The numbers ascend.
-    MailTaken { run: RunId, numbers: Vec<u64> },
+    #[serde(rename = "mail_taken")]
+MessagesRemoved { run: RunId, numbers: Vec<u64> },
     /// A call began to wait for an answer. Its first holder follows.
     RequestOpened { request: Box<Request>, content: Digest },
     /// A request has a new holder, until `due`.
-    RequestHeld { request: RequestId, handover: Escalation, due: Option<Timestamp> },
+    #[serde(rename = "request_held")]
+RequestEscalated { request: RequestId, #[serde(rename = "handover")] escalation: Escalation, due: Option<Timestamp> },
     /// A change of rules made a pending request serious.
     RequestTurnedSerious { request: RequestId, reasons: Vec<Reason> },
     /// A request ended.
-    RequestClosed { request: RequestId, closing: Resolution },
-    /// The run may repeat the call `same` until it ends, because of `request`.
-    Granted { run: RunId, same: Digest, request: RequestId },
+    RequestClosed { request: RequestId, #[serde(rename = "closing")] resolution: Resolution },
+    /// The run may repeat the call `fingerprint` until it ends, because of `request`.
+    Granted { run: RunId, #[serde(rename = "same")] fingerprint: Digest, request: RequestId },
     /// An approved push arrived, so the same updates would ask again.
     ApprovalUsed { run: RunId, updates: Vec<RefUpdate> },
-    /// The call `same` is denied to the run `until` then, because of `request`.
-    Barred { run: RunId, same: Digest, request: RequestId, until: Timestamp },
+    /// The call `fingerprint` is denied to the run `until` then, because of `request`.
+    #[serde(rename = "barred")]
+CooldownStarted { run: RunId, #[serde(rename = "same")] fingerprint: Digest, request: RequestId, until: Timestamp },
 }

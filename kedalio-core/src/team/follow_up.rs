@@ -1,9 +1,10 @@
 //! Later work that an agent sets for itself.
 
-use std::fmt;
+
 
 use serde::{Deserialize, Serialize};
 
+use crate::text_form::display_as_json_name;
 use crate::{DurationSpec, FollowUpId, RunId, Timestamp};
 
 /// How long a follow-up that is due waits for its subtree's end, a free slot and a host.
@@ -81,21 +82,6 @@ impl FollowUpState {
         matches!(self, Self::Started | Self::Missed | Self::Cancelled)
     }
 
-    /// Its name in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Scheduled => "scheduled",
-            Self::Waiting => "waiting",
-            Self::Queued => "queued",
-            Self::Started => "started",
-            Self::Missed => "missed",
-            Self::Cancelled => "cancelled",
-        }
     }
-}
 
-impl fmt::Display for FollowUpState {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
-    }
-}
+display_as_json_name!(FollowUpState);

@@ -1,11 +1,12 @@
 //! Scheduling, cancelling and firing follow-ups. None of it makes money, authority or an agent.
 
+use crate::refusal::ensure;
 use super::FollowUpState::{Cancelled, Missed, Queued, Scheduled, Started, Waiting};
 use super::run::{Phase, Run};
 use super::{EventKind, FollowUp, FollowUpState, MessageBody, Outcome, Step, Team};
 use crate::limits::{DURATION_MAX, FOLLOW_UPS_A_DAY};
-use crate::validate::{check_filled, check_name};
-use crate::{Actor, Budget, DurationSpec, FollowUpId, Refusal, RunId, Timestamp, Usd};
+use crate::validate::{Field, check_filled, check_name};
+use crate::{InvalidInput, Actor, Budget, DurationSpec, FollowUpId, Refusal, RunId, Timestamp, Usd};
 
 impl Team {
     /// All of its follow-ups, in the order in which they were scheduled.
@@ -16,7 +17,7 @@ impl Team {
     /// One follow-up.
     pub fn follow_up(&self, id: &FollowUpId) -> Result<&FollowUp, Refusal> {
         let found = self.follow_ups.get(id.index()).filter(|it| it.id == *id);
-        found.ok_or_else(|| Refusal::UnknownFollowUp(id.clone()))
+        found.ok_or_else(|| Refusal::UnknownFollowUp { follow_up: id.clone() })
     }
 
     /// Whether a follow-up may still make it work again.
@@ -33,10 +34,11 @@ impl Team {
     }
 
     fn check_daily_limit(&self, now: Timestamp) -> Result<(), Refusal> {
-        let max = self.charter.follow_ups_a_day.unwrap_or(FOLLOW_UPS_A_DAY);
+        let max = self.config.follow_ups_a_day.unwrap_or(FOLLOW_UPS_A_DAY);
         let recent =
             self.follow_ups.iter().filter(|it| now < it.scheduled_at + DurationSpec::days(1));
-        if recent.count() < max as usize { Ok(()) } else { Err(Refusal::FollowUpLimit(max)) }
+        ensure!(recent.count() < max as usize, Refusal::FollowUpLimit { max });
+Ok(())
     }
 
     /// What keeps a follow-up of `run` from starting, though it may yet clear.
@@ -48,13 +50,13 @@ impl Team {
     }
 
     /// The part of what the run left that stays for its other follow-ups.
-    fn reserve_beside_one(&self, run: &Run) -> Result<Usd, Refusal> {
-        self.governance.check_cleared(&run.seat)?;
+    fn reserve_beside_one(&self, run: &Run) -> Result<Usd, String> {
+self.governance.check_clearance(&run.engine_config).map_err(|error| error.to_string())?;
         let left = self.unspent(run);
         let part = left / run.follow_ups;
         let is_spent = |it: &Run| it.subtree.money.spent >= it.own_cap();
         if part == Usd::ZERO || self.tree.ancestors(run).any(is_spent) {
-            return Err(Refusal::invalid("no money was left for it"));
+            return Err("no money was left for it".to_owned());
         }
         Ok(left.saturating_sub(part))
     }
@@ -94,30 +96,24 @@ impl Step<'_> {
         let (team, now) = (&*self.team, self.now);
         let scheduler = team.tree.get(&run)?;
         if let Some(key) = &key {
-            check_name("key", key)?;
+            check_name(Field::Key, key)?;
             // The date is not compared, since a repeat of "in two hours" names a later one.
             match team.follow_ups.iter().find(|it| it.run == run && it.key.as_ref() == Some(key)) {
                 Some(earlier) if earlier.brief == brief => return Ok(earlier.id.clone()),
-                Some(_) => return Err(Refusal::Conflict(key.clone())),
+                Some(_) => return Err(Refusal::KeyReused { key: key.clone() }),
                 None => {}
             }
         }
-        check_filled("brief", &brief)?;
+        check_filled(Field::Brief, &brief)?;
         scheduler.calling(now)?;
-        if at <= now {
-            return Err(Refusal::invalid(format!("{at} has passed; name a later time")));
-        }
-        if at > now + DURATION_MAX {
-            return Err(Refusal::invalid(format!(
-                "a follow-up can be at most 30 days ahead, and {at} is later; name a nearer time"
-            )));
-        }
+        ensure!(at > now, InvalidInput::FollowUpInPast { at });
+ensure!(at <= now + DURATION_MAX, InvalidInput::FollowUpTooFar { at });
         team.check_daily_limit(now)?;
         let id = FollowUpId::new(team.id(), team.follow_ups.len());
         let follow_up = Box::new(FollowUp {
             id: id.clone(),
             run,
-            project: team.charter.project.clone(),
+            project: team.config.project.clone(),
             brief,
             at,
             scheduled_at: now,
@@ -137,9 +133,7 @@ impl Step<'_> {
             return Ok(());
         }
         self.team.acting_run_of(by, self.now)?;
-        if !state.is_pending() {
-            return Err(Refusal::FollowUpPast { follow_up: id, state: *state });
-        }
+        ensure!(state.is_pending(), Refusal::FollowUpClosed { follow_up: id, state: *state });
         self.move_follow_up(id, Cancelled, format!("{} cancelled it", by.in_words()));
         Ok(())
     }
@@ -196,17 +190,17 @@ impl Step<'_> {
         }
         let reserved = match team.reserve_beside_one(resumed) {
             Ok(reserved) => reserved,
-            Err(refusal) => return self.move_follow_up(id, Missed, refusal.to_string()),
+            Err(reason) => return self.move_follow_up(id, Missed, reason),
         };
         for (run, budget) in team.budgets_for_follow_up(resumed, self.now + length) {
-            self.record(EventKind::Rebudgeted { run, budget });
+            self.record(EventKind::BudgetChanged { run, budget });
         }
         self.record(EventKind::Resumed { run: run.clone() });
         self.record(EventKind::FollowUpFired { follow_up: id, reserved });
         let available = self.team.available(&self.team.tree[&run]);
         self.record(EventKind::Delivered {
             run,
-            letter: MessageBody::FollowUp { brief, available },
+            body: MessageBody::FollowUp { brief, available },
         });
     }
 

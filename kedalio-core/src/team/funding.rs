@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use crate::refusal::ensure;
 use super::memory::Key;
 use super::run::Run;
 use super::{EventKind, Extension, MessageBody, RunState, Step, Team};
-use crate::{Actor, Budget, Limit, Refusal, RunId, Timestamp, Usd};
+use crate::{Amount, Forbidden, InvalidInput, Remaining, Actor, Budget, Refusal, RunId, Timestamp, Usd};
 
 /// New budgets, checked as a whole before any is recorded.
 #[derive(Default)]
@@ -47,20 +48,16 @@ impl Team {
             let is_below_funder = |it: &&Run| funder.is_none_or(|funder| funder.id != it.id);
             for raised in self.tree.lineage(run).take_while(is_below_funder) {
                 plan.of(raised).cost =
-                    (raised.budget.cost + amount).within_max("a budget's cost")?;
+                    (raised.budget.cost + amount).within_max(Amount::BudgetCost)?;
             }
         }
         if let Some(span) = extension.deadline {
-            if funder.is_some() {
-                return Err(Refusal::Forbidden("only the owner can extend a deadline"));
-            }
-            let deadline = now + span;
-            if deadline < run.budget.deadline {
-                return Err(Refusal::invalid(format!(
-                    "the deadline of {} is already later, at {}; it can only be extended",
-                    run.id, run.budget.deadline
-                )));
-            }
+            ensure!(funder.is_none(), Forbidden::OnlyOwnerExtends);
+let deadline = now + span;
+if deadline < run.budget.deadline {
+let (run, deadline) = (run.id.clone(), run.budget.deadline);
+return Err(InvalidInput::DeadlineShortened { run, deadline }.into());
+}
             // Runs below it that had inherited its deadline go on sharing it, unless a follow-up
             // has given another to a run in between.
             let heirs = self.tree.subtree(run).filter(|heir| {
@@ -89,13 +86,11 @@ impl Team {
                 budget.agents = budget.agents.min(child.subtree.runs + agents);
             }
         }
-        if plan.of(run).deadline <= now {
-            return Err(run.passes(Limit::Deadline, "no time"));
-        }
+        ensure!(plan.of(run).deadline > now, run.limit_reached(Remaining::NoTimeLeft));
         let used =
             |it: &Run| if it.id == run.id { self.money_given(it) } else { it.subtree.money.spent };
         match lineage.into_iter().find(|it| plan.of(it).cost <= used(it) + it.reserved) {
-            Some(spent) => Err(spent.passes(Limit::Cost, format!("${}", Usd::ZERO))),
+            Some(spent) => Err(spent.limit_reached(Remaining::MoneyLeft { amount: Usd::ZERO })),
             None => Ok(()),
         }
     }
@@ -113,14 +108,13 @@ impl Step<'_> {
         if run.memory.repeat_of(key.as_ref())?.is_some() {
             return Ok(());
         }
-        if extension.cost.is_none_or(|it| it == Usd::ZERO) && extension.deadline.is_none() {
-            return Err(Refusal::invalid("name a cost to add, or a new deadline"));
-        }
+        let adds_money = extension.cost > Some(Usd::ZERO);
+ensure!(adds_money || extension.deadline.is_some(), InvalidInput::EmptyExtension);
         if let Some(outcome) = run.outcome()
             && run.subtree.live == 0
             && !run.is_resumable()
         {
-            return Err(Refusal::Ended { run: id, outcome });
+            return Err(Refusal::RunEnded { run: id, outcome });
         }
         let plan = self.team.plan_extension(self.now, by, run, extension)?;
         self.carry_out(plan);
@@ -139,10 +133,8 @@ impl Step<'_> {
         if run.memory.repeat_of(key.as_ref())?.is_some() {
             return Ok(());
         }
-        if !run.is_resumable() {
-            return Err(Refusal::NotResumable(id));
-        }
-        self.team.governance.check_cleared(&run.seat)?;
+        ensure!(run.is_resumable(), Refusal::NotResumable { run: id });
+        self.team.governance.check_clearance(&run.engine_config)?;
         let mut plan = self.team.plan_extension(self.now, by, run, extension)?;
         self.team.plan_reopening(self.now, run, &mut plan)?;
         self.carry_out(plan);
@@ -150,7 +142,7 @@ impl Step<'_> {
         let available = self.team.available(&self.team.tree[&id]);
         self.record(EventKind::Delivered {
             run: id.clone(),
-            letter: MessageBody::Resumed { available },
+            body: MessageBody::Resumed { available },
         });
         self.remember(&id, key, &id);
         Ok(())
@@ -159,7 +151,7 @@ impl Step<'_> {
     fn carry_out(&mut self, plan: Plan) {
         for (run, budget) in plan.0 {
             if self.team.tree[&run].budget != budget {
-                self.record(EventKind::Rebudgeted { run, budget });
+                self.record(EventKind::BudgetChanged { run, budget });
             }
         }
     }

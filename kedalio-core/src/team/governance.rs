@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::refusal::ensure;
 use super::run::Phase;
 use super::{EventKind, Outcome, Step};
-use crate::{DataClass, Delegation, EngineConfig, Refusal, Restrictions, Usd};
+use crate::{EngineRefusal, EngineSelector, DataClass, Delegation, EngineConfig, Refusal, Restrictions, Usd};
 
 /// What stands above a team, and can change while it works.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,16 +18,19 @@ pub struct Governance {
     pub delegation: Option<Delegation>,
     /// Takes the place of `delegation` for a run of Codex that has only Codex above it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub codex_delegation: Option<Delegation>,
+    #[serde(rename = "codex_delegation")]
+    pub default_shell_delegation: Option<Delegation>,
     /// The owner's rules.
     pub restrictions: Vec<Restrictions>,
     /// Branches that it is serious to push to, beside those in a run's context.
     pub protected: Vec<String>,
     /// What a child may run on, beside its parent's seat.
-    pub seats: Vec<EngineConfig>,
-    /// Those of `seats` that the team's host cannot fill, each with the cause and the remedy.
+    #[serde(rename = "seats")]
+    pub engine_configs: Vec<EngineConfig>,
+    /// Those of `engine_configs` that the team's host cannot fill, each with the cause and the remedy.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub unfilled: Vec<(EngineConfig, String)>,
+    #[serde(rename = "unfilled")]
+    pub unavailable: Vec<(EngineConfig, String)>,
     /// The class of the project's data.
     pub data_class: DataClass,
     /// What each account is cleared for. Any other has the default.
@@ -37,23 +41,34 @@ pub struct Governance {
 }
 
 impl Governance {
-    pub(crate) fn check_filled(&self, seat: &EngineConfig) -> Result<(), Refusal> {
-        let unfilled = self.unfilled.iter().find(|(it, _)| it == seat);
-        unfilled.map_or(Ok(()), |(_, problem)| Err(Refusal::Seat(problem.clone())))
-    }
+    /// A child's engine config: its parent's, or the listed one that is most like it.
+pub(super) fn select_for_child(&self, selector: EngineSelector<'_>, parent: &EngineConfig) -> Result<EngineConfig, Refusal> {
+let problem = |config: &_| self.unavailable.iter().find(|(other, _)| other == config);
+let loses_meter = |config: &EngineConfig| parent.metered && !config.metered;
+let mut configs: Vec<_> = [parent].into_iter().chain(&self.engine_configs).cloned().collect();
+configs.sort_by_key(|config| {
+let account = (config.account != parent.account, problem(config).is_some());
+(loses_meter(config), config.engine != parent.engine, account, config.model != parent.model)
+});
+let config = selector.select(&configs)?;
+if let Some((_, problem)) = problem(&config) {
+return Err(EngineRefusal::EngineUnavailable { problem: problem.clone() }.into());
+}
+ensure!(!loses_meter(&config), EngineRefusal::UnmeteredChild { config: config.to_string() });
+Ok(config)
+}
 
     /// A run never starts on an account below its project's class.
-    pub fn check_cleared(&self, seat: &EngineConfig) -> Result<(), Refusal> {
-        let cleared = seat.account.as_ref().and_then(|name| self.clearances.get(name));
+    pub fn check_clearance(&self, engine_config: &EngineConfig) -> Result<(), Refusal> {
+        let cleared = engine_config.account.as_ref().and_then(|name| self.clearances.get(name));
         let (cleared, class) = (cleared.copied().unwrap_or_default(), self.data_class);
-        if cleared >= class || !seat.engine.is_hosted() {
+        if cleared >= class || !engine_config.engine.is_hosted() {
             return Ok(());
         }
-        let account = seat.account.as_deref().unwrap_or("of its host");
-        Err(Refusal::Seat(format!(
-            "the project's data is {class}, and the account {account} is cleared only for \
-             {cleared}; save one with `kedalio account add --cleared {class}`"
-        )))
+        Err(Refusal::Engine(match engine_config.account.clone() {
+Some(account) => EngineRefusal::AccountNotCleared { account, class, cleared },
+None => EngineRefusal::HostAccountNotCleared { class, cleared },
+}))
     }
 }
 
@@ -61,7 +76,7 @@ impl Step<'_> {
     /// Fails the runs whose account lost its clearance while they were queued.
     pub(super) fn end_uncleared(&mut self) {
         for run in self.ids_of(|run| run.phase == Phase::Queued) {
-            if let Err(refusal) = self.team.governance.check_cleared(&self.team.tree[&run].seat) {
+            if let Err(refusal) = self.team.governance.check_clearance(&self.team.tree[&run].engine_config) {
                 let summary = Some(refusal.to_string());
                 self.record(EventKind::RunEnding { run, outcome: Outcome::Failed, summary });
             }

@@ -5,10 +5,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::refusal::ensure;
 use super::run::{Phase, Run};
 use super::{EventKind, Outcome, RunState, Step, Team};
-use crate::validate::{check_commit, check_name, check_text};
-use crate::{Context, EngineConfig, Refusal, RunId, TeamId, Timestamp, Usd};
+use crate::validate::{Field, check_commit, check_name, check_text};
+use crate::{Forbidden, Context, EngineConfig, Refusal, RunId, TeamId, Timestamp, Usd};
 
 /// A run that needs a host.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,12 +26,13 @@ pub struct HostRun {
     pub resumes: u32,
     /// What it runs on.
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
-    pub seat: Option<EngineConfig>,
+    #[serde(rename = "seat")]
+    pub engine_config: Option<EngineConfig>,
 }
 
 impl HostRun {
     /// The teams that have a claimed, live run among `runs`.
-    pub fn teams_at_work(runs: &[Self]) -> BTreeSet<TeamId> {
+    pub fn active_teams(runs: &[Self]) -> BTreeSet<TeamId> {
         let working = runs.iter().filter(|run| run.state == RunState::Working);
         working.map(|run| run.id.team().clone()).collect()
     }
@@ -69,17 +71,17 @@ impl fmt::Display for HostObstacle {
 
 impl Team {
     /// What a host has still to do for the run: work on it, end it, or save what it left.
-    pub fn host_duty(&self, id: &RunId) -> Result<Option<HostRun>, Refusal> {
+    pub fn host_run(&self, id: &RunId) -> Result<Option<HostRun>, Refusal> {
         let run = self.tree.get(id)?;
         let state = match run.phase {
-            _ if !run.seat.engine.is_hosted() => return Ok(None),
+            _ if !run.is_hosted() => return Ok(None),
             Phase::Queued => RunState::Queued,
             Phase::Ended(outcome) if run.is_stranded => outcome.into(),
             Phase::Ended(_) => return Ok(None),
             Phase::Working | Phase::Waiting(_) | Phase::Ending(_) => RunState::Working,
         };
-        let (id, seat) = (id.clone(), Some(run.seat.clone()));
-        Ok(Some(HostRun { id, state, ending: run.outcome(), resumes: run.resumes, seat }))
+        let (id, engine_config) = (id.clone(), Some(run.engine_config.clone()));
+        Ok(Some(HostRun { id, state, ending: run.outcome(), resumes: run.resumes, engine_config }))
     }
 
     /// When it ended, if nothing more is to come of it: no follow-up, and no work that a host has
@@ -96,9 +98,7 @@ impl Team {
     }
 
     pub(super) fn check_host(&self, run: &Run, host: &str) -> Result<(), Refusal> {
-        if !run.seat.engine.is_hosted() || self.host().is_some_and(|it| it != host) {
-            return Err(Refusal::Forbidden("this run is not for this host"));
-        }
+        ensure!(run.is_hosted() && self.host().is_none_or(|own| own == host), Forbidden::OtherHostsRun);
         Ok(())
     }
 }
@@ -111,11 +111,11 @@ impl Step<'_> {
         context: Context,
     ) -> Result<(), Refusal> {
         let claimed = self.team.tree.get(&run)?;
-        check_name("host's name", &host)?;
+        check_name(Field::HostName, &host)?;
         self.team.check_host(claimed, &host)?;
         context.validate()?;
         if let Phase::Ended(outcome) = claimed.phase {
-            return if claimed.is_stranded { Ok(()) } else { Err(Refusal::Ended { run, outcome }) };
+            return if claimed.is_stranded { Ok(()) } else { Err(Refusal::RunEnded { run, outcome }) };
         }
         if !claimed.claimed || claimed.context != context {
             self.record(EventKind::Claimed { run: run.clone(), host, context: Box::new(context) });
@@ -123,7 +123,7 @@ impl Step<'_> {
         // A host claims only before it starts an engine, so waiting calls and holds are a dead one's.
         self.withdraw_requests_of(&run);
         if self.team.tree[&run].ledger.money.held > Usd::ZERO {
-            self.record(EventKind::HoldsPresumed { run });
+            self.record(EventKind::HoldsBooked { run });
         }
         Ok(())
     }
@@ -138,23 +138,23 @@ impl Step<'_> {
         let run = self.team.tree.get(&id)?;
         self.team.check_host(run, host)?;
         check_commit(commit.as_deref())?;
-        check_text("problem", problem.as_deref().unwrap_or_default())?;
+        check_text(Field::HostProblem, problem.as_deref().unwrap_or_default())?;
         match run.phase {
             Phase::Ending(_) => self.close(id, commit, problem),
             Phase::Ended(_) if run.is_stranded => {
-                self.record(EventKind::Salvaged { run: id, commit, problem });
+                self.record(EventKind::WorkRecovered { run: id, commit, problem });
             }
             // A repeat, which may come after the run was resumed.
             Phase::Ended(_) => {}
             Phase::Queued if run.resumes > 0 => {}
-            _ => return Err(Refusal::NotEnding(id)),
+            _ => return Err(Refusal::NotEnding { run: id }),
         }
         Ok(())
     }
 
     pub(super) fn lose_host(&mut self) {
         // Queued runs are lost too, since no other host may take them.
-        let needing = self.ids_of(|it| it.seat.engine.is_hosted() && it.is_live());
+        let needing = self.ids_of(|it| it.is_hosted() && it.is_live());
         let Some(host) = self.team.host.clone().filter(|_| !needing.is_empty()) else { return };
         let summary = Some(format!("Its host {host} is gone."));
         self.record(EventKind::HostLost { host });

@@ -4,11 +4,12 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::refusal::ensure;
 use super::memory::Key;
 use super::run::{Phase, Run};
 use super::{Awaited, EventKind, Outcome, Step, Team};
 use crate::limits::UNREAD_MAX;
-use crate::validate::check_filled;
+use crate::validate::{Field, check_filled};
 use crate::{Actor, Call, Reason, Refusal, RequestId, RunId, Usd};
 
 /// Something for a run to know. Its `Display` is the text for the agent.
@@ -55,7 +56,7 @@ pub struct InboxEntry {
     pub number: u64,
     /// What it says.
     #[serde(flatten)]
-    pub letter: MessageBody,
+    pub body: MessageBody,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -67,31 +68,31 @@ pub(super) struct Inbox {
 
 impl MessageBody {
     /// Whether it is worth a new turn, which costs money.
-    pub fn is_news(&self) -> bool {
+    pub fn wakes_run(&self) -> bool {
         !matches!(self, Self::Warning { .. })
     }
 }
 
 impl Inbox {
-    pub(super) fn deliver(&mut self, letter: MessageBody) {
-        self.warned |= !letter.is_news();
+    pub(super) fn deliver(&mut self, body: MessageBody) {
+        self.warned |= !body.wakes_run();
         self.delivered += 1;
-        self.unread.push(InboxEntry { number: self.delivered, letter });
+        self.unread.push(InboxEntry { number: self.delivered, body });
     }
 
     pub(super) fn forget_warning(&mut self) {
         self.warned = false;
-        self.unread.retain(|mail| mail.letter.is_news());
+        self.unread.retain(|entry| entry.body.wakes_run());
     }
 
     pub(super) fn is_in_order(&self) -> bool {
         self.delivered <= u32::MAX.into()
             && self.unread.is_sorted_by(|earlier, later| earlier.number < later.number)
-            && self.unread.iter().all(|mail| (1..=self.delivered).contains(&mail.number))
+            && self.unread.iter().all(|entry| (1..=self.delivered).contains(&entry.number))
     }
 
-    pub(super) fn has_news(&self) -> bool {
-        self.unread.iter().any(|mail| mail.letter.is_news())
+    pub(super) fn has_waking_message(&self) -> bool {
+        self.unread.iter().any(|entry| entry.body.wakes_run())
     }
 }
 
@@ -110,9 +111,9 @@ impl Team {
     }
 
     /// An ancestor that itself waits will not write, so two runs never wait for each other.
-    fn should_await_mail(&self, run: &Run) -> bool {
+    fn should_await_message(&self, run: &Run) -> bool {
         let may_write = |it: &Run| matches!(it.phase, Phase::Queued | Phase::Working);
-        !run.inbox.has_news() && (run.subtree.live > 1 || self.tree.ancestors(run).any(may_write))
+        !run.inbox.has_waking_message() && (run.subtree.live > 1 || self.tree.ancestors(run).any(may_write))
     }
 }
 
@@ -129,32 +130,31 @@ impl Step<'_> {
         if receiver.memory.repeat_of(key.as_ref())?.is_some() {
             return Ok(());
         }
-        check_filled("message", &text)?;
+        check_filled(Field::MessageText, &text)?;
         self.team.acting_run_of(&from, self.now)?;
-        if receiver.acting(self.now)?.inbox.unread.len() >= UNREAD_MAX {
-            return Err(Refusal::TooMany { run: to, what: "unread items", max: UNREAD_MAX });
-        }
+        let unread = receiver.acting(self.now)?.inbox.unread.len();
+ensure!(unread < UNREAD_MAX, Refusal::TooManyUnread { run: to, max: UNREAD_MAX });
         self.record(EventKind::Delivered {
             run: to.clone(),
-            letter: MessageBody::Message { from, text },
+            body: MessageBody::Message { from, text },
         });
         self.remember(&to, key, &to);
         Ok(())
     }
 
     pub(super) fn mark_read(&mut self, run: RunId, through: u64) -> Result<(), Refusal> {
-        let numbers = self.team.inbox(&run)?.iter().map(|mail| mail.number);
+        let numbers = self.team.inbox(&run)?.iter().map(|entry| entry.number);
         let numbers: Vec<_> = numbers.filter(|number| *number <= through).collect();
         if !numbers.is_empty() {
-            self.record(EventKind::MailTaken { run, numbers });
+            self.record(EventKind::MessagesRemoved { run, numbers });
         }
         Ok(())
     }
 
-    pub(super) fn await_mail(&mut self, id: RunId) -> Result<(), Refusal> {
+    pub(super) fn await_message(&mut self, id: RunId) -> Result<(), Refusal> {
         let run = self.team.tree.get(&id)?.acting(self.now)?;
-        if run.phase == Phase::Working && self.team.should_await_mail(run) {
-            self.record(EventKind::Waiting { run: id, awaits: Awaited::Mail });
+        if run.phase == Phase::Working && self.team.should_await_message(run) {
+            self.record(EventKind::Waiting { run: id, awaits: Awaited::Message });
         }
         Ok(())
     }
@@ -162,7 +162,7 @@ impl Step<'_> {
     pub(super) fn wake_waiting(&mut self) {
         let team = &*self.team;
         let woken = self.ids_of(|run| match run.phase {
-            Phase::Waiting(Awaited::Mail) => !team.should_await_mail(run),
+            Phase::Waiting(Awaited::Message) => !team.should_await_message(run),
             Phase::Waiting(Awaited::Money(needs)) => team.check_affords(run, needs).is_ok(),
             Phase::Waiting(Awaited::Reset(until)) => until <= self.now,
             _ => false,
@@ -175,14 +175,14 @@ impl Step<'_> {
     /// Results that an ended run never read go to the ancestor that takes its place.
     pub(super) fn forward_results(&mut self, ended: RunId, heir: &RunId) {
         let unread = self.team.tree[&ended].inbox.unread.iter();
-        let results = unread.filter(|mail| matches!(mail.letter, MessageBody::Result { .. }));
-        let (numbers, letters): (Vec<_>, Vec<_>) =
-            results.map(|mail| (mail.number, mail.letter.clone())).unzip();
+        let results = unread.filter(|entry| matches!(entry.body, MessageBody::Result { .. }));
+        let (numbers, bodies): (Vec<_>, Vec<_>) =
+            results.map(|entry| (entry.number, entry.body.clone())).unzip();
         if !numbers.is_empty() {
-            self.record(EventKind::MailTaken { run: ended, numbers });
+            self.record(EventKind::MessagesRemoved { run: ended, numbers });
         }
-        for letter in letters {
-            self.record(EventKind::Delivered { run: heir.clone(), letter });
+        for body in bodies {
+            self.record(EventKind::Delivered { run: heir.clone(), body });
         }
     }
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::refusal::ensure;
 use super::run::{Phase, Run, Totals};
 use super::{Awaited, EventKind, MessageBody, Step, Team};
-use crate::validate::check_name;
-use crate::{Limit, Refusal, RunId, Usd};
+use crate::validate::{Field, check_name};
+use crate::{Amount, Remaining, Refusal, RunId, Usd};
 
 /// A run is warned when less than this part of its own share is left.
 const WARNING_DIVISOR: u32 = 5;
@@ -177,18 +178,19 @@ impl Team {
 
     pub(super) fn check_affords(&self, run: &Run, amount: Usd) -> Result<(), Refusal> {
         let (left, tightest) = self.spendable(run);
-        if amount > left { Err(tightest.passes(Limit::Cost, format!("${left}"))) } else { Ok(()) }
+        ensure!(amount <= left, tightest.limit_reached(Remaining::MoneyLeft { amount: left }));
+Ok(())
     }
 }
 
 impl Step<'_> {
     pub(super) fn hold(&mut self, run: RunId, id: String, max: Usd) -> Result<(), Refusal> {
         let holder = self.team.tree.get(&run)?;
-        check_name("id", &id)?;
-        max.within_max("a hold")?;
+        check_name(Field::Id, &id)?;
+        max.within_max(Amount::HoldAmount)?;
         match holder.ledger.entries.get(&id) {
             Some(entry) if entry.max() == Some(max) => return Ok(()),
-            Some(_) => return Err(Refusal::Conflict(id)),
+            Some(_) => return Err(Refusal::KeyReused { key: id }),
             None => {}
         }
         self.team.check_affords(holder.calling(self.now)?, max)?;
@@ -212,11 +214,11 @@ impl Step<'_> {
         estimate: bool,
     ) -> Result<(), Refusal> {
         let earlier = self.team.tree.get(&run)?.ledger.entries.get(&id).copied();
-        check_name("id", &id)?;
-        cost.within_max("a cost")?;
+        check_name(Field::Id, &id)?;
+        cost.within_max(Amount::SpentCost)?;
         if let Some(Entry::Spent { cost: booked, estimate: marked, .. }) = earlier {
             let is_repeat = (booked, marked) == (cost, estimate);
-            return if is_repeat { Ok(()) } else { Err(Refusal::Conflict(id)) };
+            return if is_repeat { Ok(()) } else { Err(Refusal::KeyReused { key: id }) };
         }
         self.record(EventKind::Spent { run: run.clone(), id, cost, estimate });
         // Where no hold foresaw the cost, the next step is expected to cost as much again.
@@ -229,7 +231,7 @@ impl Step<'_> {
 
     pub(super) fn await_money(&mut self, run: RunId, needs: Usd) -> Result<(), Refusal> {
         let waiter = self.team.tree.get(&run)?.calling(self.now)?;
-        let awaits = Awaited::Money(needs.within_max("what a run needs")?);
+        let awaits = Awaited::Money(needs.within_max(Amount::NeededAmount)?);
         // The new figure replaces an earlier one even if it is affordable, which wakes the run.
         let must_wait = matches!(waiter.phase, Phase::Waiting(Awaited::Money(_)))
             || self.team.check_affords(waiter, needs).is_err();
@@ -247,7 +249,7 @@ impl Step<'_> {
         if is_low && run.is_active() && !run.inbox.warned {
             self.record(EventKind::Delivered {
                 run: id,
-                letter: MessageBody::Warning { available },
+                body: MessageBody::Warning { available },
             });
         }
     }

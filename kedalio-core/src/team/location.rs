@@ -5,11 +5,12 @@ use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
 
+use crate::refusal::ensure;
 use super::pushes::check_updates;
 use super::run::Run;
 use super::tree::Tree;
 use super::{RefUpdate, Team};
-use crate::{Context, EngineConfig, Refusal, RunId, normalize_path};
+use crate::{InvalidInput, Context, EngineConfig, Refusal, RunId, normalize_path};
 
 /// The worktree of a run that was given none: relative paths are inside it, and others outside.
 const NOMINAL_WORKTREE: &str = "/worktree";
@@ -22,15 +23,18 @@ const NOMINAL_WORKTREE: &str = "/worktree";
 pub struct CallLocation {
     /// The current directory.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::schema::AbsolutePath>))]
     pub cwd: Option<String>,
     /// The branch that is checked out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
     /// Symbolic links among the call's paths, each with its target.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<crate::schema::AbsolutePath, crate::schema::AbsolutePath>))]
     pub links: BTreeMap<String, String>,
     /// What the call would push. A request shows it, and its approval then covers that push.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(max_items = 100))]
     pub pushes: Vec<RefUpdate>,
 }
 
@@ -40,43 +44,39 @@ impl Team {
         Ok(&self.tree.get(run)?.context)
     }
 
-    /// The context of a call that `run` makes at `place`.
-    pub(super) fn context_at(&self, run: &Run, place: CallLocation) -> Result<Context, Refusal> {
-        check_updates(&place.pushes)?;
+    /// The context of a call that `run` makes at `location`.
+    pub(super) fn context_at(&self, run: &Run, location: CallLocation) -> Result<Context, Refusal> {
+        check_updates(&location.pushes)?;
         let mut context = run.context.clone();
-        context.cwd = place.cwd.or(context.cwd);
-        context.branch = place.branch.or(context.branch);
-        context.links.extend(place.links);
+        context.cwd = location.cwd.or(context.cwd);
+        context.branch = location.branch.or(context.branch);
+        context.links.extend(location.links);
         context.validate()?;
         Ok(context)
     }
 }
 
-pub(super) fn for_lead(seat: &EngineConfig, named: Option<Context>) -> Result<Context, Refusal> {
+pub(super) fn for_lead(engine_config: &EngineConfig, named: Option<Context>) -> Result<Context, Refusal> {
     let Some(context) = named else { return Ok(Context::new(NOMINAL_WORKTREE)) };
-    check_may_name(seat, &context)?;
+    check_may_name(engine_config, &context)?;
     Ok(context)
 }
 
 pub(super) fn for_child(
     tree: &Tree,
     parent: &Run,
-    seat: &EngineConfig,
+    engine_config: &EngineConfig,
     named: Option<Context>,
 ) -> Result<Context, Refusal> {
     let mut context = parent.context.clone();
     let Some(named) = named else { return Ok(context) };
-    check_may_name(seat, &named)?;
+    check_may_name(engine_config, &named)?;
 
     let keeps = |named: &Option<String>, own: &Option<String>| named.is_none() || named == own;
     let keeps_guards = keeps(&named.home, &context.home)
         && keeps(&named.runs_root, &context.runs_root)
         && keeps(&named.host_token, &context.host_token);
-    if !keeps_guards {
-        return Err(Refusal::invalid(
-            "a child keeps its parent's home, runs_root and host_token; leave them out",
-        ));
-    }
+    ensure!(keeps_guards, InvalidInput::ChildChangesGuards);
     if normalize_path(&named.worktree) != normalize_path(&context.worktree) {
         check_own_worktree(tree, &context, &normalize_path(&named.worktree))?;
         (context.worktree, context.cwd, context.branch) = (named.worktree, None, None);
@@ -90,38 +90,31 @@ pub(super) fn for_child(
     Ok(context)
 }
 
-fn check_may_name(seat: &EngineConfig, context: &Context) -> Result<(), Refusal> {
-    if seat.engine.is_hosted() {
-        return Err(Refusal::invalid("a host gives its runs their context; leave `context` out"));
-    }
+fn check_may_name(engine_config: &EngineConfig, context: &Context) -> Result<(), Refusal> {
+    ensure!(!engine_config.engine.is_hosted(), InvalidInput::HostedRunWithContext);
     Ok(context.validate()?)
 }
 
 fn check_own_worktree(tree: &Tree, parent: &Context, worktree: &str) -> Result<(), Refusal> {
-    let refuse = |why: &str| {
-        Err(Refusal::invalid(format!("a child's worktree must be a new one of its own: {why}")))
-    };
+    
     let worktree = Path::new(worktree);
     // With a runs' root, a run owns the whole entry of it that holds its worktree.
     let folder = match parent.runs_root.as_deref().map(normalize_path) {
         Some(root) => match worktree.strip_prefix(&root).ok().and_then(|it| it.iter().next()) {
             Some(entry) => Path::new(&root).join(entry),
-            None => return refuse("put it in a folder under runs_root"),
+            None => return Err(InvalidInput::WorktreeOutsideRoot.into()),
         },
         None if is_near(worktree, Path::new(&normalize_path(&parent.worktree))) => worktree.into(),
-        None => return refuse("put it in a plain folder near its parent's, or set runs_root"),
+        None => return Err(InvalidInput::WorktreeTooFar.into()),
     };
     let overlaps = |other: &String| {
         let other = normalize_path(other);
         folder.starts_with(&other) || Path::new(&other).starts_with(&folder)
     };
-    if tree.runs().any(|run| overlaps(&run.context.worktree)) {
-        return refuse("this one overlaps another run's");
-    }
-    let holds = |path: &String| Path::new(&normalize_path(path)).starts_with(&folder);
-    if parent.home.iter().chain(&parent.host_token).any(holds) {
-        return refuse("this one holds the home folder or the host's token");
-    }
+    ensure!(!tree.runs().any(|run| overlaps(&run.context.worktree)), InvalidInput::WorktreeOverlaps);
+    let is_inside = |path: &String| Path::new(&normalize_path(path)).starts_with(&folder);
+let mut secrets = parent.home.iter().chain(&parent.host_token);
+ensure!(!secrets.any(is_inside), InvalidInput::WorktreeHasSecrets);
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{EventKind, RefUpdate, Step};
-use crate::validate::check_name;
+use crate::validate::{Field, check_name};
 use crate::{Actor, Digest, Refusal, RequestId, RunId, Timestamp};
 
 /// Keys or ids, each with the fingerprint of its command and what that gave.
@@ -37,7 +37,7 @@ impl Key {
         content: &impl Serialize,
     ) -> Result<Option<Self>, Refusal> {
         let Some(name) = name else { return Ok(None) };
-        check_name("key", name)?;
+        check_name(Field::Key, name)?;
         Ok(Some(Self { by: by.clone(), name: name.to_owned(), content: Digest::of(content) }))
     }
 }
@@ -59,7 +59,7 @@ pub(super) fn recall<'a, T>(
     content: impl FnOnce() -> Digest,
 ) -> Result<Option<&'a T>, Refusal> {
     let Some((earlier, result)) = used.get(name) else { return Ok(None) };
-    if *earlier == content() { Ok(Some(result)) } else { Err(Refusal::Conflict(name.to_owned())) }
+    if *earlier == content() { Ok(Some(result)) } else { Err(Refusal::KeyReused { key: name.to_owned() }) }
 }
 
 impl Step<'_> {

@@ -46,16 +46,18 @@ pub use self::location::CallLocation;
 pub use self::pushes::RefUpdate;
 pub use self::request::{Answer, Cause, Escalation, Passkey, Request, RequestState, Resolution};
 pub use self::run::{Awaited, Outcome};
+pub use self::snapshot::{Inconsistency, RunPart};
 use self::tree::Tree;
 pub use self::view::{RunState, RunView, TeamView};
-use crate::{DurationSpec, Refusal, Restrictions, RunId, TeamId, Timestamp};
+use crate::{FollowUpId, DurationSpec, Refusal, Restrictions, RunId, TeamId, Timestamp};
 
 /// A tree of runs with its budget, inboxes and requests. Its serde form is a snapshot, and one
 /// that contradicts itself fails to deserialize.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "snapshot::Snapshot")]
 pub struct Team {
-    charter: TeamConfig,
+    #[serde(rename = "charter")]
+    config: TeamConfig,
     governance: Governance,
     /// All hosted runs of a team share one host, since a child starts from its parent's commit.
     host: Option<String>,
@@ -115,7 +117,17 @@ impl Team {
         self.step(now, |step| step.call(run, call))
     }
 
-    fn step<T>(
+    /// [`Command::Push`], with its reply as a ruling.
+pub fn push(&mut self, now: Timestamp, run: &RunId, updates: Vec<RefUpdate>) -> Result<(Ruling, Vec<Event>), Refusal> {
+self.step(now, |step| step.push(run, updates))
+}
+
+/// [`Command::FollowUp`], with its reply as the follow-up's id.
+pub fn schedule_follow_up(&mut self, now: Timestamp, run: &RunId, brief: String, at: Timestamp, key: Option<String>) -> Result<(FollowUpId, Vec<Event>), Refusal> {
+self.step(now, |step| step.schedule_follow_up(run.clone(), brief, at, key))
+}
+
+fn step<T>(
         &mut self,
         now: Timestamp,
         command: impl FnOnce(&mut Step<'_>) -> Result<T, Refusal>,
@@ -146,7 +158,7 @@ impl Team {
 
     /// The team's name.
     pub fn id(&self) -> &TeamId {
-        &self.charter.id
+        &self.config.id
     }
 
     /// Its first run.
@@ -156,7 +168,7 @@ impl Team {
 
     /// The project that it works in.
     pub fn project(&self) -> Option<&str> {
-        self.charter.project.as_deref()
+        self.config.project.as_deref()
     }
 
     /// What stands above it at present.
@@ -166,13 +178,18 @@ impl Team {
 
     /// The host that runs its agents: the one that it names, or else the first to claim any.
     pub fn host(&self) -> Option<&str> {
-        self.host.as_deref().or(self.charter.host.as_deref())
+        self.host.as_deref().or(self.config.host.as_deref())
     }
 
     /// Whether any run is queued, working or waiting.
     pub fn is_live(&self) -> bool {
         self.tree.lead().subtree.live > 0
-    }
+}
+
+/// How it ended: as its lead did, once its last run has ended.
+pub fn outcome(&self) -> Option<Outcome> {
+self.tree.lead().outcome().filter(|_| !self.is_live())
+}
 }
 
 impl<'a> Step<'a> {
@@ -180,8 +197,8 @@ impl<'a> Step<'a> {
         Self { team, now, events: Vec::new() }
     }
 
-    fn record(&mut self, change: EventKind) {
-        let event = Event { at: self.now, change };
+    fn record(&mut self, kind: EventKind) {
+        let event = Event { at: self.now, kind };
         self.team.apply(&event);
         self.events.push(event);
     }
@@ -211,7 +228,7 @@ impl<'a> Step<'a> {
                 Ok(())
             }
             Command::Hold { run, id, max } => self.hold(run, id, max),
-            Command::HoldCall { run, id, demand, price } => self.hold_call(run, id, demand, &price),
+            Command::HoldCall { run, id, bound, price } => self.hold_call(run, id, bound, &price),
             Command::AwaitReset { run, until } => self.await_reset(run, until),
             Command::Spend { run, id, cost, estimate } => self.spend(run, id, cost, estimate),
             Command::AwaitMoney { run, needs } => self.await_money(run, needs),
@@ -219,8 +236,8 @@ impl<'a> Step<'a> {
             Command::Resume { by, run, extension } => self.resume(&by, run, &extension),
             Command::Send { by, to, text, key } => self.send(by, to, text, key),
             Command::MarkRead { run, through } => self.mark_read(run, through),
-            Command::AwaitMail { run } => self.await_mail(run),
-            Command::Rest { run, summary } => self.rest(run, summary),
+            Command::AwaitMessage { run } => self.await_message(run),
+            Command::EndTurn { run, summary } => self.end_turn(run, summary),
             Command::Finish { run, outcome, summary } => self.finish(run, outcome, summary),
             Command::Stop { by, run, summary } => self.stop(&by, &run, summary),
             Command::Claim { run, host, context } => self.claim(run, host, context),

@@ -3,7 +3,7 @@
 use super::run::Phase;
 use super::{Awaited, EventKind, Governance, Step, Team};
 use crate::metering::{CostBound, Price};
-use crate::validate::check_name;
+use crate::validate::{Field, check_name};
 use crate::{EngineConfig, Refusal, RunId, Timestamp, Usd};
 
 impl Team {
@@ -14,16 +14,16 @@ impl Team {
 }
 
 impl Governance {
-    /// Says what the first call of a run on `seat` needs, at the price of its model.
-    pub fn price_first_call(&mut self, seat: &EngineConfig, price: &Price) {
-        self.first_calls.insert(model_of(seat), CostBound::first_of(seat.engine).needs(price));
+    /// Says what the first call of a run on `engine_config` needs, at the price of its model.
+    pub fn price_first_call(&mut self, engine_config: &EngineConfig, price: &Price) {
+        self.first_calls.insert(model_of(engine_config), CostBound::first_of(engine_config.engine).needs(price));
     }
 
     /// A metered run that could never call its model is not started.
-    pub(super) fn check_first_call(&self, seat: &EngineConfig, share: Usd) -> Result<(), Refusal> {
-        let model = model_of(seat);
+    pub(super) fn check_first_call(&self, engine_config: &EngineConfig, share: Usd) -> Result<(), Refusal> {
+        let model = model_of(engine_config);
         match self.first_calls.get(&model) {
-            Some(&needs) if seat.metered && share < needs => {
+            Some(&needs) if engine_config.metered && share < needs => {
                 Err(Refusal::ShareTooSmall { share, model, needs })
             }
             _ => Ok(()),
@@ -31,8 +31,8 @@ impl Governance {
     }
 }
 
-fn model_of(seat: &EngineConfig) -> String {
-    seat.model.clone().unwrap_or_else(|| seat.engine.to_string())
+fn model_of(engine_config: &EngineConfig) -> String {
+    engine_config.model.clone().unwrap_or_else(|| engine_config.engine.to_string())
 }
 
 impl Step<'_> {
@@ -40,24 +40,24 @@ impl Step<'_> {
         &mut self,
         run: RunId,
         id: String,
-        demand: CostBound,
+        bound: CostBound,
         price: &Price,
     ) -> Result<(), Refusal> {
         let holder = self.team.tree.get(&run)?;
-        check_name("id", &id)?;
+        check_name(Field::Id, &id)?;
         price.validate()?;
-        let fit = |money| demand.output_within(price, money).map(|it| demand.worst_case(price, it));
+        let fit = |money| bound.output_within(price, money).map(|it| bound.worst_case(price, it));
         if holder.ledger.has(&id) {
             let is_repeat = holder.ledger.held_as(&id).is_some_and(|max| fit(max) == Some(max));
-            return if is_repeat { Ok(()) } else { Err(Refusal::Conflict(id)) };
+            return if is_repeat { Ok(()) } else { Err(Refusal::KeyReused { key: id }) };
         }
-        let needs = demand.needs(price);
+        let needs = bound.needs(price);
         self.team.check_affords(holder.calling(self.now)?, needs)?;
         let max = fit(self.team.spendable(holder).0).unwrap_or(needs);
         // Such a hold takes what there is, so it does not say that money is low, and no more does
         // one for a whole context window. The agent hears a warning only with its next call, so
         // this one and that one are expected to cost what its calls have so far.
-        let is_telling = demand.input_tokens.is_some() && demand.searches == 0;
+        let is_telling = bound.input_tokens.is_some() && bound.searches == 0;
         if is_telling && holder.ledger.money.held == Usd::ZERO {
             let usual = holder.ledger.mean_cost();
             self.warn_if_low(run.clone(), usual + usual.max(needs));

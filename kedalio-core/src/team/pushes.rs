@@ -4,12 +4,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::refusal::ensure;
 use super::run::Run;
 use super::{EventKind, Request, Ruling, Step, Team};
 use crate::limits::PUSHED_REFS_MAX;
-use crate::text_form::quoted;
-use crate::validate::{check_branch, check_commit, check_text};
-use crate::{Call, Digest, Refusal, RunId, Verdict};
+use crate::validate::quoted;
+use crate::validate::{Field, check_branch, check_commit, check_text};
+use crate::{InvalidInput, Call, Digest, Refusal, RunId, Verdict};
 
 /// What a push does to one ref. Its `Display` says so in words.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,8 +18,10 @@ use crate::{Call, Digest, Refusal, RunId, Verdict};
 #[serde(deny_unknown_fields)]
 pub struct RefUpdate {
     /// The ref in full, such as `refs/heads/main`.
+    #[cfg_attr(feature = "openapi", schema(value_type = crate::schema::RefName))]
     pub name: String,
     /// The full hash that it gets. With none, it is deleted.
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::schema::CommitHash>))]
     pub commit: Option<String>,
     /// Whether that may drop what the ref held.
     #[serde(default)]
@@ -40,10 +43,7 @@ impl RefUpdate {
 
     /// Refuses a name or a hash that git would not take, or could read as something else.
     pub fn validate(&self) -> Result<(), Refusal> {
-        if !self.name.starts_with("refs/") {
-            let name = quoted(&self.name);
-            return Err(Refusal::invalid(format!("write {name} in full, as in refs/heads/main")));
-        }
+        ensure!(self.name.starts_with("refs/"), InvalidInput::ShortRef { text: quoted(&self.name) });
         check_branch(&self.name)?;
         check_commit(self.commit.as_deref())
     }
@@ -86,16 +86,14 @@ impl fmt::Display for RefUpdate {
 }
 
 pub(super) fn check_updates(updates: &[RefUpdate]) -> Result<(), Refusal> {
-    if updates.len() > PUSHED_REFS_MAX {
-        return Err(Refusal::invalid(format!("push at most {PUSHED_REFS_MAX} refs at a time")));
-    }
+    ensure!(updates.len() <= PUSHED_REFS_MAX, InvalidInput::TooManyRefs { max: PUSHED_REFS_MAX });
     updates.iter().try_for_each(RefUpdate::validate)
 }
 
 impl Run {
     /// Deleting its branch is not among a run's rights, since that is where its work is kept.
     fn moves_own_branch(&self, update: &RefUpdate) -> bool {
-        self.seat.engine.is_hosted()
+        self.engine_config.engine.is_hosted()
             && update.commit.is_some()
             && update.branch() == Some(self.id.branch().as_str())
     }
@@ -165,9 +163,9 @@ impl Step<'_> {
         commit: Option<String>,
         problem: Option<String>,
     ) -> Result<(), Refusal> {
-        self.team.may_hold_secrets(host, &run)?;
+        self.team.may_read_secrets(host, &run)?;
         check_commit(commit.as_deref())?;
-        check_text("problem", problem.as_deref().unwrap_or_default())?;
+        check_text(Field::HostProblem, problem.as_deref().unwrap_or_default())?;
         let known = &self.team.tree[&run].publication;
         let commit = commit.or(known.commit.clone());
         if (&commit, &problem) != (&known.commit, &known.problem) {

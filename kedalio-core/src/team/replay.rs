@@ -2,23 +2,24 @@
 
 use std::collections::BTreeSet;
 
+use crate::refusal::ensure;
 use super::run::{Phase, Run};
 use super::tree::Tree;
 use super::{Event, EventKind, FollowUpState, Governance, RequestState, Team, TeamConfig};
-use crate::{FollowUpId, Refusal, RequestId, RunId};
+use crate::{InvalidInput, FollowUpId, Refusal, RequestId, RunId};
 
-const DAMAGED: &str = "an event is missing or out of order";
+
 
 impl Team {
     /// Rebuilds a team from all of its events, in order.
     pub fn replay<'a>(events: impl IntoIterator<Item = &'a Event>) -> Result<Self, Refusal> {
         let mut events = events.into_iter();
-        let Some(EventKind::TeamStarted { charter, governance }) =
-            events.next().map(|it| &it.change)
+        let Some(EventKind::TeamStarted { config, governance }) =
+            events.next().map(|it| &it.kind)
         else {
-            return Err(Refusal::invalid("the events do not begin with a team's start"));
+            return Err(InvalidInput::NoStartEvent.into());
         };
-        Self::empty(charter.clone(), governance.clone()).caught_up(events)
+        Self::empty(config.clone(), governance.clone()).caught_up(events)
     }
 
     /// Brings a snapshot up to date with the events that came after it, which must end where a
@@ -28,7 +29,7 @@ impl Team {
         events: impl IntoIterator<Item = &'a Event>,
     ) -> Result<Self, Refusal> {
         let team = self.continued(events)?;
-        team.check_sound().map_err(|why| Refusal::invalid(format!("{DAMAGED}: {why}")))?;
+        team.check_sound().map_err(|error| InvalidInput::EventsInconsistent { error })?;
         Ok(team)
     }
 
@@ -39,25 +40,23 @@ impl Team {
         events: impl IntoIterator<Item = &'a Event>,
     ) -> Result<Self, Refusal> {
         for event in events {
-            if !self.follows(&event.change) {
-                return Err(Refusal::invalid(DAMAGED));
-            }
+            ensure!(self.follows(&event.kind), InvalidInput::EventOutOfOrder);
             self.apply(event);
         }
         Ok(self)
     }
 
-    pub(super) fn empty(charter: TeamConfig, governance: Governance) -> Self {
+    pub(super) fn empty(config: TeamConfig, governance: Governance) -> Self {
         let (requests, pending) = (Vec::new(), BTreeSet::new());
         let (tree, follow_ups) = (Tree::default(), Vec::new());
-        Self { charter, governance, host: None, tree, requests, pending, follow_ups }
+        Self { config, governance, host: None, tree, requests, pending, follow_ups }
     }
 
     /// Whatever an event names must be there, and in a state that the event can change.
-    fn follows(&self, change: &EventKind) -> bool {
+    fn follows(&self, kind: &EventKind) -> bool {
         let run_is = |id: &RunId, test: fn(&Run) -> bool| self.tree.get(id).is_ok_and(test);
         let state = |id: &RequestId| self.request(id).ok().map(|request| request.state);
-        match change {
+        match kind {
             EventKind::TeamStarted { .. } => false,
             EventKind::Governed { .. } => true,
             EventKind::RunStarted { run, parent, .. } => {
@@ -65,7 +64,7 @@ impl Team {
             }
             EventKind::Claimed { run, .. } => run_is(run, Run::is_live),
             EventKind::HostLost { host } => self.host.as_ref() == Some(host),
-            EventKind::Salvaged { run, .. } => run_is(run, |it| it.is_stranded && !it.is_live()),
+            EventKind::WorkRecovered { run, .. } => run_is(run, |it| it.is_stranded && !it.is_live()),
             EventKind::RunEnded { run, .. } => {
                 run_is(run, |it| matches!(it.phase, Phase::Ending(_)))
             }
@@ -83,11 +82,11 @@ impl Team {
             EventKind::Exhausted { run, .. }
             | EventKind::Published { run, .. }
             | EventKind::ApprovalUsed { run, .. }
-            | EventKind::Rebudgeted { run, .. }
-            | EventKind::HoldsPresumed { run }
+            | EventKind::BudgetChanged { run, .. }
+            | EventKind::HoldsBooked { run }
             | EventKind::Spent { run, .. }
             | EventKind::Delivered { run, .. }
-            | EventKind::MailTaken { run, .. } => self.tree.get(run).is_ok(),
+            | EventKind::MessagesRemoved { run, .. } => self.tree.get(run).is_ok(),
             EventKind::FollowUpScheduled { follow_up } => {
                 follow_up.id == FollowUpId::new(self.id(), self.follow_ups.len())
                     && follow_up.state == FollowUpState::Scheduled
@@ -107,9 +106,9 @@ impl Team {
                     && run_is(&request.run, Run::is_active)
                     && self.run_of(&request.holder).is_ok()
             }
-            EventKind::RequestHeld { request, handover, .. } => {
+            EventKind::RequestEscalated { request, escalation, .. } => {
                 state(request) == Some(RequestState::Pending)
-                    && self.run_of(&handover.holder).is_ok()
+                    && self.run_of(&escalation.holder).is_ok()
             }
             EventKind::RequestTurnedSerious { request, .. }
             | EventKind::RequestClosed { request, .. } => {
@@ -118,7 +117,7 @@ impl Team {
             EventKind::Granted { run, request, .. } => {
                 self.tree.get(run).is_ok() && state(request) == Some(RequestState::Allowed)
             }
-            EventKind::Barred { run, request, .. } => {
+            EventKind::CooldownStarted { run, request, .. } => {
                 self.tree.get(run).is_ok() && state(request) == Some(RequestState::Denied)
             }
         }

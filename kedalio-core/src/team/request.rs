@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text_form::display_as_json_name;
 use super::{RefUpdate, Team};
 use crate::{Actor, Call, Context, Reason, Refusal, RequestId, RunId, Timestamp};
 
@@ -39,7 +40,8 @@ pub struct Request {
     /// What the agent is told along with its end.
     pub note: Option<String>,
     /// Who ended it, when and how.
-    pub closing: Option<Resolution>,
+    #[serde(rename = "closing")]
+    pub resolution: Option<Resolution>,
 }
 
 /// Where a request stands.
@@ -141,7 +143,7 @@ pub struct Resolution {
 impl Request {
     /// Whether it shows what the owner is willing to allow, and so counts towards a rule.
     pub fn is_precedent(&self) -> bool {
-        let by_owner = self.closing.as_ref().is_some_and(|it| it.by == Some(Actor::Owner));
+        let by_owner = self.resolution.as_ref().is_some_and(|it| it.by == Some(Actor::Owner));
         by_owner && self.state == RequestState::Allowed && !self.serious
     }
 }
@@ -150,7 +152,7 @@ impl Team {
     /// One request, pending or ended.
     pub fn request(&self, id: &RequestId) -> Result<&Request, Refusal> {
         let found = self.requests.get(id.index()).filter(|request| request.id == *id);
-        found.ok_or_else(|| Refusal::UnknownRequest(id.clone()))
+        found.ok_or_else(|| Refusal::UnknownRequest { request: id.clone() })
     }
 
     /// The requests that wait for an answer, oldest first.
@@ -159,24 +161,7 @@ impl Team {
     }
 }
 
-impl RequestState {
-    /// Its name in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::Allowed => "allowed",
-            Self::Denied => "denied",
-            Self::Withdrawn => "withdrawn",
-            Self::Unanswered => "unanswered",
-        }
-    }
-}
-
-impl fmt::Display for RequestState {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
-    }
-}
+display_as_json_name!(RequestState);
 
 impl fmt::Display for Escalation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

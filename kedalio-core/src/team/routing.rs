@@ -1,12 +1,13 @@
 //! How a request climbs, and how it ends.
 
-use super::verdicts::sameness;
+use crate::refusal::ensure;
+use super::verdicts::call_fingerprint;
 use super::{
     Answer, Cause, Escalation, EventKind, Governance, MessageBody, Passkey, Request, RequestState,
     Resolution, Step,
 };
-use crate::validate::check_text;
-use crate::{Actor, DurationSpec, Refusal, RequestId, RunId, Verdict};
+use crate::validate::{Field, check_text};
+use crate::{Forbidden, Actor, DurationSpec, Refusal, RequestId, RunId, Verdict};
 
 /// How long a denied call is denied again without a new request.
 const DENIAL_LASTS: DurationSpec = DurationSpec::minutes(10);
@@ -21,24 +22,22 @@ impl Step<'_> {
         passkey: Option<Passkey>,
     ) -> Result<(), Refusal> {
         let request = self.team.request(id)?;
-        if by != Actor::Owner && by != request.holder {
-            return Err(Refusal::Forbidden("only a request's holder or the owner can answer it"));
-        }
+        ensure!(by == Actor::Owner || by == request.holder, Forbidden::OnlyHolderAnswers);
         let is_repeat = |it: &Resolution| it.by.as_ref() == Some(&by) && it.answer == Some(answer);
-        if request.closing.as_ref().is_some_and(is_repeat) {
+        if request.resolution.as_ref().is_some_and(is_repeat) {
             return Ok(());
         }
         self.check_open(request, note.as_deref())?;
         let passkey = passkey.filter(|it| by == Actor::Owner && it.request == *id);
         let is_confirmed = answer == Answer::Allow && passkey.is_some();
         if request.serious && answer != Answer::Deny && !is_confirmed {
-            return Err(Refusal::NeedsPasskey(id.clone()));
+            return Err(Refusal::NeedsPasskey { request: id.clone() });
         }
 
         // The rules need no second look here: `govern` looks again whenever they change.
-        let (run, same) = (request.run.clone(), sameness(&request.call, &request.context));
+        let (run, fingerprint) = (request.run.clone(), call_fingerprint(&request.call, &request.context));
         let request = id.clone();
-        let closing = Resolution {
+        let resolution = Resolution {
             at: self.now,
             state: if answer == Answer::Deny {
                 RequestState::Denied
@@ -50,14 +49,14 @@ impl Step<'_> {
             note,
             passkey: passkey.map(|it| it.credential),
         };
-        self.record(EventKind::RequestClosed { request: request.clone(), closing });
+        self.record(EventKind::RequestClosed { request: request.clone(), resolution });
         match answer {
             Answer::Allow => {}
-            Answer::Session => self.record(EventKind::Granted { run, same, request }),
+            Answer::Session => self.record(EventKind::Granted { run, fingerprint, request }),
             Answer::Deny => {
-                self.record(EventKind::Barred {
+                self.record(EventKind::CooldownStarted {
                     run,
-                    same,
+                    fingerprint,
                     request,
                     until: self.now + DENIAL_LASTS,
                 });
@@ -77,9 +76,7 @@ impl Step<'_> {
         if request.trail.windows(2).any(passed) {
             return Ok(());
         }
-        if by == Actor::Owner || by != request.holder {
-            return Err(Refusal::Forbidden("only the run that holds a request can pass it up"));
-        }
+        ensure!(by != Actor::Owner && by == request.holder, Forbidden::OnlyHolderPassesUp);
         self.check_open(request, note.as_deref())?;
         self.climb(id, Cause::PassedUp, note);
         Ok(())
@@ -157,32 +154,32 @@ impl Step<'_> {
                 beyond.push(ancestor.id.clone());
             }
         }
-        let (patience, notice) = match &holder {
-            Actor::Owner => (team.charter.owner_answer_within, None),
+        let (timeout, notice) = match &holder {
+            Actor::Owner => (team.config.owner_answer_within, None),
             Actor::Run(run) => {
                 let notice =
-                    EventKind::Delivered { run: run.clone(), letter: request.notice(note.clone()) };
-                (Some(team.charter.answer_within), Some(notice))
+                    EventKind::Delivered { run: run.clone(), body: request.notice(note.clone()) };
+                (Some(team.config.answer_within), Some(notice))
             }
         };
-        let handover = Escalation { at: self.now, holder, cause, beyond, note };
-        let due = patience.map(|span| self.now + span);
-        self.record(EventKind::RequestHeld { request: id.clone(), handover, due });
+        let escalation = Escalation { at: self.now, holder, cause, beyond, note };
+        let due = timeout.map(|span| self.now + span);
+        self.record(EventKind::RequestEscalated { request: id.clone(), escalation, due });
         notice.into_iter().for_each(|notice| self.record(notice));
     }
 
     fn lapse(&mut self, request: RequestId, state: RequestState, note: String) {
         let (at, note) = (self.now, Some(note));
-        let closing = Resolution { at, state, by: None, answer: None, note, passkey: None };
-        self.record(EventKind::RequestClosed { request, closing });
+        let resolution = Resolution { at, state, by: None, answer: None, note, passkey: None };
+        self.record(EventKind::RequestClosed { request, resolution });
     }
 
     fn check_open(&self, request: &Request, note: Option<&str>) -> Result<(), Refusal> {
         if request.state != RequestState::Pending {
-            return Err(Refusal::Closed { request: request.id.clone(), state: request.state });
+            return Err(Refusal::RequestClosed { request: request.id.clone(), state: request.state });
         }
         self.team.tree[&request.run].acting(self.now)?;
-        check_text("note", note.unwrap_or_default())
+        check_text(Field::Note, note.unwrap_or_default())
     }
 
     fn pending_ids(&self) -> Vec<RequestId> {

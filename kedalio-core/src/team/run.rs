@@ -4,12 +4,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::refusal::ensure;
 use super::RunState;
 use super::inbox::Inbox;
 use super::ledger::{Ledger, Money};
 use super::memory::Memory;
 use super::pushes::Publication;
-use crate::{Budget, Context, Delegation, EngineConfig, Refusal, RunId, Timestamp, Usd};
+use crate::{Forbidden, Limit, Remaining, Budget, Context, Delegation, EngineConfig, Refusal, RunId, Timestamp, Usd};
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,7 +42,8 @@ impl fmt::Display for Outcome {
 #[serde(rename_all = "snake_case")]
 pub enum Awaited {
     /// A result, a message or a request.
-    Mail,
+    #[serde(rename = "mail")]
+Message,
     /// This much money, for its next call.
     Money(Usd),
     /// The reset of its subscription's usage limit.
@@ -75,7 +77,8 @@ pub(super) struct Run {
     pub(super) id: RunId,
     pub(super) parent: Option<RunId>,
     pub(super) brief: String,
-    pub(super) seat: EngineConfig,
+    #[serde(rename = "seat")]
+    pub(super) engine_config: EngineConfig,
     pub(super) budget: Budget,
     /// Required even when it is null, since a level that went missing would widen the chain.
     #[serde(deserialize_with = "Option::deserialize")]
@@ -113,7 +116,23 @@ pub(super) struct End {
 }
 
 impl Run {
-    /// Counts against `concurrent`, and keeps its share of money.
+    pub(super) fn is_hosted(&self) -> bool {
+self.engine_config.engine.is_hosted()
+}
+
+/// The refusal of a command that needs more than is `left` under one of this run's limits.
+pub(super) fn limit_reached(&self, left: Remaining) -> Refusal {
+let limit = match left {
+Remaining::MoneyLeft { .. } => Limit::Cost,
+Remaining::LevelsLeft { .. } => Limit::Depth,
+Remaining::AgentsLeft { .. } => Limit::Agents,
+Remaining::SlotCeiling { .. } | Remaining::NoSlotLeft => Limit::Concurrent,
+Remaining::SecondsLeft { .. } | Remaining::NoTimeLeft => Limit::Deadline,
+};
+Refusal::LimitReached { limit, run: self.id.clone(), left }
+}
+
+/// Counts against `concurrent`, and keeps its share of money.
     pub(super) fn is_live(&self) -> bool {
         !matches!(self.phase, Phase::Ended(_))
     }
@@ -148,21 +167,19 @@ impl Run {
     /// Refuses a run that has ended. Its deadline holds even before the timer has fired.
     pub(super) fn acting(&self, now: Timestamp) -> Result<&Self, Refusal> {
         match self.outcome().or((self.budget.deadline <= now).then_some(Outcome::Expired)) {
-            Some(outcome) => Err(Refusal::Ended { run: self.id.clone(), outcome }),
+            Some(outcome) => Err(Refusal::RunEnded { run: self.id.clone(), outcome }),
             None => Ok(self),
         }
     }
 
     /// Also refuses a run that no host has claimed: it has no engine, nor a worktree of its own.
     pub(super) fn calling(&self, now: Timestamp) -> Result<&Self, Refusal> {
-        if self.acting(now)?.phase == Phase::Queued {
-            return Err(Refusal::Forbidden("a run that no host has claimed makes no calls"));
-        }
+        ensure!(self.acting(now)?.phase != Phase::Queued, Forbidden::UnclaimedRun);
         Ok(self)
     }
 
-    /// The phase in which a run on `seat` begins.
-    pub(super) fn first_phase(seat: &EngineConfig) -> Phase {
-        if seat.engine.is_hosted() { Phase::Queued } else { Phase::Working }
+    /// The phase in which a run on `engine_config` begins.
+    pub(super) fn first_phase(engine_config: &EngineConfig) -> Phase {
+        if engine_config.engine.is_hosted() { Phase::Queued } else { Phase::Working }
     }
 }

@@ -7,18 +7,45 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
+use crate::refusal::ensure;
 use super::ledger::Money;
 use super::run::{Phase, Run, Totals};
 use super::tree::Tree;
 use super::{FollowUp, Governance, MessageBody, Request, RequestState, Team, TeamConfig};
 use crate::limits::{AGENTS_MAX, DEPTH_MAX};
-use crate::{Actor, FollowUpId, RequestId, Usd};
+use crate::{RunId, messages, Actor, FollowUpId, RequestId, Usd};
+
+messages! {
+    /// The part of a stored team that contradicts the rest.
+    pub enum Inconsistency {
+        BadRunCount { max: u32 } => "a team has from 1 to {max} runs";
+        InconsistentRun { part: RunPart, run: RunId } => "the team contradicts the {part} of {run}";
+        InconsistentRequest { request: RequestId } => "the team contradicts the request {request}";
+        InconsistentFollowUp { follow_up: FollowUpId }
+            => "the team contradicts the follow-up {follow_up}";
+        InconsistentPending => "the pending requests are wrong";
+    }
+
+    /// A part of a run's stored state.
+    pub enum RunPart {
+        RunName => "name";
+        RunBudget => "budget";
+        RunPhase => "state";
+        RunContext => "context";
+        RunLedger => "ledger";
+        RunFollowUps => "follow-ups";
+        RunTotals => "sums";
+        RunInbox => "inbox";
+        RunMemory => "memory";
+    }
+}
 
 /// A team's fields, before they are known to agree.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a team's snapshot")]
 pub(super) struct Snapshot {
-    charter: TeamConfig,
+    #[serde(rename = "charter")]
+    config: TeamConfig,
     governance: Governance,
     host: Option<String>,
     tree: Tree,
@@ -29,53 +56,50 @@ pub(super) struct Snapshot {
 }
 
 impl TryFrom<Snapshot> for Team {
-    type Error = String;
+    type Error = Inconsistency;
 
-    fn try_from(snapshot: Snapshot) -> Result<Self, String> {
-        let Snapshot { charter, governance, host, tree, requests, pending, follow_ups } = snapshot;
-        let team = Self { charter, governance, host, tree, requests, pending, follow_ups };
+    fn try_from(snapshot: Snapshot) -> Result<Self, Inconsistency> {
+        let Snapshot { config, governance, host, tree, requests, pending, follow_ups } = snapshot;
+        let team = Self { config, governance, host, tree, requests, pending, follow_ups };
         team.check_sound().map(|()| team)
     }
 }
 
 impl Team {
     /// Says which part of the state contradicts the rest, if any does.
-    pub(super) fn check_sound(&self) -> Result<(), String> {
-        if !(1..=AGENTS_MAX as usize).contains(&self.tree.len()) {
-            return Err(format!("a team has from 1 to {AGENTS_MAX} runs"));
-        }
+    pub(super) fn check_sound(&self) -> Result<(), Inconsistency> {
+let max = AGENTS_MAX;
+ensure!((1..=max as usize).contains(&self.tree.len()), Inconsistency::BadRunCount { max });
         let mut ahead = vec![0; self.tree.len()];
         for (index, FollowUp { id, run, state, .. }) in self.follow_ups.iter().enumerate() {
-            if *id != FollowUpId::new(self.id(), index) || self.tree.get(run).is_err() {
-                return Err(format!("the team contradicts the follow-up {id}"));
-            }
+            let is_sound = *id == FollowUpId::new(self.id(), index) && self.tree.get(run).is_ok();
+ensure!(is_sound, Inconsistency::InconsistentFollowUp { follow_up: id.clone() });
             ahead[run.index()] += u32::from(state.is_pending());
         }
         // Children come first, so that totals are only ever added up from sound ones.
         for run in (0..self.tree.len()).rev().map(|index| self.tree.at(index)) {
             let parts = [
-                ("name", run.id.team() == self.id()),
-                ("budget", self.has_sound_budget(run)),
-                ("state", self.has_sound_phase(run)),
-                ("context", run.context.validate().is_ok()),
-                ("ledger", run.ledger.adds_up()),
-                ("follow-ups", run.follow_ups == ahead[run.id.index()]),
-                ("sums", run.subtree == self.totals_of(run)),
-                ("inbox", self.has_sound_inbox(run)),
-                ("memory", self.has_sound_memory(run)),
+                (RunPart::RunName, run.id.team() == self.id()),
+                (RunPart::RunBudget, self.has_sound_budget(run)),
+                (RunPart::RunPhase, self.has_sound_phase(run)),
+                (RunPart::RunContext, run.context.validate().is_ok()),
+                (RunPart::RunLedger, run.ledger.adds_up()),
+                (RunPart::RunFollowUps, run.follow_ups == ahead[run.id.index()]),
+                (RunPart::RunTotals, run.subtree == self.totals_of(run)),
+                (RunPart::RunInbox, self.has_sound_inbox(run)),
+                (RunPart::RunMemory, self.has_sound_memory(run)),
             ];
-            if let Some((part, _)) = parts.iter().find(|(_, is_sound)| !is_sound) {
-                return Err(format!("the team contradicts the {part} of {}", run.id));
-            }
+            for (part, is_sound) in parts {
+ensure!(is_sound, Inconsistency::InconsistentRun { part, run: run.id.clone() });
+}
         }
         let mut pending = BTreeSet::new();
         for (index, request) in self.requests.iter().enumerate() {
-            if request.id != RequestId::new(self.id(), index) || !self.is_sound_request(request) {
-                return Err(format!("the team contradicts the request {}", request.id));
-            }
+            let is_sound = request.id == RequestId::new(self.id(), index) && self.is_sound_request(request);
+ensure!(is_sound, Inconsistency::InconsistentRequest { request: request.id.clone() });
             pending.extend((request.state == RequestState::Pending).then_some(index));
         }
-        if pending == self.pending { Ok(()) } else { Err("the pending requests are wrong".into()) }
+        if pending == self.pending { Ok(()) } else { Err(Inconsistency::InconsistentPending) }
     }
 
     fn has_sound_budget(&self, run: &Run) -> bool {
@@ -94,7 +118,7 @@ impl Team {
     }
 
     fn has_sound_phase(&self, run: &Run) -> bool {
-        let is_hosted = run.seat.engine.is_hosted();
+        let is_hosted = run.is_hosted();
         let fits_its_host = match run.phase {
             Phase::Queued => is_hosted && !run.claimed,
             Phase::Working | Phase::Waiting(_) => run.claimed == is_hosted,
@@ -121,7 +145,7 @@ impl Team {
 
     fn has_sound_inbox(&self, run: &Run) -> bool {
         run.inbox.is_in_order()
-            && run.inbox.unread.iter().all(|mail| match &mail.letter {
+            && run.inbox.unread.iter().all(|entry| match &entry.body {
                 MessageBody::Result { run, .. } => self.tree.get(run).is_ok(),
                 MessageBody::Message { from, .. } => self.run_of(from).is_ok(),
                 MessageBody::Request { request, run, .. } => {
@@ -146,11 +170,11 @@ impl Team {
     fn is_sound_request(&self, request: &Request) -> bool {
         // A request that never left its asker would let that run answer itself.
         let is_above = |actor: &Actor| self.below(actor, &request.run).is_ok();
-        let fits_its_state = match &request.closing {
-            Some(closing) => {
-                closing.state == request.state
+        let fits_its_state = match &request.resolution {
+            Some(resolution) => {
+                resolution.state == request.state
                     && request.state != RequestState::Pending
-                    && closing.by.iter().all(is_above)
+                    && resolution.by.iter().all(is_above)
             }
             None => {
                 request.state == RequestState::Pending

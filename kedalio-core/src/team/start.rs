@@ -1,13 +1,12 @@
 //! Starting a team, and starting children out of a parent's budget.
 
+use crate::refusal::ensure;
 use super::memory::Key;
 use super::run::Run;
 use super::{ChildSpec, Event, EventKind, Governance, Step, Team, TeamConfig, TeamSpec, location};
-use crate::validate::{check_commit, check_filled, check_name};
-use crate::{
-    Actor, Budget, BudgetSpec, DurationSpec, EngineSelector, Limit, Refusal, RunId, TeamId,
-    Timestamp, Usd,
-};
+use crate::validate::{Field, check_commit, check_filled, check_name};
+use crate::{InvalidInput, Remaining, Actor, Budget, BudgetSpec, DurationSpec, EngineSelector, Refusal, RunId, TeamId,
+    Timestamp, Usd};
 
 const ANSWER_WITHIN: DurationSpec = DurationSpec::minutes(5);
 
@@ -19,20 +18,18 @@ impl Team {
         spec: TeamSpec,
         governance: Governance,
     ) -> Result<(Self, Vec<Event>), Refusal> {
-        check_filled("brief", &spec.brief)?;
+        check_filled(Field::Brief, &spec.brief)?;
         check_commit(spec.start.as_deref())?;
         spec.budget.validate()?;
         if let Some(host) = &spec.host {
-            check_name("host's name", host)?;
-            if !spec.seat.engine.is_hosted() {
-                return Err(Refusal::invalid("an external team runs on no host; leave that out"));
-            }
+            check_name(Field::HostName, host)?;
+            ensure!(spec.engine_config.engine.is_hosted(), InvalidInput::ExternalTeamWithHost);
         }
-        governance.check_cleared(&spec.seat)?;
+        governance.check_clearance(&spec.engine_config)?;
         let budget = spec.budget.for_team(now);
-        governance.check_first_call(&spec.seat, budget.cost)?;
-        let context = location::for_lead(&spec.seat, spec.context)?;
-        let charter = TeamConfig {
+        governance.check_first_call(&spec.engine_config, budget.cost)?;
+        let context = location::for_lead(&spec.engine_config, spec.context)?;
+        let config = TeamConfig {
             id,
             project: spec.project,
             rules: spec.rules,
@@ -41,14 +38,14 @@ impl Team {
             host: spec.host,
             follow_ups_a_day: spec.follow_ups_a_day,
         };
-        let mut team = Self::empty(charter.clone(), governance.clone());
+        let mut team = Self::empty(config.clone(), governance.clone());
         let mut step = Step::new(&mut team, now);
-        step.record(EventKind::TeamStarted { charter, governance });
+        step.record(EventKind::TeamStarted { config, governance });
         step.record(EventKind::RunStarted {
             run: step.team.lead(),
             parent: None,
             brief: spec.brief,
-            seat: spec.seat,
+            engine_config: spec.engine_config,
             budget,
             delegation: spec.delegation,
             context: Box::new(context),
@@ -62,7 +59,7 @@ impl Team {
     pub(super) fn free_slots(&self, run: &Run) -> Result<u32, Refusal> {
         self.tree.lineage(run).try_fold(u32::MAX, |free, it| {
             match it.budget.concurrent.saturating_sub(it.subtree.live) {
-                0 => Err(it.passes(Limit::Concurrent, "no free slot")),
+                0 => Err(it.limit_reached(Remaining::NoSlotLeft)),
                 here => Ok(free.min(here)),
             }
         })
@@ -83,22 +80,17 @@ impl Team {
     ) -> Result<Budget, Refusal> {
         let levels_left = parent.budget.depth.saturating_sub(1);
         let depth = named.depth.unwrap_or(levels_left);
-        if levels_left == 0 || depth > levels_left {
-            return Err(parent.passes(Limit::Depth, format!("{levels_left} levels")));
-        }
+        let fits = levels_left > 0 && depth <= levels_left;
+ensure!(fits, parent.limit_reached(Remaining::LevelsLeft { count: levels_left }));
 
         let slots = self.free_slots(parent)?;
-        let concurrent = named.concurrent.unwrap_or(parent.budget.concurrent);
-        if concurrent > parent.budget.concurrent {
-            let ceiling = format!("a ceiling of {}", parent.budget.concurrent);
-            return Err(parent.passes(Limit::Concurrent, ceiling));
-        }
+        let count = parent.budget.concurrent;
+let concurrent = named.concurrent.unwrap_or(count);
+ensure!(concurrent <= count, parent.limit_reached(Remaining::SlotCeiling { count }));
 
         let agents_left = parent.budget.agents.saturating_sub(self.agents_given(parent));
         let agents = named.agents.unwrap_or(1);
-        if agents > agents_left {
-            return Err(parent.passes(Limit::Agents, format!("{agents_left} agents")));
-        }
+        ensure!(agents <= agents_left, parent.limit_reached(Remaining::AgentsLeft { count: agents_left }));
 
         let share = self.available(parent) / (slots.min(agents_left) + 1);
         let cost = named.cost.unwrap_or(share.min(self.spendable(parent).0));
@@ -107,17 +99,13 @@ impl Team {
         let deadline = named.deadline.map_or(parent.budget.deadline, |span| now + span);
         if deadline > parent.budget.deadline {
             let seconds = (parent.budget.deadline - now).num_seconds();
-            return Err(parent.passes(Limit::Deadline, format!("{seconds}s")));
+            return Err(parent.limit_reached(Remaining::SecondsLeft { seconds }));
         }
         Ok(Budget { cost, depth, concurrent, agents, deadline })
     }
 }
 
-impl Run {
-    pub(super) fn passes(&self, limit: Limit, left: impl Into<String>) -> Refusal {
-        Refusal::Limit { limit, run: self.id.clone(), left: left.into() }
-    }
-}
+
 
 impl Step<'_> {
     pub(super) fn start_child(
@@ -131,7 +119,7 @@ impl Step<'_> {
         if let Some(started) = parent.memory.repeat_of(key.as_ref())? {
             return Ok(started.clone());
         }
-        check_filled("brief", &child.brief)?;
+        check_filled(Field::Brief, &child.brief)?;
         check_commit(child.start.as_deref())?;
         let named = child.budget.unwrap_or_default();
         named.validate()?;
@@ -139,18 +127,18 @@ impl Step<'_> {
 
         let (account, model) = (child.account.as_deref(), child.model.as_deref());
         let choice = EngineSelector { engine: child.engine, account, model };
-        let seat = choice.for_child(&parent.seat, &team.governance)?;
-        team.governance.check_cleared(&seat)?;
-        let context = location::for_child(&team.tree, parent, &seat, child.context)?;
+        let engine_config = team.governance.select_for_child(choice, &parent.engine_config)?;
+        team.governance.check_clearance(&engine_config)?;
+        let context = location::for_child(&team.tree, parent, &engine_config, child.context)?;
         let budget = team.child_budget(self.now, parent, named)?;
-        team.governance.check_first_call(&seat, budget.cost)?;
+        team.governance.check_first_call(&engine_config, budget.cost)?;
 
         let (run, parent) = (RunId::new(team.id(), team.tree.len()), parent.id.clone());
         self.record(EventKind::RunStarted {
             run: run.clone(),
             parent: Some(parent.clone()),
             brief: child.brief,
-            seat,
+            engine_config,
             budget,
             delegation: child.delegation,
             context: Box::new(context),

@@ -37,7 +37,7 @@ impl Tree {
 
     pub(super) fn get(&self, id: &RunId) -> Result<&Run, Refusal> {
         let found = self.0.node_weight(node(id)).filter(|run| run.id == *id);
-        found.ok_or_else(|| Refusal::UnknownRun(id.clone()))
+        found.ok_or_else(|| Refusal::UnknownRun { run: id.clone() })
     }
 
     pub(super) fn lead(&self) -> &Run {

@@ -4,17 +4,16 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use crate::refusal::ensure;
 use super::memory::recall;
 use super::run::Run;
 use super::{
     CallLocation, Cause, EventKind, RefUpdate, Request, RequestState, Ruling, Step, Team, ToolCall,
 };
 use crate::limits::{INPUT_NESTING_MAX, PENDING_REQUESTS_MAX};
-use crate::validate::check_name;
-use crate::{
-    Actor, Call, Chain, Context, Delegation, Digest, Engine, HiddenPaths, Reason, Refusal,
-    RequestId, RunId, Timestamp, Verdict, normalize_path,
-};
+use crate::validate::{Field, check_name};
+use crate::{InvalidInput, Actor, Call, Chain, Context, Delegation, Digest, HiddenPaths, Reason, Refusal,
+    RequestId, RunId, Timestamp, Verdict, normalize_path};
 
 /// Tools whose calls are the same when this one input is.
 const DEFINING_INPUTS: [(&str, &str); 6] = [
@@ -27,7 +26,7 @@ const DEFINING_INPUTS: [(&str, &str); 6] = [
 ];
 
 /// What becomes of a call.
-enum Weighed {
+enum Evaluation {
     Ruled(Ruling),
     /// With the call's fingerprint.
     Opens(Box<Request>, Digest),
@@ -41,35 +40,35 @@ impl Team {
         run: &RunId,
         call: &ToolCall,
     ) -> Result<Option<Ruling>, Refusal> {
-        Ok(match self.weigh(now, run, call.clone())? {
-            Weighed::Ruled(ruling) => Some(ruling),
-            Weighed::Opens(..) => None,
+        Ok(match self.evaluate(now, run, call.clone())? {
+            Evaluation::Ruled(ruling) => Some(ruling),
+            Evaluation::Opens(..) => None,
         })
     }
 
     /// What the run's rules alone say to a call. It opens no request, and works after the end.
-    pub fn check(&self, run: &RunId, call: &Call, place: CallLocation) -> Result<Ruling, Refusal> {
+    pub fn check(&self, run: &RunId, call: &Call, location: CallLocation) -> Result<Ruling, Refusal> {
         let run = self.tree.get(run)?;
         check_nesting(call)?;
         call.validate()?;
-        Ok(self.rule(run, call, &self.context_at(run, place)?))
+        Ok(self.rule(run, call, &self.context_at(run, location)?))
     }
 
     /// What the run's rules, and the owner's, hide from its programs outside its worktree.
-    pub fn concealment(&self, run: &RunId) -> Result<HiddenPaths, Refusal> {
+    pub fn hidden_paths(&self, run: &RunId) -> Result<HiddenPaths, Refusal> {
         Ok(self.chain(self.tree.get(run)?).concealment())
     }
 
-    fn weigh(&self, now: Timestamp, id: &RunId, asked: ToolCall) -> Result<Weighed, Refusal> {
+    fn evaluate(&self, now: Timestamp, id: &RunId, asked: ToolCall) -> Result<Evaluation, Refusal> {
         let run = self.tree.get(id)?;
-        let (call, place) = (Call::new(asked.tool, asked.input), asked.context.unwrap_or_default());
-        let content = || Digest::of(&(&call, &place));
+        let (call, location) = (Call::new(asked.tool, asked.input), asked.context.unwrap_or_default());
+        let content = || Digest::of(&(&call, &location));
         if let Some(request) = recall(&run.memory.calls, &asked.id, content)? {
-            return Ok(Weighed::Ruled(self.request(request)?.ruling()));
+            return Ok(Evaluation::Ruled(self.request(request)?.ruling()));
         }
-        check_name("call's id", &asked.id)?;
+        check_name(Field::CallId, &asked.id)?;
         check_nesting(&call)?;
-        let context = self.context_at(run.calling(now)?, place.clone())?;
+        let context = self.context_at(run.calling(now)?, location.clone())?;
 
         let ruling = self.rule(run, &call, &context);
         // Only a valid call is allowed, so most are not parsed a second time.
@@ -77,20 +76,20 @@ impl Team {
             call.validate()?;
         }
         if matches!(ruling.verdict, Verdict::Allow | Verdict::Deny) {
-            return Ok(Weighed::Ruled(ruling));
+            return Ok(Evaluation::Ruled(ruling));
         }
         if let Some(why) = self.why_not_ask(now, run, &call, &context) {
-            return Ok(Weighed::Ruled(ruling.settled(Verdict::Deny, &call, why)));
+            return Ok(Evaluation::Ruled(ruling.settled(Verdict::Deny, &call, why)));
         }
         if ruling.verdict == Verdict::Ask
             && let Some(Request { id: request, .. }) = self.session_grant(run, &call, &context)
         {
             let why = format!("is allowed for the session by request {request}");
-            return Ok(Weighed::Ruled(ruling.settled(Verdict::Allow, &call, why)));
+            return Ok(Evaluation::Ruled(ruling.settled(Verdict::Allow, &call, why)));
         }
         let content = content();
-        let request = self.new_request(id, asked.id, (call, context), ruling, place.pushes);
-        Ok(Weighed::Opens(Box::new(request), content))
+        let request = self.new_request(id, asked.id, (call, context), ruling, location.pushes);
+        Ok(Evaluation::Opens(Box::new(request), content))
     }
 
     /// What the chain of `run` says to a call made in `context`, which may be another run's.
@@ -106,15 +105,16 @@ impl Team {
     fn chain(&self, run: &Run) -> Chain {
         let mut levels: Vec<_> =
             self.tree.lineage(run).filter_map(|it| it.delegation.clone()).collect();
-        let is_all_codex = || self.tree.lineage(run).all(|it| it.seat.engine == Engine::Codex);
-        let for_codex = self.governance.codex_delegation.as_ref().filter(|_| is_all_codex());
-        match for_codex.or(self.governance.delegation.as_ref()) {
+        let has_shell = |run: &Run| run.engine_config.engine.info().has_default_shell;
+let with_shell = self.governance.default_shell_delegation.as_ref();
+let with_shell = with_shell.filter(|_| self.tree.lineage(run).all(has_shell));
+match with_shell.or(self.governance.delegation.as_ref()) {
             Some(project) => levels.push(project.clone()),
             // Without a level at the root, a child's own would be the whole chain, and widen it.
             None if self.tree.lead().delegation.is_none() => levels.push(Delegation::default()),
             None => {}
         }
-        let owner = self.governance.restrictions.iter().chain([&self.charter.rules]);
+        let owner = self.governance.restrictions.iter().chain([&self.config.rules]);
         let owner = owner.filter(|rules| !rules.is_empty()).cloned();
         owner.fold(Chain::new(levels.into_iter().rev()), Chain::restricted_by)
     }
@@ -135,10 +135,10 @@ impl Team {
         call: &Call,
         context: &Context,
     ) -> Option<String> {
-        if run.seat.engine == Engine::Codex {
+        if !run.engine_config.engine.info().can_ask {
             return Some("is refused, since Codex never asks".to_owned());
         }
-        let barred = run.memory.barred.get(&sameness(call, context));
+        let barred = run.memory.barred.get(&call_fingerprint(call, context));
         let (request, _) = barred.filter(|(_, until)| now < *until)?;
         let note = self.request(request).ok()?.note.as_ref();
         let note = note.map(|note| format!(": {note}")).unwrap_or_default();
@@ -147,13 +147,13 @@ impl Team {
 
     /// The request whose answer allowed the same call for the session.
     fn session_grant(&self, run: &Run, call: &Call, context: &Context) -> Option<&Request> {
-        let request = self.request(run.memory.granted.get(&sameness(call, context))?).ok()?;
+        let request = self.request(run.memory.granted.get(&call_fingerprint(call, context))?).ok()?;
         self.answer_stands(request, call, context).then_some(request)
     }
 
     /// An agent's answer counts only while that agent could make the call itself.
     pub(super) fn answer_stands(&self, request: &Request, call: &Call, context: &Context) -> bool {
-        let answerer = request.closing.as_ref().and_then(|it| self.run_of(it.by.as_ref()?).ok());
+        let answerer = request.resolution.as_ref().and_then(|it| self.run_of(it.by.as_ref()?).ok());
         answerer.is_some_and(|run| run.is_none_or(|it| self.allows(it, call, context)))
     }
 
@@ -179,16 +179,16 @@ impl Team {
             due: None,
             trail: Vec::new(),
             note: None,
-            closing: None,
+            resolution: None,
         }
     }
 }
 
 impl Step<'_> {
     pub(super) fn call(&mut self, id: &RunId, asked: ToolCall) -> Result<Ruling, Refusal> {
-        match self.team.weigh(self.now, id, asked)? {
-            Weighed::Ruled(ruling) => Ok(ruling),
-            Weighed::Opens(request, content) => self.open_request(*request, content),
+        match self.team.evaluate(self.now, id, asked)? {
+            Evaluation::Ruled(ruling) => Ok(ruling),
+            Evaluation::Opens(request, content) => self.open_request(*request, content),
         }
     }
 
@@ -198,9 +198,8 @@ impl Step<'_> {
         content: Digest,
     ) -> Result<Ruling, Refusal> {
         let max = PENDING_REQUESTS_MAX;
-        if self.team.pending_requests().filter(|it| it.run == request.run).count() >= max {
-            return Err(Refusal::TooMany { run: request.run, what: "pending requests", max });
-        }
+        let pending = self.team.pending_requests().filter(|other| other.run == request.run).count();
+ensure!(pending < max, Refusal::TooManyRequests { run: request.run, max });
         let (opened, ruling) = (request.id.clone(), request.ruling());
         let cause = if request.serious { Cause::Serious } else { Cause::Opened };
         self.record(EventKind::RequestOpened { request: Box::new(request), content });
@@ -227,11 +226,8 @@ impl Request {
 
 /// A call's input may be stored in events and snapshots, and JSON readers refuse deep nesting.
 fn check_nesting(call: &Call) -> Result<(), Refusal> {
-    if !nests_within(&call.input, INPUT_NESTING_MAX) {
-        return Err(Refusal::invalid(format!(
-            "the call's input is nested past the limit of {INPUT_NESTING_MAX} levels; flatten it"
-        )));
-    }
+    let max = INPUT_NESTING_MAX;
+ensure!(nests_within(&call.input, max), InvalidInput::InputTooDeep { max });
     Ok(())
 }
 
@@ -244,7 +240,7 @@ fn nests_within(value: &Value, levels: usize) -> bool {
 }
 
 /// Equal for two calls that one answer covers. Links count, since they change what a path means.
-pub(super) fn sameness(call: &Call, context: &Context) -> Digest {
+pub(super) fn call_fingerprint(call: &Call, context: &Context) -> Digest {
     let defining = DEFINING_INPUTS.iter().find(|(tool, _)| *tool == call.tool);
     let input = defining.and_then(|(_, input)| call.input.get(input)).unwrap_or(&call.input);
     let directory = normalize_path(context.cwd.as_ref().unwrap_or(&context.worktree));

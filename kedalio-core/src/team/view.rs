@@ -1,9 +1,10 @@
 //! A team and its runs as others see them.
 
-use std::fmt;
+
 
 use serde::{Deserialize, Serialize};
 
+use crate::text_form::display_as_json_name;
 use super::run::{Phase, Run};
 use super::{Outcome, Team};
 use crate::{
@@ -127,7 +128,7 @@ impl Team {
         let live = live.into_iter().find(|state| runs.iter().any(|run| run.state == *state));
         TeamView {
             id: self.id().clone(),
-            project: self.charter.project.clone(),
+            project: self.config.project.clone(),
             state: live.unwrap_or(runs[0].state),
             budget: lead.budget,
             spent: lead.subtree.money.spent,
@@ -149,7 +150,7 @@ impl Team {
 
     fn view_of(&self, run: &Run) -> RunView {
         let asks = || self.pending_requests().any(|request| request.run == run.id);
-        let is_hosted = run.seat.engine.is_hosted();
+        let is_hosted = run.is_hosted();
         let unpushed = run.publication.problem.iter().filter(|_| !run.is_live());
         let problems = run.end.problem.iter().chain(unpushed);
         let ahead = self.follow_ups.iter().filter(|it| it.run == run.id && it.state.is_pending());
@@ -169,9 +170,9 @@ impl Team {
             limited_until: run.limited_until(),
             resumes: run.resumes,
             follow_ups: ahead.map(|it| it.id.clone()).collect(),
-            engine: run.seat.engine,
-            account: run.seat.account.clone(),
-            model: run.seat.model.clone(),
+            engine: run.engine_config.engine,
+            account: run.engine_config.account.clone(),
+            model: run.engine_config.model.clone(),
             host: self.host().filter(|_| is_hosted).map(str::to_owned),
             budget: run.budget,
             spent: run.subtree.money.spent,
@@ -194,7 +195,7 @@ impl Team {
 
 impl RunView {
     /// Its engine, account and model, which is what a host must have for it.
-    pub fn seat(&self) -> EngineConfig {
+    pub fn engine_config(&self) -> EngineConfig {
         let (account, model) = (self.account.clone(), self.model.clone());
         EngineConfig { engine: self.engine, account, model, ..EngineConfig::default() }
     }
@@ -225,18 +226,4 @@ impl From<Outcome> for RunState {
     }
 }
 
-impl fmt::Display for RunState {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Queued => "queued",
-            Self::Working => "working",
-            Self::Waiting => "waiting",
-            Self::Done => "done",
-            Self::Failed => "failed",
-            Self::Stopped => "stopped",
-            Self::OutOfBudget => "out_of_budget",
-            Self::Expired => "expired",
-            Self::Lost => "lost",
-        })
-    }
-}
+display_as_json_name!(RunState);

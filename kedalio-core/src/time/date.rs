@@ -7,20 +7,42 @@ use chrono::{
     FixedOffset, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeZone, Timelike,
 };
 
-use super::WALL_FORMAT;
-use crate::text_form::quoted;
-use crate::{DurationSpec, Refusal, Timestamp, text_form};
 
-const FORMS: &str = "write it like 2026-11-03T09:00, 09:00 or +2h";
+use super::LOCAL_TIME_FORMAT;
+use crate::validate::quoted;
+use crate::{InvalidInput, messages, DurationSpec, Refusal, Timestamp, text_form};
+
+
 const DATE_SEPARATORS: [char; 3] = ['-', '/', '.'];
 const AFTER_DATE: [char; 5] = ['t', ',', ' ', '\t', '\u{a0}'];
 const TIME_FORMATS: [&str; 4] = ["%H:%M", "%H.%M", "%H:%M:%S%.f", "%I:%M %p"];
+
+messages! {
+    /// What is wrong with a date that a person typed.
+    pub enum DateError {
+        DateMalformed => "is not understood; write it like 2026-11-03T09:00, 09:00 or +2h";
+        DateLacksTime { date: NaiveDate } => "has no time of day; write it like {date}T09:00";
+        DateBadTime { date: NaiveDate } => "has no time from 00:00 to 23:59; write it like {date}T09:00";
+        DateBadOffset => "has an offset that is not understood; write Z or one like +01:00";
+        DateNotInCalendar => "is not in the calendar; write year-month-day, like 2026-11-03";
+        DateYearLast { date: NaiveDate } => "has its year last; write the year first, as {date}T09:00";
+        DateOrderUnknown => "is ambiguous; write year-month-day, like 2026-11-03T09:00";
+        DateDayOrMonth { one: NaiveDate, other: NaiveDate } => "is ambiguous: it could be {} or {}; \
+            write the year first, as {one}T09:00 or {other}T09:00",
+            one.format("%-d %B"), other.format("%B %-d");
+        DatePast { now: String } => "is in the past: it is now {now}; name a later one";
+        DateRepeated { first: String, second: String } => "is ambiguous: the clocks go back, so \
+            that time comes twice; write {first} for the first or {second} for the second";
+        DateSkipped { time: String }
+            => "does not exist: the clocks go forward and skip {time}; name an earlier or later time";
+    }
+}
 
 /// An hour and a minute on the owner's clock, such as `07:00`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TimeOfDay(NaiveTime);
 
-text_form!(TimeOfDay, "a time of day, such as \"07:00\"");
+text_form!(TimeOfDay, "a time of day, such as \"07:00\"", { "examples": ["07:00"] });
 
 impl TimeOfDay {
     /// The time, if there is one such.
@@ -46,9 +68,7 @@ impl FromStr for TimeOfDay {
     fn from_str(text: &str) -> Result<Self, Refusal> {
         let bare_hour = || Self::new(text.trim().parse().ok()?, 0);
         let time = time_of(text).and_then(|time| Self::new(time.hour(), time.minute()));
-        time.or_else(bare_hour).ok_or_else(|| {
-            Refusal::invalid(format!("{} is not a time of day; write it like 07:00", quoted(text)))
-        })
+        time.or_else(bare_hour).ok_or_else(|| InvalidInput::BadTimeOfDay { text: quoted(text) }.into())
     }
 }
 
@@ -71,7 +91,7 @@ pub fn parse_date(typed: &str, now: Timestamp, zone: &impl TimeZone) -> Result<T
         Some(offset) => resolve(date, time, now, &offset),
         None => resolve(date, time, now, zone),
     });
-    instant.map_err(|why| Refusal::invalid(format!("the date {} {why}", quoted(typed))))
+    instant.map_err(|error| InvalidInput::BadDate { text: quoted(typed), error }.into())
 }
 
 /// Whether `typed` is meant as a date, and not as a schedule.
@@ -83,20 +103,18 @@ pub fn looks_like_date(typed: &str) -> bool {
     (has_date || has_signs) && !text.contains('*') && text.split_whitespace().count() < 5
 }
 
-fn split(text: &str) -> Result<(Option<NaiveDate>, NaiveTime, Option<FixedOffset>), String> {
+fn split(text: &str) -> Result<(Option<NaiveDate>, NaiveTime, Option<FixedOffset>), DateError> {
     let (head, tail) = text.split_once(AFTER_DATE).unwrap_or((text, ""));
     let (date, rest) = match date_parts(head) {
         Some(parts) => (Some(date_of(parts)?), tail.trim()),
         None => (None, text),
     };
     if let (Some(date), "") = (date, rest) {
-        return Err(format!("has no time of day; write it like {date}T09:00"));
+        return Err(DateError::DateLacksTime { date });
     }
     let (time, offset) = rest.split_at(rest.find(['+', '-', 'z', 'u']).unwrap_or(rest.len()));
-    let time = time_of(time).ok_or_else(|| match date {
-        Some(date) => format!("has no time from 00:00 to 23:59; write it like {date}T09:00"),
-        None => format!("is not understood; {FORMS}"),
-    })?;
+    let malformed = date.map_or(DateError::DateMalformed, |date| DateError::DateBadTime { date });
+let time = time_of(time).ok_or(malformed)?;
     Ok((date, time, (!offset.is_empty()).then(|| offset_of(offset)).transpose()?))
 }
 
@@ -106,26 +124,18 @@ fn date_parts(word: &str) -> Option<[&str; 3]> {
     parts.iter().all(is_number).then_some(parts)
 }
 
-fn date_of([first, second, third]: [&str; 3]) -> Result<NaiveDate, String> {
+fn date_of([first, second, third]: [&str; 3]) -> Result<NaiveDate, DateError> {
     let date = |year: &str, month: &str, day: &str| {
         let year = Some(year).filter(|it| it.len() == 4)?;
         NaiveDate::from_ymd_opt(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?)
     };
     if first.len() == 4 {
-        let missing = || "is not in the calendar; write year-month-day, like 2026-11-03".to_owned();
-        return date(first, second, third).ok_or_else(missing);
+        return date(first, second, third).ok_or(DateError::DateNotInCalendar);
     }
     Err(match (date(third, second, first), date(third, first, second)) {
-        (Some(one), Some(other)) if one != other => format!(
-            "is ambiguous: it could be {} or {}; write the year first, as {one}T09:00 or \
-             {other}T09:00",
-            one.format("%-d %B"),
-            other.format("%B %-d"),
-        ),
-        (Some(only), _) | (_, Some(only)) => {
-            format!("has its year last; write the year first, as {only}T09:00")
-        }
-        (None, None) => "is ambiguous; write year-month-day, like 2026-11-03T09:00".to_owned(),
+        (Some(one), Some(other)) if one != other => DateError::DateDayOrMonth { one, other },
+(Some(date), _) | (_, Some(date)) => DateError::DateYearLast { date },
+(None, None) => DateError::DateOrderUnknown,
     })
 }
 
@@ -139,7 +149,7 @@ fn time_of(text: &str) -> Option<NaiveTime> {
     TIME_FORMATS.iter().find_map(|format| NaiveTime::parse_from_str(&text, format).ok())
 }
 
-fn offset_of(text: &str) -> Result<FixedOffset, String> {
+fn offset_of(text: &str) -> Result<FixedOffset, DateError> {
     let offset = match text.strip_prefix("utc").unwrap_or(text) {
         "" | "z" => "+00:00".to_owned(),
         hours if hours.len() == "+01".len() => format!("{hours}:00"),
@@ -149,7 +159,7 @@ fn offset_of(text: &str) -> Result<FixedOffset, String> {
     let parsed = offset.parse().ok().filter(|it: &FixedOffset| {
         it.to_string().replace(':', "") == offset.replace(':', "").replace("-0000", "+0000")
     });
-    parsed.ok_or_else(|| "has an offset that is not understood; write Z or one like +01:00".into())
+    parsed.ok_or(DateError::DateBadOffset)
 }
 
 fn resolve(
@@ -157,7 +167,7 @@ fn resolve(
     time: NaiveTime,
     now: Timestamp,
     zone: &impl TimeZone,
-) -> Result<Timestamp, String> {
+) -> Result<Timestamp, DateError> {
     let shown = now.with_timezone(zone).naive_local();
     let is_past = |wall: &NaiveDateTime| match zone.from_local_datetime(wall).latest() {
         Some(instant) => instant <= now,
@@ -167,20 +177,14 @@ fn resolve(
         Some(date) => Some(date.and_time(time)).filter(|wall| !is_past(wall)),
         None => shown.date().iter_days().map(|it| it.and_time(time)).find(|wall| !is_past(wall)),
     };
-    let wall = wall.ok_or_else(|| {
-        format!("is in the past: it is now {}; name a later one", shown.format(WALL_FORMAT))
-    })?;
+    let wall = wall.ok_or_else(|| DateError::DatePast { now: shown.format(LOCAL_TIME_FORMAT).to_string() })?;
     let written = wall.format("%Y-%m-%dT%H:%M");
     match zone.from_local_datetime(&wall) {
         MappedLocalTime::Single(instant) => Ok(instant.to_utc()),
-        MappedLocalTime::Ambiguous(first, second) => Err(format!(
-            "is ambiguous: the clocks go back, so that time comes twice; write {written}{} for \
-             the first or {written}{} for the second",
-            first.offset().fix(),
-            second.offset().fix(),
-        )),
-        MappedLocalTime::None => Err(format!(
-            "does not exist: the clocks go forward and skip {written}; name an earlier or later time"
-        )),
+        MappedLocalTime::Ambiguous(first, second) => {
+let [first, second] = [first, second].map(|at| format!("{written}{}", at.offset().fix()));
+Err(DateError::DateRepeated { first, second })
+}
+MappedLocalTime::None => Err(DateError::DateSkipped { time: written.to_string() }),
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::text_form::quoted;
-use crate::{Refusal, text_form};
+use crate::validate::quoted;
+use crate::{InvalidInput, Refusal, text_form};
 
 /// A language, written as its two-letter code.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -16,7 +16,7 @@ pub enum Language {
     It,
 }
 
-text_form!(Language, "a language: \"en\" or \"it\"");
+text_form!(Language, "a language: \"en\" or \"it\"", { "examples": ["en", "it"] });
 
 impl Language {
     /// Of two things that say the same, the one in this language.
@@ -33,7 +33,7 @@ impl Language {
     }
 
     /// Such as `a, b or c`.
-    pub(crate) fn any_of(self, items: impl IntoIterator<Item = impl ToString>) -> String {
+    pub fn any_of(self, items: impl IntoIterator<Item = impl ToString>) -> String {
         joined(items, self.pick("or", "o"))
     }
 }
@@ -56,10 +56,7 @@ impl FromStr for Language {
         match text.trim().to_lowercase().split(['-', '_', '.']).next() {
             Some("en" | "english" | "inglese") => Ok(Self::En),
             Some("it" | "italian" | "italiano") => Ok(Self::It),
-            _ => Err(Refusal::invalid(format!(
-                "Kedalio does not speak {}; write en or it",
-                quoted(text)
-            ))),
+            _ => Err(InvalidInput::BadLanguage { text: quoted(text) }.into()),
         }
     }
 }

@@ -21,13 +21,14 @@ mod schedule;
 mod words;
 mod zone;
 
-pub use self::date::{TimeOfDay, looks_like_date, parse_date};
+pub use self::date::{DateError, TimeOfDay, looks_like_date, parse_date};
 pub use self::language::Language;
-pub use self::schedule::Schedule;
+pub use self::fields::{CronField, CronFieldError};
+pub use self::schedule::{ClockChange, Schedule, ScheduleError};
 pub use self::zone::{Zone, ZoneOffset};
 
 /// Nothing is planned beyond the years that RFC 3339 can write.
 const YEAR_MAX: i32 = 9999;
 
 /// How a time on a wall clock is shown, in a form that [`parse_date`] reads back.
-pub const WALL_FORMAT: &str = "%Y-%m-%d %H:%M";
+pub const LOCAL_TIME_FORMAT: &str = "%Y-%m-%d %H:%M";

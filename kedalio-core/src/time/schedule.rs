@@ -8,11 +8,12 @@ use chrono::{
     Datelike, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, TimeZone,
 };
 
-use super::fields::{DAY, HOUR, MINUTE, MONTH, Values, WEEKDAY};
+use crate::refusal::ensure;
+use super::fields::{CronField, CronFieldError, Values};
 use super::{TimeOfDay, YEAR_MAX};
 use crate::limits::SCHEDULE_BYTES_MAX;
-use crate::text_form::quoted;
-use crate::{Refusal, Timestamp, text_form};
+use crate::validate::quoted;
+use crate::{InvalidInput, messages, Refusal, Timestamp, text_form};
 
 const MACROS: [(&str, &str); 7] = [
     ("@hourly", "0 * * * *"),
@@ -47,7 +48,33 @@ pub struct Schedule {
     follows_clock: bool,
 }
 
-text_form!(Schedule, "a five-field cron expression, such as \"0 8 * * 1-5\"");
+text_form!(Schedule, "a five-field cron expression, such as \"0 8 * * 1-5\"", {
+    "pattern": format!(r"^[{0}]*(@[A-Za-z]+|[!-~]+([{0}]+[!-~]+){{4}})[{0}]*$", crate::schema::BLANK),
+    "maxLength": SCHEDULE_BYTES_MAX, "examples": ["0 8 * * 1-5"]
+});
+
+messages! {
+    /// What is wrong with a cron expression.
+    pub enum ScheduleError {
+        ScheduleTooLong { max: usize } => "it is past the limit of {max} bytes";
+        ScheduleBadShorthand { names: String } => "there is no such shorthand; write one of {names}";
+        ScheduleFieldCount { count: usize } => "{}; write five (minute, hour, day of the month, \
+            month, day of the week), such as \"0 8 * * 1-5\"", field_count(*count);
+        ScheduleBadField { field: CronField, text: String, error: CronFieldError }
+            => "its {field} {text} {error}";
+        ScheduleImpossibleDay { day: u32 } => "it never comes, since none of its months has a day \
+            {day}; name an earlier day or another month";
+    }
+}
+
+/// A clock change that meets one of a schedule's fixed times, given as a local time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClockChange {
+    /// The clocks go forward over it, so the schedule fires right after the change.
+    Skips(NaiveDateTime),
+    /// The clocks go back over it, and the schedule fires the first time only.
+    Repeats(NaiveDateTime),
+}
 
 impl Schedule {
     /// Every day at `time`.
@@ -93,8 +120,8 @@ impl Schedule {
         self.times_after(zone, after).find(is_new)
     }
 
-    /// Its fixed times in the year from `after` that a clock change skips or repeats.
-    pub(crate) fn upset_times(&self, zone: &impl TimeZone, after: Timestamp) -> Vec<NaiveDateTime> {
+    /// The clock changes in the year from `after` that skip or repeat one of its fixed times.
+    pub fn clock_changes(&self, zone: &impl TimeZone, after: Timestamp) -> Vec<ClockChange> {
         let Some(from) = wall_clock(zone, after).filter(|_| !self.follows_clock) else {
             return Vec::new();
         };
@@ -104,8 +131,14 @@ impl Schedule {
             offset(midnight - TimeDelta::days(1)) != offset(midnight + TimeDelta::days(2))
         };
         let walls = self.wall_times_on(from.date().iter_days().take(366).filter(is_near_change));
-        let is_upset = |wall: &_| zone.offset_from_local_datetime(wall).single().is_none();
-        walls.filter(|wall| *wall > from).filter(is_upset).collect()
+        let is_affected = |wall: &_| zone.offset_from_local_datetime(wall).single().is_none();
+let mut affected: Vec<_> = walls.filter(|wall| *wall > from).filter(is_affected).collect();
+affected.dedup_by_key(|wall| wall.date());
+let change = |wall| match zone.offset_from_local_datetime(&wall) {
+MappedLocalTime::None => ClockChange::Skips(wall),
+_ => ClockChange::Repeats(wall),
+};
+affected.into_iter().map(change).collect()
     }
 
     fn wall_times_after(&self, after: NaiveDateTime) -> impl Iterator<Item = NaiveDateTime> {
@@ -146,28 +179,24 @@ impl Schedule {
         }
     }
 
-    fn from_fields(text: String, fields: &[&str]) -> Result<Self, String> {
+    fn from_fields(text: String, fields: &[&str]) -> Result<Self, ScheduleError> {
         let &[minute, hour, day, month, weekday] = fields else {
-            return Err(miscounted(fields.len()));
+            return Err(ScheduleError::ScheduleFieldCount { count: fields.len() });
         };
         let schedule = Self {
             text,
-            minutes: MINUTE.parse(minute)?,
-            hours: HOUR.parse(hour)?,
-            days: DAY.parse(day)?,
-            months: MONTH.parse(month)?,
-            weekdays: WEEKDAY.parse(weekday)?.into_iter().map(|it| it % 7).collect(),
+            minutes: CronField::Minute.parse(minute)?,
+            hours: CronField::Hour.parse(hour)?,
+            days: CronField::DayOfMonth.parse(day)?,
+            months: CronField::Month.parse(month)?,
+            weekdays: CronField::DayOfWeek.parse(weekday)?.into_iter().map(|it| it % 7).collect(),
             either_day: !day.starts_with('*') && !weekday.starts_with('*'),
             follows_clock: minute.starts_with('*') || hour.starts_with('*'),
         };
         let first_day = *schedule.days.first().expect("a field has a value");
         let has_it = |month: &u32| NaiveDate::from_ymd_opt(LEAP_YEAR, *month, first_day).is_some();
-        if !schedule.either_day && !schedule.months.iter().any(has_it) {
-            return Err(format!(
-                "it never comes, since none of its months has a day {first_day}; name an earlier \
-                 day or another month"
-            ));
-        }
+        let ever_comes = schedule.either_day || schedule.months.iter().any(has_it);
+ensure!(ever_comes, ScheduleError::ScheduleImpossibleDay { day: first_day });
         Ok(schedule)
     }
 }
@@ -176,16 +205,15 @@ impl FromStr for Schedule {
     type Err = Refusal;
 
     fn from_str(typed: &str) -> Result<Self, Refusal> {
-        let bad = |why| Refusal::invalid(format!("{} is not a schedule: {why}", quoted(typed)));
-        if typed.len() > SCHEDULE_BYTES_MAX {
-            return Err(bad(format!("it is past the limit of {SCHEDULE_BYTES_MAX} bytes")));
-        }
+        let bad = |error| Refusal::from(InvalidInput::BadSchedule { text: quoted(typed), error });
+let max = SCHEDULE_BYTES_MAX;
+ensure!(typed.len() <= max, bad(ScheduleError::ScheduleTooLong { max }));
         let text = typed.split_whitespace().collect::<Vec<_>>().join(" ");
         let expanded = match MACROS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&text)) {
             Some((_, expanded)) => expanded,
             None if text.starts_with('@') => {
                 let names = MACROS.map(|(name, _)| name).join(", ");
-                return Err(bad(format!("there is no such shorthand; write one of {names}")));
+                return Err(bad(ScheduleError::ScheduleBadShorthand { names }));
             }
             None => text.as_str(),
         };
@@ -200,17 +228,13 @@ impl fmt::Display for Schedule {
     }
 }
 
-fn miscounted(count: usize) -> String {
-    let found = match count {
+fn field_count(count: usize) -> String {
+match count {
         0 => "it is empty".to_owned(),
         1 => "it has 1 field".to_owned(),
         2..=5 => format!("it has {count} fields"),
         _ => format!("it has {count} fields, and there is none for seconds, a year or a command"),
-    };
-    format!(
-        "{found}; write five (minute, hour, day of the month, month, day of the week), such as \
-         \"0 8 * * 1-5\""
-    )
+}
 }
 
 /// What clocks in `zone` show at `instant`, unless that is beyond the calendar.

@@ -7,15 +7,15 @@ use kedalio_core::limits::TEXT_BYTES_MAX;
 use kedalio_core::{Actor, Command, Extension, Outcome, Refusal, Usd};
 use kedalio_testkit::time::{at, zone};
 
-use crate::harness::{Bench, cron, occurrence, plan};
+use crate::harness::{Bench, cron, event, plan};
 
 fn on_label() -> Bench {
     Bench::new(plan(When::Label { label: "fix".into() }), "UTC", "2027-01-04T08:00")
 }
 
 fn fire(bench: &mut Bench) -> Result<(), Refusal> {
-    let occurrence = occurrence(&bench.log.len().to_string());
-    bench.give(|it, now| it.fire(now, &occurrence))
+    let event = event(&bench.log.len().to_string());
+    bench.give(|it, now| it.fire(now, &event))
 }
 
 #[test]
@@ -24,7 +24,7 @@ fn two_ticks_that_see_one_slot_fire_it_once() {
     bench.run_until(at("2027-01-04T07:15"));
     assert_eq!(bench.assignment.handle_timeout(bench.now), []);
     let again = bench.assignment.start(bench.now, 1, "other".parse().unwrap());
-    assert_eq!(again, Err(Refusal::NotStartable(1)));
+    assert_eq!(again, Err(Refusal::NotStartable { firing: 1 }));
     assert_eq!(bench.history(), ["01-04 07:15 started"]);
     assert_eq!(bench.assignment.poll_timeout(), Some(at("2027-01-11T07:15")));
 }
@@ -56,7 +56,7 @@ fn with_no_host_a_firing_is_missed_at_the_end_of_its_grace_and_never_starts_late
     bench.run_until(at("2027-01-04T06:59"));
     assert_eq!(bench.history(), ["01-04 06:00 waiting NoHost"]);
     let late = bench.assignment.start(at("2027-01-04T07:05"), 1, "late".parse().unwrap());
-    assert_eq!(late, Err(Refusal::NotStartable(1)));
+    assert_eq!(late, Err(Refusal::NotStartable { firing: 1 }));
 
     bench.run_until(at("2027-01-04T07:05"));
     bench.has_host = true;
@@ -77,7 +77,7 @@ fn a_firing_says_what_holds_it_up_until_it_starts_or_is_skipped() {
         let (now, detail) = (bench.now, Some("the forge is down".to_owned()));
         let mut events = bench.assignment.run_now(now).unwrap();
         events
-            .extend(bench.assignment.hinder(now, number, SkipReason::CannotStart, detail).unwrap());
+            .extend(bench.assignment.report_blocked(now, number, SkipReason::CannotStart, detail).unwrap());
         bench.store(events);
     };
     hindered(&mut bench, 1);
@@ -158,7 +158,7 @@ fn a_hundred_events_wait_and_the_next_is_refused() {
     let mut bench = on_label();
     (0..101).for_each(|_| fire(&mut bench).unwrap());
     assert_eq!(fire(&mut bench).unwrap_err().code(), "queue_full");
-    bench.give(|it, now| it.fire_or_skip(now, &occurrence("end"))).unwrap();
+    bench.give(|it, now| it.fire_or_skip(now, &event("end"))).unwrap();
     assert_eq!(bench.firings[&102].reason, Some(SkipReason::QueueFull));
     bench.finish(1, Outcome::Done);
     fire(&mut bench).unwrap();
@@ -212,9 +212,9 @@ fn a_firing_follows_only_its_own_team_and_lags_only_once_that_has_ended() {
     );
 
     bench.spend(1, 1);
-    assert!(!firing.lags(&bench.teams[&1]));
+    assert!(!firing.is_outdated(&bench.teams[&1]));
     bench.finish(1, Outcome::Done);
-    assert!(firing.lags(&bench.teams[&1]));
+    assert!(firing.is_outdated(&bench.teams[&1]));
     assert_eq!(bench.assignment.live_teams().collect::<Vec<_>>(), [other.id()]);
 }
 
@@ -266,7 +266,7 @@ fn moving_west_does_not_repeat_the_day_and_moving_east_does_not_catch_up() {
     {
         let mut bench = Bench::new(cron("0 8 * * *"), "Europe/Rome", "2027-01-04T00:00");
         bench.run_until(at("2027-01-04T07:30"));
-        bench.give(|it, now| Ok(it.rezone(now, &zone(new_zone)))).unwrap();
+        bench.give(|it, now| Ok(it.set_zone(now, &zone(new_zone)))).unwrap();
         assert_eq!(bench.history(), ["01-04 07:00 started"]);
         assert_eq!(bench.assignment.poll_timeout(), Some(at(next)));
     }
@@ -286,7 +286,7 @@ fn a_clock_that_is_set_back_fires_nothing_twice() {
 fn outside_data_reaches_only_the_end_of_the_brief_and_cannot_leave_its_marks() {
     let mut bench = on_label();
     let about = "issue #1\n\ngot\u{1b}the\u{2028}label".to_owned();
-    bench.give(|it, now| it.fire(now, &TriggerEvent { about, ..occurrence("1") })).unwrap();
+    bench.give(|it, now| it.fire(now, &TriggerEvent { about, ..event("1") })).unwrap();
     let plan = Plan { produces: Some("A pull request".into()), ..bench.assignment.plan().clone() };
     let brief = |data: Option<&str>| plan.brief_for(&bench.firings[&1], data);
 
@@ -308,7 +308,7 @@ fn the_longest_brief_with_the_longest_data_still_fits_a_team() {
     fire(&mut bench).unwrap();
     let brief = "b".repeat(kedalio_core::limits::ASSIGNMENT_TEXT_BYTES_MAX);
     let data =
-        TriggerEvent { data: Some("€".repeat(TEXT_BYTES_MAX)), ..occurrence("1") }.kept_data();
+        TriggerEvent { data: Some("€".repeat(TEXT_BYTES_MAX)), ..event("1") }.truncated_data();
     let plan = Plan { brief, ..bench.assignment.plan().clone() };
     let brief = plan.brief_for(&bench.firings[&1], data.as_deref());
     assert!(brief.len() <= TEXT_BYTES_MAX && brief.contains("more bytes were left out"));

@@ -21,7 +21,7 @@ pub(crate) fn plan(when: When) -> Plan {
     Plan::new("Check production", "work/shop", when)
 }
 
-pub(crate) fn occurrence(id: &str) -> TriggerEvent {
+pub(crate) fn event(id: &str) -> TriggerEvent {
     TriggerEvent { id: id.to_owned(), about: format!("{id} happened"), data: None }
 }
 
@@ -105,7 +105,7 @@ impl Bench {
         while let Some(firing) = self.assignment.startable().cloned() {
             let (now, number) = (self.now, firing.number);
             if !self.has_host {
-                let events = self.assignment.hinder(now, number, SkipReason::NoHost, None).unwrap();
+                let events = self.assignment.report_blocked(now, number, SkipReason::NoHost, None).unwrap();
                 return self.store(events);
             }
             let plan = self.assignment.plan();

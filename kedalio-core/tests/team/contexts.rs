@@ -133,8 +133,8 @@ fn a_calls_own_directory_and_links_decide_where_its_paths_lead() {
         (json!({"cwd": "/srv/runs/r1/work/docs"}), Verdict::Ask),
         (json!({"links": {"/srv/runs/r1/work/src/a": "/srv/host-token"}}), Verdict::Serious),
     ];
-    for (place, verdict) in cases {
-        assert_eq!(world.call_at(&lead, edit("a"), place.clone()).verdict, verdict, "{place}");
+    for (location, verdict) in cases {
+        assert_eq!(world.call_at(&lead, edit("a"), location.clone()).verdict, verdict, "{location}");
     }
 }
 

@@ -40,7 +40,7 @@ fn a_summary_past_the_limit_ends_nothing() {
     let (run, summary) = (|| lead.clone(), || Some("x".repeat(TEXT_BYTES_MAX + 1)));
     let ends = [
         Command::Finish { run: run(), outcome: Outcome::Done, summary: summary() },
-        Command::Rest { run: run(), summary: summary() },
+        Command::EndTurn { run: run(), summary: summary() },
         Command::Stop { by: OWNER, run: run(), summary: summary() },
     ];
     assert_eq!(ends.map(|end| code(world.give(end))), ["invalid"; 3]);
@@ -171,7 +171,7 @@ fn a_deadline_holds_before_its_timer_has_fired() {
     let (mut world, lead) = World::new();
     let request = world.ask(&lead, "make");
     world.now = world.run(&lead).budget.deadline;
-    let expired = Err(Refusal::Ended { run: lead.clone(), outcome: Outcome::Expired });
+    let expired = Err(Refusal::RunEnded { run: lead.clone(), outcome: Outcome::Expired });
     assert_eq!(world.hold(&lead, "h", "1"), expired);
     assert_eq!(world.answer(OWNER, &request, Answer::Allow), expired);
     assert_eq!(code(world.try_call(&lead, ToolCall::new("c", Call::bash("ls")))), "ended");

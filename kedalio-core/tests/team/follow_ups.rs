@@ -60,8 +60,8 @@ fn it_reopens_the_team_on_what_was_left_and_no_more() {
     world.restart();
     assert_eq!((state(&world, &id), world.states([&lead, &child])), (Started, [Done, Working]));
     assert_eq!(world.run(&child).budget.deadline, world.now + parse::<DurationSpec>("2h"));
-    let letter = MessageBody::FollowUp { brief: "Look again".into(), available: usd("3") };
-    assert_eq!(world.read(&child), [letter]);
+    let body = MessageBody::FollowUp { brief: "Look again".into(), available: usd("3") };
+    assert_eq!(world.read(&child), [body]);
     assert_eq!(code(world.hold(&child, "a", "3.01")), "cost");
     world.hold(&child, "a", "3").unwrap();
     assert_eq!(world.team.view().runs.len(), 2);
@@ -315,7 +315,7 @@ fn a_stored_team_whose_extension_did_reach_past_one_still_loads() {
     let (mut world, [lead, _, leaf]) = under_a_follow_up();
     world.fund(OWNER, &lead, json!({"deadline": "1d"})).unwrap();
     let budget = Budget { deadline: world.run(&lead).budget.deadline, ..world.run(&leaf).budget };
-    world.log.push(Event { at: world.now, change: EventKind::Rebudgeted { run: leaf, budget } });
+    world.log.push(Event { at: world.now, change: EventKind::BudgetChanged { run: leaf, budget } });
     through_json(&Team::replay(&world.log).unwrap());
 }
 

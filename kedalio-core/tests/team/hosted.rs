@@ -70,7 +70,7 @@ fn a_team_stays_on_one_host_and_no_host_takes_an_external_run() {
 
     let (mut world, lead) = World::new();
     assert_eq!(code(claim(&mut world, &lead, HOST)), "forbidden");
-    assert_eq!(world.team.host_duty(&lead), Ok(None));
+    assert_eq!(world.team.host_run(&lead), Ok(None));
 }
 
 #[test]
@@ -126,9 +126,9 @@ fn a_result_is_delivered_only_after_the_work_is_saved() {
     release(&mut world, &child, HOST).unwrap();
     world.unchanged(|it| release(it, &child, HOST)).unwrap();
     assert_eq!(world.states([&lead, &child]), [Working, Done]);
-    let letters = world.read(&lead);
-    assert!(matches!(&letters[..], [MessageBody::Result { commit: Some(it), .. }] if it == COMMIT));
-    assert!(letters[0].to_string().contains("local branch kedalio/t-2"));
+    let bodies = world.read(&lead);
+    assert!(matches!(&bodies[..], [MessageBody::Result { commit: Some(it), .. }] if it == COMMIT));
+    assert!(bodies[0].to_string().contains("local branch kedalio/t-2"));
 }
 
 #[test]
@@ -186,7 +186,7 @@ fn a_host_that_returns_owes_each_lost_run_one_save() {
     let (mut world, lead, child) = working_pair();
     world.give(Command::LoseHost).unwrap();
     world.restart();
-    let duty = |world: &World, run| world.team.host_duty(run).unwrap().map(|it| it.ending);
+    let duty = |world: &World, run| world.team.host_run(run).unwrap().map(|it| it.ending);
     assert_eq!([duty(&world, &lead), duty(&world, &child)], [Some(Some(Outcome::Lost)); 2]);
 
     world.unchanged(|it| claim(it, &lead, HOST)).unwrap();
@@ -238,13 +238,13 @@ fn a_team_is_not_settled_while_its_lost_host_owes_a_save_or_a_follow_up_lies_ahe
 
 #[test]
 fn a_team_that_names_its_host_waits_for_it_and_gives_it_no_secret_before_its_claim() {
-    let seat = json!({"engine": "claude-code", "metered": true});
-    let (mut world, lead) = World::with(json!({"seat": seat, "host": HOST}));
+    let engine_config = json!({"engine": "claude-code", "metered": true});
+    let (mut world, lead) = World::with(json!({"seat": engine_config, "host": HOST}));
     assert_eq!(code(claim(&mut world, &lead, "other")), "forbidden");
-    assert_eq!(code(world.team.may_hold_secrets(HOST, &lead)), "forbidden");
+    assert_eq!(code(world.team.may_read_secrets(HOST, &lead)), "forbidden");
     world.unchanged(|it| it.give(Command::LoseHost)).unwrap();
     claim(&mut world, &lead, HOST).unwrap();
-    assert_eq!(code(world.team.may_hold_secrets("other", &lead)), "forbidden");
+    assert_eq!(code(world.team.may_read_secrets("other", &lead)), "forbidden");
     assert_eq!(
         code(World::try_with(json!({"host": HOST}), Governance::default()).map(drop)),
         "invalid"

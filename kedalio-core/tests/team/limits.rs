@@ -48,7 +48,7 @@ fn a_refusal_names_the_limit_its_run_and_what_is_left() {
     let (mut world, lead) = World::new();
     world.spend(&lead, "3.25");
     let refusal = world.try_child(&lead, json!({"budget": {"cost": "7"}})).unwrap_err();
-    assert_eq!(refusal, Refusal::Limit { limit: Limit::Cost, run: lead, left: "$6.75".into() });
+    assert_eq!(refusal, Refusal::LimitReached { limit: Limit::Cost, run: lead, left: "$6.75".into() });
     assert_eq!(refusal.kind(), RefusalKind::Conflict);
 }
 
@@ -66,7 +66,7 @@ fn concurrent_is_a_ceiling_at_every_ancestor() {
     let (middle, _) = world.branch(&lead);
     let sibling = world.child(&lead);
     let refusal = world.try_child(&middle, json!({})).unwrap_err();
-    assert!(matches!(refusal, Refusal::Limit { limit: Limit::Concurrent, run, .. } if run == lead));
+    assert!(matches!(refusal, Refusal::LimitReached { limit: Limit::Concurrent, run, .. } if run == lead));
 
     world.finish(&sibling);
     world.child(&middle);
@@ -85,7 +85,7 @@ fn a_lower_ceiling_binds_only_its_own_subtree() {
 fn a_waiting_run_keeps_its_slot() {
     let (mut world, lead) = World::with(json!({"budget": {"concurrent": 2}}));
     let child = world.child(&lead);
-    world.await_mail(&child);
+    world.await_message(&child);
     assert_eq!(world.state(&child), RunState::Waiting);
     assert_eq!(code(world.try_child(&lead, json!({}))), "concurrent");
 }

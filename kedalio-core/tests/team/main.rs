@@ -13,5 +13,5 @@ mod money;
 mod pushes;
 mod replay;
 mod requests;
-mod seats;
+mod engine_configs;
 mod verdicts;

@@ -14,19 +14,19 @@ fn price() -> Price {
 
 /// The output limit that a call of 10,000 tokens gets.
 fn hold_call(world: &mut World, run: &RunId, id: &str) -> Result<u64, Refusal> {
-    let demand = CostBound::new(10_000, 128_000);
-    hold_demand(world, run, id, demand)?;
-    Ok(demand.output_within(&price(), world.team.held(run, id)?.unwrap()).unwrap())
+    let bound = CostBound::new(10_000, 128_000);
+    hold_demand(world, run, id, bound)?;
+    Ok(bound.output_within(&price(), world.team.held(run, id)?.unwrap()).unwrap())
 }
 
 fn hold_demand(
     world: &mut World,
     run: &RunId,
     id: &str,
-    demand: CostBound,
+    bound: CostBound,
 ) -> Result<Reply, Refusal> {
     let (run, id, price) = (run.clone(), id.into(), price().into());
-    world.give(Command::HoldCall { run, id, demand, price })
+    world.give(Command::HoldCall { run, id, bound, price })
 }
 
 fn claim_again(world: &mut World, run: &RunId) {
@@ -85,10 +85,10 @@ fn a_call_whose_input_has_no_close_bound_does_not_say_that_money_is_low() {
         (CostBound { input_tokens: None, ..bounded }, 0),
         (CostBound { searches: 1, ..bounded }, 0),
     ];
-    for (demand, warnings) in cases {
-        let (mut world, lead) = World::with(json!({"budget": {"cost": demand.needs(&price())}}));
-        hold_demand(&mut world, &lead, "a", demand).unwrap();
-        assert_eq!(world.read(&lead).len(), warnings, "{demand:?}");
+    for (bound, warnings) in cases {
+        let (mut world, lead) = World::with(json!({"budget": {"cost": bound.needs(&price())}}));
+        hold_demand(&mut world, &lead, "a", bound).unwrap();
+        assert_eq!(world.read(&lead).len(), warnings, "{bound:?}");
     }
 }
 
@@ -96,8 +96,8 @@ fn a_call_whose_input_has_no_close_bound_does_not_say_that_money_is_low() {
 fn a_share_too_small_for_a_first_call_starts_no_metered_run() {
     let mut governance = Governance::default();
     governance.price_first_call(&metered(), &price());
-    let start = |seat: EngineConfig, cost| {
-        World::try_with(json!({ "seat": seat, "budget": { "cost": cost } }), governance.clone())
+    let start = |engine_config: EngineConfig, cost| {
+        World::try_with(json!({ "seat": engine_config, "budget": { "cost": cost } }), governance.clone())
     };
     let refusal = start(metered(), "0.08").map(drop).unwrap_err();
     assert!(refusal.to_string().contains("needs $0.089056"), "{refusal}");
@@ -131,7 +131,7 @@ fn a_usage_limit_is_told_once_and_waited_out_within_the_deadline() {
     world.unchanged(|world| world.give(past)).unwrap();
     let until = await_reset(&mut world, &lead, "5h");
     assert_eq!(
-        world.log.last().unwrap().change,
+        world.log.last().unwrap().kind,
         EventKind::UsageLimited { run: lead.clone(), until }
     );
     world.unchanged(|world| await_reset(world, &lead, "5h"));
@@ -199,9 +199,9 @@ fn the_worst_case_is_the_dearest_use_of_the_cache_and_of_every_search() {
         // The search's fee, a whole window of results, and a second answer.
         (CostBound { searches: 1, ..plain }, "0.25"),
     ];
-    for (demand, cost) in cases {
-        assert_eq!(demand.worst_case(&price, 1_000), usd(cost), "{demand:?}");
-        assert_eq!(demand.output_within(&price, usd(cost)), Some(1_000), "{demand:?}");
+    for (bound, cost) in cases {
+        assert_eq!(bound.worst_case(&price, 1_000), usd(cost), "{bound:?}");
+        assert_eq!(bound.output_within(&price, usd(cost)), Some(1_000), "{bound:?}");
     }
 }
 
@@ -217,8 +217,8 @@ fn a_response_that_was_cut_off_is_booked_at_its_counted_input_and_its_whole_outp
         (plain, None, usd("0.03")),
         (searching, Some(counted), searching.worst_case(&price(), 1_000)),
     ];
-    for (demand, so_far, cost) in cases {
-        assert_eq!(demand.unfinished(&price(), 1_000, so_far), cost, "{demand:?}, {so_far:?}");
+    for (bound, so_far, cost) in cases {
+        assert_eq!(bound.unfinished(&price(), 1_000, so_far), cost, "{bound:?}, {so_far:?}");
     }
 }
 
@@ -250,28 +250,28 @@ proptest! {
         let rest = Usage { is_regional, ..Usage::default() };
         let usage = Usage { input, cache_read, cache_write, cache_write_1h, ..rest };
         let plain = CostBound::new(usage.all_input() + slack, asked);
-        let demand = CostBound { caching: Caching::WriteHour, may_be_regional: is_regional, ..plain };
-        let Some(output) = demand.output_within(&price, money) else {
-            prop_assert!(demand.worst_case(&price, asked.min(OUTPUT_TOKENS_MIN)) > money);
+        let bound = CostBound { caching: Caching::WriteHour, may_be_regional: is_regional, ..plain };
+        let Some(output) = bound.output_within(&price, money) else {
+            prop_assert!(bound.worst_case(&price, asked.min(OUTPUT_TOKENS_MIN)) > money);
             return Ok(());
         };
         let cost = price.cost(&Usage { output, ..usage });
-        prop_assert!(cost <= demand.unfinished(&price, output, Some(usage)));
-        prop_assert!(cost <= money && demand.unfinished(&price, output, Some(usage)) <= money);
+        prop_assert!(cost <= bound.unfinished(&price, output, Some(usage)));
+        prop_assert!(cost <= money && bound.unfinished(&price, output, Some(usage)) <= money);
         let highest = asked.min(OUTPUT_TOKENS_MAX);
         prop_assert!((asked.min(OUTPUT_TOKENS_MIN)..=highest).contains(&output));
-        prop_assert!(output == highest || demand.worst_case(&price, output + 1) > money);
+        prop_assert!(output == highest || bound.worst_case(&price, output + 1) > money);
     }
 }
 
 #[test]
 fn absurd_counts_saturate_and_never_overflow() {
     let dearest = Price::new("m", Rates::new(Usd::MAX, Usd::MAX));
-    let demand = CostBound {
+    let bound = CostBound {
         searches: u64::MAX,
         may_be_regional: true,
         ..CostBound::new(u64::MAX, u64::MAX)
     };
-    assert_eq!(demand.worst_case(&dearest, u64::MAX), Usd::MAX);
+    assert_eq!(bound.worst_case(&dearest, u64::MAX), Usd::MAX);
     assert!(dearest.validate().is_err());
 }

@@ -67,7 +67,7 @@ fn a_hold_must_fit_every_ancestor_after_an_overrun_elsewhere() {
     let (careful, wasteful) = (world.child(&lead), world.child(&lead));
     world.spend(&wasteful, "9");
     assert_eq!(world.available(&careful), usd("2.50"));
-    let refusal = Refusal::Limit { limit: Limit::Cost, run: lead, left: "$1.00".into() };
+    let refusal = Refusal::LimitReached { limit: Limit::Cost, run: lead, left: "$1.00".into() };
     assert_eq!(world.hold(&careful, "h", "2"), Err(refusal));
     world.hold(&careful, "h", "1").unwrap();
 }
@@ -76,7 +76,7 @@ fn a_hold_must_fit_every_ancestor_after_an_overrun_elsewhere() {
 fn a_refusal_names_an_ancestor_only_when_its_limit_is_tighter() {
     let (mut world, lead) = World::new();
     let child = world.child_on(&lead, json!({"cost": "10"}));
-    let refusal = Refusal::Limit { limit: Limit::Cost, run: child.clone(), left: "$10.00".into() };
+    let refusal = Refusal::LimitReached { limit: Limit::Cost, run: child.clone(), left: "$10.00".into() };
     assert_eq!(world.hold(&child, "h", "11"), Err(refusal));
 }
 

@@ -6,8 +6,8 @@ use kedalio_testkit::team::*;
 
 /// A claimed lead with this delegation, in a project that protects `dev`.
 fn hosted(delegation: Value) -> (World, RunId) {
-    let seat = json!({"engine": "claude-code", "metered": true});
-    let (mut world, lead) = World::with(json!({"seat": seat, "delegation": delegation}));
+    let engine_config = json!({"engine": "claude-code", "metered": true});
+    let (mut world, lead) = World::with(json!({"seat": engine_config, "delegation": delegation}));
     world.govern(json!({"protected": ["dev"]}));
     claim(&mut world, &lead);
     (world, lead)
@@ -118,8 +118,8 @@ fn an_approval_covers_one_push_of_the_commit_that_was_shown() {
 #[test]
 fn a_typed_push_that_was_allowed_is_not_asked_about_again() {
     let (mut world, lead) = hosted(json!({}));
-    let place = json!({"pushes": [to("dev", "a")]});
-    let request = world.call_at(&lead, Call::bash("git push origin HEAD:dev"), place);
+    let location = json!({"pushes": [to("dev", "a")]});
+    let request = world.call_at(&lead, Call::bash("git push origin HEAD:dev"), location);
     let request = request.request.unwrap();
     let passkey = Some(Passkey { request: request.clone(), credential: "phone".into() });
     let answer = Command::Answer { by: OWNER, request, answer: Answer::Allow, note: None, passkey };
@@ -145,8 +145,8 @@ fn a_parent_approves_no_push_that_it_could_not_make_itself() {
     let (mut world, lead) = hosted(json!({"allow": ["Bash(git push fork:*)"]}));
     let child = world.try_child(&lead, json!({"delegation": {}})).unwrap();
     claim(&mut world, &child);
-    let place = json!({"pushes": [to("side", "a")]});
-    let request = world.call_at(&child, Call::bash("git push fork side"), place).request.unwrap();
+    let location = json!({"pushes": [to("side", "a")]});
+    let request = world.call_at(&child, Call::bash("git push fork side"), location).request.unwrap();
     world.answer(by(&lead), &request, Answer::Allow).unwrap();
     let request = push(&mut world, &child, [to("side", "a")]).request.unwrap();
     assert_eq!(world.request(&request).holder, OWNER);

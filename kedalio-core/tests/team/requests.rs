@@ -28,9 +28,9 @@ fn a_request_goes_to_the_nearest_ancestor_that_may_make_the_call() {
     ];
     for (command, holder, beyond) in cases {
         let request = world.ask(&leaf, command);
-        let handover =
+        let escalation =
             Escalation { at: world.now, holder, cause: Cause::Opened, beyond, note: None };
-        assert_eq!(world.request(&request).trail, [handover]);
+        assert_eq!(world.request(&request).trail, [escalation]);
     }
 }
 
@@ -60,9 +60,9 @@ fn a_request_wakes_its_holder_and_its_answer_wakes_the_asker() {
     world.pass("1m");
     world.answer(by(&middle), &id, Answer::Allow).unwrap();
     let (by, answer) = (Some(by(&middle)), Some(Answer::Allow));
-    let closing =
+    let resolution =
         Resolution { at: world.now, state: Allowed, by, answer, note: None, passkey: None };
-    assert_eq!(world.request(&id).closing, Some(closing));
+    assert_eq!(world.request(&id).resolution, Some(resolution));
     assert_eq!(world.state(&leaf), RunState::Working);
 }
 
@@ -199,8 +199,8 @@ fn a_serious_request_takes_the_owners_passkey_for_that_very_request() {
     }
 
     world.give(confirmed(OWNER, &request, Answer::Allow, &request)).unwrap();
-    let closing = world.request(&request).closing.clone().unwrap();
-    assert_eq!((closing.state, closing.passkey), (Allowed, Some("phone".into())));
+    let resolution = world.request(&request).resolution.clone().unwrap();
+    assert_eq!((resolution.state, resolution.passkey), (Allowed, Some("phone".into())));
     assert_eq!(world.verdict(&leaf, "make deploy"), Verdict::Serious);
     world.answer(OWNER, &other, Answer::Deny).unwrap();
 }

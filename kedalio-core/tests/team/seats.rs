@@ -2,18 +2,18 @@
 
 use kedalio_testkit::team::*;
 
-fn seat(engine: &str, account: &str, model: &str) -> Value {
+fn engine_config(engine: &str, account: &str, model: &str) -> Value {
     json!({"engine": engine, "account": account, "model": model, "metered": account != "plan"})
 }
 
 fn team_on(account: &str) -> (World, RunId) {
-    let (mut world, lead) = World::with(json!({"seat": seat("claude-code", account, "opus")}));
+    let (mut world, lead) = World::with(json!({"seat": engine_config("claude-code", account, "opus")}));
     let listed = [
-        seat("claude-code", "plan", "haiku"),
-        seat("claude-code", "plan", "opus"),
-        seat("claude-code", "key", "haiku"),
-        seat("claude-code", "key", "opus"),
-        seat("codex", "other", "gpt"),
+        engine_config("claude-code", "plan", "haiku"),
+        engine_config("claude-code", "plan", "opus"),
+        engine_config("claude-code", "key", "haiku"),
+        engine_config("claude-code", "key", "opus"),
+        engine_config("codex", "other", "gpt"),
     ];
     world.govern(json!({ "seats": listed }));
     (world, lead)

@@ -47,7 +47,7 @@ fn what_an_ancestor_or_the_owner_denies_reading_is_hidden_from_a_runs_programs()
     let (mut world, lead) = World::with(json!({"delegation": {"deny": ["Read(//srv/keys/**)"]}}));
     world.govern(json!({"restrictions": [{"deny": ["Read(//srv/mail/**)"]}]}));
     let child = world.try_child(&lead, json!({"delegation": {}})).unwrap();
-    let (concealment, context) = (world.team.concealment(&child).unwrap(), Context::new("/work"));
+    let (concealment, context) = (world.team.hidden_paths(&child).unwrap(), Context::new("/work"));
     let sights =
         ["/srv/keys/a", "/srv/mail/a", "/srv/www"].map(|it| concealment.sight(it, &context));
     assert_eq!(sights, [Visibility::Hidden, Visibility::Hidden, Visibility::Plain]);
@@ -139,9 +139,9 @@ fn commands_are_the_same_by_text_directory_branch_and_links() {
         (json!({"command": "make"}), json!({"branch": "other"}), Ask),
         (json!({"command": "make"}), json!({"links": {"/worktree/a": "/etc"}}), Ask),
     ];
-    for (input, place, verdict) in cases {
-        let ruling = world.call_at(&lead, Call::new("Bash", input.clone()), place.clone());
-        assert_eq!(ruling.verdict, verdict, "{input} at {place}");
+    for (input, location, verdict) in cases {
+        let ruling = world.call_at(&lead, Call::new("Bash", input.clone()), location.clone());
+        assert_eq!(ruling.verdict, verdict, "{input} at {location}");
     }
 }
 

@@ -37,7 +37,7 @@ impl Fault {
         match (self, team.handle(now, command.clone()), command) {
             (
                 Self::GrantsRefusedHolds,
-                Err(Refusal::Limit { .. }),
+                Err(Refusal::LimitReached { .. }),
                 Command::Hold { run, id, max },
             ) => done(vec![Event { at: now, change: EventKind::Held { run, id, max } }]),
             (Self::EndsRunsUnsaved, Ok(mut handled), Command::Finish { run, .. }) => {

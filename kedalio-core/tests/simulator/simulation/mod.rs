@@ -61,7 +61,7 @@ impl Simulation {
         match self.dice.below(200) {
             0 => self.restart(),
             1 | 2 => self.silence_host(),
-            3 if self.dice.one_in(2) => self.rezone(),
+            3 if self.dice.one_in(2) => self.set_zone(),
             3..8 => self.renew_assignments(),
             8..18 => self.order(),
             roll if roll < passing_below => self.pass_time(),
@@ -93,8 +93,8 @@ impl Simulation {
 
     fn act(&mut self) {
         let is_live = self.server.teams.get(&self.focus).is_some_and(|it| it.team.is_live());
-        let patience = if is_live && !self.is_lull { 100 } else { 3 };
-        if !self.server.teams.contains_key(&self.focus) || self.dice.one_in(patience) {
+        let timeout = if is_live && !self.is_lull { 100 } else { 3 };
+        if !self.server.teams.contains_key(&self.focus) || self.dice.one_in(timeout) {
             self.refocus();
         }
         let Server { teams, auditor, silent, now, .. } = &self.server;
@@ -171,7 +171,7 @@ impl Simulation {
         }
     }
 
-    fn rezone(&mut self) {
+    fn set_zone(&mut self) {
         // A day of the daily cap is known by its first start, which no earlier day's may share.
         self.server.now += TimeDelta::microseconds(1);
         self.server.zone = self.dice.dawn().0;

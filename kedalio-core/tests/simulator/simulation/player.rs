@@ -38,7 +38,7 @@ impl Player<'_> {
             37..48 => self.answer(),
             48..66 => self.pay(),
             66..72 => self.extend(),
-            72..80 => self.mail(),
+            72..80 => self.entry(),
             80..87 => self.end(),
             87..92 => self.govern(),
             _ => self.follow_up(),
@@ -224,7 +224,7 @@ impl Player<'_> {
             })
         });
         let open: Vec<_> = open.collect();
-        let is_metered = self.books.spec.seat.metered;
+        let is_metered = self.books.spec.engine_config.metered;
         match self.dice.below(9) {
             roll @ 0..4 if !open.is_empty() && (roll < 2 || is_metered) => {
                 let (run, id, max) = self.dice.pick(&open);
@@ -243,9 +243,9 @@ impl Player<'_> {
                 Command::AwaitMoney { run, needs }
             }
             5 => {
-                let demand = CostBound::new(self.dice.pick(&[9_000, 90_000]), 64_000);
+                let bound = CostBound::new(self.dice.pick(&[9_000, 90_000]), 64_000);
                 let price = json!({"model": "m", "rates": {"input": "5", "output": "50"}});
-                Command::HoldCall { run, id, demand, price: from_value(price).unwrap() }
+                Command::HoldCall { run, id, bound, price: from_value(price).unwrap() }
             }
             6 if self.dice.one_in(3) => {
                 Command::AwaitReset { run, until: self.now + self.dice.span(&["4m", "5h"]) }
@@ -284,7 +284,7 @@ impl Player<'_> {
         Command::Resume { extension: self.extension(&by), by, run }
     }
 
-    fn mail(&mut self) -> Command {
+    fn entry(&mut self) -> Command {
         let run = self.active();
         match self.dice.below(3) {
             0 => {
@@ -292,7 +292,7 @@ impl Player<'_> {
                 Command::Send { by, to: run, text, key: self.dice.key() }
             }
             1 => Command::MarkRead { run, through: self.dice.pick(&[1, 3, u64::MAX]) },
-            _ => Command::AwaitMail { run },
+            _ => Command::AwaitMessage { run },
         }
     }
 
@@ -319,7 +319,7 @@ impl Player<'_> {
             // The host has restarted.
             7 if let Some(host) = self.team.host() => claim(run, host.into()),
             1 | 2 => Command::Stop { by: self.superior(&run), run, summary: None },
-            3 | 4 => Command::Rest { run, summary: None },
+            3 | 4 => Command::EndTurn { run, summary: None },
             _ => Command::Finish { run, outcome: self.dice.pick(&outcomes), summary: None },
         }
     }
@@ -328,7 +328,7 @@ impl Player<'_> {
 /// What the team's host has to do. If no host has taken the team, `host` does.
 pub(crate) fn duties(team: &Team, books: &Books, host: &str) -> Vec<Command> {
     let mut duties = Vec::new();
-    for duty in books.runs.keys().filter_map(|id| team.host_duty(id).unwrap()) {
+    for duty in books.runs.keys().filter_map(|id| team.host_run(id).unwrap()) {
         let (run, host) = (duty.id, team.host().unwrap_or(host).to_owned());
         if duty.ending.is_some() {
             duties.push(Command::Release { run, host, commit: Some(COMMIT.into()), problem: None });

@@ -153,7 +153,7 @@ impl Server {
         let StoredAssignment { assignment, firings, .. } =
             self.assignments.get_mut(&starter).unwrap();
         let firing = &firings[&number];
-        if !firing.lags(&stored.team) {
+        if !firing.is_outdated(&stored.team) {
             return;
         }
         let has_ended = firing.live_team().is_some() && !stored.team.is_live();
@@ -189,7 +189,7 @@ impl Server {
             Order::Switch(AssignmentState::Paused) => assignment.pause(now),
             Order::Switch(AssignmentState::Closed) => Ok(assignment.close(now)),
             Order::Switch(_) => assignment.resume(now),
-            Order::Rezone(zone) => Ok(assignment.rezone(now, zone)),
+            Order::Rezone(zone) => Ok(assignment.set_zone(now, zone)),
         };
         if let (Order::Fire(_, event), Ok(_)) = (order, &handled) {
             fired.insert(event.clone());
@@ -205,7 +205,7 @@ impl Server {
         draft.0.budget = assignment.plan().budget;
         let handled = match has_host {
             true => assignment.start(now, number, team.clone()),
-            false => assignment.hinder(now, number, SkipReason::NoHost, None),
+            false => assignment.report_blocked(now, number, SkipReason::NoHost, None),
         };
         self.auditor.start_answered(now, &id, number, handled.is_ok());
         let Ok(events) = handled else { return };

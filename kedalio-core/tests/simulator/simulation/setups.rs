@@ -42,7 +42,7 @@ impl Dice {
                 let outcomes = self.pick(&[&[][..], &[], &[Outcome::Done, Outcome::Expired]]);
                 When::After { after, outcomes: outcomes.to_vec() }
             }
-            (2, _) => When::Webhook { webhook: Hook { signed: false } },
+            (2, _) => When::Webhook { webhook: Webhook { signed: false } },
             (3, _) => When::At { at: now + self.span(&["1s", "40m", "5h"]) },
             _ => When::Cron { cron: parse(self.pick(&SCHEDULES)) },
         };
@@ -82,17 +82,17 @@ impl Dice {
             restrictions: Vec::from_iter(
                 self.one_in(2).then(|| from_value(self.restriction(&lists)).unwrap()),
             ),
-            seats: [Engine::External, Engine::ClaudeCode, Engine::Codex].map(seat).into(),
+            engine_configs: [Engine::External, Engine::ClaudeCode, Engine::Codex].map(engine_config).into(),
             ..Governance::default()
         }
     }
 
     /// The agents of a team on a metered seat hold every cost first.
     pub(crate) fn team(&mut self) -> TeamSpec {
-        let seat = seat(self.pick(&[Engine::External, Engine::External, Engine::ClaudeCode]));
+        let engine_config = engine_config(self.pick(&[Engine::External, Engine::External, Engine::ClaudeCode]));
         let rules = if self.one_in(3) { self.restriction(&["serious"]) } else { json!({}) };
         TeamSpec {
-            seat: EngineConfig { metered: seat.engine.is_hosted() && self.one_in(2), ..seat },
+            engine_config: EngineConfig { metered: engine_config.engine.is_hosted() && self.one_in(2), ..engine_config },
             delegation: (!self.one_in(8)).then(|| self.delegation(7)),
             rules: from_value(rules).unwrap(),
             budget: self.budget(),
@@ -114,6 +114,6 @@ impl Dice {
     }
 }
 
-fn seat(engine: Engine) -> EngineConfig {
+fn engine_config(engine: Engine) -> EngineConfig {
     EngineConfig { engine, ..EngineConfig::default() }
 }

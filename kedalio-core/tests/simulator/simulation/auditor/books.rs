@@ -40,7 +40,7 @@ pub(crate) struct Booked {
     pub(crate) results_owed: usize,
     pub(crate) results_read: usize,
     /// Every letter that it was sent, by its number less one.
-    pub(crate) letters: Vec<MessageBody>,
+    pub(crate) bodies: Vec<MessageBody>,
     /// Commands allowed for the session, and by whom.
     pub(crate) granted: BTreeMap<String, Actor>,
     /// Pushes that were allowed and have not landed, each with whether it was serious.
@@ -64,7 +64,7 @@ impl Booked {
     pub(crate) fn new(
         id: RunId,
         parent: Option<RunId>,
-        seat: EngineConfig,
+        engine_config: EngineConfig,
         budget: Budget,
         delegation: Option<Delegation>,
     ) -> Self {
@@ -72,7 +72,7 @@ impl Booked {
             id,
             parent,
             children: Vec::new(),
-            engine: seat.engine,
+            engine: engine_config.engine,
             budget,
             delegation,
             stage: Stage::Active,
@@ -83,7 +83,7 @@ impl Booked {
             entries: BTreeMap::new(),
             results_owed: 0,
             results_read: 0,
-            letters: Vec::new(),
+            bodies: Vec::new(),
             granted: BTreeMap::new(),
             approved: Vec::new(),
             denied: BTreeMap::new(),

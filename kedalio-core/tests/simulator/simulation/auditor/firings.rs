@@ -123,7 +123,7 @@ impl Calendar {
 
     pub(crate) fn enter(&mut self, events: &[AssignmentEvent], sights: &mut Sights) {
         for event in events {
-            match &event.change {
+            match &event.kind {
                 AssignmentEventKind::Fired { firing } => self.enter_firing(firing, sights),
                 AssignmentEventKind::Switched { state } => {
                     self.state = *state;

@@ -12,7 +12,7 @@ impl Books {
     ) {
         self.events += 1;
         match change.clone() {
-            EventKind::RunStarted { run, parent, seat, budget, .. } => {
+            EventKind::RunStarted { run, parent, engine_config, budget, .. } => {
                 // The level is the one that was asked for, whatever the event says.
                 let delegation = match command {
                     Some(Command::StartChild { child, .. }) => child.delegation.clone(),
@@ -23,7 +23,7 @@ impl Books {
                     assert!(budget.deadline <= self.runs[parent].budget.deadline);
                     self.run(parent).children.push(run.clone());
                 }
-                self.runs.insert(run.clone(), Booked::new(run, parent, seat, budget, delegation));
+                self.runs.insert(run.clone(), Booked::new(run, parent, engine_config, budget, delegation));
             }
             EventKind::Claimed { run, .. } => {
                 let run = self.run(&run);
@@ -44,7 +44,7 @@ impl Books {
             EventKind::RunEnded { run, .. } => self.enter_end(&run, command),
             EventKind::Resumed { run } => {
                 if let Some(EventKind::FollowUpFired { follow_up, reserved }) =
-                    next.map(|it| &it.change)
+                    next.map(|it| &it.kind)
                 {
                     self.check_may_fire(*at, follow_up, &run, *reserved);
                     self.run(&run).reserved = *reserved;
@@ -67,7 +67,7 @@ impl Books {
                 assert!(matches!(command, Some(Command::Landed { .. })));
                 self.run(&run).approved.retain(|(it, _)| !updates.contains(it));
             }
-            EventKind::Rebudgeted { run, budget } => self.run(&run).budget = budget,
+            EventKind::BudgetChanged { run, budget } => self.run(&run).budget = budget,
             EventKind::Held { run, id, max } => {
                 self.check_acts(&run, *at);
                 if let Some(passed) = self.passed_by(&run, max) {
@@ -75,7 +75,7 @@ impl Books {
                 }
                 assert_eq!(self.run(&run).entries.insert(id, Entry::Held(max)), None);
             }
-            EventKind::HoldsPresumed { run } => {
+            EventKind::HoldsBooked { run } => {
                 assert!(matches!(command, Some(Command::Claim { .. })));
                 self.run(&run).presume_holds_spent();
             }
@@ -84,8 +84,8 @@ impl Books {
                 assert!(!matches!(earlier, Some(Entry::Spent { .. })), "a cost was booked twice");
                 self.has_overrun |= !matches!(earlier, Some(Entry::Held(max) | Entry::Presumed(max)) if cost <= max);
             }
-            EventKind::Delivered { run, letter } => self.enter_letter(&run, letter, *at, command),
-            EventKind::MailTaken { run, numbers } => {
+            EventKind::Delivered { run, body } => self.enter_letter(&run, body, *at, command),
+            EventKind::MessagesRemoved { run, numbers } => {
                 for number in numbers {
                     self.enter_taking(&run, number, command);
                 }
@@ -94,7 +94,7 @@ impl Books {
                 assert_eq!(command, Some(&Command::LoseHost));
                 self.runs.values_mut().for_each(|it| it.is_stranded |= it.is_claimed);
             }
-            EventKind::Salvaged { run, .. } => {
+            EventKind::WorkRecovered { run, .. } => {
                 assert!(!self.runs[&run].is_live() && is_release_of(&run, command));
                 self.run(&run).is_stranded = false;
             }
@@ -123,7 +123,7 @@ impl Books {
         let is_above = |top: &RunId| self.lineage(id).any(|it| it.id == *top);
         let has_cause = match (end, command) {
             (_, Some(Command::Finish { run, outcome, .. })) if (run, *outcome) == (id, end) => true,
-            (Outcome::Done, Some(Command::Rest { run, .. })) => run == id && self.live(id) == 1,
+            (Outcome::Done, Some(Command::EndTurn { run, .. })) => run == id && self.live(id) == 1,
             (Outcome::Stopped, Some(Command::Stop { by, run, .. })) => {
                 is_above(run) && (*by == OWNER || matches!(by, Actor::Run(it) if is_above(it)))
             }
@@ -155,11 +155,11 @@ impl Books {
     fn enter_letter(
         &mut self,
         to: &RunId,
-        letter: MessageBody,
+        body: MessageBody,
         at: Timestamp,
         cause: Option<&Command>,
     ) {
-        match &letter {
+        match &body {
             MessageBody::Result { run, .. } => {
                 let mut above = self.lineage(run).skip(1);
                 assert!(above.any(|it| it.id == *to), "a result left its lineage");
@@ -167,15 +167,15 @@ impl Books {
             MessageBody::Message { .. } => self.check_is_superior(to, at, cause),
             _ => {}
         }
-        self.run(to).letters.push(letter);
+        self.run(to).bodies.push(body);
     }
 
     /// Mail that is taken unread must turn up in another inbox.
     fn enter_taking(&mut self, from: &RunId, number: u64, command: Option<&Command>) {
-        let letter = self.runs[from].letters[usize::try_from(number).unwrap() - 1].clone();
+        let body = self.runs[from].bodies[usize::try_from(number).unwrap() - 1].clone();
         let is_read = matches!(command, Some(Command::MarkRead { run, through })
             if run == from && number <= *through);
-        if let (MessageBody::Result { run, .. }, true) = (letter, is_read) {
+        if let (MessageBody::Result { run, .. }, true) = (body, is_read) {
             self.run(&run).results_read += 1;
         }
     }

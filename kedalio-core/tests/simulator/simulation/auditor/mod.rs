@@ -40,7 +40,7 @@ impl Auditor {
         governance: Governance,
         events: &[Event],
     ) {
-        self.sights.note(if spec.seat.metered { "team: metered" } else { "team: unmetered" });
+        self.sights.note(if spec.engine_config.metered { "team: metered" } else { "team: unmetered" });
         self.teams.insert(team.id().clone(), TeamAudit::open(spec, governance, events));
     }
 

@@ -49,11 +49,11 @@ impl Books {
 
     /// When the holder's time is up.
     pub(crate) fn due(&self, asked: &Asked) -> Option<Timestamp> {
-        let patience = match asked.holder {
+        let timeout = match asked.holder {
             Actor::Owner => self.spec.owner_answer_within?,
             Actor::Run(_) => self.spec.answer_within.unwrap_or(parse("5m")),
         };
-        Some(asked.held_since + patience)
+        Some(asked.held_since + timeout)
     }
 
     pub(crate) fn enter_request(
@@ -81,26 +81,26 @@ impl Books {
                 };
                 self.requests.insert(id, asked);
             }
-            EventKind::RequestHeld { request, handover, .. } => {
-                assert_eq!(handover.holder, self.next_holder(&self.requests[&request]));
+            EventKind::RequestEscalated { request, escalation, .. } => {
+                assert_eq!(escalation.holder, self.next_holder(&self.requests[&request]));
                 let asked = self.requests.get_mut(&request).unwrap();
-                (asked.holder, asked.held_since) = (handover.holder, at);
+                (asked.holder, asked.held_since) = (escalation.holder, at);
             }
             EventKind::RequestTurnedSerious { request, .. } => {
                 self.requests.get_mut(&request).unwrap().is_serious = true;
             }
-            EventKind::RequestClosed { request, closing } => {
-                self.check_closing(&request, &closing, cause);
+            EventKind::RequestClosed { request, resolution } => {
+                self.check_closing(&request, &resolution, cause);
                 let asked = self.requests.get_mut(&request).unwrap();
                 asked.is_pending = false;
                 let (run, command) =
                     (self.runs.get_mut(&asked.run).unwrap(), asked.command.clone());
-                if closing.state == RequestState::Allowed {
+                if resolution.state == RequestState::Allowed {
                     run.approved
                         .extend(asked.pushes.iter().map(|it| (it.clone(), asked.is_serious)));
                 }
-                match closing.answer {
-                    Some(Answer::Session) => drop(run.granted.insert(command, closing.by.unwrap())),
+                match resolution.answer {
+                    Some(Answer::Session) => drop(run.granted.insert(command, resolution.by.unwrap())),
                     Some(Answer::Deny) => drop(run.denied.insert(command, at)),
                     _ => {}
                 }
@@ -115,7 +115,7 @@ impl Books {
         above.map(|it| by(&it.id)).find(|it| self.may(it, &asked.command)).unwrap_or(OWNER)
     }
 
-    fn check_closing(&self, id: &RequestId, closing: &Resolution, cause: Option<&Command>) {
+    fn check_closing(&self, id: &RequestId, resolution: &Resolution, cause: Option<&Command>) {
         let asked = &self.requests[id];
         assert!(asked.is_pending, "{id} ended twice");
         let verdict = self.verdict(&asked.run, &asked.command);
@@ -124,24 +124,24 @@ impl Books {
                 (by, *answer, passkey)
             }
             _ => {
-                return assert!(match closing.state {
+                return assert!(match resolution.state {
                     RequestState::Denied => verdict == Verdict::Deny,
                     RequestState::Withdrawn => {
                         matches!(cause, Some(Command::Claim { run, .. }) if *run == asked.run)
                             || !self.runs[&asked.run].is_active()
                     }
                     RequestState::Unanswered => {
-                        asked.holder == OWNER && self.due(asked).unwrap() <= closing.at
+                        asked.holder == OWNER && self.due(asked).unwrap() <= resolution.at
                     }
                     RequestState::Allowed | RequestState::Pending => false,
                 });
             }
         };
         assert!(*by == OWNER || *by == asked.holder, "{by} answered another's request");
-        assert_eq!((closing.by.as_ref(), closing.answer), (Some(by), Some(answer)));
-        assert_eq!(closing.state == RequestState::Denied, answer == Answer::Deny);
+        assert_eq!((resolution.by.as_ref(), resolution.answer), (Some(by), Some(answer)));
+        assert_eq!(resolution.state == RequestState::Denied, answer == Answer::Deny);
         if answer != Answer::Deny {
-            self.check_acts(&asked.run, closing.at);
+            self.check_acts(&asked.run, resolution.at);
             assert!(verdict < Verdict::Deny && self.may(by, &asked.command), "{by} went too far");
             let is_confirmed = passkey.as_ref().is_some_and(|it| it.request == *id);
             let is_confirmed = is_confirmed && *by == OWNER && answer == Answer::Allow;

@@ -11,7 +11,7 @@ pub(crate) struct Sights(pub(crate) BTreeMap<String, u64>);
 impl Sights {
     pub(crate) fn of_command(&mut self, command: &Command, handled: &Result<Handled, Refusal>) {
         self.note("commands");
-        if let (Command::Hold { run, .. }, Err(Refusal::Limit { run: tightest, .. })) =
+        if let (Command::Hold { run, .. }, Err(Refusal::LimitReached { run: tightest, .. })) =
             (command, handled)
         {
             self.note_if(run != tightest, "a hold refused for an ancestor's cost");
@@ -32,10 +32,10 @@ impl Sights {
     pub(crate) fn of_event(&mut self, books: &Books, event: &Event) {
         let has_ended_parent = |run| books.lineage(run).nth(1).is_some_and(|it| !it.is_live());
         self.note("events of teams");
-        match &event.change {
+        match &event.kind {
             EventKind::Held { .. } => self.note("a hold"),
             EventKind::HostLost { .. } => self.note("a host lost"),
-            EventKind::Salvaged { .. } => self.note("a lost run's work saved"),
+            EventKind::WorkRecovered { .. } => self.note("a lost run's work saved"),
             EventKind::FollowUpScheduled { .. } => self.note("follow-up: scheduled"),
             EventKind::FollowUpMoved { state, .. } => self.note(&format!("follow-up: {state}")),
             EventKind::FollowUpFired { follow_up, reserved } => {
@@ -62,7 +62,7 @@ impl Sights {
             EventKind::Resumed { run } => {
                 self.note_if(has_ended_parent(run), "resumed under an ended parent");
             }
-            EventKind::Rebudgeted { run, budget } => {
+            EventKind::BudgetChanged { run, budget } => {
                 self.note_if(budget.cost < books.runs[run].budget.cost, "resumed with less");
             }
             EventKind::Spent { run, id, cost, .. } => {
@@ -70,12 +70,12 @@ impl Sights {
                     matches!(books.runs[run].entries.get(id), Some(Entry::Presumed(_)));
                 self.note_if(is_presumed, "a hold presumed spent, then settled");
                 self.note_if(*cost > books.runs[run].budget.cost, "an overrun");
-                self.note_if(books.spec.seat.metered, "a metered call settled");
+                self.note_if(books.spec.engine_config.metered, "a metered call settled");
             }
-            EventKind::Delivered { letter: MessageBody::Warning { .. }, .. } => {
+            EventKind::Delivered { body: MessageBody::Warning { .. }, .. } => {
                 self.note("a warning")
             }
-            EventKind::Delivered { letter: MessageBody::Result { run, .. }, run: to } => {
+            EventKind::Delivered { body: MessageBody::Result { run, .. }, run: to } => {
                 self.note_if(books.runs[run].parent.as_ref() != Some(to), "a result passed on");
             }
             EventKind::RequestOpened { request, .. } => {
@@ -85,22 +85,22 @@ impl Sights {
                 let was_granted = books.runs[&request.run].granted.contains_key(command);
                 self.note_if(was_granted && request.serious, "a granted call turned serious");
             }
-            EventKind::RequestHeld { handover, .. } => {
-                self.note(&format!("moved: {:?}", handover.cause));
-                self.note_if(!handover.beyond.is_empty(), "a request beyond an ancestor");
+            EventKind::RequestEscalated { escalation, .. } => {
+                self.note(&format!("moved: {:?}", escalation.cause));
+                self.note_if(!escalation.beyond.is_empty(), "a request beyond an ancestor");
             }
             EventKind::Published { .. } => self.note("a push reported"),
             EventKind::RequestTurnedSerious { .. } => self.note("a request turned serious"),
-            EventKind::RequestClosed { request, closing } => {
-                let how = match closing.by {
-                    Some(_) if books.requests[request].is_serious && closing.passkey.is_some() => {
+            EventKind::RequestClosed { request, resolution } => {
+                let how = match resolution.by {
+                    Some(_) if books.requests[request].is_serious && resolution.passkey.is_some() => {
                         "with a passkey"
                     }
                     Some(Actor::Owner) => "by the owner",
                     Some(Actor::Run(_)) => "by a run",
                     None => "by a rule",
                 };
-                self.note(&format!("{} {how}", closing.state));
+                self.note(&format!("{} {how}", resolution.state));
             }
             _ => {}
         }

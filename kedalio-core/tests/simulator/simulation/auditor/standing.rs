@@ -15,7 +15,7 @@ pub(crate) fn check(books: &Books, team: &Team, now: Timestamp) {
         check_limits(books, run, now);
         check_waiting(books, team, run);
         let has_duty = run.engine != Engine::External && (run.is_live() || run.is_stranded);
-        assert_eq!(team.host_duty(&run.id).unwrap().is_some(), has_duty);
+        assert_eq!(team.host_run(&run.id).unwrap().is_some(), has_duty);
     }
     check_results(books, team);
     check_requests(books, team);
@@ -70,11 +70,11 @@ fn check_limits(books: &Books, run: &Booked, now: Timestamp) {
 /// A run waits only for what can still come.
 fn check_waiting(books: &Books, team: &Team, run: &Booked) {
     let inbox = team.inbox(&run.id).unwrap();
-    let has_news = inbox.iter().any(|it| !matches!(it.letter, MessageBody::Warning { .. }));
+    let has_waking_message = inbox.iter().any(|it| !matches!(it.body, MessageBody::Warning { .. }));
     let may_write = |it: &Booked| it.is_active() && it.awaits.is_none();
     let has_reason = match run.awaits {
-        Some(Awaited::Mail) => {
-            !has_news && (books.live(&run.id) > 1 || books.lineage(&run.id).any(may_write))
+        Some(Awaited::Message) => {
+            !has_waking_message && (books.live(&run.id) > 1 || books.lineage(&run.id).any(may_write))
         }
         Some(Awaited::Money(needs)) => {
             books.passed_by(&run.id, needs).is_some() && !books.is_starved(run)
@@ -87,8 +87,8 @@ fn check_waiting(books: &Books, team: &Team, run: &Booked) {
 /// Each result has been read once, or lies in exactly one inbox.
 fn check_results(books: &Books, team: &Team) {
     let mut unread = BTreeMap::<&RunId, usize>::new();
-    for mail in books.runs.keys().flat_map(|run| team.inbox(run).unwrap()) {
-        if let MessageBody::Result { run, .. } = &mail.letter {
+    for entry in books.runs.keys().flat_map(|run| team.inbox(run).unwrap()) {
+        if let MessageBody::Result { run, .. } = &entry.body {
             *unread.entry(run).or_default() += 1;
         }
     }
