@@ -22,7 +22,6 @@ pub struct Call {
     pub tool: String,
     /// The tool's input. Only what rules read is needed: the command, path or URL.
     #[serde(default)]
-    #[cfg_attr(feature = "openapi", schema(value_type = Object))]
     pub input: Value,
 }
 
@@ -44,12 +43,31 @@ impl Call {
         visit(self, &Context::new("/"), Mentions::None, |act| {
             is_too_deep |= matches!(act, Act::Hazard { hazard: Hazard::TooDeep, .. });
         })?;
-        if is_too_deep { Err(CallError::TooDeep) } else { Ok(()) }
+        if is_too_deep { Err(CallError::CallTooDeep) } else { Ok(()) }
     }
 
-    /// The command, path, patch or URL that rules read.
+    /// The command, path, patch or URL that rules read. The tool decides which input that is, so
+    /// no other input can pose as it.
     pub fn subject(&self) -> Option<&str> {
         self.input.get(Tool::of(self).1?)?.as_str()
+    }
+
+    /// The [subject](Self::subject), for a log. Rules read no input of some tools, such as an MCP
+    /// server's: for those it is the input that has a subject's usual name, if there is one.
+    pub fn logged_subject(&self) -> Option<&str> {
+        if Tool::of(self).0 != Tool::Other {
+            return self.subject();
+        }
+        let names = ["command", "file_path", "notebook_path", "path", "url"];
+        names.iter().find_map(|name| self.input.get(name)?.as_str())
+    }
+
+    /// What two calls of one tool must share for one answer to cover both: the subject of `Bash`
+    /// or of a tool that reads or edits one file, and the whole input of any other.
+    pub fn defining_input(&self) -> &Value {
+        let tools = ["Bash", "Read", "Edit", "MultiEdit", "Write", "NotebookEdit"];
+        let field = Tool::of(self).1.filter(|_| tools.contains(&self.tool.as_str()));
+        field.and_then(|field| self.input.get(field)).unwrap_or(&self.input)
     }
 
     /// Everything that the call is seen to do, in order, on any way through its command.
@@ -108,8 +126,10 @@ impl Call {
             self.input.as_object().filter(|it| it.len() == 1).and_then(|it| it.iter().next());
         let input = only.filter(|(name, _)| *name == field).map(|(_, value)| value);
         match input.or_else(|| self.input.get(field)).and_then(Value::as_str) {
-            None => Err(CallError::MissingInput { tool: self.tool.clone(), field }),
-            Some(text) if text.len() > SUBJECT_BYTES_MAX => Err(CallError::TooLong { field }),
+            None => Err(CallError::MissingInput { tool: self.tool.clone(), field: field.into() }),
+            Some(text) if text.len() > SUBJECT_BYTES_MAX => {
+                Err(CallError::CallTooLong { field: field.into() })
+            }
             Some(text) => Ok(text),
         }
     }

@@ -54,7 +54,7 @@ impl Chain {
 
     /// The verdict of [`Chain::check`] and [its reasons](Decision::reasons), in one pass.
     pub fn explain(&self, call: &Call, context: &Context) -> (Verdict, Vec<Reason>) {
-        let (verdict, parts) = explain(self, call, context);
+        let (verdict, parts) = explain(self, call, context, true);
         let deciding = parts.into_iter().filter(|part| part.verdict == verdict);
         (verdict, deciding.map(|part| part.reason).collect())
     }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "openapi")]
+use crate::AbsolutePathSchema;
 use crate::CallError;
 use crate::glob::Glob;
 
@@ -13,12 +15,15 @@ use crate::glob::Glob;
 #[serde(deny_unknown_fields)]
 pub struct Context {
     /// The working tree of the run that makes the call. Path patterns anchor here.
+    #[cfg_attr(feature = "openapi", schema(value_type = AbsolutePathSchema))]
     pub worktree: String,
     /// Where the call's own relative paths start. The worktree, when absent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<AbsolutePathSchema>))]
     pub cwd: Option<String>,
     /// What `~` and `$HOME` stand for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<AbsolutePathSchema>))]
     pub home: Option<String>,
     /// The branch that is checked out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -28,12 +33,15 @@ pub struct Context {
     pub protected: Vec<String>,
     /// The folder that holds one folder for each run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<AbsolutePathSchema>))]
     pub runs_root: Option<String>,
     /// The file that holds the host's token.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<AbsolutePathSchema>))]
     pub host_token: Option<String>,
     /// Symbolic links and their targets. An entry also resolves every path below the link.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<AbsolutePathSchema, AbsolutePathSchema>))]
     pub links: BTreeMap<String, String>,
 }
 
@@ -60,9 +68,9 @@ impl Context {
 
     /// Checks that every path is absolute. No call is allowed in a context that fails this.
     pub fn validate(&self) -> Result<(), CallError> {
-        let absolute = |field, path: Option<&String>| match path {
+        let absolute = |field: &str, path: Option<&String>| match path {
             Some(path) if !path.starts_with('/') => {
-                Err(CallError::RelativePath { field, path: path.clone() })
+                Err(CallError::RelativePath { field: field.to_owned(), path: path.clone() })
             }
             _ => Ok(()),
         };

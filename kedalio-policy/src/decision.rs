@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::judge::explain;
-use crate::{Call, Chain, Context, Verdict};
+use crate::{Call, Chain, Context, Reason, Verdict};
 
 /// The answer to one call. Its explanation is worked out only when it is asked for.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +34,7 @@ impl Decision<'_> {
 
     /// Every part of the call with its own verdict, in the order in which they run.
     pub fn parts(&self) -> Vec<Part> {
-        explain(self.chain, self.call, self.context).1
+        explain(self.chain, self.call, self.context, true).1
     }
 }
 
@@ -46,18 +46,4 @@ pub struct Part {
     /// Where that answer came from.
     #[serde(flatten)]
     pub reason: Reason,
-}
-
-/// Why one part of a call got its verdict.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Reason {
-    /// The command, file or tool that was judged.
-    pub part: String,
-    /// The level that decided, from 0 at the root. Absent for a guard or one of the owner's rules.
-    pub level: Option<usize>,
-    /// The rule that decided, as it was written. Absent when no rule did.
-    pub rule: Option<String>,
-    /// The reason, in words.
-    pub text: String,
 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::permissions::Permissions;
 use crate::rules::RuleSet;
 use crate::settings::Settings;
-use crate::{PolicyError, Verdict, Warning};
+use crate::{Hint, PolicyError, RulesProblem, Verdict, Warning};
 
 /// What one level of a team may do: a Claude Code `permissions` object, loaded and indexed.
 ///
@@ -80,7 +80,7 @@ impl Delegation {
     }
 
     fn reloaded(&self, permissions: Permissions) -> Result<Self, PolicyError> {
-        let about_keys = self.warnings().iter().filter(|warning| warning.rule.is_none());
+        let about_keys = self.warnings().iter().filter(|warning| warning.rule().is_none());
         Self::load(permissions, about_keys.cloned().collect(), None)
     }
 
@@ -169,8 +169,8 @@ impl Restrictions {
         match keys.find(|key| Verdict::named(key) <= Some(Verdict::Allow)) {
             Some(key) if key == "allow" => Err(cannot_allow()),
             Some(key) => {
-                let message = format!("the owner's rules have no key {key:?}");
-                Err(PolicyError::new("unknown_list", message, "use `ask`, `serious` or `deny`"))
+                let message = RulesProblem::UnknownRestrictionsKey { key: key.clone() };
+                Err(PolicyError::new(message, Hint::UseRestrictiveList))
             }
             None => Delegation::from_value(value).map(Self),
         }
@@ -200,9 +200,7 @@ impl Restrictions {
 }
 
 fn cannot_allow() -> PolicyError {
-    let message = "the owner's rules restrict every chain, so they have no `allow` list";
-    let hint = "put allow rules in the delegation of a project or a team";
-    PolicyError::new("allow_in_restrictions", message, hint)
+    PolicyError::new(RulesProblem::AllowInRestrictions, Hint::AllowInDelegation)
 }
 
 impl<'de> Deserialize<'de> for Restrictions {

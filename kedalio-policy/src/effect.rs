@@ -83,10 +83,10 @@ impl Effect {
             Act::Push { branch, .. } => Self::Push { branch: branch.map(str::to_owned) },
             Act::Hazard { hazard: Hazard::WidePush, .. } => Self::Push { branch: None },
             Act::Hazard { hazard: Hazard::Unknown(why), .. } => {
-                Self::Unknown { why: why.to_owned() }
+                Self::Unknown { why: why.to_string() }
             }
             Act::Hazard { hazard: Hazard::TooDeep, .. } => {
-                Self::Unknown { why: CallError::TooDeep.to_string() }
+                Self::Unknown { why: CallError::CallTooDeep.to_string() }
             }
             _ => return None,
         })

@@ -1,31 +1,31 @@
-//! What can be wrong with rules and with calls.
+//! Errors and warnings: rules that do not load or grant nothing, and calls that cannot be judged.
 
 use std::fmt;
 use std::ops::Range;
 
-use crate::{NESTING_MAX, SUBJECT_BYTES_MAX, Verdict};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Hint, Message, NESTING_MAX, RuleFault, RulesProblem, SUBJECT_BYTES_MAX, Verdict, messages,
+};
 
 /// Rules that cannot be loaded. Its text names the cause and the remedy, and underlines the place
 /// when the rules came from a settings file.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[serde(tag = "kind", rename = "policy_error")]
 #[error("{message}{}", match position {
     Some(position) => format!(" ({position} help: {hint}"),
     None => format!("; {hint}"),
 })]
 pub struct PolicyError {
-    code: &'static str,
-    message: String,
-    hint: String,
+    message: Box<RulesProblem>,
+    hint: Hint,
     position: Option<Box<Position>>,
 }
 
 impl PolicyError {
-    pub(crate) fn new(
-        code: &'static str,
-        message: impl Into<String>,
-        hint: impl Into<String>,
-    ) -> Self {
-        Self { code, message: message.into(), hint: hint.into(), position: None }
+    pub(crate) fn new(message: RulesProblem, hint: Hint) -> Self {
+        Self { message: Box::new(message), hint, position: None }
     }
 
     pub(crate) fn at(self, text: &str, span: Range<usize>) -> Self {
@@ -35,16 +35,25 @@ impl PolicyError {
     /// A stable name for the kind of fault: `invalid_json`, `merge_conflict`, `invalid_settings`,
     /// `unknown_list`, `invalid_rule` or `allow_in_restrictions`.
     pub fn code(&self) -> &'static str {
-        self.code
+        match *self.message {
+            RulesProblem::SettingsNotJson { .. } => "invalid_json",
+            RulesProblem::SettingsMergeConflict => "merge_conflict",
+            RulesProblem::UnknownRuleList { .. }
+            | RulesProblem::NestedRuleLists { .. }
+            | RulesProblem::UnknownRestrictionsKey { .. } => "unknown_list",
+            RulesProblem::FaultyRule { .. } => "invalid_rule",
+            RulesProblem::AllowInRestrictions => "allow_in_restrictions",
+            _ => "invalid_settings",
+        }
     }
 
     /// What is wrong, in one line.
-    pub fn message(&self) -> &str {
+    pub fn message(&self) -> &RulesProblem {
         &self.message
     }
 
     /// What to do about it.
-    pub fn hint(&self) -> &str {
+    pub fn hint(&self) -> &Hint {
         &self.hint
     }
 
@@ -54,14 +63,26 @@ impl PolicyError {
     }
 }
 
+impl Message for PolicyError {
+    fn variants() -> Vec<(&'static str, &'static [&'static str])> {
+        vec![
+            ("PolicyError", &["message", "hint", "position"]),
+            ("SettingsPosition", &["line", "column"]),
+        ]
+    }
+}
+
 /// A place in the text of a settings file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", rename = "settings_position")]
 pub struct Position {
     /// The line, from 1.
     pub line: usize,
     /// The column in characters, from 1.
     pub column: usize,
+    #[serde(skip)]
     excerpt: String,
+    #[serde(skip)]
     underline: Range<usize>,
 }
 
@@ -96,42 +117,72 @@ impl fmt::Display for Position {
     }
 }
 
-/// Something in a delegation that grants nothing, and did not stop it from loading.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Warning {
+messages! {
+    /// Something in a delegation that grants nothing, and did not stop it from loading.
+    #[derive(Eq)]
+    #[non_exhaustive]
+    pub enum Warning {
+        IgnoredAllowRule { rule: String, fault: RuleFault, hint: Hint }
+            => "the allow rule `{}` {fault} and is ignored; {hint}", printable(rule);
+        IgnoredMode { mode: String } => "the mode {mode} grants nothing; write allow rules";
+        IgnoredSettingsKey { key: String } => "the key `{key}` has no meaning here and is ignored";
+    }
+
+    /// A call or a context that cannot be judged. Its `field` is a key of the input or the context.
+    #[derive(Eq, Hash, Deserialize)]
+    #[non_exhaustive]
+    pub enum CallError {
+        CallTooLong { field: String }
+            => "`{field}` is longer than {} MiB; put the text in a file and name the file instead",
+            SUBJECT_BYTES_MAX >> 20;
+        CallTooDeep
+            => "the command nests more than {} levels deep; split it into simpler ones", NESTING_MAX;
+        MissingInput { tool: String, field: String }
+            => "a call to {tool} needs `{field}` in its input, as a string";
+        RelativePath { field: String, path: String }
+            => "the context's `{field}` is {path:?}; give an absolute path, which starts with `/`";
+    }
+}
+
+impl Warning {
     /// The `allow` rule that was dropped, if the warning is about one.
-    pub rule: Option<String>,
-    /// What is wrong, and what to do about it.
-    pub text: String,
-}
-
-impl fmt::Display for Warning {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.text)
+    pub fn rule(&self) -> Option<&str> {
+        if let Self::IgnoredAllowRule { rule, .. } = self { Some(rule) } else { None }
     }
 }
 
-/// Why one rule has no meaning.
+impl CallError {
+    /// A stable name for the kind of fault, which is also its `kind` in JSON.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::CallTooLong { .. } => "call_too_long",
+            Self::CallTooDeep => "call_too_deep",
+            Self::MissingInput { .. } => "missing_input",
+            Self::RelativePath { .. } => "relative_path",
+        }
+    }
+}
+
+/// Why one rule does not load, and how to mend it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct RuleFault {
-    pub(crate) cause: &'static str,
-    pub(crate) hint: String,
-}
+pub(crate) struct RuleError(pub(crate) RuleFault, pub(crate) Hint);
 
-impl RuleFault {
-    pub(crate) fn new(cause: &'static str, hint: impl Into<String>) -> Self {
-        Self { cause, hint: hint.into() }
-    }
-
+impl RuleError {
     pub(crate) fn into_error(self, list: Verdict, rule: &str) -> PolicyError {
-        let message = format!("the {list} rule `{}` {}", printable(rule), self.cause);
-        PolicyError::new("invalid_rule", message, printable(&self.hint))
+        let message = RulesProblem::FaultyRule { list, rule: printable(rule), fault: self.0 };
+        PolicyError::new(message, printable_hint(self.1))
     }
 
     pub(crate) fn into_warning(self, rule: &str) -> Warning {
-        let text = format!("the allow rule `{rule}` {} and is ignored; {}", self.cause, self.hint);
-        Warning { rule: Some(rule.to_owned()), text: printable(&text) }
+        Warning::IgnoredAllowRule { rule: rule.into(), fault: self.0, hint: printable_hint(self.1) }
     }
+}
+
+fn printable_hint(mut hint: Hint) -> Hint {
+    if let Hint::WriteInstead { text } | Hint::WriteOneRule { text } = &mut hint {
+        *text = printable(text);
+    }
+    hint
 }
 
 /// Spells out control characters, so that a repository's settings cannot drive a terminal.
@@ -145,51 +196,4 @@ pub(crate) fn printable(text: &str) -> String {
         }
     }
     shown
-}
-
-/// A call or a context that cannot be judged.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum CallError {
-    /// The command, path or URL is longer than [`SUBJECT_BYTES_MAX`].
-    #[error(
-        "`{field}` is longer than {} MiB; put the text in a file and name the file instead",
-        SUBJECT_BYTES_MAX >> 20
-    )]
-    TooLong {
-        /// The input that is too long.
-        field: &'static str,
-    },
-    /// The command nests more deeply than [`NESTING_MAX`].
-    #[error("the command nests more than {NESTING_MAX} levels deep; split it into simpler ones")]
-    TooDeep,
-    /// The input lacks the command, path or URL that rules read, or it is not a string.
-    #[error("a call to {tool} needs `{field}` in its input, as a string")]
-    MissingInput {
-        /// The tool that was called.
-        tool: String,
-        /// The input that it needs.
-        field: &'static str,
-    },
-    /// A path in the context does not start at the root.
-    #[error("the context's `{field}` is {path:?}; give an absolute path, which starts with `/`")]
-    RelativePath {
-        /// The field of the context.
-        field: &'static str,
-        /// Its value.
-        path: String,
-    },
-}
-
-impl CallError {
-    /// A stable name for the kind of fault: `call_too_long`, `call_too_deep`, `missing_input` or
-    /// `relative_path`.
-    pub fn code(&self) -> &'static str {
-        match self {
-            Self::TooLong { .. } => "call_too_long",
-            Self::TooDeep => "call_too_deep",
-            Self::MissingInput { .. } => "missing_input",
-            Self::RelativePath { .. } => "relative_path",
-        }
-    }
 }

@@ -2,13 +2,21 @@
 
 use std::fmt::Display;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 /// A message for a person. `Display` gives it in English. Its serde form is an object with a stable
 /// `kind` and that kind's fields.
 pub trait Message: Display + Serialize {
     /// The name of every variant with the names of its fields, for tests of translations.
     fn variants() -> Vec<(&'static str, &'static [&'static str])>;
+}
+
+/// For `#[serde(serialize_with)]`: writes a message as a string of its English text.
+pub fn serialize_english<S: Serializer>(
+    message: &impl Display,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(message)
 }
 
 /// Declares an enum of [`Message`]s, each with its English text in `thiserror`'s syntax. A last

@@ -4,7 +4,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 
 use crate::error::printable;
-use crate::{PolicyError, Verdict, Warning};
+use crate::{Hint, PolicyError, RulesProblem, Verdict, Warning};
 
 /// The keys of a `permissions` object that have a meaning here.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,7 +39,7 @@ impl Permissions {
         key: &str,
         value: &Value,
     ) -> Result<Option<Warning>, PolicyError> {
-        let ignored = |text: String| Ok(Some(Warning { rule: None, text: printable(&text) }));
+        let invalid = |message, hint| Err(PolicyError::new(message, hint));
         match (Verdict::named(key), key, value) {
             (_, _, Value::Null) => {}
             (Some(Verdict::Allow), ..) => *self.list_mut(Verdict::Allow) = strings(key, value)?,
@@ -47,43 +47,37 @@ impl Permissions {
             (_, "additionalDirectories", _) => self.additional_directories = strings(key, value)?,
             (_, "baseline", Value::Bool(baseline)) => self.without_baseline = !baseline,
             (_, "baseline", _) => {
-                let message = "`baseline` is neither true nor false";
-                return Err(invalid(message, "write `\"baseline\": false`, or leave it out"));
+                return invalid(RulesProblem::BaselineNotBoolean, Hint::WriteBaselineFalse);
             }
             (_, "defaultMode", mode) => {
                 self.accept_edits = mode == "acceptEdits";
                 if !self.accept_edits && mode != "default" {
-                    return ignored(format!("the mode {mode} grants nothing; write allow rules"));
+                    return Ok(Some(Warning::IgnoredMode { mode: printable(&mode.to_string()) }));
                 }
             }
             (_, _, Value::Array(_)) => {
-                let message = format!("`{}` is not a list of rules that exists", printable(key));
-                let hint = "name it `allow`, `ask`, `serious` or `deny`";
-                return Err(PolicyError::new("unknown_list", message, hint));
+                let message = RulesProblem::UnknownRuleList { key: printable(key) };
+                return invalid(message, Hint::NameKnownList);
             }
             (_, _, Value::Object(inner)) if inner.keys().any(|it| Verdict::named(it).is_some()) => {
-                let message = format!("the rules under `{}` would be ignored", printable(key));
-                let hint = "give the lists directly, or in a settings file under `permissions`";
-                return Err(PolicyError::new("unknown_list", message, hint));
+                let message = RulesProblem::NestedRuleLists { key: printable(key) };
+                return invalid(message, Hint::UnnestLists);
             }
-            _ => return ignored(format!("the key `{key}` has no meaning here and is ignored")),
+            _ => return Ok(Some(Warning::IgnoredSettingsKey { key: printable(key) })),
         }
         Ok(None)
     }
 }
 
 pub(crate) fn not_an_object() -> PolicyError {
-    invalid("the permissions are not an object", r#"write them as `{"allow": [], "deny": []}`"#)
-}
-
-fn invalid(message: impl Into<String>, hint: impl Into<String>) -> PolicyError {
-    PolicyError::new("invalid_settings", message, hint)
+    PolicyError::new(RulesProblem::PermissionsNotObject, Hint::WritePermissionsObject)
 }
 
 fn strings(key: &str, value: &Value) -> Result<Vec<String>, PolicyError> {
     let texts = |items: &Vec<Value>| items.iter().map(|it| it.as_str().map(Into::into)).collect();
     value.as_array().and_then(texts).ok_or_else(|| {
-        invalid(format!("`{key}` is not a list of strings"), format!(r#"write `"{key}": ["…"]`"#))
+        let hint = Hint::WriteInstead { text: format!(r#""{key}": ["…"]"#) };
+        PolicyError::new(RulesProblem::RulesNotStrings { key: key.to_owned() }, hint)
     })
 }
 

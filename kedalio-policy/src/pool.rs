@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use crate::judge::explain;
 use crate::permissions::Permissions;
 use crate::rules::escape_path;
-use crate::{Chain, Delegation, PolicyError, Restrictions, Verdict};
+use crate::{Call, Chain, Context, Delegation, Part, PolicyError, Restrictions, Verdict};
 
 const PATH_TOOLS: [&str; 7] =
     ["Read", "Edit", "Write", "MultiEdit", "NotebookEdit", "Glob", "Grep"];
@@ -55,8 +56,17 @@ impl Pool {
         &self.chain
     }
 
-    /// That chain, with more `allow` rules.
-    pub fn allowing(&self, rules: impl IntoIterator<Item = String>) -> Result<Chain, PolicyError> {
+    /// Every part of a call with its verdict. The chain has the files' restrictive rules in the
+    /// place of the owner's, and unlike its reasons, these do not call them that.
+    pub fn parts(&self, call: &Call, context: &Context) -> Vec<Part> {
+        explain(&self.chain, call, context, false).1
+    }
+
+    /// The pool's chain, with more `allow` rules.
+    pub fn with_allow_rules(
+        &self,
+        rules: impl IntoIterator<Item = String>,
+    ) -> Result<Chain, PolicyError> {
         Ok(self.chain.with_levels(vec![self.chain.levels()[0].with_rules(Verdict::Allow, rules)?]))
     }
 

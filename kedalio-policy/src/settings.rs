@@ -7,7 +7,7 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 
 use crate::permissions::{Permissions, not_an_object};
-use crate::{PolicyError, Verdict, Warning};
+use crate::{Hint, PolicyError, RulesProblem, Verdict, Warning};
 
 /// The entries of a settings file that hold permissions, with their places.
 pub(crate) struct Settings<'a> {
@@ -21,9 +21,8 @@ impl<'a> Settings<'a> {
         let parsed = parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default());
         let parsed = parsed.map_err(|error| {
             merge_conflict(text).unwrap_or_else(|| {
-                let message = format!("the settings are not JSON: {}", error.kind());
-                let hint = "look for a missing quote, comma or bracket here or just before";
-                PolicyError::new("invalid_json", message, hint)
+                let message = RulesProblem::SettingsNotJson { error: error.kind().to_string() };
+                PolicyError::new(message, Hint::CheckJsonSyntax)
                     .at(text, error.range().start..error.range().end)
             })
         })?;
@@ -84,9 +83,8 @@ fn merge_conflict(text: &str) -> Option<PolicyError> {
     let mut start = 0;
     for line in text.split_inclusive('\n') {
         if ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|it| line.starts_with(it)) {
-            let message = "the settings hold a merge-conflict marker";
-            let hint = "finish the merge: keep the lines that you want and delete the markers";
-            let error = PolicyError::new("merge_conflict", message, hint);
+            let error =
+                PolicyError::new(RulesProblem::SettingsMergeConflict, Hint::FinishSettingsMerge);
             return Some(error.at(text, start..start + line.trim_end().len()));
         }
         start += line.len();

@@ -1,6 +1,7 @@
 //! Agents that are started from a command line.
 
 use super::{Hazard, Walker};
+use crate::Uncertainty;
 use crate::programs::tools::{AGENT_ONLY_OPTIONS, SANDBOX_OFF_OPTIONS, SANDBOX_OFF_VALUES};
 use crate::programs::{Flag, Invocation, Kind, Operands, Special};
 
@@ -30,7 +31,7 @@ impl<'a> Walker<'a, '_> {
             }
         }
         if is_unknown {
-            self.unknown("text known only at run time could turn the agent's sandbox off");
+            self.unknown(Uncertainty::MayDisableSandbox);
         }
     }
 }

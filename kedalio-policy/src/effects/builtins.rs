@@ -3,6 +3,7 @@
 use super::expand::PIPE_PATH;
 use super::state::State;
 use super::{How, Origin, Run, Scope, Stdin, UNKNOWN, Variables, Walker, name_of};
+use crate::Uncertainty;
 use crate::path::below;
 use crate::programs::variables::changes_meaning;
 use crate::programs::{Arg, Kind, Role, Special};
@@ -52,12 +53,12 @@ impl<'a> Walker<'a, '_> {
             Special::Redefines
                 if invocation.roles.has(Role::Unsafe) || invocation.may_hide_option =>
             {
-                self.unknown("it changes what the name of a command means");
+                self.unknown(Uncertainty::RedefinesCommand);
             }
             Special::ChangesShell
                 if operands().any(|it| it.kind != Kind::Literal || changes_meaning(it.text)) =>
             {
-                self.unknown("it changes what later commands mean");
+                self.unknown(Uncertainty::ChangesLaterCommands);
             }
             Special::Sources => self.source_file(args),
             Special::Traps => {
@@ -120,7 +121,7 @@ impl<'a> Walker<'a, '_> {
             self.assign(arg);
             self.mention_value(arg);
             if arg.text[name_of(arg).len()..].starts_with("=(") {
-                self.unknown("it declares an array from text that could hold a command");
+                self.unknown(Uncertainty::CommandInArray);
             }
             if may_fail {
                 self.admit(before);
@@ -134,15 +135,13 @@ impl<'a> Walker<'a, '_> {
             self.revisit_kept_scripts();
         }
         if invocation.has_flag("n") || invocation.has_flag("i") {
-            self.unknown("it declares a variable whose value could hold a command");
+            self.unknown(Uncertainty::CommandInDeclaration);
         }
     }
 
     fn source_file(&mut self, args: &'a [Arg<'a>]) {
         match args.first() {
-            Some(file) if file.text == PIPE_PATH => {
-                self.unknown("it runs what another command prints")
-            }
+            Some(file) if file.text == PIPE_PATH => self.unknown(Uncertainty::RunsCommandOutput),
             Some(file)
                 if is_stdin(*file)
                     && let Stdin::Text(script) = self.scope.stdin =>
@@ -205,11 +204,11 @@ impl<'a> Walker<'a, '_> {
             let may_be_v =
                 pair[0].has_holes() && pair[0].may_be_option() && self.may_be_crafted(pair[0]);
             if may_be_v && (pair[1].has_holes() || pair[1].text.contains('[')) {
-                self.unknown("it tests a variable whose name may hold a command");
+                self.unknown(Uncertainty::CommandInTestedName);
             }
             match (pair[0].text.as_bytes(), pair[1]) {
                 (b"-v" | b"-R", name) if !is_name(name.text) => {
-                    self.unknown("it tests a variable whose name may hold a command");
+                    self.unknown(Uncertainty::CommandInTestedName);
                 }
                 ([b'-', letter], file)
                     if b"bcdefghkprsuwxGLNOS".contains(letter) && !file.has_holes() =>

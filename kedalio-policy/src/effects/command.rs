@@ -2,6 +2,7 @@
 
 use super::state::State;
 use super::{Act, Face, How, Origin, Run, Stdin, UNKNOWN, Walker};
+use crate::Uncertainty;
 use crate::glob::has_glob;
 use crate::path::base_name;
 use crate::programs::tools::is_interpreter;
@@ -128,7 +129,7 @@ impl<'a> Walker<'a, '_> {
             Kind::Words => true,
         };
         if is_unknown {
-            self.unknown("the program that it runs is known only at run time");
+            self.unknown(Uncertainty::DynamicProgram);
         } else if program.raw.len() != program.text.len() && assigned_name(program.text).is_some() {
             // After a continued line, bash may take this for an assignment after all.
             self.run_inner(face.words, None);

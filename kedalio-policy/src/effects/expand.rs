@@ -3,6 +3,7 @@
 use bumpalo::collections::{String, Vec};
 
 use super::{ANY_WORDS, NUMBER, Scope, UNKNOWN, Walker};
+use crate::Uncertainty;
 use crate::braces;
 use crate::glob::has_glob;
 use crate::programs::variables::is_number;
@@ -107,7 +108,7 @@ impl<'a> Walker<'a, '_> {
         let makes_name = |pair: &[Piece<'_>]| matches!(pair, [Piece::Variable { quoted: false, .. }, Piece::Bare(text)] if text.starts_with('{'));
         let is_dollar = |piece: &Piece<'_>| matches!(piece, Piece::Bare("$"));
         if word.pieces.windows(2).any(makes_name) || word.pieces.iter().any(is_dollar) {
-            self.unknown("its braces spell an expansion");
+            self.unknown(Uncertainty::ExpansionInBraces);
             return None;
         }
         // Whatever is not bare stands in the template as its number between two holes.
@@ -321,7 +322,7 @@ impl<'a> Walker<'a, '_> {
         let is_indirect = sigil == Some('!') && whole_array.is_none();
 
         if raw.ends_with("@P") || (is_indirect && self.state.variables.get(name).is_some()) {
-            self.unknown("it expands text that could hold a command");
+            self.unknown(Uncertainty::CommandInExpansion);
         }
         let scope = self.scope;
         self.deeper(scope, |walker| {

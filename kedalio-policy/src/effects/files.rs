@@ -1,6 +1,7 @@
 //! From the text of a path to the files that it may name.
 
 use super::{Access, Act, Face, How, Mentions, Origin, Stdin, UNKNOWN, Walker};
+use crate::Uncertainty;
 use crate::glob::{Glob, Match, has_glob};
 use crate::path::{Places, below, follow_links, glob_below, join, names};
 use crate::programs::{Arg, Kind};
@@ -44,9 +45,7 @@ impl<'a> Walker<'a, '_> {
                 if matches!(redirect, Redirect::Duplicate { .. })
                     && file.text.contains(EXPANDED_AGAIN)
                 {
-                    self.unknown(
-                        "bash expands the name after `>&` twice, so it could hold a command",
-                    );
+                    self.unknown(Uncertainty::CommandInRedirection);
                 }
                 self.touch(file, how.from(Origin::Redirection));
                 if stdin {

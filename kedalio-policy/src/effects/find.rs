@@ -2,6 +2,7 @@
 
 use super::operands::HERE;
 use super::{Face, How, Run, Walker};
+use crate::Uncertainty;
 use crate::programs::{Arg, Kind, Role};
 
 /// No file has a longer name.
@@ -52,7 +53,7 @@ impl<'a> Walker<'a, '_> {
             rest = &rest[end..];
         }
         if run.invocation.may_shift || expression.iter().any(|arg| arg.kind == Kind::Words) {
-            self.unknown("text known only at run time could add a command to it");
+            self.unknown(Uncertainty::MayAddCommand);
         }
     }
 

@@ -3,6 +3,7 @@
 use super::push::{destination, is_wide};
 use super::state::{GitChanges, State};
 use super::{UNKNOWN, Walker};
+use crate::Uncertainty;
 use crate::programs::git::{COMMAND_SETTINGS, PUSH_SETTINGS};
 use crate::programs::{Arg, Invocation, Kind, Role, Special};
 
@@ -24,14 +25,14 @@ impl<'a> Walker<'a, '_> {
         if invocation.subcommands == 0 {
             let first = invocation.operands.first().map(|operand| operand.arg);
             if first.is_some_and(|it| it.kind != Kind::Literal) || self.state.git.defines_alias {
-                self.unknown("its git command is known only at run time");
+                self.unknown(Uncertainty::DynamicGitCommand);
             }
         }
         let shifts = |flag: &crate::programs::Flag<'_>| {
             flag.global && flag.value.is_some_and(|it| it.kind == Kind::Words)
         };
         if invocation.may_shift && invocation.flags.iter().any(shifts) {
-            self.unknown("its git command is known only at run time");
+            self.unknown(Uncertainty::DynamicGitCommand);
         }
 
         let special = invocation.program().special;

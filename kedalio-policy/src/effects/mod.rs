@@ -26,6 +26,7 @@ mod walk;
 use bumpalo::Bump;
 
 use crate::Context;
+use crate::Uncertainty;
 use crate::path::Places;
 use crate::programs::{Arg, Invocation, Kind, Standing};
 use crate::syntax::{Command, HOLE};
@@ -59,7 +60,7 @@ pub(crate) enum Act<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Hazard {
     /// What will run cannot be told from the text, for this reason.
-    Unknown(&'static str),
+    Unknown(Uncertainty),
     TooDeep,
     /// Deletes the whole worktree, or what may be the whole disk.
     Sweep,
@@ -325,7 +326,7 @@ impl<'a, 's> Walker<'a, 's> {
         }
     }
 
-    fn unknown(&mut self, why: &'static str) {
+    fn unknown(&mut self, why: Uncertainty) {
         self.hazard(Hazard::Unknown(why));
     }
 
@@ -335,7 +336,7 @@ impl<'a, 's> Walker<'a, 's> {
         let Some(fuel) = self.fuel else { return false };
         self.fuel = fuel.checked_sub(bytes);
         if self.fuel.is_none() {
-            self.unknown("it expands to more than can be followed");
+            self.unknown(Uncertainty::TooManyExpansions);
         }
         self.fuel.is_some()
     }

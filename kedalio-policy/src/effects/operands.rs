@@ -1,6 +1,7 @@
 //! The files that a command's options and operands name, as the tables describe them.
 
 use super::{ANY_WORDS, Face, Hazard, How, Origin, Run, Walker};
+use crate::Uncertainty;
 use crate::path::{base_name, below, join, names};
 use crate::programs::{Arg, Invocation, Kind, Operand, Operands, Role, Special};
 use crate::syntax::HOLE;
@@ -249,7 +250,7 @@ impl<'a> Walker<'a, '_> {
                 self.current_directory().text
             };
             if self.links.len() == LINKS_MAX {
-                return self.unknown("it makes more links than can be followed");
+                return self.unknown(Uncertainty::TooManyLinks);
             }
             let pair = (link.text, join(self.arena, folder, source.text));
             if !self.links.contains(&pair) {

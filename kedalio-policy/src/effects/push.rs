@@ -1,6 +1,7 @@
 //! Where a `git push` goes.
 
 use super::{Act, Hazard, UNKNOWN, Walker};
+use crate::Uncertainty;
 use crate::programs::{Arg, Flag, Invocation, Kind, Operand};
 
 const WIDE_OPTIONS: [&str; 4] = ["all", "mirror", "tags", "follow-tags"];
@@ -35,7 +36,7 @@ impl<'a> Walker<'a, '_> {
             return self.hazard(Hazard::WidePush);
         }
         if invocation.may_hide_option || invocation.may_shift {
-            self.unknown("text known only at run time could make it push every branch or tag");
+            self.unknown(Uncertainty::MayPushAllRefs);
         }
         let hides_refspec = invocation.may_shift
             || invocation.has_flag("stdin")

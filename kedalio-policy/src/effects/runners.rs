@@ -4,6 +4,7 @@ use super::builtins::is_stdin;
 use super::expand::PIPE_PATH;
 use super::state::State;
 use super::{ANY_WORDS, Face, How, Origin, Run, Scope, Stdin, UNKNOWN, Walker};
+use crate::Uncertainty;
 use crate::programs::{Arg, Invocation, Kind, Operands, Role, Special, Standing};
 use crate::syntax::assigned_name;
 
@@ -17,7 +18,7 @@ impl<'a> Walker<'a, '_> {
         }
         let splits = invocation.own_operands().iter().any(|it| it.arg.kind == Kind::Words);
         if invocation.may_shift || splits {
-            self.unknown("text known only at run time could change the command that it runs");
+            self.unknown(Uncertainty::MayChangeCommand);
         }
         let elsewhere = self.scope.elsewhere || program.special == Special::Elsewhere;
         let sudo = match (program.special, program.operands) {
@@ -186,15 +187,13 @@ impl<'a> Walker<'a, '_> {
                 self.run_inner(words.into_bump_slice(), None);
             }
             [first, ..] if first.text.starts_with('+') || first.may_be_option() => {
-                self.unknown("the script that it runs is known only at run time");
+                self.unknown(Uncertainty::DynamicScript);
             }
             [script, rest @ ..] if invocation.roles.has(Role::Inline) => {
                 self.run_script(*script);
                 rest.iter().for_each(|&arg| self.mention(arg));
             }
-            [file, ..] if file.text == PIPE_PATH => {
-                self.unknown("it runs what another command prints")
-            }
+            [file, ..] if file.text == PIPE_PATH => self.unknown(Uncertainty::RunsCommandOutput),
             [file, ..] if !is_stdin(*file) && !invocation.has_flag("s") => {
                 self.mention_as(*file, How::READ.from(Origin::Mention));
                 self.run_file(invocation.command);
@@ -216,9 +215,7 @@ impl<'a> Walker<'a, '_> {
                     it.run_file(words)
                 });
             }
-            Stdin::Inherited | Stdin::Unknown => {
-                self.unknown("it runs a script that it reads at run time")
-            }
+            Stdin::Inherited | Stdin::Unknown => self.unknown(Uncertainty::RunsScriptFromInput),
         }
     }
 
@@ -260,7 +257,7 @@ impl<'a> Walker<'a, '_> {
     /// Walks a script in the current shell.
     pub(super) fn evaluate(&mut self, script: Arg<'a>) -> State<'a> {
         if script.has_holes() {
-            self.unknown("the script that it runs is known only at run time");
+            self.unknown(Uncertainty::DynamicScript);
         }
         if self.spend_on_text(script.text) { self.source(script.text) } else { self.state }
     }

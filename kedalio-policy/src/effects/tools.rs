@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::operands::HERE;
 use super::{How, Origin, UNKNOWN, Walker};
+use crate::Uncertainty;
 use crate::programs::{Arg, Kind};
 use crate::{Call, braces};
 
@@ -63,7 +64,7 @@ impl<'a> Walker<'a, '_> {
                 };
                 let mut paths = subject.lines().filter_map(header).peekable();
                 if paths.peek().is_none() {
-                    self.unknown("the patch names no file");
+                    self.unknown(Uncertainty::PatchWithoutFile);
                 }
                 paths.for_each(|path| self.touch(Arg::literal(path.trim()), write));
             }

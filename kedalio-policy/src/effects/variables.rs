@@ -1,6 +1,7 @@
 //! The variables that a line sets.
 
 use super::{Face, Hazard, NUMBER, UNKNOWN, Walker, name_of};
+use crate::Uncertainty;
 use crate::programs::variables::{HOST_TOKEN, is_number, is_sensitive, is_volatile, redirects_git};
 use crate::programs::{Arg, Kind, Standing};
 use crate::syntax::{HOLE, is_name};
@@ -129,7 +130,7 @@ impl<'a> Walker<'a, '_> {
     /// Binds a variable that a command sets by the way, as `read` and `for` do.
     pub(super) fn set(&mut self, name: &'a str, value: Arg<'a>) {
         if !is_name(name) {
-            return self.unknown("it sets a variable whose name may hold a command");
+            return self.unknown(Uncertainty::CommandInAssignedName);
         }
         if is_sensitive(name) {
             let text = self.concat(&[name, "=", UNKNOWN.text]);
@@ -235,7 +236,7 @@ impl<'a> Walker<'a, '_> {
             }
         }
         if !is_safe {
-            self.unknown("it does arithmetic on text that could hold a command");
+            self.unknown(Uncertainty::CommandInArithmetic);
         }
     }
 

@@ -5,6 +5,7 @@
 use super::state::State;
 use super::variables::is_numeric;
 use super::{Function, Hazard, NUMBER, Stdin, UNKNOWN, WALK_BYTES_PER_BYTE, Walker};
+use crate::Uncertainty;
 use crate::programs::{Arg, Kind};
 use crate::syntax::{self, Command, Fault, Form, HOLE, Joint, Pipeline, Script, Word};
 
@@ -17,7 +18,7 @@ impl<'a> Walker<'a, '_> {
     /// Walks a whole command line.
     pub(super) fn line(&mut self, text: &'a str) {
         if text.contains(HOLE) {
-            self.unknown("it holds a NUL character");
+            self.unknown(Uncertainty::NulCharacter);
         }
         self.source(text);
     }
@@ -29,7 +30,7 @@ impl<'a> Walker<'a, '_> {
         let scope = if script.len() > 1 { self.scope.shared() } else { self.scope };
         let failed = self.within(scope, |walker| walker.script(script));
         match fault {
-            Some(Fault::Syntax) => self.unknown("it does not parse as a shell command"),
+            Some(Fault::Syntax) => self.unknown(Uncertainty::ShellSyntax),
             Some(Fault::TooDeep) => self.hazard(Hazard::TooDeep),
             None => {}
         }
@@ -230,7 +231,7 @@ impl<'a> Walker<'a, '_> {
         self.subshell(|walker| walker.command(body));
         self.state = before;
         if self.functions.len() == FUNCTIONS_MAX {
-            return self.unknown("it defines more functions than can be followed");
+            return self.unknown(Uncertainty::TooManyFunctions);
         }
         if !self.functions.iter().any(|function| std::ptr::eq(function.body, body)) {
             self.functions.push(Function { name, body, is_running: false });
@@ -243,7 +244,7 @@ impl<'a> Walker<'a, '_> {
         for index in 0..self.functions.len() {
             let Function { name, body, is_running } = self.functions[index];
             if name == program.text && is_running {
-                self.unknown("it calls a function that calls itself");
+                self.unknown(Uncertainty::RecursiveFunction);
             } else if name == program.text && self.spend_on_text(body.text) {
                 self.functions[index].is_running = true;
                 let scope = self.scope;

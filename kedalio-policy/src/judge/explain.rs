@@ -1,5 +1,6 @@
-//! Findings, in words.
+//! Turns the outcome of each part of a call into a typed reason.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::guards::Guard;
@@ -8,13 +9,20 @@ use crate::effects::{Access, Act, Hazard, Origin, name_of, shown};
 use crate::glob::Match;
 use crate::programs::variables::is_harmless;
 use crate::programs::{Kind, Standing};
-use crate::{Call, CallError, Chain, Context, Part, Reason, Verdict};
+use crate::syntax::HOLE;
+use crate::{Call, CallError, Chain, Context, Part, Reason, ReasonKind, Verdict, truncate};
 
 /// The most characters of a part that an explanation repeats.
 const PART_CHARACTERS_MAX: usize = 2000;
 
 /// Judges a call, and besides its verdict keeps each part and why it got its own.
-pub(crate) fn explain(chain: &Chain, call: &Call, context: &Context) -> (Verdict, Vec<Part>) {
+/// `has_owner` says whether the rules past the chain's levels are an owner's.
+pub(crate) fn explain(
+    chain: &Chain,
+    call: &Call,
+    context: &Context,
+    has_owner: bool,
+) -> (Verdict, Vec<Part>) {
     let (mut verdict, mut parts) = (Verdict::Allow, Vec::new());
     let mut seen = HashSet::new();
     judge(chain, call, context, |judged, finding| {
@@ -34,12 +42,9 @@ pub(crate) fn explain(chain: &Chain, call: &Call, context: &Context) -> (Verdict
             .zip(rule)
             .map(|(set, id)| chain.delegations()[set].rules(id.list)[id.position].clone());
         let level = set.filter(|set| *set < chain.levels().len());
-        let error =
-            (finding == Finding::Invalid).then(|| call.validate().and(context.validate()).err());
-        let text = error
-            .flatten()
-            .map_or_else(|| why(judged, finding, level.is_none()), |it| it.to_string());
-        let reason = Reason { part: shortened(&part(judged, call)), level, rule, text };
+        let kind = reason_kind(judged, finding, has_owner && level.is_none(), call, context);
+        let mut reason = Reason::new(shortened(&part(judged, call)), kind);
+        (reason.level, reason.rule) = (level, rule);
         if seen.insert(reason.clone()) {
             parts.push(Part { verdict: finding.verdict(), reason });
         }
@@ -48,13 +53,10 @@ pub(crate) fn explain(chain: &Chain, call: &Call, context: &Context) -> (Verdict
 }
 
 fn shortened(text: &str) -> String {
-    match text.char_indices().nth(PART_CHARACTERS_MAX) {
-        Some((end, _)) => shown(&text[..end]) + "…",
-        None => shown(text),
-    }
+    shown(&truncate(text, PART_CHARACTERS_MAX))
 }
 
-fn part<'a>(judged: Judged<'a>, call: &Call) -> std::borrow::Cow<'a, str> {
+fn part<'a>(judged: Judged<'a>, call: &Call) -> Cow<'a, str> {
     match judged {
         Judged::Call(whole) => match (whole.name, &whole.host) {
             (name, Some(host)) => format!("{name} {host}").into(),
@@ -76,68 +78,82 @@ fn file(access: &Access<'_>) -> String {
         _ if access.how.writes => "write",
         _ => "read",
     };
-    let is_anywhere = access.written.starts_with(crate::syntax::HOLE);
-    format!("{verb} {}", if is_anywhere { access.written } else { access.path })
+    format!("{verb} {}", path_shown(access))
 }
 
-fn why(judged: Judged<'_>, finding: Finding, is_owners: bool) -> String {
-    let whose = if is_owners { "the owner's" } else { "this" };
+fn path_shown<'a>(access: &Access<'a>) -> &'a str {
+    if access.written.starts_with(HOLE) { access.written } else { access.path }
+}
+
+fn reason_kind(
+    judged: Judged<'_>,
+    finding: Finding,
+    owner: bool,
+    call: &Call,
+    context: &Context,
+) -> ReasonKind {
     match finding {
         Finding::Restricted(_, hit) if hit.is_sure => {
-            format!("matches {whose} {} rule", hit.rule.list)
+            ReasonKind::MatchesRule { list: hit.rule.list, owner }
         }
-        Finding::Restricted(_, hit) => {
-            format!("could match {whose} {} rule when it runs", hit.rule.list)
-        }
+        Finding::Restricted(_, hit) => ReasonKind::MayMatchRule { list: hit.rule.list, owner },
         Finding::Guarded(guard) => guarded(guard, judged),
-        Finding::Invalid => "the call is not valid".to_owned(),
+        Finding::Invalid => {
+            let error = call.validate().and(context.validate()).err();
+            error.map_or(ReasonKind::NoRule, ReasonKind::Invalid)
+        }
         Finding::Uncovered(_) => uncovered(judged),
-        Finding::Allowed(_, Cover::Rule(_)) => "matches this allow rule".to_owned(),
-        Finding::Allowed(_, Cover::Baseline) => "the baseline covers this".to_owned(),
-        Finding::Allowed(_, Cover::AcceptEdits) => "the mode acceptEdits covers this".to_owned(),
-        Finding::Allowed(_, Cover::Command) => {
-            "it is in the worktree, so it goes with its command".to_owned()
+        Finding::Allowed(_, Cover::Rule(_)) => {
+            ReasonKind::MatchesRule { list: Verdict::Allow, owner: false }
         }
+        Finding::Allowed(_, Cover::Baseline) => ReasonKind::Baseline,
+        Finding::Allowed(_, Cover::AcceptEdits) => ReasonKind::AcceptEdits,
+        Finding::Allowed(_, Cover::Command) => ReasonKind::FileOfCommand,
         Finding::Free if matches!(judged, Judged::Act(Act::Run(run)) if run.covered) => {
-            "it goes with the command that runs it".to_owned()
+            ReasonKind::InnerCommand
         }
-        Finding::Free => "this needs no rule".to_owned(),
+        Finding::Free => ReasonKind::NeedsNoRule,
     }
 }
 
-fn uncovered(judged: Judged<'_>) -> String {
-    let detail = match judged {
+fn uncovered(judged: Judged<'_>) -> ReasonKind {
+    match judged {
         Judged::Act(Act::Run(run)) => {
             let mut names = run.face.assignments.iter().map(|assignment| name_of(*assignment));
-            names.find(|name| !is_harmless(name)).map(|name| format!(": it sets {name}"))
+            match names.find(|name| !is_harmless(name)) {
+                Some(name) => ReasonKind::NoRuleForVariable { variable: name.to_owned() },
+                None => ReasonKind::NoRule,
+            }
         }
-        Judged::Act(Act::File(access)) if access.kind == Kind::Unknown => {
-            Some(": the path is known only at run time".to_owned())
+        Judged::Act(Act::File(access)) => {
+            let (writes, path) = (access.how.writes, shortened(path_shown(access)));
+            match access.kind {
+                Kind::Unknown => ReasonKind::NoRuleForUnknownFile { writes, path },
+                _ => ReasonKind::NoRuleForFile { writes, path },
+            }
         }
-        _ => None,
-    };
-    format!("no rule covers this{}", detail.unwrap_or_default())
+        _ => ReasonKind::NoRule,
+    }
 }
 
-fn guarded(guard: Guard, judged: Judged<'_>) -> String {
-    match (guard, judged) {
-        (Guard::ProtectedBranch, Judged::Act(Act::Push { branch: Some(branch), .. })) => {
-            return format!("pushes to the protected branch {branch}");
-        }
-        (Guard::Hazard(Hazard::TooDeep), _) => return CallError::TooDeep.to_string(),
-        (Guard::Hazard(Hazard::Unknown(why)), _) => why,
-        (Guard::Hazard(Hazard::Sweep), _) => "could delete the whole worktree, or more",
-        (Guard::Hazard(Hazard::WidePush), _) => "pushes every branch or tag",
-        (Guard::Hazard(Hazard::SandboxOff), _) => "turns a sandbox or its permissions off",
-        (Guard::Hazard(Hazard::HostToken), _) => "uses the host's token",
-        (Guard::ProtectedBranch | Guard::UnknownBranch, _) => {
-            "could push to a protected branch; name the remote and the branch plainly"
-        }
-        (Guard::HostTokenFile(Match::Yes), _) => "touches the host's token",
-        (Guard::HostTokenFile(_), _) => "could touch the host's token",
-        (Guard::OtherRun(Match::Yes), _) => "touches another run's files",
-        (Guard::OtherRun(_), _) => "could touch another run's files; name the path plainly",
-        (Guard::ProtectedPath, _) => "writes a protected path, which no allow rule covers",
+fn guarded(guard: Guard, judged: Judged<'_>) -> ReasonKind {
+    match guard {
+        Guard::Hazard(Hazard::TooDeep) => CallError::CallTooDeep.into(),
+        Guard::Hazard(Hazard::Unknown(why)) => why.into(),
+        Guard::Hazard(Hazard::Sweep) => ReasonKind::MayDeleteWorktree,
+        Guard::Hazard(Hazard::WidePush) => ReasonKind::PushesAllRefs,
+        Guard::Hazard(Hazard::SandboxOff) => ReasonKind::DisablesSandbox,
+        Guard::Hazard(Hazard::HostToken) => ReasonKind::UsesHostToken,
+        Guard::ProtectedBranch | Guard::UnknownBranch => match judged {
+            Judged::Act(Act::Push { branch: Some(branch), .. }) => {
+                ReasonKind::ProtectedBranch { branch: branch.to_owned() }
+            }
+            _ => ReasonKind::MayPushProtectedBranch,
+        },
+        Guard::HostTokenFile(Match::Yes) => ReasonKind::TouchesHostToken,
+        Guard::HostTokenFile(_) => ReasonKind::MayTouchHostToken,
+        Guard::OtherRun(Match::Yes) => ReasonKind::TouchesOtherRun,
+        Guard::OtherRun(_) => ReasonKind::MayTouchOtherRun,
+        Guard::ProtectedPath => ReasonKind::ProtectedPath,
     }
-    .to_owned()
 }

@@ -9,6 +9,7 @@ use std::cell::OnceCell;
 use bumpalo::Bump;
 use serde_json::Value;
 
+use crate::Uncertainty;
 use crate::arena::Arena;
 use crate::effects::{Access, Act, Face, Hazard, Interest, Mentions, Origin, Run, Tool, Walker};
 use crate::path::{Places, below};
@@ -182,7 +183,7 @@ impl Judge<'_> {
         let hazard = match tool {
             _ if switch.is_some_and(is_off) => Some(Hazard::SandboxOff),
             Tool::Fetches if self.call.host.is_none() => {
-                Some(Hazard::Unknown("its URL has no host"))
+                Some(Hazard::Unknown(Uncertainty::UrlWithoutHost))
             }
             _ => None,
         };

@@ -3,27 +3,29 @@
 use serde_json::json;
 
 use super::samples::{self, HOME, Trial, WORD};
-use super::{Fault, LintKind, Rule};
+use super::{Finding, LintKind, Rule};
 use crate::programs::tools;
 use crate::{Call, Effect, Verdict};
+use crate::{Hint, RuleFault};
 
 const ANY_PROGRAM: &str = "any-program";
 /// What may stand between a program and another that it runs, with `@` for the other.
 const WAYS_TO_RUN: [&str; 8] =
     ["@", "x @", "-c @", "exec @", "exec x @", "run @", "submodule foreach @", r". -exec @ \;"];
-const NAME_THE_COMMANDS: &str = "name the commands in full; `kedalio rules suggest` offers rules";
 
-pub(super) fn fault(rule: &Rule<'_>) -> Option<Fault> {
+pub(super) fn fault(rule: &Rule<'_>) -> Option<Finding> {
     if rule.list != Verdict::Allow {
         return None;
     }
     let (trial, context) = (Trial::of(rule), samples::context());
     let allows = |call: &Call| trial.chain.check(call, &context).verdict() == Verdict::Allow;
-    let broad = |cause: String, fix| Some(Fault::new(LintKind::TooBroad, cause, fix));
+    let broad = |cause, fix| Some(Finding(LintKind::TooBroad, cause, fix));
     match rule.parts() {
-        ("Bash", None | Some("*")) => broad("allows every command".into(), NAME_THE_COMMANDS),
+        ("Bash", None | Some("*")) => {
+            broad(RuleFault::AllowsEveryCommand, Hint::NameCommandsInFull)
+        }
         ("Bash", Some(pattern)) if is_interpreter(pattern) => {
-            broad("lets any code run, since it names no script".into(), NAME_THE_COMMANDS)
+            broad(RuleFault::AllowsAnyScript, Hint::NameCommandsInFull)
         }
         ("Bash", Some(pattern)) => {
             let runs_any = |call: &Call| {
@@ -33,12 +35,11 @@ pub(super) fn fault(rule: &Rule<'_>) -> Option<Fault> {
             };
             let call = extended(pattern).filter(runs_any).find(allows)?;
             let example = call.subject()?.replace(WORD, "x");
-            broad(format!("lets any code run, as in `{example}`"), NAME_THE_COMMANDS)
+            broad(RuleFault::AllowsAnyProgram { example }, Hint::NameCommandsInFull)
         }
         (tool @ ("Read" | "Edit"), Some(pattern)) if pattern.contains('*') => {
             let file = Call::new(tool, json!({ "file_path": format!("{HOME}/.{WORD}/{WORD}") }));
-            let cause = "covers your whole home folder, with its keys and tokens";
-            broad(cause.into(), "name the folders that are needed").filter(|_| allows(&file))
+            broad(RuleFault::CoversHomeFolder, Hint::NameNeededFolders).filter(|_| allows(&file))
         }
         _ => None,
     }

@@ -5,21 +5,22 @@ use std::collections::HashSet;
 use bumpalo::Bump;
 
 use super::samples::{self, Trial};
-use super::{Fault, LintKind, Rule};
+use super::{Finding, LintKind, Rule};
 use crate::rules::{RuleSet, TOOLS, canonical_tool, known_tool};
 use crate::{Call, Verdict, syntax};
+use crate::{Hint, RuleFault};
 
 /// Folders at the root of a machine that a project hardly ever has at its own.
 const SYSTEM_FOLDERS: [&str; 5] = ["/home/", "/Users/", "/usr/", "/private/", "/mnt/"];
 
-pub(super) fn fault(rule: &Rule<'_>) -> Option<Fault> {
+pub(super) fn fault(rule: &Rule<'_>) -> Option<Finding> {
     misspelt_tool(rule).or_else(|| misplaced_root(rule)).or_else(|| match rule.list {
         Verdict::Allow => allows_nothing(rule),
         _ => ignored_by_claude_code(rule),
     })
 }
 
-fn misspelt_tool(rule: &Rule<'_>) -> Option<Fault> {
+fn misspelt_tool(rule: &Rule<'_>) -> Option<Finding> {
     let near_forms = |name: &str| -> HashSet<String> {
         let without =
             |at| name.chars().enumerate().filter(|it| it.0 != at).map(|it| it.1).collect();
@@ -31,10 +32,10 @@ fn misspelt_tool(rule: &Rule<'_>) -> Option<Fault> {
     }
     let mut current = TOOLS.into_iter().filter(|known| canonical_tool(known) == *known);
     let meant = current.find(|known| !near_forms(known).is_disjoint(&near_forms(tool)))?;
-    Some(Fault::new(LintKind::NeverMatches, "names no tool", format!("spell it `{meant}`")))
+    Some(Finding(LintKind::NeverMatches, RuleFault::NamesNoTool, Hint::SpellTool { tool: meant }))
 }
 
-fn misplaced_root(rule: &Rule<'_>) -> Option<Fault> {
+fn misplaced_root(rule: &Rule<'_>) -> Option<Finding> {
     let (tool, pattern) = rule.written.split_once('(')?;
     let is_absolute = SYSTEM_FOLDERS.iter().any(|folder| pattern.starts_with(folder));
     (matches!(tool, "Read" | "Edit") && is_absolute).then(|| {
@@ -43,14 +44,13 @@ fn misplaced_root(rule: &Rule<'_>) -> Option<Fault> {
         } else {
             LintKind::NotPortable
         };
-        let cause =
-            "has one leading `/`, which Claude Code does not read as the file system's root";
-        Fault::new(kind, cause, format!("write `{tool}(/{pattern}`"))
+        let fix = Hint::WriteInstead { text: format!("{tool}(/{pattern}") };
+        Finding(kind, RuleFault::SingleLeadingSlash, fix)
     })
 }
 
-fn allows_nothing(rule: &Rule<'_>) -> Option<Fault> {
-    let never = |cause: &str, fix: &str| Some(Fault::new(LintKind::NeverMatches, cause, fix));
+fn allows_nothing(rule: &Rule<'_>) -> Option<Finding> {
+    let never = |fault, fix| Some(Finding(LintKind::NeverMatches, fault, fix));
     let (calls, trial, context) = (samples::candidates(rule), Trial::of(rule), samples::context());
     let decision = |call| trial.chain.check(call, &context);
     let is_useful =
@@ -61,27 +61,24 @@ fn allows_nothing(rule: &Rule<'_>) -> Option<Fault> {
     let parses =
         |call: &&Call| syntax::parse(&Bump::new(), call.subject().unwrap_or(""), 0).1.is_none();
     match rule.parts() {
-        ("Edit", Some(_)) if calls.iter().all(|call| decision(call).is_restricted()) => never(
-            "names a protected path, which no allow rule covers",
-            "remove it; such an edit is always asked about",
-        ),
-        ("Bash", Some(_)) if !calls.iter().any(|call| parses(&call)) => never(
-            "is a piece of a script, and no command",
-            "remove it, and allow each command that the script runs",
-        ),
+        ("Edit", Some(_)) if calls.iter().all(|call| decision(call).is_restricted()) => {
+            never(RuleFault::NamesProtectedPath, Hint::RemoveProtectedPathRule)
+        }
+        ("Bash", Some(_)) if !calls.iter().any(|call| parses(&call)) => {
+            never(RuleFault::ScriptFragment, Hint::ReplaceScriptWithCommands)
+        }
         // A guard hides what the rule would have matched.
         ("Bash", Some(_)) if calls.iter().filter(parses).any(|it| decision(it).is_restricted()) => {
             None
         }
-        ("Bash", Some(pattern)) if pattern.contains(['|', '&', ';']) => never(
-            "has a wildcard across several commands, which are matched one by one",
-            "give each command a rule of its own",
-        ),
+        ("Bash", Some(pattern)) if pattern.contains(['|', '&', ';']) => {
+            never(RuleFault::WildcardAcrossCommands, Hint::SplitCommands)
+        }
         ("Bash", Some(pattern)) => {
             let start = pattern.strip_suffix(":*").filter(|start| start.contains('*'))?;
             never(
-                "ends in `:*`, which makes its other `*` a plain star",
-                &format!("write `Bash({start} *)`"),
+                RuleFault::StarBeforePrefixMark,
+                Hint::WriteInstead { text: format!("Bash({start} *)") },
             )
         }
         _ => None,
@@ -89,7 +86,7 @@ fn allows_nothing(rule: &Rule<'_>) -> Option<Fault> {
 }
 
 /// Kedalio reads a restrictive rule broadly, and Claude Code as it reads an `allow` rule.
-pub(super) fn ignored_by_claude_code(rule: &Rule<'_>) -> Option<Fault> {
+pub(super) fn ignored_by_claude_code(rule: &Rule<'_>) -> Option<Finding> {
     let (tool, pattern) = rule.parts();
     let takes_patterns =
         known_tool(tool).is_some_and(|it| !matches!(canonical_tool(it), "Agent" | "Skill"));
@@ -98,9 +95,5 @@ pub(super) fn ignored_by_claude_code(rule: &Rule<'_>) -> Option<Fault> {
         tool != "WebFetch" && tool != "Bash" && pattern.is_some_and(|it| it.contains(':'));
     let fault = RuleSet::default().add(Verdict::Allow, 0, &rule.written).err();
     let fault = fault.filter(|_| takes_patterns && !tests_input)?;
-    Some(Fault::new(
-        LintKind::NotPortable,
-        "holds in Kedalio, but Claude Code ignores it",
-        fault.hint,
-    ))
+    Some(Finding(LintKind::NotPortable, RuleFault::IgnoredByClaudeCode, fault.1))
 }

@@ -13,10 +13,11 @@ use std::fmt;
 use jsonc_parser::common::Ranged;
 use serde::Serialize;
 
+use crate::error::RuleError;
 use crate::permissions::Permissions;
 use crate::rules::RuleSet;
 use crate::settings::Settings;
-use crate::{PolicyError, Verdict, pool};
+use crate::{Hint, PolicyError, RuleFault, RulesProblem, Verdict, pool, serialize_english};
 
 /// A settings file to look at.
 #[derive(Clone, Copy, Debug)]
@@ -41,9 +42,11 @@ pub struct Lint {
     /// The rule as it is written, if it is about one.
     pub rule: Option<String>,
     /// What is wrong.
-    pub message: String,
+    #[serde(serialize_with = "serialize_english")]
+    pub message: RulesProblem,
     /// What to do about it.
-    pub fix: String,
+    #[serde(serialize_with = "serialize_english")]
+    pub fix: Hint,
 }
 
 /// The sorts of [`Lint`].
@@ -102,18 +105,8 @@ struct Rule<'a> {
     text: String,
 }
 
-struct Fault {
-    kind: LintKind,
-    /// What follows the rule's name in a sentence.
-    cause: String,
-    fix: String,
-}
-
-impl Fault {
-    fn new(kind: LintKind, cause: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { kind, cause: cause.into(), fix: fix.into() }
-    }
-}
+/// What one check found about a rule.
+struct Finding(LintKind, RuleFault, Hint);
 
 impl Rule<'_> {
     /// Its tool, and its pattern if it has one.
@@ -124,8 +117,9 @@ impl Rule<'_> {
         }
     }
 
-    fn lint(&self, Fault { kind, cause, fix }: Fault) -> Lint {
-        let message = format!("the {} rule `{}` {cause}", self.list, self.written);
+    fn lint(&self, Finding(kind, fault, fix): Finding) -> Lint {
+        let message =
+            RulesProblem::FaultyRule { list: self.list, rule: self.written.clone(), fault };
         let (file, rule) = (self.file.to_owned(), Some(self.written.clone()));
         Lint { file, line: self.line, kind, rule, message, fix }
     }
@@ -133,12 +127,17 @@ impl Rule<'_> {
 
 /// Takes in the rules of one file, and reports all that does not load.
 fn read<'a>(source: LintSource<'a>, rules: &mut Vec<Rule<'a>>, found: &mut Vec<Lint>) {
-    let about_file = |line, kind, message: &str, fix: &str| {
-        let (file, message, fix) = (source.name.to_owned(), message.to_owned(), fix.to_owned());
-        Lint { file, line, kind, rule: None, message, fix }
+    let about_file = |line, kind, message, fix| Lint {
+        file: source.name.to_owned(),
+        line,
+        kind,
+        rule: None,
+        message,
+        fix,
     };
-    let invalid =
-        |line, it: PolicyError| about_file(line, LintKind::Invalid, it.message(), it.hint());
+    let invalid = |line, error: PolicyError| {
+        about_file(line, LintKind::Invalid, error.message().clone(), error.hint().clone())
+    };
     let settings = match Settings::parse(source.text) {
         Ok(settings) => settings,
         Err(error) => return found.push(invalid(error.position().map_or(1, |it| it.line), error)),
@@ -153,8 +152,8 @@ fn read<'a>(source: LintSource<'a>, rules: &mut Vec<Rule<'a>>, found: &mut Vec<L
             Ok(_) if key == "defaultMode" && is_bypass(&entry.value) => found.push(about_file(
                 line,
                 LintKind::TooBroad,
-                "the mode bypassPermissions makes Claude Code run whatever no rule restricts",
-                "remove it, and write allow rules; `kedalio rules suggest` offers some",
+                RulesProblem::BypassPermissionsMode,
+                Hint::ReplaceModeWithRules,
             )),
             Ok(_) => {}
         }
@@ -169,7 +168,7 @@ fn read<'a>(source: LintSource<'a>, rules: &mut Vec<Rule<'a>>, found: &mut Vec<L
                 Ok(()) => rules.push(rule),
                 // Claude Code has this tool on Windows, where its patterns do match.
                 Err(_) if list == Verdict::Allow && rule.parts().0 == "PowerShell" => {}
-                Err(fault) => found.push(rule.lint(Fault::new(kind, fault.cause, fault.hint))),
+                Err(RuleError(fault, fix)) => found.push(rule.lint(Finding(kind, fault, fix))),
             }
         }
     }

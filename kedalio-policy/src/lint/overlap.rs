@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::samples::{self, Trial};
-use super::{Fault, LintKind, Rule, meaning};
+use super::{Finding, LintKind, Rule, meaning};
 use crate::{Call, Verdict};
+use crate::{Hint, RuleFault, RuleLocation};
 
 pub(super) struct Overlaps<'a> {
     rules: &'a [Rule<'a>],
@@ -49,31 +50,35 @@ impl<'a> Overlaps<'a> {
         }
     }
 
-    pub(super) fn repeat(&self, number: usize) -> Option<Fault> {
+    pub(super) fn repeat(&self, number: usize) -> Option<Finding> {
         let rule = self.judged(number)?;
         let first = self.first[&(rule.list, rule.text.as_str())];
         let fix = match self.rules[first].file == rule.file {
-            true => "remove it",
-            false => "keep one of the two, unless the files serve different people or projects",
+            true => Hint::RemoveRule,
+            false => Hint::KeepOneRule,
         };
-        let cause = format!("is already {}", place(&self.rules[first], rule));
-        (first != number).then(|| Fault::new(LintKind::Repeated, cause, fix))
+        let cause = RuleFault::RepeatsRule { location: location(&self.rules[first], rule) };
+        (first != number).then(|| Finding(LintKind::Repeated, cause, fix))
     }
 
     /// A stricter rule that wins on every call.
-    pub(super) fn stricter(&self, number: usize) -> Option<Fault> {
+    pub(super) fn stricter(&self, number: usize) -> Option<Finding> {
         let rule = self.judged(number)?;
         let trials = self.lists.iter().filter(|(list, _)| *list > rule.list);
         let other =
             trials.filter_map(|(list, trial)| self.covering(*list, trial, number)).next()?;
         let other = &self.rules[other];
-        let (list, written, place) = (other.list, &other.written, place(other, rule));
-        let cause = format!("has no effect: the {list} rule `{written}` {place} always wins");
-        Some(Fault::new(LintKind::Shadowed, cause, format!("remove it, or narrow `{written}`")))
+        let (list, location, other) = (other.list, location(other, rule), other.written.clone());
+        let fix = Hint::RemoveOrNarrow { other: other.clone() };
+        Some(Finding(
+            LintKind::Shadowed,
+            RuleFault::OverriddenByRule { list, other, location },
+            fix,
+        ))
     }
 
     /// A broader rule in the same list of the same file. Of two that are equal, the first stays.
-    pub(super) fn broader(&self, number: usize) -> Option<Fault> {
+    pub(super) fn broader(&self, number: usize) -> Option<Finding> {
         let rule = self.judged(number)?;
         let others = halves_of(self.rules, number)
             .filter_map(|(file, list, bit, value)| self.halves.get(&(file, list, bit, !value)));
@@ -81,8 +86,11 @@ impl<'a> Overlaps<'a> {
             .filter_map(|trial| self.covering(rule.list, trial, number))
             .find(|other| *other < number || !self.covers(number, *other))?;
         let other = &self.rules[other];
-        let cause = format!("adds nothing to `{}` {}", other.written, place(other, rule));
-        Some(Fault::new(LintKind::Shadowed, cause, "remove it, or narrow the other"))
+        let cause = RuleFault::CoveredByRule {
+            other: other.written.clone(),
+            location: location(other, rule),
+        };
+        Some(Finding(LintKind::Shadowed, cause, Hint::RemoveOrNarrowOther))
     }
 
     fn judged(&self, number: usize) -> Option<&Rule<'a>> {
@@ -144,9 +152,10 @@ fn is_path_rule(rule: &Rule<'_>) -> bool {
     matches!(rule.parts().0, "Read" | "Edit" | "Write" | "Glob" | "Grep")
 }
 
-fn place(other: &Rule<'_>, seen_from: &Rule<'_>) -> String {
-    match other.file == seen_from.file {
-        true => format!("on line {}", other.line),
-        false => format!("on line {} of {}", other.line, other.file),
+fn location(other: &Rule<'_>, seen_from: &Rule<'_>) -> RuleLocation {
+    if other.file == seen_from.file {
+        RuleLocation::InSameFile { line: other.line }
+    } else {
+        RuleLocation::InOtherFile { line: other.line, file: other.file.to_owned() }
     }
 }

@@ -9,10 +9,11 @@ use super::wildcard::{Wildcard, collapse};
 use super::{RuleId, RuleSet};
 use crate::braces;
 use crate::effects::destination;
-use crate::error::RuleFault;
+use crate::error::RuleError;
 use crate::path::base_name;
 use crate::programs::{Arg, Grammar, Invocation, Operands, Special};
 use crate::syntax::{self, Command, Form, Joint, Piece, Word};
+use crate::{Hint, RuleFault};
 
 /// What a page or a word processor makes of a rule, and what was typed.
 const TYPOGRAPHY: [(&[char], &str); 5] = [
@@ -23,7 +24,7 @@ const TYPOGRAPHY: [(&[char], &str); 5] = [
     (&['–', '—'], "--"),
 ];
 
-pub(super) fn compile(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Result<(), RuleFault> {
+pub(super) fn compile(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Result<(), RuleError> {
     if expands(specifier) {
         let text = specifier.strip_suffix(":*").or(specifier.strip_suffix(" *"));
         rules.clauses.add(id, text.unwrap_or(specifier), text.is_some());
@@ -50,7 +51,7 @@ fn expands(specifier: &str) -> bool {
         || (specifier.contains('{') && braces::expand(specifier).is_none_or(|it| it != [specifier]))
 }
 
-fn compile_one(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Result<(), RuleFault> {
+fn compile_one(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Result<(), RuleError> {
     let is_prefix = specifier.ends_with(":*");
     let text = specifier.strip_suffix(":*").unwrap_or(specifier).replace(":* ", " * ");
     if let Some(target) = text.trim_start_matches(['1', '2', '&']).strip_prefix('>') {
@@ -73,7 +74,7 @@ fn compile_one(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Result<(), R
     for (index, (is_piped, mut source)) in commands.into_iter().enumerate() {
         if source.words.first().is_some_and(|name| name.contains(' ') && !name.contains(['/', '*']))
         {
-            return Err(RuleFault::new("quotes a whole command", "take the quotes off"));
+            return Err(RuleError(RuleFault::QuotedCommand, Hint::RemoveQuotes));
         }
         let is_last = index + 1 == count;
         source.is_prefix = is_prefix && is_last;

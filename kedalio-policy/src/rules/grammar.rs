@@ -7,7 +7,8 @@ use nom::sequence::{preceded, separated_pair};
 use nom::{IResult, Parser as _};
 
 use super::canonical_tool;
-use crate::error::RuleFault;
+use crate::error::RuleError;
+use crate::{Hint, RuleFault};
 
 /// The tools whose names a restrictive rule may spell in any case.
 pub(crate) const TOOLS: [&str; 13] = [
@@ -34,35 +35,34 @@ pub(super) struct Written<'a> {
 
 impl<'a> Written<'a> {
     /// Reads an `allow` rule, in which nothing is trimmed.
-    pub(super) fn exactly(text: &'a str) -> Result<Self, RuleFault> {
+    pub(super) fn exactly(text: &'a str) -> Result<Self, RuleError> {
         let (tool, specifier) = split(text)?;
         if tool.trim() != tool || specifier.is_some_and(|it| it.trim() != it) {
             let specifier = specifier.map(|it| format!("({})", it.trim())).unwrap_or_default();
-            let hint = format!("write `{}{specifier}`", tool.trim());
-            return Err(RuleFault::new("has stray blanks", hint));
+            let hint = Hint::WriteInstead { text: format!("{}{specifier}", tool.trim()) };
+            return Err(RuleError(RuleFault::StrayBlanks, hint));
         }
         if let Some(known) = known_tool(tool).filter(|known| *known != tool) {
-            return Err(RuleFault::new("names no tool", format!("spell it `{known}`")));
+            return Err(RuleError(RuleFault::NamesNoTool, Hint::SpellTool { tool: known }));
         }
         Self::new(tool, specifier)
     }
 
     /// Reads a restrictive rule.
-    pub(super) fn broadly(text: &'a str) -> Result<Self, RuleFault> {
+    pub(super) fn broadly(text: &'a str) -> Result<Self, RuleError> {
         let (tool, specifier) = split(text.trim())?;
         let tool = tool.trim();
         Self::new(known_tool(tool).unwrap_or(tool), specifier.map(str::trim))
     }
 
-    fn new(tool: &'a str, specifier: Option<&str>) -> Result<Self, RuleFault> {
+    fn new(tool: &'a str, specifier: Option<&str>) -> Result<Self, RuleError> {
         let is_name = |it: char| it.is_alphanumeric() || "_-.*".contains(it);
         if tool.is_empty() || !tool.trim_end_matches(":*").chars().all(is_name) {
-            let hint = "write one tool's name, as in `WebSearch`, or `Bash(…)` for a command";
-            return Err(RuleFault::new("names no tool", hint));
+            return Err(RuleError(RuleFault::NamesNoTool, Hint::WriteToolName));
         }
         if specifier.is_some_and(|it| it.is_empty() || it == ":*") {
-            let hint = format!("write `{tool}` for every use of the tool, or give a pattern");
-            return Err(RuleFault::new("has an empty pattern", hint));
+            let hint = Hint::WriteToolOrPattern { tool: tool.to_owned() };
+            return Err(RuleError(RuleFault::EmptyPattern, hint));
         }
         if specifier.is_some_and(|it| it.contains(":*,")) {
             return Err(several_patterns());
@@ -71,15 +71,15 @@ impl<'a> Written<'a> {
     }
 }
 
-fn several_patterns() -> RuleFault {
-    RuleFault::new("holds several patterns", "give each a rule of its own")
+fn several_patterns() -> RuleError {
+    RuleError(RuleFault::SeveralPatterns, Hint::SplitPatterns)
 }
 
 pub(crate) fn known_tool(name: &str) -> Option<&'static str> {
     TOOLS.into_iter().find(|known| known.eq_ignore_ascii_case(name))
 }
 
-fn split(text: &str) -> Result<(&str, Option<&str>), RuleFault> {
+fn split(text: &str) -> Result<(&str, Option<&str>), RuleError> {
     let parsed: IResult<_, _, ()> =
         (take_till(|it| it == '('), opt(preceded(char('('), rest))).parse(text);
     let Ok((_, (tool, Some(inside)))) = parsed else { return Ok((text, None)) };
@@ -95,10 +95,13 @@ fn split(text: &str) -> Result<(&str, Option<&str>), RuleFault> {
         Some((specifier, _))
             if specifier.matches('(').count() == specifier.matches(')').count() =>
         {
-            let hint = format!("write `{tool}({specifier})`, and one rule to a string");
-            Err(RuleFault::new("has text after its `)`", hint))
+            let hint = Hint::WriteOneRule { text: format!("{tool}({specifier})") };
+            Err(RuleError(RuleFault::TextAfterPattern, hint))
         }
-        _ => Err(RuleFault::new("is never closed", format!("write `{text})`"))),
+        _ => Err(RuleError(
+            RuleFault::UnclosedPattern,
+            Hint::WriteInstead { text: format!("{text})") },
+        )),
     }
 }
 

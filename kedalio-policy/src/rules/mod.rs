@@ -19,7 +19,7 @@ mod tools;
 mod wildcard;
 
 use crate::Verdict;
-use crate::error::RuleFault;
+use crate::error::RuleError;
 use crate::glob::Match;
 pub(crate) use allowed::{AllowedCommands, Spelling, tight_line};
 pub(crate) use domain::host_of;
@@ -85,7 +85,7 @@ impl RuleSet {
         list: Verdict,
         position: usize,
         text: &str,
-    ) -> Result<(), RuleFault> {
+    ) -> Result<(), RuleError> {
         let id = RuleId { list, position };
         match list {
             Verdict::Allow => self.allow(id, Written::exactly(text)?),
@@ -93,7 +93,7 @@ impl RuleSet {
         }
     }
 
-    fn allow(&mut self, id: RuleId, rule: Written<'_>) -> Result<(), RuleFault> {
+    fn allow(&mut self, id: RuleId, rule: Written<'_>) -> Result<(), RuleError> {
         match (rule.tool, rule.specifier.as_deref()) {
             ("Bash", None | Some("*")) => drop(self.any_command.get_or_insert(id)),
             ("Bash", Some(pattern)) => self.allowed.add(id, pattern),
@@ -104,7 +104,7 @@ impl RuleSet {
         Ok(())
     }
 
-    fn restrict(&mut self, id: RuleId, rule: Written<'_>) -> Result<(), RuleFault> {
+    fn restrict(&mut self, id: RuleId, rule: Written<'_>) -> Result<(), RuleError> {
         let family = match rule.tool {
             "Read" | "Glob" | "Grep" => Some(Family::Read),
             "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => Some(Family::Edit),

@@ -3,10 +3,11 @@
 use icu_normalizer::ComposingNormalizerBorrowed;
 
 use super::index::Key;
-use crate::error::RuleFault;
+use crate::error::RuleError;
 use crate::glob::{Glob, Match, has_glob};
 use crate::path::{Places, below, glob_below, names};
 use crate::programs::Kind;
+use crate::{Hint, RuleFault};
 use crate::{Visibility, braces};
 
 /// The most names in a pattern, and the deepest that a path is told apart from what is above it.
@@ -59,17 +60,16 @@ pub(crate) fn escape(path: &str) -> String {
 
 impl PathPattern {
     /// The one meaning of a pattern in an `allow` rule, or after a `!`.
-    pub(super) fn exactly(pattern: &str) -> Result<Self, RuleFault> {
+    pub(super) fn exactly(pattern: &str) -> Result<Self, RuleError> {
         if names(pattern).any(|name| name == ".." || name.starts_with('$')) {
-            let hint = "start it with `/` for the worktree, `~/` for home or `//` for the root";
-            return Err(RuleFault::new("holds a `..` or a variable", hint));
+            return Err(RuleError(RuleFault::ParentOrVariableInPath, Hint::AnchorPath));
         }
         Self::new(pattern, false)
     }
 
     /// Every meaning that a restrictive pattern may have.
-    pub(super) fn broadly(pattern: &str) -> Result<Vec<Self>, RuleFault> {
-        let too_many = || RuleFault::new("expands to too many patterns", "use fewer braces");
+    pub(super) fn broadly(pattern: &str) -> Result<Vec<Self>, RuleError> {
+        let too_many = || RuleError(RuleFault::TooManyPatterns, Hint::UseFewerBraces);
         let mut pattern =
             pattern.strip_suffix(":*").map_or(pattern.to_owned(), |it| format!("{it}*"));
         let is_home = |start: &&str| pattern.trim_start_matches('/').starts_with(start);
@@ -93,7 +93,7 @@ impl PathPattern {
         spellings.iter().map(|spelling| Self::new(spelling, true)).collect()
     }
 
-    fn new(pattern: &str, restricts: bool) -> Result<Self, RuleFault> {
+    fn new(pattern: &str, restricts: bool) -> Result<Self, RuleError> {
         let pattern = fold(pattern);
         let (mut anchor, rest, is_anchored) = match pattern.as_bytes() {
             [b'/', b'/', ..] => (Anchor::Root, &pattern[2..], true),
@@ -107,10 +107,7 @@ impl PathPattern {
                 ("..", _) if parts.pop().is_some() => {}
                 ("..", Anchor::Worktree(above)) => *above += 1,
                 ("..", _) => {
-                    return Err(RuleFault::new(
-                        "climbs out of its start",
-                        "give the path from `//`",
-                    ));
+                    return Err(RuleError(RuleFault::ClimbsOutOfStart, Hint::AnchorPathAtRoot));
                 }
                 _ => parts.push(name),
             }
@@ -131,7 +128,7 @@ impl PathPattern {
         }
         parts.dedup_by(|one, other| *one == "**" && *other == "**");
         if parts.len() >= DEPTH_MAX {
-            return Err(RuleFault::new("is too deep", "name a folder above it"));
+            return Err(RuleError(RuleFault::PatternTooDeep, Hint::NameParentFolder));
         }
         let name = |part: &str| match Glob::of_rule(part) {
             _ if part == "**" => Name::AnyDepth,
@@ -185,10 +182,10 @@ impl PathPattern {
     }
 
     /// How it gets to what is below a folder that it does not match. The path is in lower case.
-    pub(super) fn sight_below(&self, folder: &str, places: &Places<'_>) -> Visibility {
-        let Some(start) = self.start(places) else { return Visibility::Plain };
+    pub(super) fn visibility_below(&self, folder: &str, places: &Places<'_>) -> Visibility {
+        let Some(start) = self.start(places) else { return Visibility::Visible };
         let Some(rest) = below(folder, start) else {
-            return below(start, folder).map_or(Visibility::Plain, |_| Visibility::OnTheWay);
+            return below(start, folder).map_or(Visibility::Visible, |_| Visibility::NamedAncestor);
         };
         let (loops, mut named, mut crossed) = (self.loops(), 1_u128, 0);
         for name in names(rest) {
@@ -200,9 +197,9 @@ impl PathPattern {
             crossed = open & loops;
         }
         match (named, crossed) {
-            (0, 0) => Visibility::Plain,
-            (0, _) => Visibility::Crossed,
-            _ => Visibility::OnTheWay,
+            (0, 0) => Visibility::Visible,
+            (0, _) => Visibility::WildcardAncestor,
+            _ => Visibility::NamedAncestor,
         }
     }
 

@@ -8,10 +8,11 @@ use super::index::{Index, Key, REPEATS_MAX};
 use super::path_pattern::{self, Anchor, Depths, PathPattern, keys_of};
 use super::{Hit, RuleId, Strictest};
 use crate::effects::{Access, Origin};
-use crate::error::RuleFault;
+use crate::error::RuleError;
 use crate::glob::Match;
 use crate::path::Places;
 use crate::programs::Kind;
+use crate::{Hint, RuleFault};
 use crate::{Verdict, Visibility};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +98,7 @@ impl PathRules {
         id: RuleId,
         family: Family,
         pattern: &str,
-    ) -> Result<(), RuleFault> {
+    ) -> Result<(), RuleError> {
         if !self.except(id, family, pattern)? {
             insert(
                 &mut self.allowed,
@@ -112,7 +113,7 @@ impl PathRules {
         id: RuleId,
         family: Family,
         pattern: &str,
-    ) -> Result<(), RuleFault> {
+    ) -> Result<(), RuleError> {
         if !self.except(id, family, pattern)? {
             for pattern in PathPattern::broadly(pattern)? {
                 insert(&mut self.restricted, Entry { id, family, pattern });
@@ -126,10 +127,10 @@ impl PathRules {
     }
 
     /// Takes in a pattern if it starts with `!`. As in Claude Code, `!/p` and `!~/p` cancel nothing.
-    fn except(&mut self, id: RuleId, family: Family, pattern: &str) -> Result<bool, RuleFault> {
+    fn except(&mut self, id: RuleId, family: Family, pattern: &str) -> Result<bool, RuleError> {
         let Some(pattern) = pattern.strip_prefix('!') else { return Ok(false) };
         if pattern.is_empty() {
-            return Err(RuleFault::new("has an empty pattern", "name a path after the `!`"));
+            return Err(RuleError(RuleFault::EmptyPattern, Hint::NameExceptedPath));
         }
         if !pattern.starts_with(['/', '~']) {
             self.exceptions.push(Entry { id, family, pattern: PathPattern::exactly(pattern)? });
@@ -151,14 +152,14 @@ impl PathRules {
     }
 
     /// What the `Read` denies hide of a target outside the worktree.
-    pub(crate) fn sight(&self, target: &Target<'_>) -> Visibility {
+    pub(crate) fn visibility(&self, target: &Target<'_>) -> Visibility {
         let Folded { path, places, .. } = target.folded();
         let outside = self.read_denials().filter(|it| it.pattern.anchor != Anchor::Worktree(0));
-        let sight = |entry: &Entry| match depths(entry, target).sure {
-            0 => entry.pattern.sight_below(path, places),
+        let visibility = |entry: &Entry| match depths(entry, target).sure {
+            0 => entry.pattern.visibility_below(path, places),
             _ => Visibility::Hidden,
         };
-        outside.map(sight).max().unwrap_or(Visibility::Plain)
+        outside.map(visibility).max().unwrap_or(Visibility::Visible)
     }
 
     /// The rule that allows an access. `Edit` allows reading too.

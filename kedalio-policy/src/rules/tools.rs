@@ -8,8 +8,9 @@ use super::wildcard::Wildcard;
 use super::{Hit, RuleId, Strictest};
 use crate::Call;
 use crate::effects::Tool;
-use crate::error::RuleFault;
+use crate::error::RuleError;
 use crate::glob::Match;
+use crate::{Hint, RuleFault};
 
 /// The name under which rules know a tool.
 pub(crate) fn canonical_tool(name: &str) -> &str {
@@ -98,20 +99,20 @@ impl ToolRules {
         id: RuleId,
         tool: &str,
         specifier: Option<&str>,
-    ) -> Result<(), RuleFault> {
+    ) -> Result<(), RuleError> {
         if tool.contains('*')
             && server_of(tool).is_none_or(|it| it.len() == tool.len() || it.contains('*'))
         {
-            let hint = "name each tool, or one server's tools as `mcp__server__*`";
-            return Err(RuleFault::new("has a wildcard in its tool's name", hint));
+            return Err(RuleError(RuleFault::WildcardInToolName, Hint::NameEachTool));
         }
         let test = match (tool, specifier) {
             (_, None) | ("WebFetch" | "WebSearch" | "Skill" | "Agent", Some("*")) => Test::Always,
             ("Write" | "MultiEdit" | "NotebookEdit" | "Glob" | "Grep", Some(pattern)) => {
                 let family = if tool.starts_with('G') { "Read" } else { "Edit" };
-                let fault =
-                    RuleFault::new("matches nothing", format!("write `{family}({pattern})`"));
-                (pattern == "*").then_some(Test::InWorktree).ok_or(fault)?
+                let hint = Hint::WriteInstead { text: format!("{family}({pattern})") };
+                (pattern == "*")
+                    .then_some(Test::InWorktree)
+                    .ok_or(RuleError(RuleFault::MatchesNothing, hint))?
             }
             ("WebFetch", Some(pattern)) => {
                 let domain = pattern.strip_prefix("domain:").and_then(Domain::exactly);
@@ -124,18 +125,12 @@ impl ToolRules {
                 if let Some(start) = name.strip_suffix(":*") {
                     insert(&mut self.allowed, id, tool, Test::Skill(Wildcard::new(start)));
                 } else if prefix.is_none() && name.contains(['*', ' ']) {
-                    return Err(RuleFault::new(
-                        "matches nothing",
-                        "name the skill alone, or end in ` *`",
-                    ));
+                    return Err(RuleError(RuleFault::MatchesNothing, Hint::NameSkill));
                 }
                 Test::Skill(Wildcard::new(prefix.as_deref().unwrap_or(name)))
             }
             _ => {
-                return Err(RuleFault::new(
-                    "matches nothing",
-                    "remove it, since its tool takes no pattern",
-                ));
+                return Err(RuleError(RuleFault::MatchesNothing, Hint::RemoveUnusedPattern));
             }
         };
         insert(&mut self.allowed, id, tool, test);
@@ -147,7 +142,7 @@ impl ToolRules {
         id: RuleId,
         tool: &str,
         specifier: Option<&str>,
-    ) -> Result<(), RuleFault> {
+    ) -> Result<(), RuleError> {
         let open = |pattern: &str| {
             let start = pattern.strip_suffix(":*").or(pattern.strip_suffix(" *"));
             start.map_or(pattern.to_owned(), |start| format!("{start}*"))
@@ -170,9 +165,8 @@ impl ToolRules {
                 Test::Input("command".to_owned(), Wildcard::new(&open(it)))
             }
             _ => {
-                let hint =
-                    format!("write `{tool}` alone, or test one input as `{tool}(name:value)`");
-                return Err(RuleFault::new("has a pattern that its tool does not take", hint));
+                let hint = Hint::WriteToolOrInputTest { tool: tool.to_owned() };
+                return Err(RuleError(RuleFault::UnsupportedPattern, hint));
             }
         };
         self.restricts_shell |= tool == "Bash" || tool.contains('*');
@@ -186,9 +180,9 @@ impl ToolRules {
         tool: &str,
         key: &str,
         value: &str,
-    ) -> Result<(), RuleFault> {
+    ) -> Result<(), RuleError> {
         if tool.contains('*') && !tool.starts_with("mcp__") {
-            return Err(RuleFault::new("has both a wildcard name and a pattern", "name one tool"));
+            return Err(RuleError(RuleFault::WildcardToolWithPattern, Hint::NameOneTool));
         }
         if (tool, key) == ("WebFetch", "domain") {
             return Domain::broadly(value).map(drop).ok_or_else(not_a_domain);
@@ -256,8 +250,8 @@ impl Test {
     }
 }
 
-fn not_a_domain() -> RuleFault {
-    RuleFault::new("names no host", "write it as `WebFetch(domain:example.com)`")
+fn not_a_domain() -> RuleError {
+    RuleError(RuleFault::NamesNoHost, Hint::WriteDomain)
 }
 
 /// `mcp__server`, for the name of a server or of one of its tools.

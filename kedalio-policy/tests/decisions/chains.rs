@@ -8,7 +8,7 @@ use crate::{call, chain, check, guarded, local};
 /// The reasons behind a verdict, each as `part | level | rule | text`.
 #[track_caller]
 fn explains(chain: &Chain, command: &str, expected: &[&str]) {
-    let show = |Reason { part, level, rule, text }| {
+    let show = |Reason { part, level, rule, text, .. }| {
         let level = level.map_or("-".to_owned(), |level: usize| level.to_string());
         format!("{part} | {level} | {} | {text}", rule.unwrap_or("-".to_owned()))
     };

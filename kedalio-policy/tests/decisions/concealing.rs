@@ -6,12 +6,12 @@ use crate::{chain, guarded};
 /// Each line is a sight, and the paths that have it.
 #[track_caller]
 fn check(chain: &Chain, table: &str) {
-    let sent = serde_json::to_string(&chain.concealment()).expect("it is JSON");
-    let concealment: HiddenPaths = serde_json::from_str(&sent).expect("it loads back");
+    let sent = serde_json::to_string(&chain.hidden_paths()).expect("it is JSON");
+    let hidden_paths: HiddenPaths = serde_json::from_str(&sent).expect("it loads back");
     for (expected, paths) in table.lines().filter_map(|line| line.trim().split_once(' ')) {
         for path in paths.split_whitespace() {
-            let sight: Visibility = concealment.sight(path, &guarded());
-            assert_eq!(format!("{sight:?}"), expected, "{path}");
+            let visibility: Visibility = hidden_paths.visibility(path, &guarded());
+            assert_eq!(format!("{visibility:?}"), expected, "{path}");
         }
     }
 }

@@ -43,7 +43,11 @@ fn a_command_may_nest_as_deeply_as_the_limit_and_no_deeper() {
         is_refused(&nested(NESTING_MAX + 1), "call_too_deep");
     }
     for open in ["(", "$(", "${a:-", "$((", "a=($("] {
-        assert_eq!(Call::bash(open.repeat(100_000)).validate(), Err(CallError::TooDeep), "{open}");
+        assert_eq!(
+            Call::bash(open.repeat(100_000)).validate(),
+            Err(CallError::CallTooDeep),
+            "{open}"
+        );
     }
 }
 

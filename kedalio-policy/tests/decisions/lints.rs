@@ -137,6 +137,6 @@ fn every_fault_of_every_file_is_reported_with_its_line() {
         "local:2 invalid",
     ];
     assert_eq!(places, expected);
-    assert_eq!(found[0].fix, "write `Bash(a)`");
-    assert!(found[2].message.contains("on line 6 of user"), "{}", found[2].message);
+    assert_eq!(found[0].fix.to_string(), "write `Bash(a)`");
+    assert!(found[2].message.to_string().contains("on line 6 of user"), "{}", found[2].message);
 }

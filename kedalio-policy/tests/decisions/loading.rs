@@ -86,7 +86,7 @@ fn a_rule_with_no_meaning_fails_if_it_restricts_and_warns_if_it_allows() {
         let error = Delegation::from_lists([], [rule], []).expect_err(rule);
         assert!(error.to_string().starts_with(&format!("the ask rule `{rule}` ")), "{error}");
         let allowing = Delegation::from_lists([rule], [], []).expect(rule);
-        assert_eq!(allowing.warnings()[0].rule.as_deref(), Some(rule));
+        assert_eq!(allowing.warnings()[0].rule(), Some(rule));
     }
 }
 
