@@ -1,13 +1,11 @@
 //! The five limits of a run and its subtree.
 
-
-
 use serde::{Deserialize, Serialize};
 
-use crate::text_form::display_as_json_name;
-use crate::refusal::ensure;
 use crate::limits::{AGENTS_MAX, DEPTH_MAX};
-use crate::{Amount, InvalidInput, DurationSpec, Refusal, Timestamp, Usd};
+use crate::refusal::ensure;
+use crate::text_form::display_as_json_name;
+use crate::{Amount, DurationSpec, InvalidInput, Refusal, Timestamp, Usd};
 
 /// The limits that hold over a run and everything below it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,8 +54,8 @@ impl BudgetSpec {
     /// Refuses figures that no run could have.
     pub fn validate(&self) -> Result<(), Refusal> {
         if let Some(cost) = self.cost {
-ensure!(cost.within_max(Amount::BudgetCost)? > Usd::ZERO, InvalidInput::ZeroBudget);
-}
+            ensure!(cost.within_max(Amount::BudgetCost)? > Usd::ZERO, InvalidInput::ZeroBudget);
+        }
         let counts = [
             (Limit::Depth, self.depth, DEPTH_MAX),
             (Limit::Concurrent, self.concurrent, AGENTS_MAX),
@@ -65,7 +63,7 @@ ensure!(cost.within_max(Amount::BudgetCost)? > Usd::ZERO, InvalidInput::ZeroBudg
         ];
         for (limit, count, max) in counts {
             let is_in_range = count.is_none_or(|count| (1..=max).contains(&count));
-ensure!(is_in_range, InvalidInput::BudgetCountOutOfRange { limit, max });
+            ensure!(is_in_range, InvalidInput::BudgetCountOutOfRange { limit, max });
         }
         Ok(())
     }

@@ -80,7 +80,11 @@ const CLAUDE_CODE: EngineInfo = EngineInfo {
     ],
     accounts: &[
         EnvAccount { name: "anthropic-api-key", variable: "ANTHROPIC_API_KEY", metered: true },
-        EnvAccount { name: "claude-subscription", variable: "CLAUDE_CODE_OAUTH_TOKEN", metered: false },
+        EnvAccount {
+            name: "claude-subscription",
+            variable: "CLAUDE_CODE_OAUTH_TOKEN",
+            metered: false,
+        },
     ],
     may_be_regional: true,
 };

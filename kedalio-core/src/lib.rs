@@ -61,15 +61,17 @@ pub use budget::{Budget, BudgetSpec, Limit};
 pub use digest::Digest;
 pub use duration::DurationSpec;
 pub use engine::{DataClass, Engine, EngineConfig, EngineInfo, EngineSelector, EnvAccount};
-pub use id::{Actor, FollowUpId, BRANCH_PREFIX, RequestId, RunId, TeamId};
+pub use id::{Actor, BRANCH_PREFIX, FollowUpId, RequestId, RunId, TeamId};
 pub use kedalio_policy::*;
 pub use money::Usd;
-pub use refusal::{Amount, EngineRefusal, Forbidden, InvalidInput, Refusal, RefusalKind, Remaining};
+pub use refusal::{
+    Amount, EngineRefusal, Forbidden, InvalidInput, Refusal, RefusalKind, Remaining,
+};
 pub use team::{
     Answer, Awaited, CallLocation, Cause, ChildSpec, Command, Escalation, Event, EventKind,
-    Extension, FollowUp, FollowUpState, Governance, Handled, HostObstacle, HostRun, InboxEntry, Inconsistency, RunPart,
-    MessageBody, Outcome, Passkey, RefUpdate, Reply, Request, RequestState, Resolution, Ruling,
-    RunState, RunView, Team, TeamConfig, TeamSpec, TeamView, ToolCall,
+    Extension, FollowUp, FollowUpState, Governance, Handled, HostObstacle, HostRun, InboxEntry,
+    Inconsistency, MessageBody, Outcome, Passkey, RefUpdate, Reply, Request, RequestState,
+    Resolution, Ruling, RunPart, RunState, RunView, Team, TeamConfig, TeamSpec, TeamView, ToolCall,
 };
 
 /// An instant, always given by the caller.

@@ -57,14 +57,14 @@ impl Usd {
             && bare.bytes().all(|byte| byte == b',' || byte.is_ascii_digit())
         {
             let (text, whole, fraction) = (quoted(typed), whole.into(), fraction.into());
-return Err(InvalidInput::AmountAmbiguous { text, whole, fraction }.into());
+            return Err(InvalidInput::AmountAmbiguous { text, whole, fraction }.into());
         }
         let zero = if bare.starts_with(['.', ',']) { "0" } else { "" };
         parse(&format!("{zero}{}", bare.replacen(',', ".", 1)), typed)
     }
 
     pub(crate) fn within_max(self, what: Amount) -> Result<Self, Refusal> {
-ensure!(self <= Self::MAX, InvalidInput::AmountTooLarge { what, max: Self::MAX });
+        ensure!(self <= Self::MAX, InvalidInput::AmountTooLarge { what, max: Self::MAX });
         Ok(self)
     }
 }
@@ -74,7 +74,7 @@ fn parse(text: &str, shown: &str) -> Result<Usd, Refusal> {
     let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
     let is_plain = is_digits(whole) && is_digits(fraction);
-ensure!(is_plain, InvalidInput::AmountNotDigits { text: quoted(shown) });
+    ensure!(is_plain, InvalidInput::AmountNotDigits { text: quoted(shown) });
     let fraction = fraction.trim_end_matches('0');
     ensure!(fraction.len() <= DECIMALS, InvalidInput::AmountTooPrecise { text: quoted(shown) });
     let whole = whole.parse().map_err(|_| InvalidInput::AmountOverflows { text: quoted(shown) })?;

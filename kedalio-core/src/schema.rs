@@ -63,8 +63,7 @@ string_schemas! {
     Label { "pattern": format!("[^{BLANK}]") }
     /// A key, an id or a name that the caller chooses
     Name { "pattern": format!("^[^{CONTROL}]+$"), "maxLength": NAME_BYTES_MAX }
-    /// A path that starts with `/`
-    AbsolutePath { "pattern": "^/" }
+
     /// A commit's full hash
     CommitHash { "pattern": "^[0-9a-fA-F]{40}([0-9a-fA-F]{24})?$" }
     /// A name that git takes for a branch

@@ -1,5 +1,6 @@
 //! Fixtures and scripted models for tests, benchmarks and examples.
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
+pub mod simulator;
 pub mod team;
 pub mod time;

@@ -214,7 +214,8 @@ impl World {
 
     #[track_caller]
     pub fn call_at(&mut self, run: &RunId, call: Call, location: Value) -> Ruling {
-        let call = ToolCall { context: from_json(location), ..ToolCall::new(self.fresh_id(), call) };
+        let call =
+            ToolCall { context: from_json(location), ..ToolCall::new(self.fresh_id(), call) };
         self.try_call(run, call).unwrap()
     }
 

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use petgraph::algo::astar;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-
 use super::{Assignment, AssignmentId, TriggerEvent, When};
 use crate::{InvalidInput, Refusal, Team};
 
@@ -28,7 +27,7 @@ pub fn check_chain<'a>(
     let (from, goal) = (node(&mut graph, after), node(&mut graph, new));
     let Some((_, path)) = astar(&graph, from, |it| it == goal, |_| 1, |_| 0) else { return Ok(()) };
     let cycle = [new].into_iter().chain(path.into_iter().map(|node| graph[node]));
-Err(InvalidInput::AssignmentCycle { cycle: cycle.map(ToString::to_string).collect() }.into())
+    Err(InvalidInput::AssignmentCycle { cycle: cycle.map(ToString::to_string).collect() }.into())
 }
 
 impl Assignment {

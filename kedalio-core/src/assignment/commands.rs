@@ -1,11 +1,11 @@
 //! What the owner, a trigger and the caller's starter ask of an assignment.
 
-use crate::refusal::ensure;
 use super::{
     Assignment, AssignmentEvent, AssignmentEventKind, AssignmentState, Day, Firing, FiringState,
     Origin, SkipReason, Step, TriggerEvent, When,
 };
 use crate::limits::WAITING_FIRINGS_MAX;
+use crate::refusal::ensure;
 use crate::time::Zone;
 use crate::validate::{Field, check_name};
 use crate::{InvalidInput, Refusal, Team, TeamId, Timestamp};
@@ -105,8 +105,8 @@ impl Assignment {
     /// Takes note of a `team` that has changed, given its `firing` as it was last stored.
     pub fn sync_firing(&mut self, now: Timestamp, firing: &Firing, team: &Team) -> Handled {
         let is_own = firing.assignment == self.id && firing.team.as_ref() == Some(team.id());
-let (assignment, id) = (self.id.clone(), team.id().clone());
-ensure!(is_own, InvalidInput::OtherAssignmentsTeam { assignment, team: id });
+        let (assignment, id) = (self.id.clone(), team.id().clone());
+        ensure!(is_own, InvalidInput::OtherAssignmentsTeam { assignment, team: id });
         let changed = firing.following(team);
         if changed == *firing {
             return Ok(Vec::new());
@@ -128,14 +128,16 @@ ensure!(is_own, InvalidInput::OtherAssignmentsTeam { assignment, team: id });
 
     fn check_open(&self) -> Result<(), Refusal> {
         match self.state {
-            AssignmentState::Closed => Err(Refusal::AssignmentClosed { assignment: self.id.clone() }),
+            AssignmentState::Closed => {
+                Err(Refusal::AssignmentClosed { assignment: self.id.clone() })
+            }
             _ => Ok(()),
         }
     }
 
     fn check_room(&self) -> Result<(), Refusal> {
         let max = WAITING_FIRINGS_MAX;
-ensure!(self.waiting.len() < max, Refusal::QueueFull { assignment: self.id.clone(), max });
+        ensure!(self.waiting.len() < max, Refusal::QueueFull { assignment: self.id.clone(), max });
         Ok(())
     }
 }

@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text_form::display_as_json_name;
 use super::AssignmentId;
 use crate::limits::OUTSIDE_DATA_BYTES_MAX;
-use crate::{Outcome,  Team, TeamId, Timestamp, Usd};
+use crate::text_form::display_as_json_name;
+use crate::{Outcome, Team, TeamId, Timestamp, Usd};
 
 /// One due time or event, and what came of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -169,8 +169,6 @@ impl Firing {
         Self { state: FiringState::Skipped, reason: Some(reason), detail: None, ..self }
     }
 }
-
-
 
 impl TriggerEvent {
     /// Its data, cut to what a brief can hold.

@@ -45,7 +45,7 @@ pub use self::firing::{Firing, FiringState, Origin, SkipReason, TriggerEvent};
 pub use self::id::AssignmentId;
 pub use self::plan::{Audience, Plan};
 pub use self::view::{AssignmentState, AssignmentView};
-pub use self::when::{Group, Webhook,  When};
+pub use self::when::{Group, Webhook, When};
 use crate::time::Zone;
 use crate::{Refusal, TeamId, Timestamp, Usd};
 

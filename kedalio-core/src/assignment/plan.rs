@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::refusal::ensure;
 use super::{Firing, SkipReason, When};
 use crate::limits::ASSIGNMENT_TEXT_BYTES_MAX;
+use crate::refusal::ensure;
 use crate::validate::{Field, check_filled, check_name};
-use crate::{InvalidInput, BudgetSpec, Delegation, Digest, DurationSpec, Engine, Refusal, Timestamp, Usd};
+use crate::{
+    BudgetSpec, Delegation, Digest, DurationSpec, Engine, InvalidInput, Refusal, Timestamp, Usd,
+};
 
 const GRACE: DurationSpec = DurationSpec::minutes(60);
 const OWNER_ANSWER_WITHIN: DurationSpec = DurationSpec::minutes(60);
@@ -118,8 +120,8 @@ impl Plan {
     pub(super) fn validate(&self) -> Result<(), Refusal> {
         check_filled(Field::Brief, &self.brief)?;
         let bytes = self.brief.len() + self.produces.as_ref().map_or(0, String::len);
-let max = ASSIGNMENT_TEXT_BYTES_MAX;
-ensure!(bytes <= max, InvalidInput::PlanTooLong { max: max / 1024 });
+        let max = ASSIGNMENT_TEXT_BYTES_MAX;
+        ensure!(bytes <= max, InvalidInput::PlanTooLong { max: max / 1024 });
         check_name(Field::ProjectName, &self.project)?;
         for name in [&self.account, &self.model, &self.host].into_iter().flatten() {
             check_name(Field::AccountModelOrHostName, name)?;
@@ -129,7 +131,7 @@ ensure!(bytes <= max, InvalidInput::PlanTooLong { max: max / 1024 });
         }
         self.budget.validate()?;
         let (cap, cost) = (self.daily_cap, self.team_cost());
-ensure!(cap >= cost, InvalidInput::DailyCapTooLow { cap, cost });
+        ensure!(cap >= cost, InvalidInput::DailyCapTooLow { cap, cost });
         Ok(())
     }
 }

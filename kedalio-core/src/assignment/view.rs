@@ -1,11 +1,9 @@
 //! An assignment as others see it.
 
-
-
 use serde::{Deserialize, Serialize};
 
-use crate::text_form::display_as_json_name;
 use super::{Assignment, AssignmentId, Firing, Group, Plan};
+use crate::text_form::display_as_json_name;
 use crate::{Timestamp, Usd};
 
 /// Where an assignment stands.

@@ -1,6 +1,5 @@
 //! When an assignment falls due, and that in words.
 
-
 use serde::{Deserialize, Serialize};
 
 use super::AssignmentId;
@@ -50,8 +49,6 @@ pub enum Group {
     OnEvent,
 }
 
-
-
 impl When {
     /// The name of its kind, which is its key in JSON.
     pub fn kind(&self) -> &'static str {
@@ -74,10 +71,19 @@ impl When {
     }
 
     /// Its next `count` times. An event has none, and what will never come is refused.
-    pub fn next_times(&self, now: Timestamp, zone: &Zone, count: usize) -> Result<Vec<Timestamp>, Refusal> {
+    pub fn next_times(
+        &self,
+        now: Timestamp,
+        zone: &Zone,
+        count: usize,
+    ) -> Result<Vec<Timestamp>, Refusal> {
         match self {
             Self::Cron { cron } if cron.next_after(zone, now).is_none() => {
-                Err(InvalidInput::ScheduleNeverDue { cron: cron.to_string(), zone: zone.to_string() }.into())
+                Err(InvalidInput::ScheduleNeverDue {
+                    cron: cron.to_string(),
+                    zone: zone.to_string(),
+                }
+                .into())
             }
             Self::Cron { cron } => Ok(cron.times_after(zone, now).take(count).collect()),
             &Self::At { at } if at <= now => Err(InvalidInput::DueDateInPast { at }.into()),

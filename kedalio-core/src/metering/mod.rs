@@ -23,5 +23,5 @@ mod size;
 
 pub use self::cost_bound::{Caching, CostBound, OUTPUT_TOKENS_MAX, OUTPUT_TOKENS_MIN};
 pub use self::price::{LongContext, Price, Rates, Usage};
-pub use self::size::{Bound, Piece, Prompt, Size, Sizes};
 pub use self::running_total::{Reading, RunningTotal};
+pub use self::size::{Bound, Piece, Prompt, Size, Sizes};

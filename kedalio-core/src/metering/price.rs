@@ -138,8 +138,8 @@ impl Price {
         let all_rates = [Some(self.rates), self.long_context.map(|it| it.rates)];
         let rates = all_rates.into_iter().flatten().flat_map(|rates| rates.all());
         let highest = rates.chain(self.search).max();
-ensure!(highest <= Some(RATE_MAX), InvalidInput::RateTooHigh { max: RATE_MAX });
-ensure!(self.context_window != Some(0), InvalidInput::ZeroContextWindow);
+        ensure!(highest <= Some(RATE_MAX), InvalidInput::RateTooHigh { max: RATE_MAX });
+        ensure!(self.context_window != Some(0), InvalidInput::ZeroContextWindow);
         Ok(())
     }
 

@@ -52,6 +52,7 @@ impl Reading {
             searches: now.searches.checked_sub(before.searches)?,
             is_regional: now.is_regional,
         };
-        (self.cost >= previous.cost).then(|| Self { usage, cost: self.cost.saturating_sub(previous.cost) })
+        (self.cost >= previous.cost)
+            .then(|| Self { usage, cost: self.cost.saturating_sub(previous.cost) })
     }
 }

@@ -1,11 +1,9 @@
 //! Who may see a run, and who may act on it.
 
-use crate::refusal::ensure;
 use super::Team;
 use super::run::Run;
-use crate::{Forbidden, Actor, Refusal, RequestId, RunId, Timestamp};
-
-
+use crate::refusal::ensure;
+use crate::{Actor, Forbidden, Refusal, RequestId, RunId, Timestamp};
 
 impl Team {
     /// The owner sees every run, and a run sees its own subtree.
@@ -14,7 +12,7 @@ impl Team {
         let viewer = self.tree.get(viewer).map_err(|_| Forbidden::OutsideSubtree)?;
         let mut lineage = self.tree.lineage(self.tree.get(run)?);
         ensure!(lineage.any(|run| run.id == viewer.id), Forbidden::OutsideSubtree);
-Ok(())
+        Ok(())
     }
 
     /// A request is seen by those who see the run that asks.
@@ -28,7 +26,7 @@ Ok(())
         self.may_see(actor, run)?;
         let is_ancestor = matches!(actor, Actor::Run(other) if other != run);
         let is_hosted = self.tree[run].is_hosted();
-ensure!(!(is_ancestor && is_hosted), Forbidden::OnlyHostActs);
+        ensure!(!(is_ancestor && is_hosted), Forbidden::OnlyHostActs);
         Ok(())
     }
 
@@ -47,7 +45,7 @@ ensure!(!(is_ancestor && is_hosted), Forbidden::OnlyHostActs);
     pub fn may_read_secrets(&self, host: &str, run: &RunId) -> Result<(), Refusal> {
         self.check_host(self.tree.get(run)?, host)?;
         ensure!(self.host.is_some(), Forbidden::ClaimFirst);
-Ok(())
+        Ok(())
     }
 
     /// The run behind an actor; none for the owner.

@@ -47,7 +47,13 @@ pub enum Command {
     /// Reserves a model call's worst case, at the highest output limit that the run can afford.
     /// [`Team::held`](super::Team::held) then tells the amount, and [`CostBound::output_within`] the
     /// limit.
-    HoldCall { run: RunId, id: String, #[serde(rename = "demand")] bound: CostBound, price: Box<Price> },
+    HoldCall {
+        run: RunId,
+        id: String,
+        #[serde(rename = "demand")]
+        bound: CostBound,
+        price: Box<Price>,
+    },
     /// Says that the run's subscription is at its usage limit: it waits `until` that resets.
     AwaitReset { run: RunId, until: Timestamp },
     /// Books a cost, and settles the hold of the same `id`. It is never refused for lack of money.
@@ -65,11 +71,11 @@ pub enum Command {
     MarkRead { run: RunId, through: u64 },
     /// Makes the run wait, unless it has mail or nobody is left who could write to it.
     #[serde(rename = "await_mail")]
-AwaitMessage { run: RunId },
+    AwaitMessage { run: RunId },
     /// Ends the agent's turn: it goes on if it has mail, waits if runs below it are live, and
     /// is otherwise done.
     #[serde(rename = "rest")]
-EndTurn { run: RunId, summary: Option<String> },
+    EndTurn { run: RunId, summary: Option<String> },
     /// Ends the run as done, failed or out of budget. Its children go on.
     Finish { run: RunId, outcome: Outcome, summary: Option<String> },
     /// Has the run resumed `at` that time with a new brief. What its subtree leaves unspent stays

@@ -4,11 +4,11 @@
 //! money and tells its parent; for a hosted run it waits until the host has ended its processes
 //! and saved its work.
 
-use crate::refusal::ensure;
 use super::run::{Phase, Run};
 use super::{Awaited, EventKind, FollowUpState, MessageBody, Outcome, Step};
+use crate::refusal::ensure;
 use crate::validate::{Field, check_text};
-use crate::{InvalidInput, Actor, Limit, Refusal, RunId};
+use crate::{Actor, InvalidInput, Limit, Refusal, RunId};
 
 impl Step<'_> {
     pub(super) fn end_turn(&mut self, id: RunId, summary: Option<String>) -> Result<(), Refusal> {
@@ -34,8 +34,9 @@ impl Step<'_> {
     ) -> Result<(), Refusal> {
         let run = self.team.tree.get(&id)?;
         check_summary(summary.as_deref())?;
-        let is_own_choice = matches!(outcome, Outcome::Done | Outcome::Failed | Outcome::OutOfBudget);
-ensure!(is_own_choice, InvalidInput::BadFinishOutcome);
+        let is_own_choice =
+            matches!(outcome, Outcome::Done | Outcome::Failed | Outcome::OutOfBudget);
+        ensure!(is_own_choice, InvalidInput::BadFinishOutcome);
         if run.outcome() != Some(outcome) {
             run.acting(self.now)?;
             if outcome == Outcome::OutOfBudget {

@@ -28,7 +28,11 @@ pub struct Event {
 #[allow(missing_docs, reason = "each variant's text covers its fields")]
 pub enum EventKind {
     /// The first event of every team. Its lead's start follows.
-    TeamStarted { #[serde(rename = "charter")] config: TeamConfig, governance: Governance },
+    TeamStarted {
+        #[serde(rename = "charter")]
+        config: TeamConfig,
+        governance: Governance,
+    },
     /// What stands above the team changed.
     Governed { governance: Governance },
     /// A run joined the tree.
@@ -36,7 +40,8 @@ pub enum EventKind {
         run: RunId,
         parent: Option<RunId>,
         brief: String,
-        #[serde(rename = "seat")] engine_config: EngineConfig,
+        #[serde(rename = "seat")]
+        engine_config: EngineConfig,
         budget: Budget,
         delegation: Option<Delegation>,
         context: Box<Context>,
@@ -50,7 +55,7 @@ pub enum EventKind {
     HostLost { host: String },
     /// A host that was lost has returned, and saved the run's work up to `commit`.
     #[serde(rename = "salvaged")]
-WorkRecovered { run: RunId, commit: Option<String>, problem: Option<String> },
+    WorkRecovered { run: RunId, commit: Option<String>, problem: Option<String> },
     /// The run began to wait.
     Waiting { run: RunId, awaits: Awaited },
     /// The run works again.
@@ -74,36 +79,60 @@ WorkRecovered { run: RunId, commit: Option<String>, problem: Option<String> },
     Exhausted { run: RunId, limit: Limit },
     /// The run's limits changed.
     #[serde(rename = "rebudgeted")]
-BudgetChanged { run: RunId, budget: Budget },
+    BudgetChanged { run: RunId, budget: Budget },
     /// Money was reserved.
     Held { run: RunId, id: String, max: Usd },
     /// The run's open holds were a dead engine's, and are booked in full as estimates.
     #[serde(rename = "holds_presumed")]
-HoldsBooked { run: RunId },
+    HoldsBooked { run: RunId },
     /// The run's subscription is at its usage limit, and it waits `until` that resets: news for
     /// the owner.
     UsageLimited { run: RunId, until: Timestamp },
     /// A cost was booked, in place of any hold of the same id.
     Spent { run: RunId, id: String, cost: Usd, estimate: bool },
     /// Mail reached the run's inbox.
-    Delivered { run: RunId, #[serde(rename = "letter")] body: MessageBody },
+    Delivered {
+        run: RunId,
+        #[serde(rename = "letter")]
+        body: MessageBody,
+    },
     /// Mail left the run's inbox. The numbers ascend.
     #[serde(rename = "mail_taken")]
-MessagesRemoved { run: RunId, numbers: Vec<u64> },
+    MessagesRemoved { run: RunId, numbers: Vec<u64> },
     /// A call began to wait for an answer. Its first holder follows.
     RequestOpened { request: Box<Request>, content: Digest },
     /// A request has a new holder, until `due`.
     #[serde(rename = "request_held")]
-RequestEscalated { request: RequestId, #[serde(rename = "handover")] escalation: Escalation, due: Option<Timestamp> },
+    RequestEscalated {
+        request: RequestId,
+        #[serde(rename = "handover")]
+        escalation: Escalation,
+        due: Option<Timestamp>,
+    },
     /// A change of rules made a pending request serious.
     RequestTurnedSerious { request: RequestId, reasons: Vec<Reason> },
     /// A request ended.
-    RequestClosed { request: RequestId, #[serde(rename = "closing")] resolution: Resolution },
+    RequestClosed {
+        request: RequestId,
+        #[serde(rename = "closing")]
+        resolution: Resolution,
+    },
     /// The run may repeat the call `fingerprint` until it ends, because of `request`.
-    Granted { run: RunId, #[serde(rename = "same")] fingerprint: Digest, request: RequestId },
+    Granted {
+        run: RunId,
+        #[serde(rename = "same")]
+        fingerprint: Digest,
+        request: RequestId,
+    },
     /// An approved push arrived, so the same updates would ask again.
     ApprovalUsed { run: RunId, updates: Vec<RefUpdate> },
     /// The call `fingerprint` is denied to the run `until` then, because of `request`.
     #[serde(rename = "barred")]
-CooldownStarted { run: RunId, #[serde(rename = "same")] fingerprint: Digest, request: RequestId, until: Timestamp },
+    CooldownStarted {
+        run: RunId,
+        #[serde(rename = "same")]
+        fingerprint: Digest,
+        request: RequestId,
+        until: Timestamp,
+    },
 }

@@ -1,7 +1,5 @@
 //! Later work that an agent sets for itself.
 
-
-
 use serde::{Deserialize, Serialize};
 
 use crate::text_form::display_as_json_name;
@@ -81,7 +79,6 @@ impl FollowUpState {
     pub fn is_settled(self) -> bool {
         matches!(self, Self::Started | Self::Missed | Self::Cancelled)
     }
-
-    }
+}
 
 display_as_json_name!(FollowUpState);

@@ -1,12 +1,14 @@
 //! Scheduling, cancelling and firing follow-ups. None of it makes money, authority or an agent.
 
-use crate::refusal::ensure;
 use super::FollowUpState::{Cancelled, Missed, Queued, Scheduled, Started, Waiting};
 use super::run::{Phase, Run};
 use super::{EventKind, FollowUp, FollowUpState, MessageBody, Outcome, Step, Team};
 use crate::limits::{DURATION_MAX, FOLLOW_UPS_A_DAY};
+use crate::refusal::ensure;
 use crate::validate::{Field, check_filled, check_name};
-use crate::{InvalidInput, Actor, Budget, DurationSpec, FollowUpId, Refusal, RunId, Timestamp, Usd};
+use crate::{
+    Actor, Budget, DurationSpec, FollowUpId, InvalidInput, Refusal, RunId, Timestamp, Usd,
+};
 
 impl Team {
     /// All of its follow-ups, in the order in which they were scheduled.
@@ -38,7 +40,7 @@ impl Team {
         let recent =
             self.follow_ups.iter().filter(|it| now < it.scheduled_at + DurationSpec::days(1));
         ensure!(recent.count() < max as usize, Refusal::FollowUpLimit { max });
-Ok(())
+        Ok(())
     }
 
     /// What keeps a follow-up of `run` from starting, though it may yet clear.
@@ -51,7 +53,7 @@ Ok(())
 
     /// The part of what the run left that stays for its other follow-ups.
     fn reserve_beside_one(&self, run: &Run) -> Result<Usd, String> {
-self.governance.check_clearance(&run.engine_config).map_err(|error| error.to_string())?;
+        self.governance.check_clearance(&run.engine_config).map_err(|error| error.to_string())?;
         let left = self.unspent(run);
         let part = left / run.follow_ups;
         let is_spent = |it: &Run| it.subtree.money.spent >= it.own_cap();
@@ -107,7 +109,7 @@ impl Step<'_> {
         check_filled(Field::Brief, &brief)?;
         scheduler.calling(now)?;
         ensure!(at > now, InvalidInput::FollowUpInPast { at });
-ensure!(at <= now + DURATION_MAX, InvalidInput::FollowUpTooFar { at });
+        ensure!(at <= now + DURATION_MAX, InvalidInput::FollowUpTooFar { at });
         team.check_daily_limit(now)?;
         let id = FollowUpId::new(team.id(), team.follow_ups.len());
         let follow_up = Box::new(FollowUp {
@@ -198,10 +200,7 @@ ensure!(at <= now + DURATION_MAX, InvalidInput::FollowUpTooFar { at });
         self.record(EventKind::Resumed { run: run.clone() });
         self.record(EventKind::FollowUpFired { follow_up: id, reserved });
         let available = self.team.available(&self.team.tree[&run]);
-        self.record(EventKind::Delivered {
-            run,
-            body: MessageBody::FollowUp { brief, available },
-        });
+        self.record(EventKind::Delivered { run, body: MessageBody::FollowUp { brief, available } });
     }
 
     fn watch_queue(&mut self, follow_up: FollowUp) {

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::refusal::ensure;
 use super::memory::Key;
 use super::run::Run;
 use super::{EventKind, Extension, MessageBody, RunState, Step, Team};
-use crate::{Amount, Forbidden, InvalidInput, Remaining, Actor, Budget, Refusal, RunId, Timestamp, Usd};
+use crate::refusal::ensure;
+use crate::{
+    Actor, Amount, Budget, Forbidden, InvalidInput, Refusal, Remaining, RunId, Timestamp, Usd,
+};
 
 /// New budgets, checked as a whole before any is recorded.
 #[derive(Default)]
@@ -53,11 +55,11 @@ impl Team {
         }
         if let Some(span) = extension.deadline {
             ensure!(funder.is_none(), Forbidden::OnlyOwnerExtends);
-let deadline = now + span;
-if deadline < run.budget.deadline {
-let (run, deadline) = (run.id.clone(), run.budget.deadline);
-return Err(InvalidInput::DeadlineShortened { run, deadline }.into());
-}
+            let deadline = now + span;
+            if deadline < run.budget.deadline {
+                let (run, deadline) = (run.id.clone(), run.budget.deadline);
+                return Err(InvalidInput::DeadlineShortened { run, deadline }.into());
+            }
             // Runs below it that had inherited its deadline go on sharing it, unless a follow-up
             // has given another to a run in between.
             let heirs = self.tree.subtree(run).filter(|heir| {
@@ -109,7 +111,7 @@ impl Step<'_> {
             return Ok(());
         }
         let adds_money = extension.cost > Some(Usd::ZERO);
-ensure!(adds_money || extension.deadline.is_some(), InvalidInput::EmptyExtension);
+        ensure!(adds_money || extension.deadline.is_some(), InvalidInput::EmptyExtension);
         if let Some(outcome) = run.outcome()
             && run.subtree.live == 0
             && !run.is_resumable()

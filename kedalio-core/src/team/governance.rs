@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::refusal::ensure;
 use super::run::Phase;
 use super::{EventKind, Outcome, Step};
-use crate::{EngineRefusal, EngineSelector, DataClass, Delegation, EngineConfig, Refusal, Restrictions, Usd};
+use crate::refusal::ensure;
+use crate::{
+    DataClass, Delegation, EngineConfig, EngineRefusal, EngineSelector, Refusal, Restrictions, Usd,
+};
 
 /// What stands above a team, and can change while it works.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,21 +44,34 @@ pub struct Governance {
 
 impl Governance {
     /// A child's engine config: its parent's, or the listed one that is most like it.
-pub(super) fn select_for_child(&self, selector: EngineSelector<'_>, parent: &EngineConfig) -> Result<EngineConfig, Refusal> {
-let problem = |config: &_| self.unavailable.iter().find(|(other, _)| other == config);
-let loses_meter = |config: &EngineConfig| parent.metered && !config.metered;
-let mut configs: Vec<_> = [parent].into_iter().chain(&self.engine_configs).cloned().collect();
-configs.sort_by_key(|config| {
-let account = (config.account != parent.account, problem(config).is_some());
-(loses_meter(config), config.engine != parent.engine, account, config.model != parent.model)
-});
-let config = selector.select(&configs)?;
-if let Some((_, problem)) = problem(&config) {
-return Err(EngineRefusal::EngineUnavailable { problem: problem.clone() }.into());
-}
-ensure!(!loses_meter(&config), EngineRefusal::UnmeteredChild { config: config.to_string() });
-Ok(config)
-}
+    pub(super) fn select_for_child(
+        &self,
+        selector: EngineSelector<'_>,
+        parent: &EngineConfig,
+    ) -> Result<EngineConfig, Refusal> {
+        let problem = |config: &_| self.unavailable.iter().find(|(other, _)| other == config);
+        let loses_meter = |config: &EngineConfig| parent.metered && !config.metered;
+        let mut configs: Vec<_> =
+            [parent].into_iter().chain(&self.engine_configs).cloned().collect();
+        configs.sort_by_key(|config| {
+            let account = (config.account != parent.account, problem(config).is_some());
+            (
+                loses_meter(config),
+                config.engine != parent.engine,
+                account,
+                config.model != parent.model,
+            )
+        });
+        let config = selector.select(&configs)?;
+        if let Some((_, problem)) = problem(&config) {
+            return Err(EngineRefusal::EngineUnavailable { problem: problem.clone() }.into());
+        }
+        ensure!(
+            !loses_meter(&config),
+            EngineRefusal::UnmeteredChild { config: config.to_string() }
+        );
+        Ok(config)
+    }
 
     /// A run never starts on an account below its project's class.
     pub fn check_clearance(&self, engine_config: &EngineConfig) -> Result<(), Refusal> {
@@ -66,9 +81,9 @@ Ok(config)
             return Ok(());
         }
         Err(Refusal::Engine(match engine_config.account.clone() {
-Some(account) => EngineRefusal::AccountNotCleared { account, class, cleared },
-None => EngineRefusal::HostAccountNotCleared { class, cleared },
-}))
+            Some(account) => EngineRefusal::AccountNotCleared { account, class, cleared },
+            None => EngineRefusal::HostAccountNotCleared { class, cleared },
+        }))
     }
 }
 
@@ -76,7 +91,9 @@ impl Step<'_> {
     /// Fails the runs whose account lost its clearance while they were queued.
     pub(super) fn end_uncleared(&mut self) {
         for run in self.ids_of(|run| run.phase == Phase::Queued) {
-            if let Err(refusal) = self.team.governance.check_clearance(&self.team.tree[&run].engine_config) {
+            if let Err(refusal) =
+                self.team.governance.check_clearance(&self.team.tree[&run].engine_config)
+            {
                 let summary = Some(refusal.to_string());
                 self.record(EventKind::RunEnding { run, outcome: Outcome::Failed, summary });
             }

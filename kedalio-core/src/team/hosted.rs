@@ -5,11 +5,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::refusal::ensure;
 use super::run::{Phase, Run};
 use super::{EventKind, Outcome, RunState, Step, Team};
+use crate::refusal::ensure;
 use crate::validate::{Field, check_commit, check_name, check_text};
-use crate::{Forbidden, Context, EngineConfig, Refusal, RunId, TeamId, Timestamp, Usd};
+use crate::{Context, EngineConfig, Forbidden, Refusal, RunId, TeamId, Timestamp, Usd};
 
 /// A run that needs a host.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,7 +98,10 @@ impl Team {
     }
 
     pub(super) fn check_host(&self, run: &Run, host: &str) -> Result<(), Refusal> {
-        ensure!(run.is_hosted() && self.host().is_none_or(|own| own == host), Forbidden::OtherHostsRun);
+        ensure!(
+            run.is_hosted() && self.host().is_none_or(|own| own == host),
+            Forbidden::OtherHostsRun
+        );
         Ok(())
     }
 }
@@ -115,7 +118,11 @@ impl Step<'_> {
         self.team.check_host(claimed, &host)?;
         context.validate()?;
         if let Phase::Ended(outcome) = claimed.phase {
-            return if claimed.is_stranded { Ok(()) } else { Err(Refusal::RunEnded { run, outcome }) };
+            return if claimed.is_stranded {
+                Ok(())
+            } else {
+                Err(Refusal::RunEnded { run, outcome })
+            };
         }
         if !claimed.claimed || claimed.context != context {
             self.record(EventKind::Claimed { run: run.clone(), host, context: Box::new(context) });

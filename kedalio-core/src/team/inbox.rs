@@ -4,11 +4,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::refusal::ensure;
 use super::memory::Key;
 use super::run::{Phase, Run};
 use super::{Awaited, EventKind, Outcome, Step, Team};
 use crate::limits::UNREAD_MAX;
+use crate::refusal::ensure;
 use crate::validate::{Field, check_filled};
 use crate::{Actor, Call, Reason, Refusal, RequestId, RunId, Usd};
 
@@ -113,7 +113,8 @@ impl Team {
     /// An ancestor that itself waits will not write, so two runs never wait for each other.
     fn should_await_message(&self, run: &Run) -> bool {
         let may_write = |it: &Run| matches!(it.phase, Phase::Queued | Phase::Working);
-        !run.inbox.has_waking_message() && (run.subtree.live > 1 || self.tree.ancestors(run).any(may_write))
+        !run.inbox.has_waking_message()
+            && (run.subtree.live > 1 || self.tree.ancestors(run).any(may_write))
     }
 }
 
@@ -133,7 +134,7 @@ impl Step<'_> {
         check_filled(Field::MessageText, &text)?;
         self.team.acting_run_of(&from, self.now)?;
         let unread = receiver.acting(self.now)?.inbox.unread.len();
-ensure!(unread < UNREAD_MAX, Refusal::TooManyUnread { run: to, max: UNREAD_MAX });
+        ensure!(unread < UNREAD_MAX, Refusal::TooManyUnread { run: to, max: UNREAD_MAX });
         self.record(EventKind::Delivered {
             run: to.clone(),
             body: MessageBody::Message { from, text },

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::refusal::ensure;
 use super::run::{Phase, Run, Totals};
 use super::{Awaited, EventKind, MessageBody, Step, Team};
+use crate::refusal::ensure;
 use crate::validate::{Field, check_name};
-use crate::{Amount, Remaining, Refusal, RunId, Usd};
+use crate::{Amount, Refusal, Remaining, RunId, Usd};
 
 /// A run is warned when less than this part of its own share is left.
 const WARNING_DIVISOR: u32 = 5;
@@ -179,7 +179,7 @@ impl Team {
     pub(super) fn check_affords(&self, run: &Run, amount: Usd) -> Result<(), Refusal> {
         let (left, tightest) = self.spendable(run);
         ensure!(amount <= left, tightest.limit_reached(Remaining::MoneyLeft { amount: left }));
-Ok(())
+        Ok(())
     }
 }
 
@@ -247,10 +247,7 @@ impl Step<'_> {
         let available = self.team.available(run);
         let is_low = available.saturating_sub(next) < share / WARNING_DIVISOR;
         if is_low && run.is_active() && !run.inbox.warned {
-            self.record(EventKind::Delivered {
-                run: id,
-                body: MessageBody::Warning { available },
-            });
+            self.record(EventKind::Delivered { run: id, body: MessageBody::Warning { available } });
         }
     }
 }

@@ -5,12 +5,14 @@ use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
 
-use crate::refusal::ensure;
 use super::pushes::check_updates;
 use super::run::Run;
 use super::tree::Tree;
 use super::{RefUpdate, Team};
-use crate::{InvalidInput, Context, EngineConfig, Refusal, RunId, normalize_path};
+#[cfg(feature = "openapi")]
+use crate::AbsolutePathSchema;
+use crate::refusal::ensure;
+use crate::{Context, EngineConfig, InvalidInput, Refusal, RunId, normalize_path};
 
 /// The worktree of a run that was given none: relative paths are inside it, and others outside.
 const NOMINAL_WORKTREE: &str = "/worktree";
@@ -23,14 +25,14 @@ const NOMINAL_WORKTREE: &str = "/worktree";
 pub struct CallLocation {
     /// The current directory.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::schema::AbsolutePath>))]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<AbsolutePathSchema>))]
     pub cwd: Option<String>,
     /// The branch that is checked out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
     /// Symbolic links among the call's paths, each with its target.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<crate::schema::AbsolutePath, crate::schema::AbsolutePath>))]
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<AbsolutePathSchema, AbsolutePathSchema>))]
     pub links: BTreeMap<String, String>,
     /// What the call would push. A request shows it, and its approval then covers that push.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -56,7 +58,10 @@ impl Team {
     }
 }
 
-pub(super) fn for_lead(engine_config: &EngineConfig, named: Option<Context>) -> Result<Context, Refusal> {
+pub(super) fn for_lead(
+    engine_config: &EngineConfig,
+    named: Option<Context>,
+) -> Result<Context, Refusal> {
     let Some(context) = named else { return Ok(Context::new(NOMINAL_WORKTREE)) };
     check_may_name(engine_config, &context)?;
     Ok(context)
@@ -96,7 +101,6 @@ fn check_may_name(engine_config: &EngineConfig, context: &Context) -> Result<(),
 }
 
 fn check_own_worktree(tree: &Tree, parent: &Context, worktree: &str) -> Result<(), Refusal> {
-    
     let worktree = Path::new(worktree);
     // With a runs' root, a run owns the whole entry of it that holds its worktree.
     let folder = match parent.runs_root.as_deref().map(normalize_path) {
@@ -111,10 +115,13 @@ fn check_own_worktree(tree: &Tree, parent: &Context, worktree: &str) -> Result<(
         let other = normalize_path(other);
         folder.starts_with(&other) || Path::new(&other).starts_with(&folder)
     };
-    ensure!(!tree.runs().any(|run| overlaps(&run.context.worktree)), InvalidInput::WorktreeOverlaps);
+    ensure!(
+        !tree.runs().any(|run| overlaps(&run.context.worktree)),
+        InvalidInput::WorktreeOverlaps
+    );
     let is_inside = |path: &String| Path::new(&normalize_path(path)).starts_with(&folder);
-let mut secrets = parent.home.iter().chain(&parent.host_token);
-ensure!(!secrets.any(is_inside), InvalidInput::WorktreeHasSecrets);
+    let mut secrets = parent.home.iter().chain(&parent.host_token);
+    ensure!(!secrets.any(is_inside), InvalidInput::WorktreeHasSecrets);
     Ok(())
 }
 

@@ -59,7 +59,11 @@ pub(super) fn recall<'a, T>(
     content: impl FnOnce() -> Digest,
 ) -> Result<Option<&'a T>, Refusal> {
     let Some((earlier, result)) = used.get(name) else { return Ok(None) };
-    if *earlier == content() { Ok(Some(result)) } else { Err(Refusal::KeyReused { key: name.to_owned() }) }
+    if *earlier == content() {
+        Ok(Some(result))
+    } else {
+        Err(Refusal::KeyReused { key: name.to_owned() })
+    }
 }
 
 impl Step<'_> {

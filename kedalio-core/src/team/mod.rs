@@ -49,7 +49,7 @@ pub use self::run::{Awaited, Outcome};
 pub use self::snapshot::{Inconsistency, RunPart};
 use self::tree::Tree;
 pub use self::view::{RunState, RunView, TeamView};
-use crate::{FollowUpId, DurationSpec, Refusal, Restrictions, RunId, TeamId, Timestamp};
+use crate::{DurationSpec, FollowUpId, Refusal, Restrictions, RunId, TeamId, Timestamp};
 
 /// A tree of runs with its budget, inboxes and requests. Its serde form is a snapshot, and one
 /// that contradicts itself fails to deserialize.
@@ -118,16 +118,28 @@ impl Team {
     }
 
     /// [`Command::Push`], with its reply as a ruling.
-pub fn push(&mut self, now: Timestamp, run: &RunId, updates: Vec<RefUpdate>) -> Result<(Ruling, Vec<Event>), Refusal> {
-self.step(now, |step| step.push(run, updates))
-}
+    pub fn push(
+        &mut self,
+        now: Timestamp,
+        run: &RunId,
+        updates: Vec<RefUpdate>,
+    ) -> Result<(Ruling, Vec<Event>), Refusal> {
+        self.step(now, |step| step.push(run, updates))
+    }
 
-/// [`Command::FollowUp`], with its reply as the follow-up's id.
-pub fn schedule_follow_up(&mut self, now: Timestamp, run: &RunId, brief: String, at: Timestamp, key: Option<String>) -> Result<(FollowUpId, Vec<Event>), Refusal> {
-self.step(now, |step| step.schedule_follow_up(run.clone(), brief, at, key))
-}
+    /// [`Command::FollowUp`], with its reply as the follow-up's id.
+    pub fn schedule_follow_up(
+        &mut self,
+        now: Timestamp,
+        run: &RunId,
+        brief: String,
+        at: Timestamp,
+        key: Option<String>,
+    ) -> Result<(FollowUpId, Vec<Event>), Refusal> {
+        self.step(now, |step| step.schedule_follow_up(run.clone(), brief, at, key))
+    }
 
-fn step<T>(
+    fn step<T>(
         &mut self,
         now: Timestamp,
         command: impl FnOnce(&mut Step<'_>) -> Result<T, Refusal>,
@@ -184,12 +196,12 @@ fn step<T>(
     /// Whether any run is queued, working or waiting.
     pub fn is_live(&self) -> bool {
         self.tree.lead().subtree.live > 0
-}
+    }
 
-/// How it ended: as its lead did, once its last run has ended.
-pub fn outcome(&self) -> Option<Outcome> {
-self.tree.lead().outcome().filter(|_| !self.is_live())
-}
+    /// How it ended: as its lead did, once its last run has ended.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.tree.lead().outcome().filter(|_| !self.is_live())
+    }
 }
 
 impl<'a> Step<'a> {

@@ -16,11 +16,18 @@ impl Team {
 impl Governance {
     /// Says what the first call of a run on `engine_config` needs, at the price of its model.
     pub fn price_first_call(&mut self, engine_config: &EngineConfig, price: &Price) {
-        self.first_calls.insert(model_of(engine_config), CostBound::first_of(engine_config.engine).needs(price));
+        self.first_calls.insert(
+            model_of(engine_config),
+            CostBound::first_of(engine_config.engine).needs(price),
+        );
     }
 
     /// A metered run that could never call its model is not started.
-    pub(super) fn check_first_call(&self, engine_config: &EngineConfig, share: Usd) -> Result<(), Refusal> {
+    pub(super) fn check_first_call(
+        &self,
+        engine_config: &EngineConfig,
+        share: Usd,
+    ) -> Result<(), Refusal> {
         let model = model_of(engine_config);
         match self.first_calls.get(&model) {
             Some(&needs) if engine_config.metered && share < needs => {

@@ -4,13 +4,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::refusal::ensure;
 use super::run::Run;
 use super::{EventKind, Request, Ruling, Step, Team};
 use crate::limits::PUSHED_REFS_MAX;
+use crate::refusal::ensure;
 use crate::validate::quoted;
 use crate::validate::{Field, check_branch, check_commit, check_text};
-use crate::{InvalidInput, Call, Digest, Refusal, RunId, Verdict};
+use crate::{Call, Digest, InvalidInput, Refusal, RunId, Verdict};
 
 /// What a push does to one ref. Its `Display` says so in words.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,7 +43,10 @@ impl RefUpdate {
 
     /// Refuses a name or a hash that git would not take, or could read as something else.
     pub fn validate(&self) -> Result<(), Refusal> {
-        ensure!(self.name.starts_with("refs/"), InvalidInput::ShortRef { text: quoted(&self.name) });
+        ensure!(
+            self.name.starts_with("refs/"),
+            InvalidInput::ShortRef { text: quoted(&self.name) }
+        );
         check_branch(&self.name)?;
         check_commit(self.commit.as_deref())
     }

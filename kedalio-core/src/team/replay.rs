@@ -2,20 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use crate::refusal::ensure;
 use super::run::{Phase, Run};
 use super::tree::Tree;
 use super::{Event, EventKind, FollowUpState, Governance, RequestState, Team, TeamConfig};
-use crate::{InvalidInput, FollowUpId, Refusal, RequestId, RunId};
-
-
+use crate::refusal::ensure;
+use crate::{FollowUpId, InvalidInput, Refusal, RequestId, RunId};
 
 impl Team {
     /// Rebuilds a team from all of its events, in order.
     pub fn replay<'a>(events: impl IntoIterator<Item = &'a Event>) -> Result<Self, Refusal> {
         let mut events = events.into_iter();
-        let Some(EventKind::TeamStarted { config, governance }) =
-            events.next().map(|it| &it.kind)
+        let Some(EventKind::TeamStarted { config, governance }) = events.next().map(|it| &it.kind)
         else {
             return Err(InvalidInput::NoStartEvent.into());
         };
@@ -64,7 +61,9 @@ impl Team {
             }
             EventKind::Claimed { run, .. } => run_is(run, Run::is_live),
             EventKind::HostLost { host } => self.host.as_ref() == Some(host),
-            EventKind::WorkRecovered { run, .. } => run_is(run, |it| it.is_stranded && !it.is_live()),
+            EventKind::WorkRecovered { run, .. } => {
+                run_is(run, |it| it.is_stranded && !it.is_live())
+            }
             EventKind::RunEnded { run, .. } => {
                 run_is(run, |it| matches!(it.phase, Phase::Ending(_)))
             }

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text_form::display_as_json_name;
 use super::{RefUpdate, Team};
+use crate::text_form::display_as_json_name;
 use crate::{Actor, Call, Context, Reason, Refusal, RequestId, RunId, Timestamp};
 
 /// A call that its run's own rules do not allow.

@@ -1,13 +1,13 @@
 //! How a request climbs, and how it ends.
 
-use crate::refusal::ensure;
 use super::verdicts::call_fingerprint;
 use super::{
     Answer, Cause, Escalation, EventKind, Governance, MessageBody, Passkey, Request, RequestState,
     Resolution, Step,
 };
+use crate::refusal::ensure;
 use crate::validate::{Field, check_text};
-use crate::{Forbidden, Actor, DurationSpec, Refusal, RequestId, RunId, Verdict};
+use crate::{Actor, DurationSpec, Forbidden, Refusal, RequestId, RunId, Verdict};
 
 /// How long a denied call is denied again without a new request.
 const DENIAL_LASTS: DurationSpec = DurationSpec::minutes(10);
@@ -35,7 +35,8 @@ impl Step<'_> {
         }
 
         // The rules need no second look here: `govern` looks again whenever they change.
-        let (run, fingerprint) = (request.run.clone(), call_fingerprint(&request.call, &request.context));
+        let (run, fingerprint) =
+            (request.run.clone(), call_fingerprint(&request.call, &request.context));
         let request = id.clone();
         let resolution = Resolution {
             at: self.now,
@@ -176,7 +177,10 @@ impl Step<'_> {
 
     fn check_open(&self, request: &Request, note: Option<&str>) -> Result<(), Refusal> {
         if request.state != RequestState::Pending {
-            return Err(Refusal::RequestClosed { request: request.id.clone(), state: request.state });
+            return Err(Refusal::RequestClosed {
+                request: request.id.clone(),
+                state: request.state,
+            });
         }
         self.team.tree[&request.run].acting(self.now)?;
         check_text(Field::Note, note.unwrap_or_default())

@@ -4,13 +4,16 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::refusal::ensure;
 use super::RunState;
 use super::inbox::Inbox;
 use super::ledger::{Ledger, Money};
 use super::memory::Memory;
 use super::pushes::Publication;
-use crate::{Forbidden, Limit, Remaining, Budget, Context, Delegation, EngineConfig, Refusal, RunId, Timestamp, Usd};
+use crate::refusal::ensure;
+use crate::{
+    Budget, Context, Delegation, EngineConfig, Forbidden, Limit, Refusal, Remaining, RunId,
+    Timestamp, Usd,
+};
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,7 +46,7 @@ impl fmt::Display for Outcome {
 pub enum Awaited {
     /// A result, a message or a request.
     #[serde(rename = "mail")]
-Message,
+    Message,
     /// This much money, for its next call.
     Money(Usd),
     /// The reset of its subscription's usage limit.
@@ -117,22 +120,22 @@ pub(super) struct End {
 
 impl Run {
     pub(super) fn is_hosted(&self) -> bool {
-self.engine_config.engine.is_hosted()
-}
+        self.engine_config.engine.is_hosted()
+    }
 
-/// The refusal of a command that needs more than is `left` under one of this run's limits.
-pub(super) fn limit_reached(&self, left: Remaining) -> Refusal {
-let limit = match left {
-Remaining::MoneyLeft { .. } => Limit::Cost,
-Remaining::LevelsLeft { .. } => Limit::Depth,
-Remaining::AgentsLeft { .. } => Limit::Agents,
-Remaining::SlotCeiling { .. } | Remaining::NoSlotLeft => Limit::Concurrent,
-Remaining::SecondsLeft { .. } | Remaining::NoTimeLeft => Limit::Deadline,
-};
-Refusal::LimitReached { limit, run: self.id.clone(), left }
-}
+    /// The refusal of a command that needs more than is `left` under one of this run's limits.
+    pub(super) fn limit_reached(&self, left: Remaining) -> Refusal {
+        let limit = match left {
+            Remaining::MoneyLeft { .. } => Limit::Cost,
+            Remaining::LevelsLeft { .. } => Limit::Depth,
+            Remaining::AgentsLeft { .. } => Limit::Agents,
+            Remaining::SlotCeiling { .. } | Remaining::NoSlotLeft => Limit::Concurrent,
+            Remaining::SecondsLeft { .. } | Remaining::NoTimeLeft => Limit::Deadline,
+        };
+        Refusal::LimitReached { limit, run: self.id.clone(), left }
+    }
 
-/// Counts against `concurrent`, and keeps its share of money.
+    /// Counts against `concurrent`, and keeps its share of money.
     pub(super) fn is_live(&self) -> bool {
         !matches!(self.phase, Phase::Ended(_))
     }

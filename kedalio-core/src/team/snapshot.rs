@@ -7,13 +7,13 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
-use crate::refusal::ensure;
 use super::ledger::Money;
 use super::run::{Phase, Run, Totals};
 use super::tree::Tree;
 use super::{FollowUp, Governance, MessageBody, Request, RequestState, Team, TeamConfig};
 use crate::limits::{AGENTS_MAX, DEPTH_MAX};
-use crate::{RunId, messages, Actor, FollowUpId, RequestId, Usd};
+use crate::refusal::ensure;
+use crate::{Actor, FollowUpId, RequestId, RunId, Usd, messages};
 
 messages! {
     /// The part of a stored team that contradicts the rest.
@@ -68,12 +68,12 @@ impl TryFrom<Snapshot> for Team {
 impl Team {
     /// Says which part of the state contradicts the rest, if any does.
     pub(super) fn check_sound(&self) -> Result<(), Inconsistency> {
-let max = AGENTS_MAX;
-ensure!((1..=max as usize).contains(&self.tree.len()), Inconsistency::BadRunCount { max });
+        let max = AGENTS_MAX;
+        ensure!((1..=max as usize).contains(&self.tree.len()), Inconsistency::BadRunCount { max });
         let mut ahead = vec![0; self.tree.len()];
         for (index, FollowUp { id, run, state, .. }) in self.follow_ups.iter().enumerate() {
             let is_sound = *id == FollowUpId::new(self.id(), index) && self.tree.get(run).is_ok();
-ensure!(is_sound, Inconsistency::InconsistentFollowUp { follow_up: id.clone() });
+            ensure!(is_sound, Inconsistency::InconsistentFollowUp { follow_up: id.clone() });
             ahead[run.index()] += u32::from(state.is_pending());
         }
         // Children come first, so that totals are only ever added up from sound ones.
@@ -90,13 +90,14 @@ ensure!(is_sound, Inconsistency::InconsistentFollowUp { follow_up: id.clone() })
                 (RunPart::RunMemory, self.has_sound_memory(run)),
             ];
             for (part, is_sound) in parts {
-ensure!(is_sound, Inconsistency::InconsistentRun { part, run: run.id.clone() });
-}
+                ensure!(is_sound, Inconsistency::InconsistentRun { part, run: run.id.clone() });
+            }
         }
         let mut pending = BTreeSet::new();
         for (index, request) in self.requests.iter().enumerate() {
-            let is_sound = request.id == RequestId::new(self.id(), index) && self.is_sound_request(request);
-ensure!(is_sound, Inconsistency::InconsistentRequest { request: request.id.clone() });
+            let is_sound =
+                request.id == RequestId::new(self.id(), index) && self.is_sound_request(request);
+            ensure!(is_sound, Inconsistency::InconsistentRequest { request: request.id.clone() });
             pending.extend((request.state == RequestState::Pending).then_some(index));
         }
         if pending == self.pending { Ok(()) } else { Err(Inconsistency::InconsistentPending) }

@@ -1,12 +1,14 @@
 //! Starting a team, and starting children out of a parent's budget.
 
-use crate::refusal::ensure;
 use super::memory::Key;
 use super::run::Run;
 use super::{ChildSpec, Event, EventKind, Governance, Step, Team, TeamConfig, TeamSpec, location};
+use crate::refusal::ensure;
 use crate::validate::{Field, check_commit, check_filled, check_name};
-use crate::{InvalidInput, Remaining, Actor, Budget, BudgetSpec, DurationSpec, EngineSelector, Refusal, RunId, TeamId,
-    Timestamp, Usd};
+use crate::{
+    Actor, Budget, BudgetSpec, DurationSpec, EngineSelector, InvalidInput, Refusal, Remaining,
+    RunId, TeamId, Timestamp, Usd,
+};
 
 const ANSWER_WITHIN: DurationSpec = DurationSpec::minutes(5);
 
@@ -81,16 +83,19 @@ impl Team {
         let levels_left = parent.budget.depth.saturating_sub(1);
         let depth = named.depth.unwrap_or(levels_left);
         let fits = levels_left > 0 && depth <= levels_left;
-ensure!(fits, parent.limit_reached(Remaining::LevelsLeft { count: levels_left }));
+        ensure!(fits, parent.limit_reached(Remaining::LevelsLeft { count: levels_left }));
 
         let slots = self.free_slots(parent)?;
         let count = parent.budget.concurrent;
-let concurrent = named.concurrent.unwrap_or(count);
-ensure!(concurrent <= count, parent.limit_reached(Remaining::SlotCeiling { count }));
+        let concurrent = named.concurrent.unwrap_or(count);
+        ensure!(concurrent <= count, parent.limit_reached(Remaining::SlotCeiling { count }));
 
         let agents_left = parent.budget.agents.saturating_sub(self.agents_given(parent));
         let agents = named.agents.unwrap_or(1);
-        ensure!(agents <= agents_left, parent.limit_reached(Remaining::AgentsLeft { count: agents_left }));
+        ensure!(
+            agents <= agents_left,
+            parent.limit_reached(Remaining::AgentsLeft { count: agents_left })
+        );
 
         let share = self.available(parent) / (slots.min(agents_left) + 1);
         let cost = named.cost.unwrap_or(share.min(self.spendable(parent).0));
@@ -104,8 +109,6 @@ ensure!(concurrent <= count, parent.limit_reached(Remaining::SlotCeiling { count
         Ok(Budget { cost, depth, concurrent, agents, deadline })
     }
 }
-
-
 
 impl Step<'_> {
     pub(super) fn start_child(

@@ -4,26 +4,18 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::refusal::ensure;
 use super::memory::recall;
 use super::run::Run;
 use super::{
     CallLocation, Cause, EventKind, RefUpdate, Request, RequestState, Ruling, Step, Team, ToolCall,
 };
 use crate::limits::{INPUT_NESTING_MAX, PENDING_REQUESTS_MAX};
+use crate::refusal::ensure;
 use crate::validate::{Field, check_name};
-use crate::{InvalidInput, Actor, Call, Chain, Context, Delegation, Digest, HiddenPaths, Reason, Refusal,
-    RequestId, RunId, Timestamp, Verdict, normalize_path};
-
-/// Tools whose calls are the same when this one input is.
-const DEFINING_INPUTS: [(&str, &str); 6] = [
-    ("Bash", "command"),
-    ("Read", "file_path"),
-    ("Edit", "file_path"),
-    ("MultiEdit", "file_path"),
-    ("Write", "file_path"),
-    ("NotebookEdit", "notebook_path"),
-];
+use crate::{
+    Actor, Call, Chain, Context, Delegation, Digest, HiddenPaths, InvalidInput, Reason, ReasonKind,
+    Refusal, RequestId, RunId, Timestamp, Verdict, normalize_path,
+};
 
 /// What becomes of a call.
 enum Evaluation {
@@ -47,7 +39,12 @@ impl Team {
     }
 
     /// What the run's rules alone say to a call. It opens no request, and works after the end.
-    pub fn check(&self, run: &RunId, call: &Call, location: CallLocation) -> Result<Ruling, Refusal> {
+    pub fn check(
+        &self,
+        run: &RunId,
+        call: &Call,
+        location: CallLocation,
+    ) -> Result<Ruling, Refusal> {
         let run = self.tree.get(run)?;
         check_nesting(call)?;
         call.validate()?;
@@ -56,12 +53,13 @@ impl Team {
 
     /// What the run's rules, and the owner's, hide from its programs outside its worktree.
     pub fn hidden_paths(&self, run: &RunId) -> Result<HiddenPaths, Refusal> {
-        Ok(self.chain(self.tree.get(run)?).concealment())
+        Ok(self.chain(self.tree.get(run)?).hidden_paths())
     }
 
     fn evaluate(&self, now: Timestamp, id: &RunId, asked: ToolCall) -> Result<Evaluation, Refusal> {
         let run = self.tree.get(id)?;
-        let (call, location) = (Call::new(asked.tool, asked.input), asked.context.unwrap_or_default());
+        let (call, location) =
+            (Call::new(asked.tool, asked.input), asked.context.unwrap_or_default());
         let content = || Digest::of(&(&call, &location));
         if let Some(request) = recall(&run.memory.calls, &asked.id, content)? {
             return Ok(Evaluation::Ruled(self.request(request)?.ruling()));
@@ -84,7 +82,7 @@ impl Team {
         if ruling.verdict == Verdict::Ask
             && let Some(Request { id: request, .. }) = self.session_grant(run, &call, &context)
         {
-            let why = format!("is allowed for the session by request {request}");
+            let why = ReasonKind::AllowedForSession { request: request.to_string() };
             return Ok(Evaluation::Ruled(ruling.settled(Verdict::Allow, &call, why)));
         }
         let content = content();
@@ -106,9 +104,9 @@ impl Team {
         let mut levels: Vec<_> =
             self.tree.lineage(run).filter_map(|it| it.delegation.clone()).collect();
         let has_shell = |run: &Run| run.engine_config.engine.info().has_default_shell;
-let with_shell = self.governance.default_shell_delegation.as_ref();
-let with_shell = with_shell.filter(|_| self.tree.lineage(run).all(has_shell));
-match with_shell.or(self.governance.delegation.as_ref()) {
+        let with_shell = self.governance.default_shell_delegation.as_ref();
+        let with_shell = with_shell.filter(|_| self.tree.lineage(run).all(has_shell));
+        match with_shell.or(self.governance.delegation.as_ref()) {
             Some(project) => levels.push(project.clone()),
             // Without a level at the root, a child's own would be the whole chain, and widen it.
             None if self.tree.lead().delegation.is_none() => levels.push(Delegation::default()),
@@ -134,20 +132,23 @@ match with_shell.or(self.governance.delegation.as_ref()) {
         run: &Run,
         call: &Call,
         context: &Context,
-    ) -> Option<String> {
-        if !run.engine_config.engine.info().can_ask {
-            return Some("is refused, since Codex never asks".to_owned());
+    ) -> Option<ReasonKind> {
+        let engine = run.engine_config.engine.info();
+        if !engine.can_ask {
+            return Some(ReasonKind::EngineNeverAsks {
+                engine: engine.title.unwrap_or(engine.name).to_owned(),
+            });
         }
-        let barred = run.memory.barred.get(&call_fingerprint(call, context));
-        let (request, _) = barred.filter(|(_, until)| now < *until)?;
-        let note = self.request(request).ok()?.note.as_ref();
-        let note = note.map(|note| format!(": {note}")).unwrap_or_default();
-        Some(format!("was just denied in request {request}{note}"))
+        let cooldown = run.memory.barred.get(&call_fingerprint(call, context));
+        let (request, _) = cooldown.filter(|(_, until)| now < *until)?;
+        let note = self.request(request).ok()?.note.clone();
+        Some(ReasonKind::RecentlyDenied { request: request.to_string(), note })
     }
 
     /// The request whose answer allowed the same call for the session.
     fn session_grant(&self, run: &Run, call: &Call, context: &Context) -> Option<&Request> {
-        let request = self.request(run.memory.granted.get(&call_fingerprint(call, context))?).ok()?;
+        let request =
+            self.request(run.memory.granted.get(&call_fingerprint(call, context))?).ok()?;
         self.answer_stands(request, call, context).then_some(request)
     }
 
@@ -199,7 +200,7 @@ impl Step<'_> {
     ) -> Result<Ruling, Refusal> {
         let max = PENDING_REQUESTS_MAX;
         let pending = self.team.pending_requests().filter(|other| other.run == request.run).count();
-ensure!(pending < max, Refusal::TooManyRequests { run: request.run, max });
+        ensure!(pending < max, Refusal::TooManyRequests { run: request.run, max });
         let (opened, ruling) = (request.id.clone(), request.ruling());
         let cause = if request.serious { Cause::Serious } else { Cause::Opened };
         self.record(EventKind::RequestOpened { request: Box::new(request), content });
@@ -210,9 +211,9 @@ ensure!(pending < max, Refusal::TooManyRequests { run: request.run, max });
 
 impl Ruling {
     /// The rules' verdict, replaced by one that needs no request.
-    pub(super) fn settled(mut self, verdict: Verdict, call: &Call, text: String) -> Self {
+    pub(super) fn settled(mut self, verdict: Verdict, call: &Call, why: ReasonKind) -> Self {
         let part = call.subject().unwrap_or(&call.tool).to_owned();
-        self.reasons.insert(0, Reason { part, level: None, rule: None, text });
+        self.reasons.insert(0, Reason::new(part, why));
         Self { verdict, ..self }
     }
 }
@@ -227,7 +228,7 @@ impl Request {
 /// A call's input may be stored in events and snapshots, and JSON readers refuse deep nesting.
 fn check_nesting(call: &Call) -> Result<(), Refusal> {
     let max = INPUT_NESTING_MAX;
-ensure!(nests_within(&call.input, max), InvalidInput::InputTooDeep { max });
+    ensure!(nests_within(&call.input, max), InvalidInput::InputTooDeep { max });
     Ok(())
 }
 
@@ -241,8 +242,6 @@ fn nests_within(value: &Value, levels: usize) -> bool {
 
 /// Equal for two calls that one answer covers. Links count, since they change what a path means.
 pub(super) fn call_fingerprint(call: &Call, context: &Context) -> Digest {
-    let defining = DEFINING_INPUTS.iter().find(|(tool, _)| *tool == call.tool);
-    let input = defining.and_then(|(_, input)| call.input.get(input)).unwrap_or(&call.input);
     let directory = normalize_path(context.cwd.as_ref().unwrap_or(&context.worktree));
-    Digest::of(&(&call.tool, input, directory, &context.branch, &context.links))
+    Digest::of(&(&call.tool, call.defining_input(), directory, &context.branch, &context.links))
 }

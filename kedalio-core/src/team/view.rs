@@ -1,12 +1,10 @@
 //! A team and its runs as others see them.
 
-
-
 use serde::{Deserialize, Serialize};
 
-use crate::text_form::display_as_json_name;
 use super::run::{Phase, Run};
 use super::{Outcome, Team};
+use crate::text_form::display_as_json_name;
 use crate::{
     Budget, Engine, EngineConfig, FollowUpId, HostObstacle, Refusal, RunId, TeamId, Timestamp, Usd,
 };

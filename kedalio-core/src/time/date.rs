@@ -7,11 +7,9 @@ use chrono::{
     FixedOffset, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeZone, Timelike,
 };
 
-
 use super::LOCAL_TIME_FORMAT;
 use crate::validate::quoted;
-use crate::{InvalidInput, messages, DurationSpec, Refusal, Timestamp, text_form};
-
+use crate::{DurationSpec, InvalidInput, Refusal, Timestamp, messages, text_form};
 
 const DATE_SEPARATORS: [char; 3] = ['-', '/', '.'];
 const AFTER_DATE: [char; 5] = ['t', ',', ' ', '\t', '\u{a0}'];
@@ -68,7 +66,8 @@ impl FromStr for TimeOfDay {
     fn from_str(text: &str) -> Result<Self, Refusal> {
         let bare_hour = || Self::new(text.trim().parse().ok()?, 0);
         let time = time_of(text).and_then(|time| Self::new(time.hour(), time.minute()));
-        time.or_else(bare_hour).ok_or_else(|| InvalidInput::BadTimeOfDay { text: quoted(text) }.into())
+        time.or_else(bare_hour)
+            .ok_or_else(|| InvalidInput::BadTimeOfDay { text: quoted(text) }.into())
     }
 }
 
@@ -114,7 +113,7 @@ fn split(text: &str) -> Result<(Option<NaiveDate>, NaiveTime, Option<FixedOffset
     }
     let (time, offset) = rest.split_at(rest.find(['+', '-', 'z', 'u']).unwrap_or(rest.len()));
     let malformed = date.map_or(DateError::DateMalformed, |date| DateError::DateBadTime { date });
-let time = time_of(time).ok_or(malformed)?;
+    let time = time_of(time).ok_or(malformed)?;
     Ok((date, time, (!offset.is_empty()).then(|| offset_of(offset)).transpose()?))
 }
 
@@ -134,8 +133,8 @@ fn date_of([first, second, third]: [&str; 3]) -> Result<NaiveDate, DateError> {
     }
     Err(match (date(third, second, first), date(third, first, second)) {
         (Some(one), Some(other)) if one != other => DateError::DateDayOrMonth { one, other },
-(Some(date), _) | (_, Some(date)) => DateError::DateYearLast { date },
-(None, None) => DateError::DateOrderUnknown,
+        (Some(date), _) | (_, Some(date)) => DateError::DateYearLast { date },
+        (None, None) => DateError::DateOrderUnknown,
     })
 }
 
@@ -177,14 +176,16 @@ fn resolve(
         Some(date) => Some(date.and_time(time)).filter(|wall| !is_past(wall)),
         None => shown.date().iter_days().map(|it| it.and_time(time)).find(|wall| !is_past(wall)),
     };
-    let wall = wall.ok_or_else(|| DateError::DatePast { now: shown.format(LOCAL_TIME_FORMAT).to_string() })?;
+    let wall = wall
+        .ok_or_else(|| DateError::DatePast { now: shown.format(LOCAL_TIME_FORMAT).to_string() })?;
     let written = wall.format("%Y-%m-%dT%H:%M");
     match zone.from_local_datetime(&wall) {
         MappedLocalTime::Single(instant) => Ok(instant.to_utc()),
         MappedLocalTime::Ambiguous(first, second) => {
-let [first, second] = [first, second].map(|at| format!("{written}{}", at.offset().fix()));
-Err(DateError::DateRepeated { first, second })
-}
-MappedLocalTime::None => Err(DateError::DateSkipped { time: written.to_string() }),
+            let [first, second] =
+                [first, second].map(|at| format!("{written}{}", at.offset().fix()));
+            Err(DateError::DateRepeated { first, second })
+        }
+        MappedLocalTime::None => Err(DateError::DateSkipped { time: written.to_string() }),
     }
 }

@@ -34,7 +34,8 @@ messages! {
     }
 }
 
-const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const MONTHS: [&str; 12] =
+    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const WEEKDAYS: [&str; 7] = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
 
 impl CronField {
@@ -43,7 +44,11 @@ impl CronField {
         let mut values = Values::new();
         for item in text.split(',') {
             values.extend(self.parse_item(item).map_err(|error| {
-                ScheduleError::ScheduleBadField { field: self, text: quoted(text), error: self.explain(&error) }
+                ScheduleError::ScheduleBadField {
+                    field: self,
+                    text: quoted(text),
+                    error: self.explain(&error),
+                }
             })?);
         }
         Ok(values)

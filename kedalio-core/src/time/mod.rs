@@ -22,8 +22,8 @@ mod words;
 mod zone;
 
 pub use self::date::{DateError, TimeOfDay, looks_like_date, parse_date};
-pub use self::language::Language;
 pub use self::fields::{CronField, CronFieldError};
+pub use self::language::Language;
 pub use self::schedule::{ClockChange, Schedule, ScheduleError};
 pub use self::zone::{Zone, ZoneOffset};
 

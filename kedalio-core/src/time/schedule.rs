@@ -8,12 +8,12 @@ use chrono::{
     Datelike, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, TimeZone,
 };
 
-use crate::refusal::ensure;
 use super::fields::{CronField, CronFieldError, Values};
 use super::{TimeOfDay, YEAR_MAX};
 use crate::limits::SCHEDULE_BYTES_MAX;
+use crate::refusal::ensure;
 use crate::validate::quoted;
-use crate::{InvalidInput, messages, Refusal, Timestamp, text_form};
+use crate::{InvalidInput, Refusal, Timestamp, messages, text_form};
 
 const MACROS: [(&str, &str); 7] = [
     ("@hourly", "0 * * * *"),
@@ -132,13 +132,13 @@ impl Schedule {
         };
         let walls = self.wall_times_on(from.date().iter_days().take(366).filter(is_near_change));
         let is_affected = |wall: &_| zone.offset_from_local_datetime(wall).single().is_none();
-let mut affected: Vec<_> = walls.filter(|wall| *wall > from).filter(is_affected).collect();
-affected.dedup_by_key(|wall| wall.date());
-let change = |wall| match zone.offset_from_local_datetime(&wall) {
-MappedLocalTime::None => ClockChange::Skips(wall),
-_ => ClockChange::Repeats(wall),
-};
-affected.into_iter().map(change).collect()
+        let mut affected: Vec<_> = walls.filter(|wall| *wall > from).filter(is_affected).collect();
+        affected.dedup_by_key(|wall| wall.date());
+        let change = |wall| match zone.offset_from_local_datetime(&wall) {
+            MappedLocalTime::None => ClockChange::Skips(wall),
+            _ => ClockChange::Repeats(wall),
+        };
+        affected.into_iter().map(change).collect()
     }
 
     fn wall_times_after(&self, after: NaiveDateTime) -> impl Iterator<Item = NaiveDateTime> {
@@ -196,7 +196,7 @@ affected.into_iter().map(change).collect()
         let first_day = *schedule.days.first().expect("a field has a value");
         let has_it = |month: &u32| NaiveDate::from_ymd_opt(LEAP_YEAR, *month, first_day).is_some();
         let ever_comes = schedule.either_day || schedule.months.iter().any(has_it);
-ensure!(ever_comes, ScheduleError::ScheduleImpossibleDay { day: first_day });
+        ensure!(ever_comes, ScheduleError::ScheduleImpossibleDay { day: first_day });
         Ok(schedule)
     }
 }
@@ -206,8 +206,8 @@ impl FromStr for Schedule {
 
     fn from_str(typed: &str) -> Result<Self, Refusal> {
         let bad = |error| Refusal::from(InvalidInput::BadSchedule { text: quoted(typed), error });
-let max = SCHEDULE_BYTES_MAX;
-ensure!(typed.len() <= max, bad(ScheduleError::ScheduleTooLong { max }));
+        let max = SCHEDULE_BYTES_MAX;
+        ensure!(typed.len() <= max, bad(ScheduleError::ScheduleTooLong { max }));
         let text = typed.split_whitespace().collect::<Vec<_>>().join(" ");
         let expanded = match MACROS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&text)) {
             Some((_, expanded)) => expanded,
@@ -229,12 +229,12 @@ impl fmt::Display for Schedule {
 }
 
 fn field_count(count: usize) -> String {
-match count {
+    match count {
         0 => "it is empty".to_owned(),
         1 => "it has 1 field".to_owned(),
         2..=5 => format!("it has {count} fields"),
         _ => format!("it has {count} fields, and there is none for seconds, a year or a command"),
-}
+    }
 }
 
 /// What clocks in `zone` show at `instant`, unless that is beyond the calendar.

@@ -76,8 +76,9 @@ fn a_firing_says_what_holds_it_up_until_it_starts_or_is_skipped() {
     let hindered = |bench: &mut Bench, number| {
         let (now, detail) = (bench.now, Some("the forge is down".to_owned()));
         let mut events = bench.assignment.run_now(now).unwrap();
-        events
-            .extend(bench.assignment.report_blocked(now, number, SkipReason::CannotStart, detail).unwrap());
+        events.extend(
+            bench.assignment.report_blocked(now, number, SkipReason::CannotStart, detail).unwrap(),
+        );
         bench.store(events);
     };
     hindered(&mut bench, 1);
@@ -207,7 +208,7 @@ fn a_firing_follows_only_its_own_team_and_lags_only_once_that_has_ended() {
     (0..2).for_each(|_| bench.give(Assignment::run_now).unwrap());
     let (firing, other) = (bench.firings[&1].clone(), bench.teams[&2].clone());
     assert_eq!(
-        bench.give(|it, now| it.follow(now, &firing, &other)).unwrap_err().code(),
+        bench.give(|it, now| it.sync_firing(now, &firing, &other)).unwrap_err().code(),
         "invalid"
     );
 

@@ -74,7 +74,7 @@ impl Bench {
         let team = self.teams.get_mut(&number).unwrap();
         team.handle(self.now, command(team)).unwrap();
         let (team, firing) = (team.clone(), self.firings[&number].clone());
-        self.give(|it, now| it.follow(now, &firing, &team)).unwrap();
+        self.give(|it, now| it.sync_firing(now, &firing, &team)).unwrap();
     }
 
     pub(crate) fn spend(&mut self, number: u64, dollars: u64) {
@@ -105,7 +105,8 @@ impl Bench {
         while let Some(firing) = self.assignment.startable().cloned() {
             let (now, number) = (self.now, firing.number);
             if !self.has_host {
-                let events = self.assignment.report_blocked(now, number, SkipReason::NoHost, None).unwrap();
+                let events =
+                    self.assignment.report_blocked(now, number, SkipReason::NoHost, None).unwrap();
                 return self.store(events);
             }
             let plan = self.assignment.plan();

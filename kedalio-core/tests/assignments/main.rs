@@ -5,6 +5,5 @@ mod chains;
 mod firings;
 mod harness;
 mod schedules;
-#[path = "../simulator/simulation/auditor/walker.rs"]
-mod walker;
+
 mod words;

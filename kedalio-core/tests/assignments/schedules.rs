@@ -2,11 +2,11 @@
 
 use chrono::{TimeDelta, Utc};
 use kedalio_core::time::Schedule;
+use kedalio_testkit::simulator::walker::{MINUTE, Walker};
 use kedalio_testkit::time::{at, zone};
 use proptest::prelude::*;
 
 use crate::harness::seeded;
-use crate::walker::{MINUTE, Walker};
 
 #[track_caller]
 fn check(cron: &str, zone_name: &str, after: &str, expected: &[&str]) {

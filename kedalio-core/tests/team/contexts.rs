@@ -134,7 +134,11 @@ fn a_calls_own_directory_and_links_decide_where_its_paths_lead() {
         (json!({"links": {"/srv/runs/r1/work/src/a": "/srv/host-token"}}), Verdict::Serious),
     ];
     for (location, verdict) in cases {
-        assert_eq!(world.call_at(&lead, edit("a"), location.clone()).verdict, verdict, "{location}");
+        assert_eq!(
+            world.call_at(&lead, edit("a"), location.clone()).verdict,
+            verdict,
+            "{location}"
+        );
     }
 }
 

@@ -315,7 +315,7 @@ fn a_stored_team_whose_extension_did_reach_past_one_still_loads() {
     let (mut world, [lead, _, leaf]) = under_a_follow_up();
     world.fund(OWNER, &lead, json!({"deadline": "1d"})).unwrap();
     let budget = Budget { deadline: world.run(&lead).budget.deadline, ..world.run(&leaf).budget };
-    world.log.push(Event { at: world.now, change: EventKind::BudgetChanged { run: leaf, budget } });
+    world.log.push(Event { at: world.now, kind: EventKind::BudgetChanged { run: leaf, budget } });
     through_json(&Team::replay(&world.log).unwrap());
 }
 

@@ -48,7 +48,10 @@ fn a_refusal_names_the_limit_its_run_and_what_is_left() {
     let (mut world, lead) = World::new();
     world.spend(&lead, "3.25");
     let refusal = world.try_child(&lead, json!({"budget": {"cost": "7"}})).unwrap_err();
-    assert_eq!(refusal, Refusal::LimitReached { limit: Limit::Cost, run: lead, left: "$6.75".into() });
+    assert_eq!(
+        refusal,
+        Refusal::LimitReached { limit: Limit::Cost, run: lead, left: "$6.75".into() }
+    );
     assert_eq!(refusal.kind(), RefusalKind::Conflict);
 }
 
@@ -66,7 +69,9 @@ fn concurrent_is_a_ceiling_at_every_ancestor() {
     let (middle, _) = world.branch(&lead);
     let sibling = world.child(&lead);
     let refusal = world.try_child(&middle, json!({})).unwrap_err();
-    assert!(matches!(refusal, Refusal::LimitReached { limit: Limit::Concurrent, run, .. } if run == lead));
+    assert!(
+        matches!(refusal, Refusal::LimitReached { limit: Limit::Concurrent, run, .. } if run == lead)
+    );
 
     world.finish(&sibling);
     world.child(&middle);

@@ -3,6 +3,7 @@
 
 mod contexts;
 mod ends;
+mod engine_configs;
 mod follow_ups;
 mod funding;
 mod hosted;
@@ -13,5 +14,4 @@ mod money;
 mod pushes;
 mod replay;
 mod requests;
-mod engine_configs;
 mod verdicts;

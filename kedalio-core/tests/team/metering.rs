@@ -97,7 +97,10 @@ fn a_share_too_small_for_a_first_call_starts_no_metered_run() {
     let mut governance = Governance::default();
     governance.price_first_call(&metered(), &price());
     let start = |engine_config: EngineConfig, cost| {
-        World::try_with(json!({ "seat": engine_config, "budget": { "cost": cost } }), governance.clone())
+        World::try_with(
+            json!({ "seat": engine_config, "budget": { "cost": cost } }),
+            governance.clone(),
+        )
     };
     let refusal = start(metered(), "0.08").map(drop).unwrap_err();
     assert!(refusal.to_string().contains("needs $0.089056"), "{refusal}");

@@ -76,7 +76,8 @@ fn a_hold_must_fit_every_ancestor_after_an_overrun_elsewhere() {
 fn a_refusal_names_an_ancestor_only_when_its_limit_is_tighter() {
     let (mut world, lead) = World::new();
     let child = world.child_on(&lead, json!({"cost": "10"}));
-    let refusal = Refusal::LimitReached { limit: Limit::Cost, run: child.clone(), left: "$10.00".into() };
+    let refusal =
+        Refusal::LimitReached { limit: Limit::Cost, run: child.clone(), left: "$10.00".into() };
     assert_eq!(world.hold(&child, "h", "11"), Err(refusal));
 }
 

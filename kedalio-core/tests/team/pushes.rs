@@ -146,7 +146,8 @@ fn a_parent_approves_no_push_that_it_could_not_make_itself() {
     let child = world.try_child(&lead, json!({"delegation": {}})).unwrap();
     claim(&mut world, &child);
     let location = json!({"pushes": [to("side", "a")]});
-    let request = world.call_at(&child, Call::bash("git push fork side"), location).request.unwrap();
+    let request =
+        world.call_at(&child, Call::bash("git push fork side"), location).request.unwrap();
     world.answer(by(&lead), &request, Answer::Allow).unwrap();
     let request = push(&mut world, &child, [to("side", "a")]).request.unwrap();
     assert_eq!(world.request(&request).holder, OWNER);

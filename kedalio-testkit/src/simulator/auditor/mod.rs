@@ -4,20 +4,19 @@
 //! for itself, in the slow and obvious way, and asks a machine only so as to compare.
 
 mod books;
+mod coverage;
 mod firings;
 mod follow_ups;
 mod journal;
 mod rulings;
-mod sights;
 mod standing;
 mod team;
-mod walker;
 
 use std::collections::BTreeMap;
 
 pub(crate) use self::books::{Booked, Books, Entry};
+pub use self::coverage::Coverage;
 use self::firings::Calendar;
-pub(crate) use self::sights::Sights;
 use self::team::TeamAudit;
 use super::network::Order;
 use super::prelude::*;
@@ -26,7 +25,7 @@ use super::prelude::*;
 pub(crate) struct Auditor {
     pub(crate) teams: BTreeMap<TeamId, TeamAudit>,
     pub(crate) assignments: BTreeMap<AssignmentId, Calendar>,
-    pub(crate) sights: Sights,
+    pub(crate) coverage: Coverage,
     /// For the report of a failure: the machine under audit, and the command that it was given.
     pub(crate) subject: String,
     pub(crate) command: Option<Command>,
@@ -40,7 +39,11 @@ impl Auditor {
         governance: Governance,
         events: &[Event],
     ) {
-        self.sights.note(if spec.engine_config.metered { "team: metered" } else { "team: unmetered" });
+        self.coverage.note(if spec.engine_config.metered {
+            "team: metered"
+        } else {
+            "team: unmetered"
+        });
         self.teams.insert(team.id().clone(), TeamAudit::open(spec, governance, events));
     }
 
@@ -53,7 +56,7 @@ impl Auditor {
     ) {
         self.turn_to(team.id().as_str(), Some(command));
         let audit = self.teams.get_mut(team.id()).unwrap();
-        audit.answered(now, team, command, handled, &mut self.sights);
+        audit.answered(now, team, command, handled, &mut self.coverage);
         if handled.as_ref().is_ok_and(|it| !it.events.is_empty()) {
             self.tell_assignments(now, team.id());
         }
@@ -61,7 +64,7 @@ impl Auditor {
 
     pub(crate) fn team_woke(&mut self, now: Timestamp, team: &Team, events: &[Event]) {
         self.turn_to(team.id().as_str(), None);
-        self.teams.get_mut(team.id()).unwrap().woke(now, team, events, &mut self.sights);
+        self.teams.get_mut(team.id()).unwrap().woke(now, team, events, &mut self.coverage);
         if !events.is_empty() {
             self.tell_assignments(now, team.id());
         }
@@ -74,7 +77,7 @@ impl Auditor {
         plan: &Plan,
         zone: &Zone,
     ) {
-        self.sights.note("assignments");
+        self.coverage.note("assignments");
         self.assignments.insert(id.clone(), Calendar::new(now, plan.clone(), zone.clone()));
     }
 
@@ -85,8 +88,8 @@ impl Auditor {
         order: &Order,
         handled: &Result<Vec<AssignmentEvent>, Refusal>,
     ) {
-        let (calendar, sights) = self.calendar(now, assignment.id());
-        calendar.answered(order, handled, sights);
+        let (calendar, coverage) = self.calendar(now, assignment.id());
+        calendar.answered(order, handled, coverage);
         calendar.check_view(assignment);
     }
 
@@ -97,9 +100,9 @@ impl Auditor {
         number: u64,
         is_taken: bool,
     ) {
-        let (calendar, sights) = self.calendar(now, id);
+        let (calendar, coverage) = self.calendar(now, id);
         assert_eq!(is_taken, calendar.may_start(number), "the start of firing {number}");
-        sights.note_if(!is_taken, "refused: a stale start");
+        coverage.note_if(!is_taken, "refused: a stale start");
     }
 
     pub(crate) fn assignment_changed(
@@ -108,8 +111,8 @@ impl Auditor {
         assignment: &Assignment,
         events: &[AssignmentEvent],
     ) {
-        let (calendar, sights) = self.calendar(now, assignment.id());
-        calendar.enter(events, sights);
+        let (calendar, coverage) = self.calendar(now, assignment.id());
+        calendar.enter(events, coverage);
         calendar.check_view(assignment);
     }
 
@@ -135,7 +138,7 @@ impl Auditor {
             ("follow-ups", follow_ups.filter(|it| it.is_open()).count()),
             ("firings", self.assignments.values().map(|it| it.waiting.len()).sum()),
         ] {
-            self.sights.add(&format!("ended in the last phase: {what}"), count as u64);
+            self.coverage.add(&format!("ended in the last phase: {what}"), count as u64);
         }
     }
 
@@ -145,18 +148,20 @@ impl Auditor {
         let Some((starter, calendar)) = calendars.find(|it| it.1.teams.contains_key(team)) else {
             return;
         };
-        let Some(outcome) = calendar.follow(now, team, &self.teams[team].books) else { return };
+        let Some(outcome) = calendar.follow(now, team, &self.teams[team].books) else {
+            return;
+        };
         let starter = starter.clone();
         for follower in self.assignments.values_mut() {
-            self.sights.note_if(follower.hears_end(&starter, team, outcome), "firing: chained");
+            self.coverage.note_if(follower.hears_end(&starter, team, outcome), "firing: chained");
         }
     }
 
-    fn calendar(&mut self, now: Timestamp, id: &AssignmentId) -> (&mut Calendar, &mut Sights) {
+    fn calendar(&mut self, now: Timestamp, id: &AssignmentId) -> (&mut Calendar, &mut Coverage) {
         self.turn_to(id.as_str(), None);
         let calendar = self.assignments.get_mut(id).unwrap();
-        calendar.walk_to(now, &mut self.sights);
-        (calendar, &mut self.sights)
+        calendar.walk_to(now, &mut self.coverage);
+        (calendar, &mut self.coverage)
     }
 
     fn turn_to(&mut self, subject: &str, command: Option<&Command>) {

@@ -1,5 +1,9 @@
 //! One installation on a virtual clock: its teams, assignments and follow-ups, its owner, agents
 //! and hosts, and what goes wrong around them. The fuzzer drives it too.
+#![allow(
+    missing_debug_implementations,
+    reason = "a failure is shown by `Simulation::failure_report`"
+)]
 
 mod auditor;
 mod dice;
@@ -11,10 +15,11 @@ mod prelude;
 mod server;
 mod setups;
 mod store;
+pub mod walker;
 
-pub(crate) use self::auditor::Sights;
-pub(crate) use self::dice::Dice;
-pub(crate) use self::fault::Fault;
+pub use self::auditor::Coverage;
+pub use self::dice::Dice;
+pub use self::fault::Fault;
 use self::network::{Flight, Message, Network, Order};
 use self::player::Player;
 use self::prelude::*;
@@ -24,8 +29,8 @@ const OPEN_ASSIGNMENTS: usize = 4;
 /// Teams that are over are archived past this many, so a few remain to be resumed.
 const TEAMS_KEPT: usize = 6;
 
-pub(crate) struct Simulation {
-    pub(crate) dice: Dice,
+pub struct Simulation {
+    pub dice: Dice,
     server: Server,
     network: Network,
     dawn: Timestamp,
@@ -36,7 +41,7 @@ pub(crate) struct Simulation {
 }
 
 impl Simulation {
-    pub(crate) fn new(mut dice: Dice, fault: Option<Fault>) -> Self {
+    pub fn new(mut dice: Dice, fault: Option<Fault>) -> Self {
         let (zone, now) = dice.dawn();
         let mut server = Server::new(now, zone, fault);
         let focus = server.start_team((dice.team(), dice.governance()));
@@ -47,7 +52,7 @@ impl Simulation {
     }
 
     /// One message sent or delivered, one passing of time, or one fault.
-    pub(crate) fn step(&mut self) {
+    pub fn step(&mut self) {
         self.note("steps");
         if self.dice.one_in(if self.is_lull { 40 } else { 250 }) {
             self.is_lull = !self.is_lull;
@@ -70,7 +75,7 @@ impl Simulation {
     }
 
     /// The stored events of the machine that was audited last, and what it was given then.
-    pub(crate) fn last_words(&self) -> String {
+    pub fn failure_report(&self) -> String {
         let Server { teams, assignments, auditor, now, .. } = &self.server;
         let teams = teams.iter().map(|(id, it)| (id.as_str(), &it.log));
         let mut logs = teams.chain(assignments.iter().map(|(id, it)| (id.as_str(), &it.log)));
@@ -85,9 +90,9 @@ impl Simulation {
     }
 
     fn land(&mut self, Flight { message, sent_at, is_overtaken, .. }: Flight) {
-        let sights = &mut self.server.auditor.sights;
-        sights.note_if(sent_at < self.server.now, "message: late");
-        sights.note_if(is_overtaken, "message: overtaken");
+        let coverage = &mut self.server.auditor.coverage;
+        coverage.note_if(sent_at < self.server.now, "message: late");
+        coverage.note_if(is_overtaken, "message: overtaken");
         self.server.receive(message);
     }
 
@@ -227,7 +232,7 @@ impl Simulation {
         self.server.restart(has_snapshots);
     }
 
-    fn note(&mut self, sight: &str) {
-        self.server.auditor.sights.note(sight);
+    fn note(&mut self, situation: &str) {
+        self.server.auditor.coverage.note(situation);
     }
 }

@@ -157,7 +157,7 @@ impl Server {
             return;
         }
         let has_ended = firing.live_team().is_some() && !stored.team.is_live();
-        let events = assignment.follow(now, firing, &stored.team).unwrap();
+        let events = assignment.sync_firing(now, firing, &stored.team).unwrap();
         self.commit_assignment(&starter, &events);
         if has_ended && self.fault != Some(Fault::ForgetsFollowers) {
             self.fire_followers(&starter, id);

@@ -5,7 +5,7 @@ use std::ops::Add;
 
 use super::follow_ups::Promise;
 use super::rulings::Asked;
-use crate::simulation::prelude::*;
+use crate::simulator::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Stage {
@@ -236,7 +236,7 @@ impl Books {
     }
 
     /// Whether the spend of its subtree, or of an ancestor's, has reached that run's cost.
-    pub(crate) fn is_spent(&self, run: &RunId) -> bool {
+    pub(crate) fn is_exhausted(&self, run: &RunId) -> bool {
         self.lineage(run).any(|it| self.sum(&it.id, Booked::spent) >= it.cap())
     }
 

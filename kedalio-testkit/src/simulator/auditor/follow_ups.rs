@@ -3,7 +3,7 @@
 use kedalio_core::FollowUpState::{Cancelled, Missed, Queued, Scheduled, Started, Waiting};
 
 use super::books::{Booked, Books};
-use crate::simulation::prelude::*;
+use crate::simulator::prelude::*;
 
 const GRACE: TimeDelta = TimeDelta::hours(1);
 
@@ -141,6 +141,7 @@ impl Books {
     }
 
     fn has_no_money_for(&self, run: &RunId) -> bool {
-        self.part_of(run) == Usd::ZERO || self.runs[run].parent.iter().any(|it| self.is_spent(it))
+        self.part_of(run) == Usd::ZERO
+            || self.runs[run].parent.iter().any(|it| self.is_exhausted(it))
     }
 }

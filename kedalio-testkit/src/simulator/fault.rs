@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Fault {
+pub enum Fault {
     DropsDelegations,
     GrantsRefusedHolds,
     ForgesPasskeys,
@@ -39,7 +39,7 @@ impl Fault {
                 Self::GrantsRefusedHolds,
                 Err(Refusal::LimitReached { .. }),
                 Command::Hold { run, id, max },
-            ) => done(vec![Event { at: now, change: EventKind::Held { run, id, max } }]),
+            ) => done(vec![Event { at: now, kind: EventKind::Held { run, id, max } }]),
             (Self::EndsRunsUnsaved, Ok(mut handled), Command::Finish { run, .. }) => {
                 let host = team.host().unwrap_or_default().to_owned();
                 let release = Command::Release { run, host, commit: None, problem: None };

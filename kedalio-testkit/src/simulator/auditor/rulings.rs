@@ -1,7 +1,7 @@
 //! The auditor's own idea of who may do what, and of where a request belongs.
 
 use super::books::{Booked, Books};
-use crate::simulation::prelude::*;
+use crate::simulator::prelude::*;
 
 pub(crate) struct Asked {
     pub(crate) run: RunId,
@@ -59,10 +59,10 @@ impl Books {
     pub(crate) fn enter_request(
         &mut self,
         at: Timestamp,
-        change: EventKind,
+        kind: EventKind,
         cause: Option<&Command>,
     ) {
-        match change {
+        match kind {
             EventKind::RequestOpened { request, .. } => {
                 let Request { id, run, call_id, call, pushes, .. } = *request;
                 self.check_acts(&run, at);
@@ -100,7 +100,9 @@ impl Books {
                         .extend(asked.pushes.iter().map(|it| (it.clone(), asked.is_serious)));
                 }
                 match resolution.answer {
-                    Some(Answer::Session) => drop(run.granted.insert(command, resolution.by.unwrap())),
+                    Some(Answer::Session) => {
+                        drop(run.granted.insert(command, resolution.by.unwrap()))
+                    }
                     Some(Answer::Deny) => drop(run.denied.insert(command, at)),
                     _ => {}
                 }

@@ -7,7 +7,8 @@ fn engine_config(engine: &str, account: &str, model: &str) -> Value {
 }
 
 fn team_on(account: &str) -> (World, RunId) {
-    let (mut world, lead) = World::with(json!({"seat": engine_config("claude-code", account, "opus")}));
+    let (mut world, lead) =
+        World::with(json!({"seat": engine_config("claude-code", account, "opus")}));
     let listed = [
         engine_config("claude-code", "plan", "haiku"),
         engine_config("claude-code", "plan", "opus"),

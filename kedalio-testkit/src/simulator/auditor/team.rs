@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::books::Books;
-use super::sights::Sights;
+use super::coverage::Coverage;
 use super::{rulings, standing};
-use crate::simulation::prelude::*;
+use crate::simulator::prelude::*;
 
 pub(crate) struct TeamAudit {
     pub(crate) books: Books,
@@ -28,10 +28,10 @@ impl TeamAudit {
         team: &Team,
         command: &Command,
         handled: &Result<Handled, Refusal>,
-        sights: &mut Sights,
+        coverage: &mut Coverage,
     ) {
-        sights.of_command(command, handled);
-        self.check_once(command, handled, sights);
+        coverage.of_command(command, handled);
+        self.check_once(command, handled, coverage);
         let Handled { reply, events } = match handled {
             Ok(handled) => handled,
             Err(refusal) => {
@@ -46,7 +46,7 @@ impl TeamAudit {
         if events.is_empty() {
             assert_eq!(Some(team), self.replica.as_ref(), "a change was not recorded");
         } else {
-            self.audit(now, team, events, Some(command), sights);
+            self.audit(now, team, events, Some(command), coverage);
         }
         rulings::check_chains(&self.books, team, command, reply);
         self.books.check_booked(command);
@@ -57,12 +57,12 @@ impl TeamAudit {
         now: Timestamp,
         team: &Team,
         events: &[Event],
-        sights: &mut Sights,
+        coverage: &mut Coverage,
     ) {
         let is_due = self.books.next_due().is_some_and(|due| due <= now);
         assert_eq!(!events.is_empty(), is_due, "the timer acts exactly when something is due");
         if is_due {
-            self.audit(now, team, events, None, sights);
+            self.audit(now, team, events, None, coverage);
         }
     }
 
@@ -87,11 +87,11 @@ impl TeamAudit {
         team: &Team,
         events: &[Event],
         command: Option<&Command>,
-        sights: &mut Sights,
+        coverage: &mut Coverage,
     ) {
         let before = standing::Before::of(&self.books);
         for (index, event) in events.iter().enumerate() {
-            sights.of_event(&self.books, event);
+            coverage.of_event(&self.books, event);
             self.books.enter(event, events.get(index + 1), command);
         }
         standing::check(&self.books, team, now);
@@ -106,7 +106,7 @@ impl TeamAudit {
         &mut self,
         command: &Command,
         handled: &Result<Handled, Refusal>,
-        sights: &mut Sights,
+        coverage: &mut Coverage,
     ) {
         let Some(key) = key_of(command) else { return };
         let effect = handled.as_ref().ok().filter(|it| !it.events.is_empty());
@@ -115,7 +115,7 @@ impl TeamAudit {
         };
         assert_eq!(effect, None, "a retry took effect twice");
         if first == command {
-            sights.note("message: a repeated command");
+            coverage.note("message: a repeated command");
             match (&handled.as_ref().expect("a retry was refused").reply, reply) {
                 // The verdict may have turned serious since.
                 (Reply::Ruled(again), Reply::Ruled(first)) => {

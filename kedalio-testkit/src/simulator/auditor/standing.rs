@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::books::{Booked, Books, Stage};
-use crate::simulation::prelude::*;
+use crate::simulator::prelude::*;
 
 pub(crate) fn check(books: &Books, team: &Team, now: Timestamp) {
     let view = team.view();
@@ -63,7 +63,7 @@ fn check_limits(books: &Books, run: &Booked, now: Timestamp) {
     // While every cost was held first, no cap is passed, not even by what is in flight.
     assert!(books.has_overrun || books.committed(id) <= budget.cost, "{id} spent past its cap");
     if run.is_active() {
-        assert!(now < budget.deadline && !books.is_spent(id), "{id} should have been ended");
+        assert!(now < budget.deadline && !books.is_exhausted(id), "{id} should have been ended");
     }
 }
 
@@ -74,7 +74,8 @@ fn check_waiting(books: &Books, team: &Team, run: &Booked) {
     let may_write = |it: &Booked| it.is_active() && it.awaits.is_none();
     let has_reason = match run.awaits {
         Some(Awaited::Message) => {
-            !has_waking_message && (books.live(&run.id) > 1 || books.lineage(&run.id).any(may_write))
+            !has_waking_message
+                && (books.live(&run.id) > 1 || books.lineage(&run.id).any(may_write))
         }
         Some(Awaited::Money(needs)) => {
             books.passed_by(&run.id, needs).is_some() && !books.is_starved(run)

@@ -82,17 +82,23 @@ impl Dice {
             restrictions: Vec::from_iter(
                 self.one_in(2).then(|| from_value(self.restriction(&lists)).unwrap()),
             ),
-            engine_configs: [Engine::External, Engine::ClaudeCode, Engine::Codex].map(engine_config).into(),
+            engine_configs: [Engine::External, Engine::ClaudeCode, Engine::Codex]
+                .map(engine_config)
+                .into(),
             ..Governance::default()
         }
     }
 
     /// The agents of a team on a metered seat hold every cost first.
     pub(crate) fn team(&mut self) -> TeamSpec {
-        let engine_config = engine_config(self.pick(&[Engine::External, Engine::External, Engine::ClaudeCode]));
+        let engine_config =
+            engine_config(self.pick(&[Engine::External, Engine::External, Engine::ClaudeCode]));
         let rules = if self.one_in(3) { self.restriction(&["serious"]) } else { json!({}) };
         TeamSpec {
-            engine_config: EngineConfig { metered: engine_config.engine.is_hosted() && self.one_in(2), ..engine_config },
+            engine_config: EngineConfig {
+                metered: engine_config.engine.is_hosted() && self.one_in(2),
+                ..engine_config
+            },
             delegation: (!self.one_in(8)).then(|| self.delegation(7)),
             rules: from_value(rules).unwrap(),
             budget: self.budget(),

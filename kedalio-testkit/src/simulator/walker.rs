@@ -5,9 +5,10 @@ use chrono::{Datelike, NaiveDateTime, TimeDelta, Timelike};
 use kedalio_core::Timestamp;
 use kedalio_core::time::Zone;
 
-pub(crate) const MINUTE: TimeDelta = TimeDelta::minutes(1);
+pub const MINUTE: TimeDelta = TimeDelta::minutes(1);
 
-pub(crate) struct Walker {
+#[derive(Debug)]
+pub struct Walker {
     /// For each field, whether it starts with `*`, and a bit for each of its values.
     fields: Vec<(bool, u64)>,
     /// The latest wall time that it has dealt with.
@@ -17,12 +18,7 @@ pub(crate) struct Walker {
 impl Walker {
     /// Takes numbers only, in lists, ranges and steps. It never goes through a wall time that has
     /// `fired`.
-    pub(crate) fn new(
-        cron: &str,
-        zone: &Zone,
-        start: Timestamp,
-        fired: Option<NaiveDateTime>,
-    ) -> Self {
+    pub fn new(cron: &str, zone: &Zone, start: Timestamp, fired: Option<NaiveDateTime>) -> Self {
         let bounds = [(0, 59), (0, 23), (1, 31), (1, 12), (0, 7)];
         let fields = cron.split(' ').zip(bounds);
         let fields = fields.map(|(field, bounds)| (field.starts_with('*'), bits(field, bounds)));
@@ -32,7 +28,7 @@ impl Walker {
     }
 
     /// Whether it is due at `minute`. Call it for every minute, in order.
-    pub(crate) fn step(&mut self, zone: &Zone, minute: Timestamp) -> bool {
+    pub fn step(&mut self, zone: &Zone, minute: Timestamp) -> bool {
         let shown = wall(zone, minute);
         if self.follows_clock() {
             return self.matches(shown);
@@ -60,7 +56,7 @@ impl Walker {
     }
 }
 
-pub(crate) fn wall(zone: &Zone, instant: Timestamp) -> NaiveDateTime {
+pub fn wall(zone: &Zone, instant: Timestamp) -> NaiveDateTime {
     instant.with_timezone(zone).naive_local()
 }
 

@@ -3,15 +3,15 @@
 use super::network::{Message, Order};
 use super::prelude::*;
 use super::server::Server;
-use super::{Sights, Simulation};
+use super::{Coverage, Simulation};
 
 /// The last phase takes a few rounds for each firing that waits, and 400 can.
-const CALM_ROUNDS_MAX: usize = 3000;
+const DRAIN_ROUNDS_MAX: usize = 3000;
 
 impl Simulation {
     /// The last phase: faults stop and agents fall silent. With only timers, starters and hosts at
     /// work, every hold, request, follow-up and firing must end.
-    pub(crate) fn calm(&mut self) -> Sights {
+    pub fn drain(&mut self) -> Coverage {
         self.server.silent.clear();
         while let Some(flight) = self.network.arrival(&mut self.dice, Timestamp::MAX_UTC) {
             self.land(flight);
@@ -24,8 +24,8 @@ impl Simulation {
         self.server.restart(false);
         self.server.auditor.note_what_is_open();
         let days = (self.server.now - self.dawn).num_days().unsigned_abs();
-        self.server.auditor.sights.add("days on the clock", days);
-        for _ in 0..CALM_ROUNDS_MAX {
+        self.server.auditor.coverage.add("days on the clock", days);
+        for _ in 0..DRAIN_ROUNDS_MAX {
             self.server.tick();
             let teams = self.server.teams.values().map(|it| &it.team);
             let chores = teams.flat_map(|team| {
@@ -55,7 +55,7 @@ impl Simulation {
         self.archive(0);
         let left = (self.server.teams.keys(), self.server.assignments.keys());
         assert!(left.0.len() + left.1.len() == 0, "left alone, these never end: {left:?}");
-        std::mem::take(&mut self.server.auditor.sights)
+        std::mem::take(&mut self.server.auditor.coverage)
     }
 
     /// Archives what is over and awaits no message, until only `kept` teams are left.

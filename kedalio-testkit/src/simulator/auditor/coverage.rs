@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::books::{Books, Entry};
-use crate::simulation::prelude::*;
+use crate::simulator::prelude::*;
 
 #[derive(Debug, Default)]
-pub(crate) struct Sights(pub(crate) BTreeMap<String, u64>);
+pub struct Coverage(pub BTreeMap<String, u64>);
 
-impl Sights {
+impl Coverage {
     pub(crate) fn of_command(&mut self, command: &Command, handled: &Result<Handled, Refusal>) {
         self.note("commands");
         if let (Command::Hold { run, .. }, Err(Refusal::LimitReached { run: tightest, .. })) =
@@ -19,8 +19,8 @@ impl Sights {
         match (command, handled) {
             (_, Err(refusal)) => self.note(&format!("refused: {}", refusal.code())),
             (_, Ok(Handled { reply: Reply::Ruled(Ruling { verdict, reasons, .. }), .. })) => {
-                let sight = format!("a call settled as {verdict} by an earlier answer");
-                self.note_if(reasons.iter().any(|it| it.text.contains("request t")), &sight);
+                let situation = format!("a call settled as {verdict} by an earlier answer");
+                self.note_if(reasons.iter().any(|it| it.text.contains("request t")), &situation);
             }
             (Command::Resume { by: Actor::Run(_), .. }, Ok(_)) => self.note("resumed by a run"),
             (Command::Release { .. }, Ok(_)) => self.note("a release"),
@@ -93,7 +93,9 @@ impl Sights {
             EventKind::RequestTurnedSerious { .. } => self.note("a request turned serious"),
             EventKind::RequestClosed { request, resolution } => {
                 let how = match resolution.by {
-                    Some(_) if books.requests[request].is_serious && resolution.passkey.is_some() => {
+                    Some(_)
+                        if books.requests[request].is_serious && resolution.passkey.is_some() =>
+                    {
                         "with a passkey"
                     }
                     Some(Actor::Owner) => "by the owner",
@@ -106,21 +108,21 @@ impl Sights {
         }
     }
 
-    pub(crate) fn note(&mut self, sight: &str) {
-        self.add(sight, 1);
+    pub(crate) fn note(&mut self, situation: &str) {
+        self.add(situation, 1);
     }
 
-    pub(crate) fn add(&mut self, sight: &str, count: u64) {
-        if let Some(total) = self.0.get_mut(sight) {
+    pub fn add(&mut self, situation: &str, count: u64) {
+        if let Some(total) = self.0.get_mut(situation) {
             *total += count;
         } else if count > 0 {
-            self.0.insert(sight.to_owned(), count);
+            self.0.insert(situation.to_owned(), count);
         }
     }
 
-    pub(crate) fn note_if(&mut self, is_seen: bool, sight: &str) {
+    pub(crate) fn note_if(&mut self, is_seen: bool, situation: &str) {
         if is_seen {
-            self.note(sight);
+            self.note(situation);
         }
     }
 }

@@ -1,19 +1,19 @@
 //! Turns numbers into choices. A seed or a fuzzer gives the numbers.
 
-pub(crate) struct Dice {
+pub struct Dice {
     rolls: Box<dyn Iterator<Item = u16>>,
     /// Whether the numbers have run out, so that every roll is zero.
-    pub(crate) is_spent: bool,
+    pub is_exhausted: bool,
 }
 
 impl Dice {
-    pub(crate) fn new(rolls: impl Iterator<Item = u16> + 'static) -> Self {
-        Self { rolls: Box::new(rolls), is_spent: false }
+    pub fn new(rolls: impl Iterator<Item = u16> + 'static) -> Self {
+        Self { rolls: Box::new(rolls), is_exhausted: false }
     }
 
     pub(crate) fn below(&mut self, count: usize) -> usize {
         let roll = self.rolls.next();
-        self.is_spent = roll.is_none();
+        self.is_exhausted = roll.is_none();
         usize::from(roll.unwrap_or(0)) % count
     }
 

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use chrono::{DurationRound, NaiveDate, NaiveDateTime};
 
 use super::books::{Booked, Books};
-use super::sights::Sights;
-use super::walker::{MINUTE, Walker, wall};
-use crate::simulation::network::Order;
-use crate::simulation::prelude::*;
+use super::coverage::Coverage;
+use crate::simulator::network::Order;
+use crate::simulator::prelude::*;
+use crate::simulator::walker::{MINUTE, Walker, wall};
 
 const WAITING_MAX: usize = 100;
 
@@ -69,13 +69,13 @@ impl Calendar {
     }
 
     /// Reads the clock at each minute up to `now`, and notes the due times.
-    pub(crate) fn walk_to(&mut self, now: Timestamp, sights: &mut Sights) {
+    pub(crate) fn walk_to(&mut self, now: Timestamp, coverage: &mut Coverage) {
         let mut minute = self.now.duration_trunc(MINUTE).unwrap() + MINUTE;
         while let Some(walker) = self.walker.as_mut().filter(|_| minute <= now) {
             if walker.step(&self.zone, minute) {
                 let (shown, hour) = (wall(&self.zone, minute), TimeDelta::hours(1));
                 let is_upset = shown - wall(&self.zone, minute - hour) != hour;
-                sights.note_if(is_upset, "due just after a clock change");
+                coverage.note_if(is_upset, "due just after a clock change");
                 self.due.push_back(minute);
                 self.last_due = Some((minute, shown));
             }
@@ -93,7 +93,7 @@ impl Calendar {
         &mut self,
         order: &Order,
         handled: &Result<Vec<AssignmentEvent>, Refusal>,
-        sights: &mut Sights,
+        coverage: &mut Coverage,
     ) {
         let is_closed = self.state == AssignmentState::Closed;
         let must_refuse = match order {
@@ -106,14 +106,14 @@ impl Calendar {
         assert_eq!(handled.is_err(), must_refuse, "{order:?} got {handled:?}");
         let events = match handled {
             Ok(events) => events,
-            Err(refusal) => return sights.note(&format!("refused: {}", refusal.code())),
+            Err(refusal) => return coverage.note(&format!("refused: {}", refusal.code())),
         };
         if let Order::Fire(_, event) = order {
             let is_new = self.events.insert(event.clone());
             self.owed += usize::from(is_new);
-            sights.note_if(!is_new, "message: a repeated event");
+            coverage.note_if(!is_new, "message: a repeated event");
         }
-        self.enter(events, sights);
+        self.enter(events, coverage);
         match order {
             Order::Switch(state) => assert_eq!(self.state, *state),
             Order::Rezone(zone) => assert_eq!(self.zone, *zone),
@@ -121,10 +121,10 @@ impl Calendar {
         }
     }
 
-    pub(crate) fn enter(&mut self, events: &[AssignmentEvent], sights: &mut Sights) {
+    pub(crate) fn enter(&mut self, events: &[AssignmentEvent], coverage: &mut Coverage) {
         for event in events {
             match &event.kind {
-                AssignmentEventKind::Fired { firing } => self.enter_firing(firing, sights),
+                AssignmentEventKind::Fired { firing } => self.enter_firing(firing, coverage),
                 AssignmentEventKind::Switched { state } => {
                     self.state = *state;
                     self.set_out();
@@ -219,11 +219,11 @@ impl Calendar {
         };
     }
 
-    fn enter_firing(&mut self, firing: &Firing, sights: &mut Sights) {
+    fn enter_firing(&mut self, firing: &Firing, coverage: &mut Coverage) {
         let number = firing.number;
         if number > self.made {
             self.enter_new(firing);
-            sights.note(&format!("firing from: {:?}", firing.origin));
+            coverage.note(&format!("firing from: {:?}", firing.origin));
         } else if let Some(earlier) = self.waiting.get(&number) {
             assert_eq!((earlier.due, earlier.origin), (firing.due, firing.origin));
         } else {
@@ -241,7 +241,7 @@ impl Calendar {
         };
         assert!(is_lawful, "a firing ended with no cause: {firing:?}");
         let reason = firing.reason.map(|it| format!(", {it:?}")).unwrap_or_default();
-        sights.note(&format!("firing: {}{reason}", firing.state));
+        coverage.note(&format!("firing: {}{reason}", firing.state));
         self.waiting.remove(&number);
         if let Some(team) = firing.team.clone() {
             let (day, cost) = (self.today(), self.plan.budget.cost.unwrap());

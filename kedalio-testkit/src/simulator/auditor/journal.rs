@@ -1,17 +1,17 @@
 //! Enters events in the auditor's books, and checks that each was lawful at its moment.
 
 use super::books::{Booked, Books, Entry, Stage};
-use crate::simulation::prelude::*;
+use crate::simulator::prelude::*;
 
 impl Books {
     pub(crate) fn enter(
         &mut self,
-        Event { at, change }: &Event,
+        Event { at, kind }: &Event,
         next: Option<&Event>,
         command: Option<&Command>,
     ) {
         self.events += 1;
-        match change.clone() {
+        match kind.clone() {
             EventKind::RunStarted { run, parent, engine_config, budget, .. } => {
                 // The level is the one that was asked for, whatever the event says.
                 let delegation = match command {
@@ -23,7 +23,10 @@ impl Books {
                     assert!(budget.deadline <= self.runs[parent].budget.deadline);
                     self.run(parent).children.push(run.clone());
                 }
-                self.runs.insert(run.clone(), Booked::new(run, parent, engine_config, budget, delegation));
+                self.runs.insert(
+                    run.clone(),
+                    Booked::new(run, parent, engine_config, budget, delegation),
+                );
             }
             EventKind::Claimed { run, .. } => {
                 let run = self.run(&run);
@@ -135,7 +138,7 @@ impl Books {
                 run.budget.deadline <= at
                     || (run.is_queued() && self.has_moved(id, FollowUpState::Missed, at))
             }
-            (Outcome::OutOfBudget, _) => self.is_spent(id) || self.is_starved(run),
+            (Outcome::OutOfBudget, _) => self.is_exhausted(id) || self.is_starved(run),
             _ => false,
         };
         assert!(has_cause, "{id} ended as {end} with no cause");

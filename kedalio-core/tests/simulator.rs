@@ -4,18 +4,15 @@
 //! seed on.
 #![cfg(test)]
 
-mod simulation;
-
 use std::iter::repeat_with;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 
+use kedalio_testkit::simulator::{Coverage, Dice, Fault, Simulation};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
-
-use self::simulation::{Dice, Fault, Sights, Simulation};
 
 const HISTORIES: u64 = 8;
 const STEPS: u64 = 1500;
@@ -61,7 +58,7 @@ const WANTED: &[&str] = &[
 ];
 
 /// Plays one history and its last phase. A failure says what broke, and how to replay it.
-fn play(seed: u64, steps: u64, fault: Option<Fault>) -> Result<Sights, String> {
+fn play(seed: u64, steps: u64, fault: Option<Fault>) -> Result<Coverage, String> {
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
     let dice = Dice::new(repeat_with(move || random.next_u32() as u16));
     let (mut simulation, mut step) = (Simulation::new(dice, fault), 0);
@@ -70,10 +67,10 @@ fn play(seed: u64, steps: u64, fault: Option<Fault>) -> Result<Sights, String> {
             step += 1;
             simulation.step();
         }
-        simulation.calm()
+        simulation.drain()
     }));
     played.map_err(|panic| {
-        eprintln!("{}", simulation.last_words());
+        eprintln!("{}", simulation.failure_report());
         let words = panic.downcast_ref::<String>().map(String::as_str);
         let words = words.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
         format!(
@@ -87,20 +84,23 @@ fn every_promise_holds_after_every_step_and_everything_ends() {
     let setting = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
     let (first, steps) = (setting("KEDALIO_SEED", 1), setting("KEDALIO_STEPS", STEPS));
     let histories = setting("KEDALIO_HISTORIES", HISTORIES);
-    let (next, counts) = (AtomicU64::new(first), Mutex::new(Sights::default()));
+    let (next, counts) = (AtomicU64::new(first), Mutex::new(Coverage::default()));
     let work = || {
         let seeds = repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         for seed in seeds.take_while(|seed| seed - first < histories) {
-            let sights = play(seed, steps, None).unwrap_or_else(|failure| panic!("{failure}"));
-            sights.0.iter().for_each(|(sight, count)| counts.lock().unwrap().add(sight, *count));
+            let coverage = play(seed, steps, None).unwrap_or_else(|failure| panic!("{failure}"));
+            coverage
+                .0
+                .iter()
+                .for_each(|(situation, count)| counts.lock().unwrap().add(situation, *count));
         }
     };
     thread::scope(|scope| {
         (0..thread::available_parallelism().unwrap().get()).for_each(|_| drop(scope.spawn(work)));
     });
 
-    let Sights(counts) = counts.into_inner().unwrap();
-    counts.iter().for_each(|(sight, count)| println!("{count:>10} {sight}"));
+    let Coverage(counts) = counts.into_inner().unwrap();
+    counts.iter().for_each(|(situation, count)| println!("{count:>10} {situation}"));
     let missed: Vec<_> = WANTED.iter().filter(|it| !counts.contains_key(**it)).collect();
     // A replay is one history, which need not reach everything.
     assert!(missed.is_empty() || histories == 1, "no history reached {missed:?}");
