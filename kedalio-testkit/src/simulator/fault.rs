@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Fault {
+pub enum Fault {
     DropsDelegations,
     GrantsRefusedHolds,
     ForgesPasskeys,
@@ -37,9 +37,9 @@ impl Fault {
         match (self, team.handle(now, command.clone()), command) {
             (
                 Self::GrantsRefusedHolds,
-                Err(Refusal::Limit { .. }),
+                Err(Refusal::LimitReached { .. }),
                 Command::Hold { run, id, max },
-            ) => done(vec![Event { at: now, change: EventKind::Held { run, id, max } }]),
+            ) => done(vec![Event { at: now, kind: EventKind::Held { run, id, max } }]),
             (Self::EndsRunsUnsaved, Ok(mut handled), Command::Finish { run, .. }) => {
                 let host = team.host().unwrap_or_default().to_owned();
                 let release = Command::Release { run, host, commit: None, problem: None };
