@@ -1,10 +1,9 @@
 //! Parsing the addresses of repositories, forges and servers, as people paste them.
 
-use kedalio_core::{Refusal};
-use percent_encoding::{percent_decode_str};
+use percent_encoding::percent_decode_str;
 use url::{Host, Url};
 
-use crate::{ApiRefusal};
+use crate::ApiRefusal;
 
 /// The canonical form of a repository: a local path, or a web address without `.git`.
 pub(crate) fn repository(pasted: &str) -> Result<String, ApiRefusal> {
@@ -105,12 +104,17 @@ mod tests {
 
     #[test]
     fn a_server_takes_https_except_on_loopback() {
-        assert_eq!(server_address(" https://Kedalio.example/#top\n").unwrap(), "https://kedalio.example");
+        assert_eq!(
+            server_address(" https://Kedalio.example/#top\n").unwrap(),
+            "https://kedalio.example"
+        );
         assert_eq!(server_address("http://localhost:7700/").unwrap(), "http://localhost:7700");
         for pasted in ["http://kedalio.example", "http://localhost.example", "http://192.0.2.1"] {
             assert!(server_address(pasted).unwrap_err().to_string().contains("plain http"));
         }
-        assert!(server_address("kedalio.example:7700").unwrap_err().to_string().contains("https://"));
+        assert!(
+            server_address("kedalio.example:7700").unwrap_err().to_string().contains("https://")
+        );
     }
 
     #[test]

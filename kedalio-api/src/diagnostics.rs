@@ -47,7 +47,11 @@ impl Finding {
 
 impl Fleet {
     /// Like [`Fleet::check_supports`], for someone who will not wait for the first host to be added.
-    pub fn check_can_start(&self, config: &EngineConfig, named: Option<&str>) -> Result<(), ApiRefusal> {
+    pub fn check_can_start(
+        &self,
+        config: &EngineConfig,
+        named: Option<&str>,
+    ) -> Result<(), ApiRefusal> {
         if !config.engine.is_hosted() {
             return Ok(());
         }
@@ -71,12 +75,16 @@ impl Fleet {
         }
         let lead = |project: &Project| {
             let config = self.lead_engine_config(project, EngineSelector::default(), None)?;
-            project.governance(Restrictions::default(), &self.accounts()).check_clearance(&config)?;
+            project
+                .governance(Restrictions::default(), &self.accounts())
+                .check_clearance(&config)?;
             self.check_can_start(&config, self.required_host(project, None).as_deref())?;
             Ok::<_, ApiRefusal>(format!("can start, on {config}"))
         };
         let hosted = projects.iter().filter(|project| project.engine.is_hosted());
-        hosted.map(|project| Finding::of(format!("teams in {}", project.name), lead(project))).collect()
+        hosted
+            .map(|project| Finding::of(format!("teams in {}", project.name), lead(project)))
+            .collect()
     }
 }
 

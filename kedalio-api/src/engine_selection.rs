@@ -6,7 +6,7 @@
 use kedalio_core::validate::{Field, check_name};
 use kedalio_core::{Delegation, Engine, EngineConfig, EngineSelector, Verdict};
 
-use crate::{ApiRefusal, Account, Project};
+use crate::{Account, ApiRefusal, Project};
 
 pub(crate) const SHELL: &str = "Bash";
 

@@ -1,11 +1,16 @@
 //! A server's hosts: which one takes which team, and when one counts as offline or lost.
 
-use std::time::{Duration};
+use std::time::Duration;
 
-use kedalio_core::{Digest, EngineConfig, EngineSelector, Governance, HostObstacle, HostRun, Restrictions, RunState, Timestamp};
-use serde::{Serialize};
+use kedalio_core::{
+    Digest, EngineConfig, EngineSelector, Governance, HostObstacle, HostRun, Restrictions,
+    RunState, Timestamp,
+};
+use serde::Serialize;
 
-use crate::{ApiRefusal, Account, HostReport, HostSettings, HostView, NameOf, Project, check_plain_name};
+use crate::{
+    Account, ApiRefusal, HostReport, HostSettings, HostView, NameOf, Project, check_plain_name,
+};
 
 /// The name of the host inside a server.
 pub const OWN_HOST: &str = "local";
@@ -111,13 +116,17 @@ impl Fleet {
     }
 
     /// Refuses a team that no host could ever take. With no host added yet, a team may wait for one.
-    pub fn check_supports(&self, config: &EngineConfig, named: Option<&str>) -> Result<(), ApiRefusal> {
+    pub fn check_supports(
+        &self,
+        config: &EngineConfig,
+        named: Option<&str>,
+    ) -> Result<(), ApiRefusal> {
         match (self.support(config, named), named) {
             (Some(checked), _) => checked,
             (None, Some(name)) => {
-let cause = ApiRefusal::UnknownHost { name: name.to_owned() }.into();
-Err(ApiRefusal::RequiredHostMissing { cause })
-}
+                let cause = ApiRefusal::UnknownHost { name: name.to_owned() }.into();
+                Err(ApiRefusal::RequiredHostMissing { cause })
+            }
             (None, None) => Ok(()),
         }
     }
@@ -133,7 +142,11 @@ Err(ApiRefusal::RequiredHostMissing { cause })
     }
 
     /// Whether some candidate host supports `config`, or `None` if there is no candidate.
-    fn support(&self, config: &EngineConfig, named: Option<&str>) -> Option<Result<(), ApiRefusal>> {
+    fn support(
+        &self,
+        config: &EngineConfig,
+        named: Option<&str>,
+    ) -> Option<Result<(), ApiRefusal>> {
         let checks = self.candidates(named).map(|host| host.check_supports(config, &self.vault));
         checks.reduce(|earlier, later| later.or(earlier))
     }
@@ -168,7 +181,9 @@ impl HostView {
             if run.state != RunState::Queued || teams.contains(run.id.team()) {
                 return true;
             }
-            run.engine_config.as_ref().is_none_or(|config| self.check_supports(config, vault).is_ok())
+            run.engine_config
+                .as_ref()
+                .is_none_or(|config| self.check_supports(config, vault).is_ok())
                 && (run.is_new_child() || self.has_room_beside(teams.len()))
                 && teams.insert(run.id.team().clone())
         });
@@ -176,7 +191,11 @@ impl HostView {
     }
 
     /// Refuses an engine config that this host has said it cannot run, even on the vault's accounts.
-    pub fn check_supports(&self, config: &EngineConfig, vault: &[Account]) -> Result<(), ApiRefusal> {
+    pub fn check_supports(
+        &self,
+        config: &EngineConfig,
+        vault: &[Account],
+    ) -> Result<(), ApiRefusal> {
         match self.lack(config, vault).filter(|_| self.has_reported()) {
             None => Ok(()),
             Some(cause) if self.name == OWN_HOST => Err(cause),

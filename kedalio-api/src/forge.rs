@@ -1,10 +1,9 @@
 //! Forges such as GitHub: which addresses a forge's token may go to, and how a forge can fail.
 
-use std::{fmt};
+use std::fmt;
 
-use kedalio_core::{Refusal};
 use serde::{Deserialize, Serialize};
-use url::{Url};
+use url::Url;
 
 use crate::{ApiRefusal, NameOf, address, check_plain_name};
 

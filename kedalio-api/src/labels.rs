@@ -1,12 +1,11 @@
 //! Reading GitHub's and GitLab's webhook deliveries, to find the labels that an issue has got.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
-use kedalio_core::{Refusal};
-use kedalio_core::assignment::{TriggerEvent};
-use serde::{Deserialize};
+use kedalio_core::assignment::TriggerEvent;
+use serde::Deserialize;
 
-use crate::{ApiRefusal};
+use crate::ApiRefusal;
 
 /// An issue, as Forgejo, Gitea and GitHub all write it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]

@@ -1,12 +1,15 @@
 //! Projects: a repository's settings, their defaults and checks, and the rules that govern its teams.
 
-use kedalio_core::validate::{Field, quoted, check_branch, check_name};
-use kedalio_core::{Call, Chain, Context, DataClass, Delegation, DurationSpec, Engine, Governance, Restrictions, Suggestion, suggest};
+use kedalio_core::validate::{Field, check_branch, check_name, quoted};
+use kedalio_core::{
+    Call, Chain, Context, DataClass, Delegation, DurationSpec, Engine, Governance, Restrictions,
+    Suggestion, suggest,
+};
 
+use crate::bodies::bodies;
 #[cfg(feature = "openapi")]
 use crate::schema;
-use crate::bodies::{bodies};
-use crate::{ApiRefusal, Account, Forge, NameOf, RuleEdit, address};
+use crate::{Account, ApiRefusal, Forge, NameOf, RuleEdit, address};
 
 /// How many similar calls the owner allows before a rule is offered.
 const APPROVALS_FOR_OFFER: usize = 3;

@@ -1,10 +1,10 @@
 //! A server's public address, at which people and forges reach it.
 
-use std::{fmt};
-use std::str::{FromStr};
+use std::fmt;
+use std::str::FromStr;
 
-use kedalio_core::{text_form};
-use url::{Url};
+use kedalio_core::text_form;
+use url::Url;
 
 use crate::{ApiRefusal, address};
 

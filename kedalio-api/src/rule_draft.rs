@@ -3,7 +3,10 @@
 use kedalio_core::{Chain, Context, Lint, LintKind, LintSource, Part, Restrictions, Verdict, lint};
 use serde_json::json;
 
-use crate::{ApiRefusal, Project, ProjectChange, RuleDraft, RuleEdit, RuleLists, RuleFinding, TrialCall, TrialResult, TrialPart};
+use crate::{
+    ApiRefusal, Project, ProjectChange, RuleDraft, RuleEdit, RuleFinding, RuleLists, TrialCall,
+    TrialPart, TrialResult,
+};
 
 impl RuleDraft {
     /// The lists that a project has now.
@@ -60,7 +63,11 @@ impl RuleDraft {
 impl Project {
     /// Judges a call as a new team's lead would have it judged, given the owner's rules for
     /// everything.
-    pub fn try_call(self, everywhere: Restrictions, trial: &TrialCall) -> Result<TrialResult, ApiRefusal> {
+    pub fn try_call(
+        self,
+        everywhere: Restrictions,
+        trial: &TrialCall,
+    ) -> Result<TrialResult, ApiRefusal> {
         trial.call.validate()?;
         let change = trial.draft.as_ref().map(|draft| draft.change_from(&RuleDraft::of(&self)));
         let project = self.changed(change.unwrap_or_default())?;
@@ -84,7 +91,8 @@ impl Project {
 fn rule_on(line: &str) -> Option<String> {
     let line = line.trim_start_matches('\u{feff}').trim();
     let rule = line.strip_suffix(',').unwrap_or(line).trim_end();
-    Some(serde_json::from_str(rule).unwrap_or_else(|_| rule.to_owned())).filter(|rule| !rule.is_empty())
+    Some(serde_json::from_str(rule).unwrap_or_else(|_| rule.to_owned()))
+        .filter(|rule| !rule.is_empty())
 }
 
 /// One list as a settings file in which each rule keeps its line.
@@ -135,7 +143,8 @@ mod tests {
     fn lines_from_a_settings_file_replace_the_lists_and_keep_the_other_keys() {
         let project = project(json!({"delegation": {"ask": ["Edit"], "baseline": false}}));
         let pasted = ["  \"Bash(echo \\\"a\\\")\",\r", "", " Bash(make:*), "];
-        let change = draft(json!({"delegation": {"allow": pasted}})).change_from(&RuleDraft::of(&project));
+        let change =
+            draft(json!({"delegation": {"allow": pasted}})).change_from(&RuleDraft::of(&project));
         let saved = json!({"allow": ["Bash(echo \"a\")", "Bash(make:*)"], "baseline": false});
         assert_eq!(json!(project.changed(change).unwrap().delegation), saved);
     }

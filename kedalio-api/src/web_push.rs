@@ -2,7 +2,6 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use kedalio_core::{Refusal};
 use url::{Host, Url};
 
 use crate::{ApiRefusal, PublicUrl, address};
@@ -32,7 +31,8 @@ impl WebPushEndpoint {
             "https" => url.host().is_some_and(is_public_host),
             _ => false,
         };
-        let url = Url::parse(endpoint).ok().filter(is_allowed).ok_or(ApiRefusal::WebPushNotPublic)?;
+        let url =
+            Url::parse(endpoint).ok().filter(is_allowed).ok_or(ApiRefusal::WebPushNotPublic)?;
         Ok(Self { is_loopback: address::is_loopback(&url), url })
     }
 }

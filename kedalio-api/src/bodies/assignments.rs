@@ -1,15 +1,15 @@
 //! JSON bodies for assignments and for the owner's preferences.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
-use kedalio_core::assignment::{AssignmentId, Audience, Webhook, Plan, When};
+use kedalio_core::assignment::{AssignmentId, Audience, Plan, Webhook, When};
 use kedalio_core::time::{Language, TimeOfDay, Zone, looks_like_date, parse_date};
 use kedalio_core::{BudgetSpec, Delegation, DurationSpec, Engine, Outcome, Timestamp, Usd};
 
-use crate::{ApiRefusal};
+use super::{NewTeam, Secret, SigningSecret, bodies};
+use crate::ApiRefusal;
 #[cfg(feature = "openapi")]
 use crate::schema;
-use super::{NewTeam, Secret, SigningSecret, bodies};
 
 bodies! {
     /// An assignment to add.

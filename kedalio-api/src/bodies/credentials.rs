@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 
-use super::{bodies};
+use super::bodies;
 
 bodies! {
     /// One of the owner's API tokens.

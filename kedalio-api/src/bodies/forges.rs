@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::bodies;
 #[cfg(feature = "openapi")]
 use crate::schema;
-use super::bodies;
 
 /// The state of a pull request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,15 +46,17 @@ pub enum MergeMethod {
     Rebase,
 }
 
-bodies! {
-    /// One page of a list that can be very long.
-    pub struct Page<T> {
-        /// Its entries.
-        pub items: Vec<T>,
-        /// The number of the next page, if there is one.
-        pub next: Option<u32>,
-    }
+/// One page of a list that can be very long.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Page<T> {
+    /// Its entries.
+    pub items: Vec<T>,
+    /// The number of the next page, if there is one.
+    pub next: Option<u32>,
+}
 
+bodies! {
     /// A repository that a forge's token can push to.
     pub struct ForgeRepository {
         /// Its path on the forge, such as `owner/name`.

@@ -3,9 +3,9 @@
 use chrono::{DateTime, Utc};
 use kedalio_core::{Context, DurationSpec, Engine, HiddenPaths, HostRun, RefUpdate, RunView};
 
+use super::{Secret, bodies};
 #[cfg(feature = "openapi")]
 use crate::schema;
-use super::{Secret, bodies};
 use crate::{Account, Setup};
 
 bodies! {

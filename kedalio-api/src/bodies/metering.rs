@@ -1,12 +1,12 @@
 //! JSON bodies of the calls that keep a run's model calls within its budget.
 
 use chrono::{DateTime, Utc};
+use kedalio_core::Usd;
 use kedalio_core::metering::{CostBound, Price};
-use kedalio_core::{Usd};
 
+use super::bodies;
 #[cfg(feature = "openapi")]
 use crate::schema;
-use super::{bodies};
 
 bodies! {
     /// A model call that a run is about to make.

@@ -32,14 +32,14 @@ pub use self::triggers::*;
 macro_rules! bodies {
     ($(
         $(#[$attribute:meta])*
-        pub struct $name:ident $(<$item:ident>)? $(as $schema_name:ident)? {
+        pub struct $name:ident $(as $schema_name:ident)? {
             $($(#[$field_attribute:meta])* pub $field:ident: $type:ty $(as $schema:ty)?,)*
         }
     )*) => {$(
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema) $(, schema(as = $schema_name))?)]
         $(#[$attribute])*
-        pub struct $name $(<$item>)? {$(
+        pub struct $name {$(
             $(#[$field_attribute])*
             $(#[cfg_attr(feature = "openapi", schema(value_type = $schema))])?
             pub $field: $type,
@@ -48,13 +48,15 @@ macro_rules! bodies {
 }
 pub(crate) use bodies;
 
-bodies! {
-    /// A list.
-    pub struct Items<T> {
-        /// Its entries.
-        pub items: Vec<T>,
-    }
+/// A list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Items<T> {
+    /// Its entries.
+    pub items: Vec<T>,
+}
 
+bodies! {
     /// An error, in the form of RFC 9457.
     pub struct Problem {
         /// The HTTP status's own phrase.

@@ -2,10 +2,10 @@
 
 use chrono::{DateTime, Utc};
 
+use super::{Secret, bodies};
+use crate::notifications::NotificationKind;
 #[cfg(feature = "openapi")]
 use crate::schema;
-use super::{Secret, bodies};
-use crate::notifications::{NotificationKind};
 
 /// How a channel reaches the owner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

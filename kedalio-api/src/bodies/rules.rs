@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use kedalio_core::{Call, Hint, LintKind, Reason, RulesProblem, Verdict, messages, serialize_english};
+use kedalio_core::{
+    Call, Hint, LintKind, Reason, RulesProblem, Verdict, messages, serialize_english,
+};
 use serde::Serialize;
 
 use super::bodies;

@@ -1,11 +1,14 @@
 //! JSON bodies for teams, runs and requests.
 
 use chrono::{DateTime, Utc};
-use kedalio_core::{Answer, Budget, BudgetSpec, Call, Context, Delegation, DurationSpec, Engine, InboxEntry, Outcome, Restrictions, Ruling, RunId, TeamId, Usd};
+use kedalio_core::{
+    Answer, Budget, BudgetSpec, Call, Context, Delegation, DurationSpec, Engine, InboxEntry,
+    Outcome, Restrictions, Ruling, RunId, TeamId, Usd,
+};
 
+use super::bodies;
 #[cfg(feature = "openapi")]
 use crate::schema;
-use super::{bodies};
 
 bodies! {
     /// A team to start.

@@ -1,14 +1,14 @@
 //! JSON bodies that carry a secret: into the vault, or out of it to a run's own host.
 
-use std::{fmt};
+use std::fmt;
 
 use kedalio_core::{DataClass, Engine};
 use serde::{Deserialize, Serialize};
 
-use crate::{ApiRefusal, Account, Forge, ForgeKind};
+use super::bodies;
 #[cfg(feature = "openapi")]
 use crate::schema;
-use super::{bodies};
+use crate::{Account, ApiRefusal, Forge, ForgeKind};
 
 /// The longest token or key.
 const SECRET_BYTES_MAX: usize = 8 * 1024;

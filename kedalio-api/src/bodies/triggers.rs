@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 
-use super::{bodies};
+use super::bodies;
 
 bodies! {
     /// The answer to a webhook delivery that was accepted.

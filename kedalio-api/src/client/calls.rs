@@ -2,18 +2,19 @@
 
 use kedalio_core::metering::Price;
 use kedalio_core::{
-    Restrictions,    ChildSpec, Extension, FollowUp, FollowUpId, InboxEntry, Request, RequestId, Ruling, RunId,
-    RunView, TeamId, TeamView, ToolCall,
+    ChildSpec, Extension, FollowUp, FollowUpId, InboxEntry, Request, RequestId, Restrictions,
+    Ruling, RunId, RunView, TeamId, TeamView, ToolCall,
 };
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::json;
 
-use super::{Client, Reply, LONG_POLL};
+use super::{Client, LONG_POLL, Reply};
 use crate::{
-    Allowance, ModelCall, UsageLimit, RuleEdit,    AccountAccess, Checks, Claim, ClaimedRun, EndTurn, Ending, ForgeAccess, HostReport, HostRuns,
-    Items, MarkRead, NewMessage, NewFollowUp, NewTeam, PassUp, Project, ProjectChange, PushReport,
-    Pull, Push, Release, RequestAnswer, RunPull, Shortfall, Spend, StartedRun, StartedTeam, WaitResult,
+    AccountAccess, Allowance, Checks, Claim, ClaimedRun, EndTurn, Ending, ForgeAccess, HostReport,
+    HostRuns, Items, MarkRead, ModelCall, NewFollowUp, NewMessage, NewTeam, PassUp, Project,
+    ProjectChange, Pull, Push, PushReport, Release, RequestAnswer, RuleEdit, RunPull, Shortfall,
+    Spend, StartedRun, StartedTeam, UsageLimit, WaitResult,
 };
 
 /// With the owner's token.

@@ -65,7 +65,8 @@ impl ClientError {
 
     /// Whether the same call may succeed later.
     pub fn is_transient(&self) -> bool {
-        matches!(self, Self::Unreachable { .. }) || self.status().is_some_and(|status| status >= 500)
+        matches!(self, Self::Unreachable { .. })
+            || self.status().is_some_and(|status| status >= 500)
     }
 
     fn problem(&self) -> Option<&Problem> {
@@ -106,29 +107,17 @@ impl Client {
     }
 
     /// Posts JSON to a path. An answer with no body reads as `null`.
-    pub async fn post<T: DeserializeOwned>(
-        &self,
-        path: &str,
-        body: &impl Serialize,
-    ) -> Reply<T> {
+    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Reply<T> {
         self.call(|| self.request(Method::POST, path).json(body)).await
     }
 
     /// Puts JSON at a path.
-    pub async fn put<T: DeserializeOwned>(
-        &self,
-        path: &str,
-        body: &impl Serialize,
-    ) -> Reply<T> {
+    pub async fn put<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Reply<T> {
         self.call(|| self.request(Method::PUT, path).json(body)).await
     }
 
     /// Patches a path with JSON.
-    pub async fn patch<T: DeserializeOwned>(
-        &self,
-        path: &str,
-        body: &impl Serialize,
-    ) -> Reply<T> {
+    pub async fn patch<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Reply<T> {
         self.call(|| self.request(Method::PATCH, path).json(body)).await
     }
 
@@ -147,10 +136,7 @@ impl Client {
         request.bearer_auth(self.token.expose_secret())
     }
 
-    async fn call<T: DeserializeOwned>(
-        &self,
-        request: impl Fn() -> RequestBuilder,
-    ) -> Reply<T> {
+    async fn call<T: DeserializeOwned>(&self, request: impl Fn() -> RequestBuilder) -> Reply<T> {
         let mut pause = FIRST_PAUSE;
         loop {
             let error = match self.call_once(request()).await {
@@ -168,10 +154,7 @@ impl Client {
         }
     }
 
-    async fn call_once<T: DeserializeOwned>(
-        &self,
-        request: RequestBuilder,
-    ) -> Reply<T> {
+    async fn call_once<T: DeserializeOwned>(&self, request: RequestBuilder) -> Reply<T> {
         let response = self.send(request.timeout(ANSWER_TIMEOUT)).await?;
         let body = response.bytes().await.map_err(|error| self.failure(&error))?;
         serde_json::from_slice(if body.is_empty() { b"null" } else { &body }).map_err(|error| {

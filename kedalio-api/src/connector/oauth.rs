@@ -2,8 +2,8 @@
 //!
 //! Every client is public: it registers itself, and proves with PKCE that a code is its own.
 
-use kedalio_core::{DurationSpec, messages};
 use kedalio_core::validate::{Field, check_name};
+use kedalio_core::{DurationSpec, messages};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -125,7 +125,8 @@ impl Registration {
 
 fn allowed_redirect(uri: &str) -> Option<Url> {
     let url = Url::parse(uri).ok().filter(|_| uri.len() <= REDIRECT_BYTES_MAX)?;
-    let is_id = |id: &str| id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    let is_id =
+        |id: &str| id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     let is_bare = !address::has_login(&url) && url.fragment().is_none();
     let is_allowed = CALLBACKS.contains(&uri)
         || uri.strip_prefix(CALLBACK_WITH_ID).is_some_and(is_id)

@@ -5,11 +5,11 @@ use kedalio_core::validate::{Field, check_filled};
 use kedalio_core::{BudgetSpec, TeamId, Timestamp, Usd};
 use serde::{Deserialize, Serialize};
 
+use crate::bodies::bodies;
+use crate::notifications::{DedupKey, Notification, NotificationKind, title_of};
 #[cfg(feature = "openapi")]
 use crate::schema;
-use crate::bodies::{bodies};
 use crate::{ApiRefusal, NewTeam};
-use crate::notifications::{DedupKey, Notification, NotificationKind, title_of};
 
 bodies! {
     /// A team that has not started.

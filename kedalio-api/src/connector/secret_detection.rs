@@ -1,12 +1,11 @@
 //! Detecting text that looks like a token or a key, so that none passes through a chat.
 
-use std::ops::{Range};
+use std::ops::Range;
 
-use kedalio_core::{Refusal};
-use serde::{Serialize};
-use serde_json::{Value};
+use serde::Serialize;
+use serde_json::Value;
 
-use crate::{ApiRefusal};
+use crate::ApiRefusal;
 
 /// How the tokens of Kedalio, forges, model providers and a few common services start.
 const PREFIXES: &str = "kdl_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- gloas- sk-ant- \

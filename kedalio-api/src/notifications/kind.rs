@@ -1,13 +1,13 @@
 //! The kinds of notification, and the keys that keep one from being sent twice.
 
-use std::{fmt};
+use std::fmt;
 
-use chrono::{DateTime, Utc, NaiveDate};
+use chrono::{DateTime, NaiveDate, Utc};
 use kedalio_core::assignment::{AssignmentId, FiringState, SkipReason};
 use kedalio_core::{DurationSpec, Outcome, Request, RequestId, RunId, TeamId, Timestamp, Usd};
 use serde::{Deserialize, Serialize};
 
-use crate::bodies::{bodies};
+use crate::bodies::bodies;
 
 /// How long a condition that persists is not notified again.
 const QUIET_PERIOD: DurationSpec = DurationSpec::minutes(12 * 60);
@@ -49,11 +49,7 @@ pub enum NotificationKind {
     /// A team's host went silent.
     HostLost { team: TeamId, host: String },
     /// A subscription takes no more calls `until` then.
-    UsageLimited {
-        run: RunId,
-        account: String,
-        until: DateTime<Utc>,
-    },
+    UsageLimited { run: RunId, account: String, until: DateTime<Utc> },
     /// A run opened a pull request.
     PullOpened { run: RunId, pull: PullLink },
     /// A team's last run ended.
@@ -136,7 +132,9 @@ impl NotificationKind {
     /// The page of the app that shows more.
     pub fn path(&self) -> String {
         match self {
-            Self::RequestWaiting(summary) | Self::RequestUnanswered(summary) => format!("/requests/{}", summary.request),
+            Self::RequestWaiting(summary) | Self::RequestUnanswered(summary) => {
+                format!("/requests/{}", summary.request)
+            }
             Self::FiringsUnstarted { assignment, .. } | Self::IssuesUnread { assignment } => {
                 format!("/assignments/{assignment}")
             }

@@ -1,10 +1,9 @@
 //! The address of the ntfy topic that the owner's notifications are sent to.
 
-use std::{fmt};
+use std::fmt;
 
-use kedalio_core::{Refusal};
 use serde::{Deserialize, Serialize};
-use url::{Url};
+use url::Url;
 
 use crate::{ApiRefusal, NewNtfy, address};
 
@@ -35,7 +34,8 @@ impl NtfyTopic {
             Some(topic) if topic != last => (path, topic),
             _ => (above, last),
         };
-        let is_plain = topic.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        let is_plain =
+            topic.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         if !is_plain || !(1..=TOPIC_BYTES_MAX).contains(&topic.len()) {
             return Err(ApiRefusal::NtfyTopicInvalid);
         }

@@ -1,12 +1,12 @@
 //! The morning report: what it holds, and when the next one is due.
 
-use chrono::{TimeZone, DateTime, Utc, NaiveDate};
+use chrono::{DateTime, NaiveDate, TimeZone, Utc};
 use kedalio_core::assignment::{AssignmentId, FiringState, SkipReason};
 use kedalio_core::time::{Schedule, TimeOfDay};
-use kedalio_core::{truncate, Request, RunId, RunState, RunView, TeamId, TeamView, Timestamp, Usd};
+use kedalio_core::{Request, RunId, RunState, RunView, TeamId, TeamView, Timestamp, Usd, truncate};
 
-use crate::bodies::{bodies};
-use super::{RequestSummary, NotificationRecord, NotificationKind, PullLink};
+use super::{NotificationKind, NotificationRecord, PullLink, RequestSummary};
+use crate::bodies::bodies;
 
 const TITLE_LENGTH_MAX: usize = 120;
 const SUMMARY_LENGTH_MAX: usize = 1_000;
@@ -126,9 +126,17 @@ impl Report {
             match record.kind.clone() {
                 NotificationKind::RequestUnanswered(asked) => report.unanswered.push(asked),
                 NotificationKind::FollowUpMissed { run } => report.missed_follow_ups.push(run),
-                NotificationKind::FiringsUnstarted { assignment, state, reason, count, first, last } => {
+                NotificationKind::FiringsUnstarted {
+                    assignment,
+                    state,
+                    reason,
+                    count,
+                    first,
+                    last,
+                } => {
                     let title = assignment.to_string();
-                    let new = UnstartedFirings { assignment, title, state, reason, count, first, last };
+                    let new =
+                        UnstartedFirings { assignment, title, state, reason, count, first, last };
                     report.unstarted.push(new);
                 }
                 _ => {}
@@ -146,7 +154,8 @@ impl Report {
 
     /// How many firings and follow-ups did not start.
     pub fn not_started(&self) -> u64 {
-        self.unstarted.iter().map(|firings| firings.count).sum::<u64>() + self.missed_follow_ups.len() as u64
+        self.unstarted.iter().map(|firings| firings.count).sum::<u64>()
+            + self.missed_follow_ups.len() as u64
     }
 }
 
@@ -170,7 +179,10 @@ impl ReportedTeam {
         Self {
             title: title_of(&lead.brief),
             needs_owner: !is_healthy || problem.is_some(),
-            summary: lead.summary.as_deref().map(|text| truncate(text.trim(), SUMMARY_LENGTH_MAX).into()),
+            summary: lead
+                .summary
+                .as_deref()
+                .map(|text| truncate(text.trim(), SUMMARY_LENGTH_MAX).into()),
             branches: runs.filter(|run| run.pushed.is_some()).map(|run| run.id.branch()).collect(),
             cost: team.spent.saturating_sub(reported),
             id: team.id,

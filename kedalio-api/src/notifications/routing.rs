@@ -9,7 +9,7 @@ use kedalio_core::{
 };
 
 use super::NotificationKind::FiringsUnstarted;
-use super::{DedupKey, NotificationRecord, NotificationKind, PullLink, Report};
+use super::{DedupKey, NotificationKind, NotificationRecord, PullLink, Report};
 
 /// What to write, in the same transaction as the events that cause it.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,7 +37,8 @@ impl Notification {
         origin: Option<(&Assignment, &Firing)>,
     ) -> Vec<Self> {
         let kinds = || events.iter().map(|event| &event.kind);
-        let mut notifications: Vec<_> = kinds().filter_map(|kind| Self::of_event(team, kind)).collect();
+        let mut notifications: Vec<_> =
+            kinds().filter_map(|kind| Self::of_event(team, kind)).collect();
         for kind in kinds() {
             if let EventKind::RequestClosed { request, .. } = kind {
                 notifications.push(Self::Resolved(DedupKey::request(request)));
@@ -117,7 +118,9 @@ impl Notification {
 
     fn of_event(team: &Team, event: &EventKind) -> Option<Self> {
         let kind = match event {
-            EventKind::RequestEscalated { request, escalation, .. } if escalation.holder == Actor::Owner => {
+            EventKind::RequestEscalated { request, escalation, .. }
+                if escalation.holder == Actor::Owner =>
+            {
                 NotificationKind::RequestWaiting(team.request(request).ok()?.into())
             }
             EventKind::RequestClosed { request, resolution }
@@ -148,7 +151,8 @@ impl Notification {
                 NotificationKind::UsageLimited { run: run.clone(), account, until: *until }
             }
             EventKind::FollowUpMoved { follow_up, state, .. } => {
-                let run = team.follow_ups().iter().find(|known| known.id == *follow_up)?.run.clone();
+                let run =
+                    team.follow_ups().iter().find(|known| known.id == *follow_up)?.run.clone();
                 match state {
                     FollowUpState::Started => {
                         let kind = NotificationKind::FollowUpStarted { run };

@@ -98,7 +98,8 @@ impl Relaxation {
         let only_in = |one, other, list| missing_from(rules_of(one, list), rules_of(other, list));
         let dropped = [Verdict::Ask, Verdict::Deny].map(|list| only_in(old, new, list));
         // A shell that only one engine had, with no network, would now be another engine's too.
-        let is_shared = old.may_have_default_shell() && !new.may_have_default_shell() && new.allows_shell();
+        let is_shared =
+            old.may_have_default_shell() && !new.may_have_default_shell() && new.allows_shell();
         let shell = (is_shared && old.allows_shell()).then(|| SHELL.to_owned());
         let has_baseline = |project: &Project| json!(project.delegation)["baseline"] != false;
         let baseline = (!has_baseline(old) && has_baseline(new)).then(|| NO_BASELINE.to_owned());

@@ -2,7 +2,7 @@
 
 use kedalio_api::connector::oauth::Registration;
 use kedalio_api::connector::{check_assignment, check_no_secret, check_team, without_secrets};
-use kedalio_api::{NewAssignment, NewWebhook, NewTeam, NewWhen};
+use kedalio_api::{NewAssignment, NewTeam, NewWebhook, NewWhen};
 
 fn client(redirect: &str) -> Registration {
     Registration { client_name: None, redirect_uris: vec![redirect.to_owned()] }

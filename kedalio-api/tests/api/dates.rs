@@ -1,11 +1,11 @@
 //! Tests of dates as people type them, and of reading a "when" back in words.
 
 use kedalio_api::{NewWhen, ReadBack};
-use kedalio_text::Localizer;
 use kedalio_core::Outcome;
 use kedalio_core::assignment::When;
 use kedalio_core::time::{Language, TimeOfDay, parse_date};
 use kedalio_testkit::time::{at, zone};
+use kedalio_text::Localizer;
 
 /// 13:00 in Rome.
 const NOW: &str = "2027-01-04T12:00";

@@ -36,7 +36,8 @@ fn allows_the_shell(project: &Project) -> bool {
 fn each_engine_is_paired_with_its_own_accounts_and_models() {
     let configs = |mut settings: Value| {
         settings["other_engines"] = json!(["codex", "claude-code", "codex"]);
-        let configs = project(settings).governance(Restrictions::default(), &accounts()).engine_configs;
+        let configs =
+            project(settings).governance(Restrictions::default(), &accounts()).engine_configs;
         configs.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
     };
     assert_eq!(configs(json!({})), "claude-code, anthropic, sonnet; codex, openai");

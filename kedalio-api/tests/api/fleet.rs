@@ -33,7 +33,11 @@ fn project(accounts: &[&str]) -> Project {
 #[test]
 fn the_default_account_is_the_vaults_first_or_else_the_hosts_own_and_metered_if_it_can_be() {
     let lead = |fleet: &Fleet, host| {
-        fleet.lead_engine_config(&project(&[]), EngineSelector::default(), host).unwrap().account.unwrap()
+        fleet
+            .lead_engine_config(&project(&[]), EngineSelector::default(), host)
+            .unwrap()
+            .account
+            .unwrap()
     };
     let mut fleet = fleet();
     let hosts = [None, Some("desk"), Some("north")];
@@ -48,7 +52,9 @@ fn the_default_account_is_the_vaults_first_or_else_the_hosts_own_and_metered_if_
 fn a_child_takes_an_account_that_the_teams_host_has_or_is_refused() {
     for project in [project(&[]), project(&["key", "own", "openai"])] {
         let codex_child_on = |host: &str| {
-            let config = fleet().lead_engine_config(&project, EngineSelector::default(), Some(host)).unwrap();
+            let config = fleet()
+                .lead_engine_config(&project, EngineSelector::default(), Some(host))
+                .unwrap();
             let governance = fleet().governance(&project, Restrictions::default(), Some(host));
             let (mut world, lead) = World::try_with(json!({"seat": config}), governance).unwrap();
             world.restart();

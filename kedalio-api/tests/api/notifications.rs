@@ -2,7 +2,7 @@
 
 use chrono::{NaiveDate, TimeDelta};
 use kedalio_api::notifications::{
-    NotificationRecord, Notification, NotificationKind, Report, LastReport, ReportedTeam,
+    LastReport, Notification, NotificationKind, NotificationRecord, Report, ReportedTeam,
 };
 use kedalio_core::assignment::{Assignment, Audience, Plan, When};
 use kedalio_core::time::Zone;
@@ -76,11 +76,8 @@ fn a_lost_host_notifies_and_a_usage_limit_does_once_until_it_lifts() {
         EventKind::UsageLimited { run: lead, until },
         EventKind::UsageLimited { run: child, until },
     ];
-    let notifications = Notification::of_team(
-        &world.team,
-        &changes.map(|kind| Event { at: dawn(), kind }),
-        None,
-    );
+    let notifications =
+        Notification::of_team(&world.team, &changes.map(|kind| Event { at: dawn(), kind }), None);
     assert_eq!(
         summarize(&notifications),
         ["host_lost: phone", "usage_limited: phone", "usage_limited: phone"]
@@ -141,7 +138,11 @@ fn a_report_puts_teams_that_need_the_owner_first_and_counts_no_cost_twice() {
         world.spend(&lead, "3");
         world.end(&lead, outcome).unwrap();
         let kind = NotificationKind::Fired { assignment: parse("hourly"), team: parse("t") };
-        ReportedTeam::new(world.team.view(), &[NotificationRecord { project: None, kind }], usd(reported))
+        ReportedTeam::new(
+            world.team.view(),
+            &[NotificationRecord { project: None, kind }],
+            usd(reported),
+        )
     };
     let teams = vec![team(Outcome::Done, "2"), team(Outcome::Failed, "0")];
     let report = Report::new((dawn(), dawn()), &[], teams, &[]);

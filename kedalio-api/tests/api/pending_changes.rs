@@ -125,7 +125,8 @@ fn a_merge_takes_a_passkey_if_any_project_on_the_repository_protects_its_base() 
             mergeable: None,
             url: String::new(),
         };
-        Preview::of_merge(&loose, projects, &pull, &merge).needs_confirmation(ChangeSource::Owner, true)
+        Preview::of_merge(&loose, projects, &pull, &merge)
+            .needs_confirmation(ChangeSource::Owner, true)
     };
     assert!(waits("main", &[site()]));
     assert!(!waits("next", &[site()]) && !waits("main", &[]));
@@ -135,7 +136,9 @@ fn a_merge_takes_a_passkey_if_any_project_on_the_repository_protects_its_base() 
 #[test]
 fn a_chat_waits_for_the_owner_to_widen_rules_even_with_no_passkey() {
     let waits = |new: &Project, projects: &[Project]| {
-        Preview::of_project(new, projects).unwrap().needs_confirmation(ChangeSource::Connector, false)
+        Preview::of_project(new, projects)
+            .unwrap()
+            .needs_confirmation(ChangeSource::Connector, false)
     };
     let mut wider = json!(site().delegation);
     wider["allow"].as_array_mut().unwrap().push(json!("Bash(make:*)"));
@@ -229,8 +232,16 @@ fn an_exception_that_may_cancel_more_than_before_gives_up_a_safeguard() {
             let with = |rules| changed(site(), json!({"delegation": {list: rules}}));
             Preview::of_project(&with(new), &[with(old)]).unwrap()
         };
-        assert_eq!(preview("deny").needs_confirmation(ChangeSource::Connector, false), waits, "{new:?}");
+        assert_eq!(
+            preview("deny").needs_confirmation(ChangeSource::Connector, false),
+            waits,
+            "{new:?}"
+        );
         assert!(!preview("deny").needs_confirmation(ChangeSource::Owner, true));
-        assert_eq!(preview("serious").needs_confirmation(ChangeSource::Owner, true), waits, "{new:?}");
+        assert_eq!(
+            preview("serious").needs_confirmation(ChangeSource::Owner, true),
+            waits,
+            "{new:?}"
+        );
     }
 }

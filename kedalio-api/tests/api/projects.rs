@@ -64,7 +64,8 @@ fn a_projects_engine_configs_pair_its_accounts_with_its_models() {
         {"name": "plan", "engine": "claude-code", "metered": false},
     ]));
     let configs = |settings| {
-        let configs = project(settings).governance(Restrictions::default(), &accounts).engine_configs;
+        let configs =
+            project(settings).governance(Restrictions::default(), &accounts).engine_configs;
         configs.iter().map(|it| format!("{it}: {}", it.metered)).collect::<Vec<_>>()
     };
     assert_eq!(configs(json!({})), ["claude-code, key, sonnet: true"]);
