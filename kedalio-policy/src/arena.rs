@@ -1,4 +1,4 @@
-//! The memory that one decision works in.
+//! A per-thread bump allocator for the temporary data of one decision.
 
 use std::cell::Cell;
 use std::ops::Deref;

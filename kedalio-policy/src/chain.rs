@@ -1,9 +1,8 @@
-//! The delegations from the root down to one run.
+//! The chain of delegations from the root of a team down to one run.
 
 use std::sync::Arc;
 
-use crate::judge::{explain, judge};
-use crate::{Call, Context, Decision, Delegation, Reason, Restrictions, Verdict};
+use crate::{Delegation, Restrictions};
 
 /// The delegations from the root of a team down to one run, and the owner's rules over them.
 ///
@@ -39,24 +38,6 @@ impl Chain {
         let restricts_paths = rules().any(|rules| rules.paths.has_restrictions());
         let restricts_clauses = rules().any(|rules| rules.clauses.has_texts());
         Self { delegations, levels, restricts_paths, restricts_clauses }
-    }
-
-    /// Decides a call. One that fails [`Call::validate`], or whose context fails
-    /// [`Context::validate`], is at least asked about.
-    pub fn check<'a>(&'a self, call: &'a Call, context: &'a Context) -> Decision<'a> {
-        let (mut verdict, mut is_restricted) = (Verdict::Allow, false);
-        judge(self, call, context, |_, finding| {
-            verdict = verdict.max(finding.verdict());
-            is_restricted |= finding.is_restriction();
-        });
-        Decision { verdict, is_restricted, chain: self, call, context }
-    }
-
-    /// The verdict of [`Chain::check`] and [its reasons](Decision::reasons), in one pass.
-    pub fn explain(&self, call: &Call, context: &Context) -> (Verdict, Vec<Reason>) {
-        let (verdict, parts) = explain(self, call, context, true);
-        let deciding = parts.into_iter().filter(|part| part.verdict == verdict);
-        (verdict, deciding.map(|part| part.reason).collect())
     }
 
     /// The delegations, root first, without the owner's rules.

@@ -1,11 +1,9 @@
-//! Where a call is made.
+//! The context of a call: its worktree, its branch, and what the guards protect.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-#[cfg(feature = "openapi")]
-use crate::AbsolutePathSchema;
 use crate::CallError;
 use crate::glob::Glob;
 
@@ -31,11 +29,11 @@ pub struct Context {
     /// Branches that it is serious to push to. A `*` stands for any text, slashes included.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub protected: Vec<String>,
-    /// The folder that holds one folder for each run.
+    /// The folder that contains one folder for each run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<AbsolutePathSchema>))]
     pub runs_root: Option<String>,
-    /// The file that holds the host's token.
+    /// The file that contains the host's token.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<AbsolutePathSchema>))]
     pub host_token: Option<String>,
@@ -62,7 +60,7 @@ impl Context {
 
     /// Whether it is serious to push to `branch`.
     pub fn protects(&self, branch: &str) -> bool {
-        let mut patterns = self.protected.iter().map(|it| it.trim_start_matches("refs/heads/"));
+        let mut patterns = self.protected.iter().map(|name| name.trim_start_matches("refs/heads/"));
         patterns.any(|pattern| Glob::of_rule(pattern).matches(branch))
     }
 
@@ -84,3 +82,9 @@ impl Context {
         })
     }
 }
+
+/// A path that starts with `/`
+#[cfg(feature = "openapi")]
+#[derive(Debug, utoipa::ToSchema)]
+#[schema(as = AbsolutePath, pattern = "^/")]
+pub struct AbsolutePathSchema(pub String);

@@ -1,18 +1,36 @@
-//! A verdict, and its explanation on demand.
+//! Deciding a call against a chain: the verdict, and its explanation on demand.
 
-use serde::{Deserialize, Serialize};
-
-use crate::judge::explain;
-use crate::{Call, Chain, Context, Reason, Verdict};
+use crate::judge::{explain, judge};
+use crate::{Call, Chain, Context, Part, Reason, Verdict};
 
 /// The answer to one call. Its explanation is worked out only when it is asked for.
 #[derive(Clone, Copy, Debug)]
 pub struct Decision<'a> {
-    pub(crate) verdict: Verdict,
-    pub(crate) is_restricted: bool,
-    pub(crate) chain: &'a Chain,
-    pub(crate) call: &'a Call,
-    pub(crate) context: &'a Context,
+    verdict: Verdict,
+    is_restricted: bool,
+    chain: &'a Chain,
+    call: &'a Call,
+    context: &'a Context,
+}
+
+impl Chain {
+    /// Decides a call. One that fails [`Call::validate`], or whose context fails
+    /// [`Context::validate`], is at least asked about.
+    pub fn check<'a>(&'a self, call: &'a Call, context: &'a Context) -> Decision<'a> {
+        let (mut verdict, mut is_restricted) = (Verdict::Allow, false);
+        judge(self, call, context, |_, outcome| {
+            verdict = verdict.max(outcome.verdict());
+            is_restricted |= outcome.is_restriction();
+        });
+        Decision { verdict, is_restricted, chain: self, call, context }
+    }
+
+    /// The verdict of [`Chain::check`] and [its reasons](Decision::reasons), in one pass.
+    pub fn explain(&self, call: &Call, context: &Context) -> (Verdict, Vec<Reason>) {
+        let (verdict, parts) = explain(self, call, context, true);
+        let deciding = parts.into_iter().filter(|part| part.verdict == verdict);
+        (verdict, deciding.map(|part| part.reason).collect())
+    }
 }
 
 impl Decision<'_> {
@@ -21,7 +39,7 @@ impl Decision<'_> {
         self.verdict
     }
 
-    /// Whether a restrictive rule or a guard holds the call up, or could once it runs. A call that
+    /// Whether a restrictive rule or a guard stops the call, or could once it runs. A call that
     /// is asked about and is not restricted only lacks an `allow` rule.
     pub fn is_restricted(&self) -> bool {
         self.is_restricted
@@ -36,14 +54,4 @@ impl Decision<'_> {
     pub fn parts(&self) -> Vec<Part> {
         explain(self.chain, self.call, self.context, true).1
     }
-}
-
-/// One command that a call runs, or one file that it reads or writes, and how it was judged.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Part {
-    /// The strictest answer of the chain's levels, the owner's rules and the guards.
-    pub verdict: Verdict,
-    /// Where that answer came from.
-    #[serde(flatten)]
-    pub reason: Reason,
 }

@@ -60,7 +60,7 @@ impl Delegation {
         self.permissions().list(list)
     }
 
-    /// This delegation, with the rules that one list does not yet hold appended to it.
+    /// This delegation, with the rules that one list does not yet contain appended to it.
     pub fn with_rules(
         &self,
         list: Verdict,
@@ -68,14 +68,16 @@ impl Delegation {
     ) -> Result<Self, PolicyError> {
         let mut permissions = self.permissions().clone();
         let mut seen: HashSet<String> = self.rules(list).iter().cloned().collect();
-        permissions.list_mut(list).extend(rules.into_iter().filter(|it| seen.insert(it.clone())));
+        permissions
+            .list_mut(list)
+            .extend(rules.into_iter().filter(|rule| seen.insert(rule.clone())));
         self.reloaded(permissions)
     }
 
     /// This delegation, with a rule taken out of one list.
     pub fn without_rule(&self, list: Verdict, rule: &str) -> Result<Self, PolicyError> {
         let mut permissions = self.permissions().clone();
-        permissions.list_mut(list).retain(|it| it != rule);
+        permissions.list_mut(list).retain(|own| own != rule);
         self.reloaded(permissions)
     }
 
@@ -163,7 +165,7 @@ impl<'de> Deserialize<'de> for Delegation {
 pub struct Restrictions(pub(crate) Delegation);
 
 impl Restrictions {
-    /// Loads an object that holds `ask`, `serious` and `deny` lists.
+    /// Loads an object that contains `ask`, `serious` and `deny` lists.
     pub fn from_value(value: &Value) -> Result<Self, PolicyError> {
         let mut keys = value.as_object().into_iter().flat_map(|object| object.keys());
         match keys.find(|key| Verdict::named(key) <= Some(Verdict::Allow)) {
@@ -181,7 +183,7 @@ impl Restrictions {
         self.0.rules(list)
     }
 
-    /// These restrictions, with the rules that one list does not yet hold appended to it.
+    /// These restrictions, with the rules that one list does not yet contain appended to it.
     pub fn with_rules(
         &self,
         list: Verdict,

@@ -1,12 +1,16 @@
-//! What a call is seen to do, apart from any rule.
+//! Lists what a call runs, reads, writes and pushes, apart from any rule.
+
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use crate::arena::Arena;
-use crate::effects::{Act, Hazard, Interest, Mentions, Origin, Tool, Walker, shown};
-use crate::path::Places;
+use crate::analysis::{Action, Hazard, Mentions, Origin, displayed, visit};
 use crate::programs::Kind;
-use crate::{Call, CallError, Context};
+use crate::syntax::HOLE;
+use crate::{Call, CallError, Context, normalize_path};
+
+/// The most `..` in one path for which [`Call::paths`] gives the folder before it.
+const CLIMBS_MAX: usize = 16;
 
 /// One thing that a call may do. In its texts, `…` stands for what is known only at run time.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -56,9 +60,71 @@ pub struct Refspec {
     pub forced: bool,
 }
 
+impl Call {
+    /// Checks that the call has the input that rules read, within the limits on size and nesting.
+    /// A call that fails this is never allowed.
+    pub fn validate(&self) -> Result<(), CallError> {
+        let mut is_too_deep = false;
+        visit(self, &Context::new("/"), Mentions::None, |action| {
+            is_too_deep |= matches!(action, Action::Hazard { hazard: Hazard::TooDeep, .. });
+        })?;
+        if is_too_deep { Err(CallError::CallTooDeep) } else { Ok(()) }
+    }
+
+    /// Everything that the call is seen to do, in order, on any way through its command.
+    pub fn effects(&self, context: &Context) -> Vec<Effect> {
+        let mut effects = Vec::new();
+        let visited =
+            visit(self, context, Mentions::None, |action| effects.extend(Effect::of(action)));
+        effects.extend(visited.err().map(|error| Effect::Unknown { why: error.to_string() }));
+        effects
+    }
+
+    /// The pushes whose refs the call's text tells, so that a host can look up their commits.
+    pub fn refspecs(&self, context: &Context) -> Vec<Refspec> {
+        let mut refspecs = Vec::new();
+        // A call that is not valid pushes nothing, since it is never allowed.
+        let _ = visit(self, context, Mentions::None, |action| refspecs.extend(Refspec::of(action)));
+        refspecs
+    }
+
+    /// Every absolute path that the call is seen to touch or to name, so that a host can resolve
+    /// symbolic links and fill [`Context::links`]. Of a glob it gives the folder before the first
+    /// wildcard. Of a path with `..` it also gives what stands before that, which may be a link.
+    pub fn paths(&self, context: &Context) -> Vec<String> {
+        let (mut paths, mut directory) = (BTreeSet::new(), Vec::new());
+        directory.push(context.cwd.clone().unwrap_or_else(|| context.worktree.clone()));
+        // A call that is not valid touches nothing, since it is never allowed.
+        let _ = visit(self, context, Mentions::All, |action| match action {
+            Action::Exec(exec) => {
+                directory = exec.directories.iter().map(|dir| dir.text.to_owned()).collect()
+            }
+            Action::File(access) => {
+                let is_wild =
+                    |ch| ch == HOLE || (access.kind != Kind::Literal && "*?[".contains(ch));
+                let known =
+                    access.path.find(is_wild).map(|at| access.path[..at].rfind('/').unwrap_or(0));
+                paths.insert(access.path[..known.unwrap_or(access.path.len()).max(1)].to_owned());
+                let climbs = access.written.match_indices("/..").take(CLIMBS_MAX);
+                for before in climbs
+                    .map(|(at, _)| &access.written[..at])
+                    .filter(|text| !text.contains(is_wild))
+                {
+                    let starts =
+                        if before.starts_with('/') { &[String::new()][..] } else { &directory };
+                    let known = starts.iter().filter(|start| !start.contains(HOLE));
+                    paths.extend(known.map(|start| normalize_path(&format!("{start}/{before}"))));
+                }
+            }
+            _ => {}
+        });
+        paths.into_iter().collect()
+    }
+}
+
 impl Refspec {
-    pub(crate) fn of(act: Act<'_>) -> Option<Self> {
-        let Act::Push { branch, from, .. } = act else { return None };
+    fn of(action: Action<'_>) -> Option<Self> {
+        let Action::Push { branch, from, .. } = action else { return None };
         let (source, forced) = from?;
         let source = (!source.is_empty()).then(|| source.to_owned());
         Some(Self { source, destination: branch?.to_owned(), forced })
@@ -66,46 +132,29 @@ impl Refspec {
 }
 
 impl Effect {
-    pub(crate) fn of(act: Act<'_>) -> Option<Self> {
-        Some(match act {
-            Act::Run(run) if !run.face.words.is_empty() => Self::Run {
-                words: run.face.words.iter().map(|word| shown(word.text)).collect(),
-                exact: run.face.words.iter().all(|word| word.kind == Kind::Literal),
+    fn of(action: Action<'_>) -> Option<Self> {
+        Some(match action {
+            Action::Exec(exec) if !exec.argv.words.is_empty() => Self::Run {
+                words: exec.argv.words.iter().map(|word| displayed(word.text)).collect(),
+                exact: exec.argv.words.iter().all(|word| word.kind == Kind::Literal),
             },
-            Act::File(access) if access.how.origin != Origin::Mention => {
-                let (path, exact) = (shown(access.path), access.kind == Kind::Literal);
-                if access.how.writes {
+            Action::File(access) if access.mode.origin != Origin::Mention => {
+                let (path, exact) = (displayed(access.path), access.kind == Kind::Literal);
+                if access.mode.writes {
                     Self::Write { path, exact }
                 } else {
                     Self::Read { path, exact }
                 }
             }
-            Act::Push { branch, .. } => Self::Push { branch: branch.map(str::to_owned) },
-            Act::Hazard { hazard: Hazard::WidePush, .. } => Self::Push { branch: None },
-            Act::Hazard { hazard: Hazard::Unknown(why), .. } => {
+            Action::Push { branch, .. } => Self::Push { branch: branch.map(str::to_owned) },
+            Action::Hazard { hazard: Hazard::WidePush, .. } => Self::Push { branch: None },
+            Action::Hazard { hazard: Hazard::Unknown(why), .. } => {
                 Self::Unknown { why: why.to_string() }
             }
-            Act::Hazard { hazard: Hazard::TooDeep, .. } => {
+            Action::Hazard { hazard: Hazard::TooDeep, .. } => {
                 Self::Unknown { why: CallError::CallTooDeep.to_string() }
             }
             _ => return None,
         })
     }
-}
-
-/// Shows everything that a call does to `visit`.
-pub(crate) fn visit(
-    call: &Call,
-    context: &Context,
-    mentions: Mentions,
-    mut visit: impl FnMut(Act<'_>),
-) -> Result<(), CallError> {
-    let (tool, field) = Tool::of(call);
-    let subject = call.checked_subject(field)?;
-    context.validate()?;
-    let arena = Arena::take();
-    let interest = Interest { mentions, covered_reads: true, clauses: false };
-    Walker::new(&arena, context, Places::new(&arena, context), interest, &mut visit)
-        .walk(call, tool, subject);
-    Ok(())
 }

@@ -187,13 +187,13 @@ fn printable_hint(mut hint: Hint) -> Hint {
 
 /// Spells out control characters, so that a repository's settings cannot drive a terminal.
 pub(crate) fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
+    let mut displayed = String::with_capacity(text.len());
     for character in text.chars() {
         if character.is_control() {
-            shown.extend(character.escape_default());
+            displayed.extend(character.escape_default());
         } else {
-            shown.push(character);
+            displayed.push(character);
         }
     }
-    shown
+    displayed
 }

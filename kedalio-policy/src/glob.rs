@@ -1,4 +1,4 @@
-//! Patterns for one file name: `*`, `?` and `[a-z]`.
+//! Glob patterns for one file name: `*`, `?` and `[a-z]`.
 
 /// How surely something matches, when part of it is known only at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,11 +1,11 @@
-//! What a chain hides outside the worktree, for a sandbox to enforce.
+//! The paths outside the worktree that `Read` denies hide, for a sandbox to enforce.
 
 use bumpalo::Bump;
 use serde::{Deserialize, Serialize};
 
-use crate::effects::Access;
+use crate::analysis::Access;
 use crate::path::{Places, below, join};
-use crate::rules::Target;
+use crate::rules::{PathTarget, Visibility};
 use crate::{Chain, Context, Delegation};
 
 /// The paths that a `Read` deny surely names, at any level of a chain or in the owner's rules.
@@ -31,25 +31,11 @@ use crate::{Chain, Context, Delegation};
 )]
 pub struct HiddenPaths(Vec<Delegation>);
 
-/// What a [`HiddenPaths`] says of one path. It guides a search from the root down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Visibility {
-    /// Nothing at or below it is hidden.
-    Visible,
-    /// A `**` passes through it, so something below may be hidden. As in a shell, that is no reason
-    /// to follow a link.
-    WildcardAncestor,
-    /// A pattern names it on the way to something below.
-    NamedAncestor,
-    /// It is hidden, with all below it.
-    Hidden,
-}
-
 impl Chain {
     /// What this chain hides from a run's programs.
     pub fn hidden_paths(&self) -> HiddenPaths {
-        let conceals = |level: &&Delegation| level.rule_set().paths.denies_reading();
-        HiddenPaths(self.delegations().iter().filter(conceals).cloned().collect())
+        let hides = |level: &&Delegation| level.rule_set().paths.denies_reading();
+        HiddenPaths(self.delegations().iter().filter(hides).cloned().collect())
     }
 }
 
@@ -62,7 +48,7 @@ impl HiddenPaths {
             return Visibility::Visible;
         }
         let access = Access::reading(path);
-        let target = Target::new(&arena, &places, &access);
+        let target = PathTarget::new(&arena, &places, &access);
         let visibilities = self.0.iter().map(|level| level.rule_set().paths.visibility(&target));
         visibilities.max().unwrap_or(Visibility::Visible)
     }

@@ -1,6 +1,6 @@
 //! Decides an agent's tool calls against rules in Claude Code's permission syntax.
 //!
-//! A [`Delegation`] holds `allow`, `ask`, `serious` and `deny` lists. A [`Chain`] is the
+//! A [`Delegation`] contains `allow`, `ask`, `serious` and `deny` lists. A [`Chain`] is the
 //! delegations from the root of a team down to one agent, and allows only what every level allows.
 //!
 //! ```
@@ -19,6 +19,7 @@
 
 #![warn(missing_docs)]
 
+mod analysis;
 mod arena;
 mod braces;
 mod call;
@@ -27,7 +28,6 @@ mod context;
 mod decision;
 mod delegation;
 mod effect;
-mod effects;
 mod error;
 mod glob;
 mod hidden_paths;
@@ -52,21 +52,22 @@ mod verdict;
 
 pub use call::Call;
 pub use chain::Chain;
+#[cfg(feature = "openapi")]
+pub use context::AbsolutePathSchema;
 pub use context::Context;
-pub use decision::{Decision, Part};
+pub use decision::Decision;
 pub use delegation::{Delegation, Restrictions};
 pub use effect::{Effect, Refspec};
 pub use error::{CallError, PolicyError, Position, Warning};
-pub use hidden_paths::{HiddenPaths, Visibility};
+pub use hidden_paths::HiddenPaths;
 pub use links::{find_links, follow_links};
 pub use lint::{Lint, LintKind, LintSource, lint};
 pub use message::{Message, serialize_english};
-#[cfg(feature = "openapi")]
-pub use openapi::AbsolutePathSchema;
 pub use path::normalize_path;
 pub use pool::Pool;
 pub use problem::{Hint, RuleFault, RuleLocation, RulesProblem};
-pub use reason::{Reason, ReasonKind, Uncertainty};
+pub use reason::{Part, Reason, ReasonKind, Uncertainty};
+pub use rules::Visibility;
 pub use suggest::{Suggestion, suggest};
 pub use truncate::truncate;
 pub use verdict::Verdict;

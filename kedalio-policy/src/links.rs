@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 /// The kernel's own limit. Past it a path cannot be opened at all.
-const LINKS_FOLLOWED_MAX: u32 = 40;
+pub(crate) const LINKS_FOLLOWED_MAX: u32 = 40;
 /// Links here would lead to the files of the process that reads them, and not to the agent's.
 const PER_PROCESS: [&str; 5] = ["/proc", "/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr"];
 
 /// The paths that lead through a link, each with its target: what
-/// [`Context::links`](crate::Context::links) holds. See [`follow_links`].
+/// [`Context::links`](crate::Context::links) contains. See [`follow_links`].
 pub fn find_links(
     paths: impl IntoIterator<Item = String>,
     mut read_link: impl FnMut(&Path) -> Option<PathBuf>,

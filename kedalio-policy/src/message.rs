@@ -20,7 +20,8 @@ pub fn serialize_english<S: Serializer>(
 }
 
 /// Declares an enum of [`Message`]s, each with its English text in `thiserror`'s syntax. A last
-/// `..Variant(Type);` wraps another such enum, and converts from it.
+/// `..Variant(Type);` wraps another such enum, and converts from it. No field may be named
+/// `kind`, which serde writes, or `source`, which `thiserror` takes for a cause.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! messages {

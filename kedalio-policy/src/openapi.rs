@@ -10,11 +10,6 @@ use utoipa::{PartialSchema, ToSchema};
 
 use crate::{Delegation, Reason, Restrictions, Verdict};
 
-/// A path that starts with `/`
-#[derive(Debug, ToSchema)]
-#[schema(as = AbsolutePath, pattern = "^/")]
-pub struct AbsolutePathSchema(String);
-
 /// A rule that restricts, as `Tool` or `Tool(pattern)`
 #[derive(ToSchema)]
 #[schema(as = Rule, examples("Bash(git push:*)"))]

@@ -1,4 +1,4 @@
-//! Lexical work on paths, and the places that patterns and guards start from.
+//! Path handling that reads no disk: normal forms, containment, and a context's own paths.
 
 use std::collections::BTreeMap;
 
@@ -6,9 +6,7 @@ use bumpalo::Bump;
 
 use crate::Context;
 use crate::glob::{Glob, Match, has_glob};
-
-/// The most links that are followed in one path, as on Linux.
-const LINKS_MAX: usize = 40;
+use crate::links::LINKS_FOLLOWED_MAX;
 
 /// Removes `.`, `..` and repeated or final slashes from an absolute path, without reading the disk.
 ///
@@ -82,7 +80,8 @@ pub(crate) fn names(path: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::from_fn(move || {
         rest = &rest[rest.bytes().position(|byte| byte != b'/')?..];
         let name;
-        (name, rest) = rest.split_at(rest.bytes().position(|it| it == b'/').unwrap_or(rest.len()));
+        (name, rest) =
+            rest.split_at(rest.bytes().position(|byte| byte == b'/').unwrap_or(rest.len()));
         Some(name)
     })
 }
@@ -112,9 +111,9 @@ pub(crate) fn glob_below<'a>(path: &'a str, directory: &str) -> Option<(&'a str,
     Some((rest, certainty))
 }
 
-/// Where an absolute path really leads. A `..` after a link leaves the link's target, as it does on
-/// disk. Links that go round in a circle lead nowhere.
-pub(crate) fn follow_links(links: &BTreeMap<String, String>, path: &str) -> Option<String> {
+/// Where an absolute path leads through a context's links. A `..` after a link leaves the link's
+/// target, as it does on disk. Links that go round in a circle lead nowhere.
+pub(crate) fn resolve_links(links: &BTreeMap<String, String>, path: &str) -> Option<String> {
     let mut ahead: Vec<&str> = path.rsplit('/').collect();
     let (mut real, mut followed) = (String::new(), 0);
     while let Some(name) = ahead.pop() {
@@ -126,7 +125,7 @@ pub(crate) fn follow_links(links: &BTreeMap<String, String>, path: &str) -> Opti
         let target = links.get(&real).or_else(|| links.get(&format!("{real}/")));
         if let Some(target) = target.filter(|target| **target != real) {
             followed += 1;
-            (followed <= LINKS_MAX).then_some(())?;
+            (followed <= LINKS_FOLLOWED_MAX).then_some(())?;
             ahead.extend(target.rsplit('/'));
             real.clear();
         }
@@ -151,7 +150,7 @@ impl<'a> Places<'a> {
 
     /// The same places with links followed, to judge paths whose links were followed too.
     pub(crate) fn real(arena: &'a Bump, context: &'a Context) -> Self {
-        Self::by(context, |path| match follow_links(&context.links, path) {
+        Self::by(context, |path| match resolve_links(&context.links, path) {
             Some(real) => arena.alloc_str(&real),
             None => join(arena, "/", path),
         })

@@ -1,4 +1,4 @@
-//! A `permissions` object as its author wrote it.
+//! Reads and writes the keys of a Claude Code `permissions` object.
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
@@ -59,7 +59,9 @@ impl Permissions {
                 let message = RulesProblem::UnknownRuleList { key: printable(key) };
                 return invalid(message, Hint::NameKnownList);
             }
-            (_, _, Value::Object(inner)) if inner.keys().any(|it| Verdict::named(it).is_some()) => {
+            (_, _, Value::Object(inner))
+                if inner.keys().any(|name| Verdict::named(name).is_some()) =>
+            {
                 let message = RulesProblem::NestedRuleLists { key: printable(key) };
                 return invalid(message, Hint::UnnestLists);
             }
@@ -74,7 +76,8 @@ pub(crate) fn not_an_object() -> PolicyError {
 }
 
 fn strings(key: &str, value: &Value) -> Result<Vec<String>, PolicyError> {
-    let texts = |items: &Vec<Value>| items.iter().map(|it| it.as_str().map(Into::into)).collect();
+    let texts =
+        |items: &Vec<Value>| items.iter().map(|item| item.as_str().map(Into::into)).collect();
     value.as_array().and_then(texts).ok_or_else(|| {
         let hint = Hint::WriteInstead { text: format!(r#""{key}": ["…"]"#) };
         PolicyError::new(RulesProblem::RulesNotStrings { key: key.to_owned() }, hint)

@@ -1,4 +1,4 @@
-//! Several settings files as one level, as Claude Code pools the user's and the project's.
+//! Merges several settings files into one level, as Claude Code does the user's and the project's.
 
 use std::collections::HashMap;
 
@@ -70,7 +70,7 @@ impl Pool {
         Ok(self.chain.with_levels(vec![self.chain.levels()[0].with_rules(Verdict::Allow, rules)?]))
     }
 
-    /// The number of the file that holds the rule behind a verdict, and the rule as written there.
+    /// The number of the file that has the rule behind a verdict, and the rule as written there.
     pub fn origin(&self, verdict: Verdict, rule: &str) -> Option<(usize, &str)> {
         // A rule that only might match gives `ask`, whatever its own list.
         Verdict::ALL.into_iter().filter(|list| *list >= verdict).find_map(|list| {

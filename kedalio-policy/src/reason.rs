@@ -7,6 +7,16 @@ use serde_json::{Map, Value};
 
 use crate::{CallError, Verdict, messages};
 
+/// One command that a call runs, or one file that it reads or writes, and how it was judged.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Part {
+    /// The strictest answer of the chain's levels, the owner's rules and the guards.
+    pub verdict: Verdict,
+    /// Where that answer came from.
+    #[serde(flatten)]
+    pub reason: Reason,
+}
+
 /// Why one part of a call got its verdict. Its `Display` is its `text`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(from = "StoredReason")]

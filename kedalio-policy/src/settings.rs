@@ -1,4 +1,4 @@
-//! The text of a settings file, as people save it.
+//! Parses a Claude Code settings file, with its comments, and locates errors in it.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use crate::permissions::{Permissions, not_an_object};
 use crate::{Hint, PolicyError, RulesProblem, Verdict, Warning};
 
-/// The entries of a settings file that hold permissions, with their places.
+/// The entries of a settings file that contain permissions, with their places.
 pub(crate) struct Settings<'a> {
     pub(crate) text: &'a str,
     pub(crate) entries: Vec<ObjectProp<'a>>,
@@ -61,7 +61,7 @@ impl<'a> Settings<'a> {
         Ok((permissions, warnings))
     }
 
-    /// Adds to an error the place where a list holds a rule.
+    /// Adds to an error the place where a list contains a rule.
     pub(crate) fn locate(&self, error: PolicyError, list: Verdict, rule: &str) -> PolicyError {
         let found = (self.entries.iter())
             .filter(|entry| entry.name.as_str() == list.as_str())
@@ -82,7 +82,7 @@ fn span(node: &impl Ranged) -> Range<usize> {
 fn merge_conflict(text: &str) -> Option<PolicyError> {
     let mut start = 0;
     for line in text.split_inclusive('\n') {
-        if ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|it| line.starts_with(it)) {
+        if ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|mark| line.starts_with(mark)) {
             let error =
                 PolicyError::new(RulesProblem::SettingsMergeConflict, Hint::FinishSettingsMerge);
             return Some(error.at(text, start..start + line.trim_end().len()));

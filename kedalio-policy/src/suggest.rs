@@ -1,11 +1,11 @@
-//! Allow rules that would remove questions.
+//! Suggests narrow `allow` rules for calls that were asked about.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::effects::{Access, Act, Run, name_of};
-use crate::judge::{Finding, Judged, judge};
+use crate::analysis::{Access, Action, Exec, name_of};
+use crate::judge::{Judged, Outcome, judge};
 use crate::path::below;
 use crate::programs::tools::is_interpreter;
 use crate::programs::variables::{is_harmless, is_sensitive};
@@ -30,7 +30,7 @@ pub struct Suggestion {
 /// The narrowest `allow` rules that remove the most questions, most calls first.
 ///
 /// A call counts when it is asked about only for want of rules, and is allowed once all the
-/// suggestions are added at every level. A rule holds nothing but the names of programs,
+/// suggestions are added at every level. A rule contains nothing but the names of programs,
 /// subcommands, options, variables, files and hosts, so no secret value. None is offered for a
 /// shell, an interpreter or a runner, or if it would match a serious call.
 pub fn suggest<'a>(
@@ -43,11 +43,8 @@ pub fn suggest<'a>(
         match chain.check(call, context).verdict() {
             Verdict::Serious => serious.push((call, context)),
             Verdict::Ask if let Some(needs) = needs(chain, call, context) => {
-                asked.push((
-                    call,
-                    context,
-                    needs.iter().map(|it| it.0.clone()).collect::<BTreeSet<_>>(),
-                ));
+                let own: BTreeSet<_> = needs.iter().map(|(group, _)| group.clone()).collect();
+                asked.push((call, context, own));
                 for (group, need) in needs {
                     groups.entry(group).and_modify(|old| old.widen(&need)).or_insert(need);
                 }
@@ -58,7 +55,7 @@ pub fn suggest<'a>(
 
     let rules: BTreeMap<_, _> = (groups.into_iter())
         .filter_map(|(group, need)| Some((group, need.rule()?)))
-        .filter(|(_, rule)| !is_unfit(chain, rule, &serious))
+        .filter(|(_, rule)| !is_unsafe_rule(chain, rule, &serious))
         .collect();
     let widen = |level: &Delegation| level.with_rules(Verdict::Allow, rules.values().cloned()).ok();
     let Some(levels) = chain.levels().iter().map(widen).collect() else { return Vec::new() };
@@ -77,17 +74,17 @@ pub fn suggest<'a>(
     found
 }
 
-/// What a call lacks, each with the group of its like. Absent if no rule should supply all of it.
+/// The rules that a call lacks, each with its group. Absent if no rule should supply all of it.
 fn needs(chain: &Chain, call: &Call, context: &Context) -> Option<Vec<(String, Need)>> {
     let mut needs = Vec::new();
-    judge(chain, call, context, |judged, finding| {
-        needs.push(match (finding, judged) {
-            (Finding::Allowed(..) | Finding::Free, _) => return,
-            (Finding::Uncovered(_), Judged::Act(Act::Run(run))) => Need::of_command(run),
-            (Finding::Uncovered(_), Judged::Act(Act::File(access))) => {
+    judge(chain, call, context, |judged, outcome| {
+        needs.push(match (outcome, judged) {
+            (Outcome::Allowed(..) | Outcome::Free, _) => return,
+            (Outcome::Uncovered(_), Judged::Action(Action::Exec(exec))) => Need::of_command(exec),
+            (Outcome::Uncovered(_), Judged::Action(Action::File(access))) => {
                 Need::of_file(access, context)
             }
-            (Finding::Uncovered(_), Judged::Call(whole)) => match (whole.name, &whole.host) {
+            (Outcome::Uncovered(_), Judged::Call(whole)) => match (whole.name, &whole.host) {
                 ("PowerShell" | "Monitor" | "Workflow", _) => None,
                 (name, Some(host)) => Need::just(format!("{name}(domain:{host})")),
                 ("Skill", _) => Need::just(format!("Skill({})", whole.skill())),
@@ -99,8 +96,9 @@ fn needs(chain: &Chain, call: &Call, context: &Context) -> Option<Vec<(String, N
     needs.into_iter().collect()
 }
 
-/// Whether a rule does not load cleanly, or would by itself allow the very part that makes one of these calls serious.
-fn is_unfit(chain: &Chain, rule: &str, serious: &[(&Call, &Context)]) -> bool {
+/// Whether a rule does not load cleanly, or would by itself allow the very part that makes one of
+/// these calls serious.
+fn is_unsafe_rule(chain: &Chain, rule: &str, serious: &[(&Call, &Context)]) -> bool {
     let Ok(alone) = Delegation::from_lists([rule], [], []) else { return true };
     if !alone.warnings().is_empty() {
         return true;
@@ -115,7 +113,7 @@ fn is_unfit(chain: &Chain, rule: &str, serious: &[(&Call, &Context)]) -> bool {
     })
 }
 
-/// The least that covers some parts of one kind.
+/// The narrowest rule that covers a group of similar commands or files.
 enum Need {
     Rule(String),
     Command {
@@ -138,12 +136,12 @@ impl Need {
         (!rule.contains('*')).then(|| (rule.clone(), Self::Rule(rule)))
     }
 
-    fn of_command(run: &Run<'_>) -> Option<(String, Self)> {
-        let (invocation, face) = (&run.invocation, run.plain.unwrap_or(run.face));
-        let (program, args) = face.words.split_first()?;
+    fn of_command(exec: &Exec<'_>) -> Option<(String, Self)> {
+        let (invocation, argv) = (&exec.invocation, exec.plain.unwrap_or(exec.argv));
+        let (program, args) = argv.words.split_first()?;
         let names =
-            face.assignments.iter().map(|it| name_of(*it)).filter(|name| !is_harmless(name));
-        if runs_any_code(run) || names.clone().any(is_sensitive) || !is_name(program.raw, "./_-") {
+            argv.assignments.iter().map(|arg| name_of(*arg)).filter(|name| !is_harmless(name));
+        if runs_any_code(exec) || names.clone().any(is_sensitive) || !is_name(program.raw, "./_-") {
             return None;
         }
         let mut words: Vec<_> = names.map(|name| format!("{name}=*")).collect();
@@ -164,7 +162,7 @@ impl Need {
             let has_digits = arg.bytes().filter(u8::is_ascii_digit).count() > 1;
             if !(is_option || is_subcommand)
                 || has_digits
-                || BEFORE_SECRETS.iter().any(|it| before.contains(it))
+                || BEFORE_SECRETS.iter().any(|word| before.contains(word))
             {
                 break;
             }
@@ -172,10 +170,10 @@ impl Need {
             before = arg;
         }
 
-        // A group is one subcommand. After `run` or a noun such as `pr`, the next word is part of it.
+        // A group is one subcommand. After `run` or a noun like `pr`, the next word is part of it.
         let named = words[start..].iter().take_while(|word| !word.starts_with('-')).count();
-        let is_nested = words.get(start).is_some_and(|it| {
-            matches!(it.as_str(), "run" | "run-script" | "compose" | "stash" | "worktree")
+        let is_nested = words.get(start).is_some_and(|word| {
+            matches!(word.as_str(), "run" | "run-script" | "compose" | "stash" | "worktree")
         }) || (invocation.root.program.names.starts_with("gh") && named > 1);
         let is_listed = !invocation.root.program.names.is_empty() && takes_names;
         let wanted = invocation.subcommands.max(1 + usize::from(is_nested));
@@ -188,12 +186,10 @@ impl Need {
     }
 
     fn of_file(access: &Access<'_>, context: &Context) -> Option<(String, Self)> {
-        let tool = if access.how.writes { "Edit" } else { "Read" };
+        let tool = if access.mode.writes { "Edit" } else { "Read" };
         let home = context.home.as_deref().map(normalize_path);
-        let path = match (
-            below(access.path, &normalize_path(&context.worktree)),
-            home.and_then(|it| below(access.path, &it)),
-        ) {
+        let in_home = home.and_then(|home| below(access.path, &home));
+        let path = match (below(access.path, &normalize_path(&context.worktree)), in_home) {
             _ if access.kind != Kind::Literal => return None,
             (Some(rest), _) => rest.to_owned(),
             (None, Some(rest)) => format!("~{rest}"),
@@ -248,7 +244,7 @@ impl Need {
 }
 
 fn is_name(word: &str, marks: &str) -> bool {
-    let is_plain = |it: char| it.is_ascii_alphanumeric() || marks.contains(it);
+    let is_plain = |ch: char| ch.is_ascii_alphanumeric() || marks.contains(ch);
     let is_mixed = word.len() > 3 && word.contains(char::is_uppercase) && !word.contains('/');
     !word.is_empty()
         && word.len() <= if word.contains('/') { 80 } else { 24 }
@@ -256,10 +252,10 @@ fn is_name(word: &str, marks: &str) -> bool {
         && !is_mixed
 }
 
-fn runs_any_code(run: &Run<'_>) -> bool {
+fn runs_any_code(exec: &Exec<'_>) -> bool {
     use Special::{Agent, Aliases, Awk, Configures, Finds, RunsEach, Sed, Sources, Traps};
-    let (invocation, program) = (&run.invocation, run.invocation.program());
-    is_interpreter(run.name)
+    let (invocation, program) = (&exec.invocation, exec.invocation.program());
+    is_interpreter(exec.name)
         || program.is_runner()
         || !invocation.command.is_empty()
         || invocation.roles.has(Role::Runs)

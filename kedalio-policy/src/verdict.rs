@@ -1,4 +1,4 @@
-//! The four answers to a call.
+//! The four verdicts on a call: allow, ask, serious and deny.
 
 use std::fmt;
 

@@ -1,4 +1,4 @@
-//! What a level allows with no rule, besides the read-only commands in the tables of programs.
+//! The tools and folders that a level allows with no rule.
 
 use bumpalo::Bump;
 

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::guards::Guard;
-use super::{Cover, Finding, Judged, judge};
-use crate::effects::{Access, Act, Hazard, Origin, name_of, shown};
+use super::{AllowSource, Judged, Outcome, judge};
+use crate::analysis::{Access, Action, Hazard, displayed, name_of};
 use crate::glob::Match;
 use crate::programs::variables::is_harmless;
-use crate::programs::{Kind, Standing};
+use crate::programs::{Kind, SafetyClass};
 use crate::syntax::HOLE;
 use crate::{Call, CallError, Chain, Context, Part, Reason, ReasonKind, Verdict, truncate};
 
@@ -25,35 +25,34 @@ pub(crate) fn explain(
 ) -> (Verdict, Vec<Part>) {
     let (mut verdict, mut parts) = (Verdict::Allow, Vec::new());
     let mut seen = HashSet::new();
-    judge(chain, call, context, |judged, finding| {
-        verdict = verdict.max(finding.verdict());
-        let is_command =
-            matches!(judged, Judged::Act(Act::Run(run)) if run.standing != Standing::Transparent);
-        if finding == Finding::Free && !is_command {
+    judge(chain, call, context, |judged, outcome| {
+        verdict = verdict.max(outcome.verdict());
+        let is_command = matches!(judged, Judged::Action(Action::Exec(exec)) if exec.safety != SafetyClass::Transparent);
+        if outcome == Outcome::Free && !is_command {
             return;
         }
-        let (set, rule) = match finding {
-            Finding::Restricted(set, hit) => (Some(set), Some(hit.rule)),
-            Finding::Allowed(level, Cover::Rule(rule)) => (Some(level), Some(rule)),
-            Finding::Allowed(level, _) | Finding::Uncovered(level) => (Some(level), None),
-            Finding::Guarded(_) | Finding::Invalid | Finding::Free => (None, None),
+        let (set, rule) = match outcome {
+            Outcome::Restricted(set, hit) => (Some(set), Some(hit.rule)),
+            Outcome::Allowed(level, AllowSource::Rule(rule)) => (Some(level), Some(rule)),
+            Outcome::Allowed(level, _) | Outcome::Uncovered(level) => (Some(level), None),
+            Outcome::Guarded(_) | Outcome::Invalid | Outcome::Free => (None, None),
         };
         let rule = set
             .zip(rule)
             .map(|(set, id)| chain.delegations()[set].rules(id.list)[id.position].clone());
         let level = set.filter(|set| *set < chain.levels().len());
-        let kind = reason_kind(judged, finding, has_owner && level.is_none(), call, context);
+        let kind = reason_kind(judged, outcome, has_owner && level.is_none(), call, context);
         let mut reason = Reason::new(shortened(&part(judged, call)), kind);
         (reason.level, reason.rule) = (level, rule);
         if seen.insert(reason.clone()) {
-            parts.push(Part { verdict: finding.verdict(), reason });
+            parts.push(Part { verdict: outcome.verdict(), reason });
         }
     });
     (verdict, parts)
 }
 
 fn shortened(text: &str) -> String {
-    shown(&truncate(text, PART_CHARACTERS_MAX))
+    displayed(&truncate(text, PART_CHARACTERS_MAX))
 }
 
 fn part<'a>(judged: Judged<'a>, call: &Call) -> Cow<'a, str> {
@@ -64,69 +63,62 @@ fn part<'a>(judged: Judged<'a>, call: &Call) -> Cow<'a, str> {
             ("Skill", _) => format!("Skill {}", whole.skill()).into(),
             _ => call.tool.clone().into(),
         },
-        Judged::Act(Act::Run(run)) => run.face.text().into(),
-        Judged::Act(Act::File(access)) => file(access).into(),
-        Judged::Act(Act::Clause(text) | Act::Push { text, .. } | Act::Hazard { text, .. }) => {
-            text.into()
+        Judged::Action(Action::Exec(exec)) => exec.argv.text().into(),
+        Judged::Action(Action::File(access)) => {
+            format!("{} {}", access.mode.verb(), displayed_path(access)).into()
         }
+        Judged::Action(
+            Action::Clause(text) | Action::Push { text, .. } | Action::Hazard { text, .. },
+        ) => text.into(),
     }
 }
 
-fn file(access: &Access<'_>) -> String {
-    let verb = match access.how.origin {
-        Origin::Mention => "name",
-        _ if access.how.writes => "write",
-        _ => "read",
-    };
-    format!("{verb} {}", path_shown(access))
-}
-
-fn path_shown<'a>(access: &Access<'a>) -> &'a str {
+fn displayed_path<'a>(access: &Access<'a>) -> &'a str {
     if access.written.starts_with(HOLE) { access.written } else { access.path }
 }
 
 fn reason_kind(
     judged: Judged<'_>,
-    finding: Finding,
+    outcome: Outcome,
     owner: bool,
     call: &Call,
     context: &Context,
 ) -> ReasonKind {
-    match finding {
-        Finding::Restricted(_, hit) if hit.is_sure => {
+    match outcome {
+        Outcome::Restricted(_, hit) if hit.is_sure => {
             ReasonKind::MatchesRule { list: hit.rule.list, owner }
         }
-        Finding::Restricted(_, hit) => ReasonKind::MayMatchRule { list: hit.rule.list, owner },
-        Finding::Guarded(guard) => guarded(guard, judged),
-        Finding::Invalid => {
+        Outcome::Restricted(_, hit) => ReasonKind::MayMatchRule { list: hit.rule.list, owner },
+        Outcome::Guarded(guard) => guarded(guard, judged),
+        Outcome::Invalid => {
             let error = call.validate().and(context.validate()).err();
             error.map_or(ReasonKind::NoRule, ReasonKind::Invalid)
         }
-        Finding::Uncovered(_) => uncovered(judged),
-        Finding::Allowed(_, Cover::Rule(_)) => {
+        Outcome::Uncovered(_) => uncovered(judged),
+        Outcome::Allowed(_, AllowSource::Rule(_)) => {
             ReasonKind::MatchesRule { list: Verdict::Allow, owner: false }
         }
-        Finding::Allowed(_, Cover::Baseline) => ReasonKind::Baseline,
-        Finding::Allowed(_, Cover::AcceptEdits) => ReasonKind::AcceptEdits,
-        Finding::Allowed(_, Cover::Command) => ReasonKind::FileOfCommand,
-        Finding::Free if matches!(judged, Judged::Act(Act::Run(run)) if run.covered) => {
+        Outcome::Allowed(_, AllowSource::Baseline) => ReasonKind::Baseline,
+        Outcome::Allowed(_, AllowSource::AcceptEdits) => ReasonKind::AcceptEdits,
+        Outcome::Allowed(_, AllowSource::Command) => ReasonKind::FileOfCommand,
+        Outcome::Free if matches!(judged, Judged::Action(Action::Exec(exec)) if exec.covered) => {
             ReasonKind::InnerCommand
         }
-        Finding::Free => ReasonKind::NeedsNoRule,
+        Outcome::Free => ReasonKind::NeedsNoRule,
     }
 }
 
 fn uncovered(judged: Judged<'_>) -> ReasonKind {
     match judged {
-        Judged::Act(Act::Run(run)) => {
-            let mut names = run.face.assignments.iter().map(|assignment| name_of(*assignment));
+        Judged::Action(Action::Exec(exec)) => {
+            let mut names = exec.argv.assignments.iter().map(|assignment| name_of(*assignment));
             match names.find(|name| !is_harmless(name)) {
                 Some(name) => ReasonKind::NoRuleForVariable { variable: name.to_owned() },
                 None => ReasonKind::NoRule,
             }
         }
-        Judged::Act(Act::File(access)) => {
-            let (writes, path) = (access.how.writes, shortened(path_shown(access)));
+        Judged::Action(Action::File(access)) => {
+            let (writes, path) = (access.mode.writes, shortened(displayed_path(access)));
             match access.kind {
                 Kind::Unknown => ReasonKind::NoRuleForUnknownFile { writes, path },
                 _ => ReasonKind::NoRuleForFile { writes, path },
@@ -140,12 +132,12 @@ fn guarded(guard: Guard, judged: Judged<'_>) -> ReasonKind {
     match guard {
         Guard::Hazard(Hazard::TooDeep) => CallError::CallTooDeep.into(),
         Guard::Hazard(Hazard::Unknown(why)) => why.into(),
-        Guard::Hazard(Hazard::Sweep) => ReasonKind::MayDeleteWorktree,
+        Guard::Hazard(Hazard::WideDelete) => ReasonKind::MayDeleteWorktree,
         Guard::Hazard(Hazard::WidePush) => ReasonKind::PushesAllRefs,
         Guard::Hazard(Hazard::SandboxOff) => ReasonKind::DisablesSandbox,
         Guard::Hazard(Hazard::HostToken) => ReasonKind::UsesHostToken,
         Guard::ProtectedBranch | Guard::UnknownBranch => match judged {
-            Judged::Act(Act::Push { branch: Some(branch), .. }) => {
+            Judged::Action(Action::Push { branch: Some(branch), .. }) => {
                 ReasonKind::ProtectedBranch { branch: branch.to_owned() }
             }
             _ => ReasonKind::MayPushProtectedBranch,

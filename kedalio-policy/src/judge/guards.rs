@@ -1,6 +1,6 @@
-//! What holds whatever any `allow` rule says.
+//! Built-in guards that no `allow` rule overrides: protected branches, paths and secrets.
 
-use crate::effects::{Access, Hazard, Origin};
+use crate::analysis::{Access, Hazard, Origin};
 use crate::glob::{Glob, Match, has_glob};
 use crate::path::{Places, below, glob_below, names};
 use crate::programs::{Arg, Kind};
@@ -85,31 +85,31 @@ pub(super) fn push(context: &Context, branch: Option<&str>) -> Option<Guard> {
 #[inline]
 pub(super) fn directories(places: &Places<'_>, directories: &[Arg<'_>]) -> Option<Guard> {
     places.runs_root?;
-    let is_foreign = |it: &Arg<'_>| other_run(places, it.text, it.kind, false, false) == Match::Yes;
+    let is_foreign =
+        |dir: &Arg<'_>| other_run(places, dir.text, dir.kind, false, false) == Match::Yes;
     directories.iter().any(is_foreign).then_some(Guard::OtherRun(Match::Yes))
 }
 
 pub(super) fn file(places: &Places<'_>, access: &Access<'_>) -> Option<Guard> {
-    let Access { path, kind, how, .. } = *access;
-    let anywhere = Match::possibly(kind == Kind::Unknown && how.origin != Origin::Mention);
+    let Access { path, kind, mode, .. } = *access;
+    let anywhere = Match::possibly(kind == Kind::Unknown && mode.origin != Origin::Mention);
     let token = places.host_token.map_or(Match::No, |token| {
-        let around = if how.tree && !is_in_worktree(places, path) {
-            holds(path, kind, token)
+        let around = if mode.tree && !is_in_worktree(places, path) {
+            encloses(path, kind, token)
         } else {
             Match::No
         };
-        let around = if how.writes { around } else { around.min(Match::Maybe) };
+        let around = if mode.writes { around } else { around.min(Match::Maybe) };
         at_or_below(path, kind, token).map_or(around, |(_, certainty)| certainty).max(anywhere)
     });
     let run = places
         .runs_root
-        .map_or(Match::No, |_| other_run(places, path, kind, how.tree, how.writes).max(anywhere));
+        .map_or(Match::No, |_| other_run(places, path, kind, mode.tree, mode.writes).max(anywhere));
     let is_protected =
-        || how.writes && how.origin != Origin::Mention && is_protected(places, path, kind);
+        || mode.writes && mode.origin != Origin::Mention && is_protected(places, path, kind);
     match token.max(run) {
         Match::No => is_protected().then_some(Guard::ProtectedPath),
-        _ if token > run => Some(Guard::HostTokenFile(token)),
-        _ if token == Match::Yes => Some(Guard::HostTokenFile(token)),
+        _ if token > run || token == Match::Yes => Some(Guard::HostTokenFile(token)),
         _ => Some(Guard::OtherRun(run)),
     }
 }
@@ -124,7 +124,7 @@ fn other_run(places: &Places<'_>, path: &str, kind: Kind, tree: bool, writes: bo
         Some((None, certainty)) if tree || writes => certainty,
         Some((folder @ Some(_), certainty)) if Some(folder) != own => certainty,
         // A glob that may match the root may also match past this run's folder.
-        None if tree => holds(path, kind, root),
+        None if tree => encloses(path, kind, root),
         _ => Match::No,
     }
 }
@@ -141,7 +141,7 @@ fn at_or_below<'a>(path: &'a str, kind: Kind, place: &str) -> Option<(&'a str, M
 }
 
 /// Whether a folder has a place somewhere below it.
-fn holds(folder: &str, kind: Kind, place: &str) -> Match {
+fn encloses(folder: &str, kind: Kind, place: &str) -> Match {
     let mut places = names(place);
     let matches = |name| places.next().is_some_and(|own| Glob::of_argument(name).expands_to(own));
     Match::surely(below(place, folder).is_some())
@@ -153,12 +153,12 @@ fn is_protected(places: &Places<'_>, path: &str, kind: Kind) -> bool {
     // The worktree may itself lie in such a folder.
     let mut names = names(below(path, places.worktree).unwrap_or(path)).peekable();
     while let Some(name) = names.next() {
-        let is_listed = match kind == Kind::Glob && name.starts_with('.') && has_glob(name) {
-            true => {
-                PROTECTED_NAMES.iter().any(|it| Glob::of_argument(&name.to_lowercase()).matches(it))
-            }
-            false if !name.contains('.') => false,
-            false => PROTECTED_NAMES.iter().any(|it| it.eq_ignore_ascii_case(name)),
+        let is_listed = if kind == Kind::Glob && name.starts_with('.') && has_glob(name) {
+            let glob = Glob::of_argument(&name.to_lowercase());
+            PROTECTED_NAMES.iter().any(|listed| glob.matches(listed))
+        } else {
+            name.contains('.')
+                && PROTECTED_NAMES.iter().any(|listed| listed.eq_ignore_ascii_case(name))
         };
         if is_listed && !(name == ".claude" && names.peek() == Some(&"worktrees")) {
             return true;

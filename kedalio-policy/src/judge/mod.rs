@@ -1,24 +1,27 @@
-//! Brings the layers together: each thing that a call does, against each level of a chain.
+//! Judges each action of a call against the guards and each level of a chain.
 
 mod baseline;
 mod explain;
 mod guards;
 
 use std::cell::OnceCell;
+use std::cmp::max_by_key;
 
 use bumpalo::Bump;
 use serde_json::Value;
 
-use crate::Uncertainty;
+use crate::analysis::{Access, Action, Argv, Exec, Hazard, Interest, Mentions, Origin, Walker};
 use crate::arena::Arena;
-use crate::effects::{Access, Act, Face, Hazard, Interest, Mentions, Origin, Run, Tool, Walker};
+use crate::call::Tool;
 use crate::path::{Places, below};
 use crate::permissions::Permissions;
-use crate::programs::{Kind, Standing};
+use crate::programs::{Kind, SafetyClass};
 use crate::rules::{
-    Hit, Progress, RuleId, RuleSet, Spelling, Subject, Target, ToolCall, canonical_tool, tight_line,
+    CommandTarget, Hit, PathTarget, Progress, RuleId, RuleSet, Spelling, ToolCall, canonical_tool,
+    compact_line,
 };
-use crate::{Call, Chain, Context, Verdict};
+use crate::{Call, Chain, Context, Uncertainty, Verdict};
+use baseline::is_in_added_directory;
 pub(crate) use explain::explain;
 use guards::Guard;
 
@@ -26,12 +29,12 @@ use guards::Guard;
 #[derive(Clone, Copy)]
 pub(crate) enum Judged<'a> {
     Call(&'a ToolCall<'a>),
-    Act(Act<'a>),
+    Action(Action<'a>),
 }
 
 /// The verdict on one part, and what decided it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Finding {
+pub(crate) enum Outcome {
     /// A restrictive rule of the chain's delegation at this place.
     Restricted(usize, Hit),
     Guarded(Guard),
@@ -40,13 +43,14 @@ pub(crate) enum Finding {
     /// This level does not allow it.
     Uncovered(usize),
     /// Every level allows it, and the last one for this reason.
-    Allowed(usize, Cover),
+    Allowed(usize, AllowSource),
     /// It needs no rule, and nothing restricts it.
     Free,
 }
 
+/// What allows a part at one level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Cover {
+pub(crate) enum AllowSource {
     Rule(RuleId),
     Baseline,
     AcceptEdits,
@@ -54,7 +58,7 @@ pub(crate) enum Cover {
     Command,
 }
 
-impl Finding {
+impl Outcome {
     pub(crate) fn is_restriction(self) -> bool {
         matches!(self, Self::Restricted(..) | Self::Guarded(_) | Self::Invalid)
     }
@@ -74,7 +78,7 @@ pub(crate) fn judge(
     chain: &Chain,
     call: &Call,
     context: &Context,
-    mut report: impl FnMut(Judged<'_>, Finding),
+    mut report: impl FnMut(Judged<'_>, Outcome),
 ) {
     let (tool, field) = Tool::of(call);
     let subject = call.checked_subject(field);
@@ -82,8 +86,9 @@ pub(crate) fn judge(
     let name = canonical_tool(&call.tool);
     let whole = ToolCall::new(call, name, tool, text);
     if subject.is_err() || context.validate().is_err() {
-        let finding = restriction(chain, None, &whole).filter(|it| it.verdict() > Verdict::Ask);
-        return report(Judged::Call(&whole), finding.unwrap_or(Finding::Invalid));
+        let outcome =
+            restriction(chain, None, &whole).filter(|outcome| outcome.verdict() > Verdict::Ask);
+        return report(Judged::Call(&whole), outcome.unwrap_or(Outcome::Invalid));
     }
 
     let arena = Arena::take();
@@ -102,7 +107,7 @@ pub(crate) fn judge(
     report(Judged::Call(&whole), judge.whole(tool));
     if tool == Tool::Shell && name != "Bash" {
         let shell = ToolCall::new(call, "Bash", tool, text);
-        report(Judged::Call(&whole), restriction(chain, None, &shell).unwrap_or(Finding::Free));
+        report(Judged::Call(&whole), restriction(chain, None, &shell).unwrap_or(Outcome::Free));
     }
 
     let is_guarded = places.runs_root.is_some() || places.host_token.is_some();
@@ -113,13 +118,13 @@ pub(crate) fn judge(
     };
     let covered_reads = mentions != Mentions::None;
     let interest = Interest { mentions, covered_reads, clauses: chain.restricts_clauses() };
-    let mut sink = |act: Act<'_>| report(Judged::Act(act), judge.act(act));
+    let mut sink = |action: Action<'_>| report(Judged::Action(action), judge.action(action));
     Walker::new(&arena, context, places, interest, &mut sink).walk(call, tool, text);
 }
 
 /// What the chain restricts about a call as a whole.
 #[inline]
-fn restriction(chain: &Chain, guard: Option<Guard>, call: &ToolCall<'_>) -> Option<Finding> {
+fn restriction(chain: &Chain, guard: Option<Guard>, call: &ToolCall<'_>) -> Option<Outcome> {
     strictest(chain, guard, |_, rules| rules.tools.strictest(call))
 }
 
@@ -130,7 +135,7 @@ fn strictest(
     chain: &Chain,
     guard: Option<Guard>,
     mut hit: impl FnMut(usize, &RuleSet) -> Option<Hit>,
-) -> Option<Finding> {
+) -> Option<Outcome> {
     let mut found: Option<(usize, Hit)> = None;
     for (set, delegation) in chain.delegations().iter().enumerate() {
         let rank = |hit: Hit| (hit.verdict(), hit.is_sure);
@@ -142,10 +147,10 @@ fn strictest(
     }
     match (found, guard) {
         (Some((set, hit)), Some(guard)) if hit.is_sure && hit.verdict() >= guard.verdict() => {
-            Some(Finding::Restricted(set, hit))
+            Some(Outcome::Restricted(set, hit))
         }
-        (_, Some(guard)) => Some(Finding::Guarded(guard)),
-        (found, None) => found.map(|(set, hit)| Finding::Restricted(set, hit)),
+        (_, Some(guard)) => Some(Outcome::Guarded(guard)),
+        (found, None) => found.map(|(set, hit)| Outcome::Restricted(set, hit)),
     }
 }
 
@@ -166,18 +171,21 @@ struct Judge<'a> {
 impl Judge<'_> {
     /// Each level must allow a part.
     #[inline]
-    fn cover(&self, covers: impl Fn(usize, &RuleSet, &Permissions) -> Option<Cover>) -> Finding {
-        let mut finding = Finding::Uncovered(0);
+    fn cover(
+        &self,
+        covers: impl Fn(usize, &RuleSet, &Permissions) -> Option<AllowSource>,
+    ) -> Outcome {
+        let mut outcome = Outcome::Uncovered(0);
         for (level, delegation) in self.chain.levels().iter().enumerate() {
             match covers(level, delegation.rule_set(), delegation.permissions()) {
-                Some(cover) => finding = Finding::Allowed(level, cover),
-                None => return Finding::Uncovered(level),
+                Some(cover) => outcome = Outcome::Allowed(level, cover),
+                None => return Outcome::Uncovered(level),
             }
         }
-        finding
+        outcome
     }
 
-    fn whole(&self, tool: Tool) -> Finding {
+    fn whole(&self, tool: Tool) -> Outcome {
         let switch = self.call.extra("dangerouslyDisableSandbox");
         let is_off = |value: &Value| !(value.is_null() || *value == false || value == "false");
         let hazard = match tool {
@@ -188,140 +196,125 @@ impl Judge<'_> {
             _ => None,
         };
         match (restriction(self.chain, hazard.map(Guard::Hazard), self.call), tool) {
-            (Some(finding), _) => finding,
+            (Some(outcome), _) => outcome,
             (None, Tool::Fetches | Tool::Other) => self.cover(|_, rules, permissions| {
                 let is_baseline =
                     !permissions.without_baseline && baseline::has_tool(self.call.name);
-                rules
-                    .tools
-                    .find_allowed(self.call, false)
-                    .map(Cover::Rule)
-                    .or(is_baseline.then_some(Cover::Baseline))
+                let rule = rules.tools.find_allowed(self.call, false);
+                rule.map(AllowSource::Rule).or(is_baseline.then_some(AllowSource::Baseline))
             }),
-            (None, _) => Finding::Free,
+            (None, _) => Outcome::Free,
         }
     }
 
-    fn act(&mut self, act: Act<'_>) -> Finding {
-        match act {
-            Act::Run(run) => self.run(run),
-            Act::File(access) => self.file(access),
-            Act::Clause(text) => {
+    fn action(&mut self, action: Action<'_>) -> Outcome {
+        match action {
+            Action::Exec(exec) => self.exec(exec),
+            Action::File(access) => self.file(access),
+            Action::Clause(text) => {
                 strictest(self.chain, None, |_, rules| rules.clauses.strictest(text))
-                    .unwrap_or(Finding::Free)
+                    .unwrap_or(Outcome::Free)
             }
-            Act::Push { branch, .. } => {
-                guards::push(self.context, branch).map_or(Finding::Free, Finding::Guarded)
+            Action::Push { branch, .. } => {
+                guards::push(self.context, branch).map_or(Outcome::Free, Outcome::Guarded)
             }
-            Act::Hazard { hazard, .. } => Finding::Guarded(Guard::Hazard(hazard)),
+            Action::Hazard { hazard, .. } => Outcome::Guarded(Guard::Hazard(hazard)),
         }
     }
 
-    fn run(&mut self, run: &Run<'_>) -> Finding {
-        let subject = Subject::new(self.arena, &self.places, run);
+    fn exec(&mut self, exec: &Exec<'_>) -> Outcome {
+        let target = CommandTarget::new(self.arena, &self.places, exec);
         let (guard, progress) =
-            (guards::directories(&self.places, run.directories), &mut self.progress);
+            (guards::directories(&self.places, exec.directories), &mut self.progress);
         progress.next_command();
-        if let Some(finding) = strictest(self.chain, guard, |set, rules| {
-            rules.restricted.strictest(&subject, set, progress)
+        if let Some(outcome) = strictest(self.chain, guard, |set, rules| {
+            rules.restricted.strictest(&target, set, progress)
         }) {
-            return finding;
+            return outcome;
         }
-        if run.covered || run.standing == Standing::Free {
-            return Finding::Free;
+        if exec.covered || exec.safety == SafetyClass::Free {
+            return Outcome::Free;
         }
         let written = OnceCell::new();
         self.cover(|level, rules, permissions| {
-            if run.standing == Standing::ReadOnly && !permissions.without_baseline {
-                return Some(Cover::Baseline);
+            if exec.safety == SafetyClass::ReadOnly && !permissions.without_baseline {
+                return Some(AllowSource::Baseline);
             }
             let rule = rules.any_command.or_else(|| {
                 let written = written.get_or_init(|| {
-                    Spelling::in_source(run.source, &run.face)
-                        .unwrap_or_else(|| Spelling::written(self.arena, &run.face))
+                    Spelling::in_source(exec.source, &exec.argv)
+                        .unwrap_or_else(|| Spelling::written(self.arena, &exec.argv))
                 });
-                rules.allowed.find(written).or_else(|| self.respelled_rule(level, rules, run))
+                rules.allowed.find(written).or_else(|| self.respelled_rule(level, rules, exec))
             });
-            let is_edit = run.standing == Standing::Editing && permissions.accept_edits;
-            rule.map(Cover::Rule).or(is_edit.then_some(Cover::AcceptEdits))
+            let is_edit = exec.safety == SafetyClass::Editing && permissions.accept_edits;
+            rule.map(AllowSource::Rule).or(is_edit.then_some(AllowSource::AcceptEdits))
         })
     }
 
     /// A rule that allows a command under another spelling, its wrapper, or its whole line.
     #[inline(never)]
-    fn respelled_rule(&self, level: usize, rules: &RuleSet, run: &Run<'_>) -> Option<RuleId> {
-        let unquoted =
-            Spelling::unquoted(self.arena, &run.face).and_then(|it| rules.allowed.find(&it));
-        let others = run.plain.iter().chain(run.face.outer);
+    fn respelled_rule(&self, level: usize, rules: &RuleSet, exec: &Exec<'_>) -> Option<RuleId> {
+        let unquoted = Spelling::unquoted(self.arena, &exec.argv)
+            .and_then(|spelling| rules.allowed.find(&spelling));
+        let others = exec.plain.iter().chain(exec.argv.outer);
         unquoted
-            .or_else(|| others.into_iter().find_map(|face| self.face_rule(rules, face)))
+            .or_else(|| others.into_iter().find_map(|argv| self.wrapper_rule(rules, argv)))
             .or_else(|| {
                 let line = self.line.filter(|_| rules.allowed.has_lines())?;
                 self.line_rules.get_or_init(|| {
-                    let line = tight_line(line);
-                    self.chain
-                        .levels()
-                        .iter()
-                        .map(|it| it.rule_set().allowed.find_line(&line))
-                        .collect()
+                    let line = compact_line(line);
+                    let levels = self.chain.levels().iter();
+                    levels.map(|level| level.rule_set().allowed.find_line(&line)).collect()
                 })[level]
             })
     }
 
     /// A rule that allows a command or a wrapper around it.
-    fn face_rule(&self, rules: &RuleSet, face: &Face<'_>) -> Option<RuleId> {
-        let mut faces = std::iter::successors(Some(face), |face| face.outer);
-        faces.find_map(|face| rules.allowed.find(&Spelling::written(self.arena, face)))
+    fn wrapper_rule(&self, rules: &RuleSet, argv: &Argv<'_>) -> Option<RuleId> {
+        let mut wrappers = std::iter::successors(Some(argv), |argv| argv.outer);
+        wrappers.find_map(|argv| rules.allowed.find(&Spelling::written(self.arena, argv)))
     }
 
     #[inline(never)]
-    fn file(&self, access: &Access<'_>) -> Finding {
-        let places = match access.is_real {
-            true => self.real_places.get_or_init(|| Places::real(self.arena, self.context)),
-            false => &self.places,
+    fn file(&self, access: &Access<'_>) -> Outcome {
+        let places = if access.is_real {
+            self.real_places.get_or_init(|| Places::real(self.arena, self.context))
+        } else {
+            &self.places
         };
-        let (target, how) = (Target::new(self.arena, places, access), access.how);
-        let is_output = how.writes && how.origin == Origin::Redirection;
+        let (target, mode) = (PathTarget::new(self.arena, places, access), access.mode);
+        let is_output = mode.writes && mode.origin == Origin::Redirection;
         let restricted = strictest(self.chain, guards::file(places, access), |_, rules| {
             let by_path = rules.paths.strictest(&target);
             let by_target =
                 if is_output { rules.clauses.strictest_redirection(&target) } else { None };
-            if by_target.map(Hit::verdict) > by_path.map(Hit::verdict) {
-                by_target
-            } else {
-                by_path
-            }
+            max_by_key(by_target, by_path, |hit| hit.map(Hit::verdict))
         });
-        if let Some(finding) = restricted {
-            return finding;
+        if let Some(outcome) = restricted {
+            return outcome;
         }
         if access.covered {
-            return Finding::Free;
+            return Outcome::Free;
         }
         let is_known = access.kind != Kind::Unknown;
         let in_worktree = is_known && below(access.path, places.worktree).is_some();
         self.cover(|_, rules, permissions| {
-            let is_inside = in_worktree
-                || (is_known
-                    && baseline::is_in_added_directory(
-                        self.arena,
-                        permissions,
-                        places,
-                        access.path,
-                    ));
-            let by_place = match how.origin {
-                Origin::Operand => Some(Cover::Command),
-                _ if how.writes => permissions.accept_edits.then_some(Cover::AcceptEdits),
-                _ => (!permissions.without_baseline).then_some(Cover::Baseline),
+            let is_added = || is_in_added_directory(self.arena, permissions, places, access.path);
+            let is_inside = in_worktree || (is_known && is_added());
+            let by_place = match mode.origin {
+                Origin::Operand => Some(AllowSource::Command),
+                _ if mode.writes => permissions.accept_edits.then_some(AllowSource::AcceptEdits),
+                _ => (!permissions.without_baseline).then_some(AllowSource::Baseline),
             };
             by_place.filter(|_| is_inside).or_else(|| {
                 let by_tool = match self.line {
-                    Some(_) => {
-                        rules.any_command.or_else(|| self.face_rule(rules, access.unless.as_ref()?))
-                    }
+                    Some(_) => rules
+                        .any_command
+                        .or_else(|| self.wrapper_rule(rules, access.allowed_by.as_ref()?)),
                     None => rules.tools.find_allowed(self.call, is_inside),
                 };
-                by_tool.or_else(|| rules.paths.find_allowed(&target)).map(Cover::Rule)
+                by_tool.or_else(|| rules.paths.find_allowed(&target)).map(AllowSource::Rule)
             })
         })
     }

@@ -1,12 +1,11 @@
-//! `allow` rules that let through far more than they name.
+//! Lint checks for `allow` rules that let through far more than they name.
 
 use serde_json::json;
 
-use super::samples::{self, HOME, Trial, WORD};
+use super::samples::{self, HOME, Probe, WORD};
 use super::{Finding, LintKind, Rule};
 use crate::programs::tools;
-use crate::{Call, Effect, Verdict};
-use crate::{Hint, RuleFault};
+use crate::{Call, Effect, Hint, RuleFault, Verdict};
 
 const ANY_PROGRAM: &str = "any-program";
 /// What may stand between a program and another that it runs, with `@` for the other.
@@ -17,8 +16,8 @@ pub(super) fn fault(rule: &Rule<'_>) -> Option<Finding> {
     if rule.list != Verdict::Allow {
         return None;
     }
-    let (trial, context) = (Trial::of(rule), samples::context());
-    let allows = |call: &Call| trial.chain.check(call, &context).verdict() == Verdict::Allow;
+    let (probe, context) = (Probe::of(rule), samples::context());
+    let allows = |call: &Call| probe.chain.check(call, &context).verdict() == Verdict::Allow;
     let broad = |cause, fix| Some(Finding(LintKind::TooBroad, cause, fix));
     match rule.parts() {
         ("Bash", None | Some("*")) => {
@@ -51,7 +50,8 @@ fn extended(pattern: &str) -> impl Iterator<Item = Call> {
     let is_open = is_open && !stem.ends_with("--version") && !stem.ends_with("--help");
     let endings = WAYS_TO_RUN.iter().map(|ending| ending.replace('@', ANY_PROGRAM));
     endings.flat_map(move |ending| {
-        let inside = [ending.clone(), format!(" {ending}")].map(|it| stem.replace('*', &it));
+        let inside =
+            [ending.clone(), format!(" {ending}")].map(|filling| stem.replace('*', &filling));
         let after = is_open.then(|| format!("{} {ending}", stem.replace('*', WORD)));
         after.into_iter().chain(inside).map(Call::bash)
     })

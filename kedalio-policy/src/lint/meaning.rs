@@ -1,14 +1,13 @@
-//! Rules that load, and still miss what they were written for.
+//! Lint checks for rules that load, but miss what they were written for.
 
 use std::collections::HashSet;
 
 use bumpalo::Bump;
 
-use super::samples::{self, Trial};
+use super::samples::{self, Probe};
 use super::{Finding, LintKind, Rule};
 use crate::rules::{RuleSet, TOOLS, canonical_tool, known_tool};
-use crate::{Call, Verdict, syntax};
-use crate::{Hint, RuleFault};
+use crate::{Call, Hint, RuleFault, Verdict, syntax};
 
 /// Folders at the root of a machine that a project hardly ever has at its own.
 const SYSTEM_FOLDERS: [&str; 5] = ["/home/", "/Users/", "/usr/", "/private/", "/mnt/"];
@@ -23,7 +22,7 @@ pub(super) fn fault(rule: &Rule<'_>) -> Option<Finding> {
 fn misspelt_tool(rule: &Rule<'_>) -> Option<Finding> {
     let near_forms = |name: &str| -> HashSet<String> {
         let without =
-            |at| name.chars().enumerate().filter(|it| it.0 != at).map(|it| it.1).collect();
+            |at| name.chars().enumerate().filter(|pair| pair.0 != at).map(|pair| pair.1).collect();
         (0..=name.len()).map(without).collect()
     };
     let (tool, _) = rule.parts();
@@ -51,10 +50,10 @@ fn misplaced_root(rule: &Rule<'_>) -> Option<Finding> {
 
 fn allows_nothing(rule: &Rule<'_>) -> Option<Finding> {
     let never = |fault, fix| Some(Finding(LintKind::NeverMatches, fault, fix));
-    let (calls, trial, context) = (samples::candidates(rule), Trial::of(rule), samples::context());
-    let decision = |call| trial.chain.check(call, &context);
+    let (calls, probe, context) = (samples::candidates(rule), Probe::of(rule), samples::context());
+    let decision = |call| probe.chain.check(call, &context);
     let is_useful =
-        |call| decision(call).verdict() == Verdict::Allow || !trial.matches(call).is_empty();
+        |call| decision(call).verdict() == Verdict::Allow || !probe.matches(call).is_empty();
     if calls.is_empty() || calls.iter().any(is_useful) {
         return None;
     }
@@ -68,7 +67,9 @@ fn allows_nothing(rule: &Rule<'_>) -> Option<Finding> {
             never(RuleFault::ScriptFragment, Hint::ReplaceScriptWithCommands)
         }
         // A guard hides what the rule would have matched.
-        ("Bash", Some(_)) if calls.iter().filter(parses).any(|it| decision(it).is_restricted()) => {
+        ("Bash", Some(_))
+            if calls.iter().filter(parses).any(|call| decision(call).is_restricted()) =>
+        {
             None
         }
         ("Bash", Some(pattern)) if pattern.contains(['|', '&', ';']) => {
@@ -89,10 +90,10 @@ fn allows_nothing(rule: &Rule<'_>) -> Option<Finding> {
 pub(super) fn ignored_by_claude_code(rule: &Rule<'_>) -> Option<Finding> {
     let (tool, pattern) = rule.parts();
     let takes_patterns =
-        known_tool(tool).is_some_and(|it| !matches!(canonical_tool(it), "Agent" | "Skill"));
+        known_tool(tool).is_some_and(|name| !matches!(canonical_tool(name), "Agent" | "Skill"));
     // Only a restrictive rule can test an input, as in `Grep(output_mode:content)`.
     let tests_input =
-        tool != "WebFetch" && tool != "Bash" && pattern.is_some_and(|it| it.contains(':'));
+        tool != "WebFetch" && tool != "Bash" && pattern.is_some_and(|text| text.contains(':'));
     let fault = RuleSet::default().add(Verdict::Allow, 0, &rule.written).err();
     let fault = fault.filter(|_| takes_patterns && !tests_input)?;
     Some(Finding(LintKind::NotPortable, RuleFault::IgnoredByClaudeCode, fault.1))

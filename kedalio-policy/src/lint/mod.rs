@@ -1,4 +1,4 @@
-//! Finds rules that do not do what their author thinks.
+//! The linter, which finds rules that do not do what their author thinks.
 //!
 //! Nothing here matches rules. Each rule is turned into sample calls, and the engine itself says
 //! what becomes of them.
@@ -91,7 +91,9 @@ pub fn lint(sources: &[LintSource<'_>]) -> Vec<Lint> {
             .or_else(|| overlaps.broader(number));
         found.extend(fault.map(|fault| rule.lint(fault)));
     }
-    found.sort_by_key(|it| (sources.iter().position(|source| source.name == it.file), it.line));
+    found.sort_by_key(|lint| {
+        (sources.iter().position(|source| source.name == lint.file), lint.line)
+    });
     found
 }
 
@@ -140,7 +142,7 @@ fn read<'a>(source: LintSource<'a>, rules: &mut Vec<Rule<'a>>, found: &mut Vec<L
     };
     let settings = match Settings::parse(source.text) {
         Ok(settings) => settings,
-        Err(error) => return found.push(invalid(error.position().map_or(1, |it| it.line), error)),
+        Err(error) => return found.push(invalid(error.position().map_or(1, |at| at.line), error)),
     };
     let line_ends: Vec<_> = settings.text.match_indices('\n').map(|(at, _)| at).collect();
     let line_at = |offset| line_ends.partition_point(|end| *end < offset) + 1;

@@ -1,11 +1,10 @@
-//! Rules that other rules make pointless.
+//! Lint checks for rules that are repeated, or shadowed by other rules.
 
 use std::collections::HashMap;
 
-use super::samples::{self, Trial};
+use super::samples::{self, Probe};
 use super::{Finding, LintKind, Rule, meaning};
-use crate::{Call, Verdict};
-use crate::{Hint, RuleFault, RuleLocation};
+use crate::{Call, Hint, RuleFault, RuleLocation, Verdict};
 
 pub(super) struct Overlaps<'a> {
     rules: &'a [Rule<'a>],
@@ -13,10 +12,10 @@ pub(super) struct Overlaps<'a> {
     samples: Vec<Vec<(Call, usize)>>,
     first: HashMap<(Verdict, &'a str), usize>,
     /// Each restrictive list, across the files.
-    lists: [(Verdict, Trial); 3],
+    lists: [(Verdict, Probe); 3],
     /// Each file's lists, halved by each bit of a rule's number. Any two rules are apart in some
     /// halving, so a rule meets all the others in a few trials.
-    halves: HashMap<Half<'a>, Trial>,
+    halves: HashMap<Half<'a>, Probe>,
     /// With a `!` pattern about, order matters, and a path rule cannot be judged alone.
     has_exceptions: bool,
 }
@@ -34,16 +33,20 @@ impl<'a> Overlaps<'a> {
             }
         }
         let samples = rules.iter().map(|rule| {
-            let trial = Trial::of(rule);
-            let counted =
-                samples::candidates(rule).into_iter().map(|it| (trial.matches(&it).len(), it));
+            let probe = Probe::of(rule);
+            let counted = samples::candidates(rule)
+                .into_iter()
+                .map(|call| (probe.matches(&call).len(), call));
             counted.filter(|(parts, _)| *parts > 0).map(|(parts, call)| (call, parts)).collect()
         });
-        let whole = |list| (list, Trial::new(list, rules.iter().filter(|it| it.list == list)));
+        let whole = |list| (list, Probe::new(list, rules.iter().filter(|rule| rule.list == list)));
         Self {
             samples: samples.collect(),
             lists: [Verdict::Deny, Verdict::Serious, Verdict::Ask].map(whole),
-            halves: members.into_iter().map(|(half, it)| (half, Trial::new(half.1, it))).collect(),
+            halves: members
+                .into_iter()
+                .map(|(half, rules)| (half, Probe::new(half.1, rules)))
+                .collect(),
             has_exceptions: rules.iter().any(|rule| is_path_rule(rule) && rule.text.contains("(!")),
             rules,
             first,
@@ -53,10 +56,8 @@ impl<'a> Overlaps<'a> {
     pub(super) fn repeat(&self, number: usize) -> Option<Finding> {
         let rule = self.judged(number)?;
         let first = self.first[&(rule.list, rule.text.as_str())];
-        let fix = match self.rules[first].file == rule.file {
-            true => Hint::RemoveRule,
-            false => Hint::KeepOneRule,
-        };
+        let fix =
+            if self.rules[first].file == rule.file { Hint::RemoveRule } else { Hint::KeepOneRule };
         let cause = RuleFault::RepeatsRule { location: location(&self.rules[first], rule) };
         (first != number).then(|| Finding(LintKind::Repeated, cause, fix))
     }
@@ -64,9 +65,9 @@ impl<'a> Overlaps<'a> {
     /// A stricter rule that wins on every call.
     pub(super) fn stricter(&self, number: usize) -> Option<Finding> {
         let rule = self.judged(number)?;
-        let trials = self.lists.iter().filter(|(list, _)| *list > rule.list);
+        let probes = self.lists.iter().filter(|(list, _)| *list > rule.list);
         let other =
-            trials.filter_map(|(list, trial)| self.covering(*list, trial, number)).next()?;
+            probes.filter_map(|(list, probe)| self.covering(*list, probe, number)).next()?;
         let other = &self.rules[other];
         let (list, location, other) = (other.list, location(other, rule), other.written.clone());
         let fix = Hint::RemoveOrNarrow { other: other.clone() };
@@ -83,7 +84,7 @@ impl<'a> Overlaps<'a> {
         let others = halves_of(self.rules, number)
             .filter_map(|(file, list, bit, value)| self.halves.get(&(file, list, bit, !value)));
         let other = others
-            .filter_map(|trial| self.covering(rule.list, trial, number))
+            .filter_map(|probe| self.covering(rule.list, probe, number))
             .find(|other| *other < number || !self.covers(number, *other))?;
         let other = &self.rules[other];
         let cause = RuleFault::CoveredByRule {
@@ -98,19 +99,19 @@ impl<'a> Overlaps<'a> {
     }
 
     /// A rule of the trial that matches all that rule `number` does.
-    fn covering(&self, list: Verdict, trial: &Trial, number: usize) -> Option<usize> {
+    fn covering(&self, list: Verdict, probe: &Probe, number: usize) -> Option<usize> {
         let (most_general, _) = self.samples[number].last()?;
-        let matched = trial.matches(most_general);
+        let matched = probe.matches(most_general);
         let mut others = matched.iter().filter_map(|text| self.first.get(&(list, text.as_str())));
         others.find(|other| self.covers(**other, number)).copied()
     }
 
     fn covers(&self, broad: usize, narrow: usize) -> bool {
         let Some(rule) = self.judged(broad) else { return false };
-        let (trial, samples) = (Trial::of(rule), &self.samples[narrow]);
+        let (probe, samples) = (Probe::of(rule), &self.samples[narrow]);
         let matches = |(call, parts): &(Call, usize)| match rule.list {
-            Verdict::Allow => trial.matches(call).len() >= *parts,
-            _ => !trial.matches(call).is_empty(),
+            Verdict::Allow => probe.matches(call).len() >= *parts,
+            _ => !probe.matches(call).is_empty(),
         };
         !samples.is_empty()
             && samples.iter().all(matches)

@@ -1,4 +1,4 @@
-//! Calls that stand for all that a rule matches, and what rules make of them.
+//! Sample calls that stand for all that a rule matches, for the linter to try.
 //!
 //! A wildcard is filled with words that no real rule names. So another rule matches such a call
 //! only by a wildcard of its own, and would match any other filling too.
@@ -6,6 +6,7 @@
 use serde_json::json;
 
 use super::Rule;
+use crate::rules::prefix_of;
 use crate::{Call, Chain, Context, Delegation, Part, Restrictions, Verdict};
 
 pub(super) const WORD: &str = "zqxj";
@@ -17,12 +18,12 @@ pub(super) fn context() -> Context {
 }
 
 /// Some rules of one list, with nothing else that could decide a call.
-pub(super) struct Trial {
+pub(super) struct Probe {
     list: Verdict,
     pub(super) chain: Chain,
 }
 
-impl Trial {
+impl Probe {
     pub(super) fn new<'a>(list: Verdict, rules: impl IntoIterator<Item = &'a Rule<'a>>) -> Self {
         let texts: Vec<_> = rules.into_iter().map(|rule| &rule.text).collect();
         let lists = json!({ list.as_str(): texts, "baseline": false });
@@ -58,8 +59,9 @@ pub(super) fn candidates(rule: &Rule<'_>) -> Vec<Call> {
         ("Bash", pattern) => each("command", commands(pattern.unwrap_or("*"))),
         ("Read" | "Edit" | "Write", pattern) => each("file_path", paths(pattern.unwrap_or("//**"))),
         ("WebFetch", pattern) => {
-            let host = pattern.map_or("*", |it| it.trim_start_matches("domain:"));
-            let urls = [WORD, "zqxa.zqxb"].map(|it| format!("https://{}/", host.replace('*', it)));
+            let host = pattern.map_or("*", |text| text.trim_start_matches("domain:"));
+            let urls = [WORD, "zqxa.zqxb"]
+                .map(|filling| format!("https://{}/", host.replace('*', filling)));
             each("url", urls.into())
         }
         ("Skill", pattern) => each("skill", filled(&pattern.unwrap_or("*").replace(" *", "*"))),
@@ -74,7 +76,7 @@ pub(super) fn candidates(rule: &Rule<'_>) -> Vec<Call> {
 
 /// A command's pattern as the shell would see it, and whether more words may follow.
 pub(super) fn stem(pattern: &str) -> (String, bool) {
-    let open = pattern.strip_suffix(":*").or(pattern.strip_suffix(" *"));
+    let open = prefix_of(pattern);
     let text = open.unwrap_or(pattern).replace(r"\(", "(").replace(r"\)", ")");
     (text.replace(r"\\", r"\"), open.is_some())
 }
@@ -110,6 +112,6 @@ fn paths(pattern: &str) -> Vec<String> {
     let nested = format!("zqxc/{deep}");
     [shallow, deep, nested]
         .iter()
-        .flat_map(|it| [format!("{root}/{it}"), format!("{root}/{it}/zqxd")])
+        .flat_map(|path| [format!("{root}/{path}"), format!("{root}/{path}/zqxd")])
         .collect()
 }

@@ -1,6 +1,6 @@
 //! A command's arguments, sorted into options and operands.
 
-use super::grammar::{Known, Roles};
+use super::grammar::{KnownOption, Roles};
 use super::{Grammar, Program, Role};
 use crate::syntax::HOLE;
 
@@ -65,7 +65,7 @@ impl<'a> Arg<'a> {
 pub(crate) struct Flag<'a> {
     /// Its name as written, without dashes.
     pub(crate) name: &'a str,
-    pub(crate) known: Option<&'static Known>,
+    pub(crate) known: Option<&'static KnownOption>,
     pub(crate) value: Option<Arg<'a>>,
     /// The value is only the next word, which is also among the operands.
     pub(crate) value_is_guess: bool,

@@ -1,29 +1,29 @@
-//! Programs that change files.
+//! The table of programs that change files, such as `rm`, `cp` and `tar`.
 
 use super::Operands::{Copied, Data, ModeThenWritten, Moved, Named, Removed, Written};
 use super::Role::{
     Directory, InPlace, Names, Pattern, Reads, Recursive, Runs, Switch, Target, Value, Writes,
 };
-use super::Standing::Editing;
+use super::SafetyClass::Editing;
 use super::{Program, Special, program};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("rm", Removed)
-        .standing(Editing)
+        .safety(Editing)
         .with(Switch, "-f|--force -d|--dir -v|--verbose --no-preserve-root")
         .with(Recursive, "-r|-R|--recursive")
         .examples(&[("rm -fr a", "editing rm; write a/**")]),
-    program("rmdir", Removed).standing(Editing).examples(&[("rmdir a", "editing rmdir; write a")]),
+    program("rmdir", Removed).safety(Editing).examples(&[("rmdir a", "editing rmdir; write a")]),
     program("unlink shred", Removed)
         .with(Value, "-n|--iterations -s|--size")
         .examples(&[("shred -n 1 a", "run shred; write a")]),
     program("mkdir", Written)
-        .standing(Editing)
+        .safety(Editing)
         .with(Switch, "-p|--parents")
         .with(Value, "-m|--mode")
         .examples(&[("mkdir -m 700 a", "editing mkdir; write a")]),
     program("touch", Written)
-        .standing(Editing)
+        .safety(Editing)
         .with(Value, "-d|--date -t")
         .with(Reads, "-r|--reference")
         .examples(&[("touch -r a b", "editing touch; read a; write b")]),
@@ -35,7 +35,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Reads, "-r|--reference")
         .examples(&[("truncate -s 0 a", "run truncate; write a")]),
     program("cp", Copied)
-        .standing(Editing)
+        .safety(Editing)
         .with(Switch, "-f|--force")
         .with(Value, "-S|--suffix")
         .with(Target, "-t|--target-directory")
@@ -52,7 +52,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(InPlace, "-d|--directory")
         .examples(&[("install -m 755 a b", "run install; read a; write b; write b/a")]),
     program("mv", Moved)
-        .standing(Editing)
+        .safety(Editing)
         .recursive()
         .with(Switch, "-f|--force")
         .with(Value, "-S|--suffix")

@@ -1,12 +1,12 @@
-//! Git.
+//! The table of git's subcommands and options, and the settings that matter to rules.
 
 use super::Operands::{Command, Data, Named, PatternThenRead, Script, Tracked};
 use super::Role::{
     Attached, Directory, Lists, Names, NewBranch, Pattern, Reads, Runs, Switch, Unsafe, Value,
     Writes,
 };
-use super::Standing::{Listing, ReadOnly};
-use super::{Program, Special, Syntax, program};
+use super::SafetyClass::{Listing, ReadOnly};
+use super::{Operands, Program, Special, Syntax, program};
 
 pub(super) const PROGRAMS: &[Program] = &[git("git")
     .special(Special::Git)
@@ -30,10 +30,10 @@ const fn git(names: &'static str) -> Program {
 }
 
 /// A command that shows history or changes.
-const fn showing(names: &'static str, operands: super::Operands) -> Program {
+const fn showing(names: &'static str, operands: Operands) -> Program {
     program(names, operands)
         .syntax(Syntax::Getopt)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .with(Value, "-S -G --grep --author --committer --since --until --after --before")
         .with(Attached, "--format|--pretty")
         .with(Reads, "-O --contents --ignore-revs-file")
@@ -52,18 +52,18 @@ const SUBCOMMANDS: &[Program] = &[
         .subcommands(&[git("expire delete drop write")])
         .examples(&[("git reflog", "read-only git"), ("git reflog expire", "run git")]),
     git("status ls-tree rev-parse describe merge-base cat-file show-ref for-each-ref name-rev version")
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .examples(&[("git status -s", "read-only git")]),
     git("ls-files")
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .with(Switch, "--exclude --exclude-standard")
         .with(Reads, "-X|--exclude-from")
         .examples(&[("git ls-files -X a", "read-only git; read a")]),
     program("check-ignore", Data)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .examples(&[("git check-ignore .env", "read-only git")]),
     program("grep", PatternThenRead)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .with(Value, "-e -A -B -C -m")
         .with(Attached, "-O|--open-files-in-pager")
         .with(Reads, "-f")
@@ -133,7 +133,7 @@ const SUBCOMMANDS: &[Program] = &[
         .examples(&[("git switch a && git push", "run git; run git; push a")]),
     program("branch", Data)
         .special(Special::Branches)
-        .standing(Listing(0))
+        .safety(Listing(0))
         .with(Switch, "-a|--all -r|--remotes -v|--verbose --show-current --color --no-color --column -i")
         .with(Value, "--sort --format")
         .with(Lists, "-l|--list --contains --no-contains --merged --no-merged --points-at")
@@ -143,7 +143,7 @@ const SUBCOMMANDS: &[Program] = &[
             ("git branch -m a && git push", "run git; run git; push a"),
         ]),
     program("tag", Data)
-        .standing(Listing(0))
+        .safety(Listing(0))
         .with(Value, "-m|--message --sort --format")
         .with(Attached, "-n")
         .with(Reads, "-F|--file")
@@ -151,21 +151,21 @@ const SUBCOMMANDS: &[Program] = &[
         .with(Unsafe, "-d|--delete -f|--force -a|--annotate -m -F")
         .examples(&[("git tag -l 'v*'", "read-only git"), ("git tag a", "run git")]),
     git("remote")
-        .standing(Listing(0))
+        .safety(Listing(0))
         .with(Switch, "-v|--verbose")
         .subcommands(&[
-            program("get-url", Data).standing(ReadOnly),
+            program("get-url", Data).safety(ReadOnly),
             git("add").special(Special::Configures).with(Attached, "--mirror"),
         ])
         .examples(&[("git remote -v", "read-only git")]),
     git("config")
         .special(Special::Configures)
-        .standing(Listing(1))
+        .safety(Listing(1))
         .with(Switch, "--global --local --system --show-origin --show-scope --name-only --bool -z")
         .with(Reads, "-f|--file")
         .with(Lists, "-l|--list --get --get-all --get-regexp")
         .with(Unsafe, "-e|--edit --unset --unset-all --add --replace-all --remove-section --rename-section")
-        .subcommands(&[program("get list", Data).standing(Listing(1)), git("edit").special(Special::Configures)])
+        .subcommands(&[program("get list", Data).safety(Listing(1)), git("edit").special(Special::Configures)])
         .examples(&[("git config --get a.b", "read-only git; name a.b")]),
     git("stash")
         .with(Value, "-m|--message")
@@ -177,7 +177,7 @@ const SUBCOMMANDS: &[Program] = &[
         .examples(&[("git stash list", "read-only git"), ("git stash", "run git")]),
     git("worktree")
         .subcommands(&[
-            git("list").standing(ReadOnly),
+            git("list").safety(ReadOnly),
             git("add").special(Special::MakesRepository).with(Value, "-b -B"),
             git("remove").with(Switch, "-f|--force"),
         ])
@@ -197,7 +197,7 @@ const SUBCOMMANDS: &[Program] = &[
         .examples(&[("git rebase -x make", "run git; inner make")]),
     git("symbolic-ref")
         .special(Special::LosesBranch)
-        .standing(Listing(1))
+        .safety(Listing(1))
         .with(Switch, "--short -q|--quiet")
         .examples(&[("git symbolic-ref HEAD", "read-only git; name HEAD")]),
     git("difftool")

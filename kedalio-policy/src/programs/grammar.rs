@@ -1,20 +1,25 @@
-//! A table's entry, indexed on first use.
+//! A program's options and subcommands, indexed from its table entry on first use.
 
 use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::Role::{
+    Assigns, Directory, Names, NewBranch, Pair, Placeholder, Reads, Runs, Target, Value, Writes,
+};
 use super::{Operands, Program, Role, Syntax, TABLES, program};
 
-static BY_NAME: LazyLock<FxHashMap<&'static str, Entry>> =
+static BY_NAME: LazyLock<FxHashMap<&'static str, LazyGrammar>> =
     LazyLock::new(|| entries(TABLES.into_iter().flatten()));
 
 static UNKNOWN_PROGRAM: Program = program("", Operands::Named).with(Role::Value, "--message");
 static UNKNOWN: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&UNKNOWN_PROGRAM, &[]));
 
-type Entry = (&'static Program, OnceLock<Box<Grammar>>);
+type LazyGrammar = (&'static Program, OnceLock<Box<Grammar>>);
 
-fn entries(programs: impl IntoIterator<Item = &'static Program>) -> FxHashMap<&'static str, Entry> {
+fn entries(
+    programs: impl IntoIterator<Item = &'static Program>,
+) -> FxHashMap<&'static str, LazyGrammar> {
     let named = |program: &'static Program| {
         program.names.split_ascii_whitespace().map(move |name| (name, (program, OnceLock::new())))
     };
@@ -27,11 +32,11 @@ pub(crate) struct Grammar {
     pub(crate) program: &'static Program,
     /// The program or one of its subcommands is the same as another command.
     pub(crate) has_aliases: bool,
-    options: Vec<Known>,
+    options: Vec<KnownOption>,
     /// For each ASCII letter, its place in `options`, or a place past the end.
     letters: [u8; 128],
     long_names: FxHashMap<&'static str, usize>,
-    subcommands: FxHashMap<&'static str, Entry>,
+    subcommands: FxHashMap<&'static str, LazyGrammar>,
     /// What a subcommand that is not listed is read with.
     other_subcommand: OnceLock<Box<Grammar>>,
     roles: Roles,
@@ -39,7 +44,7 @@ pub(crate) struct Grammar {
 
 /// An option that a table lists.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Known {
+pub(crate) struct KnownOption {
     /// Its spellings, without their dashes.
     pub(crate) names: Vec<&'static str>,
     pub(crate) roles: Roles,
@@ -49,22 +54,19 @@ pub(crate) struct Known {
 pub(crate) struct Roles(u32);
 
 impl Roles {
-    const TAKE_VALUE: Self = {
-        use Role::*;
-        Self::of(&[
-            Value,
-            Pair,
-            Names,
-            Reads,
-            Writes,
-            Runs,
-            Directory,
-            Target,
-            Placeholder,
-            Assigns,
-            NewBranch,
-        ])
-    };
+    const TAKE_VALUE: Self = Self::of(&[
+        Value,
+        Pair,
+        Names,
+        Reads,
+        Writes,
+        Runs,
+        Directory,
+        Target,
+        Placeholder,
+        Assigns,
+        NewBranch,
+    ]);
 
     pub(super) const fn of(mut roles: &[Role]) -> Self {
         let mut bits = 0;
@@ -94,7 +96,7 @@ impl Grammar {
         // `python3.12` is `python3`.
         let unversioned = || {
             let (start, _) =
-                name.ends_with(|it: char| it.is_ascii_digit()).then(|| name.split_once('.'))??;
+                name.ends_with(|ch: char| ch.is_ascii_digit()).then(|| name.split_once('.'))??;
             BY_NAME.get(start).filter(|(program, _)| !program.alias.is_empty())
         };
         match BY_NAME.get(name).or_else(unversioned) {
@@ -107,14 +109,15 @@ impl Grammar {
         &UNKNOWN
     }
 
-    fn new(program: &'static Program, inherited: &[Known]) -> Self {
+    fn new(program: &'static Program, inherited: &[KnownOption]) -> Self {
         let mut options = inherited.to_vec();
         for (role, list) in program.options.iter().enumerate() {
             for group in list.split_ascii_whitespace() {
-                let names: Vec<_> = group.split('|').map(|it| it.trim_start_matches('-')).collect();
+                let names: Vec<_> =
+                    group.split('|').map(|name| name.trim_start_matches('-')).collect();
                 let shared = options.iter().position(|known| known.names.contains(&names[0]));
                 let place = shared.unwrap_or_else(|| {
-                    options.push(Known::default());
+                    options.push(KnownOption::default());
                     options.len() - 1
                 });
                 options[place].roles.add(Roles(1 << role));
@@ -139,7 +142,7 @@ impl Grammar {
         }
         let (subcommands, other_subcommand) = (entries(program.subcommands), OnceLock::new());
         let has_aliases =
-            [program].into_iter().chain(program.subcommands).any(|it| !it.alias.is_empty());
+            [program].into_iter().chain(program.subcommands).any(|entry| !entry.alias.is_empty());
         Self {
             program,
             has_aliases,
@@ -166,7 +169,7 @@ impl Grammar {
             .get_or_init(|| Box::new(Self::new(&UNKNOWN_PROGRAM, self.inherited())))
     }
 
-    fn inherited(&self) -> &[Known] {
+    fn inherited(&self) -> &[KnownOption] {
         if self.program.options_anywhere { &self.options } else { &[] }
     }
 
@@ -175,12 +178,12 @@ impl Grammar {
         self.roles.has(role)
     }
 
-    pub(super) fn letter(&self, letter: u8) -> Option<&Known> {
+    pub(super) fn letter(&self, letter: u8) -> Option<&KnownOption> {
         self.options.get(usize::from(*self.letters.get(usize::from(letter))?))
     }
 
     /// The option with exactly this name.
-    pub(super) fn word(&self, name: &str) -> Option<&Known> {
+    pub(super) fn word(&self, name: &str) -> Option<&KnownOption> {
         match name.as_bytes() {
             &[letter] => self.letter(letter),
             _ => self.long_names.get(name).map(|&place| &self.options[place]),
@@ -188,12 +191,12 @@ impl Grammar {
     }
 
     /// The option that `--name` spells or, where the program lets it, is short for.
-    pub(crate) fn long(&self, name: &str) -> Option<&Known> {
+    pub(crate) fn long(&self, name: &str) -> Option<&KnownOption> {
         // An option that is not listed may begin like one that is. Taking it for one that merely
         // swallows a word would hide that word, so such options count only when spelled out.
-        let is_meant = |known: &&Known| {
+        let is_meant = |known: &&KnownOption| {
             (known.roles != Roles::of(&[Role::Value]))
-                && known.names.iter().any(|it| it.len() > 1 && it.starts_with(name))
+                && known.names.iter().any(|long| long.len() > 1 && long.starts_with(name))
         };
         let exact = self.long_names.get(name).map(|&place| &self.options[place]);
         if exact.is_some() || self.program.syntax != Syntax::Getopt || name.is_empty() {

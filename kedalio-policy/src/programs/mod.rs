@@ -1,12 +1,11 @@
-//! What is known of particular programs. It is all data: the tables beside this file say which
-//! options take values, which operands are read or written, and what runs another command.
+//! Tables that describe well-known programs. They are all data, and say which options take
+//! values, which operands are read or written, and what runs another command.
 //!
 //! In a table, options are separated by blanks, and synonyms are joined by `|`. An example gives a
-//! line and what it is seen to do, and a test holds every entry to its examples.
+//! line and what it is seen to do, and a test checks every entry against its examples.
 
 mod arguments;
-#[cfg(test)]
-mod examples;
+
 mod files;
 pub(crate) mod git;
 mod grammar;
@@ -20,7 +19,7 @@ pub(crate) mod variables;
 pub(crate) use arguments::{Arg, Flag, Invocation, Kind, Operand};
 pub(crate) use grammar::Grammar;
 
-const TABLES: [&[Program]; 6] = [
+pub(crate) const TABLES: [&[Program]; 6] = [
     shell::PROGRAMS,
     text::PROGRAMS,
     files::PROGRAMS,
@@ -34,7 +33,7 @@ const TABLES: [&[Program]; 6] = [
 pub(crate) struct Program {
     pub(crate) names: &'static str,
     pub(crate) operands: Operands,
-    pub(crate) standing: Standing,
+    pub(crate) safety: SafetyClass,
     pub(crate) syntax: Syntax,
     pub(crate) special: Special,
     /// It descends into the folders that it is given.
@@ -50,9 +49,9 @@ pub(crate) struct Program {
     /// Another command that it is the same as, which restrictive rules and guards see too.
     pub(crate) alias: &'static str,
     options: [&'static str; Role::COUNT],
-    subcommands: &'static [Program],
+    pub(crate) subcommands: &'static [Program],
     #[cfg(test)]
-    examples: &'static [(&'static str, &'static str)],
+    pub(crate) examples: &'static [(&'static str, &'static str)],
 }
 
 /// What a program does with the arguments that are not options.
@@ -90,7 +89,7 @@ pub(crate) enum Operands {
 
 /// What it takes for a command to be allowed, besides its files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub(crate) enum SafetyClass {
     /// A rule.
     Ordinary,
     /// A rule, or the mode `acceptEdits`.
@@ -187,7 +186,7 @@ pub(crate) enum Role {
     Attached,
     /// Takes two values, of which the second counts.
     Pair,
-    /// Takes a value that may hold a path.
+    /// Takes a value that may contain a path.
     Names,
     Reads,
     Writes,
@@ -213,7 +212,7 @@ pub(crate) enum Role {
     Recursive,
     /// Makes it only list or print.
     Lists,
-    /// Takes away a read-only or transparent standing.
+    /// Takes away a read-only or transparent safety class.
     Unsafe,
 }
 
@@ -226,7 +225,7 @@ const fn program(names: &'static str, operands: Operands) -> Program {
     Program {
         names,
         operands,
-        standing: Standing::Ordinary,
+        safety: SafetyClass::Ordinary,
         syntax: if matches!(operands, Operands::Named) { Syntax::Loose } else { Syntax::Getopt },
         special: Special::None,
         recursive: false,
@@ -248,8 +247,8 @@ impl Program {
         self
     }
 
-    const fn standing(self, standing: Standing) -> Self {
-        Self { standing, ..self }
+    const fn safety(self, safety: SafetyClass) -> Self {
+        Self { safety, ..self }
     }
 
     const fn syntax(self, syntax: Syntax) -> Self {
@@ -303,27 +302,18 @@ impl Program {
     }
 
     pub(crate) fn is_read_only(&self) -> bool {
-        matches!(self.standing, Standing::ReadOnly | Standing::Listing(_))
+        matches!(self.safety, SafetyClass::ReadOnly | SafetyClass::Listing(_))
     }
 
     /// Whether the operands are files.
     pub(crate) fn is_file_command(&self) -> bool {
-        use Operands::*;
-        matches!(
-            self.operands,
-            Read | Written
-                | Removed
-                | PatternThenRead
-                | ModeThenWritten
-                | InputThenOutput
-                | Copied
-                | Moved
-        )
+        use Operands::{Data, Named, Tracked};
+        !self.is_runner() && !matches!(self.operands, Named | Data | Tracked)
     }
 
     /// Whether the operands are a command or a script.
     pub(crate) fn is_runner(&self) -> bool {
-        use Operands::*;
+        use Operands::{Command, CommandAfterDashes, Script, Shell};
         matches!(self.operands, Command(_) | CommandAfterDashes | Script(_) | Shell)
     }
 }

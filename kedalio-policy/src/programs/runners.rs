@@ -1,4 +1,4 @@
-//! Programs that run another command.
+//! The table of programs that run another command, such as `timeout`, `sudo` and `bash`.
 //!
 //! Restrictive rules see through all of them. Allow rules see only through the transparent ones,
 //! which change neither what runs nor who runs it.
@@ -8,36 +8,36 @@ use super::Role::{
     Attached, Directory, Inline, Lists, Names, Placeholder, Reads, Runs, Switch, Unsafe, Value,
     Writes,
 };
-use super::Standing::Transparent;
+use super::SafetyClass::Transparent;
 use super::{Program, Special, program};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("timeout gtimeout", Command(1))
-        .standing(Transparent)
+        .safety(Transparent)
         .with(Switch, "--foreground --preserve-status -v|--verbose")
         .with(Value, "-k|--kill-after -s|--signal")
         .examples(&[("timeout -k 5 30 make", "transparent timeout; name 30; run make")]),
     program("time", Command(0))
-        .standing(Transparent)
+        .safety(Transparent)
         .with(Switch, "-p -v|--verbose -l -a|--append")
         .with(Value, "-f|--format")
         .with(Writes, "-o|--output")
         .with(Unsafe, "-o")
         .examples(&[("time -p make", "transparent time; run make")]),
     program("nice", Command(0))
-        .standing(Transparent)
+        .safety(Transparent)
         .with(Switch, "-0 -1 -2 -3 -4 -5 -6 -7 -8 -9")
         .with(Value, "-n|--adjustment")
         .examples(&[("nice -n 5 make", "transparent nice; run make")]),
     program("stdbuf", Command(0))
-        .standing(Transparent)
+        .safety(Transparent)
         .with(Value, "-i|--input -o|--output -e|--error")
         .examples(&[("stdbuf -oL make", "transparent stdbuf; run make")]),
     program("nohup builtin noglob", Command(0))
-        .standing(Transparent)
+        .safety(Transparent)
         .examples(&[("nohup make", "transparent nohup; run make")]),
     program("command", Command(0))
-        .standing(Transparent)
+        .safety(Transparent)
         .with(Switch, "-p")
         .with(Lists, "-v -V")
         .examples(&[
@@ -45,7 +45,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             ("command -v rm", "run command"),
         ]),
     program("xargs", Command(0))
-        .standing(Transparent)
+        .safety(Transparent)
         .special(Special::Feeds)
         .with(
             Value,

@@ -4,7 +4,7 @@
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
 
-use super::grammar::{Known, Roles};
+use super::grammar::{KnownOption, Roles};
 use super::{Arg, Flag, Grammar, Invocation, Kind, Operand, Operands, Role, Special, Syntax};
 use crate::path::base_name;
 use crate::syntax::{HOLE, assigned_name};
@@ -60,7 +60,7 @@ impl<'a> Scanner<'a> {
         let optional = std::mem::take(&mut self.next_may_be_value);
         let is_option = !self.options_ended && arg.text.len() > 1 && arg.text.starts_with('-');
         if !is_option || (arg.kind != Kind::Literal && hides_name(arg)) {
-            self.doubt(arg);
+            self.check_unsafe(arg);
             // A first word such as `+nightly` picks a toolchain, and the subcommand follows it.
             let is_toolchain = self.operands.is_empty() && arg.text.starts_with('+');
             self.operand(arg, optional || is_toolchain);
@@ -89,16 +89,17 @@ impl<'a> Scanner<'a> {
     /// A word that is read here as a value, or after `--`, is an option after all if the one before
     /// it was itself the value of an option that is not listed. So it must not be an unsafe one.
     #[inline]
-    fn doubt(&mut self, arg: Arg<'a>) {
+    fn check_unsafe(&mut self, arg: Arg<'a>) {
         if arg.text.starts_with('-') && self.grammar.offers(Role::Unsafe) {
-            self.doubt_option(&arg.text[1..]);
+            self.check_unsafe_option(&arg.text[1..]);
         }
     }
 
     #[cold]
-    fn doubt_option(&mut self, word: &str) {
+    fn check_unsafe_option(&mut self, word: &str) {
         let grammar = self.grammar;
-        let is_unsafe = |known: Option<&Known>| known.is_some_and(|it| it.roles.has(Role::Unsafe));
+        let is_unsafe =
+            |known: Option<&KnownOption>| known.is_some_and(|known| known.roles.has(Role::Unsafe));
         let looks_unsafe = match word.strip_prefix('-') {
             Some(long) => is_unsafe(grammar.long(long.split('=').next().unwrap_or(long))),
             None if grammar.program.syntax == Syntax::Words => is_unsafe(grammar.word(word)),
@@ -126,8 +127,10 @@ impl<'a> Scanner<'a> {
                 return self.flag(name, None, Some(arg.part(value.trim_start_matches('='))), false);
             }
             let (known, after) = (self.grammar.letter(letter), &letters[at + 1..]);
-            let takes_rest = known.is_some_and(|it| {
-                it.roles.takes_value() || it.roles.has(Role::Attached) || it.roles.has(Role::Starts)
+            let takes_rest = known.is_some_and(|known| {
+                known.roles.takes_value()
+                    || known.roles.has(Role::Attached)
+                    || known.roles.has(Role::Starts)
             });
             let attached = (takes_rest && !after.is_empty()).then(|| {
                 // Most programs that do not use getopt read `-f=a` as `-f a`.
@@ -144,7 +147,7 @@ impl<'a> Scanner<'a> {
     fn flag(
         &mut self,
         name: &'a str,
-        known: Option<&'static Known>,
+        known: Option<&'static KnownOption>,
         attached: Option<Arg<'a>>,
         is_last: bool,
     ) {
@@ -153,7 +156,7 @@ impl<'a> Scanner<'a> {
         if value.is_none() && roles.takes_value() {
             for _ in 0..=usize::from(roles.has(Role::Pair)) {
                 value = self.rest.split_off_first().copied();
-                value.inspect(|&value| self.doubt(value));
+                value.inspect(|&value| self.check_unsafe(value));
             }
         }
         let splits = value.is_some_and(|value| value.kind == Kind::Words);

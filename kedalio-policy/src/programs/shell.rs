@@ -1,17 +1,17 @@
-//! The shell's own commands, and programs that only print.
+//! The table of the shell's builtins, and of programs that only print.
 
 use super::Operands::{Data, Named, Read, Script};
 use super::Role::{Assigns, Attached, Reads, Runs, Switch, Unsafe, Value};
-use super::Standing::{Free, Listing, ReadOnly};
+use super::SafetyClass::{Free, Listing, ReadOnly};
 use super::{Program, Special, Syntax, program};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("echo", Data)
         .syntax(Syntax::Plain)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .examples(&[("echo .env > log", "write log; read-only echo")]),
     program("printf", Data)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .syntax(Syntax::Plain)
         .special(Special::Formats)
         .examples(&[("printf -v PATH %s x", "read-only printf; run PATH=?")]),
@@ -20,16 +20,16 @@ pub(super) const PROGRAMS: &[Program] = &[
          dirname expr",
         Data,
     )
-    .standing(ReadOnly)
+    .safety(ReadOnly)
     .examples(&[("basename a/.env", "read-only basename")]),
     program("ps", Data)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .special(Special::Ps)
         .with(Value, "-o|--format -O -p|--pid --ppid -u|--user -U|--User -C -G|--Group --sort")
         .examples(&[("ps -eo etime", "read-only ps"), ("ps eww", "run ps")]),
-    program("df", Named).standing(ReadOnly).examples(&[("df -h", "read-only df")]),
+    program("df", Named).safety(ReadOnly).examples(&[("df -h", "read-only df")]),
     program("date", Data)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .special(Special::Dates)
         .with(Value, "-d|--date")
         .with(Reads, "-r|--reference -f|--file")
@@ -37,33 +37,33 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Unsafe, "-s|--set -f|--file")
         .examples(&[("date -Iseconds", "read-only date"), ("date -s 1", "run date")]),
     program("hostname", Data)
-        .standing(Listing(0))
+        .safety(Listing(0))
         .with(Switch, "-s|--short -f|--fqdn -d|--domain -i -I")
         .examples(&[("hostname -s", "read-only hostname"), ("hostname a", "run hostname")]),
     program("true false : wait", Data)
-        .standing(Free)
+        .safety(Free)
         .with(Assigns, "-p")
         .examples(&[("true", "free true")]),
     program("test [", Data)
         .syntax(Syntax::Plain)
-        .standing(Free)
+        .safety(Free)
         .special(Special::Tests)
         .examples(&[("[ -f .env -a a = b ]", "free [; read .env")]),
     program("set shift", Data)
         .syntax(Syntax::Plain)
-        .standing(Free)
+        .safety(Free)
         .special(Special::SetsOptions)
         .examples(&[("set -euo pipefail", "free set"), ("set -a", "run set")]),
     program("exit", Data)
-        .standing(Free)
+        .safety(Free)
         .special(Special::Exits)
         .examples(&[("cd a || exit; ls", "read-only cd; read a; free exit; read-only ls; read a")]),
     program("break continue return", Data)
-        .standing(Free)
+        .safety(Free)
         .special(Special::Jumps)
         .examples(&[("break", "free break")]),
     program("cd", Data)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .special(Special::ChangesDirectory)
         .examples(&[("cd a && cat b", "read-only cd; read a; read-only cat; read a/b")]),
     program("pushd", Data)
@@ -74,24 +74,24 @@ pub(super) const PROGRAMS: &[Program] = &[
         .examples(&[("popd && cat b", "run popd; read-only cat; read ?/b")]),
     program("export", Data)
         .unordered()
-        .standing(Free)
+        .safety(Free)
         .special(Special::Exports)
         .examples(&[("export CI=1", "free export; name 1"), ("export A=1", "run export; name 1")]),
     program("local declare typeset readonly", Data)
-        .standing(Free)
+        .safety(Free)
         .special(Special::Declares)
         .examples(&[
             ("local a=1", "free local; name 1"),
             ("declare -x A=1", "run declare; name 1"),
         ]),
     program("read", Data)
-        .standing(Free)
+        .safety(Free)
         .special(Special::ReadsVariables)
         .with(Value, "-d -i -n -N -p -t -u")
         .with(Assigns, "-a")
         .examples(&[("a=1; read -r a; cat $a", "free a=1; free read; read-only cat; read ?")]),
     program("unset", Data)
-        .standing(Free)
+        .safety(Free)
         .special(Special::ReadsVariables)
         .examples(&[("unset PATH", "free unset; run PATH=?")]),
     program("mapfile readarray getopts", Data)
@@ -101,7 +101,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .examples(&[("mapfile -t lines", "run mapfile")]),
     program("let", Data)
         .syntax(Syntax::Plain)
-        .standing(Free)
+        .safety(Free)
         .special(Special::Calculates)
         .examples(&[("let n=1+2", "free let")]),
     program("eval", Script(0))

@@ -1,62 +1,62 @@
-//! Programs that read files.
+//! The table of programs that read files, such as `cat`, `grep` and `sed`.
 
 use super::Operands::{InputThenOutput, Named, PatternThenRead, Read};
 use super::Role::{
     Attached, InPlace, Names, Pair, Pattern, Reads, Recursive, Runs, Starts, Switch, Unsafe, Value,
     Writes,
 };
-use super::Standing::{Listing, ReadOnly};
+use super::SafetyClass::{Listing, ReadOnly};
 use super::{Program, Special, Syntax, program};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("cat tac rev nl realpath readlink cmp comm strings od hexdump cksum", Read)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .examples(&[("cat -n a - b", "read-only cat; read a; read b")]),
     program("md5sum sha1sum sha256sum sha512sum shasum", Read)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .with(Value, "-a")
         .examples(&[("shasum -a 256 a", "read-only shasum; read a")]),
     program("head tail", Read)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .with(Value, "-n|--lines -c|--bytes")
         .examples(&[("head -n 5 a", "read-only head; read a")]),
     program("wc", Read)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .with(Reads, "--files0-from")
         .with(Unsafe, "--files0-from")
         .examples(&[("wc -l a", "read-only wc; read a")]),
     program("cut", Read)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .with(Value, "-d|--delimiter -f|--fields -c|--characters -b|--bytes")
         .examples(&[("cut -d / -f 2 a", "read-only cut; read a")]),
     program("paste column", Read)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .with(Attached, "-d")
         .examples(&[("paste -sd/ a", "read-only paste; read a")]),
     program("base64", Read)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .with(Value, "-w|--wrap")
         .with(Writes, "-o|--output")
         .with(Unsafe, "-o")
         .examples(&[("base64 -w 0 a", "read-only base64; read a")]),
     program("stat", Read)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .with(Value, "-c|--format --printf")
         .examples(&[("stat -c %s a", "read-only stat; read a")]),
     program("file", Read)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .with(Reads, "-f|--files-from -m|--magic-file")
         .with(Unsafe, "-C|--compile -f")
         .examples(&[("file a", "read-only file; read a")]),
     program("ls", Read)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .defaults_here()
         .with(Switch, "-a|--all")
         .with(Value, "--ignore --hide")
         .with(Recursive, "-R|--recursive")
         .examples(&[("ls -la", "read-only ls; read ."), ("ls -R a", "read-only ls; read a/**")]),
     program("tree", Read)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .defaults_here()
         .recursive()
         .with(Value, "-L -I -P")
@@ -64,7 +64,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Unsafe, "-o -R")
         .examples(&[("tree -L 2 -I .git", "read-only tree; read ./**")]),
     program("du", Read)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .defaults_here()
         .recursive()
         .with(Value, "-d|--max-depth --exclude")
@@ -72,14 +72,14 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Unsafe, "--files0-from")
         .examples(&[("du -d 1 a", "read-only du; read a/**")]),
     program("diff", Read)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .with(Switch, "--ignore-case --ignore-all-space")
         .with(Value, "-U -C -x|--exclude -I --label")
         .with(Reads, "--from-file --to-file -X|--exclude-from")
         .with(Recursive, "-r|--recursive")
         .examples(&[("diff -r a b", "read-only diff; read a/**; read b/**")]),
     program("sort", Read)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .with(Value, "-k|--key -t|--field-separator -S|--buffer-size")
         .with(Reads, "--files0-from --random-source")
         .with(Writes, "-o|--output -T|--temporary-directory")
@@ -87,7 +87,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Unsafe, "-o -T --compress-program --files0-from")
         .examples(&[("sort -t / --out=b a", "run sort; write b; read a")]),
     program("uniq", InputThenOutput)
-        .standing(Listing(0))
+        .safety(Listing(0))
         .with(Switch, "-c|--count -d|--repeated -D -u|--unique -i|--ignore-case -z")
         .with(Value, "-f -s -w")
         .examples(&[("uniq -c", "read-only uniq"), ("uniq a b", "run uniq; read a; write b")]),
@@ -96,7 +96,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .examples(&[("xxd -l 8 a", "run xxd; read a")]),
     program("less more bat zcat view", Read).examples(&[("less a", "run less; read a")]),
     program("grep egrep fgrep", PatternThenRead)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .with(Switch, "-c|--count -i|--ignore-case")
         .with(
             Value,
@@ -112,7 +112,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             ("grep -re x", "read-only grep; read ./**"),
         ]),
     program("rg", PatternThenRead)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .defaults_here()
         .recursive()
         .with(Switch, "--ignore")
@@ -143,7 +143,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .examples(&[("fd -e rs -x make", "run fd; read ./**; inner make ?")]),
     program("find", Named)
         .syntax(Syntax::Words)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .special(Special::Finds)
         .with(
             Value,
@@ -163,7 +163,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             ("find -name '*.o' -exec rm {} +", "run find; read ./**; editing rm; write *.o"),
         ]),
     program("sed gsed", PatternThenRead)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .special(Special::Sed)
         .with(Value, "-e|--expression -l|--line-length")
         .with(Attached, "-i|-I|--in-place")
@@ -186,7 +186,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .examples(&[("awk -F : '/.env/' a", "run awk; read a")]),
     program("jq", PatternThenRead)
         .special(Special::Jq)
-        .standing(ReadOnly)
+        .safety(ReadOnly)
         .with(Switch, "--slurp --raw-output --raw-input --args")
         .with(Value, "--indent")
         .with(Pair, "--arg --argjson --slurpfile --rawfile")

@@ -1,11 +1,12 @@
-//! Package managers and other tools with subcommands. Their global options are listed so that the
-//! subcommand can be found, whatever stands before it.
+//! The table of package managers and other developer tools. Their global options are listed so that
+//! the subcommand can be found, whatever stands before it.
 
 use super::Operands::{Command, CommandAfterDashes, Data, Named};
 use super::Role::{Directory, Inline, Lists, Names, Reads, Runs, Starts, Switch, Value};
-use super::Standing::{ReadOnly, VersionOnly};
+use super::SafetyClass::{ReadOnly, VersionOnly};
 use super::{Program, Special, Syntax, program};
 
+/// A program whose operands are not known.
 const fn tool(names: &'static str) -> Program {
     program(names, Named)
 }
@@ -45,7 +46,7 @@ const COMPOSE: Program = tool("compose")
     ]);
 
 const PYTHON: Program = tool("python")
-    .standing(VersionOnly)
+    .safety(VersionOnly)
     .with(Names, "-c")
     .with(Starts, "-m")
     .with(Lists, "-V|--version");
@@ -126,7 +127,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Value, "-H|--host -c|--context -l|--log-level")
         .with(Names, "--config")
         .subcommands(&[
-            program("ps images logs", Data).syntax(Syntax::Loose).standing(ReadOnly),
+            program("ps images logs", Data).syntax(Syntax::Loose).safety(ReadOnly),
             REMOVES,
             tool("container image").subcommands(&[CONTAINER_COMMANDS[0], CONTAINER_COMMANDS[1], REMOVES]),
             CONTAINER_COMMANDS[0],
@@ -182,7 +183,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .syntax(Syntax::Words)
         .examples(&[("terraform -chdir=a plan", "run terraform; name a; name plan")]),
     tool("node")
-        .standing(VersionOnly)
+        .safety(VersionOnly)
         .with(Names, "-e|--eval -r|--require")
         .with(Lists, "-v|--version")
         .examples(&[("node -v", "read-only node"), ("node a", "run node; name a")]),
@@ -233,7 +234,7 @@ pub(crate) const SANDBOX_OFF_VALUES: &[(&str, &[&str])] = &[
 
 /// Whether a program, at any version, takes code other than a command or a shell's script.
 pub(crate) fn is_interpreter(name: &str) -> bool {
-    INTERPRETERS.contains(&name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.'))
+    INTERPRETERS.contains(&name.trim_end_matches(|ch: char| ch.is_ascii_digit() || ch == '.'))
 }
 
 const INTERPRETERS: &[&str] = &[

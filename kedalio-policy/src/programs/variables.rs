@@ -1,6 +1,6 @@
-//! What is known of particular environment variables.
+//! Lists of environment variables and shell options that matter to rules.
 
-/// The variable that holds the host's token.
+/// The variable that contains the host's token.
 pub(crate) const HOST_TOKEN: &str = "KEDALIO_HOST_TOKEN";
 
 /// Whether a variable only tunes a program's output, so that allow rules look past it.
@@ -95,7 +95,7 @@ pub(crate) fn is_sensitive(name: &str) -> bool {
 }
 
 /// Whether programs run the value of a variable as a command.
-pub(crate) fn holds_command(name: &str) -> bool {
+pub(crate) fn is_run_as_command(name: &str) -> bool {
     matches!(
         name,
         "EDITOR"

@@ -1,4 +1,6 @@
-//! `Bash(…)` rules that allow. They compare the text of a command as it is written.
+//! Matches `Bash(…)` allow rules, which compare the text of a command as it is written.
+
+use std::borrow::Cow;
 
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
@@ -6,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::RuleId;
 use super::index::{Index, Key, words};
 use super::wildcard::Wildcard;
-use crate::effects::{Face, name_of};
+use crate::analysis::{Argv, name_of};
 use crate::programs::variables::is_harmless;
 use crate::programs::{Arg, Kind};
 use crate::syntax::assigned_name;
@@ -16,18 +18,18 @@ const WILD: Key = Key::of("* *");
 
 #[derive(Default)]
 pub(crate) struct AllowedCommands {
-    index: Index<Pattern>,
+    index: Index<AllowPattern>,
     /// Exact rules that spell out a line of several commands.
     lines: FxHashMap<String, RuleId>,
 }
 
-struct Pattern {
+struct AllowPattern {
     id: RuleId,
     assignments: Vec<Wildcard>,
-    form: Form,
+    form: PatternForm,
 }
 
-enum Form {
+enum PatternForm {
     Exact(String),
     /// These words, alone or with more after them.
     Prefix(String),
@@ -43,24 +45,24 @@ pub(crate) struct Spelling<'a> {
 }
 
 impl<'a> Spelling<'a> {
-    /// [`Self::written`] without a copy, when `source` holds the words one space apart already.
+    /// [`Self::written`] without a copy, when `source` contains the words one space apart already.
     #[inline]
-    pub(crate) fn in_source(source: &'a str, face: &Face<'a>) -> Option<Self> {
+    pub(crate) fn in_source(source: &'a str, argv: &Argv<'a>) -> Option<Self> {
         let offset = |word: &Arg<'_>| word.raw.as_ptr().addr().wrapping_sub(source.as_ptr().addr());
         let (first, rest) =
-            face.words.split_first().filter(|(it, _)| it.raw.len() == it.text.len())?;
+            argv.words.split_first().filter(|(word, _)| word.raw.len() == word.text.len())?;
         let mut end = offset(first).checked_add(first.raw.len())?;
         for word in rest {
             (source.as_bytes().get(end) == Some(&b' ') && offset(word) == end + 1).then_some(())?;
             end += 1 + word.raw.len();
         }
-        Some(Self::of(face, source.get(offset(first)..end)?))
+        Some(Self::of(argv, source.get(offset(first)..end)?))
     }
 
     /// The words as they are written, one space apart. Only the program's name may be requoted.
-    pub(crate) fn written(arena: &'a Bump, face: &Face<'a>) -> Self {
+    pub(crate) fn written(arena: &'a Bump, argv: &Argv<'a>) -> Self {
         let mut before = None;
-        Self::joined(arena, face, |word| match before.replace(word.raw) {
+        Self::joined(arena, argv, |word| match before.replace(word.raw) {
             None if is_only_quoted(word) => Some(word.text),
             // One word may expand to several.
             Some(before) if std::ptr::eq(before, word.raw) => None,
@@ -69,33 +71,33 @@ impl<'a> Spelling<'a> {
     }
 
     /// The words without their quotes, if that differs and leaves the same words.
-    pub(crate) fn unquoted(arena: &'a Bump, face: &Face<'a>) -> Option<Self> {
-        let differs = face.words.iter().skip(1).any(|word| word.raw.len() != word.text.len());
+    pub(crate) fn unquoted(arena: &'a Bump, argv: &Argv<'a>) -> Option<Self> {
+        let differs = argv.words.iter().skip(1).any(|word| word.raw.len() != word.text.len());
         let is_same = |word: &Arg<'_>| word.raw == word.text || is_only_quoted(word);
-        (differs && face.words.iter().all(is_same))
-            .then(|| Self::joined(arena, face, |word| Some(word.text)))
+        (differs && argv.words.iter().all(is_same))
+            .then(|| Self::joined(arena, argv, |word| Some(word.text)))
     }
 
     #[inline]
     fn joined(
         arena: &'a Bump,
-        face: &Face<'a>,
+        argv: &Argv<'a>,
         mut spell: impl FnMut(&Arg<'a>) -> Option<&'a str>,
     ) -> Self {
         let mut text = bumpalo::collections::String::with_capacity_in(128, arena);
-        for word in face.words.iter().filter_map(&mut spell) {
+        for word in argv.words.iter().filter_map(&mut spell) {
             text.push_str(word);
             text.push(' ');
         }
         text.truncate(text.len().saturating_sub(1));
-        Self::of(face, text.into_bump_str())
+        Self::of(argv, text.into_bump_str())
     }
 
-    fn of(face: &Face<'a>, text: &'a str) -> Self {
+    fn of(argv: &Argv<'a>, text: &'a str) -> Self {
         let mut words = words(text);
         let first = Key::default().then(words.next().unwrap_or_default());
         let keys = [first, first.then(words.next().unwrap_or_default())];
-        Self { assignments: face.assignments, text, keys }
+        Self { assignments: argv.assignments, text, keys }
     }
 }
 
@@ -115,37 +117,40 @@ impl AllowedCommands {
             split_assignments(pattern.strip_suffix(":*").unwrap_or(pattern));
         let wildcard = Wildcard::with_escapes(command);
         let form = match wildcard.pieces() {
-            _ if pattern.ends_with(":*") && command.is_empty() => Form::Wild(Wildcard::new("*")),
-            _ if pattern.ends_with(":*") => Form::Prefix(command.trim_end().to_owned()),
-            [_] => Form::Exact(command.to_owned()),
-            [start, _] if command.ends_with(" *") && wildcard.end().is_empty() => {
-                Form::Prefix(start.trim_end().to_owned())
+            _ if pattern.ends_with(":*") && command.is_empty() => {
+                PatternForm::Wild(Wildcard::new("*"))
             }
-            _ => Form::Wild(wildcard),
+            _ if pattern.ends_with(":*") => PatternForm::Prefix(command.trim_end().to_owned()),
+            [_] => PatternForm::Exact(command.to_owned()),
+            [start, _] if command.ends_with(" *") && wildcard.end().is_empty() => {
+                PatternForm::Prefix(start.trim_end().to_owned())
+            }
+            _ => PatternForm::Wild(wildcard),
         };
         let key = match &form {
-            Form::Exact(text) | Form::Prefix(text) => {
+            PatternForm::Exact(text) | PatternForm::Prefix(text) => {
                 words(text).fold(None, |before: Option<Key>, word| {
                     before.inspect(|&before| self.index.mark(before));
                     Some(before.unwrap_or_default().then(word))
                 })
             }
-            Form::Wild(wildcard) => self.wild_key(wildcard),
+            PatternForm::Wild(wildcard) => self.wild_key(wildcard),
         };
         let is_compound = pattern.contains([';', '&', '|', '\n', '(', '`', '<', '>'])
             || pattern.contains(" -exec");
-        if matches!(form, Form::Exact(_)) && is_compound {
-            self.lines.entry(tight_line(pattern).into_owned()).or_insert(id);
+        if matches!(form, PatternForm::Exact(_)) && is_compound {
+            self.lines.entry(compact_line(pattern).into_owned()).or_insert(id);
         }
         let assignments = assignments.into_iter().map(Wildcard::with_escapes).collect();
-        self.index.insert(Pattern { id, assignments, form }, key);
+        self.index.insert(AllowPattern { id, assignments, form }, key);
     }
 
-    /// The program, and the rarest other word that every match must hold.
+    /// The program, and the rarest other word that every match must contain.
     fn wild_key(&mut self, wildcard: &Wildcard) -> Option<Key> {
         let text = wildcard.pieces().join("\0");
-        let mut words =
-            text.split(' ').map(|it| (!it.contains('\0') && !it.is_empty()).then(|| Key::of(it)));
+        let mut words = text
+            .split(' ')
+            .map(|word| (!word.contains('\0') && !word.is_empty()).then(|| Key::of(word)));
         let program = WILD.then(Key::default().then(words.next()??));
         self.index.mark(program);
         let word = self.index.rarest(words.flatten(), |word| program.then(word));
@@ -153,7 +158,7 @@ impl AllowedCommands {
     }
 
     pub(crate) fn find(&self, command: &Spelling<'_>) -> Option<RuleId> {
-        let matches = |pattern: &&Pattern| pattern.matches(command);
+        let matches = |pattern: &&AllowPattern| pattern.matches(command);
         let longer = words(command.text).skip(2).scan(command.keys[1], |key, word| {
             *key = key.then(word);
             Some(*key)
@@ -167,7 +172,7 @@ impl AllowedCommands {
         let program = WILD.then(command.keys[0]);
         let by_word = |own| {
             let others =
-                words(command.text).skip(1).flat_map(|it| self.index.get(program.then(it)));
+                words(command.text).skip(1).flat_map(|word| self.index.get(program.then(word)));
             Iterator::chain(own, others).find(matches)
         };
         let wild = self.index.find(program).and_then(by_word);
@@ -178,22 +183,22 @@ impl AllowedCommands {
         !self.lines.is_empty()
     }
 
-    /// The rule that spells out this whole line, which [`tight_line`] has been through.
+    /// The rule that spells out this whole line, which [`compact_line`] has been through.
     pub(crate) fn find_line(&self, line: &str) -> Option<RuleId> {
         self.lines.get(line).copied()
     }
 }
 
 /// A line without the blanks around its operators, where it is plain that they are operators.
-pub(crate) fn tight_line(line: &str) -> std::borrow::Cow<'_, str> {
+pub(crate) fn compact_line(line: &str) -> Cow<'_, str> {
     let line = line.trim_ascii();
     if line.contains(['\'', '"', '\\', '#', '$', '`', '<', '>', '\n']) {
         return line.into();
     }
     let commands = line.split_inclusive([';', '&', '|']);
     commands
-        .flat_map(|it| {
-            let (command, operator) = it.split_at(it.trim_end_matches([';', '&', '|']).len());
+        .flat_map(|piece| {
+            let (command, operator) = piece.split_at(piece.trim_end_matches([';', '&', '|']).len());
             [command.trim_ascii(), operator]
         })
         .collect()
@@ -220,24 +225,25 @@ fn split_assignments(mut pattern: &str) -> (Vec<&str>, &str) {
     (assignments, pattern)
 }
 
-impl Pattern {
+impl AllowPattern {
     fn matches(&self, command: &Spelling<'_>) -> bool {
         let matches_text = match &self.form {
-            Form::Exact(text) => command.text == text,
-            Form::Prefix(text) => command
+            PatternForm::Exact(text) => command.text == text,
+            PatternForm::Prefix(text) => command
                 .text
                 .strip_prefix(text.as_str())
-                .is_some_and(|it| it.is_empty() || it.starts_with(' ')),
-            Form::Wild(wildcard) => {
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(' ')),
+            PatternForm::Wild(wildcard) => {
                 wildcard.matches_if(command.text, |star, text| stays_in_place(wildcard, star, text))
             }
         };
-        let is_named = |own: &Arg<'_>| self.assignments.iter().any(|it| it.matches(own.raw));
+        let is_named =
+            |own: &Arg<'_>| self.assignments.iter().any(|pattern| pattern.matches(own.raw));
         matches_text
             && self
                 .assignments
                 .iter()
-                .all(|it| command.assignments.iter().any(|own| it.matches(own.raw)))
+                .all(|pattern| command.assignments.iter().any(|own| pattern.matches(own.raw)))
             && command.assignments.iter().all(|own| is_harmless(name_of(*own)) || is_named(own))
     }
 }

@@ -1,8 +1,10 @@
-//! Restrictive `Bash(…)` rules that are no simple command: `while true:*`, or `> /dev/sda*`.
+//! Matches restrictive `Bash(…)` rules that are no simple command, such as `> /dev/sda*`.
 
-use super::term::{Term, Whereabouts};
+use super::term::{PathBase, Term};
 use super::wildcard::Wildcard;
-use super::{Hit, RuleId, Strictest, Target};
+use super::{Hit, PathTarget, RuleId, Strictest};
+use crate::glob::Match;
+use crate::path::below;
 use crate::programs::Arg;
 
 #[derive(Default)]
@@ -13,7 +15,7 @@ pub(crate) struct Clauses {
 
 impl Clauses {
     pub(super) fn add(&mut self, id: RuleId, pattern: &str, is_prefix: bool) {
-        let mut text = tight(pattern);
+        let mut text = compact(pattern);
         // A fragment such as `| sh` or `do rm` cannot start a command, so it may stand anywhere.
         let first_word = text.split([' ', ';']).next().unwrap_or_default();
         let is_fragment = text.starts_with(['|', '&', ';', '<', ')'])
@@ -21,10 +23,10 @@ impl Clauses {
         if is_fragment {
             text.insert_str(0, if text.starts_with(is_operator) { "*" } else { "*;" });
         }
-        let endings = match is_prefix || is_fragment {
-            false => &[""][..],
-            true if text.ends_with(is_operator) => &["*"],
-            true => &["", " *", ";*", "&*", "|*", "/*"],
+        let endings: &[_] = match (is_prefix || is_fragment, text.ends_with(is_operator)) {
+            (false, _) => &[""],
+            (true, true) => &["*"],
+            (true, false) => &["", " *", ";*", "&*", "|*", "/*"],
         };
         self.texts
             .extend(endings.iter().map(|ending| (id, Wildcard::new(&format!("{text}{ending}")))));
@@ -43,30 +45,25 @@ impl Clauses {
     pub(crate) fn strictest(&self, text: &str) -> Option<Hit> {
         let mut strictest = Strictest::default();
         if self.has_texts() {
-            let text = tight(text);
+            let text = compact(text);
             for (id, wildcard) in &self.texts {
-                strictest.offer(*id, crate::glob::Match::surely(wildcard.matches(&text)));
+                strictest.offer(*id, Match::surely(wildcard.matches(&text)));
             }
         }
         strictest.0
     }
 
     /// The strictest rule that matches the target of an output redirection.
-    pub(crate) fn strictest_redirection(&self, target: &Target<'_>) -> Option<Hit> {
+    pub(crate) fn strictest_redirection(&self, target: &PathTarget<'_>) -> Option<Hit> {
         let mut strictest = Strictest::default();
-        let directories = &[Arg::literal(target.places.cwd)];
-        let at = Whereabouts {
-            arena: target.arena,
-            places: target.places,
-            directories,
-            are_files: true,
-        };
+        let PathTarget { arena, places, access, .. } = *target;
+        let directories = &[Arg::literal(places.cwd)];
+        let base = PathBase { arena, places, directories, are_files: true };
         // Inside the worktree the name counts as it is written, so that `> /*` spares `> out.log`.
-        let is_inside = crate::path::below(target.access.path, target.places.worktree).is_some();
-        let text = if is_inside { target.access.written } else { target.access.path };
+        let is_inside = below(access.path, places.worktree).is_some();
+        let text = if is_inside { access.written } else { access.path };
         for (id, term) in &self.redirections {
-            strictest
-                .offer(*id, term.matches(Arg { text, raw: text, kind: target.access.kind }, at));
+            strictest.offer(*id, term.matches(Arg { text, raw: text, kind: access.kind }, base));
         }
         strictest.0
     }
@@ -77,13 +74,14 @@ fn is_operator(character: char) -> bool {
 }
 
 /// Text with a newline as `;`, runs of blanks as one, and no blank beside an operator.
-fn tight(text: &str) -> String {
-    let mut tight = String::with_capacity(text.len());
+fn compact(text: &str) -> String {
+    let mut compact = String::with_capacity(text.len());
     for word in text.trim().replace('\n', ";").split_ascii_whitespace() {
-        if !tight.is_empty() && !tight.ends_with(is_operator) && !word.starts_with(is_operator) {
-            tight.push(' ');
+        if !compact.is_empty() && !compact.ends_with(is_operator) && !word.starts_with(is_operator)
+        {
+            compact.push(' ');
         }
-        tight.push_str(word);
+        compact.push_str(word);
     }
-    tight
+    compact
 }

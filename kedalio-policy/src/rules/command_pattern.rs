@@ -1,6 +1,6 @@
-//! One reading of a restrictive command rule, matched against a command whose arguments are sorted.
+//! Matches one compiled restrictive `Bash(…)` rule against a command's options and operands.
 
-use super::subject::Subject;
+use super::command_target::CommandTarget;
 use super::term::Term;
 use super::wildcard::Wildcard;
 use crate::glob::Match;
@@ -17,9 +17,9 @@ pub(super) struct CommandPattern {
     pub(super) assignments: Vec<(String, Term)>,
     /// The program's base name. Absent for any program.
     pub(super) name: Option<Term>,
-    /// The program's path, when the rule gives one.
+    /// The program's path, when the rule gives one, and whether that is in a `bin` folder.
     pub(super) location: Option<(Term, bool)>,
-    pub(super) options: Vec<Wanted>,
+    pub(super) options: Vec<RequiredOption>,
     /// Absent when only the text is compared.
     pub(super) operands: Option<Vec<Slot>>,
     /// The command may have options that the rule does not name.
@@ -29,7 +29,7 @@ pub(super) struct CommandPattern {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Wanted {
+pub(super) struct RequiredOption {
     pub(super) name: Term,
     pub(super) value: Option<Term>,
 }
@@ -42,34 +42,34 @@ pub(super) enum Slot {
 }
 
 impl CommandPattern {
-    pub(super) fn matches(&self, subject: &Subject<'_>) -> Match {
-        let mut program = self.program(subject);
+    pub(super) fn matches(&self, target: &CommandTarget<'_>) -> Match {
+        let mut program = self.program(target);
         for (name, term) in &self.assignments {
-            program = program.min(match subject.run.variables.get(name) {
+            program = program.min(match target.exec.variables.get(name) {
                 None => Match::No,
                 Some(value) if value.text.len() > VALUE_BYTES_MAX => Match::Maybe,
-                Some(value) => term.matches(value, subject.at),
+                Some(value) => term.matches(value, target.base),
             });
         }
         if program == Match::No {
             return Match::No;
         }
         let mut arguments =
-            self.operands.as_ref().map_or(Match::No, |slots| operands(slots, subject));
+            self.operands.as_ref().map_or(Match::No, |slots| operands(slots, target));
         if arguments != Match::No {
-            arguments = arguments.min(self.options(subject));
+            arguments = arguments.min(self.options(target));
         }
         if arguments != Match::Yes {
-            arguments = arguments.max(self.text(subject));
+            arguments = arguments.max(self.text(target));
         }
         program.min(arguments)
     }
 
-    fn program(&self, subject: &Subject<'_>) -> Match {
-        if self.name.as_ref().is_some_and(|name| !name.matches_text(subject.run.name)) {
+    fn program(&self, target: &CommandTarget<'_>) -> Match {
+        if self.name.as_ref().is_some_and(|name| !name.matches_text(target.exec.name)) {
             return Match::No;
         }
-        match (&self.location, subject.run.face.words.first()) {
+        match (&self.location, target.exec.argv.words.first()) {
             (None, _) => Match::Yes,
             (Some(_), None) => Match::No,
             // `/bin/rm` is also what `rm` and `/usr/bin/rm` run.
@@ -79,47 +79,46 @@ impl CommandPattern {
                 Match::Yes
             }
             (Some(_), Some(word)) if !word.text.contains(['/', '.']) => Match::No,
-            (Some((path, _)), Some(word)) => path.matches(*word, subject.at),
+            (Some((path, _)), Some(word)) => path.matches(*word, target.base),
         }
     }
 
-    fn options(&self, subject: &Subject<'_>) -> Match {
-        let invocation = &subject.run.invocation;
+    fn options(&self, target: &CommandTarget<'_>) -> Match {
+        let invocation = &target.exec.invocation;
         if !self.is_open {
             let has_subcommand = self.operands.as_ref().is_some_and(|slots| !slots.is_empty())
                 && !invocation.root.program.is_file_command();
-            let is_named = |flag: &Flag<'_>| self.options.iter().any(|wanted| wanted.names(flag));
-            if !invocation
-                .flags
-                .iter()
-                .all(|flag| (flag.leading && has_subcommand) || is_named(flag))
-            {
+            let is_expected = |flag: &Flag<'_>| {
+                (flag.leading && has_subcommand)
+                    || self.options.iter().any(|wanted| wanted.names(flag))
+            };
+            if !invocation.flags.iter().all(is_expected) {
                 return Match::No;
             }
         }
-        let presence = |wanted: &Wanted| {
+        let presence = |wanted: &RequiredOption| {
             let flags = invocation.flags.iter().filter(|flag| wanted.names(flag));
             let values = flags.map(|flag| match (&wanted.value, flag.value) {
                 (None, _) => Match::Yes,
-                (Some(term), Some(value)) => term.matches(value, subject.at),
+                (Some(term), Some(value)) => term.matches(value, target.base),
                 (Some(_), None) => Match::No,
             });
-            values.max().unwrap_or(Match::No).max(Match::possibly(subject.may_hide_option()))
+            values.max().unwrap_or(Match::No).max(Match::possibly(target.may_hide_option()))
         };
         self.options.iter().map(presence).min().unwrap_or(Match::Yes)
     }
 
-    fn text(&self, subject: &Subject<'_>) -> Match {
+    fn text(&self, target: &CommandTarget<'_>) -> Match {
         let matches = |wildcard: &Wildcard| match wildcard.start() {
-            "" if wildcard.matches(subject.text()) => Match::Yes,
-            "" => Match::possibly(subject.args().iter().any(Arg::has_holes)),
-            _ => Match::surely(wildcard.matches(subject.text_without_data())),
+            "" if wildcard.matches(target.text()) => Match::Yes,
+            "" => Match::possibly(target.args().iter().any(Arg::has_holes)),
+            _ => Match::surely(wildcard.matches(target.text_without_data())),
         };
         self.texts.iter().map(matches).max().unwrap_or(Match::No)
     }
 }
 
-impl Wanted {
+impl RequiredOption {
     fn names(&self, flag: &Flag<'_>) -> bool {
         flag.names().any(|name| self.name.matches_text(name))
     }
@@ -127,7 +126,7 @@ impl Wanted {
 
 /// Follows every way at once in which the operands could fill the slots. Bit `n` of a set says that
 /// the first `n` slots are filled: surely in one set, and possibly in the other.
-fn operands(slots: &[Slot], subject: &Subject<'_>) -> Match {
+fn operands(slots: &[Slot], target: &CommandTarget<'_>) -> Match {
     let is_gap = |(at, slot): (usize, &Slot)| u128::from(matches!(slot, Slot::Gap)) << at;
     let gaps: u128 = slots.iter().enumerate().map(is_gap).sum();
     let past_gaps = |set: u128| set | (set & gaps) << 1;
@@ -135,12 +134,13 @@ fn operands(slots: &[Slot], subject: &Subject<'_>) -> Match {
     let end = 1 << slots.len();
     let done = (end >> 1) & gaps;
 
-    let invocation = &subject.run.invocation;
+    let invocation = &target.exec.invocation;
     let (mut sure, mut possible) = (past_gaps(1), past_gaps(1));
     // The value of an option may split into operands. Only a global one can precede the subcommand.
     let shifts_from = invocation.may_shift.then(|| {
-        let splits =
-            |flag: &Flag<'_>| flag.leading && flag.value.is_some_and(|it| it.kind == Kind::Words);
+        let splits = |flag: &Flag<'_>| {
+            flag.leading && flag.value.is_some_and(|value| value.kind == Kind::Words)
+        };
         if invocation.flags.iter().any(splits) { 0 } else { invocation.subcommands.max(1) }
     });
     for (position, operand) in invocation.operands.iter().enumerate() {
@@ -158,7 +158,7 @@ fn operands(slots: &[Slot], subject: &Subject<'_>) -> Match {
             let Slot::Word(term) = slot else { continue };
             let by_alias =
                 Match::surely(operand.alias.is_some_and(|alias| term.matches_text(alias)));
-            match term.matches(operand.arg, subject.at).max(by_alias) {
+            match term.matches(operand.arg, target.base).max(by_alias) {
                 Match::No => continue,
                 Match::Maybe => {}
                 Match::Yes => next_sure |= (sure & (1 << at)) << 1,

@@ -1,19 +1,18 @@
-//! From the text of a restrictive `Bash(…)` rule to each reading that its author may have meant.
+//! Compiles a restrictive `Bash(…)` rule into each pattern that its author may have meant.
 
 use bumpalo::Bump;
 
-use super::command_pattern::{CommandPattern, SLOTS_MAX, Slot, Wanted};
+use super::command_pattern::{CommandPattern, RequiredOption, SLOTS_MAX, Slot};
 use super::restricted::Stage;
 use super::term::Term;
-use super::wildcard::{Wildcard, collapse};
+use super::wildcard::{Wildcard, collapse, prefix_of};
 use super::{RuleId, RuleSet};
-use crate::braces;
-use crate::effects::destination;
+use crate::analysis::{REFSPEC_OPTIONS, destination};
 use crate::error::RuleError;
 use crate::path::base_name;
 use crate::programs::{Arg, Grammar, Invocation, Operands, Special};
-use crate::syntax::{self, Command, Form, Joint, Piece, Word};
-use crate::{Hint, RuleFault};
+use crate::syntax::{self, Command, Form, Piece, Separator, Word};
+use crate::{Hint, RuleFault, braces};
 
 /// What a page or a word processor makes of a rule, and what was typed.
 const TYPOGRAPHY: [(&[char], &str); 5] = [
@@ -26,7 +25,7 @@ const TYPOGRAPHY: [(&[char], &str); 5] = [
 
 pub(super) fn compile(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Result<(), RuleError> {
     if expands(specifier) {
-        let text = specifier.strip_suffix(":*").or(specifier.strip_suffix(" *"));
+        let text = prefix_of(specifier);
         rules.clauses.add(id, text.unwrap_or(specifier), text.is_some());
     }
     let mut spellings = vec![specifier.to_owned()];
@@ -40,15 +39,16 @@ pub(super) fn compile(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Resul
     spellings.iter().try_for_each(|spelling| compile_one(rules, id, spelling))
 }
 
-/// Whether the shell, or our reading of an inner `:*`, turns a rule's own text into other words. Such
-/// a rule is compared with commands as they are written too. A path from home needs none of that.
+/// Whether the shell, or our reading of an inner `:*`, turns a rule's own text into other words.
+/// Such a rule is also compared with commands as they are written, unless it is a path from home.
 fn expands(specifier: &str) -> bool {
     let is_variable = |word: &str| word.contains(['$', '`', '~']);
     let is_home = |word: &str| matches!(word, "$HOME" | "~");
     specifier.split([' ', '/']).any(|word| is_variable(word) && !is_home(word))
         || specifier.split([' ', ':']).next().is_some_and(is_home)
         || ["<(", ">(", ":* "].iter().any(|mark| specifier.contains(mark))
-        || (specifier.contains('{') && braces::expand(specifier).is_none_or(|it| it != [specifier]))
+        || (specifier.contains('{')
+            && braces::expand(specifier).is_none_or(|words| words != [specifier]))
 }
 
 fn compile_one(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Result<(), RuleError> {
@@ -61,10 +61,11 @@ fn compile_one(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Result<(), R
 
     let arena = Bump::new();
     let (script, fault) = syntax::parse(&arena, &text, 0);
-    let is_list =
-        fault.is_none() && script.iter().all(|it| it.then != Joint::Background && !it.negated);
+    let is_list = fault.is_none()
+        && script.iter().all(|item| item.then != Separator::Background && !item.negated);
     let stages = script.iter().flat_map(|pipeline| pipeline.stages.iter().enumerate());
-    let commands: Option<Vec<_>> = stages.map(|(at, it)| Some((at > 0, Source::of(it)?))).collect();
+    let commands: Option<Vec<_>> =
+        stages.map(|(at, stage)| Some((at > 0, RuleCommand::of(stage)?))).collect();
     let Some(commands) = commands.filter(|commands| is_list && !commands.is_empty()) else {
         rules.clauses.add(id, &text, is_prefix);
         return Ok(());
@@ -83,7 +84,7 @@ fn compile_one(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Result<(), R
         }
         let stage = (count > 1).then_some(Stage { index, is_piped, is_last });
         for words in with_synonyms(&source.words) {
-            for pattern in (Source { words, ..source.clone() }).patterns(&arena) {
+            for pattern in (RuleCommand { words, ..source.clone() }).patterns(&arena) {
                 rules.restricted.add(id, stage, pattern);
             }
         }
@@ -93,13 +94,13 @@ fn compile_one(rules: &mut RuleSet, id: RuleId, specifier: &str) -> Result<(), R
 
 /// One simple command of a rule, without its quotes.
 #[derive(Clone)]
-struct Source {
+struct RuleCommand {
     assignments: Vec<String>,
     words: Vec<String>,
     is_prefix: bool,
 }
 
-impl Source {
+impl RuleCommand {
     fn of(command: &Command<'_>) -> Option<Self> {
         let Form::Simple { words, assignments } = command.form else { return None };
         // Each word makes at most one slot, with a gap before it.
@@ -122,11 +123,8 @@ impl Source {
             ..CommandPattern::default()
         };
         let Some((program, args)) = self.words.split_first() else {
-            return vec![CommandPattern {
-                operands: Some(vec![Slot::Gap]),
-                is_open: true,
-                ..pattern
-            }];
+            (pattern.operands, pattern.is_open) = (Some(vec![Slot::Gap]), true);
+            return vec![pattern];
         };
         let (name, is_stem) = (base_name(program), self.is_prefix && args.is_empty());
         if program.starts_with('*') && !is_star(program) {
@@ -144,7 +142,10 @@ impl Source {
         let args =
             arena.alloc_slice_fill_iter(args.iter().map(|word| Arg::literal(as_option(word))));
         let invocation = Invocation::scan(arena, name, args);
-        let guesses = invocation.operands.iter().any(|it| it.optional && !is_star(it.arg.text));
+        let guesses = invocation
+            .operands
+            .iter()
+            .any(|operand| operand.optional && !is_star(operand.arg.text));
         let readings = if guesses { &[false, true][..] } else { &[false] };
         readings
             .iter()
@@ -167,10 +168,11 @@ impl Source {
         for flag in invocation.flags {
             let is_bound =
                 |value: &Arg<'_>| !flag.value_is_guess || (binds && !value.text.starts_with('-'));
-            let value = flag.value.filter(|it| is_bound(it) && !is_star(it.text));
-            pattern
-                .options
-                .push(Wanted { name: term(flag.name), value: value.map(|it| term(it.text)) });
+            let value = flag.value.filter(|value| is_bound(value) && !is_star(value.text));
+            pattern.options.push(RequiredOption {
+                name: term(flag.name),
+                value: value.map(|value| term(value.text)),
+            });
         }
 
         // Deleting more files, or more loudly, is still deleting the one that the rule names.
@@ -189,12 +191,12 @@ impl Source {
             let is_refspec =
                 invocation.program().special == Special::Pushes && at > invocation.subcommands;
             if is_refspec {
-                let implied = [('+', "force"), (':', "delete")]
-                    .into_iter()
-                    .filter(|it| text.starts_with(it.0));
-                pattern.options.extend(
-                    implied.map(|(_, name)| Wanted { name: Term::new(name, false), value: None }),
-                );
+                for (_, name) in REFSPEC_OPTIONS.iter().filter(|(mark, _)| text.starts_with(*mark))
+                {
+                    pattern
+                        .options
+                        .push(RequiredOption { name: Term::new(name, false), value: None });
+                }
                 text = destination(text);
             }
             let is_unordered =
@@ -207,10 +209,9 @@ impl Source {
             gap(&mut slots, text.ends_with('*'));
         }
         let ends_open = self.is_prefix || self.words.last().is_some_and(|word| word.ends_with('*'));
-        let swallows_star = invocation
-            .flags
-            .iter()
-            .any(|it| !it.value_is_guess && it.value.is_some_and(|it| is_star(it.text)));
+        let swallows_star = invocation.flags.iter().any(|flag| {
+            !flag.value_is_guess && flag.value.is_some_and(|value| is_star(value.text))
+        });
         gap(&mut slots, ends_open || swallows_star || deletes);
         CommandPattern { operands: Some(slots), ..pattern }
     }
@@ -239,7 +240,7 @@ fn is_star(word: &str) -> bool {
 fn as_option(word: &str) -> &str {
     match word.strip_prefix('-').map(|letters| letters.trim_end_matches('*')) {
         Some("") if word.len() > 1 => "--*",
-        Some(letters) if letters.bytes().all(|it| it.is_ascii_alphabetic()) => {
+        Some(letters) if letters.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
             &word[..=letters.len()]
         }
         _ => word,
@@ -264,7 +265,9 @@ fn with_synonyms(words: &[String]) -> Vec<Vec<String>> {
     for group in groups.split(", ").filter(|group| !group.is_empty()) {
         for known in all.clone() {
             // The longest spelling that fits is the one meant: `run test` is not the script `run`.
-            let fits = group.split('|').filter_map(|it| Some((it, script_in(it, &known[1..])?)));
+            let fits = group
+                .split('|')
+                .filter_map(|spelling| Some((spelling, script_in(spelling, &known[1..])?)));
             let Some((own, script)) = fits.max_by_key(|(own, _)| own.split(' ').count()) else {
                 continue;
             };

@@ -1,4 +1,4 @@
-//! `WebFetch(domain:…)` rules.
+//! Matches the host of a URL against `WebFetch(domain:…)` rules.
 
 use url::{Host, Url};
 
@@ -6,7 +6,7 @@ use super::index::Key;
 use super::wildcard::Wildcard;
 
 /// The host of a URL, as patterns spell it.
-pub(crate) fn host_of(url: &str) -> Option<String> {
+pub(super) fn host_of(url: &str) -> Option<String> {
     Some(Url::parse(url).ok()?.host_str()?.trim_end_matches('.').to_ascii_lowercase())
 }
 

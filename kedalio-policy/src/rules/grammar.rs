@@ -1,4 +1,4 @@
-//! The outer grammar of a rule: `Tool` or `Tool(specifier)`.
+//! Parses the outer form of a rule: `Tool` or `Tool(specifier)`.
 
 use nom::bytes::complete::{take_till, take_while1};
 use nom::character::complete::{char, space0};
@@ -27,18 +27,20 @@ pub(crate) const TOOLS: [&str; 13] = [
     "Write",
 ];
 
-pub(super) struct Written<'a> {
+const SEVERAL_PATTERNS: RuleError = RuleError(RuleFault::SeveralPatterns, Hint::SplitPatterns);
+
+pub(super) struct ParsedRule<'a> {
     pub(super) tool: &'a str,
     /// With `\(`, `\)` and `\\` resolved.
     pub(super) specifier: Option<String>,
 }
 
-impl<'a> Written<'a> {
+impl<'a> ParsedRule<'a> {
     /// Reads an `allow` rule, in which nothing is trimmed.
     pub(super) fn exactly(text: &'a str) -> Result<Self, RuleError> {
         let (tool, specifier) = split(text)?;
-        if tool.trim() != tool || specifier.is_some_and(|it| it.trim() != it) {
-            let specifier = specifier.map(|it| format!("({})", it.trim())).unwrap_or_default();
+        if tool.trim() != tool || specifier.is_some_and(|text| text.trim() != text) {
+            let specifier = specifier.map(|text| format!("({})", text.trim())).unwrap_or_default();
             let hint = Hint::WriteInstead { text: format!("{}{specifier}", tool.trim()) };
             return Err(RuleError(RuleFault::StrayBlanks, hint));
         }
@@ -56,23 +58,19 @@ impl<'a> Written<'a> {
     }
 
     fn new(tool: &'a str, specifier: Option<&str>) -> Result<Self, RuleError> {
-        let is_name = |it: char| it.is_alphanumeric() || "_-.*".contains(it);
+        let is_name = |ch: char| ch.is_alphanumeric() || "_-.*".contains(ch);
         if tool.is_empty() || !tool.trim_end_matches(":*").chars().all(is_name) {
             return Err(RuleError(RuleFault::NamesNoTool, Hint::WriteToolName));
         }
-        if specifier.is_some_and(|it| it.is_empty() || it == ":*") {
+        if specifier.is_some_and(|text| text.is_empty() || text == ":*") {
             let hint = Hint::WriteToolOrPattern { tool: tool.to_owned() };
             return Err(RuleError(RuleFault::EmptyPattern, hint));
         }
-        if specifier.is_some_and(|it| it.contains(":*,")) {
-            return Err(several_patterns());
+        if specifier.is_some_and(|text| text.contains(":*,")) {
+            return Err(SEVERAL_PATTERNS);
         }
         Ok(Self { tool: canonical_tool(tool), specifier: specifier.map(unescape) })
     }
-}
-
-fn several_patterns() -> RuleError {
-    RuleError(RuleFault::SeveralPatterns, Hint::SplitPatterns)
 }
 
 pub(crate) fn known_tool(name: &str) -> Option<&'static str> {
@@ -81,14 +79,14 @@ pub(crate) fn known_tool(name: &str) -> Option<&'static str> {
 
 fn split(text: &str) -> Result<(&str, Option<&str>), RuleError> {
     let parsed: IResult<_, _, ()> =
-        (take_till(|it| it == '('), opt(preceded(char('('), rest))).parse(text);
+        (take_till(|ch| ch == '('), opt(preceded(char('('), rest))).parse(text);
     let Ok((_, (tool, Some(inside)))) = parsed else { return Ok((text, None)) };
     let starts_rule = |text: &str| {
         let name = text.trim_start_matches([',', ' ']).split_once('(');
         name.is_some_and(|(name, _)| known_tool(name).is_some())
     };
     if inside.split(')').skip(1).any(starts_rule) {
-        return Err(several_patterns());
+        return Err(SEVERAL_PATTERNS);
     }
     match inside.rsplit_once(')') {
         Some((specifier, "")) => Ok((tool, Some(specifier))),
@@ -117,7 +115,7 @@ fn unescape(specifier: &str) -> String {
 
 /// The two sides of `name:value`, which tests one input of a call.
 pub(super) fn input_test(specifier: &str) -> Option<(&str, &str)> {
-    let name = take_while1(|it: char| it.is_ascii_alphanumeric() || it == '_' || it == '-');
+    let name = take_while1(|ch: char| ch.is_ascii_alphanumeric() || ch == '_' || ch == '-');
     let parsed: IResult<_, _, ()> =
         separated_pair(name, (space0, char(':'), space0), rest).parse(specifier);
     parsed.ok().map(|(_, test)| test).filter(|(_, value)| !value.is_empty())

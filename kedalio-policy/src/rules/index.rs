@@ -1,4 +1,4 @@
-//! Finds the few patterns that could match, so that time does not grow with the number of rules.
+//! A hash index of patterns, so that a decision's time does not grow with the number of rules.
 //!
 //! Keys are hashes of words. Every candidate is matched in full afterwards, so two words with one
 //! hash cost a little time and never change a verdict.
@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// With more keys than this to look up, it pays to drop the repeated ones first.
-pub(super) const REPEATS_MAX: usize = 64;
+const REPEATS_MAX: usize = 64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Key(u64);
@@ -38,8 +38,17 @@ impl Key {
     }
 }
 
-/// The keys of the runs of letters, digits, `-` and `_` in a word. A word keeps them under the
-/// spellings that rules look past: `./build/`, `HEAD:main`, `test:unit`.
+/// A pattern is matched once for each key, and a long command or path may repeat one.
+#[inline]
+pub(super) fn drop_repeats(keys: &mut bumpalo::collections::Vec<'_, Key>) {
+    if keys.len() > REPEATS_MAX {
+        keys.sort_unstable();
+        keys.dedup();
+    }
+}
+
+/// The keys of a word's atoms: its runs of letters, digits, `-` and `_`. A word keeps them under
+/// the spellings that rules look past: `./build/`, `HEAD:main`, `test:unit`.
 pub(super) fn atoms(word: &str) -> impl Iterator<Item = Key> {
     keys_of_runs(word, is_in_atom)
 }

@@ -1,19 +1,19 @@
 //! Rules, compiled and indexed, and how each kind is matched. Nothing here walks a command line.
 //!
 //! An `allow` rule means exactly what it means to Claude Code. A restrictive rule is compiled to
-//! every reading that its author may have meant, and holds if any of them matches.
+//! every reading that its author may have meant, and applies if any of them matches.
 
 mod allowed;
 mod clauses;
 mod command_pattern;
 mod command_rule;
+mod command_target;
 mod domain;
 mod grammar;
 mod index;
 mod path_pattern;
 mod paths;
 mod restricted;
-mod subject;
 mod term;
 mod tools;
 mod wildcard;
@@ -21,16 +21,18 @@ mod wildcard;
 use crate::Verdict;
 use crate::error::RuleError;
 use crate::glob::Match;
-pub(crate) use allowed::{AllowedCommands, Spelling, tight_line};
-pub(crate) use domain::host_of;
-use grammar::Written;
+pub(crate) use allowed::{AllowedCommands, Spelling, compact_line};
+
+pub(crate) use command_target::CommandTarget;
+use grammar::ParsedRule;
 pub(crate) use grammar::{TOOLS, known_tool};
+pub use path_pattern::Visibility;
 pub(crate) use path_pattern::escape as escape_path;
 use paths::Family;
-pub(crate) use paths::Target;
+pub(crate) use paths::PathTarget;
 pub(crate) use restricted::Progress;
-pub(crate) use subject::Subject;
 pub(crate) use tools::{ToolCall, canonical_tool};
+pub(crate) use wildcard::prefix_of;
 
 /// Where a rule stands in its delegation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,23 +90,23 @@ impl RuleSet {
     ) -> Result<(), RuleError> {
         let id = RuleId { list, position };
         match list {
-            Verdict::Allow => self.allow(id, Written::exactly(text)?),
-            _ => self.restrict(id, Written::broadly(text)?),
+            Verdict::Allow => self.allow(id, ParsedRule::exactly(text)?),
+            _ => self.restrict(id, ParsedRule::broadly(text)?),
         }
     }
 
-    fn allow(&mut self, id: RuleId, rule: Written<'_>) -> Result<(), RuleError> {
+    fn allow(&mut self, id: RuleId, rule: ParsedRule<'_>) -> Result<(), RuleError> {
         match (rule.tool, rule.specifier.as_deref()) {
             ("Bash", None | Some("*")) => drop(self.any_command.get_or_insert(id)),
             ("Bash", Some(pattern)) => self.allowed.add(id, pattern),
-            ("Read", Some(pattern)) => self.paths.allow(id, Family::Read, pattern)?,
-            ("Edit", Some(pattern)) => self.paths.allow(id, Family::Edit, pattern)?,
+            ("Read", Some(pattern)) => self.paths.add(id, Family::Read, pattern)?,
+            ("Edit", Some(pattern)) => self.paths.add(id, Family::Edit, pattern)?,
             (tool, specifier) => self.tools.allow(id, tool, specifier)?,
         }
         Ok(())
     }
 
-    fn restrict(&mut self, id: RuleId, rule: Written<'_>) -> Result<(), RuleError> {
+    fn restrict(&mut self, id: RuleId, rule: ParsedRule<'_>) -> Result<(), RuleError> {
         let family = match rule.tool {
             "Read" | "Glob" | "Grep" => Some(Family::Read),
             "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => Some(Family::Edit),
@@ -133,7 +135,7 @@ impl RuleSet {
         }
         match (rule.tool, family) {
             ("Bash", _) => command_rule::compile(self, id, specifier),
-            (_, Some(family)) => self.paths.restrict(id, family, specifier),
+            (_, Some(family)) => self.paths.add(id, family, specifier),
             (tool, None) => self
                 .tools
                 .restrict(id, tool, Some(specifier))

@@ -1,4 +1,4 @@
-//! One path pattern, in the manner of `.gitignore`.
+//! Compiles and matches one path pattern, in the manner of `.gitignore`.
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 
@@ -7,8 +7,7 @@ use crate::error::RuleError;
 use crate::glob::{Glob, Match, has_glob};
 use crate::path::{Places, below, glob_below, names};
 use crate::programs::Kind;
-use crate::{Hint, RuleFault};
-use crate::{Visibility, braces};
+use crate::{Hint, RuleFault, braces};
 
 /// The most names in a pattern, and the deepest that a path is told apart from what is above it.
 const DEPTH_MAX: usize = 127;
@@ -29,11 +28,37 @@ pub(super) enum Anchor {
     Root,
 }
 
+impl Anchor {
+    #[inline]
+    pub(super) fn start<'a>(self, places: &Places<'a>) -> Option<&'a str> {
+        let parent = |path: &'a str, _| &path[..path.rfind('/').unwrap_or(0).max(1)];
+        match self {
+            Self::Root => Some("/"),
+            Self::Home => places.home,
+            Self::Worktree(above) => Some((0..above).fold(places.worktree, parent)),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Name {
     AnyDepth,
     Literal(String),
     Glob(Glob),
+}
+
+/// What [`HiddenPaths`](crate::HiddenPaths) says of one path, to guide a search from the root down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Visibility {
+    /// Nothing at or below it is hidden.
+    Visible,
+    /// A `**` passes through it, so something below may be hidden. As in a shell, that is no reason
+    /// to follow a link.
+    WildcardAncestor,
+    /// A pattern names it on the way to something below.
+    NamedAncestor,
+    /// It is hidden, with all below it.
+    Hidden,
 }
 
 /// Which of a path's ancestors a pattern matches. Bit `n` is the one `n` names below the anchor.
@@ -54,7 +79,7 @@ pub(super) fn fold(text: &str) -> String {
 
 /// A path as a pattern that matches only itself.
 pub(crate) fn escape(path: &str) -> String {
-    let escaped = |it: char| "*?[]$\\".contains(it).then_some('\\').into_iter().chain([it]);
+    let escaped = |ch: char| "*?[]$\\".contains(ch).then_some('\\').into_iter().chain([ch]);
     path.chars().flat_map(escaped).collect()
 }
 
@@ -71,7 +96,7 @@ impl PathPattern {
     pub(super) fn broadly(pattern: &str) -> Result<Vec<Self>, RuleError> {
         let too_many = || RuleError(RuleFault::TooManyPatterns, Hint::UseFewerBraces);
         let mut pattern =
-            pattern.strip_suffix(":*").map_or(pattern.to_owned(), |it| format!("{it}*"));
+            pattern.strip_suffix(":*").map_or(pattern.to_owned(), |start| format!("{start}*"));
         let is_home = |start: &&str| pattern.trim_start_matches('/').starts_with(start);
         if let Some(home) = ["$HOME", "${HOME}"].into_iter().find(is_home) {
             pattern = pattern.trim_start_matches('/').replacen(home, "~", 1);
@@ -80,15 +105,19 @@ impl PathPattern {
         if spellings != [pattern.as_str()] {
             spellings.push(pattern);
         }
-        let literal = spellings.iter().filter(|it| it.contains('[') && !it.contains('\\'));
-        spellings.extend(literal.map(|it| it.replace('[', "\\[")).collect::<Vec<_>>());
-        let may_be_absolute = |it: &&String| {
-            it.starts_with('/')
-                && !it.starts_with("//")
-                && names(it).next().is_some_and(|it| !has_glob(it))
+        let literal = spellings.iter().filter(|text| text.contains('[') && !text.contains('\\'));
+        spellings.extend(literal.map(|text| text.replace('[', "\\[")).collect::<Vec<_>>());
+        let may_be_absolute = |text: &&String| {
+            text.starts_with('/')
+                && !text.starts_with("//")
+                && names(text).next().is_some_and(|name| !has_glob(name))
         };
         spellings.extend(
-            spellings.iter().filter(may_be_absolute).map(|it| format!("/{it}")).collect::<Vec<_>>(),
+            spellings
+                .iter()
+                .filter(may_be_absolute)
+                .map(|text| format!("/{text}"))
+                .collect::<Vec<_>>(),
         );
         spellings.iter().map(|spelling| Self::new(spelling, true)).collect()
     }
@@ -114,7 +143,7 @@ impl PathPattern {
         }
         let reaches_out = restricts
             && !is_anchored
-            && matches!(parts[..], ["**", name, ..] if name.contains(|it| it != '*'));
+            && matches!(parts[..], ["**", name, ..] if name.contains(|ch| ch != '*'));
         let written = parts.len();
         // A folder covers all that is below it, so `dir/**` is the folder.
         while parts.last() == Some(&"**") {
@@ -159,19 +188,12 @@ impl PathPattern {
             Name::Literal(name) => Some(Key::of(name)),
             Name::Glob(glob) => {
                 let (start, ending) = glob.ends();
-                ending.rsplit_once('.').map(|(_, it)| extension_key(it)).or(start_key(&start))
+                ending
+                    .rsplit_once('.')
+                    .map(|(_, extension)| extension_key(extension))
+                    .or(start_key(&start))
             }
         })
-    }
-
-    #[inline]
-    fn start<'a>(&self, places: &Places<'a>) -> Option<&'a str> {
-        let parent = |path: &'a str, _| &path[..path.rfind('/').unwrap_or(0).max(1)];
-        match self.anchor {
-            Anchor::Root => Some("/"),
-            Anchor::Home => places.home,
-            Anchor::Worktree(above) => Some((0..above).fold(places.worktree, parent)),
-        }
     }
 
     /// The places of its `**`s, as bits.
@@ -183,7 +205,7 @@ impl PathPattern {
 
     /// How it gets to what is below a folder that it does not match. The path is in lower case.
     pub(super) fn visibility_below(&self, folder: &str, places: &Places<'_>) -> Visibility {
-        let Some(start) = self.start(places) else { return Visibility::Visible };
+        let Some(start) = self.anchor.start(places) else { return Visibility::Visible };
         let Some(rest) = below(folder, start) else {
             return below(start, folder).map_or(Visibility::Visible, |_| Visibility::NamedAncestor);
         };
@@ -205,7 +227,7 @@ impl PathPattern {
 
     /// Matches a path in lower case, from the pattern's anchor.
     pub(super) fn depths(&self, path: &str, kind: Kind, places: &Places<'_>) -> Depths {
-        let Some(start) = self.start(places) else {
+        let Some(start) = self.anchor.start(places) else {
             return Depths { sure: 0, ..self.depths_below(path, kind, true) };
         };
         let rest = match kind {
@@ -255,7 +277,9 @@ impl Name {
         match (self, glob) {
             (Self::AnyDepth, _) => Match::No,
             (Self::Literal(own), _) if own == name => Match::Yes,
-            (Self::Literal(own), _) => Match::possibly(glob.is_some_and(|it| it.expands_to(own))),
+            (Self::Literal(own), _) => {
+                Match::possibly(glob.is_some_and(|glob| glob.expands_to(own)))
+            }
             (Self::Glob(own), None) => Match::surely(own.matches(name)),
             // Stars that match the text of a glob match whatever it expands to.
             (Self::Glob(own), Some(_)) if own.has_only_stars() && own.matches(name) => Match::Yes,

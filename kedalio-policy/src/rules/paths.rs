@@ -1,19 +1,18 @@
-//! `Read(…)` and `Edit(…)` rules.
+//! Matches file accesses against `Read(…)` and `Edit(…)` rules.
 
 use std::cell::OnceCell;
 
 use bumpalo::Bump;
 
-use super::index::{Index, Key, REPEATS_MAX};
-use super::path_pattern::{self, Anchor, Depths, PathPattern, keys_of};
+use super::index::{Index, Key, drop_repeats};
+use super::path_pattern::{self, Anchor, Depths, PathPattern, Visibility, keys_of};
 use super::{Hit, RuleId, Strictest};
-use crate::effects::{Access, Origin};
+use crate::analysis::{Access, Origin};
 use crate::error::RuleError;
 use crate::glob::Match;
-use crate::path::Places;
+use crate::path::{Places, below};
 use crate::programs::Kind;
-use crate::{Hint, RuleFault};
-use crate::{Verdict, Visibility};
+use crate::{Hint, RuleFault, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Family {
@@ -23,20 +22,20 @@ pub(super) enum Family {
 
 #[derive(Default)]
 pub(crate) struct PathRules {
-    allowed: Index<Entry>,
-    restricted: Index<Entry>,
+    allowed: Index<PathRule>,
+    restricted: Index<PathRule>,
     /// The `!` patterns of every list.
-    exceptions: Vec<Entry>,
+    exceptions: Vec<PathRule>,
 }
 
-struct Entry {
+struct PathRule {
     id: RuleId,
     family: Family,
     pattern: PathPattern,
 }
 
 /// A file that is being matched.
-pub(crate) struct Target<'a> {
+pub(crate) struct PathTarget<'a> {
     pub(super) arena: &'a Bump,
     pub(super) places: &'a Places<'a>,
     pub(super) access: &'a Access<'a>,
@@ -50,7 +49,7 @@ struct Folded<'a> {
     keys: &'a [Key],
 }
 
-impl<'a> Target<'a> {
+impl<'a> PathTarget<'a> {
     pub(crate) fn new(arena: &'a Bump, places: &'a Places<'a>, access: &'a Access<'a>) -> Self {
         Self { arena, places, access, folded: OnceCell::new() }
     }
@@ -60,82 +59,51 @@ impl<'a> Target<'a> {
             // Looking at every byte, with no early way out, lets the compiler take many at once.
             let has_case = text
                 .bytes()
-                .fold(false, |it, byte| it | byte.is_ascii_uppercase() | !byte.is_ascii());
+                .fold(false, |found, byte| found | byte.is_ascii_uppercase() | !byte.is_ascii());
             if has_case { &*self.arena.alloc_str(&path_pattern::fold(text)) } else { text }
         };
         self.folded.get_or_init(|| {
             let (path, own) = (fold(self.access.path), *self.places);
             let mut keys = bumpalo::collections::Vec::with_capacity_in(24, self.arena);
             keys_of(path, |key| keys.push(key));
-            // A pattern is matched once for each of its keys, which a long path may repeat.
-            if keys.len() > REPEATS_MAX {
-                keys.sort_unstable();
-                keys.dedup();
-            }
+            drop_repeats(&mut keys);
             let places = Places { worktree: fold(own.worktree), home: own.home.map(fold), ..own };
             Folded { path, places, keys: keys.into_bump_slice() }
         })
     }
 
-    fn candidates<'r>(&self, index: &'r Index<Entry>) -> impl Iterator<Item = &'r Entry> {
+    fn candidates<'r>(&self, index: &'r Index<PathRule>) -> impl Iterator<Item = &'r PathRule> {
         index.unkeyed().chain(self.folded().keys.iter().flat_map(|&key| index.get(key)))
     }
 
     /// Whether the path is under a pattern's anchor by its true spelling, and not only in lower case.
     fn is_truly_under(&self, anchor: Anchor) -> bool {
-        let start = match anchor {
-            Anchor::Worktree(_) => Some(self.places.worktree),
-            Anchor::Home => self.places.home,
-            Anchor::Root => Some("/"),
-        };
-        start.is_some_and(|start| crate::path::below(self.access.path, start).is_some())
+        anchor.start(self.places).is_some_and(|start| below(self.access.path, start).is_some())
     }
 }
 
 impl PathRules {
-    pub(super) fn allow(
-        &mut self,
-        id: RuleId,
-        family: Family,
-        pattern: &str,
-    ) -> Result<(), RuleError> {
-        if !self.except(id, family, pattern)? {
-            insert(
-                &mut self.allowed,
-                Entry { id, family, pattern: PathPattern::exactly(pattern)? },
-            );
-        }
-        Ok(())
-    }
-
-    pub(super) fn restrict(
-        &mut self,
-        id: RuleId,
-        family: Family,
-        pattern: &str,
-    ) -> Result<(), RuleError> {
-        if !self.except(id, family, pattern)? {
-            for pattern in PathPattern::broadly(pattern)? {
-                insert(&mut self.restricted, Entry { id, family, pattern });
+    pub(super) fn add(&mut self, id: RuleId, family: Family, text: &str) -> Result<(), RuleError> {
+        let rule = |pattern| PathRule { id, family, pattern };
+        match text.strip_prefix('!') {
+            Some("") => return Err(RuleError(RuleFault::EmptyPattern, Hint::NameExceptedPath)),
+            // As in Claude Code, `!/p` and `!~/p` cancel nothing.
+            Some(excepted) if excepted.starts_with(['/', '~']) => {}
+            Some(excepted) => self.exceptions.push(rule(PathPattern::exactly(excepted)?)),
+            None if id.list == Verdict::Allow => {
+                insert(&mut self.allowed, rule(PathPattern::exactly(text)?))
+            }
+            None => {
+                for pattern in PathPattern::broadly(text)? {
+                    insert(&mut self.restricted, rule(pattern));
+                }
             }
         }
         Ok(())
     }
 
     pub(super) fn restrict_all(&mut self, id: RuleId, family: Family) {
-        insert(&mut self.restricted, Entry { id, family, pattern: PathPattern::everything() });
-    }
-
-    /// Takes in a pattern if it starts with `!`. As in Claude Code, `!/p` and `!~/p` cancel nothing.
-    fn except(&mut self, id: RuleId, family: Family, pattern: &str) -> Result<bool, RuleError> {
-        let Some(pattern) = pattern.strip_prefix('!') else { return Ok(false) };
-        if pattern.is_empty() {
-            return Err(RuleError(RuleFault::EmptyPattern, Hint::NameExceptedPath));
-        }
-        if !pattern.starts_with(['/', '~']) {
-            self.exceptions.push(Entry { id, family, pattern: PathPattern::exactly(pattern)? });
-        }
-        Ok(true)
+        insert(&mut self.restricted, PathRule { id, family, pattern: PathPattern::everything() });
     }
 
     pub(crate) fn has_restrictions(&self) -> bool {
@@ -146,102 +114,102 @@ impl PathRules {
         self.read_denials().next().is_some()
     }
 
-    fn read_denials(&self) -> impl Iterator<Item = &Entry> {
-        let denies = |it: &&Entry| it.family == Family::Read && it.id.list == Verdict::Deny;
+    fn read_denials(&self) -> impl Iterator<Item = &PathRule> {
+        let denies =
+            |rule: &&PathRule| rule.family == Family::Read && rule.id.list == Verdict::Deny;
         self.restricted.all().iter().filter(denies)
     }
 
     /// What the `Read` denies hide of a target outside the worktree.
-    pub(crate) fn visibility(&self, target: &Target<'_>) -> Visibility {
+    pub(crate) fn visibility(&self, target: &PathTarget<'_>) -> Visibility {
         let Folded { path, places, .. } = target.folded();
-        let outside = self.read_denials().filter(|it| it.pattern.anchor != Anchor::Worktree(0));
-        let visibility = |entry: &Entry| match depths(entry, target).sure {
-            0 => entry.pattern.visibility_below(path, places),
+        let outside = self.read_denials().filter(|rule| rule.pattern.anchor != Anchor::Worktree(0));
+        let visibility = |rule: &PathRule| match depths(rule, target).sure {
+            0 => rule.pattern.visibility_below(path, places),
             _ => Visibility::Hidden,
         };
         outside.map(visibility).max().unwrap_or(Visibility::Visible)
     }
 
     /// The rule that allows an access. `Edit` allows reading too.
-    pub(crate) fn find_allowed(&self, target: &Target<'_>) -> Option<RuleId> {
+    pub(crate) fn find_allowed(&self, target: &PathTarget<'_>) -> Option<RuleId> {
         if self.allowed.all().is_empty() {
             return None;
         }
         let (access, exceptions) = (target.access, Exceptions::new(&self.exceptions));
-        let covers = |entry: &&Entry| match access.kind {
-            _ if access.how.writes && entry.family == Family::Read => false,
-            Kind::Unknown => {
-                entry.pattern.anchor == Anchor::Root && entry.pattern.is_whole_anchor()
-            }
+        let covers = |rule: &&PathRule| match access.kind {
+            _ if access.mode.writes && rule.family == Family::Read => false,
+            Kind::Unknown => rule.pattern.anchor == Anchor::Root && rule.pattern.is_whole_anchor(),
             _ => {
-                let uncancelled = !exceptions.cancelled(entry, target).possible;
-                depths(entry, target).sure & uncancelled != 0
-                    && target.is_truly_under(entry.pattern.anchor)
+                let uncancelled = !exceptions.cancelled(rule, target).possible;
+                depths(rule, target).sure & uncancelled != 0
+                    && target.is_truly_under(rule.pattern.anchor)
             }
         };
-        target.candidates(&self.allowed).find(covers).map(|entry| entry.id)
+        target.candidates(&self.allowed).find(covers).map(|rule| rule.id)
     }
 
     #[inline]
-    pub(crate) fn strictest(&self, target: &Target<'_>) -> Option<Hit> {
+    pub(crate) fn strictest(&self, target: &PathTarget<'_>) -> Option<Hit> {
         if self.has_restrictions() { self.search(target) } else { None }
     }
 
     #[inline(never)]
-    fn search(&self, target: &Target<'_>) -> Option<Hit> {
-        let Access { how, kind, .. } = *target.access;
+    fn search(&self, target: &PathTarget<'_>) -> Option<Hit> {
+        let Access { mode, kind, .. } = *target.access;
         let (mut strictest, exceptions) = (Strictest::default(), Exceptions::new(&self.exceptions));
-        let mut offer = |entry: &Entry| {
-            let applies = match entry.family {
-                Family::Read => how.reads || entry.id.list == Verdict::Deny,
-                Family::Edit => how.writes,
+        let mut offer = |rule: &PathRule| {
+            let applies = match rule.family {
+                Family::Read => mode.reads || rule.id.list == Verdict::Deny,
+                Family::Edit => mode.writes,
             };
             if applies {
-                strictest.offer(entry.id, Self::restriction(entry, &exceptions, target));
+                strictest.offer(rule.id, Self::restriction(rule, &exceptions, target));
             }
             strictest.0.is_some()
         };
         let is_hit =
-            target.candidates(&self.restricted).fold(false, |is_hit, entry| offer(entry) | is_hit);
+            target.candidates(&self.restricted).fold(false, |is_hit, rule| offer(rule) | is_hit);
         // Every sure match has been seen, so one possible match is as good as another.
-        if !is_hit && (kind != Kind::Literal || (how.tree && how.writes)) {
+        if !is_hit && (kind != Kind::Literal || (mode.tree && mode.writes)) {
             self.restricted.all().iter().any(offer);
         }
         strictest.0
     }
 
-    fn restriction(entry: &Entry, exceptions: &Exceptions<'_>, target: &Target<'_>) -> Match {
-        let Access { how, kind, written, .. } = *target.access;
-        let Depths { sure, possible, whole, lies_below } = depths(entry, target);
-        let kept = if possible == 0 { 0 } else { !exceptions.cancelled(entry, target).sure };
-        if how.origin == Origin::Mention {
+    fn restriction(rule: &PathRule, exceptions: &Exceptions<'_>, target: &PathTarget<'_>) -> Match {
+        let Access { mode, kind, written, .. } = *target.access;
+        let Depths { sure, possible, whole, lies_below } = depths(rule, target);
+        let kept = if possible == 0 { 0 } else { !exceptions.cancelled(rule, target).sure };
+        if mode.origin == Origin::Mention {
             // A word like `test` is taken for a path only when the rule names it in particular.
-            let counts = match written.contains(['/', '.']) {
-                true => u128::MAX,
-                false if entry.pattern.ends_in_star() => 0,
-                false => whole,
+            let counts = match written {
+                _ if written.contains(['/', '.']) => u128::MAX,
+                _ if rule.pattern.ends_in_star() => 0,
+                _ => whole,
             };
             return Match::possibly(possible & kept & counts != 0);
         }
-        let is_possible =
-            possible & kept != 0 || kind == Kind::Unknown || (lies_below && how.tree && how.writes);
+        let is_possible = possible & kept != 0
+            || kind == Kind::Unknown
+            || (lies_below && mode.tree && mode.writes);
         Match::surely(sure & kept != 0).max(Match::possibly(is_possible))
     }
 }
 
 /// The `!` patterns that match one target, each matched once however many patterns it follows.
 struct Exceptions<'a> {
-    all: &'a [Entry],
-    matching: OnceCell<Vec<(&'a Entry, Depths)>>,
+    all: &'a [PathRule],
+    matching: OnceCell<Vec<(&'a PathRule, Depths)>>,
 }
 
 impl<'a> Exceptions<'a> {
-    fn new(all: &'a [Entry]) -> Self {
+    fn new(all: &'a [PathRule]) -> Self {
         Self { all, matching: OnceCell::new() }
     }
 
     /// The depths at which a later `!` pattern of the same list cancels a pattern.
-    fn cancelled(&self, entry: &Entry, target: &Target<'_>) -> Depths {
+    fn cancelled(&self, rule: &PathRule, target: &PathTarget<'_>) -> Depths {
         let matching = self.matching.get_or_init(|| {
             // A pattern adds nothing to later ones that cancel all that it does.
             self.all.iter().rev().fold(Vec::new(), |mut later, exception| {
@@ -252,15 +220,15 @@ impl<'a> Exceptions<'a> {
                 later
             })
         });
-        cancelled_by(matching, entry)
+        cancelled_by(matching, rule)
     }
 }
 
-fn cancelled_by(exceptions: &[(&Entry, Depths)], entry: &Entry) -> Depths {
-    let follows = |(it, _): &&(&Entry, Depths)| {
-        (it.id.list, it.family, it.pattern.anchor)
-            == (entry.id.list, entry.family, entry.pattern.anchor)
-            && it.id.position > entry.id.position
+fn cancelled_by(exceptions: &[(&PathRule, Depths)], rule: &PathRule) -> Depths {
+    let follows = |(exception, _): &&(&PathRule, Depths)| {
+        (exception.id.list, exception.family, exception.pattern.anchor)
+            == (rule.id.list, rule.family, rule.pattern.anchor)
+            && exception.id.position > rule.id.position
     };
     exceptions.iter().filter(follows).fold(Depths::default(), |all, (_, own)| Depths {
         sure: all.sure | own.sure,
@@ -269,12 +237,12 @@ fn cancelled_by(exceptions: &[(&Entry, Depths)], entry: &Entry) -> Depths {
     })
 }
 
-fn depths(entry: &Entry, target: &Target<'_>) -> Depths {
+fn depths(rule: &PathRule, target: &PathTarget<'_>) -> Depths {
     let folded = target.folded();
-    entry.pattern.depths(folded.path, target.access.kind, &folded.places)
+    rule.pattern.depths(folded.path, target.access.kind, &folded.places)
 }
 
-fn insert(index: &mut Index<Entry>, entry: Entry) {
-    let key = index.rarest(entry.pattern.keys(), |key| key);
-    index.insert(entry, key);
+fn insert(index: &mut Index<PathRule>, rule: PathRule) {
+    let key = index.rarest(rule.pattern.keys(), |key| key);
+    index.insert(rule, key);
 }

@@ -1,10 +1,10 @@
-//! The index of restrictive command rules.
+//! Indexes restrictive `Bash(…)` rules, and finds the strictest that matches a command.
 
 use rustc_hash::FxHashMap;
 
 use super::command_pattern::{CommandPattern, Slot};
+use super::command_target::CommandTarget;
 use super::index::{Index, Key, atoms};
-use super::subject::Subject;
 use super::{Hit, RuleId, Strictest};
 use crate::glob::Match;
 use crate::programs::Kind;
@@ -13,26 +13,26 @@ use crate::programs::Kind;
 // others narrow down what text known only at run time could complete.
 const BY_ATOM: Key = Key::of("* atom");
 const BY_FIRST_OPERAND: Key = Key::of("* first");
-/// Patterns that hold more than plain words and options: a path, a wildcard or an option's value.
+/// Patterns that have more than plain words and options: a path, a wildcard or an option's value.
 const NOT_PLAIN: Key = Key::of("* not plain");
 const ALL: Key = Key::of("* all");
 
 #[derive(Default)]
 pub(crate) struct RestrictedCommands {
-    index: Index<Entry>,
-    programs: FxHashMap<Key, Filed>,
+    index: Index<CommandRule>,
+    programs: FxHashMap<Key, AtomSummary>,
 }
 
-/// What is filed by atom under one program, in brief. It saves most look-ups.
+/// A Bloom filter of the atoms that one program's patterns are filed under. It saves most look-ups.
 #[derive(Default)]
-struct Filed {
+struct AtomSummary {
     /// The [`Key::bit`] of each atom. The empty key stands for patterns that have none.
     atoms: u128,
-    /// Some pattern holds a word of several atoms, so an argument's first is not enough.
+    /// Some pattern contains a word of several atoms, so an argument's first is not enough.
     needs_all_atoms: bool,
 }
 
-struct Entry {
+struct CommandRule {
     id: RuleId,
     stage: Option<Stage>,
     pattern: CommandPattern,
@@ -77,34 +77,25 @@ impl Progress {
         pipeline: usize,
         own: Match,
     ) -> Match {
-        let precedes = |it: &&Reached| {
-            it.place == (set, id, stage.index - 1)
-                && it.command < self.command
-                && (!stage.is_piped || (pipeline != 0 && it.pipeline == pipeline))
+        let precedes = |earlier: &&Reached| {
+            earlier.place == (set, id, stage.index - 1)
+                && earlier.command < self.command
+                && (!stage.is_piped || (pipeline != 0 && earlier.pipeline == pipeline))
         };
         let before = match stage.index {
-            0 => Match::Yes,
-            _ => self
-                .reached
-                .iter()
-                .filter(precedes)
-                .map(|it| it.certainty)
-                .max()
-                .unwrap_or(Match::No),
+            0 => Some(Match::Yes),
+            _ => self.reached.iter().filter(precedes).map(|earlier| earlier.certainty).max(),
         };
-        let certainty = own.min(before);
+        let certainty = own.min(before.unwrap_or(Match::No));
         if stage.is_last || certainty == Match::No {
             return certainty;
         }
-        let reached =
-            Reached { place: (set, id, stage.index), command: self.command, pipeline, certainty };
-        match self
-            .reached
-            .iter_mut()
-            .find(|it| (it.place, it.certainty) == (reached.place, certainty))
-        {
+        let place = (set, id, stage.index);
+        match self.reached.iter_mut().find(|old| (old.place, old.certainty) == (place, certainty)) {
             Some(old) => old.pipeline = pipeline,
-            None => self.reached.push(reached),
+            None => {
+                self.reached.push(Reached { place, command: self.command, pipeline, certainty })
+            }
         }
         Match::No
     }
@@ -121,12 +112,13 @@ impl RestrictedCommands {
             let options = pattern.options.iter().filter_map(|wanted| wanted.name.last_atom());
             let filed_under = |atom| program.then(BY_ATOM).then(atom);
             let atom = self.index.rarest(options.chain(operands), filed_under).unwrap_or_default();
-            let filed = self.programs.entry(program).or_default();
-            filed.atoms |= atom.bit();
-            filed.needs_all_atoms |= pattern.options.iter().any(|it| it.name.has_several_atoms())
-                || slots
-                    .iter()
-                    .any(|slot| matches!(slot, Slot::Word(it) if it.has_several_atoms()));
+            let summary = self.programs.entry(program).or_default();
+            summary.atoms |= atom.bit();
+            summary.needs_all_atoms |=
+                pattern.options.iter().any(|option| option.name.has_several_atoms())
+                    || slots
+                        .iter()
+                        .any(|slot| matches!(slot, Slot::Word(term) if term.has_several_atoms()));
             let first = match slots.first() {
                 Some(Slot::Word(term)) => term.first_atom(),
                 _ => None,
@@ -137,67 +129,72 @@ impl RestrictedCommands {
             let not_plain = (!is_plain).then_some(program.then(NOT_PLAIN));
             [filed_under(atom), by_first, program.then(ALL)].into_iter().chain(not_plain)
         });
-        self.index.insert(Entry { id, stage, pattern }, keys.into_iter().flatten());
+        self.index.insert(CommandRule { id, stage, pattern }, keys.into_iter().flatten());
     }
 
     /// The strictest rule that matches a command. `set` tells this delegation from the others.
     #[inline]
     pub(crate) fn strictest(
         &self,
-        subject: &Subject<'_>,
+        target: &CommandTarget<'_>,
         set: usize,
         progress: &mut Progress,
     ) -> Option<Hit> {
-        let filed = self.programs.get(&subject.program);
-        let may_match = |filed: &Filed| {
-            filed.atoms & subject.atoms(filed.needs_all_atoms).bits != 0
-                || subject.is_partly_unknown()
+        let summary = self.programs.get(&target.program);
+        let may_match = |summary: &AtomSummary| {
+            summary.atoms & target.atoms(summary.needs_all_atoms).bits != 0
+                || target.is_partly_unknown()
         };
-        match filed.is_some_and(may_match) || self.index.has_unkeyed() {
-            true => self.search(filed, subject, set, progress),
-            false => None,
+        if summary.is_some_and(may_match) || self.index.has_unkeyed() {
+            self.search(summary, target, set, progress)
+        } else {
+            None
         }
     }
 
     #[inline(never)]
     fn search(
         &self,
-        filed: Option<&Filed>,
-        subject: &Subject<'_>,
+        summary: Option<&AtomSummary>,
+        target: &CommandTarget<'_>,
         set: usize,
         progress: &mut Progress,
     ) -> Option<Hit> {
         let mut strictest = Strictest::default();
-        let mut offer = |entry: &Entry| {
-            let own = entry.pattern.matches(subject);
-            let certainty = match entry.stage {
+        let mut offer = |rule: &CommandRule| {
+            let own = rule.pattern.matches(target);
+            let certainty = match rule.stage {
                 Some(stage) if own != Match::No => {
-                    progress.advance(set, entry.id, stage, subject.run.pipeline, own)
+                    progress.advance(set, rule.id, stage, target.exec.pipeline, own)
                 }
                 _ => own,
             };
-            strictest.offer(entry.id, certainty);
+            strictest.offer(rule.id, certainty);
             strictest.0.is_some()
         };
         let mut is_hit = false;
-        self.index.unkeyed().for_each(|entry| is_hit |= offer(entry));
-        let program = subject.program;
-        if let Some(filed) = filed {
-            let (by_atom, atoms) = (program.then(BY_ATOM), subject.atoms(filed.needs_all_atoms));
-            for &atom in atoms.keys.iter().filter(|atom| filed.atoms & atom.bit() != 0) {
-                self.index.get(by_atom.then(atom)).for_each(|entry| is_hit |= offer(entry));
+        self.index.unkeyed().for_each(|rule| is_hit |= offer(rule));
+        let program = target.program;
+        if let Some(summary) = summary {
+            let (by_atom, atoms) = (program.then(BY_ATOM), target.atoms(summary.needs_all_atoms));
+            for &atom in atoms.keys.iter().filter(|atom| summary.atoms & atom.bit() != 0) {
+                self.index.get(by_atom.then(atom)).for_each(|rule| is_hit |= offer(rule));
             }
             // Every sure match has been seen, so one possible match is as good as another.
-            if !is_hit && subject.is_partly_unknown() {
-                self.possible(program, subject).any(offer);
+            if !is_hit && target.is_partly_unknown() {
+                self.possible(program, target).any(offer);
             }
         }
         strictest.0
     }
 
     /// The patterns that text known only at run time could complete.
-    fn possible(&self, program: Key, subject: &Subject<'_>) -> impl Iterator<Item = &Entry> {
-        let invocation = &subject.run.invocation;
+    fn possible(
+        &self,
+        program: Key,
+        target: &CommandTarget<'_>,
+    ) -> impl Iterator<Item = &CommandRule> {
+        let invocation = &target.exec.invocation;
         let first = invocation.operands.first().filter(|first| {
             first.arg.kind == Kind::Literal
                 && !first.optional
@@ -206,7 +203,7 @@ impl RestrictedCommands {
         let shifts = invocation.may_shift && invocation.flags.iter().any(|flag| flag.leading);
         let by_first = program.then(BY_FIRST_OPERAND);
         let keys = match first.and_then(|first| atoms(first.arg.text).next()).filter(|_| !shifts) {
-            _ if !subject.may_hide_word() => [Some(program.then(NOT_PLAIN)), None],
+            _ if !target.may_hide_word() => [Some(program.then(NOT_PLAIN)), None],
             Some(first) => [Some(by_first.then(first)), Some(by_first.then(Key::default()))],
             None => [Some(program.then(ALL)), None],
         };

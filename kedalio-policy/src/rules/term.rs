@@ -1,8 +1,9 @@
-//! One word of a restrictive command rule, and the arguments that it stands for.
+//! Matches one word of a restrictive `Bash(…)` rule against one argument.
 
 use bumpalo::Bump;
 
 use super::index::{Key, atoms, is_in_atom};
+use super::path_pattern::Anchor;
 use super::wildcard::Wildcard;
 use crate::glob::{Glob, Match};
 use crate::path::{Places, below, join, normalize_path};
@@ -11,7 +12,7 @@ use crate::syntax::HOLE;
 
 /// Where the paths among a command's arguments start.
 #[derive(Clone, Copy)]
-pub(super) struct Whereabouts<'a> {
+pub(super) struct PathBase<'a> {
     pub(super) arena: &'a Bump,
     pub(super) places: &'a Places<'a>,
     pub(super) directories: &'a [Arg<'a>],
@@ -19,28 +20,22 @@ pub(super) struct Whereabouts<'a> {
     pub(super) are_files: bool,
 }
 
-impl Whereabouts<'_> {
+impl PathBase<'_> {
     pub(super) fn has_moved(&self) -> bool {
-        !matches!(self.directories, [only] if std::ptr::eq(only.text, self.places.worktree) || only.text == self.places.worktree)
+        let worktree = self.places.worktree;
+        !matches!(self.directories, [only] if std::ptr::eq(only.text, worktree) || only.text == worktree)
     }
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Term {
-    text: Text,
+    text: TermText,
     /// The same word as a path in normal form, below its anchor.
-    path: Option<(Anchor, Text)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Anchor {
-    Worktree,
-    Home,
-    Root,
+    path: Option<(Anchor, TermText)>,
 }
 
 #[derive(Clone, Debug)]
-enum Text {
+enum TermText {
     Exact(String),
     /// The last word before `:*`, which also stands for `p:x`, `p/x`, `p=x` and `p.x`.
     Stem(String),
@@ -54,12 +49,12 @@ impl Term {
         {
             Some(rest) => (Anchor::Home, rest),
             None if word.starts_with('/') => (Anchor::Root, word),
-            None => (Anchor::Worktree, word),
+            None => (Anchor::Worktree(0), word),
         };
         let is_path =
             !word.is_empty() && !word.contains("://") && !rest.split('/').any(|name| name == "..");
-        let path = is_path.then(|| (anchor, Text::new(&normalize_path(rest)[1..], is_stem)));
-        Self { text: Text::new(word, is_stem), path }
+        let path = is_path.then(|| (anchor, TermText::new(&normalize_path(rest)[1..], is_stem)));
+        Self { text: TermText::new(word, is_stem), path }
     }
 
     pub(super) fn matches_text(&self, text: &str) -> bool {
@@ -78,14 +73,14 @@ impl Term {
 
     fn whole_atoms(&self) -> Option<&str> {
         match &self.text {
-            Text::Exact(text) => Some(text),
-            Text::Stem(text) if !text.ends_with('-') => Some(text),
+            TermText::Exact(text) => Some(text),
+            TermText::Stem(text) if !text.ends_with('-') => Some(text),
             _ => None,
         }
         .map(String::as_str)
     }
 
-    /// An atom that every argument which surely matches holds, unless the directory does.
+    /// An atom that every argument which surely matches contains, unless the directory does.
     pub(super) fn last_atom(&self) -> Option<Key> {
         atoms(self.whole_atoms().filter(|text| !text.contains(['$', '`']) && !text.contains(".."))?)
             .last()
@@ -93,14 +88,11 @@ impl Term {
 
     /// The atom that every match starts with, if the term is a plain word and no path.
     pub(super) fn first_atom(&self) -> Option<Key> {
-        Some(
-            atoms(self.whole_atoms().filter(|text| !text.contains(['/', '~', '$']))?)
-                .next()
-                .unwrap_or_default(),
-        )
+        let word = self.whole_atoms().filter(|text| !text.contains(['/', '~', '$']))?;
+        Some(atoms(word).next().unwrap_or_default())
     }
 
-    pub(super) fn matches(&self, arg: Arg<'_>, at: Whereabouts<'_>) -> Match {
+    pub(super) fn matches(&self, arg: Arg<'_>, base: PathBase<'_>) -> Match {
         if self.text.matches(arg.text) || (arg.kind != Kind::Literal && self.text.matches(arg.raw))
         {
             return Match::Yes;
@@ -108,35 +100,33 @@ impl Term {
         let as_written = self.text.may_match(arg.text, arg.kind);
         let Some((anchor, text)) = &self.path else { return as_written };
         let is_respelled =
-            arg.text.bytes().any(|byte| matches!(byte, b'/' | b'.')) || at.has_moved();
+            arg.text.bytes().any(|byte| matches!(byte, b'/' | b'.')) || base.has_moved();
         let is_plain =
-            matches!(&self.text, Text::Exact(own) | Text::Stem(own) if !own.contains('/'));
-        if arg.text.is_empty() || (*anchor == Anchor::Worktree && is_plain && !is_respelled) {
+            matches!(&self.text, TermText::Exact(own) | TermText::Stem(own) if !own.contains('/'));
+        if arg.text.is_empty() || (*anchor == Anchor::Worktree(0) && is_plain && !is_respelled) {
             return as_written;
         }
         let compare = |path: &str| match path.trim_start_matches('/') {
             // After `cd publish`, the `test` of `npm test` is not `publish/test`.
-            path if is_plain && !at.are_files => Match::surely(path == text.ends().0),
+            path if is_plain && !base.are_files => Match::surely(path == text.ends().0),
             path if text.matches(path) => Match::Yes,
             path => text.may_match(path, arg.kind),
         };
         let mut best = as_written;
-        if *anchor == Anchor::Worktree && !arg.text.starts_with('/') && !arg.text.contains("..") {
-            best = best.max(compare(join(at.arena, "/", arg.text)));
+        if *anchor == Anchor::Worktree(0) && !arg.text.starts_with('/') && !arg.text.contains("..")
+        {
+            best = best.max(compare(join(base.arena, "/", arg.text)));
         }
-        for directory in at.directories {
-            let path = join(at.arena, directory.text, arg.text);
-            let start = match anchor {
-                Anchor::Worktree => Some(at.places.worktree),
-                Anchor::Home => at.places.home,
-                Anchor::Root => Some("/"),
-            };
+        for directory in base.directories {
+            let path = join(base.arena, directory.text, arg.text);
+            let start = anchor.start(base.places);
             let Some(rest) = start.and_then(|start| below(path, start)) else { continue };
             // `rm -rf /*` does not mean every file of the worktree, although all lie below `/`.
-            let is_local = !arg.text.starts_with('/') && below(path, at.places.worktree).is_some();
-            if *anchor == Anchor::Worktree
+            let is_local =
+                !arg.text.starts_with('/') && below(path, base.places.worktree).is_some();
+            if *anchor == Anchor::Worktree(0)
                 || !is_local
-                || text.is_deeper_than(start, at.places.worktree)
+                || text.is_deeper_than(start, base.places.worktree)
             {
                 best = best.max(compare(rest));
             }
@@ -149,7 +139,7 @@ pub(super) fn is_plain_byte(byte: u8) -> bool {
     is_in_atom(byte) && !byte.is_ascii_digit()
 }
 
-impl Text {
+impl TermText {
     fn new(word: &str, is_stem: bool) -> Self {
         match (word.contains('*'), is_stem) {
             (true, true) => Self::Wild(Wildcard::new(&format!("{word}*"))),

@@ -1,16 +1,17 @@
-//! Rules about a call as a whole: its tool's name, one of its inputs, its domain, agent or skill.
+//! Matches rules about a call as a whole: its tool's name, an input, its domain, agent or skill.
 
 use serde_json::Value;
 
 use super::domain::{self, Domain};
 use super::index::{Index, Key};
-use super::wildcard::Wildcard;
+use super::wildcard::{Wildcard, prefix_of};
 use super::{Hit, RuleId, Strictest};
-use crate::Call;
-use crate::effects::Tool;
+use crate::call::Tool;
 use crate::error::RuleError;
 use crate::glob::Match;
-use crate::{Hint, RuleFault};
+use crate::{Call, Hint, RuleFault};
+
+const NOT_A_DOMAIN: RuleError = RuleError(RuleFault::NamesNoHost, Hint::WriteDomain);
 
 /// The name under which rules know a tool.
 pub(crate) fn canonical_tool(name: &str) -> &str {
@@ -38,13 +39,14 @@ impl<'a> ToolCall<'a> {
     #[inline]
     pub(crate) fn new(call: &'a Call, name: &'a str, tool: Tool, subject: &str) -> Self {
         let (key, mut other_keys) = (Key::of(name), Vec::new());
-        let host = if tool == Tool::Fetches { super::host_of(subject) } else { None };
+        let host = if tool == Tool::Fetches { domain::host_of(subject) } else { None };
         let inputs = call.input.as_object();
         let is_bare_shell =
-            name == "Bash" && inputs.is_some_and(|it| it.len() == 1) && !subject.is_empty();
+            name == "Bash" && inputs.is_some_and(|map| map.len() == 1) && !subject.is_empty();
         if !is_bare_shell {
             other_keys.extend(server_of(name).map(Key::of));
-            other_keys.extend(inputs.into_iter().flatten().map(|(it, _)| key.then(Key::of(it))));
+            other_keys
+                .extend(inputs.into_iter().flatten().map(|(input, _)| key.then(Key::of(input))));
             other_keys.extend(host.iter().flat_map(|host| domain::keys_of(key, host)));
         }
         Self { name, host, input: &call.input, key, other_keys, is_bare_shell }
@@ -60,7 +62,7 @@ impl<'a> ToolCall<'a> {
     }
 
     pub(crate) fn agent(&self) -> &'a str {
-        self.text("subagent_type").filter(|it| !it.is_empty()).unwrap_or("general-purpose")
+        self.text("subagent_type").filter(|name| !name.is_empty()).unwrap_or("general-purpose")
     }
 
     pub(crate) fn skill(&self) -> &'a str {
@@ -70,20 +72,20 @@ impl<'a> ToolCall<'a> {
 
 #[derive(Default)]
 pub(crate) struct ToolRules {
-    allowed: Index<Entry>,
-    restricted: Index<Entry>,
+    allowed: Index<ToolRule>,
+    restricted: Index<ToolRule>,
     /// Some rule restricts the shell by its name alone, or may.
     restricts_shell: bool,
 }
 
-struct Entry {
+struct ToolRule {
     id: RuleId,
     /// In lower case when the rule restricts.
     name: Wildcard,
-    test: Test,
+    condition: Condition,
 }
 
-enum Test {
+enum Condition {
     Always,
     /// `Write(*)` and its like, which allow only inside the worktree.
     InWorktree,
@@ -101,39 +103,39 @@ impl ToolRules {
         specifier: Option<&str>,
     ) -> Result<(), RuleError> {
         if tool.contains('*')
-            && server_of(tool).is_none_or(|it| it.len() == tool.len() || it.contains('*'))
+            && server_of(tool)
+                .is_none_or(|server| server.len() == tool.len() || server.contains('*'))
         {
             return Err(RuleError(RuleFault::WildcardInToolName, Hint::NameEachTool));
         }
-        let test = match (tool, specifier) {
-            (_, None) | ("WebFetch" | "WebSearch" | "Skill" | "Agent", Some("*")) => Test::Always,
+        let condition = match (tool, specifier) {
+            (_, None) | ("WebFetch" | "WebSearch" | "Skill" | "Agent", Some("*")) => {
+                Condition::Always
+            }
             ("Write" | "MultiEdit" | "NotebookEdit" | "Glob" | "Grep", Some(pattern)) => {
                 let family = if tool.starts_with('G') { "Read" } else { "Edit" };
                 let hint = Hint::WriteInstead { text: format!("{family}({pattern})") };
-                (pattern == "*")
-                    .then_some(Test::InWorktree)
-                    .ok_or(RuleError(RuleFault::MatchesNothing, hint))?
+                let error = RuleError(RuleFault::MatchesNothing, hint);
+                (pattern == "*").then_some(Condition::InWorktree).ok_or(error)?
             }
             ("WebFetch", Some(pattern)) => {
                 let domain = pattern.strip_prefix("domain:").and_then(Domain::exactly);
-                Test::Domain(domain.ok_or_else(not_a_domain)?)
+                Condition::Domain(domain.ok_or(NOT_A_DOMAIN)?)
             }
-            ("Agent", Some(name)) if !name.contains('*') => Test::Agent(Wildcard::new(name)),
+            ("Agent", Some(name)) if !name.contains('*') => Condition::Agent(Wildcard::new(name)),
             ("Skill", Some(pattern)) => {
                 let name = pattern.trim_start_matches('/');
                 let prefix = name.strip_suffix(" *").map(|start| format!("{start}*"));
                 if let Some(start) = name.strip_suffix(":*") {
-                    insert(&mut self.allowed, id, tool, Test::Skill(Wildcard::new(start)));
+                    insert(&mut self.allowed, id, tool, Condition::Skill(Wildcard::new(start)));
                 } else if prefix.is_none() && name.contains(['*', ' ']) {
                     return Err(RuleError(RuleFault::MatchesNothing, Hint::NameSkill));
                 }
-                Test::Skill(Wildcard::new(prefix.as_deref().unwrap_or(name)))
+                Condition::Skill(Wildcard::new(prefix.as_deref().unwrap_or(name)))
             }
-            _ => {
-                return Err(RuleError(RuleFault::MatchesNothing, Hint::RemoveUnusedPattern));
-            }
+            _ => return Err(RuleError(RuleFault::MatchesNothing, Hint::RemoveUnusedPattern)),
         };
-        insert(&mut self.allowed, id, tool, test);
+        insert(&mut self.allowed, id, tool, condition);
         Ok(())
     }
 
@@ -144,25 +146,25 @@ impl ToolRules {
         specifier: Option<&str>,
     ) -> Result<(), RuleError> {
         let open = |pattern: &str| {
-            let start = pattern.strip_suffix(":*").or(pattern.strip_suffix(" *"));
-            start.map_or(pattern.to_owned(), |start| format!("{start}*"))
+            prefix_of(pattern).map_or(pattern.to_owned(), |start| format!("{start}*"))
         };
-        let test = match (tool, specifier) {
-            (_, None) => Test::Always,
+        let condition = match (tool, specifier) {
+            (_, None) => Condition::Always,
             ("WebFetch", Some(pattern)) => {
                 let domain = Domain::broadly(pattern.strip_prefix("domain:").unwrap_or(pattern));
-                let fault = if pattern.starts_with("url:") { None } else { domain };
-                Test::Domain(fault.ok_or_else(not_a_domain)?)
+                Condition::Domain(
+                    domain.filter(|_| !pattern.starts_with("url:")).ok_or(NOT_A_DOMAIN)?,
+                )
             }
-            ("Agent", Some(name)) => Test::Agent(Wildcard::new(&name.to_lowercase())),
+            ("Agent", Some(name)) => Condition::Agent(Wildcard::new(&name.to_lowercase())),
             ("Skill", Some(name)) => {
-                Test::Skill(Wildcard::new(&open(name.trim_start_matches('/')).to_lowercase()))
+                Condition::Skill(Wildcard::new(&open(name.trim_start_matches('/')).to_lowercase()))
             }
             ("WebSearch", Some(query)) => {
-                Test::Input("query".to_owned(), Wildcard::new(&open(query)))
+                Condition::Input("query".to_owned(), Wildcard::new(&open(query)))
             }
-            ("PowerShell" | "Monitor", Some(it)) => {
-                Test::Input("command".to_owned(), Wildcard::new(&open(it)))
+            ("PowerShell" | "Monitor", Some(command)) => {
+                Condition::Input("command".to_owned(), Wildcard::new(&open(command)))
             }
             _ => {
                 let hint = Hint::WriteToolOrInputTest { tool: tool.to_owned() };
@@ -170,7 +172,12 @@ impl ToolRules {
             }
         };
         self.restricts_shell |= tool == "Bash" || tool.contains('*');
-        insert(&mut self.restricted, id, &tool.trim_end_matches(":*").to_ascii_lowercase(), test);
+        insert(
+            &mut self.restricted,
+            id,
+            &tool.trim_end_matches(":*").to_ascii_lowercase(),
+            condition,
+        );
         Ok(())
     }
 
@@ -185,25 +192,25 @@ impl ToolRules {
             return Err(RuleError(RuleFault::WildcardToolWithPattern, Hint::NameOneTool));
         }
         if (tool, key) == ("WebFetch", "domain") {
-            return Domain::broadly(value).map(drop).ok_or_else(not_a_domain);
+            return Domain::broadly(value).map(drop).ok_or(NOT_A_DOMAIN);
         }
-        let test = Test::Input(key.to_owned(), Wildcard::new(value));
-        insert(&mut self.restricted, id, &tool.to_ascii_lowercase(), test);
+        let condition = Condition::Input(key.to_owned(), Wildcard::new(value));
+        insert(&mut self.restricted, id, &tool.to_ascii_lowercase(), condition);
         Ok(())
     }
 
     /// The rule that allows a call. `is_inside` says that its file lies in the worktree.
     pub(crate) fn find_allowed(&self, call: &ToolCall<'_>, is_inside: bool) -> Option<RuleId> {
         let mut found = None;
-        candidates(&self.allowed, call, |entry| {
-            let passes = match &entry.test {
-                Test::InWorktree => is_inside,
-                Test::Agent(name) => name.matches(call.agent()),
-                Test::Skill(name) => name.matches(call.skill()),
-                test => test.passes(call),
+        candidates(&self.allowed, call, |rule| {
+            let passes = match &rule.condition {
+                Condition::InWorktree => is_inside,
+                Condition::Agent(name) => name.matches(call.agent()),
+                Condition::Skill(name) => name.matches(call.skill()),
+                condition => condition.passes(call),
             };
-            if passes && entry.name.matches(call.name) {
-                found.get_or_insert(entry.id);
+            if passes && rule.name.matches(call.name) {
+                found.get_or_insert(rule.id);
             }
         });
         found
@@ -217,16 +224,16 @@ impl ToolRules {
     #[inline(never)]
     fn search(&self, call: &ToolCall<'_>) -> Option<Hit> {
         let mut strictest = Strictest::default();
-        candidates(&self.restricted, call, |entry| {
+        candidates(&self.restricted, call, |rule| {
             let matches =
-                entry.name.matches(&call.name.to_ascii_lowercase()) && entry.test.passes(call);
-            strictest.offer(entry.id, Match::surely(matches));
+                rule.name.matches(&call.name.to_ascii_lowercase()) && rule.condition.passes(call);
+            strictest.offer(rule.id, Match::surely(matches));
         });
         strictest.0
     }
 }
 
-impl Test {
+impl Condition {
     fn passes(&self, call: &ToolCall<'_>) -> bool {
         match self {
             Self::Always | Self::InWorktree => true,
@@ -250,30 +257,27 @@ impl Test {
     }
 }
 
-fn not_a_domain() -> RuleError {
-    RuleError(RuleFault::NamesNoHost, Hint::WriteDomain)
-}
-
 /// `mcp__server`, for the name of a server or of one of its tools.
 fn server_of(tool: &str) -> Option<&str> {
-    let (_, rest) = tool.split_at_checked(5).filter(|it| it.0.eq_ignore_ascii_case("mcp__"))?;
+    let (_, rest) =
+        tool.split_at_checked(5).filter(|parts| parts.0.eq_ignore_ascii_case("mcp__"))?;
     Some(&tool[..tool.len() - rest.len() + rest.find("__").unwrap_or(rest.len())])
 }
 
-fn insert(index: &mut Index<Entry>, id: RuleId, tool: &str, test: Test) {
+fn insert(index: &mut Index<ToolRule>, id: RuleId, tool: &str, condition: Condition) {
     let server = server_of(tool).filter(|server| !server.contains('*'));
     let name = if server == Some(tool) { format!("{tool}__*") } else { tool.to_owned() };
-    let key = match &test {
+    let key = match &condition {
         _ if name.contains('*') => server.map(Key::of),
-        Test::Input(input, _) => Some(Key::of(tool).then(Key::of(input))),
-        Test::Domain(domain) => Some(domain.key(Key::of(tool))),
+        Condition::Input(input, _) => Some(Key::of(tool).then(Key::of(input))),
+        Condition::Domain(domain) => Some(domain.key(Key::of(tool))),
         _ => Some(Key::of(tool)),
     };
-    index.insert(Entry { id, name: Wildcard::new(&name), test }, key);
+    index.insert(ToolRule { id, name: Wildcard::new(&name), condition }, key);
 }
 
 #[inline]
-fn candidates(index: &Index<Entry>, call: &ToolCall<'_>, mut visit: impl FnMut(&Entry)) {
+fn candidates(index: &Index<ToolRule>, call: &ToolCall<'_>, mut visit: impl FnMut(&ToolRule)) {
     if index.all().is_empty() {
         return;
     }

@@ -1,4 +1,4 @@
-//! Patterns in which `*` stands for any text.
+//! Text patterns in which `*` stands for any text.
 
 /// The plain texts between the stars. With no star there is one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,7 +55,7 @@ impl Wildcard {
     ) -> bool {
         let [first, middle @ .., last] = self.0.as_slice() else { return self.0[0] == text };
         let inside =
-            text.strip_prefix(first.as_str()).and_then(|it| it.strip_suffix(last.as_str()));
+            text.strip_prefix(first.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
         let Some(mut rest) = inside else { return false };
         for (star, piece) in middle.iter().enumerate() {
             match rest.split_once(piece.as_str()) {
@@ -70,4 +70,9 @@ impl Wildcard {
 /// Text with each run of blanks as one space.
 pub(super) fn collapse(text: &str) -> String {
     text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// What stands before a final `:*` or ` *`, if the pattern has one.
+pub(crate) fn prefix_of(pattern: &str) -> Option<&str> {
+    pattern.strip_suffix(":*").or(pattern.strip_suffix(" *"))
 }

@@ -1,4 +1,4 @@
-//! Lists, pipelines and simple commands.
+//! Parses the shell's lists, pipelines and simple commands.
 
 use bumpalo::collections::Vec;
 use nom::Parser as _;
@@ -7,9 +7,10 @@ use nom::sequence::preceded;
 
 use super::redirect::at_redirect;
 use super::scan::{
-    assigned_name, at_word, between, blanks, first, keyword, peek_keyword, plain_word, symbol,
+    assigned_name, at_word, between, blanks, first, keyword, leading_name, peek_keyword,
+    plain_word, symbol,
 };
-use super::{Command, Form, Joint, Parsed, Parser, Pipeline, Script, Word, fail};
+use super::{Command, Form, Parsed, Parser, Pipeline, Script, Separator, Word, fail};
 
 impl<'a> Parser<'a> {
     /// A list that may be empty, up to the token that closes it.
@@ -32,16 +33,16 @@ impl<'a> Parser<'a> {
             }
             let (rest, pipeline) = self.pipeline(input)?;
             let (width, then) = match rest.as_bytes() {
-                [b'&', b'&', ..] => (2, Joint::And),
-                [b'|', b'|', ..] => (2, Joint::Or),
-                [b'&', ..] => (1, Joint::Background),
-                [] | [b'\n', ..] | [b';', b';' | b'&', ..] => (0, Joint::Sequence),
-                [b';', ..] => (1, Joint::Sequence),
-                _ if closes_list(rest) => (0, Joint::Sequence),
+                [b'&', b'&', ..] => (2, Separator::And),
+                [b'|', b'|', ..] => (2, Separator::Or),
+                [b'&', ..] => (1, Separator::Background),
+                [] | [b'\n', ..] | [b';', b';' | b'&', ..] => (0, Separator::Sequence),
+                [b';', ..] => (1, Separator::Sequence),
+                _ if closes_list(rest) => (0, Separator::Sequence),
                 _ => return fail(),
             };
             pipelines.push(Pipeline { then, ..pipeline });
-            needs_more = matches!(then, Joint::And | Joint::Or);
+            needs_more = matches!(then, Separator::And | Separator::Or);
             input = &rest[width..];
         }
     }
@@ -71,7 +72,7 @@ impl<'a> Parser<'a> {
                 [b'|', next, ..] if *next != b'|' => 1,
                 _ => {
                     let stages = stages.into_bump_slice();
-                    return Ok((rest, Pipeline { stages, negated, then: Joint::Sequence }));
+                    return Ok((rest, Pipeline { stages, negated, then: Separator::Sequence }));
                 }
             };
             (input, ()) = self.line_breaks(&rest[width..])?;
@@ -167,7 +168,7 @@ fn modifier(input: &str) -> Option<(&str, bool)> {
 /// Whether a word starts `NAME[` and does not close it. Where an assignment may stand, bash reads
 /// on to the bracket, across blanks and operators.
 fn opens_subscript(word: &str) -> bool {
-    let name = super::scan::leading_name(word);
+    let name = leading_name(word);
     !name.is_empty() && word[name.len()..].starts_with('[') && !word.contains(']')
 }
 

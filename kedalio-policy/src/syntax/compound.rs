@@ -1,4 +1,4 @@
-//! Commands that hold other commands.
+//! Parses the shell's compound commands: subshells, `if`, `case`, loops and `[[ … ]]`.
 
 use nom::Parser as _;
 use nom::branch::alt;
@@ -7,7 +7,7 @@ use nom::sequence::{delimited, preceded, terminated};
 
 use super::redirect::at_redirect;
 use super::scan::{at_word, between, blanks, is_name, keyword, peek_keyword, symbol};
-use super::{Command, Fault, Form, Joint, Parsed, Parser, Pipeline, Script, Word, fail};
+use super::{Command, Form, Parsed, Parser, Pipeline, Script, Separator, SyntaxError, Word, fail};
 
 impl<'a> Parser<'a> {
     /// The command that starts with `opener`, with its redirections.
@@ -16,7 +16,9 @@ impl<'a> Parser<'a> {
         let input = &start[opener.len()..];
         let (mut end, form) = match opener {
             "(" => match self.double_parentheses(start) {
-                Some(arithmetic) => arithmetic.map(|(rest, it)| (rest, Form::Arithmetic(it)))?,
+                Some(arithmetic) => {
+                    arithmetic.map(|(rest, pieces)| (rest, Form::Arithmetic(pieces)))?
+                }
                 None => terminated(self.body(), symbol(")")).map(Form::Subshell).parse(input)?,
             },
             "{" => terminated(self.body(), keyword("}")).map(Form::Group).parse(input)?,
@@ -43,11 +45,11 @@ impl<'a> Parser<'a> {
         Ok((blanks(end), Command { text: between(start, end), form, redirects }))
     }
 
-    fn body(&self) -> impl nom::Parser<&'a str, Output = Script<'a>, Error = Fault> {
+    fn body(&self) -> impl nom::Parser<&'a str, Output = Script<'a>, Error = SyntaxError> {
         verify(|input| self.script(input), |script: &[Pipeline<'a>]| !script.is_empty())
     }
 
-    fn next_word(&self) -> impl nom::Parser<&'a str, Output = Word<'a>, Error = Fault> {
+    fn next_word(&self) -> impl nom::Parser<&'a str, Output = Word<'a>, Error = SyntaxError> {
         |input| self.word(blanks(input))
     }
 
@@ -84,15 +86,18 @@ impl<'a> Parser<'a> {
             let stages =
                 self.arena.alloc([Command { text: between(input, rest), form, redirects: &[] }]);
             let condition =
-                self.arena.alloc([Pipeline { stages, negated: false, then: Joint::Sequence }]);
-            let (rest, body) = preceded(opt(symbol(";")), |it| self.loop_body(it)).parse(rest)?;
+                self.arena.alloc([Pipeline { stages, negated: false, then: Separator::Sequence }]);
+            let (rest, body) =
+                preceded(opt(symbol(";")), |input| self.loop_body(input)).parse(rest)?;
             return Ok((rest, Form::Loop { condition, body }));
         }
         let (input, name) = verify(self.next_word(), |word| is_name(word.raw)).parse(input)?;
         let (input, ()) = self.line_breaks(input)?;
-        let (input, values) = opt(preceded(keyword("in"), |it| self.words(it))).parse(input)?;
-        let (rest, body) = preceded(opt(symbol(";")), |it| self.loop_body(it)).parse(input)?;
-        if is_menu && values.is_some_and(|words| words.iter().any(|it| !it.pieces.is_empty())) {
+        let (input, values) =
+            opt(preceded(keyword("in"), |input| self.words(input))).parse(input)?;
+        let (rest, body) =
+            preceded(opt(symbol(";")), |input| self.loop_body(input)).parse(input)?;
+        if is_menu && values.is_some_and(|words| words.iter().any(|word| !word.pieces.is_empty())) {
             // A menu's values are not followed, so they must not hide a command.
             return fail();
         }

@@ -1,4 +1,4 @@
-//! The escapes of `$'…'`.
+//! Decodes the backslash escapes of the shell's `$'…'` strings.
 
 use bumpalo::Bump;
 use nom::Parser as _;
@@ -8,7 +8,7 @@ use nom::character::complete::{anychar, char};
 use nom::combinator::{map_opt, success};
 use nom::sequence::{delimited, preceded};
 
-use super::{Fault, Parsed, fail};
+use super::{Parsed, SyntaxError, fail};
 
 /// The value of the rest of `$'…'`.
 pub(super) fn ansi_c<'a>(arena: &'a Bump, input: &'a str) -> Parsed<'a, &'a str> {
@@ -31,7 +31,7 @@ pub(super) fn ansi_c<'a>(arena: &'a Bump, input: &'a str) -> Parsed<'a, &'a str>
                 break;
             }
             Escaped::Byte(byte) => bytes.push(byte),
-            Escaped::Character(it) => bytes.extend(it.encode_utf8(&mut [0; 4]).as_bytes()),
+            Escaped::Character(ch) => bytes.extend(ch.encode_utf8(&mut [0; 4]).as_bytes()),
         }
         inside = rest;
     }
@@ -61,7 +61,10 @@ fn escape(input: &str) -> Parsed<'_, Escaped> {
     .parse(input)
 }
 
-fn number<'a>(radix: u32, digits: usize) -> impl nom::Parser<&'a str, Output = u32, Error = Fault> {
+fn number<'a>(
+    radix: u32,
+    digits: usize,
+) -> impl nom::Parser<&'a str, Output = u32, Error = SyntaxError> {
     let text = take_while_m_n(1, digits, move |digit: char| digit.is_digit(radix));
     map_opt(text, move |text| u32::from_str_radix(text, radix).ok())
 }

@@ -1,4 +1,4 @@
-//! The shell's syntax: text in, a tree out. Nothing here knows what any program does.
+//! The shell parser, and the syntax tree that it builds. It knows nothing of what programs do.
 //!
 //! The grammar is bash's. The tree borrows from the text and lives in an arena. The parser picks
 //! each branch by looking ahead and never goes back, so its time is linear in the text.
@@ -18,7 +18,7 @@ use nom::error::{ErrorKind, ParseError};
 use crate::NESTING_MAX;
 pub(crate) use scan::{assigned_name, is_name, leading_name};
 
-/// Stands for text that is known only at run time. No real command can hold this character.
+/// Stands for text that is known only at run time. No real command can contain this character.
 pub(crate) const HOLE: char = '\0';
 
 /// Pipelines, in the order in which they run.
@@ -28,12 +28,12 @@ pub(crate) type Script<'a> = &'a [Pipeline<'a>];
 pub(crate) struct Pipeline<'a> {
     pub(crate) stages: &'a [Command<'a>],
     pub(crate) negated: bool,
-    pub(crate) then: Joint,
+    pub(crate) then: Separator,
 }
 
 /// What joins a pipeline to the next one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Joint {
+pub(crate) enum Separator {
     Sequence,
     Background,
     And,
@@ -99,7 +99,7 @@ pub(crate) enum Piece<'a> {
         name: &'a str,
         quoted: bool,
     },
-    /// Any `${…}` that holds more than a name.
+    /// Any `${…}` that contains more than a name.
     Parameter {
         parameter: &'a Parameter<'a>,
         quoted: bool,
@@ -145,12 +145,12 @@ pub(crate) enum Redirect<'a> {
 
 /// Why text is not a script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fault {
+pub(crate) enum SyntaxError {
     Syntax,
     TooDeep,
 }
 
-impl ParseError<&str> for Fault {
+impl ParseError<&str> for SyntaxError {
     fn from_error_kind(_: &str, _: ErrorKind) -> Self {
         Self::Syntax
     }
@@ -160,10 +160,10 @@ impl ParseError<&str> for Fault {
     }
 }
 
-type Parsed<'a, T> = nom::IResult<&'a str, T, Fault>;
+type Parsed<'a, T> = nom::IResult<&'a str, T, SyntaxError>;
 
 fn fail<'a, T>() -> Parsed<'a, T> {
-    Err(nom::Err::Failure(Fault::Syntax))
+    Err(nom::Err::Failure(SyntaxError::Syntax))
 }
 
 /// Parses text that is already `depth` levels deep. Bash runs what comes before a mistake, so that
@@ -172,13 +172,13 @@ pub(crate) fn parse<'a>(
     arena: &'a Bump,
     text: &'a str,
     depth: usize,
-) -> (Script<'a>, Option<Fault>) {
+) -> (Script<'a>, Option<SyntaxError>) {
     let parser = Parser::new(arena, text, depth);
     let mut pipelines = bumpalo::collections::Vec::with_capacity_in(2, arena);
     let fault = match parser.pipelines(text, &mut pipelines) {
         Ok(("", ())) => None,
         Err(nom::Err::Error(fault) | nom::Err::Failure(fault)) => Some(fault),
-        _ => Some(Fault::Syntax),
+        _ => Some(SyntaxError::Syntax),
     };
     (pipelines.into_bump_slice(), fault)
 }
@@ -203,7 +203,7 @@ impl<'a> Parser<'a> {
     fn nested<T>(&self, parse: impl FnOnce() -> Parsed<'a, T>) -> Parsed<'a, T> {
         let depth = self.depth.get();
         if depth >= NESTING_MAX {
-            return Err(nom::Err::Failure(Fault::TooDeep));
+            return Err(nom::Err::Failure(SyntaxError::TooDeep));
         }
         self.depth.set(depth + 1);
         let parsed = parse();

@@ -1,4 +1,4 @@
-//! Redirections and here-documents.
+//! Parses the shell's redirections and here-documents.
 
 use std::cell::Cell;
 
@@ -24,7 +24,7 @@ pub(super) fn at_redirect(input: &str) -> bool {
     let operator = match input.as_bytes() {
         [b'&', b'>', ..] => return true,
         [b'<' | b'>', ..] => input,
-        [b'0'..=b'9', ..] => input.trim_start_matches(|it: char| it.is_ascii_digit()),
+        [b'0'..=b'9', ..] => input.trim_start_matches(|ch: char| ch.is_ascii_digit()),
         [b'{', ..] => after_named_descriptor(input).unwrap_or_default(),
         _ => return false,
     };
@@ -88,9 +88,10 @@ impl<'a> Parser<'a> {
     pub(super) fn here_documents(&self, mut input: &'a str) -> Parsed<'a, ()> {
         for document in self.pending.take() {
             let (rest, raw) = self.document_text(input, &document);
-            let pieces = match document.quoted {
-                true => self.arena.alloc([Piece::Quoted(raw)]),
-                false => self.nested(|| self.document(raw))?.1,
+            let pieces = if document.quoted {
+                self.arena.alloc([Piece::Quoted(raw)])
+            } else {
+                self.nested(|| self.document(raw))?.1
             };
             document.body.set(Word { raw, pieces });
             input = rest;

@@ -1,10 +1,10 @@
-//! The smallest parsers: runs of bytes of one class, names and keywords.
+//! Low-level scanners for the shell parser: runs of bytes of one class, names and keywords.
 
 use nom::Parser as _;
 use nom::bytes::complete::tag;
 use nom::combinator::verify;
 
-use super::{Fault, Parsed};
+use super::{Parsed, SyntaxError};
 
 /// Ends a word.
 pub(super) const BREAK: u8 = 1;
@@ -53,7 +53,7 @@ pub(super) fn until(classes: u8, input: &str) -> (&str, &str) {
 /// [`until`] for text that is likely to be long.
 pub(super) fn until_far(classes: u8, input: &str) -> (&str, &str) {
     let is_clear = |chunk: &&[u8; 8]| {
-        chunk.iter().fold(0, |all, &it| all | CLASSES[usize::from(it)]) & classes == 0
+        chunk.iter().fold(0, |all, &byte| all | CLASSES[usize::from(byte)]) & classes == 0
     };
     let clear = 8 * input.as_bytes().as_chunks().0.iter().take_while(is_clear).count();
     let rest = until(classes, &input[input.floor_char_boundary(clear)..]).0;
@@ -120,7 +120,7 @@ pub(super) fn peek_keyword(input: &str) -> &str {
 
 pub(super) fn keyword<'a>(
     name: &'static str,
-) -> impl nom::Parser<&'a str, Output = &'a str, Error = Fault> {
+) -> impl nom::Parser<&'a str, Output = &'a str, Error = SyntaxError> {
     move |input: &'a str| {
         let whole_word = |input: &'a str| -> Parsed<'a, &'a str> { Ok(until(BREAK, input)) };
         verify(whole_word, |word: &str| word == name).parse(blanks(input))
@@ -129,7 +129,7 @@ pub(super) fn keyword<'a>(
 
 pub(super) fn symbol<'a>(
     text: &'static str,
-) -> impl nom::Parser<&'a str, Output = &'a str, Error = Fault> {
+) -> impl nom::Parser<&'a str, Output = &'a str, Error = SyntaxError> {
     move |input: &'a str| tag(text).parse(blanks(input))
 }
 

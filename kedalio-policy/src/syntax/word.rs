@@ -1,4 +1,4 @@
-//! Words: quotes, escapes and expansions.
+//! Parses the shell's words: quotes, escapes and expansions.
 
 use bumpalo::collections::{String, Vec};
 use nom::Parser as _;
@@ -13,7 +13,7 @@ use super::scan::{
     BREAK, DOUBLE_QUOTE, EXPANDS, IN_BRACES, PATTERN, SINGLE_QUOTE, assigned_name, at_word,
     balanced, between, first, leading_name, symbol, until, until_far,
 };
-use super::{Fault, Parameter, Parsed, Parser, Piece, Script, Word, fail};
+use super::{Parameter, Parsed, Parser, Piece, Script, SyntaxError, Word, fail};
 
 type Pieces<'a> = Vec<'a, Piece<'a>>;
 
@@ -68,7 +68,7 @@ impl<'a> Parser<'a> {
                 return char('"').map(drop).parse(rest);
             }
             [b'$', b'\'', ..] => {
-                ansi_c(self.arena, &input[2..]).map(|(rest, it)| (rest, Piece::Quoted(it)))?
+                ansi_c(self.arena, &input[2..]).map(|(rest, text)| (rest, Piece::Quoted(text)))?
             }
             [b'\\', b'\n', ..] => return Ok((&input[2..], ())),
             [b'\\'] => ("", Piece::Quoted(input)),
@@ -76,9 +76,9 @@ impl<'a> Parser<'a> {
                 let (escaped, rest) = input[1..].split_at(input.ceil_char_boundary(2) - 1);
                 (rest, Piece::Quoted(escaped))
             }
-            [b'<' | b'>', b'(', ..] => {
-                self.substitution(&input[2..]).map(|(rest, it)| (rest, Piece::Process(it)))?
-            }
+            [b'<' | b'>', b'(', ..] => self
+                .substitution(&input[2..])
+                .map(|(rest, script)| (rest, Piece::Process(script)))?,
             [b'<' | b'>', ..] => (&input[1..], Piece::Bare(&input[..1])),
             _ => self.expansion(input, false)?,
         };
@@ -151,7 +151,7 @@ impl<'a> Parser<'a> {
             return Some(self.nested(|| self.document(text)).map(|(_, pieces)| (rest, pieces)));
         }
         let Some(left) = self.lookahead_bytes.get().checked_sub(text.len()) else {
-            return Some(Err(nom::Err::Failure(Fault::TooDeep)));
+            return Some(Err(nom::Err::Failure(SyntaxError::TooDeep)));
         };
         self.lookahead_bytes.set(left);
         None
@@ -160,7 +160,8 @@ impl<'a> Parser<'a> {
     /// The rest of `$(…)`. Here-documents of the line around it wait until it has ended.
     fn substitution(&self, input: &'a str) -> Parsed<'a, Script<'a>> {
         let outer = (self.pending.take(), self.in_substitution.replace(true));
-        let parsed = self.nested(|| terminated(|it| self.script(it), symbol(")")).parse(input));
+        let parsed =
+            self.nested(|| terminated(|input| self.script(input), symbol(")")).parse(input));
         self.in_substitution.set(outer.1);
         let unread = self.pending.replace(outer.0);
         parsed.and_then(|parsed| if unread.is_empty() { Ok(parsed) } else { fail() })
@@ -184,7 +185,8 @@ impl<'a> Parser<'a> {
         }
         let text = text.into_bump_str();
         let inner = Parser::new(self.arena, text, self.depth.get());
-        let (_, script) = inner.nested(|| all_consuming(|it| inner.script(it)).parse(text))?;
+        let (_, script) =
+            inner.nested(|| all_consuming(|input| inner.script(input)).parse(text))?;
         Ok((characters.as_str(), Piece::Substitution { script, quoted }))
     }
 

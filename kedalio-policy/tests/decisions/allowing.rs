@@ -1,4 +1,4 @@
-//! Allow rules and the baseline mean what they mean to Claude Code.
+//! Tests that allow rules and the baseline mean what they mean to Claude Code.
 
 use serde_json::json;
 
@@ -202,7 +202,7 @@ fn a_file_command_is_covered_inside_the_worktree() {
 }
 
 #[test]
-fn bare_bash_stops_at_protected_paths_and_sweeps() {
+fn bare_bash_stops_at_protected_paths_and_wide_deletes() {
     check(
         json!({"allow": ["Bash"]}),
         r#"

@@ -1,4 +1,4 @@
-//! Levels, the owner's rules, and explanations.
+//! Tests of a chain's levels, the owner's rules, and explanations.
 
 use kedalio_policy::{Call, Chain, Reason, Restrictions, Verdict};
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-//! Serious calls are serious whatever any allow rule says.
+//! Tests of the built-in guards, which make a call serious whatever any allow rule says.
 
 use kedalio_policy::Context;
 use serde_json::json;

@@ -1,4 +1,4 @@
-//! Calls that are too large, too deep or malformed.
+//! Tests of calls that are too large, too deep or malformed.
 
 use kedalio_policy::{Call, CallError, Context, NESTING_MAX, SUBJECT_BYTES_MAX, Verdict};
 use serde_json::json;

@@ -1,4 +1,4 @@
-//! What `lint` finds, and what it leaves alone.
+//! Tests of what the linter finds, and what it leaves alone.
 
 use kedalio_policy::{Lint, LintKind, LintSource, lint};
 use serde_json::{Value, json};
@@ -12,7 +12,7 @@ fn lint_one(text: &str) -> Vec<Lint> {
 fn check(permissions: Value, kind: LintKind, rules: &[&str]) {
     let found = lint_one(&json!({ "permissions": permissions }).to_string());
     let brief: Vec<_> =
-        found.iter().map(|it| (it.kind, it.rule.as_deref().unwrap_or(""))).collect();
+        found.iter().map(|lint| (lint.kind, lint.rule.as_deref().unwrap_or(""))).collect();
     assert_eq!(brief, rules.iter().map(|rule| (kind, *rule)).collect::<Vec<_>>(), "{found:#?}");
 }
 
@@ -128,7 +128,7 @@ fn every_fault_of_every_file_is_reported_with_its_line() {
     let files = [("user", user), ("project", project), ("local", "{\n<<<<<<< HEAD\n}")];
     let found = lint(&files.map(|(name, text)| LintSource { name, text, anchor: None }));
     let places: Vec<_> =
-        found.iter().map(|it| format!("{}:{} {}", it.file, it.line, it.kind)).collect();
+        found.iter().map(|lint| format!("{}:{} {}", lint.file, lint.line, lint.kind)).collect();
     let expected = [
         "user:4 invalid",
         "user:5 invalid",

@@ -1,4 +1,4 @@
-//! Settings files, and rules that are broken.
+//! Tests of loading settings files, and of the errors for broken rules.
 
 use kedalio_policy::{Delegation, Restrictions, Verdict};
 use serde_json::json;

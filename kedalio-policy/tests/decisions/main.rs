@@ -1,14 +1,16 @@
-//! Rules in, verdicts out. Each test is a table behind [`check`].
+//! Table-driven tests of verdicts, and the helpers that they share.
 
 mod allowing;
 mod chains;
-mod concealing;
 mod guards;
+mod hidden_paths;
 mod limits;
+mod links;
 mod lints;
 mod loading;
 mod paths;
 mod pools;
+mod reasons;
 mod restricting;
 mod shell;
 mod suggestions;
@@ -72,7 +74,7 @@ fn check_in(context: &Context, rules: Value, table: &str) {
         let decision = chain.check(&call, context);
         let strictest = decision.parts().iter().map(|part| part.verdict).max();
         assert!(
-            strictest.is_none_or(|it| it == decision.verdict()),
+            strictest.is_none_or(|verdict| verdict == decision.verdict()),
             "{row} explains another verdict"
         );
         assert_eq!(chain.explain(&call, context).0, decision.verdict(), "{row}");

@@ -1,4 +1,4 @@
-//! Path rules, for the file tools and for the shell.
+//! Tests of path rules, for the file tools and for the shell.
 
 use kedalio_policy::Context;
 use serde_json::json;

@@ -1,4 +1,4 @@
-//! Several settings files as one level.
+//! Tests of merging several settings files into one level.
 
 use kedalio_policy::{Delegation, Pool, Verdict};
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-//! Restrictive rules hold under any ordinary respelling.
+//! Tests that restrictive rules match under any ordinary respelling of a command.
 
 use serde_json::json;
 
@@ -318,7 +318,7 @@ fn an_assignment_matches_among_others() {
 }
 
 #[test]
-fn a_rule_that_is_no_simple_command_still_holds() {
+fn a_rule_that_is_no_simple_command_still_matches() {
     denying(
         &[
             "wget * | python3",

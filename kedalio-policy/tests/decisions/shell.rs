@@ -1,4 +1,4 @@
-//! Every command that a line can run is found, and nothing else is taken for one.
+//! Tests that every command which a line can run is found, and nothing else is taken for one.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! Rules that are offered to remove questions.
+//! Tests of the allow rules that are suggested to remove questions.
 
 use kedalio_policy::suggest;
 use serde_json::{Value, json};
@@ -9,7 +9,7 @@ use crate::{call, chain, guarded};
 fn suggests(rules: Value, calls: &[&str], expected: &[(&str, usize)]) {
     let (calls, context): (Vec<_>, _) = (calls.iter().map(|text| call(text)).collect(), guarded());
     let found = suggest(&chain(rules), calls.iter().map(|call| (call, &context)));
-    let found: Vec<_> = found.iter().map(|it| (it.rule.as_str(), it.calls)).collect();
+    let found: Vec<_> = found.iter().map(|offer| (offer.rule.as_str(), offer.calls)).collect();
     assert_eq!(found, expected);
 }
 

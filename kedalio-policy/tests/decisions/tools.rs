@@ -1,4 +1,4 @@
-//! Rules for tools other than the shell.
+//! Tests of rules for tools other than the shell.
 
 use serde_json::json;
 

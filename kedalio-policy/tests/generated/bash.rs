@@ -1,11 +1,11 @@
-//! Real bash runs generated lines, and all that it does must be among the effects that were found.
+//! Runs generated lines in real bash, and checks that the analysis found all that they do.
 //!
-//! It runs in a scratch folder with a cleared environment, where `PATH` holds only programs that
+//! It runs in a scratch folder with a cleared environment, where `PATH` contains only programs that
 //! record their arguments.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt as _;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use kedalio_policy::{Call, Context, Effect};
@@ -25,11 +25,11 @@ const RECORDERS: [(&str, &str); 5] = [
 ];
 /// Real programs that record themselves, and then run a recorder.
 const WRAPPERS: [&str; 7] = ["bash", "env", "find", "nice", "nohup", "timeout", "xargs"];
-/// Each holds a file `in`, whose text is `<` and its own path.
+/// Each contains a file `in`, whose text is `<` and its own path.
 const FOLDERS: [&str; 5] = ["", "/a", "/a/a", "/a/b", "/b"];
 
 #[derive(Debug, PartialEq)]
-enum Deed {
+enum Observed {
     Ran(Vec<String>),
     Read(String),
     Wrote(String),
@@ -43,8 +43,7 @@ struct Scratch {
 }
 
 impl Scratch {
-    /// Absent, with a loud note, where a real program is missing.
-    fn new() -> Option<Self> {
+    fn new() -> Self {
         let folder = TempDir::new().expect("there is a scratch folder");
         let root = folder.path().canonicalize().expect("it exists");
         let (programs, worktree) = (root.join("bin"), format!("{}/work", root.display()));
@@ -57,14 +56,14 @@ impl Scratch {
         };
         RECORDERS.iter().for_each(|(name, then)| install(name, then));
         for name in WRAPPERS {
-            install(name, &format!("exec '{}' \"$@\"", real(name)?.display()));
+            install(name, &format!("exec '{}' \"$@\"", real(name).display()));
         }
         for folder in FOLDERS {
             let input = format!("{worktree}{folder}/in");
             fs::create_dir(format!("{worktree}{folder}")).expect("the folder is made");
             fs::write(&input, format!("<{input}\n")).expect("the file is written");
         }
-        Some(Self { _folder: folder, programs, worktree, bash: real("bash")? })
+        Self { _folder: folder, programs, worktree, bash: real("bash") }
     }
 
     fn effects(&self, line: &str) -> Vec<Effect> {
@@ -73,7 +72,7 @@ impl Scratch {
     }
 
     /// Runs a line, and removes what it wrote.
-    fn run(&self, line: &str) -> Vec<Deed> {
+    fn run(&self, line: &str) -> Vec<Observed> {
         // Records go to a pipe, which ends only when every background job has ended too.
         let output = Command::new(&self.bash)
             .args(["--norc", "-c", &format!("exec 9>&1 >/dev/null\n{line}"), "bash"])
@@ -85,46 +84,43 @@ impl Scratch {
             .stderr(Stdio::null())
             .output()
             .expect("bash runs");
-        let deed = |record: &str| match record.strip_prefix("<\x1f") {
-            Some(path) => Deed::Read(path.to_owned()),
-            None => Deed::Ran(record.split('\x1f').map(str::to_owned).collect()),
+        let seen = |record: &str| match record.strip_prefix("<\x1f") {
+            Some(path) => Observed::Read(path.to_owned()),
+            None => Observed::Ran(record.split('\x1f').map(str::to_owned).collect()),
         };
-        let mut deeds: Vec<_> =
-            String::from_utf8_lossy(&output.stdout).split_terminator('\x1e').map(deed).collect();
+        let mut observed: Vec<_> =
+            String::from_utf8_lossy(&output.stdout).split_terminator('\x1e').map(seen).collect();
         for folder in FOLDERS {
             for entry in fs::read_dir(format!("{}{folder}", self.worktree)).expect("it exists") {
                 let path = entry.expect("it can be listed").path();
                 if path.is_file() && !path.ends_with("in") {
                     fs::remove_file(&path).expect("the file is removed");
-                    deeds.push(Deed::Wrote(path.display().to_string()));
+                    observed.push(Observed::Wrote(path.display().to_string()));
                 }
             }
         }
-        deeds
+        observed
     }
 }
 
-fn real(name: &str) -> Option<PathBuf> {
+fn real(name: &str) -> PathBuf {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let found = std::env::split_paths(&path).map(|it| it.join(name)).find(|it| Path::is_file(it));
-    if found.is_none() {
-        assert!(std::env::var("CI").as_deref() != Ok("true"), "`{name}` is not installed");
-        // The test harness would hide what `eprintln!` prints.
-        let note = format!("SKIPPED: the comparison with real bash needs `{name}`\n");
-        std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).expect("it is shown");
-    }
-    found
+    let found =
+        std::env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file());
+    found.unwrap_or_else(|| {
+        panic!("`{name}` is not installed: install it with your system's package manager")
+    })
 }
 
-/// Whether an effect stands for a deed, and if so, whether it gives it exactly.
-fn foresees(effect: &Effect, deed: &Deed) -> Option<bool> {
-    match (effect, deed) {
-        (Effect::Run { words, exact: true }, Deed::Ran(own)) => (words == own).then_some(true),
-        (Effect::Run { words, .. }, Deed::Ran(own)) => {
+/// Whether an effect stands for what was observed, and if so, whether it gives it exactly.
+fn predicts(effect: &Effect, seen: &Observed) -> Option<bool> {
+    match (effect, seen) {
+        (Effect::Run { words, exact: true }, Observed::Ran(own)) => (words == own).then_some(true),
+        (Effect::Run { words, .. }, Observed::Ran(own)) => {
             (words[0] == own[0] && fits(words, own)).then_some(false)
         }
-        (Effect::Read { path, exact }, Deed::Read(own))
-        | (Effect::Write { path, exact }, Deed::Wrote(own)) => {
+        (Effect::Read { path, exact }, Observed::Read(own))
+        | (Effect::Write { path, exact }, Observed::Wrote(own)) => {
             (path == own || !exact).then_some(*exact)
         }
         _ => None,
@@ -144,7 +140,7 @@ fn fits(words: &[String], own: &[String]) -> bool {
 
 #[test]
 fn all_that_bash_runs_or_redirects_is_found_unless_the_line_is_marked_as_not_knowable() {
-    let Some(scratch) = Scratch::new() else { return };
+    let scratch = Scratch::new();
     let tally = check(400, |dice, tally| {
         let line = lines::line(dice);
         let effects = scratch.effects(&line);
@@ -153,12 +149,12 @@ fn all_that_bash_runs_or_redirects_is_found_unless_the_line_is_marked_as_not_kno
             return Ok(());
         }
         tally.add("lines run");
-        for deed in scratch.run(&line) {
-            let is_exact = effects.iter().filter_map(|effect| foresees(effect, &deed)).max();
-            prop_assert!(is_exact.is_some(), "{deed:?} is not found in\n{line}\n{effects:?}");
-            tally.add(match (deed, is_exact) {
-                (Deed::Ran(_), Some(true)) => "programs found exactly",
-                (Deed::Ran(_), _) => "programs found in part",
+        for seen in scratch.run(&line) {
+            let is_exact = effects.iter().filter_map(|effect| predicts(effect, &seen)).max();
+            prop_assert!(is_exact.is_some(), "{seen:?} is not found in\n{line}\n{effects:?}");
+            tally.add(match (seen, is_exact) {
+                (Observed::Ran(_), Some(true)) => "programs found exactly",
+                (Observed::Ran(_), _) => "programs found in part",
                 (_, Some(true)) => "files found exactly",
                 (_, _) => "files found in part",
             });
@@ -174,12 +170,12 @@ fn all_that_bash_runs_or_redirects_is_found_unless_the_line_is_marked_as_not_kno
 
 #[test]
 fn the_comparison_notices_what_was_not_found() {
-    let Some(scratch) = Scratch::new() else { return };
+    let scratch = Scratch::new();
     let effects = scratch.effects("one w > f; reads < in");
-    let is_missed = |deed: &Deed| effects.iter().all(|effect| foresees(effect, deed).is_none());
-    let mut deeds = scratch.run("one w > f; reads < a/in; one v > a/f &");
-    deeds.retain(is_missed);
+    let is_missed = |seen: &Observed| effects.iter().all(|effect| predicts(effect, seen).is_none());
+    let mut observed = scratch.run("one w > f; reads < a/in; one v > a/f &");
+    observed.retain(is_missed);
     let path = |name| format!("{}/a/{name}", scratch.worktree);
-    let ran = Deed::Ran(vec!["one".into(), "v".into()]);
-    assert_eq!(deeds, [Deed::Read(path("in")), ran, Deed::Wrote(path("f"))]);
+    let ran = Observed::Ran(vec!["one".into(), "v".into()]);
+    assert_eq!(observed, [Observed::Read(path("in")), ran, Observed::Wrote(path("f"))]);
 }

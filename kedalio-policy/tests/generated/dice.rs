@@ -1,4 +1,4 @@
-//! Seeded choices. A failing case shrinks towards the first choice of each kind.
+//! The seeded random choices of the property tests. A failure shrinks towards the first choices.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -37,7 +37,7 @@ impl Dice {
     }
 }
 
-/// How often each outcome was seen, so that a test can show that it did not pass idly.
+/// How often each outcome was seen, so that a test can show that it did not pass vacuously.
 #[derive(Debug, Default)]
 pub(crate) struct Tally(BTreeMap<&'static str, usize>);
 
@@ -58,7 +58,7 @@ impl Tally {
     }
 }
 
-/// Holds a claim to this many generated cases.
+/// Checks a claim on this many generated cases.
 #[track_caller]
 pub(crate) fn check(cases: u32, claim: impl Fn(&mut Dice, &mut Tally) -> TestCaseResult) -> Tally {
     let setting = |name| Some(std::env::var(name).ok()?.parse::<u32>().expect("it is a number"));

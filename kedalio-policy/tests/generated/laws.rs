@@ -1,4 +1,4 @@
-//! What holds for any rules, over real programs and text that is known only at run time.
+//! Property tests of laws for any rules, such as that one more level never widens a chain.
 
 use kedalio_policy::{Call, Chain, Delegation, Restrictions, Verdict};
 use proptest::{prop_assert, prop_assert_eq};
@@ -66,7 +66,7 @@ fn level(dice: &mut Dice) -> Rules {
 
 fn call(dice: &mut Dice) -> Call {
     let command = |dice: &mut Dice| {
-        let words = [vec![dice.pick(COMMANDS)], dice.some(0, 1, |it| it.pick(ARGUMENTS))];
+        let words = [vec![dice.pick(COMMANDS)], dice.some(0, 1, |dice| dice.pick(ARGUMENTS))];
         dice.pick(SETTINGS).replace('@', &words.concat().join(" "))
     };
     match dice.roll(8) {
@@ -79,14 +79,14 @@ fn call(dice: &mut Dice) -> Call {
     }
 }
 
-/// Holds the verdicts of generated calls before and after a change of rules to a relation.
+/// Checks a relation between the verdicts of generated calls before and after a change of rules.
 #[track_caller]
 fn compare(holds: fn(&Verdict, &Verdict) -> bool, change: impl Fn(&mut Dice, Vec<Rules>) -> Chain) {
     let tally = check(150, |dice, tally| {
         let levels = dice.some(1, 2, level);
         let (before, after, context) = (chain(&levels), change(dice, levels), context());
         for call in dice.some(8, 8, call) {
-            let [old, new] = [&before, &after].map(|it| it.check(&call, &context).verdict());
+            let [old, new] = [&before, &after].map(|chain| chain.check(&call, &context).verdict());
             prop_assert!(holds(&old, &new), "{old}, then {new}: {call:?}\n{before:?}\n{after:?}");
             tally.add(old.as_str());
         }
@@ -160,11 +160,10 @@ fn rules_print_and_parse_back() {
                 serde_json::from_str::<Restrictions>(&printed).ok(),
                 Some(own.restrictions())
             );
-            let printed = match dice.one_in(2) {
-                true => serde_json::to_string(&own).expect("it prints"),
-                false => {
-                    format!("\u{feff}// Rules\n{:#}", json!({"permissions": permissions(level)}))
-                }
+            let printed = if dice.one_in(2) {
+                serde_json::to_string(&own).expect("it prints")
+            } else {
+                format!("\u{feff}// Rules\n{:#}", json!({"permissions": permissions(level)}))
             };
             let parsed =
                 Delegation::from_settings(&printed.replace('\n', "\r\n")).expect("it loads");
@@ -184,7 +183,8 @@ fn an_explanation_has_the_verdict_and_names_a_rule_of_its_level() {
         prop_assert_eq!(strictest.unwrap_or(Verdict::Allow), decision.verdict(), "{:?}", call);
         for part in decision.parts() {
             if let Some((level, rule)) = part.reason.level.zip(part.reason.rule.as_ref()) {
-                let is_source = |it: &(Verdict, String)| it.0 >= part.verdict && it.1 == *rule;
+                let is_source =
+                    |source: &(Verdict, String)| source.0 >= part.verdict && source.1 == *rule;
                 prop_assert!(levels[level].iter().any(is_source), "{part:?} {levels:?}");
             }
         }

@@ -1,6 +1,6 @@
-//! Shell lines that are safe to run in a scratch folder, and that end.
+//! Generates shell lines that are safe to run in a scratch folder, and that end.
 //!
-//! - A program is a recorder, or comes from `$p`, which holds only those. A plain word follows, so
+//! - A program is a recorder, or comes from `$p`, which has only those. A plain word follows, so
 //!   that no other text becomes the program when `$p` is empty.
 //! - A directory is `a` or `b`, and `..` only ever follows one of them.
 //! - The name of a file that is written starts with `f`, as no folder's does.
@@ -312,6 +312,6 @@ impl Writer<'_> {
 
 fn escaped(text: &str, special: &str) -> String {
     text.chars()
-        .flat_map(|it| special.contains(it).then_some('\\').into_iter().chain([it]))
+        .flat_map(|ch| special.contains(ch).then_some('\\').into_iter().chain([ch]))
         .collect()
 }

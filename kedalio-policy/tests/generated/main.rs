@@ -1,4 +1,4 @@
-//! Generated rules and calls, held against a slow model, against laws, and against real bash.
+//! Property tests of generated rules and calls, against a slow model, laws, and real bash.
 //!
 //! `KEDALIO_CASES` sets how many cases each test tries, and `KEDALIO_SEED` picks other ones.
 

@@ -1,4 +1,4 @@
-//! A slow and obvious matcher, which tries every rule in turn and backtracks freely.
+//! Compares the indexed matcher with a slow, obvious one that tries every rule in turn.
 //!
 //! It knows no program, so its commands are made of words that are in none of the tables.
 
@@ -54,10 +54,13 @@ impl Rule {
     fn command(dice: &mut Dice) -> Self {
         let (mut words, is_prefix) = (vec![dice.pick(PROGRAMS)], dice.one_in(2));
         let has_stars = !is_prefix && dice.one_in(2);
-        words.extend(dice.some(0, 3, |dice| match has_stars && dice.one_in(3) {
-            true => "*",
-            false => dice.pick(WORDS),
-        }));
+        words.extend(
+            dice.some(
+                0,
+                3,
+                |dice| if has_stars && dice.one_in(3) { "*" } else { dice.pick(WORDS) },
+            ),
+        );
         let options = dice.some(0, usize::from(is_prefix), |dice| dice.pick(OPTIONS));
         Self::Command { words, options, is_prefix }
     }
@@ -108,9 +111,10 @@ impl Rule {
         let vary = |dice: &mut Dice, own: &[&'static str], others: &[&'static str]| -> Words {
             let mut varied = Vec::new();
             for &word in own {
-                match word.contains(['*', '?']) || dice.one_in(8) {
-                    true => varied.extend(dice.some(0, 2, |dice| dice.pick(others))),
-                    false => varied.push(word),
+                if word.contains(['*', '?']) || dice.one_in(8) {
+                    varied.extend(dice.some(0, 2, |dice| dice.pick(others)))
+                } else {
+                    varied.push(word)
                 }
             }
             if varied.is_empty() || dice.one_in(3) {
@@ -124,7 +128,8 @@ impl Rule {
                 if words.len() > 1 || dice.one_in(2) {
                     own.extend(vary(dice, &words[1..], WORDS));
                 }
-                for option in [options.clone(), dice.some(0, 1, |it| it.pick(OPTIONS))].concat() {
+                for option in [options.clone(), dice.some(0, 1, |dice| dice.pick(OPTIONS))].concat()
+                {
                     own.insert(own.len() - dice.roll(own.len()), option);
                 }
                 Part::Command(own)
@@ -185,7 +190,7 @@ fn restricts_command(words: &[&str], options: &[&str], is_prefix: bool, command:
     let is_option = |word: &&str| word.starts_with('-');
     let is_open = is_prefix || words.contains(&"*");
     // An exact rule sees past global options, and no others.
-    let global = command[1..].iter().take_while(|it| words.len() > 1 && is_option(it)).count();
+    let global = command[1..].iter().take_while(|word| words.len() > 1 && is_option(word)).count();
     if !is_open && command[1 + global..].iter().any(is_option) {
         return false;
     }
@@ -199,7 +204,7 @@ fn restricts_command(words: &[&str], options: &[&str], is_prefix: bool, command:
     if is_prefix {
         endings.iter_mut().for_each(|pattern| pattern.push("*".into()));
     }
-    let fits = |operands: &Vec<&str>| endings.iter().any(|it| sequence(it, "*", operands));
+    let fits = |operands: &Vec<&str>| endings.iter().any(|ending| sequence(ending, "*", operands));
     options.iter().all(|option| command.contains(option)) && readings(command).iter().any(fits)
 }
 
@@ -211,7 +216,9 @@ fn readings<'a>(command: &[&'a str]) -> Vec<Vec<&'a str>> {
             [readings(&command[1..]), readings(rest)].concat()
         }
         [option, rest @ ..] if option.starts_with('-') => readings(rest),
-        [word, rest @ ..] => readings(rest).iter().map(|it| [&[*word], &it[..]].concat()).collect(),
+        [word, rest @ ..] => {
+            readings(rest).iter().map(|later| [&[*word], &later[..]].concat()).collect()
+        }
     }
 }
 
@@ -308,7 +315,8 @@ fn the_indexed_matcher_agrees_with_the_model() {
             if parts.iter().any(|part| matches!(part, Part::Fetch(_) | Part::Mcp(..))) {
                 parts.truncate(1);
             }
-            let each = levels.iter().flat_map(|it| parts.iter().map(|part| verdict(it, part)));
+            let each =
+                levels.iter().flat_map(|level| parts.iter().map(|part| verdict(level, part)));
             let (expected, call) = (each.max().expect("there is a part"), call(dice, &parts));
             let decision = chain.check(&call, &context);
             prop_assert_eq!(decision.verdict(), expected, "{:?} {:?}", decision.parts(), rules);

@@ -1,4 +1,4 @@
-//! Rules that are offered for generated calls, some of which carry a secret.
+//! Property test of the rules suggested for generated calls, some of which carry a secret.
 
 use kedalio_policy::{Call, Chain, Delegation, Verdict, suggest};
 use proptest::prop_assert;
@@ -51,7 +51,7 @@ fn call(dice: &mut Dice) -> Call {
 }
 
 #[test]
-fn suggestions_parse_back_cover_their_calls_and_hold_no_secret() {
+fn suggestions_parse_back_cover_their_calls_and_contain_no_secret() {
     let tally = check(500, |dice, tally| {
         let (calls, context) = (dice.some(1, 6, call), context());
         let offered = suggest(&Chain::new([]), calls.iter().map(|call| (call, &context)));
@@ -65,7 +65,10 @@ fn suggestions_parse_back_cover_their_calls_and_hold_no_secret() {
         let chain = Chain::new([level]);
         let is_allowed = |call: &&Call| chain.check(call, &context).verdict() == Verdict::Allow;
         let allowed = calls.iter().filter(is_allowed).count();
-        prop_assert!(offered.iter().all(|it| (1..=allowed).contains(&it.calls)), "{offered:?}");
+        prop_assert!(
+            offered.iter().all(|offer| (1..=allowed).contains(&offer.calls)),
+            "{offered:?}"
+        );
         tally.add(if allowed == calls.len() { "all covered" } else { "some left" });
         Ok(())
     });

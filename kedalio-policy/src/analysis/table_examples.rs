@@ -1,50 +1,44 @@
-//! Holds each entry of the tables to the examples beside it.
+//! Tests each entry in the tables of programs against the examples beside it.
 //!
-//! An example lists what its line does. A command that needs allowing is given by its standing and
-//! its program, and one that another command covers as `inner`, in full. `?` is unknown text.
+//! An example lists what its line does. A command that needs allowing is given by its safety class
+//! and its program, and one that another command covers as `inner`, in full. `?` is unknown text.
 
 use std::collections::HashSet;
 
-use super::{Program, Standing, TABLES};
-use crate::effect::visit;
-use crate::effects::{Act, Hazard, Mentions, Origin};
+use super::{Action, Hazard, Mentions, visit};
+use crate::programs::{Program, SafetyClass, TABLES};
 use crate::syntax::HOLE;
 use crate::{Call, Context};
 
-fn describe(act: Act<'_>) -> Option<String> {
-    Some(match act {
-        Act::Run(run) => {
-            let words = run.face.assignments.iter().chain(run.face.words).map(|word| word.text);
-            let first = run.face.words.first().or(run.face.assignments.first())?.text;
-            match run.standing {
-                Standing::Transparent => format!("transparent {first}"),
-                _ if run.covered => format!("inner {}", words.collect::<Vec<_>>().join(" ")),
-                Standing::ReadOnly => format!("read-only {first}"),
-                Standing::Editing => format!("editing {first}"),
-                Standing::Free => format!("free {first}"),
+fn describe(action: Action<'_>) -> Option<String> {
+    Some(match action {
+        Action::Exec(exec) => {
+            let words = exec.argv.assignments.iter().chain(exec.argv.words).map(|word| word.text);
+            let first = exec.argv.words.first().or(exec.argv.assignments.first())?.text;
+            match exec.safety {
+                SafetyClass::Transparent => format!("transparent {first}"),
+                _ if exec.covered => format!("inner {}", words.collect::<Vec<_>>().join(" ")),
+                SafetyClass::ReadOnly => format!("read-only {first}"),
+                SafetyClass::Editing => format!("editing {first}"),
+                SafetyClass::Free => format!("free {first}"),
                 _ => format!("run {first}"),
             }
         }
-        Act::File(access) => {
-            let verb = match access.how.origin {
-                Origin::Mention => "name",
-                _ if access.how.writes => "write",
-                _ => "read",
-            };
+        Action::File(access) => {
             let path =
                 if access.path == "/w" { "." } else { access.path.trim_start_matches("/w/") };
-            format!("{verb} {path}{}", if access.how.tree { "/**" } else { "" })
+            format!("{} {path}{}", access.mode.verb(), if access.mode.tree { "/**" } else { "" })
         }
-        Act::Push { branch, .. } => format!("push {}", branch.unwrap_or("?")),
-        Act::Hazard { hazard: Hazard::Unknown(_), .. } => "unknown".to_owned(),
-        Act::Hazard { hazard, .. } => format!("{hazard:?}"),
-        Act::Clause(_) => return None,
+        Action::Push { branch, .. } => format!("push {}", branch.unwrap_or("?")),
+        Action::Hazard { hazard: Hazard::Unknown(_), .. } => "unknown".to_owned(),
+        Action::Hazard { hazard, .. } => format!("{hazard:?}"),
+        Action::Clause(_) => return None,
     })
 }
 
 fn effects(line: &str) -> String {
     let mut found = Vec::new();
-    let note = |act: Act<'_>| found.extend(describe(act));
+    let note = |action: Action<'_>| found.extend(describe(action));
     visit(&Call::bash(line), &Context::new("/w"), Mentions::All, note).unwrap();
     found.join("; ").replace(HOLE, "?")
 }
@@ -79,6 +73,6 @@ fn the_manual_lists_every_program() {
     let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/rules.md"));
     let manual = manual.unwrap();
     let listed: HashSet<_> = manual.split(['`', ' ', '\n']).collect();
-    let names = TABLES.into_iter().flatten().flat_map(|it| it.names.split_ascii_whitespace());
+    let names = TABLES.into_iter().flatten().flat_map(|entry| entry.names.split_ascii_whitespace());
     assert_eq!(names.filter(|name| !listed.contains(name)).collect::<Vec<_>>(), [""; 0]);
 }

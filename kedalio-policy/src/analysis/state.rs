@@ -1,6 +1,6 @@
-//! What the shell may be like at one point of a line.
+//! The shell's possible directories, variables and git branches at one point of a command line.
 //!
-//! A state holds every possibility: after `cd a; …` the directory is `a`, or the old one if `cd`
+//! A state contains every possibility: after `cd a; …` the directory is `a`, or the old one if `cd`
 //! failed. Where two ways through the line meet, their states are merged.
 
 use bumpalo::Bump;
@@ -58,10 +58,10 @@ impl<'a> State<'a> {
     }
 
     #[inline]
-    pub(super) fn is_plainly(&self, other: &Self) -> bool {
+    pub(super) fn is_identical(&self, other: &Self) -> bool {
         std::ptr::eq(self.directories, other.directories)
             && std::ptr::eq(self.branches, other.branches)
-            && self.variables.is_plainly(other.variables)
+            && self.variables.is_identical(other.variables)
             && self.git == other.git
     }
 }
@@ -71,7 +71,7 @@ impl<'a> Walker<'a, '_> {
     pub(super) fn merge(&mut self, one: State<'a>, other: State<'a>) -> State<'a> {
         match (one.ended, other.ended) {
             (true, false) => other,
-            (false, false) if !one.is_plainly(&other) => self.merge_different(one, other),
+            (false, false) if !one.is_identical(&other) => self.merge_different(one, other),
             _ => one,
         }
     }
@@ -88,17 +88,17 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// Makes the current state hold another's possibilities too.
+    /// Makes the current state contain another's possibilities too.
     #[inline]
-    pub(super) fn admit(&mut self, other: State<'a>) {
+    pub(super) fn merge_in(&mut self, other: State<'a>) {
         self.state = self.merge(self.state, other);
     }
 
-    /// Both sets as one, unless that is too many. A set that holds an unknown is kept as it is
+    /// Both sets as one, unless that is too many. A set that contains an unknown is kept as it is
     /// once it is full, so that merging again and again comes to rest.
     pub(super) fn union(&self, one: &'a [Arg<'a>], other: &[Arg<'a>]) -> Option<&'a [Arg<'a>]> {
         let is_new =
-            |it: &&Arg<'a>| !one.iter().any(|own| (own.text, own.kind) == (it.text, it.kind));
+            |arg: &&Arg<'a>| !one.iter().any(|own| (own.text, own.kind) == (arg.text, arg.kind));
         let added = other.iter().filter(is_new).count();
         if added == 0 || (one.len() + added > POSSIBILITIES_MAX && one.iter().any(Arg::has_holes)) {
             return Some(one);

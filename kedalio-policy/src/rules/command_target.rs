@@ -1,22 +1,22 @@
-//! A command as restrictive rules see it.
+//! A command that is being matched against restrictive rules, with its cached look-up keys.
 
 use std::cell::OnceCell;
 
 use bumpalo::Bump;
 
-use super::index::{Key, REPEATS_MAX, atoms};
-use super::term::{Whereabouts, is_plain_byte};
+use super::index::{Key, atoms, drop_repeats};
+use super::term::{PathBase, is_plain_byte};
 use super::wildcard::collapse;
-use crate::effects::{NUMBER, Run};
+use crate::analysis::{Exec, NUMBER};
 use crate::glob::has_glob;
 use crate::path::{Places, base_name, below, is_normal, join};
 use crate::programs::{Arg, Kind, Operands, Role};
 use crate::syntax::HOLE;
 
 /// A command that is being matched, and what has been worked out about it so far.
-pub(crate) struct Subject<'a> {
-    pub(super) run: &'a Run<'a>,
-    pub(super) at: Whereabouts<'a>,
+pub(crate) struct CommandTarget<'a> {
+    pub(super) exec: &'a Exec<'a>,
+    pub(super) base: PathBase<'a>,
     /// The key of its program.
     pub(super) program: Key,
     first_atoms: OnceCell<Atoms<'a>>,
@@ -32,14 +32,14 @@ pub(super) struct Atoms<'a> {
     pub(super) bits: u128,
 }
 
-impl<'a> Subject<'a> {
-    pub(crate) fn new(arena: &'a Bump, places: &'a Places<'a>, run: &'a Run<'a>) -> Self {
-        let are_files = run.invocation.program().is_file_command();
-        let at = Whereabouts { arena, places, directories: run.directories, are_files };
+impl<'a> CommandTarget<'a> {
+    pub(crate) fn new(arena: &'a Bump, places: &'a Places<'a>, exec: &'a Exec<'a>) -> Self {
+        let are_files = exec.invocation.program().is_file_command();
+        let base = PathBase { arena, places, directories: exec.directories, are_files };
         Self {
-            run,
-            at,
-            program: atoms(run.name).next().unwrap_or_default(),
+            exec,
+            base,
+            program: atoms(exec.name).next().unwrap_or_default(),
             first_atoms: OnceCell::new(),
             all_atoms: OnceCell::new(),
             text: OnceCell::new(),
@@ -48,7 +48,7 @@ impl<'a> Subject<'a> {
     }
 
     pub(super) fn args(&self) -> &'a [Arg<'a>] {
-        self.run.face.words.get(1..).unwrap_or_default()
+        self.exec.argv.words.get(1..).unwrap_or_default()
     }
 
     /// The atoms of its options and operands. Unless `all` are needed, it has only those that a
@@ -59,12 +59,15 @@ impl<'a> Subject<'a> {
     }
 
     fn find_atoms(&self, all: bool) -> Atoms<'a> {
-        let invocation = &self.run.invocation;
-        let mut keys = bumpalo::collections::Vec::with_capacity_in(16, self.at.arena);
+        let invocation = &self.exec.invocation;
+        let mut keys = bumpalo::collections::Vec::with_capacity_in(16, self.base.arena);
         keys.push(Key::default());
-        let mut add = |word: &str, all: bool| match all {
-            true => atoms(word).for_each(|key| keys.push(key)),
-            false => atoms(word).next().into_iter().for_each(|key| keys.push(key)),
+        let mut add = |word: &str, all: bool| {
+            if all {
+                atoms(word).for_each(|key| keys.push(key))
+            } else {
+                atoms(word).next().into_iter().for_each(|key| keys.push(key))
+            }
         };
         for flag in invocation.flags {
             match flag.known {
@@ -73,32 +76,26 @@ impl<'a> Subject<'a> {
             }
         }
         // A path may start with other names than the first that it has in the worktree.
-        let worktree = self.at.places.worktree;
-        let has_moved = self.at.has_moved();
-        let is_above =
-            has_moved && self.at.directories.iter().any(|it| below(worktree, it.text).is_some());
+        let worktree = self.base.places.worktree;
+        let has_moved = self.base.has_moved();
+        let is_above = has_moved
+            && self.base.directories.iter().any(|dir| below(worktree, dir.text).is_some());
         let mut names_directory = has_moved;
         for operand in invocation.operands {
             let text = operand.arg.text;
-            let wanders = !is_normal(text) && (text.starts_with('/') || text.contains("/.."));
+            let is_irregular = !is_normal(text) && (text.starts_with('/') || text.contains("/.."));
             match below(text, worktree) {
-                _ if all || is_above || wanders || text.starts_with("..") => add(text, true),
+                _ if all || is_above || is_irregular || text.starts_with("..") => add(text, true),
                 rest => add(rest.unwrap_or(text), false),
             }
             operand.alias.into_iter().for_each(|alias| add(alias, all));
             names_directory |= all && text.ends_with(['.', '/']);
         }
-        for directory in self.at.directories.iter().filter(|_| names_directory) {
-            add(
-                if all { directory.text } else { below(directory.text, worktree).unwrap_or("") },
-                all,
-            );
+        for directory in self.base.directories.iter().filter(|_| names_directory) {
+            let text = if all { Some(directory.text) } else { below(directory.text, worktree) };
+            add(text.unwrap_or(""), all);
         }
-        // A pattern is matched once for each of its atoms, which a long command may repeat.
-        if keys.len() > REPEATS_MAX {
-            keys.sort_unstable();
-            keys.dedup();
-        }
+        drop_repeats(&mut keys);
         Atoms {
             bits: keys.iter().fold(0, |bits, key| bits | key.bit()),
             keys: keys.into_bump_slice(),
@@ -114,28 +111,24 @@ impl<'a> Subject<'a> {
         let may_be_plain = |arg: &Arg<'_>| {
             let known = arg.text.split(HOLE).next().unwrap_or_default();
             let (folder, name) = known.split_at(known.len() - base_name(known).len());
-            let is_top =
-                |it: &Arg<'_>| join(self.at.arena, it.text, folder) == self.at.places.worktree;
+            let is_top = |dir: &Arg<'_>| {
+                join(self.base.arena, dir.text, folder) == self.base.places.worktree
+            };
             let has_class = name.contains('[') && !name.contains(NUMBER.text);
             (has_class || name.bytes().all(|byte| is_plain_byte(byte) || b"*?".contains(&byte)))
                 && (folder.trim_matches(['.', '/']).is_empty()
                     || has_glob(folder)
-                    || self.at.directories.iter().any(is_top))
+                    || self.base.directories.iter().any(is_top))
         };
-        let mut unknown = self
-            .run
-            .invocation
-            .operands
-            .iter()
-            .map(|it| &it.arg)
-            .filter(|it| it.kind != Kind::Literal);
+        let operands = self.exec.invocation.operands.iter().map(|operand| &operand.arg);
+        let mut unknown = operands.filter(|arg| arg.kind != Kind::Literal);
         self.may_hide_option() || unknown.any(|arg| arg.kind == Kind::Words || may_be_plain(arg))
     }
 
     /// Every word, for a rule that starts with a wildcard.
     pub(super) fn text(&self) -> &str {
         self.text.get_or_init(|| {
-            let words = self.run.face.assignments.iter().chain(self.run.face.words);
+            let words = self.exec.argv.assignments.iter().chain(self.exec.argv.words);
             collapse(&words.map(|word| word.text).collect::<Vec<_>>().join(" "))
         })
     }
@@ -143,27 +136,24 @@ impl<'a> Subject<'a> {
     /// The command, with no way for a rule's words to be found inside a message or a pattern.
     pub(super) fn text_without_data(&self) -> &str {
         self.text_without_data.get_or_init(|| {
-            let invocation = &self.run.invocation;
+            let invocation = &self.exec.invocation;
             let all_data =
                 matches!(invocation.program().operands, Operands::Data | Operands::PatternThenRead);
             let mut values = invocation.values(Role::Value).peekable();
-            let mut text = self.run.name.to_owned();
+            let mut text = self.exec.name.to_owned();
             for arg in self.args() {
                 let is_value = values.next_if(|value| std::ptr::eq(value.raw, arg.raw)).is_some();
                 let word = collapse(arg.text);
                 text.push(' ');
-                text.push_str(&if is_value || all_data {
-                    word.replace(' ', "\u{a0}")
-                } else {
-                    word
-                });
+                let is_data = is_value || all_data;
+                text.push_str(&if is_data { word.replace(' ', "\u{a0}") } else { word });
             }
             text
         })
     }
 
     pub(super) fn may_hide_option(&self) -> bool {
-        let invocation = &self.run.invocation;
+        let invocation = &self.exec.invocation;
         invocation.may_hide_option
             || invocation.may_shift
             || invocation.command.iter().any(Arg::may_be_option)

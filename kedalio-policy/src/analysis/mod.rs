@@ -1,8 +1,8 @@
-//! What a call does: the programs that it runs, the files that it touches, where it pushes, and
+//! Analyses a call: the programs that it runs, the files that it touches, where it pushes, and
 //! what cannot be known before it runs. Nothing here knows of any rule.
 //!
 //! A walk over the shell's tree follows directories, variables and branches through the line, and
-//! hands each [`Act`] to its caller as it is found.
+//! hands each [`Action`] to its caller as it is found.
 
 mod agents;
 mod builtins;
@@ -16,30 +16,33 @@ mod operands;
 mod output;
 mod push;
 mod runners;
+mod safety;
 mod sed;
-mod standing;
 mod state;
+#[cfg(test)]
+mod table_examples;
 mod tools;
 mod variables;
 mod walk;
 
 use bumpalo::Bump;
 
-use crate::Context;
-use crate::Uncertainty;
+use crate::arena::Arena;
+use crate::call::Tool;
 use crate::path::Places;
-use crate::programs::{Arg, Invocation, Kind, Standing};
+use crate::programs::{Arg, Invocation, Kind, SafetyClass};
 use crate::syntax::{Command, HOLE};
+use crate::{Call, CallError, Context, NESTING_MAX, Uncertainty};
 pub(crate) use command::name_of;
-pub(crate) use push::destination;
+pub(crate) use push::{REFSPEC_OPTIONS, destination};
 use state::State;
-pub(crate) use tools::Tool;
+
 pub(crate) use variables::Variables;
 
 /// One thing that a call does.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Act<'a> {
-    Run(&'a Run<'a>),
+pub(crate) enum Action<'a> {
+    Exec(&'a Exec<'a>),
     File(&'a Access<'a>),
     /// The text of a command of any form, for rules that are no simple command.
     Clause(&'a str),
@@ -63,7 +66,7 @@ pub(crate) enum Hazard {
     Unknown(Uncertainty),
     TooDeep,
     /// Deletes the whole worktree, or what may be the whole disk.
-    Sweep,
+    WideDelete,
     WidePush,
     SandboxOff,
     HostToken,
@@ -71,16 +74,16 @@ pub(crate) enum Hazard {
 
 /// A simple command, or one that another command runs.
 #[derive(Debug)]
-pub(crate) struct Run<'a> {
+pub(crate) struct Exec<'a> {
     /// The simple command that it is written in.
     pub(crate) source: &'a str,
-    pub(crate) face: Face<'a>,
+    pub(crate) argv: Argv<'a>,
     /// Another spelling that allow rules may match: a git command without its harmless options.
-    pub(crate) plain: Option<Face<'a>>,
+    pub(crate) plain: Option<Argv<'a>>,
     /// The program's base name. It is empty when the command only assigns.
     pub(crate) name: &'a str,
     pub(crate) invocation: Invocation<'a>,
-    pub(crate) standing: Standing,
+    pub(crate) safety: SafetyClass,
     /// The rule of the command that runs it covers it, so only restrictions apply.
     pub(crate) covered: bool,
     /// The same for all stages of one pipeline.
@@ -91,14 +94,14 @@ pub(crate) struct Run<'a> {
 
 /// A command as allow rules see it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Face<'a> {
+pub(crate) struct Argv<'a> {
     pub(crate) assignments: &'a [Arg<'a>],
     pub(crate) words: &'a [Arg<'a>],
     /// The transparent wrapper around it, whose rule covers it too.
-    pub(crate) outer: Option<&'a Face<'a>>,
+    pub(crate) outer: Option<&'a Argv<'a>>,
 }
 
-impl<'a> Face<'a> {
+impl<'a> Argv<'a> {
     /// The words as they are written. One that expands to several is given once.
     pub(crate) fn written(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         self.words.chunk_by(|a, b| std::ptr::eq(a.raw, b.raw)).map(|fields| fields[0].raw)
@@ -106,13 +109,13 @@ impl<'a> Face<'a> {
 
     pub(crate) fn text(&self) -> String {
         let words: Vec<_> =
-            self.assignments.iter().map(|it| it.raw).chain(self.written()).collect();
-        shown(&words.join(" "))
+            self.assignments.iter().map(|arg| arg.raw).chain(self.written()).collect();
+        displayed(&words.join(" "))
     }
 }
 
 /// Text for a person, with `…` where it is known only at run time.
-pub(crate) fn shown(text: &str) -> String {
+pub(crate) fn displayed(text: &str) -> String {
     text.replace(HOLE, "…")
 }
 
@@ -124,24 +127,24 @@ pub(crate) struct Access<'a> {
     pub(crate) kind: Kind,
     /// The text that names it.
     pub(crate) written: &'a str,
-    pub(crate) how: How,
+    pub(crate) mode: AccessMode,
     /// It is where a link leads, and so is measured against where the context's paths lead.
     pub(crate) is_real: bool,
     /// Only restrictions apply to it.
     pub(crate) covered: bool,
     /// A command whose allow rule would cover it too.
-    pub(crate) unless: Option<Face<'a>>,
+    pub(crate) allowed_by: Option<Argv<'a>>,
 }
 
 impl<'a> Access<'a> {
     pub(crate) fn reading(path: &'a str) -> Self {
-        let (kind, how) = (Kind::Literal, How::READ);
-        Self { path, kind, written: path, how, is_real: false, covered: false, unless: None }
+        let (kind, mode) = (Kind::Literal, AccessMode::READ);
+        Self { path, kind, written: path, mode, is_real: false, covered: false, allowed_by: None }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct How {
+pub(crate) struct AccessMode {
     pub(crate) reads: bool,
     pub(crate) writes: bool,
     /// Everything below it is touched too.
@@ -149,9 +152,10 @@ pub(crate) struct How {
     pub(crate) origin: Origin,
 }
 
-impl How {
+impl AccessMode {
     const READ: Self = Self { reads: true, writes: false, tree: false, origin: Origin::Operand };
     const WRITE: Self = Self { reads: false, writes: true, ..Self::READ };
+    const NAME_READ: Self = Self::READ.from(Origin::Mention);
     const NAME: Self = Self { reads: true, writes: true, tree: false, origin: Origin::Mention };
 
     const fn from(self, origin: Origin) -> Self {
@@ -160,6 +164,14 @@ impl How {
 
     const fn tree(self, tree: bool) -> Self {
         Self { tree, ..self }
+    }
+
+    pub(crate) fn verb(self) -> &'static str {
+        match self.origin {
+            Origin::Mention => "name",
+            _ if self.writes => "write",
+            _ => "read",
+        }
     }
 }
 
@@ -177,7 +189,7 @@ pub(crate) enum Origin {
     Mention,
 }
 
-/// Which of the acts that need no allowing are worth reporting.
+/// Which of the actions that need no allowing are worth reporting.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Interest {
     pub(crate) mentions: Mentions,
@@ -195,13 +207,13 @@ pub(crate) enum Mentions {
     All,
 }
 
-/// What is to be analysed, and for whom.
+/// Walks one call, and hands each [`Action`] that it finds to a sink.
 pub(crate) struct Walker<'a, 's> {
     arena: &'a Bump,
     context: &'a Context,
     places: Places<'a>,
     interest: Interest,
-    sink: &'s mut dyn FnMut(Act<'_>),
+    sink: &'s mut dyn FnMut(Action<'_>),
 
     /// The state in which the next command starts, if the last one succeeded.
     state: State<'a>,
@@ -211,17 +223,18 @@ pub(crate) struct Walker<'a, 's> {
     /// What the last command printed, when the line spells it out.
     output: Option<Arg<'a>>,
     functions: Vec<Function<'a>>,
-    kept_scripts: Vec<Arg<'a>>,
+    deferred_scripts: Vec<Arg<'a>>,
     /// Links that the line makes, with their targets.
     links: Vec<(&'a str, &'a str)>,
     pipelines: usize,
     /// How many more bytes may be copied or walked again. This keeps time and memory linear.
     fuel: Option<usize>,
+    /// Loops are not unrolled into this much of the fuel.
     fuel_reserve: usize,
 }
 
 /// What a command inherits from those around it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Scope<'a> {
     /// The innermost simple command, for reports.
     text: &'a str,
@@ -232,11 +245,11 @@ struct Scope<'a> {
     /// It is a second reading of a command that has been walked already.
     is_respelled: bool,
     /// What it prints goes to a substitution or down a pipe.
-    is_heard: bool,
+    is_captured: bool,
     stdin: Stdin<'a>,
     pipeline: Option<usize>,
     /// The `xargs` that supplies its arguments.
-    feeder: Option<&'a Face<'a>>,
+    xargs: Option<&'a Argv<'a>>,
     /// The `sudo` or its like that it runs under, and the depth of that one's own command.
     sudo: Option<&'a (&'a str, usize)>,
 }
@@ -249,9 +262,10 @@ impl Scope<'_> {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 enum Stdin<'a> {
     /// What the line itself was given.
+    #[default]
     Inherited,
     Unknown,
     File(Arg<'a>),
@@ -276,20 +290,8 @@ impl<'a, 's> Walker<'a, 's> {
         context: &'a Context,
         places: Places<'a>,
         interest: Interest,
-        sink: &'s mut dyn FnMut(Act<'_>),
+        sink: &'s mut dyn FnMut(Action<'_>),
     ) -> Self {
-        let scope = Scope {
-            text: "",
-            depth: 0,
-            covered: false,
-            elsewhere: false,
-            is_respelled: false,
-            is_heard: false,
-            stdin: Stdin::Inherited,
-            pipeline: None,
-            feeder: None,
-            sudo: None,
-        };
         Self {
             arena,
             context,
@@ -298,31 +300,26 @@ impl<'a, 's> Walker<'a, 's> {
             sink,
             state: State::new(arena, places.cwd, context.branch.as_deref()),
             jumped: None,
-            scope,
+            scope: Scope::default(),
             output: None,
             functions: Vec::new(),
-            kept_scripts: Vec::new(),
+            deferred_scripts: Vec::new(),
             links: Vec::new(),
             pipelines: 0,
-            fuel: Some(FUEL_BYTES_MIN),
+            fuel: None,
             fuel_reserve: 0,
         }
     }
 
-    fn start(&mut self, text: &'a str) {
-        let fuel = FUEL_BYTES_MIN + FUEL_BYTES_PER_BYTE * text.len();
-        (self.fuel, self.fuel_reserve, self.scope.text) = (Some(fuel), fuel / 2, text);
-    }
-
     #[cold]
     fn hazard(&mut self, hazard: Hazard) {
-        (self.sink)(Act::Hazard { text: self.scope.text, hazard });
+        (self.sink)(Action::Hazard { text: self.scope.text, hazard });
     }
 
     #[inline]
     fn clause(&mut self, text: &str) {
         if self.interest.clauses {
-            (self.sink)(Act::Clause(text));
+            (self.sink)(Action::Clause(text));
         }
     }
 
@@ -355,7 +352,7 @@ impl<'a, 's> Walker<'a, 's> {
 
     /// Walks something one level deeper, unless that is past the limit.
     fn deeper(&mut self, scope: Scope<'a>, walk: impl FnOnce(&mut Self) -> State<'a>) -> State<'a> {
-        if scope.depth >= crate::NESTING_MAX {
+        if scope.depth >= NESTING_MAX {
             self.hazard(Hazard::TooDeep);
             return self.state;
         }
@@ -372,6 +369,23 @@ impl<'a, 's> Walker<'a, 's> {
     fn list<T>(&self, capacity: usize) -> bumpalo::collections::Vec<'a, T> {
         bumpalo::collections::Vec::with_capacity_in(capacity, self.arena)
     }
+}
+
+/// Calls `visit` with everything that a call does.
+pub(crate) fn visit(
+    call: &Call,
+    context: &Context,
+    mentions: Mentions,
+    mut visit: impl FnMut(Action<'_>),
+) -> Result<(), CallError> {
+    let (tool, field) = Tool::of(call);
+    let subject = call.checked_subject(field)?;
+    context.validate()?;
+    let arena = Arena::take();
+    let interest = Interest { mentions, covered_reads: true, clauses: false };
+    Walker::new(&arena, context, Places::new(&arena, context), interest, &mut visit)
+        .walk(call, tool, subject);
+    Ok(())
 }
 
 /// One word of which nothing is known.

@@ -1,13 +1,13 @@
-//! One simple command: what it is, and then what it does.
+//! Analyses one simple command: its assignments, its program, and what that program does.
 
 use super::state::State;
-use super::{Act, Face, How, Origin, Run, Stdin, UNKNOWN, Walker};
+use super::{AccessMode, Action, Argv, Exec, Stdin, UNKNOWN, Walker};
 use crate::Uncertainty;
 use crate::glob::has_glob;
 use crate::path::base_name;
 use crate::programs::tools::is_interpreter;
-use crate::programs::variables::{holds_command, is_sensitive};
-use crate::programs::{Arg, Invocation, Kind, Role, Special, Standing};
+use crate::programs::variables::{is_run_as_command, is_sensitive};
+use crate::programs::{Arg, Invocation, Kind, Role, SafetyClass, Special};
 use crate::syntax::{HOLE, Piece, Redirect, Word, assigned_name};
 
 impl<'a> Walker<'a, '_> {
@@ -21,7 +21,8 @@ impl<'a> Walker<'a, '_> {
         });
         let mut args = self.list(words.len());
         for word in words {
-            let has_braces = |it: &Piece<'_>| matches!(it, Piece::Bare(text) if text.contains('{'));
+            let has_braces =
+                |piece: &Piece<'_>| matches!(piece, Piece::Bare(text) if text.contains('{'));
             if declares && assigned_name(word.raw).is_some() && !word.pieces.iter().any(has_braces)
             {
                 args.push(self.assignment(word));
@@ -39,28 +40,27 @@ impl<'a> Walker<'a, '_> {
             assignments.push(assignment);
         }
         let (assignments, words) = (assignments.into_bump_slice(), args.into_bump_slice());
-        let face = Face { assignments, words, outer: None };
+        let argv = Argv { assignments, words, outer: None };
         self.output = None;
         if words.is_empty() {
             if !assignments.is_empty() {
-                let is_plain = !assignments.iter().any(|it| is_sensitive(name_of(*it)));
-                self.report_assignments(
-                    face,
-                    if is_plain { Standing::Free } else { Standing::Ordinary },
-                );
+                let is_plain = !assignments.iter().any(|arg| is_sensitive(name_of(*arg)));
+                let safety = if is_plain { SafetyClass::Free } else { SafetyClass::Ordinary };
+                self.report_assignments(argv, safety);
             }
             return self.state;
         }
 
         let inner = self.state.variables;
-        let mut failed = self.run(face);
+        let mut failed = self.exec(argv);
         if !assignments.is_empty() {
             // A prefix lasts only for its command, unless that is one of a few builtins.
-            let is_unchanged = self.state.variables.is_plainly(inner);
+            let is_unchanged = self.state.variables.is_identical(inner);
             let lasts = matches!(words[0].text, ":" | "." | "eval" | "export" | "set");
-            self.state.variables = match is_unchanged && !lasts {
-                true => outer,
-                false => self.without_prefix(outer, assignments),
+            self.state.variables = if is_unchanged && !lasts {
+                outer
+            } else {
+                self.without_prefix(outer, assignments)
             };
             failed.variables = self.state.variables;
         }
@@ -71,9 +71,9 @@ impl<'a> Walker<'a, '_> {
     }
 
     #[cold]
-    pub(super) fn report_assignments(&mut self, face: Face<'a>, standing: Standing) {
-        let run = self.describe(face, "", Invocation::scan(self.arena, "", &[]), standing);
-        (self.sink)(Act::Run(&run));
+    pub(super) fn report_assignments(&mut self, argv: Argv<'a>, safety: SafetyClass) {
+        let exec = self.describe(argv, "", Invocation::scan(self.arena, "", &[]), safety);
+        (self.sink)(Action::Exec(&exec));
     }
 
     /// Follows one `NAME=value`.
@@ -86,12 +86,13 @@ impl<'a> Walker<'a, '_> {
             (_, Some(more)) => self.appended(name, assignment.part(more)),
             _ => UNKNOWN,
         };
-        if let Some((index, _)) =
-            rest.strip_prefix('[').and_then(|it| it.rsplit_once("]=").or(it.rsplit_once("]+=")))
+        if let Some((index, _)) = rest
+            .strip_prefix('[')
+            .and_then(|rest| rest.rsplit_once("]=").or(rest.rsplit_once("]+=")))
         {
             self.calculate(index);
         }
-        if holds_command(name) {
+        if is_run_as_command(name) {
             self.run_script(value);
         }
         // The shell takes these for arithmetic.
@@ -102,7 +103,7 @@ impl<'a> Walker<'a, '_> {
         self.bind(name, if value.text.contains(":~") { UNKNOWN } else { value });
     }
 
-    /// What a variable holds after `NAME+=more`.
+    /// What a variable contains after `NAME+=more`.
     fn appended(&mut self, name: &str, more: Arg<'a>) -> Arg<'a> {
         let old = self.variable(name);
         if old.kind.max(more.kind) != Kind::Literal {
@@ -119,8 +120,8 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Walks a command whose words are known, and returns the state after its failure.
-    pub(super) fn run(&mut self, face: Face<'a>) -> State<'a> {
-        let Some((&program, args)) = face.words.split_first() else { return self.state };
+    pub(super) fn exec(&mut self, argv: Argv<'a>) -> State<'a> {
+        let Some((&program, args)) = argv.words.split_first() else { return self.state };
         let name = base_name(program.text);
         let is_path = name.len() < program.text.len();
         let is_unknown = match program.kind {
@@ -132,24 +133,24 @@ impl<'a> Walker<'a, '_> {
             self.unknown(Uncertainty::DynamicProgram);
         } else if program.raw.len() != program.text.len() && assigned_name(program.text).is_some() {
             // After a continued line, bash may take this for an assignment after all.
-            self.run_inner(face.words, None);
+            self.run_inner(argv.words, None);
         }
 
         let mut invocation = Invocation::scan(self.arena, name, args);
-        let mut standing = self.standing(face, is_path, &invocation);
+        let mut safety = self.safety(argv, is_path, &invocation);
         let before = self.state;
         let has_global = invocation.flags.first().is_some_and(|first| first.global);
         let moves = invocation.roles.has(Role::Directory);
         let plain =
-            if has_global || moves { self.enter_directories(face, &invocation) } else { None };
+            if has_global || moves { self.enter_directories(argv, &invocation) } else { None };
         if invocation.program().special == Special::Pushes {
             invocation = self.spell_out_push(invocation);
         }
         if has_global && plain.is_none() {
-            standing = Standing::Ordinary;
+            safety = SafetyClass::Ordinary;
         }
-        let run = Run { plain, ..self.describe(face, name, invocation, standing) };
-        (self.sink)(Act::Run(&run));
+        let exec = Exec { plain, ..self.describe(argv, name, invocation, safety) };
+        (self.sink)(Action::Exec(&exec));
 
         if let Some(&(sudo, depth)) = self.scope.sudo
             && (is_path || self.scope.depth > depth)
@@ -157,21 +158,21 @@ impl<'a> Walker<'a, '_> {
             self.report_under(sudo, name, args);
         }
         if is_path {
-            self.mention_as(program, How::READ.from(Origin::Mention));
+            self.mention_as(program, AccessMode::NAME_READ);
         }
-        for &assignment in face.assignments.iter().filter(|_| face.outer.is_none()) {
+        for &assignment in argv.assignments.iter().filter(|_| argv.outer.is_none()) {
             self.mention_value(assignment);
         }
-        let mut failed = self.effects(&run);
+        let mut failed = self.effects(&exec);
         if moves {
             (self.state.directories, failed.directories) = (before.directories, before.directories);
         }
         if is_path {
-            self.admit(before);
+            self.merge_in(before);
         }
         if !self.functions.is_empty() {
-            self.admit(failed);
-            self.admit(before);
+            self.merge_in(failed);
+            self.merge_in(before);
             self.call_functions(program);
             self.output = None;
             return self.state;
@@ -179,7 +180,7 @@ impl<'a> Walker<'a, '_> {
         failed
     }
 
-    /// Reports a command as if `sudo` ran it directly, so that a rule that names both holds.
+    /// Reports a command as if `sudo` ran it directly, so that a rule that names both matches.
     #[cold]
     fn report_under(&mut self, sudo: &'a str, name: &'a str, args: &[Arg<'a>]) {
         if !self.spend(size_of_val(args)) {
@@ -187,66 +188,66 @@ impl<'a> Walker<'a, '_> {
         }
         let mut words = self.list(args.len() + 2);
         words.extend([sudo, name].map(Arg::literal).iter().chain(args));
-        let face = Face { assignments: &[], words: words.into_bump_slice(), outer: None };
-        let invocation = Invocation::scan(self.arena, sudo, &face.words[1..]);
-        let run =
-            Run { covered: true, ..self.describe(face, sudo, invocation, Standing::Ordinary) };
-        (self.sink)(Act::Run(&run));
+        let argv = Argv { assignments: &[], words: words.into_bump_slice(), outer: None };
+        let invocation = Invocation::scan(self.arena, sudo, &argv.words[1..]);
+        let exec =
+            Exec { covered: true, ..self.describe(argv, sudo, invocation, SafetyClass::Ordinary) };
+        (self.sink)(Action::Exec(&exec));
     }
 
     fn describe(
         &self,
-        face: Face<'a>,
+        argv: Argv<'a>,
         name: &'a str,
         invocation: Invocation<'a>,
-        standing: Standing,
-    ) -> Run<'a> {
-        Run {
+        safety: SafetyClass,
+    ) -> Exec<'a> {
+        Exec {
             source: self.scope.text,
-            face,
+            argv,
             plain: None,
             name,
             invocation,
-            standing,
-            covered: self.scope.covered || standing == Standing::Transparent,
+            safety,
+            covered: self.scope.covered || safety == SafetyClass::Transparent,
             pipeline: self.scope.pipeline.unwrap_or(0),
             directories: self.state.directories,
             variables: self.state.variables,
         }
     }
 
-    fn effects(&mut self, run: &Run<'a>) -> State<'a> {
-        let invocation = &run.invocation;
+    fn effects(&mut self, exec: &Exec<'a>) -> State<'a> {
+        let invocation = &exec.invocation;
         let special = invocation.program().special;
         self.option_effects(invocation);
         match special {
-            Special::Finds => self.find(run),
-            _ => self.operand_effects(run),
+            Special::Finds => self.find(exec),
+            _ => self.operand_effects(exec),
         }
         self.agent(invocation);
         if let Stdin::Text(code) = self.scope.stdin
-            && (is_interpreter(run.name) || special == Special::Awk && invocation.has_flag("f"))
+            && (is_interpreter(exec.name) || special == Special::Awk && invocation.has_flag("f"))
         {
             self.mention_guarded(code);
         }
         let failed = match (invocation.root.program.special, special) {
             (Special::Git, _) => self.git(invocation),
             (_, Special::None) if !invocation.roles.has(Role::Assigns) => self.state,
-            _ => self.builtin(run),
+            _ => self.builtin(exec),
         };
         let failed = if invocation.program().is_runner() || !invocation.command.is_empty() {
-            self.runner(run)
+            self.runner(exec)
         } else {
             failed
         };
         if invocation.root.has_aliases {
-            self.respell(run);
+            self.respell(exec);
         }
-        if special == Special::LosesBranch && run.standing != Standing::ReadOnly {
+        if special == Special::LosesBranch && exec.safety != SafetyClass::ReadOnly {
             self.state.branches = &[UNKNOWN];
             return self.state;
         }
-        self.output = if self.scope.is_heard { self.printed(run) } else { None };
+        self.output = if self.scope.is_captured { self.printed(exec) } else { None };
         failed
     }
 }

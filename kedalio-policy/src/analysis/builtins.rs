@@ -1,8 +1,8 @@
-//! The shell's own commands, which change its state.
+//! Analyses the shell's builtins, such as `cd`, `export` and `trap`, which change its state.
 
 use super::expand::PIPE_PATH;
 use super::state::State;
-use super::{How, Origin, Run, Scope, Stdin, UNKNOWN, Variables, Walker, name_of};
+use super::{AccessMode, Exec, Origin, Scope, Stdin, UNKNOWN, Variables, Walker, name_of};
 use crate::Uncertainty;
 use crate::path::below;
 use crate::programs::variables::changes_meaning;
@@ -12,25 +12,25 @@ use crate::syntax::{Piece, Word, assigned_name, is_name};
 impl<'a> Walker<'a, '_> {
     /// Follows a command that changes the shell, and returns the state after its failure.
     #[inline(never)]
-    pub(super) fn builtin(&mut self, run: &Run<'a>) -> State<'a> {
-        let (invocation, args) = (&run.invocation, &run.face.words[1..]);
+    pub(super) fn builtin(&mut self, exec: &Exec<'a>) -> State<'a> {
+        let (invocation, args) = (&exec.invocation, &exec.argv.words[1..]);
         let operands = || invocation.operands.iter().map(|operand| operand.arg);
         for name in invocation.values(Role::Assigns) {
             self.set(name.text, UNKNOWN);
         }
         match invocation.program().special {
             Special::ChangesDirectory => {
-                let failed = self.change_directory(run);
-                self.revisit_kept_scripts();
+                let failed = self.change_directory(exec);
+                self.revisit_deferred_scripts();
                 return failed;
             }
             Special::ForgetsDirectory => {
                 self.state.directories = self.unknown_directory();
-                self.revisit_kept_scripts();
+                self.revisit_deferred_scripts();
             }
-            Special::Exports | Special::Declares => self.declare(run),
+            Special::Exports | Special::Declares => self.declare(exec),
             Special::ReadsVariables => {
-                let skipped = usize::from(run.name == "getopts");
+                let skipped = usize::from(exec.name == "getopts");
                 operands().skip(skipped).for_each(|name| self.set(name.text, UNKNOWN));
             }
             Special::Formats => match args {
@@ -48,7 +48,7 @@ impl<'a> Walker<'a, '_> {
                 self.state.ended |= exits;
             }
             Special::RunsEach => {
-                invocation.own_operands().iter().for_each(|it| self.run_script(it.arg))
+                invocation.own_operands().iter().for_each(|operand| self.run_script(operand.arg))
             }
             Special::Redefines
                 if invocation.roles.has(Role::Unsafe) || invocation.may_hide_option =>
@@ -56,18 +56,19 @@ impl<'a> Walker<'a, '_> {
                 self.unknown(Uncertainty::RedefinesCommand);
             }
             Special::ChangesShell
-                if operands().any(|it| it.kind != Kind::Literal || changes_meaning(it.text)) =>
+                if operands().any(|arg| arg.kind != Kind::Literal || changes_meaning(arg.text)) =>
             {
                 self.unknown(Uncertainty::ChangesLaterCommands);
             }
             Special::Sources => self.source_file(args),
-            Special::Traps => {
-                operands().take(1).filter(|it| it.text != "-").for_each(|it| self.later(it))
-            }
+            Special::Traps => operands()
+                .take(1)
+                .filter(|arg| arg.text != "-")
+                .for_each(|script| self.defer_script(script)),
             Special::Aliases => {
                 for alias in operands() {
                     let value = alias.text.split_once('=').map_or("", |(_, value)| value);
-                    self.later(alias.part(self.concat(&[value, " \"$@\""])));
+                    self.defer_script(alias.part(self.concat(&[value, " \"$@\""])));
                 }
             }
             _ => {}
@@ -75,43 +76,43 @@ impl<'a> Walker<'a, '_> {
         self.state
     }
 
-    fn change_directory(&mut self, run: &Run<'a>) -> State<'a> {
+    fn change_directory(&mut self, exec: &Exec<'a>) -> State<'a> {
         let before = self.state;
         let searches = before.variables.get("CDPATH").is_some();
-        let target = match run.invocation.operands {
-            [] if run.name == "cd" => self.variable("HOME"),
+        let target = match exec.invocation.operands {
+            [] if exec.name == "cd" => self.variable("HOME"),
             [only] if only.arg.text != "-" && !only.arg.text.starts_with('+') && !searches => {
                 only.arg
             }
             _ => UNKNOWN,
         };
-        self.touch(target, How::READ);
+        self.touch(target, AccessMode::READ);
         self.enter(target);
         if before.variables.get("PWD").is_some() {
             self.bind("PWD", UNKNOWN);
         }
-        // Whatever holds the first directory or the worktree is known to exist.
+        // Whatever contains the first directory or the worktree is known to exist.
         let exists = |directory: &Arg<'_>| {
             [self.places.cwd, self.places.worktree]
                 .iter()
-                .any(|it| below(it, directory.text).is_some())
+                .any(|path| below(path, directory.text).is_some())
         };
-        let cannot_fail = run.invocation.flags.is_empty()
+        let cannot_fail = exec.invocation.flags.is_empty()
             && self.state.directories.iter().all(exists)
             && (target.text.starts_with('/') && !target.text.contains("..")
                 || target.text.trim_matches(['.', '/']).is_empty());
         if cannot_fail { self.state } else { before }
     }
 
-    fn declare(&mut self, run: &Run<'a>) {
-        let invocation = &run.invocation;
+    fn declare(&mut self, exec: &Exec<'a>) {
+        let invocation = &exec.invocation;
         let exports =
             invocation.program().special == Special::Exports && invocation.flags.is_empty();
         // Outside a function, `local` fails and leaves the old value.
-        let may_fail = run.name == "local" || !invocation.flags.is_empty();
+        let may_fail = exec.name == "local" || !invocation.flags.is_empty();
         for arg in invocation.operands.iter().map(|operand| operand.arg) {
             if assigned_name(arg.text).is_none() {
-                self.note_name(arg.text);
+                self.check_for_host_token(arg.text);
                 if !exports || !is_name(arg.text) {
                     self.set(arg.text, UNKNOWN);
                 }
@@ -124,15 +125,15 @@ impl<'a> Walker<'a, '_> {
                 self.unknown(Uncertainty::CommandInArray);
             }
             if may_fail {
-                self.admit(before);
+                self.merge_in(before);
             }
         }
         // These make later assignments fail, or do something else.
         let is_plain =
-            invocation.flags.iter().all(|it| matches!(it.name, "a" | "A" | "x" | "g" | "p"));
-        if run.name == "readonly" || !is_plain {
+            invocation.flags.iter().all(|flag| matches!(flag.name, "a" | "A" | "x" | "g" | "p"));
+        if exec.name == "readonly" || !is_plain {
             self.state.variables = Variables::LOST;
-            self.revisit_kept_scripts();
+            self.revisit_deferred_scripts();
         }
         if invocation.has_flag("n") || invocation.has_flag("i") {
             self.unknown(Uncertainty::CommandInDeclaration);
@@ -146,8 +147,8 @@ impl<'a> Walker<'a, '_> {
                 if is_stdin(*file)
                     && let Stdin::Text(script) = self.scope.stdin =>
             {
-                let scope = Scope { covered: true, stdin: Stdin::Unknown, ..self.scope };
-                self.optionally(|it| it.deeper(scope, |it| it.evaluate(script)));
+                let scope = Scope { stdin: Stdin::Unknown, ..self.scope };
+                self.optionally(|walker| walker.within(scope, |walker| walker.evaluate(script)));
             }
             Some(file) if is_stdin(*file) => self.run_stdin(),
             _ => self.run_file(args),
@@ -156,45 +157,45 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Follows a script that the shell keeps for later, as `trap` and `alias` do.
-    fn later(&mut self, script: Arg<'a>) {
-        self.walk_kept(script);
-        self.kept_scripts.push(script);
+    fn defer_script(&mut self, script: Arg<'a>) {
+        self.walk_deferred(script);
+        self.deferred_scripts.push(script);
     }
 
-    /// A kept script runs in whatever directory, and with whatever settings, the shell has by then.
-    pub(super) fn revisit_kept_scripts(&mut self) {
-        let scripts = std::mem::take(&mut self.kept_scripts);
+    /// A deferred script runs in whatever directory, and with whatever settings, the shell has then.
+    pub(super) fn revisit_deferred_scripts(&mut self) {
+        let scripts = std::mem::take(&mut self.deferred_scripts);
         for &script in &scripts {
             if !self.spend(size_of::<Arg<'_>>()) {
                 break;
             }
-            self.walk_kept(script);
+            self.walk_deferred(script);
         }
-        self.kept_scripts = scripts;
+        self.deferred_scripts = scripts;
     }
 
     /// Walks a script for a time when any variable may have changed.
-    fn walk_kept(&mut self, script: Arg<'a>) {
+    fn walk_deferred(&mut self, script: Arg<'a>) {
         let before = self.state.directories;
-        self.walk_kept_once(script);
+        self.walk_deferred_once(script);
         // It may run again where it has left the shell.
         if self.state.directories != before {
-            self.walk_kept_once(script);
+            self.walk_deferred_once(script);
         }
     }
 
-    fn walk_kept_once(&mut self, script: Arg<'a>) {
+    fn walk_deferred_once(&mut self, script: Arg<'a>) {
         let before = self.state;
         self.forget_values();
         self.state.branches = &[UNKNOWN];
         let start = self.state;
-        let failed = self.deeper(Scope { covered: true, ..self.scope }, |it| it.evaluate(script));
+        let failed = self.evaluate(script);
         let after = self.merge(self.state, failed);
         self.state = before;
         if after.directories != start.directories {
             self.state.directories = self.unknown_directory();
         }
-        if !after.variables.is_plainly(start.variables) {
+        if !after.variables.is_identical(start.variables) {
             self.state.variables = Variables::LOST;
         }
     }
@@ -213,7 +214,7 @@ impl<'a> Walker<'a, '_> {
                 ([b'-', letter], file)
                     if b"bcdefghkprsuwxGLNOS".contains(letter) && !file.has_holes() =>
                 {
-                    self.touch(file, How::READ.from(Origin::Incidental));
+                    self.touch(file, AccessMode::READ.from(Origin::Incidental));
                 }
                 _ => {}
             }
@@ -223,7 +224,9 @@ impl<'a> Walker<'a, '_> {
     /// `[[ … ]]`, whose numeric comparisons are arithmetic.
     pub(super) fn double_brackets(&mut self, words: &'a [Word<'a>]) {
         let compares = |word: Option<&Word<'_>>| {
-            word.is_some_and(|it| matches!(it.raw, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge"))
+            word.is_some_and(|word| {
+                matches!(word.raw, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge")
+            })
         };
         let mut args = self.list(words.len());
         for (at, word) in words.iter().enumerate() {

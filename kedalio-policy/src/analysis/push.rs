@@ -1,10 +1,13 @@
-//! Where a `git push` goes.
+//! Works out which branches a `git push` updates.
 
-use super::{Act, Hazard, UNKNOWN, Walker};
+use super::{Action, Hazard, UNKNOWN, Walker};
 use crate::Uncertainty;
 use crate::programs::{Arg, Flag, Invocation, Kind, Operand};
 
 const WIDE_OPTIONS: [&str; 4] = ["all", "mirror", "tags", "follow-tags"];
+
+/// The marks at the start of a refspec, and the options that they stand for.
+pub(crate) const REFSPEC_OPTIONS: [(char, &str); 2] = [('+', "force"), (':', "delete")];
 
 /// The branch or other ref that a refspec updates, without `refs/heads/`.
 pub(crate) fn destination(refspec: &str) -> &str {
@@ -40,7 +43,7 @@ impl<'a> Walker<'a, '_> {
         }
         let hides_refspec = invocation.may_shift
             || invocation.has_flag("stdin")
-            || operands.iter().any(|it| it.arg.kind == Kind::Words);
+            || operands.iter().any(|operand| operand.arg.kind == Kind::Words);
         if hides_refspec || self.state.git.redirects_pushes {
             self.pushes_to(UNKNOWN, None);
         }
@@ -83,11 +86,11 @@ impl<'a> Walker<'a, '_> {
     /// `from` is what is pushed there, and whether by force.
     fn pushes_to(&mut self, branch: Arg<'a>, from: Option<(&'a str, bool)>) {
         let branch = (!branch.has_holes()).then_some(branch.text);
-        (self.sink)(Act::Push { text: self.scope.text, branch, from });
+        (self.sink)(Action::Push { text: self.scope.text, branch, from });
     }
 
     /// Spells out what a push's refspecs imply, so that a rule that names `--force`, `--delete` or
-    /// a branch holds for `+dev`, `:dev`, `HEAD:main` and a bare `git push` too.
+    /// a branch matches `+dev`, `:dev`, `HEAD:main` and a bare `git push` too.
     #[inline(never)]
     pub(super) fn spell_out_push(&self, invocation: Invocation<'a>) -> Invocation<'a> {
         let current = self.only_branch();
@@ -98,11 +101,8 @@ impl<'a> Walker<'a, '_> {
             let Operand { arg, alias, .. }: &mut Operand<'a> = operand;
             let name = destination(arg.text);
             *alias = if is_current(name) { current } else { Some(name) };
-            for (mark, option) in [('+', "force"), (':', "delete")] {
-                flags.extend(
-                    arg.text.starts_with(mark).then(|| Flag::implied(invocation.grammar, option)),
-                );
-            }
+            let marked = REFSPEC_OPTIONS.iter().filter(|(mark, _)| arg.text.starts_with(*mark));
+            flags.extend(marked.map(|(_, option)| Flag::implied(invocation.grammar, option)));
         }
         let implied = ["origin"].into_iter().chain(current).skip(invocation.own_operands().len());
         operands.extend(implied.filter(|_| current.is_some()).map(|text| Operand {

@@ -1,9 +1,9 @@
-//! The variables that a line sets.
+//! Tracks the shell variables that a command line sets, and arithmetic on them.
 
-use super::{Face, Hazard, NUMBER, UNKNOWN, Walker, name_of};
+use super::{Argv, Hazard, NUMBER, UNKNOWN, Walker, name_of};
 use crate::Uncertainty;
 use crate::programs::variables::{HOST_TOKEN, is_number, is_sensitive, is_volatile, redirects_git};
-use crate::programs::{Arg, Kind, Standing};
+use crate::programs::{Arg, Kind, SafetyClass};
 use crate::syntax::{HOLE, is_name};
 
 /// The most variables that are followed.
@@ -37,17 +37,19 @@ impl<'a> Value<'a> {
         Self { text: arg.text, kind: arg.kind.min(Kind::Unknown), is_number: is_numeric(arg) }
     }
 
-    /// What a variable holds if it holds either. An absent value comes from the environment.
+    /// What a variable contains if it contains either. An absent value comes from the environment.
     fn either(one: Option<Self>, other: Option<Self>) -> Self {
         match (one, other) {
             (Some(one), Some(other)) if one == other => one,
             (Some(one), Some(other))
-                if [one, other].iter().all(|it| it.is_number && it.kind < Kind::Unknown) =>
+                if [one, other]
+                    .iter()
+                    .all(|value| value.is_number && value.kind < Kind::Unknown) =>
             {
                 Self::of(NUMBER)
             }
             _ => Self {
-                is_number: [one, other].iter().flatten().all(|it| it.is_number),
+                is_number: [one, other].iter().flatten().all(|value| value.is_number),
                 ..Self::UNKNOWN
             },
         }
@@ -56,7 +58,7 @@ impl<'a> Value<'a> {
 
 pub(super) fn is_numeric(arg: Arg<'_>) -> bool {
     arg.text == NUMBER.text
-        || (!arg.text.is_empty() && arg.text.bytes().all(|it| it.is_ascii_digit()))
+        || (!arg.text.is_empty() && arg.text.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 impl<'a> Variables<'a> {
@@ -73,12 +75,13 @@ impl<'a> Variables<'a> {
     }
 
     /// Whether the line put text that cannot be seen in any variable.
-    pub(super) fn hold_unknown_text(self) -> bool {
-        let is_unknown = |it: &Binding<'_>| it.value.kind == Kind::Unknown && !it.value.is_number;
+    pub(super) fn have_unknown_text(self) -> bool {
+        let is_unknown =
+            |bound: &Binding<'_>| bound.value.kind == Kind::Unknown && !bound.value.is_number;
         self.lost || self.bindings.iter().any(is_unknown)
     }
 
-    pub(super) fn is_plainly(self, other: Self) -> bool {
+    pub(super) fn is_identical(self, other: Self) -> bool {
         std::ptr::eq(self.bindings, other.bindings) && self.lost == other.lost
     }
 }
@@ -86,7 +89,7 @@ impl<'a> Variables<'a> {
 impl<'a> Walker<'a, '_> {
     /// What `$name` expands to.
     pub(super) fn variable(&mut self, name: &str) -> Arg<'a> {
-        self.note_name(name);
+        self.check_for_host_token(name);
         let value = match (self.state.variables.get(name), name) {
             _ if is_volatile(name) && !is_number(name) => UNKNOWN,
             (Some(_), _) if is_number(name) => UNKNOWN,
@@ -103,7 +106,7 @@ impl<'a> Walker<'a, '_> {
         if let [only] = self.state.directories { *only } else { UNKNOWN }
     }
 
-    pub(super) fn note_name(&mut self, name: &str) {
+    pub(super) fn check_for_host_token(&mut self, name: &str) {
         if name == HOST_TOKEN {
             self.hazard(Hazard::HostToken);
         }
@@ -111,19 +114,19 @@ impl<'a> Walker<'a, '_> {
 
     /// Looks for the host's token in text from which a program may take the name of a variable.
     #[inline]
-    pub(super) fn note_names_in(&mut self, text: &str) {
+    pub(super) fn search_for_host_token(&mut self, text: &str) {
         if text.len() >= HOST_TOKEN.len() && text.contains(HOST_TOKEN) {
-            let words = text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
-            words.for_each(|word| self.note_name(word));
+            let words = text.split(|ch: char| !ch.is_ascii_alphanumeric() && ch != '_');
+            words.for_each(|word| self.check_for_host_token(word));
         }
     }
 
     pub(super) fn bind(&mut self, name: &'a str, value: Arg<'a>) {
-        self.note_name(name);
+        self.check_for_host_token(name);
         self.state.git.redirects_pushes |= redirects_git(name);
         self.state.variables = self.with_binding(self.state.variables, name, Value::of(value));
         if matches!(name, "IFS" | "CDPATH" | "HOME") {
-            self.revisit_kept_scripts();
+            self.revisit_deferred_scripts();
         }
     }
 
@@ -135,10 +138,8 @@ impl<'a> Walker<'a, '_> {
         if is_sensitive(name) {
             let text = self.concat(&[name, "=", UNKNOWN.text]);
             let assignments = self.arena.alloc([Arg { text, raw: text, kind: Kind::Unknown }]);
-            self.report_assignments(
-                Face { assignments, words: &[], outer: None },
-                Standing::Ordinary,
-            );
+            let argv = Argv { assignments, words: &[], outer: None };
+            self.report_assignments(argv, SafetyClass::Ordinary);
         }
         self.bind(name, value);
     }
@@ -165,15 +166,16 @@ impl<'a> Walker<'a, '_> {
     /// Keeps only that the line set its variables, and not what to.
     pub(super) fn forget_values(&mut self) {
         let old = self.state.variables;
-        let unknown =
-            |it: &Binding<'a>| Binding { value: Value::either(Some(it.value), None), ..*it };
-        self.state.variables = match self.spend(size_of_val(old.bindings)) {
-            true => Variables {
-                bindings: self.arena.alloc_slice_fill_iter(old.bindings.iter().map(unknown)),
-                ..old
-            },
-            false => Variables::LOST,
+        let unknown = |bound: &Binding<'a>| Binding {
+            value: Value::either(Some(bound.value), None),
+            ..*bound
         };
+        if self.spend(size_of_val(old.bindings)) {
+            self.state.variables.bindings =
+                self.arena.alloc_slice_fill_iter(old.bindings.iter().map(unknown));
+        } else {
+            self.state.variables = Variables::LOST;
+        }
     }
 
     /// The variables after a command that had a prefix, and that set some itself.
@@ -187,7 +189,7 @@ impl<'a> Walker<'a, '_> {
         let is_own = |binding: &&Binding<'a>| {
             binding.name != "IFS"
                 || outer.value("IFS").is_some()
-                || prefix.iter().all(|it| name_of(*it) != "IFS")
+                || prefix.iter().all(|arg| name_of(*arg) != "IFS")
         };
         let mut kept = self.list(now.bindings.len());
         kept.extend(now.bindings.iter().filter(is_own));
@@ -200,14 +202,14 @@ impl<'a> Walker<'a, '_> {
         one: Variables<'a>,
         other: Variables<'a>,
     ) -> Variables<'a> {
-        if one.is_plainly(other) {
+        if one.is_identical(other) {
             return one;
         }
         let bytes = size_of_val(one.bindings) + size_of_val(other.bindings);
         if one.lost || other.lost || !self.spend(bytes) {
             return Variables::LOST;
         }
-        let added = other.bindings.iter().filter(|it| one.value(it.name).is_none());
+        let added = other.bindings.iter().filter(|bound| one.value(bound.name).is_none());
         let mut bindings = self.list(one.bindings.len());
         bindings.extend(one.bindings.iter().chain(added).map(|&Binding { name, .. }| Binding {
             name,
@@ -220,16 +222,16 @@ impl<'a> Walker<'a, '_> {
     /// expression, and runs any `$(…)` that it then finds in a subscript.
     pub(super) fn calculate(&mut self, expression: &'a str) {
         let mut is_safe = !expression.contains([HOLE, '$', '`']);
-        let comparisons = ["==", "!=", "<=", ">="].map(|it| expression.matches(it).count());
-        let shifts = ["<<=", ">>="].iter().any(|it| expression.contains(it));
+        let comparisons = ["==", "!=", "<=", ">="].map(|sign| expression.matches(sign).count());
+        let shifts = ["<<=", ">>="].iter().any(|shift| expression.contains(shift));
         let assigns = expression.matches('=').count()
             > comparisons.iter().sum::<usize>() + comparisons[0]
             || shifts
             || expression.contains("++")
             || expression.contains("--");
-        let names = expression.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+        let names = expression.split(|ch: char| !ch.is_ascii_alphanumeric() && ch != '_');
         for name in names.filter(|name| is_name(name)) {
-            self.note_name(name);
+            self.check_for_host_token(name);
             is_safe &= self.is_safe_in_arithmetic(name);
             if assigns {
                 self.set(name, NUMBER);
@@ -243,6 +245,8 @@ impl<'a> Walker<'a, '_> {
     pub(super) fn is_safe_in_arithmetic(&self, name: &str) -> bool {
         let is_given = !is_name(name) && !is_number(name) && self.scope.depth > 0;
         let value = self.state.variables.value(name);
-        !is_given && !is_volatile(name) && value.is_none_or(|it| it.is_number || it.text.is_empty())
+        !is_given
+            && !is_volatile(name)
+            && value.is_none_or(|value| value.is_number || value.text.is_empty())
     }
 }

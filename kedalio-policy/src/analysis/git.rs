@@ -1,11 +1,11 @@
-//! Git commands that change where a later push goes.
+//! Tracks the git commands that change the branch or the settings that a later push uses.
 
 use super::push::{destination, is_wide};
 use super::state::{GitChanges, State};
 use super::{UNKNOWN, Walker};
 use crate::Uncertainty;
 use crate::programs::git::{COMMAND_SETTINGS, PUSH_SETTINGS};
-use crate::programs::{Arg, Invocation, Kind, Role, Special};
+use crate::programs::{Arg, Flag, Invocation, Kind, Role, Special};
 
 impl<'a> Walker<'a, '_> {
     /// Follows a git command, and returns the state after its failure.
@@ -24,13 +24,12 @@ impl<'a> Walker<'a, '_> {
         }
         if invocation.subcommands == 0 {
             let first = invocation.operands.first().map(|operand| operand.arg);
-            if first.is_some_and(|it| it.kind != Kind::Literal) || self.state.git.defines_alias {
+            if first.is_some_and(|arg| arg.kind != Kind::Literal) || self.state.git.defines_alias {
                 self.unknown(Uncertainty::DynamicGitCommand);
             }
         }
-        let shifts = |flag: &crate::programs::Flag<'_>| {
-            flag.global && flag.value.is_some_and(|it| it.kind == Kind::Words)
-        };
+        let shifts =
+            |flag: &Flag<'_>| flag.global && flag.value.is_some_and(|arg| arg.kind == Kind::Words);
         if invocation.may_shift && invocation.flags.iter().any(shifts) {
             self.unknown(Uncertainty::DynamicGitCommand);
         }
@@ -48,7 +47,7 @@ impl<'a> Walker<'a, '_> {
             Special::ChecksOut | Special::Switches => self.check_out(invocation),
             Special::Rebases => operand(usize::from(!invocation.has_flag("root")))
                 .into_iter()
-                .for_each(|it| self.may_be_on(it)),
+                .for_each(|arg| self.may_be_on(arg)),
             Special::Branches if invocation.has_flag("move") => match (operand(0), operand(1)) {
                 (Some(name), None) => self.switch_to(name),
                 (_, name) => self.may_be_on(name.unwrap_or(UNKNOWN)),
@@ -67,14 +66,17 @@ impl<'a> Walker<'a, '_> {
 
     #[cold]
     fn git_config(&mut self, invocation: &Invocation<'a>) {
-        let mut operands =
-            invocation.own_operands().iter().map(|it| it.arg).skip_while(|it| it.text == "set");
+        let mut operands = invocation
+            .own_operands()
+            .iter()
+            .map(|operand| operand.arg)
+            .skip_while(|arg| arg.text == "set");
         let (key, value) = (operands.next(), operands.next());
         match invocation.operands[0].arg.text {
             "remote" => self.state.git.widens_pushes |= invocation.has_flag("mirror"),
             _ if invocation.roles.has(Role::Lists) => {}
             _ if value.is_some()
-                || key.is_none_or(|it| it.kind == Kind::Words)
+                || key.is_none_or(|key| key.kind == Kind::Words)
                 || invocation.roles.has(Role::Unsafe) =>
             {
                 self.configure(key.unwrap_or(UNKNOWN), value.unwrap_or(Arg::literal("")));
@@ -132,7 +134,7 @@ impl<'a> Walker<'a, '_> {
             branch.kind == Kind::Literal && branch.text != "-" && !branch.text.contains("@{");
         self.state.branches = self.arena.alloc([if is_known { branch } else { UNKNOWN }]);
         if !self.is_in_own_repository() {
-            self.admit(before);
+            self.merge_in(before);
         }
     }
 
@@ -140,7 +142,7 @@ impl<'a> Walker<'a, '_> {
     fn may_be_on(&mut self, branch: Arg<'a>) {
         let before = self.state;
         self.switch_to(branch);
-        self.admit(before);
+        self.merge_in(before);
     }
 
     /// The branch that is checked out, when that is sure.
@@ -155,7 +157,7 @@ impl<'a> Walker<'a, '_> {
             .state
             .directories
             .iter()
-            .any(|it| it.text != self.places.cwd && it.text != self.places.worktree);
+            .any(|dir| dir.text != self.places.cwd && dir.text != self.places.worktree);
         self.is_in_worktree()
             && !self.scope.elsewhere
             && !(has_moved && self.state.git.makes_repository)

@@ -1,9 +1,10 @@
-//! From the text of a path to the files that it may name.
+//! Resolves the paths in a command, and its redirections, to the files that they may name.
 
-use super::{Access, Act, Face, How, Mentions, Origin, Stdin, UNKNOWN, Walker};
+use super::builtins::is_stdin;
+use super::{Access, AccessMode, Action, Argv, Mentions, Origin, Stdin, UNKNOWN, Walker};
 use crate::Uncertainty;
 use crate::glob::{Glob, Match, has_glob};
-use crate::path::{Places, below, follow_links, glob_below, join, names};
+use crate::path::{Places, below, glob_below, join, names, resolve_links};
 use crate::programs::{Arg, Kind};
 use crate::syntax::{HOLE, Redirect};
 
@@ -17,7 +18,7 @@ impl<'a> Walker<'a, '_> {
     pub(super) fn redirect(&mut self, redirects: &'a [Redirect<'a>]) -> bool {
         let mut writes = false;
         for redirect in redirects {
-            let (target, how, stdin) = match *redirect {
+            let (target, mode, stdin) = match *redirect {
                 Redirect::Text { body, stdin } => {
                     let text = self.value(&body.get());
                     if stdin {
@@ -25,8 +26,8 @@ impl<'a> Walker<'a, '_> {
                     }
                     continue;
                 }
-                Redirect::Read { target, stdin } => (target, How::READ, stdin),
-                Redirect::Write(target) => (target, How::WRITE, false),
+                Redirect::Read { target, stdin } => (target, AccessMode::READ, stdin),
+                Redirect::Write(target) => (target, AccessMode::WRITE, false),
                 Redirect::Duplicate { target, stdin } => {
                     writes = true;
                     if stdin {
@@ -35,10 +36,10 @@ impl<'a> Walker<'a, '_> {
                     if target.raw.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') {
                         continue;
                     }
-                    (target, How::WRITE, false)
+                    (target, AccessMode::WRITE, false)
                 }
             };
-            writes |= how.writes;
+            writes |= mode.writes;
             let mut files = self.list(1);
             self.expand(&target, &mut files);
             for file in files {
@@ -47,9 +48,9 @@ impl<'a> Walker<'a, '_> {
                 {
                     self.unknown(Uncertainty::CommandInRedirection);
                 }
-                self.touch(file, how.from(Origin::Redirection));
+                self.touch(file, mode.from(Origin::Redirection));
                 if stdin {
-                    let is_stream = super::builtins::is_stdin(file) && file.text != "/dev/null";
+                    let is_stream = is_stdin(file) && file.text != "/dev/null";
                     self.scope.stdin = if is_stream || file.has_holes() {
                         Stdin::Unknown
                     } else {
@@ -61,30 +62,42 @@ impl<'a> Walker<'a, '_> {
         writes
     }
 
-    pub(super) fn touch(&mut self, file: Arg<'a>, how: How) {
-        let feeder = self.scope.feeder.filter(|_| file.has_holes());
-        self.touch_unless(file, how, feeder.copied());
+    pub(super) fn touch(&mut self, file: Arg<'a>, mode: AccessMode) {
+        let xargs = self.scope.xargs.filter(|_| file.has_holes());
+        self.touch_for(file, mode, xargs.copied());
     }
 
     /// Reports a file, once for each directory that the shell may be in.
-    pub(super) fn touch_unless(&mut self, file: Arg<'a>, how: How, unless: Option<Face<'a>>) {
-        let is_shell = how.origin != Origin::Tool;
-        let is_stream = file.text == "-" && how.origin != Origin::Redirection && how.reads;
+    pub(super) fn touch_for(
+        &mut self,
+        file: Arg<'a>,
+        mode: AccessMode,
+        allowed_by: Option<Argv<'a>>,
+    ) {
+        let is_shell = mode.origin != Origin::Tool;
+        let is_stream = file.text == "-" && mode.origin != Origin::Redirection && mode.reads;
         if is_shell && (file.text.is_empty() || is_stream || is_device(file.text)) {
             return;
         }
         let covered =
-            self.scope.covered || matches!(how.origin, Origin::Incidental | Origin::Mention);
-        if covered && !how.writes && !self.interest.covered_reads {
+            self.scope.covered || matches!(mode.origin, Origin::Incidental | Origin::Mention);
+        if covered && !mode.writes && !self.interest.covered_reads {
             return;
         }
         // Matching that command costs as much as its text, for each file.
-        let unless = unless.filter(|_| self.spend(self.scope.text.len()));
+        let allowed_by = allowed_by.filter(|_| self.spend(self.scope.text.len()));
         for directory in self.starts_of(file) {
             let Some(Arg { text: path, kind, .. }) = self.locate(directory, file) else { continue };
-            let access =
-                Access { path, kind, written: file.text, how, is_real: false, covered, unless };
-            (self.sink)(Act::File(&access));
+            let access = Access {
+                path,
+                kind,
+                written: file.text,
+                mode,
+                is_real: false,
+                covered,
+                allowed_by,
+            };
+            (self.sink)(Action::File(&access));
             if !self.links.is_empty() || !self.context.links.is_empty() {
                 self.through_links(directory, file, access);
             }
@@ -125,11 +138,8 @@ impl<'a> Walker<'a, '_> {
         // A program's own change of directory follows links before `..`, and `cd -P` does too.
         let is_unsure = !self.context.links.is_empty()
             && directory.text.trim_start_matches(['.', '/']).contains("..");
-        self.state.directories = match paths.is_empty() || is_unsure {
-            true => self.unknown_directory(),
-            false if directory.has_holes() && paths.len() > 1 => self.unknown_directory(),
-            false => paths,
-        };
+        let is_lost = paths.is_empty() || is_unsure || (directory.has_holes() && paths.len() > 1);
+        self.state.directories = if is_lost { self.unknown_directory() } else { paths };
     }
 
     #[cold]
@@ -138,11 +148,11 @@ impl<'a> Walker<'a, '_> {
         let unfolded = below(whole, "/").filter(|_| file.text.contains(".."));
         for index in 0..self.links.len() {
             let (link, target) = self.links[index];
-            let rest = unfolded.and_then(|it| below(it, link)).or(below(access.path, link));
+            let rest = unfolded.and_then(|path| below(path, link)).or(below(access.path, link));
             if let Some(rest) = rest.filter(|rest| self.spend(target.len() + rest.len())) {
                 let path = join(self.arena, "/", self.concat(&[target, rest]));
                 let kind = if path.contains(HOLE) { Kind::Unknown } else { access.kind };
-                (self.sink)(Act::File(&Access { path, kind, ..access }));
+                (self.sink)(Action::File(&Access { path, kind, ..access }));
             }
         }
 
@@ -150,12 +160,12 @@ impl<'a> Walker<'a, '_> {
         if links.is_empty() || whole.len() > 2 * PATH_BYTES_MAX || !self.spend(whole.len()) {
             return;
         }
-        let follow = |walker: &mut Self, path: &str| match follow_links(links, path) {
+        let follow = |walker: &mut Self, path: &str| match resolve_links(links, path) {
             Some(real) if real == access.path => {}
             Some(real) => {
-                (walker.sink)(Act::File(&Access { path: &real, is_real: true, ..access }))
+                (walker.sink)(Action::File(&Access { path: &real, is_real: true, ..access }))
             }
-            None => (walker.sink)(Act::File(&Access { kind: Kind::Unknown, ..access })),
+            None => (walker.sink)(Action::File(&Access { kind: Kind::Unknown, ..access })),
         };
         follow(self, whole);
         if access.kind == Kind::Glob && self.spend(links.len() * access.path.len()) {
@@ -167,34 +177,37 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// Reports the paths that an argument of some program may hold.
+    /// Reports the paths that an argument of some program may contain.
     pub(super) fn mention(&mut self, arg: Arg<'a>) {
-        self.mention_as(arg, How::NAME);
+        self.mention_as(arg, AccessMode::NAME);
     }
 
     #[inline]
-    pub(super) fn mention_as(&mut self, arg: Arg<'a>, how: How) {
-        self.note_names_in(arg.text);
+    pub(super) fn mention_as(&mut self, arg: Arg<'a>, mode: AccessMode) {
+        self.search_for_host_token(arg.text);
         let is_wanted = match self.interest.mentions {
             Mentions::None => false,
             Mentions::Outside => !self.stays_inside(arg.text),
             Mentions::All => true,
         };
         if is_wanted {
-            self.mention_parts(arg, how);
+            self.mention_parts(arg, mode);
         }
     }
 
     /// Reports only what the guards are about: the host's token, and other runs' files.
     #[cold]
     pub(super) fn mention_guarded(&mut self, code: Arg<'a>) {
-        self.note_names_in(code.text);
+        self.search_for_host_token(code.text);
         let Places { worktree, host_token, runs_root, .. } = self.places;
         let is_guarded = |path: &&str| {
-            [host_token, runs_root].into_iter().flatten().any(|it| below(path, it).is_some())
+            [host_token, runs_root].into_iter().flatten().any(|place| below(path, place).is_some())
                 && below(path, worktree).is_none()
         };
-        code.text.split(is_separator).filter(is_guarded).for_each(|it| self.mention(code.part(it)));
+        code.text
+            .split(is_separator)
+            .filter(is_guarded)
+            .for_each(|path| self.mention(code.part(path)));
     }
 
     /// Whether no path in some text can lead out of the worktree.
@@ -205,14 +218,14 @@ impl<'a> Walker<'a, '_> {
             matches!((previous, byte), (b'.', b'.' | b'*' | b'?' | b'[') | (_, b'~' | b'$'))
                 || (byte == b'/' && is_separator(char::from(previous)))
         };
-        let is_inside = |it: &Arg<'_>| below(it.text, self.places.worktree).is_some();
+        let is_inside = |dir: &Arg<'_>| below(dir.text, self.places.worktree).is_some();
         !text.bytes().any(leaves)
             && self.links.is_empty()
             && self.state.directories.iter().all(is_inside)
     }
 
     #[inline(never)]
-    fn mention_parts(&mut self, arg: Arg<'a>, how: How) {
+    fn mention_parts(&mut self, arg: Arg<'a>, mode: AccessMode) {
         let is_one_name = arg.text.len() < PATH_BYTES_MAX && !arg.text.contains('\n');
         let whole = Some(arg.text).filter(|text| is_one_name && text.contains(is_separator));
         for text in whole.into_iter().chain(arg.text.split(is_separator)) {
@@ -226,7 +239,7 @@ impl<'a> Walker<'a, '_> {
                 _ => Kind::Literal,
             };
             let file = self.at_home(Arg { text, raw: arg.raw, kind });
-            self.touch(file, how);
+            self.touch(file, mode);
         }
     }
 
@@ -269,7 +282,8 @@ fn is_separator(character: char) -> bool {
 /// Whether a path is a stream that every process has, and no file.
 fn is_device(path: &str) -> bool {
     path.strip_prefix("/dev/").is_some_and(|name| {
-        let is_descriptor = name.strip_prefix("fd/").is_some_and(|it| it.parse::<u16>().is_ok());
+        let is_descriptor =
+            name.strip_prefix("fd/").is_some_and(|number| number.parse::<u16>().is_ok());
         is_descriptor
             || matches!(
                 name,

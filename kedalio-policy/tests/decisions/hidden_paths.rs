@@ -1,9 +1,11 @@
+//! Tests of the paths that `Read` denies hide from a sandbox.
+
 use kedalio_policy::{Chain, HiddenPaths, Restrictions, Visibility};
 use serde_json::json;
 
 use crate::{chain, guarded};
 
-/// Each line is a sight, and the paths that have it.
+/// Each line is a visibility, and the paths that have it.
 #[track_caller]
 fn check(chain: &Chain, table: &str) {
     let sent = serde_json::to_string(&chain.hidden_paths()).expect("it is JSON");
@@ -23,8 +25,8 @@ fn a_read_deny_hides_what_it_names_at_any_level_and_in_the_owners_rules() {
     check(
         &chain(levels).restricted_by(owner),
         "Hidden /home/dev/Diary /home/dev/diary/may /srv/www/b.key /opt/pay /opt/./pay/
-         OnTheWay / /home /home/dev /srv /srv/www /opt
-         Plain /home/other /home/dev/notes /srv/www/c.key /srv/www/old /usr",
+         NamedAncestor / /home /home/dev /srv /srv/www /opt
+         Visible /home/other /home/dev/notes /srv/www/c.key /srv/www/old /usr",
     );
 }
 
@@ -33,9 +35,9 @@ fn a_double_star_is_told_from_the_names_that_lead_to_it() {
     check(
         &chain(json!({ "deny": ["Read(~/code/**/keys/*.pem)"] })),
         "Hidden /home/dev/code/keys/a.pem /home/dev/code/a/b/keys/a.pem
-         OnTheWay /home/dev/code /home/dev/code/a/keys
-         Crossed /home/dev/code/a /home/dev/code/a/keys/old
-         Plain /home/dev/notes",
+         NamedAncestor /home/dev/code /home/dev/code/a/keys
+         WildcardAncestor /home/dev/code/a /home/dev/code/a/keys/old
+         Visible /home/dev/notes",
     );
 }
 
@@ -48,12 +50,12 @@ fn nothing_is_hidden_in_the_worktree_or_by_a_rule_that_does_not_deny_the_read() 
     });
     check(
         &chain(rules),
-        "Plain / /home/dev/asked /home/dev/serious /home/dev/frozen /home/dev/.env /etc/a.pem
-         Plain /srv/runs/a/work /srv/runs/a/work/.env",
+        "Visible / /home/dev/asked /home/dev/serious /home/dev/frozen /home/dev/.env /etc/a.pem
+         Visible /srv/runs/a/work /srv/runs/a/work/.env",
     );
 }
 
 #[test]
 fn a_bare_read_deny_hides_all_but_the_worktree() {
-    check(&chain(json!({ "deny": ["Read"] })), "Hidden / /etc \n Plain /srv/runs/a/work/src");
+    check(&chain(json!({ "deny": ["Read"] })), "Hidden / /etc \n Visible /srv/runs/a/work/src");
 }

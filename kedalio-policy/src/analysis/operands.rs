@@ -1,7 +1,8 @@
-//! The files that a command's options and operands name, as the tables describe them.
+//! Finds the files that a command's options and operands name, by the tables of programs.
 
-use super::{ANY_WORDS, Face, Hazard, How, Origin, Run, Walker};
+use super::{ANY_WORDS, AccessMode, Argv, Exec, Hazard, Origin, Walker, sed};
 use crate::Uncertainty;
+use crate::glob::has_glob;
 use crate::path::{base_name, below, join, names};
 use crate::programs::{Arg, Invocation, Kind, Operand, Operands, Role, Special};
 use crate::syntax::HOLE;
@@ -17,19 +18,19 @@ impl<'a> Walker<'a, '_> {
     #[inline(never)]
     pub(super) fn enter_directories(
         &mut self,
-        face: Face<'a>,
+        argv: Argv<'a>,
         invocation: &Invocation<'a>,
-    ) -> Option<Face<'a>> {
+    ) -> Option<Argv<'a>> {
         let is_git = invocation.root.program.special == Special::Git;
         for directory in invocation.values(Role::Directory) {
             let origin = if is_git { Origin::Operand } else { Origin::Incidental };
-            self.touch_unless(directory, How::READ.from(origin), Some(face));
+            self.touch_for(directory, AccessMode::READ.from(origin), Some(argv));
             self.enter(directory);
         }
         if !is_git || !invocation.flags.first()?.global {
             return None;
         }
-        let mut args = &face.words[1..];
+        let mut args = &argv.words[1..];
         loop {
             args = match args {
                 [option, _, rest @ ..] if option.text == "-C" => rest,
@@ -38,14 +39,12 @@ impl<'a> Walker<'a, '_> {
                 _ => break,
             };
         }
-        let is_inside =
-            |it: &Arg<'_>| !it.has_holes() && below(it.text, self.places.worktree).is_some();
-        if invocation.roles.has(Role::Directory) && !self.state.directories.iter().all(is_inside) {
+        if invocation.roles.has(Role::Directory) && !self.is_in_worktree() {
             return None;
         }
         let mut words = self.list(args.len() + 1);
-        words.extend(face.words[..1].iter().chain(args));
-        Some(Face { words: words.into_bump_slice(), outer: None, ..face })
+        words.extend(argv.words[..1].iter().chain(args));
+        Some(Argv { words: words.into_bump_slice(), outer: None, ..argv })
     }
 
     pub(super) fn option_effects(&mut self, invocation: &Invocation<'a>) {
@@ -56,9 +55,9 @@ impl<'a> Walker<'a, '_> {
         for flag in invocation.own_flags() {
             let Some(value) = flag.value.filter(|_| !flag.value_is_guess) else { continue };
             if flag.has(Role::Reads) {
-                self.touch(value, How::READ.from(origin));
+                self.touch(value, AccessMode::READ.from(origin));
             } else if flag.has(Role::Writes) && value.text != "-" {
-                self.touch(value, How::WRITE.from(origin));
+                self.touch(value, AccessMode::WRITE.from(origin));
             } else if flag.has(Role::Runs) && invocation.command.is_empty() {
                 self.run_script(value);
             } else if flag.has(Role::Runs) {
@@ -66,20 +65,21 @@ impl<'a> Walker<'a, '_> {
             } else if flag.known.is_none() || flag.has(Role::Names) {
                 self.mention_as(
                     value,
-                    if is_file_command { How::READ.from(Origin::Mention) } else { How::NAME },
+                    if is_file_command { AccessMode::NAME_READ } else { AccessMode::NAME },
                 );
             }
         }
         if invocation.may_shift && program.is_file_command() {
-            self.touch(ANY_WORDS, How::READ);
+            self.touch(ANY_WORDS, AccessMode::READ);
         }
     }
 
-    pub(super) fn operand_effects(&mut self, run: &Run<'a>) {
-        let (invocation, program) = (&run.invocation, run.invocation.program());
+    pub(super) fn operand_effects(&mut self, exec: &Exec<'a>) {
+        let (invocation, program) = (&exec.invocation, exec.invocation.program());
         let operands = invocation.own_operands();
         let tree = program.recursive || invocation.roles.has(Role::Recursive);
-        let (read, write) = (How::READ.tree(tree), How::WRITE.tree(tree));
+        let (read, write) = (AccessMode::READ.tree(tree), AccessMode::WRITE.tree(tree));
+        let edit = AccessMode { reads: true, ..write };
         match program.operands {
             Operands::Data if program.special == Special::Dd => self.dd(operands),
             Operands::Data => {}
@@ -90,54 +90,55 @@ impl<'a> Walker<'a, '_> {
             Operands::Written => self.touch_all(operands, write),
             Operands::Removed => {
                 self.touch_all(operands, write);
-                operands.iter().filter(|_| tree).for_each(|it| self.note_sweep(it.arg));
+                operands
+                    .iter()
+                    .filter(|_| tree)
+                    .for_each(|operand| self.check_wide_delete(operand.arg));
             }
             Operands::PatternThenRead => {
                 let (patterns, files) = split_pattern(invocation);
                 self.scripts(invocation, patterns);
-                let how = if invocation.roles.has(Role::InPlace) {
-                    How { reads: true, ..write }
-                } else {
-                    read
-                };
-                self.files_or_here(invocation, files, how);
+                let mode = if invocation.roles.has(Role::InPlace) { edit } else { read };
+                self.files_or_here(invocation, files, mode);
             }
             Operands::ModeThenWritten => self.touch_all(split_pattern(invocation).1, write),
             Operands::InputThenOutput => {
                 let (input, output) = operands.split_at(operands.len().min(1));
-                let splits = input.iter().any(|it| it.arg.kind != Kind::Literal);
-                self.touch_all(input, How { writes: splits, ..read });
+                let splits = input.iter().any(|operand| operand.arg.kind != Kind::Literal);
+                self.touch_all(input, AccessMode { writes: splits, ..read });
                 self.touch_all(output, write);
             }
             Operands::Copied if invocation.roles.has(Role::InPlace) => {
                 self.touch_all(operands, write)
             }
             Operands::Copied => self.transfer(invocation, read),
-            Operands::Moved => self.transfer(invocation, How { reads: true, ..write }),
-            Operands::Tracked => {
-                operands.iter().for_each(|it| self.tracked(it.arg, program.is_read_only()))
-            }
+            Operands::Moved => self.transfer(invocation, edit),
+            Operands::Tracked => operands
+                .iter()
+                .for_each(|operand| self.tracked(operand.arg, program.is_read_only())),
             _ => self.named(invocation),
         }
     }
 
     fn named(&mut self, invocation: &Invocation<'a>) {
         let is_read_only = invocation.program().is_read_only();
-        let how = if is_read_only { How::READ.from(Origin::Mention) } else { How::NAME };
-        let how = how.tree(invocation.program().recursive);
+        let mode = if is_read_only { AccessMode::NAME_READ } else { AccessMode::NAME };
+        let mode = mode.tree(invocation.program().recursive);
         // The first word after a program with subcommands is one, listed or not.
         let seeks_subcommand = invocation.subcommands == 0 && invocation.root.has_subcommands();
         // Git takes what follows `--` for paths.
         let paths_start = invocation.before_dashes.filter(|_| is_read_only).unwrap_or(usize::MAX);
         for (at, operand) in invocation.own_operands().iter().enumerate() {
-            match at + invocation.subcommands >= paths_start {
-                true => self.tracked(operand.arg, false),
-                false
-                    if at == 0
-                        && seeks_subcommand
-                        && !operand.optional
-                        && !operand.arg.text.contains(['/', '.']) => {}
-                false => self.mention_as(operand.arg, how),
+            let is_subcommand = || {
+                at == 0
+                    && seeks_subcommand
+                    && !operand.optional
+                    && !operand.arg.text.contains(['/', '.'])
+            };
+            if at + invocation.subcommands >= paths_start {
+                self.tracked(operand.arg, false);
+            } else if !is_subcommand() {
+                self.mention_as(operand.arg, mode);
             }
         }
     }
@@ -148,43 +149,49 @@ impl<'a> Walker<'a, '_> {
             return;
         }
         let leaves = arg.text.starts_with('/') || names(arg.text).any(|name| name == "..");
-        let is_pathspec = arg.kind == Kind::Literal && crate::glob::has_glob(arg.text);
+        let is_pathspec = arg.kind == Kind::Literal && has_glob(arg.text);
         let arg = if is_pathspec { Arg { kind: Kind::Glob, ..arg } } else { arg };
         if may_leave && (leaves || !self.context.links.is_empty() || !self.is_in_worktree()) {
-            self.touch(arg, How::READ);
+            self.touch(arg, AccessMode::READ);
         } else if !arg.has_holes() {
-            self.touch(arg, How::READ.from(Origin::Incidental));
+            self.touch(arg, AccessMode::READ.from(Origin::Incidental));
         }
         if arg.has_holes() || arg.text.contains(':') {
-            self.mention_as(arg, How::READ.from(Origin::Mention));
+            self.mention_as(arg, AccessMode::NAME_READ);
         }
     }
 
     pub(super) fn is_in_worktree(&self) -> bool {
         let is_inside =
-            |it: &Arg<'_>| !it.has_holes() && below(it.text, self.places.worktree).is_some();
+            |dir: &Arg<'_>| !dir.has_holes() && below(dir.text, self.places.worktree).is_some();
         self.state.directories.iter().all(is_inside)
     }
 
-    fn touch_all(&mut self, operands: &[Operand<'a>], how: How) {
-        operands.iter().for_each(|operand| self.touch(operand.arg, how));
+    fn touch_all(&mut self, operands: &[Operand<'a>], mode: AccessMode) {
+        operands.iter().for_each(|operand| self.touch(operand.arg, mode));
     }
 
-    fn files_or_here(&mut self, invocation: &Invocation<'a>, files: &[Operand<'a>], how: How) {
-        if files.is_empty() && (how.tree || invocation.program().defaults_here) {
-            self.touch(HERE, how);
+    fn files_or_here(
+        &mut self,
+        invocation: &Invocation<'a>,
+        files: &[Operand<'a>],
+        mode: AccessMode,
+    ) {
+        if files.is_empty() && (mode.tree || invocation.program().defaults_here) {
+            self.touch(HERE, mode);
         }
-        self.touch_all(files, how);
+        self.touch_all(files, mode);
     }
 
     /// The scripts of `sed` and `awk` are data, unless they can open files themselves.
     fn scripts(&mut self, invocation: &Invocation<'a>, patterns: &[Operand<'a>]) {
-        let scripts = patterns.iter().map(|it| it.arg).chain(invocation.values(Role::Pattern));
+        let scripts =
+            patterns.iter().map(|pattern| pattern.arg).chain(invocation.values(Role::Pattern));
         for script in scripts {
             let opens_files = match invocation.program().special {
-                Special::Sed => !super::sed::only_prints(script),
+                Special::Sed => !sed::only_prints(script),
                 Special::Awk => {
-                    ["getline", "system", ">", "|"].iter().any(|it| script.text.contains(it))
+                    ["getline", "system", ">", "|"].iter().any(|sign| script.text.contains(sign))
                 }
                 _ => false,
             };
@@ -192,7 +199,7 @@ impl<'a> Walker<'a, '_> {
                 self.mention(script);
             } else if matches!(invocation.program().special, Special::Awk | Special::Jq) {
                 // These can read the environment.
-                self.note_names_in(script.text);
+                self.search_for_host_token(script.text);
             }
         }
     }
@@ -201,9 +208,9 @@ impl<'a> Walker<'a, '_> {
     fn dd(&mut self, operands: &[Operand<'a>]) {
         for Operand { arg, .. } in operands {
             match arg.text.split_once('=') {
-                Some(("if", file)) => self.touch(self.at_home(arg.part(file)), How::READ),
-                Some(("of", file)) => self.touch(self.at_home(arg.part(file)), How::WRITE),
-                _ if arg.may_be_option() => self.touch(*arg, How::WRITE),
+                Some(("if", file)) => self.touch(self.at_home(arg.part(file)), AccessMode::READ),
+                Some(("of", file)) => self.touch(self.at_home(arg.part(file)), AccessMode::WRITE),
+                _ if arg.may_be_option() => self.touch(*arg, AccessMode::WRITE),
                 _ => {}
             }
         }
@@ -211,7 +218,7 @@ impl<'a> Walker<'a, '_> {
 
     /// Copies, moves or links files to a file or into a folder.
     #[cold]
-    fn transfer(&mut self, invocation: &Invocation<'a>, how: How) {
+    fn transfer(&mut self, invocation: &Invocation<'a>, mode: AccessMode) {
         let operands = invocation.own_operands();
         let (sources, target) = match (invocation.values(Role::Target).last(), operands) {
             (Some(target), _) => (operands, target),
@@ -220,8 +227,8 @@ impl<'a> Walker<'a, '_> {
             (None, [sources @ .., last]) => (sources, last.arg),
             (None, []) => return,
         };
-        self.touch_all(sources, how);
-        self.touch(target, How::WRITE);
+        self.touch_all(sources, mode);
+        self.touch(target, AccessMode::WRITE);
         for source in sources.iter().map(|source| source.arg) {
             if !self.spend(target.text.len()) {
                 return;
@@ -230,19 +237,17 @@ impl<'a> Walker<'a, '_> {
                 self.concat(&[target.text, "/", base_name(source.text.trim_end_matches('/'))]);
             let inside = Arg { text, raw: target.raw, kind: source.kind.max(target.kind) };
             if !inside.has_holes() {
-                self.touch(inside, How::WRITE.from(Origin::Incidental).tree(how.tree));
+                self.touch(inside, AccessMode::WRITE.from(Origin::Incidental).tree(mode.tree));
             }
             if invocation.program().special == Special::Links {
-                self.note_link(
-                    if target == HERE || target.text.ends_with('/') { inside } else { target },
-                    source,
-                    invocation.has_flag("s"),
-                );
+                let is_folder = target == HERE || target.text.ends_with('/');
+                let link = if is_folder { inside } else { target };
+                self.record_link(link, source, invocation.has_flag("s"));
             }
         }
     }
 
-    fn note_link(&mut self, link: Arg<'a>, source: Arg<'a>, is_symbolic: bool) {
+    fn record_link(&mut self, link: Arg<'a>, source: Arg<'a>, is_symbolic: bool) {
         for link in self.locations(link) {
             let folder = if is_symbolic {
                 join(self.arena, link.text, "..")
@@ -261,7 +266,7 @@ impl<'a> Walker<'a, '_> {
 
     /// Looks for a deletion of the whole worktree, or of `"$X"/*`, which is `/*` when `X` is empty.
     #[cold]
-    fn note_sweep(&mut self, target: Arg<'a>) {
+    fn check_wide_delete(&mut self, target: Arg<'a>) {
         let folder = target.text.trim_end_matches('*');
         let empties =
             folder.len() < target.text.len() && (folder.is_empty() || folder.ends_with('/'));
@@ -270,11 +275,13 @@ impl<'a> Walker<'a, '_> {
             && folder.text.ends_with('/')
             && folder.text.trim_matches([HOLE, '/']).is_empty();
         let (worktree, home) = (self.places.worktree, self.places.home);
-        let is_vital = |it: &Arg<'_>| {
-            [Some(worktree), home].iter().flatten().any(|own| below(own, it.text).is_some())
+        let has_worktree_or_home = |path: &Arg<'_>| {
+            [Some(worktree), home].iter().flatten().any(|own| below(own, path.text).is_some())
         };
-        if may_be_root || (!target.text.is_empty() && self.locations(folder).iter().any(is_vital)) {
-            self.hazard(Hazard::Sweep);
+        if may_be_root
+            || (!target.text.is_empty() && self.locations(folder).iter().any(has_worktree_or_home))
+        {
+            self.hazard(Hazard::WideDelete);
         }
     }
 }

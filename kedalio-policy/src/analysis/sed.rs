@@ -1,4 +1,4 @@
-//! `sed`, whose scripts can also read files, write them and run commands.
+//! Parses `sed` scripts, to tell those that only edit text from those that open files or run code.
 
 use nom::branch::alt;
 use nom::bytes::complete::{is_a, tag, take_till, take_until};
@@ -10,19 +10,19 @@ use nom::{IResult, Parser as _};
 
 use super::NUMBER;
 use super::operands::split_pattern;
-use crate::programs::{Arg, Invocation, Kind, Role, Standing};
+use crate::programs::{Arg, Invocation, Kind, Role, SafetyClass};
 
-type Parsed<'a> = IResult<&'a str, (), ()>;
+type Recognized<'a> = IResult<&'a str, (), ()>;
 
 #[inline(never)]
-pub(super) fn standing(invocation: &Invocation<'_>) -> Standing {
+pub(super) fn safety(invocation: &Invocation<'_>) -> SafetyClass {
     let operand = split_pattern(invocation).0.iter().map(|operand| operand.arg);
     let is_plain = operand.chain(invocation.values(Role::Pattern)).all(only_prints)
         && !(invocation.may_hide_option || invocation.may_shift || invocation.has_flag("f"));
     match (is_plain, invocation.roles.has(Role::InPlace)) {
-        (true, true) => Standing::Editing,
-        (true, false) if !invocation.roles.has(Role::Unsafe) => Standing::ReadOnly,
-        _ => Standing::Ordinary,
+        (true, true) => SafetyClass::Editing,
+        (true, false) if !invocation.roles.has(Role::Unsafe) => SafetyClass::ReadOnly,
+        _ => SafetyClass::Ordinary,
     }
 }
 
@@ -36,34 +36,34 @@ pub(super) fn only_prints(script: Arg<'_>) -> bool {
     }
 }
 
-fn command(input: &str) -> Parsed<'_> {
+fn command(input: &str) -> Recognized<'_> {
     let addresses = (opt(address), opt((space0, char(','), space0, address)), opt(is_a(" !")));
     let action = alt((
         one_of("{}=dDgGhHnNpPxz").map(drop),
         (one_of("qQl"), opt(is_a(" 0123456789"))).map(drop),
-        (one_of(":btT"), space0, take_till(|it: char| !it.is_ascii_alphanumeric())).map(drop),
-        (one_of("aic"), take_till(|it| it == '\n')).map(drop),
+        (one_of(":btT"), space0, take_till(|ch: char| !ch.is_ascii_alphanumeric())).map(drop),
+        (one_of("aic"), take_till(|ch| ch == '\n')).map(drop),
         (char('s'), |input| two_parts(input, true), opt(is_a("gpiImM0123456789"))).map(drop),
         (char('y'), |input| two_parts(input, false)).map(drop),
     ));
     alt((is_a(" \t\n;").map(drop), preceded(addresses, action))).parse(input)
 }
 
-fn address(input: &str) -> Parsed<'_> {
+fn address(input: &str) -> Recognized<'_> {
     let pattern = (char('/'), |input| part(input, '/', true), opt(is_a("IM")));
     alt((is_a("0123456789$~+").map(drop), pattern.map(drop))).parse(input)
 }
 
-fn two_parts(input: &str, is_pattern: bool) -> Parsed<'_> {
+fn two_parts(input: &str, is_pattern: bool) -> Recognized<'_> {
     let (input, end) = none_of("\\\n[]").parse(input)?;
     part(part(input, end, is_pattern)?.0, end, false)
 }
 
 /// Text up to a delimiter. Seds differ on a delimiter inside brackets, so that is refused.
-fn part(input: &str, end: char, is_pattern: bool) -> Parsed<'_> {
+fn part(input: &str, end: char, is_pattern: bool) -> Recognized<'_> {
     let members = (opt(char('^')), opt(char(']')), take_until("]"), tag("]"));
-    let class = verify(recognize((char('['), members)), |it: &str| !it.contains([end, '\n']));
-    let plain = verify(anychar, |&it| it != end && it != '\n' && !(is_pattern && it == '['));
+    let class = verify(recognize((char('['), members)), |class: &str| !class.contains([end, '\n']));
+    let plain = verify(anychar, |&ch| ch != end && ch != '\n' && !(is_pattern && ch == '['));
     let escape = (char('\\'), anychar);
     let class = verify(class, |_: &str| is_pattern);
     let pieces = many0_count(alt((escape.map(drop), plain.map(drop), class.map(drop))));

@@ -1,21 +1,22 @@
-//! What a command prints, for the few whose output the line spells out. It is the value of a
-//! `$(…)` around the command, or the script of a shell after it.
+//! Predicts what a command prints, for the few whose output the line spells out. That is the value
+//! of a `$(…)` around the command, or the script of a shell after it.
 
-use super::{NUMBER, Run, Stdin, Walker};
-use crate::programs::{Arg, Kind, Standing};
+use super::{Exec, NUMBER, Stdin, Walker};
+use crate::programs::{Arg, Kind, SafetyClass};
 
 impl<'a> Walker<'a, '_> {
     #[inline(never)]
-    pub(super) fn printed(&self, run: &Run<'a>) -> Option<Arg<'a>> {
-        let (args, invocation) = (&run.face.words[1..], &run.invocation);
-        if run.standing != Standing::ReadOnly || args.len() > 3 {
+    pub(super) fn printed(&self, exec: &Exec<'a>) -> Option<Arg<'a>> {
+        let (args, invocation) = (&exec.argv.words[1..], &exec.invocation);
+        if exec.safety != SafetyClass::ReadOnly || args.len() > 3 {
             return None;
         }
         let is_literal = |arg: &Arg<'_>| arg.kind == Kind::Literal;
-        let is_plain =
-            |it: &Arg<'_>| is_literal(it) && !it.text.starts_with('-') && !it.text.contains('\\');
+        let is_plain = |arg: &Arg<'_>| {
+            is_literal(arg) && !arg.text.starts_with('-') && !arg.text.contains('\\')
+        };
         let counts = || invocation.flags.len() == 1 && invocation.has_flag("c");
-        match (run.name, args, self.scope.stdin) {
+        match (exec.name, args, self.scope.stdin) {
             ("cat", [], Stdin::Text(text)) => Some(text),
             ("pwd", [], _) => Some(self.current_directory()),
             ("echo", [only], _) if is_plain(only) => Some(*only),

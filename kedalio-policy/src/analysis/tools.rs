@@ -1,58 +1,25 @@
-//! The tools that rules know, and the files that those other than the shell touch.
+//! Starts the analysis of a call by its tool, and finds the files that file tools touch.
 
 use serde_json::Value;
 
 use super::operands::HERE;
-use super::{How, Origin, UNKNOWN, Walker};
-use crate::Uncertainty;
+use super::{AccessMode, FUEL_BYTES_MIN, FUEL_BYTES_PER_BYTE, Origin, UNKNOWN, Walker};
+use crate::call::Tool;
 use crate::programs::{Arg, Kind};
-use crate::{Call, braces};
+use crate::syntax::HOLE;
+use crate::{Call, Uncertainty, braces};
 
 /// The lines of a Codex patch that name a file.
 const PATCH_HEADERS: [&str; 4] =
     ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
 
-/// What a tool does, as far as rules care.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tool {
-    Shell,
-    Reads,
-    Writes,
-    Patches,
-    /// `Grep` and `Glob`.
-    Searches,
-    Fetches,
-    Other,
-}
-
-impl Tool {
-    /// What a call's tool does, and the input that rules read.
-    pub(crate) fn of(call: &Call) -> (Self, Option<&'static str>) {
-        let first_of = |keys: &[&'static str]| {
-            keys.iter().find(|key| call.input.get(key).is_some()).or(keys.first()).copied()
-        };
-        match call.tool.as_str() {
-            "Bash" => (Self::Shell, Some("command")),
-            "Monitor" if call.input.get("command").is_some() => (Self::Shell, Some("command")),
-            "Read" => (Self::Reads, Some("file_path")),
-            "view_image" => (Self::Reads, first_of(&["path", "file_path"])),
-            "Edit" | "Write" | "MultiEdit" => (Self::Writes, Some("file_path")),
-            "NotebookEdit" => (Self::Writes, Some("notebook_path")),
-            "apply_patch" => (Self::Patches, first_of(&["command", "input", "patch"])),
-            "Grep" | "Glob" => {
-                (Self::Searches, call.input.get("path").filter(|it| !it.is_null()).map(|_| "path"))
-            }
-            "WebFetch" => (Self::Fetches, Some("url")),
-            _ => (Self::Other, None),
-        }
-    }
-}
-
 impl<'a> Walker<'a, '_> {
     /// Reports everything that a call does.
     pub(crate) fn walk(&mut self, call: &'a Call, tool: Tool, subject: &'a str) {
-        let (read, write) = (How::READ.from(Origin::Tool), How::WRITE.from(Origin::Tool));
-        self.start(subject);
+        let (read, write) =
+            (AccessMode::READ.from(Origin::Tool), AccessMode::WRITE.from(Origin::Tool));
+        let fuel = FUEL_BYTES_MIN + FUEL_BYTES_PER_BYTE * subject.len();
+        (self.fuel, self.fuel_reserve, self.scope.text) = (Some(fuel), fuel / 2, subject);
         match tool {
             Tool::Shell => self.line(subject),
             Tool::Reads => self.touch(self.tool_path(subject), read),
@@ -60,7 +27,7 @@ impl<'a> Walker<'a, '_> {
             Tool::Patches => {
                 self.scope.text = &call.tool;
                 let header = |line: &'a str| {
-                    PATCH_HEADERS.iter().find_map(|it| line.trim().strip_prefix(it))
+                    PATCH_HEADERS.iter().find_map(|start| line.trim().strip_prefix(start))
                 };
                 let mut paths = subject.lines().filter_map(header).peekable();
                 if paths.peek().is_none() {
@@ -81,23 +48,21 @@ impl<'a> Walker<'a, '_> {
 
     #[inline(never)]
     fn search(&mut self, call: &'a Call, folder: &'a str) {
-        let how = How::READ.from(Origin::Tool).tree(true);
+        let mode = AccessMode::READ.from(Origin::Tool).tree(true);
         let folder = if folder.is_empty() { HERE } else { self.tool_path(folder) };
         let is_glob = call.tool == "Glob";
         let pattern =
             call.input.get(if is_glob { "pattern" } else { "glob" }).and_then(Value::as_str);
         let pattern = self.tool_path(pattern.unwrap_or_default());
         if !is_glob || !pattern.text.starts_with('/') {
-            self.touch(
-                folder,
-                how.tree(!is_glob || pattern.text.starts_with(['*', '{', '?', '['])),
-            );
+            let descends = !is_glob || pattern.text.starts_with(['*', '{', '?', '[']);
+            self.touch(folder, mode.tree(descends));
         }
         if pattern.text.is_empty() || pattern.text.starts_with('!') {
             return;
         }
         self.enter(folder);
-        let Some(patterns) = braces::expand(pattern.text) else { return self.touch(UNKNOWN, how) };
+        let Some(patterns) = braces::expand(pattern.text) else { return self.touch(UNKNOWN, mode) };
         for pattern in patterns {
             let text = &*self.arena.alloc_str(&pattern);
             let wild = text.find(['*', '?', '[']).unwrap_or(text.len());
@@ -108,17 +73,14 @@ impl<'a> Walker<'a, '_> {
             };
             if is_glob && !fixed.is_empty() {
                 let climbs = text[fixed.len()..].split('/').any(|name| name == "..");
-                let kind = if climbs || text.contains(crate::syntax::HOLE) {
-                    Kind::Unknown
-                } else {
-                    Kind::Literal
-                };
-                self.touch(Arg { text: fixed, raw: text, kind }, how);
+                let kind =
+                    if climbs || text.contains(HOLE) { Kind::Unknown } else { Kind::Literal };
+                self.touch(Arg { text: fixed, raw: text, kind }, mode);
             } else if text.split('/').any(|name| name == "..") {
-                self.touch(UNKNOWN, how);
+                self.touch(UNKNOWN, mode);
             }
             // Only a pattern that spells out restricted files counts, since any `*` could match one.
-            self.touch(Arg::literal(text), How::READ.from(Origin::Mention));
+            self.touch(Arg::literal(text), AccessMode::NAME_READ);
         }
     }
 }

@@ -1,60 +1,63 @@
-//! Commands that run other commands.
+//! Analyses commands that run other commands, such as `sudo`, `xargs` and `bash -c`.
 
 use super::builtins::is_stdin;
 use super::expand::PIPE_PATH;
 use super::state::State;
-use super::{ANY_WORDS, Face, How, Origin, Run, Scope, Stdin, UNKNOWN, Walker};
+use super::{ANY_WORDS, AccessMode, Argv, Exec, Scope, Stdin, UNKNOWN, Walker};
 use crate::Uncertainty;
-use crate::programs::{Arg, Invocation, Kind, Operands, Role, Special, Standing};
+use crate::programs::{Arg, Invocation, Kind, Operands, Role, SafetyClass, Special};
 use crate::syntax::assigned_name;
 
 impl<'a> Walker<'a, '_> {
     /// Walks what a runner runs, and returns the state after its failure.
     #[inline(never)]
-    pub(super) fn runner(&mut self, run: &Run<'a>) -> State<'a> {
-        let (invocation, program) = (&run.invocation, run.invocation.program());
+    pub(super) fn runner(&mut self, exec: &Exec<'a>) -> State<'a> {
+        let (invocation, program) = (&exec.invocation, exec.invocation.program());
         if invocation.roles.has(Role::Lists) {
             return self.state;
         }
-        let splits = invocation.own_operands().iter().any(|it| it.arg.kind == Kind::Words);
+        let splits =
+            invocation.own_operands().iter().any(|operand| operand.arg.kind == Kind::Words);
         if invocation.may_shift || splits {
             self.unknown(Uncertainty::MayChangeCommand);
         }
         let elsewhere = self.scope.elsewhere || program.special == Special::Elsewhere;
         let sudo = match (program.special, program.operands) {
             (Special::OpensShell, Operands::Command(_)) => {
-                Some(&*self.arena.alloc((run.name, self.scope.depth + 1)))
+                Some(&*self.arena.alloc((exec.name, self.scope.depth + 1)))
             }
             _ => self.scope.sudo,
         };
         self.within(Scope { elsewhere, sudo, ..self.scope }, |walker| match program.operands {
-            Operands::Shell => walker.shell(run),
+            Operands::Shell => walker.shell(exec),
             _ if invocation.command.is_empty() => {
                 let opens_shell =
                     matches!(program.special, Special::OpensShell | Special::Elsewhere);
                 let is_fed = !matches!(walker.scope.stdin, Stdin::Inherited);
                 let has_script = invocation.roles.has(Role::Runs);
-                if (opens_shell && is_fed && !has_script) || run.name == "parallel" {
+                if (opens_shell && is_fed && !has_script) || exec.name == "parallel" {
                     walker.run_stdin();
                 }
             }
-            Operands::Script(_) => walker.joined_script(run),
-            _ if invocation.roles.has(Role::Inline) => walker.joined_script(run),
-            _ => walker.command_of(run),
+            Operands::Script(_) => walker.joined_script(exec),
+            _ if invocation.roles.has(Role::Inline) => walker.joined_script(exec),
+            _ => walker.command_of(exec),
         });
-        self.past_unlisted_option(run);
+        self.past_unlisted_option(exec);
         self.state
     }
 
     /// An option that is not listed may take the next word, and then the command starts later.
-    fn past_unlisted_option(&mut self, run: &Run<'a>) {
-        let (invocation, words) = (&run.invocation, run.face.words);
-        let start = words.len() - after_subcommand(run).len();
+    fn past_unlisted_option(&mut self, exec: &Exec<'a>) {
+        let (invocation, words) = (&exec.invocation, exec.argv.words);
+        let start = words.len() - after_subcommand(exec).len();
         let end = words.len().min(words.len() + 1 - invocation.command.len().min(words.len()));
         let may_take_next = |at: &usize| {
-            let name =
-                words[*at].text.strip_prefix("--").filter(|it| !it.is_empty() && !it.contains('='));
-            name.is_some_and(|it| invocation.grammar.long(it).is_none())
+            let name = words[*at]
+                .text
+                .strip_prefix("--")
+                .filter(|name| !name.is_empty() && !name.contains('='));
+            name.is_some_and(|name| invocation.grammar.long(name).is_none())
                 && !words[at + 1].text.starts_with('-')
         };
         let Some(at) = (start..end.saturating_sub(1)).find(may_take_next) else { return };
@@ -64,7 +67,7 @@ impl<'a> Walker<'a, '_> {
         let mut others = self.list(words.len());
         others.extend(words[..at].iter().chain(&words[at + 2..]));
         let others = others.into_bump_slice();
-        let command = Invocation::scan(self.arena, run.name, &others[1..]).command;
+        let command = Invocation::scan(self.arena, exec.name, &others[1..]).command;
         if command.first().is_some_and(|program| program.kind == Kind::Literal) {
             self.run_inner(others, None);
         }
@@ -72,34 +75,31 @@ impl<'a> Walker<'a, '_> {
 
     /// Walks a command once more under the other name of its program.
     #[cold]
-    pub(super) fn respell(&mut self, run: &Run<'a>) {
-        let (alias, rest) =
-            match (run.invocation.root.program.alias, run.invocation.operands.first()) {
-                _ if self.scope.is_respelled => return,
-                ("", Some(first)) if run.invocation.subcommands > 0 => {
-                    let grammar = run.invocation.root.subcommand(first.arg.text);
-                    let Some(alias) =
-                        grammar.map(|it| it.program.alias).filter(|it| !it.is_empty())
-                    else {
-                        return;
-                    };
-                    (alias, after(run, first.arg))
-                }
-                ("", _) => return,
-                (alias, _) => (alias, &run.face.words[1..]),
-            };
+    pub(super) fn respell(&mut self, exec: &Exec<'a>) {
+        let Invocation { root, operands, subcommands, .. } = exec.invocation;
+        let (alias, rest) = match (root.program.alias, operands.first()) {
+            _ if self.scope.is_respelled => return,
+            ("", Some(first)) if subcommands > 0 => {
+                let grammar = root.subcommand(first.arg.text);
+                (grammar.map_or("", |grammar| grammar.program.alias), after(exec, first.arg))
+            }
+            (alias, _) => (alias, &exec.argv.words[1..]),
+        };
+        if alias.is_empty() {
+            return;
+        }
         let mut words = self.list(rest.len() + 2);
         words.extend(alias.split(' ').map(Arg::literal).chain(rest.iter().copied()));
         let scope = Scope { is_respelled: true, ..self.scope };
         self.within(scope, |walker| walker.run_inner(words.into_bump_slice(), None));
     }
 
-    fn command_of(&mut self, run: &Run<'a>) {
-        let invocation = &run.invocation;
-        let is_transparent = run.standing == Standing::Transparent;
-        let outer = is_transparent.then(|| &*self.arena.alloc(run.face));
+    fn command_of(&mut self, exec: &Exec<'a>) {
+        let invocation = &exec.invocation;
+        let is_transparent = exec.safety == SafetyClass::Transparent;
+        let outer = is_transparent.then(|| &*self.arena.alloc(exec.argv));
         let mut words = self.list(invocation.command.len() + 1);
-        words.extend(invocation.command.iter().skip_while(|it| it.text == "-"));
+        words.extend(invocation.command.iter().skip_while(|arg| arg.text == "-"));
         let mut scope = self.scope;
         match (invocation.program().special, words.first_mut()) {
             (Special::Fetches, Some(package)) => {
@@ -109,12 +109,12 @@ impl<'a> Walker<'a, '_> {
                     words.remove(1);
                 }
             }
-            (Special::Repeats, _) => words.insert(0, run.face.words[0]),
+            (Special::Repeats, _) => words.insert(0, exec.argv.words[0]),
             (Special::Feeds, _) => {
-                let default = (invocation.roles.has(Role::Placeholder) || run.name != "xargs")
+                let default = (invocation.roles.has(Role::Placeholder) || exec.name != "xargs")
                     .then_some("{}");
                 let placeholder =
-                    invocation.values(Role::Placeholder).last().map(|it| it.text).or(default);
+                    invocation.values(Role::Placeholder).last().map(|arg| arg.text).or(default);
                 let before = self.arena.alloc_slice_copy(&words);
                 if let Some(placeholder) = placeholder {
                     words
@@ -124,7 +124,7 @@ impl<'a> Walker<'a, '_> {
                 if words.as_slice() == before {
                     words.push(ANY_WORDS);
                 }
-                (scope.feeder, scope.stdin) = (outer, Stdin::File(Arg::literal("")));
+                (scope.xargs, scope.stdin) = (outer, Stdin::File(Arg::literal("")));
             }
             _ => {}
         }
@@ -147,7 +147,7 @@ impl<'a> Walker<'a, '_> {
 
     /// Walks a command that another runs. Unless that one is transparent, its rule covers this one.
     #[cold]
-    pub(super) fn run_inner(&mut self, words: &'a [Arg<'a>], outer: Option<&'a Face<'a>>) {
+    pub(super) fn run_inner(&mut self, words: &'a [Arg<'a>], outer: Option<&'a Argv<'a>>) {
         if !self.spend(size_of_val(words)) {
             return;
         }
@@ -158,11 +158,11 @@ impl<'a> Walker<'a, '_> {
         // Some wrappers run a builtin in this very shell, and others in a process of its own.
         self.optionally(|walker| {
             own.iter().for_each(|&assignment| walker.assign(assignment));
-            walker.deeper(scope, |walker| walker.run(Face { assignments, words, outer }))
+            walker.deeper(scope, |walker| walker.exec(Argv { assignments, words, outer }))
         });
     }
 
-    /// Walks a script file as the program that it is, so that a rule that names it holds.
+    /// Walks a script file as the program that it is, so that a rule that names it matches.
     pub(super) fn run_file(&mut self, words: &'a [Arg<'a>]) {
         if words.first().is_some_and(|file| !file.has_holes() && file.text.contains(['.', '/'])) {
             self.run_inner(words, None);
@@ -171,8 +171,8 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    fn shell(&mut self, run: &Run<'a>) {
-        let invocation = &run.invocation;
+    fn shell(&mut self, exec: &Exec<'a>) {
+        let invocation = &exec.invocation;
         match invocation.command {
             // An option that is turned off changes nothing here, so the rest is read without it.
             [first, rest @ ..]
@@ -181,8 +181,8 @@ impl<'a> Walker<'a, '_> {
                     && !first.text.contains(['c', 's']) =>
             {
                 let values = first.text.matches(['o', 'O']).count().min(rest.len());
-                let before = &run.face.words[..run.face.words.len() - invocation.command.len()];
-                let mut words = self.list(run.face.words.len());
+                let before = &exec.argv.words[..exec.argv.words.len() - invocation.command.len()];
+                let mut words = self.list(exec.argv.words.len());
                 words.extend(before.iter().chain(&rest[values..]));
                 self.run_inner(words.into_bump_slice(), None);
             }
@@ -195,7 +195,7 @@ impl<'a> Walker<'a, '_> {
             }
             [file, ..] if file.text == PIPE_PATH => self.unknown(Uncertainty::RunsCommandOutput),
             [file, ..] if !is_stdin(*file) && !invocation.has_flag("s") => {
-                self.mention_as(*file, How::READ.from(Origin::Mention));
+                self.mention_as(*file, AccessMode::NAME_READ);
                 self.run_file(invocation.command);
             }
             _ => self.run_stdin(),
@@ -205,38 +205,35 @@ impl<'a> Walker<'a, '_> {
     pub(super) fn run_stdin(&mut self) {
         match self.scope.stdin {
             Stdin::Text(script) => {
-                self.within(Scope { stdin: Stdin::Unknown, ..self.scope }, |it| {
-                    it.run_script(script)
-                });
+                let scope = Scope { stdin: Stdin::Unknown, ..self.scope };
+                self.within(scope, |walker| walker.run_script(script));
             }
             Stdin::File(file) => {
                 let words = self.arena.alloc([file]);
-                self.within(Scope { stdin: Stdin::Inherited, ..self.scope }, |it| {
-                    it.run_file(words)
-                });
+                let scope = Scope { stdin: Stdin::Inherited, ..self.scope };
+                self.within(scope, |walker| walker.run_file(words));
             }
             Stdin::Inherited | Stdin::Unknown => self.unknown(Uncertainty::RunsScriptFromInput),
         }
     }
 
-    fn joined_script(&mut self, run: &Run<'a>) {
-        let (words, special) = (run.invocation.command, run.invocation.program().special);
+    fn joined_script(&mut self, exec: &Exec<'a>) {
+        let (words, special) = (exec.invocation.command, exec.invocation.program().special);
         let end =
-            words.iter().position(|it| special == Special::Feeds && it.text.starts_with(":::"));
+            words.iter().position(|arg| special == Special::Feeds && arg.text.starts_with(":::"));
         let (words, inputs) = words.split_at(end.unwrap_or(words.len()));
         inputs.iter().skip(1).for_each(|&input| self.mention(input));
         let texts: Vec<_> = words.iter().map(|word| word.text).collect();
         let mut text = texts.join(" ");
         if special == Special::Feeds {
-            let placeholder = run.invocation.values(Role::Placeholder).last();
-            text = text.replace(placeholder.map_or("{}", |it| it.text), "$@") + " $@";
+            let placeholder = exec.invocation.values(Role::Placeholder).last();
+            text = text.replace(placeholder.map_or("{}", |arg| arg.text), "$@") + " $@";
         }
         let kind = words.iter().map(|word| word.kind).max().unwrap_or(Kind::Literal);
         let script = Arg { text: self.arena.alloc_str(&text), raw: "", kind };
         if special == Special::Evaluates {
-            let failed =
-                self.deeper(Scope { covered: true, ..self.scope }, |it| it.evaluate(script));
-            self.admit(failed);
+            let failed = self.evaluate(script);
+            self.merge_in(failed);
         } else {
             self.run_script(script);
         }
@@ -245,31 +242,36 @@ impl<'a> Walker<'a, '_> {
     /// Walks a script in a new shell, which may or may not be given the line's variables.
     #[cold]
     pub(super) fn run_script(&mut self, script: Arg<'a>) {
-        let scope = Scope { covered: true, ..self.scope };
         self.optionally(|walker| {
             walker.subshell(|walker| {
                 walker.forget_values();
-                walker.deeper(scope, |walker| walker.evaluate(script))
+                walker.evaluate(script)
             })
         });
     }
 
-    /// Walks a script in the current shell.
+    /// Walks a script in the current shell. The rule of the command that runs it covers it.
     pub(super) fn evaluate(&mut self, script: Arg<'a>) -> State<'a> {
-        if script.has_holes() {
-            self.unknown(Uncertainty::DynamicScript);
-        }
-        if self.spend_on_text(script.text) { self.source(script.text) } else { self.state }
+        self.deeper(Scope { covered: true, ..self.scope }, |walker| {
+            if script.has_holes() {
+                walker.unknown(Uncertainty::DynamicScript);
+            }
+            if walker.spend_on_text(script.text) {
+                walker.source(script.text)
+            } else {
+                walker.state
+            }
+        })
     }
 }
 
 /// The words after one of a command's own.
-fn after<'a>(run: &Run<'a>, own: Arg<'a>) -> &'a [Arg<'a>] {
-    let at = run.face.words.iter().position(|word| std::ptr::eq(word.text, own.text));
-    &run.face.words[at.unwrap_or(0) + 1..]
+fn after<'a>(exec: &Exec<'a>, own: Arg<'a>) -> &'a [Arg<'a>] {
+    let at = exec.argv.words.iter().position(|word| std::ptr::eq(word.text, own.text));
+    &exec.argv.words[at.unwrap_or(0) + 1..]
 }
 
-fn after_subcommand<'a>(run: &Run<'a>) -> &'a [Arg<'a>] {
-    let subcommands = &run.invocation.operands[..run.invocation.subcommands];
-    subcommands.last().map_or(&run.face.words[1..], |last| after(run, last.arg))
+fn after_subcommand<'a>(exec: &Exec<'a>) -> &'a [Arg<'a>] {
+    let subcommands = &exec.invocation.operands[..exec.invocation.subcommands];
+    subcommands.last().map_or(&exec.argv.words[1..], |last| after(exec, last.arg))
 }

@@ -1,4 +1,4 @@
-//! Read-only programs that can also print the environment, which the baseline does not cover.
+//! Detects `jq` and `ps` commands that print the environment, which the baseline does not cover.
 
 use super::operands::split_pattern;
 use crate::programs::{Invocation, Special};
@@ -6,17 +6,19 @@ use crate::programs::{Invocation, Special};
 #[inline(never)]
 pub(super) fn is_printed(invocation: &Invocation<'_>) -> bool {
     match invocation.program().special {
-        Special::Jq => split_pattern(invocation).0.iter().any(|it| in_filter(it.arg.text)),
+        Special::Jq => {
+            split_pattern(invocation).0.iter().any(|pattern| in_filter(pattern.arg.text))
+        }
         _ => invocation.has_flag("E") || in_bsd_options(invocation),
     }
 }
 
 /// `env` and `$ENV`, but not a key, a string or a variable of that name.
 fn in_filter(filter: &str) -> bool {
-    let is_name = |it: char| it.is_ascii_alphanumeric() || it == '_';
+    let is_name = |ch: char| ch.is_ascii_alphanumeric() || ch == '_';
     filter.match_indices("env").chain(filter.match_indices("$ENV")).any(|(at, word)| {
-        !filter[..at].ends_with(|it| is_name(it) || ".$\"".contains(it))
-            && !filter[at + word.len()..].starts_with(|it| is_name(it) || it == ':')
+        !filter[..at].ends_with(|ch| is_name(ch) || ".$\"".contains(ch))
+            && !filter[at + word.len()..].starts_with(|ch| is_name(ch) || ch == ':')
     })
 }
 

@@ -1,14 +1,13 @@
-//! From words to arguments: variables, substitutions, braces, `~` and splitting.
+//! Expands shell words into arguments: variables, substitutions, braces, `~` and splitting.
 
 use bumpalo::collections::{String, Vec};
 
 use super::{ANY_WORDS, NUMBER, Scope, UNKNOWN, Walker};
-use crate::Uncertainty;
-use crate::braces;
 use crate::glob::has_glob;
 use crate::programs::variables::is_number;
 use crate::programs::{Arg, Kind};
 use crate::syntax::{HOLE, Parameter, Piece, Script, Word, assigned_name};
+use crate::{Uncertainty, braces};
 
 /// What the shell puts in place of `<(…)`.
 pub(super) const PIPE_PATH: &str = "/dev/fd/63";
@@ -79,7 +78,12 @@ impl<'a> Walker<'a, '_> {
     #[inline(never)]
     fn expand_pieces(&mut self, word: &Word<'a>, args: &mut Vec<'a, Arg<'a>>) {
         let segments = self.segments(word);
-        let bare = || segments.iter().filter(|it| it.quoting == Quoting::Bare).map(|it| it.text);
+        let bare = || {
+            segments
+                .iter()
+                .filter(|segment| segment.quoting == Quoting::Bare)
+                .map(|segment| segment.text)
+        };
         let has_braces = bare().any(|text| text.contains('{'))
             && bare().any(|text| text.contains(',') || text.contains(".."));
         if !has_braces {
@@ -91,9 +95,9 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn many_words(&self, raw: &'a str) -> Arg<'a> {
-        let range = raw.strip_prefix('{').and_then(|it| it.strip_suffix('}'));
-        let counts =
-            range.is_some_and(|it| it.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'));
+        let range = raw.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
+        let counts = range
+            .is_some_and(|range| range.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'));
         Arg { raw, ..if counts { NUMBER } else { ANY_WORDS } }
     }
 
@@ -212,8 +216,11 @@ impl<'a> Walker<'a, '_> {
         let kind = segments.iter().map(|segment| segment.kind).max().unwrap_or(Kind::Literal);
         let text = match segments {
             [only] => only.text,
-            _ => String::from_iter_in(segments.iter().flat_map(|it| it.text.chars()), self.arena)
-                .into_bump_str(),
+            _ => String::from_iter_in(
+                segments.iter().flat_map(|segment| segment.text.chars()),
+                self.arena,
+            )
+            .into_bump_str(),
         };
         Arg { text, raw, kind: kind.min(Kind::Unknown) }
     }
@@ -271,7 +278,7 @@ impl<'a> Walker<'a, '_> {
                 for word in words {
                     let element = self.value(word).text;
                     if let Some((index, _)) =
-                        element.strip_prefix('[').and_then(|it| it.rsplit_once(']'))
+                        element.strip_prefix('[').and_then(|rest| rest.rsplit_once(']'))
                     {
                         self.calculate(index);
                     }
@@ -283,9 +290,9 @@ impl<'a> Walker<'a, '_> {
 
     /// Walks `$(…)`, and gives what it prints.
     fn substitution(&mut self, script: Script<'a>) -> Arg<'a> {
-        let scope = Scope { pipeline: None, is_heard: true, ..self.scope.shared() };
+        let scope = Scope { pipeline: None, is_captured: true, ..self.scope.shared() };
         let failed = self.deeper(scope, |walker| walker.subshell(|walker| walker.script(script)));
-        self.admit(failed);
+        self.merge_in(failed);
         match self.output.take().filter(|_| script.len() == 1) {
             Some(output) => Arg { text: output.text.trim_end_matches('\n'), ..output },
             None => UNKNOWN,
@@ -312,7 +319,7 @@ impl<'a> Walker<'a, '_> {
 
     #[cold]
     fn parameter(&mut self, &Parameter { sigil, name, operation }: &Parameter<'a>) -> Arg<'a> {
-        self.note_name(name);
+        self.check_for_host_token(name);
         let raw = operation.raw;
         let is_list = name == "@" || raw.starts_with("[@]") || (sigil == Some('!') && raw == "@");
         let whole_array = raw.strip_prefix("[@]").or(raw.strip_prefix("[*]"));
@@ -326,9 +333,10 @@ impl<'a> Walker<'a, '_> {
         }
         let scope = self.scope;
         self.deeper(scope, |walker| {
-            match operator.starts_with('[') || is_slice {
-                true => walker.arithmetic(operation.pieces),
-                false => drop(walker.segments(&operation)),
+            if operator.starts_with('[') || is_slice {
+                walker.arithmetic(operation.pieces);
+            } else {
+                walker.segments(&operation);
             }
             walker.state
         });

@@ -1,78 +1,79 @@
-//! Whether a command keeps the standing that the tables give its program.
+//! Decides whether a command, with its arguments, keeps its program's safety class.
 
 use super::variables::is_numeric;
-use super::{Face, Walker, name_of};
+use super::{Argv, Walker, environment, name_of, sed};
 use crate::programs::variables::{is_harmless, is_plain_shell_option, is_sensitive, is_volatile};
-use crate::programs::{Arg, Invocation, Kind, Operands, Role, Special, Standing};
+use crate::programs::{Arg, Invocation, Kind, Operands, Role, SafetyClass, Special};
 use crate::syntax::{HOLE, assigned_name, leading_name};
 
 impl<'a> Walker<'a, '_> {
-    pub(super) fn standing(
+    pub(super) fn safety(
         &self,
-        face: Face<'a>,
+        argv: Argv<'a>,
         is_path: bool,
         invocation: &Invocation<'a>,
-    ) -> Standing {
+    ) -> SafetyClass {
         // Only a program that is named plainly is surely the one in the tables.
-        let [program, args @ ..] = face.words else { return Standing::Ordinary };
+        let [program, args @ ..] = argv.words else { return SafetyClass::Ordinary };
         let is_expanded =
             !std::ptr::eq(program.raw, program.text) && program.raw.contains(['$', '`']);
         if is_path || is_expanded {
-            return Standing::Ordinary;
+            return SafetyClass::Ordinary;
         }
-        match self.own_standing(args, invocation) {
-            Standing::Transparent => Standing::Transparent,
-            standing if has_harmless_prefix(face, invocation) => standing,
-            _ => Standing::Ordinary,
+        match self.own_safety(args, invocation) {
+            SafetyClass::Transparent => SafetyClass::Transparent,
+            safety if has_harmless_prefix(argv, invocation) => safety,
+            _ => SafetyClass::Ordinary,
         }
     }
 
-    /// What the program's standing comes to with these arguments.
-    fn own_standing(&self, args: &[Arg<'a>], invocation: &Invocation<'a>) -> Standing {
+    /// The program's safety class with these arguments.
+    fn own_safety(&self, args: &[Arg<'a>], invocation: &Invocation<'a>) -> SafetyClass {
         let (program, roles) = (invocation.program(), invocation.roles);
         let may_hide = invocation.may_hide_option || invocation.may_shift;
-        let all_listed = || invocation.own_flags().iter().all(|it| it.global || it.known.is_some());
+        let all_listed =
+            || invocation.own_flags().iter().all(|flag| flag.global || flag.known.is_some());
         let is_safe = !roles.has(Role::Unsafe);
-        let keeps = match program.standing {
-            _ if program.special == Special::Sed => return super::sed::standing(invocation),
-            Standing::Ordinary | Standing::Editing => true,
+        let keeps = match program.safety {
+            _ if program.special == Special::Sed => return sed::safety(invocation),
+            SafetyClass::Ordinary | SafetyClass::Editing => true,
             // Any operand but a format sets the clock.
             _ if program.special == Special::Dates => {
                 is_safe
                     && !invocation.may_shift
-                    && invocation.operands.iter().all(|it| it.arg.text.starts_with('+'))
+                    && invocation.operands.iter().all(|operand| operand.arg.text.starts_with('+'))
             }
             _ if matches!(program.special, Special::Jq | Special::Ps)
-                && super::environment::is_printed(invocation) =>
+                && environment::is_printed(invocation) =>
             {
                 false
             }
-            Standing::Free => self.is_free(invocation),
-            Standing::ReadOnly => {
+            SafetyClass::Free => self.is_free(invocation),
+            SafetyClass::ReadOnly => {
                 let is_open = program.operands == Operands::Tracked
                     || (may_hide && invocation.grammar.offers(Role::Unsafe));
                 is_safe && !(is_open && args.iter().any(|arg| self.may_be_crafted(*arg)))
             }
-            Standing::Listing(operands_max) => {
+            SafetyClass::Listing(operands_max) => {
                 let lists =
                     roles.has(Role::Lists) || invocation.own_operands().len() <= operands_max;
                 is_safe && !may_hide && lists && all_listed()
             }
-            Standing::VersionOnly => {
+            SafetyClass::VersionOnly => {
                 roles.has(Role::Lists)
                     && invocation.flags.len() == 1
                     && invocation.operands.is_empty()
             }
-            Standing::Transparent => {
+            SafetyClass::Transparent => {
                 let runs =
-                    invocation.command.first().is_some_and(|it| assigned_name(it.text).is_none());
+                    invocation.command.first().is_some_and(|arg| assigned_name(arg.text).is_none());
                 is_safe && !may_hide && runs && !roles.has(Role::Lists) && all_listed()
             }
         };
-        match program.standing {
-            _ if !keeps => Standing::Ordinary,
-            Standing::Listing(_) | Standing::VersionOnly => Standing::ReadOnly,
-            standing => standing,
+        match program.safety {
+            _ if !keeps => SafetyClass::Ordinary,
+            SafetyClass::Listing(_) | SafetyClass::VersionOnly => SafetyClass::ReadOnly,
+            safety => safety,
         }
     }
 
@@ -89,7 +90,7 @@ impl<'a> Walker<'a, '_> {
                 is_local && !invocation.operands.is_empty() && !names().any(is_sensitive)
             }
             Special::SetsOptions => {
-                args().all(|it| is_plain_shell_option(it.text) || is_numeric(it))
+                args().all(|arg| is_plain_shell_option(arg.text) || is_numeric(arg))
             }
             // Split into `-v` and a subscript, such text would run a command.
             Special::Tests => {
@@ -99,8 +100,8 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// Whether the line itself could choose what an argument is, out of sight. A variable from the
-    /// environment is unknown too, but it is not the agent's to choose.
+    /// Whether the line itself could choose what an argument is, without showing it. A variable from
+/// the environment is unknown too, but it is not the agent's to choose.
     #[cold]
     pub(super) fn may_be_crafted(&self, arg: Arg<'a>) -> bool {
         let is_inherited = |after_dollar: &str| {
@@ -108,7 +109,7 @@ impl<'a> Walker<'a, '_> {
             let name = leading_name(inside.unwrap_or(after_dollar));
             !name.is_empty()
                 && !is_volatile(name)
-                && inside.is_none_or(|it| it[name.len()..].starts_with('}'))
+                && inside.is_none_or(|rest| rest[name.len()..].starts_with('}'))
         };
         match arg.kind {
             Kind::Literal => false,
@@ -123,17 +124,17 @@ impl<'a> Walker<'a, '_> {
                     || known.starts_with(['-', '/'])
                     || known.contains("/..")
                     || known.starts_with("../")
-                    || self.state.variables.hold_unknown_text()
+                    || self.state.variables.have_unknown_text()
             }
         }
     }
 }
 
-fn has_harmless_prefix(face: Face<'_>, invocation: &Invocation<'_>) -> bool {
+fn has_harmless_prefix(argv: Argv<'_>, invocation: &Invocation<'_>) -> bool {
     let splits_input =
         |name| name == "IFS" && invocation.program().special == Special::ReadsVariables;
-    face.assignments
+    argv.assignments
         .iter()
-        .map(|it| name_of(*it))
+        .map(|arg| name_of(*arg))
         .all(|name| is_harmless(name) || splits_input(name))
 }

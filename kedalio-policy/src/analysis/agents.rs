@@ -1,4 +1,4 @@
-//! Agents that are started from a command line.
+//! Detects a command that starts a coding agent without its sandbox or its permissions.
 
 use super::{Hazard, Walker};
 use crate::Uncertainty;
@@ -9,9 +9,9 @@ impl<'a> Walker<'a, '_> {
     /// Looks for an agent that is started without its sandbox or its permissions.
     pub(super) fn agent(&mut self, invocation: &Invocation<'a>) {
         if invocation.program().special != Special::Agent {
-            let is_telling = |flag: &Flag<'_>| AGENT_ONLY_OPTIONS.contains(&flag.name);
+            let is_agent_only = |flag: &Flag<'_>| AGENT_ONLY_OPTIONS.contains(&flag.name);
             if invocation.program().operands == Operands::Named
-                && invocation.own_flags().iter().any(is_telling)
+                && invocation.own_flags().iter().any(is_agent_only)
             {
                 self.hazard(Hazard::SandboxOff);
             }

@@ -1,7 +1,7 @@
-//! `find`, whose arguments are an expression.
+//! Analyses `find`: the folders that it searches, and what it deletes or runs.
 
 use super::operands::HERE;
-use super::{Face, How, Run, Walker};
+use super::{AccessMode, Argv, Exec, UNKNOWN, Walker};
 use crate::Uncertainty;
 use crate::programs::{Arg, Kind, Role};
 
@@ -10,12 +10,12 @@ const NAME_BYTES_MAX: usize = 255;
 
 impl<'a> Walker<'a, '_> {
     #[inline(never)]
-    pub(super) fn find(&mut self, run: &Run<'a>) {
+    pub(super) fn find(&mut self, exec: &Exec<'a>) {
         let is_switch = |arg: &&Arg<'_>| {
             matches!(arg.text, "-H" | "-L" | "-P" | "-E" | "-X" | "-x" | "-s" | "-d" | "-f" | "--")
                 || arg.text.starts_with("-O")
         };
-        let args = &run.face.words[1..];
+        let args = &exec.argv.words[1..];
         let mut args = &args[args.iter().take_while(is_switch).count()..];
         if let [option, _, rest @ ..] = args
             && option.text == "-D"
@@ -25,19 +25,19 @@ impl<'a> Walker<'a, '_> {
         let is_root = |arg: &&Arg<'_>| !arg.text.starts_with('-') && !matches!(arg.text, "(" | "!");
         let (roots, expression) = args.split_at(args.iter().take_while(is_root).count());
         let roots = if roots.is_empty() { &[HERE] } else { roots };
-        let deletes = run.invocation.roles.has(Role::InPlace);
+        let deletes = exec.invocation.roles.has(Role::InPlace);
         let name = only_name(expression).filter(|name| name.text.len() <= NAME_BYTES_MAX);
         for &root in roots {
-            self.touch(root, How::READ.tree(true));
+            self.touch(root, AccessMode::READ.tree(true));
             if deletes {
                 let found = self.found(root, name);
-                self.touch(found, How::WRITE.tree(name.is_none()));
+                self.touch(found, AccessMode::WRITE.tree(name.is_none()));
             }
         }
 
         let mut rest = expression;
         while let Some(start) =
-            rest.iter().position(|it| matches!(it.text, "-exec" | "-execdir" | "-ok" | "-okdir"))
+            rest.iter().position(|arg| matches!(arg.text, "-exec" | "-execdir" | "-ok" | "-okdir"))
         {
             let is_end = |at: &usize| {
                 rest[*at].text == ";" || (rest[*at].text == "+" && rest[at - 1].text == "{}")
@@ -52,7 +52,7 @@ impl<'a> Walker<'a, '_> {
             }
             rest = &rest[end..];
         }
-        if run.invocation.may_shift || expression.iter().any(|arg| arg.kind == Kind::Words) {
+        if exec.invocation.may_shift || expression.iter().any(|arg| arg.kind == Kind::Words) {
             self.unknown(Uncertainty::MayAddCommand);
         }
     }
@@ -71,16 +71,16 @@ impl<'a> Walker<'a, '_> {
         let mut words = self.list(command.len());
         words.extend(command.iter().map(|&word| match word.text {
             "{}" => self.replace(word, "{}", found),
-            _ => self.replace(word, "{}", super::UNKNOWN),
+            _ => self.replace(word, "{}", UNKNOWN),
         }));
-        let face = Face { assignments: &[], words: words.into_bump_slice(), outer: None };
+        let argv = Argv { assignments: &[], words: words.into_bump_slice(), outer: None };
         let scope = self.scope;
         self.optionally(|walker| {
             walker.subshell(|walker| {
                 if moves {
                     walker.state.directories = walker.unknown_directory();
                 }
-                walker.deeper(scope, |walker| walker.run(face))
+                walker.deeper(scope, |walker| walker.exec(argv))
             })
         });
     }
@@ -89,7 +89,7 @@ impl<'a> Walker<'a, '_> {
 /// The pattern that every file found must match, when the expression plainly has one.
 fn only_name<'a>(expression: &[Arg<'a>]) -> Option<Arg<'a>> {
     let is_plain =
-        !expression.iter().any(|it| matches!(it.text, "-o" | "-or" | "!" | "-not" | ","));
+        !expression.iter().any(|arg| matches!(arg.text, "-o" | "-or" | "!" | "-not" | ","));
     let acts = |arg: &Arg<'_>| {
         arg.text == "-delete" || arg.text.starts_with("-exec") || arg.text.starts_with("-ok")
     };

@@ -1,4 +1,4 @@
-//! The walk over lists, pipelines and compound commands.
+//! Walks the syntax tree of a command line: lists, pipelines, loops and functions.
 //!
 //! Each step leaves the state after success in `self.state`, and returns the state after failure.
 
@@ -7,7 +7,7 @@ use super::variables::is_numeric;
 use super::{Function, Hazard, NUMBER, Stdin, UNKNOWN, WALK_BYTES_PER_BYTE, Walker};
 use crate::Uncertainty;
 use crate::programs::{Arg, Kind};
-use crate::syntax::{self, Command, Fault, Form, HOLE, Joint, Pipeline, Script, Word};
+use crate::syntax::{self, Command, Form, HOLE, Pipeline, Script, Separator, SyntaxError, Word};
 
 /// The most values of a `for` loop that are followed one by one.
 const UNROLLED_MAX: usize = 32;
@@ -30,8 +30,8 @@ impl<'a> Walker<'a, '_> {
         let scope = if script.len() > 1 { self.scope.shared() } else { self.scope };
         let failed = self.within(scope, |walker| walker.script(script));
         match fault {
-            Some(Fault::Syntax) => self.unknown(Uncertainty::ShellSyntax),
-            Some(Fault::TooDeep) => self.hazard(Hazard::TooDeep),
+            Some(SyntaxError::Syntax) => self.unknown(Uncertainty::ShellSyntax),
+            Some(SyntaxError::TooDeep) => self.hazard(Hazard::TooDeep),
             None => {}
         }
         failed
@@ -39,20 +39,19 @@ impl<'a> Walker<'a, '_> {
 
     pub(super) fn script(&mut self, script: Script<'a>) -> State<'a> {
         let mut failed = self.state;
-        for list in
-            script.split_inclusive(|it| matches!(it.then, Joint::Sequence | Joint::Background))
-        {
-            self.admit(failed);
-            if list.last().is_some_and(|last| last.then == Joint::Background) {
+        for list in script.split_inclusive(|item| {
+            matches!(item.then, Separator::Sequence | Separator::Background)
+        }) {
+            self.merge_in(failed);
+            if list.last().is_some_and(|last| last.then == Separator::Background) {
                 let before = self.state;
-                let failed = self.subshell(|walker| walker.and_or(list));
-                self.admit(failed);
-                self.admit(before);
+                let own = self.subshell(|walker| walker.and_or(list));
+                self.merge_in(own);
+                self.merge_in(before);
+                failed = self.state;
             } else {
                 failed = self.and_or(list);
-                continue;
             }
-            failed = self.state;
         }
         failed
     }
@@ -60,7 +59,7 @@ impl<'a> Walker<'a, '_> {
     fn and_or(&mut self, list: &'a [Pipeline<'a>]) -> State<'a> {
         let mut failed = self.pipeline(&list[0]);
         for (before, pipeline) in list.iter().zip(&list[1..]) {
-            if before.then == Joint::And {
+            if before.then == Separator::And {
                 let own = self.pipeline(pipeline);
                 failed = self.merge(failed, own);
             } else {
@@ -88,13 +87,13 @@ impl<'a> Walker<'a, '_> {
         self.pipelines += 1;
         self.scope.pipeline = outer.pipeline.or(Some(self.pipelines));
         for (position, stage) in stages.iter().enumerate() {
-            self.scope.is_heard = outer.is_heard || position + 1 < stages.len();
+            self.scope.is_captured = outer.is_captured || position + 1 < stages.len();
             let before = self.state;
             let failed = self.subshell(|walker| walker.command(stage));
             // Stages run side by side, so none can count on another's having finished.
-            if !self.state.is_plainly(&before) || !failed.is_plainly(&before) {
-                self.admit(failed);
-                self.admit(before);
+            if !self.state.is_identical(&before) || !failed.is_identical(&before) {
+                self.merge_in(failed);
+                self.merge_in(before);
             }
             self.scope.stdin = self.output.map_or(Stdin::Unknown, Stdin::Text);
         }
@@ -128,7 +127,7 @@ impl<'a> Walker<'a, '_> {
             Form::If(branches) => self.branches(branches),
             Form::Loop { condition, body } => self.repeat(command.text, |walker| {
                 let stopped = walker.script(condition);
-                walker.admit(stopped);
+                walker.merge_in(stopped);
                 let stopped = walker.state;
                 let failed = walker.script(body);
                 walker.merge(failed, stopped)
@@ -154,7 +153,7 @@ impl<'a> Walker<'a, '_> {
     pub(super) fn optionally(&mut self, walk: impl FnOnce(&mut Self) -> State<'a>) {
         let before = self.state;
         let failed = walk(self);
-        self.admit(failed);
+        self.merge_in(failed);
         self.state = self.merge(before, self.state);
     }
 
@@ -164,7 +163,7 @@ impl<'a> Walker<'a, '_> {
             let otherwise =
                 if condition.is_empty() { self.state.ended() } else { self.script(condition) };
             let failed = self.script(body);
-            self.admit(failed);
+            self.merge_in(failed);
             after = self.merge(after, self.state);
             self.state = otherwise;
         }
@@ -187,7 +186,7 @@ impl<'a> Walker<'a, '_> {
         let failed = walk(self);
         // A jump may leave several loops, so it stays on record for the outer ones too.
         let Some(jumped) = self.jumped else { return failed };
-        self.admit(jumped);
+        self.merge_in(jumped);
         self.merge(failed, jumped)
     }
 
@@ -206,7 +205,7 @@ impl<'a> Walker<'a, '_> {
         let cost = text.len() * values.len() * WALK_BYTES_PER_BYTE;
         let unrolls = values.len() <= UNROLLED_MAX && self.fuel > Some(self.fuel_reserve + cost);
         if values.is_empty() || (values.len() > 1 && !(unrolls && self.spend(cost))) {
-            let any = if values.iter().all(|it| is_numeric(*it)) { NUMBER } else { UNKNOWN };
+            let any = if values.iter().all(|value| is_numeric(*value)) { NUMBER } else { UNKNOWN };
             values.clear();
             values.push(any);
         }
@@ -218,7 +217,7 @@ impl<'a> Walker<'a, '_> {
             };
             if value.kind == Kind::Literal {
                 let failed = self.catching_jumps(round);
-                self.admit(failed);
+                self.merge_in(failed);
             } else {
                 self.repeat(text, round);
             }
@@ -248,8 +247,10 @@ impl<'a> Walker<'a, '_> {
             } else if name == program.text && self.spend_on_text(body.text) {
                 self.functions[index].is_running = true;
                 let scope = self.scope;
-                self.optionally(|it| {
-                    it.deeper(scope, |it| it.catching_jumps(|it| it.command(body)))
+                self.optionally(|walker| {
+                    walker.deeper(scope, |walker| {
+                        walker.catching_jumps(|walker| walker.command(body))
+                    })
                 });
                 self.functions[index].is_running = false;
             }
