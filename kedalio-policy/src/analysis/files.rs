@@ -1,0 +1,301 @@
+//! Resolves the paths in a command, and its redirections, to the files that they may name.
+
+use super::builtins::is_stdin;
+use super::{Access, AccessMode, Action, Argv, Mentions, Origin, Stdin, UNKNOWN, Walker};
+use crate::Uncertainty;
+use crate::glob::{Glob, Match, has_glob};
+use crate::path::{Places, below, glob_below, join, names, resolve_links};
+use crate::programs::{Arg, Kind};
+use crate::syntax::{HOLE, Redirect};
+
+/// The longest path that Linux opens.
+const PATH_BYTES_MAX: usize = 4096;
+/// What would make a second expansion change a word.
+const EXPANDED_AGAIN: [char; 11] = [HOLE, '$', '`', '\\', '\'', '"', '~', '{', '(', '*', '?'];
+
+impl<'a> Walker<'a, '_> {
+    /// Follows redirections, and says whether one may take away standard output.
+    pub(super) fn redirect(&mut self, redirects: &'a [Redirect<'a>]) -> bool {
+        let mut writes = false;
+        for redirect in redirects {
+            let (target, mode, stdin) = match *redirect {
+                Redirect::Text { body, stdin } => {
+                    let text = self.value(&body.get());
+                    if stdin {
+                        self.scope.stdin = Stdin::Text(text);
+                    }
+                    continue;
+                }
+                Redirect::Read { target, stdin } => (target, AccessMode::READ, stdin),
+                Redirect::Write(target) => (target, AccessMode::WRITE, false),
+                Redirect::Duplicate { target, stdin } => {
+                    writes = true;
+                    if stdin {
+                        self.scope.stdin = Stdin::Unknown;
+                    }
+                    if target.raw.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') {
+                        continue;
+                    }
+                    (target, AccessMode::WRITE, false)
+                }
+            };
+            writes |= mode.writes;
+            let mut files = self.list(1);
+            self.expand(&target, &mut files);
+            for file in files {
+                if matches!(redirect, Redirect::Duplicate { .. })
+                    && file.text.contains(EXPANDED_AGAIN)
+                {
+                    self.unknown(Uncertainty::CommandInRedirection);
+                }
+                self.touch(file, mode.from(Origin::Redirection));
+                if stdin {
+                    let is_stream = is_stdin(file) && file.text != "/dev/null";
+                    self.scope.stdin = if is_stream || file.has_holes() {
+                        Stdin::Unknown
+                    } else {
+                        Stdin::File(file)
+                    };
+                }
+            }
+        }
+        writes
+    }
+
+    pub(super) fn touch(&mut self, file: Arg<'a>, mode: AccessMode) {
+        let xargs = self.scope.xargs.filter(|_| file.has_holes());
+        self.touch_for(file, mode, xargs.copied());
+    }
+
+    /// Reports a file, once for each directory that the shell may be in.
+    pub(super) fn touch_for(
+        &mut self,
+        file: Arg<'a>,
+        mode: AccessMode,
+        allowed_by: Option<Argv<'a>>,
+    ) {
+        let is_shell = mode.origin != Origin::Tool;
+        let is_stream = file.text == "-" && mode.origin != Origin::Redirection && mode.reads;
+        if is_shell && (file.text.is_empty() || is_stream || is_device(file.text)) {
+            return;
+        }
+        let covered =
+            self.scope.covered || matches!(mode.origin, Origin::Incidental | Origin::Mention);
+        if covered && !mode.writes && !self.interest.covered_reads {
+            return;
+        }
+        // Matching that command costs as much as its text, for each file.
+        let allowed_by = allowed_by.filter(|_| self.spend(self.scope.text.len()));
+        for directory in self.starts_of(file) {
+            let Some(Arg { text: path, kind, .. }) = self.locate(directory, file) else { continue };
+            let access = Access {
+                path,
+                kind,
+                written: file.text,
+                mode,
+                is_real: false,
+                covered,
+                allowed_by,
+            };
+            (self.sink)(Action::File(&access));
+            if !self.links.is_empty() || !self.context.links.is_empty() {
+                self.through_links(directory, file, access);
+            }
+        }
+    }
+
+    fn starts_of(&self, file: Arg<'a>) -> &'a [Arg<'a>] {
+        const ROOT: Arg<'static> = Arg::literal("/");
+        if file.text.starts_with('/') { &[ROOT] } else { self.state.directories }
+    }
+
+    /// The absolute form of a path.
+    fn locate(&mut self, directory: &Arg<'a>, file: Arg<'a>) -> Option<Arg<'a>> {
+        if directory.text.len() > 1 && !self.spend(directory.text.len()) {
+            return None;
+        }
+        let text = join(self.arena, directory.text, file.text);
+        let kind = match directory.kind.max(file.kind) {
+            _ if text.len() > PATH_BYTES_MAX => Kind::Unknown,
+            Kind::Glob if may_climb(file.text) => Kind::Unknown,
+            kind => kind.min(Kind::Unknown),
+        };
+        Some(Arg { text: &text[..text.floor_char_boundary(PATH_BYTES_MAX)], raw: file.raw, kind })
+    }
+
+    /// Every absolute path that a path may stand for.
+    pub(super) fn locations(&mut self, file: Arg<'a>) -> &'a [Arg<'a>] {
+        let mut paths = self.list(1);
+        paths.extend(
+            self.starts_of(file).iter().filter_map(|directory| self.locate(directory, file)),
+        );
+        paths.into_bump_slice()
+    }
+
+    /// Makes a directory the current one.
+    pub(super) fn enter(&mut self, directory: Arg<'a>) {
+        let paths = self.locations(directory);
+        // A program's own change of directory follows links before `..`, and `cd -P` does too.
+        let is_unsure = !self.context.links.is_empty()
+            && directory.text.trim_start_matches(['.', '/']).contains("..");
+        let is_lost = paths.is_empty() || is_unsure || (directory.has_holes() && paths.len() > 1);
+        self.state.directories = if is_lost { self.unknown_directory() } else { paths };
+    }
+
+    #[cold]
+    fn through_links(&mut self, directory: &Arg<'a>, file: Arg<'a>, access: Access<'a>) {
+        let whole = self.concat(&[directory.text, "/", file.text]);
+        let unfolded = below(whole, "/").filter(|_| file.text.contains(".."));
+        for index in 0..self.links.len() {
+            let (link, target) = self.links[index];
+            let rest = unfolded.and_then(|path| below(path, link)).or(below(access.path, link));
+            if let Some(rest) = rest.filter(|rest| self.spend(target.len() + rest.len())) {
+                let path = join(self.arena, "/", self.concat(&[target, rest]));
+                let kind = if path.contains(HOLE) { Kind::Unknown } else { access.kind };
+                (self.sink)(Action::File(&Access { path, kind, ..access }));
+            }
+        }
+
+        let links = &self.context.links;
+        if links.is_empty() || whole.len() > 2 * PATH_BYTES_MAX || !self.spend(whole.len()) {
+            return;
+        }
+        let follow = |walker: &mut Self, path: &str| match resolve_links(links, path) {
+            Some(real) if real == access.path => {}
+            Some(real) => {
+                (walker.sink)(Action::File(&Access { path: &real, is_real: true, ..access }))
+            }
+            None => (walker.sink)(Action::File(&Access { kind: Kind::Unknown, ..access })),
+        };
+        follow(self, whole);
+        if access.kind == Kind::Glob && self.spend(links.len() * access.path.len()) {
+            for link in links.keys() {
+                if let Some((rest, Match::Maybe)) = glob_below(access.path, link) {
+                    follow(self, &format!("{link}{rest}"));
+                }
+            }
+        }
+    }
+
+    /// Reports the paths that an argument of some program may contain.
+    pub(super) fn mention(&mut self, arg: Arg<'a>) {
+        self.mention_as(arg, AccessMode::NAME);
+    }
+
+    #[inline]
+    pub(super) fn mention_as(&mut self, arg: Arg<'a>, mode: AccessMode) {
+        self.search_for_host_token(arg.text);
+        let is_wanted = match self.interest.mentions {
+            Mentions::None => false,
+            Mentions::Outside => !self.stays_inside(arg.text),
+            Mentions::All => true,
+        };
+        if is_wanted {
+            self.mention_parts(arg, mode);
+        }
+    }
+
+    /// Reports only what the guards are about: the host's token, and other runs' files.
+    #[cold]
+    pub(super) fn mention_guarded(&mut self, code: Arg<'a>) {
+        self.search_for_host_token(code.text);
+        let Places { worktree, host_token, runs_root, .. } = self.places;
+        let is_guarded = |path: &&str| {
+            [host_token, runs_root].into_iter().flatten().any(|place| below(path, place).is_some())
+                && below(path, worktree).is_none()
+        };
+        code.text
+            .split(is_separator)
+            .filter(is_guarded)
+            .for_each(|path| self.mention(code.part(path)));
+    }
+
+    /// Whether no path in some text can lead out of the worktree.
+    fn stays_inside(&self, text: &str) -> bool {
+        let mut before = b' ';
+        let leaves = |byte: u8| {
+            let previous = std::mem::replace(&mut before, byte);
+            matches!((previous, byte), (b'.', b'.' | b'*' | b'?' | b'[') | (_, b'~' | b'$'))
+                || (byte == b'/' && is_separator(char::from(previous)))
+        };
+        let is_inside = |dir: &Arg<'_>| below(dir.text, self.places.worktree).is_some();
+        !text.bytes().any(leaves)
+            && self.links.is_empty()
+            && self.state.directories.iter().all(is_inside)
+    }
+
+    #[inline(never)]
+    fn mention_parts(&mut self, arg: Arg<'a>, mode: AccessMode) {
+        let is_one_name = arg.text.len() < PATH_BYTES_MAX && !arg.text.contains('\n');
+        let whole = Some(arg.text).filter(|text| is_one_name && text.contains(is_separator));
+        for text in whole.into_iter().chain(arg.text.split(is_separator)) {
+            if text.trim_matches(HOLE).is_empty() {
+                continue;
+            }
+            let kind = match arg.kind {
+                _ if text.contains(HOLE) => Kind::Unknown,
+                Kind::Literal | Kind::Unknown => Kind::Literal,
+                _ if has_glob(text) => Kind::Glob,
+                _ => Kind::Literal,
+            };
+            let file = self.at_home(Arg { text, raw: arg.raw, kind });
+            self.touch(file, mode);
+        }
+    }
+
+    /// Expands a `~` or `$HOME` that the shell has left for a program to expand.
+    pub(super) fn at_home(&self, file: Arg<'a>) -> Arg<'a> {
+        let rest = file.text.strip_prefix('~').or(file.text.strip_prefix("$HOME"));
+        let Some(rest) = rest.filter(|rest| rest.is_empty() || rest.starts_with('/')) else {
+            return file;
+        };
+        let home = self.places.home.map_or(UNKNOWN, Arg::literal);
+        Arg { text: self.concat(&[home.text, rest]), raw: file.raw, kind: file.kind.max(home.kind) }
+    }
+}
+
+fn is_separator(character: char) -> bool {
+    matches!(
+        character,
+        ' ' | '\t'
+            | '\n'
+            | '"'
+            | '\''
+            | '`'
+            | '='
+            | ':'
+            | ','
+            | ';'
+            | '('
+            | ')'
+            | '<'
+            | '>'
+            | '|'
+            | '&'
+            | '@'
+            | '{'
+            | '}'
+            | '\\'
+    )
+}
+
+/// Whether a path is a stream that every process has, and no file.
+fn is_device(path: &str) -> bool {
+    path.strip_prefix("/dev/").is_some_and(|name| {
+        let is_descriptor =
+            name.strip_prefix("fd/").is_some_and(|number| number.parse::<u16>().is_ok());
+        is_descriptor
+            || matches!(
+                name,
+                "null" | "stdin" | "stdout" | "stderr" | "zero" | "random" | "urandom"
+            )
+    })
+}
+
+/// Whether a glob could match `..` on its way, as `.*` does in bash before 5.2.
+fn may_climb(glob: &str) -> bool {
+    let folders = glob.rsplit_once('/').map_or("", |(folders, _)| folders);
+    names(folders).any(|name| {
+        name.starts_with('.') && has_glob(name) && Glob::of_argument(name).matches("..")
+    })
+}

@@ -1,0 +1,189 @@
+//! Enters events in the auditor's books, and checks that each was lawful at its moment.
+
+use super::books::{Booked, Books, Entry, Stage};
+use crate::simulator::prelude::*;
+
+impl Books {
+    pub(crate) fn enter(
+        &mut self,
+        Event { at, kind }: &Event,
+        next: Option<&Event>,
+        command: Option<&Command>,
+    ) {
+        self.events += 1;
+        match kind.clone() {
+            EventKind::RunStarted { run, parent, engine_config, budget, .. } => {
+                // The level is the one that was asked for, whatever the event says.
+                let delegation = match command {
+                    Some(Command::StartChild { child, .. }) => child.delegation.clone(),
+                    _ => self.spec.delegation.clone(),
+                };
+                if let Some(parent) = &parent {
+                    self.check_acts(parent, *at);
+                    assert!(budget.deadline <= self.runs[parent].budget.deadline);
+                    self.run(parent).children.push(run.clone());
+                }
+                self.runs.insert(
+                    run.clone(),
+                    Booked::new(run, parent, engine_config, budget, delegation),
+                );
+            }
+            EventKind::Claimed { run, .. } => {
+                let run = self.run(&run);
+                (run.is_claimed, run.is_stranded) = (true, false);
+            }
+            EventKind::UsageLimited { run, until } => {
+                self.run(&run).awaits = Some(Awaited::Reset(until))
+            }
+            EventKind::Waiting { run, awaits } => self.run(&run).awaits = Some(awaits),
+            EventKind::Woken { run } => self.run(&run).awaits = None,
+            EventKind::RunEnding { run, outcome, .. } => {
+                self.check_has_cause(&run, outcome, *at, command);
+                let run = self.run(&run);
+                (run.stage, run.awaits) = (Stage::Ending(outcome), None);
+                run.granted.clear();
+                run.approved.clear();
+            }
+            EventKind::RunEnded { run, .. } => self.enter_end(&run, command),
+            EventKind::Resumed { run } => {
+                if let Some(EventKind::FollowUpFired { follow_up, reserved }) =
+                    next.map(|it| &it.kind)
+                {
+                    self.check_may_fire(*at, follow_up, &run, *reserved);
+                    self.run(&run).reserved = *reserved;
+                } else {
+                    assert!(self.runs[&run].ran_out() && !self.runs[&run].is_live());
+                    self.check_is_superior(&run, *at, command);
+                }
+                self.run(&run).stage = Stage::Active;
+            }
+            EventKind::FollowUpScheduled { follow_up } => {
+                self.enter_promise(*at, follow_up.id, command)
+            }
+            EventKind::FollowUpFired { follow_up, .. } => {
+                self.enter_move(*at, &follow_up, FollowUpState::Queued, command);
+            }
+            EventKind::FollowUpMoved { follow_up, state, .. } => {
+                self.enter_move(*at, &follow_up, state, command);
+            }
+            EventKind::ApprovalUsed { run, updates } => {
+                assert!(matches!(command, Some(Command::Landed { .. })));
+                self.run(&run).approved.retain(|(it, _)| !updates.contains(it));
+            }
+            EventKind::BudgetChanged { run, budget } => self.run(&run).budget = budget,
+            EventKind::Held { run, id, max } => {
+                self.check_acts(&run, *at);
+                if let Some(passed) = self.passed_by(&run, max) {
+                    panic!("a hold passed the cost of {passed}");
+                }
+                assert_eq!(self.run(&run).entries.insert(id, Entry::Held(max)), None);
+            }
+            EventKind::HoldsBooked { run } => {
+                assert!(matches!(command, Some(Command::Claim { .. })));
+                self.run(&run).presume_holds_spent();
+            }
+            EventKind::Spent { run, id, cost, estimate } => {
+                let earlier = self.run(&run).entries.insert(id, Entry::Spent { cost, estimate });
+                assert!(!matches!(earlier, Some(Entry::Spent { .. })), "a cost was booked twice");
+                self.has_overrun |= !matches!(earlier, Some(Entry::Held(max) | Entry::Presumed(max)) if cost <= max);
+            }
+            EventKind::Delivered { run, body } => self.enter_letter(&run, body, *at, command),
+            EventKind::MessagesRemoved { run, numbers } => {
+                for number in numbers {
+                    self.enter_taking(&run, number, command);
+                }
+            }
+            EventKind::HostLost { .. } => {
+                assert_eq!(command, Some(&Command::LoseHost));
+                self.runs.values_mut().for_each(|it| it.is_stranded |= it.is_claimed);
+            }
+            EventKind::WorkRecovered { run, .. } => {
+                assert!(!self.runs[&run].is_live() && is_release_of(&run, command));
+                self.run(&run).is_stranded = false;
+            }
+            change => self.enter_request(*at, change, command),
+        }
+    }
+
+    pub(crate) fn check_acts(&self, run: &RunId, at: Timestamp) {
+        let acts = self.runs[run].is_active() && at < self.runs[run].budget.deadline;
+        assert!(acts, "{run} acted after its end");
+    }
+
+    fn check_is_superior(&self, run: &RunId, at: Timestamp, command: Option<&Command>) {
+        let (Command::Resume { by, .. } | Command::Send { by, .. }) = command.unwrap() else {
+            panic!("nobody asked for this");
+        };
+        if let Actor::Run(superior) = by {
+            assert!(self.lineage(run).skip(1).any(|it| it.id == *superior));
+            self.check_acts(superior, at);
+        }
+    }
+
+    fn check_has_cause(&self, id: &RunId, end: Outcome, at: Timestamp, command: Option<&Command>) {
+        let run = &self.runs[id];
+        assert!(run.is_active(), "{id} ended twice");
+        let is_above = |top: &RunId| self.lineage(id).any(|it| it.id == *top);
+        let has_cause = match (end, command) {
+            (_, Some(Command::Finish { run, outcome, .. })) if (run, *outcome) == (id, end) => true,
+            (Outcome::Done, Some(Command::EndTurn { run, .. })) => run == id && self.live(id) == 1,
+            (Outcome::Stopped, Some(Command::Stop { by, run, .. })) => {
+                is_above(run) && (*by == OWNER || matches!(by, Actor::Run(it) if is_above(it)))
+            }
+            (Outcome::Lost, Some(Command::LoseHost)) => run.engine != Engine::External,
+            (Outcome::Stopped, Some(Command::CloseFollowUps)) => {
+                run.is_queued() && self.has_moved(id, FollowUpState::Cancelled, at)
+            }
+            (Outcome::Expired, _) => {
+                run.budget.deadline <= at
+                    || (run.is_queued() && self.has_moved(id, FollowUpState::Missed, at))
+            }
+            (Outcome::OutOfBudget, _) => self.is_exhausted(id) || self.is_starved(run),
+            _ => false,
+        };
+        assert!(has_cause, "{id} ended as {end} with no cause");
+    }
+
+    fn enter_end(&mut self, id: &RunId, command: Option<&Command>) {
+        let is_heard = self.lineage(id).skip(1).any(|it| it.is_active() || it.ran_out());
+        let run = self.run(id);
+        let Stage::Ending(outcome) = run.stage else { panic!("{id} skipped a step of its end") };
+        let is_cared_for = !run.is_claimed || run.is_stranded || is_release_of(id, command);
+        assert!(is_cared_for, "{id} ended before its work was saved");
+        (run.stage, run.is_claimed) = (Stage::Ended(outcome), false);
+        run.results_owed += usize::from(is_heard);
+        run.presume_holds_spent();
+    }
+
+    fn enter_letter(
+        &mut self,
+        to: &RunId,
+        body: MessageBody,
+        at: Timestamp,
+        cause: Option<&Command>,
+    ) {
+        match &body {
+            MessageBody::Result { run, .. } => {
+                let mut above = self.lineage(run).skip(1);
+                assert!(above.any(|it| it.id == *to), "a result left its lineage");
+            }
+            MessageBody::Message { .. } => self.check_is_superior(to, at, cause),
+            _ => {}
+        }
+        self.run(to).bodies.push(body);
+    }
+
+    /// Mail that is taken unread must turn up in another inbox.
+    fn enter_taking(&mut self, from: &RunId, number: u64, command: Option<&Command>) {
+        let body = self.runs[from].bodies[usize::try_from(number).unwrap() - 1].clone();
+        let is_read = matches!(command, Some(Command::MarkRead { run, through })
+            if run == from && number <= *through);
+        if let (MessageBody::Result { run, .. }, true) = (body, is_read) {
+            self.run(&run).results_read += 1;
+        }
+    }
+}
+
+fn is_release_of(id: &RunId, command: Option<&Command>) -> bool {
+    matches!(command, Some(Command::Release { run, .. }) if run == id)
+}
