@@ -4,7 +4,8 @@ use std::process::{ExitCode, Termination};
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use kedalio_core::{DataClass, Engine, Refusal, Restrictions, RunId, TeamId, Verdict};
+use kedalio_api::RuleEdit;
+use kedalio_core::{DataClass, Engine, Refusal, RunId, TeamId, Verdict};
 use serde::de::DeserializeOwned;
 
 use crate::data_folder::DataOption;
@@ -54,8 +55,11 @@ where
     PossibleValuesParser::new(names).try_map(|name| serde_json::from_value::<T>(name.into()))
 }
 
-pub(crate) fn hosted_engine() -> impl TypedValueParser<Value = Engine> {
-    one_of(&["claude-code", "codex"])
+pub(crate) fn engine_among(
+    engines: impl IntoIterator<Item = Engine>,
+) -> impl TypedValueParser<Value = Engine> {
+    let names = engines.into_iter().map(|engine| engine.info().name);
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Engine>())
 }
 
 pub(crate) fn data_class() -> impl TypedValueParser<Value = DataClass> {
@@ -76,10 +80,16 @@ pub(crate) struct RestrictiveRules {
 }
 
 impl RestrictiveRules {
-    pub(crate) fn added_to(&self, rules: &Restrictions) -> Result<Restrictions> {
-        Ok(rules
-            .with_rules(Verdict::Ask, self.ask.clone())?
-            .with_rules(Verdict::Serious, self.serious.clone())?
-            .with_rules(Verdict::Deny, self.deny.clone())?)
+    /// The edit that adds these rules.
+    pub(crate) fn edit(&self) -> RuleEdit {
+        let lists = [
+            (Verdict::Ask, &self.ask),
+            (Verdict::Serious, &self.serious),
+            (Verdict::Deny, &self.deny),
+        ];
+        RuleEdit {
+            add: lists.map(|(list, rules)| (list, rules.clone())).into(),
+            ..RuleEdit::default()
+        }
     }
 }

@@ -1,13 +1,10 @@
 //! Read-only queries about the user's git checkout: its root, branch and uncommitted files.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow};
-use kedalio_api::Project;
+use kedalio_api::{Project, git};
 
-/// Set inside git's hooks, these would point git at another repository than the one named.
-const REDIRECTIONS: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
 const NAME_CHARACTERS_MAX: usize = 48;
 
 #[derive(Debug)]
@@ -87,17 +84,11 @@ impl Checkout {
 
 /// Runs git, and returns its output or the first line of its error.
 fn git(folder: &Path, args: &[&str]) -> Result<String> {
-    let mut git = Command::new("git");
-    for name in REDIRECTIONS {
-        git.env_remove(name);
-    }
-    // Without these a status would rewrite the index, and run the repository's file watcher.
-    git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-C"]).arg(folder);
-    let output = git.args(args).stdin(Stdio::null()).output();
+    let output = git::command(folder, git::Config::User).args(args).output();
     let output = output.context("git cannot be run; install it")?;
     if !output.status.success() {
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        let first = complaint.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let first = stderr.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
         return Err(anyhow!("git: {first}"));
     }
     let text = String::from_utf8_lossy(&output.stdout);

@@ -31,10 +31,10 @@ pub(crate) async fn serve(
 
     let service = server.service();
     as_owner(service, async |owner| {
-        service.add_project(owner, demo_project(folder.path()).await?).await?;
-        service.start_team(owner, demo_team()).await?;
+        service.projects().add(owner, demo_project(folder.path()).await?).await?;
+        service.teams().start(owner, demo_team()).await?;
         for assignment in demo_assignments() {
-            service.add_assignment(owner, assignment).await?;
+            service.assignments().add(owner, assignment).await?;
         }
         Ok(())
     })
@@ -42,7 +42,7 @@ pub(crate) async fn serve(
 
     let mut text = Text::new();
     text.styled(Tone::Strong, "Kedalio's demo is ready. Open this link to sign in:").end_line();
-    text.end_line().add("  ").line(service.sign_in_link().await?.expose_secret()).end_line();
+    text.end_line().add("  ").line(service.auth().sign_in_link().await?.expose_secret()).end_line();
     text.line("Six scripted agents are at work on a bakery's site, and two will soon need you.");
     text.line("No model is called, and no money is spent.");
     text.line(format_args!("The link works once. For another: kedalio login --data {folder}"));
@@ -62,9 +62,9 @@ pub(crate) async fn host(
     url: &str,
 ) -> anyhow::Result<Host> {
     let added = as_owner(service, async |owner| {
-        let added = service.add_host(owner, NewHost { name: HOST.into() }).await?;
+        let added = service.hosts().add(owner, NewHost { name: HOST.into() }).await?;
         let unconfined = HostChange { is_sandboxed: Some(false), ..HostChange::default() };
-        service.change_host(owner, HOST, unconfined).await?;
+        service.hosts().change(owner, HOST, unconfined).await?;
         Ok(added)
     });
     let config =
@@ -76,8 +76,8 @@ async fn as_owner<T>(
     service: &Service,
     act: impl AsyncFnOnce(&Caller) -> anyhow::Result<T>,
 ) -> anyhow::Result<T> {
-    let token = service.create_owner_token(None).await?;
-    let done = act(&service.authenticate(token.clone()).await?).await;
-    service.revoke_token(&token).await?;
+    let token = service.auth().create_owner_token(None).await?;
+    let done = act(&service.auth().authenticate(token.clone()).await?).await;
+    service.auth().revoke_token(&token).await?;
     done
 }

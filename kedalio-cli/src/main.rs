@@ -23,7 +23,7 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
-use kedalio_host::{KEEPER_ARGUMENT, keeper_main};
+use kedalio_host::{REAPER_ARGUMENT, reaper_main};
 
 use crate::commands::{Cli, hook};
 
@@ -37,7 +37,7 @@ const COMMANDS_WITH_SECRETS: [&str; 5] = ["forge", "notify", "account", "host", 
 fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     match &words[..] {
-        [first, ..] if first == KEEPER_ARGUMENT => return keeper_main(),
+        [first, ..] if first == REAPER_ARGUMENT => return reaper_main(),
         // The hook runs before every tool call, so it skips the cost of building clap's commands.
         [only] if only == "hook" => return hook::answer(),
         _ => {}

@@ -74,9 +74,9 @@ impl Server {
         let (listener, readiness) = (listen(&options.listen).await?, Readiness::default());
         let local = PublicUrl::local(listener.local_addr()?.port());
         if options.temporary {
-            service.set_temporary_url(local);
+            service.settings().set_temporary_url(local);
         } else {
-            service.set_public_url(options.public_url.clone(), local).await?;
+            service.settings().set_public_url(options.public_url.clone(), local).await?;
         }
         let router = router(&service, readiness.clone());
         let router = if options.demo { router.layer(Extension(Demo)) } else { router };
@@ -93,7 +93,7 @@ impl Server {
         let host = if host_lock.is_none() {
             None
         } else if options.no_host {
-            service.retire_own_host().await?;
+            service.hosts().retire_own_host().await?;
             host_lock = None;
             None
         } else {
@@ -102,7 +102,7 @@ impl Server {
         if let Some(lock) = &mut lock {
             lock.publish(&ServerAddress { url: url.clone(), is_temporary: options.temporary })?;
         }
-        for key in service.missing_keys().await? {
+        for key in service.admin().missing_keys().await? {
             let file = key.display();
             tracing::warn!(%file, "some secrets cannot be opened until this key is copied here");
         }
@@ -140,7 +140,7 @@ impl Server {
         };
         let pruning = async {
             if let Some(retention) = self.options.retain {
-                api_closed.run_until_cancelled(self.service.keep_retention(retention)).await;
+                api_closed.run_until_cancelled(self.service.teams().run_retention(retention)).await;
             }
         };
         let (hosted, (), ()) = tokio::join!(http, background_jobs, pruning);
@@ -222,9 +222,10 @@ pub(crate) async fn connect_own_host(
     url: &str,
 ) -> Result<Host> {
     // New at each start and kept only in memory, so there is no file for an agent to read.
-    let token = service.enrol_own_host().await?;
-    let config = HostConfig::from_env(url, token, folder.host_folder()).hiding(folder.path());
-    Ok(Host::connect(config.guarding(&folder.path().join(VAULT_FOLDER))).await?)
+    let token = service.hosts().enrol_own_host().await?;
+    let config =
+        HostConfig::from_env(url, token, folder.host_folder()).with_hidden_path(folder.path());
+    Ok(Host::connect(config.with_guarded_path(&folder.path().join(VAULT_FOLDER))).await?)
 }
 
 /// A server that listens everywhere is reached on loopback.

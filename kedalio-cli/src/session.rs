@@ -5,9 +5,10 @@ use std::fs::File;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, anyhow, bail};
-use kedalio_api::{Client, ClientError, Fleet, HostView, Items, PublicUrl};
+use kedalio_api::{Client, ClientError, Fleet, HostView, Items, Preferences, PublicUrl};
 use kedalio_core::{DurationSpec, RunView};
 use kedalio_service::Service;
+use kedalio_text::Localizer;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::SecretString;
 use serde::de::DeserializeOwned;
@@ -46,7 +47,7 @@ impl OwnerSession {
         let url = api_url(server.as_ref(), &service, &mut own_api).await?;
         let (token, token_made) = (new_token(&service).await?, SystemTime::now());
         let (client, folder) = (Client::new(&url, token.clone())?, folder.clone());
-        let own_host = service.own_host_name().await?;
+        let own_host = service.hosts().own_host_name().await?;
         let mut session =
             Self { folder, service, token, token_made, server, own_api, client, own_host, _user };
 
@@ -58,7 +59,7 @@ impl OwnerSession {
             }
             _ => error,
         });
-        let revoked = session.service.revoke_token(&session.token).await;
+        let revoked = session.service.auth().revoke_token(&session.token).await;
         outcome.and_then(|value| Ok(revoked.map(|()| value)?))
     }
 
@@ -80,7 +81,7 @@ impl OwnerSession {
     pub(crate) async fn public_url(&self) -> Result<PublicUrl> {
         match self.server().and_then(ServerAddress::temporary_url) {
             Some(url) => Ok(url),
-            None => Ok(self.service.public_url().await?),
+            None => Ok(self.service.settings().public_url().await?),
         }
     }
 
@@ -98,7 +99,7 @@ impl OwnerSession {
             let old = std::mem::replace(&mut self.token, new_token(&self.service).await?);
             self.token_made = SystemTime::now();
             self.client = self.client.with_token(self.token.clone());
-            self.service.revoke_token(&old).await?;
+            self.service.auth().revoke_token(&old).await?;
         }
         Ok(&self.client)
     }
@@ -111,13 +112,19 @@ impl OwnerSession {
         Ok(self.get::<Items<T>>(path).await?.items)
     }
 
+    /// The owner's language and time zone.
+    pub(crate) async fn localizer(&mut self) -> Result<Localizer> {
+        let Preferences { language, zone, .. } = self.get("/preferences").await?;
+        Ok(Localizer { language, zone })
+    }
+
     /// The hosts and accounts. With no server, the only host is the one that would start here.
     pub(crate) async fn fleet(&self) -> Result<Fleet> {
-        let mut fleet = self.service.fleet().await?;
+        let mut fleet = self.service.settings().fleet().await?;
         if self.server.is_none() {
             let known = fleet.hosts.iter().find(|host| host.name == self.own_host);
             let settings = known.map(|host| host.settings.clone()).unwrap_or_default();
-            let own = HostView::surveyed(kedalio_host::survey().await, settings);
+            let own = HostView::from_report(kedalio_host::probe().await, settings);
             fleet.hosts = vec![HostView { name: self.own_host.clone(), ..own }];
         }
         Ok(fleet)
@@ -129,7 +136,7 @@ impl OwnerSession {
         if let Some(host) = host.filter(|host| *host != self.own_host && self.server.is_none()) {
             bail!("its host {host} reaches only a running server; start that with `kedalio serve`");
         }
-        Ok(self.fleet().await?.check_starts(&run.seat(), host)?)
+        Ok(self.fleet().await?.check_can_start(&run.engine_config(), host)?)
     }
 
     /// With no server, saves the work of the runs that are ending. It starts no agent.
@@ -138,7 +145,10 @@ impl OwnerSession {
             && let Some(_host_lock) = self.folder.try_host_lock()?
         {
             let url = api_url(None, &self.service, &mut self.own_api).await?;
-            connect_own_host(&self.service, &self.folder, &url).await?.wind_up().await?;
+            connect_own_host(&self.service, &self.folder, &url)
+                .await?
+                .release_ending_runs()
+                .await?;
         }
         Ok(())
     }
@@ -150,7 +160,7 @@ pub(crate) fn url_encode(name: &str) -> impl Display {
 }
 
 async fn new_token(service: &Service) -> Result<SecretString> {
-    Ok(service.create_owner_token(Some(TOKEN_LIFETIME.parse::<DurationSpec>()?)).await?)
+    Ok(service.auth().create_owner_token(Some(TOKEN_LIFETIME.parse::<DurationSpec>()?)).await?)
 }
 
 /// The API's address: the running server's, or else that of one started in this process.

@@ -162,7 +162,7 @@ impl Workspace {
         context.cwd = Some(text(cwd));
         context.home = home();
         context.branch = branch_at(cwd);
-        context.links = kedalio_host::links_among(call.paths(&context));
+        context.links = kedalio_host::resolve_links(call.paths(&context));
         context
     }
 }

@@ -7,7 +7,7 @@ use kedalio_api::{Account, Fleet, NewAccount};
 use kedalio_core::{DataClass, Engine};
 use serde::Serialize;
 
-use crate::arguments::{Subcommands, data_class, hosted_engine};
+use crate::arguments::{Subcommands, data_class, engine_among};
 use crate::session::{OwnerSession, url_encode};
 use crate::terminal::{Format, Text, Tone};
 use crate::{render, secret};
@@ -22,7 +22,8 @@ pub(crate) enum AccountCommand {
         #[arg(value_parser = secret::name)]
         name: String,
         /// The engine that it pays for
-        #[arg(long, default_value = "claude-code", value_parser = hosted_engine())]
+        #[arg(long, default_value_t = Engine::DEFAULT_HOSTED)]
+        #[arg(value_parser = engine_among(Engine::hosted()))]
         engine: Engine,
         /// The key is a subscription's token, from `claude setup-token`
         #[arg(long)]
@@ -72,7 +73,7 @@ pub(crate) async fn run(
 
 async fn overview(session: &mut OwnerSession, format: Format) -> Result<ExitCode> {
     let fleet = session.fleet().await?;
-    let problem = fleet.check_starts_any().err().map(|problem| problem.to_string());
+    let problem = fleet.check_can_start_any().err().map(|problem| problem.to_string());
     let (server, accounts) = (session.server().map(|server| server.url.clone()), fleet.accounts());
     let overview = Overview { server, accounts, fleet, problem };
     format.print(&overview, describe)?;

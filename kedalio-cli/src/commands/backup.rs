@@ -48,9 +48,9 @@ pub(crate) async fn restore(RestoreArgs { file, data, database }: RestoreArgs) -
         "a server runs on {folder}; end it first"
     );
     let service = folder.service_on(url.as_ref()).await?;
-    service.restore(&file).await.context("nothing was restored")?;
-    service.adopt_database().await?;
-    let store = if service.is_shared() { "PostgreSQL" } else { "SQLite" };
+    service.admin().restore(&file).await.context("nothing was restored")?;
+    service.admin().adopt_database().await?;
+    let store = if service.admin().is_shared() { "PostgreSQL" } else { "SQLite" };
     print_line(format_args!("Restored {} to {folder}, which uses {store}.", file.display()))?;
     print_line(
         "End any server of the original before you start this one, or both will do its work.",

@@ -31,7 +31,7 @@ async fn of_joined_host(Membership { server, token }: Membership) -> Vec<Finding
     let joined = known.as_ref().map(|host| format!("{server} knows this host as {}", host.name));
     let mut findings = vec![Finding::of("server", joined)];
     let settings = known.map(|host| host.settings).unwrap_or_default();
-    let here = HostView::surveyed(kedalio_host::survey().await, settings);
+    let here = HostView::from_report(kedalio_host::probe().await, settings);
     findings.extend(here.findings());
     findings
 }

@@ -78,7 +78,9 @@ pub(crate) async fn run(args: HostArgs) -> Result<()> {
     let Membership { server, token } = &membership;
     let connect = || {
         let config = HostConfig::from_env(server, token.expose().into(), folder.joined_folder());
-        let config = config.hiding(folder.path()).guarding(&folder.path().join(MEMBERSHIP_FILE));
+        let config = config
+            .with_hidden_path(folder.path())
+            .with_guarded_path(&folder.path().join(MEMBERSHIP_FILE));
         Host::connect(config.with_capacity(Some(capacity.get())))
     };
 

@@ -1,7 +1,7 @@
 //! `kedalio journal`: prints the latest lines of the journal of events.
 
 use anyhow::Result;
-use kedalio_api::{Items, JournalLine, Preferences};
+use kedalio_api::{Items, JournalLine};
 
 use crate::render::local_time;
 use crate::session::OwnerSession;
@@ -25,7 +25,7 @@ pub(crate) async fn run(
     let JournalArgs { limit, before } = args;
     let before = before.map(|number| format!("&before={number}")).unwrap_or_default();
     let lines: Items<JournalLine> = session.get(&format!("/journal?limit={limit}{before}")).await?;
-    let Preferences { zone, .. } = session.get("/preferences").await?;
+    let zone = session.localizer().await?.zone;
     format.print(&lines, |text, Items { items }| {
         if items.is_empty() {
             text.line("The journal has no lines.");

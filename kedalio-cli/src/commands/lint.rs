@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use kedalio_core::{Lint, LintKind, LintSource, lint};
+use kedalio_core::{Hint, Lint, LintKind, LintSource, lint};
 use serde::Serialize;
 
 use crate::render::count;
@@ -23,7 +23,29 @@ pub(crate) struct LintArgs {
 #[derive(Serialize)]
 struct LintReport {
     settings: Vec<String>,
-    findings: Vec<Lint>,
+    findings: Vec<Finding>,
+}
+
+/// A [`Lint`] in words, whose fix may name a command of this program.
+#[derive(Serialize)]
+struct Finding {
+    file: String,
+    line: usize,
+    kind: LintKind,
+    rule: Option<String>,
+    message: String,
+    fix: String,
+}
+
+impl From<Lint> for Finding {
+    fn from(Lint { file, line, kind, rule, message, fix }: Lint) -> Self {
+        let fix = match fix {
+            Hint::NameCommandsInFull => format!("{fix}; `kedalio rules suggest` offers rules"),
+            Hint::ReplaceModeWithRules => format!("{fix}; `kedalio rules suggest` offers some"),
+            _ => fix.to_string(),
+        };
+        Self { file, line, kind, rule, message: message.to_string(), fix }
+    }
 }
 
 pub(crate) fn run(LintArgs { files, format }: LintArgs) -> Result<ExitCode> {
@@ -37,13 +59,14 @@ pub(crate) fn run(LintArgs { files, format }: LintArgs) -> Result<ExitCode> {
         text: &file.text,
         anchor: file.anchor.as_deref(),
     });
-    let report = LintReport { findings: lint(&sources.collect::<Vec<_>>()), settings };
+    let findings = lint(&sources.collect::<Vec<_>>()).into_iter().map(Finding::from).collect();
+    let report = LintReport { findings, settings };
     format.print(&report, describe)?;
     Ok(if report.findings.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn describe(text: &mut Text, LintReport { settings, findings }: &LintReport) {
-    for Lint { file, line, kind, message, fix, .. } in findings {
+    for Finding { file, line, kind, message, fix, .. } in findings {
         let is_unsafe = matches!(kind, LintKind::Invalid | LintKind::TooBroad);
         text.styled(Tone::Strong, format_args!("{file}:{line}: "));
         text.styled(if is_unsafe { Tone::Bad } else { Tone::Caution }, kind);

@@ -12,7 +12,7 @@ pub(crate) async fn run(data: DataOption) -> Result<()> {
     let server = folder.server().await?.with_context(missing)?;
     let service = folder.service().await?;
     if let Some(url) = server.temporary_url() {
-        service.set_temporary_url(url);
+        service.settings().set_temporary_url(url);
     }
-    print_line(service.sign_in_link().await?.expose_secret())
+    print_line(service.auth().sign_in_link().await?.expose_secret())
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
-use kedalio_core::{Reason, Verdict};
+use kedalio_core::{Reason, ReasonKind, Verdict};
 use serde::Serialize;
 
 use crate::render;
@@ -66,11 +66,16 @@ pub(crate) fn run(args: ReplayArgs) -> Result<()> {
 }
 
 /// What requests are grouped by: a rule, a guard, a folder, or a program and its subcommand.
-fn topic(Reason { part, level, rule, text }: Reason) -> String {
+fn topic(Reason { part, level, rule, text, kind, .. }: Reason) -> String {
     if rule.is_some() || level.is_none() {
         return rule.unwrap_or(text);
     }
-    if let Some((verb @ ("read" | "write"), path)) = part.split_once(' ') {
+    if let Some(
+        ReasonKind::NoRuleForFile { writes, path }
+        | ReasonKind::NoRuleForUnknownFile { writes, path },
+    ) = kind
+    {
+        let verb = if writes { "write" } else { "read" };
         let folder = path.rsplit_once('/').map(|(folder, _)| format!("{verb} in {folder}/"));
         return folder.unwrap_or(format!("{verb} a path that is known only at run time"));
     }

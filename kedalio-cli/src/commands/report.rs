@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use chrono::NaiveDate;
-use kedalio_api::Preferences;
-use kedalio_api::notifications::{Asked, Report, ReportedTeam, Unstarted};
+use kedalio_api::notifications::{Report, ReportedTeam, RequestSummary, UnstartedFirings};
 use kedalio_core::time::Zone;
+use kedalio_text::precise_money;
 
-use crate::render::{count, local_time, money, outcome};
+use crate::render::{count, local_time, outcome};
 use crate::session::OwnerSession;
 use crate::terminal::{Format, Text, Tone};
 
@@ -39,7 +39,7 @@ pub(crate) async fn run(
             latest => latest?,
         },
     };
-    let Preferences { zone, .. } = client.get("/preferences").await?;
+    let zone = session.localizer().await?.zone;
     format.print(&report, |text, report| describe(text, report, &zone))
 }
 
@@ -59,8 +59,9 @@ fn describe(text: &mut Text, report: &Report, zone: &Zone) {
     heading(text, "Teams", others.len());
     others.iter().for_each(|reported| team(text, reported));
     heading(text, "Missed and skipped", report.unstarted.len() + report.missed_follow_ups.len());
-    for Unstarted { assignment, title, state, reason, count: firings, first, last, .. } in
-        &report.unstarted
+    for UnstartedFirings {
+        assignment, title, state, reason, count: firings, first, last, ..
+    } in &report.unstarted
     {
         let due = match firings {
             1 => time(*first),
@@ -74,7 +75,7 @@ fn describe(text: &mut Text, report: &Report, zone: &Zone) {
     }
     heading(text, "Unanswered", report.unanswered.len());
     report.unanswered.iter().for_each(|asked| request(text, asked, "asked"));
-    text.end_line().add("Cost: ").styled(Tone::Strong, money(report.cost));
+    text.end_line().add("Cost: ").styled(Tone::Strong, precise_money(report.cost));
     text.line(format_args!(", for {}.", count(report.teams.len(), "team")));
 }
 
@@ -84,7 +85,11 @@ fn heading(text: &mut Text, title: &str, entries: usize) {
     }
 }
 
-fn request(text: &mut Text, Asked { request, run, tool, serious }: &Asked, verb: &str) {
+fn request(
+    text: &mut Text,
+    RequestSummary { request, run, tool, serious }: &RequestSummary,
+    verb: &str,
+) {
     let serious = if *serious { " (serious)" } else { "" };
     text.line(format_args!("{request}  {run} {verb} to use {tool}{serious}"));
 }
@@ -92,7 +97,7 @@ fn request(text: &mut Text, Asked { request, run, tool, serious }: &Asked, verb:
 fn team(text: &mut Text, team: &ReportedTeam) {
     text.add(format_args!("{}  ", team.id));
     text.styled(if team.needs_owner { Tone::Caution } else { Tone::Good }, team.state);
-    text.add(format_args!("  {}  ", money(team.cost))).prose(&team.title).end_line();
+    text.add(format_args!("  {}  ", precise_money(team.cost))).prose(&team.title).end_line();
     text.list("project", &team.project).list("assignment", &team.assignment);
     text.list("branch", &team.branches).list("pull", team.pulls.iter().map(|pull| &pull.url));
     outcome(text, team.summary.as_deref(), team.problem.as_deref());

@@ -53,7 +53,8 @@ pub(crate) fn run(RulesCommand::Suggest(args): RulesCommand) -> Result<()> {
         suggest(pool.chain(), asked.iter().map(|(call, context)| (call, context)));
     suggestions.truncate(args.top);
 
-    let widened = pool.allowing(suggestions.iter().map(|suggestion| suggestion.rule.clone()))?;
+    let widened =
+        pool.with_allow_rules(suggestions.iter().map(|suggestion| suggestion.rule.clone()))?;
     let verdicts = asked.iter().map(|(call, context)| widened.check(call, context).verdict());
     let removed = verdicts.filter(|verdict| *verdict == Verdict::Allow).count();
     let result = Suggestions { tally, questions: asked.len(), removed, suggestions };

@@ -51,7 +51,7 @@ pub(crate) async fn run(args: ServeArgs) -> Result<()> {
     );
     let _as_later_server = lock.is_none().then(|| folder.join_servers()).transpose()?;
     let service = folder.service_on(url.as_ref()).await?;
-    service.adopt_database().await?;
+    service.admin().adopt_database().await?;
     let server = Server::start(&folder, service, lock, &options, connect_own_host).await?;
     // A closed standard output must not stop the server.
     let _ = print_line(format_args!("Kedalio is ready at {}", server.url()));

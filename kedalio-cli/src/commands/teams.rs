@@ -3,9 +3,10 @@
 use anyhow::Result;
 use kedalio_api::{AuditEntry, Items};
 use kedalio_core::{DurationSpec, Extension, RunId, RunView, TeamView, Usd, Verdict};
+use kedalio_text::precise_money;
 
 use crate::arguments::run_or_team;
-use crate::render::{self, money, utc_time};
+use crate::render::{self, utc_time};
 use crate::session::OwnerSession;
 use crate::terminal::{Format, Text, Tone};
 
@@ -85,7 +86,7 @@ async fn extend(
     let (path, body) = (format!("/runs/{run}/{call}"), Extension { cost, deadline, key: None });
     let run: RunView = session.client().await?.post(&path, &body).await?;
     format.print(&run, |text, RunView { id, team, state, available, budget, .. }| {
-        let (available, deadline) = (money(*available), utc_time(budget.deadline));
+        let (available, deadline) = (precise_money(*available), utc_time(budget.deadline));
         text.line(format_args!("{id} is {state}, with {available} available until {deadline}."));
         if session.server().is_none() && state.is_live() && run.engine.is_hosted() {
             text.line(format_args!("No server is running. To go on: kedalio run --follow {team}"));

@@ -51,9 +51,9 @@ pub(crate) async fn run(command: TokenCommand) -> Result<()> {
             let service = data.folder()?.service_on(database.url()?.as_ref()).await?;
             let name = name.as_deref();
             let token = if propose {
-                service.create_agent_token(name.unwrap_or("Agent")).await?
+                service.connector().create_agent_token(name.unwrap_or("Agent")).await?
             } else {
-                service.create_api_token(name).await?
+                service.auth().create_api_token(name).await?
             };
             print_line(token.expose_secret())
         }

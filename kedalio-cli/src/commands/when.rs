@@ -6,6 +6,7 @@ use kedalio_api::{NewWhen, Preferences};
 use kedalio_core::Timestamp;
 use kedalio_core::time::{Language, Zone};
 use kedalio_service::machine_preferences;
+use kedalio_text::Localizer;
 
 use crate::arguments::OwnerArgs;
 use crate::render;
@@ -38,21 +39,22 @@ pub(crate) async fn run(OwnerArgs { args, data, format }: OwnerArgs<WhenArgs>) -
     } else {
         machine_preferences()
     };
-    let (zone, language) = (tz.unwrap_or(zone), language.unwrap_or(usual));
+    let localizer = Localizer { zone: tz.unwrap_or(zone), language: language.unwrap_or(usual) };
+    let zone = &localizer.zone;
     let after = after.unwrap_or_else(Utc::now);
     let typed = NewWhen::typed(&expression);
     let may_mean_a_date = typed.cron.is_some() && !expression.contains(['*', '@']);
-    let when = typed.read(after, &zone).map_err(|refusal| {
+    let when = typed.read(after, zone).map_err(|refusal| {
         if may_mean_a_date {
             anyhow!("{refusal}. For one date, write it like 2027-01-04T09:00, 09:00 or +2h")
         } else {
             refusal.into()
         }
     })?;
-    let read = when.read_back(after, &zone, language, count as usize)?;
-    format.print(&read.next, |text, _| {
-        text.styled(Tone::Strong, &read.words).line(format_args!(" ({zone})"));
-        render::assignment::times(text, &read, language);
+    let next = when.next_times(after, zone, count as usize)?;
+    format.print(&next, |text, _| {
+        text.styled(Tone::Strong, localizer.when(&when)).line(format_args!(" ({zone})"));
+        render::assignment::times(text, &next, &localizer.when_notes(&when, after), &localizer);
     })
 }
 

@@ -1,15 +1,14 @@
 //! Terminal output for assignments, their schedules and their firings.
 
 use chrono::Datelike;
-use kedalio_api::Preferences;
-use kedalio_core::FollowUp;
 use kedalio_core::assignment::{
-    AssignmentState, AssignmentView, Audience, Firing, FiringState, Group, Origin, ReadBack,
+    AssignmentState, AssignmentView, Audience, Firing, FiringState, Group, Origin,
 };
-use kedalio_core::time::{Language, WALL_FORMAT, Zone};
-use kedalio_text::{Localizer, t};
+use kedalio_core::time::{LOCAL_TIME_FORMAT, Zone};
+use kedalio_core::{FollowUp, Timestamp};
+use kedalio_text::{Localizer, precise_money, t};
 
-use super::{first_line, local_time, money};
+use super::{first_line, local_time};
 use crate::terminal::{Text, Tone};
 
 const BRIEF_SHOWN: usize = 50;
@@ -17,15 +16,13 @@ const GROUPS: [(Group, &str); 3] =
     [(Group::Recurring, "Recurring"), (Group::Once, "Once"), (Group::OnEvent, "On an event")];
 
 /// The next times, each with its offset, which tells the two halves of a repeated hour apart.
-pub(crate) fn times(text: &mut Text, read: &ReadBack, language: Language) {
-    let localizer = Localizer { language, ..Localizer::default() };
-    let weekdays = [1, 2, 3, 4, 5, 6, 7].map(|number| t!(localizer, "weekday", number = number));
-    for at in read.next.iter().map(|at| at.with_timezone(&read.zone)) {
-        let weekday = &weekdays[at.weekday().num_days_from_monday() as usize];
-        text.add(format_args!("  {weekday} {} ", at.format(WALL_FORMAT)));
+pub(crate) fn times(text: &mut Text, next: &[Timestamp], notes: &[String], localizer: &Localizer) {
+    for at in next.iter().map(|at| at.with_timezone(&localizer.zone)) {
+        let weekday = t!(localizer, "weekday", number = at.weekday().number_from_monday());
+        text.add(format_args!("  {weekday} {} ", at.format(LOCAL_TIME_FORMAT)));
         text.styled(Tone::Quiet, at.offset()).end_line();
     }
-    for note in &read.notes {
+    for note in notes {
         text.line(note);
     }
 }
@@ -34,7 +31,7 @@ pub(crate) fn groups(
     text: &mut Text,
     all: &[AssignmentView],
     follow_ups: &[FollowUp],
-    preferences: &Preferences,
+    localizer: &Localizer,
 ) {
     let width = all.iter().map(|view| view.id.as_str().len()).max().unwrap_or_default();
     for (group, heading) in GROUPS {
@@ -43,8 +40,8 @@ pub(crate) fn groups(
         if members.peek().is_some() || !follow_ups.is_empty() {
             text.styled(Tone::Strong, heading).end_line();
         }
-        members.for_each(|member| row(text, member, width, preferences));
-        follow_ups.iter().for_each(|follow_up| follow_up_row(text, follow_up, &preferences.zone));
+        members.for_each(|member| row(text, member, width, localizer));
+        follow_ups.iter().for_each(|follow_up| follow_up_row(text, follow_up, &localizer.zone));
     }
 }
 
@@ -58,16 +55,16 @@ fn follow_up_row(text: &mut Text, follow_up: &FollowUp, zone: &Zone) {
     text.styled(Tone::Quiet, note).end_line();
 }
 
-fn row(text: &mut Text, view: &AssignmentView, width: usize, preferences: &Preferences) {
+fn row(text: &mut Text, view: &AssignmentView, width: usize, localizer: &Localizer) {
     let AssignmentView { id, plan, state, next, latest, .. } = view;
-    let Preferences { zone, language, .. } = preferences;
+    let zone = &localizer.zone;
     text.add(format_args!("  {id:width$}  ")).styled(tone(*state), format_args!("{state:6}"));
     text.add(format_args!("  {}: ", plan.project))
         .prose(first_line(&plan.brief, BRIEF_SHOWN))
         .end_line();
     let next = next.filter(|_| view.group == Group::Recurring);
     let notes = [
-        Some(plan.when.describe(*language, zone)),
+        Some(localizer.when(&plan.when)),
         next.map(|next| format!("next {}", local_time(next, zone))),
         latest.as_ref().map(|latest| format!("last {}", outcome(latest))),
     ];
@@ -75,18 +72,18 @@ fn row(text: &mut Text, view: &AssignmentView, width: usize, preferences: &Prefe
     text.styled(Tone::Quiet, format_args!("  {:width$}  {notes}", "")).end_line();
 }
 
-pub(crate) fn details(text: &mut Text, view: &AssignmentView, preferences: &Preferences) {
+pub(crate) fn details(text: &mut Text, view: &AssignmentView, localizer: &Localizer) {
     let AssignmentView { id, plan, state, next, charged_today, .. } = view;
-    let Preferences { zone, language, .. } = preferences;
+    let zone = &localizer.zone;
     text.styled(Tone::Strong, format_args!("Assignment {id} "))
         .styled(tone(*state), state)
         .end_line();
-    text.field("when", format_args!("{} ({zone})", plan.when.describe(*language, zone)));
+    text.field("when", format_args!("{} ({zone})", localizer.when(&plan.when)));
     text.list("next", next.map(|next| local_time(next, zone)));
     text.field("project", &plan.project).prose_field("brief", plan.brief.trim());
     text.prose_list("produces", &plan.produces).list("account", &plan.account);
     text.list("model", &plan.model).list("host", &plan.host);
-    let [team, day, today] = [plan.team_cost(), plan.daily_cap, *charged_today].map(money);
+    let [team, day, today] = [plan.team_cost(), plan.daily_cap, *charged_today].map(precise_money);
     text.field("budget", format_args!("{team} a team, {day} a day, {today} taken today"));
     let (grace, answer) = (plan.grace, plan.owner_answer_within);
     text.field("waits", format_args!("{grace} for a host, {answer} for your answer"));
@@ -111,7 +108,7 @@ pub(crate) fn firing(text: &mut Text, firing: &Firing, zone: &Zone) {
     );
     text.styled(tone, outcome(firing));
     if let Some(team) = &firing.team {
-        let cost = firing.outcome.map(|_| format!(", {}", money(firing.spent)));
+        let cost = firing.outcome.map(|_| format!(", {}", precise_money(firing.spent)));
         text.add(format_args!(", team {team}{}", cost.unwrap_or_default()));
     }
     text.line(if firing.origin == Origin::Manual { " (run by hand)" } else { "" });

@@ -10,17 +10,10 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use kedalio_api::HostReport;
-use kedalio_core::time::{WALL_FORMAT, Zone};
-use kedalio_core::{Timestamp, Usd, truncate};
+use kedalio_core::time::{LOCAL_TIME_FORMAT, Zone};
+use kedalio_core::{Timestamp, truncate};
 
 use crate::terminal::Text;
-
-/// Dollars, to a hundredth of a cent.
-pub(crate) fn money(amount: Usd) -> String {
-    let units = (amount.as_nanos() + 50_000) / 100_000;
-    let fraction = format!("{:04}", units % 10_000);
-    format!("${}.{:0<2}", units / 10_000, fraction.trim_end_matches('0'))
-}
 
 pub(crate) fn utc_time(at: Timestamp) -> impl Display {
     at.format("%Y-%m-%d %H:%M:%S UTC")
@@ -28,7 +21,7 @@ pub(crate) fn utc_time(at: Timestamp) -> impl Display {
 
 /// A time in the owner's time zone.
 pub(crate) fn local_time(at: Timestamp, zone: &Zone) -> String {
-    at.with_timezone(zone).format(WALL_FORMAT).to_string()
+    at.with_timezone(zone).format(LOCAL_TIME_FORMAT).to_string()
 }
 
 /// Each of a host's engines, with its version.
@@ -62,16 +55,4 @@ pub(crate) fn outcome(text: &mut Text, summary: Option<&str>, problem: Option<&s
 /// Such as `1 rule` and `2 rules`.
 pub(crate) fn count(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn money_shows_cents_and_what_small_amounts_need() {
-        let shown = ["10", "2.5", "0.00315", "3.333333333", "0.99999"];
-        let shown = shown.map(|amount| money(amount.parse().unwrap()));
-        assert_eq!(shown, ["$10.00", "$2.50", "$0.0032", "$3.3333", "$1.00"]);
-    }
 }

@@ -34,11 +34,11 @@ pub(crate) fn describe(text: &mut Text, request: &Request, brief: &str) {
         let note = step.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
         format!("{} to {}: {step}{note}", utc_time(step.at), step.holder)
     });
-    let closing = request
-        .closing
+    let resolution = request
+        .resolution
         .iter()
-        .map(|closing| format!("{} {}", utc_time(closing.at), ending(request)));
-    text.prose_list("trail", escalations.chain(closing));
+        .map(|resolution| format!("{} {}", utc_time(resolution.at), ending(request)));
+    text.prose_list("trail", escalations.chain(resolution));
     call(text, &request.call);
     // An approval covers exactly these refs, so all are shown.
     text.list("push", &request.pushes);
@@ -47,12 +47,12 @@ pub(crate) fn describe(text: &mut Text, request: &Request, brief: &str) {
 /// How it ended, such as `denied by owner: use the test database`.
 pub(crate) fn ending(request: &Request) -> String {
     let mut words = request.state.to_string();
-    let Some(closing) = &request.closing else { return words };
-    if closing.answer == Some(Answer::Session) && request.state == RequestState::Allowed {
+    let Some(resolution) = &request.resolution else { return words };
+    if resolution.answer == Some(Answer::Session) && request.state == RequestState::Allowed {
         words += " for the session";
     }
-    words.extend(closing.by.iter().map(|by| format!(" by {by}")));
-    words.extend(closing.note.iter().map(|note| format!(": {note}")));
+    words.extend(resolution.by.iter().map(|by| format!(" by {by}")));
+    words.extend(resolution.note.iter().map(|note| format!(": {note}")));
     words
 }
 

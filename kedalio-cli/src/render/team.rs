@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use kedalio_core::{RunId, RunState, RunView, TeamView, Usd};
+use kedalio_text::precise_money;
 
-use super::{count, first_line, money, outcome, utc_time};
+use super::{count, first_line, outcome, utc_time};
 use crate::terminal::{Text, Tone};
 
 const BRIEF_SHOWN: usize = 60;
@@ -86,7 +87,7 @@ pub(crate) fn limits(text: &mut Text, team: &TeamView) {
     text.list("waits", team.obstacle);
     text.field(
         "budget",
-        format_args!("{}, until {}", money(budget.cost), utc_time(budget.deadline)),
+        format_args!("{}, until {}", precise_money(budget.cost), utc_time(budget.deadline)),
     );
     let agents = format!("{} in all, {} at once", budget.agents, budget.concurrent);
     text.field("agents", format_args!("{agents}, {} deep", count(budget.depth as usize, "level")));
@@ -104,10 +105,10 @@ pub(crate) fn report(text: &mut Text, team: &TeamView) {
         outcome(text, run.summary.as_deref(), problem.as_deref());
     }
     text.end_line().add(format_args!("Team {}: ", team.id)).styled(tone(team.state), team.state);
-    text.add(". Total ").styled(Tone::Strong, money(team.spent));
-    text.add(format_args!(" of {}", money(team.budget.cost)));
+    text.add(". Total ").styled(Tone::Strong, precise_money(team.spent));
+    text.add(format_args!(" of {}", precise_money(team.budget.cost)));
     if team.estimated > Usd::ZERO {
-        text.add(format_args!(" ({} of it is an estimate)", money(team.estimated)));
+        text.add(format_args!(" ({} of it is an estimate)", precise_money(team.estimated)));
     }
     text.line(format_args!(", for {}.", count(team.runs.len(), "agent")));
 }
@@ -118,7 +119,7 @@ pub(crate) fn saved_branch(run: &RunView) -> Option<&String> {
 }
 
 fn spending(run: &RunView) -> String {
-    format!("{} of {}", money(run.spent), money(run.budget.cost))
+    format!("{} of {}", precise_money(run.spent), precise_money(run.budget.cost))
 }
 
 fn tone(state: RunState) -> Tone {

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, bail};
 use chrono::Utc;
-use kedalio_api::{AddedAssignment, NewAssignment, NewHook, NewWhen, Preferences, Project};
-use kedalio_core::assignment::{AssignmentId, AssignmentView, Audience, Plan};
+use kedalio_api::{AddedAssignment, NewAssignment, NewWebhook, NewWhen, Project};
+use kedalio_core::assignment::{AssignmentId, AssignmentView, Audience};
 use kedalio_core::{BudgetSpec, DurationSpec, Outcome, Usd};
 
 use super::{warn_without_daemon, webhook};
@@ -97,14 +97,13 @@ pub(super) async fn add(
     let new = args.assignment(project)?;
     let added: AddedAssignment = session.client().await?.post("/assignments", &new).await?;
     let view: AssignmentView = session.get(&format!("/assignments/{}", added.id)).await?;
-    let Preferences { zone, language, .. } = session.get("/preferences").await?;
-    let Plan { when, .. } = &view.plan;
+    let (when, localizer, now) = (&view.plan.when, session.localizer().await?, Utc::now());
     // A date that has just passed has no next time to show.
-    let read = when.read_back(Utc::now(), &zone, language, TIMES_SHOWN).ok();
+    let next = when.next_times(now, &localizer.zone, TIMES_SHOWN).unwrap_or_default();
     format.print(&added, |text, added @ AddedAssignment { id, .. }| {
         text.styled(Tone::Strong, format_args!("Added {id}: "));
-        text.line(format_args!("{} ({zone})", when.describe(language, &zone)));
-        read.iter().for_each(|read| render::assignment::times(text, read, language));
+        text.line(format_args!("{} ({})", localizer.when(when), localizer.zone));
+        render::assignment::times(text, &next, &localizer.when_notes(when, now), &localizer);
         webhook::describe(text, added);
         warn_without_daemon(text, session);
     })
@@ -123,7 +122,7 @@ impl AddAssignmentArgs {
     fn assignment(self, project: String) -> Result<NewAssignment> {
         let Trigger { cron, at, label, webhook, after } = self.trigger;
         let secret = self.signed.then(|| secret::read_signing("webhook's secret")).transpose()?;
-        let webhook = webhook.then_some(NewHook { secret });
+        let webhook = webhook.then_some(NewWebhook { secret });
         let budget =
             BudgetSpec { cost: self.budget, deadline: self.deadline, ..BudgetSpec::default() };
         Ok(NewAssignment {

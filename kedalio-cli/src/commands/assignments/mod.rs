@@ -6,7 +6,7 @@ mod webhook;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use kedalio_api::{Preferences, RunNow, WatchView};
+use kedalio_api::{RunNow, WatchView};
 use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing, FiringState, When};
 use kedalio_core::{FollowUp, FollowUpId};
 use serde::Serialize;
@@ -98,13 +98,13 @@ async fn list(session: &mut OwnerSession, project: Option<String>, format: Forma
     let filter = project.map(|name| format!("project={}", url_encode(&name))).unwrap_or_default();
     let items = session.list(&format!("/assignments?{filter}")).await?;
     let all = Listing { items, follow_ups: session.list(&format!("/follow-ups?{filter}")).await? };
-    let preferences: Preferences = session.get("/preferences").await?;
+    let localizer = session.localizer().await?;
     format.print(&all, |text, Listing { items, follow_ups }| {
         if items.is_empty() && follow_ups.is_empty() {
             text.line("There is no assignment yet. `kedalio assignments add` makes one.");
             return;
         }
-        render::assignment::groups(text, items, follow_ups, &preferences);
+        render::assignment::groups(text, items, follow_ups, &localizer);
         warn_without_daemon(text, session);
     })
 }
@@ -118,17 +118,15 @@ async fn show_one(
     let assignment = session.get(&format!("/assignments/{id}")).await?;
     let watch = session.get(&format!("/assignments/{id}/watch")).await?;
     let firings = session.list(&format!("/assignments/{id}/firings?limit={limit}")).await?;
-    let preferences: Preferences = session.get("/preferences").await?;
+    let localizer = session.localizer().await?;
     let details = Details { assignment, watch, firings };
     format.print(&details, |text, Details { assignment, watch, firings }| {
-        render::assignment::details(text, assignment, &preferences);
+        render::assignment::details(text, assignment, &localizer);
         text.list("problem", watch.iter().flat_map(|watch| &watch.problem)).end_line();
         if firings.is_empty() {
             text.line("It has not fired yet.");
         }
-        firings
-            .iter()
-            .for_each(|firing| render::assignment::firing(text, firing, &preferences.zone));
+        firings.iter().for_each(|firing| render::assignment::firing(text, firing, &localizer.zone));
     })
 }
 
@@ -139,7 +137,7 @@ async fn run_now(
 ) -> Result<ExitCode> {
     let path = format!("/assignments/{id}/run");
     let firing: Firing = session.client().await?.post(&path, &RunNow::default()).await?;
-    let Preferences { zone, .. } = session.get("/preferences").await?;
+    let zone = session.localizer().await?.zone;
     format.print(&firing, |text, firing| {
         render::assignment::firing(text, firing, &zone);
         if let Some(team) = &firing.team {
@@ -162,7 +160,7 @@ async fn change_state(
 ) -> Result<()> {
     let path = format!("/assignments/{id}/{call}");
     let view: AssignmentView = session.client().await?.post(&path, &serde_json::json!({})).await?;
-    let Preferences { zone, .. } = session.get("/preferences").await?;
+    let zone = session.localizer().await?.zone;
     format.print(&view, |text, view| {
         text.line(format_args!("{id} is {}.", view.state));
         text.list("next", view.next.map(|next| render::local_time(next, &zone)));

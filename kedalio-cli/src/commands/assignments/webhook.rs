@@ -22,8 +22,8 @@ pub(super) async fn renew(
 
 /// An address or a secret stands alone on its line, so that it is copied whole.
 pub(super) fn describe(text: &mut Text, added: &AddedAssignment) {
-    let AddedAssignment { hook_url, hook_secret, hook_steps, warnings, .. } = added;
-    match (hook_url, hook_secret.as_ref().map(Secret::expose).zip(hook_steps.as_ref())) {
+    let AddedAssignment { webhook_url, webhook_secret, webhook_steps, warnings, .. } = added;
+    match (webhook_url, webhook_secret.as_ref().map(Secret::expose).zip(webhook_steps.as_ref())) {
         (Some(url), Some((secret, steps))) => {
             text.line(format_args!("Add its webhook on the forge. {steps} The address:")).line(url);
             text.line("The secret, which is not shown again:").line(secret);

@@ -65,18 +65,16 @@ pub(crate) fn run(args: CheckArgs) -> Result<()> {
     let mut context = workspace.context(&cwd, &call);
     context.protected = args.protected;
 
-    let decision = pool.chain().check(&call, &context);
-    let parts = decision.parts().into_iter().map(|Part { verdict, reason }| {
+    let verdict = pool.chain().check(&call, &context).verdict();
+    let parts = pool.parts(&call, &context).into_iter().map(|Part { verdict, reason }| {
         let Reason { part, rule, text, .. } = reason;
-        // To the engine, a pool's restrictive rules are the owner's.
-        let text = text.replace("the owner's", "this");
         let origin = rule.as_ref().and_then(|rule| pool.origin(verdict, rule));
         let file = origin.map(|(file, _)| files[file].path.as_path());
         let rule = origin.map(|(_, written)| written.to_owned()).or(rule);
         ExplainedPart { verdict, part, rule, file, text }
     });
     let settings = files.iter().map(|file| file.path.as_path()).collect();
-    let explanation = Explanation { verdict: decision.verdict(), parts: parts.collect(), settings };
+    let explanation = Explanation { verdict, parts: parts.collect(), settings };
     args.format.print(&explanation, describe)
 }
 
@@ -88,7 +86,7 @@ impl CheckArgs {
         if let Some(subject) = &self.subject {
             let field = match call.validate() {
                 Err(CallError::MissingInput { field, .. }) => field,
-                _ if ["Grep", "Glob"].contains(&call.tool.as_str()) => "path",
+                _ if ["Grep", "Glob"].contains(&call.tool.as_str()) => "path".to_owned(),
                 _ => bail!("give all of this call to {} in --input, as JSON", call.tool),
             };
             call.input[field] = subject.as_str().into();

@@ -3,13 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use kedalio_api::{Project, ProjectChange};
-use kedalio_core::{DataClass, Delegation, DurationSpec, Engine, Restrictions, Verdict};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use kedalio_api::{Project, ProjectChange, RuleEdit};
+use kedalio_core::{DataClass, Delegation, DurationSpec, Engine, Verdict};
 
-use crate::arguments::{RestrictiveRules, data_class, one_of};
+use crate::arguments::{RestrictiveRules, data_class, engine_among};
 use crate::settings::SettingsFile;
 
 #[derive(Debug, clap::Args)]
@@ -28,7 +25,7 @@ pub(crate) struct Changes {
     data_class: Option<DataClass>,
     /// All the engines that its runs may use, the lead's first
     #[arg(long, value_name = "ENGINE,…", value_delimiter = ',')]
-    #[arg(value_parser = one_of::<Engine>(&["claude-code", "codex", "external"]))]
+    #[arg(value_parser = engine_among(Engine::ALL))]
     engine: Vec<Engine>,
     /// All the accounts that its runs may use, the lead's first
     #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
@@ -62,66 +59,45 @@ pub(crate) struct RuleChanges {
 }
 
 impl Changes {
+    /// The change to send. `project` is only checked against: the server edits its current rules.
     pub(super) fn for_project(&self, project: &Project) -> Result<ProjectChange> {
-        let engines = ProjectChange {
-            engine: self.engine.first().copied(),
-            other_engines: self.engine.get(1..).map(<[_]>::to_vec),
-            ..ProjectChange::default()
-        };
-        // The default delegation depends on the engines.
-        let project = &project.clone().changed(engines.clone())?;
-        let Project { name, rules, .. } = project;
-        let replacement = self.delegation.as_deref().map(load).transpose()?;
-        let delegation = replacement.as_ref().unwrap_or(&project.delegation);
-        let allowed = Delegation::default().with_rules(Verdict::Allow, self.allow.clone())?;
-        if let Some(warning) = allowed.warnings().first() {
-            bail!("{warning}. Nothing was changed");
-        }
-        self.rules.check_removable(|list| [delegation.rules(list), rules.rules(list)].concat())?;
-        let new_delegation = self.rules.removed_from(delegation)?;
-        let new_delegation = new_delegation.with_rules(Verdict::Allow, self.allow.clone())?;
-        let new_rules = self.rules.added.added_to(&self.rules.removed_from(rules)?)?;
-        Ok(ProjectChange {
-            name: name.clone(),
-            repository: None,
+        let change = ProjectChange {
+            name: project.name.clone(),
             forge: self.forge.clone(),
             data_class: self.data_class,
             base_branch: self.base_branch.clone(),
             protected: self.protected.as_deref().map(names),
-            engine: engines.engine,
-            other_engines: engines.other_engines,
+            engine: self.engine.first().copied(),
+            other_engines: self.engine.get(1..).map(<[_]>::to_vec),
             accounts: self.accounts.as_deref().map(names),
             models: self.models.as_deref().map(names),
-            delegation: Some(new_delegation).filter(|new| *new != project.delegation),
-            rules: Some(new_rules).filter(|new| new != rules),
+            delegation: self.delegation.as_deref().map(load).transpose()?,
             setup_command: self.setup.clone(),
             setup_timeout: self.setup_timeout,
-        })
+            ..ProjectChange::default()
+        };
+        let allowed = Delegation::default().with_rules(Verdict::Allow, self.allow.clone())?;
+        if let Some(warning) = allowed.warnings().first() {
+            bail!("{warning}. Nothing was changed");
+        }
+        // A change of engines can change the default delegation, so removals are checked after it.
+        let Project { delegation, rules, .. } = project.clone().changed(change.clone())?;
+        let rules_edit =
+            self.rules.edit(|list| [delegation.rules(list), rules.rules(list)].concat())?;
+        let add = [(Verdict::Allow, self.allow.clone())].into();
+        let delegation_edit = RuleEdit { add, ..rules_edit.clone() };
+        Ok(ProjectChange { delegation_edit, rules_edit, ..change })
     }
 }
 
 impl RuleChanges {
-    pub(super) fn for_everything(&self, rules: &Restrictions) -> Result<Restrictions> {
-        self.check_removable(|list| rules.rules(list).to_vec())?;
-        self.added.added_to(&self.removed_from(rules)?)
-    }
-
-    fn check_removable(&self, rules_of: impl Fn(Verdict) -> Vec<String>) -> Result<()> {
-        let held = Verdict::ALL.map(rules_of).concat();
+    /// The edit of the owner's rules. Each rule to remove must be in a list that `current` gives.
+    pub(super) fn edit(&self, current: impl Fn(Verdict) -> Vec<String>) -> Result<RuleEdit> {
+        let current = Verdict::ALL.map(current).concat();
         for rule in &self.remove {
-            ensure!(held.contains(rule), "there is no rule `{rule}`; write it as it is shown");
+            ensure!(current.contains(rule), "there is no rule `{rule}`; write it as it is shown");
         }
-        Ok(())
-    }
-
-    fn removed_from<T: Serialize + DeserializeOwned>(&self, rules: &T) -> Result<T> {
-        let mut lists = serde_json::to_value(rules)?;
-        for list in Verdict::ALL {
-            if let Some(Value::Array(list)) = lists.get_mut(list.as_str()) {
-                list.retain(|rule| !self.remove.iter().any(|removed| rule == removed));
-            }
-        }
-        Ok(serde_json::from_value(lists)?)
+        Ok(RuleEdit { add: self.added.edit().add, ..RuleEdit::removing(&self.remove) })
     }
 }
 

@@ -72,7 +72,7 @@ pub(crate) async fn run(
         ProjectCommand::Set { name, repository, changes } => {
             let mut change = changes.for_project(find(&projects, name)?)?;
             change.repository = repository.map(resolve_repository).transpose()?;
-            session.client().await?.patch("/projects", &change).await?
+            session.client().await?.change_project(&change).await?
         }
     };
     format.print(&project, describe)
@@ -175,10 +175,10 @@ async fn rules_for_everything(
     changes: &RuleChanges,
     format: Format,
 ) -> Result<()> {
-    let old: Restrictions = session.get("/rules").await?;
-    let mut rules = changes.for_everything(&old)?;
-    if rules != old {
-        rules = session.client().await?.put("/rules", &rules).await?;
+    let mut rules: Restrictions = session.get("/rules").await?;
+    let edit = changes.edit(|list| rules.rules(list).to_vec())?;
+    if !edit.is_empty() {
+        rules = session.client().await?.edit_rules(&edit).await?;
     }
     format.print(&rules, |text, rules| {
         render::rules::restrictions(text, "Your rules for everything", rules);

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::Result;
-use kedalio_api::{NewTeam, Project};
+use kedalio_api::{ApiRefusal, NewTeam, Project};
 use kedalio_core::{
-    Engine, EngineConfig, EngineSelector, Governance, Restrictions, Team, TeamId, TeamSpec,
-    TeamView, Timestamp,
+    EngineConfig, EngineSelector, Governance, Restrictions, Team, TeamId, TeamSpec, TeamView,
+    Timestamp,
 };
 
 use super::display::RunDisplay;
@@ -35,7 +35,7 @@ impl Launch {
         let local =
             start.project.is_none().then(|| LocalSource::find(folder, start.engine)).transpose()?;
         let rules = local.as_ref().map(|local| local.settings.restrictions()).unwrap_or_default();
-        Ok(Self { rules: extra.added_to(&rules)?, start, local })
+        Ok(Self { rules: extra.edit().apply_to_rules(&rules)?, start, local })
     }
 
     pub(super) async fn start(
@@ -84,9 +84,9 @@ impl Launch {
             model: self.start.model.as_deref(),
             account: None,
         };
-        let config = fleet.lead_seat(project, selector, self.start.host.as_deref())?;
+        let config = fleet.lead_engine_config(project, selector, self.start.host.as_deref())?;
         let host = fleet.required_host(project, self.start.host.as_deref());
-        fleet.check_starts(&config, host.as_deref())?;
+        fleet.check_can_start(&config, host.as_deref())?;
         try_team(
             &self.start,
             config,
@@ -109,9 +109,12 @@ impl Launch {
         render::rules::restrictions(&mut text, "Your rules for everything", everywhere);
         let heading = format!("This team's rules, from {PROJECT_FILE} or the options");
         render::rules::restrictions(&mut text, &heading, &self.rules);
-        let is_codex = self.start.engine.unwrap_or(project.engine) == Engine::Codex;
-        let fate =
-            if is_codex { "is refused, since Codex never asks" } else { "becomes a request" };
+        let engine = self.start.engine.unwrap_or(project.engine).info();
+        let fate = if engine.can_ask {
+            "becomes a request".to_owned()
+        } else {
+            format!("is refused, since {} never asks", engine.title.unwrap_or(engine.name))
+        };
         text.line(format_args!("Reading the working tree needs no rule. Anything else {fate}."));
         if let Some(local) = &self.local {
             local.left_out(&mut text, project);
@@ -123,7 +126,9 @@ impl Launch {
 
 /// The team machine is pure, so a team started here shows what the server would refuse.
 fn try_team(start: &StartOptions, config: EngineConfig, governance: Governance) -> Result<()> {
-    let trial = TeamSpec { seat: config, budget: start.budget(), ..TeamSpec::new(&start.brief) };
-    Team::start(Timestamp::UNIX_EPOCH, "trial".parse()?, trial, governance)?;
+    let trial =
+        TeamSpec { engine_config: config, budget: start.budget(), ..TeamSpec::new(&start.brief) };
+    Team::start(Timestamp::UNIX_EPOCH, "trial".parse()?, trial, governance)
+        .map_err(ApiRefusal::from)?;
     Ok(())
 }

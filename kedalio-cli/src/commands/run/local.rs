@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
-use kedalio_api::{ClientError, Project, ProjectChange};
-use kedalio_core::{Delegation, Engine, Verdict};
+use kedalio_api::{ClientError, Project, ProjectChange, RuleEdit};
+use kedalio_core::{Delegation, Engine, Verdict, Warning};
 
 use super::display::RunDisplay;
 use crate::checkout::Checkout;
@@ -89,9 +89,11 @@ impl LocalSource {
         if confirmed.is_empty() {
             return Ok(project);
         }
-        let delegation = Some(project.delegation.with_rules(Verdict::Allow, confirmed)?);
-        let change = ProjectChange { name: project.name, delegation, ..ProjectChange::default() };
-        Ok(session.client().await?.patch("/projects", &change).await?)
+        let add = [(Verdict::Allow, confirmed)].into();
+        let delegation_edit = RuleEdit { add, ..RuleEdit::default() };
+        let change =
+            ProjectChange { name: project.name, delegation_edit, ..ProjectChange::default() };
+        Ok(session.client().await?.change_project(&change).await?)
     }
 
     pub(super) fn start(&self) -> String {
@@ -118,10 +120,15 @@ impl LocalSource {
 
     /// The settings' allow rules that are valid, and that the project does not have.
     fn unconfirmed(&self, project: &Project) -> Vec<String> {
-        let broken = self.settings.warnings().iter().filter_map(|warning| warning.rule.as_ref());
-        let known: HashSet<_> =
-            project.delegation.rules(Verdict::Allow).iter().chain(broken).collect();
+        let broken = self.settings.warnings().iter().filter_map(Warning::rule);
+        let known: HashSet<_> = project
+            .delegation
+            .rules(Verdict::Allow)
+            .iter()
+            .map(String::as_str)
+            .chain(broken)
+            .collect();
         let rules = self.settings.rules(Verdict::Allow).iter();
-        rules.filter(|rule| !known.contains(rule)).cloned().collect()
+        rules.filter(|rule| !known.contains(rule.as_str())).cloned().collect()
     }
 }

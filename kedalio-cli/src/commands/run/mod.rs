@@ -17,7 +17,7 @@ use self::display::RunDisplay;
 use self::follow::Follower;
 use self::launch::Launch;
 use super::stop;
-use crate::arguments::{RestrictiveRules, hosted_engine};
+use crate::arguments::{RestrictiveRules, engine_among};
 use crate::data_folder::DataOption;
 use crate::render;
 use crate::session::OwnerSession;
@@ -66,8 +66,8 @@ struct StartOptions {
     /// How long a request waits for an agent before it is passed up [default: 5m]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     answer_within: Option<DurationSpec>,
-    /// The lead's engine, which its children inherit [default: the project's, or claude-code]
-    #[arg(long, value_parser = hosted_engine())]
+    /// The lead's engine, which its children inherit [default: the project's]
+    #[arg(long, value_parser = engine_among(Engine::hosted()))]
     engine: Option<Engine>,
     /// The lead's model, which its children inherit [default: the project's first, or the engine's]
     #[arg(long, value_name = "NAME")]
