@@ -2,5 +2,6 @@
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
 pub mod scratch;
+pub mod simulator;
 pub mod team;
 pub mod time;
