@@ -1,30 +1,34 @@
 //! What a data folder itself keeps: which database is its own, and who it is among servers.
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{ErrorKind, Write};
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use kedalio_core::Digest;
 use tempfile::NamedTempFile;
 
+use crate::error::{Error, FileError, Result, file_error};
+use crate::random::random_hex;
 use crate::store::{Database, PostgresUrl};
-use crate::tokens::random_bytes;
-use crate::{Error, Result};
 
 const SQLITE: &str = "kedalio.db";
 const POSTGRES_URL: &str = "database.url";
 const IDENTITY: &str = "identity";
 
 #[derive(Debug)]
-pub(crate) struct Folder(pub(crate) PathBuf);
+pub(crate) struct DataFolder(pub(crate) PathBuf);
 
-impl Folder {
+impl DataFolder {
     /// The PostgreSQL database that it was last served on, or else its own SQLite file.
     pub(crate) fn database(&self) -> Result<Database> {
         match self.read(POSTGRES_URL)? {
             Some(url) => url.parse().map(Database::Postgres).map_err(|error: Error| {
-                Error::File(format!("{}: {error}", self.0.join(POSTGRES_URL).display()))
+                FileError::FileInvalid {
+                    file: self.0.join(POSTGRES_URL).display().to_string(),
+                    error: Box::new(error),
+                }
+                .into()
             }),
             None => Ok(Database::Sqlite(self.0.join(SQLITE))),
         }
@@ -40,18 +44,18 @@ impl Folder {
     /// The file's inode counts too, so that a copy is another folder, and a rename is not.
     pub(crate) fn identity(&self) -> Result<Digest> {
         if self.read(IDENTITY)?.is_none() {
-            self.write(IDENTITY, &hex::encode(random_bytes::<16>()))?;
+            self.write(IDENTITY, &random_hex::<16>())?;
         }
         let drawn = self.read(IDENTITY)?.unwrap_or_default();
         let path = self.0.join(IDENTITY);
-        Ok(Digest::of(&(drawn.trim(), path.metadata().map_err(failure_at(&path))?.ino())))
+        Ok(Digest::of(&(drawn.trim(), path.metadata().map_err(file_error(&path))?.ino())))
     }
 
     fn read(&self, name: &str) -> Result<Option<String>> {
         let path = self.0.join(name);
         match fs::read_to_string(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            read => read.map(Some).map_err(failure_at(&path)),
+            read => read.map(Some).map_err(file_error(&path)),
         }
     }
 
@@ -65,10 +69,14 @@ impl Folder {
             file.persist(&path)?;
             fs::File::open(&self.0)?.sync_all()
         };
-        write().map_err(failure_at(&path))
+        write().map_err(file_error(&path))
     }
-}
 
-pub(crate) fn failure_at(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |error| Error::File(format!("{}: {error}", path.display()))
+    /// Whether the folder has adopted a PostgreSQL database, and `url` names no other.
+    pub(crate) fn can_join(&self, url: Option<&PostgresUrl>) -> Result<bool> {
+        Ok(match self.database()? {
+            Database::Postgres(own) => url.is_none_or(|url| url.expose() == own.expose()),
+            Database::Sqlite(_) => false,
+        })
+    }
 }

@@ -3,211 +3,220 @@
 //! An operation loads a team, gives it a command, and commits the events, the next wake-up and
 //! the work for hosts in one transaction before it answers. So what was acknowledged survives a
 //! crash. The crate holds no rule of the core, and serves no HTTP.
+//!
+//! [`Service`] builds the parts and hands them out, as in `service.teams().start(&caller, new)`.
 #![warn(missing_docs)]
 
-mod api_tokens;
+mod accounts;
+mod admin;
 mod assignments;
-mod audit;
-mod backup;
-mod chores;
+mod auth;
+mod background;
+mod cache;
+mod caller;
+mod clock;
 mod connector;
 mod error;
-mod events;
-mod feed;
-mod findings;
 mod folder;
-mod follow_ups;
 mod forges;
-mod held;
-mod hosted;
+mod gate;
 mod hosts;
-mod http;
-mod list_prices;
-mod machines;
-mod metering;
 mod metrics;
-mod overview;
-mod own_host;
-mod passkeys;
-mod preferences;
-mod project_removal;
+mod notifications;
+mod part;
+mod pending_changes;
 mod projects;
-mod public_url;
-mod queue;
-mod repository;
-mod requests;
-mod retention;
-mod rule_drafts;
+mod random;
 mod runs;
-mod secrets;
-mod sessions;
+mod secret_purpose;
+mod settings;
+mod steps;
 mod store;
 mod teams;
-mod telling;
 #[cfg(test)]
 mod testing;
-mod timers;
-mod tokens;
 mod triggers;
 mod vault;
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use kedalio_api::PublicUrl;
 use tokio_util::sync::CancellationToken;
 
-use crate::audit::Audit;
-pub use crate::backup::back_up;
-pub use crate::connector::{Asking, Chat, Exchange, Tokens, Waiting};
-pub use crate::error::Error;
-use crate::feed::Feed;
-use crate::folder::Folder;
-use crate::machines::Machines;
-use crate::metrics::Counts;
-pub use crate::passkeys::{Challenge, PasskeyTrouble, Signed};
-pub use crate::preferences::machine_preferences;
-pub use crate::public_url::DEFAULT_PORT;
-pub use crate::requests::RequestFilter;
-pub use crate::retention::Retention;
-pub use crate::sessions::SESSION_LASTS;
-pub use crate::store::PostgresUrl;
+pub use crate::accounts::{Accounts, Prices};
+pub use crate::admin::{Admin, back_up};
+pub use crate::assignments::Assignments;
+pub use crate::auth::{Auth, Challenge, SESSION_LIFETIME, SignedChallenge};
+use crate::cache::{ChangeFeed, TeamCache};
+pub use crate::caller::Caller;
+pub use crate::connector::{
+    AuthorizationReview, AwaitingOwner, Chat, Connector, Exchange, OAuthTokens,
+};
+pub use crate::error::{
+    ChannelError, DamagedData, DatabaseError, Error, FileError, Forbidden, ForgeError,
+    ForgeObjection, GitFailure, InUse, InvalidInput, NamedThing, NotFound, PasskeyError, RateLimit,
+    Relaxations, RepositoryError, Result, SignatureError, VaultError,
+};
+use crate::folder::DataFolder;
+pub use crate::forges::Forges;
+use crate::gate::ChangeGate;
+pub use crate::hosts::Hosts;
+pub use crate::notifications::{NewWebPush, Notifications};
+pub use crate::pending_changes::PendingChanges;
+pub use crate::projects::Projects;
+use crate::runs::AuditTrail;
+pub use crate::runs::Runs;
+pub use crate::secret_purpose::SecretPurpose;
+pub use crate::settings::{DEFAULT_PORT, Settings, machine_preferences};
 use crate::store::{Database, Store};
-pub use crate::telling::NewPush;
-pub use crate::tokens::Caller;
-use crate::tokens::KnownTokens;
-pub use crate::triggers::Delivery;
-use crate::triggers::Floodgate;
+pub use crate::store::{PostgresUrl, RequestFilter};
+pub use crate::teams::{Requests, Retention, Teams};
+pub use crate::triggers::{AssignmentSetup, Delivery, SetupNotice, Triggers, WatchStatus};
+pub use crate::vault::VAULT_FOLDER;
 use crate::vault::Vault;
-
-/// The folder, inside the data folder, that holds the vault's keys.
-pub const VAULT_FOLDER: &str = "vault";
-
-/// The result of an operation.
-pub type Result<T> = std::result::Result<T, Error>;
 
 /// A handle on one installation's data. Clones share everything.
 #[derive(Clone, Debug)]
-pub struct Service(Arc<Shared>);
+pub struct Service(Arc<Parts>);
 
-#[derive(Debug)]
-struct Shared {
-    folder: Folder,
-    store: Store,
-    feed: Feed,
-    vault: Vault,
-    machines: Machines,
-    tokens: KnownTokens,
-    audit: Audit,
-    counts: Counts,
-    floodgate: Floodgate,
-    temporary_url: OnceLock<PublicUrl>,
-    /// Whether this process is a lasting server, which alone starts work that falls due.
-    is_lasting: AtomicBool,
+/// Declares the struct of all parts, and an accessor on [`Service`] for each.
+macro_rules! parts {
+    ($($name:ident: $part:ident),+) => {
+        #[derive(Debug)]
+        struct Parts {
+            #[cfg(test)]
+            store: Arc<Store>,
+            cache: Arc<TeamCache>,
+            audit: Arc<AuditTrail>,
+            $($name: Arc<$part>,)+
+        }
+
+        impl Service {$(
+            #[doc = concat!("The operations of [`", stringify!($part), "`].")]
+            pub fn $name(&self) -> &Arc<$part> {
+                &self.0.$name
+            }
+        )+}
+    };
+}
+
+parts! {
+    settings: Settings, auth: Auth, accounts: Accounts, prices: Prices, forges: Forges,
+    projects: Projects, hosts: Hosts, runs: Runs, requests: Requests, teams: Teams,
+    triggers: Triggers, assignments: Assignments, notifications: Notifications,
+    pending_changes: PendingChanges, connector: Connector, admin: Admin
 }
 
 impl Service {
     /// Opens a data folder's database, creating or migrating its tables as needed. That is the one
     /// which the folder has adopted, or else an SQLite file in it.
     pub async fn open(folder: &Path) -> Result<Self> {
-        let folder = Folder(folder.to_owned());
+        let folder = DataFolder(folder.to_owned());
         Self::open_in(folder.database()?, folder).await
     }
 
     /// The same, on a PostgreSQL database that other servers may share.
     pub async fn open_on(folder: &Path, url: &PostgresUrl) -> Result<Self> {
-        Self::open_in(Database::Postgres(url.clone()), Folder(folder.to_owned())).await
-    }
-
-    /// Makes the open database the folder's own, so that [`Self::open`] finds it from now on.
-    /// It refuses to put an empty one in the place of one that holds work.
-    pub async fn adopt_database(&self) -> Result<()> {
-        let Some(url) = self.store().postgres_url() else { return Ok(()) };
-        // The folder's own may be out of reach, which is a reason to name another.
-        if !Self::can_join(&self.0.folder.0, Some(url))?
-            && !Database::Postgres(url.clone()).holds_work().await?
-            && self.0.folder.database()?.holds_work().await.unwrap_or(false)
-        {
-            return Err(Error::InUse(
-                "this folder has its data elsewhere, and that database is empty; move the data \
-                 with `kedalio backup` and `kedalio restore --database`, or name a new folder"
-                    .to_owned(),
-            ));
-        }
-        // There must be a key to copy to the next server before either seals anything.
-        self.0.vault.current_key()?;
-        self.0.folder.remember(url)
+        Self::open_in(Database::Postgres(url.clone()), DataFolder(folder.to_owned())).await
     }
 
     /// Whether a second server can run on a folder: only on the PostgreSQL database that the folder
     /// has adopted. It opens nothing, so it migrates nothing under the first one.
     pub fn can_join(folder: &Path, url: Option<&PostgresUrl>) -> Result<bool> {
-        Ok(match Folder(folder.to_owned()).database()? {
-            Database::Postgres(own) => url.is_none_or(|url| url.expose() == own.expose()),
-            Database::Sqlite(_) => false,
-        })
+        DataFolder(folder.to_owned()).can_join(url)
     }
 
-    /// Whether other servers may use the same database.
-    pub fn is_shared(&self) -> bool {
-        self.store().postgres_url().is_some()
-    }
-
-    async fn open_in(database: Database, folder: Folder) -> Result<Self> {
-        let service = Self(Arc::new(Shared {
-            store: Store::open(database).await?,
-            vault: Vault::new(folder.0.join(VAULT_FOLDER)),
-            folder,
-            feed: Feed::default(),
-            machines: Machines::default(),
-            tokens: KnownTokens::default(),
-            audit: Audit::default(),
-            counts: Counts::default(),
-            floodgate: Floodgate::default(),
-            temporary_url: OnceLock::new(),
-            is_lasting: AtomicBool::new(false),
-        }));
-        service.catch_up_with_store().await?;
-        tokio::spawn(feed::follow(Arc::downgrade(&service.0)));
-        Ok(service)
-    }
-
-    /// Fires timers, watches labels, sends notifications and writes the audit trail, until `shutdown`.
+    /// Runs all background jobs until `shutdown`, as a daemon does.
     pub async fn run(&self, shutdown: CancellationToken) {
-        self.0.is_lasting.store(true, Ordering::Relaxed);
-        let keep = async {
+        self.0.cache.become_daemon();
+        let jobs = async {
             tokio::join!(
-                // Only here, since no other machine knows a temporary server's address.
-                self.watch_hosts(),
-                self.keep_assignments(),
-                self.keep_watches(),
-                self.keep_glancing(),
-                self.keep_reports()
+                // Only in a daemon, since no other machine knows a temporary server's address.
+                self.hosts().run_silence_check(),
+                self.assignments().run_timers(),
+                self.triggers().run_label_polling(),
+                self.triggers().run_label_probe(),
+                self.notifications().run_reports()
             )
         };
-        tokio::join!(shutdown.run_until_cancelled(keep), self.run_live_teams(&shutdown));
+        tokio::join!(shutdown.run_until_cancelled(jobs), self.run_live_teams(&shutdown));
     }
 
     /// The part of [`Self::run`] that live teams need, for a server that ends with them. It fires
     /// no assignment, reopens no team for a follow-up, and makes no morning report.
     pub async fn run_live_teams(&self, shutdown: &CancellationToken) {
-        let keep = async { tokio::join!(self.keep_time(), self.keep_audit()) };
-        tokio::join!(shutdown.run_until_cancelled(keep), self.keep_outbox(shutdown));
-        if let Err(error) = self.flush_audit().await {
+        let jobs = async { tokio::join!(self.0.cache.run_timers(), self.0.audit.run_flusher()) };
+        tokio::join!(shutdown.run_until_cancelled(jobs), self.notifications().run_outbox(shutdown));
+        if let Err(error) = self.0.audit.flush().await {
             tracing::error!(%error, "the last verdicts are missing from the audit trail");
         }
     }
 
-    fn is_lasting(&self) -> bool {
-        self.0.is_lasting.load(Ordering::Relaxed)
-    }
+    /// Builds each part from the handles and lower parts that it needs.
+    async fn open_in(database: Database, folder: DataFolder) -> Result<Self> {
+        let store = Arc::new(Store::open(database).await?);
+        let vault = Arc::new(Vault::new(folder.0.join(VAULT_FOLDER)));
+        let (folder, metrics, slots) = (Arc::new(folder), Arc::default(), Arc::default());
+        let feed = ChangeFeed::new(&store, &slots);
+        let settings = Settings::new(&store);
+        let cache = TeamCache::new(&store, &metrics, &slots, &feed, &settings);
+        let gate = ChangeGate::new(&store, &settings);
+        let auth = Auth::new(&store, &slots, &feed, &settings, &gate);
+        let audit = AuditTrail::new(&store, &metrics);
+        let accounts = Accounts::new(&store, &vault, &settings, &cache, &gate);
+        let prices = Prices::new(&store, &settings, &cache);
+        let forges = Forges::new(&store, &vault, &settings, &cache, &gate);
+        let projects = Projects::new(&store, &settings, &cache, &gate, &forges);
+        let hosts = Hosts::new(&store, &folder, &feed, &settings, &cache, &gate, &auth);
+        let runs = Runs::new(&store, &settings, &cache, &auth, &audit, &prices);
+        let requests = Requests::new(&store, &settings, &cache, &auth);
+        let teams = Teams::new(&store, &feed, &settings, &cache, &auth, &accounts, &forges, &runs);
+        let triggers = Triggers::new(&store, &vault, &settings, &forges);
+        let assignments = Assignments::new(&store, &feed, &settings, &cache, &teams, &triggers);
+        let notifications = Notifications::new(&store, &vault, &settings, &cache);
+        let pending_changes =
+            PendingChanges::new(&store, &auth, &accounts, &forges, &projects, &hosts);
+        let connector = Connector::new(
+            &store,
+            &feed,
+            &settings,
+            &auth,
+            &projects,
+            &runs,
+            &requests,
+            &teams,
+            &assignments,
+            &notifications,
+            &pending_changes,
+        );
+        let admin = Admin::new(
+            &store, &vault, &folder, &metrics, &slots, &feed, &settings, &accounts, &forges,
+        );
 
-    fn store(&self) -> &Store {
-        &self.0.store
+        feed.catch_up().await?;
+        tokio::spawn(ChangeFeed::run_polling(Arc::downgrade(&feed)));
+        tokio::spawn(Auth::run_token_sweep(Arc::downgrade(&auth)));
+        Ok(Self(Arc::new(Parts {
+            #[cfg(test)]
+            store,
+            cache,
+            audit,
+            settings,
+            auth,
+            accounts,
+            prices,
+            forges,
+            projects,
+            hosts,
+            runs,
+            requests,
+            teams,
+            triggers,
+            assignments,
+            notifications,
+            pending_changes,
+            connector,
+            admin,
+        })))
     }
-}
-
-fn now() -> kedalio_core::Timestamp {
-    chrono::SubsecRound::trunc_subsecs(chrono::Utc::now(), 6)
 }

@@ -16,8 +16,12 @@ use kedalio_api::Secret;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::tokens::random_bytes;
-use crate::{Error, Result};
+use crate::error::{Error, FileError, Result, VaultError};
+use crate::random::random_bytes;
+use crate::secret_purpose::SecretPurpose;
+
+/// The folder, inside the data folder, that holds the vault's keys.
+pub const VAULT_FOLDER: &str = "vault";
 
 type Key = [u8; 32];
 
@@ -42,14 +46,15 @@ impl Vault {
 
     /// `purpose` says what the secret is for, and only the same words open it again. So a change
     /// to the database cannot send it somewhere else.
-    pub(crate) fn seal(&self, purpose: &str, secret: &Secret) -> Result<Sealed> {
+    pub(crate) fn seal(&self, purpose: &SecretPurpose, secret: &Secret) -> Result<Sealed> {
         self.seal_text(purpose, secret.expose())
     }
 
-    pub(crate) fn seal_text(&self, purpose: &str, secret: &str) -> Result<Sealed> {
+    pub(crate) fn seal_text(&self, purpose: &SecretPurpose, secret: &str) -> Result<Sealed> {
         let key = self.current_key()?;
         let nonce = random_bytes();
-        let payload = Payload { msg: secret.as_bytes(), aad: purpose.as_bytes() };
+        let aad = purpose.to_string();
+        let payload = Payload { msg: secret.as_bytes(), aad: aad.as_bytes() };
         let ciphertext = XChaCha20Poly1305::new(&key.into()).encrypt(&nonce.into(), payload);
         Ok(Sealed {
             key_id: id_of(&key),
@@ -58,22 +63,26 @@ impl Vault {
         })
     }
 
-    pub(crate) fn open(&self, purpose: &str, sealed: &Sealed) -> Result<Secret> {
+    pub(crate) fn open(&self, purpose: &SecretPurpose, sealed: &Sealed) -> Result<Secret> {
         self.open_as(purpose, sealed)
     }
 
-    pub(crate) fn open_as<T: TryFrom<String>>(&self, purpose: &str, sealed: &Sealed) -> Result<T> {
+    pub(crate) fn open_as<T: TryFrom<String>>(
+        &self,
+        purpose: &SecretPurpose,
+        sealed: &Sealed,
+    ) -> Result<T> {
         let key = self.keys().find(|key| id_of(key) == sealed.key_id).ok_or_else(|| {
-            Error::Vault(format!(
-                "{purpose} cannot be opened, since the vault's key {} is missing or damaged; \
-                 put that file back, copy it from the server that has it, or save the secret again",
-                self.file_of(&sealed.key_id).display()
-            ))
+            VaultError::VaultKeyMissing {
+                purpose: purpose.clone(),
+                file: self.file_of(&sealed.key_id).display().to_string(),
+            }
         })?;
-        let payload = Payload { msg: &sealed.ciphertext, aad: purpose.as_bytes() };
+        let aad = purpose.to_string();
+        let payload = Payload { msg: &sealed.ciphertext, aad: aad.as_bytes() };
         let plain = XChaCha20Poly1305::new(&key.into()).decrypt(&sealed.nonce.into(), payload);
         let secret = plain.ok().and_then(|it| T::try_from(String::from_utf8(it).ok()?).ok());
-        secret.ok_or_else(|| Error::Vault(format!("{purpose} is damaged; save it again")))
+        secret.ok_or_else(|| VaultError::SecretDamaged { purpose: purpose.clone() }.into())
     }
 
     /// Read at each use, so that a key which is put back works at once.
@@ -123,7 +132,11 @@ impl Vault {
             File::open(&self.folder)?.sync_all()
         };
         write().map(|()| key).map_err(|error| {
-            Error::File(format!("a key cannot be made in {}: {error}", self.folder.display()))
+            FileError::VaultKeyNotMade {
+                folder: self.folder.display().to_string(),
+                cause: error.to_string(),
+            }
+            .into()
         })
     }
 
@@ -140,6 +153,9 @@ fn id_of(key: &Key) -> String {
 mod tests {
     use super::*;
 
+    const ONE: SecretPurpose = SecretPurpose::WebPushKey;
+    const TWO: SecretPurpose = SecretPurpose::WebPushSubscription;
+
     fn secret(text: &str) -> Secret {
         text.to_owned().try_into().unwrap()
     }
@@ -148,13 +164,13 @@ mod tests {
     fn a_secret_opens_only_for_its_own_purpose() {
         let folder = tempfile::tempdir().unwrap();
         let vault = Vault::new(folder.path().join("vault"));
-        let sealed = vault.seal("one", &secret("hunter2")).unwrap();
-        assert_eq!(vault.open("one", &sealed).unwrap(), secret("hunter2"));
+        let sealed = vault.seal(&ONE, &secret("hunter2")).unwrap();
+        assert_eq!(vault.open(&ONE, &sealed).unwrap(), secret("hunter2"));
         assert_eq!(
-            vault.open("two", &sealed).unwrap_err().to_string(),
-            "two is damaged; save it again"
+            vault.open(&TWO, &sealed).unwrap_err().to_string(),
+            "a browser's push subscription is damaged; save it again"
         );
-        assert_ne!(vault.seal("one", &secret("hunter2")).unwrap().ciphertext, sealed.ciphertext);
+        assert_ne!(vault.seal(&ONE, &secret("hunter2")).unwrap().ciphertext, sealed.ciphertext);
     }
 
     #[test]
@@ -168,16 +184,16 @@ mod tests {
     fn a_lost_key_is_named_and_loses_nothing_once_it_is_back() {
         let folder = tempfile::tempdir().unwrap();
         let vault = Vault::new(folder.path().join("vault"));
-        let old = vault.seal("old", &secret("first")).unwrap();
+        let old = vault.seal(&ONE, &secret("first")).unwrap();
         let file = vault.file_of(&old.key_id);
         let backup = fs::read_to_string(&file).unwrap();
         fs::write(&file, "").unwrap();
-        let message = vault.open("old", &old).unwrap_err().to_string();
+        let message = vault.open(&ONE, &old).unwrap_err().to_string();
         assert!(message.contains(file.to_str().unwrap()), "{message}");
 
-        let new = vault.seal("new", &secret("second")).unwrap();
+        let new = vault.seal(&TWO, &secret("second")).unwrap();
         fs::write(&file, format!("\u{feff}{}", backup.replace('\n', "\r\n"))).unwrap();
-        assert_eq!(vault.open("old", &old).unwrap(), secret("first"));
-        assert_eq!(vault.open("new", &new).unwrap(), secret("second"));
+        assert_eq!(vault.open(&ONE, &old).unwrap(), secret("first"));
+        assert_eq!(vault.open(&TWO, &new).unwrap(), secret("second"));
     }
 }

@@ -1,61 +1,85 @@
 //! Adding, showing, pausing and ending assignments.
 
 mod firings;
+mod preferences;
 #[cfg(test)]
 mod tests;
 
-use kedalio_api::{AddedAssignment, NewAssignment, NewHook, NewWhen, PreferencesChange};
+use std::sync::Arc;
+
+use kedalio_api::{NewAssignment, NewWebhook, NewWhen, PreferencesChange};
 use kedalio_core::assignment::{
     Assignment, AssignmentEvent, AssignmentId, AssignmentState, AssignmentView, Plan, ReadBack,
     When, check_chain,
 };
 use kedalio_core::time::Language;
-use kedalio_core::validate::check_name;
-use kedalio_core::{Digest, Refusal, Timestamp};
+use kedalio_core::validate::{Field, check_name};
+use kedalio_core::{Delegation, Digest, Refusal, Timestamp};
 
-use crate::store::{Attempt, Desk};
-use crate::teams::{random_team_id, warnings_of};
-use crate::{Caller, Error, Result, Service, now, preferences};
+use crate::cache::{ChangeFeed, TeamCache};
+use crate::caller::Caller;
+use crate::clock::now;
+use crate::error::{InUse, Result};
+use crate::part::part;
+use crate::random::random_team_id;
+use crate::settings::Settings;
+use crate::steps::{Attempt, save_assignment};
+use crate::store::{Store, Transaction};
+use crate::teams::Teams;
+use crate::triggers::{AssignmentSetup, SetupNotice, Triggers};
 
 /// How many of its next times a "when" is read back with.
 const TIMES_READ_BACK: usize = 5;
 
-impl Service {
+part! {
+    /// Assignments and their firings.
+    pub struct Assignments {
+        store: Arc<Store>,
+        feed: Arc<ChangeFeed>,
+        settings: Arc<Settings>,
+        cache: Arc<TeamCache>,
+        teams: Arc<Teams>,
+        triggers: Arc<Triggers>,
+    }
+}
+
+impl Assignments {
     /// Adds an assignment, or finds the one that the same key added.
-    pub async fn add_assignment(
-        &self,
-        caller: &Caller,
-        new: NewAssignment,
-    ) -> Result<AddedAssignment> {
+    pub async fn add(&self, caller: &Caller, new: NewAssignment) -> Result<AssignmentSetup> {
         caller.owner()?;
-        new.key.iter().try_for_each(|key| check_name("key", key))?;
+        new.key.iter().try_for_each(|key| check_name(Field::Key, key))?;
         let key = new.key.clone().map(|key| (key, digest_of(&new)));
-        let warnings = warnings_of(new.delegation.as_ref());
-        let trigger = self.prepare_trigger(&new).await?;
+        let warnings = new.delegation.iter().flat_map(Delegation::warnings);
+        let warnings = warnings.cloned().map(SetupNotice::from).collect();
+        let trigger = self.triggers.prepare_trigger(&new).await?;
         self.catch_up_before(&PreferencesChange::default()).await?;
 
-        let mut desk = self.store().desk().await?;
+        let mut transaction = self.store.begin().await?;
         if let Some((key, digest)) = &key
-            && let Some((id, used)) = desk.added_by(key).await?
+            && let Some((id, used)) = transaction.assignment_by_key(key).await?
         {
-            drop(desk);
+            drop(transaction);
             return match used == digest.as_str() {
-                true => self.repeat_trigger(caller, id, key, trigger, warnings).await,
-                false => Err(Refusal::Conflict(key.clone()).into()),
+                true => self.triggers.repeat_trigger(caller, id, key, trigger, warnings).await,
+                false => Err(Refusal::KeyReused { key: key.clone() }.into()),
             };
         }
-        let zone = preferences::settle(&mut desk, PreferencesChange::default()).await?.zone;
+        let zone = preferences::settle(&mut transaction, PreferencesChange::default()).await?.zone;
         let id = new.name.clone().map_or_else(|| random_team_id().as_str().parse(), Ok)?;
-        let plan = new.plan(desk.now, &zone)?;
-        let (assignment, events) = Assignment::create(desk.now, id.clone(), plan, zone)?;
-        self.lead_seat(&kedalio_api::NewTeam::from_plan(assignment.plan(), String::new())).await?;
-        self.project_named(&assignment.plan().project).await?;
-        check_place(&mut desk, &id, assignment.plan()).await?;
-        desk.add(&assignment, &events, key.as_ref()).await?;
+        let plan = new.plan(transaction.now, &zone)?;
+        let (assignment, events) = Assignment::create(transaction.now, id.clone(), plan, zone)?;
+        self.teams
+            .lead_engine(&kedalio_api::NewTeam::from_plan(assignment.plan(), String::new()))
+            .await?;
+        self.settings.project(&assignment.plan().project).await?;
+        check_place(&mut transaction, &id, assignment.plan()).await?;
+        transaction.add_assignment(&assignment, key.as_ref()).await?;
+        save_assignment(&mut transaction, &assignment, &events, Attempt::Now).await?;
         let key = key.as_ref().map(|(key, _)| key.as_str());
-        let armed = self.arm(&mut desk, caller, &assignment, key, trigger).await?;
-        desk.commit().await?;
-        self.show_trigger(id, armed, warnings).await
+        let saved =
+            self.triggers.save_trigger(&mut transaction, caller, &assignment, key, trigger).await?;
+        transaction.commit().await?;
+        self.triggers.finish_setup(id, saved, warnings).await
     }
 
     /// A "when" in words, with its next times. Nothing is saved.
@@ -65,93 +89,71 @@ impl Service {
         when: &NewWhen,
         language: Option<Language>,
     ) -> Result<ReadBack> {
-        let (preferences, now) = (self.preferences(caller).await?, now());
+        let (preferences, now) = (self.settings.preferences(caller).await?, now());
         let (zone, language) = (preferences.zone, language.unwrap_or(preferences.language));
         Ok(when.read(now, &zone)?.read_back(now, &zone, language, TIMES_READ_BACK)?)
     }
 
     /// All assignments, or one project's, the oldest first.
-    pub async fn assignments(
+    pub async fn list(
         &self,
         caller: &Caller,
         project: Option<&str>,
     ) -> Result<Vec<AssignmentView>> {
         caller.owner()?;
-        let (assignments, now) = (self.store().assignments(project).await?, now());
+        let (assignments, now) = (self.store.assignments(project).await?, now());
         Ok(assignments.iter().map(|it| it.view(now)).collect())
     }
 
     /// One assignment.
-    pub async fn assignment(&self, caller: &Caller, id: &AssignmentId) -> Result<AssignmentView> {
+    pub async fn get(&self, caller: &Caller, id: &AssignmentId) -> Result<AssignmentView> {
         caller.owner()?;
-        Ok(self.assignment_named(id).await?.view(now()))
+        Ok(self.store.load_assignment(id).await?.view(now()))
     }
 
     /// Starts nothing more until it is resumed.
-    pub async fn pause_assignment(
-        &self,
-        caller: &Caller,
-        id: &AssignmentId,
-    ) -> Result<AssignmentView> {
-        self.switch(caller, id, Assignment::pause).await
+    pub async fn pause(&self, caller: &Caller, id: &AssignmentId) -> Result<AssignmentView> {
+        self.change_state(caller, id, Assignment::pause).await
     }
 
     /// Goes on from now, with no catch-up.
-    pub async fn resume_assignment(
-        &self,
-        caller: &Caller,
-        id: &AssignmentId,
-    ) -> Result<AssignmentView> {
+    pub async fn resume(&self, caller: &Caller, id: &AssignmentId) -> Result<AssignmentView> {
         caller.owner()?;
         // A label that was added during the pause must be seen during it.
-        self.look_now(id).await?;
-        self.switch(caller, id, Assignment::resume).await
+        self.triggers.poll_now(id).await?;
+        self.change_state(caller, id, Assignment::resume).await
     }
 
     /// Ends it for good. Its history stays, and its live teams go on.
-    pub async fn close_assignment(
-        &self,
-        caller: &Caller,
-        id: &AssignmentId,
-    ) -> Result<AssignmentView> {
-        let closed = self.switch(caller, id, |assignment, now| Ok(assignment.close(now))).await?;
-        self.look_now(id).await?;
+    pub async fn close(&self, caller: &Caller, id: &AssignmentId) -> Result<AssignmentView> {
+        let closed =
+            self.change_state(caller, id, |assignment, now| Ok(assignment.close(now))).await?;
+        self.triggers.poll_now(id).await?;
         Ok(closed)
     }
 
     /// Closes it, and removes it with its history. The teams that it started stay.
-    pub async fn delete_assignment(
-        &self,
-        caller: &Caller,
-        id: &AssignmentId,
-    ) -> Result<AssignmentView> {
-        let closed = self.close_assignment(caller, id).await?;
-        let mut desk = self.store().desk().await?;
-        desk.remove(id).await?;
-        desk.commit().await?;
+    pub async fn delete(&self, caller: &Caller, id: &AssignmentId) -> Result<AssignmentView> {
+        let closed = self.close(caller, id).await?;
+        let mut transaction = self.store.begin().await?;
+        transaction.remove_assignment(id).await?;
+        transaction.commit().await?;
         Ok(closed)
     }
 
-    pub(crate) async fn assignment_named(&self, id: &AssignmentId) -> Result<Assignment> {
-        self.store().assignment(id).await?.ok_or_else(|| Error::no_assignment(id))
-    }
-
-    async fn switch(
+    async fn change_state(
         &self,
         caller: &Caller,
         id: &AssignmentId,
-        command: fn(
-            &mut Assignment,
-            Timestamp,
-        ) -> std::result::Result<Vec<AssignmentEvent>, Refusal>,
+        command: fn(&mut Assignment, Timestamp) -> Result<Vec<AssignmentEvent>, Refusal>,
     ) -> Result<AssignmentView> {
         caller.owner()?;
         self.catch_up(id).await?;
-        let mut desk = self.store().desk().await?;
-        let mut assignment = desk.load(id).await?;
-        let events = command(&mut assignment, desk.now)?;
-        desk.save(&assignment, &events, Attempt::Now).await?;
-        desk.commit().await?;
+        let mut transaction = self.store.begin().await?;
+        let mut assignment = transaction.load_assignment(id).await?;
+        let events = command(&mut assignment, transaction.now)?;
+        save_assignment(&mut transaction, &assignment, &events, Attempt::Now).await?;
+        transaction.commit().await?;
         Ok(assignment.view(now()))
     }
 }
@@ -159,27 +161,21 @@ impl Service {
 /// It leaves out a webhook's secret, against which a stored hash would let anyone try guesses.
 fn digest_of(new: &NewAssignment) -> Digest {
     let mut new = new.clone();
-    new.when.webhook = new.when.webhook.map(|_| NewHook::default());
+    new.when.webhook = new.when.webhook.map(|_| NewWebhook::default());
     Digest::of(&new)
 }
 
 /// Checks a new assignment against the others: its name, and the one that it comes after.
-async fn check_place(desk: &mut Desk, id: &AssignmentId, plan: &Plan) -> Result<()> {
-    if desk.find(id).await?.is_some() {
-        return Err(Error::InUse(format!(
-            "there is already an assignment {id}; delete it, or choose another name"
-        )));
+async fn check_place(transaction: &mut Transaction, id: &AssignmentId, plan: &Plan) -> Result<()> {
+    if transaction.assignment(id).await?.is_some() {
+        return Err(InUse::AssignmentExists { id: id.clone() }.into());
     }
     let When::After { after, .. } = &plan.when else { return Ok(()) };
-    check_chain(id, after, &desk.links().await?)?;
-    match desk.load(after).await?.state() {
-        AssignmentState::Closed => Err(Refusal::AssignmentClosed(after.clone()).into()),
+    check_chain(id, after, &transaction.links().await?)?;
+    match transaction.load_assignment(after).await?.state() {
+        AssignmentState::Closed => {
+            Err(Refusal::AssignmentClosed { assignment: after.clone() }.into())
+        }
         _ => Ok(()),
-    }
-}
-
-impl Error {
-    pub(crate) fn no_assignment(id: &AssignmentId) -> Self {
-        Self::NotFound(format!("there is no assignment {id}; `kedalio assignments` lists them"))
     }
 }

@@ -3,14 +3,20 @@
 use std::time::Duration;
 
 use chrono::TimeDelta;
-use kedalio_api::{Ending, ProjectChange};
-use kedalio_core::assignment::{Firing, FiringState, SkipReason, TriggerEvent};
+use kedalio_api::{Ending, PreferencesChange, ProjectChange};
+use kedalio_core::assignment::{
+    Assignment, AssignmentId, Firing, FiringState, Plan, SkipReason, TriggerEvent, When,
+};
 use kedalio_core::time::Zone;
 use kedalio_core::{Engine, RunId};
+use kedalio_testkit::scratch::Scratch;
 use tokio_util::sync::CancellationToken;
 
-use super::*;
-use crate::testing::{Installation, Scratch};
+use crate::Service;
+use crate::caller::Caller;
+use crate::clock::now;
+use crate::steps::{Attempt, save_assignment};
+use crate::testing::Installation;
 
 struct World {
     service: Service,
@@ -27,18 +33,19 @@ impl World {
             engine: Some(Engine::External),
             ..ProjectChange::default()
         };
-        service.add_project(&owner, project).await.unwrap();
+        service.projects().add(&owner, project).await.unwrap();
         Self { service, owner, folder }
     }
 
     /// An assignment that was added so long ago, and that no server has looked at since.
     async fn added(&self, name: &str, ago: TimeDelta, when: When) -> AssignmentId {
         let (id, plan) = (name.parse::<AssignmentId>().unwrap(), Plan::new("Work", "site", when));
-        let mut desk = self.service.store().desk().await.unwrap();
+        let mut transaction = self.service.0.store.begin().await.unwrap();
         let (assignment, events) =
-            Assignment::create(desk.now - ago, id.clone(), plan, Zone::utc()).unwrap();
-        desk.add(&assignment, &events, None).await.unwrap();
-        desk.commit().await.unwrap();
+            Assignment::create(transaction.now - ago, id.clone(), plan, Zone::utc()).unwrap();
+        transaction.add_assignment(&assignment, None).await.unwrap();
+        save_assignment(&mut transaction, &assignment, &events, Attempt::Now).await.unwrap();
+        transaction.commit().await.unwrap();
         id
     }
 
@@ -47,13 +54,13 @@ impl World {
     }
 
     async fn firings(&self, id: &AssignmentId) -> Vec<Firing> {
-        let mut firings = self.service.store().firings(id, None, u32::MAX).await.unwrap();
+        let mut firings = self.service.0.store.firings(id, None, u32::MAX).await.unwrap();
         firings.reverse();
         firings
     }
 
     async fn teams(&self) -> usize {
-        self.service.teams(&self.owner, None, None, 200).await.unwrap().len()
+        self.service.teams().list(&self.owner, None, None, 200).await.unwrap().len()
     }
 
     /// Runs two more servers on the same data, until there are so many teams.
@@ -72,13 +79,13 @@ impl World {
     }
 
     async fn execute(&self, sql: &'static str) {
-        let mut desk = self.service.store().desk().await.unwrap();
-        sqlx::raw_sql(sql).execute(desk.connection()).await.unwrap();
-        desk.commit().await.unwrap();
+        let mut transaction = self.service.0.store.begin().await.unwrap();
+        sqlx::raw_sql(sql).execute(transaction.connection()).await.unwrap();
+        transaction.commit().await.unwrap();
     }
 }
 
-fn occurrence(id: &str) -> TriggerEvent {
+fn trigger_event(id: &str) -> TriggerEvent {
     TriggerEvent { id: id.into(), about: "it rang".into(), data: Some(format!("body\0 of {id}")) }
 }
 
@@ -106,15 +113,18 @@ async fn a_repeated_event_fires_once_and_queued_ones_start_in_order_with_their_d
     let world = World::new().await;
     let id = world.on_event().await;
     let other = Service::open(world.folder.path()).await.unwrap();
-    let (first, again) =
-        tokio::join!(world.service.fire(&id, occurrence("a")), other.fire(&id, occurrence("a")));
+    let (first, again) = tokio::join!(
+        world.service.triggers().fire(&id, trigger_event("a")),
+        other.triggers().fire(&id, trigger_event("a"))
+    );
     assert_eq!(first.unwrap(), again.unwrap());
-    world.service.fire(&id, occurrence("b")).await.unwrap();
+    world.service.triggers().fire(&id, trigger_event("b")).await.unwrap();
 
     for (index, event) in ["a", "b"].into_iter().enumerate() {
         world.serve_until(index + 1).await;
         let lead = RunId::lead_of(world.firings(&id).await[index].team.as_ref().unwrap());
-        let run = world.service.finish(&world.owner, &lead, Ending::default()).await.unwrap();
+        let run =
+            world.service.runs().finish(&world.owner, &lead, Ending::default()).await.unwrap();
         assert!(run.brief.contains(&format!(">\nbody\0 of {event}\n</outside-data-")));
     }
     assert_eq!((world.firings(&id).await.len(), world.teams().await), (2, 2));
@@ -124,17 +134,17 @@ async fn a_repeated_event_fires_once_and_queued_ones_start_in_order_with_their_d
 async fn a_start_that_fails_halfway_leaves_no_team_and_is_made_again() {
     let world = World::new().await;
     let id = world.on_event().await;
-    let firing = world.service.fire(&id, occurrence("a")).await.unwrap();
-    let assignment = world.service.wake(&id).await.unwrap().unwrap();
+    let firing = world.service.triggers().fire(&id, trigger_event("a")).await.unwrap();
+    let assignment = world.service.assignments().wake(&id).await.unwrap().unwrap();
 
     // The team is written first, and the firing last.
     world.execute("ALTER TABLE firings RENAME COLUMN changed_at TO hidden").await;
-    world.service.try_start(&assignment, &firing).await.unwrap_err();
+    world.service.assignments().try_start(&assignment, &firing).await.unwrap_err();
     assert_eq!((world.teams().await, world.firings(&id).await), (0, vec![firing.clone()]));
 
     world.execute("ALTER TABLE firings RENAME COLUMN hidden TO changed_at").await;
     world.serve_until(1).await;
-    world.service.try_start(&assignment, &firing).await.unwrap();
+    world.service.assignments().try_start(&assignment, &firing).await.unwrap();
     assert_eq!(world.teams().await, 1);
 }
 
@@ -142,20 +152,20 @@ async fn a_start_that_fails_halfway_leaves_no_team_and_is_made_again() {
 async fn a_snapshot_that_does_not_read_is_rebuilt_from_the_events() {
     let world = World::new().await;
     let id = world.on_event().await;
-    world.service.run_assignment(&world.owner, &id, None).await.unwrap();
-    let whole = world.service.assignment_named(&id).await.unwrap();
+    world.service.assignments().run_now(&world.owner, &id, None).await.unwrap();
+    let whole = world.service.0.store.load_assignment(&id).await.unwrap();
     world.execute("UPDATE assignments SET body = '{}'").await;
-    assert_eq!(world.service.assignment_named(&id).await.unwrap(), whole);
+    assert_eq!(world.service.0.store.load_assignment(&id).await.unwrap(), whole);
 }
 
 #[tokio::test]
 async fn newer_zone_rules_plan_schedules_anew() {
     let world = World::new().await;
     let utc = PreferencesChange { zone: Some(Zone::utc()), ..PreferencesChange::default() };
-    world.service.settle_preferences(utc).await.unwrap();
+    world.service.assignments().save_preferences(utc).await.unwrap();
     let yearly = When::Cron { cron: "@yearly".parse().unwrap() };
     let id = world.added("yearly", TimeDelta::zero(), yearly).await;
-    let right = world.service.assignment_named(&id).await.unwrap();
+    let right = world.service.0.store.load_assignment(&id).await.unwrap();
 
     // As other rules might have planned it.
     world
@@ -166,8 +176,8 @@ async fn newer_zone_rules_plan_schedules_anew() {
             "UPDATE settings SET body = replace(body, '\"zone_rules\":\"', '\"zone_rules\":\"old')",
         )
         .await;
-    world.service.settle_preferences(PreferencesChange::default()).await.unwrap();
-    let planned = world.service.assignment_named(&id).await.unwrap();
+    world.service.assignments().save_preferences(PreferencesChange::default()).await.unwrap();
+    let planned = world.service.0.store.load_assignment(&id).await.unwrap();
     assert_eq!(planned.poll_timeout(), right.poll_timeout());
 }
 
@@ -182,13 +192,13 @@ async fn a_pause_or_a_new_zone_records_a_backlog_in_batches() {
         world.execute(fault).await;
         let change = PreferencesChange { zone: Some(Zone::utc()), ..PreferencesChange::default() };
         let has_failed = match is_pause {
-            true => service.pause_assignment(owner, &id).await.is_err(),
-            false => service.change_preferences(owner, change).await.is_err(),
+            true => service.assignments().pause(owner, &id).await.is_err(),
+            false => service.assignments().change_preferences(owner, change).await.is_err(),
         };
         assert_eq!((has_failed, world.firings(&id).await.len()), (true, 1000));
 
         world.execute("DROP INDEX fault").await;
-        service.close_assignment(owner, &id).await.unwrap();
+        service.assignments().close(owner, &id).await.unwrap();
         assert!(world.firings(&id).await.len() >= 7 * 24 * 6);
     }
 }

@@ -1,22 +1,29 @@
 //! Everything that a chat can do. Each is one of the owner's operations, within a chat's limits.
 
+use std::sync::Arc;
+
 use chrono::NaiveDate;
 use kedalio_api::connector::{
-    Proposal, ProposedWork, REPEATS_WITHIN, Scope, check_assignment, check_no_secret,
-    check_project, check_team, near_names,
+    Proposal, ProposedWork, REPEAT_WINDOW, Scope, check_assignment, check_no_secret, check_project,
+    check_team, similar_names,
 };
-use kedalio_api::notifications::{Report, shortened};
+use kedalio_api::notifications::Report;
 use kedalio_api::pending_changes::PendingChange;
 use kedalio_api::{
     Ending, NewAssignment, NewTeam, NewWhen, Preferences, Project, ProjectChange, PublicUrl,
 };
 use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing, ReadBack};
-use kedalio_core::validate::check_name;
-use kedalio_core::{Actor, Digest, Refusal, Request, RequestState, RunId, TeamId, TeamView};
+use kedalio_core::validate::{Field, check_name};
+use kedalio_core::{
+    Actor, Digest, Refusal, Request, RequestState, RunId, TeamId, TeamView, truncate,
+};
 use serde::Serialize;
 
-use super::random_id;
-use crate::{Caller, Error, RequestFilter, Result, Service, now};
+use super::{Connector, random_id};
+use crate::caller::Caller;
+use crate::clock::now;
+use crate::error::{Error, InUse, NamedThing, NotFound, Result};
+use crate::store::RequestFilter;
 
 /// How many teams that have ended a listing has.
 const ENDED_SHOWN: u32 = 5;
@@ -25,7 +32,7 @@ const PROPOSAL_ID_LENGTH: usize = 16;
 /// A model that speaks for the owner.
 #[derive(Clone, Debug)]
 pub struct Chat {
-    service: Service,
+    connector: Arc<Connector>,
     name: String,
     scope: Scope,
     /// It never leaves this file.
@@ -34,7 +41,7 @@ pub struct Chat {
 
 /// What only the owner can answer.
 #[derive(Debug)]
-pub struct Waiting {
+pub struct AwaitingOwner {
     /// Agents' calls.
     pub requests: Vec<Request>,
     /// Changes that give up a safeguard.
@@ -45,8 +52,8 @@ pub struct Waiting {
 
 /// What every chat can do.
 impl Chat {
-    pub(super) fn new(service: &Service, name: String, scope: Scope) -> Self {
-        Self { service: service.clone(), name, scope, caller: Caller::in_chat() }
+    pub(super) fn new(connector: &Arc<Connector>, name: String, scope: Scope) -> Self {
+        Self { connector: connector.clone(), name, scope, caller: Caller::in_chat() }
     }
 
     /// What it may do.
@@ -55,21 +62,24 @@ impl Chat {
     }
 
     /// The address that links start with, and the owner's clock and language.
-    pub async fn surroundings(&self) -> Result<(PublicUrl, Preferences)> {
-        Ok((self.service.public_url().await?, self.service.owner_preferences().await?))
+    pub async fn url_and_preferences(&self) -> Result<(PublicUrl, Preferences)> {
+        Ok((
+            self.connector.settings.public_url().await?,
+            self.connector.settings.owner_preferences().await?,
+        ))
     }
 
     /// All projects, by name.
     pub async fn projects(&self) -> Result<Vec<Project>> {
-        self.service.projects(&self.caller).await
+        self.connector.projects.list(&self.caller).await
     }
 
     /// One project. The refusal of an unknown one lists the near names.
     pub async fn project(&self, name: &str) -> Result<Project> {
-        match self.service.project(&self.caller, name).await {
+        match self.connector.projects.get(&self.caller, name).await {
             Err(Error::NotFound(_)) => {
                 let names = self.projects().await?.into_iter().map(|it| it.name);
-                Err(unknown("project", name, names.collect()))
+                Err(unknown(NamedThing::NamedProject, name, names.collect()))
             }
             found => found,
         }
@@ -77,52 +87,52 @@ impl Chat {
 
     /// One team.
     pub async fn team(&self, id: &TeamId) -> Result<TeamView> {
-        self.service.team(&self.caller, id).await
+        self.connector.teams.get(&self.caller, id).await
     }
 
     /// The live teams, and then the last few that ended.
     pub async fn teams(&self, project: Option<&str>) -> Result<Vec<TeamView>> {
         self.check_named(project).await?;
-        let mut teams = self.service.live_teams(&self.caller, project).await?;
-        teams.extend(self.service.ended_teams(&self.caller, project, None, ENDED_SHOWN).await?);
+        let mut teams = self.connector.teams.live(&self.caller, project).await?;
+        teams.extend(self.connector.teams.ended(&self.caller, project, None, ENDED_SHOWN).await?);
         Ok(teams)
     }
 
     /// What waits for the owner.
-    pub async fn waiting(&self) -> Result<Waiting> {
+    pub async fn awaiting_owner(&self) -> Result<AwaitingOwner> {
         let (state, holder) = (Some(RequestState::Pending), Some(Actor::Owner));
         let filter = RequestFilter { state, holder, ..RequestFilter::default() };
-        Ok(Waiting {
-            requests: self.service.requests(&self.caller, &filter).await?,
-            changes: self.service.held_changes(&self.caller).await?,
-            proposals: self.service.pending_proposals(&self.caller).await?,
+        Ok(AwaitingOwner {
+            requests: self.connector.requests.list(&self.caller, &filter).await?,
+            changes: self.connector.pending_changes.list(&self.caller).await?,
+            proposals: self.connector.pending_proposals(&self.caller).await?,
         })
     }
 
     /// The morning report of a day, or the latest.
     pub async fn report(&self, day: Option<NaiveDate>) -> Result<Option<Report>> {
-        self.service.report(&self.caller, day).await
+        self.connector.notifications.report(&self.caller, day).await
     }
 
     /// What has happened since the latest one.
     pub async fn report_so_far(&self) -> Result<Report> {
-        self.service.report_so_far(&self.caller).await
+        self.connector.notifications.report_so_far(&self.caller).await
     }
 
     /// A "when" in words, with its next times.
     pub async fn read_back(&self, when: &NewWhen) -> Result<ReadBack> {
-        self.service.read_back(&self.caller, when, None).await
+        self.connector.assignments.read_back(&self.caller, when, None).await
     }
 
     /// All assignments, or one project's.
     pub async fn assignments(&self, project: Option<&str>) -> Result<Vec<AssignmentView>> {
         self.check_named(project).await?;
-        self.service.assignments(&self.caller, project).await
+        self.connector.assignments.list(&self.caller, project).await
     }
 
     /// The proposals that wait, and the latest that were answered.
     pub async fn proposals(&self) -> Result<Vec<Proposal>> {
-        self.service.proposals(&self.caller).await
+        self.connector.proposals(&self.caller).await
     }
 
     /// Puts work before the owner. Nothing starts.
@@ -132,14 +142,15 @@ impl Chat {
         let key = self.key(key, &("propose", &work)).await?;
         let id = Digest::of(&(&self.name, &key)).as_str()[..PROPOSAL_ID_LENGTH].to_owned();
         let new = Proposal::new(now(), id, self.name.clone(), work)?;
-        self.service.store().add_proposal(&new).await?;
-        match self.service.store().proposal(&new.id).await? {
+        let mut transaction = self.connector.store.begin_pruned().await?;
+        if transaction.add_proposal(&new).await? {
+            transaction.notify([new.notification()]).await?;
+        }
+        transaction.commit().await?;
+        match self.connector.store.proposal(&new.id).await? {
             Some(stored) if stored.work == new.work => Ok(stored),
-            Some(_) => Err(Refusal::Conflict(key).into()),
-            None => Err(Error::InUse(format!(
-                "{} proposals already wait for the owner; propose this once some are answered",
-                Proposal::PENDING_MAX
-            ))),
+            Some(_) => Err(Refusal::KeyReused { key }.into()),
+            None => Err(InUse::TooManyProposals { max: Proposal::PENDING_MAX }.into()),
         }
     }
 
@@ -154,17 +165,17 @@ impl Chat {
     /// call with none gets that of the same call, if one came lately.
     async fn key(&self, given: Option<String>, call: &(impl Serialize + Sync)) -> Result<String> {
         if let Some(key) = given {
-            check_name("key", &key)?;
+            check_name(Field::Key, &key)?;
             return Ok(key);
         }
-        let (digest, until) = (Digest::of(call), now() + REPEATS_WITHIN);
-        self.service.store().key_of_call(digest.as_str(), &random_id(), until).await
+        let (digest, until) = (Digest::of(call), now() + REPEAT_WINDOW);
+        self.connector.store.key_of_call(digest.as_str(), &random_id(), until).await
     }
 }
 
 /// What takes [`Scope::Work`].
 impl Chat {
-    /// Adds a project or changes it. What gives up a safeguard is [held](Error::Held).
+    /// Adds a project or changes it. What gives up a safeguard is [held](Error::ChangePending).
     pub async fn set_project(&self, change: ProjectChange) -> Result<Project> {
         let caller = self.working()?;
         let is_new = match self.project(&change.name).await {
@@ -173,8 +184,8 @@ impl Chat {
         };
         check_project(&change, is_new)?;
         match is_new {
-            true => self.service.add_project(caller, change).await,
-            false => self.service.change_project(caller, change).await,
+            true => self.connector.projects.add(caller, change).await,
+            false => self.connector.projects.change(caller, change).await,
         }
     }
 
@@ -184,13 +195,13 @@ impl Chat {
         check_team(&new)?;
         self.check_named(new.project.as_deref()).await?;
         new.key = Some(self.key(new.key.take(), &("team", &new)).await?);
-        let started = self.service.start_team(caller, new).await?;
+        let started = self.connector.teams.start(caller, new).await?;
         self.team(&started.id).await
     }
 
     /// Stops a team, and cancels its follow-ups.
     pub async fn stop_team(&self, id: &TeamId) -> Result<TeamView> {
-        self.service.stop(self.working()?, &RunId::lead_of(id), Ending::default()).await?;
+        self.connector.runs.stop(self.working()?, &RunId::lead_of(id), Ending::default()).await?;
         self.team(id).await
     }
 
@@ -204,56 +215,56 @@ impl Chat {
         check_assignment(&new)?;
         self.project(&new.project).await?;
         new.key = Some(self.key(new.key.take(), &("assignment", &new)).await?);
-        let added = self.service.add_assignment(caller, new).await?;
+        let added = self.connector.assignments.add(caller, new).await?;
         let by_hand = "the owner must add its webhook on the forge by hand, with a new secret from \
                        its page in the app";
-        let mut warnings = added.warnings;
-        warnings.extend(added.hook_steps.map(|_| by_hand.to_owned()));
-        Ok((self.service.assignment(caller, &added.id).await?, warnings))
+        let mut warnings: Vec<_> = added.warnings.iter().map(ToString::to_string).collect();
+        warnings.extend(added.webhook_steps.map(|_| by_hand.to_owned()));
+        Ok((self.connector.assignments.get(caller, &added.id).await?, warnings))
     }
 
     /// Fires an assignment at once, or finds the firing that the same call made.
     pub async fn run_assignment(&self, name: &str, key: Option<String>) -> Result<Firing> {
         let (caller, id) = (self.working()?, self.assignment_id(name).await?);
         let key = self.key(key, &("firing", &id)).await?;
-        self.service.run_assignment(caller, &id, Some(key)).await
+        self.connector.assignments.run_now(caller, &id, Some(key)).await
     }
 
     /// Pauses an assignment.
     pub async fn pause_assignment(&self, name: &str) -> Result<AssignmentView> {
-        self.service.pause_assignment(self.working()?, &self.assignment_id(name).await?).await
+        self.connector.assignments.pause(self.working()?, &self.assignment_id(name).await?).await
     }
 
     /// Resumes an assignment.
     pub async fn resume_assignment(&self, name: &str) -> Result<AssignmentView> {
-        self.service.resume_assignment(self.working()?, &self.assignment_id(name).await?).await
+        self.connector.assignments.resume(self.working()?, &self.assignment_id(name).await?).await
     }
 
     /// Ends an assignment for good. Its history stays.
     pub async fn close_assignment(&self, name: &str) -> Result<AssignmentView> {
-        self.service.close_assignment(self.working()?, &self.assignment_id(name).await?).await
+        self.connector.assignments.close(self.working()?, &self.assignment_id(name).await?).await
     }
 
     fn working(&self) -> Result<&Caller> {
-        self.scope.check_works()?;
+        self.scope.check_may_work()?;
         Ok(&self.caller)
     }
 
     async fn assignment_id(&self, name: &str) -> Result<AssignmentId> {
         if let Ok(id) = name.parse::<AssignmentId>()
-            && self.service.store().assignment(&id).await?.is_some()
+            && self.connector.store.assignment(&id).await?.is_some()
         {
             return Ok(id);
         }
         let names = self.assignments(None).await?.into_iter().map(|it| it.id.to_string());
-        Err(unknown("assignment", name, names.collect()))
+        Err(unknown(NamedThing::NamedAssignment, name, names.collect()))
     }
 }
 
-fn unknown(what: &str, name: &str, names: Vec<String>) -> Error {
-    let name = shortened(name, 80);
-    Error::NotFound(match near_names(&name, names).join(", ") {
-        near if near.is_empty() => format!("there is no {what} {name:?}, nor any other yet"),
-        near => format!("there is no {what} {name:?}; the nearest names are: {near}"),
+fn unknown(what: NamedThing, name: &str, names: Vec<String>) -> Error {
+    let name = truncate(name, 80);
+    Error::NotFound(match similar_names(&name, names).join(", ") {
+        near if near.is_empty() => NotFound::NoneNamedYet { what, name },
+        near => NotFound::NoneNamed { what, name, near },
     })
 }

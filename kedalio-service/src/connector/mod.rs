@@ -7,68 +7,58 @@ mod chat;
 mod oauth;
 mod proposals;
 
+use std::sync::Arc;
+
 use kedalio_api::connector::oauth::RESOURCE_PATH;
 use kedalio_api::connector::{Connection, Scope};
-use kedalio_core::validate::check_name;
-use kedalio_core::{DurationSpec, Timestamp};
+use kedalio_core::validate::{Field, check_name};
 use secrecy::SecretString;
-use serde::{Deserialize, Serialize};
 
-pub use self::chat::{Chat, Waiting};
-pub use self::oauth::{Asking, Exchange, Tokens};
-use crate::tokens::{hash, random_bytes, random_token};
-use crate::{Caller, Error, Result, Service, now};
+pub use self::chat::{AwaitingOwner, Chat};
+pub use self::oauth::{AuthorizationReview, Exchange, OAuthTokens};
+use crate::assignments::Assignments;
+use crate::auth::Auth;
+use crate::cache::ChangeFeed;
+use crate::caller::Caller;
+use crate::clock::now;
+use crate::error::{Error, NotFound, Result};
+use crate::notifications::Notifications;
+use crate::part::part;
+use crate::pending_changes::PendingChanges;
+use crate::projects::Projects;
+use crate::random::{hash, random_hex};
+use crate::runs::Runs;
+use crate::settings::Settings;
+use crate::store::{Credential, CredentialKind, Grant, Store};
+use crate::teams::{Requests, Teams};
 
-/// A connection, with what its credentials are checked against.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Grant {
-    pub(crate) connection: Connection,
-    /// None for a token that the owner made.
-    pub(crate) consent: Option<Consent>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Consent {
-    pub(crate) client: String,
-    redirect: Option<String>,
-    challenge: String,
-    resource: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum CredentialKind {
-    Code,
-    Access,
-    Refresh,
-}
-
-pub(crate) struct Credential {
-    secret: SecretString,
-    pub(crate) kind: CredentialKind,
-    pub(crate) expires_at: Option<Timestamp>,
-}
-
-impl Credential {
-    fn new(kind: CredentialKind, lasts: Option<DurationSpec>) -> Self {
-        Self { secret: random_token(), kind, expires_at: lasts.map(|span| now() + span) }
-    }
-
-    pub(crate) fn hash(&self) -> String {
-        hash(&self.secret)
+part! {
+    /// Chats' connections, their OAuth, and their proposals.
+    pub struct Connector {
+        store: Arc<Store>,
+        feed: Arc<ChangeFeed>,
+        settings: Arc<Settings>,
+        auth: Arc<Auth>,
+        projects: Arc<Projects>,
+        runs: Arc<Runs>,
+        requests: Arc<Requests>,
+        teams: Arc<Teams>,
+        assignments: Arc<Assignments>,
+        notifications: Arc<Notifications>,
+        pending_changes: Arc<PendingChanges>,
     }
 }
 
-impl Service {
+impl Connector {
     /// The chat that holds this token. With the owner's own token a model still speaks, so the
     /// same limits hold.
-    pub async fn chat(&self, token: SecretString) -> Result<Chat> {
-        let grant = self.store().grant_of(&hash(&token), CredentialKind::Access, now()).await?;
+    pub async fn chat(self: &Arc<Self>, token: SecretString) -> Result<Chat> {
+        let grant = self.store.grant_of(&hash(&token), CredentialKind::Access, now()).await?;
         let Some(Grant { connection, consent }) = grant else {
-            self.authenticate(token).await?.owner()?;
+            self.auth.authenticate(token).await?.owner()?;
             return Ok(self.local_chat(Scope::Work));
         };
-        let resource = self.public_url().await?.join(RESOURCE_PATH);
+        let resource = self.settings.public_url().await?.join(RESOURCE_PATH);
         if consent.is_some_and(|consent| consent.resource != resource) {
             return Err(Error::Unauthenticated);
         }
@@ -76,16 +66,16 @@ impl Service {
     }
 
     /// A chat for a process that can open the database, and so needs no token.
-    pub fn local_chat(&self, scope: Scope) -> Chat {
+    pub fn local_chat(self: &Arc<Self>, scope: Scope) -> Chat {
         Chat::new(self, "MCP".to_owned(), scope)
     }
 
     /// Makes a lasting token that can only read and propose, at the server's own terminal.
     pub async fn create_agent_token(&self, name: &str) -> Result<SecretString> {
-        check_name("agent's name", name)?;
+        check_name(Field::AgentName, name)?;
         let grant = Grant { connection: connection(name, Scope::Propose, None), consent: None };
         let token = Credential::new(CredentialKind::Access, None);
-        self.store().add_grant(&grant, &token).await?;
+        self.store.add_grant(&grant, &token).await?;
         Ok(token.secret)
     }
 
@@ -98,15 +88,15 @@ impl Service {
     /// The connected clients and agents, the oldest first.
     pub async fn connections(&self, caller: &Caller) -> Result<Vec<Connection>> {
         caller.owner()?;
-        Ok(self.store().grants().await?.into_iter().map(|grant| grant.connection).collect())
+        Ok(self.store.grants().await?.into_iter().map(|grant| grant.connection).collect())
     }
 
     /// Makes every credential of a connection good for nothing.
     pub async fn revoke_connection(&self, caller: &Caller, id: &str) -> Result<Connection> {
         let connection = self.connections(caller).await?.into_iter().find(|it| it.id == id);
-        let missing = || Error::NotFound("there is no connection with that id".to_owned());
+        let missing = || NotFound::NoConnection;
         let connection = connection.ok_or_else(missing)?;
-        self.store().remove_grant(id).await?;
+        self.store.remove_grant(id).await?;
         Ok(connection)
     }
 }
@@ -116,5 +106,5 @@ fn connection(name: &str, scope: Scope, site: Option<String>) -> Connection {
 }
 
 fn random_id() -> String {
-    hex::encode(random_bytes::<12>())
+    random_hex::<12>()
 }

@@ -4,20 +4,23 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use kedalio_api::connector::Scope;
 use kedalio_api::connector::oauth::{
-    ACCESS_LASTS, Authorization, CODE_LASTS, OAuthError, REFRESH_LASTS, RESOURCE_PATH,
-    Registration, check_resource,
+    ACCESS_TOKEN_LIFETIME, Authorization, CODE_LIFETIME, OAuthError, REFRESH_TOKEN_LIFETIME,
+    RESOURCE_PATH, Registration, check_resource,
 };
 use secrecy::{ExposeSecret, SecretString};
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use super::{Consent, Credential, CredentialKind, Grant, connection, random_id};
-use crate::tokens::hash;
-use crate::{Caller, Error, Result, Service, now};
+use super::{Connector, connection, random_id};
+use crate::caller::Caller;
+use crate::clock::now;
+use crate::error::{RateLimit, Result};
+use crate::random::hash;
+use crate::store::{Consent, Credential, CredentialKind, Grant};
 
 /// What comes of a client's request for consent.
 #[derive(Debug)]
-pub enum Asking {
+pub enum AuthorizationReview {
     /// The owner is to decide.
     Open {
         /// What the client calls itself.
@@ -43,7 +46,7 @@ pub enum Exchange {
 
 /// A connection's new tokens.
 #[derive(Debug)]
-pub struct Tokens {
+pub struct OAuthTokens {
     /// What opens the connector.
     pub access: SecretString,
     /// What gives the next pair, once.
@@ -52,16 +55,14 @@ pub struct Tokens {
     pub scope: Scope,
 }
 
-impl Service {
+impl Connector {
     /// Registers a client, and gives its id. That lets it do nothing but ask for consent.
     pub async fn register_client(&self, client: &Registration) -> Result<String> {
         client.check()?;
         let id = random_id();
-        match self.store().add_client(&id, client).await? {
+        match self.store.add_client(&id, client).await? {
             true => Ok(id),
-            false => Err(Error::Flooded(
-                "too many clients have registered and not been let in; try again in an hour".into(),
-            )),
+            false => Err(RateLimit::TooManyClients.into()),
         }
     }
 
@@ -70,14 +71,16 @@ impl Service {
         &self,
         caller: &Caller,
         asked: &Authorization,
-    ) -> Result<Asking> {
+    ) -> Result<AuthorizationReview> {
         caller.session()?;
         let client = self.registered(&asked.client_id).await?;
         let redirect = client.redirect(asked.redirect_uri.as_deref())?;
-        let server = self.public_url().await?;
+        let server = self.settings.public_url().await?;
         Ok(match asked.check(&server) {
-            Ok(scope) => Asking::Open { name: client.name().to_owned(), redirect, scope },
-            Err(error) => Asking::Refused(asked.answer(redirect, &server, Err(error))),
+            Ok(scope) => {
+                AuthorizationReview::Open { name: client.name().to_owned(), redirect, scope }
+            }
+            Err(error) => AuthorizationReview::Refused(asked.answer(redirect, &server, Err(error))),
         })
     }
 
@@ -89,12 +92,12 @@ impl Service {
         granted: Option<Scope>,
     ) -> Result<SecretString> {
         let (name, redirect, most) = match self.review_authorization(caller, asked).await? {
-            Asking::Open { name, redirect, scope } => (name, redirect, scope),
-            Asking::Refused(address) => return Ok(address.into()),
+            AuthorizationReview::Open { name, redirect, scope } => (name, redirect, scope),
+            AuthorizationReview::Refused(address) => return Ok(address.into()),
         };
-        let server = self.public_url().await?;
+        let server = self.settings.public_url().await?;
         let Some(scope) = granted else {
-            return Ok(asked.answer(redirect, &server, Err(OAuthError::DENIED)).into());
+            return Ok(asked.answer(redirect, &server, Err(OAuthError::ConsentDenied)).into());
         };
         let consent = Consent {
             client: asked.client_id.clone(),
@@ -103,8 +106,8 @@ impl Service {
             resource: server.join(RESOURCE_PATH),
         };
         let connection = connection(&name, scope.min(most), redirect.host_str().map(str::to_owned));
-        let code = Credential::new(CredentialKind::Code, Some(CODE_LASTS));
-        self.store().add_grant(&Grant { connection, consent: Some(consent) }, &code).await?;
+        let code = Credential::new(CredentialKind::Code, Some(CODE_LIFETIME));
+        self.store.add_grant(&Grant { connection, consent: Some(consent) }, &code).await?;
         Ok(asked.answer(redirect, &server, Ok(code.secret.expose_secret())).into())
     }
 
@@ -115,8 +118,8 @@ impl Service {
         client: &str,
         resource: Option<&str>,
         exchange: Exchange,
-    ) -> Result<Tokens> {
-        let server = self.public_url().await?;
+    ) -> Result<OAuthTokens> {
+        let server = self.settings.public_url().await?;
         self.registered(client).await?;
         check_resource(resource, &server)?;
         let (used, kind) = match &exchange {
@@ -128,30 +131,34 @@ impl Service {
                 && consent.resource == server.join(RESOURCE_PATH)
                 && exchange.fits(consent)
         };
-        let grant = self.store().grant_of(&used, kind, now()).await?;
+        let grant = self.store.grant_of(&used, kind, now()).await?;
         let grant = grant.filter(|it| it.consent.as_ref().is_some_and(is_own));
-        let grant = grant.ok_or(OAuthError::DEAD_GRANT)?;
+        let grant = grant.ok_or(OAuthError::GrantInvalid)?;
 
-        let access = Credential::new(CredentialKind::Access, Some(ACCESS_LASTS));
-        let refresh = Credential::new(CredentialKind::Refresh, Some(REFRESH_LASTS));
-        if !self.store().rotate(&grant, &used, &[&access, &refresh]).await? {
-            self.store().remove_grant(&grant.connection.id).await?;
-            return Err(OAuthError::DEAD_GRANT.into());
+        let access = Credential::new(CredentialKind::Access, Some(ACCESS_TOKEN_LIFETIME));
+        let refresh = Credential::new(CredentialKind::Refresh, Some(REFRESH_TOKEN_LIFETIME));
+        if !self.store.rotate(&grant, &used, &[&access, &refresh]).await? {
+            self.store.remove_grant(&grant.connection.id).await?;
+            return Err(OAuthError::GrantInvalid.into());
         }
-        Ok(Tokens { access: access.secret, refresh: refresh.secret, scope: grant.connection.scope })
+        Ok(OAuthTokens {
+            access: access.secret,
+            refresh: refresh.secret,
+            scope: grant.connection.scope,
+        })
     }
 
     /// Gives a token up. A refresh token takes its whole connection with it.
     pub async fn revoke_credential(&self, token: &SecretString) -> Result<()> {
         let hash = hash(token);
-        match self.store().grant_of(&hash, CredentialKind::Refresh, now()).await? {
-            Some(grant) => self.store().remove_grant(&grant.connection.id).await,
-            None => self.store().remove_credential(&hash).await,
+        match self.store.grant_of(&hash, CredentialKind::Refresh, now()).await? {
+            Some(grant) => self.store.remove_grant(&grant.connection.id).await,
+            None => self.store.remove_credential(&hash).await,
         }
     }
 
     async fn registered(&self, client: &str) -> Result<Registration> {
-        Ok(self.store().client(client).await?.ok_or(OAuthError::UNKNOWN_CLIENT)?)
+        Ok(self.store.client(client).await?.ok_or(OAuthError::ClientNotRegistered)?)
     }
 }
 

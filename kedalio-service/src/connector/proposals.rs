@@ -2,30 +2,32 @@
 
 use kedalio_api::connector::{Proposal, ProposalEdits, ProposalState};
 
-use crate::{Caller, Error, Result, Service};
+use super::Connector;
+use crate::caller::Caller;
+use crate::error::{Error, InUse, NotFound, Result};
 
 /// How many answered proposals a listing has.
 const ANSWERED_SHOWN: usize = 20;
 
-impl Service {
+impl Connector {
     /// The proposals that wait, the newest first.
     pub async fn pending_proposals(&self, caller: &Caller) -> Result<Vec<Proposal>> {
         caller.owner()?;
-        self.store().proposals(true, Proposal::PENDING_MAX).await
+        self.store.proposals(true, Proposal::PENDING_MAX).await
     }
 
     /// Those, and then the latest that were answered.
     pub async fn proposals(&self, caller: &Caller) -> Result<Vec<Proposal>> {
         let mut proposals = self.pending_proposals(caller).await?;
-        proposals.extend(self.store().proposals(false, ANSWERED_SHOWN).await?);
+        proposals.extend(self.store.proposals(false, ANSWERED_SHOWN).await?);
         Ok(proposals)
     }
 
     /// One proposal, in any state.
     pub async fn proposal(&self, caller: &Caller, id: &str) -> Result<Proposal> {
         caller.owner()?;
-        let missing = || Error::NotFound(format!("there is no proposal {id:?}"));
-        self.store().proposal(id).await?.ok_or_else(missing)
+        let missing = || NotFound::NoProposal { id: id.into() };
+        self.store.proposal(id).await?.ok_or_else(missing)
     }
 
     /// Starts a proposal's team. The first answer stands: approving again gives the same team.
@@ -37,12 +39,19 @@ impl Service {
     ) -> Result<Proposal> {
         let proposal = self.proposal(caller, id).await?;
         if proposal.state == ProposalState::Pending {
-            let (team, events) = self.draft_team(proposal.edited(edits)).await?;
-            self.check_startable(&team).await?;
+            let (team, events) = self.teams.draft_team(proposal.edited(edits)).await?;
+            self.teams.check_startable(&team).await?;
             let (state, started) = (ProposalState::Approved, Some(team.id().clone()));
             let approved = Proposal { state, team: started, ..proposal };
-            self.store().approve_proposal(&approved, &team, &events).await?;
-            self.announce();
+            // One transaction, so that a proposal starts at most one team.
+            let mut transaction = self.store.begin().await?;
+            if transaction.insert_team(&team, &events, None).await?
+                && transaction.close_proposal(&approved).await?
+            {
+                transaction.notify([approved.notification()]).await?;
+                transaction.commit().await?;
+            }
+            self.feed.wake_subscribers();
         }
         answered(self.proposal(caller, id).await?, ProposalState::Approved)
     }
@@ -51,7 +60,10 @@ impl Service {
     pub async fn decline_proposal(&self, caller: &Caller, id: &str) -> Result<Proposal> {
         let state = ProposalState::Declined;
         let declined = Proposal { state, ..self.proposal(caller, id).await? };
-        self.store().decline_proposal(&declined).await?;
+        let mut transaction = self.store.begin().await?;
+        transaction.close_proposal(&declined).await?;
+        transaction.notify([declined.notification()]).await?;
+        transaction.commit().await?;
         answered(self.proposal(caller, id).await?, state)
     }
 }
@@ -60,10 +72,10 @@ fn answered(proposal: Proposal, wanted: ProposalState) -> Result<Proposal> {
     let Proposal { id, state, team, .. } = &proposal;
     match (state, team) {
         _ if *state == wanted => Ok(proposal),
-        (ProposalState::Pending, _) => Err(Error::Raced),
+        (ProposalState::Pending, _) => Err(Error::TeamIdTaken),
         (_, Some(team)) => {
-            Err(Error::InUse(format!("the proposal {id} was approved; stop its team {team}")))
+            Err(InUse::ProposalApproved { id: id.into(), team: team.clone() }.into())
         }
-        (_, None) => Err(Error::InUse(format!("the proposal {id} was declined"))),
+        (_, None) => Err(InUse::ProposalDeclined { id: id.into() }.into()),
     }
 }

@@ -7,8 +7,10 @@ use kedalio_api::{Branch, BranchDiff, Commit, Comparison, Diff, Page, Patch};
 use kedalio_core::validate::{check_branch, check_commit};
 use reqwest::StatusCode;
 
-use super::{Local, Remote, wire};
-use crate::{Caller, Result, Service};
+use super::local::LocalRepository;
+use super::{Forges, RemoteRepository, wire};
+use crate::caller::Caller;
+use crate::error::Result;
 
 /// GitHub lists no more files than this in a comparison.
 const GITHUB_FILES_MAX: usize = 300;
@@ -17,11 +19,11 @@ const PATCHES_MAX: usize = 30;
 const PATCHES_AT_ONCE: usize = 4;
 
 enum History {
-    Local(Local),
-    Remote(Box<Remote>),
+    Local(LocalRepository),
+    Remote(Box<RemoteRepository>),
 }
 
-impl Service {
+impl Forges {
     /// All branches of a project's repository.
     pub async fn branches(&self, caller: &Caller, project: &str) -> Result<Vec<Branch>> {
         match self.history(caller, project).await? {
@@ -93,17 +95,17 @@ impl Service {
     }
 
     async fn history(&self, caller: &Caller, project: &str) -> Result<History> {
-        let project = self.project(caller, project).await?;
+        let project = self.owners_project(caller, project).await?;
         Ok(match project.local_path() {
-            Some(path) => History::Local(Local::at(path)),
+            Some(path) => History::Local(LocalRepository::at(path)),
             None => History::Remote(Box::new(self.remote(&project).await?.with_api()?)),
         })
     }
 }
 
-impl Remote {
+impl RemoteRepository {
     async fn branches(&self) -> Result<Vec<Branch>> {
-        let branches: Vec<wire::Branch> = self.link.all(self.url(&["branches"])).await?;
+        let branches: Vec<wire::Branch> = self.client.all(self.url(&["branches"])).await?;
         Ok(branches.into_iter().map(|it| Branch { name: it.name, commit: it.commit.sha }).collect())
     }
 
@@ -115,12 +117,12 @@ impl Remote {
             url.query_pairs_mut()
                 .extend_pairs(["stat", "files", "verification"].map(|it| (it, "false")));
         }
-        let answer = self.link.ask_page(&url, page).await?;
+        let answer = self.client.ask_page(&url, page).await?;
         if answer.status == StatusCode::CONFLICT {
             // The repository is empty.
             return Ok(Page { items: Vec::new(), next: None });
         }
-        Ok(wire::converted::<wire::Commit, _>(self.link.read_page(answer, page)?))
+        Ok(wire::converted::<wire::Commit, _>(self.client.read_page(answer, page)?))
     }
 
     async fn commit_diff(&self, commit: &str) -> Result<Diff> {
@@ -128,7 +130,7 @@ impl Remote {
     }
 
     async fn comparison(&self, base: &str, head: &str) -> Result<wire::Comparison> {
-        self.link.get(self.url(&["compare", &format!("{base}...{head}")])).await
+        self.client.get(self.url(&["compare", &format!("{base}...{head}")])).await
     }
 
     async fn compare(&self, base: &str, head: &str) -> Result<Comparison> {
@@ -168,6 +170,6 @@ impl Remote {
             false => (format!("{id}.diff"), "text/plain"),
         };
         let url = self.url(&[collection, &[&name]].concat());
-        Ok(Diff { diff: self.link.get_text(url, media_type).await? })
+        Ok(Diff { diff: self.client.get_text(url, media_type).await? })
     }
 }

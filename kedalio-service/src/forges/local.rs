@@ -6,8 +6,8 @@ use kedalio_api::{Branch, Commit, Comparison, Page, is_run_branch};
 use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 
-use crate::repository::Survey;
-use crate::{Error, Result};
+use super::survey::Survey;
+use crate::error::{Error, GitFailure, RepositoryError, Result};
 
 const OUTPUT_BYTES_MAX: u64 = 32 << 20;
 const PAGE_SIZE: usize = 50;
@@ -17,19 +17,18 @@ const PLAIN_DIFF: [&str; 6] =
     ["--no-ext-diff", "--no-textconv", "--no-color", "-M", "--src-prefix=a/", "--dst-prefix=b/"];
 
 /// Its callers have checked each name of a branch or a commit, so none is read as an option.
-pub(crate) struct Local(String);
+pub(crate) struct LocalRepository(String);
 
-impl Local {
+impl LocalRepository {
     pub(crate) fn at(path: &str) -> Self {
         Self(path.to_owned())
     }
 
     pub(crate) async fn survey(&self, project: &str) -> Result<Survey> {
-        let branches = self.heads().await.map_err(|cause| {
-            Error::Repository(format!(
-                "{} cannot be read as a git repository ({cause}); mend the repository of {project}",
-                self.0
-            ))
+        let branches = self.heads().await.map_err(|cause| RepositoryError::NotARepository {
+            path: self.0.clone(),
+            cause,
+            project: project.into(),
         })?;
         let branches = branches.into_iter().map(|branch| branch.name).collect();
         Ok(Survey { default_branch: self.default_branch().await, branches })
@@ -40,7 +39,7 @@ impl Local {
     }
 
     pub(super) async fn branches(&self) -> Result<Vec<Branch>> {
-        self.heads().await.map_err(|cause| self.unreadable(&cause))
+        self.heads().await.map_err(|cause| self.unreadable(cause))
     }
 
     pub(super) async fn commits(&self, branch: &str, page: u32) -> Result<Page<Commit>> {
@@ -88,7 +87,7 @@ impl Local {
         Ok((commits.by_ref().take(count).collect(), commits.next().is_some()))
     }
 
-    async fn heads(&self) -> std::result::Result<Vec<Branch>, String> {
+    async fn heads(&self) -> Result<Vec<Branch>, GitFailure> {
         // Unlike most commands, this one does not settle for a repository in a parent folder.
         let listed = git("/", &["ls-remote", "--heads", "--", &self.0]).await?;
         let tips = listed.lines().filter_map(|line| line.split_once("\trefs/heads/"));
@@ -118,11 +117,11 @@ impl Local {
     }
 
     async fn git(&self, arguments: &[&str]) -> Result<String> {
-        git(&self.0, arguments).await.map_err(|cause| self.unreadable(&cause))
+        git(&self.0, arguments).await.map_err(|cause| self.unreadable(cause))
     }
 
-    fn unreadable(&self, cause: &str) -> Error {
-        Error::Repository(format!("git cannot read {}: {cause}", self.0))
+    fn unreadable(&self, cause: GitFailure) -> Error {
+        RepositoryError::RepositoryUnreadable { path: self.0.clone(), cause }.into()
     }
 }
 
@@ -131,12 +130,10 @@ fn since_fork(base: &str, head: &str) -> String {
 }
 
 /// Git's output, or the first line of its complaint.
-async fn git(folder: &str, arguments: &[&str]) -> std::result::Result<String, String> {
-    let cannot_run = |error| format!("git cannot be run: {error}");
-    let kept = std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME");
-    let mut git = Command::new("git");
-    git.env_clear().envs(kept).args(["-C", folder]).args(arguments).kill_on_drop(true);
-    git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+async fn git(folder: &str, arguments: &[&str]) -> Result<String, GitFailure> {
+    let cannot_run = |error: std::io::Error| GitFailure::GitNotRun { cause: error.to_string() };
+    let mut git = Command::from(git::command(folder.as_ref(), git::Config::User));
+    git.args(arguments).kill_on_drop(true).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut git = git.spawn().map_err(cannot_run)?;
     let mut stdout = git.stdout.take().expect("it is piped").take(OUTPUT_BYTES_MAX);
     // The pipe closes at the limit, which ends git.
@@ -146,10 +143,11 @@ async fn git(folder: &str, arguments: &[&str]) -> std::result::Result<String, St
     };
     let (printed, ended) = tokio::try_join!(read, git.wait_with_output()).map_err(cannot_run)?;
     if printed.len() as u64 == OUTPUT_BYTES_MAX {
-        return Err(format!("its answer is past the limit of {} MiB", OUTPUT_BYTES_MAX >> 20));
+        return Err(GitFailure::GitOutputTooLarge { mib: OUTPUT_BYTES_MAX >> 20 });
     }
     if ended.status.success() {
         return Ok(String::from_utf8_lossy(&printed).into_owned());
     }
-    Err(String::from_utf8_lossy(&ended.stderr).lines().next().unwrap_or_default().to_owned())
+    let text = String::from_utf8_lossy(&ended.stderr).lines().next().unwrap_or_default().to_owned();
+    Err(GitFailure::GitSaid { text })
 }

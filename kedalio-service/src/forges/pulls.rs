@@ -12,15 +12,16 @@ use kedalio_core::validate::{check_branch, check_commit};
 use reqwest::{Method, StatusCode, Url};
 use serde_json::json;
 
-use super::{Remote, wire};
-use crate::held::Operation;
-use crate::{Caller, Error, Result, Service};
+use super::{Forges, RemoteRepository, wire};
+use crate::caller::Caller;
+use crate::error::{ForgeObjection, InvalidInput, Result};
+use crate::store::Operation;
 
 /// Gitea gives one answer for a conflict and for a check that is still running.
 const MERGE_TRIES: u32 = 8;
 const MERGE_PAUSE: Duration = Duration::from_secs(1);
 
-impl Service {
+impl Forges {
     /// One page of a project's open pull requests, or of all of them. Pages count from 1.
     pub async fn pulls(
         &self,
@@ -30,8 +31,8 @@ impl Service {
         page: u32,
     ) -> Result<Page<Pull>> {
         let remote = self.browse(caller, project).await?;
-        let answer = remote.link.ask_page(&remote.pulls_url(all), page).await?;
-        Ok(wire::converted::<wire::Pull, _>(remote.link.read_page(answer, page)?))
+        let answer = remote.client.ask_page(&remote.pulls_url(all), page).await?;
+        Ok(wire::converted::<wire::Pull, _>(remote.client.read_page(answer, page)?))
     }
 
     /// One pull request.
@@ -53,29 +54,31 @@ impl Service {
     ) -> Result<Vec<Remark>> {
         let (remote, number) = (self.browse(caller, project).await?, number.to_string());
         let mut remarks: Vec<wire::Remark> =
-            remote.link.all(remote.url(&["issues", &number, "comments"])).await?;
-        remarks.extend(remote.link.all(remote.url(&["pulls", &number, "reviews"])).await?);
-        remarks.retain(wire::Remark::is_said);
+            remote.client.all(remote.url(&["issues", &number, "comments"])).await?;
+        remarks.extend(remote.client.all(remote.url(&["pulls", &number, "reviews"])).await?);
+        remarks.retain(wire::Remark::is_published);
         remarks.sort_by_key(wire::Remark::date);
         Ok(remarks.into_iter().map(Remark::from).collect())
     }
 
     /// Opens a pull request, or finds the one that is open between the same branches.
     pub async fn open_pull(&self, caller: &Caller, project: &str, new: NewPull) -> Result<Pull> {
-        let project = self.project(caller, project).await?;
+        let project = self.owners_project(caller, project).await?;
         let base = new.base.as_ref().unwrap_or(&project.base_branch);
         self.remote(&project).await?.with_api()?.open(&new.head, base, &new.title, &new.body).await
     }
 
     /// Opens a pull request from a run's own branch into its project's base branch.
     pub async fn open_run_pull(&self, caller: &Caller, run: &RunId, new: RunPull) -> Result<Pull> {
-        let head =
-            self.seeing(caller, run, |team, actor| Ok(team.own_branch(&actor, run)?)).await?;
-        let project = self.project_of(run).await?;
+        let head = self
+            .cache
+            .read_as(caller, run, |team, actor| Ok(team.own_branch(&actor, run)?))
+            .await?;
+        let project = self.cache.project_of(run).await?;
         let remote = self.remote(&project).await?.with_api()?;
         let pull = remote.open(&head, &project.base_branch, &new.title, &new.body).await?;
         let link = PullLink { number: pull.number, url: pull.url.clone() };
-        self.store().tell(Notification::of_pull(&project.name, run.clone(), link)).await?;
+        self.store.notify(Notification::of_pull(&project.name, run.clone(), link)).await?;
         Ok(pull)
     }
 
@@ -121,26 +124,26 @@ impl Service {
         number: u64,
         merge: Merge,
     ) -> Result<Pull> {
-        let project = self.project(caller, project).await?;
-        self.learn_protected_branches(&project).await?;
-        let project = self.project_named(&project.name).await?;
+        let project = self.owners_project(caller, project).await?;
+        self.refresh_protected_branches(&project).await?;
+        let project = self.settings.project(&project.name).await?;
         let remote = self.remote(&project).await?.with_api()?;
         check_commit(Some(&merge.commit))?;
         let pull = remote.pull(number).await?;
 
-        let mut settings = self.store().lock_settings().await?;
+        let mut settings = self.store.lock_settings().await?;
         let preview = Preview::of_merge(&project, &settings.all().await?, &pull, &merge);
         let operation = Operation::Merge { project: project.name, number, merge: merge.clone() };
-        self.admit(caller, settings, operation, preview).await?.commit().await?;
+        self.gate.admit(caller, settings, operation, preview).await?.commit().await?;
         let merged = remote.merge(number, &merge).await;
         if let Err(error) = &merged {
-            self.record_failure(caller, error).await?;
+            self.gate.record_failure(caller, error).await?;
         }
         merged
     }
 }
 
-impl Remote {
+impl RemoteRepository {
     fn pulls_url(&self, all: bool) -> Url {
         let mut url = self.url(&["pulls"]);
         url.query_pairs_mut().append_pair("state", if all { "all" } else { "open" });
@@ -148,28 +151,28 @@ impl Remote {
     }
 
     async fn pull(&self, number: u64) -> Result<Pull> {
-        Ok(self.link.get::<wire::Pull>(self.url(&["pulls", &number.to_string()])).await?.into())
+        Ok(self.client.get::<wire::Pull>(self.url(&["pulls", &number.to_string()])).await?.into())
     }
 
     async fn open(&self, head: &str, base: &str, title: &str, body: &str) -> Result<Pull> {
         [head, base].into_iter().try_for_each(check_branch)?;
         if title.trim().is_empty() {
-            return Err(Error::invalid("a pull request needs a title"));
+            return Err(InvalidInput::PullNeedsTitle.into());
         }
         let new = json!({"head": head, "base": base, "title": title, "body": body});
-        let answer = self.link.write(Method::POST, self.url(&["pulls"]), &new).await?;
+        let answer = self.client.write(Method::POST, self.url(&["pulls"]), &new).await?;
         if matches!(answer.status, StatusCode::CONFLICT | StatusCode::UNPROCESSABLE_ENTITY) {
-            let open: Vec<wire::Pull> = self.link.all(self.pulls_url(false)).await?;
+            let open: Vec<wire::Pull> = self.client.all(self.pulls_url(false)).await?;
             if let Some(same) = open.into_iter().find(|pull| pull.joins(head, base)) {
                 return Ok(same.into());
             }
         }
-        Ok(self.link.read::<wire::Pull>(answer)?.into())
+        Ok(self.client.read::<wire::Pull>(answer)?.into())
     }
 
     async fn remark(&self, segments: &[&str], body: serde_json::Value) -> Result<Remark> {
-        let answer = self.link.write(Method::POST, self.url(segments), &body).await?;
-        Ok(self.link.read::<wire::Remark>(answer)?.into())
+        let answer = self.client.write(Method::POST, self.url(segments), &body).await?;
+        Ok(self.client.read::<wire::Remark>(answer)?.into())
     }
 
     async fn merge(&self, number: u64, Merge { commit, method }: &Merge) -> Result<Pull> {
@@ -180,31 +183,28 @@ impl Remote {
         let url = self.url(&["pulls", &number.to_string(), "merge"]);
         let mut tries = 1;
         loop {
-            let answer = self.link.write(verb.clone(), url.clone(), &body).await?;
+            let answer = self.client.write(verb.clone(), url.clone(), &body).await?;
             if !matches!(answer.status, StatusCode::METHOD_NOT_ALLOWED | StatusCode::CONFLICT) {
-                self.link.checked(answer)?;
+                self.client.checked(answer)?;
                 return self.pull(number).await;
             }
-            let (pull, complaint) = (self.pull(number).await?, answer.complaint());
+            let (pull, error_text) = (self.pull(number).await?, answer.error_text());
+            let [head, base, tip] =
+                [&pull.head, &pull.base, &pull.commit].map(|name| self.client.quote(name));
             let why = match pull.state {
-                _ if pull.commit != *commit => {
-                    format!(
-                        "{} has moved to {}; review that, and merge again",
-                        pull.head, pull.commit
-                    )
-                }
+                _ if pull.commit != *commit => ForgeObjection::PullHeadMoved { head, tip },
                 PullState::Merged => return Ok(pull),
-                PullState::Open if complaint.contains("try again") && tries < MERGE_TRIES => {
+                PullState::Open if error_text.contains("try again") && tries < MERGE_TRIES => {
                     tries += 1;
                     tokio::time::sleep(MERGE_PAUSE).await;
                     continue;
                 }
                 PullState::Open if pull.mergeable == Some(false) => {
-                    format!("{} conflicts with {}; merge that into it first", pull.head, pull.base)
+                    ForgeObjection::PullConflicts { head, base }
                 }
-                PullState::Open | PullState::Closed => complaint,
+                PullState::Open | PullState::Closed => self.client.objection(&answer),
             };
-            return Err(self.link.refused(&why));
+            return Err(self.client.refused(why));
         }
     }
 }

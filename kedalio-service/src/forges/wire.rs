@@ -161,7 +161,7 @@ impl From<Pull> for kedalio_api::Pull {
 
 impl Remark {
     /// Drafts, and Gitea's requests for a review, are listed among the reviews too.
-    pub(super) fn is_said(&self) -> bool {
+    pub(super) fn is_published(&self) -> bool {
         !matches!(self.state.as_deref(), Some("PENDING" | "REQUEST_REVIEW"))
     }
 

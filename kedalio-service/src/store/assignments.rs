@@ -1,15 +1,15 @@
-//! Reading assignments and their firings. They change only at a [`Desk`](super::Desk).
+//! Reading assignments and their firings. They change only at a [`Transaction`](super::Transaction).
 
 use kedalio_core::assignment::{Assignment, AssignmentId, Firing};
 use kedalio_core::{TeamId, Timestamp};
 use sqlx::AnyConnection;
 
 use super::{Store, all_from_json, from_json};
-use crate::{Error, Result};
+use crate::error::{Error, NotFound, Result};
 
 impl Store {
     pub(crate) async fn assignment(&self, id: &AssignmentId) -> Result<Option<Assignment>> {
-        read(&mut *self.readers.acquire().await?, id).await
+        read_assignment(&mut *self.readers.acquire().await?, id).await
     }
 
     /// The oldest first.
@@ -59,13 +59,26 @@ impl Store {
         let data = query.bind(firing.number as i64).fetch_optional(&self.readers).await?;
         data.map(|json| from_json(&json)).transpose()
     }
+
+    pub(crate) async fn load_assignment(&self, id: &AssignmentId) -> Result<Assignment> {
+        Ok(self.assignment(id).await?.ok_or_else(|| NotFound::NoAssignment { id: id.clone() })?)
+    }
+
+    /// Makes every assignment whose firing waits for a host due at once.
+    pub(crate) async fn retry_waiting_firings(&self) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        sqlx::query("UPDATE assignments SET wake_at = 0 WHERE is_startable = 1")
+            .execute(&mut *transaction)
+            .await?;
+        transaction.commit().await
+    }
 }
 
 pub(super) fn ids(rows: Vec<String>) -> Result<Vec<AssignmentId>> {
     rows.iter().map(|id| id.parse().map_err(Error::damaged)).collect()
 }
 
-pub(super) async fn read(
+pub(super) async fn read_assignment(
     connection: &mut AnyConnection,
     id: &AssignmentId,
 ) -> Result<Option<Assignment>> {

@@ -1,12 +1,25 @@
 //! Challenges that wait for an authenticator's answer.
 
-use kedalio_core::Timestamp;
+use kedalio_core::{Digest, Timestamp};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Store, from_json, to_json};
-use crate::passkeys::Binding;
-use crate::{Result, now};
+use crate::clock::now;
+use crate::error::Result;
+
+/// What a challenge is good for.
+pub(crate) struct ChallengeBinding {
+    /// The hash of the session that asked for it.
+    pub(crate) session: String,
+    pub(crate) purpose: Digest,
+}
+
+impl ChallengeBinding {
+    pub(crate) fn new(session: String, purpose: &impl Serialize) -> Self {
+        Self { session, purpose: Digest::of(purpose) }
+    }
+}
 
 /// Anybody can ask for a sign-in's challenge, so beyond this many the oldest are dropped.
 const PER_SESSION_MAX: i64 = 1_000;
@@ -15,7 +28,7 @@ impl Store {
     pub(crate) async fn add_challenge(
         &self,
         id: &str,
-        binding: &Binding,
+        binding: &ChallengeBinding,
         expires_at: Timestamp,
         state: &impl Serialize,
     ) -> Result<()> {
@@ -36,14 +49,14 @@ impl Store {
             .bind(to_json(state))
             .execute(&mut *transaction)
             .await?;
-        Ok(transaction.commit().await?)
+        transaction.commit().await
     }
 
     /// Gives a live challenge's state to only one of those who try, and only for its own purpose.
     pub(crate) async fn take_challenge<T: DeserializeOwned>(
         &self,
         id: &str,
-        binding: &Binding,
+        binding: &ChallengeBinding,
         now: Timestamp,
     ) -> Result<Option<T>> {
         let sql = "DELETE FROM challenges

@@ -1,14 +1,58 @@
 //! OAuth clients, connections, and the hashes of their credentials.
 
 use kedalio_api::connector::oauth::{
-    CLIENT_LASTS, REGISTRATION_LASTS, REGISTRATIONS_MAX, Registration,
+    CLIENT_LIFETIME, REGISTRATION_LIFETIME, REGISTRATIONS_MAX, Registration,
 };
-use kedalio_core::Timestamp;
-use sqlx::AnyConnection;
+use kedalio_core::{DurationSpec, Timestamp};
+use secrecy::SecretString;
+use serde::{Deserialize, Serialize};
+use sqlx::{AnyConnection, Connection};
 
-use super::{Store, Transaction, all_from_json, from_json, to_json};
-use crate::connector::{Credential, CredentialKind, Grant};
-use crate::{Result, now};
+use super::transaction::Transaction;
+use super::{Store, all_from_json, from_json, to_json};
+use crate::clock::now;
+use crate::error::Result;
+use crate::random::{hash, random_token};
+
+/// A connection, with what its credentials are checked against.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Grant {
+    pub(crate) connection: Connection,
+    /// None for a token that the owner made.
+    pub(crate) consent: Option<Consent>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Consent {
+    pub(crate) client: String,
+    pub(crate) redirect: Option<String>,
+    pub(crate) challenge: String,
+    pub(crate) resource: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum CredentialKind {
+    Code,
+    Access,
+    Refresh,
+}
+
+pub(crate) struct Credential {
+    pub(crate) secret: SecretString,
+    pub(crate) kind: CredentialKind,
+    pub(crate) expires_at: Option<Timestamp>,
+}
+
+impl Credential {
+    pub(crate) fn new(kind: CredentialKind, lasts: Option<DurationSpec>) -> Self {
+        Self { secret: random_token(), kind, expires_at: lasts.map(|span| now() + span) }
+    }
+
+    pub(crate) fn hash(&self) -> String {
+        hash(&self.secret)
+    }
+}
 
 impl Store {
     /// False if too many clients already wait for consent.
@@ -21,7 +65,8 @@ impl Store {
         }
         let sql =
             "INSERT INTO oauth_clients (id, is_known, expires_at, body) VALUES ($1, 0, $2, $3)";
-        let query = sqlx::query(sql).bind(id).bind((now() + REGISTRATION_LASTS).timestamp_micros());
+        let query =
+            sqlx::query(sql).bind(id).bind((now() + REGISTRATION_LIFETIME).timestamp_micros());
         query.bind(to_json(client)).execute(&mut *transaction).await?;
         transaction.commit().await?;
         Ok(true)
@@ -40,7 +85,7 @@ impl Store {
         let query = query.bind(grant.connection.created_at.timestamp_micros());
         query.bind(to_json(grant)).execute(&mut *transaction).await?;
         issue(&mut transaction, grant, &[first]).await?;
-        Ok(transaction.commit().await?)
+        transaction.commit().await
     }
 
     /// The grant of a credential that has not expired, even if it is used.
@@ -94,7 +139,7 @@ impl Store {
         for sql in [credentials, "DELETE FROM connections WHERE id = $1"] {
             sqlx::query(sql).bind(id).execute(&mut *transaction).await?;
         }
-        Ok(transaction.commit().await?)
+        transaction.commit().await
     }
 
     /// The key that the call with this digest already has, or else `new`, which it has `until` then.
@@ -114,7 +159,7 @@ impl Store {
     }
 
     /// A transaction that has pruned what has expired.
-    pub(super) async fn begin_pruned(&self) -> Result<Transaction> {
+    pub(crate) async fn begin_pruned(&self) -> Result<Transaction> {
         let mut transaction = self.begin().await?;
         for sql in [
             "DELETE FROM oauth_clients WHERE expires_at <= $1",
@@ -143,7 +188,7 @@ async fn issue(connection: &mut AnyConnection, grant: &Grant, new: &[&Credential
     }
     if let Some(consent) = &grant.consent {
         let sql = "UPDATE oauth_clients SET is_known = 1, expires_at = $1 WHERE id = $2";
-        let query = sqlx::query(sql).bind((now() + CLIENT_LASTS).timestamp_micros());
+        let query = sqlx::query(sql).bind((now() + CLIENT_LIFETIME).timestamp_micros());
         query.bind(&consent.client).execute(connection).await?;
     }
     Ok(())
@@ -153,26 +198,26 @@ async fn issue(connection: &mut AnyConnection, grant: &Grant, new: &[&Credential
 mod tests {
     use kedalio_api::connector::oauth::Registration;
 
-    use crate::Error;
+    use crate::error::Error;
     use crate::testing::Installation;
 
     #[tokio::test]
     async fn what_has_expired_stops_working_and_is_pruned() {
         let Installation { folder: _folder, service, .. } = Installation::new().await;
-        let (store, redirect_uris) = (service.store(), vec!["http://localhost/back".to_owned()]);
+        let (store, redirect_uris) = (service.0.store, vec!["http://localhost/back".to_owned()]);
         let client = Registration { client_name: None, redirect_uris };
-        let id = service.register_client(&client).await.unwrap();
-        let token = service.create_agent_token("Aide").await.unwrap();
-        service.chat(token.clone()).await.unwrap();
+        let id = service.connector().register_client(&client).await.unwrap();
+        let token = service.connector().create_agent_token("Aide").await.unwrap();
+        service.connector().chat(token.clone()).await.unwrap();
 
         let age = "UPDATE oauth_clients SET expires_at = 1; UPDATE credentials SET expires_at = 1";
         sqlx::raw_sql(age).execute(&store.writer).await.unwrap();
         assert_eq!(store.client(&id).await.unwrap(), None);
-        assert!(matches!(service.chat(token).await, Err(Error::Unauthenticated)));
+        assert!(matches!(service.connector().chat(token).await, Err(Error::Unauthenticated)));
 
-        service.register_client(&client).await.unwrap();
+        service.connector().register_client(&client).await.unwrap();
         let sql = "SELECT (SELECT COUNT(*) FROM oauth_clients), (SELECT COUNT(*) FROM connections)";
-        let counts: (i64, i64) = sqlx::query_as(sql).fetch_one(&store.readers).await.unwrap();
-        assert_eq!(counts, (1, 0));
+        let metrics: (i64, i64) = sqlx::query_as(sql).fetch_one(&store.readers).await.unwrap();
+        assert_eq!(metrics, (1, 0));
     }
 }

@@ -13,10 +13,10 @@ use sqlx::{AnyConnection, AnyPool, ConnectOptions};
 use url::Url;
 
 use super::outages::Outages;
-use crate::{Error, Result};
+use crate::error::{DatabaseError, Error, InvalidInput, Result};
 
 /// How long the database may take to give a connection, or to say what is new.
-pub(super) const PATIENCE: Duration = Duration::from_secs(15);
+pub(super) const TIMEOUT: Duration = Duration::from_secs(15);
 
 const READERS: u32 = 4;
 
@@ -58,15 +58,12 @@ impl FromStr for PostgresUrl {
             let in_keys = url.query_pairs().any(|(key, _)| key.contains('@'));
             url.has_authority() && url.fragment().is_none() && !url.path().contains('@') && !in_keys
         };
-        let url = url.filter(|it| is_postgres(it) && is_whole(it)).ok_or_else(|| {
-            Error::invalid(
-                "a database's address is postgres://USER:PASSWORD@HOST:PORT/NAME, with any \
-                 /, ?, # or @ in the password percent-encoded",
-            )
-        })?;
+        let url = url
+            .filter(|it| is_postgres(it) && is_whole(it))
+            .ok_or_else(|| InvalidInput::BadDatabaseUrl)?;
         // The driver passes over any other, so a mistyped `sslmode` would go without TLS.
         if url.query_pairs().any(|(key, _)| !PARAMETERS.split(", ").any(|known| known == key)) {
-            return Err(Error::invalid(format!("a database's address takes only {PARAMETERS}")));
+            return Err(InvalidInput::UnknownDatabaseParameter { known: PARAMETERS.into() }.into());
         }
         Ok(Self(url.as_str().into()))
     }
@@ -84,7 +81,7 @@ impl Database {
         let (options, setup) = (self.options("rwc")?, self.setup());
         let pool = |size| {
             let pool = AnyPoolOptions::new().max_connections(size).test_before_acquire(false);
-            let pool = pool.acquire_timeout(PATIENCE).after_connect(move |connection, _| {
+            let pool = pool.acquire_timeout(TIMEOUT).after_connect(move |connection, _| {
                 Box::pin(async move { sqlx::raw_sql(setup).execute(connection).await.map(drop) })
             });
             let (before, after) = (outages.clone(), outages.clone());
@@ -99,16 +96,13 @@ impl Database {
     /// A connection of its own that changes nothing. Unlike a pool, it says why it fails.
     pub(super) async fn connect_to_read(&self) -> Result<AnyConnection> {
         let options = self.options("ro")?;
-        match tokio::time::timeout(PATIENCE, options.connect()).await.map_err(|_| silent())? {
+        match tokio::time::timeout(TIMEOUT, options.connect()).await.map_err(|_| timed_out())? {
             Err(sqlx::Error::Io(cause)) if matches!(self, Self::Postgres(_)) => {
-                Err(Error::Store(match cause.kind() {
-                    ErrorKind::InvalidData => format!(
-                        "TLS with PostgreSQL failed: {cause}; for a private certificate \
-                         authority, add sslrootcert=FILE to the address"
-                    ),
-                    _ => format!(
-                        "PostgreSQL is not running at that address, or cannot be reached: {cause}"
-                    ),
+                Err(Error::Database(match cause.kind() {
+                    ErrorKind::InvalidData => {
+                        DatabaseError::DatabaseTlsFailed { cause: cause.to_string() }
+                    }
+                    _ => DatabaseError::DatabaseUnreachable { cause: cause.to_string() },
                 }))
             }
             connected => Ok(connected?),
@@ -164,8 +158,8 @@ impl Database {
     }
 }
 
-pub(super) fn silent() -> Error {
-    Error::Store(format!("it gave no answer in {} seconds", PATIENCE.as_secs()))
+pub(super) fn timed_out() -> Error {
+    DatabaseError::DatabaseTimedOut { seconds: TIMEOUT.as_secs() }.into()
 }
 
 #[cfg(test)]

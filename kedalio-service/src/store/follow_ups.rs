@@ -4,8 +4,9 @@ use kedalio_core::FollowUp;
 use kedalio_core::assignment::AssignmentId;
 use sqlx::AnyConnection;
 
+use super::transaction::Transaction;
 use super::{Store, all_from_json, to_json};
-use crate::Result;
+use crate::error::Result;
 
 impl Store {
     pub(crate) async fn follow_ups(
@@ -43,17 +44,16 @@ pub(super) async fn list_follow_up(
     Ok(())
 }
 
-/// Marks the teams of an assignment that is closed, and wakes those with a follow-up ahead. A team
-/// reads the mark before it fires anything, so a crash in between lets none through.
-pub(super) async fn mark_teams_closed(
-    connection: &mut AnyConnection,
-    assignment: &AssignmentId,
-) -> Result<()> {
-    let sql = "UPDATE teams SET is_assignment_closed = 1, wake_at = CASE
+impl Transaction {
+    /// Marks the teams of an assignment that is closed, and wakes those with a follow-up ahead. A team
+    /// reads the mark before it fires anything, so a crash in between lets none through.
+    pub(crate) async fn mark_teams_closed(&mut self, assignment: &AssignmentId) -> Result<()> {
+        let sql = "UPDATE teams SET is_assignment_closed = 1, wake_at = CASE
                    WHEN id IN (SELECT team FROM follow_ups WHERE is_settled = 0) THEN 0
                    ELSE wake_at END
                WHERE is_assignment_closed = 0
                AND id IN (SELECT team FROM firings WHERE assignment = $1)";
-    sqlx::query(sql).bind(assignment.as_str()).execute(connection).await?;
-    Ok(())
+        sqlx::query(sql).bind(assignment.as_str()).execute(self.connection()).await?;
+        Ok(())
+    }
 }

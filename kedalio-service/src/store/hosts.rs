@@ -5,7 +5,8 @@ use kedalio_core::{HostRun, RunId, Team, Timestamp};
 use sqlx::AnyConnection;
 
 use super::{Store, advance, all_from_json, to_json};
-use crate::{Result, now};
+use crate::clock::now;
+use crate::error::Result;
 
 impl Store {
     pub(crate) async fn hosts(&self) -> Result<Vec<(String, Presence)>> {
@@ -26,7 +27,7 @@ impl Store {
         Ok(())
     }
 
-    pub(crate) async fn hear_host(&self, name: &str, has_left: bool) -> Result<()> {
+    pub(crate) async fn note_host_contact(&self, name: &str, has_left: bool) -> Result<()> {
         let sql = "UPDATE hosts SET heard_at = $1, has_left = $2 WHERE name = $3";
         let query = sqlx::query(sql).bind(now().timestamp_micros()).bind(i64::from(has_left));
         query.bind(name).execute(&self.writer).await?;
@@ -38,7 +39,7 @@ impl Store {
         let query = sqlx::query("DELETE FROM hosts WHERE name = $1");
         query.bind(name).execute(&mut *transaction).await?;
         advance(&mut transaction, "hosts", 1).await?;
-        Ok(transaction.commit().await?)
+        transaction.commit().await
     }
 
     /// The runs that need this host or any, oldest first.
@@ -69,7 +70,7 @@ pub(super) async fn list_hosted_run(
     id: &RunId,
     number: i64,
 ) -> Result<()> {
-    let query = match team.host_duty(id)? {
+    let query = match team.host_run(id)? {
         Some(duty) => {
             let sql = "INSERT INTO hosted_runs (id, number, team, host, body)
                        VALUES ($1, $2, $3, $4, $5)

@@ -1,64 +1,28 @@
 //! The journal. An entry, and its place in the outbox, are written with whatever caused them.
 
-use kedalio_api::notifications::{Entry, Notification};
-use kedalio_core::assignment::Firing;
-use kedalio_core::{Event, Team, TeamId, Timestamp};
+use kedalio_api::notifications::{Notification, NotificationRecord};
+use kedalio_core::{TeamId, Timestamp};
 use sqlx::AnyConnection;
 
-use super::assignments::read;
+use super::transaction::Transaction;
 use super::{Store, advance, all_from_json, from_json, instant, to_json};
-use crate::{Result, now};
-
-/// Writes notices as a part of the transaction that commits their cause.
-pub(super) async fn record(
-    connection: &mut AnyConnection,
-    notices: impl IntoIterator<Item = Notification>,
-) -> Result<()> {
-    for notice in notices {
-        match notice {
-            Notification::News { entry, is_listed, notifies } => {
-                add(connection, &entry, is_listed, notifies).await?;
-            }
-            Notification::Over(matter) => {
-                let forget = "DELETE FROM matters WHERE name = $1";
-                for sql in [forget, "DELETE FROM outbox WHERE matter = $1"] {
-                    sqlx::query(sql).bind(matter.to_string()).execute(&mut *connection).await?;
-                }
-            }
-        }
-    }
-    Ok(())
-}
-
-/// Part of each commit of a team.
-pub(super) async fn record_team(
-    connection: &mut AnyConnection,
-    team: &Team,
-    events: &[Event],
-    firing: Option<&Firing>,
-) -> Result<()> {
-    let mut origin = None;
-    if let Some(firing) = firing.filter(|_| !team.is_live()) {
-        origin = read(connection, &firing.assignment).await?.map(|assignment| (assignment, firing));
-    }
-    let origin = origin.as_ref().map(|(assignment, firing)| (assignment, *firing));
-    record(connection, Notification::of_team(team, events, origin)).await
-}
+use crate::clock::now;
+use crate::error::Result;
 
 async fn add(
     connection: &mut AnyConnection,
-    entry: &Entry,
+    entry: &NotificationRecord,
     is_listed: bool,
     notifies: bool,
 ) -> Result<()> {
     let (number, now) = (advance(connection, "journal", 1).await?, now());
-    let matter = entry.news.matter();
+    let dedup_key = entry.kind.dedup_key();
     let mut is_new = true;
-    if let Some(matter) = &matter {
+    if let Some(dedup_key) = &dedup_key {
         let sql = "INSERT INTO matters (name, quiet_until) VALUES ($1, $2) ON CONFLICT (name)
                    DO UPDATE SET quiet_until = excluded.quiet_until WHERE matters.quiet_until <= $3";
-        let query = sqlx::query(sql).bind(matter.to_string());
-        let query = query.bind(entry.news.quiet_until(now).timestamp_micros());
+        let query = sqlx::query(sql).bind(dedup_key.to_string());
+        let query = query.bind(entry.kind.quiet_until(now).timestamp_micros());
         let told = query.bind(now.timestamp_micros()).execute(&mut *connection).await?;
         is_new = told.rows_affected() > 0;
     }
@@ -67,14 +31,14 @@ async fn add(
     sqlx::query(sql)
         .bind(number)
         .bind(now.timestamp_micros())
-        .bind(entry.news.team().map(TeamId::as_str))
+        .bind(entry.kind.team().map(TeamId::as_str))
         .bind(i64::from(is_listed && is_new))
         .bind(to_json(entry))
         .execute(&mut *connection)
         .await?;
     if notifies && is_new {
         let sql = "INSERT INTO outbox (channel, entry, matter) SELECT id, $1, $2 FROM channels";
-        let query = sqlx::query(sql).bind(number).bind(matter.map(|it| it.to_string()));
+        let query = sqlx::query(sql).bind(number).bind(dedup_key.map(|it| it.to_string()));
         query.execute(connection).await?;
     }
     Ok(())
@@ -82,10 +46,10 @@ async fn add(
 
 impl Store {
     /// Writes a notice whose cause lies outside the database.
-    pub(crate) async fn tell(&self, notice: Notification) -> Result<()> {
+    pub(crate) async fn notify(&self, notification: Notification) -> Result<()> {
         let mut transaction = self.begin().await?;
-        record(&mut transaction, [notice]).await?;
-        Ok(transaction.commit().await?)
+        transaction.notify([notification]).await?;
+        transaction.commit().await
     }
 
     /// The listed entries below a number, the newest first, each with its number and time.
@@ -93,7 +57,7 @@ impl Store {
         &self,
         before: i64,
         limit: u32,
-    ) -> Result<Vec<(i64, Timestamp, Entry)>> {
+    ) -> Result<Vec<(i64, Timestamp, NotificationRecord)>> {
         let sql = "SELECT number, written_at, body FROM journal WHERE is_listed = 1 AND number < $1
                    ORDER BY number DESC LIMIT $2";
         let query = sqlx::query_as(sql).bind(before).bind(i64::from(limit));
@@ -104,7 +68,7 @@ impl Store {
     }
 
     /// All entries above a number, the oldest first, and the number that they reach.
-    pub(crate) async fn entries_after(&self, after: i64) -> Result<(Vec<Entry>, i64)> {
+    pub(crate) async fn entries_after(&self, after: i64) -> Result<(Vec<NotificationRecord>, i64)> {
         let sql = "SELECT number, body FROM journal WHERE number > $1 ORDER BY number";
         let rows: Vec<(i64, String)> =
             sqlx::query_as(sql).bind(after).fetch_all(&self.readers).await?;
@@ -112,8 +76,34 @@ impl Store {
         Ok((all_from_json(rows.into_iter().map(|(_, body)| body).collect())?, last))
     }
 
-    pub(crate) async fn entries_about(&self, team: &TeamId) -> Result<Vec<Entry>> {
+    pub(crate) async fn entries_about(&self, team: &TeamId) -> Result<Vec<NotificationRecord>> {
         let sql = "SELECT body FROM journal WHERE team = $1 ORDER BY number";
         all_from_json(sqlx::query_scalar(sql).bind(team.as_str()).fetch_all(&self.readers).await?)
+    }
+}
+
+impl Transaction {
+    /// Writes notices as a part of the transaction that commits their cause.
+    pub(crate) async fn notify(
+        &mut self,
+        notifications: impl IntoIterator<Item = Notification>,
+    ) -> Result<()> {
+        for notification in notifications {
+            match notification {
+                Notification::Raised { record: entry, is_listed, notifies } => {
+                    add(self.connection(), &entry, is_listed, notifies).await?;
+                }
+                Notification::Resolved(dedup_key) => {
+                    let forget = "DELETE FROM matters WHERE name = $1";
+                    for sql in [forget, "DELETE FROM outbox WHERE matter = $1"] {
+                        sqlx::query(sql)
+                            .bind(dedup_key.to_string())
+                            .execute(self.connection())
+                            .await?;
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 }

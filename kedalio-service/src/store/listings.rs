@@ -1,10 +1,23 @@
 //! Questions that reach across teams.
 
 use kedalio_api::TeamEvent;
-use kedalio_core::{Request, TeamId, Timestamp};
+use kedalio_core::{Actor, Request, RequestId, RequestState, TeamId, Timestamp};
 
 use super::{Store, all_from_json, from_json, instant};
-use crate::{Error, RequestFilter, Result};
+use crate::error::{Error, Result};
+
+/// Which requests to list.
+#[derive(Clone, Debug, Default)]
+pub struct RequestFilter {
+    /// Only those in this state.
+    pub state: Option<RequestState>,
+    /// Only those of this team.
+    pub team: Option<TeamId>,
+    /// Only those with this holder.
+    pub holder: Option<Actor>,
+    /// Only those older than this one.
+    pub before: Option<RequestId>,
+}
 
 fn team_id(text: &str) -> Result<TeamId> {
     text.parse().map_err(Error::damaged)

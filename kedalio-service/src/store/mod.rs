@@ -4,34 +4,35 @@
 //! what it reads stays true until it commits, on every server, and counters number things in the
 //! order of their commits. Any other write is a single statement, or only adds rows.
 
+mod assignment_writes;
 mod assignments;
-mod bell;
+mod backup;
 mod challenges;
+mod change_stamp;
 mod connections;
-mod copy;
+mod counters;
 mod database;
-mod desk;
 mod follow_ups;
-mod formats;
-mod held;
 mod hosts;
 mod journal;
 mod listings;
-mod marks;
+mod migrations;
 mod outages;
 mod outbox;
-mod overview;
-mod preferences;
+mod pending_changes;
 mod proposals;
+mod records;
 mod reports;
 mod retention;
 mod rows;
-mod sealed;
+mod sealing_keys;
 mod sessions;
 mod settings;
 mod team_events;
+mod team_history;
 mod teams;
 mod tokens;
+mod transaction;
 mod triggers;
 mod verdicts;
 
@@ -43,28 +44,36 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::{AnyConnection, AnyPool};
 
-pub(crate) use self::bell::Chime;
-use self::bell::{Bell, Transaction};
-pub(crate) use self::copy::Archive;
+pub(crate) use self::backup::Archive;
+pub(crate) use self::challenges::ChallengeBinding;
+pub(crate) use self::change_stamp::ChangeStamp;
+use self::change_stamp::ChangeStampFile;
+pub(crate) use self::connections::{Consent, Credential, CredentialKind, Grant};
+pub(crate) use self::counters::{ChangeCounters, PollConnection};
 pub(crate) use self::database::Database;
 pub use self::database::PostgresUrl;
-pub(crate) use self::desk::{Attempt, Desk};
-pub(crate) use self::marks::{Lookout, Marks};
+pub use self::listings::RequestFilter;
 use self::outages::Outages;
-pub(crate) use self::outbox::{Parcel, StoredChannel};
-pub(crate) use self::preferences::StoredPreferences;
-pub(crate) use self::settings::{LockedSettings, Setting};
-pub(crate) use self::teams::{Standing, StoredTeam};
-pub(crate) use self::tokens::StoredToken;
+pub(crate) use self::outbox::{Channel, Ntfy, OutboxEntry, StoredChannel, WebPushChannel};
+pub(crate) use self::pending_changes::{Operation, StoredChange};
+pub(crate) use self::records::{
+    FirstFolder, FirstRun, RemovedProject, SavedAccount, SavedForge, SavedPasskey, SealedKey,
+    Setting, StoredPreferences,
+};
+pub(crate) use self::settings::LockedSettings;
+pub(crate) use self::teams::{StoredTeam, TeamChange, TeamRow};
+pub(crate) use self::tokens::{Role, StoredToken};
+pub(crate) use self::transaction::Transaction;
+pub(crate) use self::triggers::{Cursor, PlacedWebhook, Watch, WatchProgress};
 pub(crate) use self::verdicts::StoredVerdict;
-use crate::{Error, Result};
+use crate::error::{DamagedData, Error, Result};
 
 #[derive(Debug)]
 pub(crate) struct Store {
     database: Database,
     readers: AnyPool,
     writer: AnyPool,
-    bell: Bell,
+    stamp_file: ChangeStampFile,
     outages: Outages,
     /// The latest revision of the rules that this process has read or written.
     revision: Arc<AtomicI64>,
@@ -73,12 +82,12 @@ pub(crate) struct Store {
 impl Store {
     /// Creates or migrates the tables as needed.
     pub(crate) async fn open(database: Database) -> Result<Self> {
-        formats::refuse_newer(&database).await?;
+        migrations::refuse_newer(&database).await?;
         let outages = Outages::default();
         let (readers, writer) = database.pools(&outages)?;
-        formats::migrate(&writer).await?;
-        let bell = Bell::of(&database)?;
-        Ok(Self { database, readers, writer, bell, outages, revision: Arc::default() })
+        migrations::migrate(&writer).await?;
+        let stamp_file = ChangeStampFile::of(&database)?;
+        Ok(Self { database, readers, writer, stamp_file, outages, revision: Arc::default() })
     }
 
     pub(crate) fn postgres_url(&self) -> Option<&PostgresUrl> {
@@ -88,19 +97,9 @@ impl Store {
         }
     }
 
-    async fn begin(&self) -> Result<Transaction> {
-        Ok(self.begin_marked().await?.0)
-    }
-
-    async fn begin_marked(&self) -> Result<(Transaction, Marks)> {
-        let mut transaction = self.begin_unchecked().await?;
-        let marks = Marks::read(&mut transaction).await?;
-        Ok((transaction, marks))
-    }
-
-    /// For a caller who checks the format before writing.
-    async fn begin_unchecked(&self) -> Result<Transaction> {
-        Ok(self.bell.on(self.writer.begin_with(self.database.begin_writing()).await?))
+    /// Whether other servers may use the same database.
+    pub(crate) fn is_shared(&self) -> bool {
+        self.postgres_url().is_some()
     }
 }
 
@@ -111,7 +110,7 @@ async fn advance(connection: &mut AnyConnection, counter: &str, by: i64) -> Resu
 }
 
 fn instant(micros: i64) -> Result<Timestamp> {
-    Timestamp::from_timestamp_micros(micros).ok_or_else(|| Error::damaged("a time is out of range"))
+    Timestamp::from_timestamp_micros(micros).ok_or_else(|| DamagedData::StoredTimeOutOfRange.into())
 }
 
 fn to_json(value: &impl Serialize) -> String {

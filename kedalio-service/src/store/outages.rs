@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::watch;
 
 use super::Store;
-use crate::{Error, Result};
+use crate::error::{DatabaseError, Result};
 
 /// When the latest one began.
 #[derive(Clone, Debug, Default)]
@@ -31,7 +31,7 @@ impl Outages {
 
 impl Store {
     /// For work that no caller can hang up on, or that others wait behind.
-    pub(crate) async fn unless_cut_off<T>(
+    pub(crate) async fn abort_on_outage<T>(
         &self,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
@@ -39,7 +39,7 @@ impl Store {
         tokio::select! {
             biased;
             outcome = work => outcome,
-            _ = outages.changed() => Err(Error::Store("the connection to it was lost".to_owned())),
+            _ = outages.changed() => Err(DatabaseError::DatabaseConnectionLost.into()),
         }
     }
 }

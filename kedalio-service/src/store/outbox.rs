@@ -1,11 +1,34 @@
 //! Channels, and the notifications that wait for each.
 
-use kedalio_api::notifications::Entry;
+use kedalio_api::notifications::{NotificationRecord, NtfyTopic};
 use kedalio_core::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::{Store, from_json, instant, to_json};
-use crate::telling::Channel;
-use crate::{Result, now};
+use crate::clock::now;
+use crate::error::Result;
+use crate::vault::Sealed;
+
+/// A channel as it is stored, with its secrets sealed.
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum Channel {
+    Ntfy(Ntfy),
+    #[serde(rename = "push")]
+    WebPush(WebPushChannel),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Ntfy {
+    pub(crate) topic: NtfyTopic,
+    pub(crate) token: Option<Sealed>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct WebPushChannel {
+    pub(crate) device: String,
+    pub(crate) subscription: Sealed,
+}
 
 /// A channel, and how it is doing.
 pub(crate) struct StoredChannel {
@@ -16,13 +39,13 @@ pub(crate) struct StoredChannel {
 }
 
 /// A channel's oldest notification. Nobody else sends on that channel `until` then.
-pub(crate) struct Parcel {
+pub(crate) struct OutboxEntry {
     pub(crate) channel_id: String,
     pub(crate) channel: Channel,
     /// How many tries in a row have failed.
     pub(crate) failures: u32,
     pub(crate) written_at: Timestamp,
-    pub(crate) entry: Entry,
+    pub(crate) entry: NotificationRecord,
     number: i64,
     until: Timestamp,
 }
@@ -42,7 +65,7 @@ impl Store {
         for sql in ["DELETE FROM channels WHERE id = $1", "DELETE FROM outbox WHERE channel = $1"] {
             sqlx::query(sql).bind(id).execute(&mut *transaction).await?;
         }
-        Ok(transaction.commit().await?)
+        transaction.commit().await
     }
 
     pub(crate) async fn channels(&self) -> Result<Vec<StoredChannel>> {
@@ -65,7 +88,11 @@ impl Store {
     }
 
     /// Takes a channel, unless it is taken, rests after a failure, or has nothing to send.
-    pub(crate) async fn take_parcel(&self, id: &str, until: Timestamp) -> Result<Option<Parcel>> {
+    pub(crate) async fn lease_outbox_entry(
+        &self,
+        id: &str,
+        until: Timestamp,
+    ) -> Result<Option<OutboxEntry>> {
         let mut transaction = self.begin().await?;
         let sql = "UPDATE channels SET due_at = $1 WHERE id = $2 AND due_at <= $3
                    RETURNING body, failures";
@@ -80,7 +107,7 @@ impl Store {
             return Ok(None);
         };
         transaction.commit().await?;
-        Ok(Some(Parcel {
+        Ok(Some(OutboxEntry {
             channel_id: id.to_owned(),
             channel: from_json(&channel)?,
             failures: failures.try_into().unwrap_or(u32::MAX),
@@ -92,16 +119,20 @@ impl Store {
     }
 
     /// The notification needs no further try: it arrived, or it never will, for this `problem`.
-    pub(crate) async fn finish_parcel(&self, parcel: &Parcel, problem: Option<&str>) -> Result<()> {
+    pub(crate) async fn finish_outbox_entry(
+        &self,
+        leased: &OutboxEntry,
+        problem: Option<&str>,
+    ) -> Result<()> {
         let query = sqlx::query("DELETE FROM outbox WHERE channel = $1 AND entry = $2");
-        query.bind(parcel.channel_id.as_str()).bind(parcel.number).execute(&self.writer).await?;
-        self.give_back(parcel, now(), 0, problem).await
+        query.bind(leased.channel_id.as_str()).bind(leased.number).execute(&self.writer).await?;
+        self.release_channel(leased, now(), 0, problem).await
     }
 
     /// Frees the channel from `due` on, unless it was saved anew or taken by another meanwhile.
-    pub(crate) async fn give_back(
+    pub(crate) async fn release_channel(
         &self,
-        parcel: &Parcel,
+        leased: &OutboxEntry,
         due: Timestamp,
         failures: u32,
         problem: Option<&str>,
@@ -113,18 +144,27 @@ impl Store {
             .bind(i64::from(failures))
             // It may quote another server, and PostgreSQL stores no NUL.
             .bind(problem.map(|it| it.replace('\0', " ")))
-            .bind(parcel.channel_id.as_str())
-            .bind(parcel.until.timestamp_micros())
+            .bind(leased.channel_id.as_str())
+            .bind(leased.until.timestamp_micros())
             .execute(&self.writer)
             .await?;
         Ok(())
     }
 
     /// Ends a channel's rest, now that it is known to work.
-    pub(crate) async fn revive_channel(&self, id: &str) -> Result<()> {
+    pub(crate) async fn reset_backoff(&self, id: &str) -> Result<()> {
         let sql = "UPDATE channels SET due_at = 0, failures = 0, problem = NULL
                    WHERE id = $1 AND problem IS NOT NULL";
         sqlx::query(sql).bind(id).execute(&self.writer).await?;
         Ok(())
+    }
+
+    /// The names of the channels that are browsers.
+    pub(crate) async fn web_push_channels(&self) -> Result<Vec<String>> {
+        let channels = self.channels().await?.into_iter();
+        Ok(channels
+            .filter(|it| matches!(it.channel, Channel::WebPush(_)))
+            .map(|it| it.id)
+            .collect())
     }
 }

@@ -1,13 +1,10 @@
 //! Proposals. One is closed in the transaction that starts its team, so it starts one at most.
 
 use kedalio_api::connector::Proposal;
-use kedalio_core::{Event, Team};
-use sqlx::AnyConnection;
 
-use super::journal::record;
-use super::team_events::insert_team;
+use super::transaction::Transaction;
 use super::{Store, all_from_json, from_json, to_json};
-use crate::Result;
+use crate::error::Result;
 
 impl Store {
     pub(crate) async fn proposal(&self, id: &str) -> Result<Option<Proposal>> {
@@ -21,49 +18,34 @@ impl Store {
         let query = sqlx::query_scalar(sql).bind(i64::from(is_open)).bind(limit as i64);
         all_from_json(query.fetch_all(&self.readers).await?)
     }
+}
 
-    /// Does nothing if its id is taken, or too many wait.
-    pub(crate) async fn add_proposal(&self, proposal: &Proposal) -> Result<()> {
-        let mut transaction = self.begin_pruned().await?;
+impl Transaction {
+    /// False if its id is taken, or too many wait.
+    pub(crate) async fn add_proposal(&mut self, proposal: &Proposal) -> Result<bool> {
         let sql = "INSERT INTO proposals (id, is_open, created_at, body) SELECT $1, 1, $2, $3
                    WHERE (SELECT COUNT(*) FROM proposals WHERE is_open = 1) < $4
                    ON CONFLICT DO NOTHING";
-        let query = sqlx::query(sql).bind(&proposal.id).bind(proposal.at.timestamp_micros());
-        let query = query.bind(to_json(proposal)).bind(Proposal::PENDING_MAX as i64);
-        if query.execute(&mut *transaction).await?.rows_affected() > 0 {
-            record(&mut transaction, [proposal.notice()]).await?;
-        }
-        Ok(transaction.commit().await?)
+        Ok(sqlx::query(sql)
+            .bind(&proposal.id)
+            .bind(proposal.at.timestamp_micros())
+            .bind(to_json(proposal))
+            .bind(Proposal::PENDING_MAX as i64)
+            .execute(self.connection())
+            .await?
+            .rows_affected()
+            > 0)
     }
 
-    /// Does nothing if it was answered meanwhile.
-    pub(crate) async fn decline_proposal(&self, declined: &Proposal) -> Result<()> {
-        let mut transaction = self.begin().await?;
-        close(&mut transaction, declined).await?;
-        Ok(transaction.commit().await?)
+    /// False if it was answered already.
+    pub(crate) async fn close_proposal(&mut self, proposal: &Proposal) -> Result<bool> {
+        let sql = "UPDATE proposals SET is_open = 0, body = $1 WHERE id = $2 AND is_open = 1";
+        Ok(sqlx::query(sql)
+            .bind(to_json(proposal))
+            .bind(&proposal.id)
+            .execute(self.connection())
+            .await?
+            .rows_affected()
+            > 0)
     }
-
-    /// Does nothing if it was answered meanwhile.
-    pub(crate) async fn approve_proposal(
-        &self,
-        approved: &Proposal,
-        team: &Team,
-        events: &[Event],
-    ) -> Result<()> {
-        let mut transaction = self.begin().await?;
-        if insert_team(&mut transaction, team, events, None).await?
-            && close(&mut transaction, approved).await?
-        {
-            transaction.commit().await?;
-        }
-        Ok(())
-    }
-}
-
-async fn close(connection: &mut AnyConnection, proposal: &Proposal) -> Result<bool> {
-    let sql = "UPDATE proposals SET is_open = 0, body = $1 WHERE id = $2 AND is_open = 1";
-    let query = sqlx::query(sql).bind(to_json(proposal)).bind(&proposal.id);
-    let was_open = query.execute(&mut *connection).await?.rows_affected() > 0;
-    record(connection, [proposal.notice()]).await?;
-    Ok(was_open)
 }

@@ -2,10 +2,11 @@
 
 use kedalio_core::{Event, TeamId, Timestamp};
 
-use super::rows::{self, Cell};
-use super::{Store, StoredTeam, advance, from_json, to_json};
-use crate::tokens::Role;
-use crate::{Error, Result};
+use super::rows::Cell;
+use super::teams::StoredTeam;
+use super::tokens::Role;
+use super::{Store, advance, from_json, rows, to_json};
+use crate::error::{Error, Result};
 
 impl Store {
     /// The team that ended next after the event `after`, and the id of the event that ended it.
@@ -48,6 +49,6 @@ impl Store {
         let roles = runs.into_iter().map(|run| [to_json(&Role::Run(run.id)).into()]).collect();
         rows::execute(&mut transaction, "DELETE FROM tokens WHERE role IN ({rows})", roles).await?;
         advance(&mut transaction, "tokens", 1).await?;
-        Ok(transaction.commit().await?)
+        transaction.commit().await
     }
 }

@@ -6,9 +6,9 @@ use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::query::Query;
 use sqlx::{Any, AnyConnection, AssertSqlSafe};
 
-use crate::Result;
+use crate::error::Result;
 
-const ROWS_A_STATEMENT: usize = 32;
+const ROWS_PER_STATEMENT: usize = 32;
 
 /// One value of a row. All columns have one of these two types.
 pub(super) enum Cell {
@@ -64,7 +64,7 @@ fn next_statement<R: IntoIterator<Item = Cell>>(
     rows: &mut impl Iterator<Item = R>,
 ) -> Option<Query<'static, Any, AnyArguments>> {
     let (mut places, mut cells) = (String::new(), Vec::new());
-    for row in rows.take(ROWS_A_STATEMENT) {
+    for row in rows.take(ROWS_PER_STATEMENT) {
         let mut before = if cells.is_empty() { "(" } else { "),(" };
         for cell in row {
             cells.push(cell);

@@ -2,8 +2,10 @@
 
 use kedalio_core::Timestamp;
 
-use super::{LockedSettings, Store};
-use crate::{Result, now};
+use super::Store;
+use super::settings::LockedSettings;
+use crate::clock::now;
+use crate::error::Result;
 
 impl Store {
     pub(crate) async fn add_sign_in_code(&self, hash: &str, expires_at: Timestamp) -> Result<()> {

@@ -3,23 +3,20 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use sqlx::{AnyConnection, AnyExecutor};
 
-use super::{Store, Transaction, advance, from_json, to_json};
-use crate::Result;
+use super::records::{Setting, StoredPreferences};
+use super::transaction::Transaction;
+use super::{Store, advance, from_json, to_json};
+use crate::error::Result;
 
-/// A kind of value that is kept by name.
-pub(crate) trait Setting: Serialize + DeserializeOwned {
-    const KIND: &str;
-}
+const PREFERENCES: &str = "owner";
 
 /// The settings, while nobody else can change them. Dropping it undoes what was written.
 ///
 /// It has the store's one lock, so nothing else may write through the store meanwhile.
 pub(crate) struct LockedSettings {
-    transaction: Transaction,
+    pub(super) transaction: Transaction,
     revision: i64,
     known_revision: Arc<AtomicI64>,
 }
@@ -31,6 +28,10 @@ impl Store {
 
     pub(crate) async fn settings<T: Setting>(&self) -> Result<Vec<(String, T)>> {
         read_all(&self.readers).await
+    }
+
+    pub(crate) async fn all_settings<T: Setting>(&self) -> Result<Vec<T>> {
+        Ok(self.settings().await?.into_iter().map(|(_, setting)| setting).collect())
     }
 
     pub(crate) async fn lock_settings(&self) -> Result<LockedSettings> {
@@ -113,4 +114,20 @@ pub(super) async fn write<T: Setting>(
                ON CONFLICT (kind, name) DO UPDATE SET body = excluded.body";
     sqlx::query(sql).bind(T::KIND).bind(name).bind(to_json(setting)).execute(executor).await?;
     Ok(())
+}
+
+impl Store {
+    pub(crate) async fn preferences(&self) -> Result<Option<StoredPreferences>> {
+        self.setting(PREFERENCES).await
+    }
+}
+
+impl Transaction {
+    pub(crate) async fn preferences(&mut self) -> Result<Option<StoredPreferences>> {
+        read(self.connection(), PREFERENCES).await
+    }
+
+    pub(crate) async fn save_preferences(&mut self, stored: &StoredPreferences) -> Result<()> {
+        write(self.connection(), PREFERENCES, stored).await
+    }
 }

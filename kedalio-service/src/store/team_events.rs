@@ -8,34 +8,16 @@ use sqlx::AnyConnection;
 
 use super::follow_ups::list_follow_up;
 use super::hosts::list_hosted_run;
-use super::rows::{self, Cell};
-use super::{advance, overview, to_json};
-use crate::Result;
+use super::rows::Cell;
+use super::transaction::Transaction;
+use super::{advance, rows, to_json};
+use crate::error::Result;
 
 /// The events that have just brought a team from `version` to its present state.
 pub(super) struct Appended<'a> {
     pub(super) team: &'a Team,
     pub(super) version: i64,
     pub(super) events: &'a [Event],
-}
-
-/// False if its id or its key is taken.
-pub(super) async fn insert_team(
-    connection: &mut AnyConnection,
-    team: &Team,
-    events: &[Event],
-    key: Option<(&str, &Digest)>,
-) -> Result<bool> {
-    let sql = "INSERT INTO teams (id, number, project, start_key, start_digest, version)
-               SELECT $1, value + 1, $2, $3, $4, 0 FROM counters WHERE name = 'events'
-               ON CONFLICT DO NOTHING";
-    let query = sqlx::query(sql).bind(team.id().as_str()).bind(team.project());
-    let query = query.bind(key.map(|it| it.0)).bind(key.map(|it| it.1.as_str()));
-    let is_new = query.execute(&mut *connection).await?.rows_affected() > 0;
-    if is_new {
-        append(connection, &[Appended { team, version: 0, events }]).await?;
-    }
-    Ok(is_new)
 }
 
 /// Gives the ids of all the events, and the size of each team's.
@@ -79,15 +61,15 @@ async fn list(
     let (mut requests, mut runs) = (BTreeMap::new(), BTreeMap::new());
     let mut follow_ups = BTreeSet::new();
     for (event, id) in events.iter().zip(first_id..) {
-        match &event.change {
-            EventKind::RequestHeld { request, .. }
+        match &event.kind {
+            EventKind::RequestEscalated { request, .. }
             | EventKind::RequestTurnedSerious { request, .. }
             | EventKind::RequestClosed { request, .. } => requests.extend([(request, id)]),
             EventKind::RunStarted { run, .. }
             | EventKind::Claimed { run, .. }
             | EventKind::RunEnding { run, .. }
             | EventKind::RunEnded { run, .. }
-            | EventKind::Salvaged { run, .. }
+            | EventKind::WorkRecovered { run, .. }
             | EventKind::Resumed { run } => runs.extend([(run, id)]),
             EventKind::FollowUpScheduled { follow_up } => follow_ups.extend([&follow_up.id]),
             EventKind::FollowUpFired { follow_up, .. }
@@ -132,4 +114,25 @@ async fn list_request(
         .execute(connection)
         .await?;
     Ok(())
+}
+
+impl Transaction {
+    /// False if its id or its key is taken.
+    pub(crate) async fn insert_team(
+        &mut self,
+        team: &Team,
+        events: &[Event],
+        key: Option<(&str, &Digest)>,
+    ) -> Result<bool> {
+        let sql = "INSERT INTO teams (id, number, project, start_key, start_digest, version)
+               SELECT $1, value + 1, $2, $3, $4, 0 FROM counters WHERE name = 'events'
+               ON CONFLICT DO NOTHING";
+        let query = sqlx::query(sql).bind(team.id().as_str()).bind(team.project());
+        let query = query.bind(key.map(|it| it.0)).bind(key.map(|it| it.1.as_str()));
+        let is_new = query.execute(self.connection()).await?.rows_affected() > 0;
+        if is_new {
+            append(self.connection(), &[Appended { team, version: 0, events }]).await?;
+        }
+        Ok(is_new)
+    }
 }

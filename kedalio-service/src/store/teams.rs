@@ -4,14 +4,13 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use kedalio_core::assignment::Firing;
-use kedalio_core::{Digest, Event, Team, TeamId};
-use sqlx::{AnyConnection, FromRow};
+use kedalio_core::{Event, Team, TeamId};
+use sqlx::FromRow;
 
-use super::desk::follow_team;
-use super::journal::record_team;
-use super::team_events::{Appended, append, insert_team};
-use super::{Store, Transaction, all_from_json, formats, from_json, rows, to_json};
-use crate::{Error, Result};
+use super::team_events::{Appended, append};
+use super::transaction::Transaction;
+use super::{Store, all_from_json, from_json, migrations, rows, to_json};
+use crate::error::{Error, NotFound, Result};
 
 /// A snapshot is taken when the events since the last one are larger than it, and than this.
 /// So a load reads about two snapshots' worth, and snapshots cost a constant for each event.
@@ -28,19 +27,21 @@ pub(crate) struct StoredTeam {
 }
 
 /// What the store says of a team while nobody else can change it.
-pub(crate) struct Standing {
+pub(crate) struct TeamRow {
     pub(crate) version: i64,
     /// Of the rules.
     pub(crate) revision: i64,
     pub(crate) is_assignment_closed: bool,
     /// The one that started it.
-    firing: Option<Firing>,
+    pub(crate) firing: Option<Firing>,
 }
 
-/// A transaction in which any number of teams change.
-pub(crate) struct Turn {
-    /// Nothing is written before `standings` has checked the format.
-    transaction: Transaction,
+/// A team's new events in a group commit.
+pub(crate) struct TeamChange<'a> {
+    pub(crate) stored: &'a mut StoredTeam,
+    pub(crate) events: &'a [Event],
+    /// The firing that started the team.
+    pub(crate) firing: Option<&'a Firing>,
 }
 
 impl Store {
@@ -59,7 +60,7 @@ impl Store {
         }
         let (events, bytes_since_snapshot) = self.events_of_team(id, 0).await?;
         if events.is_empty() {
-            return Err(Error::no_team(id));
+            return Err(NotFound::NoTeam { id: id.clone() }.into());
         }
         let (team, version) = (Team::replay(&events).map_err(Error::damaged)?, events.len() as i64);
         Ok(StoredTeam { team, version, snapshot_bytes: 0, bytes_since_snapshot })
@@ -76,25 +77,6 @@ impl Store {
         })
     }
 
-    /// Stores a new team. False if its key was used meanwhile.
-    pub(crate) async fn add_team(
-        &self,
-        team: &Team,
-        events: &[Event],
-        key: Option<(&str, &Digest)>,
-    ) -> Result<bool> {
-        let mut transaction = self.begin().await?;
-        let is_new = insert_team(&mut transaction, team, events, key).await?;
-        if is_new {
-            transaction.commit().await?;
-        }
-        Ok(is_new)
-    }
-
-    pub(crate) async fn turn(&self) -> Result<Turn> {
-        Ok(Turn { transaction: self.begin_unchecked().await? })
-    }
-
     /// With their size.
     async fn events_of_team(&self, id: &TeamId, after: i64) -> Result<(Vec<Event>, usize)> {
         let sql = "SELECT body FROM events WHERE team = $1 AND version > $2 ORDER BY version";
@@ -105,12 +87,12 @@ impl Store {
     }
 }
 
-impl Turn {
+impl Transaction {
     /// By the id of each of the teams that exists.
-    pub(crate) async fn standings(
+    pub(crate) async fn team_rows(
         &mut self,
         ids: Vec<&TeamId>,
-    ) -> Result<HashMap<String, Standing>> {
+    ) -> Result<HashMap<String, TeamRow>> {
         // One statement, since every round trip under the lock holds up all servers.
         let sql = "SELECT id, version, is_assignment_closed,
                    (SELECT body FROM firings WHERE team = id),
@@ -118,53 +100,48 @@ impl Turn {
                    (SELECT value FROM counters WHERE name = 'rules')
                    FROM teams WHERE id IN ({rows})";
         let ids = ids.into_iter().map(|id| [id.as_str().into()]).collect();
-        let standing = |row| {
+        let row = |row| {
             let (id, version, is_closed, firing, format, revision) =
                 <(String, i64, i64, Option<String>, i64, i64)>::from_row(&row)?;
-            formats::check(format)?;
+            migrations::check(format)?;
             let firing = firing.as_deref().map(from_json).transpose()?;
-            Ok((id, Standing { version, revision, is_assignment_closed: is_closed != 0, firing }))
+            Ok((id, TeamRow { version, revision, is_assignment_closed: is_closed != 0, firing }))
         };
-        rows::fetch(&mut self.transaction, sql, ids).await?.into_iter().map(standing).collect()
+        rows::fetch(self, sql, ids).await?.into_iter().map(row).collect()
     }
 
-    /// Stores the events that have just brought each team to its present state, and gives
-    /// their ids.
-    pub(crate) async fn commit(
-        mut self,
-        changes: Vec<(&mut StoredTeam, &Standing, &[Event])>,
-    ) -> Result<Option<RangeInclusive<i64>>> {
-        if changes.is_empty() {
-            self.transaction.rollback().await?;
-            return Ok(None);
-        }
-        let connection = &mut *self.transaction;
-        let appended = changes.iter().map(|(stored, _, events)| Appended {
+    /// Stores the events that have just brought each team to its present state. Gives their ids.
+    pub(crate) async fn append_events(
+        &mut self,
+        changes: &mut [TeamChange<'_>],
+    ) -> Result<RangeInclusive<i64>> {
+        let appended = changes.iter().map(|TeamChange { stored, events, .. }| Appended {
             team: &stored.team,
             version: stored.version,
             events,
         });
-        let (ids, sizes) = append(connection, &appended.collect::<Vec<_>>()).await?;
-        for ((stored, Standing { firing, .. }, events), bytes) in changes.into_iter().zip(sizes) {
-            record_team(connection, &stored.team, events, firing.as_ref()).await?;
-            follow_team(connection, &stored.team, firing.as_ref()).await?;
+        let (ids, sizes) = append(self, &appended.collect::<Vec<_>>()).await?;
+        for (TeamChange { stored, events, .. }, bytes) in changes.iter_mut().zip(sizes) {
             stored.version += events.len() as i64;
             stored.bytes_since_snapshot += bytes;
             if stored.bytes_since_snapshot > stored.snapshot_bytes.max(SNAPSHOT_AFTER_BYTES) {
-                take_snapshot(connection, stored).await?;
+                self.take_snapshot(stored).await?;
             }
         }
-        self.transaction.commit().await?;
-        Ok(Some(ids))
+        Ok(ids)
     }
-}
 
-async fn take_snapshot(connection: &mut AnyConnection, stored: &mut StoredTeam) -> Result<()> {
-    let body = to_json(&stored.team);
-    (stored.snapshot_bytes, stored.bytes_since_snapshot) = (body.len(), 0);
-    let sql = "INSERT INTO snapshots (team, version, body) VALUES ($1, $2, $3) ON CONFLICT (team)
-               DO UPDATE SET version = excluded.version, body = excluded.body";
-    let query = sqlx::query(sql).bind(stored.team.id().as_str()).bind(stored.version);
-    query.bind(body).execute(connection).await?;
-    Ok(())
+    async fn take_snapshot(&mut self, stored: &mut StoredTeam) -> Result<()> {
+        let body = to_json(&stored.team);
+        (stored.snapshot_bytes, stored.bytes_since_snapshot) = (body.len(), 0);
+        let sql = "INSERT INTO snapshots (team, version, body) VALUES ($1, $2, $3)
+                   ON CONFLICT (team) DO UPDATE SET version = excluded.version, body = excluded.body";
+        sqlx::query(sql)
+            .bind(stored.team.id().as_str())
+            .bind(stored.version)
+            .bind(body)
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
 }

@@ -1,14 +1,23 @@
 //! The hashes of tokens.
 
 use kedalio_api::TokenView;
-use kedalio_core::Timestamp;
+use kedalio_core::{RunId, Timestamp};
+use serde::{Deserialize, Serialize};
 use sqlx::Any;
 use sqlx::any::AnyArguments;
 use sqlx::query::Query;
 
 use super::{Store, advance, from_json, instant, to_json};
-use crate::tokens::Role;
-use crate::{Result, now};
+use crate::clock::now;
+use crate::error::Result;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Role {
+    Owner,
+    Host(String),
+    Run(RunId),
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct StoredToken {
@@ -88,6 +97,6 @@ impl Store {
         if deletion.execute(&mut *transaction).await?.rows_affected() > 0 {
             advance(&mut transaction, "tokens", 1).await?;
         }
-        Ok(transaction.commit().await?)
+        transaction.commit().await
     }
 }

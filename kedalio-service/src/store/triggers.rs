@@ -1,18 +1,69 @@
 //! Assignments' own webhooks, and their watches on labels.
 
-use kedalio_core::Timestamp;
 use kedalio_core::assignment::AssignmentId;
-use sqlx::AnyConnection;
+use kedalio_core::{Digest, Timestamp};
+use serde::{Deserialize, Serialize};
 
-use super::{Desk, Store, from_json, instant, to_json};
-use crate::triggers::{Progress, Watch};
+use super::transaction::Transaction;
+use super::{Store, from_json, instant, to_json};
+use crate::clock::now;
+use crate::error::{Error, Result};
 use crate::vault::Sealed;
-use crate::{Error, Result, now};
+
+pub(crate) struct Watch {
+    /// The last segment of its webhook's address. It is no secret, since every delivery is signed.
+    pub(crate) name: String,
+    pub(crate) assignment: AssignmentId,
+    pub(crate) is_open: bool,
+    pub(crate) secret: Sealed,
+    pub(crate) heard_at: Option<Timestamp>,
+    pub(crate) progress: WatchProgress,
+}
+
+impl Watch {
+    /// Its webhook's address, below the public one.
+    pub(crate) fn path(&self) -> String {
+        format!("/hooks/issues/{}", self.name)
+    }
+}
+
+/// How far a watch has got.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct WatchProgress {
+    #[serde(rename = "floor")]
+    pub(crate) cursor: Cursor,
+    #[serde(rename = "hook")]
+    pub(crate) hook: Option<PlacedWebhook>,
+    pub(crate) failing_since: Option<Timestamp>,
+    #[serde(rename = "is_told")]
+    pub(crate) is_notified: bool,
+    pub(crate) problem: Option<String>,
+}
+
+/// Labels that were added to a repository's issues below this fire nothing.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Cursor {
+    pub(crate) repository: String,
+    /// On the forge's clock. It moves up with each look.
+    pub(crate) since: Timestamp,
+    /// The last timeline entry from before the watch began, which a whole second cannot tell.
+    pub(crate) entry: u64,
+}
+
+/// The webhook that Kedalio has added.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct PlacedWebhook {
+    pub(crate) forge: String,
+    pub(crate) repository: String,
+    pub(crate) url: String,
+    /// Of the sealed secret, so that a new one replaces the webhook.
+    pub(crate) secret: Digest,
+}
 
 type WatchRow = (String, String, i64, String, Option<i64>, String);
 
-impl Desk {
-    pub(crate) async fn add_hook(
+impl Transaction {
+    pub(crate) async fn add_webhook(
         &mut self,
         id: &AssignmentId,
         address_hash: &str,
@@ -30,17 +81,17 @@ impl Desk {
         let query = query.bind(to_json(&watch.secret));
         Ok(query.bind(to_json(&watch.progress)).execute(self.connection()).await.map(drop)?)
     }
-}
 
-/// Part of closing an assignment: its hook is gone, and its watch is due to clean up the forge.
-pub(super) async fn retire(connection: &mut AnyConnection, id: &AssignmentId) -> Result<()> {
-    for sql in [
-        "DELETE FROM hooks WHERE assignment = $1",
-        "UPDATE watches SET is_open = 0, due_at = 0 WHERE assignment = $1 AND is_open = 1",
-    ] {
-        sqlx::query(sql).bind(id.as_str()).execute(&mut *connection).await?;
+    /// Part of closing an assignment: its hook is gone, and its watch is due to clean up the forge.
+    pub(crate) async fn close_triggers(&mut self, id: &AssignmentId) -> Result<()> {
+        for sql in [
+            "DELETE FROM hooks WHERE assignment = $1",
+            "UPDATE watches SET is_open = 0, due_at = 0 WHERE assignment = $1 AND is_open = 1",
+        ] {
+            sqlx::query(sql).bind(id.as_str()).execute(self.connection()).await?;
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 impl Store {
@@ -59,7 +110,7 @@ impl Store {
     }
 
     /// The hash of an assignment's address, and its secret.
-    pub(crate) async fn hook_of(
+    pub(crate) async fn webhook_of(
         &self,
         id: &AssignmentId,
     ) -> Result<Option<(String, Option<Sealed>)>> {
@@ -71,7 +122,7 @@ impl Store {
     }
 
     /// Says whether the assignment has a hook.
-    pub(crate) async fn move_hook(&self, id: &AssignmentId, address_hash: &str) -> Result<bool> {
+    pub(crate) async fn move_webhook(&self, id: &AssignmentId, address_hash: &str) -> Result<bool> {
         let query = sqlx::query("UPDATE hooks SET address_hash = $1 WHERE assignment = $2");
         let moved = query.bind(address_hash).bind(id.as_str()).execute(&self.writer).await?;
         Ok(moved.rows_affected() > 0)
@@ -105,7 +156,7 @@ impl Store {
 
     /// Takes a watch `until` then, unless another has it. Its next look is planned now, so that a
     /// delivery during this one brings that forward.
-    pub(crate) async fn take_watch(
+    pub(crate) async fn lease_watch(
         &self,
         name: &str,
         until: Timestamp,
@@ -120,14 +171,14 @@ impl Store {
         query.fetch_all(&self.writer).await?.pop().map(watch).transpose()
     }
 
-    pub(crate) async fn release_watch(&self, name: &str, progress: &Progress) -> Result<()> {
+    pub(crate) async fn release_watch(&self, name: &str, progress: &WatchProgress) -> Result<()> {
         let query =
             sqlx::query("UPDATE watches SET taken_until = 0, progress = $1 WHERE name = $2");
         Ok(query.bind(to_json(progress)).bind(name).execute(&self.writer).await.map(drop)?)
     }
 
     /// Notes a delivery, and makes the watch due.
-    pub(crate) async fn heard_at_watch(&self, name: &str) -> Result<()> {
+    pub(crate) async fn note_delivery(&self, name: &str) -> Result<()> {
         let query = sqlx::query("UPDATE watches SET heard_at = $1, due_at = 0 WHERE name = $2");
         Ok(query.bind(now().timestamp_micros()).bind(name).execute(&self.writer).await.map(drop)?)
     }
@@ -143,7 +194,7 @@ impl Store {
     }
 
     /// Makes every watch due. On SQLite one that is taken is a killed server's, and is freed.
-    pub(crate) async fn hasten_watches(&self) -> Result<()> {
+    pub(crate) async fn make_watches_due(&self) -> Result<()> {
         let query = sqlx::query(match self.postgres_url() {
             Some(_) => "UPDATE watches SET due_at = 0",
             None => "UPDATE watches SET due_at = 0, taken_until = 0",

@@ -4,7 +4,7 @@ use kedalio_api::AuditEntry;
 use kedalio_core::{RunId, Timestamp};
 
 use super::{Store, all_from_json, rows, to_json};
-use crate::Result;
+use crate::error::Result;
 
 /// A row of the trail. As text it is two allocations to keep until its batch is written, not ten.
 #[derive(Debug)]

@@ -5,7 +5,7 @@ use kedalio_api::Secret;
 use reqwest::header::HeaderMap;
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Result};
+use crate::error::{Result, SignatureError};
 
 /// The headers in which senders repeat an id when they repeat a delivery.
 const ID_HEADERS: [&str; 3] = ["x-github-delivery", "idempotency-key", "webhook-id"];
@@ -24,12 +24,10 @@ impl Delivery<'_> {
     pub(super) fn check_signature(&self, secret: &str) -> Result<()> {
         let claimed = self.header("x-hub-signature-256").and_then(|it| it.strip_prefix("sha256="));
         let claimed = claimed.and_then(|it| hex::decode(it).ok()).unwrap_or_default();
-        keyed(secret).chain_update(self.body).verify_slice(&claimed).map_err(|_| {
-            Error::Unsigned(
-                "X-Hub-Signature-256 is missing or wrong; it is sha256= and the body's HMAC-SHA256 \
-                 under the hook's secret, in hexadecimal",
-            )
-        })
+        keyed(secret)
+            .chain_update(self.body)
+            .verify_slice(&claimed)
+            .map_err(|_| SignatureError::WrongHubSignature.into())
     }
 
     /// GitLab sends the secret itself. Comparing two HMACs takes the same time for any guess.
@@ -37,9 +35,7 @@ impl Delivery<'_> {
         let secret = secret.expose();
         let claimed = keyed(secret).chain_update(self.header("x-gitlab-token").unwrap_or_default());
         let right = keyed(secret).chain_update(secret).finalize().into_bytes();
-        claimed.verify_slice(&right).map_err(|_| {
-            Error::Unsigned("X-Gitlab-Token is missing or wrong; it is the hook's secret")
-        })
+        claimed.verify_slice(&right).map_err(|_| SignatureError::WrongGitlabToken.into())
     }
 
     /// A fingerprint of the sender's own id for it, if it gives one.

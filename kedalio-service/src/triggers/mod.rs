@@ -4,130 +4,175 @@
 //! fires once for an id.
 
 mod delivery;
-mod flood;
 mod labels;
-mod looks;
+mod polling;
+mod rate_limiter;
+mod setup;
 #[cfg(test)]
 mod tests;
 mod webhooks;
 
-use kedalio_api::{AddedAssignment, NewAssignment, Secret, SigningSecret};
-use kedalio_core::assignment::{Assignment, AssignmentId};
+use std::sync::Arc;
+
+use kedalio_api::{NewAssignment, Secret, SigningSecret};
+use kedalio_core::assignment::{Assignment, AssignmentId, Firing, TriggerEvent};
 
 pub use self::delivery::Delivery;
-pub(crate) use self::flood::Floodgate;
-pub(crate) use self::labels::Watch;
-use self::looks::Floor;
-pub(crate) use self::looks::Progress;
-use crate::store::Desk;
-use crate::tokens::random_bytes;
-use crate::{Caller, Error, Result, Service};
+use self::rate_limiter::RateLimiter;
+pub use self::setup::{AssignmentSetup, SetupNotice, WatchStatus};
+use crate::caller::Caller;
+use crate::error::Result;
+use crate::forges::Forges;
+use crate::part::part;
+use crate::random::random_hex;
+use crate::settings::Settings;
+use crate::steps::{Attempt, save_firing};
+use crate::store::{Cursor, Store, Transaction, Watch};
+use crate::vault::Vault;
 
 /// What a new assignment needs beside its plan, found before any lock is taken.
 pub(crate) enum Trigger {
     None,
     Webhook(Option<SigningSecret>),
-    Label(Floor),
+    Label(Cursor),
 }
 
 /// A trigger that is stored, and what only its adder will ever see of it.
-pub(crate) enum Armed {
+pub(crate) enum SavedTrigger {
     None,
     Webhook { address: Secret },
     Label(Box<Watch>),
 }
 
-impl Service {
+part! {
+    /// The webhooks and labels that fire assignments.
+    pub struct Triggers {
+        store: Arc<Store>,
+        vault: Arc<Vault>,
+        settings: Arc<Settings>,
+        forges: Arc<Forges>;
+        rate_limiter: RateLimiter,
+    }
+}
+
+impl Triggers {
     /// Gives an assignment's own webhook a new address, or its label's webhook a new secret. The
     /// old one stops working.
-    pub async fn renew_hook(&self, caller: &Caller, id: &AssignmentId) -> Result<AddedAssignment> {
-        self.assignment(caller, id).await?;
-        let armed = match self.open_watch(id).await? {
-            Some(watch) => Armed::Label(Box::new(self.rekey(watch).await?)),
-            None => Armed::Webhook { address: self.move_webhook(id).await? },
+    pub async fn renew_webhook(
+        self: &Arc<Self>,
+        caller: &Caller,
+        id: &AssignmentId,
+    ) -> Result<AssignmentSetup> {
+        caller.owner()?;
+        self.store.load_assignment(id).await?;
+        let saved = match self.open_watch(id).await? {
+            Some(watch) => SavedTrigger::Label(Box::new(self.renew_secret(watch).await?)),
+            None => SavedTrigger::Webhook { address: self.move_webhook(id).await? },
         };
-        self.show_trigger(id.clone(), armed, Vec::new()).await
+        self.finish_setup(id.clone(), saved, Vec::new()).await
     }
 
     pub(crate) async fn prepare_trigger(&self, new: &NewAssignment) -> Result<Trigger> {
         Ok(match (&new.when.webhook, &new.when.label) {
             (Some(hook), _) => Trigger::Webhook(hook.secret.clone()),
-            (_, Some(_)) => Trigger::Label(self.first_floor(&new.project).await?),
+            (_, Some(_)) => Trigger::Label(self.first_cursor(&new.project).await?),
             _ => Trigger::None,
         })
     }
 
     /// Stores a trigger in the transaction that adds its assignment.
-    pub(crate) async fn arm(
+    pub(crate) async fn save_trigger(
         &self,
-        desk: &mut Desk,
+        transaction: &mut Transaction,
         caller: &Caller,
         assignment: &Assignment,
         key: Option<&str>,
         trigger: Trigger,
-    ) -> Result<Armed> {
+    ) -> Result<SavedTrigger> {
         let id = assignment.id();
         Ok(match trigger {
-            Trigger::None => Armed::None,
+            Trigger::None => SavedTrigger::None,
             Trigger::Webhook(secret) => {
                 let address = webhooks::first_address(caller, assignment, key);
-                self.add_webhook(desk, id, &address, secret).await?;
-                Armed::Webhook { address }
+                self.add_webhook(transaction, id, &address, secret).await?;
+                SavedTrigger::Webhook { address }
             }
-            Trigger::Label(floor) => Armed::Label(Box::new(self.add_watch(desk, id, floor).await?)),
+            Trigger::Label(cursor) => {
+                SavedTrigger::Label(Box::new(self.add_watch(transaction, id, cursor).await?))
+            }
         })
     }
 
     /// Answers a repeated `key` as it was answered first.
     pub(crate) async fn repeat_trigger(
-        &self,
+        self: &Arc<Self>,
         caller: &Caller,
         id: AssignmentId,
         key: &str,
         trigger: Trigger,
-        mut warnings: Vec<String>,
-    ) -> Result<AddedAssignment> {
-        let armed = match trigger {
+        mut warnings: Vec<SetupNotice>,
+    ) -> Result<AssignmentSetup> {
+        let saved = match trigger {
             Trigger::None => None,
-            Trigger::Label(_) => self.open_watch(&id).await?.map(|it| Armed::Label(Box::new(it))),
+            Trigger::Label(_) => {
+                self.open_watch(&id).await?.map(|it| SavedTrigger::Label(Box::new(it)))
+            }
             Trigger::Webhook(secret) => {
                 let address = self.repeat_webhook(caller, &id, key, secret).await?;
-                warnings.extend(address.is_none().then(|| {
-                    format!(
-                        "its first address is gone, or was given to another token; `kedalio \
-                         assignments new-hook {id}` makes a new one"
-                    )
-                }));
-                address.map(|address| Armed::Webhook { address })
+                warnings.extend(
+                    address.is_none().then(|| SetupNotice::FirstAddressGone { id: id.clone() }),
+                );
+                address.map(|address| SavedTrigger::Webhook { address })
             }
         };
-        self.show_trigger(id, armed.unwrap_or(Armed::None), warnings).await
+        self.finish_setup(id, saved.unwrap_or(SavedTrigger::None), warnings).await
     }
 
     /// After the commit: sets up the forge, and says what the owner must keep or do.
-    pub(crate) async fn show_trigger(
-        &self,
+    pub(crate) async fn finish_setup(
+        self: &Arc<Self>,
         id: AssignmentId,
-        armed: Armed,
-        warnings: Vec<String>,
-    ) -> Result<AddedAssignment> {
-        let added = AddedAssignment::new(id, warnings);
-        match armed {
-            Armed::None => Ok(added),
-            Armed::Webhook { address } => {
-                let url = self.lasting_url().await?.join(&format!("/hooks/{}", address.expose()));
-                Ok(AddedAssignment { hook_url: Some(url), ..added })
+        saved: SavedTrigger,
+        warnings: Vec<SetupNotice>,
+    ) -> Result<AssignmentSetup> {
+        let added = AssignmentSetup {
+            id,
+            webhook_url: None,
+            webhook_secret: None,
+            webhook_steps: None,
+            warnings,
+        };
+        match saved {
+            SavedTrigger::None => Ok(added),
+            SavedTrigger::Webhook { address } => {
+                let url =
+                    self.settings.daemon_url().await?.join(&format!("/hooks/{}", address.expose()));
+                Ok(AssignmentSetup { webhook_url: Some(url), ..added })
             }
-            Armed::Label(watch) => self.show_watch(*watch, added).await,
+            SavedTrigger::Label(watch) => self.finish_watch_setup(*watch, added).await,
         }
+    }
+
+    /// Says that an event happened for an assignment. A repeat of its id gives its first firing.
+    pub(crate) async fn fire(
+        &self,
+        id: &AssignmentId,
+        trigger_event: TriggerEvent,
+    ) -> Result<Firing> {
+        let mut transaction = self.store.begin().await?;
+        let mut assignment = transaction.load_assignment(id).await?;
+        if let Some(earlier) = transaction.firing_of_event(id, &trigger_event.id).await? {
+            return Ok(earlier);
+        }
+        let events = assignment.fire(transaction.now, &trigger_event)?;
+        let origin = (Some(trigger_event.id.as_str()), trigger_event.truncated_data());
+        let firing =
+            save_firing(&mut transaction, &assignment, &events, origin, Attempt::Now).await?;
+        transaction.commit().await?;
+        Ok(firing)
     }
 }
 
 fn random_secret() -> Secret {
-    hex::encode(random_bytes::<32>()).try_into().expect("hexadecimal is one plain word")
-}
-
-/// It never repeats the address, which may be a secret with a slip in it.
-fn no_hook() -> Error {
-    Error::NotFound("there is no such hook; its assignment may be closed, or have a new one".into())
+    random_hex::<32>().try_into().expect("hexadecimal is one plain word")
 }

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use axum::http::Uri;
 use serde_json::{from_value, json};
 
-use crate::{Service, now};
+use crate::Service;
+use crate::clock::now;
 
 /// A Gitea with one issue, which has the label `fix` once `is_labelled`.
 async fn forge(is_labelled: Arc<AtomicBool>) -> String {
@@ -32,26 +33,29 @@ async fn a_glance_writes_nothing_until_there_is_a_label_to_read() {
         // Only SQLite has a log that shows whether anything was written.
         let folder = crate::testing::Scratch::on(None);
         let service = Service::open(folder.path()).await.unwrap();
-        let token = service.create_owner_token(None).await.unwrap();
-        let owner = service.authenticate(token).await.unwrap();
+        let token = service.auth().create_owner_token(None).await.unwrap();
+        let owner = service.auth().authenticate(token).await.unwrap();
         let is_labelled = Arc::new(AtomicBool::new(false));
         let url = forge(is_labelled.clone()).await;
         let saved = json!({"name": "home", "kind": kind, "url": url, "token": "dummy"});
-        service.save_forge(&owner, from_value(saved).unwrap()).await.unwrap();
+        service.forges().save(&owner, from_value(saved).unwrap()).await.unwrap();
         let repository = format!("{url}/team/site");
         let project = json!({"name": "site", "repository": repository, "engine": "external"});
-        service.add_project(&owner, from_value(project).unwrap()).await.unwrap();
+        service.projects().add(&owner, from_value(project).unwrap()).await.unwrap();
         let new = json!({"brief": "Fix it", "project": "site", "when": {"label": "fix"}});
-        let id = service.add_assignment(&owner, from_value(new).unwrap()).await.unwrap().id;
-        let name = service.store().watch_names().await.unwrap().remove(0);
+        let id = service.assignments().add(&owner, from_value(new).unwrap()).await.unwrap().id;
+        let name = service.0.store.watch_names().await.unwrap().remove(0);
 
         let log = || std::fs::read(folder.path().join("kedalio.db-wal")).unwrap();
         let before = log();
-        service.clone().glance(name.clone()).await;
+        service.triggers().probe(name.clone()).await;
         assert!(log() == before, "{kind}");
 
         is_labelled.store(true, Ordering::Relaxed);
-        service.clone().glance(name).await;
-        assert_eq!(service.firings(&owner, &id, None, 10).await.unwrap().len(), expected);
+        service.triggers().probe(name).await;
+        assert_eq!(
+            service.assignments().firings(&owner, &id, None, 10).await.unwrap().len(),
+            expected
+        );
     }
 }

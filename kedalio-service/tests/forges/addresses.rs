@@ -19,10 +19,10 @@ async fn the_token_follows_a_redirect_only_within_its_forge_and_a_write_stays_a_
     .await;
     let it = Installation::on("gitea", &format!("{}/git", forge.url)).await;
     let new = body(json!({"head": "topic", "title": "Title"}));
-    assert_eq!(it.service.open_pull(&it.owner, "site", new).await.unwrap().number, 7);
+    assert_eq!(it.service.forges().open_pull(&it.owner, "site", new).await.unwrap().number, 7);
 
-    fails(it.service.branches(&it.owner, "site").await, "forge", "redirects away");
-    fails(it.service.repositories(&it.owner, "home").await, "forge", "redirects away");
+    fails(it.service.forges().branches(&it.owner, "site").await, "forge", "redirects away");
+    fails(it.service.forges().repositories(&it.owner, "home").await, "forge", "redirects away");
     fails(it.start_team().await, "forge", "redirects away");
     assert!(elsewhere.heard().is_empty());
     assert!(forge.heard().iter().all(|it| it.line.contains(" /git/")));
@@ -35,10 +35,11 @@ async fn the_token_never_goes_to_a_repository_that_is_elsewhere() {
     let it = Installation::on("gitea", &first.url).await;
     let other =
         json!({"name": "other", "repository": format!("{}/a/b", second.url), "forge": "home"});
-    fails(it.service.add_project(&it.owner, body(other)).await, "forge", "does not go there");
+    fails(it.service.projects().add(&it.owner, body(other)).await, "forge", "does not go there");
 
     it.service
-        .change_project(&it.owner, body(json!({"name": "site", "forge": "home"})))
+        .projects()
+        .change(&it.owner, body(json!({"name": "site", "forge": "home"})))
         .await
         .unwrap();
     let (run, host) = (it.start_team().await.unwrap(), it.host("desk").await);
@@ -46,7 +47,7 @@ async fn the_token_never_goes_to_a_repository_that_is_elsewhere() {
     let heard = first.heard().len();
     it.save_forge("home", "gitea", &second.url, "second-token").await;
     fails(it.start_team().await, "forge", "does not go there");
-    fails(it.service.forge_access(&host, &run).await, "forge", "does not go there");
+    fails(it.service.forges().access(&host, &run).await, "forge", "does not go there");
     assert_eq!((first.heard().len(), second.heard().len()), (heard, 0));
 }
 
@@ -55,19 +56,23 @@ async fn only_a_runs_own_host_gets_the_token_and_always_the_latest() {
     let forge = Scripted::start(|_, _| advertise(&["dev"])).await;
     let it = Installation::on("gitea", &forge.url).await;
     let (run, host) = (it.start_team().await.unwrap(), it.host("desk").await);
-    fails(it.service.forge_access(&host, &run).await, "forbidden", "claim the run first");
+    fails(it.service.forges().access(&host, &run).await, "forbidden", "claim the run first");
     let agent = it.claim(&host, &run).await;
     for stranger in [&it.owner, &agent, &it.host("other").await] {
-        fails(it.service.forge_access(stranger, &run).await, "forbidden", "host");
+        fails(it.service.forges().access(stranger, &run).await, "forbidden", "host");
     }
-    let token = async || it.service.forge_access(&host, &run).await.unwrap().unwrap().token;
+    let token = async || it.service.forges().access(&host, &run).await.unwrap().unwrap().token;
     assert_eq!(token().await.expose(), TOKEN);
     it.save_forge("home", "gitea", &forge.url, "second-token\n").await;
     assert_eq!(token().await.expose(), "second-token");
 
     let moved = json!({"name": "site", "repository": "/srv/site"});
-    fails(it.service.change_project(&it.owner, body(moved)).await, "in_use", "teams are working");
-    fails(it.service.remove_forge(&it.owner, "home").await, "in_use", "the project site uses");
+    fails(
+        it.service.projects().change(&it.owner, body(moved)).await,
+        "in_use",
+        "teams are working",
+    );
+    fails(it.service.forges().remove(&it.owner, "home").await, "in_use", "the project site uses");
 }
 
 #[tokio::test]
@@ -97,10 +102,10 @@ async fn a_repository_that_cannot_be_used_starts_nothing_and_says_why() {
     ];
     for (name, code, words) in cases {
         let change = json!({"name": "site", "repository": format!("{}/team/{name}", forge.url)});
-        it.service.change_project(&it.owner, body(change)).await.unwrap();
+        it.service.projects().change(&it.owner, body(change)).await.unwrap();
         fails(it.start_team().await, code, words);
     }
-    assert_eq!(it.service.teams(&it.owner, None, None, 1).await.unwrap(), []);
+    assert_eq!(it.service.teams().list(&it.owner, None, None, 1).await.unwrap(), []);
 }
 
 #[tokio::test]
@@ -110,5 +115,5 @@ async fn a_forge_that_is_down_can_be_saved() {
     let it = Installation::on("gitea", &format!("http://{}", socket.local_addr().unwrap())).await;
     fails(it.start_team().await, "forge_down", "Connection refused");
     let forge = json!({"name": "a", "kind": "gitea", "url": "https://forge.example", "token": "t", "ca": "x"});
-    fails(it.service.save_forge(&it.owner, body(forge)).await, "invalid", "certificates in PEM");
+    fails(it.service.forges().save(&it.owner, body(forge)).await, "invalid", "certificates in PEM");
 }

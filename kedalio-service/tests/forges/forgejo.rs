@@ -25,7 +25,7 @@ async fn without_read_user_the_search_lists_what_the_token_can_push_to() {
     })
     .await;
     let it = Installation::on("forgejo", &forge.url).await;
-    let listed = it.service.repositories(&it.owner, "home").await.unwrap();
+    let listed = it.service.forges().repositories(&it.owner, "home").await.unwrap();
     assert_eq!(listed.iter().map(|it| &it.name).collect::<Vec<_>>(), ["team/site"]);
 }
 
@@ -44,14 +44,15 @@ async fn a_missing_scope_is_named_and_an_echoed_token_is_not() {
     })
     .await;
     let it = Installation::on("forgejo", &forge.url).await;
-    let comment = it.service.comment(&it.owner, "site", 7, body(json!({"body": "Hm"}))).await;
+    let comment =
+        it.service.forges().comment(&it.owner, "site", 7, body(json!({"body": "Hm"}))).await;
     fails(
         comment,
         "forge",
         "permission write:issue; add it on the forge, and save the token again",
     );
     fails(it.start_team().await, "forge", "needs the permission write:repository");
-    fails(it.service.branches(&it.owner, "site").await, "forge_refused", "[sha: [token]]");
+    fails(it.service.forges().branches(&it.owner, "site").await, "forge_refused", "[sha: [token]]");
 }
 
 #[tokio::test]
@@ -70,7 +71,8 @@ async fn a_merge_waits_for_the_forges_own_check() {
     })
     .await;
     let it = Installation::on("forgejo", &forge.url).await;
-    let merged = it.service.merge(&it.owner, "site", 7, body(json!({"commit": TIP}))).await;
+    let merged =
+        it.service.forges().merge(&it.owner, "site", 7, body(json!({"commit": TIP}))).await;
     assert_eq!(merged.unwrap().state, PullState::Merged);
     assert_eq!(forge.api_calls()[3].body, json!({"Do": "merge", "head_commit_id": TIP}));
 }

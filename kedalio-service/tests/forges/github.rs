@@ -25,7 +25,7 @@ async fn repositories_are_listed_past_one_page_with_the_documented_headers() {
     })
     .await;
     let it = Installation::on("github", &forge.url).await;
-    let listed = it.service.repositories(&it.owner, "home").await.unwrap();
+    let listed = it.service.forges().repositories(&it.owner, "home").await.unwrap();
     let urls: Vec<_> = listed.into_iter().map(|it| it.url).collect();
     assert_eq!(urls, ["a", "b"].map(|name| format!("{}/team/{name}", forge.url)));
     let headers = &forge.api_calls()[0].headers;
@@ -67,23 +67,27 @@ async fn branches_commits_and_differences_keep_names_as_text() {
     })
     .await;
     let Installation { service, owner, .. } = &Installation::on("github", &forge.url).await;
-    assert_eq!(service.branches(owner, "site").await.unwrap()[0].commit, TIP);
-    let page = service.commits(owner, "site", "a/b#c&d%", 2).await.unwrap();
+    assert_eq!(service.forges().branches(owner, "site").await.unwrap()[0].commit, TIP);
+    let page = service.forges().commits(owner, "site", "a/b#c&d%", 2).await.unwrap();
     assert_eq!((page.items[0].id.as_str(), page.next), ("c", Some(3)));
-    assert_eq!(service.commits(owner, "site", "none", 1).await.unwrap().items, []);
+    assert_eq!(service.forges().commits(owner, "site", "none", 1).await.unwrap().items, []);
 
-    let compared = service.compare(owner, "site", "dev", "a/b#c&d%").await.unwrap();
+    let compared = service.forges().compare(owner, "site", "dev", "a/b#c&d%").await.unwrap();
     assert_eq!([&compared.commits[0].id, &compared.files[0]], ["new", "f"]);
     assert!(!compared.complete);
-    assert_eq!(service.pull_diff(owner, "site", 7).await.unwrap().diff, "diff of pulls/7");
-    let diff = service.commit_diff(owner, "site", TIP).await.unwrap().diff;
+    assert_eq!(service.forges().pull_diff(owner, "site", 7).await.unwrap().diff, "diff of pulls/7");
+    let diff = service.forges().commit_diff(owner, "site", TIP).await.unwrap().diff;
     assert_eq!(diff, format!("diff of commits/{TIP}"));
     fails(
-        service.compare(owner, "site", "dev", "../../../user").await,
+        service.forges().compare(owner, "site", "dev", "../../../user").await,
         "invalid",
         "no name for a git branch",
     );
-    fails(service.commit_diff(owner, "site", "../../../user").await, "invalid", "not a commit");
+    fails(
+        service.forges().commit_diff(owner, "site", "../../../user").await,
+        "invalid",
+        "not a commit",
+    );
 }
 
 #[tokio::test]
@@ -106,18 +110,29 @@ async fn an_agent_opens_a_pull_request_from_its_own_branch_once() {
     let (run, other) = (it.start_team().await.unwrap(), it.start_team().await.unwrap());
     let agent = it.claim(&it.host("desk").await, &run).await;
     let new = json!({"title": "First", "body": "\"$(x)\"\n"});
-    assert_eq!(it.service.open_run_pull(&agent, &run, body(new.clone())).await.unwrap().number, 7);
+    assert_eq!(
+        it.service.forges().open_run_pull(&agent, &run, body(new.clone())).await.unwrap().number,
+        7
+    );
     let sent = json!({"head": run.branch(), "base": "dev", "title": "First", "body": "\"$(x)\"\n"});
     assert_eq!(forge.api_calls()[0].body, sent);
-    fails(it.service.open_run_pull(&agent, &other, body(new)).await, "forbidden", "only itself");
     fails(
-        it.service.merge(&agent, "site", 7, body(json!({"commit": TIP}))).await,
+        it.service.forges().open_run_pull(&agent, &other, body(new)).await,
+        "forbidden",
+        "only itself",
+    );
+    fails(
+        it.service.forges().merge(&agent, "site", 7, body(json!({"commit": TIP}))).await,
         "forbidden",
         "owner",
     );
 
     let again = |head| {
-        it.service.open_pull(&it.owner, "site", body(json!({"head": head, "title": "Again"})))
+        it.service.forges().open_pull(
+            &it.owner,
+            "site",
+            body(json!({"head": head, "title": "Again"})),
+        )
     };
     assert_eq!(again("topic").await.unwrap().number, 9);
     fails(
@@ -159,19 +174,25 @@ async fn a_pull_request_is_commented_on_reviewed_and_merged() {
     .await;
     let Installation { service, owner, .. } = &Installation::on("github", &forge.url).await;
     assert_eq!(
-        service.comment(owner, "site", 7, body(json!({"body": "Hm"}))).await.unwrap().body,
+        service.forges().comment(owner, "site", 7, body(json!({"body": "Hm"}))).await.unwrap().body,
         "Hm"
     );
-    let review = service.review(owner, "site", 7, body(json!({"review": "approve"}))).await;
+    let review =
+        service.forges().review(owner, "site", 7, body(json!({"review": "approve"}))).await;
     assert_eq!(review.unwrap().review, Some(ReviewKind::Approve));
-    let remarks = service.remarks(owner, "site", 7).await.unwrap();
+    let remarks = service.forges().remarks(owner, "site", 7).await.unwrap();
     assert_eq!(
         remarks.iter().map(|it| it.review).collect::<Vec<_>>(),
         [Some(ReviewKind::RequestChanges), None]
     );
 
     let merge = |commit: &str| {
-        service.merge(owner, "site", 7, body(json!({"commit": commit, "method": "squash"})))
+        service.forges().merge(
+            owner,
+            "site",
+            7,
+            body(json!({"commit": commit, "method": "squash"})),
+        )
     };
     fails(merge(&"2".repeat(40)).await, "forge_refused", &format!("topic has moved to {TIP}"));
     assert_eq!(merge(TIP).await.unwrap().state, PullState::Merged);
@@ -225,7 +246,7 @@ async fn a_rate_limit_is_told_from_a_missing_permission() {
         ("forge_down", "502"),
     ];
     for ((code, words), number) in cases.into_iter().zip(1..) {
-        fails(it.service.pull(&it.owner, "site", number).await, code, words);
+        fails(it.service.forges().pull(&it.owner, "site", number).await, code, words);
     }
     assert_eq!(forge.api_calls().len(), cases.len());
 }

@@ -18,7 +18,7 @@ async fn projects_in_nested_groups_are_listed_through_a_short_rate_limit() {
     .await;
     let it = Installation::new().await;
     it.save_forge("home", "gitlab", &forge.url, "token").await;
-    let listed = it.service.repositories(&it.owner, "home").await.unwrap();
+    let listed = it.service.forges().repositories(&it.owner, "home").await.unwrap();
     assert_eq!(
         listed.iter().map(|it| &it.name).collect::<Vec<_>>(),
         ["group/app", "group/sub/site"]
@@ -35,7 +35,7 @@ async fn a_token_that_can_only_push_starts_teams_and_is_told_what_listing_needs(
     .await;
     let it = Installation::on("gitlab", &forge.url).await;
     let nested = json!({"name": "site", "repository": format!("{}/group/sub/site/", forge.url)});
-    let project = it.service.change_project(&it.owner, body(nested)).await.unwrap();
+    let project = it.service.projects().change(&it.owner, body(nested)).await.unwrap();
     assert_eq!(project.protected_branches(), ["dev", "main"]);
     it.start_team().await.unwrap();
 
@@ -44,9 +44,9 @@ async fn a_token_that_can_only_push_starts_teams_and_is_told_what_listing_needs(
     // The base64 of `oauth2:` and the token.
     assert_eq!(last.headers["authorization"], "Basic b2F1dGgyOmZvcmdlLXRva2VuLTQ3MTE=");
     fails(
-        it.service.repositories(&it.owner, "home").await,
+        it.service.forges().repositories(&it.owner, "home").await,
         "forge",
         "the permission api or read_api",
     );
-    fails(it.service.pulls(&it.owner, "site", false, 1).await, "forge", "only pushes");
+    fails(it.service.forges().pulls(&it.owner, "site", false, 1).await, "forge", "only pushes");
 }

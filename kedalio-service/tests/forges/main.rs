@@ -8,6 +8,4 @@ mod forgejo;
 mod github;
 mod gitlab;
 mod local;
-#[path = "../scratch/mod.rs"]
-mod scratch;
 mod support;

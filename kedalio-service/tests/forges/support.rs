@@ -6,10 +6,9 @@ use axum::Router;
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use kedalio_service::{Caller, Result, Service};
+use kedalio_testkit::scratch::Scratch;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-
-use crate::scratch::Scratch;
 
 pub(crate) const TOKEN: &str = "forge-token-4711";
 pub(crate) const TIP: &str = "1111111111111111111111111111111111111111";
@@ -104,8 +103,8 @@ impl Installation {
     pub(crate) async fn new() -> Self {
         let folder = Scratch::new();
         let service = Service::open(folder.path()).await.unwrap();
-        let token = service.create_owner_token(None).await.unwrap();
-        let owner = service.authenticate(token).await.unwrap();
+        let token = service.auth().create_owner_token(None).await.unwrap();
+        let owner = service.auth().authenticate(token).await.unwrap();
         Self { folder, service, owner }
     }
 
@@ -114,30 +113,31 @@ impl Installation {
         let this = Self::new().await;
         this.save_forge("home", kind, url, TOKEN).await;
         let project = json!({"name": "site", "repository": format!("{url}/team/site.git")});
-        this.service.add_project(&this.owner, body(project)).await.unwrap();
+        this.service.projects().add(&this.owner, body(project)).await.unwrap();
         this
     }
 
     pub(crate) async fn save_forge(&self, name: &str, kind: &str, url: &str, token: &str) {
         let forge = json!({"name": name, "kind": kind, "url": url, "token": token});
-        self.service.save_forge(&self.owner, body(forge)).await.unwrap();
+        self.service.forges().save(&self.owner, body(forge)).await.unwrap();
     }
 
     pub(crate) async fn start_team(&self) -> Result<kedalio_core::RunId> {
         let team = body(json!({"brief": "Work", "project": "site"}));
-        Ok(self.service.start_team(&self.owner, team).await?.lead.id)
+        Ok(self.service.teams().start(&self.owner, team).await?.lead.id)
     }
 
     pub(crate) async fn host(&self, name: &str) -> Caller {
-        let added = self.service.add_host(&self.owner, body(json!({"name": name}))).await.unwrap();
-        self.service.authenticate(added.token.expose().into()).await.unwrap()
+        let added =
+            self.service.hosts().add(&self.owner, body(json!({"name": name}))).await.unwrap();
+        self.service.auth().authenticate(added.token.expose().into()).await.unwrap()
     }
 
     /// Has `host` take a run, and gives that run as a caller.
     pub(crate) async fn claim(&self, host: &Caller, run: &kedalio_core::RunId) -> Caller {
         let claim = body(json!({"context": {"worktree": "/srv/runs/a/work"}}));
-        let token = self.service.claim(host, run, claim).await.unwrap().token;
-        self.service.authenticate(token.into()).await.unwrap()
+        let token = self.service.hosts().claim(host, run, claim).await.unwrap().token;
+        self.service.auth().authenticate(token.into()).await.unwrap()
     }
 }
 

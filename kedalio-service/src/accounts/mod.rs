@@ -1,0 +1,129 @@
+//! Forges and accounts. The owner writes their secrets, and only a run's own host reads one.
+
+mod prices;
+
+use std::sync::Arc;
+
+use kedalio_api::pending_changes::Preview;
+use kedalio_api::{Account, AccountAccess, HostReport, NewAccount, Project, Secret};
+use kedalio_core::RunId;
+
+pub use self::prices::Prices;
+use crate::cache::TeamCache;
+use crate::caller::Caller;
+use crate::clock::now;
+use crate::error::{InUse, NotFound, Result};
+use crate::gate::ChangeGate;
+use crate::part::part;
+use crate::secret_purpose::SecretPurpose;
+use crate::settings::Settings;
+use crate::store::{Operation, SavedAccount, Store};
+use crate::vault::Vault;
+
+fn key_purpose(account: &Account) -> SecretPurpose {
+    SecretPurpose::AccountKeySecret { engine: account.engine, name: account.name.clone() }
+}
+
+part! {
+    /// The accounts that engines call models with.
+    pub struct Accounts {
+        store: Arc<Store>,
+        vault: Arc<Vault>,
+        settings: Arc<Settings>,
+        cache: Arc<TeamCache>,
+        gate: Arc<ChangeGate>,
+    }
+}
+
+impl Accounts {
+    /// Saves an account, in place of any of the same name. A higher clearance may be held.
+    pub async fn save(&self, caller: &Caller, new: NewAccount) -> Result<Account> {
+        caller.owner()?;
+        let NewAccount { name, engine, key, subscription, cleared } = new;
+        let mut settings = self.store.lock_settings().await?;
+        let old: Option<SavedAccount> = settings.get(&name).await?;
+        let old_account = old.as_ref().map(|it| &it.account);
+        let cleared = cleared.or(old_account.map(|it| it.cleared)).unwrap_or_default();
+        let account = Account { name, engine, metered: !subscription, cleared };
+        account.validate()?;
+        let has_key = |saved: &SavedAccount| self.key_of(saved).is_ok_and(|it| it == key);
+        let preview = Preview::of_account(old_account, &account, old.as_ref().is_some_and(has_key));
+
+        // Each sealing differs, and asking again must give the change that already waits.
+        let waiting = settings.pending_changes(now()).await?;
+        let same = waiting.into_iter().find_map(|held| match held.operation {
+            Operation::SaveAccount(it) if it.account == account && has_key(&it) => Some(it),
+            _ => None,
+        });
+        let saved = match same {
+            Some(saved) => saved,
+            None => SavedAccount { key: self.vault.seal(&key_purpose(&account), &key)?, account },
+        };
+        let operation = Operation::SaveAccount(saved.clone());
+        let mut settings = self.gate.admit(caller, settings, operation, preview).await?;
+        settings.put(&saved.account.name, &saved).await?;
+        settings.commit().await?;
+        self.cache.update_waiting_teams().await?;
+        Ok(saved.account)
+    }
+
+    pub(crate) async fn save_pending(
+        &self,
+        caller: &Caller,
+        saved: SavedAccount,
+    ) -> Result<Account> {
+        let key = self.key_of(&saved)?;
+        let Account { name, engine, metered, cleared } = saved.account;
+        let new = NewAccount { name, engine, key, subscription: !metered, cleared: Some(cleared) };
+        self.save(caller, new).await
+    }
+
+    /// The accounts in the vault, and then those in hosts' own environments.
+    pub async fn list(&self, caller: &Caller) -> Result<Vec<Account>> {
+        caller.owner()?;
+        let reports = self.store.all_settings::<HostReport>().await?;
+        let of_hosts = reports.into_iter().flat_map(|report| report.accounts);
+        Ok(Account::merged(self.settings.vault_accounts().await?, of_hosts))
+    }
+
+    /// Removes an account and its key from the vault, unless a project names it.
+    pub async fn remove(&self, caller: &Caller, name: &str) -> Result<Account> {
+        caller.owner()?;
+        let uses = |project: &Project| project.accounts.iter().any(|account| account == name);
+        if let Some(Project { name: project, .. }) =
+            self.settings.projects().await?.into_iter().find(uses)
+        {
+            return Err(InUse::AccountInUse { project, name: name.into() }.into());
+        }
+        let saved: Option<SavedAccount> = self.store.setting(name).await?;
+        let missing = || NotFound::NoVaultAccount { name: name.into() };
+        let account = saved.ok_or_else(missing)?.account;
+        self.store.remove_setting::<SavedAccount>(name).await?;
+        Ok(account)
+    }
+
+    /// For a live run's host: the key of its account, or none if the host has that itself.
+    pub async fn access(&self, caller: &Caller, run: &RunId) -> Result<Option<AccountAccess>> {
+        let host = caller.host()?;
+        let account = self.cache.read_team(run.team(), |team| {
+            team.may_read_secrets(host, run)?;
+            let run = team.run(run)?;
+            Ok(run.account.filter(|_| run.state.is_live()))
+        });
+        match account.await? {
+            Some(name) => self.open(&name).await,
+            None => Ok(None),
+        }
+    }
+
+    pub(crate) async fn open(&self, name: &str) -> Result<Option<AccountAccess>> {
+        let Some(saved) = self.store.setting::<SavedAccount>(name).await? else {
+            return Ok(None);
+        };
+        Ok(Some(AccountAccess { key: self.key_of(&saved)?, account: saved.account }))
+    }
+
+    fn key_of(&self, SavedAccount { account, key }: &SavedAccount) -> Result<Secret> {
+        self.vault.open(&key_purpose(account), key)
+    }
+}

@@ -1,0 +1,54 @@
+//! Models' prices: those that the owner saves, which hide the built-in ones.
+
+use std::sync::Arc;
+
+use kedalio_core::Refusal;
+use kedalio_core::metering::Price;
+
+use crate::cache::TeamCache;
+use crate::caller::Caller;
+use crate::error::{NotFound, Result};
+use crate::part::part;
+use crate::settings::Settings;
+use crate::store::Store;
+
+part! {
+    /// Models' prices.
+    pub struct Prices {
+        store: Arc<Store>,
+        settings: Arc<Settings>,
+        cache: Arc<TeamCache>,
+    }
+}
+
+impl Prices {
+    /// Saves a price, which from the next call on hides any other of the same model.
+    pub async fn save(&self, caller: &Caller, price: Price) -> Result<Price> {
+        caller.owner()?;
+        let price = Price { model: Price::name_of(&price.model).to_owned(), ..price };
+        price.validate()?;
+        self.cache.change_setting(&price.model, |_| Ok(price.clone())).await
+    }
+
+    /// The prices that the owner has saved.
+    pub async fn saved(&self, caller: &Caller) -> Result<Vec<Price>> {
+        caller.owner()?;
+        self.store.all_settings().await
+    }
+
+    /// Removes a price that the owner has saved.
+    pub async fn remove(&self, caller: &Caller, model: &str) -> Result<Price> {
+        caller.owner()?;
+        let model = Price::name_of(model);
+        let missing = || NotFound::NoSavedPrice { model: model.into() };
+        let price = self.store.setting(model).await?.ok_or_else(missing)?;
+        self.store.remove_setting::<Price>(model).await?;
+        Ok(price)
+    }
+
+    /// The price that a model's calls are booked at. Any caller may know it.
+    pub async fn get(&self, _: &Caller, model: &str) -> Result<Price> {
+        let unknown = || Refusal::UnknownPrice { model: Price::name_of(model).to_owned() }.into();
+        self.settings.find_price(model).await?.ok_or_else(unknown)
+    }
+}

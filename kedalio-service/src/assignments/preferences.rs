@@ -1,0 +1,66 @@
+//! The owner's time zone, language and hour of the morning report.
+
+use kedalio_api::{Preferences, PreferencesChange};
+use kedalio_core::time::Zone;
+
+use super::Assignments;
+use crate::caller::Caller;
+use crate::clock::now;
+use crate::error::Result;
+use crate::steps::{Attempt, save_assignment};
+use crate::store::{StoredPreferences, Transaction};
+
+impl Assignments {
+    /// Changes them. A new zone moves every schedule in the same commit.
+    pub async fn change_preferences(
+        &self,
+        caller: &Caller,
+        change: PreferencesChange,
+    ) -> Result<Preferences> {
+        caller.owner()?;
+        self.save_preferences(change).await
+    }
+
+    pub(super) async fn save_preferences(&self, change: PreferencesChange) -> Result<Preferences> {
+        self.catch_up_before(&change).await?;
+        let mut transaction = self.store.begin().await?;
+        let preferences = settle(&mut transaction, change).await?;
+        transaction.commit().await?;
+        Ok(preferences)
+    }
+
+    /// Keeps a backlog out of the transaction in which [`settle`] plans schedules anew.
+    pub(super) async fn catch_up_before(&self, change: &PreferencesChange) -> Result<()> {
+        let stored = self.store.preferences().await?;
+        if change.zone.is_some() || stored.is_some_and(|it| it.zone_rules != Zone::rules_version())
+        {
+            for id in self.store.assignments_due(now()).await? {
+                self.catch_up(&id).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Stores the preferences, so that they no longer depend on a process's environment, and plans
+/// schedules anew if their zone or its rules are other than they were.
+pub(crate) async fn settle(
+    transaction: &mut Transaction,
+    change: PreferencesChange,
+) -> Result<Preferences> {
+    let old = transaction.preferences().await?;
+    let kept = old.as_ref().map_or_else(machine_preferences, |it| it.preferences.clone());
+    let zone_rules = Zone::rules_version().to_owned();
+    let new = StoredPreferences { preferences: kept.changed(change), zone_rules };
+    transaction.save_preferences(&new).await?;
+
+    let zone = &new.preferences.zone;
+    if old.is_some_and(|old| old.preferences.zone != *zone || old.zone_rules != new.zone_rules) {
+        for id in transaction.open_assignment_ids().await? {
+            let mut assignment = transaction.load_assignment(&id).await?;
+            let events = assignment.set_zone(transaction.now, zone);
+            save_assignment(transaction, &assignment, &events, Attempt::Now).await?;
+        }
+    }
+    Ok(new.preferences)
+}

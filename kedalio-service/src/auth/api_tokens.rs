@@ -1,0 +1,72 @@
+//! The owner's lasting API tokens, with their names. A command's own short-lived one is not listed.
+
+use kedalio_api::TokenView;
+use kedalio_core::validate::{Field, check_name};
+use secrecy::SecretString;
+
+use super::Auth;
+use crate::caller::Caller;
+use crate::clock::now;
+use crate::error::{NotFound, Result};
+use crate::random::{hash, random_token};
+
+/// How much of a token's hash is its id.
+const ID_LENGTH: usize = 12;
+
+impl Auth {
+    /// Makes a lasting token for the owner, at the server's own terminal.
+    pub async fn create_api_token(&self, name: Option<&str>) -> Result<SecretString> {
+        name.iter().try_for_each(|name| check_name(Field::TokenName, name))?;
+        let token = random_token();
+        self.store.add_api_token(&hash(&token), name, now()).await?;
+        Ok(token)
+    }
+
+    /// Makes one in the app. No token makes another, so revoking one is the end of it.
+    pub async fn add_api_token(&self, caller: &Caller, name: &str) -> Result<SecretString> {
+        caller.session()?;
+        self.create_api_token(Some(name)).await
+    }
+
+    /// The owner's tokens, the oldest first.
+    pub async fn api_tokens(&self, caller: &Caller) -> Result<Vec<TokenView>> {
+        caller.owner()?;
+        let tokens = self.store.api_tokens().await?.into_iter();
+        Ok(tokens.map(|it| TokenView { id: it.id[..ID_LENGTH].to_owned(), ..it }).collect())
+    }
+
+    /// Makes one of them good for nothing.
+    pub async fn revoke_api_token(&self, caller: &Caller, id: &str) -> Result<TokenView> {
+        caller.owner()?;
+        let token = self.store.api_tokens().await?.into_iter().find(|it| it.id[..ID_LENGTH] == *id);
+        // The id is not repeated, since someone may have given the token itself.
+
+        let token = token.ok_or(NotFound::NoToken)?;
+        self.store.remove_token(&token.id).await?;
+        Ok(TokenView { id: id.to_owned(), ..token })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kedalio_testkit::scratch::Scratch;
+
+    use super::*;
+    use crate::Service;
+
+    #[tokio::test]
+    async fn a_token_from_before_names_is_listed_and_revoked_and_a_commands_own_is_not_listed() {
+        let folder = Scratch::new();
+        let service = Service::open(folder.path()).await.unwrap();
+        let old = service.auth().create_owner_token(None).await.unwrap();
+        let own = service.auth().create_owner_token(Some("1h".parse().unwrap())).await.unwrap();
+        let owner = service.auth().authenticate(own).await.unwrap();
+        let [TokenView { id, name: None, .. }] =
+            &service.auth().api_tokens(&owner).await.unwrap()[..]
+        else {
+            panic!("only the lasting token is listed");
+        };
+        service.auth().revoke_api_token(&owner, id).await.unwrap();
+        service.auth().authenticate(old).await.unwrap_err();
+    }
+}

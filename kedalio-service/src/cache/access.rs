@@ -1,0 +1,79 @@
+//! Access to a cached team on behalf of a caller, and the settings changes that live teams must see.
+
+use std::sync::Arc;
+
+use kedalio_api::Project;
+use kedalio_core::{Actor, RunId, Team};
+
+use super::TeamCache;
+use super::group_commit::LockedTeam;
+use crate::caller::Caller;
+use crate::error::{DamagedData, NotFound, Result};
+use crate::store::Setting;
+
+impl TeamCache {
+    /// Looks at a team for a caller who may see `run`.
+    pub(crate) async fn read_as<T>(
+        self: &Arc<Self>,
+        caller: &Caller,
+        run: &RunId,
+        look: impl FnOnce(&Team, Actor) -> Result<T>,
+    ) -> Result<T> {
+        let actor = caller.actor()?;
+        self.read_team(run.team(), |team| {
+            team.may_see(&actor, run)?;
+            look(team, actor)
+        })
+        .await
+    }
+
+    /// Changes a team for a caller who may act as `run`.
+    pub(crate) async fn act_as<T: Send + 'static>(
+        self: &Arc<Self>,
+        caller: &Caller,
+        run: &RunId,
+        act: impl FnOnce(&mut LockedTeam<'_>, &RunId) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (actor, id) = (caller.actor()?, run.clone());
+        self.change_team(run.team(), move |team| {
+            team.may_see(&actor, &id)?;
+            team.may_act_as(&actor, &id)?;
+            act(team, &id)
+        })
+        .await
+    }
+
+    pub(crate) async fn project_of(self: &Arc<Self>, run: &RunId) -> Result<Project> {
+        let name = self.read_team(run.team(), |team| Ok(team.project().map(str::to_owned))).await?;
+        self.settings.project_of_team(&name.ok_or(DamagedData::HostedRunWithoutProject)?).await
+    }
+
+    /// Changes something that stands above teams. Each live team takes it up at its next
+    /// command; those with a pending request do so now.
+    pub(crate) async fn change_setting<T: Setting>(
+        self: &Arc<Self>,
+        name: &str,
+        change: impl FnOnce(Option<T>) -> Result<T>,
+    ) -> Result<T> {
+        let setting = self.store.change_setting(name, change).await?;
+        self.update_waiting_teams().await?;
+        Ok(setting)
+    }
+
+    /// Only for what gets round no passkey. Anything else goes through [`Self::save_project`].
+    pub(crate) async fn edit_project(
+        self: &Arc<Self>,
+        name: &str,
+        edit: impl FnOnce(Project) -> Result<Project>,
+    ) -> Result<Project> {
+        self.change_setting(name, |old| {
+            edit(old.ok_or_else(|| NotFound::NoProject { name: name.to_owned() })?)
+        })
+        .await
+    }
+
+    pub(crate) async fn update_waiting_teams(self: &Arc<Self>) -> Result<()> {
+        self.update_teams_or_log(&self.store.teams_with_pending_requests().await?).await;
+        Ok(())
+    }
+}

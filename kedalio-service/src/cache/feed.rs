@@ -1,0 +1,126 @@
+//! Learning what has been committed, by this process or any other.
+//!
+//! A call first waits for a look at the store's marks that began after it arrived, so what is in
+//! memory is as good as a read of the store. Calls that arrive together share one look.
+
+use std::ops::RangeInclusive;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicI64};
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::Duration;
+
+use tokio::sync::{oneshot, watch};
+
+use super::queue::Queue;
+use super::slots::Slots;
+use crate::error::{Error, Result};
+use crate::part::part;
+use crate::store::{ChangeCounters, ChangeStamp, PollConnection, Store};
+
+/// How late those who wait can learn of another process's commit.
+const POLL_EVERY: Duration = Duration::from_millis(100);
+/// A turn waits for callers with the store's lock in hand, so a look that stalls must not keep it.
+const CALLERS_WAIT_MAX: Duration = Duration::from_millis(5);
+
+part! {
+    /// Tells this process what any process has committed.
+    pub(crate) struct ChangeFeed {
+        store: Arc<Store>,
+        slots: Arc<Slots>;
+        waiting: Queue<oneshot::Sender<Result<ChangeCounters>>>,
+        connection: tokio::sync::Mutex<PollConnection>,
+        /// The id of the last event that the cached teams have been told of.
+        last_seen: OnceLock<AtomicI64>,
+        counters: watch::Sender<ChangeCounters>,
+        /// The change stamp from before the last poll, if that poll worked.
+        polled_stamp: watch::Sender<Option<ChangeStamp>>,
+        is_failing: AtomicBool,
+    }
+}
+
+impl ChangeFeed {
+    /// Whether the database answered when it was last asked, a moment ago.
+    pub(crate) fn is_reachable(&self) -> bool {
+        !self.is_failing.load(Relaxed)
+    }
+
+    /// Returns once this process knows of every commit that came before the call.
+    pub(crate) async fn catch_up(self: &Arc<Self>) -> Result<ChangeCounters> {
+        if self
+            .store
+            .change_stamp()
+            .is_some_and(|change_stamp| Some(change_stamp) == *self.polled_stamp.borrow())
+        {
+            return Ok(*self.counters.borrow());
+        }
+        self.request_poll().await.map_err(|_| Error::Interrupted)?
+    }
+
+    /// Tells those who wait in this process of its own commit, without the wait for the next look.
+    pub(crate) fn wake_subscribers(self: &Arc<Self>) {
+        drop(self.request_poll());
+    }
+
+    /// Gives the calls that have arrived the time to have their look, and to go on from there.
+    pub(super) async fn yield_to_callers(self: &Arc<Self>) {
+        tokio::task::yield_now().await;
+        if self.waiting.has_worker() {
+            let _ = tokio::time::timeout(CALLERS_WAIT_MAX, self.request_poll()).await;
+        }
+        tokio::task::yield_now().await;
+    }
+
+    pub(crate) fn subscribe(&self) -> watch::Receiver<ChangeCounters> {
+        self.counters.subscribe()
+    }
+
+    fn request_poll(self: &Arc<Self>) -> oneshot::Receiver<Result<ChangeCounters>> {
+        let (sender, receiver) = oneshot::channel();
+        if self.waiting.push(sender) {
+            tokio::spawn(self.clone().poll_for_all());
+        }
+        receiver
+    }
+
+    async fn poll_for_all(self: Arc<Self>) {
+        // Calls that have already arrived get to join this look, and need not wait for the next.
+        tokio::task::yield_now().await;
+        while let Some(waiting) = self.waiting.take() {
+            let (change_stamp, counters) = (self.store.change_stamp(), self.poll().await);
+            self.polled_stamp.send_replace(change_stamp.filter(|_| counters.is_ok()));
+            self.is_failing.store(counters.is_err(), Relaxed);
+            waiting.into_iter().for_each(|sender| drop(sender.send(counters.clone())));
+            tokio::task::yield_now().await;
+        }
+    }
+
+    async fn poll(&self) -> Result<ChangeCounters> {
+        let Self { connection, last_seen, .. } = self;
+        let (mut connection, after) =
+            (connection.lock().await, last_seen.get().map(|it| it.load(SeqCst)));
+        let (counters, team_versions) = self.store.poll_changes(&mut connection, after).await?;
+        for it in team_versions {
+            self.slots.note(&it.team, it.version, it.is_live);
+        }
+        last_seen.get_or_init(AtomicI64::default).store(counters.events, SeqCst);
+        self.counters.send_if_modified(|known| std::mem::replace(known, counters) != counters);
+        Ok(counters)
+    }
+
+    /// Spares the next look the events that this process has stored, and told its teams of.
+    fn mark_seen(&self, ids: &RangeInclusive<i64>) {
+        if let Some(last_seen) = self.last_seen.get() {
+            let _ = last_seen.compare_exchange(ids.start() - 1, *ids.end(), SeqCst, SeqCst);
+        }
+    }
+
+    /// Polls on behalf of those who wait, for as long as the feed is in use.
+    pub(crate) async fn run_polling(feed: Weak<Self>) {
+        loop {
+            tokio::time::sleep(POLL_EVERY).await;
+            let Some(feed) = feed.upgrade() else { return };
+            // Whoever needs the store meets the same error, and reports it.
+            let _ = feed.ask_for_look().await;
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! Changing teams. The commands that arrive during one commit share the next.
+//!
+//! A turn takes the store's lock first, and only then catches its teams up and gives them their
+//! commands. So servers never race, and no command is decided on a state that is out of date.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use kedalio_core::{Command, Event, Refusal, Reply, RunId, RunView, Team, TeamId, Timestamp};
+use tokio::sync::oneshot;
+
+use super::TeamCache;
+use super::slots::{CachedTeam, SlotHandle};
+use crate::clock::now;
+use crate::error::{Error, NotFound, Result};
+use crate::steps::commit_teams;
+use crate::store::{TeamChange, TeamRow};
+
+/// It is given the team, or why that could not be had.
+type Act = Box<dyn FnOnce(Result<&mut LockedTeam<'_>>) + Send>;
+
+pub(super) struct Job {
+    handle: SlotHandle,
+    act: Act,
+    /// Whether what the act did is in the store.
+    committed: oneshot::Sender<Result<()>>,
+}
+
+/// A team that is up to date, and that nobody else can touch.
+pub(crate) struct LockedTeam<'a> {
+    team: &'a mut Team,
+    now: Timestamp,
+    pub(crate) is_assignment_closed: bool,
+    events: Vec<Event>,
+}
+
+/// The jobs of one turn: those that have not run, and where the others wait for the commit.
+#[derive(Default)]
+struct Batch {
+    jobs: BTreeMap<TeamId, Vec<Job>>,
+    waiting: Vec<oneshot::Sender<Result<()>>>,
+}
+
+impl LockedTeam<'_> {
+    pub(crate) fn handle(&mut self, command: Command) -> Result<Reply> {
+        let handled = self.team.handle(self.now, command)?;
+        self.events.extend(handled.events);
+        Ok(handled.reply)
+    }
+
+    /// Gives a command, and shows the run as it leaves it.
+    pub(crate) fn handle_for(&mut self, run: &RunId, command: Command) -> Result<RunView> {
+        self.handle(command)?;
+        Ok(self.run(run)?)
+    }
+
+    /// Gives one of the core's typed commands.
+    pub(crate) fn apply<T>(
+        &mut self,
+        command: impl FnOnce(&mut Team, Timestamp) -> Result<(T, Vec<Event>), Refusal>,
+    ) -> Result<T> {
+        let (reply, events) = command(self.team, self.now)?;
+        self.events.extend(events);
+        Ok(reply)
+    }
+}
+
+impl std::ops::Deref for LockedTeam<'_> {
+    type Target = Team;
+
+    fn deref(&self) -> &Team {
+        self.team
+    }
+}
+
+impl fmt::Debug for Job {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Job").field(self.handle.id()).finish()
+    }
+}
+
+impl TeamCache {
+    /// Runs `act` on a team, and answers once what it and the passing of time changed is stored.
+    /// A caller who hangs up cannot cut that in half.
+    pub(crate) async fn change_team<T: Send + 'static>(
+        self: &Arc<Self>,
+        id: &TeamId,
+        act: impl FnOnce(&mut LockedTeam<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let handle = self.slots.handle_on(id);
+        // A load can be long, and inside a turn everybody would wait for it.
+        if let Ok(mut place) = handle.cached().try_lock() {
+            self.refresh(&handle, &mut place, 0).await?;
+        }
+        let ((acted, result), (committed, outcome)) = (oneshot::channel(), oneshot::channel());
+        let act: Act = Box::new(|locked| drop(acted.send(locked.and_then(act))));
+        self.enqueue(Job { handle, act, committed });
+        outcome.await.map_err(|_| Error::Interrupted)??;
+        result.await.map_err(|_| Error::Interrupted)?
+    }
+
+    fn enqueue(self: &Arc<Self>, job: Job) {
+        if self.jobs.push(job) {
+            let cache = self.clone();
+            tokio::spawn(async move {
+                while let Some(jobs) = cache.jobs.take() {
+                    for batch in cache.batches_of(jobs) {
+                        // A task of its own, so that a panic fails only this turn's callers.
+                        let _ = tokio::spawn(cache.clone().commit_batch(batch)).await;
+                    }
+                }
+            });
+        }
+    }
+
+    async fn commit_batch(self: Arc<Self>, mut batch: Batch) {
+        let outcome = self.store.abort_on_outage(self.run_batch(&mut batch)).await;
+        for id in batch.jobs.keys() {
+            match outcome {
+                Ok(()) => self.quarantined.lock().remove(id),
+                Err(Error::Database(_) | Error::NewerFormat) => false,
+                Err(_) => self.quarantined.lock().insert(id.clone()),
+            };
+        }
+        self.metrics.note_commit(outcome.is_ok());
+        for job in batch.jobs.into_values().flatten() {
+            match outcome {
+                Ok(()) => self.enqueue(job),
+                Err(_) => batch.waiting.push(job.committed),
+            }
+        }
+        batch.waiting.into_iter().for_each(|sender| drop(sender.send(outcome.clone())));
+    }
+
+    async fn run_batch(&self, Batch { jobs, waiting }: &mut Batch) -> Result<()> {
+        let mut transaction = self.store.begin_unchecked().await?;
+        // Or busy callers split into two halves, each of which pays for a commit.
+        self.feed.yield_to_callers().await;
+        self.top_up(jobs);
+        let handles: Vec<_> = jobs.keys().map(|id| self.slots.handle_on(id)).collect();
+        let team_rows = transaction.team_rows(jobs.keys().collect()).await?;
+        let mut changed = Vec::new();
+        for (handle, jobs) in handles.iter().zip(jobs.values_mut()) {
+            let mut place = handle.cached().lock().await;
+            let opened = async {
+                let row = team_rows.get(handle.id().as_str());
+                let row = row.ok_or_else(|| NotFound::NoTeam { id: handle.id().clone() })?;
+                // A copy that is ahead of the store is of a database that has since been replaced.
+                place.take_if(|cached| cached.stored.version > row.version);
+                self.refresh(handle, &mut place, row.version).await?;
+                let mut cached = place.take().expect("it has just been loaded");
+                let events = self.run_jobs(&mut cached, row, jobs, waiting).await?;
+                Ok::<_, Error>((cached, row, events))
+            };
+            match opened.await {
+                Ok((cached, _, events)) if events.is_empty() => *place = Some(cached),
+                Ok((cached, row, events)) => {
+                    changed.push((handle, place, cached, row, events));
+                }
+                // One team's fault does not hold up others.
+                Err(error) => {
+                    jobs.drain(..).for_each(|job| waiting.push(job.run(Err(error.clone()))));
+                }
+            }
+        }
+        let mut changes = Vec::new();
+        for (_, _, cached, row, events) in &mut changed {
+            let firing = row.firing.as_ref();
+            changes.push(TeamChange { stored: &mut cached.stored, events, firing });
+        }
+        let ids = commit_teams(transaction, changes).await?;
+        for (handle, mut place, cached, _, events) in changed {
+            self.metrics.events.inc_by(events.len() as u64);
+            handle.note(&cached);
+            *place = Some(cached);
+        }
+        if let Some(ids) = ids {
+            self.feed.cover(&ids);
+        }
+        self.feed.wake_subscribers();
+        Ok(())
+    }
+
+    /// Gives a team the time, the rules and its jobs. Those after one that ends or resumes it are
+    /// left for the next turn, since what follows from an end is read off the state at the commit.
+    async fn run_jobs(
+        &self,
+        cached: &mut CachedTeam,
+        &TeamRow { is_assignment_closed, revision, .. }: &TeamRow,
+        jobs: &mut Vec<Job>,
+        waiting: &mut Vec<oneshot::Sender<Result<()>>>,
+    ) -> Result<Vec<Event>> {
+        let governance = self.new_governance(cached, revision).await?;
+        let (team, now) = (&mut cached.stored.team, now());
+        let was_live = team.is_live();
+        let mut locked = LockedTeam { team, now, is_assignment_closed, events: Vec::new() };
+        if is_assignment_closed {
+            locked.handle(Command::CloseFollowUps)?;
+        }
+        if self.is_due(&locked, now) {
+            locked.events.extend(locked.team.handle_timeout(now));
+        }
+        if let Some((governance, policy)) = governance {
+            locked.handle(Command::Govern(governance))?;
+            cached.policy = Some(policy);
+        }
+        let mut queued = std::mem::take(jobs).into_iter();
+        // A claim gives the team a host, and with it other rules.
+        let host = locked.host().map(str::to_owned);
+        while locked.is_live() == was_live
+            && locked.host() == host.as_deref()
+            && let Some(job) = queued.next()
+        {
+            waiting.push(job.run(Ok(&mut locked)));
+        }
+        jobs.extend(queued);
+        Ok(locked.events)
+    }
+
+    /// One for all teams, and one for each that may be what made an earlier commit fail.
+    fn batches_of(&self, jobs: Vec<Job>) -> Vec<Batch> {
+        let (quarantined, mut batches) = (self.quarantined.lock(), BTreeMap::<_, Batch>::new());
+        for job in jobs {
+            let batch = batches.entry(quarantined.get(job.handle.id())).or_default();
+            batch.jobs.entry(job.handle.id().clone()).or_default().push(job);
+        }
+        batches.into_values().collect()
+    }
+
+    /// Adds the jobs that came while a batch waited for the lock. A suspect stays alone.
+    fn top_up(&self, jobs: &mut BTreeMap<TeamId, Vec<Job>>) {
+        let quarantined = self.quarantined.lock();
+        if !jobs.keys().any(|id| quarantined.contains(id)) {
+            for job in self.jobs.take_early(|job| !quarantined.contains(job.handle.id())) {
+                jobs.entry(job.handle.id().clone()).or_default().push(job);
+            }
+        }
+    }
+}
+
+impl Job {
+    fn run(self, locked: Result<&mut LockedTeam<'_>>) -> oneshot::Sender<Result<()>> {
+        (self.act)(locked);
+        self.committed
+    }
+}

@@ -1,0 +1,51 @@
+//! Wakes teams when their time comes. Wake-ups are stored with the events, so they outlive a crash.
+//!
+//! Every server tries every timer. The first to get the store's lock finds something to do.
+
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+use kedalio_core::TeamId;
+
+use super::TeamCache;
+use crate::background::BackgroundJob;
+use crate::clock::{TICK, now};
+use crate::error::Result;
+
+const TEAMS_PER_COMMIT: usize = 128;
+
+impl TeamCache {
+    pub(crate) async fn run_timers(self: &Arc<Self>) {
+        let mut job = BackgroundJob::new(&self.store, "teams' timers");
+        loop {
+            job.attempt(self.wake_due_teams()).await;
+            tokio::time::sleep(TICK).await;
+        }
+    }
+
+    async fn wake_due_teams(self: &Arc<Self>) -> Result<()> {
+        let mut due = self.store.teams_due(now()).await?;
+        if !self.is_daemon() && !due.is_empty() {
+            let live = self.store.live_team_ids(None).await?;
+            due.retain(|team| live.contains(team));
+        }
+        self.update_teams(&due).await
+    }
+
+    /// Gives teams the time and the present rules. One team's fault does not hold up others.
+    async fn update_teams(self: &Arc<Self>, teams: &[TeamId]) -> Result<()> {
+        let mut outcome = Ok(());
+        for teams in teams.chunks(TEAMS_PER_COMMIT) {
+            let changes = teams.iter().map(|team| self.change_team(team, |_| Ok(())));
+            outcome = join_all(changes).await.into_iter().fold(outcome, Result::and);
+        }
+        outcome
+    }
+
+    /// The same, for a caller whose own work does not fail with theirs.
+    pub(crate) async fn update_teams_or_log(self: &Arc<Self>, teams: &[TeamId]) {
+        if let Err(error) = self.update_teams(teams).await {
+            tracing::error!(%error, "a team cannot be brought up to date");
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! HTTP to one forge. Its token goes to no other address.
+
+use std::time::Duration;
+
+use kedalio_api::{Forge, ForgeAccess, ForgeFault, ForgeKind, Page, Secret, http};
+use reqwest::header::{ACCEPT, HeaderMap};
+use reqwest::{Certificate, Client, Method, Request, RequestBuilder, StatusCode, Url};
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, ForgeObjection, InvalidInput, Result};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(60);
+const REDIRECTS_MAX: usize = 5;
+const ANSWER_BYTES_MAX: usize = 32 * 1024 * 1024;
+/// The longest list that is read whole: 10,000 entries or more.
+pub(super) const PAGES_MAX: u32 = 200;
+/// A rate limit that ends within this many seconds is waited out, a few times.
+const RATE_WAIT_MAX: u64 = 10;
+const RATE_RETRIES: u32 = 2;
+
+pub(crate) struct ForgeClient {
+    pub(super) forge: Forge,
+    pub(super) token: Secret,
+    http: Client,
+}
+
+pub(super) struct ForgeResponse {
+    pub(super) status: StatusCode,
+    pub(super) headers: HeaderMap,
+    pub(super) body: Vec<u8>,
+}
+
+impl ForgeClient {
+    pub(crate) fn new(ForgeAccess { forge, token }: ForgeAccess) -> Result<Self> {
+        let mut http = http::client_builder(forge.is_loopback());
+        http = http.connect_timeout(CONNECT_TIMEOUT).timeout(TIMEOUT);
+        let bad_ca = || InvalidInput::BadCertificates;
+        if let Some(pem) = &forge.ca {
+            let found = Certificate::from_pem_bundle(pem.as_bytes()).ok();
+            let found = found.filter(|it| !it.is_empty() && !pem.contains("PRIVATE KEY"));
+            http = http.tls_certs_merge(found.ok_or_else(bad_ca)?);
+        }
+        let http = http.build().map_err(|error| match forge.ca {
+            Some(_) => bad_ca().into(),
+            None => Error::from(forge.explain(&ForgeFault::Down(error.to_string()))),
+        })?;
+        Ok(Self { forge, token, http })
+    }
+
+    /// An address below the API's base. `path` is already escaped.
+    pub(super) fn api(&self, path: &str) -> Url {
+        format!("{}/{path}", self.forge.api_url()).parse().expect("a forge's address is checked")
+    }
+
+    pub(super) fn request(&self, method: Method, url: Url) -> RequestBuilder {
+        let request = self.http.request(method, url).bearer_auth(self.token.expose());
+        match self.forge.kind {
+            ForgeKind::GitHub => request.header("X-GitHub-Api-Version", "2022-11-28"),
+            _ => request,
+        }
+    }
+
+    /// A request as git itself would make it.
+    pub(super) fn git_request(&self, url: &str) -> RequestBuilder {
+        self.http.get(url).basic_auth(self.forge.git_user(), Some(self.token.expose()))
+    }
+
+    /// The forge's answer, whatever its status, after its own redirects and any short rate limit.
+    ///
+    /// Redirects are followed here because a client would turn a write into a read at a 301, and
+    /// the write would seem to have succeeded.
+    pub(super) async fn send(&self, request: RequestBuilder) -> Result<ForgeResponse> {
+        let mut request = request.build().map_err(|error| self.unreachable(&error))?;
+        let (mut redirects, mut retries) = (0, 0);
+        loop {
+            let answer = self.send_once(request.try_clone().expect("no body is a stream")).await?;
+            let moved = answer.header("location").filter(|_| answer.status.is_redirection());
+            let moved = moved.and_then(|location| request.url().join(location).ok());
+            match (moved, answer.rate_wait()) {
+                (Some(url), _) if self.forge.owns(url.as_str()) && redirects < REDIRECTS_MAX => {
+                    redirects += 1;
+                    *request.url_mut() = url;
+                }
+                (_, Some(seconds)) if seconds <= RATE_WAIT_MAX && retries < RATE_RETRIES => {
+                    retries += 1;
+                    tokio::time::sleep(Duration::from_secs(seconds)).await;
+                }
+                _ => return Ok(answer),
+            }
+        }
+    }
+
+    async fn send_once(&self, request: Request) -> Result<ForgeResponse> {
+        let mut response = self.http.execute(request).await.map_err(|it| self.unreachable(&it))?;
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|error| self.unreachable(&error))? {
+            body.extend(chunk);
+            if body.len() > ANSWER_BYTES_MAX {
+                return Err(self
+                    .refused(ForgeObjection::ForgeAnswerTooLarge { mib: ANSWER_BYTES_MAX >> 20 }));
+            }
+        }
+        Ok(ForgeResponse { status: response.status(), headers: response.headers().clone(), body })
+    }
+
+    pub(super) async fn get<T: DeserializeOwned>(&self, url: Url) -> Result<T> {
+        self.read(self.send(self.request(Method::GET, url)).await?)
+    }
+
+    pub(super) async fn get_text(&self, url: Url, media_type: &str) -> Result<String> {
+        let request = self.request(Method::GET, url).header(ACCEPT, media_type);
+        Ok(String::from_utf8_lossy(&self.checked(self.send(request).await?)?.body).into_owned())
+    }
+
+    pub(super) async fn write(
+        &self,
+        method: Method,
+        url: Url,
+        body: &serde_json::Value,
+    ) -> Result<ForgeResponse> {
+        self.send(self.request(method, url).json(body)).await
+    }
+
+    pub(super) fn read<T: DeserializeOwned>(&self, answer: ForgeResponse) -> Result<T> {
+        serde_json::from_slice(&self.checked(answer)?.body).map_err(|_| {
+            self.refused(ForgeObjection::NotThatForgeKind { expected: self.forge.kind })
+        })
+    }
+
+    /// Asks for one page of a list. The page's address is ours, and never one that a header names.
+    pub(super) async fn ask_page(&self, url: &Url, page: u32) -> Result<ForgeResponse> {
+        let size = match self.forge.kind {
+            ForgeKind::Forgejo | ForgeKind::Gitea => ("limit", 50),
+            ForgeKind::GitHub | ForgeKind::GitLab => ("per_page", 100),
+        };
+        self.send(self.request(Method::GET, url.clone()).query(&[size, ("page", page)])).await
+    }
+
+    pub(super) fn read_page<T: DeserializeOwned>(
+        &self,
+        answer: ForgeResponse,
+        page: u32,
+    ) -> Result<Page<T>> {
+        let next = answer.has_next_link().then(|| page.saturating_add(1));
+        Ok(Page { items: self.read::<super::wire::List<T>>(answer)?.into(), next })
+    }
+
+    /// A whole list. Some of Gitea's give only a total, and no link to the next page.
+    pub(super) async fn all<T: DeserializeOwned>(&self, url: Url) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        for page in 1..=PAGES_MAX {
+            let answer = self.ask_page(&url, page).await?;
+            let total = answer.number("x-total-count").unwrap_or(0);
+            let Page { items, next } = self.read_page(answer, page)?;
+            let is_last = items.is_empty();
+            all.extend(items);
+            if is_last || (next.is_none() && all.len() as u64 >= total) {
+                return Ok(all);
+            }
+        }
+        Err(self.refused(ForgeObjection::ForgeListTooLong { max: PAGES_MAX }))
+    }
+}
+
+impl ForgeResponse {
+    pub(super) fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok().map(str::trim).filter(|it| !it.is_empty())
+    }
+
+    pub(super) fn number(&self, header: &str) -> Option<u64> {
+        self.header(header)?.parse().ok()
+    }
+
+    fn has_next_link(&self) -> bool {
+        self.header("link").is_some_and(|links| links.contains("rel=\"next\""))
+    }
+}

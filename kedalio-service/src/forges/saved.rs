@@ -1,0 +1,93 @@
+//! Saved forges and their tokens. The owner writes a token, and only a run's own host reads it.
+
+use kedalio_api::{Forge, ForgeAccess, NewForge, Project};
+use kedalio_core::RunId;
+
+use super::Forges;
+use super::client::ForgeClient;
+use crate::caller::Caller;
+use crate::error::{InUse, NotFound, Result};
+use crate::secret_purpose::SecretPurpose;
+use crate::store::SavedForge;
+
+fn token_purpose(forge: &Forge) -> SecretPurpose {
+    SecretPurpose::ForgeTokenSecret { name: forge.name.clone(), url: forge.url.clone() }
+}
+
+impl Forges {
+    /// Saves a forge, reachable or not, in place of any of the same name.
+    pub async fn save(&self, caller: &Caller, new: NewForge) -> Result<Forge> {
+        caller.owner()?;
+        let mut forge = Forge::new(new.name.clone(), new.kind, &new.url, new.ca)?;
+        // Making a link reads the certificates, and sends nothing.
+        ForgeClient::new(ForgeAccess { forge: forge.clone(), token: new.token.clone() })?;
+        let token = self.vault.seal(&token_purpose(&forge), &new.token)?;
+        let saved = self.cache.change_setting(&new.name, |old: Option<SavedForge>| {
+            let same_place = old.map(|it| it.forge).filter(|old| old.url == forge.url);
+            forge.ca = forge.ca.or(same_place.and_then(|old| old.ca));
+            Ok(SavedForge { forge, token })
+        });
+        Ok(saved.await?.forge)
+    }
+
+    /// All forges, by name.
+    pub async fn list(&self, caller: &Caller) -> Result<Vec<Forge>> {
+        caller.owner()?;
+        self.all().await
+    }
+
+    /// Removes a forge and its token, unless a project pushes with it.
+    pub async fn remove(&self, caller: &Caller, name: &str) -> Result<Forge> {
+        let forges = self.list(caller).await?;
+        let forge = forges
+            .iter()
+            .find(|it| it.name == name)
+            .ok_or_else(|| NotFound::NoSavedForge { name: name.into() })?;
+        let uses = |project: &Project| {
+            project.forge.as_deref() == Some(name)
+                || project.forge_among(&forges) == Ok(Some(forge))
+        };
+        if let Some(Project { name: project, .. }) =
+            self.settings.projects().await?.into_iter().find(uses)
+        {
+            return Err(InUse::ForgeInUse { project, name: name.into() }.into());
+        }
+        self.store.remove_setting::<SavedForge>(name).await?;
+        Ok(forge.clone())
+    }
+
+    /// For a run's host: the token for its repository, or none for a local one.
+    pub async fn access(&self, caller: &Caller, run: &RunId) -> Result<Option<ForgeAccess>> {
+        let host = caller.host()?;
+        self.cache.read_team(run.team(), |team| Ok(team.may_read_secrets(host, run)?)).await?;
+        self.open_for(&self.cache.project_of(run).await?).await
+    }
+
+    pub(crate) async fn all(&self) -> Result<Vec<Forge>> {
+        let saved = self.store.settings::<SavedForge>().await?;
+        Ok(saved.into_iter().map(|(_, saved)| saved.forge).collect())
+    }
+
+    pub(super) async fn open(&self, name: &str) -> Result<ForgeAccess> {
+        let saved: SavedForge = self
+            .store
+            .setting(name)
+            .await?
+            .ok_or_else(|| NotFound::NoSavedForge { name: name.into() })?;
+        self.unseal(&saved)
+    }
+
+    /// The forge and its token come from one read, so the address that is checked is the token's.
+    pub(super) async fn open_for(&self, project: &Project) -> Result<Option<ForgeAccess>> {
+        let saved = self.store.settings::<SavedForge>().await?;
+        let forges: Vec<_> = saved.iter().map(|(_, saved)| saved.forge.clone()).collect();
+        let forge = project.forge_among(&forges)?;
+        let saved = saved.iter().find(|(_, saved)| Some(&saved.forge) == forge);
+        saved.map(|(_, saved)| self.unseal(saved)).transpose()
+    }
+
+    fn unseal(&self, SavedForge { forge, token }: &SavedForge) -> Result<ForgeAccess> {
+        let token = self.vault.open(&token_purpose(forge), token)?;
+        Ok(ForgeAccess { forge: forge.clone(), token })
+    }
+}

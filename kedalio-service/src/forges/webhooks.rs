@@ -1,0 +1,63 @@
+//! Kedalio's own webhook on a repository of Forgejo or Gitea.
+
+use kedalio_api::{Forge, Secret};
+use reqwest::Method;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::client::ForgeClient;
+use super::{Forges, RemoteRepository};
+use crate::error::{RepositoryError, Result};
+
+#[derive(Deserialize)]
+struct Hook {
+    id: u64,
+    config: Config,
+}
+
+#[derive(Deserialize)]
+struct Config {
+    #[serde(default)]
+    url: String,
+}
+
+impl Forges {
+    /// A repository that a project may have left since.
+    pub(crate) async fn remote_at(
+        &self,
+        forge: &str,
+        repository: &str,
+    ) -> Result<RemoteRepository> {
+        let access = self.open(forge).await?;
+        let moved = || RepositoryError::ForgeMoved { forge: forge.into() };
+        let path = access.forge.path_of(repository).ok_or_else(moved)?;
+        Ok(RemoteRepository { client: ForgeClient::new(access)?, path })
+    }
+}
+
+impl RemoteRepository {
+    pub(crate) fn forge(&self) -> &Forge {
+        &self.client.forge
+    }
+
+    /// Has the forge tell `url` of each change to an issue's labels.
+    pub(crate) async fn add_label_webhook(&self, url: &str, secret: &Secret) -> Result<()> {
+        let config = json!({"url": url, "content_type": "json", "secret": secret});
+        // Forgejo takes the type `gitea` too.
+        let hook =
+            json!({"type": "gitea", "active": true, "events": ["issue_label"], "config": config});
+        self.client.checked(self.client.write(Method::POST, self.url(&["hooks"]), &hook).await?)?;
+        Ok(())
+    }
+
+    /// Removes every webhook whose address ends with `path`, under whichever public address.
+    pub(crate) async fn remove_webhooks(&self, path: &str) -> Result<()> {
+        let hooks: Vec<Hook> = self.client.all(self.url(&["hooks"])).await?;
+        for hook in hooks.iter().filter(|hook| hook.config.url.ends_with(path)) {
+            let url = self.url(&["hooks", &hook.id.to_string()]);
+            self.client
+                .checked(self.client.send(self.client.request(Method::DELETE, url)).await?)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,143 @@
+//! The gate that every change passes if it could get round a passkey.
+//!
+//! An operation locks the settings, previews its change, and writes only if [`ChangeGate::admit`]
+//! allows it. Otherwise it becomes a pending change, and confirming that runs the operation again.
+
+use std::sync::Arc;
+
+use kedalio_api::ApiRefusal;
+use kedalio_api::notifications::{DedupKey, Notification, NotificationKind};
+use kedalio_api::pending_changes::{ChangeSource, PendingChange, PendingState, Preview};
+
+use crate::caller::{Caller, Confirmation};
+use crate::clock::now;
+use crate::error::{Error, InUse, NotFound, PasskeyError, Relaxations, Result};
+use crate::part::part;
+use crate::random::random_hex;
+use crate::settings::Settings;
+use crate::store::{LockedSettings, Operation, SavedPasskey, Store, StoredChange};
+
+/// The most changes that wait at once.
+const PENDING_MAX: usize = 50;
+
+part! {
+    /// Lets a change through, or makes it a pending change.
+    pub(crate) struct ChangeGate {
+        store: Arc<Store>,
+        settings: Arc<Settings>,
+    }
+}
+
+impl ChangeGate {
+    /// Gives `settings` back if the change may be made, and otherwise holds it. The preview, the
+    /// look for a passkey and the write all happen under that one lock.
+    pub(crate) async fn admit(
+        &self,
+        caller: &Caller,
+        mut settings: LockedSettings,
+        operation: Operation,
+        preview: Preview,
+    ) -> Result<LockedSettings> {
+        let has_passkey = !settings.all::<SavedPasskey>().await?.is_empty();
+        match caller.confirmation() {
+            Some(Confirmation { passkey: None, .. }) if has_passkey => {
+                Err(PasskeyError::PasskeyNeeded.into())
+            }
+            Some(confirmation) => redeem(settings, confirmation, &preview).await,
+            None if preview.needs_confirmation(caller.source(), has_passkey) => {
+                let change = add_pending(settings, caller.source(), operation, preview).await?;
+                let (link, why) = (
+                    self.settings.public_url().await?.join(&change.path()),
+                    Relaxations(change.preview.relaxations.clone()),
+                );
+                Err(Error::ChangePending { id: change.id, link, why, has_passkey })
+            }
+            None => Ok(settings),
+        }
+    }
+
+    /// Records that a change which was let through then failed outside the database.
+    pub(crate) async fn record_failure(&self, caller: &Caller, error: &Error) -> Result<()> {
+        let Some(Confirmation { id, .. }) = caller.confirmation() else { return Ok(()) };
+        let mut settings = self.store.lock_settings().await?;
+        let mut held = require_found(settings.pending_change(id).await?, id)?;
+        (held.change.state, held.change.problem) = (PendingState::Failed, Some(error.to_string()));
+        close_change(&mut settings, &held).await?;
+        settings.commit().await
+    }
+}
+
+/// Asking again for a change that waits holds nothing new, and tells nobody twice.
+async fn add_pending(
+    mut settings: LockedSettings,
+    source: ChangeSource,
+    operation: Operation,
+    preview: Preview,
+) -> Result<PendingChange> {
+    let waiting = settings.pending_changes(now()).await?;
+    let is_same = |it: &&StoredChange| it.operation == operation && it.change.preview == preview;
+    if let Some(same) = waiting.iter().find(is_same) {
+        return Ok(same.change.clone());
+    }
+    if waiting.len() >= PENDING_MAX {
+        return Err(InUse::TooManyPendingChanges { max: PENDING_MAX }.into());
+    }
+    let change = PendingChange::new(now(), random_hex::<6>(), source, preview);
+    let held = StoredChange { change, operation };
+    settings.add_pending_change(&held).await?;
+    let kind = NotificationKind::ChangePending { change: held.change.id.clone() };
+    settings.notify(Notification::alert(held.change.preview.target.project(), kind)).await?;
+    settings.commit().await?;
+    Ok(held.change)
+}
+
+/// Closes the held change in the transaction that makes it, so that it is made once.
+async fn redeem(
+    mut settings: LockedSettings,
+    Confirmation { id, passkey }: &Confirmation,
+    preview: &Preview,
+) -> Result<LockedSettings> {
+    let mut held = require_pending(require_found(settings.pending_change(id).await?, id)?)?;
+    if held.change.preview != *preview {
+        held.change.state = PendingState::Outdated;
+        close_change(&mut settings, &held).await?;
+        settings.commit().await?;
+        return Err(
+            ApiRefusal::ChangeClosed { id: id.clone(), state: PendingState::Outdated }.into()
+        );
+    }
+    (held.change.state, held.change.passkey) = (PendingState::Confirmed, passkey.clone());
+    close_change(&mut settings, &held).await?;
+    Ok(settings)
+}
+
+pub(crate) async fn decline_all(settings: &mut LockedSettings) -> Result<()> {
+    for mut held in settings.pending_changes(now()).await? {
+        held.change.state = PendingState::Declined;
+        close_change(settings, &held).await?;
+    }
+    Ok(())
+}
+
+/// A notification of it that is still unsent is dropped.
+pub(crate) async fn close_change(settings: &mut LockedSettings, held: &StoredChange) -> Result<()> {
+    settings
+        .close_pending_change(&StoredChange {
+            change: held.change.clone(),
+            operation: Operation::Closed,
+        })
+        .await?;
+    settings.notify(Notification::Resolved(DedupKey::change(&held.change.id))).await
+}
+
+pub(crate) fn require_found(held: Option<StoredChange>, id: &str) -> Result<StoredChange> {
+    let held = held.ok_or_else(|| NotFound::NoPendingChange { id: id.into() })?;
+    Ok(StoredChange { change: held.change.as_of(now()), ..held })
+}
+
+pub(crate) fn require_pending(held: StoredChange) -> Result<StoredChange> {
+    match held.change.state {
+        PendingState::Pending => Ok(held),
+        state => Err(ApiRefusal::ChangeClosed { id: held.change.id, state }.into()),
+    }
+}

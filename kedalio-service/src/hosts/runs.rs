@@ -1,0 +1,114 @@
+//! What a host does: it says what it can run, asks for runs, takes them and gives them back.
+
+use std::time::Duration;
+
+use kedalio_api::{
+    ApiRefusal, Claim, ClaimedRun, HostReport, HostRuns, HostView, PushReport, Release,
+};
+use kedalio_core::{Command, Digest, RunId, RunView};
+use tokio::time::timeout_at;
+
+use super::Hosts;
+use crate::caller::Caller;
+use crate::clock::wait_until;
+use crate::error::{Error, InUse, Result};
+use crate::store::ChangeCounters;
+
+impl Hosts {
+    /// Records what the calling host can run.
+    pub async fn report(&self, caller: &Caller, report: HostReport) -> Result<HostView> {
+        let name = caller.host()?;
+        self.cache.change_setting(name, |_| Ok(report)).await?;
+        self.store.note_host_contact(name, false).await?;
+        self.feed.wake_subscribers();
+        self.store.retry_waiting_firings().await?;
+        self.settings.host(name).await
+    }
+
+    /// The calling host, as the server knows it.
+    pub async fn own_view(&self, caller: &Caller) -> Result<HostView> {
+        self.settings.host(caller.host()?).await
+    }
+
+    /// The calling host shuts down, so it is offline from now. Its runs wait for it.
+    pub async fn leave(&self, caller: &Caller) -> Result<HostView> {
+        let name = caller.host()?;
+        self.store.note_host_contact(name, true).await?;
+        self.settings.host(name).await
+    }
+
+    /// The runs that need the calling host, after waiting up to `timeout` for a list other
+    /// than the one tagged `seen`. Asking shows that the host is there.
+    pub async fn poll_runs(
+        &self,
+        caller: &Caller,
+        instance: Option<&str>,
+        seen: Option<&str>,
+        timeout: Duration,
+    ) -> Result<HostRuns> {
+        let name = caller.host()?;
+        let mut counters = self.feed.subscribe();
+        self.store.note_host_contact(name, false).await?;
+        let until =
+            wait_until(timeout.min(self.settings.host_settings(name).await?.longest_wait()));
+        loop {
+            let ChangeCounters { hosts, rules, .. } = self.feed.catch_up().await?;
+            let host = self.settings.host(name).await.map_err(|error| match error {
+                Error::Refused(ApiRefusal::UnknownHost { .. }) => Error::Unauthenticated,
+                error => error,
+            })?;
+            if host.report.instance.as_deref() != instance {
+                return Err(InUse::HostJoinedTwice { name: name.into() }.into());
+            }
+            let runs = self.store.hosted_runs(name).await?;
+            let items = host.assignable_runs(runs, &self.settings.vault_accounts().await?);
+            // A change of settings answers the call too, since the next may have to be shorter.
+            let tag = Digest::of(&(&items, &host.settings)).as_str().to_owned();
+            let changed = counters.wait_for(|it| (it.hosts, it.rules) != (hosts, rules));
+            if seen != Some(&tag) || timeout_at(until, changed).await.is_err() {
+                return Ok(HostRuns { tag, items });
+            }
+        }
+    }
+
+    /// The calling host takes a run, or takes it up again after a restart.
+    pub async fn claim(&self, caller: &Caller, id: &RunId, body: Claim) -> Result<ClaimedRun> {
+        let host = caller.host()?;
+        let command = Command::Claim { run: id.clone(), host: host.into(), context: body.context };
+        let run = self.command_of_host(id, command).await?;
+        let project = self.cache.project_of(id).await?;
+        Ok(ClaimedRun {
+            token: self.auth.issue_run_token(caller, id).await?,
+            run,
+            hidden_paths: self.cache.read_team(id.team(), |it| Ok(it.hidden_paths(id)?)).await?,
+            setup: project.setup(),
+            repository: project.repository,
+            base_branch: project.base_branch,
+            is_sandboxed: self.settings.host_settings(host).await?.is_sandboxed,
+        })
+    }
+
+    /// The calling host has ended a run's processes and saved its work.
+    pub async fn release(&self, caller: &Caller, id: &RunId, body: Release) -> Result<RunView> {
+        let (host, Release { commit, problem }) = (caller.host()?.to_owned(), body);
+        let command = Command::Release { run: id.clone(), host, commit, problem };
+        self.command_of_host(id, command).await
+    }
+
+    /// The calling host has pushed a run's work, or failed to.
+    pub async fn published(
+        &self,
+        caller: &Caller,
+        id: &RunId,
+        body: PushReport,
+    ) -> Result<RunView> {
+        let (host, PushReport { commit, problem }) = (caller.host()?.to_owned(), body);
+        let command = Command::Published { run: id.clone(), host, commit, problem };
+        self.command_of_host(id, command).await
+    }
+
+    async fn command_of_host(&self, run: &RunId, command: Command) -> Result<RunView> {
+        let id = run.clone();
+        self.cache.change_team(run.team(), move |team| team.handle_for(&id, command)).await
+    }
+}

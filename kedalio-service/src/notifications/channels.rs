@@ -1,0 +1,117 @@
+//! The places that notifications go to. A kind of channel is one variant here, and one module.
+
+use kedalio_api::notifications::NotificationRecord;
+use kedalio_api::{ChannelKind, ChannelView};
+use kedalio_text::t;
+
+use super::Notifications;
+use super::wording::sentence;
+use crate::caller::Caller;
+use crate::error::{Error, NotFound, Result};
+use crate::store::{Channel, StoredChannel};
+
+/// The title of a notification that is about no one project.
+const PRODUCT: &str = "Kedalio";
+
+/// What a channel shows to the owner.
+pub(super) struct OutgoingMessage {
+    pub(super) title: String,
+    pub(super) body: String,
+    /// The page of the app that a tap opens, as a whole address.
+    pub(super) link: String,
+    /// Whether an agent is waiting for the owner.
+    pub(super) is_urgent: bool,
+}
+
+/// Why a channel did not take a notification: the cause and the remedy, with no secret.
+pub(super) enum SendFailure {
+    /// It may take it later.
+    Later(Error),
+    /// It will never take this one, though it may take others.
+    Rejected(Error),
+    /// It will never take any again.
+    Gone(Error),
+}
+
+impl From<Error> for SendFailure {
+    fn from(error: Error) -> Self {
+        Self::Later(error)
+    }
+}
+
+impl Notifications {
+    /// The channels that notifications go to.
+    pub async fn channels(&self, caller: &Caller) -> Result<Vec<ChannelView>> {
+        caller.owner()?;
+        Ok(self.store.channels().await?.into_iter().map(view).collect())
+    }
+
+    /// Removes a channel, and the notifications that wait for it.
+    pub async fn remove_channel(&self, caller: &Caller, id: &str) -> Result<ChannelView> {
+        let removed = self.channel(caller, id).await?;
+        self.store.remove_channel(id).await?;
+        Ok(removed)
+    }
+
+    /// Sends a test notification at once, and fails with the cause if it is not taken.
+    pub async fn test_channel(&self, caller: &Caller, id: &str) -> Result<ChannelView> {
+        caller.owner()?;
+        let (title, body) =
+            (PRODUCT.to_owned(), t!(self.localizer(None).await?, "notification-test"));
+        let link = self.settings.public_url().await?.join("/");
+        let test = OutgoingMessage { title, body, link, is_urgent: false };
+        match self.send_on(&self.stored_channel(id).await?.channel, &test).await {
+            Ok(()) => self.store.reset_backoff(id).await?,
+            Err(SendFailure::Later(problem) | SendFailure::Rejected(problem)) => {
+                return Err(Error::Undelivered { cause: Box::new(problem) });
+            }
+            Err(SendFailure::Gone(problem)) => {
+                self.store.remove_channel(id).await?;
+                return Err(Error::Undelivered { cause: Box::new(problem) });
+            }
+        }
+        self.channel(caller, id).await
+    }
+
+    pub(super) async fn channel(&self, caller: &Caller, id: &str) -> Result<ChannelView> {
+        caller.owner()?;
+        self.stored_channel(id).await.map(view)
+    }
+
+    pub(super) async fn send_on(
+        &self,
+        channel: &Channel,
+        notification: &OutgoingMessage,
+    ) -> Result<(), SendFailure> {
+        match channel {
+            Channel::Ntfy(ntfy) => ntfy.send(&self.vault, notification).await,
+            Channel::WebPush(push) => self.send_web_push(push, notification).await,
+        }
+    }
+
+    /// Worded when it is sent, so that it has the owner's present language and address.
+    pub(super) async fn outgoing_message(
+        &self,
+        entry: &NotificationRecord,
+    ) -> Result<OutgoingMessage> {
+        Ok(OutgoingMessage {
+            title: entry.project.clone().unwrap_or_else(|| PRODUCT.to_owned()),
+            body: sentence(&self.localizer(None).await?, &entry.kind),
+            link: self.settings.public_url().await?.join(&entry.kind.path()),
+            is_urgent: entry.kind.is_urgent(),
+        })
+    }
+
+    async fn stored_channel(&self, id: &str) -> Result<StoredChannel> {
+        let found = self.store.channels().await?.into_iter().find(|it| it.id == id);
+        found.ok_or_else(|| NotFound::NoChannel { id: id.into() })
+    }
+}
+
+fn view(StoredChannel { id, channel, waiting, problem }: StoredChannel) -> ChannelView {
+    let (kind, address) = match channel {
+        Channel::Ntfy(ntfy) => (ChannelKind::Ntfy, ntfy.address()),
+        Channel::WebPush(push) => (ChannelKind::WebPush, push.device),
+    };
+    ChannelView { id, kind, address, waiting, problem }
+}

@@ -1,0 +1,72 @@
+//! Telling the owner: the journal, notifications and the morning report.
+
+mod channels;
+mod ntfy;
+mod outbox;
+mod reports;
+mod web_push;
+mod wording;
+
+use std::sync::Arc;
+
+use kedalio_api::JournalLine;
+use kedalio_api::notifications::NotificationRecord;
+use kedalio_core::time::Language;
+use kedalio_text::Localizer;
+
+pub use self::web_push::NewWebPush;
+use self::wording::sentence;
+use crate::cache::TeamCache;
+use crate::caller::Caller;
+use crate::error::Result;
+use crate::part::part;
+use crate::settings::Settings;
+use crate::store::Store;
+use crate::vault::Vault;
+
+/// The most lines that one listing gives.
+const PAGE_MAX: u32 = 500;
+
+part! {
+    /// The journal, channels and morning reports.
+    pub struct Notifications {
+        store: Arc<Store>,
+        vault: Arc<Vault>,
+        settings: Arc<Settings>,
+        cache: Arc<TeamCache>,
+    }
+}
+
+impl Notifications {
+    /// The journal's newest lines, or those before the number `before`. They are worded in
+    /// `language`, by default the owner's.
+    pub async fn journal(
+        &self,
+        caller: &Caller,
+        before: Option<i64>,
+        limit: u32,
+        language: Option<Language>,
+    ) -> Result<Vec<JournalLine>> {
+        caller.owner()?;
+        let localizer = self.localizer(language).await?;
+        let entries = self.store.journal(before.unwrap_or(i64::MAX), limit.min(PAGE_MAX)).await?;
+        let lines =
+            entries.into_iter().map(|(number, at, NotificationRecord { project, kind })| {
+                JournalLine {
+                    number,
+                    at,
+                    project,
+                    text: sentence(&localizer, &kind),
+                    path: kind.path(),
+                    kind,
+                }
+            });
+        Ok(lines.collect())
+    }
+
+    /// For the owner, in `language` or else in their own.
+    async fn localizer(&self, language: Option<Language>) -> Result<Localizer> {
+        let preferences = self.settings.owner_preferences().await?;
+        Ok(Localizer { language: language.unwrap_or(preferences.language), zone: preferences.zone })
+    }
+}

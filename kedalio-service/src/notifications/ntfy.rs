@@ -1,0 +1,84 @@
+//! The ntfy channel.
+
+use std::time::Duration;
+
+use kedalio_api::notifications::NtfyTopic;
+use kedalio_api::{ChannelView, NewNtfy, http};
+use reqwest::StatusCode;
+use serde_json::{Value, json};
+
+use super::Notifications;
+use super::channels::{OutgoingMessage, SendFailure};
+use crate::caller::Caller;
+use crate::error::{ChannelError, Result};
+use crate::secret_purpose::SecretPurpose;
+use crate::store::{Channel, Ntfy};
+use crate::vault::Vault;
+
+const ID: &str = "ntfy";
+const TIMEOUT: Duration = Duration::from_secs(15);
+const USUAL_PRIORITY: u8 = 3;
+const HIGH_PRIORITY: u8 = 4;
+
+fn token_purpose(topic: &NtfyTopic) -> SecretPurpose {
+    SecretPurpose::NtfyTokenSecret { url: topic.url.clone() }
+}
+
+impl Notifications {
+    /// Sends notifications to an ntfy topic from now on, reachable or not, in place of any other.
+    pub async fn set_ntfy(&self, caller: &Caller, new: NewNtfy) -> Result<ChannelView> {
+        caller.owner()?;
+        let topic = NtfyTopic::new(&new)?;
+        let token = new.token.map(|it| self.vault.seal(&token_purpose(&topic), &it));
+        let channel = Channel::Ntfy(Ntfy { topic, token: token.transpose()? });
+        self.store.save_channel(ID, &channel).await?;
+        self.channel(caller, ID).await
+    }
+}
+
+impl Ntfy {
+    pub(super) fn address(&self) -> String {
+        self.topic.to_string()
+    }
+
+    pub(super) async fn send(
+        &self,
+        vault: &Vault,
+        OutgoingMessage { title, body, link, is_urgent }: &OutgoingMessage,
+    ) -> Result<(), SendFailure> {
+        let NtfyTopic { url, topic } = &self.topic;
+        let unreachable = |error: reqwest::Error| {
+            SendFailure::Later(
+                ChannelError::NtfyNotAnswering { url: url.into(), cause: http::root_cause(&error) }
+                    .into(),
+            )
+        };
+        let client = http::client_builder(self.topic.is_loopback()).timeout(TIMEOUT).build();
+        let priority = if *is_urgent { HIGH_PRIORITY } else { USUAL_PRIORITY };
+        let mut request = client.map_err(unreachable)?.post(format!("{url}/")).json(&json!({
+            "topic": topic, "title": title, "message": body, "click": link, "priority": priority,
+        }));
+        if let Some(token) = &self.token {
+            request = request.bearer_auth(vault.open(&token_purpose(&self.topic), token)?.expose());
+        }
+        let response = request.send().await.map_err(unreachable)?;
+        let status = response.status();
+        // Any web server may answer 200, but only ntfy repeats the message.
+        if response.json::<Value>().await.is_ok_and(|it| it["event"] == "message") {
+            return Ok(());
+        }
+        let (url, answered) = (url.clone(), status.to_string());
+        Err(match status {
+            StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE => {
+                SendFailure::Rejected(ChannelError::NtfyRejected { url, status: answered }.into())
+            }
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
+                SendFailure::Later(ChannelError::NtfyUnauthorized { url, status: answered }.into())
+            }
+            _ if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
+                SendFailure::Later(ChannelError::NtfyBusy { url, status: answered }.into())
+            }
+            _ => SendFailure::Later(ChannelError::NotNtfy { url, status: answered }.into()),
+        })
+    }
+}

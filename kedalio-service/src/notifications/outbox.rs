@@ -1,0 +1,176 @@
+//! Sending what waits in the outbox. Each channel has a sender of its own, so none holds up another.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use chrono::TimeDelta;
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::Notifications;
+use super::channels::SendFailure;
+use crate::background::BackgroundJob;
+use crate::clock::now;
+use crate::error::{ChannelError, Result};
+use crate::store::OutboxEntry;
+
+const TICK: Duration = Duration::from_millis(250);
+/// How long a sender has its channel. It outlasts a try, and only a crash lets it run out.
+const LEASE: TimeDelta = TimeDelta::seconds(30);
+const BACKOFF_SECONDS_MAX: u32 = 300;
+/// A notification this old is not sent any more.
+const AGE_MAX: TimeDelta = TimeDelta::days(3);
+/// How long a server that is shutting down goes on sending.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
+
+impl Notifications {
+    pub(crate) async fn run_outbox(self: &Arc<Self>, shutdown: &CancellationToken) {
+        let (mut senders, mut job) = (JoinSet::new(), BackgroundJob::new(&self.store, "outbox"));
+        while shutdown.run_until_cancelled(sleep(TICK)).await.is_some() {
+            while senders.try_join_next().is_some() {}
+            job.attempt(self.start_senders(&mut senders)).await;
+        }
+        job.attempt(self.start_senders(&mut senders)).await;
+        // What is left stays in the outbox for the next server.
+        let _ = timeout(SHUTDOWN_GRACE, senders.join_all()).await;
+    }
+
+    async fn start_senders(self: &Arc<Self>, senders: &mut JoinSet<()>) -> Result<()> {
+        for id in self.store.channels_due().await? {
+            let notifications = self.clone();
+            senders.spawn(async move {
+                if let Err(error) = notifications.drain_outbox(&id).await {
+                    tracing::error!(channel = id, %error, "an outbox cannot be worked on");
+                }
+            });
+        }
+        Ok(())
+    }
+
+    /// Sends in order, until nothing is left or the channel must rest.
+    async fn drain_outbox(&self, id: &str) -> Result<()> {
+        while let Some(leased) = self.store.lease_outbox_entry(id, now() + LEASE).await? {
+            match self.send_entry(&leased).await {
+                Ok(()) => self.store.finish_outbox_entry(&leased, None).await?,
+                Err(SendFailure::Rejected(problem)) => {
+                    tracing::warn!(
+                        channel = id,
+                        problem = problem.to_string(),
+                        "a notification is dropped"
+                    );
+                    self.store.finish_outbox_entry(&leased, Some(&problem.to_string())).await?;
+                }
+                Err(SendFailure::Gone(problem)) => {
+                    tracing::warn!(
+                        channel = id,
+                        problem = problem.to_string(),
+                        "a channel is dropped"
+                    );
+                    self.store.remove_channel(id).await?;
+                }
+                Err(SendFailure::Later(problem)) => {
+                    if leased.failures == 0 {
+                        tracing::warn!(
+                            channel = id,
+                            problem = problem.to_string(),
+                            "notifications wait"
+                        );
+                    }
+                    let failures = leased.failures.saturating_add(1);
+                    let due = now() + backoff_after(failures);
+                    self.store
+                        .release_channel(&leased, due, failures, Some(&problem.to_string()))
+                        .await?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn send_entry(&self, leased: &OutboxEntry) -> Result<(), SendFailure> {
+        if now() - leased.written_at > AGE_MAX {
+            let days = AGE_MAX.num_days();
+            return Err(SendFailure::Rejected(ChannelError::NotificationTooOld { days }.into()));
+        }
+        self.send_on(&leased.channel, &self.outgoing_message(&leased.entry).await?).await
+    }
+}
+
+fn backoff_after(failures: u32) -> TimeDelta {
+    TimeDelta::seconds(2_u32.saturating_pow(failures).min(BACKOFF_SECONDS_MAX).into())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::future::pending;
+
+    use axum::{Json, Router};
+    use kedalio_api::NewNtfy;
+    use kedalio_api::notifications::{Notification, NotificationKind};
+    use serde_json::{Value, json};
+    use tokio::net::TcpListener;
+    use tokio::sync::mpsc;
+
+    use super::*;
+    use crate::testing::Installation;
+
+    async fn serve(router: Router) -> NewNtfy {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}/topic", listener.local_addr().unwrap());
+        tokio::spawn(axum::serve(listener, router).into_future());
+        NewNtfy { url, topic: None, token: None }
+    }
+
+    #[tokio::test]
+    async fn two_servers_send_each_notification_once_and_in_order_past_a_channel_that_hangs() {
+        let it = Installation::new().await;
+        let (one, other, owner) = (&it.service, it.another_server().await, it.owner.clone());
+        one.notifications()
+            .set_ntfy(&owner, serve(Router::new().fallback(pending::<()>)).await)
+            .await
+            .unwrap();
+        let hanging = one.0.store.channels().await.unwrap().remove(0).channel;
+        one.0.store.save_channel("hanging", &hanging).await.unwrap();
+        let (sender, mut links) = mpsc::unbounded_channel();
+        let take = async move |Json(message): Json<Value>| {
+            sender.send(message["click"].clone()).unwrap();
+            Json(json!({"event": "message"}))
+        };
+        one.notifications()
+            .set_ntfy(&owner, serve(Router::new().fallback(take)).await)
+            .await
+            .unwrap();
+        for team in 1..=5 {
+            let kind = NotificationKind::Expired { run: format!("t{team}-1").parse().unwrap() };
+            one.0.store.notify(Notification::alert(None, kind)).await.unwrap();
+        }
+
+        let stop = CancellationToken::new();
+        let receive = async {
+            for team in 1..=5 {
+                assert_eq!(
+                    links.recv().await.unwrap(),
+                    format!("http://localhost:7700/teams/t{team}")
+                );
+            }
+            stop.cancel();
+        };
+        let all = async {
+            tokio::join!(
+                one.notifications().run_outbox(&stop),
+                other.notifications().run_outbox(&stop),
+                receive
+            )
+        };
+        timeout(Duration::from_secs(120), all).await.unwrap();
+        assert!(links.is_empty());
+        assert_eq!(one.notifications().channel(&owner, "hanging").await.unwrap().waiting, 5);
+    }
+
+    #[test]
+    fn the_pause_doubles_up_to_five_minutes() {
+        let pauses = [1, 2, 3, 8, 9, u32::MAX].map(|it| backoff_after(it).num_seconds());
+        assert_eq!(pauses, [2, 4, 8, 256, 300, 300]);
+    }
+}

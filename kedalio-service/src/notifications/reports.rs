@@ -1,0 +1,138 @@
+//! Making and reading morning reports.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use chrono::{NaiveDate, TimeDelta};
+use kedalio_api::notifications::{LastReport, Notification, Report, ReportedTeam};
+use kedalio_core::{Actor, RequestState, TeamId, Timestamp};
+
+use super::Notifications;
+use crate::background::BackgroundJob;
+use crate::caller::Caller;
+use crate::clock::now;
+use crate::error::Result;
+use crate::store::{FirstRun, RequestFilter};
+
+const TICK: Duration = Duration::from_secs(1);
+/// How long a report waits for assignments that are due.
+const ASSIGNMENTS_TIMEOUT: TimeDelta = TimeDelta::minutes(1);
+const FIRST_RUN: &str = "server";
+
+impl Notifications {
+    /// The morning report of a day on the owner's clock, or the latest.
+    pub async fn report(&self, caller: &Caller, day: Option<NaiveDate>) -> Result<Option<Report>> {
+        caller.owner()?;
+        self.store.report(day).await
+    }
+
+    /// What the next morning report would say if it were made now.
+    pub async fn report_so_far(&self, caller: &Caller) -> Result<Report> {
+        caller.owner()?;
+        let (last, last_entry) = self.last_reported().await?;
+        Ok(self.build_report(last.until, last_entry).await?.0)
+    }
+
+    pub(crate) async fn run_reports(&self) {
+        let mut job = BackgroundJob::new(&self.store, "morning report");
+        loop {
+            job.attempt(self.report_if_due()).await;
+            tokio::time::sleep(TICK).await;
+        }
+    }
+
+    async fn report_if_due(&self) -> Result<()> {
+        let preferences = self.settings.owner_preferences().await?;
+        let (last, last_entry) = self.last_reported().await?;
+        let Some(day) = last.due(now(), preferences.report_at, &preferences.zone) else {
+            return Ok(());
+        };
+        self.await_assignments().await?;
+        let (report, last_entry) = self.build_report(last.until, last_entry).await?;
+        let report = Report { day: Some(day), ..report };
+        let mut transaction = self.store.begin().await?;
+        if !transaction.add_report(day, &report, last_entry).await? {
+            return Ok(());
+        }
+        transaction.notify([Notification::of_report(day, &report)]).await?;
+        transaction.commit().await
+    }
+
+    /// A firing that is missed on the stroke of the report, or was during a downtime, belongs in it.
+    async fn await_assignments(&self) -> Result<()> {
+        let until = now();
+        while now() < until + ASSIGNMENTS_TIMEOUT
+            && !self.store.assignments_due(until).await?.is_empty()
+        {
+            tokio::time::sleep(TICK).await;
+        }
+        Ok(())
+    }
+
+    async fn last_reported(&self) -> Result<(LastReport, i64)> {
+        if let Some(last) = self.store.last_reported().await? {
+            return Ok(last);
+        }
+        let FirstRun(until) = match self.store.setting(FIRST_RUN).await? {
+            Some(first_run) => first_run,
+            None => {
+                let first_run = |known: Option<_>| Ok(known.unwrap_or(FirstRun(now())));
+                self.store.change_setting(FIRST_RUN, first_run).await?
+            }
+        };
+        Ok((LastReport { day: None, until }, 0))
+    }
+
+    /// The report of the journal's entries after `last_entry`, and the last one that it covers.
+    async fn build_report(&self, since: Timestamp, last_entry: i64) -> Result<(Report, i64)> {
+        let (until, store) = (now(), self.store);
+        let (entries, last_entry) = store.entries_after(last_entry).await?;
+        let mut live = store.live_team_ids(None).await?;
+        live.reverse();
+        let (mut seen, mut teams) = (BTreeSet::new(), Vec::new());
+        let mentioned = entries.iter().filter_map(|entry| entry.kind.team());
+        let ids: Vec<_> = mentioned.chain(&live).filter(|id| seen.insert(*id)).collect();
+        for id in ids {
+            teams.push(self.reported_team(id).await?);
+        }
+        let (state, holder) = (Some(RequestState::Pending), Some(Actor::Owner));
+        let waiting = RequestFilter { state, holder, ..RequestFilter::default() };
+        let requests = store.requests(&waiting, u32::MAX).await?;
+
+        let mut report = Report::new((since, until), &entries, teams, &requests);
+        for unstarted in &mut report.unstarted {
+            if let Some(assignment) = store.assignment(&unstarted.assignment).await? {
+                unstarted.set_title(&assignment.plan().brief);
+            }
+        }
+        Ok((report, last_entry))
+    }
+
+    async fn reported_team(&self, id: &TeamId) -> Result<ReportedTeam> {
+        let view = self.cache.read_team(id, |team| Ok(team.view())).await?;
+        let entries = self.store.entries_about(id).await?;
+        Ok(ReportedTeam::new(view, &entries, self.store.reported_spend(id).await?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kedalio_api::{Ending, NewFollowUp};
+
+    use super::*;
+    use crate::testing::Installation;
+
+    #[tokio::test]
+    async fn an_ended_team_is_reported_once_though_it_has_a_follow_up_ahead() {
+        let it = Installation::new().await;
+        let (service, owner, lead) = (&it.service, it.owner.clone(), it.start_team().await);
+        let later = NewFollowUp { brief: "Look again".into(), at: "+7d".into(), key: None };
+        service.runs().schedule_follow_up(&owner, &lead, later).await.unwrap();
+        service.runs().finish(&owner, &lead, Ending::default()).await.unwrap();
+
+        let (first, last_entry) = service.notifications().build_report(now(), 0).await.unwrap();
+        let (second, _) =
+            service.notifications().build_report(first.until, last_entry).await.unwrap();
+        assert_eq!([first.teams.len(), second.teams.len()], [1, 0]);
+    }
+}

@@ -1,0 +1,147 @@
+//! News in the owner's language. The sentences are in `locales`.
+
+use fluent_templates::Loader;
+use kedalio_api::notifications::{NotificationKind, RequestSummary};
+use kedalio_core::Timestamp;
+use kedalio_core::time::LOCAL_TIME_FORMAT;
+use kedalio_text::Localizer;
+use kedalio_text::t;
+use serde::Serialize;
+
+pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String {
+    let time = |at: &Timestamp| localizer.local(*at).format(LOCAL_TIME_FORMAT).to_string();
+    match kind {
+        NotificationKind::RequestWaiting(RequestSummary { run, tool, serious, .. }) => {
+            t!(
+                localizer,
+                "notification-asked",
+                run = name(run),
+                tool = tool,
+                serious = serious.to_string()
+            )
+        }
+        NotificationKind::RequestUnanswered(RequestSummary { run, tool, .. }) => {
+            t!(localizer, "notification-unanswered", run = name(run), tool = tool)
+        }
+        NotificationKind::OutOfBudget { run, cost } => {
+            t!(
+                localizer,
+                "notification-out-of-budget",
+                run = name(run),
+                cost = localizer.money(*cost)
+            )
+        }
+        NotificationKind::ChangePending { .. } => t!(localizer, "notification-change-held"),
+        NotificationKind::PasskeysReset => t!(localizer, "notification-passkeys-reset"),
+        NotificationKind::Expired { run } => t!(localizer, "notification-expired", run = name(run)),
+        NotificationKind::PushFailing { run } => {
+            t!(localizer, "notification-push-failing", run = name(run))
+        }
+        NotificationKind::HostLost { team, host } => {
+            t!(localizer, "notification-host-lost", team = name(team), host = host)
+        }
+        NotificationKind::UsageLimited { account, until, .. } => {
+            t!(localizer, "notification-usage-limited", account = account, until = time(until))
+        }
+        NotificationKind::PullOpened { run, pull } => {
+            t!(localizer, "notification-pull-opened", run = name(run), number = pull.number)
+        }
+        NotificationKind::TeamEnded { team, assignment, outcome, spent } => t!(
+            localizer,
+            "notification-team-ended",
+            team = assignment.as_ref().map_or(name(team), |it| format!("{team} ({it})")),
+            outcome = name(outcome),
+            spent = localizer.money(*spent),
+        ),
+        NotificationKind::Fired { assignment, team } => {
+            t!(localizer, "notification-fired", assignment = name(assignment), team = name(team))
+        }
+        NotificationKind::FiringsUnstarted { assignment, state, reason, count, last, .. } => t!(
+            localizer,
+            "notification-unstarted",
+            assignment = name(assignment),
+            state = name(state),
+            reason = name(reason),
+            count = *count,
+            last = time(last),
+        ),
+        NotificationKind::FollowUpStarted { run } => {
+            t!(localizer, "notification-follow-up-started", run = name(run))
+        }
+        NotificationKind::FollowUpMissed { run } => {
+            t!(localizer, "notification-follow-up-missed", run = name(run))
+        }
+        NotificationKind::IssuesUnread { assignment } => {
+            t!(localizer, "notification-issues-unread", assignment = name(assignment))
+        }
+        NotificationKind::Proposed { by, title, .. } => {
+            t!(localizer, "notification-proposed", by = by, title = title)
+        }
+        NotificationKind::Report { needs_owner, teams, unstarted, cost, .. } => t!(
+            localizer,
+            "notification-report",
+            needs = *needs_owner,
+            teams = *teams,
+            unstarted = *unstarted,
+            cost = localizer.money(*cost),
+        ),
+    }
+}
+
+/// An id or a variant, as JSON names it.
+fn name(value: &impl Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use kedalio_core::time::Language;
+    use serde_json::json;
+
+    use super::*;
+
+    fn worded(language: Language, kind: &NotificationKind) -> String {
+        sentence(&Localizer { language, zone: "Europe/Rome".parse().unwrap() }, kind)
+    }
+
+    /// One of the given type, from the fields of all types.
+    fn kind(kind: &str) -> NotificationKind {
+        let at = "2027-01-04T05:00:00Z";
+        serde_json::from_value(json!({
+            "type": kind, "request": "a1-q1", "run": "a1-2", "team": "a1", "tool": "Bash",
+            "serious": true, "cost": "2.505", "spent": "1", "host": "shed", "account": "max",
+            "pull": {"number": 7, "url": "https://forge.example"}, "assignment": "nightly",
+            "outcome": "done", "state": "missed", "reason": "no_host", "count": 1, "until": at,
+            "first": at, "last": at, "day": "2027-01-04", "needs_owner": 1, "teams": 2,
+            "unstarted": 0, "proposal": "p1", "by": "Aide", "title": "Tidy up",
+        }))
+        .unwrap()
+    }
+
+    #[test]
+    fn every_kind_of_news_has_one_line_in_each_language() {
+        let kinds = "asked unanswered out_of_budget expired push_failing host_lost usage_limited \
+                     pull_opened team_ended fired unstarted follow_up_started follow_up_missed \
+                     issues_unread proposed report";
+        for kind in kinds.split(' ').map(kind) {
+            let lines = [Language::En, Language::It].map(|it| worded(it, &kind));
+            assert_ne!(lines[0], lines[1]);
+            assert!(
+                lines.iter().all(|it| it.ends_with('.') && !it.contains(['\n', '{'])),
+                "{lines:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn times_and_amounts_are_the_owners() {
+        assert_eq!(
+            worded(Language::En, &kind("unstarted")),
+            "nightly missed its firing of 2027-01-04 06:00: no host."
+        );
+        assert_eq!(
+            worded(Language::It, &kind("report")),
+            "Resoconto del mattino: 1 cosa ti aspetta. 2 squadre, costo 2,51 $."
+        );
+    }
+}

@@ -1,0 +1,112 @@
+//! The gate that every change passes if it could get round a passkey, and the changes it holds.
+//!
+//! An operation locks the settings, previews its change, and writes only what
+//! [`Service::admit`] lets through. Confirming a held change runs the same operation again.
+
+use std::sync::Arc;
+
+use kedalio_api::AddedHost;
+use kedalio_api::pending_changes::{PendingChange, PendingState};
+
+use crate::accounts::Accounts;
+use crate::auth::{Auth, Challenge, SignedChallenge};
+use crate::caller::{Caller, Confirmation};
+use crate::clock::now;
+use crate::error::{DamagedData, Result};
+use crate::forges::Forges;
+use crate::gate::{close_change, require_found, require_pending};
+use crate::hosts::Hosts;
+use crate::part::part;
+use crate::projects::Projects;
+use crate::store::{ChallengeBinding, Operation, Store, StoredChange};
+
+part! {
+    /// Changes that wait for the owner's confirmation.
+    pub struct PendingChanges {
+        store: Arc<Store>,
+        auth: Arc<Auth>,
+        accounts: Arc<Accounts>,
+        forges: Arc<Forges>,
+        projects: Arc<Projects>,
+        hosts: Arc<Hosts>,
+    }
+}
+
+impl PendingChanges {
+    /// The changes that wait for the owner, the oldest first.
+    pub async fn list(&self, caller: &Caller) -> Result<Vec<PendingChange>> {
+        caller.owner()?;
+        Ok(self.store.pending_changes(now()).await?.into_iter().map(|it| it.change).collect())
+    }
+
+    /// One held change, in any state.
+    pub async fn get(&self, caller: &Caller, id: &str) -> Result<PendingChange> {
+        caller.owner()?;
+        Ok(require_found(self.store.pending_change(id).await?, id)?.change)
+    }
+
+    /// Drops a held change. Like denying a request, it takes no passkey.
+    pub async fn decline(&self, caller: &Caller, id: &str) -> Result<PendingChange> {
+        caller.owner()?;
+        let mut settings = self.store.lock_settings().await?;
+        let mut held = require_found(settings.pending_change(id).await?, id)?;
+        if held.change.state != PendingState::Declined {
+            held = require_pending(held)?;
+            held.change.state = PendingState::Declined;
+            close_change(&mut settings, &held).await?;
+            settings.commit().await?;
+        }
+        Ok(held.change)
+    }
+
+    /// The challenge whose answer confirms this one change.
+    pub async fn begin_confirming(&self, caller: &Caller, id: &str) -> Result<Challenge> {
+        self.auth.challenge(&self.binding_of_change(caller, id).await?.1).await
+    }
+
+    /// Makes a held change, if it still does what the owner was shown. Once a passkey exists, it
+    /// must be `signed`. A new host's token is given only here.
+    pub async fn confirm(
+        &self,
+        caller: &Caller,
+        id: &str,
+        signed: Option<&SignedChallenge>,
+    ) -> Result<Option<AddedHost>> {
+        let (held, binding) = self.binding_of_change(caller, id).await?;
+        let passkey = match signed {
+            Some(signed) => Some(self.auth.verify(&binding, signed).await?.name),
+            None => None,
+        };
+        let caller = &caller.confirming(Confirmation { id: id.to_owned(), passkey });
+        match held.operation {
+            Operation::AddHost(new) => return self.hosts.add(caller, new).await.map(Some),
+            Operation::AddProject(settings) => drop(self.projects.add(caller, settings).await?),
+            Operation::ChangeProject(change) => drop(self.projects.change(caller, change).await?),
+            Operation::RemoveProject { name } => drop(self.projects.remove(caller, &name).await?),
+            Operation::SetRules(rules) => drop(self.projects.set_rules(caller, rules).await?),
+            Operation::EditRules(edit) => drop(self.projects.edit_rules(caller, edit).await?),
+            Operation::Merge { project, number, merge } => {
+                drop(self.forges.merge(caller, &project, number, merge).await?);
+            }
+            Operation::SaveAccount(saved) => drop(self.accounts.save_pending(caller, saved).await?),
+            Operation::ChangeHost { name, change } => {
+                drop(self.hosts.change(caller, &name, change).await?);
+            }
+            Operation::AddPasskey(passkey) => drop(self.auth.save_passkey(caller, *passkey).await?),
+            Operation::RemovePasskey { id } => drop(self.auth.remove_passkey(caller, &id).await?),
+            Operation::Closed => return Err(DamagedData::ChangeWithoutOperation.into()),
+        }
+        Ok(None)
+    }
+
+    async fn binding_of_change(
+        &self,
+        caller: &Caller,
+        id: &str,
+    ) -> Result<(StoredChange, ChallengeBinding)> {
+        let session = caller.session()?;
+        let held = require_pending(require_found(self.store.pending_change(id).await?, id)?)?;
+        let binding = ChallengeBinding::new(session, &("confirm", &held));
+        Ok((held, binding))
+    }
+}

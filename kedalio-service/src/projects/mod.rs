@@ -1,0 +1,107 @@
+//! Projects, the owner's rules, and how a change of either reaches live teams.
+
+mod removal;
+mod rules;
+
+use std::sync::Arc;
+
+use kedalio_api::pending_changes::Preview;
+use kedalio_api::{Project, ProjectChange};
+
+use crate::cache::TeamCache;
+use crate::caller::Caller;
+use crate::error::{Error, InUse, NotFound, Result};
+use crate::forges::Forges;
+use crate::gate::ChangeGate;
+use crate::part::part;
+use crate::settings::Settings;
+use crate::store::{Operation, Store};
+
+part! {
+    /// Projects, and the owner's rules.
+    pub struct Projects {
+        store: Arc<Store>,
+        settings: Arc<Settings>,
+        cache: Arc<TeamCache>,
+        gate: Arc<ChangeGate>,
+        forges: Arc<Forges>,
+    }
+}
+
+impl Projects {
+    /// Adds a project. Adding the same one again changes nothing.
+    pub async fn add(&self, caller: &Caller, settings: ProjectChange) -> Result<Project> {
+        caller.owner()?;
+        let (name, new) = (settings.name.clone(), Project::new(settings.clone())?);
+        self.check_named_forge(&new).await?;
+        self.forges.refresh_protected_branches(&new).await?;
+        let operation = Operation::AddProject(settings.clone());
+        self.save_project(caller, operation, &name, |old| match old {
+            None => Ok(new),
+            Some(old) if old.clone().changed(settings)? == old => Ok(old),
+            Some(_) => Err(Error::ProjectExists { name: name.clone() }),
+        })
+        .await?;
+        self.forges.refresh_default_branch(&name).await
+    }
+
+    /// Changes a project's settings. Live teams get the new rules at once.
+    pub async fn change(&self, caller: &Caller, change: ProjectChange) -> Result<Project> {
+        caller.owner()?;
+        let name = change.name.clone();
+        let old = self.settings.project(&name).await?;
+        let new = old.clone().changed(change.clone())?;
+        if (&new.repository, &new.forge) != (&old.repository, &old.forge) {
+            self.check_named_forge(&new).await?;
+        }
+        if new.repository != old.repository && self.store.has_hosted_runs(&name).await? {
+            return Err(InUse::RepositoryInUse { name }.into());
+        }
+        self.forges.refresh_protected_branches(&new).await?;
+        let operation = Operation::ChangeProject(change.clone());
+        self.save_project(caller, operation, &name, |old| {
+            Ok(old.ok_or_else(|| NotFound::NoProject { name: name.to_owned() })?.changed(change)?)
+        })
+        .await?;
+        self.forges.refresh_default_branch(&name).await
+    }
+
+    /// One project.
+    pub async fn get(&self, caller: &Caller, name: &str) -> Result<Project> {
+        caller.owner()?;
+        self.settings.project(name).await
+    }
+
+    /// All projects, by name.
+    pub async fn list(&self, caller: &Caller) -> Result<Vec<Project>> {
+        caller.owner()?;
+        self.settings.projects().await
+    }
+
+    /// Saves what `edit` makes of a project, unless that must wait for the owner.
+    async fn save_project(
+        &self,
+        caller: &Caller,
+        operation: Operation,
+        name: &str,
+        edit: impl FnOnce(Option<Project>) -> Result<Project>,
+    ) -> Result<()> {
+        let mut settings = self.store.lock_settings().await?;
+        let projects: Vec<Project> = settings.all().await?;
+        let new = edit(projects.iter().find(|it| it.name == name).cloned())?
+            .with_sibling_default_branch(&projects);
+        let preview = Preview::of_project(&new, &projects)?;
+        let mut settings = self.gate.admit(caller, settings, operation, preview).await?;
+        settings.put(name, &new).await?;
+        settings.commit().await?;
+        self.cache.update_waiting_teams().await
+    }
+
+    /// A project can be saved before its forge, but not with a forge that cannot be its own.
+    async fn check_named_forge(&self, project: &Project) -> Result<()> {
+        if project.forge.is_some() {
+            project.forge_among(&self.forges.all().await?)?;
+        }
+        Ok(())
+    }
+}

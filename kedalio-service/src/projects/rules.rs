@@ -1,0 +1,117 @@
+//! Help with writing a project's rules. Nothing here changes anything.
+
+use kedalio_api::pending_changes::Preview;
+use kedalio_api::{Offer, Project, RuleDraft, RuleEdit, RuleFinding, TrialCall, TrialResult};
+use kedalio_core::{RequestId, Restrictions, Verdict};
+
+use super::Projects;
+use crate::caller::Caller;
+use crate::error::Result;
+use crate::settings::OWNER_RULES;
+use crate::store::Operation;
+
+/// How many of the owner's latest approvals in a project are searched for a rule.
+const PRECEDENTS_MAX: u32 = 500;
+
+impl Projects {
+    /// The rules of a draft that do not load, or do not do what their author thinks.
+    pub fn lint_rules(&self, caller: &Caller, draft: &RuleDraft) -> Result<Vec<RuleFinding>> {
+        caller.owner()?;
+        Ok(draft.lint())
+    }
+
+    /// What a project's rules, or a draft of them, say to a call.
+    pub async fn try_call(
+        &self,
+        caller: &Caller,
+        project: &str,
+        trial: &TrialCall,
+    ) -> Result<TrialResult> {
+        let owner_rules = self.rules(caller).await?;
+        Ok(self.settings.project(project).await?.try_call(owner_rules, trial)?)
+    }
+
+    /// The owner's rules for everything.
+    pub async fn rules(&self, caller: &Caller) -> Result<Restrictions> {
+        caller.owner()?;
+        self.settings.rules().await
+    }
+
+    /// Replaces the owner's rules for everything.
+    pub async fn set_rules(&self, caller: &Caller, rules: Restrictions) -> Result<Restrictions> {
+        self.save_rules(caller, Operation::SetRules(rules.clone()), |_| Ok(rules)).await
+    }
+
+    /// Edits the owner's rules as they are under the lock, so that no other edit is lost.
+    pub async fn edit_rules(&self, caller: &Caller, edit: RuleEdit) -> Result<Restrictions> {
+        self.save_rules(caller, Operation::EditRules(edit.clone()), |old| {
+            Ok(edit.apply_to_rules(old)?)
+        })
+        .await
+    }
+
+    /// Rules that would cover calls which the owner keeps allowing.
+    pub async fn offers(&self, caller: &Caller) -> Result<Vec<Offer>> {
+        let owner_rules = self.rules(caller).await?;
+        let mut offers = Vec::new();
+        for project in self.list(caller).await? {
+            let allowed = self.store.precedents(&project.name, PRECEDENTS_MAX).await?;
+            let allowed: Vec<_> = allowed.into_iter().map(|it| (it.call, it.context)).collect();
+            let rules = project.offers(owner_rules.clone(), &allowed).into_iter().map(|it| it.rule);
+            offers.extend(rules.map(|rule| Offer { project: project.name.clone(), rule }));
+        }
+        Ok(offers)
+    }
+
+    /// The offers that the owner's answer to this request counts towards.
+    pub async fn offers_after(&self, caller: &Caller, id: &RequestId) -> Result<Vec<Offer>> {
+        let owner_rules = self.rules(caller).await?;
+        let project = self.cache.read_team(id.team(), |team| {
+            let is_precedent = team.request(id)?.is_precedent();
+            Ok(team.project().filter(|_| is_precedent).map(str::to_owned))
+        });
+        let Some(name) = project.await? else { return Ok(Vec::new()) };
+        let project = self.settings.project_of_team(&name).await?;
+        let precedents = self.store.precedents(&name, PRECEDENTS_MAX).await?;
+        let offers = |left_out: Option<&RequestId>| {
+            let allowed = precedents.iter().filter(|it| Some(&it.id) != left_out);
+            let allowed: Vec<_> = allowed.map(|it| (it.call.clone(), it.context.clone())).collect();
+            project.offers(owner_rules.clone(), &allowed)
+        };
+        let without_it = offers(Some(id));
+        let with_it = offers(None).into_iter().filter(|offer| !without_it.contains(offer));
+        Ok(with_it.map(|it| Offer { project: name.clone(), rule: it.rule }).collect())
+    }
+
+    /// Adds an allow rule to a project's delegation.
+    pub async fn accept_offer(&self, caller: &Caller, offer: Offer) -> Result<Project> {
+        caller.owner()?;
+        self.cache
+            .edit_project(&offer.project, |project| {
+                let delegation = project.delegation.with_rules(Verdict::Allow, [offer.rule]);
+                Ok(Project {
+                    delegation: delegation.map_err(kedalio_core::Refusal::from)?,
+                    ..project
+                })
+            })
+            .await
+    }
+
+    async fn save_rules(
+        &self,
+        caller: &Caller,
+        operation: Operation,
+        edit: impl FnOnce(&Restrictions) -> Result<Restrictions>,
+    ) -> Result<Restrictions> {
+        caller.owner()?;
+        let mut settings = self.store.lock_settings().await?;
+        let old = settings.get(OWNER_RULES).await?.unwrap_or_default();
+        let rules = edit(&old)?;
+        let preview = Preview::of_rules(&old, &rules);
+        let mut settings = self.gate.admit(caller, settings, operation, preview).await?;
+        settings.put(OWNER_RULES, &rules).await?;
+        settings.commit().await?;
+        self.cache.update_waiting_teams().await?;
+        Ok(rules)
+    }
+}

@@ -1,0 +1,114 @@
+//! The trail of verdicts. It is written in batches, so an allowed call waits for no disk, and a
+//! crash loses its last moments. Requests and their answers are events, and are never lost.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kedalio_api::AuditEntry;
+use kedalio_core::{RefUpdate, Ruling, RunId, ToolCall, truncate};
+use parking_lot::Mutex;
+
+use crate::background::BackgroundJob;
+use crate::clock::now;
+use crate::error::{Error, Result};
+use crate::metrics::Metrics;
+use crate::part::part;
+use crate::store::{Store, StoredVerdict};
+
+const FLUSH_EVERY: Duration = Duration::from_millis(250);
+/// A call that finds this many unwritten writes them first, and fails if it cannot.
+const UNWRITTEN_MAX: usize = 16_384;
+/// How much of a command, path or reason is kept.
+const TEXT_BYTES_MAX: usize = 2_048;
+const REASONS_MAX: usize = 8;
+
+/// What the trail keeps of a call.
+pub(crate) struct AuditedCall {
+    id: String,
+    tool: String,
+    subject: Option<String>,
+}
+
+impl AuditedCall {
+    pub(crate) fn of(call: &ToolCall) -> Self {
+        let subject = call.logged_subject();
+        Self { id: cut(&call.id), tool: cut(&call.tool), subject: subject.map(cut) }
+    }
+
+    pub(crate) fn of_push(updates: &[RefUpdate]) -> Self {
+        let updates: Vec<_> = updates.iter().map(RefUpdate::to_string).collect();
+        Self { id: "push".into(), tool: "git push".into(), subject: Some(cut(&updates.join(", "))) }
+    }
+}
+
+fn cut(text: &str) -> String {
+    truncate(text, TEXT_BYTES_MAX).into()
+}
+
+part! {
+    /// Buffers verdicts, and writes them in batches.
+    pub(crate) struct AuditTrail {
+        store: Arc<Store>,
+        metrics: Arc<Metrics>;
+        unwritten: Mutex<Vec<StoredVerdict>>,
+        /// Locked through a write, so that a reader who flushes first sees every earlier verdict.
+        /// A batch that fails stays here as it is, since it may have been written after all.
+        writing: tokio::sync::Mutex<Vec<StoredVerdict>>,
+    }
+}
+
+impl AuditTrail {
+    /// Puts a ruling on the trail, and gives it back.
+    pub(super) async fn record(
+        self: &Arc<Self>,
+        run: &RunId,
+        call: AuditedCall,
+        ruling: Ruling,
+    ) -> Result<Ruling> {
+        if self.unwritten.lock().len() >= UNWRITTEN_MAX {
+            Box::pin(self.flush()).await?;
+        }
+        let AuditedCall { id: call_id, tool, subject } = call;
+        let reasons = ruling.reasons.iter().take(REASONS_MAX);
+        let reasons = reasons.cloned().map(|mut reason| {
+            reason.part = cut(&reason.part);
+            reason
+        });
+        let kept = Ruling { reasons: reasons.collect(), request: ruling.request.clone(), ..ruling };
+        let entry = AuditEntry { at: now(), call_id, tool, subject, ruling: kept };
+        let verdict = StoredVerdict::new(run, &entry);
+        self.unwritten.lock().push(verdict);
+        self.metrics.note_verdict(ruling.verdict);
+        Ok(ruling)
+    }
+
+    pub(crate) async fn run_flusher(self: &Arc<Self>) {
+        let mut job = BackgroundJob::new(&self.store, "audit trail");
+        loop {
+            tokio::time::sleep(FLUSH_EVERY).await;
+            job.attempt(self.flush()).await;
+        }
+    }
+
+    /// Writes the verdicts that wait. Those that cannot be written go on waiting.
+    pub(crate) async fn flush(self: &Arc<Self>) -> Result<()> {
+        let audit = self.clone();
+        // Its own task, so that a caller who hangs up does not take the batch along.
+        let written = tokio::spawn(async move {
+            let store = &audit.store;
+            let mut batch = audit.writing.lock().await;
+            if let Some(first) = batch.first()
+                && !store.abort_on_outage(store.has_verdict(first)).await?
+            {
+                store.abort_on_outage(store.add_verdicts(&batch)).await?;
+            }
+            *batch = std::mem::take(&mut *audit.unwritten.lock());
+            if !batch.is_empty() {
+                store.abort_on_outage(store.add_verdicts(&batch)).await?;
+            }
+            *batch = Vec::new();
+            Ok(())
+        });
+        written.await.map_err(|_| Error::Interrupted)?
+    }
+}

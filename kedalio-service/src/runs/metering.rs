@@ -1,0 +1,56 @@
+//! Models' prices, and what runs can afford of their calls.
+
+use std::time::Duration;
+
+use kedalio_api::{Allowance, ModelCall, UsageLimit};
+use kedalio_core::{Command, Limit, Refusal, RunId, RunView};
+
+use super::Runs;
+use crate::cache::wait_if;
+use crate::caller::Caller;
+use crate::error::Result;
+
+impl Runs {
+    /// Holds the worst case of a model call, at the highest output limit that the run can afford.
+    pub async fn hold_call(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        ModelCall { id, model, cost_bound: bound }: ModelCall,
+    ) -> Result<Allowance> {
+        let price = self.prices.get(caller, &model).await?;
+        let (name, boxed) = (id.clone(), Box::new(price.clone()));
+        let held = self.cache.act_as(caller, run, move |team, run| {
+            match team.handle(Command::HoldCall { run: run.clone(), id, bound, price: boxed }) {
+                Err(error)
+                    if matches!(
+                        error.refusal(),
+                        Some(Refusal::LimitReached { limit: Limit::Cost, .. })
+                    ) =>
+                {
+                    Ok(None)
+                }
+                handled => handled.and_then(|_| Ok(team.held(run, &name)?)),
+            }
+        });
+        let output_tokens = held.await?.and_then(|held| bound.output_within(&price, held));
+        Ok(Allowance { output_tokens, needs: bound.needs(&price), price })
+    }
+
+    /// Says that a run's subscription is at its usage limit, and waits for the reset.
+    pub async fn await_reset(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        UsageLimit { until }: UsageLimit,
+        timeout: Duration,
+    ) -> Result<RunView> {
+        self.own_command(caller, run, |run| Command::AwaitReset { run, until }).await?;
+        self.cache
+            .watch_team(run.team(), timeout, |team| {
+                let run = team.run(run)?;
+                Ok(wait_if(run.limited_until.is_some(), run))
+            })
+            .await
+    }
+}

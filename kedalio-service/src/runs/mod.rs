@@ -1,0 +1,284 @@
+//! What a run does, and what is done to it.
+
+mod audit;
+mod follow_ups;
+mod metering;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kedalio_api::{
+    AuditEntry, Checks, EndTurn, Ending, Hold, MarkRead, NewMessage, Push, Shortfall, Spend,
+    StartedRun, WaitResult,
+};
+use kedalio_core::{
+    Actor, Awaited, CallLocation, ChildSpec, Command, Event, Extension, InboxEntry, Outcome,
+    Ruling, RunId, RunView, Timestamp, ToolCall,
+};
+
+pub(crate) use self::audit::AuditTrail;
+use self::audit::AuditedCall;
+use crate::accounts::Prices;
+use crate::auth::Auth;
+use crate::cache::{TeamCache, wait_if};
+use crate::caller::Caller;
+use crate::clock::now;
+use crate::error::{InvalidInput, Result};
+use crate::part::part;
+use crate::settings::Settings;
+use crate::store::Store;
+
+const VERDICTS_PAGE_MAX: u32 = 1_000;
+/// The most events or verdicts that a listing of the latest gives.
+const PAGE_MAX: u32 = 200;
+
+/// The most calls that one batch of checks can hold.
+const CHECKS_MAX: usize = 1_000;
+
+part! {
+    /// What a run does, and what is done to it.
+    pub struct Runs {
+        store: Arc<Store>,
+        settings: Arc<Settings>,
+        cache: Arc<TeamCache>,
+        auth: Arc<Auth>,
+        audit: Arc<AuditTrail>,
+        prices: Arc<Prices>,
+    }
+}
+
+impl Runs {
+    /// One run.
+    pub async fn get(&self, caller: &Caller, run: &RunId) -> Result<RunView> {
+        self.cache.read_as(caller, run, |team, _| Ok(team.run(run)?)).await
+    }
+
+    /// A run and everything below it.
+    pub async fn subtree(&self, caller: &Caller, run: &RunId) -> Result<Vec<RunView>> {
+        self.cache.read_as(caller, run, |team, _| Ok(team.subtree(run)?)).await
+    }
+
+    /// Starts a child of `parent`.
+    pub async fn start_child(
+        &self,
+        caller: &Caller,
+        parent: &RunId,
+        child: ChildSpec,
+    ) -> Result<StartedRun> {
+        let delegation = child.delegation.clone();
+        let started = self.cache.act_as(caller, parent, |team, parent| {
+            let child = team.apply(|team, now| team.start_child(now, parent, child))?;
+            Ok(team.run(&child)?)
+        });
+        self.auth.started_run(caller, started.await?, delegation).await
+    }
+
+    /// Decides a tool call, and puts the verdict on the audit trail.
+    pub async fn call(&self, caller: &Caller, run: &RunId, call: ToolCall) -> Result<Ruling> {
+        let (actor, asked) = (caller.actor()?, AuditedCall::of(&call));
+        // Most calls change nothing, and the check of the caller's token has caught up with the store.
+        let ruled = self.cache.read_known_team(run.team(), |team| {
+            team.may_see(&actor, run)?;
+            team.may_act_as(&actor, run)?;
+            Ok(team.ruling(now(), run, &call)?)
+        });
+        match ruled.await? {
+            Some(ruling) => self.audit.record(run, asked, ruling).await,
+            None => {
+                let ruled = self.cache.act_as(caller, run, |team, run| {
+                    team.apply(|team, now| team.call(now, run, call))
+                });
+                self.audit.record(run, asked, Box::pin(ruled).await?).await
+            }
+        }
+    }
+
+    /// Decides a push by its refs, and puts the verdict on the audit trail.
+    pub async fn push(&self, caller: &Caller, run: &RunId, body: Push) -> Result<Ruling> {
+        let asked = AuditedCall::of_push(&body.updates);
+        let ruled = self.cache.act_as(caller, run, |team, run| {
+            team.apply(|team, now| team.push(now, run, body.updates))
+        });
+        self.audit.record(run, asked, ruled.await?).await
+    }
+
+    /// Records that a push has arrived.
+    pub async fn landed(&self, caller: &Caller, run: &RunId, body: Push) -> Result<RunView> {
+        self.own_command(caller, run, |run| Command::Landed { run, updates: body.updates }).await
+    }
+
+    /// Holds calls to a run's rules, and opens no request.
+    pub async fn check(&self, caller: &Caller, run: &RunId, body: Checks) -> Result<Vec<Ruling>> {
+        if body.calls.len() > CHECKS_MAX {
+            return Err(InvalidInput::TooManyChecks { max: CHECKS_MAX }.into());
+        }
+        self.cache
+            .read_as(caller, run, |team, _| {
+                body.calls
+                    .iter()
+                    .map(|call| Ok(team.check(run, call, CallLocation::default())?))
+                    .collect()
+            })
+            .await
+    }
+
+    /// Reserves money for a model call.
+    pub async fn hold(&self, caller: &Caller, run: &RunId, body: Hold) -> Result<RunView> {
+        let Hold { id, max } = body;
+        self.own_command(caller, run, |run| Command::Hold { run, id, max }).await
+    }
+
+    /// Books a cost.
+    pub async fn spend(&self, caller: &Caller, run: &RunId, body: Spend) -> Result<RunView> {
+        let Spend { id, cost, estimate } = body;
+        self.own_command(caller, run, |run| Command::Spend { run, id, cost, estimate }).await
+    }
+
+    /// Says that a run cannot pay for its next call, and waits while money may come back.
+    pub async fn await_money(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        Shortfall { needs }: Shortfall,
+        timeout: Duration,
+    ) -> Result<RunView> {
+        self.own_command(caller, run, |run| Command::AwaitMoney { run, needs }).await?;
+        self.cache
+            .watch_team(run.team(), timeout, |team| {
+                let waits = matches!(team.awaited(run)?, Some(Awaited::Money(_)));
+                Ok(wait_if(waits, team.run(run)?))
+            })
+            .await
+    }
+
+    /// Raises a run's cost or deadline.
+    pub async fn fund(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        extension: Extension,
+    ) -> Result<RunView> {
+        self.command_on(caller, run, |by, run| Command::Fund { by, run, extension }).await
+    }
+
+    /// Restarts a run that ran out.
+    pub async fn resume(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        extension: Extension,
+    ) -> Result<RunView> {
+        self.command_on(caller, run, |by, run| Command::Resume { by, run, extension }).await
+    }
+
+    /// Sends a message to a run.
+    pub async fn send(&self, caller: &Caller, run: &RunId, body: NewMessage) -> Result<RunView> {
+        let NewMessage { text, key } = body;
+        self.command_on(caller, run, |by, to| Command::Send { by, to, text, key }).await
+    }
+
+    /// A run's unread mail.
+    pub async fn inbox(&self, caller: &Caller, run: &RunId) -> Result<Vec<InboxEntry>> {
+        self.cache.read_as(caller, run, |team, _| Ok(team.inbox(run)?.to_vec())).await
+    }
+
+    /// Takes mail out of a run's inbox.
+    pub async fn mark_read(&self, caller: &Caller, run: &RunId, body: MarkRead) -> Result<RunView> {
+        self.own_command(caller, run, |run| Command::MarkRead { run, through: body.through }).await
+    }
+
+    /// Waits until a run has mail, or nobody is left who could write to it.
+    pub async fn await_messages(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        timeout: Duration,
+    ) -> Result<WaitResult> {
+        self.own_command(caller, run, |run| Command::AwaitMessage { run }).await?;
+        self.cache
+            .watch_team(run.team(), timeout, |team| {
+                let waiting = team.awaited(run)?.is_some();
+                Ok(wait_if(waiting, WaitResult { items: team.inbox(run)?.to_vec(), waiting }))
+            })
+            .await
+    }
+
+    /// Ends an agent's turn.
+    pub async fn end_turn(&self, caller: &Caller, run: &RunId, body: EndTurn) -> Result<RunView> {
+        self.own_command(caller, run, |run| Command::EndTurn { run, summary: body.summary }).await
+    }
+
+    /// Ends a run, and leaves its children working.
+    pub async fn finish(&self, caller: &Caller, run: &RunId, body: Ending) -> Result<RunView> {
+        let (outcome, summary) = (body.outcome.unwrap_or(Outcome::Done), body.summary);
+        self.own_command(caller, run, |run| Command::Finish { run, outcome, summary }).await
+    }
+
+    /// Stops a run and everything below it.
+    pub async fn stop(&self, caller: &Caller, run: &RunId, body: Ending) -> Result<RunView> {
+        if body.outcome.is_some_and(|outcome| outcome != Outcome::Stopped) {
+            return Err(InvalidInput::OutcomeOfStop.into());
+        }
+        self.command_on(caller, run, |by, run| Command::Stop { by, run, summary: body.summary })
+            .await
+    }
+
+    /// Gives a command that is the run's own act.
+    async fn own_command(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        command: impl FnOnce(RunId) -> Command,
+    ) -> Result<RunView> {
+        let command = command(run.clone());
+        self.cache.act_as(caller, run, |team, run| team.handle_for(run, command)).await
+    }
+
+    /// Gives a command that names its sender, whose authority the core then checks.
+    async fn command_on(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        command: impl FnOnce(Actor, RunId) -> Command,
+    ) -> Result<RunView> {
+        let (actor, id) = (caller.actor()?, run.clone());
+        let command = command(actor.clone(), id.clone());
+        self.cache
+            .change_team(run.team(), move |team| {
+                team.may_see(&actor, &id)?;
+                team.handle_for(&id, command)
+            })
+            .await
+    }
+
+    /// The latest events that name a run, but for its ledger's entries, the newest first.
+    pub async fn activity(&self, caller: &Caller, run: &RunId, limit: u32) -> Result<Vec<Event>> {
+        self.cache.read_as(caller, run, |_, _| Ok(())).await?;
+        self.store.events_of_run(run, limit.min(PAGE_MAX)).await
+    }
+
+    /// A run's verdicts, oldest first: the first page, or the one that follows `after`.
+    pub async fn verdicts(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        after: Option<Timestamp>,
+    ) -> Result<Vec<AuditEntry>> {
+        self.cache.read_as(caller, run, |_, _| Ok(())).await?;
+        self.audit.flush().await?;
+        self.store.verdicts(run, after, VERDICTS_PAGE_MAX).await
+    }
+
+    /// A run's latest verdicts, or those given before `before`, the newest first.
+    pub async fn latest_verdicts(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        before: Option<Timestamp>,
+        limit: u32,
+    ) -> Result<Vec<AuditEntry>> {
+        self.cache.read_as(caller, run, |_, _| Ok(())).await?;
+        self.audit.flush().await?;
+        self.store.verdicts_before(run, before, limit.min(PAGE_MAX)).await
+    }
+}

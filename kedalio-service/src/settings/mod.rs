@@ -1,0 +1,161 @@
+//! Reads of the saved settings that many parts need: projects, rules, hosts, accounts and prices.
+//!
+//! Changing a setting is the work of the part that owns it.
+
+mod list_prices;
+mod public_url;
+
+use std::env;
+use std::sync::{Arc, OnceLock};
+
+use kedalio_api::{
+    Account, ApiRefusal, Fleet, HostSettings, HostView, Preferences, Presence, Project, PublicUrl,
+};
+use kedalio_core::metering::Price;
+use kedalio_core::time::Zone;
+use kedalio_core::{EngineConfig, Governance, HostRun, Restrictions};
+
+pub use self::public_url::DEFAULT_PORT;
+use crate::caller::Caller;
+use crate::clock::now;
+use crate::error::{NotFound, Result};
+use crate::part::part;
+use crate::store::{RemovedProject, SavedAccount, Store};
+
+/// The name under which the rules for everything are kept.
+pub(crate) const OWNER_RULES: &str = "owner";
+
+part! {
+    /// The saved settings, for reading, and the public address.
+    pub struct Settings {
+        store: Arc<Store>;
+        temporary_url: OnceLock<PublicUrl>,
+    }
+}
+
+impl Settings {
+    /// The owner's preferences.
+    pub async fn preferences(&self, caller: &Caller) -> Result<Preferences> {
+        caller.owner()?;
+        self.owner_preferences().await
+    }
+
+    /// The same, for wording and dating what the server shows. They hold nothing secret.
+    pub async fn owner_preferences(&self) -> Result<Preferences> {
+        Ok(self.store.preferences().await?.map_or_else(machine_preferences, |it| it.preferences))
+    }
+
+    pub(crate) async fn project(&self, name: &str) -> Result<Project> {
+        Ok(self
+            .store
+            .setting(name)
+            .await?
+            .ok_or_else(|| NotFound::NoProject { name: name.to_owned() })?)
+    }
+
+    pub(crate) async fn rules(&self) -> Result<Restrictions> {
+        Ok(self.store.setting(OWNER_RULES).await?.unwrap_or_default())
+    }
+
+    /// What stands above the teams of a project, or above those with none.
+    pub(crate) async fn governance(
+        &self,
+        project: Option<&str>,
+        host: Option<&str>,
+    ) -> Result<Governance> {
+        let owner_rules = self.rules().await?;
+        let Some(name) = project else {
+            return Ok(Governance { restrictions: vec![owner_rules], ..Governance::default() });
+        };
+        let project = self.project_of_team(name).await?;
+        Ok(self.fleet().await?.governance(&project, owner_rules, host))
+    }
+
+    /// The project that a team names, or what it was when it was removed.
+    pub(crate) async fn project_of_team(&self, name: &str) -> Result<Project> {
+        if let Some(project) = self.store.setting(name).await? {
+            return Ok(project);
+        }
+        let removed: Option<RemovedProject> = self.store.setting(name).await?;
+        Ok(removed.map(|it| it.0).ok_or_else(|| NotFound::NoProject { name: name.to_owned() })?)
+    }
+
+    /// All hosts, and the vault's accounts.
+    pub async fn fleet(&self) -> Result<Fleet> {
+        let mut hosts = Vec::new();
+        for (name, presence) in self.store.hosts().await? {
+            hosts.push(self.host_view(name, presence).await?);
+        }
+        Ok(Fleet { hosts, vault: self.vault_accounts().await? })
+    }
+
+    pub(crate) async fn host(&self, name: &str) -> Result<HostView> {
+        let found = self.store.hosts().await?.into_iter().find(|(known, _)| known == name);
+        let (name, presence) =
+            found.ok_or_else(|| ApiRefusal::UnknownHost { name: name.into() })?;
+        self.host_view(name, presence).await
+    }
+
+    pub(crate) async fn host_settings(&self, name: &str) -> Result<HostSettings> {
+        Ok(self.store.setting(name).await?.unwrap_or_default())
+    }
+
+    async fn host_view(&self, name: String, presence: Presence) -> Result<HostView> {
+        let settings = self.host_settings(&name).await?;
+        Ok(HostView {
+            report: self.store.setting(&name).await?.unwrap_or_default(),
+            is_online: presence.is_online(&settings, now()),
+            heard_at: presence.heard_at,
+            teams: HostRun::active_teams(&self.store.runs_of_host(&name).await?).len() as u32,
+            settings,
+            name,
+        })
+    }
+
+    /// The accounts in the vault, without their keys.
+    pub async fn vault_accounts(&self) -> Result<Vec<Account>> {
+        let saved = self.store.settings::<SavedAccount>().await?;
+        Ok(saved.into_iter().map(|(_, saved)| saved.account).collect())
+    }
+
+    /// Says what a first call needs on each of a team's listed seats, and on its lead's.
+    pub(crate) async fn price_first_calls(
+        &self,
+        mut governance: Governance,
+        lead: &EngineConfig,
+    ) -> Result<Governance> {
+        for engine_config in governance
+            .engine_configs
+            .clone()
+            .iter()
+            .chain([lead])
+            .filter(|it| it.engine.is_hosted())
+        {
+            if let Some(price) = self.find_price(engine_config.priced_model()).await? {
+                governance.price_first_call(engine_config, &price);
+            }
+        }
+        Ok(governance)
+    }
+
+    pub(crate) async fn find_price(&self, model: &str) -> Result<Option<Price>> {
+        let model = Price::name_of(model);
+        Ok(self.store.setting(model).await?.or_else(|| list_prices::find(model)))
+    }
+
+    pub(crate) async fn projects(&self) -> Result<Vec<Project>> {
+        self.store.all_settings().await
+    }
+}
+
+/// What the owner's preferences start as: the zone and the language of this machine.
+pub fn machine_preferences() -> Preferences {
+    let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
+    // `TZ` can be a name, or the path of a zone's file, either one after a colon.
+    let of_process = variable("TZ")
+        .and_then(|value| value.trim_start_matches(':').rsplit("zoneinfo/").next()?.parse().ok());
+    let zone = of_process.or_else(|| iana_time_zone::get_timezone().ok()?.parse().ok());
+    let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(variable);
+    let language = locale.and_then(|it| it.parse().ok());
+    Preferences::new(zone.unwrap_or_else(Zone::utc), language.unwrap_or_default())
+}

@@ -1,0 +1,175 @@
+//! Copying all tables between the store and a backup.
+//!
+//! A backup is an SQLite file with the store's own tables, and one more for the vault's keys. So
+//! the migrations that open an old store open an old backup too, and it suits either database.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use futures_util::TryStreamExt;
+use sqlx::any::AnyRow;
+use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Row};
+
+use super::database::Database;
+use super::rows::Cell;
+use super::sealing_keys::sealing_keys;
+use super::{Store, advance, migrations, rows};
+use crate::error::{Error, InUse, Result};
+
+/// Counts what somebody has saved or started, as opposed to what a server writes about itself.
+/// It reads in every format.
+const WORK: &str = "SELECT (SELECT COUNT(*) FROM teams) + (SELECT COUNT(*) FROM settings
+    WHERE kind NOT IN ('first_run', 'host', 'own_host', 'preferences', 'public_url'))";
+/// The tables that can have rows before that. A restore replaces these, and no other.
+const SET_UP: [&str; 5] = ["counters", "hosts", "settings", "sign_in_codes", "tokens"];
+
+const ROWS_AT_ONCE: usize = 256;
+
+/// A backup's file.
+pub(crate) struct Archive(AnyConnection);
+
+struct Table {
+    name: String,
+    /// Each with whether it holds text.
+    columns: Vec<(String, bool)>,
+}
+
+impl Archive {
+    /// Brings a copy of a backup to this version's format.
+    pub(crate) async fn open(file: &Path) -> Result<Self> {
+        migrations::refuse_newer(&Database::Sqlite(file.to_owned())).await?;
+        Self::migrated(file, None).await
+    }
+
+    /// Fills an empty file with the data of one moment, while servers go on writing. It keeps the
+    /// format that it finds, so a backup before an upgrade changes nothing. None if there is no data.
+    pub(crate) async fn copy_of(database: &Database, file: &Path) -> Result<Option<Self>> {
+        let Some((mut connection, last @ 1..)) = migrations::inspect(database).await? else {
+            return Ok(None);
+        };
+        let mut archive = Self::migrated(file, Some(last)).await?;
+        let tables = archive.tables().await?;
+        let mut source = connection.begin_with(database.begin_reading()).await?;
+        if migrations::last_migration(database, &mut source).await? != last {
+            return Err(Error::Interrupted);
+        }
+        let mut target = archive.0.begin().await?;
+        for table in &tables {
+            table.copy(&mut source, &mut target).await?;
+        }
+        target.commit().await?;
+        Ok(Some(archive))
+    }
+
+    pub(crate) async fn sealing_keys(&mut self) -> Result<BTreeSet<String>> {
+        let tables = self.tables().await?;
+        let has = |name: &str| tables.iter().any(|table| table.name == name);
+        sealing_keys(&mut self.0, has).await
+    }
+
+    pub(crate) async fn close_with(mut self, vault_keys: Vec<String>) -> Result<()> {
+        sqlx::raw_sql("CREATE TABLE vault_keys (key TEXT NOT NULL)").execute(&mut self.0).await?;
+        let keys = vault_keys.into_iter().map(|key| [key.into()]).collect();
+        rows::execute(&mut self.0, "INSERT INTO vault_keys VALUES {rows}", keys).await?;
+        Ok(self.0.close().await?)
+    }
+
+    pub(crate) async fn vault_keys(&mut self) -> Result<Vec<String>> {
+        Ok(sqlx::query_scalar("SELECT key FROM vault_keys").fetch_all(&mut self.0).await?)
+    }
+
+    /// Nothing is synced to the disk.
+    async fn migrated(file: &Path, last: Option<i64>) -> Result<Self> {
+        let mut connection = Database::Sqlite(file.to_owned()).options("rw")?.connect().await?;
+        let setup = "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF";
+        sqlx::raw_sql(setup).execute(&mut connection).await?;
+        migrations::migrate_on(&mut connection, last).await?;
+        Ok(Self(connection))
+    }
+
+    async fn tables(&mut self) -> Result<Vec<Table>> {
+        let sql = "SELECT tables.name, columns.name, columns.type
+                   FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns
+                   WHERE tables.type = 'table' AND tables.name NOT LIKE 'sqlite%'
+                   AND tables.name NOT IN ('_sqlx_migrations', 'vault_keys') ORDER BY 1";
+        let rows: Vec<(String, String, String)> =
+            sqlx::query_as(sql).fetch_all(&mut self.0).await?;
+        let table = |rows: &[(String, String, String)]| Table {
+            name: rows[0].0.clone(),
+            columns: rows.iter().map(|(_, name, kind)| (name.clone(), kind == "TEXT")).collect(),
+        };
+        Ok(rows.chunk_by(|one, next| one.0 == next.0).map(table).collect())
+    }
+}
+
+impl Database {
+    /// Whether anybody has started a team here, or saved a project or the like. It changes nothing.
+    pub(crate) async fn has_work(&self) -> Result<bool> {
+        let Some((mut connection, 1..)) = migrations::inspect(self).await? else {
+            return Ok(false);
+        };
+        Ok(sqlx::query_scalar::<_, i64>(WORK).fetch_one(&mut connection).await? > 0)
+    }
+}
+
+impl Store {
+    /// Copies all or nothing, and only into a store that holds nobody's data. `before_commit` runs
+    /// once all is known to fit.
+    pub(crate) async fn fill_from(
+        &self,
+        archive: &mut Archive,
+        before_commit: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let (tables, (mut target, counters)) =
+            (archive.tables().await?, self.begin_with_counters().await?);
+        let own = tables.iter().filter(|table| !SET_UP.contains(&table.name.as_str()));
+        let counts = own.map(|table| format!("SELECT COUNT(*) FROM {}", quoted(&table.name)));
+        for sql in counts.chain([WORK.to_owned()]).collect::<Vec<_>>() {
+            let query = sqlx::query_scalar::<_, i64>(AssertSqlSafe(sql));
+            if query.fetch_one(&mut *target).await? > 0 {
+                return Err(InUse::DatabaseHoldsData.into());
+            }
+        }
+        for table in &tables {
+            table.copy(&mut archive.0, &mut target).await?;
+        }
+        // They must only ever rise, for any process that has the store open.
+        for (counter, old) in [("rules", counters.rules), ("tokens", counters.tokens)] {
+            advance(&mut target, counter, old + 1).await?;
+        }
+        // The folder whose host was `local` is not known to be this one.
+        let sql = "DELETE FROM settings WHERE kind = 'own_host'";
+        sqlx::query(sql).execute(&mut *target).await?;
+        before_commit()?;
+        target.commit().await
+    }
+}
+
+impl Table {
+    async fn copy(&self, source: &mut AnyConnection, target: &mut AnyConnection) -> Result<()> {
+        let columns: Vec<_> = self.columns.iter().map(|(name, _)| quoted(name)).collect();
+        let (name, columns) = (quoted(&self.name), columns.join(", "));
+        sqlx::query(AssertSqlSafe(format!("DELETE FROM {name}"))).execute(&mut *target).await?;
+        let insert = format!("INSERT INTO {name} ({columns}) VALUES {{rows}}");
+        let select = sqlx::query(AssertSqlSafe(format!("SELECT {columns} FROM {name}")));
+        let mut chunks = select.fetch(source).try_chunks(ROWS_AT_ONCE);
+        while let Some(chunk) = chunks.try_next().await.map_err(|error| error.1)? {
+            let chunk = chunk.iter().map(|row| self.cells_of(row)).collect::<Result<_>>()?;
+            rows::execute(target, &insert, chunk).await?;
+        }
+        Ok(())
+    }
+
+    fn cells_of(&self, row: &AnyRow) -> Result<Vec<Cell>> {
+        let cell = |(index, (_, is_text)): (usize, &(String, bool))| match is_text {
+            true => row.try_get(index).map(Cell::Text),
+            false => row.try_get(index).map(Cell::Number),
+        };
+        Ok(self.columns.iter().enumerate().map(cell).collect::<sqlx::Result<_>>()?)
+    }
+}
+
+/// Names come from a backup's file, so they are text like any other.
+fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}

@@ -1,0 +1,107 @@
+//! Bringing a database to this version's format, and leaving a newer one alone.
+
+use sqlx::migrate::{Migration, MigrationType, Migrator};
+use sqlx::{AnyConnection, AnyPool, Connection, SqlSafeStr};
+
+use super::database::Database;
+use crate::error::{DatabaseError, Error, Result};
+
+/// A released one never changes. A new one also sets the counter `format` to its own number.
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("teams", include_str!("../../migrations/0001_teams.sql")),
+    ("hosts", include_str!("../../migrations/0002_hosts.sql")),
+    ("assignments", include_str!("../../migrations/0003_assignments.sql")),
+    ("telling", include_str!("../../migrations/0004_telling.sql")),
+    ("triggers", include_str!("../../migrations/0005_triggers.sql")),
+    ("sign_in", include_str!("../../migrations/0006_sign_in.sql")),
+    ("listings", include_str!("../../migrations/0007_listings.sql")),
+    ("follow_ups", include_str!("../../migrations/0008_follow_ups.sql")),
+    ("connector", include_str!("../../migrations/0009_connector.sql")),
+    ("servers", include_str!("../../migrations/0010_servers.sql")),
+];
+
+pub(super) async fn refuse_newer(database: &Database) -> Result<()> {
+    let Some((mut connection, _)) = inspect(database).await? else { return Ok(()) };
+    if let Database::Postgres(_) = database {
+        let query = sqlx::query_scalar("SELECT current_setting('server_encoding')");
+        let encoding: String = query.fetch_one(&mut connection).await?;
+        if encoding != "UTF8" {
+            return Err(DatabaseError::DatabaseEncoding { encoding }.into());
+        }
+    }
+    Ok(connection.close().await?)
+}
+
+/// A connection that changes nothing, and the last migration. None if there is no such file.
+pub(super) async fn inspect(database: &Database) -> Result<Option<(AnyConnection, i64)>> {
+    if matches!(database, Database::Sqlite(file) if !file.exists()) {
+        return Ok(None);
+    }
+    let mut connection = database.connect_to_read().await?;
+    let last = last_migration(database, &mut connection).await?;
+    check(last).map(|()| Some((connection, last)))
+}
+
+/// 0 for a database that has none of Kedalio's tables.
+pub(super) async fn last_migration(
+    database: &Database,
+    connection: &mut AnyConnection,
+) -> Result<i64> {
+    let query = sqlx::query_scalar::<_, i64>(database.count_tables()).bind("_sqlx_migrations");
+    if query.fetch_one(&mut *connection).await? == 0 {
+        return Ok(0);
+    }
+    let sql = "SELECT COALESCE(MAX(version), 0) FROM _sqlx_migrations";
+    Ok(sqlx::query_scalar(sql).fetch_one(connection).await?)
+}
+
+pub(super) fn check(last_migration: i64) -> Result<()> {
+    if last_migration > MIGRATIONS.len() as i64 { Err(Error::NewerFormat) } else { Ok(()) }
+}
+
+pub(super) async fn migrate(pool: &AnyPool) -> Result<()> {
+    migrate_on(&mut *pool.acquire().await?, None).await
+}
+
+/// As far as the migration `last`, or all the way.
+pub(super) async fn migrate_on(connection: &mut AnyConnection, last: Option<i64>) -> Result<()> {
+    let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
+        Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+    });
+    let migrator = Migrator::with_migrations(migrations.collect());
+    let migrated = migrator.run_direct(last, connection, false).await;
+    migrated.map_err(|error| DatabaseError::MigrationFailed { cause: error.to_string() }.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use kedalio_api::{Ending, NewTeam};
+
+    use super::*;
+    use crate::Service;
+    use crate::testing::Installation;
+
+    #[tokio::test]
+    async fn a_newer_format_stops_a_running_server_and_turns_away_a_new_one() {
+        let it = Installation::new().await;
+        let (lead, Installation { folder, service, owner }) = (it.start_team().await, it);
+        let (writer, sql) = (&service.0.store.writer, "SELECT value FROM counters WHERE name = $1");
+        let counter = async |name| {
+            sqlx::query_scalar::<_, i64>(sql).bind(name).fetch_one(writer).await.unwrap()
+        };
+        assert_eq!(counter("format").await, MIGRATIONS.len() as i64);
+        let events = counter("events").await;
+
+        let upgrade = "UPDATE counters SET value = 999 WHERE name = 'format';
+                       UPDATE _sqlx_migrations SET version = 999 WHERE version = 10";
+        sqlx::raw_sql(upgrade).execute(writer).await.unwrap();
+        let new = NewTeam { brief: "Work".into(), ..NewTeam::default() };
+        assert!(matches!(service.teams().start(&owner, new).await, Err(Error::NewerFormat)));
+        assert!(matches!(
+            service.runs().stop(&owner, &lead, Ending::default()).await,
+            Err(Error::NewerFormat)
+        ));
+        assert!(matches!(Service::open(folder.path()).await, Err(Error::NewerFormat)));
+        assert_eq!(counter("events").await, events);
+    }
+}

@@ -1,0 +1,176 @@
+//! The order in which teams ended, and their spend over time. Each question has an index.
+
+use chrono::TimeDelta;
+use kedalio_core::{Event, EventKind, RunId, Team, TeamId, Timestamp, Usd};
+use sqlx::AnyConnection;
+
+use super::listings::team_ids;
+use super::team_events::Appended;
+use super::{Store, all_from_json, instant, rows};
+use crate::error::Result;
+
+/// Notes whether a team is live after its new events, the last of which has the id `last_id`.
+pub(super) async fn note_end(
+    connection: &mut AnyConnection,
+    team: &Team,
+    last_id: i64,
+    events: &[Event],
+) -> Result<()> {
+    let turns =
+        |it: &Event| matches!(it.kind, EventKind::RunEnded { .. } | EventKind::Resumed { .. });
+    if events.iter().any(turns) {
+        let query = sqlx::query("UPDATE teams SET end_number = $1 WHERE id = $2");
+        let query = query.bind(if team.is_live() { 0 } else { last_id });
+        query.bind(team.id().as_str()).execute(connection).await?;
+    }
+    Ok(())
+}
+
+pub(super) async fn note_spend(
+    connection: &mut AnyConnection,
+    batch: &[Appended<'_>],
+) -> Result<()> {
+    // A run's end books its open holds.
+    let books =
+        |it: &&Event| matches!(it.kind, EventKind::Spent { .. } | EventKind::RunEnded { .. });
+    let mut totals = Vec::new();
+    for Appended { team, events, .. } in batch {
+        if let Some(Event { at, .. }) = events.iter().rfind(books) {
+            let total = i64::try_from(team.run(&team.lead())?.spent.as_nanos()).unwrap_or(i64::MAX);
+            totals.push([team.id().as_str().into(), at.timestamp_micros().into(), total.into()]);
+        }
+    }
+    let sql = "INSERT INTO spend_totals (team, booked_at, total) VALUES {rows}
+               ON CONFLICT (team, booked_at) DO UPDATE SET total = excluded.total";
+    rows::execute(connection, sql, totals).await.map(drop)
+}
+
+impl Store {
+    pub(crate) async fn live_team_ids(&self, project: Option<&str>) -> Result<Vec<TeamId>> {
+        let sql = "SELECT id FROM teams WHERE end_number = 0 AND ($1 IS NULL OR project = $1)
+                   ORDER BY number DESC";
+        team_ids(sqlx::query_scalar(sql).bind(project).fetch_all(&self.readers).await?)
+    }
+
+    pub(crate) async fn ended_team_ids(
+        &self,
+        project: Option<&str>,
+        before: Option<&TeamId>,
+        limit: u32,
+    ) -> Result<Vec<TeamId>> {
+        let all = "SELECT id FROM teams WHERE end_number > 0
+                   AND end_number < COALESCE((SELECT NULLIF(end_number, 0) FROM teams WHERE id = $1), $2)
+                   ORDER BY end_number DESC LIMIT $3";
+        let one = "SELECT id FROM teams WHERE project = $4 AND end_number > 0
+                   AND end_number < COALESCE((SELECT NULLIF(end_number, 0) FROM teams WHERE id = $1), $2)
+                   ORDER BY end_number DESC LIMIT $3";
+        let before = before.map(TeamId::as_str);
+        let paged =
+            |sql| sqlx::query_scalar(sql).bind(before).bind(i64::MAX).bind(i64::from(limit));
+        let query = project.map_or_else(|| paged(all), |project| paged(one).bind(project));
+        team_ids(query.fetch_all(&self.readers).await?)
+    }
+
+    pub(crate) async fn last_spend_at(&self, team: &TeamId) -> Result<Option<Timestamp>> {
+        let sql = "SELECT booked_at FROM spend_totals WHERE team = $1
+                   ORDER BY booked_at DESC LIMIT 1";
+        let query = sqlx::query_scalar(sql).bind(team.as_str());
+        query.fetch_optional(&self.readers).await?.map(instant).transpose()
+    }
+
+    /// The last total of each `step` of time.
+    pub(crate) async fn spend_totals(
+        &self,
+        team: &TeamId,
+        step: TimeDelta,
+    ) -> Result<Vec<(Timestamp, Usd)>> {
+        let sql = "SELECT booked_at, total FROM spend_totals WHERE team = $1 AND booked_at IN
+                   (SELECT MAX(booked_at) FROM spend_totals WHERE team = $1 GROUP BY booked_at / $2)
+                   ORDER BY booked_at";
+        let query = sqlx::query_as(sql).bind(team.as_str()).bind(step.num_microseconds());
+        let rows: Vec<(i64, i64)> = query.fetch_all(&self.readers).await?;
+        let point = |(at, total): (i64, i64)| Ok((instant(at)?, Usd::nanos(total.unsigned_abs())));
+        rows.into_iter().map(point).collect()
+    }
+
+    /// The database sifts the JSON, since most events are the ledger's. Quotes in a text are escaped,
+    /// so no brief or message can match these patterns.
+    pub(crate) async fn events_of_run(&self, run: &RunId, limit: u32) -> Result<Vec<Event>> {
+        let sql = r#"SELECT body FROM events WHERE team = $1 AND body LIKE $2
+                     AND body NOT LIKE '%"type":"held"%' AND body NOT LIKE '%"type":"spent"%'
+                     ORDER BY id DESC LIMIT $3"#;
+        let names_it = format!(r#"%"run":"{run}"%"#);
+        let query = sqlx::query_scalar(sql).bind(run.team().as_str()).bind(names_it);
+        all_from_json(query.bind(i64::from(limit)).fetch_all(&self.readers).await?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kedalio_api::{Ending, NewTeam, Spend};
+    use kedalio_core::{EventKind, Extension, RunId, TeamView, Usd};
+
+    use crate::Service;
+    use crate::caller::Caller;
+    use crate::testing::Installation;
+
+    async fn start(service: &Service, owner: &Caller, brief: &str) -> RunId {
+        let new = NewTeam { brief: brief.into(), ..NewTeam::default() };
+        service.teams().start(owner, new).await.unwrap().lead.id
+    }
+
+    async fn spend(service: &Service, owner: &Caller, run: &RunId, dollars: u64) {
+        let cost = Usd::dollars(dollars);
+        let spend = Spend { id: dollars.to_string(), cost, estimate: false };
+        service.runs().spend(owner, run, spend).await.unwrap();
+    }
+
+    /// The briefs of the live teams, and of the ended ones.
+    async fn listed(service: &Service, owner: &Caller) -> [String; 2] {
+        let live = service.teams().live(owner, None).await.unwrap();
+        let ended = service.teams().ended(owner, None, None, 10).await.unwrap();
+        [live, ended].map(|teams| teams.iter().map(|it: &TeamView| &*it.runs[0].brief).collect())
+    }
+
+    #[tokio::test]
+    async fn teams_are_listed_by_their_end_also_in_a_database_from_before_the_listings() {
+        let Installation { folder, service, owner } = Installation::new().await;
+        let mut leads = Vec::new();
+        for brief in ["a", "b", "c", "d"] {
+            leads.push(start(&service, &owner, brief).await);
+        }
+        service.runs().finish(&owner, &leads[2], Ending::default()).await.unwrap();
+        service.runs().finish(&owner, &leads[0], Ending::default()).await.unwrap();
+        spend(&service, &owner, &leads[1], 10).await;
+        assert_eq!(listed(&service, &owner).await, ["d", "bac"]);
+        let more = Extension { cost: Some(Usd::dollars(1)), deadline: None, key: None };
+        service.runs().resume(&owner, &leads[1], more).await.unwrap();
+        assert_eq!(listed(&service, &owner).await, ["db", "ac"]);
+        let older = service.teams().ended(&owner, None, Some(leads[0].team()), 10).await.unwrap();
+        assert_eq!(Vec::from_iter(older.iter().map(|it| &it.id)), [leads[2].team()]);
+
+        let undo = "DROP INDEX teams_by_end; DROP INDEX teams_by_project_and_end;
+                    DROP INDEX requests_by_team; DROP TABLE spend_totals;
+                    ALTER TABLE teams DROP COLUMN end_number;
+                    DELETE FROM _sqlx_migrations WHERE description = 'listings'";
+        sqlx::raw_sql(undo).execute(&service.0.store.writer).await.unwrap();
+        let service = Service::open(folder.path()).await.unwrap();
+        assert_eq!(listed(&service, &owner).await, ["db", "ac"]);
+    }
+
+    #[tokio::test]
+    async fn spend_shows_as_a_rising_total_and_stays_out_of_a_runs_activity() {
+        let Installation { folder: _folder, service, owner } = Installation::new().await;
+        let lead = start(&service, &owner, r#"Look for "type":"spent""#).await;
+        for dollars in [1, 2, 3] {
+            spend(&service, &owner, &lead, dollars).await;
+        }
+        let history = service.teams().spend_history(&owner, lead.team()).await.unwrap();
+        assert!(history.is_sorted() && history.last().unwrap().1 == Usd::dollars(6), "{history:?}");
+        let activity = service.runs().activity(&owner, &lead, 10).await.unwrap();
+        let changes: Vec<_> = activity.iter().map(|event| &event.kind).collect();
+        let warning_and_start =
+            matches!(changes[..], [EventKind::Delivered { .. }, EventKind::RunStarted { .. }]);
+        assert!(warning_and_start, "{changes:?}");
+    }
+}

@@ -1,0 +1,70 @@
+//! A transaction under the store's one write lock.
+
+use std::ops::{Deref, DerefMut};
+
+use kedalio_core::Timestamp;
+use sqlx::{Any, AnyConnection};
+
+use super::Store;
+use super::change_stamp::ChangeStampFile;
+use super::counters::ChangeCounters;
+use crate::clock::now;
+use crate::error::Result;
+
+/// A transaction under the store's lock. Dropping it undoes what was written.
+pub(crate) struct Transaction {
+    inner: sqlx::Transaction<'static, Any>,
+    stamp_file: ChangeStampFile,
+    /// Read after the lock was taken, so that times follow the order of commits.
+    pub(crate) now: Timestamp,
+}
+
+impl Transaction {
+    pub(crate) async fn commit(self) -> Result<()> {
+        let committed = self.inner.commit().await;
+        self.stamp_file.touch();
+        Ok(committed?)
+    }
+
+    /// It rings too: a retry that finds its work done may follow a process that died before it rang.
+    pub(crate) async fn rollback(self) -> Result<()> {
+        self.stamp_file.touch();
+        Ok(self.inner.rollback().await?)
+    }
+
+    pub(crate) fn connection(&mut self) -> &mut AnyConnection {
+        &mut self.inner
+    }
+}
+
+impl Deref for Transaction {
+    type Target = AnyConnection;
+
+    fn deref(&self) -> &AnyConnection {
+        &self.inner
+    }
+}
+
+impl DerefMut for Transaction {
+    fn deref_mut(&mut self) -> &mut AnyConnection {
+        &mut self.inner
+    }
+}
+
+impl Store {
+    pub(crate) async fn begin(&self) -> Result<Transaction> {
+        Ok(self.begin_with_counters().await?.0)
+    }
+
+    pub(super) async fn begin_with_counters(&self) -> Result<(Transaction, ChangeCounters)> {
+        let mut transaction = self.begin_unchecked().await?;
+        let counters = ChangeCounters::read(&mut transaction).await?;
+        Ok((transaction, counters))
+    }
+
+    /// For a caller who checks the format before writing.
+    pub(crate) async fn begin_unchecked(&self) -> Result<Transaction> {
+        let inner = self.writer.begin_with(self.database.begin_writing()).await?;
+        Ok(Transaction { inner, stamp_file: self.stamp_file.clone(), now: now() })
+    }
+}

@@ -1,0 +1,167 @@
+//! Starting and listing teams.
+
+mod events;
+mod listings;
+mod requests;
+mod retention;
+
+use std::sync::Arc;
+
+use kedalio_api::{NewTeam, StartedTeam};
+use kedalio_core::validate::{Field, check_name};
+use kedalio_core::{
+    Digest, Engine, EngineConfig, EngineSelector, Event, Refusal, RunId, RunState, Team, TeamId,
+    TeamSpec, TeamView,
+};
+
+pub use self::requests::Requests;
+pub use self::retention::Retention;
+use crate::accounts::Accounts;
+use crate::auth::Auth;
+use crate::cache::{ChangeFeed, TeamCache};
+use crate::caller::Caller;
+use crate::clock::now;
+use crate::error::{Error, InvalidInput, Result};
+use crate::forges::Forges;
+use crate::part::part;
+use crate::random::random_team_id;
+use crate::runs::Runs;
+use crate::settings::Settings;
+use crate::store::Store;
+
+part! {
+    /// Starting, listing and following teams.
+    pub struct Teams {
+        store: Arc<Store>,
+        feed: Arc<ChangeFeed>,
+        settings: Arc<Settings>,
+        cache: Arc<TeamCache>,
+        auth: Arc<Auth>,
+        accounts: Arc<Accounts>,
+        forges: Arc<Forges>,
+        runs: Arc<Runs>,
+    }
+}
+
+impl Teams {
+    /// Starts a team, or finds the one that the same key started.
+    pub async fn start(&self, caller: &Caller, new: NewTeam) -> Result<StartedTeam> {
+        caller.owner()?;
+        new.key.iter().try_for_each(|key| check_name(Field::Key, key))?;
+        let delegation = new.delegation.clone();
+        let key = new.key.clone().map(|key| (key, Digest::of(&new)));
+        let key = key.as_ref().map(|(key, digest)| (key.as_str(), digest));
+        let id = match self.team_started_by(key).await? {
+            Some(id) => id,
+            None => self.create(new, key).await?,
+        };
+        let lead = self.runs.get(caller, &RunId::lead_of(&id)).await?;
+        Ok(StartedTeam { id, lead: self.auth.started_run(caller, lead, delegation).await? })
+    }
+
+    /// One team.
+    pub async fn get(&self, caller: &Caller, id: &TeamId) -> Result<TeamView> {
+        let actor = caller.actor()?;
+        let view = self.cache.read_team(id, |team| {
+            team.may_see(&actor, &team.lead())?;
+            Ok(team.view())
+        });
+        let mut view = view.await?;
+        let queued = view.runs.iter().find(|run| run.state == RunState::Queued);
+        if let Some(run) = queued.filter(|_| view.state == RunState::Queued) {
+            view.obstacle =
+                self.settings.fleet().await?.obstacle(&run.engine_config(), run.host.as_deref());
+        }
+        Ok(view)
+    }
+
+    async fn create(&self, new: NewTeam, key: Option<(&str, &Digest)>) -> Result<TeamId> {
+        let (team, events) = self.draft_team(new).await?;
+        self.check_startable(&team).await?;
+        let mut transaction = self.store.begin().await?;
+        if !transaction.insert_team(&team, &events, key).await? {
+            drop(transaction);
+            return self.team_started_by(key).await?.ok_or(Error::TeamIdTaken);
+        }
+        transaction.commit().await?;
+        self.feed.wake_subscribers();
+        Ok(team.id().clone())
+    }
+
+    /// A team that is not yet stored, with its first events.
+    pub(crate) async fn draft_team(&self, new: NewTeam) -> Result<(Team, Vec<Event>)> {
+        if let Some(name) = &new.project {
+            // One that was removed still governs its past teams, and takes no new one.
+            self.settings.project(name).await?;
+        }
+        let engine_config = self.lead_engine(&new).await?;
+        let hosted_in = new.project.as_deref().filter(|_| engine_config.engine.is_hosted());
+        let host = match hosted_in {
+            Some(name) => self
+                .settings
+                .fleet()
+                .await?
+                .required_host(&self.settings.project(name).await?, new.host.as_deref()),
+            None => new.host,
+        };
+        let governance = self.settings.governance(new.project.as_deref(), host.as_deref()).await?;
+        let governance = self.settings.price_first_calls(governance, &engine_config).await?;
+        let spec = TeamSpec {
+            brief: new.brief,
+            project: new.project.clone(),
+            engine_config,
+            delegation: new.delegation,
+            rules: new.rules.unwrap_or_default(),
+            budget: new.budget.unwrap_or_default(),
+            answer_within: new.answer_within,
+            owner_answer_within: new.owner_answer_within,
+            context: new.context,
+            start: new.start,
+            host,
+            follow_ups_a_day: new.follow_ups_a_day,
+        };
+        Ok(Team::start(now(), random_team_id(), spec, governance)?)
+    }
+
+    /// Refuses a hosted team that would lack its repository, its account, or any host to run it.
+    pub(crate) async fn check_startable(&self, team: &Team) -> Result<()> {
+        let lead = team.run(&team.lead())?;
+        let Some(project) = team.project().filter(|_| lead.engine.is_hosted()) else {
+            return Ok(());
+        };
+        self.forges.check_repository(project, lead.start.as_deref()).await?;
+        if let Some(account) = &lead.account {
+            self.accounts.open(account).await?;
+        }
+        Ok(self.settings.fleet().await?.check_supports(&lead.engine_config(), team.host())?)
+    }
+
+    pub(crate) async fn lead_engine(&self, new: &NewTeam) -> Result<EngineConfig> {
+        let (account, model) = (new.account.as_deref(), new.model.as_deref());
+        let choice = EngineSelector { engine: new.engine, account, model };
+        match (new.engine, &new.project) {
+            (Some(Engine::External), _) | (None, None) => {
+                Ok(choice.select([&EngineConfig::default()])?)
+            }
+            (_, Some(name)) => {
+                let project = self.settings.project(name).await?;
+                Ok(self.settings.fleet().await?.lead_engine_config(
+                    &project,
+                    choice,
+                    new.host.as_deref(),
+                )?)
+            }
+            (Some(engine), None) => Err(InvalidInput::TeamNeedsProject { engine }.into()),
+        }
+    }
+
+    async fn team_started_by(&self, key: Option<(&str, &Digest)>) -> Result<Option<TeamId>> {
+        let Some((key, digest)) = key else { return Ok(None) };
+        match self.store.team_by_key(key).await? {
+            Some((_, used)) if used != digest.as_str() => {
+                Err(Refusal::KeyReused { key: key.into() }.into())
+            }
+            found => Ok(found.map(|(id, _)| id)),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Reading, awaiting and answering requests.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kedalio_api::{PassUp, RequestAnswer};
+use kedalio_core::{Actor, Answer, Command, Passkey, Refusal, Request, RequestId, RequestState};
+
+use crate::auth::{Auth, Challenge, SignedChallenge};
+use crate::cache::{TeamCache, wait_if};
+use crate::caller::Caller;
+use crate::error::{Error, Result};
+use crate::part::part;
+use crate::settings::Settings;
+use crate::store::{ChallengeBinding, RequestFilter, Store};
+
+/// The most requests that one listing gives.
+const PAGE_MAX: u32 = 500;
+
+part! {
+    /// Requests that wait for an answer.
+    pub struct Requests {
+        store: Arc<Store>,
+        settings: Arc<Settings>,
+        cache: Arc<TeamCache>,
+        auth: Arc<Auth>,
+    }
+}
+
+impl Requests {
+    /// One request, after waiting up to `timeout` for its end.
+    pub async fn get(&self, caller: &Caller, id: &RequestId, timeout: Duration) -> Result<Request> {
+        let actor = caller.actor()?;
+        self.cache
+            .watch_team(id.team(), timeout, |team| {
+                team.may_see_request(&actor, id)?;
+                let request = team.request(id)?.clone();
+                Ok(wait_if(request.state == RequestState::Pending, request))
+            })
+            .await
+    }
+
+    /// Requests of all teams, the newest first.
+    pub async fn list(&self, caller: &Caller, filter: &RequestFilter) -> Result<Vec<Request>> {
+        caller.owner()?;
+        self.store.requests(filter, PAGE_MAX).await
+    }
+
+    /// Answers a request. No token is a passkey, so a serious one can only be denied here.
+    pub async fn answer(
+        &self,
+        caller: &Caller,
+        id: &RequestId,
+        RequestAnswer { answer, note }: RequestAnswer,
+    ) -> Result<Request> {
+        let (by, request) = (caller.actor()?, id.clone());
+        match self.resolve(id, Command::Answer { by, request, answer, note, passkey: None }).await {
+            Err(error) if matches!(error.refusal(), Some(Refusal::NeedsPasskey { .. })) => {
+                let request = id.clone();
+                let link = self.settings.public_url().await?.join(&format!("/requests/{request}"));
+                Err(Error::Serious { request, link })
+            }
+            settled => settled,
+        }
+    }
+
+    /// Sends a request on from its holder.
+    pub async fn pass_up(&self, caller: &Caller, id: &RequestId, body: PassUp) -> Result<Request> {
+        let (by, request) = (caller.actor()?, id.clone());
+        self.resolve(id, Command::PassUp { by, request, note: body.note }).await
+    }
+
+    async fn resolve(&self, id: &RequestId, command: Command) -> Result<Request> {
+        let request = id.clone();
+        self.cache
+            .change_team(id.team(), move |team| {
+                team.handle(command)?;
+                Ok(team.request(&request)?.clone())
+            })
+            .await
+    }
+
+    /// The challenge whose answer allows this one request.
+    pub async fn begin_allowing(&self, caller: &Caller, id: &RequestId) -> Result<Challenge> {
+        self.auth.challenge(&self.binding_of_request(caller, id).await?).await
+    }
+
+    /// Allows a request, serious or not, once.
+    pub async fn allow_with_passkey(
+        &self,
+        caller: &Caller,
+        id: &RequestId,
+        signed: &SignedChallenge,
+    ) -> Result<Request> {
+        let binding = self.binding_of_request(caller, id).await?;
+        let credential = self.auth.verify(&binding, signed).await?.name;
+        let passkey = Some(Passkey { request: id.clone(), credential });
+        let (by, request, answer) = (Actor::Owner, id.clone(), Answer::Allow);
+        self.resolve(id, Command::Answer { by, request, answer, note: None, passkey }).await
+    }
+
+    /// What a request asks for never changes, so this is what the owner was shown.
+    async fn binding_of_request(
+        &self,
+        caller: &Caller,
+        id: &RequestId,
+    ) -> Result<ChallengeBinding> {
+        let session = caller.session()?;
+        self.cache
+            .read_team(id.team(), |team| match team.request(id)? {
+                Request { state: RequestState::Pending, run, call, context, pushes, .. } => {
+                    Ok(ChallengeBinding::new(session, &("allow", id, run, call, context, pushes)))
+                }
+                ended => {
+                    Err(Refusal::RequestClosed { request: id.clone(), state: ended.state }.into())
+                }
+            })
+            .await
+    }
+}

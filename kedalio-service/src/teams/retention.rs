@@ -1,0 +1,125 @@
+//! Forgetting teams that ended long ago, if the owner has asked for that.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use chrono::TimeDelta;
+use kedalio_core::Timestamp;
+
+use super::Teams;
+use crate::background::BackgroundJob;
+use crate::clock::now;
+use crate::error::{Error, InvalidInput, Result};
+
+const POLL_EVERY: Duration = Duration::from_secs(60 * 60);
+/// A team must outlast its morning report, its notifications and a long weekend.
+const DAYS: RangeInclusive<i64> = 7..=36_500;
+
+/// How long a team is kept after its end, with its activity, ledger, requests and audit trail.
+#[derive(Clone, Copy, Debug)]
+pub struct Retention(TimeDelta);
+
+impl std::str::FromStr for Retention {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let days = text.trim().strip_suffix('d').and_then(|days| days.parse().ok());
+        let (least, most) = DAYS.into_inner();
+        let refusal = InvalidInput::RetentionOutOfRange { least, most };
+        days.filter(|days| DAYS.contains(days))
+            .map(TimeDelta::days)
+            .map(Self)
+            .ok_or_else(|| refusal.into())
+    }
+}
+
+impl Teams {
+    /// Removes teams as they pass their retention. It never returns.
+    pub async fn run_retention(&self, Retention(span): Retention) {
+        let mut job = BackgroundJob::new(&self.store, "retention");
+        loop {
+            job.attempt(self.forget_teams_ended_before(now() - span)).await;
+            tokio::time::sleep(POLL_EVERY).await;
+        }
+    }
+
+    async fn forget_teams_ended_before(&self, cutoff: Timestamp) -> Result<()> {
+        let mut after = 0;
+        while let Some((id, end_number)) = self.store.next_ended_team(after).await? {
+            after = end_number;
+            let stored = match self.store.load_team(&id).await {
+                // Another server has just removed it, or it needs a person's look.
+                Err(Error::NotFound(_) | Error::Damaged(_)) => continue,
+                loaded => loaded?,
+            };
+            match stored.team.settled_at() {
+                Some(end) if end >= cutoff => break,
+                // A follow-up may have been missed since, which the owner has yet to read of.
+                Some(_) if self.store.last_changed_at(&stored).await? < cutoff => {
+                    self.store.remove_team(&stored).await?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kedalio_api::{Ending, NewFollowUp};
+    use kedalio_core::{Call, ToolCall};
+
+    use super::*;
+    use crate::store::RequestFilter;
+    use crate::testing::Installation;
+
+    #[tokio::test]
+    async fn only_a_team_that_was_settled_before_the_cutoff_goes_and_nothing_of_it_stays() {
+        let it = Installation::new().await;
+        let Installation { service, owner, .. } = &it;
+        let mut leads = Vec::new();
+        for _ in 0..5 {
+            let lead = it.start_team().await;
+            service
+                .runs()
+                .call(owner, &lead, ToolCall::new("1", Call::bash("make")))
+                .await
+                .unwrap();
+            leads.push(lead);
+        }
+        let [following_up, changed, old, young, live] = &leads[..] else { unreachable!() };
+        let later = NewFollowUp { brief: "Look again".into(), at: "+7d".into(), key: None };
+        service.runs().schedule_follow_up(owner, following_up, later.clone()).await.unwrap();
+        let cancelled = service.runs().schedule_follow_up(owner, changed, later).await.unwrap().id;
+        service.runs().finish(owner, changed, Ending::default()).await.unwrap();
+        service.runs().finish(owner, following_up, Ending::default()).await.unwrap();
+        service.runs().finish(owner, old, Ending::default()).await.unwrap();
+        let cutoff = service.runs().finish(owner, young, Ending::default()).await.unwrap().ended_at;
+        service.runs().cancel_follow_up(owner, &cancelled).await.unwrap();
+        assert_eq!(service.runs().verdicts(owner, old, None).await.unwrap().len(), 1);
+
+        service.teams().forget_teams_ended_before(cutoff.unwrap()).await.unwrap();
+        for kept in [following_up, changed, young, live] {
+            assert_eq!(service.runs().verdicts(owner, kept, None).await.unwrap().len(), 1);
+        }
+        assert_eq!(service.runs().get(owner, old).await.unwrap_err().code(), "not_found");
+        assert_eq!(
+            service.requests().list(owner, &RequestFilter::default()).await.unwrap().len(),
+            4
+        );
+        assert_eq!(service.notifications().report_so_far(owner).await.unwrap().teams.len(), 4);
+
+        let file = it.folder.path().join("backup");
+        crate::back_up(it.folder.path(), &file).await.unwrap();
+        let all = String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned();
+        assert_eq!([young, old].map(|it| all.contains(it.team().as_str())), [true, false]);
+    }
+
+    #[test]
+    fn a_retention_is_a_week_or_more_in_days() {
+        let days = |text: &str| text.parse().ok().map(|Retention(span)| span.num_days());
+        assert_eq!(["7d", "90d", "3650d"].map(days), [7, 90, 3650].map(Some));
+        assert_eq!(["6d", "90", "-90d", "200h", "99999999999d"].map(days), [None; 5]);
+    }
+}

@@ -1,0 +1,57 @@
+# The journal's lines, which are also the texts of notifications.
+
+notification-test = This is a test. Notifications reach you here.
+notification-asked = { $serious ->
+    [true] { $run } asks for a serious { $tool } call, and waits for your passkey.
+   *[false] { $run } asks to use { $tool }, and waits for your answer.
+}
+notification-unanswered = The request of { $run } to use { $tool } went unanswered.
+notification-out-of-budget = { $run } has used up its budget of { $cost }.
+notification-expired = { $run } has reached its deadline.
+notification-push-failing = The work of { $run } is not reaching its repository.
+notification-host-lost = The host { $host } went silent, and the team { $team } is lost.
+notification-usage-limited = The subscription { $account } is at its usage limit. Its agents wait until { $until }.
+notification-pull-opened = { $run } opened the pull request #{ $number }.
+notification-team-ended = The team { $team } { $outcome ->
+    [done] is done
+    [stopped] was stopped
+    [out_of_budget] ran out of budget
+    [expired] ran out of time
+    [lost] was lost
+   *[failed] failed
+}. It spent { $spent }.
+notification-fired = { $assignment } started the team { $team }.
+notification-unstarted = { $assignment } { $state ->
+    [skipped] skipped
+   *[missed] missed
+} { $count ->
+    [one] its firing of { $last }
+   *[other] { $count } firings, up to { $last }
+}: { $reason ->
+    [no_host] no host
+    [server_down] the server was down
+    [overlap] the previous team was still at work
+    [daily_cap] its daily cap is reached
+    [paused] it was paused
+    [closed] it was closed
+    [queue_full] too many firings were waiting
+   *[cannot_start] its team cannot start
+}.
+notification-follow-up-started = { $run } is back at work, on a follow-up.
+notification-follow-up-missed = A follow-up of { $run } could not start in time.
+notification-issues-unread = { $assignment } cannot read its repository's issues, so labels start nothing for now.
+notification-report = Morning report: { $needs ->
+    [0] nothing needs you
+    [one] 1 thing needs you
+   *[other] { $needs } things need you
+}. { $teams ->
+    [one] 1 team
+   *[other] { $teams } teams
+}, { $unstarted ->
+    [0] cost
+    [one] 1 firing not started, cost
+   *[other] { $unstarted } firings not started, cost
+} { $cost }.
+notification-change-held = A change waits for you to confirm or decline it.
+notification-passkeys-reset = All passkeys were removed, at the server’s terminal. Until you add one, no change is held for it.
+notification-proposed = { $by } proposes “{ $title }”, which starts only if you approve it.

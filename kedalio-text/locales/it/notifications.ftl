@@ -1,0 +1,57 @@
+# Le righe del diario, che sono anche i testi delle notifiche.
+
+notification-test = Questa è una prova. Le notifiche ti arrivano qui.
+notification-asked = { $serious ->
+    [true] { $run } chiede una chiamata seria a { $tool } e aspetta la tua passkey.
+   *[false] { $run } chiede di usare { $tool } e aspetta la tua risposta.
+}
+notification-unanswered = La richiesta di { $run } di usare { $tool } è rimasta senza risposta.
+notification-out-of-budget = { $run } ha esaurito il suo budget di { $cost }.
+notification-expired = { $run } ha raggiunto la sua scadenza.
+notification-push-failing = Il lavoro di { $run } non arriva al suo repository.
+notification-host-lost = L’host { $host } non risponde più e la squadra { $team } è persa.
+notification-usage-limited = L’abbonamento { $account } è al limite di utilizzo. I suoi agenti aspettano fino a { $until }.
+notification-pull-opened = { $run } ha aperto la pull request #{ $number }.
+notification-team-ended = La squadra { $team } { $outcome ->
+    [done] ha finito
+    [stopped] è stata fermata
+    [out_of_budget] ha esaurito il budget
+    [expired] ha esaurito il tempo
+    [lost] è andata persa
+   *[failed] ha fallito
+}. Ha speso { $spent }.
+notification-fired = { $assignment } ha avviato la squadra { $team }.
+notification-unstarted = { $assignment } { $state ->
+    [skipped] ha saltato
+   *[missed] ha mancato
+} { $count ->
+    [one] l’avvio del { $last }
+   *[other] { $count } avvii, fino al { $last }
+}: { $reason ->
+    [no_host] nessun host
+    [server_down] il server era spento
+    [overlap] la squadra precedente era ancora al lavoro
+    [daily_cap] ha raggiunto il tetto giornaliero
+    [paused] era in pausa
+    [closed] era chiuso
+    [queue_full] troppi avvii erano in attesa
+   *[cannot_start] la sua squadra non può partire
+}.
+notification-follow-up-started = { $run } ha ripreso il lavoro per un seguito.
+notification-follow-up-missed = Un seguito di { $run } non è potuto partire in tempo.
+notification-issues-unread = { $assignment } non riesce a leggere le issue del repository: per ora le etichette non avviano nulla.
+notification-report = Resoconto del mattino: { $needs ->
+    [0] niente da fare per te
+    [one] 1 cosa ti aspetta
+   *[other] { $needs } cose ti aspettano
+}. { $teams ->
+    [one] 1 squadra
+   *[other] { $teams } squadre
+}, { $unstarted ->
+    [0] costo
+    [one] 1 avvio mancato o saltato, costo
+   *[other] { $unstarted } avvii mancati o saltati, costo
+} { $cost }.
+notification-change-held = Una modifica aspetta che tu la confermi o la rifiuti.
+notification-passkeys-reset = Tutte le passkey sono state rimosse, dal terminale del server. Finché non ne aggiungi una, nessuna modifica la richiede.
+notification-proposed = { $by } propone «{ $title }», che parte solo se lo approvi.
