@@ -1,6 +1,6 @@
 //! Error logging for the background jobs that a server repeats.
 
-use crate::error::Result;
+use crate::Result;
 use crate::store::Store;
 
 /// Logs a failure when it begins or changes, and its end, so that an outage is a few lines.

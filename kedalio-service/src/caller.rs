@@ -6,9 +6,9 @@ use kedalio_core::Actor;
 use secrecy::{ExposeSecret, SecretString};
 use sha2::Sha256;
 
-use crate::error::{Forbidden, Result};
 use crate::random::{hash, random_secret};
 use crate::store::Role;
+use crate::{Forbidden, Result};
 
 /// Someone whose token or session has been checked.
 #[derive(Clone, Debug)]
@@ -42,13 +42,10 @@ impl Caller {
 
     /// The hash of the caller's session, for what only the owner in person may do.
     pub(crate) fn session(&self) -> Result<String> {
-        match self.is_signed_in {
-            true => Ok(hash(&self.token)),
-            false => Err(Forbidden::SessionOnly.into()),
-        }
+        if self.is_signed_in { Ok(hash(&self.token)) } else { Err(Forbidden::SessionOnly.into()) }
     }
 
-    /// The same caller, on the way to make a held change.
+    /// The same caller, about to make a pending change that the owner has confirmed.
     pub(crate) fn confirming(&self, confirmation: Confirmation) -> Self {
         Self { confirmation: Some(confirmation), ..self.clone() }
     }
@@ -92,7 +89,7 @@ impl Caller {
     }
 }
 
-/// The owner's yes to one held change, which a caller carries through its operation.
+/// The owner's confirmation of one pending change, which a caller carries through its operation.
 #[derive(Clone, Debug)]
 pub(crate) struct Confirmation {
     pub(crate) id: String,

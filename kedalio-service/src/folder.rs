@@ -1,4 +1,4 @@
-//! What a data folder itself keeps: which database is its own, and who it is among servers.
+//! The data folder's own files: the address of its database, and its identity among servers.
 
 use std::fs;
 use std::io::{ErrorKind, Write};
@@ -8,9 +8,10 @@ use std::path::PathBuf;
 use kedalio_core::Digest;
 use tempfile::NamedTempFile;
 
-use crate::error::{Error, FileError, Result, file_error};
+use crate::error::file_error;
 use crate::random::random_hex;
-use crate::store::{Database, PostgresUrl};
+use crate::store::Database;
+use crate::{Error, FileError, PostgresUrl, Result};
 
 const SQLITE: &str = "kedalio.db";
 const POSTGRES_URL: &str = "database.url";
@@ -35,13 +36,14 @@ impl DataFolder {
     }
 
     pub(crate) fn remember(&self, url: &PostgresUrl) -> Result<()> {
-        match self.read(POSTGRES_URL)?.as_deref().map(str::trim) == Some(url.expose()) {
-            true => Ok(()),
-            false => self.write(POSTGRES_URL, url.expose()),
+        if self.read(POSTGRES_URL)?.as_deref().map(str::trim) == Some(url.expose()) {
+            Ok(())
+        } else {
+            self.write(POSTGRES_URL, url.expose())
         }
     }
 
-    /// The file's inode counts too, so that a copy is another folder, and a rename is not.
+    /// The folder's identity. It includes an inode, so a copy gets a new one and a rename does not.
     pub(crate) fn identity(&self) -> Result<Digest> {
         if self.read(IDENTITY)?.is_none() {
             self.write(IDENTITY, &random_hex::<16>())?;
@@ -59,7 +61,7 @@ impl DataFolder {
         }
     }
 
-    /// Whole or not at all, and for this user alone.
+    /// Writes a file atomically, readable by this user alone.
     fn write(&self, name: &str, line: &str) -> Result<()> {
         let path = self.0.join(name);
         let write = || {

@@ -9,15 +9,13 @@ use kedalio_api::ApiRefusal;
 use kedalio_api::notifications::{DedupKey, Notification, NotificationKind};
 use kedalio_api::pending_changes::{ChangeSource, PendingChange, PendingState, Preview};
 
-use crate::caller::{Caller, Confirmation};
+use crate::caller::Confirmation;
 use crate::clock::now;
-use crate::error::{Error, InUse, NotFound, PasskeyError, Relaxations, Result};
-use crate::part::part;
 use crate::random::random_hex;
-use crate::settings::Settings;
 use crate::store::{LockedSettings, Operation, SavedPasskey, Store, StoredChange};
+use crate::{Caller, Error, InUse, NotFound, PasskeyError, Relaxations, Result, Settings};
 
-/// The most changes that wait at once.
+/// The most changes that can be pending at once.
 const PENDING_MAX: usize = 50;
 
 part! {
@@ -29,8 +27,8 @@ part! {
 }
 
 impl ChangeGate {
-    /// Gives `settings` back if the change may be made, and otherwise holds it. The preview, the
-    /// look for a passkey and the write all happen under that one lock.
+    /// Gives `settings` back if the change may be made, and otherwise stores it as a pending
+    /// change. The preview, the check for a passkey and the write all happen under that one lock.
     pub(crate) async fn admit(
         &self,
         caller: &Caller,
@@ -67,7 +65,7 @@ impl ChangeGate {
     }
 }
 
-/// Asking again for a change that waits holds nothing new, and tells nobody twice.
+/// Asking again for a change that is pending stores nothing new, and notifies nobody twice.
 async fn add_pending(
     mut settings: LockedSettings,
     source: ChangeSource,
@@ -75,7 +73,8 @@ async fn add_pending(
     preview: Preview,
 ) -> Result<PendingChange> {
     let waiting = settings.pending_changes(now()).await?;
-    let is_same = |it: &&StoredChange| it.operation == operation && it.change.preview == preview;
+    let is_same =
+        |stored: &&StoredChange| stored.operation == operation && stored.change.preview == preview;
     if let Some(same) = waiting.iter().find(is_same) {
         return Ok(same.change.clone());
     }
@@ -91,7 +90,7 @@ async fn add_pending(
     Ok(held.change)
 }
 
-/// Closes the held change in the transaction that makes it, so that it is made once.
+/// Closes the pending change in the transaction that makes it, so that it is made once.
 async fn redeem(
     mut settings: LockedSettings,
     Confirmation { id, passkey }: &Confirmation,
@@ -119,7 +118,7 @@ pub(crate) async fn decline_all(settings: &mut LockedSettings) -> Result<()> {
     Ok(())
 }
 
-/// A notification of it that is still unsent is dropped.
+/// Closes a change, and drops any notification of it that is still unsent.
 pub(crate) async fn close_change(settings: &mut LockedSettings, held: &StoredChange) -> Result<()> {
     settings
         .close_pending_change(&StoredChange {

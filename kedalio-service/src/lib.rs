@@ -7,6 +7,9 @@
 //! [`Service`] builds the parts and hands them out, as in `service.teams().start(&caller, new)`.
 #![warn(missing_docs)]
 
+#[macro_use]
+mod part;
+
 mod accounts;
 mod admin;
 mod assignments;
@@ -23,7 +26,6 @@ mod gate;
 mod hosts;
 mod metrics;
 mod notifications;
-mod part;
 mod pending_changes;
 mod projects;
 mod random;
@@ -115,7 +117,7 @@ impl Service {
         Self::open_in(folder.database()?, folder).await
     }
 
-    /// The same, on a PostgreSQL database that other servers may share.
+    /// Opens a data folder on a PostgreSQL database that other servers may share.
     pub async fn open_on(folder: &Path, url: &PostgresUrl) -> Result<Self> {
         Self::open_in(Database::Postgres(url.clone()), DataFolder(folder.to_owned())).await
     }

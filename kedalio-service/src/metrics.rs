@@ -1,10 +1,10 @@
-//! What an operator watches, in Prometheus' text format.
+//! This process's Prometheus counters.
 
 use kedalio_core::Verdict;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 
-/// What this process has done since it started.
+/// Counts of what this process has done since it started.
 #[derive(Debug, Default)]
 pub(crate) struct Metrics {
     pub(crate) verdicts: Family<[(&'static str, &'static str); 1], Counter>,

@@ -30,5 +30,3 @@ macro_rules! part {
 }
 
 pub(crate) use part;
-
-pub(crate) use part;

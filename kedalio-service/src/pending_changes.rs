@@ -1,24 +1,18 @@
-//! The gate that every change passes if it could get round a passkey, and the changes it holds.
-//!
-//! An operation locks the settings, previews its change, and writes only what
-//! [`Service::admit`] lets through. Confirming a held change runs the same operation again.
+//! Listing, confirming and declining pending changes. Confirming runs the stored operation again.
 
 use std::sync::Arc;
 
 use kedalio_api::AddedHost;
 use kedalio_api::pending_changes::{PendingChange, PendingState};
 
-use crate::accounts::Accounts;
-use crate::auth::{Auth, Challenge, SignedChallenge};
-use crate::caller::{Caller, Confirmation};
+use crate::caller::Confirmation;
 use crate::clock::now;
-use crate::error::{DamagedData, Result};
-use crate::forges::Forges;
 use crate::gate::{close_change, require_found, require_pending};
-use crate::hosts::Hosts;
-use crate::part::part;
-use crate::projects::Projects;
 use crate::store::{ChallengeBinding, Operation, Store, StoredChange};
+use crate::{
+    Accounts, Auth, Caller, Challenge, DamagedData, Forges, Hosts, Projects, Result,
+    SignedChallenge,
+};
 
 part! {
     /// Changes that wait for the owner's confirmation.
@@ -36,16 +30,22 @@ impl PendingChanges {
     /// The changes that wait for the owner, the oldest first.
     pub async fn list(&self, caller: &Caller) -> Result<Vec<PendingChange>> {
         caller.owner()?;
-        Ok(self.store.pending_changes(now()).await?.into_iter().map(|it| it.change).collect())
+        Ok(self
+            .store
+            .pending_changes(now())
+            .await?
+            .into_iter()
+            .map(|stored| stored.change)
+            .collect())
     }
 
-    /// One held change, in any state.
+    /// One change, pending or closed.
     pub async fn get(&self, caller: &Caller, id: &str) -> Result<PendingChange> {
         caller.owner()?;
         Ok(require_found(self.store.pending_change(id).await?, id)?.change)
     }
 
-    /// Drops a held change. Like denying a request, it takes no passkey.
+    /// Declines a pending change. Like denying a request, this needs no passkey.
     pub async fn decline(&self, caller: &Caller, id: &str) -> Result<PendingChange> {
         caller.owner()?;
         let mut settings = self.store.lock_settings().await?;
@@ -64,7 +64,7 @@ impl PendingChanges {
         self.auth.challenge(&self.binding_of_change(caller, id).await?.1).await
     }
 
-    /// Makes a held change, if it still does what the owner was shown. Once a passkey exists, it
+    /// Makes a pending change, if it still does what the owner was shown. Once a passkey exists, it
     /// must be `signed`. A new host's token is given only here.
     pub async fn confirm(
         &self,

@@ -12,7 +12,7 @@ pub(crate) fn random_bytes<const N: usize>() -> [u8; N] {
     bytes
 }
 
-/// For a session or a link, which must not look like a token.
+/// A secret for a session or a link, which must not look like a token.
 pub(crate) fn random_secret() -> SecretString {
     random_hex::<32>().into()
 }

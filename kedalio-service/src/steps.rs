@@ -11,8 +11,8 @@ use kedalio_api::notifications::Notification;
 use kedalio_core::Team;
 use kedalio_core::assignment::{Assignment, AssignmentEvent, AssignmentState, Firing};
 
+use crate::Result;
 use crate::clock::now;
-use crate::error::Result;
 use crate::store::{TeamChange, Transaction};
 
 const RETRY_MIN: TimeDelta = TimeDelta::seconds(1);

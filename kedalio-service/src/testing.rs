@@ -4,8 +4,7 @@ use kedalio_api::NewTeam;
 use kedalio_core::RunId;
 use kedalio_testkit::scratch::Scratch;
 
-use crate::Service;
-use crate::caller::Caller;
+use crate::{Caller, Service};
 
 pub(crate) struct Installation {
     pub(crate) service: Service,

@@ -16,9 +16,8 @@ use kedalio_api::Secret;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::error::{Error, FileError, Result, VaultError};
 use crate::random::random_bytes;
-use crate::secret_purpose::SecretPurpose;
+use crate::{Error, FileError, Result, SecretPurpose, VaultError};
 
 /// The folder, inside the data folder, that holds the vault's keys.
 pub const VAULT_FOLDER: &str = "vault";
@@ -44,8 +43,8 @@ impl Vault {
         Self { folder }
     }
 
-    /// `purpose` says what the secret is for, and only the same words open it again. So a change
-    /// to the database cannot send it somewhere else.
+    /// Encrypts a secret so that only the same `purpose` opens it. So a change to the database
+    /// cannot send it somewhere else.
     pub(crate) fn seal(&self, purpose: &SecretPurpose, secret: &Secret) -> Result<Sealed> {
         self.seal_text(purpose, secret.expose())
     }
@@ -81,11 +80,11 @@ impl Vault {
         let aad = purpose.to_string();
         let payload = Payload { msg: &sealed.ciphertext, aad: aad.as_bytes() };
         let plain = XChaCha20Poly1305::new(&key.into()).decrypt(&sealed.nonce.into(), payload);
-        let secret = plain.ok().and_then(|it| T::try_from(String::from_utf8(it).ok()?).ok());
+        let secret = plain.ok().and_then(|bytes| T::try_from(String::from_utf8(bytes).ok()?).ok());
         secret.ok_or_else(|| VaultError::SecretDamaged { purpose: purpose.clone() }.into())
     }
 
-    /// Read at each use, so that a key which is put back works at once.
+    /// The keys, read at each use so that one which is put back works at once.
     fn keys(&self) -> impl Iterator<Item = Key> {
         let files = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         files.filter_map(|file| {
@@ -119,7 +118,7 @@ impl Vault {
         key_ids.difference(&here).map(|id| self.file_of(id)).collect()
     }
 
-    /// On the disk before anything is sealed with it.
+    /// Writes a key to the disk, which must happen before anything is sealed with it.
     fn keep(&self, key: Key) -> Result<Key> {
         let write = || -> io::Result<()> {
             DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;

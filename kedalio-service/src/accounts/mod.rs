@@ -1,4 +1,4 @@
-//! Forges and accounts. The owner writes their secrets, and only a run's own host reads one.
+//! The accounts in the vault. The owner saves their keys, and only a run's own host reads one.
 
 mod prices;
 
@@ -10,15 +10,11 @@ use kedalio_core::RunId;
 
 pub use self::prices::Prices;
 use crate::cache::TeamCache;
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{InUse, NotFound, Result};
 use crate::gate::ChangeGate;
-use crate::part::part;
-use crate::secret_purpose::SecretPurpose;
-use crate::settings::Settings;
 use crate::store::{Operation, SavedAccount, Store};
 use crate::vault::Vault;
+use crate::{Caller, InUse, NotFound, Result, SecretPurpose, Settings};
 
 fn key_purpose(account: &Account) -> SecretPurpose {
     SecretPurpose::AccountKeySecret { engine: account.engine, name: account.name.clone() }
@@ -36,17 +32,18 @@ part! {
 }
 
 impl Accounts {
-    /// Saves an account, in place of any of the same name. A higher clearance may be held.
+    /// Saves an account, replacing any of that name. A higher clearance may need confirmation.
     pub async fn save(&self, caller: &Caller, new: NewAccount) -> Result<Account> {
         caller.owner()?;
         let NewAccount { name, engine, key, subscription, cleared } = new;
         let mut settings = self.store.lock_settings().await?;
         let old: Option<SavedAccount> = settings.get(&name).await?;
-        let old_account = old.as_ref().map(|it| &it.account);
-        let cleared = cleared.or(old_account.map(|it| it.cleared)).unwrap_or_default();
+        let old_account = old.as_ref().map(|saved| &saved.account);
+        let cleared = cleared.or(old_account.map(|old| old.cleared)).unwrap_or_default();
         let account = Account { name, engine, metered: !subscription, cleared };
         account.validate()?;
-        let has_key = |saved: &SavedAccount| self.key_of(saved).is_ok_and(|it| it == key);
+        let has_key =
+            |saved: &SavedAccount| self.key_of(saved).is_ok_and(|saved_key| saved_key == key);
         let preview = Preview::of_account(old_account, &account, old.as_ref().is_some_and(has_key));
 
         // Each sealing differs, and asking again must give the change that already waits.

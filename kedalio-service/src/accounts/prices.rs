@@ -1,4 +1,4 @@
-//! Models' prices: those that the owner saves, which hide the built-in ones.
+//! Model prices. A price that the owner saves overrides the built-in one.
 
 use std::sync::Arc;
 
@@ -6,11 +6,8 @@ use kedalio_core::Refusal;
 use kedalio_core::metering::Price;
 
 use crate::cache::TeamCache;
-use crate::caller::Caller;
-use crate::error::{NotFound, Result};
-use crate::part::part;
-use crate::settings::Settings;
 use crate::store::Store;
+use crate::{Caller, NotFound, Result, Settings};
 
 part! {
     /// Models' prices.
@@ -22,7 +19,7 @@ part! {
 }
 
 impl Prices {
-    /// Saves a price, which from the next call on hides any other of the same model.
+    /// Saves a price, which overrides any other for that model from the next call on.
     pub async fn save(&self, caller: &Caller, price: Price) -> Result<Price> {
         caller.owner()?;
         let price = Price { model: Price::name_of(&price.model).to_owned(), ..price };

@@ -11,10 +11,11 @@ use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
 use super::Admin;
-use crate::error::{Error, FileError, NotFound, Result, file_error};
+use crate::error::file_error;
 use crate::folder::DataFolder;
 use crate::store::Archive;
-use crate::vault::{VAULT_FOLDER, Vault};
+use crate::vault::Vault;
+use crate::{Error, FileError, NotFound, Result, VAULT_FOLDER};
 
 /// Writes a data folder's installation, as it is at one moment and with the vault's keys, to a new
 /// `file` that only this user can read. Servers go on working. The file appears once it is whole.
@@ -38,9 +39,9 @@ pub async fn back_up(data: &Path, file: &Path) -> Result<Vec<PathBuf>> {
     let missing = vault.missing(&archive.sealing_keys().await?);
     archive.close_with(vault.export()).await?;
     add_checksum(partial.as_file()).map_err(file_error(file))?;
-    partial.persist_noclobber(file).map_err(|it| match it.error.kind() {
+    partial.persist_noclobber(file).map_err(|failed| match failed.error.kind() {
         ErrorKind::AlreadyExists => taken(),
-        _ => file_error(file)(it.error),
+        _ => file_error(file)(failed.error),
     })?;
     File::open(folder).and_then(|folder| folder.sync_all()).map_err(file_error(folder))?;
     Ok(missing)
@@ -75,7 +76,7 @@ fn add_checksum(mut file: &File) -> io::Result<()> {
     file.sync_all()
 }
 
-/// Cuts it off, and says whether it was right.
+/// Cuts the checksum off the file, and says whether it was right.
 fn take_checksum(mut file: &File) -> io::Result<bool> {
     let length = file.metadata()?.len().saturating_sub(Sha256::output_size() as u64);
     let (expected, mut found) = (checksum(file, length)?, Vec::new());
@@ -84,7 +85,7 @@ fn take_checksum(mut file: &File) -> io::Result<bool> {
     Ok(found == expected)
 }
 
-/// Of the first `length` bytes. It leaves the file's position after them.
+/// The SHA-256 of the first `length` bytes. It leaves the file's position after them.
 fn checksum(mut file: &File, length: u64) -> io::Result<Vec<u8>> {
     file.rewind()?;
     let (mut reader, mut hasher) = (BufReader::new(file.take(length)), Sha256::new());

@@ -1,15 +1,14 @@
-//! Trying out what the owner has saved, before a night's work depends on it.
+//! Health checks of the saved accounts, forges and projects, for `kedalio doctor`.
 
 use futures_util::future::join_all;
 use kedalio_api::{Finding, Forge, Project};
 
 use super::Admin;
-use crate::caller::Caller;
-use crate::error::Result;
+use crate::{Caller, Result};
 
 impl Admin {
-    /// Opens each saved account, asks each forge with its token, and looks at each project's
-    /// repository. No model is called, so a key that its provider would refuse is not found.
+    /// Opens each saved account, tries each forge's token, and reads each project's repository. No
+    /// model is called, so a key that its provider would refuse is not found.
     pub async fn findings(&self, caller: &Caller) -> Result<Vec<Finding>> {
         let (forges, projects) = (self.forges.list(caller).await?, self.settings.projects().await?);
         let mut findings = Vec::new();

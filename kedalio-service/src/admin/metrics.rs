@@ -5,10 +5,9 @@ use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::registry::Registry;
 
 use super::Admin;
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::Result;
 use crate::metrics::Metrics;
+use crate::{Caller, Result};
 
 impl Admin {
     /// The service's metrics as OpenMetrics text, without the line that ends it.

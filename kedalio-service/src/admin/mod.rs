@@ -1,4 +1,4 @@
-//! Looking after an installation: its database, backups, metrics and checks.
+//! Administration of an installation: its database, backups, metrics and health checks.
 
 mod backup;
 mod findings;
@@ -7,16 +7,12 @@ mod metrics;
 use std::sync::Arc;
 
 pub use self::backup::back_up;
-use crate::accounts::Accounts;
 use crate::cache::{ChangeFeed, Slots};
-use crate::error::{InUse, Result};
 use crate::folder::DataFolder;
-use crate::forges::Forges;
 use crate::metrics::Metrics;
-use crate::part::part;
-use crate::settings::Settings;
 use crate::store::{Database, Store};
 use crate::vault::Vault;
+use crate::{Accounts, Forges, InUse, Result, Settings};
 
 part! {
     /// The database, backups, metrics and checks.

@@ -1,4 +1,4 @@
-//! Making firings, and starting their teams.
+//! Assignments' timers, and starting the team of each firing.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,10 +12,9 @@ use tokio::task::{AbortHandle, JoinSet};
 
 use super::Assignments;
 use crate::background::BackgroundJob;
-use crate::caller::Caller;
 use crate::clock::{TICK, now};
-use crate::error::{Error, NotFound, Result};
 use crate::steps::{Attempt, save_assignment, save_firing};
+use crate::{Caller, Error, NotFound, Result};
 
 /// The most firings that one listing gives.
 const PAGE_MAX: u32 = 1000;
@@ -102,24 +101,27 @@ impl Assignments {
         let mut outcome = Ok(());
         for id in self.store.assignments_due(now()).await? {
             match self.wake(&id).await {
-                Ok(assignment) => assignment.into_iter().for_each(|it| starts.begin(self, it)),
+                Ok(assignment) => assignment.into_iter().for_each(|due| starts.begin(self, due)),
                 Err(error) => outcome = Err(error),
             }
         }
         outcome
     }
 
-    /// Records what has fallen due, a batch to a transaction. A pause, a close or a new zone would
-    /// record all that is left in its own.
+    /// Records overdue firings, one batch in each transaction. Otherwise a pause, a close or a new
+    /// zone would record them all in its own.
     pub(super) async fn catch_up(&self, id: &AssignmentId) -> Result<()> {
         let (until, mut assignment) = (now(), self.store.assignment(id).await?);
-        while assignment.and_then(|it| it.poll_timeout()).is_some_and(|due| due <= until) {
+        while assignment
+            .and_then(|assignment| assignment.poll_timeout())
+            .is_some_and(|due| due <= until)
+        {
             assignment = self.wake(id).await?;
         }
         Ok(())
     }
 
-    /// Gives an assignment the time, unless it has been deleted.
+    /// Fires an assignment's timers, unless it has been deleted.
     pub(super) async fn wake(&self, id: &AssignmentId) -> Result<Option<Assignment>> {
         // A team whose deadline passed while the server was down must not be in the way.
         if let Some(assignment) = self.store.assignment(id).await? {
@@ -133,7 +135,7 @@ impl Assignments {
         Ok(Some(assignment))
     }
 
-    /// Drafts the team with no lock held, and then lets the machine say whether it is still wanted.
+    /// Drafts the team without the lock, and then asks the assignment whether it is still wanted.
     pub(super) async fn try_start(&self, seen: &Assignment, firing: &Firing) -> Result<()> {
         let draft = match self.draft(seen, firing).await {
             Err(error) if error.kind().is_some() => {
@@ -146,7 +148,7 @@ impl Assignments {
         let present = transaction
             .assignment(seen.id())
             .await?
-            .filter(|it| it.created_at() == seen.created_at());
+            .filter(|found| found.created_at() == seen.created_at());
         let Some(mut assignment) = present else { return Ok(()) };
         let (handled, attempt) = match &draft {
             Draft::Ready(team, _) => {
@@ -193,7 +195,7 @@ impl Assignments {
                 let unfit = fleet
                     .check_supports(&engine_config, team.host())
                     .err()
-                    .map(|it| it.to_string());
+                    .map(|refusal| refusal.to_string());
                 return Ok(Draft::Blocked(
                     SkipReason::NoHost,
                     unfit.unwrap_or(obstacle.to_string()),
@@ -205,7 +207,7 @@ impl Assignments {
     }
 }
 
-/// The starts under way in this process. It only saves work: the store sees to "once".
+/// The starts under way in this process. This only saves work: the store ensures a single start.
 struct Starts {
     tasks: JoinSet<()>,
     of: HashMap<AssignmentId, AbortHandle>,

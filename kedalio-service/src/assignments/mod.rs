@@ -1,4 +1,4 @@
-//! Adding, showing, pausing and ending assignments.
+//! Adding, listing, pausing and closing assignments.
 
 mod firings;
 mod preferences;
@@ -17,16 +17,11 @@ use kedalio_core::validate::{Field, check_name};
 use kedalio_core::{Delegation, Digest, Refusal, Timestamp};
 
 use crate::cache::{ChangeFeed, TeamCache};
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{InUse, Result};
-use crate::part::part;
 use crate::random::random_team_id;
-use crate::settings::Settings;
 use crate::steps::{Attempt, save_assignment};
 use crate::store::{Store, Transaction};
-use crate::teams::Teams;
-use crate::triggers::{AssignmentSetup, SetupNotice, Triggers};
+use crate::{AssignmentSetup, Caller, InUse, Result, Settings, SetupNotice, Teams, Triggers};
 
 /// How many of its next times a "when" is read back with.
 const TIMES_READ_BACK: usize = 5;
@@ -59,9 +54,10 @@ impl Assignments {
             && let Some((id, used)) = transaction.assignment_by_key(key).await?
         {
             drop(transaction);
-            return match used == digest.as_str() {
-                true => self.triggers.repeat_trigger(caller, id, key, trigger, warnings).await,
-                false => Err(Refusal::KeyReused { key: key.clone() }.into()),
+            return if used == digest.as_str() {
+                self.triggers.repeat_trigger(caller, id, key, trigger, warnings).await
+            } else {
+                Err(Refusal::KeyReused { key: key.clone() }.into())
             };
         }
         let zone = preferences::settle(&mut transaction, PreferencesChange::default()).await?.zone;
@@ -102,7 +98,7 @@ impl Assignments {
     ) -> Result<Vec<AssignmentView>> {
         caller.owner()?;
         let (assignments, now) = (self.store.assignments(project).await?, now());
-        Ok(assignments.iter().map(|it| it.view(now)).collect())
+        Ok(assignments.iter().map(|assignment| assignment.view(now)).collect())
     }
 
     /// One assignment.
@@ -111,12 +107,12 @@ impl Assignments {
         Ok(self.store.load_assignment(id).await?.view(now()))
     }
 
-    /// Starts nothing more until it is resumed.
+    /// Pauses an assignment, so that it starts nothing until it is resumed.
     pub async fn pause(&self, caller: &Caller, id: &AssignmentId) -> Result<AssignmentView> {
         self.change_state(caller, id, Assignment::pause).await
     }
 
-    /// Goes on from now, with no catch-up.
+    /// Resumes an assignment from now, with no catch-up.
     pub async fn resume(&self, caller: &Caller, id: &AssignmentId) -> Result<AssignmentView> {
         caller.owner()?;
         // A label that was added during the pause must be seen during it.
@@ -124,7 +120,7 @@ impl Assignments {
         self.change_state(caller, id, Assignment::resume).await
     }
 
-    /// Ends it for good. Its history stays, and its live teams go on.
+    /// Closes an assignment for good. Its history stays, and its live teams go on.
     pub async fn close(&self, caller: &Caller, id: &AssignmentId) -> Result<AssignmentView> {
         let closed =
             self.change_state(caller, id, |assignment, now| Ok(assignment.close(now))).await?;
@@ -132,7 +128,7 @@ impl Assignments {
         Ok(closed)
     }
 
-    /// Closes it, and removes it with its history. The teams that it started stay.
+    /// Closes an assignment, and removes it with its history. The teams that it started stay.
     pub async fn delete(&self, caller: &Caller, id: &AssignmentId) -> Result<AssignmentView> {
         let closed = self.close(caller, id).await?;
         let mut transaction = self.store.begin().await?;
@@ -158,7 +154,7 @@ impl Assignments {
     }
 }
 
-/// It leaves out a webhook's secret, against which a stored hash would let anyone try guesses.
+/// Leaves out a webhook's secret, since a stored hash of it would let anyone test guesses.
 fn digest_of(new: &NewAssignment) -> Digest {
     let mut new = new.clone();
     new.when.webhook = new.when.webhook.map(|_| NewWebhook::default());

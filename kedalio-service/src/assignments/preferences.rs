@@ -1,17 +1,16 @@
-//! The owner's time zone, language and hour of the morning report.
+//! Changing the owner's preferences, and replanning schedules when the time zone changes.
 
 use kedalio_api::{Preferences, PreferencesChange};
 use kedalio_core::time::Zone;
 
 use super::Assignments;
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::Result;
 use crate::steps::{Attempt, save_assignment};
 use crate::store::{StoredPreferences, Transaction};
+use crate::{Caller, Result};
 
 impl Assignments {
-    /// Changes them. A new zone moves every schedule in the same commit.
+    /// Changes the owner's preferences. A new zone replans every schedule in the same commit.
     pub async fn change_preferences(
         &self,
         caller: &Caller,
@@ -29,10 +28,11 @@ impl Assignments {
         Ok(preferences)
     }
 
-    /// Keeps a backlog out of the transaction in which [`settle`] plans schedules anew.
+    /// Records overdue firings in batches first, to keep them out of the transaction that replans.
     pub(super) async fn catch_up_before(&self, change: &PreferencesChange) -> Result<()> {
         let stored = self.store.preferences().await?;
-        if change.zone.is_some() || stored.is_some_and(|it| it.zone_rules != Zone::rules_version())
+        if change.zone.is_some()
+            || stored.is_some_and(|stored| stored.zone_rules != Zone::rules_version())
         {
             for id in self.store.assignments_due(now()).await? {
                 self.catch_up(&id).await?;
@@ -49,7 +49,7 @@ pub(crate) async fn settle(
     change: PreferencesChange,
 ) -> Result<Preferences> {
     let old = transaction.preferences().await?;
-    let kept = old.as_ref().map_or_else(machine_preferences, |it| it.preferences.clone());
+    let kept = old.as_ref().map_or_else(machine_preferences, |old| old.preferences.clone());
     let zone_rules = Zone::rules_version().to_owned();
     let new = StoredPreferences { preferences: kept.changed(change), zone_rules };
     transaction.save_preferences(&new).await?;

@@ -1,4 +1,4 @@
-//! What the HTTP suite cannot stage: days of downtime, two servers, and a crash inside a start.
+//! Tests of assignments across days of downtime, two servers, and a crash during a start.
 
 use std::time::Duration;
 
@@ -12,11 +12,10 @@ use kedalio_core::{Engine, RunId};
 use kedalio_testkit::scratch::Scratch;
 use tokio_util::sync::CancellationToken;
 
-use crate::Service;
-use crate::caller::Caller;
 use crate::clock::now;
 use crate::steps::{Attempt, save_assignment};
 use crate::testing::Installation;
+use crate::{Caller, Service};
 
 struct World {
     service: Service,
@@ -37,7 +36,7 @@ impl World {
         Self { service, owner, folder }
     }
 
-    /// An assignment that was added so long ago, and that no server has looked at since.
+    /// An assignment that was added so long ago, and that no server has seen since.
     async fn added(&self, name: &str, ago: TimeDelta, when: When) -> AssignmentId {
         let (id, plan) = (name.parse::<AssignmentId>().unwrap(), Plan::new("Work", "site", when));
         let mut transaction = self.service.0.store.begin().await.unwrap();
@@ -102,9 +101,11 @@ async fn two_servers_give_each_due_time_of_a_downtime_one_firing() {
 
     let firings = world.firings(&schedule).await;
     assert!(firings.windows(2).all(|pair| pair[1].due - pair[0].due == TimeDelta::minutes(10)));
-    let started = firings.iter().position(|it| it.state == FiringState::Started).unwrap();
+    let started = firings.iter().position(|firing| firing.state == FiringState::Started).unwrap();
     assert!(started >= 8 * 24 * 6 - 1, "{started}");
-    assert!(firings[..started - 1].iter().all(|it| it.reason == Some(SkipReason::ServerDown)));
+    assert!(
+        firings[..started - 1].iter().all(|firing| firing.reason == Some(SkipReason::ServerDown))
+    );
     assert_eq!(world.teams().await, 11);
 }
 
@@ -191,9 +192,10 @@ async fn a_pause_or_a_new_zone_records_a_backlog_in_batches() {
         let fault = "CREATE UNIQUE INDEX fault ON firings (assignment) WHERE number >= 1000";
         world.execute(fault).await;
         let change = PreferencesChange { zone: Some(Zone::utc()), ..PreferencesChange::default() };
-        let has_failed = match is_pause {
-            true => service.assignments().pause(owner, &id).await.is_err(),
-            false => service.assignments().change_preferences(owner, change).await.is_err(),
+        let has_failed = if is_pause {
+            service.assignments().pause(owner, &id).await.is_err()
+        } else {
+            service.assignments().change_preferences(owner, change).await.is_err()
         };
         assert_eq!((has_failed, world.firings(&id).await.len()), (true, 1000));
 

@@ -1,28 +1,26 @@
-//! The owner's lasting API tokens, with their names. A command's own short-lived one is not listed.
+//! The owner's named API tokens. The short-lived token of a single command is not listed.
 
 use kedalio_api::TokenView;
 use kedalio_core::validate::{Field, check_name};
 use secrecy::SecretString;
 
 use super::Auth;
-use crate::caller::Caller;
-use crate::clock::now;
-use crate::error::{NotFound, Result};
 use crate::random::{hash, random_token};
+use crate::{Caller, NotFound, Result};
 
 /// How much of a token's hash is its id.
 const ID_LENGTH: usize = 12;
 
 impl Auth {
-    /// Makes a lasting token for the owner, at the server's own terminal.
+    /// Makes a permanent token for the owner, at the server's own terminal.
     pub async fn create_api_token(&self, name: Option<&str>) -> Result<SecretString> {
         name.iter().try_for_each(|name| check_name(Field::TokenName, name))?;
         let token = random_token();
-        self.store.add_api_token(&hash(&token), name, now()).await?;
+        self.store.add_api_token(&hash(&token), name).await?;
         Ok(token)
     }
 
-    /// Makes one in the app. No token makes another, so revoking one is the end of it.
+    /// Makes a token in the app. This needs a session, so a revoked token cannot have made others.
     pub async fn add_api_token(&self, caller: &Caller, name: &str) -> Result<SecretString> {
         caller.session()?;
         self.create_api_token(Some(name)).await
@@ -32,13 +30,16 @@ impl Auth {
     pub async fn api_tokens(&self, caller: &Caller) -> Result<Vec<TokenView>> {
         caller.owner()?;
         let tokens = self.store.api_tokens().await?.into_iter();
-        Ok(tokens.map(|it| TokenView { id: it.id[..ID_LENGTH].to_owned(), ..it }).collect())
+        Ok(tokens
+            .map(|token| TokenView { id: token.id[..ID_LENGTH].to_owned(), ..token })
+            .collect())
     }
 
-    /// Makes one of them good for nothing.
+    /// Revokes one of the owner's tokens.
     pub async fn revoke_api_token(&self, caller: &Caller, id: &str) -> Result<TokenView> {
         caller.owner()?;
-        let token = self.store.api_tokens().await?.into_iter().find(|it| it.id[..ID_LENGTH] == *id);
+        let token =
+            self.store.api_tokens().await?.into_iter().find(|token| token.id[..ID_LENGTH] == *id);
         // The id is not repeated, since someone may have given the token itself.
 
         let token = token.ok_or(NotFound::NoToken)?;

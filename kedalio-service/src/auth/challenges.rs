@@ -1,5 +1,7 @@
-//! WebAuthn's two ceremonies. A challenge is random, so it is tied to its purpose here, on the
-//! server: it is stored with that purpose and its session, lasts minutes, and is taken once.
+//! WebAuthn challenges, for registering a passkey and for signing with one.
+//!
+//! A challenge is random, so the server ties it to its purpose: it is stored with that purpose and
+//! its session, expires in minutes, and can be used once.
 
 use chrono::TimeDelta;
 use kedalio_api::{PasskeyView, PublicUrl};
@@ -10,9 +12,9 @@ use webauthn_rs::{Webauthn, WebauthnBuilder};
 
 use super::Auth;
 use crate::clock::now;
-use crate::error::{PasskeyError, Result};
 use crate::random::{random_bytes, random_hex};
 use crate::store::{ChallengeBinding, SavedPasskey};
+use crate::{PasskeyError, Result};
 
 /// As long as the browser gives the owner to answer.
 const LIFETIME: TimeDelta = TimeDelta::minutes(5);
@@ -39,7 +41,7 @@ impl Auth {
     pub(super) async fn registration(&self, binding: &ChallengeBinding) -> Result<Challenge> {
         let url = self.settings.public_url().await?;
         let saved = self.store.settings::<SavedPasskey>().await?;
-        let known = saved.iter().map(|(_, it)| it.credential.cred_id().clone()).collect();
+        let known = saved.iter().map(|(_, passkey)| passkey.credential.cred_id().clone()).collect();
         // An authenticator keeps one passkey for each user of a site, and installations on
         // localhost share a site. So each passkey has a user of its own.
         let user = Uuid::from_bytes(random_bytes());
@@ -69,12 +71,14 @@ impl Auth {
         let url = self.settings.public_url().await?;
         let relying_party = relying_party(&url)?;
         let saved = self.store.settings::<SavedPasskey>().await?;
-        let usable = saved.iter().filter(|(_, it)| it.view.site == url.host());
-        let usable: Vec<_> = usable.map(|(_, it)| it.credential.clone()).collect();
+        let usable = saved.iter().filter(|(_, passkey)| passkey.view.site == url.host());
+        let usable: Vec<_> = usable.map(|(_, passkey)| passkey.credential.clone()).collect();
         match (saved.len(), usable.len()) {
             (0, _) => return Err(PasskeyError::NoPasskeyYet.into()),
             (_, 0) => {
-                return Err(PasskeyError::PasskeyForOtherSite { site: url.host().to_owned() }.into());
+                return Err(
+                    PasskeyError::PasskeyForOtherSite { site: url.host().to_owned() }.into()
+                );
             }
             _ => {}
         }

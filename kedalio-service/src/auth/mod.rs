@@ -1,4 +1,4 @@
-//! Bearer tokens, which are stored only as hashes.
+//! Authentication: bearer tokens here, sessions and passkeys below. Only hashes are stored.
 
 mod api_tokens;
 mod challenges;
@@ -19,14 +19,11 @@ use sha2::Digest;
 pub use self::challenges::{Challenge, SignedChallenge};
 pub use self::sessions::SESSION_LIFETIME;
 use crate::cache::{ChangeFeed, Slots};
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{Error, Result};
 use crate::gate::ChangeGate;
-use crate::part::part;
 use crate::random::{encode_token, hash, random_token};
-use crate::settings::Settings;
 use crate::store::{Role, Store, StoredToken};
+use crate::{Caller, Error, Result, Settings};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(2);
 
@@ -52,7 +49,7 @@ impl Auth {
         Ok(token)
     }
 
-    /// Makes a token good for nothing.
+    /// Revokes a token.
     pub async fn revoke_token(&self, token: &SecretString) -> Result<()> {
         self.store.remove_token(&hash(token)).await
     }
@@ -60,7 +57,7 @@ impl Auth {
     /// Finds whose token this is.
     pub async fn authenticate(&self, token: SecretString) -> Result<Caller> {
         let (hash, revocations) = (hash(&token), self.feed.catch_up().await?.tokens);
-        let known = self.tokens.lock().get(&hash).filter(|it| it.1 == revocations).cloned();
+        let known = self.tokens.lock().get(&hash).filter(|cached| cached.1 == revocations).cloned();
         let StoredToken { role, expires_at } = match known {
             Some((stored, _)) => stored,
             None => {
@@ -70,13 +67,14 @@ impl Auth {
                 stored
             }
         };
-        match expires_at.is_none_or(|end| now() < end) {
-            true => Ok(Caller::new(role, token)),
-            false => Err(Error::Unauthenticated),
+        if expires_at.is_none_or(|end| now() < end) {
+            Ok(Caller::new(role, token))
+        } else {
+            Err(Error::Unauthenticated)
         }
     }
 
-    /// For a call that lasts: whether its token or session is still good.
+    /// Checks that the token or session of a long call is still good.
     pub(crate) async fn revalidate(&self, caller: &Caller) -> Result<()> {
         if caller.session().is_ok() {
             self.resume_session(caller.credential()).await.map(drop)
@@ -96,8 +94,8 @@ impl Auth {
         }
     }
 
-    /// Derived from the caller's own token, so that a repeated start or claim gets the same
-    /// token again although only its hash is kept.
+    /// Makes a run's token. It is derived from the caller's own, so that a repeated start or claim
+    /// gets the same token again although only its hash is stored.
     pub(crate) async fn issue_run_token(&self, caller: &Caller, run: &RunId) -> Result<String> {
         let token = encode_token(&caller.derive(&run.to_string()));
         self.store
@@ -106,16 +104,18 @@ impl Auth {
         Ok(token.expose_secret().to_owned())
     }
 
-    /// A hosted run's token goes to its host alone.
+    /// The answer to a start. It has a token only for an external run: a hosted one's goes to its
+    /// host.
     pub(crate) async fn started_run(
         &self,
         caller: &Caller,
         run: RunView,
         delegation: Option<Delegation>,
     ) -> Result<StartedRun> {
-        let token = match run.engine.is_hosted() {
-            true => None,
-            false => Some(self.issue_run_token(caller, &run.id).await?),
+        let token = if run.engine.is_hosted() {
+            None
+        } else {
+            Some(self.issue_run_token(caller, &run.id).await?)
         };
         let warnings =
             delegation.iter().flat_map(Delegation::warnings).map(ToString::to_string).collect();

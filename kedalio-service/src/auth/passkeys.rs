@@ -1,4 +1,4 @@
-//! The owner's passkeys: adding and removing them, and what they sign for.
+//! Adding, removing and resetting the owner's passkeys, and signing in with one.
 
 use kedalio_api::PasskeyView;
 use kedalio_api::notifications::{Notification, NotificationKind};
@@ -10,11 +10,10 @@ use webauthn_rs::prelude as webauthn;
 
 use super::Auth;
 use super::challenges::{Challenge, SignedChallenge};
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{NotFound, PasskeyError, Result};
 use crate::gate::decline_all;
 use crate::store::{ChallengeBinding, Operation, SavedPasskey};
+use crate::{Caller, NotFound, PasskeyError, Result};
 
 mod challenges;
 
@@ -24,7 +23,7 @@ impl Auth {
         caller.owner()?;
         let saved = self.store.settings::<SavedPasskey>().await?;
         let mut passkeys: Vec<_> = saved.into_iter().map(|(_, saved)| saved.view).collect();
-        passkeys.sort_by_key(|it| it.created_at);
+        passkeys.sort_by_key(|passkey| passkey.created_at);
         Ok(passkeys)
     }
 
@@ -38,13 +37,13 @@ impl Auth {
         let binding = ChallengeBinding::new(caller.session()?, &("add", name));
         // A name that is refused only afterwards would leave a dead passkey on the device.
         check_name(Field::PasskeyName, name)?;
-        if self.passkeys(caller).await?.iter().any(|it| it.name == name) {
+        if self.passkeys(caller).await?.iter().any(|passkey| passkey.name == name) {
             return Err(PasskeyError::PasskeyTaken { name: name.to_owned() }.into());
         }
         self.registration(&binding).await
     }
 
-    /// Adds a passkey. Any but the first is held until another confirms it.
+    /// Adds a passkey. Any but the first is a pending change, until another passkey confirms it.
     pub async fn add_passkey(
         &self,
         caller: &Caller,
@@ -78,8 +77,9 @@ impl Auth {
         Ok(view)
     }
 
-    /// Removes every passkey, session, held change, push subscription and connection, and gives
-    /// the passkeys. It has no caller, so only a process that can open the database can do it.
+    /// Removes every passkey, session, pending change, Web Push subscription and connection, and
+    /// gives the passkeys. It takes no caller, so only a process that can open the database can do
+    /// it.
     pub async fn reset_passkeys(&self) -> Result<Vec<PasskeyView>> {
         // First, so that no stolen session adds a subscription or a connection meanwhile.
         let mut settings = self.store.lock_settings().await?;
@@ -100,7 +100,7 @@ impl Auth {
         settings.remove_sessions().await?;
         settings.notify(Notification::alert(None, NotificationKind::PasskeysReset)).await?;
         settings.commit().await?;
-        Ok(passkeys.into_iter().map(|it| it.view).collect())
+        Ok(passkeys.into_iter().map(|passkey| passkey.view).collect())
     }
 
     /// The challenge whose answer signs a browser in.
@@ -122,8 +122,9 @@ impl Auth {
         let mut settings = self.store.lock_settings().await?;
         let PasskeyView { id, name, .. } = &passkey.view;
         // The owner tells passkeys apart by name, also when confirming that one is removed.
-        let mut others = settings.all::<SavedPasskey>().await?.into_iter().map(|it| it.view);
-        if let Some(same) = others.find(|it| it.id == *id || it.name == *name) {
+        let mut others =
+            settings.all::<SavedPasskey>().await?.into_iter().map(|passkey| passkey.view);
+        if let Some(same) = others.find(|other| other.id == *id || other.name == *name) {
             return Err(PasskeyError::PasskeyTaken { name: same.name }.into());
         }
         let operation = Operation::AddPasskey(Box::new(passkey.clone()));

@@ -4,10 +4,9 @@ use chrono::TimeDelta;
 use secrecy::{ExposeSecret, SecretString};
 
 use super::Auth;
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{Error, Result};
 use crate::random::{hash, random_secret};
+use crate::{Caller, Error, Result};
 
 /// How long a sign-in link works.
 const CODE_LIFETIME: TimeDelta = TimeDelta::minutes(10);
@@ -41,9 +40,10 @@ impl Auth {
 
     /// The owner, if `secret` is that of a live session.
     pub async fn resume_session(&self, secret: SecretString) -> Result<Caller> {
-        match self.store.has_session(&hash(&secret), now()).await? {
-            true => Ok(Caller::signed_in(secret)),
-            false => Err(Error::Unauthenticated),
+        if self.store.has_session(&hash(&secret), now()).await? {
+            Ok(Caller::signed_in(secret))
+        } else {
+            Err(Error::Unauthenticated)
         }
     }
 

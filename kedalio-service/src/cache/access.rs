@@ -1,4 +1,4 @@
-//! Access to a cached team on behalf of a caller, and the settings changes that live teams must see.
+//! Access to a cached team on a caller's behalf, and setting changes that live teams must see.
 
 use std::sync::Arc;
 
@@ -7,12 +7,11 @@ use kedalio_core::{Actor, RunId, Team};
 
 use super::TeamCache;
 use super::group_commit::LockedTeam;
-use crate::caller::Caller;
-use crate::error::{DamagedData, NotFound, Result};
 use crate::store::Setting;
+use crate::{Caller, DamagedData, NotFound, Result};
 
 impl TeamCache {
-    /// Looks at a team for a caller who may see `run`.
+    /// Reads a team for a caller who may see `run`.
     pub(crate) async fn read_as<T>(
         self: &Arc<Self>,
         caller: &Caller,
@@ -48,8 +47,8 @@ impl TeamCache {
         self.settings.project_of_team(&name.ok_or(DamagedData::HostedRunWithoutProject)?).await
     }
 
-    /// Changes something that stands above teams. Each live team takes it up at its next
-    /// command; those with a pending request do so now.
+    /// Changes a setting that governs teams. Each live team takes it up at its next command, and
+    /// teams with a pending request do so now.
     pub(crate) async fn change_setting<T: Setting>(
         self: &Arc<Self>,
         name: &str,
@@ -60,7 +59,7 @@ impl TeamCache {
         Ok(setting)
     }
 
-    /// Only for what gets round no passkey. Anything else goes through [`Self::save_project`].
+    /// Edits a project without the change gate, so only for edits that cannot get round a passkey.
     pub(crate) async fn edit_project(
         self: &Arc<Self>,
         name: &str,

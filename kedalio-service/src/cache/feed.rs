@@ -1,7 +1,7 @@
-//! Learning what has been committed, by this process or any other.
+//! The change feed, which tells this process what any process has committed.
 //!
-//! A call first waits for a look at the store's marks that began after it arrived, so what is in
-//! memory is as good as a read of the store. Calls that arrive together share one look.
+//! A call first waits for a poll of the store's change counters that began after the call arrived,
+//! so the cache is as fresh as a read of the store. Calls that arrive together share one poll.
 
 use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -13,13 +13,12 @@ use tokio::sync::{oneshot, watch};
 
 use super::queue::Queue;
 use super::slots::Slots;
-use crate::error::{Error, Result};
-use crate::part::part;
 use crate::store::{ChangeCounters, ChangeStamp, PollConnection, Store};
+use crate::{Error, Result};
 
-/// How late those who wait can learn of another process's commit.
+/// The longest that a subscriber waits to learn of another process's commit.
 const POLL_EVERY: Duration = Duration::from_millis(100);
-/// A turn waits for callers with the store's lock in hand, so a look that stalls must not keep it.
+/// A group commit has the write lock while it waits for a poll, so that wait has a timeout.
 const CALLERS_WAIT_MAX: Duration = Duration::from_millis(5);
 
 part! {
@@ -56,12 +55,12 @@ impl ChangeFeed {
         self.request_poll().await.map_err(|_| Error::Interrupted)?
     }
 
-    /// Tells those who wait in this process of its own commit, without the wait for the next look.
+    /// Tells this process's subscribers of its own commit, without waiting for the next poll.
     pub(crate) fn wake_subscribers(self: &Arc<Self>) {
         drop(self.request_poll());
     }
 
-    /// Gives the calls that have arrived the time to have their look, and to go on from there.
+    /// Lets the calls that have arrived finish their poll, and queue their commands.
     pub(super) async fn yield_to_callers(self: &Arc<Self>) {
         tokio::task::yield_now().await;
         if self.waiting.has_worker() {
@@ -83,7 +82,7 @@ impl ChangeFeed {
     }
 
     async fn poll_for_all(self: Arc<Self>) {
-        // Calls that have already arrived get to join this look, and need not wait for the next.
+        // Calls that have already arrived join this poll, and need not wait for the next.
         tokio::task::yield_now().await;
         while let Some(waiting) = self.waiting.take() {
             let (change_stamp, counters) = (self.store.change_stamp(), self.poll().await);
@@ -97,7 +96,7 @@ impl ChangeFeed {
     async fn poll(&self) -> Result<ChangeCounters> {
         let Self { connection, last_seen, .. } = self;
         let (mut connection, after) =
-            (connection.lock().await, last_seen.get().map(|it| it.load(SeqCst)));
+            (connection.lock().await, last_seen.get().map(|id| id.load(SeqCst)));
         let (counters, team_versions) = self.store.poll_changes(&mut connection, after).await?;
         for it in team_versions {
             self.slots.note(&it.team, it.version, it.is_live);
@@ -107,7 +106,7 @@ impl ChangeFeed {
         Ok(counters)
     }
 
-    /// Spares the next look the events that this process has stored, and told its teams of.
+    /// Lets the next poll skip events that this process stored, and already applied to its cache.
     fn mark_seen(&self, ids: &RangeInclusive<i64>) {
         if let Some(last_seen) = self.last_seen.get() {
             let _ = last_seen.compare_exchange(ids.start() - 1, *ids.end(), SeqCst, SeqCst);

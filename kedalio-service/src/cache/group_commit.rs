@@ -1,7 +1,7 @@
-//! Changing teams. The commands that arrive during one commit share the next.
+//! Group commit of teams' commands: those that arrive during one commit share the next.
 //!
-//! A turn takes the store's lock first, and only then catches its teams up and gives them their
-//! commands. So servers never race, and no command is decided on a state that is out of date.
+//! A commit takes the store's lock first, and only then updates its teams and gives them their
+//! commands. So servers never race, and no command is decided on a stale state.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -13,11 +13,11 @@ use tokio::sync::oneshot;
 use super::TeamCache;
 use super::slots::{CachedTeam, SlotHandle};
 use crate::clock::now;
-use crate::error::{Error, NotFound, Result};
 use crate::steps::commit_teams;
 use crate::store::{TeamChange, TeamRow};
+use crate::{Error, NotFound, Result};
 
-/// It is given the team, or why that could not be had.
+/// A caller's change. It is given the team, or the reason why that could not be loaded.
 type Act = Box<dyn FnOnce(Result<&mut LockedTeam<'_>>) + Send>;
 
 pub(super) struct Job {
@@ -35,7 +35,7 @@ pub(crate) struct LockedTeam<'a> {
     events: Vec<Event>,
 }
 
-/// The jobs of one turn: those that have not run, and where the others wait for the commit.
+/// The jobs of one commit: those that have not run, and the callers who wait for the others.
 #[derive(Default)]
 struct Batch {
     jobs: BTreeMap<TeamId, Vec<Job>>,
@@ -89,7 +89,7 @@ impl TeamCache {
         act: impl FnOnce(&mut LockedTeam<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let handle = self.slots.handle_on(id);
-        // A load can be long, and inside a turn everybody would wait for it.
+        // A load can be long, and inside a commit everybody would wait for it.
         if let Ok(mut place) = handle.cached().try_lock() {
             self.refresh(&handle, &mut place, 0).await?;
         }
@@ -106,7 +106,7 @@ impl TeamCache {
             tokio::spawn(async move {
                 while let Some(jobs) = cache.jobs.take() {
                     for batch in cache.batches_of(jobs) {
-                        // A task of its own, so that a panic fails only this turn's callers.
+                        // A task of its own, so that a panic fails only this commit's callers.
                         let _ = tokio::spawn(cache.clone().commit_batch(batch)).await;
                     }
                 }
@@ -135,7 +135,7 @@ impl TeamCache {
 
     async fn run_batch(&self, Batch { jobs, waiting }: &mut Batch) -> Result<()> {
         let mut transaction = self.store.begin_unchecked().await?;
-        // Or busy callers split into two halves, each of which pays for a commit.
+        // Otherwise busy callers split into two halves, each of which pays for a commit.
         self.feed.yield_to_callers().await;
         self.top_up(jobs);
         let handles: Vec<_> = jobs.keys().map(|id| self.slots.handle_on(id)).collect();
@@ -182,8 +182,8 @@ impl TeamCache {
         Ok(())
     }
 
-    /// Gives a team the time, the rules and its jobs. Those after one that ends or resumes it are
-    /// left for the next turn, since what follows from an end is read off the state at the commit.
+    /// Gives a team the time, the rules and its jobs. Jobs after one that ends or resumes it wait
+    /// for the next commit, since the effects of an end are read from the state at the commit.
     async fn run_jobs(
         &self,
         cached: &mut CachedTeam,
@@ -218,7 +218,7 @@ impl TeamCache {
         Ok(locked.events)
     }
 
-    /// One for all teams, and one for each that may be what made an earlier commit fail.
+    /// One batch for all teams, and one more for each quarantined team.
     fn batches_of(&self, jobs: Vec<Job>) -> Vec<Batch> {
         let (quarantined, mut batches) = (self.quarantined.lock(), BTreeMap::<_, Batch>::new());
         for job in jobs {
@@ -228,7 +228,7 @@ impl TeamCache {
         batches.into_values().collect()
     }
 
-    /// Adds the jobs that came while a batch waited for the lock. A suspect stays alone.
+    /// Adds the jobs that came while a batch waited for the lock. A quarantined team stays alone.
     fn top_up(&self, jobs: &mut BTreeMap<TeamId, Vec<Job>>) {
         let quarantined = self.quarantined.lock();
         if !jobs.keys().any(|id| quarantined.contains(id)) {

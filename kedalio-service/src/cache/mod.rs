@@ -1,4 +1,4 @@
-//! Teams in memory: looking at one, and waiting for it to change.
+//! The cache of teams in memory: reading a team, and waiting for it to change.
 
 mod access;
 mod feed;
@@ -25,11 +25,9 @@ use self::queue::Queue;
 pub(crate) use self::slots::Slots;
 use self::slots::{CachedTeam, PolicyRevision, SlotHandle};
 use crate::clock::{now, wait_until};
-use crate::error::Result;
 use crate::metrics::Metrics;
-use crate::part::part;
-use crate::settings::Settings;
 use crate::store::Store;
+use crate::{Result, Settings};
 
 part! {
     /// Reads teams from memory, and changes them in group commits.
@@ -47,7 +45,7 @@ part! {
 }
 
 impl TeamCache {
-    /// Looks at a team as it is now, on whichever server it last changed.
+    /// Reads a team as it is now, on whichever server it last changed.
     pub(crate) async fn read_team<T>(
         self: &Arc<Self>,
         id: &TeamId,
@@ -57,7 +55,7 @@ impl TeamCache {
         self.read_known_team(id, look).await
     }
 
-    /// The same, for a caller who has only just caught up with the store.
+    /// Reads a team for a caller who has only just caught up with the store.
     pub(crate) async fn read_known_team<T>(
         self: &Arc<Self>,
         id: &TeamId,
@@ -77,7 +75,7 @@ impl TeamCache {
         }
     }
 
-    /// Looks at a team after each change until `look` breaks, or `timeout` is over.
+    /// Reads a team after each change, until `read` breaks or `timeout` is over.
     pub(crate) async fn watch_team<T>(
         self: &Arc<Self>,
         id: &TeamId,
@@ -136,15 +134,16 @@ impl TeamCache {
         Ok(!is_same)
     }
 
-    /// What stands above a team at `revision`, unless it has been given that or needs none.
+    /// A team's governance at `revision`, unless it has that already or needs none.
     async fn new_governance(
         &self,
         cached: &CachedTeam,
         revision: i64,
     ) -> Result<Option<(Governance, PolicyRevision)>> {
         let team = &cached.stored.team;
-        let is_current =
-            |it: &PolicyRevision| it.revision >= revision && it.host.as_deref() == team.host();
+        let is_current = |policy: &PolicyRevision| {
+            policy.revision >= revision && policy.host.as_deref() == team.host()
+        };
         if cached.policy.as_ref().is_some_and(is_current)
             || !(team.is_live() || self.is_due(team, now()))
         {
@@ -160,7 +159,7 @@ impl TeamCache {
         )))
     }
 
-    /// All that falls due in an ended team is a follow-up, which needs a server that stays.
+    /// Whether a timer is due. An ended team's only timers are follow-ups, which need a daemon.
     fn is_due(&self, team: &Team, now: Timestamp) -> bool {
         (team.is_live() || self.is_daemon()) && team.poll_timeout().is_some_and(|due| due <= now)
     }

@@ -1,4 +1,4 @@
-//! Work that is done in batches: whatever arrives during one is the next.
+//! A queue for one worker that takes its jobs in batches.
 
 use parking_lot::Mutex;
 
@@ -26,13 +26,13 @@ impl<T> Queue<T> {
         self.0.lock().is_some()
     }
 
-    /// For the worker, ahead of its next batch.
+    /// Takes the wanted jobs for the worker's present batch.
     pub(crate) fn take_early(&self, is_wanted: impl Fn(&T) -> bool) -> Vec<T> {
         let mut jobs = self.0.lock();
         jobs.iter_mut().flat_map(|jobs| jobs.extract_if(.., |job| is_wanted(job))).collect()
     }
 
-    /// The worker's next batch. With none, it must end.
+    /// The worker's next batch. If there is none, the worker must end.
     pub(crate) fn take(&self) -> Option<Vec<T>> {
         let mut jobs = self.0.lock();
         let batch = jobs.take().filter(|batch| !batch.is_empty())?;

@@ -1,4 +1,4 @@
-//! Which teams are in memory: the live ones, and any other while it is in use.
+//! The cache's entries: one for each live team, and one for any other team while it is in use.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ struct Slot {
     /// Empty whenever it could differ from the store, so a failure only costs a reload.
     cached: tokio::sync::Mutex<Option<Box<CachedTeam>>>,
     changed: watch::Sender<()>,
-    /// The latest versions at which the team was seen live, and ended. News of it can come in any
+    /// The latest versions at which the team was seen live, and ended. Updates can come in any
     /// order, so a flag would not do.
     live_at: AtomicI64,
     ended_at: AtomicI64,
@@ -52,7 +52,7 @@ impl Slots {
         SlotHandle { slots: self.clone(), id: id.clone(), slot: Some(slot) }
     }
 
-    /// Says that the store has a team at `version`.
+    /// Notes that the store has a team at `version`.
     pub(crate) fn note(&self, id: &TeamId, version: i64, is_live: bool) {
         let mut slots = self.0.lock();
         let Some(slot) = slots.get(id) else { return };
@@ -103,7 +103,7 @@ impl SlotHandle {
         self.slot().changed.subscribe()
     }
 
-    /// The latest that this process has heard of.
+    /// The latest version that this process knows of.
     pub(super) fn latest_version(&self) -> i64 {
         let Slot { live_at, ended_at, .. } = self.slot();
         live_at.load(Ordering::SeqCst).max(ended_at.load(Ordering::SeqCst))

@@ -1,4 +1,4 @@
-//! Two services on one store, as two servers are.
+//! Tests of the team cache with two services on one store, as two servers would be.
 
 use futures_util::future::join_all;
 use kedalio_api::{Ending, Hold, Spend};
@@ -28,8 +28,8 @@ async fn holds_that_race_on_two_servers_stop_at_the_cap_and_none_fails() {
         let hold = Hold { id: number.to_string(), max: Usd::dollars(1) };
         servers[number % 2].runs().hold(&it.owner, &lead, hold)
     });
-    let codes: Vec<_> = join_all(holds).await.into_iter().filter_map(|it| it.err()).collect();
-    assert_eq!(Vec::from_iter(codes.iter().map(|it| it.code())), ["cost"; 30]);
+    let codes: Vec<_> = join_all(holds).await.into_iter().filter_map(|held| held.err()).collect();
+    assert_eq!(Vec::from_iter(codes.iter().map(|error| error.code())), ["cost"; 30]);
     for server in servers {
         assert_eq!(server.runs().get(&it.owner, &lead).await.unwrap().available, Usd::ZERO);
     }
@@ -46,7 +46,7 @@ async fn a_new_rule_a_stop_and_a_revoked_token_hold_on_the_other_server_at_once(
             .runs()
             .call(&caller, &lead, ToolCall::new("1", Call::bash("ls")))
             .await
-            .map(|it| it.verdict)
+            .map(|ruling| ruling.verdict)
     };
     assert_eq!(verdict().await.unwrap(), Verdict::Allow);
     let rules = Restrictions::default().with_rules(Verdict::Deny, ["Bash(ls)".to_owned()]);
@@ -77,8 +77,8 @@ async fn an_end_is_told_though_a_resume_arrives_with_it() {
     let (spent, resumed) = tokio::join!(biased; service.runs().spend(owner, &lead, all), service.runs().resume(owner, &lead, more));
     assert!(!spent.unwrap().state.is_live() && resumed.unwrap().state.is_live());
     let entries = service.0.store.entries_about(lead.team()).await.unwrap();
-    let is_end = |it: &&kedalio_api::notifications::NotificationRecord| {
-        matches!(it.kind, kedalio_api::notifications::NotificationKind::TeamEnded { .. })
+    let is_end = |entry: &&kedalio_api::notifications::NotificationRecord| {
+        matches!(entry.kind, kedalio_api::notifications::NotificationKind::TeamEnded { .. })
     };
     assert_eq!(entries.iter().filter(is_end).count(), 1);
 }

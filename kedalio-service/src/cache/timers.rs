@@ -1,6 +1,6 @@
-//! Wakes teams when their time comes. Wake-ups are stored with the events, so they outlive a crash.
+//! Teams' timers. Wake-up times are stored with the events, so they survive a crash.
 //!
-//! Every server tries every timer. The first to get the store's lock finds something to do.
+//! Every server tries every timer. The first to get the store's lock does the work.
 
 use std::sync::Arc;
 
@@ -8,9 +8,9 @@ use futures_util::future::join_all;
 use kedalio_core::TeamId;
 
 use super::TeamCache;
+use crate::Result;
 use crate::background::BackgroundJob;
 use crate::clock::{TICK, now};
-use crate::error::Result;
 
 const TEAMS_PER_COMMIT: usize = 128;
 
@@ -42,7 +42,7 @@ impl TeamCache {
         outcome
     }
 
-    /// The same, for a caller whose own work does not fail with theirs.
+    /// Updates teams, and only logs a failure.
     pub(crate) async fn update_teams_or_log(self: &Arc<Self>, teams: &[TeamId]) {
         if let Err(error) = self.update_teams(teams).await {
             tracing::error!(%error, "a team cannot be brought up to date");

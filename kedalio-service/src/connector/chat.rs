@@ -1,4 +1,4 @@
-//! Everything that a chat can do. Each is one of the owner's operations, within a chat's limits.
+//! The operations open to a chat. Each is one of the owner's, within a chat's limits.
 
 use std::sync::Arc;
 
@@ -20,10 +20,8 @@ use kedalio_core::{
 use serde::Serialize;
 
 use super::{Connector, random_id};
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{Error, InUse, NamedThing, NotFound, Result};
-use crate::store::RequestFilter;
+use crate::{Caller, Error, InUse, NamedThing, NotFound, RequestFilter, Result};
 
 /// How many teams that have ended a listing has.
 const ENDED_SHOWN: u32 = 5;
@@ -35,7 +33,7 @@ pub struct Chat {
     connector: Arc<Connector>,
     name: String,
     scope: Scope,
-    /// It never leaves this file.
+    /// Private, so that a chat can do only what this file offers.
     caller: Caller,
 }
 
@@ -78,7 +76,7 @@ impl Chat {
     pub async fn project(&self, name: &str) -> Result<Project> {
         match self.connector.projects.get(&self.caller, name).await {
             Err(Error::NotFound(_)) => {
-                let names = self.projects().await?.into_iter().map(|it| it.name);
+                let names = self.projects().await?.into_iter().map(|project| project.name);
                 Err(unknown(NamedThing::NamedProject, name, names.collect()))
             }
             found => found,
@@ -161,8 +159,8 @@ impl Chat {
         }
     }
 
-    /// A client that gives up on a slow call may send it again, and knows nothing of keys. So a
-    /// call with none gets that of the same call, if one came lately.
+    /// The idempotency key of a call. A client may resend a slow call and knows nothing of keys, so
+    /// a call without one gets the key of an identical recent call.
     async fn key(&self, given: Option<String>, call: &(impl Serialize + Sync)) -> Result<String> {
         if let Some(key) = given {
             check_name(Field::Key, &key)?;
@@ -175,7 +173,8 @@ impl Chat {
 
 /// What takes [`Scope::Work`].
 impl Chat {
-    /// Adds a project or changes it. What gives up a safeguard is [held](Error::ChangePending).
+    /// Adds or changes a project. Giving up a safeguard makes a [pending
+    /// change](Error::ChangePending).
     pub async fn set_project(&self, change: ProjectChange) -> Result<Project> {
         let caller = self.working()?;
         let is_new = match self.project(&change.name).await {
@@ -183,9 +182,10 @@ impl Chat {
             found => found.map(|_| false)?,
         };
         check_project(&change, is_new)?;
-        match is_new {
-            true => self.connector.projects.add(caller, change).await,
-            false => self.connector.projects.change(caller, change).await,
+        if is_new {
+            self.connector.projects.add(caller, change).await
+        } else {
+            self.connector.projects.change(caller, change).await
         }
     }
 
@@ -256,7 +256,8 @@ impl Chat {
         {
             return Ok(id);
         }
-        let names = self.assignments(None).await?.into_iter().map(|it| it.id.to_string());
+        let names =
+            self.assignments(None).await?.into_iter().map(|assignment| assignment.id.to_string());
         Err(unknown(NamedThing::NamedAssignment, name, names.collect()))
     }
 }

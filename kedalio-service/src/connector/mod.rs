@@ -1,6 +1,6 @@
-//! The connector: who is connected, what a chat can do, and proposals.
+//! The MCP connector: connected clients, the operations open to a chat, and proposals.
 //!
-//! A connection's credentials are kept apart from tokens, and give a [`Chat`], never a
+//! A connection's credentials are stored apart from tokens, and give a [`Chat`], never a
 //! [`Caller`]. So an operation is closed to them unless `Chat` offers it.
 
 mod chat;
@@ -16,21 +16,14 @@ use secrecy::SecretString;
 
 pub use self::chat::{AwaitingOwner, Chat};
 pub use self::oauth::{AuthorizationReview, Exchange, OAuthTokens};
-use crate::assignments::Assignments;
-use crate::auth::Auth;
 use crate::cache::ChangeFeed;
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{Error, NotFound, Result};
-use crate::notifications::Notifications;
-use crate::part::part;
-use crate::pending_changes::PendingChanges;
-use crate::projects::Projects;
 use crate::random::{hash, random_hex};
-use crate::runs::Runs;
-use crate::settings::Settings;
 use crate::store::{Credential, CredentialKind, Grant, Store};
-use crate::teams::{Requests, Teams};
+use crate::{
+    Assignments, Auth, Caller, Error, NotFound, Notifications, PendingChanges, Projects, Requests,
+    Result, Runs, Settings, Teams,
+};
 
 part! {
     /// Chats' connections, their OAuth, and their proposals.
@@ -70,7 +63,7 @@ impl Connector {
         Chat::new(self, "MCP".to_owned(), scope)
     }
 
-    /// Makes a lasting token that can only read and propose, at the server's own terminal.
+    /// Makes a permanent token that can only read and propose, at the server's own terminal.
     pub async fn create_agent_token(&self, name: &str) -> Result<SecretString> {
         check_name(Field::AgentName, name)?;
         let grant = Grant { connection: connection(name, Scope::Propose, None), consent: None };
@@ -79,7 +72,7 @@ impl Connector {
         Ok(token.secret)
     }
 
-    /// Makes one in the app.
+    /// Makes an agent's token in the app.
     pub async fn add_agent_token(&self, caller: &Caller, name: &str) -> Result<SecretString> {
         caller.session()?;
         self.create_agent_token(name).await
@@ -91,9 +84,10 @@ impl Connector {
         Ok(self.store.grants().await?.into_iter().map(|grant| grant.connection).collect())
     }
 
-    /// Makes every credential of a connection good for nothing.
+    /// Revokes every credential of a connection.
     pub async fn revoke_connection(&self, caller: &Caller, id: &str) -> Result<Connection> {
-        let connection = self.connections(caller).await?.into_iter().find(|it| it.id == id);
+        let connection =
+            self.connections(caller).await?.into_iter().find(|connection| connection.id == id);
         let missing = || NotFound::NoConnection;
         let connection = connection.ok_or_else(missing)?;
         self.store.remove_grant(id).await?;

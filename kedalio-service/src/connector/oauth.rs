@@ -1,4 +1,4 @@
-//! The authorization server: registration, consent, and codes and tokens that work once.
+//! The connector's OAuth server: client registration, consent, and single-use codes and tokens.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -12,11 +12,10 @@ use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::{Connector, connection, random_id};
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{RateLimit, Result};
 use crate::random::hash;
 use crate::store::{Consent, Credential, CredentialKind, Grant};
+use crate::{Caller, RateLimit, Result};
 
 /// What comes of a client's request for consent.
 #[derive(Debug)]
@@ -60,9 +59,10 @@ impl Connector {
     pub async fn register_client(&self, client: &Registration) -> Result<String> {
         client.check()?;
         let id = random_id();
-        match self.store.add_client(&id, client).await? {
-            true => Ok(id),
-            false => Err(RateLimit::TooManyClients.into()),
+        if self.store.add_client(&id, client).await? {
+            Ok(id)
+        } else {
+            Err(RateLimit::TooManyClients.into())
         }
     }
 
@@ -132,7 +132,7 @@ impl Connector {
                 && exchange.fits(consent)
         };
         let grant = self.store.grant_of(&used, kind, now()).await?;
-        let grant = grant.filter(|it| it.consent.as_ref().is_some_and(is_own));
+        let grant = grant.filter(|grant| grant.consent.as_ref().is_some_and(is_own));
         let grant = grant.ok_or(OAuthError::GrantInvalid)?;
 
         let access = Credential::new(CredentialKind::Access, Some(ACCESS_TOKEN_LIFETIME));
@@ -148,7 +148,7 @@ impl Connector {
         })
     }
 
-    /// Gives a token up. A refresh token takes its whole connection with it.
+    /// Revokes a token. Revoking a refresh token ends its whole connection.
     pub async fn revoke_credential(&self, token: &SecretString) -> Result<()> {
         let hash = hash(token);
         match self.store.grant_of(&hash, CredentialKind::Refresh, now()).await? {

@@ -1,10 +1,9 @@
-//! The owner's side of proposals.
+//! Listing, approving and declining the work that chats propose.
 
 use kedalio_api::connector::{Proposal, ProposalEdits, ProposalState};
 
 use super::Connector;
-use crate::caller::Caller;
-use crate::error::{Error, InUse, NotFound, Result};
+use crate::{Caller, Error, InUse, NotFound, Result};
 
 /// How many answered proposals a listing has.
 const ANSWERED_SHOWN: usize = 20;
@@ -16,7 +15,7 @@ impl Connector {
         self.store.proposals(true, Proposal::PENDING_MAX).await
     }
 
-    /// Those, and then the latest that were answered.
+    /// The pending proposals, and then the latest that were answered.
     pub async fn proposals(&self, caller: &Caller) -> Result<Vec<Proposal>> {
         let mut proposals = self.pending_proposals(caller).await?;
         proposals.extend(self.store.proposals(false, ANSWERED_SHOWN).await?);

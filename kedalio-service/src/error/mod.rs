@@ -183,8 +183,7 @@ mod tests {
     use crate::error::Error;
     use crate::error::caller::NamedThing;
     use crate::error::outside::{ForgeObjection, GitFailure};
-    use crate::secret_purpose::SecretPurpose;
-    use crate::triggers::SetupNotice;
+    use crate::{SecretPurpose, SetupNotice};
 
     #[test]
     fn every_message_has_its_italian() {

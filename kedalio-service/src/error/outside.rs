@@ -4,7 +4,7 @@ use kedalio_api::ForgeKind;
 use kedalio_core::messages;
 
 use super::Error;
-use crate::secret_purpose::SecretPurpose;
+use crate::SecretPurpose;
 
 messages! {
     /// A project's repository cannot be used.

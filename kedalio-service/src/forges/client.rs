@@ -1,4 +1,4 @@
-//! HTTP to one forge. Its token goes to no other address.
+//! The HTTP client for one forge. It sends the forge's token to no other address.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use reqwest::header::{ACCEPT, HeaderMap};
 use reqwest::{Certificate, Client, Method, Request, RequestBuilder, StatusCode, Url};
 use serde::de::DeserializeOwned;
 
-use crate::error::{Error, ForgeObjection, InvalidInput, Result};
+use crate::{Error, ForgeObjection, InvalidInput, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -38,7 +38,8 @@ impl ForgeClient {
         let bad_ca = || InvalidInput::BadCertificates;
         if let Some(pem) = &forge.ca {
             let found = Certificate::from_pem_bundle(pem.as_bytes()).ok();
-            let found = found.filter(|it| !it.is_empty() && !pem.contains("PRIVATE KEY"));
+            let found = found
+                .filter(|certificates| !certificates.is_empty() && !pem.contains("PRIVATE KEY"));
             http = http.tls_certs_merge(found.ok_or_else(bad_ca)?);
         }
         let http = http.build().map_err(|error| match forge.ca {
@@ -92,7 +93,8 @@ impl ForgeClient {
     }
 
     async fn send_once(&self, request: Request) -> Result<ForgeResponse> {
-        let mut response = self.http.execute(request).await.map_err(|it| self.unreachable(&it))?;
+        let mut response =
+            self.http.execute(request).await.map_err(|error| self.unreachable(&error))?;
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(|error| self.unreachable(&error))? {
             body.extend(chunk);
@@ -165,7 +167,7 @@ impl ForgeClient {
 
 impl ForgeResponse {
     pub(super) fn header(&self, name: &str) -> Option<&str> {
-        self.headers.get(name)?.to_str().ok().map(str::trim).filter(|it| !it.is_empty())
+        self.headers.get(name)?.to_str().ok().map(str::trim).filter(|value| !value.is_empty())
     }
 
     pub(super) fn number(&self, header: &str) -> Option<u64> {

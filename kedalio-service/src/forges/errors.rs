@@ -1,4 +1,4 @@
-//! Reading a forge's "no": which trouble it is, and which permission is missing.
+//! Turning a forge's error responses into typed errors, and finding the missing permission.
 
 use kedalio_api::{ForgeFault, ForgeKind, http};
 use reqwest::StatusCode;
@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::client::{ForgeClient, ForgeResponse};
 use crate::clock::now;
-use crate::error::{Error, ForgeError, ForgeObjection, Result};
+use crate::{Error, ForgeError, ForgeObjection, Result};
 
 /// What GitHub asks for when it limits a client and names no time.
 const RATE_WAIT_UNNAMED: u64 = 60;
@@ -45,7 +45,7 @@ impl ForgeClient {
         self.forge.explain(&if is_untrusted { ForgeFault::Untrusted } else { down() }).into()
     }
 
-    /// Some forges repeat the token in their complaint about it.
+    /// A forge's text, shortened and without the token, which some forges repeat in their errors.
     pub(super) fn quote(&self, words: &str) -> String {
         let words = words.replace(self.token.expose(), "[token]");
         words[..words.floor_char_boundary(MESSAGE_BYTES_MAX)].to_owned()
@@ -80,9 +80,11 @@ impl ForgeResponse {
             }
             // A classic token without the scope gets 403, or 404 on a private repository.
             ForgeKind::GitHub if forbidden || self.status == StatusCode::NOT_FOUND => {
-                let scopes = |header| self.header(header).into_iter().flat_map(|it| it.split(','));
+                let scopes =
+                    |header| self.header(header).into_iter().flat_map(|list| list.split(','));
                 let accepted: Vec<_> = scopes("x-accepted-oauth-scopes").map(str::trim).collect();
-                let has_one = scopes("x-oauth-scopes").any(|it| accepted.contains(&it.trim()));
+                let has_one =
+                    scopes("x-oauth-scopes").any(|scope| accepted.contains(&scope.trim()));
                 (!has_one && !accepted.is_empty()).then(|| accepted.join(" or "))
             }
             ForgeKind::GitLab if json["error"] == "insufficient_scope" => {
@@ -92,13 +94,15 @@ impl ForgeResponse {
         }
     }
 
-    /// The forge's own words, with the status.
+    /// The forge's own error message, with the status.
     pub(super) fn error_text(&self) -> String {
         let json = self.json();
         let details = json["errors"].as_array().into_iter().flatten();
-        let details = details.map(|it| it.get("message").or(it.get("field")).unwrap_or(it));
+        let details =
+            details.map(|detail| detail.get("message").or(detail.get("field")).unwrap_or(detail));
         let words = [&json["message"], &json["error"]].into_iter().chain(details);
-        let words: Vec<_> = words.filter_map(Value::as_str).filter(|it| !it.is_empty()).collect();
+        let words: Vec<_> =
+            words.filter_map(Value::as_str).filter(|text| !text.is_empty()).collect();
         format!("{} ({})", words.join(": "), self.status).trim_start().to_owned()
     }
 

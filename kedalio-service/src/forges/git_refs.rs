@@ -1,4 +1,4 @@
-//! A repository's branches, from the first step of git's own protocol. It is the same on every
+//! Listing a remote repository's branches with git's own HTTP protocol. That is the same on every
 //! forge, and needs no permission that a push does not.
 
 use kedalio_api::ForgeFault;
@@ -6,7 +6,7 @@ use reqwest::StatusCode;
 
 use super::RemoteRepository;
 use super::survey::{Access, Survey};
-use crate::error::{ForgeObjection, Result};
+use crate::{ForgeObjection, Result};
 
 impl RemoteRepository {
     pub(crate) async fn survey(&self, access: Access) -> Result<Survey> {
@@ -44,7 +44,9 @@ fn parse(mut rest: &[u8]) -> Option<Survey> {
             survey.branches.push(branch.to_owned());
         }
         let mut capabilities = capabilities.split_whitespace();
-        if let Some(head) = capabilities.find_map(|it| it.strip_prefix("symref=HEAD:refs/heads/")) {
+        if let Some(head) =
+            capabilities.find_map(|capability| capability.strip_prefix("symref=HEAD:refs/heads/"))
+        {
             survey.default_branch = Some(head.to_owned());
         }
     }

@@ -1,4 +1,4 @@
-//! A repository's branches, commits and differences.
+//! Browsing a repository's branches, commits and diffs.
 
 use std::collections::BTreeSet;
 
@@ -9,8 +9,7 @@ use reqwest::StatusCode;
 
 use super::local::LocalRepository;
 use super::{Forges, RemoteRepository, wire};
-use crate::caller::Caller;
-use crate::error::Result;
+use crate::{Caller, Result};
 
 /// GitHub lists no more files than this in a comparison.
 const GITHUB_FILES_MAX: usize = 300;
@@ -106,7 +105,10 @@ impl Forges {
 impl RemoteRepository {
     async fn branches(&self) -> Result<Vec<Branch>> {
         let branches: Vec<wire::Branch> = self.client.all(self.url(&["branches"])).await?;
-        Ok(branches.into_iter().map(|it| Branch { name: it.name, commit: it.commit.sha }).collect())
+        Ok(branches
+            .into_iter()
+            .map(|branch| Branch { name: branch.name, commit: branch.commit.sha })
+            .collect())
     }
 
     async fn commits(&self, branch: &str, page: u32) -> Result<Page<Commit>> {
@@ -115,7 +117,7 @@ impl RemoteRepository {
         if !self.is_github() {
             // Gitea would otherwise diff and verify every commit of the page.
             url.query_pairs_mut()
-                .extend_pairs(["stat", "files", "verification"].map(|it| (it, "false")));
+                .extend_pairs(["stat", "files", "verification"].map(|option| (option, "false")));
         }
         let answer = self.client.ask_page(&url, page).await?;
         if answer.status == StatusCode::CONFLICT {
@@ -144,7 +146,7 @@ impl RemoteRepository {
         // GitHub lists the files of the whole, and Gitea those of each commit.
         let of_commits = commits.iter().flat_map(|commit| commit.files.iter().flatten());
         let files: BTreeSet<_> =
-            files.iter().chain(of_commits).map(|it| it.filename.clone()).collect();
+            files.iter().chain(of_commits).map(|file| file.filename.clone()).collect();
         let commits = commits.into_iter().map(Commit::from).collect();
         Ok(Comparison { commits, files: files.into_iter().collect(), complete })
     }
@@ -165,9 +167,10 @@ impl RemoteRepository {
 
     /// GitHub gives a thing's diff for a media type, and Gitea for an ending.
     pub(super) async fn diff(&self, collection: &[&str], id: &str) -> Result<Diff> {
-        let (name, media_type) = match self.is_github() {
-            true => (id.to_owned(), "application/vnd.github.diff"),
-            false => (format!("{id}.diff"), "text/plain"),
+        let (name, media_type) = if self.is_github() {
+            (id.to_owned(), "application/vnd.github.diff")
+        } else {
+            (format!("{id}.diff"), "text/plain")
         };
         let url = self.url(&[collection, &[&name]].concat());
         Ok(Diff { diff: self.client.get_text(url, media_type).await? })

@@ -1,6 +1,6 @@
-//! Which labels were put on issues, as the timelines of Forgejo and Gitea record it.
+//! Reading from Forgejo's and Gitea's timelines which labels were added to issues.
 //!
-//! Their deliveries do not say which label changed, and can list the labels from before.
+//! Their webhook deliveries do not say which label changed, and can list the labels from before.
 
 use std::collections::BTreeMap;
 
@@ -12,8 +12,8 @@ use serde::Deserialize;
 
 use super::RemoteRepository;
 use super::client::PAGES_MAX;
+use crate::Result;
 use crate::clock::now;
-use crate::error::Result;
 
 /// One time that a label was put on an issue.
 pub(crate) struct Labelling {
@@ -39,8 +39,8 @@ impl RemoteRepository {
     pub(crate) async fn clock(&self) -> Result<Timestamp> {
         let request = self.client.request(Method::GET, self.url(&[]));
         let answer = self.client.checked(self.client.send(request).await?)?;
-        let date = answer.header("date").and_then(|it| DateTime::parse_from_rfc2822(it).ok());
-        Ok(date.map_or_else(now, |it| it.to_utc()))
+        let date = answer.header("date").and_then(|date| DateTime::parse_from_rfc2822(date).ok());
+        Ok(date.map_or_else(now, |date| date.to_utc()))
     }
 
     /// Each label that was added to an issue from `since` on, the oldest first.
@@ -50,14 +50,16 @@ impl RemoteRepository {
         let mut labellings = Vec::new();
         for issue in self.client.all::<Issue>(changed).await? {
             let entries = self.timeline(issue.number, since).await?.into_values();
-            let added = entries.filter(|it| {
-                it.kind == "label" && it.body.as_deref() == Some("1") && it.created_at >= since
+            let added = entries.filter(|entry| {
+                entry.kind == "label"
+                    && entry.body.as_deref() == Some("1")
+                    && entry.created_at >= since
             });
-            labellings.extend(added.filter_map(|it| {
-                Some(Labelling { entry: it.id, label: it.label?, issue: issue.clone() })
+            labellings.extend(added.filter_map(|entry| {
+                Some(Labelling { entry: entry.id, label: entry.label?, issue: issue.clone() })
             }));
         }
-        labellings.sort_by_key(|it| it.entry);
+        labellings.sort_by_key(|labelling| labelling.entry);
         Ok(labellings)
     }
 
@@ -69,7 +71,7 @@ impl RemoteRepository {
             let answer = self.client.ask_page(&url, page).await?;
             let (known, read) =
                 (entries.len(), self.client.read_page::<TimelineEntry>(answer, page)?);
-            entries.extend(read.items.into_iter().map(|it| (it.id, it)));
+            entries.extend(read.items.into_iter().map(|entry| (entry.id, entry)));
             if entries.len() == known {
                 break;
             }

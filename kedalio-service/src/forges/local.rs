@@ -1,4 +1,4 @@
-//! A repository that is on no forge, read with git itself.
+//! Reading a local repository by running git.
 
 use std::process::Stdio;
 
@@ -7,7 +7,7 @@ use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 
 use super::survey::Survey;
-use crate::error::{Error, GitFailure, RepositoryError, Result};
+use crate::{Error, GitFailure, RepositoryError, Result};
 
 const OUTPUT_BYTES_MAX: u64 = 32 << 20;
 const PAGE_SIZE: usize = 50;
@@ -129,7 +129,7 @@ fn since_fork(base: &str, head: &str) -> String {
     format!("refs/heads/{base}...refs/heads/{head}")
 }
 
-/// Git's output, or the first line of its complaint.
+/// Git's output, or the first line of its error.
 async fn git(folder: &str, arguments: &[&str]) -> Result<String, GitFailure> {
     let cannot_run = |error: std::io::Error| GitFailure::GitNotRun { cause: error.to_string() };
     let mut git = Command::from(git::command(folder.as_ref(), git::Config::User));

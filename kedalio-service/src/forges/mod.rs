@@ -1,4 +1,4 @@
-//! Four forges behind one interface.
+//! Access to repositories, on GitHub, GitLab, Forgejo, Gitea or the local disk.
 //!
 //! Forgejo and Gitea share an API, which follows GitHub's closely, so each operation is written
 //! once and says where they differ. GitLab only lists repositories and takes pushes.
@@ -23,13 +23,10 @@ use reqwest::Url;
 
 use self::client::ForgeClient;
 use crate::cache::TeamCache;
-use crate::caller::Caller;
-use crate::error::{ForgeError, RepositoryError, Result};
 use crate::gate::ChangeGate;
-use crate::part::part;
-use crate::settings::Settings;
 use crate::store::Store;
 use crate::vault::Vault;
+use crate::{Caller, ForgeError, RepositoryError, Result, Settings};
 
 /// One repository on a forge.
 pub(crate) struct RemoteRepository {

@@ -13,9 +13,8 @@ use reqwest::{Method, StatusCode, Url};
 use serde_json::json;
 
 use super::{Forges, RemoteRepository, wire};
-use crate::caller::Caller;
-use crate::error::{ForgeObjection, InvalidInput, Result};
 use crate::store::Operation;
+use crate::{Caller, ForgeObjection, InvalidInput, Result};
 
 /// Gitea gives one answer for a conflict and for a check that is still running.
 const MERGE_TRIES: u32 = 8;
@@ -176,9 +175,10 @@ impl RemoteRepository {
     }
 
     async fn merge(&self, number: u64, Merge { commit, method }: &Merge) -> Result<Pull> {
-        let (verb, body) = match self.is_github() {
-            true => (Method::PUT, json!({"merge_method": method, "sha": commit})),
-            false => (Method::POST, json!({"Do": method, "head_commit_id": commit})),
+        let (verb, body) = if self.is_github() {
+            (Method::PUT, json!({"merge_method": method, "sha": commit}))
+        } else {
+            (Method::POST, json!({"Do": method, "head_commit_id": commit}))
         };
         let url = self.url(&["pulls", &number.to_string(), "merge"]);
         let mut tries = 1;

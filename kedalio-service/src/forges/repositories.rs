@@ -1,11 +1,10 @@
-//! The repositories that a forge's token can push to.
+//! Listing the repositories that a forge's token can push to.
 
 use kedalio_api::{ApiRefusal, ForgeKind, ForgeRepository};
 
 use super::client::ForgeClient;
 use super::{Forges, wire};
-use crate::caller::Caller;
-use crate::error::{Error, Result};
+use crate::{Caller, Error, Result};
 
 /// GitLab's "developer", the lowest role that can push.
 const GITLAB_PROJECTS: &str =
@@ -27,12 +26,12 @@ impl Forges {
             }
             listed => listed,
         }?;
-        found.retain(|it| it.permissions.as_ref().is_none_or(|may| may.push));
+        found.retain(|repository| repository.permissions.as_ref().is_none_or(|may| may.push));
         found.sort_by(|a, b| a.full_name.cmp(&b.full_name));
-        let listed = found.into_iter().map(|it| ForgeRepository {
-            url: format!("{}/{}", client.forge.url, it.full_name),
-            name: it.full_name,
-            default_branch: it.default_branch,
+        let listed = found.into_iter().map(|repository| ForgeRepository {
+            url: format!("{}/{}", client.forge.url, repository.full_name),
+            name: repository.full_name,
+            default_branch: repository.default_branch,
         });
         Ok(listed.collect())
     }

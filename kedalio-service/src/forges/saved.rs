@@ -5,10 +5,8 @@ use kedalio_core::RunId;
 
 use super::Forges;
 use super::client::ForgeClient;
-use crate::caller::Caller;
-use crate::error::{InUse, NotFound, Result};
-use crate::secret_purpose::SecretPurpose;
 use crate::store::SavedForge;
+use crate::{Caller, InUse, NotFound, Result, SecretPurpose};
 
 fn token_purpose(forge: &Forge) -> SecretPurpose {
     SecretPurpose::ForgeTokenSecret { name: forge.name.clone(), url: forge.url.clone() }
@@ -19,11 +17,11 @@ impl Forges {
     pub async fn save(&self, caller: &Caller, new: NewForge) -> Result<Forge> {
         caller.owner()?;
         let mut forge = Forge::new(new.name.clone(), new.kind, &new.url, new.ca)?;
-        // Making a link reads the certificates, and sends nothing.
+        // Making a client reads the certificates, and sends nothing.
         ForgeClient::new(ForgeAccess { forge: forge.clone(), token: new.token.clone() })?;
         let token = self.vault.seal(&token_purpose(&forge), &new.token)?;
         let saved = self.cache.change_setting(&new.name, |old: Option<SavedForge>| {
-            let same_place = old.map(|it| it.forge).filter(|old| old.url == forge.url);
+            let same_place = old.map(|old| old.forge).filter(|old| old.url == forge.url);
             forge.ca = forge.ca.or(same_place.and_then(|old| old.ca));
             Ok(SavedForge { forge, token })
         });
@@ -41,7 +39,7 @@ impl Forges {
         let forges = self.list(caller).await?;
         let forge = forges
             .iter()
-            .find(|it| it.name == name)
+            .find(|forge| forge.name == name)
             .ok_or_else(|| NotFound::NoSavedForge { name: name.into() })?;
         let uses = |project: &Project| {
             project.forge.as_deref() == Some(name)

@@ -1,11 +1,10 @@
-//! A look at a project's repository, so that a team that could not start is refused at once.
+//! Checking a project's repository before a team starts, and recording its default branch.
 
 use kedalio_api::{Project, ProjectChange, is_run_branch};
 
 use super::Forges;
 use super::local::LocalRepository;
-use crate::caller::Caller;
-use crate::error::{RepositoryError, Result};
+use crate::{Caller, RepositoryError, Result};
 
 /// What a forge's token must be good for.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +32,8 @@ impl Forges {
         let project =
             Project::new(ProjectChange { name, repository, forge, ..Default::default() })?;
         let Survey { default_branch, mut branches } = self.survey(&project, Access::Read).await?;
-        branches.sort_by_key(|it| (Some(it) != default_branch.as_ref(), is_run_branch(it)));
+        branches
+            .sort_by_key(|branch| (Some(branch) != default_branch.as_ref(), is_run_branch(branch)));
         Ok(branches)
     }
 
@@ -52,16 +52,17 @@ impl Forges {
         self.save_default_branch(project, survey.default_branch).await.map(drop)
     }
 
-    /// Comes before a preview. A project that was saved while its repository could not be read
-    /// does not know the default branch that it protects, and neither may its siblings.
+    /// Call this before a preview. A project that was saved while its repository was unreadable
+    /// does not know the default branch that it protects, and neither may others on that
+    /// repository.
     pub(crate) async fn refresh_protected_branches(&self, project: &Project) -> Result<()> {
         let projects = self.settings.projects().await?;
         let unsure: Vec<String> = projects
             .iter()
-            .filter(|it| it.name == project.name)
+            .filter(|other| other.name == project.name)
             .chain(project.siblings(&projects))
-            .filter(|it| it.protects_unseen_branch())
-            .map(|it| it.name.clone())
+            .filter(|other| other.protects_unseen_branch())
+            .map(|other| other.name.clone())
             .collect();
         for name in unsure {
             self.refresh_default_branch(&name).await?;
@@ -72,7 +73,8 @@ impl Forges {
     /// A repository that cannot be read now keeps the branch last seen.
     pub(crate) async fn refresh_default_branch(&self, name: &str) -> Result<Project> {
         let project = self.settings.project(name).await?;
-        let seen = self.survey(&project, Access::Read).await.ok().and_then(|it| it.default_branch);
+        let seen =
+            self.survey(&project, Access::Read).await.ok().and_then(|survey| survey.default_branch);
         self.save_default_branch(project, seen).await
     }
 
@@ -82,9 +84,12 @@ impl Forges {
         }
         // What was seen says nothing about a repository that the project has moved to meanwhile.
         self.cache
-            .edit_project(&project.name, |it| match it.repository == project.repository {
-                true => Ok(Project { default_branch: seen, ..it }),
-                false => Ok(it),
+            .edit_project(&project.name, |current| {
+                if current.repository == project.repository {
+                    Ok(Project { default_branch: seen, ..current })
+                } else {
+                    Ok(current)
+                }
             })
             .await
     }

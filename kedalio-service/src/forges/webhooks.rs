@@ -1,4 +1,4 @@
-//! Kedalio's own webhook on a repository of Forgejo or Gitea.
+//! Adding and removing Kedalio's webhook on a Forgejo or Gitea repository.
 
 use kedalio_api::{Forge, Secret};
 use reqwest::Method;
@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::client::ForgeClient;
 use super::{Forges, RemoteRepository};
-use crate::error::{RepositoryError, Result};
+use crate::{RepositoryError, Result};
 
 #[derive(Deserialize)]
 struct Hook {
@@ -22,7 +22,7 @@ struct Config {
 }
 
 impl Forges {
-    /// A repository that a project may have left since.
+    /// A repository by its forge and address, since its project may have moved to another.
     pub(crate) async fn remote_at(
         &self,
         forge: &str,

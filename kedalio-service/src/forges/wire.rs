@@ -1,4 +1,4 @@
-//! The forges' own JSON, as far as it is read. Where they name a field differently, it has both.
+//! The JSON of the forges' responses. A field that they name differently has both names.
 
 use kedalio_api::{Page, PullState, ReviewKind};
 use kedalio_core::Timestamp;

@@ -1,4 +1,4 @@
-//! The owner's hosts: letting one in, its settings, shutting it out, and noticing its silence.
+//! Adding, configuring and removing hosts, and noticing when one goes silent.
 
 mod own_host;
 mod runs;
@@ -15,21 +15,17 @@ use kedalio_api::{
 use kedalio_core::{Command, HostRun, Timestamp};
 use secrecy::{ExposeSecret, SecretString};
 
-use crate::auth::Auth;
 use crate::background::BackgroundJob;
 use crate::cache::{ChangeFeed, TeamCache};
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{InvalidInput, Result};
 use crate::folder::DataFolder;
 use crate::gate::ChangeGate;
-use crate::part::part;
 use crate::random::{hash, random_token};
-use crate::settings::Settings;
 use crate::store::{FirstFolder, Operation, Role, Store};
+use crate::{Auth, Caller, InvalidInput, Result, Settings};
 
 const SILENCE_CHECK_EVERY: Duration = Duration::from_secs(1);
-/// A gap this long between two looks means that the machine slept, or the store was down.
+/// A gap this long between two checks means that the machine slept, or the store was down.
 const ABSENCE: Duration = Duration::from_secs(30);
 
 part! {
@@ -46,7 +42,7 @@ part! {
 }
 
 impl Hosts {
-    /// Lets a host in. One of the same name loses its token, and keeps its teams and settings.
+    /// Adds a host. An existing one of that name loses its token, and keeps its teams and settings.
     pub async fn add(&self, caller: &Caller, NewHost { name }: NewHost) -> Result<AddedHost> {
         caller.owner()?;
         check_host_name(&name)?;
@@ -87,7 +83,7 @@ impl Hosts {
         self.settings.host(name).await
     }
 
-    /// Shuts a host out at once. Its runs are lost.
+    /// Removes a host at once. Its runs are lost.
     pub async fn remove(&self, caller: &Caller, name: &str) -> Result<HostView> {
         caller.owner()?;
         // Another server's own host can go, since its machine may be gone for good.
@@ -95,7 +91,8 @@ impl Hosts {
             return Err(InvalidInput::OwnHostNotRemovable { name: name.into() }.into());
         }
         let host = self.settings.host(name).await?;
-        // It stays listed until the last step, so that what a crash leaves is still noticed.
+        // The host stays listed until the last step, so that after a crash its silence is still
+        // noticed.
         self.store.remove_host_tokens(name).await?;
         self.lose_teams_of(name).await?;
         self.store.remove_setting::<HostReport>(name).await?;

@@ -1,14 +1,14 @@
-//! The host inside a server. Its work is in its data folder, so its name goes with that folder.
+//! The host that runs inside a server. Its work is in the data folder, so its name goes with that.
 
 use kedalio_api::{HostReport, OWN_HOST, extra_own_host_name};
 use secrecy::SecretString;
 
 use super::Hosts;
-use crate::error::Result;
+use crate::Result;
 use crate::store::FirstFolder;
 
 impl Hosts {
-    /// Lets in the host inside this server, and gives its token.
+    /// Enrols the host inside this server, and gives its token.
     pub async fn enrol_own_host(&self) -> Result<SecretString> {
         if self.store.is_shared() && self.own_host_name().await? == OWN_HOST {
             let this = FirstFolder(self.folder.identity()?);

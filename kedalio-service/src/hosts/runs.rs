@@ -1,4 +1,4 @@
-//! What a host does: it says what it can run, asks for runs, takes them and gives them back.
+//! The calls that a host makes: reporting what it can run, and polling for, claiming and releasing runs.
 
 use std::time::Duration;
 
@@ -9,10 +9,9 @@ use kedalio_core::{Command, Digest, RunId, RunView};
 use tokio::time::timeout_at;
 
 use super::Hosts;
-use crate::caller::Caller;
 use crate::clock::wait_until;
-use crate::error::{Error, InUse, Result};
 use crate::store::ChangeCounters;
+use crate::{Caller, Error, InUse, Result};
 
 impl Hosts {
     /// Records what the calling host can run.
@@ -64,7 +63,8 @@ impl Hosts {
             let items = host.assignable_runs(runs, &self.settings.vault_accounts().await?);
             // A change of settings answers the call too, since the next may have to be shorter.
             let tag = Digest::of(&(&items, &host.settings)).as_str().to_owned();
-            let changed = counters.wait_for(|it| (it.hosts, it.rules) != (hosts, rules));
+            let changed =
+                counters.wait_for(|latest| (latest.hosts, latest.rules) != (hosts, rules));
             if seen != Some(&tag) || timeout_at(until, changed).await.is_err() {
                 return Ok(HostRuns { tag, items });
             }
@@ -80,7 +80,10 @@ impl Hosts {
         Ok(ClaimedRun {
             token: self.auth.issue_run_token(caller, id).await?,
             run,
-            hidden_paths: self.cache.read_team(id.team(), |it| Ok(it.hidden_paths(id)?)).await?,
+            hidden_paths: self
+                .cache
+                .read_team(id.team(), |team| Ok(team.hidden_paths(id)?))
+                .await?,
             setup: project.setup(),
             repository: project.repository,
             base_branch: project.base_branch,

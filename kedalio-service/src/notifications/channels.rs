@@ -1,4 +1,4 @@
-//! The places that notifications go to. A kind of channel is one variant here, and one module.
+//! Listing, testing and sending on notification channels. Each kind of channel has its own module.
 
 use kedalio_api::notifications::NotificationRecord;
 use kedalio_api::{ChannelKind, ChannelView};
@@ -6,9 +6,8 @@ use kedalio_text::t;
 
 use super::Notifications;
 use super::wording::sentence;
-use crate::caller::Caller;
-use crate::error::{Error, NotFound, Result};
 use crate::store::{Channel, StoredChannel};
+use crate::{Caller, Error, NotFound, Result};
 
 /// The title of a notification that is about no one project.
 const PRODUCT: &str = "Kedalio";
@@ -103,7 +102,7 @@ impl Notifications {
     }
 
     async fn stored_channel(&self, id: &str) -> Result<StoredChannel> {
-        let found = self.store.channels().await?.into_iter().find(|it| it.id == id);
+        let found = self.store.channels().await?.into_iter().find(|stored| stored.id == id);
         found.ok_or_else(|| NotFound::NoChannel { id: id.into() })
     }
 }

@@ -1,4 +1,4 @@
-//! Telling the owner: the journal, notifications and the morning report.
+//! Notifications to the owner: the journal, the channels and the morning report.
 
 mod channels;
 mod ntfy;
@@ -17,12 +17,9 @@ use kedalio_text::Localizer;
 pub use self::web_push::NewWebPush;
 use self::wording::sentence;
 use crate::cache::TeamCache;
-use crate::caller::Caller;
-use crate::error::Result;
-use crate::part::part;
-use crate::settings::Settings;
 use crate::store::Store;
 use crate::vault::Vault;
+use crate::{Caller, Result, Settings};
 
 /// The most lines that one listing gives.
 const PAGE_MAX: u32 = 500;

@@ -1,4 +1,4 @@
-//! The ntfy channel.
+//! Sending notifications to an ntfy topic.
 
 use std::time::Duration;
 
@@ -9,11 +9,9 @@ use serde_json::{Value, json};
 
 use super::Notifications;
 use super::channels::{OutgoingMessage, SendFailure};
-use crate::caller::Caller;
-use crate::error::{ChannelError, Result};
-use crate::secret_purpose::SecretPurpose;
 use crate::store::{Channel, Ntfy};
 use crate::vault::Vault;
+use crate::{Caller, ChannelError, Result, SecretPurpose};
 
 const ID: &str = "ntfy";
 const TIMEOUT: Duration = Duration::from_secs(15);
@@ -29,7 +27,7 @@ impl Notifications {
     pub async fn set_ntfy(&self, caller: &Caller, new: NewNtfy) -> Result<ChannelView> {
         caller.owner()?;
         let topic = NtfyTopic::new(&new)?;
-        let token = new.token.map(|it| self.vault.seal(&token_purpose(&topic), &it));
+        let token = new.token.map(|token| self.vault.seal(&token_purpose(&topic), &token));
         let channel = Channel::Ntfy(Ntfy { topic, token: token.transpose()? });
         self.store.save_channel(ID, &channel).await?;
         self.channel(caller, ID).await
@@ -64,7 +62,7 @@ impl Ntfy {
         let response = request.send().await.map_err(unreachable)?;
         let status = response.status();
         // Any web server may answer 200, but only ntfy repeats the message.
-        if response.json::<Value>().await.is_ok_and(|it| it["event"] == "message") {
+        if response.json::<Value>().await.is_ok_and(|answer| answer["event"] == "message") {
             return Ok(());
         }
         let (url, answered) = (url.clone(), status.to_string());

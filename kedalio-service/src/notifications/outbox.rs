@@ -1,4 +1,4 @@
-//! Sending what waits in the outbox. Each channel has a sender of its own, so none holds up another.
+//! Sending the outbox, with retries. Each channel has its own sender, so none delays another.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,11 +12,11 @@ use super::Notifications;
 use super::channels::SendFailure;
 use crate::background::BackgroundJob;
 use crate::clock::now;
-use crate::error::{ChannelError, Result};
 use crate::store::OutboxEntry;
+use crate::{ChannelError, Result};
 
 const TICK: Duration = Duration::from_millis(250);
-/// How long a sender has its channel. It outlasts a try, and only a crash lets it run out.
+/// How long a sender leases its channel. This outlasts a try, so only a crash lets it expire.
 const LEASE: TimeDelta = TimeDelta::seconds(30);
 const BACKOFF_SECONDS_MAX: u32 = 300;
 /// A notification this old is not sent any more.
@@ -48,7 +48,7 @@ impl Notifications {
         Ok(())
     }
 
-    /// Sends in order, until nothing is left or the channel must rest.
+    /// Sends in order, until nothing is left or the channel must back off.
     async fn drain_outbox(&self, id: &str) -> Result<()> {
         while let Some(leased) = self.store.lease_outbox_entry(id, now() + LEASE).await? {
             match self.send_entry(&leased).await {
@@ -170,7 +170,8 @@ mod tests {
 
     #[test]
     fn the_pause_doubles_up_to_five_minutes() {
-        let pauses = [1, 2, 3, 8, 9, u32::MAX].map(|it| backoff_after(it).num_seconds());
+        let pauses =
+            [1, 2, 3, 8, 9, u32::MAX].map(|failures| backoff_after(failures).num_seconds());
         assert_eq!(pauses, [2, 4, 8, 256, 300, 300]);
     }
 }

@@ -9,10 +9,9 @@ use kedalio_core::{Actor, RequestState, TeamId, Timestamp};
 
 use super::Notifications;
 use crate::background::BackgroundJob;
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::Result;
-use crate::store::{FirstRun, RequestFilter};
+use crate::store::FirstRun;
+use crate::{Caller, RequestFilter, Result};
 
 const TICK: Duration = Duration::from_secs(1);
 /// How long a report waits for assignments that are due.

@@ -20,10 +20,8 @@ use web_push_native::{Auth, WebPushBuilder};
 
 use super::Notifications;
 use super::channels::{OutgoingMessage, SendFailure};
-use crate::caller::Caller;
-use crate::error::{ChannelError, Error, InvalidInput, Result, VaultError};
-use crate::secret_purpose::SecretPurpose;
 use crate::store::{Channel, SealedKey, WebPushChannel};
+use crate::{Caller, ChannelError, Error, InvalidInput, Result, SecretPurpose, VaultError};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -120,7 +118,7 @@ impl Notifications {
             .body(body)
             .send()
             .await;
-        let status = response.map(|it| it.status()).map_err(|error| {
+        let status = response.map(|response| response.status()).map_err(|error| {
             let cause = http::root_cause(&error.without_url());
             SendFailure::Later(
                 ChannelError::WebPushNotAnswering { host: host.clone(), cause }.into(),
@@ -171,8 +169,8 @@ impl Notifications {
 impl Subscription {
     fn builder(&self) -> Result<WebPushBuilder> {
         let bytes = |text: &str| BASE64URL.decode(text.trim_end_matches('=')).ok();
-        let key = bytes(&self.p256dh).and_then(|it| PublicKey::from_sec1_bytes(&it).ok());
-        let auth = bytes(&self.auth).and_then(|it| <[u8; 16]>::try_from(it).ok());
+        let key = bytes(&self.p256dh).and_then(|key| PublicKey::from_sec1_bytes(&key).ok());
+        let auth = bytes(&self.auth).and_then(|auth| <[u8; 16]>::try_from(auth).ok());
         match (self.endpoint.as_str().parse(), key, auth) {
             (Ok(endpoint), Some(key), Some(auth)) => {
                 Ok(WebPushBuilder::new(endpoint, key, Auth::from(auth)))
@@ -213,7 +211,8 @@ async fn client_for(endpoint: &Url, server: &PublicUrl) -> Result<Client, SendFa
     if let Some(name) = endpoint.domain().filter(|_| !is_loopback) {
         let found = tokio::time::timeout(TIMEOUT, tokio::net::lookup_host((name, 0))).await;
         let found = found.into_iter().flatten().flatten();
-        let public: Vec<SocketAddr> = found.filter(|it| is_public_address(it.ip())).collect();
+        let public: Vec<SocketAddr> =
+            found.filter(|address| is_public_address(address.ip())).collect();
         if public.is_empty() {
             return Err(SendFailure::Later(
                 ChannelError::NoPublicAddress { name: name.into() }.into(),

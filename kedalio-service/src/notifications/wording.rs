@@ -1,11 +1,10 @@
-//! News in the owner's language. The sentences are in `locales`.
+//! The sentence for each kind of notification, from `notifications.ftl` in kedalio-text.
 
 use fluent_templates::Loader;
 use kedalio_api::notifications::{NotificationKind, RequestSummary};
 use kedalio_core::Timestamp;
 use kedalio_core::time::LOCAL_TIME_FORMAT;
-use kedalio_text::Localizer;
-use kedalio_text::t;
+use kedalio_text::{Localizer, t};
 use serde::Serialize;
 
 pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String {
@@ -49,7 +48,9 @@ pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String
         NotificationKind::TeamEnded { team, assignment, outcome, spent } => t!(
             localizer,
             "notification-team-ended",
-            team = assignment.as_ref().map_or(name(team), |it| format!("{team} ({it})")),
+            team = assignment
+                .as_ref()
+                .map_or(name(team), |assignment| format!("{team} ({assignment})")),
             outcome = name(outcome),
             spent = localizer.money(*spent),
         ),
@@ -104,7 +105,7 @@ mod tests {
         sentence(&Localizer { language, zone: "Europe/Rome".parse().unwrap() }, kind)
     }
 
-    /// One of the given type, from the fields of all types.
+    /// A notification of the given type, made from the fields of all types.
     fn kind(kind: &str) -> NotificationKind {
         let at = "2027-01-04T05:00:00Z";
         serde_json::from_value(json!({
@@ -124,10 +125,10 @@ mod tests {
                      pull_opened team_ended fired unstarted follow_up_started follow_up_missed \
                      issues_unread proposed report";
         for kind in kinds.split(' ').map(kind) {
-            let lines = [Language::En, Language::It].map(|it| worded(it, &kind));
+            let lines = [Language::En, Language::It].map(|language| worded(language, &kind));
             assert_ne!(lines[0], lines[1]);
             assert!(
-                lines.iter().all(|it| it.ends_with('.') && !it.contains(['\n', '{'])),
+                lines.iter().all(|line| line.ends_with('.') && !line.contains(['\n', '{'])),
                 "{lines:?}"
             );
         }

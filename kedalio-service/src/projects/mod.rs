@@ -1,4 +1,4 @@
-//! Projects, the owner's rules, and how a change of either reaches live teams.
+//! Adding, changing and listing projects.
 
 mod removal;
 mod rules;
@@ -9,13 +9,9 @@ use kedalio_api::pending_changes::Preview;
 use kedalio_api::{Project, ProjectChange};
 
 use crate::cache::TeamCache;
-use crate::caller::Caller;
-use crate::error::{Error, InUse, NotFound, Result};
-use crate::forges::Forges;
 use crate::gate::ChangeGate;
-use crate::part::part;
-use crate::settings::Settings;
 use crate::store::{Operation, Store};
+use crate::{Caller, Error, Forges, InUse, NotFound, Result, Settings};
 
 part! {
     /// Projects, and the owner's rules.
@@ -88,7 +84,7 @@ impl Projects {
     ) -> Result<()> {
         let mut settings = self.store.lock_settings().await?;
         let projects: Vec<Project> = settings.all().await?;
-        let new = edit(projects.iter().find(|it| it.name == name).cloned())?
+        let new = edit(projects.iter().find(|other| other.name == name).cloned())?
             .with_sibling_default_branch(&projects);
         let preview = Preview::of_project(&new, &projects)?;
         let mut settings = self.gate.admit(caller, settings, operation, preview).await?;

@@ -5,10 +5,9 @@ use kedalio_api::pending_changes::Preview;
 use kedalio_core::assignment::AssignmentState;
 
 use super::Projects;
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{InUse, NotFound, Result};
 use crate::store::{Operation, RemovedProject};
+use crate::{Caller, InUse, NotFound, Result};
 
 impl Projects {
     /// Removes a project that has no work, now or to come. Its repository and its teams stay.
@@ -32,7 +31,9 @@ impl Projects {
         caller.owner()?;
         let assignments = self.store.assignments(Some(name)).await?;
         let is_open = |state| matches!(state, AssignmentState::Active | AssignmentState::Paused);
-        if let Some(open) = assignments.iter().find(|it| is_open(it.view(now()).state)) {
+        if let Some(open) =
+            assignments.iter().find(|assignment| is_open(assignment.view(now()).state))
+        {
             return Err(
                 InUse::ProjectHasAssignment { id: open.id().clone(), name: name.into() }.into()
             );

@@ -1,14 +1,13 @@
-//! Help with writing a project's rules. Nothing here changes anything.
+//! The owner's rules, offers of new allow rules, and trying out a draft of rules.
 
 use kedalio_api::pending_changes::Preview;
 use kedalio_api::{Offer, Project, RuleDraft, RuleEdit, RuleFinding, TrialCall, TrialResult};
 use kedalio_core::{RequestId, Restrictions, Verdict};
 
 use super::Projects;
-use crate::caller::Caller;
-use crate::error::Result;
 use crate::settings::OWNER_RULES;
 use crate::store::Operation;
+use crate::{Caller, Result};
 
 /// How many of the owner's latest approvals in a project are searched for a rule.
 const PRECEDENTS_MAX: u32 = 500;
@@ -31,13 +30,13 @@ impl Projects {
         Ok(self.settings.project(project).await?.try_call(owner_rules, trial)?)
     }
 
-    /// The owner's rules for everything.
+    /// The owner's rules, which apply to all teams.
     pub async fn rules(&self, caller: &Caller) -> Result<Restrictions> {
         caller.owner()?;
         self.settings.rules().await
     }
 
-    /// Replaces the owner's rules for everything.
+    /// Replaces the owner's rules.
     pub async fn set_rules(&self, caller: &Caller, rules: Restrictions) -> Result<Restrictions> {
         self.save_rules(caller, Operation::SetRules(rules.clone()), |_| Ok(rules)).await
     }
@@ -56,8 +55,10 @@ impl Projects {
         let mut offers = Vec::new();
         for project in self.list(caller).await? {
             let allowed = self.store.precedents(&project.name, PRECEDENTS_MAX).await?;
-            let allowed: Vec<_> = allowed.into_iter().map(|it| (it.call, it.context)).collect();
-            let rules = project.offers(owner_rules.clone(), &allowed).into_iter().map(|it| it.rule);
+            let allowed: Vec<_> =
+                allowed.into_iter().map(|request| (request.call, request.context)).collect();
+            let rules =
+                project.offers(owner_rules.clone(), &allowed).into_iter().map(|offer| offer.rule);
             offers.extend(rules.map(|rule| Offer { project: project.name.clone(), rule }));
         }
         Ok(offers)
@@ -74,13 +75,14 @@ impl Projects {
         let project = self.settings.project_of_team(&name).await?;
         let precedents = self.store.precedents(&name, PRECEDENTS_MAX).await?;
         let offers = |left_out: Option<&RequestId>| {
-            let allowed = precedents.iter().filter(|it| Some(&it.id) != left_out);
-            let allowed: Vec<_> = allowed.map(|it| (it.call.clone(), it.context.clone())).collect();
+            let allowed = precedents.iter().filter(|request| Some(&request.id) != left_out);
+            let allowed: Vec<_> =
+                allowed.map(|request| (request.call.clone(), request.context.clone())).collect();
             project.offers(owner_rules.clone(), &allowed)
         };
         let without_it = offers(Some(id));
         let with_it = offers(None).into_iter().filter(|offer| !without_it.contains(offer));
-        Ok(with_it.map(|it| Offer { project: name.clone(), rule: it.rule }).collect())
+        Ok(with_it.map(|offer| Offer { project: name.clone(), rule: offer.rule }).collect())
     }
 
     /// Adds an allow rule to a project's delegation.

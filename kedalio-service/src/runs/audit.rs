@@ -1,5 +1,6 @@
-//! The trail of verdicts. It is written in batches, so an allowed call waits for no disk, and a
-//! crash loses its last moments. Requests and their answers are events, and are never lost.
+//! The audit trail of verdicts. It is written in batches, so an allowed call waits for no disk.
+//!
+//! A crash loses the last batch. Requests and their answers are events, and are never lost.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,19 +11,18 @@ use parking_lot::Mutex;
 
 use crate::background::BackgroundJob;
 use crate::clock::now;
-use crate::error::{Error, Result};
 use crate::metrics::Metrics;
-use crate::part::part;
 use crate::store::{Store, StoredVerdict};
+use crate::{Error, Result};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(250);
-/// A call that finds this many unwritten writes them first, and fails if it cannot.
+/// A call that finds this many unwritten verdicts writes them first, and fails if it cannot.
 const UNWRITTEN_MAX: usize = 16_384;
 /// How much of a command, path or reason is kept.
 const TEXT_BYTES_MAX: usize = 2_048;
 const REASONS_MAX: usize = 8;
 
-/// What the trail keeps of a call.
+/// The part of a call that the audit trail records.
 pub(crate) struct AuditedCall {
     id: String,
     tool: String,
@@ -58,7 +58,7 @@ part! {
 }
 
 impl AuditTrail {
-    /// Puts a ruling on the trail, and gives it back.
+    /// Adds a ruling to the audit trail, and gives it back.
     pub(super) async fn record(
         self: &Arc<Self>,
         run: &RunId,
@@ -90,7 +90,7 @@ impl AuditTrail {
         }
     }
 
-    /// Writes the verdicts that wait. Those that cannot be written go on waiting.
+    /// Writes the buffered verdicts. Those that cannot be written stay buffered.
     pub(crate) async fn flush(self: &Arc<Self>) -> Result<()> {
         let audit = self.clone();
         // Its own task, so that a caller who hangs up does not take the batch along.

@@ -5,11 +5,10 @@ use kedalio_core::time::parse_date;
 use kedalio_core::{Command, FollowUp, FollowUpId, RunId};
 
 use super::Runs;
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{Forbidden, Result};
+use crate::{Caller, Forbidden, Result};
 
-/// How many of those that are over a listing has.
+/// How many settled follow-ups a listing has.
 const SETTLED_SHOWN: u32 = 100;
 
 impl Runs {
@@ -34,7 +33,7 @@ impl Runs {
             .await
     }
 
-    /// Those that are still to start, the next first, and then the latest others.
+    /// The follow-ups that are still to start, the next first, and then the latest settled ones.
     pub async fn follow_ups(
         &self,
         caller: &Caller,
@@ -44,7 +43,7 @@ impl Runs {
         self.store.follow_ups(project, SETTLED_SHOWN).await
     }
 
-    /// Calls off one that has not fired.
+    /// Cancels a follow-up that has not fired.
     pub async fn cancel_follow_up(&self, caller: &Caller, id: &FollowUpId) -> Result<FollowUp> {
         let (by, follow_up) = (caller.actor()?, id.clone());
         self.cache

@@ -1,4 +1,4 @@
-//! Models' prices, and what runs can afford of their calls.
+//! Holding money for a run's model calls, and waiting out a subscription's usage limit.
 
 use std::time::Duration;
 
@@ -7,8 +7,7 @@ use kedalio_core::{Command, Limit, Refusal, RunId, RunView};
 
 use super::Runs;
 use crate::cache::wait_if;
-use crate::caller::Caller;
-use crate::error::Result;
+use crate::{Caller, Result};
 
 impl Runs {
     /// Holds the worst case of a model call, at the highest output limit that the run can afford.

@@ -1,4 +1,4 @@
-//! What a run does, and what is done to it.
+//! The operations on a run: tool calls, money, messages, and its end.
 
 mod audit;
 mod follow_ups;
@@ -18,15 +18,10 @@ use kedalio_core::{
 
 pub(crate) use self::audit::AuditTrail;
 use self::audit::AuditedCall;
-use crate::accounts::Prices;
-use crate::auth::Auth;
 use crate::cache::{TeamCache, wait_if};
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{InvalidInput, Result};
-use crate::part::part;
-use crate::settings::Settings;
 use crate::store::Store;
+use crate::{Auth, Caller, InvalidInput, Prices, Result, Settings};
 
 const VERDICTS_PAGE_MAX: u32 = 1_000;
 /// The most events or verdicts that a listing of the latest gives.
@@ -107,7 +102,7 @@ impl Runs {
         self.own_command(caller, run, |run| Command::Landed { run, updates: body.updates }).await
     }
 
-    /// Holds calls to a run's rules, and opens no request.
+    /// Checks calls against a run's rules, and opens no request.
     pub async fn check(&self, caller: &Caller, run: &RunId, body: Checks) -> Result<Vec<Ruling>> {
         if body.calls.len() > CHECKS_MAX {
             return Err(InvalidInput::TooManyChecks { max: CHECKS_MAX }.into());
@@ -177,17 +172,17 @@ impl Runs {
         self.command_on(caller, run, |by, to| Command::Send { by, to, text, key }).await
     }
 
-    /// A run's unread mail.
+    /// A run's unread messages.
     pub async fn inbox(&self, caller: &Caller, run: &RunId) -> Result<Vec<InboxEntry>> {
         self.cache.read_as(caller, run, |team, _| Ok(team.inbox(run)?.to_vec())).await
     }
 
-    /// Takes mail out of a run's inbox.
+    /// Takes messages out of a run's inbox.
     pub async fn mark_read(&self, caller: &Caller, run: &RunId, body: MarkRead) -> Result<RunView> {
         self.own_command(caller, run, |run| Command::MarkRead { run, through: body.through }).await
     }
 
-    /// Waits until a run has mail, or nobody is left who could write to it.
+    /// Waits until a run has a message, or nobody is left who could write to it.
     pub async fn await_messages(
         &self,
         caller: &Caller,

@@ -1,4 +1,4 @@
-//! The built-in prices: the `genai-prices` crate's, and our own for models that are newer than it.
+//! The built-in model prices: the `genai-prices` crate's, and our own for newer models.
 
 use std::sync::LazyLock;
 
@@ -18,7 +18,7 @@ pub(crate) fn find(model: &str) -> Option<Price> {
     // A snapshot is the model's name and a date, such as `-20261201` or `-2026-12-01`.
     let is_date = |rest: &str| {
         rest.starts_with('-')
-            && rest.replace('-', "").parse::<u32>().is_ok_and(|it| it > 20_000_000)
+            && rest.replace('-', "").parse::<u32>().is_ok_and(|date| date > 20_000_000)
     };
     let names = |price: &&Price| {
         model.strip_prefix(&price.model).is_some_and(|rest| rest.is_empty() || is_date(rest))
@@ -44,19 +44,20 @@ impl Listed<'_> {
         if rates.output == Usd::ZERO {
             return None;
         }
-        let long_context = match long == rates {
-            true => None,
-            false => Some(LongContext { above: self.threshold(rates.input)?, rates: long }),
+        let long_context = if long == rates {
+            None
+        } else {
+            Some(LongContext { above: self.threshold(rates.input)?, rates: long })
         };
         let search = self.calculate(&[(UsageKey::WEB_SEARCHES, 1)])?;
         let provider = Calculator::bundled().find_provider(Some(self.provider), None).ok()??;
-        let entry = provider.models().find(|it| it.id() == search.model_id);
+        let entry = provider.models().find(|model| model.id() == search.model_id);
         Some(Price {
             model: self.model.to_owned(),
             rates,
             long_context,
             search: Some(dollars(search.total_price)).filter(|fee| *fee > Usd::ZERO),
-            context_window: entry.and_then(|it| it.context_window()),
+            context_window: entry.and_then(|entry| entry.context_window()),
         })
     }
 

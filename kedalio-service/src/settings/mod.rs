@@ -16,13 +16,11 @@ use kedalio_core::time::Zone;
 use kedalio_core::{EngineConfig, Governance, HostRun, Restrictions};
 
 pub use self::public_url::DEFAULT_PORT;
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{NotFound, Result};
-use crate::part::part;
 use crate::store::{RemovedProject, SavedAccount, Store};
+use crate::{Caller, NotFound, Result};
 
-/// The name under which the rules for everything are kept.
+/// The name of the setting that has the owner's rules, which apply to all teams.
 pub(crate) const OWNER_RULES: &str = "owner";
 
 part! {
@@ -40,9 +38,13 @@ impl Settings {
         self.owner_preferences().await
     }
 
-    /// The same, for wording and dating what the server shows. They hold nothing secret.
+    /// The owner's preferences with no caller, for wording and dating pages. They hold no secret.
     pub async fn owner_preferences(&self) -> Result<Preferences> {
-        Ok(self.store.preferences().await?.map_or_else(machine_preferences, |it| it.preferences))
+        Ok(self
+            .store
+            .preferences()
+            .await?
+            .map_or_else(machine_preferences, |stored| stored.preferences))
     }
 
     pub(crate) async fn project(&self, name: &str) -> Result<Project> {
@@ -57,7 +59,7 @@ impl Settings {
         Ok(self.store.setting(OWNER_RULES).await?.unwrap_or_default())
     }
 
-    /// What stands above the teams of a project, or above those with none.
+    /// The rules and limits that govern a project's teams, or teams with no project.
     pub(crate) async fn governance(
         &self,
         project: Option<&str>,
@@ -77,7 +79,9 @@ impl Settings {
             return Ok(project);
         }
         let removed: Option<RemovedProject> = self.store.setting(name).await?;
-        Ok(removed.map(|it| it.0).ok_or_else(|| NotFound::NoProject { name: name.to_owned() })?)
+        Ok(removed
+            .map(|removed| removed.0)
+            .ok_or_else(|| NotFound::NoProject { name: name.to_owned() })?)
     }
 
     /// All hosts, and the vault's accounts.
@@ -118,7 +122,8 @@ impl Settings {
         Ok(saved.into_iter().map(|(_, saved)| saved.account).collect())
     }
 
-    /// Says what a first call needs on each of a team's listed seats, and on its lead's.
+    /// Adds to `governance` what a first call costs, on each of its engine configs and on the
+    /// lead's.
     pub(crate) async fn price_first_calls(
         &self,
         mut governance: Governance,
@@ -129,7 +134,7 @@ impl Settings {
             .clone()
             .iter()
             .chain([lead])
-            .filter(|it| it.engine.is_hosted())
+            .filter(|config| config.engine.is_hosted())
         {
             if let Some(price) = self.find_price(engine_config.priced_model()).await? {
                 governance.price_first_call(engine_config, &price);
@@ -156,6 +161,6 @@ pub fn machine_preferences() -> Preferences {
         .and_then(|value| value.trim_start_matches(':').rsplit("zoneinfo/").next()?.parse().ok());
     let zone = of_process.or_else(|| iana_time_zone::get_timezone().ok()?.parse().ok());
     let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(variable);
-    let language = locale.and_then(|it| it.parse().ok());
+    let language = locale.and_then(|locale| locale.parse().ok());
     Preferences::new(zone.unwrap_or_else(Zone::utc), language.unwrap_or_default())
 }

@@ -3,7 +3,7 @@
 use kedalio_api::PublicUrl;
 
 use super::Settings;
-use crate::error::Result;
+use crate::Result;
 
 /// The port that a server listens on unless it is told another.
 pub const DEFAULT_PORT: u16 = 7700;
@@ -19,19 +19,19 @@ impl Settings {
         }
     }
 
-    /// Leads this process's links to a temporary server. Nothing is stored, hooks keep their
+    /// Points this process's links at a temporary server. Nothing is stored, webhooks keep their
     /// address, and only the first call counts.
     pub fn set_temporary_url(&self, url: PublicUrl) {
         self.temporary_url.get_or_init(|| url);
     }
 
-    /// The public address of the lasting server that started last, for what others keep.
+    /// The public address of the daemon that started last, for links that others store.
     pub async fn daemon_url(&self) -> Result<PublicUrl> {
         Ok(self.store.setting(NAME).await?.unwrap_or_else(|| PublicUrl::local(DEFAULT_PORT)))
     }
 
-    /// Records the public address of a lasting server that is starting: the one that it was `given`,
-    /// or else its `local` one. That does not replace an address that other servers were given.
+    /// Records the public address of a daemon that is starting: the one that it was `given`, or
+    /// else its `local` one. The latter does not replace an address that other servers were given.
     pub async fn set_public_url(&self, given: Option<PublicUrl>, local: PublicUrl) -> Result<()> {
         let is_kept = |stored: &PublicUrl| self.store.is_shared() && !stored.is_loopback();
         let choose =

@@ -1,11 +1,14 @@
-//! Reading assignments and their firings. They change only at a [`Transaction`](super::Transaction).
+//! SQL for assignments, their events and their firings.
 
-use kedalio_core::assignment::{Assignment, AssignmentId, Firing};
-use kedalio_core::{TeamId, Timestamp};
+use kedalio_core::assignment::{
+    Assignment, AssignmentEvent, AssignmentId, AssignmentState, Firing, FiringState, Plan, When,
+};
+use kedalio_core::{Digest, TeamId, Timestamp};
 use sqlx::AnyConnection;
 
-use super::{Store, all_from_json, from_json};
-use crate::error::{Error, NotFound, Result};
+use super::transaction::Transaction;
+use super::{Store, from_json, to_json};
+use crate::{Error, NotFound, Result};
 
 impl Store {
     pub(crate) async fn assignment(&self, id: &AssignmentId) -> Result<Option<Assignment>> {
@@ -16,8 +19,7 @@ impl Store {
     pub(crate) async fn assignments(&self, project: Option<&str>) -> Result<Vec<Assignment>> {
         let sql = "SELECT id, body FROM assignments WHERE $1 IS NULL OR project = $1
                    ORDER BY created_at";
-        let rows: Vec<(String, String)> =
-            sqlx::query_as(sql).bind(project).fetch_all(&self.readers).await?;
+        let rows: Vec<(String, String)> = query!(sql, project).rows(&self.readers).await?;
         let mut connection = self.readers.acquire().await?;
         let mut assignments = Vec::new();
         for (id, snapshot) in rows {
@@ -28,7 +30,7 @@ impl Store {
 
     pub(crate) async fn assignments_due(&self, now: Timestamp) -> Result<Vec<AssignmentId>> {
         let sql = "SELECT id FROM assignments WHERE wake_at <= $1 ORDER BY wake_at";
-        ids(sqlx::query_scalar(sql).bind(now.timestamp_micros()).fetch_all(&self.readers).await?)
+        query!(sql, now).ids(&self.readers).await
     }
 
     /// The newest first, from below the number `before`.
@@ -40,24 +42,19 @@ impl Store {
     ) -> Result<Vec<Firing>> {
         let sql = "SELECT body FROM firings WHERE assignment = $1 AND number < $2
                    ORDER BY number DESC LIMIT $3";
-        let before = before.and_then(|it| it.try_into().ok()).unwrap_or(i64::MAX);
-        let query = sqlx::query_scalar(sql).bind(id.as_str()).bind(before).bind(i64::from(limit));
-        all_from_json(query.fetch_all(&self.readers).await?)
+        let before = before.and_then(|number| number.try_into().ok()).unwrap_or(i64::MAX);
+        query!(sql, id, before, limit).bodies(&self.readers).await
     }
 
     pub(crate) async fn firing_of_team(&self, team: &TeamId) -> Result<Option<Firing>> {
-        let query = sqlx::query_scalar::<_, String>("SELECT body FROM firings WHERE team = $1");
-        let body = query.bind(team.as_str()).fetch_optional(&self.readers).await?;
-        body.map(|body| from_json(&body)).transpose()
+        query!("SELECT body FROM firings WHERE team = $1", team).body(&self.readers).await
     }
 
     /// The outside data of a firing that waits.
     pub(crate) async fn data_of(&self, firing: &Firing) -> Result<Option<String>> {
         let sql = "SELECT data FROM firings
                    WHERE assignment = $1 AND number = $2 AND data IS NOT NULL";
-        let query = sqlx::query_scalar::<_, String>(sql).bind(firing.assignment.as_str());
-        let data = query.bind(firing.number as i64).fetch_optional(&self.readers).await?;
-        data.map(|json| from_json(&json)).transpose()
+        query!(sql, &firing.assignment, firing.number as i64).body(&self.readers).await
     }
 
     pub(crate) async fn load_assignment(&self, id: &AssignmentId) -> Result<Assignment> {
@@ -67,24 +64,22 @@ impl Store {
     /// Makes every assignment whose firing waits for a host due at once.
     pub(crate) async fn retry_waiting_firings(&self) -> Result<()> {
         let mut transaction = self.begin().await?;
-        sqlx::query("UPDATE assignments SET wake_at = 0 WHERE is_startable = 1")
-            .execute(&mut *transaction)
+        query!("UPDATE assignments SET wake_at = 0 WHERE is_startable = 1")
+            .run(&mut *transaction)
             .await?;
         transaction.commit().await
     }
 }
 
-pub(super) fn ids(rows: Vec<String>) -> Result<Vec<AssignmentId>> {
-    rows.iter().map(|id| id.parse().map_err(Error::damaged)).collect()
-}
-
-pub(super) async fn read_assignment(
+async fn read_assignment(
     connection: &mut AnyConnection,
     id: &AssignmentId,
 ) -> Result<Option<Assignment>> {
-    let query = sqlx::query_scalar::<_, String>("SELECT body FROM assignments WHERE id = $1");
-    match query.bind(id.as_str()).fetch_optional(&mut *connection).await? {
-        Some(snapshot) => restore(connection, id.as_str(), &snapshot).await.map(Some),
+    match query!("SELECT body FROM assignments WHERE id = $1", id)
+        .row::<(String,)>(&mut *connection)
+        .await?
+    {
+        Some((snapshot,)) => restore(connection, id.as_str(), &snapshot).await.map(Some),
         None => Ok(None),
     }
 }
@@ -95,6 +90,126 @@ async fn restore(connection: &mut AnyConnection, id: &str, snapshot: &str) -> Re
         return Ok(assignment);
     }
     let sql = "SELECT body FROM assignment_events WHERE assignment = $1 ORDER BY version";
-    let events = all_from_json(sqlx::query_scalar(sql).bind(id).fetch_all(connection).await?)?;
-    Assignment::replay(&events).map_err(Error::damaged)
+    Assignment::replay(&query!(sql, id).bodies(connection).await?).map_err(Error::damaged)
+}
+
+impl Transaction {
+    pub(crate) async fn assignment(&mut self, id: &AssignmentId) -> Result<Option<Assignment>> {
+        read_assignment(self.connection(), id).await
+    }
+
+    pub(crate) async fn load_assignment(&mut self, id: &AssignmentId) -> Result<Assignment> {
+        Ok(self.assignment(id).await?.ok_or_else(|| NotFound::NoAssignment { id: id.clone() })?)
+    }
+
+    /// The assignment that a key added, and the fingerprint of that call.
+    pub(crate) async fn assignment_by_key(
+        &mut self,
+        key: &str,
+    ) -> Result<Option<(AssignmentId, String)>> {
+        let sql = "SELECT id, start_digest FROM assignments WHERE start_key = $1";
+        let row: Option<(String, String)> = query!(sql, key).row(self.connection()).await?;
+        row.map(|(id, digest)| Ok((id.parse()?, digest))).transpose()
+    }
+
+    /// Each open assignment that comes after another, with that other.
+    pub(crate) async fn links(&mut self) -> Result<Vec<(AssignmentId, AssignmentId)>> {
+        let sql = "SELECT id, follows FROM assignments WHERE kind = 'after' AND is_open = 1";
+        let rows: Vec<(String, String)> = query!(sql).rows(self.connection()).await?;
+        rows.into_iter().map(|(id, follows)| Ok((id.parse()?, follows.parse()?))).collect()
+    }
+
+    pub(crate) async fn open_assignment_ids(&mut self) -> Result<Vec<AssignmentId>> {
+        query!("SELECT id FROM assignments WHERE is_open = 1").ids(self.connection()).await
+    }
+
+    pub(crate) async fn firing_of_event(
+        &mut self,
+        id: &AssignmentId,
+        event: &str,
+    ) -> Result<Option<Firing>> {
+        let sql = "SELECT body FROM firings WHERE assignment = $1 AND event = $2";
+        query!(sql, id, event).body(self.connection()).await
+    }
+
+    pub(crate) async fn add_assignment(
+        &mut self,
+        assignment: &Assignment,
+        key: Option<&(String, Digest)>,
+    ) -> Result<()> {
+        let Plan { project, when, .. } = assignment.plan();
+        let follows = if let When::After { after, .. } = when { Some(after) } else { None };
+        let (key, digest) = key.map(|(key, digest)| (key, digest.as_str())).unzip();
+        let sql = "INSERT INTO assignments (id, created_at, project, kind, follows, start_key,
+                   start_digest, is_open, is_startable, version, body)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7, 1, 0, 0, '')";
+        let insert =
+            query!(sql, assignment.id(), self.now, project, when.kind(), follows, key, digest);
+        insert.run(self.connection()).await
+    }
+
+    /// Stores the events that have just brought an assignment to its present state.
+    pub(crate) async fn update_assignment(
+        &mut self,
+        assignment: &Assignment,
+        events: &[AssignmentEvent],
+        retry_at: Option<Timestamp>,
+    ) -> Result<()> {
+        let (id, count) = (assignment.id(), events.len() as i64);
+        let is_open = assignment.state() != AssignmentState::Closed;
+        let wake_at = assignment.poll_timeout().into_iter().chain(retry_at).min();
+        let sql = "UPDATE assignments SET is_open = $1, is_startable = $2, wake_at = $3,
+                   version = version + $4, body = $5 WHERE id = $6 RETURNING version";
+        let update =
+            query!(sql, is_open, retry_at.is_some(), wake_at, count, to_json(assignment), id);
+        let version = update.number(self.connection()).await?;
+        let sql = "INSERT INTO assignment_events (assignment, version, body) VALUES ($1, $2, $3)";
+        for (event, version) in events.iter().zip(version - count + 1..) {
+            query!(sql, id, version, to_json(event)).run(self.connection()).await?;
+        }
+        Ok(())
+    }
+
+    /// Removes an assignment with its history. Its teams stay.
+    pub(crate) async fn remove_assignment(&mut self, id: &AssignmentId) -> Result<()> {
+        for sql in [
+            "DELETE FROM firings WHERE assignment = $1",
+            "DELETE FROM assignment_events WHERE assignment = $1",
+            "DELETE FROM assignments WHERE id = $1",
+        ] {
+            query!(sql, id).run(self.connection()).await?;
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn put_firing(&mut self, firing: &Firing) -> Result<()> {
+        let sql = "INSERT INTO firings (assignment, number, team, changed_at, body)
+                   VALUES ($1, $2, $3, $4, $5) ON CONFLICT (assignment, number) DO UPDATE SET
+                   team = excluded.team, changed_at = excluded.changed_at, body = excluded.body,
+                   data = CASE WHEN $6 = 1 THEN firings.data END";
+        let Firing { assignment, number, team, changed_at, .. } = firing;
+        let insert =
+            query!(sql, assignment, *number as i64, team.as_ref(), *changed_at, to_json(firing));
+        insert.bind(firing.state == FiringState::Waiting).run(self.connection()).await
+    }
+
+    /// The open assignments that come after this one.
+    pub(crate) async fn followers(&mut self, id: &AssignmentId) -> Result<Vec<AssignmentId>> {
+        let sql = "SELECT id FROM assignments WHERE follows = $1 AND is_open = 1";
+        query!(sql, id).ids(self.connection()).await
+    }
+
+    /// Records the id of the event that made a firing, and its outside data if the firing waits.
+    pub(crate) async fn set_firing_origin(
+        &mut self,
+        firing: &Firing,
+        event: Option<&str>,
+        data: Option<String>,
+    ) -> Result<()> {
+        let sql = "UPDATE firings SET event = $1, data = $2 WHERE assignment = $3 AND number = $4";
+        let data = data.filter(|_| firing.state == FiringState::Waiting).map(|data| to_json(&data));
+        query!(sql, event, data, &firing.assignment, firing.number as i64)
+            .run(self.connection())
+            .await
+    }
 }

@@ -11,10 +11,10 @@ use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Row};
 
 use super::database::Database;
-use super::rows::Cell;
+use super::query::{Cell, execute_rows};
 use super::sealing_keys::sealing_keys;
-use super::{Store, advance, migrations, rows};
-use crate::error::{Error, InUse, Result};
+use super::{Store, advance, migrations};
+use crate::{Error, InUse, Result};
 
 /// Counts what somebody has saved or started, as opposed to what a server writes about itself.
 /// It reads in every format.
@@ -70,7 +70,7 @@ impl Archive {
     pub(crate) async fn close_with(mut self, vault_keys: Vec<String>) -> Result<()> {
         sqlx::raw_sql("CREATE TABLE vault_keys (key TEXT NOT NULL)").execute(&mut self.0).await?;
         let keys = vault_keys.into_iter().map(|key| [key.into()]).collect();
-        rows::execute(&mut self.0, "INSERT INTO vault_keys VALUES {rows}", keys).await?;
+        execute_rows(&mut self.0, "INSERT INTO vault_keys VALUES {rows}", keys).await?;
         Ok(self.0.close().await?)
     }
 
@@ -78,7 +78,7 @@ impl Archive {
         Ok(sqlx::query_scalar("SELECT key FROM vault_keys").fetch_all(&mut self.0).await?)
     }
 
-    /// Nothing is synced to the disk.
+    /// Opens a file with the store's tables. Nothing is synced to the disk.
     async fn migrated(file: &Path, last: Option<i64>) -> Result<Self> {
         let mut connection = Database::Sqlite(file.to_owned()).options("rw")?.connect().await?;
         let setup = "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF";
@@ -139,7 +139,7 @@ impl Store {
         }
         // The folder whose host was `local` is not known to be this one.
         let sql = "DELETE FROM settings WHERE kind = 'own_host'";
-        sqlx::query(sql).execute(&mut *target).await?;
+        query!(sql).run(&mut *target).await?;
         before_commit()?;
         target.commit().await
     }
@@ -155,15 +155,18 @@ impl Table {
         let mut chunks = select.fetch(source).try_chunks(ROWS_AT_ONCE);
         while let Some(chunk) = chunks.try_next().await.map_err(|error| error.1)? {
             let chunk = chunk.iter().map(|row| self.cells_of(row)).collect::<Result<_>>()?;
-            rows::execute(target, &insert, chunk).await?;
+            execute_rows(target, &insert, chunk).await?;
         }
         Ok(())
     }
 
     fn cells_of(&self, row: &AnyRow) -> Result<Vec<Cell>> {
-        let cell = |(index, (_, is_text)): (usize, &(String, bool))| match is_text {
-            true => row.try_get(index).map(Cell::Text),
-            false => row.try_get(index).map(Cell::Number),
+        let cell = |(index, (_, is_text)): (usize, &(String, bool))| {
+            if is_text {
+                row.try_get(index).map(Cell::Text)
+            } else {
+                row.try_get(index).map(Cell::Number)
+            }
         };
         Ok(self.columns.iter().enumerate().map(cell).collect::<sqlx::Result<_>>()?)
     }

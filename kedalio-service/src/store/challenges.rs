@@ -1,12 +1,12 @@
-//! Challenges that wait for an authenticator's answer.
+//! SQL for the passkey challenges that await an answer.
 
 use kedalio_core::{Digest, Timestamp};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Store, from_json, to_json};
+use super::{Store, to_json};
+use crate::Result;
 use crate::clock::now;
-use crate::error::Result;
 
 /// What a challenge is good for.
 pub(crate) struct ChallengeBinding {
@@ -32,23 +32,17 @@ impl Store {
         expires_at: Timestamp,
         state: &impl Serialize,
     ) -> Result<()> {
+        let ChallengeBinding { session, purpose } = binding;
         let mut transaction = self.begin().await?;
         let sql =
             "DELETE FROM challenges WHERE expires_at <= $1 OR session = $2 AND expires_at <= (
                        SELECT expires_at FROM challenges WHERE session = $2
                        ORDER BY expires_at DESC LIMIT 1 OFFSET $3)";
-        let query = sqlx::query(sql).bind(now().timestamp_micros()).bind(&binding.session);
-        query.bind(PER_SESSION_MAX).execute(&mut *transaction).await?;
+        query!(sql, now(), session, PER_SESSION_MAX).run(&mut *transaction).await?;
         let sql = "INSERT INTO challenges (id, session, purpose, expires_at, state)
                    VALUES ($1, $2, $3, $4, $5)";
-        sqlx::query(sql)
-            .bind(id)
-            .bind(&binding.session)
-            .bind(binding.purpose.as_str())
-            .bind(expires_at.timestamp_micros())
-            .bind(to_json(state))
-            .execute(&mut *transaction)
-            .await?;
+        let insert = query!(sql, id, session, purpose.as_str(), expires_at, to_json(state));
+        insert.run(&mut *transaction).await?;
         transaction.commit().await
     }
 
@@ -62,8 +56,6 @@ impl Store {
         let sql = "DELETE FROM challenges
                    WHERE id = $1 AND session = $2 AND purpose = $3 AND expires_at > $4
                    RETURNING state";
-        let query = sqlx::query_scalar::<_, String>(sql).bind(id).bind(&binding.session);
-        let query = query.bind(binding.purpose.as_str()).bind(now.timestamp_micros());
-        query.fetch_all(&self.writer).await?.first().map(|state| from_json(state)).transpose()
+        query!(sql, id, &binding.session, binding.purpose.as_str(), now).body(&self.writer).await
     }
 }

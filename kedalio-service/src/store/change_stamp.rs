@@ -1,6 +1,7 @@
-//! A file beside an SQLite database, which every process changes after each of its transactions
-//! and before it answers. While the file is the same, so are the marks, and a call need not hand
-//! over to SQLite's thread and back to learn that.
+//! The file `kedalio.db-bell`, a cheap sign that an SQLite database has changed.
+//!
+//! Every process rewrites it after each transaction, before it answers. While it is unchanged, so
+//! are the change counters, and a call can skip the round trip to SQLite's thread.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -8,10 +9,11 @@ use std::sync::Arc;
 
 use super::Store;
 use super::database::Database;
-use crate::error::{Result, file_error};
+use crate::Result;
+use crate::error::file_error;
 use crate::random::random_bytes;
 
-/// What the bell last said. It never says the same twice.
+/// The file's content, which is random and so never repeats.
 pub(crate) type ChangeStamp = [u8; 8];
 
 /// PostgreSQL has none, since its servers share no file.
@@ -28,7 +30,8 @@ impl ChangeStampFile {
     }
 
     pub(super) fn touch(&self) {
-        // A full disk can refuse the write, but not this. An empty file has nobody rely on it.
+        // A full disk can refuse the write, but not the truncation. An empty file makes readers
+        // poll.
         if let Some(file) = &self.0 {
             let _ = file.write_all_at(&random_bytes::<8>(), 0).or_else(|_| file.set_len(0));
         }

@@ -1,4 +1,4 @@
-//! OAuth clients, connections, and the hashes of their credentials.
+//! SQL for OAuth clients, connections, and the hashes of their credentials.
 
 use kedalio_api::connector::oauth::{
     CLIENT_LIFETIME, REGISTRATION_LIFETIME, REGISTRATIONS_MAX, Registration,
@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use sqlx::{AnyConnection, Connection};
 
 use super::transaction::Transaction;
-use super::{Store, all_from_json, from_json, to_json};
+use super::{Store, to_json};
+use crate::Result;
 use crate::clock::now;
-use crate::error::Result;
 use crate::random::{hash, random_token};
 
 /// A connection, with what its credentials are checked against.
@@ -48,10 +48,6 @@ impl Credential {
     pub(crate) fn new(kind: CredentialKind, lasts: Option<DurationSpec>) -> Self {
         Self { secret: random_token(), kind, expires_at: lasts.map(|span| now() + span) }
     }
-
-    pub(crate) fn hash(&self) -> String {
-        hash(&self.secret)
-    }
 }
 
 impl Store {
@@ -59,31 +55,27 @@ impl Store {
     pub(crate) async fn add_client(&self, id: &str, client: &Registration) -> Result<bool> {
         let mut transaction = self.begin_pruned().await?;
         let sql = "SELECT COUNT(*) FROM oauth_clients WHERE is_known = 0";
-        let unknown: i64 = sqlx::query_scalar(sql).fetch_one(&mut *transaction).await?;
-        if unknown >= REGISTRATIONS_MAX {
+        if query!(sql).number(&mut *transaction).await? >= REGISTRATIONS_MAX {
             return Ok(false);
         }
         let sql =
             "INSERT INTO oauth_clients (id, is_known, expires_at, body) VALUES ($1, 0, $2, $3)";
-        let query =
-            sqlx::query(sql).bind(id).bind((now() + REGISTRATION_LIFETIME).timestamp_micros());
-        query.bind(to_json(client)).execute(&mut *transaction).await?;
-        transaction.commit().await?;
-        Ok(true)
+        let expires_at = now() + REGISTRATION_LIFETIME;
+        query!(sql, id, expires_at, to_json(client)).run(&mut *transaction).await?;
+        transaction.commit().await.map(|()| true)
     }
 
     pub(crate) async fn client(&self, id: &str) -> Result<Option<Registration>> {
         let sql = "SELECT body FROM oauth_clients WHERE id = $1 AND expires_at > $2";
-        let query = sqlx::query_scalar::<_, String>(sql).bind(id).bind(now().timestamp_micros());
-        query.fetch_optional(&self.readers).await?.map(|body| from_json(&body)).transpose()
+        query!(sql, id, now()).body(&self.readers).await
     }
 
     pub(crate) async fn add_grant(&self, grant: &Grant, first: &Credential) -> Result<()> {
-        let mut transaction = self.begin_pruned().await?;
+        let (mut transaction, connection) = (self.begin_pruned().await?, &grant.connection);
         let sql = "INSERT INTO connections (id, created_at, body) VALUES ($1, $2, $3)";
-        let query = sqlx::query(sql).bind(&grant.connection.id);
-        let query = query.bind(grant.connection.created_at.timestamp_micros());
-        query.bind(to_json(grant)).execute(&mut *transaction).await?;
+        query!(sql, &connection.id, connection.created_at, to_json(grant))
+            .run(&mut *transaction)
+            .await?;
         issue(&mut transaction, grant, &[first]).await?;
         transaction.commit().await
     }
@@ -97,17 +89,14 @@ impl Store {
     ) -> Result<Option<Grant>> {
         let sql = "SELECT body FROM credentials JOIN connections ON connections.id = connection
                    WHERE hash = $1 AND kind = $2 AND expires_at > $3";
-        let query = sqlx::query_scalar::<_, String>(sql).bind(hash).bind(to_json(&kind));
-        let body = query.bind(now.timestamp_micros()).fetch_optional(&self.readers).await?;
-        body.map(|body| from_json(&body)).transpose()
+        query!(sql, hash, to_json(&kind), now).body(&self.readers).await
     }
 
     pub(crate) async fn grants(&self) -> Result<Vec<Grant>> {
         let sql = "SELECT body FROM connections
                    WHERE id IN (SELECT connection FROM credentials WHERE expires_at > $1)
                    ORDER BY created_at";
-        let query = sqlx::query_scalar(sql).bind(now().timestamp_micros());
-        all_from_json(query.fetch_all(&self.readers).await?)
+        query!(sql, now()).bodies(&self.readers).await
     }
 
     /// Uses a code or a refresh token up, in exchange for `new`. False if it was used already.
@@ -119,30 +108,26 @@ impl Store {
     ) -> Result<bool> {
         let mut transaction = self.begin_pruned().await?;
         let sql = "UPDATE credentials SET is_used = 1 WHERE hash = $1 AND is_used = 0";
-        if sqlx::query(sql).bind(used).execute(&mut *transaction).await?.rows_affected() == 0 {
+        if !query!(sql, used).changes_rows(&mut *transaction).await? {
             return Ok(false);
         }
         issue(&mut transaction, grant, new).await?;
-        transaction.commit().await?;
-        Ok(true)
+        transaction.commit().await.map(|()| true)
     }
 
     pub(crate) async fn remove_credential(&self, hash: &str) -> Result<()> {
-        let query = sqlx::query("DELETE FROM credentials WHERE hash = $1").bind(hash);
-        query.execute(&self.writer).await?;
-        Ok(())
+        query!("DELETE FROM credentials WHERE hash = $1", hash).run(&self.writer).await
     }
 
     pub(crate) async fn remove_grant(&self, id: &str) -> Result<()> {
         let mut transaction = self.begin_pruned().await?;
-        let credentials = "DELETE FROM credentials WHERE connection = $1";
-        for sql in [credentials, "DELETE FROM connections WHERE id = $1"] {
-            sqlx::query(sql).bind(id).execute(&mut *transaction).await?;
-        }
+        query!("DELETE FROM credentials WHERE connection = $1", id).run(&mut *transaction).await?;
+        query!("DELETE FROM connections WHERE id = $1", id).run(&mut *transaction).await?;
         transaction.commit().await
     }
 
-    /// The key that the call with this digest already has, or else `new`, which it has `until` then.
+    /// The idempotency key of the call with this digest. If it has none, it gets `new` `until`
+    /// then.
     pub(crate) async fn key_of_call(
         &self,
         digest: &str,
@@ -152,10 +137,8 @@ impl Store {
         let mut transaction = self.begin_pruned().await?;
         let sql = "INSERT INTO chat_calls (digest, call_key, expires_at) VALUES ($1, $2, $3)
                    ON CONFLICT (digest) DO UPDATE SET digest = excluded.digest RETURNING call_key";
-        let query = sqlx::query_scalar::<_, String>(sql).bind(digest).bind(new);
-        let key = query.bind(until.timestamp_micros()).fetch_one(&mut *transaction).await?;
-        transaction.commit().await?;
-        Ok(key)
+        let key = query!(sql, digest, new, until).ids(&mut *transaction).await?.swap_remove(0);
+        transaction.commit().await.map(|()| key)
     }
 
     /// A transaction that has pruned what has expired.
@@ -166,39 +149,32 @@ impl Store {
             "DELETE FROM credentials WHERE expires_at <= $1",
             "DELETE FROM chat_calls WHERE expires_at <= $1",
         ] {
-            sqlx::query(sql).bind(now().timestamp_micros()).execute(&mut *transaction).await?;
+            query!(sql, now()).run(&mut *transaction).await?;
         }
         let sql = "DELETE FROM connections WHERE id NOT IN (SELECT connection FROM credentials)";
-        sqlx::query(sql).execute(&mut *transaction).await?;
+        query!(sql).run(&mut *transaction).await?;
         Ok(transaction)
     }
 }
 
 async fn issue(connection: &mut AnyConnection, grant: &Grant, new: &[&Credential]) -> Result<()> {
-    for credential in new {
-        let sql = "INSERT INTO credentials (hash, connection, kind, is_used, expires_at)
+    let sql = "INSERT INTO credentials (hash, connection, kind, is_used, expires_at)
                    VALUES ($1, $2, $3, 0, $4)";
-        sqlx::query(sql)
-            .bind(credential.hash())
-            .bind(&grant.connection.id)
-            .bind(to_json(&credential.kind))
-            .bind(credential.expires_at.map_or(i64::MAX, |it| it.timestamp_micros()))
-            .execute(&mut *connection)
-            .await?;
+    for Credential { secret, kind, expires_at } in new {
+        let expires_at = expires_at.map_or(i64::MAX, |end| end.timestamp_micros());
+        let insert = query!(sql, hash(secret), &grant.connection.id, to_json(kind), expires_at);
+        insert.run(&mut *connection).await?;
     }
-    if let Some(consent) = &grant.consent {
-        let sql = "UPDATE oauth_clients SET is_known = 1, expires_at = $1 WHERE id = $2";
-        let query = sqlx::query(sql).bind((now() + CLIENT_LIFETIME).timestamp_micros());
-        query.bind(&consent.client).execute(connection).await?;
-    }
-    Ok(())
+    let Some(consent) = &grant.consent else { return Ok(()) };
+    let sql = "UPDATE oauth_clients SET is_known = 1, expires_at = $1 WHERE id = $2";
+    query!(sql, now() + CLIENT_LIFETIME, &consent.client).run(connection).await
 }
 
 #[cfg(test)]
 mod tests {
     use kedalio_api::connector::oauth::Registration;
 
-    use crate::error::Error;
+    use crate::Error;
     use crate::testing::Installation;
 
     #[tokio::test]

@@ -1,4 +1,4 @@
-//! The counters that tell a process, in one small read, what others have changed.
+//! The change counters, which tell a process in one small read what others have changed.
 
 use std::sync::atomic::Ordering;
 
@@ -7,14 +7,14 @@ use sqlx::AnyConnection;
 use tokio::time::timeout;
 
 use super::database::{TIMEOUT, timed_out};
-use super::{Store, migrations};
-use crate::error::{Error, Result};
+use super::{Store, migrations, parse};
+use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct ChangeCounters {
     /// The id of the last event of any team.
     pub(crate) events: i64,
-    /// Rises with every change to what stands above teams.
+    /// Rises with every change to a setting.
     pub(crate) rules: i64,
     /// Rises when any host's list of runs may have changed.
     pub(crate) hosts: i64,
@@ -29,7 +29,7 @@ pub(crate) struct TeamVersion {
     pub(crate) is_live: bool,
 }
 
-/// A connection of its own, since a pool would add a round trip to each look.
+/// A connection of its own, since a pool would add a round trip to each poll.
 #[derive(Debug, Default)]
 pub(crate) struct PollConnection(Option<AnyConnection>);
 
@@ -48,7 +48,7 @@ impl ChangeCounters {
 }
 
 impl Store {
-    /// The marks, and the teams that have events after the id `after`.
+    /// The change counters, and the teams that have events after the id `after`.
     pub(crate) async fn poll_changes(
         &self,
         PollConnection(kept): &mut PollConnection,
@@ -94,14 +94,9 @@ async fn team_versions(
 ) -> Result<Vec<TeamVersion>> {
     let sql = "SELECT id, version, end_number FROM teams
                WHERE id IN (SELECT team FROM events WHERE id > $1 AND id <= $2)";
-    let rows: Vec<(String, i64, i64)> =
-        sqlx::query_as(sql).bind(after).bind(last).fetch_all(connection).await?;
+    let rows: Vec<(String, i64, i64)> = query!(sql, after, last).rows(connection).await?;
     let team_version = |(team, version, end_number): (String, i64, i64)| {
-        Ok(TeamVersion {
-            team: team.parse().map_err(Error::damaged)?,
-            version,
-            is_live: end_number == 0,
-        })
+        Ok(TeamVersion { team: parse(&team)?, version, is_live: end_number == 0 })
     };
     rows.into_iter().map(team_version).collect()
 }

@@ -1,4 +1,4 @@
-//! Where the data is, and all that differs between SQLite and PostgreSQL.
+//! Connecting to the database, and all that differs between SQLite and PostgreSQL.
 
 use std::future::ready;
 use std::io::ErrorKind;
@@ -13,7 +13,7 @@ use sqlx::{AnyConnection, AnyPool, ConnectOptions};
 use url::Url;
 
 use super::outages::Outages;
-use crate::error::{DatabaseError, Error, InvalidInput, Result};
+use crate::{DatabaseError, Error, InvalidInput, Result};
 
 /// How long the database may take to give a connection, or to say what is new.
 pub(super) const TIMEOUT: Duration = Duration::from_secs(15);
@@ -59,7 +59,7 @@ impl FromStr for PostgresUrl {
             url.has_authority() && url.fragment().is_none() && !url.path().contains('@') && !in_keys
         };
         let url = url
-            .filter(|it| is_postgres(it) && is_whole(it))
+            .filter(|url| is_postgres(url) && is_whole(url))
             .ok_or_else(|| InvalidInput::BadDatabaseUrl)?;
         // The driver passes over any other, so a mistyped `sslmode` would go without TLS.
         if url.query_pairs().any(|(key, _)| !PARAMETERS.split(", ").any(|known| known == key)) {
@@ -76,7 +76,7 @@ impl PostgresUrl {
 }
 
 impl Database {
-    /// For reading, and for writing.
+    /// The pools for reading, and for writing.
     pub(super) fn pools(&self, outages: &Outages) -> Result<(AnyPool, AnyPool)> {
         let (options, setup) = (self.options("rwc")?, self.setup());
         let pool = |size| {
@@ -85,9 +85,11 @@ impl Database {
                 Box::pin(async move { sqlx::raw_sql(setup).execute(connection).await.map(drop) })
             });
             let (before, after) = (outages.clone(), outages.clone());
-            pool.before_acquire(move |_, it| Box::pin(ready(before.check_age(it.age))))
-                .after_release(move |_, it| Box::pin(ready(after.check_age(it.age))))
-                .connect_lazy_with(options.clone())
+            pool.before_acquire(move |_, connection| {
+                Box::pin(ready(before.check_age(connection.age)))
+            })
+            .after_release(move |_, connection| Box::pin(ready(after.check_age(connection.age))))
+            .connect_lazy_with(options.clone())
         };
         // Only one writer has the lock, and a queue here is fairer than SQLite's retries.
         Ok((pool(READERS), pool(1)))

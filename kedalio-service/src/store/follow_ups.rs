@@ -1,12 +1,12 @@
-//! The follow-ups of all teams, kept in step with their events.
+//! SQL for the list of all teams' follow-ups, which is kept in step with their events.
 
 use kedalio_core::FollowUp;
 use kedalio_core::assignment::AssignmentId;
 use sqlx::AnyConnection;
 
 use super::transaction::Transaction;
-use super::{Store, all_from_json, to_json};
-use crate::error::Result;
+use super::{Store, to_json};
+use crate::Result;
 
 impl Store {
     pub(crate) async fn follow_ups(
@@ -18,10 +18,9 @@ impl Store {
                      AND ($1 IS NULL OR project = $1) ORDER BY due_at";
         let past = "SELECT body FROM follow_ups WHERE is_settled = 1
                     AND ($1 IS NULL OR project = $1) ORDER BY due_at DESC LIMIT $2";
-        let mut rows = sqlx::query_scalar(ahead).bind(project).fetch_all(&self.readers).await?;
-        let past = sqlx::query_scalar::<_, String>(past).bind(project).bind(i64::from(settled_max));
-        rows.extend(past.fetch_all(&self.readers).await?);
-        all_from_json(rows)
+        let mut follow_ups = query!(ahead, project).bodies(&self.readers).await?;
+        follow_ups.extend(query!(past, project, settled_max).bodies(&self.readers).await?);
+        Ok(follow_ups)
     }
 }
 
@@ -32,16 +31,9 @@ pub(super) async fn list_follow_up(
     let sql = "INSERT INTO follow_ups (id, team, project, due_at, is_settled, body)
                VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (id)
                DO UPDATE SET is_settled = excluded.is_settled, body = excluded.body";
-    sqlx::query(sql)
-        .bind(follow_up.id.to_string())
-        .bind(follow_up.id.team().as_str())
-        .bind(follow_up.project.as_deref())
-        .bind(follow_up.at.timestamp_micros())
-        .bind(i64::from(follow_up.state.is_settled()))
-        .bind(to_json(follow_up))
-        .execute(connection)
-        .await?;
-    Ok(())
+    let FollowUp { id, project, at, state, .. } = follow_up;
+    let insert = query!(sql, id.to_string(), id.team(), project.as_ref(), *at, state.is_settled());
+    insert.bind(to_json(follow_up)).run(connection).await
 }
 
 impl Transaction {
@@ -53,7 +45,6 @@ impl Transaction {
                    ELSE wake_at END
                WHERE is_assignment_closed = 0
                AND id IN (SELECT team FROM firings WHERE assignment = $1)";
-        sqlx::query(sql).bind(assignment.as_str()).execute(self.connection()).await?;
-        Ok(())
+        query!(sql, assignment).run(self.connection()).await
     }
 }

@@ -1,10 +1,11 @@
-//! Questions that reach across teams.
+//! SQL queries across all teams: their ids, timers, requests and events.
 
 use kedalio_api::TeamEvent;
 use kedalio_core::{Actor, Request, RequestId, RequestState, TeamId, Timestamp};
+use sqlx::AssertSqlSafe;
 
-use super::{Store, all_from_json, from_json, instant};
-use crate::error::{Error, Result};
+use super::{Store, from_json, instant, parse};
+use crate::Result;
 
 /// Which requests to list.
 #[derive(Clone, Debug, Default)]
@@ -19,21 +20,12 @@ pub struct RequestFilter {
     pub before: Option<RequestId>,
 }
 
-fn team_id(text: &str) -> Result<TeamId> {
-    text.parse().map_err(Error::damaged)
-}
-
-pub(super) fn team_ids(rows: Vec<String>) -> Result<Vec<TeamId>> {
-    rows.iter().map(|id| team_id(id)).collect()
-}
-
 impl Store {
     /// The team that a key started, and the fingerprint of that start.
     pub(crate) async fn team_by_key(&self, key: &str) -> Result<Option<(TeamId, String)>> {
         let sql = "SELECT id, start_digest FROM teams WHERE start_key = $1";
-        let row: Option<(String, String)> =
-            sqlx::query_as(sql).bind(key).fetch_optional(&self.readers).await?;
-        row.map(|(id, digest)| Ok((team_id(&id)?, digest))).transpose()
+        let row: Option<(String, String)> = query!(sql, key).row(&self.readers).await?;
+        row.map(|(id, digest)| Ok((parse(&id)?, digest))).transpose()
     }
 
     pub(crate) async fn team_ids(
@@ -45,18 +37,18 @@ impl Store {
         let sql = "SELECT id FROM teams WHERE ($1 IS NULL OR project = $1)
                    AND ($2 IS NULL OR number < (SELECT number FROM teams WHERE id = $2))
                    ORDER BY number DESC LIMIT $3";
-        let query = sqlx::query_scalar(sql).bind(project).bind(before.map(TeamId::as_str));
-        team_ids(query.bind(i64::from(limit)).fetch_all(&self.readers).await?)
+        query!(sql, project, before, limit).ids(&self.readers).await
     }
 
     pub(crate) async fn teams_due(&self, now: Timestamp) -> Result<Vec<TeamId>> {
-        let query = sqlx::query_scalar("SELECT id FROM teams WHERE wake_at <= $1 ORDER BY wake_at");
-        team_ids(query.bind(now.timestamp_micros()).fetch_all(&self.readers).await?)
+        query!("SELECT id FROM teams WHERE wake_at <= $1 ORDER BY wake_at", now)
+            .ids(&self.readers)
+            .await
     }
 
     pub(crate) async fn teams_with_pending_requests(&self) -> Result<Vec<TeamId>> {
         let sql = "SELECT DISTINCT team FROM requests WHERE state = 'pending'";
-        team_ids(sqlx::query_scalar(sql).fetch_all(&self.readers).await?)
+        query!(sql).ids(&self.readers).await
     }
 
     pub(crate) async fn requests(
@@ -72,27 +64,26 @@ impl Store {
              AND ($4 IS NULL OR number < (SELECT number FROM requests WHERE id = $4))
              ORDER BY number DESC LIMIT $5"
         );
-        let query = sqlx::query_scalar(sqlx::AssertSqlSafe(sql))
-            .bind(filter.state.map(|it| it.name()))
-            .bind(filter.team.as_ref().map(TeamId::as_str))
-            .bind(filter.holder.as_ref().map(ToString::to_string))
-            .bind(filter.before.as_ref().map(ToString::to_string))
-            .bind(i64::from(limit));
-        all_from_json(query.fetch_all(&self.readers).await?)
+        let RequestFilter { state, team, holder, before } = filter;
+        let select = query!(AssertSqlSafe(sql), state.map(|state| state.name()), team.as_ref());
+        let select = select.bind(holder.as_ref().map(Actor::to_string));
+        select
+            .bind(before.as_ref().map(RequestId::to_string))
+            .bind(limit)
+            .bodies(&self.readers)
+            .await
     }
 
     pub(crate) async fn precedents(&self, project: &str, limit: u32) -> Result<Vec<Request>> {
         let sql = "SELECT body FROM requests WHERE project = $1 AND precedent = 1
                    ORDER BY number DESC LIMIT $2";
-        let query = sqlx::query_scalar(sql).bind(project).bind(i64::from(limit));
-        all_from_json(query.fetch_all(&self.readers).await?)
+        query!(sql, project, limit).bodies(&self.readers).await
     }
 
     /// A live team wakes at its deadline, and any other for a follow-up.
     pub(crate) async fn has_waking_teams(&self, project: &str) -> Result<bool> {
         let sql = "SELECT COUNT(*) FROM teams WHERE project = $1 AND wake_at IS NOT NULL";
-        let query = sqlx::query_scalar::<_, i64>(sql).bind(project);
-        Ok(query.fetch_one(&self.readers).await? > 0)
+        Ok(query!(sql, project).number(&self.readers).await? > 0)
     }
 
     pub(crate) async fn events_after(
@@ -104,11 +95,11 @@ impl Store {
         let all = "SELECT id, team, body FROM events WHERE id > $1 ORDER BY id LIMIT $2";
         let one =
             "SELECT id, team, body FROM events WHERE id > $1 AND team = $3 ORDER BY id LIMIT $2";
-        let paged = |sql| sqlx::query_as(sql).bind(after).bind(i64::from(limit));
-        let query = team.map_or_else(|| paged(all), |team| paged(one).bind(team.as_str()));
-        let rows: Vec<(i64, String, String)> = query.fetch_all(&self.readers).await?;
+        let select =
+            team.map_or_else(|| query!(all, after, limit), |team| query!(one, after, limit, team));
+        let rows: Vec<(i64, String, String)> = select.rows(&self.readers).await?;
         let event = |(id, team, body): &(i64, String, String)| {
-            Ok((*id, TeamEvent { team: team_id(team)?, event: from_json(body)? }))
+            Ok((*id, TeamEvent { team: parse(team)?, event: from_json(body)? }))
         };
         rows.iter().map(event).collect()
     }
@@ -122,7 +113,7 @@ impl Store {
                    COALESCE((SELECT MIN(wake_at) FROM assignments WHERE wake_at > 0), 0)";
         let (teams, requests, outbox, of_teams, of_assignments): (i64, i64, i64, i64, i64) =
             sqlx::query_as(sql).fetch_one(&self.readers).await?;
-        let earliest = [of_teams, of_assignments].into_iter().filter(|it| *it > 0).min();
+        let earliest = [of_teams, of_assignments].into_iter().filter(|due| *due > 0).min();
         Ok(([teams, requests, outbox], earliest.map(instant).transpose()?))
     }
 }

@@ -1,12 +1,12 @@
-//! Bringing a database to this version's format, and leaving a newer one alone.
+//! Migrating a database to this version's format, and refusing a newer format.
 
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::{AnyConnection, AnyPool, Connection, SqlSafeStr};
 
 use super::database::Database;
-use crate::error::{DatabaseError, Error, Result};
+use crate::{DatabaseError, Error, Result};
 
-/// A released one never changes. A new one also sets the counter `format` to its own number.
+/// A released migration never changes. A new one also sets the counter `format` to its own number.
 const MIGRATIONS: &[(&str, &str)] = &[
     ("teams", include_str!("../../migrations/0001_teams.sql")),
     ("hosts", include_str!("../../migrations/0002_hosts.sql")),

@@ -1,10 +1,12 @@
-//! All the SQL. It keeps to what SQLite and PostgreSQL both run.
+//! The store: all of the service's SQL, in the dialect that SQLite and PostgreSQL share.
 //!
 //! A write that depends on what it reads is a transaction under one lock, on either database. So
 //! what it reads stays true until it commits, on every server, and counters number things in the
 //! order of their commits. Any other write is a single statement, or only adds rows.
 
-mod assignment_writes;
+#[macro_use]
+mod query;
+
 mod assignments;
 mod backup;
 mod challenges;
@@ -24,7 +26,6 @@ mod proposals;
 mod records;
 mod reports;
 mod retention;
-mod rows;
 mod sealing_keys;
 mod sessions;
 mod settings;
@@ -36,6 +37,8 @@ mod transaction;
 mod triggers;
 mod verdicts;
 
+use std::fmt::Display;
+use std::str::FromStr;
 use std::sync::Arc;
 use std::sync::atomic::AtomicI64;
 
@@ -66,7 +69,7 @@ pub(crate) use self::tokens::{Role, StoredToken};
 pub(crate) use self::transaction::Transaction;
 pub(crate) use self::triggers::{Cursor, PlacedWebhook, Watch, WatchProgress};
 pub(crate) use self::verdicts::StoredVerdict;
-use crate::error::{DamagedData, Error, Result};
+use crate::{DamagedData, Error, Result};
 
 #[derive(Debug)]
 pub(crate) struct Store {
@@ -106,7 +109,7 @@ impl Store {
 /// Raises a counter and gives its new value.
 async fn advance(connection: &mut AnyConnection, counter: &str, by: i64) -> Result<i64> {
     let sql = "UPDATE counters SET value = value + $1 WHERE name = $2 RETURNING value";
-    Ok(sqlx::query_scalar(sql).bind(by).bind(counter).fetch_one(connection).await?)
+    query!(sql, by, counter).number(connection).await
 }
 
 fn instant(micros: i64) -> Result<Timestamp> {
@@ -123,4 +126,8 @@ fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
 
 fn all_from_json<T: DeserializeOwned>(rows: Vec<String>) -> Result<Vec<T>> {
     rows.iter().map(|json| from_json(json)).collect()
+}
+
+fn parse<T: FromStr<Err: Display>>(text: &str) -> Result<T> {
+    text.parse().map_err(Error::damaged)
 }

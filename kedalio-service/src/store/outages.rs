@@ -1,17 +1,17 @@
-//! Giving up on connections from before an outage.
+//! Aborting database work after an outage.
 //!
-//! When the database's machine vanishes, a connection to it can wait for an answer for ever. Only
-//! the lookout has a timeout. When it fails, all that waits is ended, and no older connection is
-//! used again.
+//! When the database's machine vanishes, a connection to it can wait for ever. Only the poll of the
+//! change counters has a timeout. When that fails, all waiting work is aborted, and no older
+//! connection is used again.
 
 use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 
 use super::Store;
-use crate::error::{DatabaseError, Result};
+use crate::{DatabaseError, Result};
 
-/// When the latest one began.
+/// When the latest outage began.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Outages(watch::Sender<Option<Instant>>);
 
@@ -20,17 +20,19 @@ impl Outages {
         self.0.send_replace(Some(Instant::now()));
     }
 
-    /// With an error, a pool drops a connection and does not wait to say goodbye.
+    /// Fails for a connection from before an outage, so that the pool drops it without a clean
+    /// close.
     pub(super) fn check_age(&self, age: Duration) -> sqlx::Result<bool> {
-        match self.0.borrow().is_some_and(|began| began.elapsed() < age) {
-            true => Err(sqlx::Error::PoolClosed),
-            false => Ok(true),
+        if self.0.borrow().is_some_and(|began| began.elapsed() < age) {
+            Err(sqlx::Error::PoolClosed)
+        } else {
+            Ok(true)
         }
     }
 }
 
 impl Store {
-    /// For work that no caller can hang up on, or that others wait behind.
+    /// Aborts `work` at an outage. For work that no caller can cancel, or that others wait behind.
     pub(crate) async fn abort_on_outage<T>(
         &self,
         work: impl Future<Output = Result<T>>,

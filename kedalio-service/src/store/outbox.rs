@@ -1,12 +1,12 @@
-//! Channels, and the notifications that wait for each.
+//! SQL for notification channels, and for the outbox of what each has yet to send.
 
 use kedalio_api::notifications::{NotificationRecord, NtfyTopic};
 use kedalio_core::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Store, from_json, instant, to_json};
+use crate::Result;
 use crate::clock::now;
-use crate::error::Result;
 use crate::vault::Sealed;
 
 /// A channel as it is stored, with its secrets sealed.
@@ -38,7 +38,7 @@ pub(crate) struct StoredChannel {
     pub(crate) problem: Option<String>,
 }
 
-/// A channel's oldest notification. Nobody else sends on that channel `until` then.
+/// A channel's oldest notification, with a lease on that channel `until` then.
 pub(crate) struct OutboxEntry {
     pub(crate) channel_id: String,
     pub(crate) channel: Channel,
@@ -56,14 +56,13 @@ impl Store {
         let sql = "INSERT INTO channels (id, body, due_at, failures) VALUES ($1, $2, 0, 0)
                    ON CONFLICT (id) DO UPDATE SET body = excluded.body, due_at = 0, failures = 0,
                    problem = NULL";
-        sqlx::query(sql).bind(id).bind(to_json(channel)).execute(&self.writer).await?;
-        Ok(())
+        query!(sql, id, to_json(channel)).run(&self.writer).await
     }
 
     pub(crate) async fn remove_channel(&self, id: &str) -> Result<()> {
         let mut transaction = self.begin().await?;
         for sql in ["DELETE FROM channels WHERE id = $1", "DELETE FROM outbox WHERE channel = $1"] {
-            sqlx::query(sql).bind(id).execute(&mut *transaction).await?;
+            query!(sql, id).run(&mut *transaction).await?;
         }
         transaction.commit().await
     }
@@ -72,7 +71,7 @@ impl Store {
         let sql = "SELECT id, body, problem, (SELECT COUNT(*) FROM outbox WHERE channel = id)
                    FROM channels ORDER BY id";
         let rows: Vec<(String, String, Option<String>, i64)> =
-            sqlx::query_as(sql).fetch_all(&self.readers).await?;
+            query!(sql).rows(&self.readers).await?;
         let stored = rows.into_iter().map(|(id, body, problem, waiting)| {
             let (channel, waiting) = (from_json(&body)?, waiting.unsigned_abs());
             Ok(StoredChannel { id, channel, waiting, problem })
@@ -84,10 +83,10 @@ impl Store {
     pub(crate) async fn channels_due(&self) -> Result<Vec<String>> {
         let sql = "SELECT id FROM channels
                    WHERE due_at <= $1 AND EXISTS (SELECT 1 FROM outbox WHERE channel = id)";
-        Ok(sqlx::query_scalar(sql).bind(now().timestamp_micros()).fetch_all(&self.readers).await?)
+        query!(sql, now()).ids(&self.readers).await
     }
 
-    /// Takes a channel, unless it is taken, rests after a failure, or has nothing to send.
+    /// Leases a channel, unless it is leased, backs off after a failure, or has nothing to send.
     pub(crate) async fn lease_outbox_entry(
         &self,
         id: &str,
@@ -96,13 +95,11 @@ impl Store {
         let mut transaction = self.begin().await?;
         let sql = "UPDATE channels SET due_at = $1 WHERE id = $2 AND due_at <= $3
                    RETURNING body, failures";
-        let query = sqlx::query_as(sql).bind(until.timestamp_micros()).bind(id);
         let taken: Option<(String, i64)> =
-            query.bind(now().timestamp_micros()).fetch_optional(&mut *transaction).await?;
+            query!(sql, until, id, now()).row(&mut *transaction).await?;
         let sql = "SELECT number, written_at, body FROM journal
                    WHERE number = (SELECT MIN(entry) FROM outbox WHERE channel = $1)";
-        let oldest: Option<(i64, i64, String)> =
-            sqlx::query_as(sql).bind(id).fetch_optional(&mut *transaction).await?;
+        let oldest: Option<(i64, i64, String)> = query!(sql, id).row(&mut *transaction).await?;
         let Some(((channel, failures), (number, written_at, entry))) = taken.zip(oldest) else {
             return Ok(None);
         };
@@ -124,8 +121,8 @@ impl Store {
         leased: &OutboxEntry,
         problem: Option<&str>,
     ) -> Result<()> {
-        let query = sqlx::query("DELETE FROM outbox WHERE channel = $1 AND entry = $2");
-        query.bind(leased.channel_id.as_str()).bind(leased.number).execute(&self.writer).await?;
+        let sql = "DELETE FROM outbox WHERE channel = $1 AND entry = $2";
+        query!(sql, &leased.channel_id, leased.number).run(&self.writer).await?;
         self.release_channel(leased, now(), 0, problem).await
     }
 
@@ -139,32 +136,26 @@ impl Store {
     ) -> Result<()> {
         let sql = "UPDATE channels SET due_at = $1, failures = $2, problem = $3
                    WHERE id = $4 AND due_at = $5";
-        sqlx::query(sql)
-            .bind(due.timestamp_micros())
-            .bind(i64::from(failures))
-            // It may quote another server, and PostgreSQL stores no NUL.
-            .bind(problem.map(|it| it.replace('\0', " ")))
-            .bind(leased.channel_id.as_str())
-            .bind(leased.until.timestamp_micros())
-            .execute(&self.writer)
-            .await?;
-        Ok(())
+        // It may quote another server, and PostgreSQL stores no NUL.
+        let problem = problem.map(|text| text.replace('\0', " "));
+        query!(sql, due, failures, problem, &leased.channel_id, leased.until)
+            .run(&self.writer)
+            .await
     }
 
-    /// Ends a channel's rest, now that it is known to work.
+    /// Ends a channel's backoff, now that it is known to work.
     pub(crate) async fn reset_backoff(&self, id: &str) -> Result<()> {
         let sql = "UPDATE channels SET due_at = 0, failures = 0, problem = NULL
                    WHERE id = $1 AND problem IS NOT NULL";
-        sqlx::query(sql).bind(id).execute(&self.writer).await?;
-        Ok(())
+        query!(sql, id).run(&self.writer).await
     }
 
     /// The names of the channels that are browsers.
     pub(crate) async fn web_push_channels(&self) -> Result<Vec<String>> {
         let channels = self.channels().await?.into_iter();
         Ok(channels
-            .filter(|it| matches!(it.channel, Channel::WebPush(_)))
-            .map(|it| it.id)
+            .filter(|stored| matches!(stored.channel, Channel::WebPush(_)))
+            .map(|stored| stored.id)
             .collect())
     }
 }

@@ -1,4 +1,4 @@
-//! Held changes. They are written only under the lock of the settings that they would change.
+//! SQL for pending changes. They are written only under the lock on the settings.
 
 use kedalio_api::notifications::Notification;
 use kedalio_api::pending_changes::PendingChange;
@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::records::{SavedAccount, SavedPasskey};
 use super::settings::LockedSettings;
-use super::{Store, all_from_json, from_json, to_json};
-use crate::error::Result;
+use super::{Store, to_json};
+use crate::Result;
 
 /// An operation with its arguments, kept so that it can be run again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,7 +37,8 @@ pub(crate) enum Operation {
     RemovePasskey {
         id: String,
     },
-    /// What is left of a closed change, so that no sealed key outlasts its use.
+    /// Replaces the operation of a closed change, so that no sealed key is stored longer than
+    /// needed.
     Closed,
 }
 
@@ -53,25 +54,21 @@ const PENDING: &str = "SELECT body FROM held_changes
 
 impl Store {
     pub(crate) async fn pending_change(&self, id: &str) -> Result<Option<StoredChange>> {
-        let query = sqlx::query_scalar::<_, String>(BY_ID).bind(id);
-        query.fetch_optional(&self.readers).await?.map(|body| from_json(&body)).transpose()
+        query!(BY_ID, id).body(&self.readers).await
     }
 
     pub(crate) async fn pending_changes(&self, now: Timestamp) -> Result<Vec<StoredChange>> {
-        let query = sqlx::query_scalar(PENDING).bind(now.timestamp_micros());
-        all_from_json(query.fetch_all(&self.readers).await?)
+        query!(PENDING, now).bodies(&self.readers).await
     }
 }
 
 impl LockedSettings {
     pub(crate) async fn pending_change(&mut self, id: &str) -> Result<Option<StoredChange>> {
-        let query = sqlx::query_scalar::<_, String>(BY_ID).bind(id);
-        query.fetch_optional(self.connection()).await?.map(|body| from_json(&body)).transpose()
+        query!(BY_ID, id).body(self.connection()).await
     }
 
     pub(crate) async fn pending_changes(&mut self, now: Timestamp) -> Result<Vec<StoredChange>> {
-        let query = sqlx::query_scalar(PENDING).bind(now.timestamp_micros());
-        all_from_json(query.fetch_all(self.connection()).await?)
+        query!(PENDING, now).bodies(self.connection()).await
     }
 
     pub(crate) async fn notify(&mut self, notification: Notification) -> Result<()> {
@@ -80,14 +77,11 @@ impl LockedSettings {
 
     pub(crate) async fn add_pending_change(&mut self, held: &StoredChange) -> Result<()> {
         let sql = "INSERT INTO held_changes (id, is_open, expires_at, body) VALUES ($1, 1, $2, $3)";
-        let query = sqlx::query(sql).bind(&held.change.id).bind(held.change.due.timestamp_micros());
-        query.bind(to_json(held)).execute(self.connection()).await?;
-        Ok(())
+        query!(sql, &held.change.id, held.change.due, to_json(held)).run(self.connection()).await
     }
 
     pub(crate) async fn close_pending_change(&mut self, held: &StoredChange) -> Result<()> {
-        let query = sqlx::query("UPDATE held_changes SET is_open = 0, body = $1 WHERE id = $2");
-        query.bind(to_json(held)).bind(&held.change.id).execute(self.connection()).await?;
-        Ok(())
+        let sql = "UPDATE held_changes SET is_open = 0, body = $1 WHERE id = $2";
+        query!(sql, to_json(held), &held.change.id).run(self.connection()).await
     }
 }

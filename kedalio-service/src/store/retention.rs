@@ -1,35 +1,35 @@
-//! Removing a team with all that is kept about it.
+//! SQL for deleting a team with all that is stored about it.
 
 use kedalio_core::{Event, TeamId, Timestamp};
 
-use super::rows::Cell;
+use super::query::{Cell, execute_rows};
 use super::teams::StoredTeam;
 use super::tokens::Role;
-use super::{Store, advance, from_json, rows, to_json};
-use crate::error::{Error, Result};
+use super::{Store, advance, parse, to_json};
+use crate::Result;
 
 impl Store {
     /// The team that ended next after the event `after`, and the id of the event that ended it.
     pub(crate) async fn next_ended_team(&self, after: i64) -> Result<Option<(TeamId, i64)>> {
         let sql = "SELECT id, end_number FROM teams WHERE end_number > $1
                    ORDER BY end_number LIMIT 1";
-        let row: Option<(String, i64)> =
-            sqlx::query_as(sql).bind(after).fetch_optional(&self.readers).await?;
-        row.map(|(id, number)| Ok((id.parse().map_err(Error::damaged)?, number))).transpose()
+        let row: Option<(String, i64)> = query!(sql, after).row(&self.readers).await?;
+        row.map(|(id, number)| Ok((parse(&id)?, number))).transpose()
     }
 
     pub(crate) async fn last_changed_at(&self, stored: &StoredTeam) -> Result<Timestamp> {
         let sql = "SELECT body FROM events WHERE team = $1 AND version = $2";
-        let query = sqlx::query_scalar::<_, String>(sql).bind(stored.team.id().as_str());
-        Ok(from_json::<Event>(&query.bind(stored.version).fetch_one(&self.readers).await?)?.at)
+        let event: Option<Event> =
+            query!(sql, stored.team.id(), stored.version).body(&self.readers).await?;
+        Ok(event.ok_or(sqlx::Error::RowNotFound)?.at)
     }
 
     /// Does nothing if the team has changed since it was loaded.
     pub(crate) async fn remove_team(&self, stored: &StoredTeam) -> Result<()> {
         let (id, runs) = (stored.team.id().as_str(), stored.team.view().runs);
         let mut transaction = self.begin().await?;
-        let query = sqlx::query("DELETE FROM teams WHERE id = $1 AND version = $2").bind(id);
-        if query.bind(stored.version).execute(&mut *transaction).await?.rows_affected() == 0 {
+        let delete = query!("DELETE FROM teams WHERE id = $1 AND version = $2", id, stored.version);
+        if !delete.changes_rows(&mut *transaction).await? {
             return Ok(());
         }
         for sql in [
@@ -42,12 +42,12 @@ impl Store {
             "DELETE FROM outbox WHERE entry IN (SELECT number FROM journal WHERE team = $1)",
             "DELETE FROM journal WHERE team = $1",
         ] {
-            sqlx::query(sql).bind(id).execute(&mut *transaction).await?;
+            query!(sql, id).run(&mut *transaction).await?;
         }
         let ids = runs.iter().map(|run| [Cell::from(run.id.to_string())]).collect();
-        rows::execute(&mut transaction, "DELETE FROM verdicts WHERE run IN ({rows})", ids).await?;
+        execute_rows(&mut transaction, "DELETE FROM verdicts WHERE run IN ({rows})", ids).await?;
         let roles = runs.into_iter().map(|run| [to_json(&Role::Run(run.id)).into()]).collect();
-        rows::execute(&mut transaction, "DELETE FROM tokens WHERE role IN ({rows})", roles).await?;
+        execute_rows(&mut transaction, "DELETE FROM tokens WHERE role IN ({rows})", roles).await?;
         advance(&mut transaction, "tokens", 1).await?;
         transaction.commit().await
     }

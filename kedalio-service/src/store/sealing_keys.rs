@@ -1,11 +1,11 @@
-//! Which of the vault's keys the stored secrets are sealed with.
+//! Finding which of the vault's keys the stored secrets are sealed with.
 
 use std::collections::BTreeSet;
 
 use sqlx::{AnyConnection, AssertSqlSafe};
 
 use super::Store;
-use crate::error::Result;
+use crate::Result;
 
 /// The tables and columns whose JSON can have a sealed secret.
 const PLACES: [(&str, &str); 4] =

@@ -1,4 +1,4 @@
-//! What stands above teams: projects, the owner's rules and hosts' reports.
+//! SQL for settings, which are JSON values stored by kind and name.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
@@ -8,7 +8,7 @@ use sqlx::{AnyConnection, AnyExecutor};
 use super::records::{Setting, StoredPreferences};
 use super::transaction::Transaction;
 use super::{Store, advance, from_json, to_json};
-use crate::error::Result;
+use crate::Result;
 
 const PREFERENCES: &str = "owner";
 
@@ -75,8 +75,7 @@ impl LockedSettings {
 
     pub(crate) async fn remove<T: Setting>(&mut self, name: &str) -> Result<()> {
         let sql = "DELETE FROM settings WHERE kind = $1 AND name = $2";
-        sqlx::query(sql).bind(T::KIND).bind(name).execute(self.connection()).await?;
-        Ok(())
+        query!(sql, T::KIND, name).run(self.connection()).await
     }
 
     pub(crate) async fn commit(self) -> Result<()> {
@@ -92,28 +91,19 @@ impl LockedSettings {
 
 async fn read_all<T: Setting>(executor: impl AnyExecutor<'_>) -> Result<Vec<(String, T)>> {
     let sql = "SELECT name, body FROM settings WHERE kind = $1 ORDER BY name";
-    let rows: Vec<(String, String)> = sqlx::query_as(sql).bind(T::KIND).fetch_all(executor).await?;
+    let rows: Vec<(String, String)> = query!(sql, T::KIND).rows(executor).await?;
     rows.into_iter().map(|(name, body)| Ok((name, from_json(&body)?))).collect()
 }
 
-pub(super) async fn read<T: Setting>(
-    executor: impl AnyExecutor<'_>,
-    name: &str,
-) -> Result<Option<T>> {
+async fn read<T: Setting>(executor: impl AnyExecutor<'_>, name: &str) -> Result<Option<T>> {
     let sql = "SELECT body FROM settings WHERE kind = $1 AND name = $2";
-    let query = sqlx::query_scalar::<_, String>(sql).bind(T::KIND).bind(name);
-    query.fetch_optional(executor).await?.map(|body| from_json(&body)).transpose()
+    query!(sql, T::KIND, name).body(executor).await
 }
 
-pub(super) async fn write<T: Setting>(
-    executor: impl AnyExecutor<'_>,
-    name: &str,
-    setting: &T,
-) -> Result<()> {
+async fn write<T: Setting>(executor: impl AnyExecutor<'_>, name: &str, setting: &T) -> Result<()> {
     let sql = "INSERT INTO settings (kind, name, body) VALUES ($1, $2, $3)
                ON CONFLICT (kind, name) DO UPDATE SET body = excluded.body";
-    sqlx::query(sql).bind(T::KIND).bind(name).bind(to_json(setting)).execute(executor).await?;
-    Ok(())
+    query!(sql, T::KIND, name, to_json(setting)).run(executor).await
 }
 
 impl Store {

@@ -1,4 +1,4 @@
-//! Writing teams' events, and the tables that are kept in step with them.
+//! SQL for appending teams' events, and updating the tables that are derived from them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -8,10 +8,10 @@ use sqlx::AnyConnection;
 
 use super::follow_ups::list_follow_up;
 use super::hosts::list_hosted_run;
-use super::rows::Cell;
+use super::query::execute_rows;
 use super::transaction::Transaction;
-use super::{advance, rows, to_json};
-use crate::error::Result;
+use super::{advance, to_json};
+use crate::Result;
 
 /// The events that have just brought a team from `version` to its present state.
 pub(super) struct Appended<'a> {
@@ -25,7 +25,7 @@ pub(super) async fn append(
     connection: &mut AnyConnection,
     batch: &[Appended<'_>],
 ) -> Result<(RangeInclusive<i64>, Vec<usize>)> {
-    let count = batch.iter().map(|it| it.events.len() as i64).sum();
+    let count = batch.iter().map(|appended| appended.events.len() as i64).sum();
     let mut last_id = advance(connection, "events", count).await? - count;
     let ids = last_id + 1..=last_id + count;
     let (mut bodies, mut teams, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
@@ -37,16 +37,16 @@ pub(super) async fn append(
             bodies.push([last_id.into(), id.into(), version.into(), body.into()]);
         }
         overview::note_end(connection, team, last_id, events).await?;
-        let wake_at = Cell::Number(team.poll_timeout().map(|it| it.timestamp_micros()));
-        teams.push([id.into(), version.into(), wake_at]);
+
+        teams.push([id.into(), version.into(), team.poll_timeout().into()]);
         sizes.push(bytes);
     }
     let sql = "INSERT INTO events (id, team, version, body) VALUES {rows}";
-    rows::execute(connection, sql, bodies).await?;
+    execute_rows(connection, sql, bodies).await?;
     let sql = "WITH changed (id, version, wake_at) AS (VALUES {rows})
                UPDATE teams SET version = changed.version, wake_at = changed.wake_at
                FROM changed WHERE teams.id = changed.id";
-    rows::execute(connection, sql, teams).await?;
+    execute_rows(connection, sql, teams).await?;
     overview::note_spend(connection, batch).await?;
     Ok((ids, sizes))
 }
@@ -102,18 +102,10 @@ async fn list_request(
                VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO UPDATE SET
                state = excluded.state, holder = excluded.holder, precedent = excluded.precedent,
                body = excluded.body";
-    sqlx::query(sql)
-        .bind(id.to_string())
-        .bind(number)
-        .bind(team.id().as_str())
-        .bind(team.project())
-        .bind(request.state.name())
-        .bind(request.holder.to_string())
-        .bind(i64::from(request.is_precedent()))
-        .bind(to_json(request))
-        .execute(connection)
-        .await?;
-    Ok(())
+    let insert =
+        query!(sql, id.to_string(), number, team.id(), team.project(), request.state.name());
+    let insert = insert.bind(request.holder.to_string()).bind(request.is_precedent());
+    insert.bind(to_json(request)).run(connection).await
 }
 
 impl Transaction {
@@ -127,11 +119,11 @@ impl Transaction {
         let sql = "INSERT INTO teams (id, number, project, start_key, start_digest, version)
                SELECT $1, value + 1, $2, $3, $4, 0 FROM counters WHERE name = 'events'
                ON CONFLICT DO NOTHING";
-        let query = sqlx::query(sql).bind(team.id().as_str()).bind(team.project());
-        let query = query.bind(key.map(|it| it.0)).bind(key.map(|it| it.1.as_str()));
-        let is_new = query.execute(self.connection()).await?.rows_affected() > 0;
+        let (key, digest) = key.map(|(key, digest)| (key, digest.as_str())).unzip();
+        let insert = query!(sql, team.id(), team.project(), key, digest);
+        let is_new = insert.changes_rows(self.connection()).await?;
         if is_new {
-            append(self.connection(), &[Appended { team, version: 0, events }]).await?;
+            append(self, &[Appended { team, version: 0, events }]).await?;
         }
         Ok(is_new)
     }

@@ -1,13 +1,13 @@
-//! The order in which teams ended, and their spend over time. Each question has an index.
+//! SQL for the order in which teams ended, their spend over time, and a run's activity.
 
 use chrono::TimeDelta;
 use kedalio_core::{Event, EventKind, RunId, Team, TeamId, Timestamp, Usd};
 use sqlx::AnyConnection;
 
-use super::listings::team_ids;
+use super::query::execute_rows;
 use super::team_events::Appended;
-use super::{Store, all_from_json, instant, rows};
-use crate::error::Result;
+use super::{Store, instant};
+use crate::Result;
 
 /// Notes whether a team is live after its new events, the last of which has the id `last_id`.
 pub(super) async fn note_end(
@@ -16,12 +16,12 @@ pub(super) async fn note_end(
     last_id: i64,
     events: &[Event],
 ) -> Result<()> {
-    let turns =
-        |it: &Event| matches!(it.kind, EventKind::RunEnded { .. } | EventKind::Resumed { .. });
+    let turns = |event: &Event| {
+        matches!(event.kind, EventKind::RunEnded { .. } | EventKind::Resumed { .. })
+    };
     if events.iter().any(turns) {
-        let query = sqlx::query("UPDATE teams SET end_number = $1 WHERE id = $2");
-        let query = query.bind(if team.is_live() { 0 } else { last_id });
-        query.bind(team.id().as_str()).execute(connection).await?;
+        let sql = "UPDATE teams SET end_number = $1 WHERE id = $2";
+        query!(sql, if team.is_live() { 0 } else { last_id }, team.id()).run(connection).await?;
     }
     Ok(())
 }
@@ -32,24 +32,24 @@ pub(super) async fn note_spend(
 ) -> Result<()> {
     // A run's end books its open holds.
     let books =
-        |it: &&Event| matches!(it.kind, EventKind::Spent { .. } | EventKind::RunEnded { .. });
+        |event: &&Event| matches!(event.kind, EventKind::Spent { .. } | EventKind::RunEnded { .. });
     let mut totals = Vec::new();
     for Appended { team, events, .. } in batch {
         if let Some(Event { at, .. }) = events.iter().rfind(books) {
             let total = i64::try_from(team.run(&team.lead())?.spent.as_nanos()).unwrap_or(i64::MAX);
-            totals.push([team.id().as_str().into(), at.timestamp_micros().into(), total.into()]);
+            totals.push([team.id().into(), (*at).into(), total.into()]);
         }
     }
     let sql = "INSERT INTO spend_totals (team, booked_at, total) VALUES {rows}
                ON CONFLICT (team, booked_at) DO UPDATE SET total = excluded.total";
-    rows::execute(connection, sql, totals).await.map(drop)
+    execute_rows(connection, sql, totals).await
 }
 
 impl Store {
     pub(crate) async fn live_team_ids(&self, project: Option<&str>) -> Result<Vec<TeamId>> {
         let sql = "SELECT id FROM teams WHERE end_number = 0 AND ($1 IS NULL OR project = $1)
                    ORDER BY number DESC";
-        team_ids(sqlx::query_scalar(sql).bind(project).fetch_all(&self.readers).await?)
+        query!(sql, project).ids(&self.readers).await
     }
 
     pub(crate) async fn ended_team_ids(
@@ -64,18 +64,17 @@ impl Store {
         let one = "SELECT id FROM teams WHERE project = $4 AND end_number > 0
                    AND end_number < COALESCE((SELECT NULLIF(end_number, 0) FROM teams WHERE id = $1), $2)
                    ORDER BY end_number DESC LIMIT $3";
-        let before = before.map(TeamId::as_str);
-        let paged =
-            |sql| sqlx::query_scalar(sql).bind(before).bind(i64::MAX).bind(i64::from(limit));
-        let query = project.map_or_else(|| paged(all), |project| paged(one).bind(project));
-        team_ids(query.fetch_all(&self.readers).await?)
+        let paged = |sql: &'static str| query!(sql, before, i64::MAX, limit);
+        project
+            .map_or_else(|| paged(all), |project| paged(one).bind(project))
+            .ids(&self.readers)
+            .await
     }
 
     pub(crate) async fn last_spend_at(&self, team: &TeamId) -> Result<Option<Timestamp>> {
         let sql = "SELECT booked_at FROM spend_totals WHERE team = $1
                    ORDER BY booked_at DESC LIMIT 1";
-        let query = sqlx::query_scalar(sql).bind(team.as_str());
-        query.fetch_optional(&self.readers).await?.map(instant).transpose()
+        query!(sql, team).row(&self.readers).await?.map(|(at,)| instant(at)).transpose()
     }
 
     /// The last total of each `step` of time.
@@ -87,8 +86,8 @@ impl Store {
         let sql = "SELECT booked_at, total FROM spend_totals WHERE team = $1 AND booked_at IN
                    (SELECT MAX(booked_at) FROM spend_totals WHERE team = $1 GROUP BY booked_at / $2)
                    ORDER BY booked_at";
-        let query = sqlx::query_as(sql).bind(team.as_str()).bind(step.num_microseconds());
-        let rows: Vec<(i64, i64)> = query.fetch_all(&self.readers).await?;
+        let rows: Vec<(i64, i64)> =
+            query!(sql, team, step.num_microseconds()).rows(&self.readers).await?;
         let point = |(at, total): (i64, i64)| Ok((instant(at)?, Usd::nanos(total.unsigned_abs())));
         rows.into_iter().map(point).collect()
     }
@@ -99,9 +98,7 @@ impl Store {
         let sql = r#"SELECT body FROM events WHERE team = $1 AND body LIKE $2
                      AND body NOT LIKE '%"type":"held"%' AND body NOT LIKE '%"type":"spent"%'
                      ORDER BY id DESC LIMIT $3"#;
-        let names_it = format!(r#"%"run":"{run}"%"#);
-        let query = sqlx::query_scalar(sql).bind(run.team().as_str()).bind(names_it);
-        all_from_json(query.bind(i64::from(limit)).fetch_all(&self.readers).await?)
+        query!(sql, run.team(), format!(r#"%"run":"{run}"%"#), limit).bodies(&self.readers).await
     }
 }
 
@@ -110,9 +107,8 @@ mod tests {
     use kedalio_api::{Ending, NewTeam, Spend};
     use kedalio_core::{EventKind, Extension, RunId, TeamView, Usd};
 
-    use crate::Service;
-    use crate::caller::Caller;
     use crate::testing::Installation;
+    use crate::{Caller, Service};
 
     async fn start(service: &Service, owner: &Caller, brief: &str) -> RunId {
         let new = NewTeam { brief: brief.into(), ..NewTeam::default() };
@@ -129,7 +125,8 @@ mod tests {
     async fn listed(service: &Service, owner: &Caller) -> [String; 2] {
         let live = service.teams().live(owner, None).await.unwrap();
         let ended = service.teams().ended(owner, None, None, 10).await.unwrap();
-        [live, ended].map(|teams| teams.iter().map(|it: &TeamView| &*it.runs[0].brief).collect())
+        [live, ended]
+            .map(|teams| teams.iter().map(|team: &TeamView| &*team.runs[0].brief).collect())
     }
 
     #[tokio::test]
@@ -147,7 +144,7 @@ mod tests {
         service.runs().resume(&owner, &leads[1], more).await.unwrap();
         assert_eq!(listed(&service, &owner).await, ["db", "ac"]);
         let older = service.teams().ended(&owner, None, Some(leads[0].team()), 10).await.unwrap();
-        assert_eq!(Vec::from_iter(older.iter().map(|it| &it.id)), [leads[2].team()]);
+        assert_eq!(Vec::from_iter(older.iter().map(|team| &team.id)), [leads[2].team()]);
 
         let undo = "DROP INDEX teams_by_end; DROP INDEX teams_by_project_and_end;
                     DROP INDEX requests_by_team; DROP TABLE spend_totals;

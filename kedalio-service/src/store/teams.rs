@@ -1,4 +1,4 @@
-//! Loading a team, and the transaction in which teams change.
+//! SQL for loading a team from its snapshot and events, and for storing its new events.
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -7,16 +7,17 @@ use kedalio_core::assignment::Firing;
 use kedalio_core::{Event, Team, TeamId};
 use sqlx::FromRow;
 
+use super::query::fetch_rows;
 use super::team_events::{Appended, append};
 use super::transaction::Transaction;
-use super::{Store, all_from_json, from_json, migrations, rows, to_json};
-use crate::error::{Error, NotFound, Result};
+use super::{Store, all_from_json, from_json, migrations, to_json};
+use crate::{Error, NotFound, Result};
 
 /// A snapshot is taken when the events since the last one are larger than it, and than this.
 /// So a load reads about two snapshots' worth, and snapshots cost a constant for each event.
 const SNAPSHOT_AFTER_BYTES: usize = 32 * 1024;
 
-/// A team, and where it stands in the store.
+/// A team with its version in the store.
 #[derive(Debug)]
 pub(crate) struct StoredTeam {
     pub(crate) team: Team,
@@ -26,13 +27,13 @@ pub(crate) struct StoredTeam {
     bytes_since_snapshot: usize,
 }
 
-/// What the store says of a team while nobody else can change it.
+/// A team's row, read under the store's lock.
 pub(crate) struct TeamRow {
     pub(crate) version: i64,
-    /// Of the rules.
+    /// The revision of the settings.
     pub(crate) revision: i64,
     pub(crate) is_assignment_closed: bool,
-    /// The one that started it.
+    /// The firing that started it.
     pub(crate) firing: Option<Firing>,
 }
 
@@ -47,8 +48,7 @@ pub(crate) struct TeamChange<'a> {
 impl Store {
     pub(crate) async fn load_team(&self, id: &TeamId) -> Result<StoredTeam> {
         let sql = "SELECT version, body FROM snapshots WHERE team = $1";
-        let snapshot: Option<(i64, String)> =
-            sqlx::query_as(sql).bind(id.as_str()).fetch_optional(&self.readers).await?;
+        let snapshot: Option<(i64, String)> = query!(sql, id).row(&self.readers).await?;
         // A snapshot only saves time: one that does not read is passed over for the events.
         if let Some((version, body)) = snapshot
             && let Ok(team) = from_json::<Team>(&body)
@@ -77,7 +77,7 @@ impl Store {
         })
     }
 
-    /// With their size.
+    /// A team's events after a version, with their size in bytes.
     async fn events_of_team(&self, id: &TeamId, after: i64) -> Result<(Vec<Event>, usize)> {
         let sql = "SELECT body FROM events WHERE team = $1 AND version > $2 ORDER BY version";
         let bodies: Vec<String> =
@@ -88,7 +88,7 @@ impl Store {
 }
 
 impl Transaction {
-    /// By the id of each of the teams that exists.
+    /// The rows of those of the teams that exist, by id. This also checks the format.
     pub(crate) async fn team_rows(
         &mut self,
         ids: Vec<&TeamId>,
@@ -99,7 +99,7 @@ impl Transaction {
                    (SELECT value FROM counters WHERE name = 'format'),
                    (SELECT value FROM counters WHERE name = 'rules')
                    FROM teams WHERE id IN ({rows})";
-        let ids = ids.into_iter().map(|id| [id.as_str().into()]).collect();
+        let ids = ids.into_iter().map(|id| [id.into()]).collect();
         let row = |row| {
             let (id, version, is_closed, firing, format, revision) =
                 <(String, i64, i64, Option<String>, i64, i64)>::from_row(&row)?;
@@ -107,7 +107,7 @@ impl Transaction {
             let firing = firing.as_deref().map(from_json).transpose()?;
             Ok((id, TeamRow { version, revision, is_assignment_closed: is_closed != 0, firing }))
         };
-        rows::fetch(self, sql, ids).await?.into_iter().map(row).collect()
+        fetch_rows(self, sql, ids).await?.into_iter().map(row).collect()
     }
 
     /// Stores the events that have just brought each team to its present state. Gives their ids.
@@ -136,12 +136,6 @@ impl Transaction {
         (stored.snapshot_bytes, stored.bytes_since_snapshot) = (body.len(), 0);
         let sql = "INSERT INTO snapshots (team, version, body) VALUES ($1, $2, $3)
                    ON CONFLICT (team) DO UPDATE SET version = excluded.version, body = excluded.body";
-        sqlx::query(sql)
-            .bind(stored.team.id().as_str())
-            .bind(stored.version)
-            .bind(body)
-            .execute(self.connection())
-            .await?;
-        Ok(())
+        query!(sql, stored.team.id(), stored.version, body).run(self.connection()).await
     }
 }

@@ -1,15 +1,13 @@
-//! The hashes of tokens.
+//! SQL for the hashes of bearer tokens.
 
 use kedalio_api::TokenView;
 use kedalio_core::{RunId, Timestamp};
 use serde::{Deserialize, Serialize};
-use sqlx::Any;
-use sqlx::any::AnyArguments;
-use sqlx::query::Query;
 
+use super::query::Statement;
 use super::{Store, advance, from_json, instant, to_json};
+use crate::Result;
 use crate::clock::now;
-use crate::error::Result;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -36,27 +34,12 @@ impl Store {
     ) -> Result<()> {
         let sql = "INSERT INTO tokens (hash, role, created_at, expires_at, host)
                    VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING";
-        sqlx::query(sql)
-            .bind(hash)
-            .bind(to_json(role))
-            .bind(now().timestamp_micros())
-            .bind(expires_at.map(|it| it.timestamp_micros()))
-            .bind(host)
-            .execute(&self.writer)
-            .await?;
-        Ok(())
+        query!(sql, hash, to_json(role), now(), expires_at, host).run(&self.writer).await
     }
 
-    pub(crate) async fn add_api_token(
-        &self,
-        hash: &str,
-        name: Option<&str>,
-        now: Timestamp,
-    ) -> Result<()> {
+    pub(crate) async fn add_api_token(&self, hash: &str, name: Option<&str>) -> Result<()> {
         let sql = "INSERT INTO tokens (hash, role, created_at, name) VALUES ($1, $2, $3, $4)";
-        let query = sqlx::query(sql).bind(hash).bind(to_json(&Role::Owner));
-        query.bind(now.timestamp_micros()).bind(name).execute(&self.writer).await?;
-        Ok(())
+        query!(sql, hash, to_json(&Role::Owner), now(), name).run(&self.writer).await
     }
 
     /// Each has its whole hash as its id.
@@ -64,7 +47,7 @@ impl Store {
         let sql = "SELECT hash, name, created_at FROM tokens
                    WHERE role = $1 AND expires_at IS NULL ORDER BY created_at";
         let rows: Vec<(String, Option<String>, i64)> =
-            sqlx::query_as(sql).bind(to_json(&Role::Owner)).fetch_all(&self.readers).await?;
+            query!(sql, to_json(&Role::Owner)).rows(&self.readers).await?;
         let view = |(id, name, micros)| {
             let created_at = Timestamp::from_timestamp_micros(micros).unwrap_or_default();
             TokenView { id, name, created_at }
@@ -73,28 +56,27 @@ impl Store {
     }
 
     pub(crate) async fn token(&self, hash: &str) -> Result<Option<StoredToken>> {
-        let query = sqlx::query_as("SELECT role, expires_at FROM tokens WHERE hash = $1");
-        let row: Option<(String, Option<i64>)> =
-            query.bind(hash).fetch_optional(&self.readers).await?;
+        let select = query!("SELECT role, expires_at FROM tokens WHERE hash = $1", hash);
+        let row: Option<(String, Option<i64>)> = select.row(&self.readers).await?;
         let Some((role, expires_at)) = row else { return Ok(None) };
         let expires_at = expires_at.map(instant).transpose()?;
         Ok(Some(StoredToken { role: from_json(&role)?, expires_at }))
     }
 
     pub(crate) async fn remove_token(&self, hash: &str) -> Result<()> {
-        self.revoke(sqlx::query("DELETE FROM tokens WHERE hash = $1").bind(hash)).await
+        self.revoke(query!("DELETE FROM tokens WHERE hash = $1", hash)).await
     }
 
     /// Removes a host's token, and those that it was given for runs.
     pub(crate) async fn remove_host_tokens(&self, name: &str) -> Result<()> {
-        let query = sqlx::query("DELETE FROM tokens WHERE role = $1 OR host = $2");
-        self.revoke(query.bind(to_json(&Role::Host(name.to_owned()))).bind(name)).await
+        let role = to_json(&Role::Host(name.to_owned()));
+        self.revoke(query!("DELETE FROM tokens WHERE role = $1 OR host = $2", role, name)).await
     }
 
-    /// The counter tells every server to doubt the tokens that it remembers.
-    async fn revoke(&self, deletion: Query<'_, Any, AnyArguments>) -> Result<()> {
+    /// The counter makes every server read its cached tokens again.
+    async fn revoke(&self, deletion: Statement) -> Result<()> {
         let mut transaction = self.begin().await?;
-        if deletion.execute(&mut *transaction).await?.rows_affected() > 0 {
+        if deletion.changes_rows(&mut *transaction).await? {
             advance(&mut transaction, "tokens", 1).await?;
         }
         transaction.commit().await

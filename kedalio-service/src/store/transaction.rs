@@ -8,8 +8,8 @@ use sqlx::{Any, AnyConnection};
 use super::Store;
 use super::change_stamp::ChangeStampFile;
 use super::counters::ChangeCounters;
+use crate::Result;
 use crate::clock::now;
-use crate::error::Result;
 
 /// A transaction under the store's lock. Dropping it undoes what was written.
 pub(crate) struct Transaction {
@@ -26,7 +26,8 @@ impl Transaction {
         Ok(committed?)
     }
 
-    /// It rings too: a retry that finds its work done may follow a process that died before it rang.
+    /// This touches the stamp too: a retry may find its work done by a process that died before
+    /// that.
     pub(crate) async fn rollback(self) -> Result<()> {
         self.stamp_file.touch();
         Ok(self.inner.rollback().await?)

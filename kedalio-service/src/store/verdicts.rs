@@ -1,12 +1,13 @@
-//! The audit trail.
+//! SQL for the audit trail of verdicts.
 
 use kedalio_api::AuditEntry;
 use kedalio_core::{RunId, Timestamp};
 
-use super::{Store, all_from_json, rows, to_json};
-use crate::error::Result;
+use super::query::execute_rows;
+use super::{Store, to_json};
+use crate::Result;
 
-/// A row of the trail. As text it is two allocations to keep until its batch is written, not ten.
+/// A row of the audit trail. As text it takes two allocations while it is buffered, not ten.
 #[derive(Debug)]
 pub(crate) struct StoredVerdict {
     run: String,
@@ -22,20 +23,21 @@ impl StoredVerdict {
 
 impl Store {
     pub(crate) async fn add_verdicts(&self, batch: &[StoredVerdict]) -> Result<()> {
-        let row =
-            |it: &StoredVerdict| [(&*it.run).into(), it.decided_at.into(), (&*it.body).into()];
+        let row = |verdict: &StoredVerdict| {
+            [(&*verdict.run).into(), verdict.decided_at.into(), (&*verdict.body).into()]
+        };
         let rows = batch.iter().map(row).collect();
         // Nothing depends on these rows, so they need not wait for the lock.
         let mut transaction = self.writer.begin().await?;
         let sql = "INSERT INTO verdicts (run, decided_at, body) VALUES {rows}";
-        rows::execute(&mut transaction, sql, rows).await?;
+        execute_rows(&mut transaction, sql, rows).await?;
         Ok(transaction.commit().await?)
     }
 
     pub(crate) async fn has_verdict(&self, verdict: &StoredVerdict) -> Result<bool> {
         let sql = "SELECT run FROM verdicts WHERE run = $1 AND decided_at = $2 AND body = $3";
-        let query = sqlx::query(sql).bind(&verdict.run).bind(verdict.decided_at);
-        Ok(query.bind(&verdict.body).fetch_optional(&self.readers).await?.is_some())
+        let select = query!(sql, &verdict.run, verdict.decided_at, &verdict.body);
+        Ok(select.row::<()>(&self.readers).await?.is_some())
     }
 
     pub(crate) async fn verdicts(
@@ -46,10 +48,8 @@ impl Store {
     ) -> Result<Vec<AuditEntry>> {
         let sql = "SELECT body FROM verdicts WHERE run = $1 AND decided_at > $2
                    ORDER BY decided_at LIMIT $3";
-        let after = after.map_or(i64::MIN, |it| it.timestamp_micros());
-        let query =
-            sqlx::query_scalar(sql).bind(run.to_string()).bind(after).bind(i64::from(limit));
-        all_from_json(query.fetch_all(&self.readers).await?)
+        let after = after.map_or(i64::MIN, |at| at.timestamp_micros());
+        query!(sql, run.to_string(), after, limit).bodies(&self.readers).await
     }
 
     pub(crate) async fn verdicts_before(
@@ -60,9 +60,7 @@ impl Store {
     ) -> Result<Vec<AuditEntry>> {
         let sql = "SELECT body FROM verdicts WHERE run = $1 AND decided_at < $2
                    ORDER BY decided_at DESC LIMIT $3";
-        let before = before.map_or(i64::MAX, |it| it.timestamp_micros());
-        let query =
-            sqlx::query_scalar(sql).bind(run.to_string()).bind(before).bind(i64::from(limit));
-        all_from_json(query.fetch_all(&self.readers).await?)
+        let before = before.map_or(i64::MAX, |at| at.timestamp_micros());
+        query!(sql, run.to_string(), before, limit).bodies(&self.readers).await
     }
 }

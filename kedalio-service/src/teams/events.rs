@@ -7,8 +7,7 @@ use kedalio_api::TeamEvent;
 use kedalio_core::TeamId;
 
 use super::Teams;
-use crate::caller::Caller;
-use crate::error::{Error, InvalidInput, Result};
+use crate::{Caller, Error, InvalidInput, Result};
 
 /// How many events are read from the store at a time.
 const BATCH: u32 = 256;
@@ -50,7 +49,10 @@ impl Teams {
             if !batch.is_empty() {
                 return Ok(batch);
             }
-            counters.wait_for(|it| it.events != seen).await.map_err(|_| Error::Interrupted)?;
+            counters
+                .wait_for(|counters| counters.events != seen)
+                .await
+                .map_err(|_| Error::Interrupted)?;
         }
     }
 }

@@ -1,13 +1,11 @@
-//! What the owner looks at: teams at work and ended, their spend, and what a run has been doing.
-//! None of it costs more as past teams pile up.
+//! Listings of teams, and a team's spend over time. None gets slower as past teams pile up.
 
 use chrono::TimeDelta;
 use kedalio_core::{RunId, TeamId, TeamView, Timestamp, Usd};
 
 use super::Teams;
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::Result;
+use crate::{Caller, Result};
 
 /// The most items that one listing gives.
 const PAGE_MAX: u32 = 200;

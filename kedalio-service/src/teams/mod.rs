@@ -1,4 +1,4 @@
-//! Starting and listing teams.
+//! Starting a team, and showing one.
 
 mod events;
 mod listings;
@@ -16,18 +16,11 @@ use kedalio_core::{
 
 pub use self::requests::Requests;
 pub use self::retention::Retention;
-use crate::accounts::Accounts;
-use crate::auth::Auth;
 use crate::cache::{ChangeFeed, TeamCache};
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{Error, InvalidInput, Result};
-use crate::forges::Forges;
-use crate::part::part;
 use crate::random::random_team_id;
-use crate::runs::Runs;
-use crate::settings::Settings;
 use crate::store::Store;
+use crate::{Accounts, Auth, Caller, Error, Forges, InvalidInput, Result, Runs, Settings};
 
 part! {
     /// Starting, listing and following teams.

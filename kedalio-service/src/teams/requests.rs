@@ -6,13 +6,9 @@ use std::time::Duration;
 use kedalio_api::{PassUp, RequestAnswer};
 use kedalio_core::{Actor, Answer, Command, Passkey, Refusal, Request, RequestId, RequestState};
 
-use crate::auth::{Auth, Challenge, SignedChallenge};
 use crate::cache::{TeamCache, wait_if};
-use crate::caller::Caller;
-use crate::error::{Error, Result};
-use crate::part::part;
-use crate::settings::Settings;
-use crate::store::{ChallengeBinding, RequestFilter, Store};
+use crate::store::{ChallengeBinding, Store};
+use crate::{Auth, Caller, Challenge, Error, RequestFilter, Result, Settings, SignedChallenge};
 
 /// The most requests that one listing gives.
 const PAGE_MAX: u32 = 500;

@@ -1,4 +1,4 @@
-//! Forgetting teams that ended long ago, if the owner has asked for that.
+//! Deleting teams that ended long ago, if the owner has set a retention period.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use kedalio_core::Timestamp;
 use super::Teams;
 use crate::background::BackgroundJob;
 use crate::clock::now;
-use crate::error::{Error, InvalidInput, Result};
+use crate::{Error, InvalidInput, Result};
 
 const POLL_EVERY: Duration = Duration::from_secs(60 * 60);
 /// A team must outlast its morning report, its notifications and a long weekend.
@@ -48,7 +48,7 @@ impl Teams {
         while let Some((id, end_number)) = self.store.next_ended_team(after).await? {
             after = end_number;
             let stored = match self.store.load_team(&id).await {
-                // Another server has just removed it, or it needs a person's look.
+                // Another server has just removed it, or it is damaged and left for a person.
                 Err(Error::NotFound(_) | Error::Damaged(_)) => continue,
                 loaded => loaded?,
             };
@@ -71,7 +71,7 @@ mod tests {
     use kedalio_core::{Call, ToolCall};
 
     use super::*;
-    use crate::store::RequestFilter;
+    use crate::RequestFilter;
     use crate::testing::Installation;
 
     #[tokio::test]
@@ -113,7 +113,7 @@ mod tests {
         let file = it.folder.path().join("backup");
         crate::back_up(it.folder.path(), &file).await.unwrap();
         let all = String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned();
-        assert_eq!([young, old].map(|it| all.contains(it.team().as_str())), [true, false]);
+        assert_eq!([young, old].map(|lead| all.contains(lead.team().as_str())), [true, false]);
     }
 
     #[test]

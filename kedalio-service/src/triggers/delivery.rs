@@ -1,16 +1,16 @@
-//! What arrives at a hook: who signed it, and under which id.
+//! Checking a webhook delivery's signature, and reading its id.
 
 use hmac::{Hmac, KeyInit, Mac};
 use kedalio_api::Secret;
 use reqwest::header::HeaderMap;
 use sha2::{Digest, Sha256};
 
-use crate::error::{Result, SignatureError};
+use crate::{Result, SignatureError};
 
 /// The headers in which senders repeat an id when they repeat a delivery.
 const ID_HEADERS: [&str; 3] = ["x-github-delivery", "idempotency-key", "webhook-id"];
 
-/// One request to a hook.
+/// One request to a webhook.
 #[derive(Clone, Copy, Debug)]
 pub struct Delivery<'a> {
     /// Its headers.
@@ -22,8 +22,9 @@ pub struct Delivery<'a> {
 impl Delivery<'_> {
     /// Checks GitHub's signature, which Forgejo and Gitea send too.
     pub(super) fn check_signature(&self, secret: &str) -> Result<()> {
-        let claimed = self.header("x-hub-signature-256").and_then(|it| it.strip_prefix("sha256="));
-        let claimed = claimed.and_then(|it| hex::decode(it).ok()).unwrap_or_default();
+        let claimed =
+            self.header("x-hub-signature-256").and_then(|value| value.strip_prefix("sha256="));
+        let claimed = claimed.and_then(|digits| hex::decode(digits).ok()).unwrap_or_default();
         keyed(secret)
             .chain_update(self.body)
             .verify_slice(&claimed)

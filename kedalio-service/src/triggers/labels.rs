@@ -1,4 +1,4 @@
-//! An assignment's watch for a label: its webhook's address and secret, and what arrives there.
+//! Label watches: setting up an assignment's watch for a label, and taking the forge's deliveries.
 
 use std::sync::Arc;
 
@@ -8,13 +8,11 @@ use kedalio_core::assignment::{AssignmentId, When};
 use super::delivery::{Delivery, fingerprint};
 use super::setup::{AssignmentSetup, SetupNotice, WatchStatus};
 use super::{Triggers, random_secret};
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{DamagedData, NotFound, Result};
 use crate::forges::RemoteRepository;
 use crate::random::random_hex;
-use crate::secret_purpose::SecretPurpose;
 use crate::store::{Cursor, Transaction, Watch, WatchProgress};
+use crate::{Caller, DamagedData, NotFound, Result, SecretPurpose};
 
 /// What a watch is for.
 pub(super) struct Target {
@@ -29,13 +27,17 @@ fn secret_purpose(id: &AssignmentId) -> SecretPurpose {
 impl Triggers {
     /// Takes a forge's delivery to `/hooks/issues/{name}`.
     pub async fn deliver_issue(&self, name: &str, delivery: Delivery<'_>) -> Result<Receipt> {
-        let watch =
-            self.store.watch(name).await?.filter(|it| it.is_open).ok_or(NotFound::NoWebhook)?;
+        let watch = self
+            .store
+            .watch(name)
+            .await?
+            .filter(|watch| watch.is_open)
+            .ok_or(NotFound::NoWebhook)?;
         let (secret, target) = (self.secret_of(&watch)?, self.target_of(&watch).await?);
         // The saved forge says whose format to expect. Headers cannot: Gitea sends GitHub's too.
         let forges = self.forges.all().await?;
         let forge = target.project.forge_among(&forges).ok().flatten();
-        let kind = forge.map(|it| it.kind);
+        let kind = forge.map(|forge| forge.kind);
         match kind {
             Some(ForgeKind::GitLab) => delivery.check_gitlab_token(&secret)?,
             _ => delivery.check_signature(secret.expose())?,
@@ -56,8 +58,10 @@ impl Triggers {
                 return Ok(Receipt { firing: None });
             }
         };
-        let path = forge.and_then(|it| it.path_of(&target.project.repository)).unwrap_or_default();
-        let Some(LabelEvent { issue, .. }) = labelled.filter(|it| it.adds(&path, &target.label))
+        let path =
+            forge.and_then(|forge| forge.path_of(&target.project.repository)).unwrap_or_default();
+        let Some(LabelEvent { issue, .. }) =
+            labelled.filter(|event| event.adds(&path, &target.label))
         else {
             tracing::info!("a delivery for {id} does not add its label, and fires nothing");
             return Ok(Receipt { firing: None });
@@ -121,7 +125,7 @@ impl Triggers {
         let Some(steps) = self.steps_for(&watch).await? else {
             self.poll_now(&watch.assignment).await?;
             let looked = self.store.watch(&watch.name).await?;
-            added.warnings.extend(looked.and_then(|it| stored_problem(it.progress)));
+            added.warnings.extend(looked.and_then(|watch| stored_problem(watch.progress)));
             return Ok(added);
         };
         let public = self.settings.daemon_url().await?;
@@ -137,7 +141,7 @@ impl Triggers {
     }
 
     pub(super) async fn open_watch(&self, id: &AssignmentId) -> Result<Option<Watch>> {
-        Ok(self.store.watches_of(id).await?.into_iter().find(|it| it.is_open))
+        Ok(self.store.watches_of(id).await?.into_iter().find(|watch| watch.is_open))
     }
 
     pub(super) fn secret_of(&self, watch: &Watch) -> Result<Secret> {

@@ -1,7 +1,7 @@
-//! The events that come from outside: an assignment's own webhook, and labelled issues.
+//! The outside events that fire assignments: webhook deliveries, and labels on issues.
 //!
-//! Each makes an `TriggerEvent` whose id is the same however often it is seen, and the assignment
-//! fires once for an id.
+//! Each makes a `TriggerEvent` whose id is the same however often it is seen, and an assignment
+//! fires once for each id.
 
 mod delivery;
 mod labels;
@@ -20,15 +20,11 @@ use kedalio_core::assignment::{Assignment, AssignmentId, Firing, TriggerEvent};
 pub use self::delivery::Delivery;
 use self::rate_limiter::RateLimiter;
 pub use self::setup::{AssignmentSetup, SetupNotice, WatchStatus};
-use crate::caller::Caller;
-use crate::error::Result;
-use crate::forges::Forges;
-use crate::part::part;
 use crate::random::random_hex;
-use crate::settings::Settings;
 use crate::steps::{Attempt, save_firing};
 use crate::store::{Cursor, Store, Transaction, Watch};
 use crate::vault::Vault;
+use crate::{Caller, Forges, Result, Settings};
 
 /// What a new assignment needs beside its plan, found before any lock is taken.
 pub(crate) enum Trigger {
@@ -115,7 +111,7 @@ impl Triggers {
         let saved = match trigger {
             Trigger::None => None,
             Trigger::Label(_) => {
-                self.open_watch(&id).await?.map(|it| SavedTrigger::Label(Box::new(it)))
+                self.open_watch(&id).await?.map(|watch| SavedTrigger::Label(Box::new(watch)))
             }
             Trigger::Webhook(secret) => {
                 let address = self.repeat_webhook(caller, &id, key, secret).await?;

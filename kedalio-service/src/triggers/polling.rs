@@ -1,10 +1,10 @@
-//! Looking at Forgejo or Gitea for a watch: keeping its webhook there, and reading the timelines.
+//! Polling Forgejo and Gitea for added labels, and keeping Kedalio's webhook in place there.
 //!
-//! A delivery only brings the next look forward. So one that is lost or repeated changes when a
+//! A delivery only brings the next poll forward. So a lost or repeated delivery changes when a
 //! label fires, and never whether or how often.
 //!
-//! A look writes twice, to take its watch and to give it back. So between looks come glances,
-//! which write nothing, and lead to a look only when that has something to do.
+//! A full poll takes and releases a lease, which is two writes. Between polls, a read-only probe
+//! checks for changes.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,23 +21,24 @@ use super::Triggers;
 use super::labels::Target;
 use crate::background::BackgroundJob;
 use crate::clock::{TICK, now};
-use crate::error::{Error, InvalidInput, Result};
 use crate::forges::RemoteRepository;
 use crate::store::{Cursor, PlacedWebhook, Watch, WatchProgress};
+use crate::{Error, InvalidInput, Result};
 
 const PROBE_EVERY: Duration = Duration::from_secs(30);
-/// With nothing new too: it moves the floor, and tries a refused webhook again.
+/// A full poll comes this often even with no change, to move the cursor and retry a refused
+/// webhook.
 const POLL_EVERY: TimeDelta = TimeDelta::minutes(10);
-/// How long a look has its watch. Only a crash or a very slow forge lets it run out.
+/// How long a poll leases its watch. Only a crash or a very slow forge lets the lease expire.
 const LEASE: TimeDelta = TimeDelta::minutes(5);
 const POLLS_AT_ONCE: usize = 16;
-/// Each look begins this long before the last one did, for what the forge was still saving then.
+/// Each poll reads from this long before the last one began, for what the forge was still saving.
 const OVERLAP: TimeDelta = TimeDelta::seconds(60);
 /// A forge's clock has whole seconds, and its `Date` header can lag by another.
 const CLOCK_GRAIN: TimeDelta = TimeDelta::seconds(2);
 /// How long a call of the owner's waits for a forge. What is left undone is done later.
 const FORGE_TIMEOUT: Duration = Duration::from_secs(8);
-/// A forge that is only down is news after this long.
+/// The owner is notified of a forge that is merely down after this long.
 const OUTAGE_NOTIFIED_AFTER: TimeDelta = TimeDelta::hours(1);
 
 impl Triggers {
@@ -73,7 +74,7 @@ impl Triggers {
     }
 
     pub(super) async fn probe(self: Arc<Self>, name: String) {
-        // A watch that cannot be read is reported by its next look.
+        // A watch that cannot be read is reported by its next poll.
         let Ok(Some(watch)) = self.store.watch(&name).await else { return };
         let (is_failing, is_notified) =
             (watch.progress.failing_since.is_some(), watch.progress.is_notified);
@@ -87,7 +88,7 @@ impl Triggers {
         }
     }
 
-    /// Whether a label was added above the floor, or the webhook has to move.
+    /// Whether a label was added after the cursor, or the webhook has to move.
     async fn has_changes(&self, watch: &Watch) -> Result<bool> {
         let project = self.target_of(watch).await?.project;
         let Some(remote) = self.timelines_of(&project).await? else { return Ok(false) };
@@ -96,11 +97,15 @@ impl Triggers {
         if cursor.repository != project.repository || (problem.is_none() && wanted != *hook) {
             return Ok(true);
         }
-        Ok(remote.labellings(cursor.since).await?.iter().any(|it| it.entry > cursor.entry))
+        Ok(remote
+            .labellings(cursor.since)
+            .await?
+            .iter()
+            .any(|labelling| labelling.entry > cursor.entry))
     }
 
-    /// Looks for an assignment's watches while the owner waits, so that the forge is in step with
-    /// the answer even when no server runs.
+    /// Polls an assignment's watches while the owner waits, so that the forge is in step with the
+    /// answer even when no server runs.
     pub(crate) async fn poll_now(self: &Arc<Self>, id: &AssignmentId) -> Result<()> {
         for Watch { name, .. } in self.store.watches_of(id).await? {
             let triggers = self.clone();
@@ -124,7 +129,7 @@ impl Triggers {
         Ok(asked.unwrap_or(Cursor { repository: project.repository, since, entry: 0 }))
     }
 
-    /// Says false if another look has the watch.
+    /// False if another poll has the lease.
     async fn poll_and_log(self: Arc<Self>, name: String) -> bool {
         let looked = self.store.abort_on_outage(self.poll(&name)).await;
         looked
@@ -180,7 +185,7 @@ impl Triggers {
         Ok(())
     }
 
-    /// The floor moves only when every label above it has fired, so a failure loses none.
+    /// The cursor moves only when every label after it has fired, so a failure loses none.
     async fn read_timelines(
         &self,
         watch: &mut Watch,
@@ -267,11 +272,11 @@ impl Triggers {
 
 async fn cursor_at(remote: &RemoteRepository, project: &Project) -> Result<Cursor> {
     let since = remote.clock().await? - CLOCK_GRAIN;
-    let entry = remote.labellings(since).await?.last().map_or(0, |it| it.entry);
+    let entry = remote.labellings(since).await?.last().map_or(0, |labelling| labelling.entry);
     Ok(Cursor { repository: project.repository.clone(), since, entry })
 }
 
-/// Whether it can end with nobody doing anything.
+/// Whether an error can go away by itself.
 fn is_transient(error: &Error) -> bool {
     matches!(error.code(), "forge_down" | "forge_rate" | "queue_full") || error.kind().is_none()
 }

@@ -1,11 +1,11 @@
-//! How many deliveries a hook takes in a minute. Each server counts its own.
+//! The rate limit on webhook deliveries. Each server counts its own.
 
 use std::collections::HashMap;
 
 use kedalio_core::Timestamp;
 use parking_lot::Mutex;
 
-use crate::error::{RateLimit, Result};
+use crate::{RateLimit, Result};
 
 const DELIVERIES_PER_MINUTE_MAX: u32 = 300;
 

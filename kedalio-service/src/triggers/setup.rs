@@ -1,4 +1,4 @@
-//! What the owner is told about setting up an assignment's webhook, as typed messages.
+//! Typed messages about setting up an assignment's webhook, and the results that carry them.
 
 use kedalio_api::{AddedAssignment, PublicUrl, Secret, WatchView};
 use kedalio_core::assignment::AssignmentId;

@@ -1,4 +1,4 @@
-//! What a watch writes, which no call shows.
+//! A test that probing a forge for labels writes nothing to the store.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

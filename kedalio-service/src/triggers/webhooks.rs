@@ -1,4 +1,4 @@
-//! An assignment's own webhook. Its address is a secret, and only its hash is kept.
+//! An assignment's own webhook. Its address is a secret, so only its hash is stored.
 
 use kedalio_api::{Receipt, Secret, SigningSecret};
 use kedalio_core::Refusal;
@@ -6,12 +6,10 @@ use kedalio_core::assignment::{Assignment, AssignmentId, TriggerEvent};
 
 use super::delivery::{Delivery, fingerprint};
 use super::{Triggers, random_secret};
-use crate::caller::Caller;
 use crate::clock::now;
-use crate::error::{NotFound, Result};
-use crate::secret_purpose::SecretPurpose;
 use crate::store::Transaction;
 use crate::vault::Sealed;
+use crate::{Caller, NotFound, Result, SecretPurpose};
 
 fn secret_purpose(id: &AssignmentId) -> SecretPurpose {
     SecretPurpose::WebhookSecret { id: id.clone() }
@@ -21,7 +19,7 @@ impl Triggers {
     /// Takes a delivery to `/hooks/{address}`, and answers once its firing is stored.
     pub async fn deliver(&self, address: &str, delivery: Delivery<'_>) -> Result<Receipt> {
         let (id, secret) =
-            self.store.hook(&fingerprint(address)).await?.ok_or(NotFound::NoWebhook)?;
+            self.store.webhook_at(&fingerprint(address)).await?.ok_or(NotFound::NoWebhook)?;
         if let Some(secret) = secret {
             delivery.check_signature(self.signing_secret(&id, &secret)?.expose())?;
         }
@@ -42,7 +40,8 @@ impl Triggers {
         address: &Secret,
         secret: Option<SigningSecret>,
     ) -> Result<()> {
-        let secret = secret.map(|it| self.vault.seal_text(&secret_purpose(id), it.expose()));
+        let secret =
+            secret.map(|secret| self.vault.seal_text(&secret_purpose(id), secret.expose()));
         transaction
             .add_webhook(id, &fingerprint(address.expose()), secret.transpose()?.as_ref())
             .await
@@ -60,7 +59,7 @@ impl Triggers {
         let Some((address_hash, sealed)) = self.store.webhook_of(id).await? else {
             return Ok(None);
         };
-        if sealed.map(|it| self.signing_secret(id, &it)).transpose()? != secret {
+        if sealed.map(|sealed| self.signing_secret(id, &sealed)).transpose()? != secret {
             return Err(Refusal::KeyReused { key: key.to_owned() }.into());
         }
         let address = first_address(caller, &self.store.load_assignment(id).await?, Some(key));
@@ -73,9 +72,10 @@ impl Triggers {
 
     pub(super) async fn move_webhook(&self, id: &AssignmentId) -> Result<Secret> {
         let address = random_secret();
-        match self.store.move_webhook(id, &fingerprint(address.expose())).await? {
-            true => Ok(address),
-            false => Err(NotFound::AssignmentHasNoWebhook { id: id.clone() }.into()),
+        if self.store.move_webhook(id, &fingerprint(address.expose())).await? {
+            Ok(address)
+        } else {
+            Err(NotFound::AssignmentHasNoWebhook { id: id.clone() }.into())
         }
     }
 }

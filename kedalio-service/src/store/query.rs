@@ -1,0 +1,164 @@
+//! Running SQL: `query!` for one statement with its values, and statements with many rows.
+
+use std::fmt::{Display, Write};
+use std::str::FromStr;
+
+use kedalio_core::assignment::AssignmentId;
+use kedalio_core::{TeamId, Timestamp};
+use serde::de::DeserializeOwned;
+use sqlx::any::{AnyArguments, AnyRow};
+use sqlx::query::Query;
+use sqlx::{Any, AnyConnection, AnyExecutor, AssertSqlSafe, FromRow, Row};
+
+use super::{from_json, parse};
+use crate::Result;
+
+const ROWS_PER_STATEMENT: usize = 32;
+
+/// One value of a row. All columns have one of these two types.
+pub(super) enum Cell {
+    Text(Option<String>),
+    Number(Option<i64>),
+}
+
+macro_rules! cells {
+    ($($source:ty => $variant:ident($convert:expr),)+) => {$(
+        impl From<Option<$source>> for Cell {
+            fn from(value: Option<$source>) -> Self {
+                Self::$variant(value.map($convert))
+            }
+        }
+
+        impl From<$source> for Cell {
+            fn from(value: $source) -> Self {
+                Some(value).into()
+            }
+        }
+    )+};
+}
+
+cells! {
+    String => Text(String::from),
+    &String => Text(String::from),
+    &str => Text(String::from),
+    &TeamId => Text(|id| id.as_str().to_owned()),
+    &AssignmentId => Text(|id| id.as_str().to_owned()),
+    i64 => Number(i64::from),
+    u32 => Number(i64::from),
+    bool => Number(i64::from),
+    Timestamp => Number(|at| at.timestamp_micros()),
+}
+
+/// A [`Statement`] with these values for `$1`, `$2` and so on. A time is stored in microseconds.
+macro_rules! query {
+    ($sql:expr $(, $value:expr)* $(,)?) => {
+        $crate::store::query::Statement(sqlx::query($sql))$(.bind($value))*
+    };
+}
+
+/// SQL with its values.
+pub(super) struct Statement(pub(super) Query<'static, Any, AnyArguments>);
+
+impl Statement {
+    pub(super) fn bind(self, value: impl Into<Cell>) -> Self {
+        Self(match value.into() {
+            Cell::Text(text) => self.0.bind(text),
+            Cell::Number(number) => self.0.bind(number),
+        })
+    }
+
+    pub(super) async fn run(self, executor: impl AnyExecutor<'_>) -> Result<()> {
+        self.changes_rows(executor).await.map(drop)
+    }
+
+    /// Runs it, and says whether it changed any row.
+    pub(super) async fn changes_rows(self, executor: impl AnyExecutor<'_>) -> Result<bool> {
+        Ok(self.0.execute(executor).await?.rows_affected() > 0)
+    }
+
+    pub(super) async fn rows<T: for<'r> FromRow<'r, AnyRow>>(
+        self,
+        executor: impl AnyExecutor<'_>,
+    ) -> Result<Vec<T>> {
+        self.0.fetch_all(executor).await?.iter().map(|row| Ok(T::from_row(row)?)).collect()
+    }
+
+    /// For a statement with at most one row. It is read to its end, so that a write is complete.
+    pub(super) async fn row<T: for<'r> FromRow<'r, AnyRow>>(
+        self,
+        executor: impl AnyExecutor<'_>,
+    ) -> Result<Option<T>> {
+        Ok(self.rows(executor).await?.pop())
+    }
+
+    /// The one number that it gives.
+    pub(super) async fn number(self, executor: impl AnyExecutor<'_>) -> Result<i64> {
+        Ok(self.0.fetch_one(executor).await?.try_get(0)?)
+    }
+
+    /// Its one column, read as JSON.
+    pub(super) async fn bodies<T: DeserializeOwned>(
+        self,
+        executor: impl AnyExecutor<'_>,
+    ) -> Result<Vec<T>> {
+        self.0.fetch_all(executor).await?.iter().map(|row| from_json(row.try_get(0)?)).collect()
+    }
+
+    pub(super) async fn body<T: DeserializeOwned>(
+        self,
+        executor: impl AnyExecutor<'_>,
+    ) -> Result<Option<T>> {
+        Ok(self.bodies(executor).await?.pop())
+    }
+
+    /// Its one column, parsed as ids or names.
+    pub(super) async fn ids<T: FromStr<Err: Display>>(
+        self,
+        executor: impl AnyExecutor<'_>,
+    ) -> Result<Vec<T>> {
+        self.0.fetch_all(executor).await?.iter().map(|row| parse(row.try_get(0)?)).collect()
+    }
+}
+
+/// Runs `sql` with the rows in the place of its `{rows}`, so that a batch costs few round trips.
+pub(super) async fn execute_rows<R: IntoIterator<Item = Cell>>(
+    connection: &mut AnyConnection,
+    sql: &str,
+    rows: Vec<R>,
+) -> Result<()> {
+    let mut rows = rows.into_iter();
+    while let Some(statement) = next_statement(sql, &mut rows) {
+        statement.run(&mut *connection).await?;
+    }
+    Ok(())
+}
+
+pub(super) async fn fetch_rows<R: IntoIterator<Item = Cell>>(
+    connection: &mut AnyConnection,
+    sql: &str,
+    rows: Vec<R>,
+) -> Result<Vec<AnyRow>> {
+    let (mut rows, mut fetched) = (rows.into_iter(), Vec::new());
+    while let Some(statement) = next_statement(sql, &mut rows) {
+        fetched.extend(statement.0.fetch_all(&mut *connection).await?);
+    }
+    Ok(fetched)
+}
+
+fn next_statement<R: IntoIterator<Item = Cell>>(
+    sql: &str,
+    rows: &mut impl Iterator<Item = R>,
+) -> Option<Statement> {
+    let (mut places, mut cells) = (String::new(), Vec::new());
+    for row in rows.take(ROWS_PER_STATEMENT) {
+        let mut before = if cells.is_empty() { "(" } else { "),(" };
+        for cell in row {
+            cells.push(cell);
+            write!(places, "{before}${}", cells.len()).expect("a string takes any text");
+            before = ",";
+        }
+    }
+    let statement = || query!(AssertSqlSafe(sql.replace("{rows}", &(places + ")"))));
+    let statement = (!cells.is_empty()).then(statement)?;
+    Some(cells.into_iter().fold(statement, Statement::bind))
+}
