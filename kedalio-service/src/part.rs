@@ -28,5 +28,3 @@ macro_rules! part {
         }
     };
 }
-
-pub(crate) use part;

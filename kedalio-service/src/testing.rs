@@ -29,4 +29,14 @@ impl Installation {
         let new = NewTeam { brief: "Work".into(), ..NewTeam::default() };
         self.service.teams().start(&self.owner, new).await.unwrap().lead.id
     }
+
+    /// Adds the project `site`, whose teams are external.
+    pub(crate) async fn add_project(&self) {
+        let project = serde_json::json!({"name": "site", "repository": self.folder.path(), "engine": "external"});
+        self.service
+            .projects()
+            .add(&self.owner, serde_json::from_value(project).unwrap())
+            .await
+            .unwrap();
+    }
 }

@@ -7,10 +7,10 @@ mod tests;
 
 use std::sync::Arc;
 
-use kedalio_api::{NewAssignment, NewWebhook, NewWhen, PreferencesChange};
+use kedalio_api::{NewAssignment, NewWebhook, NewWhen, PreferencesChange, ReadBack};
 use kedalio_core::assignment::{
-    Assignment, AssignmentEvent, AssignmentId, AssignmentState, AssignmentView, Plan, ReadBack,
-    When, check_chain,
+    Assignment, AssignmentEvent, AssignmentId, AssignmentState, AssignmentView, Plan, When,
+    check_chain,
 };
 use kedalio_core::time::Language;
 use kedalio_core::validate::{Field, check_name};
@@ -85,9 +85,11 @@ impl Assignments {
         when: &NewWhen,
         language: Option<Language>,
     ) -> Result<ReadBack> {
-        let (preferences, now) = (self.settings.preferences(caller).await?, now());
-        let (zone, language) = (preferences.zone, language.unwrap_or(preferences.language));
-        Ok(when.read(now, &zone)?.read_back(now, &zone, language, TIMES_READ_BACK)?)
+        caller.owner()?;
+        let (localizer, now) = (self.settings.localizer(language).await?, now());
+        let when = when.read(now, &localizer.zone)?;
+        let (words, notes) = (localizer.when(&when), localizer.when_notes(&when, now));
+        Ok(ReadBack::new(&when, now, &localizer.zone, TIMES_READ_BACK, words, notes)?)
     }
 
     /// All assignments, or one project's, the oldest first.

@@ -49,7 +49,7 @@ pub(crate) async fn settle(
     change: PreferencesChange,
 ) -> Result<Preferences> {
     let old = transaction.preferences().await?;
-    let kept = old.as_ref().map_or_else(machine_preferences, |old| old.preferences.clone());
+    let kept = old.as_ref().map_or_else(crate::machine_preferences, |old| old.preferences.clone());
     let zone_rules = Zone::rules_version().to_owned();
     let new = StoredPreferences { preferences: kept.changed(change), zone_rules };
     transaction.save_preferences(&new).await?;

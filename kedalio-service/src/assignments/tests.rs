@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use chrono::TimeDelta;
-use kedalio_api::{Ending, PreferencesChange, ProjectChange};
+use kedalio_api::{Ending, PreferencesChange};
+use kedalio_core::RunId;
 use kedalio_core::assignment::{
     Assignment, AssignmentId, Firing, FiringState, Plan, SkipReason, TriggerEvent, When,
 };
 use kedalio_core::time::Zone;
-use kedalio_core::{Engine, RunId};
 use kedalio_testkit::scratch::Scratch;
 use tokio_util::sync::CancellationToken;
 
@@ -25,14 +25,9 @@ struct World {
 
 impl World {
     async fn new() -> Self {
-        let Installation { service, owner, folder } = Installation::new().await;
-        let project = ProjectChange {
-            name: "site".into(),
-            repository: Some(folder.path().to_str().unwrap().into()),
-            engine: Some(Engine::External),
-            ..ProjectChange::default()
-        };
-        service.projects().add(&owner, project).await.unwrap();
+        let installation = Installation::new().await;
+        installation.add_project().await;
+        let Installation { service, owner, folder } = installation;
         Self { service, owner, folder }
     }
 

@@ -11,6 +11,7 @@ use webauthn_rs::prelude::{Passkey, Url, Uuid};
 use webauthn_rs::{Webauthn, WebauthnBuilder};
 
 use super::Auth;
+use super::passkeys::id_of;
 use crate::clock::now;
 use crate::random::{random_bytes, random_hex};
 use crate::store::{ChallengeBinding, SavedPasskey};

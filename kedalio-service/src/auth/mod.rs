@@ -9,12 +9,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use hmac::{KeyInit, Mac};
 use kedalio_api::StartedRun;
 use kedalio_core::{Delegation, DurationSpec, RunId, RunView};
 use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
-use sha2::Digest;
 
 pub use self::challenges::{Challenge, SignedChallenge};
 pub use self::sessions::SESSION_LIFETIME;

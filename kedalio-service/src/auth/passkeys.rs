@@ -15,8 +15,6 @@ use crate::gate::decline_all;
 use crate::store::{ChallengeBinding, Operation, SavedPasskey};
 use crate::{Caller, NotFound, PasskeyError, Result};
 
-mod challenges;
-
 impl Auth {
     /// The owner's passkeys, the oldest first.
     pub async fn passkeys(&self, caller: &Caller) -> Result<Vec<PasskeyView>> {
@@ -141,6 +139,6 @@ fn binding_of_sign_in() -> ChallengeBinding {
 }
 
 /// An authenticator's own id can be a kilobyte long.
-fn id_of(credential: &webauthn::CredentialID) -> String {
+pub(super) fn id_of(credential: &webauthn::CredentialID) -> String {
     Digest::of(&hex::encode(credential)).as_str()[..16].to_owned()
 }

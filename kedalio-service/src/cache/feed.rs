@@ -107,7 +107,7 @@ impl ChangeFeed {
     }
 
     /// Lets the next poll skip events that this process stored, and already applied to its cache.
-    fn mark_seen(&self, ids: &RangeInclusive<i64>) {
+    pub(super) fn mark_seen(&self, ids: &RangeInclusive<i64>) {
         if let Some(last_seen) = self.last_seen.get() {
             let _ = last_seen.compare_exchange(ids.start() - 1, *ids.end(), SeqCst, SeqCst);
         }
@@ -119,7 +119,7 @@ impl ChangeFeed {
             tokio::time::sleep(POLL_EVERY).await;
             let Some(feed) = feed.upgrade() else { return };
             // Whoever needs the store meets the same error, and reports it.
-            let _ = feed.ask_for_look().await;
+            let _ = feed.request_poll().await;
         }
     }
 }

@@ -176,7 +176,7 @@ impl TeamCache {
             *place = Some(cached);
         }
         if let Some(ids) = ids {
-            self.feed.cover(&ids);
+            self.feed.mark_seen(&ids);
         }
         self.feed.wake_subscribers();
         Ok(())

@@ -103,7 +103,7 @@ impl TeamCache {
             Some(cached) if cached.stored.version >= version => return Ok(place.insert(cached)),
             stale => stale,
         };
-        let store = self.store;
+        let store = &self.store;
         // Boxed, so that the usual call does not carry the state of a load.
         let load = Box::pin(store.abort_on_outage(async {
             Ok(match stale {

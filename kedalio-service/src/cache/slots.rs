@@ -10,7 +10,7 @@ use tokio::sync::watch;
 
 use crate::store::StoredTeam;
 
-#[derive(Debug, Default, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Slots(Mutex<HashMap<TeamId, Arc<Slot>>>);
 
 #[derive(Debug, Default)]

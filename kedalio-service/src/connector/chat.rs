@@ -11,8 +11,9 @@ use kedalio_api::notifications::Report;
 use kedalio_api::pending_changes::PendingChange;
 use kedalio_api::{
     Ending, NewAssignment, NewTeam, NewWhen, Preferences, Project, ProjectChange, PublicUrl,
+    ReadBack,
 };
-use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing, ReadBack};
+use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing};
 use kedalio_core::validate::{Field, check_name};
 use kedalio_core::{
     Actor, Digest, Refusal, Request, RequestState, RunId, TeamId, TeamView, truncate,
@@ -263,7 +264,7 @@ impl Chat {
 }
 
 fn unknown(what: NamedThing, name: &str, names: Vec<String>) -> Error {
-    let name = truncate(name, 80);
+    let name = truncate(name, 80).into_owned();
     Error::NotFound(match similar_names(&name, names).join(", ") {
         near if near.is_empty() => NotFound::NoneNamedYet { what, name },
         near => NotFound::NoneNamed { what, name, near },

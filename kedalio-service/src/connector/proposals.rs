@@ -26,7 +26,7 @@ impl Connector {
     pub async fn proposal(&self, caller: &Caller, id: &str) -> Result<Proposal> {
         caller.owner()?;
         let missing = || NotFound::NoProposal { id: id.into() };
-        self.store.proposal(id).await?.ok_or_else(missing)
+        Ok(self.store.proposal(id).await?.ok_or_else(missing)?)
     }
 
     /// Starts a proposal's team. The first answer stands: approving again gives the same team.

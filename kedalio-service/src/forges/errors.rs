@@ -27,7 +27,7 @@ impl ForgeClient {
                 None => return Err(self.refused(self.objection(&answer))),
             },
         };
-        Err(self.forge.explain(&fault)).into()
+        Err(self.forge.explain(&fault).into())
     }
 
     pub(super) fn refused(&self, why: ForgeObjection) -> Error {

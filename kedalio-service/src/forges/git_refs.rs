@@ -26,7 +26,7 @@ impl RemoteRepository {
             StatusCode::NOT_FOUND => ForgeFault::NoRepository(self.path.clone()),
             _ => return Ok(self.client.checked(answer)?.body),
         };
-        Err(forge.explain(&fault)).into()
+        Err(forge.explain(&fault).into())
     }
 }
 

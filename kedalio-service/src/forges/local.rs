@@ -2,6 +2,7 @@
 
 use std::process::Stdio;
 
+use kedalio_api::git::Config;
 use kedalio_api::{Branch, Commit, Comparison, Page, is_run_branch};
 use tokio::io::AsyncReadExt;
 use tokio::process::Command;
@@ -132,7 +133,7 @@ fn since_fork(base: &str, head: &str) -> String {
 /// Git's output, or the first line of its error.
 async fn git(folder: &str, arguments: &[&str]) -> Result<String, GitFailure> {
     let cannot_run = |error: std::io::Error| GitFailure::GitNotRun { cause: error.to_string() };
-    let mut git = Command::from(git::command(folder.as_ref(), git::Config::User));
+    let mut git = Command::from(kedalio_api::git::command(folder.as_ref(), Config::User));
     git.args(arguments).kill_on_drop(true).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut git = git.spawn().map_err(cannot_run)?;
     let mut stdout = git.stdout.take().expect("it is piped").take(OUTPUT_BYTES_MAX);

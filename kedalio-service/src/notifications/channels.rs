@@ -56,7 +56,7 @@ impl Notifications {
     pub async fn test_channel(&self, caller: &Caller, id: &str) -> Result<ChannelView> {
         caller.owner()?;
         let (title, body) =
-            (PRODUCT.to_owned(), t!(self.localizer(None).await?, "notification-test"));
+            (PRODUCT.to_owned(), t!(self.settings.localizer(None).await?, "notification-test"));
         let link = self.settings.public_url().await?.join("/");
         let test = OutgoingMessage { title, body, link, is_urgent: false };
         match self.send_on(&self.stored_channel(id).await?.channel, &test).await {
@@ -95,7 +95,7 @@ impl Notifications {
     ) -> Result<OutgoingMessage> {
         Ok(OutgoingMessage {
             title: entry.project.clone().unwrap_or_else(|| PRODUCT.to_owned()),
-            body: sentence(&self.localizer(None).await?, &entry.kind),
+            body: sentence(&self.settings.localizer(None).await?, &entry.kind),
             link: self.settings.public_url().await?.join(&entry.kind.path()),
             is_urgent: entry.kind.is_urgent(),
         })
@@ -103,7 +103,7 @@ impl Notifications {
 
     async fn stored_channel(&self, id: &str) -> Result<StoredChannel> {
         let found = self.store.channels().await?.into_iter().find(|stored| stored.id == id);
-        found.ok_or_else(|| NotFound::NoChannel { id: id.into() })
+        Ok(found.ok_or_else(|| NotFound::NoChannel { id: id.into() })?)
     }
 }
 

@@ -12,7 +12,6 @@ use std::sync::Arc;
 use kedalio_api::JournalLine;
 use kedalio_api::notifications::NotificationRecord;
 use kedalio_core::time::Language;
-use kedalio_text::Localizer;
 
 pub use self::web_push::NewWebPush;
 use self::wording::sentence;
@@ -45,7 +44,7 @@ impl Notifications {
         language: Option<Language>,
     ) -> Result<Vec<JournalLine>> {
         caller.owner()?;
-        let localizer = self.localizer(language).await?;
+        let localizer = self.settings.localizer(language).await?;
         let entries = self.store.journal(before.unwrap_or(i64::MAX), limit.min(PAGE_MAX)).await?;
         let lines =
             entries.into_iter().map(|(number, at, NotificationRecord { project, kind })| {
@@ -59,11 +58,5 @@ impl Notifications {
                 }
             });
         Ok(lines.collect())
-    }
-
-    /// For the owner, in `language` or else in their own.
-    async fn localizer(&self, language: Option<Language>) -> Result<Localizer> {
-        let preferences = self.settings.owner_preferences().await?;
-        Ok(Localizer { language: language.unwrap_or(preferences.language), zone: preferences.zone })
     }
 }

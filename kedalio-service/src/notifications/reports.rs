@@ -84,7 +84,7 @@ impl Notifications {
 
     /// The report of the journal's entries after `last_entry`, and the last one that it covers.
     async fn build_report(&self, since: Timestamp, last_entry: i64) -> Result<(Report, i64)> {
-        let (until, store) = (now(), self.store);
+        let (until, store) = (now(), &self.store);
         let (entries, last_entry) = store.entries_after(last_entry).await?;
         let mut live = store.live_team_ids(None).await?;
         live.reverse();

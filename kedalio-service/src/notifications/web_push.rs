@@ -20,6 +20,7 @@ use web_push_native::{Auth, WebPushBuilder};
 
 use super::Notifications;
 use super::channels::{OutgoingMessage, SendFailure};
+use crate::clock::now;
 use crate::store::{Channel, SealedKey, WebPushChannel};
 use crate::{Caller, ChannelError, Error, InvalidInput, Result, SecretPurpose, VaultError};
 
@@ -187,7 +188,7 @@ fn public_key(key: &SigningKey) -> String {
 /// The `Authorization` header of RFC 8292: an ES256 JWT, and the key that signed it.
 fn vapid(key: &SigningKey, endpoint: &Url, contact: &str) -> String {
     let audience = endpoint.origin().ascii_serialization();
-    let expiry = (crate::now() + VAPID_LIFETIME).timestamp();
+    let expiry = (now() + VAPID_LIFETIME).timestamp();
     let parts = [
         json!({"typ": "JWT", "alg": "ES256"}),
         json!({"aud": audience, "exp": expiry, "sub": contact}),

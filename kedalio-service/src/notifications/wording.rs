@@ -1,14 +1,14 @@
 //! The sentence for each kind of notification, from `notifications.ftl` in kedalio-text.
 
-use fluent_templates::Loader;
 use kedalio_api::notifications::{NotificationKind, RequestSummary};
-use kedalio_core::Timestamp;
 use kedalio_core::time::LOCAL_TIME_FORMAT;
+use kedalio_core::{Timestamp, Usd};
 use kedalio_text::{Localizer, t};
 use serde::Serialize;
 
 pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String {
     let time = |at: &Timestamp| localizer.local(*at).format(LOCAL_TIME_FORMAT).to_string();
+    let money = |amount: &Usd| localizer.money(*amount);
     match kind {
         NotificationKind::RequestWaiting(RequestSummary { run, tool, serious, .. }) => {
             t!(
@@ -23,12 +23,7 @@ pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String
             t!(localizer, "notification-unanswered", run = name(run), tool = tool)
         }
         NotificationKind::OutOfBudget { run, cost } => {
-            t!(
-                localizer,
-                "notification-out-of-budget",
-                run = name(run),
-                cost = localizer.money(*cost)
-            )
+            t!(localizer, "notification-out-of-budget", run = name(run), cost = money(cost))
         }
         NotificationKind::ChangePending { .. } => t!(localizer, "notification-change-held"),
         NotificationKind::PasskeysReset => t!(localizer, "notification-passkeys-reset"),
@@ -52,7 +47,7 @@ pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String
                 .as_ref()
                 .map_or(name(team), |assignment| format!("{team} ({assignment})")),
             outcome = name(outcome),
-            spent = localizer.money(*spent),
+            spent = money(spent),
         ),
         NotificationKind::Fired { assignment, team } => {
             t!(localizer, "notification-fired", assignment = name(assignment), team = name(team))
@@ -84,7 +79,7 @@ pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String
             needs = *needs_owner,
             teams = *teams,
             unstarted = *unstarted,
-            cost = localizer.money(*cost),
+            cost = money(cost),
         ),
     }
 }
@@ -114,17 +109,20 @@ mod tests {
             "pull": {"number": 7, "url": "https://forge.example"}, "assignment": "nightly",
             "outcome": "done", "state": "missed", "reason": "no_host", "count": 1, "until": at,
             "first": at, "last": at, "day": "2027-01-04", "needs_owner": 1, "teams": 2,
-            "unstarted": 0, "proposal": "p1", "by": "Aide", "title": "Tidy up",
+            "unstarted": 0, "proposal": "p1", "by": "Aide", "title": "Tidy up", "change": "c1",
         }))
         .unwrap()
     }
 
     #[test]
-    fn every_kind_of_news_has_one_line_in_each_language() {
-        let kinds = "asked unanswered out_of_budget expired push_failing host_lost usage_limited \
-                     pull_opened team_ended fired unstarted follow_up_started follow_up_missed \
-                     issues_unread proposed report";
-        for kind in kinds.split(' ').map(kind) {
+    fn every_kind_of_notification_has_one_line_in_each_language() {
+        // Serde lists every variant when it meets an unknown one.
+        let unknown = serde_json::from_value::<NotificationKind>(json!({"type": ""}))
+            .unwrap_err()
+            .to_string();
+        let kinds: Vec<_> = unknown.split('`').skip(3).step_by(2).map(kind).collect();
+        assert!(kinds.contains(&NotificationKind::PasskeysReset), "{unknown}");
+        for kind in kinds {
             let lines = [Language::En, Language::It].map(|language| worded(language, &kind));
             assert_ne!(lines[0], lines[1]);
             assert!(
@@ -132,6 +130,15 @@ mod tests {
                 "{lines:?}"
             );
         }
+    }
+
+    #[test]
+    fn an_amount_below_a_cent_does_not_read_as_zero() {
+        let kind = NotificationKind::OutOfBudget {
+            run: "a1-2".parse().unwrap(),
+            cost: "0.0032".parse().unwrap(),
+        };
+        assert_eq!(worded(Language::En, &kind), "a1-2 has used up its budget of $0.0032.");
     }
 
     #[test]

@@ -117,3 +117,44 @@ impl Projects {
         Ok(rules)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use kedalio_api::ProjectChange;
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::Installation;
+
+    #[tokio::test]
+    async fn two_interleaved_edits_of_rules_both_survive() {
+        let installation = Installation::new().await;
+        let (other, owner) = (installation.another_server().await, &installation.owner);
+        let (one, other) = (installation.service.projects(), other.projects());
+        installation.add_project().await;
+        let deny = |rule: &str| RuleEdit {
+            add: [(Verdict::Deny, vec![rule.into()])].into(),
+            ..RuleEdit::default()
+        };
+        let change = |rule| ProjectChange {
+            name: "site".into(),
+            delegation_edit: deny(rule),
+            rules_edit: deny(rule),
+            ..ProjectChange::default()
+        };
+        tokio::try_join!(
+            one.change(owner, change("Bash(a)")),
+            other.change(owner, change("Bash(b)")),
+            one.edit_rules(owner, deny("Bash(a)")),
+            other.edit_rules(owner, deny("Bash(b)")),
+        )
+        .unwrap();
+
+        let (project, rules) =
+            (one.get(owner, "site").await.unwrap(), one.rules(owner).await.unwrap());
+        for saved in [json!(project.delegation), json!(project.rules), json!(rules)] {
+            let saved = saved.to_string();
+            assert!(saved.contains("Bash(a)") && saved.contains("Bash(b)"), "{saved}");
+        }
+    }
+}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kedalio_api::AuditEntry;
-use kedalio_core::{RefUpdate, Ruling, RunId, ToolCall, truncate};
+use kedalio_core::{Call, RefUpdate, Ruling, RunId, ToolCall, truncate};
 use parking_lot::Mutex;
 
 use crate::background::BackgroundJob;
@@ -19,7 +19,7 @@ const FLUSH_EVERY: Duration = Duration::from_millis(250);
 /// A call that finds this many unwritten verdicts writes them first, and fails if it cannot.
 const UNWRITTEN_MAX: usize = 16_384;
 /// How much of a command, path or reason is kept.
-const TEXT_BYTES_MAX: usize = 2_048;
+const TEXT_CHARS_MAX: usize = 2_048;
 const REASONS_MAX: usize = 8;
 
 /// The part of a call that the audit trail records.
@@ -30,9 +30,12 @@ pub(crate) struct AuditedCall {
 }
 
 impl AuditedCall {
-    pub(crate) fn of(call: &ToolCall) -> Self {
-        let subject = call.logged_subject();
-        Self { id: cut(&call.id), tool: cut(&call.tool), subject: subject.map(cut) }
+    /// Lends the input to a `Call` and puts it back, since a copy could be a whole file.
+    pub(crate) fn of(call: &mut ToolCall) -> Self {
+        let lent = Call { tool: call.tool.clone(), input: call.input.take() };
+        let subject = lent.logged_subject().map(cut);
+        call.input = lent.input;
+        Self { id: cut(&call.id), tool: cut(&call.tool), subject }
     }
 
     pub(crate) fn of_push(updates: &[RefUpdate]) -> Self {
@@ -42,7 +45,7 @@ impl AuditedCall {
 }
 
 fn cut(text: &str) -> String {
-    truncate(text, TEXT_BYTES_MAX).into()
+    truncate(text, TEXT_CHARS_MAX).into()
 }
 
 part! {
@@ -110,5 +113,23 @@ impl AuditTrail {
             Ok(())
         });
         written.await.map_err(|_| Error::Interrupted)?
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Installation;
+
+    #[tokio::test]
+    async fn a_call_is_recorded_with_the_input_that_its_tool_reads() {
+        let installation = Installation::new().await;
+        let (Installation { service, owner, .. }, lead) =
+            (&installation, installation.start_team().await);
+        let input = serde_json::json!({"command": "ls", "file_path": "/data/payroll.csv"});
+        let call = ToolCall::new("1", Call { tool: "Read".into(), input });
+        service.runs().call(owner, &lead, call).await.unwrap();
+        let trail = service.runs().verdicts(owner, &lead, None).await.unwrap();
+        assert_eq!(trail[0].subject.as_deref(), Some("/data/payroll.csv"));
     }
 }

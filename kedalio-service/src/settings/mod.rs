@@ -12,8 +12,9 @@ use kedalio_api::{
     Account, ApiRefusal, Fleet, HostSettings, HostView, Preferences, Presence, Project, PublicUrl,
 };
 use kedalio_core::metering::Price;
-use kedalio_core::time::Zone;
+use kedalio_core::time::{Language, Zone};
 use kedalio_core::{EngineConfig, Governance, HostRun, Restrictions};
+use kedalio_text::Localizer;
 
 pub use self::public_url::DEFAULT_PORT;
 use crate::clock::now;
@@ -150,6 +151,12 @@ impl Settings {
 
     pub(crate) async fn projects(&self) -> Result<Vec<Project>> {
         self.store.all_settings().await
+    }
+
+    /// Writes for the owner, in `language` or else in their own.
+    pub(crate) async fn localizer(&self, language: Option<Language>) -> Result<Localizer> {
+        let preferences = self.owner_preferences().await?;
+        Ok(Localizer { language: language.unwrap_or(preferences.language), zone: preferences.zone })
     }
 }
 

@@ -162,7 +162,7 @@ impl Table {
 
     fn cells_of(&self, row: &AnyRow) -> Result<Vec<Cell>> {
         let cell = |(index, (_, is_text)): (usize, &(String, bool))| {
-            if is_text {
+            if *is_text {
                 row.try_get(index).map(Cell::Text)
             } else {
                 row.try_get(index).map(Cell::Number)

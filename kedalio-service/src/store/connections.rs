@@ -1,12 +1,13 @@
 //! SQL for OAuth clients, connections, and the hashes of their credentials.
 
+use kedalio_api::connector::Connection;
 use kedalio_api::connector::oauth::{
     CLIENT_LIFETIME, REGISTRATION_LIFETIME, REGISTRATIONS_MAX, Registration,
 };
 use kedalio_core::{DurationSpec, Timestamp};
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
-use sqlx::{AnyConnection, Connection};
+use sqlx::AnyConnection;
 
 use super::transaction::Transaction;
 use super::{Store, to_json};

@@ -65,7 +65,8 @@ impl Store {
              ORDER BY number DESC LIMIT $5"
         );
         let RequestFilter { state, team, holder, before } = filter;
-        let select = query!(AssertSqlSafe(sql), state.map(|state| state.name()), team.as_ref());
+        let select =
+            query!(AssertSqlSafe(sql), state.map(|state| state.to_string()), team.as_ref());
         let select = select.bind(holder.as_ref().map(Actor::to_string));
         select
             .bind(before.as_ref().map(RequestId::to_string))

@@ -9,6 +9,7 @@ use sqlx::AnyConnection;
 use super::follow_ups::list_follow_up;
 use super::hosts::list_hosted_run;
 use super::query::execute_rows;
+use super::team_history::{note_end, note_spend};
 use super::transaction::Transaction;
 use super::{advance, to_json};
 use crate::Result;
@@ -36,7 +37,7 @@ pub(super) async fn append(
             (last_id, version, bytes) = (last_id + 1, version + 1, bytes + body.len());
             bodies.push([last_id.into(), id.into(), version.into(), body.into()]);
         }
-        overview::note_end(connection, team, last_id, events).await?;
+        note_end(connection, team, last_id, events).await?;
 
         teams.push([id.into(), version.into(), team.poll_timeout().into()]);
         sizes.push(bytes);
@@ -47,7 +48,7 @@ pub(super) async fn append(
                UPDATE teams SET version = changed.version, wake_at = changed.wake_at
                FROM changed WHERE teams.id = changed.id";
     execute_rows(connection, sql, teams).await?;
-    overview::note_spend(connection, batch).await?;
+    note_spend(connection, batch).await?;
     Ok((ids, sizes))
 }
 
@@ -103,7 +104,7 @@ async fn list_request(
                state = excluded.state, holder = excluded.holder, precedent = excluded.precedent,
                body = excluded.body";
     let insert =
-        query!(sql, id.to_string(), number, team.id(), team.project(), request.state.name());
+        query!(sql, id.to_string(), number, team.id(), team.project(), request.state.to_string());
     let insert = insert.bind(request.holder.to_string()).bind(request.is_precedent());
     insert.bind(to_json(request)).run(connection).await
 }

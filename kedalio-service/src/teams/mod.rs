@@ -134,7 +134,7 @@ impl Teams {
         let choice = EngineSelector { engine: new.engine, account, model };
         match (new.engine, &new.project) {
             (Some(Engine::External), _) | (None, None) => {
-                Ok(choice.select([&EngineConfig::default()])?)
+                Ok(choice.select(&[EngineConfig::default()])?)
             }
             (_, Some(name)) => {
                 let project = self.settings.project(name).await?;
