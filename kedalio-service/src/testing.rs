@@ -1,12 +1,9 @@
 //! A service in a scratch folder, for the tests in this crate.
 
-#[path = "../tests/scratch/mod.rs"]
-mod scratch;
-
 use kedalio_api::NewTeam;
 use kedalio_core::RunId;
+use kedalio_testkit::scratch::Scratch;
 
-pub(crate) use self::scratch::Scratch;
 use crate::{Caller, Service};
 
 pub(crate) struct Installation {
@@ -19,8 +16,8 @@ impl Installation {
     pub(crate) async fn new() -> Self {
         let folder = Scratch::new();
         let service = Service::open(folder.path()).await.unwrap();
-        let token = service.create_owner_token(None).await.unwrap();
-        Self { owner: service.authenticate(token).await.unwrap(), service, folder }
+        let token = service.auth().create_owner_token(None).await.unwrap();
+        Self { owner: service.auth().authenticate(token).await.unwrap(), service, folder }
     }
 
     pub(crate) async fn another_server(&self) -> Service {
@@ -30,6 +27,16 @@ impl Installation {
     /// An external team with the default budget. Gives its lead.
     pub(crate) async fn start_team(&self) -> RunId {
         let new = NewTeam { brief: "Work".into(), ..NewTeam::default() };
-        self.service.start_team(&self.owner, new).await.unwrap().lead.id
+        self.service.teams().start(&self.owner, new).await.unwrap().lead.id
+    }
+
+    /// Adds the project `site`, whose teams are external.
+    pub(crate) async fn add_project(&self) {
+        let project = serde_json::json!({"name": "site", "repository": self.folder.path(), "engine": "external"});
+        self.service
+            .projects()
+            .add(&self.owner, serde_json::from_value(project).unwrap())
+            .await
+            .unwrap();
     }
 }

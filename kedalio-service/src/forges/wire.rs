@@ -1,4 +1,4 @@
-//! The forges' own JSON, as far as it is read. Where they name a field differently, it has both.
+//! The JSON of the forges' responses. A field that they name differently has both names.
 
 use kedalio_api::{Page, PullState, ReviewKind};
 use kedalio_core::Timestamp;
@@ -161,7 +161,7 @@ impl From<Pull> for kedalio_api::Pull {
 
 impl Remark {
     /// Drafts, and Gitea's requests for a review, are listed among the reviews too.
-    pub(super) fn is_said(&self) -> bool {
+    pub(super) fn is_published(&self) -> bool {
         !matches!(self.state.as_deref(), Some("PENDING" | "REQUEST_REVIEW"))
     }
 

@@ -1,25 +1,22 @@
-//! What stands above teams: projects, the owner's rules and hosts' reports.
+//! SQL for settings, which are JSON values stored by kind and name.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use sqlx::{AnyConnection, AnyExecutor};
 
-use super::{Store, Transaction, advance, from_json, to_json};
+use super::records::{Setting, StoredPreferences};
+use super::transaction::Transaction;
+use super::{Store, advance, from_json, to_json};
 use crate::Result;
 
-/// A kind of value that is kept by name.
-pub(crate) trait Setting: Serialize + DeserializeOwned {
-    const KIND: &str;
-}
+const PREFERENCES: &str = "owner";
 
 /// The settings, while nobody else can change them. Dropping it undoes what was written.
 ///
 /// It has the store's one lock, so nothing else may write through the store meanwhile.
 pub(crate) struct LockedSettings {
-    transaction: Transaction,
+    pub(super) transaction: Transaction,
     revision: i64,
     known_revision: Arc<AtomicI64>,
 }
@@ -31,6 +28,10 @@ impl Store {
 
     pub(crate) async fn settings<T: Setting>(&self) -> Result<Vec<(String, T)>> {
         read_all(&self.readers).await
+    }
+
+    pub(crate) async fn all_settings<T: Setting>(&self) -> Result<Vec<T>> {
+        Ok(self.settings().await?.into_iter().map(|(_, setting)| setting).collect())
     }
 
     pub(crate) async fn lock_settings(&self) -> Result<LockedSettings> {
@@ -74,8 +75,7 @@ impl LockedSettings {
 
     pub(crate) async fn remove<T: Setting>(&mut self, name: &str) -> Result<()> {
         let sql = "DELETE FROM settings WHERE kind = $1 AND name = $2";
-        sqlx::query(sql).bind(T::KIND).bind(name).execute(self.connection()).await?;
-        Ok(())
+        query!(sql, T::KIND, name).run(self.connection()).await
     }
 
     pub(crate) async fn commit(self) -> Result<()> {
@@ -91,26 +91,33 @@ impl LockedSettings {
 
 async fn read_all<T: Setting>(executor: impl AnyExecutor<'_>) -> Result<Vec<(String, T)>> {
     let sql = "SELECT name, body FROM settings WHERE kind = $1 ORDER BY name";
-    let rows: Vec<(String, String)> = sqlx::query_as(sql).bind(T::KIND).fetch_all(executor).await?;
+    let rows: Vec<(String, String)> = query!(sql, T::KIND).rows(executor).await?;
     rows.into_iter().map(|(name, body)| Ok((name, from_json(&body)?))).collect()
 }
 
-pub(super) async fn read<T: Setting>(
-    executor: impl AnyExecutor<'_>,
-    name: &str,
-) -> Result<Option<T>> {
+async fn read<T: Setting>(executor: impl AnyExecutor<'_>, name: &str) -> Result<Option<T>> {
     let sql = "SELECT body FROM settings WHERE kind = $1 AND name = $2";
-    let query = sqlx::query_scalar::<_, String>(sql).bind(T::KIND).bind(name);
-    query.fetch_optional(executor).await?.map(|body| from_json(&body)).transpose()
+    query!(sql, T::KIND, name).body(executor).await
 }
 
-pub(super) async fn write<T: Setting>(
-    executor: impl AnyExecutor<'_>,
-    name: &str,
-    setting: &T,
-) -> Result<()> {
+async fn write<T: Setting>(executor: impl AnyExecutor<'_>, name: &str, setting: &T) -> Result<()> {
     let sql = "INSERT INTO settings (kind, name, body) VALUES ($1, $2, $3)
                ON CONFLICT (kind, name) DO UPDATE SET body = excluded.body";
-    sqlx::query(sql).bind(T::KIND).bind(name).bind(to_json(setting)).execute(executor).await?;
-    Ok(())
+    query!(sql, T::KIND, name, to_json(setting)).run(executor).await
+}
+
+impl Store {
+    pub(crate) async fn preferences(&self) -> Result<Option<StoredPreferences>> {
+        self.setting(PREFERENCES).await
+    }
+}
+
+impl Transaction {
+    pub(crate) async fn preferences(&mut self) -> Result<Option<StoredPreferences>> {
+        read(self.connection(), PREFERENCES).await
+    }
+
+    pub(crate) async fn save_preferences(&mut self, stored: &StoredPreferences) -> Result<()> {
+        write(self.connection(), PREFERENCES, stored).await
+    }
 }

@@ -1,4 +1,4 @@
-//! Writing teams' events, and the tables that are kept in step with them.
+//! SQL for appending teams' events, and updating the tables that are derived from them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -8,8 +8,10 @@ use sqlx::AnyConnection;
 
 use super::follow_ups::list_follow_up;
 use super::hosts::list_hosted_run;
-use super::rows::{self, Cell};
-use super::{advance, overview, to_json};
+use super::query::execute_rows;
+use super::team_history::{note_end, note_spend};
+use super::transaction::Transaction;
+use super::{advance, to_json};
 use crate::Result;
 
 /// The events that have just brought a team from `version` to its present state.
@@ -19,31 +21,12 @@ pub(super) struct Appended<'a> {
     pub(super) events: &'a [Event],
 }
 
-/// False if its id or its key is taken.
-pub(super) async fn insert_team(
-    connection: &mut AnyConnection,
-    team: &Team,
-    events: &[Event],
-    key: Option<(&str, &Digest)>,
-) -> Result<bool> {
-    let sql = "INSERT INTO teams (id, number, project, start_key, start_digest, version)
-               SELECT $1, value + 1, $2, $3, $4, 0 FROM counters WHERE name = 'events'
-               ON CONFLICT DO NOTHING";
-    let query = sqlx::query(sql).bind(team.id().as_str()).bind(team.project());
-    let query = query.bind(key.map(|it| it.0)).bind(key.map(|it| it.1.as_str()));
-    let is_new = query.execute(&mut *connection).await?.rows_affected() > 0;
-    if is_new {
-        append(connection, &[Appended { team, version: 0, events }]).await?;
-    }
-    Ok(is_new)
-}
-
 /// Gives the ids of all the events, and the size of each team's.
 pub(super) async fn append(
     connection: &mut AnyConnection,
     batch: &[Appended<'_>],
 ) -> Result<(RangeInclusive<i64>, Vec<usize>)> {
-    let count = batch.iter().map(|it| it.events.len() as i64).sum();
+    let count = batch.iter().map(|appended| appended.events.len() as i64).sum();
     let mut last_id = advance(connection, "events", count).await? - count;
     let ids = last_id + 1..=last_id + count;
     let (mut bodies, mut teams, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
@@ -54,18 +37,18 @@ pub(super) async fn append(
             (last_id, version, bytes) = (last_id + 1, version + 1, bytes + body.len());
             bodies.push([last_id.into(), id.into(), version.into(), body.into()]);
         }
-        overview::note_end(connection, team, last_id, events).await?;
-        let wake_at = Cell::Number(team.poll_timeout().map(|it| it.timestamp_micros()));
-        teams.push([id.into(), version.into(), wake_at]);
+        note_end(connection, team, last_id, events).await?;
+
+        teams.push([id.into(), version.into(), team.poll_timeout().into()]);
         sizes.push(bytes);
     }
     let sql = "INSERT INTO events (id, team, version, body) VALUES {rows}";
-    rows::execute(connection, sql, bodies).await?;
+    execute_rows(connection, sql, bodies).await?;
     let sql = "WITH changed (id, version, wake_at) AS (VALUES {rows})
                UPDATE teams SET version = changed.version, wake_at = changed.wake_at
                FROM changed WHERE teams.id = changed.id";
-    rows::execute(connection, sql, teams).await?;
-    overview::note_spend(connection, batch).await?;
+    execute_rows(connection, sql, teams).await?;
+    note_spend(connection, batch).await?;
     Ok((ids, sizes))
 }
 
@@ -79,15 +62,15 @@ async fn list(
     let (mut requests, mut runs) = (BTreeMap::new(), BTreeMap::new());
     let mut follow_ups = BTreeSet::new();
     for (event, id) in events.iter().zip(first_id..) {
-        match &event.change {
-            EventKind::RequestHeld { request, .. }
+        match &event.kind {
+            EventKind::RequestEscalated { request, .. }
             | EventKind::RequestTurnedSerious { request, .. }
             | EventKind::RequestClosed { request, .. } => requests.extend([(request, id)]),
             EventKind::RunStarted { run, .. }
             | EventKind::Claimed { run, .. }
             | EventKind::RunEnding { run, .. }
             | EventKind::RunEnded { run, .. }
-            | EventKind::Salvaged { run, .. }
+            | EventKind::WorkRecovered { run, .. }
             | EventKind::Resumed { run } => runs.extend([(run, id)]),
             EventKind::FollowUpScheduled { follow_up } => follow_ups.extend([&follow_up.id]),
             EventKind::FollowUpFired { follow_up, .. }
@@ -120,16 +103,29 @@ async fn list_request(
                VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO UPDATE SET
                state = excluded.state, holder = excluded.holder, precedent = excluded.precedent,
                body = excluded.body";
-    sqlx::query(sql)
-        .bind(id.to_string())
-        .bind(number)
-        .bind(team.id().as_str())
-        .bind(team.project())
-        .bind(request.state.name())
-        .bind(request.holder.to_string())
-        .bind(i64::from(request.is_precedent()))
-        .bind(to_json(request))
-        .execute(connection)
-        .await?;
-    Ok(())
+    let insert =
+        query!(sql, id.to_string(), number, team.id(), team.project(), request.state.to_string());
+    let insert = insert.bind(request.holder.to_string()).bind(request.is_precedent());
+    insert.bind(to_json(request)).run(connection).await
+}
+
+impl Transaction {
+    /// False if its id or its key is taken.
+    pub(crate) async fn insert_team(
+        &mut self,
+        team: &Team,
+        events: &[Event],
+        key: Option<(&str, &Digest)>,
+    ) -> Result<bool> {
+        let sql = "INSERT INTO teams (id, number, project, start_key, start_digest, version)
+               SELECT $1, value + 1, $2, $3, $4, 0 FROM counters WHERE name = 'events'
+               ON CONFLICT DO NOTHING";
+        let (key, digest) = key.map(|(key, digest)| (key, digest.as_str())).unzip();
+        let insert = query!(sql, team.id(), team.project(), key, digest);
+        let is_new = insert.changes_rows(self.connection()).await?;
+        if is_new {
+            append(self, &[Appended { team, version: 0, events }]).await?;
+        }
+        Ok(is_new)
+    }
 }
