@@ -1,15 +1,16 @@
 //! Where a host keeps things.
 
-use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
-use std::io;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::fs::{DirBuilder, File, TryLockError};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use kedalio_core::RunId;
 use uuid::Uuid;
 
+use crate::data_folder::HOST_LOCK;
 use crate::error::{At, HostError};
-use crate::untrusted::Untrusted;
+use crate::fs_util::{ignore_missing, list_folder};
+use crate::untrusted::UntrustedFolder;
 
 const ENGINE_STATE: &str = ".git/engine";
 
@@ -17,17 +18,17 @@ const ENGINE_STATE: &str = ".git/engine";
 ///
 /// An agent writes only inside `runs/<id>/work`, and inside the folders in `runs/<id>/sandbox`.
 #[derive(Debug)]
-pub(crate) struct Folder {
+pub(crate) struct HostFolder {
     root: PathBuf,
     _lock: File,
 }
 
-impl Folder {
+impl HostFolder {
     pub(crate) fn open(path: &Path) -> Result<Self, HostError> {
         DirBuilder::new().recursive(true).mode(0o700).create(path).at(path)?;
         // Rules compare paths as text, so the working trees' paths must be free of links.
         let root = path.canonicalize().at(path)?;
-        let lock = File::create(root.join("lock")).at(&root)?;
+        let lock = File::create(root.join(HOST_LOCK)).at(&root)?;
         match lock.try_lock() {
             Ok(()) => Ok(Self { root, _lock: lock }),
             Err(TryLockError::WouldBlock) => Err(HostError::FolderInUse { path: root }),
@@ -63,20 +64,21 @@ impl Folder {
     }
 
     /// Takes the engine's files out of a tree that is to be deleted, for when the run is resumed.
-    pub(crate) fn shelve_engine_state(&self, run: &RunId) -> Result<(), HostError> {
+    pub(crate) fn stash_engine_state(&self, run: &RunId) -> Result<(), HostError> {
         let tree = self.worktree(run);
-        if_there(Untrusted::new(&tree).move_out(ENGINE_STATE, &self.shelf(run))).at(&tree)
+        ignore_missing(UntrustedFolder::new(&tree).move_out(ENGINE_STATE, &self.engine_stash(run)))
+            .at(&tree)
     }
 
     pub(crate) fn restore_engine_state(&self, run: &RunId) -> Result<(), HostError> {
-        let (tree, shelf) = (self.worktree(run), self.shelf(run));
-        match shelf.exists() {
-            true => Untrusted::new(&tree).move_in(&shelf, ENGINE_STATE).at(&tree),
-            false => Ok(()),
+        let (tree, engine_stash) = (self.worktree(run), self.engine_stash(run));
+        if engine_stash.exists() {
+            UntrustedFolder::new(&tree).move_in(&engine_stash, ENGINE_STATE).at(&tree)?;
         }
+        Ok(())
     }
 
-    fn shelf(&self, run: &RunId) -> PathBuf {
+    fn engine_stash(&self, run: &RunId) -> PathBuf {
         self.run(run).join("engine")
     }
 
@@ -86,13 +88,13 @@ impl Folder {
     }
 
     /// Marks an ended run whose work has not reached the project's repository.
-    pub(crate) fn debt(&self, run: &RunId) -> PathBuf {
+    pub(crate) fn pending_push(&self, run: &RunId) -> PathBuf {
         self.root.join("unpushed").join(run.to_string())
     }
 
     /// The runs that have such a mark.
-    pub(crate) fn debtors(&self) -> Vec<RunId> {
-        let marks = fs::read_dir(self.root.join("unpushed")).into_iter().flatten().flatten();
+    pub(crate) fn runs_with_pending_push(&self) -> Vec<RunId> {
+        let marks = list_folder(self.root.join("unpushed"));
         marks.filter_map(|mark| mark.file_name().to_str()?.parse().ok()).collect()
     }
 
@@ -101,42 +103,4 @@ impl Folder {
         let name = Uuid::new_v5(&Uuid::NAMESPACE_URL, repository.as_bytes());
         self.root.join("repositories").join(format!("{}.git", name.simple()))
     }
-}
-
-/// Takes a file that is missing for one that has been dealt with.
-pub(crate) fn if_there(outcome: io::Result<()>) -> io::Result<()> {
-    outcome
-        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
-}
-
-/// Writes a file so that a reader, or a crash, sees all of it or none. The draft's ending is the
-/// one that git skips among its refs.
-pub(crate) fn write_whole(path: &Path, content: &[u8]) -> Result<(), HostError> {
-    let draft = path.with_added_extension("lock");
-    path.parent().map_or(Ok(()), fs::create_dir_all).at(path)?;
-    fs::write(&draft, content).and_then(|()| fs::rename(&draft, path)).at(path)
-}
-
-/// Removes a folder and all that it holds, if it is there.
-pub(crate) async fn remove_folder(path: &Path) -> Result<(), HostError> {
-    let folder = path.to_owned();
-    let remove = move || {
-        if_there(fs::remove_dir_all(&folder)).or_else(|_| {
-            unlock(&folder)?;
-            fs::remove_dir_all(&folder)
-        })
-    };
-    tokio::task::spawn_blocking(remove).await.map_err(io::Error::other).flatten().at(path)
-}
-
-/// Go's caches, among others, have folders that even their owner may not change.
-fn unlock(root: &Path) -> io::Result<()> {
-    let mut ahead = vec![root.to_owned()];
-    while let Some(path) = ahead.pop() {
-        if path.symlink_metadata()?.is_dir() {
-            fs::set_permissions(&path, Permissions::from_mode(0o700))?;
-            ahead.extend(fs::read_dir(&path)?.flatten().map(|entry| entry.path()));
-        }
-    }
-    Ok(())
 }

@@ -10,12 +10,12 @@ const PER_PROCESS: [&str; 5] = ["/proc", "/dev/fd", "/dev/stdin", "/dev/stdout",
 
 /// The paths that lead elsewhere than they say, each with its true place: what
 /// [`Context::links`](kedalio_core::Context::links) holds.
-pub fn links_among(paths: impl IntoIterator<Item = String>) -> BTreeMap<String, String> {
-    links_read_by(paths, |link| link.read_link().ok())
+pub fn resolve_links(paths: impl IntoIterator<Item = String>) -> BTreeMap<String, String> {
+    resolve_links_with(paths, |link| link.read_link().ok())
 }
 
 /// The same in another view of the file system.
-pub(crate) fn links_read_by(
+pub(crate) fn resolve_links_with(
     paths: impl IntoIterator<Item = String>,
     mut read_link: impl FnMut(&Path) -> Option<PathBuf>,
 ) -> BTreeMap<String, String> {
@@ -71,13 +71,13 @@ mod tests {
         }
         let paths = ["tree/src/new", "tree/up/a/b", "tree/dangling", "tree/loop"].map(at);
         let expected = [(at("tree/up/a/b"), at("a/b")), (at("tree/dangling"), at("new"))];
-        assert_eq!(links_among(paths), expected.into());
+        assert_eq!(resolve_links(paths), expected.into());
     }
 
     #[test]
     fn the_hosts_own_streams_are_not_taken_for_the_agents() {
         assert_eq!(
-            links_among(["/dev/stderr", "/dev/fd/1", "/proc/self/cwd"].map(String::from)),
+            resolve_links(["/dev/stderr", "/dev/fd/1", "/proc/self/cwd"].map(String::from)),
             [].into()
         );
     }

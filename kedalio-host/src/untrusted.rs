@@ -19,9 +19,9 @@ const SAFELY: OFlags = OFlags::NOFOLLOW.union(OFlags::NONBLOCK).union(OFlags::CL
 
 /// A folder whose own place can be trusted, but nothing in it. Names are relative to it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Untrusted<'a>(&'a Path);
+pub(crate) struct UntrustedFolder<'a>(&'a Path);
 
-impl<'a> Untrusted<'a> {
+impl<'a> UntrustedFolder<'a> {
     pub(crate) fn new(root: &'a Path) -> Self {
         Self(root)
     }
@@ -100,7 +100,7 @@ mod tests {
         }
         mkfifoat(CWD, inside.join("pipe"), Mode::RWXU).unwrap();
 
-        let untrusted = Untrusted::new(&inside);
+        let untrusted = UntrustedFolder::new(&inside);
         for name in ["file", "folder/file", "pipe"] {
             untrusted.read(name).unwrap_err();
         }

@@ -1,57 +1,75 @@
-//! Who pays for a run's model, and where that model is.
+//! Finds an engine's provider and accounts in the host's environment, and picks a run's key.
 
 use kedalio_api::Account;
 use kedalio_api::client::web_address;
-use kedalio_core::Engine;
-use reqwest::Url;
+use kedalio_core::{DataClass, Engine};
 use secrecy::SecretString;
+use url::Url;
 
-use super::Launch;
-use super::program::setting;
+use crate::config::setting;
+use crate::driver::Launch;
 use crate::error::HostError;
+use crate::meter::Api;
 
-/// One engine's accounts in the host's environment, the preferred one first.
+/// Where an engine's models are served, and which variables hold the keys.
+#[derive(Debug)]
+pub(super) struct ProviderSpec {
+    pub(super) api: Api,
+    /// The variable that names another address.
+    pub(super) variable: &'static str,
+    pub(super) default_url: &'static str,
+    /// Each account's name, the variable with its key, and whether it is metered. The first is
+    /// preferred.
+    pub(super) accounts: &'static [(&'static str, &'static str, bool)],
+}
+
+/// What the host's environment has for one [`ProviderSpec`].
 #[derive(Debug)]
 pub(super) struct Accounts {
     engine: Engine,
-    found: Vec<(Account, SecretString)>,
+    pub(super) url: Result<Url, String>,
+    pub(super) found: Vec<(Account, SecretString)>,
+}
+
+/// What one run needs to call its model.
+pub(super) struct Credentials {
+    pub(super) url: Url,
+    pub(super) key: SecretString,
+    pub(super) is_metered: bool,
 }
 
 impl Accounts {
-    /// Each source is an account's name, the variable with its key, and whether it is metered.
-    pub(super) fn from_env(engine: Engine, sources: &[(&str, &str, bool)]) -> Self {
+    pub(super) fn from_env(engine: Engine, spec: &ProviderSpec) -> Self {
+        let ProviderSpec { variable, default_url, .. } = spec;
+        let url =
+            web_address(setting(variable).as_deref().unwrap_or(default_url)).ok_or_else(|| {
+                format!("{variable} is no web address. Write it like {default_url}, or unset it.")
+            });
         let find = |&(name, variable, metered): &(&str, &str, bool)| {
-            let account =
-                Account { name: name.into(), engine, metered, cleared: Default::default() };
-            Some((account, setting(variable)?.into()))
+            let (name, cleared) = (name.into(), DataClass::default());
+            Some((Account { name, engine, metered, cleared }, setting(variable)?.into()))
         };
-        Self { engine, found: sources.iter().filter_map(find).collect() }
+        Self { engine, url, found: spec.accounts.iter().filter_map(find).collect() }
     }
 
-    pub(super) fn listed(&self) -> Vec<Account> {
-        self.found.iter().map(|(account, _)| account.clone()).collect()
-    }
-
-    /// A run's account and its key: the vault's, or else one of these.
-    pub(super) fn of(&self, launch: &Launch) -> Result<(Account, SecretString), HostError> {
+    /// Takes the key from the vault if the run has one there, and otherwise from the environment.
+    pub(super) fn credentials(&self, launch: &Launch) -> Result<Credentials, HostError> {
+        let url = self.url.clone().map_err(HostError::Run)?;
         let (engine, name) = (self.engine, launch.account.as_deref());
-        let saved = launch.key.iter().map(|it| (it.account.clone(), it.key.expose().into()));
-        // A name can be saved anew for another engine, whose key must not go to this provider.
-        let fits = |it: &Account| it.engine == engine && name.is_none_or(|name| name == it.name);
-        saved.chain(self.found.clone()).find(|(account, _)| fits(account)).ok_or_else(|| {
+        let saved =
+            launch.key.iter().map(|saved| (saved.account.clone(), saved.key.expose().into()));
+        // A name can be saved again for another engine, whose key must not go to this provider.
+        let found = saved.chain(self.found.clone()).find(|(account, _)| {
+            account.engine == engine && name.is_none_or(|name| name == account.name)
+        });
+        let (account, key) = found.ok_or_else(|| {
             HostError::Run(format!(
                 "neither the vault nor the host has the account {}. Save it with `kedalio account \
                  add --engine {engine}`, or start the host with {} set as when the team started",
                 name.unwrap_or("of this run"),
                 engine.account_variables()
             ))
-        })
+        })?;
+        Ok(Credentials { url, key, is_metered: account.metered })
     }
-}
-
-/// The provider's address, unless `variable` names something that is none.
-pub(super) fn provider(variable: &str, default: &str) -> Result<Url, String> {
-    web_address(setting(variable).as_deref().unwrap_or(default)).ok_or_else(|| {
-        format!("{variable} is no web address. Write it like {default}, or unset it.")
-    })
 }

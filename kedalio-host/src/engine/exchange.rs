@@ -1,45 +1,42 @@
 //! JSON messages to an engine, and the answers that they wait for.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 
+use parking_lot::Mutex;
 use serde_json::Value;
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 use uuid::Uuid;
-
-use super::process::Input;
-use crate::locked;
 
 #[derive(Debug)]
 pub(super) struct Exchange {
-    input: Input,
-    unanswered: Mutex<HashMap<String, oneshot::Sender<Value>>>,
+    input: mpsc::UnboundedSender<String>,
+    waiting: Mutex<HashMap<String, oneshot::Sender<Value>>>,
 }
 
 impl Exchange {
-    pub(super) fn new(input: Input) -> Self {
-        Self { input, unanswered: Mutex::default() }
+    pub(super) fn new(input: mpsc::UnboundedSender<String>) -> Self {
+        Self { input, waiting: Mutex::default() }
     }
 
     /// An engine that is gone is noticed where its output is read.
-    pub(super) fn send(&self, message: &Value) {
-        let _ = self.input.send(message.to_string());
+    pub(super) fn send(&self, line: impl ToString) {
+        let _ = self.input.send(line.to_string());
     }
 
     /// Sends a question made with a new id. Never returns if the engine dies first.
-    pub(super) async fn ask(&self, question: impl FnOnce(&str) -> Value) -> Value {
+    pub(super) async fn request(&self, message: impl FnOnce(&str) -> Value) -> Value {
         let id = Uuid::new_v4().to_string();
         let (sender, answer) = oneshot::channel();
-        locked(&self.unanswered).insert(id.clone(), sender);
-        self.send(&question(&id));
+        self.waiting.lock().insert(id.clone(), sender);
+        self.send(message(&id));
         answer.await.unwrap_or_default()
     }
 
     /// Hands an answer to whoever asked the question whose id it has under `id_key`.
-    pub(super) fn answered(&self, id_key: &str, answer: Value) {
+    pub(super) fn resolve(&self, id_key: &str, answer: Value) {
         let id = answer[id_key].as_str().unwrap_or_default();
-        if let Some(asker) = locked(&self.unanswered).remove(id) {
-            let _ = asker.send(answer);
+        if let Some(sender) = self.waiting.lock().remove(id) {
+            let _ = sender.send(answer);
         }
     }
 }

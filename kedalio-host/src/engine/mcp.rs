@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::driver::RunHandle;
 use crate::error::HostError;
-use crate::run::{Agent, tools};
 
 pub(super) const METHOD_NOT_FOUND: i32 = -32601;
 
@@ -11,7 +11,7 @@ pub(super) const METHOD_NOT_FOUND: i32 = -32601;
 /// parameters of a `tools/call`.
 pub(super) async fn serve<'a, Outcome>(
     message: &'a Value,
-    catalogue: fn() -> Value,
+    catalogue: impl FnOnce() -> Value,
     call: impl FnOnce(&'a Value) -> Outcome,
 ) -> Option<Value>
 where
@@ -42,14 +42,18 @@ where
 
 /// Serves the team tools. The engine gives each call's own id under `id_key` in its `_meta`.
 pub(super) async fn serve_team_tools(
-    agent: &Agent,
+    run: &dyn RunHandle,
     message: &Value,
     id_key: &str,
 ) -> Option<Value> {
-    serve(message, tools::catalogue, |parameters| {
-        let key = parameters["_meta"][id_key].as_str().unwrap_or_default();
-        let name = parameters["name"].as_str().unwrap_or_default();
-        tools::call(agent, key, name, &parameters["arguments"])
-    })
+    serve(
+        message,
+        || run.tools(),
+        |parameters| {
+            let key = parameters["_meta"][id_key].as_str().unwrap_or_default();
+            let name = parameters["name"].as_str().unwrap_or_default();
+            run.call_tool(key, name, &parameters["arguments"])
+        },
+    )
     .await
 }

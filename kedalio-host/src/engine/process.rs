@@ -12,59 +12,60 @@ use tokio::process::{Child, ChildStderr, ChildStdin, Command};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::exchange::Exchange;
 use crate::error::HostError;
 
 /// How long an engine may take to show that it can be governed.
 pub(super) const START_TIMEOUT: Duration = Duration::from_secs(120);
 /// How much of an engine's error output is kept to explain its death.
-const COMPLAINT_LINES_MAX: usize = 10;
+const STDERR_LINES_MAX: usize = 10;
 
-pub(super) type Input = mpsc::UnboundedSender<String>;
 pub(super) type Output = Split<BufReader<UnixStream>>;
 
 /// A process under a keeper. Dropping it ends it too, but does not wait for that.
 #[derive(Debug)]
 pub(super) struct Process {
-    keeper: Child,
+    reaper: Child,
     /// Owns the pipe whose hang-up is the keeper's order to end everything.
     writer: AbortOnDropHandle<()>,
-    complaint: Option<AbortOnDropHandle<String>>,
+    stderr_tail: Option<AbortOnDropHandle<String>>,
 }
 
 impl Process {
     /// Starts a command made by [`crate::sandbox::Sandbox::command`].
-    pub(super) fn spawn(mut command: Command) -> Result<(Self, Input, Output), HostError> {
+    pub(super) fn spawn(mut command: Command) -> Result<(Self, Exchange, Output), HostError> {
         let failed = |error| HostError::Run(format!("the engine could not be started: {error}"));
         let (stdout, engines_end) = socket_pair().map_err(failed)?;
         command.stdin(Stdio::piped()).stdout(engines_end).stderr(Stdio::piped());
-        let mut keeper = command.spawn().map_err(failed)?;
-        let (Some(stdin), Some(stderr)) = (keeper.stdin.take(), keeper.stderr.take()) else {
-            unreachable!("both streams are piped");
-        };
+        let mut reaper = command.spawn().map_err(failed)?;
+        let streams = reaper.stdin.take().zip(reaper.stderr.take());
+        let (stdin, stderr) = streams.ok_or_else(|| failed(io::ErrorKind::BrokenPipe.into()))?;
         let (input, lines) = mpsc::unbounded_channel();
         let process = Self {
-            keeper,
+            reaper,
             writer: AbortOnDropHandle::new(tokio::spawn(write_lines(stdin, lines))),
-            complaint: Some(AbortOnDropHandle::new(tokio::spawn(last_lines(stderr)))),
+            stderr_tail: Some(AbortOnDropHandle::new(tokio::spawn(last_lines(stderr)))),
         };
-        Ok((process, input, BufReader::new(stdout).split(b'\n')))
+        Ok((process, Exchange::new(input), BufReader::new(stdout).split(b'\n')))
     }
 
     /// Returns when the engine and everything that it started are gone.
     pub(super) async fn end(&mut self) {
         self.writer.abort();
-        let _ = self.keeper.wait().await;
+        let _ = self.reaper.wait().await;
     }
 
     /// Explains why an engine's output has stopped.
-    pub(super) async fn obituary(&mut self) -> HostError {
+    pub(super) async fn exit_error(&mut self) -> HostError {
         self.end().await;
-        let status = self.keeper.wait().await.map_or_else(|it| it.to_string(), |it| it.to_string());
-        let complaint = match self.complaint.take() {
-            Some(complaint) => complaint.await.unwrap_or_default(),
+        let status = self.reaper.wait().await.map_or_else(|it| it.to_string(), |it| it.to_string());
+        let stderr_tail = match self.stderr_tail.take() {
+            Some(stderr_tail) => stderr_tail.await.unwrap_or_default(),
             None => String::new(),
         };
-        HostError::Run(format!("the engine ended by itself ({status}). {complaint}").trim().into())
+        HostError::Run(
+            format!("the engine ended by itself ({status}). {stderr_tail}").trim().into(),
+        )
     }
 }
 
@@ -88,7 +89,7 @@ async fn last_lines(stderr: ChildStderr) -> String {
     let mut lines = BufReader::new(stderr).split(b'\n');
     let mut last = VecDeque::new();
     while let Ok(Some(line)) = lines.next_segment().await {
-        if last.len() == COMPLAINT_LINES_MAX {
+        if last.len() == STDERR_LINES_MAX {
             last.pop_front();
         }
         last.push_back(String::from_utf8_lossy(&line).into_owned());

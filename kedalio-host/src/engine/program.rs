@@ -1,78 +1,110 @@
-//! Finding an engine's program, and whether its version can be governed.
+//! The driver for a built-in engine: finds its program, checks its version, and starts it.
 
-use std::env;
 use std::ops::Range;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, PathBuf};
 use std::process::Stdio;
+use std::sync::Arc;
 use std::time::Duration;
 
-use kedalio_api::EngineReport;
+use futures_util::future::BoxFuture;
+use kedalio_api::{Account, EngineReport};
+use kedalio_core::Engine;
 use tokio::process::Command;
 
-use crate::sandbox::environment;
+use super::accounts::{Accounts, Credentials, ProviderSpec};
+use crate::config::setting;
+use crate::driver::{EngineDriver, Launch, RunHandle, Session};
+use crate::error::HostError;
+use crate::sandbox::{check_linux, environment};
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// What Kedalio knows of an engine's releases.
+pub(super) type Started = Result<Box<dyn Session>, HostError>;
+
+/// What the host knows about one built-in engine.
 #[derive(Debug)]
-pub(super) struct Product {
+pub(super) struct EngineSpec {
+    pub(super) engine: Engine,
     pub(super) title: &'static str,
     /// The program's name on `PATH`.
     pub(super) command: &'static str,
     /// The variable that names another program.
     pub(super) variable: &'static str,
-    /// How to get the version that the recipe was measured with.
+    /// The command that installs the version that Kedalio is tested with.
     pub(super) install: &'static str,
     pub(super) known_versions: Range<[u32; 3]>,
-    /// Variables that keep it to itself while it tells its version.
-    pub(super) quiet: &'static [(&'static str, &'static str)],
+    /// Variables that keep `--version` from using the network or the user's files.
+    pub(super) probe_variables: &'static [(&'static str, &'static str)],
+    pub(super) provider: ProviderSpec,
+    /// See [`EngineDriver::instructions`].
+    pub(super) instructions: &'static str,
+    pub(super) start: fn(&Program, Launch, Credentials, Arc<dyn RunHandle>) -> Started,
 }
 
+/// An engine's program on this host.
 #[derive(Clone, Debug)]
 pub(super) struct Program {
-    product: &'static Product,
-    path: PathBuf,
+    pub(super) spec: &'static EngineSpec,
+    pub(super) path: PathBuf,
 }
 
-/// A variable of the host's, unless it is blank.
-pub(super) fn setting(name: &str) -> Option<String> {
-    env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
+#[derive(Debug)]
+pub(super) struct ProgramDriver {
+    program: Program,
+    accounts: Accounts,
 }
 
-impl Program {
-    pub(super) fn from_env(product: &'static Product) -> Self {
-        let mut path = PathBuf::from(setting(product.variable).unwrap_or(product.command.into()));
+impl ProgramDriver {
+    pub(super) fn from_env(spec: &'static EngineSpec) -> Self {
+        let mut path = PathBuf::from(setting(spec.variable).unwrap_or(spec.command.into()));
         // An engine starts in its working tree, where a relative path would name an agent's file.
         if path.components().count() > 1 {
             path = path::absolute(&path).unwrap_or(path);
         }
-        Self { product, path }
+        let accounts = Accounts::from_env(spec.engine, &spec.provider);
+        Self { program: Program { spec, path }, accounts }
+    }
+}
+
+impl EngineDriver for ProgramDriver {
+    fn engine(&self) -> Engine {
+        self.program.spec.engine
     }
 
-    pub(super) fn path(&self) -> &Path {
-        &self.path
+    fn probe(&self) -> BoxFuture<'_, EngineReport> {
+        Box::pin(async {
+            let version = match &self.accounts.url {
+                Ok(_) => self.program.version().await,
+                Err(problem) => Err(problem.clone()),
+            };
+            let problem = version.as_ref().err().cloned();
+            EngineReport { engine: self.engine(), problem, version: version.ok() }
+        })
     }
 
-    /// Looks for the program, unless the engine's other settings already have a `problem`.
-    pub(super) async fn report(
-        &self,
-        engine: kedalio_core::Engine,
-        problem: Option<String>,
-    ) -> EngineReport {
-        let version = match problem {
-            Some(problem) => Err(problem),
-            None => self.version().await,
-        };
-        EngineReport { engine, problem: version.as_ref().err().cloned(), version: version.ok() }
+    fn accounts(&self) -> Vec<Account> {
+        self.accounts.found.iter().map(|(account, _)| account.clone()).collect()
     }
 
+    fn instructions(&self) -> &str {
+        self.program.spec.instructions
+    }
+
+    fn start(&self, launch: Launch, run: Arc<dyn RunHandle>) -> Started {
+        let credentials = self.accounts.credentials(&launch)?;
+        (self.program.spec.start)(&self.program, launch, credentials, run)
+    }
+}
+
+impl Program {
     async fn version(&self) -> Result<String, String> {
-        if !cfg!(target_os = "linux") {
-            return Err("Agents run only on Linux. Start the host on a Linux machine.".into());
-        }
+        check_linux()?;
         let mut command = Command::new(&self.path);
         command.arg("--version").env_clear().envs(environment::inherited());
-        command.envs(self.product.quiet.iter().copied()).stdin(Stdio::null()).kill_on_drop(true);
+        command
+            .envs(self.spec.probe_variables.iter().copied())
+            .stdin(Stdio::null())
+            .kill_on_drop(true);
         let output = tokio::time::timeout(PROBE_TIMEOUT, command.output())
             .await
             .map_err(|_| self.unusable("it does not answer"))?
@@ -81,22 +113,22 @@ impl Program {
     }
 
     /// The version in what the program says of itself, if it can be governed.
-    pub(super) fn known_version(&self, said: &str) -> Result<String, String> {
-        let mut words = said.split(|it: char| it.is_whitespace() || it == '/');
-        let version = words.find(|word| word.starts_with(|it: char| it.is_ascii_digit()));
+    pub(super) fn known_version(&self, output: &str) -> Result<String, String> {
+        let mut text = output.split(|it: char| it.is_whitespace() || it == '/');
+        let version = text.find(|word| word.starts_with(|it: char| it.is_ascii_digit()));
         let version = version.ok_or_else(|| self.unusable("it does not tell its version"))?;
         let parts: Option<Vec<u32>> = version.split('.').map(|it| it.parse().ok()).collect();
-        let known = &self.product.known_versions;
-        let fault = match parts.and_then(|it| <[u32; 3]>::try_from(it).ok()) {
+        let known = &self.spec.known_versions;
+        let cause = match parts.and_then(|it| <[u32; 3]>::try_from(it).ok()) {
             Some(parts) if known.contains(&parts) => return Ok(version.to_owned()),
             Some(parts) if parts < known.start => "is too old to be governed",
             _ => "is not one that Kedalio knows how to govern",
         };
-        Err(self.unusable(&format!("version {version} {fault}")))
+        Err(self.unusable(&format!("version {version} {cause}")))
     }
 
     fn unusable(&self, cause: &str) -> String {
-        let Product { title, variable, install, .. } = self.product;
+        let EngineSpec { title, variable, install, .. } = self.spec;
         format!(
             "{title} cannot be run as `{}`: {cause}. Install it with `{install}`, \
              or name its program in {variable}.",

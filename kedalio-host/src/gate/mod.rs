@@ -3,8 +3,8 @@
 //! Whatever starts a push, be it a script, an alias or a setting, git tells the gate the refs that
 //! it really moves. The server judges those, and the host then pushes them with the forge's token.
 
+mod protocol;
 mod push;
-mod wire;
 
 use std::sync::Arc;
 
@@ -21,8 +21,8 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use uuid::Uuid;
 
 use crate::error::HostError;
-use crate::loopback;
-use crate::run::Courier;
+use crate::loopback::Loopback;
+use crate::publisher::BranchPublisher;
 
 /// A push is held in memory until it is judged.
 const REQUEST_MEBIBYTES_MAX: usize = 256;
@@ -31,46 +31,41 @@ const RECEIVE: &str = "git-receive-pack";
 
 /// An open gate. It closes when it is dropped, and cuts the pushes in flight.
 #[derive(Debug)]
-pub(crate) struct Gate {
+pub(crate) struct PushGate {
     _closing: DropGuard,
 }
 
-struct Porter {
+struct GateState {
     /// The unguessable start of every path, since any user of the machine can reach loopback.
     root: String,
     /// Has the run's token.
     client: Client,
-    courier: Arc<Courier>,
+    publisher: Arc<BranchPublisher>,
     closing: CancellationToken,
 }
 
-impl Gate {
+impl PushGate {
     /// Opens a gate, and points the courier's tree at it.
-    pub(crate) fn open(client: Client, courier: Arc<Courier>) -> Result<Self, HostError> {
-        let (address, listener) = loopback::listen("the push gate")?;
+    pub(crate) fn open(client: Client, publisher: Arc<BranchPublisher>) -> Result<Self, HostError> {
+        let port = Loopback::bind("the push gate")?;
         let root = format!("/{}/origin", Uuid::new_v4().simple());
-        courier.tree.set_origin(&format!("http://{address}{root}"))?;
-
-        let closing = CancellationToken::new();
-        let porter = Arc::new(Porter { root, client, courier, closing: closing.clone() });
-        let server = axum::serve(listener, Router::new().fallback(serve).with_state(porter));
-        let closed = closing.clone().cancelled_owned();
-        tokio::spawn(server.with_graceful_shutdown(closed).into_future());
-        Ok(Self { _closing: closing.drop_guard() })
+        publisher.tree.set_origin(&format!("http://{}{root}", port.address))?;
+        let state = Arc::new(GateState { root, client, publisher, closing: port.closing.clone() });
+        Ok(Self { _closing: port.serve(Router::new().fallback(serve).with_state(state)).0 })
     }
 }
 
 /// Git shows the text of an error to whoever ran it.
-async fn serve(State(porter): State<Arc<Porter>>, request: Request) -> Response {
-    match porter.closing.run_until_cancelled(porter.answer(request)).await {
+async fn serve(State(state): State<Arc<GateState>>, request: Request) -> Response {
+    match state.closing.run_until_cancelled(state.handle(request)).await {
         Some(Ok(response)) => response,
         Some(Err(error)) => (StatusCode::BAD_GATEWAY, format!("Kedalio: {error}.")).into_response(),
         None => StatusCode::GONE.into_response(),
     }
 }
 
-impl Porter {
-    async fn answer(&self, request: Request) -> Result<Response, HostError> {
+impl GateState {
+    async fn handle(&self, request: Request) -> Result<Response, HostError> {
         let (head, body) = request.into_parts();
         // A push to the repository's own address comes here too, with whatever ending it had.
         let path = head.uri.path().strip_prefix(&self.root).unwrap_or_default();
@@ -86,9 +81,12 @@ impl Porter {
         };
         let content_type = [(CONTENT_TYPE, format!("application/x-{service}-{kind}"))];
         match path {
-            RECEIVE => return Ok((content_type, self.receive(&body).await?).into_response()),
+            RECEIVE => {
+                let report = push::receive(&self.client, &self.publisher, &body).await?;
+                return Ok((content_type, report).into_response());
+            }
             UPLOAD => {}
-            _ => self.courier.remote().await?.refresh_mirror().await?,
+            _ => self.publisher.remote().await?.refresh_mirror().await?,
         }
 
         let header = |name| head.headers.get(name).and_then(|it| it.to_str().ok());
@@ -99,7 +97,7 @@ impl Porter {
             ("CONTENT_TYPE", header(CONTENT_TYPE).unwrap_or_default()),
             ("HTTP_CONTENT_ENCODING", header(CONTENT_ENCODING).unwrap_or_default()),
         ];
-        let output = self.courier.tree.store().serve(&request, body.into()).await?;
+        let output = self.publisher.tree.store().serve(&request, body.into()).await?;
         let mut headers = BufReader::new(output).lines();
         while headers.next_line().await.is_ok_and(|line| line.is_some_and(|it| !it.is_empty())) {}
         let content = Body::from_stream(ReaderStream::new(headers.into_inner()));

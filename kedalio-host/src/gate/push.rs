@@ -1,48 +1,49 @@
-//! One push through the gate: from what git sends, by way of its verdict, to the repository.
+//! Handles one push at the gate: parses it, has the server judge it, and forwards it if allowed.
 
-use kedalio_api::Push;
-use kedalio_core::{RequestState, Verdict};
+use kedalio_api::{Client, Push};
+use kedalio_core::{RequestState, RunId, Verdict};
 
-use super::{Porter, wire};
+use super::protocol;
 use crate::error::HostError;
-use crate::git::Move;
-use crate::run::{denial, refusal};
+use crate::publisher::BranchPublisher;
+use crate::text::{denial, refusal};
 
-impl Porter {
-    /// Gives git's report on a push. A refusal is part of that report.
-    pub(super) async fn receive(&self, body: &[u8]) -> Result<Vec<u8>, HostError> {
-        let unreadable = || HostError::Run("that is not a push of git's".to_owned());
-        let mut push = wire::read_push(body).ok_or_else(unreadable)?;
-        // Git tries the address with an empty push before it sends a large one.
-        if push.moves.is_empty() {
-            return Ok(Vec::new());
-        }
-        let refusal = self.carry_out(&mut push.moves, push.pack).await.err();
-        Ok(push.report(refusal.map(|it| format!("Kedalio: {it}\n")).as_deref()))
+/// Returns git's report on the push in `body`. A refusal is part of that report.
+pub(super) async fn receive(
+    client: &Client,
+    publisher: &BranchPublisher,
+    body: &[u8],
+) -> Result<Vec<u8>, HostError> {
+    let unreadable = || HostError::Run("that is not a push of git's".to_owned());
+    let mut received = protocol::read_push(body).ok_or_else(unreadable)?;
+    // Git tries the address with an empty push before it sends a large one.
+    if received.moves.is_empty() {
+        return Ok(Vec::new());
     }
+    let forwarded = async {
+        let (tree, moves) = (&publisher.tree, &mut received.moves);
+        tree.store().receive_pack(moves, received.pack.to_vec()).await?;
+        let push = Push { updates: moves.iter().map(|moved| moved.update.clone()).collect() };
+        authorize(client, tree.run(), &push).await?;
+        publisher.forward(moves).await?;
+        Ok::<_, HostError>(client.landed(tree.run(), &push).await?)
+    };
+    let refusal = forwarded.await.err().map(|error| format!("Kedalio: {error}\n"));
+    Ok(received.report(refusal.as_deref()))
+}
 
-    async fn carry_out(&self, moves: &mut [Move], pack: &[u8]) -> Result<(), HostError> {
-        let tree = &self.courier.tree;
-        tree.store().weigh(moves, pack.to_vec()).await?;
-        let push = Push { updates: moves.iter().map(|it| it.update.clone()).collect() };
-        self.clear(&push).await?;
-        self.courier.pass_on(moves).await?;
-        Ok(self.client.landed(tree.run(), &push).await?)
-    }
-
-    /// Succeeds if the push may go. It waits only a short while for an answer, since the command
-    /// that pushes has a time limit of its own.
-    async fn clear(&self, push: &Push) -> Result<(), HostError> {
-        loop {
-            let ruling = self.client.decide_push(self.courier.tree.run(), push).await?;
-            let request = match (ruling.verdict, &ruling.request) {
-                (Verdict::Allow, _) => return Ok(()),
-                (_, Some(request)) => self.client.wait_for_request(request).await?,
-                (_, None) => return Err(HostError::Run(denial(&ruling.reasons))),
-            };
-            if request.state != RequestState::Allowed {
-                return Err(HostError::Run(refusal(&request)));
-            }
+/// Succeeds if the push is allowed. It waits only briefly for an answer to a request, since the
+/// command that pushes has a timeout of its own.
+async fn authorize(client: &Client, run: &RunId, push: &Push) -> Result<(), HostError> {
+    loop {
+        let ruling = client.decide_push(run, push).await?;
+        let request = match (ruling.verdict, &ruling.request) {
+            (Verdict::Allow, _) => return Ok(()),
+            (_, Some(request)) => client.wait_for_request(request).await?,
+            (_, None) => return Err(HostError::Run(denial(&ruling.reasons))),
+        };
+        if request.state != RequestState::Allowed {
+            return Err(HostError::Run(refusal(&request)));
         }
     }
 }

@@ -27,14 +27,14 @@ pub(super) struct Git {
     command: Command,
     subcommand: &'static str,
     input: Vec<u8>,
-    ends_on_drop: bool,
-    patience: Duration,
+    terminates_on_drop: bool,
+    timeout: Duration,
 }
 
 /// Ends a git that is still running, with its helpers. On this signal they remove their locks.
-struct Leash(Option<Pid>);
+struct TerminateOnDrop(Option<Pid>);
 
-impl Drop for Leash {
+impl Drop for TerminateOnDrop {
     fn drop(&mut self) {
         if let Some(group) = self.0 {
             let _ = kill_process_group(group, Signal::TERM);
@@ -61,8 +61,8 @@ impl Git {
             command,
             subcommand,
             input: Vec::new(),
-            ends_on_drop: false,
-            patience: Duration::MAX,
+            terminates_on_drop: false,
+            timeout: Duration::MAX,
         }
     }
 
@@ -87,13 +87,13 @@ impl Git {
     }
 
     /// Otherwise git finishes its work, also when nobody waits for it any more.
-    pub(super) fn ended_on_drop(self) -> Self {
-        Self { ends_on_drop: true, ..self }
+    pub(super) fn terminate_on_drop(self) -> Self {
+        Self { terminates_on_drop: true, ..self }
     }
 
     /// For a git that reads an agent's files, any of which may be a pipe that never answers.
-    pub(super) fn wary(self) -> Self {
-        Self { patience: TREE_TIMEOUT, ..self.ended_on_drop() }
+    pub(super) fn on_untrusted_files(self) -> Self {
+        Self { timeout: TREE_TIMEOUT, ..self.terminate_on_drop() }
     }
 
     /// Git's output as it comes, for a command that first reads all of its input.
@@ -122,21 +122,21 @@ impl Git {
 
     /// All that a git which succeeds has printed, its warnings too.
     pub(super) async fn output(self) -> Result<Output, HostError> {
-        let Self { mut command, subcommand, input, ends_on_drop, patience } = self;
+        let Self { mut command, subcommand, input, terminates_on_drop, timeout } = self;
         let failed = |message| HostError::Git { command: subcommand.to_owned(), message };
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command
             .spawn()
             .map_err(|error| failed(format!("{error}. Install git, and put it on PATH")))?;
         let group = child.id().and_then(|id| Pid::from_raw(id.cast_signed()));
-        let mut leash = Leash(group.filter(|_| ends_on_drop));
+        let mut guard = TerminateOnDrop(group.filter(|_| terminates_on_drop));
         let stdin = child.stdin.take();
         // When git stops reading early, its exit status says why.
         let feed = async { stdin?.write_all(&input).await.ok() };
         let ended = async { tokio::join!(feed, child.wait_with_output()).1 };
-        let output = tokio::time::timeout(patience, ended).await;
+        let output = tokio::time::timeout(timeout, ended).await;
         let output = output.map_err(|_| failed("it did not end in time".to_owned()))?;
-        leash.0.take();
+        guard.0.take();
         let output = output.map_err(|error| failed(error.to_string()))?;
         if output.status.success() {
             return Ok(output);

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::Tree;
 use super::command::Git;
+use super::work_tree::WorkTree;
 use crate::error::{At, HostError};
 
 /// Where git keeps work that no push carries: other worktrees, submodules and large files.
@@ -17,24 +17,24 @@ const NEVER_PUSHED: [&str; 3] = ["worktrees", "modules", "lfs/objects"];
 const UNREAD_FOLDER: &str = "warning: could not open directory '";
 
 /// Says which untracked files the host may commit.
-pub(crate) trait Screen {
+pub(crate) trait CommitFilter {
     /// One answer for each file, in their order.
     fn may_commit(&self, files: &[PathBuf]) -> impl Future<Output = Result<Vec<bool>, HostError>>;
 }
 
-impl Tree {
+impl WorkTree {
     /// Git with the tree's files, but the store's configuration.
-    pub(super) fn on_files(&self, subcommand: &'static str, index: &Path) -> Git {
-        let git = self.store.git(subcommand).wary();
+    pub(super) fn git_on_files(&self, subcommand: &'static str, index: &Path) -> Git {
+        let git = self.store.git(subcommand).on_untrusted_files();
         git.env("GIT_WORK_TREE", self.path()).env("GIT_INDEX_FILE", index)
     }
 
     /// What `git ls-files` finds in the agent's own index, if that can be read.
-    pub(super) async fn in_its_index(&self, options: &[&str]) -> Vec<u8> {
+    pub(super) async fn list_agent_index(&self, options: &[&str]) -> Vec<u8> {
         if self.files().open(".git/index").is_err() {
             return Vec::new();
         }
-        let list = self.on_files("ls-files", &self.git_folder().join("index"));
+        let list = self.git_on_files("ls-files", &self.git_folder().join("index"));
         list.arg("-z").args(options).run().await.unwrap_or_default()
     }
 
@@ -42,11 +42,11 @@ impl Tree {
     pub(super) async fn write_files(
         &self,
         head: Option<&str>,
-        screen: &impl Screen,
+        filter: &impl CommitFilter,
     ) -> Result<(String, Vec<PathBuf>), HostError> {
         let scratch = TempDir::with_prefix_in("index-", self.store.path()).at(self.store.path())?;
         let index = scratch.path().join("index");
-        let git = |subcommand| self.on_files(subcommand, &index);
+        let git = |subcommand| self.git_on_files(subcommand, &index);
         git("read-tree").arg(head.unwrap_or("--empty")).run().await?;
 
         // `git add` would look inside submodules, and so run git under their configuration.
@@ -60,7 +60,7 @@ impl Tree {
 
         let (new, mut left_out) = self.new_files(&index).await?;
         let paths: Vec<PathBuf> = new.iter().map(|name| self.place(name)).collect();
-        let mut answers = screen.may_commit(&paths).await?.into_iter();
+        let mut answers = filter.may_commit(&paths).await?.into_iter();
         for (name, path) in new.into_iter().zip(paths) {
             match answers.next() {
                 Some(true) => names.extend(name.iter().chain(b"\0")),
@@ -73,7 +73,7 @@ impl Tree {
 
     /// A file that a sparse checkout leaves out is missing, but not deleted.
     async fn without_sparse(&self, missing: &[u8]) -> Vec<u8> {
-        let tagged = self.in_its_index(&["-t"]).await;
+        let tagged = self.list_agent_index(&["-t"]).await;
         let sparse: BTreeSet<_> =
             entries(&tagged).filter_map(|it| it.strip_prefix(b"S ")).collect();
         entries(missing)
@@ -84,25 +84,26 @@ impl Tree {
 
     /// The files that `index` lacks, and the folders whose contents git cannot add to it.
     async fn new_files(&self, index: &Path) -> Result<(Vec<Vec<u8>>, Vec<PathBuf>), HostError> {
-        let list = || self.on_files("ls-files", index).arg("-z");
+        let list = || self.git_on_files("ls-files", index).arg("-z");
         let tracked = list().run().await?;
         let tracked: BTreeSet<_> = entries(&tracked).collect();
         let untracked = list().args(["--others", "--exclude-standard"]).output().await?;
-        let forced = self.in_its_index(&["--cached", "--ignored", "--exclude-standard"]).await;
+        let forced = self.list_agent_index(&["--cached", "--ignored", "--exclude-standard"]).await;
 
         let (mut new, mut folders) = (Vec::new(), Vec::new());
         let forced = entries(&forced).filter(|name| !tracked.contains(name));
         let forced = forced.filter(|name| self.place(name).symlink_metadata().is_ok());
         for name in entries(&untracked.stdout).chain(forced) {
-            match is_filled_folder(&self.place(name)) {
-                true => folders.push(self.place(name)),
-                false => new.push(name.to_vec()),
+            if is_nonempty_folder(&self.place(name)) {
+                folders.push(self.place(name))
+            } else {
+                new.push(name.to_vec())
             }
         }
         // A tracked folder is a submodule's.
         let inner = tracked.iter().map(|name| self.place(name));
         let inner = inner.chain(NEVER_PUSHED.map(|name| self.git_folder().join(name)));
-        folders.extend(inner.filter(|path| is_filled_folder(path)));
+        folders.extend(inner.filter(|path| is_nonempty_folder(path)));
         let warnings = String::from_utf8_lossy(&untracked.stderr);
         let unread =
             warnings.lines().filter_map(|it| it.strip_prefix(UNREAD_FOLDER)?.split("': ").next());
@@ -115,7 +116,7 @@ impl Tree {
     }
 }
 
-fn is_filled_folder(path: &Path) -> bool {
+fn is_nonempty_folder(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|it| it.is_dir())
         && path.read_dir().map_or(true, |mut entries| entries.next().is_some())
 }

@@ -3,21 +3,19 @@
 use kedalio_core::RefUpdate;
 use tokio::process::ChildStdout;
 
-use super::{Remote, Store};
+use super::remote::Remote;
+use super::store::{GitStore, NAMESPACE};
 use crate::error::HostError;
-
-/// Where the store mirrors the repository's branches and tags.
-pub(super) const NAMESPACE: &str = "origin";
 
 /// One ref of a push, as git asks for it.
 #[derive(Debug)]
-pub(crate) struct Move {
+pub(crate) struct RefMove {
     pub(crate) update: RefUpdate,
     /// What the pusher believes the ref to hold.
     pub(crate) from: Option<String>,
 }
 
-impl Store {
+impl GitStore {
     /// Answers a request of git's HTTP protocol from the mirror, as a CGI program does.
     pub(crate) async fn serve(
         &self,
@@ -31,12 +29,16 @@ impl Store {
     }
 
     /// Takes in the objects of a push, and marks the moves that would drop something.
-    pub(crate) async fn weigh(&self, moves: &mut [Move], pack: Vec<u8>) -> Result<(), HostError> {
+    pub(crate) async fn receive_pack(
+        &self,
+        moves: &mut [RefMove],
+        pack: Vec<u8>,
+    ) -> Result<(), HostError> {
         if !pack.is_empty() {
             let index = self.git("index-pack").args(["--stdin", "--fix-thin", "--strict"]);
             index.input(pack).run().await?;
         }
-        for Move { update, from } in moves {
+        for RefMove { update, from } in moves {
             let (Some(from), Some(commit)) = (from, &update.commit) else { continue };
             let adds = self.git("merge-base").args(["--is-ancestor", "--", from, commit]);
             update.forced = update.branch().is_none() || adds.run().await.is_err();
@@ -53,11 +55,11 @@ impl Remote {
     }
 
     /// Makes all of these moves or none, and only if each ref still holds what it was judged with.
-    pub(crate) async fn pass_on(&self, moves: &[Move]) -> Result<(), HostError> {
-        let leases = moves.iter().map(|Move { update, from }| {
+    pub(crate) async fn forward(&self, moves: &[RefMove]) -> Result<(), HostError> {
+        let leases = moves.iter().map(|RefMove { update, from }| {
             format!("--force-with-lease={}:{}", update.name, from.as_deref().unwrap_or_default())
         });
-        let refspecs = moves.iter().map(|Move { update, .. }| {
+        let refspecs = moves.iter().map(|RefMove { update, .. }| {
             format!("{}:{}", update.commit.as_deref().unwrap_or_default(), update.name)
         });
         let push = self.store.git("push").args((moves.len() > 1).then_some("--atomic"));

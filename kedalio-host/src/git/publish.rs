@@ -5,40 +5,44 @@ use std::collections::BTreeMap;
 use kedalio_core::RunId;
 
 use super::command::listed_refs;
+use super::remote::Remote;
 use super::store::aside_prefix;
-use super::{Remote, Tree};
+use super::work_tree::WorkTree;
 use crate::error::HostError;
 
 /// Where a run's latest commit is now.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Arrival {
+pub(crate) enum Destination {
     /// This commit is the tip of its own branch.
-    OnItsBranch(String),
+    OwnBranch(String),
     /// The repository would not move that, so this branch took it.
-    Diverted(String),
+    OtherBranch(String),
 }
 
 impl Remote {
     /// Publishes what the run's saves have gathered. It has no arrival if it never began.
-    pub(crate) async fn publish_saved(&self, tree: &Tree) -> Result<Option<Arrival>, HostError> {
+    pub(crate) async fn publish_saved(
+        &self,
+        tree: &WorkTree,
+    ) -> Result<Option<Destination>, HostError> {
         let run = tree.run();
         let Some(tip) = self.store.tip(run).await else {
             let store = self.store.path().display();
             let unread = HostError::Run(format!("git does not find its commits in {store}"));
             return if tree.path().exists() { Err(unread) } else { Ok(None) };
         };
-        let arrival = self.publish_tip(run, &tip).await?;
+        let destination = self.publish_tip(run, &tip).await?;
         for commit in self.store.set_aside(run).await? {
-            if !self.has_arrived(run, &commit).await? {
+            if !self.is_published(run, &commit).await? {
                 self.publish_aside(run, &commit).await?;
             }
         }
-        Ok(Some(arrival))
+        Ok(Some(destination))
     }
 
     /// Another run's branch counts only once that run has ended and reported to this one. Until
     /// then an amend there could drop the commit.
-    async fn has_arrived(&self, run: &RunId, commit: &str) -> Result<bool, HostError> {
+    async fn is_published(&self, run: &RunId, commit: &str) -> Result<bool, HostError> {
         let (store, received) = (&self.store, format!("--glob=refs/runs/{run}/received"));
         Ok(store.is_known(run, commit).await?
             || store.reaches(&[&format!("refs/runs/{run}/base")], commit).await?
@@ -52,11 +56,11 @@ impl Remote {
         &self,
         run: &RunId,
         commit: &str,
-    ) -> Result<Arrival, HostError> {
+    ) -> Result<Destination, HostError> {
         // Should the last save fail, the end must not force the branch back to an older commit.
         self.store.set_tip(run, commit).await?;
         let refusal = match self.publish(commit, &run.branch()).await {
-            Ok(()) => return Ok(Arrival::OnItsBranch(commit.to_owned())),
+            Ok(()) => return Ok(Destination::OwnBranch(commit.to_owned())),
             Err(refusal @ HostError::Rejected { .. }) => refusal,
             Err(error) => return Err(error),
         };
@@ -70,10 +74,10 @@ impl Remote {
         if let Some(branch) = earlier {
             match self.publish(commit, &branch).await {
                 Err(HostError::Rejected { .. }) => {}
-                outcome => return outcome.map(|()| Arrival::Diverted(branch)),
+                outcome => return outcome.map(|()| Destination::OtherBranch(branch)),
             }
         }
-        self.publish_aside(run, commit).await.map(Arrival::Diverted).or(Err(refusal))
+        self.publish_aside(run, commit).await.map(Destination::OtherBranch).or(Err(refusal))
     }
 
     /// Publishes a commit on a new `-saved-N` branch, and returns its name. The repository may

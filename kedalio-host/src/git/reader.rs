@@ -9,14 +9,14 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
-use super::Tree;
 use super::command::{Git, listed_refs};
+use super::work_tree::WorkTree;
 use crate::error::HostError;
 
-impl Tree {
+impl WorkTree {
     /// `HEAD` and every ref, with their commits.
     pub(super) async fn refs(&self) -> Result<BTreeMap<String, String>, HostError> {
-        let lines = self.served_to(self.store.git("ls-remote")).await?.text().await?;
+        let lines = self.with_upload_pack(self.store.git("ls-remote")).await?.text().await?;
         Ok(listed_refs(&lines))
     }
 
@@ -25,37 +25,37 @@ impl Tree {
         &self,
         commits: impl IntoIterator<Item: AsRef<OsStr>>,
     ) -> Result<(), HostError> {
-        let fetch = self.served_to(self.store.fetching().arg("--no-tags")).await?;
+        let fetch = self.with_upload_pack(self.store.fetching().arg("--no-tags")).await?;
         fetch.args(commits).run().await.map(drop)
     }
 
-    async fn served_to(&self, git: Git) -> Result<Git, HostError> {
+    async fn with_upload_pack(&self, git: Git) -> Result<Git, HostError> {
         let helpers = PathBuf::from(Git::new("--exec-path").text().await?);
-        let mut words = Vec::new();
+        let mut arguments = Vec::new();
         if let Some(sandboxes) = &self.store.sandboxes {
             let installed = helpers.ancestors().nth(2).unwrap_or(&helpers);
             let programs = ["bin", "lib", "libexec"].map(|name| installed.join(name));
-            let mut files = self.store.history();
+            let mut files = self.store.object_folders();
             files.push(self.path().to_owned());
-            words = match sandboxes.reading(&programs, &files) {
+            arguments = match sandboxes.read_only_prefix(&programs, &files) {
                 Err(_) if !self.needs_sandbox => Vec::new(),
-                words => words?,
+                arguments => arguments?,
             };
         }
-        words.extend([helpers.join("git").into(), "upload-pack".into()]);
+        arguments.extend([helpers.join("git").into(), "upload-pack".into()]);
         Ok(git
-            .wary()
+            .on_untrusted_files()
             .arg("--upload-pack")
-            .arg(for_a_shell(&words))
+            .arg(shell_quoted(&arguments))
             .arg("--")
             .arg(self.git_folder()))
     }
 }
 
-fn for_a_shell(words: &[OsString]) -> OsString {
+fn shell_quoted(arguments: &[OsString]) -> OsString {
     let quoted = |word: &OsString| {
         let parts: Vec<_> = word.as_bytes().split(|byte| *byte == b'\'').collect();
         [b"'", &parts.join(&b"'\\''"[..])[..], b"' "].concat()
     };
-    OsString::from_vec(words.iter().flat_map(quoted).collect())
+    OsString::from_vec(arguments.iter().flat_map(quoted).collect())
 }

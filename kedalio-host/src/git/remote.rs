@@ -8,13 +8,14 @@ use kedalio_api::ForgeAccess;
 use kedalio_core::{Digest, RunId};
 
 use super::command::Git;
-use super::{Store, complaint};
+use super::errors;
+use super::store::GitStore;
 use crate::error::{At, HostError};
-use crate::folder::remove_folder;
+use crate::fs_util::remove_folder;
 
 /// Git has no limit of its own. This one is for a forge that trickles, or never says hello.
 const TRANSFER_TIMEOUT: Duration = Duration::from_secs(60 * 60);
-const SILENCE_SECONDS_MAX: &str = "60";
+const IDLE_SECONDS_MAX: &str = "60";
 /// How long a run that has its commit waits for news of the base branch.
 const BASE_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -23,7 +24,7 @@ const CREDENTIAL_HELPER: &str =
     r#"!f() { printf 'username=%s\npassword=%s\n' "$FORGE_USER" "$FORGE_TOKEN"; }; f"#;
 
 /// The host's variables, each with the name under which git reads it. Later ones win.
-const TRUST: [(&str, &str); 4] = [
+const CA_VARIABLES: [(&str, &str); 4] = [
     ("SSL_CERT_FILE", "GIT_SSL_CAINFO"),
     ("SSL_CERT_DIR", "GIT_SSL_CAPATH"),
     ("GIT_SSL_CAINFO", "GIT_SSL_CAINFO"),
@@ -35,13 +36,16 @@ const PROXIES: [&str; 6] =
 /// A store's repository, with the token as it is now. A local one needs none.
 #[derive(Debug)]
 pub(crate) struct Remote {
-    pub(super) store: Arc<Store>,
+    pub(super) store: Arc<GitStore>,
     access: Option<ForgeAccess>,
     pub(super) address: String,
 }
 
 impl Remote {
-    pub(crate) fn new(store: Arc<Store>, access: Option<ForgeAccess>) -> Result<Self, HostError> {
+    pub(crate) fn new(
+        store: Arc<GitStore>,
+        access: Option<ForgeAccess>,
+    ) -> Result<Self, HostError> {
         let repository = store.repository();
         if repository.starts_with('/') {
             return Ok(Self { address: repository.to_owned(), access: None, store });
@@ -64,7 +68,7 @@ impl Remote {
         start: Option<&str>,
     ) -> Result<String, HostError> {
         let store = &self.store;
-        self.copy_once().await?;
+        self.clone_once().await?;
         let base = format!("refs/bases/{}", Digest::of(&base_branch).as_str());
         let refspec = format!("+refs/heads/{base_branch}:{base}");
         let fetching = self.fetch(&[], &refspec);
@@ -90,9 +94,9 @@ impl Remote {
     }
 
     /// For a repository on the same file system, git links the objects instead of copying them.
-    async fn copy_once(&self) -> Result<(), HostError> {
+    async fn clone_once(&self) -> Result<(), HostError> {
         let (store, path) = (&self.store, self.store.path());
-        let _copying = store.copying.lock().await;
+        let _cloning = store.cloning.lock().await;
         store.write_settings().await?;
         if path.exists() {
             return Ok(());
@@ -117,9 +121,9 @@ impl Remote {
             Some(access) => self.authorized(git, access)?,
             None => git,
         };
-        let outcome = tokio::time::timeout(TRANSFER_TIMEOUT, git.ended_on_drop().text()).await;
+        let outcome = tokio::time::timeout(TRANSFER_TIMEOUT, git.terminate_on_drop().text()).await;
         let outcome = outcome.map_err(|_| self.too_slow())?;
-        outcome.map_err(|error| complaint::read(error, self.access.as_ref(), &self.address))
+        outcome.map_err(|error| errors::explain(error, self.access.as_ref(), &self.address))
     }
 
     fn too_slow(&self) -> HostError {
@@ -133,7 +137,7 @@ impl Remote {
             (format!("credential.{}.helper", forge.url), CREDENTIAL_HELPER),
             ("http.followRedirects".to_owned(), "false"),
             ("http.lowSpeedLimit".to_owned(), "1"),
-            ("http.lowSpeedTime".to_owned(), SILENCE_SECONDS_MAX),
+            ("http.lowSpeedTime".to_owned(), IDLE_SECONDS_MAX),
         ];
         git = git.env("GIT_CONFIG_COUNT", settings.len().to_string());
         for (number, (key, value)) in settings.iter().enumerate() {
@@ -141,13 +145,13 @@ impl Remote {
             git = git.env(&format!("GIT_CONFIG_VALUE_{number}"), value);
         }
         let proxies = PROXIES.into_iter().filter(|_| !forge.is_loopback()).map(|it| (it, it));
-        for (ours, gits) in TRUST.into_iter().chain(proxies) {
+        for (ours, gits) in CA_VARIABLES.into_iter().chain(proxies) {
             if let Some(value) = env::var_os(ours) {
                 git = git.env(gits, value);
             }
         }
         if let Some(certificates) = &forge.ca {
-            git = git.env("GIT_SSL_CAINFO", self.store.authority_file(certificates)?);
+            git = git.env("GIT_SSL_CAINFO", self.store.ca_file(certificates)?);
         }
         Ok(git.env("FORGE_USER", forge.git_user()).env("FORGE_TOKEN", token.expose()))
     }

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use super::{Screen, Tree};
+use super::files::CommitFilter;
+use super::work_tree::WorkTree;
 use crate::error::HostError;
 
 /// What git leaves in its folder while a merge, or something like one, is unfinished.
@@ -17,13 +18,13 @@ const AUTOSTASHES: [&str; 3] =
 /// Refs that hold nothing of the run's: what it fetched, and history that it has rewritten.
 const NOT_WORK: [&str; 3] = ["refs/remotes/", "refs/prefetch/", "refs/original/"];
 
-impl Tree {
+impl WorkTree {
     /// Commits what is uncommitted, and copies all of the run's work to the store: the tip of its
     /// branch, and aside from it what does not belong there. Saving twice adds nothing.
     ///
     /// Returns what only the tree still holds. If the files cannot be committed, the commits are
     /// saved all the same, and it fails.
-    pub(crate) async fn save(&self, screen: &impl Screen) -> Result<Vec<PathBuf>, HostError> {
+    pub(crate) async fn save(&self, filter: &impl CommitFilter) -> Result<Vec<PathBuf>, HostError> {
         let (store, run, branch) = (&self.store, &self.run, self.run.branch());
         let mut refs = self.refs().await?;
         let head = refs.remove("HEAD");
@@ -38,13 +39,13 @@ impl Tree {
 
         let parents: Vec<String> = head.iter().cloned().chain(merging).collect();
         let committed = async {
-            let (files, left_out) = self.write_files(head.as_deref(), screen).await?;
+            let (files, left_out) = self.write_files(head.as_deref(), filter).await?;
             Ok::<_, HostError>((self.commit_files(&files, &parents).await?, left_out))
         };
         let committed = committed.await;
         let is_on_its_branch = own.is_some() && self.branch() == Some(branch);
         let tip = match &committed {
-            Ok((current, _)) if is_on_its_branch && self.is_settled().await => {
+            Ok((current, _)) if is_on_its_branch && self.has_no_unfinished_merge().await => {
                 Some(current.clone())
             }
             Ok((current, _)) => {
@@ -84,9 +85,12 @@ impl Tree {
         mut refs: BTreeMap<String, String>,
     ) -> Result<Vec<String>, HostError> {
         let projects_tags = self.store.tags().await?;
-        refs.retain(|name, object| match name.starts_with("refs/tags/") {
-            true => !name.ends_with("^{}") && !projects_tags.contains(object),
-            false => !NOT_WORK.iter().any(|start| name.starts_with(start)),
+        refs.retain(|name, object| {
+            if name.starts_with("refs/tags/") {
+                !name.ends_with("^{}") && !projects_tags.contains(object)
+            } else {
+                !NOT_WORK.iter().any(|start| name.starts_with(start))
+            }
         });
         let mut objects = self.commits_in("logs/refs/stash", 1);
         objects.extend(AUTOSTASHES.iter().flat_map(|file| self.commits_in(file, 0)));
@@ -102,10 +106,10 @@ impl Tree {
         ids.filter(|id| id.bytes().all(|it| it.is_ascii_hexdigit())).map(str::to_owned).collect()
     }
 
-    async fn is_settled(&self) -> bool {
+    async fn has_no_unfinished_merge(&self) -> bool {
         // A stash or a squash that conflicts shows only in the index.
         !UNFINISHED.iter().any(|name| self.git_folder().join(name).exists())
-            && self.in_its_index(&["--unmerged"]).await.is_empty()
+            && self.list_agent_index(&["--unmerged"]).await.is_empty()
     }
 
     /// A commit with these files on top of `parents`: the only parent itself if nothing changed, or

@@ -18,11 +18,12 @@ use kedalio_core::RunId;
 use tokio::sync::Mutex;
 
 use super::command::{Git, quoted};
-use super::origin::NAMESPACE;
 use crate::error::HostError;
-use crate::folder::write_whole;
-use crate::locked;
-use crate::sandbox::Sandboxes;
+use crate::fs_util::write_atomically;
+use crate::sandbox::SandboxFactory;
+
+/// Where the store mirrors the repository's branches and tags.
+pub(super) const NAMESPACE: &str = "origin";
 
 /// By default git syncs neither refs nor single objects, and a tree is deleted on their word. A
 /// local repository takes a push under these settings too.
@@ -30,35 +31,35 @@ const SETTINGS: &str = "[core]\nfsync = objects,reference\nfsyncMethod = batch\n
                         [gc]\nauto = 0\n[maintenance]\nauto = false\n";
 
 #[derive(Debug)]
-pub(crate) struct Store {
+pub(crate) struct GitStore {
     path: PathBuf,
     repository: String,
     /// Where the git that reads a tree runs.
-    pub(super) sandboxes: Option<Sandboxes>,
-    pub(super) copying: Mutex<()>,
+    pub(super) sandboxes: Option<SandboxFactory>,
+    pub(super) cloning: Mutex<()>,
     /// Fetching from the repository writes refs that all runs share.
     pub(super) fetching: Mutex<()>,
-    writing_authority: std::sync::Mutex<()>,
+    writing_ca_file: parking_lot::Mutex<()>,
 }
 
-impl Store {
+impl GitStore {
     pub(crate) fn new(path: PathBuf, repository: String) -> Self {
-        let (copying, fetching, writing_authority) = Default::default();
-        Self { path, repository, sandboxes: None, copying, fetching, writing_authority }
+        let (cloning, fetching, writing_ca_file) = Default::default();
+        Self { path, repository, sandboxes: None, cloning, fetching, writing_ca_file }
     }
 
-    pub(crate) fn reading_trees_in(self, sandboxes: Sandboxes) -> Self {
+    pub(crate) fn reading_trees_in(self, sandboxes: SandboxFactory) -> Self {
         Self { sandboxes: Some(sandboxes), ..self }
     }
 
     /// The folders of its objects: its own, and those that a local repository itself borrows.
-    pub(crate) fn history(&self) -> Vec<PathBuf> {
-        let (mut folders, mut ahead) = (Vec::new(), vec![self.path.join("objects")]);
-        while let Some(folder) = ahead.pop() {
-            let lenders = fs::read_to_string(folder.join("info/alternates")).unwrap_or_default();
+    pub(crate) fn object_folders(&self) -> Vec<PathBuf> {
+        let (mut folders, mut pending) = (Vec::new(), vec![self.path.join("objects")]);
+        while let Some(folder) = pending.pop() {
+            let alternates = fs::read_to_string(folder.join("info/alternates")).unwrap_or_default();
             let real = folder.canonicalize().ok().filter(|it| !folders.contains(it));
             if let Some(real) = real {
-                ahead.extend(lenders.lines().map(|lender| real.join(lender)));
+                pending.extend(alternates.lines().map(|alternate| real.join(alternate)));
                 folders.push(real);
             }
         }
@@ -82,9 +83,9 @@ impl Store {
     }
 
     /// Git takes a private authority's certificates only as a file.
-    pub(super) fn authority_file(&self, certificates: &str) -> Result<PathBuf, HostError> {
-        let (_writing, file) = (locked(&self.writing_authority), self.path.with_extension("pem"));
-        write_whole(&file, certificates.as_bytes()).map(|()| file)
+    pub(super) fn ca_file(&self, certificates: &str) -> Result<PathBuf, HostError> {
+        let (_writing, file) = (self.writing_ca_file.lock(), self.path.with_extension("pem"));
+        write_atomically(&file, certificates.as_bytes()).map(|()| file)
     }
 
     /// Of the user's git configuration only `safe.directory` carries over. It runs nothing, and is
@@ -101,7 +102,7 @@ impl Store {
         for folder in trusted.lines() {
             settings += &format!("directory = {}\n", quoted(folder));
         }
-        write_whole(&self.settings(), settings.as_bytes())
+        write_atomically(&self.settings(), settings.as_bytes())
     }
 
     pub(super) fn fetching(&self) -> Git {
@@ -110,7 +111,7 @@ impl Store {
 
     /// A write that nobody waits for any more is ended, or it could land on top of a later one.
     pub(super) async fn set(&self, name: &str, commit: &str) -> Result<(), HostError> {
-        self.git("update-ref").args([name, commit]).ended_on_drop().run().await.map(drop)
+        self.git("update-ref").args([name, commit]).terminate_on_drop().run().await.map(drop)
     }
 
     /// Whether `commit` is in the history of any of these refs or commits that exist.

@@ -6,7 +6,7 @@ use axum::http::{HeaderMap, StatusCode};
 use serde_json::Value;
 
 use super::Api;
-use super::provider::passed;
+use super::provider::forwarded_headers;
 
 /// A provider's own errors are far shorter.
 const BODY_BYTES_MAX: usize = 1 << 20;
@@ -14,14 +14,14 @@ const BODY_BYTES_MAX: usize = 1 << 20;
 const OF_ANTHROPIC: &[u16] = &[400, 401, 402, 403, 404, 409, 413, 429, 500, 529];
 const OF_OPENAI: &[u16] = &[400, 401, 403, 404, 409, 422, 429, 500, 503];
 
-pub(super) struct Failure {
+pub(super) struct ErrorResponse {
     pub(super) status: StatusCode,
     pub(super) headers: HeaderMap,
     /// As much as came, up to a limit.
     pub(super) body: Vec<u8>,
 }
 
-impl Failure {
+impl ErrorResponse {
     pub(super) async fn read(mut response: reqwest::Response) -> Self {
         let mut body = Vec::new();
         while body.len() < BODY_BYTES_MAX
@@ -29,7 +29,7 @@ impl Failure {
         {
             body.extend_from_slice(&chunk);
         }
-        Self { status: response.status(), headers: passed(response.headers()), body }
+        Self { status: response.status(), headers: forwarded_headers(response.headers()), body }
     }
 
     /// Whether it has both a status and the form that the provider documents.

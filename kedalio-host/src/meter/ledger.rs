@@ -3,18 +3,17 @@
 use std::collections::VecDeque;
 use std::fs;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use kedalio_api::{Allowance, Client, ClientError, ModelCall, Shortfall, Spend, UsageLimit};
 use kedalio_core::metering::{CostBound, Price};
 use kedalio_core::{RunId, RunState, Timestamp, Usd};
+use parking_lot::Mutex;
 use tokio::sync::watch;
 use uuid::Uuid;
 
-use crate::folder::write_whole;
-use crate::locked;
-use crate::run::Active;
+use crate::fs_util::{list_folder, write_atomically};
 
 /// Well within the five minutes after which an engine gives up on a request and sends it again.
 const HOLD_TIMEOUT: Duration = Duration::from_secs(60);
@@ -30,16 +29,16 @@ pub(crate) struct Ledger {
     client: Client,
     run: RunId,
     folder: PathBuf,
-    due: Mutex<VecDeque<Spend>>,
+    unbooked: Mutex<VecDeque<Spend>>,
     flushing: tokio::sync::Mutex<()>,
     holding: tokio::sync::Mutex<()>,
-    open_tabs: watch::Sender<usize>,
-    setback: Mutex<Option<Setback>>,
+    open_holds: watch::Sender<usize>,
+    problem: Mutex<Option<CallProblem>>,
 }
 
 /// Why a model call did not give the engine what it asked for.
 #[derive(Debug)]
-pub(crate) enum Setback {
+pub(crate) enum CallProblem {
     /// It was put off, until the run has this much.
     Unaffordable(Usd),
     /// Its answer stopped at the output limit.
@@ -52,14 +51,14 @@ pub(crate) enum Setback {
 
 /// Leave to make one model call.
 pub(super) struct Grant {
-    pub(super) tab: Tab,
+    pub(super) hold: OpenHold,
     pub(super) price: Price,
     pub(super) output_tokens: u64,
 }
 
 /// A hold on its way to being settled. Dropping it books what it says by then.
 #[derive(Debug)]
-pub(super) struct Tab {
+pub(super) struct OpenHold {
     ledger: Arc<Ledger>,
     spend: Spend,
     may_be_held: bool,
@@ -68,35 +67,35 @@ pub(super) struct Tab {
 impl Ledger {
     /// Takes over what an earlier host left unbooked.
     pub(crate) fn open(client: Client, run: RunId, folder: PathBuf) -> Self {
-        let files = fs::read_dir(&folder).into_iter().flatten().flatten().map(|it| it.path());
+        let files = list_folder(&folder).map(|it| it.path());
         let read = |file| serde_json::from_slice(&fs::read(file).ok()?).ok();
-        let due =
+        let unbooked =
             Mutex::new(files.filter(|it| it.extension().is_none()).filter_map(read).collect());
         Self {
             client,
             run,
             folder,
-            due,
+            unbooked,
             flushing: Default::default(),
             holding: Default::default(),
-            open_tabs: watch::Sender::default(),
-            setback: Mutex::default(),
+            open_holds: watch::Sender::default(),
+            problem: Mutex::default(),
         }
     }
 
     /// Queues a cost for the next [`Ledger::flush`].
     pub(crate) fn record(&self, spend: Spend) {
         let content = serde_json::json!(spend).to_string();
-        if let Err(error) = write_whole(&self.folder.join(&spend.id), content.as_bytes()) {
+        if let Err(error) = write_atomically(&self.folder.join(&spend.id), content.as_bytes()) {
             tracing::warn!(run = %self.run, %error, "a crash now would lose a true cost");
         }
-        locked(&self.due).push_back(spend);
+        self.unbooked.lock().push_back(spend);
     }
 
     /// Returns when the server has every recorded cost.
     pub(crate) async fn flush(&self) -> Result<(), ClientError> {
         let _flushing = self.flushing.lock().await;
-        let next = || locked(&self.due).front().cloned();
+        let next = || self.unbooked.lock().front().cloned();
         while let Some(spend) = next() {
             match self.client.spend(&self.run, &spend).await {
                 // Its id is booked at another figure, so trying again would only block the rest.
@@ -104,7 +103,7 @@ impl Ledger {
                 booked => booked?,
             }
             let _ = fs::remove_file(self.folder.join(&spend.id));
-            locked(&self.due).pop_front();
+            self.unbooked.lock().pop_front();
         }
         Ok(())
     }
@@ -112,7 +111,7 @@ impl Ledger {
     /// Returns when no model call is in flight and the server has every cost, so that what it says
     /// is available is all that the run has.
     pub(crate) async fn settled(&self) -> Result<(), ClientError> {
-        let _ = self.open_tabs.subscribe().wait_for(|open| *open == 0).await;
+        let _ = self.open_holds.subscribe().wait_for(|open| *open == 0).await;
         self.flush().await
     }
 
@@ -124,49 +123,49 @@ impl Ledger {
         demand: CostBound,
     ) -> Result<Option<Grant>, ClientError> {
         let _holding = self.holding.lock().await;
-        let mut open_tabs = self.open_tabs.subscribe();
+        let mut open_holds = self.open_holds.subscribe();
         loop {
-            let others = *open_tabs.borrow_and_update();
+            let others = *open_holds.borrow_and_update();
             // The tab comes first, so that a hold whose answer is lost is settled, at nothing.
-            let mut tab = Tab::open(self);
-            let call = ModelCall { id: tab.spend.id.clone(), model: model.to_owned(), demand };
+            let mut hold = OpenHold::open(self);
+            let call = ModelCall { id: hold.spend.id.clone(), model: model.to_owned(), demand };
             let asked = tokio::time::timeout(HOLD_TIMEOUT, async {
                 self.flush().await?;
                 self.client.hold_call(&self.run, &call).await
             });
             let needs = match asked.await {
                 Ok(Ok(Allowance { output_tokens: Some(output_tokens), price, .. })) => {
-                    *locked(&self.setback) = None;
-                    return Ok(Some(Grant { tab, price, output_tokens }));
+                    *self.problem.lock() = None;
+                    return Ok(Some(Grant { hold, price, output_tokens }));
                 }
                 Ok(Ok(Allowance { needs, .. })) => needs,
                 Ok(Err(error)) => {
-                    tab.may_be_held = error.is_transient();
+                    hold.may_be_held = error.is_transient();
                     return Err(error);
                 }
                 Err(_) => {
-                    self.note(Setback::Unaffordable(Usd::ZERO));
+                    self.note(CallProblem::Unaffordable(Usd::ZERO));
                     return Ok(None);
                 }
             };
-            tab.may_be_held = false;
-            drop(tab);
+            hold.may_be_held = false;
+            drop(hold);
             if others == 0 {
-                self.note(Setback::Unaffordable(needs));
+                self.note(CallProblem::Unaffordable(needs));
                 return Ok(None);
             }
             // The run's other calls hold more than they will cost.
-            let _ = open_tabs.wait_for(|open| *open < others).await;
+            let _ = open_holds.wait_for(|open| *open < others).await;
         }
     }
 
-    pub(crate) fn note(&self, setback: Setback) {
-        *locked(&self.setback) = Some(setback);
+    pub(crate) fn note(&self, problem: CallProblem) {
+        *self.problem.lock() = Some(problem);
     }
 
     /// What went wrong with the run's latest model call, if the meter knows.
-    pub(crate) fn take_setback(&self) -> Option<Setback> {
-        locked(&self.setback).take()
+    pub(crate) fn take_problem(&self) -> Option<CallProblem> {
+        self.problem.lock().take()
     }
 
     pub(crate) async fn price(&self, model: &str) -> Result<Price, ClientError> {
@@ -211,9 +210,9 @@ impl Ledger {
     }
 }
 
-impl Tab {
+impl OpenHold {
     fn open(ledger: &Arc<Ledger>) -> Self {
-        ledger.open_tabs.send_modify(|open| *open += 1);
+        ledger.open_holds.send_modify(|open| *open += 1);
         let spend = Spend { id: Uuid::new_v4().to_string(), cost: Usd::ZERO, estimate: false };
         Self { ledger: ledger.clone(), spend, may_be_held: true }
     }
@@ -222,12 +221,12 @@ impl Tab {
         (self.spend.cost, self.spend.estimate) = (cost, estimate);
     }
 
-    pub(super) fn note(&self, setback: Setback) {
-        self.ledger.note(setback);
+    pub(super) fn note(&self, problem: CallProblem) {
+        self.ledger.note(problem);
     }
 }
 
-impl Drop for Tab {
+impl Drop for OpenHold {
     fn drop(&mut self) {
         if self.may_be_held {
             self.ledger.record(self.spend.clone());
@@ -235,6 +234,17 @@ impl Drop for Tab {
             let ledger = self.ledger.clone();
             tokio::spawn(async move { ledger.flush().await });
         }
-        self.ledger.open_tabs.send_modify(|open| *open -= 1);
+        self.ledger.open_holds.send_modify(|open| *open -= 1);
+    }
+}
+
+/// Tells a run that may still act from one that has ended, or is ending.
+pub(crate) trait Active {
+    fn is_active(&self) -> bool;
+}
+
+impl Active for kedalio_core::RunView {
+    fn is_active(&self) -> bool {
+        self.state.is_live() && self.ending.is_none()
     }
 }

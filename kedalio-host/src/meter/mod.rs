@@ -3,16 +3,16 @@
 //! The server says what a run can afford. This module reads what a request asks for, sends it with
 //! the output limit that was allowed, and tells the server what it cost.
 
-mod bill;
+mod call;
 mod failure;
 mod ledger;
 mod provider;
 mod proxy;
-mod refusal;
+mod rejection;
 mod running_total;
 mod wire;
 
-pub(crate) use ledger::{Ledger, Setback};
+pub(crate) use ledger::{Active, CallProblem, Ledger};
 pub use provider::Provider;
 pub use proxy::Meter;
 pub(crate) use running_total::{Reading, RunningTotal};

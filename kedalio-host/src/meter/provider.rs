@@ -21,7 +21,7 @@ const BUSY: [u16; 6] = [429, 500, 502, 503, 504, 529];
 
 /// Headers that belong to one connection, or that choose who pays. Without `accept-encoding` the
 /// response stays readable.
-const NOT_PASSED: [&str; 12] = [
+const NOT_FORWARDED: [&str; 12] = [
     "accept-encoding",
     "anthropic-workspace-id",
     "authorization",
@@ -97,16 +97,16 @@ impl Provider {
         let mut url = self.url.clone();
         url.set_path(&format!("{}{path}", self.url.path().trim_end_matches('/')));
         url.set_query(head.uri.query().filter(|query| *query == "beta=true"));
-        let mut headers = passed(&head.headers);
+        let mut headers = forwarded_headers(&head.headers);
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         headers.insert(self.api.dialect().key_header, self.key.clone());
         self.http.post(url).headers(headers).body(body).timeout(timeout).send().await
     }
 }
 
-pub(super) fn passed(headers: &HeaderMap) -> HeaderMap {
+pub(super) fn forwarded_headers(headers: &HeaderMap) -> HeaderMap {
     let mut headers = headers.clone();
-    for name in NOT_PASSED {
+    for name in NOT_FORWARDED {
         headers.remove(name);
     }
     headers

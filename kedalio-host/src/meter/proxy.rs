@@ -1,7 +1,7 @@
 //! The loopback proxy through which one run reaches its model.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
@@ -10,24 +10,24 @@ use axum::extract::{Request, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
-use axum::serve::ListenerExt;
 use kedalio_api::Client;
 use kedalio_api::client::root_cause;
 use kedalio_core::RunId;
 use kedalio_core::metering::Bound;
+use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::AbortOnDropHandle;
 use uuid::Uuid;
 
-use super::bill::{Bill, Ending, Experience};
-use super::failure::Failure;
-use super::ledger::{Grant, Ledger, Setback};
-use super::provider::{Provider, passed};
-use super::refusal::Refusal;
+use super::call::{CallEnd, MeteredCall, ResponseHistory};
+use super::failure::ErrorResponse;
+use super::ledger::{CallProblem, Grant, Ledger};
+use super::provider::{Provider, forwarded_headers};
+use super::rejection::Rejection;
 use super::wire::ModelRequest;
 use crate::error::HostError;
-use crate::{locked, loopback};
+use crate::loopback::Loopback;
 
 /// Anthropic's own limit.
 const REQUEST_BYTES_MAX: usize = 32 << 20;
@@ -52,7 +52,7 @@ struct Proxy {
     /// The header in which the engine sends its token.
     credential: SecretString,
     closing: CancellationToken,
-    experience: Arc<Mutex<Experience>>,
+    history: Arc<Mutex<ResponseHistory>>,
 }
 
 impl Meter {
@@ -68,29 +68,18 @@ impl Meter {
     }
 
     pub(crate) fn start(provider: Provider, ledger: Arc<Ledger>) -> Result<Self, HostError> {
-        let (address, listener) = loopback::listen("the meter")?;
-        // Otherwise the system holds a small chunk back until the one before is acknowledged.
-        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let (token, dialect) =
-            (format!("kedalio-{}", Uuid::new_v4().simple()), provider.api.dialect());
-        let closing = CancellationToken::new();
-        let proxy = Proxy {
+        let (port, dialect) = (Loopback::bind("the meter")?, provider.api.dialect());
+        let token = format!("kedalio-{}", Uuid::new_v4().simple());
+        let url = format!("http://{}{}", port.address, dialect.base);
+        let proxy = Arc::new(Proxy {
             provider,
             ledger: ledger.clone(),
             credential: format!("{}{token}", dialect.key_prefix).into(),
-            closing: closing.clone(),
-            experience: Arc::default(),
-        };
-        let server =
-            axum::serve(listener, Router::new().fallback(serve).with_state(Arc::new(proxy)))
-                .with_graceful_shutdown(closing.clone().cancelled_owned());
-        Ok(Self {
-            url: format!("http://{address}{}", dialect.base),
-            token: token.into(),
-            ledger,
-            closing: closing.drop_guard(),
-            server: AbortOnDropHandle::new(tokio::spawn(server.into_future())),
-        })
+            closing: port.closing.clone(),
+            history: Arc::default(),
+        });
+        let (closing, task) = port.serve(Router::new().fallback(serve).with_state(proxy));
+        Ok(Self { url, token: token.into(), ledger, closing, server: AbortOnDropHandle::new(task) })
     }
 
     /// The address to use in place of the provider's.
@@ -116,61 +105,69 @@ impl Meter {
 
 async fn serve(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
     let answer = proxy.closing.run_until_cancelled(proxy.answer(request)).await;
-    answer.unwrap_or_else(|| Err(Refusal::because("the run has ended"))).unwrap_or_else(|refusal| {
-        if let Refusal::Final(reason) | Refusal::Unreachable(reason) = &refusal {
-            proxy.ledger.note(Setback::Fault(reason.clone()));
-        }
-        refusal.to_response(proxy.provider.api)
-    })
+    answer.unwrap_or_else(|| Err(Rejection::permanent("the run has ended"))).unwrap_or_else(
+        |rejection| {
+            if let Rejection::Permanent(reason) | Rejection::Unreachable(reason) = &rejection {
+                proxy.ledger.note(CallProblem::Fault(reason.clone()));
+            }
+            rejection.to_response(proxy.provider.api)
+        },
+    )
 }
 
 impl Proxy {
-    async fn answer(&self, request: Request) -> Result<Response, Refusal> {
+    async fn answer(&self, request: Request) -> Result<Response, Rejection> {
         let (head, body) = request.into_parts();
         let dialect = self.provider.api.dialect();
         let credential = head.headers.get(dialect.key_header);
         if credential.is_none_or(|it| it != self.credential.expose_secret()) {
-            return Err(Refusal::WrongToken);
+            return Err(Rejection::WrongToken);
         }
         let path = head.uri.path().strip_prefix(dialect.base).unwrap_or_default();
         if head.method != Method::POST || ![dialect.call_path, dialect.count_path].contains(&path) {
-            return Err(Refusal::UnknownPath);
+            return Err(Rejection::UnknownPath);
         }
         let body = to_bytes(body, REQUEST_BYTES_MAX).await.map_err(|_| {
             let limit = REQUEST_BYTES_MAX >> 20;
-            Refusal::because(format!("the request is cut off, or past the limit of {limit} MiB"))
+            Rejection::permanent(format!(
+                "the request is cut off, or past the limit of {limit} MiB"
+            ))
         })?;
-        let request = ModelRequest::read(self.provider.api, &body).map_err(Refusal::because)?;
+        let request = ModelRequest::read(self.provider.api, &body).map_err(Rejection::permanent)?;
         if path == dialect.count_path {
             let counted = self.provider.count(&head, request.to_count()).await;
-            let counted = counted.map_err(|error| unreachable(&error))?;
-            let (status, headers) = (counted.status(), passed(counted.headers()));
-            return self.pass_on(status, headers, Body::from_stream(counted.bytes_stream()));
+            let counted = counted.map_err(|error| provider_unreachable(&error))?;
+            let (status, headers) = (counted.status(), forwarded_headers(counted.headers()));
+            return self.forward(status, headers, Body::from_stream(counted.bytes_stream()));
         }
         self.call(&head, request).await
     }
 
-    async fn call(&self, head: &Parts, mut request: ModelRequest<'_>) -> Result<Response, Refusal> {
-        if let Some(reason) = locked(&self.experience).distrust() {
-            return Err(Refusal::Final(reason));
+    async fn call(
+        &self,
+        head: &Parts,
+        mut request: ModelRequest<'_>,
+    ) -> Result<Response, Rejection> {
+        if let Some(reason) = self.history.lock().reason_to_stop() {
+            return Err(Rejection::Permanent(reason));
         }
         let grant = self.reserve(head, &mut request).await?;
         let body = request.limited_to(grant.output_tokens);
-        let (asked, experience) = ((request.prompt, request.demand), self.experience.clone());
-        let bill = Bill::new(self.provider.api, grant, asked, body.len(), experience);
+        let (asked, history) = ((request.prompt, request.demand), self.history.clone());
+        let call = MeteredCall::new(self.provider.api, grant, asked, body.len(), history);
         match self.provider.call(head, body).await {
             Ok(response) if response.status().is_success() => {
-                Ok(bill.relay(response, self.closing.clone()))
+                Ok(call.relay(response, self.closing.clone()))
             }
             Ok(response) => {
-                let failure = Failure::read(response).await;
+                let failure = ErrorResponse::read(response).await;
                 let is_free = failure.is_providers_own(self.provider.api);
-                bill.end(if is_free { Ending::Free } else { Ending::Delivered });
-                self.pass_on(failure.status, failure.headers, failure.body.into())
+                call.end(if is_free { CallEnd::Free } else { CallEnd::Delivered });
+                self.forward(failure.status, failure.headers, failure.body.into())
             }
             Err(error) => {
-                bill.end(if error.is_connect() { Ending::Free } else { Ending::Delivered });
-                Err(unreachable(&error))
+                call.end(if error.is_connect() { CallEnd::Free } else { CallEnd::Delivered });
+                Err(provider_unreachable(&error))
             }
         }
     }
@@ -181,8 +178,8 @@ impl Proxy {
         &self,
         head: &Parts,
         request: &mut ModelRequest<'_>,
-    ) -> Result<Grant, Refusal> {
-        let bound = locked(&self.experience).sizes.bound(&request.prompt);
+    ) -> Result<Grant, Rejection> {
+        let bound = self.history.lock().sizes.bound(&request.prompt);
         request.demand.input_tokens = bound.tokens;
         if !bound.is_loose
             && let Some(grant) = self.hold(request).await?
@@ -195,24 +192,25 @@ impl Proxy {
             request.demand.input_tokens = bounds.into_iter().flatten().min();
         }
         // A run is not out of money while a count that it may yet get could make the call fit.
-        let refusal = counted.map_or_else(|error| unreachable(&error), |_| Refusal::Unaffordable);
-        self.hold(request).await?.ok_or(refusal)
+        let rejection =
+            counted.map_or_else(|error| provider_unreachable(&error), |_| Rejection::Unaffordable);
+        self.hold(request).await?.ok_or(rejection)
     }
 
-    async fn hold(&self, request: &ModelRequest<'_>) -> Result<Option<Grant>, Refusal> {
-        self.ledger.hold(&request.model, request.demand).await.map_err(Refusal::because)
+    async fn hold(&self, request: &ModelRequest<'_>) -> Result<Option<Grant>, Rejection> {
+        self.ledger.hold(&request.model, request.demand).await.map_err(Rejection::permanent)
     }
 
     /// Passes on a response that has no tokens in it.
-    fn pass_on(
+    fn forward(
         &self,
         status: StatusCode,
         headers: HeaderMap,
         body: Body,
-    ) -> Result<Response, Refusal> {
+    ) -> Result<Response, Rejection> {
         // An engine would try a refused key again for minutes, and the refusal may quote the key.
         if status == StatusCode::UNAUTHORIZED {
-            return Err(Refusal::because(format!(
+            return Err(Rejection::permanent(format!(
                 "the provider refused the account's key. Save it again with `kedalio account add`, \
                  or mend {} where the host starts",
                 self.provider.api.dialect().key_variable
@@ -222,6 +220,6 @@ impl Proxy {
     }
 }
 
-fn unreachable(error: &reqwest::Error) -> Refusal {
-    Refusal::Unreachable(format!("the provider cannot be reached: {}", root_cause(error)))
+fn provider_unreachable(error: &reqwest::Error) -> Rejection {
+    Rejection::Unreachable(format!("the provider cannot be reached: {}", root_cause(error)))
 }

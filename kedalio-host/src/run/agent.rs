@@ -1,161 +1,117 @@
-//! What an engine asks on its agent's behalf, put to the server with the run's token.
+//! The host's state for one run's agent, and the decision of its tool calls by the server.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use kedalio_api::{Checks, Claimed, Client};
-use kedalio_core::{
-    Call, CallLocation, Context, Reason, Request, RequestId, RequestState, RunId, ToolCall, Verdict,
-};
+use kedalio_core::{Call, CallLocation, Context, RequestState, RunId, ToolCall, Verdict};
+use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::Notify;
 
-use super::Courier;
-use super::inbox::Cursor;
+use super::inbox::Inbox;
+use crate::context::HostContext;
+use crate::driver::Permission;
 use crate::error::HostError;
-use crate::git::{Screen, Tree};
-use crate::host::Site;
-use crate::locked;
+use crate::git::{CommitFilter, WorkTree};
 use crate::meter::Ledger;
+use crate::publisher::BranchPublisher;
 use crate::sandbox::Sandbox;
+use crate::text::{denial, refusal};
 
-/// The server takes a thousand, but long paths would then pass its limit on a body.
+/// The server accepts a thousand checks at once, but long paths would then pass its body limit.
 const CHECKS_AT_ONCE: usize = 200;
 
 #[derive(Debug)]
-pub(crate) struct Agent {
+pub(super) struct Agent {
     pub(super) id: RunId,
     /// Has the run's token, which no engine ever sees.
     pub(super) client: Client,
-    pub(super) courier: Arc<Courier>,
-    pub(super) cursor: tokio::sync::Mutex<Cursor>,
+    pub(super) publisher: Arc<BranchPublisher>,
+    pub(super) inbox: Inbox,
     /// Set before its engine starts.
     pub(super) sandbox: OnceLock<Arc<Sandbox>>,
     pub(super) context: Context,
-    ledger: Arc<Ledger>,
-    fault: Mutex<Option<HostError>>,
+    pub(super) ledger: Arc<Ledger>,
+    error: Mutex<Option<HostError>>,
     halt: Notify,
 }
 
-/// Whether a call may run.
-#[derive(Debug)]
-pub(crate) enum Permission {
-    Granted,
-    /// With what the agent is told.
-    Refused(String),
-}
-
 impl Agent {
-    pub(super) fn new(site: &Site, claimed: &Claimed, context: Context) -> Arc<Self> {
+    pub(super) fn new(host: &HostContext, claimed: &Claimed, context: Context) -> Arc<Self> {
         let id = claimed.run.id.clone();
-        let client = site.client.with_token(claimed.token.as_str().into());
-        let ledger = Ledger::open(client.clone(), id.clone(), site.folder.unbooked(&id));
-        let courier = Courier::new(site, &id, &claimed.repository);
+        let client = host.client.with_token(claimed.token.as_str().into());
+        let ledger = Ledger::open(client.clone(), id.clone(), host.folder.unbooked(&id));
+        let tree = host.work_tree(&id, &claimed.repository).needing_sandbox(claimed.is_sandboxed);
         Arc::new(Self {
-            courier: Arc::new(courier.needing_sandbox(claimed.is_sandboxed)),
+            inbox: Inbox::new(client.clone(), tree.clone()),
+            publisher: Arc::new(BranchPublisher::new(tree, host.client.clone())),
             id,
             client,
-            cursor: Default::default(),
             sandbox: OnceLock::new(),
             context,
             ledger: Arc::new(ledger),
-            fault: Mutex::default(),
+            error: Mutex::default(),
             halt: Notify::new(),
         })
     }
 
-    pub(super) fn tree(&self) -> &Tree {
-        &self.courier.tree
+    pub(super) fn tree(&self) -> &WorkTree {
+        &self.publisher.tree
     }
 
-    pub(crate) fn ledger(&self) -> Arc<Ledger> {
-        self.ledger.clone()
-    }
-
-    /// Has the engine closed, because something that it waits for cannot be answered.
-    pub(crate) fn halt(&self, fault: HostError) {
-        locked(&self.fault).get_or_insert(fault);
+    /// Makes [`Agent::halted`] return the first error that is given here.
+    pub(super) fn halt(&self, error: HostError) {
+        self.error.lock().get_or_insert(error);
         self.halt.notify_one();
     }
 
     pub(super) async fn halted(&self) -> HostError {
         loop {
             self.halt.notified().await;
-            if let Some(fault) = locked(&self.fault).take() {
-                return fault;
+            if let Some(error) = self.error.lock().take() {
+                return error;
             }
         }
     }
 
     /// Has a call decided, and waits for the answer if that opens a request.
-    pub(crate) async fn decide(
+    pub(super) async fn decide(
         &self,
         id: &str,
         call: Call,
         cwd: &str,
     ) -> Result<Permission, HostError> {
-        self.confirm_mail().await?;
+        self.inbox.confirm().await?;
         let (cwd, branch) = (Some(cwd.to_owned()), self.tree().branch());
-        let here = Context { cwd: cwd.clone(), branch: branch.clone(), ..self.context.clone() };
-        let pushes = self.tree().resolve(call.refspecs(&here)).await;
-        let links = self.sandbox.get().map(|it| it.links_among(call.paths(&here)));
-        let place = CallLocation { cwd, branch, links: links.unwrap_or_default(), pushes };
-        let call = ToolCall { context: Some(place), ..ToolCall::new(id, call) };
+        let context = Context { cwd: cwd.clone(), branch: branch.clone(), ..self.context.clone() };
+        let pushes = self.tree().resolve(call.refspecs(&context)).await;
+        let links = self.sandbox.get().map(|it| it.resolve_links(call.paths(&context)));
+        let location = CallLocation { cwd, branch, links: links.unwrap_or_default(), pushes };
+        let call = ToolCall { context: Some(location), ..ToolCall::new(id, call) };
         let ruling = match self.client.decide(&self.id, &call).await {
             Ok(ruling) => ruling,
             Err(error) if error.is_transient() || error.code() == Some("ended") => Err(error)?,
             // The fault is in this call, such as its size, and the agent can do without it.
             Err(error) => return Ok(Permission::Refused(format!("Not run: {error}."))),
         };
-        Ok(match (ruling.verdict, ruling.request) {
-            (Verdict::Allow, _) => Permission::Granted,
-            (_, Some(request)) => match self.end_of(&request).await? {
-                Request { state: RequestState::Allowed, .. } => Permission::Granted,
-                request => Permission::Refused(refusal(&request)),
-            },
-            (_, None) => Permission::Refused(denial(&ruling.reasons)),
-        })
-    }
-
-    async fn end_of(&self, request: &RequestId) -> Result<Request, HostError> {
+        let id = match (ruling.verdict, ruling.request) {
+            (Verdict::Allow, _) => return Ok(Permission::Granted),
+            (_, None) => return Ok(Permission::Refused(denial(&ruling.reasons))),
+            (_, Some(id)) => id,
+        };
         loop {
-            let request = self.client.wait_for_request(request).await?;
-            if request.state != RequestState::Pending {
-                return Ok(request);
+            let request = self.client.wait_for_request(&id).await?;
+            match request.state {
+                RequestState::Pending => {}
+                RequestState::Allowed => return Ok(Permission::Granted),
+                _ => return Ok(Permission::Refused(refusal(&request))),
             }
         }
     }
 }
 
-/// What an agent is told of a call that its rules deny.
-pub(crate) fn denial(reasons: &[Reason]) -> String {
-    format!("Denied.{}", listed(reasons))
-}
-
-/// What an agent is told of a request that has not been allowed.
-pub(crate) fn refusal(request: &Request) -> String {
-    let end = match request.state {
-        RequestState::Pending => &format!(
-            "({}) still waits for an answer. Once it is allowed, push the same commits again",
-            request.id
-        ),
-        RequestState::Unanswered => "went unanswered. Go on without it",
-        RequestState::Withdrawn => "was withdrawn",
-        RequestState::Denied | RequestState::Allowed => "was denied",
-    };
-    let note = request.note.as_ref().map(|note| format!(" Note: {note}")).unwrap_or_default();
-    format!("The request for this call {end}.{note}{}", listed(&request.reasons))
-}
-
-fn listed(reasons: &[Reason]) -> String {
-    let line = |Reason { part, text, rule, .. }: &Reason| match rule {
-        Some(rule) => format!("\n{part}: {text}: {rule}"),
-        None => format!("\n{part}: {text}"),
-    };
-    reasons.iter().map(line).collect()
-}
-
-impl Screen for Agent {
+impl CommitFilter for Agent {
     async fn may_commit(&self, files: &[PathBuf]) -> Result<Vec<bool>, HostError> {
         let read =
             |file: &PathBuf| Call::new("Read", json!({ "file_path": file.to_string_lossy() }));

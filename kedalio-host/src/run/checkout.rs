@@ -6,11 +6,11 @@ use kedalio_api::Claimed;
 use kedalio_core::RunView;
 use tokio_util::sync::CancellationToken;
 
-use super::Agent;
+use super::agent::Agent;
+use crate::context::HostContext;
 use crate::error::HostError;
-use crate::folder::remove_folder;
-use crate::git::Tree;
-use crate::host::Site;
+use crate::fs_util::remove_folder;
+use crate::git::WorkTree;
 
 /// How long a child waits for its parent's tree, when both were started from outside at once.
 const PARENT_TIMEOUT: Duration = Duration::from_secs(300);
@@ -26,28 +26,24 @@ pub(super) struct NewTree {
 
 /// Makes the run's tree, unready.
 pub(super) async fn check_out(
-    site: &Site,
+    host: &HostContext,
     claimed: &Claimed,
     agent: &Agent,
-    wind_up: &CancellationToken,
+    stop: &CancellationToken,
 ) -> Result<NewTree, HostError> {
     let Claimed { run, repository, base_branch, .. } = claimed;
-    let store = site.store(repository);
-    let start = match (
-        store.tip(&run.id).await.or(run.pushed.clone()).or(run.start.clone()),
-        &run.parent,
-    ) {
+    let saved = agent.tree().saved_commit().await;
+    let start = match (saved.or(run.pushed.clone()).or(run.start.clone()), &run.parent) {
         (None, Some(parent)) => {
-            let parent = Tree::new(store.clone(), parent.clone(), site.folder.worktree(parent));
-            let parent = parent.needing_sandbox(claimed.is_sandboxed);
+            let parent = host.work_tree(parent, repository).needing_sandbox(claimed.is_sandboxed);
             let commit = tokio::time::timeout(PARENT_TIMEOUT, commit_of(&parent));
-            let commit = wind_up.run_until_cancelled(commit).await.and_then(Result::ok);
+            let commit = stop.run_until_cancelled(commit).await.and_then(Result::ok);
             Some(commit.ok_or(HostError::Run("its parent has no commit to start from".into()))?)
         }
         (start, _) => start,
     };
-    let remote = agent.courier.remote().await?;
-    let commits = wind_up.run_until_cancelled(async {
+    let remote = agent.publisher.remote().await?;
+    let commits = stop.run_until_cancelled(async {
         let own = remote.begin(&run.id, base_branch, start.as_deref()).await?;
         // An agent chooses a child's start, and only the owner a lead's.
         let named = run.start.as_deref().filter(|_| run.parent.is_none());
@@ -58,7 +54,7 @@ pub(super) async fn check_out(
     });
     let new_tree = commits.await.ok_or(HostError::Run("it ended before it began".into()))??;
     // An earlier home folder holds what the agent wrote there.
-    remove_folder(&site.folder.sandbox(&run.id)).await?;
+    remove_folder(&host.folder.sandbox(&run.id)).await?;
     agent.tree().mark_unready()?;
     agent.tree().create(base_branch, &new_tree.current).await?;
     Ok(new_tree)
@@ -80,7 +76,7 @@ pub(super) async fn make_ready(
 }
 
 /// Where a parent is now: in its tree, or else at its last saved commit.
-async fn commit_of(parent: &Tree) -> String {
+async fn commit_of(parent: &WorkTree) -> String {
     loop {
         if !parent.is_unready()
             && let Ok(commit) = parent.current_commit().await

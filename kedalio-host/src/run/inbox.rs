@@ -1,82 +1,94 @@
-//! Handing a run's mail to its agent, once each.
+//! Delivers a run's messages to its agent, once each.
 //!
-//! Mail is marked as read only when the engine next shows a sign of life. A host that dies in
-//! between repeats a letter, which is better than losing one.
+//! A message is marked as read only when the engine next shows a sign of life. A host that dies in
+//! between delivers it again, which is better than losing it.
 
-use kedalio_api::MarkRead;
+use kedalio_api::{Client, MarkRead};
 use kedalio_core::{InboxEntry, MessageBody};
+use tokio::sync::Mutex;
 
-use super::Agent;
 use crate::error::HostError;
+use crate::git::WorkTree;
 
-/// How far into its inbox a run has got.
+#[derive(Debug)]
+pub(super) struct Inbox {
+    client: Client,
+    /// A child's result comes with its branch, which is created here.
+    tree: WorkTree,
+    cursor: Mutex<Cursor>,
+}
+
+/// The numbers of the last message given to the agent, and of the last marked as read.
 #[derive(Debug, Default)]
-pub(super) struct Cursor {
-    handed_over: u64,
+struct Cursor {
+    delivered: u64,
     confirmed: u64,
 }
 
-/// What came of waiting for mail.
-pub(super) enum Heard {
-    News(String),
-    /// Nothing yet.
-    Silence,
-    /// Nobody is left who could write.
-    Nobody,
+/// The result of one long poll for messages.
+pub(super) enum Polled {
+    Messages(String),
+    TimedOut,
+    /// No run is left that could send one.
+    NoSenders,
 }
 
-impl Agent {
-    /// The mail that the agent has not seen, as text for its next step. Letters after the first
-    /// that would take it past `room` bytes stay for the step after.
-    pub(crate) async fn news(&self, room: usize) -> Result<Option<String>, HostError> {
-        self.confirm_mail().await?;
-        let mut mail = self.client.inbox(&self.id).await?;
+impl Inbox {
+    pub(super) fn new(client: Client, tree: WorkTree) -> Self {
+        Self { client, tree, cursor: Mutex::default() }
+    }
+
+    /// See [`RunHandle::take_messages`](crate::driver::RunHandle::take_messages).
+    pub(super) async fn take(&self, bytes_max: usize) -> Result<Option<String>, HostError> {
+        self.confirm().await?;
+        let mut entries = self.client.inbox(self.tree.run()).await?;
         let mut length = 0;
-        let overflow = mail.iter().position(|mail| {
-            length += line_of(&mail.letter).len();
-            length > room
+        let overflow = entries.iter().position(|entry| {
+            length += line_of(&entry.letter).len();
+            length > bytes_max
         });
-        mail.truncate(overflow.map_or(mail.len(), |position| position.max(1)));
-        self.hand_over(mail).await
+        entries.truncate(overflow.map_or(entries.len(), |position| position.max(1)));
+        self.deliver(entries).await
     }
 
-    /// Waits a while for mail that is worth a model request. A warning alone is not.
-    pub(super) async fn listen(&self) -> Result<Heard, HostError> {
-        self.confirm_mail().await?;
-        let waited = self.client.wait(&self.id).await?;
-        if !waited.items.iter().any(|mail| mail.letter.is_news()) {
-            return Ok(if waited.waiting { Heard::Silence } else { Heard::Nobody });
+    /// Waits a while for a message that is worth a model request. A warning alone is not.
+    pub(super) async fn poll(&self) -> Result<Polled, HostError> {
+        self.confirm().await?;
+        let waited = self.client.wait(self.tree.run()).await?;
+        if !waited.items.iter().any(|entry| entry.letter.is_news()) {
+            return Ok(if waited.waiting { Polled::TimedOut } else { Polled::NoSenders });
         }
-        Ok(self.hand_over(waited.items).await?.map_or(Heard::Silence, Heard::News))
+        Ok(self.deliver(waited.items).await?.map_or(Polled::TimedOut, Polled::Messages))
     }
 
-    pub(super) async fn confirm_mail(&self) -> Result<(), HostError> {
+    /// Marks the messages that were delivered as read.
+    pub(super) async fn confirm(&self) -> Result<(), HostError> {
         let mut cursor = self.cursor.lock().await;
-        if cursor.confirmed < cursor.handed_over {
-            self.client.mark_read(&self.id, &MarkRead { through: cursor.handed_over }).await?;
-            cursor.confirmed = cursor.handed_over;
+        if cursor.confirmed < cursor.delivered {
+            self.client.mark_read(self.tree.run(), &MarkRead { through: cursor.delivered }).await?;
+            cursor.confirmed = cursor.delivered;
         }
         Ok(())
     }
 
-    async fn hand_over(&self, mut mail: Vec<InboxEntry>) -> Result<Option<String>, HostError> {
+    async fn deliver(&self, mut entries: Vec<InboxEntry>) -> Result<Option<String>, HostError> {
         let mut cursor = self.cursor.lock().await;
-        mail.retain(|mail| mail.number > cursor.handed_over);
-        let Some(last) = mail.last() else { return Ok(None) };
+        entries.retain(|entry| entry.number > cursor.delivered);
+        let Some(last) = entries.last() else { return Ok(None) };
         let mut text = "From your Kedalio inbox:".to_owned();
-        for InboxEntry { letter, .. } in &mail {
-            text += &line_of(letter);
-            if let MessageBody::Result { run, .. } = letter
-                && let Err(error) = self.tree().receive(run).await
+        for entry in &entries {
+            text += &line_of(&entry.letter);
+            if let MessageBody::Result { run, .. } = &entry.letter
+                && let Err(error) = self.tree.receive(run).await
             {
                 text += &format!(" However, that branch could not be made here: {error}.");
             }
         }
-        cursor.handed_over = last.number;
+        cursor.delivered = last.number;
         Ok(Some(text))
     }
 }
 
-fn line_of(letter: &MessageBody) -> String {
-    format!("\n- {letter}")
+fn line_of(message: &MessageBody) -> String {
+    format!("\n- {message}")
 }

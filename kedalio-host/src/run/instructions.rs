@@ -1,18 +1,18 @@
 //! What an agent is told about its place, in its system prompt.
 
-use kedalio_core::{Engine, RunView};
+use kedalio_core::RunView;
 
-pub(super) fn for_run(run: &RunView, base_branch: &str) -> String {
+pub(super) fn for_run(run: &RunView, base_branch: &str, engine_note: &str) -> String {
     let (id, branch) = (&run.id, run.id.branch());
     let (place, reader) = match &run.parent {
         None => ("the lead of a team of coding agents".to_owned(), "the owner".to_owned()),
         Some(parent) => (format!("a child of run {parent}"), format!("run {parent}")),
     };
-    let children = match run.budget.agents > 1 && run.budget.depth > 1 {
-        true => CHILDREN,
-        false => "Your budget has no room for children, so do the work yourself.",
+    let children = if run.budget.agents > 1 && run.budget.depth > 1 {
+        CHILDREN
+    } else {
+        "Your budget has no room for children, so do the work yourself."
     };
-    let beyond = if run.engine == Engine::Codex { NEVER_ASKS } else { ASKS };
     format!(
         "# Kedalio
 
@@ -23,7 +23,7 @@ You have a working tree of your own, on the branch {branch}. The project's base 
 origin/{base_branch}. Commit your work on your branch, and stay on it. You need not push: Kedalio \
 pushes your branch while you work, and when you end it commits and pushes what is left.
 
-Every tool call is checked against your rules. {beyond} Do not work around a denial; \
+Every tool call is checked against your rules. {engine_note} Do not work around a denial; \
 go on without the call, and mention it in your summary.
 
 Your model calls are paid from a budget, which the `budget` tool shows. When you are warned that \
@@ -35,12 +35,6 @@ When you end your turn with no live children and no unread mail, you are done, a
 that you left running in the background is ended."
     )
 }
-
-const ASKS: &str = "One that they do not cover waits, perhaps for hours, until an agent above you \
-or the owner answers, so prefer simple commands and the file tools.";
-
-const NEVER_ASKS: &str = "One that they do not allow is refused, so prefer simple commands and \
-`apply_patch`. Your commands have no network, so `git fetch` and `git push` do not work.";
 
 const CHILDREN: &str = "The `start` tool hands a separate piece of work to a child, who is paid \
 from your budget and starts from your latest commit. Then work on, call `wait`, or end your turn: \

@@ -6,47 +6,51 @@ use std::time::Duration;
 use kedalio_api::{Claimed, Release};
 use kedalio_core::RunState;
 
-use super::debt::Debt;
-use super::{Active, Agent, clipped};
+use super::agent::Agent;
+use super::pending_push::PendingPush;
+use crate::context::HostContext;
 use crate::error::HostError;
-use crate::host::Site;
+use crate::meter::Active;
+use crate::text::fit_text;
 
 /// How long an end, or a shutdown, waits for its push.
 const LAST_PUSH_TIMEOUT: Duration = Duration::from_secs(30);
 /// How many of the files that stay behind in a tree are named.
 const NAMED_FILES_MAX: usize = 5;
 /// For a lost run that this host has no trace of, as when another machine has taken its name.
-const NOT_HERE: &str = "Its host came back without its working tree, so only what it had pushed \
+const TREE_MISSING: &str = "Its host came back without its working tree, so only what it had pushed \
     is saved";
 
 /// Saves and pushes the run's work. If the run is ending it is released, and its tree is deleted
 /// once all that it holds is in the repository.
 pub(super) async fn save_and_release(
-    site: &Site,
+    host: &HostContext,
     claimed: Claimed,
     agent: &Agent,
 ) -> Result<(), HostError> {
     let (id, tree) = (&claimed.run.id, agent.tree());
     tree.discard_if_unready().await?;
     let left_out = if tree.path().exists() { tree.save(agent).await } else { Ok(Vec::new()) };
-    agent.ledger().flush().await?;
-    let has_arrived = agent.courier.send_saved(LAST_PUSH_TIMEOUT).await?;
+    agent.ledger.flush().await?;
+    let is_pushed = agent.publisher.push_saved(LAST_PUSH_TIMEOUT).await?;
     if agent.client.run(id).await?.is_active() {
         return left_out.map(drop);
     }
-    if left_out.is_err() && has_arrived {
-        agent.courier.report_unsaved().await?;
+    if left_out.is_err() && is_pushed {
+        agent.publisher.report_unsaved().await?;
     }
-    let problem = problem(left_out, tree.path()).map(clipped);
-    let debt = Debt { repository: claimed.repository, keeps_tree: problem.is_some() };
-    match has_arrived {
-        true => debt.settle(site, &agent.courier).await?,
-        false => debt.record(site, id)?,
+    let problem = problem(left_out, tree.path()).map(fit_text);
+    let pending_push =
+        PendingPush { repository: claimed.repository, keeps_tree: problem.is_some() };
+    if is_pushed {
+        pending_push.clean_up(host, tree).await?;
+    } else {
+        pending_push.record(host, id)?;
     }
     let commit = tree.saved_commit().await;
     let is_missing = claimed.run.state == RunState::Lost && commit.is_none();
-    let problem = problem.or(is_missing.then(|| NOT_HERE.to_owned()));
-    Ok(site.client.release(id, &Release { commit, problem }).await?)
+    let problem = problem.or(is_missing.then(|| TREE_MISSING.to_owned()));
+    Ok(host.client.release(id, &Release { commit, problem }).await?)
 }
 
 /// What the owner and the parent should know about a save.

@@ -19,7 +19,7 @@ const TAIL_BYTES: usize = 4_000;
 pub(super) async fn run(
     setup: &Setup,
     sandbox: &Sandbox,
-    wind_up: &CancellationToken,
+    stop: &CancellationToken,
 ) -> Result<(), HostError> {
     let unstarted = |error| HostError::Run(format!("the set-up command could not start: {error}"));
     let (reader, writer) = io::pipe().map_err(unstarted)?;
@@ -28,16 +28,16 @@ pub(super) async fn run(
     // Nobody is there to answer a question.
     command.args(["--norc", "-e", "-c", &format!("exec </dev/null; {}", setup.command)]);
     command.stdin(Stdio::piped()).stdout(writer.try_clone().map_err(unstarted)?).stderr(writer);
-    let mut keeper = command.spawn().map_err(unstarted)?;
+    let mut reaper = command.spawn().map_err(unstarted)?;
     // It holds the pipe open.
     drop(command);
 
-    let leash = keeper.stdin.take();
+    let guard = reaper.stdin.take();
     let running = async {
-        let in_time = tokio::time::timeout(setup.timeout.into(), keeper.wait());
-        let ended = wind_up.run_until_cancelled(in_time).await;
-        drop(leash);
-        let _ = keeper.wait().await;
+        let in_time = tokio::time::timeout(setup.timeout.into(), reaper.wait());
+        let ended = stop.run_until_cancelled(in_time).await;
+        drop(guard);
+        let _ = reaper.wait().await;
         ended
     };
     let (ended, tail) = tokio::join!(running, tail_of(output));

@@ -3,13 +3,13 @@
 use kedalio_api::{Ending, Message, NewFollowUp, PassUp, RequestAnswer, RunPull};
 use kedalio_core::{
     Answer, BudgetSpec, ChildSpec, Delegation, Engine, Extension, FollowUpId, RequestId, RunId,
-    RunView, Usd,
+    RunView, Usd, truncate,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Agent;
-use super::inbox::Heard;
+use super::agent::Agent;
+use super::inbox::Polled;
 use crate::error::HostError;
 
 /// How much of a brief identifies a run in a list, in characters.
@@ -18,53 +18,33 @@ const BRIEF_SHOWN_MAX: usize = 120;
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 enum Tool {
-    Start {
-        brief: String,
-        delegation: Option<Delegation>,
-        budget: Option<BudgetSpec>,
-        engine: Option<Engine>,
-        model: Option<String>,
-    },
+    Start(StartInput),
     List {},
     Wait {},
-    Message {
-        run: RunId,
-        text: String,
-    },
-    Answer {
-        request: RequestId,
-        answer: Answer,
-        note: Option<String>,
-    },
-    PassUp {
-        request: RequestId,
-        note: Option<String>,
-    },
-    Fund {
-        run: RunId,
-        cost: Usd,
-    },
-    Resume {
-        run: RunId,
-        cost: Option<Usd>,
-    },
-    Stop {
-        run: RunId,
-        reason: Option<String>,
-    },
+    Message { run: RunId, text: String },
+    Answer { request: RequestId, answer: Answer, note: Option<String> },
+    PassUp { request: RequestId, note: Option<String> },
+    Fund { run: RunId, cost: Usd },
+    Resume { run: RunId, cost: Option<Usd> },
+    Stop { run: RunId, reason: Option<String> },
     Budget {},
-    FollowUp {
-        brief: String,
-        at: String,
-    },
-    CancelFollowUp {
-        follow_up: FollowUpId,
-    },
+    FollowUp { brief: String, at: String },
+    CancelFollowUp { follow_up: FollowUpId },
     PullRequest(RunPull),
 }
 
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StartInput {
+    brief: String,
+    delegation: Option<Delegation>,
+    budget: Option<BudgetSpec>,
+    engine: Option<Engine>,
+    model: Option<String>,
+}
+
 /// The tools as MCP describes them.
-pub(crate) fn catalogue() -> Value {
+pub(super) fn catalogue() -> Value {
     serde_json::from_str(include_str!("tools.json")).expect("the tests read tools.json")
 }
 
@@ -75,7 +55,7 @@ fn parse(name: &str, arguments: &Value) -> Result<Tool, HostError> {
 }
 
 /// Uses a tool, and gives the text for the agent. `key` makes a repeat after an outage harmless.
-pub(crate) async fn call(
+pub(super) async fn call(
     agent: &Agent,
     key: &str,
     name: &str,
@@ -84,24 +64,14 @@ pub(crate) async fn call(
     let (client, key) = (&agent.client, Some(key.to_owned()));
     let tool = parse(name, arguments)?;
     // An engine may use a tool before the response that calls it has ended, and freed its hold.
-    if matches!(
-        tool,
-        Tool::Start { .. } | Tool::Fund { .. } | Tool::Resume { .. } | Tool::Budget {}
-    ) {
-        agent.ledger().settled().await?;
+    if matches!(tool, Tool::Start(_) | Tool::Fund { .. } | Tool::Resume { .. } | Tool::Budget {}) {
+        agent.ledger.settled().await?;
     }
     Ok(match tool {
-        Tool::Start { brief, delegation, budget, engine, model } => {
+        Tool::Start(StartInput { brief, delegation, budget, engine, model }) => {
             let start = Some(agent.tree().current_commit().await?);
-            let child = ChildSpec {
-                key,
-                delegation,
-                budget,
-                engine,
-                model,
-                start,
-                ..ChildSpec::new(brief)
-            };
+            let plain = ChildSpec::new(brief);
+            let child = ChildSpec { key, delegation, budget, engine, model, start, ..plain };
             let child = client.start_child(&agent.id, &child).await?;
             let started =
                 format!("Started run {} with the budget {}.", child.id, json!(child.budget));
@@ -112,10 +82,10 @@ pub(crate) async fn call(
             runs.iter().map(|run| line_of(run).to_string()).collect::<Vec<_>>().join("\n")
         }
         Tool::Wait {} => loop {
-            match agent.listen().await? {
-                Heard::News(news) => break news,
-                Heard::Nobody => break "Nobody is left who could write to you.".to_owned(),
-                Heard::Silence => {}
+            match agent.inbox.poll().await? {
+                Polled::Messages(messages) => break messages,
+                Polled::NoSenders => break "Nobody is left who could write to you.".to_owned(),
+                Polled::TimedOut => {}
             }
         },
         Tool::Message { run, text } => {
@@ -154,7 +124,7 @@ pub(crate) async fn call(
             format!("Cancelled {follow_up}.")
         }
         Tool::PullRequest(pull) => {
-            agent.courier.send_branch().await?;
+            agent.publisher.push_branch().await?;
             let pull = client.open_pull(&agent.id, &pull).await?;
             format!("Pull request {} into {} is open: {}", pull.number, pull.base, pull.url)
         }
@@ -166,7 +136,7 @@ pub(crate) async fn call(
 }
 
 fn line_of(run: &RunView) -> Value {
-    let brief: String = run.brief.chars().take(BRIEF_SHOWN_MAX).collect();
+    let brief = truncate(&run.brief, BRIEF_SHOWN_MAX);
     json!({
         "run": run.id, "parent": run.parent, "state": run.state, "brief": brief,
         "spent": run.spent, "cost": run.budget.cost, "summary": run.summary,

@@ -12,7 +12,7 @@ use super::environment;
 use super::layout::{Layout, Mount};
 
 const PROGRAM_VARIABLE: &str = "KEDALIO_BUBBLEWRAP";
-const TRIAL_TIMEOUT: Duration = Duration::from_secs(60);
+const CHECK_TIMEOUT: Duration = Duration::from_secs(60);
 
 const ISOLATION: [&str; 7] = [
     "--unshare-user",
@@ -43,9 +43,7 @@ impl Bubblewrap {
                  let agents work with all of your rights, turn it off: `kedalio hosts set NAME --sandbox off`."
             )
         };
-        if !cfg!(target_os = "linux") {
-            return Err("Agents run only on Linux. Start the host on a Linux machine.".into());
-        }
+        check_linux()?;
         let named = env::var_os(PROGRAM_VARIABLE).filter(|it| !it.is_empty());
         let name = PathBuf::from(named.unwrap_or("bwrap".into()));
         let Some(program) = environment::locate(&name) else {
@@ -53,38 +51,46 @@ impl Bubblewrap {
             return Err(problem(&cause, &format!("{INSTALL} or name it in {PROGRAM_VARIABLE}")));
         };
         let bubblewrap = Self(program);
-        match bubblewrap.try_out(&Layout::new(Mount::Shown)).await {
+        match bubblewrap.check(&Layout::new(Mount::ReadOnly)).await {
             Ok(()) => Ok(bubblewrap),
-            Err(said) => Err(problem(&format!("bubblewrap cannot make one here ({said})"), PERMIT)),
+            Err(stderr) => {
+                Err(problem(&format!("bubblewrap cannot make one here ({stderr})"), PERMIT))
+            }
         }
     }
 
-    pub(super) async fn try_out(&self, layout: &Layout) -> Result<(), String> {
-        let mut words = self.words(layout, Path::new("/"));
-        words.extend(["/bin/sh", "-c", ":"].map(OsString::from));
-        let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).env_clear().stdin(Stdio::null()).kill_on_drop(true);
-        let output = tokio::time::timeout(TRIAL_TIMEOUT, command.output()).await;
+    pub(super) async fn check(&self, layout: &Layout) -> Result<(), String> {
+        let mut arguments = self.arguments(layout, Path::new("/"));
+        arguments.extend(["/bin/sh", "-c", ":"].map(OsString::from));
+        let mut command = Command::new(&arguments[0]);
+        command.args(&arguments[1..]).env_clear().stdin(Stdio::null()).kill_on_drop(true);
+        let output = tokio::time::timeout(CHECK_TIMEOUT, command.output()).await;
         let output =
             output.map_err(|_| "it does not answer")?.map_err(|error| error.to_string())?;
-        match output.status.success() {
-            true => Ok(()),
-            false => Err(String::from_utf8_lossy(&output.stderr).trim().to_owned()),
+        if output.status.success() {
+            Ok(())
+        } else {
+            Err(String::from_utf8_lossy(&output.stderr).trim().to_owned())
         }
     }
 
     /// A command line, up to the program that is to run in `folder`.
-    pub(super) fn words(&self, layout: &Layout, folder: &Path) -> Vec<OsString> {
-        let mut words = vec![self.0.clone().into()];
-        words.extend(ISOLATION.map(OsString::from));
-        words.extend(layout.options());
+    pub(super) fn arguments(&self, layout: &Layout, folder: &Path) -> Vec<OsString> {
+        let mut arguments = vec![self.0.clone().into()];
+        arguments.extend(ISOLATION.map(OsString::from));
+        arguments.extend(layout.options());
         if rustix::process::getuid().is_root() {
             // Root needs this one to make a sandbox inside, as Codex does.
-            words.extend(["--cap-add", "CAP_SETFCAP"].map(OsString::from));
+            arguments.extend(["--cap-add", "CAP_SETFCAP"].map(OsString::from));
             let read_only = KERNEL_SETTINGS.iter().flat_map(|it| ["--ro-bind-try", it, it]);
-            words.extend(read_only.map(OsString::from));
+            arguments.extend(read_only.map(OsString::from));
         }
-        words.extend(["--chdir".into(), folder.into()]);
-        words
+        arguments.extend(["--chdir".into(), folder.into()]);
+        arguments
     }
+}
+
+pub(crate) fn check_linux() -> Result<(), &'static str> {
+    let problem = "Agents run only on Linux. Start the host on a Linux machine.";
+    cfg!(target_os = "linux").then_some(()).ok_or(problem)
 }

@@ -11,38 +11,38 @@ use crate::error::HostError;
 
 const NAMES_SEARCHED_MAX: usize = 2_000_000;
 
-pub(super) fn is_denied(path: &Path, concealment: &HiddenPaths, context: &Context) -> bool {
-    concealment.sight(&path.to_string_lossy(), context) == Visibility::Hidden
+pub(super) fn is_denied(path: &Path, hidden_paths: &HiddenPaths, context: &Context) -> bool {
+    hidden_paths.sight(&path.to_string_lossy(), context) == Visibility::Hidden
 }
 
 /// Searches for them from the root down, and hides them.
 pub(super) fn hide(
     layout: &mut Layout,
-    concealment: &HiddenPaths,
+    hidden_paths: &HiddenPaths,
     context: &Context,
 ) -> Result<(), HostError> {
     // Each path as a rule would spell it, and with the links before its last name followed.
-    let mut ahead = vec![(PathBuf::from("/"), PathBuf::from("/"))];
+    let mut pending = vec![(PathBuf::from("/"), PathBuf::from("/"))];
     for _ in 0..NAMES_SEARCHED_MAX {
-        let Some((spelled, place)) = ahead.pop() else { return Ok(()) };
-        let folder = match concealment.sight(&spelled.to_string_lossy(), context) {
-            _ if layout.is_the_kernels(&place) => None,
+        let Some((written, location)) = pending.pop() else { return Ok(()) };
+        let folder = match hidden_paths.sight(&written.to_string_lossy(), context) {
+            _ if layout.is_kernel_path(&location) => None,
             Visibility::Plain => None,
             Visibility::Crossed => {
-                let is_folder = place.symlink_metadata().is_ok_and(|it| it.is_dir());
-                (is_folder && layout.reveals(&place)).then_some(place)
+                let is_folder = location.symlink_metadata().is_ok_and(|it| it.is_dir());
+                (is_folder && layout.reveals(&location)).then_some(location)
             }
             // Even if the sandbox does not show it, a link in it may lead to what it does.
-            Visibility::OnTheWay => place.canonicalize().ok().filter(|it| it.is_dir()),
+            Visibility::OnTheWay => location.canonicalize().ok().filter(|it| it.is_dir()),
             Visibility::Hidden => {
-                layout.hide(&place);
+                layout.hide(&location);
                 None
             }
         };
         let Some(folder) = folder else { continue };
         let names: Vec<_> = match fs::read_dir(&folder) {
             Ok(entries) => entries.flatten().map(|entry| entry.file_name()).collect(),
-            Err(_) => match towards_home(&spelled, context) {
+            Err(_) => match towards_home(&written, context) {
                 Some(name) => vec![name.into()],
                 // What is in it could be opened by name, though it cannot be found.
                 None => {
@@ -51,7 +51,7 @@ pub(super) fn hide(
                 }
             },
         };
-        ahead.extend(names.iter().map(|name| (spelled.join(name), folder.join(name))));
+        pending.extend(names.iter().map(|name| (written.join(name), folder.join(name))));
     }
     Err(HostError::Run(format!(
         "the sandbox searched {NAMES_SEARCHED_MAX} files for those that a Read deny names, and is \

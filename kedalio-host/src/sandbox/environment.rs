@@ -46,12 +46,12 @@ pub(super) fn paths_in(variables: &str) -> Vec<PathBuf> {
 
 /// Finds a program as a shell does, but never in a folder that is relative to an agent's tree.
 pub(super) fn locate(program: &Path) -> Option<PathBuf> {
-    let places = match program.components().count() {
+    let paths = match program.components().count() {
         1 => paths_in("PATH").iter().map(|folder| folder.join(program)).collect(),
         _ => vec![path::absolute(program).ok()?],
     };
-    let runs = |place: &PathBuf| place.is_file() && access(place, Access::EXEC_OK).is_ok();
-    let found = places.into_iter().find(runs)?;
+    let runs = |location: &PathBuf| location.is_file() && access(location, Access::EXEC_OK).is_ok();
+    let found = paths.into_iter().find(runs)?;
     // Its own name stays, since a version manager's shims are links to one program.
     Some(found.parent()?.canonicalize().ok()?.join(found.file_name()?))
 }

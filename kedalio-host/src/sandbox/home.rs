@@ -8,10 +8,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::environment::{self, paths_in};
-use super::layout::{Layout, Mount, kept_in};
+use super::layout::{Layout, Mount, backing_folder};
+use crate::fs_util::list_folder;
 
 /// A folder in which tools keep things, and what a run gets of it.
-struct Base {
+struct BaseFolder {
     variable: &'static str,
     /// Its place in the home folder, unless the variable names another.
     default: &'static str,
@@ -21,8 +22,8 @@ struct Base {
     settings: &'static str,
 }
 
-const BASES: [Base; 5] = [
-    Base {
+const BASES: [BaseFolder; 5] = [
+    BaseFolder {
         variable: "HOME",
         default: "",
         toolchains: "
@@ -34,28 +35,28 @@ const BASES: [Base; 5] = [
             .gradle/wrapper .nuget/packages",
         settings: ".gitconfig .npmrc .pip/pip.conf",
     },
-    Base {
+    BaseFolder {
         variable: "CARGO_HOME",
         default: ".cargo",
         toolchains: "bin",
         caches: "registry git",
         settings: "config config.toml",
     },
-    Base {
+    BaseFolder {
         variable: "XDG_CONFIG_HOME",
         default: ".config",
         toolchains: "",
         caches: "",
         settings: "git/config git/ignore pip/pip.conf uv/uv.toml pnpm/rc go/env mise/config.toml",
     },
-    Base {
+    BaseFolder {
         variable: "XDG_DATA_HOME",
         default: ".local/share",
         toolchains: "pnpm fnm mise uv/python uv/tools pipx",
         caches: "",
         settings: "",
     },
-    Base {
+    BaseFolder {
         variable: "XDG_CACHE_HOME",
         default: ".cache",
         toolchains: "",
@@ -70,56 +71,55 @@ const BESIDE_PROGRAMS: [&str; 4] = ["lib", "libexec", "include", "pyvenv.cfg"];
 const SECRET_NAMES: [&str; 6] = ["auth", "token", "pass", "secret", "key", "header"];
 
 /// The user's home, unless that is the whole machine.
-pub(super) fn users() -> Option<PathBuf> {
+pub(super) fn user_home() -> Option<PathBuf> {
     paths_in("HOME").into_iter().next().filter(|home| home.parent().is_some())
 }
 
-fn bases() -> impl Iterator<Item = (PathBuf, &'static Base)> {
+fn bases() -> impl Iterator<Item = (PathBuf, &'static BaseFolder)> {
     BASES.iter().filter_map(|base| {
         let named = paths_in(base.variable).into_iter().next().filter(|it| it.parent().is_some());
-        Some((named.or_else(|| Some(users()?.join(base.default)))?, base))
+        Some((named.or_else(|| Some(user_home()?.join(base.default)))?, base))
     })
 }
 
-fn listed(list: fn(&Base) -> &'static str) -> impl Iterator<Item = PathBuf> {
+fn listed(list: fn(&BaseFolder) -> &'static str) -> impl Iterator<Item = PathBuf> {
     bases().flat_map(move |(path, base)| list(base).split_whitespace().map(move |it| path.join(it)))
 }
 
-fn users_caches() -> impl Iterator<Item = PathBuf> {
-    let go = paths_in("GOPATH").into_iter().next().or_else(|| Some(users()?.join("go")));
+fn user_caches() -> impl Iterator<Item = PathBuf> {
+    let go = paths_in("GOPATH").into_iter().next().or_else(|| Some(user_home()?.join("go")));
     listed(|base| base.caches).chain(go.map(|it| it.join("pkg")))
 }
 
 /// The folder of all caches, and those that lie elsewhere.
 pub(super) fn caches() -> Vec<PathBuf> {
     let all = bases().find(|(_, base)| base.variable == "XDG_CACHE_HOME").map(|(path, _)| path);
-    let elsewhere =
-        users_caches().filter(|it| !all.as_ref().is_some_and(|all| it.starts_with(all)));
+    let elsewhere = user_caches().filter(|it| !all.as_ref().is_some_and(|all| it.starts_with(all)));
     all.clone().into_iter().chain(elsewhere).collect()
 }
 
 /// Lays the home folder out. What the run writes there is kept in `folder`.
 pub(super) fn lay_out(layout: &mut Layout, folder: &Path) {
-    if let Some(home) = users() {
-        let home = layout.reach(&home);
+    if let Some(home) = user_home() {
+        let home = layout.resolve(&home);
         layout.put(&home, Mount::own(folder, &home));
-        let entries = fs::read_dir(&home).into_iter().flatten().flatten();
+        let entries = list_folder(&home);
         for entry in entries.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b".")) {
             layout.show_entry(entry.path());
         }
     }
-    for path in bases().map(|(path, _)| path).chain(users_caches()) {
-        let path = layout.reach(&path);
+    for path in bases().map(|(path, _)| path).chain(user_caches()) {
+        let path = layout.resolve(&path);
         if layout.shows(&path) {
             layout.put(&path, Mount::own(folder, &path));
         }
     }
     let toolchains = listed(|base| base.toolchains).chain(paths_in(environment::TOOLCHAINS));
     let toolchains = toolchains.map(|path| (path, false));
-    for (path, is_cache) in toolchains.chain(users_caches().map(|path| (path, true))) {
-        if path.is_dir() && !users().is_some_and(|home| home.starts_with(&path)) {
-            let path = layout.reach(&path);
-            layout.put(&path, Mount::Layered { changes: kept_in(folder, &path), is_cache });
+    for (path, is_cache) in toolchains.chain(user_caches().map(|path| (path, true))) {
+        if path.is_dir() && !user_home().is_some_and(|home| home.starts_with(&path)) {
+            let path = layout.resolve(&path);
+            layout.put(&path, Mount::Layered { changes: backing_folder(folder, &path), is_cache });
         } else {
             layout.show(&path);
         }

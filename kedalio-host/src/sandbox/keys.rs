@@ -6,8 +6,10 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 use super::environment::paths_in;
+use crate::data_folder::{HOST_LOCK, JOINED_FOLDER, LATER_SERVERS_LOCK, SERVER_LOCK};
+use crate::fs_util::list_folder;
 
-const IN_A_HOME: &str = "
+const IN_HOME: &str = "
     .ssh .gnupg .password-store .pki .local/share/keyrings .Xauthority .mozilla snap
     .aws .azure .kube .docker .oci .terraform.d .vault-token .config/gcloud .config/rclone
     .netrc .git-credentials .gitconfig .config/git .config/gh .config/glab-cli .config/tea
@@ -16,47 +18,46 @@ const IN_A_HOME: &str = "
     .claude .claude.json .codex .local/share/kedalio
     .bashrc .bash_profile .bash_history .profile .zshrc .zshenv .zprofile .zsh_history .config/fish";
 
-const NAMED_BY: &str = "
+const PATH_VARIABLES: &str = "
     SSH_AUTH_SOCK GNUPGHOME XAUTHORITY XDG_RUNTIME_DIR PASSWORD_STORE_DIR NETRC PGPASSFILE
     AWS_CONFIG_FILE AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE AZURE_CONFIG_DIR
     CLOUDSDK_CONFIG GOOGLE_APPLICATION_CREDENTIALS KUBECONFIG DOCKER_CONFIG GH_CONFIG_DIR
     NPM_CONFIG_USERCONFIG CLAUDE_CONFIG_DIR CODEX_HOME KEDALIO_DATA CREDENTIALS_DIRECTORY";
 
-const DATA_LOCKS: [&str; 3] = ["server.lock", "later-servers.lock", "joined/lock"];
-
 /// What only root can read.
-const OF_THE_SYSTEM: &str = "
+const SYSTEM_SECRETS: &str = "
     /etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private /etc/wireguard";
 
-pub(super) fn places(home: Option<&Path>) -> Vec<PathBuf> {
-    let mut places = paths_in(NAMED_BY);
+pub(super) fn paths(home: Option<&Path>) -> Vec<PathBuf> {
+    let mut paths = paths_in(PATH_VARIABLES);
     // ssh looks in the account's home, whatever `HOME` says.
-    for home in home.map(Path::to_owned).into_iter().chain(accounts_home()) {
-        places.extend(IN_A_HOME.split_whitespace().map(|name| home.join(name)));
+    for home in home.map(Path::to_owned).into_iter().chain(passwd_home()) {
+        paths.extend(IN_HOME.split_whitespace().map(|name| home.join(name)));
     }
     if rustix::process::getuid().is_root() {
-        places.extend(OF_THE_SYSTEM.split_whitespace().map(PathBuf::from));
+        paths.extend(SYSTEM_SECRETS.split_whitespace().map(PathBuf::from));
     }
-    places.extend(sockets());
-    places.extend(data_folders());
-    places
+    paths.extend(sockets());
+    paths.extend(data_folders());
+    paths
 }
 
 /// The data of the other servers and hosts that this user runs, by the locks that they hold.
 fn data_folders() -> Vec<PathBuf> {
-    let inside = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+    let locks = [SERVER_LOCK, LATER_SERVERS_LOCK, &format!("{JOINED_FOLDER}/{HOST_LOCK}")];
     let name = |process: &Path| fs::read(process.join("comm")).ok();
-    let own = name(Path::new("/proc/self"));
-    let alike = inside(Path::new("/proc")).map(|it| it.path()).filter(|it| name(it) == own);
-    let open = alike.flat_map(|it| inside(&it.join("fd"))).flat_map(|it| it.path().read_link());
+    let own_name = name(Path::new("/proc/self"));
+    let processes = list_folder("/proc").map(|entry| entry.path());
+    let same_program = processes.filter(|process| name(process) == own_name);
+    let descriptors = same_program.flat_map(|process| list_folder(process.join("fd")));
     let data_folder = |file: PathBuf| {
-        let lock = DATA_LOCKS.iter().find(|lock| file.ends_with(lock) && file.exists())?;
+        let lock = locks.iter().find(|lock| file.ends_with(lock) && file.exists())?;
         file.ancestors().nth(lock.split('/').count()).map(Path::to_owned)
     };
-    open.filter_map(data_folder).collect()
+    descriptors.flat_map(|entry| entry.path().read_link()).filter_map(data_folder).collect()
 }
 
-fn accounts_home() -> Option<PathBuf> {
+fn passwd_home() -> Option<PathBuf> {
     let user = rustix::process::getuid().as_raw().to_string();
     let accounts = fs::read_to_string("/etc/passwd").ok()?;
     let own = accounts.lines().find(|line| line.split(':').nth(2) == Some(&user))?;

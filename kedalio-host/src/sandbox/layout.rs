@@ -18,7 +18,7 @@ const MOUNTS_MAX: usize = 1_500;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Mount {
     /// The machine's own, read-only.
-    Shown,
+    ReadOnly,
     /// The machine's own, with the run's changes kept in this folder. Where that cannot be, a cache
     /// starts empty, and anything else is read-only.
     Layered {
@@ -26,9 +26,9 @@ pub(super) enum Mount {
         is_cache: bool,
     },
     /// This folder of the run's, writable.
-    Own(PathBuf),
+    Writable(PathBuf),
     /// A file that cannot be opened.
-    Covered,
+    Masked,
     /// A read-only folder with nothing but the mounts below it.
     Empty,
     Link(PathBuf),
@@ -37,7 +37,7 @@ pub(super) enum Mount {
 }
 
 /// The folder, inside the sandbox's own, for what is mounted at `path`.
-pub(super) fn kept_in(folder: &Path, path: &Path) -> PathBuf {
+pub(super) fn backing_folder(folder: &Path, path: &Path) -> PathBuf {
     let name = Uuid::new_v5(&Uuid::NAMESPACE_URL, path.as_os_str().as_encoded_bytes());
     folder.join(name.simple().to_string())
 }
@@ -45,16 +45,16 @@ pub(super) fn kept_in(folder: &Path, path: &Path) -> PathBuf {
 impl Mount {
     /// An empty, writable folder for `path`, which is kept in `folder`.
     pub(super) fn own(folder: &Path, path: &Path) -> Self {
-        Self::Own(kept_in(folder, path).join("own"))
+        Self::Writable(backing_folder(folder, path).join("own"))
     }
 
-    fn is_the_machines(&self) -> bool {
-        matches!(self, Self::Shown | Self::Layered { .. })
+    fn is_host_path(&self) -> bool {
+        matches!(self, Self::ReadOnly | Self::Layered { .. })
     }
 
     fn unlayer(&mut self) {
         if let Self::Layered { changes, is_cache } = self {
-            *self = if *is_cache { Self::Own(changes.join("own")) } else { Self::Shown };
+            *self = if *is_cache { Self::Writable(changes.join("own")) } else { Self::ReadOnly };
         }
     }
 }
@@ -76,12 +76,12 @@ impl Layout {
     }
 
     pub(super) fn shows(&self, path: &Path) -> bool {
-        self.enclosing(path).0.is_the_machines()
+        self.enclosing(path).0.is_host_path()
     }
 
     /// Whether anything of the machine's is seen at or below a path.
     pub(super) fn reveals(&self, path: &Path) -> bool {
-        self.shows(path) || self.inside(path).any(Mount::is_the_machines)
+        self.shows(path) || self.inside(path).any(Mount::is_host_path)
     }
 
     fn inside(&self, folder: &Path) -> impl Iterator<Item = &Mount> {
@@ -90,14 +90,14 @@ impl Layout {
     }
 
     /// Whether the sandbox has a `/dev` or a `/proc` of its own there.
-    pub(super) fn is_the_kernels(&self, path: &Path) -> bool {
+    pub(super) fn is_kernel_path(&self, path: &Path) -> bool {
         matches!(self.enclosing(path).0, Mount::Devices | Mount::Processes)
     }
 
     /// The run's own folder that a path is in, and the rest of the path.
-    pub(super) fn own_place<'a>(&self, path: &'a Path) -> Option<(&Path, &'a Path)> {
+    pub(super) fn writable_folder<'a>(&self, path: &'a Path) -> Option<(&Path, &'a Path)> {
         match self.enclosing(path) {
-            (Mount::Own(folder), rest) => Some((folder, rest)),
+            (Mount::Writable(folder), rest) => Some((folder, rest)),
             _ => None,
         }
     }
@@ -106,17 +106,17 @@ impl Layout {
     pub(super) fn read_link(&self, path: &Path) -> Option<PathBuf> {
         match self.enclosing(path) {
             (Mount::Link(target), _) => Some(target.clone()),
-            (Mount::Own(folder), rest) => folder.join(rest).read_link().ok(),
+            (Mount::Writable(folder), rest) => folder.join(rest).read_link().ok(),
             (Mount::Layered { changes, .. }, rest) => {
                 changes.join("upper").join(rest).read_link().or_else(|_| path.read_link()).ok()
             }
-            (Mount::Shown, _) => path.read_link().ok(),
+            (Mount::ReadOnly, _) => path.read_link().ok(),
             _ => None,
         }
     }
 
     /// Where a path really leads. The links on the way will lead there in the sandbox too.
-    pub(super) fn reach(&mut self, path: &Path) -> PathBuf {
+    pub(super) fn resolve(&mut self, path: &Path) -> PathBuf {
         follow(path, &mut |link| {
             let target = link.read_link().ok()?;
             self.0.insert(link.to_owned(), Mount::Link(target.clone()));
@@ -126,10 +126,10 @@ impl Layout {
 
     /// Makes what is at a path readable, unless the run has a folder of its own just there.
     pub(super) fn show(&mut self, path: &Path) {
-        if path.is_absolute() && path.exists() && !self.is_the_kernels(path) {
-            let real = self.reach(path);
-            if !self.shows(&real) && !matches!(self.0.get(&real), Some(Mount::Own(_))) {
-                self.0.insert(real, Mount::Shown);
+        if path.is_absolute() && path.exists() && !self.is_kernel_path(path) {
+            let real = self.resolve(path);
+            if !self.shows(&real) && !matches!(self.0.get(&real), Some(Mount::Writable(_))) {
+                self.0.insert(real, Mount::ReadOnly);
             }
         }
     }
@@ -149,7 +149,7 @@ impl Layout {
     pub(super) fn show_entry(&mut self, path: PathBuf) {
         let Ok(metadata) = path.symlink_metadata() else { return };
         if (metadata.is_dir() || metadata.is_file() || metadata.is_symlink()) && self.has_room(1) {
-            let mount = path.read_link().map_or(Mount::Shown, Mount::Link);
+            let mount = path.read_link().map_or(Mount::ReadOnly, Mount::Link);
             self.0.entry(path).or_insert(mount);
         }
     }
@@ -157,12 +157,12 @@ impl Layout {
     /// Mounts something at a real path, which need not exist.
     pub(super) fn put(&mut self, path: &Path, mut mount: Mount) {
         self.unlayer_around(path);
-        if self.inside(path).any(|it| !matches!(it, Mount::Shown | Mount::Link(_))) {
+        if self.inside(path).any(|it| !matches!(it, Mount::ReadOnly | Mount::Link(_))) {
             mount.unlayer();
         }
         let there = path.ancestors().find(|it| it.exists()).unwrap_or(path);
         if there != path && self.shows(path) {
-            self.take_apart(there);
+            self.split_into_entries(there);
         }
         self.0.insert(path.to_owned(), mount);
     }
@@ -171,7 +171,7 @@ impl Layout {
     pub(super) fn hide(&mut self, path: &Path) {
         let Ok(real) = path.canonicalize() else { return };
         let stays =
-            |mount: &Mount| matches!(mount, Mount::Own(_) | Mount::Devices | Mount::Processes);
+            |mount: &Mount| matches!(mount, Mount::Writable(_) | Mount::Devices | Mount::Processes);
         self.0.retain(|it, mount| !it.starts_with(&real) || stays(mount));
         self.unlayer_around(&real);
         if !self.shows(&real) && real.parent().is_some() {
@@ -180,8 +180,8 @@ impl Layout {
         // A cover over a file falls off when the file is replaced, as editors do when they save.
         match real.parent().filter(|_| !real.is_dir()) {
             None => self.0.insert(real, Mount::Empty),
-            Some(folder) if self.take_apart(folder) => self.0.remove(&real),
-            Some(_) => self.0.insert(real, Mount::Covered),
+            Some(folder) if self.split_into_entries(folder) => self.0.remove(&real),
+            Some(_) => self.0.insert(real, Mount::Masked),
         };
     }
 
@@ -194,7 +194,7 @@ impl Layout {
     }
 
     /// Shows a folder entry by entry, so that one can be left out or added.
-    fn take_apart(&mut self, folder: &Path) -> bool {
+    fn split_into_entries(&mut self, folder: &Path) -> bool {
         let Ok(entries) = fs::read_dir(folder) else { return false };
         let entries: Vec<_> = entries.flatten().take(MOUNTS_MAX).map(|it| it.path()).collect();
         let fits = self.has_room(entries.len() + 1);
@@ -227,7 +227,7 @@ impl Layout {
     /// Leaves out what is seen anyway.
     fn needed(&self) -> impl Iterator<Item = (&PathBuf, &Mount)> {
         self.0.iter().filter(|(path, mount)| {
-            !matches!(mount, Mount::Shown | Mount::Link(_))
+            !matches!(mount, Mount::ReadOnly | Mount::Link(_))
                 || !path.parent().is_some_and(|folder| self.shows(folder))
         })
     }
@@ -237,13 +237,13 @@ impl Layout {
     pub(super) fn prepare(&self) -> Result<(), HostError> {
         for (path, mount) in self.needed() {
             let folders = match mount {
-                Mount::Own(folder) => vec![folder.clone()],
+                Mount::Writable(folder) => vec![folder.clone()],
                 Mount::Layered { changes, .. } => vec![changes.join("upper"), changes.join("work")],
                 _ => Vec::new(),
             };
             folders.iter().try_for_each(|folder| fs::create_dir_all(folder).at(folder))?;
 
-            let Some((own, rest)) = path.parent().and_then(|it| self.own_place(it)) else {
+            let Some((own, rest)) = path.parent().and_then(|it| self.writable_folder(it)) else {
                 continue;
             };
             let mut step = own.to_owned();
@@ -259,20 +259,20 @@ impl Layout {
 
     /// The same as bubblewrap's options.
     pub(super) fn options(&self) -> Vec<OsString> {
-        let mut words = Vec::new();
+        let mut arguments = Vec::new();
         let mut add = |option: &str, paths: &[&Path]| {
-            words.push(option.into());
-            words.extend(paths.iter().map(|path| OsStr::new(path).to_owned()));
+            arguments.push(option.into());
+            arguments.extend(paths.iter().map(|path| OsStr::new(path).to_owned()));
         };
         for (path, mount) in self.needed() {
             match mount {
-                Mount::Shown => add("--ro-bind-try", &[path, path]),
+                Mount::ReadOnly => add("--ro-bind-try", &[path, path]),
                 Mount::Layered { changes, .. } => {
                     add("--overlay-src", &[path]);
                     add("--overlay", &[&changes.join("upper"), &changes.join("work"), path]);
                 }
-                Mount::Own(folder) => add("--bind", &[folder, path]),
-                Mount::Covered => add("--ro-bind", &[Path::new("/dev/null"), path]),
+                Mount::Writable(folder) => add("--bind", &[folder, path]),
+                Mount::Masked => add("--ro-bind", &[Path::new("/dev/null"), path]),
                 Mount::Empty => add("--tmpfs", &[path]),
                 Mount::Link(target) => add("--symlink", &[target, path]),
                 Mount::Devices => add("--dev", &[path]),
@@ -282,6 +282,6 @@ impl Layout {
         for (path, _) in self.0.iter().filter(|(_, mount)| **mount == Mount::Empty) {
             add("--remount-ro", &[path]);
         }
-        words
+        arguments
     }
 }

@@ -18,10 +18,11 @@ use kedalio_core::{Context, HiddenPaths};
 use tokio::process::Command;
 
 use self::bubblewrap::Bubblewrap;
+pub(crate) use self::bubblewrap::check_linux;
 use self::layout::{Layout, Mount};
 use crate::error::HostError;
-use crate::untrusted::Untrusted;
-use crate::{keeper, links};
+use crate::untrusted::UntrustedFolder;
+use crate::{links, reaper};
 
 /// More paths to show, for a toolchain that the sandbox does not know.
 const SHOWN_VARIABLE: &str = "KEDALIO_SANDBOX_SHOW";
@@ -35,7 +36,7 @@ const NETWORK: &str = "/etc/resolv.conf /etc/nsswitch.conf /etc/ssl/certs /etc/p
 
 /// What all of a host's sandboxes have in common.
 #[derive(Clone, Debug)]
-pub(crate) struct Sandboxes {
+pub(crate) struct SandboxFactory {
     bubblewrap: Result<Bubblewrap, String>,
     /// The host's folder, the server's data and the like.
     sealed: Vec<PathBuf>,
@@ -43,14 +44,14 @@ pub(crate) struct Sandboxes {
 
 /// What one run's sandbox is made from.
 #[derive(Debug)]
-pub(crate) struct Plan {
-    pub(crate) is_on: bool,
+pub(crate) struct SandboxSpec {
+    pub(crate) is_enabled: bool,
     /// For the sandbox's own files. It lies beside the working tree, and no agent sees it.
     pub(crate) folder: PathBuf,
     pub(crate) context: Context,
-    pub(crate) concealment: HiddenPaths,
+    pub(crate) hidden_paths: HiddenPaths,
     /// The folders of the objects that the tree borrows.
-    pub(crate) history: Vec<PathBuf>,
+    pub(crate) object_folders: Vec<PathBuf>,
 }
 
 /// Where one run's processes start.
@@ -58,19 +59,19 @@ pub(crate) struct Plan {
 pub(crate) struct Sandbox {
     worktree: PathBuf,
     /// None if the owner has turned the sandbox off.
-    walls: Option<(Bubblewrap, Layout)>,
+    isolation: Option<(Bubblewrap, Layout)>,
 }
 
 /// Something that one process needs beside its program.
 #[derive(Debug)]
-pub(crate) enum Extra {
+pub(crate) enum ExtraPath {
     /// Another program, which it starts by this path.
     Program(PathBuf),
     /// A folder of the host's, made if need be, that no other process of the run sees.
-    Own(PathBuf),
+    Private(PathBuf),
 }
 
-impl Sandboxes {
+impl SandboxFactory {
     pub(crate) async fn new(sealed: Vec<PathBuf>) -> Self {
         Self { bubblewrap: Bubblewrap::find().await, sealed }
     }
@@ -80,25 +81,25 @@ impl Sandboxes {
         self.bubblewrap.clone().err()
     }
 
-    pub(crate) async fn open(&self, plan: Plan) -> Result<Sandbox, HostError> {
-        let worktree = PathBuf::from(&plan.context.worktree);
-        if !plan.is_on {
-            return Ok(Sandbox { worktree, walls: None });
+    pub(crate) async fn open(&self, spec: SandboxSpec) -> Result<Sandbox, HostError> {
+        let worktree = PathBuf::from(&spec.context.worktree);
+        if !spec.is_enabled {
+            return Ok(Sandbox { worktree, isolation: None });
         }
         let bubblewrap = self.bubblewrap.clone().map_err(HostError::Run)?;
         let sealed = self.sealed.clone();
-        let layout = tokio::task::spawn_blocking(move || lay_out(&plan, &sealed)).await;
+        let layout = tokio::task::spawn_blocking(move || lay_out(&spec, &sealed)).await;
         let mut layout = layout.map_err(|error| HostError::Run(error.to_string()))??;
         // Layers need bubblewrap 0.11, and file systems that can be stacked.
-        if layout.has_layers() && bubblewrap.try_out(&layout).await.is_err() {
+        if layout.has_layers() && bubblewrap.check(&layout).await.is_err() {
             layout.unlayer();
         }
-        Ok(Sandbox { worktree, walls: Some((bubblewrap, layout)) })
+        Ok(Sandbox { worktree, isolation: Some((bubblewrap, layout)) })
     }
 
     /// The start of a command line for a program that may only read these paths, or else why this
     /// machine has no sandbox.
-    pub(crate) fn reading(
+    pub(crate) fn read_only_prefix(
         &self,
         programs: &[PathBuf],
         files: &[PathBuf],
@@ -109,44 +110,44 @@ impl Sandboxes {
         programs.iter().for_each(|path| layout.show(path));
         self.sealed.iter().for_each(|path| layout.hide(path));
         files.iter().for_each(|path| layout.show(path));
-        let mut words = bubblewrap.words(&layout, Path::new("/"));
-        words.extend(["--unshare-net".into(), "--".into()]);
-        Ok(words)
+        let mut arguments = bubblewrap.arguments(&layout, Path::new("/"));
+        arguments.extend(["--unshare-net".into(), "--".into()]);
+        Ok(arguments)
     }
 }
 
 /// Each step overrides those before it.
-fn lay_out(plan: &Plan, sealed: &[PathBuf]) -> Result<Layout, HostError> {
-    let Plan { folder, context, concealment, history, .. } = plan;
+fn lay_out(spec: &SandboxSpec, sealed: &[PathBuf]) -> Result<Layout, HostError> {
+    let SandboxSpec { folder, context, hidden_paths, object_folders, .. } = spec;
     let is_new = !folder.exists();
-    let mut layout = Layout::new(Mount::Shown);
+    let mut layout = Layout::new(Mount::ReadOnly);
     // Services and sessions keep their sockets and secrets here.
     layout.hide(Path::new("/run"));
     for path in TEMPORARY {
-        let path = layout.reach(Path::new(path));
+        let path = layout.resolve(Path::new(path));
         layout.put(&path, Mount::own(folder, &path));
     }
     home::lay_out(&mut layout, folder);
-    keys::places(home::users().as_deref()).iter().for_each(|path| layout.hide(path));
+    keys::paths(home::user_home().as_deref()).iter().for_each(|path| layout.hide(path));
     home::show_programs(&mut layout);
     environment::paths_in(SHOWN_VARIABLE).iter().for_each(|path| layout.show(path));
     // Hidden first, so that other runs' trees are not searched.
     sealed.iter().for_each(|path| layout.hide(path));
-    denied::hide(&mut layout, concealment, context)?;
+    denied::hide(&mut layout, hidden_paths, context)?;
 
     let needed = [PROGRAMS, NETWORK].into_iter().flat_map(str::split_whitespace);
     needed.for_each(|path| layout.show(Path::new(path)));
     sealed.iter().for_each(|path| layout.seal(path));
-    history.iter().for_each(|path| layout.show(path));
-    layout.put(Path::new(&context.worktree), Mount::Own(context.worktree.clone().into()));
+    object_folders.iter().for_each(|path| layout.show(path));
+    layout.put(Path::new(&context.worktree), Mount::Writable(context.worktree.clone().into()));
     layout.prepare()?;
 
     for (path, settings) in home::settings().filter(|_| is_new) {
-        let place = links::follow(&path, &mut |link| layout.read_link(link));
-        if let Some((own, name)) = layout.own_place(&place)
-            && !denied::is_denied(&path, concealment, context)
+        let location = links::follow(&path, &mut |link| layout.read_link(link));
+        if let Some((own, name)) = layout.writable_folder(&location)
+            && !denied::is_denied(&path, hidden_paths, context)
         {
-            Untrusted::new(own).write(name, settings.as_bytes())?;
+            UntrustedFolder::new(own).write(name, settings.as_bytes())?;
         }
     }
     Ok(layout)
@@ -155,22 +156,28 @@ fn lay_out(plan: &Plan, sealed: &[PathBuf]) -> Result<Layout, HostError> {
 impl Sandbox {
     /// A command that runs `program` in the working tree, with only the inherited variables, under
     /// a [keeper](crate::keeper). A run has one such command at a time.
-    pub(crate) fn command(&self, program: &Path, extras: &[Extra]) -> Result<Command, HostError> {
+    pub(crate) fn command(
+        &self,
+        program: &Path,
+        extras: &[ExtraPath],
+    ) -> Result<Command, HostError> {
         let program = locate(program)?;
         let run = self.worktree.parent().unwrap_or(&self.worktree);
-        let mut command = keeper::kept(run, self.walls.is_some());
+        let mut command = reaper::command(run, self.isolation.is_some());
         command.current_dir(&self.worktree).env_clear().envs(environment::inherited());
-        if let Some((bubblewrap, layout)) = &self.walls {
+        if let Some((bubblewrap, layout)) = &self.isolation {
             let mut layout = layout.clone();
             show_with_its_packages(&mut layout, &program);
             for extra in extras {
                 match extra {
-                    Extra::Program(other) => show_with_its_packages(&mut layout, other),
-                    Extra::Own(folder) => layout.put(folder, Mount::Own(folder.clone())),
+                    ExtraPath::Program(other) => show_with_its_packages(&mut layout, other),
+                    ExtraPath::Private(folder) => {
+                        layout.put(folder, Mount::Writable(folder.clone()))
+                    }
                 }
             }
             layout.prepare()?;
-            command.args(bubblewrap.words(&layout, &self.worktree)).arg("--");
+            command.args(bubblewrap.arguments(&layout, &self.worktree)).arg("--");
             command.env("TMPDIR", TEMPORARY[0]);
         }
         command.arg(program);
@@ -179,14 +186,14 @@ impl Sandbox {
 
     /// The folders in which tools keep what they fetch, if those are the run's own.
     pub(crate) fn caches(&self) -> Vec<PathBuf> {
-        self.walls.as_ref().map(|_| home::caches()).unwrap_or_default()
+        self.isolation.as_ref().map(|_| home::caches()).unwrap_or_default()
     }
 
     /// Where these paths lead for the run's processes, whose home and `/tmp` are not the host's.
-    pub(crate) fn links_among(&self, paths: Vec<String>) -> BTreeMap<String, String> {
-        match &self.walls {
-            Some((_, layout)) => links::links_read_by(paths, |link| layout.read_link(link)),
-            None => links::links_among(paths),
+    pub(crate) fn resolve_links(&self, paths: Vec<String>) -> BTreeMap<String, String> {
+        match &self.isolation {
+            Some((_, layout)) => links::resolve_links_with(paths, |link| layout.read_link(link)),
+            None => links::resolve_links(paths),
         }
     }
 }

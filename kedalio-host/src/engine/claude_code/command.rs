@@ -1,6 +1,6 @@
 //! The command line and environment under which Claude Code can be governed.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
@@ -10,17 +10,18 @@ use serde_json::{Value, json};
 use tokio::process::Command;
 use uuid::Uuid;
 
-use crate::engine::Launch;
-use crate::engine::hook::PATIENCE_SECONDS;
+use crate::driver::Launch;
+use crate::engine::hook::TIMEOUT_SECONDS;
 use crate::error::HostError;
+use crate::fs_util::list_folder;
 use crate::meter::Meter;
-use crate::sandbox::{Extra, locate};
-use crate::untrusted::Untrusted;
+use crate::sandbox::{ExtraPath, locate};
+use crate::untrusted::UntrustedFolder;
 
 /// Left out are the engine's own agents, timers, worktrees and messages, and its second shell.
 const TOOLS: &str = "Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,TaskStop,WebFetch,WebSearch";
 
-pub(super) const QUIET: [(&str, &str); 4] = [
+pub(in crate::engine) const NO_TELEMETRY: [(&str, &str); 4] = [
     ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
     ("DISABLE_AUTOUPDATER", "1"),
     ("DISABLE_ERROR_REPORTING", "1"),
@@ -29,11 +30,11 @@ pub(super) const QUIET: [(&str, &str); 4] = [
 
 /// Gives the first line of its input to the engine through a pipe, which can be read only once. A
 /// variable could be read in `/proc` by any command.
-const HAND_OVER: &str = r#"IFS= read -r token && exec "$@" 3< <(printf %s "$token")"#;
+const PASS_TOKEN: &str = r#"IFS= read -r token && exec "$@" 3< <(printf %s "$token")"#;
 
 /// How an engine reaches its model.
 #[derive(Debug)]
-pub(super) enum Access {
+pub(super) enum ModelAccess {
     /// Through the host, which alone has the key.
     Metered(Meter),
     /// Directly. The token must be the first line that the command is given.
@@ -48,38 +49,32 @@ pub(super) fn settings() -> Value {
 pub(super) fn build(
     program: &Path,
     launch: &Launch,
-    access: &Access,
+    access: &ModelAccess,
     resume: Option<Uuid>,
 ) -> Result<Command, HostError> {
     let team_tools = json!({ "mcpServers": { "kedalio": {
-        "type": "sdk", "name": "kedalio", "alwaysLoad": true, "timeout": PATIENCE_SECONDS * 1000,
+        "type": "sdk", "name": "kedalio", "alwaysLoad": true, "timeout": TIMEOUT_SECONDS * 1000,
     } } });
     let mut command = match access {
-        Access::Metered(_) => launch.sandbox.command(program, &[])?,
-        Access::Subscription { .. } => {
+        ModelAccess::Metered(_) => launch.command(program)?,
+        ModelAccess::Subscription { .. } => {
             let program = locate(program)?;
-            let engine = [Extra::Program(program.clone())];
+            let engine = [ExtraPath::Program(program.clone())];
             let mut bash = launch.sandbox.command(Path::new("bash"), &engine)?;
-            bash.args(["--norc", "-c", HAND_OVER, "bash"]).arg(program);
+            bash.args(["--norc", "-c", PASS_TOKEN, "bash"]).arg(program);
             bash
         }
     };
     command
-        .args([
-            "-p",
-            "--verbose",
-            "--input-format",
-            "stream-json",
-            "--output-format",
-            "stream-json",
-        ])
+        .args(["-p", "--verbose"])
+        .args(["--input-format", "stream-json", "--output-format", "stream-json"])
         .args(["--permission-mode", "manual", "--permission-prompt-tool", "stdio"])
         .args(["--settings", &settings().to_string()])
         // A repository's settings could run hooks, start servers and redirect the model's traffic.
         .args(["--setting-sources", "", "--disable-slash-commands", "--strict-mcp-config"])
         .args(["--mcp-config", &team_tools.to_string(), "--tools", TOOLS])
-        .arg(format!("--model={}", launch.model.as_deref().unwrap_or("sonnet")))
-        .envs(QUIET)
+        .args(launch.model.iter().map(|model| format!("--model={model}")))
+        .envs(NO_TELEMETRY)
         .env("CLAUDE_CONFIG_DIR", &launch.state)
         .env("CLAUDE_CODE_TMPDIR", launch.state.join("tmp"))
         .env("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1")
@@ -92,10 +87,10 @@ pub(super) fn build(
         command.env("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1");
     }
     match access {
-        Access::Metered(meter) => command
+        ModelAccess::Metered(meter) => command
             .env("ANTHROPIC_BASE_URL", meter.url())
             .env("ANTHROPIC_API_KEY", meter.token().expose_secret()),
-        Access::Subscription { provider, .. } => command
+        ModelAccess::Subscription { provider, .. } => command
             .arg("--include-partial-messages")
             .env("ANTHROPIC_BASE_URL", provider.as_str().trim_end_matches('/'))
             .env("CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR", "3"),
@@ -114,14 +109,15 @@ fn notes_stay_inside(worktree: &Path) -> bool {
 /// The conversation to go on with. An engine that died before it recorded its first message leaves
 /// a transcript that cannot be resumed.
 pub(super) fn earlier_conversation(state: &Path) -> Option<Uuid> {
-    let inside = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
     let has_a_message = |transcript: File| {
         let lines = BufReader::new(transcript).lines().map_while(Result::ok);
         lines.flat_map(|line| serde_json::from_str::<Value>(&line)).any(|it| it["type"] == "user")
     };
-    inside(&state.join("projects")).flat_map(|project| inside(&project.path())).find_map(|entry| {
+    let projects = list_folder(state.join("projects"));
+    projects.flat_map(|project| list_folder(project.path())).find_map(|entry| {
         let id = entry.file_name().to_str()?.strip_suffix(".jsonl")?.parse().ok()?;
-        let transcript = Untrusted::new(entry.path().parent()?).open(entry.file_name()).ok()?;
+        let transcript =
+            UntrustedFolder::new(entry.path().parent()?).open(entry.file_name()).ok()?;
         has_a_message(transcript).then_some(id)
     })
 }

@@ -1,33 +1,33 @@
 //! Answering what the engine asks: may this call run, and may the next model request go out.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use kedalio_core::Timestamp;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::command;
-use super::pipe::Pipe;
-use super::usage;
-use crate::engine::hook::{self, BEFORE_A_CALL, PATIENCE_SECONDS};
+use super::{command, usage};
+use crate::driver::{Permission, RunHandle};
+use crate::engine::exchange::Exchange;
+use crate::engine::hook::{self, PRE_TOOL_USE, TIMEOUT_SECONDS};
 use crate::engine::mcp;
 use crate::error::HostError;
-use crate::locked;
-use crate::meter::{RunningTotal, Setback};
-use crate::run::{Agent, Permission};
+use crate::meter::{CallProblem, Ledger, RunningTotal};
 
 /// Also comes for a turn that the engine starts by itself.
-pub(super) const BEFORE_A_TURN: &str = "UserPromptSubmit";
+pub(super) const USER_PROMPT_SUBMIT: &str = "UserPromptSubmit";
 /// Comes between a response's calls and the next model request.
-const AFTER_THE_CALLS: &str = "PostToolBatch";
+const POST_TOOL_BATCH: &str = "PostToolBatch";
 
 /// Of a longer text the engine shows only the beginning, and the name of a file with the rest.
-const NEWS_BYTES_MAX: usize = 9_000;
+const INBOX_BYTES_MAX: usize = 9_000;
 
 #[derive(Debug)]
 pub(super) struct Control {
-    pub(super) pipe: Pipe,
-    agent: Arc<Agent>,
+    pub(super) exchange: Exchange,
+    run: Arc<dyn RunHandle>,
+    ledger: Arc<Ledger>,
     /// The calls that the hook allowed, until the engine's own permission check asks about them.
     allowed: Mutex<HashSet<String>>,
     /// Present when no meter sees the traffic, so that the engine's own count is all there is.
@@ -35,63 +35,81 @@ pub(super) struct Control {
 }
 
 impl Control {
-    pub(super) fn new(pipe: Pipe, agent: Arc<Agent>, metered: bool) -> Self {
-        let total = (!metered).then(|| RunningTotal::new(agent.ledger()));
-        Self { pipe, agent, allowed: Mutex::default(), total }
+    pub(super) fn new(
+        exchange: Exchange,
+        run: Arc<dyn RunHandle>,
+        ledger: Arc<Ledger>,
+        is_metered: bool,
+    ) -> Self {
+        let total = (!is_metered).then(|| RunningTotal::new(ledger.clone()));
+        Self { exchange, run, ledger, allowed: Mutex::default(), total }
+    }
+
+    /// Sends a control request. Never returns if the engine dies first.
+    async fn request(&self, request: Value) -> Result<Value, HostError> {
+        let message =
+            |id: &str| json!({ "type": "control_request", "request_id": id, "request": request });
+        let mut answer = self.exchange.request(message).await;
+        if answer["subtype"] == "success" {
+            return Ok(answer["response"].take());
+        }
+        let (kind, error) = (&request["subtype"], &answer["error"]);
+        Err(HostError::Run(format!("Claude Code refused {kind}: {error}")))
     }
 
     /// Installs the hooks and checks that they took, since the engine drops settings in silence.
-    pub(super) async fn initialize(&self, instructions: &str) -> Result<(), HostError> {
+    pub(super) async fn initialize(
+        &self,
+        instructions: &str,
+        install: &str,
+    ) -> Result<(), HostError> {
         let hook = |event: &str| {
             let callback = json!([{
-                "hookCallbackIds": [event], "timeout": PATIENCE_SECONDS, "onFailure": "block",
+                "hookCallbackIds": [event], "timeout": TIMEOUT_SECONDS, "onFailure": "block",
             }]);
             (event.to_owned(), callback)
         };
         let hooks: Value =
-            [BEFORE_A_TURN, BEFORE_A_CALL, AFTER_THE_CALLS].into_iter().map(hook).collect();
+            [USER_PROMPT_SUBMIT, PRE_TOOL_USE, POST_TOOL_BATCH].into_iter().map(hook).collect();
         let request =
             json!({ "subtype": "initialize", "hooks": hooks, "appendSystemPrompt": instructions });
-        let started = self.pipe.ask(request).await?;
-        let settings = self.pipe.ask(json!({ "subtype": "get_settings" })).await?;
+        let started = self.request(request).await?;
+        let settings = self.request(json!({ "subtype": "get_settings" })).await?;
         if started["hooks_applied"] != true
             || started["hook_on_failure_supported"] != true
             || !asks_about_everything(&settings["effective"])
         {
             return Err(HostError::Run(format!(
-                "this Claude Code would not put every call to Kedalio. Install one that does: {}",
-                super::CLAUDE_CODE.install
+                "this Claude Code would not put every call to Kedalio. Install one that does: {install}"
             )));
         }
-        self.agent
-            .ledger()
-            .price(settings["applied"]["model"].as_str().unwrap_or_default())
-            .await?;
+        self.ledger.price(settings["applied"]["model"].as_str().unwrap_or_default()).await?;
         self.count_cost().await
     }
 
     /// Records what the engine has spent since it was last asked.
     pub(super) async fn count_cost(&self) -> Result<(), HostError> {
         let Some(total) = &self.total else { return Ok(()) };
-        let told = self.pipe.ask(json!({ "subtype": "get_usage", "skip_behaviors": true })).await?;
-        Ok(total.reached(usage::readings(&told)?).await?)
+        let answer =
+            self.request(json!({ "subtype": "get_usage", "skip_behaviors": true })).await?;
+        Ok(total.reached(usage::readings(&answer)?).await?)
     }
 
     /// The engine's word on its subscription's limits comes before the turn that they end.
-    pub(super) fn hear_of_limits(&self, limits: &Value) {
+    pub(super) fn note_usage_limit(&self, limits: &Value) {
         if self.total.is_some()
             && limits["status"] == "rejected"
             && limits["isUsingOverage"] != true
         {
             let reset = limits["resetsAt"].as_i64().and_then(Timestamp::from_timestamp_secs);
-            self.agent.ledger().note(Setback::UsageLimit(reset));
+            self.ledger.note(CallProblem::UsageLimit(reset));
         }
     }
 
     /// Ends a response that is on its way, since the engine counts it only then.
     pub(super) async fn count_last_cost(&self) -> Result<(), HostError> {
         if self.total.is_some() {
-            self.pipe.ask(json!({ "subtype": "interrupt" })).await?;
+            self.request(json!({ "subtype": "interrupt" })).await?;
         }
         self.count_cost().await
     }
@@ -99,33 +117,41 @@ impl Control {
     pub(super) async fn book_cost(&self) {
         let booked = async {
             self.count_cost().await?;
-            Ok(self.agent.ledger().flush().await?)
+            Ok(self.ledger.flush().await?)
         };
-        booked.await.unwrap_or_else(|error| self.agent.halt(error));
+        booked.await.unwrap_or_else(|error| self.run.halt(error));
     }
 
     /// On a failure the engine gets no answer, so it does and spends nothing until it is closed.
     pub(super) async fn handle(&self, id: &str, request: &Value) {
+        let respond = |response: Value| {
+            self.exchange.send(json!({ "type": "control_response", "response": response }));
+        };
         let answer = match request["subtype"].as_str() {
-            Some("hook_callback") if request["callback_id"] == BEFORE_A_CALL => {
-                self.before_a_call(&request["input"]).await
+            Some("hook_callback") if request["callback_id"] == PRE_TOOL_USE => {
+                self.before_tool_call(&request["input"]).await
             }
-            Some("hook_callback") => self.before_a_step(&request["input"]).await,
-            Some("can_use_tool") => Ok(self.second_check(request)),
+            Some("hook_callback") => self.before_model_request(&request["input"]).await,
+            Some("can_use_tool") => Ok(self.permission_check(request)),
             Some("mcp_message") => Ok(self.team_tools(&request["message"]).await),
-            _ => return self.pipe.answer(id, Err("Kedalio does not take this request")),
+            _ => {
+                let error = "Kedalio does not take this request";
+                return respond(json!({ "subtype": "error", "request_id": id, "error": error }));
+            }
         };
         match answer {
-            Ok(answer) => self.pipe.answer(id, Ok(answer)),
-            Err(error) => self.agent.halt(error),
+            Ok(body) => {
+                respond(json!({ "subtype": "success", "request_id": id, "response": body }))
+            }
+            Err(error) => self.run.halt(error),
         }
     }
 
-    async fn before_a_call(&self, input: &Value) -> Result<Value, HostError> {
-        Ok(match hook::decide(&self.agent, input).await? {
+    async fn before_tool_call(&self, input: &Value) -> Result<Value, HostError> {
+        Ok(match hook::decide(&*self.run, input).await? {
             Permission::Granted => {
                 let id = input["tool_use_id"].as_str().unwrap_or_default();
-                locked(&self.allowed).insert(id.to_owned());
+                self.allowed.lock().insert(id.to_owned());
                 hook::decision("allow", "Kedalio allows this call.")
             }
             Permission::Refused(reason) => hook::decision("deny", &reason),
@@ -134,24 +160,25 @@ impl Control {
 
     /// On this pipe the tools need no port or token, and a notification is answered too.
     async fn team_tools(&self, message: &Value) -> Value {
-        let answer = mcp::serve_team_tools(&self.agent, message, "claudecode/toolUseId").await;
-        let noted = || json!({ "jsonrpc": "2.0", "id": 0, "result": {} });
-        json!({ "mcp_response": answer.unwrap_or_else(noted) })
+        let answer = mcp::serve_team_tools(&*self.run, message, "claudecode/toolUseId").await;
+        let acknowledged = || json!({ "jsonrpc": "2.0", "id": 0, "result": {} });
+        json!({ "mcp_response": answer.unwrap_or_else(acknowledged) })
     }
 
-    fn second_check(&self, request: &Value) -> Value {
-        match locked(&self.allowed).remove(request["tool_use_id"].as_str().unwrap_or_default()) {
-            true => json!({ "behavior": "allow" }),
-            false => json!({ "behavior": "deny", "message": "Kedalio has not decided this call." }),
+    fn permission_check(&self, request: &Value) -> Value {
+        if self.allowed.lock().remove(request["tool_use_id"].as_str().unwrap_or_default()) {
+            json!({ "behavior": "allow" })
+        } else {
+            json!({ "behavior": "deny", "message": "Kedalio has not decided this call." })
         }
     }
 
-    async fn before_a_step(&self, input: &Value) -> Result<Value, HostError> {
+    async fn before_model_request(&self, input: &Value) -> Result<Value, HostError> {
         if let Some(total) = &self.total {
             self.count_cost().await?;
             total.wait_for_money().await?;
         }
-        hook::with_news(json!({}), &self.agent, input, NEWS_BYTES_MAX).await
+        hook::with_messages(json!({}), &*self.run, input, INBOX_BYTES_MAX).await
     }
 }
 

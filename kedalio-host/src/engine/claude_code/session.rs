@@ -1,112 +1,131 @@
 //! One process of Claude Code, from its start to its end.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use secrecy::ExposeSecret;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 use uuid::Uuid;
 
-use super::command::{self, Access};
-use super::control::{BEFORE_A_TURN, Control};
-use super::pipe::Pipe;
+use super::command::{self, ModelAccess};
+use super::control::{Control, USER_PROMPT_SUBMIT};
+use crate::driver::{HostFuture, Launch, RunHandle, Session, TurnEnd};
+use crate::engine::accounts::Credentials;
+use crate::engine::notes;
 use crate::engine::process::{Output, Process, START_TIMEOUT};
-use crate::engine::{Launch, Session, Turn, notes};
+use crate::engine::program::{Program, Started};
 use crate::error::HostError;
-use crate::run::Agent;
+use crate::meter::Provider;
 
 const LAST_COUNT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What the engine says about its turns.
-enum Progress {
-    TookPrompt(String),
+enum TurnEvent {
+    PromptTaken(String),
     Began,
-    Ended(Turn),
+    Ended(TurnEnd),
 }
 
-pub(super) struct Conversation {
+struct ClaudeCodeSession {
     process: Process,
-    access: Access,
+    access: ModelAccess,
     control: Arc<Control>,
     reader: AbortOnDropHandle<()>,
-    progress: mpsc::UnboundedReceiver<Progress>,
+    events: mpsc::UnboundedReceiver<TurnEvent>,
     /// Prompts that the engine has not taken yet. Its results do not pair with prompts: a resumed
     /// one may send an empty result first.
     unread: HashSet<String>,
     instructions: String,
-    resumed: bool,
+    /// The command that installs a version which passes the checks.
+    install: &'static str,
+    is_resumed: bool,
 }
 
-impl Conversation {
-    pub(super) fn start(
-        program: &Path,
-        launch: Launch,
-        access: Access,
-        agent: Arc<Agent>,
-    ) -> Result<Self, HostError> {
-        let earlier = command::earlier_conversation(&launch.state);
-        let (process, input, output) =
-            Process::spawn(command::build(program, &launch, &access, earlier)?)?;
-        if let Access::Subscription { token, .. } = &access {
-            // An engine that is gone is noticed where its output is read.
-            let _ = input.send(token.expose_secret().to_owned());
-        }
-        let metered = matches!(access, Access::Metered(_));
-        let control = Arc::new(Control::new(Pipe::new(input), agent, metered));
-        let (sender, progress) = mpsc::unbounded_channel();
-        let reader = AbortOnDropHandle::new(tokio::spawn(read(output, control.clone(), sender)));
-
-        // With its settings off, the engine reads CLAUDE.md alone.
-        let notes = notes::of_repository(&launch.worktree, &["AGENTS.md"], &["CLAUDE.md"]);
-        let instructions = launch.instructions + &notes;
-        let (unread, resumed) = (HashSet::new(), earlier.is_some());
-        Ok(Self { process, access, control, reader, progress, unread, instructions, resumed })
+pub(in crate::engine) fn start(
+    program: &Program,
+    launch: Launch,
+    credentials: Credentials,
+    run: Arc<dyn RunHandle>,
+) -> Started {
+    let Credentials { url, key, is_metered } = credentials;
+    let access = if is_metered {
+        ModelAccess::Metered(launch.meter(Provider::new(program.spec.provider.api, url, &key)?)?)
+    } else {
+        ModelAccess::Subscription { provider: url, token: key }
+    };
+    let earlier = command::earlier_conversation(&launch.state);
+    let command = command::build(&program.path, &launch, &access, earlier)?;
+    let (process, exchange, output) = Process::spawn(command)?;
+    if let ModelAccess::Subscription { token, .. } = &access {
+        exchange.send(token.expose_secret());
     }
+    let control = Arc::new(Control::new(exchange, run, launch.ledger, is_metered));
+    let (sender, events) = mpsc::unbounded_channel();
+    let reader = AbortOnDropHandle::new(tokio::spawn(read(output, control.clone(), sender)));
+
+    // With its settings off, the engine reads only CLAUDE.md, so the host adds AGENTS.md.
+    let notes = notes::read(&launch.worktree, &["AGENTS.md"], &["CLAUDE.md"]);
+    Ok(Box::new(ClaudeCodeSession {
+        process,
+        access,
+        control,
+        reader,
+        events,
+        unread: HashSet::new(),
+        instructions: launch.instructions + &notes,
+        install: program.spec.install,
+        is_resumed: earlier.is_some(),
+    }))
 }
 
-impl Session for Conversation {
-    fn ready(&mut self) -> BoxFuture<'_, Result<(), HostError>> {
+impl Session for ClaudeCodeSession {
+    fn ready(&mut self) -> HostFuture<'_, ()> {
         Box::pin(async {
-            let output_ends = async { while self.progress.recv().await.is_some() {} };
+            let output_ends = async { while self.events.recv().await.is_some() {} };
+            let initialized = self.control.initialize(&self.instructions, self.install);
             tokio::select! {
-                ready = timeout(START_TIMEOUT, self.control.initialize(&self.instructions)) => {
+                ready = timeout(START_TIMEOUT, initialized) => {
                     ready.map_err(|_| HostError::Run("Claude Code did not start in time".into()))?
                 }
-                () = output_ends => Err(self.process.obituary().await),
+                () = output_ends => Err(self.process.exit_error().await),
             }
         })
     }
 
     fn is_resumed(&self) -> bool {
-        self.resumed
+        self.is_resumed
     }
 
     fn prompt(&mut self, text: &str) {
         let id = Uuid::new_v4().to_string();
-        self.control.pipe.prompt(&id, text);
+        // Unless it is marked as composed, `@path` in a message sends that file to the model, and a
+        // leading `/model` changes the model.
+        self.control.exchange.send(json!({
+            "type": "user", "uuid": id, "client_composed": true,
+            "message": { "role": "user", "content": text },
+        }));
         self.unread.insert(id);
     }
 
     fn turn_start(&mut self) -> BoxFuture<'_, ()> {
         // An engine that died is reported by the wait for the turn's end.
-        Box::pin(async { while let Some(Progress::TookPrompt(_)) = self.progress.recv().await {} })
+        Box::pin(async { while let Some(TurnEvent::PromptTaken(_)) = self.events.recv().await {} })
     }
 
-    fn turn_end(&mut self) -> BoxFuture<'_, Result<Turn, HostError>> {
+    fn turn_end(&mut self) -> HostFuture<'_, TurnEnd> {
         Box::pin(async {
             loop {
-                match self.progress.recv().await {
-                    Some(Progress::TookPrompt(id)) => drop(self.unread.remove(&id)),
-                    Some(Progress::Ended(turn)) if self.unread.is_empty() => return Ok(turn),
-                    Some(Progress::Began | Progress::Ended(_)) => {}
-                    None => return Err(self.process.obituary().await),
+                match self.events.recv().await {
+                    Some(TurnEvent::PromptTaken(id)) => drop(self.unread.remove(&id)),
+                    Some(TurnEvent::Ended(turn)) if self.unread.is_empty() => return Ok(turn),
+                    Some(TurnEvent::Began | TurnEvent::Ended(_)) => {}
+                    None => return Err(self.process.exit_error().await),
                 }
             }
         })
@@ -119,7 +138,7 @@ impl Session for Conversation {
             }
             self.reader.abort();
             self.process.end().await;
-            if let Access::Metered(meter) = self.access {
+            if let ModelAccess::Metered(meter) = self.access {
                 meter.close().await;
             }
         })
@@ -128,11 +147,7 @@ impl Session for Conversation {
 
 /// Reads the engine's output to its end. Each request gets a task, since several calls can wait for
 /// their answers at once.
-async fn read(
-    mut output: Output,
-    control: Arc<Control>,
-    progress: mpsc::UnboundedSender<Progress>,
-) {
+async fn read(mut output: Output, control: Arc<Control>, events: mpsc::UnboundedSender<TurnEvent>) {
     let mut tasks = JoinSet::new();
     let mut requests: HashMap<String, AbortHandle> = HashMap::new();
     while let Ok(Some(line)) = output.next_segment().await {
@@ -144,37 +159,39 @@ async fn read(
         let (control, id) = (control.clone(), text("request_id"));
         match text("type").as_str() {
             "control_request" => {
-                if message["request"]["callback_id"] == BEFORE_A_TURN {
-                    let _ = progress.send(Progress::Began);
+                if message["request"]["callback_id"] == USER_PROMPT_SUBMIT {
+                    let _ = events.send(TurnEvent::Began);
                 }
                 let key = id.clone();
                 let task = async move { control.handle(&id, &message["request"]).await };
                 requests.insert(key, tasks.spawn(task));
             }
             "control_cancel_request" => requests.remove(&id).iter().for_each(AbortHandle::abort),
-            "control_response" => control.pipe.answered(message["response"].take()),
+            "control_response" => {
+                control.exchange.resolve("request_id", message["response"].take())
+            }
             "command_lifecycle" if message["state"] != "queued" => {
-                let _ = progress.send(Progress::TookPrompt(text("command_uuid")));
+                let _ = events.send(TurnEvent::PromptTaken(text("command_uuid")));
             }
             "stream_event" if message["event"]["type"] == "message_stop" => {
                 tasks.spawn(async move { control.book_cost().await });
             }
-            "rate_limit_event" => control.hear_of_limits(&message["rate_limit_info"]),
-            "result" => drop(progress.send(Progress::Ended(turn(&message)))),
+            "rate_limit_event" => control.note_usage_limit(&message["rate_limit_info"]),
+            "result" => drop(events.send(TurnEvent::Ended(turn(&message)))),
             _ => {}
         }
     }
 }
 
 /// A failure of the provider's has the subtype `success`, so only `is_error` tells.
-fn turn(result: &Value) -> Turn {
+fn turn(result: &Value) -> TurnEnd {
     match (result["is_error"] == true, result["result"].as_str()) {
-        (false, words) => Turn::Said(words.unwrap_or_default().to_owned()),
-        (true, Some(words)) if result["api_error_status"] == 401 => Turn::Failed(format!(
-            "The provider refused the account ({words}). Save its key again with `kedalio account \
+        (false, text) => TurnEnd::Finished(text.unwrap_or_default().to_owned()),
+        (true, Some(text)) if result["api_error_status"] == 401 => TurnEnd::Failed(format!(
+            "The provider refused the account ({text}). Save its key again with `kedalio account \
              add`, or mend ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN where the host starts."
         )),
-        (true, Some(words)) => Turn::Failed(words.to_owned()),
-        (true, None) => Turn::Failed(format!("Claude Code failed: {}", result["errors"])),
+        (true, Some(text)) => TurnEnd::Failed(text.to_owned()),
+        (true, None) => TurnEnd::Failed(format!("Claude Code failed: {}", result["errors"])),
     }
 }

@@ -8,13 +8,13 @@ use secrecy::ExposeSecret;
 use serde_json::json;
 use tokio::process::Command;
 
-use super::desk::{self, Desk};
-use crate::engine::Launch;
-use crate::engine::hook::PATIENCE_SECONDS;
+use super::hook_server::{self, HookServer};
+use crate::driver::Launch;
+use crate::engine::hook::TIMEOUT_SECONDS;
 use crate::error::{At, HostError};
-use crate::folder::write_whole;
+use crate::fs_util::write_atomically;
 use crate::meter::Meter;
-use crate::sandbox::{Extra, locate};
+use crate::sandbox::{ExtraPath, locate};
 
 /// Codex keeps these read-only. In place of a missing one it puts an empty folder while a command
 /// runs. They cannot be made writable, since a link of that name would then open its target too.
@@ -35,15 +35,15 @@ pub(super) fn prepare(
     program: &Path,
     launch: &Launch,
     meter: &Meter,
-    desk: &Desk,
+    hook_server: &HookServer,
 ) -> Result<Command, HostError> {
     let home = home(launch);
     // Codex will not keep its helper programs in a home that is inside its temporary folder.
     let temporary = home.join("tmp");
     fs::create_dir_all(&temporary).at(&temporary)?;
     let ignored = GUARDED_FOLDERS.map(|name| format!("/{name}/\n")).concat();
-    write_whole(&home.join("ignored"), ignored.as_bytes())?;
-    write_whole(&home.join("config.toml"), settings(launch, meter, desk).as_bytes())?;
+    write_atomically(&home.join("ignored"), ignored.as_bytes())?;
+    write_atomically(&home.join("config.toml"), settings(launch, meter, hook_server).as_bytes())?;
 
     // The program from npm is a script that starts the real one.
     let node = locate(Path::new("node")).ok();
@@ -51,8 +51,11 @@ pub(super) fn prepare(
         Some(folder) => format!("{}:{SYSTEM_PATH}", folder.display()),
         None => SYSTEM_PATH.to_owned(),
     };
-    let extras: Vec<_> =
-        node.map(Extra::Program).into_iter().chain([Extra::Own(home.clone())]).collect();
+    let extras: Vec<_> = node
+        .map(ExtraPath::Program)
+        .into_iter()
+        .chain([ExtraPath::Private(home.clone())])
+        .collect();
     let mut command = launch.sandbox.command(program, &extras)?;
     command
         .args(["app-server", "--strict-config"])
@@ -61,13 +64,13 @@ pub(super) fn prepare(
         .env("TMPDIR", temporary)
         .env("NO_COLOR", "1")
         .env("KEDALIO_METER_TOKEN", meter.token().expose_secret())
-        .env("KEDALIO_DESK_TOKEN", desk.token().expose_secret())
+        .env("KEDALIO_DESK_TOKEN", hook_server.token.expose_secret())
         // Codex runs `git status` outside its sandbox, and that would run an agent's filters.
         .env("GIT_DIR", "/dev/null");
     Ok(command)
 }
 
-fn settings(launch: &Launch, meter: &Meter, desk: &Desk) -> String {
+fn settings(launch: &Launch, meter: &Meter, hook_server: &HookServer) -> String {
     let home = home(launch);
     let caches = launch.sandbox.caches();
     let caches: String = caches.iter().map(|it| format!("{} = \"write\"\n", quoted(it))).collect();
@@ -78,9 +81,9 @@ fn settings(launch: &Launch, meter: &Meter, desk: &Desk) -> String {
         ("path", quoted(env::var_os("PATH").unwrap_or(SYSTEM_PATH.into()))),
         ("caches", caches),
         ("meter", quoted(meter.url())),
-        ("team_tools", quoted(desk.url(desk::TEAM_TOOLS))),
-        ("hooks", quoted(desk.url(desk::HOOKS))),
-        ("patience", PATIENCE_SECONDS.to_string()),
+        ("team_tools", quoted(hook_server.url(hook_server::TEAM_TOOLS))),
+        ("hooks", quoted(hook_server.url(hook_server::HOOKS))),
+        ("timeout", TIMEOUT_SECONDS.to_string()),
     ]);
     // In one pass, since a path may hold an `@` too.
     let parts = include_str!("config.toml").split('@');

@@ -10,74 +10,75 @@ use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::command::{self, Placeholders};
-use super::desk::Desk;
-use super::opening::{self, Thread};
-use super::pipe::Pipe;
+use super::handshake::{self, Thread};
+use super::hook_server::HookServer;
+use super::rpc::RpcClient;
+use crate::driver::{HostFuture, Launch, RunHandle, Session, TurnEnd};
+use crate::engine::accounts::Credentials;
+use crate::engine::notes;
 use crate::engine::process::{Process, START_TIMEOUT};
-use crate::engine::program::Program;
-use crate::engine::{Launch, Session, Turn, notes};
+use crate::engine::program::{Program, Started};
 use crate::error::HostError;
-use crate::meter::Meter;
-use crate::run::Agent;
+use crate::meter::{Meter, Provider};
 
-pub(super) struct Conversation {
+struct CodexSession {
     program: Program,
     process: Process,
-    pipe: Arc<Pipe>,
-    turns: mpsc::UnboundedReceiver<Turn>,
+    rpc: Arc<RpcClient>,
+    turns: mpsc::UnboundedReceiver<TurnEnd>,
     _reader: AbortOnDropHandle<()>,
     meter: Meter,
-    _desk: Desk,
+    _hook_server: HookServer,
     worktree: PathBuf,
     placeholders: Placeholders,
     thread_settings: Value,
     thread: Thread,
 }
 
-impl Conversation {
-    pub(super) fn start(
-        program: &Program,
-        launch: Launch,
-        meter: Meter,
-        agent: Arc<Agent>,
-    ) -> Result<Self, HostError> {
-        let (desk, placeholders) = (Desk::open(agent)?, Placeholders::in_tree(&launch.worktree));
-        let notes = notes::of_repository(&launch.worktree, &["AGENTS.md", "CLAUDE.md"], &[]);
-        let command = command::prepare(program.path(), &launch, &meter, &desk)?;
-        let (process, input, output) = Process::spawn(command)?;
-        let (pipe, (sender, turns)) = (Arc::new(Pipe::new(input)), mpsc::unbounded_channel());
-        let reading = pipe.clone();
-        let reader = tokio::spawn(async move { reading.read(output, sender).await });
-        Ok(Self {
-            program: program.clone(),
-            process,
-            pipe,
-            turns,
-            _reader: AbortOnDropHandle::new(reader),
-            meter,
-            _desk: desk,
-            worktree: launch.worktree,
-            placeholders,
-            thread_settings: json!({
-                "model": launch.model, "developerInstructions": launch.instructions + &notes,
-            }),
-            thread: Thread::default(),
-        })
-    }
+pub(in crate::engine) fn start(
+    program: &Program,
+    launch: Launch,
+    Credentials { url, key, .. }: Credentials,
+    run: Arc<dyn RunHandle>,
+) -> Started {
+    let meter = launch.meter(Provider::new(program.spec.provider.api, url, &key)?)?;
+    let hook_server = HookServer::open(run)?;
+    let placeholders = Placeholders::in_tree(&launch.worktree);
+    let notes = notes::read(&launch.worktree, &["AGENTS.md", "CLAUDE.md"], &[]);
+    let command = command::prepare(&program.path, &launch, &meter, &hook_server)?;
+    let (process, exchange, output) = Process::spawn(command)?;
+    let (rpc, (sender, turns)) = (Arc::new(RpcClient(exchange)), mpsc::unbounded_channel());
+    let reading = rpc.clone();
+    let reader = tokio::spawn(async move { reading.read(output, sender).await });
+    Ok(Box::new(CodexSession {
+        program: program.clone(),
+        process,
+        rpc,
+        turns,
+        _reader: AbortOnDropHandle::new(reader),
+        meter,
+        _hook_server: hook_server,
+        worktree: launch.worktree,
+        placeholders,
+        thread_settings: json!({
+            "model": launch.model, "developerInstructions": launch.instructions + &notes,
+        }),
+        thread: Thread::default(),
+    }))
 }
 
-impl Session for Conversation {
-    fn ready(&mut self) -> BoxFuture<'_, Result<(), HostError>> {
+impl Session for CodexSession {
+    fn ready(&mut self) -> HostFuture<'_, ()> {
         Box::pin(async {
             let settings = self.thread_settings.clone();
-            let opening = opening::open(&self.pipe, &self.program, &self.worktree, settings);
+            let handshake = handshake::open(&self.rpc, &self.program, &self.worktree, settings);
             let output_ends = async { while self.turns.recv().await.is_some() {} };
             self.thread = tokio::select! {
                 biased;
-                thread = timeout(START_TIMEOUT, opening) => {
+                thread = timeout(START_TIMEOUT, handshake) => {
                     thread.map_err(|_| HostError::Run("Codex did not start in time".into()))??
                 }
-                () = output_ends => return Err(self.process.obituary().await),
+                () = output_ends => return Err(self.process.exit_error().await),
             };
             Ok(())
         })
@@ -88,7 +89,7 @@ impl Session for Conversation {
     }
 
     fn prompt(&mut self, text: &str) {
-        self.pipe.prompt(&self.thread.id, text);
+        self.rpc.prompt(&self.thread.id, text);
     }
 
     fn turn_start(&mut self) -> BoxFuture<'_, ()> {
@@ -96,11 +97,11 @@ impl Session for Conversation {
         Box::pin(async { while self.turns.recv().await.is_some() {} })
     }
 
-    fn turn_end(&mut self) -> BoxFuture<'_, Result<Turn, HostError>> {
+    fn turn_end(&mut self) -> HostFuture<'_, TurnEnd> {
         Box::pin(async {
             match self.turns.recv().await {
                 Some(turn) => Ok(turn),
-                None => Err(self.process.obituary().await),
+                None => Err(self.process.exit_error().await),
             }
         })
     }

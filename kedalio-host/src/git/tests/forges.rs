@@ -3,7 +3,7 @@
 
 use std::io::Write;
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
@@ -12,26 +12,27 @@ use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use kedalio_api::{Forge, ForgeAccess, ForgeKind};
+use parking_lot::Mutex;
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpListener;
 
 use super::{NoSecrets, Project, id, sh};
-use crate::git::{Remote, Store, Tree};
+use crate::git::{GitStore, Remote, WorkTree};
 
 const TOKEN: &str = "dummy-token";
 /// `x-access-token:dummy-token` and `oauth2:dummy-token`, as basic authentication.
 const AS_ACCESS_TOKEN: &str = "Basic eC1hY2Nlc3MtdG9rZW46ZHVtbXktdG9rZW4=";
 const AS_OAUTH: &str = "Basic b2F1dGgyOmR1bW15LXRva2Vu";
 
-struct Forged {
+struct MockForge {
     project: Project,
-    store: Arc<Store>,
+    store: Arc<GitStore>,
     forge: Forge,
     /// What the server says in place of git, once it has the right credentials.
     refusal: Arc<Mutex<Option<(u16, &'static str)>>>,
 }
 
-impl Forged {
+impl MockForge {
     async fn new(kind: ForgeKind, credentials: &'static str) -> Self {
         let project = Project::after("git clone -q --bare . ../me/app.git");
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -43,14 +44,14 @@ impl Forged {
                 let challenge = [("www-authenticate", "Basic realm=\"forge\"")];
                 return (StatusCode::UNAUTHORIZED, challenge).into_response();
             }
-            let Some((status, words)) = *refused.lock().unwrap() else {
+            let Some((status, arguments)) = *refused.lock() else {
                 return backend(&root, request).await;
             };
             let elsewhere = [("location", "/moved.git/info/refs?service=git-receive-pack")];
-            (StatusCode::from_u16(status).unwrap(), elsewhere, words).into_response()
+            (StatusCode::from_u16(status).unwrap(), elsewhere, arguments).into_response()
         };
         tokio::spawn(axum::serve(listener, Router::new().fallback(serve)).into_future());
-        let store = Store::new(project.root.path().join("forged.git"), format!("{url}/me/app"));
+        let store = GitStore::new(project.root.path().join("forged.git"), format!("{url}/me/app"));
         let forge = Forge::new("home".into(), kind, &url, None).unwrap();
         Self { project, store: Arc::new(store), forge, refusal }
     }
@@ -61,8 +62,8 @@ impl Forged {
         Remote::new(self.store.clone(), Some(access)).unwrap()
     }
 
-    fn tree(&self) -> Tree {
-        Tree::new(self.store.clone(), id("t-1"), self.project.root.path().join("work"))
+    fn tree(&self) -> WorkTree {
+        WorkTree::new(self.store.clone(), id("t-1"), self.project.root.path().join("work"))
     }
 
     /// Starts the run `t-1` from the forge, and saves some work of its own.
@@ -74,11 +75,16 @@ impl Forged {
         tree.save(&NoSecrets).await.unwrap();
     }
 
-    async fn check_fails(&self, token: &str, refusal: Option<(u16, &'static str)>, words: &str) {
-        *self.refusal.lock().unwrap() = refusal;
+    async fn check_fails(
+        &self,
+        token: &str,
+        refusal: Option<(u16, &'static str)>,
+        arguments: &str,
+    ) {
+        *self.refusal.lock() = refusal;
         let error = self.remote(token).publish_saved(&self.tree()).await.unwrap_err().to_string();
-        assert!(error.contains(words) && !error.contains(token), "{error}");
-        *self.refusal.lock().unwrap() = None;
+        assert!(error.contains(arguments) && !error.contains(token), "{error}");
+        *self.refusal.lock() = None;
     }
 }
 
@@ -113,42 +119,42 @@ async fn each_forge_gets_its_own_credentials_and_its_refusal_names_the_permissio
         (ForgeKind::Forgejo, AS_ACCESS_TOKEN, "Forbidden", "write:repository"),
     ];
     for (kind, credentials, refusal, permission) in forges {
-        let forged = Forged::new(kind, credentials).await;
-        forged.work().await;
-        forged.check_fails(TOKEN, Some((403, refusal)), permission).await;
-        forged.remote(TOKEN).publish_saved(&forged.tree()).await.unwrap();
-        assert_eq!(forged.project.sh("git -C ../me/app.git show kedalio/t-1:a"), "two");
-        assert_eq!(forged.project.sh(&format!("! grep -rlF {TOKEN} ..")), "");
+        let mock = MockForge::new(kind, credentials).await;
+        mock.work().await;
+        mock.check_fails(TOKEN, Some((403, refusal)), permission).await;
+        mock.remote(TOKEN).publish_saved(&mock.tree()).await.unwrap();
+        assert_eq!(mock.project.sh("git -C ../me/app.git show kedalio/t-1:a"), "two");
+        assert_eq!(mock.project.sh(&format!("! grep -rlF {TOKEN} ..")), "");
     }
 }
 
 #[tokio::test]
 async fn every_other_failure_of_a_push_has_its_cause_and_never_the_token() {
-    let forged = Forged::new(ForgeKind::GitHub, AS_ACCESS_TOKEN).await;
-    forged.work().await;
-    forged.check_fails("stale-token", None, "does not accept its token").await;
-    forged.check_fails(TOKEN, Some((404, "")), "has no repository").await;
-    forged.check_fails(TOKEN, Some((429, "")), "limits its requests").await;
-    forged.check_fails(TOKEN, Some((503, "")), "is not answering").await;
-    forged.check_fails(TOKEN, Some((302, "")), "redirects away").await;
-    forged.check_fails(TOKEN, Some((400, "What is dummy-token?")), "What is [token]?").await;
+    let mock = MockForge::new(ForgeKind::GitHub, AS_ACCESS_TOKEN).await;
+    mock.work().await;
+    mock.check_fails("stale-token", None, "does not accept its token").await;
+    mock.check_fails(TOKEN, Some((404, "")), "has no repository").await;
+    mock.check_fails(TOKEN, Some((429, "")), "limits its requests").await;
+    mock.check_fails(TOKEN, Some((503, "")), "is not answering").await;
+    mock.check_fails(TOKEN, Some((302, "")), "redirects away").await;
+    mock.check_fails(TOKEN, Some((400, "What is dummy-token?")), "What is [token]?").await;
 
-    forged.project.sh(r"hook=../me/app.git/hooks/pre-receive; printf '#!/bin/sh
+    mock.project.sh(r"hook=../me/app.git/hooks/pre-receive; printf '#!/bin/sh
         echo refusing to allow a Personal Access Token to create or update workflow; exit 1' >$hook
         chmod +x $hook");
-    forged.check_fails(TOKEN, None, "Workflows: write").await;
+    mock.check_fails(TOKEN, None, "Workflows: write").await;
 }
 
 #[tokio::test]
 async fn giving_up_on_a_silent_forge_ends_git() {
-    let mut forged = Forged::new(ForgeKind::Gitea, AS_ACCESS_TOKEN).await;
-    forged.work().await;
+    let mut mock = MockForge::new(ForgeKind::Gitea, AS_ACCESS_TOKEN).await;
+    mock.work().await;
     let silent = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    forged.forge.url = format!("http://{}", silent.local_addr().unwrap());
-    let (path, repository) = (forged.store.path().to_owned(), format!("{}/a/b", forged.forge.url));
-    forged.store = Arc::new(Store::new(path, repository));
+    mock.forge.url = format!("http://{}", silent.local_addr().unwrap());
+    let (path, repository) = (mock.store.path().to_owned(), format!("{}/a/b", mock.forge.url));
+    mock.store = Arc::new(GitStore::new(path, repository));
 
-    let (remote, tree) = (forged.remote(TOKEN), forged.tree());
+    let (remote, tree) = (mock.remote(TOKEN), mock.tree());
     let (mut connection, _) = tokio::select! {
         outcome = remote.publish_saved(&tree) => panic!("it got an answer: {outcome:?}"),
         accepted = silent.accept() => accepted.unwrap(),
@@ -162,7 +168,7 @@ async fn giving_up_on_a_silent_forge_ends_git() {
 
 #[tokio::test]
 async fn a_token_goes_to_no_repository_outside_its_forge() {
-    let Forged { store, .. } = Forged::new(ForgeKind::Gitea, AS_ACCESS_TOKEN).await;
+    let MockForge { store, .. } = MockForge::new(ForgeKind::Gitea, AS_ACCESS_TOKEN).await;
     let forge =
         Forge::new("other".into(), ForgeKind::Gitea, "https://forge.example", None).unwrap();
     let access = ForgeAccess { forge, token: TOKEN.to_owned().try_into().unwrap() };

@@ -1,5 +1,5 @@
 mod forges;
-mod keeping;
+mod saving;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,13 +9,13 @@ use std::sync::Arc;
 use kedalio_core::{Call, Context, RunId};
 use tempfile::TempDir;
 
-use super::{Arrival, Remote, Screen, Store, Tree};
+use super::{CommitFilter, Destination, GitStore, Remote, WorkTree};
 use crate::HostError;
 
 /// Withholds files named `.env`.
 struct NoSecrets;
 
-impl Screen for NoSecrets {
+impl CommitFilter for NoSecrets {
     async fn may_commit(&self, files: &[PathBuf]) -> Result<Vec<bool>, HostError> {
         Ok(files.iter().map(|file| !file.ends_with(".env")).collect())
     }
@@ -44,21 +44,21 @@ struct Saved {
     left_out: Vec<PathBuf>,
 }
 
-fn remote(store: &Arc<Store>) -> Remote {
+fn remote(store: &Arc<GitStore>) -> Remote {
     Remote::new(store.clone(), None).unwrap()
 }
 
-async fn save(tree: &Tree) -> Result<Saved, HostError> {
+async fn save(tree: &WorkTree) -> Result<Saved, HostError> {
     let left_out = tree.save(&NoSecrets).await?;
     let diverted = match remote(tree.store()).publish_saved(tree).await?.unwrap() {
-        Arrival::Diverted(branch) => Some(branch),
-        Arrival::OnItsBranch(_) => None,
+        Destination::OtherBranch(branch) => Some(branch),
+        Destination::OwnBranch(_) => None,
     };
     Ok(Saved { diverted, left_out })
 }
 
 /// What the host does every two minutes.
-async fn keep_up(tree: &Tree) -> Option<Arrival> {
+async fn push_periodically(tree: &WorkTree) -> Option<Destination> {
     tree.has_moved().await.unwrap().then_some(())?;
     let commit = tree.branch_commit().await.unwrap();
     Some(remote(tree.store()).publish_tip(tree.run(), &commit).await.unwrap())
@@ -66,7 +66,7 @@ async fn keep_up(tree: &Tree) -> Option<Arrival> {
 
 struct Project {
     root: TempDir,
-    store: Arc<Store>,
+    store: Arc<GitStore>,
 }
 
 impl Project {
@@ -82,18 +82,19 @@ impl Project {
                      echo built >.gitignore; git add .; git commit -qm first; git tag v1";
         sh(root.path(), &format!("{first}\n{script}"));
         let repository = root.path().join("repo").display().to_string();
-        Self { store: Arc::new(Store::new(root.path().join("store.git"), repository)), root }
+        Self { store: Arc::new(GitStore::new(root.path().join("store.git"), repository)), root }
     }
 
-    async fn tree(&self, run: &str, start: Option<&str>) -> Tree {
-        let tree = Tree::new(self.store.clone(), id(run), self.root.path().join(run).join("work"));
+    async fn tree(&self, run: &str, start: Option<&str>) -> WorkTree {
+        let tree =
+            WorkTree::new(self.store.clone(), id(run), self.root.path().join(run).join("work"));
         let commit = remote(&self.store).begin(&id(run), "dev", start).await.unwrap();
         tree.create("dev", &commit).await.unwrap();
         tree
     }
 
     /// Runs `script` in the tree of a new run `t-1`, and saves its work.
-    async fn work(&self, script: &str) -> (Tree, Saved) {
+    async fn work(&self, script: &str) -> (WorkTree, Saved) {
         let tree = self.tree("t-1", None).await;
         sh(tree.path(), script);
         let saved = save(&tree).await.unwrap();
@@ -302,14 +303,14 @@ async fn a_missing_base_branch_is_named() {
 async fn a_branch_is_pushed_only_when_it_has_moved_and_never_back_over_a_save() {
     let project = Project::new();
     let tree = project.tree("t-1", None).await;
-    assert_eq!(keep_up(&tree).await, None);
+    assert_eq!(push_periodically(&tree).await, None);
     let commit = sh(tree.path(), "echo two >a; git commit -qam two; git rev-parse HEAD");
-    assert_eq!(keep_up(&tree).await, Some(Arrival::OnItsBranch(commit)));
-    assert_eq!(keep_up(&tree).await, None);
+    assert_eq!(push_periodically(&tree).await, Some(Destination::OwnBranch(commit)));
+    assert_eq!(push_periodically(&tree).await, None);
 
     sh(tree.path(), "echo three >a");
     save(&tree).await.unwrap();
-    assert_eq!(keep_up(&tree).await, None);
+    assert_eq!(push_periodically(&tree).await, None);
     assert_eq!(project.sh("git show kedalio/t-1:a"), "three");
 }
 
@@ -320,9 +321,12 @@ async fn commits_that_the_runs_branch_refuses_share_one_other_branch() {
     project.sh("git checkout -qb kedalio/t-1");
     for step in ["two", "three"] {
         sh(tree.path(), &format!("echo {step} >a; git commit -qam {step}"));
-        assert_eq!(keep_up(&tree).await, Some(Arrival::Diverted("kedalio/t-1-saved-1".into())));
+        assert_eq!(
+            push_periodically(&tree).await,
+            Some(Destination::OtherBranch("kedalio/t-1-saved-1".into()))
+        );
     }
-    assert_eq!(keep_up(&tree).await, None);
+    assert_eq!(push_periodically(&tree).await, None);
     assert_eq!(project.sh("git show kedalio/t-1-saved-1:a"), "three");
 }
 

@@ -3,7 +3,7 @@
 use kedalio_core::metering::{Caching, CostBound, Piece, Prompt, Size, Usage};
 use serde_json::{Value, json};
 
-use super::{Dialect, Fields, Report, Unbounded, count, items, kind, listed};
+use super::{Dialect, Fields, ResponseReport, Unbounded, count, items, kind, listed};
 
 /// The provider scales an image down to at most 4,784 tokens.
 const IMAGE_TOKENS: u64 = 5_000;
@@ -48,7 +48,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     ],
     read,
     restrict,
-    hear,
+    read_event,
     usage,
 };
 
@@ -104,14 +104,14 @@ fn piece(block: Value, caching: &mut Caching) -> Result<Piece, Unbounded> {
     Ok(Piece { size: size(&content)?, content })
 }
 
-fn take_cache_marks(block: &mut Value, dearest: &mut Caching) {
+fn take_cache_marks(block: &mut Value, costliest: &mut Caching) {
     if let Value::Array(blocks) = block {
-        blocks.iter_mut().for_each(|inner| take_cache_marks(inner, dearest));
+        blocks.iter_mut().for_each(|inner| take_cache_marks(inner, costliest));
     } else if let Value::Object(block) = block {
-        *dearest = caching(&block.remove("cache_control").unwrap_or_default()).max(*dearest);
+        *costliest = caching(&block.remove("cache_control").unwrap_or_default()).max(*costliest);
         let inner =
             block.iter_mut().filter(|(key, _)| ["content", "source"].contains(&key.as_str()));
-        inner.for_each(|(_, inner)| take_cache_marks(inner, dearest));
+        inner.for_each(|(_, inner)| take_cache_marks(inner, costliest));
     }
 }
 
@@ -178,30 +178,30 @@ fn restrict(fields: &mut Fields, demand: &CostBound, limit: u64) {
     }
 }
 
-fn hear(report: &mut Report, event: &Value) {
+fn read_event(report: &mut ResponseReport, event: &Value) {
     match kind(event) {
         "message_start" => report.count(&event["message"]["usage"]),
         "content_block_start" => {
             report.has_output = true;
-            hear_block(report, &event["content_block"]);
+            read_block(report, &event["content_block"]);
         }
-        "content_block_delta" => hear_block(report, &event["delta"]),
-        "message_delta" => hear_stop(report, &event["delta"]["stop_reason"], &event["usage"]),
+        "content_block_delta" => read_block(report, &event["delta"]),
+        "message_delta" => read_stop(report, &event["delta"]["stop_reason"], &event["usage"]),
         "message_stop" => report.has_ended = true,
         "error" => (report.has_failed, report.has_ended) = (true, true),
         "message" => {
-            items(&event["content"]).iter().for_each(|block| hear_block(report, block));
-            hear_stop(report, &event["stop_reason"], &event["usage"]);
+            items(&event["content"]).iter().for_each(|block| read_block(report, block));
+            read_stop(report, &event["stop_reason"], &event["usage"]);
         }
         _ => {}
     }
 }
 
-fn hear_block(report: &mut Report, block: &Value) {
+fn read_block(report: &mut ResponseReport, block: &Value) {
     report.note_seal(&block[if kind(block) == "redacted_thinking" { "data" } else { "signature" }]);
 }
 
-fn hear_stop(report: &mut Report, reason: &Value, usage: &Value) {
+fn read_stop(report: &mut ResponseReport, reason: &Value, usage: &Value) {
     report.count(usage);
     report.is_final = reason.is_string() && usage["output_tokens"].is_u64();
     report.is_cut_short = reason == "max_tokens";

@@ -11,7 +11,7 @@ use kedalio_core::metering::{Caching, CostBound, Prompt, Usage};
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
-pub(super) use self::report::{Report, ReportReader};
+pub(super) use self::report::{ReportReader, ResponseReport};
 
 /// A provider's API.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub(super) struct Dialect {
     read: fn(&Fields) -> Result<(Prompt, CostBound), Unbounded>,
     /// Sets the output limit, and all else that the demand counts on.
     restrict: fn(&mut Fields, &CostBound, u64),
-    hear: fn(&mut Report, &Value),
+    read_event: fn(&mut ResponseReport, &Value),
     usage: fn(&Value, Caching) -> Option<Usage>,
 }
 

@@ -7,7 +7,7 @@ use super::{Api, Dialect};
 
 /// What a response has said so far.
 #[derive(Debug, Default)]
-pub(crate) struct Report {
+pub(crate) struct ResponseReport {
     counts: Value,
     /// The provider has given its last count.
     pub(crate) is_final: bool,
@@ -21,7 +21,7 @@ pub(crate) struct Report {
     pub(crate) seals: Vec<String>,
 }
 
-impl Report {
+impl ResponseReport {
     /// A later count replaces an earlier one.
     pub(super) fn count(&mut self, usage: &Value) {
         for (name, count) in usage.as_object().into_iter().flatten().filter(|it| !it.1.is_null()) {
@@ -39,12 +39,17 @@ pub(crate) struct ReportReader {
     is_streamed: bool,
     /// The unfinished line of a stream, or all of a plain response so far.
     unread: Vec<u8>,
-    pub(crate) report: Report,
+    pub(crate) report: ResponseReport,
 }
 
 impl ReportReader {
     pub(crate) fn new(api: Api, is_streamed: bool) -> Self {
-        Self { dialect: api.dialect(), is_streamed, unread: Vec::new(), report: Report::default() }
+        Self {
+            dialect: api.dialect(),
+            is_streamed,
+            unread: Vec::new(),
+            report: ResponseReport::default(),
+        }
     }
 
     pub(crate) fn read(&mut self, bytes: &[u8]) {
@@ -60,7 +65,7 @@ impl ReportReader {
     pub(crate) fn finish(&mut self) {
         let prefix: &[u8] = if self.is_streamed { b"data:" } else { b"" };
         if let Some(Ok(event)) = self.unread.strip_prefix(prefix).map(serde_json::from_slice) {
-            (self.dialect.hear)(&mut self.report, &event);
+            (self.dialect.read_event)(&mut self.report, &event);
         }
         self.unread.clear();
     }

@@ -3,7 +3,7 @@
 use kedalio_core::metering::{Caching, CostBound, Piece, Prompt, Size, Usage};
 use serde_json::Value;
 
-use super::{Dialect, Fields, Report, Unbounded, count, items, kind, listed};
+use super::{Dialect, Fields, ResponseReport, Unbounded, count, items, kind, listed};
 
 /// More than any model makes of one image, at any detail.
 const IMAGE_TOKENS: u64 = 50_000;
@@ -48,7 +48,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     ],
     read,
     restrict,
-    hear,
+    read_event,
     usage,
 };
 
@@ -128,26 +128,26 @@ fn restrict(fields: &mut Fields, _: &CostBound, limit: u64) {
     fields.set("service_tier", "default");
 }
 
-fn hear(report: &mut Report, event: &Value) {
+fn read_event(report: &mut ResponseReport, event: &Value) {
     match kind(event) {
         "response.output_item.added" => report.has_output = true,
         "response.output_item.done" => {
             report.has_output = true;
             report.note_seal(&event["item"]["encrypted_content"]);
         }
-        "response.completed" | "response.incomplete" => hear_end(report, &event["response"]),
+        "response.completed" | "response.incomplete" => read_end(report, &event["response"]),
         "response.failed" => {
-            hear_end(report, &event["response"]);
+            read_end(report, &event["response"]);
             report.has_failed = true;
         }
         // The failed response may still follow, with its count.
         "error" => report.has_failed = true,
-        "" if event["object"] == "response" => hear_end(report, event),
+        "" if event["object"] == "response" => read_end(report, event),
         _ => {}
     }
 }
 
-fn hear_end(report: &mut Report, response: &Value) {
+fn read_end(report: &mut ResponseReport, response: &Value) {
     items(&response["output"]).iter().for_each(|it| report.note_seal(&it["encrypted_content"]));
     // No price is known for a tier that was not asked for.
     if response["service_tier"].is_null() || response["service_tier"] == "default" {

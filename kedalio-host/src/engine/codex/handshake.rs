@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::pipe::Pipe;
-use super::{CODEX, command};
+use super::command;
+use super::rpc::RpcClient;
 use crate::engine::program::Program;
 use crate::error::HostError;
 
@@ -22,57 +22,56 @@ pub(super) struct Thread {
 
 /// No model request is made, so a Codex that fails here has cost nothing.
 pub(super) async fn open(
-    pipe: &Pipe,
+    rpc: &RpcClient,
     program: &Program,
     worktree: &Path,
     settings: Value,
 ) -> Result<Thread, HostError> {
     let client = json!({ "name": "kedalio", "version": env!("CARGO_PKG_VERSION") });
-    let greeting = pipe.ask("initialize", json!({ "clientInfo": client })).await?;
+    let greeting = rpc.request("initialize", json!({ "clientInfo": client })).await?;
     // The program may have been replaced since the host looked at it.
-    let said = greeting["userAgent"].as_str().unwrap_or_default();
-    program.known_version(said).map_err(HostError::Run)?;
-    pipe.notify("initialized");
+    let user_agent = greeting["userAgent"].as_str().unwrap_or_default();
+    program.known_version(user_agent).map_err(HostError::Run)?;
+    rpc.notify("initialized");
 
-    trust_our_hooks(pipe).await?;
-    let hooks = our_hooks(pipe).await?;
+    let require = |condition: bool, otherwise: &str| {
+        condition.then_some(()).ok_or_else(|| {
+            HostError::Run(format!(
+                "this Codex cannot be governed: {otherwise}. Look for settings in /etc/codex that \
+                 cause this, or install it anew with `{}`",
+                program.spec.install
+            ))
+        })
+    };
+    trust_our_hooks(rpc).await?;
+    let hooks = our_hooks(rpc).await?;
     require(all_run(&hooks), "it would not put every call to Kedalio")?;
-    let config = pipe.ask("config/read", json!({ "includeLayers": true, "cwd": worktree })).await?;
+    let config =
+        rpc.request("config/read", json!({ "includeLayers": true, "cwd": worktree })).await?;
     require(ignores_the_repository(&config), "it would obey the repository's own settings")?;
-    try_its_sandbox(pipe).await?;
+    check_sandbox(rpc).await?;
 
-    let (thread, is_resumed) = start_or_resume(pipe, settings).await?;
+    let (thread, is_resumed) = start_or_resume(rpc, settings).await?;
     require(is_confined(&thread), "it would ask for approvals, or reach the network")?;
     Ok(Thread { id: thread["thread"]["id"].as_str().unwrap_or_default().to_owned(), is_resumed })
 }
 
-fn require(holds: bool, otherwise: &str) -> Result<(), HostError> {
-    if holds {
-        return Ok(());
-    }
-    Err(HostError::Run(format!(
-        "this Codex cannot be governed: {otherwise}. Look for settings in /etc/codex that cause \
-         this, or install it anew with `{}`",
-        CODEX.install
-    )))
-}
-
-async fn our_hooks(pipe: &Pipe) -> Result<Vec<Value>, HostError> {
-    let listed = pipe.ask("hooks/list", json!({})).await?;
+async fn our_hooks(rpc: &RpcClient) -> Result<Vec<Value>, HostError> {
+    let listed = rpc.request("hooks/list", json!({})).await?;
     let hooks = listed["data"][0]["hooks"].as_array().into_iter().flatten();
     Ok(hooks.filter(|it| it["server"] == HOOK_SERVER && it["source"] == "user").cloned().collect())
 }
 
 /// Codex runs only the hooks whose hashes it has been told to trust.
-async fn trust_our_hooks(pipe: &Pipe) -> Result<(), HostError> {
+async fn trust_our_hooks(rpc: &RpcClient) -> Result<(), HostError> {
     let trust = |hook: Value| {
         let key = hook["key"].as_str().unwrap_or_default().to_owned();
         (key, json!({ "trusted_hash": hook["currentHash"] }))
     };
-    let state: Value = our_hooks(pipe).await?.into_iter().map(trust).collect();
+    let state: Value = our_hooks(rpc).await?.into_iter().map(trust).collect();
     let edit = json!({ "keyPath": "hooks.state", "mergeStrategy": "replace", "value": state });
     let change = json!({ "edits": [edit], "reloadUserConfig": true });
-    pipe.ask("config/batchWrite", change).await.map(drop)
+    rpc.request("config/batchWrite", change).await.map(drop)
 }
 
 fn all_run(hooks: &[Value]) -> bool {
@@ -86,29 +85,29 @@ fn ignores_the_repository(config: &Value) -> bool {
 }
 
 /// Where its sandbox cannot start, every command would fail after the model was paid for it.
-async fn try_its_sandbox(pipe: &Pipe) -> Result<(), HostError> {
-    let tried = pipe.ask("command/exec", json!({ "command": ["true"], "disableTimeout": true }));
-    let complaint = match tried.await {
+async fn check_sandbox(rpc: &RpcClient) -> Result<(), HostError> {
+    let tried = rpc.request("command/exec", json!({ "command": ["true"], "disableTimeout": true }));
+    let stderr_tail = match tried.await {
         Ok(tried) if tried["exitCode"] == 0 => return Ok(()),
         Ok(tried) => tried["stderr"].as_str().unwrap_or_default().trim().to_owned(),
         Err(error) => error.to_string(),
     };
     Err(HostError::Run(format!(
-        "Codex's own sandbox does not start: {complaint}. It needs user namespaces, and a \
+        "Codex's own sandbox does not start: {stderr_tail}. It needs user namespaces, and a \
          repository in which none of {} is a link",
         command::GUARDED_FOLDERS.join(", ")
     )))
 }
 
-async fn start_or_resume(pipe: &Pipe, mut settings: Value) -> Result<(Value, bool), HostError> {
+async fn start_or_resume(rpc: &RpcClient, mut settings: Value) -> Result<(Value, bool), HostError> {
     // A conversation is listed once it has its first message.
-    let earlier = pipe.ask("thread/list", json!({ "limit": 1 })).await?;
+    let earlier = rpc.request("thread/list", json!({ "limit": 1 })).await?;
     let Some(id) = earlier["data"][0].get("id") else {
-        return Ok((pipe.ask("thread/start", settings).await?, false));
+        return Ok((rpc.request("thread/start", settings).await?, false));
     };
     settings["threadId"] = id.clone();
     settings["excludeTurns"] = true.into();
-    Ok((pipe.ask("thread/resume", settings).await?, true))
+    Ok((rpc.request("thread/resume", settings).await?, true))
 }
 
 fn is_confined(thread: &Value) -> bool {

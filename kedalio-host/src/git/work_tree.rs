@@ -8,25 +8,25 @@ use std::sync::Arc;
 use kedalio_core::limits::PUSHED_REFS_MAX;
 use kedalio_core::{RefUpdate, Refspec, RunId};
 
-use super::Store;
 use super::command::{Git, quoted};
+use super::store::GitStore;
 use crate::error::{At, HostError};
-use crate::folder::{remove_folder, write_whole};
-use crate::untrusted::Untrusted;
+use crate::fs_util::{remove_folder, write_atomically};
+use crate::untrusted::UntrustedFolder;
 
 /// The settings that lead to the push gate, in the git folder. They change with its port.
 const ORIGIN_FILE: &str = "origin";
 
-#[derive(Debug)]
-pub(crate) struct Tree {
-    pub(super) store: Arc<Store>,
+#[derive(Clone, Debug)]
+pub(crate) struct WorkTree {
+    pub(super) store: Arc<GitStore>,
     pub(super) run: RunId,
     path: PathBuf,
     pub(super) needs_sandbox: bool,
 }
 
-impl Tree {
-    pub(crate) fn new(store: Arc<Store>, run: RunId, path: PathBuf) -> Self {
+impl WorkTree {
+    pub(crate) fn new(store: Arc<GitStore>, run: RunId, path: PathBuf) -> Self {
         Self { store, run, path, needs_sandbox: true }
     }
 
@@ -43,7 +43,7 @@ impl Tree {
         &self.run
     }
 
-    pub(crate) fn store(&self) -> &Arc<Store> {
+    pub(crate) fn store(&self) -> &Arc<GitStore> {
         &self.store
     }
 
@@ -51,8 +51,8 @@ impl Tree {
         self.path.join(".git")
     }
 
-    pub(super) fn files(&self) -> Untrusted<'_> {
-        Untrusted::new(&self.path)
+    pub(super) fn files(&self) -> UntrustedFolder<'_> {
+        UntrustedFolder::new(&self.path)
     }
 
     /// Checks out `commit` on the run's branch. That has no upstream, so a plain `git push` goes
@@ -66,12 +66,15 @@ impl Tree {
 
         let git_folder = draft.join(".git");
         let objects = self.store.path().join("objects");
-        write_whole(&git_folder.join("objects/info/alternates"), objects.as_os_str().as_bytes())?;
+        write_atomically(
+            &git_folder.join("objects/info/alternates"),
+            objects.as_os_str().as_bytes(),
+        )?;
         if let Ok(shallow) = fs::read(self.store.path().join("shallow")) {
-            write_whole(&git_folder.join("shallow"), &shallow)?;
+            write_atomically(&git_folder.join("shallow"), &shallow)?;
         }
         let tags = self.store.git("for-each-ref").args(["--format=%(objectname) %(refname)"]);
-        write_whole(&git_folder.join("packed-refs"), &tags.arg("refs/tags").run().await?)?;
+        write_atomically(&git_folder.join("packed-refs"), &tags.arg("refs/tags").run().await?)?;
 
         let (file, run) = (git_folder.join("config"), &self.run);
         let mut settings = fs::read_to_string(&file).at(&file)?;
@@ -80,7 +83,7 @@ impl Tree {
             "[user]\nname = Kedalio {run}\nemail = {run}@kedalio.invalid\n\
              [commit]\ngpgSign = false\n[push]\ndefault = current\n[include]\npath = {ORIGIN_FILE}\n"
         );
-        write_whole(&file, settings.as_bytes())?;
+        write_atomically(&file, settings.as_bytes())?;
 
         // No agent has seen the draft, so git may still run inside it.
         let git = |name| Git::new(name).env("GIT_DIR", &git_folder).env("GIT_WORK_TREE", &draft);

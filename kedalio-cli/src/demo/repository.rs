@@ -1,13 +1,11 @@
 //! The demo's repository: a bakery's site, with a few things wrong.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::{env, fs, io};
 
+use anyhow::anyhow;
 use tokio::process::Command;
-
-use crate::error::{At, HostError};
-use crate::folder::{remove_folder, write_whole};
 
 const FILES: [(&str, &str); 7] = [
     ("README.md", "# The bakery's site\n\nPlain HTML. What is on `main` is live.\n"),
@@ -48,25 +46,30 @@ const PUBLISH: &str = "git init -q && git symbolic-ref HEAD refs/heads/main && g
     && git branch dev && git clone -q --bare . ../bakery.git";
 
 /// Makes the repository inside `folder`, and gives its path.
-pub(super) async fn create(folder: &Path) -> Result<PathBuf, HostError> {
+pub(super) async fn create(folder: &Path) -> anyhow::Result<PathBuf> {
     let draft = folder.join("draft");
     for (name, text) in FILES {
-        write_whole(&draft.join(name), text.as_bytes())?;
+        write(&draft.join(name), text)?;
     }
-    shell(&draft, PUBLISH).await?.map_err(|complaint| {
-        HostError::Run(format!("the demo needs git on PATH, and it failed: {complaint}"))
-    })?;
-    remove_folder(&draft).await?;
+    let published = shell(&draft, PUBLISH).await?;
+    published.map_err(|output| anyhow!("the demo needs git on PATH, and it failed: {output}"))?;
+    fs::remove_dir_all(&draft)?;
     Ok(folder.join("bakery.git"))
+}
+
+/// Writes a file, and creates its folder if needed.
+pub(super) fn write(file: &Path, text: &str) -> io::Result<()> {
+    file.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::write(file, text)
 }
 
 /// Runs one of the script's own commands, away from the user's git settings. The inner error is
 /// what a command that failed has printed.
-pub(super) async fn shell(folder: &Path, command: &str) -> Result<Result<(), String>, HostError> {
+pub(super) async fn shell(folder: &Path, command: &str) -> io::Result<Result<(), String>> {
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", command]).current_dir(folder).stdin(Stdio::null()).kill_on_drop(true);
     shell.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
-    let output = shell.env("GIT_CONFIG_NOSYSTEM", "1").output().await.at(folder)?;
+    let output = shell.env("GIT_CONFIG_NOSYSTEM", "1").output().await?;
     if output.status.success() {
         return Ok(Ok(()));
     }

@@ -1,7 +1,7 @@
 //! The cost of one model call, from its hold to its last byte.
 
 use std::io;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Body, Bytes};
@@ -10,13 +10,13 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use kedalio_core::Usd;
 use kedalio_core::metering::{CostBound, Prompt, Sizes, Usage};
+use parking_lot::Mutex;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::ledger::{Grant, Setback};
-use super::provider::passed;
+use super::ledger::{CallProblem, Grant};
+use super::provider::forwarded_headers;
 use super::wire::{Api, ReportReader};
-use crate::locked;
 
 /// A stream spends a few hundred bytes on each token, and may repeat the request three times.
 const RESPONSE_BYTES_PER_TOKEN: u64 = 1_024;
@@ -30,14 +30,14 @@ const UNCOUNTED_MAX: u32 = 4;
 
 /// What one run's responses have taught.
 #[derive(Debug, Default)]
-pub(super) struct Experience {
+pub(super) struct ResponseHistory {
     pub(super) sizes: Sizes,
     uncounted: u32,
 }
 
-impl Experience {
+impl ResponseHistory {
     /// Why no further request should be sent, if none should.
-    pub(super) fn distrust(&self) -> Option<String> {
+    pub(super) fn reason_to_stop(&self) -> Option<String> {
         (self.uncounted >= UNCOUNTED_MAX).then(|| uncounted(self.uncounted))
     }
 }
@@ -51,19 +51,19 @@ fn uncounted(responses: u32) -> String {
 }
 
 /// A call that may have reached the provider. However it is dropped, what it cost is booked.
-pub(super) struct Bill {
+pub(super) struct MeteredCall {
     grant: Grant,
     demand: CostBound,
     prompt: Prompt,
-    experience: Arc<Mutex<Experience>>,
+    history: Arc<Mutex<ResponseHistory>>,
     api: Api,
     reader: ReportReader,
     bytes_left: u64,
-    ending: Ending,
+    ending: CallEnd,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Ending {
+pub(super) enum CallEnd {
     /// The engine hung up, or the run ended.
     Abandoned,
     /// The provider's side is over, for good or ill.
@@ -72,22 +72,22 @@ pub(super) enum Ending {
     Free,
 }
 
-impl Bill {
+impl MeteredCall {
     pub(super) fn new(
         api: Api,
         grant: Grant,
         (prompt, demand): (Prompt, CostBound),
         request_bytes: usize,
-        experience: Arc<Mutex<Experience>>,
+        history: Arc<Mutex<ResponseHistory>>,
     ) -> Self {
         let bytes_left = RESPONSE_BYTES_SPARE
             + grant.output_tokens * RESPONSE_BYTES_PER_TOKEN
             + request_bytes as u64 * RESPONSE_BYTES_PER_REQUEST_BYTE;
-        let (reader, ending) = (ReportReader::new(api, false), Ending::Abandoned);
-        Self { grant, demand, prompt, experience, api, reader, bytes_left, ending }
+        let (reader, ending) = (ReportReader::new(api, false), CallEnd::Abandoned);
+        Self { grant, demand, prompt, history, api, reader, bytes_left, ending }
     }
 
-    pub(super) fn end(mut self, ending: Ending) {
+    pub(super) fn end(mut self, ending: CallEnd) {
         self.ending = ending;
     }
 
@@ -97,20 +97,20 @@ impl Bill {
         response: reqwest::Response,
         closing: CancellationToken,
     ) -> Response {
-        let (status, headers) = (response.status(), passed(response.headers()));
+        let (status, headers) = (response.status(), forwarded_headers(response.headers()));
         let kind = headers.get(CONTENT_TYPE).map(|it| it.as_bytes()).unwrap_or_default();
         self.reader = ReportReader::new(self.api, kind.starts_with(b"text/event-stream"));
-        let chunks = stream::unfold((response, Some(self)), async |(mut response, mut bill)| {
-            let chunk = match &mut bill {
-                Some(bill) => bill.next_chunk(&mut response).await,
+        let chunks = stream::unfold((response, Some(self)), async |(mut response, mut call)| {
+            let chunk = match &mut call {
+                Some(call) => call.next_chunk(&mut response).await,
                 None => blank_end(&mut response).await.map(Ok),
             };
             // The cost is recorded before the engine sees the end, and so before it asks again.
             let is_over = !matches!(chunk, Some(Ok(_)));
-            if let Some(bill) = bill.take_if(|bill| is_over || bill.reader.report.has_ended) {
-                bill.end(Ending::Delivered);
+            if let Some(call) = call.take_if(|call| is_over || call.reader.report.has_ended) {
+                call.end(CallEnd::Delivered);
             }
-            Some((chunk?, (response, bill)))
+            Some((chunk?, (response, call)))
         });
         let chunks = chunks.take_until(closing.cancelled_owned());
         (status, headers, Body::from_stream(chunks)).into_response()
@@ -130,29 +130,29 @@ impl Bill {
 
     /// What to book, and whether that is an estimate.
     fn cost(&mut self) -> (Usd, bool) {
-        let Grant { price, output_tokens, tab } = &self.grant;
+        let Grant { price, output_tokens, hold } = &self.grant;
         let (usage, report) = (self.reader.usage(self.demand.caching), &mut self.reader.report);
-        let mut experience = locked(&self.experience);
+        let mut history = self.history.lock();
         match usage {
             Some(usage) if report.is_final => {
                 let (prompt, seals) = (std::mem::take(&mut self.prompt), report.seals.split_off(0));
-                experience.sizes.learn(prompt, usage.all_input(), usage.output, seals);
-                experience.uncounted = 0;
+                history.sizes.learn(prompt, usage.all_input(), usage.output, seals);
+                history.uncounted = 0;
                 if report.is_cut_short {
-                    tab.note(Setback::CutShort);
+                    hold.note(CallProblem::CutShort);
                 }
                 (price.cost(&usage), false)
             }
-            _ if self.ending == Ending::Free => (Usd::ZERO, false),
+            _ if self.ending == CallEnd::Free => (Usd::ZERO, false),
             // An error before any answer is what an error's status would have been.
             None if report.has_failed && !report.has_output => (Usd::ZERO, false),
             Some(usage) if report.has_failed && !report.has_output => {
                 (price.cost(&Usage { output: 0, ..usage }), true)
             }
             so_far => {
-                if self.ending == Ending::Delivered {
-                    experience.uncounted += 1;
-                    tab.note(Setback::Fault(uncounted(experience.uncounted)));
+                if self.ending == CallEnd::Delivered {
+                    history.uncounted += 1;
+                    hold.note(CallProblem::Fault(uncounted(history.uncounted)));
                 }
                 (self.demand.unfinished(price, *output_tokens, so_far), true)
             }
@@ -166,10 +166,10 @@ async fn blank_end(response: &mut reqwest::Response) -> Option<Bytes> {
     bytes.filter(|bytes| bytes.trim_ascii().is_empty())
 }
 
-impl Drop for Bill {
+impl Drop for MeteredCall {
     fn drop(&mut self) {
         self.reader.finish();
         let (cost, is_estimate) = self.cost();
-        self.grant.tab.set(cost, is_estimate);
+        self.grant.hold.set(cost, is_estimate);
     }
 }

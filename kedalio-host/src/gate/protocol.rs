@@ -3,7 +3,7 @@
 use kedalio_core::RefUpdate;
 use kedalio_core::validate::check_commit;
 
-use crate::git::Move;
+use crate::git::RefMove;
 
 const FLUSH: &[u8] = b"0000";
 const CONTENT_BYTES_MAX: usize = 65_000;
@@ -12,7 +12,7 @@ const MESSAGE_BAND: u8 = 2;
 
 #[derive(Debug)]
 pub(super) struct Received<'a> {
-    pub(super) moves: Vec<Move>,
+    pub(super) moves: Vec<RefMove>,
     pub(super) pack: &'a [u8],
     has_bands: bool,
 }
@@ -32,7 +32,7 @@ pub(super) fn read_push(mut rest: &[u8]) -> Option<Received<'_>> {
         let mut words = command.trim_end_matches('\n').splitn(3, ' ');
         let (from, commit) = (hash(words.next()?)?, hash(words.next()?)?);
         let update = RefUpdate { name: words.next()?.to_owned(), commit, forced: false };
-        moves.push(Move { update, from });
+        moves.push(RefMove { update, from });
     }
     Some(Received { moves, pack: &rest[FLUSH.len()..], has_bands })
 }
@@ -47,7 +47,7 @@ impl Received<'_> {
     /// Says that every ref has moved, or else why none has.
     pub(super) fn report(&self, refusal: Option<&str>) -> Vec<u8> {
         let mut report = packet(b"unpack ok\n");
-        for Move { update: RefUpdate { name, .. }, .. } in &self.moves {
+        for RefMove { update: RefUpdate { name, .. }, .. } in &self.moves {
             let line = match refusal {
                 Some(_) => format!("ng {name} not pushed by Kedalio\n"),
                 None => format!("ok {name}\n"),
@@ -82,7 +82,7 @@ mod tests {
             [&packet(format!("{old} {commit} refs/heads/a\0 atomic").as_bytes()), FLUSH].concat()
         };
         let whole = push(&none);
-        let Move { update, from } = read_push(&whole).unwrap().moves.remove(0);
+        let RefMove { update, from } = read_push(&whole).unwrap().moves.remove(0);
         assert_eq!((update.to_string(), from), (format!("moves refs/heads/a to {commit}"), None));
         assert!((0..whole.len()).all(|length| read_push(&whole[..length]).is_none()));
         assert!(read_push(&push("--all")).is_none() && read_push(b"0002").is_none());

@@ -1,18 +1,18 @@
-//! What the demo's agents do. Within half a minute two of them need the owner.
+//! The demo's script: its project, its assignments and each agent's steps. Within half a minute two
+//! of the agents need the owner.
 
 use std::path::Path;
 
 use kedalio_api::{NewAssignment, NewTeam, NewWhen, Project, ProjectChange};
-use kedalio_core::{BudgetSpec, Delegation, Refusal, Restrictions, Usd, Verdict};
+use kedalio_core::{BudgetSpec, Delegation, Restrictions, Usd, Verdict};
 
 use self::Step::{Edit, Gather, Read, Run, Start, Try, Write};
-use super::site;
-use crate::error::HostError;
+use super::repository;
 
 const PROJECT: &str = "demo/bakery";
 const CHECK_LINKS: &str = "sh scripts/check-links";
 
-/// One agent's part.
+/// The script for one agent.
 #[derive(Debug)]
 pub(super) struct Role {
     pub(super) brief: &'static str,
@@ -41,7 +41,7 @@ pub(super) enum Step {
 
 impl Role {
     pub(super) fn of(brief: &str) -> &'static Self {
-        LEAD.subtree().into_iter().find(|role| role.brief == brief).unwrap_or(&STAND_IN)
+        LEAD.subtree().into_iter().find(|role| role.brief == brief).unwrap_or(&FALLBACK)
     }
 
     /// This role, and all that it starts.
@@ -72,7 +72,7 @@ static LEAD: Role = Role {
     undone: "The site is not ready yet.",
 };
 
-/// Its first request is one that the lead can answer. The second is beyond the lead too.
+/// The lead can answer its first request. Only the owner can answer the second.
 static LINKS: Role = Role {
     brief: "Mend the broken links, and clear out the old site",
     edits: &["/index.html", "/old-site/**"],
@@ -138,7 +138,7 @@ static TRANSLATION: Role = Role {
     undone: "The menu is not translated.",
 };
 
-/// On its way it tries to read a file that the owner's rules deny.
+/// It also tries to read a file that the owner's rules deny.
 static THEME: Role = Role {
     brief: "Give the site a dark theme, for those who order before dawn",
     edits: &["/style.css"],
@@ -159,8 +159,8 @@ static THEME: Role = Role {
     undone: "There is no dark theme yet.",
 };
 
-/// Takes the briefs that visitors write.
-static STAND_IN: Role = Role {
+/// The role for any brief that the script does not know.
+static FALLBACK: Role = Role {
     brief: "",
     edits: &[],
     steps: &[
@@ -173,25 +173,21 @@ static STAND_IN: Role = Role {
 };
 
 /// Makes the demo's repository inside `folder`, and gives the settings of a project on it.
-pub async fn demo_project(folder: &Path) -> Result<ProjectChange, HostError> {
-    let repository = site::create(folder).await?.display().to_string();
-    project_on(repository).map_err(|refusal| HostError::Run(refusal.to_string()))
-}
-
-fn project_on(repository: String) -> Result<ProjectChange, Refusal> {
+pub(super) async fn project(folder: &Path) -> anyhow::Result<ProjectChange> {
+    let repository = repository::create(folder).await?.display().to_string();
     let plain =
         ProjectChange { name: PROJECT.into(), repository: Some(repository), ..Default::default() };
-    let usual: Delegation = Project::new(plain.clone())?.delegation;
+    let defaults: Delegation = Project::new(plain.clone())?.delegation;
     Ok(ProjectChange {
         models: Some(vec!["scripted".into()]),
-        delegation: Some(usual.with_rules(Verdict::Allow, [format!("Bash({CHECK_LINKS})")])?),
+        delegation: Some(defaults.with_rules(Verdict::Allow, [format!("Bash({CHECK_LINKS})")])?),
         rules: Some(Restrictions::default().with_rules(Verdict::Deny, ["Read(.env)".into()])?),
         ..plain
     })
 }
 
-/// The team that plays the demo's story in [`demo_project`].
-pub fn demo_team() -> NewTeam {
+/// The team that plays the script in [`project`].
+pub(super) fn team() -> NewTeam {
     let budget =
         BudgetSpec { cost: Some(Usd::dollars(10)), concurrent: Some(6), ..BudgetSpec::default() };
     NewTeam {
@@ -202,8 +198,8 @@ pub fn demo_team() -> NewTeam {
     }
 }
 
-/// Work with a "when" for [`demo_project`].
-pub fn demo_assignments() -> [NewAssignment; 2] {
+/// A recurring and a one-off assignment for [`project`].
+pub(super) fn assignments() -> [NewAssignment; 2] {
     let assignment = |brief: &str, when| NewAssignment {
         brief: brief.into(),
         project: PROJECT.into(),

@@ -1,14 +1,19 @@
 //! `kedalio serve --demo`: the real server and app, with scripted agents on a scratch repository.
 
+mod agent;
+mod repository;
+mod script;
+
 use std::fs;
 
 use anyhow::Context;
 use kedalio_api::{HostChange, NewHost};
-use kedalio_host::{Host, HostConfig, demo_assignments, demo_project, demo_team};
+use kedalio_host::{Host, HostConfig};
 use kedalio_service::{Caller, Service};
 use secrecy::ExposeSecret;
 use tokio_util::sync::CancellationToken;
 
+use self::agent::ScriptedDriver;
 use crate::data::{DataFolder, DataOption};
 use crate::server::{Options, Server};
 use crate::terminal::{Text, Tone};
@@ -23,7 +28,8 @@ pub(crate) async fn serve(
     shutdown: CancellationToken,
 ) -> anyhow::Result<()> {
     let scratch = tempfile::Builder::new().prefix("kedalio-demo-").tempdir()?;
-    let is_unused = |path: &&_| fs::read_dir(path).map_or(true, |mut it| it.next().is_none());
+    let is_unused =
+        |path: &&_| fs::read_dir(path).map_or(true, |mut entries| entries.next().is_none());
     let named = data.typed().filter(is_unused);
     let folder = DataFolder::create(named.unwrap_or(scratch.path()))?;
     let lock = folder.try_lock()?.context("another server has just taken the demo's folder")?;
@@ -31,9 +37,9 @@ pub(crate) async fn serve(
 
     let service = server.service();
     as_owner(service, async |owner| {
-        service.add_project(owner, demo_project(folder.path()).await?).await?;
-        service.start_team(owner, demo_team()).await?;
-        for assignment in demo_assignments() {
+        service.add_project(owner, script::project(folder.path()).await?).await?;
+        service.start_team(owner, script::team()).await?;
+        for assignment in script::assignments() {
             service.add_assignment(owner, assignment).await?;
         }
         Ok(())
@@ -69,7 +75,7 @@ pub(crate) async fn host(
     });
     let config =
         HostConfig::from_env(url, added.await?.token.expose().into(), folder.host_folder());
-    Ok(Host::connect(config.scripted()).await?)
+    Ok(Host::connect(config.with_drivers(vec![Box::new(ScriptedDriver)])).await?)
 }
 
 async fn as_owner<T>(

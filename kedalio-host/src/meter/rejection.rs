@@ -7,7 +7,7 @@ use serde_json::json;
 use super::Api;
 
 #[derive(Debug)]
-pub(super) enum Refusal {
+pub(super) enum Rejection {
     WrongToken,
     UnknownPath,
     /// The run cannot pay for it now.
@@ -15,31 +15,31 @@ pub(super) enum Refusal {
     /// The provider did not answer, and may at the next try.
     Unreachable(String),
     /// No try will help. The text has the cause and the remedy.
-    Final(String),
+    Permanent(String),
 }
 
-impl Refusal {
-    pub(super) fn because(reason: impl ToString) -> Self {
-        Self::Final(reason.to_string())
+impl Rejection {
+    pub(super) fn permanent(reason: impl ToString) -> Self {
+        Self::Permanent(reason.to_string())
     }
 
     /// Each engine gets the status on which it ends its turn. On others it tries again for minutes,
     /// or changes model.
     pub(super) fn to_response(&self, api: Api) -> Response {
-        use Refusal::{Final, Unaffordable, UnknownPath, Unreachable, WrongToken};
+        use Rejection::{Permanent, Unaffordable, UnknownPath, Unreachable, WrongToken};
         let (status, kind) = match (self, api) {
             (WrongToken, _) => (StatusCode::UNAUTHORIZED, "authentication_error"),
             (UnknownPath, _) => (StatusCode::NOT_FOUND, "not_found_error"),
             (Unreachable(_), _) => (StatusCode::BAD_GATEWAY, "api_error"),
             (_, Api::Messages) => (StatusCode::PAYMENT_REQUIRED, "billing_error"),
             (Unaffordable, Api::Responses) => (StatusCode::TOO_MANY_REQUESTS, "insufficient_quota"),
-            (Final(_), Api::Responses) => (StatusCode::BAD_REQUEST, "invalid_request_error"),
+            (Permanent(_), Api::Responses) => (StatusCode::BAD_REQUEST, "invalid_request_error"),
         };
         let message = match self {
             WrongToken => "this is not the run's token",
             UnknownPath => "only model calls and token counts are sent on",
             Unaffordable => "the run's budget does not cover the most that this request can cost",
-            Unreachable(text) | Final(text) => text,
+            Unreachable(text) | Permanent(text) => text,
         };
         let error = json!({ "type": kind, "message": format!("Kedalio: {message}") });
         (status, Json(json!({ "type": "error", "error": error }))).into_response()

@@ -16,10 +16,10 @@ use serde_json::{Value, json};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use uuid::Uuid;
 
+use crate::driver::{Permission, RunHandle};
 use crate::engine::{hook, mcp};
 use crate::error::HostError;
-use crate::loopback;
-use crate::run::{Agent, Permission};
+use crate::loopback::Loopback;
 
 pub(super) const TEAM_TOOLS: &str = "/tools";
 pub(super) const HOOKS: &str = "/hooks";
@@ -28,88 +28,77 @@ pub(super) const HOOKS: &str = "/hooks";
 /// fails, which blocks the call too.
 const MESSAGE_BYTES_MAX: usize = 8 * 1024 * 1024;
 /// Fits the hooks' `additionalContextLimit`, past which Codex shows only a part.
-const NEWS_BYTES_MAX: usize = 30_000;
+const INBOX_BYTES_MAX: usize = 30_000;
 
 /// An open desk. It closes when it is dropped, and cuts the calls in flight.
 #[derive(Debug)]
-pub(super) struct Desk {
+pub(super) struct HookServer {
     address: SocketAddr,
-    token: SecretString,
+    pub(super) token: SecretString,
     _closing: DropGuard,
 }
 
 #[derive(Clone)]
-struct Door {
+struct Auth {
     /// Any user of the machine can reach loopback, and so can the runs of other engines.
     token: SecretString,
     closing: CancellationToken,
 }
 
-impl Desk {
-    pub(super) fn open(agent: Arc<Agent>) -> Result<Self, HostError> {
-        let (address, listener) = loopback::listen("the server of Codex's hooks")?;
+impl HookServer {
+    pub(super) fn open(run: Arc<dyn RunHandle>) -> Result<Self, HostError> {
+        let port = Loopback::bind("the server of Codex's hooks")?;
         let token = SecretString::from(Uuid::new_v4().simple().to_string());
-        let closing = CancellationToken::new();
+        let auth = Auth { token: token.clone(), closing: port.closing.clone() };
         let routes = Router::new()
             .route(TEAM_TOOLS, post(team_tools))
             .route(HOOKS, post(hooks))
             .layer(DefaultBodyLimit::max(MESSAGE_BYTES_MAX))
-            .layer(from_fn_with_state(
-                Door { token: token.clone(), closing: closing.clone() },
-                admit,
-            ))
-            .with_state(agent);
-        let server = axum::serve(listener, routes);
-        tokio::spawn(
-            server.with_graceful_shutdown(closing.clone().cancelled_owned()).into_future(),
-        );
-        Ok(Self { address, token, _closing: closing.drop_guard() })
+            .layer(from_fn_with_state(auth, authenticate))
+            .with_state(run);
+        Ok(Self { address: port.address, token, _closing: port.serve(routes).0 })
     }
 
     pub(super) fn url(&self, path: &str) -> String {
         format!("http://{}{path}", self.address)
     }
-
-    pub(super) fn token(&self) -> &SecretString {
-        &self.token
-    }
 }
 
-async fn admit(State(door): State<Door>, request: Request, next: Next) -> Response {
-    let expected = format!("Bearer {}", door.token.expose_secret());
+async fn authenticate(State(auth): State<Auth>, request: Request, next: Next) -> Response {
+    let expected = format!("Bearer {}", auth.token.expose_secret());
     if request.headers().get(AUTHORIZATION).is_none_or(|it| *it != expected) {
         return StatusCode::UNAUTHORIZED.into_response();
     }
-    let answer = door.closing.run_until_cancelled(next.run(request)).await;
+    let answer = auth.closing.run_until_cancelled(next.run(request)).await;
     answer.unwrap_or_else(|| StatusCode::SERVICE_UNAVAILABLE.into_response())
 }
 
-async fn team_tools(State(agent): State<Arc<Agent>>, Json(message): Json<Value>) -> Response {
-    respond(mcp::serve_team_tools(&agent, &message, "callId").await)
+async fn team_tools(State(run): State<Arc<dyn RunHandle>>, Json(message): Json<Value>) -> Response {
+    respond(mcp::serve_team_tools(&*run, &message, "callId").await)
 }
 
-async fn hooks(State(agent): State<Arc<Agent>>, Json(message): Json<Value>) -> Response {
-    let call = async |parameters: &Value| match answer(&agent, &parameters["arguments"]).await {
+async fn hooks(State(run): State<Arc<dyn RunHandle>>, Json(message): Json<Value>) -> Response {
+    let call = async |parameters: &Value| match answer(&*run, &parameters["arguments"]).await {
         Ok(answer) => Ok(answer.to_string()),
         // With no answer Codex does and spends nothing until it is closed.
         Err(error) => {
-            agent.halt(error);
+            run.halt(error);
             pending().await
         }
     };
     respond(mcp::serve(&message, || json!([]), call).await)
 }
 
-async fn answer(agent: &Agent, hook: &Value) -> Result<Value, HostError> {
+async fn answer(run: &dyn RunHandle, hook: &Value) -> Result<Value, HostError> {
     let mut answer = json!({});
-    if hook["hook_event_name"] == hook::BEFORE_A_CALL {
-        match hook::decide(agent, hook).await? {
+    if hook["hook_event_name"] == hook::PRE_TOOL_USE {
+        match hook::decide(run, hook).await? {
             // Codex takes no `allow`. Its mail comes after the call, which may be a `wait` for it.
             Permission::Granted => return Ok(answer),
             Permission::Refused(reason) => answer = hook::decision("deny", &reason),
         }
     }
-    hook::with_news(answer, agent, hook, NEWS_BYTES_MAX).await
+    hook::with_messages(answer, run, hook, INBOX_BYTES_MAX).await
 }
 
 fn respond(answer: Option<Value>) -> Response {

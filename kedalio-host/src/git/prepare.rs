@@ -9,9 +9,10 @@ use std::path::PathBuf;
 
 use kedalio_core::RunId;
 
-use super::{Remote, Tree};
+use super::remote::Remote;
+use super::work_tree::WorkTree;
 use crate::error::{At, HostError};
-use crate::folder::write_whole;
+use crate::fs_util::write_atomically;
 
 impl Remote {
     /// The commit that the team of a run that has begun started from. The first to ask fixes it:
@@ -43,13 +44,13 @@ impl Remote {
     }
 }
 
-impl Tree {
+impl WorkTree {
     pub(crate) fn is_unready(&self) -> bool {
         self.unready_mark().exists()
     }
 
     pub(crate) fn mark_unready(&self) -> Result<(), HostError> {
-        write_whole(&self.unready_mark(), b"")
+        write_atomically(&self.unready_mark(), b"")
     }
 
     pub(crate) fn mark_ready(&self) -> Result<(), HostError> {
@@ -75,7 +76,7 @@ impl Tree {
             return Ok(());
         }
         let index = self.path().with_extension("index");
-        let git = |subcommand| self.on_files(subcommand, &index);
+        let git = |subcommand| self.git_on_files(subcommand, &index);
         git("read-tree").arg(from).run().await?;
         git("read-tree").args(["--reset", "-u", from, to]).run().await?;
         git("update-index").args(["-q", "--ignore-submodules", "--refresh"]).run().await?;

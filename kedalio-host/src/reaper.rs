@@ -23,29 +23,33 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{self, Pid, Signal, WaitOptions};
 
+use crate::fs_util::list_folder;
+
 /// The hidden first argument with which a host starts its own program again as a keeper. A program
-/// that runs a [`Host`](crate::Host) must look for it first thing, and call [`keeper_main`].
-pub const KEEPER_ARGUMENT: &str = "--internal-keeper";
+/// that runs a [`Host`](crate::Host) must look for it first thing, and call [`reaper_main`].
+pub const REAPER_ARGUMENT: &str = "--internal-keeper";
 
 /// Unlike the program's path, this still names the running program after an upgrade replaces it.
 const THIS_PROGRAM: &str = "/proc/self/exe";
-const ROLE_KEEP: &str = "keep";
-const ROLE_KEEP_SANDBOX: &str = "keep-sandbox";
-const ROLE_BECOME: &str = "become";
+const ROLE_REAP: &str = "keep";
+const ROLE_REAP_SANDBOX: &str = "keep-sandbox";
+const ROLE_EXEC: &str = "become";
 
 /// How long processes get to save their state and drop their locks before they are killed.
 const GRACE: Duration = Duration::from_secs(2);
-const LOOK_AGAIN: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 const REAP_EVERY: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000_000 };
 
 /// Runs this process as a keeper, and returns the status of the engine that it kept.
-pub fn keeper_main() -> ExitCode {
+pub fn reaper_main() -> ExitCode {
     let arguments: Vec<OsString> = env::args_os().skip(2).collect();
     let outcome = match arguments.as_slice() {
-        [role, run, command @ ..] if role == ROLE_KEEP => keep(run, command, ask_to_end),
-        [role, run, command @ ..] if role == ROLE_KEEP_SANDBOX => keep(run, command, ask_inside),
-        [role, program, rest @ ..] if role == ROLE_BECOME => become_engine(program, rest),
-        _ => Err(io::Error::other(format!("{KEEPER_ARGUMENT} is only for Kedalio's own use"))),
+        [role, run, command @ ..] if role == ROLE_REAP => supervise(run, command, terminate_child),
+        [role, run, command @ ..] if role == ROLE_REAP_SANDBOX => {
+            supervise(run, command, terminate_sandboxed)
+        }
+        [role, program, rest @ ..] if role == ROLE_EXEC => exec_engine(program, rest),
+        _ => Err(io::Error::other(format!("{REAPER_ARGUMENT} is only for Kedalio's own use"))),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("the engine could not be started: {error}");
@@ -55,50 +59,54 @@ pub fn keeper_main() -> ExitCode {
 
 /// A command that runs its arguments under a keeper, for the run in the folder `run`. Its standard
 /// input must be a pipe: closing it ends every process, and it exits when the last one is gone.
-pub(crate) fn kept(run: &Path, is_sandbox: bool) -> tokio::process::Command {
-    let role = if is_sandbox { ROLE_KEEP_SANDBOX } else { ROLE_KEEP };
+pub(crate) fn command(run: &Path, is_sandbox: bool) -> tokio::process::Command {
+    let role = if is_sandbox { ROLE_REAP_SANDBOX } else { ROLE_REAP };
     let mut command = tokio::process::Command::new(THIS_PROGRAM);
     // In a group of its own, the keeper does not share the terminal's Ctrl-C with the host.
-    command.arg0("keeper").args([KEEPER_ARGUMENT, role]).arg(run).process_group(0);
+    command.arg0("keeper").args([REAPER_ARGUMENT, role]).arg(run).process_group(0);
     command
 }
 
 /// Waits until no keeper of the run in this folder is left. One outlives a killed host for a moment.
-pub(crate) async fn all_gone(run: &Path) {
+pub(crate) async fn wait_until_gone(run: &Path) {
     while File::open(run).is_ok_and(|it| matches!(it.try_lock(), Err(TryLockError::WouldBlock))) {
-        tokio::time::sleep(LOOK_AGAIN).await;
+        tokio::time::sleep(POLL_INTERVAL).await;
     }
 }
 
-fn keep(run: &OsStr, command: &[OsString], ask: fn(Pid) -> bool) -> io::Result<ExitCode> {
-    let presence = File::open(run)?;
-    presence.lock_shared()?;
-    linux::adopt_orphans()?;
+fn supervise(
+    run: &OsStr,
+    command: &[OsString],
+    terminate: fn(Pid) -> bool,
+) -> io::Result<ExitCode> {
+    let run_lock = File::open(run)?;
+    run_lock.lock_shared()?;
+    adopt_orphans()?;
     // The engine's own input stays open to the last. At its end Claude Code would stop waiting for
     // its answers, and send one more model request before any signal reached it.
     // Unlike a pipe, a socket cannot be opened through /proc by a command that would answer for us.
     let (engine_input, relay) = UnixStream::pair()?;
     let _kept_open = relay.try_clone()?;
     let engine = Command::new(THIS_PROGRAM)
-        .args([KEEPER_ARGUMENT, ROLE_BECOME])
+        .args([REAPER_ARGUMENT, ROLE_EXEC])
         .args(command)
         .stdin(OwnedFd::from(engine_input))
         .spawn()?;
     thread::spawn(move || io::copy(&mut io::stdin(), &mut &relay));
-    let status = watch(Pid::from_child(&engine));
-    end_descendants(ask);
+    let status = wait_for_exit(Pid::from_child(&engine));
+    end_descendants(terminate);
     Ok(status?)
 }
 
 /// A second step, since only a process itself can ask to be signalled when its parent dies. That
 /// covers a keeper that is killed along with its host.
-fn become_engine(program: &OsStr, arguments: &[OsString]) -> io::Result<ExitCode> {
-    linux::die_with_parent()?;
+fn exec_engine(program: &OsStr, arguments: &[OsString]) -> io::Result<ExitCode> {
+    die_with_parent()?;
     Err(Command::new(program).args(arguments).exec())
 }
 
 /// Reaps children until the engine exits or the host hangs up.
-fn watch(engine: Pid) -> Result<ExitCode, Errno> {
+fn wait_for_exit(engine: Pid) -> Result<ExitCode, Errno> {
     let input = io::stdin();
     loop {
         // With no events asked for, only a hang-up is reported, even while the relay is blocked.
@@ -116,29 +124,29 @@ fn watch(engine: Pid) -> Result<ExitCode, Errno> {
     }
 }
 
-fn ask_to_end(child: Pid) -> bool {
+fn terminate_child(child: Pid) -> bool {
     process::kill_process(child, Signal::TERM).is_ok()
 }
 
 /// Bubblewrap would die of the signal and take everything with it at once. Its child leads the
 /// group that the engine is in.
-fn ask_inside(bubblewrap: Pid) -> bool {
-    let ask = |first| process::kill_process_group(first, Signal::TERM).is_ok();
-    children_of(bubblewrap).into_iter().any(ask)
+fn terminate_sandboxed(bubblewrap: Pid) -> bool {
+    let terminate = |first| process::kill_process_group(first, Signal::TERM).is_ok();
+    children_of(bubblewrap).into_iter().any(terminate)
 }
 
 /// Kills only its own children, whose ids cannot be reused before it reaps them. Each death hands
 /// it the next generation.
-fn end_descendants(ask: fn(Pid) -> bool) {
+fn end_descendants(terminate: fn(Pid) -> bool) {
     let started = Instant::now();
-    let mut asked = HashSet::new();
+    let mut terminated = HashSet::new();
     loop {
         for child in children_of(process::getpid()) {
             // A child that cannot be signalled is waited for: the run is not over while it lives.
             if started.elapsed() > GRACE {
                 let _ = process::kill_process(child, Signal::KILL);
-            } else if !asked.contains(&child) && ask(child) {
-                asked.insert(child);
+            } else if !terminated.contains(&child) && terminate(child) {
+                terminated.insert(child);
             }
         }
         loop {
@@ -148,7 +156,7 @@ fn end_descendants(ask: fn(Pid) -> bool) {
                 Ok(None) | Err(_) => break,
             }
         }
-        thread::sleep(LOOK_AGAIN);
+        thread::sleep(POLL_INTERVAL);
     }
 }
 
@@ -162,32 +170,19 @@ fn children_of(process: Pid) -> Vec<Pid> {
         let parent = stat.rsplit_once(')')?.1.split_whitespace().nth(1)?;
         (parent == wanted).then_some(pid)
     };
-    fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child).collect()
+    list_folder("/proc").filter_map(child).collect()
 }
 
-#[cfg(target_os = "linux")]
-mod linux {
-    use rustix::io::Result;
-    use rustix::process::{self, Signal};
-
-    pub(super) fn adopt_orphans() -> Result<()> {
-        process::set_child_subreaper(Some(process::getpid()))
-    }
-
-    pub(super) fn die_with_parent() -> Result<()> {
-        process::set_parent_process_death_signal(Some(Signal::TERM))
-    }
+fn adopt_orphans() -> Result<(), Errno> {
+    #[cfg(target_os = "linux")]
+    return process::set_child_subreaper(Some(process::getpid()));
+    #[cfg(not(target_os = "linux"))]
+    Err(Errno::NOSYS)
 }
 
-#[cfg(not(target_os = "linux"))]
-mod linux {
-    use rustix::io::{Errno, Result};
-
-    pub(super) fn adopt_orphans() -> Result<()> {
-        Err(Errno::NOSYS)
-    }
-
-    pub(super) fn die_with_parent() -> Result<()> {
-        Err(Errno::NOSYS)
-    }
+fn die_with_parent() -> Result<(), Errno> {
+    #[cfg(target_os = "linux")]
+    return process::set_parent_process_death_signal(Some(Signal::TERM));
+    #[cfg(not(target_os = "linux"))]
+    Err(Errno::NOSYS)
 }

@@ -8,19 +8,20 @@ use crate::error::HostError;
 const RATE_WAIT_SECONDS: u64 = 60;
 
 /// Gives a failure of git its cause and remedy, and takes the token out of it.
-pub(super) fn read(error: HostError, access: Option<&ForgeAccess>, address: &str) -> HostError {
+pub(super) fn explain(error: HostError, access: Option<&ForgeAccess>, address: &str) -> HostError {
     let HostError::Git { command, mut message } = error else { return error };
     if let Some(ForgeAccess { forge, token }) = access {
-        if let Some(trouble) = trouble(&message, address) {
-            return HostError::Run(forge.explain(&trouble));
+        if let Some(forge_fault) = forge_fault(&message, address) {
+            return HostError::Run(forge.explain(&forge_fault));
         }
         message = message.replace(token.expose(), "[token]");
     }
     let lines = message.lines().map(str::trim).filter(|line| !line.starts_with("hint:"));
     let message = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
-    match is_rejection(&message) {
-        true => HostError::Rejected { message },
-        false => HostError::Git { command, message },
+    if is_rejection(&message) {
+        HostError::Rejected { message }
+    } else {
+        HostError::Git { command, message }
     }
 }
 
@@ -29,9 +30,9 @@ fn is_rejection(message: &str) -> bool {
 }
 
 /// The causes are fixed texts, since git's own name timings, and the owner hears of each new one.
-fn trouble(message: &str, address: &str) -> Option<ForgeFault> {
-    let words = message.replace(address, "");
-    let says = |text: &str| words.contains(text);
+fn forge_fault(message: &str, address: &str) -> Option<ForgeFault> {
+    let text = message.replace(address, "");
+    let says = |part: &str| text.contains(part);
     let status = |digits| says(&format!("error: {digits}")) || says(&format!("HTTP {digits}"));
     Some(match () {
         () if says("refusing to allow") && says("workflow") => {

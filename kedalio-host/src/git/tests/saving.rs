@@ -7,7 +7,7 @@ async fn a_tree_that_cannot_be_read_at_the_end_leaves_its_pushed_commits_on_the_
     let project = Project::new();
     let tree = project.tree("t-1", None).await;
     sh(tree.path(), "echo two >a; git commit -qam two");
-    keep_up(&tree).await.unwrap();
+    push_periodically(&tree).await.unwrap();
     sh(tree.path(), "rm -rf .git");
     tree.save(&NoSecrets).await.unwrap_err();
     remote(&project.store).publish_saved(&tree).await.unwrap();
@@ -46,7 +46,7 @@ async fn a_saved_branch_that_is_taken_or_in_use_gives_way_to_the_next() {
     let tree = project.tree("t-1", None).await;
     for branch in ["kedalio/t-1-saved-2", "kedalio/t-1-saved-3"] {
         sh(tree.path(), &format!("echo {branch} >a; git commit -qam more"));
-        assert_eq!(keep_up(&tree).await, Some(Arrival::Diverted(branch.into())));
+        assert_eq!(push_periodically(&tree).await, Some(Destination::OtherBranch(branch.into())));
         project.sh(&format!("git checkout -q {branch}"));
     }
     assert_eq!(project.sh("git show kedalio/t-1-saved-1:a"), "earlier");
@@ -106,7 +106,7 @@ async fn work_that_no_push_can_carry_is_named() {
 #[tokio::test]
 async fn commits_are_saved_also_when_the_uncommitted_files_cannot_be() {
     struct Unreachable;
-    impl Screen for Unreachable {
+    impl CommitFilter for Unreachable {
         async fn may_commit(&self, _: &[PathBuf]) -> Result<Vec<bool>, HostError> {
             Err(HostError::Run("the server is away".into()))
         }

@@ -1,0 +1,255 @@
+//! The demo's engine driver, whose agents follow the script in place of a model.
+//!
+//! Their calls are decided, their costs booked and their commits pushed as any agent's are.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fs, io};
+
+use futures_util::future::BoxFuture;
+use kedalio_api::{Account, EngineReport, Spend};
+use kedalio_core::{Call, DataClass, Engine, RequestId, RunId, RunState, Usd};
+use kedalio_host::HostError;
+use kedalio_host::driver::{
+    EngineDriver, HostFuture, Launch, Permission, RunHandle, Session, TurnEnd,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::repository::{shell, write};
+use super::script::{Role, Step};
+
+/// Slow enough to watch.
+const THINKING_TIME: Duration = Duration::from_millis(1_500);
+/// What a step's thinking costs. Each earlier step adds to that, as when a conversation grows.
+const THINKING_NANOS: u64 = 48_300_000;
+const STEP_NANOS: u64 = 12_700_000;
+const GIT_RULES: [&str; 3] = ["Bash(git add:*)", "Bash(git commit:*)", "Bash(git merge:*)"];
+const PROGRESS_FILE: &str = "progress.json";
+
+/// Takes the runs that name Claude Code.
+#[derive(Debug)]
+pub(super) struct ScriptedDriver;
+
+impl EngineDriver for ScriptedDriver {
+    fn engine(&self) -> Engine {
+        Engine::ClaudeCode
+    }
+
+    fn probe(&self) -> BoxFuture<'_, EngineReport> {
+        let version = Some("scripted".to_owned());
+        Box::pin(async { EngineReport { engine: self.engine(), version, problem: None } })
+    }
+
+    fn accounts(&self) -> Vec<Account> {
+        let (name, cleared) = ("demo".to_owned(), DataClass::default());
+        vec![Account { name, engine: self.engine(), metered: false, cleared }]
+    }
+
+    fn start(
+        &self,
+        launch: Launch,
+        run: Arc<dyn RunHandle>,
+    ) -> Result<Box<dyn Session>, HostError> {
+        let saved = fs::read(launch.state.join(PROGRESS_FILE)).unwrap_or_default();
+        let progress = serde_json::from_slice(&saved).unwrap_or_default();
+        Ok(Box::new(ScriptedAgent { run, launch, progress }))
+    }
+}
+
+struct ScriptedAgent {
+    run: Arc<dyn RunHandle>,
+    launch: Launch,
+    progress: Progress,
+}
+
+/// Saved on disk, so that a resumed run continues where it was.
+#[derive(Default, Serialize, Deserialize)]
+struct Progress {
+    brief: Option<String>,
+    steps_done: usize,
+    /// Why it gave up, if it did.
+    #[serde(rename = "setback")]
+    failure: Option<String>,
+}
+
+/// Why a step did not succeed.
+enum StepError {
+    /// What the agent was told, by Kedalio or by a command.
+    Failed(String),
+    Host(HostError),
+}
+
+impl From<HostError> for StepError {
+    fn from(error: HostError) -> Self {
+        Self::Host(error)
+    }
+}
+
+/// A line of the `list` tool.
+#[derive(Deserialize)]
+struct ListedRun {
+    run: RunId,
+    parent: Option<RunId>,
+    state: RunState,
+    summary: Option<String>,
+}
+
+impl ScriptedAgent {
+    async fn play(&mut self) -> Result<TurnEnd, HostError> {
+        let role = Role::of(self.progress.brief.as_deref().unwrap_or_default());
+        while self.progress.failure.is_none()
+            && let Some(step) = role.steps.get(self.progress.steps_done)
+        {
+            let file = self.launch.state.join(PROGRESS_FILE);
+            write(&file, &json!(self.progress).to_string()).map_err(at(&file))?;
+            self.think().await?;
+            match self.perform(step).await {
+                Ok(()) => self.progress.steps_done += 1,
+                Err(StepError::Failed(reason)) => self.progress.failure = Some(reason),
+                Err(StepError::Host(error)) => return Err(error),
+            }
+        }
+        let mut summary = match &self.progress.failure {
+            None => role.done.to_owned(),
+            Some(reason) => {
+                format!("{} {}", role.undone, reason.lines().next().unwrap_or_default())
+            }
+        };
+        for ListedRun { run, state, summary: child_summary, .. } in self.children().await? {
+            summary +=
+                &format!("\n- {}", child_summary.unwrap_or_else(|| format!("{run} is {state}.")));
+        }
+        Ok(TurnEnd::Finished(summary))
+    }
+
+    async fn think(&self) -> Result<(), HostError> {
+        tokio::time::sleep(THINKING_TIME).await;
+        let cost = Usd::nanos(THINKING_NANOS + STEP_NANOS * self.progress.steps_done as u64);
+        self.launch.book(Spend { id: fresh_id(), cost, estimate: false }).await
+    }
+
+    async fn perform(&self, step: &Step) -> Result<(), StepError> {
+        match *step {
+            Step::Read(name) => self.request_file("Read", name).await.map(drop),
+            Step::Write(name, text) => {
+                let file = self.request_file("Write", name).await?;
+                Ok(write(&file, text).map_err(at(&file))?)
+            }
+            Step::Edit(name, old, new) => {
+                let file = self.request_file("Edit", name).await?;
+                let text = fs::read_to_string(&file).map_err(at(&file))?.replacen(old, new, 1);
+                Ok(write(&file, &text).map_err(at(&file))?)
+            }
+            Step::Run(command) => self.run(command).await,
+            Step::Start(child) => self.start(child).await,
+            Step::Gather => self.gather().await,
+            Step::Try(step) => match Box::pin(self.perform(step)).await {
+                Err(StepError::Failed(_)) => Ok(()),
+                other => other,
+            },
+        }
+    }
+
+    async fn request_permission(&self, call: Call) -> Result<(), StepError> {
+        match self.run.decide(&fresh_id(), call, &self.launch.worktree.to_string_lossy()).await? {
+            Permission::Granted => Ok(()),
+            Permission::Refused(reason) => Err(StepError::Failed(reason)),
+        }
+    }
+
+    async fn request_file(&self, tool: &str, name: &str) -> Result<PathBuf, StepError> {
+        let file = self.launch.worktree.join(name);
+        self.request_permission(Call::new(tool, json!({ "file_path": file }))).await.map(|()| file)
+    }
+
+    async fn run(&self, command: &str) -> Result<(), StepError> {
+        self.request_permission(Call::bash(command)).await?;
+        let tree = &self.launch.worktree;
+        shell(tree, command).await.map_err(at(tree))?.map_err(StepError::Failed)
+    }
+
+    async fn start(&self, child: &'static Role) -> Result<(), StepError> {
+        let edits = child.edits.iter().map(|path| format!("Edit({path})"));
+        let allow: Vec<_> = edits.chain(GIT_RULES.map(String::from)).collect();
+        let budget = json!({ "agents": child.subtree().len() });
+        let input = json!({"brief": child.brief, "delegation": {"allow": allow}, "budget": budget});
+        self.tool("start", input)
+            .await
+            .map(drop)
+            .map_err(|error| StepError::Failed(error.to_string()))
+    }
+
+    async fn gather(&self) -> Result<(), StepError> {
+        loop {
+            let has_all_results = self.children().await?.iter().all(|child| !child.state.is_live());
+            let messages = match has_all_results {
+                true => self.run.take_messages(usize::MAX).await?.unwrap_or_default(),
+                false => self.tool("wait", Value::Null).await?,
+            };
+            let words =
+                messages.split(|character: char| !character.is_alphanumeric() && character != '-');
+            for request in words.filter_map(|word| word.parse::<RequestId>().ok()) {
+                self.think().await?;
+                // The owner may have answered meanwhile.
+                let _ = self.tool("answer", json!({ "request": request, "answer": "allow" })).await;
+            }
+            if has_all_results {
+                break;
+            }
+        }
+        for child in self.children().await?.iter().filter(|child| child.state == RunState::Done) {
+            self.think().await?;
+            self.run(&format!("git merge --no-edit {}", child.run.branch())).await?;
+        }
+        Ok(())
+    }
+
+    async fn children(&self) -> Result<Vec<ListedRun>, HostError> {
+        let listing = self.tool("list", Value::Null).await?;
+        let mut runs =
+            listing.lines().filter_map(|line| serde_json::from_str::<ListedRun>(line).ok());
+        let own = runs.next().map(|own| own.run);
+        Ok(runs.filter(|run| run.parent == own).collect())
+    }
+
+    async fn tool(&self, name: &str, input: Value) -> Result<String, HostError> {
+        self.run.call_tool(&fresh_id(), name, &input).await
+    }
+}
+
+fn at(path: &Path) -> impl Fn(io::Error) -> HostError {
+    |error| HostError::File { path: path.to_owned(), error }
+}
+
+fn fresh_id() -> String {
+    Uuid::new_v4().to_string()
+}
+
+impl Session for ScriptedAgent {
+    fn ready(&mut self) -> HostFuture<'_, ()> {
+        Box::pin(async { Ok(()) })
+    }
+
+    fn is_resumed(&self) -> bool {
+        self.progress.brief.is_some()
+    }
+
+    fn prompt(&mut self, text: &str) {
+        self.progress.brief.get_or_insert_with(|| text.to_owned());
+    }
+
+    fn turn_start(&mut self) -> BoxFuture<'_, ()> {
+        Box::pin(std::future::pending())
+    }
+
+    fn turn_end(&mut self) -> HostFuture<'_, TurnEnd> {
+        Box::pin(self.play())
+    }
+
+    fn close(self: Box<Self>) -> BoxFuture<'static, ()> {
+        Box::pin(async {})
+    }
+}

@@ -1,0 +1,41 @@
+//! The state that all of a host's runs share.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use kedalio_api::Client;
+use kedalio_core::RunId;
+use parking_lot::Mutex;
+
+use crate::driver::EngineDriver;
+use crate::folder::HostFolder;
+use crate::git::{GitStore, WorkTree};
+use crate::sandbox::SandboxFactory;
+
+#[derive(Debug)]
+pub(crate) struct HostContext {
+    /// Has the host's token.
+    pub(crate) client: Client,
+    pub(crate) folder: HostFolder,
+    pub(crate) drivers: Vec<Box<dyn EngineDriver>>,
+    /// The path that it is serious for an agent to touch.
+    pub(crate) guarded: Option<PathBuf>,
+    pub(crate) sandboxes: SandboxFactory,
+    pub(crate) push_period: Duration,
+    /// By repository.
+    pub(crate) stores: Mutex<HashMap<String, Arc<GitStore>>>,
+}
+
+impl HostContext {
+    /// A run's working tree, which need not exist yet.
+    pub(crate) fn work_tree(&self, run: &RunId, repository: &str) -> WorkTree {
+        let new = || {
+            let store = GitStore::new(self.folder.store(repository), repository.to_owned());
+            Arc::new(store.reading_trees_in(self.sandboxes.clone()))
+        };
+        let store = self.stores.lock().entry(repository.to_owned()).or_insert_with(new).clone();
+        WorkTree::new(store, run.clone(), self.folder.worktree(run))
+    }
+}

@@ -1,0 +1,52 @@
+//! The wording of refused calls for agents, and the size limit on texts for the server.
+
+use kedalio_core::limits::TEXT_BYTES_MAX;
+use kedalio_core::{Reason, Request, RequestState, truncate};
+
+/// Cuts a text to the size that the server accepts.
+pub(crate) fn fit_text(text: String) -> String {
+    if text.len() <= TEXT_BYTES_MAX {
+        return text;
+    }
+    let end = text.floor_char_boundary(TEXT_BYTES_MAX - '…'.len_utf8());
+    truncate(&text, text[..end].chars().count()).into_owned()
+}
+
+/// What an agent is told of a call that its rules deny.
+pub(crate) fn denial(reasons: &[Reason]) -> String {
+    format!("Denied.{}", reason_lines(reasons))
+}
+
+/// What an agent is told of a request that has not been allowed.
+pub(crate) fn refusal(request: &Request) -> String {
+    let end = match request.state {
+        RequestState::Pending => &format!(
+            "({}) still waits for an answer. Once it is allowed, push the same commits again",
+            request.id
+        ),
+        RequestState::Unanswered => "went unanswered. Go on without it",
+        RequestState::Withdrawn => "was withdrawn",
+        RequestState::Denied | RequestState::Allowed => "was denied",
+    };
+    let note = request.note.as_ref().map(|note| format!(" Note: {note}")).unwrap_or_default();
+    format!("The request for this call {end}.{note}{}", reason_lines(&request.reasons))
+}
+
+fn reason_lines(reasons: &[Reason]) -> String {
+    let line = |Reason { part, text, rule, .. }: &Reason| match rule {
+        Some(rule) => format!("\n{part}: {text}: {rule}"),
+        None => format!("\n{part}: {text}"),
+    };
+    reasons.iter().map(line).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_text_fits_the_servers_limit_in_bytes() {
+        assert_eq!(fit_text("x".repeat(TEXT_BYTES_MAX + 1)).len(), TEXT_BYTES_MAX);
+        assert!(fit_text("€".repeat(TEXT_BYTES_MAX)).len() <= TEXT_BYTES_MAX);
+    }
+}
