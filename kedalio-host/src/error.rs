@@ -1,4 +1,4 @@
-//! What can go wrong in a host.
+//! The host's error type.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -40,12 +40,12 @@ pub enum HostError {
         /// What git said.
         message: String,
     },
-    /// The engine, its account or the run's starting point is not as the run needs it.
+    /// Any other reason why a run cannot go on, such as a missing engine or account.
     #[error("{0}")]
     Run(String),
 }
 
-/// Names the path in an I/O error.
+/// Adds the path to an I/O error.
 pub(crate) trait At<T> {
     fn at(self, path: &Path) -> Result<T, HostError>;
 }

@@ -1,4 +1,4 @@
-//! Where a host keeps things.
+//! The layout of a host's folder: working trees, repositories, and what is not yet sent.
 
 use std::fs::{DirBuilder, File, TryLockError};
 use std::os::unix::fs::DirBuilderExt;
@@ -63,7 +63,7 @@ impl HostFolder {
         self.worktree(run).join(ENGINE_STATE)
     }
 
-    /// Takes the engine's files out of a tree that is to be deleted, for when the run is resumed.
+    /// Moves the engine's files out of a tree that is about to be deleted, in case the run resumes.
     pub(crate) fn stash_engine_state(&self, run: &RunId) -> Result<(), HostError> {
         let tree = self.worktree(run);
         ignore_missing(UntrustedFolder::new(&tree).move_out(ENGINE_STATE, &self.engine_stash(run)))
@@ -87,12 +87,12 @@ impl HostFolder {
         self.root.join("unbooked").join(run.to_string())
     }
 
-    /// Marks an ended run whose work has not reached the project's repository.
+    /// The file that marks an ended run whose work has not reached the project's repository.
     pub(crate) fn pending_push(&self, run: &RunId) -> PathBuf {
         self.root.join("unpushed").join(run.to_string())
     }
 
-    /// The runs that have such a mark.
+    /// The runs that have a [`Self::pending_push`] file.
     pub(crate) fn runs_with_pending_push(&self) -> Vec<RunId> {
         let marks = list_folder(self.root.join("unpushed"));
         marks.filter_map(|mark| mark.file_name().to_str()?.parse().ok()).collect()

@@ -12,14 +12,14 @@ pub(crate) fn list_folder(folder: impl AsRef<Path>) -> impl Iterator<Item = DirE
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
-/// Takes a file that is missing for one that has been dealt with.
+/// Treats a missing file as success.
 pub(crate) fn ignore_missing(outcome: io::Result<()>) -> io::Result<()> {
     outcome
         .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
-/// Writes a file so that a reader, or a crash, sees all of it or none. The draft's ending is the
-/// one that git skips among its refs.
+/// Writes a file so that a reader, or a crash, sees all of it or none. The temporary file ends in
+/// `.lock`, which git skips when it reads refs.
 pub(crate) fn write_atomically(path: &Path, content: &[u8]) -> Result<(), HostError> {
     let draft = path.with_added_extension("lock");
     path.parent().map_or(Ok(()), fs::create_dir_all).at(path)?;
@@ -38,7 +38,7 @@ pub(crate) async fn remove_folder(path: &Path) -> Result<(), HostError> {
     tokio::task::spawn_blocking(remove).await.map_err(io::Error::other).flatten().at(path)
 }
 
-/// Go's caches, among others, have folders that even their owner may not change.
+/// Some caches, such as Go's, have read-only folders, whose entries cannot be removed.
 fn make_writable(root: &Path) -> io::Result<()> {
     let mut pending = vec![root.to_owned()];
     while let Some(path) = pending.pop() {

@@ -1,4 +1,4 @@
-//! Getting one run's work to the project's repository, and telling the server how that goes.
+//! Pushes one run's branch to the project's repository, and reports each result to the server.
 
 use std::convert::Infallible;
 use std::time::Duration;
@@ -24,7 +24,7 @@ impl BranchPublisher {
         Self { tree, client, pushing: Mutex::new(()) }
     }
 
-    /// Asks for the token each time, so that one that the owner has replaced is used at once.
+    /// Fetches the forge's token each time, so that a replaced token is used at once.
     pub(crate) async fn remote(&self) -> Result<Remote, HostError> {
         Remote::new(self.tree.store().clone(), self.client.forge_access(self.tree.run()).await?)
     }
@@ -33,7 +33,8 @@ impl BranchPublisher {
     pub(crate) async fn push_periodically(&self, period: Duration) -> Infallible {
         loop {
             tokio::time::sleep(period).await;
-            // A tree that cannot be read just now is tried again, and the last save reports it.
+            // A tree that cannot be read now is tried again. If that lasts, the final save reports
+            // it.
             if self.tree.has_moved().await.unwrap_or(false) {
                 // The server has been told of a failure, and tells the owner.
                 let _ = self.push_branch().await;
@@ -73,19 +74,19 @@ impl BranchPublisher {
         Ok(is_pushed)
     }
 
-    /// Says that what has arrived is not all of the run's work.
+    /// Tells the server that the pushed work is incomplete.
     pub(crate) async fn report_unsaved(&self) -> Result<(), HostError> {
         let status = failure("Only a part of its work may be in the repository".to_owned());
         Ok(self.client.published(self.tree.run(), &status).await?)
     }
 
-    /// Passes on a push of the agent's, which the server has allowed.
+    /// Forwards an agent's own push, which the server has allowed.
     pub(crate) async fn forward(&self, moves: &[RefMove]) -> Result<(), HostError> {
         let _pushing = self.pushing.lock().await;
         self.remote().await?.forward(moves).await?;
         let (run, branch) = (self.tree.run(), self.tree.run().branch());
-        let own = moves.iter().find(|it| it.update.branch() == Some(branch.as_str()));
-        if let Some(commit) = own.and_then(|it| it.update.commit.clone()) {
+        let own = moves.iter().find(|moved| moved.update.branch() == Some(branch.as_str()));
+        if let Some(commit) = own.and_then(|moved| moved.update.commit.clone()) {
             self.tree.store().set_tip(run, &commit).await?;
             self.tree.store().note_published(&branch, &commit).await?;
             self.client.published(run, &status_of(Destination::OwnBranch(commit))).await?;

@@ -1,12 +1,12 @@
-//! The keeper: a small process between the host and an engine, which outlives the host just long
-//! enough to end everything that the engine started.
+//! The reaper: a small process between the host and an engine, which kills everything that the
+//! engine started when the run ends or the host dies.
 //!
-//! Its one order is the hang-up of its standard input, which it relays to the engine. The kernel
-//! delivers that however the host goes, `kill -9` included.
+//! The reaper relays its standard input to the engine, and acts when that input is closed. The
+//! kernel closes it however the host exits, `kill -9` included.
 //!
-//! It stays outside the sandbox, where no agent can reach it, and is a subreaper. So the sandbox's
-//! first process, which ends only after all others, becomes its child when bubblewrap exits. With no
-//! sandbox the same holds for each command that detaches itself (`&`, `setsid`, a double fork).
+//! It runs outside the sandbox, where no agent can reach it, as a Linux subreaper. So the sandbox's
+//! first process, which ends only after all others, becomes its child when bubblewrap exits. With
+//! no sandbox, so does each command that detaches itself (`&`, `setsid`, a double fork).
 
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
@@ -25,8 +25,9 @@ use rustix::process::{self, Pid, Signal, WaitOptions};
 
 use crate::fs_util::list_folder;
 
-/// The hidden first argument with which a host starts its own program again as a keeper. A program
-/// that runs a [`Host`](crate::Host) must look for it first thing, and call [`reaper_main`].
+/// The hidden first argument with which a host starts its own program again as a reaper. A program
+/// that runs a [`Host`](crate::Host) must check for it before anything else, and call
+/// [`reaper_main`].
 pub const REAPER_ARGUMENT: &str = "--internal-keeper";
 
 /// Unlike the program's path, this still names the running program after an upgrade replaces it.
@@ -40,7 +41,7 @@ const GRACE: Duration = Duration::from_secs(2);
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 const REAP_EVERY: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000_000 };
 
-/// Runs this process as a keeper, and returns the status of the engine that it kept.
+/// Runs this process as a reaper, and returns the engine's exit status.
 pub fn reaper_main() -> ExitCode {
     let arguments: Vec<OsString> = env::args_os().skip(2).collect();
     let outcome = match arguments.as_slice() {
@@ -57,19 +58,21 @@ pub fn reaper_main() -> ExitCode {
     })
 }
 
-/// A command that runs its arguments under a keeper, for the run in the folder `run`. Its standard
+/// A command that runs its arguments under a reaper, for the run in the folder `run`. Its standard
 /// input must be a pipe: closing it ends every process, and it exits when the last one is gone.
 pub(crate) fn command(run: &Path, is_sandbox: bool) -> tokio::process::Command {
     let role = if is_sandbox { ROLE_REAP_SANDBOX } else { ROLE_REAP };
     let mut command = tokio::process::Command::new(THIS_PROGRAM);
-    // In a group of its own, the keeper does not share the terminal's Ctrl-C with the host.
+    // In a group of its own, the reaper does not share the terminal's Ctrl-C with the host.
     command.arg0("keeper").args([REAPER_ARGUMENT, role]).arg(run).process_group(0);
     command
 }
 
-/// Waits until no keeper of the run in this folder is left. One outlives a killed host for a moment.
+/// Waits until the run in this folder has no reaper left. One outlives a killed host for a moment.
 pub(crate) async fn wait_until_gone(run: &Path) {
-    while File::open(run).is_ok_and(|it| matches!(it.try_lock(), Err(TryLockError::WouldBlock))) {
+    while File::open(run)
+        .is_ok_and(|folder| matches!(folder.try_lock(), Err(TryLockError::WouldBlock)))
+    {
         tokio::time::sleep(POLL_INTERVAL).await;
     }
 }
@@ -82,9 +85,10 @@ fn supervise(
     let run_lock = File::open(run)?;
     run_lock.lock_shared()?;
     adopt_orphans()?;
-    // The engine's own input stays open to the last. At its end Claude Code would stop waiting for
-    // its answers, and send one more model request before any signal reached it.
-    // Unlike a pipe, a socket cannot be opened through /proc by a command that would answer for us.
+    // The engine's input stays open until the engine is gone. At end of input Claude Code would
+    // stop waiting for its hooks, and send one more model request before any signal reached it.
+    // Unlike a pipe, a socket cannot be opened through /proc by a command that would answer for the
+    // host.
     let (engine_input, relay) = UnixStream::pair()?;
     let _kept_open = relay.try_clone()?;
     let engine = Command::new(THIS_PROGRAM)
@@ -98,8 +102,8 @@ fn supervise(
     Ok(status?)
 }
 
-/// A second step, since only a process itself can ask to be signalled when its parent dies. That
-/// covers a keeper that is killed along with its host.
+/// A separate step, since only a process itself can ask to be signalled when its parent dies. That
+/// signal covers a reaper that is killed along with its host.
 fn exec_engine(program: &OsStr, arguments: &[OsString]) -> io::Result<ExitCode> {
     die_with_parent()?;
     Err(Command::new(program).args(arguments).exec())
@@ -117,8 +121,9 @@ fn wait_for_exit(engine: Pid) -> Result<ExitCode, Errno> {
         }
         while let Some((child, status)) = process::wait(WaitOptions::NOHANG)? {
             if child == engine {
-                let code = status.exit_status().or(status.terminating_signal().map(|it| 128 + it));
-                return Ok(ExitCode::from(code.and_then(|it| it.try_into().ok()).unwrap_or(1)));
+                let code =
+                    status.exit_status().or(status.terminating_signal().map(|signal| 128 + signal));
+                return Ok(ExitCode::from(code.and_then(|code| code.try_into().ok()).unwrap_or(1)));
             }
         }
     }
@@ -128,15 +133,15 @@ fn terminate_child(child: Pid) -> bool {
     process::kill_process(child, Signal::TERM).is_ok()
 }
 
-/// Bubblewrap would die of the signal and take everything with it at once. Its child leads the
-/// group that the engine is in.
+/// Signals the engine's process group, which bubblewrap's child leads. Bubblewrap itself would die
+/// of the signal, and kill everything inside at once.
 fn terminate_sandboxed(bubblewrap: Pid) -> bool {
     let terminate = |first| process::kill_process_group(first, Signal::TERM).is_ok();
     children_of(bubblewrap).into_iter().any(terminate)
 }
 
-/// Kills only its own children, whose ids cannot be reused before it reaps them. Each death hands
-/// it the next generation.
+/// Signals only its own children, whose ids cannot be reused before it reaps them. When one dies,
+/// its children become the reaper's.
 fn end_descendants(terminate: fn(Pid) -> bool) {
     let started = Instant::now();
     let mut terminated = HashSet::new();

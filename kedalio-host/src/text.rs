@@ -19,7 +19,7 @@ pub(crate) fn denial(reasons: &[Reason]) -> String {
 
 /// What an agent is told of a request that has not been allowed.
 pub(crate) fn refusal(request: &Request) -> String {
-    let end = match request.state {
+    let outcome = match request.state {
         RequestState::Pending => &format!(
             "({}) still waits for an answer. Once it is allowed, push the same commits again",
             request.id
@@ -29,7 +29,7 @@ pub(crate) fn refusal(request: &Request) -> String {
         RequestState::Denied | RequestState::Allowed => "was denied",
     };
     let note = request.note.as_ref().map(|note| format!(" Note: {note}")).unwrap_or_default();
-    format!("The request for this call {end}.{note}{}", reason_lines(&request.reasons))
+    format!("The request for this call {outcome}.{note}{}", reason_lines(&request.reasons))
 }
 
 fn reason_lines(reasons: &[Reason]) -> String {

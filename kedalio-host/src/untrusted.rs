@@ -1,4 +1,4 @@
-//! Files in a folder that an agent can write.
+//! Safe reads and writes in a folder that an agent can modify.
 //!
 //! Any name there may be a link, planted to make the host read or write with its own rights
 //! elsewhere, or a pipe that never answers. So no link is followed, and only plain files are read.
@@ -15,9 +15,9 @@ use rustix::io::Errno;
 use crate::error::{At, HostError};
 
 const READ_BYTES_MAX: u64 = 64 << 20;
-const SAFELY: OFlags = OFlags::NOFOLLOW.union(OFlags::NONBLOCK).union(OFlags::CLOEXEC);
+const SAFE_FLAGS: OFlags = OFlags::NOFOLLOW.union(OFlags::NONBLOCK).union(OFlags::CLOEXEC);
 
-/// A folder whose own place can be trusted, but nothing in it. Names are relative to it.
+/// A folder whose own path can be trusted, but nothing in it. Names are relative to it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct UntrustedFolder<'a>(&'a Path);
 
@@ -29,26 +29,26 @@ impl<'a> UntrustedFolder<'a> {
     /// Opens a plain file.
     pub(crate) fn open(self, name: impl AsRef<Path>) -> io::Result<File> {
         let (folder, name) = self.parent(name.as_ref(), false)?;
-        let file = File::from(openat(folder, name, SAFELY | OFlags::RDONLY, Mode::empty())?);
+        let file = File::from(openat(folder, name, SAFE_FLAGS | OFlags::RDONLY, Mode::empty())?);
         if file.metadata()?.is_file() { Ok(file) } else { Err(io::ErrorKind::InvalidInput.into()) }
     }
 
-    /// The start of a plain file.
+    /// Reads a plain file, up to [`READ_BYTES_MAX`].
     pub(crate) fn read(self, name: impl AsRef<Path>) -> io::Result<Vec<u8>> {
         let mut content = Vec::new();
         self.open(name)?.take(READ_BYTES_MAX).read_to_end(&mut content)?;
         Ok(content)
     }
 
-    /// Writes a file so that a reader sees all of it or none. The draft's ending is the one that
-    /// git skips among its refs.
+    /// Like [`write_atomically`](crate::fs_util::write_atomically), but follows no link.
     pub(crate) fn write(self, name: impl AsRef<Path>, content: &[u8]) -> Result<(), HostError> {
         let write = || {
             let (folder, name) = self.parent(name.as_ref(), true)?;
             let draft = Path::new(name).with_added_extension("lock");
             let _ = unlinkat(&folder, &draft, AtFlags::empty());
-            let anew = SAFELY | OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL;
-            File::from(openat(&folder, &draft, anew, Mode::from(0o644))?).write_all(content)?;
+            let create_new = SAFE_FLAGS | OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL;
+            File::from(openat(&folder, &draft, create_new, Mode::from(0o644))?)
+                .write_all(content)?;
             Ok(renameat(&folder, &draft, &folder, name)?)
         };
         write().at(&self.0.join(name))
@@ -73,7 +73,7 @@ impl<'a> UntrustedFolder<'a> {
                 // If it is not there afterwards, opening it says why.
                 let _ = mkdirat(&folder, name, Mode::from(0o755));
             }
-            folder = openat(&folder, name, SAFELY | OFlags::DIRECTORY, Mode::empty())?;
+            folder = openat(&folder, name, SAFE_FLAGS | OFlags::DIRECTORY, Mode::empty())?;
         }
         Ok((folder, last))
     }

@@ -1,4 +1,4 @@
-//! JSON messages to an engine, and the answers that they wait for.
+//! Sends JSON messages to an engine, and matches its responses to the requests.
 
 use std::collections::HashMap;
 
@@ -18,12 +18,13 @@ impl Exchange {
         Self { input, waiting: Mutex::default() }
     }
 
-    /// An engine that is gone is noticed where its output is read.
+    /// Ignores a failure: an engine that has exited is noticed where its output is read.
     pub(super) fn send(&self, line: impl ToString) {
         let _ = self.input.send(line.to_string());
     }
 
-    /// Sends a question made with a new id. Never returns if the engine dies first.
+    /// Sends the request that `message` builds from a new id. Never returns if the engine dies
+    /// first.
     pub(super) async fn request(&self, message: impl FnOnce(&str) -> Value) -> Value {
         let id = Uuid::new_v4().to_string();
         let (sender, answer) = oneshot::channel();
@@ -32,7 +33,7 @@ impl Exchange {
         answer.await.unwrap_or_default()
     }
 
-    /// Hands an answer to whoever asked the question whose id it has under `id_key`.
+    /// Completes the request whose id the answer has under `id_key`.
     pub(super) fn resolve(&self, id_key: &str, answer: Value) {
         let id = answer[id_key].as_str().unwrap_or_default();
         if let Some(sender) = self.waiting.lock().remove(id) {

@@ -1,4 +1,4 @@
-//! Hooks, which both engines ask and hear in one form.
+//! The hook requests and responses that Claude Code and Codex have in common.
 
 use kedalio_core::Call;
 use serde_json::{Value, json};
@@ -8,7 +8,7 @@ use crate::error::HostError;
 
 pub(super) const PRE_TOOL_USE: &str = "PreToolUse";
 
-/// Close to the longest that a JavaScript timer can hold: 23 days. A call that waits longer fails.
+/// Close to the longest that a JavaScript timer can run: 23 days. A call that waits longer fails.
 pub(super) const TIMEOUT_SECONDS: u64 = 2_000_000;
 
 /// Has the call in a hook's input decided.
@@ -26,7 +26,7 @@ pub(super) fn decision(decision: &str, reason: &str) -> Value {
     } })
 }
 
-/// Adds the agent's new mail, as much as fits in `bytes_max` bytes, to the `answer` to a hook.
+/// Adds the agent's unread messages, up to `bytes_max`, to the `answer` to a hook.
 pub(super) async fn with_messages(
     mut answer: Value,
     run: &dyn RunHandle,

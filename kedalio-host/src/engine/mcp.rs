@@ -1,4 +1,4 @@
-//! The little of MCP that serves an engine its tools, whatever carries the messages.
+//! A minimal MCP server for the team tools and Codex's hooks, independent of the transport.
 
 use serde_json::{Value, json};
 

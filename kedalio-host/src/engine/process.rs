@@ -1,4 +1,4 @@
-//! An engine's process, with a line of text as the unit in both directions.
+//! Spawns an engine's process, exchanges lines of text with it, and ends it.
 
 use std::collections::VecDeque;
 use std::io;
@@ -15,18 +15,18 @@ use tokio_util::task::AbortOnDropHandle;
 use super::exchange::Exchange;
 use crate::error::HostError;
 
-/// How long an engine may take to show that it can be governed.
+/// How long an engine may take to pass its checks at start.
 pub(super) const START_TIMEOUT: Duration = Duration::from_secs(120);
 /// How much of an engine's error output is kept to explain its death.
 const STDERR_LINES_MAX: usize = 10;
 
 pub(super) type Output = Split<BufReader<UnixStream>>;
 
-/// A process under a keeper. Dropping it ends it too, but does not wait for that.
+/// A process under a reaper. Dropping it ends it too, but does not wait for that.
 #[derive(Debug)]
 pub(super) struct Process {
     reaper: Child,
-    /// Owns the pipe whose hang-up is the keeper's order to end everything.
+    /// Owns the reaper's input. Closing that makes the reaper end every process.
     writer: AbortOnDropHandle<()>,
     stderr_tail: Option<AbortOnDropHandle<String>>,
 }
@@ -58,7 +58,11 @@ impl Process {
     /// Explains why an engine's output has stopped.
     pub(super) async fn exit_error(&mut self) -> HostError {
         self.end().await;
-        let status = self.reaper.wait().await.map_or_else(|it| it.to_string(), |it| it.to_string());
+        let status = self
+            .reaper
+            .wait()
+            .await
+            .map_or_else(|error| error.to_string(), |status| status.to_string());
         let stderr_tail = match self.stderr_tail.take() {
             Some(stderr_tail) => stderr_tail.await.unwrap_or_default(),
             None => String::new(),

@@ -112,14 +112,16 @@ impl Program {
         self.known_version(&String::from_utf8_lossy(&output.stdout))
     }
 
-    /// The version in what the program says of itself, if it can be governed.
+    /// Finds the version in the program's `output`, and checks that Kedalio supports it.
     pub(super) fn known_version(&self, output: &str) -> Result<String, String> {
-        let mut text = output.split(|it: char| it.is_whitespace() || it == '/');
-        let version = text.find(|word| word.starts_with(|it: char| it.is_ascii_digit()));
+        let mut text =
+            output.split(|character: char| character.is_whitespace() || character == '/');
+        let version =
+            text.find(|word| word.starts_with(|character: char| character.is_ascii_digit()));
         let version = version.ok_or_else(|| self.unusable("it does not tell its version"))?;
-        let parts: Option<Vec<u32>> = version.split('.').map(|it| it.parse().ok()).collect();
+        let parts: Option<Vec<u32>> = version.split('.').map(|part| part.parse().ok()).collect();
         let known = &self.spec.known_versions;
-        let cause = match parts.and_then(|it| <[u32; 3]>::try_from(it).ok()) {
+        let cause = match parts.and_then(|parts| <[u32; 3]>::try_from(parts).ok()) {
             Some(parts) if known.contains(&parts) => return Ok(version.to_owned()),
             Some(parts) if parts < known.start => "is too old to be governed",
             _ => "is not one that Kedalio knows how to govern",

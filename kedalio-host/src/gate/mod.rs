@@ -24,7 +24,7 @@ use crate::error::HostError;
 use crate::loopback::Loopback;
 use crate::publisher::BranchPublisher;
 
-/// A push is held in memory until it is judged.
+/// A push stays in memory until it is judged.
 const REQUEST_MEBIBYTES_MAX: usize = 256;
 const UPLOAD: &str = "git-upload-pack";
 const RECEIVE: &str = "git-receive-pack";
@@ -45,7 +45,7 @@ struct GateState {
 }
 
 impl PushGate {
-    /// Opens a gate, and points the courier's tree at it.
+    /// Opens a gate, and makes it the `origin` of the publisher's tree.
     pub(crate) fn open(client: Client, publisher: Arc<BranchPublisher>) -> Result<Self, HostError> {
         let port = Loopback::bind("the push gate")?;
         let root = format!("/{}/origin", Uuid::new_v4().simple());
@@ -89,7 +89,7 @@ impl GateState {
             _ => self.publisher.remote().await?.refresh_mirror().await?,
         }
 
-        let header = |name| head.headers.get(name).and_then(|it| it.to_str().ok());
+        let header = |name| head.headers.get(name).and_then(|value| value.to_str().ok());
         let request = [
             ("REQUEST_METHOD", head.method.as_str()),
             ("PATH_INFO", &format!("/{path}")),
@@ -99,7 +99,9 @@ impl GateState {
         ];
         let output = self.publisher.tree.store().serve(&request, body.into()).await?;
         let mut headers = BufReader::new(output).lines();
-        while headers.next_line().await.is_ok_and(|line| line.is_some_and(|it| !it.is_empty())) {}
+        while headers.next_line().await.is_ok_and(|line| line.is_some_and(|line| !line.is_empty()))
+        {
+        }
         let content = Body::from_stream(ReaderStream::new(headers.into_inner()));
         Ok((content_type, content).into_response())
     }

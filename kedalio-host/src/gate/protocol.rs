@@ -1,4 +1,5 @@
-//! A push in git's own protocol. A packet is its length in four hex digits, and then its content.
+//! Parses a push in git's pkt-line protocol, and writes the report on it. A packet is its length in
+//! four hex digits, and then its content.
 
 use kedalio_core::RefUpdate;
 use kedalio_core::validate::check_commit;
@@ -28,7 +29,8 @@ pub(super) fn read_push(mut rest: &[u8]) -> Option<Received<'_>> {
             continue;
         }
         let (command, capabilities) = line.split_once('\0').unwrap_or((line, ""));
-        has_bands |= capabilities.split_whitespace().any(|it| it == "side-band-64k");
+        has_bands |=
+            capabilities.split_whitespace().any(|capability| capability == "side-band-64k");
         let mut words = command.trim_end_matches('\n').splitn(3, ' ');
         let (from, commit) = (hash(words.next()?)?, hash(words.next()?)?);
         let update = RefUpdate { name: words.next()?.to_owned(), commit, forced: false };

@@ -1,4 +1,4 @@
-//! Running the `git` program, cut off from the user's configuration and the host's secrets.
+//! Runs the `git` program, isolated from the user's configuration and the host's secrets.
 
 use std::collections::BTreeMap;
 use std::env;
@@ -22,7 +22,7 @@ const IDENTITY: [(&str, &str); 4] = [
 
 const TREE_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
-/// One run of git.
+/// One invocation of git.
 pub(super) struct Git {
     command: Command,
     subcommand: &'static str,
@@ -86,7 +86,7 @@ impl Git {
         self
     }
 
-    /// Otherwise git finishes its work, also when nobody waits for it any more.
+    /// Without this, git runs to its end even when the future is dropped.
     pub(super) fn terminate_on_drop(self) -> Self {
         Self { terminates_on_drop: true, ..self }
     }

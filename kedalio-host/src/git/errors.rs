@@ -1,4 +1,4 @@
-//! Reading what git says when the project's repository does not do as it is asked.
+//! Turns git's error output from a fetch or a push into a cause and a remedy.
 
 use kedalio_api::{ForgeAccess, ForgeFault};
 
@@ -29,7 +29,8 @@ fn is_rejection(message: &str) -> bool {
     message.contains("[rejected]") || message.contains("[remote rejected]")
 }
 
-/// The causes are fixed texts, since git's own name timings, and the owner hears of each new one.
+/// The causes are fixed texts, since git's own include timings, and the owner is notified of each
+/// new text.
 fn forge_fault(message: &str, address: &str) -> Option<ForgeFault> {
     let text = message.replace(address, "");
     let says = |part: &str| text.contains(part);

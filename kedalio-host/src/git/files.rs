@@ -1,4 +1,4 @@
-//! Storing a tree's files as they are now, and naming those that only the tree holds.
+//! Writes a working tree's current files to the store, and lists those that cannot be committed.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
@@ -13,7 +13,7 @@ use crate::error::{At, HostError};
 
 /// Where git keeps work that no push carries: other worktrees, submodules and large files.
 const NEVER_PUSHED: [&str; 3] = ["worktrees", "modules", "lfs/objects"];
-/// With this git passes over a folder, and still succeeds.
+/// Git prints this when it skips a folder, and still succeeds.
 const UNREAD_FOLDER: &str = "warning: could not open directory '";
 
 /// Says which untracked files the host may commit.
@@ -59,7 +59,7 @@ impl WorkTree {
         let mut names = changed("--diff-filter=d").await?;
 
         let (new, mut left_out) = self.new_files(&index).await?;
-        let paths: Vec<PathBuf> = new.iter().map(|name| self.place(name)).collect();
+        let paths: Vec<PathBuf> = new.iter().map(|name| self.path_of(name)).collect();
         let mut answers = filter.may_commit(&paths).await?.into_iter();
         for (name, path) in new.into_iter().zip(paths) {
             match answers.next() {
@@ -75,10 +75,10 @@ impl WorkTree {
     async fn without_sparse(&self, missing: &[u8]) -> Vec<u8> {
         let tagged = self.list_agent_index(&["-t"]).await;
         let sparse: BTreeSet<_> =
-            entries(&tagged).filter_map(|it| it.strip_prefix(b"S ")).collect();
+            entries(&tagged).filter_map(|entry| entry.strip_prefix(b"S ")).collect();
         entries(missing)
-            .filter(|it| !sparse.contains(it))
-            .flat_map(|it| [it, b"\0"].concat())
+            .filter(|name| !sparse.contains(name))
+            .flat_map(|name| [name, b"\0"].concat())
             .collect()
     }
 
@@ -92,32 +92,33 @@ impl WorkTree {
 
         let (mut new, mut folders) = (Vec::new(), Vec::new());
         let forced = entries(&forced).filter(|name| !tracked.contains(name));
-        let forced = forced.filter(|name| self.place(name).symlink_metadata().is_ok());
+        let forced = forced.filter(|name| self.path_of(name).symlink_metadata().is_ok());
         for name in entries(&untracked.stdout).chain(forced) {
-            if is_nonempty_folder(&self.place(name)) {
-                folders.push(self.place(name))
+            if is_nonempty_folder(&self.path_of(name)) {
+                folders.push(self.path_of(name))
             } else {
                 new.push(name.to_vec())
             }
         }
         // A tracked folder is a submodule's.
-        let inner = tracked.iter().map(|name| self.place(name));
+        let inner = tracked.iter().map(|name| self.path_of(name));
         let inner = inner.chain(NEVER_PUSHED.map(|name| self.git_folder().join(name)));
         folders.extend(inner.filter(|path| is_nonempty_folder(path)));
         let warnings = String::from_utf8_lossy(&untracked.stderr);
-        let unread =
-            warnings.lines().filter_map(|it| it.strip_prefix(UNREAD_FOLDER)?.split("': ").next());
+        let unread = warnings
+            .lines()
+            .filter_map(|line| line.strip_prefix(UNREAD_FOLDER)?.split("': ").next());
         folders.extend(unread.map(|name| self.path().join(name)));
         Ok((new, folders))
     }
 
-    fn place(&self, name: &[u8]) -> PathBuf {
+    fn path_of(&self, name: &[u8]) -> PathBuf {
         self.path().join(OsStr::from_bytes(name))
     }
 }
 
 fn is_nonempty_folder(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|it| it.is_dir())
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
         && path.read_dir().map_or(true, |mut entries| entries.next().is_some())
 }
 

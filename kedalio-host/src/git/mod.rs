@@ -1,10 +1,10 @@
-//! Working trees, and getting their work into the project's repository.
+//! The host's use of git: working trees, saving their work, and pushing it.
 //!
-//! A host has one bare [`GitStore`] for each repository. A run's [`WorkTree`] is a repository of its own
-//! that borrows the store's objects, so runs share history but no refs, configuration or hooks.
-//! Once an agent has had a tree, the host's own git works only on the store. It fetches from the
-//! tree as from a stranger's server, whose git runs in a sandbox, and writes to it with plain files.
-//! Work goes from a tree to the store, and only from there to the [`Remote`].
+//! A host has one bare [`GitStore`] for each repository. A run's [`WorkTree`] is a repository of
+//! its own that borrows the store's objects, so runs share history but no refs, configuration or
+//! hooks. Once an agent has used a tree, the host's own git works only on the store. It fetches
+//! from the tree as from an untrusted server, whose git runs in a sandbox, and writes to it with
+//! plain files. Work goes from a tree to the store, and only from there to the [`Remote`].
 
 mod command;
 mod errors;

@@ -1,4 +1,4 @@
-//! The git work behind a tree's `origin`: showing the repository's refs, and passing a push on.
+//! The git commands behind the push gate: serving the repository's refs, and forwarding a push.
 
 use kedalio_core::RefUpdate;
 use tokio::process::ChildStdout;

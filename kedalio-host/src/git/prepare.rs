@@ -1,8 +1,9 @@
-//! A tree from its making until its agent gets it.
+//! Prepares a new working tree for the set-up command, and then for its agent.
 //!
-//! The set-up command has the network and no rules, so it must meet no file of an agent's. The tree
-//! is therefore set up at the commit that the team started from, and then moves to the run's own.
-//! Until then it is marked as unready: it does not hold the run's work, and must never be saved.
+//! The set-up command has the network and no rules, so it must not run any file that an agent
+//! wrote. The tree is therefore set up at the commit that the team started from, and then moves to
+//! the run's own. Until then it is marked as unready: it does not hold the run's work, and must
+//! never be saved.
 
 use std::fs;
 use std::path::PathBuf;
@@ -15,8 +16,9 @@ use crate::error::{At, HostError};
 use crate::fs_util::write_atomically;
 
 impl Remote {
-    /// The commit that the team of a run that has begun started from. The first to ask fixes it:
-    /// the one that the owner has `named`, or else the tip of the base branch.
+    /// The commit that a run's team started from. The first call for a team records it: the one
+    /// that the owner has `named`, or else the tip of the base branch. Call [`Remote::begin`]
+    /// first.
     pub(crate) async fn team_start(
         &self,
         run: &RunId,
@@ -58,7 +60,7 @@ impl WorkTree {
         fs::remove_file(&mark).at(&mark)
     }
 
-    /// Deletes a tree that no agent has had.
+    /// Deletes a tree that no agent has used.
     pub(crate) async fn discard_if_unready(&self) -> Result<(), HostError> {
         if !self.is_unready() {
             return Ok(());

@@ -1,4 +1,5 @@
-//! Putting a run's work from the store into the project's repository. Repeating any of it is safe.
+//! Pushes a run's saved commits from the store to the project's repository. Every step is
+//! idempotent.
 
 use std::collections::BTreeMap;
 
@@ -10,17 +11,17 @@ use super::store::aside_prefix;
 use super::work_tree::WorkTree;
 use crate::error::HostError;
 
-/// Where a run's latest commit is now.
+/// The branch that a run's latest commit was pushed to.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Destination {
     /// This commit is the tip of its own branch.
     OwnBranch(String),
-    /// The repository would not move that, so this branch took it.
+    /// The repository would not move the run's branch, so the commit is on this one.
     OtherBranch(String),
 }
 
 impl Remote {
-    /// Publishes what the run's saves have gathered. It has no arrival if it never began.
+    /// Publishes all that was saved of the run. Returns `None` for a run that never began.
     pub(crate) async fn publish_saved(
         &self,
         tree: &WorkTree,
@@ -57,7 +58,8 @@ impl Remote {
         run: &RunId,
         commit: &str,
     ) -> Result<Destination, HostError> {
-        // Should the last save fail, the end must not force the branch back to an older commit.
+        // If the final save fails, the final push must not force the branch back to an older
+        // commit.
         self.store.set_tip(run, commit).await?;
         let refusal = match self.publish(commit, &run.branch()).await {
             Ok(()) => return Ok(Destination::OwnBranch(commit.to_owned())),

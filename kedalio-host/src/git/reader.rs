@@ -1,4 +1,4 @@
-//! Reading a tree's refs and commits.
+//! Reads an agent's working tree safely: its refs, and its commits into the store.
 //!
 //! The git that serves them obeys the tree's configuration, links and alternates, so it runs in a
 //! sandbox that shows only the tree and the store's objects, with no network and nothing to write.

@@ -1,4 +1,4 @@
-//! The project's repository: the only place where the host's git uses a token or the network.
+//! Fetches from the project's repository, and runs every git command that needs its token.
 
 use std::env;
 use std::sync::Arc;
@@ -13,10 +13,10 @@ use super::store::GitStore;
 use crate::error::{At, HostError};
 use crate::fs_util::remove_folder;
 
-/// Git has no limit of its own. This one is for a forge that trickles, or never says hello.
+/// Git has no timeout of its own. This one is for a forge that is very slow, or never responds.
 const TRANSFER_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 const IDLE_SECONDS_MAX: &str = "60";
-/// How long a run that has its commit waits for news of the base branch.
+/// How long a run that already has its start commit waits to fetch the base branch.
 const BASE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// `printf` is built into the shell, so the token is no process's argument.
@@ -50,7 +50,7 @@ impl Remote {
         if repository.starts_with('/') {
             return Ok(Self { address: repository.to_owned(), access: None, store });
         }
-        if !access.as_ref().is_some_and(|it| it.forge.owns(repository)) {
+        if !access.as_ref().is_some_and(|access| access.forge.owns(repository)) {
             return Err(HostError::Run(format!(
                 "the project's forge does not hold {repository}. Give the project that repository \
                  and its forge again"
@@ -144,10 +144,10 @@ impl Remote {
             git = git.env(&format!("GIT_CONFIG_KEY_{number}"), key);
             git = git.env(&format!("GIT_CONFIG_VALUE_{number}"), value);
         }
-        let proxies = PROXIES.into_iter().filter(|_| !forge.is_loopback()).map(|it| (it, it));
-        for (ours, gits) in CA_VARIABLES.into_iter().chain(proxies) {
-            if let Some(value) = env::var_os(ours) {
-                git = git.env(gits, value);
+        let proxies = PROXIES.into_iter().filter(|_| !forge.is_loopback()).map(|name| (name, name));
+        for (host_name, git_name) in CA_VARIABLES.into_iter().chain(proxies) {
+            if let Some(value) = env::var_os(host_name) {
+                git = git.env(git_name, value);
             }
         }
         if let Some(certificates) = &forge.ca {

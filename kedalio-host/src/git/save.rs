@@ -1,4 +1,4 @@
-//! Saving everything that a run did, without changing its tree.
+//! Saves all of a run's work to the store, uncommitted files included, without changing its tree.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -20,7 +20,7 @@ const NOT_WORK: [&str; 3] = ["refs/remotes/", "refs/prefetch/", "refs/original/"
 
 impl WorkTree {
     /// Commits what is uncommitted, and copies all of the run's work to the store: the tip of its
-    /// branch, and aside from it what does not belong there. Saving twice adds nothing.
+    /// branch, and under `aside/` what does not belong on that branch. Saving twice adds nothing.
     ///
     /// Returns what only the tree still holds. If the files cannot be committed, the commits are
     /// saved all the same, and it fails.
@@ -53,9 +53,10 @@ impl WorkTree {
                 own
             }
             Err(_) => {
-                others.extend(parents.into_iter().filter(|it| Some(it) != own.as_ref()));
+                others.extend(parents.into_iter().filter(|parent| Some(parent) != own.as_ref()));
                 match own {
-                    // An earlier save has that, and the files as they were then.
+                    // An earlier save has that commit, and on top of it the files as they were
+                    // then.
                     Some(own)
                         if store.reaches(&[&format!("refs/runs/{run}/tip")], &own).await? =>
                     {
@@ -86,11 +87,9 @@ impl WorkTree {
     ) -> Result<Vec<String>, HostError> {
         let projects_tags = self.store.tags().await?;
         refs.retain(|name, object| {
-            if name.starts_with("refs/tags/") {
-                !name.ends_with("^{}") && !projects_tags.contains(object)
-            } else {
-                !NOT_WORK.iter().any(|start| name.starts_with(start))
-            }
+            let is_projects = name.ends_with("^{}") || projects_tags.contains(object);
+            !(name.starts_with("refs/tags/") && is_projects
+                || NOT_WORK.iter().any(|start| name.starts_with(start)))
         });
         let mut objects = self.commits_in("logs/refs/stash", 1);
         objects.extend(AUTOSTASHES.iter().flat_map(|file| self.commits_in(file, 0)));
@@ -103,7 +102,9 @@ impl WorkTree {
         let bytes = self.files().read(format!(".git/{file}")).unwrap_or_default();
         let text = String::from_utf8_lossy(&bytes);
         let ids = text.lines().filter_map(|line| line.split_whitespace().nth(column));
-        ids.filter(|id| id.bytes().all(|it| it.is_ascii_hexdigit())).map(str::to_owned).collect()
+        ids.filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+            .map(str::to_owned)
+            .collect()
     }
 
     async fn has_no_unfinished_merge(&self) -> bool {

@@ -1,4 +1,4 @@
-//! The host's own copy of a repository.
+//! The host's bare copy of a project's repository, which keeps every run's saved commits.
 //!
 //! It is never pruned, since the working trees borrow its objects. Its refs are:
 //!
@@ -25,8 +25,8 @@ use crate::sandbox::SandboxFactory;
 /// Where the store mirrors the repository's branches and tags.
 pub(super) const NAMESPACE: &str = "origin";
 
-/// By default git syncs neither refs nor single objects, and a tree is deleted on their word. A
-/// local repository takes a push under these settings too.
+/// By default git syncs neither refs nor loose objects to disk, and the host deletes a tree once
+/// they are written. A local repository takes a push under these settings too.
 const SETTINGS: &str = "[core]\nfsync = objects,reference\nfsyncMethod = batch\n\
                         [gc]\nauto = 0\n[maintenance]\nauto = false\n";
 
@@ -57,7 +57,7 @@ impl GitStore {
         let (mut folders, mut pending) = (Vec::new(), vec![self.path.join("objects")]);
         while let Some(folder) = pending.pop() {
             let alternates = fs::read_to_string(folder.join("info/alternates")).unwrap_or_default();
-            let real = folder.canonicalize().ok().filter(|it| !folders.contains(it));
+            let real = folder.canonicalize().ok().filter(|real| !folders.contains(real));
             if let Some(real) = real {
                 pending.extend(alternates.lines().map(|alternate| real.join(alternate)));
                 folders.push(real);
@@ -109,7 +109,7 @@ impl GitStore {
         self.git("fetch").args(["--no-write-fetch-head", "--no-recurse-submodules"])
     }
 
-    /// A write that nobody waits for any more is ended, or it could land on top of a later one.
+    /// Git is terminated if the future is dropped, or its write could overwrite a later one.
     pub(super) async fn set(&self, name: &str, commit: &str) -> Result<(), HostError> {
         self.git("update-ref").args([name, commit]).terminate_on_drop().run().await.map(drop)
     }
@@ -137,10 +137,10 @@ impl GitStore {
 
     /// The commits that these objects are, or lead to as tags.
     pub(super) async fn commits_among(&self, objects: &[String]) -> Result<Vec<String>, HostError> {
-        let names: String = objects.iter().map(|it| format!("{it}^{{commit}}\n")).collect();
+        let names: String = objects.iter().map(|object| format!("{object}^{{commit}}\n")).collect();
         let found = self.git("cat-file").arg("--batch-check=%(objectname)").input(names.into());
         let lines = found.text().await?;
-        Ok(lines.lines().filter(|it| !it.ends_with(" missing")).map(str::to_owned).collect())
+        Ok(lines.lines().filter(|line| !line.ends_with(" missing")).map(str::to_owned).collect())
     }
 
     /// The objects of the tags that came from the project's repository.

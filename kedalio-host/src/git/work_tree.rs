@@ -1,4 +1,4 @@
-//! One run's working tree.
+//! A run's working tree: creating it, reading its branch and commits, and removing it.
 
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
@@ -30,7 +30,7 @@ impl WorkTree {
         Self { store, run, path, needs_sandbox: true }
     }
 
-    /// With false, it is read also on a machine that has no sandbox.
+    /// With `false`, the tree can be read even on a machine that has no sandbox.
     pub(crate) fn needing_sandbox(self, needs_sandbox: bool) -> Self {
         Self { needs_sandbox, ..self }
     }
@@ -97,7 +97,8 @@ impl WorkTree {
         fs::rename(&draft, &self.path).at(&self.path)
     }
 
-    /// Makes `gate` the tree's `origin`, and the way of pushes to the repository's own address.
+    /// Makes `gate` the tree's `origin`, and redirects to it any push to the repository's own
+    /// address.
     pub(crate) fn set_origin(&self, gate: &str) -> Result<(), HostError> {
         let repository = quoted(self.store.repository());
         let settings = format!(
@@ -161,7 +162,8 @@ impl WorkTree {
                 }
                 _ => format!("refs/heads/{destination}"),
             };
-            let update = RefUpdate { name, commit: found.map(|(_, it)| it.clone()), forced };
+            let update =
+                RefUpdate { name, commit: found.map(|(_, commit)| commit.clone()), forced };
             update.validate().is_ok().then_some(update)
         };
         refspecs.into_iter().filter_map(resolve).take(PUSHED_REFS_MAX).collect()

@@ -1,4 +1,4 @@
-//! The cost of one model call, from its hold to its last byte.
+//! Relays one model call's response, and works out what to book for it.
 
 use std::io;
 use std::sync::Arc;
@@ -24,11 +24,11 @@ const RESPONSE_BYTES_PER_REQUEST_BYTE: u64 = 4;
 const RESPONSE_BYTES_SPARE: u64 = 1 << 20;
 /// How long a connection may stay open after its last event.
 const END_TIMEOUT: Duration = Duration::from_secs(1);
-/// After this many responses in a row with no count, each booked at its worst case, no more are
-/// asked for. An engine would try until the budget is gone.
+/// After this many responses in a row with no token count, each booked at its worst case, the meter
+/// sends no more requests. An engine would retry until the budget is gone.
 const UNCOUNTED_MAX: u32 = 4;
 
-/// What one run's responses have taught.
+/// What the meter has learnt from one run's responses.
 #[derive(Debug, Default)]
 pub(super) struct ResponseHistory {
     pub(super) sizes: Sizes,
@@ -53,7 +53,7 @@ fn uncounted(responses: u32) -> String {
 /// A call that may have reached the provider. However it is dropped, what it cost is booked.
 pub(super) struct MeteredCall {
     grant: Grant,
-    demand: CostBound,
+    cost_bound: CostBound,
     prompt: Prompt,
     history: Arc<Mutex<ResponseHistory>>,
     api: Api,
@@ -66,7 +66,7 @@ pub(super) struct MeteredCall {
 pub(super) enum CallEnd {
     /// The engine hung up, or the run ended.
     Abandoned,
-    /// The provider's side is over, for good or ill.
+    /// The provider's response ended, in success or failure.
     Delivered,
     /// The provider did no work.
     Free,
@@ -76,15 +76,15 @@ impl MeteredCall {
     pub(super) fn new(
         api: Api,
         grant: Grant,
-        (prompt, demand): (Prompt, CostBound),
+        (prompt, cost_bound): (Prompt, CostBound),
         request_bytes: usize,
         history: Arc<Mutex<ResponseHistory>>,
     ) -> Self {
         let bytes_left = RESPONSE_BYTES_SPARE
             + grant.output_tokens * RESPONSE_BYTES_PER_TOKEN
             + request_bytes as u64 * RESPONSE_BYTES_PER_REQUEST_BYTE;
-        let (reader, ending) = (ReportReader::new(api, false), CallEnd::Abandoned);
-        Self { grant, demand, prompt, history, api, reader, bytes_left, ending }
+        let (reader, ending) = (ReportReader::new(api.dialect(), false), CallEnd::Abandoned);
+        Self { grant, cost_bound, prompt, history, api, reader, bytes_left, ending }
     }
 
     pub(super) fn end(mut self, ending: CallEnd) {
@@ -98,8 +98,8 @@ impl MeteredCall {
         closing: CancellationToken,
     ) -> Response {
         let (status, headers) = (response.status(), forwarded_headers(response.headers()));
-        let kind = headers.get(CONTENT_TYPE).map(|it| it.as_bytes()).unwrap_or_default();
-        self.reader = ReportReader::new(self.api, kind.starts_with(b"text/event-stream"));
+        let kind = headers.get(CONTENT_TYPE).map(|value| value.as_bytes()).unwrap_or_default();
+        self.reader = ReportReader::new(self.api.dialect(), kind.starts_with(b"text/event-stream"));
         let chunks = stream::unfold((response, Some(self)), async |(mut response, mut call)| {
             let chunk = match &mut call {
                 Some(call) => call.next_chunk(&mut response).await,
@@ -131,20 +131,21 @@ impl MeteredCall {
     /// What to book, and whether that is an estimate.
     fn cost(&mut self) -> (Usd, bool) {
         let Grant { price, output_tokens, hold } = &self.grant;
-        let (usage, report) = (self.reader.usage(self.demand.caching), &mut self.reader.report);
+        let (usage, report) = (self.reader.usage(self.cost_bound.caching), &mut self.reader.report);
         let mut history = self.history.lock();
         match usage {
             Some(usage) if report.is_final => {
-                let (prompt, seals) = (std::mem::take(&mut self.prompt), report.seals.split_off(0));
-                history.sizes.learn(prompt, usage.all_input(), usage.output, seals);
+                let (prompt, encrypted_thinking) =
+                    (std::mem::take(&mut self.prompt), report.encrypted_thinking.split_off(0));
+                history.sizes.learn(prompt, usage.all_input(), usage.output, encrypted_thinking);
                 history.uncounted = 0;
                 if report.is_cut_short {
-                    hold.note(CallProblem::CutShort);
+                    hold.ledger.note(CallProblem::CutShort);
                 }
                 (price.cost(&usage), false)
             }
             _ if self.ending == CallEnd::Free => (Usd::ZERO, false),
-            // An error before any answer is what an error's status would have been.
+            // An error event before any output is free, as an error status would be.
             None if report.has_failed && !report.has_output => (Usd::ZERO, false),
             Some(usage) if report.has_failed && !report.has_output => {
                 (price.cost(&Usage { output: 0, ..usage }), true)
@@ -152,9 +153,9 @@ impl MeteredCall {
             so_far => {
                 if self.ending == CallEnd::Delivered {
                     history.uncounted += 1;
-                    hold.note(CallProblem::Fault(uncounted(history.uncounted)));
+                    hold.ledger.note(CallProblem::Fault(uncounted(history.uncounted)));
                 }
-                (self.demand.unfinished(price, *output_tokens, so_far), true)
+                (self.cost_bound.unfinished(price, *output_tokens, so_far), true)
             }
         }
     }
@@ -169,7 +170,6 @@ async fn blank_end(response: &mut reqwest::Response) -> Option<Bytes> {
 impl Drop for MeteredCall {
     fn drop(&mut self) {
         self.reader.finish();
-        let (cost, is_estimate) = self.cost();
-        self.grant.hold.set(cost, is_estimate);
+        (self.grant.hold.spend.cost, self.grant.hold.spend.estimate) = self.cost();
     }
 }

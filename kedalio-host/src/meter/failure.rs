@@ -1,46 +1,35 @@
-//! An error in place of a model's answer, and whether the provider itself gave it.
+//! Tells a provider's own error responses, which are free, from those of a gateway.
 //!
 //! A gateway's error says nothing about the model behind it, which may have worked on.
 
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::StatusCode;
 use serde_json::Value;
 
-use super::Api;
-use super::provider::forwarded_headers;
+use super::wire::Api;
 
 /// A provider's own errors are far shorter.
 const BODY_BYTES_MAX: usize = 1 << 20;
 /// The statuses that each provider documents, less its time-outs.
-const OF_ANTHROPIC: &[u16] = &[400, 401, 402, 403, 404, 409, 413, 429, 500, 529];
-const OF_OPENAI: &[u16] = &[400, 401, 403, 404, 409, 422, 429, 500, 503];
+const ANTHROPIC_STATUSES: &[u16] = &[400, 401, 402, 403, 404, 409, 413, 429, 500, 529];
+const OPENAI_STATUSES: &[u16] = &[400, 401, 403, 404, 409, 422, 429, 500, 503];
 
-pub(super) struct ErrorResponse {
-    pub(super) status: StatusCode,
-    pub(super) headers: HeaderMap,
-    /// As much as came, up to a limit.
-    pub(super) body: Vec<u8>,
+/// The body of an error response, up to a limit.
+pub(super) async fn read_body(mut response: reqwest::Response) -> Vec<u8> {
+    let mut body = Vec::new();
+    while body.len() < BODY_BYTES_MAX
+        && let Ok(Some(chunk)) = response.chunk().await
+    {
+        body.extend_from_slice(&chunk);
+    }
+    body
 }
 
-impl ErrorResponse {
-    pub(super) async fn read(mut response: reqwest::Response) -> Self {
-        let mut body = Vec::new();
-        while body.len() < BODY_BYTES_MAX
-            && let Ok(Some(chunk)) = response.chunk().await
-        {
-            body.extend_from_slice(&chunk);
-        }
-        Self { status: response.status(), headers: forwarded_headers(response.headers()), body }
-    }
-
-    /// Whether it has both a status and the form that the provider documents.
-    pub(super) fn is_providers_own(&self, api: Api) -> bool {
-        let body: Value = serde_json::from_slice(&self.body).unwrap_or_default();
-        let (statuses, is_marked) = match api {
-            Api::Messages => (OF_ANTHROPIC, body["type"] == "error"),
-            Api::Responses => (OF_OPENAI, true),
-        };
-        statuses.contains(&self.status.as_u16())
-            && is_marked
-            && body["error"]["message"].is_string()
-    }
+/// Whether an error has both a status and the form that the provider documents.
+pub(super) fn is_providers_own(api: Api, status: StatusCode, body: &[u8]) -> bool {
+    let body: Value = serde_json::from_slice(body).unwrap_or_default();
+    let (statuses, is_marked) = match api {
+        Api::Messages => (ANTHROPIC_STATUSES, body["type"] == "error"),
+        Api::Responses => (OPENAI_STATUSES, true),
+    };
+    statuses.contains(&status.as_u16()) && is_marked && body["error"]["message"].is_string()
 }

@@ -1,4 +1,4 @@
-//! Getting each of a run's costs to the server exactly once, through outages and crashes.
+//! Books each of a run's costs with the server exactly once, through outages and crashes.
 
 use std::collections::VecDeque;
 use std::fs;
@@ -39,7 +39,7 @@ pub(crate) struct Ledger {
 /// Why a model call did not give the engine what it asked for.
 #[derive(Debug)]
 pub(crate) enum CallProblem {
-    /// It was put off, until the run has this much.
+    /// It was not sent, and cannot be until the run has this much.
     Unaffordable(Usd),
     /// Its answer stopped at the output limit.
     CutShort,
@@ -49,38 +49,30 @@ pub(crate) enum CallProblem {
     Fault(String),
 }
 
-/// Leave to make one model call.
+/// Permission to make one model call.
 pub(super) struct Grant {
     pub(super) hold: OpenHold,
     pub(super) price: Price,
     pub(super) output_tokens: u64,
 }
 
-/// A hold on its way to being settled. Dropping it books what it says by then.
+/// A hold that is not settled yet. Dropping it books `spend`.
 #[derive(Debug)]
 pub(super) struct OpenHold {
-    ledger: Arc<Ledger>,
-    spend: Spend,
+    pub(super) ledger: Arc<Ledger>,
+    pub(super) spend: Spend,
     may_be_held: bool,
 }
 
 impl Ledger {
     /// Takes over what an earlier host left unbooked.
     pub(crate) fn open(client: Client, run: RunId, folder: PathBuf) -> Self {
-        let files = list_folder(&folder).map(|it| it.path());
+        let files = list_folder(&folder).map(|entry| entry.path());
         let read = |file| serde_json::from_slice(&fs::read(file).ok()?).ok();
-        let unbooked =
-            Mutex::new(files.filter(|it| it.extension().is_none()).filter_map(read).collect());
-        Self {
-            client,
-            run,
-            folder,
-            unbooked,
-            flushing: Default::default(),
-            holding: Default::default(),
-            open_holds: watch::Sender::default(),
-            problem: Mutex::default(),
-        }
+        let unbooked = files.filter(|file| file.extension().is_none()).filter_map(read).collect();
+        let (unbooked, problem) = (Mutex::new(unbooked), Mutex::default());
+        let (flushing, holding, open_holds) = Default::default();
+        Self { client, run, folder, unbooked, flushing, holding, open_holds, problem }
     }
 
     /// Queues a cost for the next [`Ledger::flush`].
@@ -120,15 +112,19 @@ impl Ledger {
     pub(super) async fn hold(
         self: &Arc<Self>,
         model: &str,
-        demand: CostBound,
+        cost_bound: CostBound,
     ) -> Result<Option<Grant>, ClientError> {
         let _holding = self.holding.lock().await;
         let mut open_holds = self.open_holds.subscribe();
         loop {
             let others = *open_holds.borrow_and_update();
-            // The tab comes first, so that a hold whose answer is lost is settled, at nothing.
+            // Created first, so that a hold whose answer is lost is still settled, at zero.
             let mut hold = OpenHold::open(self);
-            let call = ModelCall { id: hold.spend.id.clone(), model: model.to_owned(), demand };
+            let call = ModelCall {
+                id: hold.spend.id.clone(),
+                model: model.to_owned(),
+                demand: cost_bound,
+            };
             let asked = tokio::time::timeout(HOLD_TIMEOUT, async {
                 self.flush().await?;
                 self.client.hold_call(&self.run, &call).await
@@ -216,21 +212,13 @@ impl OpenHold {
         let spend = Spend { id: Uuid::new_v4().to_string(), cost: Usd::ZERO, estimate: false };
         Self { ledger: ledger.clone(), spend, may_be_held: true }
     }
-
-    pub(super) fn set(&mut self, cost: Usd, estimate: bool) {
-        (self.spend.cost, self.spend.estimate) = (cost, estimate);
-    }
-
-    pub(super) fn note(&self, problem: CallProblem) {
-        self.ledger.note(problem);
-    }
 }
 
 impl Drop for OpenHold {
     fn drop(&mut self) {
         if self.may_be_held {
             self.ledger.record(self.spend.clone());
-            // If this flush fails the cost stays due, and the next hold reports the failure.
+            // If this flush fails the cost stays queued, and the next hold reports the failure.
             let ledger = self.ledger.clone();
             tokio::spawn(async move { ledger.flush().await });
         }

@@ -1,4 +1,4 @@
-//! Standing between a run and its model, so that no call can pass its budget.
+//! The meter: a proxy between a run and its model, which keeps every call within the budget.
 //!
 //! The server says what a run can afford. This module reads what a request asks for, sends it with
 //! the output limit that was allowed, and tells the server what it cost.

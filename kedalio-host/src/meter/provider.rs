@@ -1,4 +1,4 @@
-//! Calling the provider with the real key.
+//! The HTTP client that calls a model's provider with the real API key.
 
 use std::time::Duration;
 
@@ -8,9 +8,9 @@ use axum::http::{HeaderMap, HeaderValue};
 use kedalio_api::client::{http_client, root_cause};
 use reqwest::{Response, Url};
 use secrecy::{ExposeSecret, SecretString};
-use serde::Deserialize;
+use serde_json::Value;
 
-use super::Api;
+use super::wire::Api;
 use crate::error::HostError;
 
 /// Several times what the longest answer takes.
@@ -68,19 +68,18 @@ impl Provider {
         self.post(self.api.dialect().count_path, head, body, COUNT_TIMEOUT).await
     }
 
-    /// The tokens in a prompt, unless the provider does not count them. An error may pass.
+    /// The tokens in a prompt, or `None` if the provider does not count them. An error is
+    /// temporary.
     pub(super) async fn tokens_in(
         &self,
         head: &Parts,
         body: Vec<u8>,
     ) -> reqwest::Result<Option<u64>> {
-        #[derive(Deserialize)]
-        struct Count {
-            input_tokens: u64,
-        }
         match self.count(head, body).await?.error_for_status() {
-            Ok(response) => Ok(response.json::<Count>().await.ok().map(|it| it.input_tokens)),
-            Err(error) if error.status().is_some_and(|it| BUSY.contains(&it.as_u16())) => {
+            Ok(response) => {
+                Ok(response.json::<Value>().await.unwrap_or_default()["input_tokens"].as_u64())
+            }
+            Err(error) if error.status().is_some_and(|status| BUSY.contains(&status.as_u16())) => {
                 Err(error.without_url())
             }
             Err(_) => Ok(None),

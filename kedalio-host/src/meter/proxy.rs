@@ -1,4 +1,4 @@
-//! The loopback proxy through which one run reaches its model.
+//! The meter's HTTP server: checks a request, has its cost held, and forwards it to the provider.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,7 +21,7 @@ use tokio_util::task::AbortOnDropHandle;
 use uuid::Uuid;
 
 use super::call::{CallEnd, MeteredCall, ResponseHistory};
-use super::failure::ErrorResponse;
+use super::failure;
 use super::ledger::{CallProblem, Grant, Ledger};
 use super::provider::{Provider, forwarded_headers};
 use super::rejection::Rejection;
@@ -49,7 +49,7 @@ pub struct Meter {
 struct Proxy {
     provider: Provider,
     ledger: Arc<Ledger>,
-    /// The header in which the engine sends its token.
+    /// The header value with which the engine sends its token.
     credential: SecretString,
     closing: CancellationToken,
     history: Arc<Mutex<ResponseHistory>>,
@@ -120,7 +120,7 @@ impl Proxy {
         let (head, body) = request.into_parts();
         let dialect = self.provider.api.dialect();
         let credential = head.headers.get(dialect.key_header);
-        if credential.is_none_or(|it| it != self.credential.expose_secret()) {
+        if credential.is_none_or(|value| value != self.credential.expose_secret()) {
             return Err(Rejection::WrongToken);
         }
         let path = head.uri.path().strip_prefix(dialect.base).unwrap_or_default();
@@ -153,17 +153,18 @@ impl Proxy {
         }
         let grant = self.reserve(head, &mut request).await?;
         let body = request.limited_to(grant.output_tokens);
-        let (asked, history) = ((request.prompt, request.demand), self.history.clone());
+        let (asked, history) = ((request.prompt, request.cost_bound), self.history.clone());
         let call = MeteredCall::new(self.provider.api, grant, asked, body.len(), history);
         match self.provider.call(head, body).await {
             Ok(response) if response.status().is_success() => {
                 Ok(call.relay(response, self.closing.clone()))
             }
             Ok(response) => {
-                let failure = ErrorResponse::read(response).await;
-                let is_free = failure.is_providers_own(self.provider.api);
+                let (status, headers) = (response.status(), forwarded_headers(response.headers()));
+                let body = failure::read_body(response).await;
+                let is_free = failure::is_providers_own(self.provider.api, status, &body);
                 call.end(if is_free { CallEnd::Free } else { CallEnd::Delivered });
-                self.forward(failure.status, failure.headers, failure.body.into())
+                self.forward(status, headers, body.into())
             }
             Err(error) => {
                 call.end(if error.is_connect() { CallEnd::Free } else { CallEnd::Delivered });
@@ -180,7 +181,7 @@ impl Proxy {
         request: &mut ModelRequest<'_>,
     ) -> Result<Grant, Rejection> {
         let bound = self.history.lock().sizes.bound(&request.prompt);
-        request.demand.input_tokens = bound.tokens;
+        request.cost_bound.input_tokens = bound.tokens;
         if !bound.is_loose
             && let Some(grant) = self.hold(request).await?
         {
@@ -189,19 +190,19 @@ impl Proxy {
         let counted = self.provider.tokens_in(head, request.to_count()).await;
         if let Ok(Some(tokens)) = counted {
             let bounds = [Bound::counted(tokens).tokens, bound.tokens];
-            request.demand.input_tokens = bounds.into_iter().flatten().min();
+            request.cost_bound.input_tokens = bounds.into_iter().flatten().min();
         }
-        // A run is not out of money while a count that it may yet get could make the call fit.
+        // If only the count failed, a retry may make the call fit, so the run is not out of money.
         let rejection =
             counted.map_or_else(|error| provider_unreachable(&error), |_| Rejection::Unaffordable);
         self.hold(request).await?.ok_or(rejection)
     }
 
     async fn hold(&self, request: &ModelRequest<'_>) -> Result<Option<Grant>, Rejection> {
-        self.ledger.hold(&request.model, request.demand).await.map_err(Rejection::permanent)
+        self.ledger.hold(&request.model, request.cost_bound).await.map_err(Rejection::permanent)
     }
 
-    /// Passes on a response that has no tokens in it.
+    /// Forwards a response that is not billed by its tokens: a count or an error.
     fn forward(
         &self,
         status: StatusCode,

@@ -1,10 +1,10 @@
-//! A request that the meter does not send, answered in the provider's own form.
+//! The meter's error responses, in the form that each provider's API uses.
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Json, Response};
 use serde_json::json;
 
-use super::Api;
+use super::wire::Api;
 
 #[derive(Debug)]
 pub(super) enum Rejection {
@@ -23,8 +23,8 @@ impl Rejection {
         Self::Permanent(reason.to_string())
     }
 
-    /// Each engine gets the status on which it ends its turn. On others it tries again for minutes,
-    /// or changes model.
+    /// Uses the status on which each engine ends its turn. On others it retries for minutes, or
+    /// changes model.
     pub(super) fn to_response(&self, api: Api) -> Response {
         use Rejection::{Permanent, Unaffordable, UnknownPath, Unreachable, WrongToken};
         let (status, kind) = match (self, api) {

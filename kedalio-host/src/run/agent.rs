@@ -1,23 +1,21 @@
-//! The host's state for one run's agent, and the decision of its tool calls by the server.
+//! The host's state for one run's agent: its client, tree, inbox and ledger.
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use kedalio_api::{Checks, Claimed, Client};
-use kedalio_core::{Call, CallLocation, Context, RequestState, RunId, ToolCall, Verdict};
+use kedalio_core::{Call, Context, RunId, Verdict};
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::Notify;
 
 use super::inbox::Inbox;
 use crate::context::HostContext;
-use crate::driver::Permission;
 use crate::error::HostError;
 use crate::git::{CommitFilter, WorkTree};
 use crate::meter::Ledger;
 use crate::publisher::BranchPublisher;
 use crate::sandbox::Sandbox;
-use crate::text::{denial, refusal};
 
 /// The server accepts a thousand checks at once, but long paths would then pass its body limit.
 const CHECKS_AT_ONCE: usize = 200;
@@ -33,8 +31,8 @@ pub(super) struct Agent {
     pub(super) sandbox: OnceLock<Arc<Sandbox>>,
     pub(super) context: Context,
     pub(super) ledger: Arc<Ledger>,
-    error: Mutex<Option<HostError>>,
-    halt: Notify,
+    pub(super) error: Mutex<Option<HostError>>,
+    pub(super) halt: Notify,
 }
 
 impl Agent {
@@ -60,52 +58,12 @@ impl Agent {
         &self.publisher.tree
     }
 
-    /// Makes [`Agent::halted`] return the first error that is given here.
-    pub(super) fn halt(&self, error: HostError) {
-        self.error.lock().get_or_insert(error);
-        self.halt.notify_one();
-    }
-
+    /// Waits for the first error that the engine halts with.
     pub(super) async fn halted(&self) -> HostError {
         loop {
             self.halt.notified().await;
             if let Some(error) = self.error.lock().take() {
                 return error;
-            }
-        }
-    }
-
-    /// Has a call decided, and waits for the answer if that opens a request.
-    pub(super) async fn decide(
-        &self,
-        id: &str,
-        call: Call,
-        cwd: &str,
-    ) -> Result<Permission, HostError> {
-        self.inbox.confirm().await?;
-        let (cwd, branch) = (Some(cwd.to_owned()), self.tree().branch());
-        let context = Context { cwd: cwd.clone(), branch: branch.clone(), ..self.context.clone() };
-        let pushes = self.tree().resolve(call.refspecs(&context)).await;
-        let links = self.sandbox.get().map(|it| it.resolve_links(call.paths(&context)));
-        let location = CallLocation { cwd, branch, links: links.unwrap_or_default(), pushes };
-        let call = ToolCall { context: Some(location), ..ToolCall::new(id, call) };
-        let ruling = match self.client.decide(&self.id, &call).await {
-            Ok(ruling) => ruling,
-            Err(error) if error.is_transient() || error.code() == Some("ended") => Err(error)?,
-            // The fault is in this call, such as its size, and the agent can do without it.
-            Err(error) => return Ok(Permission::Refused(format!("Not run: {error}."))),
-        };
-        let id = match (ruling.verdict, ruling.request) {
-            (Verdict::Allow, _) => return Ok(Permission::Granted),
-            (_, None) => return Ok(Permission::Refused(denial(&ruling.reasons))),
-            (_, Some(id)) => id,
-        };
-        loop {
-            let request = self.client.wait_for_request(&id).await?;
-            match request.state {
-                RequestState::Pending => {}
-                RequestState::Allowed => return Ok(Permission::Granted),
-                _ => return Ok(Permission::Refused(refusal(&request))),
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Making a run's working tree, at the commit that it starts from.
+//! Creates a run's working tree, and moves it to the commit that the run starts from.
 
 use std::time::Duration;
 
@@ -16,15 +16,15 @@ use crate::git::WorkTree;
 const PARENT_TIMEOUT: Duration = Duration::from_secs(300);
 const PARENT_PAUSE: Duration = Duration::from_millis(100);
 
-/// The commits of a tree that no agent has had.
+/// The commits of a new tree that no agent has used yet.
 pub(super) struct NewTree {
-    /// Where it is. With a set-up command, that is where the team started.
+    /// What is checked out. With a set-up command, that is the commit that the team started from.
     current: String,
     /// Where the run starts, or where it ended if it is resumed.
     own: String,
 }
 
-/// Makes the run's tree, unready.
+/// Creates the run's tree, marked as unready.
 pub(super) async fn check_out(
     host: &HostContext,
     claimed: &Claimed,
@@ -45,9 +45,10 @@ pub(super) async fn check_out(
     let remote = agent.publisher.remote().await?;
     let commits = stop.run_until_cancelled(async {
         let own = remote.begin(&run.id, base_branch, start.as_deref()).await?;
-        // An agent chooses a child's start, and only the owner a lead's.
+        // Only a lead's start comes from the owner. A child's is chosen by an agent, so the set-up
+        // command must not trust it.
         let named = run.start.as_deref().filter(|_| run.parent.is_none());
-        // Fixed also with no set-up command, since the project may get one later.
+        // Recorded even with no set-up command, since the project may get one later.
         let team_start = remote.team_start(&run.id, named).await;
         let current = if claimed.setup.is_some() { team_start? } else { own.clone() };
         Ok::<_, HostError>(NewTree { current, own })
@@ -60,7 +61,7 @@ pub(super) async fn check_out(
     Ok(new_tree)
 }
 
-/// Brings the agents' work into a tree that is set up.
+/// Moves a tree that is set up to the run's own commit, and adds its ended children's branches.
 pub(super) async fn make_ready(
     run: &RunView,
     agent: &Agent,
@@ -68,14 +69,15 @@ pub(super) async fn make_ready(
 ) -> Result<(), HostError> {
     agent.tree().advance(&new_tree.current, &new_tree.own).await?;
     if run.resumes > 0 {
-        for below in agent.client.tree(&run.id).await?.iter().filter(|it| !it.state.is_live()) {
+        for below in agent.client.tree(&run.id).await?.iter().filter(|below| !below.state.is_live())
+        {
             agent.tree().receive(&below.id).await?;
         }
     }
     agent.tree().mark_ready()
 }
 
-/// Where a parent is now: in its tree, or else at its last saved commit.
+/// The commit that is checked out in a parent's tree, or else its last saved one.
 async fn commit_of(parent: &WorkTree) -> String {
     loop {
         if !parent.is_unready()

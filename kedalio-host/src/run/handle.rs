@@ -1,16 +1,46 @@
 //! Implements [`RunHandle`], the interface through which an engine reaches its run.
 
-use kedalio_core::Call;
+use kedalio_core::{Call, CallLocation, Context, RequestState, ToolCall, Verdict};
 use serde_json::Value;
 
 use super::agent::Agent;
 use super::tools;
 use crate::driver::{HostFuture, Permission, RunHandle};
 use crate::error::HostError;
+use crate::text::{denial, refusal};
 
 impl RunHandle for Agent {
     fn decide<'a>(&'a self, id: &'a str, call: Call, cwd: &'a str) -> HostFuture<'a, Permission> {
-        Box::pin(Agent::decide(self, id, call, cwd))
+        Box::pin(async move {
+            self.inbox.confirm().await?;
+            let (cwd, branch) = (Some(cwd.to_owned()), self.tree().branch());
+            let context =
+                Context { cwd: cwd.clone(), branch: branch.clone(), ..self.context.clone() };
+            let pushes = self.tree().resolve(call.refspecs(&context)).await;
+            let links =
+                self.sandbox.get().map(|sandbox| sandbox.resolve_links(call.paths(&context)));
+            let location = CallLocation { cwd, branch, links: links.unwrap_or_default(), pushes };
+            let call = ToolCall { context: Some(location), ..ToolCall::new(id, call) };
+            let ruling = match self.client.decide(&self.id, &call).await {
+                Ok(ruling) => ruling,
+                Err(error) if error.is_transient() || error.code() == Some("ended") => Err(error)?,
+                // The problem is in this one call, such as its size, so the run goes on.
+                Err(error) => return Ok(Permission::Refused(format!("Not run: {error}."))),
+            };
+            let id = match (ruling.verdict, ruling.request) {
+                (Verdict::Allow, _) => return Ok(Permission::Granted),
+                (_, None) => return Ok(Permission::Refused(denial(&ruling.reasons))),
+                (_, Some(id)) => id,
+            };
+            loop {
+                let request = self.client.wait_for_request(&id).await?;
+                match request.state {
+                    RequestState::Pending => {}
+                    RequestState::Allowed => return Ok(Permission::Granted),
+                    _ => return Ok(Permission::Refused(refusal(&request))),
+                }
+            }
+        })
     }
 
     fn take_messages(&self, bytes_max: usize) -> HostFuture<'_, Option<String>> {
@@ -31,6 +61,7 @@ impl RunHandle for Agent {
     }
 
     fn halt(&self, error: HostError) {
-        Agent::halt(self, error);
+        self.error.lock().get_or_insert(error);
+        self.halt.notify_one();
     }
 }

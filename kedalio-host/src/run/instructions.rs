@@ -1,10 +1,10 @@
-//! What an agent is told about its place, in its system prompt.
+//! The text that Kedalio adds to an agent's system prompt.
 
 use kedalio_core::RunView;
 
 pub(super) fn for_run(run: &RunView, base_branch: &str, engine_note: &str) -> String {
     let (id, branch) = (&run.id, run.id.branch());
-    let (place, reader) = match &run.parent {
+    let (role, reader) = match &run.parent {
         None => ("the lead of a team of coding agents".to_owned(), "the owner".to_owned()),
         Some(parent) => (format!("a child of run {parent}"), format!("run {parent}")),
     };
@@ -16,7 +16,7 @@ pub(super) fn for_run(run: &RunView, base_branch: &str, engine_note: &str) -> St
     format!(
         "# Kedalio
 
-You are run {id}, {place}, under Kedalio. Nobody watches you work, so do not end your turn with a \
+You are run {id}, {role}, under Kedalio. Nobody watches you work, so do not end your turn with a \
 question: decide, and say what you decided. Your last message is your summary for {reader}.
 
 You have a working tree of your own, on the branch {branch}. The project's base branch is there as \

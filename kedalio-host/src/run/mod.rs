@@ -1,4 +1,4 @@
-//! One run on this host, from its claim to its release.
+//! Executes one run on this host, from claiming it to releasing it.
 
 mod agent;
 mod checkout;
@@ -48,7 +48,7 @@ pub(crate) async fn execute(
         && !stop.is_cancelled()
         && let Err(error) = run_engine(host, &claimed, &agent, stop).await
         && !stop.is_cancelled()
-        // An engine that outlived its run's loss does not speak for the run that was resumed.
+        // If the run was lost and resumed meanwhile, this old engine's failure must not end it.
         && agent.client.run(id).await?.resumes == claimed.run.resumes
     {
         // The server refuses this for a run that is already ending, whose outcome then stands.

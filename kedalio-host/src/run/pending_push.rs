@@ -1,7 +1,7 @@
-//! Work that is saved on this host but has not reached the project's repository.
+//! Retries the push of an ended run's work, until it reaches the project's repository.
 //!
-//! A run's end does not wait for a forge that is down. The debt stays in a file, so the next host
-//! in this folder takes it over.
+//! A run's end does not wait for a forge that is down. The pending push is recorded in a file, so
+//! the next host in this folder takes it over.
 
 use std::fs::{self, File};
 use std::time::Duration;
@@ -21,25 +21,26 @@ const FIRST_PAUSE: Duration = Duration::from_secs(1);
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct PendingPush {
     pub(super) repository: String,
-    /// The tree holds something that no push carries.
+    /// The tree holds something that cannot be pushed, so it must not be deleted.
     pub(super) keeps_tree: bool,
 }
 
 impl PendingPush {
-    /// Syncs it to the disk, since after the run's release nothing else calls for the push.
+    /// Writes it and syncs it to disk, since after the run's release nothing else would cause the
+    /// push.
     pub(super) fn record(&self, host: &HostContext, run: &RunId) -> Result<(), HostError> {
         let file = host.folder.pending_push(run);
         write_atomically(&file, serde_json::json!(self).to_string().as_bytes())?;
-        file.ancestors().take(2).try_for_each(|it| File::open(it)?.sync_all()).at(&file)
+        file.ancestors().take(2).try_for_each(|path| File::open(path)?.sync_all()).at(&file)
     }
 
-    /// For a run that is live again, whose next end pushes everything.
+    /// Also for a run that is live again, since its next end pushes everything.
     pub(super) fn remove(host: &HostContext, run: &RunId) -> Result<(), HostError> {
         let file = host.folder.pending_push(run);
         ignore_missing(fs::remove_file(&file)).at(&file)
     }
 
-    /// Cleans up after work that has arrived.
+    /// Deletes the run's files, once its work is pushed.
     pub(super) async fn clean_up(
         &self,
         host: &HostContext,
@@ -64,7 +65,7 @@ impl PendingPush {
     }
 }
 
-/// Pushes an ended run's work until it has arrived, or until `stop`.
+/// Pushes an ended run's work until that succeeds, or until `stop`.
 pub(crate) async fn retry_push(
     host: &HostContext,
     run: &RunId,
@@ -77,7 +78,7 @@ pub(crate) async fn retry_push(
     let publisher = BranchPublisher::new(tree, host.client.clone());
     let pushing = async {
         let mut pause = FIRST_PAUSE;
-        // What the server cannot be told now, it is told after the next try.
+        // A failure to reach the server is retried like a failure to push.
         while !publisher.push_saved(Duration::MAX).await.unwrap_or(false) {
             tokio::time::sleep(pause).await;
             pause = host.push_period.min(pause * 2);

@@ -1,4 +1,4 @@
-//! Saving a run's work once its processes are gone, and giving the run back to the server.
+//! Saves and pushes a run's work once its processes are gone, and releases the run to the server.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

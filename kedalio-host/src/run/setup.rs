@@ -1,4 +1,4 @@
-//! The project's set-up command, which runs once in a tree before its agent starts.
+//! Runs the project's set-up command in a new tree, before its agent starts.
 
 use std::io;
 use std::path::Path;
@@ -21,27 +21,28 @@ pub(super) async fn run(
     sandbox: &Sandbox,
     stop: &CancellationToken,
 ) -> Result<(), HostError> {
-    let unstarted = |error| HostError::Run(format!("the set-up command could not start: {error}"));
-    let (reader, writer) = io::pipe().map_err(unstarted)?;
-    let output = pipe::Receiver::from_owned_fd(reader.into()).map_err(unstarted)?;
+    let not_started =
+        |error| HostError::Run(format!("the set-up command could not start: {error}"));
+    let (reader, writer) = io::pipe().map_err(not_started)?;
+    let output = pipe::Receiver::from_owned_fd(reader.into()).map_err(not_started)?;
     let mut command = sandbox.command(Path::new("bash"), &[])?;
     // Nobody is there to answer a question.
     command.args(["--norc", "-e", "-c", &format!("exec </dev/null; {}", setup.command)]);
-    command.stdin(Stdio::piped()).stdout(writer.try_clone().map_err(unstarted)?).stderr(writer);
-    let mut reaper = command.spawn().map_err(unstarted)?;
-    // It holds the pipe open.
+    command.stdin(Stdio::piped()).stdout(writer.try_clone().map_err(not_started)?).stderr(writer);
+    let mut reaper = command.spawn().map_err(not_started)?;
+    // The command still has the writing end, so the output would never end.
     drop(command);
 
-    let guard = reaper.stdin.take();
+    let stdin = reaper.stdin.take();
     let running = async {
-        let in_time = tokio::time::timeout(setup.timeout.into(), reaper.wait());
-        let ended = stop.run_until_cancelled(in_time).await;
-        drop(guard);
+        let exited = tokio::time::timeout(setup.timeout.into(), reaper.wait());
+        let ended = stop.run_until_cancelled(exited).await;
+        drop(stdin);
         let _ = reaper.wait().await;
         ended
     };
     let (ended, tail) = tokio::join!(running, tail_of(output));
-    let fault = match ended {
+    let cause = match ended {
         Some(Ok(Ok(status))) if status.success() => return Ok(()),
         Some(Ok(Ok(status))) => format!("failed ({status})"),
         Some(Ok(Err(error))) => format!("failed ({error})"),
@@ -49,7 +50,7 @@ pub(super) async fn run(
         None => "was cut off".to_owned(),
     };
     Err(HostError::Run(format!(
-        "The project's set-up command {fault}. Change it with `kedalio project set --setup` or \
+        "The project's set-up command {cause}. Change it with `kedalio project set --setup` or \
          `--setup-timeout`. Its last output:\n{tail}"
     )))
 }

@@ -1,4 +1,5 @@
-//! The team tools. Each carries one call to the server, which checks the run's authority.
+//! The team tools that agents call, such as `start` and `wait`. Each makes one call to the server,
+//! which checks the run's authority.
 
 use kedalio_api::{Ending, Message, NewFollowUp, PassUp, RequestAnswer, RunPull};
 use kedalio_core::{
@@ -54,7 +55,7 @@ fn parse(name: &str, arguments: &Value) -> Result<Tool, HostError> {
         .map_err(|error| HostError::Run(format!("the input is not right: {error}")))
 }
 
-/// Uses a tool, and gives the text for the agent. `key` makes a repeat after an outage harmless.
+/// Calls a tool, and returns the text for the agent. `key` is the idempotency key.
 pub(super) async fn call(
     agent: &Agent,
     key: &str,
@@ -63,7 +64,8 @@ pub(super) async fn call(
 ) -> Result<String, HostError> {
     let (client, key) = (&agent.client, Some(key.to_owned()));
     let tool = parse(name, arguments)?;
-    // An engine may use a tool before the response that calls it has ended, and freed its hold.
+    // An engine may call a tool while the model's response is still streaming. These tools need the
+    // money that the response's hold frees.
     if matches!(tool, Tool::Start(_) | Tool::Fund { .. } | Tool::Resume { .. } | Tool::Budget {}) {
         agent.ledger.settled().await?;
     }
@@ -158,7 +160,8 @@ mod tests {
         });
         for tool in catalogue().as_array().unwrap() {
             let inputs = tool["inputSchema"]["properties"].as_object().unwrap().keys();
-            let arguments: Value = inputs.map(|it| (it.clone(), example[it].clone())).collect();
+            let arguments: Value =
+                inputs.map(|name| (name.clone(), example[name].clone())).collect();
             parse(tool["name"].as_str().unwrap(), &arguments).unwrap();
         }
     }

@@ -1,4 +1,4 @@
-//! A run's conversation: its turns, and the waits between them.
+//! The loop that prompts an agent turn by turn, and waits in between for messages or money.
 
 use std::time::{Duration, SystemTime};
 
@@ -20,8 +20,8 @@ const AFTER_LIMIT_RESET: &str =
 const AFTER_CUT_OFF: &str =
     "Your last answer was cut off at its length limit. Go on, in smaller steps.";
 
-/// The least waits at usage limits in a row, in seconds. A provider may name no time for the reset,
-/// or still refuse once that has come.
+/// The minimum wait, in seconds, at each consecutive usage limit. A provider may name no time for
+/// the reset, or still refuse once that has come.
 const RESET_PAUSES: [u64; 4] = [10, 300, 900, 3_600];
 
 /// Drives the agent until the server says that its run is ending.
@@ -63,7 +63,7 @@ pub(super) async fn converse(
     }
 }
 
-/// Says whether the run is still active after it.
+/// Waits for a usage limit to reset, and says whether the run is still active.
 async fn wait_for_reset(
     agent: &Agent,
     reset: Option<Timestamp>,

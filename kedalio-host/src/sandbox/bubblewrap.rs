@@ -1,4 +1,4 @@
-//! The `bwrap` program: finding it, trying it, and its command line.
+//! Finds the `bwrap` program, checks that it works, and builds its command line.
 
 use std::env;
 use std::ffi::OsString;
@@ -44,13 +44,11 @@ impl Bubblewrap {
             )
         };
         check_linux()?;
-        let named = env::var_os(PROGRAM_VARIABLE).filter(|it| !it.is_empty());
+        let named = env::var_os(PROGRAM_VARIABLE).filter(|name| !name.is_empty());
         let name = PathBuf::from(named.unwrap_or("bwrap".into()));
-        let Some(program) = environment::locate(&name) else {
-            let cause = format!("there is no program `{}`", name.display());
-            return Err(problem(&cause, &format!("{INSTALL} or name it in {PROGRAM_VARIABLE}")));
-        };
-        let bubblewrap = Self(program);
+        let remedy = format!("{INSTALL} or name it in {PROGRAM_VARIABLE}");
+        let program = environment::locate(&name);
+        let bubblewrap = Self(program.map_err(|error| problem(&error.to_string(), &remedy))?);
         match bubblewrap.check(&Layout::new(Mount::ReadOnly)).await {
             Ok(()) => Ok(bubblewrap),
             Err(stderr) => {
@@ -67,11 +65,8 @@ impl Bubblewrap {
         let output = tokio::time::timeout(CHECK_TIMEOUT, command.output()).await;
         let output =
             output.map_err(|_| "it does not answer")?.map_err(|error| error.to_string())?;
-        if output.status.success() {
-            Ok(())
-        } else {
-            Err(String::from_utf8_lossy(&output.stderr).trim().to_owned())
-        }
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        if output.status.success() { Ok(()) } else { Err(stderr.trim().to_owned()) }
     }
 
     /// A command line, up to the program that is to run in `folder`.
@@ -82,7 +77,7 @@ impl Bubblewrap {
         if rustix::process::getuid().is_root() {
             // Root needs this one to make a sandbox inside, as Codex does.
             arguments.extend(["--cap-add", "CAP_SETFCAP"].map(OsString::from));
-            let read_only = KERNEL_SETTINGS.iter().flat_map(|it| ["--ro-bind-try", it, it]);
+            let read_only = KERNEL_SETTINGS.iter().flat_map(|path| ["--ro-bind-try", path, path]);
             arguments.extend(read_only.map(OsString::from));
         }
         arguments.extend(["--chdir".into(), folder.into()]);

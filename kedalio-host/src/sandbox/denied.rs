@@ -1,4 +1,4 @@
-//! Finding the files that a run's `Read` denies name.
+//! Finds the files that a run's `Read` deny rules match, and hides them from its sandbox.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -21,7 +21,7 @@ pub(super) fn hide(
     hidden_paths: &HiddenPaths,
     context: &Context,
 ) -> Result<(), HostError> {
-    // Each path as a rule would spell it, and with the links before its last name followed.
+    // Pairs of a path as a rule would write it, and the same path with its folder's links resolved.
     let mut pending = vec![(PathBuf::from("/"), PathBuf::from("/"))];
     for _ in 0..NAMES_SEARCHED_MAX {
         let Some((written, location)) = pending.pop() else { return Ok(()) };
@@ -29,11 +29,11 @@ pub(super) fn hide(
             _ if layout.is_kernel_path(&location) => None,
             Visibility::Plain => None,
             Visibility::Crossed => {
-                let is_folder = location.symlink_metadata().is_ok_and(|it| it.is_dir());
+                let is_folder = location.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
                 (is_folder && layout.reveals(&location)).then_some(location)
             }
             // Even if the sandbox does not show it, a link in it may lead to what it does.
-            Visibility::OnTheWay => location.canonicalize().ok().filter(|it| it.is_dir()),
+            Visibility::OnTheWay => location.canonicalize().ok().filter(|real| real.is_dir()),
             Visibility::Hidden => {
                 layout.hide(&location);
                 None
@@ -44,7 +44,7 @@ pub(super) fn hide(
             Ok(entries) => entries.flatten().map(|entry| entry.file_name()).collect(),
             Err(_) => match towards_home(&written, context) {
                 Some(name) => vec![name.into()],
-                // What is in it could be opened by name, though it cannot be found.
+                // The folder cannot be searched, but its files could still be opened by name.
                 None => {
                     layout.hide(&folder);
                     continue;

@@ -1,10 +1,12 @@
-//! What an agent inherits of the host's environment.
+//! The environment variables that an agent inherits from the host.
 
 use std::env;
 use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 
 use rustix::fs::{Access, access};
+
+use crate::error::HostError;
 
 /// Enough to find the user's toolchains, and the network. Nothing else is passed on, since any
 /// other variable may hold a secret.
@@ -45,13 +47,14 @@ pub(super) fn paths_in(variables: &str) -> Vec<PathBuf> {
 }
 
 /// Finds a program as a shell does, but never in a folder that is relative to an agent's tree.
-pub(super) fn locate(program: &Path) -> Option<PathBuf> {
-    let paths = match program.components().count() {
+pub(crate) fn locate(program: &Path) -> Result<PathBuf, HostError> {
+    let candidates = match program.components().count() {
         1 => paths_in("PATH").iter().map(|folder| folder.join(program)).collect(),
-        _ => vec![path::absolute(program).ok()?],
+        _ => Vec::from_iter(path::absolute(program)),
     };
-    let runs = |location: &PathBuf| location.is_file() && access(location, Access::EXEC_OK).is_ok();
-    let found = paths.into_iter().find(runs)?;
-    // Its own name stays, since a version manager's shims are links to one program.
-    Some(found.parent()?.canonicalize().ok()?.join(found.file_name()?))
+    let is_executable = |path: &PathBuf| path.is_file() && access(path, Access::EXEC_OK).is_ok();
+    // The file name is not resolved, since a version manager's shims are links to one program.
+    let resolve = |path: PathBuf| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    let found = candidates.into_iter().find(is_executable).and_then(resolve);
+    found.ok_or_else(|| HostError::Run(format!("there is no program `{}`", program.display())))
 }

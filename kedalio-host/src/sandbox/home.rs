@@ -1,8 +1,8 @@
-//! A run's home folder.
+//! Builds a run's home folder: toolchains, caches, and settings without their credentials.
 //!
-//! It is the run's own, so any tool can write there. Of the user's home it shows what has no dot in
-//! front. Dot files are where programs keep their logins, so of those it has only what is listed
-//! here.
+//! The folder is the run's own, so any tool can write there. It shows the entries of the user's
+//! home whose names have no dot in front. Dot files are where programs keep their logins, so it
+//! shows only those that are listed here.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -77,24 +77,28 @@ pub(super) fn user_home() -> Option<PathBuf> {
 
 fn bases() -> impl Iterator<Item = (PathBuf, &'static BaseFolder)> {
     BASES.iter().filter_map(|base| {
-        let named = paths_in(base.variable).into_iter().next().filter(|it| it.parent().is_some());
+        let named =
+            paths_in(base.variable).into_iter().next().filter(|path| path.parent().is_some());
         Some((named.or_else(|| Some(user_home()?.join(base.default)))?, base))
     })
 }
 
-fn listed(list: fn(&BaseFolder) -> &'static str) -> impl Iterator<Item = PathBuf> {
-    bases().flat_map(move |(path, base)| list(base).split_whitespace().map(move |it| path.join(it)))
+fn listed_paths(list: fn(&BaseFolder) -> &'static str) -> impl Iterator<Item = PathBuf> {
+    bases().flat_map(move |(path, base)| {
+        list(base).split_whitespace().map(move |name| path.join(name))
+    })
 }
 
 fn user_caches() -> impl Iterator<Item = PathBuf> {
     let go = paths_in("GOPATH").into_iter().next().or_else(|| Some(user_home()?.join("go")));
-    listed(|base| base.caches).chain(go.map(|it| it.join("pkg")))
+    listed_paths(|base| base.caches).chain(go.map(|go| go.join("pkg")))
 }
 
 /// The folder of all caches, and those that lie elsewhere.
 pub(super) fn caches() -> Vec<PathBuf> {
     let all = bases().find(|(_, base)| base.variable == "XDG_CACHE_HOME").map(|(path, _)| path);
-    let elsewhere = user_caches().filter(|it| !all.as_ref().is_some_and(|all| it.starts_with(all)));
+    let elsewhere =
+        user_caches().filter(|cache| !all.as_ref().is_some_and(|all| cache.starts_with(all)));
     all.clone().into_iter().chain(elsewhere).collect()
 }
 
@@ -104,7 +108,8 @@ pub(super) fn lay_out(layout: &mut Layout, folder: &Path) {
         let home = layout.resolve(&home);
         layout.put(&home, Mount::own(folder, &home));
         let entries = list_folder(&home);
-        for entry in entries.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b".")) {
+        for entry in entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        {
             layout.show_entry(entry.path());
         }
     }
@@ -114,12 +119,12 @@ pub(super) fn lay_out(layout: &mut Layout, folder: &Path) {
             layout.put(&path, Mount::own(folder, &path));
         }
     }
-    let toolchains = listed(|base| base.toolchains).chain(paths_in(environment::TOOLCHAINS));
+    let toolchains = listed_paths(|base| base.toolchains).chain(paths_in(environment::TOOLCHAINS));
     let toolchains = toolchains.map(|path| (path, false));
     for (path, is_cache) in toolchains.chain(user_caches().map(|path| (path, true))) {
         if path.is_dir() && !user_home().is_some_and(|home| home.starts_with(&path)) {
             let path = layout.resolve(&path);
-            layout.put(&path, Mount::Layered { changes: backing_folder(folder, &path), is_cache });
+            layout.put(&path, Mount::Overlay { changes: backing_folder(folder, &path), is_cache });
         } else {
             layout.show(&path);
         }
@@ -139,7 +144,7 @@ pub(super) fn show_programs(layout: &mut Layout) {
 
 /// The user's settings for git and package managers, such as a registry's mirror.
 pub(super) fn settings() -> impl Iterator<Item = (PathBuf, String)> {
-    listed(|base| base.settings).filter_map(|path| {
+    listed_paths(|base| base.settings).filter_map(|path| {
         let text = without_credentials(&String::from_utf8_lossy(&fs::read(&path).ok()?));
         Some((path, text))
     })

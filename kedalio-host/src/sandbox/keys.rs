@@ -1,5 +1,7 @@
-//! Where a user's keys are. The dot files of the home folder are unseen anyway, so this is for
-//! keys that a link or a variable puts elsewhere.
+//! Lists the paths of credentials and sockets, which the sandbox hides.
+//!
+//! The home folder's dot files are hidden anyway. This covers those that a link or a variable puts
+//! elsewhere.
 
 use std::fs;
 use std::os::unix::fs::FileTypeExt;
@@ -42,7 +44,7 @@ pub(super) fn paths(home: Option<&Path>) -> Vec<PathBuf> {
     paths
 }
 
-/// The data of the other servers and hosts that this user runs, by the locks that they hold.
+/// The data folders of this user's other servers and hosts, found by their open lock files.
 fn data_folders() -> Vec<PathBuf> {
     let locks = [SERVER_LOCK, LATER_SERVERS_LOCK, &format!("{JOINED_FOLDER}/{HOST_LOCK}")];
     let name = |process: &Path| fs::read(process.join("comm")).ok();
@@ -73,6 +75,8 @@ fn sockets() -> Vec<PathBuf> {
     sockets.sort_unstable();
     sockets.dedup();
     // The name may be that of another sandbox's socket, and here belong to something else.
-    sockets.retain(|path| path.symlink_metadata().is_ok_and(|it| it.file_type().is_socket()));
+    sockets.retain(|path| {
+        path.symlink_metadata().is_ok_and(|metadata| metadata.file_type().is_socket())
+    });
     sockets
 }

@@ -1,4 +1,4 @@
-//! The file system as a sandbox shows it. Everything keeps the path that it has on the machine.
+//! The table of mounts that makes up a sandbox's file system. Every file keeps its real path.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -11,17 +11,17 @@ use uuid::Uuid;
 use crate::error::{At, HostError};
 use crate::links::follow;
 
-/// Each costs time at every start, and bubblewrap takes 3,000.
+/// Each mount costs time at every start, and bubblewrap accepts 3,000.
 const MOUNTS_MAX: usize = 1_500;
 
 /// What is at a path, and below it until the next mount.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Mount {
-    /// The machine's own, read-only.
+    /// The machine's files, read-only.
     ReadOnly,
-    /// The machine's own, with the run's changes kept in this folder. Where that cannot be, a cache
-    /// starts empty, and anything else is read-only.
-    Layered {
+    /// The machine's files under an overlay, which keeps the run's changes in `changes`. Where
+    /// there can be no overlay, a cache starts empty, and anything else is read-only.
+    Overlay {
         changes: PathBuf,
         is_cache: bool,
     },
@@ -49,11 +49,11 @@ impl Mount {
     }
 
     fn is_host_path(&self) -> bool {
-        matches!(self, Self::ReadOnly | Self::Layered { .. })
+        matches!(self, Self::ReadOnly | Self::Overlay { .. })
     }
 
-    fn unlayer(&mut self) {
-        if let Self::Layered { changes, is_cache } = self {
+    fn remove_overlay(&mut self) {
+        if let Self::Overlay { changes, is_cache } = self {
             *self = if *is_cache { Self::Writable(changes.join("own")) } else { Self::ReadOnly };
         }
     }
@@ -107,7 +107,7 @@ impl Layout {
         match self.enclosing(path) {
             (Mount::Link(target), _) => Some(target.clone()),
             (Mount::Writable(folder), rest) => folder.join(rest).read_link().ok(),
-            (Mount::Layered { changes, .. }, rest) => {
+            (Mount::Overlay { changes, .. }, rest) => {
                 changes.join("upper").join(rest).read_link().or_else(|_| path.read_link()).ok()
             }
             (Mount::ReadOnly, _) => path.read_link().ok(),
@@ -134,14 +134,14 @@ impl Layout {
         }
     }
 
-    /// Shows a path, and takes care that nothing on the way to it is as an agent has left it.
+    /// Shows a path with no overlay on the way to it, so that an agent cannot have changed it.
     pub(super) fn pin(&mut self, path: &Path) {
         let real = follow(path, &mut |step| {
             let target = step.read_link().ok()?;
-            self.unlayer_around(step);
+            self.remove_overlays_above(step);
             Some(target)
         });
-        self.unlayer_around(&real);
+        self.remove_overlays_above(&real);
         self.show(path);
     }
 
@@ -156,11 +156,11 @@ impl Layout {
 
     /// Mounts something at a real path, which need not exist.
     pub(super) fn put(&mut self, path: &Path, mut mount: Mount) {
-        self.unlayer_around(path);
-        if self.inside(path).any(|it| !matches!(it, Mount::ReadOnly | Mount::Link(_))) {
-            mount.unlayer();
+        self.remove_overlays_above(path);
+        if self.inside(path).any(|mount| !matches!(mount, Mount::ReadOnly | Mount::Link(_))) {
+            mount.remove_overlay();
         }
-        let there = path.ancestors().find(|it| it.exists()).unwrap_or(path);
+        let there = path.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(path);
         if there != path && self.shows(path) {
             self.split_into_entries(there);
         }
@@ -172,12 +172,12 @@ impl Layout {
         let Ok(real) = path.canonicalize() else { return };
         let stays =
             |mount: &Mount| matches!(mount, Mount::Writable(_) | Mount::Devices | Mount::Processes);
-        self.0.retain(|it, mount| !it.starts_with(&real) || stays(mount));
-        self.unlayer_around(&real);
+        self.0.retain(|path, mount| !path.starts_with(&real) || stays(mount));
+        self.remove_overlays_above(&real);
         if !self.shows(&real) && real.parent().is_some() {
             return;
         }
-        // A cover over a file falls off when the file is replaced, as editors do when they save.
+        // A mask is lost when the file is replaced, as editors do when they save.
         match real.parent().filter(|_| !real.is_dir()) {
             None => self.0.insert(real, Mount::Empty),
             Some(folder) if self.split_into_entries(folder) => self.0.remove(&real),
@@ -188,7 +188,7 @@ impl Layout {
     /// Hides a path, and if it is a folder also keeps the run from writing a folder of that name.
     pub(super) fn seal(&mut self, path: &Path) {
         self.hide(path);
-        if let Some(folder) = path.canonicalize().ok().filter(|it| it.is_dir()) {
+        if let Some(folder) = path.canonicalize().ok().filter(|real| real.is_dir()) {
             self.put(&folder, Mount::Empty);
         }
     }
@@ -196,7 +196,8 @@ impl Layout {
     /// Shows a folder entry by entry, so that one can be left out or added.
     fn split_into_entries(&mut self, folder: &Path) -> bool {
         let Ok(entries) = fs::read_dir(folder) else { return false };
-        let entries: Vec<_> = entries.flatten().take(MOUNTS_MAX).map(|it| it.path()).collect();
+        let entries: Vec<_> =
+            entries.flatten().take(MOUNTS_MAX).map(|entry| entry.path()).collect();
         let fits = self.has_room(entries.len() + 1);
         if fits {
             self.0.insert(folder.to_owned(), Mount::Empty);
@@ -209,22 +210,23 @@ impl Layout {
         self.0.len() + more <= MOUNTS_MAX
     }
 
-    /// Nothing is mounted inside a layer, where an agent could move it from under the mount.
-    fn unlayer_around(&mut self, path: &Path) {
+    /// Removes the overlays above `path`. Inside one, an agent could move a folder from under a
+    /// mount.
+    fn remove_overlays_above(&mut self, path: &Path) {
         for folder in path.ancestors().skip(1) {
-            self.0.get_mut(folder).into_iter().for_each(Mount::unlayer);
+            self.0.get_mut(folder).into_iter().for_each(Mount::remove_overlay);
         }
     }
 
-    pub(super) fn has_layers(&self) -> bool {
-        self.0.values().any(|mount| matches!(mount, Mount::Layered { .. }))
+    pub(super) fn has_overlays(&self) -> bool {
+        self.0.values().any(|mount| matches!(mount, Mount::Overlay { .. }))
     }
 
-    pub(super) fn unlayer(&mut self) {
-        self.0.values_mut().for_each(Mount::unlayer);
+    pub(super) fn remove_overlay(&mut self) {
+        self.0.values_mut().for_each(Mount::remove_overlay);
     }
 
-    /// Leaves out what is seen anyway.
+    /// The mounts, less those whose paths are visible anyway.
     fn needed(&self) -> impl Iterator<Item = (&PathBuf, &Mount)> {
         self.0.iter().filter(|(path, mount)| {
             !matches!(mount, Mount::ReadOnly | Mount::Link(_))
@@ -238,12 +240,13 @@ impl Layout {
         for (path, mount) in self.needed() {
             let folders = match mount {
                 Mount::Writable(folder) => vec![folder.clone()],
-                Mount::Layered { changes, .. } => vec![changes.join("upper"), changes.join("work")],
+                Mount::Overlay { changes, .. } => vec![changes.join("upper"), changes.join("work")],
                 _ => Vec::new(),
             };
             folders.iter().try_for_each(|folder| fs::create_dir_all(folder).at(folder))?;
 
-            let Some((own, rest)) = path.parent().and_then(|it| self.writable_folder(it)) else {
+            let Some((own, rest)) = path.parent().and_then(|folder| self.writable_folder(folder))
+            else {
                 continue;
             };
             let mut step = own.to_owned();
@@ -257,7 +260,7 @@ impl Layout {
         Ok(())
     }
 
-    /// The same as bubblewrap's options.
+    /// The mounts as bubblewrap's options.
     pub(super) fn options(&self) -> Vec<OsString> {
         let mut arguments = Vec::new();
         let mut add = |option: &str, paths: &[&Path]| {
@@ -267,7 +270,7 @@ impl Layout {
         for (path, mount) in self.needed() {
             match mount {
                 Mount::ReadOnly => add("--ro-bind-try", &[path, path]),
-                Mount::Layered { changes, .. } => {
+                Mount::Overlay { changes, .. } => {
                     add("--overlay-src", &[path]);
                     add("--overlay", &[&changes.join("upper"), &changes.join("work"), path]);
                 }

@@ -19,6 +19,7 @@ use tokio::process::Command;
 
 use self::bubblewrap::Bubblewrap;
 pub(crate) use self::bubblewrap::check_linux;
+pub(crate) use self::environment::locate;
 use self::layout::{Layout, Mount};
 use crate::error::HostError;
 use crate::untrusted::UntrustedFolder;
@@ -34,11 +35,11 @@ const PROGRAMS: &str = "
 /// Without these no model is reached.
 const NETWORK: &str = "/etc/resolv.conf /etc/nsswitch.conf /etc/ssl/certs /etc/pki/tls/certs";
 
-/// What all of a host's sandboxes have in common.
+/// Creates the sandboxes of one host.
 #[derive(Clone, Debug)]
 pub(crate) struct SandboxFactory {
     bubblewrap: Result<Bubblewrap, String>,
-    /// The host's folder, the server's data and the like.
+    /// Paths that no run may see or create, such as the host's folder and the server's data.
     sealed: Vec<PathBuf>,
 }
 
@@ -62,12 +63,12 @@ pub(crate) struct Sandbox {
     isolation: Option<(Bubblewrap, Layout)>,
 }
 
-/// Something that one process needs beside its program.
+/// A path that one process needs besides its own program.
 #[derive(Debug)]
 pub(crate) enum ExtraPath {
     /// Another program, which it starts by this path.
     Program(PathBuf),
-    /// A folder of the host's, made if need be, that no other process of the run sees.
+    /// A writable folder, created if needed, that no other process of the run sees.
     Private(PathBuf),
 }
 
@@ -90,9 +91,9 @@ impl SandboxFactory {
         let sealed = self.sealed.clone();
         let layout = tokio::task::spawn_blocking(move || lay_out(&spec, &sealed)).await;
         let mut layout = layout.map_err(|error| HostError::Run(error.to_string()))??;
-        // Layers need bubblewrap 0.11, and file systems that can be stacked.
-        if layout.has_layers() && bubblewrap.check(&layout).await.is_err() {
-            layout.unlayer();
+        // Overlays need bubblewrap 0.11, and file systems that support them.
+        if layout.has_overlays() && bubblewrap.check(&layout).await.is_err() {
+            layout.remove_overlay();
         }
         Ok(Sandbox { worktree, isolation: Some((bubblewrap, layout)) })
     }
@@ -155,7 +156,7 @@ fn lay_out(spec: &SandboxSpec, sealed: &[PathBuf]) -> Result<Layout, HostError> 
 
 impl Sandbox {
     /// A command that runs `program` in the working tree, with only the inherited variables, under
-    /// a [keeper](crate::keeper). A run has one such command at a time.
+    /// a [reaper](crate::reaper). A run has one such command at a time.
     pub(crate) fn command(
         &self,
         program: &Path,
@@ -198,13 +199,8 @@ impl Sandbox {
     }
 }
 
-/// The path at which a program is found, which a sandbox keeps.
-pub(crate) fn locate(program: &Path) -> Result<PathBuf, HostError> {
-    let missing = || HostError::Run(format!("there is no program `{}`", program.display()));
-    environment::locate(program).ok_or_else(missing)
-}
-
-/// A program from npm loads the packages beside its own. No run may change the engine that resumes it.
+/// A program from npm loads the packages beside its own. They are read-only, so that a run cannot
+/// change the engine that resumes it.
 fn show_with_its_packages(layout: &mut Layout, program: &Path) {
     let real = program.canonicalize().unwrap_or_default();
     let packages = real.ancestors().filter(|folder| folder.ends_with("node_modules")).last();

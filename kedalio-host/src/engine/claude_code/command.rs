@@ -1,4 +1,4 @@
-//! The command line and environment under which Claude Code can be governed.
+//! Builds the command line and environment that make Claude Code put every call to the host.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -18,7 +18,8 @@ use crate::meter::Meter;
 use crate::sandbox::{ExtraPath, locate};
 use crate::untrusted::UntrustedFolder;
 
-/// Left out are the engine's own agents, timers, worktrees and messages, and its second shell.
+/// The enabled tools. The engine's own agents, timers, worktrees, messages and second shell are
+/// off.
 const TOOLS: &str = "Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,TaskStop,WebFetch,WebSearch";
 
 pub(in crate::engine) const NO_TELEMETRY: [(&str, &str); 4] = [
@@ -28,8 +29,8 @@ pub(in crate::engine) const NO_TELEMETRY: [(&str, &str); 4] = [
     ("DISABLE_TELEMETRY", "1"),
 ];
 
-/// Gives the first line of its input to the engine through a pipe, which can be read only once. A
-/// variable could be read in `/proc` by any command.
+/// A script that passes the first line of its input to the engine through a pipe, which can be read
+/// only once. Any command could read a variable in `/proc`.
 const PASS_TOKEN: &str = r#"IFS= read -r token && exec "$@" 3< <(printf %s "$token")"#;
 
 /// How an engine reaches its model.
@@ -98,7 +99,7 @@ pub(super) fn build(
     Ok(command)
 }
 
-/// The engine follows a `CLAUDE.md` that is a link, and would send any file to the model undecided.
+/// The engine follows a `CLAUDE.md` that is a link, which could send any file to the model.
 fn notes_stay_inside(worktree: &Path) -> bool {
     ["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules"]
         .iter()
@@ -111,7 +112,9 @@ fn notes_stay_inside(worktree: &Path) -> bool {
 pub(super) fn earlier_conversation(state: &Path) -> Option<Uuid> {
     let has_a_message = |transcript: File| {
         let lines = BufReader::new(transcript).lines().map_while(Result::ok);
-        lines.flat_map(|line| serde_json::from_str::<Value>(&line)).any(|it| it["type"] == "user")
+        lines
+            .flat_map(|line| serde_json::from_str::<Value>(&line))
+            .any(|entry| entry["type"] == "user")
     };
     let projects = list_folder(state.join("projects"));
     projects.flat_map(|project| list_folder(project.path())).find_map(|entry| {

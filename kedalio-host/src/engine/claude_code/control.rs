@@ -1,4 +1,4 @@
-//! Answering what the engine asks: may this call run, and may the next model request go out.
+//! Claude Code's control protocol: answers its hooks and permission checks, and reads its usage.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ pub(super) const USER_PROMPT_SUBMIT: &str = "UserPromptSubmit";
 /// Comes between a response's calls and the next model request.
 const POST_TOOL_BATCH: &str = "PostToolBatch";
 
-/// Of a longer text the engine shows only the beginning, and the name of a file with the rest.
+/// The engine shows the model only the start of a longer text, and saves the rest in a file.
 const INBOX_BYTES_MAX: usize = 9_000;
 
 #[derive(Debug)]
@@ -57,7 +57,7 @@ impl Control {
         Err(HostError::Run(format!("Claude Code refused {kind}: {error}")))
     }
 
-    /// Installs the hooks and checks that they took, since the engine drops settings in silence.
+    /// Installs the hooks and checks that they apply, since the engine ignores settings silently.
     pub(super) async fn initialize(
         &self,
         instructions: &str,
@@ -95,7 +95,7 @@ impl Control {
         Ok(total.reached(usage::readings(&answer)?).await?)
     }
 
-    /// The engine's word on its subscription's limits comes before the turn that they end.
+    /// Notes a `rate_limit_event`, which comes before the end of the turn that the limit stops.
     pub(super) fn note_usage_limit(&self, limits: &Value) {
         if self.total.is_some()
             && limits["status"] == "rejected"
@@ -106,7 +106,7 @@ impl Control {
         }
     }
 
-    /// Ends a response that is on its way, since the engine counts it only then.
+    /// Interrupts any response in flight first, since the engine counts one only when it ends.
     pub(super) async fn count_last_cost(&self) -> Result<(), HostError> {
         if self.total.is_some() {
             self.request(json!({ "subtype": "interrupt" })).await?;
@@ -158,7 +158,8 @@ impl Control {
         })
     }
 
-    /// On this pipe the tools need no port or token, and a notification is answered too.
+    /// MCP travels in control requests here, so it needs no port or token, and even a notification
+    /// needs an answer.
     async fn team_tools(&self, message: &Value) -> Value {
         let answer = mcp::serve_team_tools(&*self.run, message, "claudecode/toolUseId").await;
         let acknowledged = || json!({ "jsonrpc": "2.0", "id": 0, "result": {} });

@@ -1,4 +1,4 @@
-//! One process of Claude Code, from its start to its end.
+//! A Claude Code session: starts the process, sends prompts, and reads its output.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -183,7 +183,7 @@ async fn read(mut output: Output, control: Arc<Control>, events: mpsc::Unbounded
     }
 }
 
-/// A failure of the provider's has the subtype `success`, so only `is_error` tells.
+/// A provider's failure has the subtype `success`, so only `is_error` shows it.
 fn turn(result: &Value) -> TurnEnd {
     match (result["is_error"] == true, result["result"].as_str()) {
         (false, text) => TurnEnd::Finished(text.unwrap_or_default().to_owned()),

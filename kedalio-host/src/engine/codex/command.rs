@@ -1,4 +1,4 @@
-//! The command line, environment and settings under which Codex can be governed.
+//! Builds the command line, environment and `config.toml` with which Codex runs.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -73,7 +73,8 @@ pub(super) fn prepare(
 fn settings(launch: &Launch, meter: &Meter, hook_server: &HookServer) -> String {
     let home = home(launch);
     let caches = launch.sandbox.caches();
-    let caches: String = caches.iter().map(|it| format!("{} = \"write\"\n", quoted(it))).collect();
+    let caches: String =
+        caches.iter().map(|cache| format!("{} = \"write\"\n", quoted(cache))).collect();
     let values = BTreeMap::from([
         ("worktree", quoted(&launch.worktree)),
         ("home", quoted(&home)),
@@ -90,7 +91,7 @@ fn settings(launch: &Launch, meter: &Meter, hook_server: &HookServer) -> String 
     parts.map(|part| values.get(part).map_or(part, String::as_str)).collect()
 }
 
-/// A string of JSON's is one of TOML's too.
+/// A JSON string is a valid TOML string too.
 fn quoted(text: impl AsRef<Path>) -> String {
     json!(text.as_ref().to_string_lossy()).to_string()
 }
@@ -104,7 +105,7 @@ impl Placeholders {
         Self(paths.filter(|path| path.symlink_metadata().is_err()).collect())
     }
 
-    /// Whatever is there and is no empty folder stays.
+    /// Removes only those that are empty folders.
     pub(super) fn remove(self) {
         self.0.iter().for_each(|path| drop(fs::remove_dir(path)));
     }

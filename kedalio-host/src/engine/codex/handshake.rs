@@ -1,5 +1,6 @@
-//! Opening a conversation, once Codex has shown that it is governed. It skips a hook in silence,
-//! and a machine's own settings in `/etc/codex` can outrank ours.
+//! Checks that Codex obeys the host's settings, and then starts or resumes its conversation.
+//!
+//! Codex can skip a hook silently, and a machine's settings in `/etc/codex` can override ours.
 
 use std::path::Path;
 
@@ -29,7 +30,7 @@ pub(super) async fn open(
 ) -> Result<Thread, HostError> {
     let client = json!({ "name": "kedalio", "version": env!("CARGO_PKG_VERSION") });
     let greeting = rpc.request("initialize", json!({ "clientInfo": client })).await?;
-    // The program may have been replaced since the host looked at it.
+    // The program may have been replaced since the host checked its version.
     let user_agent = greeting["userAgent"].as_str().unwrap_or_default();
     program.known_version(user_agent).map_err(HostError::Run)?;
     rpc.notify("initialized");
@@ -59,7 +60,10 @@ pub(super) async fn open(
 async fn our_hooks(rpc: &RpcClient) -> Result<Vec<Value>, HostError> {
     let listed = rpc.request("hooks/list", json!({})).await?;
     let hooks = listed["data"][0]["hooks"].as_array().into_iter().flatten();
-    Ok(hooks.filter(|it| it["server"] == HOOK_SERVER && it["source"] == "user").cloned().collect())
+    Ok(hooks
+        .filter(|hook| hook["server"] == HOOK_SERVER && hook["source"] == "user")
+        .cloned()
+        .collect())
 }
 
 /// Codex runs only the hooks whose hashes it has been told to trust.
@@ -76,11 +80,14 @@ async fn trust_our_hooks(rpc: &RpcClient) -> Result<(), HostError> {
 
 fn all_run(hooks: &[Value]) -> bool {
     let runs = |hook: &&Value| hook["enabled"] == true && hook["trustStatus"] == "trusted";
-    HOOK_EVENTS.iter().all(|event| hooks.iter().filter(runs).any(|it| it["eventName"] == *event))
+    HOOK_EVENTS
+        .iter()
+        .all(|event| hooks.iter().filter(runs).any(|hook| hook["eventName"] == *event))
 }
 
 fn ignores_the_repository(config: &Value) -> bool {
-    let is_obeyed = |it: &Value| it["name"]["type"] == "project" && it["disabledReason"].is_null();
+    let is_obeyed =
+        |layer: &Value| layer["name"]["type"] == "project" && layer["disabledReason"].is_null();
     config["layers"].as_array().is_some_and(|layers| !layers.iter().any(is_obeyed))
 }
 

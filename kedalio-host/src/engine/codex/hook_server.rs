@@ -1,4 +1,4 @@
-//! Where one Codex comes with its hooks and its team tools: two MCP servers on a loopback port.
+//! Serves Codex's hooks and team tools, as two MCP servers on one loopback port.
 
 use std::future::pending;
 use std::net::SocketAddr;
@@ -24,13 +24,13 @@ use crate::loopback::Loopback;
 pub(super) const TEAM_TOOLS: &str = "/tools";
 pub(super) const HOOKS: &str = "/hooks";
 
-/// Twice what the server decides, so that the agent hears the server's reason. Past this the hook
-/// fails, which blocks the call too.
+/// Twice the largest call that the server decides, so that the agent gets the server's reason. Past
+/// this the hook fails, which blocks the call too.
 const MESSAGE_BYTES_MAX: usize = 8 * 1024 * 1024;
 /// Fits the hooks' `additionalContextLimit`, past which Codex shows only a part.
 const INBOX_BYTES_MAX: usize = 30_000;
 
-/// An open desk. It closes when it is dropped, and cuts the calls in flight.
+/// Dropping it closes the port, and cuts the calls in flight.
 #[derive(Debug)]
 pub(super) struct HookServer {
     address: SocketAddr,
@@ -66,7 +66,7 @@ impl HookServer {
 
 async fn authenticate(State(auth): State<Auth>, request: Request, next: Next) -> Response {
     let expected = format!("Bearer {}", auth.token.expose_secret());
-    if request.headers().get(AUTHORIZATION).is_none_or(|it| *it != expected) {
+    if request.headers().get(AUTHORIZATION).is_none_or(|header| *header != expected) {
         return StatusCode::UNAUTHORIZED.into_response();
     }
     let answer = auth.closing.run_until_cancelled(next.run(request)).await;
@@ -93,7 +93,8 @@ async fn answer(run: &dyn RunHandle, hook: &Value) -> Result<Value, HostError> {
     let mut answer = json!({});
     if hook["hook_event_name"] == hook::PRE_TOOL_USE {
         match hook::decide(run, hook).await? {
-            // Codex takes no `allow`. Its mail comes after the call, which may be a `wait` for it.
+            // Codex accepts no `allow`. Messages come after the call, since it may be a `wait` for
+            // them.
             Permission::Granted => return Ok(answer),
             Permission::Refused(reason) => answer = hook::decision("deny", &reason),
         }
@@ -102,5 +103,6 @@ async fn answer(run: &dyn RunHandle, hook: &Value) -> Result<Value, HostError> {
 }
 
 fn respond(answer: Option<Value>) -> Response {
-    answer.map_or_else(|| StatusCode::ACCEPTED.into_response(), |it| Json(it).into_response())
+    answer
+        .map_or_else(|| StatusCode::ACCEPTED.into_response(), |answer| Json(answer).into_response())
 }

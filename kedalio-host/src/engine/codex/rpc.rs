@@ -1,4 +1,4 @@
-//! The host's end of the JSON-RPC pipe of `codex app-server`.
+//! A JSON-RPC client for `codex app-server`.
 
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
@@ -66,13 +66,13 @@ fn turn(turn: &Value) -> TurnEnd {
     }
     let mut items = turn["items"].as_array().into_iter().flatten();
     let text =
-        items.rfind(|item| item["type"] == "agentMessage").and_then(|it| it["text"].as_str());
+        items.rfind(|item| item["type"] == "agentMessage").and_then(|item| item["text"].as_str());
     TurnEnd::Finished(text.unwrap_or_default().to_owned())
 }
 
 fn failure(error: &Value) -> String {
     let text = error["message"].as_str().unwrap_or("Codex broke off its turn");
-    // Of a bad request Codex gives the answer's whole body.
+    // For a bad request, Codex's message is the provider's whole response body.
     let body: Value = serde_json::from_str(text).unwrap_or_default();
     body["error"]["message"].as_str().unwrap_or(text).to_owned()
 }

@@ -1,4 +1,4 @@
-//! One process of Codex, from its start to its end.
+//! A Codex session: starts the process, sends prompts, and waits for its turns to end.
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -1,5 +1,5 @@
-//! Pushes to servers on loopback that ask for what each forge's documentation says. Git's own
-//! `http-backend` stands behind them.
+//! Tests of pushes to mock forges on loopback, which ask for the credentials that each forge
+//! documents. Git's own `http-backend` stands behind them.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -40,7 +40,7 @@ impl MockForge {
         let refusal = Arc::new(Mutex::new(None));
         let (root, refused) = (project.root.path().display().to_string(), refusal.clone());
         let serve = move |request: Request| async move {
-            if request.headers().get("authorization").is_none_or(|it| it != credentials) {
+            if request.headers().get("authorization").is_none_or(|header| header != credentials) {
                 let challenge = [("www-authenticate", "Basic realm=\"forge\"")];
                 return (StatusCode::UNAUTHORIZED, challenge).into_response();
             }
@@ -91,7 +91,7 @@ impl MockForge {
 async fn backend(root: &str, request: Request) -> Response {
     let (head, body) = request.into_parts();
     let body = to_bytes(body, usize::MAX).await.unwrap();
-    let content_type = head.headers.get("content-type").map_or("", |it| it.to_str().unwrap());
+    let content_type = head.headers.get("content-type").map_or("", |value| value.to_str().unwrap());
     let mut git = Command::new("git");
     git.arg("http-backend").env_clear().env("PATH", std::env::var_os("PATH").unwrap()).envs([
         ("GIT_PROJECT_ROOT", root),
@@ -105,9 +105,10 @@ async fn backend(root: &str, request: Request) -> Response {
     let mut git = git.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     git.stdin.take().unwrap().write_all(&body).unwrap();
     let output = git.wait_with_output().unwrap().stdout;
-    let end = output.windows(4).position(|it| it == b"\r\n\r\n").unwrap();
+    let end = output.windows(4).position(|window| window == b"\r\n\r\n").unwrap();
     let headers = String::from_utf8_lossy(&output[..end]);
-    let content_type = headers.lines().find_map(|it| it.strip_prefix("Content-Type: ")).unwrap();
+    let content_type =
+        headers.lines().find_map(|line| line.strip_prefix("Content-Type: ")).unwrap();
     ([("content-type", content_type.to_owned())], output[end + 4..].to_vec()).into_response()
 }
 

@@ -1,3 +1,5 @@
+//! Tests of working trees, saving and pushing, with real git and local repositories.
+
 mod forges;
 mod saving;
 
@@ -85,6 +87,13 @@ impl Project {
         Self { store: Arc::new(GitStore::new(root.path().join("store.git"), repository)), root }
     }
 
+    /// A new project, and the tree of its run `t-1`.
+    async fn with_tree() -> (Self, WorkTree) {
+        let project = Self::new();
+        let tree = project.tree("t-1", None).await;
+        (project, tree)
+    }
+
     async fn tree(&self, run: &str, start: Option<&str>) -> WorkTree {
         let tree =
             WorkTree::new(self.store.clone(), id(run), self.root.path().join(run).join("work"));
@@ -112,8 +121,7 @@ impl Project {
 
 #[tokio::test]
 async fn a_tree_has_tags_and_the_base_but_no_upstream_and_no_history_of_its_own() {
-    let project = Project::new();
-    let tree = project.tree("t-1", None).await;
+    let (_project, tree) = Project::with_tree().await;
     let seen = sh(tree.path(), "git status -sb; git describe --tags origin/dev; git remote");
     assert_eq!(seen, "## kedalio/t-1\nv1");
     assert_eq!(sh(tree.path(), "find .git/objects -type f"), ".git/objects/info/alternates");
@@ -133,8 +141,7 @@ async fn whatever_was_left_uncommitted_is_saved_and_the_checkout_is_untouched() 
 
 #[tokio::test]
 async fn the_work_of_an_engine_that_cannot_use_git_is_committed_with_no_write_to_its_folder() {
-    let project = Project::new();
-    let tree = project.tree("t-1", None).await;
+    let (project, tree) = Project::with_tree().await;
     let fingerprint = "find .git -type f | sort | xargs cksum";
     let before = sh(tree.path(), &format!("echo notes >notes.md; {fingerprint}"));
     save(&tree).await.unwrap();
@@ -229,8 +236,7 @@ async fn the_owners_commits_on_a_runs_branch_are_never_overwritten() {
 
 #[tokio::test]
 async fn a_repository_that_is_away_fails_the_save_and_takes_it_later() {
-    let project = Project::new();
-    let tree = project.tree("t-1", None).await;
+    let (project, tree) = Project::with_tree().await;
     sh(tree.path(), "echo two >a");
     sh(project.root.path(), "mv repo away");
     assert!(matches!(save(&tree).await, Err(HostError::Git { .. })));
@@ -301,8 +307,7 @@ async fn a_missing_base_branch_is_named() {
 
 #[tokio::test]
 async fn a_branch_is_pushed_only_when_it_has_moved_and_never_back_over_a_save() {
-    let project = Project::new();
-    let tree = project.tree("t-1", None).await;
+    let (project, tree) = Project::with_tree().await;
     assert_eq!(push_periodically(&tree).await, None);
     let commit = sh(tree.path(), "echo two >a; git commit -qam two; git rev-parse HEAD");
     assert_eq!(push_periodically(&tree).await, Some(Destination::OwnBranch(commit)));
@@ -316,8 +321,7 @@ async fn a_branch_is_pushed_only_when_it_has_moved_and_never_back_over_a_save() 
 
 #[tokio::test]
 async fn commits_that_the_runs_branch_refuses_share_one_other_branch() {
-    let project = Project::new();
-    let tree = project.tree("t-1", None).await;
+    let (project, tree) = Project::with_tree().await;
     project.sh("git checkout -qb kedalio/t-1");
     for step in ["two", "three"] {
         sh(tree.path(), &format!("echo {step} >a; git commit -qam {step}"));
@@ -346,13 +350,13 @@ async fn an_amend_replaces_a_push_whose_answer_was_lost() {
 
 #[tokio::test]
 async fn the_refs_that_a_typed_push_names_are_looked_up() {
-    let project = Project::new();
-    let tree = project.tree("t-1", None).await;
+    let (project, tree) = Project::with_tree().await;
     let commit = project.sh("git rev-parse dev");
     let context = Context { branch: tree.branch(), ..Context::new("/work") };
     let call = Call::bash("git push -f; git push origin HEAD:a v1 +origin/dev:b :c HEAD~1:d $x");
     let updates = tree.resolve(call.refspecs(&context)).await;
-    let updates: Vec<_> = updates.iter().map(|it| it.to_string().replace(&commit, "C")).collect();
+    let updates: Vec<_> =
+        updates.iter().map(|update| update.to_string().replace(&commit, "C")).collect();
     let expected = [
         "forces refs/heads/kedalio/t-1 to C",
         "moves refs/heads/a to C",

@@ -1,11 +1,10 @@
-//! Whatever a tree holds is in the repository, or is named so that the tree is kept.
+//! Tests that a tree's work is either pushed, or reported so that the tree is kept.
 
 use super::*;
 
 #[tokio::test]
 async fn a_tree_that_cannot_be_read_at_the_end_leaves_its_pushed_commits_on_the_branch() {
-    let project = Project::new();
-    let tree = project.tree("t-1", None).await;
+    let (project, tree) = Project::with_tree().await;
     sh(tree.path(), "echo two >a; git commit -qam two");
     push_periodically(&tree).await.unwrap();
     sh(tree.path(), "rm -rf .git");
@@ -16,8 +15,7 @@ async fn a_tree_that_cannot_be_read_at_the_end_leaves_its_pushed_commits_on_the_
 
 #[tokio::test]
 async fn a_store_that_cannot_be_read_is_not_taken_for_a_run_with_nothing_to_push() {
-    let project = Project::new();
-    let tree = project.tree("t-1", None).await;
+    let (project, tree) = Project::with_tree().await;
     sh(project.root.path(), "mv store.git away");
     remote(&project.store).publish_saved(&tree).await.unwrap_err();
     tree.remove().await.unwrap();
@@ -111,8 +109,7 @@ async fn commits_are_saved_also_when_the_uncommitted_files_cannot_be() {
             Err(HostError::Run("the server is away".into()))
         }
     }
-    let project = Project::new();
-    let tree = project.tree("t-1", None).await;
+    let (project, tree) = Project::with_tree().await;
     sh(tree.path(), "echo two >a; git commit -qam two; echo stash >a; git stash -q; echo c >c");
     tree.save(&Unreachable).await.unwrap_err();
     remote(&project.store).publish_saved(&tree).await.unwrap();

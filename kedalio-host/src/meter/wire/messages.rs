@@ -1,18 +1,15 @@
-//! Anthropic's Messages API.
+//! Bounds requests and reads responses of Anthropic's Messages API.
 
 use kedalio_core::metering::{Caching, CostBound, Piece, Prompt, Size, Usage};
 use serde_json::{Value, json};
 
-use super::{Dialect, Fields, ResponseReport, Unbounded, count, items, kind, listed};
+use super::dialect::{Dialect, Fields, ResponseReport, Unbounded, count, into_items, items, kind};
 
 /// The provider scales an image down to at most 4,784 tokens.
 const IMAGE_TOKENS: u64 = 5_000;
 const SEARCH_TOOL: &str = "web_search_20250305";
 /// Each search is held at a whole context window, so a request gets one.
 const SEARCHES_MAX: u64 = 1;
-
-const SETTINGS: [&str; 6] =
-    ["model", "thinking", "context_management", "tool_choice", "output_config", "output_format"];
 
 pub(super) const DIALECT: Dialect = Dialect {
     base: "",
@@ -21,17 +18,15 @@ pub(super) const DIALECT: Dialect = Dialect {
     key_header: "x-api-key",
     key_prefix: "",
     key_variable: "ANTHROPIC_API_KEY",
-    prompt_fields: &[
-        "context_management",
-        "messages",
+    settings: &[
         "model",
+        "thinking",
+        "context_management",
+        "tool_choice",
         "output_config",
         "output_format",
-        "system",
-        "thinking",
-        "tool_choice",
-        "tools",
     ],
+    content_fields: ["messages", "system", "tools"],
     other_fields: &[
         "cache_control",
         "diagnostics",
@@ -53,43 +48,43 @@ pub(super) const DIALECT: Dialect = Dialect {
 };
 
 fn read(fields: &Fields) -> Result<(Prompt, CostBound), Unbounded> {
-    let settings = fields.all(&SETTINGS)?;
+    let settings = fields.all(DIALECT.settings)?;
     // Any other edit, such as compaction by the provider, runs the model outside the output limit.
     let edits = items(&settings["context_management"]["edits"]);
     if let Some(edit) = edits.iter().find(|edit| !kind(edit).starts_with("clear_")) {
         return Err(Unbounded::by("the context edit", &edit["type"]));
     }
-    let mut demand = CostBound {
+    let mut cost_bound = CostBound {
         input_tokens: None,
         output_tokens: fields.output_limit("max_tokens")?,
         caching: caching(&fields.get("cache_control")?),
         searches: 0,
-        // With no word on it, the account's own setting decides.
+        // If the request names no region, the account's own setting decides.
         may_be_regional: fields.get("inference_geo")? != "global",
     };
     let mut prompt = Prompt { frame: Vec::new(), turns: vec![Piece::text(settings)] };
 
-    for mut tool in listed(fields.get("tools")?) {
+    for mut tool in into_items(fields.get("tools")?) {
         match kind(&tool) {
             "" | "custom" => {}
-            SEARCH_TOOL => demand.searches += SEARCHES_MAX,
+            SEARCH_TOOL => cost_bound.searches += SEARCHES_MAX,
             _ => return Err(Unbounded::by("the provider's tool", &tool["type"])),
         }
-        take_cache_marks(&mut tool, &mut demand.caching);
+        take_cache_marks(&mut tool, &mut cost_bound.caching);
         prompt.frame.push(Piece::text(tool));
     }
-    for block in listed(fields.get("system")?) {
-        prompt.frame.push(piece(block, &mut demand.caching)?);
+    for block in into_items(fields.get("system")?) {
+        prompt.frame.push(piece(block, &mut cost_bound.caching)?);
     }
-    for mut message in listed(fields.get("messages")?) {
+    for mut message in into_items(fields.get("messages")?) {
         let content = message.get_mut("content").map(Value::take).unwrap_or_default();
-        take_cache_marks(&mut message, &mut demand.caching);
+        take_cache_marks(&mut message, &mut cost_bound.caching);
         prompt.turns.push(Piece::text(message));
-        for block in listed(content) {
-            prompt.turns.push(piece(block, &mut demand.caching)?);
+        for block in into_items(content) {
+            prompt.turns.push(piece(block, &mut cost_bound.caching)?);
         }
     }
-    Ok((prompt, demand))
+    Ok((prompt, cost_bound))
 }
 
 /// The engine moves its cache marks at each step, and writes an unmarked text as a plain string.
@@ -148,7 +143,7 @@ fn size(block: &Value) -> Result<Size, Unbounded> {
     })
 }
 
-/// A block can add tools in mid-conversation. The type of each of the provider's ends in a date.
+/// A block can add tools in mid-conversation. The type of a provider's own tool ends in a date.
 fn names_a_providers_tool(content: &Value) -> bool {
     let is_dated = kind(content).ends_with(|last: char| last.is_ascii_digit());
     match content {
@@ -159,7 +154,7 @@ fn names_a_providers_tool(content: &Value) -> bool {
     }
 }
 
-fn restrict(fields: &mut Fields, demand: &CostBound, limit: u64) {
+fn restrict(fields: &mut Fields, cost_bound: &CostBound, limit: u64) {
     fields.set("max_tokens", limit);
     // Fast mode costs up to six times as much.
     fields.0.remove("speed");
@@ -170,8 +165,8 @@ fn restrict(fields: &mut Fields, demand: &CostBound, limit: u64) {
         thinking["budget_tokens"] = (limit - limit / 4).into();
         fields.set("thinking", thinking);
     }
-    if demand.searches > 0 {
-        let mut tools = listed(fields.get("tools").unwrap_or_default());
+    if cost_bound.searches > 0 {
+        let mut tools = into_items(fields.get("tools").unwrap_or_default());
         let searches = tools.iter_mut().filter(|tool| kind(tool) == SEARCH_TOOL);
         searches.for_each(|tool| tool["max_uses"] = SEARCHES_MAX.into());
         fields.set("tools", tools);
@@ -198,7 +193,9 @@ fn read_event(report: &mut ResponseReport, event: &Value) {
 }
 
 fn read_block(report: &mut ResponseReport, block: &Value) {
-    report.note_seal(&block[if kind(block) == "redacted_thinking" { "data" } else { "signature" }]);
+    report.note_encrypted_thinking(
+        &block[if kind(block) == "redacted_thinking" { "data" } else { "signature" }],
+    );
 }
 
 fn read_stop(report: &mut ResponseReport, reason: &Value, usage: &Value) {

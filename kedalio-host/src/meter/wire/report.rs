@@ -1,38 +1,8 @@
-//! Reading what a response says about itself as its bytes go by, in a stream or as plain JSON.
+//! Reads token usage and status from a model's response as it passes, streamed or as plain JSON.
 
 use kedalio_core::metering::{Caching, Usage};
-use serde_json::Value;
 
-use super::{Api, Dialect};
-
-/// What a response has said so far.
-#[derive(Debug, Default)]
-pub(crate) struct ResponseReport {
-    counts: Value,
-    /// The provider has given its last count.
-    pub(crate) is_final: bool,
-    pub(crate) has_output: bool,
-    /// The provider says that it could not answer.
-    pub(crate) has_failed: bool,
-    /// The answer stopped at the output limit.
-    pub(crate) is_cut_short: bool,
-    pub(crate) has_ended: bool,
-    /// The encrypted forms in which its thinking will come back.
-    pub(crate) seals: Vec<String>,
-}
-
-impl ResponseReport {
-    /// A later count replaces an earlier one.
-    pub(super) fn count(&mut self, usage: &Value) {
-        for (name, count) in usage.as_object().into_iter().flatten().filter(|it| !it.1.is_null()) {
-            self.counts[name] = count.clone();
-        }
-    }
-
-    pub(super) fn note_seal(&mut self, seal: &Value) {
-        self.seals.extend(seal.as_str().filter(|seal| !seal.is_empty()).map(str::to_owned));
-    }
-}
+use super::dialect::{Dialect, ResponseReport};
 
 pub(crate) struct ReportReader {
     dialect: &'static Dialect,
@@ -43,13 +13,8 @@ pub(crate) struct ReportReader {
 }
 
 impl ReportReader {
-    pub(crate) fn new(api: Api, is_streamed: bool) -> Self {
-        Self {
-            dialect: api.dialect(),
-            is_streamed,
-            unread: Vec::new(),
-            report: ResponseReport::default(),
-        }
+    pub(crate) fn new(dialect: &'static Dialect, is_streamed: bool) -> Self {
+        Self { dialect, is_streamed, unread: Vec::new(), report: ResponseReport::default() }
     }
 
     pub(crate) fn read(&mut self, bytes: &[u8]) {
@@ -79,6 +44,7 @@ impl ReportReader {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::meter::Api;
 
     const BEGINNING: &str = concat!(
         "event: message_start\r\n",
@@ -97,7 +63,7 @@ mod tests {
     #[track_caller]
     fn check(api: Api, is_streamed: bool, response: &str, output: u64, is_final: bool) {
         for size in [1, 5, response.len()] {
-            let mut reader = ReportReader::new(api, is_streamed);
+            let mut reader = ReportReader::new(api.dialect(), is_streamed);
             response.as_bytes().chunks(size).for_each(|chunk| reader.read(chunk));
             reader.finish();
             let usage = Usage { input: 7, output, ..Usage::default() };

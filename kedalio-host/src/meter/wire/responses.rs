@@ -1,15 +1,13 @@
-//! OpenAI's Responses API.
+//! Bounds requests and reads responses of OpenAI's Responses API.
 
 use kedalio_core::metering::{Caching, CostBound, Piece, Prompt, Size, Usage};
 use serde_json::Value;
 
-use super::{Dialect, Fields, ResponseReport, Unbounded, count, items, kind, listed};
+use super::dialect::{Dialect, Fields, ResponseReport, Unbounded, count, into_items, items, kind};
 
 /// More than any model makes of one image, at any detail.
 const IMAGE_TOKENS: u64 = 50_000;
 
-const SETTINGS: [&str; 6] =
-    ["model", "reasoning", "text", "tool_choice", "parallel_tool_calls", "truncation"];
 /// Other settings of `reasoning` run the model longer, or at other rates.
 const REASONING_SETTINGS: [&str; 3] = ["context", "effort", "summary"];
 
@@ -20,17 +18,8 @@ pub(super) const DIALECT: Dialect = Dialect {
     key_header: "authorization",
     key_prefix: "Bearer ",
     key_variable: "OPENAI_API_KEY",
-    prompt_fields: &[
-        "input",
-        "instructions",
-        "model",
-        "parallel_tool_calls",
-        "reasoning",
-        "text",
-        "tool_choice",
-        "tools",
-        "truncation",
-    ],
+    settings: &["model", "reasoning", "text", "tool_choice", "parallel_tool_calls", "truncation"],
+    content_fields: ["input", "instructions", "tools"],
     other_fields: &[
         "client_metadata",
         "include",
@@ -53,19 +42,21 @@ pub(super) const DIALECT: Dialect = Dialect {
 };
 
 fn read(fields: &Fields) -> Result<(Prompt, CostBound), Unbounded> {
-    let settings = fields.all(&SETTINGS)?;
+    let settings = fields.all(DIALECT.settings)?;
     let mut reasoning = settings["reasoning"].as_object().into_iter().flatten();
-    if let Some((name, _)) = reasoning.find(|it| !REASONING_SETTINGS.contains(&it.0.as_str())) {
+    if let Some((name, _)) =
+        reasoning.find(|(name, _)| !REASONING_SETTINGS.contains(&name.as_str()))
+    {
         return Err(Unbounded::by("the reasoning setting", &name.as_str().into()));
     }
     let tools = fields.get("tools")?;
     check_tools(&tools)?;
     let frame = vec![Piece::text(fields.get("instructions")?), Piece::text(tools)];
     let mut turns = vec![Piece::text(settings)];
-    for content in listed(fields.get("input")?) {
+    for content in into_items(fields.get("input")?) {
         turns.push(Piece { size: size(&content)?, content });
     }
-    let demand = CostBound {
+    let cost_bound = CostBound {
         input_tokens: None,
         output_tokens: fields.output_limit("max_output_tokens")?,
         // The provider writes to its cache unasked.
@@ -73,7 +64,7 @@ fn read(fields: &Fields) -> Result<(Prompt, CostBound), Unbounded> {
         searches: 0,
         may_be_regional: false,
     };
-    Ok((Prompt { frame, turns }, demand))
+    Ok((Prompt { frame, turns }, cost_bound))
 }
 
 /// Only tools that the engine itself runs are free.
@@ -102,14 +93,14 @@ fn size(item: &Value) -> Result<Size, Unbounded> {
             check_tools(&item["tools"])?;
             Size::of_text(item)
         }
-        "input_image" if item["image_url"].as_str().is_some_and(|it| it.starts_with("data:")) => {
+        "input_image" if item["image_url"].as_str().is_some_and(|url| url.starts_with("data:")) => {
             Size::tokens(IMAGE_TOKENS)
         }
         "input_file" if item["file_data"].is_string() => Size::UNKNOWN,
         "compaction" => Size::UNKNOWN,
         "reasoning" => {
-            let seal = Size::sealed(item["encrypted_content"].as_str().unwrap_or_default());
-            seal + Size::of_text(&item["summary"]) + Size::of_text(&item["content"])
+            let encrypted = Size::sealed(item["encrypted_content"].as_str().unwrap_or_default());
+            encrypted + Size::of_text(&item["summary"]) + Size::of_text(&item["content"])
         }
         // Audio has rates of its own, what is fetched can change, and some items start more work.
         _ => return Err(Unbounded::by("an input of the type", &item["type"])),
@@ -124,7 +115,7 @@ fn with_parts(item: &Value, key: &str) -> Result<Size, Unbounded> {
 
 fn restrict(fields: &mut Fields, _: &CostBound, limit: u64) {
     fields.set("max_output_tokens", limit);
-    // Left out, it would be the account's own setting, which may be a dearer tier.
+    // Left out, it would be the account's own setting, which may be a costlier tier.
     fields.set("service_tier", "default");
 }
 
@@ -133,7 +124,7 @@ fn read_event(report: &mut ResponseReport, event: &Value) {
         "response.output_item.added" => report.has_output = true,
         "response.output_item.done" => {
             report.has_output = true;
-            report.note_seal(&event["item"]["encrypted_content"]);
+            report.note_encrypted_thinking(&event["item"]["encrypted_content"]);
         }
         "response.completed" | "response.incomplete" => read_end(report, &event["response"]),
         "response.failed" => {
@@ -148,7 +139,9 @@ fn read_event(report: &mut ResponseReport, event: &Value) {
 }
 
 fn read_end(report: &mut ResponseReport, response: &Value) {
-    items(&response["output"]).iter().for_each(|it| report.note_seal(&it["encrypted_content"]));
+    items(&response["output"])
+        .iter()
+        .for_each(|item| report.note_encrypted_thinking(&item["encrypted_content"]));
     // No price is known for a tier that was not asked for.
     if response["service_tier"].is_null() || response["service_tier"] == "default" {
         report.count(&response["usage"]);
