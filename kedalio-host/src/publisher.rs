@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
-use kedalio_api::{Client, Published};
+use kedalio_api::{Client, PushReport};
 use tokio::sync::Mutex;
 
 use crate::error::HostError;
@@ -51,7 +51,7 @@ impl BranchPublisher {
             Ok(destination) => status_of(destination),
             Err(error) => failure(format!("Its branch is not pushed: {error}")),
         };
-        self.client.published(self.tree.run(), &status).await?;
+        self.client.report_push(self.tree.run(), &status).await?;
         status.problem.map_or(Ok(()), |problem| Err(HostError::Run(problem)))
     }
 
@@ -70,14 +70,14 @@ impl BranchPublisher {
                 self.tree.path().display()
             )),
         };
-        self.client.published(self.tree.run(), &status).await?;
+        self.client.report_push(self.tree.run(), &status).await?;
         Ok(is_pushed)
     }
 
     /// Tells the server that the pushed work is incomplete.
     pub(crate) async fn report_unsaved(&self) -> Result<(), HostError> {
         let status = failure("Only a part of its work may be in the repository".to_owned());
-        Ok(self.client.published(self.tree.run(), &status).await?)
+        Ok(self.client.report_push(self.tree.run(), &status).await?)
     }
 
     /// Forwards an agent's own push, which the server has allowed.
@@ -89,21 +89,21 @@ impl BranchPublisher {
         if let Some(commit) = own.and_then(|moved| moved.update.commit.clone()) {
             self.tree.store().set_tip(run, &commit).await?;
             self.tree.store().note_published(&branch, &commit).await?;
-            self.client.published(run, &status_of(Destination::OwnBranch(commit))).await?;
+            self.client.report_push(run, &status_of(Destination::OwnBranch(commit))).await?;
         }
         Ok(())
     }
 }
 
-fn status_of(destination: Destination) -> Published {
+fn status_of(destination: Destination) -> PushReport {
     match destination {
-        Destination::OwnBranch(commit) => Published { commit: Some(commit), problem: None },
+        Destination::OwnBranch(commit) => PushReport { commit: Some(commit), problem: None },
         Destination::OtherBranch(branch) => {
             failure(format!("The repository would not move its branch, so its work is on {branch}"))
         }
     }
 }
 
-fn failure(problem: String) -> Published {
-    Published { commit: None, problem: Some(fit_text(problem)) }
+fn failure(problem: String) -> PushReport {
+    PushReport { commit: None, problem: Some(fit_text(problem)) }
 }

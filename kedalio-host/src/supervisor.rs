@@ -93,12 +93,8 @@ impl RunSupervisor {
         }
         let live =
             runs.iter().map(|run| (run.id.clone(), TaskKind::Execute { resumes: run.resumes }));
-        let ended = self
-            .host
-            .folder
-            .runs_with_pending_push()
-            .into_iter()
-            .map(|run| (run, TaskKind::RetryPush));
+        let unpushed = self.host.folder.runs_with_pending_push();
+        let ended = unpushed.into_iter().map(|run| (run, TaskKind::RetryPush));
         for (run, kind) in live.chain(ended) {
             if !self.by_run.contains_key(&run) {
                 let task = self.spawn(run.clone(), kind);

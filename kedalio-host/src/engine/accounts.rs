@@ -1,8 +1,7 @@
 //! Finds an engine's provider and accounts in the host's environment, and picks a run's key.
 
-use kedalio_api::Account;
-use kedalio_api::client::web_address;
-use kedalio_core::{DataClass, Engine};
+use kedalio_api::{Account, parse_web_url};
+use kedalio_core::{DataClass, Engine, EnvAccount};
 use secrecy::SecretString;
 use url::Url;
 
@@ -11,16 +10,13 @@ use crate::driver::Launch;
 use crate::error::HostError;
 use crate::meter::Api;
 
-/// Where an engine's models are served, and which variables hold the keys.
+/// Where an engine's models are served.
 #[derive(Debug)]
 pub(super) struct ProviderSpec {
     pub(super) api: Api,
     /// The variable that names another address.
     pub(super) variable: &'static str,
     pub(super) default_url: &'static str,
-    /// Each account's name, the variable with its key, and whether it is metered. The first is
-    /// preferred.
-    pub(super) accounts: &'static [(&'static str, &'static str, bool)],
 }
 
 /// What the host's environment has for one [`ProviderSpec`].
@@ -42,14 +38,14 @@ impl Accounts {
     pub(super) fn from_env(engine: Engine, spec: &ProviderSpec) -> Self {
         let ProviderSpec { variable, default_url, .. } = spec;
         let url =
-            web_address(setting(variable).as_deref().unwrap_or(default_url)).ok_or_else(|| {
+            parse_web_url(setting(variable).as_deref().unwrap_or(default_url)).ok_or_else(|| {
                 format!("{variable} is no web address. Write it like {default_url}, or unset it.")
             });
-        let find = |&(name, variable, metered): &(&str, &str, bool)| {
+        let find = |&EnvAccount { name, variable, metered }| {
             let (name, cleared) = (name.into(), DataClass::default());
             Some((Account { name, engine, metered, cleared }, setting(variable)?.into()))
         };
-        Self { engine, url, found: spec.accounts.iter().filter_map(find).collect() }
+        Self { engine, url, found: engine.info().accounts.iter().filter_map(find).collect() }
     }
 
     /// Takes the key from the vault if the run has one there, and otherwise from the environment.

@@ -17,11 +17,10 @@ use self::program::{EngineSpec, ProgramDriver};
 use crate::driver::EngineDriver;
 use crate::meter::Api;
 
-/// The facts that do not depend on a host, such as the default model, are on [`Engine`].
+/// The facts that do not depend on a host, such as the default model, are in [`Engine::info`].
 static ENGINES: [EngineSpec; 2] = [
     EngineSpec {
         engine: Engine::ClaudeCode,
-        title: "Claude Code",
         command: "claude",
         variable: "KEDALIO_CLAUDE_CODE",
         install: "npm install -g @anthropic-ai/claude-code@2.1.358",
@@ -32,18 +31,14 @@ static ENGINES: [EngineSpec; 2] = [
             api: Api::Messages,
             variable: "ANTHROPIC_BASE_URL",
             default_url: "https://api.anthropic.com",
-            accounts: &[
-                ("anthropic-api-key", "ANTHROPIC_API_KEY", true),
-                ("claude-subscription", "CLAUDE_CODE_OAUTH_TOKEN", false),
-            ],
         },
         instructions: "One that they do not cover waits, perhaps for hours, until an agent above \
             you or the owner answers, so prefer simple commands and the file tools.",
+        limits: None,
         start: claude_code::start,
     },
     EngineSpec {
         engine: Engine::Codex,
-        title: "Codex",
         command: "codex",
         variable: "KEDALIO_CODEX",
         install: "npm install -g @openai/codex@0.177.4",
@@ -55,11 +50,11 @@ static ENGINES: [EngineSpec; 2] = [
             api: Api::Responses,
             variable: "OPENAI_BASE_URL",
             default_url: "https://api.openai.com/v1",
-            accounts: &[("openai-api-key", "OPENAI_API_KEY", true)],
         },
         instructions: "One that they do not allow is refused, so prefer simple commands and \
             `apply_patch`. Your commands have no network, so `git fetch` and `git push` do not \
             work.",
+        limits: Some("has no network, and is refused where another would ask"),
         start: codex::start,
     },
 ];
@@ -67,4 +62,9 @@ static ENGINES: [EngineSpec; 2] = [
 /// A driver for each built-in engine, set up from the host's environment.
 pub(crate) fn drivers() -> Vec<Box<dyn EngineDriver>> {
     ENGINES.iter().map(|spec| Box::new(ProgramDriver::from_env(spec)) as _).collect()
+}
+
+/// What an agent should know about each engine before it starts a child there.
+pub(crate) fn limits() -> impl Iterator<Item = (Engine, &'static str)> {
+    ENGINES.iter().filter_map(|spec| Some((spec.engine, spec.limits?)))
 }

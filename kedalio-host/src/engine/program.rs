@@ -25,7 +25,6 @@ pub(super) type Started = Result<Box<dyn Session>, HostError>;
 #[derive(Debug)]
 pub(super) struct EngineSpec {
     pub(super) engine: Engine,
-    pub(super) title: &'static str,
     /// The program's name on `PATH`.
     pub(super) command: &'static str,
     /// The variable that names another program.
@@ -38,6 +37,8 @@ pub(super) struct EngineSpec {
     pub(super) provider: ProviderSpec,
     /// See [`EngineDriver::instructions`].
     pub(super) instructions: &'static str,
+    /// Completes "A child on this engine …" in the description of the `start` tool.
+    pub(super) limits: Option<&'static str>,
     pub(super) start: fn(&Program, Launch, Credentials, Arc<dyn RunHandle>) -> Started,
 }
 
@@ -130,7 +131,8 @@ impl Program {
     }
 
     fn unusable(&self, cause: &str) -> String {
-        let EngineSpec { title, variable, install, .. } = self.spec;
+        let EngineSpec { engine, variable, install, .. } = self.spec;
+        let title = engine.info().title.unwrap_or(engine.info().name);
         format!(
             "{title} cannot be run as `{}`: {cause}. Install it with `{install}`, \
              or name its program in {variable}.",

@@ -26,7 +26,7 @@ pub(super) async fn receive(
         let push = Push { updates: moves.iter().map(|moved| moved.update.clone()).collect() };
         authorize(client, tree.run(), &push).await?;
         publisher.forward(moves).await?;
-        Ok::<_, HostError>(client.landed(tree.run(), &push).await?)
+        Ok::<_, HostError>(client.push_landed(tree.run(), &push).await?)
     };
     let refusal = forwarded.await.err().map(|error| format!("Kedalio: {error}\n"));
     Ok(received.report(refusal.as_deref()))

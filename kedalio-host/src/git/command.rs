@@ -1,11 +1,12 @@
 //! Runs the `git` program, isolated from the user's configuration and the host's secrets.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::ffi::OsStr;
+use std::path::Path;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
+use kedalio_api::git::{self, Config};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStdout, Command};
@@ -44,26 +45,15 @@ impl Drop for TerminateOnDrop {
 
 impl Git {
     pub(super) fn new(subcommand: &'static str) -> Self {
-        let mut command = Command::new("git");
-        command
-            .arg(subcommand)
-            .env_clear()
-            .envs(env::var_os("PATH").map(|path| ("PATH", path)))
-            .envs(IDENTITY)
-            .env("GIT_CONFIG_NOSYSTEM", "1")
-            .env("GIT_TERMINAL_PROMPT", "0")
-            // A partial clone would fetch what it lacks, by commands from its own configuration.
-            .env("GIT_NO_LAZY_FETCH", "1")
-            .current_dir("/")
-            // Ctrl-C asks the host to save its runs' work, and must not interrupt that.
-            .process_group(0);
-        Self {
-            command,
-            subcommand,
-            input: Vec::new(),
-            terminates_on_drop: false,
-            timeout: Duration::MAX,
-        }
+        Self::with_config(Config::Isolated, subcommand)
+    }
+
+    pub(super) fn with_config(config: Config, subcommand: &'static str) -> Self {
+        let mut command = Command::from(git::command(Path::new("/"), config));
+        // In a group of its own: Ctrl-C asks the host to save its runs, and must not interrupt that.
+        command.arg(subcommand).envs(IDENTITY).process_group(0);
+        let (input, timeout) = (Vec::new(), Duration::MAX);
+        Self { command, subcommand, input, terminates_on_drop: false, timeout }
     }
 
     pub(super) fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {

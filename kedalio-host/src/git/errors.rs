@@ -12,7 +12,7 @@ pub(super) fn explain(error: HostError, access: Option<&ForgeAccess>, address: &
     let HostError::Git { command, mut message } = error else { return error };
     if let Some(ForgeAccess { forge, token }) = access {
         if let Some(forge_fault) = forge_fault(&message, address) {
-            return HostError::Run(forge.explain(&forge_fault));
+            return HostError::Run(forge.explain(&forge_fault).to_string());
         }
         message = message.replace(token.expose(), "[token]");
     }

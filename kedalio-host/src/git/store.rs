@@ -11,9 +11,10 @@
 //! - `refs/bases/` and `refs/namespaces/`: what it last fetched from there.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
+use kedalio_api::git::Config;
 use kedalio_core::RunId;
 use tokio::sync::Mutex;
 
@@ -91,13 +92,8 @@ impl GitStore {
     /// Of the user's git configuration only `safe.directory` carries over. It runs nothing, and is
     /// how they say that a repository of another owner can be trusted.
     pub(super) async fn write_settings(&self) -> Result<(), HostError> {
-        let mut read = Git::new("config").args(["--get-all", "safe.directory"]);
-        for name in ["HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"] {
-            if let Some(value) = env::var_os(name) {
-                read = read.env(name, value);
-            }
-        }
-        let trusted = read.env("GIT_CONFIG_NOSYSTEM", "0").text().await.unwrap_or_default();
+        let read = Git::with_config(Config::User, "config").args(["--get-all", "safe.directory"]);
+        let trusted = read.text().await.unwrap_or_default();
         let mut settings = format!("{SETTINGS}[safe]\n");
         for folder in trusted.lines() {
             settings += &format!("directory = {}\n", quoted(folder));

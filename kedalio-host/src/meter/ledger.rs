@@ -120,11 +120,7 @@ impl Ledger {
             let others = *open_holds.borrow_and_update();
             // Created first, so that a hold whose answer is lost is still settled, at zero.
             let mut hold = OpenHold::open(self);
-            let call = ModelCall {
-                id: hold.spend.id.clone(),
-                model: model.to_owned(),
-                demand: cost_bound,
-            };
+            let call = ModelCall { id: hold.spend.id.clone(), model: model.to_owned(), cost_bound };
             let asked = tokio::time::timeout(HOLD_TIMEOUT, async {
                 self.flush().await?;
                 self.client.hold_call(&self.run, &call).await
@@ -193,7 +189,7 @@ impl Ledger {
 
     /// Like [`Ledger::wait_for`], for a run that takes no holds. It needs any money at all, and the
     /// end of any usage limit that it was waiting out when its host restarted.
-    pub(super) async fn wait_for_any(&self) -> Result<bool, ClientError> {
+    pub(crate) async fn wait_for_any(&self) -> Result<bool, ClientError> {
         self.flush().await?;
         let run = self.client.run(&self.run).await?;
         if let Some(until) = run.limited_until {

@@ -9,11 +9,9 @@ mod ledger;
 mod provider;
 mod proxy;
 mod rejection;
-mod running_total;
 mod wire;
 
 pub(crate) use ledger::{Active, CallProblem, Ledger};
 pub use provider::Provider;
 pub use proxy::Meter;
-pub(crate) use running_total::{Reading, RunningTotal};
 pub use wire::Api;

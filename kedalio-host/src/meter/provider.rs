@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue};
-use kedalio_api::client::{http_client, root_cause};
+use kedalio_api::http::{client_for, root_cause};
 use reqwest::{Response, Url};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
@@ -55,7 +55,7 @@ impl Provider {
             HostError::Run(format!("{variable} holds more than a key. Set it to the key alone"))
         })?;
         key.set_sensitive(true);
-        let http = http_client(&url).map_err(|error| HostError::Run(root_cause(&error)))?;
+        let http = client_for(&url).map_err(|error| HostError::Run(root_cause(&error)))?;
         Ok(Self { api, http, url, key })
     }
 

@@ -11,7 +11,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use kedalio_api::Client;
-use kedalio_api::client::root_cause;
+use kedalio_api::http::root_cause;
 use kedalio_core::RunId;
 use kedalio_core::metering::Bound;
 use parking_lot::Mutex;

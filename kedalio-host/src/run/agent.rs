@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use kedalio_api::{Checks, Claimed, Client};
+use kedalio_api::{Checks, ClaimedRun, Client};
 use kedalio_core::{Call, Context, RunId, Verdict};
 use parking_lot::Mutex;
 use serde_json::json;
@@ -36,7 +36,7 @@ pub(super) struct Agent {
 }
 
 impl Agent {
-    pub(super) fn new(host: &HostContext, claimed: &Claimed, context: Context) -> Arc<Self> {
+    pub(super) fn new(host: &HostContext, claimed: &ClaimedRun, context: Context) -> Arc<Self> {
         let id = claimed.run.id.clone();
         let client = host.client.with_token(claimed.token.as_str().into());
         let ledger = Ledger::open(client.clone(), id.clone(), host.folder.unbooked(&id));

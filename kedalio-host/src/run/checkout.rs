@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use kedalio_api::Claimed;
+use kedalio_api::ClaimedRun;
 use kedalio_core::RunView;
 use tokio_util::sync::CancellationToken;
 
@@ -27,11 +27,11 @@ pub(super) struct NewTree {
 /// Creates the run's tree, marked as unready.
 pub(super) async fn check_out(
     host: &HostContext,
-    claimed: &Claimed,
+    claimed: &ClaimedRun,
     agent: &Agent,
     stop: &CancellationToken,
 ) -> Result<NewTree, HostError> {
-    let Claimed { run, repository, base_branch, .. } = claimed;
+    let ClaimedRun { run, repository, base_branch, .. } = claimed;
     let saved = agent.tree().saved_commit().await;
     let start = match (saved.or(run.pushed.clone()).or(run.start.clone()), &run.parent) {
         (None, Some(parent)) => {

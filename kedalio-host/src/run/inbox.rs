@@ -44,7 +44,7 @@ impl Inbox {
         let mut entries = self.client.inbox(self.tree.run()).await?;
         let mut length = 0;
         let overflow = entries.iter().position(|entry| {
-            length += line_of(&entry.letter).len();
+            length += line_of(&entry.body).len();
             length > bytes_max
         });
         entries.truncate(overflow.map_or(entries.len(), |position| position.max(1)));
@@ -55,7 +55,7 @@ impl Inbox {
     pub(super) async fn poll(&self) -> Result<Polled, HostError> {
         self.confirm().await?;
         let waited = self.client.wait(self.tree.run()).await?;
-        if !waited.items.iter().any(|entry| entry.letter.is_news()) {
+        if !waited.items.iter().any(|entry| entry.body.wakes_run()) {
             return Ok(if waited.waiting { Polled::TimedOut } else { Polled::NoSenders });
         }
         Ok(self.deliver(waited.items).await?.map_or(Polled::TimedOut, Polled::Messages))
@@ -77,8 +77,8 @@ impl Inbox {
         let Some(last) = entries.last() else { return Ok(None) };
         let mut text = "From your Kedalio inbox:".to_owned();
         for entry in &entries {
-            text += &line_of(&entry.letter);
-            if let MessageBody::Result { run, .. } = &entry.letter
+            text += &line_of(&entry.body);
+            if let MessageBody::Result { run, .. } = &entry.body
                 && let Err(error) = self.tree.receive(run).await
             {
                 text += &format!(" However, that branch could not be made here: {error}.");

@@ -14,7 +14,7 @@ mod turns;
 use std::path::Path;
 use std::sync::Arc;
 
-use kedalio_api::{Claim, Claimed, Ending};
+use kedalio_api::{Claim, ClaimedRun, Ending};
 use kedalio_core::{Context, Outcome, RunId};
 use tokio_util::sync::CancellationToken;
 
@@ -73,7 +73,7 @@ fn rule_context(host: &HostContext, id: &RunId) -> Context {
 /// Runs the engine. However this ends, all of the agent's processes are gone when it returns.
 async fn run_engine(
     host: &HostContext,
-    claimed: &Claimed,
+    claimed: &ClaimedRun,
     agent: &Arc<Agent>,
     stop: &CancellationToken,
 ) -> Result<(), HostError> {
@@ -92,7 +92,7 @@ async fn run_engine(
         is_enabled: claimed.is_sandboxed,
         folder: host.folder.sandbox(&run.id),
         context: agent.context.clone(),
-        hidden_paths: claimed.concealment.clone(),
+        hidden_paths: claimed.hidden_paths.clone(),
         object_folders: agent.tree().store().object_folders(),
     };
     let sandbox = Arc::new(host.sandboxes.open(spec).await?);
@@ -111,7 +111,7 @@ async fn run_engine(
         state: host.folder.engine_state(&run.id),
         account: run.account.clone(),
         key,
-        model: run.model.clone().or(run.engine.default_model()),
+        model: run.model.clone().or(run.engine.info().default_model.map(str::to_owned)),
         instructions: instructions::for_run(run, &claimed.base_branch, driver.instructions()),
     };
     let mut session = driver.start(launch, agent.clone())?;

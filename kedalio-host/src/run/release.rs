@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use kedalio_api::{Claimed, Release};
+use kedalio_api::{ClaimedRun, Release};
 use kedalio_core::RunState;
 
 use super::agent::Agent;
@@ -25,7 +25,7 @@ const TREE_MISSING: &str = "Its host came back without its working tree, so only
 /// once all that it holds is in the repository.
 pub(super) async fn save_and_release(
     host: &HostContext,
-    claimed: Claimed,
+    claimed: ClaimedRun,
     agent: &Agent,
 ) -> Result<(), HostError> {
     let (id, tree) = (&claimed.run.id, agent.tree());

@@ -1,7 +1,7 @@
 //! The team tools that agents call, such as `start` and `wait`. Each makes one call to the server,
 //! which checks the run's authority.
 
-use kedalio_api::{Ending, Message, NewFollowUp, PassUp, RequestAnswer, RunPull};
+use kedalio_api::{Ending, NewFollowUp, NewMessage, PassUp, RequestAnswer, RunPull};
 use kedalio_core::{
     Answer, BudgetSpec, ChildSpec, Delegation, Engine, Extension, FollowUpId, RequestId, RunId,
     RunView, Usd, truncate,
@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::agent::Agent;
 use super::inbox::Polled;
+use crate::engine;
 use crate::error::HostError;
 
 /// How much of a brief identifies a run in a list, in characters.
@@ -44,9 +45,17 @@ struct StartInput {
     model: Option<String>,
 }
 
-/// The tools as MCP describes them.
+/// The tools as MCP describes them. The first, `start`, gets its list of engines here.
 pub(super) fn catalogue() -> Value {
-    serde_json::from_str(include_str!("tools.json")).expect("the tests read tools.json")
+    let mut tools: Value =
+        serde_json::from_str(include_str!("tools.json")).expect("the tests read tools.json");
+    let input = &mut tools[0]["inputSchema"]["properties"]["engine"];
+    let mut description = input["description"].as_str().unwrap_or_default().to_owned();
+    description
+        .extend(engine::limits().map(|(name, limit)| format!(" A child on {name} {limit}.")));
+    input["description"] = description.into();
+    input["enum"] = json!(Vec::from_iter(Engine::hosted()));
+    tools
 }
 
 fn parse(name: &str, arguments: &Value) -> Result<Tool, HostError> {
@@ -91,7 +100,7 @@ pub(super) async fn call(
             }
         },
         Tool::Message { run, text } => {
-            client.message(&run, &Message { text, key }).await?;
+            client.message(&run, &NewMessage { text, key }).await?;
             format!("Sent to {run}.")
         }
         Tool::Answer { request, answer, note } => {
@@ -164,6 +173,19 @@ mod tests {
                 inputs.map(|name| (name.clone(), example[name].clone())).collect();
             parse(tool["name"].as_str().unwrap(), &arguments).unwrap();
         }
+    }
+
+    #[test]
+    fn the_start_tool_offers_the_hosted_engines_and_names_their_limits() {
+        let start = &catalogue()[0];
+        let engine = &start["inputSchema"]["properties"]["engine"];
+        assert_eq!(
+            (&start["name"], &engine["enum"]),
+            (&json!("start"), &json!(["claude-code", "codex"]))
+        );
+        assert!(
+            engine["description"].to_string().contains("yours. A child on codex has no network")
+        );
     }
 
     #[test]

@@ -77,7 +77,7 @@ async fn wait_for_reset(
 /// What a new engine is told first.
 async fn first_prompt(agent: &Agent, brief: &str, is_resumed: bool) -> Result<String, HostError> {
     let entries = agent.client.inbox(&agent.id).await?;
-    if !entries.iter().any(|entry| matches!(entry.letter, MessageBody::FollowUp { .. })) {
+    if !entries.iter().any(|entry| matches!(entry.body, MessageBody::FollowUp { .. })) {
         return Ok(if is_resumed { AFTER_RESTART } else { brief }.to_owned());
     }
     let messages = agent.inbox.take(usize::MAX).await?.unwrap_or_default();
@@ -95,7 +95,7 @@ async fn wait_for_next_turn(
     summary: String,
 ) -> Result<bool, HostError> {
     let end = EndTurn { summary: Some(fit_text(summary)).filter(|summary| !summary.is_empty()) };
-    while agent.client.rest(&agent.id, &end).await?.is_active() {
+    while agent.client.end_turn(&agent.id, &end).await?.is_active() {
         let polled = tokio::select! {
             biased;
             () = session.turn_start() => return Ok(true),

@@ -12,7 +12,7 @@ use crate::error::HostError;
 const NAMES_SEARCHED_MAX: usize = 2_000_000;
 
 pub(super) fn is_denied(path: &Path, hidden_paths: &HiddenPaths, context: &Context) -> bool {
-    hidden_paths.sight(&path.to_string_lossy(), context) == Visibility::Hidden
+    hidden_paths.visibility(&path.to_string_lossy(), context) == Visibility::Hidden
 }
 
 /// Searches for them from the root down, and hides them.
@@ -25,15 +25,15 @@ pub(super) fn hide(
     let mut pending = vec![(PathBuf::from("/"), PathBuf::from("/"))];
     for _ in 0..NAMES_SEARCHED_MAX {
         let Some((written, location)) = pending.pop() else { return Ok(()) };
-        let folder = match hidden_paths.sight(&written.to_string_lossy(), context) {
+        let folder = match hidden_paths.visibility(&written.to_string_lossy(), context) {
             _ if layout.is_kernel_path(&location) => None,
-            Visibility::Plain => None,
-            Visibility::Crossed => {
+            Visibility::Visible => None,
+            Visibility::WildcardAncestor => {
                 let is_folder = location.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
                 (is_folder && layout.reveals(&location)).then_some(location)
             }
             // Even if the sandbox does not show it, a link in it may lead to what it does.
-            Visibility::OnTheWay => location.canonicalize().ok().filter(|real| real.is_dir()),
+            Visibility::NamedAncestor => location.canonicalize().ok().filter(|real| real.is_dir()),
             Visibility::Hidden => {
                 layout.hide(&location);
                 None

@@ -6,10 +6,10 @@ use std::fs;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
+use kedalio_core::follow_links;
 use uuid::Uuid;
 
 use crate::error::{At, HostError};
-use crate::links::follow;
 
 /// Each mount costs time at every start, and bubblewrap accepts 3,000.
 const MOUNTS_MAX: usize = 1_500;
@@ -117,7 +117,7 @@ impl Layout {
 
     /// Where a path really leads. The links on the way will lead there in the sandbox too.
     pub(super) fn resolve(&mut self, path: &Path) -> PathBuf {
-        follow(path, &mut |link| {
+        follow_links(path, |link| {
             let target = link.read_link().ok()?;
             self.0.insert(link.to_owned(), Mount::Link(target.clone()));
             Some(target)
@@ -136,7 +136,7 @@ impl Layout {
 
     /// Shows a path with no overlay on the way to it, so that an agent cannot have changed it.
     pub(super) fn pin(&mut self, path: &Path) {
-        let real = follow(path, &mut |step| {
+        let real = follow_links(path, |step| {
             let target = step.read_link().ok()?;
             self.remove_overlays_above(step);
             Some(target)

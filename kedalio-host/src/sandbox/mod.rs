@@ -14,10 +14,11 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use kedalio_core::{Context, HiddenPaths};
+use kedalio_core::{Context, HiddenPaths, find_links, follow_links};
 use tokio::process::Command;
 
 use self::bubblewrap::Bubblewrap;
+
 pub(crate) use self::bubblewrap::check_linux;
 pub(crate) use self::environment::locate;
 use self::layout::{Layout, Mount};
@@ -144,7 +145,7 @@ fn lay_out(spec: &SandboxSpec, sealed: &[PathBuf]) -> Result<Layout, HostError> 
     layout.prepare()?;
 
     for (path, settings) in home::settings().filter(|_| is_new) {
-        let location = links::follow(&path, &mut |link| layout.read_link(link));
+        let location = follow_links(&path, |link| layout.read_link(link));
         if let Some((own, name)) = layout.writable_folder(&location)
             && !denied::is_denied(&path, hidden_paths, context)
         {
@@ -193,7 +194,7 @@ impl Sandbox {
     /// Where these paths lead for the run's processes, whose home and `/tmp` are not the host's.
     pub(crate) fn resolve_links(&self, paths: Vec<String>) -> BTreeMap<String, String> {
         match &self.isolation {
-            Some((_, layout)) => links::resolve_links_with(paths, |link| layout.read_link(link)),
+            Some((_, layout)) => find_links(paths, |link| layout.read_link(link)),
             None => links::resolve_links(paths),
         }
     }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use kedalio_core::Timestamp;
+use kedalio_core::metering::RunningTotal;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
@@ -13,7 +14,7 @@ use crate::engine::exchange::Exchange;
 use crate::engine::hook::{self, PRE_TOOL_USE, TIMEOUT_SECONDS};
 use crate::engine::mcp;
 use crate::error::HostError;
-use crate::meter::{CallProblem, Ledger, RunningTotal};
+use crate::meter::{CallProblem, Ledger};
 
 /// Also comes for a turn that the engine starts by itself.
 pub(super) const USER_PROMPT_SUBMIT: &str = "UserPromptSubmit";
@@ -30,8 +31,9 @@ pub(super) struct Control {
     ledger: Arc<Ledger>,
     /// The calls that the hook allowed, until the engine's own permission check asks about them.
     allowed: Mutex<HashSet<String>>,
-    /// Present when no meter sees the traffic, so that the engine's own count is all there is.
-    total: Option<RunningTotal>,
+    /// If not, the engine's own totals are the only record of its cost.
+    is_metered: bool,
+    booked: tokio::sync::Mutex<Option<RunningTotal>>,
 }
 
 impl Control {
@@ -41,8 +43,8 @@ impl Control {
         ledger: Arc<Ledger>,
         is_metered: bool,
     ) -> Self {
-        let total = (!is_metered).then(|| RunningTotal::new(ledger.clone()));
-        Self { exchange, run, ledger, allowed: Mutex::default(), total }
+        let (allowed, booked) = Default::default();
+        Self { exchange, run, ledger, allowed, is_metered, booked }
     }
 
     /// Sends a control request. Never returns if the engine dies first.
@@ -80,7 +82,8 @@ impl Control {
             || !asks_about_everything(&settings["effective"])
         {
             return Err(HostError::Run(format!(
-                "this Claude Code would not put every call to Kedalio. Install one that does: {install}"
+                "this Claude Code would not put every call to Kedalio. Install one that does: \
+                 {install}"
             )));
         }
         self.ledger.price(settings["applied"]["model"].as_str().unwrap_or_default()).await?;
@@ -89,18 +92,19 @@ impl Control {
 
     /// Records what the engine has spent since it was last asked.
     pub(super) async fn count_cost(&self) -> Result<(), HostError> {
-        let Some(total) = &self.total else { return Ok(()) };
+        if self.is_metered {
+            return Ok(());
+        }
+        // Locked before asking: an older answer that came late would look like a counter's reset.
+        let mut booked = self.booked.lock().await;
         let answer =
             self.request(json!({ "subtype": "get_usage", "skip_behaviors": true })).await?;
-        Ok(total.reached(usage::readings(&answer)?).await?)
+        usage::record_growth(&self.ledger, &mut booked, &answer).await
     }
 
     /// Notes a `rate_limit_event`, which comes before the end of the turn that the limit stops.
     pub(super) fn note_usage_limit(&self, limits: &Value) {
-        if self.total.is_some()
-            && limits["status"] == "rejected"
-            && limits["isUsingOverage"] != true
-        {
+        if !self.is_metered && limits["status"] == "rejected" && limits["isUsingOverage"] != true {
             let reset = limits["resetsAt"].as_i64().and_then(Timestamp::from_timestamp_secs);
             self.ledger.note(CallProblem::UsageLimit(reset));
         }
@@ -108,7 +112,7 @@ impl Control {
 
     /// Interrupts any response in flight first, since the engine counts one only when it ends.
     pub(super) async fn count_last_cost(&self) -> Result<(), HostError> {
-        if self.total.is_some() {
+        if !self.is_metered {
             self.request(json!({ "subtype": "interrupt" })).await?;
         }
         self.count_cost().await
@@ -140,9 +144,7 @@ impl Control {
             }
         };
         match answer {
-            Ok(body) => {
-                respond(json!({ "subtype": "success", "request_id": id, "response": body }))
-            }
+            Ok(ok) => respond(json!({ "subtype": "success", "request_id": id, "response": ok })),
             Err(error) => self.run.halt(error),
         }
     }
@@ -175,9 +177,12 @@ impl Control {
     }
 
     async fn before_model_request(&self, input: &Value) -> Result<Value, HostError> {
-        if let Some(total) = &self.total {
+        if !self.is_metered {
             self.count_cost().await?;
-            total.wait_for_money().await?;
+            if !self.ledger.wait_for_any().await? {
+                // The run is ending, so the engine must not be allowed another step.
+                std::future::pending::<()>().await;
+            }
         }
         hook::with_messages(json!({}), &*self.run, input, INBOX_BYTES_MAX).await
     }

@@ -1,14 +1,17 @@
-//! The totals that the engine keeps of what it has used.
+//! Books a subscription run's cost, which no meter sees, from the token totals that Claude Code
+//! keeps.
 
 use std::collections::BTreeMap;
 
+use kedalio_api::Spend;
 use kedalio_core::Usd;
-use kedalio_core::metering::Usage;
+use kedalio_core::metering::{Reading, RunningTotal, Usage};
 use serde::Deserialize;
 use serde_json::Value;
+use uuid::Uuid;
 
 use crate::error::HostError;
-use crate::meter::Reading;
+use crate::meter::Ledger;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,8 +27,36 @@ struct Totals {
     dollars: f64,
 }
 
+/// Records what the totals in `answer` add to `booked`, at list price and as estimates.
+///
+/// The first answer must come before any model request. It is what the engine restored of a resumed
+/// conversation, which is booked already.
+pub(super) async fn record_growth(
+    ledger: &Ledger,
+    booked: &mut Option<RunningTotal>,
+    answer: &Value,
+) -> Result<(), HostError> {
+    let readings = readings(answer)?;
+    let booked = booked.get_or_insert_with(|| readings.clone().into_iter().collect());
+    for (model, reading) in readings {
+        let growth = booked.growth(&model, reading);
+        if growth.usage == Usage::default() {
+            continue;
+        }
+        let cost = match ledger.price(&model).await {
+            Ok(price) => price.cost(&growth.usage),
+            // A side request to a model with no known price has been made, and must not be free.
+            Err(error) if error.code() == Some("unknown_price") => growth.cost,
+            Err(error) => return Err(error.into()),
+        };
+        ledger.record(Spend { id: Uuid::new_v4().to_string(), cost, estimate: true });
+        booked.advance(&model, reading);
+    }
+    Ok(())
+}
+
 /// Each model's totals, from the engine's answer to `get_usage`.
-pub(super) fn readings(answer: &Value) -> Result<BTreeMap<String, Reading>, HostError> {
+fn readings(answer: &Value) -> Result<BTreeMap<String, Reading>, HostError> {
     let models = BTreeMap::<String, Totals>::deserialize(&answer["session"]["model_usage"]);
     let models = models.map_err(|error| {
         HostError::Run(format!("Claude Code does not tell what it has used: {error}"))
@@ -45,6 +76,6 @@ impl From<Totals> for Reading {
             searches: totals.web_search_requests,
             is_regional: false,
         };
-        Self { usage, guess: Usd::nanos((totals.dollars * 1e9).round() as u64) }
+        Self { usage, cost: Usd::nanos((totals.dollars * 1e9).round() as u64) }
     }
 }
