@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use kedalio_api::PublicUrl;
+use kedalio_host::data_folder::{JOINED_FOLDER, LATER_SERVERS_LOCK, SERVER_LOCK};
 use kedalio_service::{PostgresUrl, Service};
 use secrecy::{ExposeSecret, SecretString};
 
@@ -16,8 +17,6 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// Two minutes of polls, which is longer than a server takes to start.
 const POLLS_MAX: u32 = 2_400;
 const TEMPORARY: &str = "temporary";
-const LATER_SERVERS_LOCK: &str = "later-servers.lock";
-const SERVER_LOCK: &str = "server.lock";
 const USERS_LOCK: &str = "users.lock";
 const DATABASE_LOCK: &str = "database.lock";
 
@@ -120,7 +119,7 @@ impl DataFolder {
 
     /// Where `kedalio host` keeps the runs of a server on another machine.
     pub(crate) fn joined_folder(&self) -> PathBuf {
-        self.0.join("joined")
+        self.0.join(JOINED_FOLDER)
     }
 
     /// Takes the server lock, unless a server has it.

@@ -1,15 +1,17 @@
-//! The team tools. Each carries one call to the server, which checks the run's authority.
+//! The team tools that agents call, such as `start` and `wait`. Each makes one call to the server,
+//! which checks the run's authority.
 
-use kedalio_api::{Ending, Message, NewFollowUp, PassUp, RequestAnswer, RunPull};
+use kedalio_api::{Ending, NewFollowUp, NewMessage, PassUp, RequestAnswer, RunPull};
 use kedalio_core::{
     Answer, BudgetSpec, ChildSpec, Delegation, Engine, Extension, FollowUpId, RequestId, RunId,
-    RunView, Usd,
+    RunView, Usd, truncate,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Agent;
-use super::inbox::Heard;
+use super::agent::Agent;
+use super::inbox::Polled;
+use crate::engine;
 use crate::error::HostError;
 
 /// How much of a brief identifies a run in a list, in characters.
@@ -18,54 +20,42 @@ const BRIEF_SHOWN_MAX: usize = 120;
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 enum Tool {
-    Start {
-        brief: String,
-        delegation: Option<Delegation>,
-        budget: Option<BudgetSpec>,
-        engine: Option<Engine>,
-        model: Option<String>,
-    },
+    Start(StartInput),
     List {},
     Wait {},
-    Message {
-        run: RunId,
-        text: String,
-    },
-    Answer {
-        request: RequestId,
-        answer: Answer,
-        note: Option<String>,
-    },
-    PassUp {
-        request: RequestId,
-        note: Option<String>,
-    },
-    Fund {
-        run: RunId,
-        cost: Usd,
-    },
-    Resume {
-        run: RunId,
-        cost: Option<Usd>,
-    },
-    Stop {
-        run: RunId,
-        reason: Option<String>,
-    },
+    Message { run: RunId, text: String },
+    Answer { request: RequestId, answer: Answer, note: Option<String> },
+    PassUp { request: RequestId, note: Option<String> },
+    Fund { run: RunId, cost: Usd },
+    Resume { run: RunId, cost: Option<Usd> },
+    Stop { run: RunId, reason: Option<String> },
     Budget {},
-    FollowUp {
-        brief: String,
-        at: String,
-    },
-    CancelFollowUp {
-        follow_up: FollowUpId,
-    },
+    FollowUp { brief: String, at: String },
+    CancelFollowUp { follow_up: FollowUpId },
     PullRequest(RunPull),
 }
 
-/// The tools as MCP describes them.
-pub(crate) fn catalogue() -> Value {
-    serde_json::from_str(include_str!("tools.json")).expect("the tests read tools.json")
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StartInput {
+    brief: String,
+    delegation: Option<Delegation>,
+    budget: Option<BudgetSpec>,
+    engine: Option<Engine>,
+    model: Option<String>,
+}
+
+/// The tools as MCP describes them. The first, `start`, gets its list of engines here.
+pub(super) fn catalogue() -> Value {
+    let mut tools: Value =
+        serde_json::from_str(include_str!("tools.json")).expect("the tests read tools.json");
+    let input = &mut tools[0]["inputSchema"]["properties"]["engine"];
+    let mut description = input["description"].as_str().unwrap_or_default().to_owned();
+    description
+        .extend(engine::limits().map(|(name, limit)| format!(" A child on {name} {limit}.")));
+    input["description"] = description.into();
+    input["enum"] = json!(Vec::from_iter(Engine::hosted()));
+    tools
 }
 
 fn parse(name: &str, arguments: &Value) -> Result<Tool, HostError> {
@@ -74,8 +64,8 @@ fn parse(name: &str, arguments: &Value) -> Result<Tool, HostError> {
         .map_err(|error| HostError::Run(format!("the input is not right: {error}")))
 }
 
-/// Uses a tool, and gives the text for the agent. `key` makes a repeat after an outage harmless.
-pub(crate) async fn call(
+/// Calls a tool, and returns the text for the agent. `key` is the idempotency key.
+pub(super) async fn call(
     agent: &Agent,
     key: &str,
     name: &str,
@@ -83,25 +73,16 @@ pub(crate) async fn call(
 ) -> Result<String, HostError> {
     let (client, key) = (&agent.client, Some(key.to_owned()));
     let tool = parse(name, arguments)?;
-    // An engine may use a tool before the response that calls it has ended, and freed its hold.
-    if matches!(
-        tool,
-        Tool::Start { .. } | Tool::Fund { .. } | Tool::Resume { .. } | Tool::Budget {}
-    ) {
-        agent.ledger().settled().await?;
+    // An engine may call a tool while the model's response is still streaming. These tools need the
+    // money that the response's hold frees.
+    if matches!(tool, Tool::Start(_) | Tool::Fund { .. } | Tool::Resume { .. } | Tool::Budget {}) {
+        agent.ledger.settled().await?;
     }
     Ok(match tool {
-        Tool::Start { brief, delegation, budget, engine, model } => {
+        Tool::Start(StartInput { brief, delegation, budget, engine, model }) => {
             let start = Some(agent.tree().current_commit().await?);
-            let child = ChildSpec {
-                key,
-                delegation,
-                budget,
-                engine,
-                model,
-                start,
-                ..ChildSpec::new(brief)
-            };
+            let plain = ChildSpec::new(brief);
+            let child = ChildSpec { key, delegation, budget, engine, model, start, ..plain };
             let child = client.start_child(&agent.id, &child).await?;
             let started =
                 format!("Started run {} with the budget {}.", child.id, json!(child.budget));
@@ -112,14 +93,14 @@ pub(crate) async fn call(
             runs.iter().map(|run| line_of(run).to_string()).collect::<Vec<_>>().join("\n")
         }
         Tool::Wait {} => loop {
-            match agent.listen().await? {
-                Heard::News(news) => break news,
-                Heard::Nobody => break "Nobody is left who could write to you.".to_owned(),
-                Heard::Silence => {}
+            match agent.inbox.poll().await? {
+                Polled::Messages(messages) => break messages,
+                Polled::NoSenders => break "Nobody is left who could write to you.".to_owned(),
+                Polled::TimedOut => {}
             }
         },
         Tool::Message { run, text } => {
-            client.message(&run, &Message { text, key }).await?;
+            client.message(&run, &NewMessage { text, key }).await?;
             format!("Sent to {run}.")
         }
         Tool::Answer { request, answer, note } => {
@@ -154,7 +135,7 @@ pub(crate) async fn call(
             format!("Cancelled {follow_up}.")
         }
         Tool::PullRequest(pull) => {
-            agent.courier.send_branch().await?;
+            agent.publisher.push_branch().await?;
             let pull = client.open_pull(&agent.id, &pull).await?;
             format!("Pull request {} into {} is open: {}", pull.number, pull.base, pull.url)
         }
@@ -166,7 +147,7 @@ pub(crate) async fn call(
 }
 
 fn line_of(run: &RunView) -> Value {
-    let brief: String = run.brief.chars().take(BRIEF_SHOWN_MAX).collect();
+    let brief = truncate(&run.brief, BRIEF_SHOWN_MAX);
     json!({
         "run": run.id, "parent": run.parent, "state": run.state, "brief": brief,
         "spent": run.spent, "cost": run.budget.cost, "summary": run.summary,
@@ -188,9 +169,23 @@ mod tests {
         });
         for tool in catalogue().as_array().unwrap() {
             let inputs = tool["inputSchema"]["properties"].as_object().unwrap().keys();
-            let arguments: Value = inputs.map(|it| (it.clone(), example[it].clone())).collect();
+            let arguments: Value =
+                inputs.map(|name| (name.clone(), example[name].clone())).collect();
             parse(tool["name"].as_str().unwrap(), &arguments).unwrap();
         }
+    }
+
+    #[test]
+    fn the_start_tool_offers_the_hosted_engines_and_names_their_limits() {
+        let start = &catalogue()[0];
+        let engine = &start["inputSchema"]["properties"]["engine"];
+        assert_eq!(
+            (&start["name"], &engine["enum"]),
+            (&json!("start"), &json!(["claude-code", "codex"]))
+        );
+        assert!(
+            engine["description"].to_string().contains("yours. A child on codex has no network")
+        );
     }
 
     #[test]

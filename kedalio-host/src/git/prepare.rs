@@ -1,21 +1,24 @@
-//! A tree from its making until its agent gets it.
+//! Prepares a new working tree for the set-up command, and then for its agent.
 //!
-//! The set-up command has the network and no rules, so it must meet no file of an agent's. The tree
-//! is therefore set up at the commit that the team started from, and then moves to the run's own.
-//! Until then it is marked as unready: it does not hold the run's work, and must never be saved.
+//! The set-up command has the network and no rules, so it must not run any file that an agent
+//! wrote. The tree is therefore set up at the commit that the team started from, and then moves to
+//! the run's own. Until then it is marked as unready: it does not hold the run's work, and must
+//! never be saved.
 
 use std::fs;
 use std::path::PathBuf;
 
 use kedalio_core::RunId;
 
-use super::{Remote, Tree};
+use super::remote::Remote;
+use super::work_tree::WorkTree;
 use crate::error::{At, HostError};
-use crate::folder::write_whole;
+use crate::fs_util::write_atomically;
 
 impl Remote {
-    /// The commit that the team of a run that has begun started from. The first to ask fixes it:
-    /// the one that the owner has `named`, or else the tip of the base branch.
+    /// The commit that a run's team started from. The first call for a team records it: the one
+    /// that the owner has `named`, or else the tip of the base branch. Call [`Remote::begin`]
+    /// first.
     pub(crate) async fn team_start(
         &self,
         run: &RunId,
@@ -43,13 +46,13 @@ impl Remote {
     }
 }
 
-impl Tree {
+impl WorkTree {
     pub(crate) fn is_unready(&self) -> bool {
         self.unready_mark().exists()
     }
 
     pub(crate) fn mark_unready(&self) -> Result<(), HostError> {
-        write_whole(&self.unready_mark(), b"")
+        write_atomically(&self.unready_mark(), b"")
     }
 
     pub(crate) fn mark_ready(&self) -> Result<(), HostError> {
@@ -57,7 +60,7 @@ impl Tree {
         fs::remove_file(&mark).at(&mark)
     }
 
-    /// Deletes a tree that no agent has had.
+    /// Deletes a tree that no agent has used.
     pub(crate) async fn discard_if_unready(&self) -> Result<(), HostError> {
         if !self.is_unready() {
             return Ok(());
@@ -75,7 +78,7 @@ impl Tree {
             return Ok(());
         }
         let index = self.path().with_extension("index");
-        let git = |subcommand| self.on_files(subcommand, &index);
+        let git = |subcommand| self.git_on_files(subcommand, &index);
         git("read-tree").arg(from).run().await?;
         git("read-tree").args(["--reset", "-u", from, to]).run().await?;
         git("update-index").args(["-q", "--ignore-submodules", "--refresh"]).run().await?;

@@ -1,13 +1,12 @@
-//! Whatever a tree holds is in the repository, or is named so that the tree is kept.
+//! Tests that a tree's work is either pushed, or reported so that the tree is kept.
 
 use super::*;
 
 #[tokio::test]
 async fn a_tree_that_cannot_be_read_at_the_end_leaves_its_pushed_commits_on_the_branch() {
-    let project = Project::new();
-    let tree = project.tree("t-1", None).await;
+    let (project, tree) = Project::with_tree().await;
     sh(tree.path(), "echo two >a; git commit -qam two");
-    keep_up(&tree).await.unwrap();
+    push_periodically(&tree).await.unwrap();
     sh(tree.path(), "rm -rf .git");
     tree.save(&NoSecrets).await.unwrap_err();
     remote(&project.store).publish_saved(&tree).await.unwrap();
@@ -16,8 +15,7 @@ async fn a_tree_that_cannot_be_read_at_the_end_leaves_its_pushed_commits_on_the_
 
 #[tokio::test]
 async fn a_store_that_cannot_be_read_is_not_taken_for_a_run_with_nothing_to_push() {
-    let project = Project::new();
-    let tree = project.tree("t-1", None).await;
+    let (project, tree) = Project::with_tree().await;
     sh(project.root.path(), "mv store.git away");
     remote(&project.store).publish_saved(&tree).await.unwrap_err();
     tree.remove().await.unwrap();
@@ -46,7 +44,7 @@ async fn a_saved_branch_that_is_taken_or_in_use_gives_way_to_the_next() {
     let tree = project.tree("t-1", None).await;
     for branch in ["kedalio/t-1-saved-2", "kedalio/t-1-saved-3"] {
         sh(tree.path(), &format!("echo {branch} >a; git commit -qam more"));
-        assert_eq!(keep_up(&tree).await, Some(Arrival::Diverted(branch.into())));
+        assert_eq!(push_periodically(&tree).await, Some(Destination::OtherBranch(branch.into())));
         project.sh(&format!("git checkout -q {branch}"));
     }
     assert_eq!(project.sh("git show kedalio/t-1-saved-1:a"), "earlier");
@@ -106,13 +104,12 @@ async fn work_that_no_push_can_carry_is_named() {
 #[tokio::test]
 async fn commits_are_saved_also_when_the_uncommitted_files_cannot_be() {
     struct Unreachable;
-    impl Screen for Unreachable {
+    impl CommitFilter for Unreachable {
         async fn may_commit(&self, _: &[PathBuf]) -> Result<Vec<bool>, HostError> {
             Err(HostError::Run("the server is away".into()))
         }
     }
-    let project = Project::new();
-    let tree = project.tree("t-1", None).await;
+    let (project, tree) = Project::with_tree().await;
     sh(tree.path(), "echo two >a; git commit -qam two; echo stash >a; git stash -q; echo c >c");
     tree.save(&Unreachable).await.unwrap_err();
     remote(&project.store).publish_saved(&tree).await.unwrap();

@@ -1,7 +1,7 @@
-//! The cost of one model call, from its hold to its last byte.
+//! Relays one model call's response, and works out what to book for it.
 
 use std::io;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Body, Bytes};
@@ -10,13 +10,13 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use kedalio_core::Usd;
 use kedalio_core::metering::{CostBound, Prompt, Sizes, Usage};
+use parking_lot::Mutex;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::ledger::{Grant, Setback};
-use super::provider::passed;
+use super::ledger::{CallProblem, Grant};
+use super::provider::forwarded_headers;
 use super::wire::{Api, ReportReader};
-use crate::locked;
 
 /// A stream spends a few hundred bytes on each token, and may repeat the request three times.
 const RESPONSE_BYTES_PER_TOKEN: u64 = 1_024;
@@ -24,20 +24,20 @@ const RESPONSE_BYTES_PER_REQUEST_BYTE: u64 = 4;
 const RESPONSE_BYTES_SPARE: u64 = 1 << 20;
 /// How long a connection may stay open after its last event.
 const END_TIMEOUT: Duration = Duration::from_secs(1);
-/// After this many responses in a row with no count, each booked at its worst case, no more are
-/// asked for. An engine would try until the budget is gone.
+/// After this many responses in a row with no token count, each booked at its worst case, the meter
+/// sends no more requests. An engine would retry until the budget is gone.
 const UNCOUNTED_MAX: u32 = 4;
 
-/// What one run's responses have taught.
+/// What the meter has learnt from one run's responses.
 #[derive(Debug, Default)]
-pub(super) struct Experience {
+pub(super) struct ResponseHistory {
     pub(super) sizes: Sizes,
     uncounted: u32,
 }
 
-impl Experience {
+impl ResponseHistory {
     /// Why no further request should be sent, if none should.
-    pub(super) fn distrust(&self) -> Option<String> {
+    pub(super) fn reason_to_stop(&self) -> Option<String> {
         (self.uncounted >= UNCOUNTED_MAX).then(|| uncounted(self.uncounted))
     }
 }
@@ -51,43 +51,43 @@ fn uncounted(responses: u32) -> String {
 }
 
 /// A call that may have reached the provider. However it is dropped, what it cost is booked.
-pub(super) struct Bill {
+pub(super) struct MeteredCall {
     grant: Grant,
-    demand: CostBound,
+    cost_bound: CostBound,
     prompt: Prompt,
-    experience: Arc<Mutex<Experience>>,
+    history: Arc<Mutex<ResponseHistory>>,
     api: Api,
     reader: ReportReader,
     bytes_left: u64,
-    ending: Ending,
+    ending: CallEnd,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Ending {
+pub(super) enum CallEnd {
     /// The engine hung up, or the run ended.
     Abandoned,
-    /// The provider's side is over, for good or ill.
+    /// The provider's response ended, in success or failure.
     Delivered,
     /// The provider did no work.
     Free,
 }
 
-impl Bill {
+impl MeteredCall {
     pub(super) fn new(
         api: Api,
         grant: Grant,
-        (prompt, demand): (Prompt, CostBound),
+        (prompt, cost_bound): (Prompt, CostBound),
         request_bytes: usize,
-        experience: Arc<Mutex<Experience>>,
+        history: Arc<Mutex<ResponseHistory>>,
     ) -> Self {
         let bytes_left = RESPONSE_BYTES_SPARE
             + grant.output_tokens * RESPONSE_BYTES_PER_TOKEN
             + request_bytes as u64 * RESPONSE_BYTES_PER_REQUEST_BYTE;
-        let (reader, ending) = (ReportReader::new(api, false), Ending::Abandoned);
-        Self { grant, demand, prompt, experience, api, reader, bytes_left, ending }
+        let (reader, ending) = (ReportReader::new(api.dialect(), false), CallEnd::Abandoned);
+        Self { grant, cost_bound, prompt, history, api, reader, bytes_left, ending }
     }
 
-    pub(super) fn end(mut self, ending: Ending) {
+    pub(super) fn end(mut self, ending: CallEnd) {
         self.ending = ending;
     }
 
@@ -97,20 +97,20 @@ impl Bill {
         response: reqwest::Response,
         closing: CancellationToken,
     ) -> Response {
-        let (status, headers) = (response.status(), passed(response.headers()));
-        let kind = headers.get(CONTENT_TYPE).map(|it| it.as_bytes()).unwrap_or_default();
-        self.reader = ReportReader::new(self.api, kind.starts_with(b"text/event-stream"));
-        let chunks = stream::unfold((response, Some(self)), async |(mut response, mut bill)| {
-            let chunk = match &mut bill {
-                Some(bill) => bill.next_chunk(&mut response).await,
+        let (status, headers) = (response.status(), forwarded_headers(response.headers()));
+        let kind = headers.get(CONTENT_TYPE).map(|value| value.as_bytes()).unwrap_or_default();
+        self.reader = ReportReader::new(self.api.dialect(), kind.starts_with(b"text/event-stream"));
+        let chunks = stream::unfold((response, Some(self)), async |(mut response, mut call)| {
+            let chunk = match &mut call {
+                Some(call) => call.next_chunk(&mut response).await,
                 None => blank_end(&mut response).await.map(Ok),
             };
             // The cost is recorded before the engine sees the end, and so before it asks again.
             let is_over = !matches!(chunk, Some(Ok(_)));
-            if let Some(bill) = bill.take_if(|bill| is_over || bill.reader.report.has_ended) {
-                bill.end(Ending::Delivered);
+            if let Some(call) = call.take_if(|call| is_over || call.reader.report.has_ended) {
+                call.end(CallEnd::Delivered);
             }
-            Some((chunk?, (response, bill)))
+            Some((chunk?, (response, call)))
         });
         let chunks = chunks.take_until(closing.cancelled_owned());
         (status, headers, Body::from_stream(chunks)).into_response()
@@ -130,31 +130,32 @@ impl Bill {
 
     /// What to book, and whether that is an estimate.
     fn cost(&mut self) -> (Usd, bool) {
-        let Grant { price, output_tokens, tab } = &self.grant;
-        let (usage, report) = (self.reader.usage(self.demand.caching), &mut self.reader.report);
-        let mut experience = locked(&self.experience);
+        let Grant { price, output_tokens, hold } = &self.grant;
+        let (usage, report) = (self.reader.usage(self.cost_bound.caching), &mut self.reader.report);
+        let mut history = self.history.lock();
         match usage {
             Some(usage) if report.is_final => {
-                let (prompt, seals) = (std::mem::take(&mut self.prompt), report.seals.split_off(0));
-                experience.sizes.learn(prompt, usage.all_input(), usage.output, seals);
-                experience.uncounted = 0;
+                let (prompt, encrypted_thinking) =
+                    (std::mem::take(&mut self.prompt), report.encrypted_thinking.split_off(0));
+                history.sizes.learn(prompt, usage.all_input(), usage.output, encrypted_thinking);
+                history.uncounted = 0;
                 if report.is_cut_short {
-                    tab.note(Setback::CutShort);
+                    hold.ledger.note(CallProblem::CutShort);
                 }
                 (price.cost(&usage), false)
             }
-            _ if self.ending == Ending::Free => (Usd::ZERO, false),
-            // An error before any answer is what an error's status would have been.
+            _ if self.ending == CallEnd::Free => (Usd::ZERO, false),
+            // An error event before any output is free, as an error status would be.
             None if report.has_failed && !report.has_output => (Usd::ZERO, false),
             Some(usage) if report.has_failed && !report.has_output => {
                 (price.cost(&Usage { output: 0, ..usage }), true)
             }
             so_far => {
-                if self.ending == Ending::Delivered {
-                    experience.uncounted += 1;
-                    tab.note(Setback::Fault(uncounted(experience.uncounted)));
+                if self.ending == CallEnd::Delivered {
+                    history.uncounted += 1;
+                    hold.ledger.note(CallProblem::Fault(uncounted(history.uncounted)));
                 }
-                (self.demand.unfinished(price, *output_tokens, so_far), true)
+                (self.cost_bound.unfinished(price, *output_tokens, so_far), true)
             }
         }
     }
@@ -166,10 +167,9 @@ async fn blank_end(response: &mut reqwest::Response) -> Option<Bytes> {
     bytes.filter(|bytes| bytes.trim_ascii().is_empty())
 }
 
-impl Drop for Bill {
+impl Drop for MeteredCall {
     fn drop(&mut self) {
         self.reader.finish();
-        let (cost, is_estimate) = self.cost();
-        self.grant.tab.set(cost, is_estimate);
+        (self.grant.hold.spend.cost, self.grant.hold.spend.estimate) = self.cost();
     }
 }

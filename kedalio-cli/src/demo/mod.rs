@@ -1,14 +1,19 @@
 //! `kedalio serve --demo`: the real server and app, with scripted agents on a scratch repository.
 
+mod agent;
+mod repository;
+mod script;
+
 use std::fs;
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use kedalio_api::{HostChange, NewHost};
-use kedalio_host::{Host, HostConfig, demo_assignments, demo_project, demo_team};
+use kedalio_host::{Host, HostConfig};
 use kedalio_service::{Caller, Service};
 use secrecy::ExposeSecret;
 use tokio_util::sync::CancellationToken;
 
+use self::agent::ScriptedDriver;
 use crate::data_folder::{DataFolder, DataOption};
 use crate::server::{Server, ServerOptions};
 use crate::terminal::{Text, Tone};
@@ -21,9 +26,10 @@ pub(crate) async fn serve(
     data: &DataOption,
     options: &ServerOptions,
     shutdown: CancellationToken,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     let scratch = tempfile::Builder::new().prefix("kedalio-demo-").tempdir()?;
-    let is_unused = |path: &&_| fs::read_dir(path).map_or(true, |mut it| it.next().is_none());
+    let is_unused =
+        |path: &&_| fs::read_dir(path).map_or(true, |mut entries| entries.next().is_none());
     let named = data.explicit().filter(is_unused);
     let folder = DataFolder::create(named.unwrap_or(scratch.path()))?;
     let lock = folder.try_lock()?.context("another server has just taken the demo's folder")?;
@@ -31,9 +37,9 @@ pub(crate) async fn serve(
 
     let service = server.service();
     as_owner(service, async |owner| {
-        service.projects().add(owner, demo_project(folder.path()).await?).await?;
-        service.teams().start(owner, demo_team()).await?;
-        for assignment in demo_assignments() {
+        service.projects().add(owner, script::project(folder.path()).await?).await?;
+        service.teams().start(owner, script::team()).await?;
+        for assignment in script::assignments() {
             service.assignments().add(owner, assignment).await?;
         }
         Ok(())
@@ -50,17 +56,13 @@ pub(crate) async fn serve(
         Some(_) => "Ctrl-C ends the demo.",
         None => "Ctrl-C ends the demo, and deletes that folder. Your own data is not touched.",
     });
-    // It serves whether or not anybody reads this.
+    // A closed standard output must not stop the server.
     let _ = text.print();
     server.run(shutdown).await
 }
 
 /// A host that needs no sandbox, since its agents run only the script's own commands.
-pub(crate) async fn host(
-    service: &Service,
-    folder: &DataFolder,
-    url: &str,
-) -> anyhow::Result<Host> {
+async fn host(service: &Service, folder: &DataFolder, url: &str) -> Result<Host> {
     let added = as_owner(service, async |owner| {
         let added = service.hosts().add(owner, NewHost { name: HOST.into() }).await?;
         let unconfined = HostChange { is_sandboxed: Some(false), ..HostChange::default() };
@@ -69,13 +71,10 @@ pub(crate) async fn host(
     });
     let config =
         HostConfig::from_env(url, added.await?.token.expose().into(), folder.host_folder());
-    Ok(Host::connect(config.scripted()).await?)
+    Ok(Host::connect(config.with_drivers(vec![Box::new(ScriptedDriver)])).await?)
 }
 
-async fn as_owner<T>(
-    service: &Service,
-    act: impl AsyncFnOnce(&Caller) -> anyhow::Result<T>,
-) -> anyhow::Result<T> {
+async fn as_owner<T>(service: &Service, act: impl AsyncFnOnce(&Caller) -> Result<T>) -> Result<T> {
     let token = service.auth().create_owner_token(None).await?;
     let done = act(&service.auth().authenticate(token.clone()).await?).await;
     service.auth().revoke_token(&token).await?;
