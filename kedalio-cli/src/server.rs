@@ -82,22 +82,18 @@ impl Server {
         let router = if options.demo { router.layer(Extension(Demo)) } else { router };
         let api = HttpServer::start(listener, router)?;
         let url = &api.url;
-        let mut host_lock = None;
         // A later server with no host must not be in the way of one that starts beside it.
-        if lock.is_some() || !options.no_host {
-            host_lock = folder.try_host_lock()?;
-            if host_lock.is_none() {
-                tracing::info!("another server has this folder's host, so this one runs no agents");
-            }
+        let needs_host_lock = lock.is_some() || !options.no_host;
+        let mut host_lock = if needs_host_lock { folder.try_host_lock()? } else { None };
+        if needs_host_lock && host_lock.is_none() {
+            tracing::info!("another server has this folder's host, so this one runs no agents");
         }
-        let host = if host_lock.is_none() {
-            None
-        } else if options.no_host {
+        if let Some(_lock) = host_lock.take_if(|_| options.no_host) {
             service.hosts().retire_own_host().await?;
-            host_lock = None;
-            None
-        } else {
-            Some(connect_host(&service, folder, url).await?)
+        }
+        let host = match host_lock {
+            Some(_) => Some(connect_host(&service, folder, url).await?),
+            None => None,
         };
         if let Some(lock) = &mut lock {
             lock.publish(&ServerAddress { url: url.clone(), is_temporary: options.temporary })?;

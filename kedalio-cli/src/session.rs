@@ -5,7 +5,7 @@ use std::fs::File;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, anyhow, bail};
-use kedalio_api::{Client, ClientError, Fleet, HostView, Items, Preferences, PublicUrl};
+use kedalio_api::{Client, ClientError, Fleet, HostView, Items, Preferences, Problem, PublicUrl};
 use kedalio_core::{DurationSpec, RunView};
 use kedalio_service::Service;
 use kedalio_text::Localizer;
@@ -23,7 +23,7 @@ const TOKEN_RENEWAL: Duration = Duration::from_secs(20 * 60);
 /// A connection to the folder's server. With none running, this process serves the API itself.
 #[derive(Debug)]
 pub(crate) struct OwnerSession {
-    folder: DataFolder,
+    pub(crate) folder: DataFolder,
     service: Service,
     token: SecretString,
     token_made: SystemTime,
@@ -31,7 +31,8 @@ pub(crate) struct OwnerSession {
     /// The address of this process's own API, once it was needed.
     own_api: Option<String>,
     client: Client,
-    own_host: String,
+    /// The name of the host inside a server on this folder.
+    pub(crate) own_host: String,
     _user: File,
 }
 
@@ -51,25 +52,16 @@ impl OwnerSession {
         let mut session =
             Self { folder, service, token, token_made, server, own_api, client, own_host, _user };
 
-        let outcome = work(&mut session).await.map_err(|error| match error.downcast_ref() {
-            Some(ClientError::Refused(problem))
-                if problem.link.is_some() && session.server.is_none() =>
-            {
-                anyhow!("{error}\nThat page opens once `kedalio serve` runs.")
+        let outcome = work(&mut session).await.map_err(|error| {
+            match (error.downcast_ref(), &session.server) {
+                (Some(ClientError::Refused(Problem { link: Some(_), .. })), None) => {
+                    anyhow!("{error}\nThat page opens once `kedalio serve` runs.")
+                }
+                _ => error,
             }
-            _ => error,
         });
         let revoked = session.service.auth().revoke_token(&session.token).await;
         outcome.and_then(|value| Ok(revoked.map(|()| value)?))
-    }
-
-    pub(crate) fn folder(&self) -> &DataFolder {
-        &self.folder
-    }
-
-    /// The name of the host inside a server on this folder.
-    pub(crate) fn own_host(&self) -> &str {
-        &self.own_host
     }
 
     /// The server that was running at the last check.
@@ -145,10 +137,8 @@ impl OwnerSession {
             && let Some(_host_lock) = self.folder.try_host_lock()?
         {
             let url = api_url(None, &self.service, &mut self.own_api).await?;
-            connect_own_host(&self.service, &self.folder, &url)
-                .await?
-                .release_ending_runs()
-                .await?;
+            let host = connect_own_host(&self.service, &self.folder, &url).await?;
+            host.release_ending_runs().await?;
         }
         Ok(())
     }

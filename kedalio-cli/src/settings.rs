@@ -1,6 +1,6 @@
 //! Finds and reads Claude Code's settings files.
 
-use std::io::ErrorKind;
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -60,11 +60,7 @@ impl SettingsFile {
         let shown = path.display();
         let unreadable = || format!("{shown} cannot be read");
         let metadata = match fs::metadata(path) {
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                return Ok(None);
-            }
+            Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(None),
             result => result.with_context(unreadable)?,
         };
         ensure!(metadata.is_file(), "{shown} is not a file; put a settings file there");

@@ -59,7 +59,8 @@ pub(crate) async fn run(
         }
         ForgeCommand::Repos { name } => {
             let path = format!("/forges/{}/repositories", url_encode(&name));
-            format.print(&session.get(&path).await?, repositories)
+            let if_empty = "Its token can push to no repository.";
+            format.print_items(session.list(&path).await?, if_empty, repository)
         }
         ForgeCommand::Remove { name } => {
             let path = format!("/forges/{}", url_encode(&name));
@@ -97,12 +98,7 @@ fn list(text: &mut Text, Items { items: forges }: &Items<Forge>) {
     }
 }
 
-fn repositories(text: &mut Text, Items { items }: &Items<ForgeRepository>) {
-    if items.is_empty() {
-        text.line("Its token can push to no repository.");
-    }
-    for ForgeRepository { url, default_branch, .. } in items {
-        let branch = default_branch.as_deref().unwrap_or_default();
-        text.add(url).add("  ").styled(Tone::Quiet, branch).end_line();
-    }
+fn repository(text: &mut Text, ForgeRepository { url, default_branch, .. }: &ForgeRepository) {
+    let branch = default_branch.as_deref().unwrap_or_default();
+    text.add(url).add("  ").styled(Tone::Quiet, branch).end_line();
 }

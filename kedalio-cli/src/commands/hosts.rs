@@ -45,12 +45,11 @@ pub(crate) async fn run(
 ) -> Result<()> {
     let path = |name: &str| format!("/hosts/{}", url_encode(name));
     match args.command.unwrap_or(HostsCommand::List) {
-        HostsCommand::List => format.print(&session.list("/hosts").await?, |text, hosts| {
-            hosts.iter().for_each(|host| describe(text, host));
-            if hosts.is_empty() {
-                text.line("There is no host. `kedalio serve` has one of its own.");
-            }
-        })?,
+        HostsCommand::List => {
+            let hosts = session.list("/hosts").await?;
+            let if_empty = "There is no host. `kedalio serve` has one of its own.";
+            format.print(&hosts, |text, hosts| text.each(hosts, if_empty, describe))?;
+        }
         HostsCommand::Add { name } => {
             let added: AddedHost =
                 session.client().await?.post("/hosts", &NewHost { name }).await?;

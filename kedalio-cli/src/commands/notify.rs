@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use kedalio_api::notifications::NtfyTopic;
-use kedalio_api::{ChannelView, Items, NewNtfy};
+use kedalio_api::{ChannelView, NewNtfy};
 use serde_json::json;
 
 use crate::arguments::Subcommands;
@@ -38,7 +38,11 @@ pub(crate) async fn run(
 ) -> Result<()> {
     let path = |channel: &str| format!("/channels/{}", url_encode(channel));
     let (channel, done): (ChannelView, _) = match args.command.unwrap_or(NotifyCommand::List) {
-        NotifyCommand::List => return format.print(&session.get("/channels").await?, list),
+        NotifyCommand::List => {
+            let if_empty =
+                "Notifications go nowhere yet. `kedalio notify ntfy ADDRESS` names a topic.";
+            return format.print_items(session.list("/channels").await?, if_empty, describe);
+        }
         NotifyCommand::Ntfy { address, token } => {
             let new = new_ntfy(address, token)?;
             let saved = session.client().await?.put("/ntfy", &new).await?;
@@ -63,12 +67,7 @@ fn new_ntfy(url: String, has_token: bool) -> Result<NewNtfy> {
     Ok(NewNtfy { token, ..new })
 }
 
-fn list(text: &mut Text, Items { items: channels }: &Items<ChannelView>) {
-    if channels.is_empty() {
-        text.line("Notifications go nowhere yet. `kedalio notify ntfy ADDRESS` names a topic.");
-    }
-    for ChannelView { id, address, waiting, problem, .. } in channels {
-        text.styled(Tone::Strong, id).line(format_args!("  {address}"));
-        text.list("waiting", Some(waiting).filter(|count| **count > 0)).list("problem", problem);
-    }
+fn describe(text: &mut Text, ChannelView { id, address, waiting, problem, .. }: &ChannelView) {
+    text.styled(Tone::Strong, id).line(format_args!("  {address}"));
+    text.list("waiting", Some(waiting).filter(|count| **count > 0)).list("problem", problem);
 }

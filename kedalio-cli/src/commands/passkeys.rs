@@ -23,8 +23,11 @@ pub(crate) async fn run(
     match args.command.unwrap_or(PasskeysCommand::List) {
         PasskeysCommand::List => {
             let passkeys =
-                OwnerSession::with(&folder, async |session| session.get("/passkeys").await).await?;
-            format.print(&passkeys, list)
+                OwnerSession::with(&folder, async |session| session.list("/passkeys").await)
+                    .await?;
+            let if_empty =
+                "There is no passkey. Sign in with `kedalio login`, and add one under System.";
+            format.print_items(passkeys, if_empty, describe)
         }
         // The API has no such call, since a stolen token could then remove the passkeys.
         PasskeysCommand::Reset => {
@@ -41,13 +44,8 @@ pub(crate) async fn run(
     }
 }
 
-fn list(text: &mut Text, Items { items }: &Items<PasskeyView>) {
-    if items.is_empty() {
-        text.line("There is no passkey. Sign in with `kedalio login`, and add one under System.");
-    }
-    for PasskeyView { name, site, used_at, .. } in items {
-        let used =
-            used_at.map_or("never used".to_owned(), |at| format!("used {}", render::utc_time(at)));
-        text.styled(Tone::Strong, name).line(format_args!("  for {site}, {used}"));
-    }
+fn describe(text: &mut Text, PasskeyView { name, site, used_at, .. }: &PasskeyView) {
+    let used =
+        used_at.map_or("never used".to_owned(), |at| format!("used {}", render::utc_time(at)));
+    text.styled(Tone::Strong, name).line(format_args!("  for {site}, {used}"));
 }

@@ -9,6 +9,9 @@ use crate::arguments::Subcommands;
 use crate::session::{OwnerSession, url_encode};
 use crate::terminal::{Format, Text, Tone};
 
+const NO_PRICES: &str =
+    "You have saved no prices. `kedalio price show MODEL` gives a built-in one.";
+
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum PriceCommand {
     /// Show the prices that you have saved
@@ -87,20 +90,13 @@ pub(crate) async fn run(
     let (verb, price): (_, Price) = match args.command.unwrap_or(PriceCommand::List) {
         PriceCommand::List => {
             let saved: Items<Price> = client.get("/prices").await?;
-            return format.print(&saved.items, |text, saved| list(text, saved));
+            return format.print(&saved.items, |text, saved| text.each(saved, NO_PRICES, describe));
         }
         PriceCommand::Show { model } => ("", client.get(&path(&model)).await?),
         PriceCommand::Add(new) => ("Saved ", client.post("/prices", &Price::from(*new)).await?),
         PriceCommand::Remove { model } => ("Removed ", client.delete(&path(&model)).await?),
     };
     format.print(&price, |text, price| describe(text.add(verb), price))
-}
-
-fn list(text: &mut Text, saved: &[Price]) {
-    if saved.is_empty() {
-        text.line("You have saved no prices. `kedalio price show MODEL` gives a built-in one.");
-    }
-    saved.iter().for_each(|price| describe(text, price));
 }
 
 fn describe(text: &mut Text, price: &Price) {

@@ -82,24 +82,13 @@ struct PullDetails {
 }
 
 pub(crate) async fn run(session: &mut OwnerSession, args: PullsArgs, format: Format) -> Result<()> {
-    let PullsArgs { command, project } = args;
-    let project = match project {
+    let project = match args.project {
         Some(name) => name,
         None => only_project(session.list("/projects").await?)?,
     };
     let pulls = format!("/projects/{}/pulls", url_encode(&project));
-    execute(session, &pulls, command.unwrap_or(PullsCommand::List { all: false, page: 1 }), format)
-        .await
-}
-
-async fn execute(
-    session: &mut OwnerSession,
-    pulls: &str,
-    command: PullsCommand,
-    format: Format,
-) -> Result<()> {
     let client = session.client().await?;
-    match command {
+    match args.command.unwrap_or(PullsCommand::List { all: false, page: 1 }) {
         PullsCommand::List { all, page } => {
             let page: Page<Pull> = client.get(&format!("{pulls}?all={all}&page={page}")).await?;
             format.print(&page, pull::list)
@@ -108,19 +97,12 @@ async fn execute(
             let pull: Pull = session.get(&format!("{pulls}/{number}")).await?;
             let comments = session.list(&format!("{pulls}/{number}/comments")).await?;
             let Diff { diff } = session.get(&format!("{pulls}/{number}/diff")).await?;
-            format.print(
-                &PullDetails { pull, comments, diff },
-                |text, PullDetails { pull, comments, diff }| {
-                    pull::describe(text, pull);
-                    comments.iter().for_each(|remark| pull::remark(text.end_line(), remark));
-                    pull::diff(text.end_line(), diff);
-                },
-            )
+            format.print(&PullDetails { pull, comments, diff }, describe)
         }
-        PullsCommand::Open { branch: head, title, body, base } => format.print(
-            &client.post(pulls, &NewPull { head, base, title, body }).await?,
-            pull::describe,
-        ),
+        PullsCommand::Open { branch: head, title, body, base } => {
+            let new = NewPull { head, base, title, body };
+            format.print(&client.post(&pulls, &new).await?, pull::describe)
+        }
         PullsCommand::Comment { number, text: body } => {
             let path = format!("{pulls}/{number}/comments");
             format.print(&client.post(&path, &NewComment { body }).await?, pull::remark)
@@ -136,6 +118,12 @@ async fn execute(
             format.print(&merged, pull::describe)
         }
     }
+}
+
+fn describe(text: &mut Text, PullDetails { pull, comments, diff }: &PullDetails) {
+    pull::describe(text, pull);
+    comments.iter().for_each(|remark| pull::remark(text.end_line(), remark));
+    pull::diff(text.end_line(), diff);
 }
 
 /// The whole hash of the pull request's tip, if that is the one that the owner means.

@@ -42,7 +42,7 @@ pub(super) async fn stop(session: &mut OwnerSession, run: &RunId) -> Result<()> 
         let runs = session.client().await?.tree(run).await?;
         let ending = runs.into_iter().find(|run| run.ending.is_some());
         let Some(host) = ending.and_then(|run| run.host) else { return Ok(()) };
-        if session.server().is_none() && host == session.own_host() {
+        if session.server().is_none() && host == session.own_host {
             session.save_ending_runs().await?;
         } else if !session
             .fleet()

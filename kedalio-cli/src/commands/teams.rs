@@ -1,8 +1,8 @@
 //! `kedalio teams`: lists and shows teams, funds or resumes runs, and shows their verdicts.
 
 use anyhow::Result;
-use kedalio_api::{AuditEntry, Items};
-use kedalio_core::{DurationSpec, Extension, RunId, RunView, TeamView, Usd, Verdict};
+use kedalio_api::AuditEntry;
+use kedalio_core::{DurationSpec, Extension, RunId, RunView, Usd, Verdict};
 use kedalio_text::precise_money;
 
 use crate::arguments::run_or_team;
@@ -65,13 +65,9 @@ pub(crate) async fn run(session: &mut OwnerSession, args: TeamsArgs, format: For
             })
         }
         (None, None) => {
-            let teams: Items<TeamView> = session.get(&format!("/teams?limit={limit}")).await?;
-            format.print(&teams, |text, teams| {
-                if teams.items.is_empty() {
-                    text.line("There is no team yet. `kedalio run \"brief\"` starts one.");
-                }
-                teams.items.iter().for_each(|team| render::team::row(text, team));
-            })
+            let teams = session.list(&format!("/teams?limit={limit}")).await?;
+            let if_empty = "There is no team yet. `kedalio run \"brief\"` starts one.";
+            format.print_items(teams, if_empty, render::team::row)
         }
     }
 }
@@ -100,23 +96,18 @@ async fn verdicts(session: &mut OwnerSession, run: &RunId, format: Format) -> Re
         let after = items.last().map(|last| format!("after={:?}", last.at)).unwrap_or_default();
         let page = session.list(&format!("/runs/{run}/verdicts?{after}")).await?;
         if page.is_empty() {
-            return format.print(&Items { items }, |text, trail| describe(text, &trail.items));
+            return format.print_items(items, "It has made no call.", describe);
         }
         items.extend(page);
     }
 }
 
-fn describe(text: &mut Text, trail: &[AuditEntry]) {
-    if trail.is_empty() {
-        text.line("It has made no call.");
+fn describe(text: &mut Text, AuditEntry { at, tool, subject, ruling, .. }: &AuditEntry) {
+    text.styled(Tone::Quiet, utc_time(*at)).add("  ");
+    render::rules::verdict(text, ruling.verdict).add(format_args!(" {tool} "));
+    text.line(subject.as_deref().unwrap_or_default());
+    if ruling.verdict != Verdict::Allow {
+        text.list("why", ruling.reasons.iter().map(render::rules::reason));
     }
-    for AuditEntry { at, tool, subject, ruling, .. } in trail {
-        text.styled(Tone::Quiet, utc_time(*at)).add("  ");
-        render::rules::verdict(text, ruling.verdict).add(format_args!(" {tool} "));
-        text.line(subject.as_deref().unwrap_or_default());
-        if ruling.verdict != Verdict::Allow {
-            text.list("why", ruling.reasons.iter().map(render::rules::reason));
-        }
-        text.list("request", &ruling.request);
-    }
+    text.list("request", &ruling.request);
 }

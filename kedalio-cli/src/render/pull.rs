@@ -5,14 +5,10 @@ use kedalio_api::{Page, Pull, PullState, Remark, ReviewKind};
 use crate::terminal::{Text, Tone};
 
 pub(crate) fn list(text: &mut Text, page: &Page<Pull>) {
-    if page.items.is_empty() {
-        text.line("There is no pull request.");
-    }
-    for pull in &page.items {
-        heading(text, pull)
-            .styled(Tone::Quiet, format_args!("  {} → {}", pull.head, pull.base))
-            .end_line();
-    }
+    text.each(&page.items, "There is no pull request.", |text, pull| {
+        let branches = format!("  {} → {}", pull.head, pull.base);
+        heading(text, pull).styled(Tone::Quiet, branches).end_line();
+    });
     if let Some(next) = page.next {
         text.line(format_args!("There are more: --page {next}"));
     }

@@ -9,6 +9,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anyhow::Result;
+use kedalio_api::Items;
 use serde::Serialize;
 
 pub(crate) use self::escape::{json as escape_json, line as one_line};
@@ -37,6 +38,16 @@ impl Format {
         let mut text = Text::new();
         describe(&mut text, value);
         Ok(text.print()?)
+    }
+
+    /// Prints `{"items": […]}` as JSON, or else each item as text, or `if_empty` when there is none.
+    pub(crate) fn print_items<T: Serialize>(
+        self,
+        items: Vec<T>,
+        if_empty: &str,
+        describe: impl Fn(&mut Text, &T),
+    ) -> Result<()> {
+        self.print(&Items { items }, |text, all| text.each(&all.items, if_empty, describe))
     }
 
     /// Prints a value as JSON, or else one line of text.

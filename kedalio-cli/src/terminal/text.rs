@@ -73,6 +73,19 @@ impl Text {
         self.add(piece).end_line()
     }
 
+    /// Describes each item, or adds the line `if_empty` when there is none.
+    pub(crate) fn each<T>(
+        &mut self,
+        items: &[T],
+        if_empty: &str,
+        describe: impl Fn(&mut Self, &T),
+    ) {
+        if items.is_empty() {
+            self.line(if_empty);
+        }
+        items.iter().for_each(|item| describe(self, item));
+    }
+
     /// A label, and the whole value behind a bar. Every row on the screen starts with that bar, so
     /// no value can pose as other output. A dotted bar continues the line above.
     pub(crate) fn field(&mut self, label: &'static str, value: impl Display) -> &mut Self {

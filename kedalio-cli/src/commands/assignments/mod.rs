@@ -123,10 +123,9 @@ async fn show_one(
     format.print(&details, |text, Details { assignment, watch, firings }| {
         render::assignment::details(text, assignment, &localizer);
         text.list("problem", watch.iter().flat_map(|watch| &watch.problem)).end_line();
-        if firings.is_empty() {
-            text.line("It has not fired yet.");
-        }
-        firings.iter().for_each(|firing| render::assignment::firing(text, firing, &localizer.zone));
+        text.each(firings, "It has not fired yet.", |text, firing| {
+            render::assignment::firing(text, firing, &localizer.zone);
+        });
     })
 }
 

@@ -88,11 +88,10 @@ async fn add_named(
     // An address in the name's place may contain a password, which the name's error would print.
     ensure!(!name.as_deref().is_some_and(is_address), "give the project's name, then its address");
     let defaults = match (name, repository) {
-        (Some(name), Some(repository)) => ProjectChange {
-            name,
-            repository: Some(resolve_repository(repository)?),
-            ..Default::default()
-        },
+        (Some(name), Some(repository)) => {
+            let repository = Some(resolve_repository(repository)?);
+            ProjectChange { name, repository, ..ProjectChange::default() }
+        }
         (name, _) => {
             let checkout = Checkout::find(Path::new("."))?;
             if let (None, Some(project)) = (&name, checkout.project_among(projects)) {
@@ -111,19 +110,16 @@ async fn add_named(
 async fn remove(session: &mut OwnerSession, name: &str, format: Format) -> Result<()> {
     let path = format!("/projects/{}", url_encode(name));
     let project: Project = session.client().await?.delete(&path).await?;
-    format.print_line(
-        &project,
-        format_args!("Removed {name}. Its repository and its past teams stay."),
-    )
+    let removed = format!("Removed {name}. Its repository and its past teams stay.");
+    format.print_line(&project, removed)
 }
 
 /// An address as it is, or the repository that contains a local path.
 fn resolve_repository(repository: String) -> Result<String> {
-    Ok(if is_address(&repository) {
-        repository
-    } else {
-        Checkout::find(Path::new(&repository))?.repository
-    })
+    if is_address(&repository) {
+        return Ok(repository);
+    }
+    Ok(Checkout::find(Path::new(&repository))?.repository)
 }
 
 fn is_address(text: &str) -> bool {

@@ -23,13 +23,8 @@ pub(super) struct RunDisplay {
 impl RunDisplay {
     pub(super) fn open() -> Self {
         let (keyboard, live) = (Keyboard::open(), LiveRegion::open());
-        Self {
-            keyboard,
-            live,
-            states: HashMap::new(),
-            push_problems: HashSet::new(),
-            is_prompting: false,
-        }
+        let (states, push_problems) = Default::default();
+        Self { keyboard, live, states, push_problems, is_prompting: false }
     }
 
     pub(super) fn print(&mut self, text: &Text) {

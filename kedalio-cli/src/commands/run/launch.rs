@@ -87,11 +87,8 @@ impl Launch {
         let config = fleet.lead_engine_config(project, selector, self.start.host.as_deref())?;
         let host = fleet.required_host(project, self.start.host.as_deref());
         fleet.check_can_start(&config, host.as_deref())?;
-        try_team(
-            &self.start,
-            config,
-            fleet.governance(project, Restrictions::default(), host.as_deref()),
-        )
+        let governance = fleet.governance(project, Restrictions::default(), host.as_deref());
+        try_team(&self.start, config, governance)
     }
 
     fn introduction(&self, team: &TeamView, project: &Project, everywhere: &Restrictions) -> Text {

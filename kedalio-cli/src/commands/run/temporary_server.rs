@@ -32,7 +32,7 @@ pub(super) async fn ensure(
     }
     let teams: Vec<TeamView> = session.list("/teams?limit=200").await?;
     let older = teams.iter().filter(|team| team.state.is_live() && Some(&team.id) != ours);
-    for TeamView { id, runs, .. } in older.filter(|team| runs_on(&team.runs[0], session.own_host()))
+    for TeamView { id, runs, .. } in older.filter(|team| runs_on(&team.runs[0], &session.own_host))
     {
         // The team would fail on a server that lacks its account.
         session.check_continues(&runs[0]).await.with_context(|| {
@@ -51,7 +51,7 @@ fn runs_on(run: &RunView, own_host: &str) -> bool {
 }
 
 pub(super) async fn start(session: &mut OwnerSession) -> Result<()> {
-    let folder = session.folder().path();
+    let folder = session.folder.path();
     let log_path = folder.join(LOG);
     let log = File::options().create(true).append(true).open(&log_path)?;
     let mut command = Command::new(std::env::current_exe()?);
