@@ -3,6 +3,7 @@
 use kedalio_core::{Chain, Context, Lint, LintKind, LintSource, Part, Restrictions, Verdict, lint};
 use serde_json::json;
 
+use crate::rule_edit::rule_on;
 use crate::{
     ApiRefusal, Project, ProjectChange, RuleDraft, RuleEdit, RuleFinding, RuleLists, TrialCall,
     TrialPart, TrialResult,
@@ -44,13 +45,13 @@ impl RuleDraft {
     /// It keeps the delegation's other keys, and any edit that somebody has made since.
     pub fn change_from(&self, shown: &Self) -> ProjectChange {
         let edit = |typed: &RuleLists, shown: &RuleLists| {
-            let mut edit = RuleEdit::default();
-            for &list in typed.keys().chain(shown.keys()) {
-                let lines = typed.get(&list).into_iter().flatten();
-                edit.set.insert(list, lines.filter_map(|line| rule_on(line)).collect());
-                edit.shown.insert(list, shown.get(&list).cloned().unwrap_or_default());
+            let lines =
+                |lists: &RuleLists, list| (list, lists.get(&list).cloned().unwrap_or_default());
+            let lists = || typed.keys().chain(shown.keys());
+            RuleEdit {
+                shown: lists().map(|list| lines(shown, *list)).collect(),
+                ..RuleEdit::replacing(lists().map(|list| lines(typed, *list)))
             }
-            edit
         };
         ProjectChange {
             delegation_edit: edit(&self.delegation, &shown.delegation),
@@ -85,14 +86,6 @@ impl Project {
         let parts = decision.parts().into_iter().map(part).collect();
         Ok(TrialResult { verdict: decision.verdict(), parts })
     }
-}
-
-/// The rule on a line, without the quotes and comma that come along from a settings file.
-fn rule_on(line: &str) -> Option<String> {
-    let line = line.trim_start_matches('\u{feff}').trim();
-    let rule = line.strip_suffix(',').unwrap_or(line).trim_end();
-    Some(serde_json::from_str(rule).unwrap_or_else(|_| rule.to_owned()))
-        .filter(|rule| !rule.is_empty())
 }
 
 /// One list as a settings file in which each rule keeps its line.

@@ -35,6 +35,13 @@ impl RuleEdit {
         Self { remove: lists.map(|list| (list, rules.to_vec())).collect(), ..Self::default() }
     }
 
+    /// The edit that replaces lists with lines as a person types them, blank or quoted ones too.
+    pub fn replacing(lists: impl IntoIterator<Item = (Verdict, Vec<String>)>) -> Self {
+        let rules = |lines: Vec<String>| lines.iter().filter_map(|line| rule_on(line)).collect();
+        let set = lists.into_iter().map(|(list, lines)| (list, rules(lines))).collect();
+        Self { set, ..Self::default() }
+    }
+
     /// Whether it names no rule and replaces no list.
     pub fn is_empty(&self) -> bool {
         self.set.is_empty() && self.remove.values().chain(self.add.values()).all(Vec::is_empty)
@@ -80,4 +87,12 @@ impl RuleEdit {
         }
         rules
     }
+}
+
+/// The rule on a line, without the quotes and comma that come along from a settings file.
+pub(crate) fn rule_on(line: &str) -> Option<String> {
+    let line = line.trim_start_matches('\u{feff}').trim();
+    let rule = line.strip_suffix(',').unwrap_or(line).trim_end();
+    Some(serde_json::from_str(rule).unwrap_or_else(|_| rule.to_owned()))
+        .filter(|rule| !rule.is_empty())
 }

@@ -1,16 +1,18 @@
-//! Kedalio's API and connector: thin faces of the service's operations, with no rule or SQL.
+//! Kedalio's HTTP server: the API, webhooks, and the MCP connector with its OAuth.
+//!
+//! It only translates between HTTP and the service's operations, and holds no rule or SQL.
 #![warn(missing_docs)]
 
 mod api;
-mod as_described;
 mod extract;
-mod hooks;
 mod mcp;
 mod metrics;
 mod oauth;
 mod observe;
 mod problem;
 mod readiness;
+mod strict_json;
+mod webhooks;
 
 use std::sync::Arc;
 
@@ -38,7 +40,7 @@ pub fn router(service: Service, readiness: Readiness, pages: Router<Service>) ->
     let metrics = Arc::new(Metrics::new());
     let observe = from_fn_with_state((metrics.clone(), readiness.clone()), observe::observe);
     api::router()
-        .merge(hooks::router())
+        .merge(webhooks::router())
         .merge(mcp::router())
         .merge(oauth::router())
         .route("/healthz", get(async move |State(service)| readiness.check(&service)))

@@ -1,4 +1,4 @@
-//! `/metrics`: the counts of HTTP calls, and the service's own figures.
+//! Prometheus metrics at `/metrics`: counts and durations of HTTP calls, and the service's figures.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -19,14 +19,14 @@ use crate::extract::Api;
 use crate::problem::Failure;
 
 const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-/// From a verdict made in memory, past a commit and a forge's answer, to the longest poll.
+/// Buckets that range from a verdict made in memory to the longest long poll.
 const SECONDS: [f64; 12] =
     [0.000_25, 0.001, 0.002_5, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 60.0];
-/// Stands for whatever a caller made up.
+/// The label of any method or path that no route has.
 const OTHER: &str = "other";
 
-/// What was called, in the router's words and never the caller's. A path can be a secret, and
-/// labels must be few.
+/// What was called: the route's template and never the path, which can be a secret and would make
+/// too many labels.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
 pub(crate) struct Endpoint {
     pub(crate) method: &'static str,
@@ -85,7 +85,7 @@ impl Metrics {
     }
 
     pub(crate) async fn scrape(&self, Api(service, caller): Api) -> Result<Response, Failure> {
-        let mut page = service.metrics(&caller).await?;
+        let mut page = service.admin().metrics(&caller).await?;
         text::encode(&mut page, &self.registry).expect("a string takes any text");
         Ok(([(CONTENT_TYPE, MEDIA_TYPE)], page).into_response())
     }

@@ -1,4 +1,6 @@
-//! OAuth's discovery documents and the calls that clients make. Consent is a page of the app.
+//! OAuth's HTTP endpoints: discovery, registration, tokens and revocation. The app asks for consent.
+
+use std::time::Duration;
 
 use axum::extract::rejection::{FormRejection, JsonRejection};
 use axum::extract::{DefaultBodyLimit, State};
@@ -6,10 +8,12 @@ use axum::http::StatusCode;
 use axum::http::header::CACHE_CONTROL;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use axum::{Form, Json, Router};
+use axum::{Extension, Form, Json, Router};
 use kedalio_api::PublicUrl;
 use kedalio_api::connector::Scope;
-use kedalio_api::connector::oauth::{ACCESS_LASTS, OAuthError, RESOURCE_PATH, Registration};
+use kedalio_api::connector::oauth::{
+    ACCESS_TOKEN_LIFETIME, AUTHORIZE_PATH, OAuthError, RESOURCE_PATH, Registration,
+};
 use kedalio_service::{Error, Exchange, Service};
 use secrecy::ExposeSecret;
 use serde::Deserialize;
@@ -20,11 +24,8 @@ use crate::problem::status_of;
 const RESOURCE_METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 const GRANT_TYPES: [&str; 2] = ["authorization_code", "refresh_token"];
 
-/// Anybody can send these bodies.
+/// Small, since these calls take no token.
 const BODY_BYTES_MAX: usize = 16 * 1024;
-
-const MALFORMED_FORM: OAuthError =
-    OAuthError::new("invalid_request", "the body must be a form, with each field once");
 
 pub(crate) fn router() -> Router<Service> {
     Router::new()
@@ -45,31 +46,31 @@ pub(crate) fn challenge(server: &PublicUrl, had_token: bool) -> String {
 
 type Reply = Result<Response, Refused>;
 
-struct Refused(StatusCode, Value);
+/// An error, which is answered in the form of RFC 6749.
+struct Refused(Error);
 
-impl From<OAuthError> for Refused {
-    fn from(error: OAuthError) -> Self {
-        let is_unknown = error == OAuthError::UNKNOWN_CLIENT;
-        let status = if is_unknown { StatusCode::UNAUTHORIZED } else { StatusCode::BAD_REQUEST };
-        Self(status, json!(error))
-    }
-}
-
-impl From<Error> for Refused {
-    fn from(error: Error) -> Self {
-        let description = match &error {
-            Error::OAuth(error) => return error.clone().into(),
-            Error::Flooded(cause) => cause,
-            _ => "the server cannot do this now; try again",
-        };
-        let body = json!({ "error": "temporarily_unavailable", "error_description": description });
-        Self(status_of(&error), body)
+impl<E: Into<Error>> From<E> for Refused {
+    fn from(error: E) -> Self {
+        Self(error.into())
     }
 }
 
 impl IntoResponse for Refused {
     fn into_response(self) -> Response {
-        uncached(self.0, self.1)
+        let (status, code) = match &self.0 {
+            Error::OAuth(error @ OAuthError::ClientNotRegistered) => {
+                (StatusCode::UNAUTHORIZED, error.code())
+            }
+            Error::OAuth(error) => (StatusCode::BAD_REQUEST, error.code()),
+            error => (status_of(error), "temporarily_unavailable"),
+        };
+        // Anybody can call, so the cause of any other failure goes only to the log.
+        let description = match &self.0 {
+            Error::OAuth(_) | Error::RateLimited(_) => self.0.to_string(),
+            _ => "the server cannot do this now; try again".to_owned(),
+        };
+        let body = json!({ "error": code, "error_description": description });
+        (Extension(self.0), uncached(status, body)).into_response()
     }
 }
 
@@ -78,7 +79,7 @@ fn uncached(status: StatusCode, body: Value) -> Response {
 }
 
 async fn describe_resource(State(service): State<Service>) -> Reply {
-    let server = service.public_url().await?;
+    let server = service.settings().public_url().await?;
     let description = json!({
         "resource": server.join(RESOURCE_PATH),
         "resource_name": "Kedalio",
@@ -90,10 +91,10 @@ async fn describe_resource(State(service): State<Service>) -> Reply {
 }
 
 async fn describe_server(State(service): State<Service>) -> Reply {
-    let server = service.public_url().await?;
+    let server = service.settings().public_url().await?;
     let description = json!({
         "issuer": server,
-        "authorization_endpoint": server.join(kedalio_api::connector::oauth::AUTHORIZE_PATH),
+        "authorization_endpoint": server.join(AUTHORIZE_PATH),
         "registration_endpoint": server.join("/oauth/register"),
         "token_endpoint": server.join("/oauth/token"),
         "revocation_endpoint": server.join("/oauth/revoke"),
@@ -112,9 +113,8 @@ async fn register(
     State(service): State<Service>,
     body: Result<Json<Registration>, JsonRejection>,
 ) -> Reply {
-    let malformed = "the body must be JSON of at most 16 KiB, with a list of redirect_uris";
-    let Json(client) = body.map_err(|_| OAuthError::new("invalid_client_metadata", malformed))?;
-    let id = service.register_client(&client).await?;
+    let Json(client) = body.map_err(|_| OAuthError::RegistrationMalformed)?;
+    let id = service.connector().register_client(&client).await?;
     let registered = json!({
         "client_id": id,
         "client_name": client.name(),
@@ -129,7 +129,7 @@ async fn register(
 /// The fields of the token and revocation endpoints. One that is missing matches nothing.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Fields {
+struct TokenForm {
     grant_type: String,
     client_id: String,
     code: String,
@@ -142,9 +142,9 @@ struct Fields {
 
 async fn exchange(
     State(service): State<Service>,
-    form: Result<Form<Fields>, FormRejection>,
+    form: Result<Form<TokenForm>, FormRejection>,
 ) -> Reply {
-    let Form(form) = form.map_err(|_| MALFORMED_FORM)?;
+    let Form(form) = form.map_err(|_| OAuthError::TokenFormMalformed)?;
     let exchange = match form.grant_type.as_str() {
         "authorization_code" => Exchange::Code {
             code: form.code.into(),
@@ -152,16 +152,14 @@ async fn exchange(
             redirect: form.redirect_uri,
         },
         "refresh_token" => Exchange::Refresh(form.refresh_token.into()),
-        _ => {
-            let remedy = "grant_type must be authorization_code or refresh_token";
-            return Err(OAuthError::new("unsupported_grant_type", remedy).into());
-        }
+        _ => return Err(OAuthError::GrantTypeUnsupported.into()),
     };
-    let tokens = service.exchange(&form.client_id, form.resource.as_deref(), exchange).await?;
+    let tokens =
+        service.connector().exchange(&form.client_id, form.resource.as_deref(), exchange).await?;
     let tokens = json!({
         "token_type": "Bearer",
         "access_token": tokens.access.expose_secret(),
-        "expires_in": std::time::Duration::from(ACCESS_LASTS).as_secs(),
+        "expires_in": Duration::from(ACCESS_TOKEN_LIFETIME).as_secs(),
         "refresh_token": tokens.refresh.expose_secret(),
         "scope": tokens.scope,
     });
@@ -170,9 +168,9 @@ async fn exchange(
 
 async fn revoke(
     State(service): State<Service>,
-    form: Result<Form<Fields>, FormRejection>,
+    form: Result<Form<TokenForm>, FormRejection>,
 ) -> Reply {
-    let Form(form) = form.map_err(|_| MALFORMED_FORM)?;
-    service.revoke_credential(&form.token.into()).await?;
+    let Form(form) = form.map_err(|_| OAuthError::TokenFormMalformed)?;
+    service.connector().revoke_credential(&form.token.into()).await?;
     Ok(uncached(StatusCode::OK, json!({})))
 }

@@ -1,4 +1,4 @@
-//! What happens around every call: it is counted, timed and logged, and learns of the server's end.
+//! Middleware that counts, times and logs every call, and ends its stream when the server closes.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -11,11 +11,6 @@ use kedalio_service::Error;
 use crate::Readiness;
 use crate::metrics::{Endpoint, Metrics};
 
-tokio::task_local! {
-    /// What a span would hold, but a span is formatted for every call, and few are logged.
-    static ENDPOINT: Endpoint;
-}
-
 pub(crate) async fn observe(
     State((metrics, readiness)): State<(Arc<Metrics>, Readiness)>,
     mut request: Request,
@@ -23,26 +18,16 @@ pub(crate) async fn observe(
 ) -> Response {
     let (endpoint, started, _in_flight) = (Endpoint::of(&request), Instant::now(), metrics.begin());
     request.extensions_mut().insert(readiness.clone());
-    let response = ENDPOINT.scope(endpoint.clone(), next.run(request)).await;
+    let response = next.run(request).await;
     let (status, duration) = (response.status(), started.elapsed());
-    tracing::debug!(
-        method = endpoint.method,
-        route = endpoint.route.as_str(),
-        status = status.as_u16(),
-        seconds = duration.as_secs_f64(),
-        "a call was answered"
-    );
+    let (method, route) = (endpoint.method, endpoint.route.as_str());
+    // A handler attaches its error to the response. One with no kind is not the caller's fault.
+    if let Some(error) = response.extensions().get::<Error>().filter(|error| error.kind().is_none())
+    {
+        tracing::error!(method, route, %error, "a call failed");
+    }
+    let seconds = duration.as_secs_f64();
+    tracing::debug!(method, route, status = status.as_u16(), seconds, "a call was answered");
     metrics.record(endpoint, status, duration);
-    readiness.ending_at_close(response)
-}
-
-/// Logs an error that is not the caller's fault, with the call that met it.
-pub(crate) fn log_failure(error: &Error) {
-    let endpoint = ENDPOINT.try_with(Endpoint::clone).ok();
-    tracing::error!(
-        method = endpoint.as_ref().map(|it| it.method),
-        route = endpoint.as_ref().map(|it| it.route.as_str()),
-        %error,
-        "a call failed"
-    );
+    readiness.end_stream_at_close(response)
 }

@@ -1,4 +1,4 @@
-//! Where a server is between its start and its end.
+//! Whether the server is starting, ready or shutting down, for `/healthz` and for long polls.
 
 use std::time::Duration;
 
@@ -44,7 +44,7 @@ impl Readiness {
 
     pub(crate) fn check(&self, service: &Service) -> Result<&'static str, Failure> {
         let (code, detail) = match *self.0.borrow() {
-            Phase::Ready if service.reaches_database() => return Ok("ok\n"),
+            Phase::Ready if service.admin().reaches_database() => return Ok("ok\n"),
             Phase::Ready => ("store", "the database does not answer"),
             Phase::Starting => ("starting", "the server is starting"),
             Phase::Stopping | Phase::Closing => ("stopping", "the server is shutting down"),
@@ -52,24 +52,24 @@ impl Readiness {
         Err(Failure::new(StatusCode::SERVICE_UNAVAILABLE, code, detail))
     }
 
-    /// Gives `poll` so many seconds. When the server closes first, it is repeated with none, so
-    /// its caller gets what a wait that ran out would give.
+    /// Runs `poll` with a timeout of so many seconds. If the server closes first, it runs again
+    /// with a timeout of zero, so the caller gets the answer of a poll that timed out.
     pub(crate) async fn long_poll<Poll: Future>(
         &self,
         seconds: Option<f64>,
         poll: impl Fn(Duration) -> Poll,
     ) -> Poll::Output {
-        let patience = Duration::try_from_secs_f64(seconds.unwrap_or(0.0).max(0.0));
+        let timeout = Duration::try_from_secs_f64(seconds.unwrap_or(0.0).max(0.0));
         tokio::select! {
             biased;
             () = self.closed() => {}
-            answer = poll(patience.unwrap_or(Duration::MAX)) => return answer,
+            answer = poll(timeout.unwrap_or(Duration::MAX)) => return answer,
         }
         poll(Duration::ZERO).await
     }
 
-    /// Has a stream of events end when the server closes. Any other answer stays as it is.
-    pub(crate) fn ending_at_close(&self, response: Response) -> Response {
+    /// Makes a stream of events end when the server closes. Any other answer stays as it is.
+    pub(crate) fn end_stream_at_close(&self, response: Response) -> Response {
         if response.headers().get(CONTENT_TYPE).is_none_or(|kind| kind != "text/event-stream") {
             return response;
         }
@@ -78,7 +78,7 @@ impl Readiness {
 
     fn closed(&self) -> impl Future<Output = ()> + use<> {
         let mut phase = self.0.subscribe();
-        // With every handle gone, so is the server.
+        // An error means that every handle is gone, and with them the server.
         async move { drop(phase.wait_for(|phase| *phase == Phase::Closing).await) }
     }
 }

@@ -1,72 +1,42 @@
-//! A run's inbox.
+//! API calls that send messages to a run and read its inbox.
 
-use axum::{Extension, Json};
-use kedalio_api::{Items, MarkRead, Message, Waited};
+use kedalio_api::{Items, MarkRead, NewMessage, WaitResult};
 use kedalio_core::{InboxEntry, RunId, RunView};
-use utoipa_axum::routes;
 
-use super::{Reply, Routes, Wait, items};
+use super::{Wait, endpoints};
 use crate::Readiness;
-use crate::extract::{Api, Body, Id, Query};
 
-pub(super) fn routes() -> Routes {
-    vec![routes!(send_message), routes!(list_inbox), routes!(mark_read), routes!(await_mail)]
-}
+endpoints! {
+    Api(service, caller);
 
-/// Send a message to a run below the caller
-#[utoipa::path(
-    post, path = "/runs/{id}/messages",
-    params(("id" = RunId, Path)),
-    request_body = Message,
-    responses((status = 200, body = RunView))
-)]
-async fn send_message(
-    Api(service, caller): Api,
-    Id(id): Id<RunId>,
-    Body(body): Body<Message>,
-) -> Reply<RunView> {
-    Ok(Json(service.send(&caller, &id, body).await?))
-}
+    /// Send a message to a run below the caller
+    #[route(post, "/runs/{id}/messages", 200)]
+    async fn send_message(Id(id): Id<RunId>, Body(body): Body<NewMessage>) -> RunView {
+        service.runs().send(&caller, &id, body).await?
+    }
 
-/// List a run's unread mail
-#[utoipa::path(
-    get, path = "/runs/{id}/inbox",
-    params(("id" = RunId, Path)),
-    responses((status = 200, body = Items<InboxEntry>))
-)]
-async fn list_inbox(Api(service, caller): Api, Id(id): Id<RunId>) -> Reply<Items<InboxEntry>> {
-    Ok(items(service.inbox(&caller, &id).await?))
-}
+    /// List a run's unread messages
+    #[route(get, "/runs/{id}/inbox", 200)]
+    async fn list_inbox(Id(id): Id<RunId>) -> Items<InboxEntry> {
+        Items { items: service.runs().inbox(&caller, &id).await? }
+    }
 
-/// Take mail out of the inbox
-#[utoipa::path(
-    post, path = "/runs/{id}/inbox/read",
-    params(("id" = RunId, Path)),
-    request_body = MarkRead,
-    responses((status = 200, body = RunView))
-)]
-async fn mark_read(
-    Api(service, caller): Api,
-    Id(id): Id<RunId>,
-    Body(body): Body<MarkRead>,
-) -> Reply<RunView> {
-    Ok(Json(service.mark_read(&caller, &id, body).await?))
-}
+    /// Mark messages as read, which takes them out of the inbox
+    #[route(post, "/runs/{id}/inbox/read", 200)]
+    async fn mark_read(Id(id): Id<RunId>, Body(body): Body<MarkRead>) -> RunView {
+        service.runs().mark_read(&caller, &id, body).await?
+    }
 
-/// Wait for mail
-///
-/// It returns at once when nobody is left who could write to the run.
-#[utoipa::path(
-    post, path = "/runs/{id}/wait",
-    params(("id" = RunId, Path), Wait),
-    responses((status = 200, body = Waited))
-)]
-async fn await_mail(
-    Api(service, caller): Api,
-    Id(id): Id<RunId>,
-    Query(query): Query<Wait>,
-    Extension(readiness): Extension<Readiness>,
-) -> Reply<Waited> {
-    let poll = |patience| service.await_mail(&caller, &id, patience);
-    Ok(Json(readiness.long_poll(query.wait, poll).await?))
+    /// Wait for a message
+    ///
+    /// It returns at once when nobody is left who could write to the run.
+    #[route(post, "/runs/{id}/wait", 200)]
+    async fn await_mail(
+        Id(id): Id<RunId>,
+        Query(query): Query<Wait>,
+        Extension(readiness): Extension<Readiness>,
+    ) -> WaitResult {
+        let poll = |timeout| service.runs().await_messages(&caller, &id, timeout);
+        readiness.long_poll(query.wait, poll).await?
+    }
 }

@@ -1,26 +1,27 @@
-//! The calls under `/api/v1`, and their OpenAPI description.
+//! The router of the HTTP API under `/api/v1`, which also serves its OpenAPI document.
 
 mod assignments;
+mod budgets;
 mod connector;
-mod description;
+mod credentials;
+mod endpoints;
 mod events;
 mod follow_ups;
-mod history;
 mod hosts;
 mod inbox;
-mod keys;
-mod ledger;
 mod metering;
+mod notifications;
+mod openapi;
 mod projects;
 mod pulls;
 mod pushes;
+mod repositories;
 mod requests;
 mod rule_drafts;
 mod runs;
-mod secrets;
 mod teams;
-mod telling;
 mod triggers;
+mod vault;
 
 use std::num::NonZeroU32;
 use std::sync::LazyLock;
@@ -28,18 +29,17 @@ use std::sync::LazyLock;
 use axum::http::StatusCode;
 use axum::routing::get;
 use axum::{Json, Router};
-use kedalio_api::Items;
 use kedalio_service::Service;
 use serde::Deserialize;
 use serde_json::Value;
-use utoipa::IntoParams;
+use utoipa::{IntoParams, OpenApi};
 use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 
+use self::endpoints::endpoints;
 use crate::problem::Failure;
 
 type Routes = Vec<UtoipaMethodRouter<Service>>;
-type Reply<T> = Result<Json<T>, Failure>;
-type Created<T> = Result<(StatusCode, Json<T>), Failure>;
+type Reply<T> = Result<(StatusCode, Json<T>), Failure>;
 
 /// How long a call may wait for a change.
 #[derive(Deserialize, IntoParams)]
@@ -54,26 +54,27 @@ fn page_number(page: Option<NonZeroU32>) -> u32 {
     page.map_or(1, NonZeroU32::get)
 }
 
-fn items<T>(items: Vec<T>) -> Json<Items<T>> {
-    Json(Items { items })
+fn reply<T>(status: u16, body: T) -> Reply<T> {
+    Ok((StatusCode::from_u16(status).expect("a route's status is valid"), Json(body)))
 }
 
 pub(crate) fn router() -> Router<Service> {
-    // Each command makes a router, and few are asked for this.
+    // Every command of the program builds a router, and few need the document.
     static DESCRIPTION: LazyLock<Value> = LazyLock::new(description);
     Router::from(routes()).route("/api/v1/openapi.json", get(async || Json(&*DESCRIPTION)))
 }
 
 /// The API's OpenAPI description, as `/api/v1/openapi.json` gives it.
 pub fn description() -> Value {
-    description::completed(&routes().into_openapi())
+    openapi::complete(&routes().into_openapi())
 }
 
+/// Each route has its whole path: a nested router would cost a few percent of every call.
 fn routes() -> OpenApiRouter<Service> {
     let calls = [
         teams::routes(),
         runs::routes(),
-        ledger::routes(),
+        budgets::routes(),
         metering::routes(),
         inbox::routes(),
         follow_ups::routes(),
@@ -81,24 +82,17 @@ fn routes() -> OpenApiRouter<Service> {
         projects::routes(),
         rule_drafts::routes(),
         assignments::routes(),
-        secrets::routes(),
-        keys::routes(),
+        vault::routes(),
+        credentials::routes(),
         connector::routes(),
-        history::routes(),
+        repositories::routes(),
         pulls::routes(),
         pushes::routes(),
         hosts::routes(),
         triggers::routes(),
-        telling::routes(),
+        notifications::routes(),
         events::routes(),
     ];
-    let outline = OpenApiRouter::with_openapi(description::outline());
-    calls.into_iter().flatten().map(prefixed).fold(outline, OpenApiRouter::routes)
-}
-
-/// A nested router would take the prefix off again in each call, at a few percent of its cost.
-fn prefixed(mut route: UtoipaMethodRouter<Service>) -> UtoipaMethodRouter<Service> {
-    let paths = std::mem::take(&mut route.1.paths).into_iter();
-    route.1.paths = paths.map(|(path, item)| (format!("/api/v1{path}"), item)).collect();
-    route
+    let outline = OpenApiRouter::with_openapi(openapi::Outline::openapi());
+    calls.into_iter().flatten().fold(outline, OpenApiRouter::routes)
 }

@@ -1,30 +1,21 @@
-//! Pull requests.
+//! API calls on a project's pull requests.
 
 use std::num::NonZeroU32;
 
-use axum::Json;
-use axum::http::StatusCode;
 use kedalio_api::{
     Diff, Items, Merge, NewComment, NewPull, NewReview, Page, Pull, Remark, RunPull,
 };
 use kedalio_core::RunId;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::{Created, Reply, Routes, items, page_number};
-use crate::extract::{Api, Body, Id, Query};
+use super::{endpoints, page_number};
 
-pub(super) fn routes() -> Routes {
-    vec![
-        routes!(list_pulls, open_pull),
-        routes!(open_run_pull),
-        routes!(show_pull),
-        routes!(show_pull_diff),
-        routes!(list_remarks, comment),
-        routes!(review),
-        routes!(merge),
-    ]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct PullPath {
+    id: String,
+    number: u64,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -38,127 +29,63 @@ struct PullPage {
     page: Option<NonZeroU32>,
 }
 
-/// List a project's pull requests
-#[utoipa::path(
-    get, path = "/projects/{id}/pulls",
-    params(("id" = String, Path), PullPage),
-    responses((status = 200, body = Page<Pull>))
-)]
-async fn list_pulls(
-    Api(service, caller): Api,
-    Id(id): Id<String>,
-    Query(query): Query<PullPage>,
-) -> Reply<Page<Pull>> {
-    Ok(Json(service.pulls(&caller, &id, query.all == Some(true), page_number(query.page)).await?))
-}
+endpoints! {
+    Api(service, caller);
 
-/// Open a pull request
-#[utoipa::path(
-    post, path = "/projects/{id}/pulls",
-    params(("id" = String, Path)),
-    request_body = NewPull,
-    responses((status = 201, body = Pull))
-)]
-async fn open_pull(
-    Api(service, caller): Api,
-    Id(id): Id<String>,
-    Body(body): Body<NewPull>,
-) -> Created<Pull> {
-    Ok((StatusCode::CREATED, Json(service.open_pull(&caller, &id, body).await?)))
-}
+    /// List a project's pull requests
+    #[route(get, "/projects/{id}/pulls", 200)]
+    async fn list_pulls(Id(id): Id<String>, Query(query): Query<PullPage>) -> Page<Pull> {
+        service
+            .forges()
+            .pulls(&caller, &id, query.all == Some(true), page_number(query.page))
+            .await?
+    }
 
-/// Open a pull request from a run's own branch into the base branch
-#[utoipa::path(
-    post, path = "/runs/{id}/pull",
-    params(("id" = RunId, Path)),
-    request_body = RunPull,
-    responses((status = 201, body = Pull))
-)]
-async fn open_run_pull(
-    Api(service, caller): Api,
-    Id(id): Id<RunId>,
-    Body(body): Body<RunPull>,
-) -> Created<Pull> {
-    Ok((StatusCode::CREATED, Json(service.open_run_pull(&caller, &id, body).await?)))
-}
+    /// Open a pull request
+    #[route(post, "/projects/{id}/pulls", 201)]
+    async fn open_pull(Id(id): Id<String>, Body(body): Body<NewPull>) -> Pull {
+        service.forges().open_pull(&caller, &id, body).await?
+    }
 
-/// Show a pull request
-#[utoipa::path(
-    get, path = "/projects/{id}/pulls/{number}",
-    params(("id" = String, Path), ("number" = u64, Path)),
-    responses((status = 200, body = Pull))
-)]
-async fn show_pull(Api(service, caller): Api, Id((id, number)): Id<(String, u64)>) -> Reply<Pull> {
-    Ok(Json(service.pull(&caller, &id, number).await?))
-}
+    /// Open a pull request from a run's own branch into the base branch
+    #[route(post, "/runs/{id}/pull", 201)]
+    async fn open_run_pull(Id(id): Id<RunId>, Body(body): Body<RunPull>) -> Pull {
+        service.forges().open_run_pull(&caller, &id, body).await?
+    }
 
-/// Show what a pull request changes
-#[utoipa::path(
-    get, path = "/projects/{id}/pulls/{number}/diff",
-    params(("id" = String, Path), ("number" = u64, Path)),
-    responses((status = 200, body = Diff))
-)]
-async fn show_pull_diff(
-    Api(service, caller): Api,
-    Id((id, number)): Id<(String, u64)>,
-) -> Reply<Diff> {
-    Ok(Json(service.pull_diff(&caller, &id, number).await?))
-}
+    /// Show a pull request
+    #[route(get, "/projects/{id}/pulls/{number}", 200)]
+    async fn show_pull(Path(pull): Path<PullPath>) -> Pull {
+        service.forges().pull(&caller, &pull.id, pull.number).await?
+    }
 
-/// List a pull request's comments and reviews
-#[utoipa::path(
-    get, path = "/projects/{id}/pulls/{number}/comments",
-    params(("id" = String, Path), ("number" = u64, Path)),
-    responses((status = 200, body = Items<Remark>))
-)]
-async fn list_remarks(
-    Api(service, caller): Api,
-    Id((id, number)): Id<(String, u64)>,
-) -> Reply<Items<Remark>> {
-    Ok(items(service.remarks(&caller, &id, number).await?))
-}
+    /// Show what a pull request changes
+    #[route(get, "/projects/{id}/pulls/{number}/diff", 200)]
+    async fn show_pull_diff(Path(pull): Path<PullPath>) -> Diff {
+        service.forges().pull_diff(&caller, &pull.id, pull.number).await?
+    }
 
-/// Comment on a pull request
-#[utoipa::path(
-    post, path = "/projects/{id}/pulls/{number}/comments",
-    params(("id" = String, Path), ("number" = u64, Path)),
-    request_body = NewComment,
-    responses((status = 201, body = Remark))
-)]
-async fn comment(
-    Api(service, caller): Api,
-    Id((id, number)): Id<(String, u64)>,
-    Body(body): Body<NewComment>,
-) -> Created<Remark> {
-    Ok((StatusCode::CREATED, Json(service.comment(&caller, &id, number, body).await?)))
-}
+    /// List a pull request's comments and reviews
+    #[route(get, "/projects/{id}/pulls/{number}/comments", 200)]
+    async fn list_remarks(Path(pull): Path<PullPath>) -> Items<Remark> {
+        Items { items: service.forges().remarks(&caller, &pull.id, pull.number).await? }
+    }
 
-/// Review a pull request
-#[utoipa::path(
-    post, path = "/projects/{id}/pulls/{number}/reviews",
-    params(("id" = String, Path), ("number" = u64, Path)),
-    request_body = NewReview,
-    responses((status = 201, body = Remark))
-)]
-async fn review(
-    Api(service, caller): Api,
-    Id((id, number)): Id<(String, u64)>,
-    Body(body): Body<NewReview>,
-) -> Created<Remark> {
-    Ok((StatusCode::CREATED, Json(service.review(&caller, &id, number, body).await?)))
-}
+    /// Comment on a pull request
+    #[route(post, "/projects/{id}/pulls/{number}/comments", 201)]
+    async fn comment(Path(pull): Path<PullPath>, Body(body): Body<NewComment>) -> Remark {
+        service.forges().comment(&caller, &pull.id, pull.number, body).await?
+    }
 
-/// Merge a pull request, if its tip is still the one that was reviewed
-#[utoipa::path(
-    post, path = "/projects/{id}/pulls/{number}/merge",
-    params(("id" = String, Path), ("number" = u64, Path)),
-    request_body = Merge,
-    responses((status = 200, body = Pull))
-)]
-async fn merge(
-    Api(service, caller): Api,
-    Id((id, number)): Id<(String, u64)>,
-    Body(body): Body<Merge>,
-) -> Reply<Pull> {
-    Ok(Json(service.merge(&caller, &id, number, body).await?))
+    /// Review a pull request
+    #[route(post, "/projects/{id}/pulls/{number}/reviews", 201)]
+    async fn review(Path(pull): Path<PullPath>, Body(body): Body<NewReview>) -> Remark {
+        service.forges().review(&caller, &pull.id, pull.number, body).await?
+    }
+
+    /// Merge a pull request, if its tip is still the one that was reviewed
+    #[route(post, "/projects/{id}/pulls/{number}/merge", 200)]
+    async fn merge(Path(pull): Path<PullPath>, Body(body): Body<Merge>) -> Pull {
+        service.forges().merge(&caller, &pull.id, pull.number, body).await?
+    }
 }

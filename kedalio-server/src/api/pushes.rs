@@ -1,58 +1,28 @@
-//! Pushes: those of an agent, which are judged, and those of its host, which are reported.
+//! API calls on git pushes: an agent's are judged, and a host's are reported.
 
-use axum::Json;
-use kedalio_api::{Published, Push};
+use kedalio_api::{Push, PushReport};
 use kedalio_core::{Ruling, RunId, RunView};
-use utoipa_axum::routes;
 
-use super::{Reply, Routes};
-use crate::extract::{Api, Body, Id};
+use super::endpoints;
 
-pub(super) fn routes() -> Routes {
-    vec![routes!(push), routes!(landed), routes!(published)]
-}
+endpoints! {
+    Api(service, caller);
 
-/// Decide a push by the refs that it moves
-#[utoipa::path(
-    post, path = "/runs/{id}/pushes",
-    params(("id" = RunId, Path)),
-    request_body = Push,
-    responses((status = 200, body = Ruling))
-)]
-async fn push(
-    Api(service, caller): Api,
-    Id(id): Id<RunId>,
-    Body(body): Body<Push>,
-) -> Reply<Ruling> {
-    Ok(Json(service.push(&caller, &id, body).await?))
-}
+    /// Decide a push by the refs that it moves
+    #[route(post, "/runs/{id}/pushes", 200)]
+    async fn push(Id(id): Id<RunId>, Body(body): Body<Push>) -> Ruling {
+        service.runs().push(&caller, &id, body).await?
+    }
 
-/// Say that a push has arrived, which uses up its approval
-#[utoipa::path(
-    post, path = "/runs/{id}/pushes/landed",
-    params(("id" = RunId, Path)),
-    request_body = Push,
-    responses((status = 200, body = RunView))
-)]
-async fn landed(
-    Api(service, caller): Api,
-    Id(id): Id<RunId>,
-    Body(body): Body<Push>,
-) -> Reply<RunView> {
-    Ok(Json(service.landed(&caller, &id, body).await?))
-}
+    /// Say that a push has arrived, which uses up its approval
+    #[route(post, "/runs/{id}/pushes/landed", 200)]
+    async fn landed(Id(id): Id<RunId>, Body(body): Body<Push>) -> RunView {
+        service.runs().landed(&caller, &id, body).await?
+    }
 
-/// Report how far a run's work has been pushed, as its host
-#[utoipa::path(
-    post, path = "/runs/{id}/published",
-    params(("id" = RunId, Path)),
-    request_body = Published,
-    responses((status = 200, body = RunView))
-)]
-async fn published(
-    Api(service, caller): Api,
-    Id(id): Id<RunId>,
-    Body(body): Body<Published>,
-) -> Reply<RunView> {
-    Ok(Json(service.published(&caller, &id, body).await?))
+    /// Report how far a run's work has been pushed, as its host
+    #[route(post, "/runs/{id}/published", 200)]
+    async fn published(Id(id): Id<RunId>, Body(body): Body<PushReport>) -> RunView {
+        service.hosts().published(&caller, &id, body).await?
+    }
 }

@@ -1,20 +1,13 @@
-//! Requests.
+//! API calls that list, answer and pass up agents' requests.
 
-use axum::{Extension, Json};
 use kedalio_api::{Items, PassUp, RequestAnswer};
 use kedalio_core::{Actor, Request, RequestId, RequestState, TeamId};
 use kedalio_service::RequestFilter;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::{Reply, Routes, Wait, items};
+use super::{Wait, endpoints};
 use crate::Readiness;
-use crate::extract::{Api, Body, Id, Query};
-
-pub(super) fn routes() -> Routes {
-    vec![routes!(list_requests), routes!(show_request), routes!(answer), routes!(pass_up)]
-}
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -30,64 +23,43 @@ struct RequestPage {
     before: Option<RequestId>,
 }
 
-/// List requests, the newest first and 500 at a time
-#[utoipa::path(
-    get, path = "/requests",
-    params(RequestPage),
-    responses((status = 200, body = Items<Request>))
-)]
-async fn list_requests(
-    Api(service, caller): Api,
-    Query(query): Query<RequestPage>,
-) -> Reply<Items<Request>> {
-    let RequestPage { state, team, holder, before } = query;
-    Ok(items(service.requests(&caller, &RequestFilter { state, team, holder, before }).await?))
-}
+endpoints! {
+    Api(service, caller);
 
-/// Show a request, or wait for its end
-#[utoipa::path(
-    get, path = "/requests/{id}",
-    params(("id" = RequestId, Path), Wait),
-    responses((status = 200, body = Request))
-)]
-async fn show_request(
-    Api(service, caller): Api,
-    Id(id): Id<RequestId>,
-    Query(query): Query<Wait>,
-    Extension(readiness): Extension<Readiness>,
-) -> Reply<Request> {
-    let poll = |patience| service.request(&caller, &id, patience);
-    Ok(Json(readiness.long_poll(query.wait, poll).await?))
-}
+    /// List requests, the newest first and 500 at a time
+    #[route(get, "/requests", 200)]
+    async fn list_requests(Query(query): Query<RequestPage>) -> Items<Request> {
+        let RequestPage { state, team, holder, before } = query;
+        Items {
+            items: service
+                .requests()
+                .list(&caller, &RequestFilter { state, team, holder, before })
+                .await?,
+        }
+    }
 
-/// Answer a request
-///
-/// Only its holder or the owner can, and no token can allow a serious one.
-#[utoipa::path(
-    post, path = "/requests/{id}/answer",
-    params(("id" = RequestId, Path)),
-    request_body = RequestAnswer,
-    responses((status = 200, body = Request))
-)]
-async fn answer(
-    Api(service, caller): Api,
-    Id(id): Id<RequestId>,
-    Body(body): Body<RequestAnswer>,
-) -> Reply<Request> {
-    Ok(Json(service.answer(&caller, &id, body).await?))
-}
+    /// Show a request, or wait for its end
+    #[route(get, "/requests/{id}", 200)]
+    async fn show_request(
+        Id(id): Id<RequestId>,
+        Query(query): Query<Wait>,
+        Extension(readiness): Extension<Readiness>,
+    ) -> Request {
+        let poll = |timeout| service.requests().get(&caller, &id, timeout);
+        readiness.long_poll(query.wait, poll).await?
+    }
 
-/// Pass a request up from its holder
-#[utoipa::path(
-    post, path = "/requests/{id}/pass",
-    params(("id" = RequestId, Path)),
-    request_body = PassUp,
-    responses((status = 200, body = Request))
-)]
-async fn pass_up(
-    Api(service, caller): Api,
-    Id(id): Id<RequestId>,
-    Body(body): Body<PassUp>,
-) -> Reply<Request> {
-    Ok(Json(service.pass_up(&caller, &id, body).await?))
+    /// Answer a request
+    ///
+    /// Only its holder or the owner can, and no token can allow a serious one.
+    #[route(post, "/requests/{id}/answer", 200)]
+    async fn answer(Id(id): Id<RequestId>, Body(body): Body<RequestAnswer>) -> Request {
+        service.requests().answer(&caller, &id, body).await?
+    }
+
+    /// Pass a request up from its holder
+    #[route(post, "/requests/{id}/pass", 200)]
+    async fn pass_up(Id(id): Id<RequestId>, Body(body): Body<PassUp>) -> Request {
+        service.requests().pass_up(&caller, &id, body).await?
+    }
 }

@@ -1,29 +1,11 @@
-//! Runs: their starts, calls and ends.
+//! API calls that start runs, decide their tool calls and end them.
 
-use axum::Json;
-use axum::http::StatusCode;
 use kedalio_api::{AuditEntry, Checks, EndTurn, Ending, Items, StartedRun};
 use kedalio_core::{ChildSpec, Ruling, RunId, RunView, Timestamp, ToolCall};
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::{Created, Reply, Routes, items};
-use crate::extract::{Api, Body, Id, Query};
-
-pub(super) fn routes() -> Routes {
-    vec![
-        routes!(show_run),
-        routes!(show_subtree),
-        routes!(start_child),
-        routes!(decide_call),
-        routes!(check_calls),
-        routes!(list_verdicts),
-        routes!(rest),
-        routes!(finish),
-        routes!(stop),
-    ]
-}
+use super::endpoints;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -34,132 +16,69 @@ struct VerdictPage {
     after: Option<Timestamp>,
 }
 
-/// Show a run
-#[utoipa::path(
-    get, path = "/runs/{id}",
-    params(("id" = RunId, Path)),
-    responses((status = 200, body = RunView))
-)]
-async fn show_run(Api(service, caller): Api, Id(id): Id<RunId>) -> Reply<RunView> {
-    Ok(Json(service.run_view(&caller, &id).await?))
-}
+endpoints! {
+    Api(service, caller);
 
-/// List a run and everything below it
-#[utoipa::path(
-    get, path = "/runs/{id}/tree",
-    params(("id" = RunId, Path)),
-    responses((status = 200, body = Items<RunView>))
-)]
-async fn show_subtree(Api(service, caller): Api, Id(id): Id<RunId>) -> Reply<Items<RunView>> {
-    Ok(items(service.subtree(&caller, &id).await?))
-}
+    /// Show a run
+    #[route(get, "/runs/{id}", 200)]
+    async fn show_run(Id(id): Id<RunId>) -> RunView {
+        service.runs().get(&caller, &id).await?
+    }
 
-/// Start a child
-///
-/// A start that would pass a limit gets 409, with that limit's name as its `code`.
-#[utoipa::path(
-    post, path = "/runs/{id}/children",
-    params(("id" = RunId, Path)),
-    request_body = ChildSpec,
-    responses((status = 201, body = StartedRun))
-)]
-async fn start_child(
-    Api(service, caller): Api,
-    Id(id): Id<RunId>,
-    Body(body): Body<ChildSpec>,
-) -> Created<StartedRun> {
-    Ok((StatusCode::CREATED, Json(service.start_child(&caller, &id, body).await?)))
-}
+    /// List a run and everything below it
+    #[route(get, "/runs/{id}/tree", 200)]
+    async fn show_subtree(Id(id): Id<RunId>) -> Items<RunView> {
+        Items { items: service.runs().subtree(&caller, &id).await? }
+    }
 
-/// Decide a tool call
-///
-/// After `ask` or `serious` the call waits: it may run once its request is `allowed`.
-#[utoipa::path(
-    post, path = "/runs/{id}/calls",
-    params(("id" = RunId, Path)),
-    request_body = ToolCall,
-    responses((status = 200, body = Ruling))
-)]
-async fn decide_call(
-    Api(service, caller): Api,
-    Id(id): Id<RunId>,
-    Body(body): Body<ToolCall>,
-) -> Reply<Ruling> {
-    Ok(Json(service.call(&caller, &id, body).await?))
-}
+    /// Start a child
+    ///
+    /// A start that would pass a limit gets 409, with that limit's name as its `code`.
+    #[route(post, "/runs/{id}/children", 201)]
+    async fn start_child(Id(id): Id<RunId>, Body(body): Body<ChildSpec>) -> StartedRun {
+        service.runs().start_child(&caller, &id, body).await?
+    }
 
-/// Hold calls to a run's rules, and open no request
-#[utoipa::path(
-    post, path = "/runs/{id}/checks",
-    params(("id" = RunId, Path)),
-    request_body = Checks,
-    responses((status = 200, body = Items<Ruling>))
-)]
-async fn check_calls(
-    Api(service, caller): Api,
-    Id(id): Id<RunId>,
-    Body(body): Body<Checks>,
-) -> Reply<Items<Ruling>> {
-    Ok(items(service.check(&caller, &id, body).await?))
-}
+    /// Decide a tool call
+    ///
+    /// After `ask` or `serious` the call waits: it may run once its request is `allowed`.
+    #[route(post, "/runs/{id}/calls", 200)]
+    async fn decide_call(Id(id): Id<RunId>, Body(body): Body<ToolCall>) -> Ruling {
+        service.runs().call(&caller, &id, body).await?
+    }
 
-/// List a run's verdicts, the oldest first and 1,000 at a time
-#[utoipa::path(
-    get, path = "/runs/{id}/verdicts",
-    params(("id" = RunId, Path), VerdictPage),
-    responses((status = 200, body = Items<AuditEntry>))
-)]
-async fn list_verdicts(
-    Api(service, caller): Api,
-    Id(id): Id<RunId>,
-    Query(query): Query<VerdictPage>,
-) -> Reply<Items<AuditEntry>> {
-    Ok(items(service.verdicts(&caller, &id, query.after).await?))
-}
+    /// Check calls against a run's rules, and open no request
+    #[route(post, "/runs/{id}/checks", 200)]
+    async fn check_calls(Id(id): Id<RunId>, Body(body): Body<Checks>) -> Items<Ruling> {
+        Items { items: service.runs().check(&caller, &id, body).await? }
+    }
 
-/// End an agent's turn
-///
-/// The run goes on if it has mail, waits if runs below it are live, and is otherwise done.
-#[utoipa::path(
-    post, path = "/runs/{id}/rest",
-    params(("id" = RunId, Path)),
-    request_body = EndTurn,
-    responses((status = 200, body = RunView))
-)]
-async fn rest(
-    Api(service, caller): Api,
-    Id(id): Id<RunId>,
-    Body(body): Body<EndTurn>,
-) -> Reply<RunView> {
-    Ok(Json(service.rest(&caller, &id, body).await?))
-}
+    /// List a run's verdicts, the oldest first and 1,000 at a time
+    #[route(get, "/runs/{id}/verdicts", 200)]
+    async fn list_verdicts(
+        Id(id): Id<RunId>,
+        Query(query): Query<VerdictPage>,
+    ) -> Items<AuditEntry> {
+        Items { items: service.runs().verdicts(&caller, &id, query.after).await? }
+    }
 
-/// Finish a run, and leave its children working
-#[utoipa::path(
-    post, path = "/runs/{id}/finish",
-    params(("id" = RunId, Path)),
-    request_body = Ending,
-    responses((status = 200, body = RunView))
-)]
-async fn finish(
-    Api(service, caller): Api,
-    Id(id): Id<RunId>,
-    Body(body): Body<Ending>,
-) -> Reply<RunView> {
-    Ok(Json(service.finish(&caller, &id, body).await?))
-}
+    /// End an agent's turn
+    ///
+    /// The run goes on if it has messages, waits if runs below it are live, and is otherwise done.
+    #[route(post, "/runs/{id}/rest", 200)]
+    async fn rest(Id(id): Id<RunId>, Body(body): Body<EndTurn>) -> RunView {
+        service.runs().end_turn(&caller, &id, body).await?
+    }
 
-/// Stop a run and everything below it
-#[utoipa::path(
-    post, path = "/runs/{id}/stop",
-    params(("id" = RunId, Path)),
-    request_body = Ending,
-    responses((status = 200, body = RunView))
-)]
-async fn stop(
-    Api(service, caller): Api,
-    Id(id): Id<RunId>,
-    Body(body): Body<Ending>,
-) -> Reply<RunView> {
-    Ok(Json(service.stop(&caller, &id, body).await?))
+    /// Finish a run, and leave its children working
+    #[route(post, "/runs/{id}/finish", 200)]
+    async fn finish(Id(id): Id<RunId>, Body(body): Body<Ending>) -> RunView {
+        service.runs().finish(&caller, &id, body).await?
+    }
+
+    /// Stop a run and everything below it
+    #[route(post, "/runs/{id}/stop", 200)]
+    async fn stop(Id(id): Id<RunId>, Body(body): Body<Ending>) -> RunView {
+        service.runs().stop(&caller, &id, body).await?
+    }
 }

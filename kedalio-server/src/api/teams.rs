@@ -1,19 +1,11 @@
-//! Teams.
+//! API calls that start and show teams.
 
-use axum::Json;
-use axum::http::StatusCode;
 use kedalio_api::{Items, NewTeam, StartedTeam};
 use kedalio_core::{TeamId, TeamView};
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::{Created, Reply, Routes, items};
-use crate::extract::{Api, Body, Id, Query};
-
-pub(super) fn routes() -> Routes {
-    vec![routes!(start_team, list_teams), routes!(show_team)]
-}
+use super::endpoints;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -27,38 +19,25 @@ struct TeamPage {
     limit: Option<u32>,
 }
 
-/// Start a team
-#[utoipa::path(
-    post, path = "/teams",
-    request_body = NewTeam,
-    responses((status = 201, body = StartedTeam))
-)]
-async fn start_team(Api(service, caller): Api, Body(body): Body<NewTeam>) -> Created<StartedTeam> {
-    Ok((StatusCode::CREATED, Json(service.start_team(&caller, body).await?)))
-}
+endpoints! {
+    Api(service, caller);
 
-/// List teams, the newest first
-#[utoipa::path(
-    get, path = "/teams",
-    params(TeamPage),
-    responses((status = 200, body = Items<TeamView>))
-)]
-async fn list_teams(
-    Api(service, caller): Api,
-    Query(query): Query<TeamPage>,
-) -> Reply<Items<TeamView>> {
-    let TeamPage { project, before, limit } = query;
-    Ok(items(
-        service.teams(&caller, project.as_deref(), before.as_ref(), limit.unwrap_or(50)).await?,
-    ))
-}
+    /// Start a team
+    #[route(post, "/teams", 201)]
+    async fn start_team(Body(body): Body<NewTeam>) -> StartedTeam {
+        service.teams().start(&caller, body).await?
+    }
 
-/// Show a team with all its runs
-#[utoipa::path(
-    get, path = "/teams/{id}",
-    params(("id" = TeamId, Path)),
-    responses((status = 200, body = TeamView))
-)]
-async fn show_team(Api(service, caller): Api, Id(id): Id<TeamId>) -> Reply<TeamView> {
-    Ok(Json(service.team(&caller, &id).await?))
+    /// List teams, the newest first
+    #[route(get, "/teams", 200)]
+    async fn list_teams(Query(query): Query<TeamPage>) -> Items<TeamView> {
+        let (project, limit) = (query.project.as_deref(), query.limit.unwrap_or(50));
+        Items { items: service.teams().list(&caller, project, query.before.as_ref(), limit).await? }
+    }
+
+    /// Show a team with all its runs
+    #[route(get, "/teams/{id}", 200)]
+    async fn show_team(Id(id): Id<TeamId>) -> TeamView {
+        service.teams().get(&caller, &id).await?
+    }
 }

@@ -1,38 +1,24 @@
-//! The owner's calls on an assignment's hook. Deliveries come to [`crate::hooks`].
+//! API calls on an assignment's webhook and label. Deliveries go to [`crate::webhooks`].
 
-use axum::Json;
 use kedalio_api::{AddedAssignment, WatchView};
 use kedalio_core::assignment::AssignmentId;
-use utoipa_axum::routes;
 
-use super::{Reply, Routes};
-use crate::extract::{Api, Id};
+use super::endpoints;
 
-pub(super) fn routes() -> Routes {
-    vec![routes!(renew_hook), routes!(show_watch)]
-}
+endpoints! {
+    Api(service, caller);
 
-/// Give an assignment's webhook a new address, or its label's webhook a new secret
-#[utoipa::path(
-    post, path = "/assignments/{id}/hook",
-    params(("id" = AssignmentId, Path)),
-    responses((status = 200, body = AddedAssignment))
-)]
-async fn renew_hook(Api(service, caller): Api, Id(id): Id<AssignmentId>) -> Reply<AddedAssignment> {
-    Ok(Json(service.renew_hook(&caller, &id).await?))
-}
+    /// Give an assignment's webhook a new address, or its label's webhook a new secret
+    #[route(post, "/assignments/{id}/hook", 200)]
+    async fn renew_hook(Id(id): Id<AssignmentId>) -> AddedAssignment {
+        service.triggers().renew_webhook(&caller, &id).await?.into()
+    }
 
-/// Show how the watch for an assignment's label is doing
-///
-/// It is null unless the assignment is open, and on a label.
-#[utoipa::path(
-    get, path = "/assignments/{id}/watch",
-    params(("id" = AssignmentId, Path)),
-    responses((status = 200, body = Option<WatchView>))
-)]
-async fn show_watch(
-    Api(service, caller): Api,
-    Id(id): Id<AssignmentId>,
-) -> Reply<Option<WatchView>> {
-    Ok(Json(service.watch(&caller, &id).await?))
+    /// Show the state of the polling for an assignment's label
+    ///
+    /// It is null unless the assignment is open, and on a label.
+    #[route(get, "/assignments/{id}/watch", 200)]
+    async fn show_watch(Id(id): Id<AssignmentId>) -> Option<WatchView> {
+        service.triggers().watch(&caller, &id).await?.map(WatchView::from)
+    }
 }

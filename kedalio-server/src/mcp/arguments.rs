@@ -1,7 +1,6 @@
-//! Arguments that several tools take. Their doc comments are what the model reads.
+//! Arguments that several MCP tools take. Their doc comments are what the model reads.
 
-use kedalio_core::{BudgetSpec, Refusal, Usd};
-use kedalio_service::Error;
+use kedalio_core::{BudgetSpec, Usd};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error as _};
@@ -9,7 +8,7 @@ use serde_json::Value;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Nothing {}
+pub(super) struct NoArguments {}
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -33,8 +32,4 @@ impl<'de> Deserialize<'de> for Dollars {
 
 pub(super) fn budget(cost: Option<Dollars>) -> Option<BudgetSpec> {
     cost.map(|Dollars(cost)| BudgetSpec { cost: Some(cost), ..BudgetSpec::default() })
-}
-
-pub(super) fn invalid(cause: impl ToString) -> Error {
-    Refusal::Invalid(cause.to_string()).into()
 }

@@ -1,16 +1,17 @@
-//! The tools for assignments.
+//! The MCP tools that add, list, run, pause and close assignments.
 
 use std::collections::BTreeSet;
 
 use kedalio_api::{NewAssignment, NewWhen};
+use kedalio_core::Outcome;
 use kedalio_core::assignment::{AssignmentId, AssignmentState, AssignmentView, Audience, Firing};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arguments::{Dollars, OfProject, budget};
-use super::results::{Call, LINE, PARAGRAPH, data, list};
-use super::tool::{Effect, Outcome, Tool};
+use super::results::{LINE_LENGTH, PARAGRAPH_LENGTH, ToolContext, list, untrusted};
+use super::tool::{Effect, Tool, ToolResult};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -81,7 +82,7 @@ struct When {
     /// With `after`: only these ends, of `done`, `failed`, `stopped`, `out_of_budget`, `expired`
     /// and `lost`.
     #[schemars(with = "Option<Vec<String>>")]
-    outcomes: Option<Vec<kedalio_core::Outcome>>,
+    outcomes: Option<Vec<Outcome>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -121,7 +122,7 @@ struct New {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct One {
+struct OneAssignment {
     /// The assignment's id, as tasks_assignment_list gives it.
     assignment: String,
 }
@@ -142,18 +143,18 @@ impl From<When> for NewWhen {
     }
 }
 
-async fn preview(call: Call, Preview { when }: Preview) -> Outcome {
-    let read = call.chat.read_back(&when.into()).await?;
+async fn preview(context: ToolContext, Preview { when }: Preview) -> ToolResult {
+    let read = context.chat.read_back(&when.into()).await?;
     Ok(json!({
         "when": read.words,
         "zone": read.zone,
-        "next": list(&read.next, |at| call.time(*at).into()),
+        "next": list(&read.next, |at| context.time(*at).into()),
         "notes": read.notes,
-        "link": call.link("/assignments"),
+        "link": context.link("/assignments"),
     }))
 }
 
-async fn add(call: Call, new: New) -> Outcome {
+async fn add(context: ToolContext, new: New) -> ToolResult {
     let new = NewAssignment {
         project: new.project,
         brief: new.brief,
@@ -167,57 +168,57 @@ async fn add(call: Call, new: New) -> Outcome {
         key: new.key,
         ..NewAssignment::default()
     };
-    let (added, warnings) = call.chat.add_assignment(new).await?;
-    let mut shown = assignment(&call, &added);
-    shown["warnings"] = list(&warnings, |it| data(it, PARAGRAPH));
+    let (added, warnings) = context.chat.add_assignment(new).await?;
+    let mut shown = assignment(&context, &added);
+    shown["warnings"] = list(&warnings, |text| untrusted(text, PARAGRAPH_LENGTH));
     Ok(shown)
 }
 
-async fn show(call: Call, OfProject { project }: OfProject) -> Outcome {
-    let mut all = call.chat.assignments(project.as_deref()).await?;
-    all.sort_by_key(|it| matches!(it.state, AssignmentState::Done | AssignmentState::Closed));
-    let assignments = list(&all, |it| assignment(&call, it));
-    Ok(json!({ "assignments": assignments, "link": call.link("/assignments") }))
+async fn show(context: ToolContext, OfProject { project }: OfProject) -> ToolResult {
+    let mut all = context.chat.assignments(project.as_deref()).await?;
+    all.sort_by_key(|view| matches!(view.state, AssignmentState::Done | AssignmentState::Closed));
+    let assignments = list(&all, |view| assignment(&context, view));
+    Ok(json!({ "assignments": assignments, "link": context.link("/assignments") }))
 }
 
-async fn run(call: Call, Run { assignment, key }: Run) -> Outcome {
-    let fired = call.chat.run_assignment(&assignment, key).await?;
-    let mut shown = firing(&call, &fired);
-    shown["link"] = call.link(format!("/assignments/{}", fired.assignment)).into();
+async fn run(context: ToolContext, Run { assignment, key }: Run) -> ToolResult {
+    let fired = context.chat.run_assignment(&assignment, key).await?;
+    let mut shown = firing(&context, &fired);
+    shown["link"] = context.link(format!("/assignments/{}", fired.assignment)).into();
     Ok(shown)
 }
 
-async fn pause(call: Call, one: One) -> Outcome {
-    Ok(assignment(&call, &call.chat.pause_assignment(&one.assignment).await?))
+async fn pause(context: ToolContext, one: OneAssignment) -> ToolResult {
+    Ok(assignment(&context, &context.chat.pause_assignment(&one.assignment).await?))
 }
 
-async fn resume(call: Call, one: One) -> Outcome {
-    Ok(assignment(&call, &call.chat.resume_assignment(&one.assignment).await?))
+async fn resume(context: ToolContext, one: OneAssignment) -> ToolResult {
+    Ok(assignment(&context, &context.chat.resume_assignment(&one.assignment).await?))
 }
 
-async fn close(call: Call, one: One) -> Outcome {
-    Ok(assignment(&call, &call.chat.close_assignment(&one.assignment).await?))
+async fn close(context: ToolContext, one: OneAssignment) -> ToolResult {
+    Ok(assignment(&context, &context.chat.close_assignment(&one.assignment).await?))
 }
 
-fn assignment(call: &Call, view: &AssignmentView) -> Value {
+fn assignment(context: &ToolContext, view: &AssignmentView) -> Value {
     json!({
         "assignment": view.id,
         "project": view.plan.project,
         "state": view.state,
-        "when": view.plan.when.describe(call.preferences.language, &call.preferences.zone),
-        "next": view.next.map(|at| call.time(at)),
-        "brief": data(&view.plan.brief, LINE),
-        "latest": view.latest.as_ref().map(|it| firing(call, it)),
-        "link": call.link(format!("/assignments/{}", view.id)),
+        "when": context.localizer.when(&view.plan.when),
+        "next": view.next.map(|at| context.time(at)),
+        "brief": untrusted(&view.plan.brief, LINE_LENGTH),
+        "latest": view.latest.as_ref().map(|latest| firing(context, latest)),
+        "link": context.link(format!("/assignments/{}", view.id)),
     })
 }
 
-fn firing(call: &Call, firing: &Firing) -> Value {
+fn firing(context: &ToolContext, firing: &Firing) -> Value {
     json!({
-        "due": call.time(firing.due),
+        "due": context.time(firing.due),
         "state": firing.state,
-        "why": firing.reason.map(|it| it.to_string()),
-        "detail": firing.detail.as_deref().map(|it| data(it, LINE)),
+        "why": firing.reason.map(|reason| reason.to_string()),
+        "detail": firing.detail.as_deref().map(|text| untrusted(text, LINE_LENGTH)),
         "team": firing.team,
         "outcome": firing.outcome,
     })

@@ -1,15 +1,14 @@
-//! The tools for projects.
+//! The MCP tools that list, add and change projects.
 
-use kedalio_api::{Project, ProjectChange, RuleDraft};
-use kedalio_core::{DataClass, Delegation, Engine, Refusal, Verdict};
-use kedalio_service::Error;
+use kedalio_api::{Project, ProjectChange, RuleEdit, project_page};
+use kedalio_core::{DataClass, Engine, Verdict};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arguments::OfProject;
-use super::results::{Call, list};
-use super::tool::{Effect, Outcome, Tool};
+use super::results::{ToolContext, list};
+use super::tool::{Effect, Tool, ToolResult};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -32,6 +31,7 @@ pub(super) fn tools() -> Vec<Tool> {
     ]
 }
 
+// The part of `ProjectChange` that a chat may give.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Settings {
@@ -72,15 +72,15 @@ struct Lists {
     deny: Option<Vec<String>>,
 }
 
-async fn show(call: Call, OfProject { project }: OfProject) -> Outcome {
+async fn show(context: ToolContext, OfProject { project }: OfProject) -> ToolResult {
     if let Some(name) = project {
-        return Ok(in_full(&call, &call.chat.project(&name).await?));
+        return Ok(details(&context, &context.chat.project(&name).await?));
     }
-    let projects = list(&call.chat.projects().await?, |project| in_short(&call, project));
-    Ok(json!({ "projects": projects, "link": call.link("/projects") }))
+    let projects = list(&context.chat.projects().await?, |project| summary(&context, project));
+    Ok(json!({ "projects": projects, "link": context.link("/projects") }))
 }
 
-async fn set(call: Call, settings: Settings) -> Outcome {
+async fn set(context: ToolContext, settings: Settings) -> ToolResult {
     let mut change = ProjectChange {
         name: settings.name,
         repository: settings.repository,
@@ -93,40 +93,27 @@ async fn set(call: Call, settings: Settings) -> Outcome {
         models: settings.models,
         ..ProjectChange::default()
     };
-    if let Some(lists) = settings.delegation {
-        let present = match call.chat.project(&change.name).await {
-            Err(Error::NotFound(_)) if change.repository.is_some() => Project::new(change.clone())?,
-            found => found?,
-        };
-        change.delegation = lists.over(&present)?;
+    if let Some(Lists { allow, ask, deny }) = settings.delegation {
+        let lists = [(Verdict::Allow, allow), (Verdict::Ask, ask), (Verdict::Deny, deny)];
+        let given = lists.into_iter().filter_map(|(list, lines)| Some((list, lines?)));
+        change.delegation_edit = RuleEdit::replacing(given);
     }
-    Ok(in_full(&call, &call.chat.set_project(change).await?))
+    Ok(details(&context, &context.chat.set_project(change).await?))
 }
 
-impl Lists {
-    /// The project's delegation with these lists, and with all else that it has.
-    fn over(self, project: &Project) -> Result<Option<Delegation>, Refusal> {
-        let lists =
-            [(Verdict::Allow, self.allow), (Verdict::Ask, self.ask), (Verdict::Deny, self.deny)];
-        let mut draft = RuleDraft::of(project);
-        draft.delegation.extend(lists.into_iter().filter_map(|(list, given)| Some((list, given?))));
-        Ok(draft.change_of(project)?.delegation)
-    }
-}
-
-fn in_short(call: &Call, project: &Project) -> Value {
+fn summary(context: &ToolContext, project: &Project) -> Value {
     json!({
         "name": project.name,
         "repository": project.repository,
         "base_branch": project.base_branch,
         "engine": project.engine,
         "data_class": project.data_class,
-        "link": call.link(kedalio_api::project_page(&project.name)),
+        "link": context.link(project_page(&project.name)),
     })
 }
 
-fn in_full(call: &Call, project: &Project) -> Value {
-    let mut shown = in_short(call, project);
+fn details(context: &ToolContext, project: &Project) -> Value {
+    let mut shown = summary(context, project);
     let warnings: Vec<_> = project.delegation.warnings().iter().map(ToString::to_string).collect();
     shown["protected"] = json!(project.protected_branches());
     shown["forge"] = json!(project.forge);

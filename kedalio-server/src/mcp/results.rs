@@ -1,30 +1,31 @@
-//! What results share: links, the owner's clock, short lists, and the mark on outsiders' text.
+//! Helpers for MCP tools' results: links, times, short lists, and the marking of untrusted text.
 
+use kedalio_api::PublicUrl;
 use kedalio_api::connector::without_secrets;
-use kedalio_api::notifications::shortened;
-use kedalio_api::{Preferences, PublicUrl};
-use kedalio_core::Timestamp;
+use kedalio_core::{Timestamp, truncate};
 use kedalio_service::{Chat, Error};
+use kedalio_text::Localizer;
 use serde_json::{Value, json};
 
 /// The most entries of one list.
 const LISTED_MAX: usize = 50;
-/// How much of a text a list's entry has.
-pub(super) const LINE: usize = 240;
-/// How much of it a result about one thing has.
-pub(super) const PARAGRAPH: usize = 2_000;
+/// How many characters of a text an entry of a list shows.
+pub(super) const LINE_LENGTH: usize = 240;
+/// How many a result about one thing shows.
+pub(super) const PARAGRAPH_LENGTH: usize = 2_000;
 
 /// The chat that calls a tool, and what its result is worded with.
-pub(super) struct Call {
+pub(super) struct ToolContext {
     pub(super) chat: Chat,
-    pub(super) preferences: Preferences,
+    pub(super) localizer: Localizer,
     server: PublicUrl,
 }
 
-impl Call {
+impl ToolContext {
     pub(super) async fn new(chat: Chat) -> Result<Self, Error> {
-        let (server, preferences) = chat.surroundings().await?;
-        Ok(Self { chat, preferences, server })
+        let (server, preferences) = chat.url_and_preferences().await?;
+        let localizer = Localizer { language: preferences.language, zone: preferences.zone };
+        Ok(Self { chat, localizer, server })
     }
 
     pub(super) fn link(&self, path: impl AsRef<str>) -> String {
@@ -33,14 +34,14 @@ impl Call {
 
     /// On the owner's clock, with the weekday, which models miscount.
     pub(super) fn time(&self, at: Timestamp) -> String {
-        at.with_timezone(&self.preferences.zone).format("%a %Y-%m-%d %H:%M %:z").to_string()
+        at.with_timezone(&self.localizer.zone).format("%a %Y-%m-%d %H:%M %:z").to_string()
     }
 }
 
-/// Text that an agent or an outsider may have written. As a JSON string, it cannot leave its mark.
-pub(super) fn data(text: &str, bytes_max: usize) -> Value {
+/// Marks text that an agent or an outsider may have written. It cannot escape a JSON string.
+pub(super) fn untrusted(text: &str, length_max: usize) -> Value {
     // Cutting first could leave too little of a secret to know it by.
-    json!({ "untrusted_data": shortened(&without_secrets(text), bytes_max) })
+    json!({ "untrusted_data": truncate(without_secrets(text).trim(), length_max) })
 }
 
 pub(super) fn list<T>(items: &[T], show: impl Fn(&T) -> Value) -> Value {

@@ -1,11 +1,11 @@
-//! What every tool shares: its listing, the reading of its arguments, and its errors.
+//! One MCP tool: how it is listed, how its arguments are read, and how its errors are worded.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use kedalio_api::connector::{Scope, check_no_secret, without_secrets};
-use kedalio_api::notifications::shortened;
+use kedalio_core::truncate;
 use kedalio_service::{Chat, Error};
 use rmcp::handler::server::common::schema_for_input;
 use rmcp::model::{self, CallToolResult, ContentBlock, JsonObject, ToolAnnotations};
@@ -13,17 +13,14 @@ use rmcp::schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::arguments::invalid;
-use super::results::{Call, data};
-use super::{assignments, projects, work};
+use super::results::{ToolContext, untrusted};
 
-const ERROR_BYTES_MAX: usize = 2_000;
+const ERROR_LENGTH_MAX: usize = 2_000;
 
-pub(super) static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
-    [projects::tools(), work::tools(), assignments::tools()].into_iter().flatten().collect()
-});
+pub(super) type ToolResult = Result<Value, Error>;
 
-pub(super) type Outcome = Result<Value, Error>;
+/// Starts a tool, or says why its arguments cannot be read.
+type Runner = dyn Fn(Chat, Value) -> Result<BoxFuture<'static, ToolResult>, String> + Send + Sync;
 
 /// What a call does, from which a client decides whether to ask its user first.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,26 +42,27 @@ pub(super) struct Tool {
     effect: Effect,
     description: &'static str,
     schema: Arc<JsonObject>,
-    run: Box<dyn Fn(Call, Value) -> BoxFuture<'static, Outcome> + Send + Sync>,
+    run: Box<Runner>,
 }
 
 impl Tool {
     pub(super) fn new<Arguments, Running>(
         (name, title): (&'static str, &'static str),
         effect: Effect,
-        run: fn(Call, Arguments) -> Running,
+        run: fn(ToolContext, Arguments) -> Running,
         description: &'static str,
     ) -> Self
     where
         Arguments: DeserializeOwned + JsonSchema + Send + 'static,
-        Running: Future<Output = Outcome> + Send + 'static,
+        Running: Future<Output = ToolResult> + Send + 'static,
     {
         let mut schema = schema_for_input::<Arguments>().expect("arguments are an object");
         // OpenAI's models refuse an object's schema without it.
         Arc::make_mut(&mut schema).entry("properties").or_insert(json!({}));
-        let run = Box::new(move |call: Call, arguments: Value| {
+        let run = Box::new(move |chat, arguments| {
             let arguments = serde_path_to_error::deserialize::<_, Arguments>(arguments);
-            async move { run(call, arguments.map_err(invalid)?).await }.boxed()
+            let arguments = arguments.map_err(|error| error.to_string())?;
+            Ok(async move { run(ToolContext::new(chat).await?, arguments).await }.boxed())
         });
         Self { name, title, effect, description, schema, run }
     }
@@ -79,7 +77,7 @@ impl Tool {
     }
 
     pub(super) fn listing(&self) -> model::Tool {
-        // With no key, the same call starts anew once it no longer counts as a repeat.
+        // With no key, the same call takes effect again once the repeat window has passed.
         let annotations = ToolAnnotations::with_title(self.title)
             .read_only(self.effect == Effect::Reads)
             .destructive(self.effect == Effect::Replaces)
@@ -90,26 +88,27 @@ impl Tool {
             .with_annotations(annotations)
     }
 
-    /// A failure is a result too, so that the model reads it and can mend its call.
+    /// A failure is a result too, so that the model reads it and can correct its call.
     pub(super) async fn call(&self, chat: Chat, arguments: JsonObject) -> CallToolResult {
-        let result = match self.attempt(chat, arguments.into()).await {
-            Ok(result) => result,
-            Err(Error::Held { link, why, .. }) => json!({
-                "state": "waits_for_owner",
-                "note": "nothing has changed yet; the owner must confirm this at the link",
-                "change": data(&why, ERROR_BYTES_MAX),
-                "link": link,
-            }),
-            Err(error) => {
-                return CallToolResult::error(vec![ContentBlock::text(explained(&error))]);
-            }
-        };
-        CallToolResult::success(vec![ContentBlock::text(tidied(result).to_string())])
+        match self.attempt(chat, arguments.into()).await {
+            Ok(result) => CallToolResult::success(vec![ContentBlock::text(result.to_string())]),
+            Err(text) => CallToolResult::error(vec![ContentBlock::text(text)]),
+        }
     }
 
-    async fn attempt(&self, chat: Chat, arguments: Value) -> Outcome {
-        check_no_secret(&arguments)?;
-        (self.run)(Call::new(chat).await?, arguments).await
+    async fn attempt(&self, chat: Chat, arguments: Value) -> Result<Value, String> {
+        check_no_secret(&arguments).map_err(|refusal| error_text(&refusal.into()))?;
+        let running = (self.run)(chat, arguments).map_err(|why| coded("invalid", &why))?;
+        let result = match running.await {
+            Err(Error::ChangePending { link, why, .. }) => json!({
+                "state": "waits_for_owner",
+                "note": "nothing has changed yet; the owner must confirm this at the link",
+                "change": untrusted(&why.to_string(), ERROR_LENGTH_MAX),
+                "link": link,
+            }),
+            result => result.map_err(|error| error_text(&error))?,
+        };
+        Ok(without_secrets_or_nulls(result))
     }
 
     /// Claude hides all of a connector's tools if one has a dot in its name.
@@ -118,28 +117,29 @@ impl Tool {
     }
 }
 
-fn explained(error: &Error) -> String {
+fn error_text(error: &Error) -> String {
     if error.kind().is_none() {
         tracing::error!("{error}");
     }
     let (code, message) = (error.code(), error.to_string());
-    match error {
-        // These quote the names of branches, and what git or a forge said.
-        Error::Repository(_) | Error::Forge { .. } => {
-            format!("{code}: {}", data(&message, ERROR_BYTES_MAX))
-        }
-        _ => format!("{code}: {}", shortened(&without_secrets(&message), ERROR_BYTES_MAX)),
+    // These quote the names of branches, and what git or a forge said.
+    if code == "repository" || code.starts_with("forge") {
+        return format!("{code}: {}", untrusted(&message, ERROR_LENGTH_MAX));
     }
+    coded(code, &message)
 }
 
-/// A result without its secrets and its null fields.
-fn tidied(result: Value) -> Value {
+fn coded(code: &str, message: &str) -> String {
+    format!("{code}: {}", truncate(without_secrets(message).trim(), ERROR_LENGTH_MAX))
+}
+
+fn without_secrets_or_nulls(result: Value) -> Value {
     match result {
         Value::String(text) => without_secrets(&text).into(),
-        Value::Array(items) => items.into_iter().map(tidied).collect(),
+        Value::Array(items) => items.into_iter().map(without_secrets_or_nulls).collect(),
         Value::Object(fields) => {
             let fields = fields.into_iter().filter(|(_, field)| !field.is_null());
-            fields.map(|(name, field)| (name, tidied(field))).collect()
+            fields.map(|(name, field)| (name, without_secrets_or_nulls(field))).collect()
         }
         other => other,
     }

@@ -1,18 +1,18 @@
-//! The tools for teams, proposals, and what the owner should know of them.
+//! The MCP tools for teams, proposals, the morning report, and what waits for the owner.
 
 use chrono::NaiveDate;
 use kedalio_api::NewTeam;
 use kedalio_api::connector::{Proposal, ProposedWork};
-use kedalio_api::notifications::{Report, ReportedTeam};
+use kedalio_api::notifications::{Report, ReportedTeam, UnstartedFirings};
 use kedalio_core::{RunView, TeamId, TeamView};
-use kedalio_service::{Error, Waiting};
+use kedalio_service::{AwaitingOwner, NotFound};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::arguments::{Dollars, Nothing, budget};
-use super::results::{Call, LINE, PARAGRAPH, data, list};
-use super::tool::{Effect, Outcome, Tool};
+use super::arguments::{Dollars, NoArguments, budget};
+use super::results::{LINE_LENGTH, PARAGRAPH_LENGTH, ToolContext, list, untrusted};
+use super::tool::{Effect, Tool, ToolResult};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -111,107 +111,109 @@ struct Period {
     so_far: Option<bool>,
 }
 
-async fn start(call: Call, work: Work) -> Outcome {
+async fn start(context: ToolContext, work: Work) -> ToolResult {
     let (brief, key, project) = (work.brief, work.key, Some(work.project));
     let new = NewTeam { brief, key, project, budget: budget(work.budget), ..NewTeam::default() };
-    Ok(team(&call, &call.chat.start_team(new).await?))
+    Ok(team(&context, &context.chat.start_team(new).await?))
 }
 
-async fn status(call: Call, selection: Selection) -> Outcome {
+async fn status(context: ToolContext, selection: Selection) -> ToolResult {
     let Some(id) = selection.team else {
-        let teams = call.chat.teams(selection.project.as_deref()).await?;
-        return Ok(json!({ "teams": list(&teams, |it| team(&call, it)), "link": call.link("/") }));
+        let teams = context.chat.teams(selection.project.as_deref()).await?;
+        return Ok(
+            json!({ "teams": list(&teams, |view| team(&context, view)), "link": context.link("/") }),
+        );
     };
-    let view = call.chat.team(&id).await?;
-    let mut shown = team(&call, &view);
+    let view = context.chat.team(&id).await?;
+    let mut shown = team(&context, &view);
     shown["agents"] = list(&view.runs, agent);
     Ok(shown)
 }
 
-async fn stop(call: Call, one: OneTeam) -> Outcome {
-    Ok(team(&call, &call.chat.stop_team(&one.team).await?))
+async fn stop(context: ToolContext, one: OneTeam) -> ToolResult {
+    Ok(team(&context, &context.chat.stop_team(&one.team).await?))
 }
 
-async fn waiting(call: Call, _: Nothing) -> Outcome {
-    let Waiting { requests, changes, proposals } = call.chat.waiting().await?;
+async fn waiting(context: ToolContext, _: NoArguments) -> ToolResult {
+    let AwaitingOwner { requests, changes, proposals } = context.chat.awaiting_owner().await?;
     let requests = list(&requests, |request| {
         let asked = format!("{} {}", request.call.tool, request.call.subject().unwrap_or_default());
         json!({
             "agent": request.run,
-            "call": data(&asked, LINE),
+            "call": untrusted(&asked, LINE_LENGTH),
             "takes_passkey": request.serious,
-            "link": call.link(format!("/requests/{}", request.id)),
+            "link": context.link(format!("/requests/{}", request.id)),
         })
     });
     let changes = list(&changes, |change| {
-        let why: Vec<_> = change.preview.loosenings.iter().map(ToString::to_string).collect();
-        json!({ "change": data(&why.join("; "), LINE), "link": call.link(change.path()) })
+        let why: Vec<_> = change.preview.relaxations.iter().map(ToString::to_string).collect();
+        json!({ "change": untrusted(&why.join("; "), LINE_LENGTH), "link": context.link(change.path()) })
     });
-    let (proposals, link) = (list(&proposals, |it| proposal(&call, it)), call.link("/"));
+    let (proposals, link) = (list(&proposals, |one| proposal(&context, one)), context.link("/"));
     Ok(json!({ "requests": requests, "changes": changes, "proposals": proposals, "link": link }))
 }
 
-async fn report(call: Call, Period { day, so_far }: Period) -> Outcome {
-    let report = match (call.chat.report(day).await?, day) {
-        (None, Some(day)) => return Err(Error::NotFound(format!("there is no report for {day}"))),
+async fn report(context: ToolContext, Period { day, so_far }: Period) -> ToolResult {
+    let report = match (context.chat.report(day).await?, day) {
+        (None, Some(day)) => return Err(NotFound::NoReport { day }.into()),
         (Some(report), _) if day.is_some() || so_far != Some(true) => report,
-        _ => call.chat.report_so_far().await?,
+        _ => context.chat.report_so_far().await?,
     };
-    Ok(morning(&call, &report))
+    Ok(morning_report(&context, &report))
 }
 
-async fn propose(call: Call, Work { project, brief, budget, key }: Work) -> Outcome {
-    let work = ProposedWork { project, brief, cost: budget.map(|it| it.0) };
-    Ok(proposal(&call, &call.chat.propose(work, key).await?))
+async fn propose(context: ToolContext, Work { project, brief, budget, key }: Work) -> ToolResult {
+    let work = ProposedWork { project, brief, cost: budget.map(|dollars| dollars.0) };
+    Ok(proposal(&context, &context.chat.propose(work, key).await?))
 }
 
-async fn proposals(call: Call, _: Nothing) -> Outcome {
-    let proposals = list(&call.chat.proposals().await?, |it| proposal(&call, it));
-    Ok(json!({ "proposals": proposals, "link": call.link("/") }))
+async fn proposals(context: ToolContext, _: NoArguments) -> ToolResult {
+    let proposals = list(&context.chat.proposals().await?, |one| proposal(&context, one));
+    Ok(json!({ "proposals": proposals, "link": context.link("/") }))
 }
 
-fn team(call: &Call, team: &TeamView) -> Value {
+fn team(context: &ToolContext, team: &TeamView) -> Value {
     let lead = &team.runs[0];
     json!({
         "team": team.id,
         "project": team.project,
         "state": team.state,
         "waits_because": team.obstacle.as_ref().map(ToString::to_string),
-        "started": call.time(lead.started_at),
+        "started": context.time(lead.started_at),
         "spent": team.spent,
         "budget": team.budget.cost,
-        "brief": data(&lead.brief, LINE),
-        "summary": lead.summary.as_deref().map(|it| data(it, LINE)),
-        "link": call.link(format!("/teams/{}", team.id)),
+        "brief": untrusted(&lead.brief, LINE_LENGTH),
+        "summary": lead.summary.as_deref().map(|text| untrusted(text, LINE_LENGTH)),
+        "link": context.link(format!("/teams/{}", team.id)),
     })
 }
 
 fn agent(run: &RunView) -> Value {
-    let room = if run.parent.is_none() { PARAGRAPH } else { LINE };
+    let length = if run.parent.is_none() { PARAGRAPH_LENGTH } else { LINE_LENGTH };
     json!({
         "agent": run.id,
         "parent": run.parent,
         "state": run.state,
         "spent": run.own_spent,
         "branch": run.branch,
-        "brief": data(&run.brief, room),
-        "summary": run.summary.as_deref().map(|it| data(it, room)),
-        "problem": run.unsaved_work().map(|it| data(it, LINE)),
+        "brief": untrusted(&run.brief, length),
+        "summary": run.summary.as_deref().map(|text| untrusted(text, length)),
+        "problem": run.unsaved_work().map(|text| untrusted(text, LINE_LENGTH)),
     })
 }
 
-fn proposal(call: &Call, proposal: &Proposal) -> Value {
+fn proposal(context: &ToolContext, proposal: &Proposal) -> Value {
     json!({
         "proposal": proposal.id,
         "state": proposal.state,
         "project": proposal.work.project,
-        "brief": data(&proposal.work.brief, LINE),
+        "brief": untrusted(&proposal.work.brief, LINE_LENGTH),
         "team": proposal.team,
-        "link": call.link(proposal.path()),
+        "link": context.link(proposal.path()),
     })
 }
 
-fn morning(call: &Call, report: &Report) -> Value {
+fn morning_report(context: &ToolContext, report: &Report) -> Value {
     let team = |team: &ReportedTeam| {
         json!({
             "team": team.id,
@@ -220,26 +222,26 @@ fn morning(call: &Call, report: &Report) -> Value {
             "state": team.state,
             "needs_owner": team.needs_owner,
             "cost": team.cost,
-            "brief": data(&team.title, LINE),
-            "summary": team.summary.as_deref().map(|it| data(it, PARAGRAPH)),
-            "problem": team.problem.as_deref().map(|it| data(it, LINE)),
+            "brief": untrusted(&team.title, LINE_LENGTH),
+            "summary": team.summary.as_deref().map(|text| untrusted(text, PARAGRAPH_LENGTH)),
+            "problem": team.problem.as_deref().map(|text| untrusted(text, LINE_LENGTH)),
             "pull_requests": list(&team.pulls, |pull| json!(pull.url)),
         })
     };
     let unstarted = list(
         &report.unstarted,
-        |it| json!({ "assignment": it.assignment, "times": it.count, "why": it.reason.to_string() }),
+        |UnstartedFirings { assignment, count, reason, .. }| json!({ "assignment": assignment, "times": count, "why": reason.to_string() }),
     );
     let path = report.day.map_or("/report/so-far".to_owned(), |day| format!("/report?day={day}"));
     json!({
-        "since": call.time(report.since),
-        "until": call.time(report.until),
+        "since": context.time(report.since),
+        "until": context.time(report.until),
         "cost": report.cost,
         "requests_waiting": report.requests.len(),
         "requests_unanswered": report.unanswered.len(),
         "follow_ups_missed": report.missed_follow_ups.len(),
         "teams": list(&report.teams, team),
         "not_started": unstarted,
-        "link": call.link(path),
+        "link": context.link(path),
     })
 }

@@ -1,15 +1,15 @@
-//! Reading a body as its schema says, where serde would differ: a list of fields is no struct, and
-//! `3.0` is an integer.
+//! A JSON deserializer that follows the OpenAPI schemas where serde would not: an array is never a
+//! struct, and `3.0` is an integer.
 
 use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 /// Wraps a deserializer, and whatever passes between it and the values below it.
-pub(crate) struct AsDescribed<T>(pub(crate) T);
+pub(crate) struct StrictJson<T>(pub(crate) T);
 
-/// Wraps the visitor of a count.
-struct Whole<V>(V);
+/// Wraps the visitor of an unsigned integer.
+struct WholeNumber<V>(V);
 
 macro_rules! forward {
     ($wrap:path: $($method:ident($($name:ident: $type:ty),*))*) => {$(
@@ -19,7 +19,7 @@ macro_rules! forward {
     )*};
 }
 
-impl<'de, D: Deserializer<'de>> Deserializer<'de> for AsDescribed<D> {
+impl<'de, D: Deserializer<'de>> Deserializer<'de> for StrictJson<D> {
     type Error = D::Error;
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -31,8 +31,8 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for AsDescribed<D> {
         self.deserialize_map(visitor)
     }
 
-    forward! { AsDescribed: deserialize_option() deserialize_seq() deserialize_map() }
-    forward! { Whole: deserialize_u32() deserialize_u64() }
+    forward! { StrictJson: deserialize_option() deserialize_seq() deserialize_map() }
+    forward! { WholeNumber: deserialize_u32() deserialize_u64() }
 
     // No body has a struct inside any of these.
     forward! { std::convert::identity:
@@ -47,7 +47,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for AsDescribed<D> {
     }
 }
 
-impl<'de, V: Visitor<'de>> Visitor<'de> for AsDescribed<V> {
+impl<'de, V: Visitor<'de>> Visitor<'de> for StrictJson<V> {
     type Value = V::Value;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -59,19 +59,19 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for AsDescribed<V> {
     }
 
     fn visit_some<D: Deserializer<'de>>(self, value: D) -> Result<V::Value, D::Error> {
-        self.0.visit_some(AsDescribed(value))
+        self.0.visit_some(StrictJson(value))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<V::Value, A::Error> {
-        self.0.visit_seq(AsDescribed(list))
+        self.0.visit_seq(StrictJson(list))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, object: A) -> Result<V::Value, A::Error> {
-        self.0.visit_map(AsDescribed(object))
+        self.0.visit_map(StrictJson(object))
     }
 }
 
-impl<'de, V: Visitor<'de>> Visitor<'de> for Whole<V> {
+impl<'de, V: Visitor<'de>> Visitor<'de> for WholeNumber<V> {
     type Value = V::Value;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -83,25 +83,23 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Whole<V> {
     }
 
     fn visit_f64<E: Error>(self, number: f64) -> Result<V::Value, E> {
-        match number.fract() == 0.0 && (0.0..u64::MAX as f64).contains(&number) {
-            true => self.0.visit_u64(number as u64),
-            false => self.0.visit_f64(number),
-        }
+        let is_whole = number.fract() == 0.0 && (0.0..u64::MAX as f64).contains(&number);
+        if is_whole { self.0.visit_u64(number as u64) } else { self.0.visit_f64(number) }
     }
 }
 
-impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for AsDescribed<A> {
+impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for StrictJson<A> {
     type Error = A::Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, A::Error> {
-        self.0.next_element_seed(AsDescribed(seed))
+        self.0.next_element_seed(StrictJson(seed))
     }
 }
 
-impl<'de, A: MapAccess<'de>> MapAccess<'de> for AsDescribed<A> {
+impl<'de, A: MapAccess<'de>> MapAccess<'de> for StrictJson<A> {
     type Error = A::Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
@@ -112,14 +110,14 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for AsDescribed<A> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {
-        self.0.next_value_seed(AsDescribed(seed))
+        self.0.next_value_seed(StrictJson(seed))
     }
 }
 
-impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for AsDescribed<S> {
+impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for StrictJson<S> {
     type Value = S::Value;
 
     fn deserialize<D: Deserializer<'de>>(self, value: D) -> Result<S::Value, D::Error> {
-        self.0.deserialize(AsDescribed(value))
+        self.0.deserialize(StrictJson(value))
     }
 }

@@ -1,4 +1,4 @@
-//! `/hooks`: deliveries from outside. Their address or their signature is their authority.
+//! The routes under `/hooks`, which take webhook deliveries on their secret address or signature.
 
 use axum::body::Bytes;
 use axum::extract::rejection::BytesRejection;
@@ -9,12 +9,12 @@ use axum::{Json, Router};
 use kedalio_api::Receipt;
 use kedalio_service::{Delivery, Service};
 
-use crate::extract::{Id, unread};
+use crate::extract::{Path, unreadable_body};
 use crate::problem::Failure;
 
 const BODY_BYTES_MAX: usize = 1024 * 1024;
 
-type Taken = Result<(StatusCode, Json<Receipt>), Failure>;
+type Accepted = Result<(StatusCode, Json<Receipt>), Failure>;
 
 pub(crate) fn router() -> Router<Service> {
     Router::new()
@@ -25,22 +25,26 @@ pub(crate) fn router() -> Router<Service> {
 
 async fn deliver(
     State(service): State<Service>,
-    Id(address): Id<String>,
+    Path(address): Path<String>,
     headers: HeaderMap,
     body: Result<Bytes, BytesRejection>,
-) -> Taken {
-    let body = body.map_err(|error| unread(&error, BODY_BYTES_MAX))?;
-    let receipt = service.deliver(&address, Delivery { headers: &headers, body: &body }).await?;
+) -> Accepted {
+    let body = body.map_err(|error| unreadable_body(&error, BODY_BYTES_MAX))?;
+    let receipt =
+        service.triggers().deliver(&address, Delivery { headers: &headers, body: &body }).await?;
     Ok((StatusCode::ACCEPTED, Json(receipt)))
 }
 
 async fn deliver_issue(
     State(service): State<Service>,
-    Id(name): Id<String>,
+    Path(name): Path<String>,
     headers: HeaderMap,
     body: Result<Bytes, BytesRejection>,
-) -> Taken {
-    let body = body.map_err(|error| unread(&error, BODY_BYTES_MAX))?;
-    let receipt = service.deliver_issue(&name, Delivery { headers: &headers, body: &body }).await?;
+) -> Accepted {
+    let body = body.map_err(|error| unreadable_body(&error, BODY_BYTES_MAX))?;
+    let receipt = service
+        .triggers()
+        .deliver_issue(&name, Delivery { headers: &headers, body: &body })
+        .await?;
     Ok((StatusCode::ACCEPTED, Json(receipt)))
 }
