@@ -1,4 +1,4 @@
-//! Where the data is, and all that differs between SQLite and PostgreSQL.
+//! Connecting to the database, and all that differs between SQLite and PostgreSQL.
 
 use std::future::ready;
 use std::io::ErrorKind;
@@ -13,10 +13,10 @@ use sqlx::{AnyConnection, AnyPool, ConnectOptions};
 use url::Url;
 
 use super::outages::Outages;
-use crate::{Error, Result};
+use crate::{DatabaseError, Error, InvalidInput, Result};
 
 /// How long the database may take to give a connection, or to say what is new.
-pub(super) const PATIENCE: Duration = Duration::from_secs(15);
+pub(super) const TIMEOUT: Duration = Duration::from_secs(15);
 
 const READERS: u32 = 4;
 
@@ -58,15 +58,12 @@ impl FromStr for PostgresUrl {
             let in_keys = url.query_pairs().any(|(key, _)| key.contains('@'));
             url.has_authority() && url.fragment().is_none() && !url.path().contains('@') && !in_keys
         };
-        let url = url.filter(|it| is_postgres(it) && is_whole(it)).ok_or_else(|| {
-            Error::invalid(
-                "a database's address is postgres://USER:PASSWORD@HOST:PORT/NAME, with any \
-                 /, ?, # or @ in the password percent-encoded",
-            )
-        })?;
+        let url = url
+            .filter(|url| is_postgres(url) && is_whole(url))
+            .ok_or_else(|| InvalidInput::BadDatabaseUrl)?;
         // The driver passes over any other, so a mistyped `sslmode` would go without TLS.
         if url.query_pairs().any(|(key, _)| !PARAMETERS.split(", ").any(|known| known == key)) {
-            return Err(Error::invalid(format!("a database's address takes only {PARAMETERS}")));
+            return Err(InvalidInput::UnknownDatabaseParameter { known: PARAMETERS.into() }.into());
         }
         Ok(Self(url.as_str().into()))
     }
@@ -79,18 +76,20 @@ impl PostgresUrl {
 }
 
 impl Database {
-    /// For reading, and for writing.
+    /// The pools for reading, and for writing.
     pub(super) fn pools(&self, outages: &Outages) -> Result<(AnyPool, AnyPool)> {
         let (options, setup) = (self.options("rwc")?, self.setup());
         let pool = |size| {
             let pool = AnyPoolOptions::new().max_connections(size).test_before_acquire(false);
-            let pool = pool.acquire_timeout(PATIENCE).after_connect(move |connection, _| {
+            let pool = pool.acquire_timeout(TIMEOUT).after_connect(move |connection, _| {
                 Box::pin(async move { sqlx::raw_sql(setup).execute(connection).await.map(drop) })
             });
             let (before, after) = (outages.clone(), outages.clone());
-            pool.before_acquire(move |_, it| Box::pin(ready(before.check_age(it.age))))
-                .after_release(move |_, it| Box::pin(ready(after.check_age(it.age))))
-                .connect_lazy_with(options.clone())
+            pool.before_acquire(move |_, connection| {
+                Box::pin(ready(before.check_age(connection.age)))
+            })
+            .after_release(move |_, connection| Box::pin(ready(after.check_age(connection.age))))
+            .connect_lazy_with(options.clone())
         };
         // Only one writer has the lock, and a queue here is fairer than SQLite's retries.
         Ok((pool(READERS), pool(1)))
@@ -99,16 +98,13 @@ impl Database {
     /// A connection of its own that changes nothing. Unlike a pool, it says why it fails.
     pub(super) async fn connect_to_read(&self) -> Result<AnyConnection> {
         let options = self.options("ro")?;
-        match tokio::time::timeout(PATIENCE, options.connect()).await.map_err(|_| silent())? {
+        match tokio::time::timeout(TIMEOUT, options.connect()).await.map_err(|_| timed_out())? {
             Err(sqlx::Error::Io(cause)) if matches!(self, Self::Postgres(_)) => {
-                Err(Error::Store(match cause.kind() {
-                    ErrorKind::InvalidData => format!(
-                        "TLS with PostgreSQL failed: {cause}; for a private certificate \
-                         authority, add sslrootcert=FILE to the address"
-                    ),
-                    _ => format!(
-                        "PostgreSQL is not running at that address, or cannot be reached: {cause}"
-                    ),
+                Err(Error::Database(match cause.kind() {
+                    ErrorKind::InvalidData => {
+                        DatabaseError::DatabaseTlsFailed { cause: cause.to_string() }
+                    }
+                    _ => DatabaseError::DatabaseUnreachable { cause: cause.to_string() },
                 }))
             }
             connected => Ok(connected?),
@@ -164,8 +160,8 @@ impl Database {
     }
 }
 
-pub(super) fn silent() -> Error {
-    Error::Store(format!("it gave no answer in {} seconds", PATIENCE.as_secs()))
+pub(super) fn timed_out() -> Error {
+    DatabaseError::DatabaseTimedOut { seconds: TIMEOUT.as_secs() }.into()
 }
 
 #[cfg(test)]
