@@ -46,7 +46,8 @@ impl Finding {
 }
 
 impl Fleet {
-    /// Like [`Fleet::check_supports`], for someone who will not wait for the first host to be added.
+    /// Like [`Fleet::check_supports`], for someone who will not wait for the first host to be
+    /// added.
     pub fn check_can_start(
         &self,
         config: &EngineConfig,

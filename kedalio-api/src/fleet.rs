@@ -79,7 +79,8 @@ impl Fleet {
         self.accounts_on(None)
     }
 
-    /// The engine config of a new team's lead, on the host that is `named` or that the project needs.
+    /// The engine config of a new team's lead, on the host that is `named` or that the project
+    /// needs.
     pub fn lead_engine_config(
         &self,
         project: &Project,
@@ -115,7 +116,8 @@ impl Fleet {
         named.or(own).map(str::to_owned)
     }
 
-    /// Refuses a team that no host could ever take. With no host added yet, a team may wait for one.
+    /// Refuses a team that no host could ever take. With no host added yet, a team may wait for
+    /// one.
     pub fn check_supports(
         &self,
         config: &EngineConfig,
@@ -190,7 +192,8 @@ impl HostView {
         runs
     }
 
-    /// Refuses an engine config that this host has said it cannot run, even on the vault's accounts.
+    /// Refuses an engine config that this host has said it cannot run, even on the vault's
+    /// accounts.
     pub fn check_supports(
         &self,
         config: &EngineConfig,

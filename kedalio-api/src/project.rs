@@ -1,4 +1,4 @@
-//! Projects: a repository's settings, their defaults and checks, and the rules that govern its teams.
+//! Projects: a repository's settings with their defaults and checks, and its teams' governance.
 
 use kedalio_core::validate::{Field, check_branch, check_name, quoted};
 use kedalio_core::{

@@ -10,7 +10,8 @@ use crate::{ApiRefusal, address};
 
 /// A server's public address: a scheme, a host and a port, written without a final slash.
 ///
-/// Links, webhooks, passkeys and OAuth all use it. It may be that of a proxy in front of the server.
+/// Links, webhooks, passkeys and OAuth all use it. It may be that of a proxy in front of the
+/// server.
 #[derive(Clone, PartialEq, Eq)]
 pub struct PublicUrl(Url);
 

@@ -1,4 +1,4 @@
-//! Drafts of a project's rules as a person types them: linting them, trying a call, and saving them.
+//! Drafts of a project's rules as a person types them: linting, trying and saving one.
 
 use kedalio_core::{Chain, Context, Lint, LintKind, LintSource, Part, Restrictions, Verdict, lint};
 use serde_json::json;

@@ -13,7 +13,7 @@ use crate::{Secret, SigningSecret};
 // `schema(...)` attributes take only literals, so they repeat these.
 const _: () = assert!(ASSIGNMENT_TEXT_BYTES_MAX == 122_880 && PUSHED_REFS_MAX == 100);
 
-/// Letters may be of any script, which no pattern in every dialect can tell from its signs.
+/// Letters may be of any script. No portable pattern can list those, so all of non-ASCII passes.
 const PLAIN: &str = r"([A-Za-z0-9_]|[^\x00-\x9f])([A-Za-z0-9_]|[^\x00-\x9f]|[.-])*";
 
 string_schemas! {

@@ -1,4 +1,4 @@
-//! OAuth's HTTP endpoints: discovery, registration, tokens and revocation. The app asks for consent.
+//! OAuth's HTTP endpoints for discovery, registration, tokens and revocation.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! Tests that the Fluent files of both languages agree with each other, and with every crate's code.
+//! Tests that the Fluent files of both languages agree with each other and with all crates' code.
 #![cfg(test)]
 
 use std::collections::{BTreeMap, BTreeSet};

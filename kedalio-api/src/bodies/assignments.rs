@@ -122,7 +122,8 @@ bodies! {
         pub zone: Zone,
         /// The language of the app, the morning report and schedules in words.
         pub language: Language,
-        /// Until the owner chooses one, `language` is the machine's and the app follows the browser.
+        /// Until the owner chooses one, `language` is the machine's and the app follows the
+        /// browser.
         pub is_language_chosen: bool,
         /// When the morning report is made.
         pub report_at: TimeOfDay,

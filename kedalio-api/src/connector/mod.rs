@@ -1,7 +1,7 @@
 //! The limits on a chat that uses the MCP connector: its scopes, and what it may not ask for.
 //!
-//! Anything that a chat's model has read can steer it. So a chat handles no secret and names no path
-//! on the server's machine, and any change that gives up a safeguard becomes a
+//! Anything that a chat's model has read can steer it. So a chat handles no secret and names no
+//! path on the server's machine, and any change that gives up a safeguard becomes a
 //! [pending change](crate::pending_changes) for the owner to confirm.
 
 pub mod oauth;

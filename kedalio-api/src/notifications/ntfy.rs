@@ -19,7 +19,8 @@ pub struct NtfyTopic {
 }
 
 impl NtfyTopic {
-    /// Checks the settings. No message repeats them, since a topic's name can be its only protection.
+    /// Checks the settings. No message repeats them, since a topic's name can be its only
+    /// protection.
     pub fn new(new: &NewNtfy) -> Result<Self, ApiRefusal> {
         let url = address::parse_web_url(&new.url).ok_or(ApiRefusal::NtfyNotAddress)?;
         if address::has_login(&url) || url.query().is_some() {

@@ -14,7 +14,8 @@ const SUMMARY_LENGTH_MAX: usize = 1_000;
 bodies! {
     /// What happened since the last report, in the order in which the owner should read it.
     pub struct Report {
-        /// Its day on the owner's clock. None for an interim report of the time since the last report.
+        /// Its day on the owner's clock. None for an interim report of the time since the last
+        /// report.
         pub day: Option<NaiveDate>,
         /// Where the last report ended.
         pub since: DateTime<Utc>,
@@ -22,7 +23,8 @@ bodies! {
         pub until: DateTime<Utc>,
         /// The requests that were waiting for the owner then.
         pub requests: Vec<RequestSummary>,
-        /// The teams that were live or had a notification: those that need the owner, and then the rest.
+        /// The teams that were live or had a notification: those that need the owner, and then the
+        /// rest.
         pub teams: Vec<ReportedTeam>,
         /// The firings that were missed or skipped.
         pub unstarted: Vec<UnstartedFirings>,

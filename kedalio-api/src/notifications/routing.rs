@@ -29,8 +29,8 @@ pub enum Notification {
 }
 
 impl Notification {
-    /// The notifications of the `events` that have just brought `team` to its present state. For a team
-    /// that has ended, `origin` is the firing that started it, if one did.
+    /// The notifications of the `events` that have just brought `team` to its present state. For a
+    /// team that has ended, `origin` is the firing that started it, if one did.
     pub fn of_team(
         team: &Team,
         events: &[Event],
@@ -50,8 +50,8 @@ impl Notification {
         notifications
     }
 
-    /// The notifications of an assignment's `firings`, which have just changed. Those that failed to
-    /// start for one reason are grouped.
+    /// The notifications of an assignment's `firings`, which have just changed. Those that failed
+    /// to start for one reason are grouped.
     pub fn of_firings<'a>(
         assignment: &Assignment,
         firings: impl IntoIterator<Item = &'a Firing>,

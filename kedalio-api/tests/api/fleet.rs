@@ -10,7 +10,7 @@ fn account(name: &str, engine: Engine, metered: bool) -> Account {
 }
 
 fn host(name: &str, accounts: &[Account]) -> HostView {
-    let engines: Vec<_> = accounts.iter().map(|it| json!({"engine": it.engine})).collect();
+    let engines: Vec<_> = accounts.iter().map(|one| json!({"engine": one.engine})).collect();
     let report = from_json(json!({"engines": engines, "accounts": accounts}));
     HostView { name: name.into(), ..HostView::from_report(report, HostSettings::default()) }
 }

@@ -15,7 +15,7 @@ fn gitlab(action: &str, changes: Value) -> Option<Vec<String>> {
         "object_attributes": {"action": action, "iid": 7, "title": "Broken", "url": "/7"},
         "labels": [{"title": "fix"}, {"title": "ui"}]});
     let read = LabelEvent::from_gitlab(Some("Issue Hook"), body.to_string().as_bytes()).unwrap();
-    read.map(|it| it.labels.into_iter().map(|label| label.name).collect())
+    read.map(|event| event.labels.into_iter().map(|label| label.name).collect())
 }
 
 #[test]

@@ -42,14 +42,14 @@ fn a_request_notifies_when_it_reaches_the_owner_and_never_with_its_command() {
     let (mut world, lead) = World::with(spec);
     let child = world.try_child(&lead, json!({"delegation": {}})).unwrap();
     let call = ToolCall::new("1", Call::bash("TOKEN=hunter2 make upload"));
-    let ask = |it: &mut World| it.give(Command::Call { run: child, call }).unwrap();
+    let ask = |world: &mut World| world.give(Command::Call { run: child, call }).unwrap();
     assert_eq!(notifications_of(&mut world, ask), []);
 
-    let climbed = notifications_of(&mut world, |it| it.pass("5m"));
+    let climbed = notifications_of(&mut world, |world| world.pass("5m"));
     assert_eq!(summarize(&climbed), ["asked: phone"]);
     assert!(!format!("{climbed:?}").contains("hunter2"));
     assert_eq!(records(climbed)[0].kind.path(), "/requests/t-q1");
-    let lapsed = notifications_of(&mut world, |it| it.pass("1h"));
+    let lapsed = notifications_of(&mut world, |world| world.pass("1h"));
     assert_eq!(summarize(&lapsed), ["unanswered: journal", "over: request t-q1"]);
 }
 
@@ -57,14 +57,14 @@ fn a_request_notifies_when_it_reaches_the_owner_and_never_with_its_command() {
 fn a_spent_budget_and_a_deadline_each_notify_once() {
     let (mut world, lead) = World::new();
     let (middle, leaf) = world.branch(&lead);
-    assert_eq!(notifications_of(&mut world, |it| it.spend(&leaf, "0.50")), []);
+    assert_eq!(notifications_of(&mut world, |world| world.spend(&leaf, "0.50")), []);
     assert_eq!(
-        summarize(&notifications_of(&mut world, |it| it.spend(&middle, "4"))),
+        summarize(&notifications_of(&mut world, |world| world.spend(&middle, "4"))),
         ["out_of_budget: phone"]
     );
-    let expired = notifications_of(&mut world, |it| it.pass("24h"));
+    let expired = notifications_of(&mut world, |world| world.pass("24h"));
     assert_eq!(summarize(&expired), ["expired: phone", "team_ended: journal"]);
-    assert_eq!(notifications_of(&mut world, |it| it.spend(&lead, "1")), []);
+    assert_eq!(notifications_of(&mut world, |world| world.spend(&lead, "1")), []);
 }
 
 #[test]
@@ -104,14 +104,16 @@ fn the_firings_of_a_downtime_are_grouped_and_reported_whatever_their_audience() 
         let (mut assignment, mut all) = (hourly(tell), Vec::new());
         for hours in [10, 20] {
             let events = assignment.handle_timeout(dawn() + TimeDelta::hours(hours));
-            let notifications =
-                Notification::of_firings(&assignment, events.iter().filter_map(|it| it.firing()));
+            let notifications = Notification::of_firings(
+                &assignment,
+                events.iter().filter_map(|event| event.firing()),
+            );
             assert_eq!(summarize(&notifications), [reach]);
             all.extend(records(notifications));
         }
         let report = Report::new((dawn(), dawn()), &all, Vec::new(), &[]);
         let [missed] = &report.unstarted[..] else { panic!("{report:?}") };
-        let hours = [missed.first, missed.last].map(|it| (it - dawn()).num_hours());
+        let hours = [missed.first, missed.last].map(|at| (at - dawn()).num_hours());
         assert_eq!((missed.count, hours), (19, [1, 19]));
     }
 }
@@ -122,7 +124,7 @@ fn a_firing_is_listed_at_its_start_and_notifies_at_its_teams_end() {
         (hourly(&[Audience::Notification, Audience::Journal]), dawn() + TimeDelta::hours(1));
     assignment.handle_timeout(due);
     let events = assignment.start(due, 1, parse("t")).unwrap();
-    let firing = events.iter().find_map(|it| it.firing()).unwrap();
+    let firing = events.iter().find_map(|event| event.firing()).unwrap();
     assert_eq!(summarize(&Notification::of_firings(&assignment, [firing])), ["fired: journal"]);
 
     let (mut world, lead) = World::new();
@@ -146,7 +148,7 @@ fn a_report_puts_teams_that_need_the_owner_first_and_counts_no_cost_twice() {
     };
     let teams = vec![team(Outcome::Done, "2"), team(Outcome::Failed, "0")];
     let report = Report::new((dawn(), dawn()), &[], teams, &[]);
-    let listed = report.teams.iter().map(|it| (it.state, it.needs_owner, it.cost));
+    let listed = report.teams.iter().map(|team| (team.state, team.needs_owner, team.cost));
     let right = [(RunState::Failed, true, usd("3")), (RunState::Done, false, usd("1"))];
     assert_eq!((listed.collect::<Vec<_>>(), report.cost), (right.into(), usd("4")));
     assert_eq!(report.teams[0].assignment, Some(parse("hourly")));
@@ -183,8 +185,8 @@ fn no_change_of_zone_or_downtime_gives_a_day_two_reports_or_leaves_a_long_silenc
     let made = reports("07:00", |step| is_up(step).then(|| zones[step as usize / 131 % 3].clone()));
     for pair in made.windows(2) {
         let [(day, at), (next_day, next_at)] = [pair[0], pair[1]];
-        let [from, to] = [at, next_at].map(|it| (it - dawn()).num_minutes() / 30);
-        let up = (from..to).filter(|it| is_up(*it)).count();
+        let [from, to] = [at, next_at].map(|at| (at - dawn()).num_minutes() / 30);
+        let up = (from..to).filter(|step| is_up(*step)).count();
         assert!(day < next_day && up <= 2 * 48, "{pair:?}");
     }
     assert!(made.len() > 300, "{}", made.len());

@@ -66,7 +66,7 @@ fn a_projects_engine_configs_pair_its_accounts_with_its_models() {
     let configs = |settings| {
         let configs =
             project(settings).governance(Restrictions::default(), &accounts).engine_configs;
-        configs.iter().map(|it| format!("{it}: {}", it.metered)).collect::<Vec<_>>()
+        configs.iter().map(|one| format!("{one}: {}", one.metered)).collect::<Vec<_>>()
     };
     assert_eq!(configs(json!({})), ["claude-code, key, sonnet: true"]);
     assert_eq!(configs(json!({"engine": "codex"})), ["codex, other: true"]);
@@ -94,7 +94,7 @@ fn team_in(project: &Project) -> (World, RunId) {
 
 /// The rules that are offered once the owner has allowed these commands.
 fn offered(project: &Project, commands: &[&str]) -> Vec<String> {
-    let allowed = commands.iter().map(|it| (Call::bash(*it), Context::new("/worktree")));
+    let allowed = commands.iter().map(|text| (Call::bash(*text), Context::new("/worktree")));
     let offers = project.offers(Restrictions::default(), &allowed.collect::<Vec<_>>());
     offers.into_iter().map(|offer| offer.rule).collect()
 }
@@ -136,7 +136,7 @@ fn the_third_approval_offers_a_rule_that_ends_the_asking() {
 fn an_offered_rule_holds_no_value_of_a_variable() {
     let rules = offered(&project(json!({})), &["DEMO_TOKEN=fake123 make upload"; 3]);
     assert!(
-        matches!(&rules[..], [it] if it.contains("make upload") && !it.contains("fake123")),
+        matches!(&rules[..], [rule] if rule.contains("make upload") && !rule.contains("fake123")),
         "{rules:?}"
     );
     assert_eq!(Delegation::from_lists(rules, [], []).unwrap().warnings(), []);

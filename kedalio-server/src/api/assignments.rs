@@ -82,7 +82,8 @@ endpoints! {
 
     /// Fire an assignment now
     ///
-    /// It starts even when paused or beside a live team. Past the daily cap the firing is `skipped`.
+    /// It starts even when paused or beside a live team. Past the daily cap the firing is
+    /// `skipped`.
     #[route(post, "/assignments/{id}/run", 201)]
     async fn run_assignment(Id(id): Id<AssignmentId>, Body(body): Body<RunNow>) -> Firing {
         service.assignments().run_now(&caller, &id, body.key).await?

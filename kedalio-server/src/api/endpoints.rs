@@ -1,11 +1,11 @@
-//! The `endpoints!` macro, which makes a call's handler, route and OpenAPI entry from one signature.
+//! The `endpoints!` macro, which makes a handler, its route and its OpenAPI entry from a signature.
 
 /// Declares calls under `/api/v1`, and a function `routes` that lists them.
 ///
 /// Every call is authenticated, and its body sees the service and the caller under the names given
 /// first. It may take these [extractors](crate::extract), in this order: `Id` for `{id}` or `Path`
-/// for several parameters, `Query`, `Extension` and `Body`. It may use `?`, and its value is sent as
-/// JSON. Its name is its `operationId`, and so is part of the API.
+/// for several parameters, `Query`, `Extension` and `Body`. It may use `?`, and its value is sent
+/// as JSON. Its name is its `operationId`, and so is part of the API.
 macro_rules! endpoints {
     (Api($service:ident, $caller:ident); $(
         $(#[doc = $doc:tt])*

@@ -44,7 +44,9 @@ impl PartialSchema for StreamedEvent {
         }});
         schema::from_json(json!({"type": "object", "required": ["id", "data"], "properties": {
             "id": {"type": "string", "pattern": "^[0-9]+$"},
-            "data": {"type": "string", "contentMediaType": "application/json", "contentSchema": data},
+            "data": {
+                "type": "string", "contentMediaType": "application/json", "contentSchema": data,
+            },
         }}))
     }
 }
@@ -57,7 +59,8 @@ impl PartialSchema for StreamedEvent {
     get, context_path = "/api/v1", path = "/events",
     params(
         EventFilter,
-        ("Last-Event-ID" = Option<u64>, Header, nullable = false, description = "Takes the place of `after`")
+        ("Last-Event-ID" = Option<u64>, Header, nullable = false,
+            description = "Takes the place of `after`")
     ),
     responses((status = 200, body = inline(StreamedEvent), content_type = "text/event-stream"))
 )]

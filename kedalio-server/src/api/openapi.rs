@@ -73,8 +73,10 @@ fn bound_integers(part: &mut Value) {
             part["minimum"] = json!(i64::MIN);
             ("int64", json!(i64::MAX))
         }
-        _ if let Value::Array(parts) = part => return parts.iter_mut().for_each(bound_integers),
-        _ => return members(part).for_each(|(_, member)| bound_integers(member)),
+        _ => {
+            part.as_array_mut().into_iter().flatten().for_each(bound_integers);
+            return members(part).for_each(|(_, member)| bound_integers(member));
+        }
     };
     part["format"] = json!(format);
     if part["maximum"].is_null() {
