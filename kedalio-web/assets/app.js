@@ -1,12 +1,13 @@
-// The app's behaviour. Every link and form also works without it.
+// The script of every page: live updates, form previews and copy buttons.
+// Every link and form also works without it.
 //
-//   main[data-live][data-stream]        reads itself again whenever the stream says so
+//   main[data-live][data-stream]        reloads its content on each message of the stream
 //   [data-keep]                         is left alone when that happens
 //   form[data-preview][data-target]     is posted as one types, and the answer fills the target
 //   [data-when="field=a|b"]             shows only while the form's field has one of the values
 //   button[data-copy]                   copies the text of the element with that id
 
-const SILENCE_MAX_MS = 25_000; // The server speaks every ten seconds.
+const SILENCE_MAX_MS = 25_000; // The server sends a message every ten seconds.
 const RETRY_MS = 2_000;
 const REFRESH_GAP_MS = 400;
 const TYPING_PAUSE_MS = 250;
@@ -50,13 +51,14 @@ function morphChildren(parent, fresh) {
   }
 }
 
-// A button that an update has just put under a finger is not the one that was aimed at.
+// Ignoring a tap on a button that an update has just moved: it was probably aimed at another.
 
 const movedAt = new WeakMap();
 
-function noticingMoves(change) {
+function trackingMoves(change) {
+  const topOf = (button) => button.getBoundingClientRect().top;
   const tops = () =>
-    new Map([...main.querySelectorAll("button")].map((it) => [it, it.getBoundingClientRect().top]));
+    new Map([...main.querySelectorAll("button")].map((button) => [button, topOf(button)]));
   const before = tops();
   change();
   for (const [button, top] of tops()) {
@@ -85,7 +87,7 @@ let stream, watchdog, isStale, isRefreshing;
 function connect() {
   stream?.close();
   clearTimeout(watchdog);
-  // A browser has few connections to a server, so a hidden tab gives its own back.
+  // A browser has few connections to a server, so a hidden tab closes its stream.
   if (document.hidden) return;
   watchdog = setTimeout(reconnect, SILENCE_MAX_MS);
   stream = new EventSource(main.dataset.stream);
@@ -95,7 +97,7 @@ function connect() {
     refresh();
   };
   stream.onerror = () => {
-    // A refused stream may mean that the session has ended, which reading the page finds out.
+    // A refused stream may mean that the session has ended, which a refresh detects.
     if (stream.readyState === EventSource.CLOSED) refresh();
     reconnect();
   };
@@ -116,20 +118,20 @@ async function refresh() {
   isRefreshing = true;
   while (isStale) {
     isStale = false;
-    offline.hidden = await readAgain().catch(() => false);
+    offline.hidden = await reloadContent().catch(() => false);
     await sleep(REFRESH_GAP_MS);
   }
   isRefreshing = false;
 }
 
-async function readAgain() {
+async function reloadContent() {
   const response = await fetch(main.dataset.live, { signal: AbortSignal.timeout(SILENCE_MAX_MS) });
   if (response.redirected || response.status === 404) location.assign(response.url);
   if (!response.ok || response.redirected) return false;
   const page = parse(await response.text());
   document.title = page.title;
-  noticingMoves(() => morphChildren(main, page.querySelector("main")));
-  showWhatApplies();
+  trackingMoves(() => morphChildren(main, page.querySelector("main")));
+  toggleConditionalFields();
   return true;
 }
 
@@ -138,7 +140,7 @@ async function readAgain() {
 const previews = new WeakMap();
 const isSending = (form) => form.getAttribute("aria-busy") === "true";
 
-function showWhatApplies() {
+function toggleConditionalFields() {
   for (const part of document.querySelectorAll("form [data-when]")) {
     const [name, values] = part.dataset.when.split("=");
     part.hidden = !values.split("|").includes(new FormData(part.closest("form")).get(name) ?? "");
@@ -146,9 +148,9 @@ function showWhatApplies() {
 }
 
 async function preview(form) {
-  const turn = Symbol();
-  const isLatest = () => previews.get(form) === turn;
-  previews.set(form, turn);
+  const attempt = Symbol();
+  const isLatest = () => previews.get(form) === attempt;
+  previews.set(form, attempt);
   await sleep(TYPING_PAUSE_MS);
   if (!isLatest()) return;
   const body = new URLSearchParams(new FormData(form));
@@ -163,10 +165,10 @@ document.addEventListener("input", ({ target }) => {
   const form = target.form;
   if (!form) return;
   typedIn.add(form);
-  // The mistake was in what the field held before.
+  // The error was about the field's earlier value.
   target.removeAttribute("aria-invalid");
   target.closest(".field")?.querySelector(".fault")?.remove();
-  showWhatApplies();
+  toggleConditionalFields();
   if (form.dataset.preview) preview(form);
 });
 
@@ -195,9 +197,9 @@ document.addEventListener("click", async ({ target }) => {
 
 // At load.
 
-showWhatApplies();
-for (const mistake of document.querySelectorAll("form .fault, form [role=alert]")) {
-  typedIn.add(mistake.closest("form"));
+toggleConditionalFields();
+for (const error of document.querySelectorAll("form .fault, form [role=alert]")) {
+  typedIn.add(error.closest("form"));
 }
 document.querySelector("[aria-invalid]")?.focus();
 document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest" });

@@ -1,12 +1,12 @@
-// Forms that a passkey signs, and the form behind a sign-in link.
+// Submits forms that a passkey signs, and the form behind a sign-in link.
 //
 //   form[data-passkey]        gets a challenge from ACTION/challenge, and is sent with the answer
 //   form[data-send-at-once]   is sent as soon as a person can see it
 
-const REFUSED = 409; // The server has put the reason in words.
+const REFUSED = 409; // The body is the reason, in the reader's language.
 
 const bytes = (text) =>
-  Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (it) => it.charCodeAt(0));
+  Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (ch) => ch.charCodeAt(0));
 
 const base64url = (buffer) =>
   btoa(String.fromCharCode(...new Uint8Array(buffer)))
@@ -33,14 +33,14 @@ async function answer({ publicKey }) {
   return JSON.stringify({ id: made.id, rawId: base64url(made.rawId), type: made.type, response });
 }
 
-async function sign(form, trouble) {
+async function sign(form, notice) {
   const body = new URLSearchParams(new FormData(form));
   const response = await fetch(`${form.action}/challenge`, { method: "POST", body });
   // The session has ended, and the page will say so.
   if (response.redirected) return location.reload();
   if (response.status === REFUSED) {
-    trouble.innerHTML = await response.text();
-    trouble.hidden = false;
+    notice.innerHTML = await response.text();
+    notice.hidden = false;
     return;
   }
   const { id, options } = await response.json();
@@ -59,16 +59,16 @@ async function onSubmit(event) {
   if (!form.hasAttribute("data-passkey")) return;
   event.preventDefault();
   if (signing.has(form)) return;
-  const trouble = form.querySelector("[data-keep]");
-  trouble.hidden = true;
+  const notice = form.querySelector("[data-keep]");
+  notice.hidden = true;
   signing.add(form);
   try {
-    await sign(form, trouble);
+    await sign(form, notice);
   } catch (error) {
     const { cancelled, duplicate, failed } = form.dataset;
     const known = { NotAllowedError: cancelled, InvalidStateError: duplicate };
-    trouble.textContent = known[error.name] ?? `${failed} (${error.message})`;
-    trouble.hidden = false;
+    notice.textContent = known[error.name] ?? `${failed} (${error.message})`;
+    notice.hidden = false;
   } finally {
     signing.delete(form);
   }

@@ -1,4 +1,4 @@
-// Subscribes this browser to push messages, and sends the form with that subscription in it.
+// Subscribes this browser to Web Push, and sends the form with that subscription in it.
 
 const form = document.querySelector("form[data-push-key]");
 

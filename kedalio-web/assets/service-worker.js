@@ -1,5 +1,5 @@
-// Shows push messages, and opens the page that one is about. It caches nothing: every page says
-// how things stand now.
+// The service worker: shows Web Push notifications, and opens the page that one is about.
+// It caches nothing, since every page must be current.
 
 addEventListener("install", () => skipWaiting());
 
@@ -16,5 +16,5 @@ addEventListener("notificationclick", (event) => {
 
 async function open(link) {
   const windows = await clients.matchAll({ type: "window", includeUncontrolled: true });
-  return windows.find((it) => it.url === link)?.focus() ?? clients.openWindow(link);
+  return windows.find((tab) => tab.url === link)?.focus() ?? clients.openWindow(link);
 }

@@ -1,12 +1,14 @@
-//! The web app: pages rendered on the server, from the same operations as the API.
+//! Kedalio's web app: pages rendered on the server, from the same operations as the API.
 
 mod assignments;
 mod changes;
 mod connector;
 mod git;
-mod install;
+mod host_token;
+mod labels;
 mod passkeys;
 mod projects;
+mod pwa;
 mod requests;
 mod sign_in;
 mod system;
@@ -18,7 +20,7 @@ use axum::middleware::{from_fn, from_fn_with_state};
 use kedalio_service::Service;
 
 pub use self::ui::Demo;
-use self::ui::{Fault, Routes};
+use self::ui::{PageError, Routes, security};
 
 /// Every page, for a server to serve beside its API.
 pub fn router(service: &Service) -> Routes {
@@ -30,7 +32,7 @@ pub fn router(service: &Service) -> Routes {
         projects::routes(),
         git::routes(),
         assignments::routes(),
-        install::routes(),
+        pwa::routes(),
         sign_in::routes(),
         passkeys::routes(),
         changes::routes(),
@@ -39,9 +41,9 @@ pub fn router(service: &Service) -> Routes {
     ];
     let pages = areas.into_iter().fold(Routes::new(), Routes::merge);
     pages
-        .fallback(async || Fault::not_found())
-        .method_not_allowed_fallback(async || Fault::not_found())
-        .layer(from_fn(ui::refuse_other_sites))
-        .layer(from_fn_with_state(service.clone(), ui::explain_faults))
-        .layer(from_fn(ui::confine))
+        .fallback(async || PageError::NotFound)
+        .method_not_allowed_fallback(async || PageError::NotFound)
+        .layer(from_fn(security::reject_cross_site_posts))
+        .layer(from_fn_with_state(service.clone(), ui::render_errors))
+        .layer(from_fn(security::add_security_headers))
 }

@@ -1,13 +1,16 @@
-//! Signing in, with a one-time link or a passkey, and out.
+//! The sign-in and sign-out pages. The owner signs in with a one-time link or a passkey.
 
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
 use kedalio_service::Error;
+use kedalio_text::t;
+use maud::{Markup, html};
 use secrecy::SecretString;
 use serde::Deserialize;
 
-use super::passkeys::{self, Ceremony};
-use super::ui::{session, *};
+use crate::passkeys;
+use crate::ui::{self, Form, Page, PageResult, PublicPage, Query, Routes, Tone, session};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -19,105 +22,105 @@ pub(super) fn routes() -> Routes {
 }
 
 #[derive(Deserialize)]
-struct Arrival {
+struct SignInQuery {
     code: Option<String>,
     #[serde(default)]
     next: String,
 }
 
-/// Reading the page uses up nothing, since chat apps fetch the links that pass through them.
-/// Its script posts the code.
-async fn show(visitor: Visitor, headers: HeaderMap, Query(arrival): Query<Arrival>) -> Shown {
-    if let Some(code) = arrival.code {
-        return Ok(visitor.screen(t!(visitor, "sign-in")).show(html! {
+/// A GET does not use up the code, since chat apps fetch the links that pass through them. The
+/// page's script posts it.
+async fn show(
+    page: PublicPage,
+    headers: HeaderMap,
+    Query(query): Query<SignInQuery>,
+) -> PageResult {
+    if let Some(code) = query.code {
+        return Ok(page.screen(t!(page, "sign-in")).render(html! {
             form.card.stack method="post" action="/login" data-send-at-once {
                 input type="hidden" name="code" value=(code);
-                p { (t!(visitor, "sign-in-link-once")) }
-                .actions { button.primary { (t!(visitor, "sign-in")) } }
+                p { (t!(page, "sign-in-link-once")) }
+                .actions { button.primary { (t!(page, "sign-in")) } }
             }
         }));
     }
-    match session::owner(&visitor.service, &headers).await? {
-        Some(_) => Ok(go(within_the_app(&arrival.next))),
-        None => ways_in(&visitor, &arrival.next, None).await,
+    match session::owner(&page.service, &headers).await? {
+        Some(_) => Ok(ui::redirect(local_path(&query.next))),
+        None => screen(&page, &query.next, None).await,
     }
 }
 
-async fn with_link(visitor: Visitor, headers: HeaderMap, form: Form) -> Shown {
+async fn with_link(page: PublicPage, headers: HeaderMap, form: Form) -> PageResult {
     // A link cannot open in an app on an iPhone's home screen, so it can be pasted whole.
     let code = form.text("code").rsplit('=').next().unwrap_or_default();
     let next = form.text("next");
-    match visitor.service.sign_in_with_code(&code.into()).await {
-        Ok(session) => welcome(&visitor, &session, next).await,
-        Err(Error::Unauthenticated) => match session::owner(&visitor.service, &headers).await? {
-            Some(_) => Ok(go(within_the_app(next))),
-            None => {
-                ways_in(&visitor, next, Some(html! { (t!(visitor, "sign-in-link-dead")) })).await
-            }
+    match page.service.sign_in_with_code(&code.into()).await {
+        Ok(session) => start_session(&page, &session, next).await,
+        Err(Error::Unauthenticated) => match session::owner(&page.service, &headers).await? {
+            Some(_) => Ok(ui::redirect(local_path(next))),
+            None => screen(&page, next, Some(html! { (t!(page, "sign-in-link-expired")) })).await,
         },
         Err(error) => Err(error.into()),
     }
 }
 
-async fn challenge(visitor: Visitor) -> Response {
-    passkeys::offer(&visitor, visitor.service.begin_sign_in().await)
+async fn challenge(page: PublicPage) -> Response {
+    passkeys::challenge_response(&page, page.service.begin_sign_in().await)
 }
 
-async fn with_passkey(visitor: Visitor, form: Form) -> Shown {
+async fn with_passkey(page: PublicPage, form: Form) -> PageResult {
     let next = form.text("next");
-    match visitor.service.sign_in_with_passkey(&passkeys::signed(&form)).await {
-        Ok(session) => welcome(&visitor, &session, next).await,
-        Err(error) => ways_in(&visitor, next, Some(passkeys::trouble(&visitor, &error))).await,
+    match page.service.sign_in_with_passkey(&passkeys::signed(&form)).await {
+        Ok(session) => start_session(&page, &session, next).await,
+        Err(error) => screen(&page, next, Some(passkeys::error_text(&page, &error))).await,
     }
 }
 
-async fn sign_out(page: Page) -> Shown {
+async fn sign_out(page: Page) -> PageResult {
     page.service.sign_out(&page.caller).await?;
-    farewell(&page).await
+    end_session(&page).await
 }
 
-async fn sign_out_everywhere(page: Page) -> Shown {
+async fn sign_out_everywhere(page: Page) -> PageResult {
     page.service.sign_out_everywhere(&page.caller).await?;
-    farewell(&page).await
+    end_session(&page).await
 }
 
-async fn welcome(visitor: &Visitor, session: &SecretString, next: &str) -> Shown {
-    let cookie = session::keep(&visitor.service.public_url().await?, session);
-    Ok((cookie, go(within_the_app(next))).into_response())
+async fn start_session(page: &PublicPage, session: &SecretString, next: &str) -> PageResult {
+    let cookie = session::set(&page.service.public_url().await?, session);
+    Ok((cookie, ui::redirect(local_path(next))).into_response())
 }
 
-async fn farewell(page: &Page) -> Shown {
-    Ok((session::forget(&page.service.public_url().await?), go("/login")).into_response())
+async fn end_session(page: &Page) -> PageResult {
+    Ok((session::clear(&page.service.public_url().await?), ui::redirect("/login")).into_response())
 }
 
-async fn ways_in(visitor: &Visitor, next: &str, problem: Option<Markup>) -> Shown {
-    let status = if problem.is_some() { StatusCode::FORBIDDEN } else { StatusCode::OK };
-    let has_passkey = visitor.service.has_passkey().await?;
-    let next = html! { input type="hidden" name="next" value=(within_the_app(next)); };
+async fn screen(page: &PublicPage, next: &str, error: Option<Markup>) -> PageResult {
+    let status = if error.is_some() { StatusCode::FORBIDDEN } else { StatusCode::OK };
+    let has_passkey = page.service.has_passkey().await?;
+    let next = html! { input type="hidden" name="next" value=(local_path(next)); };
     let by_link = html! {
         form.stack method="post" action="/login" {
-            p { (t!(visitor, "sign-in-link-how")) }
-            (copyable(visitor, "login-command", "kedalio login"))
+            p { (t!(page, "sign-in-link-how")) }
+            (ui::copyable(page, "login-command", "kedalio login"))
             (next)
-            (Form::default().field("code", t!(visitor, "sign-in-link-paste")).mono().input())
-            .actions { button.primary[!has_passkey] { (t!(visitor, "sign-in")) } }
+            (Form::default().field("code", t!(page, "sign-in-link-paste")).mono().input())
+            .actions { button.primary[!has_passkey] { (t!(page, "sign-in")) } }
         }
     };
-    Ok(visitor.screen(t!(visitor, "sign-in")).status(status).show(html! {
-        @if let Some(problem) = problem { (notice(Tone::Bad, problem)) }
+    Ok(page.screen(t!(page, "sign-in")).status(status).render(html! {
+        @if let Some(error) = error { (ui::notice(Tone::Bad, error)) }
         @if has_passkey {
-            .card {
-                (Ceremony::at("/login/passkey").with(next).show(visitor, t!(visitor, "sign-in-passkey")))
-            }
-            details.card { summary { (t!(visitor, "sign-in-no-passkey")) } (by_link) }
+            .card { (passkeys::form(page, "/login/passkey", t!(page, "sign-in-passkey"), next)) }
+            details.card { summary { (t!(page, "sign-in-no-passkey")) } (by_link) }
         } @else {
             .card { (by_link) }
         }
     }))
 }
 
-/// Anybody can write `next` into a link, so it never leads to another site.
-fn within_the_app(next: &str) -> &str {
+/// Anybody can write `next` into a link, so it must not lead to another site.
+fn local_path(next: &str) -> &str {
     let is_plain = next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
     if is_plain && next.starts_with('/') && !next.starts_with("//") { next } else { "/" }
 }
@@ -128,9 +131,9 @@ mod tests {
 
     #[test]
     fn signing_in_never_leads_to_another_site() {
-        assert_eq!(within_the_app("/requests/a1-q1?from=/"), "/requests/a1-q1?from=/");
+        assert_eq!(local_path("/requests/a1-q1?from=/"), "/requests/a1-q1?from=/");
         for next in ["", "//a.example", "/\\a.example", "/\t/a.example", "https://a.example"] {
-            assert_eq!(within_the_app(next), "/", "{next}");
+            assert_eq!(local_path(next), "/", "{next}");
         }
     }
 }

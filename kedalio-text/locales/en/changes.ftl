@@ -1,7 +1,8 @@
-## What a held change is to
+## What a pending change applies to
 
 change-of-new-project = New project { $name }
 change-of-project = Settings of { $name }
+change-of-removal = Remove the project { $name }
 change-of-rules = Your rules for everything
 change-of-merge = Merge #{ $number } in { $name }
 change-of-account = Account { $name }
@@ -10,7 +11,7 @@ change-of-passkey = Passkey “{ $name }”
 change-by-owner = Asked
 change-by-connector = Asked from a chat
 
-## Where it stands
+## Its state
 
 change-pending = To confirm
 change-confirmed = Confirmed
@@ -24,14 +25,14 @@ change-made = The change is made.
 change-made-with = The change is made. You confirmed it with the passkey “{ $name }”.
 change-not-made = Nothing was changed.
 change-too-late = Nobody confirmed it in time, so nothing was changed.
-change-overtaken = Something else changed meanwhile, so this would no longer do what is shown here. It was not made: ask for it again.
+change-outdated-advice = Something else changed meanwhile, so this would no longer do what is shown here. It was not made: ask for it again.
 change-could-not = You confirmed it, but it could not be made.
 change-confirm = Confirm
 change-confirm-passkey = Confirm with passkey
 change-decline = Decline
-change-go-on = Continue
+change-continue = Continue
 
-## Why it is held
+## Why it needs confirmation
 
 change-why = Why it takes your confirmation
 change-drops-rule = A serious rule no longer applies:
@@ -45,6 +46,7 @@ change-sandbox-off = It turns the sandbox off: agents there can read and change 
 change-adds-host = It adds a host, which is handed your forges’ tokens and your accounts’ keys.
 change-adds-passkey = It adds a passkey, which can sign in and allow serious requests.
 change-removes-passkey = It removes a passkey. With none left, no change is held and no serious request can be allowed.
+change-removes-project = Its protected branches and serious rules go with it.
 change-setup = Each run starts with a command that no rule judges:
 change-allows = Agents no longer ask before
 change-exception = An exception cancels rules before it:
@@ -56,6 +58,7 @@ change-what = What changes
 change-name = Name
 change-repository = Repository
 change-base-branch = Base branch
+change-default-branch = Default branch
 change-protected = Protected branches
 change-forge = Forge
 change-data-class = Data class

@@ -59,6 +59,4 @@ projects-data-confidential = Confidential
 
 projects-remove = Remove the project
 projects-remove-warning = Its settings and rules go. Its repository, its branches and its past teams stay.
-projects-remove-for-good = Remove it
-projects-removal = Remove the project { $name }
-projects-removal-loosens = Its protected branches and serious rules go with it.
+projects-remove-confirm = Remove it

@@ -29,7 +29,7 @@ requests-add-note = Add a note
 requests-add-denial-note = Add a note to a denial
 requests-note = Note for the agent
 requests-choose = Choose one of the answers.
-requests-meanwhile = This request had already ended, so your answer changed nothing.
+requests-already-ended = This request had already ended, so your answer changed nothing.
 requests-offer = Stop being asked?
 requests-offer-advice = You keep allowing calls like this one. This rule would allow them throughout { $project }.
 requests-make-rule = Make it a rule
@@ -44,9 +44,9 @@ requests-denied = Denied
 requests-withdrawn = Withdrawn
 requests-unanswered = Unanswered
 
-## The trail
+## The history
 
-requests-trail = Trail
+requests-history = Trail
 requests-reached = { $owner ->
     [yes] Reached you
    *[no] Went to { $holder }
@@ -58,7 +58,7 @@ requests-due = { $owner ->
 requests-cause-nearest = It went to the nearest agent above that may allow it.
 requests-cause-nobody = No agent above can allow it.
 requests-cause-serious = It is serious, so only you can allow it, with a passkey.
-requests-cause-silence = The agent that held it did not answer in time.
+requests-cause-timeout = The agent that held it did not answer in time.
 requests-cause-passed = The agent that held it passed it up.
 requests-cause-gone = The agent that held it ended, or ran out of money.
 requests-cause-rules = The rules changed while it waited.
@@ -67,24 +67,5 @@ requests-by-you = You answered.
 requests-by-passkey = You answered, with a passkey.
 requests-by = { $agent } answered.
 requests-by-end = Its agent ended or was restarted.
-requests-by-silence = The time to answer ran out.
+requests-by-timeout = The time to answer ran out.
 requests-by-rules = A change of rules decided it.
-
-## The rules engine's reasons. $list is the name of a list of rules, such as "ask".
-
-reason-uncovered = No rule covers this
-reason-sets = No rule covers setting { $variable }
-reason-rule = Matches the { $list } rule
-reason-own-rule = Matches your { $list } rule
-reason-could-match = Once it runs, could match the { $list } rule
-reason-baseline = Every agent may do this
-reason-goes-with = Goes with its command
-reason-free = Needs no rule
-reason-protected = Pushes to the protected branch { $branch }
-reason-could-push = Could push to a protected branch
-reason-wide-push = Pushes every branch or tag
-reason-sandbox = Turns a sandbox or its permissions off
-reason-host-token = Touches the host’s token
-reason-other-run = Touches another run’s files
-reason-sweep = Could delete the whole worktree, or more
-reason-path = Writes a protected path

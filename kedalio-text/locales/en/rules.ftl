@@ -9,7 +9,7 @@ rules-list-serious = Serious: ask for my passkey
 rules-list-deny = Deny
 rules-example = For example: { $rule }
 
-rules-mend = Nothing is saved until the invalid rule is mended.
+rules-fix-first = Nothing is saved until the invalid rule is mended.
 rules-line = Line { $line }:
 rules-invalid = Invalid
 rules-too-broad = Too broad

@@ -6,7 +6,7 @@ sign-in-no-passkey = No passkey here?
 sign-in-link-how = Run this on the server, and open the link that it prints.
 sign-in-link-paste = Or paste the link here
 sign-in-link-once = This link signs you in once.
-sign-in-link-dead = This link was already used, or is more than ten minutes old. Make a new one.
+sign-in-link-expired = This link was already used, or is more than ten minutes old. Make a new one.
 
 ## Passkeys
 

@@ -45,7 +45,6 @@ teams-budget-hint = For the whole tree. The server stops the team there.
 teams-start = Start the team
 teams-no-project = First, a project
 teams-no-project-advice = A team works in a project: a repository, and the rules for its agents.
-teams-new-project = New project
 
 ## A team
 
@@ -63,7 +62,7 @@ teams-chart-caption = Spend over time
 teams-tree = Agents
 teams-waits-for-host = The team waits for a host.
 teams-no-host = None has connected yet.
-teams-host-away = None that it can use is online.
+teams-hosts-offline = None that it can use is online.
 teams-host-full = Those that it can use are full.
 teams-host-unfit = None can run its engine and account.
 teams-see-hosts = See the hosts

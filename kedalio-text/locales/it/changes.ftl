@@ -1,7 +1,8 @@
-## What a held change is to
+## What a pending change applies to
 
 change-of-new-project = Nuovo progetto { $name }
 change-of-project = Impostazioni di { $name }
+change-of-removal = Rimuovere il progetto { $name }
 change-of-rules = Le tue regole per tutto
 change-of-merge = Unione della #{ $number } in { $name }
 change-of-account = Account { $name }
@@ -10,7 +11,7 @@ change-of-passkey = Passkey «{ $name }»
 change-by-owner = Chiesta
 change-by-connector = Chiesta da una chat
 
-## Where it stands
+## Its state
 
 change-pending = Da confermare
 change-confirmed = Confermata
@@ -24,14 +25,14 @@ change-made = La modifica è fatta.
 change-made-with = La modifica è fatta. L’hai confermata con la passkey «{ $name }».
 change-not-made = Non è cambiato nulla.
 change-too-late = Nessuno l’ha confermata in tempo, quindi non è cambiato nulla.
-change-overtaken = Nel frattempo è cambiato altro, quindi non farebbe più quello che vedi qui. Non è stata fatta: chiedila di nuovo.
+change-outdated-advice = Nel frattempo è cambiato altro, quindi non farebbe più quello che vedi qui. Non è stata fatta: chiedila di nuovo.
 change-could-not = L’hai confermata, ma non è stato possibile farla.
 change-confirm = Conferma
 change-confirm-passkey = Conferma con passkey
 change-decline = Rifiuta
-change-go-on = Continua
+change-continue = Continua
 
-## Why it is held
+## Why it needs confirmation
 
 change-why = Perché serve la tua conferma
 change-drops-rule = Una regola seria non vale più:
@@ -45,6 +46,7 @@ change-sandbox-off = Spegne la sandbox: lì gli agenti possono leggere e cambiar
 change-adds-host = Aggiunge un host, che riceve i token delle tue forge e le chiavi dei tuoi account.
 change-adds-passkey = Aggiunge una passkey, che può accedere e consentire le richieste serie.
 change-removes-passkey = Rimuove una passkey. Senza passkey nessuna modifica viene trattenuta e nessuna richiesta seria si può consentire.
+change-removes-project = Con lui spariscono i suoi rami protetti e le sue regole serie.
 change-setup = Ogni agente inizia con un comando che nessuna regola giudica:
 change-allows = Gli agenti non chiedono più prima di
 change-exception = Un’eccezione annulla regole precedenti:
@@ -56,6 +58,7 @@ change-what = Cosa cambia
 change-name = Nome
 change-repository = Repository
 change-base-branch = Ramo di base
+change-default-branch = Ramo predefinito
 change-protected = Rami protetti
 change-forge = Forge
 change-data-class = Classe dei dati

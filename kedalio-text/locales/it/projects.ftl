@@ -59,6 +59,4 @@ projects-data-confidential = Riservati
 
 projects-remove = Rimuovi il progetto
 projects-remove-warning = Le sue impostazioni e le sue regole vanno perse. Il repository, i rami e le squadre passate restano.
-projects-remove-for-good = Rimuovilo
-projects-removal = Rimuovere il progetto { $name }
-projects-removal-loosens = Con lui spariscono i suoi rami protetti e le sue regole serie.
+projects-remove-confirm = Rimuovilo

@@ -32,7 +32,7 @@ requests-add-note = Aggiungi una nota
 requests-add-denial-note = Aggiungi una nota a un rifiuto
 requests-note = Nota per l’agente
 requests-choose = Scegli una delle risposte.
-requests-meanwhile = Questa richiesta era già chiusa, quindi la tua risposta non ha cambiato nulla.
+requests-already-ended = Questa richiesta era già chiusa, quindi la tua risposta non ha cambiato nulla.
 requests-offer = Vuoi che non te lo chiedano più?
 requests-offer-advice = Continui a consentire chiamate come questa. Questa regola le consentirebbe in tutto { $project }.
 requests-make-rule = Rendila una regola
@@ -47,9 +47,9 @@ requests-denied = Negata
 requests-withdrawn = Ritirata
 requests-unanswered = Senza risposta
 
-## The trail
+## The history
 
-requests-trail = Traccia
+requests-history = Traccia
 requests-reached = { $owner ->
     [yes] Arrivata a te
    *[no] Andata a { $holder }
@@ -61,7 +61,7 @@ requests-due = { $owner ->
 requests-cause-nearest = È andata all’agente più vicino, sopra, che può consentirla.
 requests-cause-nobody = Nessun agente sopra può consentirla.
 requests-cause-serious = È seria: puoi consentirla solo tu, con la passkey.
-requests-cause-silence = L’agente che l’aveva non ha risposto in tempo.
+requests-cause-timeout = L’agente che l’aveva non ha risposto in tempo.
 requests-cause-passed = L’agente che l’aveva l’ha fatta salire.
 requests-cause-gone = L’agente che l’aveva ha finito, o ha esaurito il budget.
 requests-cause-rules = Le regole sono cambiate mentre aspettava.
@@ -70,24 +70,5 @@ requests-by-you = Hai risposto tu.
 requests-by-passkey = Hai risposto tu, con la passkey.
 requests-by = Ha risposto { $agent }.
 requests-by-end = Il suo agente ha finito o è ripartito.
-requests-by-silence = Il tempo per rispondere è scaduto.
+requests-by-timeout = Il tempo per rispondere è scaduto.
 requests-by-rules = L’ha decisa un cambio di regole.
-
-## The rules engine's reasons. $list is the name of a list of rules, such as "ask".
-
-reason-uncovered = Nessuna regola lo copre
-reason-sets = Nessuna regola permette di impostare { $variable }
-reason-rule = Corrisponde alla regola { $list }
-reason-own-rule = Corrisponde alla tua regola { $list }
-reason-could-match = In esecuzione potrebbe corrispondere alla regola { $list }
-reason-baseline = Ogni agente può farlo
-reason-goes-with = Segue il suo comando
-reason-free = Non serve una regola
-reason-protected = Fa un push sul ramo protetto { $branch }
-reason-could-push = Potrebbe fare un push su un ramo protetto
-reason-wide-push = Fa il push di tutti i rami o i tag
-reason-sandbox = Spegne una sandbox o i suoi permessi
-reason-host-token = Tocca il token dell’host
-reason-other-run = Tocca i file di un altro run
-reason-sweep = Potrebbe cancellare tutto il worktree, o di più
-reason-path = Scrive in un percorso protetto

@@ -9,7 +9,7 @@ rules-list-serious = Serie: chiedi la mia passkey (serious)
 rules-list-deny = Nega (deny)
 rules-example = Per esempio: { $rule }
 
-rules-mend = Non si salva nulla finché la regola non valida non è corretta.
+rules-fix-first = Non si salva nulla finché la regola non valida non è corretta.
 rules-line = Riga { $line }:
 rules-invalid = Non valida
 rules-too-broad = Troppo ampia

@@ -6,7 +6,7 @@ sign-in-no-passkey = Non hai una passkey qui?
 sign-in-link-how = Esegui questo comando sul server e apri il link che stampa.
 sign-in-link-paste = Oppure incolla qui il link
 sign-in-link-once = Questo link ti fa accedere una sola volta.
-sign-in-link-dead = Questo link è già stato usato, o ha più di dieci minuti. Creane uno nuovo.
+sign-in-link-expired = Questo link è già stato usato, o ha più di dieci minuti. Creane uno nuovo.
 
 ## Passkeys
 

@@ -45,7 +45,6 @@ teams-budget-hint = Per tutto l’albero. Raggiunto quello, il server ferma la s
 teams-start = Avvia la squadra
 teams-no-project = Prima di una squadra: un progetto
 teams-no-project-advice = Una squadra lavora in un progetto: un repository e le regole per i suoi agenti.
-teams-new-project = Nuovo progetto
 
 ## A team
 
@@ -63,7 +62,7 @@ teams-chart-caption = Spesa nel tempo
 teams-tree = Agenti
 teams-waits-for-host = La squadra aspetta un host.
 teams-no-host = Non se n’è ancora collegato nessuno.
-teams-host-away = Nessuno di quelli che può usare è in linea.
+teams-hosts-offline = Nessuno di quelli che può usare è in linea.
 teams-host-full = Quelli che può usare sono al completo.
 teams-host-unfit = Nessuno può usare il suo motore e il suo account.
 teams-see-hosts = Vedi gli host

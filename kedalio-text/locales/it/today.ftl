@@ -1,3 +1,3 @@
-today-calm = Niente aspetta te.
+today-nothing-waits = Niente aspetta te.
 today-idle = Nessuna squadra al lavoro
 today-idle-advice = Avviane una con Nuova squadra, o lascia che la avvii un incarico.

@@ -1,16 +1,18 @@
-//! The follow-ups that agents have set themselves, which list among the assignments with a date.
+//! Rows for the follow-ups that agents schedule for themselves, listed among assignments.
 
 use kedalio_core::{FollowUp, FollowUpId, FollowUpState};
+use kedalio_text::t;
+use maud::{Markup, html};
 
-use super::TITLE_LENGTH;
-use crate::ui::*;
+use crate::labels;
+use crate::ui::{self, Page, PageResult, Path, Tone};
 
-pub(super) async fn cancel(page: Page, Id(id): Id<FollowUpId>) -> Shown {
+pub(super) async fn cancel(page: Page, Path(id): Path<FollowUpId>) -> PageResult {
     page.service.cancel_follow_up(&page.caller, &id).await?;
-    Ok(go("/assignments"))
+    Ok(ui::redirect("/assignments"))
 }
 
-pub(super) fn row(page: &Page, follow_up: &FollowUp, names_project: bool) -> Markup {
+pub(super) fn row(page: &Page, follow_up: &FollowUp, shows_project: bool) -> Markup {
     let FollowUp { id, run, project, brief, at, state, reason, .. } = follow_up;
     let (tone, label) = match state {
         FollowUpState::Scheduled => (Tone::Good, t!(page, "assignments-active")),
@@ -24,21 +26,21 @@ pub(super) fn row(page: &Page, follow_up: &FollowUp, names_project: bool) -> Mar
     html! {
         li.item id={ "follow-up-" (id) } {
             .item-main {
-                .item-title { (text(&excerpt(brief, TITLE_LENGTH))) }
+                .item-title { (ui::text(&labels::title(brief))) }
                 .item-meta.dotted {
-                    @if let Some(project) = project.as_ref().filter(|_| names_project) {
-                        span { (text(project)) }
+                    @if let Some(project) = project.as_ref().filter(|_| shows_project) {
+                        span { (ui::text(project)) }
                     }
-                    span { (page.date_time(*at)) }
+                    span { (page.date_time(*at, page.now)) }
                     span { a href={ "/runs/" (run) } { (t!(page, "assignments-follow-up")) } }
                 }
-                @if let Some(reason) = reason { .item-meta lang="en" { (text(reason)) } }
+                @if let Some(reason) = reason { .item-meta lang="en" { (ui::text(reason)) } }
             }
             @if state.is_pending() {
-                (confirm(page, t!(page, "assignments-call-off"), t!(page, "assignments-call-off-warning"),
-                    format!("/follow-ups/{id}/cancel"), t!(page, "assignments-call-off-for-good")))
+                (ui::confirm_button(page, t!(page, "assignments-cancel"), t!(page, "assignments-cancel-warning"),
+                    format!("/follow-ups/{id}/cancel"), t!(page, "assignments-cancel-confirm")))
             }
-            (badge(tone, label))
+            (ui::badge(tone, label))
         }
     }
 }

@@ -1,12 +1,14 @@
-//! An assignment's firings, and what came of each.
+//! The list of an assignment's firings, each with its result.
 
 use kedalio_core::RunState;
 use kedalio_core::assignment::{
     AssignmentState, AssignmentView, Firing, FiringState, Origin, SkipReason,
 };
+use kedalio_text::t;
+use maud::{Markup, html};
 
-use crate::teams;
-use crate::ui::*;
+use crate::labels;
+use crate::ui::{self, Locale, Page, PageResult, Tone};
 
 const PAGE_SIZE: usize = 25;
 
@@ -14,7 +16,7 @@ pub(super) async fn list(
     page: &Page,
     assignment: &AssignmentView,
     before: Option<u64>,
-) -> Result<Markup, Fault> {
+) -> PageResult<Markup> {
     let firings = page.service.firings(&page.caller, &assignment.id, before, PAGE_SIZE as u32 + 1);
     let firings = firings.await?;
     if firings.is_empty() {
@@ -22,7 +24,7 @@ pub(super) async fn list(
             AssignmentState::Closed => t!(page, "assignments-never-fired"),
             _ => t!(page, "assignments-no-history-advice"),
         };
-        return Ok(empty(t!(page, "assignments-no-history"), advice, None));
+        return Ok(ui::empty_state(t!(page, "assignments-no-history"), advice, None));
     }
     let (shown, older) = firings.split_at(firings.len().min(PAGE_SIZE));
     Ok(html! {
@@ -50,13 +52,13 @@ fn row(page: &Page, firing: &Firing) -> Markup {
     };
     html! {
         .item-main {
-            .item-title { (page.date_time(firing.due)) }
+            .item-title { (page.date_time(firing.due, page.now)) }
             .item-meta.dotted {
-                span { (text(&origin)) }
-                @if let Some(reason) = firing.reason { span { (hindrance(page, reason)) } }
+                span { (ui::text(&origin)) }
+                @if let Some(reason) = firing.reason { span { (skip_reason(page, reason)) } }
                 @if firing.outcome.is_some() { span { (page.money(firing.spent)) } }
             }
-            @if let Some(detail) = &firing.detail { .item-meta lang="en" { (text(detail)) } }
+            @if let Some(detail) = &firing.detail { .item-meta lang="en" { (ui::text(detail)) } }
         }
         (result_badge(page, firing))
     }
@@ -64,24 +66,24 @@ fn row(page: &Page, firing: &Firing) -> Markup {
 
 pub(super) fn result_badge(page: &Page, firing: &Firing) -> Markup {
     match firing.state {
-        FiringState::Waiting => badge(Tone::Warn, t!(page, "assignments-waiting")),
-        FiringState::Missed => badge(Tone::Bad, t!(page, "assignments-missed")),
-        FiringState::Skipped => badge(Tone::Neutral, t!(page, "assignments-skipped")),
+        FiringState::Waiting => ui::badge(Tone::Warn, t!(page, "assignments-waiting")),
+        FiringState::Missed => ui::badge(Tone::Bad, t!(page, "assignments-missed")),
+        FiringState::Skipped => ui::badge(Tone::Neutral, t!(page, "assignments-skipped")),
         FiringState::Started => {
-            teams::state_badge(page, firing.outcome.map_or(RunState::Working, RunState::from))
+            labels::state_badge(page, firing.outcome.map_or(RunState::Working, RunState::from))
         }
     }
 }
 
-pub(crate) fn hindrance(words: &Words, reason: SkipReason) -> String {
+pub(crate) fn skip_reason(locale: &Locale, reason: SkipReason) -> String {
     match reason {
-        SkipReason::NoHost => t!(words, "assignments-no-host"),
-        SkipReason::CannotStart => t!(words, "assignments-cannot-start"),
-        SkipReason::ServerDown => t!(words, "assignments-server-down"),
-        SkipReason::Overlap => t!(words, "assignments-overlap"),
-        SkipReason::DailyCap => t!(words, "assignments-past-cap"),
-        SkipReason::Paused => t!(words, "assignments-was-paused"),
-        SkipReason::Closed => t!(words, "assignments-was-closed"),
-        SkipReason::QueueFull => t!(words, "assignments-queue-full"),
+        SkipReason::NoHost => t!(locale, "assignments-no-host"),
+        SkipReason::CannotStart => t!(locale, "assignments-cannot-start"),
+        SkipReason::ServerDown => t!(locale, "assignments-server-down"),
+        SkipReason::Overlap => t!(locale, "assignments-overlap"),
+        SkipReason::DailyCap => t!(locale, "assignments-past-cap"),
+        SkipReason::Paused => t!(locale, "assignments-was-paused"),
+        SkipReason::Closed => t!(locale, "assignments-was-closed"),
+        SkipReason::QueueFull => t!(locale, "assignments-queue-full"),
     }
 }

@@ -1,29 +1,31 @@
-//! Assignments, listed in their three groups: for all projects, or as one project's tab.
+//! The list of assignments in their three groups, for all projects or as one project's tab.
 
+mod detail;
 mod follow_ups;
 mod history;
-mod hook;
 mod new;
-mod one;
+mod webhook;
 mod when;
 
+use axum::routing::{get, post};
 use kedalio_core::Outcome;
 use kedalio_core::assignment::{AssignmentId, AssignmentState, AssignmentView, Group};
+use kedalio_text::t;
+use maud::{Markup, html};
 
-pub(crate) use self::history::hindrance;
-use super::projects::Tab;
-use super::ui::*;
-
-const TITLE_LENGTH: usize = 90;
+pub(crate) use self::history::skip_reason;
+use crate::labels;
+use crate::projects::Tab;
+use crate::ui::{self, Locale, Page, PageResult, Path, Routes, Section, Tone};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
         .route("/assignments", get(all))
         .route("/assignments/new", get(new::show).post(new::add))
         .route("/assignments/new/read-back", post(when::preview))
-        .route("/assignments/{id}", get(one::show))
-        .route("/assignments/{id}/renew", post(hook::renew))
-        .route("/assignments/{id}/{action}", post(one::act))
+        .route("/assignments/{id}", get(detail::show))
+        .route("/assignments/{id}/renew", post(webhook::renew))
+        .route("/assignments/{id}/{action}", post(detail::apply_action))
         .route("/follow-ups/{id}/cancel", post(follow_ups::cancel))
         .route("/projects/{name}/assignments", get(of_project))
 }
@@ -33,62 +35,57 @@ fn address(id: &AssignmentId) -> String {
 }
 
 fn title(assignment: &AssignmentView) -> String {
-    excerpt(&assignment.plan.brief, TITLE_LENGTH)
+    labels::title(&assignment.plan.brief)
 }
 
-async fn all(page: Page) -> Shown {
+async fn all(page: Page) -> PageResult {
     let screen = page.screen(Section::Assignments, t!(page, "nav-assignments"));
     if page.service.projects(&page.caller).await?.is_empty() {
-        return Ok(screen.show(needs_a_project(&page)));
+        return Ok(screen.render(needs_a_project(&page)));
     }
     let groups = groups(&page, None).await?;
-    Ok(screen.actions(new_button(&page, None)).live("/assignments").show(groups))
+    Ok(screen.actions(new_button(&page, None)).live("/assignments").render(groups))
 }
 
-async fn of_project(page: Page, Id(name): Id<String>) -> Shown {
+async fn of_project(page: Page, Path(name): Path<String>) -> PageResult {
     let project = page.service.project(&page.caller, &name).await?;
     let groups = groups(&page, Some(&name)).await?;
     let screen = Tab::Assignments.screen(&page, &project).live(Tab::Assignments.address(&name));
-    Ok(screen.actions(new_button(&page, Some(&name))).show(groups))
+    Ok(screen.actions(new_button(&page, Some(&name))).render(groups))
 }
 
 fn needs_a_project(page: &Page) -> Markup {
     let action = Some(("/projects/new", t!(page, "projects-new")));
-    empty(t!(page, "assignments-no-project"), t!(page, "assignments-no-project-advice"), action)
-}
-
-fn new_address(project: Option<&str>) -> String {
-    let query = project.map(|name| format!("?project={}", segment(name)));
-    format!("/assignments/new{}", query.unwrap_or_default())
+    let advice = t!(page, "assignments-no-project-advice");
+    ui::empty_state(t!(page, "assignments-no-project"), advice, action)
 }
 
 fn new_button(page: &Page, project: Option<&str>) -> Markup {
-    html! {
-        a.button.primary href=(new_address(project)) { (icon(Icon::Plus)) (t!(page, "assignments-new")) }
-    }
+    ui::new_button(&ui::with_project("/assignments/new", project), t!(page, "assignments-new"))
 }
 
-async fn groups(page: &Page, project: Option<&str>) -> Result<Markup, Fault> {
+async fn groups(page: &Page, project: Option<&str>) -> PageResult<Markup> {
     let mut all = page.service.assignments(&page.caller, project).await?;
     let follow_ups = page.service.follow_ups(&page.caller, project).await?;
     if all.is_empty() && follow_ups.is_empty() {
-        let (address, advice) = (new_address(project), t!(page, "assignments-what"));
+        let (address, advice) =
+            (ui::with_project("/assignments/new", project), t!(page, "assignments-what"));
         let action = Some((address.as_str(), t!(page, "assignments-first")));
-        return Ok(empty(t!(page, "assignments-none"), advice, action));
+        return Ok(ui::empty_state(t!(page, "assignments-none"), advice, action));
     }
-    all.sort_by_key(|it| (it.state != AssignmentState::Active, it.next.is_none(), it.next));
+    all.sort_by_key(|item| (item.state != AssignmentState::Active, item.next.is_none(), item.next));
     let groups = [
         (Group::Recurring, t!(page, "assignments-recurring"), t!(page, "assignments-no-recurring")),
         (Group::Once, t!(page, "assignments-once"), t!(page, "assignments-no-once")),
         (Group::OnEvent, t!(page, "assignments-on-event"), t!(page, "assignments-no-event")),
     ];
     let rows = |group, are_over| -> Vec<_> {
-        let members = all.iter().filter(|it| it.group == group && is_over(it) == are_over);
-        let set_by_agents = follow_ups
-            .iter()
-            .filter(|it| group == Group::Once && it.state.is_settled() == are_over);
-        let set_by_agents = set_by_agents.map(|it| follow_ups::row(page, it, project.is_none()));
-        members.map(|it| row(page, it, project.is_none())).chain(set_by_agents).collect()
+        let members = all.iter().filter(|item| item.group == group && is_over(item) == are_over);
+        let members = members.map(|item| row(page, item, project.is_none()));
+        let follow_ups = follow_ups.iter().filter(|_| group == Group::Once);
+        let follow_ups = follow_ups.filter(|item| item.state.is_settled() == are_over);
+        let follow_ups = follow_ups.map(|item| follow_ups::row(page, item, project.is_none()));
+        members.chain(follow_ups).collect()
     };
     Ok(html! {
         @for (group, heading, advice) in groups {
@@ -108,41 +105,37 @@ async fn groups(page: &Page, project: Option<&str>) -> Result<Markup, Fault> {
 }
 
 fn is_over(assignment: &AssignmentView) -> bool {
-    let is_at_work = assignment.latest.as_ref().is_some_and(|it| it.live_team().is_some());
+    let is_at_work = assignment.latest.as_ref().is_some_and(|firing| firing.live_team().is_some());
     matches!(assignment.state, AssignmentState::Done | AssignmentState::Closed) && !is_at_work
 }
 
-fn row(page: &Page, assignment: &AssignmentView, names_project: bool) -> Markup {
+fn row(page: &Page, assignment: &AssignmentView, shows_project: bool) -> Markup {
     let AssignmentView { id, plan, state, next, latest, .. } = assignment;
-    html! {
-        li id={ "assignment-" (id) } { a.item href=(address(id)) {
-            .item-main {
-                .item-title { (text(&title(assignment))) }
-                .item-meta.dotted {
-                    @if names_project { span { (text(&plan.project)) } }
-                    span { (text(&when::in_words(page, &plan.when))) }
-                    @if let Some(next) = next.filter(|_| assignment.group == Group::Recurring) {
-                        span { (t!(page, "assignments-next-at", time = page.moment(next))) }
-                    }
-                }
+    let details = html! {
+        .item-meta.dotted {
+            @if shows_project { span { (ui::text(&plan.project)) } }
+            span { (ui::text(&when::describe(page, &plan.when))) }
+            @if let Some(next) = next.filter(|_| assignment.group == Group::Recurring) {
+                span { (t!(page, "assignments-next-at", time = page.short_time(next, page.now))) }
             }
-            @match (state, latest) {
-                // "Done" would read as the end of one that goes on.
-                (AssignmentState::Active, Some(latest)) if latest.outcome != Some(Outcome::Done) => {
-                    (history::result_badge(page, latest))
-                }
-                (AssignmentState::Done, Some(latest)) => { (history::result_badge(page, latest)) }
-                _ => (state_badge(page, *state)),
-            }
-        } }
-    }
+        }
+    };
+    // On an active assignment, a firing's "Done" would read as if the assignment had ended.
+    let latest = latest.as_ref().filter(|firing| match state {
+        AssignmentState::Active => firing.outcome != Some(Outcome::Done),
+        _ => *state == AssignmentState::Done,
+    });
+    let badge = latest
+        .map_or_else(|| state_badge(page, *state), |firing| history::result_badge(page, firing));
+    let link = ui::link_row(address(id), ui::text(&title(assignment)), details, badge);
+    html! { li id={ "assignment-" (id) } { (link) } }
 }
 
-fn state_badge(words: &Words, state: AssignmentState) -> Markup {
+fn state_badge(locale: &Locale, state: AssignmentState) -> Markup {
     match state {
-        AssignmentState::Active => badge(Tone::Good, t!(words, "assignments-active")),
-        AssignmentState::Paused => badge(Tone::Warn, t!(words, "assignments-paused")),
-        AssignmentState::Done => badge(Tone::Neutral, t!(words, "assignments-done")),
-        AssignmentState::Closed => badge(Tone::Neutral, t!(words, "assignments-closed")),
+        AssignmentState::Active => ui::badge(Tone::Good, t!(locale, "assignments-active")),
+        AssignmentState::Paused => ui::badge(Tone::Warn, t!(locale, "assignments-paused")),
+        AssignmentState::Done => ui::badge(Tone::Neutral, t!(locale, "assignments-done")),
+        AssignmentState::Closed => ui::badge(Tone::Neutral, t!(locale, "assignments-closed")),
     }
 }

@@ -1,19 +1,19 @@
-//! A new assignment.
+//! The form that creates an assignment.
 
 use kedalio_api::NewAssignment;
 use kedalio_core::BudgetSpec;
-use kedalio_core::assignment::AssignmentId;
+use kedalio_text::t;
+use maud::{Markup, html};
 
-use super::{hook, needs_a_project, when};
-use crate::projects::Preset;
-use crate::ui::*;
+use super::{needs_a_project, webhook, when};
+use crate::ui::{self, Form, Page, PageResult, ProjectQuery, Query, Section};
 
 /// Folded away until one of them is filled in.
-const FURTHER_FIELDS: [&str; 5] = ["name", "account", "host", "daily_cap", "grace"];
+const ADVANCED_FIELDS: [&str; 5] = ["name", "account", "host", "daily_cap", "grace"];
 
-pub(super) async fn show(page: Page, Query(Preset { project }): Query<Preset>) -> Shown {
+pub(super) async fn show(page: Page, Query(query): Query<ProjectQuery>) -> PageResult {
     let start = [
-        ("project", project.as_str()),
+        ("project", query.project.as_str()),
         ("kind", "cron"),
         ("cron", "0 8 * * 1-5"),
         ("tell", "journal"),
@@ -22,12 +22,10 @@ pub(super) async fn show(page: Page, Query(Preset { project }): Query<Preset>) -
     form_screen(&page, &Form::with(start)).await
 }
 
-pub(super) async fn add(page: Page, mut form: Form) -> Shown {
-    if let Some(new) = read(&page, &mut form).await {
-        match page.service.add_assignment(&page.caller, new).await {
-            Ok(added) => return hook::show_once(&page, t!(page, "assignments-added"), &added),
-            Err(error) => form.refuse(error),
-        }
+pub(super) async fn add(page: Page, mut form: Form) -> PageResult {
+    let new = read(&page, &mut form).await;
+    if let Some(added) = form.submit(page.service.add_assignment(&page.caller, new)).await {
+        return webhook::show_once(&page, t!(page, "assignments-added"), &added);
     }
     if form.text("kind") == "webhook" {
         form.ask_again(&page, "secret");
@@ -35,53 +33,49 @@ pub(super) async fn add(page: Page, mut form: Form) -> Shown {
     form_screen(&page, &form).await
 }
 
-async fn read(page: &Page, form: &mut Form) -> Option<NewAssignment> {
-    let new = NewAssignment {
+async fn read(page: &Page, form: &mut Form) -> NewAssignment {
+    NewAssignment {
         brief: form.required(page, "brief").unwrap_or_default(),
         project: form.required(page, "project").unwrap_or_default(),
         when: when::read(page, form).await.unwrap_or_default(),
         key: form.optional("key"),
-        name: form.parse_optional("name", |typed| {
-            typed.parse::<AssignmentId>().map_err(|_| t!(page, "assignments-bad-name"))
-        }),
+        name: form.parse("name", t!(page, "assignments-bad-name"), |typed| typed.parse().ok()),
         produces: form.optional("produces"),
-        tell: Some(form.all_chosen("tell").into_iter().collect()),
+        tell: Some(form.choices("tell").into_iter().collect()),
         account: form.optional("account"),
         host: form.optional("host"),
         budget: Some(BudgetSpec { cost: form.amount(page, "budget"), ..BudgetSpec::default() }),
         daily_cap: form.amount(page, "daily_cap"),
-        grace: form.span(page, "grace"),
+        grace: form.duration(page, "grace"),
         ..NewAssignment::default()
-    };
-    form.is_good().then_some(new)
+    }
 }
 
-async fn form_screen(page: &Page, form: &Form) -> Shown {
-    let screen = page
-        .screen(Section::Assignments, t!(page, "assignments-new"))
-        .back("/assignments", t!(page, "nav-assignments"));
+async fn form_screen(page: &Page, form: &Form) -> PageResult {
+    let screen = page.subscreen(Section::Assignments, t!(page, "assignments-new"));
     let projects = page.service.projects(&page.caller).await?;
     if projects.is_empty() {
-        return Ok(screen.show(needs_a_project(page)));
+        return Ok(screen.render(needs_a_project(page)));
     }
     let others = page.service.assignments(&page.caller, None).await?;
-    let (when, further) = (when::fields(page, form, &others).await, further(page, form).await?);
+    let when = when::fields(page, form, &others).await;
+    let advanced = advanced_fields(page, form).await?;
     let audiences = [
         ("notification", t!(page, "assignments-tell-notification")),
         ("journal", t!(page, "assignments-tell-journal")),
     ];
-    Ok(screen.form(form).show(html! {
+    Ok(screen.form(form).render(html! {
         form.stack method="post" action="/assignments/new" data-preview="/assignments/new/read-back"
             data-target="read-back" {
-            (form.problem())
-            (form.key())
+            (form.error_notice(page))
+            (ui::idempotency_key())
             .columns {
                 section.card.stack {
                     h2 { (t!(page, "assignments-what-heading")) }
                     (form.field("brief", t!(page, "assignments-brief"))
                         .hint(t!(page, "assignments-brief-hint")).required().textarea(5))
                     (form.field("project", t!(page, "assignments-project"))
-                        .select(projects.iter().map(|it| (&it.name, &it.name))))
+                        .select(projects.iter().map(|project| (&project.name, &project.name))))
                     (form.field("produces", t!(page, "assignments-produces"))
                         .placeholder(t!(page, "assignments-produces-example")).input())
                     (form.field("budget", t!(page, "assignments-budget")).amount())
@@ -93,18 +87,19 @@ async fn form_screen(page: &Page, form: &Form) -> Shown {
                         .hint(t!(page, "assignments-tell-hint")).checkboxes(audiences))
                 }
             }
-            details.card open[FURTHER_FIELDS.iter().any(|it| form.is_on(it))] {
-                summary { (t!(page, "assignments-further")) }
-                .columns { (further) }
+            details.card open[ADVANCED_FIELDS.iter().any(|name| form.is_filled(name))] {
+                summary { (t!(page, "assignments-advanced")) }
+                .columns { (advanced) }
             }
             .actions { button.primary { (t!(page, "assignments-add")) } }
         }
     }))
 }
 
-async fn further(page: &Page, form: &Form) -> Result<Markup, Fault> {
-    let accounts = page.service.accounts(&page.caller).await?.into_iter().map(|it| it.name);
-    let hosts = page.service.hosts(&page.caller).await?.into_iter().map(|it| it.name);
+async fn advanced_fields(page: &Page, form: &Form) -> PageResult<Markup> {
+    let accounts =
+        page.service.accounts(&page.caller).await?.into_iter().map(|account| account.name);
+    let hosts = page.service.hosts(&page.caller).await?.into_iter().map(|host| host.name);
     Ok(html! {
         (form.field("account", t!(page, "assignments-account"))
             .select(choices(t!(page, "assignments-projects-account"), accounts)))

@@ -1,18 +1,20 @@
-//! A change that is held for the owner: exactly what it would do, to confirm or decline.
+//! The page of a pending change, where the owner confirms or declines it.
 
 mod preview;
 
 use axum::response::Response;
+use axum::routing::{get, post};
 use kedalio_api::pending_changes::{
     ChangeSource, PendingChange, PendingState, Relaxation, Subject,
 };
+use kedalio_api::project_page;
 use kedalio_service::Error;
+use kedalio_text::t;
+use maud::{Markup, html};
 
-use self::preview::{loosening, particulars, title};
-use super::passkeys::{self, Ceremony};
-use super::system::host_token;
-use super::ui::*;
-use crate::ui::status_of;
+use self::preview::{details, relaxation, title};
+use crate::ui::{self, Form, Page, PageResult, Path, Routes, Section, Tone};
+use crate::{host_token, passkeys};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -27,88 +29,81 @@ pub(super) fn list(page: &Page, changes: &[PendingChange]) -> Markup {
     html! {
         @if !changes.is_empty() {
             ul.list #held-changes {
-                @for change in changes {
-                    li id={ "change-" (change.id) } {
-                        a.item href=(change.path()) {
-                            .item-main {
-                                span.item-title { (title(page, &change.preview.subject)) }
-                                @if let Some(first) = change.preview.loosenings.first() {
-                                    span.item-meta { (loosening(page, first)) }
-                                }
-                                span.item-meta { (asked(page, change)) }
-                            }
-                            (state(page, change.state))
-                        }
-                    }
-                }
+                @for change in changes { li id={ "change-" (change.id) } { (row(page, change)) } }
             }
         }
     }
 }
 
-async fn show(page: Page, Id(id): Id<String>) -> Shown {
+fn row(page: &Page, change: &PendingChange) -> Markup {
+    let details = html! {
+        @if let Some(first) = change.preview.loosenings.first() { .item-meta { (relaxation(page, first)) } }
+        .item-meta { (source(page, change)) }
+    };
+    let title = html! { (title(page, &change.preview.subject)) };
+    ui::link_row(change.path(), title, details, state(page, change.state))
+}
+
+async fn show(page: Page, Path(id): Path<String>) -> PageResult {
     screen(&page, &id, None).await
 }
 
-async fn challenge(page: Page, Id(id): Id<String>) -> Response {
-    passkeys::offer(&page, page.service.begin_confirming(&page.caller, &id).await)
+async fn challenge(page: Page, Path(id): Path<String>) -> Response {
+    passkeys::challenge_response(&page, page.service.begin_confirming(&page.caller, &id).await)
 }
 
-async fn confirm_change(page: Page, Id(id): Id<String>, form: Form) -> Shown {
-    let signed = form.is_on("credential").then(|| passkeys::signed(&form));
+async fn confirm_change(page: Page, Path(id): Path<String>, form: Form) -> PageResult {
+    let signed = form.is_filled("credential").then(|| passkeys::signed(&form));
     match page.service.confirm_change(&page.caller, &id, signed.as_ref()).await {
-        Ok(Some(host)) => host_token(&page, &host).await,
-        Ok(None) => Ok(go(format!("/changes/{}", segment(&id)))),
+        Ok(Some(host)) => host_token::show(&page, &host).await,
+        Ok(None) => Ok(ui::redirect(format!("/changes/{}", ui::url_encode(&id)))),
         Err(error) => screen(&page, &id, Some(error)).await,
     }
 }
 
-async fn decline(page: Page, Id(id): Id<String>) -> Shown {
+async fn decline(page: Page, Path(id): Path<String>) -> PageResult {
     match page.service.decline_change(&page.caller, &id).await {
-        Ok(change) => Ok(go(change.path())),
+        Ok(change) => Ok(ui::redirect(change.path())),
         Err(error) => screen(&page, &id, Some(error)).await,
     }
 }
 
-async fn screen(page: &Page, id: &str, error: Option<Error>) -> Shown {
+async fn screen(page: &Page, id: &str, error: Option<Error>) -> PageResult {
     let change = page.service.held_change(&page.caller, id).await?;
     let (preview, path) = (&change.preview, change.path());
     let has_passkey = page.service.has_passkey().await?;
     let is_pending = change.state == PendingState::Pending;
-    let mut screen = page.screen(Section::Today, title(page, &preview.subject));
-    screen = screen.back("/", t!(page, "nav-today")).lead(html! {
-        (state(page, change.state)) " " (asked(page, &change))
-    });
-    screen = match &error {
-        Some(error) => screen.status(status_of(error)),
+    let subtitle = html! { (state(page, change.state)) " " (source(page, &change)) };
+    let mut screen =
+        page.subscreen(Section::Today, title(page, &preview.subject)).subtitle(subtitle);
+    if is_pending && error.is_none() {
         // It may be confirmed on another device, which has the passkey.
-        None if is_pending => screen.live(&path),
-        None => screen,
-    };
-    Ok(screen.show(html! {
+        screen = screen.live(&path);
+    }
+    Ok(screen.error(error.clone()).render(html! {
         @match error.filter(|_| is_pending) {
-            Some(error) => (notice(Tone::Bad, passkeys::trouble(page, &error))),
+            Some(error) => (ui::notice(Tone::Bad, passkeys::error_text(page, &error))),
             None => (outcome(page, &change)),
         }
         section {
             h2 { (t!(page, "change-why")) }
             ul.list {
-                @for it in &preview.loosenings { li { .item { p { (loosening(page, it)) } } } }
+                @for each in &preview.loosenings { li { .item { p { (relaxation(page, each)) } } } }
             }
         }
-        (particulars(page, preview))
+        (details(page, preview))
         .answers {
             @if !is_pending {
-                a.button href=(place(&preview.subject)) { (t!(page, "change-go-on")) }
+                a.button href=(next_address(&preview.subject)) { (t!(page, "change-continue")) }
             } @else {
                 @if has_passkey {
-                    (Ceremony::at(format!("{path}/confirm")).show(page, t!(page, "change-confirm-passkey")))
+                    (passkeys::form(page, &format!("{path}/confirm"), t!(page, "change-confirm-passkey"), html! {}))
                 } @else {
                     form method="post" action={ (path) "/confirm" } {
                         button.primary { (t!(page, "change-confirm")) }
                     }
                 }
-                (post_button(format!("{path}/decline"), t!(page, "change-decline")))
+                (ui::post_button(format!("{path}/decline"), t!(page, "change-decline")))
             }
         }
     }))
@@ -116,12 +111,12 @@ async fn screen(page: &Page, id: &str, error: Option<Error>) -> Shown {
 
 fn outcome(page: &Page, change: &PendingChange) -> Markup {
     let is_new_passkey = change.preview.loosenings.contains(&Relaxation::PasskeyAdded);
-    let (tone, said) = match (change.state, &change.passkey) {
+    let (tone, sentence) = match (change.state, &change.passkey) {
         (PendingState::Pending, _) if is_new_passkey => {
             (Tone::Warn, t!(page, "change-other-passkey"))
         }
         (PendingState::Pending, _) => {
-            (Tone::Warn, t!(page, "change-waits", due = page.date_time(change.due)))
+            (Tone::Warn, t!(page, "change-waits", due = page.date_time(change.due, page.now)))
         }
         (PendingState::Confirmed, Some(name)) => {
             (Tone::Good, t!(page, "change-made-with", name = name))
@@ -129,19 +124,17 @@ fn outcome(page: &Page, change: &PendingChange) -> Markup {
         (PendingState::Confirmed, None) => (Tone::Good, t!(page, "change-made")),
         (PendingState::Declined, _) => (Tone::Neutral, t!(page, "change-not-made")),
         (PendingState::Lapsed, _) => (Tone::Neutral, t!(page, "change-too-late")),
-        (PendingState::Outdated, _) => (Tone::Bad, t!(page, "change-overtaken")),
+        (PendingState::Outdated, _) => (Tone::Bad, t!(page, "change-outdated-advice")),
         (PendingState::Failed, _) => (Tone::Bad, t!(page, "change-could-not")),
     };
-    let problem = change.problem.as_deref().map(|it| prose(&sentence(it)));
-    notice(tone, html! { p { (said) } @if let Some(problem) = problem { (problem) } })
+    let problem = change.problem.as_deref().map(ui::untranslated).unwrap_or_default();
+    ui::notice(tone, html! { p { (sentence) } (problem) })
 }
 
 /// Where the owner was, or would go next.
-fn place(subject: &Subject) -> String {
+fn next_address(subject: &Subject) -> String {
     match subject {
-        Subject::Project { project } | Subject::Merge { project, .. } => {
-            kedalio_api::project_page(project)
-        }
+        Subject::Project { project } | Subject::Merge { project, .. } => project_page(project),
         Subject::NewProject { .. } | Subject::RemovedProject { .. } | Subject::Rules => {
             "/projects".to_owned()
         }
@@ -151,21 +144,21 @@ fn place(subject: &Subject) -> String {
     }
 }
 
-fn asked(page: &Page, change: &PendingChange) -> Markup {
-    let asked = match change.asker {
+fn source(page: &Page, change: &PendingChange) -> Markup {
+    let source = match change.asker {
         ChangeSource::Owner => t!(page, "change-by-owner"),
         ChangeSource::Connector => t!(page, "change-by-connector"),
     };
-    html! { (asked) " " (page.ago(change.at)) }
+    html! { (source) " " (page.ago(change.at)) }
 }
 
 fn state(page: &Page, state: PendingState) -> Markup {
     match state {
-        PendingState::Pending => badge(Tone::Warn, t!(page, "change-pending")),
-        PendingState::Confirmed => badge(Tone::Good, t!(page, "change-confirmed")),
-        PendingState::Declined => badge(Tone::Neutral, t!(page, "change-declined")),
-        PendingState::Lapsed => badge(Tone::Neutral, t!(page, "change-lapsed")),
-        PendingState::Outdated => badge(Tone::Bad, t!(page, "change-outdated")),
-        PendingState::Failed => badge(Tone::Bad, t!(page, "change-failed")),
+        PendingState::Pending => ui::badge(Tone::Warn, t!(page, "change-pending")),
+        PendingState::Confirmed => ui::badge(Tone::Good, t!(page, "change-confirmed")),
+        PendingState::Declined => ui::badge(Tone::Neutral, t!(page, "change-declined")),
+        PendingState::Lapsed => ui::badge(Tone::Neutral, t!(page, "change-lapsed")),
+        PendingState::Outdated => ui::badge(Tone::Bad, t!(page, "change-outdated")),
+        PendingState::Failed => ui::badge(Tone::Bad, t!(page, "change-failed")),
     }
 }

@@ -1,29 +1,34 @@
-//! What a held change would do, in the reader's language.
+//! A pending change's title, the safeguards that it relaxes and the settings that it alters.
 
 use kedalio_api::MergeMethod;
 use kedalio_api::pending_changes::{Difference, Preview, Relaxation, Subject};
+use kedalio_text::t;
+use maud::{Markup, html};
 
-use crate::system::data_class;
-use crate::ui::*;
+use crate::labels::data_class_name;
+use crate::ui::{self, Page};
 
-pub(super) fn particulars(page: &Page, preview: &Preview) -> Markup {
+pub(super) fn details(page: &Page, preview: &Preview) -> Markup {
     let differences = &preview.differences;
     let body = match &preview.subject {
-        Subject::Merge { repository, title, head, base, commit, method, .. } => facts([
-            (t!(page, "change-pull"), Some(text(title))),
-            (t!(page, "change-repository"), Some(code(repository))),
-            (t!(page, "change-branches"), Some(html! { (code(head)) " → " (code(base)) })),
-            (t!(page, "change-commit"), Some(code(commit))),
-            (t!(page, "change-method"), Some(html! { (merge_method(page, *method)) })),
-        ]),
+        Subject::Merge { repository, title, head, base, commit, method, .. } => {
+            let branches = html! { (ui::code(head)) " → " (ui::code(base)) };
+            ui::description_list([
+                (t!(page, "change-pull"), Some(ui::text(title))),
+                (t!(page, "change-repository"), Some(ui::code(repository))),
+                (t!(page, "change-branches"), Some(branches)),
+                (t!(page, "change-commit"), Some(ui::code(commit))),
+                (t!(page, "change-method"), Some(html! { (merge_method(page, *method)) })),
+            ])
+        }
         _ if differences.is_empty() => return html! {},
-        _ => html! { @for it in differences { (difference(page, it)) } },
+        _ => html! { @for changed in differences { (difference(page, changed)) } },
     };
     html! { section { h2 { (t!(page, "change-what")) } .card.stack { (body) } } }
 }
 
 fn difference(page: &Page, Difference { setting, removed, added }: &Difference) -> Markup {
-    html! { .difference { h3 { (setting_name(page, setting)) } (replacement(removed, added)) } }
+    html! { .difference { h3 { (setting_name(page, setting)) } (ui::replacement(removed, added)) } }
 }
 
 /// A setting that has no name here is shown by its key, and never left out.
@@ -32,10 +37,12 @@ fn setting_name(page: &Page, setting: &str) -> String {
         ("name", _) => t!(page, "change-name"),
         ("repository", _) => t!(page, "change-repository"),
         ("base_branch", _) => t!(page, "change-base-branch"),
+        ("default_branch", _) => t!(page, "change-default-branch"),
         ("protected", _) => t!(page, "change-protected"),
         ("forge", _) => t!(page, "change-forge"),
         ("data_class", _) => t!(page, "change-data-class"),
         ("engine", _) => t!(page, "change-engine"),
+        ("other_engines", _) => t!(page, "projects-other-engines"),
         ("accounts", _) => t!(page, "change-accounts"),
         ("models", _) => t!(page, "change-models"),
         ("setup_command", _) => t!(page, "change-setup-command"),
@@ -50,8 +57,8 @@ fn setting_name(page: &Page, setting: &str) -> String {
     }
 }
 
-pub(super) fn loosening(page: &Page, loosening: &Relaxation) -> Markup {
-    let (said, what) = match loosening {
+pub(super) fn relaxation(page: &Page, relaxation: &Relaxation) -> Markup {
+    let (sentence, what) = match relaxation {
         Relaxation::SeriousRuleRemoved { rule } => (t!(page, "change-drops-rule"), Some(rule)),
         Relaxation::BranchUnprotected { branch } => (t!(page, "change-unprotects"), Some(branch)),
         Relaxation::DefaultBranchUnprotected => (t!(page, "change-unprotects-default"), None),
@@ -60,15 +67,15 @@ pub(super) fn loosening(page: &Page, loosening: &Relaxation) -> Markup {
             (t!(page, "change-moves"), Some(repository))
         }
         Relaxation::DataClassLowered { from, to } => {
-            let (from, to) = (data_class(page, *from), data_class(page, *to));
+            let (from, to) = (data_class_name(page, *from), data_class_name(page, *to));
             (t!(page, "change-lowers", from = from, to = to), None)
         }
         Relaxation::ClearanceRaised { to } => {
-            (t!(page, "change-clears", to = data_class(page, *to)), None)
+            (t!(page, "change-clears", to = data_class_name(page, *to)), None)
         }
         Relaxation::SetupChanged { command } => (t!(page, "change-setup"), Some(command)),
         Relaxation::SandboxOff => (t!(page, "change-sandbox-off"), None),
-        Relaxation::ProjectRemoved => (t!(page, "projects-removal-loosens"), None),
+        Relaxation::ProjectRemoved => (t!(page, "change-removes-project"), None),
         Relaxation::HostAdded => (t!(page, "change-adds-host"), None),
         Relaxation::PasskeyAdded => (t!(page, "change-adds-passkey"), None),
         Relaxation::PasskeyRemoved => (t!(page, "change-removes-passkey"), None),
@@ -76,16 +83,14 @@ pub(super) fn loosening(page: &Page, loosening: &Relaxation) -> Markup {
         Relaxation::ExceptionMade { rule, .. } => (t!(page, "change-exception"), Some(rule)),
         Relaxation::RestrictionRemoved { rule } => (t!(page, "change-drops-limit"), Some(rule)),
     };
-    html! { (said) @if let Some(what) = what { " " (code(what)) } }
+    html! { (sentence) @if let Some(what) = what { " " (ui::code(what)) } }
 }
 
 pub(super) fn title(page: &Page, subject: &Subject) -> String {
     match subject {
         Subject::NewProject { project } => t!(page, "change-of-new-project", name = project),
         Subject::Project { project } => t!(page, "change-of-project", name = project),
-        Subject::RemovedProject { project } => {
-            t!(page, "projects-removal", name = project)
-        }
+        Subject::RemovedProject { project } => t!(page, "change-of-removal", name = project),
         Subject::Rules => t!(page, "change-of-rules"),
         Subject::Merge { project, number, .. } => {
             t!(page, "change-of-merge", name = project, number = number.to_string())

@@ -1,37 +1,34 @@
-//! Where a client sends the owner, to be let in.
+//! The OAuth consent page, where the owner grants or refuses a client access.
 
 use axum::http::header::CONTENT_SECURITY_POLICY;
 use axum::response::IntoResponse;
 use kedalio_api::connector::Scope;
 use kedalio_api::connector::oauth::Authorization;
 use kedalio_service::Asking;
+use kedalio_text::t;
+use maud::html;
 use secrecy::ExposeSecret;
 
-use super::powers;
-use crate::ui::*;
-use kedalio_api::connector::oauth::AUTHORIZE_PATH;
+use super::scope_name;
+use crate::ui::{self, Form, Page, PageResult, Query, Section, Tone, security};
 
 const SCOPES: [Scope; 2] = [Scope::Work, Scope::Propose];
 
-pub(super) fn routes() -> Routes {
-    Routes::new().route(AUTHORIZE_PATH, get(ask).post(answer))
-}
-
-async fn ask(page: Page, Query(asked): Query<Authorization>) -> Shown {
-    let asking = page.service.review_authorization(&page.caller, &asked).await?;
-    let (name, redirect, most) = match asking {
+pub(super) async fn show(page: Page, Query(request): Query<Authorization>) -> PageResult {
+    let asking = page.service.review_authorization(&page.caller, &request).await?;
+    let (name, callback, requested) = match asking {
         Asking::Open { name, redirect, scope } => (name, redirect, scope),
-        Asking::Refused(address) => return Ok(go(address)),
+        Asking::Refused(address) => return Ok(ui::redirect(address)),
     };
-    let form = Form::with([("scope", most.name())]);
-    let scopes = SCOPES.into_iter().filter(|scope| *scope <= most);
-    let scopes = scopes.map(|scope| (scope.name(), powers(&page, scope)));
-    let site = redirect.host_str().unwrap_or_default();
+    let form = Form::with([("scope", requested.name())]);
+    let scopes = SCOPES.into_iter().filter(|scope| *scope <= requested);
+    let scopes = scopes.map(|scope| (scope.name(), scope_name(&page, scope)));
+    let site = callback.host_str().unwrap_or_default();
     // With no action, the form posts to this same address, query and all.
-    let shown = page.screen(Section::System, t!(page, "connector-consent-title")).show(html! {
+    let response = page.screen(Section::System, t!(page, "connector-consent-title")).render(html! {
         form.card.stack method="post" {
             p { (t!(page, "connector-consent-who", name = name.as_str())) }
-            (notice(Tone::Warn, match redirect.scheme() {
+            (ui::notice(Tone::Warn, match callback.scheme() {
                 "https" => t!(page, "connector-consent-site", site = site),
                 _ => t!(page, "connector-consent-local"),
             }))
@@ -43,11 +40,16 @@ async fn ask(page: Page, Query(asked): Query<Authorization>) -> Shown {
             }
         }
     });
-    Ok(([(CONTENT_SECURITY_POLICY, policy_leading_to(redirect.scheme()))], shown).into_response())
+    let policy = security::csp_allowing_redirect(callback.scheme());
+    Ok(([(CONTENT_SECURITY_POLICY, policy)], response).into_response())
 }
 
-async fn answer(page: Page, Query(asked): Query<Authorization>, form: Form) -> Shown {
-    let granted = chosen(form.text("scope")).ok().filter(|_| form.text("answer") == "allow");
-    let address = page.service.answer_authorization(&page.caller, &asked, granted).await?;
-    Ok(go(address.expose_secret()))
+pub(super) async fn answer(
+    page: Page,
+    Query(request): Query<Authorization>,
+    form: Form,
+) -> PageResult {
+    let granted = form.choices("scope").pop().filter(|_| form.text("answer") == "allow");
+    let address = page.service.answer_authorization(&page.caller, &request, granted).await?;
+    Ok(ui::redirect(address.expose_secret()))
 }

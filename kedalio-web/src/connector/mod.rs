@@ -1,13 +1,16 @@
-//! The connector's screens: its address and who is connected, consent, and proposals.
+//! The connector's page: its address, its connected clients, and tokens for the owner's agents.
 
 mod consent;
 pub(super) mod proposals;
 
-use kedalio_api::connector::oauth::RESOURCE_PATH;
+use axum::routing::{get, post};
+use kedalio_api::connector::oauth::{AUTHORIZE_PATH, RESOURCE_PATH};
 use kedalio_api::connector::{Connection, Scope};
+use kedalio_text::t;
+use maud::{Markup, html};
 use secrecy::ExposeSecret;
 
-use super::ui::*;
+use crate::ui::{self, Form, Locale, Page, PageResult, Path, Routes, Section, Tone};
 
 pub(super) const PATH: &str = "/system/connector";
 
@@ -15,58 +18,48 @@ pub(super) fn routes() -> Routes {
     Routes::new()
         .route(PATH, get(show).post(add_agent))
         .route("/system/connector/{id}/revoke", post(revoke))
-        .merge(consent::routes())
-        .merge(proposals::routes())
+        .route(AUTHORIZE_PATH, get(consent::show).post(consent::answer))
+        .route("/proposals/{id}", get(proposals::show).post(proposals::approve))
+        .route("/proposals/{id}/decline", post(proposals::decline))
 }
 
-async fn show(page: Page) -> Shown {
+async fn show(page: Page) -> PageResult {
     screen(&page, &Form::default()).await
 }
 
-async fn add_agent(page: Page, mut form: Form) -> Shown {
-    if let Some(name) = form.required(&page, "name") {
-        match page.service.add_agent_token(&page.caller, &name).await {
-            Ok(token) => {
-                let shown = token_shown_once(&page, token.expose_secret(), PATH);
-                return Ok(page.screen(Section::System, name).show(shown));
-            }
-            Err(error) => form.refuse(error),
-        }
+async fn add_agent(page: Page, mut form: Form) -> PageResult {
+    let name = form.required(&page, "name").unwrap_or_default();
+    if let Some(token) = form.submit(page.service.add_agent_token(&page.caller, &name)).await {
+        let body = ui::token_shown_once(&page, token.expose_secret(), PATH);
+        return Ok(page.screen(Section::System, name).render(body));
     }
     screen(&page, &form).await
 }
 
-async fn revoke(page: Page, Id(id): Id<String>) -> Shown {
+async fn revoke(page: Page, Path(id): Path<String>) -> PageResult {
     page.service.revoke_connection(&page.caller, &id).await?;
-    Ok(go(PATH))
+    Ok(ui::redirect(PATH))
 }
 
-async fn screen(page: &Page, form: &Form) -> Shown {
+async fn screen(page: &Page, form: &Form) -> PageResult {
     let server = page.service.public_url().await?;
     let connections = page.service.connections(&page.caller).await?;
-    let screen = page.screen(Section::System, t!(page, "connector-title")).form(form);
-    Ok(screen.back("/system", t!(page, "nav-system")).show(html! {
+    let rows = connections.iter().map(|connection| connection_row(page, connection));
+    let none = (t!(page, "connector-none"), t!(page, "connector-none-advice"));
+    let screen = page.subscreen(Section::System, t!(page, "connector-title")).form(form);
+    Ok(screen.render(html! {
         section.card.stack {
             p { (t!(page, "connector-address")) }
-            (copyable(page, "address", &server.join(RESOURCE_PATH)))
-            @if !server.is_https() { (notice(Tone::Warn, t!(page, "connector-not-public"))) }
+            (ui::copyable(page, "address", &server.join(RESOURCE_PATH)))
+            @if !server.is_https() { (ui::notice(Tone::Warn, t!(page, "connector-not-public"))) }
         }
-        section {
-            h2 { (t!(page, "connector-connected")) }
-            @if connections.is_empty() {
-                (empty(t!(page, "connector-none"), t!(page, "connector-none-advice"), None))
-            } @else {
-                ul.list { @for it in &connections { (connection_row(page, it)) } }
-            }
-        }
+        section { h2 { (t!(page, "connector-connected")) } (ui::list(None, rows, none)) }
         section {
             h2 { (t!(page, "connector-agent")) }
-            form.card.stack method="post" action=(PATH) {
-                (form.problem())
+            (form.card(page, PATH, t!(page, "system-token-make"), html! {
                 p { (t!(page, "connector-agent-about")) }
                 (form.field("name", t!(page, "system-name")).required().input())
-                .actions { button.primary { (t!(page, "system-token-make")) } }
-            }
+            }))
         }
     }))
 }
@@ -74,17 +67,18 @@ async fn screen(page: &Page, form: &Form) -> Shown {
 fn connection_row(page: &Page, connection: &Connection) -> Markup {
     let Connection { id, name, scope, site, created_at } = connection;
     let about = html! {
-        (powers(page, *scope)) " · "
-        @if let Some(site) = site { (code(site)) " · " }
+        (scope_name(page, *scope)) " · "
+        @if let Some(site) = site { (ui::code(site)) " · " }
         (page.time(*created_at))
     };
     let (revoke, warning) = (t!(page, "system-revoke"), t!(page, "connector-revoke-warning"));
-    row(text(name), about, confirm(page, &revoke, warning, format!("{PATH}/{id}/revoke"), &revoke))
+    let revoke = ui::confirm_button(page, &revoke, warning, format!("{PATH}/{id}/revoke"), &revoke);
+    ui::list_row(ui::text(name), about, revoke)
 }
 
-fn powers(words: &Words, scope: Scope) -> String {
+fn scope_name(locale: &Locale, scope: Scope) -> String {
     match scope {
-        Scope::Work => t!(words, "connector-scope-work"),
-        Scope::Propose => t!(words, "connector-scope-propose"),
+        Scope::Work => t!(locale, "connector-scope-work"),
+        Scope::Propose => t!(locale, "connector-scope-propose"),
     }
 }

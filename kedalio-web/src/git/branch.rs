@@ -1,26 +1,33 @@
-//! A branch: its commits, what it changes, and the pull request that would bring it in.
+//! A branch's page: its commits, its diff, and the form that opens a pull request.
 
 use kedalio_api::{BranchDiff, NewPull, Patch, Project};
+use kedalio_text::t;
+use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::patches::Room;
-use super::{TITLE_LENGTH, branch_address, commit_list, pull_address, screen, short};
-use crate::ui::*;
+use super::diffs::DiffRenderer;
+use super::{branch_address, commit_list, pull_address, screen, short_id};
+use crate::labels;
+use crate::ui::{self, Form, Page, PageResult, Path, Query, Tone};
 
 #[derive(Deserialize)]
-pub(super) struct Which {
+pub(super) struct BranchQuery {
     name: String,
     page: Option<u32>,
 }
 
-pub(super) async fn show(page: Page, Id(name): Id<String>, Query(branch): Query<Which>) -> Shown {
+pub(super) async fn show(
+    page: Page,
+    Path(name): Path<String>,
+    Query(branch): Query<BranchQuery>,
+) -> PageResult {
     let project = page.service.project(&page.caller, &name).await?;
     if branch.name != project.base_branch {
         return differences(&page, &project, &branch.name, None).await;
     }
     let number = branch.page.unwrap_or(1).max(1);
     let commits = page.service.commits(&page.caller, &name, &branch.name, number).await?;
-    Ok(screen(&page, &name, &branch.name).lead(html! { (t!(page, "git-base-lead")) }).show(html! {
+    Ok(screen(&page, &name, &branch.name).subtitle(html! { (t!(page, "git-base-lead")) }).render(html! {
         section {
             h2 { (t!(page, "git-commits")) }
             (commit_list(&page, &name, &commits.items))
@@ -37,31 +44,35 @@ pub(super) async fn show(page: Page, Id(name): Id<String>, Query(branch): Query<
 
 pub(super) async fn open_pull(
     page: Page,
-    Id(name): Id<String>,
-    Query(Which { name: head, .. }): Query<Which>,
+    Path(name): Path<String>,
+    Query(BranchQuery { name: head, .. }): Query<BranchQuery>,
     mut form: Form,
-) -> Shown {
+) -> PageResult {
     let project = page.service.project(&page.caller, &name).await?;
-    if let Some(title) = form.required(&page, "title") {
-        let new = NewPull { head: head.clone(), base: None, title, body: form.text("body").into() };
-        match page.service.open_pull(&page.caller, &name, new).await {
-            Ok(pull) => return Ok(go(pull_address(&name, pull.number))),
-            Err(error) => form.refuse(error),
-        }
+    let title = form.required(&page, "title").unwrap_or_default();
+    let new = NewPull { head: head.clone(), base: None, title, body: form.text("body").into() };
+    if let Some(pull) = form.submit(page.service.open_pull(&page.caller, &name, new)).await {
+        return Ok(ui::redirect(pull_address(&name, pull.number)));
     }
     // A forge that is down cannot show the branch either, and the text must not be lost.
     differences(&page, &project, &head, Some(&form)).await.or_else(|_| {
-        Ok(screen(&page, &name, &head).form(&form).show(pull_form(&page, &project, &head, &form)))
+        Ok(screen(&page, &name, &head).form(&form).render(pull_form(&page, &project, &head, &form)))
     })
 }
 
-pub(super) async fn commit(page: Page, Id((name, commit)): Id<(String, String)>) -> Shown {
+pub(super) async fn commit(page: Page, Path((name, commit)): Path<(String, String)>) -> PageResult {
     let patch = page.service.commit_diff(&page.caller, &name, &commit).await?.diff;
-    let title = t!(page, "git-commit", commit = short(&commit));
-    Ok(screen(&page, &name, title).show(html! { .stack { (Room::new().show(&page, &patch)) } }))
+    let title = t!(page, "git-commit", commit = short_id(&commit));
+    Ok(screen(&page, &name, title)
+        .render(html! { .stack { (DiffRenderer::new().render(&page, &patch)) } }))
 }
 
-async fn differences(page: &Page, project: &Project, head: &str, typed: Option<&Form>) -> Shown {
+async fn differences(
+    page: &Page,
+    project: &Project,
+    head: &str,
+    typed: Option<&Form>,
+) -> PageResult {
     let (service, caller, Project { name, base_branch: base, .. }) =
         (&page.service, &page.caller, project);
     let (ahead, changes) = tokio::try_join!(
@@ -71,17 +82,17 @@ async fn differences(page: &Page, project: &Project, head: &str, typed: Option<&
     let screen = screen(page, name, head);
     let Some(oldest) = ahead.commits.last() else {
         let title = t!(page, "git-nothing-new", base = base.as_str());
-        return Ok(screen.show(html! {
-            (empty(title, t!(page, "git-nothing-new-advice"), None))
+        return Ok(screen.render(html! {
+            (ui::empty_state(title, t!(page, "git-nothing-new-advice"), None))
             @if let Some(form) = typed { (pull_form(page, project, head, form)) }
         }));
     };
-    let suggested = Form::with([("title", excerpt(&oldest.message, TITLE_LENGTH))]);
+    let suggested = Form::with([("title", labels::title(&oldest.message))]);
     let form = typed.unwrap_or(&suggested);
     let (commits, files) = (ahead.commits.len(), ahead.files.len());
-    let lead = t!(page, "git-ahead", commits = commits, files = files, base = base.as_str());
-    Ok(screen.lead(html! { (lead) }).form(form).show(html! {
-        @if !(ahead.complete && changes.complete) { (notice(Tone::Warn, t!(page, "git-incomplete"))) }
+    let subtitle = t!(page, "git-ahead", commits = commits, files = files, base = base.as_str());
+    Ok(screen.subtitle(html! { (subtitle) }).form(form).render(html! {
+        @if !(ahead.complete && changes.complete) { (ui::notice(Tone::Warn, t!(page, "git-incomplete"))) }
         @if project.local_path().is_none() { (pull_form(page, project, head, form)) }
         section { h2 { (t!(page, "git-commits")) } (commit_list(page, name, &ahead.commits)) }
         section { h2 { (t!(page, "git-differences")) } (patches(page, &changes)) }
@@ -89,23 +100,23 @@ async fn differences(page: &Page, project: &Project, head: &str, typed: Option<&
 }
 
 fn patches(page: &Page, changes: &BranchDiff) -> Markup {
-    let mut room = Room::new();
+    let mut renderer = DiffRenderer::new();
     html! {
         .stack { @for Patch { commit, diff } in changes.patches.iter().rev() {
             @if let Some(commit) = commit.as_ref().filter(|_| changes.patches.len() > 1) {
-                h3 { (text(&excerpt(&commit.message, TITLE_LENGTH))) }
+                h3 { (ui::text(&labels::title(&commit.message))) }
             }
-            (room.show(page, diff))
+            (renderer.render(page, diff))
         } }
     }
 }
 
 fn pull_form(page: &Page, project: &Project, head: &str, form: &Form) -> Markup {
     html! {
-        details.card open[!form.is_good()] {
+        details.card open[!form.is_valid()] {
             summary { (t!(page, "git-open-pull")) }
             form.stack method="post" action=(branch_address(&project.name, head)) {
-                (form.problem())
+                (form.error_notice(page))
                 (form.field("title", t!(page, "git-title")).required().input())
                 (form.field("body", t!(page, "git-description")).textarea(4))
                 .actions {

@@ -1,50 +1,58 @@
-//! One pull request: reading it, commenting on it, reviewing it and merging it.
+//! A pull request's page: its diff and conversation, and the forms to review and merge it.
 
-use kedalio_api::{Merge, NewComment, NewReview, Pull, PullState, Remark, ReviewKind};
+use kedalio_api::{Merge, MergeMethod, NewComment, NewReview, Pull, PullState, Remark, ReviewKind};
+use kedalio_text::t;
+use maud::{Markup, html};
 
-use super::patches::Room;
-use super::{pull_address, screen, short, when};
-use crate::ui::*;
+use super::diffs::DiffRenderer;
+use super::{forge_date, pull_address, screen, short_id};
+use crate::ui::{self, Form, Locale, Page, PageResult, Path, Tone};
 
-type Which = Id<(String, u64)>;
+type PullPath = Path<(String, u64)>;
 
-pub(super) async fn show(page: Page, Id((project, number)): Which) -> Shown {
+pub(super) async fn show(page: Page, Path((project, number)): PullPath) -> PageResult {
     pull_screen(&page, &project, number, &Form::default(), &Form::default()).await
 }
 
 /// A comment, or a review if the button that was pressed names one.
-pub(super) async fn remark(page: Page, Id((project, number)): Which, mut form: Form) -> Shown {
+pub(super) async fn comment(
+    page: Page,
+    Path((project, number)): PullPath,
+    mut form: Form,
+) -> PageResult {
     let (service, caller) = (&page.service, &page.caller);
-    let review = form.parse_optional("review", chosen);
+    let review = form.optional("review").and_then(|_| form.choice(&page, "review"));
     if review != Some(ReviewKind::Approve) {
         form.required(&page, "body");
     }
-    if form.is_good() {
-        let body = form.text("body").to_owned();
-        let said = match review {
+    let body = form.text("body").to_owned();
+    let posting = async {
+        match review {
             Some(review) => {
                 service.review(caller, &project, number, NewReview { review, body }).await
             }
             None => service.comment(caller, &project, number, NewComment { body }).await,
-        };
-        match said {
-            Ok(_) => return Ok(go_saved(pull_address(&project, number))),
-            Err(error) => form.refuse(error),
         }
+    };
+    if form.submit(posting).await.is_some() {
+        return Ok(ui::redirect_saved(pull_address(&project, number)));
     }
     // A forge that is down cannot show the pull request either, and the text must not be lost.
     pull_screen(&page, &project, number, &form, &Form::default()).await.or_else(|_| {
-        let alone = remark_form(&page, true, &pull_address(&project, number), &form);
-        Ok(screen(&page, &project, format!("#{number}")).form(&form).show(alone))
+        let alone = comment_form(&page, true, &pull_address(&project, number), &form);
+        Ok(screen(&page, &project, format!("#{number}")).form(&form).render(alone))
     })
 }
 
-pub(super) async fn merge(page: Page, Id((project, number)): Which, mut form: Form) -> Shown {
-    if let Some(method) = form.parse("method", chosen) {
+pub(super) async fn merge(
+    page: Page,
+    Path((project, number)): PullPath,
+    mut form: Form,
+) -> PageResult {
+    if let Some(method) = form.choice(&page, "method") {
         let merge = Merge { commit: form.text("commit").to_owned(), method };
-        match page.service.merge(&page.caller, &project, number, merge).await {
-            Ok(_) => return Ok(go(pull_address(&project, number))),
-            Err(error) => form.refuse(error),
+        if form.submit(page.service.merge(&page.caller, &project, number, merge)).await.is_some() {
+            return Ok(ui::redirect(pull_address(&project, number)));
         }
     }
     pull_screen(&page, &project, number, &Form::default(), &form).await
@@ -53,16 +61,16 @@ pub(super) async fn merge(page: Page, Id((project, number)): Which, mut form: Fo
 pub(super) fn outline(pull: &Pull) -> Markup {
     html! {
         span { "#" (pull.number) }
-        span { (text(&pull.author)) }
-        span { (code(&pull.head)) " → " (code(&pull.base)) }
+        span { (ui::text(&pull.author)) }
+        span { (ui::code(&pull.head)) " → " (ui::code(&pull.base)) }
     }
 }
 
-pub(super) fn state_badge(words: &Words, state: PullState) -> Markup {
+pub(super) fn state_badge(locale: &Locale, state: PullState) -> Markup {
     match state {
-        PullState::Open => badge(Tone::Warn, t!(words, "git-open")),
-        PullState::Merged => badge(Tone::Good, t!(words, "git-merged")),
-        PullState::Closed => badge(Tone::Neutral, t!(words, "git-closed")),
+        PullState::Open => ui::badge(Tone::Warn, t!(locale, "git-open")),
+        PullState::Merged => ui::badge(Tone::Good, t!(locale, "git-merged")),
+        PullState::Closed => ui::badge(Tone::Neutral, t!(locale, "git-closed")),
     }
 }
 
@@ -72,7 +80,7 @@ async fn pull_screen(
     number: u64,
     remark: &Form,
     merge: &Form,
-) -> Shown {
+) -> PageResult {
     let (service, caller) = (&page.service, &page.caller);
     // The tip is read first, so that a merge never takes in more than the differences show.
     let pull = service.pull(caller, project, number).await?;
@@ -81,58 +89,56 @@ async fn pull_screen(
         service.remarks(caller, project, number),
     );
     let (patch, address) = (patch?.diff, pull_address(project, number));
-    let lead = html! {
-        .row { (state_badge(page, pull.state)) .dotted { (outline(&pull)) } }
-    };
-    let elsewhere = html! {
-        @if let Some(url) = web_address(&pull.url) {
+    let subtitle = html! { .row { (state_badge(page, pull.state)) .dotted { (outline(&pull)) } } };
+    let forge_link = html! {
+        @if let Some(url) = ui::web_address(&pull.url) {
             a.button.small href=(url) rel="noreferrer" { (t!(page, "git-on-forge")) }
         }
     };
-    let screen = screen(page, project, &pull.title).lead(lead).actions(elsewhere);
-    Ok(screen.form(remark).form(merge).show(html! {
-        (merge.problem())
-        @if !pull.body.trim().is_empty() { .card { (prose(&pull.body)) } }
+    let screen = screen(page, project, &pull.title).subtitle(subtitle).actions(forge_link);
+    Ok(screen.form(remark).form(merge).render(html! {
+        (merge.error_notice(page))
+        @if !pull.body.trim().is_empty() { .card { (ui::prose(&pull.body)) } }
         section {
             h2 { (t!(page, "git-differences")) }
-            .stack { (Room::new().show(page, &patch)) }
+            .stack { (DiffRenderer::new().render(page, &patch)) }
         }
         section {
             h2 { (t!(page, "git-conversation")) }
             .stack {
                 @match &remarks {
-                    Ok(remarks) => @for it in remarks { (said(page, it)) },
+                    Ok(remarks) => @for remark in remarks { (remark_card(page, remark)) },
                     // A token may read code and not comments.
-                    Err(error) => (notice(Tone::Warn, prose(&error.to_string()))),
+                    Err(error) => (ui::notice(Tone::Warn, page.paragraph(error))),
                 }
-                (remark_form(page, pull.state == PullState::Open, &address, remark))
+                (comment_form(page, pull.state == PullState::Open, &address, remark))
             }
         }
         @if pull.state == PullState::Open { section { (merge_form(page, &pull, &address, merge)) } }
     }))
 }
 
-fn said(page: &Page, Remark { author, date, body, review }: &Remark) -> Markup {
+fn remark_card(page: &Page, Remark { author, date, body, review }: &Remark) -> Markup {
     html! {
         article.card.stack.remark {
             .row {
-                strong { (text(author)) }
-                span.muted.small { (when(page, date)) }
+                strong { (ui::text(author)) }
+                span.muted.small { (forge_date(page, date)) }
                 @match review {
-                    Some(ReviewKind::Approve) => (badge(Tone::Good, t!(page, "git-approved"))),
-                    Some(ReviewKind::RequestChanges) => (badge(Tone::Warn, t!(page, "git-wants-changes"))),
+                    Some(ReviewKind::Approve) => (ui::badge(Tone::Good, t!(page, "git-approved"))),
+                    Some(ReviewKind::RequestChanges) => (ui::badge(Tone::Warn, t!(page, "git-wants-changes"))),
                     Some(ReviewKind::Comment) | None => {},
                 }
             }
-            @if !body.trim().is_empty() { (prose(body)) }
+            @if !body.trim().is_empty() { (ui::prose(body)) }
         }
     }
 }
 
-fn remark_form(page: &Page, takes_reviews: bool, address: &str, form: &Form) -> Markup {
+fn comment_form(page: &Page, takes_reviews: bool, address: &str, form: &Form) -> Markup {
     html! {
         form.card.stack method="post" action=(address) {
-            (form.problem())
+            (form.error_notice(page))
             (form.field("body", t!(page, "git-your-comment")).textarea(3))
             .actions {
                 button { (t!(page, "git-comment")) }
@@ -146,17 +152,18 @@ fn remark_form(page: &Page, takes_reviews: bool, address: &str, form: &Form) -> 
 }
 
 fn merge_form(page: &Page, pull: &Pull, address: &str, form: &Form) -> Markup {
-    let methods = [
-        ("merge", t!(page, "git-method-merge")),
-        ("squash", t!(page, "git-method-squash")),
-        ("rebase", t!(page, "git-method-rebase")),
-    ];
+    let methods = [MergeMethod::Merge, MergeMethod::Squash, MergeMethod::Rebase];
+    let methods = methods.map(|method| match method {
+        MergeMethod::Merge => ("merge", t!(page, "git-method-merge")),
+        MergeMethod::Squash => ("squash", t!(page, "git-method-squash")),
+        MergeMethod::Rebase => ("rebase", t!(page, "git-method-rebase")),
+    });
     html! {
         form.card.stack method="post" action={ (address) "/merge" } {
-            @if pull.mergeable == Some(false) { (notice(Tone::Warn, t!(page, "git-not-mergeable"))) }
+            @if pull.mergeable == Some(false) { (ui::notice(Tone::Warn, t!(page, "git-not-mergeable"))) }
             input type="hidden" name="commit" value=(pull.commit);
             (form.field("method", t!(page, "git-method"))
-                .hint(t!(page, "git-merge-hint", commit = short(&pull.commit)))
+                .hint(t!(page, "git-merge-hint", commit = short_id(&pull.commit)))
                 .select(methods))
             .actions { button.primary { (t!(page, "git-merge-into", base = pull.base.as_str())) } }
         }

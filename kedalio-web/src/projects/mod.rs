@@ -1,15 +1,20 @@
-//! Projects: the list, and the frame that each project's tabs share.
+//! The list of projects, and the tabs that a project's pages share.
 
 mod new;
 mod rules;
 mod settings;
 
+use axum::routing::{get, post};
 use kedalio_api::Project;
 use kedalio_core::{Digest, TeamId};
-use serde::{Deserialize, Serialize};
+use kedalio_text::t;
+use maud::{Markup, html};
+use serde::Serialize;
 
-use super::teams;
-use super::ui::*;
+use crate::ui::{
+    self, Form, Page, PageError, PageResult, Paging, Path, Query, Routes, Screen, Section, Tone,
+};
+use crate::{labels, teams};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Tab {
@@ -18,18 +23,6 @@ pub(super) enum Tab {
     Git,
     Rules,
     Settings,
-}
-
-/// The project that a link to a form has chosen.
-#[derive(Deserialize)]
-pub(super) struct Preset {
-    #[serde(default)]
-    pub(super) project: String,
-}
-
-#[derive(Deserialize)]
-struct Older {
-    before: Option<TeamId>,
 }
 
 pub(super) fn routes() -> Routes {
@@ -45,6 +38,7 @@ pub(super) fn routes() -> Routes {
 }
 
 impl Tab {
+    /// A project's address always names a tab, since a project can be called `new`.
     pub(super) fn address(self, project: &str) -> String {
         let tab = match self {
             Self::Teams => "teams",
@@ -53,7 +47,7 @@ impl Tab {
             Self::Rules => "rules",
             Self::Settings => "settings",
         };
-        format!("/projects/{}/{tab}", segment(project))
+        format!("/projects/{}/{tab}", ui::url_encode(project))
     }
 
     /// The project's screen, open at this tab.
@@ -65,44 +59,33 @@ impl Tab {
             (Self::Rules, t!(page, "projects-tab-rules")),
             (Self::Settings, t!(page, "projects-tab-settings")),
         ];
-        page.screen(Section::Projects, &project.name)
-            .back("/projects", t!(page, "nav-projects"))
-            .lead(html! { .dotted { (whereabouts(project)) } })
+        page.subscreen(Section::Projects, &project.name)
+            .subtitle(html! { .dotted { (repository_and_branch(project)) } })
             .actions(teams::new_button(page, Some(&project.name)))
             .tabs(tabs.map(|(tab, label)| (tab.address(&project.name), label, tab == self)))
     }
 }
 
-/// A project's page. It names a tab, since a project can be called `new`.
-fn whereabouts(project: &Project) -> Markup {
+fn repository_and_branch(project: &Project) -> Markup {
     let repository = project.repository.trim_start_matches("https://");
-    html! { span { (text(repository)) } span { (code(&project.base_branch)) } }
+    html! { span { (ui::text(repository)) } span { (ui::code(&project.base_branch)) } }
 }
 
-async fn list(page: Page) -> Shown {
+async fn list(page: Page) -> PageResult {
     let projects = page.service.projects(&page.caller).await?;
     let screen = page.screen(Section::Projects, t!(page, "nav-projects"));
     if projects.is_empty() {
         let action = Some(("/projects/new", t!(page, "projects-new")));
-        return Ok(screen.show(empty(
-            t!(page, "projects-none"),
-            t!(page, "projects-what"),
-            action,
-        )));
+        let advice = t!(page, "projects-what");
+        return Ok(screen.render(ui::empty_state(t!(page, "projects-none"), advice, action)));
     }
-    let new = html! {
-        a.button.primary href="/projects/new" { (icon(Icon::Plus)) (t!(page, "projects-new")) }
-    };
-    Ok(screen.actions(new).show(html! {
+    let new = ui::new_button("/projects/new", t!(page, "projects-new"));
+    Ok(screen.actions(new).render(html! {
         ul.list {
             @for project in &projects {
-                li { a.item href=(Tab::Teams.address(&project.name)) {
-                    .item-main {
-                        .item-title { (text(&project.name)) }
-                        .item-meta.dotted { (whereabouts(project)) }
-                    }
-                    (badge(Tone::Neutral, teams::engine_name(&page, project.engine)))
-                } }
+                @let details = html! { .item-meta.dotted { (repository_and_branch(project)) } };
+                @let engine = ui::badge(Tone::Neutral, labels::engine_name(&page, project.engine));
+                li { (ui::link_row(Tab::Teams.address(&project.name), ui::text(&project.name), details, engine)) }
             }
         }
     }))
@@ -110,14 +93,14 @@ async fn list(page: Page) -> Shown {
 
 async fn teams_tab(
     page: Page,
-    Id(name): Id<String>,
-    Query(Older { before }): Query<Older>,
-) -> Shown {
+    Path(name): Path<String>,
+    Query(Paging { before }): Query<Paging<TeamId>>,
+) -> PageResult {
     let project = page.service.project(&page.caller, &name).await?;
     let address = Tab::Teams.address(&name);
     let teams = teams::list(&page, Some(&name), before.as_ref(), &address).await?;
     let query = before.map(|team| format!("?before={team}")).unwrap_or_default();
-    Ok(Tab::Teams.screen(&page, &project).live(address + &query).show(teams))
+    Ok(Tab::Teams.screen(&page, &project).live(address + &query).render(teams))
 }
 
 /// The form field that remembers what was saved when the form was opened.
@@ -132,10 +115,10 @@ fn seen_field(form: &Form) -> Markup {
 }
 
 /// Stops, once, a form that would undo what was saved elsewhere while it was open.
-fn check_unchanged(page: &Page, form: &mut Form, saved: &impl Serialize) {
+fn check_unchanged(form: &mut Form, saved: &impl Serialize) {
     let now = fingerprint(saved);
     if form.text(SEEN) != now {
-        form.refuse(t!(page, "projects-changed-meanwhile"));
+        form.refuse(PageError::ChangedMeanwhile);
         form.set(SEEN, now);
     }
 }

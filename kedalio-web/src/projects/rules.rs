@@ -1,12 +1,14 @@
-//! The rule editor. As one types, it lints the rules and tries a call against them.
+//! A project's Rules tab: an editor that lints the rules and tries a call as one types.
 
-use kedalio_api::{Project, RuleDraft, RuleFinding, Trial, Tried, TriedPart};
+use kedalio_api::{Project, ProjectChange, RuleDraft, RuleFinding, Trial, Tried, TriedPart};
 use kedalio_core::{Call, LintKind, Verdict};
+use kedalio_text::t;
+use maud::{Markup, html};
 use serde_json::json;
 
 use super::{SEEN, Tab, check_unchanged, fingerprint, seen_field};
-use crate::ui::*;
-use crate::{requests, teams};
+use crate::ui::{self, Form, Page, PageResult, Path, Tone};
+use crate::{labels, requests};
 
 /// Fields are named as findings name their lists, such as `delegation.allow`.
 const DELEGATION: &str = "delegation";
@@ -16,7 +18,7 @@ const TOOLS: [(&str, &str); 4] =
     [("Bash", "command"), ("Read", "file_path"), ("Edit", "file_path"), ("WebFetch", "url")];
 const ROWS_MAX: usize = 14;
 
-pub(super) async fn show(page: Page, Id(name): Id<String>) -> Shown {
+pub(super) async fn show(page: Page, Path(name): Path<String>) -> PageResult {
     let project = page.service.project(&page.caller, &name).await?;
     let saved = RuleDraft::of(&project);
     let mut form = Form::with([(SEEN, fingerprint(&saved))]);
@@ -28,29 +30,29 @@ pub(super) async fn show(page: Page, Id(name): Id<String>) -> Shown {
     screen(&page, &project, &form).await
 }
 
-/// The editor again, with what it has to say about what is typed.
-pub(super) async fn review(page: Page, Id(name): Id<String>, form: Form) -> Result<Markup, Fault> {
+/// The editor's markup for what is typed so far, which the script fetches on each pause.
+pub(super) async fn review(page: Page, Path(name): Path<String>, form: Form) -> PageResult<Markup> {
     editor(&page, &name, &form).await
 }
 
-pub(super) async fn save(page: Page, Id(name): Id<String>, mut form: Form) -> Shown {
+pub(super) async fn save(page: Page, Path(name): Path<String>, mut form: Form) -> PageResult {
     let project = page.service.project(&page.caller, &name).await?;
-    if form.is_on("try") {
+    if form.is_filled("try") {
         return screen(&page, &project, &form).await;
     }
     let draft = draft(&form);
     let findings = page.service.lint_rules(&page.caller, &draft)?;
-    for broken in findings.iter().filter(|it| it.kind == LintKind::Invalid) {
-        form.fault(&broken.list, t!(page, "rules-mend"));
+    for broken in findings.iter().filter(|finding| finding.kind == LintKind::Invalid) {
+        form.set_error(&broken.list, t!(page, "rules-fix-first"));
     }
-    if form.is_good() {
-        check_unchanged(&page, &mut form, &RuleDraft::of(&project));
+    let saved = RuleDraft::of(&project);
+    if form.is_valid() {
+        check_unchanged(&mut form, &saved);
     }
-    if form.is_good() {
-        match page.service.change_project(&page.caller, draft.change_of(&project)?).await {
-            Ok(_) => return Ok(go_saved(Tab::Rules.address(&name))),
-            Err(error) => form.refuse(error),
-        }
+    // The service merges this edit under its lock, so a rule saved since the read above stays.
+    let change = ProjectChange { name: name.clone(), ..draft.change_from(&saved) };
+    if form.submit(page.service.change_project(&page.caller, change)).await.is_some() {
+        return Ok(ui::redirect_saved(Tab::Rules.address(&name)));
     }
     screen(&page, &project, &form).await
 }
@@ -66,13 +68,13 @@ fn draft(form: &Form) -> RuleDraft {
     RuleDraft { delegation: lists(DELEGATION), rules: lists(OWNERS) }
 }
 
-async fn screen(page: &Page, project: &Project, form: &Form) -> Shown {
-    let (address, editor) = (Tab::Rules.address(&project.name), editor(page, &project.name, form));
-    let editor = editor.await?;
-    Ok(Tab::Rules.screen(page, project).form(form).show(html! {
+async fn screen(page: &Page, project: &Project, form: &Form) -> PageResult {
+    let address = Tab::Rules.address(&project.name);
+    let editor = editor(page, &project.name, form).await?;
+    Ok(Tab::Rules.screen(page, project).form(form).render(html! {
         form.stack method="post" action=(address) data-preview={ (address) "/review" }
             data-target="editor" {
-            (form.problem())
+            (form.error_notice(page))
             (seen_field(form))
             .stack #editor { (editor) }
             .actions { button.primary { (t!(page, "rules-save")) } }
@@ -80,7 +82,7 @@ async fn screen(page: &Page, project: &Project, form: &Form) -> Shown {
     }))
 }
 
-async fn editor(page: &Page, project: &str, form: &Form) -> Result<Markup, Fault> {
+async fn editor(page: &Page, project: &str, form: &Form) -> PageResult<Markup> {
     let draft = draft(form);
     let findings = page.service.lint_rules(&page.caller, &draft)?;
     // Serious rules belong with the owner's, but a delegation that has some must not lose them.
@@ -130,7 +132,7 @@ fn list_field(page: &Page, form: &Form, group: &str, list: Verdict, all: &[RuleF
             (form.field(&name, label).id(&id).placeholder(t!(page, "rules-example", rule = example))
                 .mono().textarea(rows as u32))
             .findings id={ (id) "-findings" } role="status" {
-                @for found in all.iter().filter(|it| it.list == name) { (finding(page, found)) }
+                @for found in all.iter().filter(|found| found.list == name) { (finding(page, found)) }
             }
         }
     }
@@ -148,8 +150,8 @@ fn finding(page: &Page, RuleFinding { line, kind, message, fix, .. }: &RuleFindi
     };
     html! {
         p {
-            (badge(tone, label)) " " strong { (t!(page, "rules-line", line = *line)) } " "
-            span lang="en" { (with_code(message)) "; " (with_code(fix)) "." }
+            (ui::badge(tone, label)) " " strong { (t!(page, "rules-line", line = *line)) } " "
+            (with_code(&page.message(message))) "; " (with_code(&page.message(fix))) "."
         }
     }
 }
@@ -157,8 +159,8 @@ fn finding(page: &Page, RuleFinding { line, kind, message, fix, .. }: &RuleFindi
 /// The linter quotes rules in backticks.
 fn with_code(message: &str) -> Markup {
     html! {
-        @for (place, piece) in message.split('`').enumerate() {
-            @if place % 2 == 1 { (code(piece)) } @else { (text(piece)) }
+        @for (index, piece) in message.split('`').enumerate() {
+            @if index % 2 == 1 { (ui::code(piece)) } @else { (ui::text(piece)) }
         }
     }
 }
@@ -171,12 +173,10 @@ async fn trial(page: &Page, project: &str, form: &Form, draft: RuleDraft) -> Mar
     let trial = Trial { call: Call::new(tool, json!({ input: subject })), draft: Some(draft) };
     match page.service.try_call(&page.caller, project, &trial).await {
         Ok(tried) => verdict(page, &tried),
-        Err(error) => notice(
-            Tone::Warn,
-            html! {
-                p { (t!(page, "rules-untried")) " " span lang="en" { (with_code(&error.to_string())) } }
-            },
-        ),
+        Err(error) => {
+            let why = with_code(&page.message(&error));
+            ui::notice(Tone::Warn, html! { p { (t!(page, "rules-untried")) " " (why) } })
+        }
     }
 }
 
@@ -192,8 +192,8 @@ fn verdict(page: &Page, Tried { verdict, parts }: &Tried) -> Markup {
         ul.parts {
             @for TriedPart { verdict, reason } in parts {
                 li {
-                    (teams::verdict_badge(page, *verdict))
-                    div { (code(&reason.part)) p.muted.small { (requests::reason(page, reason)) } }
+                    (labels::verdict_badge(page, *verdict))
+                    div { (ui::code(&reason.part)) p.muted.small { (requests::reason(page, reason)) } }
                 }
             }
         }

@@ -1,53 +1,55 @@
-//! A project's settings, apart from its rules.
+//! A project's Settings tab: the form for everything but its rules.
 
 use kedalio_api::{Account, Forge, Project, ProjectChange};
 use kedalio_core::{DataClass, Engine};
+use kedalio_text::t;
+use maud::{Markup, html};
 
 use super::{SEEN, Tab, check_unchanged, fingerprint, seen_field};
-use crate::teams::engine_name;
-use crate::ui::*;
+use crate::labels::{DATA_CLASSES, engine_name};
+use crate::ui::{self, Form, Page, PageResult, Path};
 
-pub(super) async fn show(page: Page, Id(name): Id<String>) -> Shown {
+pub(super) async fn show(page: Page, Path(name): Path<String>) -> PageResult {
     let project = page.service.project(&page.caller, &name).await?;
     screen(&page, &project, &saved_form(&project)).await
 }
 
-pub(super) async fn save(page: Page, Id(name): Id<String>, mut form: Form) -> Shown {
+pub(super) async fn save(page: Page, Path(name): Path<String>, mut form: Form) -> PageResult {
     let project = page.service.project(&page.caller, &name).await?;
-    check_unchanged(&page, &mut form, &values(&project));
-    let place = read_place(&page, &mut form, &project).await?;
+    check_unchanged(&mut form, &values(&project));
+    let location = read_repository(&page, &mut form, &project).await?;
+    let setup = form.text("setup_command").to_owned();
+    // Fields that were not edited stay `None`, so that they cannot undo a change saved meanwhile.
     let change = ProjectChange {
         name: name.clone(),
-        // While they are left alone, they go on following the base branch.
+        repository: edited(location.repository, &project.repository),
+        forge: edited(location.forge, &project.forge.clone().unwrap_or_default()),
+        base_branch: edited(location.base_branch, &project.base_branch),
         protected: edited_names(&form, "protected", &project.protected_branches()),
-        engine: form.parse("engine", chosen),
-        other_engines: Some(form.all_chosen("other_engines")),
-        data_class: form.parse("data_class", chosen),
-        accounts: Some(accounts(&form, &project)),
+        engine: edited(form.choice(&page, "engine"), &project.engine),
+        other_engines: edited(Some(form.choices("other_engines")), &project.other_engines),
+        data_class: edited(form.choice(&page, "data_class"), &project.data_class),
+        accounts: edited(Some(accounts(&form, &project)), &project.accounts),
         models: edited_names(&form, "models", &project.models),
-        setup_command: Some(form.text("setup_command").to_owned()),
-        setup_timeout: form.span(&page, "setup_timeout"),
-        ..place
+        setup_command: edited(Some(setup), &project.setup_command.clone().unwrap_or_default()),
+        setup_timeout: edited(form.duration(&page, "setup_timeout"), &project.setup_timeout),
+        ..ProjectChange::default()
     };
     let protected = ProjectChange { protected: change.protected.clone(), ..Default::default() };
     check(&mut form, "protected", &project, protected, t!(page, "projects-bad-branch"));
     let models = ProjectChange { models: change.models.clone(), ..Default::default() };
     check(&mut form, "models", &project, models, t!(page, "projects-bad-model"));
-    if form.is_good() {
-        match page.service.change_project(&page.caller, change).await {
-            Ok(_) => return Ok(go_saved(Tab::Settings.address(&name))),
-            Err(error) => form.refuse(error),
-        }
+    if form.submit(page.service.change_project(&page.caller, change)).await.is_some() {
+        return Ok(ui::redirect_saved(Tab::Settings.address(&name)));
     }
     screen(&page, &project, &form).await
 }
 
-pub(super) async fn remove(page: Page, Id(name): Id<String>) -> Shown {
+pub(super) async fn remove(page: Page, Path(name): Path<String>) -> PageResult {
     let project = page.service.project(&page.caller, &name).await?;
     let mut form = saved_form(&project);
-    match page.service.remove_project(&page.caller, &name).await {
-        Ok(_) => return Ok(go("/projects")),
-        Err(error) => form.refuse(error),
+    if form.submit(page.service.remove_project(&page.caller, &name)).await.is_some() {
+        return Ok(ui::redirect("/projects"));
     }
     screen(&page, &project, &form).await
 }
@@ -76,38 +78,39 @@ fn saved_form(project: &Project) -> Form {
     form
 }
 
-/// Reads the fields of [`place_fields`].
-pub(super) async fn read_place(
+/// Reads the fields of [`repository_fields`].
+pub(super) async fn read_repository(
     page: &Page,
     form: &mut Form,
     project: &Project,
-) -> Result<ProjectChange, Fault> {
+) -> PageResult<ProjectChange> {
     let base_branch = form.required(page, "base_branch");
     let branch = ProjectChange { base_branch: base_branch.clone(), ..Default::default() };
     check(form, "base_branch", project, branch, t!(page, "projects-bad-branch"));
 
     let (repository, forge) = (form.required(page, "repository"), form.text("forge").to_owned());
-    let place = ProjectChange { repository, forge: Some(forge), ..Default::default() };
+    let names_forge = repository.is_some() && !forge.is_empty();
+    let location = ProjectChange { repository, forge: Some(forge), ..Default::default() };
     let forges = page.service.forges(&page.caller).await?;
-    match project.clone().changed(place.clone()) {
-        Err(_) => form.fault("repository", t!(page, "projects-bad-repository")),
-        Ok(it)
-            if it.forge.is_some()
-                && place.repository.is_some()
-                && it.forge_among(&forges).is_err() =>
-        {
-            form.fault("forge", t!(page, "projects-wrong-forge"));
+    match project.clone().changed(location.clone()) {
+        Err(_) => form.set_error("repository", t!(page, "projects-bad-repository")),
+        Ok(changed) if names_forge && changed.forge_among(&forges).is_err() => {
+            form.set_error("forge", t!(page, "projects-wrong-forge"));
         }
         Ok(_) => {}
     }
-    Ok(ProjectChange { base_branch, ..place })
+    Ok(ProjectChange { base_branch, ..location })
 }
 
-/// Marks a field if the project would refuse the change that it makes.
+/// Shows `advice` under a field if the project would refuse the change that the field makes.
 fn check(form: &mut Form, field: &str, project: &Project, change: ProjectChange, advice: String) {
     if project.clone().changed(change).is_err() {
-        form.fault(field, advice);
+        form.set_error(field, advice);
     }
+}
+
+fn edited<T: PartialEq>(typed: Option<T>, saved: &T) -> Option<T> {
+    typed.filter(|typed| typed != saved)
 }
 
 /// Names with commas or blanks between them, unless they are as they were shown: a saved name may
@@ -122,17 +125,18 @@ fn edited_names(form: &Form, field: &str, saved: &[String]) -> Option<Vec<String
 fn accounts(form: &Form, project: &Project) -> Vec<String> {
     let mut others = form.all("other_accounts");
     others.retain(|name| *name != form.text("account"));
-    others.sort_by_key(|name| project.accounts.iter().take_while(|it| it != name).count());
+    others.sort_by_key(|name| project.accounts.iter().take_while(|saved| saved != name).count());
     form.optional("account").into_iter().chain(others.into_iter().map(str::to_owned)).collect()
 }
 
-pub(super) fn place_fields(
+pub(super) fn repository_fields(
     page: &Page,
     form: &Form,
     forges: &[Forge],
     branches: &[String],
 ) -> Markup {
-    let saved = forges.iter().map(|it| (it.name.as_str(), format!("{} ({})", it.name, it.url)));
+    let saved =
+        forges.iter().map(|forge| (forge.name.as_str(), format!("{} ({})", forge.name, forge.url)));
     let forges = [("", t!(page, "projects-forge-by-address"))].into_iter().chain(saved);
     html! {
         (form.field("repository", t!(page, "projects-repository"))
@@ -146,25 +150,28 @@ pub(super) fn place_fields(
 }
 
 fn agent_fields(page: &Page, form: &Form, project: &Project, accounts: &[Account]) -> Markup {
-    let engines = [Engine::ClaudeCode, Engine::Codex, Engine::External];
-    let hosted = engines.into_iter().filter(|engine| engine.is_hosted());
+    let choice = |engine: Engine| (engine.to_string(), engine_name(page, engine));
     let known = accounts.iter().map(|Account { name, engine, .. }| {
         (name.as_str(), format!("{name} ({})", engine_name(page, *engine)))
     });
-    // One that a host has no more stays on the list until the owner takes it off.
-    let gone = project.accounts.iter().filter(|name| accounts.iter().all(|it| it.name != **name));
+    // An account that its host no longer has stays on the list until the owner takes it off.
+    let is_gone = |name: &&String| accounts.iter().all(|account| account.name != **name);
+    let gone = project.accounts.iter().filter(is_gone);
     let accounts: Vec<_> = known.chain(gone.map(|name| (name.as_str(), name.clone()))).collect();
     let first_cleared = [("", t!(page, "projects-account-first"))];
-    let classes = [
-        (DataClass::Public, t!(page, "projects-data-public")),
-        (DataClass::Internal, t!(page, "projects-data-internal")),
-        (DataClass::Confidential, t!(page, "projects-data-confidential")),
-    ];
+    let classes = DATA_CLASSES.map(|class| {
+        let label = match class {
+            DataClass::Public => t!(page, "projects-data-public"),
+            DataClass::Internal => t!(page, "projects-data-internal"),
+            DataClass::Confidential => t!(page, "projects-data-confidential"),
+        };
+        (class.to_string(), label)
+    });
     html! {
         (form.field("engine", t!(page, "projects-engine"))
-            .radios(engines.map(|it| (it.to_string(), engine_name(page, it)))))
+            .radios(Engine::ALL.map(choice)))
         (form.field("other_engines", t!(page, "projects-other-engines"))
-            .checkboxes(hosted.map(|it| (it.to_string(), engine_name(page, it)))))
+            .checkboxes(Engine::hosted().map(choice)))
         (form.field("account", t!(page, "projects-account"))
             .select(first_cleared.into_iter().chain(accounts.clone())))
         @if accounts.len() > 1 {
@@ -173,22 +180,22 @@ fn agent_fields(page: &Page, form: &Form, project: &Project, accounts: &[Account
         (form.field("models", t!(page, "projects-models")).hint(t!(page, "projects-models-hint"))
             .placeholder("sonnet, opus").mono().input())
         (form.field("data_class", t!(page, "projects-data")).hint(t!(page, "projects-data-hint"))
-            .radios(classes.map(|(class, label)| (class.to_string(), label))))
+            .radios(classes))
     }
 }
 
-async fn screen(page: &Page, project: &Project, form: &Form) -> Shown {
+async fn screen(page: &Page, project: &Project, form: &Form) -> PageResult {
     let forges = page.service.forges(&page.caller).await?;
     let accounts = page.service.accounts(&page.caller).await?;
-    let removal = format!("/projects/{}/remove", segment(&project.name));
-    Ok(Tab::Settings.screen(page, project).form(form).show(html! {
+    let removal = format!("/projects/{}/remove", ui::url_encode(&project.name));
+    Ok(Tab::Settings.screen(page, project).form(form).render(html! {
         form.stack method="post" action=(Tab::Settings.address(&project.name)) {
-            (form.problem())
+            (form.error_notice(page))
             (seen_field(form))
             .columns {
                 section.card.stack {
                     h2 { (t!(page, "projects-where")) }
-                    (place_fields(page, form, &forges, &[]))
+                    (repository_fields(page, form, &forges, &[]))
                     (form.field("protected", t!(page, "projects-protected"))
                         .hint(t!(page, "projects-protected-hint")).mono().input())
                 }
@@ -207,7 +214,7 @@ async fn screen(page: &Page, project: &Project, form: &Form) -> Shown {
             }
             .actions { button.primary { (t!(page, "projects-save")) } }
         }
-        (confirm(page, t!(page, "projects-remove"), t!(page, "projects-remove-warning"), removal,
-            t!(page, "projects-remove-for-good")))
+        (ui::confirm_button(page, t!(page, "projects-remove"), t!(page, "projects-remove-warning"), removal,
+            t!(page, "projects-remove-confirm")))
     }))
 }

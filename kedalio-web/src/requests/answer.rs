@@ -1,13 +1,12 @@
-//! Answering a request, and making a rule of an answer that keeps coming.
+//! The buttons that answer a request, and the card that offers a rule for a repeated answer.
 
-use axum::http::StatusCode;
-use kedalio_api::{Offer, RequestAnswer};
-use kedalio_core::{Answer, Refusal, Request, RequestId, RequestState};
-use kedalio_service::Error;
+use kedalio_api::Offer;
+use kedalio_core::{Request, RequestId};
+use kedalio_text::t;
+use maud::{Markup, html};
 
-use super::screen;
 use crate::passkeys;
-use crate::ui::*;
+use crate::ui::{self, Form, Locale, Page};
 
 /// The screen where an answer is given, and to which the owner goes back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,9 +27,9 @@ pub(super) fn buttons(page: &Page, request: &Request, origin: Origin, form: &For
     };
     html! {
         form.stack id=(id) method="post" action={ "/requests/" (request.id) } {
-            (form.problem())
+            (form.error_notice(page))
             input type="hidden" name="back" value=(back);
-            details.folded open[form.is_on("note")] {
+            details.folded open[form.is_filled("note")] {
                 summary {
                     // A passkey signs a form of its own, which has no note.
                     @if request.serious { (t!(page, "requests-add-denial-note")) }
@@ -41,7 +40,8 @@ pub(super) fn buttons(page: &Page, request: &Request, origin: Origin, form: &For
         }
         .answers {
             @if request.serious {
-                (passkeys::allow_button(page, request))
+                @let action = format!("/requests/{}/allow", request.id);
+                (passkeys::form(page, &action, t!(page, "passkey-allow"), html! {}))
             } @else {
                 button.primary form=(id) name="answer" value="allow" { (t!(page, "requests-allow")) }
                 button form=(id) name="answer" value="session" { (t!(page, "requests-session")) }
@@ -51,44 +51,15 @@ pub(super) fn buttons(page: &Page, request: &Request, origin: Origin, form: &For
     }
 }
 
-pub(super) async fn give(page: Page, Id(id): Id<RequestId>, mut form: Form) -> Shown {
-    let answer = chosen(form.text("answer")).map_err(|_| t!(page, "requests-choose"))?;
-    let body = RequestAnswer { answer, note: form.optional("note") };
-    let request = match page.service.answer(&page.caller, &id, body).await {
-        Ok(request) => request,
-        Err(Error::Refused(Refusal::Closed { .. })) => {
-            form.refuse(t!(page, "requests-meanwhile"));
-            return screen::with(&page, &id, &form, StatusCode::CONFLICT).await;
-        }
-        Err(error) => {
-            form.refuse(error);
-            return screen::with(&page, &id, &form, StatusCode::UNPROCESSABLE_ENTITY).await;
-        }
-    };
-    let is_overruled = answer != Answer::Deny && request.state != RequestState::Allowed;
-    let has_news = is_overruled || !page.service.offers_after(&page.caller, &id).await?.is_empty();
-    Ok(match form.text("back") {
-        "today" if !has_news => go_saved("/"),
-        "team" if !has_news => go_saved(format!("/teams/{}", id.team())),
-        _ => go(format!("/requests/{id}")),
-    })
-}
-
-pub(super) fn offer(words: &Words, request: &RequestId, offer: &Offer) -> Markup {
+pub(super) fn offer(locale: &Locale, request: &RequestId, offer: &Offer) -> Markup {
     html! {
         form.card.calling.busy.stack.tight method="post" action={ "/requests/" (request) "/rule" } {
-            h2 { (t!(words, "requests-offer")) }
-            p.muted { (t!(words, "requests-offer-advice", project = &offer.project)) }
-            (code_block(&offer.rule))
+            h2 { (t!(locale, "requests-offer")) }
+            p.muted { (t!(locale, "requests-offer-advice", project = &offer.project)) }
+            (ui::code_block(&offer.rule))
             input type="hidden" name="project" value=(offer.project);
             input type="hidden" name="rule" value=(offer.rule);
-            .actions { button.primary { (t!(words, "requests-make-rule")) } }
+            .actions { button.primary { (t!(locale, "requests-make-rule")) } }
         }
     }
-}
-
-pub(super) async fn make_rule(page: Page, Id(id): Id<RequestId>, form: Form) -> Shown {
-    let offer = Offer { project: form.text("project").into(), rule: form.text("rule").into() };
-    page.service.accept_offer(&page.caller, offer).await?;
-    Ok(go_saved(format!("/requests/{id}")))
 }

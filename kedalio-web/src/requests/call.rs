@@ -1,11 +1,13 @@
-//! The exact call, with the parts at issue marked.
+//! Shows a request's tool call, and highlights the parts that its reasons name.
 
 use std::ops::Range;
 
-use kedalio_core::{Reason, RefUpdate, Request};
+use kedalio_core::{Reason, RefUpdate, Request, truncate};
+use kedalio_text::t;
+use maud::{Markup, html};
 use serde_json::Value;
 
-use crate::ui::*;
+use crate::ui::{self, Locale};
 
 const CARD_LENGTH: usize = 480;
 const CARD_LINES: usize = 10;
@@ -19,7 +21,7 @@ fn other_inputs(request: &Request) -> Vec<(&str, String)> {
     };
     let subject = request.call.subject();
     // By address, so that another input with the same text is still shown.
-    let is_subject = |value: &str| subject.is_some_and(|it| std::ptr::eq(it, value));
+    let is_subject = |value: &str| subject.is_some_and(|subject| std::ptr::eq(subject, value));
     let shown = inputs.iter().filter_map(|(name, value)| match value {
         Value::String(value) if is_subject(value) => None,
         Value::String(value) => Some((name.as_str(), value.clone())),
@@ -37,57 +39,57 @@ pub(super) fn fits_a_card(request: &Request) -> bool {
         && texts.iter().map(|text| text.lines().count()).sum::<usize>() <= CARD_LINES
 }
 
-/// An answer covers all of it, so none of it is left out.
-pub(super) fn whole(words: &Words, request: &Request) -> Markup {
+/// The whole call. An answer covers all of it, so nothing is left out.
+pub(super) fn full(locale: &Locale, request: &Request) -> Markup {
     html! {
         .stack.tight {
             @if let Some(subject) = request.call.subject() {
-                (marked_block(subject, &marks(subject, &request.reasons)))
+                (ui::marked_block(subject, &marks(subject, &request.reasons)))
             }
             @for (name, value) in other_inputs(request) {
                 .input {
-                    span.item-meta { (code(name)) }
-                    @if value.contains('\n') { (code_block(&value)) } @else { " " (code(&value)) }
+                    span.item-meta { (ui::code(name)) }
+                    @if value.contains('\n') { (ui::code_block(&value)) } @else { " " (ui::code(&value)) }
                 }
             }
-            @for update in &request.pushes { p.small { (push(words, update)) } }
+            @for update in &request.pushes { p.small { (push(locale, update)) } }
         }
     }
 }
 
-pub(super) fn beginning(request: &Request) -> Markup {
+pub(super) fn start(request: &Request) -> Markup {
     let subject = request.call.subject().unwrap_or(&request.call.tool);
     let shown = shortened(subject, CARD_LENGTH / 2);
-    marked_block(&shown, &marks(&shown, &request.reasons))
+    ui::marked_block(&shown, &marks(&shown, &request.reasons))
 }
 
-/// The start of a command: at most `length` characters, on a few lines.
+/// The start of a command: at most `length` characters, on three lines.
 pub(crate) fn shortened(command: &str, length: usize) -> String {
-    let too_long = command.char_indices().nth(length).map(|(at, _)| at);
-    let too_tall = command.trim_end().match_indices('\n').nth(2).map(|(at, _)| at);
-    match too_long.into_iter().chain(too_tall).min() {
-        Some(end) => format!("{} …", &command[..end]),
-        None => command.to_owned(),
+    match command.trim_end().match_indices('\n').nth(2) {
+        Some((end, _)) if command[..end].chars().count() < length => {
+            format!("{}…", &command[..end])
+        }
+        _ => truncate(command, length).into_owned(),
     }
 }
 
-fn push(words: &Words, update: &RefUpdate) -> Markup {
+fn push(locale: &Locale, update: &RefUpdate) -> Markup {
     let verb = match (&update.commit, update.forced) {
-        (None, _) => t!(words, "requests-push-deletes"),
-        (Some(_), true) => t!(words, "requests-push-forces"),
-        (Some(_), false) => t!(words, "requests-push-moves"),
+        (None, _) => t!(locale, "requests-push-deletes"),
+        (Some(_), true) => t!(locale, "requests-push-forces"),
+        (Some(_), false) => t!(locale, "requests-push-moves"),
     };
     html! {
-        strong { (verb) } " " (code(&update.name))
-        @if let Some(commit) = &update.commit { " → " (code(commit)) }
+        strong { (verb) } " " (ui::code(&update.name))
+        @if let Some(commit) = &update.commit { " → " (ui::code(commit)) }
     }
 }
 
-/// Where the parts that the reasons name stand in the subject: ascending, and merged.
+/// The byte ranges in `subject` of the parts that the reasons name: ascending, and merged.
 fn marks(subject: &str, reasons: &[Reason]) -> Vec<Range<usize>> {
     let words = words_of(subject);
     let reasons = reasons.iter().take(REASONS_MARKED);
-    let mut found: Vec<_> = reasons.flat_map(|reason| places_of(&reason.part, &words)).collect();
+    let mut found: Vec<_> = reasons.flat_map(|reason| ranges_of(&reason.part, &words)).collect();
     found.sort_by_key(|range| range.start);
     found.dedup_by(|next, kept| {
         let overlaps = next.start <= kept.end;
@@ -101,7 +103,7 @@ fn marks(subject: &str, reasons: &[Reason]) -> Vec<Range<usize>> {
 
 type Word = (Range<usize>, String);
 
-/// A part is written as the rules read it, so words are compared without their quotes.
+/// Splits a command into words without their quotes, which a reason's part also lacks.
 fn words_of(text: &str) -> Vec<Word> {
     let mut start = 0;
     let pieces =
@@ -113,18 +115,19 @@ fn words_of(text: &str) -> Vec<Word> {
     pieces.filter(|(_, word)| !word.is_empty()).collect()
 }
 
-fn places_of(part: &str, subject: &[Word]) -> Vec<Range<usize>> {
+fn ranges_of(part: &str, subject: &[Word]) -> Vec<Range<usize>> {
     let part = words_of(part.trim_end_matches('…'));
-    let runs_of = |part: &[Word]| -> Vec<_> {
-        let runs = subject.windows(part.len().max(1));
-        let runs = runs.filter(|run| run.iter().map(|it| &it.1).eq(part.iter().map(|it| &it.1)));
-        runs.map(|run| run[0].0.start..run[run.len() - 1].0.end).collect()
+    let matches_of = |part: &[Word]| -> Vec<_> {
+        let windows = subject.windows(part.len().max(1));
+        let windows = windows
+            .filter(|window| window.iter().map(|word| &word.1).eq(part.iter().map(|word| &word.1)));
+        windows.map(|window| window[0].0.start..window[window.len() - 1].0.end).collect()
     };
     let ending_in = |name: &str| -> Vec<_> {
         let words = subject.iter().filter(|(_, word)| word.rsplit('/').next() == Some(name));
         words.map(|(range, _)| range.clone()).collect()
     };
-    match (runs_of(&part), part.as_slice()) {
+    match (matches_of(&part), part.as_slice()) {
         (exact, _) if !exact.is_empty() => exact,
         // A file is named by a verb and its full path.
         (_, [(_, verb), .., (_, path)]) if ["read", "write", "name"].contains(&verb.as_str()) => {
@@ -132,7 +135,8 @@ fn places_of(part: &str, subject: &[Word]) -> Vec<Range<usize>> {
         }
         // Something stands between its words, such as a redirection, so its start is marked.
         _ => {
-            let mut starts = (1..=part.len().min(3)).rev().map(|length| runs_of(&part[..length]));
+            let mut starts =
+                (1..=part.len().min(3)).rev().map(|length| matches_of(&part[..length]));
             starts.find(|found| !found.is_empty()).unwrap_or_default()
         }
     }
@@ -161,15 +165,15 @@ mod tests {
             let (call, context) = (Call::bash(command), Context::new("/work/app"));
             let reasons = chain.check(&call, &context).reasons();
             let marked: Vec<_> =
-                marks(command, &reasons).into_iter().map(|it| &command[it]).collect();
+                marks(command, &reasons).into_iter().map(|range| &command[range]).collect();
             assert_eq!(marked, expected, "{reasons:?}");
         }
     }
 
     #[test]
     fn a_shortened_command_says_that_there_is_more() {
-        assert_eq!(shortened("ls\n\n\n\nrm -rf x", 100), "ls\n\n …");
-        assert_eq!(shortened("èèèè", 2), "èè …");
+        assert_eq!(shortened("ls\n\n\n\nrm -rf x", 100), "ls\n\n…");
+        assert_eq!(shortened("èèèè", 2), "èè…");
         assert_eq!(shortened("ls\n", 100), "ls\n");
     }
 }

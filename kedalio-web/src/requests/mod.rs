@@ -1,31 +1,34 @@
-//! Requests: who asks for what and why, the owner's answer, and the rule that would spare it.
+//! Requests for permission, as cards and rows on other pages, and the routes that answer them.
 
 mod answer;
 mod call;
+mod detail;
+mod history;
 mod reasons;
-mod screen;
-mod trail;
 
+use axum::routing::{get, post};
 use kedalio_core::{Actor, Answer, Call, Request, RequestState, TeamId, TeamView};
 use kedalio_service::RequestFilter;
+use kedalio_text::{excerpt, t};
+use maud::{Markup, html};
 
 pub(crate) use self::answer::Origin;
 pub(crate) use self::call::shortened;
 pub(crate) use self::reasons::reason;
-use super::teams;
-use super::ui::*;
+use crate::labels::{self, agent_name};
+use crate::ui::{self, Form, Locale, Page, PageResult, Routes, Tone};
 
 const ROW_LENGTH: usize = 100;
 const REASONS_ON_CARD: usize = 3;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
-        .route("/requests/{id}", get(screen::show).post(answer::give))
-        .route("/requests/{id}/rule", post(answer::make_rule))
+        .route("/requests/{id}", get(detail::show).post(detail::answer))
+        .route("/requests/{id}/rule", post(detail::make_rule))
 }
 
 /// The requests that wait for the owner, the oldest first, so that a new one displaces none.
-pub(crate) async fn for_owner(page: &Page, team: Option<&TeamId>) -> Result<Vec<Request>, Fault> {
+pub(crate) async fn for_owner(page: &Page, team: Option<&TeamId>) -> PageResult<Vec<Request>> {
     let filter = RequestFilter {
         state: Some(RequestState::Pending),
         holder: Some(Actor::Owner),
@@ -38,7 +41,7 @@ pub(crate) async fn for_owner(page: &Page, team: Option<&TeamId>) -> Result<Vec<
 }
 
 /// A team's latest requests, the newest first.
-pub(crate) async fn of_team(page: &Page, team: &TeamId) -> Result<Vec<Request>, Fault> {
+pub(crate) async fn of_team(page: &Page, team: &TeamId) -> PageResult<Vec<Request>> {
     let filter = RequestFilter { team: Some(team.clone()), ..RequestFilter::default() };
     Ok(page.service.requests(&page.caller, &filter).await?)
 }
@@ -47,7 +50,7 @@ pub(crate) fn is_for_owner(request: &Request) -> bool {
     request.state == RequestState::Pending && request.holder == Actor::Owner
 }
 
-/// A pending request among other things. It can be answered here only if all of it fits.
+/// A pending request on another page. It can be answered there only if the whole call fits.
 pub(crate) fn card(page: &Page, request: &Request, team: &TeamView, origin: Origin) -> Markup {
     let address = format!("/requests/{}", request.id);
     let fits = call::fits_a_card(request);
@@ -59,14 +62,14 @@ pub(crate) fn card(page: &Page, request: &Request, team: &TeamView, origin: Orig
                     @if request.serious { (state_badge(page, request)) }
                 }
                 @if let Some(run) = team.runs.iter().find(|run| run.id == request.run) {
-                    p.item-meta.one-line { (text(&teams::title(run))) }
+                    p.item-meta.one-line { (ui::text(&labels::title(&run.brief))) }
                 }
                 .item-meta.dotted {
-                    @if let Some(project) = &team.project { span { (text(project)) } }
+                    @if let Some(project) = &team.project { span { (ui::text(project)) } }
                     (age(page, request))
                 }
             }
-            @if fits { (call::whole(page, request)) } @else { (call::beginning(request)) }
+            @if fits { (call::full(page, request)) } @else { (call::start(request)) }
             (reasons::list(page, request, REASONS_ON_CARD))
             @if fits {
                 (answer::buttons(page, request, origin, &Form::default()))
@@ -77,20 +80,20 @@ pub(crate) fn card(page: &Page, request: &Request, team: &TeamView, origin: Orig
     }
 }
 
-pub(crate) fn rows<'a>(words: &Words, requests: impl IntoIterator<Item = &'a Request>) -> Markup {
+pub(crate) fn rows<'a>(locale: &Locale, requests: impl IntoIterator<Item = &'a Request>) -> Markup {
     html! {
         ul.list {
             @for request in requests {
                 li id={ "request-" (request.id) } {
                     a.item href={ "/requests/" (request.id) } {
                         .item-main {
-                            (glimpse(&request.call))
+                            (preview(&request.call))
                             .spread.top {
                                 .item-meta.dotted {
-                                    span { (teams::agent_name(words, &request.run)) }
-                                    (age(words, request))
+                                    span { (agent_name(locale, &request.run)) }
+                                    (age(locale, request))
                                 }
-                                (state_badge(words, request))
+                                (state_badge(locale, request))
                             }
                         }
                     }
@@ -101,26 +104,26 @@ pub(crate) fn rows<'a>(words: &Words, requests: impl IntoIterator<Item = &'a Req
 }
 
 /// The start of a call, within a line.
-pub(crate) fn glimpse(call: &Call) -> Markup {
-    code(&shortened(call.subject().unwrap_or(&call.tool), ROW_LENGTH))
+pub(crate) fn preview(call: &Call) -> Markup {
+    ui::code(&shortened(call.subject().unwrap_or(&call.tool), ROW_LENGTH))
 }
 
-fn age(words: &Words, request: &Request) -> Markup {
-    html! { @if let Some(step) = request.trail.first() { span { (words.ago(step.at)) } } }
+fn age(locale: &Locale, request: &Request) -> Markup {
+    html! { @if let Some(step) = request.trail.first() { span { (locale.ago(step.at)) } } }
 }
 
 /// Such as "Agent 3 asks to run a command".
-fn question(words: &Words, request: &Request) -> String {
-    let (agent, tool) = (teams::agent_name(words, &request.run), &request.call.tool);
+fn question(locale: &Locale, request: &Request) -> String {
+    let (agent, tool) = (agent_name(locale, &request.run), &request.call.tool);
     match tool.as_str() {
-        _ if !request.pushes.is_empty() => t!(words, "requests-asks-push", agent = agent),
-        "Bash" => t!(words, "requests-asks-run", agent = agent),
+        _ if !request.pushes.is_empty() => t!(locale, "requests-asks-push", agent = agent),
+        "Bash" => t!(locale, "requests-asks-run", agent = agent),
         "Edit" | "MultiEdit" | "NotebookEdit" | "Write" => {
-            t!(words, "requests-asks-write", agent = agent)
+            t!(locale, "requests-asks-write", agent = agent)
         }
-        "Read" => t!(words, "requests-asks-read", agent = agent),
-        "WebFetch" => t!(words, "requests-asks-fetch", agent = agent),
-        _ => t!(words, "requests-asks-use", agent = agent, tool = excerpt(tool, ROW_LENGTH)),
+        "Read" => t!(locale, "requests-asks-read", agent = agent),
+        "WebFetch" => t!(locale, "requests-asks-fetch", agent = agent),
+        _ => t!(locale, "requests-asks-use", agent = agent, tool = excerpt(tool, ROW_LENGTH)),
     }
 }
 
@@ -134,24 +137,24 @@ fn tone(request: &Request) -> Tone {
     }
 }
 
-fn state_name(words: &Words, request: &Request) -> String {
+fn state_name(locale: &Locale, request: &Request) -> String {
     let answer = request.closing.as_ref().and_then(|closing| closing.answer);
     match (request.state, &request.holder) {
-        (RequestState::Pending, _) if request.serious => t!(words, "requests-serious"),
-        (RequestState::Pending, Actor::Owner) => t!(words, "teams-waits-for-you"),
+        (RequestState::Pending, _) if request.serious => t!(locale, "requests-serious"),
+        (RequestState::Pending, Actor::Owner) => t!(locale, "teams-waits-for-you"),
         (RequestState::Pending, Actor::Run(holder)) => {
-            t!(words, "requests-with", agent = teams::agent_name(words, holder))
+            t!(locale, "requests-with", agent = agent_name(locale, holder))
         }
         (RequestState::Allowed, _) if answer == Some(Answer::Session) => {
-            t!(words, "requests-allowed-session")
+            t!(locale, "requests-allowed-session")
         }
-        (RequestState::Allowed, _) => t!(words, "requests-allowed"),
-        (RequestState::Denied, _) => t!(words, "requests-denied"),
-        (RequestState::Withdrawn, _) => t!(words, "requests-withdrawn"),
-        (RequestState::Unanswered, _) => t!(words, "requests-unanswered"),
+        (RequestState::Allowed, _) => t!(locale, "requests-allowed"),
+        (RequestState::Denied, _) => t!(locale, "requests-denied"),
+        (RequestState::Withdrawn, _) => t!(locale, "requests-withdrawn"),
+        (RequestState::Unanswered, _) => t!(locale, "requests-unanswered"),
     }
 }
 
-fn state_badge(words: &Words, request: &Request) -> Markup {
-    badge(tone(request), state_name(words, request))
+fn state_badge(locale: &Locale, request: &Request) -> Markup {
+    ui::badge(tone(request), state_name(locale, request))
 }

@@ -1,45 +1,41 @@
-//! Accounts, each with the key that pays for an engine's model.
+//! The list and form of accounts. An account is the key that pays for an engine's model.
 
 use kedalio_api::{Account, NewAccount};
-use kedalio_core::{DataClass, Engine};
+use kedalio_core::Engine;
+use kedalio_text::t;
+use maud::{Markup, html};
 
-use super::data_class;
-use super::keys::{PATH, Replacing, form_screen, plain_name, replace_or_remove, secret};
-use crate::teams::engine_name;
-use crate::ui::*;
-
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .route("/system/accounts/new", get(new).post(save))
-        .route("/system/accounts/{name}/remove", post(remove))
-}
+use super::key_forms::{PATH, Replacing, form_screen, plain_name, replace_or_remove, secret};
+use crate::labels::{DATA_CLASSES, data_class_name, engine_name};
+use crate::ui::{self, Form, Page, PageResult, Path, Query, Tone};
 
 pub(super) fn list(page: &Page, accounts: &[Account], in_vault: &[Account]) -> Markup {
-    if accounts.is_empty() {
-        return empty(t!(page, "system-no-account"), t!(page, "system-no-account-advice"), None);
-    }
-    html! { ul.list { @for it in accounts { (account_row(page, it, in_vault.contains(it))) } } }
+    let rows =
+        accounts.iter().map(|account| account_row(page, account, in_vault.contains(account)));
+    ui::list(None, rows, (t!(page, "system-no-account"), t!(page, "system-no-account-advice")))
 }
 
 fn account_row(page: &Page, account: &Account, is_in_vault: bool) -> Markup {
     let engine = engine_name(page, account.engine);
-    let kind = match account.metered {
-        true => t!(page, "system-account-metered"),
-        false => t!(page, "system-account-subscription"),
+    let kind = if account.metered {
+        t!(page, "system-account-metered")
+    } else {
+        t!(page, "system-account-subscription")
     };
-    let cleared = t!(page, "system-account-sees", class = data_class(page, account.cleared));
+    let cleared = t!(page, "system-account-sees", class = data_class_name(page, account.cleared));
     let warning = t!(page, "system-account-remove-warning");
-    let actions = match is_in_vault {
-        true => replace_or_remove(page, "accounts", &account.name, warning),
-        false => badge(Tone::Neutral, t!(page, "system-account-of-host")),
+    let actions = if is_in_vault {
+        replace_or_remove(page, "accounts", &account.name, warning)
+    } else {
+        ui::badge(Tone::Neutral, t!(page, "system-account-of-host"))
     };
-    row(text(&account.name), html! { (engine) " · " (kind) " · " (cleared) }, actions)
+    ui::list_row(ui::text(&account.name), html! { (engine) " · " (kind) " · " (cleared) }, actions)
 }
 
-async fn new(page: Page, Query(Replacing { name }): Query<Replacing>) -> Shown {
+pub(super) async fn new(page: Page, Query(Replacing { name }): Query<Replacing>) -> PageResult {
     let accounts = page.service.accounts(&page.caller).await?;
     let saved = accounts.into_iter().find(|account| Some(&account.name) == name.as_ref());
-    let cleared = saved.as_ref().map(|it| it.cleared).unwrap_or_default();
+    let cleared = saved.as_ref().map(|account| account.cleared).unwrap_or_default();
     let mut form = Form::with([("cleared", cleared.to_string())]);
     if let Some(Account { name, engine, metered, .. }) = saved {
         form.set("name", name);
@@ -49,43 +45,38 @@ async fn new(page: Page, Query(Replacing { name }): Query<Replacing>) -> Shown {
     account_form(&page, &form)
 }
 
-async fn save(page: Page, mut form: Form) -> Shown {
+pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
     let (name, key) = (plain_name(&page, &mut form, "account"), secret(&page, &mut form, "key"));
-    let (engine, cleared) = (form.parse("engine", chosen), form.parse("cleared", chosen));
+    let (engine, cleared) = (form.choice(&page, "engine"), form.choice(&page, "cleared"));
     if let (Some(name), Some(key), Some(engine), Some(_)) = (name, key, engine, cleared) {
-        let subscription = form.is_on("subscription");
+        let subscription = form.is_filled("subscription");
         let new = NewAccount { name, engine, key, subscription, cleared };
-        match page.service.save_account(&page.caller, new).await {
-            Ok(_) => return Ok(go_saved(PATH)),
-            Err(error) => form.refuse(error),
+        if form.submit(page.service.save_account(&page.caller, new)).await.is_some() {
+            return Ok(ui::redirect_saved(PATH));
         }
     }
     account_form(&page, &form)
 }
 
-fn account_form(page: &Page, form: &Form) -> Shown {
-    let engines =
-        [Engine::ClaudeCode, Engine::Codex].map(|it| (it.to_string(), engine_name(page, it)));
-    let classes = [DataClass::Public, DataClass::Internal, DataClass::Confidential];
-    let classes = classes.map(|class| (class.to_string(), data_class(page, class)));
+fn account_form(page: &Page, form: &Form) -> PageResult {
+    let engines = Engine::hosted().map(|engine| (engine.to_string(), engine_name(page, engine)));
+    let classes = DATA_CLASSES.map(|class| (class.to_string(), data_class_name(page, class)));
     let name = form.field("name", t!(page, "system-name"));
     let key = form.field("key", t!(page, "system-account-key")).hint(t!(page, "system-vault-hint"));
     let subscription = form.field("subscription", t!(page, "system-account-is-subscription"));
     let cleared = form.field("cleared", t!(page, "system-account-cleared"));
-    Ok(form_screen(page, t!(page, "system-new-account")).form(form).show(html! {
-        form.card.stack method="post" action="/system/accounts/new" {
-            (form.problem())
-            (name.hint(t!(page, "system-account-name-hint")).required().mono().input())
-            (form.field("engine", t!(page, "system-account-engine")).select(engines))
-            (key.required().secret())
-            (subscription.hint(t!(page, "system-account-subscription-hint")).checkbox())
-            (cleared.hint(t!(page, "system-account-cleared-hint")).select(classes))
-            .actions { button.primary { (t!(page, "system-save")) } }
-        }
-    }))
+    let fields = html! {
+        (name.hint(t!(page, "system-account-name-hint")).required().mono().input())
+        (form.field("engine", t!(page, "system-account-engine")).select(engines))
+        (key.required().secret())
+        (subscription.hint(t!(page, "system-account-subscription-hint")).checkbox())
+        (cleared.hint(t!(page, "system-account-cleared-hint")).select(classes))
+    };
+    let body = form.card(page, "/system/accounts/new", t!(page, "system-save"), fields);
+    Ok(form_screen(page, t!(page, "system-new-account")).form(form).render(body))
 }
 
-async fn remove(page: Page, Id(name): Id<String>) -> Shown {
+pub(super) async fn remove(page: Page, Path(name): Path<String>) -> PageResult {
     page.service.remove_account(&page.caller, &name).await?;
-    Ok(go(PATH))
+    Ok(ui::redirect(PATH))
 }

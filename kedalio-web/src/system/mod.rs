@@ -1,8 +1,9 @@
-//! System: what belongs to the whole installation, and to no one project.
+//! The System page, which links to the settings of the whole installation.
 
 mod accounts;
 mod forges;
 mod hosts;
+mod key_forms;
 mod keys;
 mod notifications;
 mod passkeys;
@@ -10,30 +11,45 @@ mod preferences;
 mod prices;
 mod tokens;
 
-use kedalio_core::DataClass;
+use axum::routing::{get, post};
+use kedalio_text::t;
+use maud::html;
 
-pub(super) use self::hosts::host_token;
-use super::connector;
-use super::ui::*;
+use crate::connector;
+use crate::ui::{self, Page, PageResult, Routes, Section, Tone};
 
 pub(super) fn routes() -> Routes {
-    let parts = [
-        keys::routes(),
-        forges::routes(),
-        accounts::routes(),
-        tokens::routes(),
-        hosts::routes(),
-        passkeys::routes(),
-        notifications::routes(),
-        prices::routes(),
-        preferences::routes(),
-    ];
-    parts.into_iter().fold(Routes::new().route("/system", get(index)), Routes::merge)
+    Routes::new()
+        .route("/system", get(index))
+        .route(key_forms::PATH, get(keys::show))
+        .route("/system/forges/new", get(forges::new).post(forges::save))
+        .route("/system/forges/{name}/remove", post(forges::remove))
+        .route("/system/accounts/new", get(accounts::new).post(accounts::save))
+        .route("/system/accounts/{name}/remove", post(accounts::remove))
+        .route("/system/tokens/new", get(tokens::new).post(tokens::add))
+        .route("/system/tokens/{id}/revoke", post(tokens::revoke))
+        .route(hosts::PATH, get(hosts::show))
+        .route("/system/hosts/new", get(hosts::new).post(hosts::add))
+        .route("/system/hosts/{name}/sandbox/on", post(hosts::set_sandbox::<true>))
+        .route("/system/hosts/{name}/sandbox/off", post(hosts::set_sandbox::<false>))
+        .route("/system/hosts/{name}/remove", post(hosts::remove))
+        .route(passkeys::PATH, get(passkeys::show).post(passkeys::add))
+        .route("/system/passkeys/challenge", post(passkeys::challenge))
+        .route("/system/passkeys/{id}/remove", post(passkeys::remove))
+        .route(notifications::PATH, get(notifications::show))
+        .route("/system/notifications/push", post(notifications::subscribe))
+        .route("/system/notifications/ntfy", post(notifications::save_ntfy))
+        .route("/system/notifications/channels/{id}/test", post(notifications::test))
+        .route("/system/notifications/channels/{id}/remove", post(notifications::remove))
+        .route("/assets/push.js", ui::script(include_str!("../../assets/push.js")))
+        .route(prices::PATH, get(prices::show).post(prices::save))
+        .route("/system/prices/{model}/remove", post(prices::remove))
+        .route(preferences::PATH, get(preferences::show).post(preferences::save))
 }
 
-async fn index(page: Page) -> Shown {
-    let parts = [
-        (keys::PATH, t!(page, "system-keys"), t!(page, "system-keys-about")),
+async fn index(page: Page) -> PageResult {
+    let links = [
+        (key_forms::PATH, t!(page, "system-keys"), t!(page, "system-keys-about")),
         (hosts::PATH, t!(page, "system-hosts"), t!(page, "system-hosts-about")),
         (connector::PATH, t!(page, "connector-title"), t!(page, "connector-about")),
         (passkeys::PATH, t!(page, "system-passkeys"), t!(page, "system-passkeys-about")),
@@ -43,32 +59,15 @@ async fn index(page: Page) -> Shown {
     ];
     let lacks_passkey = !page.service.has_passkey().await?;
     let screen = page.screen(Section::System, t!(page, "nav-system"));
-    Ok(screen.actions(post_button("/logout", t!(page, "system-sign-out"))).show(html! {
+    Ok(screen.actions(ui::post_button("/logout", t!(page, "system-sign-out"))).render(html! {
         ul.list {
-            @for (path, title, about) in parts {
-                li {
-                    a.item href=(path) {
-                        .item-main { span.item-title { (title) } span.item-meta { (about) } }
-                        @if lacks_passkey && path == passkeys::PATH {
-                            (badge(Tone::Warn, t!(page, "system-none-yet")))
-                        }
-                    }
-                }
+            @for (path, title, about) in links {
+                @let badge = html! {
+                    @if lacks_passkey && path == passkeys::PATH { (ui::badge(Tone::Warn, t!(page, "system-none-yet"))) }
+                };
+                li { (ui::link_row(path, html! { (title) }, html! { .item-meta { (about) } }, badge)) }
             }
         }
         p.muted.small { "Kedalio " (env!("CARGO_PKG_VERSION")) }
     }))
-}
-
-/// The screen of one part of System.
-fn part(page: &Page, title: String) -> Screen<'_> {
-    page.screen(Section::System, title).back("/system", t!(page, "nav-system"))
-}
-
-pub(super) fn data_class(words: &Words, class: DataClass) -> String {
-    match class {
-        DataClass::Public => t!(words, "system-class-public"),
-        DataClass::Internal => t!(words, "system-class-internal"),
-        DataClass::Confidential => t!(words, "system-class-confidential"),
-    }
 }

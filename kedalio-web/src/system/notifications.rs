@@ -1,89 +1,78 @@
-//! Where notifications go: browsers, by Web Push, and ntfy.
+//! The Notifications page: Web Push for this browser, an ntfy topic, and tests of each channel.
 
 use kedalio_api::{ChannelKind, ChannelView, NewNtfy};
 use kedalio_service::NewPush;
+use kedalio_text::t;
+use maud::{Markup, html};
 
-use super::keys::secret;
-use super::part;
-use crate::ui::*;
+use super::key_forms::secret;
+use crate::ui::{self, Form, Page, PageResult, Path, Section, Tone};
 
 pub(super) const PATH: &str = "/system/notifications";
-
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .route(PATH, get(show))
-        .route("/system/notifications/push", post(subscribe))
-        .route("/system/notifications/ntfy", post(save_ntfy))
-        .route("/system/notifications/channels/{id}/test", post(test))
-        .route("/system/notifications/channels/{id}/remove", post(remove))
-        .route("/assets/push.js", asset(JAVASCRIPT, include_str!("../../assets/push.js")))
-}
 
 /// The screen's forms, of which at most one was posted.
 #[derive(Default)]
 struct Forms {
     push: Form,
     ntfy: Form,
-    /// What came of a test.
+    /// The result of a test notification.
     tested: Option<Markup>,
 }
 
-async fn show(page: Page) -> Shown {
+pub(super) async fn show(page: Page) -> PageResult {
     screen(&page, Forms::default()).await
 }
 
-async fn subscribe(page: Page, mut push: Form) -> Shown {
+pub(super) async fn subscribe(page: Page, mut push: Form) -> PageResult {
     let [device, endpoint, p256dh, auth] =
         ["device", "endpoint", "p256dh", "auth"].map(|field| push.text(field).to_owned());
     let new = NewPush { device, endpoint, p256dh, auth };
-    match page.service.subscribe_push(&page.caller, new).await {
-        Ok(_) => return Ok(go_saved(PATH)),
-        Err(error) => push.refuse(error),
+    if push.submit(page.service.subscribe_push(&page.caller, new)).await.is_some() {
+        return Ok(ui::redirect_saved(PATH));
     }
     screen(&page, Forms { push, ..Forms::default() }).await
 }
 
-async fn save_ntfy(page: Page, mut ntfy: Form) -> Shown {
-    let token = if ntfy.is_on("token") { secret(&page, &mut ntfy, "token") } else { None };
-    if let Some(url) = ntfy.required(&page, "url").filter(|_| ntfy.is_good()) {
-        match page.service.set_ntfy(&page.caller, NewNtfy { url, topic: None, token }).await {
-            Ok(_) => return Ok(go_saved(PATH)),
-            Err(error) => ntfy.fault("url", error),
+pub(super) async fn save_ntfy(page: Page, mut ntfy: Form) -> PageResult {
+    let token = if ntfy.is_filled("token") { secret(&page, &mut ntfy, "token") } else { None };
+    if let Some(url) = ntfy.required(&page, "url").filter(|_| ntfy.is_valid()) {
+        let saved = page.service.set_ntfy(&page.caller, NewNtfy { url, topic: None, token }).await;
+        if ntfy.check(&page, "url", saved).is_some() {
+            return Ok(ui::redirect_saved(PATH));
         }
     }
     ntfy.ask_again(&page, "token");
     screen(&page, Forms { ntfy, ..Forms::default() }).await
 }
 
-async fn test(page: Page, Id(id): Id<String>) -> Shown {
+pub(super) async fn test(page: Page, Path(id): Path<String>) -> PageResult {
     let tested = match page.service.test_channel(&page.caller, &id).await {
-        Ok(_) => notice(Tone::Good, t!(page, "system-notify-sent")),
-        Err(error) => notice(Tone::Bad, prose(&sentence(&error.to_string()))),
+        Ok(_) => ui::notice(Tone::Good, t!(page, "system-notify-sent")),
+        Err(error) => ui::notice(Tone::Bad, page.paragraph(&error)),
     };
     screen(&page, Forms { tested: Some(tested), ..Forms::default() }).await
 }
 
-async fn remove(page: Page, Id(id): Id<String>) -> Shown {
+pub(super) async fn remove(page: Page, Path(id): Path<String>) -> PageResult {
     page.service.remove_channel(&page.caller, &id).await?;
-    Ok(go(PATH))
+    Ok(ui::redirect(PATH))
 }
 
-async fn screen(page: &Page, Forms { push, ntfy, tested }: Forms) -> Shown {
+async fn screen(page: &Page, Forms { push, ntfy, tested }: Forms) -> PageResult {
     let channels = page.service.channels(&page.caller).await?;
+    let rows = channels.iter().map(|channel| channel_row(page, channel));
+    let none = (t!(page, "system-no-channel"), t!(page, "system-no-channel-advice"));
     let key = page.service.push_key(&page.caller).await;
-    let screen = part(page, t!(page, "system-notify")).script("/assets/push.js");
-    Ok(screen.form(&push).form(&ntfy).show(html! {
+    let screen =
+        page.subscreen(Section::System, t!(page, "system-notify")).script("/assets/push.js");
+    Ok(screen.form(&push).form(&ntfy).render(html! {
         @if let Some(tested) = tested { (tested) }
-        @if channels.is_empty() {
-            (empty(t!(page, "system-no-channel"), t!(page, "system-no-channel-advice"), None))
-        } @else {
-            ul.list #channels { @for channel in &channels { (channel_row(page, channel)) } }
-        }
+        (ui::list(Some("channels"), rows, none))
         section {
             h2 { (t!(page, "system-push")) }
             @match key {
                 Ok(key) => (push_form(page, &push, &key)),
-                Err(error) => (notice(Tone::Bad, prose(&sentence(&error.to_string())))),
+                Err(error) => (ui::notice(Tone::Bad, page.paragraph(&error))),
             }
         }
         section { h2 { "ntfy" } (ntfy_form(page, &ntfy)) }
@@ -95,15 +84,15 @@ fn channel_row(page: &Page, channel: &ChannelView) -> Markup {
     let about = html! {
         (match kind { ChannelKind::Ntfy => "ntfy", ChannelKind::Push => "Web Push" })
         @if *waiting > 0 { " · " (t!(page, "system-notify-waiting", count = *waiting)) }
-        @if let Some(problem) = problem { br; (text(&sentence(problem))) }
+        @if let Some(problem) = problem { br; span lang="en" { (ui::text(&ui::capitalize(problem))) } }
     };
-    let path = format!("{PATH}/channels/{}", segment(id));
+    let path = format!("{PATH}/channels/{}", ui::url_encode(id));
     let actions = html! {
-        @if problem.is_some() { (badge(Tone::Bad, t!(page, "system-notify-failing"))) }
-        (post_button(format!("{path}/test"), t!(page, "system-notify-test")))
-        (post_button(format!("{path}/remove"), t!(page, "system-remove")))
+        @if problem.is_some() { (ui::badge(Tone::Bad, t!(page, "system-notify-failing"))) }
+        (ui::post_button(format!("{path}/test"), t!(page, "system-notify-test")))
+        (ui::post_button(format!("{path}/remove"), t!(page, "system-remove")))
     };
-    row(text(address), about, actions)
+    ui::list_row(ui::text(address), about, actions)
 }
 
 fn push_form(page: &Page, form: &Form, key: &str) -> Markup {
@@ -112,7 +101,7 @@ fn push_form(page: &Page, form: &Form, key: &str) -> Markup {
         form.card.stack method="post" action={ (PATH) "/push" } data-push-key=(key)
             data-blocked=(t!(page, "system-push-blocked"))
             data-unsupported=(t!(page, "system-push-unsupported")) {
-            (form.problem())
+            (form.error_notice(page))
             p { (t!(page, "system-push-about")) }
             (device.input())
             @for name in ["endpoint", "p256dh", "auth"] { input type="hidden" name=(name); }

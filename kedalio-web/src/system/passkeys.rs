@@ -1,78 +1,68 @@
-//! The owner's passkeys, and the browsers that are signed in.
+//! The Passkeys page: adding and removing the owner's passkeys, and signing out everywhere.
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use kedalio_api::PasskeyView;
 use kedalio_api::pending_changes::Subject;
 use kedalio_service::Error;
+use kedalio_text::t;
+use maud::{Markup, html};
 
-use super::part;
 use crate::changes;
-use crate::passkeys::{Ceremony, offer, signed, trouble};
-use crate::ui::status_of;
-use crate::ui::*;
+use crate::passkeys::{self, challenge_response, error_text, signed};
+use crate::ui::{self, Form, Page, PageResult, Path, Section, Tone};
 
 pub(super) const PATH: &str = "/system/passkeys";
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .route(PATH, get(show).post(add))
-        .route("/system/passkeys/challenge", post(challenge))
-        .route("/system/passkeys/{id}/remove", post(remove))
-}
-
-async fn show(page: Page) -> Shown {
+pub(super) async fn show(page: Page) -> PageResult {
     screen(&page, &Form::default(), None).await
 }
 
-async fn challenge(page: Page, form: Form) -> Response {
-    if !form.is_on("name") {
-        let said = html! { (t!(page, "system-passkey-name-first")) };
-        return (StatusCode::CONFLICT, said).into_response();
+pub(super) async fn challenge(page: Page, form: Form) -> Response {
+    if !form.is_filled("name") {
+        let advice = html! { (t!(page, "system-passkey-name-first")) };
+        return (StatusCode::CONFLICT, advice).into_response();
     }
-    offer(&page, page.service.begin_adding_passkey(&page.caller, form.text("name")).await)
+    let challenge = page.service.begin_adding_passkey(&page.caller, form.text("name")).await;
+    challenge_response(&page, challenge)
 }
 
-async fn add(page: Page, form: Form) -> Shown {
+pub(super) async fn add(page: Page, form: Form) -> PageResult {
     match page.service.add_passkey(&page.caller, form.text("name"), &signed(&form)).await {
-        Ok(_) => Ok(go_saved(PATH)),
-        Err(held @ Error::Held { .. }) => Err(held.into()),
+        Ok(_) => Ok(ui::redirect_saved(PATH)),
         Err(error) => screen(&page, &form, Some(error)).await,
     }
 }
 
-async fn remove(page: Page, Id(id): Id<String>) -> Shown {
+pub(super) async fn remove(page: Page, Path(id): Path<String>) -> PageResult {
     page.service.remove_passkey(&page.caller, &id).await?;
-    Ok(go(PATH))
+    Ok(ui::redirect(PATH))
 }
 
-async fn screen(page: &Page, form: &Form, error: Option<Error>) -> Shown {
+async fn screen(page: &Page, form: &Form, error: Option<Error>) -> PageResult {
     let passkeys = page.service.passkeys(&page.caller).await?;
     let url = page.service.public_url().await?;
-    let mut held = page.service.held_changes(&page.caller).await?;
-    held.retain(|change| matches!(change.preview.subject, Subject::Passkey { .. }));
+    let rows = passkeys.iter().map(|passkey| passkey_row(page, passkey, url.host()));
+    let mut pending = page.service.held_changes(&page.caller).await?;
+    pending.retain(|change| matches!(change.preview.subject, Subject::Passkey { .. }));
     let name = form.field("name", t!(page, "system-name"));
     let name = name.hint(t!(page, "system-device-hint")).required().input();
     let everywhere = t!(page, "system-sign-out-everywhere");
-    let screen = part(page, t!(page, "system-passkeys"));
-    Ok(screen.status(error.as_ref().map_or(StatusCode::OK, status_of)).show(html! {
-        @if let Some(error) = &error { (notice(Tone::Bad, trouble(page, error))) }
-        (changes::list(page, &held))
-        @if passkeys.is_empty() {
-            (empty(t!(page, "passkey-missing"), t!(page, "system-no-passkey-advice"), None))
-        } @else {
-            ul.list #passkeys { @for it in &passkeys { (passkey_row(page, it, url.host())) } }
-        }
+    let screen = page.subscreen(Section::System, t!(page, "system-passkeys"));
+    Ok(screen.error(error.clone()).render(html! {
+        @if let Some(error) = &error { (ui::notice(Tone::Bad, error_text(page, error))) }
+        (changes::list(page, &pending))
+        (ui::list(Some("passkeys"), rows, (t!(page, "passkey-missing"), t!(page, "system-no-passkey-advice"))))
         section {
             h2 { (t!(page, "system-new-passkey")) }
-            .card { (Ceremony::at(PATH).with(name).show(page, t!(page, "passkey-add"))) }
+            .card { (passkeys::form(page, PATH, t!(page, "passkey-add"), name)) }
         }
         section {
             h2 { (t!(page, "system-lost-device")) }
             .card.stack {
                 p { (t!(page, "system-lost-device-advice")) }
                 .actions {
-                    (confirm(page, &everywhere, t!(page, "system-sign-out-warning"), "/logout/everywhere", &everywhere))
+                    (ui::confirm_button(page, &everywhere, t!(page, "system-sign-out-warning"), "/logout/everywhere", &everywhere))
                 }
             }
         }
@@ -87,9 +77,9 @@ fn passkey_row(page: &Page, passkey: &PasskeyView, host: &str) -> Markup {
     };
     let actions = html! {
         @if site != host {
-            (badge(Tone::Bad, t!(page, "system-passkey-elsewhere", site = site.as_str())))
+            (ui::badge(Tone::Bad, t!(page, "system-passkey-elsewhere", site = site.as_str())))
         }
-        (post_button(format!("{PATH}/{id}/remove"), t!(page, "system-remove")))
+        (ui::post_button(format!("{PATH}/{id}/remove"), t!(page, "system-remove")))
     };
-    row(text(name), about, actions)
+    ui::list_row(ui::text(name), about, actions)
 }

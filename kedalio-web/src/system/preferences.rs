@@ -1,53 +1,46 @@
-//! The owner's time zone, language, and the hour of the morning report.
+//! The Preferences page: the owner's time zone, language, and the hour of the morning report.
 
 use kedalio_api::PreferencesChange;
 use kedalio_core::time::Zone;
+use kedalio_text::t;
+use maud::html;
 
-use super::part;
-use crate::ui::*;
+use crate::ui::{self, Form, Page, PageResult, Section};
 
 pub(super) const PATH: &str = "/system/preferences";
 
-pub(super) fn routes() -> Routes {
-    Routes::new().route(PATH, get(show).post(save))
-}
-
-async fn show(page: Page) -> Shown {
+pub(super) async fn show(page: Page) -> PageResult {
     let saved = page.service.preferences(&page.caller).await?;
     let form = Form::with([
         ("zone", saved.zone.to_string()),
-        ("language", page.language().to_string()),
+        ("language", page.language.to_string()),
         ("report_at", saved.report_at.to_string()),
     ]);
     screen(&page, &form)
 }
 
-async fn save(page: Page, mut form: Form) -> Shown {
+pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
+    let zone = form.text("zone").parse();
     let change = PreferencesChange {
-        zone: form.parse("zone", |name| name.parse().map_err(|_| t!(page, "system-bad-zone"))),
-        language: form.parse("language", str::parse),
-        report_at: form.parse("report_at", str::parse),
+        zone: zone.map_err(|_| form.set_error("zone", t!(page, "system-bad-zone"))).ok(),
+        language: form.choice(&page, "language"),
+        report_at: form.check(&page, "report_at", form.text("report_at").parse()),
     };
-    if form.is_good() {
-        match page.service.change_preferences(&page.caller, change).await {
-            Ok(_) => return Ok(go_saved(PATH)),
-            Err(error) => form.refuse(error),
-        }
+    if form.submit(page.service.change_preferences(&page.caller, change)).await.is_some() {
+        return Ok(ui::redirect_saved(PATH));
     }
     screen(&page, &form)
 }
 
-fn screen(page: &Page, form: &Form) -> Shown {
+fn screen(page: &Page, form: &Form) -> PageResult {
     let zone = form.field("zone", t!(page, "system-zone")).hint(t!(page, "system-zone-hint"));
     let language = form.field("language", t!(page, "system-language"));
     let languages = [("en", "English"), ("it", "Italiano")];
-    Ok(part(page, t!(page, "system-preferences")).form(form).show(html! {
-        form.card.stack method="post" action=(PATH) {
-            (form.problem())
-            (zone.suggest(Zone::names()).placeholder("Europe/Rome").required().mono().input())
-            (form.field("report_at", t!(page, "system-report-at")).required().typed("time"))
-            (language.hint(t!(page, "system-language-hint")).radios(languages))
-            .actions { button.primary { (t!(page, "system-save")) } }
-        }
-    }))
+    let fields = html! {
+        (zone.suggest(Zone::names()).placeholder("Europe/Rome").required().mono().input())
+        (form.field("report_at", t!(page, "system-report-at")).required().typed("time"))
+        (language.hint(t!(page, "system-language-hint")).radios(languages))
+    };
+    let body = form.card(page, PATH, t!(page, "system-save"), fields);
+    Ok(page.subscreen(Section::System, t!(page, "system-preferences")).form(form).render(body))
 }

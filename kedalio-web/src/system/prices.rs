@@ -1,65 +1,54 @@
-//! The prices that the owner adds for models which Kedalio does not know.
+//! The Prices page, where the owner adds prices for models that Kedalio does not know.
 
 use kedalio_core::Usd;
 use kedalio_core::metering::{Price, Rates};
+use kedalio_text::t;
+use maud::{Markup, html};
 
-use super::part;
-use crate::ui::*;
+use crate::ui::{self, Form, Page, PageResult, Path, Section};
 
 pub(super) const PATH: &str = "/system/prices";
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .route(PATH, get(show).post(save))
-        .route("/system/prices/{model}/remove", post(remove))
-}
-
-async fn show(page: Page) -> Shown {
+pub(super) async fn show(page: Page) -> PageResult {
     screen(&page, &Form::default()).await
 }
 
-async fn save(page: Page, mut form: Form) -> Shown {
+pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
     let model = form.required(&page, "model");
     // Unlike a budget, a rate may be zero.
     let [input, output, cache_read, cache_write] = ["input", "output", "cache_read", "cache_write"]
         .map(|field| {
-            let bad = |_| t!(page, "system-bad-rate");
-            form.parse_optional(field, |typed| Usd::from_typed(typed).map_err(bad))
+            form.parse(field, t!(page, "system-bad-rate"), |typed| Usd::from_typed(typed).ok())
         });
     for field in ["input", "output"] {
         form.required(&page, field);
     }
-    if let (Some(model), Some(input), Some(output), true) = (model, input, output, form.is_good()) {
+    if let (Some(model), Some(input), Some(output)) = (model, input, output) {
         let rates = Rates { input, output, cache_read, cache_write, cache_write_1h: None };
         let price = Price { model, rates, long_context: None, search: None, context_window: None };
-        match page.service.save_price(&page.caller, price).await {
-            Ok(_) => return Ok(go_saved(PATH)),
-            Err(error) => form.refuse(error),
+        if form.submit(page.service.save_price(&page.caller, price)).await.is_some() {
+            return Ok(ui::redirect_saved(PATH));
         }
     }
     screen(&page, &form).await
 }
 
-async fn remove(page: Page, Id(model): Id<String>) -> Shown {
+pub(super) async fn remove(page: Page, Path(model): Path<String>) -> PageResult {
     page.service.remove_price(&page.caller, &model).await?;
-    Ok(go(PATH))
+    Ok(ui::redirect(PATH))
 }
 
-async fn screen(page: &Page, form: &Form) -> Shown {
+async fn screen(page: &Page, form: &Form) -> PageResult {
     let prices = page.service.saved_prices(&page.caller).await?;
+    let rows = prices.iter().map(|price| price_row(page, price));
     let model = form.field("model", t!(page, "system-price-model"));
     let cache_read = form.field("cache_read", t!(page, "system-price-cache-read"));
     let cache_write = form.field("cache_write", t!(page, "system-price-cache-write"));
-    Ok(part(page, t!(page, "system-prices")).form(form).show(html! {
-        @if prices.is_empty() {
-            (empty(t!(page, "system-no-price"), t!(page, "system-no-price-advice"), None))
-        } @else {
-            ul.list #prices { @for price in &prices { (price_row(page, price)) } }
-        }
+    Ok(page.subscreen(Section::System, t!(page, "system-prices")).form(form).render(html! {
+        (ui::list(Some("prices"), rows, (t!(page, "system-no-price"), t!(page, "system-no-price-advice"))))
         section {
             h2 { (t!(page, "system-new-price")) }
-            form.card.stack method="post" action=(PATH) {
-                (form.problem())
+            (form.card(page, PATH, t!(page, "system-save"), html! {
                 (model.hint(t!(page, "system-price-model-hint")).required().mono().input())
                 p.muted { (t!(page, "system-price-unit")) }
                 .pair {
@@ -68,8 +57,7 @@ async fn screen(page: &Page, form: &Form) -> Shown {
                     (cache_read.amount())
                     (cache_write.amount())
                 }
-                .actions { button.primary { (t!(page, "system-save")) } }
-            }
+            }))
         }
     }))
 }
@@ -77,6 +65,6 @@ async fn screen(page: &Page, form: &Form) -> Shown {
 fn price_row(page: &Page, Price { model, rates, .. }: &Price) -> Markup {
     let (input, output) = (page.money(rates.input), page.money(rates.output));
     let about = html! { (t!(page, "system-price-rates", input = input, output = output)) };
-    let remove = format!("{PATH}/{}/remove", segment(model));
-    row(text(model), about, post_button(remove, t!(page, "system-remove")))
+    let remove = format!("{PATH}/{}/remove", ui::url_encode(model));
+    ui::list_row(ui::text(model), about, ui::post_button(remove, t!(page, "system-remove")))
 }

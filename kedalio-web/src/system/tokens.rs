@@ -1,65 +1,53 @@
-//! The owner's API tokens.
+//! The list and form of the owner's API tokens.
 
 use kedalio_api::TokenView;
+use kedalio_text::t;
+use maud::{Markup, html};
 use secrecy::ExposeSecret;
 
-use super::keys::{PATH, form_screen};
-use crate::ui::*;
-
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .route("/system/tokens/new", get(new).post(add))
-        .route("/system/tokens/{id}/revoke", post(revoke))
-}
+use super::key_forms::{PATH, form_screen};
+use crate::ui::{self, Form, Page, PageResult, Path};
 
 pub(super) fn list(page: &Page, tokens: &[TokenView]) -> Markup {
-    if tokens.is_empty() {
-        return empty(t!(page, "system-no-token"), t!(page, "system-no-token-advice"), None);
-    }
     let (revoke, warning) = (t!(page, "system-revoke"), t!(page, "system-token-revoke-warning"));
-    html! {
-        ul.list {
-            @for TokenView { id, name, created_at } in tokens {
-                (row(
-                    text(&name.clone().unwrap_or_else(|| t!(page, "system-token-unnamed"))),
-                    html! { (code(id)) " · " (t!(page, "system-made")) " " (page.time(*created_at)) },
-                    confirm(page, &revoke, &warning, format!("/system/tokens/{id}/revoke"), &revoke),
-                ))
-            }
-        }
-    }
+    let rows = tokens.iter().map(|TokenView { id, name, created_at }| {
+        let name = name.clone().unwrap_or_else(|| t!(page, "system-token-unnamed"));
+        let about =
+            html! { (ui::code(id)) " · " (t!(page, "system-made")) " " (page.time(*created_at)) };
+        let action = format!("/system/tokens/{id}/revoke");
+        ui::list_row(
+            ui::text(&name),
+            about,
+            ui::confirm_button(page, &revoke, &warning, action, &revoke),
+        )
+    });
+    ui::list(None, rows, (t!(page, "system-no-token"), t!(page, "system-no-token-advice")))
 }
 
-async fn new(page: Page) -> Shown {
+pub(super) async fn new(page: Page) -> PageResult {
     token_form(&page, &Form::default())
 }
 
-async fn add(page: Page, mut form: Form) -> Shown {
-    let Some(name) = form.required(&page, "name") else { return token_form(&page, &form) };
-    match page.service.add_api_token(&page.caller, &name).await {
-        Ok(token) => {
-            Ok(form_screen(&page, name).show(token_shown_once(&page, token.expose_secret(), PATH)))
-        }
-        Err(error) => {
-            form.refuse(error);
-            token_form(&page, &form)
-        }
+pub(super) async fn add(page: Page, mut form: Form) -> PageResult {
+    let name = form.required(&page, "name").unwrap_or_default();
+    if let Some(token) = form.submit(page.service.add_api_token(&page.caller, &name)).await {
+        let body = ui::token_shown_once(&page, token.expose_secret(), PATH);
+        return Ok(form_screen(&page, name).render(body));
     }
+    token_form(&page, &form)
 }
 
-fn token_form(page: &Page, form: &Form) -> Shown {
+fn token_form(page: &Page, form: &Form) -> PageResult {
     let name = form.field("name", t!(page, "system-name")).hint(t!(page, "system-token-name-hint"));
-    Ok(form_screen(page, t!(page, "system-new-token")).form(form).show(html! {
-        form.card.stack method="post" action="/system/tokens/new" {
-            (form.problem())
-            p { (t!(page, "system-token-powers")) }
-            (name.required().input())
-            .actions { button.primary { (t!(page, "system-token-make")) } }
-        }
-    }))
+    let fields = html! {
+        p { (t!(page, "system-token-powers")) }
+        (name.required().input())
+    };
+    let body = form.card(page, "/system/tokens/new", t!(page, "system-token-make"), fields);
+    Ok(form_screen(page, t!(page, "system-new-token")).form(form).render(body))
 }
 
-async fn revoke(page: Page, Id(id): Id<String>) -> Shown {
+pub(super) async fn revoke(page: Page, Path(id): Path<String>) -> PageResult {
     page.service.revoke_api_token(&page.caller, &id).await?;
-    Ok(go(PATH))
+    Ok(ui::redirect(PATH))
 }

@@ -1,33 +1,35 @@
-//! What happened to an agent, in words.
+//! The timeline of an agent's events, on its page.
 
 use std::cmp::Reverse;
 
 use kedalio_core::{Event, EventKind, MessageBody, RunView, Timestamp};
+use kedalio_text::{excerpt, t};
+use maud::{Markup, html};
 
-use super::{actor_name, agent_name, state_name, state_tone};
+use crate::labels::{actor_name, agent_name, state_name, state_tone};
 use crate::requests;
-use crate::ui::*;
+use crate::ui::{self, Locale, Tone};
 
 const STEPS_SHOWN: usize = 40;
 const QUOTE_LENGTH: usize = 200;
 
 struct Step {
     tone: Tone,
-    what: String,
+    label: String,
     quote: Option<Markup>,
 }
 
-/// `events` are the latest that name the run. The trail has the newest first too.
-pub(super) fn trail(
-    words: &Words,
+/// `events` are the run's latest, newest first, which is also the timeline's order.
+pub(super) fn timeline(
+    locale: &Locale,
     run: &RunView,
     children: &[&RunView],
     events: &[Event],
 ) -> Markup {
-    let own = events.iter().filter_map(|it| Some((it.at, step(words, run, &it.change)?)));
+    let own = events.iter().filter_map(|event| Some((event.at, step(locale, run, &event.change)?)));
     let starts = children.iter().rev().map(|child| {
-        let what = t!(words, "activity-started-child", agent = agent_name(words, &child.id));
-        (child.started_at, Step { tone: Tone::Busy, what, quote: Some(quoted(&child.brief)) })
+        let label = t!(locale, "activity-started-child", agent = agent_name(locale, &child.id));
+        (child.started_at, Step { tone: Tone::Busy, label, quote: Some(quoted(&child.brief)) })
     });
     let mut steps: Vec<(Timestamp, Step)> = starts.chain(own).collect();
     steps.sort_by_key(|(at, _)| Reverse(*at));
@@ -35,7 +37,7 @@ pub(super) fn trail(
         ol.trail {
             @for (at, step) in steps.iter().take(STEPS_SHOWN) {
                 li.(step.tone.class()) {
-                    .spread.top { span { (step.what) } span.item-meta { (words.time(*at)) } }
+                    .spread.top { span { (step.label) } span.item-meta { (locale.time(*at)) } }
                     @if let Some(quote) = &step.quote { p.item-meta { (quote) } }
                 }
             }
@@ -43,61 +45,64 @@ pub(super) fn trail(
     }
 }
 
-fn quoted(said: &str) -> Markup {
-    text(&excerpt(said, QUOTE_LENGTH))
+fn quoted(content: &str) -> Markup {
+    ui::text(&excerpt(content, QUOTE_LENGTH))
 }
 
-fn step(words: &Words, own: &RunView, change: &EventKind) -> Option<Step> {
-    let (tone, what, quote) = match change {
+fn step(locale: &Locale, own: &RunView, kind: &EventKind) -> Option<Step> {
+    let (tone, label, quote) = match kind {
         EventKind::RunStarted { budget, .. } => {
-            (Tone::Busy, t!(words, "activity-started", amount = words.money(budget.cost)), None)
+            (Tone::Busy, t!(locale, "activity-started", amount = locale.money(budget.cost)), None)
         }
         EventKind::Claimed { host, .. } => {
-            (Tone::Neutral, t!(words, "activity-claimed", host = host), None)
+            (Tone::Neutral, t!(locale, "activity-claimed", host = host), None)
         }
         EventKind::RequestOpened { request, .. } if request.run == own.id => {
-            (Tone::Warn, t!(words, "activity-asked"), Some(requests::glimpse(&request.call)))
+            (Tone::Warn, t!(locale, "activity-asked"), Some(requests::preview(&request.call)))
         }
-        EventKind::Delivered { run, letter } if *run == own.id => return mail(words, letter),
+        EventKind::Delivered { run, letter } if *run == own.id => {
+            return message_step(locale, letter);
+        }
         EventKind::Rebudgeted { budget, .. } => {
-            let (amount, time) = (words.money(budget.cost), words.moment(budget.deadline));
-            (Tone::Neutral, t!(words, "activity-rebudgeted", amount = amount, time = time), None)
+            let (amount, time) =
+                (locale.money(budget.cost), locale.short_time(budget.deadline, locale.now));
+            (Tone::Neutral, t!(locale, "activity-rebudgeted", amount = amount, time = time), None)
         }
         EventKind::Published { problem: Some(problem), .. } => {
-            (Tone::Bad, t!(words, "teams-unpushed"), Some(quoted(problem)))
+            (Tone::Bad, t!(locale, "teams-unpushed"), Some(quoted(problem)))
         }
         EventKind::Published { commit: Some(commit), .. } => {
-            (Tone::Neutral, t!(words, "activity-pushed", commit = commit.get(..10)?), None)
+            (Tone::Neutral, t!(locale, "activity-pushed", commit = commit.get(..10)?), None)
         }
         EventKind::RunEnding { outcome, summary, .. } => {
             let state = (*outcome).into();
-            (state_tone(state), state_name(words, state), summary.as_deref().map(quoted))
+            (state_tone(state), state_name(locale, state), summary.as_deref().map(quoted))
         }
-        EventKind::Resumed { .. } => (Tone::Busy, t!(words, "activity-resumed"), None),
+        EventKind::Resumed { .. } => (Tone::Busy, t!(locale, "activity-resumed"), None),
         _ => return None,
     };
-    Some(Step { tone, what, quote })
+    Some(Step { tone, label, quote })
 }
 
-fn mail(words: &Words, letter: &MessageBody) -> Option<Step> {
-    let (tone, what, quote) = match letter {
+fn message_step(locale: &Locale, message: &MessageBody) -> Option<Step> {
+    let (tone, label, quote) = match message {
         MessageBody::Result { run, outcome, summary, .. } => {
-            let (agent, state) = (agent_name(words, run), (*outcome).into());
-            let what = format!("{agent}: {}", state_name(words, state));
-            (state_tone(state), what, summary.as_deref().map(quoted))
+            let (agent, state) = (agent_name(locale, run), (*outcome).into());
+            let label = format!("{agent}: {}", state_name(locale, state));
+            (state_tone(state), label, summary.as_deref().map(quoted))
         }
         MessageBody::Message { from, text } => {
-            let what = t!(words, "activity-message", sender = actor_name(words, from));
-            (Tone::Neutral, what, Some(quoted(text)))
+            let label = t!(locale, "activity-message", sender = actor_name(locale, from));
+            (Tone::Neutral, label, Some(quoted(text)))
         }
         MessageBody::Request { run, call, .. } => {
-            let what = t!(words, "activity-was-asked", agent = agent_name(words, run));
-            (Tone::Neutral, what, Some(requests::glimpse(call)))
+            let label = t!(locale, "activity-was-asked", agent = agent_name(locale, run));
+            (Tone::Neutral, label, Some(requests::preview(call)))
         }
         MessageBody::Warning { available } => {
-            (Tone::Warn, t!(words, "activity-warned", amount = words.money(*available)), None)
+            (Tone::Warn, t!(locale, "activity-warned", amount = locale.money(*available)), None)
         }
         _ => return None,
     };
-    Some(Step { tone, what, quote })
+    Some(Step { tone, label, quote })
 }

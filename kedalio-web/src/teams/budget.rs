@@ -1,14 +1,14 @@
-//! How much of a budget is used, and when it went.
+//! A team's budget card: the gauge of money used, and the chart of spend over time.
 
-use std::fmt::Write;
-
-use chrono::Utc;
 use kedalio_core::{TeamView, Timestamp, Usd};
+use kedalio_text::t;
+use maud::{Markup, html};
 
-use super::{ended_at, lead};
-use crate::ui::*;
+use super::ended_at;
+use crate::labels::lead;
+use crate::ui::Locale;
 
-/// The drawings' own units. The stylesheet stretches them.
+/// The chart's width and height in SVG units. The stylesheet stretches it.
 const SIDE: f64 = 1000.0;
 
 fn share(part: Usd, whole: Usd) -> f64 {
@@ -26,57 +26,62 @@ pub(super) fn gauge(spent: Usd, cost: Usd) -> Markup {
 }
 
 /// Such as "$3.20 of $10.00".
-pub(super) fn used(words: &Words, spent: Usd, cost: Usd) -> Markup {
+pub(super) fn used(locale: &Locale, spent: Usd, cost: Usd) -> Markup {
     html! {
         span.used {
-            strong { (words.money(spent)) } " "
-            span.muted { (t!(words, "teams-of", whole = words.money(cost))) }
+            strong { (locale.money(spent)) } " "
+            span.muted { (t!(locale, "teams-of", whole = locale.money(cost))) }
         }
     }
 }
 
-pub(super) fn card(words: &Words, team: &TeamView, history: &[(Timestamp, Usd)]) -> Markup {
+pub(super) fn card(locale: &Locale, team: &TeamView, history: &[(Timestamp, Usd)]) -> Markup {
     let budget = &team.budget;
     let live = team.runs.iter().filter(|run| run.state.is_live()).count();
     let end = ended_at(team);
     html! {
         section.card.budget #budget {
             .stack.tight {
-                h2.label { (t!(words, "teams-budget-used")) }
-                p.figure { (used(words, team.spent, budget.cost)) }
+                h2.label { (t!(locale, "teams-budget-used")) }
+                p.figure { (used(locale, team.spent, budget.cost)) }
                 (gauge(team.spent, budget.cost))
                 .item-meta.dotted {
-                    span { (t!(words, "teams-agents-of", count = team.runs.len(), most = budget.agents)) }
+                    span { (t!(locale, "teams-agents-of", count = team.runs.len(), most = budget.agents)) }
                     @if let Some(end) = end {
-                        span { (t!(words, "teams-took", span = words.duration(end - lead(team).started_at))) }
+                        span { (t!(locale, "teams-took", span = locale.duration(end - lead(team).started_at))) }
                     } @else {
-                        span { (t!(words, "teams-live-of", count = live, most = budget.concurrent)) }
-                        span { (t!(words, "teams-until", time = words.moment(budget.deadline))) }
+                        span { (t!(locale, "teams-live-of", count = live, most = budget.concurrent)) }
+                        span { (t!(locale, "teams-until", time = locale.short_time(budget.deadline, locale.now))) }
                     }
                     @if team.estimated > Usd::ZERO {
-                        span { (t!(words, "teams-estimated", amount = words.money(team.estimated))) }
+                        span { (t!(locale, "teams-estimated", amount = locale.money(team.estimated))) }
                     }
                 }
             }
             @if history.iter().any(|(_, total)| *total > Usd::ZERO) {
-                (chart(words, lead(team).started_at, end.unwrap_or_else(Utc::now), history))
+                (chart(locale, lead(team).started_at, end.unwrap_or(locale.now), history))
             }
         }
     }
 }
 
-fn chart(words: &Words, start: Timestamp, end: Timestamp, history: &[(Timestamp, Usd)]) -> Markup {
+fn chart(
+    locale: &Locale,
+    start: Timestamp,
+    end: Timestamp,
+    history: &[(Timestamp, Usd)],
+) -> Markup {
     let top = history.iter().map(|(_, total)| *total).max().unwrap_or_default();
     let line = steps(start, end, top, history);
-    let (from, to) = (words.moment(start), words.moment(end));
-    let summary = t!(words, "teams-chart", amount = words.money(top), from = &from, to = &to);
+    let (from, to) = (locale.short_time(start, locale.now), locale.short_time(end, locale.now));
+    let summary = t!(locale, "teams-chart", amount = locale.money(top), from = &from, to = &to);
     html! {
         .chart.busy role="img" aria-label=(summary) {
             svg viewBox=(format!("0 0 {SIDE} {SIDE}")) preserveAspectRatio="none" {
                 path.area d={ (line) "V" (SIDE) "Z" } {}
                 path.line d=(line) {}
             }
-            .spread { span { (from) } span { (t!(words, "teams-chart-caption")) } span { (to) } }
+            .spread { span { (from) } span { (t!(locale, "teams-chart-caption")) } span { (to) } }
         }
     }
 }
@@ -88,7 +93,7 @@ fn steps(start: Timestamp, end: Timestamp, top: Usd, history: &[(Timestamp, Usd)
     for (at, total) in history {
         let x = ((*at - start).as_seconds_f64() / length).clamp(0.0, 1.0) * SIDE;
         let y = (1.0 - share(*total, top)) * SIDE;
-        write!(path, "H{x:.0}V{y:.0}").expect("a string takes any text");
+        path += &format!("H{x:.0}V{y:.0}");
     }
     format!("{path}H{SIDE}")
 }
@@ -102,7 +107,8 @@ mod tests {
     #[test]
     fn the_line_rises_at_each_booking_and_keeps_a_late_one_in_the_frame() {
         let at = |minutes| Timestamp::UNIX_EPOCH + TimeDelta::minutes(minutes);
-        let history = [(at(1), 1), (at(5), 3), (at(12), 4)].map(|(at, it)| (at, Usd::dollars(it)));
+        let history =
+            [(at(1), 1), (at(5), 3), (at(12), 4)].map(|(at, sum)| (at, Usd::dollars(sum)));
         let line = steps(at(0), at(10), Usd::dollars(4), &history);
         assert_eq!(line, "M0 1000H100V750H500V250H1000V0H1000");
     }

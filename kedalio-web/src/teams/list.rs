@@ -1,28 +1,25 @@
-//! Teams side by side: those at work, and those that ended.
+//! Lists of live and ended teams, as trees, cards or rows.
 
 use kedalio_core::{Request, TeamId, TeamView};
-use serde::Deserialize;
+use kedalio_text::{excerpt, t};
+use maud::{Markup, html};
 
-use super::tree::{Tree, star, state_of};
-use super::{budget, ended_at, lead, state_badge, summary, title};
+use super::tree::{Tree, dot, state_of};
+use super::{budget, ended_at, new, summary};
+use crate::labels::{self, lead, state_badge};
 use crate::requests;
-use crate::ui::*;
+use crate::ui::{self, Locale, Page, PageResult, Paging, Query, Section};
 
 const PAGE_LENGTH: u32 = 20;
 /// How many of a team's agents a card shows as dots.
-const STARS_MAX: usize = 60;
+const DOTS_MAX: usize = 60;
 const SUMMARY_LENGTH: usize = 140;
 
-#[derive(Deserialize)]
-pub(super) struct Paging {
-    before: Option<TeamId>,
-}
-
-pub(super) async fn all(page: Page, Query(Paging { before }): Query<Paging>) -> Shown {
+pub(super) async fn all(page: Page, Query(Paging { before }): Query<Paging<TeamId>>) -> PageResult {
     let body = list(&page, None, before.as_ref(), "/teams").await?;
-    let screen = page.screen(Section::Today, t!(page, "teams-all"));
-    let screen = screen.back("/", t!(page, "nav-today")).actions(super::new::button(&page, None));
-    Ok(if before.is_none() { screen.live("/teams") } else { screen }.show(body))
+    let screen =
+        page.subscreen(Section::Today, t!(page, "teams-all")).actions(new::button(&page, None));
+    Ok(if before.is_none() { screen.live("/teams") } else { screen }.render(body))
 }
 
 /// The teams of a project, or all, as trees. `address` is where older ones are, by `?before=`.
@@ -31,7 +28,7 @@ pub(crate) async fn list(
     project: Option<&str>,
     before: Option<&TeamId>,
     address: &str,
-) -> Result<Markup, Fault> {
+) -> PageResult<Markup> {
     let caller = &page.caller;
     let live = match before {
         None => page.service.live_teams(caller, project).await?,
@@ -43,11 +40,9 @@ pub(crate) async fn list(
     let pending = requests::for_owner(page, None).await?;
     Ok(html! {
         @if live.is_empty() && ended.is_empty() {
-            (empty(
-                t!(page, "teams-none"),
-                t!(page, "teams-none-advice"),
-                Some((&super::new::address(project), t!(page, "teams-new"))),
-            ))
+            @let address = ui::with_project("/teams/new", project);
+            @let action = Some((address.as_str(), t!(page, "teams-new")));
+            (ui::empty_state(t!(page, "teams-none"), t!(page, "teams-none-advice"), action))
         }
         @if !live.is_empty() {
             section #live-teams {
@@ -84,16 +79,16 @@ pub(crate) async fn list(
     })
 }
 
-/// Live teams at a glance.
-pub(crate) fn cards(words: &Words, teams: &[TeamView], pending: &[Request]) -> Markup {
+/// A small card for each live team.
+pub(crate) fn cards(locale: &Locale, teams: &[TeamView], pending: &[Request]) -> Markup {
     html! {
         .tiles {
             @for team in teams {
                 article.card.tile.stack.tight id={ "team-" (team.id) } {
-                    (heading(words, team))
+                    (heading(locale, team))
                     .stars aria-hidden="true" {
-                        @for run in team.runs.iter().take(STARS_MAX) {
-                            (star(run, state_of(words, run, pending).0))
+                        @for run in team.runs.iter().take(DOTS_MAX) {
+                            (dot(run, state_of(locale, run, pending).0))
                         }
                     }
                 }
@@ -102,46 +97,46 @@ pub(crate) fn cards(words: &Words, teams: &[TeamView], pending: &[Request]) -> M
     }
 }
 
-pub(crate) fn ended_rows(words: &Words, teams: &[TeamView]) -> Markup {
+pub(crate) fn ended_rows(locale: &Locale, teams: &[TeamView]) -> Markup {
     html! {
-        ul.list { @for team in teams { li id={ "team-" (team.id) } { (ended_row(words, team)) } } }
+        ul.list { @for team in teams { li id={ "team-" (team.id) } { (ended_row(locale, team)) } } }
     }
 }
 
-fn heading(words: &Words, team: &TeamView) -> Markup {
+fn heading(locale: &Locale, team: &TeamView) -> Markup {
     html! {
         header.team-heading {
-            h3 { a href={ "/teams/" (team.id) } { (text(&title(lead(team)))) } }
+            h3 { a href={ "/teams/" (team.id) } { (ui::text(&labels::team_title(team))) } }
             .item-meta.dotted {
-                @if let Some(project) = &team.project { span { (text(project)) } }
-                span { (t!(words, "teams-agents", count = team.runs.len())) }
-                span { (words.ago(lead(team).started_at)) }
+                @if let Some(project) = &team.project { span { (ui::text(project)) } }
+                span { (t!(locale, "teams-agents", count = team.runs.len())) }
+                span { (locale.ago(lead(team).started_at)) }
             }
             .spread.small {
-                (budget::used(words, team.spent, team.budget.cost))
-                (state_badge(words, team.state))
+                (budget::used(locale, team.spent, team.budget.cost))
+                (state_badge(locale, team.state))
             }
             (budget::gauge(team.spent, team.budget.cost))
         }
     }
 }
 
-fn ended_row(words: &Words, team: &TeamView) -> Markup {
+fn ended_row(locale: &Locale, team: &TeamView) -> Markup {
     html! {
         a.item href={ "/teams/" (team.id) } {
             .item-main {
                 .spread.top {
-                    span.item-title { (text(&title(lead(team)))) }
-                    (state_badge(words, team.state))
+                    span.item-title { (ui::text(&labels::team_title(team))) }
+                    (state_badge(locale, team.state))
                 }
                 @if let Some(summary) = summary(lead(team)) {
-                    span.small { (text(&excerpt(summary, SUMMARY_LENGTH))) }
+                    span.small { (ui::text(&excerpt(summary, SUMMARY_LENGTH))) }
                 }
                 .item-meta.dotted {
-                    @if let Some(project) = &team.project { span { (text(project)) } }
-                    span { (t!(words, "teams-agents", count = team.runs.len())) }
-                    span { (words.money(team.spent)) }
-                    @if let Some(end) = ended_at(team) { span { (words.ago(end)) } }
+                    @if let Some(project) = &team.project { span { (ui::text(project)) } }
+                    span { (t!(locale, "teams-agents", count = team.runs.len())) }
+                    span { (locale.money(team.spent)) }
+                    @if let Some(end) = ended_at(team) { span { (locale.ago(end)) } }
                 }
             }
         }

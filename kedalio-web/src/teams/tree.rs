@@ -3,24 +3,27 @@
 use std::collections::HashMap;
 
 use kedalio_core::{Request, RunId, RunState, RunView, TeamView};
+use kedalio_text::t;
+use maud::{Markup, html};
 
-use super::{agent_name, engine_name, orders, run_state, title};
-use crate::ui::*;
+use super::controls;
+use crate::labels::{self, agent_name, engine_name, state_name, state_tone};
+use crate::ui::{self, Icon, Locale, Tone};
 
 pub(super) struct Tree<'a> {
-    words: &'a Words,
+    locale: &'a Locale,
     children: HashMap<Option<&'a RunId>, Vec<&'a RunView>>,
     pending: &'a [Request],
 }
 
 impl<'a> Tree<'a> {
     /// `pending` are the requests that wait for the owner, of this team or of all.
-    pub(super) fn new(words: &'a Words, team: &'a TeamView, pending: &'a [Request]) -> Self {
+    pub(super) fn new(locale: &'a Locale, team: &'a TeamView, pending: &'a [Request]) -> Self {
         let mut children = HashMap::<_, Vec<_>>::new();
         for run in &team.runs {
             children.entry(run.parent.as_ref()).or_default().push(run);
         }
-        Self { words, children, pending }
+        Self { locale, children, pending }
     }
 
     /// The runs that `parent` started, or the whole team, and all below them.
@@ -30,7 +33,7 @@ impl<'a> Tree<'a> {
 
     /// Whether stopping the run's branch would stop anything.
     pub(super) fn can_stop(&self, run: &RunView) -> bool {
-        is_active(run) || self.children_of(Some(&run.id)).iter().any(|it| self.can_stop(it))
+        is_active(run) || self.children_of(Some(&run.id)).iter().any(|child| self.can_stop(child))
     }
 
     pub(super) fn children_of<'b>(&'b self, parent: Option<&'b RunId>) -> &'b [&'b RunView] {
@@ -38,7 +41,7 @@ impl<'a> Tree<'a> {
         children.get(&parent).map_or(&[], Vec::as_slice)
     }
 
-    /// Also says whether any run in them is active.
+    /// The list items of `parent`'s children, and whether any run in or below them is active.
     fn branches(&self, parent: Option<&RunId>) -> (Markup, bool) {
         let (mut items, mut is_any_active) = (String::new(), false);
         for run in self.children_of(parent) {
@@ -57,27 +60,27 @@ impl<'a> Tree<'a> {
     }
 
     fn node(&self, run: &RunView, can_stop: bool) -> Markup {
-        let words = self.words;
-        let (tone, state) = state_of(words, run, self.pending);
+        let locale = self.locale;
+        let (tone, state) = state_of(locale, run, self.pending);
         html! {
             .node.(tone.class()) {
-                (star(run, tone))
-                a.node-title href={ "/runs/" (run.id) } { (text(&title(run))) }
-                span.node-cost { (words.money(run.own_spent)) }
+                (dot(run, tone))
+                a.node-title href={ "/runs/" (run.id) } { (ui::text(&labels::title(&run.brief))) }
+                span.node-cost { (locale.money(run.own_spent)) }
                 @if can_stop {
-                    (orders::stop_button(words, run, html! {
-                        (icon(Icon::Stop)) (t!(words, "teams-stop-branch"))
+                    (controls::stop_button(locale, run, html! {
+                        (ui::icon(Icon::Stop)) (t!(locale, "teams-stop-branch"))
                     }))
                 }
                 .item-meta.dotted {
                     span.node-state { (state) }
-                    span { (agent_name(words, &run.id)) }
-                    span { (engine_name(words, run.engine)) }
+                    span { (agent_name(locale, &run.id)) }
+                    span { (engine_name(locale, run.engine)) }
                     @for name in [&run.model, &run.account, &run.host].into_iter().flatten() {
-                        span { (text(name)) }
+                        span { (ui::text(name)) }
                     }
                 }
-                @if run.push_problem.is_some() { span.fault { (t!(words, "teams-unpushed")) } }
+                @if run.push_problem.is_some() { span.fault { (t!(locale, "teams-unpushed")) } }
             }
         }
     }
@@ -87,15 +90,21 @@ fn is_active(run: &RunView) -> bool {
     run.state.is_live() && run.ending.is_none()
 }
 
-pub(super) fn state_of(words: &Words, run: &RunView, pending: &[Request]) -> (Tone, String) {
-    match pending.iter().any(|request| request.run == run.id) {
-        true => (Tone::Warn, t!(words, "teams-waits-for-you")),
-        false => run_state(words, run),
+/// A run's state, unless it waits for the owner, is ending, or is at its subscription's limit.
+pub(super) fn state_of(locale: &Locale, run: &RunView, pending: &[Request]) -> (Tone, String) {
+    if pending.iter().any(|request| request.run == run.id) {
+        (Tone::Warn, t!(locale, "teams-waits-for-you"))
+    } else if run.ending.is_some() {
+        (Tone::Neutral, t!(locale, "teams-ending"))
+    } else if let Some(until) = run.limited_until {
+        (Tone::Neutral, t!(locale, "teams-limited", time = locale.short_time(until, locale.now)))
+    } else {
+        (state_tone(run.state), state_name(locale, run.state))
     }
 }
 
 /// An agent as a dot: it pulses at work, is hollow while it waits, and is solid once it has ended.
-pub(super) fn star(run: &RunView, tone: Tone) -> Markup {
+pub(super) fn dot(run: &RunView, tone: Tone) -> Markup {
     let is_idle = matches!(run.state, RunState::Queued | RunState::Waiting);
     html! { span.star.(tone.class()).lit[run.state == RunState::Working].hollow[is_idle] {} }
 }

@@ -1,51 +1,47 @@
-//! The journal: a line for each piece of news.
+//! The journal, which has a line for each notification: its card on Today, and its own page.
 
 use std::collections::HashMap;
 
 use kedalio_api::JournalLine;
 use kedalio_api::notifications::NotificationKind;
 use kedalio_core::{Outcome, RunId, TeamId};
-use serde::Deserialize;
+use kedalio_text::{excerpt, t};
+use maud::{Markup, html};
 
-use crate::teams;
-use crate::ui::*;
+use crate::labels;
+use crate::ui::{self, Locale, Page, PageResult, Paging, Query, Section, Tone};
 
-const ON_TODAY: u32 = 7;
+const LINES_ON_TODAY: u32 = 7;
 const PAGE_LENGTH: u32 = 50;
 const TITLE_LENGTH: usize = 40;
 
-#[derive(Deserialize)]
-pub(super) struct Paging {
-    before: Option<i64>,
-}
-
-pub(super) async fn latest(page: &Page) -> Result<Markup, Fault> {
-    let lines = page.service.journal(&page.caller, None, ON_TODAY, Some(page.language())).await?;
+pub(super) async fn latest(page: &Page) -> PageResult<Markup> {
+    let lines =
+        page.service.journal(&page.caller, None, LINES_ON_TODAY, Some(page.language)).await?;
     Ok(html! {
         section #journal {
             .spread {
                 h2 { (t!(page, "journal-title")) }
                 @if !lines.is_empty() { a.small href="/journal" { (t!(page, "journal-all")) } }
             }
-            (trail(page, &lines).await?)
+            (timeline(page, &lines).await?)
         }
     })
 }
 
-pub(super) async fn show(page: Page, Query(Paging { before }): Query<Paging>) -> Shown {
+pub(super) async fn show(page: Page, Query(Paging { before }): Query<Paging<i64>>) -> PageResult {
     let lines =
-        page.service.journal(&page.caller, before, PAGE_LENGTH, Some(page.language())).await?;
-    let screen =
-        page.screen(Section::Today, t!(page, "journal-title")).back("/", t!(page, "nav-today"));
-    Ok(if before.is_none() { screen.live("/journal") } else { screen }.show(html! {
-        (trail(&page, &lines).await?)
+        page.service.journal(&page.caller, before, PAGE_LENGTH, Some(page.language)).await?;
+    let screen = page.subscreen(Section::Today, t!(page, "journal-title"));
+    Ok(if before.is_none() { screen.live("/journal") } else { screen }.render(html! {
+        (timeline(&page, &lines).await?)
         @if let Some(last) = lines.get(PAGE_LENGTH as usize - 1) {
             a.button href={ "/journal?before=" (last.number) } { (t!(page, "teams-older")) }
         }
     }))
 }
 
-async fn trail(page: &Page, lines: &[JournalLine]) -> Result<Markup, Fault> {
+async fn timeline(page: &Page, lines: &[JournalLine]) -> PageResult<Markup> {
     let mut titles = HashMap::new();
     for team in lines.iter().filter_map(|line| line.news.team()) {
         if !titles.contains_key(team) {
@@ -61,11 +57,11 @@ async fn trail(page: &Page, lines: &[JournalLine]) -> Result<Markup, Fault> {
                         @let team = line.news.team().and_then(|id| Some((id, titles.get(id)?.as_str())));
                         @let (sentence, title) = with_names(page, &line.text, team);
                         li.(tone(&line.news).class()) id={ "line-" (line.number) } {
-                            a href=(line.path) { (text(&sentence)) }
+                            a href=(line.path) { (ui::text(&sentence)) }
                             .item-meta.dotted {
                                 span { (page.time(line.at)) }
                                 @if let Some(place) = title.or(line.project.as_deref()) {
-                                    span { (text(place)) }
+                                    span { (ui::text(place)) }
                                 }
                             }
                         }
@@ -76,10 +72,10 @@ async fn trail(page: &Page, lines: &[JournalLine]) -> Result<Markup, Fault> {
     })
 }
 
-/// A line has only ids, since it also goes out in notifications. Here they become the names that
-/// the other screens use. The team's title is given back if the sentence has no place for it.
+/// Replaces the ids in a line with the names that other screens use. Lines have only ids, since
+/// they are also sent as notifications. Returns the team's title too if the line does not name it.
 fn with_names<'a>(
-    words: &Words,
+    locale: &Locale,
     sentence: &str,
     team: Option<(&TeamId, &'a str)>,
 ) -> (String, Option<&'a str>) {
@@ -88,10 +84,10 @@ fn with_names<'a>(
     let named = sentence.split(' ').map(|word| {
         let id = word.trim_end_matches(['.', ',', ':']);
         let name = match id.parse::<RunId>() {
-            Ok(run) if run.team() == team => teams::agent_name(words, &run),
+            Ok(run) if run.team() == team => labels::agent_name(locale, &run),
             _ if id == team.as_str() => {
                 left_out = None;
-                t!(words, "journal-quoted", title = title)
+                t!(locale, "journal-quoted", title = title)
             }
             _ => return word.to_owned(),
         };
@@ -100,8 +96,8 @@ fn with_names<'a>(
     (Vec::from_iter(named).join(" "), left_out)
 }
 
-fn tone(news: &NotificationKind) -> Tone {
-    match news {
+fn tone(kind: &NotificationKind) -> Tone {
+    match kind {
         NotificationKind::TeamEnded { outcome: Outcome::Done, .. }
         | NotificationKind::PullOpened { .. } => Tone::Good,
         NotificationKind::TeamEnded { outcome: Outcome::Failed, .. }

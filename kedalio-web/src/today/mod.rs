@@ -1,16 +1,18 @@
-//! Today: what waits for the owner, what is at work, and what ended; the report and the journal.
+//! The Today page: what waits for the owner, live and ended teams, the report and the journal.
 
 mod journal;
 mod report;
 
-use chrono::Utc;
+use axum::routing::get;
+use kedalio_text::t;
+use maud::html;
 
-use super::connector::proposals;
-use super::requests::{self, Origin};
-use super::ui::*;
-use super::{changes, teams};
+use crate::connector::proposals;
+use crate::requests::{self, Origin};
+use crate::ui::{self, Page, PageResult, Routes, Section};
+use crate::{changes, teams};
 
-/// More than these are listed in a line each.
+/// How many requests get a card. The rest get a row each.
 const CARDS_MAX: usize = 8;
 const ENDED_SHOWN: u32 = 6;
 
@@ -22,12 +24,12 @@ pub(super) fn routes() -> Routes {
         .route("/report/so-far", get(report::so_far))
 }
 
-async fn show(page: Page) -> Shown {
+async fn show(page: Page) -> PageResult {
     let (service, caller) = (&page.service, &page.caller);
     let pending = requests::for_owner(&page, None).await?;
-    let held = service.held_changes(caller).await?;
+    let unconfirmed = service.held_changes(caller).await?;
     let proposed = service.pending_proposals(caller).await?;
-    let waiting = pending.len() + held.len() + proposed.len();
+    let waiting = pending.len() + unconfirmed.len() + proposed.len();
     let live = service.live_teams(caller, None).await?;
     let ended = service.ended_teams(caller, None, None, ENDED_SHOWN).await?;
     let is_new = live.is_empty() && ended.is_empty() && service.projects(caller).await?.is_empty();
@@ -39,22 +41,22 @@ async fn show(page: Page) -> Shown {
                 (t!(page, "requests-waiting"))
                 @if waiting > 0 { " " span.count { (waiting) } }
             }
-            @if waiting == 0 { p.calm { (t!(page, "today-calm")) } }
+            @if waiting == 0 { p.calm { (t!(page, "today-nothing-waits")) } }
             @for request in on_cards {
                 @if let Some(team) = live.iter().find(|team| team.id == *request.id.team()) {
                     (requests::card(&page, request, team, Origin::Today))
                 }
             }
             @if !in_lines.is_empty() { (requests::rows(&page, in_lines)) }
-            (changes::list(&page, &held))
+            (changes::list(&page, &unconfirmed))
             (proposals::list(&page, &proposed))
         }
         section #at-work {
             h2 { (t!(page, "teams-at-work")) }
             @if is_new {
-                (teams::first_a_project(&page))
+                (teams::needs_a_project(&page))
             } @else if live.is_empty() {
-                (empty(t!(page, "today-idle"), t!(page, "today-idle-advice"), None))
+                (ui::empty_state(t!(page, "today-idle"), t!(page, "today-idle-advice"), None))
             } @else {
                 (teams::cards(&page, &live, &pending))
             }
@@ -70,6 +72,6 @@ async fn show(page: Page) -> Shown {
     let journal = journal::latest(&page).await?;
     let body = html! { .columns.today { .stack { (teams) } .stack { (report) (journal) } } };
     let screen = page.screen(Section::Today, t!(page, "nav-today")).live("/");
-    let screen = screen.lead(html! { (page.date(page.local(Utc::now()).date())) });
-    Ok(screen.actions(teams::new_button(&page, None)).show(body))
+    let screen = screen.subtitle(html! { (page.date(page.local(page.now).date(), page.now)) });
+    Ok(screen.actions(teams::new_button(&page, None)).render(body))
 }

@@ -1,49 +1,47 @@
-//! The morning report: in short on Today, and whole on a screen of its own.
+//! The morning report: its card on Today, and its own page.
 
 use chrono::NaiveDate;
 use kedalio_api::notifications::{Asked, Report, ReportedTeam, Unstarted};
 use kedalio_core::assignment::FiringState;
+use kedalio_text::t;
+use maud::{Markup, html};
 use serde::Deserialize;
 
-use crate::ui::*;
-use crate::{assignments, teams};
+use crate::ui::{self, Locale, Page, PageResult, Query, Section, Tone};
+use crate::{assignments, labels};
 
 #[derive(Deserialize)]
-pub(super) struct Which {
+pub(super) struct ReportQuery {
     day: Option<NaiveDate>,
 }
 
-pub(super) fn card(words: &Words, report: Option<&Report>) -> Markup {
+pub(super) fn card(locale: &Locale, report: Option<&Report>) -> Markup {
     html! {
         section #report {
-            h2 { (t!(words, "report-title")) }
+            h2 { (t!(locale, "report-title")) }
             .card.stack.tight {
                 @if let Some(report) = report {
-                    p.item-meta { (period(words, report)) }
-                    (figures(words, report))
+                    p.item-meta { (period(locale, report)) }
+                    (figures(locale, report))
                 } @else {
-                    p.muted.small { (t!(words, "report-none-advice")) }
+                    p.muted.small { (t!(locale, "report-none-advice")) }
                 }
                 .actions {
-                    @if report.is_some() { a.button.small href="/report" { (t!(words, "report-read")) } }
-                    a.button.small href="/report/so-far" { (t!(words, "report-so-far")) }
+                    @if report.is_some() { a.button.small href="/report" { (t!(locale, "report-read")) } }
+                    a.button.small href="/report/so-far" { (t!(locale, "report-so-far")) }
                 }
             }
         }
     }
 }
 
-pub(super) async fn show(page: Page, Query(Which { day }): Query<Which>) -> Shown {
+pub(super) async fn show(page: Page, Query(ReportQuery { day }): Query<ReportQuery>) -> PageResult {
     let report = page.service.report(&page.caller, day).await?;
-    let screen =
-        page.screen(Section::Today, t!(page, "report-title")).back("/", t!(page, "nav-today"));
+    let screen = page.subscreen(Section::Today, t!(page, "report-title"));
     let Some(report) = report else {
         let so_far = Some(("/report/so-far", t!(page, "report-so-far")));
-        return Ok(screen.show(empty(
-            t!(page, "report-none"),
-            t!(page, "report-none-advice"),
-            so_far,
-        )));
+        let advice = t!(page, "report-none-advice");
+        return Ok(screen.render(ui::empty_state(t!(page, "report-none"), advice, so_far)));
     };
     let day_before = report.day.and_then(|day| day.pred_opt());
     let earlier = html! {
@@ -51,73 +49,72 @@ pub(super) async fn show(page: Page, Query(Which { day }): Query<Which>) -> Show
             a.button href={ "/report?day=" (day) } { (t!(page, "report-day-before")) }
         }
     };
-    Ok(screen.lead(period(&page, &report)).actions(earlier).show(whole(&page, &report)))
+    Ok(screen.subtitle(period(&page, &report)).actions(earlier).render(body(&page, &report)))
 }
 
-pub(super) async fn so_far(page: Page) -> Shown {
+pub(super) async fn so_far(page: Page) -> PageResult {
     let report = page.service.report_so_far(&page.caller).await?;
-    let screen =
-        page.screen(Section::Today, t!(page, "report-so-far")).back("/", t!(page, "nav-today"));
-    Ok(screen.lead(period(&page, &report)).show(whole(&page, &report)))
+    let screen = page.subscreen(Section::Today, t!(page, "report-so-far"));
+    Ok(screen.subtitle(period(&page, &report)).render(body(&page, &report)))
 }
 
-fn period(words: &Words, report: &Report) -> Markup {
-    html! { (words.time(report.since)) " – " (words.time(report.until)) }
+fn period(locale: &Locale, report: &Report) -> Markup {
+    html! { (locale.time(report.since)) " – " (locale.time(report.until)) }
 }
 
-fn figures(words: &Words, report: &Report) -> Markup {
+fn figures(locale: &Locale, report: &Report) -> Markup {
     let (for_owner, unstarted) = (report.needing_owner(), report.not_started());
     html! {
         dl.figures {
-            div { dt { (t!(words, "report-teams")) } dd { (report.teams.len()) } }
-            div.warn[for_owner > 0] { dt { (t!(words, "report-for-you")) } dd { (for_owner) } }
-            @if unstarted > 0 { .warn { dt { (t!(words, "report-unstarted")) } dd { (unstarted) } } }
-            div { dt { (t!(words, "report-spent")) } dd { (words.money(report.cost)) } }
+            div { dt { (t!(locale, "report-teams")) } dd { (report.teams.len()) } }
+            div.warn[for_owner > 0] { dt { (t!(locale, "report-for-you")) } dd { (for_owner) } }
+            @if unstarted > 0 { .warn { dt { (t!(locale, "report-unstarted")) } dd { (unstarted) } } }
+            div { dt { (t!(locale, "report-spent")) } dd { (locale.money(report.cost)) } }
         }
     }
 }
 
-fn whole(words: &Words, report: &Report) -> Markup {
+fn body(locale: &Locale, report: &Report) -> Markup {
     html! {
-        .card { (figures(words, report)) }
-        (requests(words, t!(words, "report-requests"), &report.requests))
+        .card { (figures(locale, report)) }
+        (requests(locale, t!(locale, "report-requests"), &report.requests))
         section {
-            h2 { (t!(words, "report-teams")) }
-            @if report.teams.is_empty() { p.calm { (t!(words, "report-quiet")) } } @else {
-                ul.list { @for it in &report.teams { (team(words, it)) } }
+            h2 { (t!(locale, "report-teams")) }
+            @if report.teams.is_empty() { p.calm { (t!(locale, "report-quiet")) } } @else {
+                ul.list { @for reported in &report.teams { (team(locale, reported)) } }
             }
         }
         @if report.not_started() > 0 {
             section {
-                h2 { (t!(words, "report-unstarted")) }
+                h2 { (t!(locale, "report-unstarted")) }
                 ul.list {
-                    @for it in &report.unstarted { li { (unstarted(words, it)) } }
+                    @for firings in &report.unstarted { li { (unstarted(locale, firings)) } }
                     @for run in &report.missed_follow_ups {
                         li { a.item href={ "/runs/" (run) } {
-                            (t!(words, "report-follow-up", agent = teams::agent_name(words, run)))
+                            (t!(locale, "report-follow-up", agent = labels::agent_name(locale, run)))
                         } }
                     }
                 }
             }
         }
-        (requests(words, t!(words, "report-unanswered"), &report.unanswered))
+        (requests(locale, t!(locale, "report-unanswered"), &report.unanswered))
     }
 }
 
-fn requests(words: &Words, heading: String, requests: &[Asked]) -> Markup {
+fn requests(locale: &Locale, heading: String, requests: &[Asked]) -> Markup {
     html! {
         @if !requests.is_empty() {
             section {
                 h2 { (heading) }
                 ul.list {
                     @for asked in requests {
-                        @let agent = teams::agent_name(words, &asked.run);
+                        @let agent = labels::agent_name(locale, &asked.run);
                         li { a.item href={ "/requests/" (asked.request) } {
                             .item-main {
-                                span.item-title { (t!(words, "requests-asks-use", agent = agent, tool = &asked.tool)) }
-                                span.item-meta { (code(&asked.request.to_string())) }
+                                span.item-title { (t!(locale, "requests-asks-use", agent = agent, tool = &asked.tool)) }
+                                span.item-meta { (ui::code(&asked.request.to_string())) }
                             }
-                            @if asked.serious { (badge(Tone::Bad, t!(words, "requests-serious"))) }
+                            @if asked.serious { (ui::badge(Tone::Bad, t!(locale, "requests-serious"))) }
                         } }
                     }
                 }
@@ -126,45 +123,39 @@ fn requests(words: &Words, heading: String, requests: &[Asked]) -> Markup {
     }
 }
 
-fn team(words: &Words, team: &ReportedTeam) -> Markup {
+fn team(locale: &Locale, team: &ReportedTeam) -> Markup {
     html! {
         li.item { .item-main.stack.tight {
             .spread.top {
-                a.item-title href={ "/teams/" (team.id) } { (text(&team.title)) }
-                (teams::state_badge(words, team.state))
+                a.item-title href={ "/teams/" (team.id) } { (ui::text(&team.title)) }
+                (labels::state_badge(locale, team.state))
             }
             @if let Some(summary) = team.summary.as_ref().filter(|_| !team.state.is_resumable()) {
-                .small { (prose(summary)) }
+                .small { (ui::prose(summary)) }
             }
-            @if let Some(problem) = &team.problem { (notice(Tone::Bad, prose(problem))) }
+            @if let Some(problem) = &team.problem { (ui::notice(Tone::Bad, ui::untranslated(problem))) }
             .item-meta.dotted {
-                @if let Some(project) = &team.project { span { (text(project)) } }
-                span { (words.money(team.cost)) }
+                @if let Some(project) = &team.project { span { (ui::text(project)) } }
+                span { (locale.money(team.cost)) }
                 @for pull in &team.pulls {
-                    @let name = t!(words, "report-pull", number = pull.number);
-                    span { a href=[web_address(&pull.url)] { (name) } }
+                    @let name = t!(locale, "report-pull", number = pull.number);
+                    span { a href=[ui::web_address(&pull.url)] { (name) } }
                 }
-                @for branch in &team.branches { span { (code(branch)) } }
+                @for branch in &team.branches { span { (ui::code(branch)) } }
             }
         } }
     }
 }
 
-fn unstarted(words: &Words, firings: &Unstarted) -> Markup {
-    let what = match firings.state {
-        FiringState::Missed => badge(Tone::Warn, t!(words, "report-missed", count = firings.count)),
-        _ => badge(Tone::Neutral, t!(words, "report-skipped", count = firings.count)),
+fn unstarted(locale: &Locale, firings: &Unstarted) -> Markup {
+    let count = firings.count;
+    let badge = match firings.state {
+        FiringState::Missed => ui::badge(Tone::Warn, t!(locale, "report-missed", count = count)),
+        _ => ui::badge(Tone::Neutral, t!(locale, "report-skipped", count = count)),
     };
-    html! {
-        a.item href={ "/assignments/" (firings.assignment) } {
-            .item-main {
-                span.item-title { (text(&firings.title)) }
-                .item-meta.dotted {
-                    span { (assignments::hindrance(words, firings.reason)) }
-                    span { (words.time(firings.last)) }
-                }
-            }
-            (what)
-        }
-    }
+    let reason = assignments::skip_reason(locale, firings.reason);
+    let details =
+        html! { .item-meta.dotted { span { (reason) } span { (locale.time(firings.last)) } } };
+    let address = format!("/assignments/{}", firings.assignment);
+    ui::link_row(address, ui::text(&firings.title), details, badge)
 }

@@ -1,4 +1,4 @@
-//! The stylesheet, the script and the icon, which are part of the program.
+//! Static files compiled into the program: the stylesheet, the shared script and the icon.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -9,8 +9,6 @@ use axum::routing::{MethodRouter, get};
 use kedalio_service::Service;
 
 use super::Routes;
-
-pub(crate) const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
 
 const STYLESHEET: &str = concat!(
     include_str!("../../assets/css/base.css"),
@@ -25,11 +23,15 @@ const STYLESHEET: &str = concat!(
 pub(super) fn routes() -> Routes {
     Routes::new()
         .route("/assets/app.css", asset("text/css; charset=utf-8", STYLESHEET))
-        .route("/assets/app.js", asset(JAVASCRIPT, include_str!("../../assets/app.js")))
+        .route("/assets/app.js", script(include_str!("../../assets/app.js")))
         .route("/assets/icon.svg", asset("image/svg+xml", include_str!("../../assets/icon.svg")))
 }
 
-/// Serves a file that a browser may keep until an upgrade changes it.
+pub(crate) fn script(source: &'static str) -> MethodRouter<Service> {
+    asset("text/javascript; charset=utf-8", source)
+}
+
+/// Serves a file that a browser may cache until an upgrade changes it.
 pub(crate) fn asset(
     media_type: &'static str,
     content: &'static (impl AsRef<[u8]> + ?Sized),
@@ -38,11 +40,12 @@ pub(crate) fn asset(
     content.hash(&mut hasher);
     let tag = format!("\"{:x}\"", hasher.finish());
     get(async move |request: HeaderMap| {
-        let is_kept = request.get(IF_NONE_MATCH).is_some_and(|kept| *kept == tag);
+        let is_cached = request.get(IF_NONE_MATCH).is_some_and(|cached| *cached == tag);
         let headers = [(CONTENT_TYPE, media_type), (CACHE_CONTROL, "no-cache"), (ETAG, &tag)];
-        match is_kept {
-            true => (StatusCode::NOT_MODIFIED, headers).into_response(),
-            false => (headers, content).into_response(),
+        if is_cached {
+            (StatusCode::NOT_MODIFIED, headers).into_response()
+        } else {
+            (headers, content).into_response()
         }
     })
 }

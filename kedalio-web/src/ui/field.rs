@@ -1,8 +1,9 @@
-//! One field of a form: its label, control, hint and mistake, tied together for screen readers.
+//! A builder for one form field: its label, control, hint and error, linked for screen readers.
 
+use kedalio_text::invisible::spell_out;
 use maud::{Markup, html};
 
-use super::{plain, text};
+use super::text::text;
 
 #[derive(Default)]
 #[must_use]
@@ -11,7 +12,7 @@ pub(crate) struct Field<'a> {
     name: &'a str,
     label: String,
     values: Vec<&'a str>,
-    fault: Option<&'a str>,
+    error: Option<&'a str>,
     hint: Option<String>,
     placeholder: Option<String>,
     suggestions: Vec<String>,
@@ -20,7 +21,7 @@ pub(crate) struct Field<'a> {
     is_code: bool,
 }
 
-/// A value to choose, and its label.
+/// The options of a select or a group of boxes: each a value and its label.
 pub(crate) trait Choices: IntoIterator<Item = (Self::Value, Self::Label)> {
     type Value: AsRef<str>;
     type Label: AsRef<str>;
@@ -36,12 +37,12 @@ impl<'a> Field<'a> {
         name: &'a str,
         label: String,
         values: Vec<&'a str>,
-        fault: Option<&'a str>,
+        error: Option<&'a str>,
     ) -> Self {
-        Self { id: name.to_owned(), name, label, values, fault, ..Self::default() }
+        Self { id: name.to_owned(), name, label, values, error, ..Self::default() }
     }
 
-    /// By default its name, which two forms on one page may share.
+    /// Overrides the id, which defaults to the name, where two forms on a page share a name.
     pub(crate) fn id(self, id: impl Into<String>) -> Self {
         Self { id: id.into(), ..self }
     }
@@ -79,12 +80,12 @@ impl<'a> Field<'a> {
 
     /// An input of one of HTML's types.
     pub(crate) fn typed(self, kind: &str) -> Markup {
-        self.labelled(self.line(kind, None))
+        self.labelled(self.input_element(kind, None))
     }
 
     /// Dollars. The input is text, since a number's would refuse `10,50` in some languages.
     pub(crate) fn amount(self) -> Markup {
-        self.labelled(html! { .amount { (self.line("text", Some("decimal"))) } })
+        self.labelled(html! { .amount { (self.input_element("text", Some("decimal"))) } })
     }
 
     /// A token or key, which is never sent back to the browser.
@@ -112,7 +113,7 @@ impl<'a> Field<'a> {
                 @for (value, label) in choices {
                     @let value = value.as_ref();
                     option value=(value) selected[self.values.contains(&value)] {
-                        (plain(label.as_ref()))
+                        (spell_out(label.as_ref()))
                     }
                 }
             }
@@ -132,7 +133,7 @@ impl<'a> Field<'a> {
             .field data-when=[&self.condition] {
                 label.choice {
                     input id=(self.id) type="checkbox" name=(self.name)
-                        checked[self.values.iter().any(|it| !it.is_empty())]
+                        checked[self.values.iter().any(|value| !value.is_empty())]
                         aria-invalid=[self.invalid()] aria-describedby=[self.described_by()];
                     (self.label)
                 }
@@ -161,7 +162,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    fn line(&self, kind: &str, keyboard: Option<&str>) -> Markup {
+    fn input_element(&self, kind: &str, keyboard: Option<&str>) -> Markup {
         let list = (!self.suggestions.is_empty()).then(|| format!("{}-list", self.id));
         html! {
             input.mono[self.is_code] id=(self.id) name=(self.name) type=(kind)
@@ -190,7 +191,7 @@ impl<'a> Field<'a> {
         html! {
             @if self.has_notes() {
                 .notes id={ (self.id) "-notes" } {
-                    @if let Some(fault) = self.fault { p.fault { (text(fault)) } }
+                    @if let Some(error) = self.error { p.fault { (text(error)) } }
                     @if let Some(hint) = &self.hint { p.hint { (hint) } }
                 }
             }
@@ -198,7 +199,7 @@ impl<'a> Field<'a> {
     }
 
     fn has_notes(&self) -> bool {
-        self.fault.is_some() || self.hint.is_some()
+        self.error.is_some() || self.hint.is_some()
     }
 
     fn described_by(&self) -> Option<String> {
@@ -206,7 +207,7 @@ impl<'a> Field<'a> {
     }
 
     fn invalid(&self) -> Option<&'static str> {
-        self.fault.map(|_| "true")
+        self.error.map(|_| "true")
     }
 
     fn if_code(&self, value: &'static str) -> Option<&'static str> {

@@ -1,33 +1,41 @@
-//! What was typed in a form, and what is wrong with it.
+//! HTML forms: reading posted values, and showing them again with their errors.
 
+use std::fmt::Display;
 use std::hash::{BuildHasher, RandomState};
 
 use axum::extract::{self, FromRequest, Request};
 use kedalio_core::{DurationSpec, Usd};
+use kedalio_service::Error;
+use kedalio_text::t;
 use maud::{Markup, html};
+use serde::Serialize;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
+use super::components::{Tone, notice};
+use super::error::{PageError, PageResult};
 use super::field::Field;
-use super::text::sentence;
-use super::{Fault, Tone, Words, notice, t};
+use super::locale::Locale;
+use super::text::capitalize;
 
-/// A form's values: those that were posted, or those that it starts with. Shown again, it keeps
-/// what was typed and marks each mistake at its field.
+/// A form's values, posted or initial, and its errors.
 #[derive(Clone, Default)]
 pub(crate) struct Form {
     values: Vec<(String, String)>,
-    faults: Vec<(String, String)>,
-    problem: Option<Fault>,
+    /// Each invalid field's name, and the translated text to show under it.
+    field_errors: Vec<(String, String)>,
+    /// Why the form as a whole was refused.
+    pub(super) error: Option<PageError>,
 }
 
 impl<S: Send + Sync> FromRequest<S> for Form {
-    type Rejection = Fault;
+    type Rejection = PageError;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, Fault> {
+    async fn from_request(request: Request, state: &S) -> PageResult<Self> {
         let posted = extract::Form::<Vec<(String, String)>>::from_request(request, state).await;
-        let posted = posted.map_err(|error| Fault::new(error.status(), error.body_text()))?;
+        let values =
+            posted.map_err(|error| PageError::Malformed(error.status(), error.body_text()));
         // A browser sends every line break as CRLF.
-        Ok(Self::with(posted.0.into_iter().map(|(name, it)| (name, it.replace("\r\n", "\n")))))
+        Ok(Self::with(values?.0.into_iter().map(|(name, text)| (name, text.replace("\r\n", "\n")))))
     }
 }
 
@@ -46,109 +54,148 @@ impl Form {
 
     /// Every value of a field, as it was typed.
     pub(crate) fn all(&self, name: &str) -> Vec<&str> {
-        self.values.iter().filter(|(field, _)| field == name).map(|(_, it)| it.as_str()).collect()
+        self.values.iter().filter(|(field, _)| field == name).map(|(_, text)| &**text).collect()
     }
 
-    /// A field's value, without the blanks around it.
+    /// A field's value, trimmed.
     pub(crate) fn text(&self, name: &str) -> &str {
         self.all(name).first().map_or("", |value| value.trim())
     }
 
     pub(crate) fn optional(&self, name: &str) -> Option<String> {
-        self.is_on(name).then(|| self.text(name).to_owned())
+        self.is_filled(name).then(|| self.text(name).to_owned())
     }
 
-    pub(crate) fn is_on(&self, name: &str) -> bool {
+    pub(crate) fn is_filled(&self, name: &str) -> bool {
         !self.text(name).is_empty()
     }
 
-    pub(crate) fn required(&mut self, words: &Words, name: &str) -> Option<String> {
-        if !self.is_on(name) {
-            self.fault(name, t!(words, "required"));
+    pub(crate) fn required(&mut self, locale: &Locale, name: &str) -> Option<String> {
+        if !self.is_filled(name) {
+            self.set_error(name, t!(locale, "required"));
         }
         self.optional(name)
     }
 
-    /// Reads a field, or marks it with the reader's error.
-    pub(crate) fn parse<T, E: ToString>(
+    /// The value, or `None` after showing the typed error under the field.
+    pub(crate) fn check<T>(
         &mut self,
+        locale: &Locale,
         name: &str,
-        read: impl FnOnce(&str) -> Result<T, E>,
+        result: Result<T, impl Display + Serialize>,
     ) -> Option<T> {
-        read(self.text(name)).map_err(|error| self.fault(name, error)).ok()
+        result.map_err(|error| self.set_error(name, capitalize(&locale.message(&error)))).ok()
     }
 
-    /// Like [`Self::parse`], but an empty field is no mistake.
-    pub(crate) fn parse_optional<T, E: ToString>(
+    /// Parses a field unless it is empty, and shows `advice` under it if that fails.
+    pub(crate) fn parse<T>(
         &mut self,
         name: &str,
-        read: impl FnOnce(&str) -> Result<T, E>,
+        advice: String,
+        parse: impl FnOnce(&str) -> Option<T>,
     ) -> Option<T> {
-        if self.is_on(name) { self.parse(name, read) } else { None }
+        parse(&self.optional(name)?).ok_or_else(|| self.set_error(name, advice)).ok()
     }
 
     /// Dollars as people type them, such as `10,50`, unless the field is empty.
-    pub(crate) fn amount(&mut self, words: &Words, name: &str) -> Option<Usd> {
-        self.parse_optional(name, |typed| {
-            let amount = Usd::from_typed(typed).ok().filter(|it| *it > Usd::ZERO);
-            amount.ok_or_else(|| t!(words, "bad-amount"))
-        })
+    pub(crate) fn amount(&mut self, locale: &Locale, name: &str) -> Option<Usd> {
+        let parse = |typed: &str| Usd::from_typed(typed).ok().filter(|amount| *amount > Usd::ZERO);
+        self.parse(name, t!(locale, "bad-amount"), parse)
     }
 
     /// A length of time, unless the field is empty.
-    pub(crate) fn span(&mut self, words: &Words, name: &str) -> Option<DurationSpec> {
-        self.parse_optional(name, |typed| typed.parse().map_err(|_| t!(words, "bad-span")))
+    pub(crate) fn duration(&mut self, locale: &Locale, name: &str) -> Option<DurationSpec> {
+        self.parse(name, t!(locale, "bad-duration"), |typed| typed.parse().ok())
     }
 
-    /// The ticked boxes of a field, which name an enum's values.
-    pub(crate) fn all_chosen<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
-        self.all(name).into_iter().filter_map(|value| chosen(value).ok()).collect()
+    /// The enum variant that a required select or group of radio buttons names.
+    pub(crate) fn choice<T: DeserializeOwned>(&mut self, locale: &Locale, name: &str) -> Option<T> {
+        self.choices(name)
+            .into_iter()
+            .next()
+            .ok_or_else(|| self.set_error(name, t!(locale, "bad-choice")))
+            .ok()
     }
 
-    /// Marks one field.
-    pub(crate) fn fault(&mut self, name: &str, message: impl ToString) {
-        self.faults.push((name.to_owned(), sentence(&message.to_string())));
+    /// The enum variants that a field's values name, as JSON would. Other values are ignored.
+    pub(crate) fn choices<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
+        let variant = |text: &str| T::deserialize(text.trim().into_deserializer());
+        self.all(name).into_iter().map(variant).filter_map(Result::<_, value::Error>::ok).collect()
     }
 
-    /// Marks an optional secret that was typed: it is never sent back, and would be lost unnoticed.
-    pub(crate) fn ask_again(&mut self, words: &Words, name: &str) {
-        if self.is_on(name) {
-            self.fault(name, t!(words, "secret-again"));
+    /// Shows a translated sentence under one field.
+    pub(crate) fn set_error(&mut self, name: &str, sentence: String) {
+        self.field_errors.push((name.to_owned(), sentence));
+    }
+
+    /// Asks for an optional secret again. It is never sent back, so it would be lost unnoticed.
+    pub(crate) fn ask_again(&mut self, locale: &Locale, name: &str) {
+        if self.is_filled(name) {
+            self.set_error(name, t!(locale, "secret-again"));
         }
     }
 
-    /// Says why the whole form was refused.
-    pub(crate) fn refuse(&mut self, fault: impl Into<Fault>) {
-        self.problem = Some(fault.into());
+    /// Records why the whole form was refused.
+    pub(crate) fn refuse(&mut self, error: impl Into<PageError>) {
+        self.error = Some(error.into());
     }
 
-    /// Why it was refused, if that is only because its change waits for the owner.
-    pub(super) fn held(&self) -> Option<Fault> {
-        self.problem.clone().filter(|problem| problem.held.is_some())
+    /// Runs `operation` if the form is valid. Its error, if any, becomes the form's.
+    pub(crate) async fn submit<T>(
+        &mut self,
+        operation: impl Future<Output = Result<T, Error>>,
+    ) -> Option<T> {
+        if !self.is_valid() {
+            return None;
+        }
+        operation.await.map_err(|error| self.refuse(error)).ok()
     }
 
-    pub(crate) fn is_good(&self) -> bool {
-        self.faults.is_empty() && self.problem.is_none()
+    pub(crate) fn is_valid(&self) -> bool {
+        self.field_errors.is_empty() && self.error.is_none()
     }
 
-    /// The place for [`Self::refuse`]'s message.
-    pub(crate) fn problem(&self) -> Markup {
-        html! { @if let Some(problem) = &self.problem { (notice(Tone::Bad, problem.detail())) } }
-    }
-
-    /// A hidden `key`, new each time the form is shown, which makes sending it twice harmless.
-    pub(crate) fn key(&self) -> Markup {
-        let key = RandomState::new().hash_one(chrono::Utc::now());
-        html! { input type="hidden" name="key" value={ "app-" (key) }; }
+    /// The error given to [`Self::refuse`], if any.
+    pub(crate) fn error_notice(&self, locale: &Locale) -> Markup {
+        html! { @if let Some(error) = &self.error { (notice(Tone::Bad, error.render(locale))) } }
     }
 
     pub(crate) fn field<'a>(&'a self, name: &'a str, label: impl Into<String>) -> Field<'a> {
-        let fault = self.faults.iter().find(|(field, _)| field == name).map(|(_, it)| it.as_str());
-        Field::new(name, label.into(), self.all(name), fault)
+        let error = self.field_errors.iter().find(|(field, _)| field == name);
+        Field::new(name, label.into(), self.all(name), error.map(|(_, text)| text.as_str()))
+    }
+
+    /// The usual form: a card with its error, its fields and one button, which posts to `action`.
+    pub(crate) fn card(
+        &self,
+        locale: &Locale,
+        action: &str,
+        button: String,
+        fields: Markup,
+    ) -> Markup {
+        html! {
+            form.card.stack method="post" action=(action) {
+                (self.error_notice(locale))
+                (fields)
+                .actions { button.primary { (button) } }
+            }
+        }
     }
 }
 
-/// One of an enum's values, as JSON names them.
-pub(crate) fn chosen<T: DeserializeOwned>(name: &str) -> Result<T, value::Error> {
-    T::deserialize(name.into_deserializer())
+/// A hidden `key` field, new each time it is shown, which makes sending a form twice harmless.
+pub(crate) fn idempotency_key() -> Markup {
+    let key = RandomState::new().hash_one(chrono::Utc::now());
+    html! { input type="hidden" name="key" value={ "app-" (key) }; }
+}
+
+/// A search box for the screen's list. `hidden` has hidden fields for the rest of its query.
+pub(crate) fn search_form(locale: &Locale, label: String, typed: &str, hidden: Markup) -> Markup {
+    html! {
+        form.search method="get" role="search" {
+            (hidden)
+            (Form::with([("search", typed)]).field("search", label).mono().typed("search"))
+            button { (t!(locale, "search")) }
+        }
+    }
 }

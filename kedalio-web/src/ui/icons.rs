@@ -1,4 +1,4 @@
-//! Line icons on a 24 by 24 grid.
+//! Inline SVG icons, drawn as lines on a 24 by 24 grid.
 
 use maud::{Markup, html};
 
@@ -14,7 +14,7 @@ pub(crate) enum Icon {
     Sunrise,
 }
 
-/// A decoration: the words beside it carry the meaning.
+/// Hidden from screen readers, since the label beside it carries the meaning.
 pub(crate) fn icon(icon: Icon) -> Markup {
     let path = match icon {
         Icon::Back => "M14 6l-6 6 6 6",

@@ -1,4 +1,4 @@
-//! The stream that tells an open page to read itself again.
+//! The stream of server-sent events that tells an open page to reload its content.
 
 use std::time::Duration;
 
@@ -8,28 +8,30 @@ use futures_util::{StreamExt, stream};
 use kedalio_core::TeamId;
 use serde::Deserialize;
 
-use super::{Page, Query, Shown};
+use super::error::PageResult;
+use super::extract::{Page, Query};
 
-/// A page also shows what makes no event, such as verdicts and the time. The script takes a
-/// longer silence than this for a lost connection.
-const PULSE: Duration = Duration::from_secs(10);
+/// Refreshes what changes with no event, such as verdicts and the time. The script treats a much
+/// longer silence as a lost connection.
+const HEARTBEAT: Duration = Duration::from_secs(10);
 
 /// How many events one message can stand for.
 const BURST: usize = 256;
 
 #[derive(Deserialize)]
-pub(super) struct Selection {
+pub(super) struct LiveQuery {
     team: Option<TeamId>,
 }
 
 /// Its messages carry nothing. The first comes at once, so a page that was away catches up.
-pub(super) async fn changes(page: Page, Query(query): Query<Selection>) -> Shown {
+pub(super) async fn changes(page: Page, Query(query): Query<LiveQuery>) -> PageResult {
     let events = page.service.events(&page.caller, query.team, None).await?;
-    let events =
-        events.ready_chunks(BURST).map(|burst| burst.into_iter().try_for_each(|it| it.map(drop)));
-    let pulses = stream::repeat(()).then(|()| tokio::time::sleep(PULSE)).map(Ok);
-    let changes = stream::iter([Ok(())]).chain(stream::select(events, pulses));
+    let events = events
+        .ready_chunks(BURST)
+        .map(|burst| burst.into_iter().try_for_each(|event| event.map(drop)));
+    let heartbeats = stream::repeat(()).then(|()| tokio::time::sleep(HEARTBEAT)).map(Ok);
+    let changes = stream::iter([Ok(())]).chain(stream::select(events, heartbeats));
     let messages = changes.map(|change| change.map(|()| Event::default().data("changed")));
-    // Without the header, nginx would hold the messages back.
+    // Without the header, nginx would buffer the messages.
     Ok(([("x-accel-buffering", "no")], Sse::new(messages)).into_response())
 }

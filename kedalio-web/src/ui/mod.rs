@@ -1,45 +1,40 @@
-//! What every screen shares: the layout, words, forms, safe text, guards and live updates.
+//! Building blocks that every screen shares: extractors, layout, forms, components and safe text.
 
 mod assets;
-mod fault;
+mod components;
+mod error;
+mod extract;
 mod field;
 mod form;
-mod guard;
 mod icons;
 mod live;
-mod page;
-mod parts;
+mod locale;
 mod screen;
-pub(super) mod session;
+pub(crate) mod security;
+pub(crate) mod session;
 mod text;
-mod words;
+mod url;
 
-pub(crate) use axum::routing::{get, post};
-use kedalio_service::Service;
-pub(crate) use kedalio_text::excerpt;
-pub(crate) use kedalio_text::invisible::spell_out as plain;
-pub(crate) use maud::{Markup, html};
+use axum::routing::get;
 
-pub(crate) use self::assets::{JAVASCRIPT, asset};
-pub(super) use self::fault::explain_faults;
-pub(crate) use self::fault::{Fault, Shown, status_of};
-pub(crate) use self::form::{Form, chosen};
-pub(crate) use self::guard::policy_leading_to;
-pub(super) use self::guard::{confine, refuse_other_sites};
+pub(crate) use self::assets::{asset, script};
+pub(crate) use self::components::{
+    Tone, badge, confirm_button, copyable, description_list, empty_state, link_row, list, list_row,
+    new_button, notice, post_button, token_shown_once,
+};
+pub(crate) use self::error::{PageError, PageResult};
+pub use self::extract::Demo;
+pub(crate) use self::extract::{Page, Paging, Path, ProjectQuery, PublicPage, Query};
+pub(crate) use self::form::{Form, idempotency_key, search_form};
 pub(crate) use self::icons::{Icon, icon};
-pub use self::page::Demo;
-pub(crate) use self::page::{Id, Page, Query, Visitor, go, go_saved, segment};
-pub(crate) use self::parts::{
-    Tone, badge, confirm, copyable, empty, facts, notice, post_button, row, search_form,
-    token_shown_once,
-};
-pub(crate) use self::screen::{Screen, Section};
+pub(crate) use self::locale::Locale;
+pub(crate) use self::screen::{Screen, Section, render_errors};
 pub(crate) use self::text::{
-    code, code_block, diff, marked_block, prose, replacement, sentence, text, web_address,
+    capitalize, code, code_block, diff, marked_block, prose, replacement, text, untranslated,
 };
-pub(crate) use self::words::{Words, t};
+pub(crate) use self::url::{redirect, redirect_saved, url_encode, web_address, with_project};
 
-pub(crate) type Routes = axum::Router<Service>;
+pub(crate) type Routes = axum::Router<kedalio_service::Service>;
 
 pub(super) fn routes() -> Routes {
     assets::routes().route("/live", get(live::changes))

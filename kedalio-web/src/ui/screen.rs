@@ -1,13 +1,24 @@
-//! The frame around every screen.
+//! The layout around every screen (head, navigation and title), and the error page.
 
+use axum::extract::{Request, State};
 use axum::http::StatusCode;
+use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use kedalio_core::TeamId;
+use kedalio_service::{Error, Service};
+use kedalio_text::invisible::spell_out;
+use kedalio_text::t;
 use maud::{DOCTYPE, Markup, html};
 
-use super::{Fault, Form, Icon, Page, Visitor, icon, plain, t, text};
+use super::error::PageError;
+use super::extract::{Page, PublicPage};
+use super::form::Form;
+use super::icons::{Icon, icon};
+use super::locale::Locale;
+use super::text::text;
+use super::url::redirect;
 
-/// The places of the main navigation.
+/// The sections of the main navigation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Section {
     Today,
@@ -16,34 +27,46 @@ pub(crate) enum Section {
     System,
 }
 
-/// A screen's frame, which [`Screen::show`] fills.
+impl Section {
+    /// Its address and label.
+    fn link(self, locale: &Locale) -> (&'static str, String) {
+        match self {
+            Self::Today => ("/", t!(locale, "nav-today")),
+            Self::Projects => ("/projects", t!(locale, "nav-projects")),
+            Self::Assignments => ("/assignments", t!(locale, "nav-assignments")),
+            Self::System => ("/system", t!(locale, "nav-system")),
+        }
+    }
+}
+
+/// A builder for a screen's layout, which [`Screen::render`] fills with a body.
 #[must_use]
 pub(crate) struct Screen<'a> {
-    visitor: &'a Visitor,
+    page: &'a PublicPage,
     section: Option<Section>,
     title: String,
     status: StatusCode,
-    held: Option<Fault>,
+    error: Option<PageError>,
     back: Option<(String, String)>,
-    lead: Option<Markup>,
+    subtitle: Option<Markup>,
     actions: Option<Markup>,
     tabs: Vec<(String, String, bool)>,
     scripts: Vec<&'static str>,
-    /// Where the screen reads itself again, and the stream that says when.
+    /// The address to reload the content from, and that of the stream that says when.
     live: Option<(String, String)>,
 }
 
-impl Visitor {
+impl PublicPage {
     /// A screen with no navigation.
     pub(crate) fn screen(&self, title: impl Into<String>) -> Screen<'_> {
         Screen {
-            visitor: self,
+            page: self,
             section: None,
             title: title.into(),
             status: StatusCode::OK,
-            held: None,
+            error: None,
             back: None,
-            lead: None,
+            subtitle: None,
             actions: None,
             tabs: Vec::new(),
             scripts: vec!["/assets/app.js", "/assets/passkeys.js"],
@@ -54,19 +77,25 @@ impl Visitor {
 
 impl Page {
     pub(crate) fn screen(&self, section: Section, title: impl Into<String>) -> Screen<'_> {
-        Screen { section: Some(section), ..Visitor::screen(self, title) }
+        Screen { section: Some(section), ..PublicPage::screen(self, title) }
+    }
+
+    /// A screen that links back to its section's own.
+    pub(crate) fn subscreen(&self, section: Section, title: impl Into<String>) -> Screen<'_> {
+        let (address, label) = section.link(self);
+        self.screen(section, title).back(address, label)
     }
 }
 
 impl Screen<'_> {
-    /// The way up, above the title.
+    /// The link to the parent screen, above the title.
     pub(crate) fn back(self, address: impl Into<String>, label: impl Into<String>) -> Self {
         Self { back: Some((address.into(), label.into())), ..self }
     }
 
     /// A line under the title.
-    pub(crate) fn lead(self, lead: Markup) -> Self {
-        Self { lead: Some(lead), ..self }
+    pub(crate) fn subtitle(self, subtitle: Markup) -> Self {
+        Self { subtitle: Some(subtitle), ..self }
     }
 
     /// Buttons beside the title.
@@ -79,7 +108,7 @@ impl Screen<'_> {
         self,
         tabs: impl IntoIterator<Item = (impl Into<String>, impl Into<String>, bool)>,
     ) -> Self {
-        let tabs = tabs.into_iter().map(|(to, label, is_on)| (to.into(), label.into(), is_on));
+        let tabs = tabs.into_iter().map(|(to, label, is_open)| (to.into(), label.into(), is_open));
         Self { tabs: tabs.collect(), ..self }
     }
 
@@ -102,30 +131,40 @@ impl Screen<'_> {
         Self { status, ..self }
     }
 
-    /// Answers 422 if the screen shows this form with its mistakes. If its change is held, it
-    /// leads there instead.
-    pub(crate) fn form(mut self, form: &Form) -> Self {
-        self.held = self.held.or(form.held());
-        if form.is_good() { self } else { self.status(StatusCode::UNPROCESSABLE_ENTITY) }
+    /// Takes the status of the error that the body shows, if any.
+    pub(crate) fn error(self, error: Option<impl Into<PageError>>) -> Self {
+        let Some(error) = error.map(Into::into) else { return self };
+        Self { status: error.status(), error: Some(error), ..self }
     }
 
-    pub(crate) fn show(self, body: Markup) -> Response {
-        if let Some(held) = self.held {
-            return held.into_response();
+    /// Answers 422 if the body shows this form with errors, or 409 if its request had ended.
+    pub(crate) fn form(mut self, form: &Form) -> Self {
+        self.error = self.error.or(form.error.clone());
+        match form.error {
+            Some(PageError::RequestEnded) => self.status(StatusCode::CONFLICT),
+            _ if form.is_valid() => self,
+            _ => self.status(StatusCode::UNPROCESSABLE_ENTITY),
         }
-        let visitor = self.visitor;
-        let (address, stream) = self.live.as_ref().map(|(it, stream)| (it, stream)).unzip();
+    }
+
+    /// If the screen's error only says that a change awaits confirmation, redirects to that change.
+    pub(crate) fn render(self, body: Markup) -> Response {
+        if let Some(PageError::Service(Error::Held { id, .. })) = &self.error {
+            return redirect(format!("/changes/{id}"));
+        }
+        let page = self.page;
+        let (address, stream) = self.live.as_ref().map(|(page, stream)| (page, stream)).unzip();
         let document = html! {
             (DOCTYPE)
-            html lang=(visitor.language()) {
+            html lang=(page.language) {
                 (self.head())
                 body.bare[self.section.is_none()] {
-                    a.skip href="#main" { (t!(visitor, "skip")) }
-                    (self.masthead())
+                    a.skip href="#main" { (t!(page, "skip")) }
+                    (self.navigation())
                     .sheet {
-                        @if visitor.is_demo {
-                            aside.demo aria-label=(t!(visitor, "demo-mark")) {
-                                strong { (t!(visitor, "demo-mark")) } " " (t!(visitor, "demo-banner"))
+                        @if page.is_demo {
+                            aside.demo aria-label=(t!(page, "demo-mark")) {
+                                strong { (t!(page, "demo-mark")) } " " (t!(page, "demo-banner"))
                             }
                         }
                         main #main tabindex="-1" data-live=[address] data-stream=[stream] {
@@ -134,13 +173,18 @@ impl Screen<'_> {
                         }
                     }
                     .toasts role="status" {
-                        p.toast.warn #offline hidden { (t!(visitor, "offline")) }
-                        p.toast.good #saved tabindex="-1" { (t!(visitor, "saved")) }
+                        p.toast.warn #offline hidden { (t!(page, "offline")) }
+                        p.toast.good #saved tabindex="-1" { (t!(page, "saved")) }
                     }
                 }
             }
         };
-        (self.status, document).into_response()
+        let mut response = (self.status, document).into_response();
+        if let Some(PageError::Service(error)) = self.error {
+            // The server logs it from here, with the method and the route.
+            response.extensions_mut().insert(error);
+        }
+        response
     }
 
     fn head(&self) -> Markup {
@@ -150,7 +194,7 @@ impl Screen<'_> {
                 meta name="viewport" content="width=device-width, initial-scale=1, viewport-fit=cover";
                 meta name="color-scheme" content="light dark";
                 meta name="theme-color" content="#121833";
-                title { (plain(&self.title)) " · Kedalio" }
+                title { (spell_out(&self.title)) " · Kedalio" }
                 link rel="icon" href="/assets/icon.svg";
                 link rel="manifest" href="/manifest.webmanifest";
                 link rel="stylesheet" href="/assets/app.css";
@@ -159,22 +203,22 @@ impl Screen<'_> {
         }
     }
 
-    fn masthead(&self) -> Markup {
-        let words = self.visitor;
-        let places = [
-            (Section::Today, "/", Icon::Sunrise, t!(words, "nav-today")),
-            (Section::Projects, "/projects", Icon::Folder, t!(words, "nav-projects")),
-            (Section::Assignments, "/assignments", Icon::Clock, t!(words, "nav-assignments")),
-            (Section::System, "/system", Icon::Sliders, t!(words, "nav-system")),
+    fn navigation(&self) -> Markup {
+        let sections = [
+            (Section::Today, Icon::Sunrise),
+            (Section::Projects, Icon::Folder),
+            (Section::Assignments, Icon::Clock),
+            (Section::System, Icon::Sliders),
         ];
         html! {
             header.masthead {
                 a.brand href="/" { img src="/assets/icon.svg" alt="" width="32" height="32"; "Kedalio" }
                 @if let Some(current) = self.section {
-                    nav aria-label=(t!(words, "nav-main")) {
-                        @for (section, address, picture, label) in places {
+                    nav aria-label=(t!(self.page, "nav-main")) {
+                        @for (section, image) in sections {
+                            @let (address, label) = section.link(self.page);
                             a href=(address) aria-current=[(section == current).then_some("true")] {
-                                (icon(picture)) span { (label) }
+                                (icon(image)) span { (label) }
                             }
                         }
                     }
@@ -192,12 +236,12 @@ impl Screen<'_> {
                 .spread {
                     .titles {
                         h1 { (text(&self.title)) }
-                        @if let Some(lead) = &self.lead { .lead { (lead) } }
+                        @if let Some(subtitle) = &self.subtitle { .lead { (subtitle) } }
                     }
                     @if let Some(actions) = &self.actions { .actions { (actions) } }
                 }
                 @if !self.tabs.is_empty() {
-                    nav.tabs aria-label=(t!(self.visitor, "nav-tabs")) {
+                    nav.tabs aria-label=(t!(self.page, "nav-tabs")) {
                         @for (address, label, is_current) in &self.tabs {
                             a href=(address) aria-current=[is_current.then_some("page")] { (label) }
                         }
@@ -206,4 +250,31 @@ impl Screen<'_> {
             }
         }
     }
+}
+
+/// Middleware that turns a handler's [`PageError`] into a page in the reader's language.
+pub(crate) async fn render_errors(
+    State(service): State<Service>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let (parts, body) = request.into_parts();
+    let mut response = next.run(Request::from_parts(parts.clone(), body)).await;
+    let Some(error) = response.extensions_mut().remove::<PageError>() else { return response };
+    let page = PublicPage::of(&parts, &service).await;
+    let (title, advice) = match error.status() {
+        StatusCode::NOT_FOUND => (t!(page, "error-missing"), t!(page, "error-address")),
+        status if status.is_server_error() => {
+            (t!(page, "error-server"), t!(page, "error-try-again"))
+        }
+        _ => (t!(page, "error-refused"), t!(page, "error-unchanged")),
+    };
+    let detail = error.render(&page);
+    page.screen(title).error(Some(error)).render(html! {
+        .card.stack {
+            (detail)
+            p.muted { (advice) }
+            .actions { a.button.primary href="/" { (t!(page, "error-home")) } }
+        }
+    })
 }

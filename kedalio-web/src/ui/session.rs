@@ -1,4 +1,4 @@
-//! Who is signed in: the cookie that holds a browser's session.
+//! The cookie that carries a signed-in browser's session.
 
 use axum::http::HeaderMap;
 use axum::http::header::SET_COOKIE;
@@ -19,18 +19,17 @@ pub(crate) async fn owner(service: &Service, headers: &HeaderMap) -> Result<Opti
     }
 }
 
-/// Has the browser keep a session.
-pub(crate) fn keep(url: &PublicUrl, session: &SecretString) -> impl IntoResponseParts + use<> {
+pub(crate) fn set(url: &PublicUrl, session: &SecretString) -> impl IntoResponseParts + use<> {
     [(SET_COOKIE, cookie(url, session.expose_secret(), SESSION_LASTS))]
 }
 
-pub(crate) fn forget(url: &PublicUrl) -> impl IntoResponseParts + use<> {
+pub(crate) fn clear(url: &PublicUrl) -> impl IntoResponseParts + use<> {
     [(SET_COOKIE, cookie(url, "", TimeDelta::zero()))]
 }
 
 /// `Lax`, so that a link in a notification opens signed in.
-fn cookie(url: &PublicUrl, value: &str, lasts: TimeDelta) -> String {
-    let (name, seconds) = (name(url), lasts.num_seconds());
+fn cookie(url: &PublicUrl, value: &str, lifetime: TimeDelta) -> String {
+    let (name, seconds) = (name(url), lifetime.num_seconds());
     let secure = if url.is_https() { "; Secure" } else { "" };
     format!("{name}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{secure}")
 }

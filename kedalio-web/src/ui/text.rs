@@ -1,11 +1,11 @@
-//! Text from users and agents. It stays text, and nothing in it can hide or change places.
+//! Markup for text from users and agents: escaped, with invisible characters spelled out.
 
 use std::ops::Range;
 
 use kedalio_text::invisible::{hides_in_code, hides_in_prose, segments};
 use maud::{Markup, html};
 
-fn revealed(text: &str, hides: fn(char) -> bool) -> Markup {
+fn reveal(text: &str, hides: fn(char) -> bool) -> Markup {
     html! {
         @for (ordinary, hidden) in segments(text, hides) {
             (ordinary)
@@ -16,17 +16,22 @@ fn revealed(text: &str, hides: fn(char) -> bool) -> Markup {
 
 /// A name or a title, within a line.
 pub(crate) fn text(text: &str) -> Markup {
-    html! { bdi { (revealed(text, hides_in_prose)) } }
+    html! { bdi { (reveal(text, hides_in_prose)) } }
 }
 
 /// A brief or a summary, with its line breaks.
 pub(crate) fn prose(text: &str) -> Markup {
-    html! { .prose dir="auto" { (revealed(text.trim(), hides_in_prose)) } }
+    html! { .prose dir="auto" { (reveal(text.trim(), hides_in_prose)) } }
+}
+
+/// Text that was stored or reported in English, and so cannot be translated.
+pub(crate) fn untranslated(text: &str) -> Markup {
+    html! { div lang="en" { (prose(&capitalize(text))) } }
 }
 
 /// A command, path, branch or rule. The stylesheet draws code strictly from left to right.
 pub(crate) fn code(text: &str) -> Markup {
-    html! { code { (revealed(text, hides_in_code)) } }
+    html! { code { (reveal(text, hides_in_code)) } }
 }
 
 pub(crate) fn code_block(text: &str) -> Markup {
@@ -39,10 +44,10 @@ pub(crate) fn marked_block(text: &str, marks: &[Range<usize>]) -> Markup {
     html! {
         pre.code { code {
             @for (from, mark) in ends().zip(marks) {
-                (revealed(&text[from..mark.start], hides_in_code))
-                mark { (revealed(&text[mark.clone()], hides_in_code)) }
+                (reveal(&text[from..mark.start], hides_in_code))
+                mark { (reveal(&text[mark.clone()], hides_in_code)) }
             }
-            (revealed(&text[ends().last().unwrap_or(0)..], hides_in_code))
+            (reveal(&text[ends().last().unwrap_or(0)..], hides_in_code))
         } }
     }
 }
@@ -62,39 +67,34 @@ pub(crate) fn diff(patch: &str) -> Markup {
         // As in git, a carriage return shows where it can be the change.
         (class, if class == "kept" { line.strip_suffix('\r').unwrap_or(line) } else { line })
     });
-    coloured(lines)
+    diff_block(lines)
 }
 
-/// What a setting loses and gains. Each line of a value has the sign, so none poses as another's.
+/// A setting's removed and added values. Every line has its sign, so no value can fake one.
 pub(crate) fn replacement(removed: &[String], added: &[String]) -> Markup {
     let sides = [("removed", '−', removed), ("added", '+', added)];
-    coloured(sides.into_iter().flat_map(|(class, sign, values)| {
+    diff_block(sides.into_iter().flat_map(|(class, sign, values)| {
         let lines = values.iter().flat_map(|value| value.split('\n'));
         lines.map(move |line| (class, format!("{sign} {line}")))
     }))
 }
 
-fn coloured(lines: impl Iterator<Item = (&'static str, impl AsRef<str>)>) -> Markup {
+fn diff_block(lines: impl Iterator<Item = (&'static str, impl AsRef<str>)>) -> Markup {
     html! {
         pre.code.diff { code {
             @for (class, line) in lines {
-                span.(class) { (revealed(line.as_ref(), hides_in_code)) "\n" }
+                span.(class) { (reveal(line.as_ref(), hides_in_code)) "\n" }
             }
         } }
     }
 }
 
-/// An address that a forge gave, if a link may lead there.
-pub(crate) fn web_address(url: &str) -> Option<&str> {
-    ["https://", "http://"].iter().any(|scheme| url.starts_with(scheme)).then_some(url)
-}
-
-/// The libraries' messages start in lower case, to follow `error:`. One that starts with a name,
-/// such as an id or a path, is left as it is.
-pub(crate) fn sentence(message: &str) -> String {
+/// Capitalizes a lower crate's message, which is written to follow `error:`. One that starts with a
+/// name, such as an id or a path, is left as it is.
+pub(crate) fn capitalize(message: &str) -> String {
     let first_word = message.split(' ').next().unwrap_or_default();
     let mut sentence = message.to_owned();
-    if !first_word.is_empty() && first_word.bytes().all(|it| it.is_ascii_lowercase()) {
+    if !first_word.is_empty() && first_word.bytes().all(|byte| byte.is_ascii_lowercase()) {
         sentence[..1].make_ascii_uppercase();
     }
     sentence
@@ -102,8 +102,9 @@ pub(crate) fn sentence(message: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use kedalio_text::invisible::spell_out;
+
     use super::*;
-    use crate::ui::plain;
 
     #[test]
     fn html_stays_text_and_hidden_characters_show() {
@@ -118,10 +119,10 @@ mod tests {
     }
 
     #[test]
-    fn writing_keeps_its_accents_and_emoji_but_not_its_overrides() {
-        let writing = "perché 日本語 שלום 👩‍💻 ❤️ 10\u{a0}$";
-        assert_eq!(plain(writing), writing);
-        assert_eq!(plain("gpj.\u{202e}exe"), "gpj.[U+202E]exe");
+    fn prose_keeps_its_accents_and_emoji_but_not_its_overrides() {
+        let prose = "perché 日本語 שלום 👩‍💻 ❤️ 10\u{a0}$";
+        assert_eq!(spell_out(prose), prose);
+        assert_eq!(spell_out("gpj.\u{202e}exe"), "gpj.[U+202E]exe");
     }
 
     #[test]
@@ -135,12 +136,6 @@ mod tests {
         let shown = diff("@@ -1,2 +1,2 @@\n same\r\n-rm x\n+rm x\r\n").0;
         assert_eq!(shown.matches("U+000D").count(), 1, "{shown}");
         let shown = replacement(&[], &["make\u{a0}x\n− rm\u{200d}".to_owned()]).0;
-        assert!(["U+00A0", "U+200D", "\"added\">+ − rm"].iter().all(|it| shown.contains(it)));
-    }
-
-    #[test]
-    fn only_a_web_address_is_linked_to() {
-        assert!(web_address("https://forge.example/a/b/pulls/1").is_some());
-        assert_eq!(["javascript:x", "/logout", ""].map(web_address), [None; 3]);
+        assert!(["U+00A0", "U+200D", "\"added\">+ − rm"].iter().all(|part| shown.contains(part)));
     }
 }

@@ -1,17 +1,22 @@
-//! Small components. `assets/css/components.css` describes those that need only a class.
+//! Small markup components, such as badges, notices and confirmation buttons.
+//!
+//! `assets/css/components.css` describes those that need only a class.
 
+use kedalio_text::t;
 use maud::{Markup, Render, html};
 
-use super::{Form, Words, code, t};
+use super::icons::{Icon, icon};
+use super::locale::Locale;
+use super::text::code;
 
-/// What a colour means. Words always say it too.
+/// What a colour means. A label always says it too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tone {
     Neutral,
     Good,
     /// Something is at work.
     Busy,
-    /// Something waits, or needs a look.
+    /// Something waits, or needs attention.
     Warn,
     Bad,
 }
@@ -36,8 +41,8 @@ pub(crate) fn notice(tone: Tone, content: impl Render) -> Markup {
     html! { .notice.(tone.class()) role=[(tone == Tone::Bad).then_some("alert")] { (content) } }
 }
 
-/// Stands where a list would be, and says what to do next. `action` is an address and a label.
-pub(crate) fn empty(
+/// Replaces an empty list, and says what to do next. `action` is an address and a label.
+pub(crate) fn empty_state(
     title: impl Render,
     advice: impl Render,
     action: Option<(&str, String)>,
@@ -51,8 +56,8 @@ pub(crate) fn empty(
     }
 }
 
-/// A row of a list: a name, what there is to say about it, and what can be done to it.
-pub(crate) fn row(name: Markup, about: Markup, actions: Markup) -> Markup {
+/// A row of a list: a name, its details, and its buttons.
+pub(crate) fn list_row(name: Markup, about: Markup, actions: Markup) -> Markup {
     html! {
         li {
             .item {
@@ -63,19 +68,31 @@ pub(crate) fn row(name: Markup, about: Markup, actions: Markup) -> Markup {
     }
 }
 
-/// Narrows the screen's list. `kept` are hidden fields for the rest of its query.
-pub(crate) fn search_form(words: &Words, label: String, typed: &str, kept: Markup) -> Markup {
-    html! {
-        form.search method="get" role="search" {
-            (kept)
-            (Form::with([("search", typed)]).field("search", label).mono().typed("search"))
-            button { (t!(words, "search")) }
-        }
+/// A row of a list that is one link: a title, its `details` below, and a badge or nothing.
+pub(crate) fn link_row(
+    address: impl Render,
+    title: Markup,
+    details: Markup,
+    badge: Markup,
+) -> Markup {
+    html! { a.item href=(address) { .item-main { .item-title { (title) } (details) } (badge) } }
+}
+
+/// A list of these `li` rows, or if there are none, a title and advice as in [`empty_state`].
+pub(crate) fn list(
+    id: Option<&str>,
+    rows: impl Iterator<Item = Markup>,
+    (title, advice): (String, String),
+) -> Markup {
+    let mut rows = rows.peekable();
+    if rows.peek().is_none() {
+        return empty_state(title, advice, None);
     }
+    html! { ul.list id=[id] { @for row in rows { (row) } } }
 }
 
 /// Labels and their values. A row with no value is left out.
-pub(crate) fn facts(rows: impl IntoIterator<Item = (String, Option<Markup>)>) -> Markup {
+pub(crate) fn description_list(rows: impl IntoIterator<Item = (String, Option<Markup>)>) -> Markup {
     html! {
         dl.facts {
             @for (label, value) in rows {
@@ -86,8 +103,8 @@ pub(crate) fn facts(rows: impl IntoIterator<Item = (String, Option<Markup>)>) ->
 }
 
 /// A button for what cannot be undone. It opens a warning, where a second button posts to `action`.
-pub(crate) fn confirm(
-    words: &Words,
+pub(crate) fn confirm_button(
+    locale: &Locale,
     label: impl Render,
     warning: impl Render,
     action: impl AsRef<str>,
@@ -102,7 +119,7 @@ pub(crate) fn confirm(
                 form.stack method="post" action=(action) {
                     p id={ (id) "-warning" } { (warning) }
                     .actions {
-                        button type="button" popovertarget=(id) autofocus { (t!(words, "cancel")) }
+                        button type="button" popovertarget=(id) autofocus { (t!(locale, "cancel")) }
                         button.primary.danger { (button) }
                     }
                 }
@@ -111,27 +128,32 @@ pub(crate) fn confirm(
     }
 }
 
+/// The main link of a list, which leads to the form for a new item.
+pub(crate) fn new_button(address: &str, label: String) -> Markup {
+    html! { a.button.primary href=(address) { (icon(Icon::Plus)) (label) } }
+}
+
 pub(crate) fn post_button(action: impl Render, label: impl Render) -> Markup {
     html! { form method="post" action=(action) { button { (label) } } }
 }
 
-/// Text to take elsewhere, such as a token that is shown once.
-pub(crate) fn copyable(words: &Words, id: &str, content: &str) -> Markup {
+/// Text with a Copy button.
+pub(crate) fn copyable(locale: &Locale, id: &str, content: &str) -> Markup {
     html! {
         .copyable {
             span id=(id) { (code(content)) }
-            button.small type="button" data-copy=(id) data-done=(t!(words, "copied")) {
-                (t!(words, "copy"))
+            button.small type="button" data-copy=(id) data-done=(t!(locale, "copied")) {
+                (t!(locale, "copy"))
             }
         }
     }
 }
 
-/// A new token, and the way `back`.
-pub(crate) fn token_shown_once(words: &Words, token: &str, back: &str) -> Markup {
+/// A new token, and a link to `back`.
+pub(crate) fn token_shown_once(locale: &Locale, token: &str, back: &str) -> Markup {
     html! {
-        (notice(Tone::Warn, t!(words, "system-shown-once")))
-        (copyable(words, "token", token))
-        .actions { a.button.primary href=(back) { (t!(words, "system-done")) } }
+        (notice(Tone::Warn, t!(locale, "system-shown-once")))
+        (copyable(locale, "token", token))
+        .actions { a.button.primary href=(back) { (t!(locale, "system-done")) } }
     }
 }

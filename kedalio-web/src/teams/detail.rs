@@ -1,21 +1,25 @@
-//! One team's screen.
+//! A team's page: its budget, its requests and its tree of agents.
 
+use kedalio_api::project_page;
 use kedalio_core::{HostObstacle, TeamId};
+use kedalio_text::t;
+use maud::{Markup, html};
 
 use super::tree::Tree;
-use super::{agent, budget, lead, orders, project_link, state_badge, title};
+use super::{agent, budget, controls};
+use crate::labels::{self, lead, state_badge};
 use crate::requests::{self, Origin};
-use crate::ui::*;
+use crate::ui::{self, Form, Locale, Page, PageResult, Path, Section, Tone};
 
 /// How many of the team's other requests are listed. Each agent's screen has its own.
 const REQUESTS_SHOWN: usize = 10;
 
-pub(super) async fn show(page: Page, Id(id): Id<TeamId>) -> Shown {
+pub(super) async fn show(page: Page, Path(id): Path<TeamId>) -> PageResult {
     screen(&page, &id, None).await
 }
 
 /// `funding` is a form that was posted and refused.
-pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> Shown {
+pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> PageResult {
     let team = page.service.team(&page.caller, id).await?;
     let history = page.service.spend_history(&page.caller, id).await?;
     let firing = page.service.firing_of_team(&page.caller, id).await?;
@@ -24,8 +28,8 @@ pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> S
     others.retain(|request| !requests::is_for_owner(request));
 
     let (lead, tree) = (lead(&team), Tree::new(page, &team, &waiting));
-    let funding = funding.unwrap_or_else(|| orders::suggestion(lead));
-    let (resume, fund) = orders::cards(page, lead, tree.can_stop(lead), &funding);
+    let funding = funding.unwrap_or_else(|| controls::initial_form(lead));
+    let (resume, fund) = controls::cards(page, lead, tree.can_stop(lead), &funding);
     let body = html! {
         (budget::card(page, &team, &history))
         @if let Some(obstacle) = &team.obstacle { (waits_for_host(page, obstacle)) }
@@ -50,40 +54,39 @@ pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> S
             }
         }
         .stack.tight #more {
-            details.card #brief { summary { (t!(page, "teams-brief")) } (prose(&lead.brief)) }
+            details.card #brief { summary { (t!(page, "teams-brief")) } (ui::prose(&lead.brief)) }
             (fund)
         }
     };
-    let screen = page.screen(Section::Today, title(lead)).back("/", t!(page, "nav-today"));
+    let screen = page.subscreen(Section::Today, labels::title(&lead.brief));
     let about = html! {
         .row {
             (state_badge(page, team.state))
             .dotted.small {
-                @if team.project.is_some() { span { (project_link(&team)) } }
+                @if let Some(project) = &team.project {
+                    span { a href=(project_page(project)) { (ui::text(project)) } }
+                }
                 @if let Some(firing) = firing {
                     span { a href={ "/assignments/" (firing.assignment) } { (t!(page, "teams-assignment")) } }
                 }
-                span { (t!(page, "teams-started", time = page.moment(lead.started_at))) }
-                span { (code(id.as_str())) }
+                span { (t!(page, "teams-started", time = page.short_time(lead.started_at, page.now))) }
+                span { (ui::code(id.as_str())) }
             }
         }
     };
-    Ok(screen.lead(about).live_for(format!("/teams/{id}"), id).form(&funding).show(body))
+    Ok(screen.subtitle(about).live_for(format!("/teams/{id}"), id).form(&funding).render(body))
 }
 
-fn waits_for_host(words: &Words, obstacle: &HostObstacle) -> Markup {
+fn waits_for_host(locale: &Locale, obstacle: &HostObstacle) -> Markup {
     let why = match obstacle {
-        HostObstacle::NoHost => t!(words, "teams-no-host"),
-        HostObstacle::Offline => t!(words, "teams-host-away"),
-        HostObstacle::Full => t!(words, "teams-host-full"),
-        HostObstacle::Unfit => t!(words, "teams-host-unfit"),
+        HostObstacle::NoHost => t!(locale, "teams-no-host"),
+        HostObstacle::Offline => t!(locale, "teams-hosts-offline"),
+        HostObstacle::Full => t!(locale, "teams-host-full"),
+        HostObstacle::Unfit => t!(locale, "teams-host-unfit"),
     };
-    notice(
-        Tone::Warn,
-        html! {
-            strong { (t!(words, "teams-waits-for-host")) } " "
-            (why) " "
-            a href="/system/hosts" { (t!(words, "teams-see-hosts")) }
-        },
-    )
+    let body = html! {
+        strong { (t!(locale, "teams-waits-for-host")) } " " (why) " "
+        a href="/system/hosts" { (t!(locale, "teams-see-hosts")) }
+    };
+    ui::notice(Tone::Warn, body)
 }

@@ -1,27 +1,27 @@
-//! Keeps other sites from posting to the app, framing it, or putting anything in it.
+//! Security middleware: the content security policy, and the defence against cross-site posts.
 
 use axum::extract::Request;
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, HOST, ORIGIN, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
     X_FRAME_OPTIONS,
 };
-use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::http::{HeaderMap, HeaderValue};
 use axum::middleware::Next;
 use axum::response::Response;
 
-use super::{Fault, Shown};
+use super::error::{PageError, PageResult};
 
 const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     img-src 'self'; connect-src 'self'; manifest-src 'self'; worker-src 'self'; \
     form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
 
-/// For a page whose form is answered with a redirect to another site, which browsers check too.
-pub(crate) fn policy_leading_to(scheme: &str) -> String {
+/// The policy for a page whose form redirects to another site: `form-action` covers redirects.
+pub(crate) fn csp_allowing_redirect(scheme: &str) -> String {
     CONTENT_POLICY.replace("form-action 'self'", &format!("form-action 'self' {scheme}:"))
 }
 
-/// Adds the headers that confine a page, where its handler has set none of its own.
-pub(crate) async fn confine(request: Request, next: Next) -> Response {
+/// Adds each security header that the page's handler has not set itself.
+pub(crate) async fn add_security_headers(request: Request, next: Next) -> Response {
     let mut response = next.run(request).await;
     for (name, value) in [
         (CONTENT_SECURITY_POLICY, CONTENT_POLICY),
@@ -35,21 +35,21 @@ pub(crate) async fn confine(request: Request, next: Next) -> Response {
     response
 }
 
-pub(crate) async fn refuse_other_sites(request: Request, next: Next) -> Shown {
-    if !request.method().is_safe() && comes_from_elsewhere(request.headers()) {
-        return Err(Fault::new(StatusCode::FORBIDDEN, "another site cannot send Kedalio's forms"));
+pub(crate) async fn reject_cross_site_posts(request: Request, next: Next) -> PageResult {
+    if !request.method().is_safe() && is_cross_site(request.headers()) {
+        return Err(PageError::CrossSite);
     }
     Ok(next.run(request).await)
 }
 
 /// A browser names a post's source in one of two headers, which no page can forge. A client that
-/// sends neither is no browser, and so carries no cookie against its user's will.
-fn comes_from_elsewhere(headers: &HeaderMap) -> bool {
+/// sends neither is no browser, and so cannot be tricked into sending a cookie.
+fn is_cross_site(headers: &HeaderMap) -> bool {
     if let Some(site) = headers.get("sec-fetch-site") {
         return site != "same-origin";
     }
     headers.get(ORIGIN).is_some_and(|origin| {
-        let authority = origin.to_str().ok().and_then(|it| it.split_once("://"));
+        let authority = origin.to_str().ok().and_then(|origin| origin.split_once("://"));
         authority.zip(headers.get(HOST)).is_none_or(|((_, authority), host)| host != authority)
     })
 }
@@ -74,7 +74,7 @@ mod tests {
             for (name, value) in header.into_iter().chain([("host", "localhost:7700")]) {
                 headers.insert(name, HeaderValue::from_static(value));
             }
-            assert_eq!(comes_from_elsewhere(&headers), is_refused, "{header:?}");
+            assert_eq!(is_cross_site(&headers), is_refused, "{header:?}");
         }
     }
 }

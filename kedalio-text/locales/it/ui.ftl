@@ -1,4 +1,4 @@
-## The frame
+## The layout
 
 skip = Vai al contenuto
 nav-main = Principale
@@ -20,18 +20,21 @@ copied = Copiato
 search = Cerca
 required = Compila questo campo.
 bad-amount = Scrivi una cifra in dollari sopra lo zero, come 10 o 10,50, senza separatore delle migliaia.
-bad-span = Scrivi una durata fino a 30 giorni, come 90s, 15m o 2h.
+bad-duration = Scrivi una durata fino a 30 giorni, come 90s, 15m o 2h.
+bad-choice = Scegli una delle opzioni.
 secret-again = Riscrivi il segreto: non viene mai rimandato al browser.
 
 ## Errors
 
-fault-missing = Non trovato
-fault-address = L’indirizzo può essere sbagliato, oppure quello che indica non c’è più.
-fault-server = Qualcosa è andato storto
-fault-try-again = Riprova tra un momento. Il log del server dice di più.
-fault-refused = Non è stato possibile
-fault-go-back = Non è cambiato nulla.
-fault-home = Vai a Oggi
+error-missing = Non trovato
+error-address = L’indirizzo può essere sbagliato, oppure quello che indica non c’è più.
+error-server = Qualcosa è andato storto
+error-try-again = Riprova tra un momento. Il log del server dice di più.
+error-refused = Non è stato possibile
+error-unchanged = Non è cambiato nulla.
+error-cross-site = Un altro sito non può inviare i moduli di Kedalio
+error-malformed = L’indirizzo o il modulo non si può leggere: { $detail }
+error-home = Vai a Oggi
 
 ## Amounts and times
 

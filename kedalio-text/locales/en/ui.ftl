@@ -1,4 +1,4 @@
-## The frame
+## The layout
 
 skip = Skip to the content
 nav-main = Main
@@ -20,18 +20,21 @@ copied = Copied
 search = Search
 required = Fill this in.
 bad-amount = Write dollars above zero, such as 10 or 10.50, with no thousands separator.
-bad-span = Write a length of time up to 30 days, such as 90s, 15m or 2h.
+bad-duration = Write a length of time up to 30 days, such as 90s, 15m or 2h.
+bad-choice = Choose one of the options.
 secret-again = Type the secret again: it is never sent back to the browser.
 
 ## Errors
 
-fault-missing = Not found
-fault-address = The address may be mistyped, or what it names may be gone.
-fault-server = Something went wrong
-fault-try-again = Try again in a moment. The server’s log says more.
-fault-refused = That did not happen
-fault-go-back = Nothing was changed.
-fault-home = Go to Today
+error-missing = Not found
+error-address = The address may be mistyped, or what it names may be gone.
+error-server = Something went wrong
+error-try-again = Try again in a moment. The server’s log says more.
+error-refused = That did not happen
+error-unchanged = Nothing was changed.
+error-cross-site = Another site cannot send Kedalio's forms
+error-malformed = { $detail }
+error-home = Go to Today
 
 ## Amounts and times
 

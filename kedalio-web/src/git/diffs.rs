@@ -1,16 +1,19 @@
-//! Differences, file by file.
+//! Splits a git patch into files and renders them, within a limit on the page's size.
 
-use crate::ui::*;
+use kedalio_text::t;
+use maud::{Markup, html};
 
-/// What one screen shows in all, which a phone still draws quickly. Past it, files are only named.
+use crate::ui::{self, Locale, Tone};
+
+/// The most that one screen shows, so that a phone draws it quickly. Past it, files are only named.
 const SHOWN_BYTES_MAX: usize = 300_000;
 const FILES_MAX: usize = 500;
 /// A longer file starts folded.
 const OPEN_LINES_MAX: usize = 200;
 const FILE_START: &str = "diff --git ";
 
-/// What a screen can still show.
-pub(super) struct Room {
+/// Renders patches, and counts the bytes and files that the screen can still show.
+pub(super) struct DiffRenderer {
     bytes: usize,
     files: usize,
 }
@@ -23,46 +26,46 @@ struct File<'a> {
     hunks: &'a str,
 }
 
-impl Room {
+impl DiffRenderer {
     pub(super) fn new() -> Self {
         Self { bytes: SHOWN_BYTES_MAX, files: FILES_MAX }
     }
 
-    pub(super) fn show(&mut self, words: &Words, patch: &str) -> Markup {
+    pub(super) fn render(&mut self, locale: &Locale, patch: &str) -> Markup {
         let files = files_of(patch);
         let (named, left_out) = files.split_at(files.len().min(self.files));
         self.files -= named.len();
         html! {
-            @if files.is_empty() { p.muted { (t!(words, "git-no-changes")) } }
-            @for file in named { (self.file(words, file)) }
+            @if files.is_empty() { p.muted { (t!(locale, "git-no-changes")) } }
+            @for file in named { (self.file(locale, file)) }
             @if !left_out.is_empty() {
-                (notice(Tone::Warn, t!(words, "git-more-files", count = left_out.len())))
+                (ui::notice(Tone::Warn, t!(locale, "git-more-files", count = left_out.len())))
             }
         }
     }
 
-    fn file(&mut self, words: &Words, File { name, notes, hunks }: &File<'_>) -> Markup {
+    fn file(&mut self, locale: &Locale, File { name, notes, hunks }: &File<'_>) -> Markup {
         let fits = hunks.len() <= self.bytes;
         self.bytes -= if fits { hunks.len() } else { 0 };
         let count = |sign| hunks.lines().filter(|line| line.starts_with(sign)).count();
         html! {
             details.file open[!fits || hunks.lines().count() <= OPEN_LINES_MAX] {
                 summary {
-                    (code(name))
+                    (ui::code(name))
                     span.tally { ins { "+" (count('+')) } " " del { "−" (count('-')) } }
                 }
-                @if !notes.is_empty() { p.muted.small lang="en" { (text(&notes.join(", "))) } }
+                @if !notes.is_empty() { p.muted.small lang="en" { (ui::text(&notes.join(", "))) } }
                 @if !fits {
-                    p.muted { (t!(words, "git-too-long")) }
+                    p.muted { (t!(locale, "git-too-long")) }
                 } @else if !hunks.is_empty() {
-                    (diff(hunks))
+                    (ui::diff(hunks))
                 }
             }
         }
     }
 }
 
-/// No line of a file can pose as the start of another, since each has a sign before it.
+/// A file's content cannot fake the start of another, since each of its lines has a sign before it.
 fn files_of(patch: &str) -> Vec<File<'_>> {
     let is_line_start = |at: &usize| *at == 0 || patch[..*at].ends_with('\n');
     let starts: Vec<_> =
@@ -81,11 +84,11 @@ fn file_of(section: &str) -> File<'_> {
     // The first line is `a/NAME b/NAME`, and a name may hold blanks.
     let both = header.lines().next().unwrap_or_default();
     let second = both.get(both.len() / 2..).and_then(|half| half.strip_prefix(" b/"));
-    let is_plumbing =
-        |line: &&str| ["index ", "--- ", "+++ "].iter().any(|it| line.starts_with(it));
+    let is_noise =
+        |line: &&str| ["index ", "--- ", "+++ "].iter().any(|prefix| line.starts_with(prefix));
     File {
         name: after("rename to ").or(after("copy to ")).or(second).unwrap_or(both),
-        notes: header.lines().skip(1).filter(|line| !is_plumbing(line)).collect(),
+        notes: header.lines().skip(1).filter(|line| !is_noise(line)).collect(),
         hunks,
     }
 }

@@ -1,0 +1,155 @@
+//! An assignment's page: its settings, its history, and its buttons.
+
+use chrono::TimeDelta;
+use kedalio_core::assignment::{
+    AssignmentId, AssignmentState, AssignmentView, Audience, Plan, When,
+};
+use kedalio_text::t;
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::{address, history, state_badge, title, when};
+use crate::projects::Tab;
+use crate::ui::{self, Form, Page, PageResult, Paging, Path, Query, Section, Tone};
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Action {
+    Run,
+    Pause,
+    Resume,
+    Close,
+    Delete,
+}
+
+pub(super) async fn apply_action(
+    page: Page,
+    Path((id, action)): Path<(AssignmentId, Action)>,
+    form: Form,
+) -> PageResult {
+    let (service, caller) = (&page.service, &page.caller);
+    match action {
+        Action::Run => drop(service.run_assignment(caller, &id, form.optional("key")).await?),
+        Action::Pause => drop(service.pause_assignment(caller, &id).await?),
+        Action::Resume => drop(service.resume_assignment(caller, &id).await?),
+        Action::Close => drop(service.close_assignment(caller, &id).await?),
+        Action::Delete => {
+            service.delete_assignment(caller, &id).await?;
+            return Ok(ui::redirect("/assignments"));
+        }
+    }
+    Ok(ui::redirect(address(&id)))
+}
+
+pub(super) async fn show(
+    page: Page,
+    Path(id): Path<AssignmentId>,
+    Query(paging): Query<Paging<u64>>,
+) -> PageResult {
+    let assignment = page.service.assignment(&page.caller, &id).await?;
+    let history = history::list(&page, &assignment, paging.before).await?;
+    let problem = page.service.watch(&page.caller, &id).await?.and_then(|watch| watch.problem);
+    let (AssignmentView { plan, state, .. }, path) = (&assignment, address(&id));
+    let subtitle = html! {
+        .row { (state_badge(&page, *state)) (ui::text(&when::describe(&page, &plan.when))) }
+    };
+    let query = paging.before.map(|number| format!("?before={number}")).unwrap_or_default();
+    let screen = page
+        .subscreen(Section::Assignments, title(&assignment))
+        .subtitle(subtitle)
+        .actions(actions(&page, &path, *state))
+        .live(format!("{path}{query}"));
+    Ok(screen.render(html! {
+        @if let Some(problem) = problem { (ui::notice(Tone::Warn, ui::untranslated(&problem))) }
+        .columns {
+            section { h2 { (t!(page, "assignments-history")) } (history) }
+            section {
+                h2 { (t!(page, "assignments-details")) }
+                .card.stack {
+                    @if plan.brief.trim() != title(&assignment) { (ui::prose(&plan.brief)) }
+                    (details(&page, &assignment))
+                }
+                .actions { (destructive_actions(&page, &path, &assignment)) }
+            }
+        }
+    }))
+}
+
+fn actions(page: &Page, path: &str, state: AssignmentState) -> Markup {
+    html! {
+        @match state {
+            AssignmentState::Active => (ui::post_button(format!("{path}/pause"), t!(page, "assignments-pause"))),
+            AssignmentState::Paused => (ui::post_button(format!("{path}/resume"), t!(page, "assignments-resume"))),
+            AssignmentState::Done | AssignmentState::Closed => {},
+        }
+        @if state != AssignmentState::Closed {
+            form method="post" action={ (path) "/run" } {
+                (ui::idempotency_key())
+                button.primary { (t!(page, "assignments-run-now")) }
+            }
+        }
+    }
+}
+
+fn destructive_actions(page: &Page, path: &str, assignment: &AssignmentView) -> Markup {
+    let is_open = assignment.state != AssignmentState::Closed;
+    html! {
+        @if is_open && matches!(assignment.plan.when, When::Webhook { .. } | When::Label { .. }) {
+            (ui::confirm_button(page, t!(page, "assignments-renew"), t!(page, "assignments-renew-warning"),
+                format!("{path}/renew"), t!(page, "assignments-renew-confirm")))
+        }
+        @if is_open {
+            (ui::confirm_button(page, t!(page, "assignments-close"), t!(page, "assignments-close-warning"),
+                format!("{path}/close"), t!(page, "assignments-close-confirm")))
+        }
+        (ui::confirm_button(page, t!(page, "assignments-delete"), t!(page, "assignments-delete-warning"),
+            format!("{path}/delete"), t!(page, "assignments-delete-confirm")))
+    }
+}
+
+fn details(page: &Page, assignment: &AssignmentView) -> Markup {
+    let AssignmentView { id, plan, next, charged_today, .. } = assignment;
+    let Plan { project, produces, account, host, grace, daily_cap, .. } = plan;
+    let audiences = plan.tell.iter().filter_map(|audience| match audience {
+        Audience::Notification => Some(t!(page, "assignments-tell-notification")),
+        Audience::Journal => Some(t!(page, "assignments-tell-journal")),
+        Audience::Report => None,
+    });
+    let audiences: Vec<_> = audiences.chain([t!(page, "assignments-tell-report")]).collect();
+    let (used, cap) = (page.money(*charged_today), page.money(*daily_cap));
+    let used_today = t!(page, "assignments-used-today", used = used, cap = cap);
+    let grace = TimeDelta::from_std((*grace).into()).unwrap_or_default();
+    let project = html! { a href=(Tab::Assignments.address(project)) { (ui::text(project)) } };
+    ui::description_list([
+        (t!(page, "assignments-project"), Some(project)),
+        trigger(page, &plan.when),
+        (t!(page, "assignments-next"), next.map(|at| page.time(at))),
+        (t!(page, "assignments-produces"), produces.as_deref().map(ui::text)),
+        (t!(page, "assignments-tell"), Some(ui::text(&audiences.join(" · ")))),
+        (t!(page, "assignments-budget"), Some(ui::text(&page.money(plan.team_cost())))),
+        (t!(page, "assignments-daily-cap"), Some(ui::text(&used_today))),
+        (t!(page, "assignments-grace"), Some(ui::text(&page.duration(grace)))),
+        (t!(page, "assignments-account"), account.as_deref().map(ui::text)),
+        (t!(page, "assignments-host"), host.as_deref().map(ui::text)),
+        (t!(page, "assignments-name"), Some(ui::code(id.as_str()))),
+    ])
+}
+
+fn trigger(page: &Page, when: &When) -> (String, Option<Markup>) {
+    match when {
+        When::Cron { cron } => (t!(page, "assignments-cron"), Some(ui::code(&cron.to_string()))),
+        When::At { .. } => (t!(page, "assignments-at"), None),
+        When::Label { label } => (t!(page, "assignments-label"), Some(ui::code(label))),
+        When::Webhook { webhook } => {
+            let signing = if webhook.signed {
+                t!(page, "assignments-webhook-signed")
+            } else {
+                t!(page, "assignments-webhook-unsigned")
+            };
+            (t!(page, "assignments-kind-webhook"), Some(ui::text(&signing)))
+        }
+        When::After { after, .. } => {
+            (t!(page, "assignments-after"), Some(html! { a href=(address(after)) { (after) } }))
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The page that shows an assignment's webhook address and secret, once.
+
+use kedalio_api::AddedAssignment;
+use kedalio_core::assignment::AssignmentId;
+use kedalio_text::t;
+use maud::html;
+
+use super::address;
+use crate::ui::{self, Page, PageResult, Path, Section, Tone};
+
+pub(super) async fn renew(page: Page, Path(id): Path<AssignmentId>) -> PageResult {
+    let renewed = page.service.renew_hook(&page.caller, &id).await?;
+    show_once(&page, t!(page, "assignments-renewed"), &renewed)
+}
+
+/// Only this response has the address, so it must not redirect.
+pub(super) fn show_once(page: &Page, title: String, added: &AddedAssignment) -> PageResult {
+    let AddedAssignment { id, hook_url, hook_secret, hook_steps, warnings } = added;
+    if hook_url.is_none() && warnings.is_empty() {
+        return Ok(ui::redirect_saved(address(id)));
+    }
+    Ok(page.screen(Section::Assignments, title).render(html! {
+        .card.stack {
+            @if let Some(hook) = hook_url {
+                (ui::notice(Tone::Warn, html! { strong { (t!(page, "assignments-webhook-once")) } }))
+                h2 { (t!(page, "assignments-webhook-address")) }
+                (ui::copyable(page, "hook-address", hook))
+            }
+            @if let Some(secret) = hook_secret {
+                h2 { (t!(page, "assignments-webhook-secret")) }
+                (ui::copyable(page, "hook-secret", secret.expose()))
+            }
+            @if let Some(steps) = hook_steps {
+                (ui::untranslated(steps))
+            } @else if hook_url.is_some() {
+                p.muted { (t!(page, "assignments-webhook-how")) }
+            }
+            @for warning in warnings { (ui::notice(Tone::Warn, ui::untranslated(warning))) }
+            .actions { a.button.primary href=(address(id)) { (t!(page, "assignments-open")) } }
+        }
+    }))
+}

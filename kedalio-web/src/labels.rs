@@ -1,0 +1,88 @@
+//! Names and badges that several areas show: for agents, run states, verdicts, engines and data.
+
+use kedalio_core::{Actor, DataClass, Engine, RunId, RunState, RunView, TeamView, Verdict};
+use kedalio_text::{excerpt, t};
+use maud::Markup;
+
+use crate::ui::{self, Locale, Tone};
+
+const TITLE_LENGTH: usize = 90;
+pub(crate) const DATA_CLASSES: [DataClass; 3] =
+    [DataClass::Public, DataClass::Internal, DataClass::Confidential];
+
+/// The title of a team, agent, assignment or commit: the start of its brief or message.
+pub(crate) fn title(brief: &str) -> String {
+    excerpt(brief, TITLE_LENGTH)
+}
+
+pub(crate) fn team_title(team: &TeamView) -> String {
+    title(&lead(team).brief)
+}
+
+pub(crate) fn lead(team: &TeamView) -> &RunView {
+    &team.runs[0]
+}
+
+/// "Lead", or "Agent 3".
+pub(crate) fn agent_name(locale: &Locale, run: &RunId) -> String {
+    match run.number() {
+        1 => t!(locale, "teams-lead"),
+        number => t!(locale, "teams-agent", number = number.to_string()),
+    }
+}
+
+pub(crate) fn actor_name(locale: &Locale, actor: &Actor) -> String {
+    match actor {
+        Actor::Owner => t!(locale, "teams-you"),
+        Actor::Run(run) => agent_name(locale, run),
+    }
+}
+
+pub(crate) fn state_badge(locale: &Locale, state: RunState) -> Markup {
+    ui::badge(state_tone(state), state_name(locale, state))
+}
+
+pub(crate) fn state_name(locale: &Locale, state: RunState) -> String {
+    match state {
+        RunState::Queued => t!(locale, "teams-queued"),
+        RunState::Working => t!(locale, "teams-working"),
+        RunState::Waiting => t!(locale, "teams-waiting"),
+        RunState::Done => t!(locale, "teams-done"),
+        RunState::Failed => t!(locale, "teams-failed"),
+        RunState::Stopped => t!(locale, "teams-stopped"),
+        RunState::OutOfBudget => t!(locale, "teams-out-of-budget"),
+        RunState::Expired => t!(locale, "teams-expired"),
+        RunState::Lost => t!(locale, "teams-lost"),
+    }
+}
+
+pub(crate) fn state_tone(state: RunState) -> Tone {
+    match state {
+        RunState::Working | RunState::Waiting => Tone::Busy,
+        RunState::Done => Tone::Good,
+        RunState::Queued | RunState::Stopped => Tone::Neutral,
+        RunState::OutOfBudget | RunState::Expired | RunState::Lost => Tone::Warn,
+        RunState::Failed => Tone::Bad,
+    }
+}
+
+pub(crate) fn engine_name(locale: &Locale, engine: Engine) -> String {
+    engine.info().title.map_or_else(|| t!(locale, "teams-external"), str::to_owned)
+}
+
+pub(crate) fn verdict_badge(locale: &Locale, verdict: Verdict) -> Markup {
+    match verdict {
+        Verdict::Allow => ui::badge(Tone::Good, t!(locale, "teams-verdict-allow")),
+        Verdict::Ask => ui::badge(Tone::Warn, t!(locale, "teams-verdict-ask")),
+        Verdict::Serious => ui::badge(Tone::Bad, t!(locale, "teams-verdict-serious")),
+        Verdict::Deny => ui::badge(Tone::Bad, t!(locale, "teams-verdict-deny")),
+    }
+}
+
+pub(crate) fn data_class_name(locale: &Locale, class: DataClass) -> String {
+    match class {
+        DataClass::Public => t!(locale, "system-class-public"),
+        DataClass::Internal => t!(locale, "system-class-internal"),
+        DataClass::Confidential => t!(locale, "system-class-confidential"),
+    }
+}

@@ -1,0 +1,117 @@
+//! A request's page, where its notification leads, and the handlers of its forms.
+
+use std::time::Duration;
+
+use kedalio_api::{Offer, RequestAnswer};
+use kedalio_core::{Answer, Refusal, Request, RequestId, RequestState, TeamView};
+use kedalio_service::Error;
+use kedalio_text::t;
+use maud::{Markup, html};
+
+use super::{Origin, answer, call, history, question, reasons, state_badge, state_name, tone};
+use crate::labels::{self, agent_name};
+use crate::ui::{self, Form, Locale, Page, PageError, PageResult, Path, Section};
+
+const REASONS_SHOWN: usize = 20;
+
+pub(super) async fn show(page: Page, Path(id): Path<RequestId>) -> PageResult {
+    screen(&page, &id, &Form::default()).await
+}
+
+async fn screen(page: &Page, id: &RequestId, form: &Form) -> PageResult {
+    let request = page.service.request(&page.caller, id, Duration::ZERO).await?;
+    let team = page.service.team(&page.caller, id.team()).await?;
+    let offers = page.service.offers_after(&page.caller, id).await?;
+    let is_pending = request.closing.is_none();
+    let body = html! {
+        .columns.wide-first {
+            .stack {
+                @if let Some(closing) = &request.closing {
+                    (form.error_notice(page))
+                    .notice.stack.tight.(tone(&request).class()) #ending role="status" {
+                        p { strong { (state_name(page, &request)) "." } " " (history::how_it_ended(page, closing)) }
+                        @if let Some(note) = &closing.note { blockquote { (ui::prose(note)) } }
+                    }
+                }
+                @for offer in &offers { (answer::offer(page, id, offer)) }
+                section.card.calling[is_pending].(tone(&request).class()) #call {
+                    h2.label { (t!(page, "requests-call", tool = &request.call.tool)) }
+                    (call::full(page, &request))
+                    h2.label { (t!(page, "requests-why")) }
+                    (reasons::list(page, &request, REASONS_SHOWN))
+                    @if let Some(step) = request.trail.last() { p.small { (history::why(page, step)) } }
+                    @if is_pending { (answer::buttons(page, &request, Origin::Request, form)) }
+                }
+            }
+            .stack {
+                section #who { h2 { (t!(page, "requests-who")) } .card { (requester(page, &request, &team)) } }
+                section #trail { h2 { (t!(page, "requests-history")) } .card { (history::show(page, &request)) } }
+            }
+        }
+    };
+    let about = html! {
+        .row {
+            (state_badge(page, &request))
+            .dotted.small {
+                @if let Some(project) = &team.project { span { (ui::text(project)) } }
+                span { (ui::text(&labels::team_title(&team))) }
+            }
+        }
+    };
+    let screen =
+        page.subscreen(Section::Today, question(page, &request)).subtitle(about).form(form);
+    // An ended request changes no more.
+    Ok(if is_pending { screen.live_for(format!("/requests/{id}"), &team.id) } else { screen }
+        .render(body))
+}
+
+fn requester(locale: &Locale, request: &Request, team: &TeamView) -> Markup {
+    let run = team.runs.iter().find(|run| run.id == request.run);
+    let context = &request.context;
+    let folder = context.cwd.as_ref().unwrap_or(&context.worktree);
+    let agent = run.map(|run| {
+        html! {
+            a href={ "/runs/" (run.id) } { (agent_name(locale, &run.id)) }
+            @if run.parent.is_some() { br; (ui::text(&labels::title(&run.brief))) }
+        }
+    });
+    let team_link =
+        html! { a href={ "/teams/" (team.id) } { (ui::text(&labels::team_title(team))) } };
+    ui::description_list([
+        (t!(locale, "requests-agent"), agent),
+        (t!(locale, "requests-team"), Some(team_link)),
+        (t!(locale, "teams-project"), team.project.as_deref().map(ui::text)),
+        (t!(locale, "teams-host"), run.and_then(|run| run.host.as_deref()).map(ui::text)),
+        (t!(locale, "requests-folder"), Some(ui::code(folder))),
+        (t!(locale, "teams-branch"), context.branch.as_deref().map(ui::code)),
+    ])
+}
+
+pub(super) async fn answer(page: Page, Path(id): Path<RequestId>, mut form: Form) -> PageResult {
+    let answer = form.choice(&page, "answer").ok_or(PageError::NoAnswer)?;
+    let body = RequestAnswer { answer, note: form.optional("note") };
+    let request = match page.service.answer(&page.caller, &id, body).await {
+        Ok(request) => request,
+        Err(error) => {
+            match error {
+                Error::Refused(Refusal::Closed { .. }) => form.refuse(PageError::RequestEnded),
+                error => form.refuse(error),
+            }
+            return screen(&page, &id, &form).await;
+        }
+    };
+    let is_overruled = answer != Answer::Deny && request.state != RequestState::Allowed;
+    let has_more_to_show =
+        is_overruled || !page.service.offers_after(&page.caller, &id).await?.is_empty();
+    Ok(match form.text("back") {
+        "today" if !has_more_to_show => ui::redirect_saved("/"),
+        "team" if !has_more_to_show => ui::redirect_saved(format!("/teams/{}", id.team())),
+        _ => ui::redirect(format!("/requests/{id}")),
+    })
+}
+
+pub(super) async fn make_rule(page: Page, Path(id): Path<RequestId>, form: Form) -> PageResult {
+    let offer = Offer { project: form.text("project").into(), rule: form.text("rule").into() };
+    page.service.accept_offer(&page.caller, offer).await?;
+    Ok(ui::redirect_saved(format!("/requests/{id}")))
+}

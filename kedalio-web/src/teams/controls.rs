@@ -1,0 +1,93 @@
+//! The buttons and forms that stop a branch of a team, add money or time to it, or resume it.
+
+use chrono::Utc;
+use kedalio_core::{RunState, RunView, Usd};
+use kedalio_text::t;
+use maud::{Markup, Render, html};
+
+use crate::labels;
+use crate::ui::{self, Form, Locale};
+
+pub(super) fn stop_button(locale: &Locale, run: &RunView, label: impl Render) -> Markup {
+    let warning = html! {
+        strong { (ui::text(&labels::title(&run.brief))) } br;
+        (t!(locale, "teams-stop-warning"))
+    };
+    let action = format!("/runs/{}/stop", run.id);
+    ui::confirm_button(locale, label, warning, action, t!(locale, "teams-stop-branch"))
+}
+
+/// The funding form's initial values: the same budget again, and a day, for a run that lacks them.
+pub(super) fn initial_form(run: &RunView) -> Form {
+    let mut form = Form::default();
+    if run.state == RunState::OutOfBudget {
+        let dollars = run.budget.cost.as_nanos().div_ceil(Usd::dollars(1).as_nanos());
+        form.set("cost", dollars.max(1).to_string());
+    }
+    if run.budget.deadline <= Utc::now() {
+        form.set("deadline", "24h");
+    }
+    form
+}
+
+/// The form for a run that ran out, which also resumes it.
+fn resume_card(locale: &Locale, run: &RunView, form: &Form) -> Markup {
+    let (heading, button) = match run.state {
+        RunState::OutOfBudget => (t!(locale, "teams-ran-out"), t!(locale, "teams-fund-and-resume")),
+        RunState::Expired => (t!(locale, "teams-timed-out"), t!(locale, "teams-resume")),
+        _ => (t!(locale, "teams-host-lost"), t!(locale, "teams-resume")),
+    };
+    html! {
+        section.card.calling.warn #resume {
+            h2 { (heading) }
+            p.muted { (t!(locale, "teams-resume-advice")) }
+            (fields(locale, run, form, button, true))
+        }
+    }
+}
+
+/// The form for a branch that is still at work.
+fn fund_card(locale: &Locale, run: &RunView, form: &Form) -> Markup {
+    html! {
+        details.card #fund open[!form.is_valid()] {
+            summary { (t!(locale, "teams-fund")) }
+            (fields(locale, run, form, t!(locale, "teams-fund-button"), false))
+        }
+    }
+}
+
+fn fields(locale: &Locale, run: &RunView, form: &Form, button: String, resumes: bool) -> Markup {
+    html! {
+        form.stack method="post" action={ "/runs/" (run.id) "/fund" } {
+            (form.error_notice(locale))
+            (ui::idempotency_key())
+            .pair {
+                (form.field("cost", t!(locale, "teams-more-money")).amount())
+                (form.field("deadline", t!(locale, "teams-more-time")).select([
+                    ("", t!(locale, "teams-same-deadline")),
+                    ("1h", t!(locale, "teams-in-hours", count = 1)),
+                    ("8h", t!(locale, "teams-in-hours", count = 8)),
+                    ("24h", t!(locale, "teams-in-hours", count = 24)),
+                    ("3d", t!(locale, "teams-in-days", count = 3)),
+                    ("7d", t!(locale, "teams-in-days", count = 7)),
+                    ("30d", t!(locale, "teams-in-days", count = 30)),
+                ]))
+            }
+            .actions { button.primary name="resume" value=(if resumes { "on" } else { "" }) { (button) } }
+        }
+    }
+}
+
+/// The form that fits the run: a resume card for the top of its screen, or a funding card for below.
+pub(super) fn cards(
+    locale: &Locale,
+    run: &RunView,
+    can_stop: bool,
+    form: &Form,
+) -> (Markup, Markup) {
+    match (run.state.is_resumable(), can_stop) {
+        (true, _) => (resume_card(locale, run, form), html! {}),
+        (false, true) => (html! {}, fund_card(locale, run, form)),
+        (false, false) => (form.error_notice(locale), html! {}),
+    }
+}
