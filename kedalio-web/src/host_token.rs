@@ -7,7 +7,7 @@ use maud::html;
 use crate::ui::{self, Page, PageResult, Section, Tone};
 
 pub(crate) async fn show(page: &Page, AddedHost { name, token }: &AddedHost) -> PageResult {
-    let command = format!("kedalio host --server {}", page.service.public_url().await?);
+    let command = format!("kedalio host --server {}", page.service.settings().public_url().await?);
     let screen = page.screen(Section::System, name).back("/system/hosts", t!(page, "system-hosts"));
     Ok(screen.render(html! {
         (ui::notice(Tone::Warn, t!(page, "system-shown-once")))

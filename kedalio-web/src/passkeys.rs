@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use kedalio_core::{Refusal, RequestId};
-use kedalio_service::{Challenge, Error, PasskeyTrouble, Signed};
+use kedalio_service::{Challenge, Error, PasskeyError, SignedChallenge};
 use kedalio_text::t;
 use maud::{Markup, html};
 
@@ -43,30 +43,30 @@ pub(super) fn challenge_response(locale: &Locale, challenge: Result<Challenge, E
     }
 }
 
-pub(super) fn signed(form: &Form) -> Signed {
+pub(super) fn signed(form: &Form) -> SignedChallenge {
     let (challenge, credential) = (form.text("challenge").into(), form.text("credential").into());
-    Signed { challenge, credential }
+    SignedChallenge { challenge, credential }
 }
 
 pub(super) fn error_text(locale: &Locale, error: &Error) -> Markup {
     let sentence = match error {
-        Error::Passkey(PasskeyTrouble::Missing) => {
+        Error::Passkey(PasskeyError::Missing) => {
             return html! {
                 (t!(locale, "passkey-missing")) " "
                 a href="/system/passkeys" { (t!(locale, "passkey-add")) }
             };
         }
-        Error::Passkey(PasskeyTrouble::Needed) => t!(locale, "passkey-needed"),
-        Error::Passkey(PasskeyTrouble::OtherSite(site)) => {
+        Error::Passkey(PasskeyError::Needed) => t!(locale, "passkey-needed"),
+        Error::Passkey(PasskeyError::OtherSite(site)) => {
             t!(locale, "passkey-other-site", site = site.as_str())
         }
-        Error::Passkey(PasskeyTrouble::Address(url)) => {
+        Error::Passkey(PasskeyError::Address(url)) => {
             t!(locale, "passkey-address", url = url.to_string())
         }
-        Error::Passkey(PasskeyTrouble::Stale) => t!(locale, "passkey-stale"),
-        Error::Passkey(PasskeyTrouble::Rejected) => t!(locale, "passkey-rejected"),
-        Error::Passkey(PasskeyTrouble::Taken(name)) => t!(locale, "passkey-taken", name = name),
-        Error::Refused(Refusal::Closed { .. }) | Error::Settled { .. } => {
+        Error::Passkey(PasskeyError::Stale) => t!(locale, "passkey-stale"),
+        Error::Passkey(PasskeyError::Rejected) => t!(locale, "passkey-rejected"),
+        Error::Passkey(PasskeyError::Taken(name)) => t!(locale, "passkey-taken", name = name),
+        Error::Refused(Refusal::RequestClosed { .. }) | Error::ChangeClosed { .. } => {
             t!(locale, "passkey-too-late")
         }
         other => return locale.paragraph(other),
@@ -75,15 +75,16 @@ pub(super) fn error_text(locale: &Locale, error: &Error) -> Markup {
 }
 
 async fn challenge(page: Page, Path(id): Path<RequestId>) -> Response {
-    challenge_response(&page, page.service.begin_allowing(&page.caller, &id).await)
+    challenge_response(&page, page.service.requests().begin_allowing(&page.caller, &id).await)
 }
 
 async fn allow(page: Page, Path(id): Path<RequestId>, form: Form) -> PageResult {
     let request = format!("/requests/{id}");
-    let error = match page.service.allow_with_passkey(&page.caller, &id, &signed(&form)).await {
-        Ok(_) => return Ok(ui::redirect(request)),
-        Err(error) => error,
-    };
+    let error =
+        match page.service.requests().allow_with_passkey(&page.caller, &id, &signed(&form)).await {
+            Ok(_) => return Ok(ui::redirect(request)),
+            Err(error) => error,
+        };
     let screen = page.screen(Section::Today, t!(page, "passkey-not-allowed"));
     let explanation = error_text(&page, &error);
     Ok(screen.error(Some(error)).render(html! {

@@ -54,7 +54,7 @@ async fn with_link(page: PublicPage, headers: HeaderMap, form: Form) -> PageResu
     // A link cannot open in an app on an iPhone's home screen, so it can be pasted whole.
     let code = form.text("code").rsplit('=').next().unwrap_or_default();
     let next = form.text("next");
-    match page.service.sign_in_with_code(&code.into()).await {
+    match page.service.auth().sign_in_with_code(&code.into()).await {
         Ok(session) => start_session(&page, &session, next).await,
         Err(Error::Unauthenticated) => match session::owner(&page.service, &headers).await? {
             Some(_) => Ok(ui::redirect(local_path(next))),
@@ -65,39 +65,40 @@ async fn with_link(page: PublicPage, headers: HeaderMap, form: Form) -> PageResu
 }
 
 async fn challenge(page: PublicPage) -> Response {
-    passkeys::challenge_response(&page, page.service.begin_sign_in().await)
+    passkeys::challenge_response(&page, page.service.auth().begin_sign_in().await)
 }
 
 async fn with_passkey(page: PublicPage, form: Form) -> PageResult {
     let next = form.text("next");
-    match page.service.sign_in_with_passkey(&passkeys::signed(&form)).await {
+    match page.service.auth().sign_in_with_passkey(&passkeys::signed(&form)).await {
         Ok(session) => start_session(&page, &session, next).await,
         Err(error) => screen(&page, next, Some(passkeys::error_text(&page, &error))).await,
     }
 }
 
 async fn sign_out(page: Page) -> PageResult {
-    page.service.sign_out(&page.caller).await?;
+    page.service.auth().sign_out(&page.caller).await?;
     end_session(&page).await
 }
 
 async fn sign_out_everywhere(page: Page) -> PageResult {
-    page.service.sign_out_everywhere(&page.caller).await?;
+    page.service.auth().sign_out_everywhere(&page.caller).await?;
     end_session(&page).await
 }
 
 async fn start_session(page: &PublicPage, session: &SecretString, next: &str) -> PageResult {
-    let cookie = session::set(&page.service.public_url().await?, session);
+    let cookie = session::set(&page.service.settings().public_url().await?, session);
     Ok((cookie, ui::redirect(local_path(next))).into_response())
 }
 
 async fn end_session(page: &Page) -> PageResult {
-    Ok((session::clear(&page.service.public_url().await?), ui::redirect("/login")).into_response())
+    Ok((session::clear(&page.service.settings().public_url().await?), ui::redirect("/login"))
+        .into_response())
 }
 
 async fn screen(page: &PublicPage, next: &str, error: Option<Markup>) -> PageResult {
     let status = if error.is_some() { StatusCode::FORBIDDEN } else { StatusCode::OK };
-    let has_passkey = page.service.has_passkey().await?;
+    let has_passkey = page.service.auth().has_passkey().await?;
     let next = html! { input type="hidden" name="next" value=(local_path(next)); };
     let by_link = html! {
         form.stack method="post" action="/login" {

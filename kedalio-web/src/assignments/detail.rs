@@ -29,12 +29,14 @@ pub(super) async fn apply_action(
 ) -> PageResult {
     let (service, caller) = (&page.service, &page.caller);
     match action {
-        Action::Run => drop(service.run_assignment(caller, &id, form.optional("key")).await?),
-        Action::Pause => drop(service.pause_assignment(caller, &id).await?),
-        Action::Resume => drop(service.resume_assignment(caller, &id).await?),
-        Action::Close => drop(service.close_assignment(caller, &id).await?),
+        Action::Run => {
+            drop(service.assignments().run_now(caller, &id, form.optional("key")).await?)
+        }
+        Action::Pause => drop(service.assignments().pause(caller, &id).await?),
+        Action::Resume => drop(service.assignments().resume(caller, &id).await?),
+        Action::Close => drop(service.assignments().close(caller, &id).await?),
         Action::Delete => {
-            service.delete_assignment(caller, &id).await?;
+            service.assignments().delete(caller, &id).await?;
             return Ok(ui::redirect("/assignments"));
         }
     }
@@ -46,9 +48,10 @@ pub(super) async fn show(
     Path(id): Path<AssignmentId>,
     Query(paging): Query<Paging<u64>>,
 ) -> PageResult {
-    let assignment = page.service.assignment(&page.caller, &id).await?;
+    let assignment = page.service.assignments().get(&page.caller, &id).await?;
     let history = history::list(&page, &assignment, paging.before).await?;
-    let problem = page.service.watch(&page.caller, &id).await?.and_then(|watch| watch.problem);
+    let problem =
+        page.service.triggers().watch(&page.caller, &id).await?.and_then(|watch| watch.problem);
     let (AssignmentView { plan, state, .. }, path) = (&assignment, address(&id));
     let subtitle = html! {
         .row { (state_badge(&page, *state)) (ui::text(&when::describe(&page, &plan.when))) }

@@ -8,7 +8,7 @@ use crate::labels;
 use crate::ui::{self, Page, PageResult, Path, Tone};
 
 pub(super) async fn cancel(page: Page, Path(id): Path<FollowUpId>) -> PageResult {
-    page.service.cancel_follow_up(&page.caller, &id).await?;
+    page.service.runs().cancel_follow_up(&page.caller, &id).await?;
     Ok(ui::redirect("/assignments"))
 }
 

@@ -17,7 +17,12 @@ pub(super) async fn list(
     assignment: &AssignmentView,
     before: Option<u64>,
 ) -> PageResult<Markup> {
-    let firings = page.service.firings(&page.caller, &assignment.id, before, PAGE_SIZE as u32 + 1);
+    let firings = page.service.assignments().firings(
+        &page.caller,
+        &assignment.id,
+        before,
+        PAGE_SIZE as u32 + 1,
+    );
     let firings = firings.await?;
     if firings.is_empty() {
         let advice = match assignment.state {

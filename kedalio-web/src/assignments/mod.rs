@@ -40,7 +40,7 @@ fn title(assignment: &AssignmentView) -> String {
 
 async fn all(page: Page) -> PageResult {
     let screen = page.screen(Section::Assignments, t!(page, "nav-assignments"));
-    if page.service.projects(&page.caller).await?.is_empty() {
+    if page.service.projects().list(&page.caller).await?.is_empty() {
         return Ok(screen.render(needs_a_project(&page)));
     }
     let groups = groups(&page, None).await?;
@@ -48,7 +48,7 @@ async fn all(page: Page) -> PageResult {
 }
 
 async fn of_project(page: Page, Path(name): Path<String>) -> PageResult {
-    let project = page.service.project(&page.caller, &name).await?;
+    let project = page.service.projects().get(&page.caller, &name).await?;
     let groups = groups(&page, Some(&name)).await?;
     let screen = Tab::Assignments.screen(&page, &project).live(Tab::Assignments.address(&name));
     Ok(screen.actions(new_button(&page, Some(&name))).render(groups))
@@ -65,8 +65,8 @@ fn new_button(page: &Page, project: Option<&str>) -> Markup {
 }
 
 async fn groups(page: &Page, project: Option<&str>) -> PageResult<Markup> {
-    let mut all = page.service.assignments(&page.caller, project).await?;
-    let follow_ups = page.service.follow_ups(&page.caller, project).await?;
+    let mut all = page.service.assignments().list(&page.caller, project).await?;
+    let follow_ups = page.service.runs().follow_ups(&page.caller, project).await?;
     if all.is_empty() && follow_ups.is_empty() {
         let (address, advice) =
             (ui::with_project("/assignments/new", project), t!(page, "assignments-what"));

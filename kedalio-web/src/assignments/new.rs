@@ -24,7 +24,7 @@ pub(super) async fn show(page: Page, Query(query): Query<ProjectQuery>) -> PageR
 
 pub(super) async fn add(page: Page, mut form: Form) -> PageResult {
     let new = read(&page, &mut form).await;
-    if let Some(added) = form.submit(page.service.add_assignment(&page.caller, new)).await {
+    if let Some(added) = form.submit(page.service.assignments().add(&page.caller, new)).await {
         return webhook::show_once(&page, t!(page, "assignments-added"), &added);
     }
     if form.text("kind") == "webhook" {
@@ -53,11 +53,11 @@ async fn read(page: &Page, form: &mut Form) -> NewAssignment {
 
 async fn form_screen(page: &Page, form: &Form) -> PageResult {
     let screen = page.subscreen(Section::Assignments, t!(page, "assignments-new"));
-    let projects = page.service.projects(&page.caller).await?;
+    let projects = page.service.projects().list(&page.caller).await?;
     if projects.is_empty() {
         return Ok(screen.render(needs_a_project(page)));
     }
-    let others = page.service.assignments(&page.caller, None).await?;
+    let others = page.service.assignments().list(&page.caller, None).await?;
     let when = when::fields(page, form, &others).await;
     let advanced = advanced_fields(page, form).await?;
     let audiences = [
@@ -98,8 +98,8 @@ async fn form_screen(page: &Page, form: &Form) -> PageResult {
 
 async fn advanced_fields(page: &Page, form: &Form) -> PageResult<Markup> {
     let accounts =
-        page.service.accounts(&page.caller).await?.into_iter().map(|account| account.name);
-    let hosts = page.service.hosts(&page.caller).await?.into_iter().map(|host| host.name);
+        page.service.accounts().list(&page.caller).await?.into_iter().map(|account| account.name);
+    let hosts = page.service.hosts().list(&page.caller).await?.into_iter().map(|host| host.name);
     Ok(html! {
         (form.field("account", t!(page, "assignments-account"))
             .select(choices(t!(page, "assignments-projects-account"), accounts)))

@@ -9,7 +9,7 @@ use super::address;
 use crate::ui::{self, Page, PageResult, Path, Section, Tone};
 
 pub(super) async fn renew(page: Page, Path(id): Path<AssignmentId>) -> PageResult {
-    let renewed = page.service.renew_hook(&page.caller, &id).await?;
+    let renewed = page.service.triggers().renew_webhook(&page.caller, &id).await?;
     show_once(&page, t!(page, "assignments-renewed"), &renewed)
 }
 

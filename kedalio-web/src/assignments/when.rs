@@ -1,6 +1,6 @@
 //! The fields that say when an assignment fires, and their live preview in words.
 
-use kedalio_api::{NewHook, NewWhen, SigningSecret};
+use kedalio_api::{NewWebhook, NewWhen, SigningSecret};
 use kedalio_core::Outcome::{Done, Expired, Failed, Lost, OutOfBudget, Stopped};
 use kedalio_core::assignment::{AssignmentState, AssignmentView, ReadBack, When};
 
@@ -41,7 +41,7 @@ fn typed(page: &Page, form: &mut Form) -> Option<NewWhen> {
             form.all(field).into_iter().find(|secret| !secret.is_empty()).map(str::to_owned);
         let secret = secret.map(SigningSecret::try_from).transpose();
         let secret = secret.map_err(|_| form.set_error(field, t!(page, "assignments-bad-secret")));
-        return Some(NewWhen { webhook: Some(NewHook { secret: secret.ok()? }), ..none });
+        return Some(NewWhen { webhook: Some(NewWebhook { secret: secret.ok()? }), ..none });
     }
     let value = Some(form.required(page, field)?);
     Some(match field {
@@ -55,7 +55,7 @@ fn typed(page: &Page, form: &mut Form) -> Option<NewWhen> {
 /// Reads the "when" and has the service validate it. Any error goes under its field.
 pub(super) async fn read(page: &Page, form: &mut Form) -> Option<NewWhen> {
     let when = typed(page, form)?;
-    let read = page.service.read_back(&page.caller, &when, Some(page.language)).await;
+    let read = page.service.assignments().read_back(&page.caller, &when, Some(page.language)).await;
     form.check(page, field_of(form), read).map(|_| when)
 }
 
@@ -63,7 +63,7 @@ async fn read_back(page: &Page, form: &Form) -> Markup {
     let Some(when) = typed(page, &mut form.clone()) else {
         return html! { p.muted { (t!(page, "assignments-read-back-hint")) } };
     };
-    match page.service.read_back(&page.caller, &when, Some(page.language)).await {
+    match page.service.assignments().read_back(&page.caller, &when, Some(page.language)).await {
         Ok(ReadBack { words, zone, next, notes }) => html! {
             p { strong { (ui::text(&words)) } }
             @if !next.is_empty() {

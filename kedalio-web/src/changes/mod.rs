@@ -5,7 +5,7 @@ mod preview;
 use axum::response::Response;
 use axum::routing::{get, post};
 use kedalio_api::pending_changes::{
-    ChangeSource, PendingChange, PendingState, Relaxation, Subject,
+    ChangeSource, ChangeTarget, PendingChange, PendingState, Relaxation,
 };
 use kedalio_api::project_page;
 use kedalio_service::Error;
@@ -49,12 +49,15 @@ async fn show(page: Page, Path(id): Path<String>) -> PageResult {
 }
 
 async fn challenge(page: Page, Path(id): Path<String>) -> Response {
-    passkeys::challenge_response(&page, page.service.begin_confirming(&page.caller, &id).await)
+    passkeys::challenge_response(
+        &page,
+        page.service.pending_changes().begin_confirming(&page.caller, &id).await,
+    )
 }
 
 async fn confirm_change(page: Page, Path(id): Path<String>, form: Form) -> PageResult {
     let signed = form.is_filled("credential").then(|| passkeys::signed(&form));
-    match page.service.confirm_change(&page.caller, &id, signed.as_ref()).await {
+    match page.service.pending_changes().confirm(&page.caller, &id, signed.as_ref()).await {
         Ok(Some(host)) => host_token::show(&page, &host).await,
         Ok(None) => Ok(ui::redirect(format!("/changes/{}", ui::url_encode(&id)))),
         Err(error) => screen(&page, &id, Some(error)).await,
@@ -62,16 +65,16 @@ async fn confirm_change(page: Page, Path(id): Path<String>, form: Form) -> PageR
 }
 
 async fn decline(page: Page, Path(id): Path<String>) -> PageResult {
-    match page.service.decline_change(&page.caller, &id).await {
+    match page.service.pending_changes().decline(&page.caller, &id).await {
         Ok(change) => Ok(ui::redirect(change.path())),
         Err(error) => screen(&page, &id, Some(error)).await,
     }
 }
 
 async fn screen(page: &Page, id: &str, error: Option<Error>) -> PageResult {
-    let change = page.service.held_change(&page.caller, id).await?;
+    let change = page.service.pending_changes().get(&page.caller, id).await?;
     let (preview, path) = (&change.preview, change.path());
-    let has_passkey = page.service.has_passkey().await?;
+    let has_passkey = page.service.auth().has_passkey().await?;
     let is_pending = change.state == PendingState::Pending;
     let subtitle = html! { (state(page, change.state)) " " (source(page, &change)) };
     let mut screen =
@@ -132,15 +135,17 @@ fn outcome(page: &Page, change: &PendingChange) -> Markup {
 }
 
 /// Where the owner was, or would go next.
-fn next_address(subject: &Subject) -> String {
+fn next_address(subject: &ChangeTarget) -> String {
     match subject {
-        Subject::Project { project } | Subject::Merge { project, .. } => project_page(project),
-        Subject::NewProject { .. } | Subject::RemovedProject { .. } | Subject::Rules => {
-            "/projects".to_owned()
+        ChangeTarget::Project { project } | ChangeTarget::Merge { project, .. } => {
+            project_page(project)
         }
-        Subject::Account { .. } => "/system/keys".to_owned(),
-        Subject::Host { .. } => "/system/hosts".to_owned(),
-        Subject::Passkey { .. } => "/system/passkeys".to_owned(),
+        ChangeTarget::NewProject { .. }
+        | ChangeTarget::RemovedProject { .. }
+        | ChangeTarget::Rules => "/projects".to_owned(),
+        ChangeTarget::Account { .. } => "/system/keys".to_owned(),
+        ChangeTarget::Host { .. } => "/system/hosts".to_owned(),
+        ChangeTarget::Passkey { .. } => "/system/passkeys".to_owned(),
     }
 }
 

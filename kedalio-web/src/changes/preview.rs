@@ -1,7 +1,7 @@
 //! A pending change's title, the safeguards that it relaxes and the settings that it alters.
 
 use kedalio_api::MergeMethod;
-use kedalio_api::pending_changes::{Difference, Preview, Relaxation, Subject};
+use kedalio_api::pending_changes::{ChangeTarget, Difference, Preview, Relaxation};
 use kedalio_text::t;
 use maud::{Markup, html};
 
@@ -11,7 +11,7 @@ use crate::ui::{self, Page};
 pub(super) fn details(page: &Page, preview: &Preview) -> Markup {
     let differences = &preview.differences;
     let body = match &preview.subject {
-        Subject::Merge { repository, title, head, base, commit, method, .. } => {
+        ChangeTarget::Merge { repository, title, head, base, commit, method, .. } => {
             let branches = html! { (ui::code(head)) " → " (ui::code(base)) };
             ui::description_list([
                 (t!(page, "change-pull"), Some(ui::text(title))),
@@ -86,18 +86,18 @@ pub(super) fn relaxation(page: &Page, relaxation: &Relaxation) -> Markup {
     html! { (sentence) @if let Some(what) = what { " " (ui::code(what)) } }
 }
 
-pub(super) fn title(page: &Page, subject: &Subject) -> String {
+pub(super) fn title(page: &Page, subject: &ChangeTarget) -> String {
     match subject {
-        Subject::NewProject { project } => t!(page, "change-of-new-project", name = project),
-        Subject::Project { project } => t!(page, "change-of-project", name = project),
-        Subject::RemovedProject { project } => t!(page, "change-of-removal", name = project),
-        Subject::Rules => t!(page, "change-of-rules"),
-        Subject::Merge { project, number, .. } => {
+        ChangeTarget::NewProject { project } => t!(page, "change-of-new-project", name = project),
+        ChangeTarget::Project { project } => t!(page, "change-of-project", name = project),
+        ChangeTarget::RemovedProject { project } => t!(page, "change-of-removal", name = project),
+        ChangeTarget::Rules => t!(page, "change-of-rules"),
+        ChangeTarget::Merge { project, number, .. } => {
             t!(page, "change-of-merge", name = project, number = number.to_string())
         }
-        Subject::Account { account } => t!(page, "change-of-account", name = account),
-        Subject::Host { host } => t!(page, "change-of-host", name = host),
-        Subject::Passkey { name } => t!(page, "change-of-passkey", name = name),
+        ChangeTarget::Account { account } => t!(page, "change-of-account", name = account),
+        ChangeTarget::Host { host } => t!(page, "change-of-host", name = host),
+        ChangeTarget::Passkey { name } => t!(page, "change-of-passkey", name = name),
     }
 }
 

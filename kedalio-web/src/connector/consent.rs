@@ -4,7 +4,7 @@ use axum::http::header::CONTENT_SECURITY_POLICY;
 use axum::response::IntoResponse;
 use kedalio_api::connector::Scope;
 use kedalio_api::connector::oauth::Authorization;
-use kedalio_service::Asking;
+use kedalio_service::AuthorizationReview;
 use kedalio_text::t;
 use maud::html;
 use secrecy::ExposeSecret;
@@ -15,10 +15,10 @@ use crate::ui::{self, Form, Page, PageResult, Query, Section, Tone, security};
 const SCOPES: [Scope; 2] = [Scope::Work, Scope::Propose];
 
 pub(super) async fn show(page: Page, Query(request): Query<Authorization>) -> PageResult {
-    let asking = page.service.review_authorization(&page.caller, &request).await?;
+    let asking = page.service.connector().review_authorization(&page.caller, &request).await?;
     let (name, callback, requested) = match asking {
-        Asking::Open { name, redirect, scope } => (name, redirect, scope),
-        Asking::Refused(address) => return Ok(ui::redirect(address)),
+        AuthorizationReview::Open { name, redirect, scope } => (name, redirect, scope),
+        AuthorizationReview::Refused(address) => return Ok(ui::redirect(address)),
     };
     let form = Form::with([("scope", requested.name())]);
     let scopes = SCOPES.into_iter().filter(|scope| *scope <= requested);
@@ -50,6 +50,7 @@ pub(super) async fn answer(
     form: Form,
 ) -> PageResult {
     let granted = form.choices("scope").pop().filter(|_| form.text("answer") == "allow");
-    let address = page.service.answer_authorization(&page.caller, &request, granted).await?;
+    let address =
+        page.service.connector().answer_authorization(&page.caller, &request, granted).await?;
     Ok(ui::redirect(address.expose_secret()))
 }

@@ -29,7 +29,9 @@ async fn show(page: Page) -> PageResult {
 
 async fn add_agent(page: Page, mut form: Form) -> PageResult {
     let name = form.required(&page, "name").unwrap_or_default();
-    if let Some(token) = form.submit(page.service.add_agent_token(&page.caller, &name)).await {
+    if let Some(token) =
+        form.submit(page.service.connector().add_agent_token(&page.caller, &name)).await
+    {
         let body = ui::token_shown_once(&page, token.expose_secret(), PATH);
         return Ok(page.screen(Section::System, name).render(body));
     }
@@ -37,13 +39,13 @@ async fn add_agent(page: Page, mut form: Form) -> PageResult {
 }
 
 async fn revoke(page: Page, Path(id): Path<String>) -> PageResult {
-    page.service.revoke_connection(&page.caller, &id).await?;
+    page.service.connector().revoke_connection(&page.caller, &id).await?;
     Ok(ui::redirect(PATH))
 }
 
 async fn screen(page: &Page, form: &Form) -> PageResult {
-    let server = page.service.public_url().await?;
-    let connections = page.service.connections(&page.caller).await?;
+    let server = page.service.settings().public_url().await?;
+    let connections = page.service.connector().connections(&page.caller).await?;
     let rows = connections.iter().map(|connection| connection_row(page, connection));
     let none = (t!(page, "connector-none"), t!(page, "connector-none-advice"));
     let screen = page.subscreen(Section::System, t!(page, "connector-title")).form(form);

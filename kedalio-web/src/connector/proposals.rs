@@ -25,7 +25,7 @@ pub(crate) fn list(page: &Page, proposals: &[Proposal]) -> Markup {
 }
 
 pub(super) async fn show(page: Page, Path(id): Path<String>) -> PageResult {
-    let proposal = page.service.proposal(&page.caller, &id).await?;
+    let proposal = page.service.connector().proposal(&page.caller, &id).await?;
     let form = Form::with([
         // What the owner cannot see must not reach the team, so hidden characters are spelled out.
         ("brief", proposal.work.brief.lines().map(spell_out).collect::<Vec<_>>().join("\n")),
@@ -38,20 +38,20 @@ pub(super) async fn show(page: Page, Path(id): Path<String>) -> PageResult {
 pub(super) async fn approve(page: Page, Path(id): Path<String>, mut form: Form) -> PageResult {
     let (brief, project) = (form.required(&page, "brief"), form.required(&page, "project"));
     let edits = ProposalEdits { brief, project, cost: form.amount(&page, "budget") };
-    let approval = page.service.approve_proposal(&page.caller, &id, edits);
+    let approval = page.service.connector().approve_proposal(&page.caller, &id, edits);
     if let Some(Proposal { team, .. }) = form.submit(approval).await {
         return Ok(ui::redirect(team.map_or("/".to_owned(), |team| format!("/teams/{team}"))));
     }
-    screen(&page, &page.service.proposal(&page.caller, &id).await?, &form).await
+    screen(&page, &page.service.connector().proposal(&page.caller, &id).await?, &form).await
 }
 
 pub(super) async fn decline(page: Page, Path(id): Path<String>) -> PageResult {
-    page.service.decline_proposal(&page.caller, &id).await?;
+    page.service.connector().decline_proposal(&page.caller, &id).await?;
     Ok(ui::redirect("/"))
 }
 
 async fn screen(page: &Page, proposal: &Proposal, form: &Form) -> PageResult {
-    let projects = page.service.projects(&page.caller).await?;
+    let projects = page.service.projects().list(&page.caller).await?;
     // Its own project is a choice even if it is gone, or the browser would pick another.
     let others =
         projects.iter().map(|project| &project.name).filter(|name| **name != proposal.work.project);

@@ -21,12 +21,12 @@ pub(super) async fn show(
     Path(name): Path<String>,
     Query(branch): Query<BranchQuery>,
 ) -> PageResult {
-    let project = page.service.project(&page.caller, &name).await?;
+    let project = page.service.projects().get(&page.caller, &name).await?;
     if branch.name != project.base_branch {
         return differences(&page, &project, &branch.name, None).await;
     }
     let number = branch.page.unwrap_or(1).max(1);
-    let commits = page.service.commits(&page.caller, &name, &branch.name, number).await?;
+    let commits = page.service.forges().commits(&page.caller, &name, &branch.name, number).await?;
     Ok(screen(&page, &name, &branch.name).subtitle(html! { (t!(page, "git-base-lead")) }).render(html! {
         section {
             h2 { (t!(page, "git-commits")) }
@@ -48,10 +48,11 @@ pub(super) async fn open_pull(
     Query(BranchQuery { name: head, .. }): Query<BranchQuery>,
     mut form: Form,
 ) -> PageResult {
-    let project = page.service.project(&page.caller, &name).await?;
+    let project = page.service.projects().get(&page.caller, &name).await?;
     let title = form.required(&page, "title").unwrap_or_default();
     let new = NewPull { head: head.clone(), base: None, title, body: form.text("body").into() };
-    if let Some(pull) = form.submit(page.service.open_pull(&page.caller, &name, new)).await {
+    if let Some(pull) = form.submit(page.service.forges().open_pull(&page.caller, &name, new)).await
+    {
         return Ok(ui::redirect(pull_address(&name, pull.number)));
     }
     // A forge that is down cannot show the branch either, and the text must not be lost.
@@ -61,7 +62,7 @@ pub(super) async fn open_pull(
 }
 
 pub(super) async fn commit(page: Page, Path((name, commit)): Path<(String, String)>) -> PageResult {
-    let patch = page.service.commit_diff(&page.caller, &name, &commit).await?.diff;
+    let patch = page.service.forges().commit_diff(&page.caller, &name, &commit).await?.diff;
     let title = t!(page, "git-commit", commit = short_id(&commit));
     Ok(screen(&page, &name, title)
         .render(html! { .stack { (DiffRenderer::new().render(&page, &patch)) } }))
@@ -76,8 +77,8 @@ async fn differences(
     let (service, caller, Project { name, base_branch: base, .. }) =
         (&page.service, &page.caller, project);
     let (ahead, changes) = tokio::try_join!(
-        service.compare(caller, name, base, head),
-        service.branch_diff(caller, name, base, head),
+        service.forges().compare(caller, name, base, head),
+        service.forges().branch_diff(caller, name, base, head),
     )?;
     let screen = screen(page, name, head);
     let Some(oldest) = ahead.commits.last() else {

@@ -58,17 +58,17 @@ fn screen<'a>(page: &'a Page, project: &str, title: impl Into<String>) -> Screen
 
 async fn tab(page: Page, Path(name): Path<String>, Query(query): Query<GitQuery>) -> PageResult {
     let (service, caller) = (&page.service, &page.caller);
-    let project = service.project(caller, &name).await?;
+    let project = service.projects().get(caller, &name).await?;
     let screen = Tab::Git.screen(&page, &project);
     let (branches, pulls) = tokio::join!(
-        service.branches(caller, &name),
-        service.pulls(caller, &name, query.all, query.page.unwrap_or(1).max(1)),
+        service.forges().branches(caller, &name),
+        service.forges().pulls(caller, &name, query.all, query.page.unwrap_or(1).max(1)),
     );
     let branches = match branches {
         Ok(branches) => branches,
         Err(error) => return Ok(screen.render(unreadable(&page, &project, &error))),
     };
-    let teams = service.teams(caller, Some(&name), None, TEAMS_DESCRIBED).await?;
+    let teams = service.teams().list(caller, Some(&name), None, TEAMS_DESCRIBED).await?;
     let runs: Vec<_> = teams.iter().flat_map(|team| &team.runs).collect();
     Ok(screen.render(html! {
         @if project.local_path().is_none() {

@@ -29,9 +29,9 @@ pub(super) async fn comment(
     let posting = async {
         match review {
             Some(review) => {
-                service.review(caller, &project, number, NewReview { review, body }).await
+                service.forges().review(caller, &project, number, NewReview { review, body }).await
             }
-            None => service.comment(caller, &project, number, NewComment { body }).await,
+            None => service.forges().comment(caller, &project, number, NewComment { body }).await,
         }
     };
     if form.submit(posting).await.is_some() {
@@ -51,7 +51,11 @@ pub(super) async fn merge(
 ) -> PageResult {
     if let Some(method) = form.choice(&page, "method") {
         let merge = Merge { commit: form.text("commit").to_owned(), method };
-        if form.submit(page.service.merge(&page.caller, &project, number, merge)).await.is_some() {
+        if form
+            .submit(page.service.forges().merge(&page.caller, &project, number, merge))
+            .await
+            .is_some()
+        {
             return Ok(ui::redirect(pull_address(&project, number)));
         }
     }
@@ -83,10 +87,10 @@ async fn pull_screen(
 ) -> PageResult {
     let (service, caller) = (&page.service, &page.caller);
     // The tip is read first, so that a merge never takes in more than the differences show.
-    let pull = service.pull(caller, project, number).await?;
+    let pull = service.forges().pull(caller, project, number).await?;
     let (patch, remarks) = tokio::join!(
-        service.pull_diff(caller, project, number),
-        service.remarks(caller, project, number),
+        service.forges().pull_diff(caller, project, number),
+        service.forges().remarks(caller, project, number),
     );
     let (patch, address) = (patch?.diff, pull_address(project, number));
     let subtitle = html! { .row { (state_badge(page, pull.state)) .dotted { (outline(&pull)) } } };

@@ -72,7 +72,7 @@ fn repository_and_branch(project: &Project) -> Markup {
 }
 
 async fn list(page: Page) -> PageResult {
-    let projects = page.service.projects(&page.caller).await?;
+    let projects = page.service.projects().list(&page.caller).await?;
     let screen = page.screen(Section::Projects, t!(page, "nav-projects"));
     if projects.is_empty() {
         let action = Some(("/projects/new", t!(page, "projects-new")));
@@ -96,7 +96,7 @@ async fn teams_tab(
     Path(name): Path<String>,
     Query(Paging { before }): Query<Paging<TeamId>>,
 ) -> PageResult {
-    let project = page.service.project(&page.caller, &name).await?;
+    let project = page.service.projects().get(&page.caller, &name).await?;
     let address = Tab::Teams.address(&name);
     let teams = teams::list(&page, Some(&name), before.as_ref(), &address).await?;
     let query = before.map(|team| format!("?before={team}")).unwrap_or_default();

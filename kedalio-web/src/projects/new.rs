@@ -27,7 +27,7 @@ pub(super) struct NewProjectQuery {
 }
 
 pub(super) async fn show(page: Page, Query(query): Query<NewProjectQuery>) -> PageResult {
-    let forges = page.service.forges(&page.caller).await?;
+    let forges = page.service.forges().list(&page.caller).await?;
     let forge =
         forges.iter().find(|forge| query.forge.as_ref().is_none_or(|name| *name == forge.name));
     if let Some(forge) = forge.filter(|_| query.repository.is_none()) {
@@ -55,7 +55,7 @@ pub(super) async fn add(page: Page, mut form: Form) -> PageResult {
         form.set_error("base_branch", t!(page, "projects-no-such-branch", branches = named));
     }
     if form.is_valid() {
-        match page.service.add_project(&page.caller, ProjectChange { name, ..change }).await {
+        match page.service.projects().add(&page.caller, ProjectChange { name, ..change }).await {
             Ok(project) => return Ok(ui::redirect_saved(Tab::Teams.address(&project.name))),
             Err(Error::ProjectExists(_)) => form.set_error("name", t!(page, "projects-name-taken")),
             Err(error) => form.refuse(error),
@@ -74,7 +74,11 @@ fn default_project() -> PageResult<Project> {
 /// not keep a project from being saved.
 async fn branches(page: &Page, form: &Form) -> Vec<String> {
     let (repository, forge) = (form.text("repository"), form.optional("forge"));
-    page.service.repository_branches(&page.caller, repository, forge).await.unwrap_or_default()
+    page.service
+        .forges()
+        .repository_branches(&page.caller, repository, forge)
+        .await
+        .unwrap_or_default()
 }
 
 fn screen(page: &Page) -> Screen<'_> {
@@ -84,7 +88,7 @@ fn screen(page: &Page) -> Screen<'_> {
 async fn picker(page: &Page, forges: &[Forge], forge: &Forge, search: &str) -> PageResult {
     let address = |forge: &Forge| format!("/projects/new?forge={}", ui::url_encode(&forge.name));
     let tabs = forges.iter().map(|tab| (address(tab), spell_out(&tab.name), tab == forge));
-    let found = match page.service.repositories(&page.caller, &forge.name).await {
+    let found = match page.service.forges().repositories(&page.caller, &forge.name).await {
         Ok(all) => repositories(page, &address(forge), all, search),
         Err(error) => {
             let keys = html! { a href="/system/keys" { (t!(page, "projects-keys")) } };
@@ -126,7 +130,7 @@ fn repositories(
 }
 
 async fn form_screen(page: &Page, form: &Form, branches: &[String]) -> PageResult {
-    let forges = page.service.forges(&page.caller).await?;
+    let forges = page.service.forges().list(&page.caller).await?;
     Ok(screen(page).form(form).render(html! {
         @if forges.is_empty() {
             (ui::notice(Tone::Neutral, html! { p {

@@ -1,6 +1,8 @@
 //! A project's Rules tab: an editor that lints the rules and tries a call as one types.
 
-use kedalio_api::{Project, ProjectChange, RuleDraft, RuleFinding, Trial, Tried, TriedPart};
+use kedalio_api::{
+    Project, ProjectChange, RuleDraft, RuleFinding, TrialCall, TrialPart, TrialResult,
+};
 use kedalio_core::{Call, LintKind, Verdict};
 use kedalio_text::t;
 use maud::{Markup, html};
@@ -19,7 +21,7 @@ const TOOLS: [(&str, &str); 4] =
 const ROWS_MAX: usize = 14;
 
 pub(super) async fn show(page: Page, Path(name): Path<String>) -> PageResult {
-    let project = page.service.project(&page.caller, &name).await?;
+    let project = page.service.projects().get(&page.caller, &name).await?;
     let saved = RuleDraft::of(&project);
     let mut form = Form::with([(SEEN, fingerprint(&saved))]);
     for (group, lists) in [(DELEGATION, saved.delegation), (OWNERS, saved.rules)] {
@@ -36,12 +38,12 @@ pub(super) async fn review(page: Page, Path(name): Path<String>, form: Form) -> 
 }
 
 pub(super) async fn save(page: Page, Path(name): Path<String>, mut form: Form) -> PageResult {
-    let project = page.service.project(&page.caller, &name).await?;
+    let project = page.service.projects().get(&page.caller, &name).await?;
     if form.is_filled("try") {
         return screen(&page, &project, &form).await;
     }
     let draft = draft(&form);
-    let findings = page.service.lint_rules(&page.caller, &draft)?;
+    let findings = page.service.projects().lint_rules(&page.caller, &draft)?;
     for broken in findings.iter().filter(|finding| finding.kind == LintKind::Invalid) {
         form.set_error(&broken.list, t!(page, "rules-fix-first"));
     }
@@ -51,7 +53,7 @@ pub(super) async fn save(page: Page, Path(name): Path<String>, mut form: Form) -
     }
     // The service merges this edit under its lock, so a rule saved since the read above stays.
     let change = ProjectChange { name: name.clone(), ..draft.change_from(&saved) };
-    if form.submit(page.service.change_project(&page.caller, change)).await.is_some() {
+    if form.submit(page.service.projects().change(&page.caller, change)).await.is_some() {
         return Ok(ui::redirect_saved(Tab::Rules.address(&name)));
     }
     screen(&page, &project, &form).await
@@ -84,7 +86,7 @@ async fn screen(page: &Page, project: &Project, form: &Form) -> PageResult {
 
 async fn editor(page: &Page, project: &str, form: &Form) -> PageResult<Markup> {
     let draft = draft(form);
-    let findings = page.service.lint_rules(&page.caller, &draft)?;
+    let findings = page.service.projects().lint_rules(&page.caller, &draft)?;
     // Serious rules belong with the owner's, but a delegation that has some must not lose them.
     let is_offered =
         |list: &Verdict| *list != Verdict::Serious || draft.delegation.contains_key(list);
@@ -170,8 +172,8 @@ async fn trial(page: &Page, project: &str, form: &Form, draft: RuleDraft) -> Mar
     let Some(((tool, input), subject)) = tool.zip(form.optional("subject")) else {
         return html! { p.muted { (t!(page, "rules-try-hint")) } };
     };
-    let trial = Trial { call: Call::new(tool, json!({ input: subject })), draft: Some(draft) };
-    match page.service.try_call(&page.caller, project, &trial).await {
+    let trial = TrialCall { call: Call::new(tool, json!({ input: subject })), draft: Some(draft) };
+    match page.service.projects().try_call(&page.caller, project, &trial).await {
         Ok(tried) => verdict(page, &tried),
         Err(error) => {
             let why = with_code(&page.message(&error));
@@ -180,7 +182,7 @@ async fn trial(page: &Page, project: &str, form: &Form, draft: RuleDraft) -> Mar
     }
 }
 
-fn verdict(page: &Page, Tried { verdict, parts }: &Tried) -> Markup {
+fn verdict(page: &Page, TrialResult { verdict, parts }: &TrialResult) -> Markup {
     let (tone, outcome) = match verdict {
         Verdict::Allow => (Tone::Good, t!(page, "rules-would-allow")),
         Verdict::Ask => (Tone::Warn, t!(page, "rules-would-ask")),
@@ -190,7 +192,7 @@ fn verdict(page: &Page, Tried { verdict, parts }: &Tried) -> Markup {
     html! {
         .notice.(tone.class()) { strong { (outcome) } }
         ul.parts {
-            @for TriedPart { verdict, reason } in parts {
+            @for TrialPart { verdict, reason } in parts {
                 li {
                     (labels::verdict_badge(page, *verdict))
                     div { (ui::code(&reason.part)) p.muted.small { (requests::reason(page, reason)) } }

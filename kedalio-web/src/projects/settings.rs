@@ -10,12 +10,12 @@ use crate::labels::{DATA_CLASSES, engine_name};
 use crate::ui::{self, Form, Page, PageResult, Path};
 
 pub(super) async fn show(page: Page, Path(name): Path<String>) -> PageResult {
-    let project = page.service.project(&page.caller, &name).await?;
+    let project = page.service.projects().get(&page.caller, &name).await?;
     screen(&page, &project, &saved_form(&project)).await
 }
 
 pub(super) async fn save(page: Page, Path(name): Path<String>, mut form: Form) -> PageResult {
-    let project = page.service.project(&page.caller, &name).await?;
+    let project = page.service.projects().get(&page.caller, &name).await?;
     check_unchanged(&mut form, &values(&project));
     let location = read_repository(&page, &mut form, &project).await?;
     let setup = form.text("setup_command").to_owned();
@@ -39,16 +39,16 @@ pub(super) async fn save(page: Page, Path(name): Path<String>, mut form: Form) -
     check(&mut form, "protected", &project, protected, t!(page, "projects-bad-branch"));
     let models = ProjectChange { models: change.models.clone(), ..Default::default() };
     check(&mut form, "models", &project, models, t!(page, "projects-bad-model"));
-    if form.submit(page.service.change_project(&page.caller, change)).await.is_some() {
+    if form.submit(page.service.projects().change(&page.caller, change)).await.is_some() {
         return Ok(ui::redirect_saved(Tab::Settings.address(&name)));
     }
     screen(&page, &project, &form).await
 }
 
 pub(super) async fn remove(page: Page, Path(name): Path<String>) -> PageResult {
-    let project = page.service.project(&page.caller, &name).await?;
+    let project = page.service.projects().get(&page.caller, &name).await?;
     let mut form = saved_form(&project);
-    if form.submit(page.service.remove_project(&page.caller, &name)).await.is_some() {
+    if form.submit(page.service.projects().remove(&page.caller, &name)).await.is_some() {
         return Ok(ui::redirect("/projects"));
     }
     screen(&page, &project, &form).await
@@ -91,7 +91,7 @@ pub(super) async fn read_repository(
     let (repository, forge) = (form.required(page, "repository"), form.text("forge").to_owned());
     let names_forge = repository.is_some() && !forge.is_empty();
     let location = ProjectChange { repository, forge: Some(forge), ..Default::default() };
-    let forges = page.service.forges(&page.caller).await?;
+    let forges = page.service.forges().list(&page.caller).await?;
     match project.clone().changed(location.clone()) {
         Err(_) => form.set_error("repository", t!(page, "projects-bad-repository")),
         Ok(changed) if names_forge && changed.forge_among(&forges).is_err() => {
@@ -185,8 +185,8 @@ fn agent_fields(page: &Page, form: &Form, project: &Project, accounts: &[Account
 }
 
 async fn screen(page: &Page, project: &Project, form: &Form) -> PageResult {
-    let forges = page.service.forges(&page.caller).await?;
-    let accounts = page.service.accounts(&page.caller).await?;
+    let forges = page.service.forges().list(&page.caller).await?;
+    let accounts = page.service.accounts().list(&page.caller).await?;
     let removal = format!("/projects/{}/remove", ui::url_encode(&project.name));
     Ok(Tab::Settings.screen(page, project).form(form).render(html! {
         form.stack method="post" action=(Tab::Settings.address(&project.name)) {

@@ -19,9 +19,9 @@ pub(super) async fn show(page: Page, Path(id): Path<RequestId>) -> PageResult {
 }
 
 async fn screen(page: &Page, id: &RequestId, form: &Form) -> PageResult {
-    let request = page.service.request(&page.caller, id, Duration::ZERO).await?;
-    let team = page.service.team(&page.caller, id.team()).await?;
-    let offers = page.service.offers_after(&page.caller, id).await?;
+    let request = page.service.requests().get(&page.caller, id, Duration::ZERO).await?;
+    let team = page.service.teams().get(&page.caller, id.team()).await?;
+    let offers = page.service.projects().offers_after(&page.caller, id).await?;
     let is_pending = request.closing.is_none();
     let body = html! {
         .columns.wide-first {
@@ -90,11 +90,13 @@ fn requester(locale: &Locale, request: &Request, team: &TeamView) -> Markup {
 pub(super) async fn answer(page: Page, Path(id): Path<RequestId>, mut form: Form) -> PageResult {
     let answer = form.choice(&page, "answer").ok_or(PageError::NoAnswer)?;
     let body = RequestAnswer { answer, note: form.optional("note") };
-    let request = match page.service.answer(&page.caller, &id, body).await {
+    let request = match page.service.requests().answer(&page.caller, &id, body).await {
         Ok(request) => request,
         Err(error) => {
             match error {
-                Error::Refused(Refusal::Closed { .. }) => form.refuse(PageError::RequestEnded),
+                Error::Refused(Refusal::RequestClosed { .. }) => {
+                    form.refuse(PageError::RequestEnded)
+                }
                 error => form.refuse(error),
             }
             return screen(&page, &id, &form).await;
@@ -102,7 +104,7 @@ pub(super) async fn answer(page: Page, Path(id): Path<RequestId>, mut form: Form
     };
     let is_overruled = answer != Answer::Deny && request.state != RequestState::Allowed;
     let has_more_to_show =
-        is_overruled || !page.service.offers_after(&page.caller, &id).await?.is_empty();
+        is_overruled || !page.service.projects().offers_after(&page.caller, &id).await?.is_empty();
     Ok(match form.text("back") {
         "today" if !has_more_to_show => ui::redirect_saved("/"),
         "team" if !has_more_to_show => ui::redirect_saved(format!("/teams/{}", id.team())),
@@ -112,6 +114,6 @@ pub(super) async fn answer(page: Page, Path(id): Path<RequestId>, mut form: Form
 
 pub(super) async fn make_rule(page: Page, Path(id): Path<RequestId>, form: Form) -> PageResult {
     let offer = Offer { project: form.text("project").into(), rule: form.text("rule").into() };
-    page.service.accept_offer(&page.caller, offer).await?;
+    page.service.projects().accept_offer(&page.caller, offer).await?;
     Ok(ui::redirect_saved(format!("/requests/{id}")))
 }

@@ -35,7 +35,7 @@ pub(crate) async fn for_owner(page: &Page, team: Option<&TeamId>) -> PageResult<
         team: team.cloned(),
         before: None,
     };
-    let mut requests = page.service.requests(&page.caller, &filter).await?;
+    let mut requests = page.service.requests().list(&page.caller, &filter).await?;
     requests.sort_by_key(|request| request.trail.last().map(|step| step.at));
     Ok(requests)
 }
@@ -43,7 +43,7 @@ pub(crate) async fn for_owner(page: &Page, team: Option<&TeamId>) -> PageResult<
 /// A team's latest requests, the newest first.
 pub(crate) async fn of_team(page: &Page, team: &TeamId) -> PageResult<Vec<Request>> {
     let filter = RequestFilter { team: Some(team.clone()), ..RequestFilter::default() };
-    Ok(page.service.requests(&page.caller, &filter).await?)
+    Ok(page.service.requests().list(&page.caller, &filter).await?)
 }
 
 pub(crate) fn is_for_owner(request: &Request) -> bool {

@@ -33,7 +33,7 @@ fn account_row(page: &Page, account: &Account, is_in_vault: bool) -> Markup {
 }
 
 pub(super) async fn new(page: Page, Query(Replacing { name }): Query<Replacing>) -> PageResult {
-    let accounts = page.service.accounts(&page.caller).await?;
+    let accounts = page.service.accounts().list(&page.caller).await?;
     let saved = accounts.into_iter().find(|account| Some(&account.name) == name.as_ref());
     let cleared = saved.as_ref().map(|account| account.cleared).unwrap_or_default();
     let mut form = Form::with([("cleared", cleared.to_string())]);
@@ -51,7 +51,7 @@ pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
     if let (Some(name), Some(key), Some(engine), Some(_)) = (name, key, engine, cleared) {
         let subscription = form.is_filled("subscription");
         let new = NewAccount { name, engine, key, subscription, cleared };
-        if form.submit(page.service.save_account(&page.caller, new)).await.is_some() {
+        if form.submit(page.service.accounts().save(&page.caller, new)).await.is_some() {
             return Ok(ui::redirect_saved(PATH));
         }
     }
@@ -77,6 +77,6 @@ fn account_form(page: &Page, form: &Form) -> PageResult {
 }
 
 pub(super) async fn remove(page: Page, Path(name): Path<String>) -> PageResult {
-    page.service.remove_account(&page.caller, &name).await?;
+    page.service.accounts().remove(&page.caller, &name).await?;
     Ok(ui::redirect(PATH))
 }

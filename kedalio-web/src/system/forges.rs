@@ -22,7 +22,7 @@ fn forge_row(page: &Page, Forge { name, kind, url, .. }: &Forge) -> Markup {
 }
 
 pub(super) async fn new(page: Page, Query(Replacing { name }): Query<Replacing>) -> PageResult {
-    let forges = page.service.forges(&page.caller).await?;
+    let forges = page.service.forges().list(&page.caller).await?;
     let saved = forges.into_iter().find(|forge| Some(&forge.name) == name.as_ref());
     let form = saved.map(|Forge { name, kind, url, .. }| {
         Form::with([("name", name), ("kind", kind.to_string().to_lowercase()), ("url", url)])
@@ -41,7 +41,7 @@ pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
     if let (Some(name), Some(kind), Some(Forge { url, .. }), Some(token)) = (name, kind, url, token)
     {
         let new = NewForge { name, kind, url, token, ca: form.optional("ca") };
-        if form.submit(page.service.save_forge(&page.caller, new)).await.is_some() {
+        if form.submit(page.service.forges().save(&page.caller, new)).await.is_some() {
             return Ok(ui::redirect_saved(PATH));
         }
     }
@@ -81,6 +81,6 @@ fn forge_form(page: &Page, form: &Form) -> PageResult {
 }
 
 pub(super) async fn remove(page: Page, Path(name): Path<String>) -> PageResult {
-    page.service.remove_forge(&page.caller, &name).await?;
+    page.service.forges().remove(&page.caller, &name).await?;
     Ok(ui::redirect(PATH))
 }

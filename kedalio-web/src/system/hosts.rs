@@ -11,7 +11,7 @@ use crate::ui::{self, Form, Icon, Page, PageResult, Path, Section, Tone};
 pub(super) const PATH: &str = "/system/hosts";
 
 pub(super) async fn show(page: Page) -> PageResult {
-    let hosts = page.service.hosts(&page.caller).await?;
+    let hosts = page.service.hosts().list(&page.caller).await?;
     let new = html! {
         a.button href="/system/hosts/new" { (ui::icon(Icon::Plus)) (t!(page, "system-new-host")) }
     };
@@ -92,7 +92,8 @@ pub(super) async fn add(page: Page, mut form: Form) -> PageResult {
     // Only a field's first error is shown, so an empty name is just "required".
     let name = form.required(&page, "name").unwrap_or_default();
     form.check(&page, "name", check_host_name(&name));
-    if let Some(host) = form.submit(page.service.add_host(&page.caller, NewHost { name })).await {
+    if let Some(host) = form.submit(page.service.hosts().add(&page.caller, NewHost { name })).await
+    {
         return host_token::show(&page, &host).await;
     }
     host_form(&page, &form)
@@ -114,11 +115,11 @@ pub(super) async fn set_sandbox<const IS_ON: bool>(
     Path(name): Path<String>,
 ) -> PageResult {
     let change = HostChange { is_sandboxed: Some(IS_ON), ..HostChange::default() };
-    page.service.change_host(&page.caller, &name, change).await?;
+    page.service.hosts().change(&page.caller, &name, change).await?;
     Ok(ui::redirect_saved(PATH))
 }
 
 pub(super) async fn remove(page: Page, Path(name): Path<String>) -> PageResult {
-    page.service.remove_host(&page.caller, &name).await?;
+    page.service.hosts().remove(&page.caller, &name).await?;
     Ok(ui::redirect(PATH))
 }

@@ -8,10 +8,10 @@ use crate::ui::{self, Icon, Page, PageResult, Section};
 
 pub(super) async fn show(page: Page) -> PageResult {
     let (service, caller) = (&page.service, &page.caller);
-    let forges = forges::list(&page, &service.forges(caller).await?);
-    let in_vault = service.vault_accounts().await?;
-    let accounts = accounts::list(&page, &service.accounts(caller).await?, &in_vault);
-    let tokens = tokens::list(&page, &service.api_tokens(caller).await?);
+    let forges = forges::list(&page, &service.forges().list(caller).await?);
+    let in_vault = service.settings().vault_accounts().await?;
+    let accounts = accounts::list(&page, &service.accounts().list(caller).await?, &in_vault);
+    let tokens = tokens::list(&page, &service.auth().api_tokens(caller).await?);
     let sections = [
         (t!(page, "system-forges"), "forges", t!(page, "system-new-forge"), forges),
         (t!(page, "system-accounts"), "accounts", t!(page, "system-new-account"), accounts),

@@ -57,7 +57,7 @@ async fn index(page: Page) -> PageResult {
         (prices::PATH, t!(page, "system-prices"), t!(page, "system-prices-about")),
         (preferences::PATH, t!(page, "system-preferences"), t!(page, "system-preferences-about")),
     ];
-    let lacks_passkey = !page.service.has_passkey().await?;
+    let lacks_passkey = !page.service.auth().has_passkey().await?;
     let screen = page.screen(Section::System, t!(page, "nav-system"));
     Ok(screen.actions(ui::post_button("/logout", t!(page, "system-sign-out"))).render(html! {
         ul.list {

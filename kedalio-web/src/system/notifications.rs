@@ -1,7 +1,7 @@
 //! The Notifications page: Web Push for this browser, an ntfy topic, and tests of each channel.
 
 use kedalio_api::{ChannelKind, ChannelView, NewNtfy};
-use kedalio_service::NewPush;
+use kedalio_service::NewWebPush;
 use kedalio_text::t;
 use maud::{Markup, html};
 
@@ -26,8 +26,12 @@ pub(super) async fn show(page: Page) -> PageResult {
 pub(super) async fn subscribe(page: Page, mut push: Form) -> PageResult {
     let [device, endpoint, p256dh, auth] =
         ["device", "endpoint", "p256dh", "auth"].map(|field| push.text(field).to_owned());
-    let new = NewPush { device, endpoint, p256dh, auth };
-    if push.submit(page.service.subscribe_push(&page.caller, new)).await.is_some() {
+    let new = NewWebPush { device, endpoint, p256dh, auth };
+    if push
+        .submit(page.service.notifications().subscribe_web_push(&page.caller, new))
+        .await
+        .is_some()
+    {
         return Ok(ui::redirect_saved(PATH));
     }
     screen(&page, Forms { push, ..Forms::default() }).await
@@ -36,7 +40,11 @@ pub(super) async fn subscribe(page: Page, mut push: Form) -> PageResult {
 pub(super) async fn save_ntfy(page: Page, mut ntfy: Form) -> PageResult {
     let token = if ntfy.is_filled("token") { secret(&page, &mut ntfy, "token") } else { None };
     if let Some(url) = ntfy.required(&page, "url").filter(|_| ntfy.is_valid()) {
-        let saved = page.service.set_ntfy(&page.caller, NewNtfy { url, topic: None, token }).await;
+        let saved = page
+            .service
+            .notifications()
+            .set_ntfy(&page.caller, NewNtfy { url, topic: None, token })
+            .await;
         if ntfy.check(&page, "url", saved).is_some() {
             return Ok(ui::redirect_saved(PATH));
         }
@@ -46,7 +54,7 @@ pub(super) async fn save_ntfy(page: Page, mut ntfy: Form) -> PageResult {
 }
 
 pub(super) async fn test(page: Page, Path(id): Path<String>) -> PageResult {
-    let tested = match page.service.test_channel(&page.caller, &id).await {
+    let tested = match page.service.notifications().test_channel(&page.caller, &id).await {
         Ok(_) => ui::notice(Tone::Good, t!(page, "system-notify-sent")),
         Err(error) => ui::notice(Tone::Bad, page.paragraph(&error)),
     };
@@ -54,15 +62,15 @@ pub(super) async fn test(page: Page, Path(id): Path<String>) -> PageResult {
 }
 
 pub(super) async fn remove(page: Page, Path(id): Path<String>) -> PageResult {
-    page.service.remove_channel(&page.caller, &id).await?;
+    page.service.notifications().remove_channel(&page.caller, &id).await?;
     Ok(ui::redirect(PATH))
 }
 
 async fn screen(page: &Page, Forms { push, ntfy, tested }: Forms) -> PageResult {
-    let channels = page.service.channels(&page.caller).await?;
+    let channels = page.service.notifications().channels(&page.caller).await?;
     let rows = channels.iter().map(|channel| channel_row(page, channel));
     let none = (t!(page, "system-no-channel"), t!(page, "system-no-channel-advice"));
-    let key = page.service.push_key(&page.caller).await;
+    let key = page.service.notifications().web_push_key(&page.caller).await;
     let screen =
         page.subscreen(Section::System, t!(page, "system-notify")).script("/assets/push.js");
     Ok(screen.form(&push).form(&ntfy).render(html! {
@@ -82,7 +90,7 @@ async fn screen(page: &Page, Forms { push, ntfy, tested }: Forms) -> PageResult 
 fn channel_row(page: &Page, channel: &ChannelView) -> Markup {
     let ChannelView { id, kind, address, waiting, problem } = channel;
     let about = html! {
-        (match kind { ChannelKind::Ntfy => "ntfy", ChannelKind::Push => "Web Push" })
+        (match kind { ChannelKind::Ntfy => "ntfy", ChannelKind::WebPush => "Web Push" })
         @if *waiting > 0 { " · " (t!(page, "system-notify-waiting", count = *waiting)) }
         @if let Some(problem) = problem { br; span lang="en" { (ui::text(&ui::capitalize(problem))) } }
     };

@@ -3,7 +3,7 @@
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use kedalio_api::PasskeyView;
-use kedalio_api::pending_changes::Subject;
+use kedalio_api::pending_changes::ChangeTarget;
 use kedalio_service::Error;
 use kedalio_text::t;
 use maud::{Markup, html};
@@ -23,28 +23,28 @@ pub(super) async fn challenge(page: Page, form: Form) -> Response {
         let advice = html! { (t!(page, "system-passkey-name-first")) };
         return (StatusCode::CONFLICT, advice).into_response();
     }
-    let challenge = page.service.begin_adding_passkey(&page.caller, form.text("name")).await;
+    let challenge = page.service.auth().begin_adding_passkey(&page.caller, form.text("name")).await;
     challenge_response(&page, challenge)
 }
 
 pub(super) async fn add(page: Page, form: Form) -> PageResult {
-    match page.service.add_passkey(&page.caller, form.text("name"), &signed(&form)).await {
+    match page.service.auth().add_passkey(&page.caller, form.text("name"), &signed(&form)).await {
         Ok(_) => Ok(ui::redirect_saved(PATH)),
         Err(error) => screen(&page, &form, Some(error)).await,
     }
 }
 
 pub(super) async fn remove(page: Page, Path(id): Path<String>) -> PageResult {
-    page.service.remove_passkey(&page.caller, &id).await?;
+    page.service.auth().remove_passkey(&page.caller, &id).await?;
     Ok(ui::redirect(PATH))
 }
 
 async fn screen(page: &Page, form: &Form, error: Option<Error>) -> PageResult {
-    let passkeys = page.service.passkeys(&page.caller).await?;
-    let url = page.service.public_url().await?;
+    let passkeys = page.service.auth().passkeys(&page.caller).await?;
+    let url = page.service.settings().public_url().await?;
     let rows = passkeys.iter().map(|passkey| passkey_row(page, passkey, url.host()));
-    let mut pending = page.service.held_changes(&page.caller).await?;
-    pending.retain(|change| matches!(change.preview.subject, Subject::Passkey { .. }));
+    let mut pending = page.service.pending_changes().list(&page.caller).await?;
+    pending.retain(|change| matches!(change.preview.subject, ChangeTarget::Passkey { .. }));
     let name = form.field("name", t!(page, "system-name"));
     let name = name.hint(t!(page, "system-device-hint")).required().input();
     let everywhere = t!(page, "system-sign-out-everywhere");

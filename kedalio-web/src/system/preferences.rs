@@ -10,7 +10,7 @@ use crate::ui::{self, Form, Page, PageResult, Section};
 pub(super) const PATH: &str = "/system/preferences";
 
 pub(super) async fn show(page: Page) -> PageResult {
-    let saved = page.service.preferences(&page.caller).await?;
+    let saved = page.service.settings().preferences(&page.caller).await?;
     let form = Form::with([
         ("zone", saved.zone.to_string()),
         ("language", page.language.to_string()),
@@ -26,7 +26,11 @@ pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
         language: form.choice(&page, "language"),
         report_at: form.check(&page, "report_at", form.text("report_at").parse()),
     };
-    if form.submit(page.service.change_preferences(&page.caller, change)).await.is_some() {
+    if form
+        .submit(page.service.assignments().change_preferences(&page.caller, change))
+        .await
+        .is_some()
+    {
         return Ok(ui::redirect_saved(PATH));
     }
     screen(&page, &form)

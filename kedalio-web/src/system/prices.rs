@@ -26,7 +26,7 @@ pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
     if let (Some(model), Some(input), Some(output)) = (model, input, output) {
         let rates = Rates { input, output, cache_read, cache_write, cache_write_1h: None };
         let price = Price { model, rates, long_context: None, search: None, context_window: None };
-        if form.submit(page.service.save_price(&page.caller, price)).await.is_some() {
+        if form.submit(page.service.prices().save(&page.caller, price)).await.is_some() {
             return Ok(ui::redirect_saved(PATH));
         }
     }
@@ -34,12 +34,12 @@ pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
 }
 
 pub(super) async fn remove(page: Page, Path(model): Path<String>) -> PageResult {
-    page.service.remove_price(&page.caller, &model).await?;
+    page.service.prices().remove(&page.caller, &model).await?;
     Ok(ui::redirect(PATH))
 }
 
 async fn screen(page: &Page, form: &Form) -> PageResult {
-    let prices = page.service.saved_prices(&page.caller).await?;
+    let prices = page.service.prices().saved(&page.caller).await?;
     let rows = prices.iter().map(|price| price_row(page, price));
     let model = form.field("model", t!(page, "system-price-model"));
     let cache_read = form.field("cache_read", t!(page, "system-price-cache-read"));

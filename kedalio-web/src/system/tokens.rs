@@ -30,7 +30,7 @@ pub(super) async fn new(page: Page) -> PageResult {
 
 pub(super) async fn add(page: Page, mut form: Form) -> PageResult {
     let name = form.required(&page, "name").unwrap_or_default();
-    if let Some(token) = form.submit(page.service.add_api_token(&page.caller, &name)).await {
+    if let Some(token) = form.submit(page.service.auth().add_api_token(&page.caller, &name)).await {
         let body = ui::token_shown_once(&page, token.expose_secret(), PATH);
         return Ok(form_screen(&page, name).render(body));
     }
@@ -48,6 +48,6 @@ fn token_form(page: &Page, form: &Form) -> PageResult {
 }
 
 pub(super) async fn revoke(page: Page, Path(id): Path<String>) -> PageResult {
-    page.service.revoke_api_token(&page.caller, &id).await?;
+    page.service.auth().revoke_api_token(&page.caller, &id).await?;
     Ok(ui::redirect(PATH))
 }

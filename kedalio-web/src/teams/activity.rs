@@ -63,7 +63,7 @@ fn step(locale: &Locale, own: &RunView, kind: &EventKind) -> Option<Step> {
         EventKind::Delivered { run, letter } if *run == own.id => {
             return message_step(locale, letter);
         }
-        EventKind::Rebudgeted { budget, .. } => {
+        EventKind::BudgetChanged { budget, .. } => {
             let (amount, time) =
                 (locale.money(budget.cost), locale.short_time(budget.deadline, locale.now));
             (Tone::Neutral, t!(locale, "activity-rebudgeted", amount = amount, time = time), None)

@@ -31,10 +31,10 @@ pub(super) async fn screen(
     funding: Option<Form>,
 ) -> PageResult {
     let (service, caller) = (&page.service, &page.caller);
-    let team = service.team(caller, id.team()).await?;
+    let team = service.teams().get(caller, id.team()).await?;
     let run = team.runs.iter().find(|run| run.id == *id).ok_or(PageError::NotFound)?;
-    let events = service.activity(caller, id, EVENTS_READ).await?;
-    let verdicts = service.latest_verdicts(caller, id, before, VERDICTS_SHOWN).await?;
+    let events = service.runs().activity(caller, id, EVENTS_READ).await?;
+    let verdicts = service.runs().latest_verdicts(caller, id, before, VERDICTS_SHOWN).await?;
     let pending = requests::for_owner(page, Some(&team.id)).await?;
     let mut asked = requests::of_team(page, &team.id).await?;
     asked.retain(|request| request.run == *id);

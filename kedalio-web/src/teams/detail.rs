@@ -20,9 +20,9 @@ pub(super) async fn show(page: Page, Path(id): Path<TeamId>) -> PageResult {
 
 /// `funding` is a form that was posted and refused.
 pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> PageResult {
-    let team = page.service.team(&page.caller, id).await?;
-    let history = page.service.spend_history(&page.caller, id).await?;
-    let firing = page.service.firing_of_team(&page.caller, id).await?;
+    let team = page.service.teams().get(&page.caller, id).await?;
+    let history = page.service.teams().spend_history(&page.caller, id).await?;
+    let firing = page.service.assignments().firing_of_team(&page.caller, id).await?;
     let waiting = requests::for_owner(page, Some(id)).await?;
     let mut others = requests::of_team(page, id).await?;
     others.retain(|request| !requests::is_for_owner(request));

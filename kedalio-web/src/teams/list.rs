@@ -31,10 +31,10 @@ pub(crate) async fn list(
 ) -> PageResult<Markup> {
     let caller = &page.caller;
     let live = match before {
-        None => page.service.live_teams(caller, project).await?,
+        None => page.service.teams().live(caller, project).await?,
         Some(_) => Vec::new(),
     };
-    let mut ended = page.service.ended_teams(caller, project, before, PAGE_LENGTH + 1).await?;
+    let mut ended = page.service.teams().ended(caller, project, before, PAGE_LENGTH + 1).await?;
     let has_older = ended.len() > PAGE_LENGTH as usize;
     ended.truncate(PAGE_LENGTH as usize);
     let pending = requests::for_owner(page, None).await?;

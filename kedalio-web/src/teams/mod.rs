@@ -39,7 +39,7 @@ fn ended_at(team: &TeamView) -> Option<Timestamp> {
 }
 
 async fn stop(page: Page, Path(run): Path<RunId>) -> PageResult {
-    page.service.stop(&page.caller, &run, Ending::default()).await?;
+    page.service.runs().stop(&page.caller, &run, Ending::default()).await?;
     Ok(ui::redirect(format!("/teams/{}", run.team())))
 }
 
@@ -55,9 +55,9 @@ async fn fund(page: Page, Path(run): Path<RunId>, mut form: Form) -> PageResult 
     }
     let funding = async {
         if resumes {
-            page.service.resume(&page.caller, &run, extension).await
+            page.service.runs().resume(&page.caller, &run, extension).await
         } else {
-            page.service.fund(&page.caller, &run, extension).await
+            page.service.runs().fund(&page.caller, &run, extension).await
         }
     };
     if form.submit(funding).await.is_some() {

@@ -25,20 +25,20 @@ pub(super) async fn start(page: Page, mut form: Form) -> PageResult {
         budget: Some(BudgetSpec { cost: form.amount(&page, "budget"), ..BudgetSpec::default() }),
         ..NewTeam::default()
     };
-    if let Some(team) = form.submit(page.service.start_team(&page.caller, new)).await {
+    if let Some(team) = form.submit(page.service.teams().start(&page.caller, new)).await {
         return Ok(ui::redirect(format!("/teams/{}", team.id)));
     }
     screen(&page, &form).await
 }
 
 async fn screen(page: &Page, form: &Form) -> PageResult {
-    let projects = page.service.projects(&page.caller).await?;
+    let projects = page.service.projects().list(&page.caller).await?;
     let screen = page.subscreen(Section::Today, t!(page, "teams-new")).form(form);
     if projects.is_empty() {
         return Ok(screen.render(needs_a_project(page)));
     }
     let projects = projects.iter().map(|project| (&project.name, &project.name));
-    let hosts = page.service.hosts(&page.caller).await?.into_iter().map(|host| {
+    let hosts = page.service.hosts().list(&page.caller).await?.into_iter().map(|host| {
         let label = if host.is_online {
             host.name.clone()
         } else {

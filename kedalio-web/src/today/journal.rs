@@ -16,8 +16,11 @@ const PAGE_LENGTH: u32 = 50;
 const TITLE_LENGTH: usize = 40;
 
 pub(super) async fn latest(page: &Page) -> PageResult<Markup> {
-    let lines =
-        page.service.journal(&page.caller, None, LINES_ON_TODAY, Some(page.language)).await?;
+    let lines = page
+        .service
+        .notifications()
+        .journal(&page.caller, None, LINES_ON_TODAY, Some(page.language))
+        .await?;
     Ok(html! {
         section #journal {
             .spread {
@@ -30,8 +33,11 @@ pub(super) async fn latest(page: &Page) -> PageResult<Markup> {
 }
 
 pub(super) async fn show(page: Page, Query(Paging { before }): Query<Paging<i64>>) -> PageResult {
-    let lines =
-        page.service.journal(&page.caller, before, PAGE_LENGTH, Some(page.language)).await?;
+    let lines = page
+        .service
+        .notifications()
+        .journal(&page.caller, before, PAGE_LENGTH, Some(page.language))
+        .await?;
     let screen = page.subscreen(Section::Today, t!(page, "journal-title"));
     Ok(if before.is_none() { screen.live("/journal") } else { screen }.render(html! {
         (timeline(&page, &lines).await?)
@@ -45,7 +51,7 @@ async fn timeline(page: &Page, lines: &[JournalLine]) -> PageResult<Markup> {
     let mut titles = HashMap::new();
     for team in lines.iter().filter_map(|line| line.news.team()) {
         if !titles.contains_key(team) {
-            let lead = page.service.run_view(&page.caller, &RunId::lead_of(team)).await?;
+            let lead = page.service.runs().get(&page.caller, &RunId::lead_of(team)).await?;
             titles.insert(team, excerpt(&lead.brief, TITLE_LENGTH));
         }
     }

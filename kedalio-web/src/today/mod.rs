@@ -27,12 +27,13 @@ pub(super) fn routes() -> Routes {
 async fn show(page: Page) -> PageResult {
     let (service, caller) = (&page.service, &page.caller);
     let pending = requests::for_owner(&page, None).await?;
-    let unconfirmed = service.held_changes(caller).await?;
-    let proposed = service.pending_proposals(caller).await?;
+    let unconfirmed = service.pending_changes().list(caller).await?;
+    let proposed = service.connector().pending_proposals(caller).await?;
     let waiting = pending.len() + unconfirmed.len() + proposed.len();
-    let live = service.live_teams(caller, None).await?;
-    let ended = service.ended_teams(caller, None, None, ENDED_SHOWN).await?;
-    let is_new = live.is_empty() && ended.is_empty() && service.projects(caller).await?.is_empty();
+    let live = service.teams().live(caller, None).await?;
+    let ended = service.teams().ended(caller, None, None, ENDED_SHOWN).await?;
+    let is_new =
+        live.is_empty() && ended.is_empty() && service.projects().list(caller).await?.is_empty();
 
     let (on_cards, in_lines) = pending.split_at(pending.len().min(CARDS_MAX));
     let teams = html! {
@@ -68,7 +69,7 @@ async fn show(page: Page) -> PageResult {
             }
         }
     };
-    let report = report::card(&page, service.report(caller, None).await?.as_ref());
+    let report = report::card(&page, service.notifications().report(caller, None).await?.as_ref());
     let journal = journal::latest(&page).await?;
     let body = html! { .columns.today { .stack { (teams) } .stack { (report) (journal) } } };
     let screen = page.screen(Section::Today, t!(page, "nav-today")).live("/");

@@ -1,7 +1,7 @@
 //! The morning report: its card on Today, and its own page.
 
 use chrono::NaiveDate;
-use kedalio_api::notifications::{Asked, Report, ReportedTeam, Unstarted};
+use kedalio_api::notifications::{Report, ReportedTeam, RequestSummary, UnstartedFirings};
 use kedalio_core::assignment::FiringState;
 use kedalio_text::t;
 use maud::{Markup, html};
@@ -36,7 +36,7 @@ pub(super) fn card(locale: &Locale, report: Option<&Report>) -> Markup {
 }
 
 pub(super) async fn show(page: Page, Query(ReportQuery { day }): Query<ReportQuery>) -> PageResult {
-    let report = page.service.report(&page.caller, day).await?;
+    let report = page.service.notifications().report(&page.caller, day).await?;
     let screen = page.subscreen(Section::Today, t!(page, "report-title"));
     let Some(report) = report else {
         let so_far = Some(("/report/so-far", t!(page, "report-so-far")));
@@ -53,7 +53,7 @@ pub(super) async fn show(page: Page, Query(ReportQuery { day }): Query<ReportQue
 }
 
 pub(super) async fn so_far(page: Page) -> PageResult {
-    let report = page.service.report_so_far(&page.caller).await?;
+    let report = page.service.notifications().report_so_far(&page.caller).await?;
     let screen = page.subscreen(Section::Today, t!(page, "report-so-far"));
     Ok(screen.subtitle(period(&page, &report)).render(body(&page, &report)))
 }
@@ -101,7 +101,7 @@ fn body(locale: &Locale, report: &Report) -> Markup {
     }
 }
 
-fn requests(locale: &Locale, heading: String, requests: &[Asked]) -> Markup {
+fn requests(locale: &Locale, heading: String, requests: &[RequestSummary]) -> Markup {
     html! {
         @if !requests.is_empty() {
             section {
@@ -147,7 +147,7 @@ fn team(locale: &Locale, team: &ReportedTeam) -> Markup {
     }
 }
 
-fn unstarted(locale: &Locale, firings: &Unstarted) -> Markup {
+fn unstarted(locale: &Locale, firings: &UnstartedFirings) -> Markup {
     let count = firings.count;
     let badge = match firings.state {
         FiringState::Missed => ui::badge(Tone::Warn, t!(locale, "report-missed", count = count)),

@@ -41,7 +41,7 @@ impl PublicPage {
             service: service.clone(),
             is_demo: parts.extensions.get::<Demo>().is_some(),
             // The error page for a failed database needs a locale too.
-            locale: Locale::new(service.owner_preferences().await.ok(), &parts.headers),
+            locale: Locale::new(service.settings().owner_preferences().await.ok(), &parts.headers),
         }
     }
 }

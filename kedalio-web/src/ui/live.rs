@@ -25,7 +25,7 @@ pub(super) struct LiveQuery {
 
 /// Its messages carry nothing. The first comes at once, so a page that was away catches up.
 pub(super) async fn changes(page: Page, Query(query): Query<LiveQuery>) -> PageResult {
-    let events = page.service.events(&page.caller, query.team, None).await?;
+    let events = page.service.teams().events(&page.caller, query.team, None).await?;
     let events = events
         .ready_chunks(BURST)
         .map(|burst| burst.into_iter().try_for_each(|event| event.map(drop)));

@@ -149,7 +149,7 @@ impl Screen<'_> {
 
     /// If the screen's error only says that a change awaits confirmation, redirects to that change.
     pub(crate) fn render(self, body: Markup) -> Response {
-        if let Some(PageError::Service(Error::Held { id, .. })) = &self.error {
+        if let Some(PageError::Service(Error::ChangePending { id, .. })) = &self.error {
             return redirect(format!("/changes/{id}"));
         }
         let page = self.page;

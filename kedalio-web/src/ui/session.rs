@@ -6,21 +6,21 @@ use axum::response::IntoResponseParts;
 use axum_extra::extract::CookieJar;
 use chrono::TimeDelta;
 use kedalio_api::PublicUrl;
-use kedalio_service::{Caller, Error, SESSION_LASTS, Service};
+use kedalio_service::{Caller, Error, SESSION_LIFETIME, Service};
 use secrecy::{ExposeSecret, SecretString};
 
 /// The owner, if the request comes from a browser where they are signed in.
 pub(crate) async fn owner(service: &Service, headers: &HeaderMap) -> Result<Option<Caller>, Error> {
-    let (cookies, url) = (CookieJar::from_headers(headers), service.public_url().await?);
+    let (cookies, url) = (CookieJar::from_headers(headers), service.settings().public_url().await?);
     let Some(cookie) = cookies.get(name(&url)) else { return Ok(None) };
-    match service.resume_session(cookie.value().into()).await {
+    match service.auth().resume_session(cookie.value().into()).await {
         Err(Error::Unauthenticated) => Ok(None),
         caller => caller.map(Some),
     }
 }
 
 pub(crate) fn set(url: &PublicUrl, session: &SecretString) -> impl IntoResponseParts + use<> {
-    [(SET_COOKIE, cookie(url, session.expose_secret(), SESSION_LASTS))]
+    [(SET_COOKIE, cookie(url, session.expose_secret(), SESSION_LIFETIME))]
 }
 
 pub(crate) fn clear(url: &PublicUrl) -> impl IntoResponseParts + use<> {
