@@ -7,7 +7,7 @@ use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
-use kedalio_core::{Refusal, RequestId};
+use kedalio_core::RequestId;
 use kedalio_service::{Challenge, Error, PasskeyError, SignedChallenge};
 use kedalio_text::t;
 use maud::{Markup, html};
@@ -48,28 +48,29 @@ pub(super) fn signed(form: &Form) -> SignedChallenge {
     SignedChallenge { challenge, credential }
 }
 
+/// A passkey's own errors get the app's wording, which says what to do next in the app.
 pub(super) fn error_text(locale: &Locale, error: &Error) -> Markup {
+    let Error::Passkey(error) = error else {
+        let is_late = error.code() == "closed";
+        return if is_late {
+            html! { (t!(locale, "passkey-too-late")) }
+        } else {
+            locale.paragraph(error)
+        };
+    };
     let sentence = match error {
-        Error::Passkey(PasskeyError::Missing) => {
-            return html! {
-                (t!(locale, "passkey-missing")) " "
-                a href="/system/passkeys" { (t!(locale, "passkey-add")) }
-            };
+        PasskeyError::NoPasskeyYet => {
+            let add = html! { a href="/system/passkeys" { (t!(locale, "passkey-add")) } };
+            return html! { (t!(locale, "passkey-missing")) " " (add) };
         }
-        Error::Passkey(PasskeyError::Needed) => t!(locale, "passkey-needed"),
-        Error::Passkey(PasskeyError::OtherSite(site)) => {
-            t!(locale, "passkey-other-site", site = site.as_str())
-        }
-        Error::Passkey(PasskeyError::Address(url)) => {
+        PasskeyError::PasskeyNeeded => t!(locale, "passkey-needed"),
+        PasskeyError::PasskeyForOtherSite { site } => t!(locale, "passkey-other-site", site = site),
+        PasskeyError::PasskeyAddress { url } => {
             t!(locale, "passkey-address", url = url.to_string())
         }
-        Error::Passkey(PasskeyError::Stale) => t!(locale, "passkey-stale"),
-        Error::Passkey(PasskeyError::Rejected) => t!(locale, "passkey-rejected"),
-        Error::Passkey(PasskeyError::Taken(name)) => t!(locale, "passkey-taken", name = name),
-        Error::Refused(Refusal::RequestClosed { .. }) | Error::ChangeClosed { .. } => {
-            t!(locale, "passkey-too-late")
-        }
-        other => return locale.paragraph(other),
+        PasskeyError::PasskeyStale => t!(locale, "passkey-stale"),
+        PasskeyError::PasskeyRejected => t!(locale, "passkey-rejected"),
+        PasskeyError::PasskeyTaken { name } => t!(locale, "passkey-taken", name = name),
     };
     html! { (sentence) }
 }

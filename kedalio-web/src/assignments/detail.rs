@@ -63,7 +63,7 @@ pub(super) async fn show(
         .actions(actions(&page, &path, *state))
         .live(format!("{path}{query}"));
     Ok(screen.render(html! {
-        @if let Some(problem) = problem { (ui::notice(Tone::Warn, ui::untranslated(&problem))) }
+        @if let Some(problem) = problem { (ui::notice(Tone::Warn, page.paragraph(&problem))) }
         .columns {
             section { h2 { (t!(page, "assignments-history")) } (history) }
             section {

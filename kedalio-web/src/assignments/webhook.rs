@@ -1,7 +1,7 @@
 //! The page that shows an assignment's webhook address and secret, once.
 
-use kedalio_api::AddedAssignment;
 use kedalio_core::assignment::AssignmentId;
+use kedalio_service::AssignmentSetup;
 use kedalio_text::t;
 use maud::html;
 
@@ -14,28 +14,28 @@ pub(super) async fn renew(page: Page, Path(id): Path<AssignmentId>) -> PageResul
 }
 
 /// Only this response has the address, so it must not redirect.
-pub(super) fn show_once(page: &Page, title: String, added: &AddedAssignment) -> PageResult {
-    let AddedAssignment { id, hook_url, hook_secret, hook_steps, warnings } = added;
-    if hook_url.is_none() && warnings.is_empty() {
+pub(super) fn show_once(page: &Page, title: String, setup: &AssignmentSetup) -> PageResult {
+    let AssignmentSetup { id, webhook_url, webhook_secret, webhook_steps, warnings } = setup;
+    if webhook_url.is_none() && warnings.is_empty() {
         return Ok(ui::redirect_saved(address(id)));
     }
     Ok(page.screen(Section::Assignments, title).render(html! {
         .card.stack {
-            @if let Some(hook) = hook_url {
+            @if let Some(url) = webhook_url {
                 (ui::notice(Tone::Warn, html! { strong { (t!(page, "assignments-webhook-once")) } }))
                 h2 { (t!(page, "assignments-webhook-address")) }
-                (ui::copyable(page, "hook-address", hook))
+                (ui::copyable(page, "hook-address", url))
             }
-            @if let Some(secret) = hook_secret {
+            @if let Some(secret) = webhook_secret {
                 h2 { (t!(page, "assignments-webhook-secret")) }
                 (ui::copyable(page, "hook-secret", secret.expose()))
             }
-            @if let Some(steps) = hook_steps {
-                (ui::untranslated(steps))
-            } @else if hook_url.is_some() {
+            @if let Some(steps) = webhook_steps {
+                (page.paragraph(steps))
+            } @else if webhook_url.is_some() {
                 p.muted { (t!(page, "assignments-webhook-how")) }
             }
-            @for warning in warnings { (ui::notice(Tone::Warn, ui::untranslated(warning))) }
+            @for warning in warnings { (ui::notice(Tone::Warn, page.paragraph(warning))) }
             .actions { a.button.primary href=(address(id)) { (t!(page, "assignments-open")) } }
         }
     }))

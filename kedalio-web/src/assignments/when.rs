@@ -1,8 +1,8 @@
 //! The fields that say when an assignment fires, and their live preview in words.
 
-use kedalio_api::{NewWebhook, NewWhen, SigningSecret};
+use kedalio_api::{NewWebhook, NewWhen, ReadBack, SigningSecret};
 use kedalio_core::Outcome::{Done, Expired, Failed, Lost, OutOfBudget, Stopped};
-use kedalio_core::assignment::{AssignmentState, AssignmentView, ReadBack, When};
+use kedalio_core::assignment::{AssignmentState, AssignmentView, When};
 
 use kedalio_text::t;
 use maud::{Markup, html};

@@ -37,10 +37,10 @@ pub(super) fn list(page: &Page, changes: &[PendingChange]) -> Markup {
 
 fn row(page: &Page, change: &PendingChange) -> Markup {
     let details = html! {
-        @if let Some(first) = change.preview.loosenings.first() { .item-meta { (relaxation(page, first)) } }
+        @if let Some(first) = change.preview.relaxations.first() { .item-meta { (relaxation(page, first)) } }
         .item-meta { (source(page, change)) }
     };
-    let title = html! { (title(page, &change.preview.subject)) };
+    let title = html! { (title(page, &change.preview.target)) };
     ui::link_row(change.path(), title, details, state(page, change.state))
 }
 
@@ -78,7 +78,7 @@ async fn screen(page: &Page, id: &str, error: Option<Error>) -> PageResult {
     let is_pending = change.state == PendingState::Pending;
     let subtitle = html! { (state(page, change.state)) " " (source(page, &change)) };
     let mut screen =
-        page.subscreen(Section::Today, title(page, &preview.subject)).subtitle(subtitle);
+        page.subscreen(Section::Today, title(page, &preview.target)).subtitle(subtitle);
     if is_pending && error.is_none() {
         // It may be confirmed on another device, which has the passkey.
         screen = screen.live(&path);
@@ -91,13 +91,13 @@ async fn screen(page: &Page, id: &str, error: Option<Error>) -> PageResult {
         section {
             h2 { (t!(page, "change-why")) }
             ul.list {
-                @for each in &preview.loosenings { li { .item { p { (relaxation(page, each)) } } } }
+                @for each in &preview.relaxations { li { .item { p { (relaxation(page, each)) } } } }
             }
         }
         (details(page, preview))
         .answers {
             @if !is_pending {
-                a.button href=(next_address(&preview.subject)) { (t!(page, "change-continue")) }
+                a.button href=(next_address(&preview.target)) { (t!(page, "change-continue")) }
             } @else {
                 @if has_passkey {
                     (passkeys::form(page, &format!("{path}/confirm"), t!(page, "change-confirm-passkey"), html! {}))
@@ -113,7 +113,7 @@ async fn screen(page: &Page, id: &str, error: Option<Error>) -> PageResult {
 }
 
 fn outcome(page: &Page, change: &PendingChange) -> Markup {
-    let is_new_passkey = change.preview.loosenings.contains(&Relaxation::PasskeyAdded);
+    let is_new_passkey = change.preview.relaxations.contains(&Relaxation::PasskeyAdded);
     let (tone, sentence) = match (change.state, &change.passkey) {
         (PendingState::Pending, _) if is_new_passkey => {
             (Tone::Warn, t!(page, "change-other-passkey"))
@@ -135,8 +135,8 @@ fn outcome(page: &Page, change: &PendingChange) -> Markup {
 }
 
 /// Where the owner was, or would go next.
-fn next_address(subject: &ChangeTarget) -> String {
-    match subject {
+fn next_address(target: &ChangeTarget) -> String {
+    match target {
         ChangeTarget::Project { project } | ChangeTarget::Merge { project, .. } => {
             project_page(project)
         }
@@ -150,7 +150,7 @@ fn next_address(subject: &ChangeTarget) -> String {
 }
 
 fn source(page: &Page, change: &PendingChange) -> Markup {
-    let source = match change.asker {
+    let source = match change.source {
         ChangeSource::Owner => t!(page, "change-by-owner"),
         ChangeSource::Connector => t!(page, "change-by-connector"),
     };

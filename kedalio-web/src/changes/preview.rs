@@ -10,7 +10,7 @@ use crate::ui::{self, Page};
 
 pub(super) fn details(page: &Page, preview: &Preview) -> Markup {
     let differences = &preview.differences;
-    let body = match &preview.subject {
+    let body = match &preview.target {
         ChangeTarget::Merge { repository, title, head, base, commit, method, .. } => {
             let branches = html! { (ui::code(head)) " → " (ui::code(base)) };
             ui::description_list([
@@ -86,8 +86,8 @@ pub(super) fn relaxation(page: &Page, relaxation: &Relaxation) -> Markup {
     html! { (sentence) @if let Some(what) = what { " " (ui::code(what)) } }
 }
 
-pub(super) fn title(page: &Page, subject: &ChangeTarget) -> String {
-    match subject {
+pub(super) fn title(page: &Page, target: &ChangeTarget) -> String {
+    match target {
         ChangeTarget::NewProject { project } => t!(page, "change-of-new-project", name = project),
         ChangeTarget::Project { project } => t!(page, "change-of-project", name = project),
         ChangeTarget::RemovedProject { project } => t!(page, "change-of-removal", name = project),

@@ -57,7 +57,9 @@ pub(super) async fn add(page: Page, mut form: Form) -> PageResult {
     if form.is_valid() {
         match page.service.projects().add(&page.caller, ProjectChange { name, ..change }).await {
             Ok(project) => return Ok(ui::redirect_saved(Tab::Teams.address(&project.name))),
-            Err(Error::ProjectExists(_)) => form.set_error("name", t!(page, "projects-name-taken")),
+            Err(Error::ProjectExists { .. }) => {
+                form.set_error("name", t!(page, "projects-name-taken"))
+            }
             Err(error) => form.refuse(error),
         }
     }

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use kedalio_api::{Offer, RequestAnswer};
 use kedalio_core::{Answer, Refusal, Request, RequestId, RequestState, TeamView};
-use kedalio_service::Error;
 use kedalio_text::t;
 use maud::{Markup, html};
 
@@ -22,15 +21,15 @@ async fn screen(page: &Page, id: &RequestId, form: &Form) -> PageResult {
     let request = page.service.requests().get(&page.caller, id, Duration::ZERO).await?;
     let team = page.service.teams().get(&page.caller, id.team()).await?;
     let offers = page.service.projects().offers_after(&page.caller, id).await?;
-    let is_pending = request.closing.is_none();
+    let is_pending = request.resolution.is_none();
     let body = html! {
         .columns.wide-first {
             .stack {
-                @if let Some(closing) = &request.closing {
+                @if let Some(resolution) = &request.resolution {
                     (form.error_notice(page))
                     .notice.stack.tight.(tone(&request).class()) #ending role="status" {
-                        p { strong { (state_name(page, &request)) "." } " " (history::how_it_ended(page, closing)) }
-                        @if let Some(note) = &closing.note { blockquote { (ui::prose(note)) } }
+                        p { strong { (state_name(page, &request)) "." } " " (history::how_it_ended(page, resolution)) }
+                        @if let Some(note) = &resolution.note { blockquote { (ui::prose(note)) } }
                     }
                 }
                 @for offer in &offers { (answer::offer(page, id, offer)) }
@@ -93,12 +92,8 @@ pub(super) async fn answer(page: Page, Path(id): Path<RequestId>, mut form: Form
     let request = match page.service.requests().answer(&page.caller, &id, body).await {
         Ok(request) => request,
         Err(error) => {
-            match error {
-                Error::Refused(Refusal::RequestClosed { .. }) => {
-                    form.refuse(PageError::RequestEnded)
-                }
-                error => form.refuse(error),
-            }
+            let is_late = matches!(error.refusal(), Some(Refusal::RequestClosed { .. }));
+            form.refuse(if is_late { PageError::RequestEnded } else { error.into() });
             return screen(&page, &id, &form).await;
         }
     };

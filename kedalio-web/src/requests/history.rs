@@ -30,7 +30,7 @@ pub(super) fn show(locale: &Locale, request: &Request) -> Markup {
                     }
                 }
             }
-            @if let Some(resolution) = &request.closing {
+            @if let Some(resolution) = &request.resolution {
                 li.(tone(request).class()) {
                     .spread.top {
                         strong { (state_name(locale, request)) }

@@ -138,7 +138,7 @@ fn tone(request: &Request) -> Tone {
 }
 
 fn state_name(locale: &Locale, request: &Request) -> String {
-    let answer = request.closing.as_ref().and_then(|closing| closing.answer);
+    let answer = request.resolution.as_ref().and_then(|resolution| resolution.answer);
     match (request.state, &request.holder) {
         (RequestState::Pending, _) if request.serious => t!(locale, "requests-serious"),
         (RequestState::Pending, Actor::Owner) => t!(locale, "teams-waits-for-you"),

@@ -1,6 +1,6 @@
 //! The list and form of accounts. An account is the key that pays for an engine's model.
 
-use kedalio_api::{Account, NewAccount};
+use kedalio_api::{Account, NameOf, NewAccount};
 use kedalio_core::Engine;
 use kedalio_text::t;
 use maud::{Markup, html};
@@ -46,7 +46,8 @@ pub(super) async fn new(page: Page, Query(Replacing { name }): Query<Replacing>)
 }
 
 pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
-    let (name, key) = (plain_name(&page, &mut form, "account"), secret(&page, &mut form, "key"));
+    let (name, key) =
+        (plain_name(&page, &mut form, NameOf::Account), secret(&page, &mut form, "key"));
     let (engine, cleared) = (form.choice(&page, "engine"), form.choice(&page, "cleared"));
     if let (Some(name), Some(key), Some(engine), Some(_)) = (name, key, engine, cleared) {
         let subscription = form.is_filled("subscription");

@@ -1,6 +1,6 @@
 //! The list and form of forges, each saved with its access token.
 
-use kedalio_api::{Forge, ForgeKind, NewForge};
+use kedalio_api::{Forge, ForgeKind, NameOf, NewForge};
 use kedalio_text::t;
 use maud::{Markup, html};
 
@@ -31,7 +31,7 @@ pub(super) async fn new(page: Page, Query(Replacing { name }): Query<Replacing>)
 }
 
 pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
-    let name = plain_name(&page, &mut form, "forge");
+    let name = plain_name(&page, &mut form, NameOf::Forge);
     let kind = form.choice(&page, "kind");
     // With a name and a kind that are known to be good, any error is the address's.
     let url = form.required(&page, "url").and_then(|url| {

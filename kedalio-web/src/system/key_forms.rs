@@ -1,6 +1,6 @@
 //! Helpers for the forms that save a key or token. A secret goes into the vault, and is never shown.
 
-use kedalio_api::{Secret, check_plain_name};
+use kedalio_api::{NameOf, Secret, check_plain_name};
 use kedalio_text::t;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -27,7 +27,7 @@ pub(super) fn form_screen(page: &Page, title: String) -> Screen<'_> {
     page.screen(Section::System, title).back(PATH, t!(page, "system-keys"))
 }
 
-pub(super) fn plain_name(locale: &Locale, form: &mut Form, what: &str) -> Option<String> {
+pub(super) fn plain_name(locale: &Locale, form: &mut Form, what: NameOf) -> Option<String> {
     let name = form.required(locale, "name")?;
     let checked = check_plain_name(what, &name).map(|()| name);
     checked.map_err(|_| form.set_error("name", t!(locale, "system-bad-name"))).ok()

@@ -44,7 +44,7 @@ async fn screen(page: &Page, form: &Form, error: Option<Error>) -> PageResult {
     let url = page.service.settings().public_url().await?;
     let rows = passkeys.iter().map(|passkey| passkey_row(page, passkey, url.host()));
     let mut pending = page.service.pending_changes().list(&page.caller).await?;
-    pending.retain(|change| matches!(change.preview.subject, ChangeTarget::Passkey { .. }));
+    pending.retain(|change| matches!(change.preview.target, ChangeTarget::Passkey { .. }));
     let name = form.field("name", t!(page, "system-name"));
     let name = name.hint(t!(page, "system-device-hint")).required().input();
     let everywhere = t!(page, "system-sign-out-everywhere");

@@ -26,7 +26,7 @@ pub(super) fn timeline(
     children: &[&RunView],
     events: &[Event],
 ) -> Markup {
-    let own = events.iter().filter_map(|event| Some((event.at, step(locale, run, &event.change)?)));
+    let own = events.iter().filter_map(|event| Some((event.at, step(locale, run, &event.kind)?)));
     let starts = children.iter().rev().map(|child| {
         let label = t!(locale, "activity-started-child", agent = agent_name(locale, &child.id));
         (child.started_at, Step { tone: Tone::Busy, label, quote: Some(quoted(&child.brief)) })
@@ -60,8 +60,8 @@ fn step(locale: &Locale, own: &RunView, kind: &EventKind) -> Option<Step> {
         EventKind::RequestOpened { request, .. } if request.run == own.id => {
             (Tone::Warn, t!(locale, "activity-asked"), Some(requests::preview(&request.call)))
         }
-        EventKind::Delivered { run, letter } if *run == own.id => {
-            return message_step(locale, letter);
+        EventKind::Delivered { run, body } if *run == own.id => {
+            return message_step(locale, body);
         }
         EventKind::BudgetChanged { budget, .. } => {
             let (amount, time) =

@@ -49,7 +49,7 @@ pub(super) async fn show(page: Page, Query(Paging { before }): Query<Paging<i64>
 
 async fn timeline(page: &Page, lines: &[JournalLine]) -> PageResult<Markup> {
     let mut titles = HashMap::new();
-    for team in lines.iter().filter_map(|line| line.news.team()) {
+    for team in lines.iter().filter_map(|line| line.kind.team()) {
         if !titles.contains_key(team) {
             let lead = page.service.runs().get(&page.caller, &RunId::lead_of(team)).await?;
             titles.insert(team, excerpt(&lead.brief, TITLE_LENGTH));
@@ -60,9 +60,9 @@ async fn timeline(page: &Page, lines: &[JournalLine]) -> PageResult<Markup> {
             @if lines.is_empty() { p.muted.small { (t!(page, "journal-empty")) } } @else {
                 ol.trail.journal {
                     @for line in lines {
-                        @let team = line.news.team().and_then(|id| Some((id, titles.get(id)?.as_str())));
+                        @let team = line.kind.team().and_then(|id| Some((id, titles.get(id)?.as_str())));
                         @let (sentence, title) = with_names(page, &line.text, team);
-                        li.(tone(&line.news).class()) id={ "line-" (line.number) } {
+                        li.(tone(&line.kind).class()) id={ "line-" (line.number) } {
                             a href=(line.path) { (ui::text(&sentence)) }
                             .item-meta.dotted {
                                 span { (page.time(line.at)) }

@@ -92,12 +92,11 @@ fn diff_block(lines: impl Iterator<Item = (&'static str, impl AsRef<str>)>) -> M
 /// Capitalizes a lower crate's message, which is written to follow `error:`. One that starts with a
 /// name, such as an id or a path, is left as it is.
 pub(crate) fn capitalize(message: &str) -> String {
-    let first_word = message.split(' ').next().unwrap_or_default();
-    let mut sentence = message.to_owned();
-    if !first_word.is_empty() && first_word.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        sentence[..1].make_ascii_uppercase();
+    let first_word = message.split([' ', '’']).next().unwrap_or_default();
+    match first_word.chars().next().filter(|_| first_word.chars().all(char::is_lowercase)) {
+        Some(first) => format!("{}{}", first.to_uppercase(), &message[first.len_utf8()..]),
+        None => message.to_owned(),
     }
-    sentence
 }
 
 #[cfg(test)]
@@ -123,6 +122,13 @@ mod tests {
         let prose = "perché 日本語 שלום 👩‍💻 ❤️ 10\u{a0}$";
         assert_eq!(spell_out(prose), prose);
         assert_eq!(spell_out("gpj.\u{202e}exe"), "gpj.[U+202E]exe");
+    }
+
+    #[test]
+    fn a_message_is_capitalized_unless_it_starts_with_a_name() {
+        let messages = ["è rifiutata", "l’agente", "a1-r2 has ended", "/tmp is full", ""];
+        let expected = ["È rifiutata", "L’agente", "a1-r2 has ended", "/tmp is full", ""];
+        assert_eq!(messages.map(capitalize), expected);
     }
 
     #[test]

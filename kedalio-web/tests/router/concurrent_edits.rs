@@ -19,7 +19,8 @@ async fn interleave(path: &str, fields: &[(&str, &str)], edit: Value) -> Vec<Pro
     for steps in 1.. {
         let app = App::new("en").await;
         let form = app.get(path).await.into_body();
-        let seen = form.split("name=\"seen\" value=\"").nth(1).and_then(|rest| rest.split('"').next());
+        let seen =
+            form.split("name=\"seen\" value=\"").nth(1).and_then(|rest| rest.split('"').next());
         let repository = app.folder.path().to_string_lossy();
         let shown = [("seen", seen.expect("the form has a digest")), ("repository", &repository)];
         let fields = [fields, &shown].concat();
