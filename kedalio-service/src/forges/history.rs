@@ -1,4 +1,4 @@
-//! A repository's branches, commits and differences.
+//! Browsing a repository's branches, commits and diffs.
 
 use std::collections::BTreeSet;
 
@@ -7,8 +7,9 @@ use kedalio_api::{Branch, BranchDiff, Commit, Comparison, Diff, Page, Patch};
 use kedalio_core::validate::{check_branch, check_commit};
 use reqwest::StatusCode;
 
-use super::{Local, Remote, wire};
-use crate::{Caller, Result, Service};
+use super::local::LocalRepository;
+use super::{Forges, RemoteRepository, wire};
+use crate::{Caller, Result};
 
 /// GitHub lists no more files than this in a comparison.
 const GITHUB_FILES_MAX: usize = 300;
@@ -17,11 +18,11 @@ const PATCHES_MAX: usize = 30;
 const PATCHES_AT_ONCE: usize = 4;
 
 enum History {
-    Local(Local),
-    Remote(Box<Remote>),
+    Local(LocalRepository),
+    Remote(Box<RemoteRepository>),
 }
 
-impl Service {
+impl Forges {
     /// All branches of a project's repository.
     pub async fn branches(&self, caller: &Caller, project: &str) -> Result<Vec<Branch>> {
         match self.history(caller, project).await? {
@@ -93,18 +94,21 @@ impl Service {
     }
 
     async fn history(&self, caller: &Caller, project: &str) -> Result<History> {
-        let project = self.project(caller, project).await?;
+        let project = self.owners_project(caller, project).await?;
         Ok(match project.local_path() {
-            Some(path) => History::Local(Local::at(path)),
+            Some(path) => History::Local(LocalRepository::at(path)),
             None => History::Remote(Box::new(self.remote(&project).await?.with_api()?)),
         })
     }
 }
 
-impl Remote {
+impl RemoteRepository {
     async fn branches(&self) -> Result<Vec<Branch>> {
-        let branches: Vec<wire::Branch> = self.link.all(self.url(&["branches"])).await?;
-        Ok(branches.into_iter().map(|it| Branch { name: it.name, commit: it.commit.sha }).collect())
+        let branches: Vec<wire::Branch> = self.client.all(self.url(&["branches"])).await?;
+        Ok(branches
+            .into_iter()
+            .map(|branch| Branch { name: branch.name, commit: branch.commit.sha })
+            .collect())
     }
 
     async fn commits(&self, branch: &str, page: u32) -> Result<Page<Commit>> {
@@ -113,14 +117,14 @@ impl Remote {
         if !self.is_github() {
             // Gitea would otherwise diff and verify every commit of the page.
             url.query_pairs_mut()
-                .extend_pairs(["stat", "files", "verification"].map(|it| (it, "false")));
+                .extend_pairs(["stat", "files", "verification"].map(|option| (option, "false")));
         }
-        let answer = self.link.ask_page(&url, page).await?;
+        let answer = self.client.ask_page(&url, page).await?;
         if answer.status == StatusCode::CONFLICT {
             // The repository is empty.
             return Ok(Page { items: Vec::new(), next: None });
         }
-        Ok(wire::converted::<wire::Commit, _>(self.link.read_page(answer, page)?))
+        Ok(wire::converted::<wire::Commit, _>(self.client.read_page(answer, page)?))
     }
 
     async fn commit_diff(&self, commit: &str) -> Result<Diff> {
@@ -128,7 +132,7 @@ impl Remote {
     }
 
     async fn comparison(&self, base: &str, head: &str) -> Result<wire::Comparison> {
-        self.link.get(self.url(&["compare", &format!("{base}...{head}")])).await
+        self.client.get(self.url(&["compare", &format!("{base}...{head}")])).await
     }
 
     async fn compare(&self, base: &str, head: &str) -> Result<Comparison> {
@@ -142,7 +146,7 @@ impl Remote {
         // GitHub lists the files of the whole, and Gitea those of each commit.
         let of_commits = commits.iter().flat_map(|commit| commit.files.iter().flatten());
         let files: BTreeSet<_> =
-            files.iter().chain(of_commits).map(|it| it.filename.clone()).collect();
+            files.iter().chain(of_commits).map(|file| file.filename.clone()).collect();
         let commits = commits.into_iter().map(Commit::from).collect();
         Ok(Comparison { commits, files: files.into_iter().collect(), complete })
     }
@@ -163,11 +167,12 @@ impl Remote {
 
     /// GitHub gives a thing's diff for a media type, and Gitea for an ending.
     pub(super) async fn diff(&self, collection: &[&str], id: &str) -> Result<Diff> {
-        let (name, media_type) = match self.is_github() {
-            true => (id.to_owned(), "application/vnd.github.diff"),
-            false => (format!("{id}.diff"), "text/plain"),
+        let (name, media_type) = if self.is_github() {
+            (id.to_owned(), "application/vnd.github.diff")
+        } else {
+            (format!("{id}.diff"), "text/plain")
         };
         let url = self.url(&[collection, &[&name]].concat());
-        Ok(Diff { diff: self.link.get_text(url, media_type).await? })
+        Ok(Diff { diff: self.client.get_text(url, media_type).await? })
     }
 }
