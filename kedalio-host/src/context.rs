@@ -32,8 +32,8 @@ impl HostContext {
     /// A run's working tree, which need not exist yet.
     pub(crate) fn work_tree(&self, run: &RunId, repository: &str) -> WorkTree {
         let new = || {
-            let store = GitStore::new(self.folder.store(repository), repository.to_owned());
-            Arc::new(store.reading_trees_in(self.sandboxes.clone()))
+            let (path, sandboxes) = (self.folder.store(repository), self.sandboxes.clone());
+            Arc::new(GitStore::new(path, repository.to_owned(), Some(sandboxes)))
         };
         let store = self.stores.lock().entry(repository.to_owned()).or_insert_with(new).clone();
         WorkTree::new(store, run.clone(), self.folder.worktree(run))

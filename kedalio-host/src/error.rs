@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use kedalio_api::ClientError;
 
+pub(crate) type Result<T, E = HostError> = std::result::Result<T, E>;
+
 /// Why a host cannot start, or cannot go on with a run.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -47,11 +49,11 @@ pub enum HostError {
 
 /// Adds the path to an I/O error.
 pub(crate) trait At<T> {
-    fn at(self, path: &Path) -> Result<T, HostError>;
+    fn at(self, path: &Path) -> Result<T>;
 }
 
 impl<T> At<T> for io::Result<T> {
-    fn at(self, path: &Path) -> Result<T, HostError> {
+    fn at(self, path: &Path) -> Result<T> {
         self.map_err(|error| HostError::File { path: path.to_owned(), error })
     }
 }

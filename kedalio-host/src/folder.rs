@@ -8,7 +8,7 @@ use kedalio_core::RunId;
 use uuid::Uuid;
 
 use crate::data_folder::HOST_LOCK;
-use crate::error::{At, HostError};
+use crate::error::{At, HostError, Result};
 use crate::fs_util::{ignore_missing, list_folder};
 use crate::untrusted::UntrustedFolder;
 
@@ -24,7 +24,7 @@ pub(crate) struct HostFolder {
 }
 
 impl HostFolder {
-    pub(crate) fn open(path: &Path) -> Result<Self, HostError> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         DirBuilder::new().recursive(true).mode(0o700).create(path).at(path)?;
         // Rules compare paths as text, so the working trees' paths must be free of links.
         let root = path.canonicalize().at(path)?;
@@ -64,13 +64,13 @@ impl HostFolder {
     }
 
     /// Moves the engine's files out of a tree that is about to be deleted, in case the run resumes.
-    pub(crate) fn stash_engine_state(&self, run: &RunId) -> Result<(), HostError> {
+    pub(crate) fn stash_engine_state(&self, run: &RunId) -> Result<()> {
         let tree = self.worktree(run);
         ignore_missing(UntrustedFolder::new(&tree).move_out(ENGINE_STATE, &self.engine_stash(run)))
             .at(&tree)
     }
 
-    pub(crate) fn restore_engine_state(&self, run: &RunId) -> Result<(), HostError> {
+    pub(crate) fn restore_engine_state(&self, run: &RunId) -> Result<()> {
         let (tree, engine_stash) = (self.worktree(run), self.engine_stash(run));
         if engine_stash.exists() {
             UntrustedFolder::new(&tree).move_in(&engine_stash, ENGINE_STATE).at(&tree)?;

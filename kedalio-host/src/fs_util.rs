@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use crate::error::{At, HostError};
+use crate::error::{At, Result};
 
 /// The entries of a folder, or none if it cannot be read.
 pub(crate) fn list_folder(folder: impl AsRef<Path>) -> impl Iterator<Item = DirEntry> {
@@ -20,14 +20,14 @@ pub(crate) fn ignore_missing(outcome: io::Result<()>) -> io::Result<()> {
 
 /// Writes a file so that a reader, or a crash, sees all of it or none. The temporary file ends in
 /// `.lock`, which git skips when it reads refs.
-pub(crate) fn write_atomically(path: &Path, content: &[u8]) -> Result<(), HostError> {
+pub(crate) fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
     let draft = path.with_added_extension("lock");
     path.parent().map_or(Ok(()), fs::create_dir_all).at(path)?;
     fs::write(&draft, content).and_then(|()| fs::rename(&draft, path)).at(path)
 }
 
 /// Removes a folder and all that it holds, if it is there.
-pub(crate) async fn remove_folder(path: &Path) -> Result<(), HostError> {
+pub(crate) async fn remove_folder(path: &Path) -> Result<()> {
     let folder = path.to_owned();
     let remove = move || {
         ignore_missing(fs::remove_dir_all(&folder)).or_else(|_| {

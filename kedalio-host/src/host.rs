@@ -11,7 +11,7 @@ use uuid::Uuid;
 use crate::config::{HostConfig, setting};
 use crate::context::HostContext;
 use crate::driver::EngineDriver;
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 use crate::folder::HostFolder;
 use crate::sandbox::SandboxFactory;
 use crate::supervisor::RunSupervisor;
@@ -32,7 +32,7 @@ pub struct Host {
 impl Host {
     /// Looks for the engines and accounts, and tells the server. A missing one is no error here:
     /// the server refuses the teams that would need it, and says why.
-    pub async fn connect(config: HostConfig) -> Result<Self, HostError> {
+    pub async fn connect(config: HostConfig) -> Result<Self> {
         let HostConfig { server_url, token, folder, drivers, guarded, mut hidden, capacity } =
             config;
         let (drivers, push_period) = (drivers.unwrap_or_else(engine::drivers), push_period()?);
@@ -47,13 +47,8 @@ impl Host {
         Ok(Self { context, report })
     }
 
-    /// The engines and accounts that it found.
-    pub fn report(&self) -> &HostReport {
-        &self.report
-    }
-
     /// Saves the work of the runs that are ending, and releases them. It starts no agent.
-    pub async fn release_ending_runs(self) -> Result<(), HostError> {
+    pub async fn release_ending_runs(self) -> Result<()> {
         let stopped = CancellationToken::new();
         stopped.cancel();
         loop {
@@ -66,7 +61,7 @@ impl Host {
     /// Runs agents until `shutdown`, or until the server refuses this host. It then ends their
     /// processes and saves their work, which needs the server once more. Their runs stay live, and
     /// the next host in this folder resumes them.
-    pub async fn run(self, shutdown: CancellationToken) -> Result<(), HostError> {
+    pub async fn run(self, shutdown: CancellationToken) -> Result<()> {
         let shutdown = shutdown.child_token();
         let client = self.context.client.retrying_until(shutdown.clone());
         let context = HostContext { client: client.clone(), ..self.context };
@@ -97,7 +92,7 @@ async fn git_problem() -> Option<String> {
     found.err().map(|error| format!("git cannot be run ({error}); install it, and put it on PATH"))
 }
 
-fn push_period() -> Result<Duration, HostError> {
+fn push_period() -> Result<Duration> {
     let Some(period) = setting(PUSH_PERIOD_VARIABLE) else { return Ok(PUSH_PERIOD) };
     let invalid = |error| HostError::Run(format!("{PUSH_PERIOD_VARIABLE}: {error}"));
     Ok(period.parse::<DurationSpec>().map_err(invalid)?.into())

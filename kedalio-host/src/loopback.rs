@@ -9,7 +9,7 @@ use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 
 /// A free port on loopback. Any user of the machine can reach it, so each server checks a secret.
 pub(crate) struct Loopback {
@@ -21,7 +21,7 @@ pub(crate) struct Loopback {
 
 impl Loopback {
     /// `name` names the server in an error.
-    pub(crate) fn bind(name: &str) -> Result<Self, HostError> {
+    pub(crate) fn bind(name: &str) -> Result<Self> {
         let bind = || {
             let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
             listener.set_nonblocking(true)?;

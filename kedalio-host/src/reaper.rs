@@ -1,5 +1,4 @@
-//! The reaper: a small process between the host and an engine, which kills everything that the
-//! engine started when the run ends or the host dies.
+//! The reaper: a process that kills all that an engine started when the run ends or the host dies.
 //!
 //! The reaper relays its standard input to the engine, and acts when that input is closed. The
 //! kernel closes it however the host exits, `kill -9` included.
@@ -70,9 +69,8 @@ pub(crate) fn command(run: &Path, is_sandbox: bool) -> tokio::process::Command {
 
 /// Waits until the run in this folder has no reaper left. One outlives a killed host for a moment.
 pub(crate) async fn wait_until_gone(run: &Path) {
-    while File::open(run)
-        .is_ok_and(|folder| matches!(folder.try_lock(), Err(TryLockError::WouldBlock)))
-    {
+    let is_locked = |folder: File| matches!(folder.try_lock(), Err(TryLockError::WouldBlock));
+    while File::open(run).is_ok_and(is_locked) {
         tokio::time::sleep(POLL_INTERVAL).await;
     }
 }

@@ -10,7 +10,7 @@ use tokio::task::{self, JoinSet};
 use tokio_util::sync::CancellationToken;
 
 use crate::context::HostContext;
-use crate::error::HostError;
+use crate::error::Result;
 use crate::run;
 
 /// The pause before a run whose task failed is tried again.
@@ -44,7 +44,7 @@ impl RunSupervisor {
         host: HostContext,
         report: &HostReport,
         shutdown: CancellationToken,
-    ) -> Result<(), HostError> {
+    ) -> Result<()> {
         let (host, tasks) = (Arc::new(host), JoinSet::new());
         let mut supervisor = Self { host, shutdown, tasks, by_run: HashMap::new() };
         let outcome = supervisor.poll_server(report).await;
@@ -53,7 +53,7 @@ impl RunSupervisor {
         outcome
     }
 
-    async fn poll_server(&mut self, report: &HostReport) -> Result<(), HostError> {
+    async fn poll_server(&mut self, report: &HostReport) -> Result<()> {
         let mut seen = None;
         loop {
             tokio::select! {

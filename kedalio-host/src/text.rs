@@ -1,7 +1,21 @@
-//! The wording of refused calls for agents, and the size limit on texts for the server.
+//! Texts for agents and the server: reasons for refusals, size limits, a program's last output.
 
 use kedalio_core::limits::TEXT_BYTES_MAX;
 use kedalio_core::{Reason, Request, RequestState, truncate};
+use tokio::io::{AsyncRead, AsyncReadExt};
+
+/// How much of a program's output is kept to explain its failure.
+const TAIL_BYTES: usize = 4_000;
+
+/// Reads a program's output to its end, and returns the last [`TAIL_BYTES`].
+pub(crate) async fn read_tail(mut output: impl AsyncRead + Unpin) -> String {
+    let (mut tail, mut buffer) = (Vec::new(), [0; TAIL_BYTES]);
+    while let Ok(length @ 1..) = output.read(&mut buffer).await {
+        tail.extend(&buffer[..length]);
+        tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
+    }
+    String::from_utf8_lossy(&tail).trim().to_owned()
+}
 
 /// Cuts a text to the size that the server accepts.
 pub(crate) fn fit_text(text: String) -> String {

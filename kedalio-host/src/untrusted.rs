@@ -12,7 +12,7 @@ use std::path::Path;
 use rustix::fs::{AtFlags, CWD, Mode, OFlags, mkdirat, openat, renameat, unlinkat};
 use rustix::io::Errno;
 
-use crate::error::{At, HostError};
+use crate::error::{At, Result};
 
 const READ_BYTES_MAX: u64 = 64 << 20;
 const SAFE_FLAGS: OFlags = OFlags::NOFOLLOW.union(OFlags::NONBLOCK).union(OFlags::CLOEXEC);
@@ -41,7 +41,7 @@ impl<'a> UntrustedFolder<'a> {
     }
 
     /// Like [`write_atomically`](crate::fs_util::write_atomically), but follows no link.
-    pub(crate) fn write(self, name: impl AsRef<Path>, content: &[u8]) -> Result<(), HostError> {
+    pub(crate) fn write(self, name: impl AsRef<Path>, content: &[u8]) -> Result<()> {
         let write = || {
             let (folder, name) = self.parent(name.as_ref(), true)?;
             let draft = Path::new(name).with_added_extension("lock");

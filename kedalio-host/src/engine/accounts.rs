@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::config::setting;
 use crate::driver::Launch;
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 use crate::meter::Api;
 
 /// Where an engine's models are served.
@@ -49,7 +49,7 @@ impl Accounts {
     }
 
     /// Takes the key from the vault if the run has one there, and otherwise from the environment.
-    pub(super) fn credentials(&self, launch: &Launch) -> Result<Credentials, HostError> {
+    pub(super) fn credentials(&self, launch: &Launch) -> Result<Credentials> {
         let url = self.url.clone().map_err(HostError::Run)?;
         let (engine, name) = (self.engine, launch.account.as_deref());
         let saved =

@@ -23,8 +23,7 @@ impl Exchange {
         let _ = self.input.send(line.to_string());
     }
 
-    /// Sends the request that `message` builds from a new id. Never returns if the engine dies
-    /// first.
+    /// Sends the request that `message` builds from a new id. Never returns if the engine dies.
     pub(super) async fn request(&self, message: impl FnOnce(&str) -> Value) -> Value {
         let id = Uuid::new_v4().to_string();
         let (sender, answer) = oneshot::channel();

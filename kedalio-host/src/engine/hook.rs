@@ -4,7 +4,7 @@ use kedalio_core::Call;
 use serde_json::{Value, json};
 
 use crate::driver::{Permission, RunHandle};
-use crate::error::HostError;
+use crate::error::Result;
 
 pub(super) const PRE_TOOL_USE: &str = "PreToolUse";
 
@@ -12,7 +12,7 @@ pub(super) const PRE_TOOL_USE: &str = "PreToolUse";
 pub(super) const TIMEOUT_SECONDS: u64 = 2_000_000;
 
 /// Has the call in a hook's input decided.
-pub(super) async fn decide(run: &dyn RunHandle, hook: &Value) -> Result<Permission, HostError> {
+pub(super) async fn decide(run: &dyn RunHandle, hook: &Value) -> Result<Permission> {
     let text = |key| hook[key].as_str().unwrap_or_default();
     let call = Call::new(text("tool_name"), hook["tool_input"].clone());
     run.decide(text("tool_use_id"), call, text("cwd")).await
@@ -32,7 +32,7 @@ pub(super) async fn with_messages(
     run: &dyn RunHandle,
     hook: &Value,
     bytes_max: usize,
-) -> Result<Value, HostError> {
+) -> Result<Value> {
     if let Some(messages) = run.take_messages(bytes_max).await? {
         answer["hookSpecificOutput"]["hookEventName"] = hook["hook_event_name"].clone();
         answer["hookSpecificOutput"]["additionalContext"] = messages.into();

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::driver::RunHandle;
-use crate::error::HostError;
+use crate::error::Result;
 
 pub(super) const METHOD_NOT_FOUND: i32 = -32601;
 
@@ -15,7 +15,7 @@ pub(super) async fn serve<'a, Outcome>(
     call: impl FnOnce(&'a Value) -> Outcome,
 ) -> Option<Value>
 where
-    Outcome: Future<Output = Result<String, HostError>>,
+    Outcome: Future<Output = Result<String>>,
 {
     let (id, parameters) = (message.get("id")?, &message["params"]);
     let result = match message["method"].as_str().unwrap_or_default() {

@@ -1,6 +1,5 @@
 //! Spawns an engine's process, exchanges lines of text with it, and ends it.
 
-use std::collections::VecDeque;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::process::Stdio;
@@ -8,17 +7,16 @@ use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Split};
 use tokio::net::UnixStream;
-use tokio::process::{Child, ChildStderr, ChildStdin, Command};
+use tokio::process::{Child, ChildStdin, Command};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::exchange::Exchange;
-use crate::error::HostError;
+use crate::error::{HostError, Result};
+use crate::text::read_tail;
 
 /// How long an engine may take to pass its checks at start.
-pub(super) const START_TIMEOUT: Duration = Duration::from_secs(120);
-/// How much of an engine's error output is kept to explain its death.
-const STDERR_LINES_MAX: usize = 10;
+const START_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub(super) type Output = Split<BufReader<UnixStream>>;
 
@@ -33,7 +31,7 @@ pub(super) struct Process {
 
 impl Process {
     /// Starts a command made by [`crate::sandbox::Sandbox::command`].
-    pub(super) fn spawn(mut command: Command) -> Result<(Self, Exchange, Output), HostError> {
+    pub(super) fn spawn(mut command: Command) -> Result<(Self, Exchange, Output)> {
         let failed = |error| HostError::Run(format!("the engine could not be started: {error}"));
         let (stdout, engines_end) = socket_pair().map_err(failed)?;
         command.stdin(Stdio::piped()).stdout(engines_end).stderr(Stdio::piped());
@@ -44,7 +42,7 @@ impl Process {
         let process = Self {
             reaper,
             writer: AbortOnDropHandle::new(tokio::spawn(write_lines(stdin, lines))),
-            stderr_tail: Some(AbortOnDropHandle::new(tokio::spawn(last_lines(stderr)))),
+            stderr_tail: Some(AbortOnDropHandle::new(tokio::spawn(read_tail(stderr)))),
         };
         Ok((process, Exchange::new(input), BufReader::new(stdout).split(b'\n')))
     }
@@ -58,18 +56,29 @@ impl Process {
     /// Explains why an engine's output has stopped.
     pub(super) async fn exit_error(&mut self) -> HostError {
         self.end().await;
-        let status = self
-            .reaper
-            .wait()
-            .await
-            .map_or_else(|error| error.to_string(), |status| status.to_string());
-        let stderr_tail = match self.stderr_tail.take() {
-            Some(stderr_tail) => stderr_tail.await.unwrap_or_default(),
-            None => String::new(),
-        };
-        HostError::Run(
-            format!("the engine ended by itself ({status}). {stderr_tail}").trim().into(),
-        )
+        let status = self.reaper.wait().await;
+        let status = status.map_or_else(|error| error.to_string(), |status| status.to_string());
+        let mut message = format!("the engine ended by itself ({status}). ");
+        if let Some(stderr_tail) = self.stderr_tail.take() {
+            message += &stderr_tail.await.unwrap_or_default();
+        }
+        HostError::Run(message.trim().into())
+    }
+
+    /// Waits for the engine, named `title`, to pass its `checks`. `events` closes if it exits.
+    pub(super) async fn wait_ready<T>(
+        &mut self,
+        title: &str,
+        checks: impl Future<Output = Result<T>>,
+        events: &mut mpsc::UnboundedReceiver<impl Send>,
+    ) -> Result<T> {
+        tokio::select! {
+            biased;
+            checked = tokio::time::timeout(START_TIMEOUT, checks) => {
+                checked.map_err(|_| HostError::Run(format!("{title} did not start in time")))?
+            }
+            () = async { while events.recv().await.is_some() {} } => Err(self.exit_error().await),
+        }
     }
 }
 
@@ -87,16 +96,4 @@ async fn write_lines(mut stdin: ChildStdin, mut lines: mpsc::UnboundedReceiver<S
             return;
         }
     }
-}
-
-async fn last_lines(stderr: ChildStderr) -> String {
-    let mut lines = BufReader::new(stderr).split(b'\n');
-    let mut last = VecDeque::new();
-    while let Ok(Some(line)) = lines.next_segment().await {
-        if last.len() == STDERR_LINES_MAX {
-            last.pop_front();
-        }
-        last.push_back(String::from_utf8_lossy(&line).into_owned());
-    }
-    Vec::from(last).join("\n")
 }

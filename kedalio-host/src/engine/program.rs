@@ -14,12 +14,12 @@ use tokio::process::Command;
 use super::accounts::{Accounts, Credentials, ProviderSpec};
 use crate::config::setting;
 use crate::driver::{EngineDriver, Launch, RunHandle, Session};
-use crate::error::HostError;
+use crate::error::Result;
 use crate::sandbox::{check_linux, environment};
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub(super) type Started = Result<Box<dyn Session>, HostError>;
+pub(super) type Started = Result<Box<dyn Session>>;
 
 /// What the host knows about one built-in engine.
 #[derive(Debug)]
@@ -101,11 +101,8 @@ impl Program {
     async fn version(&self) -> Result<String, String> {
         check_linux()?;
         let mut command = Command::new(&self.path);
-        command.arg("--version").env_clear().envs(environment::inherited());
-        command
-            .envs(self.spec.probe_variables.iter().copied())
-            .stdin(Stdio::null())
-            .kill_on_drop(true);
+        command.arg("--version").stdin(Stdio::null()).kill_on_drop(true).env_clear();
+        command.envs(environment::inherited()).envs(self.spec.probe_variables.iter().copied());
         let output = tokio::time::timeout(PROBE_TIMEOUT, command.output())
             .await
             .map_err(|_| self.unusable("it does not answer"))?

@@ -20,7 +20,7 @@ use tokio_util::io::ReaderStream;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use uuid::Uuid;
 
-use crate::error::HostError;
+use crate::error::Result;
 use crate::loopback::Loopback;
 use crate::publisher::BranchPublisher;
 
@@ -46,7 +46,7 @@ struct GateState {
 
 impl PushGate {
     /// Opens a gate, and makes it the `origin` of the publisher's tree.
-    pub(crate) fn open(client: Client, publisher: Arc<BranchPublisher>) -> Result<Self, HostError> {
+    pub(crate) fn open(client: Client, publisher: Arc<BranchPublisher>) -> Result<Self> {
         let port = Loopback::bind("the push gate")?;
         let root = format!("/{}/origin", Uuid::new_v4().simple());
         publisher.tree.set_origin(&format!("http://{}{root}", port.address))?;
@@ -65,7 +65,7 @@ async fn serve(State(state): State<Arc<GateState>>, request: Request) -> Respons
 }
 
 impl GateState {
-    async fn handle(&self, request: Request) -> Result<Response, HostError> {
+    async fn handle(&self, request: Request) -> Result<Response> {
         let (head, body) = request.into_parts();
         // A push to the repository's own address comes here too, with whatever ending it had.
         let path = head.uri.path().strip_prefix(&self.root).unwrap_or_default();
@@ -97,7 +97,7 @@ impl GateState {
             ("CONTENT_TYPE", header(CONTENT_TYPE).unwrap_or_default()),
             ("HTTP_CONTENT_ENCODING", header(CONTENT_ENCODING).unwrap_or_default()),
         ];
-        let output = self.publisher.tree.store().serve(&request, body.into()).await?;
+        let output = self.publisher.tree.store.serve(&request, body.into()).await?;
         let mut headers = BufReader::new(output).lines();
         while headers.next_line().await.is_ok_and(|line| line.is_some_and(|line| !line.is_empty()))
         {

@@ -1,5 +1,4 @@
-//! Parses a push in git's pkt-line protocol, and writes the report on it. A packet is its length in
-//! four hex digits, and then its content.
+//! Parses a push, and writes its report, in git's pkt-line protocol.
 
 use kedalio_core::RefUpdate;
 use kedalio_core::validate::check_commit;
@@ -69,6 +68,7 @@ fn on_band(band: u8, content: &[u8]) -> Vec<u8> {
     content.chunks(CONTENT_BYTES_MAX).flat_map(|part| packet(&[&[band], part].concat())).collect()
 }
 
+/// A packet is its length in four hex digits, and then its content.
 fn packet(content: &[u8]) -> Vec<u8> {
     [format!("{:04x}", content.len() + 4).as_bytes(), content].concat()
 }

@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStdout, Command};
 
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 
 /// The name and address on the commits that the host makes, so that it needs no git identity.
 const IDENTITY: [(&str, &str); 4] = [
@@ -50,7 +50,7 @@ impl Git {
 
     pub(super) fn with_config(config: Config, subcommand: &'static str) -> Self {
         let mut command = Command::from(git::command(Path::new("/"), config));
-        // In a group of its own: Ctrl-C asks the host to save its runs, and must not interrupt that.
+        // Its own process group, since Ctrl-C must not interrupt the saving of runs.
         command.arg(subcommand).envs(IDENTITY).process_group(0);
         let (input, timeout) = (Vec::new(), Duration::MAX);
         Self { command, subcommand, input, terminates_on_drop: false, timeout }
@@ -87,7 +87,7 @@ impl Git {
     }
 
     /// Git's output as it comes, for a command that first reads all of its input.
-    pub(super) async fn stream(self) -> Result<ChildStdout, HostError> {
+    pub(super) async fn stream(self) -> Result<ChildStdout> {
         let Self { mut command, subcommand, input, .. } = self;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let started = async {
@@ -102,22 +102,21 @@ impl Git {
     }
 
     /// Git's output as text, without the final line break.
-    pub(super) async fn text(self) -> Result<String, HostError> {
+    pub(super) async fn text(self) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.run().await?).trim_end().to_owned())
     }
 
-    pub(super) async fn run(self) -> Result<Vec<u8>, HostError> {
+    pub(super) async fn run(self) -> Result<Vec<u8>> {
         Ok(self.output().await?.stdout)
     }
 
     /// All that a git which succeeds has printed, its warnings too.
-    pub(super) async fn output(self) -> Result<Output, HostError> {
+    pub(super) async fn output(self) -> Result<Output> {
         let Self { mut command, subcommand, input, terminates_on_drop, timeout } = self;
         let failed = |message| HostError::Git { command: subcommand.to_owned(), message };
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command
-            .spawn()
-            .map_err(|error| failed(format!("{error}. Install git, and put it on PATH")))?;
+        let missing = |error| failed(format!("{error}. Install git, and put it on PATH"));
+        let mut child = command.spawn().map_err(missing)?;
         let group = child.id().and_then(|id| Pid::from_raw(id.cast_signed()));
         let mut guard = TerminateOnDrop(group.filter(|_| terminates_on_drop));
         let stdin = child.stdin.take();

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::command::Git;
 use super::work_tree::WorkTree;
-use crate::error::{At, HostError};
+use crate::error::{At, Result};
 
 /// Where git keeps work that no push carries: other worktrees, submodules and large files.
 const NEVER_PUSHED: [&str; 3] = ["worktrees", "modules", "lfs/objects"];
@@ -19,7 +19,7 @@ const UNREAD_FOLDER: &str = "warning: could not open directory '";
 /// Says which untracked files the host may commit.
 pub(crate) trait CommitFilter {
     /// One answer for each file, in their order.
-    fn may_commit(&self, files: &[PathBuf]) -> impl Future<Output = Result<Vec<bool>, HostError>>;
+    fn may_commit(&self, files: &[PathBuf]) -> impl Future<Output = Result<Vec<bool>>>;
 }
 
 impl WorkTree {
@@ -43,7 +43,7 @@ impl WorkTree {
         &self,
         head: Option<&str>,
         filter: &impl CommitFilter,
-    ) -> Result<(String, Vec<PathBuf>), HostError> {
+    ) -> Result<(String, Vec<PathBuf>)> {
         let scratch = TempDir::with_prefix_in("index-", self.store.path()).at(self.store.path())?;
         let index = scratch.path().join("index");
         let git = |subcommand| self.git_on_files(subcommand, &index);
@@ -83,7 +83,7 @@ impl WorkTree {
     }
 
     /// The files that `index` lacks, and the folders whose contents git cannot add to it.
-    async fn new_files(&self, index: &Path) -> Result<(Vec<Vec<u8>>, Vec<PathBuf>), HostError> {
+    async fn new_files(&self, index: &Path) -> Result<(Vec<Vec<u8>>, Vec<PathBuf>)> {
         let list = || self.git_on_files("ls-files", index).arg("-z");
         let tracked = list().run().await?;
         let tracked: BTreeSet<_> = entries(&tracked).collect();

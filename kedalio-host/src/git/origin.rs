@@ -5,7 +5,7 @@ use tokio::process::ChildStdout;
 
 use super::remote::Remote;
 use super::store::{GitStore, NAMESPACE};
-use crate::error::HostError;
+use crate::error::Result;
 
 /// One ref of a push, as git asks for it.
 #[derive(Debug)]
@@ -21,7 +21,7 @@ impl GitStore {
         &self,
         request: &[(&str, &str)],
         body: Vec<u8>,
-    ) -> Result<ChildStdout, HostError> {
+    ) -> Result<ChildStdout> {
         let backend = self.git("http-backend").env("GIT_PROJECT_ROOT", self.path());
         let backend = backend.env("GIT_NAMESPACE", NAMESPACE).env("GIT_HTTP_EXPORT_ALL", "1");
         let backend = request.iter().fold(backend, |git, (name, value)| git.env(name, value));
@@ -29,11 +29,7 @@ impl GitStore {
     }
 
     /// Takes in the objects of a push, and marks the moves that would drop something.
-    pub(crate) async fn receive_pack(
-        &self,
-        moves: &mut [RefMove],
-        pack: Vec<u8>,
-    ) -> Result<(), HostError> {
+    pub(crate) async fn receive_pack(&self, moves: &mut [RefMove], pack: Vec<u8>) -> Result<()> {
         if !pack.is_empty() {
             let index = self.git("index-pack").args(["--stdin", "--fix-thin", "--strict"]);
             index.input(pack).run().await?;
@@ -48,14 +44,14 @@ impl GitStore {
 }
 
 impl Remote {
-    pub(crate) async fn refresh_mirror(&self) -> Result<(), HostError> {
+    pub(crate) async fn refresh_mirror(&self) -> Result<()> {
         let mirrored = |kind| format!("+refs/{kind}/*:refs/namespaces/{NAMESPACE}/refs/{kind}/*");
         let refspecs = ["heads", "tags"].map(mirrored).join(" ");
         self.fetch(&["--prune", "--no-tags"], &refspecs).await
     }
 
     /// Makes all of these moves or none, and only if each ref still holds what it was judged with.
-    pub(crate) async fn forward(&self, moves: &[RefMove]) -> Result<(), HostError> {
+    pub(crate) async fn forward(&self, moves: &[RefMove]) -> Result<()> {
         let leases = moves.iter().map(|RefMove { update, from }| {
             format!("--force-with-lease={}:{}", update.name, from.as_deref().unwrap_or_default())
         });

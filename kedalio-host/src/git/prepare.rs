@@ -12,18 +12,14 @@ use kedalio_core::RunId;
 
 use super::remote::Remote;
 use super::work_tree::WorkTree;
-use crate::error::{At, HostError};
+use crate::error::{At, HostError, Result};
 use crate::fs_util::write_atomically;
 
 impl Remote {
     /// The commit that a run's team started from. The first call for a team records it: the one
     /// that the owner has `named`, or else the tip of the base branch. Call [`Remote::begin`]
     /// first.
-    pub(crate) async fn team_start(
-        &self,
-        run: &RunId,
-        named: Option<&str>,
-    ) -> Result<String, HostError> {
+    pub(crate) async fn team_start(&self, run: &RunId, named: Option<&str>) -> Result<String> {
         let (store, record) = (&self.store, format!("refs/teams/{}/start", run.team()));
         if let Some(commit) = store.commit(&record).await {
             return Ok(commit);
@@ -51,17 +47,17 @@ impl WorkTree {
         self.unready_mark().exists()
     }
 
-    pub(crate) fn mark_unready(&self) -> Result<(), HostError> {
+    pub(crate) fn mark_unready(&self) -> Result<()> {
         write_atomically(&self.unready_mark(), b"")
     }
 
-    pub(crate) fn mark_ready(&self) -> Result<(), HostError> {
+    pub(crate) fn mark_ready(&self) -> Result<()> {
         let mark = self.unready_mark();
         fs::remove_file(&mark).at(&mark)
     }
 
     /// Deletes a tree that no agent has used.
-    pub(crate) async fn discard_if_unready(&self) -> Result<(), HostError> {
+    pub(crate) async fn discard_if_unready(&self) -> Result<()> {
         if !self.is_unready() {
             return Ok(());
         }
@@ -73,7 +69,7 @@ impl WorkTree {
 
     /// Moves the run's branch and its files between two commits. A file in which those differ is
     /// replaced, and any other stays as it is. No hook or filter of the tree's runs.
-    pub(crate) async fn advance(&self, from: &str, to: &str) -> Result<(), HostError> {
+    pub(crate) async fn advance(&self, from: &str, to: &str) -> Result<()> {
         if from == to {
             return Ok(());
         }

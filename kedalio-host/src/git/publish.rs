@@ -1,5 +1,4 @@
-//! Pushes a run's saved commits from the store to the project's repository. Every step is
-//! idempotent.
+//! Pushes a run's saved commits from the store to the project's repository, idempotently.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +8,7 @@ use super::command::listed_refs;
 use super::remote::Remote;
 use super::store::aside_prefix;
 use super::work_tree::WorkTree;
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 
 /// The branch that a run's latest commit was pushed to.
 #[derive(Debug, PartialEq, Eq)]
@@ -22,11 +21,8 @@ pub(crate) enum Destination {
 
 impl Remote {
     /// Publishes all that was saved of the run. Returns `None` for a run that never began.
-    pub(crate) async fn publish_saved(
-        &self,
-        tree: &WorkTree,
-    ) -> Result<Option<Destination>, HostError> {
-        let run = tree.run();
+    pub(crate) async fn publish_saved(&self, tree: &WorkTree) -> Result<Option<Destination>> {
+        let run = &tree.run;
         let Some(tip) = self.store.tip(run).await else {
             let store = self.store.path().display();
             let unread = HostError::Run(format!("git does not find its commits in {store}"));
@@ -43,7 +39,7 @@ impl Remote {
 
     /// Another run's branch counts only once that run has ended and reported to this one. Until
     /// then an amend there could drop the commit.
-    async fn is_published(&self, run: &RunId, commit: &str) -> Result<bool, HostError> {
+    async fn is_published(&self, run: &RunId, commit: &str) -> Result<bool> {
         let (store, received) = (&self.store, format!("--glob=refs/runs/{run}/received"));
         Ok(store.is_known(run, commit).await?
             || store.reaches(&[&format!("refs/runs/{run}/base")], commit).await?
@@ -53,11 +49,7 @@ impl Remote {
 
     /// Makes `commit` the tip of the run's branch, unless the owner has added to that branch or
     /// has it checked out.
-    pub(crate) async fn publish_tip(
-        &self,
-        run: &RunId,
-        commit: &str,
-    ) -> Result<Destination, HostError> {
+    pub(crate) async fn publish_tip(&self, run: &RunId, commit: &str) -> Result<Destination> {
         // If the final save fails, the final push must not force the branch back to an older
         // commit.
         self.store.set_tip(run, commit).await?;
@@ -84,7 +76,7 @@ impl Remote {
 
     /// Publishes a commit on a new `-saved-N` branch, and returns its name. The repository may
     /// have some that this host does not know of, as when it has replaced the run's first host.
-    async fn publish_aside(&self, run: &RunId, commit: &str) -> Result<String, HostError> {
+    async fn publish_aside(&self, run: &RunId, commit: &str) -> Result<String> {
         let prefix = aside_prefix(run);
         let ours = self.store.published(&prefix).await?;
         let theirs = self.refs(&format!("refs/heads/{prefix}*")).await?;
@@ -98,14 +90,14 @@ impl Remote {
         Ok(branch)
     }
 
-    async fn refs(&self, pattern: &str) -> Result<BTreeMap<String, String>, HostError> {
+    async fn refs(&self, pattern: &str) -> Result<BTreeMap<String, String>> {
         let list = self.store.git("ls-remote").args(["--", &self.address, pattern]);
         Ok(listed_refs(&self.run(list).await?))
     }
 
     /// Puts a commit on a branch. It replaces history, as after an amend, only when the host itself
     /// put that history there.
-    async fn publish(&self, commit: &str, branch: &str) -> Result<(), HostError> {
+    async fn publish(&self, commit: &str, branch: &str) -> Result<()> {
         let (store, name) = (&self.store, format!("refs/heads/{branch}"));
         // A push may arrive although its answer does not.
         store.set(&format!("refs/sent/{branch}/{commit}"), commit).await?;

@@ -11,11 +11,11 @@ use std::path::PathBuf;
 
 use super::command::{Git, listed_refs};
 use super::work_tree::WorkTree;
-use crate::error::HostError;
+use crate::error::Result;
 
 impl WorkTree {
     /// `HEAD` and every ref, with their commits.
-    pub(super) async fn refs(&self) -> Result<BTreeMap<String, String>, HostError> {
+    pub(super) async fn refs(&self) -> Result<BTreeMap<String, String>> {
         let lines = self.with_upload_pack(self.store.git("ls-remote")).await?.text().await?;
         Ok(listed_refs(&lines))
     }
@@ -24,12 +24,12 @@ impl WorkTree {
     pub(super) async fn copy_out(
         &self,
         commits: impl IntoIterator<Item: AsRef<OsStr>>,
-    ) -> Result<(), HostError> {
+    ) -> Result<()> {
         let fetch = self.with_upload_pack(self.store.fetching().arg("--no-tags")).await?;
         fetch.args(commits).run().await.map(drop)
     }
 
-    async fn with_upload_pack(&self, git: Git) -> Result<Git, HostError> {
+    async fn with_upload_pack(&self, git: Git) -> Result<Git> {
         let helpers = PathBuf::from(Git::new("--exec-path").text().await?);
         let mut arguments = Vec::new();
         if let Some(sandboxes) = &self.store.sandboxes {

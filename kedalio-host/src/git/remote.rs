@@ -10,7 +10,7 @@ use kedalio_core::{Digest, RunId};
 use super::command::Git;
 use super::errors;
 use super::store::GitStore;
-use crate::error::{At, HostError};
+use crate::error::{At, HostError, Result};
 use crate::fs_util::remove_folder;
 
 /// Git has no timeout of its own. This one is for a forge that is very slow, or never responds.
@@ -42,10 +42,7 @@ pub(crate) struct Remote {
 }
 
 impl Remote {
-    pub(crate) fn new(
-        store: Arc<GitStore>,
-        access: Option<ForgeAccess>,
-    ) -> Result<Self, HostError> {
+    pub(crate) fn new(store: Arc<GitStore>, access: Option<ForgeAccess>) -> Result<Self> {
         let repository = store.repository();
         if repository.starts_with('/') {
             return Ok(Self { address: repository.to_owned(), access: None, store });
@@ -66,7 +63,7 @@ impl Remote {
         run: &RunId,
         base_branch: &str,
         start: Option<&str>,
-    ) -> Result<String, HostError> {
+    ) -> Result<String> {
         let store = &self.store;
         self.clone_once().await?;
         let base = format!("refs/bases/{}", Digest::of(&base_branch).as_str());
@@ -94,7 +91,7 @@ impl Remote {
     }
 
     /// For a repository on the same file system, git links the objects instead of copying them.
-    async fn clone_once(&self) -> Result<(), HostError> {
+    async fn clone_once(&self) -> Result<()> {
         let (store, path) = (&self.store, self.store.path());
         let _cloning = store.cloning.lock().await;
         store.write_settings().await?;
@@ -108,7 +105,7 @@ impl Remote {
         std::fs::rename(&draft, path).at(path)
     }
 
-    pub(super) async fn fetch(&self, options: &[&str], refspec: &str) -> Result<(), HostError> {
+    pub(super) async fn fetch(&self, options: &[&str], refspec: &str) -> Result<()> {
         let _fetching = self.store.fetching.lock().await;
         let fetch =
             self.store.fetching().arg("--update-shallow").args(options).args(["--", &self.address]);
@@ -116,7 +113,7 @@ impl Remote {
     }
 
     /// Runs a git command that talks to the repository. Dropping the future ends it.
-    pub(super) async fn run(&self, git: Git) -> Result<String, HostError> {
+    pub(super) async fn run(&self, git: Git) -> Result<String> {
         let git = match &self.access {
             Some(access) => self.authorized(git, access)?,
             None => git,
@@ -130,7 +127,7 @@ impl Remote {
         HostError::Run(format!("{} did not answer in time", self.store.repository()))
     }
 
-    fn authorized(&self, mut git: Git, access: &ForgeAccess) -> Result<Git, HostError> {
+    fn authorized(&self, mut git: Git, access: &ForgeAccess) -> Result<Git> {
         let ForgeAccess { forge, token } = access;
         let settings = [
             // Tied to the forge, so that a proxy that asks for a password gets none.

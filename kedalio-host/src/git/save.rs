@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::files::CommitFilter;
 use super::work_tree::WorkTree;
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 
 /// What git leaves in its folder while a merge, or something like one, is unfinished.
 const UNFINISHED: [&str; 5] =
@@ -24,7 +24,7 @@ impl WorkTree {
     ///
     /// Returns what only the tree still holds. If the files cannot be committed, the commits are
     /// saved all the same, and it fails.
-    pub(crate) async fn save(&self, filter: &impl CommitFilter) -> Result<Vec<PathBuf>, HostError> {
+    pub(crate) async fn save(&self, filter: &impl CommitFilter) -> Result<Vec<PathBuf>> {
         let (store, run, branch) = (&self.store, &self.run, self.run.branch());
         let mut refs = self.refs().await?;
         let head = refs.remove("HEAD");
@@ -81,10 +81,7 @@ impl WorkTree {
     }
 
     /// The stashes, and what these refs hold. The project's own tags are left out.
-    async fn other_work(
-        &self,
-        mut refs: BTreeMap<String, String>,
-    ) -> Result<Vec<String>, HostError> {
+    async fn other_work(&self, mut refs: BTreeMap<String, String>) -> Result<Vec<String>> {
         let projects_tags = self.store.tags().await?;
         refs.retain(|name, object| {
             let is_projects = name.ends_with("^{}") || projects_tags.contains(object);
@@ -115,7 +112,7 @@ impl WorkTree {
 
     /// A commit with these files on top of `parents`: the only parent itself if nothing changed, or
     /// the one that an earlier save made.
-    async fn commit_files(&self, files: &str, parents: &[String]) -> Result<String, HostError> {
+    async fn commit_files(&self, files: &str, parents: &[String]) -> Result<String> {
         let describe = |commit: &str| {
             let log = self.store.git("rev-list").args(["-1", "--no-commit-header"]);
             log.args(["--format=%T %P", commit]).text()

@@ -19,7 +19,7 @@ use kedalio_core::RunId;
 use tokio::sync::Mutex;
 
 use super::command::{Git, quoted};
-use crate::error::HostError;
+use crate::error::Result;
 use crate::fs_util::write_atomically;
 use crate::sandbox::SandboxFactory;
 
@@ -44,13 +44,13 @@ pub(crate) struct GitStore {
 }
 
 impl GitStore {
-    pub(crate) fn new(path: PathBuf, repository: String) -> Self {
+    pub(crate) fn new(
+        path: PathBuf,
+        repository: String,
+        sandboxes: Option<SandboxFactory>,
+    ) -> Self {
         let (cloning, fetching, writing_ca_file) = Default::default();
-        Self { path, repository, sandboxes: None, cloning, fetching, writing_ca_file }
-    }
-
-    pub(crate) fn reading_trees_in(self, sandboxes: SandboxFactory) -> Self {
-        Self { sandboxes: Some(sandboxes), ..self }
+        Self { path, repository, sandboxes, cloning, fetching, writing_ca_file }
     }
 
     /// The folders of its objects: its own, and those that a local repository itself borrows.
@@ -84,14 +84,14 @@ impl GitStore {
     }
 
     /// Git takes a private authority's certificates only as a file.
-    pub(super) fn ca_file(&self, certificates: &str) -> Result<PathBuf, HostError> {
+    pub(super) fn ca_file(&self, certificates: &str) -> Result<PathBuf> {
         let (_writing, file) = (self.writing_ca_file.lock(), self.path.with_extension("pem"));
         write_atomically(&file, certificates.as_bytes()).map(|()| file)
     }
 
     /// Of the user's git configuration only `safe.directory` carries over. It runs nothing, and is
     /// how they say that a repository of another owner can be trusted.
-    pub(super) async fn write_settings(&self) -> Result<(), HostError> {
+    pub(super) async fn write_settings(&self) -> Result<()> {
         let read = Git::with_config(Config::User, "config").args(["--get-all", "safe.directory"]);
         let trusted = read.text().await.unwrap_or_default();
         let mut settings = format!("{SETTINGS}[safe]\n");
@@ -106,18 +106,18 @@ impl GitStore {
     }
 
     /// Git is terminated if the future is dropped, or its write could overwrite a later one.
-    pub(super) async fn set(&self, name: &str, commit: &str) -> Result<(), HostError> {
+    pub(super) async fn set(&self, name: &str, commit: &str) -> Result<()> {
         self.git("update-ref").args([name, commit]).terminate_on_drop().run().await.map(drop)
     }
 
     /// Whether `commit` is in the history of any of these refs or commits that exist.
-    pub(super) async fn reaches(&self, tips: &[&str], commit: &str) -> Result<bool, HostError> {
+    pub(super) async fn reaches(&self, tips: &[&str], commit: &str) -> Result<bool> {
         let unseen = self.git("rev-list").args(["-1", "--ignore-missing", commit, "--not"]);
         Ok(unseen.args(tips).run().await?.is_empty())
     }
 
     /// Whether a run started with `commit`, or has it on one of its own published branches.
-    pub(super) async fn is_known(&self, run: &RunId, commit: &str) -> Result<bool, HostError> {
+    pub(super) async fn is_known(&self, run: &RunId, commit: &str) -> Result<bool> {
         let known = [
             &format!("refs/runs/{run}/start")[..],
             &format!("refs/published/{}", run.branch()),
@@ -132,7 +132,7 @@ impl GitStore {
     }
 
     /// The commits that these objects are, or lead to as tags.
-    pub(super) async fn commits_among(&self, objects: &[String]) -> Result<Vec<String>, HostError> {
+    pub(super) async fn commits_among(&self, objects: &[String]) -> Result<Vec<String>> {
         let names: String = objects.iter().map(|object| format!("{object}^{{commit}}\n")).collect();
         let found = self.git("cat-file").arg("--batch-check=%(objectname)").input(names.into());
         let lines = found.text().await?;
@@ -140,7 +140,7 @@ impl GitStore {
     }
 
     /// The objects of the tags that came from the project's repository.
-    pub(super) async fn tags(&self) -> Result<BTreeSet<String>, HostError> {
+    pub(super) async fn tags(&self) -> Result<BTreeSet<String>> {
         let list = self.git("for-each-ref").arg("--format=%(objectname)");
         let mirrored = format!("refs/namespaces/{NAMESPACE}/refs/tags");
         Ok(list.args(["refs/tags", &mirrored]).text().await?.lines().map(str::to_owned).collect())
@@ -151,29 +151,26 @@ impl GitStore {
         self.commit(&format!("refs/runs/{run}/tip")).await
     }
 
-    pub(crate) async fn set_tip(&self, run: &RunId, commit: &str) -> Result<(), HostError> {
+    pub(crate) async fn set_tip(&self, run: &RunId, commit: &str) -> Result<()> {
         self.set(&format!("refs/runs/{run}/tip"), commit).await
     }
 
     /// The run's saved commits that do not belong on its branch, the oldest first.
-    pub(super) async fn set_aside(&self, run: &RunId) -> Result<Vec<String>, HostError> {
+    pub(super) async fn set_aside(&self, run: &RunId) -> Result<Vec<String>> {
         let list = self.git("for-each-ref").args(["--format=%(objectname)", "--sort=v:refname"]);
         let lines = list.arg(format!("refs/runs/{run}/aside")).text().await?;
         Ok(lines.lines().map(str::to_owned).collect())
     }
 
     /// The branches that the host has published under a name that starts with `prefix`.
-    pub(super) async fn published(
-        &self,
-        prefix: &str,
-    ) -> Result<BTreeMap<String, String>, HostError> {
+    pub(super) async fn published(&self, prefix: &str) -> Result<BTreeMap<String, String>> {
         let list = self.git("for-each-ref").arg("--format=%(refname:lstrip=2) %(objectname)");
         let lines = list.arg(format!("refs/published/{prefix}*")).text().await?;
         let pairs = lines.lines().filter_map(|line| line.split_once(' '));
         Ok(pairs.map(|(branch, commit)| (branch.to_owned(), commit.to_owned())).collect())
     }
 
-    pub(crate) async fn note_published(&self, branch: &str, commit: &str) -> Result<(), HostError> {
+    pub(crate) async fn note_published(&self, branch: &str, commit: &str) -> Result<()> {
         self.set(&format!("refs/sent/{branch}/{commit}"), commit).await?;
         self.set(&format!("refs/published/{branch}"), commit).await
     }

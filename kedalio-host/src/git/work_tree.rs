@@ -10,7 +10,7 @@ use kedalio_core::{RefUpdate, Refspec, RunId};
 
 use super::command::{Git, quoted};
 use super::store::GitStore;
-use crate::error::{At, HostError};
+use crate::error::{At, HostError, Result};
 use crate::fs_util::{remove_folder, write_atomically};
 use crate::untrusted::UntrustedFolder;
 
@@ -19,8 +19,8 @@ const ORIGIN_FILE: &str = "origin";
 
 #[derive(Clone, Debug)]
 pub(crate) struct WorkTree {
-    pub(super) store: Arc<GitStore>,
-    pub(super) run: RunId,
+    pub(crate) store: Arc<GitStore>,
+    pub(crate) run: RunId,
     path: PathBuf,
     pub(super) needs_sandbox: bool,
 }
@@ -39,14 +39,6 @@ impl WorkTree {
         &self.path
     }
 
-    pub(crate) fn run(&self) -> &RunId {
-        &self.run
-    }
-
-    pub(crate) fn store(&self) -> &Arc<GitStore> {
-        &self.store
-    }
-
     pub(super) fn git_folder(&self) -> PathBuf {
         self.path.join(".git")
     }
@@ -57,7 +49,7 @@ impl WorkTree {
 
     /// Checks out `commit` on the run's branch. That has no upstream, so a plain `git push` goes
     /// to the branch of the same name.
-    pub(crate) async fn create(&self, base_branch: &str, commit: &str) -> Result<(), HostError> {
+    pub(crate) async fn create(&self, base_branch: &str, commit: &str) -> Result<()> {
         let draft = self.path.with_extension("new");
         remove_folder(&draft).await?;
         let format = self.store.git("rev-parse").arg("--show-object-format").text().await?;
@@ -88,10 +80,8 @@ impl WorkTree {
         // No agent has seen the draft, so git may still run inside it.
         let git = |name| Git::new(name).env("GIT_DIR", &git_folder).env("GIT_WORK_TREE", &draft);
         if let Some(base) = self.store.commit(&format!("refs/runs/{}/base", self.run)).await {
-            git("update-ref")
-                .args([format!("refs/remotes/origin/{base_branch}"), base])
-                .run()
-                .await?;
+            let name = format!("refs/remotes/origin/{base_branch}");
+            git("update-ref").args([name, base]).run().await?;
         }
         git("checkout").args(["--no-track", "-b", &self.run.branch(), commit]).run().await?;
         fs::rename(&draft, &self.path).at(&self.path)
@@ -99,7 +89,7 @@ impl WorkTree {
 
     /// Makes `gate` the tree's `origin`, and redirects to it any push to the repository's own
     /// address.
-    pub(crate) fn set_origin(&self, gate: &str) -> Result<(), HostError> {
+    pub(crate) fn set_origin(&self, gate: &str) -> Result<()> {
         let repository = quoted(self.store.repository());
         let settings = format!(
             "[remote \"origin\"]\nurl = {gate}\nfetch = +refs/heads/*:refs/remotes/origin/*\n\
@@ -115,7 +105,7 @@ impl WorkTree {
     }
 
     /// The commit that is checked out. It is copied to the store, so that a child can start there.
-    pub(crate) async fn current_commit(&self) -> Result<String, HostError> {
+    pub(crate) async fn current_commit(&self) -> Result<String> {
         let head = self.refs().await?.remove("HEAD").ok_or_else(|| {
             HostError::Run(format!("{} is on a branch with no commit. Commit first", self.run))
         })?;
@@ -124,7 +114,7 @@ impl WorkTree {
     }
 
     /// The tip of the run's branch. It is copied to the store, from where it can be pushed.
-    pub(crate) async fn branch_commit(&self) -> Result<String, HostError> {
+    pub(crate) async fn branch_commit(&self) -> Result<String> {
         let branch = self.run.branch();
         let commit = self.refs().await?.remove(&format!("refs/heads/{branch}"));
         let commit = commit.ok_or_else(|| HostError::Run(format!("{branch} is gone")))?;
@@ -135,7 +125,7 @@ impl WorkTree {
     }
 
     /// Whether the run's branch has commits of its own that the repository lacks.
-    pub(crate) async fn has_moved(&self) -> Result<bool, HostError> {
+    pub(crate) async fn has_moved(&self) -> Result<bool> {
         Ok(!self.store.is_known(&self.run, &self.branch_commit().await?).await?)
     }
 
@@ -176,7 +166,7 @@ impl WorkTree {
 
     /// Makes another run's saved work a local branch here. It is written as a file, since git would
     /// run the tree's hooks for it.
-    pub(crate) async fn receive(&self, run: &RunId) -> Result<(), HostError> {
+    pub(crate) async fn receive(&self, run: &RunId) -> Result<()> {
         let branch = run.branch();
         // Moving the branch that is checked out would make the agent's files look like changes.
         let in_use = self.branch().is_some_and(|current| current == branch);
@@ -186,7 +176,7 @@ impl WorkTree {
     }
 
     /// Deletes the tree. It is moved aside first, so that half of one is never taken for work.
-    pub(crate) async fn remove(&self) -> Result<(), HostError> {
+    pub(crate) async fn remove(&self) -> Result<()> {
         let old = self.path.with_extension("old");
         remove_folder(&old).await?;
         fs::rename(&self.path, &old).at(&self.path)?;

@@ -9,7 +9,7 @@ use super::wire::Api;
 
 /// A provider's own errors are far shorter.
 const BODY_BYTES_MAX: usize = 1 << 20;
-/// The statuses that each provider documents, less its time-outs.
+/// The statuses that each provider documents, except for timeouts.
 const ANTHROPIC_STATUSES: &[u16] = &[400, 401, 402, 403, 404, 409, 413, 429, 500, 529];
 const OPENAI_STATUSES: &[u16] = &[400, 401, 403, 404, 409, 422, 429, 500, 503];
 

@@ -11,7 +11,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
 use super::wire::Api;
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 
 /// Several times what the longest answer takes.
 const CALL_TIMEOUT: Duration = Duration::from_secs(60 * 60);
@@ -47,7 +47,7 @@ pub struct Provider {
 
 impl Provider {
     /// The API at `url`, such as `https://api.anthropic.com` or `https://api.openai.com/v1`.
-    pub fn new(api: Api, url: Url, key: &SecretString) -> Result<Self, HostError> {
+    pub fn new(api: Api, url: Url, key: &SecretString) -> Result<Self> {
         let dialect = api.dialect();
         let key = HeaderValue::from_str(&format!("{}{}", dialect.key_prefix, key.expose_secret()));
         let mut key = key.map_err(|_| {

@@ -26,7 +26,7 @@ use super::ledger::{CallProblem, Grant, Ledger};
 use super::provider::{Provider, forwarded_headers};
 use super::rejection::Rejection;
 use super::wire::ModelRequest;
-use crate::error::HostError;
+use crate::error::Result;
 use crate::loopback::Loopback;
 
 /// Anthropic's own limit.
@@ -63,11 +63,11 @@ impl Meter {
         client: Client,
         run: RunId,
         folder: PathBuf,
-    ) -> Result<Self, HostError> {
+    ) -> Result<Self> {
         Self::start(provider, Arc::new(Ledger::open(client, run, folder)))
     }
 
-    pub(crate) fn start(provider: Provider, ledger: Arc<Ledger>) -> Result<Self, HostError> {
+    pub(crate) fn start(provider: Provider, ledger: Arc<Ledger>) -> Result<Self> {
         let (port, dialect) = (Loopback::bind("the meter")?, provider.api.dialect());
         let token = format!("kedalio-{}", Uuid::new_v4().simple());
         let url = format!("http://{}{}", port.address, dialect.base);

@@ -5,13 +5,12 @@ use std::sync::{Arc, OnceLock};
 
 use kedalio_api::{Checks, ClaimedRun, Client};
 use kedalio_core::{Call, Context, RunId, Verdict};
-use parking_lot::Mutex;
 use serde_json::json;
-use tokio::sync::Notify;
+use tokio::sync::SetOnce;
 
 use super::inbox::Inbox;
 use crate::context::HostContext;
-use crate::error::HostError;
+use crate::error::Result;
 use crate::git::{CommitFilter, WorkTree};
 use crate::meter::Ledger;
 use crate::publisher::BranchPublisher;
@@ -31,8 +30,8 @@ pub(super) struct Agent {
     pub(super) sandbox: OnceLock<Arc<Sandbox>>,
     pub(super) context: Context,
     pub(super) ledger: Arc<Ledger>,
-    pub(super) error: Mutex<Option<HostError>>,
-    pub(super) halt: Notify,
+    /// The first error with which the engine has halted the run.
+    pub(super) halted: SetOnce<String>,
 }
 
 impl Agent {
@@ -49,28 +48,17 @@ impl Agent {
             sandbox: OnceLock::new(),
             context,
             ledger: Arc::new(ledger),
-            error: Mutex::default(),
-            halt: Notify::new(),
+            halted: SetOnce::new(),
         })
     }
 
     pub(super) fn tree(&self) -> &WorkTree {
         &self.publisher.tree
     }
-
-    /// Waits for the first error that the engine halts with.
-    pub(super) async fn halted(&self) -> HostError {
-        loop {
-            self.halt.notified().await;
-            if let Some(error) = self.error.lock().take() {
-                return error;
-            }
-        }
-    }
 }
 
 impl CommitFilter for Agent {
-    async fn may_commit(&self, files: &[PathBuf]) -> Result<Vec<bool>, HostError> {
+    async fn may_commit(&self, files: &[PathBuf]) -> Result<Vec<bool>> {
         let read =
             |file: &PathBuf| Call::new("Read", json!({ "file_path": file.to_string_lossy() }));
         let mut answers = Vec::new();

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::agent::Agent;
 use crate::context::HostContext;
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 use crate::fs_util::remove_folder;
 use crate::git::WorkTree;
 
@@ -30,7 +30,7 @@ pub(super) async fn check_out(
     claimed: &ClaimedRun,
     agent: &Agent,
     stop: &CancellationToken,
-) -> Result<NewTree, HostError> {
+) -> Result<NewTree> {
     let ClaimedRun { run, repository, base_branch, .. } = claimed;
     let saved = agent.tree().saved_commit().await;
     let start = match (saved.or(run.pushed.clone()).or(run.start.clone()), &run.parent) {
@@ -62,11 +62,7 @@ pub(super) async fn check_out(
 }
 
 /// Moves a tree that is set up to the run's own commit, and adds its ended children's branches.
-pub(super) async fn make_ready(
-    run: &RunView,
-    agent: &Agent,
-    new_tree: &NewTree,
-) -> Result<(), HostError> {
+pub(super) async fn make_ready(run: &RunView, agent: &Agent, new_tree: &NewTree) -> Result<()> {
     agent.tree().advance(&new_tree.current, &new_tree.own).await?;
     if run.resumes > 0 {
         for below in agent.client.tree(&run.id).await?.iter().filter(|below| !below.state.is_live())

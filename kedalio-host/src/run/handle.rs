@@ -61,7 +61,6 @@ impl RunHandle for Agent {
     }
 
     fn halt(&self, error: HostError) {
-        self.error.lock().get_or_insert(error);
-        self.halt.notify_one();
+        let _ = self.halted.set(error.to_string());
     }
 }

@@ -7,7 +7,7 @@ use kedalio_api::{Client, MarkRead};
 use kedalio_core::{InboxEntry, MessageBody};
 use tokio::sync::Mutex;
 
-use crate::error::HostError;
+use crate::error::Result;
 use crate::git::WorkTree;
 
 #[derive(Debug)]
@@ -39,9 +39,9 @@ impl Inbox {
     }
 
     /// See [`RunHandle::take_messages`](crate::driver::RunHandle::take_messages).
-    pub(super) async fn take(&self, bytes_max: usize) -> Result<Option<String>, HostError> {
+    pub(super) async fn take(&self, bytes_max: usize) -> Result<Option<String>> {
         self.confirm().await?;
-        let mut entries = self.client.inbox(self.tree.run()).await?;
+        let mut entries = self.client.inbox(&self.tree.run).await?;
         let mut length = 0;
         let overflow = entries.iter().position(|entry| {
             length += line_of(&entry.body).len();
@@ -52,9 +52,9 @@ impl Inbox {
     }
 
     /// Waits a while for a message that is worth a model request. A warning alone is not.
-    pub(super) async fn poll(&self) -> Result<Polled, HostError> {
+    pub(super) async fn poll(&self) -> Result<Polled> {
         self.confirm().await?;
-        let waited = self.client.wait(self.tree.run()).await?;
+        let waited = self.client.wait(&self.tree.run).await?;
         if !waited.items.iter().any(|entry| entry.body.wakes_run()) {
             return Ok(if waited.waiting { Polled::TimedOut } else { Polled::NoSenders });
         }
@@ -62,16 +62,16 @@ impl Inbox {
     }
 
     /// Marks the messages that were delivered as read.
-    pub(super) async fn confirm(&self) -> Result<(), HostError> {
+    pub(super) async fn confirm(&self) -> Result<()> {
         let mut cursor = self.cursor.lock().await;
         if cursor.confirmed < cursor.delivered {
-            self.client.mark_read(self.tree.run(), &MarkRead { through: cursor.delivered }).await?;
+            self.client.mark_read(&self.tree.run, &MarkRead { through: cursor.delivered }).await?;
             cursor.confirmed = cursor.delivered;
         }
         Ok(())
     }
 
-    async fn deliver(&self, mut entries: Vec<InboxEntry>) -> Result<Option<String>, HostError> {
+    async fn deliver(&self, mut entries: Vec<InboxEntry>) -> Result<Option<String>> {
         let mut cursor = self.cursor.lock().await;
         entries.retain(|entry| entry.number > cursor.delivered);
         let Some(last) = entries.last() else { return Ok(None) };

@@ -20,10 +20,11 @@ use tokio_util::sync::CancellationToken;
 
 use self::agent::Agent;
 use self::pending_push::PendingPush;
+use crate::error::{HostError, Result};
+
 pub(crate) use self::pending_push::retry_push;
 use crate::context::HostContext;
 use crate::driver::Launch;
-use crate::error::HostError;
 use crate::gate::PushGate;
 use crate::meter::Active;
 use crate::reaper;
@@ -36,7 +37,7 @@ pub(crate) async fn execute(
     host: &HostContext,
     id: &RunId,
     stop: &CancellationToken,
-) -> Result<(), HostError> {
+) -> Result<()> {
     let context = rule_context(host, id);
     let claimed = host.client.claim(id, &Claim { context: context.clone() }).await?;
     let agent = Agent::new(host, &claimed, context);
@@ -76,7 +77,7 @@ async fn run_engine(
     claimed: &ClaimedRun,
     agent: &Arc<Agent>,
     stop: &CancellationToken,
-) -> Result<(), HostError> {
+) -> Result<()> {
     let run = &claimed.run;
     let unknown = || HostError::Run(format!("this host cannot run {}", run.engine));
     let driver = host.drivers.iter().find(|driver| driver.engine() == run.engine);
@@ -93,7 +94,7 @@ async fn run_engine(
         folder: host.folder.sandbox(&run.id),
         context: agent.context.clone(),
         hidden_paths: claimed.hidden_paths.clone(),
-        object_folders: agent.tree().store().object_folders(),
+        object_folders: agent.tree().store.object_folders(),
     };
     let sandbox = Arc::new(host.sandboxes.open(spec).await?);
     agent.sandbox.get_or_init(|| sandbox.clone());
@@ -118,7 +119,7 @@ async fn run_engine(
     let outcome = tokio::select! {
         biased;
         () = stop.cancelled() => Ok(()),
-        error = agent.halted() => Err(error),
+        error = agent.halted.wait() => Err(HostError::Run(error.clone())),
         never = agent.publisher.push_periodically(host.push_period) => match never {},
         outcome = turns::converse(session.as_mut(), agent, &run.brief) => outcome,
     };

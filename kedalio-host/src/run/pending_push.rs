@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use crate::context::HostContext;
-use crate::error::{At, HostError};
+use crate::error::{At, Result};
 use crate::fs_util::{ignore_missing, remove_folder, write_atomically};
 use crate::git::WorkTree;
 use crate::publisher::BranchPublisher;
@@ -28,40 +28,36 @@ pub(super) struct PendingPush {
 impl PendingPush {
     /// Writes it and syncs it to disk, since after the run's release nothing else would cause the
     /// push.
-    pub(super) fn record(&self, host: &HostContext, run: &RunId) -> Result<(), HostError> {
+    pub(super) fn record(&self, host: &HostContext, run: &RunId) -> Result<()> {
         let file = host.folder.pending_push(run);
         write_atomically(&file, serde_json::json!(self).to_string().as_bytes())?;
         file.ancestors().take(2).try_for_each(|path| File::open(path)?.sync_all()).at(&file)
     }
 
     /// Also for a run that is live again, since its next end pushes everything.
-    pub(super) fn remove(host: &HostContext, run: &RunId) -> Result<(), HostError> {
+    pub(super) fn remove(host: &HostContext, run: &RunId) -> Result<()> {
         let file = host.folder.pending_push(run);
         ignore_missing(fs::remove_file(&file)).at(&file)
     }
 
     /// Deletes the run's files, once its work is pushed.
-    pub(super) async fn clean_up(
-        &self,
-        host: &HostContext,
-        tree: &WorkTree,
-    ) -> Result<(), HostError> {
+    pub(super) async fn clean_up(&self, host: &HostContext, tree: &WorkTree) -> Result<()> {
         if tree.path().exists() && !self.keeps_tree {
             let removed = async {
-                host.folder.stash_engine_state(tree.run())?;
+                host.folder.stash_engine_state(&tree.run)?;
                 tree.remove().await
             };
             if let Err(error) = removed.await {
-                tracing::warn!(run = %tree.run(), %error, "a saved tree is left");
+                tracing::warn!(run = %tree.run, %error, "a saved tree is left");
             }
         }
         // A kept tree is not set up again, so it needs what was installed in its home folder.
         if !tree.path().exists()
-            && let Err(error) = remove_folder(&host.folder.sandbox(tree.run())).await
+            && let Err(error) = remove_folder(&host.folder.sandbox(&tree.run)).await
         {
-            tracing::warn!(run = %tree.run(), %error, "an ended run's home folder is left");
+            tracing::warn!(run = %tree.run, %error, "an ended run's home folder is left");
         }
-        Self::remove(host, tree.run())
+        Self::remove(host, &tree.run)
     }
 }
 
@@ -70,7 +66,7 @@ pub(crate) async fn retry_push(
     host: &HostContext,
     run: &RunId,
     stop: &CancellationToken,
-) -> Result<(), HostError> {
+) -> Result<()> {
     let file = host.folder.pending_push(run);
     let read = fs::read(&file).and_then(|json| Ok(serde_json::from_slice(&json)?));
     let pending_push: PendingPush = read.at(&file)?;

@@ -9,7 +9,7 @@ use kedalio_core::RunState;
 use super::agent::Agent;
 use super::pending_push::PendingPush;
 use crate::context::HostContext;
-use crate::error::HostError;
+use crate::error::Result;
 use crate::meter::Active;
 use crate::text::fit_text;
 
@@ -18,8 +18,8 @@ const LAST_PUSH_TIMEOUT: Duration = Duration::from_secs(30);
 /// How many of the files that stay behind in a tree are named.
 const NAMED_FILES_MAX: usize = 5;
 /// For a lost run that this host has no trace of, as when another machine has taken its name.
-const TREE_MISSING: &str = "Its host came back without its working tree, so only what it had pushed \
-    is saved";
+const TREE_MISSING: &str =
+    "Its host came back without its working tree, so only what it had pushed is saved";
 
 /// Saves and pushes the run's work. If the run is ending it is released, and its tree is deleted
 /// once all that it holds is in the repository.
@@ -27,7 +27,7 @@ pub(super) async fn save_and_release(
     host: &HostContext,
     claimed: ClaimedRun,
     agent: &Agent,
-) -> Result<(), HostError> {
+) -> Result<()> {
     let (id, tree) = (&claimed.run.id, agent.tree());
     tree.discard_if_unready().await?;
     let left_out = if tree.path().exists() { tree.save(agent).await } else { Ok(Vec::new()) };
@@ -54,7 +54,7 @@ pub(super) async fn save_and_release(
 }
 
 /// What the owner and the parent should know about a save.
-fn problem(left_out: Result<Vec<PathBuf>, HostError>, tree: &Path) -> Option<String> {
+fn problem(left_out: Result<Vec<PathBuf>>, tree: &Path) -> Option<String> {
     let what = match left_out {
         Err(error) => format!("Its work could not be saved: {error}"),
         Ok(files) if files.is_empty() => return None,

@@ -5,22 +5,15 @@ use std::path::Path;
 use std::process::Stdio;
 
 use kedalio_api::Setup;
-use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
 use tokio_util::sync::CancellationToken;
 
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 use crate::sandbox::Sandbox;
-
-/// How much of its output explains a failure.
-const TAIL_BYTES: usize = 4_000;
+use crate::text::read_tail;
 
 /// However this ends, all of the command's processes are gone when it returns.
-pub(super) async fn run(
-    setup: &Setup,
-    sandbox: &Sandbox,
-    stop: &CancellationToken,
-) -> Result<(), HostError> {
+pub(super) async fn run(setup: &Setup, sandbox: &Sandbox, stop: &CancellationToken) -> Result<()> {
     let not_started =
         |error| HostError::Run(format!("the set-up command could not start: {error}"));
     let (reader, writer) = io::pipe().map_err(not_started)?;
@@ -41,7 +34,7 @@ pub(super) async fn run(
         let _ = reaper.wait().await;
         ended
     };
-    let (ended, tail) = tokio::join!(running, tail_of(output));
+    let (ended, tail) = tokio::join!(running, read_tail(output));
     let cause = match ended {
         Some(Ok(Ok(status))) if status.success() => return Ok(()),
         Some(Ok(Ok(status))) => format!("failed ({status})"),
@@ -53,13 +46,4 @@ pub(super) async fn run(
         "The project's set-up command {cause}. Change it with `kedalio project set --setup` or \
          `--setup-timeout`. Its last output:\n{tail}"
     )))
-}
-
-async fn tail_of(mut output: pipe::Receiver) -> String {
-    let (mut tail, mut buffer) = (Vec::new(), [0; TAIL_BYTES]);
-    while let Ok(length @ 1..) = output.read(&mut buffer).await {
-        tail.extend(&buffer[..length]);
-        tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
-    }
-    String::from_utf8_lossy(&tail).trim().to_owned()
 }

@@ -1,5 +1,4 @@
-//! The team tools that agents call, such as `start` and `wait`. Each makes one call to the server,
-//! which checks the run's authority.
+//! The team tools, such as `start` and `wait`: each is a call to the server with the run's token.
 
 use kedalio_api::{Ending, NewFollowUp, NewMessage, PassUp, RequestAnswer, RunPull};
 use kedalio_core::{
@@ -12,7 +11,7 @@ use serde_json::{Value, json};
 use super::agent::Agent;
 use super::inbox::Polled;
 use crate::engine;
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 
 /// How much of a brief identifies a run in a list, in characters.
 const BRIEF_SHOWN_MAX: usize = 120;
@@ -58,7 +57,7 @@ pub(super) fn catalogue() -> Value {
     tools
 }
 
-fn parse(name: &str, arguments: &Value) -> Result<Tool, HostError> {
+fn parse(name: &str, arguments: &Value) -> Result<Tool> {
     let arguments = if arguments.is_null() { &json!({}) } else { arguments };
     Tool::deserialize(json!({ name: arguments }))
         .map_err(|error| HostError::Run(format!("the input is not right: {error}")))
@@ -70,7 +69,7 @@ pub(super) async fn call(
     key: &str,
     name: &str,
     arguments: &Value,
-) -> Result<String, HostError> {
+) -> Result<String> {
     let (client, key) = (&agent.client, Some(key.to_owned()));
     let tool = parse(name, arguments)?;
     // An engine may call a tool while the model's response is still streaming. These tools need the

@@ -8,7 +8,7 @@ use kedalio_core::{MessageBody, Timestamp};
 use super::agent::Agent;
 use super::inbox::Polled;
 use crate::driver::{Session, TurnEnd};
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 use crate::meter::{Active, CallProblem};
 use crate::text::fit_text;
 
@@ -25,11 +25,7 @@ const AFTER_CUT_OFF: &str =
 const RESET_PAUSES: [u64; 4] = [10, 300, 900, 3_600];
 
 /// Drives the agent until the server says that its run is ending.
-pub(super) async fn converse(
-    session: &mut dyn Session,
-    agent: &Agent,
-    brief: &str,
-) -> Result<(), HostError> {
+pub(super) async fn converse(session: &mut dyn Session, agent: &Agent, brief: &str) -> Result<()> {
     session.ready().await?;
     session.prompt(&first_prompt(agent, brief, session.is_resumed()).await?);
     let mut limits_in_a_row = 0;
@@ -68,14 +64,14 @@ async fn wait_for_reset(
     agent: &Agent,
     reset: Option<Timestamp>,
     earlier_limits: usize,
-) -> Result<bool, HostError> {
+) -> Result<bool> {
     let pause = Duration::from_secs(RESET_PAUSES[earlier_limits.min(RESET_PAUSES.len() - 1)]);
     let soonest = Timestamp::from(SystemTime::now() + pause);
     Ok(agent.ledger.wait_for_reset(reset.unwrap_or(soonest).max(soonest)).await?)
 }
 
 /// What a new engine is told first.
-async fn first_prompt(agent: &Agent, brief: &str, is_resumed: bool) -> Result<String, HostError> {
+async fn first_prompt(agent: &Agent, brief: &str, is_resumed: bool) -> Result<String> {
     let entries = agent.client.inbox(&agent.id).await?;
     if !entries.iter().any(|entry| matches!(entry.body, MessageBody::FollowUp { .. })) {
         return Ok(if is_resumed { AFTER_RESTART } else { brief }.to_owned());
@@ -93,7 +89,7 @@ async fn wait_for_next_turn(
     session: &mut dyn Session,
     agent: &Agent,
     summary: String,
-) -> Result<bool, HostError> {
+) -> Result<bool> {
     let end = EndTurn { summary: Some(fit_text(summary)).filter(|summary| !summary.is_empty()) };
     while agent.client.end_turn(&agent.id, &end).await?.is_active() {
         let polled = tokio::select! {

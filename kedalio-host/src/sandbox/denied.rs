@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use kedalio_core::{Context, HiddenPaths, Visibility};
 
 use super::layout::Layout;
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 
 const NAMES_SEARCHED_MAX: usize = 2_000_000;
 
@@ -20,7 +20,7 @@ pub(super) fn hide(
     layout: &mut Layout,
     hidden_paths: &HiddenPaths,
     context: &Context,
-) -> Result<(), HostError> {
+) -> Result<()> {
     // Pairs of a path as a rule would write it, and the same path with its folder's links resolved.
     let mut pending = vec![(PathBuf::from("/"), PathBuf::from("/"))];
     for _ in 0..NAMES_SEARCHED_MAX {

@@ -6,7 +6,7 @@ use std::path::{self, Path, PathBuf};
 
 use rustix::fs::{Access, access};
 
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 
 /// Enough to find the user's toolchains, and the network. Nothing else is passed on, since any
 /// other variable may hold a secret.
@@ -47,7 +47,7 @@ pub(super) fn paths_in(variables: &str) -> Vec<PathBuf> {
 }
 
 /// Finds a program as a shell does, but never in a folder that is relative to an agent's tree.
-pub(crate) fn locate(program: &Path) -> Result<PathBuf, HostError> {
+pub(crate) fn locate(program: &Path) -> Result<PathBuf> {
     let candidates = match program.components().count() {
         1 => paths_in("PATH").iter().map(|folder| folder.join(program)).collect(),
         _ => Vec::from_iter(path::absolute(program)),

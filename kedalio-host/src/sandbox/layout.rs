@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use kedalio_core::follow_links;
 use uuid::Uuid;
 
-use crate::error::{At, HostError};
+use crate::error::{At, Result};
 
 /// Each mount costs time at every start, and bubblewrap accepts 3,000.
 const MOUNTS_MAX: usize = 1_500;
@@ -236,7 +236,7 @@ impl Layout {
 
     /// Makes the run's folders, and clears the way for the mounts inside them: bubblewrap would
     /// follow a link that an agent has left there. None of the run's processes may be alive.
-    pub(super) fn prepare(&self) -> Result<(), HostError> {
+    pub(super) fn prepare(&self) -> Result<()> {
         for (path, mount) in self.needed() {
             let folders = match mount {
                 Mount::Writable(folder) => vec![folder.clone()],

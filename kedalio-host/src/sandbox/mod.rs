@@ -18,11 +18,11 @@ use kedalio_core::{Context, HiddenPaths, find_links, follow_links};
 use tokio::process::Command;
 
 use self::bubblewrap::Bubblewrap;
+use crate::error::{HostError, Result};
 
 pub(crate) use self::bubblewrap::check_linux;
 pub(crate) use self::environment::locate;
 use self::layout::{Layout, Mount};
-use crate::error::HostError;
 use crate::untrusted::UntrustedFolder;
 use crate::{links, reaper};
 
@@ -78,12 +78,12 @@ impl SandboxFactory {
         Self { bubblewrap: Bubblewrap::find().await, sealed }
     }
 
-    /// Why no agent can start in a sandbox here, and how to mend that.
+    /// Why no agent can start in a sandbox here, and how to fix that.
     pub(crate) fn problem(&self) -> Option<String> {
         self.bubblewrap.clone().err()
     }
 
-    pub(crate) async fn open(&self, spec: SandboxSpec) -> Result<Sandbox, HostError> {
+    pub(crate) async fn open(&self, spec: SandboxSpec) -> Result<Sandbox> {
         let worktree = PathBuf::from(&spec.context.worktree);
         if !spec.is_enabled {
             return Ok(Sandbox { worktree, isolation: None });
@@ -105,7 +105,7 @@ impl SandboxFactory {
         &self,
         programs: &[PathBuf],
         files: &[PathBuf],
-    ) -> Result<Vec<OsString>, HostError> {
+    ) -> Result<Vec<OsString>> {
         let bubblewrap = self.bubblewrap.clone().map_err(HostError::Run)?;
         let mut layout = Layout::new(Mount::Empty);
         PROGRAMS.split_whitespace().for_each(|path| layout.show(Path::new(path)));
@@ -119,7 +119,7 @@ impl SandboxFactory {
 }
 
 /// Each step overrides those before it.
-fn lay_out(spec: &SandboxSpec, sealed: &[PathBuf]) -> Result<Layout, HostError> {
+fn lay_out(spec: &SandboxSpec, sealed: &[PathBuf]) -> Result<Layout> {
     let SandboxSpec { folder, context, hidden_paths, object_folders, .. } = spec;
     let is_new = !folder.exists();
     let mut layout = Layout::new(Mount::ReadOnly);
@@ -158,11 +158,7 @@ fn lay_out(spec: &SandboxSpec, sealed: &[PathBuf]) -> Result<Layout, HostError> 
 impl Sandbox {
     /// A command that runs `program` in the working tree, with only the inherited variables, under
     /// a [reaper](crate::reaper). A run has one such command at a time.
-    pub(crate) fn command(
-        &self,
-        program: &Path,
-        extras: &[ExtraPath],
-    ) -> Result<Command, HostError> {
+    pub(crate) fn command(&self, program: &Path, extras: &[ExtraPath]) -> Result<Command> {
         let program = locate(program)?;
         let run = self.worktree.parent().unwrap_or(&self.worktree);
         let mut command = reaper::command(run, self.isolation.is_some());

@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use crate::driver::Launch;
 use crate::engine::hook::TIMEOUT_SECONDS;
-use crate::error::HostError;
+use crate::error::Result;
 use crate::fs_util::list_folder;
 use crate::meter::Meter;
 use crate::sandbox::{ExtraPath, locate};
@@ -52,7 +52,7 @@ pub(super) fn build(
     launch: &Launch,
     access: &ModelAccess,
     resume: Option<Uuid>,
-) -> Result<Command, HostError> {
+) -> Result<Command> {
     let team_tools = json!({ "mcpServers": { "kedalio": {
         "type": "sdk", "name": "kedalio", "alwaysLoad": true, "timeout": TIMEOUT_SECONDS * 1000,
     } } });
@@ -112,9 +112,8 @@ fn notes_stay_inside(worktree: &Path) -> bool {
 pub(super) fn earlier_conversation(state: &Path) -> Option<Uuid> {
     let has_a_message = |transcript: File| {
         let lines = BufReader::new(transcript).lines().map_while(Result::ok);
-        lines
-            .flat_map(|line| serde_json::from_str::<Value>(&line))
-            .any(|entry| entry["type"] == "user")
+        let mut entries = lines.flat_map(|line| serde_json::from_str::<Value>(&line));
+        entries.any(|entry| entry["type"] == "user")
     };
     let projects = list_folder(state.join("projects"));
     projects.flat_map(|project| list_folder(project.path())).find_map(|entry| {

@@ -13,7 +13,7 @@ use crate::driver::{Permission, RunHandle};
 use crate::engine::exchange::Exchange;
 use crate::engine::hook::{self, PRE_TOOL_USE, TIMEOUT_SECONDS};
 use crate::engine::mcp;
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 use crate::meter::{CallProblem, Ledger};
 
 /// Also comes for a turn that the engine starts by itself.
@@ -48,7 +48,7 @@ impl Control {
     }
 
     /// Sends a control request. Never returns if the engine dies first.
-    async fn request(&self, request: Value) -> Result<Value, HostError> {
+    async fn request(&self, request: Value) -> Result<Value> {
         let message =
             |id: &str| json!({ "type": "control_request", "request_id": id, "request": request });
         let mut answer = self.exchange.request(message).await;
@@ -60,11 +60,7 @@ impl Control {
     }
 
     /// Installs the hooks and checks that they apply, since the engine ignores settings silently.
-    pub(super) async fn initialize(
-        &self,
-        instructions: &str,
-        install: &str,
-    ) -> Result<(), HostError> {
+    pub(super) async fn initialize(&self, instructions: &str, install: &str) -> Result<()> {
         let hook = |event: &str| {
             let callback = json!([{
                 "hookCallbackIds": [event], "timeout": TIMEOUT_SECONDS, "onFailure": "block",
@@ -91,7 +87,7 @@ impl Control {
     }
 
     /// Records what the engine has spent since it was last asked.
-    pub(super) async fn count_cost(&self) -> Result<(), HostError> {
+    pub(super) async fn count_cost(&self) -> Result<()> {
         if self.is_metered {
             return Ok(());
         }
@@ -111,7 +107,7 @@ impl Control {
     }
 
     /// Interrupts any response in flight first, since the engine counts one only when it ends.
-    pub(super) async fn count_last_cost(&self) -> Result<(), HostError> {
+    pub(super) async fn count_last_cost(&self) -> Result<()> {
         if !self.is_metered {
             self.request(json!({ "subtype": "interrupt" })).await?;
         }
@@ -149,7 +145,7 @@ impl Control {
         }
     }
 
-    async fn before_tool_call(&self, input: &Value) -> Result<Value, HostError> {
+    async fn before_tool_call(&self, input: &Value) -> Result<Value> {
         Ok(match hook::decide(&*self.run, input).await? {
             Permission::Granted => {
                 let id = input["tool_use_id"].as_str().unwrap_or_default();
@@ -176,7 +172,7 @@ impl Control {
         }
     }
 
-    async fn before_model_request(&self, input: &Value) -> Result<Value, HostError> {
+    async fn before_model_request(&self, input: &Value) -> Result<Value> {
         if !self.is_metered {
             self.count_cost().await?;
             if !self.ledger.wait_for_any().await? {

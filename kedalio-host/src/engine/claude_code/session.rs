@@ -18,9 +18,8 @@ use super::control::{Control, USER_PROMPT_SUBMIT};
 use crate::driver::{HostFuture, Launch, RunHandle, Session, TurnEnd};
 use crate::engine::accounts::Credentials;
 use crate::engine::notes;
-use crate::engine::process::{Output, Process, START_TIMEOUT};
+use crate::engine::process::{Output, Process};
 use crate::engine::program::{Program, Started};
-use crate::error::HostError;
 use crate::meter::Provider;
 
 const LAST_COUNT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -86,16 +85,8 @@ pub(in crate::engine) fn start(
 
 impl Session for ClaudeCodeSession {
     fn ready(&mut self) -> HostFuture<'_, ()> {
-        Box::pin(async {
-            let output_ends = async { while self.events.recv().await.is_some() {} };
-            let initialized = self.control.initialize(&self.instructions, self.install);
-            tokio::select! {
-                ready = timeout(START_TIMEOUT, initialized) => {
-                    ready.map_err(|_| HostError::Run("Claude Code did not start in time".into()))?
-                }
-                () = output_ends => Err(self.process.exit_error().await),
-            }
-        })
+        let checks = self.control.initialize(&self.instructions, self.install);
+        Box::pin(self.process.wait_ready("Claude Code", checks, &mut self.events))
     }
 
     fn is_resumed(&self) -> bool {

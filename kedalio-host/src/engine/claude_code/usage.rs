@@ -1,5 +1,4 @@
-//! Books a subscription run's cost, which no meter sees, from the token totals that Claude Code
-//! keeps.
+//! Books a subscription run's cost from Claude Code's own token totals, since no meter sees it.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use uuid::Uuid;
 
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 use crate::meter::Ledger;
 
 #[derive(Deserialize)]
@@ -35,7 +34,7 @@ pub(super) async fn record_growth(
     ledger: &Ledger,
     booked: &mut Option<RunningTotal>,
     answer: &Value,
-) -> Result<(), HostError> {
+) -> Result<()> {
     let readings = readings(answer)?;
     let booked = booked.get_or_insert_with(|| readings.clone().into_iter().collect());
     for (model, reading) in readings {
@@ -56,7 +55,7 @@ pub(super) async fn record_growth(
 }
 
 /// Each model's totals, from the engine's answer to `get_usage`.
-fn readings(answer: &Value) -> Result<BTreeMap<String, Reading>, HostError> {
+fn readings(answer: &Value) -> Result<BTreeMap<String, Reading>> {
     let models = BTreeMap::<String, Totals>::deserialize(&answer["session"]["model_usage"]);
     let models = models.map_err(|error| {
         HostError::Run(format!("Claude Code does not tell what it has used: {error}"))

@@ -11,7 +11,7 @@ use tokio::process::Command;
 use super::hook_server::{self, HookServer};
 use crate::driver::Launch;
 use crate::engine::hook::TIMEOUT_SECONDS;
-use crate::error::{At, HostError};
+use crate::error::{At, Result};
 use crate::fs_util::write_atomically;
 use crate::meter::Meter;
 use crate::sandbox::{ExtraPath, locate};
@@ -36,7 +36,7 @@ pub(super) fn prepare(
     launch: &Launch,
     meter: &Meter,
     hook_server: &HookServer,
-) -> Result<Command, HostError> {
+) -> Result<Command> {
     let home = home(launch);
     // Codex will not keep its helper programs in a home that is inside its temporary folder.
     let temporary = home.join("tmp");
@@ -51,11 +51,8 @@ pub(super) fn prepare(
         Some(folder) => format!("{}:{SYSTEM_PATH}", folder.display()),
         None => SYSTEM_PATH.to_owned(),
     };
-    let extras: Vec<_> = node
-        .map(ExtraPath::Program)
-        .into_iter()
-        .chain([ExtraPath::Private(home.clone())])
-        .collect();
+    let mut extras = Vec::from_iter(node.map(ExtraPath::Program));
+    extras.push(ExtraPath::Private(home.clone()));
     let mut command = launch.sandbox.command(program, &extras)?;
     command
         .args(["app-server", "--strict-config"])

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::command;
 use super::rpc::RpcClient;
 use crate::engine::program::Program;
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 
 const HOOK_SERVER: &str = "kedalio_hooks";
 const HOOK_EVENTS: [&str; 2] = ["preToolUse", "postToolUse"];
@@ -27,7 +27,7 @@ pub(super) async fn open(
     program: &Program,
     worktree: &Path,
     settings: Value,
-) -> Result<Thread, HostError> {
+) -> Result<Thread> {
     let client = json!({ "name": "kedalio", "version": env!("CARGO_PKG_VERSION") });
     let greeting = rpc.request("initialize", json!({ "clientInfo": client })).await?;
     // The program may have been replaced since the host checked its version.
@@ -57,7 +57,7 @@ pub(super) async fn open(
     Ok(Thread { id: thread["thread"]["id"].as_str().unwrap_or_default().to_owned(), is_resumed })
 }
 
-async fn our_hooks(rpc: &RpcClient) -> Result<Vec<Value>, HostError> {
+async fn our_hooks(rpc: &RpcClient) -> Result<Vec<Value>> {
     let listed = rpc.request("hooks/list", json!({})).await?;
     let hooks = listed["data"][0]["hooks"].as_array().into_iter().flatten();
     Ok(hooks
@@ -67,7 +67,7 @@ async fn our_hooks(rpc: &RpcClient) -> Result<Vec<Value>, HostError> {
 }
 
 /// Codex runs only the hooks whose hashes it has been told to trust.
-async fn trust_our_hooks(rpc: &RpcClient) -> Result<(), HostError> {
+async fn trust_our_hooks(rpc: &RpcClient) -> Result<()> {
     let trust = |hook: Value| {
         let key = hook["key"].as_str().unwrap_or_default().to_owned();
         (key, json!({ "trusted_hash": hook["currentHash"] }))
@@ -92,7 +92,7 @@ fn ignores_the_repository(config: &Value) -> bool {
 }
 
 /// Where its sandbox cannot start, every command would fail after the model was paid for it.
-async fn check_sandbox(rpc: &RpcClient) -> Result<(), HostError> {
+async fn check_sandbox(rpc: &RpcClient) -> Result<()> {
     let tried = rpc.request("command/exec", json!({ "command": ["true"], "disableTimeout": true }));
     let stderr_tail = match tried.await {
         Ok(tried) if tried["exitCode"] == 0 => return Ok(()),
@@ -106,7 +106,7 @@ async fn check_sandbox(rpc: &RpcClient) -> Result<(), HostError> {
     )))
 }
 
-async fn start_or_resume(rpc: &RpcClient, mut settings: Value) -> Result<(Value, bool), HostError> {
+async fn start_or_resume(rpc: &RpcClient, mut settings: Value) -> Result<(Value, bool)> {
     // A conversation is listed once it has its first message.
     let earlier = rpc.request("thread/list", json!({ "limit": 1 })).await?;
     let Some(id) = earlier["data"][0].get("id") else {

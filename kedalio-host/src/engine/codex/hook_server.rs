@@ -18,7 +18,7 @@ use uuid::Uuid;
 
 use crate::driver::{Permission, RunHandle};
 use crate::engine::{hook, mcp};
-use crate::error::HostError;
+use crate::error::Result;
 use crate::loopback::Loopback;
 
 pub(super) const TEAM_TOOLS: &str = "/tools";
@@ -46,7 +46,7 @@ struct Auth {
 }
 
 impl HookServer {
-    pub(super) fn open(run: Arc<dyn RunHandle>) -> Result<Self, HostError> {
+    pub(super) fn open(run: Arc<dyn RunHandle>) -> Result<Self> {
         let port = Loopback::bind("the server of Codex's hooks")?;
         let token = SecretString::from(Uuid::new_v4().simple().to_string());
         let auth = Auth { token: token.clone(), closing: port.closing.clone() };
@@ -89,7 +89,7 @@ async fn hooks(State(run): State<Arc<dyn RunHandle>>, Json(message): Json<Value>
     respond(mcp::serve(&message, || json!([]), call).await)
 }
 
-async fn answer(run: &dyn RunHandle, hook: &Value) -> Result<Value, HostError> {
+async fn answer(run: &dyn RunHandle, hook: &Value) -> Result<Value> {
     let mut answer = json!({});
     if hook["hook_event_name"] == hook::PRE_TOOL_USE {
         match hook::decide(run, hook).await? {

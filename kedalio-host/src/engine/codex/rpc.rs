@@ -7,7 +7,7 @@ use crate::driver::TurnEnd;
 use crate::engine::exchange::Exchange;
 use crate::engine::mcp::METHOD_NOT_FOUND;
 use crate::engine::process::Output;
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 
 /// The id of every prompt. Nobody waits for its answer, which matters only when it is a refusal.
 const PROMPT_ID: &str = "prompt";
@@ -17,12 +17,8 @@ pub(super) struct RpcClient(pub(super) Exchange);
 
 impl RpcClient {
     /// Never returns if the engine dies first.
-    pub(super) async fn request(
-        &self,
-        method: &str,
-        parameters: Value,
-    ) -> Result<Value, HostError> {
-        let message = |id: &str| json!({ "id": id, "method": method, "params": parameters });
+    pub(super) async fn request(&self, method: &str, params: Value) -> Result<Value> {
+        let message = |id: &str| json!({ "id": id, "method": method, "params": params });
         let mut answer = self.0.request(message).await;
         match answer["error"]["message"].as_str() {
             Some(error) => Err(HostError::Run(format!("Codex refused {method}: {error}"))),
@@ -35,8 +31,8 @@ impl RpcClient {
     }
 
     pub(super) fn prompt(&self, thread: &str, text: &str) {
-        let parameters = json!({ "threadId": thread, "input": [{ "type": "text", "text": text }] });
-        self.0.send(json!({ "id": PROMPT_ID, "method": "turn/start", "params": parameters }));
+        let params = json!({ "threadId": thread, "input": [{ "type": "text", "text": text }] });
+        self.0.send(json!({ "id": PROMPT_ID, "method": "turn/start", "params": params }));
     }
 
     /// Reads the engine's output to its end, and reports the end of each turn.

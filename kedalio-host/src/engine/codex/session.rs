@@ -6,7 +6,6 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
-use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::command::{self, Placeholders};
@@ -16,9 +15,8 @@ use super::rpc::RpcClient;
 use crate::driver::{HostFuture, Launch, RunHandle, Session, TurnEnd};
 use crate::engine::accounts::Credentials;
 use crate::engine::notes;
-use crate::engine::process::{Process, START_TIMEOUT};
+use crate::engine::process::Process;
 use crate::engine::program::{Program, Started};
-use crate::error::HostError;
 use crate::meter::{Meter, Provider};
 
 struct CodexSession {
@@ -72,14 +70,7 @@ impl Session for CodexSession {
         Box::pin(async {
             let settings = self.thread_settings.clone();
             let handshake = handshake::open(&self.rpc, &self.program, &self.worktree, settings);
-            let output_ends = async { while self.turns.recv().await.is_some() {} };
-            self.thread = tokio::select! {
-                biased;
-                thread = timeout(START_TIMEOUT, handshake) => {
-                    thread.map_err(|_| HostError::Run("Codex did not start in time".into()))??
-                }
-                () = output_ends => return Err(self.process.exit_error().await),
-            };
+            self.thread = self.process.wait_ready("Codex", handshake, &mut self.turns).await?;
             Ok(())
         })
     }

@@ -1,5 +1,4 @@
-//! Tests of pushes to mock forges on loopback, which ask for the credentials that each forge
-//! documents. Git's own `http-backend` stands behind them.
+//! Tests of pushes to mock forges: git's `http-backend` behind each forge's documented login.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -51,7 +50,8 @@ impl MockForge {
             (StatusCode::from_u16(status).unwrap(), elsewhere, arguments).into_response()
         };
         tokio::spawn(axum::serve(listener, Router::new().fallback(serve)).into_future());
-        let store = GitStore::new(project.root.path().join("forged.git"), format!("{url}/me/app"));
+        let store =
+            GitStore::new(project.root.path().join("app.git"), format!("{url}/me/app"), None);
         let forge = Forge::new("home".into(), kind, &url, None).unwrap();
         Self { project, store: Arc::new(store), forge, refusal }
     }
@@ -69,7 +69,7 @@ impl MockForge {
     /// Starts the run `t-1` from the forge, and saves some work of its own.
     async fn work(&self) {
         let tree = self.tree();
-        let commit = self.remote(TOKEN).begin(tree.run(), "dev", None).await.unwrap();
+        let commit = self.remote(TOKEN).begin(&tree.run, "dev", None).await.unwrap();
         tree.create("dev", &commit).await.unwrap();
         sh(tree.path(), "echo two >a");
         tree.save(&NoSecrets).await.unwrap();
@@ -153,7 +153,7 @@ async fn giving_up_on_a_silent_forge_ends_git() {
     let silent = TcpListener::bind("127.0.0.1:0").await.unwrap();
     mock.forge.url = format!("http://{}", silent.local_addr().unwrap());
     let (path, repository) = (mock.store.path().to_owned(), format!("{}/a/b", mock.forge.url));
-    mock.store = Arc::new(GitStore::new(path, repository));
+    mock.store = Arc::new(GitStore::new(path, repository, None));
 
     let (remote, tree) = (mock.remote(TOKEN), mock.tree());
     let (mut connection, _) = tokio::select! {

@@ -12,13 +12,13 @@ use kedalio_core::{Call, Context, RunId};
 use tempfile::TempDir;
 
 use super::{CommitFilter, Destination, GitStore, Remote, WorkTree};
-use crate::HostError;
+use crate::error::{HostError, Result};
 
 /// Withholds files named `.env`.
 struct NoSecrets;
 
 impl CommitFilter for NoSecrets {
-    async fn may_commit(&self, files: &[PathBuf]) -> Result<Vec<bool>, HostError> {
+    async fn may_commit(&self, files: &[PathBuf]) -> Result<Vec<bool>> {
         Ok(files.iter().map(|file| !file.ends_with(".env")).collect())
     }
 }
@@ -50,9 +50,9 @@ fn remote(store: &Arc<GitStore>) -> Remote {
     Remote::new(store.clone(), None).unwrap()
 }
 
-async fn save(tree: &WorkTree) -> Result<Saved, HostError> {
+async fn save(tree: &WorkTree) -> Result<Saved> {
     let left_out = tree.save(&NoSecrets).await?;
-    let diverted = match remote(tree.store()).publish_saved(tree).await?.unwrap() {
+    let diverted = match remote(&tree.store).publish_saved(tree).await?.unwrap() {
         Destination::OtherBranch(branch) => Some(branch),
         Destination::OwnBranch(_) => None,
     };
@@ -63,7 +63,7 @@ async fn save(tree: &WorkTree) -> Result<Saved, HostError> {
 async fn push_periodically(tree: &WorkTree) -> Option<Destination> {
     tree.has_moved().await.unwrap().then_some(())?;
     let commit = tree.branch_commit().await.unwrap();
-    Some(remote(tree.store()).publish_tip(tree.run(), &commit).await.unwrap())
+    Some(remote(&tree.store).publish_tip(&tree.run, &commit).await.unwrap())
 }
 
 struct Project {
@@ -84,7 +84,8 @@ impl Project {
                      echo built >.gitignore; git add .; git commit -qm first; git tag v1";
         sh(root.path(), &format!("{first}\n{script}"));
         let repository = root.path().join("repo").display().to_string();
-        Self { store: Arc::new(GitStore::new(root.path().join("store.git"), repository)), root }
+        let store = GitStore::new(root.path().join("store.git"), repository, None);
+        Self { store: Arc::new(store), root }
     }
 
     /// A new project, and the tree of its run `t-1`.

@@ -105,7 +105,7 @@ async fn work_that_no_push_can_carry_is_named() {
 async fn commits_are_saved_also_when_the_uncommitted_files_cannot_be() {
     struct Unreachable;
     impl CommitFilter for Unreachable {
-        async fn may_commit(&self, _: &[PathBuf]) -> Result<Vec<bool>, HostError> {
+        async fn may_commit(&self, _: &[PathBuf]) -> Result<Vec<bool>> {
             Err(HostError::Run("the server is away".into()))
         }
     }

@@ -94,17 +94,15 @@ pub(crate) struct ResponseReport {
 impl ResponseReport {
     /// A later count replaces an earlier one.
     pub(super) fn count(&mut self, usage: &Value) {
-        for (name, count) in
-            usage.as_object().into_iter().flatten().filter(|(_, count)| !count.is_null())
-        {
+        let counts = usage.as_object().into_iter().flatten();
+        for (name, count) in counts.filter(|(_, count)| !count.is_null()) {
             self.counts[name] = count.clone();
         }
     }
 
     pub(super) fn note_encrypted_thinking(&mut self, encrypted: &Value) {
-        self.encrypted_thinking.extend(
-            encrypted.as_str().filter(|encrypted| !encrypted.is_empty()).map(str::to_owned),
-        );
+        let encrypted = encrypted.as_str().filter(|text| !text.is_empty());
+        self.encrypted_thinking.extend(encrypted.map(str::to_owned));
     }
 }
 
