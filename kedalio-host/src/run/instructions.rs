@@ -31,8 +31,8 @@ it is nearly spent, commit and wrap up.
 
 {children}
 
-When you end your turn with no live children and no unread mail, you are done, and any command \
-that you left running in the background is ended."
+When you end your turn with no live children and no unread messages, you are done, and any \
+command that you left running in the background is ended."
     )
 }
 

@@ -20,11 +20,10 @@ use tokio_util::sync::CancellationToken;
 
 use self::agent::Agent;
 use self::pending_push::PendingPush;
-use crate::error::{HostError, Result};
-
 pub(crate) use self::pending_push::retry_push;
 use crate::context::HostContext;
 use crate::driver::Launch;
+use crate::error::{HostError, Result};
 use crate::gate::PushGate;
 use crate::meter::Active;
 use crate::reaper;

@@ -222,7 +222,7 @@ impl Layout {
         self.0.values().any(|mount| matches!(mount, Mount::Overlay { .. }))
     }
 
-    pub(super) fn remove_overlay(&mut self) {
+    pub(super) fn remove_overlays(&mut self) {
         self.0.values_mut().for_each(Mount::remove_overlay);
     }
 

@@ -18,11 +18,10 @@ use kedalio_core::{Context, HiddenPaths, find_links, follow_links};
 use tokio::process::Command;
 
 use self::bubblewrap::Bubblewrap;
-use crate::error::{HostError, Result};
-
 pub(crate) use self::bubblewrap::check_linux;
 pub(crate) use self::environment::locate;
 use self::layout::{Layout, Mount};
+use crate::error::{HostError, Result};
 use crate::untrusted::UntrustedFolder;
 use crate::{links, reaper};
 
@@ -94,7 +93,7 @@ impl SandboxFactory {
         let mut layout = layout.map_err(|error| HostError::Run(error.to_string()))??;
         // Overlays need bubblewrap 0.11, and file systems that support them.
         if layout.has_overlays() && bubblewrap.check(&layout).await.is_err() {
-            layout.remove_overlay();
+            layout.remove_overlays();
         }
         Ok(Sandbox { worktree, isolation: Some((bubblewrap, layout)) })
     }
@@ -157,7 +156,7 @@ fn lay_out(spec: &SandboxSpec, sealed: &[PathBuf]) -> Result<Layout> {
 
 impl Sandbox {
     /// A command that runs `program` in the working tree, with only the inherited variables, under
-    /// a [reaper](crate::reaper). A run has one such command at a time.
+    /// a [reaper]. A run has one such command at a time.
     pub(crate) fn command(&self, program: &Path, extras: &[ExtraPath]) -> Result<Command> {
         let program = locate(program)?;
         let run = self.worktree.parent().unwrap_or(&self.worktree);
