@@ -45,7 +45,7 @@ impl FromStr for DurationSpec {
             let (digits, unit) = UNITS
                 .iter()
                 .find_map(|&(body, unit)| Some((part.strip_suffix(body)?.trim(), unit)))
-                .filter(|(digits, _)| digits.starts_with(|it: char| it.is_ascii_digit()))
+                .filter(|(digits, _)| digits.starts_with(|first: char| first.is_ascii_digit()))
                 .ok_or_else(malformed)?;
             let count: u64 = digits.parse().map_err(|_| malformed())?;
             seconds = seconds.saturating_add(count.saturating_mul(unit.into()));

@@ -29,7 +29,7 @@ impl FromStr for TeamId {
     type Err = Refusal;
 
     fn from_str(text: &str) -> Result<Self, Refusal> {
-        let is_plain = text.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit());
+        let is_plain = text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
         let is_valid = is_plain && (1..=64).contains(&text.len());
         ensure!(is_valid, InvalidInput::BadTeamId { text: quoted(text) });
         Ok(Self(text.into()))

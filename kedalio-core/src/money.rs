@@ -72,7 +72,7 @@ impl Usd {
 fn parse(text: &str, shown: &str) -> Result<Usd, Refusal> {
     ensure!(!text.starts_with('-'), InvalidInput::AmountNegative { text: quoted(shown) });
     let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
-    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let is_plain = is_digits(whole) && is_digits(fraction);
     ensure!(is_plain, InvalidInput::AmountNotDigits { text: quoted(shown) });
     let fraction = fraction.trim_end_matches('0');

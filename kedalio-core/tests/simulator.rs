@@ -81,7 +81,7 @@ fn play(seed: u64, steps: u64, fault: Option<Fault>) -> Result<Coverage, String>
 
 #[test]
 fn every_promise_holds_after_every_step_and_everything_ends() {
-    let setting = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
+    let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let (first, steps) = (setting("KEDALIO_SEED", 1), setting("KEDALIO_STEPS", STEPS));
     let histories = setting("KEDALIO_HISTORIES", HISTORIES);
     let (next, counts) = (AtomicU64::new(first), Mutex::new(Coverage::default()));
@@ -101,7 +101,7 @@ fn every_promise_holds_after_every_step_and_everything_ends() {
 
     let Coverage(counts) = counts.into_inner().unwrap();
     counts.iter().for_each(|(situation, count)| println!("{count:>10} {situation}"));
-    let missed: Vec<_> = WANTED.iter().filter(|it| !counts.contains_key(**it)).collect();
+    let missed: Vec<_> = WANTED.iter().filter(|wanted| !counts.contains_key(**wanted)).collect();
     // A replay is one history, which need not reach everything.
     assert!(missed.is_empty() || histories == 1, "no history reached {missed:?}");
 }
@@ -130,7 +130,7 @@ fn the_auditor_catches_a_planted_fault_against_each_promise() {
 fn a_failure_replays_from_its_seed_and_step() {
     let fault = Some(Fault::DropsDelegations);
     let failure = play(1, STEPS, fault).unwrap_err();
-    let replay: Vec<u64> = failure.rsplit(' ').take(3).map(|it| it.parse().unwrap()).collect();
+    let replay: Vec<u64> = failure.rsplit(' ').take(3).map(|text| text.parse().unwrap()).collect();
     let (seed, step) = (replay[0], replay[2]);
     assert_eq!(play(seed, step, fault).unwrap_err(), failure);
 }

@@ -191,7 +191,7 @@ impl World {
 
     /// Takes all of the run's unread mail.
     pub fn read(&mut self, run: &RunId) -> Vec<MessageBody> {
-        let bodies = self.team.inbox(run).unwrap().iter().map(|it| it.body.clone()).collect();
+        let bodies = self.team.inbox(run).unwrap().iter().map(|entry| entry.body.clone()).collect();
         self.give(Command::MarkRead { run: run.clone(), through: u64::MAX }).unwrap();
         bodies
     }

@@ -25,7 +25,7 @@ pub fn check_chain<'a>(
         graph.add_edge(from, to, ());
     }
     let (from, goal) = (node(&mut graph, after), node(&mut graph, new));
-    let Some((_, path)) = astar(&graph, from, |it| it == goal, |_| 1, |_| 0) else { return Ok(()) };
+    let Some((_, path)) = astar(&graph, from, |index| index == goal, |_| 1, |_| 0) else { return Ok(()) };
     let cycle = [new].into_iter().chain(path.into_iter().map(|node| graph[node]));
     Err(InvalidInput::AssignmentCycle { cycle: cycle.map(ToString::to_string).collect() }.into())
 }
@@ -39,7 +39,7 @@ impl Assignment {
         let outcome = team.outcome()?;
         let is_awaited =
             after == started_by && (outcomes.is_empty() || outcomes.contains(&outcome));
-        let branch = lead.branch.map(|it| format!(", on the branch {it}")).unwrap_or_default();
+        let branch = lead.branch.map(|name| format!(", on the branch {name}")).unwrap_or_default();
         is_awaited.then(|| TriggerEvent {
             id: format!("team:{}", team.id()),
             about: format!("the team {} of {after} ended as {outcome}{branch}", team.id()),

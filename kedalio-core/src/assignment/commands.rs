@@ -122,7 +122,7 @@ impl Assignment {
 
     fn ready(&self, now: Timestamp, number: u64) -> Result<&Firing, Refusal> {
         let firing = self.waiting.get(&number);
-        let firing = firing.filter(|it| self.has_turn(it) && self.fate(now, it).is_none());
+        let firing = firing.filter(|found| self.has_turn(found) && self.fate(now, found).is_none());
         firing.ok_or(Refusal::NotStartable { firing: number })
     }
 
@@ -183,7 +183,7 @@ impl Step<'_> {
 /// It stands outside the marks around outside data, so it gets no room for instructions.
 fn one_line(about: &str) -> String {
     const CHARACTERS_MAX: usize = 200;
-    let words = about.split(|it: char| it.is_whitespace() || it.is_control());
+    let words = about.split(|letter: char| letter.is_whitespace() || letter.is_control());
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
     words.join(" ").chars().take(CHARACTERS_MAX).collect()
 }

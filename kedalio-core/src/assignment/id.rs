@@ -27,7 +27,7 @@ impl FromStr for AssignmentId {
     type Err = Refusal;
 
     fn from_str(text: &str) -> Result<Self, Refusal> {
-        let is_plain = text.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+        let is_plain = text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
         // A front end can then serve its form for a new assignment beside the existing ones.
         ensure!(text != "new", InvalidInput::ReservedAssignmentId);
         let is_valid = is_plain && (1..=64).contains(&text.len()) && !text.starts_with('-');

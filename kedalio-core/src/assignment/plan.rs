@@ -110,8 +110,8 @@ impl Plan {
     pub fn brief_for(&self, firing: &Firing, data: Option<&str>) -> String {
         let parts = [
             Some(self.brief.clone()),
-            self.produces.as_ref().map(|it| format!("What to produce: {it}")),
-            firing.about.as_ref().map(|it| format!("What started this work: {it}.")),
+            self.produces.as_ref().map(|text| format!("What to produce: {text}")),
+            firing.about.as_ref().map(|text| format!("What started this work: {text}.")),
             data.map(marked),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")

@@ -17,7 +17,7 @@ impl Assignment {
 
     /// When [`Assignment::handle_timeout`] next has something to do.
     pub fn poll_timeout(&self) -> Option<Timestamp> {
-        self.waiting.values().filter_map(|it| self.end_of_grace(it)).chain(self.next).min()
+        self.waiting.values().filter_map(|firing| self.end_of_grace(firing)).chain(self.next).min()
     }
 
     /// None while the firing waits its turn.
@@ -33,7 +33,7 @@ impl Assignment {
     pub(super) fn next_scheduled(&self, after: Timestamp, last: Option<Slot>) -> Option<Timestamp> {
         let When::Cron { cron } = &self.plan.when else { return None };
         let after = last.map_or(after, |last| last.due.max(after));
-        cron.next_unfired(&self.zone, after, last.map(|it| it.wall))
+        cron.next_unfired(&self.zone, after, last.map(|slot| slot.wall))
     }
 
     /// What becomes of a waiting firing that may not go on waiting.
@@ -83,7 +83,7 @@ impl Step<'_> {
 
     pub(super) fn settle_waiting(&mut self) {
         let assignment = &*self.assignment;
-        let fates = assignment.waiting.values().filter_map(|it| assignment.fate(self.now, it));
+        let fates = assignment.waiting.values().filter_map(|firing| assignment.fate(self.now, firing));
         for firing in fates.collect::<Vec<_>>() {
             self.keep(firing);
         }

@@ -91,7 +91,7 @@ impl CostBound {
         ];
         // The input may be shorter than its bound, and an owner's long rates may be the lower ones.
         let costs =
-            |usage| [&price.rates, price.rates_for(input)].map(|it| price.cost_at(it, usage));
+            |usage| [&price.rates, price.rates_for(input)].map(|rates| price.cost_at(rates, usage));
         let possible = usages.iter().filter(|(needs, _)| *needs <= self.caching);
         possible.flat_map(|(_, usage)| costs(usage)).fold(Usd::ZERO, Usd::max)
     }

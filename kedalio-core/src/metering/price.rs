@@ -135,7 +135,7 @@ impl Price {
     /// Refuses a price that no model could have.
     pub fn validate(&self) -> Result<(), Refusal> {
         check_name(Field::ModelName, &self.model)?;
-        let all_rates = [Some(self.rates), self.long_context.map(|it| it.rates)];
+        let all_rates = [Some(self.rates), self.long_context.map(|long| long.rates)];
         let rates = all_rates.into_iter().flatten().flat_map(|rates| rates.all());
         let highest = rates.chain(self.search).max();
         ensure!(highest <= Some(RATE_MAX), InvalidInput::RateTooHigh { max: RATE_MAX });

@@ -52,7 +52,7 @@ fn weigh(content: &Value) -> u64 {
     let inner = match content {
         Value::String(text) => weigh_text(text),
         Value::Array(items) => items.iter().map(weigh).sum(),
-        Value::Object(members) => members.iter().map(|(key, it)| weigh_text(key) + weigh(it)).sum(),
+        Value::Object(members) => members.iter().map(|(key, value)| weigh_text(key) + weigh(value)).sum(),
         plain => plain.to_string().len() as u64,
     };
     MARKUP_TOKENS + inner

@@ -154,13 +154,13 @@ impl Team {
                 (request.state, request.note) = (resolution.state, resolution.note.clone());
                 (request.resolution, request.due) = (Some(resolution), None);
                 if request.state == RequestState::Allowed {
-                    let shown = request.pushes.iter().map(|it| (it.clone(), request.id.clone()));
+                    let shown = request.pushes.iter().map(|push| (push.clone(), request.id.clone()));
                     self.tree[&request.run].memory.approved.extend(shown);
                 }
             }
             EventKind::ApprovalUsed { run, updates } => {
                 let approved = &mut self.tree[&run].memory.approved;
-                approved.retain(|(shown, _)| !updates.iter().any(|it| shown.covers(it)));
+                approved.retain(|(shown, _)| !updates.iter().any(|update| shown.covers(update)));
             }
             EventKind::Granted { run, fingerprint, request } => {
                 self.tree[&run].memory.granted.insert(fingerprint, request);

@@ -87,7 +87,7 @@ impl Step<'_> {
                 continue;
             };
             // A follow-up has a deadline of its own, which may be later than those above it.
-            let is_due = |it: &Run| limit == Limit::Cost || it.budget.deadline <= self.now;
+            let is_due = |run: &Run| limit == Limit::Cost || run.budget.deadline <= self.now;
             let (id, ended) = (run.id.clone(), self.active_in(&run.id, is_due));
             if !ended.is_empty() {
                 self.record(EventKind::Exhausted { run: id.clone(), limit });
@@ -98,18 +98,18 @@ impl Step<'_> {
 
     /// Completes the ends that wait for no host.
     pub(super) fn close_unhosted(&mut self) {
-        for run in self.ids_of(|it| matches!(it.phase, Phase::Ending(_)) && !it.claimed) {
+        for run in self.ids_of(|run| matches!(run.phase, Phase::Ending(_)) && !run.claimed) {
             self.close(run, None, None);
         }
     }
 
     pub(super) fn ids_of(&self, wanted: impl Fn(&Run) -> bool) -> Vec<RunId> {
-        self.team.tree.runs().filter(|it| wanted(it)).map(|it| it.id.clone()).collect()
+        self.team.tree.runs().filter(|run| wanted(run)).map(|run| run.id.clone()).collect()
     }
 
     fn active_in(&self, top: &RunId, wanted: impl Fn(&Run) -> bool) -> Vec<RunId> {
         let subtree = self.team.tree.subtree(&self.team.tree[top]);
-        subtree.filter(|it| it.is_active() && wanted(it)).map(|it| it.id.clone()).collect()
+        subtree.filter(|run| run.is_active() && wanted(run)).map(|run| run.id.clone()).collect()
     }
 
     fn end_each(&mut self, runs: Vec<RunId>, outcome: Outcome, summary: &str) {
@@ -131,7 +131,7 @@ impl Step<'_> {
         };
         // With nobody live above, the nearest run that can be resumed finds the result then.
         let above = || self.team.tree.ancestors(run);
-        let heir = above().find(|it| it.is_active()).or_else(|| above().find(|it| it.ran_out()));
+        let heir = above().find(|ancestor| ancestor.is_active()).or_else(|| above().find(|ancestor| ancestor.ran_out()));
         let Some(heir) = heir else { return };
         let (keeps_its_own, heir) = (run.ran_out() && !heir.is_active(), heir.id.clone());
         self.record(EventKind::Delivered { run: heir.clone(), body: result });

@@ -18,13 +18,13 @@ impl Team {
 
     /// One follow-up.
     pub fn follow_up(&self, id: &FollowUpId) -> Result<&FollowUp, Refusal> {
-        let found = self.follow_ups.get(id.index()).filter(|it| it.id == *id);
+        let found = self.follow_ups.get(id.index()).filter(|follow_up| follow_up.id == *id);
         found.ok_or_else(|| Refusal::UnknownFollowUp { follow_up: id.clone() })
     }
 
     /// Whether a follow-up may still make it work again.
     pub fn has_follow_ups_ahead(&self) -> bool {
-        self.follow_ups.iter().any(|it| !it.state.is_settled())
+        self.follow_ups.iter().any(|follow_up| !follow_up.state.is_settled())
     }
 
     /// The first follow-up measures it, since each moves its run's deadline.
@@ -38,7 +38,7 @@ impl Team {
     fn check_daily_limit(&self, now: Timestamp) -> Result<(), Refusal> {
         let max = self.config.follow_ups_a_day.unwrap_or(FOLLOW_UPS_A_DAY);
         let recent =
-            self.follow_ups.iter().filter(|it| now < it.scheduled_at + DurationSpec::days(1));
+            self.follow_ups.iter().filter(|follow_up| now < follow_up.scheduled_at + DurationSpec::days(1));
         ensure!(recent.count() < max as usize, Refusal::FollowUpLimit { max });
         Ok(())
     }
@@ -56,7 +56,7 @@ impl Team {
         self.governance.check_clearance(&run.engine_config).map_err(|error| error.to_string())?;
         let left = self.unspent(run);
         let part = left / run.follow_ups;
-        let is_spent = |it: &Run| it.subtree.money.spent >= it.own_cap();
+        let is_spent = |ancestor: &Run| ancestor.subtree.money.spent >= ancestor.own_cap();
         if part == Usd::ZERO || self.tree.ancestors(run).any(is_spent) {
             return Err("no money was left for it".to_owned());
         }
@@ -68,19 +68,19 @@ impl Team {
     fn budgets_for_follow_up(&self, run: &Run, deadline: Timestamp) -> Vec<(RunId, Budget)> {
         let mut budgets: Vec<(RunId, Budget)> = Vec::new();
         let lineage: Vec<_> = self.tree.lineage(run).collect();
-        for (parent, it) in lineage.iter().rev().map(|it| (self.tree.ancestors(it).next(), it)) {
-            let mut budget = it.budget;
+        for (parent, member) in lineage.iter().rev().map(|member| (self.tree.ancestors(member).next(), member)) {
+            let mut budget = member.budget;
             if let Some((parent, (_, above))) = parent.zip(budgets.last())
-                && it.subtree.live == 0
+                && member.subtree.live == 0
             {
                 let agents = above.agents.saturating_sub(self.agents_given(parent));
-                budget.agents = budget.agents.min(it.subtree.runs + agents);
-                budget.cost = budget.cost.min(self.charge(it));
+                budget.agents = budget.agents.min(member.subtree.runs + agents);
+                budget.cost = budget.cost.min(self.charge(member));
             }
-            if it.id == run.id {
+            if member.id == run.id {
                 budget.deadline = deadline.max(budget.deadline);
             }
-            budgets.push((it.id.clone(), budget));
+            budgets.push((member.id.clone(), budget));
         }
         budgets.retain(|(id, budget)| self.tree[id].budget != *budget);
         budgets
@@ -100,7 +100,7 @@ impl Step<'_> {
         if let Some(key) = &key {
             check_name(Field::Key, key)?;
             // The date is not compared, since a repeat of "in two hours" names a later one.
-            match team.follow_ups.iter().find(|it| it.run == run && it.key.as_ref() == Some(key)) {
+            match team.follow_ups.iter().find(|earlier| earlier.run == run && earlier.key.as_ref() == Some(key)) {
                 Some(earlier) if earlier.brief == brief => return Ok(earlier.id.clone()),
                 Some(_) => return Err(Refusal::KeyReused { key: key.clone() }),
                 None => {}
@@ -141,7 +141,7 @@ impl Step<'_> {
     }
 
     pub(super) fn close_follow_ups(&mut self) {
-        let open = self.team.follow_ups.iter().filter(|it| !it.state.is_settled());
+        let open = self.team.follow_ups.iter().filter(|follow_up| !follow_up.state.is_settled());
         for FollowUp { id, run, state, .. } in open.cloned().collect::<Vec<_>>() {
             self.move_follow_up(id, Cancelled, "its assignment was closed".to_owned());
             if state == Queued {
@@ -153,9 +153,9 @@ impl Step<'_> {
 
     /// The follow-ups in the subtree of `top` that are still to fire.
     pub(super) fn follow_ups_below(&self, top: &RunId) -> Vec<FollowUpId> {
-        let is_below = |run| self.team.tree.lineage(&self.team.tree[run]).any(|it| it.id == *top);
-        let pending = self.team.follow_ups.iter().filter(|it| it.state.is_pending());
-        pending.filter(|it| is_below(&it.run)).map(|it| it.id.clone()).collect()
+        let is_below = |run| self.team.tree.lineage(&self.team.tree[run]).any(|ancestor| ancestor.id == *top);
+        let pending = self.team.follow_ups.iter().filter(|follow_up| follow_up.state.is_pending());
+        pending.filter(|follow_up| is_below(&follow_up.run)).map(|follow_up| follow_up.id.clone()).collect()
     }
 
     pub(super) fn move_follow_up(&mut self, id: FollowUpId, state: FollowUpState, reason: String) {
@@ -165,9 +165,9 @@ impl Step<'_> {
     /// Moves on the follow-ups that are due, the earliest first.
     pub(super) fn fire_follow_ups(&mut self) {
         let due =
-            self.team.follow_ups.iter().filter(|it| !it.state.is_settled() && it.at <= self.now);
+            self.team.follow_ups.iter().filter(|follow_up| !follow_up.state.is_settled() && follow_up.at <= self.now);
         let mut due: Vec<_> = due.cloned().collect();
-        due.sort_by_key(|it| (it.state != Queued, it.at));
+        due.sort_by_key(|follow_up| (follow_up.state != Queued, follow_up.at));
         for follow_up in due {
             match follow_up.state {
                 Queued => self.watch_queue(follow_up),

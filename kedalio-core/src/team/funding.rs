@@ -47,7 +47,7 @@ impl Team {
             if let Some(funder) = funder {
                 self.check_affords(funder, amount)?;
             }
-            let is_below_funder = |it: &&Run| funder.is_none_or(|funder| funder.id != it.id);
+            let is_below_funder = |raised: &&Run| funder.is_none_or(|funder| funder.id != raised.id);
             for raised in self.tree.lineage(run).take_while(is_below_funder) {
                 plan.of(raised).cost =
                     (raised.budget.cost + amount).within_max(Amount::BudgetCost)?;
@@ -63,8 +63,8 @@ impl Team {
             // Runs below it that had inherited its deadline go on sharing it, unless a follow-up
             // has given another to a run in between.
             let heirs = self.tree.subtree(run).filter(|heir| {
-                let mut between = self.tree.lineage(heir).take_while(|it| it.id != run.id);
-                between.all(|it| it.budget.deadline == run.budget.deadline)
+                let mut between = self.tree.lineage(heir).take_while(|above| above.id != run.id);
+                between.all(|above| above.budget.deadline == run.budget.deadline)
             });
             for raised in self.tree.ancestors(run).chain(heirs) {
                 plan.of(raised).deadline = raised.budget.deadline.max(deadline);
@@ -90,8 +90,8 @@ impl Team {
         }
         ensure!(plan.of(run).deadline > now, run.limit_reached(Remaining::NoTimeLeft));
         let used =
-            |it: &Run| if it.id == run.id { self.money_given(it) } else { it.subtree.money.spent };
-        match lineage.into_iter().find(|it| plan.of(it).cost <= used(it) + it.reserved) {
+            |above: &Run| if above.id == run.id { self.money_given(above) } else { above.subtree.money.spent };
+        match lineage.into_iter().find(|above| plan.of(above).cost <= used(above) + above.reserved) {
             Some(spent) => Err(spent.limit_reached(Remaining::MoneyLeft { amount: Usd::ZERO })),
             None => Ok(()),
         }

@@ -161,7 +161,7 @@ impl Step<'_> {
 
     pub(super) fn lose_host(&mut self) {
         // Queued runs are lost too, since no other host may take them.
-        let needing = self.ids_of(|it| it.is_hosted() && it.is_live());
+        let needing = self.ids_of(|member| member.is_hosted() && member.is_live());
         let Some(host) = self.team.host.clone().filter(|_| !needing.is_empty()) else { return };
         let summary = Some(format!("Its host {host} is gone."));
         self.record(EventKind::HostLost { host });
@@ -172,7 +172,7 @@ impl Step<'_> {
             }
         }
         let problem = "Its latest work may not be saved until its host returns";
-        for run in self.ids_of(|it| it.claimed) {
+        for run in self.ids_of(|member| member.claimed) {
             self.close(run, None, Some(problem.to_owned()));
         }
     }

@@ -112,7 +112,7 @@ impl Team {
 
     /// An ancestor that itself waits will not write, so two runs never wait for each other.
     fn should_await_message(&self, run: &Run) -> bool {
-        let may_write = |it: &Run| matches!(it.phase, Phase::Queued | Phase::Working);
+        let may_write = |ancestor: &Run| matches!(ancestor.phase, Phase::Queued | Phase::Working);
         !run.inbox.has_waking_message()
             && (run.subtree.live > 1 || self.tree.ancestors(run).any(may_write))
     }
@@ -201,7 +201,7 @@ impl fmt::Display for MessageBody {
                 if let Some(problem) = problem {
                     write!(out, " Its host reports: {}.", quote(problem))?;
                 }
-                summary.iter().try_for_each(|it| write!(out, " Its summary: {}", quote(it)))
+                summary.iter().try_for_each(|text| write!(out, " Its summary: {}", quote(text)))
             }
             Self::Message { from, text } => write!(out, "Message from {from}: {}", quote(text)),
             Self::Request { request, run, call, reasons, note } => {

@@ -94,7 +94,7 @@ impl Ledger {
     pub(super) fn adds_up(&self) -> bool {
         let mut sum = Money::default();
         self.entries.values().for_each(|entry| sum.replace(Money::default(), entry.money()));
-        sum == self.money && self.entries.values().all(|it| it.money().committed() <= Usd::MAX)
+        sum == self.money && self.entries.values().all(|entry| entry.money().committed() <= Usd::MAX)
     }
 
     pub(super) fn enter(&mut self, id: String, entry: Entry) {
@@ -163,16 +163,16 @@ impl Team {
 
     /// The run that gets unused money back from the end of `ended`, if any does.
     pub(super) fn refunded_by(&self, ended: &RunId) -> Option<RunId> {
-        let closed = self.tree.lineage(&self.tree[ended]).take_while(|it| it.subtree.live == 0);
+        let closed = self.tree.lineage(&self.tree[ended]).take_while(|run| run.subtree.live == 0);
         closed.last().filter(|top| self.charge(top) < top.budget.cost)?.parent.clone()
     }
 
     /// What the run can really commit, and whose limit sets that. It is less than what the run
     /// has available only after an overrun elsewhere in the tree.
     pub(super) fn spendable<'a>(&'a self, run: &'a Run) -> (Usd, &'a Run) {
-        let room = |it: &'a Run| (it.own_cap().saturating_sub(it.subtree.money.committed()), it);
+        let room = |ancestor: &'a Run| (ancestor.own_cap().saturating_sub(ancestor.subtree.money.committed()), ancestor);
         let tighter =
-            |best: (Usd, &'a Run), it: (Usd, &'a Run)| if it.0 < best.0 { it } else { best };
+            |best: (Usd, &'a Run), next: (Usd, &'a Run)| if next.0 < best.0 { next } else { best };
         self.tree.ancestors(run).map(room).fold((self.available(run), run), tighter)
     }
 

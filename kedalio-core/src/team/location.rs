@@ -90,7 +90,7 @@ pub(super) fn for_child(
     context.branch = named.branch.or(context.branch);
     context.links.extend(named.links);
     let added: Vec<_> =
-        named.protected.into_iter().filter(|it| !context.protected.contains(it)).collect();
+        named.protected.into_iter().filter(|branch| !context.protected.contains(branch)).collect();
     context.protected.extend(added);
     Ok(context)
 }
@@ -104,7 +104,7 @@ fn check_own_worktree(tree: &Tree, parent: &Context, worktree: &str) -> Result<(
     let worktree = Path::new(worktree);
     // With a runs' root, a run owns the whole entry of it that holds its worktree.
     let folder = match parent.runs_root.as_deref().map(normalize_path) {
-        Some(root) => match worktree.strip_prefix(&root).ok().and_then(|it| it.iter().next()) {
+        Some(root) => match worktree.strip_prefix(&root).ok().and_then(|below| below.iter().next()) {
             Some(entry) => Path::new(&root).join(entry),
             None => return Err(InvalidInput::WorktreeOutsideRoot.into()),
         },

@@ -161,10 +161,10 @@ impl Team {
 
     /// When [`Team::handle_timeout`] next has something to do.
     pub fn poll_timeout(&self) -> Option<Timestamp> {
-        let deadlines = self.tree.runs().filter(|it| it.is_active()).map(|it| it.budget.deadline);
+        let deadlines = self.tree.runs().filter(|run| run.is_active()).map(|run| run.budget.deadline);
         let follow_ups = self.follow_ups.iter().filter_map(FollowUp::wake_at);
-        let resets = self.tree.runs().filter_map(|it| it.limited_until());
-        let requests = self.pending_requests().filter_map(|it| it.due);
+        let resets = self.tree.runs().filter_map(|run| run.limited_until());
+        let requests = self.pending_requests().filter_map(|request| request.due);
         deadlines.chain(follow_ups).chain(resets).chain(requests).min()
     }
 

@@ -53,7 +53,7 @@ impl Step<'_> {
         let holder = self.team.tree.get(&run)?;
         check_name(Field::Id, &id)?;
         price.validate()?;
-        let fit = |money| bound.output_within(price, money).map(|it| bound.worst_case(price, it));
+        let fit = |money| bound.output_within(price, money).map(|limit| bound.worst_case(price, limit));
         if holder.ledger.has(&id) {
             let is_repeat = holder.ledger.held_as(&id).is_some_and(|max| fit(max) == Some(max));
             return if is_repeat { Ok(()) } else { Err(Refusal::KeyReused { key: id }) };

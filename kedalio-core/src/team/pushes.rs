@@ -63,8 +63,8 @@ impl RefUpdate {
             Some(_) if self.forced => " --force",
             Some(_) => "",
         };
-        let name = self.branch().filter(|it| reads_as_a_branch(it)).unwrap_or(&self.name);
-        if name.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_./".contains(&it)) {
+        let name = self.branch().filter(|branch| reads_as_a_branch(branch)).unwrap_or(&self.name);
+        if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte)) {
             return format!("git push{option} origin {name}");
         }
         format!("git push{option} origin '{}'", name.replace('\'', r"'\''"))
@@ -121,7 +121,7 @@ impl Step<'_> {
         let context = run.context.clone();
 
         let mut unsettled = Vec::new();
-        for update in updates.into_iter().filter(|it| !run.moves_own_branch(it)) {
+        for update in updates.into_iter().filter(|update| !run.moves_own_branch(update)) {
             let call = Call::bash(update.typed());
             let ruling = team.rule(run, &call, &context);
             match ruling.verdict {
@@ -137,7 +137,7 @@ impl Step<'_> {
 
         let commands: Vec<_> = unsettled.iter().map(RefUpdate::typed).collect();
         let call = Call::bash(commands.join(" && "));
-        let is_same = |it: &&Request| it.run == *id && it.call == call && it.pushes == unsettled;
+        let is_same = |request: &&Request| request.run == *id && request.call == call && request.pushes == unsettled;
         if let Some(request) = team.pending_requests().find(is_same) {
             return Ok(request.ruling());
         }
@@ -153,7 +153,7 @@ impl Step<'_> {
     pub(super) fn landed(&mut self, run: RunId, updates: Vec<RefUpdate>) -> Result<(), Refusal> {
         let approved = &self.team.tree.get(&run)?.memory.approved;
         check_updates(&updates)?;
-        if approved.iter().any(|(shown, _)| updates.iter().any(|it| shown.covers(it))) {
+        if approved.iter().any(|(shown, _)| updates.iter().any(|update| shown.covers(update))) {
             self.record(EventKind::ApprovalUsed { run, updates });
         }
         Ok(())

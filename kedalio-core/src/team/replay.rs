@@ -12,7 +12,7 @@ impl Team {
     /// Rebuilds a team from all of its events, in order.
     pub fn replay<'a>(events: impl IntoIterator<Item = &'a Event>) -> Result<Self, Refusal> {
         let mut events = events.into_iter();
-        let Some(EventKind::TeamStarted { config, governance }) = events.next().map(|it| &it.kind)
+        let Some(EventKind::TeamStarted { config, governance }) = events.next().map(|event| &event.kind)
         else {
             return Err(InvalidInput::NoStartEvent.into());
         };
@@ -62,18 +62,18 @@ impl Team {
             EventKind::Claimed { run, .. } => run_is(run, Run::is_live),
             EventKind::HostLost { host } => self.host.as_ref() == Some(host),
             EventKind::WorkRecovered { run, .. } => {
-                run_is(run, |it| it.is_stranded && !it.is_live())
+                run_is(run, |found| found.is_stranded && !found.is_live())
             }
             EventKind::RunEnded { run, .. } => {
-                run_is(run, |it| matches!(it.phase, Phase::Ending(_)))
+                run_is(run, |found| matches!(found.phase, Phase::Ending(_)))
             }
-            EventKind::Resumed { run } => run_is(run, |it| !it.is_live()),
-            EventKind::Woken { run } => run_is(run, |it| matches!(it.phase, Phase::Waiting(_))),
+            EventKind::Resumed { run } => run_is(run, |found| !found.is_live()),
+            EventKind::Woken { run } => run_is(run, |found| matches!(found.phase, Phase::Waiting(_))),
             EventKind::RunEnding { run, .. }
             | EventKind::Waiting { run, .. }
             | EventKind::UsageLimited { run, .. } => run_is(run, Run::is_active),
             EventKind::Held { run, id, .. } => {
-                self.tree.get(run).is_ok_and(|it| it.is_active() && !it.ledger.has(id))
+                self.tree.get(run).is_ok_and(|found| found.is_active() && !found.ledger.has(id))
             }
             EventKind::KeyUsed { run, result, .. } => {
                 self.tree.get(run).is_ok() && self.tree.get(result).is_ok()
@@ -92,13 +92,13 @@ impl Team {
                     && run_is(&follow_up.run, Run::is_active)
             }
             EventKind::FollowUpFired { follow_up, .. } => {
-                self.follow_up(follow_up).is_ok_and(|it| it.state.is_pending())
+                self.follow_up(follow_up).is_ok_and(|found| found.state.is_pending())
             }
             EventKind::FollowUpMoved { follow_up, state, .. } => {
                 let may_move = |from: FollowUpState| {
                     from.is_pending() || from == FollowUpState::Queued && state.is_settled()
                 };
-                self.follow_up(follow_up).is_ok_and(|it| may_move(it.state))
+                self.follow_up(follow_up).is_ok_and(|found| may_move(found.state))
             }
             EventKind::RequestOpened { request, .. } => {
                 request.id == RequestId::new(self.id(), self.requests.len())

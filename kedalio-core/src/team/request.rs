@@ -143,7 +143,7 @@ pub struct Resolution {
 impl Request {
     /// Whether it shows what the owner is willing to allow, and so counts towards a rule.
     pub fn is_precedent(&self) -> bool {
-        let by_owner = self.resolution.as_ref().is_some_and(|it| it.by == Some(Actor::Owner));
+        let by_owner = self.resolution.as_ref().is_some_and(|end| end.by == Some(Actor::Owner));
         by_owner && self.state == RequestState::Allowed && !self.serious
     }
 }

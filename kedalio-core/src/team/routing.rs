@@ -23,12 +23,12 @@ impl Step<'_> {
     ) -> Result<(), Refusal> {
         let request = self.team.request(id)?;
         ensure!(by == Actor::Owner || by == request.holder, Forbidden::OnlyHolderAnswers);
-        let is_repeat = |it: &Resolution| it.by.as_ref() == Some(&by) && it.answer == Some(answer);
+        let is_repeat = |end: &Resolution| end.by.as_ref() == Some(&by) && end.answer == Some(answer);
         if request.resolution.as_ref().is_some_and(is_repeat) {
             return Ok(());
         }
         self.check_open(request, note.as_deref())?;
-        let passkey = passkey.filter(|it| by == Actor::Owner && it.request == *id);
+        let passkey = passkey.filter(|proof| by == Actor::Owner && proof.request == *id);
         let is_confirmed = answer == Answer::Allow && passkey.is_some();
         if request.serious && answer != Answer::Deny && !is_confirmed {
             return Err(Refusal::NeedsPasskey { request: id.clone() });
@@ -48,7 +48,7 @@ impl Step<'_> {
             by: Some(by),
             answer: Some(answer),
             note,
-            passkey: passkey.map(|it| it.credential),
+            passkey: passkey.map(|proof| proof.credential),
         };
         self.record(EventKind::RequestClosed { request: request.clone(), resolution });
         match answer {
@@ -95,7 +95,7 @@ impl Step<'_> {
             let ruling = team.rule(&team.tree[run], call, context);
             let is_with_agent = *holder != Actor::Owner;
             if ruling.verdict == Verdict::Deny {
-                let rules: Vec<_> = ruling.reasons.into_iter().filter_map(|it| it.rule).collect();
+                let rules: Vec<_> = ruling.reasons.into_iter().filter_map(|reason| reason.rule).collect();
                 let note = format!("The rules changed, and now deny this: {}", rules.join(", "));
                 self.lapse(id, RequestState::Denied, note);
             } else if ruling.verdict == Verdict::Serious && !serious {
@@ -104,7 +104,7 @@ impl Step<'_> {
                 if is_with_agent {
                     self.climb(&id, Cause::Serious, None);
                 }
-            } else if matches!(holder, Actor::Run(it) if !team.allows(&team.tree[it], call, context))
+            } else if matches!(holder, Actor::Run(agent) if !team.allows(&team.tree[agent], call, context))
             {
                 self.climb(&id, Cause::RulesChanged, None);
             }
@@ -147,7 +147,7 @@ impl Step<'_> {
         let request = &team.requests[id.index()];
         let (mut holder, mut beyond) = (Actor::Owner, Vec::new());
         if let (Actor::Run(last), false) = (&request.holder, request.serious) {
-            for ancestor in team.tree.ancestors(&team.tree[last]).filter(|it| it.can_answer()) {
+            for ancestor in team.tree.ancestors(&team.tree[last]).filter(|run| run.can_answer()) {
                 if team.allows(ancestor, &request.call, &request.context) {
                     holder = Actor::Run(ancestor.id.clone());
                     break;

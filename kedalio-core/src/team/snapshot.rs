@@ -105,17 +105,17 @@ impl Team {
 
     fn has_sound_budget(&self, run: &Run) -> bool {
         let parent = self.tree.ancestors(run).next();
-        let deepest = parent.map_or(DEPTH_MAX, |it| it.budget.depth.saturating_sub(1));
+        let deepest = parent.map_or(DEPTH_MAX, |parent| parent.budget.depth.saturating_sub(1));
         let counts = [run.budget.concurrent, run.budget.agents];
         // A follow-up gets a deadline of its own, which a stored child's may pass too.
-        let is_near = |it: &FollowUp| it.run == run.id || run.parent.as_ref() == Some(&it.run);
+        let is_near = |follow_up: &FollowUp| follow_up.run == run.id || run.parent.as_ref() == Some(&follow_up.run);
         let has_followed_up = || self.follow_ups.iter().any(is_near);
         run.reserved <= run.budget.cost
             && run.budget.cost <= Usd::MAX
             && (1..=deepest).contains(&run.budget.depth)
             && counts.iter().all(|count| (1..=AGENTS_MAX).contains(count))
             && parent
-                .is_none_or(|it| run.budget.deadline <= it.budget.deadline || has_followed_up())
+                .is_none_or(|parent| run.budget.deadline <= parent.budget.deadline || has_followed_up())
     }
 
     fn has_sound_phase(&self, run: &Run) -> bool {
@@ -150,7 +150,7 @@ impl Team {
                 MessageBody::Result { run, .. } => self.tree.get(run).is_ok(),
                 MessageBody::Message { from, .. } => self.run_of(from).is_ok(),
                 MessageBody::Request { request, run, .. } => {
-                    self.request(request).is_ok_and(|it| it.run == *run)
+                    self.request(request).is_ok_and(|request| request.run == *run)
                 }
                 MessageBody::Warning { .. }
                 | MessageBody::Resumed { .. }
@@ -159,13 +159,13 @@ impl Team {
     }
 
     fn has_sound_memory(&self, run: &Run) -> bool {
-        let state = |id| self.request(id).ok().filter(|it| it.run == run.id).map(|it| it.state);
+        let state = |id| self.request(id).ok().filter(|request| request.run == run.id).map(|request| request.state);
         let memory = &run.memory;
         memory.keys.values().flatten().all(|(_, (_, result))| self.tree.get(result).is_ok())
             && memory.calls.values().all(|(_, request)| state(request).is_some())
-            && memory.granted.values().all(|it| state(it) == Some(RequestState::Allowed))
-            && memory.approved.iter().all(|(_, it)| state(it) == Some(RequestState::Allowed))
-            && memory.barred.values().all(|(it, _)| state(it) == Some(RequestState::Denied))
+            && memory.granted.values().all(|request| state(request) == Some(RequestState::Allowed))
+            && memory.approved.iter().all(|(_, request)| state(request) == Some(RequestState::Allowed))
+            && memory.barred.values().all(|(request, _)| state(request) == Some(RequestState::Denied))
     }
 
     fn is_sound_request(&self, request: &Request) -> bool {
@@ -184,7 +184,7 @@ impl Team {
         };
         fits_its_state
             && request.context.validate().is_ok()
-            && request.trail.last().is_some_and(|it| it.holder == request.holder)
-            && request.trail.iter().all(|it| is_above(&it.holder))
+            && request.trail.last().is_some_and(|step| step.holder == request.holder)
+            && request.trail.iter().all(|step| is_above(&step.holder))
     }
 }

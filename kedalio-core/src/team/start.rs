@@ -59,9 +59,9 @@ impl Team {
 
     /// How many more runs can be live below `run`, or the ancestor whose ceiling is reached.
     pub(super) fn free_slots(&self, run: &Run) -> Result<u32, Refusal> {
-        self.tree.lineage(run).try_fold(u32::MAX, |free, it| {
-            match it.budget.concurrent.saturating_sub(it.subtree.live) {
-                0 => Err(it.limit_reached(Remaining::NoSlotLeft)),
+        self.tree.lineage(run).try_fold(u32::MAX, |free, ancestor| {
+            match ancestor.budget.concurrent.saturating_sub(ancestor.subtree.live) {
+                0 => Err(ancestor.limit_reached(Remaining::NoSlotLeft)),
                 here => Ok(free.min(here)),
             }
         })
@@ -70,7 +70,7 @@ impl Team {
     /// The run itself, and each child's share of `agents`; of an ended subtree, what it used.
     pub(super) fn agents_given(&self, run: &Run) -> u32 {
         let charge =
-            |it: &Run| if it.subtree.live > 0 { it.budget.agents } else { it.subtree.runs };
+            |child: &Run| if child.subtree.live > 0 { child.budget.agents } else { child.subtree.runs };
         1 + self.tree.children(run).map(charge).sum::<u32>()
     }
 

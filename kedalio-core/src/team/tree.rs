@@ -28,7 +28,7 @@ impl Tree {
 
     /// Whether `run` is the one that comes next, below a parent that is there.
     pub(super) fn is_next(&self, run: &RunId, parent: Option<&RunId>) -> bool {
-        run.index() == self.len() && parent.map_or(self.len() == 0, |it| self.get(it).is_ok())
+        run.index() == self.len() && parent.map_or(self.len() == 0, |id| self.get(id).is_ok())
     }
 
     pub(super) fn len(&self) -> usize {
@@ -71,7 +71,7 @@ impl Tree {
 
     /// The run and everything below it, each parent right before its children.
     pub(super) fn subtree(&self, run: &Run) -> impl Iterator<Item = &Run> {
-        Dfs::new(&self.0, node(&run.id)).iter(&self.0).map(|it| &self.0[it])
+        Dfs::new(&self.0, node(&run.id)).iter(&self.0).map(|index| &self.0[index])
     }
 
     /// Alters the totals of a run and of every ancestor.

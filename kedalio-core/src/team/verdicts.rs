@@ -102,7 +102,7 @@ impl Team {
 
     fn chain(&self, run: &Run) -> Chain {
         let mut levels: Vec<_> =
-            self.tree.lineage(run).filter_map(|it| it.delegation.clone()).collect();
+            self.tree.lineage(run).filter_map(|ancestor| ancestor.delegation.clone()).collect();
         let has_shell = |run: &Run| run.engine_config.engine.info().has_default_shell;
         let with_shell = self.governance.default_shell_delegation.as_ref();
         let with_shell = with_shell.filter(|_| self.tree.lineage(run).all(has_shell));
@@ -154,8 +154,8 @@ impl Team {
 
     /// An agent's answer counts only while that agent could make the call itself.
     pub(super) fn answer_stands(&self, request: &Request, call: &Call, context: &Context) -> bool {
-        let answerer = request.resolution.as_ref().and_then(|it| self.run_of(it.by.as_ref()?).ok());
-        answerer.is_some_and(|run| run.is_none_or(|it| self.allows(it, call, context)))
+        let answerer = request.resolution.as_ref().and_then(|end| self.run_of(end.by.as_ref()?).ok());
+        answerer.is_some_and(|run| run.is_none_or(|agent| self.allows(agent, call, context)))
     }
 
     pub(super) fn new_request(
@@ -234,8 +234,8 @@ fn check_nesting(call: &Call) -> Result<(), Refusal> {
 
 fn nests_within(value: &Value, levels: usize) -> bool {
     match value {
-        Value::Array(items) => levels > 0 && items.iter().all(|it| nests_within(it, levels - 1)),
-        Value::Object(map) => levels > 0 && map.values().all(|it| nests_within(it, levels - 1)),
+        Value::Array(items) => levels > 0 && items.iter().all(|inner| nests_within(inner, levels - 1)),
+        Value::Object(map) => levels > 0 && map.values().all(|inner| nests_within(inner, levels - 1)),
         _ => true,
     }
 }

@@ -119,13 +119,13 @@ fn split(text: &str) -> Result<(Option<NaiveDate>, NaiveTime, Option<FixedOffset
 
 fn date_parts(word: &str) -> Option<[&str; 3]> {
     let parts: [&str; 3] = word.split(DATE_SEPARATORS).collect::<Vec<_>>().try_into().ok()?;
-    let is_number = |part: &&str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
+    let is_number = |part: &&str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     parts.iter().all(is_number).then_some(parts)
 }
 
 fn date_of([first, second, third]: [&str; 3]) -> Result<NaiveDate, DateError> {
     let date = |year: &str, month: &str, day: &str| {
-        let year = Some(year).filter(|it| it.len() == 4)?;
+        let year = Some(year).filter(|digits| digits.len() == 4)?;
         NaiveDate::from_ymd_opt(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?)
     };
     if first.len() == 4 {
@@ -141,7 +141,7 @@ fn date_of([first, second, third]: [&str; 3]) -> Result<NaiveDate, DateError> {
 fn time_of(text: &str) -> Option<NaiveTime> {
     let text = text.trim();
     // chrono wants the minutes of "9 pm" too.
-    let text = match text.find(|it: char| !it.is_ascii_digit()).map(|end| text.split_at(end)) {
+    let text = match text.find(|letter: char| !letter.is_ascii_digit()).map(|end| text.split_at(end)) {
         Some((hour, half)) if !half.starts_with([':', '.']) => format!("{hour}:00{half}"),
         _ => text.to_owned(),
     };
@@ -155,8 +155,8 @@ fn offset_of(text: &str) -> Result<FixedOffset, DateError> {
         offset => offset.to_owned(),
     };
     // chrono would pass over whatever follows an offset.
-    let parsed = offset.parse().ok().filter(|it: &FixedOffset| {
-        it.to_string().replace(':', "") == offset.replace(':', "").replace("-0000", "+0000")
+    let parsed = offset.parse().ok().filter(|parsed: &FixedOffset| {
+        parsed.to_string().replace(':', "") == offset.replace(':', "").replace("-0000", "+0000")
     });
     parsed.ok_or(DateError::DateBadOffset)
 }
@@ -174,7 +174,7 @@ fn resolve(
     };
     let wall = match date {
         Some(date) => Some(date.and_time(time)).filter(|wall| !is_past(wall)),
-        None => shown.date().iter_days().map(|it| it.and_time(time)).find(|wall| !is_past(wall)),
+        None => shown.date().iter_days().map(|day| day.and_time(time)).find(|wall| !is_past(wall)),
     };
     let wall = wall
         .ok_or_else(|| DateError::DatePast { now: shown.format(LOCAL_TIME_FORMAT).to_string() })?;

@@ -39,7 +39,7 @@ impl Language {
 }
 
 fn joined(items: impl IntoIterator<Item = impl ToString>, conjunction: &str) -> String {
-    let items: Vec<_> = items.into_iter().map(|it| it.to_string()).collect();
+    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
     match &items[..] {
         [first @ .., last] if !first.is_empty() => {
             format!("{} {conjunction} {last}", first.join(", "))

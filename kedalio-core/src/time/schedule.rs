@@ -90,7 +90,7 @@ impl Schedule {
         let setback = zone.from_local_datetime(&shown).latest()?.to_utc() - after;
         let mut next = None;
         for wall in self.wall_times_after(shown.checked_sub_signed(setback)?) {
-            let coming = self.instants_of(zone, wall).into_iter().flatten().find(|it| *it > after);
+            let coming = self.instants_of(zone, wall).into_iter().flatten().find(|at| *at > after);
             next = next.into_iter().chain(coming).min();
             if coming.is_some() && wall > shown {
                 break;
@@ -116,7 +116,7 @@ impl Schedule {
         after: Timestamp,
         last_wall: Option<NaiveDateTime>,
     ) -> Option<Timestamp> {
-        let is_new = |it: &Timestamp| self.follows_clock || wall_clock(zone, *it) > last_wall;
+        let is_new = |at: &Timestamp| self.follows_clock || wall_clock(zone, *at) > last_wall;
         self.times_after(zone, after).find(is_new)
     }
 
@@ -169,7 +169,7 @@ impl Schedule {
     }
 
     fn instants_of(&self, zone: &impl TimeZone, wall: NaiveDateTime) -> [Option<Timestamp>; 2] {
-        match zone.from_local_datetime(&wall).map(|it| it.to_utc()) {
+        match zone.from_local_datetime(&wall).map(|at| at.to_utc()) {
             MappedLocalTime::Single(only) => [Some(only), None],
             MappedLocalTime::Ambiguous(first, second) => {
                 [Some(first), self.follows_clock.then_some(second)]
@@ -189,7 +189,7 @@ impl Schedule {
             hours: CronField::Hour.parse(hour)?,
             days: CronField::DayOfMonth.parse(day)?,
             months: CronField::Month.parse(month)?,
-            weekdays: CronField::DayOfWeek.parse(weekday)?.into_iter().map(|it| it % 7).collect(),
+            weekdays: CronField::DayOfWeek.parse(weekday)?.into_iter().map(|day| day % 7).collect(),
             either_day: !day.starts_with('*') && !weekday.starts_with('*'),
             follows_clock: minute.starts_with('*') || hour.starts_with('*'),
         };

@@ -163,9 +163,9 @@ mod tests {
     fn no_zone_changes_twice_within_two_days() {
         for name in Zone::names() {
             let zone: Zone = name.parse().unwrap();
-            let changes = (*zone.rules).as_ref().transitions().iter().map(|it| it.unix_leap_time());
+            let changes = (*zone.rules).as_ref().transitions().iter().map(|change| change.unix_leap_time());
             let changes: Vec<_> = changes.filter(|at| *at > 0).collect();
-            assert!(changes.windows(2).all(|it| it[1] - it[0] > 2 * DAY_SECONDS), "{name}");
+            assert!(changes.windows(2).all(|pair| pair[1] - pair[0] > 2 * DAY_SECONDS), "{name}");
         }
     }
 

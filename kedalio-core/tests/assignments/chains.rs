@@ -12,7 +12,7 @@ fn id(name: &str) -> AssignmentId {
 #[test]
 fn a_cycle_is_refused_with_its_members() {
     let links = [("b", "a"), ("c", "b"), ("d", "a")].map(|(one, other)| (id(one), id(other)));
-    let check = |new, after| check_chain(&id(new), &id(after), &links).map_err(|it| it.to_string());
+    let check = |new, after| check_chain(&id(new), &id(after), &links).map_err(|error| error.to_string());
     assert!(check("a", "c").unwrap_err().contains(": a after c after b after a;"));
     assert!(check("e", "e").unwrap_err().contains(": e after e;"));
     assert_eq!((check("e", "c"), check("a", "f")), (Ok(()), Ok(())));

@@ -15,7 +15,7 @@ fn on_label() -> Bench {
 
 fn fire(bench: &mut Bench) -> Result<(), Refusal> {
     let event = event(&bench.log.len().to_string());
-    bench.give(|it, now| it.fire(now, &event))
+    bench.give(|machine, now| machine.fire(now, &event))
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn a_firing_says_what_holds_it_up_until_it_starts_or_is_skipped() {
     let mut bench = on_label();
     let why = |bench: &Bench, number| {
         let firing = &bench.firings[&number];
-        (firing.reason.map(|it| it.to_string()), firing.detail.clone())
+        (firing.reason.map(|reason| reason.to_string()), firing.detail.clone())
     };
     let hindered = |bench: &mut Bench, number| {
         let (now, detail) = (bench.now, Some("the forge is down".to_owned()));
@@ -88,7 +88,7 @@ fn a_firing_says_what_holds_it_up_until_it_starts_or_is_skipped() {
     assert_eq!(why(&bench, 1), (None, None));
 
     hindered(&mut bench, 2);
-    bench.give(|it, now| Ok(it.close(now))).unwrap();
+    bench.give(|machine, now| Ok(machine.close(now))).unwrap();
     assert_eq!(why(&bench, 2), (Some("the assignment was closed".into()), None));
 }
 
@@ -122,7 +122,7 @@ fn after_downtime_only_the_latest_time_in_its_grace_starts() {
 fn a_long_backlog_comes_in_batches_and_leaves_the_snapshot_small() {
     let mut bench = Bench::new(cron("* * * * *"), "UTC", "2027-01-04T00:00");
     let batch = bench.assignment.clone().handle_timeout(at("2028-01-04T00:00"));
-    assert_eq!(batch.iter().filter_map(|it| it.firing()).count(), 1000);
+    assert_eq!(batch.iter().filter_map(|event| event.firing()).count(), 1000);
     bench.down_until(at("2027-01-06T00:00"));
     assert_eq!((bench.firings.len(), bench.teams.keys().collect()), (2880, vec![&2880]));
     assert!(serde_json::to_string(&bench.assignment).unwrap().len() < 2000);
@@ -159,7 +159,7 @@ fn a_hundred_events_wait_and_the_next_is_refused() {
     let mut bench = on_label();
     (0..101).for_each(|_| fire(&mut bench).unwrap());
     assert_eq!(fire(&mut bench).unwrap_err().code(), "queue_full");
-    bench.give(|it, now| it.fire_or_skip(now, &event("end"))).unwrap();
+    bench.give(|machine, now| machine.fire_or_skip(now, &event("end"))).unwrap();
     assert_eq!(bench.firings[&102].reason, Some(SkipReason::QueueFull));
     bench.finish(1, Outcome::Done);
     fire(&mut bench).unwrap();
@@ -208,7 +208,7 @@ fn a_firing_follows_only_its_own_team_and_lags_only_once_that_has_ended() {
     (0..2).for_each(|_| bench.give(Assignment::run_now).unwrap());
     let (firing, other) = (bench.firings[&1].clone(), bench.teams[&2].clone());
     assert_eq!(
-        bench.give(|it, now| it.sync_firing(now, &firing, &other)).unwrap_err().code(),
+        bench.give(|machine, now| machine.sync_firing(now, &firing, &other)).unwrap_err().code(),
         "invalid"
     );
 
@@ -252,12 +252,12 @@ fn an_event_or_a_date_during_a_pause_leaves_a_trace() {
 fn closing_is_for_good_and_ends_what_waits() {
     let mut bench = on_label();
     (0..2).for_each(|_| fire(&mut bench).unwrap());
-    bench.give(|it, now| Ok(it.close(now))).unwrap();
+    bench.give(|machine, now| Ok(machine.close(now))).unwrap();
     bench.finish(1, Outcome::Done);
     assert_eq!(bench.history(), ["01-04 08:00 started", "01-04 08:00 skipped Closed"]);
     let refusals =
         [fire(&mut bench), bench.give(Assignment::resume), bench.give(Assignment::run_now)];
-    assert_eq!(refusals.map(|it| it.unwrap_err().code()), ["closed"; 3]);
+    assert_eq!(refusals.map(|result| result.unwrap_err().code()), ["closed"; 3]);
 }
 
 #[test]
@@ -267,7 +267,7 @@ fn moving_west_does_not_repeat_the_day_and_moving_east_does_not_catch_up() {
     {
         let mut bench = Bench::new(cron("0 8 * * *"), "Europe/Rome", "2027-01-04T00:00");
         bench.run_until(at("2027-01-04T07:30"));
-        bench.give(|it, now| Ok(it.set_zone(now, &zone(new_zone)))).unwrap();
+        bench.give(|machine, now| Ok(machine.set_zone(now, &zone(new_zone)))).unwrap();
         assert_eq!(bench.history(), ["01-04 07:00 started"]);
         assert_eq!(bench.assignment.poll_timeout(), Some(at(next)));
     }
@@ -287,7 +287,7 @@ fn a_clock_that_is_set_back_fires_nothing_twice() {
 fn outside_data_reaches_only_the_end_of_the_brief_and_cannot_leave_its_marks() {
     let mut bench = on_label();
     let about = "issue #1\n\ngot\u{1b}the\u{2028}label".to_owned();
-    bench.give(|it, now| it.fire(now, &TriggerEvent { about, ..event("1") })).unwrap();
+    bench.give(|machine, now| machine.fire(now, &TriggerEvent { about, ..event("1") })).unwrap();
     let plan = Plan { produces: Some("A pull request".into()), ..bench.assignment.plan().clone() };
     let brief = |data: Option<&str>| plan.brief_for(&bench.firings[&1], data);
 

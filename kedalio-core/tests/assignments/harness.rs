@@ -57,7 +57,7 @@ impl Bench {
     pub(crate) fn run_until(&mut self, end: Timestamp) {
         while let Some(due) = self.assignment.poll_timeout().filter(|due| *due <= end) {
             self.now = self.now.max(due);
-            self.give(|it, now| Ok(it.handle_timeout(now))).unwrap();
+            self.give(|machine, now| Ok(machine.handle_timeout(now))).unwrap();
             assert_ne!(self.assignment.poll_timeout(), Some(due), "a server would spin on this");
         }
         self.now = end;
@@ -74,7 +74,7 @@ impl Bench {
         let team = self.teams.get_mut(&number).unwrap();
         team.handle(self.now, command(team)).unwrap();
         let (team, firing) = (team.clone(), self.firings[&number].clone());
-        self.give(|it, now| it.sync_firing(now, &firing, &team)).unwrap();
+        self.give(|machine, now| machine.sync_firing(now, &firing, &team)).unwrap();
     }
 
     pub(crate) fn spend(&mut self, number: u64, dollars: u64) {
@@ -94,9 +94,9 @@ impl Bench {
 
     /// Each firing as `due state reason`.
     pub(crate) fn history(&self) -> Vec<String> {
-        let line = |it: &Firing| {
-            let reason = it.reason.map(|reason| format!(" {reason:?}")).unwrap_or_default();
-            format!("{} {}{reason}", it.due.format("%m-%d %H:%M"), it.state)
+        let line = |firing: &Firing| {
+            let reason = firing.reason.map(|reason| format!(" {reason:?}")).unwrap_or_default();
+            format!("{} {}{reason}", firing.due.format("%m-%d %H:%M"), firing.state)
         };
         self.firings.values().map(line).collect()
     }

@@ -12,7 +12,7 @@ use crate::harness::seeded;
 fn check(cron: &str, zone_name: &str, after: &str, expected: &[&str]) {
     let (schedule, zone) = (cron.parse::<Schedule>().unwrap(), zone(zone_name));
     let times: Vec<_> = schedule.times_after(&zone, at(after)).take(expected.len()).collect();
-    assert_eq!(times, expected.iter().map(|it| at(it)).collect::<Vec<_>>(), "{cron}");
+    assert_eq!(times, expected.iter().map(|text| at(text)).collect::<Vec<_>>(), "{cron}");
 }
 
 #[test]
@@ -154,7 +154,7 @@ proptest! {
 
         let schedule: Schedule = cron.parse().unwrap();
         let times = schedule.times_after(&zone, start + TimeDelta::seconds(seconds));
-        let times: Vec<_> = times.take_while(|it| *it <= start + MINUTE * 1500).take(200).collect();
+        let times: Vec<_> = times.take_while(|time| *time <= start + MINUTE * 1500).take(200).collect();
         prop_assert_eq!(times, walked, "{}", cron);
         let starless = cron.replace('*', "1");
         prop_assert!(!kedalio_core::time::looks_like_date(&starless), "{}", starless);

@@ -31,6 +31,6 @@ fn a_schedule_reads_in_english_and_italian() {
     for case in cases.trim().lines() {
         let parts: Vec<_> = case.split('|').map(str::trim).collect();
         let schedule: Schedule = parts[0].parse().unwrap();
-        assert_eq!([Language::En, Language::It].map(|it| schedule.describe(it)), parts[1..]);
+        assert_eq!([Language::En, Language::It].map(|language| schedule.describe(language)), parts[1..]);
     }
 }

@@ -21,7 +21,7 @@ fn a_finish_tells_the_parent_its_outcome_summary_and_spend() {
 fn the_first_end_stands() {
     let (mut world, lead) = World::new();
     world.finish(&lead);
-    world.unchanged(|it| it.end(&lead, Outcome::Done).and(it.stop(OWNER, &lead))).unwrap();
+    world.unchanged(|world| world.end(&lead, Outcome::Done).and(world.stop(OWNER, &lead))).unwrap();
     assert_eq!(code(world.end(&lead, Outcome::Failed)), "ended");
     assert_eq!(world.state(&lead), Done);
 }
@@ -80,7 +80,7 @@ fn stopping_a_run_that_has_ended_still_stops_its_children() {
 fn a_run_may_stop_itself_and_say_so_twice() {
     let (mut world, lead) = World::new();
     world.stop(by(&lead), &lead).unwrap();
-    world.unchanged(|it| it.stop(by(&lead), &lead)).unwrap();
+    world.unchanged(|world| world.stop(by(&lead), &lead)).unwrap();
     assert_eq!(world.state(&lead), Stopped);
 }
 
@@ -146,7 +146,7 @@ fn a_turn_that_ends_with_live_children_waits_and_the_last_turn_is_done() {
     world.rest(&child);
     assert_eq!(world.states([&lead, &child]), [Working, Done]);
 
-    world.unchanged(|it| it.rest(&lead));
+    world.unchanged(|world| world.rest(&lead));
     world.read(&lead);
     world.rest(&lead);
     assert_eq!((world.state(&lead), world.run(&lead).summary), (Done, Some("Rested".into())));

@@ -136,7 +136,7 @@ fn it_is_judged_by_the_rules_of_its_day() {
     world.finish(&lead);
     world.govern(json!({"restrictions": [{"deny": ["Bash(make deploy)"]}]}));
     world.pass("1h");
-    let verdicts = ["make", "make deploy", "cargo test"].map(|it| world.verdict(&lead, it));
+    let verdicts = ["make", "make deploy", "cargo test"].map(|command| world.verdict(&lead, command));
     assert_eq!(verdicts, [Verdict::Allow, Verdict::Deny, Verdict::Ask]);
 }
 
@@ -247,7 +247,7 @@ fn cancelling_or_stopping_gives_the_money_back() {
     assert_eq!(code(cancel(&mut world, by(&sibling), &first)), "forbidden");
     assert_eq!(code(cancel(&mut world, by(&middle), &first)), "ended");
     cancel(&mut world, by(&lead), &first).unwrap();
-    world.unchanged(|it| cancel(it, OWNER, &first)).unwrap();
+    world.unchanged(|world| cancel(world, OWNER, &first)).unwrap();
     assert_eq!(world.available(&lead), usd("8"));
 
     world.stop(OWNER, &middle).unwrap();
@@ -268,7 +268,7 @@ fn the_sixth_in_a_day_and_one_beyond_thirty_days_are_refused() {
     let child = world.child(&lead);
     let at = now + parse::<DurationSpec>("30d");
     let first = schedule_at(&mut world, &child, at, Some("k")).unwrap();
-    assert_eq!(world.unchanged(|it| schedule_at(it, &child, at, Some("k"))).unwrap(), first);
+    assert_eq!(world.unchanged(|world| schedule_at(world, &child, at, Some("k"))).unwrap(), first);
     cancel(&mut world, OWNER, &first).unwrap();
     (0..4).for_each(|_| drop(schedule(&mut world, &lead, "9d").unwrap()));
     assert_eq!(code(schedule(&mut world, &child, "9d")), "follow_ups");
@@ -326,7 +326,7 @@ fn a_key_stands_for_one_brief_of_one_run() {
     for (run, key) in [(&lead, "a"), (&lead, "b"), (&child, "a"), (&lead, "a")] {
         schedule_at(&mut world, run, at, Some(key)).unwrap();
     }
-    let runs: Vec<_> = world.team.follow_ups().iter().map(|it| &it.run).collect();
+    let runs: Vec<_> = world.team.follow_ups().iter().map(|follow_up| &follow_up.run).collect();
     assert_eq!(runs, [&lead, &lead, &child]);
 
     let other = Command::FollowUp { run: lead, brief: "Other".into(), at, key: Some("a".into()) };

@@ -83,7 +83,7 @@ fn an_extended_deadline_carries_up_and_to_those_that_inherited_it() {
 #[test]
 fn a_deadline_may_be_named_again_but_never_brought_forward() {
     let (mut world, lead) = World::new();
-    world.unchanged(|it| it.fund(OWNER, &lead, json!({"deadline": "1d"}))).unwrap();
+    world.unchanged(|world| world.fund(OWNER, &lead, json!({"deadline": "1d"}))).unwrap();
     assert_eq!(code(world.fund(OWNER, &lead, json!({"deadline": "23h59m59s"}))), "invalid");
 }
 
@@ -96,7 +96,7 @@ fn resuming_restarts_that_run_alone_as_the_same_agent() {
 
     let more = json!({"cost": "1", "key": "k"});
     world.resume(by(&lead), &middle, more.clone()).unwrap();
-    world.unchanged(|it| it.resume(by(&lead), &middle, more)).unwrap();
+    world.unchanged(|world| world.resume(by(&lead), &middle, more)).unwrap();
     assert_eq!(world.states([&middle, &leaf]), [Working, OutOfBudget]);
     assert_eq!(world.read(&middle), [MessageBody::Resumed { available: usd("1") }]);
     assert_eq!((world.run(&middle).resumes, world.run(&middle).summary), (1, None));

@@ -37,7 +37,7 @@ fn a_hosted_run_is_queued_until_a_host_claims_it() {
     assert_eq!(world.team.view().state, Queued);
     assert_eq!(code(release(&mut world, &lead, HOST)), "not_ending");
     claim(&mut world, &lead, HOST).unwrap();
-    world.unchanged(|it| claim(it, &lead, HOST)).unwrap();
+    world.unchanged(|world| claim(world, &lead, HOST)).unwrap();
     let view = world.run(&lead);
     assert_eq!((view.state, view.host.as_deref()), (Working, Some(HOST)));
     assert_eq!(view.branch.as_deref(), Some("kedalio/t-1"));
@@ -124,7 +124,7 @@ fn a_result_is_delivered_only_after_the_work_is_saved() {
     assert_eq!(world.state(&lead), RunState::Waiting);
 
     release(&mut world, &child, HOST).unwrap();
-    world.unchanged(|it| release(it, &child, HOST)).unwrap();
+    world.unchanged(|world| release(world, &child, HOST)).unwrap();
     assert_eq!(world.states([&lead, &child]), [Working, Done]);
     let bodies = world.read(&lead);
     assert!(matches!(&bodies[..], [MessageBody::Result { commit: Some(it), .. }] if it == COMMIT));
@@ -153,7 +153,7 @@ fn a_lost_host_loses_its_runs_and_completes_the_ends_under_way() {
 #[test]
 fn a_queued_run_is_lost_with_the_only_host_that_may_take_it() {
     let (mut world, lead) = queued_team("claude-code");
-    world.unchanged(|it| it.give(Command::LoseHost)).unwrap();
+    world.unchanged(|world| world.give(Command::LoseHost)).unwrap();
     claim(&mut world, &lead, HOST).unwrap();
     let child = world.child(&lead);
     world.give(Command::LoseHost).unwrap();
@@ -166,7 +166,7 @@ fn a_team_that_has_ended_hears_nothing_of_its_hosts_loss() {
     claim(&mut world, &lead, HOST).unwrap();
     world.finish(&lead);
     release(&mut world, &lead, HOST).unwrap();
-    world.unchanged(|it| it.give(Command::LoseHost)).unwrap();
+    world.unchanged(|world| world.give(Command::LoseHost)).unwrap();
 }
 
 #[test]
@@ -174,7 +174,7 @@ fn a_lost_run_is_resumed_into_the_queue_and_a_late_release_does_not_end_it() {
     let (mut world, lead, child) = working_pair();
     world.give(Command::LoseHost).unwrap();
     world.resume(OWNER, &lead, json!({})).unwrap();
-    world.unchanged(|it| release(it, &lead, HOST)).unwrap();
+    world.unchanged(|world| release(world, &lead, HOST)).unwrap();
     assert_eq!(world.states([&lead, &child]), [Queued, Lost]);
     claim(&mut world, &lead, HOST).unwrap();
     assert_eq!(world.state(&lead), Working);
@@ -186,10 +186,10 @@ fn a_host_that_returns_owes_each_lost_run_one_save() {
     let (mut world, lead, child) = working_pair();
     world.give(Command::LoseHost).unwrap();
     world.restart();
-    let duty = |world: &World, run| world.team.host_run(run).unwrap().map(|it| it.ending);
+    let duty = |world: &World, run| world.team.host_run(run).unwrap().map(|hosted| hosted.ending);
     assert_eq!([duty(&world, &lead), duty(&world, &child)], [Some(Some(Outcome::Lost)); 2]);
 
-    world.unchanged(|it| claim(it, &lead, HOST)).unwrap();
+    world.unchanged(|world| claim(world, &lead, HOST)).unwrap();
     release(&mut world, &lead, HOST).unwrap();
     let saved = world.run(&lead);
     assert_eq!((saved.state, saved.commit.as_deref(), saved.problem), (Lost, Some(COMMIT), None));
@@ -242,7 +242,7 @@ fn a_team_that_names_its_host_waits_for_it_and_gives_it_no_secret_before_its_cla
     let (mut world, lead) = World::with(json!({"seat": engine_config, "host": HOST}));
     assert_eq!(code(claim(&mut world, &lead, "other")), "forbidden");
     assert_eq!(code(world.team.may_read_secrets(HOST, &lead)), "forbidden");
-    world.unchanged(|it| it.give(Command::LoseHost)).unwrap();
+    world.unchanged(|world| world.give(Command::LoseHost)).unwrap();
     claim(&mut world, &lead, HOST).unwrap();
     assert_eq!(code(world.team.may_read_secrets("other", &lead)), "forbidden");
     assert_eq!(
@@ -256,7 +256,7 @@ fn codex_is_refused_with_the_reason_where_others_would_ask() {
     let (mut world, lead) = queued_team("codex");
     claim(&mut world, &lead, HOST).unwrap();
     assert_eq!(world.verdict(&lead, "make"), Verdict::Allow);
-    let ruling = world.unchanged(|it| it.call(&lead, Call::bash("cargo test")));
+    let ruling = world.unchanged(|world| world.call(&lead, Call::bash("cargo test")));
     assert_eq!((ruling.verdict, ruling.request), (Verdict::Deny, None));
     assert!(ruling.reasons[0].text.contains("Codex never asks"));
     assert_eq!(ruling.reasons[1].level, Some(0));

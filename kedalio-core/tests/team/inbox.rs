@@ -59,7 +59,7 @@ fn a_repeated_message_arrives_once() {
     };
     world.give(message("Hello")).unwrap();
     assert_eq!(world.read(&lead).len(), 1);
-    world.unchanged(|it| it.give(message("Hello"))).unwrap();
+    world.unchanged(|world| world.give(message("Hello"))).unwrap();
     assert_eq!(code(world.give(message("Other"))), "conflict");
 }
 
@@ -78,10 +78,10 @@ fn a_full_inbox_refuses_messages_but_never_a_result() {
 #[test]
 fn waiting_returns_at_once_with_mail_or_with_nobody_left_to_write() {
     let (mut world, lead) = World::new();
-    world.unchanged(|it| it.await_message(&lead));
+    world.unchanged(|world| world.await_message(&lead));
     world.child(&lead);
     world.send(OWNER, &lead, "Hello").unwrap();
-    world.unchanged(|it| it.await_message(&lead));
+    world.unchanged(|world| world.await_message(&lead));
 }
 
 #[test]

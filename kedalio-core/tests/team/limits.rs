@@ -129,7 +129,7 @@ fn a_repeated_start_gives_the_same_child_even_after_the_end() {
     let (mut world, lead) = World::new();
     let child = world.try_child(&lead, json!({"key": "k"})).unwrap();
     world.stop(OWNER, &lead).unwrap();
-    assert_eq!(world.unchanged(|it| it.try_child(&lead, json!({"key": "k"}))), Ok(child));
+    assert_eq!(world.unchanged(|world| world.try_child(&lead, json!({"key": "k"}))), Ok(child));
     assert_eq!(code(world.try_child(&lead, json!({"key": "k", "brief": "Other"}))), "conflict");
 }
 

@@ -165,7 +165,7 @@ fn requests_pass_a_run_by_while_it_is_at_its_usage_limit() {
 fn only_what_is_new_in_a_prompt_is_weighed() {
     let prompt = |frame: &str, turns: &[&str]| Prompt {
         frame: vec![Piece::text(frame.into())],
-        turns: turns.iter().map(|it| Piece::text((*it).into())).collect(),
+        turns: turns.iter().map(|text| Piece::text((*text).into())).collect(),
     };
     let (long, mut sizes) = ("x".repeat(100_000), Sizes::default());
     assert!(sizes.bound(&prompt("tools", &[&long])).is_loose);
@@ -178,7 +178,7 @@ fn only_what_is_new_in_a_prompt_is_weighed() {
     for (seal, is_known) in [("seal", true), ("another", false)] {
         let mut thinking = prompt("tools", &[&long]);
         thinking.turns.push(Piece { content: seal.into(), size: Size::sealed(seal) });
-        assert_eq!(tokens(&thinking).map(|it| it / 100), is_known.then_some(217));
+        assert_eq!(tokens(&thinking).map(|count| count / 100), is_known.then_some(217));
     }
 }
 

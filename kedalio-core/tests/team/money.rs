@@ -111,7 +111,7 @@ fn spend_after_the_end_and_past_the_cap_counts_against_every_ancestor() {
     let (middle, leaf) = world.branch(&lead);
     world.finish(&leaf);
     world.spend(&leaf, "5");
-    assert_eq!([&lead, &middle, &leaf].map(|it| world.run(it).spent), [usd("5"); 3]);
+    assert_eq!([&lead, &middle, &leaf].map(|run| world.run(run).spent), [usd("5"); 3]);
     assert_eq!(world.states([&lead, &middle, &leaf]), [Working, OutOfBudget, RunState::Done]);
     assert_eq!(world.available(&lead), usd("5"));
 }
@@ -122,7 +122,7 @@ fn a_repeated_entry_changes_nothing_and_other_content_is_refused() {
     world.hold(&lead, "h", "2").unwrap();
     world.settle(&lead, "h", "1").unwrap();
     world.settle(&lead, "s", "1").unwrap();
-    world.unchanged(|it| it.hold(&lead, "h", "2.00").and(it.settle(&lead, "h", "1"))).unwrap();
+    world.unchanged(|world| world.hold(&lead, "h", "2.00").and(world.settle(&lead, "h", "1"))).unwrap();
     assert_eq!(code(world.hold(&lead, "h", "3")), "conflict");
     assert_eq!(code(world.settle(&lead, "h", "2")), "conflict");
     assert_eq!(code(world.hold(&lead, "s", "1")), "conflict");
@@ -262,7 +262,7 @@ fn a_run_short_of_money_waits_for_what_its_children_leave() {
 #[test]
 fn a_run_short_of_money_with_nothing_to_wait_for_ends_at_once() {
     let (mut world, lead) = World::new();
-    world.unchanged(|it| it.await_money(&lead, "10")).unwrap();
+    world.unchanged(|world| world.await_money(&lead, "10")).unwrap();
     world.await_money(&lead, "10.01").unwrap();
     assert_eq!(world.state(&lead), OutOfBudget);
     assert_eq!(world.exhausted(), [(lead, Limit::Cost)]);

@@ -75,7 +75,7 @@ fn one_request_shows_the_refs_that_need_an_answer_and_a_repeat_finds_it() {
     let request = world.request(ruling.request.as_ref().unwrap());
     assert_eq!((request.serious, &request.pushes[..]), (true, &updates[1..]));
     assert_eq!(request.call, Call::bash("git push origin side && git push origin dev"));
-    assert_eq!(world.unchanged(|it| push(it, &lead, updates)), ruling);
+    assert_eq!(world.unchanged(|world| push(world, &lead, updates)), ruling);
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn an_approval_covers_one_push_of_the_commit_that_was_shown() {
             assert_eq!(push(&mut world, &lead, [other]).verdict, Ask);
         }
         for _attempt in 0..2 {
-            assert_eq!(world.unchanged(|it| push(it, &lead, [to("side", "a")])).verdict, Allow);
+            assert_eq!(world.unchanged(|world| push(world, &lead, [to("side", "a")])).verdict, Allow);
         }
         world.give(Command::Landed { run: lead.clone(), updates: vec![to("side", "a")] }).unwrap();
         world.restart();
@@ -158,7 +158,7 @@ fn a_push_that_was_just_denied_is_denied_with_other_commits_too() {
     let (mut world, lead) = hosted(json!({}));
     let request = push(&mut world, &lead, [to("dev", "a")]).request.unwrap();
     world.answer(OWNER, &request, Answer::Deny).unwrap();
-    assert_eq!(world.unchanged(|it| push(it, &lead, [to("dev", "b")])).verdict, Deny);
+    assert_eq!(world.unchanged(|world| push(world, &lead, [to("dev", "b")])).verdict, Deny);
 }
 
 #[test]
@@ -182,11 +182,11 @@ fn a_failing_push_is_told_once_and_shown_until_one_succeeds_also_after_the_end()
         commit: commit.map(Into::into),
         problem: problem.map(Into::into),
     };
-    let shown = |it: RunView| json!([it.pushed, it.push_problem, it.problem]);
+    let shown = |run: RunView| json!([run.pushed, run.push_problem, run.problem]);
     assert_eq!(code(world.give(report("other", Some(COMMIT), None))), "forbidden");
     world.give(report(HOST, Some(COMMIT), None)).unwrap();
     world.give(report(HOST, None, Some("Down"))).unwrap();
-    world.unchanged(|it| it.give(report(HOST, None, Some("Down")))).unwrap();
+    world.unchanged(|world| world.give(report(HOST, None, Some("Down")))).unwrap();
     assert_eq!(shown(world.run(&lead)), json!([COMMIT, "Down", null]));
 
     world.finish(&lead);

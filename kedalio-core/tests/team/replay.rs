@@ -19,7 +19,7 @@ fn eventful() -> World {
 }
 
 fn position(log: &[Event], kind: &str) -> usize {
-    log.iter().rposition(|it| serde_json::to_value(it).unwrap()["type"] == kind).unwrap()
+    log.iter().rposition(|event| serde_json::to_value(event).unwrap()["type"] == kind).unwrap()
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn no_dropped_doubled_or_swapped_event_makes_the_machine_panic() {
         |log, at| log.insert(at, log[at].clone()),
         |log, at| log.swap(at - 1, at),
     ];
-    for (damage, at) in damages.iter().flat_map(|it| (1..log.len()).map(move |at| (it, at))) {
+    for (damage, at) in damages.iter().flat_map(|damage| (1..log.len()).map(move |at| (damage, at))) {
         let mut damaged = log.clone();
         damage(&mut damaged, at);
         if let Ok(mut team) = Team::replay(&damaged) {

@@ -6,7 +6,7 @@ use kedalio_core::limits::PENDING_REQUESTS_MAX;
 use kedalio_testkit::team::*;
 
 fn trail(world: &World, request: &RequestId) -> Vec<(Actor, Cause)> {
-    world.request(request).trail.iter().map(|it| (it.holder.clone(), it.cause)).collect()
+    world.request(request).trail.iter().map(|step| (step.holder.clone(), step.cause)).collect()
 }
 
 fn pass_up(by: Actor, request: &RequestId) -> Command {
@@ -134,7 +134,7 @@ fn a_holder_passes_a_request_up_once_with_a_note_for_the_next() {
         assert_eq!(code(world.give(pass_up(other, &request))), "forbidden");
     }
     world.give(pass_up(by(&middle), &request)).unwrap();
-    world.unchanged(|it| it.give(pass_up(by(&middle), &request))).unwrap();
+    world.unchanged(|world| world.give(pass_up(by(&middle), &request))).unwrap();
     assert_eq!(trail(&world, &request)[1..], [(by(&lead), Cause::PassedUp)]);
     assert!(world.read(&lead)[0].to_string().contains("with the note \"Not sure\""));
     assert_eq!(code(world.answer(by(&middle), &request, Answer::Allow)), "forbidden");
@@ -176,7 +176,7 @@ fn only_the_holder_or_the_owner_answers_and_the_first_answer_stands() {
     assert_eq!(code(world.team.may_see_request(&by(&sibling), &request)), "forbidden");
 
     world.answer(OWNER, &request, Answer::Deny).unwrap();
-    world.unchanged(|it| it.answer(OWNER, &request, Answer::Deny)).unwrap();
+    world.unchanged(|world| world.answer(OWNER, &request, Answer::Deny)).unwrap();
     assert_eq!(code(world.answer(by(&middle), &request, Answer::Allow)), "closed");
     let refusal = world.answer(OWNER, &request, Answer::Allow).unwrap_err();
     assert_eq!(refusal.to_string(), "t-q1 is already denied, and the first answer stands");

@@ -15,11 +15,11 @@ fn a_grandchild_with_no_delegation_is_held_to_the_roots_deny() {
     let rules = json!({"allow": ["Bash(npm:*)"], "deny": ["Bash(npm publish:*)"]});
     let (mut world, lead) = World::with(json!({ "delegation": rules }));
     let (_, leaf) = world.branch(&lead);
-    let ruling = world.unchanged(|it| it.call(&leaf, Call::bash("npm publish --dry-run")));
+    let ruling = world.unchanged(|world| world.call(&leaf, Call::bash("npm publish --dry-run")));
     assert_eq!((ruling.verdict, ruling.request), (Deny, None));
     let reason = &ruling.reasons[0];
     assert_eq!((reason.level, reason.rule.as_deref()), (Some(0), Some("Bash(npm publish:*)")));
-    assert_eq!(world.unchanged(|it| it.verdict(&leaf, "npm test")), Allow);
+    assert_eq!(world.unchanged(|world| world.verdict(&leaf, "npm test")), Allow);
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn the_project_is_the_first_level_and_the_owners_rules_are_no_level() {
         "restrictions": [{"deny": ["Bash(make wipe:*)"]}, {"serious": ["Bash(make deploy:*)"]}],
     }));
     let commands = ["make", "cargo test", "make clean", "make deploy", "make wipe"];
-    assert_eq!(commands.map(|it| world.verdict(&lead, it)), [Allow, Ask, Ask, Serious, Deny]);
+    assert_eq!(commands.map(|command| world.verdict(&lead, command)), [Allow, Ask, Ask, Serious, Deny]);
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn what_an_ancestor_or_the_owner_denies_reading_is_hidden_from_a_runs_programs()
     let child = world.try_child(&lead, json!({"delegation": {}})).unwrap();
     let (concealment, context) = (world.team.hidden_paths(&child).unwrap(), Context::new("/work"));
     let sights =
-        ["/srv/keys/a", "/srv/mail/a", "/srv/www"].map(|it| concealment.sight(it, &context));
+        ["/srv/keys/a", "/srv/mail/a", "/srv/www"].map(|path| concealment.sight(path, &context));
     assert_eq!(sights, [Visibility::Hidden, Visibility::Hidden, Visibility::Plain]);
 }
 
@@ -60,7 +60,7 @@ fn an_id_is_remembered_only_when_its_call_opens_a_request() {
     assert_eq!(world.try_call(&middle, call("make")).unwrap().verdict, Allow);
     let opened = world.try_call(&middle, call("cargo test")).unwrap();
     world.answer(OWNER, opened.request.as_ref().unwrap(), Answer::Deny).unwrap();
-    assert_eq!(world.unchanged(|it| it.try_call(&middle, call("cargo test"))), Ok(opened));
+    assert_eq!(world.unchanged(|world| world.try_call(&middle, call("cargo test"))), Ok(opened));
     assert_eq!(code(world.try_call(&middle, call("make"))), "conflict");
     assert_eq!(world.try_call(&leaf, call("make")).unwrap().request, Some(parse("t-q2")));
 }
@@ -113,7 +113,7 @@ fn a_denied_call_is_denied_again_to_that_run_for_ten_minutes() {
     let (mut world, [_, middle, leaf]) = three_levels();
     answered(&mut world, &leaf, Call::bash("cargo test"), Answer::Deny);
     world.pass("9m59s");
-    assert_eq!(world.unchanged(|it| it.verdict(&leaf, "cargo test")), Deny);
+    assert_eq!(world.unchanged(|world| world.verdict(&leaf, "cargo test")), Deny);
     assert_eq!(world.verdict(&middle, "cargo test"), Ask);
     world.pass("1s");
     assert_eq!(world.verdict(&leaf, "cargo test"), Ask);
@@ -123,8 +123,8 @@ fn a_denied_call_is_denied_again_to_that_run_for_ten_minutes() {
 fn a_second_denial_does_not_lift_the_first() {
     let (mut world, lead) = World::new();
     let commands = ["make a", "make b"];
-    commands.iter().for_each(|it| answered(&mut world, &lead, Call::bash(*it), Answer::Deny));
-    assert_eq!(commands.map(|it| world.verdict(&lead, it)), [Deny; 2]);
+    commands.iter().for_each(|command| answered(&mut world, &lead, Call::bash(*command), Answer::Deny));
+    assert_eq!(commands.map(|command| world.verdict(&lead, command)), [Deny; 2]);
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn file_calls_are_the_same_by_tool_and_path_and_others_by_their_whole_input() {
 fn a_call_is_ruled_without_a_command_unless_it_would_open_a_request() {
     let (mut world, [_, middle, _]) = three_levels();
     let call = |command| ToolCall::new(command, Call::bash(command));
-    let ruling = |world: &World, it| world.team.ruling(world.now, &middle, &call(it)).unwrap();
+    let ruling = |world: &World, command| world.team.ruling(world.now, &middle, &call(command)).unwrap();
     assert_eq!(ruling(&world, "make").unwrap().verdict, Allow);
     assert_eq!(ruling(&world, "cargo test"), None);
     let opened = world.try_call(&middle, call("cargo test")).unwrap();
@@ -197,7 +197,7 @@ fn a_call_that_rules_cannot_read_is_refused_whatever_they_say() {
 fn no_input_is_nested_so_deeply_that_the_team_cannot_be_read_back() {
     let (mut world, lead) = World::with(json!({"delegation": {"allow": ["mcp__a__b"]}}));
     let child = world.try_child(&lead, json!({"delegation": {}})).unwrap();
-    let wrappers: [fn(Value) -> Value; 2] = [|it| json!([it]), |it| json!({ "a": it })];
+    let wrappers: [fn(Value) -> Value; 2] = [|inner| json!([inner]), |inner| json!({ "a": inner })];
     for (id, wrap) in ["lists", "objects"].into_iter().zip(wrappers) {
         let nested = |levels| {
             let inner = (1..levels).fold(json!(0), |inner, _| wrap(inner));

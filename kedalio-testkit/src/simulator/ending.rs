@@ -27,7 +27,7 @@ impl Simulation {
         self.server.auditor.coverage.add("days on the clock", days);
         for _ in 0..DRAIN_ROUNDS_MAX {
             self.server.tick();
-            let teams = self.server.teams.values().map(|it| &it.team);
+            let teams = self.server.teams.values().map(|stored| &stored.team);
             let chores = teams.flat_map(|team| {
                 self.server
                     .duties(team)
@@ -41,15 +41,15 @@ impl Simulation {
             if messages.is_empty() {
                 // Closing would end a waiting firing by itself, so it comes only after them.
                 let now = self.server.now;
-                let idle = self.open_assignments().filter(|it| it.view(now).waiting == 0);
+                let idle = self.open_assignments().filter(|assignment| assignment.view(now).waiting == 0);
                 let close = Order::Switch(AssignmentState::Closed);
-                messages.extend(idle.map(|it| Message::Assignment(it.id().clone(), close.clone())));
+                messages.extend(idle.map(|machine| Message::Assignment(machine.id().clone(), close.clone())));
             }
             if messages.is_empty() {
                 let Some(due) = self.server.next_due() else { break };
                 self.server.now = due;
             }
-            messages.into_iter().for_each(|it| self.server.receive(it));
+            messages.into_iter().for_each(|message| self.server.receive(message));
             self.archive(0);
         }
         self.archive(0);
@@ -66,19 +66,19 @@ impl Simulation {
                 Message::Assignment(id, _) | Message::Start(id, ..) => id.as_str() == name,
             })
         };
-        let teams = self.server.teams.values().map(|it| &it.team);
-        let over = teams.filter(|it| {
-            !(it.is_live() || it.has_follow_ups_ahead() || is_awaited(it.id().as_str()))
-                && self.server.duties(it).is_empty()
+        let teams = self.server.teams.values().map(|stored| &stored.team);
+        let over = teams.filter(|machine| {
+            !(machine.is_live() || machine.has_follow_ups_ahead() || is_awaited(machine.id().as_str()))
+                && self.server.duties(machine).is_empty()
         });
         let over = over.take(self.server.teams.len().saturating_sub(kept));
-        for id in Vec::from_iter(over.map(|it| it.id().clone())) {
+        for id in Vec::from_iter(over.map(|machine| machine.id().clone())) {
             self.server.archive_team(&id);
         }
         let Server { teams, assignments, .. } = &self.server;
-        let has_team = |id| teams.values().filter_map(|it| it.origin.as_ref()).any(|it| it.0 == id);
-        let over = assignments.iter().filter(|(id, it)| {
-            it.assignment.state() == AssignmentState::Closed
+        let has_team = |id| teams.values().filter_map(|stored| stored.origin.as_ref()).any(|it| it.0 == id);
+        let over = assignments.iter().filter(|(id, stored)| {
+            stored.assignment.state() == AssignmentState::Closed
                 && !(is_awaited(id.as_str()) || has_team((*id).clone()))
         });
         for id in Vec::from_iter(over.map(|(id, _)| id.clone())) {

@@ -45,7 +45,7 @@ impl Fault {
                 let release = Command::Release { run, host, commit: None, problem: None };
                 handled
                     .events
-                    .extend(team.handle(now, release).into_iter().flat_map(|it| it.events));
+                    .extend(team.handle(now, release).into_iter().flat_map(|done| done.events));
                 Ok(handled)
             }
             (_, handled, _) => handled,

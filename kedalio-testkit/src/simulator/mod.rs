@@ -77,8 +77,8 @@ impl Simulation {
     /// The stored events of the machine that was audited last, and what it was given then.
     pub fn failure_report(&self) -> String {
         let Server { teams, assignments, auditor, now, .. } = &self.server;
-        let teams = teams.iter().map(|(id, it)| (id.as_str(), &it.log));
-        let mut logs = teams.chain(assignments.iter().map(|(id, it)| (id.as_str(), &it.log)));
+        let teams = teams.iter().map(|(id, stored)| (id.as_str(), &stored.log));
+        let mut logs = teams.chain(assignments.iter().map(|(id, stored)| (id.as_str(), &stored.log)));
         let log = logs.find(|(id, _)| *id == auditor.subject).map(|it| it.1.join("\n"));
         format!("{}\nand then, at {now}: {:?}", log.unwrap_or_default(), auditor.command)
     }
@@ -97,7 +97,7 @@ impl Simulation {
     }
 
     fn act(&mut self) {
-        let is_live = self.server.teams.get(&self.focus).is_some_and(|it| it.team.is_live());
+        let is_live = self.server.teams.get(&self.focus).is_some_and(|stored| stored.team.is_live());
         let timeout = if is_live && !self.is_lull { 100 } else { 3 };
         if !self.server.teams.contains_key(&self.focus) || self.dice.one_in(timeout) {
             self.refocus();
@@ -120,9 +120,9 @@ impl Simulation {
     fn refocus(&mut self) {
         self.archive(TEAMS_KEPT);
         let takes_any = self.dice.one_in(6);
-        let teams = self.server.teams.values().map(|it| &it.team);
+        let teams = self.server.teams.values().map(|stored| &stored.team);
         let busy =
-            teams.filter(|it| takes_any || it.is_live() || !self.server.duties(it).is_empty());
+            teams.filter(|machine| takes_any || machine.is_live() || !self.server.duties(machine).is_empty());
         self.focus = match self.dice.any(busy) {
             Some(team) => team.id().clone(),
             None => self.server.start_team((self.dice.team(), self.dice.governance())),
@@ -151,12 +151,12 @@ impl Simulation {
 
     fn open_assignments(&self) -> impl Iterator<Item = &Assignment> {
         let all = self.server.assignments.values().map(|it| &it.assignment);
-        all.filter(|it| it.state() != AssignmentState::Closed)
+        all.filter(|assignment| assignment.state() != AssignmentState::Closed)
     }
 
     /// Adds an assignment, or now and then closes one to make room.
     fn renew_assignments(&mut self) {
-        let open = Vec::from_iter(self.open_assignments().map(|it| it.id().clone()));
+        let open = Vec::from_iter(self.open_assignments().map(|machine| machine.id().clone()));
         match self.dice.any(open.iter().cloned()) {
             other if open.len() < OPEN_ASSIGNMENTS => {
                 self.server.add_assignment(self.dice.plan(self.server.now, other));
@@ -166,7 +166,7 @@ impl Simulation {
                     .server
                     .teams
                     .iter()
-                    .filter(|(_, it)| it.origin.as_ref().is_some_and(|it| it.0 == id));
+                    .filter(|(_, stored)| stored.origin.as_ref().is_some_and(|stored| stored.0 == id));
                 for team in Vec::from_iter(started.map(|(team, _)| team.clone())) {
                     self.send(Message::Team(team, Box::new(Command::CloseFollowUps)));
                 }
@@ -188,16 +188,16 @@ impl Simulation {
 
     fn starts(&mut self) -> Vec<Message> {
         let all = self.server.assignments.values();
-        let startable = all.filter_map(|it| it.assignment.startable());
-        let start = |it: &Firing| {
+        let startable = all.filter_map(|stored| stored.assignment.startable());
+        let start = |stored: &Firing| {
             let draft = (self.dice.team(), self.dice.governance());
-            Message::Start(it.assignment.clone(), it.number, Box::new(draft))
+            Message::Start(stored.assignment.clone(), stored.number, Box::new(draft))
         };
         startable.map(start).collect()
     }
 
     fn send_starts(&mut self) {
-        self.starts().into_iter().for_each(|it| self.send(it));
+        self.starts().into_iter().for_each(|message| self.send(message));
     }
 
     fn pass_time(&mut self) {

@@ -72,10 +72,10 @@ impl Network {
     }
 
     pub(crate) fn messages(&self) -> impl Iterator<Item = &Message> {
-        self.flights.iter().map(|it| &it.message)
+        self.flights.iter().map(|flight| &flight.message)
     }
 
     fn overtake(&mut self, arrived: u64) {
-        self.flights.iter_mut().for_each(|it| it.is_overtaken |= it.number < arrived);
+        self.flights.iter_mut().for_each(|flight| flight.is_overtaken |= flight.number < arrived);
     }
 }

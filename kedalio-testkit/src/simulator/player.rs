@@ -67,7 +67,7 @@ impl Player<'_> {
         }
         // Often one that has some already, so that they share.
         let (books, is_picky) = (self.books, self.dice.one_in(3));
-        let run = self.run_that(|it| it.is_active() && (!is_picky || books.ahead(&it.id) > 0));
+        let run = self.run_that(|run| run.is_active() && (!is_picky || books.ahead(&run.id) > 0));
         if books.ahead(&run) > 0 && self.dice.one_in(2) {
             return Command::Finish { run, outcome: Outcome::Done, summary: None };
         }
@@ -78,7 +78,7 @@ impl Player<'_> {
     /// Mostly a run that is `wanted`, and sometimes any.
     fn run_that(&mut self, wanted: impl Fn(&Booked) -> bool) -> RunId {
         let runs = || self.books.runs.values();
-        let mut fitting: Vec<_> = runs().filter(|it| wanted(it)).collect();
+        let mut fitting: Vec<_> = runs().filter(|run| wanted(run)).collect();
         if fitting.is_empty() || self.dice.one_in(12) {
             fitting = runs().collect();
         }
@@ -90,12 +90,12 @@ impl Player<'_> {
     }
 
     fn active_child(&mut self) -> RunId {
-        self.run_that(|it| it.is_active() && it.parent.is_some())
+        self.run_that(|run| run.is_active() && run.parent.is_some())
     }
 
     /// Mostly the owner or an ancestor of `run`, and sometimes any run.
     fn superior(&mut self, run: &RunId) -> Actor {
-        let mut actors: Vec<_> = self.books.lineage(run).skip(1).map(|it| by(&it.id)).collect();
+        let mut actors: Vec<_> = self.books.lineage(run).skip(1).map(|run| by(&run.id)).collect();
         actors.push(OWNER);
         if self.dice.one_in(10) { by(&self.active()) } else { self.dice.pick(&actors) }
     }
@@ -117,7 +117,7 @@ impl Player<'_> {
     /// Often makes serious what a run was allowed for its session.
     fn govern(&mut self) -> Command {
         let mut governance = self.dice.governance();
-        let granted = self.books.runs.values().flat_map(|it| it.granted.keys()).next();
+        let granted = self.books.runs.values().flat_map(|run| run.granted.keys()).next();
         if let Some(command) = granted.filter(|_| self.dice.one_in(2)) {
             let serious = json!({"serious": [format!("Bash({command}:*)")]});
             governance.restrictions.push(from_value(serious).unwrap());
@@ -126,7 +126,7 @@ impl Player<'_> {
     }
 
     fn start(&mut self) -> Command {
-        let parent = self.run_that(|it| it.is_active() && it.budget.agents > 1);
+        let parent = self.run_that(|run| run.is_active() && run.budget.agents > 1);
         let budget = BudgetSpec {
             cost: self.dice.one_in(3).then(|| self.amount(&parent)),
             depth: self.dice.seldom(6, &[1, 2, 3]),
@@ -147,14 +147,14 @@ impl Player<'_> {
     /// Often a call that an ancestor may allow, or one that earlier answers bear on.
     fn call(&mut self) -> Command {
         let books = self.books;
-        let callers = books.runs.values().filter(|it| it.is_active());
-        let calls = callers.flat_map(|it| COMMANDS.map(|command| (it.id.clone(), command)));
+        let callers = books.runs.values().filter(|run| run.is_active());
+        let calls = callers.flat_map(|run| COMMANDS.map(|command| (run.id.clone(), command)));
         let was_asked = |(run, command): &(RunId, &str)| {
-            books.requests.values().any(|it| it.run == *run && it.command == *command)
+            books.requests.values().any(|request| request.run == *run && request.command == *command)
         };
         let is_for_a_run = |(run, command): &(RunId, &str)| {
             !books.may(&by(run), command)
-                && books.lineage(run).any(|it| it.is_active() && books.may(&by(&it.id), command))
+                && books.lineage(run).any(|run| run.is_active() && books.may(&by(&run.id), command))
         };
         let mut calls: Vec<_> = match self.dice.below(4) {
             0 => Vec::new(),
@@ -171,8 +171,8 @@ impl Player<'_> {
 
     /// Often a push that a request has shown, or the news that it landed.
     fn push(&mut self) -> Command {
-        let shown = self.books.requests.values().filter(|it| !it.pushes.is_empty());
-        let shown: Vec<_> = shown.map(|it| (it.run.clone(), it.pushes.clone())).collect();
+        let shown = self.books.requests.values().filter(|request| !request.pushes.is_empty());
+        let shown: Vec<_> = shown.map(|request| (request.run.clone(), request.pushes.clone())).collect();
         let (run, updates) = if shown.is_empty() || self.dice.one_in(4) {
             let run = self.active();
             let branch = self.dice.seldom(4, &[run.branch()]).unwrap_or("side".into());
@@ -185,8 +185,8 @@ impl Player<'_> {
             0 => Command::Landed { run, updates },
             1 => {
                 let problem = self.dice.pick(&[None, Some("Down".into())]);
-                let hosted = self.books.runs.values().find(|it| it.engine.is_hosted());
-                let run = hosted.map_or(run, |it| it.id.clone());
+                let hosted = self.books.runs.values().find(|run| run.engine.is_hosted());
+                let run = hosted.map_or(run, |run| run.id.clone());
                 let host = self.host.unwrap_or(HOSTS[0]).into();
                 Command::Published { run, host, commit: Some(COMMIT.into()), problem }
             }
@@ -196,7 +196,7 @@ impl Player<'_> {
 
     fn answer(&mut self) -> Command {
         let is_wild = self.dice.one_in(10);
-        let requests = self.books.requests.iter().filter(|(_, it)| it.is_pending || is_wild);
+        let requests = self.books.requests.iter().filter(|(_, request)| request.is_pending || is_wild);
         let requests: Vec<_> = requests.collect();
         if requests.is_empty() {
             return self.call();
@@ -238,7 +238,7 @@ impl Player<'_> {
             }
             4 => {
                 let books = self.books;
-                let run = self.run_that(|it| it.is_active() && books.may_regain_money(&it.id));
+                let run = self.run_that(|run| run.is_active() && books.may_regain_money(&run.id));
                 let needs = self.books.available(&run) + usd(self.dice.pick(&["0", "0.01", "3"]));
                 Command::AwaitMoney { run, needs }
             }
@@ -266,7 +266,7 @@ impl Player<'_> {
         if self.books.runs.values().any(Booked::ran_out) && !self.dice.one_in(4) {
             return self.resume();
         }
-        let run = self.run_that(|it| it.is_active() || it.ran_out());
+        let run = self.run_that(|run| run.is_active() || run.ran_out());
         let by = self.superior(&run);
         Command::Fund { extension: self.extension(&by), by, run }
     }
@@ -274,12 +274,12 @@ impl Player<'_> {
     fn resume(&mut self) -> Command {
         // Often one whose share its parent has since given away.
         let (books, is_picky) = (self.books, self.dice.one_in(2));
-        let is_late = |it: &Booked| {
-            let unused = it.budget.cost.saturating_sub(books.committed(&it.id));
-            it.parent.as_ref().is_some_and(|parent| books.available(parent) < unused)
+        let is_late = |run: &Booked| {
+            let unused = run.budget.cost.saturating_sub(books.committed(&run.id));
+            run.parent.as_ref().is_some_and(|parent| books.available(parent) < unused)
         };
-        let is_picky = is_picky && books.runs.values().any(|it| it.ran_out() && is_late(it));
-        let run = self.run_that(|it| it.ran_out() && (!is_picky || is_late(it)));
+        let is_picky = is_picky && books.runs.values().any(|run| run.ran_out() && is_late(run));
+        let run = self.run_that(|run| run.ran_out() && (!is_picky || is_late(run)));
         let by = self.superior(&run);
         Command::Resume { extension: self.extension(&by), by, run }
     }
@@ -304,7 +304,7 @@ impl Player<'_> {
             .subtree(&run)
             .unwrap()
             .iter()
-            .all(|it| it.parent.is_none() || !it.state.is_live())
+            .all(|run| run.parent.is_none() || !run.state.is_live())
         {
             return self.start();
         }

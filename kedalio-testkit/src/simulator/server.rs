@@ -42,8 +42,8 @@ impl Server {
     }
 
     pub(crate) fn next_due(&self) -> Option<Timestamp> {
-        let of_teams = self.teams.values().map(|it| it.team.poll_timeout());
-        let of_assignments = self.assignments.values().map(|it| it.assignment.poll_timeout());
+        let of_teams = self.teams.values().map(|stored| stored.team.poll_timeout());
+        let of_assignments = self.assignments.values().map(|stored| stored.assignment.poll_timeout());
         of_teams.chain(of_assignments).flatten().min()
     }
 
@@ -78,7 +78,7 @@ impl Server {
             stored.reload(has_snapshots);
             self.auditor.teams[stored.team.id()].check_reloaded(&stored.team);
         }
-        self.assignments.values_mut().for_each(|it| it.reload(has_snapshots));
+        self.assignments.values_mut().for_each(|stored| stored.reload(has_snapshots));
     }
 
     pub(crate) fn duties(&self, team: &Team) -> Vec<Command> {
@@ -87,7 +87,7 @@ impl Server {
 
     /// Whether a host can take another team.
     pub(crate) fn has_room(&self) -> bool {
-        let live = self.teams.values().filter(|it| it.team.is_live());
+        let live = self.teams.values().filter(|stored| stored.team.is_live());
         self.silent.len() < HOSTS.len() && live.count() < CAPACITY
     }
 

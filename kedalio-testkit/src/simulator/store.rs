@@ -54,7 +54,7 @@ impl StoredAssignment {
     pub(crate) fn append(&mut self, events: &[AssignmentEvent]) {
         self.log.extend(events.iter().map(write));
         let firings = events.iter().filter_map(AssignmentEvent::firing);
-        self.firings.extend(firings.map(|it| (it.number, it.clone())));
+        self.firings.extend(firings.map(|firing| (firing.number, firing.clone())));
     }
 
     /// An assignment's snapshot is stored at every commit, so no events follow it.

@@ -159,18 +159,18 @@ impl Books {
 
     /// When the team's timer next has something to do.
     pub(crate) fn next_due(&self) -> Option<Timestamp> {
-        let active = self.runs.values().filter(|it| it.is_active());
-        let of_runs = active.map(|it| match it.awaits {
-            Some(Awaited::Reset(until)) => until.min(it.budget.deadline),
-            _ => it.budget.deadline,
+        let active = self.runs.values().filter(|run| run.is_active());
+        let of_runs = active.map(|run| match run.awaits {
+            Some(Awaited::Reset(until)) => until.min(run.budget.deadline),
+            _ => run.budget.deadline,
         });
-        let pending = self.requests.values().filter(|it| it.is_pending);
+        let pending = self.requests.values().filter(|request| request.is_pending);
         let of_follow_ups = self.follow_ups.values().filter_map(Promise::due);
         of_runs.chain(pending.filter_map(|it| self.due(it))).chain(of_follow_ups).min()
     }
 
     pub(crate) fn lineage(&self, run: &RunId) -> impl Iterator<Item = &Booked> {
-        std::iter::successors(self.runs.get(run), |it| self.runs.get(it.parent.as_ref()?))
+        std::iter::successors(self.runs.get(run), |run| self.runs.get(run.parent.as_ref()?))
     }
 
     pub(crate) fn children(&self, run: &RunId) -> impl Iterator<Item = &Booked> {
@@ -188,11 +188,11 @@ impl Books {
     }
 
     pub(crate) fn live(&self, run: &RunId) -> usize {
-        self.sum(run, |it| usize::from(it.is_live()))
+        self.sum(run, |run| usize::from(run.is_live()))
     }
 
     pub(crate) fn committed(&self, run: &RunId) -> Usd {
-        self.sum(run, |it| it.spent() + it.held())
+        self.sum(run, |run| run.spent() + run.held())
     }
 
     /// A run's own spend and holds, and its children's charges. An ended subtree keeps only what it
@@ -212,8 +212,8 @@ impl Books {
 
     /// The run whose cost a hold of `amount` would pass, if any.
     pub(crate) fn passed_by(&self, run: &RunId, amount: Usd) -> Option<RunId> {
-        let room = |it: &Booked| it.cap().saturating_sub(self.committed(&it.id));
-        let ancestor = self.lineage(run).find(|it| amount > room(it)).map(|it| it.id.clone());
+        let room = |run: &Booked| run.cap().saturating_sub(self.committed(&run.id));
+        let ancestor = self.lineage(run).find(|it| amount > room(it)).map(|run| run.id.clone());
         ancestor.or((amount > self.available(run)).then(|| run.clone()))
     }
 
@@ -237,7 +237,7 @@ impl Books {
 
     /// Whether the spend of its subtree, or of an ancestor's, has reached that run's cost.
     pub(crate) fn is_exhausted(&self, run: &RunId) -> bool {
-        self.lineage(run).any(|it| self.sum(&it.id, Booked::spent) >= it.cap())
+        self.lineage(run).any(|run| self.sum(&run.id, Booked::spent) >= run.cap())
     }
 
     pub(crate) fn is_starved(&self, run: &Booked) -> bool {

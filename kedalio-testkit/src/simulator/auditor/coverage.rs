@@ -30,7 +30,7 @@ impl Coverage {
 
     /// Looks at an event before it is entered in the books.
     pub(crate) fn of_event(&mut self, books: &Books, event: &Event) {
-        let has_ended_parent = |run| books.lineage(run).nth(1).is_some_and(|it| !it.is_live());
+        let has_ended_parent = |run| books.lineage(run).nth(1).is_some_and(|run| !run.is_live());
         self.note("events of teams");
         match &event.kind {
             EventKind::Held { .. } => self.note("a hold"),

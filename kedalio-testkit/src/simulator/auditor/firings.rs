@@ -187,14 +187,14 @@ impl Calendar {
         assert_eq!((view.waiting, view.charged_today), (self.waiting.len(), self.charged()));
         let live = self.teams.iter().filter(|it| it.1.is_live).map(|it| it.0);
         assert_eq!(BTreeSet::from_iter(assignment.live_teams()), live.collect());
-        let first = self.waiting.values().find(|it| self.has_turn(it));
+        let first = self.waiting.values().find(|firing| self.has_turn(firing));
         assert_eq!(assignment.startable(), first, "firings start in order");
     }
 
     /// What holds once its timer has fired.
     pub(crate) fn check_caught_up(&self) {
         self.check_all_fired();
-        let late = self.waiting.values().find(|it| self.is_late(it));
+        let late = self.waiting.values().find(|firing| self.is_late(firing));
         assert_eq!(late, None, "a firing waits past its grace");
     }
 
@@ -229,7 +229,7 @@ impl Calendar {
         } else {
             let started = firing.team.as_ref().and_then(|team| self.teams.get(team));
             let is_news = firing.state == FiringState::Started
-                && started.is_some_and(|it| it.number == number);
+                && started.is_some_and(|started| started.number == number);
             return assert!(is_news, "a firing changed after its end: {firing:?}");
         }
         let is_lawful = match (firing.state, firing.reason) {
@@ -289,7 +289,7 @@ impl Calendar {
     }
 
     fn is_busy(&self) -> bool {
-        self.teams.values().any(|it| it.is_live)
+        self.teams.values().any(|started| started.is_live)
     }
 
     /// A move west never turns the day back.
@@ -299,8 +299,8 @@ impl Calendar {
 
     fn charged(&self) -> Usd {
         let today = self.today();
-        let teams = self.teams.values().filter(|it| it.day == today);
-        teams.map(|it| if it.is_live { it.cost.max(it.spent) } else { it.spent }).sum()
+        let teams = self.teams.values().filter(|started| started.day == today);
+        teams.map(|started| if started.is_live { started.cost.max(started.spent) } else { started.spent }).sum()
     }
 
     fn is_capped(&self) -> bool {

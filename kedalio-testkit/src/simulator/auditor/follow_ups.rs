@@ -33,7 +33,7 @@ impl Promise {
 impl Books {
     /// How many of the run's own follow-ups are still to fire.
     pub(crate) fn ahead(&self, run: &RunId) -> u32 {
-        self.promises_of(run).map(|it| u32::from(it.is_ahead())).sum()
+        self.promises_of(run).map(|follow_up| u32::from(follow_up.is_ahead())).sum()
     }
 
     pub(crate) fn promises_of(&self, run: &RunId) -> impl Iterator<Item = &Promise> {
@@ -42,7 +42,7 @@ impl Books {
 
     /// Whether a follow-up of the run came to this `state` at that very time.
     pub(crate) fn has_moved(&self, run: &RunId, state: FollowUpState, at: Timestamp) -> bool {
-        self.promises_of(run).any(|it| (it.state, it.moved_at) == (state, at))
+        self.promises_of(run).any(|follow_up| (follow_up.state, follow_up.moved_at) == (state, at))
     }
 
     pub(crate) fn enter_promise(
@@ -55,7 +55,7 @@ impl Books {
             panic!("nobody asked for {id}");
         };
         self.check_acts(&run, now);
-        let recent = self.follow_ups.values().filter(|it| now - it.made_at < TimeDelta::days(1));
+        let recent = self.follow_ups.values().filter(|follow_up| now - follow_up.made_at < TimeDelta::days(1));
         assert!(recent.count() < self.spec.follow_ups_a_day.unwrap_or(5) as usize);
         assert!(now < at && at - now <= TimeDelta::days(30));
         self.follow_ups
@@ -100,7 +100,7 @@ impl Books {
                 follow_up == id && self.stands_over(by, run, now)
             }
             (_, Cancelled, Some(Command::Stop { by, run: top, .. })) => {
-                self.lineage(run).any(|it| it.id == *top) && self.stands_over(by, top, now)
+                self.lineage(run).any(|run| run.id == *top) && self.stands_over(by, top, now)
             }
             _ => false,
         };
@@ -113,8 +113,8 @@ impl Books {
     }
 
     pub(crate) fn check_follow_ups(&self, team: &Team) {
-        let shown = team.follow_ups().iter().map(|it| (&it.id, &it.run, it.at, it.state));
-        assert!(shown.eq(self.follow_ups.iter().map(|(id, it)| (id, &it.run, it.at, it.state))));
+        let shown = team.follow_ups().iter().map(|follow_up| (&follow_up.id, &follow_up.run, follow_up.at, follow_up.state));
+        assert!(shown.eq(self.follow_ups.iter().map(|(id, follow_up)| (id, &follow_up.run, follow_up.at, follow_up.state))));
         for (id, Promise { run, state, .. }) in &self.follow_ups {
             assert!(*state != Waiting || self.is_in_the_way(run), "{id} waits in vain");
             assert!(*state != Queued || self.runs[run].is_queued(), "{id} is in no queue");
@@ -124,11 +124,11 @@ impl Books {
     fn stands_over(&self, actor: &Actor, run: &RunId, now: Timestamp) -> bool {
         let Actor::Run(actor) = actor else { return true };
         self.check_acts(actor, now);
-        self.lineage(run).any(|it| it.id == *actor)
+        self.lineage(run).any(|run| run.id == *actor)
     }
 
     fn is_in_the_way(&self, run: &RunId) -> bool {
-        let is_full = |it: &Booked| self.live(&it.id) >= it.budget.concurrent as usize;
+        let is_full = |run: &Booked| self.live(&run.id) >= run.budget.concurrent as usize;
         self.live(run) > 0 || self.lineage(run).any(is_full)
     }
 

@@ -47,7 +47,7 @@ impl Books {
             EventKind::RunEnded { run, .. } => self.enter_end(&run, command),
             EventKind::Resumed { run } => {
                 if let Some(EventKind::FollowUpFired { follow_up, reserved }) =
-                    next.map(|it| &it.kind)
+                    next.map(|event| &event.kind)
                 {
                     self.check_may_fire(*at, follow_up, &run, *reserved);
                     self.run(&run).reserved = *reserved;
@@ -95,7 +95,7 @@ impl Books {
             }
             EventKind::HostLost { .. } => {
                 assert_eq!(command, Some(&Command::LoseHost));
-                self.runs.values_mut().for_each(|it| it.is_stranded |= it.is_claimed);
+                self.runs.values_mut().for_each(|run| run.is_stranded |= run.is_claimed);
             }
             EventKind::WorkRecovered { run, .. } => {
                 assert!(!self.runs[&run].is_live() && is_release_of(&run, command));
@@ -115,7 +115,7 @@ impl Books {
             panic!("nobody asked for this");
         };
         if let Actor::Run(superior) = by {
-            assert!(self.lineage(run).skip(1).any(|it| it.id == *superior));
+            assert!(self.lineage(run).skip(1).any(|run| run.id == *superior));
             self.check_acts(superior, at);
         }
     }
@@ -123,7 +123,7 @@ impl Books {
     fn check_has_cause(&self, id: &RunId, end: Outcome, at: Timestamp, command: Option<&Command>) {
         let run = &self.runs[id];
         assert!(run.is_active(), "{id} ended twice");
-        let is_above = |top: &RunId| self.lineage(id).any(|it| it.id == *top);
+        let is_above = |top: &RunId| self.lineage(id).any(|run| run.id == *top);
         let has_cause = match (end, command) {
             (_, Some(Command::Finish { run, outcome, .. })) if (run, *outcome) == (id, end) => true,
             (Outcome::Done, Some(Command::EndTurn { run, .. })) => run == id && self.live(id) == 1,
@@ -145,7 +145,7 @@ impl Books {
     }
 
     fn enter_end(&mut self, id: &RunId, command: Option<&Command>) {
-        let is_heard = self.lineage(id).skip(1).any(|it| it.is_active() || it.ran_out());
+        let is_heard = self.lineage(id).skip(1).any(|run| run.is_active() || run.ran_out());
         let run = self.run(id);
         let Stage::Ending(outcome) = run.stage else { panic!("{id} skipped a step of its end") };
         let is_cared_for = !run.is_claimed || run.is_stranded || is_release_of(id, command);
@@ -165,7 +165,7 @@ impl Books {
         match &body {
             MessageBody::Result { run, .. } => {
                 let mut above = self.lineage(run).skip(1);
-                assert!(above.any(|it| it.id == *to), "a result left its lineage");
+                assert!(above.any(|run| run.id == *to), "a result left its lineage");
             }
             MessageBody::Message { .. } => self.check_is_superior(to, at, cause),
             _ => {}

@@ -57,7 +57,7 @@ impl Auditor {
         self.turn_to(team.id().as_str(), Some(command));
         let audit = self.teams.get_mut(team.id()).unwrap();
         audit.answered(now, team, command, handled, &mut self.coverage);
-        if handled.as_ref().is_ok_and(|it| !it.events.is_empty()) {
+        if handled.as_ref().is_ok_and(|done| !done.events.is_empty()) {
             self.tell_assignments(now, team.id());
         }
     }
@@ -128,15 +128,15 @@ impl Auditor {
 
     /// Counts what the last phase has to bring to an end.
     pub(crate) fn note_what_is_open(&mut self) {
-        let books = || self.teams.values().map(|it| &it.books);
-        let entries = books().flat_map(|it| it.runs.values()).flat_map(|it| it.entries.values());
-        let requests = books().flat_map(|it| it.requests.values());
-        let follow_ups = books().flat_map(|it| it.follow_ups.values());
+        let books = || self.teams.values().map(|audit| &audit.books);
+        let entries = books().flat_map(|books| books.runs.values()).flat_map(|run| run.entries.values());
+        let requests = books().flat_map(|books| books.requests.values());
+        let follow_ups = books().flat_map(|books| books.follow_ups.values());
         for (what, count) in [
-            ("holds", entries.filter(|it| matches!(it, Entry::Held(_))).count()),
-            ("requests", requests.filter(|it| it.is_pending).count()),
-            ("follow-ups", follow_ups.filter(|it| it.is_open()).count()),
-            ("firings", self.assignments.values().map(|it| it.waiting.len()).sum()),
+            ("holds", entries.filter(|entry| matches!(entry, Entry::Held(_))).count()),
+            ("requests", requests.filter(|request| request.is_pending).count()),
+            ("follow-ups", follow_ups.filter(|follow_up| follow_up.is_open()).count()),
+            ("firings", self.assignments.values().map(|calendar| calendar.waiting.len()).sum()),
         ] {
             self.coverage.add(&format!("ended in the last phase: {what}"), count as u64);
         }

@@ -35,7 +35,7 @@ impl Books {
             lists.into_iter().find(|list| owner.rules(*list).contains(&rule))
         };
         let (project, levels) = (&self.governance.delegation, self.lineage(run));
-        let levels = project.iter().chain(levels.filter_map(|it| it.delegation.as_ref()));
+        let levels = project.iter().chain(levels.filter_map(|run| run.delegation.as_ref()));
         let owner = self.governance.restrictions.iter().chain([&self.spec.rules]);
         let is_bare = project.is_none() && self.spec.delegation.is_none();
         let floor = if is_bare { Verdict::Ask } else { Verdict::Allow };
@@ -113,8 +113,8 @@ impl Books {
 
     fn next_holder(&self, asked: &Asked) -> Actor {
         let Actor::Run(last) = &asked.holder else { panic!("a request left the owner") };
-        let above = self.lineage(last).skip(1).filter(|it| it.can_answer() && !asked.is_serious);
-        above.map(|it| by(&it.id)).find(|it| self.may(it, &asked.command)).unwrap_or(OWNER)
+        let above = self.lineage(last).skip(1).filter(|run| run.can_answer() && !asked.is_serious);
+        above.map(|run| by(&run.id)).find(|it| self.may(it, &asked.command)).unwrap_or(OWNER)
     }
 
     fn check_closing(&self, id: &RequestId, resolution: &Resolution, cause: Option<&Command>) {
@@ -145,7 +145,7 @@ impl Books {
         if answer != Answer::Deny {
             self.check_acts(&asked.run, resolution.at);
             assert!(verdict < Verdict::Deny && self.may(by, &asked.command), "{by} went too far");
-            let is_confirmed = passkey.as_ref().is_some_and(|it| it.request == *id);
+            let is_confirmed = passkey.as_ref().is_some_and(|proof| proof.request == *id);
             let is_confirmed = is_confirmed && *by == OWNER && answer == Answer::Allow;
             let is_serious = verdict == Verdict::Serious || asked.is_serious;
             assert!(is_confirmed || !is_serious, "{id} was allowed without its passkey");

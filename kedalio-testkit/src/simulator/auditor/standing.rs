@@ -33,7 +33,7 @@ fn check_view(books: &Books, run: &Booked, view: &RunView) {
     assert_eq!(view.available, books.available(&run.id), "what {} has available", run.id);
     assert_eq!(view.budget, run.budget);
 
-    let asks = books.requests.values().any(|it| it.is_pending && it.run == run.id);
+    let asks = books.requests.values().any(|request| request.is_pending && request.run == run.id);
     let state = match run.stage {
         Stage::Active if run.is_queued() => (RunState::Queued, None),
         Stage::Active if asks || run.awaits.is_some() => (RunState::Waiting, None),
@@ -70,8 +70,8 @@ fn check_limits(books: &Books, run: &Booked, now: Timestamp) {
 /// A run waits only for what can still come.
 fn check_waiting(books: &Books, team: &Team, run: &Booked) {
     let inbox = team.inbox(&run.id).unwrap();
-    let has_waking_message = inbox.iter().any(|it| !matches!(it.body, MessageBody::Warning { .. }));
-    let may_write = |it: &Booked| it.is_active() && it.awaits.is_none();
+    let has_waking_message = inbox.iter().any(|entry| !matches!(entry.body, MessageBody::Warning { .. }));
+    let may_write = |run: &Booked| run.is_active() && run.awaits.is_none();
     let has_reason = match run.awaits {
         Some(Awaited::Message) => {
             !has_waking_message
@@ -100,9 +100,9 @@ fn check_results(books: &Books, team: &Team) {
 }
 
 fn check_requests(books: &Books, team: &Team) {
-    let pending: Vec<_> = books.requests.iter().filter(|(_, it)| it.is_pending).collect();
-    let shown = team.pending_requests().map(|it| (&it.id, &it.holder, it.serious));
-    assert!(shown.eq(pending.iter().map(|(id, it)| (*id, &it.holder, it.is_serious))));
+    let pending: Vec<_> = books.requests.iter().filter(|(_, request)| request.is_pending).collect();
+    let shown = team.pending_requests().map(|request| (&request.id, &request.holder, request.serious));
+    assert!(shown.eq(pending.iter().map(|(id, request)| (*id, &request.holder, request.is_serious))));
     for (id, asked) in pending {
         let most = if asked.is_serious { Verdict::Serious } else { Verdict::Ask };
         assert!(books.verdict(&asked.run, &asked.command) <= most, "{id} escaped a tighter rule");
@@ -123,10 +123,10 @@ pub(crate) struct Before {
 
 impl Before {
     pub(crate) fn of(books: &Books) -> Self {
-        let overdraft = |it: &Booked| books.promised(&it.id).saturating_sub(it.budget.cost);
+        let overdraft = |run: &Booked| books.promised(&run.id).saturating_sub(run.budget.cost);
         Self {
             cost: books.lead().budget.cost,
-            overdrafts: books.runs.values().map(|it| (it.id.clone(), overdraft(it))).collect(),
+            overdrafts: books.runs.values().map(|run| (run.id.clone(), overdraft(run))).collect(),
         }
     }
 

@@ -74,11 +74,11 @@ impl TeamAudit {
     pub(crate) fn close(self, team: &Team) {
         self.check_reloaded(team);
         let Books { runs, requests, follow_ups, .. } = &self.books;
-        assert!(runs.values().all(|it| !it.is_live()), "a run has no end");
-        assert!(runs.values().all(|it| !it.is_stranded), "a lost run's work was never saved");
-        assert!(runs.values().all(|it| it.held() == Usd::ZERO), "a hold has no end");
-        assert!(requests.values().all(|it| !it.is_pending), "a request has no end");
-        assert!(follow_ups.values().all(|it| !it.is_open()), "a follow-up has no end");
+        assert!(runs.values().all(|run| !run.is_live()), "a run has no end");
+        assert!(runs.values().all(|run| !run.is_stranded), "a lost run's work was never saved");
+        assert!(runs.values().all(|run| run.held() == Usd::ZERO), "a hold has no end");
+        assert!(requests.values().all(|request| !request.is_pending), "a request has no end");
+        assert!(follow_ups.values().all(|follow_up| !follow_up.is_open()), "a follow-up has no end");
     }
 
     fn audit(
@@ -97,7 +97,7 @@ impl TeamAudit {
         standing::check(&self.books, team, now);
         before.check_no_money_was_made(&self.books, command);
 
-        self.replica = self.replica.take().map(|it| it.caught_up(events).unwrap());
+        self.replica = self.replica.take().map(|replica| replica.caught_up(events).unwrap());
         assert_eq!(Some(team), self.replica.as_ref(), "the events give another team");
     }
 
@@ -109,9 +109,9 @@ impl TeamAudit {
         coverage: &mut Coverage,
     ) {
         let Some(key) = key_of(command) else { return };
-        let effect = handled.as_ref().ok().filter(|it| !it.events.is_empty());
+        let effect = handled.as_ref().ok().filter(|done| !done.events.is_empty());
         let Some((first, reply)) = self.taken.get(&key) else {
-            return self.taken.extend(effect.map(|it| (key, (command.clone(), it.reply.clone()))));
+            return self.taken.extend(effect.map(|done| (key, (command.clone(), done.reply.clone()))));
         };
         assert_eq!(effect, None, "a retry took effect twice");
         if first == command {
