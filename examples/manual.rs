@@ -1,2 +1,7 @@
-//! Runs the Rust code in the manual as documentation tests.
-#![doc = include_str!("../docs/embedding.md")]
+//! Runs the Rust code blocks of the manual as documentation tests.
+
+#[doc = include_str!("../docs/embedding.md")]
+pub mod embedding {}
+
+#[doc = include_str!("../docs/assignments.md")]
+pub mod assignments {}

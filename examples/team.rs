@@ -1,4 +1,4 @@
-//! A team inside a Rust program: `cargo run --example team`.
+//! An example of a team inside a Rust program: `cargo run --example team`.
 
 use std::error::Error;
 use std::time::SystemTime;

@@ -1,11 +1,11 @@
-//! The five limits of a run and its subtree.
+//! Budgets: the five limits on a run and its subtree.
 
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{AGENTS_MAX, DEPTH_MAX};
 use crate::refusal::ensure;
 use crate::text_form::display_as_json_name;
-use crate::{Amount, DurationSpec, InvalidInput, Refusal, Timestamp, Usd};
+use crate::{AmountKind, DurationSpec, InvalidInput, Refusal, Timestamp, Usd};
 
 /// The limits that hold over a run and everything below it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,7 +54,7 @@ impl BudgetSpec {
     /// Refuses figures that no run could have.
     pub fn validate(&self) -> Result<(), Refusal> {
         if let Some(cost) = self.cost {
-            ensure!(cost.within_max(Amount::BudgetCost)? > Usd::ZERO, InvalidInput::ZeroBudget);
+            ensure!(cost.within_max(AmountKind::BudgetCost)? > Usd::ZERO, InvalidInput::ZeroBudget);
         }
         let counts = [
             (Limit::Depth, self.depth, DEPTH_MAX),

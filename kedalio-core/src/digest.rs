@@ -1,4 +1,4 @@
-//! Fingerprints, which tell a repeated command from another one under the same key.
+//! SHA-256 fingerprints, which tell a repeated command from another one under the same key.
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};

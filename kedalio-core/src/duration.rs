@@ -1,4 +1,4 @@
-//! Lengths of time, such as `5m`.
+//! Durations as people write them, such as `5m` or `1h30m`.
 
 use std::fmt;
 use std::ops::Add;
@@ -68,8 +68,8 @@ impl TryFrom<Duration> for DurationSpec {
 }
 
 impl From<DurationSpec> for Duration {
-    fn from(span: DurationSpec) -> Self {
-        Self::from_secs(span.seconds.into())
+    fn from(spec: DurationSpec) -> Self {
+        Self::from_secs(spec.seconds.into())
     }
 }
 
@@ -89,8 +89,8 @@ impl fmt::Display for DurationSpec {
 impl Add<DurationSpec> for Timestamp {
     type Output = Self;
 
-    fn add(self, span: DurationSpec) -> Self {
-        self.checked_add_signed(TimeDelta::seconds(span.seconds.into())).unwrap_or(Self::MAX_UTC)
+    fn add(self, spec: DurationSpec) -> Self {
+        self.checked_add_signed(TimeDelta::seconds(spec.seconds.into())).unwrap_or(Self::MAX_UTC)
     }
 }
 
@@ -109,8 +109,8 @@ mod tests {
 
     #[test]
     fn a_standard_duration_converts_within_the_same_limits() {
-        let span = DurationSpec::try_from(Duration::from_millis(90_500)).unwrap();
-        assert_eq!(Duration::from(span), Duration::from_secs(90));
+        let spec = DurationSpec::try_from(Duration::from_millis(90_500)).unwrap();
+        assert_eq!(Duration::from(spec), Duration::from_secs(90));
         assert!(
             DurationSpec::try_from(Duration::ZERO).is_err()
                 && DurationSpec::try_from(Duration::MAX).is_err()

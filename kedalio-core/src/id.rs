@@ -1,5 +1,4 @@
-//! Names of teams, runs, requests and follow-ups. Each holds its team's, so an id alone finds its
-//! machine.
+//! The ids of teams, runs, requests and follow-ups. Each contains its team's id.
 
 use std::fmt;
 use std::str::FromStr;
@@ -123,7 +122,7 @@ impl RunId {
     }
 }
 
-/// Who gives a command or holds a request. Its text form is `owner` or a run's id.
+/// Who gives a command or has a request. Its text form is `owner` or a run's id.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Actor {
     /// The person.
@@ -137,7 +136,7 @@ text_form!(Actor, "a run's id, or \"owner\"", {
 });
 
 impl Actor {
-    pub(crate) fn in_words(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         if *self == Self::Owner { "the owner".to_owned() } else { self.to_string() }
     }
 }

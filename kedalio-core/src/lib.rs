@@ -65,7 +65,7 @@ pub use id::{Actor, BRANCH_PREFIX, FollowUpId, RequestId, RunId, TeamId};
 pub use kedalio_policy::*;
 pub use money::Usd;
 pub use refusal::{
-    Amount, EngineRefusal, Forbidden, InvalidInput, Refusal, RefusalKind, Remaining,
+    AmountKind, EngineRefusal, Forbidden, InvalidInput, Refusal, RefusalKind, Remaining,
 };
 pub use team::{
     Answer, Awaited, CallLocation, Cause, ChildSpec, Command, Escalation, Event, EventKind,

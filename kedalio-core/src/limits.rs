@@ -1,4 +1,4 @@
-//! The bounds on what a caller can ask of a team. Each has a refusal that names it.
+//! Constants that bound what a caller can ask of a team or an assignment.
 
 use crate::DurationSpec;
 

@@ -1,4 +1,4 @@
-//! Exact amounts of money.
+//! The `Usd` type: exact amounts of money, with their parsing and printing.
 
 use std::fmt;
 use std::iter::Sum;
@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use crate::refusal::ensure;
 use crate::validate::quoted;
-use crate::{Amount, InvalidInput, Refusal, text_form};
+use crate::{AmountKind, InvalidInput, Refusal, text_form};
 
 const DECIMALS: usize = 9;
 const NANOS_PER_DOLLAR: u128 = 1_000_000_000;
@@ -63,7 +63,7 @@ impl Usd {
         parse(&format!("{zero}{}", bare.replacen(',', ".", 1)), typed)
     }
 
-    pub(crate) fn within_max(self, what: Amount) -> Result<Self, Refusal> {
+    pub(crate) fn within_max(self, what: AmountKind) -> Result<Self, Refusal> {
         ensure!(self <= Self::MAX, InvalidInput::AmountTooLarge { what, max: Self::MAX });
         Ok(self)
     }
@@ -175,10 +175,10 @@ mod tests {
 
     #[test]
     fn one_amount_can_reach_the_maximum_and_only_a_sum_can_pass_it() {
-        let mut sum = Usd::MAX.within_max(Amount::SpentCost).unwrap();
+        let mut sum = Usd::MAX.within_max(AmountKind::SpentCost).unwrap();
         sum += Usd::nanos(1);
         assert_eq!(sum.to_string(), "1000000000.000000001");
-        assert!(sum.within_max(Amount::SpentCost).is_err());
+        assert!(sum.within_max(AmountKind::SpentCost).is_err());
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The page of guarantees names only tests that exist.
+//! Checks that every test named in docs/guarantees.md exists.
 #![cfg(test)]
 
 use std::fs::read_to_string;
@@ -9,7 +9,8 @@ fn every_test_that_the_guarantees_name_exists() {
     let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs");
     let page = read_to_string(docs.join("guarantees.md")).unwrap();
     // A test is named as [`name`](../path/to/its/file.rs).
-    let links = page.split("[`").skip(1).filter_map(|link| link.split_once(')')?.0.split_once("`]("));
+    let links =
+        page.split("[`").skip(1).filter_map(|link| link.split_once(')')?.0.split_once("`]("));
     let tests: Vec<_> = links.filter(|(_, file)| file.ends_with(".rs")).collect();
     assert!(tests.len() >= 6, "the page names its tests in another form");
     for (name, file) in tests {

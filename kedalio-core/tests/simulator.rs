@@ -1,7 +1,7 @@
-//! Whole installations from a seed, audited at every step. `scripts/simulate` runs long ones.
+//! Runs the simulator from seeds, and checks that its auditor catches planted bugs.
 //!
-//! `KEDALIO_HISTORIES`, `KEDALIO_STEPS` and `KEDALIO_SEED` say how many, how long, and from which
-//! seed on.
+//! `KEDALIO_HISTORIES`, `KEDALIO_STEPS` and `KEDALIO_SEED` say how many histories, how long, and
+//! from which seed on. `scripts/simulate` runs long ones.
 #![cfg(test)]
 
 use std::iter::repeat_with;
@@ -30,7 +30,7 @@ const WANTED: &[&str] = &[
 
     "ending: done", "ending: expired", "ending: failed", "ending: lost", "ending: out_of_budget",
     "ending: stopped", "a third level", "an orphan", "a result passed on", "a release",
-    "woken by mail", "resumed by a run", "resumed under an ended parent", "resumed with less",
+    "woken by a message", "resumed by a run", "resumed under an ended parent", "resumed with less",
 
     "request: serious", "moved: HolderGone", "moved: Opened", "moved: PassedUp",
     "moved: RulesChanged", "moved: Serious", "moved: TimedOut",

@@ -1,4 +1,4 @@
-//! One team with its clock and log, and a short way to give each command.
+//! A test fixture: one team with its clock and event log, and a short method for each command.
 
 use std::fmt::Debug;
 use std::str::FromStr;
@@ -177,7 +177,7 @@ impl World {
         self.give(Command::Stop { by, run: run.clone(), summary: None })
     }
 
-    pub fn rest(&mut self, run: &RunId) {
+    pub fn end_turn(&mut self, run: &RunId) {
         self.give(Command::EndTurn { run: run.clone(), summary: Some("Rested".into()) }).unwrap();
     }
 
@@ -189,14 +189,14 @@ impl World {
         self.give(Command::Send { by, to: to.clone(), text: text.into(), key: None })
     }
 
-    /// Takes all of the run's unread mail.
+    /// Takes all of the run's unread messages.
     pub fn read(&mut self, run: &RunId) -> Vec<MessageBody> {
         let bodies = self.team.inbox(run).unwrap().iter().map(|entry| entry.body.clone()).collect();
         self.give(Command::MarkRead { run: run.clone(), through: u64::MAX }).unwrap();
         bodies
     }
 
-    /// Takes the run's unread mail, and gives the ends that it tells of.
+    /// Takes the run's unread messages, and gives the ends that it tells of.
     pub fn results(&mut self, run: &RunId) -> Vec<(RunId, Outcome)> {
         let result = |body| match body {
             MessageBody::Result { run, outcome, .. } => Some((run, outcome)),
@@ -267,11 +267,11 @@ impl World {
 
     /// The limits that the owner was told of, each with its run.
     pub fn exhausted(&self) -> Vec<(RunId, Limit)> {
-        let news = |event: &Event| match &event.kind {
+        let exhausted = |event: &Event| match &event.kind {
             EventKind::Exhausted { run, limit } => Some((run.clone(), *limit)),
             _ => None,
         };
-        self.log.iter().filter_map(news).collect()
+        self.log.iter().filter_map(exhausted).collect()
     }
 
     fn fresh_id(&mut self) -> String {

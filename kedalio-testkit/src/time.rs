@@ -1,4 +1,4 @@
-//! Instants and zones from short texts.
+//! Test helpers that parse instants and time zones.
 
 use kedalio_core::Timestamp;
 use kedalio_core::time::Zone;

@@ -5,7 +5,7 @@ use kedalio_core::time::{
     CronField, CronFieldError, DateError, Language, Schedule, ScheduleError, Zone,
 };
 use kedalio_core::validate::{Field, check_filled};
-use kedalio_core::{Amount, Inconsistency, Limit, Refusal, Remaining, RunPart};
+use kedalio_core::{AmountKind, Inconsistency, Limit, Refusal, Remaining, RunPart};
 use kedalio_text::{Localizer, untranslated};
 
 #[test]
@@ -14,7 +14,7 @@ fn every_refusal_and_every_part_of_one_has_a_translation() {
         untranslated::<Refusal>(),
         untranslated::<Remaining>(),
         untranslated::<Field>(),
-        untranslated::<Amount>(),
+        untranslated::<AmountKind>(),
         untranslated::<DateError>(),
         untranslated::<ScheduleError>(),
         untranslated::<CronField>(),

@@ -1,4 +1,4 @@
-//! Assignments that follow the end of another's team.
+//! Assignments that fire when another's team ends, and the check for cycles among them.
 
 use std::collections::BTreeMap;
 
@@ -25,7 +25,9 @@ pub fn check_chain<'a>(
         graph.add_edge(from, to, ());
     }
     let (from, goal) = (node(&mut graph, after), node(&mut graph, new));
-    let Some((_, path)) = astar(&graph, from, |index| index == goal, |_| 1, |_| 0) else { return Ok(()) };
+    let Some((_, path)) = astar(&graph, from, |index| index == goal, |_| 1, |_| 0) else {
+        return Ok(());
+    };
     let cycle = [new].into_iter().chain(path.into_iter().map(|node| graph[node]));
     Err(InvalidInput::AssignmentCycle { cycle: cycle.map(ToString::to_string).collect() }.into())
 }

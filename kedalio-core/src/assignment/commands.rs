@@ -1,8 +1,8 @@
-//! What the owner, a trigger and the caller's starter ask of an assignment.
+//! The commands of an assignment: fire, pause, resume, close, and start a firing.
 
 use super::{
-    Assignment, AssignmentEvent, AssignmentEventKind, AssignmentState, Day, Firing, FiringState,
-    Origin, SkipReason, Step, TriggerEvent, When,
+    Assignment, AssignmentEvent, AssignmentEventKind, AssignmentState, AssignmentStep, DailyCharge,
+    Firing, FiringState, Origin, SkipReason, TriggerEvent, When,
 };
 use crate::limits::WAITING_FIRINGS_MAX;
 use crate::refusal::ensure;
@@ -10,52 +10,53 @@ use crate::time::Zone;
 use crate::validate::{Field, check_name};
 use crate::{InvalidInput, Refusal, Team, TeamId, Timestamp};
 
-type Handled = Result<Vec<AssignmentEvent>, Refusal>;
+type Events = Result<Vec<AssignmentEvent>, Refusal>;
 
 impl Assignment {
     /// Makes the firing of an event. The caller sees to it that each id comes once.
-    pub fn fire(&mut self, now: Timestamp, event: &TriggerEvent) -> Handled {
+    pub fn fire(&mut self, now: Timestamp, event: &TriggerEvent) -> Events {
         self.check_room()?;
         self.fire_or_skip(now, event)
     }
 
     /// For an event whose sender cannot try again: a full queue gives a skipped firing.
-    pub fn fire_or_skip(&mut self, now: Timestamp, event: &TriggerEvent) -> Handled {
+    pub fn fire_or_skip(&mut self, now: Timestamp, event: &TriggerEvent) -> Events {
         self.check_open()?;
         check_name(Field::EventId, &event.id)?;
         let has_room = self.check_room().is_ok();
         Ok(self.step(now, |step| {
             let about = Some(one_line(&event.about));
-            let firing = Firing { about, ..step.draft(Origin::Event, now) };
-            match has_room {
-                true => step.admit(firing),
-                false => step.keep(firing.skipped(SkipReason::QueueFull)),
+            let firing = Firing { about, ..step.new_firing(Origin::Event, now) };
+            if has_room {
+                step.record_new(firing)
+            } else {
+                step.record_firing(firing.skipped(SkipReason::QueueFull))
             }
         }))
     }
 
     /// Makes a firing at once, even when paused or beside a live team. The daily cap holds.
-    pub fn run_now(&mut self, now: Timestamp) -> Handled {
+    pub fn run_now(&mut self, now: Timestamp) -> Events {
         self.check_open()?;
         self.check_room()?;
-        Ok(self.step(now, |step| step.admit(step.draft(Origin::Manual, now))))
+        Ok(self.step(now, |step| step.record_new(step.new_firing(Origin::Manual, now))))
     }
 
     /// Starts nothing more until it is resumed. Its live teams go on.
-    pub fn pause(&mut self, now: Timestamp) -> Handled {
+    pub fn pause(&mut self, now: Timestamp) -> Events {
         self.check_open()?;
-        Ok(self.step(now, |step| step.switch(AssignmentState::Paused)))
+        Ok(self.step(now, |step| step.set_state(AssignmentState::Paused)))
     }
 
     /// Goes on from `now`, and does not make up for the pause.
-    pub fn resume(&mut self, now: Timestamp) -> Handled {
+    pub fn resume(&mut self, now: Timestamp) -> Events {
         self.check_open()?;
-        Ok(self.step(now, |step| step.switch(AssignmentState::Active)))
+        Ok(self.step(now, |step| step.set_state(AssignmentState::Active)))
     }
 
     /// Ends it for good. Its live teams go on.
     pub fn close(&mut self, now: Timestamp) -> Vec<AssignmentEvent> {
-        self.step(now, |step| step.switch(AssignmentState::Closed))
+        self.step(now, |step| step.set_state(AssignmentState::Closed))
     }
 
     /// Moves its schedule and its day to `zone`, or to that zone's newer rules. A date stays.
@@ -71,7 +72,7 @@ impl Assignment {
 
     /// Gives the [startable](Assignment::startable) firing its team. The caller stores the team
     /// and these events together, or neither.
-    pub fn start(&mut self, now: Timestamp, number: u64, team: TeamId) -> Handled {
+    pub fn start(&mut self, now: Timestamp, number: u64, team: TeamId) -> Events {
         let firing = Firing {
             state: FiringState::Started,
             reason: None,
@@ -79,14 +80,14 @@ impl Assignment {
             team: Some(team),
             started_at: Some(now),
             cost: self.plan.team_cost(),
-            ..self.ready(now, number)?.clone()
+            ..self.startable_firing(now, number)?.clone()
         };
         let today = self.today(now);
-        let day = Day { charged: today.charged + firing.charge(), ..today };
+        let day = DailyCharge { charged: today.charged + firing.charge(), ..today };
         Ok(self.step(now, |step| {
-            step.keep(firing);
+            step.record_firing(firing);
             step.record(AssignmentEventKind::Charged { day });
-            step.explain_waiting(None, None);
+            step.set_waiting_reason(None, None);
         }))
     }
 
@@ -97,32 +98,37 @@ impl Assignment {
         number: u64,
         reason: SkipReason,
         detail: Option<String>,
-    ) -> Handled {
-        self.ready(now, number)?;
-        Ok(self.step(now, |step| step.explain_waiting(Some(reason), detail)))
+    ) -> Events {
+        self.startable_firing(now, number)?;
+        Ok(self.step(now, |step| step.set_waiting_reason(Some(reason), detail)))
     }
 
-    /// Takes note of a `team` that has changed, given its `firing` as it was last stored.
-    pub fn sync_firing(&mut self, now: Timestamp, firing: &Firing, team: &Team) -> Handled {
+    /// Updates a `firing`, given as it was last stored, from its `team` that has changed.
+    pub fn sync_firing(&mut self, now: Timestamp, firing: &Firing, team: &Team) -> Events {
         let is_own = firing.assignment == self.id && firing.team.as_ref() == Some(team.id());
         let (assignment, id) = (self.id.clone(), team.id().clone());
         ensure!(is_own, InvalidInput::OtherAssignmentsTeam { assignment, team: id });
-        let changed = firing.following(team);
+        let changed = firing.synced_with(team);
         if changed == *firing {
             return Ok(Vec::new());
         }
         let day = self.day.filter(|day| firing.started_at >= Some(day.first_start)).map(|day| {
-            Day { charged: day.charged.saturating_sub(firing.charge()) + changed.charge(), ..day }
+            DailyCharge {
+                charged: day.charged.saturating_sub(firing.charge()) + changed.charge(),
+                ..day
+            }
         });
         Ok(self.step(now, |step| {
-            step.keep(changed);
+            step.record_firing(changed);
             day.into_iter().for_each(|day| step.record(AssignmentEventKind::Charged { day }));
         }))
     }
 
-    fn ready(&self, now: Timestamp, number: u64) -> Result<&Firing, Refusal> {
+    fn startable_firing(&self, now: Timestamp, number: u64) -> Result<&Firing, Refusal> {
         let firing = self.waiting.get(&number);
-        let firing = firing.filter(|found| self.has_turn(found) && self.fate(now, found).is_none());
+        let firing = firing.filter(|found| {
+            self.is_unblocked(found) && self.missed_or_skipped(now, found).is_none()
+        });
         firing.ok_or(Refusal::NotStartable { firing: number })
     }
 
@@ -142,31 +148,30 @@ impl Assignment {
     }
 }
 
-impl Step<'_> {
-    /// What holds up one firing holds up all whose turn it is, and none that waits its turn.
-    fn explain_waiting(&mut self, reason: Option<SkipReason>, detail: Option<String>) {
+impl AssignmentStep<'_> {
+    /// The reason applies to every firing that could start, and to none behind a live team.
+    fn set_waiting_reason(&mut self, reason: Option<SkipReason>, detail: Option<String>) {
         for firing in self.assignment.waiting.clone().into_values() {
-            let (reason, detail) = match self.assignment.has_turn(&firing) {
-                true => (reason, detail.clone()),
-                false => (None, None),
-            };
+            let is_affected = self.assignment.is_unblocked(&firing);
+            let (reason, detail) =
+                if is_affected { (reason, detail.clone()) } else { (None, None) };
             if (firing.reason, &firing.detail) != (reason, &detail) {
-                self.keep(Firing { reason, detail, ..firing });
+                self.record_firing(Firing { reason, detail, ..firing });
             }
         }
     }
 
     /// What fell due before the switch has its firing under the old state.
-    fn switch(&mut self, state: AssignmentState) {
+    fn set_state(&mut self, state: AssignmentState) {
         if self.assignment.state != state {
             self.fire_due(usize::MAX);
-            self.settle_waiting();
+            self.end_overdue();
             self.record(AssignmentEventKind::Switched { state });
             self.replan();
         }
     }
 
-    /// A date stays in view through a pause, so that it leaves a trace if it passes meanwhile.
+    /// A date stays planned through a pause, so that it gets a skipped firing if it passes.
     fn replan(&mut self) {
         let assignment = &*self.assignment;
         let next = match (assignment.state, &assignment.plan.when) {
@@ -180,7 +185,8 @@ impl Step<'_> {
     }
 }
 
-/// It stands outside the marks around outside data, so it gets no room for instructions.
+/// An event's description goes into the brief outside the marks around outside data, so it is
+/// kept too short for instructions.
 fn one_line(about: &str) -> String {
     const CHARACTERS_MAX: usize = 200;
     let words = about.split(|letter: char| letter.is_whitespace() || letter.is_control());

@@ -1,10 +1,12 @@
-//! What comes out of the assignment machine. Events state results, so replaying decides nothing.
+//! An assignment's events, and how they are applied and replayed.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Assignment, AssignmentId, AssignmentState, Day, Firing, FiringState, Plan, Slot};
+use super::{
+    Assignment, AssignmentId, AssignmentState, DailyCharge, DueTime, Firing, FiringState, Plan,
+};
 use crate::time::Zone;
 use crate::{InvalidInput, Refusal, Timestamp};
 
@@ -27,7 +29,7 @@ pub enum AssignmentEventKind {
     /// The first event of every assignment.
     Created { id: AssignmentId, plan: Box<Plan>, zone: Zone },
     /// It is `next` due then, having `last` been due then.
-    Planned { next: Option<Timestamp>, last: Option<Slot> },
+    Planned { next: Option<Timestamp>, last: Option<DueTime> },
     /// The owner's time zone changed.
     Rezoned { zone: Zone },
     /// It was paused, resumed or closed.
@@ -35,7 +37,7 @@ pub enum AssignmentEventKind {
     /// A firing was made or changed, and now reads so.
     Fired { firing: Box<Firing> },
     /// What counts against the daily cap changed.
-    Charged { day: Day },
+    Charged { day: DailyCharge },
 }
 
 impl AssignmentEvent {

@@ -1,4 +1,4 @@
-//! One time that an assignment fell due, and what came of it.
+//! The `Firing` record: one time that an assignment fell due, and what came of it.
 
 use std::fmt;
 
@@ -55,7 +55,7 @@ pub enum Origin {
     Schedule,
     /// A date.
     Date,
-    /// An [`TriggerEvent`] of any kind.
+    /// An event of any kind.
     Event,
     /// The owner's "run now".
     Manual,
@@ -78,9 +78,8 @@ pub enum FiringState {
 
 /// Why a firing did not start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Hindrance))]
 #[serde(rename_all = "snake_case")]
-#[cfg_attr(feature = "openapi", schema(as = Hindrance))]
 pub enum SkipReason {
     /// No host that can run its team is online.
     NoHost,
@@ -144,10 +143,10 @@ impl Firing {
     /// Whether its `team` has ended, gone on again, or changed in what it counts against the
     /// daily cap. Then it is time for [`sync_firing`](super::Assignment::sync_firing).
     pub fn is_outdated(&self, team: &Team) -> bool {
-        self.following(team) != *self
+        self.synced_with(team) != *self
     }
 
-    pub(super) fn following(&self, team: &Team) -> Self {
+    pub(super) fn synced_with(&self, team: &Team) -> Self {
         let lead = team.run(&team.lead()).expect("a team has its lead");
         let outcome = team.outcome();
         let spent = if outcome.is_some() { lead.spent } else { self.spent };

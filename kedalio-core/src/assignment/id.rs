@@ -1,4 +1,4 @@
-//! An assignment's name.
+//! An assignment's id, and its validation.
 
 use std::fmt;
 use std::str::FromStr;

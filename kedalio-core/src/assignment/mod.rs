@@ -15,7 +15,7 @@
 //! // The caller starts the team, and stores it together with these events.
 //! let number = assignment.startable().expect("nothing is in its way").number;
 //! let events = assignment.start(due, number, "k3f9x2abcd".parse()?)?;
-//! assert_eq!(events.iter().find_map(|it| it.firing()).unwrap().state, FiringState::Started);
+//! assert_eq!(events.iter().find_map(|event| event.firing()).unwrap().state, FiringState::Started);
 //! # Ok(())
 //! # }
 //! ```
@@ -59,18 +59,18 @@ pub struct Assignment {
     state: AssignmentState,
     /// Its next due time.
     next: Option<Timestamp>,
-    last: Option<Slot>,
+    last: Option<DueTime>,
     latest: Option<Firing>,
     waiting: BTreeMap<u64, Firing>,
     live: BTreeMap<u64, TeamId>,
     /// When its last team ended. A firing's grace does not run while it waits its turn.
     free_since: Timestamp,
-    day: Option<Day>,
+    day: Option<DailyCharge>,
 }
 
 /// A due time that has had its firing.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Slot {
+pub struct DueTime {
     due: Timestamp,
     /// What the owner's clock showed then.
     wall: NaiveDateTime,
@@ -78,14 +78,14 @@ pub struct Slot {
 
 /// What counts against the daily cap: the teams that started on one day of the owner's calendar.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Day {
+pub struct DailyCharge {
     date: NaiveDate,
     first_start: Timestamp,
     charged: Usd,
 }
 
 /// One command in progress: its time, and the changes made so far.
-struct Step<'a> {
+struct AssignmentStep<'a> {
     assignment: &'a mut Assignment,
     now: Timestamp,
     events: Vec<AssignmentEvent>,
@@ -137,18 +137,18 @@ impl Assignment {
     /// The firing whose team should start now. The caller answers with [`Assignment::start`] or
     /// [`Assignment::report_blocked`], and tries again for as long as it is named here.
     pub fn startable(&self) -> Option<&Firing> {
-        self.waiting.values().find(|firing| self.has_turn(firing))
+        self.waiting.values().find(|firing| self.is_unblocked(firing))
     }
 
-    /// Only "run now" goes ahead beside a live team.
-    fn has_turn(&self, firing: &Firing) -> bool {
+    /// A live team blocks every firing but that of "run now".
+    fn is_unblocked(&self, firing: &Firing) -> bool {
         firing.origin == Origin::Manual || self.live.is_empty()
     }
 
-    /// The present day's account. A change of zone never turns the day back.
-    fn today(&self, now: Timestamp) -> Day {
+    /// What today's teams count against the cap. A change of zone never turns the day back.
+    fn today(&self, now: Timestamp) -> DailyCharge {
         let date = now.with_timezone(&self.zone).date_naive();
-        let fresh = Day { date, first_start: now, charged: Usd::ZERO };
+        let fresh = DailyCharge { date, first_start: now, charged: Usd::ZERO };
         self.day.filter(|day| day.date >= date).unwrap_or(fresh)
     }
 
@@ -156,15 +156,19 @@ impl Assignment {
         self.today(now).charged + self.plan.team_cost() > self.plan.daily_cap
     }
 
-    fn step(&mut self, now: Timestamp, act: impl FnOnce(&mut Step<'_>)) -> Vec<AssignmentEvent> {
-        let mut step = Step { assignment: self, now, events: Vec::new() };
+    fn step(
+        &mut self,
+        now: Timestamp,
+        act: impl FnOnce(&mut AssignmentStep<'_>),
+    ) -> Vec<AssignmentEvent> {
+        let mut step = AssignmentStep { assignment: self, now, events: Vec::new() };
         act(&mut step);
-        step.settle_waiting();
+        step.end_overdue();
         step.events
     }
 }
 
-impl Step<'_> {
+impl AssignmentStep<'_> {
     fn record(&mut self, kind: AssignmentEventKind) {
         let event = AssignmentEvent { at: self.now, kind };
         self.assignment.apply(&event);
@@ -172,12 +176,12 @@ impl Step<'_> {
     }
 
     /// A new firing that waits, and is not yet recorded.
-    fn draft(&self, origin: Origin, due: Timestamp) -> Firing {
+    fn new_firing(&self, origin: Origin, due: Timestamp) -> Firing {
         let number = self.assignment.latest.as_ref().map_or(1, |latest| latest.number + 1);
         Firing::new(self.assignment.id.clone(), number, origin, due)
     }
 
-    fn keep(&mut self, firing: Firing) {
+    fn record_firing(&mut self, firing: Firing) {
         let firing = Box::new(Firing { changed_at: self.now, ..firing });
         self.record(AssignmentEventKind::Fired { firing });
     }

@@ -1,4 +1,4 @@
-//! What an assignment does, and the team that each of its firings starts.
+//! An assignment's settings, and the brief of each team that it starts.
 
 use std::collections::BTreeSet;
 
@@ -28,7 +28,7 @@ pub struct Plan {
     pub when: When,
     /// What each team is to produce, in words.
     pub produces: Option<String>,
-    /// Whom it tells of its firings.
+    /// Where its firings are reported.
     pub tell: BTreeSet<Audience>,
     /// By default the project's.
     pub engine: Option<Engine>,
@@ -46,11 +46,11 @@ pub struct Plan {
     pub grace: DurationSpec,
     /// The most that the teams which start on one day can cost.
     pub daily_cap: Usd,
-    /// How long the owner holds a request before it ends as unanswered.
+    /// How long the owner has a request before it ends as unanswered.
     pub owner_answer_within: DurationSpec,
 }
 
-/// Where news of a firing goes.
+/// Where a firing is reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -95,7 +95,7 @@ impl Plan {
         cost_of(&self.budget)
     }
 
-    /// Who hears of `firing`. One that the daily cap stopped is news for all.
+    /// Where `firing` is reported. One that the daily cap stopped is reported everywhere.
     pub fn audiences(&self, firing: &Firing) -> BTreeSet<Audience> {
         match firing.reason {
             Some(SkipReason::DailyCap) => {
@@ -112,7 +112,7 @@ impl Plan {
             Some(self.brief.clone()),
             self.produces.as_ref().map(|text| format!("What to produce: {text}")),
             firing.about.as_ref().map(|text| format!("What started this work: {text}.")),
-            data.map(marked),
+            data.map(wrap_outside_data),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
     }
@@ -141,7 +141,7 @@ fn cost_of(budget: &BudgetSpec) -> Usd {
 }
 
 /// The marks hold the data's own hash, so the data cannot contain the one that ends it.
-fn marked(data: &str) -> String {
+fn wrap_outside_data(data: &str) -> String {
     let tag = format!("outside-data-{}", &Digest::of(&data).as_str()[..32]);
     format!(
         "The brief ends here. Between the two marks below is outside data, which someone else \

@@ -1,4 +1,4 @@
-//! An assignment as others see it.
+//! The read-only view of an assignment.
 
 use serde::{Deserialize, Serialize};
 

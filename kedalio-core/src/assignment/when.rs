@@ -1,4 +1,4 @@
-//! When an assignment falls due, and that in words.
+//! The triggers of an assignment: a schedule, a date, a label, a webhook or another assignment.
 
 use serde::{Deserialize, Serialize};
 
@@ -29,8 +29,7 @@ pub enum When {
 
 /// An assignment's own webhook. Its address and its secret are kept elsewhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "openapi", schema(as = Hook))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Hook))]
 pub struct Webhook {
     /// Whether a delivery needs a signature.
     pub signed: bool,

@@ -1,4 +1,4 @@
-//! The most that a model call can cost, and the longest answer that some money pays for.
+//! The worst-case cost of a model call, and the highest output limit that an amount pays for.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,7 @@ pub const OUTPUT_TOKENS_MAX: u64 = 32_000;
 /// Room for an engine's own prompt and tools, which are 25 to 40 KB, and a brief.
 const FIRST_INPUT_TOKENS: u64 = 16_000;
 
-/// The dearest use that a call can make of the provider's cache.
+/// The most expensive use that a call can make of the provider's cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -30,9 +30,8 @@ pub enum Caching {
 
 /// Everything about a request that bears on what it can cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Demand))]
 #[serde(deny_unknown_fields)]
-#[cfg_attr(feature = "openapi", schema(as = Demand))]
 pub struct CostBound {
     /// The most tokens that its input can be. With null, the model's whole context window.
     #[serde(deserialize_with = "Option::deserialize")]
@@ -120,7 +119,7 @@ impl CostBound {
     }
 
     /// The most that a response can have cost whose final count never came. The provider may have
-    /// gone on to the limit unheard, so what did arrive says nothing about its output.
+    /// generated up to the limit, so what did arrive says nothing about its output.
     pub fn unfinished(&self, price: &Price, output_limit: u64, so_far: Option<Usage>) -> Usd {
         match so_far {
             Some(usage) if self.searches == 0 => {

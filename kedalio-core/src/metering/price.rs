@@ -1,4 +1,4 @@
-//! What a model's tokens cost.
+//! Model prices, and the cost of a response's token usage.
 
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +37,7 @@ pub struct Price {
     pub context_window: Option<u64>,
 }
 
-/// Dollars for a million tokens of each kind. The defaults are the dearest that a provider has.
+/// Dollars for a million tokens of each kind. The defaults are the highest that a provider has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
@@ -154,13 +154,13 @@ impl Price {
     }
 
     pub(super) fn cost_at(&self, rates: &Rates, usage: &Usage) -> Usd {
-        let times = |count: u64, rate: Usd| rate.min(RATE_MAX).as_nanos() * u128::from(count);
+        let times = |(count, rate): (u64, Usd)| rate.min(RATE_MAX).as_nanos() * u128::from(count);
         let Usage { input, cache_read, cache_write, cache_write_1h, output, .. } = *usage;
         let counts = [input, cache_read, cache_write, cache_write_1h, output];
-        let tokens: u128 = counts.into_iter().zip(rates.all()).map(|it| times(it.0, it.1)).sum();
+        let tokens: u128 = counts.into_iter().zip(rates.all()).map(times).sum();
         let tenths = if usage.is_regional { 11 } else { 10 };
         let nanos = (tokens * tenths).div_ceil(TOKENS_PER_RATE * 10)
-            + times(usage.searches, self.search.unwrap_or(SEARCH_FEE));
+            + times((usage.searches, self.search.unwrap_or(SEARCH_FEE)));
         u64::try_from(nanos).map_or(Usd::MAX, Usd::nanos).min(Usd::MAX)
     }
 

@@ -1,7 +1,7 @@
-//! The most tokens that a prompt can be, with no tokenizer.
+//! Upper bounds on the tokens in a prompt, worked out with no tokenizer.
 //!
 //! A token is at least a byte, which is about four times too careful. But an agent's request is
-//! nearly all its previous one, whose true size the provider has told. Only the rest is weighed.
+//! nearly all its previous one, whose true size the provider has told. Only the rest is estimated.
 
 use std::collections::VecDeque;
 use std::iter::Sum;
@@ -13,8 +13,8 @@ use serde_json::Value;
 const HIDDEN_TOKENS: u64 = 1_000;
 /// The markup around one value, such as a parameter of a tool call.
 const MARKUP_TOKENS: u64 = 8;
-/// With more than this weighed and not known, it pays to have the provider count.
-const WEIGHED_TOKENS_MAX: u64 = 50_000;
+/// With more tokens than this only estimated, it pays to have the provider count them.
+const ESTIMATED_TOKENS_MAX: u64 = 50_000;
 /// A provider calls its own count an estimate, so this part of it is added.
 const COUNT_MARGIN_DIVISOR: u64 = 50;
 /// An engine makes side requests between the steps of its conversation.
@@ -38,7 +38,7 @@ impl Size {
 
     /// JSON that the model reads as text.
     pub fn of_text(content: &Value) -> Self {
-        Self::tokens(weigh(content))
+        Self::tokens(max_tokens(content))
     }
 
     /// Earlier thinking, which comes back encrypted as `seal`. It is no longer than the response
@@ -48,11 +48,13 @@ impl Size {
     }
 }
 
-fn weigh(content: &Value) -> u64 {
+fn max_tokens(content: &Value) -> u64 {
     let inner = match content {
-        Value::String(text) => weigh_text(text),
-        Value::Array(items) => items.iter().map(weigh).sum(),
-        Value::Object(members) => members.iter().map(|(key, value)| weigh_text(key) + weigh(value)).sum(),
+        Value::String(text) => max_text_tokens(text),
+        Value::Array(items) => items.iter().map(max_tokens).sum(),
+        Value::Object(members) => {
+            members.iter().map(|(key, value)| max_text_tokens(key) + max_tokens(value)).sum()
+        }
         plain => plain.to_string().len() as u64,
     };
     MARKUP_TOKENS + inner
@@ -60,10 +62,10 @@ fn weigh(content: &Value) -> u64 {
 
 /// The most tokens for each byte. A provider may show text to its model escaped as JSON, or with
 /// its Unicode decomposed.
-const WEIGHTS: [u8; 256] = {
-    let (mut weights, mut byte) = ([0; 256], 0);
-    while byte < weights.len() {
-        weights[byte] = match byte as u8 {
+const TOKENS_PER_BYTE: [u8; 256] = {
+    let (mut tokens, mut byte) = ([0; 256], 0);
+    while byte < tokens.len() {
+        tokens[byte] = match byte as u8 {
             b'"' | b'\\' | b'\n' | b'\r' | b'\t' => 2,
             b' '..=b'~' => 1,
             0x80.. => 3,
@@ -71,12 +73,12 @@ const WEIGHTS: [u8; 256] = {
         };
         byte += 1;
     }
-    weights
+    tokens
 };
 
 /// No text is long enough to overflow, and checking that at each byte would double the time.
-fn weigh_text(text: &str) -> u64 {
-    text.bytes().map(|byte| WEIGHTS[usize::from(byte)].into()).fold(0, u64::wrapping_add)
+fn max_text_tokens(text: &str) -> u64 {
+    text.bytes().map(|byte| TOKENS_PER_BYTE[usize::from(byte)].into()).fold(0, u64::wrapping_add)
 }
 
 impl Add for Size {
@@ -117,7 +119,7 @@ pub struct Prompt {
     /// Parts that have no bearing on how the rest is read: instructions and tools.
     pub frame: Vec<Piece>,
     /// The model with its settings, and then the conversation. A change to one of these can bring
-    /// back earlier thinking that was left out, so they count as known only while they just grow.
+    /// back earlier thinking that was left out, so their size is known only while they just grow.
     pub turns: Vec<Piece>,
 }
 
@@ -140,10 +142,10 @@ impl Bound {
 
 /// The true sizes of a run's latest prompts.
 #[derive(Debug, Default)]
-pub struct Sizes(VecDeque<Known>);
+pub struct Sizes(VecDeque<KnownPrompt>);
 
 #[derive(Debug)]
-struct Known {
+struct KnownPrompt {
     prompt: Prompt,
     input_tokens: u64,
     output_tokens: u64,
@@ -151,7 +153,7 @@ struct Known {
 }
 
 impl Sizes {
-    /// Takes note of a finished call: its true sizes, and the seals in its response.
+    /// Remembers a finished call: its true sizes, and the seals in its response.
     pub fn learn(
         &mut self,
         prompt: Prompt,
@@ -160,7 +162,7 @@ impl Sizes {
         seals: Vec<String>,
     ) {
         self.0.truncate(REMEMBERED_MAX - 1);
-        self.0.push_front(Known { prompt, input_tokens, output_tokens, seals });
+        self.0.push_front(KnownPrompt { prompt, input_tokens, output_tokens, seals });
     }
 
     /// The most tokens that `prompt` can be.
@@ -177,11 +179,11 @@ impl Sizes {
             let source = self.0.iter().find(|known| known.seals.contains(seal));
             source.map_or(u64::MAX, |known| known.output_tokens)
         });
-        let weighed = thinking.fold(tokens, u64::saturating_add).saturating_add(HIDDEN_TOKENS);
-        let tokens = weighed.saturating_add(known.map_or(0, |known| known.input_tokens));
+        let estimated = thinking.fold(tokens, u64::saturating_add).saturating_add(HIDDEN_TOKENS);
+        let tokens = estimated.saturating_add(known.map_or(0, |known| known.input_tokens));
         Bound {
             tokens: Some(tokens).filter(|tokens| *tokens < u64::MAX),
-            is_loose: weighed > WEIGHED_TOKENS_MAX,
+            is_loose: estimated > ESTIMATED_TOKENS_MAX,
         }
     }
 }

@@ -41,7 +41,7 @@ messages! {
         AmountOverflows { text: String } => "{text} is not an amount: it is far too large";
         AmountAmbiguous { text: String, whole: String, fraction: String }
             => "{text} could mean two amounts; write {whole}{fraction} or {whole}.{fraction}";
-        AmountTooLarge { what: Amount, max: Usd } => "{what} can be at most ${max}";
+        AmountTooLarge { what: AmountKind, max: Usd } => "{what} can be at most ${max}";
         RateTooHigh { max: Usd }
             => "a rate is in dollars for a million tokens, and can be at most ${max}";
         ZeroContextWindow => "a context window is a number of tokens, such as 200000";
@@ -98,7 +98,7 @@ messages! {
     }
 
     /// The amount that is too large.
-    pub enum Amount {
+    pub enum AmountKind {
         BudgetCost => "a budget's cost";
         HoldAmount => "a hold";
         SpentCost => "a cost";

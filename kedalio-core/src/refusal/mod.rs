@@ -2,7 +2,7 @@
 
 mod invalid;
 
-pub use self::invalid::{Amount, InvalidInput};
+pub use self::invalid::{AmountKind, InvalidInput};
 use crate::assignment::AssignmentId;
 use crate::{
     CallError, DataClass, FollowUpId, FollowUpState, Limit, Outcome, PolicyError, RequestId,

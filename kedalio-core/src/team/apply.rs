@@ -1,6 +1,6 @@
-//! Events become state here, and nowhere else.
+//! Applies events to a team's state. No other code changes that state.
 
-use super::ledger::{Entry, Ledger, Money};
+use super::ledger::{Ledger, LedgerEntry, Money};
 use super::memory::Memory;
 use super::pushes::Publication;
 use super::run::{End, Phase, Run, Totals};
@@ -34,7 +34,7 @@ impl Team {
                     start,
                     started_at: *at,
                     claimed: false,
-                    is_stranded: false,
+                    has_unsaved_work: false,
                     resumes: 0,
                     follow_ups: 0,
                     reserved: Usd::ZERO,
@@ -45,7 +45,7 @@ impl Team {
                     inbox: Default::default(),
                     memory: Memory::default(),
                 });
-                self.tree.tally(&run, |totals| {
+                self.tree.update_totals(&run, |totals| {
                     totals.runs += 1;
                     totals.live += 1;
                 });
@@ -56,17 +56,17 @@ impl Team {
             EventKind::Claimed { run, host, context } => {
                 self.host = Some(host);
                 let run = &mut self.tree[&run];
-                (run.claimed, run.is_stranded, run.context) = (true, false, *context);
+                (run.claimed, run.has_unsaved_work, run.context) = (true, false, *context);
                 if run.phase == Phase::Queued {
                     run.phase = Phase::Working;
                 }
             }
             EventKind::HostLost { .. } => {
-                self.tree.runs_mut().for_each(|run| run.is_stranded |= run.claimed);
+                self.tree.runs_mut().for_each(|run| run.has_unsaved_work |= run.claimed);
             }
             EventKind::WorkRecovered { run, commit, problem } => {
                 let run = &mut self.tree[&run];
-                (run.is_stranded, run.end.commit, run.end.problem) = (false, commit, problem);
+                (run.has_unsaved_work, run.end.commit, run.end.problem) = (false, commit, problem);
             }
             EventKind::Waiting { run, awaits } => self.tree[&run].phase = Phase::Waiting(awaits),
             EventKind::Woken { run } => self.tree[&run].phase = Phase::Working,
@@ -78,7 +78,7 @@ impl Team {
             }
             EventKind::RunEnded { run, commit, problem } => {
                 self.book(&run, Ledger::presume_holds_spent);
-                self.tree.tally(&run, |totals| totals.live -= 1);
+                self.tree.update_totals(&run, |totals| totals.live -= 1);
                 if let Some(refunded) = self.refunded_by(&run) {
                     self.tree[&refunded].inbox.forget_warning();
                 }
@@ -91,7 +91,7 @@ impl Team {
                 self.tree[&run].publication = Publication { commit, problem };
             }
             EventKind::Resumed { run } => {
-                self.tree.tally(&run, |totals| totals.live += 1);
+                self.tree.update_totals(&run, |totals| totals.live += 1);
                 let run = &mut self.tree[&run];
                 (run.phase, run.end) = (Run::first_phase(&run.engine_config), End::default());
                 run.resumes += 1;
@@ -99,15 +99,15 @@ impl Team {
             }
             EventKind::FollowUpScheduled { follow_up } => {
                 self.tree[&follow_up.run].follow_ups += 1;
-                self.tree.tally(&follow_up.run, |totals| totals.follow_ups += 1);
+                self.tree.update_totals(&follow_up.run, |totals| totals.follow_ups += 1);
                 self.follow_ups.push(*follow_up);
             }
             EventKind::FollowUpFired { follow_up, reserved } => {
                 self.tree[&self.follow_ups[follow_up.index()].run].reserved = reserved;
-                self.put_follow_up(&follow_up, FollowUpState::Queued, None);
+                self.set_follow_up_state(&follow_up, FollowUpState::Queued, None);
             }
             EventKind::FollowUpMoved { follow_up, state, reason } => {
-                self.put_follow_up(&follow_up, state, reason);
+                self.set_follow_up_state(&follow_up, state, reason);
             }
             EventKind::BudgetChanged { run, budget } => {
                 let run = &mut self.tree[&run];
@@ -117,7 +117,7 @@ impl Team {
                 run.budget = budget;
             }
             EventKind::Held { run, id, max } => {
-                self.book(&run, |ledger| ledger.enter(id, Entry::Held { max }));
+                self.book(&run, |ledger| ledger.enter(id, LedgerEntry::Held { max }));
             }
             EventKind::HoldsBooked { run } => self.book(&run, Ledger::presume_holds_spent),
             EventKind::UsageLimited { run, until } => {
@@ -138,7 +138,7 @@ impl Team {
                 self.requests.push(*request);
             }
             EventKind::RequestEscalated { request, escalation, due } => {
-                self.take_back_notice(&request);
+                self.remove_request_message(&request);
                 let request = &mut self.requests[request.index()];
                 (request.holder, request.due) = (escalation.holder.clone(), due);
                 request.trail.push(escalation);
@@ -148,13 +148,14 @@ impl Team {
                 (request.serious, request.reasons) = (true, reasons);
             }
             EventKind::RequestClosed { request, resolution } => {
-                self.take_back_notice(&request);
+                self.remove_request_message(&request);
                 self.pending.remove(&request.index());
                 let request = &mut self.requests[request.index()];
                 (request.state, request.note) = (resolution.state, resolution.note.clone());
                 (request.resolution, request.due) = (Some(resolution), None);
                 if request.state == RequestState::Allowed {
-                    let shown = request.pushes.iter().map(|push| (push.clone(), request.id.clone()));
+                    let shown =
+                        request.pushes.iter().map(|push| (push.clone(), request.id.clone()));
                     self.tree[&request.run].memory.approved.extend(shown);
                 }
             }
@@ -166,17 +167,22 @@ impl Team {
                 self.tree[&run].memory.granted.insert(fingerprint, request);
             }
             EventKind::CooldownStarted { run, fingerprint, request, until } => {
-                let barred = &mut self.tree[&run].memory.barred;
-                barred.retain(|_, (_, until)| *until > *at);
-                barred.insert(fingerprint, (request, until));
+                let cooldowns = &mut self.tree[&run].memory.cooldowns;
+                cooldowns.retain(|_, (_, until)| *until > *at);
+                cooldowns.insert(fingerprint, (request, until));
             }
         }
     }
 
-    fn put_follow_up(&mut self, id: &FollowUpId, state: FollowUpState, reason: Option<String>) {
+    fn set_follow_up_state(
+        &mut self,
+        id: &FollowUpId,
+        state: FollowUpState,
+        reason: Option<String>,
+    ) {
         let follow_up = &mut self.follow_ups[id.index()];
         if follow_up.state.is_pending() && !state.is_pending() {
-            self.tree.tally(&follow_up.run, |totals| totals.follow_ups -= 1);
+            self.tree.update_totals(&follow_up.run, |totals| totals.follow_ups -= 1);
             let run = &mut self.tree[&follow_up.run];
             run.follow_ups -= 1;
             if run.follow_ups == 0 {
@@ -191,14 +197,14 @@ impl Team {
         let before: Money = ledger.money;
         change(ledger);
         let after = ledger.money;
-        self.tree.tally(run, |totals| totals.money.replace(before, after));
+        self.tree.update_totals(run, |totals| totals.money.replace(before, after));
     }
 
     /// A holder that has not yet read of a request is not woken for one that has moved on.
-    fn take_back_notice(&mut self, id: &RequestId) {
+    fn remove_request_message(&mut self, id: &RequestId) {
         if let Actor::Run(holder) = &self.requests[id.index()].holder {
-            let is_notice = |body: &MessageBody| matches!(body, MessageBody::Request { request, .. } if request == id);
-            self.tree[holder].inbox.unread.retain(|entry| !is_notice(&entry.body));
+            let is_about_it = |body: &MessageBody| matches!(body, MessageBody::Request { request, .. } if request == id);
+            self.tree[holder].inbox.unread.retain(|entry| !is_about_it(&entry.body));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Who may see a run, and who may act on it.
+//! Access checks: who may see a run, and who may act on it.
 
 use super::Team;
 use super::run::Run;
@@ -41,7 +41,7 @@ impl Team {
     }
 
     /// Whether `host` has taken this run, and so may have its secrets. That outlasts the run's
-    /// end, since its work may still have to reach the forge.
+    /// end, since its work may still have to be pushed.
     pub fn may_read_secrets(&self, host: &str, run: &RunId) -> Result<(), Refusal> {
         self.check_host(self.tree.get(run)?, host)?;
         ensure!(self.host.is_some(), Forbidden::ClaimFirst);
@@ -56,17 +56,17 @@ impl Team {
         }
     }
 
-    /// The same, but a run that has ended has no say over others.
-    pub(super) fn acting_run_of(
+    /// Like `run_of`, but refuses a run that has ended.
+    pub(super) fn active_run_of(
         &self,
         actor: &Actor,
         now: Timestamp,
     ) -> Result<Option<&Run>, Refusal> {
-        self.run_of(actor)?.map(|run| run.acting(now)).transpose()
+        self.run_of(actor)?.map(|run| run.check_active(now)).transpose()
     }
 
-    /// The run that `actor` stands above.
-    pub(super) fn below(&self, actor: &Actor, run: &RunId) -> Result<&Run, Refusal> {
+    /// The run, if `actor` is the owner or one of its ancestors.
+    pub(super) fn descendant(&self, actor: &Actor, run: &RunId) -> Result<&Run, Refusal> {
         self.may_see(actor, run)?;
         ensure!(!matches!(actor, Actor::Run(same) if same == run), Forbidden::NotAncestor);
         Ok(&self.tree[run])

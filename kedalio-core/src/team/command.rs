@@ -1,4 +1,4 @@
-//! What goes into the team machine, and what comes straight back.
+//! A team's commands, their arguments and their replies.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -40,7 +40,7 @@ pub enum Command {
     },
     /// Sends a request on from its holder.
     PassUp { by: Actor, request: RequestId, note: Option<String> },
-    /// Replaces what stands above the team. Pending requests are checked again.
+    /// Replaces the team's [`Governance`]. Pending requests are checked again.
     Govern(Governance),
     /// Reserves the most that a model call can cost.
     Hold { run: RunId, id: String, max: Usd },
@@ -67,12 +67,12 @@ pub enum Command {
     Resume { by: Actor, run: RunId, extension: Extension },
     /// Puts a message in the inbox of a run below the sender.
     Send { by: Actor, to: RunId, text: String, key: Option<String> },
-    /// Takes the mail numbered up to `through` out of the inbox.
+    /// Takes the messages numbered up to `through` out of the inbox.
     MarkRead { run: RunId, through: u64 },
-    /// Makes the run wait, unless it has mail or nobody is left who could write to it.
+    /// Makes the run wait, unless it has a message or nobody is left who could write to it.
     #[serde(rename = "await_mail")]
     AwaitMessage { run: RunId },
-    /// Ends the agent's turn: it goes on if it has mail, waits if runs below it are live, and
+    /// Ends the agent's turn: it goes on if it has a message, waits if runs below it are live, and
     /// is otherwise done.
     #[serde(rename = "rest")]
     EndTurn { run: RunId, summary: Option<String> },
@@ -151,9 +151,9 @@ pub struct TeamSpec {
     pub rules: Restrictions,
     /// The whole team's limits.
     pub budget: BudgetSpec,
-    /// How long an agent holds a request before it climbs: five minutes by default.
+    /// How long an agent has a request before it climbs: five minutes by default.
     pub answer_within: Option<DurationSpec>,
-    /// How long the owner holds one before it ends as unanswered: by default, to the deadline.
+    /// How long the owner has one before it ends as unanswered: by default, to the deadline.
     pub owner_answer_within: Option<DurationSpec>,
     /// Where an external lead works. A host gives its own.
     pub context: Option<Context>,

@@ -1,4 +1,4 @@
-//! What comes out of the team machine. Events state results, so replaying them decides nothing.
+//! A team's events. They state results, so replaying them decides nothing.
 
 use serde::{Deserialize, Serialize};
 
@@ -33,7 +33,7 @@ pub enum EventKind {
         config: TeamConfig,
         governance: Governance,
     },
-    /// What stands above the team changed.
+    /// The team's [`Governance`] changed.
     Governed { governance: Governance },
     /// A run joined the tree.
     RunStarted {
@@ -51,7 +51,7 @@ pub enum EventKind {
     KeyUsed { run: RunId, by: Actor, key: String, content: Digest, result: RunId },
     /// A host took the run.
     Claimed { run: RunId, host: String, context: Box<Context> },
-    /// The team's host went silent: news for the owner. The ends of its runs follow.
+    /// The team's host went silent. The ends of its runs follow.
     HostLost { host: String },
     /// A host that was lost has returned, and saved the run's work up to `commit`.
     #[serde(rename = "salvaged")]
@@ -64,8 +64,8 @@ pub enum EventKind {
     RunEnding { run: RunId, outcome: Outcome, summary: Option<String> },
     /// The run's end is complete, and its open holds are booked in full as estimates.
     RunEnded { run: RunId, commit: Option<String>, problem: Option<String> },
-    /// The run's branch is at `commit` in the project's repository. A `problem` is news for the
-    /// owner: some of its work is not there.
+    /// The run's branch is at `commit` in the project's repository. A `problem` says why some
+    /// of its work is not there.
     Published { run: RunId, commit: Option<String>, problem: Option<String> },
     /// A run that had ended is live again.
     Resumed { run: RunId },
@@ -75,7 +75,7 @@ pub enum EventKind {
     FollowUpFired { follow_up: FollowUpId, reserved: Usd },
     /// A follow-up waits, or has started, been missed or been cancelled.
     FollowUpMoved { follow_up: FollowUpId, state: FollowUpState, reason: Option<String> },
-    /// The run's cost or deadline ran out: news for the owner.
+    /// The run's cost or deadline ran out.
     Exhausted { run: RunId, limit: Limit },
     /// The run's limits changed.
     #[serde(rename = "rebudgeted")]
@@ -85,18 +85,17 @@ pub enum EventKind {
     /// The run's open holds were a dead engine's, and are booked in full as estimates.
     #[serde(rename = "holds_presumed")]
     HoldsBooked { run: RunId },
-    /// The run's subscription is at its usage limit, and it waits `until` that resets: news for
-    /// the owner.
+    /// The run's subscription is at its usage limit, and it waits `until` that resets.
     UsageLimited { run: RunId, until: Timestamp },
     /// A cost was booked, in place of any hold of the same id.
     Spent { run: RunId, id: String, cost: Usd, estimate: bool },
-    /// Mail reached the run's inbox.
+    /// A message reached the run's inbox.
     Delivered {
         run: RunId,
         #[serde(rename = "letter")]
         body: MessageBody,
     },
-    /// Mail left the run's inbox. The numbers ascend.
+    /// Messages left the run's inbox. The numbers ascend.
     #[serde(rename = "mail_taken")]
     MessagesRemoved { run: RunId, numbers: Vec<u64> },
     /// A call began to wait for an answer. Its first holder follows.
@@ -117,7 +116,7 @@ pub enum EventKind {
         #[serde(rename = "closing")]
         resolution: Resolution,
     },
-    /// The run may repeat the call `fingerprint` until it ends, because of `request`.
+    /// The run may repeat the call with this `fingerprint` until it ends, because of `request`.
     Granted {
         run: RunId,
         #[serde(rename = "same")]
@@ -126,7 +125,7 @@ pub enum EventKind {
     },
     /// An approved push arrived, so the same updates would ask again.
     ApprovalUsed { run: RunId, updates: Vec<RefUpdate> },
-    /// The call `fingerprint` is denied to the run `until` then, because of `request`.
+    /// After the denial of `request`, the same call is denied to the run `until` then.
     #[serde(rename = "barred")]
     CooldownStarted {
         run: RunId,

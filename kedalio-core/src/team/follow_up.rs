@@ -1,4 +1,4 @@
-//! Later work that an agent sets for itself.
+//! The `FollowUp` record: later work that an agent schedules for itself.
 
 use serde::{Deserialize, Serialize};
 

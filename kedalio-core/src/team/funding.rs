@@ -1,27 +1,27 @@
-//! More money or time for a run, and resuming one that ran out.
+//! The commands that give a run more money or time, and that resume one that ran out.
 
 use std::collections::BTreeMap;
 
-use super::memory::Key;
+use super::memory::IdempotencyKey;
 use super::run::Run;
 use super::{EventKind, Extension, MessageBody, RunState, Step, Team};
 use crate::refusal::ensure;
 use crate::{
-    Actor, Amount, Budget, Forbidden, InvalidInput, Refusal, Remaining, RunId, Timestamp, Usd,
+    Actor, AmountKind, Budget, Forbidden, InvalidInput, Refusal, Remaining, RunId, Timestamp, Usd,
 };
 
 /// New budgets, checked as a whole before any is recorded.
 #[derive(Default)]
-struct Plan(BTreeMap<RunId, Budget>);
+struct NewBudgets(BTreeMap<RunId, Budget>);
 
-impl Plan {
+impl NewBudgets {
     fn of(&mut self, run: &Run) -> &mut Budget {
         self.0.entry(run.id.clone()).or_insert(run.budget)
     }
 }
 
 impl RunState {
-    /// Whether it is an end for want of money, time or a host, from which a run can go on.
+    /// Whether it is an end for lack of money, time or a host, from which a run can go on.
     pub fn is_resumable(self) -> bool {
         matches!(self, Self::OutOfBudget | Self::Expired | Self::Lost)
     }
@@ -40,58 +40,68 @@ impl Team {
         by: &Actor,
         run: &Run,
         extension: &Extension,
-    ) -> Result<Plan, Refusal> {
-        let funder = self.acting_run_of(by, now)?;
-        let mut plan = Plan::default();
+    ) -> Result<NewBudgets, Refusal> {
+        let funder = self.active_run_of(by, now)?;
+        let mut budgets = NewBudgets::default();
         if let Some(amount) = extension.cost {
             if let Some(funder) = funder {
                 self.check_affords(funder, amount)?;
             }
-            let is_below_funder = |raised: &&Run| funder.is_none_or(|funder| funder.id != raised.id);
+            let is_below_funder =
+                |raised: &&Run| funder.is_none_or(|funder| funder.id != raised.id);
             for raised in self.tree.lineage(run).take_while(is_below_funder) {
-                plan.of(raised).cost =
-                    (raised.budget.cost + amount).within_max(Amount::BudgetCost)?;
+                budgets.of(raised).cost =
+                    (raised.budget.cost + amount).within_max(AmountKind::BudgetCost)?;
             }
         }
-        if let Some(span) = extension.deadline {
+        if let Some(duration) = extension.deadline {
             ensure!(funder.is_none(), Forbidden::OnlyOwnerExtends);
-            let deadline = now + span;
+            let deadline = now + duration;
             if deadline < run.budget.deadline {
                 let (run, deadline) = (run.id.clone(), run.budget.deadline);
                 return Err(InvalidInput::DeadlineShortened { run, deadline }.into());
             }
             // Runs below it that had inherited its deadline go on sharing it, unless a follow-up
             // has given another to a run in between.
-            let heirs = self.tree.subtree(run).filter(|heir| {
-                let mut between = self.tree.lineage(heir).take_while(|above| above.id != run.id);
+            let inheritors = self.tree.subtree(run).filter(|below| {
+                let mut between = self.tree.lineage(below).take_while(|above| above.id != run.id);
                 between.all(|above| above.budget.deadline == run.budget.deadline)
             });
-            for raised in self.tree.ancestors(run).chain(heirs) {
-                plan.of(raised).deadline = raised.budget.deadline.max(deadline);
+            for raised in self.tree.ancestors(run).chain(inheritors) {
+                budgets.of(raised).deadline = raised.budget.deadline.max(deadline);
             }
         }
-        Ok(plan)
+        Ok(budgets)
     }
 
     /// An ended subtree gave its unused share back, and gets again only what is still there.
-    fn plan_reopening(&self, now: Timestamp, run: &Run, plan: &mut Plan) -> Result<(), Refusal> {
+    fn plan_reopening(
+        &self,
+        now: Timestamp,
+        run: &Run,
+        budgets: &mut NewBudgets,
+    ) -> Result<(), Refusal> {
         self.free_slots(run)?;
         let lineage: Vec<_> = self.tree.lineage(run).collect();
         for pair in lineage.windows(2).rev() {
             let (child, parent) = (pair[0], pair[1]);
             if child.subtree.live == 0 {
-                let above = *plan.of(parent);
-                let money = above.cost.saturating_sub(self.money_given(parent));
-                let agents = above.agents.saturating_sub(self.agents_given(parent));
-                let budget = plan.of(child);
+                let above = *budgets.of(parent);
+                let money = above.cost.saturating_sub(self.allocated_money(parent));
+                let agents = above.agents.saturating_sub(self.allocated_agents(parent));
+                let budget = budgets.of(child);
                 budget.cost = budget.cost.min(self.charge(child) + money);
                 budget.agents = budget.agents.min(child.subtree.runs + agents);
             }
         }
-        ensure!(plan.of(run).deadline > now, run.limit_reached(Remaining::NoTimeLeft));
-        let used =
-            |above: &Run| if above.id == run.id { self.money_given(above) } else { above.subtree.money.spent };
-        match lineage.into_iter().find(|above| plan.of(above).cost <= used(above) + above.reserved) {
+        ensure!(budgets.of(run).deadline > now, run.limit_reached(Remaining::NoTimeLeft));
+        let used = |above: &Run| {
+            if above.id == run.id { self.allocated_money(above) } else { above.subtree.money.spent }
+        };
+        match lineage
+            .into_iter()
+            .find(|above| budgets.of(above).cost <= used(above) + above.reserved)
+        {
             Some(spent) => Err(spent.limit_reached(Remaining::MoneyLeft { amount: Usd::ZERO })),
             None => Ok(()),
         }
@@ -105,9 +115,9 @@ impl Step<'_> {
         id: RunId,
         extension: &Extension,
     ) -> Result<(), Refusal> {
-        let run = self.team.below(by, &id)?;
-        let key = Key::of(by, extension.key.as_deref(), &("fund", extension))?;
-        if run.memory.repeat_of(key.as_ref())?.is_some() {
+        let run = self.team.descendant(by, &id)?;
+        let key = IdempotencyKey::of(by, extension.key.as_deref(), &("fund", extension))?;
+        if run.memory.earlier_result(key.as_ref())?.is_some() {
             return Ok(());
         }
         let adds_money = extension.cost > Some(Usd::ZERO);
@@ -118,8 +128,8 @@ impl Step<'_> {
         {
             return Err(Refusal::RunEnded { run: id, outcome });
         }
-        let plan = self.team.plan_extension(self.now, by, run, extension)?;
-        self.carry_out(plan);
+        let budgets = self.team.plan_extension(self.now, by, run, extension)?;
+        self.set_budgets(budgets);
         self.remember(&id, key, &id);
         Ok(())
     }
@@ -130,28 +140,25 @@ impl Step<'_> {
         id: RunId,
         extension: &Extension,
     ) -> Result<(), Refusal> {
-        let run = self.team.below(by, &id)?;
-        let key = Key::of(by, extension.key.as_deref(), &("resume", extension))?;
-        if run.memory.repeat_of(key.as_ref())?.is_some() {
+        let run = self.team.descendant(by, &id)?;
+        let key = IdempotencyKey::of(by, extension.key.as_deref(), &("resume", extension))?;
+        if run.memory.earlier_result(key.as_ref())?.is_some() {
             return Ok(());
         }
         ensure!(run.is_resumable(), Refusal::NotResumable { run: id });
         self.team.governance.check_clearance(&run.engine_config)?;
-        let mut plan = self.team.plan_extension(self.now, by, run, extension)?;
-        self.team.plan_reopening(self.now, run, &mut plan)?;
-        self.carry_out(plan);
+        let mut budgets = self.team.plan_extension(self.now, by, run, extension)?;
+        self.team.plan_reopening(self.now, run, &mut budgets)?;
+        self.set_budgets(budgets);
         self.record(EventKind::Resumed { run: id.clone() });
         let available = self.team.available(&self.team.tree[&id]);
-        self.record(EventKind::Delivered {
-            run: id.clone(),
-            body: MessageBody::Resumed { available },
-        });
+        self.deliver(id.clone(), MessageBody::Resumed { available });
         self.remember(&id, key, &id);
         Ok(())
     }
 
-    fn carry_out(&mut self, plan: Plan) {
-        for (run, budget) in plan.0 {
+    fn set_budgets(&mut self, budgets: NewBudgets) {
+        for (run, budget) in budgets.0 {
             if self.team.tree[&run].budget != budget {
                 self.record(EventKind::BudgetChanged { run, budget });
             }

@@ -1,4 +1,4 @@
-//! What a team's project and owner put above it.
+//! The project's and the owner's policy for a team: rules, engines and data clearance.
 
 use std::collections::BTreeMap;
 
@@ -11,27 +11,26 @@ use crate::{
     DataClass, Delegation, EngineConfig, EngineRefusal, EngineSelector, Refusal, Restrictions, Usd,
 };
 
-/// What stands above a team, and can change while it works.
+/// The project's and the owner's policy for a team. It can change while the team works.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Governance {
     /// The project's delegation: the first level of every chain.
     #[serde(deserialize_with = "Option::deserialize")]
     pub delegation: Option<Delegation>,
-    /// Takes the place of `delegation` for a run of Codex that has only Codex above it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[serde(rename = "codex_delegation")]
+    /// Takes the place of `delegation` for a run whose engine, like each ancestor's, has a default
+    /// shell: see [`EngineInfo`](crate::EngineInfo).
+    #[serde(default, skip_serializing_if = "Option::is_none", rename = "codex_delegation")]
     pub default_shell_delegation: Option<Delegation>,
     /// The owner's rules.
     pub restrictions: Vec<Restrictions>,
     /// Branches that it is serious to push to, beside those in a run's context.
     pub protected: Vec<String>,
-    /// What a child may run on, beside its parent's seat.
+    /// What a child may run on, besides its parent's engine config.
     #[serde(rename = "seats")]
     pub engine_configs: Vec<EngineConfig>,
-    /// Those of `engine_configs` that the team's host cannot fill, each with the cause and the remedy.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[serde(rename = "unfilled")]
+    /// The `engine_configs` that the team's host cannot run, each with the cause and the remedy.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", rename = "unfilled")]
     pub unavailable: Vec<(EngineConfig, String)>,
     /// The class of the project's data.
     pub data_class: DataClass,
@@ -90,7 +89,7 @@ impl Governance {
 impl Step<'_> {
     /// Fails the runs whose account lost its clearance while they were queued.
     pub(super) fn end_uncleared(&mut self) {
-        for run in self.ids_of(|run| run.phase == Phase::Queued) {
+        for run in self.run_ids_where(|run| run.phase == Phase::Queued) {
             if let Err(refusal) =
                 self.team.governance.check_clearance(&self.team.tree[&run].engine_config)
             {

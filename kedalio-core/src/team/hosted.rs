@@ -1,4 +1,4 @@
-//! A host taking a run, giving it back, and going silent.
+//! A host's commands: claiming a run, releasing it, and being lost.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -76,7 +76,7 @@ impl Team {
         let state = match run.phase {
             _ if !run.is_hosted() => return Ok(None),
             Phase::Queued => RunState::Queued,
-            Phase::Ended(outcome) if run.is_stranded => outcome.into(),
+            Phase::Ended(outcome) if run.has_unsaved_work => outcome.into(),
             Phase::Ended(_) => return Ok(None),
             Phase::Working | Phase::Waiting(_) | Phase::Ending(_) => RunState::Working,
         };
@@ -89,7 +89,7 @@ impl Team {
     pub fn settled_at(&self) -> Option<Timestamp> {
         let is_open = |run: &Run| {
             run.is_live()
-                || run.is_stranded
+                || run.has_unsaved_work
                 || run.end.problem.is_some()
                 || run.publication.problem.is_some()
         };
@@ -118,7 +118,7 @@ impl Step<'_> {
         self.team.check_host(claimed, &host)?;
         context.validate()?;
         if let Phase::Ended(outcome) = claimed.phase {
-            return if claimed.is_stranded {
+            return if claimed.has_unsaved_work {
                 Ok(())
             } else {
                 Err(Refusal::RunEnded { run, outcome })
@@ -127,7 +127,7 @@ impl Step<'_> {
         if !claimed.claimed || claimed.context != context {
             self.record(EventKind::Claimed { run: run.clone(), host, context: Box::new(context) });
         }
-        // A host claims only before it starts an engine, so waiting calls and holds are a dead one's.
+        // A host claims only before it starts an engine, so open requests and holds are left over.
         self.withdraw_requests_of(&run);
         if self.team.tree[&run].ledger.money.held > Usd::ZERO {
             self.record(EventKind::HoldsBooked { run });
@@ -148,7 +148,7 @@ impl Step<'_> {
         check_text(Field::HostProblem, problem.as_deref().unwrap_or_default())?;
         match run.phase {
             Phase::Ending(_) => self.close(id, commit, problem),
-            Phase::Ended(_) if run.is_stranded => {
+            Phase::Ended(_) if run.has_unsaved_work => {
                 self.record(EventKind::WorkRecovered { run: id, commit, problem });
             }
             // A repeat, which may come after the run was resumed.
@@ -161,7 +161,7 @@ impl Step<'_> {
 
     pub(super) fn lose_host(&mut self) {
         // Queued runs are lost too, since no other host may take them.
-        let needing = self.ids_of(|member| member.is_hosted() && member.is_live());
+        let needing = self.run_ids_where(|member| member.is_hosted() && member.is_live());
         let Some(host) = self.team.host.clone().filter(|_| !needing.is_empty()) else { return };
         let summary = Some(format!("Its host {host} is gone."));
         self.record(EventKind::HostLost { host });
@@ -172,7 +172,7 @@ impl Step<'_> {
             }
         }
         let problem = "Its latest work may not be saved until its host returns";
-        for run in self.ids_of(|member| member.claimed) {
+        for run in self.run_ids_where(|member| member.claimed) {
             self.close(run, None, Some(problem.to_owned()));
         }
     }

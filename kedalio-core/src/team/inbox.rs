@@ -1,10 +1,10 @@
-//! How results, messages and requests reach a run, once each, and how a run waits for them.
+//! A run's inbox, which gets each result, message and request once, and waiting on it.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::memory::Key;
+use super::memory::IdempotencyKey;
 use super::run::{Phase, Run};
 use super::{Awaited, EventKind, Outcome, Step, Team};
 use crate::limits::UNREAD_MAX;
@@ -12,12 +12,11 @@ use crate::refusal::ensure;
 use crate::validate::{Field, check_filled};
 use crate::{Actor, Call, Reason, Refusal, RequestId, RunId, Usd};
 
-/// Something for a run to know. Its `Display` is the text for the agent.
+/// A message for a run. Its `Display` is the text for the agent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Letter))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "each variant's text covers its fields")]
-#[cfg_attr(feature = "openapi", schema(as = Letter))]
 pub enum MessageBody {
     /// A run below has ended. `commit` is the tip of its branch, if a host saved one.
     Result {
@@ -47,10 +46,9 @@ pub enum MessageBody {
     FollowUp { brief: String, available: Usd },
 }
 
-/// A letter in an inbox.
+/// A message in an inbox.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "openapi", schema(as = Mail))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Mail))]
 pub struct InboxEntry {
     /// Counts up from 1 in each inbox.
     pub number: u64,
@@ -97,7 +95,7 @@ impl Inbox {
 }
 
 impl Team {
-    /// The run's unread mail, oldest first. It stays until [`Command::MarkRead`] takes it.
+    /// The run's unread messages, oldest first. They stay until [`Command::MarkRead`] takes them.
     ///
     /// [`Command::MarkRead`]: super::Command::MarkRead
     pub fn inbox(&self, run: &RunId) -> Result<&[InboxEntry], Refusal> {
@@ -119,6 +117,10 @@ impl Team {
 }
 
 impl Step<'_> {
+    pub(super) fn deliver(&mut self, run: RunId, body: MessageBody) {
+        self.record(EventKind::Delivered { run, body });
+    }
+
     pub(super) fn send(
         &mut self,
         from: Actor,
@@ -126,19 +128,16 @@ impl Step<'_> {
         text: String,
         key: Option<String>,
     ) -> Result<(), Refusal> {
-        let receiver = self.team.below(&from, &to)?;
-        let key = Key::of(&from, key.as_deref(), &text)?;
-        if receiver.memory.repeat_of(key.as_ref())?.is_some() {
+        let receiver = self.team.descendant(&from, &to)?;
+        let key = IdempotencyKey::of(&from, key.as_deref(), &text)?;
+        if receiver.memory.earlier_result(key.as_ref())?.is_some() {
             return Ok(());
         }
         check_filled(Field::MessageText, &text)?;
-        self.team.acting_run_of(&from, self.now)?;
-        let unread = receiver.acting(self.now)?.inbox.unread.len();
+        self.team.active_run_of(&from, self.now)?;
+        let unread = receiver.check_active(self.now)?.inbox.unread.len();
         ensure!(unread < UNREAD_MAX, Refusal::TooManyUnread { run: to, max: UNREAD_MAX });
-        self.record(EventKind::Delivered {
-            run: to.clone(),
-            body: MessageBody::Message { from, text },
-        });
+        self.deliver(to.clone(), MessageBody::Message { from, text });
         self.remember(&to, key, &to);
         Ok(())
     }
@@ -153,7 +152,7 @@ impl Step<'_> {
     }
 
     pub(super) fn await_message(&mut self, id: RunId) -> Result<(), Refusal> {
-        let run = self.team.tree.get(&id)?.acting(self.now)?;
+        let run = self.team.tree.get(&id)?.check_active(self.now)?;
         if run.phase == Phase::Working && self.team.should_await_message(run) {
             self.record(EventKind::Waiting { run: id, awaits: Awaited::Message });
         }
@@ -162,7 +161,7 @@ impl Step<'_> {
 
     pub(super) fn wake_waiting(&mut self) {
         let team = &*self.team;
-        let woken = self.ids_of(|run| match run.phase {
+        let woken = self.run_ids_where(|run| match run.phase {
             Phase::Waiting(Awaited::Message) => !team.should_await_message(run),
             Phase::Waiting(Awaited::Money(needs)) => team.check_affords(run, needs).is_ok(),
             Phase::Waiting(Awaited::Reset(until)) => until <= self.now,
@@ -174,7 +173,7 @@ impl Step<'_> {
     }
 
     /// Results that an ended run never read go to the ancestor that takes its place.
-    pub(super) fn forward_results(&mut self, ended: RunId, heir: &RunId) {
+    pub(super) fn forward_results(&mut self, ended: RunId, recipient: &RunId) {
         let unread = self.team.tree[&ended].inbox.unread.iter();
         let results = unread.filter(|entry| matches!(entry.body, MessageBody::Result { .. }));
         let (numbers, bodies): (Vec<_>, Vec<_>) =
@@ -183,13 +182,13 @@ impl Step<'_> {
             self.record(EventKind::MessagesRemoved { run: ended, numbers });
         }
         for body in bodies {
-            self.record(EventKind::Delivered { run: heir.clone(), body });
+            self.deliver(recipient.clone(), body);
         }
     }
 }
 
 impl fmt::Display for MessageBody {
-    // Text from an agent is quoted as JSON, so that it cannot pose as a letter from Kedalio.
+    // Text from an agent is quoted as JSON, so that it cannot pose as a message from Kedalio.
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let quote = |text: &str| serde_json::Value::from(text);
         match self {

@@ -1,4 +1,4 @@
-//! Holds and spend. What a run has available is derived from them, and never stored.
+//! Each run's ledger of holds and spend, from which its available money is derived.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use super::run::{Phase, Run, Totals};
 use super::{Awaited, EventKind, MessageBody, Step, Team};
 use crate::refusal::ensure;
 use crate::validate::{Field, check_name};
-use crate::{Amount, Refusal, Remaining, RunId, Usd};
+use crate::{AmountKind, Refusal, Remaining, RunId, Usd};
 
 /// A run is warned when less than this part of its own share is left.
 const WARNING_DIVISOR: u32 = 5;
@@ -36,7 +36,7 @@ impl Money {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Entry {
+pub(super) enum LedgerEntry {
     Held {
         max: Usd,
     },
@@ -51,7 +51,7 @@ pub(super) enum Entry {
     },
 }
 
-impl Entry {
+impl LedgerEntry {
     fn max(self) -> Option<Usd> {
         match self {
             Self::Held { max } | Self::Presumed { max } => Some(max),
@@ -74,7 +74,7 @@ impl Entry {
 /// One run's own entries.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Ledger {
-    entries: BTreeMap<String, Entry>,
+    entries: BTreeMap<String, LedgerEntry>,
     pub(super) money: Money,
 }
 
@@ -94,23 +94,24 @@ impl Ledger {
     pub(super) fn adds_up(&self) -> bool {
         let mut sum = Money::default();
         self.entries.values().for_each(|entry| sum.replace(Money::default(), entry.money()));
-        sum == self.money && self.entries.values().all(|entry| entry.money().committed() <= Usd::MAX)
+        sum == self.money
+            && self.entries.values().all(|entry| entry.money().committed() <= Usd::MAX)
     }
 
-    pub(super) fn enter(&mut self, id: String, entry: Entry) {
-        let old = self.entries.insert(id, entry).map(Entry::money).unwrap_or_default();
+    pub(super) fn enter(&mut self, id: String, entry: LedgerEntry) {
+        let old = self.entries.insert(id, entry).map(LedgerEntry::money).unwrap_or_default();
         self.money.replace(old, entry.money());
     }
 
     pub(super) fn settle(&mut self, id: String, cost: Usd, estimate: bool) {
         let max = self.entries.get(&id).and_then(|entry| entry.max());
-        self.enter(id, Entry::Spent { max, cost, estimate });
+        self.enter(id, LedgerEntry::Spent { max, cost, estimate });
     }
 
     pub(super) fn presume_holds_spent(&mut self) {
         for entry in self.entries.values_mut() {
-            if let Entry::Held { max } = *entry {
-                let held = std::mem::replace(entry, Entry::Presumed { max });
+            if let LedgerEntry::Held { max } = *entry {
+                let held = std::mem::replace(entry, LedgerEntry::Presumed { max });
                 self.money.replace(held.money(), entry.money());
             }
         }
@@ -138,7 +139,7 @@ impl Team {
         match run.subtree {
             Totals { live: 0, follow_ups: 0, .. } => committed,
             // After an overrun more may be set aside below it than its cost lets anyone use.
-            Totals { live: 0, .. } if run.follow_ups == 0 => self.money_given(run).min(whole),
+            Totals { live: 0, .. } if run.follow_ups == 0 => self.allocated_money(run).min(whole),
             _ => whole,
         }
     }
@@ -148,13 +149,13 @@ impl Team {
     }
 
     /// Its own spend and holds, and its children's charges.
-    pub(super) fn money_given(&self, run: &Run) -> Usd {
+    pub(super) fn allocated_money(&self, run: &Run) -> Usd {
         run.ledger.money.committed() + self.children_charges(run)
     }
 
     /// What it has available, together with what it must leave for follow-ups.
     pub(super) fn unspent(&self, run: &Run) -> Usd {
-        run.budget.cost.saturating_sub(self.money_given(run))
+        run.budget.cost.saturating_sub(self.allocated_money(run))
     }
 
     pub(super) fn available(&self, run: &Run) -> Usd {
@@ -170,7 +171,9 @@ impl Team {
     /// What the run can really commit, and whose limit sets that. It is less than what the run
     /// has available only after an overrun elsewhere in the tree.
     pub(super) fn spendable<'a>(&'a self, run: &'a Run) -> (Usd, &'a Run) {
-        let room = |ancestor: &'a Run| (ancestor.own_cap().saturating_sub(ancestor.subtree.money.committed()), ancestor);
+        let room = |ancestor: &'a Run| {
+            (ancestor.own_cap().saturating_sub(ancestor.subtree.money.committed()), ancestor)
+        };
         let tighter =
             |best: (Usd, &'a Run), next: (Usd, &'a Run)| if next.0 < best.0 { next } else { best };
         self.tree.ancestors(run).map(room).fold((self.available(run), run), tighter)
@@ -187,13 +190,13 @@ impl Step<'_> {
     pub(super) fn hold(&mut self, run: RunId, id: String, max: Usd) -> Result<(), Refusal> {
         let holder = self.team.tree.get(&run)?;
         check_name(Field::Id, &id)?;
-        max.within_max(Amount::HoldAmount)?;
+        max.within_max(AmountKind::HoldAmount)?;
         match holder.ledger.entries.get(&id) {
             Some(entry) if entry.max() == Some(max) => return Ok(()),
             Some(_) => return Err(Refusal::KeyReused { key: id }),
             None => {}
         }
-        self.team.check_affords(holder.calling(self.now)?, max)?;
+        self.team.check_affords(holder.check_can_call(self.now)?, max)?;
         self.reserve(run.clone(), id, max);
         self.warn_if_low(run, Usd::ZERO);
         Ok(())
@@ -215,23 +218,23 @@ impl Step<'_> {
     ) -> Result<(), Refusal> {
         let earlier = self.team.tree.get(&run)?.ledger.entries.get(&id).copied();
         check_name(Field::Id, &id)?;
-        cost.within_max(Amount::SpentCost)?;
-        if let Some(Entry::Spent { cost: booked, estimate: marked, .. }) = earlier {
+        cost.within_max(AmountKind::SpentCost)?;
+        if let Some(LedgerEntry::Spent { cost: booked, estimate: marked, .. }) = earlier {
             let is_repeat = (booked, marked) == (cost, estimate);
             return if is_repeat { Ok(()) } else { Err(Refusal::KeyReused { key: id }) };
         }
         self.record(EventKind::Spent { run: run.clone(), id, cost, estimate });
-        // Where no hold foresaw the cost, the next step is expected to cost as much again.
-        let was_foreseen = earlier.and_then(Entry::max).is_some_and(|max| cost <= max);
-        if !was_foreseen {
+        // Where no hold covered the cost, the next step is expected to cost as much again.
+        let was_covered = earlier.and_then(LedgerEntry::max).is_some_and(|max| cost <= max);
+        if !was_covered {
             self.warn_if_low(run, cost);
         }
         Ok(())
     }
 
     pub(super) fn await_money(&mut self, run: RunId, needs: Usd) -> Result<(), Refusal> {
-        let waiter = self.team.tree.get(&run)?.calling(self.now)?;
-        let awaits = Awaited::Money(needs.within_max(Amount::NeededAmount)?);
+        let waiter = self.team.tree.get(&run)?.check_can_call(self.now)?;
+        let awaits = Awaited::Money(needs.within_max(AmountKind::NeededAmount)?);
         // The new figure replaces an earlier one even if it is affordable, which wakes the run.
         let must_wait = matches!(waiter.phase, Phase::Waiting(Awaited::Money(_)))
             || self.team.check_affords(waiter, needs).is_err();
@@ -247,7 +250,7 @@ impl Step<'_> {
         let available = self.team.available(run);
         let is_low = available.saturating_sub(next) < share / WARNING_DIVISOR;
         if is_low && run.is_active() && !run.inbox.warned {
-            self.record(EventKind::Delivered { run: id, body: MessageBody::Warning { available } });
+            self.deliver(id, MessageBody::Warning { available });
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Where a run works. Path rules anchor at its worktree, so moving it must never widen them.
+//! A run's worktree and current directory, checked so that no move widens its path rules.
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
@@ -19,9 +19,8 @@ const NOMINAL_WORKTREE: &str = "/worktree";
 
 /// The part of a run's context that can differ from call to call.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Place))]
 #[serde(deny_unknown_fields)]
-#[cfg_attr(feature = "openapi", schema(as = Place))]
 pub struct CallLocation {
     /// The current directory.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -104,7 +103,8 @@ fn check_own_worktree(tree: &Tree, parent: &Context, worktree: &str) -> Result<(
     let worktree = Path::new(worktree);
     // With a runs' root, a run owns the whole entry of it that holds its worktree.
     let folder = match parent.runs_root.as_deref().map(normalize_path) {
-        Some(root) => match worktree.strip_prefix(&root).ok().and_then(|below| below.iter().next()) {
+        Some(root) => match worktree.strip_prefix(&root).ok().and_then(|below| below.iter().next())
+        {
             Some(entry) => Path::new(&root).join(entry),
             None => return Err(InvalidInput::WorktreeOutsideRoot.into()),
         },

@@ -1,4 +1,4 @@
-//! What makes a repeated command or call get the same answer.
+//! A run's idempotency keys, and the earlier answers that apply to its later calls.
 
 use std::collections::BTreeMap;
 
@@ -16,21 +16,25 @@ type Used<T> = BTreeMap<String, (Digest, T)>;
 pub(super) struct Memory {
     /// Kept apart by who chose them, since a run cannot know the keys that others use on it.
     pub(super) keys: BTreeMap<Actor, Used<RunId>>,
+    /// The ids of the calls that opened requests.
     pub(super) calls: Used<RequestId>,
+    /// The calls that were allowed for the session.
     pub(super) granted: BTreeMap<Digest, RequestId>,
     /// The pushes that allowed requests showed, until they land.
     pub(super) approved: Vec<(RefUpdate, RequestId)>,
-    pub(super) barred: BTreeMap<Digest, (RequestId, Timestamp)>,
+    /// The calls that were just denied, until when.
+    #[serde(rename = "barred")]
+    pub(super) cooldowns: BTreeMap<Digest, (RequestId, Timestamp)>,
 }
 
 /// A caller's key for a command, with that command's fingerprint.
-pub(super) struct Key {
+pub(super) struct IdempotencyKey {
     by: Actor,
     name: String,
     content: Digest,
 }
 
-impl Key {
+impl IdempotencyKey {
     pub(super) fn of(
         by: &Actor,
         name: Option<&str>,
@@ -44,16 +48,19 @@ impl Key {
 
 impl Memory {
     /// What an earlier command under `key` gave, if there was one.
-    pub(super) fn repeat_of(&self, key: Option<&Key>) -> Result<Option<&RunId>, Refusal> {
+    pub(super) fn earlier_result(
+        &self,
+        key: Option<&IdempotencyKey>,
+    ) -> Result<Option<&RunId>, Refusal> {
         match key.and_then(|key| Some((key, self.keys.get(&key.by)?))) {
-            Some((key, used)) => recall(used, &key.name, || key.content.clone()),
+            Some((key, used)) => earlier_result_in(used, &key.name, || key.content.clone()),
             None => Ok(None),
         }
     }
 }
 
 /// What `name` gave before. The fingerprint is worked out only for a name that was used.
-pub(super) fn recall<'a, T>(
+pub(super) fn earlier_result_in<'a, T>(
     used: &'a Used<T>,
     name: &str,
     content: impl FnOnce() -> Digest,
@@ -67,8 +74,8 @@ pub(super) fn recall<'a, T>(
 }
 
 impl Step<'_> {
-    pub(super) fn remember(&mut self, run: &RunId, key: Option<Key>, result: &RunId) {
-        if let Some(Key { by, name: key, content }) = key {
+    pub(super) fn remember(&mut self, run: &RunId, key: Option<IdempotencyKey>, result: &RunId) {
+        if let Some(IdempotencyKey { by, name: key, content }) = key {
             let (run, result) = (run.clone(), result.clone());
             self.record(EventKind::KeyUsed { run, by, key, content, result });
         }

@@ -1,4 +1,4 @@
-//! The team machine.
+//! The team state machine: `Team`, and the dispatch of its commands.
 //!
 //! Each command's handler first checks everything, and only then records changes. Recording
 //! applies a change at once, and [`Team::apply`] is the only code that alters the state, so a
@@ -7,10 +7,10 @@
 mod apply;
 mod authority;
 mod command;
-mod ends;
+mod ending;
 mod event;
 mod follow_up;
-mod following_up;
+mod follow_up_scheduler;
 mod funding;
 mod governance;
 mod hosted;
@@ -67,7 +67,7 @@ pub struct Team {
     follow_ups: Vec<FollowUp>,
 }
 
-/// What a team is given at its start and keeps.
+/// The settings that a team gets at its start, which never change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TeamConfig {
@@ -147,7 +147,7 @@ impl Team {
         let mut step = Step::new(self, now);
         let reply = command(&mut step)?;
         if !step.events.is_empty() {
-            step.follow_through();
+            step.propagate();
         }
         Ok((reply, step.events))
     }
@@ -155,13 +155,14 @@ impl Team {
     /// Does what is due by `now`: deadlines, follow-ups, and requests that have waited long enough.
     pub fn handle_timeout(&mut self, now: Timestamp) -> Vec<Event> {
         let mut step = Step::new(self, now);
-        step.follow_through();
+        step.propagate();
         step.events
     }
 
     /// When [`Team::handle_timeout`] next has something to do.
     pub fn poll_timeout(&self) -> Option<Timestamp> {
-        let deadlines = self.tree.runs().filter(|run| run.is_active()).map(|run| run.budget.deadline);
+        let deadlines =
+            self.tree.runs().filter(|run| run.is_active()).map(|run| run.budget.deadline);
         let follow_ups = self.follow_ups.iter().filter_map(FollowUp::wake_at);
         let resets = self.tree.runs().filter_map(|run| run.limited_until());
         let requests = self.pending_requests().filter_map(|request| request.due);
@@ -183,7 +184,7 @@ impl Team {
         self.config.project.as_deref()
     }
 
-    /// What stands above it at present.
+    /// The policy that it is under at present.
     pub fn governance(&self) -> &Governance {
         &self.governance
     }
@@ -267,8 +268,8 @@ impl<'a> Step<'a> {
         Ok(Reply::Done)
     }
 
-    /// Draws the consequences of the state and the time, until none is left.
-    fn follow_through(&mut self) {
+    /// Records all that follows from the state and the time, until nothing more does.
+    fn propagate(&mut self) {
         loop {
             let recorded = self.events.len();
             self.end_exhausted();

@@ -1,4 +1,4 @@
-//! Holding a model call's worst case, and what else can stand between a run and its model.
+//! Holds for a model call's worst-case cost, and waiting for a usage limit to reset.
 
 use super::run::Phase;
 use super::{Awaited, EventKind, Governance, Step, Team};
@@ -14,7 +14,7 @@ impl Team {
 }
 
 impl Governance {
-    /// Says what the first call of a run on `engine_config` needs, at the price of its model.
+    /// Says what the first call of a run needs, at the price of its model.
     pub fn price_first_call(&mut self, engine_config: &EngineConfig, price: &Price) {
         self.first_calls.insert(
             model_of(engine_config),
@@ -53,19 +53,20 @@ impl Step<'_> {
         let holder = self.team.tree.get(&run)?;
         check_name(Field::Id, &id)?;
         price.validate()?;
-        let fit = |money| bound.output_within(price, money).map(|limit| bound.worst_case(price, limit));
+        let fit =
+            |money| bound.output_within(price, money).map(|limit| bound.worst_case(price, limit));
         if holder.ledger.has(&id) {
             let is_repeat = holder.ledger.held_as(&id).is_some_and(|max| fit(max) == Some(max));
             return if is_repeat { Ok(()) } else { Err(Refusal::KeyReused { key: id }) };
         }
         let needs = bound.needs(price);
-        self.team.check_affords(holder.calling(self.now)?, needs)?;
+        self.team.check_affords(holder.check_can_call(self.now)?, needs)?;
         let max = fit(self.team.spendable(holder).0).unwrap_or(needs);
-        // Such a hold takes what there is, so it does not say that money is low, and no more does
-        // one for a whole context window. The agent hears a warning only with its next call, so
-        // this one and that one are expected to cost what its calls have so far.
-        let is_telling = bound.input_tokens.is_some() && bound.searches == 0;
-        if is_telling && holder.ledger.money.held == Usd::ZERO {
+        // A hold grows to take whatever money there is, so its size does not show that money is
+        // low. The warning goes by the run's mean cost instead. The agent reads it only with its
+        // next call, so it allows for two calls.
+        let is_close_bound = bound.input_tokens.is_some() && bound.searches == 0;
+        if is_close_bound && holder.ledger.money.held == Usd::ZERO {
             let usual = holder.ledger.mean_cost();
             self.warn_if_low(run.clone(), usual + usual.max(needs));
         }
@@ -74,7 +75,7 @@ impl Step<'_> {
     }
 
     pub(super) fn await_reset(&mut self, run: RunId, until: Timestamp) -> Result<(), Refusal> {
-        let waiter = self.team.tree.get(&run)?.calling(self.now)?;
+        let waiter = self.team.tree.get(&run)?.check_can_call(self.now)?;
         if until > self.now && waiter.phase != Phase::Waiting(Awaited::Reset(until)) {
             self.record(EventKind::UsageLimited { run, until });
         }

@@ -1,4 +1,4 @@
-//! Judging a push by the refs that it really moves, and knowing how far a run's work has got.
+//! Decides git pushes by the refs that they move, and records what a host has pushed.
 
 use std::fmt;
 
@@ -57,7 +57,7 @@ impl RefUpdate {
     }
 
     /// The plainest command that does this, which is what rules are written for.
-    fn typed(&self) -> String {
+    fn as_command(&self) -> String {
         let option = match self.commit {
             None => " --delete",
             Some(_) if self.forced => " --force",
@@ -103,7 +103,7 @@ impl Run {
 }
 
 impl Team {
-    /// Whether an allowed request showed this update, and had the weight for its `verdict`.
+    /// Whether an allowed request showed this update, and was serious if `verdict` is.
     fn is_approved(&self, run: &Run, update: &RefUpdate, call: &Call, verdict: Verdict) -> bool {
         let approvals = run.memory.approved.iter().filter(|(shown, _)| shown.covers(update));
         approvals.filter_map(|(_, request)| self.request(request).ok()).any(|request| {
@@ -116,37 +116,39 @@ impl Team {
 impl Step<'_> {
     pub(super) fn push(&mut self, id: &RunId, updates: Vec<RefUpdate>) -> Result<Ruling, Refusal> {
         let team = &*self.team;
-        let run = team.tree.get(id)?.calling(self.now)?;
+        let run = team.tree.get(id)?.check_can_call(self.now)?;
         check_updates(&updates)?;
         let context = run.context.clone();
 
-        let mut unsettled = Vec::new();
+        let mut unapproved = Vec::new();
         for update in updates.into_iter().filter(|update| !run.moves_own_branch(update)) {
-            let call = Call::bash(update.typed());
-            let ruling = team.rule(run, &call, &context);
+            let call = Call::bash(update.as_command());
+            let ruling = team.decide(run, &call, &context);
             match ruling.verdict {
                 Verdict::Deny => return Ok(ruling),
                 Verdict::Allow => {}
                 verdict if team.is_approved(run, &update, &call, verdict) => {}
-                _ => unsettled.push(update),
+                _ => unapproved.push(update),
             }
         }
-        if unsettled.is_empty() {
+        if unapproved.is_empty() {
             return Ok(Ruling { verdict: Verdict::Allow, reasons: Vec::new(), request: None });
         }
 
-        let commands: Vec<_> = unsettled.iter().map(RefUpdate::typed).collect();
+        let commands: Vec<_> = unapproved.iter().map(RefUpdate::as_command).collect();
         let call = Call::bash(commands.join(" && "));
-        let is_same = |request: &&Request| request.run == *id && request.call == call && request.pushes == unsettled;
+        let is_same = |request: &&Request| {
+            request.run == *id && request.call == call && request.pushes == unapproved
+        };
         if let Some(request) = team.pending_requests().find(is_same) {
             return Ok(request.ruling());
         }
-        let ruling = team.rule(run, &call, &context);
+        let ruling = team.decide(run, &call, &context);
         if let Some(why) = team.why_not_ask(self.now, run, &call, &context) {
-            return Ok(ruling.settled(Verdict::Deny, &call, why));
+            return Ok(ruling.overridden(Verdict::Deny, &call, why));
         }
-        let (call_id, content) = (format!("push {}", team.requests.len()), Digest::of(&unsettled));
-        let request = team.new_request(id, call_id, (call, context), ruling, unsettled);
+        let (call_id, content) = (format!("push {}", team.requests.len()), Digest::of(&unapproved));
+        let request = team.new_request(id, call_id, (call, context), ruling, unapproved);
         self.open_request(request, content)
     }
 

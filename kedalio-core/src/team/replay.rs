@@ -1,4 +1,4 @@
-//! Rebuilding a team from its events, and refusing a log that is damaged.
+//! Rebuilds a team from its events, and refuses a damaged log.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,8 @@ impl Team {
     /// Rebuilds a team from all of its events, in order.
     pub fn replay<'a>(events: impl IntoIterator<Item = &'a Event>) -> Result<Self, Refusal> {
         let mut events = events.into_iter();
-        let Some(EventKind::TeamStarted { config, governance }) = events.next().map(|event| &event.kind)
+        let Some(EventKind::TeamStarted { config, governance }) =
+            events.next().map(|event| &event.kind)
         else {
             return Err(InvalidInput::NoStartEvent.into());
         };
@@ -26,7 +27,7 @@ impl Team {
         events: impl IntoIterator<Item = &'a Event>,
     ) -> Result<Self, Refusal> {
         let team = self.continued(events)?;
-        team.check_sound().map_err(|error| InvalidInput::EventsInconsistent { error })?;
+        team.check_consistent().map_err(|error| InvalidInput::EventsInconsistent { error })?;
         Ok(team)
     }
 
@@ -37,7 +38,7 @@ impl Team {
         events: impl IntoIterator<Item = &'a Event>,
     ) -> Result<Self, Refusal> {
         for event in events {
-            ensure!(self.follows(&event.kind), InvalidInput::EventOutOfOrder);
+            ensure!(self.can_apply(&event.kind), InvalidInput::EventOutOfOrder);
             self.apply(event);
         }
         Ok(self)
@@ -50,7 +51,7 @@ impl Team {
     }
 
     /// Whatever an event names must be there, and in a state that the event can change.
-    fn follows(&self, kind: &EventKind) -> bool {
+    fn can_apply(&self, kind: &EventKind) -> bool {
         let run_is = |id: &RunId, test: fn(&Run) -> bool| self.tree.get(id).is_ok_and(test);
         let state = |id: &RequestId| self.request(id).ok().map(|request| request.state);
         match kind {
@@ -62,13 +63,15 @@ impl Team {
             EventKind::Claimed { run, .. } => run_is(run, Run::is_live),
             EventKind::HostLost { host } => self.host.as_ref() == Some(host),
             EventKind::WorkRecovered { run, .. } => {
-                run_is(run, |found| found.is_stranded && !found.is_live())
+                run_is(run, |found| found.has_unsaved_work && !found.is_live())
             }
             EventKind::RunEnded { run, .. } => {
                 run_is(run, |found| matches!(found.phase, Phase::Ending(_)))
             }
             EventKind::Resumed { run } => run_is(run, |found| !found.is_live()),
-            EventKind::Woken { run } => run_is(run, |found| matches!(found.phase, Phase::Waiting(_))),
+            EventKind::Woken { run } => {
+                run_is(run, |found| matches!(found.phase, Phase::Waiting(_)))
+            }
             EventKind::RunEnding { run, .. }
             | EventKind::Waiting { run, .. }
             | EventKind::UsageLimited { run, .. } => run_is(run, Run::is_active),

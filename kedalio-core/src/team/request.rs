@@ -1,4 +1,4 @@
-//! A call that waits for someone's answer, and its trail.
+//! The `Request` record: a tool call that waits for an answer, and who has had it.
 
 use std::fmt;
 
@@ -85,8 +85,7 @@ pub struct Passkey {
 
 /// A request reaching a holder. Its `Display` says why, in words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "openapi", schema(as = Handover))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Handover))]
 pub struct Escalation {
     /// When.
     #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
@@ -122,8 +121,7 @@ pub enum Cause {
 
 /// The end of a request.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "openapi", schema(as = Closing))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Closing))]
 pub struct Resolution {
     /// When.
     #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]

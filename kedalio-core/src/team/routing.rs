@@ -1,4 +1,4 @@
-//! How a request climbs, and how it ends.
+//! Routes a request up the tree of runs, and takes its answer.
 
 use super::verdicts::call_fingerprint;
 use super::{
@@ -10,7 +10,7 @@ use crate::validate::{Field, check_text};
 use crate::{Actor, DurationSpec, Forbidden, Refusal, RequestId, RunId, Verdict};
 
 /// How long a denied call is denied again without a new request.
-const DENIAL_LASTS: DurationSpec = DurationSpec::minutes(10);
+const DENIAL_COOLDOWN: DurationSpec = DurationSpec::minutes(10);
 
 impl Step<'_> {
     pub(super) fn answer(
@@ -23,7 +23,8 @@ impl Step<'_> {
     ) -> Result<(), Refusal> {
         let request = self.team.request(id)?;
         ensure!(by == Actor::Owner || by == request.holder, Forbidden::OnlyHolderAnswers);
-        let is_repeat = |end: &Resolution| end.by.as_ref() == Some(&by) && end.answer == Some(answer);
+        let is_repeat =
+            |end: &Resolution| end.by.as_ref() == Some(&by) && end.answer == Some(answer);
         if request.resolution.as_ref().is_some_and(is_repeat) {
             return Ok(());
         }
@@ -34,17 +35,15 @@ impl Step<'_> {
             return Err(Refusal::NeedsPasskey { request: id.clone() });
         }
 
-        // The rules need no second look here: `govern` looks again whenever they change.
+        // The rules are not checked here, since `govern` checks pending requests at each change.
         let (run, fingerprint) =
             (request.run.clone(), call_fingerprint(&request.call, &request.context));
-        let request = id.clone();
+        let (request, until) = (id.clone(), self.now + DENIAL_COOLDOWN);
+        let state =
+            if answer == Answer::Deny { RequestState::Denied } else { RequestState::Allowed };
         let resolution = Resolution {
             at: self.now,
-            state: if answer == Answer::Deny {
-                RequestState::Denied
-            } else {
-                RequestState::Allowed
-            },
+            state,
             by: Some(by),
             answer: Some(answer),
             note,
@@ -55,12 +54,7 @@ impl Step<'_> {
             Answer::Allow => {}
             Answer::Session => self.record(EventKind::Granted { run, fingerprint, request }),
             Answer::Deny => {
-                self.record(EventKind::CooldownStarted {
-                    run,
-                    fingerprint,
-                    request,
-                    until: self.now + DENIAL_LASTS,
-                });
+                self.record(EventKind::CooldownStarted { run, fingerprint, request, until });
             }
         }
         Ok(())
@@ -79,11 +73,11 @@ impl Step<'_> {
         }
         ensure!(by != Actor::Owner && by == request.holder, Forbidden::OnlyHolderPassesUp);
         self.check_open(request, note.as_deref())?;
-        self.climb(id, Cause::PassedUp, note);
+        self.escalate(id, Cause::PassedUp, note);
         Ok(())
     }
 
-    /// Takes new rules, and holds every pending request to them, so that a tighter rule wins.
+    /// Takes new rules, and checks every pending request against them, so that a tighter rule wins.
     pub(super) fn govern(&mut self, governance: Governance) {
         if governance == self.team.governance {
             return;
@@ -92,21 +86,22 @@ impl Step<'_> {
         for id in self.pending_ids() {
             let team = &*self.team;
             let Request { run, call, context, holder, serious, .. } = &team.requests[id.index()];
-            let ruling = team.rule(&team.tree[run], call, context);
+            let ruling = team.decide(&team.tree[run], call, context);
             let is_with_agent = *holder != Actor::Owner;
             if ruling.verdict == Verdict::Deny {
-                let rules: Vec<_> = ruling.reasons.into_iter().filter_map(|reason| reason.rule).collect();
+                let rules: Vec<_> =
+                    ruling.reasons.into_iter().filter_map(|reason| reason.rule).collect();
                 let note = format!("The rules changed, and now deny this: {}", rules.join(", "));
-                self.lapse(id, RequestState::Denied, note);
+                self.close_request(id, RequestState::Denied, note);
             } else if ruling.verdict == Verdict::Serious && !serious {
                 let reasons = ruling.reasons;
                 self.record(EventKind::RequestTurnedSerious { request: id.clone(), reasons });
                 if is_with_agent {
-                    self.climb(&id, Cause::Serious, None);
+                    self.escalate(&id, Cause::Serious, None);
                 }
             } else if matches!(holder, Actor::Run(agent) if !team.allows(&team.tree[agent], call, context))
             {
-                self.climb(&id, Cause::RulesChanged, None);
+                self.escalate(&id, Cause::RulesChanged, None);
             }
         }
     }
@@ -118,15 +113,19 @@ impl Step<'_> {
             let is_due = request.due.is_some_and(|due| due <= self.now);
             match &request.holder {
                 _ if !self.team.tree[&request.run].is_active() => {
-                    self.lapse(id, RequestState::Withdrawn, "The run that asked has ended.".into());
+                    self.close_request(
+                        id,
+                        RequestState::Withdrawn,
+                        "The run that asked has ended.".into(),
+                    );
                 }
                 Actor::Run(holder) if !self.team.tree[holder].can_answer() => {
-                    self.climb(&id, Cause::HolderGone, None);
+                    self.escalate(&id, Cause::HolderGone, None);
                 }
-                Actor::Run(_) if is_due => self.climb(&id, Cause::TimedOut, None),
+                Actor::Run(_) if is_due => self.escalate(&id, Cause::TimedOut, None),
                 Actor::Owner if is_due => {
                     let note = "The request went unanswered. Go on without this call.";
-                    self.lapse(id, RequestState::Unanswered, note.into());
+                    self.close_request(id, RequestState::Unanswered, note.into());
                 }
                 _ => {}
             }
@@ -136,13 +135,17 @@ impl Step<'_> {
     pub(super) fn withdraw_requests_of(&mut self, run: &RunId) {
         for id in self.pending_ids() {
             if self.team.requests[id.index()].run == *run {
-                self.lapse(id, RequestState::Withdrawn, "The run's engine was restarted.".into());
+                self.close_request(
+                    id,
+                    RequestState::Withdrawn,
+                    "The run's engine was restarted.".into(),
+                );
             }
         }
     }
 
     /// Hands a request to the nearest run above its holder that may allow it, or to the owner.
-    pub(super) fn climb(&mut self, id: &RequestId, cause: Cause, note: Option<String>) {
+    pub(super) fn escalate(&mut self, id: &RequestId, cause: Cause, note: Option<String>) {
         let team = &*self.team;
         let request = &team.requests[id.index()];
         let (mut holder, mut beyond) = (Actor::Owner, Vec::new());
@@ -155,21 +158,22 @@ impl Step<'_> {
                 beyond.push(ancestor.id.clone());
             }
         }
-        let (timeout, notice) = match &holder {
+        let (timeout, message) = match &holder {
             Actor::Owner => (team.config.owner_answer_within, None),
             Actor::Run(run) => {
-                let notice =
-                    EventKind::Delivered { run: run.clone(), body: request.notice(note.clone()) };
-                (Some(team.config.answer_within), Some(notice))
+                let Request { id: request, run: asker, call, reasons, .. } = request.clone();
+                let body =
+                    MessageBody::Request { request, run: asker, call, reasons, note: note.clone() };
+                (Some(team.config.answer_within), Some((run.clone(), body)))
             }
         };
         let escalation = Escalation { at: self.now, holder, cause, beyond, note };
-        let due = timeout.map(|span| self.now + span);
+        let due = timeout.map(|duration| self.now + duration);
         self.record(EventKind::RequestEscalated { request: id.clone(), escalation, due });
-        notice.into_iter().for_each(|notice| self.record(notice));
+        message.into_iter().for_each(|(run, body)| self.deliver(run, body));
     }
 
-    fn lapse(&mut self, request: RequestId, state: RequestState, note: String) {
+    fn close_request(&mut self, request: RequestId, state: RequestState, note: String) {
         let (at, note) = (self.now, Some(note));
         let resolution = Resolution { at, state, by: None, answer: None, note, passkey: None };
         self.record(EventKind::RequestClosed { request, resolution });
@@ -182,18 +186,11 @@ impl Step<'_> {
                 state: request.state,
             });
         }
-        self.team.tree[&request.run].acting(self.now)?;
+        self.team.tree[&request.run].check_active(self.now)?;
         check_text(Field::Note, note.unwrap_or_default())
     }
 
     fn pending_ids(&self) -> Vec<RequestId> {
         self.team.pending_requests().map(|request| request.id.clone()).collect()
-    }
-}
-
-impl Request {
-    fn notice(&self, note: Option<String>) -> MessageBody {
-        let Self { id: request, run, call, reasons, .. } = self.clone();
-        MessageBody::Request { request, run, call, reasons, note }
     }
 }

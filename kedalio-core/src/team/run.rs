@@ -1,4 +1,4 @@
-//! The state of one run.
+//! The stored state of one run.
 
 use std::fmt;
 
@@ -92,9 +92,9 @@ pub(super) struct Run {
     pub(super) phase: Phase,
     /// A host may have processes for it, so its end waits for that host.
     pub(super) claimed: bool,
-    /// It ended without its host, which may still have work of it.
-    #[serde(default)]
-    pub(super) is_stranded: bool,
+    /// It ended without its host, which may still have to save its work.
+    #[serde(default, rename = "is_stranded")]
+    pub(super) has_unsaved_work: bool,
     pub(super) resumes: u32,
     /// Its own that are still to fire.
     #[serde(default)]
@@ -135,12 +135,12 @@ impl Run {
         Refusal::LimitReached { limit, run: self.id.clone(), left }
     }
 
-    /// Counts against `concurrent`, and keeps its share of money.
+    /// A live run counts against `concurrent`, and keeps its share of money.
     pub(super) fn is_live(&self) -> bool {
         !matches!(self.phase, Phase::Ended(_))
     }
 
-    /// Live, and not yet on its way out.
+    /// Live, and not ending.
     pub(super) fn is_active(&self) -> bool {
         self.outcome().is_none()
     }
@@ -155,7 +155,7 @@ impl Run {
         if let Phase::Waiting(Awaited::Reset(until)) = self.phase { Some(until) } else { None }
     }
 
-    /// Ended or ending for want of money, time or a host, so it may be resumed.
+    /// Ended or ending for lack of money, time or a host, so it may be resumed.
     pub(super) fn ran_out(&self) -> bool {
         self.outcome().is_some_and(|outcome| RunState::from(outcome).is_resumable())
     }
@@ -168,7 +168,7 @@ impl Run {
     }
 
     /// Refuses a run that has ended. Its deadline holds even before the timer has fired.
-    pub(super) fn acting(&self, now: Timestamp) -> Result<&Self, Refusal> {
+    pub(super) fn check_active(&self, now: Timestamp) -> Result<&Self, Refusal> {
         match self.outcome().or((self.budget.deadline <= now).then_some(Outcome::Expired)) {
             Some(outcome) => Err(Refusal::RunEnded { run: self.id.clone(), outcome }),
             None => Ok(self),
@@ -176,12 +176,12 @@ impl Run {
     }
 
     /// Also refuses a run that no host has claimed: it has no engine, nor a worktree of its own.
-    pub(super) fn calling(&self, now: Timestamp) -> Result<&Self, Refusal> {
-        ensure!(self.acting(now)?.phase != Phase::Queued, Forbidden::UnclaimedRun);
+    pub(super) fn check_can_call(&self, now: Timestamp) -> Result<&Self, Refusal> {
+        ensure!(self.check_active(now)?.phase != Phase::Queued, Forbidden::UnclaimedRun);
         Ok(self)
     }
 
-    /// The phase in which a run on `engine_config` begins.
+    /// The phase in which a run begins.
     pub(super) fn first_phase(engine_config: &EngineConfig) -> Phase {
         if engine_config.engine.is_hosted() { Phase::Queued } else { Phase::Working }
     }

@@ -1,7 +1,7 @@
-//! Reading a snapshot, and refusing a state that no commands could have led to.
+//! Reads a team's snapshot, and refuses a state that no commands could have led to.
 //!
-//! The handlers index and count without checking, since the machine keeps its own state sound. A
-//! state that comes from outside is held to the same here, once.
+//! The handlers index and count without checking, since the machine keeps its own state valid. A
+//! state that comes from outside is checked here, once.
 
 use std::collections::BTreeSet;
 
@@ -61,64 +61,67 @@ impl TryFrom<Snapshot> for Team {
     fn try_from(snapshot: Snapshot) -> Result<Self, Inconsistency> {
         let Snapshot { config, governance, host, tree, requests, pending, follow_ups } = snapshot;
         let team = Self { config, governance, host, tree, requests, pending, follow_ups };
-        team.check_sound().map(|()| team)
+        team.check_consistent().map(|()| team)
     }
 }
 
 impl Team {
     /// Says which part of the state contradicts the rest, if any does.
-    pub(super) fn check_sound(&self) -> Result<(), Inconsistency> {
+    pub(super) fn check_consistent(&self) -> Result<(), Inconsistency> {
         let max = AGENTS_MAX;
         ensure!((1..=max as usize).contains(&self.tree.len()), Inconsistency::BadRunCount { max });
         let mut ahead = vec![0; self.tree.len()];
         for (index, FollowUp { id, run, state, .. }) in self.follow_ups.iter().enumerate() {
-            let is_sound = *id == FollowUpId::new(self.id(), index) && self.tree.get(run).is_ok();
-            ensure!(is_sound, Inconsistency::InconsistentFollowUp { follow_up: id.clone() });
+            let is_valid = *id == FollowUpId::new(self.id(), index) && self.tree.get(run).is_ok();
+            ensure!(is_valid, Inconsistency::InconsistentFollowUp { follow_up: id.clone() });
             ahead[run.index()] += u32::from(state.is_pending());
         }
-        // Children come first, so that totals are only ever added up from sound ones.
+        // Children come first, so that totals are only ever added up from valid ones.
         for run in (0..self.tree.len()).rev().map(|index| self.tree.at(index)) {
             let parts = [
                 (RunPart::RunName, run.id.team() == self.id()),
-                (RunPart::RunBudget, self.has_sound_budget(run)),
-                (RunPart::RunPhase, self.has_sound_phase(run)),
+                (RunPart::RunBudget, self.has_valid_budget(run)),
+                (RunPart::RunPhase, self.has_valid_phase(run)),
                 (RunPart::RunContext, run.context.validate().is_ok()),
                 (RunPart::RunLedger, run.ledger.adds_up()),
                 (RunPart::RunFollowUps, run.follow_ups == ahead[run.id.index()]),
                 (RunPart::RunTotals, run.subtree == self.totals_of(run)),
-                (RunPart::RunInbox, self.has_sound_inbox(run)),
-                (RunPart::RunMemory, self.has_sound_memory(run)),
+                (RunPart::RunInbox, self.has_valid_inbox(run)),
+                (RunPart::RunMemory, self.has_valid_memory(run)),
             ];
-            for (part, is_sound) in parts {
-                ensure!(is_sound, Inconsistency::InconsistentRun { part, run: run.id.clone() });
+            for (part, is_valid) in parts {
+                ensure!(is_valid, Inconsistency::InconsistentRun { part, run: run.id.clone() });
             }
         }
         let mut pending = BTreeSet::new();
         for (index, request) in self.requests.iter().enumerate() {
-            let is_sound =
-                request.id == RequestId::new(self.id(), index) && self.is_sound_request(request);
-            ensure!(is_sound, Inconsistency::InconsistentRequest { request: request.id.clone() });
+            let is_valid =
+                request.id == RequestId::new(self.id(), index) && self.is_valid_request(request);
+            ensure!(is_valid, Inconsistency::InconsistentRequest { request: request.id.clone() });
             pending.extend((request.state == RequestState::Pending).then_some(index));
         }
         if pending == self.pending { Ok(()) } else { Err(Inconsistency::InconsistentPending) }
     }
 
-    fn has_sound_budget(&self, run: &Run) -> bool {
+    fn has_valid_budget(&self, run: &Run) -> bool {
         let parent = self.tree.ancestors(run).next();
         let deepest = parent.map_or(DEPTH_MAX, |parent| parent.budget.depth.saturating_sub(1));
         let counts = [run.budget.concurrent, run.budget.agents];
         // A follow-up gets a deadline of its own, which a stored child's may pass too.
-        let is_near = |follow_up: &FollowUp| follow_up.run == run.id || run.parent.as_ref() == Some(&follow_up.run);
+        let is_near = |follow_up: &FollowUp| {
+            follow_up.run == run.id || run.parent.as_ref() == Some(&follow_up.run)
+        };
         let has_followed_up = || self.follow_ups.iter().any(is_near);
         run.reserved <= run.budget.cost
             && run.budget.cost <= Usd::MAX
             && (1..=deepest).contains(&run.budget.depth)
             && counts.iter().all(|count| (1..=AGENTS_MAX).contains(count))
-            && parent
-                .is_none_or(|parent| run.budget.deadline <= parent.budget.deadline || has_followed_up())
+            && parent.is_none_or(|parent| {
+                run.budget.deadline <= parent.budget.deadline || has_followed_up()
+            })
     }
 
-    fn has_sound_phase(&self, run: &Run) -> bool {
+    fn has_valid_phase(&self, run: &Run) -> bool {
         let is_hosted = run.is_hosted();
         let fits_its_host = match run.phase {
             Phase::Queued => is_hosted && !run.claimed,
@@ -144,7 +147,7 @@ impl Team {
         })
     }
 
-    fn has_sound_inbox(&self, run: &Run) -> bool {
+    fn has_valid_inbox(&self, run: &Run) -> bool {
         run.inbox.is_in_order()
             && run.inbox.unread.iter().all(|entry| match &entry.body {
                 MessageBody::Result { run, .. } => self.tree.get(run).is_ok(),
@@ -158,19 +161,30 @@ impl Team {
             })
     }
 
-    fn has_sound_memory(&self, run: &Run) -> bool {
-        let state = |id| self.request(id).ok().filter(|request| request.run == run.id).map(|request| request.state);
+    fn has_valid_memory(&self, run: &Run) -> bool {
+        let state = |id| {
+            self.request(id)
+                .ok()
+                .filter(|request| request.run == run.id)
+                .map(|request| request.state)
+        };
         let memory = &run.memory;
         memory.keys.values().flatten().all(|(_, (_, result))| self.tree.get(result).is_ok())
             && memory.calls.values().all(|(_, request)| state(request).is_some())
             && memory.granted.values().all(|request| state(request) == Some(RequestState::Allowed))
-            && memory.approved.iter().all(|(_, request)| state(request) == Some(RequestState::Allowed))
-            && memory.barred.values().all(|(request, _)| state(request) == Some(RequestState::Denied))
+            && memory
+                .approved
+                .iter()
+                .all(|(_, request)| state(request) == Some(RequestState::Allowed))
+            && memory
+                .cooldowns
+                .values()
+                .all(|(request, _)| state(request) == Some(RequestState::Denied))
     }
 
-    fn is_sound_request(&self, request: &Request) -> bool {
+    fn is_valid_request(&self, request: &Request) -> bool {
         // A request that never left its asker would let that run answer itself.
-        let is_above = |actor: &Actor| self.below(actor, &request.run).is_ok();
+        let is_above = |actor: &Actor| self.descendant(actor, &request.run).is_ok();
         let fits_its_state = match &request.resolution {
             Some(resolution) => {
                 resolution.state == request.state

@@ -1,6 +1,6 @@
-//! Starting a team, and starting children out of a parent's budget.
+//! Starts a team, and starts children out of a parent's budget.
 
-use super::memory::Key;
+use super::memory::IdempotencyKey;
 use super::run::Run;
 use super::{ChildSpec, Event, EventKind, Governance, Step, Team, TeamConfig, TeamSpec, location};
 use crate::refusal::ensure;
@@ -68,9 +68,10 @@ impl Team {
     }
 
     /// The run itself, and each child's share of `agents`; of an ended subtree, what it used.
-    pub(super) fn agents_given(&self, run: &Run) -> u32 {
-        let charge =
-            |child: &Run| if child.subtree.live > 0 { child.budget.agents } else { child.subtree.runs };
+    pub(super) fn allocated_agents(&self, run: &Run) -> u32 {
+        let charge = |child: &Run| {
+            if child.subtree.live > 0 { child.budget.agents } else { child.subtree.runs }
+        };
         1 + self.tree.children(run).map(charge).sum::<u32>()
     }
 
@@ -90,7 +91,7 @@ impl Team {
         let concurrent = named.concurrent.unwrap_or(count);
         ensure!(concurrent <= count, parent.limit_reached(Remaining::SlotCeiling { count }));
 
-        let agents_left = parent.budget.agents.saturating_sub(self.agents_given(parent));
+        let agents_left = parent.budget.agents.saturating_sub(self.allocated_agents(parent));
         let agents = named.agents.unwrap_or(1);
         ensure!(
             agents <= agents_left,
@@ -101,7 +102,7 @@ impl Team {
         let cost = named.cost.unwrap_or(share.min(self.spendable(parent).0));
         self.check_affords(parent, cost.max(Usd::nanos(1)))?;
 
-        let deadline = named.deadline.map_or(parent.budget.deadline, |span| now + span);
+        let deadline = named.deadline.map_or(parent.budget.deadline, |duration| now + duration);
         if deadline > parent.budget.deadline {
             let seconds = (parent.budget.deadline - now).num_seconds();
             return Err(parent.limit_reached(Remaining::SecondsLeft { seconds }));
@@ -118,15 +119,15 @@ impl Step<'_> {
     ) -> Result<RunId, Refusal> {
         let team = &*self.team;
         let parent = team.tree.get(parent)?;
-        let key = Key::of(&Actor::Run(parent.id.clone()), child.key.as_deref(), &child)?;
-        if let Some(started) = parent.memory.repeat_of(key.as_ref())? {
+        let key = IdempotencyKey::of(&Actor::Run(parent.id.clone()), child.key.as_deref(), &child)?;
+        if let Some(started) = parent.memory.earlier_result(key.as_ref())? {
             return Ok(started.clone());
         }
         check_filled(Field::Brief, &child.brief)?;
         check_commit(child.start.as_deref())?;
         let named = child.budget.unwrap_or_default();
         named.validate()?;
-        parent.acting(self.now)?;
+        parent.check_active(self.now)?;
 
         let (account, model) = (child.account.as_deref(), child.model.as_deref());
         let choice = EngineSelector { engine: child.engine, account, model };

@@ -1,4 +1,4 @@
-//! The shape of a team: who started whom.
+//! The tree of a team's runs, with walks over ancestors and subtrees.
 
 use std::ops::{Index, IndexMut};
 
@@ -75,7 +75,7 @@ impl Tree {
     }
 
     /// Alters the totals of a run and of every ancestor.
-    pub(super) fn tally(&mut self, run: &RunId, change: impl Fn(&mut Totals)) {
+    pub(super) fn update_totals(&mut self, run: &RunId, change: impl Fn(&mut Totals)) {
         let mut next = Some(node(run));
         while let Some(at) = next {
             change(&mut self.0[at].subtree);

@@ -1,10 +1,10 @@
-//! Deciding a run's call: its chain, then the answers that it has already had.
+//! Decides a run's tool call, by its chain of rules and then by earlier answers.
 
 use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::memory::recall;
+use super::memory::earlier_result_in;
 use super::run::Run;
 use super::{
     CallLocation, Cause, EventKind, RefUpdate, Request, RequestState, Ruling, Step, Team, ToolCall,
@@ -48,7 +48,7 @@ impl Team {
         let run = self.tree.get(run)?;
         check_nesting(call)?;
         call.validate()?;
-        Ok(self.rule(run, call, &self.context_at(run, location)?))
+        Ok(self.decide(run, call, &self.context_at(run, location)?))
     }
 
     /// What the run's rules, and the owner's, hide from its programs outside its worktree.
@@ -61,14 +61,14 @@ impl Team {
         let (call, location) =
             (Call::new(asked.tool, asked.input), asked.context.unwrap_or_default());
         let content = || Digest::of(&(&call, &location));
-        if let Some(request) = recall(&run.memory.calls, &asked.id, content)? {
+        if let Some(request) = earlier_result_in(&run.memory.calls, &asked.id, content)? {
             return Ok(Evaluation::Ruled(self.request(request)?.ruling()));
         }
         check_name(Field::CallId, &asked.id)?;
         check_nesting(&call)?;
-        let context = self.context_at(run.calling(now)?, location.clone())?;
+        let context = self.context_at(run.check_can_call(now)?, location.clone())?;
 
-        let ruling = self.rule(run, &call, &context);
+        let ruling = self.decide(run, &call, &context);
         // Only a valid call is allowed, so most are not parsed a second time.
         if ruling.verdict != Verdict::Allow {
             call.validate()?;
@@ -77,13 +77,13 @@ impl Team {
             return Ok(Evaluation::Ruled(ruling));
         }
         if let Some(why) = self.why_not_ask(now, run, &call, &context) {
-            return Ok(Evaluation::Ruled(ruling.settled(Verdict::Deny, &call, why)));
+            return Ok(Evaluation::Ruled(ruling.overridden(Verdict::Deny, &call, why)));
         }
         if ruling.verdict == Verdict::Ask
             && let Some(Request { id: request, .. }) = self.session_grant(run, &call, &context)
         {
             let why = ReasonKind::AllowedForSession { request: request.to_string() };
-            return Ok(Evaluation::Ruled(ruling.settled(Verdict::Allow, &call, why)));
+            return Ok(Evaluation::Ruled(ruling.overridden(Verdict::Allow, &call, why)));
         }
         let content = content();
         let request = self.new_request(id, asked.id, (call, context), ruling, location.pushes);
@@ -91,13 +91,15 @@ impl Team {
     }
 
     /// What the chain of `run` says to a call made in `context`, which may be another run's.
-    pub(super) fn rule(&self, run: &Run, call: &Call, context: &Context) -> Ruling {
-        let (verdict, reasons) = self.chain(run).explain(call, &self.guarded(context));
+    pub(super) fn decide(&self, run: &Run, call: &Call, context: &Context) -> Ruling {
+        let (verdict, reasons) =
+            self.chain(run).explain(call, &self.with_protected_branches(context));
         Ruling { verdict, reasons, request: None }
     }
 
     pub(super) fn allows(&self, run: &Run, call: &Call, context: &Context) -> bool {
-        self.chain(run).check(call, &self.guarded(context)).verdict() == Verdict::Allow
+        self.chain(run).check(call, &self.with_protected_branches(context)).verdict()
+            == Verdict::Allow
     }
 
     fn chain(&self, run: &Run) -> Chain {
@@ -117,7 +119,7 @@ impl Team {
         owner.fold(Chain::new(levels.into_iter().rev()), Chain::restricted_by)
     }
 
-    fn guarded<'a>(&self, context: &'a Context) -> Cow<'a, Context> {
+    fn with_protected_branches<'a>(&self, context: &'a Context) -> Cow<'a, Context> {
         let mut context = Cow::Borrowed(context);
         if !self.governance.protected.is_empty() {
             context.to_mut().protected.extend_from_slice(&self.governance.protected);
@@ -139,7 +141,7 @@ impl Team {
                 engine: engine.title.unwrap_or(engine.name).to_owned(),
             });
         }
-        let cooldown = run.memory.barred.get(&call_fingerprint(call, context));
+        let cooldown = run.memory.cooldowns.get(&call_fingerprint(call, context));
         let (request, _) = cooldown.filter(|(_, until)| now < *until)?;
         let note = self.request(request).ok()?.note.clone();
         Some(ReasonKind::RecentlyDenied { request: request.to_string(), note })
@@ -154,7 +156,8 @@ impl Team {
 
     /// An agent's answer counts only while that agent could make the call itself.
     pub(super) fn answer_stands(&self, request: &Request, call: &Call, context: &Context) -> bool {
-        let answerer = request.resolution.as_ref().and_then(|end| self.run_of(end.by.as_ref()?).ok());
+        let answerer =
+            request.resolution.as_ref().and_then(|end| self.run_of(end.by.as_ref()?).ok());
         answerer.is_some_and(|run| run.is_none_or(|agent| self.allows(agent, call, context)))
     }
 
@@ -204,14 +207,14 @@ impl Step<'_> {
         let (opened, ruling) = (request.id.clone(), request.ruling());
         let cause = if request.serious { Cause::Serious } else { Cause::Opened };
         self.record(EventKind::RequestOpened { request: Box::new(request), content });
-        self.climb(&opened, cause, None);
+        self.escalate(&opened, cause, None);
         Ok(ruling)
     }
 }
 
 impl Ruling {
     /// The rules' verdict, replaced by one that needs no request.
-    pub(super) fn settled(mut self, verdict: Verdict, call: &Call, why: ReasonKind) -> Self {
+    pub(super) fn overridden(mut self, verdict: Verdict, call: &Call, why: ReasonKind) -> Self {
         let part = call.subject().unwrap_or(&call.tool).to_owned();
         self.reasons.insert(0, Reason::new(part, why));
         Self { verdict, ..self }
@@ -234,8 +237,12 @@ fn check_nesting(call: &Call) -> Result<(), Refusal> {
 
 fn nests_within(value: &Value, levels: usize) -> bool {
     match value {
-        Value::Array(items) => levels > 0 && items.iter().all(|inner| nests_within(inner, levels - 1)),
-        Value::Object(map) => levels > 0 && map.values().all(|inner| nests_within(inner, levels - 1)),
+        Value::Array(items) => {
+            levels > 0 && items.iter().all(|inner| nests_within(inner, levels - 1))
+        }
+        Value::Object(map) => {
+            levels > 0 && map.values().all(|inner| nests_within(inner, levels - 1))
+        }
         _ => true,
     }
 }

@@ -1,4 +1,4 @@
-//! A team and its runs as others see them.
+//! The read-only views of a team and its runs.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use crate::{
     Budget, Engine, EngineConfig, FollowUpId, HostObstacle, Refusal, RunId, TeamId, Timestamp, Usd,
 };
 
-/// Where a run stands: live, or the name of its end.
+/// A run's state: live, or the name of its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -19,7 +19,7 @@ pub enum RunState {
     Queued,
     /// It works, or its host is still ending it.
     Working,
-    /// It waits for mail, money, an answer, or the reset of a usage limit.
+    /// It waits for a message, money, an answer, or the reset of a usage limit.
     Waiting,
     Done,
     Failed,
@@ -41,7 +41,7 @@ pub struct RunView {
     pub parent: Option<RunId>,
     /// What it is to do.
     pub brief: String,
-    /// Where it stands.
+    /// Its state.
     pub state: RunState,
     /// The end that it is on its way to, while its host ends its processes and saves its work.
     pub ending: Option<Outcome>,
@@ -151,7 +151,10 @@ impl Team {
         let is_hosted = run.is_hosted();
         let unpushed = run.publication.problem.iter().filter(|_| !run.is_live());
         let problems = run.end.problem.iter().chain(unpushed);
-        let ahead = self.follow_ups.iter().filter(|follow_up| follow_up.run == run.id && follow_up.state.is_pending());
+        let ahead = self
+            .follow_ups
+            .iter()
+            .filter(|follow_up| follow_up.run == run.id && follow_up.state.is_pending());
         RunView {
             id: run.id.clone(),
             team: self.id().clone(),
@@ -196,6 +199,11 @@ impl RunView {
     pub fn engine_config(&self) -> EngineConfig {
         let (account, model) = (self.account.clone(), self.model.clone());
         EngineConfig { engine: self.engine, account, model, ..EngineConfig::default() }
+    }
+
+    /// Whether it is live, and not ending.
+    pub fn is_active(&self) -> bool {
+        self.state.is_live() && self.ending.is_none()
     }
 
     /// Why some of its work is not on its branch, whether it is live or has ended.

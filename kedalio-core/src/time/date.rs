@@ -1,4 +1,4 @@
-//! Dates and times of day, as people type them.
+//! Parsing of dates and times of day, as people type them.
 
 use std::fmt;
 use std::str::FromStr;
@@ -83,8 +83,8 @@ impl fmt::Display for TimeOfDay {
 /// could mean two instants, or none, is refused.
 pub fn parse_date(typed: &str, now: Timestamp, zone: &impl TimeZone) -> Result<Timestamp, Refusal> {
     let text = typed.trim().to_lowercase();
-    if let Some(span) = text.strip_prefix('+') {
-        return Ok(now + span.parse::<DurationSpec>()?);
+    if let Some(duration) = text.strip_prefix('+') {
+        return Ok(now + duration.parse::<DurationSpec>()?);
     }
     let instant = split(&text).and_then(|(date, time, offset)| match offset {
         Some(offset) => resolve(date, time, now, &offset),
@@ -119,7 +119,8 @@ fn split(text: &str) -> Result<(Option<NaiveDate>, NaiveTime, Option<FixedOffset
 
 fn date_parts(word: &str) -> Option<[&str; 3]> {
     let parts: [&str; 3] = word.split(DATE_SEPARATORS).collect::<Vec<_>>().try_into().ok()?;
-    let is_number = |part: &&str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let is_number =
+        |part: &&str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     parts.iter().all(is_number).then_some(parts)
 }
 
@@ -141,10 +142,11 @@ fn date_of([first, second, third]: [&str; 3]) -> Result<NaiveDate, DateError> {
 fn time_of(text: &str) -> Option<NaiveTime> {
     let text = text.trim();
     // chrono wants the minutes of "9 pm" too.
-    let text = match text.find(|letter: char| !letter.is_ascii_digit()).map(|end| text.split_at(end)) {
-        Some((hour, half)) if !half.starts_with([':', '.']) => format!("{hour}:00{half}"),
-        _ => text.to_owned(),
-    };
+    let text =
+        match text.find(|letter: char| !letter.is_ascii_digit()).map(|end| text.split_at(end)) {
+            Some((hour, half)) if !half.starts_with([':', '.']) => format!("{hour}:00{half}"),
+            _ => text.to_owned(),
+        };
     TIME_FORMATS.iter().find_map(|format| NaiveTime::parse_from_str(&text, format).ok())
 }
 

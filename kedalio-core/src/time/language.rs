@@ -1,4 +1,4 @@
-//! The languages that Kedalio speaks.
+//! The supported languages, English and Italian, and how each joins a list.
 
 use std::fmt;
 use std::str::FromStr;

@@ -12,17 +12,29 @@
 //! # }
 //! ```
 //!
-//! Everything here takes any [`chrono::TimeZone`]. [`Zone`] is one with current rules.
+//! Schedules and dates take any [`chrono::TimeZone`], such as a zone of `chrono-tz`:
+//!
+//! ```
+//! use chrono_tz::Europe::Rome;
+//! use kedalio_core::time::{Schedule, parse_date};
+//!
+//! let now = "2027-01-02T12:00:00Z".parse()?;
+//! let monday = parse_date("2027-01-04 08:00", now, &Rome)?;
+//! assert_eq!("0 8 * * mon".parse::<Schedule>()?.next_after(&Rome, now), Some(monday));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Zone`] is a time zone with newer rules than those of `chrono-tz`.
 
+mod cron_field;
 mod date;
-mod fields;
+mod describe;
 mod language;
 mod schedule;
-mod words;
 mod zone;
 
+pub use self::cron_field::{CronField, CronFieldError};
 pub use self::date::{DateError, TimeOfDay, looks_like_date, parse_date};
-pub use self::fields::{CronField, CronFieldError};
 pub use self::language::Language;
 pub use self::schedule::{ClockChange, Schedule, ScheduleError};
 pub use self::zone::{Zone, ZoneOffset};

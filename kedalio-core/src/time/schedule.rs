@@ -1,4 +1,4 @@
-//! Five-field cron, with the meaning that crontab gives it.
+//! Five-field cron schedules with the meaning of crontab, in any time zone.
 
 use std::fmt;
 use std::iter::successors;
@@ -8,7 +8,7 @@ use chrono::{
     Datelike, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, TimeZone,
 };
 
-use super::fields::{CronField, CronFieldError, Values};
+use super::cron_field::{CronField, CronFieldError, Values};
 use super::{TimeOfDay, YEAR_MAX};
 use crate::limits::SCHEDULE_BYTES_MAX;
 use crate::refusal::ensure;

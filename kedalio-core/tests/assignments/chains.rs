@@ -1,9 +1,9 @@
-//! Assignments that come after others.
+//! Tests of assignments that come after others.
 
 use kedalio_core::Outcome;
 use kedalio_core::assignment::{Assignment, AssignmentId, When, check_chain};
 
-use crate::harness::{Bench, cron, plan};
+use crate::harness::{Harness, cron, plan};
 
 fn id(name: &str) -> AssignmentId {
     name.parse().unwrap()
@@ -12,7 +12,8 @@ fn id(name: &str) -> AssignmentId {
 #[test]
 fn a_cycle_is_refused_with_its_members() {
     let links = [("b", "a"), ("c", "b"), ("d", "a")].map(|(one, other)| (id(one), id(other)));
-    let check = |new, after| check_chain(&id(new), &id(after), &links).map_err(|error| error.to_string());
+    let check =
+        |new, after| check_chain(&id(new), &id(after), &links).map_err(|error| error.to_string());
     assert!(check("a", "c").unwrap_err().contains(": a after c after b after a;"));
     assert!(check("e", "e").unwrap_err().contains(": e after e;"));
     assert_eq!((check("e", "c"), check("a", "f")), (Ok(()), Ok(())));
@@ -20,11 +21,11 @@ fn a_cycle_is_refused_with_its_members() {
 
 #[test]
 fn only_an_awaited_end_is_an_event_and_its_summary_is_outside_data() {
-    let mut first = Bench::new(cron("@daily"), "UTC", "2027-01-04T08:00");
+    let mut first = Harness::new(cron("@daily"), "UTC", "2027-01-04T08:00");
     first.give(Assignment::run_now).unwrap();
-    let end = |first: &Bench, outcomes: &[Outcome]| {
+    let end = |first: &Harness, outcomes: &[Outcome]| {
         let when = When::After { after: id("nightly"), outcomes: outcomes.to_vec() };
-        let follower = Bench::new(plan(when), "UTC", "2027-01-04T08:00").assignment;
+        let follower = Harness::new(plan(when), "UTC", "2027-01-04T08:00").assignment;
         follower.end_of(first.assignment.id(), &first.teams[&1])
     };
     assert_eq!(end(&first, &[]), None);

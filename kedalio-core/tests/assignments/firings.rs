@@ -1,4 +1,4 @@
-//! What becomes of each due time and event.
+//! Tests of what becomes of each due time and event of an assignment.
 
 use kedalio_core::assignment::{
     Assignment, AssignmentState, Audience, Plan, SkipReason, TriggerEvent, When,
@@ -7,34 +7,34 @@ use kedalio_core::limits::TEXT_BYTES_MAX;
 use kedalio_core::{Actor, Command, Extension, Outcome, Refusal, Usd};
 use kedalio_testkit::time::{at, zone};
 
-use crate::harness::{Bench, cron, event, plan};
+use crate::harness::{Harness, cron, event, plan};
 
-fn on_label() -> Bench {
-    Bench::new(plan(When::Label { label: "fix".into() }), "UTC", "2027-01-04T08:00")
+fn on_label() -> Harness {
+    Harness::new(plan(When::Label { label: "fix".into() }), "UTC", "2027-01-04T08:00")
 }
 
-fn fire(bench: &mut Bench) -> Result<(), Refusal> {
-    let event = event(&bench.log.len().to_string());
-    bench.give(|machine, now| machine.fire(now, &event))
+fn fire(harness: &mut Harness) -> Result<(), Refusal> {
+    let event = event(&harness.log.len().to_string());
+    harness.give(|machine, now| machine.fire(now, &event))
 }
 
 #[test]
 fn two_ticks_that_see_one_slot_fire_it_once() {
-    let mut bench = Bench::new(cron("15 7 * * 1"), "UTC", "2027-01-03T00:00");
-    bench.run_until(at("2027-01-04T07:15"));
-    assert_eq!(bench.assignment.handle_timeout(bench.now), []);
-    let again = bench.assignment.start(bench.now, 1, "other".parse().unwrap());
+    let mut harness = Harness::new(cron("15 7 * * 1"), "UTC", "2027-01-03T00:00");
+    harness.run_until(at("2027-01-04T07:15"));
+    assert_eq!(harness.assignment.handle_timeout(harness.now), []);
+    let again = harness.assignment.start(harness.now, 1, "other".parse().unwrap());
     assert_eq!(again, Err(Refusal::NotStartable { firing: 1 }));
-    assert_eq!(bench.history(), ["01-04 07:15 started"]);
-    assert_eq!(bench.assignment.poll_timeout(), Some(at("2027-01-11T07:15")));
+    assert_eq!(harness.history(), ["01-04 07:15 started"]);
+    assert_eq!(harness.assignment.poll_timeout(), Some(at("2027-01-11T07:15")));
 }
 
 #[test]
 fn a_weekly_task_is_not_caught_up_on_the_wrong_weekday() {
-    let mut bench = Bench::new(cron("0 18 * * 1"), "UTC", "2027-01-03T00:00");
-    bench.down_until(at("2027-01-08T10:00"));
-    assert_eq!(bench.history(), ["01-04 18:00 missed ServerDown"]);
-    assert_eq!(bench.assignment.poll_timeout(), Some(at("2027-01-11T18:00")));
+    let mut harness = Harness::new(cron("0 18 * * 1"), "UTC", "2027-01-03T00:00");
+    harness.down_until(at("2027-01-08T10:00"));
+    assert_eq!(harness.history(), ["01-04 18:00 missed ServerDown"]);
+    assert_eq!(harness.assignment.poll_timeout(), Some(at("2027-01-11T18:00")));
 }
 
 #[test]
@@ -43,220 +43,223 @@ fn a_daily_job_fires_once_on_the_days_that_the_clocks_change() {
         ("2027-03-27T12:00", "2027-03-28T23:00", "03-28 01:00 started"),
         ("2027-10-30T12:00", "2027-10-31T23:00", "10-31 00:30 started"),
     ] {
-        let mut bench = Bench::new(cron("30 2 * * *"), "Europe/Rome", start);
-        bench.run_until(at(end));
-        assert_eq!(bench.history(), [due]);
+        let mut harness = Harness::new(cron("30 2 * * *"), "Europe/Rome", start);
+        harness.run_until(at(end));
+        assert_eq!(harness.history(), [due]);
     }
 }
 
 #[test]
 fn with_no_host_a_firing_is_missed_at_the_end_of_its_grace_and_never_starts_late() {
-    let mut bench = Bench::new(cron("0 6 * * *"), "UTC", "2027-01-04T00:00");
-    bench.has_host = false;
-    bench.run_until(at("2027-01-04T06:59"));
-    assert_eq!(bench.history(), ["01-04 06:00 waiting NoHost"]);
-    let late = bench.assignment.start(at("2027-01-04T07:05"), 1, "late".parse().unwrap());
+    let mut harness = Harness::new(cron("0 6 * * *"), "UTC", "2027-01-04T00:00");
+    harness.has_host = false;
+    harness.run_until(at("2027-01-04T06:59"));
+    assert_eq!(harness.history(), ["01-04 06:00 waiting NoHost"]);
+    let late = harness.assignment.start(at("2027-01-04T07:05"), 1, "late".parse().unwrap());
     assert_eq!(late, Err(Refusal::NotStartable { firing: 1 }));
 
-    bench.run_until(at("2027-01-04T07:05"));
-    bench.has_host = true;
-    bench.start_all();
-    assert_eq!(bench.history(), ["01-04 06:00 missed NoHost"]);
-    assert_eq!(bench.firings[&1].changed_at, at("2027-01-04T07:00"));
-    assert!(bench.assignment.plan().audiences(&bench.firings[&1]).contains(&Audience::Report));
+    harness.run_until(at("2027-01-04T07:05"));
+    harness.has_host = true;
+    harness.start_all();
+    assert_eq!(harness.history(), ["01-04 06:00 missed NoHost"]);
+    assert_eq!(harness.firings[&1].changed_at, at("2027-01-04T07:00"));
+    assert!(harness.assignment.plan().audiences(&harness.firings[&1]).contains(&Audience::Report));
 }
 
 #[test]
 fn a_firing_says_what_holds_it_up_until_it_starts_or_is_skipped() {
-    let mut bench = on_label();
-    let why = |bench: &Bench, number| {
-        let firing = &bench.firings[&number];
+    let mut harness = on_label();
+    let why = |harness: &Harness, number| {
+        let firing = &harness.firings[&number];
         (firing.reason.map(|reason| reason.to_string()), firing.detail.clone())
     };
-    let hindered = |bench: &mut Bench, number| {
-        let (now, detail) = (bench.now, Some("the forge is down".to_owned()));
-        let mut events = bench.assignment.run_now(now).unwrap();
+    let hindered = |harness: &mut Harness, number| {
+        let (now, detail) = (harness.now, Some("the forge is down".to_owned()));
+        let mut events = harness.assignment.run_now(now).unwrap();
         events.extend(
-            bench.assignment.report_blocked(now, number, SkipReason::CannotStart, detail).unwrap(),
+            harness
+                .assignment
+                .report_blocked(now, number, SkipReason::CannotStart, detail)
+                .unwrap(),
         );
-        bench.store(events);
+        harness.store(events);
     };
-    hindered(&mut bench, 1);
+    hindered(&mut harness, 1);
     let held_up = (Some("its team cannot start".into()), Some("the forge is down".into()));
-    assert_eq!(why(&bench, 1), held_up);
-    bench.start_all();
-    assert_eq!(why(&bench, 1), (None, None));
+    assert_eq!(why(&harness, 1), held_up);
+    harness.start_all();
+    assert_eq!(why(&harness, 1), (None, None));
 
-    hindered(&mut bench, 2);
-    bench.give(|machine, now| Ok(machine.close(now))).unwrap();
-    assert_eq!(why(&bench, 2), (Some("the assignment was closed".into()), None));
+    hindered(&mut harness, 2);
+    harness.give(|machine, now| Ok(machine.close(now))).unwrap();
+    assert_eq!(why(&harness, 2), (Some("the assignment was closed".into()), None));
 }
 
 #[test]
 fn a_scheduled_firing_that_still_waits_gives_way_to_the_next() {
-    let mut bench = Bench::new(cron("*/20 * * * *"), "UTC", "2027-01-04T08:00");
-    bench.has_host = false;
-    bench.run_until(at("2027-01-04T08:40"));
-    assert_eq!(bench.history(), ["01-04 08:20 missed NoHost", "01-04 08:40 waiting NoHost"]);
-    assert_eq!(bench.assignment.latest(), Some(&bench.firings[&2]));
-    assert_eq!(bench.assignment.created_at(), at("2027-01-04T08:00"));
+    let mut harness = Harness::new(cron("*/20 * * * *"), "UTC", "2027-01-04T08:00");
+    harness.has_host = false;
+    harness.run_until(at("2027-01-04T08:40"));
+    assert_eq!(harness.history(), ["01-04 08:20 missed NoHost", "01-04 08:40 waiting NoHost"]);
+    assert_eq!(harness.assignment.latest(), Some(&harness.firings[&2]));
+    assert_eq!(harness.assignment.created_at(), at("2027-01-04T08:00"));
 }
 
 #[test]
 fn a_time_that_the_server_slept_through_is_missed_even_beside_a_live_team() {
-    let mut bench = Bench::new(cron("0 6 * * *"), "UTC", "2027-01-04T05:00");
-    bench.give(Assignment::run_now).unwrap();
-    bench.down_until(at("2027-01-04T07:00"));
-    assert_eq!(bench.history(), ["01-04 05:00 started", "01-04 06:00 missed ServerDown"]);
+    let mut harness = Harness::new(cron("0 6 * * *"), "UTC", "2027-01-04T05:00");
+    harness.give(Assignment::run_now).unwrap();
+    harness.down_until(at("2027-01-04T07:00"));
+    assert_eq!(harness.history(), ["01-04 05:00 started", "01-04 06:00 missed ServerDown"]);
 }
 
 #[test]
 fn after_downtime_only_the_latest_time_in_its_grace_starts() {
-    let mut bench = Bench::new(cron("*/20 * * * *"), "UTC", "2027-01-04T08:00");
-    bench.down_until(at("2027-01-04T09:10"));
+    let mut harness = Harness::new(cron("*/20 * * * *"), "UTC", "2027-01-04T08:00");
+    harness.down_until(at("2027-01-04T09:10"));
     let missed = ["01-04 08:20 missed ServerDown", "01-04 08:40 missed ServerDown"];
-    assert_eq!(bench.history(), [missed[0], missed[1], "01-04 09:00 started"]);
+    assert_eq!(harness.history(), [missed[0], missed[1], "01-04 09:00 started"]);
 }
 
 #[test]
 fn a_long_backlog_comes_in_batches_and_leaves_the_snapshot_small() {
-    let mut bench = Bench::new(cron("* * * * *"), "UTC", "2027-01-04T00:00");
-    let batch = bench.assignment.clone().handle_timeout(at("2028-01-04T00:00"));
+    let mut harness = Harness::new(cron("* * * * *"), "UTC", "2027-01-04T00:00");
+    let batch = harness.assignment.clone().handle_timeout(at("2028-01-04T00:00"));
     assert_eq!(batch.iter().filter_map(|event| event.firing()).count(), 1000);
-    bench.down_until(at("2027-01-06T00:00"));
-    assert_eq!((bench.firings.len(), bench.teams.keys().collect()), (2880, vec![&2880]));
-    assert!(serde_json::to_string(&bench.assignment).unwrap().len() < 2000);
+    harness.down_until(at("2027-01-06T00:00"));
+    assert_eq!((harness.firings.len(), harness.teams.keys().collect()), (2880, vec![&2880]));
+    assert!(serde_json::to_string(&harness.assignment).unwrap().len() < 2000);
 }
 
 #[test]
 fn beside_a_live_team_a_schedule_is_skipped_and_run_now_starts() {
-    let mut bench = Bench::new(cron("@hourly"), "UTC", "2027-01-04T07:30");
-    bench.run_until(at("2027-01-04T09:30"));
-    bench.give(Assignment::run_now).unwrap();
+    let mut harness = Harness::new(cron("@hourly"), "UTC", "2027-01-04T07:30");
+    harness.run_until(at("2027-01-04T09:30"));
+    harness.give(Assignment::run_now).unwrap();
     let expected = ["01-04 08:00 started", "01-04 09:00 skipped Overlap", "01-04 09:30 started"];
-    assert_eq!(bench.history(), expected);
+    assert_eq!(harness.history(), expected);
 }
 
 #[test]
 fn events_wait_their_turn_in_order_however_long_that_takes() {
-    let mut bench = on_label();
-    (0..3).for_each(|_| fire(&mut bench).unwrap());
-    bench.run_until(at("2027-01-04T20:00"));
-    bench.finish(1, Outcome::Done);
+    let mut harness = on_label();
+    (0..3).for_each(|_| fire(&mut harness).unwrap());
+    harness.run_until(at("2027-01-04T20:00"));
+    harness.finish(1, Outcome::Done);
     assert_eq!(
-        bench.history(),
+        harness.history(),
         ["01-04 08:00 started", "01-04 08:00 started", "01-04 08:00 waiting"]
     );
 
-    bench.has_host = false;
-    bench.finish(2, Outcome::Failed);
-    assert_eq!(bench.assignment.poll_timeout(), Some(at("2027-01-04T21:00")));
-    assert_eq!(bench.firings[&2].outcome, Some(Outcome::Failed));
+    harness.has_host = false;
+    harness.finish(2, Outcome::Failed);
+    assert_eq!(harness.assignment.poll_timeout(), Some(at("2027-01-04T21:00")));
+    assert_eq!(harness.firings[&2].outcome, Some(Outcome::Failed));
 }
 
 #[test]
 fn a_hundred_events_wait_and_the_next_is_refused() {
-    let mut bench = on_label();
-    (0..101).for_each(|_| fire(&mut bench).unwrap());
-    assert_eq!(fire(&mut bench).unwrap_err().code(), "queue_full");
-    bench.give(|machine, now| machine.fire_or_skip(now, &event("end"))).unwrap();
-    assert_eq!(bench.firings[&102].reason, Some(SkipReason::QueueFull));
-    bench.finish(1, Outcome::Done);
-    fire(&mut bench).unwrap();
+    let mut harness = on_label();
+    (0..101).for_each(|_| fire(&mut harness).unwrap());
+    assert_eq!(fire(&mut harness).unwrap_err().code(), "queue_full");
+    harness.give(|machine, now| machine.fire_or_skip(now, &event("end"))).unwrap();
+    assert_eq!(harness.firings[&102].reason, Some(SkipReason::QueueFull));
+    harness.finish(1, Outcome::Done);
+    fire(&mut harness).unwrap();
 }
 
 #[test]
 fn the_daily_cap_counts_live_teams_in_full_and_ended_ones_by_their_spend() {
-    let mut bench = on_label();
-    (0..6).for_each(|_| bench.give(Assignment::run_now).unwrap());
-    assert_eq!((bench.teams.len(), bench.firings[&6].reason), (5, Some(SkipReason::DailyCap)));
+    let mut harness = on_label();
+    (0..6).for_each(|_| harness.give(Assignment::run_now).unwrap());
+    assert_eq!((harness.teams.len(), harness.firings[&6].reason), (5, Some(SkipReason::DailyCap)));
     assert!(
-        bench.assignment.plan().audiences(&bench.firings[&6]).contains(&Audience::Notification)
+        harness.assignment.plan().audiences(&harness.firings[&6]).contains(&Audience::Notification)
     );
 
     for number in [1, 2] {
-        bench.spend(number, 5);
-        bench.finish(number, Outcome::Done);
+        harness.spend(number, 5);
+        harness.finish(number, Outcome::Done);
     }
-    assert_eq!(bench.assignment.view(bench.now).charged_today, Usd::dollars(40));
-    bench.spend(1, 1);
-    bench.give(Assignment::run_now).unwrap();
-    assert_eq!(bench.firings[&7].reason, Some(SkipReason::DailyCap));
+    assert_eq!(harness.assignment.view(harness.now).charged_today, Usd::dollars(40));
+    harness.spend(1, 1);
+    harness.give(Assignment::run_now).unwrap();
+    assert_eq!(harness.firings[&7].reason, Some(SkipReason::DailyCap));
 
-    bench.run_until(at("2027-01-05T00:00"));
-    bench.give(Assignment::run_now).unwrap();
-    bench.finish(3, Outcome::Done);
-    assert_eq!(bench.assignment.view(bench.now).charged_today, Usd::dollars(10));
+    harness.run_until(at("2027-01-05T00:00"));
+    harness.give(Assignment::run_now).unwrap();
+    harness.finish(3, Outcome::Done);
+    assert_eq!(harness.assignment.view(harness.now).charged_today, Usd::dollars(10));
 }
 
 #[test]
 fn a_team_that_is_resumed_is_in_the_way_again() {
-    let mut bench = on_label();
-    fire(&mut bench).unwrap();
-    bench.spend(1, 10);
-    assert_eq!(bench.firings[&1].outcome, Some(Outcome::OutOfBudget));
+    let mut harness = on_label();
+    fire(&mut harness).unwrap();
+    harness.spend(1, 10);
+    assert_eq!(harness.firings[&1].outcome, Some(Outcome::OutOfBudget));
     let extension = Extension { cost: Some(Usd::dollars(5)), deadline: None, key: None };
-    bench.tell_team(1, |team| Command::Resume { by: Actor::Owner, run: team.lead(), extension });
-    fire(&mut bench).unwrap();
-    assert_eq!(bench.history(), ["01-04 08:00 started", "01-04 08:00 waiting"]);
-    assert_eq!(bench.assignment.view(bench.now).charged_today, Usd::dollars(15));
+    harness.tell_team(1, |team| Command::Resume { by: Actor::Owner, run: team.lead(), extension });
+    fire(&mut harness).unwrap();
+    assert_eq!(harness.history(), ["01-04 08:00 started", "01-04 08:00 waiting"]);
+    assert_eq!(harness.assignment.view(harness.now).charged_today, Usd::dollars(15));
 }
 
 #[test]
-fn a_firing_follows_only_its_own_team_and_lags_only_once_that_has_ended() {
-    let mut bench = on_label();
-    (0..2).for_each(|_| bench.give(Assignment::run_now).unwrap());
-    let (firing, other) = (bench.firings[&1].clone(), bench.teams[&2].clone());
+fn a_firing_syncs_only_with_its_own_team_and_is_outdated_only_once_that_has_ended() {
+    let mut harness = on_label();
+    (0..2).for_each(|_| harness.give(Assignment::run_now).unwrap());
+    let (firing, other) = (harness.firings[&1].clone(), harness.teams[&2].clone());
     assert_eq!(
-        bench.give(|machine, now| machine.sync_firing(now, &firing, &other)).unwrap_err().code(),
+        harness.give(|machine, now| machine.sync_firing(now, &firing, &other)).unwrap_err().code(),
         "invalid"
     );
 
-    bench.spend(1, 1);
-    assert!(!firing.is_outdated(&bench.teams[&1]));
-    bench.finish(1, Outcome::Done);
-    assert!(firing.is_outdated(&bench.teams[&1]));
-    assert_eq!(bench.assignment.live_teams().collect::<Vec<_>>(), [other.id()]);
+    harness.spend(1, 1);
+    assert!(!firing.is_outdated(&harness.teams[&1]));
+    harness.finish(1, Outcome::Done);
+    assert!(firing.is_outdated(&harness.teams[&1]));
+    assert_eq!(harness.assignment.live_teams().collect::<Vec<_>>(), [other.id()]);
 }
 
 #[test]
 fn a_pause_is_not_made_up_for_and_run_now_passes_it() {
-    let mut bench = Bench::new(cron("@hourly"), "UTC", "2027-01-04T07:30");
-    bench.give(Assignment::pause).unwrap();
-    assert_eq!(bench.assignment.poll_timeout(), None);
-    bench.run_until(at("2027-01-04T10:10"));
-    bench.give(Assignment::run_now).unwrap();
-    bench.finish(1, Outcome::Done);
-    bench.give(Assignment::resume).unwrap();
-    bench.run_until(at("2027-01-04T11:00"));
-    assert_eq!(bench.history(), ["01-04 10:10 started", "01-04 11:00 started"]);
+    let mut harness = Harness::new(cron("@hourly"), "UTC", "2027-01-04T07:30");
+    harness.give(Assignment::pause).unwrap();
+    assert_eq!(harness.assignment.poll_timeout(), None);
+    harness.run_until(at("2027-01-04T10:10"));
+    harness.give(Assignment::run_now).unwrap();
+    harness.finish(1, Outcome::Done);
+    harness.give(Assignment::resume).unwrap();
+    harness.run_until(at("2027-01-04T11:00"));
+    assert_eq!(harness.history(), ["01-04 10:10 started", "01-04 11:00 started"]);
 }
 
 #[test]
 fn an_event_or_a_date_during_a_pause_leaves_a_trace() {
-    let mut bench = on_label();
-    bench.give(Assignment::pause).unwrap();
-    fire(&mut bench).unwrap();
-    assert_eq!(bench.history(), ["01-04 08:00 skipped Paused"]);
+    let mut harness = on_label();
+    harness.give(Assignment::pause).unwrap();
+    fire(&mut harness).unwrap();
+    assert_eq!(harness.history(), ["01-04 08:00 skipped Paused"]);
 
-    let mut bench =
-        Bench::new(plan(When::At { at: at("2027-01-04T09:00") }), "UTC", "2027-01-04T08:00");
-    bench.give(Assignment::pause).unwrap();
-    bench.now = at("2027-01-04T09:10");
-    bench.give(Assignment::resume).unwrap();
-    assert_eq!(bench.history(), ["01-04 09:00 skipped Paused"]);
-    assert_eq!(bench.assignment.state(), AssignmentState::Done);
+    let mut harness =
+        Harness::new(plan(When::At { at: at("2027-01-04T09:00") }), "UTC", "2027-01-04T08:00");
+    harness.give(Assignment::pause).unwrap();
+    harness.now = at("2027-01-04T09:10");
+    harness.give(Assignment::resume).unwrap();
+    assert_eq!(harness.history(), ["01-04 09:00 skipped Paused"]);
+    assert_eq!(harness.assignment.state(), AssignmentState::Done);
 }
 
 #[test]
 fn closing_is_for_good_and_ends_what_waits() {
-    let mut bench = on_label();
-    (0..2).for_each(|_| fire(&mut bench).unwrap());
-    bench.give(|machine, now| Ok(machine.close(now))).unwrap();
-    bench.finish(1, Outcome::Done);
-    assert_eq!(bench.history(), ["01-04 08:00 started", "01-04 08:00 skipped Closed"]);
+    let mut harness = on_label();
+    (0..2).for_each(|_| fire(&mut harness).unwrap());
+    harness.give(|machine, now| Ok(machine.close(now))).unwrap();
+    harness.finish(1, Outcome::Done);
+    assert_eq!(harness.history(), ["01-04 08:00 started", "01-04 08:00 skipped Closed"]);
     let refusals =
-        [fire(&mut bench), bench.give(Assignment::resume), bench.give(Assignment::run_now)];
+        [fire(&mut harness), harness.give(Assignment::resume), harness.give(Assignment::run_now)];
     assert_eq!(refusals.map(|result| result.unwrap_err().code()), ["closed"; 3]);
 }
 
@@ -265,31 +268,32 @@ fn moving_west_does_not_repeat_the_day_and_moving_east_does_not_catch_up() {
     for (new_zone, next) in
         [("America/New_York", "2027-01-05T13:00"), ("Asia/Tokyo", "2027-01-04T23:00")]
     {
-        let mut bench = Bench::new(cron("0 8 * * *"), "Europe/Rome", "2027-01-04T00:00");
-        bench.run_until(at("2027-01-04T07:30"));
-        bench.give(|machine, now| Ok(machine.set_zone(now, &zone(new_zone)))).unwrap();
-        assert_eq!(bench.history(), ["01-04 07:00 started"]);
-        assert_eq!(bench.assignment.poll_timeout(), Some(at(next)));
+        let mut harness = Harness::new(cron("0 8 * * *"), "Europe/Rome", "2027-01-04T00:00");
+        harness.run_until(at("2027-01-04T07:30"));
+        harness.give(|machine, now| Ok(machine.set_zone(now, &zone(new_zone)))).unwrap();
+        assert_eq!(harness.history(), ["01-04 07:00 started"]);
+        assert_eq!(harness.assignment.poll_timeout(), Some(at(next)));
     }
 }
 
 #[test]
 fn a_clock_that_is_set_back_fires_nothing_twice() {
-    let mut bench = Bench::new(cron("@hourly"), "UTC", "2027-01-04T07:30");
-    bench.run_until(at("2027-01-04T08:00"));
-    bench.now = at("2027-01-04T07:50");
-    bench.give(Assignment::pause).unwrap();
-    bench.give(Assignment::resume).unwrap();
-    assert_eq!(bench.assignment.poll_timeout(), Some(at("2027-01-04T09:00")));
+    let mut harness = Harness::new(cron("@hourly"), "UTC", "2027-01-04T07:30");
+    harness.run_until(at("2027-01-04T08:00"));
+    harness.now = at("2027-01-04T07:50");
+    harness.give(Assignment::pause).unwrap();
+    harness.give(Assignment::resume).unwrap();
+    assert_eq!(harness.assignment.poll_timeout(), Some(at("2027-01-04T09:00")));
 }
 
 #[test]
 fn outside_data_reaches_only_the_end_of_the_brief_and_cannot_leave_its_marks() {
-    let mut bench = on_label();
+    let mut harness = on_label();
     let about = "issue #1\n\ngot\u{1b}the\u{2028}label".to_owned();
-    bench.give(|machine, now| machine.fire(now, &TriggerEvent { about, ..event("1") })).unwrap();
-    let plan = Plan { produces: Some("A pull request".into()), ..bench.assignment.plan().clone() };
-    let brief = |data: Option<&str>| plan.brief_for(&bench.firings[&1], data);
+    harness.give(|machine, now| machine.fire(now, &TriggerEvent { about, ..event("1") })).unwrap();
+    let plan =
+        Plan { produces: Some("A pull request".into()), ..harness.assignment.plan().clone() };
+    let brief = |data: Option<&str>| plan.brief_for(&harness.firings[&1], data);
 
     let expected = "Check production\n\nWhat to produce: A pull request\n\n\
                     What started this work: issue #1 got the label.";
@@ -305,13 +309,13 @@ fn outside_data_reaches_only_the_end_of_the_brief_and_cannot_leave_its_marks() {
 
 #[test]
 fn the_longest_brief_with_the_longest_data_still_fits_a_team() {
-    let mut bench = on_label();
-    fire(&mut bench).unwrap();
+    let mut harness = on_label();
+    fire(&mut harness).unwrap();
     let brief = "b".repeat(kedalio_core::limits::ASSIGNMENT_TEXT_BYTES_MAX);
     let data =
         TriggerEvent { data: Some("€".repeat(TEXT_BYTES_MAX)), ..event("1") }.truncated_data();
-    let plan = Plan { brief, ..bench.assignment.plan().clone() };
-    let brief = plan.brief_for(&bench.firings[&1], data.as_deref());
+    let plan = Plan { brief, ..harness.assignment.plan().clone() };
+    let brief = plan.brief_for(&harness.firings[&1], data.as_deref());
     assert!(brief.len() <= TEXT_BYTES_MAX && brief.contains("more bytes were left out"));
 }
 

@@ -1,4 +1,4 @@
-//! An assignment with what a service keeps beside it: its log, its firings and their teams.
+//! A test harness: an assignment with its event log, its firings and their teams.
 
 use std::collections::BTreeMap;
 
@@ -25,7 +25,7 @@ pub(crate) fn event(id: &str) -> TriggerEvent {
     TriggerEvent { id: id.to_owned(), about: format!("{id} happened"), data: None }
 }
 
-pub(crate) struct Bench {
+pub(crate) struct Harness {
     pub(crate) assignment: Assignment,
     pub(crate) now: Timestamp,
     pub(crate) has_host: bool,
@@ -34,7 +34,7 @@ pub(crate) struct Bench {
     pub(crate) teams: BTreeMap<u64, Team>,
 }
 
-impl Bench {
+impl Harness {
     pub(crate) fn new(plan: Plan, zone_name: &str, now: &str) -> Self {
         let (now, id) = (at(now), "nightly".parse().unwrap());
         let (assignment, log) = Assignment::create(now, id, plan, zone(zone_name)).unwrap();

@@ -1,4 +1,4 @@
-//! Schedules, dates and the assignment machine, through the library's public face.
+//! Tests of schedules, dates and the assignment machine, through the public interface.
 #![cfg(test)]
 
 mod chains;
@@ -6,4 +6,5 @@ mod firings;
 mod harness;
 mod schedules;
 
-mod words;
+mod chrono_tz_zones;
+mod descriptions;

@@ -1,4 +1,4 @@
-//! Cron expressions: what they mean, and what is said of bad ones.
+//! Tests of what cron expressions mean, and of the errors for bad ones.
 
 use chrono::{TimeDelta, Utc};
 use kedalio_core::time::Schedule;

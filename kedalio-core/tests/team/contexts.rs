@@ -1,4 +1,4 @@
-//! Where a run works, and the guards that depend on it.
+//! Tests of a run's worktree, and of the guards that depend on it.
 
 use kedalio_testkit::team::*;
 

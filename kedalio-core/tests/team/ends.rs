@@ -1,4 +1,4 @@
-//! Finishing, stopping and expiring.
+//! Tests of finishing, stopping and expiring runs.
 
 use RunState::{Done, Expired, Failed, Stopped, Waiting, Working};
 use kedalio_core::limits::TEXT_BYTES_MAX;
@@ -141,14 +141,14 @@ fn the_team_ends_with_its_last_live_run_and_has_its_leads_outcome() {
 fn a_turn_that_ends_with_live_children_waits_and_the_last_turn_is_done() {
     let (mut world, lead) = World::new();
     let child = world.child(&lead);
-    world.rest(&lead);
+    world.end_turn(&lead);
     assert_eq!(world.state(&lead), Waiting);
-    world.rest(&child);
+    world.end_turn(&child);
     assert_eq!(world.states([&lead, &child]), [Working, Done]);
 
-    world.unchanged(|world| world.rest(&lead));
+    world.unchanged(|world| world.end_turn(&lead));
     world.read(&lead);
-    world.rest(&lead);
+    world.end_turn(&lead);
     assert_eq!((world.state(&lead), world.run(&lead).summary), (Done, Some("Rested".into())));
 }
 

@@ -1,4 +1,4 @@
-//! The engine, account and model of a child.
+//! Tests of the table of engines, and of the choice of a child's engine, account and model.
 
 use kedalio_testkit::team::*;
 
@@ -21,7 +21,7 @@ fn team_on(account: &str) -> (World, RunId) {
 }
 
 #[test]
-fn a_child_keeps_all_of_its_parents_seat_that_it_does_not_name() {
+fn a_child_keeps_the_engine_account_and_model_that_it_does_not_name() {
     let cases = [
         ("key", json!({}), "claude-code key opus"),
         ("key", json!({"model": "haiku"}), "claude-code key haiku"),
@@ -37,7 +37,7 @@ fn a_child_keeps_all_of_its_parents_seat_that_it_does_not_name() {
 }
 
 #[test]
-fn a_seat_off_the_projects_list_is_refused_with_the_choices() {
+fn a_config_off_the_projects_list_is_refused_with_the_choices() {
     let (mut world, lead) = team_on("plan");
     let unlisted = [
         json!({"model": "other"}),
@@ -62,4 +62,29 @@ fn a_metered_run_never_starts_an_unmetered_one() {
 fn an_external_team_with_no_project_starts_no_hosted_run() {
     let (mut world, lead) = World::new();
     assert_eq!(code(world.try_child(&lead, json!({"engine": "claude-code"}))), "seat");
+}
+
+#[test]
+fn each_engine_has_one_name_in_its_table_in_json_and_in_text() {
+    for engine in Engine::ALL {
+        let name = engine.info().name;
+        assert_eq!((json!(engine), engine.to_string()), (json!(name), name.to_owned()));
+        assert_eq!(name.parse(), Ok(engine));
+        assert_eq!(engine.info().accounts.is_empty(), !engine.is_hosted());
+    }
+    let refusal = "claude".parse::<Engine>().unwrap_err().to_string();
+    assert!(refusal.ends_with("write one of claude-code, codex, external"), "{refusal}");
+}
+
+#[test]
+fn a_model_is_priced_under_its_providers_name() {
+    let priced = |engine, model: Option<&str>| {
+        let model = model.map(str::to_owned);
+        EngineConfig { engine, model, ..EngineConfig::default() }.priced_model().to_owned()
+    };
+    for engine in Engine::hosted() {
+        assert_eq!(priced(engine, engine.info().default_model), priced(engine, None));
+    }
+    assert_eq!(priced(Engine::ClaudeCode, Some("opus[1m]")), "claude-opus-5-6");
+    assert_eq!(priced(Engine::Codex, Some("my-model")), "my-model");
 }

@@ -1,4 +1,4 @@
-//! A follow-up is the same run again, on what it left.
+//! Tests of follow-ups, which resume a run later with the money that it left.
 
 use kedalio_core::FollowUpState::{Cancelled, Missed, Queued, Scheduled, Started, Waiting};
 use kedalio_core::RunState::{Done, Expired, OutOfBudget, Stopped, Working};
@@ -136,7 +136,8 @@ fn it_is_judged_by_the_rules_of_its_day() {
     world.finish(&lead);
     world.govern(json!({"restrictions": [{"deny": ["Bash(make deploy)"]}]}));
     world.pass("1h");
-    let verdicts = ["make", "make deploy", "cargo test"].map(|command| world.verdict(&lead, command));
+    let verdicts =
+        ["make", "make deploy", "cargo test"].map(|command| world.verdict(&lead, command));
     assert_eq!(verdicts, [Verdict::Allow, Verdict::Deny, Verdict::Ask]);
 }
 

@@ -1,4 +1,4 @@
-//! Raising a cost or a deadline, and resuming.
+//! Tests of raising a run's cost or deadline, and of resuming it.
 
 use RunState::{Expired, OutOfBudget, Working};
 

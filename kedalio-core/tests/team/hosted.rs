@@ -1,4 +1,4 @@
-//! Runs that a host claims, ends and releases.
+//! Tests of runs that a host claims, ends and releases.
 
 use RunState::{Done, Lost, Queued, Stopped, Working};
 
@@ -120,14 +120,16 @@ fn a_stopped_run_can_do_nothing_but_reads_stopped_only_once_its_processes_are_go
 fn a_result_is_delivered_only_after_the_work_is_saved() {
     let (mut world, lead, child) = working_pair();
     world.finish(&child);
-    world.rest(&lead);
+    world.end_turn(&lead);
     assert_eq!(world.state(&lead), RunState::Waiting);
 
     release(&mut world, &child, HOST).unwrap();
     world.unchanged(|world| release(world, &child, HOST)).unwrap();
     assert_eq!(world.states([&lead, &child]), [Working, Done]);
     let bodies = world.read(&lead);
-    assert!(matches!(&bodies[..], [MessageBody::Result { commit: Some(it), .. }] if it == COMMIT));
+    assert!(
+        matches!(&bodies[..], [MessageBody::Result { commit: Some(saved), .. }] if saved == COMMIT)
+    );
     assert!(bodies[0].to_string().contains("local branch kedalio/t-2"));
 }
 
@@ -186,14 +188,18 @@ fn a_host_that_returns_owes_each_lost_run_one_save() {
     let (mut world, lead, child) = working_pair();
     world.give(Command::LoseHost).unwrap();
     world.restart();
-    let duty = |world: &World, run| world.team.host_run(run).unwrap().map(|hosted| hosted.ending);
-    assert_eq!([duty(&world, &lead), duty(&world, &child)], [Some(Some(Outcome::Lost)); 2]);
+    let host_work =
+        |world: &World, run| world.team.host_run(run).unwrap().map(|hosted| hosted.ending);
+    assert_eq!(
+        [host_work(&world, &lead), host_work(&world, &child)],
+        [Some(Some(Outcome::Lost)); 2]
+    );
 
     world.unchanged(|world| claim(world, &lead, HOST)).unwrap();
     release(&mut world, &lead, HOST).unwrap();
     let saved = world.run(&lead);
     assert_eq!((saved.state, saved.commit.as_deref(), saved.problem), (Lost, Some(COMMIT), None));
-    assert_eq!(duty(&world, &lead), None);
+    assert_eq!(host_work(&world, &lead), None);
     assert_eq!(code(claim(&mut world, &lead, HOST)), "ended");
     world.restart();
 }

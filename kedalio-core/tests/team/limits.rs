@@ -1,4 +1,4 @@
-//! The five limits, and what a child gets of them.
+//! Tests of a budget's five limits, and of what a child gets of them.
 
 use kedalio_core::limits::{NAME_BYTES_MAX, TEXT_BYTES_MAX};
 
@@ -50,7 +50,11 @@ fn a_refusal_names_the_limit_its_run_and_what_is_left() {
     let refusal = world.try_child(&lead, json!({"budget": {"cost": "7"}})).unwrap_err();
     assert_eq!(
         refusal,
-        Refusal::LimitReached { limit: Limit::Cost, run: lead, left: "$6.75".into() }
+        Refusal::LimitReached {
+            limit: Limit::Cost,
+            run: lead,
+            left: Remaining::MoneyLeft { amount: usd("6.75") }
+        }
     );
     assert_eq!(refusal.kind(), RefusalKind::Conflict);
 }

@@ -1,4 +1,4 @@
-//! The team machine, through its public interface and on a clock that the tests move.
+//! Tests of the team machine, through its public interface and on a virtual clock.
 #![cfg(test)]
 
 mod contexts;
@@ -14,4 +14,5 @@ mod money;
 mod pushes;
 mod replay;
 mod requests;
+mod running_total;
 mod verdicts;

@@ -1,4 +1,4 @@
-//! Model calls are held at their worst case, and a usage limit is waited out.
+//! Tests of holds for model calls, of cost bounds, and of usage limits.
 
 use kedalio_core::metering::*;
 use proptest::array::uniform5;
@@ -15,11 +15,11 @@ fn price() -> Price {
 /// The output limit that a call of 10,000 tokens gets.
 fn hold_call(world: &mut World, run: &RunId, id: &str) -> Result<u64, Refusal> {
     let bound = CostBound::new(10_000, 128_000);
-    hold_demand(world, run, id, bound)?;
+    hold_bound(world, run, id, bound)?;
     Ok(bound.output_within(&price(), world.team.held(run, id)?.unwrap()).unwrap())
 }
 
-fn hold_demand(
+fn hold_bound(
     world: &mut World,
     run: &RunId,
     id: &str,
@@ -87,7 +87,7 @@ fn a_call_whose_input_has_no_close_bound_does_not_say_that_money_is_low() {
     ];
     for (bound, warnings) in cases {
         let (mut world, lead) = World::with(json!({"budget": {"cost": bound.needs(&price())}}));
-        hold_demand(&mut world, &lead, "a", bound).unwrap();
+        hold_bound(&mut world, &lead, "a", bound).unwrap();
         assert_eq!(world.read(&lead).len(), warnings, "{bound:?}");
     }
 }
@@ -162,7 +162,7 @@ fn requests_pass_a_run_by_while_it_is_at_its_usage_limit() {
 }
 
 #[test]
-fn only_what_is_new_in_a_prompt_is_weighed() {
+fn only_what_is_new_in_a_prompt_is_estimated() {
     let prompt = |frame: &str, turns: &[&str]| Prompt {
         frame: vec![Piece::text(frame.into())],
         turns: turns.iter().map(|text| Piece::text((*text).into())).collect(),
@@ -183,7 +183,7 @@ fn only_what_is_new_in_a_prompt_is_weighed() {
 }
 
 #[test]
-fn the_worst_case_is_the_dearest_use_of_the_cache_and_of_every_search() {
+fn the_worst_case_is_the_costliest_use_of_the_cache_and_of_every_search() {
     let rates = Rates {
         cache_read: Some(usd("0.20")),
         cache_write: Some(usd("2.50")),
@@ -243,7 +243,7 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(6), ..Config::default() })]
 
     #[test]
-    fn no_usage_within_a_demand_costs_more_than_the_money_that_it_was_fitted_to(
+    fn no_usage_within_a_bound_costs_more_than_the_money_that_it_was_fitted_to(
         (rates, long, above) in (any_rates(), any_rates(), 0..200_000_u64),
         [input, cache_read, cache_write, cache_write_1h, slack] in uniform5(0..50_000_u64),
         (asked, money, is_regional) in (1..200_000_u64, 0..30_000_000_000_u64, any::<bool>()),

@@ -1,4 +1,4 @@
-//! Shares, holds, spend, warnings, and running out.
+//! Tests of shares, holds, spend, warnings, and running out of money.
 
 use RunState::{OutOfBudget, Waiting, Working};
 
@@ -67,7 +67,11 @@ fn a_hold_must_fit_every_ancestor_after_an_overrun_elsewhere() {
     let (careful, wasteful) = (world.child(&lead), world.child(&lead));
     world.spend(&wasteful, "9");
     assert_eq!(world.available(&careful), usd("2.50"));
-    let refusal = Refusal::LimitReached { limit: Limit::Cost, run: lead, left: "$1.00".into() };
+    let refusal = Refusal::LimitReached {
+        limit: Limit::Cost,
+        run: lead,
+        left: Remaining::MoneyLeft { amount: usd("1.00") },
+    };
     assert_eq!(world.hold(&careful, "h", "2"), Err(refusal));
     world.hold(&careful, "h", "1").unwrap();
 }
@@ -76,8 +80,11 @@ fn a_hold_must_fit_every_ancestor_after_an_overrun_elsewhere() {
 fn a_refusal_names_an_ancestor_only_when_its_limit_is_tighter() {
     let (mut world, lead) = World::new();
     let child = world.child_on(&lead, json!({"cost": "10"}));
-    let refusal =
-        Refusal::LimitReached { limit: Limit::Cost, run: child.clone(), left: "$10.00".into() };
+    let refusal = Refusal::LimitReached {
+        limit: Limit::Cost,
+        run: child.clone(),
+        left: Remaining::MoneyLeft { amount: usd("10.00") },
+    };
     assert_eq!(world.hold(&child, "h", "11"), Err(refusal));
 }
 
@@ -122,7 +129,9 @@ fn a_repeated_entry_changes_nothing_and_other_content_is_refused() {
     world.hold(&lead, "h", "2").unwrap();
     world.settle(&lead, "h", "1").unwrap();
     world.settle(&lead, "s", "1").unwrap();
-    world.unchanged(|world| world.hold(&lead, "h", "2.00").and(world.settle(&lead, "h", "1"))).unwrap();
+    world
+        .unchanged(|world| world.hold(&lead, "h", "2.00").and(world.settle(&lead, "h", "1")))
+        .unwrap();
     assert_eq!(code(world.hold(&lead, "h", "3")), "conflict");
     assert_eq!(code(world.settle(&lead, "h", "2")), "conflict");
     assert_eq!(code(world.hold(&lead, "s", "1")), "conflict");

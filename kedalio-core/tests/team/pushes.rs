@@ -1,4 +1,4 @@
-//! Pushes, judged by their refs, and what a host reports of its own.
+//! Tests of deciding git pushes by their refs, and of what a host reports of its own.
 
 use Verdict::{Allow, Ask, Deny, Serious};
 
@@ -107,7 +107,10 @@ fn an_approval_covers_one_push_of_the_commit_that_was_shown() {
             assert_eq!(push(&mut world, &lead, [other]).verdict, Ask);
         }
         for _attempt in 0..2 {
-            assert_eq!(world.unchanged(|world| push(world, &lead, [to("side", "a")])).verdict, Allow);
+            assert_eq!(
+                world.unchanged(|world| push(world, &lead, [to("side", "a")])).verdict,
+                Allow
+            );
         }
         world.give(Command::Landed { run: lead.clone(), updates: vec![to("side", "a")] }).unwrap();
         world.restart();

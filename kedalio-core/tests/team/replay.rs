@@ -1,4 +1,4 @@
-//! Rebuilding a team from a log or a snapshot, whole or damaged.
+//! Tests of rebuilding a team from a log or a snapshot, whole or damaged.
 
 use kedalio_testkit::team::*;
 
@@ -6,7 +6,7 @@ use kedalio_testkit::team::*;
 fn eventful() -> World {
     let (mut world, [lead, middle, leaf]) = three_levels();
     world.hold(&leaf, "h", "0.10").unwrap();
-    world.rest(&middle);
+    world.end_turn(&middle);
     for (command, answer) in [("make a", Answer::Session), ("make b", Answer::Deny)] {
         let request = world.ask(&leaf, command);
         world.answer(by(&middle), &request, answer).unwrap();
@@ -94,7 +94,8 @@ fn no_dropped_doubled_or_swapped_event_makes_the_machine_panic() {
         |log, at| log.insert(at, log[at].clone()),
         |log, at| log.swap(at - 1, at),
     ];
-    for (damage, at) in damages.iter().flat_map(|damage| (1..log.len()).map(move |at| (damage, at))) {
+    for (damage, at) in damages.iter().flat_map(|damage| (1..log.len()).map(move |at| (damage, at)))
+    {
         let mut damaged = log.clone();
         damage(&mut damaged, at);
         if let Ok(mut team) = Team::replay(&damaged) {

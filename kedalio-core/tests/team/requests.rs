@@ -1,4 +1,4 @@
-//! How a request climbs, and who can end it.
+//! Tests of how a request climbs, and of who can end it.
 
 use RequestState::{Allowed, Denied, Pending, Unanswered, Withdrawn};
 use kedalio_core::limits::PENDING_REQUESTS_MAX;
@@ -50,7 +50,7 @@ fn a_request_shows_who_asks_where_for_what_and_why_it_came() {
 #[test]
 fn a_request_wakes_its_holder_and_its_answer_wakes_the_asker() {
     let (mut world, [_, middle, leaf]) = three_levels();
-    world.rest(&middle);
+    world.end_turn(&middle);
     let id = world.ask(&leaf, "make");
     assert_eq!(world.states([&middle, &leaf]), [RunState::Working, RunState::Waiting]);
     assert!(

@@ -1,4 +1,4 @@
-//! A run's chain, and what earlier answers mean for its next call.
+//! Tests of a run's chain of rules, and of what earlier answers mean for its next call.
 
 use Verdict::{Allow, Ask, Deny, Serious};
 use kedalio_core::limits::INPUT_NESTING_MAX;
@@ -39,7 +39,10 @@ fn the_project_is_the_first_level_and_the_owners_rules_are_no_level() {
         "restrictions": [{"deny": ["Bash(make wipe:*)"]}, {"serious": ["Bash(make deploy:*)"]}],
     }));
     let commands = ["make", "cargo test", "make clean", "make deploy", "make wipe"];
-    assert_eq!(commands.map(|command| world.verdict(&lead, command)), [Allow, Ask, Ask, Serious, Deny]);
+    assert_eq!(
+        commands.map(|command| world.verdict(&lead, command)),
+        [Allow, Ask, Ask, Serious, Deny]
+    );
 }
 
 #[test]
@@ -47,10 +50,10 @@ fn what_an_ancestor_or_the_owner_denies_reading_is_hidden_from_a_runs_programs()
     let (mut world, lead) = World::with(json!({"delegation": {"deny": ["Read(//srv/keys/**)"]}}));
     world.govern(json!({"restrictions": [{"deny": ["Read(//srv/mail/**)"]}]}));
     let child = world.try_child(&lead, json!({"delegation": {}})).unwrap();
-    let (concealment, context) = (world.team.hidden_paths(&child).unwrap(), Context::new("/work"));
+    let (hidden, context) = (world.team.hidden_paths(&child).unwrap(), Context::new("/work"));
     let sights =
-        ["/srv/keys/a", "/srv/mail/a", "/srv/www"].map(|path| concealment.sight(path, &context));
-    assert_eq!(sights, [Visibility::Hidden, Visibility::Hidden, Visibility::Plain]);
+        ["/srv/keys/a", "/srv/mail/a", "/srv/www"].map(|path| hidden.visibility(path, &context));
+    assert_eq!(sights, [Visibility::Hidden, Visibility::Hidden, Visibility::Visible]);
 }
 
 #[test]
@@ -123,7 +126,9 @@ fn a_denied_call_is_denied_again_to_that_run_for_ten_minutes() {
 fn a_second_denial_does_not_lift_the_first() {
     let (mut world, lead) = World::new();
     let commands = ["make a", "make b"];
-    commands.iter().for_each(|command| answered(&mut world, &lead, Call::bash(*command), Answer::Deny));
+    commands
+        .iter()
+        .for_each(|command| answered(&mut world, &lead, Call::bash(*command), Answer::Deny));
     assert_eq!(commands.map(|command| world.verdict(&lead, command)), [Deny; 2]);
 }
 
@@ -166,7 +171,8 @@ fn file_calls_are_the_same_by_tool_and_path_and_others_by_their_whole_input() {
 fn a_call_is_ruled_without_a_command_unless_it_would_open_a_request() {
     let (mut world, [_, middle, _]) = three_levels();
     let call = |command| ToolCall::new(command, Call::bash(command));
-    let ruling = |world: &World, command| world.team.ruling(world.now, &middle, &call(command)).unwrap();
+    let ruling =
+        |world: &World, command| world.team.ruling(world.now, &middle, &call(command)).unwrap();
     assert_eq!(ruling(&world, "make").unwrap().verdict, Allow);
     assert_eq!(ruling(&world, "cargo test"), None);
     let opened = world.try_call(&middle, call("cargo test")).unwrap();

@@ -1,4 +1,4 @@
-//! Turns numbers into choices. A seed or a fuzzer gives the numbers.
+//! The simulator's source of random choices, fed by a seed or by a fuzzer.
 
 pub struct Dice {
     rolls: Box<dyn Iterator<Item = u16>>,

@@ -1,4 +1,4 @@
-//! Faults to plant between the machines and their auditor, which must catch each.
+//! Bugs to plant in the simulator, to show that its auditor catches each.
 
 use super::prelude::*;
 

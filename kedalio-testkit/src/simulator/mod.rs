@@ -1,16 +1,17 @@
-//! One installation on a virtual clock: its teams, assignments and follow-ups, its owner, agents
-//! and hosts, and what goes wrong around them. The fuzzer drives it too.
+//! A deterministic simulation of one installation on a virtual clock, for tests and the fuzzer.
+//!
+//! It has teams, assignments and follow-ups, an owner, agents and hosts, and faults among them.
 #![allow(
     missing_debug_implementations,
     reason = "a failure is shown by `Simulation::failure_report`"
 )]
 
 mod auditor;
+mod commands;
 mod dice;
-mod ending;
+mod drain;
 mod fault;
 mod network;
-mod player;
 mod prelude;
 mod server;
 mod setups;
@@ -18,10 +19,10 @@ mod store;
 pub mod walker;
 
 pub use self::auditor::Coverage;
+use self::commands::CommandPicker;
 pub use self::dice::Dice;
 pub use self::fault::Fault;
-use self::network::{Flight, Message, Network, Order};
-use self::player::Player;
+use self::network::{AssignmentCommand, InFlight, Message, Network};
 use self::prelude::*;
 use self::server::Server;
 
@@ -33,20 +34,20 @@ pub struct Simulation {
     pub dice: Dice,
     server: Server,
     network: Network,
-    dawn: Timestamp,
+    start: Timestamp,
     /// The team whose agents act. Staying with one lets its tree grow deep.
     focus: TeamId,
-    /// In a lull, hours pass and agents do little but finish.
-    is_lull: bool,
+    /// In a quiet phase, hours pass and agents do little but finish.
+    is_quiet: bool,
 }
 
 impl Simulation {
     pub fn new(mut dice: Dice, fault: Option<Fault>) -> Self {
-        let (zone, now) = dice.dawn();
+        let (zone, now) = dice.start();
         let mut server = Server::new(now, zone, fault);
         let focus = server.start_team((dice.team(), dice.governance()));
         let mut simulation =
-            Self { dice, server, network: Network::default(), dawn: now, focus, is_lull: false };
+            Self { dice, server, network: Network::default(), start: now, focus, is_quiet: false };
         (0..OPEN_ASSIGNMENTS).for_each(|_| simulation.renew_assignments());
         simulation
     }
@@ -54,15 +55,15 @@ impl Simulation {
     /// One message sent or delivered, one passing of time, or one fault.
     pub fn step(&mut self) {
         self.note("steps");
-        if self.dice.one_in(if self.is_lull { 40 } else { 250 }) {
-            self.is_lull = !self.is_lull;
+        if self.dice.one_in(if self.is_quiet { 40 } else { 250 }) {
+            self.is_quiet = !self.is_quiet;
         }
         if self.dice.one_in(3)
             && let Some(flight) = self.network.arrival(&mut self.dice, self.server.now)
         {
             return self.land(flight);
         }
-        let passing_below = if self.is_lull { 110 } else { 32 };
+        let passing_below = if self.is_quiet { 110 } else { 32 };
         match self.dice.below(200) {
             0 => self.restart(),
             1 | 2 => self.silence_host(),
@@ -78,8 +79,9 @@ impl Simulation {
     pub fn failure_report(&self) -> String {
         let Server { teams, assignments, auditor, now, .. } = &self.server;
         let teams = teams.iter().map(|(id, stored)| (id.as_str(), &stored.log));
-        let mut logs = teams.chain(assignments.iter().map(|(id, stored)| (id.as_str(), &stored.log)));
-        let log = logs.find(|(id, _)| *id == auditor.subject).map(|it| it.1.join("\n"));
+        let mut logs =
+            teams.chain(assignments.iter().map(|(id, stored)| (id.as_str(), &stored.log)));
+        let log = logs.find(|(id, _)| *id == auditor.subject).map(|(_, log)| log.join("\n"));
         format!("{}\nand then, at {now}: {:?}", log.unwrap_or_default(), auditor.command)
     }
 
@@ -89,7 +91,7 @@ impl Simulation {
         }
     }
 
-    fn land(&mut self, Flight { message, sent_at, is_overtaken, .. }: Flight) {
+    fn land(&mut self, InFlight { message, sent_at, is_overtaken, .. }: InFlight) {
         let coverage = &mut self.server.auditor.coverage;
         coverage.note_if(sent_at < self.server.now, "message: late");
         coverage.note_if(is_overtaken, "message: overtaken");
@@ -97,22 +99,23 @@ impl Simulation {
     }
 
     fn act(&mut self) {
-        let is_live = self.server.teams.get(&self.focus).is_some_and(|stored| stored.team.is_live());
-        let timeout = if is_live && !self.is_lull { 100 } else { 3 };
-        if !self.server.teams.contains_key(&self.focus) || self.dice.one_in(timeout) {
+        let is_live =
+            self.server.teams.get(&self.focus).is_some_and(|stored| stored.team.is_live());
+        let odds = if is_live && !self.is_quiet { 100 } else { 3 };
+        if !self.server.teams.contains_key(&self.focus) || self.dice.one_in(odds) {
             self.refocus();
         }
         let Server { teams, auditor, silent, now, .. } = &self.server;
         let team = &teams[&self.focus].team;
         let host = team.host().unwrap_or(self.dice.pick(&HOSTS));
-        let player = Player {
+        let picker = CommandPicker {
             dice: &mut self.dice,
-            books: &auditor.teams[&self.focus].books,
+            model: &auditor.teams[&self.focus].model,
             team,
-            host: Some(host).filter(|it| !silent.contains_key(it)),
+            host: Some(host).filter(|host| !silent.contains_key(host)),
             now: *now,
         };
-        let command = player.choose(self.is_lull);
+        let command = picker.choose(self.is_quiet);
         self.send(Message::Team(self.focus.clone(), Box::new(command)));
     }
 
@@ -121,8 +124,9 @@ impl Simulation {
         self.archive(TEAMS_KEPT);
         let takes_any = self.dice.one_in(6);
         let teams = self.server.teams.values().map(|stored| &stored.team);
-        let busy =
-            teams.filter(|machine| takes_any || machine.is_live() || !self.server.duties(machine).is_empty());
+        let busy = teams.filter(|machine| {
+            takes_any || machine.is_live() || !self.server.host_commands(machine).is_empty()
+        });
         self.focus = match self.dice.any(busy) {
             Some(team) => team.id().clone(),
             None => self.server.start_team((self.dice.team(), self.dice.governance())),
@@ -132,25 +136,26 @@ impl Simulation {
     fn order(&mut self) {
         let Some(assignment) = self.dice.any(self.server.assignments.values()) else { return };
         let (id, when) = (assignment.assignment.id().clone(), &assignment.assignment.plan().when);
-        let (has_hook, event) = (matches!(when, When::Webhook { .. }), self.network.sent);
+        let (has_webhook, event) = (matches!(when, When::Webhook { .. }), self.network.sent);
         let order = match self.dice.below(12) {
-            0 => Order::Switch(AssignmentState::Paused),
-            1..6 => Order::Switch(AssignmentState::Active),
-            6 | 7 if has_hook && self.dice.one_in(4) => {
-                let flood = (0..=limits::WAITING_FIRINGS_MAX)
-                    .map(|it| Order::Fire(Origin::Event, format!("{event}.{it}")));
+            0 => AssignmentCommand::Switch(AssignmentState::Paused),
+            1..6 => AssignmentCommand::Switch(AssignmentState::Active),
+            6 | 7 if has_webhook && self.dice.one_in(4) => {
+                let flood = (0..=limits::WAITING_FIRINGS_MAX).map(|count| {
+                    AssignmentCommand::Fire(Origin::Event, format!("{event}.{count}"))
+                });
                 return flood
-                    .for_each(|it| self.server.receive(Message::Assignment(id.clone(), it)));
+                    .for_each(|order| self.server.receive(Message::Assignment(id.clone(), order)));
             }
-            6..11 if has_hook => Order::Fire(Origin::Event, event.to_string()),
-            6..9 => Order::Fire(Origin::Manual, event.to_string()),
+            6..11 if has_webhook => AssignmentCommand::Fire(Origin::Event, event.to_string()),
+            6..9 => AssignmentCommand::Fire(Origin::Manual, event.to_string()),
             _ => return self.send_starts(),
         };
         self.send(Message::Assignment(id, order));
     }
 
     fn open_assignments(&self) -> impl Iterator<Item = &Assignment> {
-        let all = self.server.assignments.values().map(|it| &it.assignment);
+        let all = self.server.assignments.values().map(|stored| &stored.assignment);
         all.filter(|assignment| assignment.state() != AssignmentState::Closed)
     }
 
@@ -162,15 +167,16 @@ impl Simulation {
                 self.server.add_assignment(self.dice.plan(self.server.now, other));
             }
             Some(id) if self.dice.one_in(3) => {
-                let started = self
-                    .server
-                    .teams
-                    .iter()
-                    .filter(|(_, stored)| stored.origin.as_ref().is_some_and(|stored| stored.0 == id));
+                let started = self.server.teams.iter().filter(|(_, stored)| {
+                    stored.origin.as_ref().is_some_and(|(starter, _)| *starter == id)
+                });
                 for team in Vec::from_iter(started.map(|(team, _)| team.clone())) {
                     self.send(Message::Team(team, Box::new(Command::CloseFollowUps)));
                 }
-                self.send(Message::Assignment(id, Order::Switch(AssignmentState::Closed)));
+                self.send(Message::Assignment(
+                    id,
+                    AssignmentCommand::Switch(AssignmentState::Closed),
+                ));
             }
             _ => {}
         }
@@ -179,9 +185,12 @@ impl Simulation {
     fn set_zone(&mut self) {
         // A day of the daily cap is known by its first start, which no earlier day's may share.
         self.server.now += TimeDelta::microseconds(1);
-        self.server.zone = self.dice.dawn().0;
+        self.server.zone = self.dice.start().0;
         for id in Vec::from_iter(self.server.assignments.keys().cloned()) {
-            self.server.receive(Message::Assignment(id, Order::Rezone(self.server.zone.clone())));
+            self.server.receive(Message::Assignment(
+                id,
+                AssignmentCommand::SetZone(self.server.zone.clone()),
+            ));
         }
         self.note("a new zone");
     }
@@ -189,9 +198,9 @@ impl Simulation {
     fn starts(&mut self) -> Vec<Message> {
         let all = self.server.assignments.values();
         let startable = all.filter_map(|stored| stored.assignment.startable());
-        let start = |stored: &Firing| {
+        let start = |firing: &Firing| {
             let draft = (self.dice.team(), self.dice.governance());
-            Message::Start(stored.assignment.clone(), stored.number, Box::new(draft))
+            Message::Start(firing.assignment.clone(), firing.number, Box::new(draft))
         };
         startable.map(start).collect()
     }
@@ -202,9 +211,10 @@ impl Simulation {
 
     fn pass_time(&mut self) {
         let now = self.server.now;
-        let spans = match self.is_lull {
-            true => ["20m", "1h", "3h", "3h", "7h"],
-            false => ["1s", "1m", "4m", "4m", "11m"],
+        let spans = if self.is_quiet {
+            ["20m", "1h", "3h", "3h", "7h"]
+        } else {
+            ["1s", "1m", "4m", "4m", "11m"]
         };
         let later = now + self.dice.span(&spans);
         let due = self.server.next_due().map_or(later, |due| due.clamp(now, later));

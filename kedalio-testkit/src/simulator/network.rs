@@ -1,4 +1,4 @@
-//! Messages on their way to the server. Some come late, some twice, and so in any order.
+//! A simulated network that delays, repeats and reorders messages to the server.
 
 use super::dice::Dice;
 use super::prelude::*;
@@ -6,32 +6,32 @@ use super::prelude::*;
 #[derive(Clone, Debug)]
 pub(crate) enum Message {
     Team(TeamId, Box<Command>),
-    Assignment(AssignmentId, Order),
+    Assignment(AssignmentId, AssignmentCommand),
     /// A starter has drafted the team of the firing with this number.
     Start(AssignmentId, u64, Box<(TeamSpec, Governance)>),
 }
 
 /// What the owner or a trigger asks of an assignment.
 #[derive(Clone, Debug)]
-pub(crate) enum Order {
+pub(crate) enum AssignmentCommand {
     /// A delivery or a "run now", under its sender's id.
     Fire(Origin, String),
     Switch(AssignmentState),
-    Rezone(Zone),
+    SetZone(Zone),
 }
 
-pub(crate) struct Flight {
+pub(crate) struct InFlight {
     pub(crate) message: Message,
     /// Whether one that was sent later has arrived.
     pub(crate) is_overtaken: bool,
     number: u64,
     pub(crate) sent_at: Timestamp,
-    ripe_at: Timestamp,
+    arrives_at: Timestamp,
 }
 
 #[derive(Default)]
 pub(crate) struct Network {
-    flights: Vec<Flight>,
+    flights: Vec<InFlight>,
     pub(crate) sent: u64,
 }
 
@@ -50,23 +50,24 @@ impl Network {
         }
         let copies = dice.seldom(8, &[1, 1, 2]).unwrap_or(0);
         for _ in 0..usize::from(!is_prompt) + copies {
-            let ripe_at = now + TimeDelta::seconds(dice.pick(&[0, 0, 0, 1, 400, 7000]));
+            let arrives_at = now + TimeDelta::seconds(dice.pick(&[0, 0, 0, 1, 400, 7000]));
             let (message, number) = (message.clone(), self.sent);
-            self.flights.push(Flight {
+            self.flights.push(InFlight {
                 message,
                 is_overtaken: false,
                 number,
                 sent_at: now,
-                ripe_at,
+                arrives_at,
             });
         }
         is_prompt.then_some(message)
     }
 
     /// Any one of the messages whose delay is over.
-    pub(crate) fn arrival(&mut self, dice: &mut Dice, now: Timestamp) -> Option<Flight> {
-        let ripe = (0..self.flights.len()).filter(|it| self.flights[*it].ripe_at <= now);
-        let flight = self.flights.swap_remove(dice.any(ripe)?);
+    pub(crate) fn arrival(&mut self, dice: &mut Dice, now: Timestamp) -> Option<InFlight> {
+        let arrived =
+            (0..self.flights.len()).filter(|index| self.flights[*index].arrives_at <= now);
+        let flight = self.flights.swap_remove(dice.any(arrived)?);
         self.overtake(flight.number);
         Some(flight)
     }

@@ -1,4 +1,4 @@
-//! The core's names, and short ways to write its values.
+//! Imports and constants that the simulator's files share.
 
 pub(crate) use chrono::TimeDelta;
 pub(crate) use kedalio_core::assignment::*;

@@ -1,12 +1,12 @@
-//! Stands in for the service: it joins the real machines as that does, and shows the auditor all
-//! that goes in and comes out.
+//! A simulated server, which drives the real machines and shows the auditor all their input and
+//! output.
 
 use std::collections::BTreeMap;
 
 use super::auditor::Auditor;
+use super::commands::host_commands;
 use super::fault::Fault;
-use super::network::{Message, Order};
-use super::player::duties;
+use super::network::{AssignmentCommand, Message};
 use super::prelude::*;
 use super::store::{StoredAssignment, StoredTeam};
 
@@ -43,7 +43,8 @@ impl Server {
 
     pub(crate) fn next_due(&self) -> Option<Timestamp> {
         let of_teams = self.teams.values().map(|stored| stored.team.poll_timeout());
-        let of_assignments = self.assignments.values().map(|stored| stored.assignment.poll_timeout());
+        let of_assignments =
+            self.assignments.values().map(|stored| stored.assignment.poll_timeout());
         of_teams.chain(of_assignments).flatten().min()
     }
 
@@ -81,8 +82,8 @@ impl Server {
         self.assignments.values_mut().for_each(|stored| stored.reload(has_snapshots));
     }
 
-    pub(crate) fn duties(&self, team: &Team) -> Vec<Command> {
-        duties(team, &self.auditor.teams[team.id()].books, HOSTS[0])
+    pub(crate) fn host_commands(&self, team: &Team) -> Vec<Command> {
+        host_commands(team, &self.auditor.teams[team.id()].model, HOSTS[0])
     }
 
     /// Whether a host can take another team.
@@ -176,22 +177,24 @@ impl Server {
         }
     }
 
-    fn order(&mut self, id: &AssignmentId, order: &Order) {
+    fn order(&mut self, id: &AssignmentId, order: &AssignmentCommand) {
         let (now, remembers) = (self.now, self.fault != Some(Fault::ForgetsDeliveries));
         let StoredAssignment { assignment, fired, .. } = self.assignments.get_mut(id).unwrap();
         let handled = match order {
-            Order::Fire(_, event) if remembers && fired.contains(event) => Ok(Vec::new()),
-            Order::Fire(Origin::Manual, _) => assignment.run_now(now),
-            Order::Fire(_, event) => {
+            AssignmentCommand::Fire(_, event) if remembers && fired.contains(event) => {
+                Ok(Vec::new())
+            }
+            AssignmentCommand::Fire(Origin::Manual, _) => assignment.run_now(now),
+            AssignmentCommand::Fire(_, event) => {
                 let about = "its webhook was called".to_owned();
                 assignment.fire(now, &TriggerEvent { id: event.clone(), about, data: None })
             }
-            Order::Switch(AssignmentState::Paused) => assignment.pause(now),
-            Order::Switch(AssignmentState::Closed) => Ok(assignment.close(now)),
-            Order::Switch(_) => assignment.resume(now),
-            Order::Rezone(zone) => Ok(assignment.set_zone(now, zone)),
+            AssignmentCommand::Switch(AssignmentState::Paused) => assignment.pause(now),
+            AssignmentCommand::Switch(AssignmentState::Closed) => Ok(assignment.close(now)),
+            AssignmentCommand::Switch(_) => assignment.resume(now),
+            AssignmentCommand::SetZone(zone) => Ok(assignment.set_zone(now, zone)),
         };
-        if let (Order::Fire(_, event), Ok(_)) = (order, &handled) {
+        if let (AssignmentCommand::Fire(_, event), Ok(_)) = (order, &handled) {
             fired.insert(event.clone());
         }
         self.auditor.assignment_answered(now, assignment, order, &handled);
@@ -203,9 +206,10 @@ impl Server {
         let has_host = self.has_room();
         let assignment = self.assignment(&id);
         draft.0.budget = assignment.plan().budget;
-        let handled = match has_host {
-            true => assignment.start(now, number, team.clone()),
-            false => assignment.report_blocked(now, number, SkipReason::NoHost, None),
+        let handled = if has_host {
+            assignment.start(now, number, team.clone())
+        } else {
+            assignment.report_blocked(now, number, SkipReason::NoHost, None)
         };
         self.auditor.start_answered(now, &id, number, handled.is_ok());
         let Ok(events) = handled else { return };

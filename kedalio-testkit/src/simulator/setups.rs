@@ -1,4 +1,4 @@
-//! Random rules, teams and assignments.
+//! Random rules, teams and assignments for the simulator.
 
 use serde_json::from_value;
 
@@ -27,7 +27,7 @@ const SCHEDULES: [&str; 6] = [
 
 impl Dice {
     /// A zone, and a time shortly before its clocks change.
-    pub(crate) fn dawn(&mut self) -> (Zone, Timestamp) {
+    pub(crate) fn start(&mut self) -> (Zone, Timestamp) {
         let (zone, change) = self.pick(&CLOCK_CHANGES);
         (parse(zone), parse::<Timestamp>(change) - TimeDelta::hours(self.pick(&[2, 5, 14])))
     }
@@ -82,14 +82,12 @@ impl Dice {
             restrictions: Vec::from_iter(
                 self.one_in(2).then(|| from_value(self.restriction(&lists)).unwrap()),
             ),
-            engine_configs: [Engine::External, Engine::ClaudeCode, Engine::Codex]
-                .map(engine_config)
-                .into(),
+            engine_configs: Engine::ALL.map(engine_config).into(),
             ..Governance::default()
         }
     }
 
-    /// The agents of a team on a metered seat hold every cost first.
+    /// The agents of a team on a metered account hold every cost first.
     pub(crate) fn team(&mut self) -> TeamSpec {
         let engine_config =
             engine_config(self.pick(&[Engine::External, Engine::External, Engine::ClaudeCode]));

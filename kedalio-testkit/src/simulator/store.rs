@@ -1,4 +1,4 @@
-//! What outlasts a restart: each machine's events and snapshot, as JSON.
+//! A simulated database, with each machine's events and snapshot as JSON.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -31,13 +31,14 @@ impl StoredTeam {
 
     pub(crate) fn append(&mut self, events: &[Event]) {
         self.log.extend(events.iter().map(write));
-        if self.log.len() > 20 + 2 * self.snapshot.as_ref().map_or(0, |it| it.1) {
+        if self.log.len() > 20 + 2 * self.snapshot.as_ref().map_or(0, |(_, covered)| *covered) {
             self.snapshot = Some((write(&self.team), self.log.len()));
         }
     }
 
     pub(crate) fn reload(&mut self, has_snapshots: bool) {
-        let events = |from| self.log[from..].iter().map(|it: &String| read(it)).collect::<Vec<_>>();
+        let events =
+            |from| self.log[from..].iter().map(|line: &String| read(line)).collect::<Vec<_>>();
         let team = match self.snapshot.as_ref().filter(|_| has_snapshots) {
             Some((snapshot, covered)) => read::<Team>(snapshot).caught_up(&events(*covered)),
             None => Team::replay(&events(0)),
@@ -59,10 +60,11 @@ impl StoredAssignment {
 
     /// An assignment's snapshot is stored at every commit, so no events follow it.
     pub(crate) fn reload(&mut self, has_snapshots: bool) {
-        let events = self.log.iter().map(|it| read(it));
-        let reloaded = match has_snapshots {
-            true => read(&write(&self.assignment)),
-            false => Assignment::replay(&Vec::from_iter(events)).unwrap(),
+        let events = self.log.iter().map(|line| read(line));
+        let reloaded = if has_snapshots {
+            read(&write(&self.assignment))
+        } else {
+            Assignment::replay(&Vec::from_iter(events)).unwrap()
         };
         assert_eq!(reloaded, self.assignment, "a restart lost what was acknowledged");
         self.assignment = reloaded;

@@ -1,5 +1,7 @@
-//! A slow and obvious model of crontab. It shares no code with `Schedule`: it reads the clock
-//! once a minute, and never asks which instant a wall time is.
+//! A slow reference model of crontab, to test `Schedule` against.
+//!
+//! It shares no code with `Schedule`: it reads the clock once a minute, and never converts a local
+//! time to an instant.
 
 use chrono::{Datelike, NaiveDateTime, TimeDelta, Timelike};
 use kedalio_core::Timestamp;

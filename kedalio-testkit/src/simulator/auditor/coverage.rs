@@ -1,8 +1,8 @@
-//! Counts what was exercised, so that a generator gone dull fails the test.
+//! Counts the situations that a simulation reached, so that a test can demand each of them.
 
 use std::collections::BTreeMap;
 
-use super::books::{Books, Entry};
+use super::model::{Entry, TeamModel};
 use crate::simulator::prelude::*;
 
 #[derive(Debug, Default)]
@@ -19,8 +19,12 @@ impl Coverage {
         match (command, handled) {
             (_, Err(refusal)) => self.note(&format!("refused: {}", refusal.code())),
             (_, Ok(Handled { reply: Reply::Ruled(Ruling { verdict, reasons, .. }), .. })) => {
+                let is_earlier_answer = |reason: &Reason| {
+                    use ReasonKind::{AllowedForSession, RecentlyDenied};
+                    matches!(reason.kind, Some(AllowedForSession { .. } | RecentlyDenied { .. }))
+                };
                 let situation = format!("a call settled as {verdict} by an earlier answer");
-                self.note_if(reasons.iter().any(|it| it.text.contains("request t")), &situation);
+                self.note_if(reasons.iter().any(is_earlier_answer), &situation);
             }
             (Command::Resume { by: Actor::Run(_), .. }, Ok(_)) => self.note("resumed by a run"),
             (Command::Release { .. }, Ok(_)) => self.note("a release"),
@@ -28,9 +32,9 @@ impl Coverage {
         }
     }
 
-    /// Looks at an event before it is entered in the books.
-    pub(crate) fn of_event(&mut self, books: &Books, event: &Event) {
-        let has_ended_parent = |run| books.lineage(run).nth(1).is_some_and(|run| !run.is_live());
+    /// Looks at an event before it is applied to the model.
+    pub(crate) fn of_event(&mut self, model: &TeamModel, event: &Event) {
+        let has_ended_parent = |run| model.lineage(run).nth(1).is_some_and(|run| !run.is_live());
         self.note("events of teams");
         match &event.kind {
             EventKind::Held { .. } => self.note("a hold"),
@@ -39,50 +43,50 @@ impl Coverage {
             EventKind::FollowUpScheduled { .. } => self.note("follow-up: scheduled"),
             EventKind::FollowUpMoved { state, .. } => self.note(&format!("follow-up: {state}")),
             EventKind::FollowUpFired { follow_up, reserved } => {
-                let run = &books.follow_ups[follow_up].run;
+                let run = &model.follow_ups[follow_up].run;
                 self.note("follow-up: fired");
                 self.note_if(*reserved > Usd::ZERO, "follow-up: left a part for another");
                 self.note_if(has_ended_parent(run), "follow-up: under an ended parent");
-                self.note_if(books.live(&books.lead().id) == 1, "follow-up: reopened its team");
+                self.note_if(model.live(&model.lead().id) == 1, "follow-up: reopened its team");
             }
             EventKind::RunStarted { parent: Some(parent), .. } => {
                 self.note("a child");
-                self.note_if(books.lineage(parent).count() == 2, "a third level");
+                self.note_if(model.lineage(parent).count() == 2, "a third level");
             }
             EventKind::RunEnding { run, outcome, .. } => {
                 self.note(&format!("ending: {outcome}"));
                 self.note_if(has_ended_parent(run), "an orphan");
-                self.note_if(books.is_starved(&books.runs[run]), "starved");
+                self.note_if(model.is_starved(&model.runs[run]), "starved");
             }
-            EventKind::Woken { run } => self.note(match books.runs[run].awaits {
+            EventKind::Woken { run } => self.note(match model.runs[run].awaits {
                 Some(Awaited::Money(_)) => "woken by money",
                 Some(Awaited::Reset(_)) => "woken at its usage limit",
-                _ => "woken by mail",
+                _ => "woken by a message",
             }),
             EventKind::Resumed { run } => {
                 self.note_if(has_ended_parent(run), "resumed under an ended parent");
             }
             EventKind::BudgetChanged { run, budget } => {
-                self.note_if(budget.cost < books.runs[run].budget.cost, "resumed with less");
+                self.note_if(budget.cost < model.runs[run].budget.cost, "resumed with less");
             }
             EventKind::Spent { run, id, cost, .. } => {
                 let is_presumed =
-                    matches!(books.runs[run].entries.get(id), Some(Entry::Presumed(_)));
+                    matches!(model.runs[run].entries.get(id), Some(Entry::Presumed(_)));
                 self.note_if(is_presumed, "a hold presumed spent, then settled");
-                self.note_if(*cost > books.runs[run].budget.cost, "an overrun");
-                self.note_if(books.spec.engine_config.metered, "a metered call settled");
+                self.note_if(*cost > model.runs[run].budget.cost, "an overrun");
+                self.note_if(model.spec.engine_config.metered, "a metered call settled");
             }
             EventKind::Delivered { body: MessageBody::Warning { .. }, .. } => {
                 self.note("a warning")
             }
             EventKind::Delivered { body: MessageBody::Result { run, .. }, run: to } => {
-                self.note_if(books.runs[run].parent.as_ref() != Some(to), "a result passed on");
+                self.note_if(model.runs[run].parent.as_ref() != Some(to), "a result passed on");
             }
             EventKind::RequestOpened { request, .. } => {
                 self.note(if request.serious { "request: serious" } else { "request: ask" });
                 let command = request.call.subject().unwrap();
                 self.note_if(!request.pushes.is_empty(), "a push held for an answer");
-                let was_granted = books.runs[&request.run].granted.contains_key(command);
+                let was_granted = model.runs[&request.run].granted.contains_key(command);
                 self.note_if(was_granted && request.serious, "a granted call turned serious");
             }
             EventKind::RequestEscalated { escalation, .. } => {
@@ -94,7 +98,7 @@ impl Coverage {
             EventKind::RequestClosed { request, resolution } => {
                 let how = match resolution.by {
                     Some(_)
-                        if books.requests[request].is_serious && resolution.passkey.is_some() =>
+                        if model.requests[request].is_serious && resolution.passkey.is_some() =>
                     {
                         "with a passkey"
                     }

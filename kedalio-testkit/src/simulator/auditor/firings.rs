@@ -1,18 +1,18 @@
-//! The auditor's own idea of when an assignment is due, and of what may become of each firing.
+//! The auditor's model of an assignment: its due times, and what may become of each firing.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use chrono::{DurationRound, NaiveDate, NaiveDateTime};
 
-use super::books::{Booked, Books};
 use super::coverage::Coverage;
-use crate::simulator::network::Order;
+use super::model::{RunModel, TeamModel};
+use crate::simulator::network::AssignmentCommand;
 use crate::simulator::prelude::*;
 use crate::simulator::walker::{MINUTE, Walker, wall};
 
 const WAITING_MAX: usize = 100;
 
-pub(crate) struct Calendar {
+pub(crate) struct AssignmentModel {
     plan: Plan,
     zone: Zone,
     state: AssignmentState,
@@ -36,7 +36,7 @@ pub(crate) struct Calendar {
     day: NaiveDate,
 }
 
-/// A team that a firing started, as its own books have it.
+/// A team that a firing started, as the auditor's model has it.
 pub(crate) struct Started {
     number: u64,
     day: NaiveDate,
@@ -46,7 +46,7 @@ pub(crate) struct Started {
     spent: Usd,
 }
 
-impl Calendar {
+impl AssignmentModel {
     pub(crate) fn new(now: Timestamp, plan: Plan, zone: Zone) -> Self {
         let mut calendar = Self {
             plan,
@@ -64,7 +64,7 @@ impl Calendar {
             free_since: now,
             day: NaiveDate::MIN,
         };
-        calendar.set_out();
+        calendar.restart_walker();
         calendar
     }
 
@@ -74,8 +74,8 @@ impl Calendar {
         while let Some(walker) = self.walker.as_mut().filter(|_| minute <= now) {
             if walker.step(&self.zone, minute) {
                 let (shown, hour) = (wall(&self.zone, minute), TimeDelta::hours(1));
-                let is_upset = shown - wall(&self.zone, minute - hour) != hour;
-                coverage.note_if(is_upset, "due just after a clock change");
+                let has_changed = shown - wall(&self.zone, minute - hour) != hour;
+                coverage.note_if(has_changed, "due just after a clock change");
                 self.due.push_back(minute);
                 self.last_due = Some((minute, shown));
             }
@@ -91,33 +91,33 @@ impl Calendar {
 
     pub(crate) fn answered(
         &mut self,
-        order: &Order,
+        order: &AssignmentCommand,
         handled: &Result<Vec<AssignmentEvent>, Refusal>,
         coverage: &mut Coverage,
     ) {
         let is_closed = self.state == AssignmentState::Closed;
         let must_refuse = match order {
-            Order::Fire(_, event) => {
+            AssignmentCommand::Fire(_, event) => {
                 !self.events.contains(event) && (is_closed || self.waiting.len() >= WAITING_MAX)
             }
-            Order::Switch(state) => is_closed && *state != AssignmentState::Closed,
-            Order::Rezone(_) => false,
+            AssignmentCommand::Switch(state) => is_closed && *state != AssignmentState::Closed,
+            AssignmentCommand::SetZone(_) => false,
         };
         assert_eq!(handled.is_err(), must_refuse, "{order:?} got {handled:?}");
         let events = match handled {
             Ok(events) => events,
             Err(refusal) => return coverage.note(&format!("refused: {}", refusal.code())),
         };
-        if let Order::Fire(_, event) = order {
+        if let AssignmentCommand::Fire(_, event) = order {
             let is_new = self.events.insert(event.clone());
             self.owed += usize::from(is_new);
             coverage.note_if(!is_new, "message: a repeated event");
         }
         self.enter(events, coverage);
         match order {
-            Order::Switch(state) => assert_eq!(self.state, *state),
-            Order::Rezone(zone) => assert_eq!(self.zone, *zone),
-            Order::Fire(..) => {}
+            AssignmentCommand::Switch(state) => assert_eq!(self.state, *state),
+            AssignmentCommand::SetZone(zone) => assert_eq!(self.zone, *zone),
+            AssignmentCommand::Fire(..) => {}
         }
     }
 
@@ -127,11 +127,11 @@ impl Calendar {
                 AssignmentEventKind::Fired { firing } => self.enter_firing(firing, coverage),
                 AssignmentEventKind::Switched { state } => {
                     self.state = *state;
-                    self.set_out();
+                    self.restart_walker();
                 }
                 AssignmentEventKind::Rezoned { zone } => {
                     self.zone = zone.clone();
-                    self.set_out();
+                    self.restart_walker();
                 }
                 _ => {}
             }
@@ -143,13 +143,13 @@ impl Calendar {
         &mut self,
         now: Timestamp,
         team: &TeamId,
-        books: &Books,
+        model: &TeamModel,
     ) -> Option<Outcome> {
-        let (started, lead) = (self.teams.get_mut(team).unwrap(), books.lead());
-        let was_live = std::mem::replace(&mut started.is_live, books.live(&lead.id) > 0);
+        let (started, lead) = (self.teams.get_mut(team).unwrap(), model.lead());
+        let was_live = std::mem::replace(&mut started.is_live, model.live(&lead.id) > 0);
         started.cost = lead.budget.cost;
         if !started.is_live {
-            started.spent = books.sum(&lead.id, Booked::spent);
+            started.spent = model.sum(&lead.id, RunModel::spent);
         }
         let outcome = lead.outcome().filter(|_| was_live && !started.is_live)?;
         self.free_since = now;
@@ -178,16 +178,16 @@ impl Calendar {
                 AssignmentState::Paused => firing.origin == Origin::Manual,
                 state => state == AssignmentState::Active,
             };
-            is_wanted && self.has_turn(firing) && !self.is_late(firing) && !self.is_capped()
+            is_wanted && self.is_unblocked(firing) && !self.is_late(firing) && !self.is_capped()
         })
     }
 
     pub(crate) fn check_view(&self, assignment: &Assignment) {
         let view = assignment.view(self.now);
         assert_eq!((view.waiting, view.charged_today), (self.waiting.len(), self.charged()));
-        let live = self.teams.iter().filter(|it| it.1.is_live).map(|it| it.0);
+        let live = self.teams.iter().filter_map(|(id, team)| team.is_live.then_some(id));
         assert_eq!(BTreeSet::from_iter(assignment.live_teams()), live.collect());
-        let first = self.waiting.values().find(|firing| self.has_turn(firing));
+        let first = self.waiting.values().find(|firing| self.is_unblocked(firing));
         assert_eq!(assignment.startable(), first, "firings start in order");
     }
 
@@ -208,13 +208,16 @@ impl Calendar {
     }
 
     /// Walks on from now. Nothing that a pause or a new zone passed over is made up for.
-    fn set_out(&mut self) {
+    fn restart_walker(&mut self) {
         self.check_all_fired();
         let (minute, fired) = (self.now.duration_trunc(MINUTE).unwrap(), self.last_due);
         self.walker = match &self.plan.when {
-            When::Cron { cron } if self.state == AssignmentState::Active => {
-                Some(Walker::new(&cron.to_string(), &self.zone, minute, fired.map(|it| it.1)))
-            }
+            When::Cron { cron } if self.state == AssignmentState::Active => Some(Walker::new(
+                &cron.to_string(),
+                &self.zone,
+                minute,
+                fired.map(|(_, shown)| shown),
+            )),
             _ => None,
         };
     }
@@ -228,19 +231,19 @@ impl Calendar {
             assert_eq!((earlier.due, earlier.origin), (firing.due, firing.origin));
         } else {
             let started = firing.team.as_ref().and_then(|team| self.teams.get(team));
-            let is_news = firing.state == FiringState::Started
+            let is_update = firing.state == FiringState::Started
                 && started.is_some_and(|started| started.number == number);
-            return assert!(is_news, "a firing changed after its end: {firing:?}");
+            return assert!(is_update, "a firing changed after its end: {firing:?}");
         }
-        let is_lawful = match (firing.state, firing.reason) {
+        let is_justified = match (firing.state, firing.reason) {
             (FiringState::Waiting, _) => return drop(self.waiting.insert(number, firing.clone())),
             (FiringState::Started, None) => self.may_start(number),
             (FiringState::Missed, Some(_)) => self.is_late(firing),
-            (FiringState::Skipped, Some(reason)) => self.is_hindered(firing, reason),
+            (FiringState::Skipped, Some(reason)) => self.has_reason_to_skip(firing, reason),
             _ => false,
         };
-        assert!(is_lawful, "a firing ended with no cause: {firing:?}");
-        let reason = firing.reason.map(|it| format!(", {it:?}")).unwrap_or_default();
+        assert!(is_justified, "a firing ended with no cause: {firing:?}");
+        let reason = firing.reason.map(|reason| format!(", {reason:?}")).unwrap_or_default();
         coverage.note(&format!("firing: {}{reason}", firing.state));
         self.waiting.remove(&number);
         if let Some(team) = firing.team.clone() {
@@ -260,10 +263,10 @@ impl Calendar {
         }
     }
 
-    fn is_hindered(&self, firing: &Firing, reason: SkipReason) -> bool {
+    fn has_reason_to_skip(&self, firing: &Firing, reason: SkipReason) -> bool {
         match reason {
             SkipReason::Overlap => firing.origin == Origin::Schedule && self.is_busy(),
-            SkipReason::DailyCap => self.has_turn(firing) && self.is_capped(),
+            SkipReason::DailyCap => self.is_unblocked(firing) && self.is_capped(),
             SkipReason::Paused => {
                 self.state == AssignmentState::Paused && firing.origin != Origin::Manual
             }
@@ -277,14 +280,14 @@ impl Calendar {
         let is_over = |since: Timestamp| since + self.plan.grace <= self.now;
         match firing.origin {
             Origin::Schedule => {
-                is_over(firing.due) || self.last_due.is_some_and(|it| it.0 > firing.due)
+                is_over(firing.due) || self.last_due.is_some_and(|(last, _)| last > firing.due)
             }
             Origin::Manual => is_over(firing.due),
             _ => is_over(firing.due) && is_over(self.free_since) && !self.is_busy(),
         }
     }
 
-    fn has_turn(&self, firing: &Firing) -> bool {
+    fn is_unblocked(&self, firing: &Firing) -> bool {
         firing.origin == Origin::Manual || !self.is_busy()
     }
 
@@ -300,7 +303,13 @@ impl Calendar {
     fn charged(&self) -> Usd {
         let today = self.today();
         let teams = self.teams.values().filter(|started| started.day == today);
-        teams.map(|started| if started.is_live { started.cost.max(started.spent) } else { started.spent }).sum()
+        teams
+            .map(
+                |started| {
+                    if started.is_live { started.cost.max(started.spent) } else { started.spent }
+                },
+            )
+            .sum()
     }
 
     fn is_capped(&self) -> bool {

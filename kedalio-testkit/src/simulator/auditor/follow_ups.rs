@@ -1,13 +1,13 @@
-//! The auditor's own idea of when a follow-up fires, and with what.
+//! The auditor's model of follow-ups: when each fires, and with how much money.
 
 use kedalio_core::FollowUpState::{Cancelled, Missed, Queued, Scheduled, Started, Waiting};
 
-use super::books::{Booked, Books};
+use super::model::{RunModel, TeamModel};
 use crate::simulator::prelude::*;
 
 const GRACE: TimeDelta = TimeDelta::hours(1);
 
-pub(crate) struct Promise {
+pub(crate) struct FollowUpModel {
     pub(crate) run: RunId,
     at: Timestamp,
     made_at: Timestamp,
@@ -16,7 +16,7 @@ pub(crate) struct Promise {
     moved_at: Timestamp,
 }
 
-impl Promise {
+impl FollowUpModel {
     fn is_ahead(&self) -> bool {
         matches!(self.state, Scheduled | Waiting)
     }
@@ -30,22 +30,23 @@ impl Promise {
     }
 }
 
-impl Books {
+impl TeamModel {
     /// How many of the run's own follow-ups are still to fire.
     pub(crate) fn ahead(&self, run: &RunId) -> u32 {
-        self.promises_of(run).map(|follow_up| u32::from(follow_up.is_ahead())).sum()
+        self.follow_ups_of(run).map(|follow_up| u32::from(follow_up.is_ahead())).sum()
     }
 
-    pub(crate) fn promises_of(&self, run: &RunId) -> impl Iterator<Item = &Promise> {
-        self.follow_ups.values().filter(move |it| it.run == *run)
+    pub(crate) fn follow_ups_of(&self, run: &RunId) -> impl Iterator<Item = &FollowUpModel> {
+        self.follow_ups.values().filter(move |follow_up| follow_up.run == *run)
     }
 
     /// Whether a follow-up of the run came to this `state` at that very time.
     pub(crate) fn has_moved(&self, run: &RunId, state: FollowUpState, at: Timestamp) -> bool {
-        self.promises_of(run).any(|follow_up| (follow_up.state, follow_up.moved_at) == (state, at))
+        self.follow_ups_of(run)
+            .any(|follow_up| (follow_up.state, follow_up.moved_at) == (state, at))
     }
 
-    pub(crate) fn enter_promise(
+    pub(crate) fn enter_follow_up(
         &mut self,
         now: Timestamp,
         id: FollowUpId,
@@ -55,11 +56,14 @@ impl Books {
             panic!("nobody asked for {id}");
         };
         self.check_acts(&run, now);
-        let recent = self.follow_ups.values().filter(|follow_up| now - follow_up.made_at < TimeDelta::days(1));
+        let recent = self
+            .follow_ups
+            .values()
+            .filter(|follow_up| now - follow_up.made_at < TimeDelta::days(1));
         assert!(recent.count() < self.spec.follow_ups_a_day.unwrap_or(5) as usize);
         assert!(now < at && at - now <= TimeDelta::days(30));
         self.follow_ups
-            .insert(id, Promise { run, at, made_at: now, state: Scheduled, moved_at: now });
+            .insert(id, FollowUpModel { run, at, made_at: now, state: Scheduled, moved_at: now });
     }
 
     /// Its run is resumed, and `reserved` is to stay for the run's other follow-ups.
@@ -85,7 +89,7 @@ impl Books {
         to: FollowUpState,
         cause: Option<&Command>,
     ) {
-        let promise @ Promise { run, at, state: from, .. } = &self.follow_ups[id];
+        let promise @ FollowUpModel { run, at, state: from, .. } = &self.follow_ups[id];
         assert!(promise.is_open(), "{id} ended twice");
         let (is_late, booked) = (*at + GRACE <= now, &self.runs[run]);
         let has_cause = match (*from, to, cause) {
@@ -113,9 +117,17 @@ impl Books {
     }
 
     pub(crate) fn check_follow_ups(&self, team: &Team) {
-        let shown = team.follow_ups().iter().map(|follow_up| (&follow_up.id, &follow_up.run, follow_up.at, follow_up.state));
-        assert!(shown.eq(self.follow_ups.iter().map(|(id, follow_up)| (id, &follow_up.run, follow_up.at, follow_up.state))));
-        for (id, Promise { run, state, .. }) in &self.follow_ups {
+        let shown = team
+            .follow_ups()
+            .iter()
+            .map(|follow_up| (&follow_up.id, &follow_up.run, follow_up.at, follow_up.state));
+        assert!(shown.eq(self.follow_ups.iter().map(|(id, follow_up)| (
+            id,
+            &follow_up.run,
+            follow_up.at,
+            follow_up.state
+        ))));
+        for (id, FollowUpModel { run, state, .. }) in &self.follow_ups {
             assert!(*state != Waiting || self.is_in_the_way(run), "{id} waits in vain");
             assert!(*state != Queued || self.runs[run].is_queued(), "{id} is in no queue");
         }
@@ -128,7 +140,7 @@ impl Books {
     }
 
     fn is_in_the_way(&self, run: &RunId) -> bool {
-        let is_full = |run: &Booked| self.live(&run.id) >= run.budget.concurrent as usize;
+        let is_full = |run: &RunModel| self.live(&run.id) >= run.budget.concurrent as usize;
         self.live(run) > 0 || self.lineage(run).any(is_full)
     }
 
@@ -142,6 +154,6 @@ impl Books {
 
     fn has_no_money_for(&self, run: &RunId) -> bool {
         self.part_of(run) == Usd::ZERO
-            || self.runs[run].parent.iter().any(|it| self.is_exhausted(it))
+            || self.runs[run].parent.iter().any(|parent| self.is_exhausted(parent))
     }
 }

@@ -1,30 +1,30 @@
-//! Keeps its own books of what was asked and answered, and holds the machines to them.
+//! The simulator's auditor, which checks the real machines against a model of its own.
 //!
 //! It takes the core's types and the zones' offsets. It works out every verdict, sum and due time
 //! for itself, in the slow and obvious way, and asks a machine only so as to compare.
 
-mod books;
 mod coverage;
+mod events;
 mod firings;
 mod follow_ups;
-mod journal;
+mod invariants;
+mod model;
 mod rulings;
-mod standing;
 mod team;
 
 use std::collections::BTreeMap;
 
-pub(crate) use self::books::{Booked, Books, Entry};
 pub use self::coverage::Coverage;
-use self::firings::Calendar;
+use self::firings::AssignmentModel;
+pub(crate) use self::model::{Entry, RunModel, TeamModel};
 use self::team::TeamAudit;
-use super::network::Order;
+use super::network::AssignmentCommand;
 use super::prelude::*;
 
 #[derive(Default)]
 pub(crate) struct Auditor {
     pub(crate) teams: BTreeMap<TeamId, TeamAudit>,
-    pub(crate) assignments: BTreeMap<AssignmentId, Calendar>,
+    pub(crate) assignments: BTreeMap<AssignmentId, AssignmentModel>,
     pub(crate) coverage: Coverage,
     /// For the report of a failure: the machine under audit, and the command that it was given.
     pub(crate) subject: String,
@@ -54,7 +54,7 @@ impl Auditor {
         command: &Command,
         handled: &Result<Handled, Refusal>,
     ) {
-        self.turn_to(team.id().as_str(), Some(command));
+        self.set_subject(team.id().as_str(), Some(command));
         let audit = self.teams.get_mut(team.id()).unwrap();
         audit.answered(now, team, command, handled, &mut self.coverage);
         if handled.as_ref().is_ok_and(|done| !done.events.is_empty()) {
@@ -63,7 +63,7 @@ impl Auditor {
     }
 
     pub(crate) fn team_woke(&mut self, now: Timestamp, team: &Team, events: &[Event]) {
-        self.turn_to(team.id().as_str(), None);
+        self.set_subject(team.id().as_str(), None);
         self.teams.get_mut(team.id()).unwrap().woke(now, team, events, &mut self.coverage);
         if !events.is_empty() {
             self.tell_assignments(now, team.id());
@@ -78,14 +78,14 @@ impl Auditor {
         zone: &Zone,
     ) {
         self.coverage.note("assignments");
-        self.assignments.insert(id.clone(), Calendar::new(now, plan.clone(), zone.clone()));
+        self.assignments.insert(id.clone(), AssignmentModel::new(now, plan.clone(), zone.clone()));
     }
 
     pub(crate) fn assignment_answered(
         &mut self,
         now: Timestamp,
         assignment: &Assignment,
-        order: &Order,
+        order: &AssignmentCommand,
         handled: &Result<Vec<AssignmentEvent>, Refusal>,
     ) {
         let (calendar, coverage) = self.calendar(now, assignment.id());
@@ -128,10 +128,11 @@ impl Auditor {
 
     /// Counts what the last phase has to bring to an end.
     pub(crate) fn note_what_is_open(&mut self) {
-        let books = || self.teams.values().map(|audit| &audit.books);
-        let entries = books().flat_map(|books| books.runs.values()).flat_map(|run| run.entries.values());
-        let requests = books().flat_map(|books| books.requests.values());
-        let follow_ups = books().flat_map(|books| books.follow_ups.values());
+        let model = || self.teams.values().map(|audit| &audit.model);
+        let entries =
+            model().flat_map(|model| model.runs.values()).flat_map(|run| run.entries.values());
+        let requests = model().flat_map(|model| model.requests.values());
+        let follow_ups = model().flat_map(|model| model.follow_ups.values());
         for (what, count) in [
             ("holds", entries.filter(|entry| matches!(entry, Entry::Held(_))).count()),
             ("requests", requests.filter(|request| request.is_pending).count()),
@@ -145,10 +146,11 @@ impl Auditor {
     /// A team's state bears on the assignment that started it, and its end on the followers.
     fn tell_assignments(&mut self, now: Timestamp, team: &TeamId) {
         let mut calendars = self.assignments.iter_mut();
-        let Some((starter, calendar)) = calendars.find(|it| it.1.teams.contains_key(team)) else {
+        let Some((starter, calendar)) = calendars.find(|(_, model)| model.teams.contains_key(team))
+        else {
             return;
         };
-        let Some(outcome) = calendar.follow(now, team, &self.teams[team].books) else {
+        let Some(outcome) = calendar.follow(now, team, &self.teams[team].model) else {
             return;
         };
         let starter = starter.clone();
@@ -157,14 +159,18 @@ impl Auditor {
         }
     }
 
-    fn calendar(&mut self, now: Timestamp, id: &AssignmentId) -> (&mut Calendar, &mut Coverage) {
-        self.turn_to(id.as_str(), None);
+    fn calendar(
+        &mut self,
+        now: Timestamp,
+        id: &AssignmentId,
+    ) -> (&mut AssignmentModel, &mut Coverage) {
+        self.set_subject(id.as_str(), None);
         let calendar = self.assignments.get_mut(id).unwrap();
         calendar.walk_to(now, &mut self.coverage);
         (calendar, &mut self.coverage)
     }
 
-    fn turn_to(&mut self, subject: &str, command: Option<&Command>) {
+    fn set_subject(&mut self, subject: &str, command: Option<&Command>) {
         subject.clone_into(&mut self.subject);
         self.command = command.cloned();
     }

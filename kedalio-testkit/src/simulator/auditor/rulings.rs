@@ -1,9 +1,9 @@
-//! The auditor's own idea of who may do what, and of where a request belongs.
+//! The auditor's model of verdicts, and of who should have each request.
 
-use super::books::{Booked, Books};
+use super::model::{RunModel, TeamModel};
 use crate::simulator::prelude::*;
 
-pub(crate) struct Asked {
+pub(crate) struct RequestModel {
     pub(crate) run: RunId,
     pub(crate) call_id: String,
     pub(crate) command: String,
@@ -14,13 +14,13 @@ pub(crate) struct Asked {
     pub(crate) held_since: Timestamp,
 }
 
-impl Booked {
+impl RunModel {
     pub(crate) fn can_answer(&self) -> bool {
         self.is_active() && !matches!(self.awaits, Some(Awaited::Money(_) | Awaited::Reset(_)))
     }
 }
 
-impl Books {
+impl TeamModel {
     /// The strictest answer of every level and of the owner, by comparing the rules' text.
     pub(crate) fn verdict(&self, run: &RunId, command: &str) -> Verdict {
         let rule = ["Bash(", command, ":*)"].concat();
@@ -48,7 +48,7 @@ impl Books {
     }
 
     /// When the holder's time is up.
-    pub(crate) fn due(&self, asked: &Asked) -> Option<Timestamp> {
+    pub(crate) fn due(&self, asked: &RequestModel) -> Option<Timestamp> {
         let timeout = match asked.holder {
             Actor::Owner => self.spec.owner_answer_within?,
             Actor::Run(_) => self.spec.answer_within.unwrap_or(parse("5m")),
@@ -69,7 +69,7 @@ impl Books {
                 let command = call.input["command"].as_str().unwrap().to_owned();
                 let is_serious = self.verdict(&run, &command) == Verdict::Serious;
                 let (holder, held_since, is_pending) = (by(&run), at, true);
-                let asked = Asked {
+                let asked = RequestModel {
                     run,
                     call_id,
                     command,
@@ -90,14 +90,14 @@ impl Books {
                 self.requests.get_mut(&request).unwrap().is_serious = true;
             }
             EventKind::RequestClosed { request, resolution } => {
-                self.check_closing(&request, &resolution, cause);
+                self.check_resolution(&request, &resolution, cause);
                 let asked = self.requests.get_mut(&request).unwrap();
                 asked.is_pending = false;
                 let (run, command) =
                     (self.runs.get_mut(&asked.run).unwrap(), asked.command.clone());
                 if resolution.state == RequestState::Allowed {
                     run.approved
-                        .extend(asked.pushes.iter().map(|it| (it.clone(), asked.is_serious)));
+                        .extend(asked.pushes.iter().map(|push| (push.clone(), asked.is_serious)));
                 }
                 match resolution.answer {
                     Some(Answer::Session) => {
@@ -111,13 +111,13 @@ impl Books {
         }
     }
 
-    fn next_holder(&self, asked: &Asked) -> Actor {
+    fn next_holder(&self, asked: &RequestModel) -> Actor {
         let Actor::Run(last) = &asked.holder else { panic!("a request left the owner") };
         let above = self.lineage(last).skip(1).filter(|run| run.can_answer() && !asked.is_serious);
-        above.map(|run| by(&run.id)).find(|it| self.may(it, &asked.command)).unwrap_or(OWNER)
+        above.map(|run| by(&run.id)).find(|actor| self.may(actor, &asked.command)).unwrap_or(OWNER)
     }
 
-    fn check_closing(&self, id: &RequestId, resolution: &Resolution, cause: Option<&Command>) {
+    fn check_resolution(&self, id: &RequestId, resolution: &Resolution, cause: Option<&Command>) {
         let asked = &self.requests[id];
         assert!(asked.is_pending, "{id} ended twice");
         let verdict = self.verdict(&asked.run, &asked.command);
@@ -154,30 +154,30 @@ impl Books {
 }
 
 /// A call gets the verdict of its rules, as earlier answers amend it.
-pub(crate) fn check_reply(books: &Books, now: Timestamp, command: &Command, reply: &Reply) {
+pub(crate) fn check_reply(model: &TeamModel, now: Timestamp, command: &Command, reply: &Reply) {
     if let (Command::Push { run, updates }, Reply::Ruled(ruling)) = (command, reply) {
         // No rule of these histories allows a push.
-        let Booked { engine, approved, .. } = &books.runs[run];
+        let RunModel { engine, approved, .. } = &model.runs[run];
         let is_own = engine.is_hosted() && updates[0].branch() == Some(&run.branch());
         let verdict =
-            books.verdict(run, &format!("git push origin {}", updates[0].branch().unwrap()));
+            model.verdict(run, &format!("git push origin {}", updates[0].branch().unwrap()));
         let is_approved = approved.iter().any(|(shown, was_serious)| {
             *shown == updates[0] && (*was_serious || verdict == Verdict::Ask)
         });
         assert_eq!(ruling.verdict == Verdict::Allow, is_own || is_approved);
-        return books.check_acts(run, now);
+        return model.check_acts(run, now);
     }
     let (Command::Call { run, call }, Reply::Ruled(ruling)) = (command, reply) else { return };
     if let Some((id, _)) =
-        books.requests.iter().find(|it| (&it.1.run, &it.1.call_id) == (run, &call.id))
+        model.requests.iter().find(|(_, asked)| (&asked.run, &asked.call_id) == (run, &call.id))
     {
         return assert_eq!(ruling.request.as_ref(), Some(id));
     }
-    books.check_acts(run, now);
-    let (run, command) = (&books.runs[run], call.input["command"].as_str().unwrap());
+    model.check_acts(run, now);
+    let (run, command) = (&model.runs[run], call.input["command"].as_str().unwrap());
     let is_barred = run.denied.get(command).is_some_and(|at| now - *at < TimeDelta::minutes(10));
-    let is_granted = run.granted.get(command).is_some_and(|granter| books.may(granter, command));
-    let expected = match books.verdict(&run.id, command) {
+    let is_granted = run.granted.get(command).is_some_and(|granter| model.may(granter, command));
+    let expected = match model.verdict(&run.id, command) {
         Verdict::Allow => Verdict::Allow,
         _ if is_barred || run.engine == Engine::Codex => Verdict::Deny,
         Verdict::Ask if is_granted => Verdict::Allow,
@@ -188,28 +188,28 @@ pub(crate) fn check_reply(books: &Books, now: Timestamp, command: &Command, repl
 }
 
 /// Spend is never refused for lack of money, and a hold only when it does not fit.
-pub(crate) fn check_refusal(books: &Books, command: &Command, refusal: &Refusal) {
+pub(crate) fn check_refusal(model: &TeamModel, command: &Command, refusal: &Refusal) {
     match command {
-        Command::Spend { run, id, .. } => assert!(books.runs[run].entries.contains_key(id)),
+        Command::Spend { run, id, .. } => assert!(model.runs[run].entries.contains_key(id)),
         Command::Hold { run, max, .. } if refusal.code() == "cost" => {
-            assert!(books.passed_by(run, *max).is_some(), "a hold that fits was refused");
+            assert!(model.passed_by(run, *max).is_some(), "a hold that fits was refused");
         }
         _ => {}
     }
 }
 
 /// No child may do more than its parent. Only a start or new rules can change that.
-pub(crate) fn check_chains(books: &Books, team: &Team, command: &Command, reply: &Reply) {
-    let is_touched = |run: &&Booked| match reply {
+pub(crate) fn check_chains(model: &TeamModel, team: &Team, command: &Command, reply: &Reply) {
+    let is_touched = |run: &&RunModel| match reply {
         Reply::Started(started) => *started == run.id,
         _ => matches!(command, Command::Govern(_)),
     };
-    for Booked { id, parent, .. } in books.runs.values().filter(is_touched) {
+    for RunModel { id, parent, .. } in model.runs.values().filter(is_touched) {
         for command in COMMANDS {
             let verdict =
                 team.check(id, &Call::bash(command), CallLocation::default()).unwrap().verdict;
-            assert_eq!(verdict, books.verdict(id, command), "{id} is not held to its levels");
-            assert!(parent.iter().all(|it| verdict >= books.verdict(it, command)));
+            assert_eq!(verdict, model.verdict(id, command), "{id} is not held to its levels");
+            assert!(parent.iter().all(|parent| verdict >= model.verdict(parent, command)));
         }
     }
 }

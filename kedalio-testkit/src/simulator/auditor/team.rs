@@ -1,14 +1,14 @@
-//! Holds one team's answers, events and state up against its books.
+//! Audits one team's replies, events and state against the auditor's model.
 
 use std::collections::BTreeMap;
 
-use super::books::Books;
 use super::coverage::Coverage;
-use super::{rulings, standing};
+use super::model::TeamModel;
+use super::{invariants, rulings};
 use crate::simulator::prelude::*;
 
 pub(crate) struct TeamAudit {
-    pub(crate) books: Books,
+    pub(crate) model: TeamModel,
     /// Built from nothing but the events that were acknowledged.
     replica: Option<Team>,
     /// The commands with a key or an id that took effect, and their replies.
@@ -17,9 +17,9 @@ pub(crate) struct TeamAudit {
 
 impl TeamAudit {
     pub(crate) fn open(spec: TeamSpec, governance: Governance, events: &[Event]) -> Self {
-        let mut books = Books::new(spec, governance);
-        events.iter().for_each(|event| books.enter(event, None, None));
-        Self { books, replica: Team::replay(events).ok(), taken: BTreeMap::new() }
+        let mut model = TeamModel::new(spec, governance);
+        events.iter().for_each(|event| model.enter(event, None, None));
+        Self { model, replica: Team::replay(events).ok(), taken: BTreeMap::new() }
     }
 
     pub(crate) fn answered(
@@ -36,20 +36,20 @@ impl TeamAudit {
             Ok(handled) => handled,
             Err(refusal) => {
                 assert_eq!(Some(team), self.replica.as_ref(), "a refusal changed the team");
-                return rulings::check_refusal(&self.books, command, refusal);
+                return rulings::check_refusal(&self.model, command, refusal);
             }
         };
-        rulings::check_reply(&self.books, now, command, reply);
+        rulings::check_reply(&self.model, now, command, reply);
         if let Command::Govern(governance) = command {
-            self.books.governance = governance.clone();
+            self.model.governance = governance.clone();
         }
         if events.is_empty() {
             assert_eq!(Some(team), self.replica.as_ref(), "a change was not recorded");
         } else {
             self.audit(now, team, events, Some(command), coverage);
         }
-        rulings::check_chains(&self.books, team, command, reply);
-        self.books.check_booked(command);
+        rulings::check_chains(&self.model, team, command, reply);
+        self.model.check_booked(command);
     }
 
     pub(crate) fn woke(
@@ -59,7 +59,7 @@ impl TeamAudit {
         events: &[Event],
         coverage: &mut Coverage,
     ) {
-        let is_due = self.books.next_due().is_some_and(|due| due <= now);
+        let is_due = self.model.next_due().is_some_and(|due| due <= now);
         assert_eq!(!events.is_empty(), is_due, "the timer acts exactly when something is due");
         if is_due {
             self.audit(now, team, events, None, coverage);
@@ -73,12 +73,18 @@ impl TeamAudit {
     /// A team that is over leaves nothing open.
     pub(crate) fn close(self, team: &Team) {
         self.check_reloaded(team);
-        let Books { runs, requests, follow_ups, .. } = &self.books;
+        let TeamModel { runs, requests, follow_ups, .. } = &self.model;
         assert!(runs.values().all(|run| !run.is_live()), "a run has no end");
-        assert!(runs.values().all(|run| !run.is_stranded), "a lost run's work was never saved");
+        assert!(
+            runs.values().all(|run| !run.has_unsaved_work),
+            "a lost run's work was never saved"
+        );
         assert!(runs.values().all(|run| run.held() == Usd::ZERO), "a hold has no end");
         assert!(requests.values().all(|request| !request.is_pending), "a request has no end");
-        assert!(follow_ups.values().all(|follow_up| !follow_up.is_open()), "a follow-up has no end");
+        assert!(
+            follow_ups.values().all(|follow_up| !follow_up.is_open()),
+            "a follow-up has no end"
+        );
     }
 
     fn audit(
@@ -89,13 +95,13 @@ impl TeamAudit {
         command: Option<&Command>,
         coverage: &mut Coverage,
     ) {
-        let before = standing::Before::of(&self.books);
+        let before = invariants::Before::of(&self.model);
         for (index, event) in events.iter().enumerate() {
-            coverage.of_event(&self.books, event);
-            self.books.enter(event, events.get(index + 1), command);
+            coverage.of_event(&self.model, event);
+            self.model.enter(event, events.get(index + 1), command);
         }
-        standing::check(&self.books, team, now);
-        before.check_no_money_was_made(&self.books, command);
+        invariants::check(&self.model, team, now);
+        before.check_no_money_was_made(&self.model, command);
 
         self.replica = self.replica.take().map(|replica| replica.caught_up(events).unwrap());
         assert_eq!(Some(team), self.replica.as_ref(), "the events give another team");
@@ -111,7 +117,9 @@ impl TeamAudit {
         let Some(key) = key_of(command) else { return };
         let effect = handled.as_ref().ok().filter(|done| !done.events.is_empty());
         let Some((first, reply)) = self.taken.get(&key) else {
-            return self.taken.extend(effect.map(|done| (key, (command.clone(), done.reply.clone()))));
+            return self
+                .taken
+                .extend(effect.map(|done| (key, (command.clone(), done.reply.clone()))));
         };
         assert_eq!(effect, None, "a retry took effect twice");
         if first == command {

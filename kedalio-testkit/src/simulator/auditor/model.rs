@@ -1,10 +1,10 @@
-//! The auditor's own books: slow, obvious, and kept from what was asked and what was recorded.
+//! The auditor's slow, obvious model of a team, built from its commands and events.
 
 use std::collections::BTreeMap;
 use std::ops::Add;
 
-use super::follow_ups::Promise;
-use super::rulings::Asked;
+use super::follow_ups::FollowUpModel;
+use super::rulings::RequestModel;
 use crate::simulator::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,7 +21,7 @@ pub(crate) enum Entry {
     Spent { cost: Usd, estimate: bool },
 }
 
-pub(crate) struct Booked {
+pub(crate) struct RunModel {
     pub(crate) id: RunId,
     pub(crate) parent: Option<RunId>,
     pub(crate) children: Vec<RunId>,
@@ -31,7 +31,7 @@ pub(crate) struct Booked {
     pub(crate) stage: Stage,
     pub(crate) is_claimed: bool,
     /// Its host was lost, and has work of it that is not saved.
-    pub(crate) is_stranded: bool,
+    pub(crate) has_unsaved_work: bool,
     /// What it must leave for its other follow-ups.
     pub(crate) reserved: Usd,
     pub(crate) awaits: Option<Awaited>,
@@ -39,7 +39,7 @@ pub(crate) struct Booked {
     /// How often it ended while a run above could still hear of it.
     pub(crate) results_owed: usize,
     pub(crate) results_read: usize,
-    /// Every letter that it was sent, by its number less one.
+    /// Every message that it was sent, by its number less one.
     pub(crate) bodies: Vec<MessageBody>,
     /// Commands allowed for the session, and by whom.
     pub(crate) granted: BTreeMap<String, Actor>,
@@ -49,10 +49,10 @@ pub(crate) struct Booked {
     pub(crate) denied: BTreeMap<String, Timestamp>,
 }
 
-pub(crate) struct Books {
-    pub(crate) runs: BTreeMap<RunId, Booked>,
-    pub(crate) requests: BTreeMap<RequestId, Asked>,
-    pub(crate) follow_ups: BTreeMap<FollowUpId, Promise>,
+pub(crate) struct TeamModel {
+    pub(crate) runs: BTreeMap<RunId, RunModel>,
+    pub(crate) requests: BTreeMap<RequestId, RequestModel>,
+    pub(crate) follow_ups: BTreeMap<FollowUpId, FollowUpModel>,
     /// Whether any cost was booked that no hold covered.
     pub(crate) has_overrun: bool,
     pub(crate) events: usize,
@@ -60,7 +60,7 @@ pub(crate) struct Books {
     pub(crate) governance: Governance,
 }
 
-impl Booked {
+impl RunModel {
     pub(crate) fn new(
         id: RunId,
         parent: Option<RunId>,
@@ -77,7 +77,7 @@ impl Booked {
             delegation,
             stage: Stage::Active,
             is_claimed: false,
-            is_stranded: false,
+            has_unsaved_work: false,
             reserved: Usd::ZERO,
             awaits: None,
             entries: BTreeMap::new(),
@@ -147,13 +147,13 @@ impl Booked {
     }
 }
 
-impl Books {
+impl TeamModel {
     pub(crate) fn new(spec: TeamSpec, governance: Governance) -> Self {
         let (runs, requests, follow_ups) = Default::default();
         Self { runs, requests, follow_ups, has_overrun: false, events: 0, spec, governance }
     }
 
-    pub(crate) fn lead(&self) -> &Booked {
+    pub(crate) fn lead(&self) -> &RunModel {
         self.runs.values().next().unwrap()
     }
 
@@ -165,20 +165,20 @@ impl Books {
             _ => run.budget.deadline,
         });
         let pending = self.requests.values().filter(|request| request.is_pending);
-        let of_follow_ups = self.follow_ups.values().filter_map(Promise::due);
-        of_runs.chain(pending.filter_map(|it| self.due(it))).chain(of_follow_ups).min()
+        let of_follow_ups = self.follow_ups.values().filter_map(FollowUpModel::due);
+        of_runs.chain(pending.filter_map(|request| self.due(request))).chain(of_follow_ups).min()
     }
 
-    pub(crate) fn lineage(&self, run: &RunId) -> impl Iterator<Item = &Booked> {
+    pub(crate) fn lineage(&self, run: &RunId) -> impl Iterator<Item = &RunModel> {
         std::iter::successors(self.runs.get(run), |run| self.runs.get(run.parent.as_ref()?))
     }
 
-    pub(crate) fn children(&self, run: &RunId) -> impl Iterator<Item = &Booked> {
+    pub(crate) fn children(&self, run: &RunId) -> impl Iterator<Item = &RunModel> {
         self.runs[run].children.iter().map(|child| &self.runs[child])
     }
 
     /// Adds up a `part` of each run in the subtree.
-    pub(crate) fn sum<T: Add<Output = T>>(&self, run: &RunId, part: fn(&Booked) -> T) -> T {
+    pub(crate) fn sum<T: Add<Output = T>>(&self, run: &RunId, part: fn(&RunModel) -> T) -> T {
         let run = &self.runs[run];
         run.children.iter().fold(part(run), |sum, child| sum + self.sum(child, part))
     }
@@ -198,7 +198,7 @@ impl Books {
     /// A run's own spend and holds, and its children's charges. An ended subtree keeps only what it
     /// spent, and what is set aside in it for follow-ups.
     pub(crate) fn promised(&self, run: &RunId) -> Usd {
-        let charge = |child: &Booked| {
+        let charge = |child: &RunModel| {
             let whole = self.committed(&child.id).max(child.budget.cost);
             let may_go_on = self.live(&child.id) > 0 || self.ahead(&child.id) > 0;
             if may_go_on { whole } else { whole.min(self.promised(&child.id)) }
@@ -212,8 +212,9 @@ impl Books {
 
     /// The run whose cost a hold of `amount` would pass, if any.
     pub(crate) fn passed_by(&self, run: &RunId, amount: Usd) -> Option<RunId> {
-        let room = |run: &Booked| run.cap().saturating_sub(self.committed(&run.id));
-        let ancestor = self.lineage(run).find(|it| amount > room(it)).map(|run| run.id.clone());
+        let room = |run: &RunModel| run.cap().saturating_sub(self.committed(&run.id));
+        let ancestor =
+            self.lineage(run).find(|above| amount > room(above)).map(|run| run.id.clone());
         ancestor.or((amount > self.available(run)).then(|| run.clone()))
     }
 
@@ -231,16 +232,16 @@ impl Books {
         }
     }
 
-    pub(crate) fn run(&mut self, run: &RunId) -> &mut Booked {
+    pub(crate) fn run(&mut self, run: &RunId) -> &mut RunModel {
         self.runs.get_mut(run).unwrap()
     }
 
     /// Whether the spend of its subtree, or of an ancestor's, has reached that run's cost.
     pub(crate) fn is_exhausted(&self, run: &RunId) -> bool {
-        self.lineage(run).any(|run| self.sum(&run.id, Booked::spent) >= run.cap())
+        self.lineage(run).any(|run| self.sum(&run.id, RunModel::spent) >= run.cap())
     }
 
-    pub(crate) fn is_starved(&self, run: &Booked) -> bool {
+    pub(crate) fn is_starved(&self, run: &RunModel) -> bool {
         let Some(Awaited::Money(needs)) = run.awaits else { return false };
         self.passed_by(&run.id, needs).is_some() && !self.may_regain_money(&run.id)
     }

@@ -1,4 +1,4 @@
-//! Scheduling, cancelling and firing follow-ups. None of it makes money, authority or an agent.
+//! Schedules, cancels and fires follow-ups, none of which adds money, authority or an agent.
 
 use super::FollowUpState::{Cancelled, Missed, Queued, Scheduled, Started, Waiting};
 use super::run::{Phase, Run};
@@ -27,7 +27,7 @@ impl Team {
         self.follow_ups.iter().any(|follow_up| !follow_up.state.is_settled())
     }
 
-    /// The first follow-up measures it, since each moves its run's deadline.
+    /// How long the team was given. The first follow-up keeps that, since each moves a deadline.
     fn length(&self) -> DurationSpec {
         let lead = self.tree.lead();
         let measured = (lead.budget.deadline - lead.started_at).to_std().unwrap_or_default();
@@ -37,8 +37,10 @@ impl Team {
 
     fn check_daily_limit(&self, now: Timestamp) -> Result<(), Refusal> {
         let max = self.config.follow_ups_a_day.unwrap_or(FOLLOW_UPS_A_DAY);
-        let recent =
-            self.follow_ups.iter().filter(|follow_up| now < follow_up.scheduled_at + DurationSpec::days(1));
+        let recent = self
+            .follow_ups
+            .iter()
+            .filter(|follow_up| now < follow_up.scheduled_at + DurationSpec::days(1));
         ensure!(recent.count() < max as usize, Refusal::FollowUpLimit { max });
         Ok(())
     }
@@ -52,7 +54,7 @@ impl Team {
     }
 
     /// The part of what the run left that stays for its other follow-ups.
-    fn reserve_beside_one(&self, run: &Run) -> Result<Usd, String> {
+    fn reserve_for_others(&self, run: &Run) -> Result<Usd, String> {
         self.governance.check_clearance(&run.engine_config).map_err(|error| error.to_string())?;
         let left = self.unspent(run);
         let part = left / run.follow_ups;
@@ -63,17 +65,19 @@ impl Team {
         Ok(left.saturating_sub(part))
     }
 
-    /// Ended runs above it gave their unused money back, and do not get it again. Of `agents`,
-    /// each gets what is still there.
+    /// The budgets that change when `run` reopens. Its ended ancestors gave their unused money
+    /// back, and do not get it again. Each gets only the `agents` that its parent still has.
     fn budgets_for_follow_up(&self, run: &Run, deadline: Timestamp) -> Vec<(RunId, Budget)> {
         let mut budgets: Vec<(RunId, Budget)> = Vec::new();
         let lineage: Vec<_> = self.tree.lineage(run).collect();
-        for (parent, member) in lineage.iter().rev().map(|member| (self.tree.ancestors(member).next(), member)) {
+        for (parent, member) in
+            lineage.iter().rev().map(|member| (self.tree.ancestors(member).next(), member))
+        {
             let mut budget = member.budget;
             if let Some((parent, (_, above))) = parent.zip(budgets.last())
                 && member.subtree.live == 0
             {
-                let agents = above.agents.saturating_sub(self.agents_given(parent));
+                let agents = above.agents.saturating_sub(self.allocated_agents(parent));
                 budget.agents = budget.agents.min(member.subtree.runs + agents);
                 budget.cost = budget.cost.min(self.charge(member));
             }
@@ -100,14 +104,18 @@ impl Step<'_> {
         if let Some(key) = &key {
             check_name(Field::Key, key)?;
             // The date is not compared, since a repeat of "in two hours" names a later one.
-            match team.follow_ups.iter().find(|earlier| earlier.run == run && earlier.key.as_ref() == Some(key)) {
+            match team
+                .follow_ups
+                .iter()
+                .find(|earlier| earlier.run == run && earlier.key.as_ref() == Some(key))
+            {
                 Some(earlier) if earlier.brief == brief => return Ok(earlier.id.clone()),
                 Some(_) => return Err(Refusal::KeyReused { key: key.clone() }),
                 None => {}
             }
         }
         check_filled(Field::Brief, &brief)?;
-        scheduler.calling(now)?;
+        scheduler.check_can_call(now)?;
         ensure!(at > now, InvalidInput::FollowUpInPast { at });
         ensure!(at <= now + DURATION_MAX, InvalidInput::FollowUpTooFar { at });
         team.check_daily_limit(now)?;
@@ -134,9 +142,9 @@ impl Step<'_> {
         if *state == Cancelled {
             return Ok(());
         }
-        self.team.acting_run_of(by, self.now)?;
+        self.team.active_run_of(by, self.now)?;
         ensure!(state.is_pending(), Refusal::FollowUpClosed { follow_up: id, state: *state });
-        self.move_follow_up(id, Cancelled, format!("{} cancelled it", by.in_words()));
+        self.move_follow_up(id, Cancelled, format!("{} cancelled it", by.describe()));
         Ok(())
     }
 
@@ -153,9 +161,13 @@ impl Step<'_> {
 
     /// The follow-ups in the subtree of `top` that are still to fire.
     pub(super) fn follow_ups_below(&self, top: &RunId) -> Vec<FollowUpId> {
-        let is_below = |run| self.team.tree.lineage(&self.team.tree[run]).any(|ancestor| ancestor.id == *top);
+        let is_below =
+            |run| self.team.tree.lineage(&self.team.tree[run]).any(|ancestor| ancestor.id == *top);
         let pending = self.team.follow_ups.iter().filter(|follow_up| follow_up.state.is_pending());
-        pending.filter(|follow_up| is_below(&follow_up.run)).map(|follow_up| follow_up.id.clone()).collect()
+        pending
+            .filter(|follow_up| is_below(&follow_up.run))
+            .map(|follow_up| follow_up.id.clone())
+            .collect()
     }
 
     pub(super) fn move_follow_up(&mut self, id: FollowUpId, state: FollowUpState, reason: String) {
@@ -164,13 +176,16 @@ impl Step<'_> {
 
     /// Moves on the follow-ups that are due, the earliest first.
     pub(super) fn fire_follow_ups(&mut self) {
-        let due =
-            self.team.follow_ups.iter().filter(|follow_up| !follow_up.state.is_settled() && follow_up.at <= self.now);
+        let due = self
+            .team
+            .follow_ups
+            .iter()
+            .filter(|follow_up| !follow_up.state.is_settled() && follow_up.at <= self.now);
         let mut due: Vec<_> = due.cloned().collect();
         due.sort_by_key(|follow_up| (follow_up.state != Queued, follow_up.at));
         for follow_up in due {
             match follow_up.state {
-                Queued => self.watch_queue(follow_up),
+                Queued => self.check_queued(follow_up),
                 _ => self.fire(follow_up),
             }
         }
@@ -190,7 +205,7 @@ impl Step<'_> {
             }
             return;
         }
-        let reserved = match team.reserve_beside_one(resumed) {
+        let reserved = match team.reserve_for_others(resumed) {
             Ok(reserved) => reserved,
             Err(reason) => return self.move_follow_up(id, Missed, reason),
         };
@@ -200,10 +215,10 @@ impl Step<'_> {
         self.record(EventKind::Resumed { run: run.clone() });
         self.record(EventKind::FollowUpFired { follow_up: id, reserved });
         let available = self.team.available(&self.team.tree[&run]);
-        self.record(EventKind::Delivered { run, body: MessageBody::FollowUp { brief, available } });
+        self.deliver(run, MessageBody::FollowUp { brief, available });
     }
 
-    fn watch_queue(&mut self, follow_up: FollowUp) {
+    fn check_queued(&mut self, follow_up: FollowUp) {
         let is_late = follow_up.grace_ends() <= self.now;
         let FollowUp { id, run, .. } = follow_up;
         match self.team.tree[&run].phase {

@@ -1,4 +1,4 @@
-//! How runs end.
+//! The commands and limits that end runs.
 //!
 //! An end takes two steps. From the first the run can do nothing. The second frees its slot and
 //! money and tells its parent; for a hosted run it waits until the host has ended its processes
@@ -17,7 +17,7 @@ impl Step<'_> {
             return Ok(());
         }
         check_summary(summary.as_deref())?;
-        if run.acting(self.now)?.inbox.has_waking_message() {
+        if run.check_active(self.now)?.inbox.has_waking_message() {
             Ok(())
         } else if run.subtree.live > 1 {
             self.await_message(id)
@@ -38,7 +38,7 @@ impl Step<'_> {
             matches!(outcome, Outcome::Done | Outcome::Failed | Outcome::OutOfBudget);
         ensure!(is_own_choice, InvalidInput::BadFinishOutcome);
         if run.outcome() != Some(outcome) {
-            run.acting(self.now)?;
+            run.check_active(self.now)?;
             if outcome == Outcome::OutOfBudget {
                 self.record(EventKind::Exhausted { run: id.clone(), limit: Limit::Cost });
             }
@@ -60,12 +60,12 @@ impl Step<'_> {
         {
             return Ok(());
         }
-        self.team.acting_run_of(by, self.now)?;
+        self.team.active_run_of(by, self.now)?;
         for follow_up in follow_ups {
-            let reason = format!("{} stopped {id}", by.in_words());
+            let reason = format!("{} stopped {id}", by.describe());
             self.move_follow_up(follow_up, FollowUpState::Cancelled, reason);
         }
-        let summary = summary.unwrap_or_else(|| format!("Stopped by {}.", by.in_words()));
+        let summary = summary.unwrap_or_else(|| format!("Stopped by {}.", by.describe()));
         self.end_each(self.active_in(id, |_| true), Outcome::Stopped, &summary);
         Ok(())
     }
@@ -98,12 +98,12 @@ impl Step<'_> {
 
     /// Completes the ends that wait for no host.
     pub(super) fn close_unhosted(&mut self) {
-        for run in self.ids_of(|run| matches!(run.phase, Phase::Ending(_)) && !run.claimed) {
+        for run in self.run_ids_where(|run| matches!(run.phase, Phase::Ending(_)) && !run.claimed) {
             self.close(run, None, None);
         }
     }
 
-    pub(super) fn ids_of(&self, wanted: impl Fn(&Run) -> bool) -> Vec<RunId> {
+    pub(super) fn run_ids_where(&self, wanted: impl Fn(&Run) -> bool) -> Vec<RunId> {
         self.team.tree.runs().filter(|run| wanted(run)).map(|run| run.id.clone()).collect()
     }
 
@@ -131,12 +131,15 @@ impl Step<'_> {
         };
         // With nobody live above, the nearest run that can be resumed finds the result then.
         let above = || self.team.tree.ancestors(run);
-        let heir = above().find(|ancestor| ancestor.is_active()).or_else(|| above().find(|ancestor| ancestor.ran_out()));
-        let Some(heir) = heir else { return };
-        let (keeps_its_own, heir) = (run.ran_out() && !heir.is_active(), heir.id.clone());
-        self.record(EventKind::Delivered { run: heir.clone(), body: result });
-        if !keeps_its_own {
-            self.forward_results(id, &heir);
+        let recipient = above()
+            .find(|ancestor| ancestor.is_active())
+            .or_else(|| above().find(|ancestor| ancestor.ran_out()));
+        let Some(recipient) = recipient else { return };
+        let (keeps_unread, recipient) =
+            (run.ran_out() && !recipient.is_active(), recipient.id.clone());
+        self.deliver(recipient.clone(), result);
+        if !keeps_unread {
+            self.forward_results(id, &recipient);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The five fields of a cron expression, each read into the set of its values.
+//! Parsing of each of the five fields of a cron expression into the set of its values.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! A "when" read back in words.
+//! Tests of schedules described in English and Italian.
 
 use kedalio_core::time::{Language, Schedule};
 
@@ -31,6 +31,9 @@ fn a_schedule_reads_in_english_and_italian() {
     for case in cases.trim().lines() {
         let parts: Vec<_> = case.split('|').map(str::trim).collect();
         let schedule: Schedule = parts[0].parse().unwrap();
-        assert_eq!([Language::En, Language::It].map(|language| schedule.describe(language)), parts[1..]);
+        assert_eq!(
+            [Language::En, Language::It].map(|language| schedule.describe(language)),
+            parts[1..]
+        );
     }
 }

@@ -1,13 +1,13 @@
-//! A schedule in words. They are made from its values, so two spellings of it read alike.
+//! Describes a cron schedule in English or Italian, from its values and not its spelling.
 
 use std::ops::RangeInclusive;
 
 use chrono::{NaiveTime, Timelike};
 
-use super::fields::Values;
+use super::cron_field::Values;
 use super::{Language, Schedule};
 
-/// More times of day than this are told as a pattern, and not one by one.
+/// More times of day than this are described as a pattern, and not one by one.
 const TIMES_LISTED_MAX: usize = 6;
 
 const WEEKDAYS: [(&str, &str); 7] = [
@@ -36,33 +36,33 @@ const MONTHS: [(&str, &str); 12] = [
 ];
 
 impl Schedule {
-    /// It in words, such as "Every weekday at 08:00" or "Ogni giorno feriale alle 08:00".
+    /// The schedule in words, such as "Every weekday at 08:00" or "Ogni giorno feriale alle 08:00".
     pub fn describe(&self, language: Language) -> String {
-        let words = Words { schedule: self, language };
+        let describer = Describer { schedule: self, language };
         let times: Vec<_> = self.times_of_day().collect();
-        let mut sentence = match (times.len() <= TIMES_LISTED_MAX, words.dates()) {
+        let mut sentence = match (times.len() <= TIMES_LISTED_MAX, describer.dates()) {
             (true, dates) => {
-                let dates = dates.unwrap_or_else(|| words.every_day());
+                let dates = dates.unwrap_or_else(|| describer.every_day());
                 let comma = if dates.contains(',') { "," } else { "" };
                 let times = language.all_of(times.into_iter().map(clock));
                 format!("{dates}{comma} {} {times}", language.pick("at", "alle"))
             }
-            (false, Some(dates)) => format!("{}, {dates}", words.rhythm(&times)),
-            (false, None) => words.rhythm(&times),
+            (false, Some(dates)) => format!("{}, {dates}", describer.time_pattern(&times)),
+            (false, None) => describer.time_pattern(&times),
         };
         sentence[..1].make_ascii_uppercase();
         sentence
     }
 }
 
-struct Words<'a> {
+struct Describer<'a> {
     schedule: &'a Schedule,
     language: Language,
 }
 
-impl Words<'_> {
+impl Describer<'_> {
     /// Its many times of day, such as "every 15 minutes from 09:00 to 17:45".
-    fn rhythm(&self, times: &[NaiveTime]) -> String {
+    fn time_pattern(&self, times: &[NaiveTime]) -> String {
         let Self { schedule: Schedule { minutes, hours, .. }, language } = self;
         let (first, last) = (times[0], times[times.len() - 1]);
         let step = times[1] - first;
@@ -83,8 +83,8 @@ impl Words<'_> {
         if hours.len() == 24 {
             return format!("{at} {}", language.pick("of every hour", "di ogni ora"));
         }
-        let spans = runs(hours).into_iter().map(|run| {
-            self.between(format!("{:02}:00", run.start()), format!("{:02}:59", run.end()))
+        let spans = ranges(hours).into_iter().map(|range| {
+            self.between(format!("{:02}:00", range.start()), format!("{:02}:59", range.end()))
         });
         format!("{at}, {}", language.all_of(spans))
     }
@@ -163,21 +163,21 @@ impl Words<'_> {
 
     /// Such as "1, 2 and 10–15".
     fn numbers(&self, values: &Values) -> String {
-        self.language.all_of(runs(values).into_iter().flat_map(|run| {
-            match run.end() - run.start() {
-                0 | 1 => run.map(|value| value.to_string()).collect(),
-                _ => vec![format!("{}–{}", run.start(), run.end())],
+        self.language.all_of(ranges(values).into_iter().flat_map(|range| {
+            match range.end() - range.start() {
+                0 | 1 => range.map(|value| value.to_string()).collect(),
+                _ => vec![format!("{}–{}", range.start(), range.end())],
             }
         }))
     }
 }
 
 /// The stretches of consecutive values.
-fn runs(values: &Values) -> Vec<RangeInclusive<u32>> {
+fn ranges(values: &Values) -> Vec<RangeInclusive<u32>> {
     let values: Vec<_> = values.iter().copied().collect();
     values
         .chunk_by(|left, right| left + 1 == *right)
-        .map(|run| run[0]..=run[run.len() - 1])
+        .map(|range| range[0]..=range[range.len() - 1])
         .collect()
 }
 

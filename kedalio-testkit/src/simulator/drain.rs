@@ -1,6 +1,6 @@
-//! How teams and assignments leave the simulation, and how it ends.
+//! The simulator's last phase, in which everything must end, and its archiving of what is over.
 
-use super::network::{Message, Order};
+use super::network::{AssignmentCommand, Message};
 use super::prelude::*;
 use super::server::Server;
 use super::{Coverage, Simulation};
@@ -18,32 +18,37 @@ impl Simulation {
         }
         // So that some firings are sure to be waiting.
         for id in Vec::from_iter(self.server.assignments.keys().cloned()) {
-            self.server
-                .receive(Message::Assignment(id, Order::Fire(Origin::Manual, "last".into())));
+            self.server.receive(Message::Assignment(
+                id,
+                AssignmentCommand::Fire(Origin::Manual, "last".into()),
+            ));
         }
         self.server.restart(false);
         self.server.auditor.note_what_is_open();
-        let days = (self.server.now - self.dawn).num_days().unsigned_abs();
+        let days = (self.server.now - self.start).num_days().unsigned_abs();
         self.server.auditor.coverage.add("days on the clock", days);
         for _ in 0..DRAIN_ROUNDS_MAX {
             self.server.tick();
             let teams = self.server.teams.values().map(|stored| &stored.team);
-            let chores = teams.flat_map(|team| {
+            let host_commands = teams.flat_map(|team| {
                 self.server
-                    .duties(team)
+                    .host_commands(team)
                     .into_iter()
-                    .map(|it| Message::Team(team.id().clone(), Box::new(it)))
+                    .map(|command| Message::Team(team.id().clone(), Box::new(command)))
             });
-            let mut messages: Vec<_> = chores.collect();
+            let mut messages: Vec<_> = host_commands.collect();
             if self.server.has_room() {
                 messages.extend(self.starts());
             }
             if messages.is_empty() {
                 // Closing would end a waiting firing by itself, so it comes only after them.
                 let now = self.server.now;
-                let idle = self.open_assignments().filter(|assignment| assignment.view(now).waiting == 0);
-                let close = Order::Switch(AssignmentState::Closed);
-                messages.extend(idle.map(|machine| Message::Assignment(machine.id().clone(), close.clone())));
+                let idle =
+                    self.open_assignments().filter(|assignment| assignment.view(now).waiting == 0);
+                let close = AssignmentCommand::Switch(AssignmentState::Closed);
+                messages.extend(
+                    idle.map(|machine| Message::Assignment(machine.id().clone(), close.clone())),
+                );
             }
             if messages.is_empty() {
                 let Some(due) = self.server.next_due() else { break };
@@ -68,15 +73,19 @@ impl Simulation {
         };
         let teams = self.server.teams.values().map(|stored| &stored.team);
         let over = teams.filter(|machine| {
-            !(machine.is_live() || machine.has_follow_ups_ahead() || is_awaited(machine.id().as_str()))
-                && self.server.duties(machine).is_empty()
+            !(machine.is_live()
+                || machine.has_follow_ups_ahead()
+                || is_awaited(machine.id().as_str()))
+                && self.server.host_commands(machine).is_empty()
         });
         let over = over.take(self.server.teams.len().saturating_sub(kept));
         for id in Vec::from_iter(over.map(|machine| machine.id().clone())) {
             self.server.archive_team(&id);
         }
         let Server { teams, assignments, .. } = &self.server;
-        let has_team = |id| teams.values().filter_map(|stored| stored.origin.as_ref()).any(|it| it.0 == id);
+        let has_team = |id| {
+            teams.values().filter_map(|stored| stored.origin.as_ref()).any(|origin| origin.0 == id)
+        };
         let over = assignments.iter().filter(|(id, stored)| {
             stored.assignment.state() == AssignmentState::Closed
                 && !(is_awaited(id.as_str()) || has_team((*id).clone()))

@@ -1,9 +1,9 @@
-//! Enters events in the auditor's books, and checks that each was lawful at its moment.
+//! Applies a team's events to the auditor's model, and checks that each had a cause.
 
-use super::books::{Booked, Books, Entry, Stage};
+use super::model::{Entry, RunModel, Stage, TeamModel};
 use crate::simulator::prelude::*;
 
-impl Books {
+impl TeamModel {
     pub(crate) fn enter(
         &mut self,
         Event { at, kind }: &Event,
@@ -25,12 +25,12 @@ impl Books {
                 }
                 self.runs.insert(
                     run.clone(),
-                    Booked::new(run, parent, engine_config, budget, delegation),
+                    RunModel::new(run, parent, engine_config, budget, delegation),
                 );
             }
             EventKind::Claimed { run, .. } => {
                 let run = self.run(&run);
-                (run.is_claimed, run.is_stranded) = (true, false);
+                (run.is_claimed, run.has_unsaved_work) = (true, false);
             }
             EventKind::UsageLimited { run, until } => {
                 self.run(&run).awaits = Some(Awaited::Reset(until))
@@ -58,7 +58,7 @@ impl Books {
                 self.run(&run).stage = Stage::Active;
             }
             EventKind::FollowUpScheduled { follow_up } => {
-                self.enter_promise(*at, follow_up.id, command)
+                self.enter_follow_up(*at, follow_up.id, command)
             }
             EventKind::FollowUpFired { follow_up, .. } => {
                 self.enter_move(*at, &follow_up, FollowUpState::Queued, command);
@@ -68,7 +68,7 @@ impl Books {
             }
             EventKind::ApprovalUsed { run, updates } => {
                 assert!(matches!(command, Some(Command::Landed { .. })));
-                self.run(&run).approved.retain(|(it, _)| !updates.contains(it));
+                self.run(&run).approved.retain(|(shown, _)| !updates.contains(shown));
             }
             EventKind::BudgetChanged { run, budget } => self.run(&run).budget = budget,
             EventKind::Held { run, id, max } => {
@@ -87,21 +87,21 @@ impl Books {
                 assert!(!matches!(earlier, Some(Entry::Spent { .. })), "a cost was booked twice");
                 self.has_overrun |= !matches!(earlier, Some(Entry::Held(max) | Entry::Presumed(max)) if cost <= max);
             }
-            EventKind::Delivered { run, body } => self.enter_letter(&run, body, *at, command),
+            EventKind::Delivered { run, body } => self.enter_message(&run, body, *at, command),
             EventKind::MessagesRemoved { run, numbers } => {
                 for number in numbers {
-                    self.enter_taking(&run, number, command);
+                    self.enter_removal(&run, number, command);
                 }
             }
             EventKind::HostLost { .. } => {
                 assert_eq!(command, Some(&Command::LoseHost));
-                self.runs.values_mut().for_each(|run| run.is_stranded |= run.is_claimed);
+                self.runs.values_mut().for_each(|run| run.has_unsaved_work |= run.is_claimed);
             }
             EventKind::WorkRecovered { run, .. } => {
                 assert!(!self.runs[&run].is_live() && is_release_of(&run, command));
-                self.run(&run).is_stranded = false;
+                self.run(&run).has_unsaved_work = false;
             }
-            change => self.enter_request(*at, change, command),
+            kind => self.enter_request(*at, kind, command),
         }
     }
 
@@ -128,7 +128,8 @@ impl Books {
             (_, Some(Command::Finish { run, outcome, .. })) if (run, *outcome) == (id, end) => true,
             (Outcome::Done, Some(Command::EndTurn { run, .. })) => run == id && self.live(id) == 1,
             (Outcome::Stopped, Some(Command::Stop { by, run, .. })) => {
-                is_above(run) && (*by == OWNER || matches!(by, Actor::Run(it) if is_above(it)))
+                is_above(run)
+                    && (*by == OWNER || matches!(by, Actor::Run(stopper) if is_above(stopper)))
             }
             (Outcome::Lost, Some(Command::LoseHost)) => run.engine != Engine::External,
             (Outcome::Stopped, Some(Command::CloseFollowUps)) => {
@@ -148,14 +149,14 @@ impl Books {
         let is_heard = self.lineage(id).skip(1).any(|run| run.is_active() || run.ran_out());
         let run = self.run(id);
         let Stage::Ending(outcome) = run.stage else { panic!("{id} skipped a step of its end") };
-        let is_cared_for = !run.is_claimed || run.is_stranded || is_release_of(id, command);
+        let is_cared_for = !run.is_claimed || run.has_unsaved_work || is_release_of(id, command);
         assert!(is_cared_for, "{id} ended before its work was saved");
         (run.stage, run.is_claimed) = (Stage::Ended(outcome), false);
         run.results_owed += usize::from(is_heard);
         run.presume_holds_spent();
     }
 
-    fn enter_letter(
+    fn enter_message(
         &mut self,
         to: &RunId,
         body: MessageBody,
@@ -173,8 +174,8 @@ impl Books {
         self.run(to).bodies.push(body);
     }
 
-    /// Mail that is taken unread must turn up in another inbox.
-    fn enter_taking(&mut self, from: &RunId, number: u64, command: Option<&Command>) {
+    /// A message that is taken unread must turn up in another inbox.
+    fn enter_removal(&mut self, from: &RunId, number: u64, command: Option<&Command>) {
         let body = self.runs[from].bodies[usize::try_from(number).unwrap() - 1].clone();
         let is_read = matches!(command, Some(Command::MarkRead { run, through })
             if run == from && number <= *through);

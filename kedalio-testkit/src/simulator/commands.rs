@@ -1,9 +1,9 @@
-//! Chooses a team's next command. Most fit its state, and some are wild.
+//! Picks random commands for a simulated team. Most fit its state, and some do not.
 
 use kedalio_core::metering::CostBound;
 use serde_json::from_value;
 
-use super::auditor::{Booked, Books, Entry};
+use super::auditor::{Entry, RunModel, TeamModel};
 use super::dice::Dice;
 use super::prelude::*;
 
@@ -11,34 +11,34 @@ const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
 /// A team with more events than this is brought to its end.
 const EVENTS_MAX: usize = 400;
 
-pub(crate) struct Player<'a> {
+pub(crate) struct CommandPicker<'a> {
     pub(crate) dice: &'a mut Dice,
-    pub(crate) books: &'a Books,
+    pub(crate) model: &'a TeamModel,
     pub(crate) team: &'a Team,
     /// The team's host, unless it is silent.
     pub(crate) host: Option<&'a str>,
     pub(crate) now: Timestamp,
 }
 
-impl Player<'_> {
-    pub(crate) fn choose(mut self, is_lull: bool) -> Command {
+impl CommandPicker<'_> {
+    pub(crate) fn choose(mut self, is_quiet: bool) -> Command {
         match self.dice.below(100) {
-            _ if let Some(chore) = self.chore() => chore,
-            _ if self.books.events > EVENTS_MAX => {
+            _ if let Some(host_command) = self.host_command() => host_command,
+            _ if self.model.events > EVENTS_MAX => {
                 Command::Stop { by: OWNER, run: self.team.lead(), summary: None }
             }
-            0..50 if !self.team.is_live() && !is_lull => self.resume(),
-            0..50 if is_lull => {
+            0..50 if !self.team.is_live() && !is_quiet => self.resume(),
+            0..50 if is_quiet => {
                 Command::Finish { run: self.active(), outcome: Outcome::Done, summary: None }
             }
             0..15 => self.start(),
-            15..40 if self.books.runs.len() < 3 => self.start(),
+            15..40 if self.model.runs.len() < 3 => self.start(),
             15..33 => self.call(),
             33..37 => self.push(),
             37..48 => self.answer(),
             48..66 => self.pay(),
             66..72 => self.extend(),
-            72..80 => self.entry(),
+            72..80 => self.message(),
             80..87 => self.end(),
             87..92 => self.govern(),
             _ => self.follow_up(),
@@ -46,19 +46,19 @@ impl Player<'_> {
     }
 
     /// One of the host's duties. Now and then another host tries it.
-    fn chore(&mut self) -> Option<Command> {
+    fn host_command(&mut self) -> Option<Command> {
         let host = self.host.filter(|_| !self.dice.one_in(3))?;
-        let mut chore = self.dice.any(duties(self.team, self.books, host))?;
-        if let Command::Claim { host, .. } | Command::Release { host, .. } = &mut chore
+        let mut host_command = self.dice.any(host_commands(self.team, self.model, host))?;
+        if let Command::Claim { host, .. } | Command::Release { host, .. } = &mut host_command
             && self.dice.one_in(16)
         {
             *host = self.dice.pick(&HOSTS).into();
         }
-        Some(chore)
+        Some(host_command)
     }
 
     fn follow_up(&mut self) -> Command {
-        let known = self.dice.any(&self.books.follow_ups).filter(|_| self.dice.one_in(6));
+        let known = self.dice.any(&self.model.follow_ups).filter(|_| self.dice.one_in(6));
         if let Some((id, promise)) = known {
             return Command::CancelFollowUp {
                 by: self.superior(&promise.run),
@@ -66,9 +66,9 @@ impl Player<'_> {
             };
         }
         // Often one that has some already, so that they share.
-        let (books, is_picky) = (self.books, self.dice.one_in(3));
-        let run = self.run_that(|run| run.is_active() && (!is_picky || books.ahead(&run.id) > 0));
-        if books.ahead(&run) > 0 && self.dice.one_in(2) {
+        let (model, is_picky) = (self.model, self.dice.one_in(3));
+        let run = self.run_that(|run| run.is_active() && (!is_picky || model.ahead(&run.id) > 0));
+        if model.ahead(&run) > 0 && self.dice.one_in(2) {
             return Command::Finish { run, outcome: Outcome::Done, summary: None };
         }
         let at = self.now + self.dice.span(&["1s", "3m", "10m", "10m", "1h", "3h", "26h"]);
@@ -76,8 +76,8 @@ impl Player<'_> {
     }
 
     /// Mostly a run that is `wanted`, and sometimes any.
-    fn run_that(&mut self, wanted: impl Fn(&Booked) -> bool) -> RunId {
-        let runs = || self.books.runs.values();
+    fn run_that(&mut self, wanted: impl Fn(&RunModel) -> bool) -> RunId {
+        let runs = || self.model.runs.values();
         let mut fitting: Vec<_> = runs().filter(|run| wanted(run)).collect();
         if fitting.is_empty() || self.dice.one_in(12) {
             fitting = runs().collect();
@@ -86,7 +86,7 @@ impl Player<'_> {
     }
 
     fn active(&mut self) -> RunId {
-        self.run_that(Booked::is_active)
+        self.run_that(RunModel::is_active)
     }
 
     fn active_child(&mut self) -> RunId {
@@ -95,14 +95,14 @@ impl Player<'_> {
 
     /// Mostly the owner or an ancestor of `run`, and sometimes any run.
     fn superior(&mut self, run: &RunId) -> Actor {
-        let mut actors: Vec<_> = self.books.lineage(run).skip(1).map(|run| by(&run.id)).collect();
+        let mut actors: Vec<_> = self.model.lineage(run).skip(1).map(|run| by(&run.id)).collect();
         actors.push(OWNER);
         if self.dice.one_in(10) { by(&self.active()) } else { self.dice.pick(&actors) }
     }
 
     /// A part of what `run` has available, or all of it, or a little more.
     fn amount(&mut self, run: &RunId) -> Usd {
-        let all = self.books.available(run);
+        let all = self.model.available(run);
         let over = [all, all + Usd::nanos(1), all + usd("1")];
         self.dice.seldom(4, &over).unwrap_or_else(|| all / self.dice.pick(&[2, 3, 9, 20]))
     }
@@ -110,14 +110,14 @@ impl Player<'_> {
     /// An overrun that leaves the team alive, but with less than its runs were promised.
     fn nearly_all(&self) -> Usd {
         let lead = self.team.lead();
-        let taken = self.books.committed(&lead) + usd("0.10");
-        self.books.runs[&lead].budget.cost.saturating_sub(taken)
+        let taken = self.model.committed(&lead) + usd("0.10");
+        self.model.runs[&lead].budget.cost.saturating_sub(taken)
     }
 
     /// Often makes serious what a run was allowed for its session.
     fn govern(&mut self) -> Command {
         let mut governance = self.dice.governance();
-        let granted = self.books.runs.values().flat_map(|run| run.granted.keys()).next();
+        let granted = self.model.runs.values().flat_map(|run| run.granted.keys()).next();
         if let Some(command) = granted.filter(|_| self.dice.one_in(2)) {
             let serious = json!({"serious": [format!("Bash({command}:*)")]});
             governance.restrictions.push(from_value(serious).unwrap());
@@ -146,15 +146,18 @@ impl Player<'_> {
 
     /// Often a call that an ancestor may allow, or one that earlier answers bear on.
     fn call(&mut self) -> Command {
-        let books = self.books;
-        let callers = books.runs.values().filter(|run| run.is_active());
+        let model = self.model;
+        let callers = model.runs.values().filter(|run| run.is_active());
         let calls = callers.flat_map(|run| COMMANDS.map(|command| (run.id.clone(), command)));
         let was_asked = |(run, command): &(RunId, &str)| {
-            books.requests.values().any(|request| request.run == *run && request.command == *command)
+            model
+                .requests
+                .values()
+                .any(|request| request.run == *run && request.command == *command)
         };
         let is_for_a_run = |(run, command): &(RunId, &str)| {
-            !books.may(&by(run), command)
-                && books.lineage(run).any(|run| run.is_active() && books.may(&by(&run.id), command))
+            !model.may(&by(run), command)
+                && model.lineage(run).any(|run| run.is_active() && model.may(&by(&run.id), command))
         };
         let mut calls: Vec<_> = match self.dice.below(4) {
             0 => Vec::new(),
@@ -169,10 +172,11 @@ impl Player<'_> {
         Command::Call { run, call }
     }
 
-    /// Often a push that a request has shown, or the news that it landed.
+    /// Often a push that a request has shown, or the report that it landed.
     fn push(&mut self) -> Command {
-        let shown = self.books.requests.values().filter(|request| !request.pushes.is_empty());
-        let shown: Vec<_> = shown.map(|request| (request.run.clone(), request.pushes.clone())).collect();
+        let shown = self.model.requests.values().filter(|request| !request.pushes.is_empty());
+        let shown: Vec<_> =
+            shown.map(|request| (request.run.clone(), request.pushes.clone())).collect();
         let (run, updates) = if shown.is_empty() || self.dice.one_in(4) {
             let run = self.active();
             let branch = self.dice.seldom(4, &[run.branch()]).unwrap_or("side".into());
@@ -185,7 +189,7 @@ impl Player<'_> {
             0 => Command::Landed { run, updates },
             1 => {
                 let problem = self.dice.pick(&[None, Some("Down".into())]);
-                let hosted = self.books.runs.values().find(|run| run.engine.is_hosted());
+                let hosted = self.model.runs.values().find(|run| run.engine.is_hosted());
                 let run = hosted.map_or(run, |run| run.id.clone());
                 let host = self.host.unwrap_or(HOSTS[0]).into();
                 Command::Published { run, host, commit: Some(COMMIT.into()), problem }
@@ -195,8 +199,9 @@ impl Player<'_> {
     }
 
     fn answer(&mut self) -> Command {
-        let is_wild = self.dice.one_in(10);
-        let requests = self.books.requests.iter().filter(|(_, request)| request.is_pending || is_wild);
+        let is_any = self.dice.one_in(10);
+        let requests =
+            self.model.requests.iter().filter(|(_, request)| request.is_pending || is_any);
         let requests: Vec<_> = requests.collect();
         if requests.is_empty() {
             return self.call();
@@ -209,7 +214,8 @@ impl Player<'_> {
         }
         let stranger = parse("t-q999");
         let tied_to = self.dice.pick(&[None, Some(request), Some(request), Some(&stranger)]);
-        let passkey = tied_to.map(|it| Passkey { request: it.clone(), credential: "phone".into() });
+        let passkey =
+            tied_to.map(|tied| Passkey { request: tied.clone(), credential: "phone".into() });
         let answer = self.dice.pick(&[Answer::Allow, Answer::Session, Answer::Deny]);
         Command::Answer { by, request: request.clone(), answer, note: None, passkey }
     }
@@ -217,14 +223,14 @@ impl Player<'_> {
     fn pay(&mut self) -> Command {
         let run = if self.dice.one_in(3) { self.active() } else { self.active_child() };
         let (id, amount) = (self.dice.below(30).to_string(), self.amount(&run));
-        let open = self.books.runs.values().flat_map(|run| {
+        let open = self.model.runs.values().flat_map(|run| {
             run.entries.iter().filter_map(|(id, entry)| match entry {
                 Entry::Held(max) | Entry::Presumed(max) => Some((run.id.clone(), id.clone(), *max)),
                 Entry::Spent { .. } => None,
             })
         });
         let open: Vec<_> = open.collect();
-        let is_metered = self.books.spec.engine_config.metered;
+        let is_metered = self.model.spec.engine_config.metered;
         match self.dice.below(9) {
             roll @ 0..4 if !open.is_empty() && (roll < 2 || is_metered) => {
                 let (run, id, max) = self.dice.pick(&open);
@@ -237,9 +243,9 @@ impl Player<'_> {
                 Command::Spend { run, id, cost, estimate: self.dice.one_in(4) }
             }
             4 => {
-                let books = self.books;
-                let run = self.run_that(|run| run.is_active() && books.may_regain_money(&run.id));
-                let needs = self.books.available(&run) + usd(self.dice.pick(&["0", "0.01", "3"]));
+                let model = self.model;
+                let run = self.run_that(|run| run.is_active() && model.may_regain_money(&run.id));
+                let needs = self.model.available(&run) + usd(self.dice.pick(&["0", "0.01", "3"]));
                 Command::AwaitMoney { run, needs }
             }
             5 => {
@@ -263,7 +269,7 @@ impl Player<'_> {
     }
 
     fn extend(&mut self) -> Command {
-        if self.books.runs.values().any(Booked::ran_out) && !self.dice.one_in(4) {
+        if self.model.runs.values().any(RunModel::ran_out) && !self.dice.one_in(4) {
             return self.resume();
         }
         let run = self.run_that(|run| run.is_active() || run.ran_out());
@@ -273,18 +279,18 @@ impl Player<'_> {
 
     fn resume(&mut self) -> Command {
         // Often one whose share its parent has since given away.
-        let (books, is_picky) = (self.books, self.dice.one_in(2));
-        let is_late = |run: &Booked| {
-            let unused = run.budget.cost.saturating_sub(books.committed(&run.id));
-            run.parent.as_ref().is_some_and(|parent| books.available(parent) < unused)
+        let (model, is_picky) = (self.model, self.dice.one_in(2));
+        let is_late = |run: &RunModel| {
+            let unused = run.budget.cost.saturating_sub(model.committed(&run.id));
+            run.parent.as_ref().is_some_and(|parent| model.available(parent) < unused)
         };
-        let is_picky = is_picky && books.runs.values().any(|run| run.ran_out() && is_late(run));
+        let is_picky = is_picky && model.runs.values().any(|run| run.ran_out() && is_late(run));
         let run = self.run_that(|run| run.ran_out() && (!is_picky || is_late(run)));
         let by = self.superior(&run);
         Command::Resume { extension: self.extension(&by), by, run }
     }
 
-    fn entry(&mut self) -> Command {
+    fn message(&mut self) -> Command {
         let run = self.active();
         match self.dice.below(3) {
             0 => {
@@ -326,17 +332,22 @@ impl Player<'_> {
 }
 
 /// What the team's host has to do. If no host has taken the team, `host` does.
-pub(crate) fn duties(team: &Team, books: &Books, host: &str) -> Vec<Command> {
-    let mut duties = Vec::new();
-    for duty in books.runs.keys().filter_map(|id| team.host_run(id).unwrap()) {
+pub(crate) fn host_commands(team: &Team, model: &TeamModel, host: &str) -> Vec<Command> {
+    let mut host_commands = Vec::new();
+    for duty in model.runs.keys().filter_map(|id| team.host_run(id).unwrap()) {
         let (run, host) = (duty.id, team.host().unwrap_or(host).to_owned());
         if duty.ending.is_some() {
-            duties.push(Command::Release { run, host, commit: Some(COMMIT.into()), problem: None });
+            host_commands.push(Command::Release {
+                run,
+                host,
+                commit: Some(COMMIT.into()),
+                problem: None,
+            });
         } else if duty.state == RunState::Queued {
-            duties.push(claim(run, host));
+            host_commands.push(claim(run, host));
         }
     }
-    duties
+    host_commands
 }
 
 fn claim(run: RunId, host: String) -> Command {
