@@ -56,7 +56,8 @@ macro_rules! numbered_id {
 
         impl $type {
             pub(crate) fn new(team: &TeamId, index: usize) -> Self {
-                Self { team: team.clone(), index: index.try_into().expect("limits bound the count") }
+                let index = index.try_into().expect("limits bound the count");
+                Self { team: team.clone(), index }
             }
 
             /// The team that it belongs to.

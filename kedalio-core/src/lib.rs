@@ -36,6 +36,7 @@
 //! | Save and restore one | Its serde form, [`Team::replay`], [`Team::caught_up`] |
 //! | Read schedules and dates | [`time`] |
 //! | Start teams on a schedule or an event | [`assignment`] |
+//! | See what an engine can do | [`Engine::info`] |
 //! | Keep a model call under a cap | [`metering`], [`Command::HoldCall`] |
 #![warn(missing_docs)]
 

@@ -26,8 +26,7 @@ fn a_field_has_its_limits_and_brings_the_schema_of_its_kind() {
     assert_eq!(part::<BudgetSpec>("/properties/depth/maximum"), DEPTH_MAX);
     assert_eq!(part::<BudgetSpec>("/properties/agents/maximum"), AGENTS_MAX);
     assert_eq!(part::<CallLocation>("/properties/pushes/maxItems"), PUSHED_REFS_MAX);
-    let path = json!({"$ref": "#/components/schemas/AbsolutePath"});
-    assert_eq!(part::<CallLocation>("/properties/links/propertyNames"), path);
+    assert_eq!(part::<CallLocation>("/properties/links/propertyNames/pattern"), "^/");
     assert_eq!(part::<CostBound>("/required"), json!(["input_tokens", "output_tokens"]));
     assert_eq!(part::<ToolCall>("/properties/input/type"), Value::Null);
 

@@ -105,9 +105,10 @@ impl Assignment {
 
     /// Updates a `firing`, given as it was last stored, from its `team` that has changed.
     pub fn sync_firing(&mut self, now: Timestamp, firing: &Firing, team: &Team) -> Events {
-        let is_own = firing.assignment == self.id && firing.team.as_ref() == Some(team.id());
-        let (assignment, id) = (self.id.clone(), team.id().clone());
-        ensure!(is_own, InvalidInput::OtherAssignmentsTeam { assignment, team: id });
+        if firing.assignment != self.id || firing.team.as_ref() != Some(team.id()) {
+            let (assignment, team) = (self.id.clone(), team.id().clone());
+            return Err(InvalidInput::OtherAssignmentsTeam { assignment, team }.into());
+        }
         let changed = firing.synced_with(team);
         if changed == *firing {
             return Ok(Vec::new());

@@ -1,8 +1,9 @@
-//! The arithmetic that keeps a model call under a cap.
+//! Prices and bounds that keep a model call under a cap.
 //!
 //! [`Sizes`] bounds a request's [`Prompt`] in tokens. With what else it asks for, that is a
-//! [`CostBound`], whose worst case at a [`Price`] is held before it is sent. The response's [`Usage`]
-//! then gives the true cost.
+//! [`CostBound`], whose worst case at a [`Price`] is held before it is sent. The response's
+//! [`Usage`] then gives the true cost. An engine that is not metered reports its own totals, which
+//! [`RunningTotal`] turns into amounts to book.
 //!
 //! ```
 //! use kedalio_core::metering::{CostBound, Price, Rates};

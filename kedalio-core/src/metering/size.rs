@@ -1,7 +1,7 @@
 //! Upper bounds on the tokens in a prompt, worked out with no tokenizer.
 //!
 //! A token is at least a byte, which is about four times too careful. But an agent's request is
-//! nearly all its previous one, whose true size the provider has told. Only the rest is estimated.
+//! nearly all its previous one, whose true size the provider has given. Only the rest is estimated.
 
 use std::collections::VecDeque;
 use std::iter::Sum;

@@ -30,7 +30,8 @@ messages! {
         BadAssignmentId { text: String } => "{text} is not an assignment's name, which is up to 64 \
             lower-case letters, digits and hyphens, such as nightly-tests";
         ReservedAssignmentId => "an assignment cannot be named new; choose another name";
-        BadEngine { text: String, names: String } => "{text} is not an engine; write one of {names}";
+        BadEngine { text: String, names: String }
+            => "{text} is not an engine; write one of {names}";
         BadLanguage { text: String } => "Kedalio does not speak {text}; write en or it";
 
         AmountNegative { text: String }
@@ -67,7 +68,8 @@ messages! {
         ChildChangesGuards
             => "a child keeps its parent's home, runs_root and host_token; leave them out";
         WorktreeOutsideRoot => "{OWN_WORKTREE}: put it in a folder under runs_root";
-        WorktreeTooFar => "{OWN_WORKTREE}: put it in a plain folder near its parent's, or set runs_root";
+        WorktreeTooFar
+            => "{OWN_WORKTREE}: put it in a plain folder near its parent's, or set runs_root";
         WorktreeOverlaps => "{OWN_WORKTREE}: this one overlaps another run's";
         WorktreeHasSecrets => "{OWN_WORKTREE}: this one holds the home folder or the host's token";
         BadFinishOutcome => "a run finishes as done, failed or out_of_budget";
@@ -78,11 +80,13 @@ messages! {
         FollowUpTooFar { at: Timestamp }
             => "a follow-up can be at most 30 days ahead, and {at} is later; name a nearer time";
 
-        PlanTooLong { max: usize } => "the brief, with what it produces, is past the limit of {max} KiB";
+        PlanTooLong { max: usize }
+            => "the brief, with what it produces, is past the limit of {max} KiB";
         DailyCapTooLow { cap: Usd, cost: Usd } => "a daily cap of ${cap} is below the ${cost} that \
             one team can cost, so nothing could start; raise the cap, or lower the budget";
         ScheduleNeverDue { cron: String, zone: String } => "the schedule \"{cron}\" never comes in \
-            {zone}: clock changes skip all its times, or the calendar ends first; name another hour";
+            {zone}: clock changes skip all its times, or the calendar ends first; name another \
+            hour";
         DueDateInPast { at: Timestamp } => "the date {at} is in the past; name a later one";
         /// Each assignment in `cycle` comes after the next.
         AssignmentCycle { cycle: Vec<String> } => "this would be a cycle, whose teams start each \
@@ -94,7 +98,8 @@ messages! {
         NoCreationEvent => "an assignment's events begin with its creation";
         NoStartEvent => "the events do not begin with a team's start";
         EventOutOfOrder => "an event is missing or out of order";
-        EventsInconsistent { error: Inconsistency } => "an event is missing or out of order: {error}";
+        EventsInconsistent { error: Inconsistency }
+            => "an event is missing or out of order: {error}";
     }
 
     /// The amount that is too large.

@@ -23,11 +23,12 @@ messages! {
         FollowUpClosed { follow_up: FollowUpId, state: FollowUpState }
             => "{follow_up} is already {state}; to end a run that works, stop it";
         LimitReached { limit: Limit, run: RunId, left: Remaining }
-            => "this would pass the {limit} limit of {run}, which has {left} left; {}", remedy(*limit);
+            => "this would pass the {limit} limit of {run}, which has {left} left; {}",
+            remedy(*limit);
         ShareTooSmall { share: Usd, model: String, needs: Usd } => "${share} is too little for a \
             first call of {model}, which needs ${needs}; give it more, or name a cheaper model";
-        NeedsPasskey { request: RequestId }
-            => "{request} is serious: allowing it takes the owner's passkey, once; it can be denied";
+        NeedsPasskey { request: RequestId } => "{request} is serious: allowing it takes the \
+            owner's passkey, once; it can be denied";
         KeyReused { key: String }
             => "the key or id {key:?} was already used with other content; choose a new one";
         RunEnded { run: RunId, outcome: Outcome } => "{run} has ended as {outcome}";
@@ -38,8 +39,8 @@ messages! {
             => "{request} is already {state}, and the first answer stands";
         TooManyRequests { run: RunId, max: usize } => "{run} already has {max} pending requests, \
             which is the limit; try again when it has fewer";
-        TooManyUnread { run: RunId, max: usize }
-            => "{run} already has {max} unread items, which is the limit; try again when it has fewer";
+        TooManyUnread { run: RunId, max: usize } => "{run} already has {max} unread items, which \
+            is the limit; try again when it has fewer";
         AssignmentClosed { assignment: AssignmentId }
             => "the assignment {assignment} is closed for good; add a new one";
         QueueFull { assignment: AssignmentId, max: usize }

@@ -203,8 +203,9 @@ impl Team {
     /// A holder that has not yet read of a request is not woken for one that has moved on.
     fn remove_request_message(&mut self, id: &RequestId) {
         if let Actor::Run(holder) = &self.requests[id.index()].holder {
-            let is_about_it = |body: &MessageBody| matches!(body, MessageBody::Request { request, .. } if request == id);
-            self.tree[holder].inbox.unread.retain(|entry| !is_about_it(&entry.body));
+            self.tree[holder].inbox.unread.retain(|entry| {
+!matches!(&entry.body, MessageBody::Request { request, .. } if request == id)
+});
         }
     }
 }

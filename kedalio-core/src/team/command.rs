@@ -45,8 +45,8 @@ pub enum Command {
     /// Reserves the most that a model call can cost.
     Hold { run: RunId, id: String, max: Usd },
     /// Reserves a model call's worst case, at the highest output limit that the run can afford.
-    /// [`Team::held`](super::Team::held) then tells the amount, and [`CostBound::output_within`] the
-    /// limit.
+    /// [`Team::held`](super::Team::held) then gives the amount, and
+    /// [`CostBound::output_within`] the limit.
     HoldCall {
         run: RunId,
         id: String,

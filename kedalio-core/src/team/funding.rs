@@ -98,13 +98,11 @@ impl Team {
         let used = |above: &Run| {
             if above.id == run.id { self.allocated_money(above) } else { above.subtree.money.spent }
         };
-        match lineage
-            .into_iter()
-            .find(|above| budgets.of(above).cost <= used(above) + above.reserved)
-        {
-            Some(spent) => Err(spent.limit_reached(Remaining::MoneyLeft { amount: Usd::ZERO })),
-            None => Ok(()),
+        for above in lineage {
+            let has_money = budgets.of(above).cost > used(above) + above.reserved;
+            ensure!(has_money, above.limit_reached(Remaining::MoneyLeft { amount: Usd::ZERO }));
         }
+        Ok(())
     }
 }
 

@@ -161,8 +161,8 @@ impl Team {
 
     /// When [`Team::handle_timeout`] next has something to do.
     pub fn poll_timeout(&self) -> Option<Timestamp> {
-        let deadlines =
-            self.tree.runs().filter(|run| run.is_active()).map(|run| run.budget.deadline);
+        let active = self.tree.runs().filter(|run| run.is_active());
+        let deadlines = active.map(|run| run.budget.deadline);
         let follow_ups = self.follow_ups.iter().filter_map(FollowUp::wake_at);
         let resets = self.tree.runs().filter_map(|run| run.limited_until());
         let requests = self.pending_requests().filter_map(|request| request.due);

@@ -99,7 +99,8 @@ impl Step<'_> {
                 if is_with_agent {
                     self.escalate(&id, Cause::Serious, None);
                 }
-            } else if matches!(holder, Actor::Run(agent) if !team.allows(&team.tree[agent], call, context))
+            } else if let Actor::Run(agent) = holder
+                && !team.allows(&team.tree[agent], call, context)
             {
                 self.escalate(&id, Cause::RulesChanged, None);
             }

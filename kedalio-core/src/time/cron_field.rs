@@ -27,7 +27,8 @@ messages! {
             => "is out of range; write {min} to {max}{}", field.name_range();
         CronZeroStep => "has a step of 0; write 1 or more";
         CronExtraComma => "has a comma too many; remove it";
-        CronReversed { ranges: String } => "runs backwards; write it as two ranges, such as {ranges}";
+        CronReversed { ranges: String }
+            => "runs backwards; write it as two ranges, such as {ranges}";
         CronMalformed { field: CronField, min: u32, max: u32 } => "is not understood; write *, a \
             value from {min} to {max}{}, a range (1-5), a list (1,3) or a step (*/2)",
             field.name_range();

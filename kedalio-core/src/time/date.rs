@@ -20,19 +20,21 @@ messages! {
     pub enum DateError {
         DateMalformed => "is not understood; write it like 2026-11-03T09:00, 09:00 or +2h";
         DateLacksTime { date: NaiveDate } => "has no time of day; write it like {date}T09:00";
-        DateBadTime { date: NaiveDate } => "has no time from 00:00 to 23:59; write it like {date}T09:00";
+        DateBadTime { date: NaiveDate }
+            => "has no time from 00:00 to 23:59; write it like {date}T09:00";
         DateBadOffset => "has an offset that is not understood; write Z or one like +01:00";
         DateNotInCalendar => "is not in the calendar; write year-month-day, like 2026-11-03";
-        DateYearLast { date: NaiveDate } => "has its year last; write the year first, as {date}T09:00";
+        DateYearLast { date: NaiveDate }
+            => "has its year last; write the year first, as {date}T09:00";
         DateOrderUnknown => "is ambiguous; write year-month-day, like 2026-11-03T09:00";
-        DateDayOrMonth { one: NaiveDate, other: NaiveDate } => "is ambiguous: it could be {} or {}; \
-            write the year first, as {one}T09:00 or {other}T09:00",
+        DateDayOrMonth { one: NaiveDate, other: NaiveDate } => "is ambiguous: it could be {} or \
+            {}; write the year first, as {one}T09:00 or {other}T09:00",
             one.format("%-d %B"), other.format("%B %-d");
         DatePast { now: String } => "is in the past: it is now {now}; name a later one";
         DateRepeated { first: String, second: String } => "is ambiguous: the clocks go back, so \
             that time comes twice; write {first} for the first or {second} for the second";
-        DateSkipped { time: String }
-            => "does not exist: the clocks go forward and skip {time}; name an earlier or later time";
+        DateSkipped { time: String } => "does not exist: the clocks go forward and skip {time}; \
+            name an earlier or later time";
     }
 }
 

@@ -49,7 +49,9 @@ pub struct Schedule {
 }
 
 text_form!(Schedule, "a five-field cron expression, such as \"0 8 * * 1-5\"", {
-    "pattern": format!(r"^[{0}]*(@[A-Za-z]+|[!-~]+([{0}]+[!-~]+){{4}})[{0}]*$", crate::schema::BLANK),
+    "pattern": format!(
+        r"^[{0}]*(@[A-Za-z]+|[!-~]+([{0}]+[!-~]+){{4}})[{0}]*$", crate::schema::BLANK
+    ),
     "maxLength": SCHEDULE_BYTES_MAX, "examples": ["0 8 * * 1-5"]
 });
 
@@ -57,7 +59,8 @@ messages! {
     /// What is wrong with a cron expression.
     pub enum ScheduleError {
         ScheduleTooLong { max: usize } => "it is past the limit of {max} bytes";
-        ScheduleBadShorthand { names: String } => "there is no such shorthand; write one of {names}";
+        ScheduleBadShorthand { names: String }
+            => "there is no such shorthand; write one of {names}";
         ScheduleFieldCount { count: usize } => "{}; write five (minute, hour, day of the month, \
             month, day of the week), such as \"0 8 * * 1-5\"", field_count(*count);
         ScheduleBadField { field: CronField, text: String, error: CronFieldError }

@@ -74,7 +74,7 @@ fn a_firing_says_what_holds_it_up_until_it_starts_or_is_skipped() {
         (firing.reason.map(|reason| reason.to_string()), firing.detail.clone())
     };
     let hindered = |harness: &mut Harness, number| {
-        let (now, detail) = (harness.now, Some("the forge is down".to_owned()));
+        let (now, detail) = (harness.now, Some("git is missing".to_owned()));
         let mut events = harness.assignment.run_now(now).unwrap();
         events.extend(
             harness
@@ -85,7 +85,7 @@ fn a_firing_says_what_holds_it_up_until_it_starts_or_is_skipped() {
         harness.store(events);
     };
     hindered(&mut harness, 1);
-    let held_up = (Some("its team cannot start".into()), Some("the forge is down".into()));
+    let held_up = (Some("its team cannot start".into()), Some("git is missing".into()));
     assert_eq!(why(&harness, 1), held_up);
     harness.start_all();
     assert_eq!(why(&harness, 1), (None, None));

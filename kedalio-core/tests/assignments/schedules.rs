@@ -154,7 +154,8 @@ proptest! {
 
         let schedule: Schedule = cron.parse().unwrap();
         let times = schedule.times_after(&zone, start + TimeDelta::seconds(seconds));
-        let times: Vec<_> = times.take_while(|time| *time <= start + MINUTE * 1500).take(200).collect();
+        let end = start + MINUTE * 1500;
+        let times: Vec<_> = times.take_while(|time| *time <= end).take(200).collect();
         prop_assert_eq!(times, walked, "{}", cron);
         let starless = cron.replace('*', "1");
         prop_assert!(!kedalio_core::time::looks_like_date(&starless), "{}", starless);

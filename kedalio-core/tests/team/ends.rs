@@ -13,8 +13,11 @@ fn a_finish_tells_the_parent_its_outcome_summary_and_spend() {
     world.pass("1m");
     world.end(&child, Outcome::Failed).unwrap();
     assert_eq!((world.state(&child), world.run(&child).ended_at), (Failed, Some(world.now)));
-    let told = "Run t-2 ended as failed, having spent $0.10. Its summary: \"Over\"";
-    assert_eq!(world.read(&lead).iter().map(MessageBody::to_string).collect::<Vec<_>>(), [told]);
+    let expected = "Run t-2 ended as failed, having spent $0.10. Its summary: \"Over\"";
+    assert_eq!(
+        world.read(&lead).iter().map(MessageBody::to_string).collect::<Vec<_>>(),
+        [expected]
+    );
 }
 
 #[test]

@@ -71,11 +71,11 @@ fn funding_wakes_a_run_that_waits_for_money() {
 #[test]
 fn an_extended_deadline_carries_up_and_to_those_that_inherited_it() {
     let (mut world, lead) = World::with(json!({"budget": {"concurrent": 5}}));
-    let (middle, heir) = world.branch(&lead);
+    let (middle, inheritor) = world.branch(&lead);
     let hurried = world.child_on(&middle, json!({"deadline": "1h"}));
     let sibling = world.child(&lead);
     world.fund(OWNER, &middle, json!({"deadline": "2d"})).unwrap();
-    let runs = [&lead, &middle, &heir, &hurried, &sibling];
+    let runs = [&lead, &middle, &inheritor, &hurried, &sibling];
     let hours = runs.map(|run| (world.run(run).budget.deadline - dawn()).num_hours());
     assert_eq!(hours, [48, 48, 48, 1, 24]);
 }

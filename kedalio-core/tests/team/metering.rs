@@ -138,7 +138,7 @@ fn a_usage_limit_is_told_once_and_waited_out_within_the_deadline() {
         EventKind::UsageLimited { run: lead.clone(), until }
     );
     world.unchanged(|world| await_reset(world, &lead, "5h"));
-    world.send(OWNER, &lead, "Mail does not wake it").unwrap();
+    world.send(OWNER, &lead, "A message does not wake it").unwrap();
     world.restart();
     assert_eq!(
         (world.state(&lead), world.run(&lead).limited_until),
@@ -269,12 +269,12 @@ proptest! {
 
 #[test]
 fn absurd_counts_saturate_and_never_overflow() {
-    let dearest = Price::new("m", Rates::new(Usd::MAX, Usd::MAX));
+    let highest = Price::new("m", Rates::new(Usd::MAX, Usd::MAX));
     let bound = CostBound {
         searches: u64::MAX,
         may_be_regional: true,
         ..CostBound::new(u64::MAX, u64::MAX)
     };
-    assert_eq!(bound.worst_case(&dearest, u64::MAX), Usd::MAX);
-    assert!(dearest.validate().is_err());
+    assert_eq!(bound.worst_case(&highest, u64::MAX), Usd::MAX);
+    assert!(highest.validate().is_err());
 }
