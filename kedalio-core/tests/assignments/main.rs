@@ -7,4 +7,5 @@ mod harness;
 mod schedules;
 
 mod chrono_tz_zones;
+mod dates;
 mod descriptions;
