@@ -1,4 +1,4 @@
-//! Five-field cron, with the meaning that crontab gives it.
+//! Five-field cron schedules with the meaning of crontab, in any time zone.
 
 use std::fmt;
 use std::iter::successors;
@@ -8,7 +8,7 @@ use chrono::{
     Datelike, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, TimeZone,
 };
 
-use super::fields::{CronField, CronFieldError, Values};
+use super::cron_field::{CronField, CronFieldError, Values};
 use super::{TimeOfDay, YEAR_MAX};
 use crate::limits::SCHEDULE_BYTES_MAX;
 use crate::refusal::ensure;
@@ -49,7 +49,9 @@ pub struct Schedule {
 }
 
 text_form!(Schedule, "a five-field cron expression, such as \"0 8 * * 1-5\"", {
-    "pattern": format!(r"^[{0}]*(@[A-Za-z]+|[!-~]+([{0}]+[!-~]+){{4}})[{0}]*$", crate::schema::BLANK),
+    "pattern": format!(
+        r"^[{0}]*(@[A-Za-z]+|[!-~]+([{0}]+[!-~]+){{4}})[{0}]*$", crate::schema::BLANK
+    ),
     "maxLength": SCHEDULE_BYTES_MAX, "examples": ["0 8 * * 1-5"]
 });
 
@@ -57,7 +59,8 @@ messages! {
     /// What is wrong with a cron expression.
     pub enum ScheduleError {
         ScheduleTooLong { max: usize } => "it is past the limit of {max} bytes";
-        ScheduleBadShorthand { names: String } => "there is no such shorthand; write one of {names}";
+        ScheduleBadShorthand { names: String }
+            => "there is no such shorthand; write one of {names}";
         ScheduleFieldCount { count: usize } => "{}; write five (minute, hour, day of the month, \
             month, day of the week), such as \"0 8 * * 1-5\"", field_count(*count);
         ScheduleBadField { field: CronField, text: String, error: CronFieldError }
@@ -90,7 +93,7 @@ impl Schedule {
         let setback = zone.from_local_datetime(&shown).latest()?.to_utc() - after;
         let mut next = None;
         for wall in self.wall_times_after(shown.checked_sub_signed(setback)?) {
-            let coming = self.instants_of(zone, wall).into_iter().flatten().find(|it| *it > after);
+            let coming = self.instants_of(zone, wall).into_iter().flatten().find(|at| *at > after);
             next = next.into_iter().chain(coming).min();
             if coming.is_some() && wall > shown {
                 break;
@@ -116,7 +119,7 @@ impl Schedule {
         after: Timestamp,
         last_wall: Option<NaiveDateTime>,
     ) -> Option<Timestamp> {
-        let is_new = |it: &Timestamp| self.follows_clock || wall_clock(zone, *it) > last_wall;
+        let is_new = |at: &Timestamp| self.follows_clock || wall_clock(zone, *at) > last_wall;
         self.times_after(zone, after).find(is_new)
     }
 
@@ -169,7 +172,7 @@ impl Schedule {
     }
 
     fn instants_of(&self, zone: &impl TimeZone, wall: NaiveDateTime) -> [Option<Timestamp>; 2] {
-        match zone.from_local_datetime(&wall).map(|it| it.to_utc()) {
+        match zone.from_local_datetime(&wall).map(|at| at.to_utc()) {
             MappedLocalTime::Single(only) => [Some(only), None],
             MappedLocalTime::Ambiguous(first, second) => {
                 [Some(first), self.follows_clock.then_some(second)]
@@ -189,7 +192,7 @@ impl Schedule {
             hours: CronField::Hour.parse(hour)?,
             days: CronField::DayOfMonth.parse(day)?,
             months: CronField::Month.parse(month)?,
-            weekdays: CronField::DayOfWeek.parse(weekday)?.into_iter().map(|it| it % 7).collect(),
+            weekdays: CronField::DayOfWeek.parse(weekday)?.into_iter().map(|day| day % 7).collect(),
             either_day: !day.starts_with('*') && !weekday.starts_with('*'),
             follows_clock: minute.starts_with('*') || hour.starts_with('*'),
         };
