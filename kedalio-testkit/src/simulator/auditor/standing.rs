@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::books::{Booked, Books, Stage};
-use crate::simulation::prelude::*;
+use crate::simulator::prelude::*;
 
 pub(crate) fn check(books: &Books, team: &Team, now: Timestamp) {
     let view = team.view();
@@ -15,7 +15,7 @@ pub(crate) fn check(books: &Books, team: &Team, now: Timestamp) {
         check_limits(books, run, now);
         check_waiting(books, team, run);
         let has_duty = run.engine != Engine::External && (run.is_live() || run.is_stranded);
-        assert_eq!(team.host_duty(&run.id).unwrap().is_some(), has_duty);
+        assert_eq!(team.host_run(&run.id).unwrap().is_some(), has_duty);
     }
     check_results(books, team);
     check_requests(books, team);
@@ -63,18 +63,19 @@ fn check_limits(books: &Books, run: &Booked, now: Timestamp) {
     // While every cost was held first, no cap is passed, not even by what is in flight.
     assert!(books.has_overrun || books.committed(id) <= budget.cost, "{id} spent past its cap");
     if run.is_active() {
-        assert!(now < budget.deadline && !books.is_spent(id), "{id} should have been ended");
+        assert!(now < budget.deadline && !books.is_exhausted(id), "{id} should have been ended");
     }
 }
 
 /// A run waits only for what can still come.
 fn check_waiting(books: &Books, team: &Team, run: &Booked) {
     let inbox = team.inbox(&run.id).unwrap();
-    let has_news = inbox.iter().any(|it| !matches!(it.letter, MessageBody::Warning { .. }));
+    let has_waking_message = inbox.iter().any(|it| !matches!(it.body, MessageBody::Warning { .. }));
     let may_write = |it: &Booked| it.is_active() && it.awaits.is_none();
     let has_reason = match run.awaits {
-        Some(Awaited::Mail) => {
-            !has_news && (books.live(&run.id) > 1 || books.lineage(&run.id).any(may_write))
+        Some(Awaited::Message) => {
+            !has_waking_message
+                && (books.live(&run.id) > 1 || books.lineage(&run.id).any(may_write))
         }
         Some(Awaited::Money(needs)) => {
             books.passed_by(&run.id, needs).is_some() && !books.is_starved(run)
@@ -87,8 +88,8 @@ fn check_waiting(books: &Books, team: &Team, run: &Booked) {
 /// Each result has been read once, or lies in exactly one inbox.
 fn check_results(books: &Books, team: &Team) {
     let mut unread = BTreeMap::<&RunId, usize>::new();
-    for mail in books.runs.keys().flat_map(|run| team.inbox(run).unwrap()) {
-        if let MessageBody::Result { run, .. } = &mail.letter {
+    for entry in books.runs.keys().flat_map(|run| team.inbox(run).unwrap()) {
+        if let MessageBody::Result { run, .. } = &entry.body {
             *unread.entry(run).or_default() += 1;
         }
     }
