@@ -1,4 +1,4 @@
-"""A team inside a Python program: `python examples/team.py`."""
+"""Example: a team inside a Python program: `python examples/team.py`."""
 
 import kedalio
 

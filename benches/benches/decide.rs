@@ -1,4 +1,4 @@
-//! A whole decision, parse included, by Kedalio and by its peers.
+//! Benchmarks a whole decision, parse included, by Kedalio and by its peers.
 //!
 //! It first prints the ratios, from rounds in which the engines take turns, and then has criterion
 //! time each engine. `KEDALIO_BENCH_CALLS` may name a file of recorded calls to use as well.
@@ -71,7 +71,8 @@ fn main() -> anyhow::Result<()> {
         corpora.push(Corpus::new("recorded", corpus::recorded(&PathBuf::from(path))?));
     }
     for corpus in &corpora {
-        let agree = |call: &Call| engines[4..].iter().all(|it| it.1(call) == engines[3].1(call));
+        let agree =
+            |call: &Call| engines[4..].iter().all(|peer| peer.1(call) == engines[3].1(call));
         anyhow::ensure!(
             corpus.calls.iter().all(agree),
             "the peers disagree, so one is set up wrongly"

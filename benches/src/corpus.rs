@@ -1,4 +1,4 @@
-//! Commands like those that coding agents run.
+//! Generates the benchmark's commands, which resemble those that coding agents run.
 //!
 //! The weights follow a sample of 6,791 real commands: which programs they use, how long they are,
 //! and how many have lists, pipes, redirections, substitutions and here-documents.
@@ -12,18 +12,18 @@ const COMMANDS: usize = 1000;
 /// Each `<kind>` is filled from [`FILLERS`].
 const SHAPES: &[(u32, &str)] = &[
     (13, "<git>"),
-    (9, "<look>"),
+    (9, "<read>"),
     (6, "<tool>"),
     (8, "<tool> 2>&1"),
     (11, "<tool> 2>&1 | <filter>"),
     (4, "<tool> 2>&1 | <filter> | <filter>"),
-    (8, "<look> 2>/dev/null | <filter>"),
+    (8, "<read> 2>/dev/null | <filter>"),
     (7, "<git> | <filter>"),
-    (3, "<look> 2>/dev/null || echo \"no <word> here\""),
+    (3, "<read> 2>/dev/null || echo \"no <word> here\""),
     (6, "<git> && <git>"),
     (3, "cd /home/dev/app/<folder> && <tool> 2>&1 | <filter>"),
-    (3, "cd <folder> && <git> && <look>"),
-    (3, "<look> 2>/dev/null; echo \"--- <word> ---\"; <look> | <filter>"),
+    (3, "cd <folder> && <git> && <read>"),
+    (3, "<read> 2>/dev/null; echo \"--- <word> ---\"; <read> | <filter>"),
     (6, "git add <file> <file> && git commit -m \"$(cat <<'EOF'\n<prose>\n\n<body>\nEOF\n)\""),
     (
         2,
@@ -57,7 +57,7 @@ const FILLERS: &[(&str, &[&str])] = &[
         ],
     ),
     (
-        "<look>",
+        "<read>",
         &[
             "ls -la /home/dev/app/<folder>",
             "cat /home/dev/app/<file>",

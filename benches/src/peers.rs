@@ -1,4 +1,4 @@
-//! The fastest ways that were found to do the same job with existing parts.
+//! The engines that the benchmark compares Kedalio with: the fastest found among existing parts.
 //!
 //! Both parse a line with brush-parser and look up each simple command. They do less than Kedalio:
 //! they see no substitution, wrapper, respelling or path.
@@ -53,11 +53,15 @@ fn each_command(list: &CompoundList, visit: &mut dyn FnMut(&str, &[usize])) {
                 }
                 visit(&text, &ends);
             }
-            Command::Compound(CompoundCommand::ForClause(it), _) => {
-                each_command(&it.body.list, visit)
+            Command::Compound(CompoundCommand::ForClause(clause), _) => {
+                each_command(&clause.body.list, visit)
             }
-            Command::Compound(CompoundCommand::Subshell(it), _) => each_command(&it.list, visit),
-            Command::Compound(CompoundCommand::BraceGroup(it), _) => each_command(&it.list, visit),
+            Command::Compound(CompoundCommand::Subshell(inner), _) => {
+                each_command(&inner.list, visit)
+            }
+            Command::Compound(CompoundCommand::BraceGroup(inner), _) => {
+                each_command(&inner.list, visit)
+            }
             _ => {}
         }
     }
@@ -98,7 +102,8 @@ impl Matcher for Regexes {
     fn verdict(&self, command: &str, _: &[usize]) -> Verdict {
         if self.0[0].is_match(command) {
             Verdict::Deny
-        } else if self.0[1].is_match(command) || !self.0[2..].iter().all(|it| it.is_match(command))
+        } else if self.0[1].is_match(command)
+            || !self.0[2..].iter().all(|set| set.is_match(command))
         {
             Verdict::Ask
         } else {

@@ -1,4 +1,4 @@
-//! Three levels of rules: some that the commands hit, padded with others on the same programs.
+//! Generates the benchmark's rules: some that the commands hit, padded with others, in three levels.
 
 use fastrand::Rng;
 use kedalio_policy::{Chain, Delegation, Restrictions, Verdict};
@@ -61,7 +61,7 @@ const PADDED_PROGRAMS: &[&str] = &[
     "cat",
 ];
 
-/// Path rules of the kind that settings files hold, which only Kedalio applies to commands.
+/// Path rules of the kind that settings files contain, which only Kedalio applies to commands.
 const DENIED_PATHS: &[&str] = &[
     "Read(.env)",
     "Read(.env.*)",
@@ -96,7 +96,7 @@ fn level(size: usize, rng: &mut Rng) -> Vec<Rule> {
     let prefix = |list, text: &&str| Rule { list, pattern: Pattern::Prefix((*text).to_owned()) };
     let mut rules: Vec<_> = hit
         .iter()
-        .flat_map(|&(list, texts)| texts.iter().map(move |it| prefix(list, it)))
+        .flat_map(|&(list, texts)| texts.iter().map(move |text| prefix(list, text)))
         .collect();
     while rules.len() < size {
         let program = PADDED_PROGRAMS[rng.usize(..PADDED_PROGRAMS.len())];

@@ -1,4 +1,4 @@
-//! A chain and a call. The text is rules, one to a line, then an empty line and the call.
+//! Fuzzes a chain and a call. The input is rules, one to a line, then an empty line and the call.
 //!
 //! A rule starts with `+` to allow, `?` to ask, `!` for serious or `-` to deny. Any other line
 //! starts the next level.
@@ -32,13 +32,14 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
 
     let offered: Vec<_> =
-        suggest(&chain, [(&call, &context())]).into_iter().map(|it| it.rule).collect();
+        suggest(&chain, [(&call, &context())]).into_iter().map(|offer| offer.rule).collect();
     if !offered.is_empty() {
         assert_eq!(own, Verdict::Ask);
         let alone = Delegation::from_lists(offered.clone(), [], []).expect("it loads");
         assert_eq!(alone.warnings(), []);
-        let widen =
-            |it: &Delegation| it.with_rules(Verdict::Allow, offered.clone()).expect("it loads");
+        let widen = |level: &Delegation| {
+            level.with_rules(Verdict::Allow, offered.clone()).expect("it loads")
+        };
         assert_eq!(verdict(&Chain::new(levels.iter().map(widen)), &call), Verdict::Allow);
     }
 });

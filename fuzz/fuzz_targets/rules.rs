@@ -1,4 +1,4 @@
-//! One rule in each list, tried on a call that is made of its own words.
+//! Fuzzes one rule: it is put in each list, and tried on a call that is made of its own words.
 
 #![no_main]
 
@@ -8,7 +8,7 @@ use serde_json::json;
 
 libfuzzer_sys::fuzz_target!(|rule: &str| {
     let (tool, pattern) =
-        rule.strip_suffix(')').and_then(|it| it.split_once('(')).unwrap_or((rule, ""));
+        rule.strip_suffix(')').and_then(|rule| rule.split_once('(')).unwrap_or((rule, ""));
     let pattern = pattern.trim_start_matches("domain:").trim_end_matches(":*");
     let call = match tool {
         "Bash" => call(pattern.trim_start_matches("command")),
@@ -23,14 +23,14 @@ libfuzzer_sys::fuzz_target!(|rule: &str| {
     let allowed = verdict(&level(&json!({"allow": [rule]})), &call);
     assert!(allowed == unruled || (unruled, allowed) == (Verdict::Ask, Verdict::Allow));
     for warning in allowing.warnings() {
-        is_readable(&warning.text);
+        is_readable(&warning.to_string());
         assert_eq!(allowed, unruled, "a dropped rule grants nothing");
     }
 
     match Delegation::from_lists([], [], [rule]) {
         Err(error) => {
             is_readable(&error.to_string());
-            is_readable(error.hint());
+            is_readable(&error.hint().to_string());
         }
         Ok(denying) => {
             prints_and_parses_back(&denying);

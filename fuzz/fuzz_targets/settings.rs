@@ -1,4 +1,4 @@
-//! Any text as a settings file.
+//! Fuzzes the loading of a settings file.
 
 #![no_main]
 
@@ -11,18 +11,18 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     match &loaded {
         Err(error) => {
             is_readable(&error.to_string());
-            is_readable(error.hint());
+            is_readable(&error.hint().to_string());
             let position = error.position().expect("an error in a file has a position");
             assert!((1..=text.split('\n').count()).contains(&position.line) && position.column > 0);
         }
         Ok(delegation) => {
             prints_and_parses_back(delegation);
-            delegation.warnings().iter().for_each(|warning| is_readable(&warning.text));
+            delegation.warnings().iter().for_each(|warning| is_readable(&warning.to_string()));
             delegation.restrictions();
         }
     }
 
-    // Another parser says which texts are clean JSON, and which restrictive rules they hold.
+    // Another parser says which texts are clean JSON, and which restrictive rules they contain.
     let Ok(value) = serde_json::from_str::<Value>(text) else { return };
     let saved = format!("\u{feff}// Rules\n{text}\n/* End */").replace('\n', "\r\n");
     assert_eq!(Delegation::from_settings(&saved).ok().as_ref(), loaded.as_ref().ok());

@@ -1,4 +1,4 @@
-//! Any text as a command line. Nothing is ever run.
+//! Fuzzes the analysis of a command line. Nothing is ever run.
 
 #![no_main]
 

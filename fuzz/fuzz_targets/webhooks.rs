@@ -1,9 +1,9 @@
-//! Any bytes as a delivery: from GitHub, from GitLab, or to an assignment's own webhook.
+//! Fuzzes webhook deliveries: from GitHub, from GitLab, or to an assignment's own webhook.
 
 #![no_main]
 
 use kedalio_api::Labelled;
-use kedalio_core::assignment::{Assignment, Hook, Plan, TriggerEvent, When};
+use kedalio_core::assignment::{Assignment, Plan, TriggerEvent, Webhook, When};
 use kedalio_core::time::Zone;
 use kedalio_core::{Governance, Team, TeamSpec, Timestamp};
 use kedalio_fuzz::is_readable;
@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|body: &[u8]| {
         Labelled::from_github(Some("pull_request"), body),
         Labelled::from_gitlab(Some("Merge Request Hook"), body),
     ];
-    assert!(for_pulls.into_iter().all(|it| it.ok().flatten().is_none()));
+    assert!(for_pulls.into_iter().all(|read| read.ok().flatten().is_none()));
 
     if serde_json::from_slice::<serde_json::Value>(body).is_ok() {
         let escaped: String = body.iter().map(|byte| format!("%{byte:02X}")).collect();
@@ -27,9 +27,9 @@ libfuzzer_sys::fuzz_target!(|body: &[u8]| {
             Err(refusal) => is_readable(&refusal.to_string()),
             Ok(None) => {}
             Ok(Some(Labelled { issue, .. })) => {
-                let occurrence = issue.occurrence("fix", "1");
-                assert_eq!(occurrence.about, format!("issue #{} got the label fix", issue.number));
-                check_stays_data(&occurrence);
+                let event = issue.occurrence("fix", "1");
+                assert_eq!(event.about, format!("issue #{} got the label fix", issue.number));
+                check_stays_data(&event);
             }
         }
     }
@@ -38,14 +38,14 @@ libfuzzer_sys::fuzz_target!(|body: &[u8]| {
 });
 
 /// The event makes one firing, whose team starts and has the text only between the two marks.
-fn check_stays_data(occurrence: &TriggerEvent) {
-    let (now, when) = (Timestamp::UNIX_EPOCH, When::Webhook { webhook: Hook { signed: false } });
+fn check_stays_data(event: &TriggerEvent) {
+    let (now, when) = (Timestamp::UNIX_EPOCH, When::Webhook { webhook: Webhook { signed: false } });
     let (id, plan) = ("hook".parse().expect("it is a name"), Plan::new("Mend it", "site", when));
     let (mut assignment, _) = Assignment::create(now, id, plan, Zone::utc()).expect("it is sound");
-    assignment.fire(now, occurrence).expect("any text fires");
+    assignment.fire(now, event).expect("any text fires");
     let firing = assignment.startable().expect("nothing is in its way");
 
-    let (plan, data) = (assignment.plan(), occurrence.kept_data());
+    let (plan, data) = (assignment.plan(), event.truncated_data());
     let (brief, bare) = (plan.brief_for(firing, data.as_deref()), plan.brief_for(firing, None));
     let added = brief.strip_prefix(&bare).expect("the brief comes first");
     if let Some(data) = data {

@@ -1,4 +1,4 @@
-//! What the fuzz targets share.
+//! Fixtures and assertions that the fuzz targets share.
 
 use kedalio_policy::{Call, Chain, Context, Delegation, Verdict};
 use serde_json::{Value, json};
@@ -18,7 +18,7 @@ pub fn context() -> Context {
 
 /// A command, or `@Tool` and then its path, URL or name.
 pub fn call(text: &str) -> Call {
-    let Some((tool, subject)) = text.strip_prefix('@').and_then(|it| it.split_once(' ')) else {
+    let Some((tool, subject)) = text.strip_prefix('@').and_then(|rest| rest.split_once(' ')) else {
         return Call::bash(text);
     };
     let key = match tool {
@@ -56,5 +56,5 @@ pub fn prints_and_parses_back(delegation: &Delegation) {
 /// Asserts that a message says something, and cannot drive a terminal.
 pub fn is_readable(message: &str) {
     assert!(!message.is_empty());
-    assert!(!message.contains(|it: char| it.is_control() && !"\n\t".contains(it)), "{message:?}");
+    assert!(!message.contains(|ch: char| ch.is_control() && !"\n\t".contains(ch)), "{message:?}");
 }

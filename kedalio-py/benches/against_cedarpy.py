@@ -64,7 +64,7 @@ Item = TypeVar("Item")
 
 def level(dice: random.Random) -> Level:
     """Rules that the lines hit, and padding: 80% prefix, 10% exact and 10% inner wildcard."""
-    rules = {name: [f"{it}:*" for it in hit.split(",")] for name, hit in HIT.items()}
+    rules = {name: [f"{words}:*" for words in hit.split(",")] for name, hit in HIT.items()}
     while sum(map(len, rules.values())) < RULES_PER_LEVEL:
         (name,) = dice.choices(["allow", "ask", "deny"], [70, 15, 15])
         (shape,) = dice.choices(["{} {}:*", "{} {} --all", "{} * {}"], [80, 10, 10])
@@ -83,8 +83,10 @@ class Cedar:
     """Prefix and exact rules are sets on an entity. The first word picks the wildcard rules."""
 
     def __init__(self, levels: list[Level]) -> None:
-        self.lists = [[rule for it in levels for rule in it[name]] for name in ("deny", "ask")]
-        self.lists += [it["allow"] for it in levels]
+        self.lists = [
+            [rule for level in levels for rule in level[name]] for name in ("deny", "ask")
+        ]
+        self.lists += [level["allow"] for level in levels]
         sets = {}
         for number, rules in enumerate(self.lists):
             sets[f"prefixes{number}"] = [rule[:-2] for rule in rules if rule.endswith(":*")]
@@ -93,7 +95,9 @@ class Cedar:
         self.entities = cedarpy.Entities.from_json_str(json.dumps([entity]))
 
     def condition(self, number: int, program: str) -> str:
-        wildcards = [it for it in self.lists[number] if " * " in it and it.split()[0] == program]
+        wildcards = [
+            rule for rule in self.lists[number] if " * " in rule and rule.split()[0] == program
+        ]
         terms = [
             f"resource.prefixes{number}.containsAny(context.prefixes)",
             f"resource.exact{number}.contains(context.command)",
@@ -103,9 +107,11 @@ class Cedar:
 
     def prepare(self, command: str) -> tuple[dict[str, str], Any]:
         words = command.split()
-        deny, ask, *allow = (self.condition(it, words[0]) for it in range(len(self.lists)))
+        deny, ask, *allow = (self.condition(number, words[0]) for number in range(len(self.lists)))
         effects = [("forbid", deny), ("forbid", ask), ("permit", " ".join(allow))]
-        policies = "".join(f"{it}(principal, action, resource) {when};" for it, when in effects)
+        policies = "".join(
+            f"{effect}(principal, action, resource) {when};" for effect, when in effects
+        )
         prefixes = [" ".join(words[: count + 1]) for count in range(PREFIX_WORDS_MAX)]
         request = dict.fromkeys(("principal", "action", "resource"), 'Rules::"all"')
         request["context"] = json.dumps({"command": command, "prefixes": prefixes})
@@ -132,10 +138,11 @@ def main() -> None:
     dice = random.Random(1)
     levels, lines = [level(dice) for _ in range(LEVELS)], [line(dice) for _ in range(LINES)]
     chain = kedalio.Chain(
-        {name: [f"Bash({rule})" for rule in rules] for name, rules in it.items()} for it in levels
+        {name: [f"Bash({rule})" for rule in rules] for name, rules in level.items()}
+        for level in levels
     )
     cedar = Cedar(levels)
-    requests = [cedar.prepare(it) for it in lines]
+    requests = [cedar.prepare(line) for line in lines]
 
     def check(command: str) -> str:
         return chain.check("Bash", {"command": command}, worktree="/home/dev/app").verdict

@@ -1,5 +1,6 @@
-//! `kedalio.Chain`, and what is worked out from one.
+//! The Python class `kedalio.Chain`, and the functions `suggest` and `paths`.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use kedalio_core::{Chain, Restrictions};
@@ -9,11 +10,11 @@ use pyo3::types::{PyDict, PyTuple};
 use crate::convert::{self, list};
 use crate::decision::PyDecision;
 use crate::delegation::{self, PyDelegation};
-use crate::errors::{bad_call, guarded, wrong_type};
-use crate::json::{record, to_python};
+use crate::errors::{bad_call, catch_panic, wrong_type};
+use crate::json::{records, to_python};
 
 /// The delegations from the root of a team down to one agent. It allows only what every level
-/// allows. `owner` holds `ask`, `serious` and `deny` lists that restrict them all.
+/// allows. `owner` has `ask`, `serious` and `deny` lists that restrict them all.
 #[pyclass(name = "Chain", module = "kedalio", frozen)]
 #[derive(Debug)]
 pub(crate) struct PyChain {
@@ -46,7 +47,7 @@ impl PyChain {
     ) -> PyResult<PyDecision> {
         let call = convert::call(tool, input)?;
         let context = Arc::new(convert::context(worktree, context)?);
-        let decided = guarded(|| PyDecision::new(this.clone().unbind(), call, context))?;
+        let decided = catch_panic(|| PyDecision::new(this.clone().unbind(), call, context))?;
         decided.map_err(|error| bad_call(&error, "input"))
     }
 
@@ -65,7 +66,7 @@ impl PyChain {
             PyDecision::new(chain, call, context.clone()).map_err(|error| (index, error))
         };
         let decide_all = || calls.into_iter().enumerate().map(decide).collect();
-        let decided: Result<_, (usize, _)> = guarded(|| this.py().detach(decide_all))?;
+        let decided: Result<_, (usize, _)> = catch_panic(|| this.py().detach(decide_all))?;
         decided.map_err(|(index, error)| bad_call(&error, &format!("calls[{index}]")))
     }
 
@@ -107,7 +108,7 @@ impl PyChain {
 
 /// The narrowest `allow` rules that would remove the most questions about `calls`.
 ///
-/// None holds a secret value, or covers a shell, an interpreter or a serious call.
+/// None contains a secret value, or covers a shell, an interpreter or a serious call.
 #[pyfunction]
 #[pyo3(signature = (chain, calls, *, worktree, **context))]
 pub(crate) fn suggest<'py>(
@@ -121,7 +122,7 @@ pub(crate) fn suggest<'py>(
     let (chain, calls) = (&chain.get().chain, convert::calls(calls)?);
     let context = convert::context(worktree, context)?;
     let suggest = || kedalio_core::suggest(chain, calls.iter().map(|call| (call, &context)));
-    guarded(|| py.detach(suggest))?.iter().map(|it| record(py, "Suggestion", it)).collect()
+    records(py, "Suggestion", &catch_panic(|| py.detach(suggest))?)
 }
 
 /// Every absolute path that a call is seen to touch or name: where to look for `links`.
@@ -134,5 +135,11 @@ pub(crate) fn paths(
     context: Option<&Bound<'_, PyDict>>,
 ) -> PyResult<Vec<String>> {
     let (call, context) = (convert::call(tool, input)?, convert::context(worktree, context)?);
-    guarded(|| call.paths(&context))
+    catch_panic(|| call.paths(&context))
+}
+
+/// The paths that lead through a symbolic link on this machine, each with its target.
+#[pyfunction]
+pub(crate) fn find_links(py: Python<'_>, paths: Vec<String>) -> BTreeMap<String, String> {
+    py.detach(|| kedalio_core::find_links(paths, |link| link.read_link().ok()))
 }

@@ -1,4 +1,4 @@
-//! Python's arguments as the core's values. Every refusal names its argument.
+//! Converts Python's arguments to the core's values. Every error names its argument.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use kedalio_core::{Call, Context, DurationSpec, RequestId, RunId, TeamId, Timest
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDateTime, PyDict, PyMapping, PyString};
 
-use crate::errors::{bad_call, bad_value, damaged, internal, misfit, wrong_type};
+use crate::errors::{bad_argument, bad_call, bad_value, damaged, internal, wrong_type};
 use crate::json::{object, to_python};
 
 pub(crate) fn text(argument: &str, value: &Bound<'_, PyAny>) -> PyResult<String> {
@@ -58,23 +58,27 @@ pub(crate) fn context(
     keywords: Option<&Bound<'_, PyDict>>,
 ) -> PyResult<Context> {
     let mut context = Context::new(path("worktree", worktree)?);
-    for (key, value) in keywords.map(|it| it.iter().collect::<Vec<_>>()).unwrap_or_default() {
+    for (key, value) in keywords.map(|dict| dict.iter().collect::<Vec<_>>()).unwrap_or_default() {
         let key = text("context", &key)?;
-        let given = Some(&value).filter(|it| !it.is_none());
-        let given_path = || given.map(|it| path(&key, it)).transpose();
+        let given = Some(&value).filter(|value| !value.is_none());
+        let given_path = || given.map(|value| path(&key, value)).transpose();
         match key.as_str() {
             "cwd" => context.cwd = given_path()?,
             "home" => context.home = given_path()?,
             "runs_root" => context.runs_root = given_path()?,
             "host_token" => context.host_token = given_path()?,
-            "branch" => context.branch = given.map(|it| text(&key, it)).transpose()?,
+            "branch" => context.branch = given.map(|value| text(&key, value)).transpose()?,
             "protected" => {
-                context.protected = given.map_or(Ok(Vec::new()), |it| list(&key, it, text))?;
+                context.protected =
+                    given.map_or(Ok(Vec::new()), |value| list(&key, value, text))?;
             }
             "links" => context.links = given.map_or(Ok(BTreeMap::new()), links)?,
             _ => {
                 let keys = "cwd, home, branch, protected, runs_root, host_token and links";
-                return Err(misfit(&key, format!("is not an argument; the context takes {keys}")));
+                return Err(bad_argument(
+                    &key,
+                    format!("is not an argument; the context takes {keys}"),
+                ));
             }
         }
     }
@@ -97,7 +101,7 @@ pub(crate) fn checked_context<'py>(
     to_python(worktree.py(), &context(worktree, Some(keywords))?)
 }
 
-/// The value, if it is text that the core can hold.
+/// The value, if it is text that the core can store.
 #[pyfunction]
 pub(crate) fn checked_text(argument: &str, value: &Bound<'_, PyAny>) -> PyResult<String> {
     text(argument, value)
@@ -105,18 +109,18 @@ pub(crate) fn checked_text(argument: &str, value: &Bound<'_, PyAny>) -> PyResult
 
 /// The core's own spelling of an amount, a duration or an id.
 #[pyfunction]
-pub(crate) fn checked_word(
+pub(crate) fn checked_form(
     kind: &str,
     argument: &str,
     value: &Bound<'_, PyAny>,
 ) -> PyResult<String> {
     let word = text(argument, value)?;
     let spelled = match kind {
-        "amount" => Usd::from_typed(&word).map(|it| it.to_string()),
-        "duration" => word.parse::<DurationSpec>().map(|it| it.to_string()),
-        "team" => word.parse::<TeamId>().map(|it| it.to_string()),
-        "run" => word.parse::<RunId>().map(|it| it.to_string()),
-        "request" => word.parse::<RequestId>().map(|it| it.to_string()),
+        "amount" => Usd::from_typed(&word).map(|amount| amount.to_string()),
+        "duration" => word.parse::<DurationSpec>().map(|span| span.to_string()),
+        "team" => word.parse::<TeamId>().map(|id| id.to_string()),
+        "run" => word.parse::<RunId>().map(|id| id.to_string()),
+        "request" => word.parse::<RequestId>().map(|id| id.to_string()),
         _ => return Err(internal(format!("no word is a {kind}"))),
     };
     spelled.map_err(|why| bad_value(argument, why))
@@ -128,6 +132,6 @@ pub(crate) fn checked_instant<'py>(
     py: Python<'py>,
     text: &str,
 ) -> PyResult<Bound<'py, PyDateTime>> {
-    let instant = text.parse::<Timestamp>().ok().and_then(|it| it.into_pyobject(py).ok());
+    let instant = text.parse::<Timestamp>().ok().and_then(|time| time.into_pyobject(py).ok());
     instant.ok_or_else(|| damaged("snapshot", format!("{text:?} is no datetime")))
 }

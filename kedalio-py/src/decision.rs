@@ -1,4 +1,4 @@
-//! `kedalio.Decision`.
+//! The Python class `kedalio.Decision`: a chain's verdict on one call.
 
 use std::sync::Arc;
 
@@ -7,8 +7,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::chain::PyChain;
-use crate::errors::guarded;
-use crate::json::{record, to_python};
+use crate::errors::catch_panic;
+use crate::json::{records, to_python};
 
 /// A chain's answer to one call. It is true only when the call is allowed.
 #[pyclass(name = "Decision", module = "kedalio", frozen)]
@@ -52,17 +52,13 @@ impl PyDecision {
     /// One reason for each part that is as strict as the whole call.
     #[getter]
     fn reasons<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let reasons = guarded(|| self.decision().reasons())?;
-        let reasons = reasons.iter().map(|reason| record(py, "Reason", reason));
-        PyTuple::new(py, reasons.collect::<PyResult<Vec<_>>>()?)
+        PyTuple::new(py, records(py, "Reason", &catch_panic(|| self.decision().reasons())?)?)
     }
 
     /// Every command and file of the call with its own verdict, in the order in which they run.
     #[getter]
     fn parts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let parts = guarded(|| self.decision().parts())?;
-        let parts = parts.iter().map(|part| record(py, "Part", part));
-        PyTuple::new(py, parts.collect::<PyResult<Vec<_>>>()?)
+        PyTuple::new(py, records(py, "Part", &catch_panic(|| self.decision().parts())?)?)
     }
 
     fn __bool__(&self) -> bool {

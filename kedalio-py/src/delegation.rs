@@ -1,17 +1,17 @@
-//! `kedalio.Delegation`, and the owner's rules.
+//! The Python class `kedalio.Delegation`, and loading the owner's rules.
 
 use std::path::Path;
 
 use kedalio_core::{Delegation, Restrictions, Verdict};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyMapping, PyTuple};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::convert::{self, list, text};
-use crate::errors::{bad_rules, guarded, unreadable, wrong_type};
+use crate::errors::{bad_rules, catch_panic, unreadable, wrong_type};
 use crate::json::{object, to_python, to_text};
 
-type Given<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
+type Keyword<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
 
 /// What one level of a team may do, in Claude Code's permission syntax.
 ///
@@ -26,13 +26,13 @@ impl PyDelegation {
     #[new]
     #[pyo3(signature = (*, allow = None, ask = None, serious = None, deny = None, baseline = None))]
     fn new(
-        allow: Given<'_, '_>,
-        ask: Given<'_, '_>,
-        serious: Given<'_, '_>,
-        deny: Given<'_, '_>,
-        baseline: Given<'_, '_>,
+        allow: Keyword<'_, '_>,
+        ask: Keyword<'_, '_>,
+        serious: Keyword<'_, '_>,
+        deny: Keyword<'_, '_>,
+        baseline: Keyword<'_, '_>,
     ) -> PyResult<Self> {
-        let mut permissions = serde_json::json!({});
+        let mut permissions = json!({});
         for (verdict, rules) in Verdict::ALL.into_iter().zip([allow, ask, serious, deny]) {
             if let Some(rules) = rules {
                 permissions[verdict.as_str()] = list(verdict.as_str(), rules, text)?.into();
@@ -45,7 +45,7 @@ impl PyDelegation {
         load(&permissions).map(Self)
     }
 
-    /// Loads a `permissions` object, or whole settings that hold one.
+    /// Loads a `permissions` object, or whole settings that contain one.
     #[staticmethod]
     fn from_dict(settings: &Bound<'_, PyAny>) -> PyResult<Self> {
         load(&object("settings", settings)?).map(Self)
@@ -57,7 +57,7 @@ impl PyDelegation {
         let path = convert::path("path", path)?;
         let path = Path::new(&path);
         let text = read_settings(py, path)?;
-        let loaded = guarded(|| Delegation::from_settings(&text))?;
+        let loaded = catch_panic(|| Delegation::from_settings(&text))?;
         loaded.map(Self).map_err(|error| bad_rules(&error, Some(path)))
     }
 
@@ -122,7 +122,7 @@ pub(crate) fn read_settings(py: Python<'_>, path: &Path) -> PyResult<String> {
 }
 
 fn load(settings: &Value) -> PyResult<Delegation> {
-    let loaded = guarded(|| match settings.get("permissions") {
+    let loaded = catch_panic(|| match settings.get("permissions") {
         Some(_) => Delegation::from_settings(&format!("{settings:#}")),
         None => Delegation::from_value(settings),
     });
@@ -142,7 +142,7 @@ pub(crate) fn delegation(argument: &str, value: &Bound<'_, PyAny>) -> PyResult<D
 
 pub(crate) fn owner(value: &Bound<'_, PyAny>) -> PyResult<Restrictions> {
     let rules = object("owner", value)?;
-    guarded(|| Restrictions::from_value(&rules))?.map_err(|error| bad_rules(&error, None))
+    catch_panic(|| Restrictions::from_value(&rules))?.map_err(|error| bad_rules(&error, None))
 }
 
 /// The JSON form of a delegation.

@@ -1,4 +1,4 @@
-//! The core's errors as the exceptions of `kedalio.errors`.
+//! Converts the core's errors and panics to the exceptions of `kedalio.errors`.
 
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -21,10 +21,10 @@ fn raise(class: &str, message: impl Display, fields: Value) -> PyErr {
 
 pub(crate) fn wrong_type(argument: &str, expected: &str, value: &Bound<'_, PyAny>) -> PyErr {
     let found = value.get_type().name().map_or("this".into(), |name| name.to_string());
-    misfit(argument, format!("must be {expected}, not {found}"))
+    bad_argument(argument, format!("must be {expected}, not {found}"))
 }
 
-pub(crate) fn misfit(argument: &str, why: impl Display) -> PyErr {
+pub(crate) fn bad_argument(argument: &str, why: impl Display) -> PyErr {
     raise("ArgumentTypeError", format!("`{argument}` {why}"), json!({ "argument": argument }))
 }
 
@@ -46,10 +46,10 @@ pub(crate) fn unreadable(path: &Path, why: impl Display) -> PyErr {
 pub(crate) fn bad_rules(error: &PolicyError, path: Option<&Path>) -> PyErr {
     let fields = json!({
         "code": error.code(),
-        "hint": error.hint(),
+        "hint": error.hint().to_string(),
         "path": path.map(Path::to_string_lossy),
-        "line": error.position().map(|it| it.line),
-        "column": error.position().map(|it| it.column),
+        "line": error.position().map(|at| at.line),
+        "column": error.position().map(|at| at.column),
     });
     let file = path.map(|path| format!("in {path:?}, ")).unwrap_or_default();
     raise("PolicyError", format!("{file}{error}"), fields)
@@ -66,8 +66,9 @@ pub(crate) fn refused(refusal: Refusal) -> PyErr {
     let class = match (&refusal, refusal.kind()) {
         (Refusal::Rules(error), _) => return bad_rules(error, None),
         (Refusal::Call(error), _) => return bad_call(error, "input"),
-        (Refusal::Limit { limit, run, left }, _) => {
-            let fields = json!({ "code": code, "limit": limit, "run": run, "left": left });
+        (Refusal::LimitReached { limit, run, left }, _) => {
+            let fields =
+                json!({ "code": code, "limit": limit, "run": run, "left": left.to_string() });
             return raise("LimitError", &refusal, fields);
         }
         (_, RefusalKind::Invalid) => "ArgumentError",
@@ -83,6 +84,6 @@ pub(crate) fn internal(why: impl Display) -> PyErr {
 }
 
 /// Runs the core's code. Left to itself, a panic would pass by every `except Exception`.
-pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> PyResult<T> {
+pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> PyResult<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| internal("its engine panicked"))
 }

@@ -1,4 +1,4 @@
-//! Python's values as JSON, and back.
+//! Converts Python's values to JSON, within limits on size and nesting, and back.
 
 use kedalio_core::limits::INPUT_NESTING_MAX;
 use pyo3::prelude::*;
@@ -28,13 +28,14 @@ pub(crate) fn to_python<'py>(
     py.import("json")?.call_method1("loads", (to_text(value)?,))
 }
 
-/// An instance of one of the classes in `kedalio.records`, from its JSON form.
-pub(crate) fn record<'py>(
+/// Instances of one of the classes in `kedalio.records`, from their JSON forms.
+pub(crate) fn records<'py>(
     py: Python<'py>,
     class: &str,
-    value: &impl Serialize,
-) -> PyResult<Bound<'py, PyAny>> {
-    py.import("kedalio.records")?.getattr(class)?.call((), Some(to_python(py, value)?.cast()?))
+    values: &[impl Serialize],
+) -> PyResult<Vec<Bound<'py, PyAny>>> {
+    let module = py.import("kedalio.records")?;
+    module.call_method1("_from_json", (module.getattr(class)?, to_python(py, &values)?))?.extract()
 }
 
 /// A copy of a call's input that `json.dumps` takes.

@@ -1,4 +1,4 @@
-//! `kedalio._native`: the core, as the Python package calls it. It converts, and decides nothing.
+//! The extension module `kedalio._native`, which converts values for the core and decides nothing.
 //!
 //! Rules are classes here, since a check must be quick. A team crosses as JSON, and the Python side
 //! gives it its classes.
@@ -11,14 +11,15 @@ mod errors;
 mod json;
 mod lint;
 mod machine;
+mod meter;
 mod schedule;
 
 #[pyo3::pymodule(name = "_native")]
 mod native {
     #[pymodule_export]
-    use crate::chain::{PyChain, paths, suggest};
+    use crate::chain::{PyChain, find_links, paths, suggest};
     #[pymodule_export]
-    use crate::convert::{checked_context, checked_instant, checked_text, checked_word};
+    use crate::convert::{checked_context, checked_form, checked_instant, checked_text};
     #[pymodule_export]
     use crate::decision::PyDecision;
     #[pymodule_export]
@@ -30,7 +31,9 @@ mod native {
     #[pymodule_export]
     use crate::machine::Machine;
     #[pymodule_export]
-    use crate::schedule::{Timetable, parse_date};
+    use crate::meter::PyRunningTotal;
+    #[pymodule_export]
+    use crate::schedule::{ZonedSchedule, parse_date};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

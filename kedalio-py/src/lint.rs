@@ -1,4 +1,4 @@
-//! `kedalio.lint`.
+//! The Python function `kedalio.lint`.
 
 use std::path::Path;
 
@@ -9,12 +9,12 @@ use serde_json::json;
 
 use crate::convert::{list, path};
 use crate::delegation::{PyDelegation, read_settings};
-use crate::errors::guarded;
-use crate::json::{object, record};
+use crate::errors::catch_panic;
+use crate::json::{object, records};
 
 /// Finds rules that are broken, never match, are too broad or are decided by another.
 ///
-/// Each source is the path of a settings file, a `Delegation`, or a mapping. They are looked at
+/// Each source is the path of a settings file, a `Delegation`, or a mapping. They are checked
 /// together, as Claude Code pools a user's and a project's settings.
 #[pyfunction]
 #[pyo3(signature = (*sources))]
@@ -22,8 +22,7 @@ pub(crate) fn lint<'py>(sources: &Bound<'py, PyTuple>) -> PyResult<Vec<Bound<'py
     let (py, named) = (sources.py(), list("sources", sources, name_and_text)?);
     let sources = named.iter().map(|(name, text)| LintSource { name, text, anchor: None });
     let sources: Vec<_> = sources.collect();
-    let found = guarded(|| py.detach(|| kedalio_core::lint(&sources)))?;
-    found.iter().map(|it| record(py, "Lint", it)).collect()
+    records(py, "Lint", &catch_panic(|| py.detach(|| kedalio_core::lint(&sources)))?)
 }
 
 fn name_and_text(argument: &str, source: &Bound<'_, PyAny>) -> PyResult<(String, String)> {

@@ -1,8 +1,8 @@
-//! The team machine, spoken to in JSON. `kedalio.Team` gives it a clock and classes.
+//! Wraps the core's team for Python, through JSON. `kedalio.Team` gives it a clock and classes.
 
 use std::sync::Mutex;
 
-use kedalio_core::{Call, CallLocation, Event, Handled, Refusal, Reply, Team, Timestamp};
+use kedalio_core::{Call, CallLocation, Event, Handled, Refusal, Team, Timestamp};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use serde::Serialize;
@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::convert::{list, text};
-use crate::errors::{damaged, guarded, internal, refused};
+use crate::errors::{catch_panic, damaged, internal, refused};
 use crate::json::{to_python, to_text};
 
 type Json<'py> = PyResult<Bound<'py, PyAny>>;
@@ -31,7 +31,7 @@ impl Machine {
         let id = id.parse().map_err(refused)?;
         let (spec, governance) = (over_defaults(spec)?, over_defaults(governance)?);
         let (team, events) =
-            guarded(|| Team::start(now, id, spec, governance))?.map_err(refused)?;
+            catch_panic(|| Team::start(now, id, spec, governance))?.map_err(refused)?;
         Ok((Self(team.into()), lines(&events)?))
     }
 
@@ -41,7 +41,7 @@ impl Machine {
             Ok(bytes) => bytes.as_bytes().to_vec(),
             Err(_) => text("snapshot", snapshot)?.into_bytes(),
         };
-        let team = guarded(|| snapshot.py().detach(|| serde_json::from_slice::<Team>(&bytes)))?;
+        let team = catch_panic(|| snapshot.py().detach(|| serde_json::from_slice::<Team>(&bytes)))?;
         Ok(Self(team.map_err(|why| damaged("snapshot", why))?.into()))
     }
 
@@ -50,9 +50,9 @@ impl Machine {
         let py = events.py();
         let events: Vec<Event> = list("events", events, |argument, line| {
             let line = text(argument, line)?;
-            guarded(|| serde_json::from_str(&line))?.map_err(|why| damaged(argument, why))
+            catch_panic(|| serde_json::from_str(&line))?.map_err(|why| damaged(argument, why))
         })?;
-        let team = guarded(|| py.detach(|| Team::replay(&events)))?;
+        let team = catch_panic(|| py.detach(|| Team::replay(&events)))?;
         Ok((Self(team.map_err(|why| damaged("events", why))?.into()), lines(&events)?))
     }
 
@@ -64,12 +64,6 @@ impl Machine {
     ) -> PyResult<(Bound<'py, PyAny>, Vec<String>)> {
         let command = read(command)?;
         let Handled { reply, events } = self.with(py, |team| team.handle(now, command))?;
-        let reply = match reply {
-            Reply::Done => json!(null),
-            Reply::Started(run) => json!(run),
-            Reply::Scheduled(follow_up) => json!(follow_up),
-            Reply::Ruled(ruling) => json!(ruling),
-        };
         Ok((to_python(py, &reply)?, lines(&events)?))
     }
 
@@ -81,7 +75,7 @@ impl Machine {
     }
 
     fn poll_timeout<'py>(&self, py: Python<'py>) -> Json<'py> {
-        self.show(py, |team| Ok(team.poll_timeout()))
+        self.query_json(py, |team| Ok(team.poll_timeout()))
     }
 
     fn snapshot(&self, py: Python<'_>) -> PyResult<String> {
@@ -93,50 +87,52 @@ impl Machine {
     }
 
     fn view<'py>(&self, py: Python<'py>) -> Json<'py> {
-        self.show(py, |team| Ok(team.view()))
+        self.query_json(py, |team| Ok(team.view()))
     }
 
     fn governance<'py>(&self, py: Python<'py>) -> Json<'py> {
-        self.show(py, |team| Ok(team.governance().clone()))
+        self.query_json(py, |team| Ok(team.governance().clone()))
     }
 
     fn pending_requests<'py>(&self, py: Python<'py>) -> Json<'py> {
-        self.show(py, |team| Ok(Vec::from_iter(team.pending_requests().map(|it| it.id.clone()))))
+        self.query_json(py, |team| {
+            Ok(Vec::from_iter(team.pending_requests().map(|request| request.id.clone())))
+        })
     }
 
     fn request<'py>(&self, py: Python<'py>, id: &str) -> Json<'py> {
-        self.show(py, |team| {
+        self.query_json(py, |team| {
             let request = team.request(&id.parse()?)?;
             let mut shown = json!(request);
-            for (index, handover) in request.trail.iter().enumerate() {
-                shown["trail"][index]["text"] = handover.to_string().into();
+            for (index, escalation) in request.trail.iter().enumerate() {
+                shown["trail"][index]["text"] = escalation.to_string().into();
             }
             Ok(shown)
         })
     }
 
     fn run<'py>(&self, py: Python<'py>, id: &str) -> Json<'py> {
-        self.show(py, |team| team.run(&id.parse()?))
+        self.query_json(py, |team| team.run(&id.parse()?))
     }
 
     fn context<'py>(&self, py: Python<'py>, run: &str) -> Json<'py> {
-        self.show(py, |team| team.context(&run.parse()?).cloned())
+        self.query_json(py, |team| team.context(&run.parse()?).cloned())
     }
 
     fn awaited<'py>(&self, py: Python<'py>, run: &str) -> Json<'py> {
-        self.show(py, |team| team.awaited(&run.parse()?))
+        self.query_json(py, |team| team.awaited(&run.parse()?))
     }
 
     fn inbox<'py>(&self, py: Python<'py>, run: &str) -> Json<'py> {
-        self.show(py, |team| {
+        self.query_json(py, |team| {
             let inbox = team.inbox(&run.parse()?)?.iter();
-            Ok(inbox.map(|mail| (mail.clone(), mail.letter.to_string())).collect::<Vec<_>>())
+            Ok(inbox.map(|entry| (entry.clone(), entry.body.to_string())).collect::<Vec<_>>())
         })
     }
 
     fn check<'py>(&self, py: Python<'py>, run: &str, call: &str, place: &str) -> Json<'py> {
         let (call, place): (Call, CallLocation) = (read(call)?, read(place)?);
-        self.show(py, |team| team.check(&run.parse()?, &call, place))
+        self.query_json(py, |team| team.check(&run.parse()?, &call, place))
     }
 }
 
@@ -148,21 +144,21 @@ impl Machine {
         work: impl FnOnce(&mut Team) -> Result<T, Refusal> + Send,
     ) -> PyResult<T> {
         let locked = || self.0.lock().ok().map(|mut team| work(&mut team));
-        let done = guarded(|| py.detach(locked))?;
+        let done = catch_panic(|| py.detach(locked))?;
         done.ok_or_else(|| internal("an earlier panic left this team unusable"))?.map_err(refused)
     }
 
-    fn show<'py, T: Send + Serialize>(
+    fn query_json<'py, T: Send + Serialize>(
         &self,
         py: Python<'py>,
-        look: impl FnOnce(&Team) -> Result<T, Refusal> + Send,
+        query: impl FnOnce(&Team) -> Result<T, Refusal> + Send,
     ) -> Json<'py> {
-        to_python(py, &self.with(py, |team| look(team))?)
+        to_python(py, &self.with(py, |team| query(team))?)
     }
 }
 
 fn read<T: DeserializeOwned>(json: &str) -> PyResult<T> {
-    guarded(|| serde_json::from_str(json))?
+    catch_panic(|| serde_json::from_str(json))?
         .map_err(|why| internal(format!("a command is unread: {why}")))
 }
 

@@ -1,20 +1,20 @@
-//! What `kedalio.Schedule` and `kedalio.parse_date` call.
+//! The native side of `kedalio.Schedule` and `kedalio.parse_date`.
 
 use kedalio_core::Timestamp;
 use kedalio_core::time::{self, Schedule, Zone};
 use pyo3::prelude::*;
 
-use crate::errors::{bad_value, guarded};
+use crate::errors::{bad_value, catch_panic};
 
 /// A schedule on one zone's clock.
 #[pyclass(frozen, module = "kedalio._native")]
-pub(crate) struct Timetable {
+pub(crate) struct ZonedSchedule {
     schedule: Schedule,
     zone: Zone,
 }
 
 #[pymethods]
-impl Timetable {
+impl ZonedSchedule {
     #[new]
     fn new(cron: &str, zone: &str) -> PyResult<Self> {
         let schedule = cron.parse().map_err(|why| bad_value("cron", why))?;
@@ -30,19 +30,19 @@ impl Timetable {
     }
 
     fn next_after(&self, py: Python<'_>, after: Timestamp) -> PyResult<Option<Timestamp>> {
-        guarded(|| py.detach(|| self.schedule.next_after(&self.zone, after)))
+        catch_panic(|| py.detach(|| self.schedule.next_after(&self.zone, after)))
     }
 
     fn describe(&self, language: &str) -> PyResult<String> {
         let language = language.parse().map_err(|why| bad_value("language", why))?;
-        guarded(|| self.schedule.describe(language))
+        catch_panic(|| self.schedule.describe(language))
     }
 }
 
 #[pyfunction]
 pub(crate) fn parse_date(text: &str, zone: &str, now: Timestamp) -> PyResult<Timestamp> {
     let zone = zone_named(zone)?;
-    guarded(|| time::parse_date(text, now, &zone))?.map_err(|why| bad_value("text", why))
+    catch_panic(|| time::parse_date(text, now, &zone))?.map_err(|why| bad_value("text", why))
 }
 
 fn zone_named(name: &str) -> PyResult<Zone> {

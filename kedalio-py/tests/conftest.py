@@ -1,3 +1,5 @@
+"""Shared pytest fixtures: a clock, a team and a child run."""
+
 import pytest
 
 from kedalio import Delegation, Run, Team

@@ -1,3 +1,5 @@
+"""Helpers for the tests: a settable clock, calls, and running the code in a page of the docs."""
+
 import re
 from datetime import datetime, timedelta, timezone
 from pathlib import Path

@@ -1,10 +1,11 @@
-"""The real Agent SDK drives the pinned Claude Code. Only the model is scripted."""
+"""Tests of the adapter with the real Agent SDK, the pinned Claude Code and a scripted model."""
 
 import json
 import os
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -16,6 +17,7 @@ import pytest
 
 from kedalio import ArgumentError, Chain, Delegation, Team
 from kedalio.agent_sdk import Meter, Question, governed, wait_for_answer
+from kedalio.agent_sdk._location import location_of
 from scripted_model import Call, ScriptedModel
 from support import ROOT, bash, run_page
 
@@ -66,7 +68,7 @@ def agent(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[Agent]:
         "ANTHROPIC_BASE_URL": model.url,
         "ANTHROPIC_API_KEY": "dummy",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-        **{f"DISABLE_{it}": "1" for it in quiet},
+        **{f"DISABLE_{name}": "1" for name in quiet},
     }
     # The SDK hands the engine this process's whole environment.
     with model, patch.dict(os.environ, environment, clear=True):
@@ -130,7 +132,7 @@ def test_the_calls_of_mcp_tools_and_subagents_are_decided_too(agent: Agent) -> N
 
     servers: Any = {"bank": sdk.create_sdk_mcp_server("bank", tools=[pay])}
     own = replace(agent.options, mcp_servers=servers, tools=["Agent", "Bash"])
-    options = governed(Chain([RULES]), own, on_ask=lambda it: it.input.get("to") == "friend")
+    options = governed(Chain([RULES]), own, on_ask=lambda asked: asked.input.get("to") == "friend")
     helper = {"description": "Help", "prompt": "[helper]", "run_in_background": False}
     agent.model.helper_calls = [bash("touch denied"), bash("touch helped")]
     payments = (("mcp__bank__pay", {"to": name}) for name in ("stranger", "friend"))
@@ -229,3 +231,18 @@ def test_a_run_needs_a_real_worktree(tmp_path: Path) -> None:
     for name in ("link", "missing"):
         with pytest.raises(ArgumentError, match="real path"):
             governed(Team("Lead", worktree=tmp_path / name).lead)
+
+
+def test_all_that_follows_a_reset_counter_is_booked() -> None:
+    team = Team("Lead")
+    meter = Meter(team.lead)
+    for total in (0.10, None, 0.10, 0.0, 0.30):
+        meter.book(sdk.ResultMessage("success", 1, 1, False, 1, "session", total_cost_usd=total))
+    assert team.spent == Decimal("0.40")
+
+
+def test_no_link_is_followed_into_this_process(tmp_path: Path) -> None:
+    work = tmp_path.resolve()
+    (work / "here").symlink_to("/proc/self/cwd")
+    location = location_of("Read", {"file_path": "here/notes"}, {"worktree": str(work)}, str(work))
+    assert location["links"] == {f"{work}/here/notes": "/proc/self/cwd/notes"}

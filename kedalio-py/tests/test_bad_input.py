@@ -1,3 +1,5 @@
+"""Tests that a bad argument raises one of Kedalio's exceptions, which names it."""
+
 import inspect
 import itertools
 from collections.abc import Callable
@@ -42,28 +44,28 @@ def cyclic() -> dict[str, object]:
 
 
 WRONG_TYPES: list[tuple[str, Callable[[Any], object]]] = [
-    ("allow", lambda it: it.Delegation(allow="Bash(ls)")),
-    ("deny[1]", lambda it: it.Delegation(deny=["Read", 1])),
-    ("baseline", lambda it: it.Delegation(baseline="no")),
-    ("levels", lambda it: it.Chain(Delegation())),
-    ("levels[0]", lambda it: it.Chain(["Bash"])),
-    ("calls[0]", lambda it: it.Chain([]).check_many(["ls"], worktree="/app")),
-    ("input", lambda it: check("ls")),
-    ("input", lambda it: check({"command": b"ls"})),
-    ("input", lambda it: check({1: "ls"})),
-    ("protected", lambda it: check({"command": "ls"}, protected="main")),
-    ("protectd", lambda it: check({"command": "ls"}, protectd=["main"])),
-    ("cost", lambda it: it.Team("x", cost=10.5)),
-    ("cost", lambda it: it.Team("x").lead.spend(True)),
-    ("max", lambda it: it.Team("x").lead.hold(0.1)),
-    ("depth", lambda it: it.Team("x", depth="3")),
-    ("deadline", lambda it: it.Team("x", deadline=60)),
-    ("budget", lambda it: it.Team("x", budget=5)),
-    ("worktree", lambda it: it.Team("x", protected=["main"])),
-    ("clock", lambda it: it.Team("x", clock=lambda: 0.0)),
-    ("home", lambda it: it.Team("x").lead.call(*bash("ls"), home="/")),
-    ("sources[0]", lambda it: it.lint(None)),
-    ("snapshot", lambda it: it.Team.restore({})),
+    ("allow", lambda api: api.Delegation(allow="Bash(ls)")),
+    ("deny[1]", lambda api: api.Delegation(deny=["Read", 1])),
+    ("baseline", lambda api: api.Delegation(baseline="no")),
+    ("levels", lambda api: api.Chain(Delegation())),
+    ("levels[0]", lambda api: api.Chain(["Bash"])),
+    ("calls[0]", lambda api: api.Chain([]).check_many(["ls"], worktree="/app")),
+    ("input", lambda api: check("ls")),
+    ("input", lambda api: check({"command": b"ls"})),
+    ("input", lambda api: check({1: "ls"})),
+    ("protected", lambda api: check({"command": "ls"}, protected="main")),
+    ("protectd", lambda api: check({"command": "ls"}, protectd=["main"])),
+    ("cost", lambda api: api.Team("x", cost=10.5)),
+    ("cost", lambda api: api.Team("x").lead.spend(True)),
+    ("max", lambda api: api.Team("x").lead.hold(0.1)),
+    ("depth", lambda api: api.Team("x", depth="3")),
+    ("deadline", lambda api: api.Team("x", deadline=60)),
+    ("budget", lambda api: api.Team("x", budget=5)),
+    ("worktree", lambda api: api.Team("x", protected=["main"])),
+    ("clock", lambda api: api.Team("x", clock=lambda: 0.0)),
+    ("home", lambda api: api.Team("x").lead.call(*bash("ls"), home="/")),
+    ("sources[0]", lambda api: api.lint(None)),
+    ("snapshot", lambda api: api.Team.restore({})),
 ]
 
 BAD_VALUES: list[tuple[str, Callable[[], object]]] = [
@@ -138,8 +140,10 @@ def test_any_argument_of_any_function_raises_only_the_packages_errors(
         **{"answer": "deny", "by": team.lead, "events": []},
     }
     functions: list[Any] = [Team, Chain, Delegation, kedalio.suggest, kedalio.paths]
-    for it in (chain, Delegation(), request, child, team):
-        functions += [method for name, method in inspect.getmembers(it, callable) if name[0] != "_"]
+    for value in (chain, Delegation(), request, child, team):
+        functions += [
+            method for name, method in inspect.getmembers(value, callable) if name[0] != "_"
+        ]
     for function in functions:
         parameters = inspect.signature(function).parameters
         given = {name: value for name, value in sound.items() if name in parameters}

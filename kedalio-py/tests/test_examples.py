@@ -1,4 +1,4 @@
-"""The three examples tell one story, and the code in the docs runs."""
+"""Tests that the three examples print the same, and that the code in the docs runs."""
 
 import json
 import re
@@ -22,7 +22,11 @@ def programs() -> dict[str, str]:
     # The same features as the workspace's tests, so that their build is reused.
     build = "cargo build --locked --workspace --bins --examples --message-format=json"
     messages = map(json.loads, subprocess.check_output(build.split(), cwd=ROOT).splitlines())
-    return {it["target"]["name"]: it["executable"] for it in messages if it.get("executable")}
+    return {
+        built["target"]["name"]: built["executable"]
+        for built in messages
+        if built.get("executable")
+    }
 
 
 def test_the_python_example() -> None:

@@ -1,3 +1,5 @@
+"""Tests of delegations, chains, reasons, suggestions and lint findings."""
+
 import pickle
 from pathlib import Path
 
@@ -20,16 +22,16 @@ RULES = Delegation(allow=["Bash(pnpm test:*)"], deny=["Read(.env)"])
 
 def test_a_chain_allows_only_what_every_level_allows() -> None:
     chain = Chain([Delegation(allow=["Bash(pnpm:*)"]), RULES], owner={"serious": ["Bash(rm:*)"]})
-    calls = [bash(it) for it in ("pnpm test", "pnpm add x", "rm x", "cat .env")]
+    calls = [bash(line) for line in ("pnpm test", "pnpm add x", "rm x", "cat .env")]
     decisions = chain.check_many(calls, worktree=APP)
-    assert [it.verdict for it in decisions] == ["allow", "ask", "serious", "deny"]
-    assert [bool(it) for it in decisions] == [True, False, False, False]
+    assert [decision.verdict for decision in decisions] == ["allow", "ask", "serious", "deny"]
+    assert [bool(decision) for decision in decisions] == [True, False, False, False]
     assert decisions == [chain.check(*call, worktree=Path(APP)) for call in calls]
 
 
 def test_a_decision_names_the_part_the_level_and_the_rule() -> None:
     decision = Chain([RULES]).check(*bash("pnpm test && cat .env"), worktree=APP)
-    assert [(it.level, it.rule) for it in decision.reasons] == [(0, "Read(.env)")]
+    assert [(reason.level, reason.rule) for reason in decision.reasons] == [(0, "Read(.env)")]
     first = decision.parts[0]
     assert (first.part, first.verdict, first.rule) == ("pnpm test", "allow", "Bash(pnpm test:*)")
 
@@ -118,7 +120,7 @@ def test_lint_looks_at_files_delegations_and_mappings_together(tmp_path: Path) -
     file.write_text(SETTINGS)
     assert kedalio.lint(file) == []
     found = kedalio.lint(file, Delegation(allow=["Bash(sudo:*)"]), {"deny": ["Bash(pnpm:*)", "("]})
-    assert [(it.file, it.kind) for it in found] == [
+    assert [(lint.file, lint.kind) for lint in found] == [
         (str(file), "shadowed"),
         ("sources[1]", "too_broad"),
         ("sources[2]", "invalid"),
@@ -148,3 +150,21 @@ def test_a_decision_survives_a_pickle_and_shows_its_reasons() -> None:
     decision = Chain([RULES]).check(*bash("cat ../.env"), worktree=APP, cwd=f"{APP}/src")
     assert pickle.loads(pickle.dumps(decision)).reasons == decision.reasons
     assert repr(decision) == f"Decision(verdict='deny', reasons={decision.reasons!r})"
+
+
+def test_a_reason_has_a_kind_with_its_fields() -> None:
+    call, context = bash("git push origin main"), Context(protected=["main"])
+    decision = Chain([RULES]).check(*call, worktree=APP, **context)
+    request = kedalio.Team("Ship", worktree=APP, **context).lead.call(*call).request
+    assert request is not None
+    for reason in (decision.reasons[0], decision.parts[-1], request.reasons[0]):
+        assert (reason.kind, reason.fields) == ("protected_branch", {"branch": "main"})
+        assert pickle.loads(pickle.dumps(reason)).fields == reason.fields
+
+
+@pytest.mark.parametrize(("saved", "kind"), [('"kind":"moon"', "moon"), ('"moon":1', None)])
+def test_a_reason_from_another_version_keeps_its_text(saved: str, kind: str | None) -> None:
+    team = kedalio.Team("Build")
+    team.lead.call(*bash("make"))
+    (request,) = kedalio.Team.restore(team.snapshot().replace('"kind":"no_rule"', saved)).pending
+    assert (request.reasons[0].kind, request.reasons[0].text) == (kind, "no rule covers this")

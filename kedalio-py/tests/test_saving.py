@@ -1,3 +1,5 @@
+"""Tests of snapshots, replays and pickles, whole and damaged."""
+
 import json
 import pickle
 from collections.abc import Callable, Iterator
@@ -80,10 +82,10 @@ def damages(value: Any) -> Iterator[Any]:
     yield from WRONG_VALUES
     if isinstance(value, dict):
         for key, part in value.items():
-            yield from ({**value, key: it} for it in damages(part))
+            yield from ({**value, key: damaged} for damaged in damages(part))
     elif isinstance(value, list):
         for at, part in enumerate(value):
-            yield from ([*value[:at], it, *value[at + 1 :]] for it in damages(part))
+            yield from ([*value[:at], damaged, *value[at + 1 :]] for damaged in damages(part))
 
 
 def use_to_the_end(team: Team, clock: Clock) -> None:

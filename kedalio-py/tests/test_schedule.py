@@ -1,4 +1,4 @@
-"""Schedules and dates."""
+"""Tests of schedules and dates."""
 
 import pickle
 from collections.abc import Callable

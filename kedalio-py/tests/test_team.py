@@ -1,3 +1,5 @@
+"""Tests of a team's runs, money, requests and inboxes."""
+
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 from pathlib import Path
@@ -66,7 +68,7 @@ def test_a_silent_holder_loses_the_request_with_no_command(
     clock.advance(minutes=5)
     with pytest.raises(ForbiddenError):
         request.answer("allow", by=team.lead)
-    assert [(it.holder, it.cause) for it in request.trail] == [
+    assert [(step.holder, step.cause) for step in request.trail] == [
         (team.lead, "opened"),
         ("owner", "timed_out"),
     ]
@@ -114,11 +116,11 @@ def test_govern_replaces_only_what_it_names(team: Team, child: Run) -> None:
 
 def test_mail_is_read_once(team: Team, child: Run) -> None:
     child.send("Hurry", by=team.lead)
-    assert [(it.kind, it.sender, it.body) for it in child.read()] == [
+    assert [(entry.kind, entry.sender, entry.body) for entry in child.read()] == [
         ("message", team.lead, "Hurry")
     ]
     request = ask(child, "make")
-    assert [it.request for it in team.lead.inbox] == [request]
+    assert [entry.request for entry in team.lead.inbox] == [request]
     child.rest("Fixed")
     (result,) = team.lead.wait_for_mail()
     assert (result.kind, result.sender, result.body) == ("result", child, "Fixed")

@@ -1,3 +1,5 @@
+"""Tests of sharing teams and chains between threads."""
+
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -91,4 +93,4 @@ def test_threads_share_a_chain() -> None:
     chain, calls = Chain([{"deny": ["Bash(rm:*)"]}]), [bash("ls"), bash("rm x")] * 50
     with ThreadPoolExecutor(4) as pool:
         for batch in pool.map(lambda _: chain.check_many(calls, worktree="/app"), range(8)):
-            assert [it.verdict for it in batch] == ["allow", "deny"] * 50
+            assert [decision.verdict for decision in batch] == ["allow", "deny"] * 50

@@ -1,4 +1,4 @@
-"""The team machine with a clock, a lock and a log."""
+"""Drives a team's native state machine, with a clock, a lock and a log of events."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from kedalio._native import Machine
 
 Clock: TypeAlias = Callable[[], datetime]
 
-# A waiter looks at the clock this often, since nothing says when a caller's clock has moved.
-_LOOK_SECONDS = 0.25
+# A waiter polls the clock this often, since nothing says when a caller's clock has moved.
+_POLL_SECONDS = 0.25
 
 
 def read(clock: Clock | None) -> datetime:
@@ -57,14 +57,14 @@ class Driver:
         return reply
 
     def wait(self, is_over: Callable[[Machine], bool], seconds: float) -> None:
-        """Returns when `is_over` holds, or after `seconds` of real time."""
+        """Returns when `is_over` is true, or after `seconds` of real time."""
         give_up = time.monotonic() + seconds
         while True:
             with self.current() as machine:
                 left = give_up - time.monotonic()
                 if is_over(machine) or left <= 0:
                     return
-                self._changed.wait(min(left, _LOOK_SECONDS))
+                self._changed.wait(min(left, _POLL_SECONDS))
 
     def _record(self, events: list[str]) -> None:
         if events:

@@ -1,4 +1,4 @@
-"""What runs and requests have in common: an id in a team."""
+"""The base class of `Run` and `Request`: an id in a team."""
 
 from __future__ import annotations
 

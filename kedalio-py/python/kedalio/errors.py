@@ -1,4 +1,4 @@
-"""Everything that Kedalio raises. A command that raises has changed nothing."""
+"""The exceptions that Kedalio raises. A command that raises has changed nothing."""
 
 from typing import Literal
 

@@ -1,17 +1,36 @@
-"""Values that Kedalio gives back. They are immutable, and compare by their fields."""
+"""The immutable records that Kedalio returns, such as reasons, rulings and events."""
 
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
 
 if TYPE_CHECKING:
     from kedalio.request import Request
     from kedalio.run import Actor
-    from kedalio.values import Verdict
+    from kedalio.values import Json, Verdict
+
+_Record = TypeVar("_Record", "Reason", "Part", "Suggestion", "Lint")
+
+
+class ReasonFields(TypedDict, total=False):
+    """The fields that come with some kinds of reason. docs/rules.md says which."""
+
+    list: Verdict
+    owner: bool
+    variable: str
+    writes: bool
+    path: str
+    branch: str
+    engine: str
+    request: str
+    note: str | None
+    tool: str
+    field: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +44,10 @@ class Reason:
     rule: str | None
     """The rule that decided, as it was written."""
     text: str
+    kind: str | None = field(default=None, kw_only=True, compare=False)
+    """A stable name, such as "matches_rule". None in a reason that was saved without one."""
+    fields: ReasonFields = field(default_factory=ReasonFields, kw_only=True, compare=False)
+    """The fields of its kind, such as the `branch` of "protected_branch"."""
 
     def __str__(self) -> str:
         return f"{self.part}: {self.text}" + ("" if self.rule is None else f": {self.rule}")
@@ -129,5 +152,16 @@ class Event:
     @property
     def data(self) -> dict[str, Any]:
         """Its other fields, as JSON has them."""
-        fields = json.loads(self.line).items()
-        return {key: value for key, value in fields if key not in {"type", "at"}}
+        items = json.loads(self.line).items()
+        return {key: value for key, value in items if key not in {"type", "at"}}
+
+
+def _from_json(record: type[_Record], objects: Iterable[Json]) -> list[_Record]:
+    """The keys that a record has no attribute for are the `fields` of a reason's kind."""
+    names = {attribute.name for attribute in fields(record)} - {"fields"}
+
+    def build(values: Json) -> _Record:
+        own = {name: values.pop(name) for name in names & values.keys()}
+        return record(**own | ({"fields": values} if values else {}))
+
+    return [build(values) for values in objects]

@@ -1,4 +1,4 @@
-"""A call that waits for someone's answer."""
+"""`Request`: a tool call that waits for an ancestor's or the owner's answer."""
 
 from __future__ import annotations
 
@@ -8,13 +8,13 @@ from typing import Any, get_args
 
 from kedalio import _native, values
 from kedalio._handle import Handle
-from kedalio.records import Handover, Reason
+from kedalio.records import Handover, Reason, _from_json
 from kedalio.run import Actor, Run
 from kedalio.values import Answer, Json, RequestState
 
 
 class Request(Handle):
-    """A call that its run's own rules do not allow. Its properties always tell the present.
+    """A call that its run's own rules do not allow. Its properties are always current.
 
     It goes to the nearest ancestor whose rules allow it, climbs when that one is silent, and
     reaches the owner last. The call may run only once the state is "allowed".
@@ -53,7 +53,7 @@ class Request(Handle):
 
     def wait(self, *, timeout: timedelta | float | None = None) -> bool:
         """Blocks until it ends or `timeout` passes, and says whether the call may run."""
-        seconds = values.patience(timeout)
+        seconds = values.timeout_seconds(timeout)
         self._driver.wait(lambda machine: machine.request(self.id)["state"] != "pending", seconds)
         return self.state == "allowed"
 
@@ -80,7 +80,7 @@ class Request(Handle):
     @property
     def reasons(self) -> tuple[Reason, ...]:
         """Why the run's rules did not allow it."""
-        return tuple(Reason(**reason) for reason in self._view()["reasons"])
+        return tuple(_from_json(Reason, self._view()["reasons"]))
 
     @property
     def state(self) -> RequestState:
@@ -114,13 +114,13 @@ class Request(Handle):
         """Every holder so far."""
         return tuple(
             Handover(
-                at=_native.checked_instant(it["at"]),
-                holder=self._actor(it["holder"]),
-                cause=it["cause"],
-                text=it["text"],
-                note=it["note"],
+                at=_native.checked_instant(step["at"]),
+                holder=self._actor(step["holder"]),
+                cause=step["cause"],
+                text=step["text"],
+                note=step["note"],
             )
-            for it in self._view()["trail"]
+            for step in self._view()["trail"]
         )
 
     def _view(self) -> Json:

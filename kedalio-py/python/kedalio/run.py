@@ -1,4 +1,4 @@
-"""One agent of a team."""
+"""`Run`: one agent of a team, with its calls, money and inbox."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 import kedalio
 from kedalio import _native, values
 from kedalio._handle import Handle
-from kedalio.records import Budget, Mail, Reason, Ruling
+from kedalio.records import Budget, Mail, Reason, Ruling, _from_json
 from kedalio.values import AnyPath, Context, Duration, Json, Money, Place, Rules, RunState
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ _LIVE = ("queued", "working", "waiting")
 
 
 class Run(Handle):
-    """One agent of a team. Its properties always tell the present.
+    """One agent of a team. Its properties are always current.
 
     Repeating a command with the same `key` or `id` changes nothing; with other content it raises
     `ConflictError`. A command that takes `by` is the owner's, unless it names a run above this one.
@@ -137,7 +137,7 @@ class Run(Handle):
         self._driver.command("send", by=self._name(by), to=self.id, text=text, key=key)
 
     def read(self) -> list[Mail]:
-        """Takes all the mail out of the inbox, oldest first."""
+        """Takes every message out of the inbox, oldest first."""
         with self._driver.current() as machine:
             inbox = [self._mail(*item) for item in machine.inbox(self.id)]
             if inbox:
@@ -145,12 +145,12 @@ class Run(Handle):
             return inbox
 
     def wait_for_mail(self, *, timeout: timedelta | float | None = None) -> list[Mail]:
-        """Blocks until there is mail, or nobody is left who could write. Then reads it."""
+        """Blocks until there is a message, or nobody is left who could write. Then reads it."""
         self._wait(timeout, "await_mail")
         return self.read()
 
     def rest(self, summary: str | None = None) -> None:
-        """Ends the agent's turn: it goes on if it has mail, waits for live children, or is done."""
+        """Ends the agent's turn: it goes on with a message, waits for children, or is done."""
         self._driver.command("rest", run=self.id, summary=values.optional_text("summary", summary))
 
     def finish(
@@ -235,7 +235,7 @@ class Run(Handle):
 
     @property
     def inbox(self) -> list[Mail]:
-        """Its unread mail, which stays until `read` takes it."""
+        """Its unread messages, which stay until `read` takes them."""
         with self._driver.current() as machine:
             return [self._mail(*item) for item in machine.inbox(self.id)]
 
@@ -248,7 +248,7 @@ class Run(Handle):
             return machine.context(self.id)
 
     def _wait(self, timeout: object, command: str, **fields: object) -> None:
-        seconds = values.patience(timeout)
+        seconds = values.timeout_seconds(timeout)
         self._driver.command(command, run=self.id, **fields)
         self._driver.wait(lambda machine: machine.awaited(self.id) is None, seconds)
 
@@ -256,7 +256,7 @@ class Run(Handle):
         return None if id is None else kedalio.Request(self._driver, id)
 
     def _ruling(self, ruling: Json) -> Ruling:
-        reasons = tuple(Reason(**reason) for reason in ruling["reasons"])
+        reasons = tuple(_from_json(Reason, ruling["reasons"]))
         return Ruling(ruling["verdict"], reasons, self._request(ruling["request"]))
 
     def _mail(self, mail: Json, text: str) -> Mail:
@@ -277,7 +277,7 @@ class Run(Handle):
 
 
 Actor: TypeAlias = Run | Literal["owner"]
-"""Who gives a command or holds a request."""
+"""Who gives a command or has a request to answer."""
 
 
 def _id(id: object) -> str:

@@ -21,25 +21,25 @@ class Schedule:
     comes once. Schedules are immutable, and can be compared, hashed and pickled.
     """
 
-    __slots__ = ("_timetable",)
+    __slots__ = ("_schedule",)
 
     def __init__(self, cron: str, zone: Zone = "UTC") -> None:
         """Raises `ArgumentError` for a bad expression or an unknown zone."""
-        self._timetable = _native.Timetable(_native.checked_text("cron", cron), _zone_name(zone))
+        self._schedule = _native.ZonedSchedule(_native.checked_text("cron", cron), _zone_name(zone))
 
     @property
     def cron(self) -> str:
         """The expression, with single spaces."""
-        return self._timetable.cron()
+        return self._schedule.cron()
 
     @property
     def zone(self) -> str:
         """The zone's name."""
-        return self._timetable.zone()
+        return self._schedule.zone()
 
     def next(self, after: datetime | None = None) -> datetime | None:
         """Its first time later than `after`, or than now, in UTC. None if it never comes."""
-        return self._timetable.next_after(_instant("after", after))
+        return self._schedule.next_after(_instant("after", after))
 
     def times(self, after: datetime | None = None) -> Iterator[datetime]:
         """Its times later than `after`, or than now, in UTC and in order."""
@@ -47,12 +47,12 @@ class Schedule:
 
     def describe(self, language: Language = "en") -> str:
         """It in words, such as "Every weekday at 08:00"."""
-        return self._timetable.describe(_native.checked_text("language", language))
+        return self._schedule.describe(_native.checked_text("language", language))
 
     def _times_from(self, time: datetime | None) -> Iterator[datetime]:
         while time is not None:
             yield time
-            time = self._timetable.next_after(time)
+            time = self._schedule.next_after(time)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Schedule) and (other.cron, other.zone) == (self.cron, self.zone)

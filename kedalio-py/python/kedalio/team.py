@@ -1,4 +1,4 @@
-"""A tree of runs under one budget."""
+"""`Team`: a tree of agents' runs under one budget."""
 
 from __future__ import annotations
 
@@ -59,8 +59,8 @@ class Team:
             concurrent: Runs that can be live at once: 4.
             agents: Runs that can ever start: 20.
             deadline: When live runs expire: in 24 hours.
-            answer_within: How long a run holds a request before it climbs: 5 minutes.
-            owner_answer_within: How long the owner holds one: until the deadline.
+            answer_within: How long a request waits for a run before it climbs: 5 minutes.
+            owner_answer_within: How long one waits for the owner: until the deadline.
             id: Up to 64 lower-case letters and digits: random by default.
             clock: Returns the time as an aware datetime: the real clock by default.
             worktree: Where the lead works. Without one, only relative paths are inside it.
@@ -69,20 +69,24 @@ class Team:
         now = read(clock)
         if isinstance(deadline, datetime):
             deadline = values.instant("deadline", deadline) - now
-        patience = {"answer_within": answer_within, "owner_answer_within": owner_answer_within}
+        timeouts = {"answer_within": answer_within, "owner_answer_within": owner_answer_within}
         spec: Json = {
             "brief": _native.checked_text("brief", brief),
             "delegation": values.delegation("delegation", delegation),
             "budget": values.budget(
                 cost=cost, depth=depth, concurrent=concurrent, agents=agents, deadline=deadline
             ),
-            **{key: values.duration(key, it) for key, it in patience.items() if it is not None},
+            **{
+                key: values.duration(key, span)
+                for key, span in timeouts.items()
+                if span is not None
+            },
         }
         if worktree is not None or context:
             # With no worktree, a misspelt keyword is likelier than a forgotten path.
             _native.checked_context("/", dict.fromkeys(context))
             spec["context"] = _native.checked_context(worktree, context)
-        name = secrets.token_hex(5) if id is None else _native.checked_word("team", "id", id)
+        name = secrets.token_hex(5) if id is None else _native.checked_form("team", "id", id)
         governance = json.dumps(_governance(project, owner, None))
         machine, log = _native.Machine.start(now, name, json.dumps(spec), governance)
         self._driver = Driver(machine, log, clock)
@@ -117,7 +121,9 @@ class Team:
         with self._driver.current():
             lines = self._driver.log[start:]
         pairs = ((line, json.loads(line)) for line in lines)
-        return [Event(it["type"], _native.checked_instant(it["at"]), line) for line, it in pairs]
+        return [
+            Event(data["type"], _native.checked_instant(data["at"]), line) for line, data in pairs
+        ]
 
     def tick(self) -> datetime | None:
         """Does what has fallen due, and says when something next will."""
@@ -131,7 +137,7 @@ class Team:
         owner: OwnerRules | None = None,
         protected: Iterable[str] | None = None,
     ) -> None:
-        """Replaces what is named, and holds pending requests to it.
+        """Replaces what is named, and decides pending requests again by it.
 
         The `protected` branches are beside those in each run's context.
         """
@@ -145,13 +151,13 @@ class Team:
 
     def run(self, id: str) -> Run:
         """The run with this id. Raises `NotFoundError` if there is none."""
-        id = _native.checked_word("run", "id", id)
+        id = _native.checked_form("run", "id", id)
         with self._driver.current() as machine:
             return Run(self._driver, machine.run(id)["id"])
 
     def request(self, id: str) -> Request:
         """The request with this id, pending or ended."""
-        id = _native.checked_word("request", "id", id)
+        id = _native.checked_form("request", "id", id)
         with self._driver.current() as machine:
             return Request(self._driver, machine.request(id)["id"])
 

@@ -1,4 +1,4 @@
-"""The types of arguments, and their forms in the core's JSON. A refusal names its argument."""
+"""The types of arguments, and the checks that convert them to the core's JSON."""
 
 from __future__ import annotations
 
@@ -102,7 +102,7 @@ def money(argument: str, value: object) -> str:
         number = Decimal(value)
         # Written out, 1E+999999999 would fill the memory before the core could refuse it.
         value = f"{number:f}" if abs(number.adjusted()) <= _PLAIN_EXPONENT_MAX else str(number)
-    return _native.checked_word("amount", argument, value)
+    return _native.checked_form("amount", argument, value)
 
 
 def duration(argument: str, value: object) -> str:
@@ -110,10 +110,10 @@ def duration(argument: str, value: object) -> str:
         value = f"{max(value // timedelta(seconds=1), 0)}s"
     if not isinstance(value, str):
         raise wrong_type(argument, 'a timedelta or a str such as "5m"', value)
-    return _native.checked_word("duration", argument, value)
+    return _native.checked_form("duration", argument, value)
 
 
-def patience(timeout: object) -> float:
+def timeout_seconds(timeout: object) -> float:
     if timeout is None:
         return float("inf")
     if isinstance(timeout, timedelta):

@@ -1,10 +1,8 @@
-"""Booking what an SDK agent says that it has spent."""
-
-from decimal import Decimal
+"""Books the cost that an Agent SDK agent reports on its run."""
 
 from claude_agent_sdk import Message, ResultMessage
 
-from kedalio import Run
+from kedalio import Run, _native
 
 
 class Meter:
@@ -12,14 +10,13 @@ class Meter:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._totals: dict[str, Decimal] = {}
+        self._totals = _native.RunningTotal()
 
     def book(self, message: Message) -> None:
         """Give it every message. Each result adds what its session has cost since the last."""
-        if not isinstance(message, ResultMessage) or not message.total_cost_usd:
+        if not isinstance(message, ResultMessage) or message.total_cost_usd is None:
             return
-        total = Decimal(f"{message.total_cost_usd:.9f}")
-        booked = self._totals.get(message.session_id, Decimal())
-        self._totals[message.session_id] = total
-        # The engine counts from zero again when a session is resumed after a kill.
-        self._run.spend(total - booked if total >= booked else total, estimate=True)
+        # A total of zero counts too: it shows that the engine has reset its counter.
+        cost = self._totals.advance(message.session_id, f"{message.total_cost_usd:.9f}")
+        if message.total_cost_usd:
+            self._run.spend(cost, estimate=True)

@@ -1,4 +1,4 @@
-"""The options under which Claude Code runs no call that Kedalio has not decided."""
+"""Builds the SDK options under which Claude Code runs only the calls that Kedalio allows."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import claude_agent_sdk as sdk
 
 from kedalio import Chain, Context, KedalioError, Run, _native, values
-from kedalio.agent_sdk._judges import ChainJudge, Judge, OnAsk, RunJudge
+from kedalio.agent_sdk._deciders import ChainDecider, Decider, OnAsk, RunDecider
 from kedalio.values import Json
 
 if TYPE_CHECKING:
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger("kedalio")
 
-# Close to the longest that a JavaScript timer can hold: 23 days. A call that waits longer fails.
-_PATIENCE_SECONDS = 2_000_000
+# Close to the longest that a JavaScript timer can wait: 23 days. A call that waits longer fails.
+_HOOK_TIMEOUT_SECONDS = 2_000_000
 
 # Left out are the engine's own agents, skills, timers, worktrees, messages and second shell.
 _TOOLS = "Bash Read Edit Write Glob Grep NotebookEdit TaskStop WebFetch WebSearch"
@@ -62,7 +62,7 @@ def governed(
     options = sdk.ClaudeAgentOptions() if options is None else options
     _check(options, on_ask)
     cap = options.max_budget_usd
-    judge: Judge
+    decider: Decider
     if isinstance(authority, Chain):
         named = options.cwd or Path() if worktree is None else worktree
         if not isinstance(named, str | PathLike):
@@ -70,19 +70,19 @@ def governed(
         # The engine reports real paths, so rules must anchor at one.
         home = options.env.get("HOME") or Path.home()
         where = _native.checked_context(Path(named).resolve(), {"home": home, **context})
-        judge = ChainJudge(authority, where, on_ask)
+        decider = ChainDecider(authority, where, on_ask)
     elif isinstance(authority, Run):
         _check_run(authority, worktree, context)
-        judge = RunJudge(authority, on_ask)
+        decider = RunDecider(authority, on_ask)
         cap = min(float(authority.available), math.inf if cap is None else cap)
     else:
         raise values.wrong_type("authority", "a Chain or a Run, such as team.lead", authority)
 
-    gate, hooks = _Gate(judge), options.hooks or {}
-    hook = sdk.HookMatcher(hooks=[gate.decide], timeout=_PATIENCE_SECONDS, on_failure="block")
+    gate, hooks = _Gate(decider), options.hooks or {}
+    hook = sdk.HookMatcher(hooks=[gate.decide], timeout=_HOOK_TIMEOUT_SECONDS, on_failure="block")
     return replace(
         options,
-        cwd=options.cwd or judge.context["worktree"],
+        cwd=options.cwd or decider.context["worktree"],
         tools=_TOOLS.split() if options.tools is None else options.tools,
         max_budget_usd=cap,
         hooks={**hooks, "PreToolUse": [*hooks.get("PreToolUse", []), hook]},
@@ -127,15 +127,15 @@ def _check_run(run: Run, worktree: object, context: Context) -> None:
 class _Gate:
     """Decides in the hook, which alone knows the directory. Only `release` lets a call run."""
 
-    def __init__(self, judge: Judge) -> None:
-        self._judge = judge
+    def __init__(self, decider: Decider) -> None:
+        self._decider = decider
         self._allowed: dict[str | None, tuple[str, Json]] = {}
 
     async def decide(self, hook: Any, _id: str | None, _context: object) -> sdk.HookJSONOutput:
         try:
             id, tool, input = hook["tool_use_id"], hook["tool_name"], hook["tool_input"]
             self._allowed.pop(id, None)
-            refusal = await self._judge.refusal(tool, input, hook["cwd"])
+            refusal = await self._decider.refusal(tool, input, hook["cwd"])
             if refusal is None:
                 self._allowed[id] = tool, input
         except KedalioError as error:
@@ -145,7 +145,7 @@ class _Gate:
             _log.exception("a call was refused, because deciding it failed")
             refusal = "Not run: deciding this call failed."
         return {
-            "continue_": self._judge.is_live(),
+            "continue_": self._decider.is_live(),
             "hookSpecificOutput": {
                 "hookEventName": "PreToolUse",
                 # "ask" sends the call on to `release`, whatever other hooks and settings say.

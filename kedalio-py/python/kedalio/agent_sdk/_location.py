@@ -1,21 +1,15 @@
-"""What the rules need to know of the disk, since they read none themselves."""
+"""Reads a call's git branch and symbolic links from the disk, which rules never do."""
 
-import os.path
 import subprocess
 
-from kedalio import paths
+from kedalio import _native, paths
 from kedalio.values import Json
 
-# Links here would lead to this process's files, and not to the agent's.
-_PER_PROCESS = ("/proc/", "/dev/fd/", "/dev/stdin/", "/dev/stdout/", "/dev/stderr/")
 
-
-def place_of(tool: str, input: Json, context: Json, cwd: str) -> Json:
+def location_of(tool: str, input: Json, context: Json, cwd: str) -> Json:
     """The directory, the branch and the symbolic links of a call, as they are at this moment."""
     here: Json = {**context, "cwd": cwd}
-    named = paths(tool, input, **here)
-    real = {it: os.path.realpath(it) for it in named if not f"{it}/".startswith(_PER_PROCESS)}
-    links = {path: target for path, target in real.items() if path != target}
+    links = _native.find_links(paths(tool, input, **here))
     branch = _branch(context["worktree"]) or context.get("branch")
     return {"cwd": cwd, "branch": branch, "links": context.get("links", {}) | links}
 

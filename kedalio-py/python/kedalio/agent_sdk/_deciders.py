@@ -1,4 +1,4 @@
-"""Putting a call to a chain or to a run, and a question to the embedder."""
+"""Decides an SDK agent's tool calls with a chain or a run, and asks the embedder about the rest."""
 
 from __future__ import annotations
 
@@ -13,10 +13,10 @@ import anyio
 import anyio.to_thread
 
 from kedalio import Chain, ConflictError, ForbiddenError, Reason, Request, Run, Verdict
-from kedalio.agent_sdk._place import place_of
+from kedalio.agent_sdk._location import location_of
 from kedalio.values import Json
 
-_LOOK_SECONDS = 0.1
+_POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +40,11 @@ async def wait_for_answer(question: Question) -> bool:
     """An `on_ask` that lets a request climb, until something else in your program answers it."""
     request = question.request
     while request is not None and request.state == "pending":  # noqa: ASYNC110 - any thread may answer
-        await anyio.sleep(_LOOK_SECONDS)
+        await anyio.sleep(_POLL_SECONDS)
     return request is not None and request.state == "allowed"
 
 
-class Judge(Protocol):
+class Decider(Protocol):
     context: Json
 
     async def refusal(self, tool: str, input: Json, cwd: str) -> str | None:
@@ -55,13 +55,13 @@ class Judge(Protocol):
 
 
 @dataclass
-class ChainJudge:
+class ChainDecider:
     chain: Chain
     context: Json
     on_ask: OnAsk | None
 
     async def refusal(self, tool: str, input: Json, cwd: str) -> str | None:
-        place = await anyio.to_thread.run_sync(place_of, tool, input, self.context, cwd)
+        place = await anyio.to_thread.run_sync(location_of, tool, input, self.context, cwd)
         decision = self.chain.check(tool, input, **self.context | place)
         # A chain has no owner to confirm a serious call, so nobody is asked about one.
         if decision.verdict != "ask":
@@ -73,14 +73,14 @@ class ChainJudge:
         return True
 
 
-class RunJudge:
+class RunDecider:
     def __init__(self, run: Run, on_ask: OnAsk | None) -> None:
         self.run = run
         self.context = run._context()
         self.on_ask = on_ask
 
     async def refusal(self, tool: str, input: Json, cwd: str) -> str | None:
-        place = await anyio.to_thread.run_sync(place_of, tool, input, self.context, cwd)
+        place = await anyio.to_thread.run_sync(location_of, tool, input, self.context, cwd)
         ruling = self.run.call(tool, input, **place)
         request = ruling.request
         if request is None:
