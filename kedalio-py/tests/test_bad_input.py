@@ -140,9 +140,9 @@ def test_any_argument_of_any_function_raises_only_the_packages_errors(
         **{"answer": "deny", "by": team.lead, "events": []},
     }
     functions: list[Any] = [Team, Chain, Delegation, kedalio.suggest, kedalio.paths]
-    for value in (chain, Delegation(), request, child, team):
+    for subject in (chain, Delegation(), request, child, team):
         functions += [
-            method for name, method in inspect.getmembers(value, callable) if name[0] != "_"
+            method for name, method in inspect.getmembers(subject, callable) if name[0] != "_"
         ]
     for function in functions:
         parameters = inspect.signature(function).parameters

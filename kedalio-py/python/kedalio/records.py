@@ -162,6 +162,8 @@ def _from_json(record: type[_Record], objects: Iterable[Json]) -> list[_Record]:
 
     def build(values: Json) -> _Record:
         own = {name: values.pop(name) for name in names & values.keys()}
-        return record(**own | ({"fields": values} if values else {}))
+        if values:
+            own["fields"] = values
+        return record(**own)
 
     return [build(values) for values in objects]
