@@ -1,4 +1,4 @@
-//! Generates the benchmark's rules: some that the commands hit, padded with others, in three levels.
+//! Generates the benchmark's three levels of rules: some that the commands hit, and padding.
 
 use fastrand::Rng;
 use kedalio_policy::{Chain, Delegation, Restrictions, Verdict};

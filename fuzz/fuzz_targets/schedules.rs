@@ -8,6 +8,7 @@ use kedalio_core::time::{Language, Schedule, TimeOfDay, Zone, parse_date};
 use kedalio_core::{Refusal, Timestamp};
 use kedalio_fuzz::is_readable;
 use kedalio_testkit::simulator::walker::{MINUTE, Walker};
+use kedalio_text::Localizer;
 
 const MINUTES_WALKED: i32 = 240;
 
@@ -20,16 +21,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 
     if let Some(cron) = ok_or_readable(typed.parse::<Schedule>()) {
         check_schedule(&cron, &zone, now);
-        for language in [Language::En, Language::It] {
-            is_readable(&cron.describe(language));
-        }
-        cron.clock_changes(&zone, now);
-        ok_or_readable(When::Cron { cron }.next_times(now, &zone, 1));
+        read_back(&When::Cron { cron }, &zone, now);
     }
     if let Some(at) = ok_or_readable(parse_date(typed, now, &zone)) {
         assert!(at > now);
         let when = When::At { at };
-        ok_or_readable(when.next_times(now, &zone, 1));
+        read_back(&when, &zone, now);
         let stored = serde_json::to_string(&when).expect("it prints");
         assert_eq!(serde_json::from_str::<When>(&stored).ok(), Some(when));
     }
@@ -53,6 +50,15 @@ fn check_schedule(cron: &Schedule, zone: &Zone, now: Timestamp) {
         let walked: Vec<_> = minutes.filter(|minute| walker.step(zone, *minute)).take(3).collect();
         let near = times[1..].iter().filter(|time| **time <= start + MINUTE * MINUTES_WALKED);
         assert!(near.eq(&walked), "{times:?} against {walked:?}");
+    }
+}
+
+fn read_back(when: &When, zone: &Zone, now: Timestamp) {
+    ok_or_readable(when.next_times(now, zone, 1));
+    for language in [Language::En, Language::It] {
+        let localizer = Localizer { language, zone: zone.clone() };
+        is_readable(&localizer.when(when));
+        localizer.when_notes(when, now).iter().for_each(|note| is_readable(note));
     }
 }
 

@@ -2,32 +2,32 @@
 
 #![no_main]
 
-use kedalio_api::Labelled;
+use kedalio_api::LabelEvent;
 use kedalio_core::assignment::{Assignment, Plan, TriggerEvent, Webhook, When};
 use kedalio_core::time::Zone;
 use kedalio_core::{Governance, Team, TeamSpec, Timestamp};
 use kedalio_fuzz::is_readable;
 
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {
-    let github = Labelled::from_github(Some("issues"), body);
-    let gitlab = Labelled::from_gitlab(Some("Issue Hook"), body);
+    let github = LabelEvent::from_github(Some("issues"), body);
+    let gitlab = LabelEvent::from_gitlab(Some("Issue Hook"), body);
     let for_pulls = [
-        Labelled::from_github(Some("pull_request"), body),
-        Labelled::from_gitlab(Some("Merge Request Hook"), body),
+        LabelEvent::from_github(Some("pull_request"), body),
+        LabelEvent::from_gitlab(Some("Merge Request Hook"), body),
     ];
     assert!(for_pulls.into_iter().all(|read| read.ok().flatten().is_none()));
 
     if serde_json::from_slice::<serde_json::Value>(body).is_ok() {
         let escaped: String = body.iter().map(|byte| format!("%{byte:02X}")).collect();
         let form = format!("payload={escaped}");
-        assert_eq!(Labelled::from_github(Some("issues"), form.as_bytes()), github);
+        assert_eq!(LabelEvent::from_github(Some("issues"), form.as_bytes()), github);
     }
     for read in [github, gitlab] {
         match read {
             Err(refusal) => is_readable(&refusal.to_string()),
             Ok(None) => {}
-            Ok(Some(Labelled { issue, .. })) => {
-                let event = issue.occurrence("fix", "1");
+            Ok(Some(LabelEvent { issue, .. })) => {
+                let event = issue.trigger_event("fix", "1");
                 assert_eq!(event.about, format!("issue #{} got the label fix", issue.number));
                 check_stays_data(&event);
             }

@@ -101,7 +101,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Whether the line itself could choose what an argument is, without showing it. A variable from
-/// the environment is unknown too, but it is not the agent's to choose.
+    /// the environment is unknown too, but it is not the agent's to choose.
     #[cold]
     pub(super) fn may_be_crafted(&self, arg: Arg<'a>) -> bool {
         let is_inherited = |after_dollar: &str| {

@@ -59,7 +59,7 @@ impl<'a> Overlaps<'a> {
         let fix =
             if self.rules[first].file == rule.file { Hint::RemoveRule } else { Hint::KeepOneRule };
         let cause = RuleFault::RepeatsRule { location: location(&self.rules[first], rule) };
-        (first != number).then(|| Finding(LintKind::Repeated, cause, fix))
+        (first != number).then_some(Finding(LintKind::Repeated, cause, fix))
     }
 
     /// A stricter rule that wins on every call.

@@ -1,12 +1,12 @@
 //! Tests of typed reasons: their kinds, their JSON, and loading those that other versions stored.
 
-use kedalio_policy::{Call, Part, Reason, ReasonKind, Uncertainty, Verdict};
+use kedalio_policy::{Call, Message as _, Part, Reason, ReasonKind, Uncertainty, Verdict};
 use serde_json::{Value, json};
 
 use crate::{call, chain, guarded};
 
 fn reloaded(stored: &Value) -> Reason {
-    let reason: Reason = serde_json::from_str(&stored.to_string()).unwrap();
+    let reason: Reason = serde_json::from_str(&stored.to_string()).expect("it loads");
     assert_eq!(&json!(reason), stored);
     reason
 }
@@ -72,4 +72,22 @@ fn the_tool_decides_which_input_is_the_subject() {
     assert_eq!((other.subject(), other.logged_subject()), (None, Some("ls")));
     assert_eq!(other.defining_input(), &input);
     assert_eq!(Call::new("Monitor", input.clone()).defining_input(), &input);
+}
+
+#[test]
+fn the_manual_lists_every_kind() {
+    let manual = include_str!("../../../docs/rules.md").replace('_', "");
+    let kinds = ReasonKind::variants().into_iter().map(|(variant, _)| variant.to_lowercase());
+    let missing: Vec<_> = kinds.filter(|kind| !manual.contains(&format!("`{kind}`"))).collect();
+    assert_eq!(missing, [""; 0]);
+}
+
+#[cfg(feature = "openapi")]
+#[test]
+fn the_schema_has_the_fields_of_every_kind_and_requires_none() {
+    let schema = json!(<Reason as utoipa::PartialSchema>::schema());
+    assert_eq!(schema["required"], json!(["part", "text"]));
+    for field in ReasonKind::variants().into_iter().flat_map(|(_, fields)| fields) {
+        assert!(schema["properties"][field].is_object(), "{field}");
+    }
 }
