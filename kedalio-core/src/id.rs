@@ -1,5 +1,4 @@
-//! Names of teams, runs, requests and follow-ups. Each holds its team's, so an id alone finds its
-//! machine.
+//! The ids of teams, runs, requests and follow-ups. Each contains its team's id.
 
 use std::fmt;
 use std::str::FromStr;
@@ -29,7 +28,7 @@ impl FromStr for TeamId {
     type Err = Refusal;
 
     fn from_str(text: &str) -> Result<Self, Refusal> {
-        let is_plain = text.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit());
+        let is_plain = text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
         let is_valid = is_plain && (1..=64).contains(&text.len());
         ensure!(is_valid, InvalidInput::BadTeamId { text: quoted(text) });
         Ok(Self(text.into()))
@@ -57,7 +56,8 @@ macro_rules! numbered_id {
 
         impl $type {
             pub(crate) fn new(team: &TeamId, index: usize) -> Self {
-                Self { team: team.clone(), index: index.try_into().expect("limits bound the count") }
+                let index = index.try_into().expect("limits bound the count");
+                Self { team: team.clone(), index }
             }
 
             /// The team that it belongs to.
@@ -123,7 +123,7 @@ impl RunId {
     }
 }
 
-/// Who gives a command or holds a request. Its text form is `owner` or a run's id.
+/// Who gives a command or has a request. Its text form is `owner` or a run's id.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Actor {
     /// The person.
@@ -137,7 +137,7 @@ text_form!(Actor, "a run's id, or \"owner\"", {
 });
 
 impl Actor {
-    pub(crate) fn in_words(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         if *self == Self::Owner { "the owner".to_owned() } else { self.to_string() }
     }
 }

@@ -36,6 +36,7 @@
 //! | Save and restore one | Its serde form, [`Team::replay`], [`Team::caught_up`] |
 //! | Read schedules and dates | [`time`] |
 //! | Start teams on a schedule or an event | [`assignment`] |
+//! | See what an engine can do | [`Engine::info`] |
 //! | Keep a model call under a cap | [`metering`], [`Command::HoldCall`] |
 #![warn(missing_docs)]
 
@@ -65,7 +66,7 @@ pub use id::{Actor, BRANCH_PREFIX, FollowUpId, RequestId, RunId, TeamId};
 pub use kedalio_policy::*;
 pub use money::Usd;
 pub use refusal::{
-    Amount, EngineRefusal, Forbidden, InvalidInput, Refusal, RefusalKind, Remaining,
+    AmountKind, EngineRefusal, Forbidden, InvalidInput, Refusal, RefusalKind, Remaining,
 };
 pub use team::{
     Answer, Awaited, CallLocation, Cause, ChildSpec, Command, Escalation, Event, EventKind,

@@ -1,7 +1,7 @@
-//! Whole installations from a seed, audited at every step. `scripts/simulate` runs long ones.
+//! Runs the simulator from seeds, and checks that its auditor catches planted bugs.
 //!
-//! `KEDALIO_HISTORIES`, `KEDALIO_STEPS` and `KEDALIO_SEED` say how many, how long, and from which
-//! seed on.
+//! `KEDALIO_HISTORIES`, `KEDALIO_STEPS` and `KEDALIO_SEED` say how many histories, how long, and
+//! from which seed on. `scripts/simulate` runs long ones.
 #![cfg(test)]
 
 use std::iter::repeat_with;
@@ -30,7 +30,7 @@ const WANTED: &[&str] = &[
 
     "ending: done", "ending: expired", "ending: failed", "ending: lost", "ending: out_of_budget",
     "ending: stopped", "a third level", "an orphan", "a result passed on", "a release",
-    "woken by mail", "resumed by a run", "resumed under an ended parent", "resumed with less",
+    "woken by a message", "resumed by a run", "resumed under an ended parent", "resumed with less",
 
     "request: serious", "moved: HolderGone", "moved: Opened", "moved: PassedUp",
     "moved: RulesChanged", "moved: Serious", "moved: TimedOut",
@@ -81,7 +81,7 @@ fn play(seed: u64, steps: u64, fault: Option<Fault>) -> Result<Coverage, String>
 
 #[test]
 fn every_promise_holds_after_every_step_and_everything_ends() {
-    let setting = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
+    let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let (first, steps) = (setting("KEDALIO_SEED", 1), setting("KEDALIO_STEPS", STEPS));
     let histories = setting("KEDALIO_HISTORIES", HISTORIES);
     let (next, counts) = (AtomicU64::new(first), Mutex::new(Coverage::default()));
@@ -101,7 +101,7 @@ fn every_promise_holds_after_every_step_and_everything_ends() {
 
     let Coverage(counts) = counts.into_inner().unwrap();
     counts.iter().for_each(|(situation, count)| println!("{count:>10} {situation}"));
-    let missed: Vec<_> = WANTED.iter().filter(|it| !counts.contains_key(**it)).collect();
+    let missed: Vec<_> = WANTED.iter().filter(|wanted| !counts.contains_key(**wanted)).collect();
     // A replay is one history, which need not reach everything.
     assert!(missed.is_empty() || histories == 1, "no history reached {missed:?}");
 }
@@ -130,7 +130,7 @@ fn the_auditor_catches_a_planted_fault_against_each_promise() {
 fn a_failure_replays_from_its_seed_and_step() {
     let fault = Some(Fault::DropsDelegations);
     let failure = play(1, STEPS, fault).unwrap_err();
-    let replay: Vec<u64> = failure.rsplit(' ').take(3).map(|it| it.parse().unwrap()).collect();
+    let replay: Vec<u64> = failure.rsplit(' ').take(3).map(|text| text.parse().unwrap()).collect();
     let (seed, step) = (replay[0], replay[2]);
     assert_eq!(play(seed, step, fault).unwrap_err(), failure);
 }

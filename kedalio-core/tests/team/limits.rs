@@ -1,4 +1,4 @@
-//! The five limits, and what a child gets of them.
+//! Tests of a budget's five limits, and of what a child gets of them.
 
 use kedalio_core::limits::{NAME_BYTES_MAX, TEXT_BYTES_MAX};
 
@@ -50,7 +50,11 @@ fn a_refusal_names_the_limit_its_run_and_what_is_left() {
     let refusal = world.try_child(&lead, json!({"budget": {"cost": "7"}})).unwrap_err();
     assert_eq!(
         refusal,
-        Refusal::LimitReached { limit: Limit::Cost, run: lead, left: "$6.75".into() }
+        Refusal::LimitReached {
+            limit: Limit::Cost,
+            run: lead,
+            left: Remaining::MoneyLeft { amount: usd("6.75") }
+        }
     );
     assert_eq!(refusal.kind(), RefusalKind::Conflict);
 }
@@ -129,7 +133,7 @@ fn a_repeated_start_gives_the_same_child_even_after_the_end() {
     let (mut world, lead) = World::new();
     let child = world.try_child(&lead, json!({"key": "k"})).unwrap();
     world.stop(OWNER, &lead).unwrap();
-    assert_eq!(world.unchanged(|it| it.try_child(&lead, json!({"key": "k"}))), Ok(child));
+    assert_eq!(world.unchanged(|world| world.try_child(&lead, json!({"key": "k"}))), Ok(child));
     assert_eq!(code(world.try_child(&lead, json!({"key": "k", "brief": "Other"}))), "conflict");
 }
 

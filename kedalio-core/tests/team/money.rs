@@ -1,4 +1,4 @@
-//! Shares, holds, spend, warnings, and running out.
+//! Tests of shares, holds, spend, warnings, and running out of money.
 
 use RunState::{OutOfBudget, Waiting, Working};
 
@@ -67,7 +67,11 @@ fn a_hold_must_fit_every_ancestor_after_an_overrun_elsewhere() {
     let (careful, wasteful) = (world.child(&lead), world.child(&lead));
     world.spend(&wasteful, "9");
     assert_eq!(world.available(&careful), usd("2.50"));
-    let refusal = Refusal::LimitReached { limit: Limit::Cost, run: lead, left: "$1.00".into() };
+    let refusal = Refusal::LimitReached {
+        limit: Limit::Cost,
+        run: lead,
+        left: Remaining::MoneyLeft { amount: usd("1.00") },
+    };
     assert_eq!(world.hold(&careful, "h", "2"), Err(refusal));
     world.hold(&careful, "h", "1").unwrap();
 }
@@ -76,8 +80,11 @@ fn a_hold_must_fit_every_ancestor_after_an_overrun_elsewhere() {
 fn a_refusal_names_an_ancestor_only_when_its_limit_is_tighter() {
     let (mut world, lead) = World::new();
     let child = world.child_on(&lead, json!({"cost": "10"}));
-    let refusal =
-        Refusal::LimitReached { limit: Limit::Cost, run: child.clone(), left: "$10.00".into() };
+    let refusal = Refusal::LimitReached {
+        limit: Limit::Cost,
+        run: child.clone(),
+        left: Remaining::MoneyLeft { amount: usd("10.00") },
+    };
     assert_eq!(world.hold(&child, "h", "11"), Err(refusal));
 }
 
@@ -111,7 +118,7 @@ fn spend_after_the_end_and_past_the_cap_counts_against_every_ancestor() {
     let (middle, leaf) = world.branch(&lead);
     world.finish(&leaf);
     world.spend(&leaf, "5");
-    assert_eq!([&lead, &middle, &leaf].map(|it| world.run(it).spent), [usd("5"); 3]);
+    assert_eq!([&lead, &middle, &leaf].map(|run| world.run(run).spent), [usd("5"); 3]);
     assert_eq!(world.states([&lead, &middle, &leaf]), [Working, OutOfBudget, RunState::Done]);
     assert_eq!(world.available(&lead), usd("5"));
 }
@@ -122,7 +129,9 @@ fn a_repeated_entry_changes_nothing_and_other_content_is_refused() {
     world.hold(&lead, "h", "2").unwrap();
     world.settle(&lead, "h", "1").unwrap();
     world.settle(&lead, "s", "1").unwrap();
-    world.unchanged(|it| it.hold(&lead, "h", "2.00").and(it.settle(&lead, "h", "1"))).unwrap();
+    world
+        .unchanged(|world| world.hold(&lead, "h", "2.00").and(world.settle(&lead, "h", "1")))
+        .unwrap();
     assert_eq!(code(world.hold(&lead, "h", "3")), "conflict");
     assert_eq!(code(world.settle(&lead, "h", "2")), "conflict");
     assert_eq!(code(world.hold(&lead, "s", "1")), "conflict");
@@ -262,7 +271,7 @@ fn a_run_short_of_money_waits_for_what_its_children_leave() {
 #[test]
 fn a_run_short_of_money_with_nothing_to_wait_for_ends_at_once() {
     let (mut world, lead) = World::new();
-    world.unchanged(|it| it.await_money(&lead, "10")).unwrap();
+    world.unchanged(|world| world.await_money(&lead, "10")).unwrap();
     world.await_money(&lead, "10.01").unwrap();
     assert_eq!(world.state(&lead), OutOfBudget);
     assert_eq!(world.exhausted(), [(lead, Limit::Cost)]);
