@@ -23,6 +23,6 @@ pub(crate) async fn run(McpArgs { propose, data }: McpArgs) -> Result<()> {
         ));
     }
     let scope = if propose { Scope::Propose } else { Scope::Work };
-    kedalio_server::serve_stdio(folder.service().await?.local_chat(scope)).await?;
+    kedalio_server::serve_stdio(folder.service().await?.connector().local_chat(scope)).await?;
     Ok(())
 }

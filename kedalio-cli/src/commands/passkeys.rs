@@ -31,7 +31,7 @@ pub(crate) async fn run(
         }
         // The API has no such call, since a stolen token could then remove the passkeys.
         PasskeysCommand::Reset => {
-            let items = folder.service().await?.reset_passkeys().await?;
+            let items = folder.service().await?.auth().reset_passkeys().await?;
             format.print(&Items { items }, |text, Items { items }| {
                 let removed = render::count(items.len(), "passkey");
                 text.line(format_args!(

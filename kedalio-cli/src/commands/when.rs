@@ -35,7 +35,7 @@ pub(crate) async fn run(OwnerArgs { args, data, format }: OwnerArgs<WhenArgs>) -
     let WhenArgs { expression, tz, after, count, language } = args;
     let needs_preferences = tz.is_none() || language.is_none() && !format.json;
     let Preferences { zone, language: usual, .. } = if needs_preferences && data.is_in_use() {
-        data.folder()?.service().await?.owner_preferences().await?
+        data.folder()?.service().await?.settings().owner_preferences().await?
     } else {
         machine_preferences()
     };
