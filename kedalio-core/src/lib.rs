@@ -36,6 +36,7 @@
 //! | Save and restore one | Its serde form, [`Team::replay`], [`Team::caught_up`] |
 //! | Read schedules and dates | [`time`] |
 //! | Start teams on a schedule or an event | [`assignment`] |
+//! | See what an engine can do | [`Engine::info`] |
 //! | Keep a model call under a cap | [`metering`], [`Command::HoldCall`] |
 #![warn(missing_docs)]
 
@@ -49,6 +50,8 @@ pub mod limits;
 pub mod metering;
 mod money;
 mod refusal;
+#[cfg(feature = "openapi")]
+pub mod schema;
 mod team;
 #[doc(hidden)]
 pub mod text_form;
@@ -58,16 +61,18 @@ pub mod validate;
 pub use budget::{Budget, BudgetSpec, Limit};
 pub use digest::Digest;
 pub use duration::DurationSpec;
-pub use engine::{DataClass, Engine, EngineConfig, EngineSelector};
-pub use id::{Actor, FollowUpId, RUNS_FOLDER, RequestId, RunId, TeamId};
+pub use engine::{DataClass, Engine, EngineConfig, EngineInfo, EngineSelector, EnvAccount};
+pub use id::{Actor, BRANCH_PREFIX, FollowUpId, RequestId, RunId, TeamId};
 pub use kedalio_policy::*;
 pub use money::Usd;
-pub use refusal::{Refusal, RefusalKind};
+pub use refusal::{
+    AmountKind, EngineRefusal, Forbidden, InvalidInput, Refusal, RefusalKind, Remaining,
+};
 pub use team::{
     Answer, Awaited, CallLocation, Cause, ChildSpec, Command, Escalation, Event, EventKind,
     Extension, FollowUp, FollowUpState, Governance, Handled, HostObstacle, HostRun, InboxEntry,
-    MessageBody, Outcome, Passkey, RefUpdate, Reply, Request, RequestState, Resolution, Ruling,
-    RunState, RunView, Team, TeamConfig, TeamSpec, TeamView, ToolCall,
+    Inconsistency, MessageBody, Outcome, Passkey, RefUpdate, Reply, Request, RequestState,
+    Resolution, Ruling, RunPart, RunState, RunView, Team, TeamConfig, TeamSpec, TeamView, ToolCall,
 };
 
 /// An instant, always given by the caller.

@@ -1,4 +1,4 @@
-//! Where a call is made.
+//! The context of a call: its worktree, its branch, and what the guards protect.
 
 use std::collections::BTreeMap;
 
@@ -13,12 +13,15 @@ use crate::glob::Glob;
 #[serde(deny_unknown_fields)]
 pub struct Context {
     /// The working tree of the run that makes the call. Path patterns anchor here.
+    #[cfg_attr(feature = "openapi", schema(value_type = AbsolutePathSchema))]
     pub worktree: String,
     /// Where the call's own relative paths start. The worktree, when absent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<AbsolutePathSchema>))]
     pub cwd: Option<String>,
     /// What `~` and `$HOME` stand for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<AbsolutePathSchema>))]
     pub home: Option<String>,
     /// The branch that is checked out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -26,14 +29,17 @@ pub struct Context {
     /// Branches that it is serious to push to. A `*` stands for any text, slashes included.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub protected: Vec<String>,
-    /// The folder that holds one folder for each run.
+    /// The folder that contains one folder for each run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<AbsolutePathSchema>))]
     pub runs_root: Option<String>,
-    /// The file that holds the host's token.
+    /// The file that contains the host's token.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<AbsolutePathSchema>))]
     pub host_token: Option<String>,
     /// Symbolic links and their targets. An entry also resolves every path below the link.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<AbsolutePathSchema, AbsolutePathSchema>))]
     pub links: BTreeMap<String, String>,
 }
 
@@ -54,15 +60,15 @@ impl Context {
 
     /// Whether it is serious to push to `branch`.
     pub fn protects(&self, branch: &str) -> bool {
-        let mut patterns = self.protected.iter().map(|it| it.trim_start_matches("refs/heads/"));
+        let mut patterns = self.protected.iter().map(|name| name.trim_start_matches("refs/heads/"));
         patterns.any(|pattern| Glob::of_rule(pattern).matches(branch))
     }
 
     /// Checks that every path is absolute. No call is allowed in a context that fails this.
     pub fn validate(&self) -> Result<(), CallError> {
-        let absolute = |field, path: Option<&String>| match path {
+        let absolute = |field: &str, path: Option<&String>| match path {
             Some(path) if !path.starts_with('/') => {
-                Err(CallError::RelativePath { field, path: path.clone() })
+                Err(CallError::RelativePath { field: field.to_owned(), path: path.clone() })
             }
             _ => Ok(()),
         };
@@ -76,3 +82,9 @@ impl Context {
         })
     }
 }
+
+/// A path that starts with `/`
+#[cfg(feature = "openapi")]
+#[derive(Debug, utoipa::ToSchema)]
+#[schema(as = AbsolutePath, pattern = "^/")]
+pub struct AbsolutePathSchema(pub String);

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::permissions::Permissions;
 use crate::rules::RuleSet;
 use crate::settings::Settings;
-use crate::{PolicyError, Verdict, Warning};
+use crate::{Hint, PolicyError, RulesProblem, Verdict, Warning};
 
 /// What one level of a team may do: a Claude Code `permissions` object, loaded and indexed.
 ///
@@ -60,7 +60,7 @@ impl Delegation {
         self.permissions().list(list)
     }
 
-    /// This delegation, with the rules that one list does not yet hold appended to it.
+    /// This delegation, with the rules that one list does not yet contain appended to it.
     pub fn with_rules(
         &self,
         list: Verdict,
@@ -68,19 +68,21 @@ impl Delegation {
     ) -> Result<Self, PolicyError> {
         let mut permissions = self.permissions().clone();
         let mut seen: HashSet<String> = self.rules(list).iter().cloned().collect();
-        permissions.list_mut(list).extend(rules.into_iter().filter(|it| seen.insert(it.clone())));
+        permissions
+            .list_mut(list)
+            .extend(rules.into_iter().filter(|rule| seen.insert(rule.clone())));
         self.reloaded(permissions)
     }
 
     /// This delegation, with a rule taken out of one list.
     pub fn without_rule(&self, list: Verdict, rule: &str) -> Result<Self, PolicyError> {
         let mut permissions = self.permissions().clone();
-        permissions.list_mut(list).retain(|it| it != rule);
+        permissions.list_mut(list).retain(|own| own != rule);
         self.reloaded(permissions)
     }
 
     fn reloaded(&self, permissions: Permissions) -> Result<Self, PolicyError> {
-        let about_keys = self.warnings().iter().filter(|warning| warning.rule.is_none());
+        let about_keys = self.warnings().iter().filter(|warning| warning.rule().is_none());
         Self::load(permissions, about_keys.cloned().collect(), None)
     }
 
@@ -163,14 +165,14 @@ impl<'de> Deserialize<'de> for Delegation {
 pub struct Restrictions(pub(crate) Delegation);
 
 impl Restrictions {
-    /// Loads an object that holds `ask`, `serious` and `deny` lists.
+    /// Loads an object that contains `ask`, `serious` and `deny` lists.
     pub fn from_value(value: &Value) -> Result<Self, PolicyError> {
         let mut keys = value.as_object().into_iter().flat_map(|object| object.keys());
         match keys.find(|key| Verdict::named(key) <= Some(Verdict::Allow)) {
             Some(key) if key == "allow" => Err(cannot_allow()),
             Some(key) => {
-                let message = format!("the owner's rules have no key {key:?}");
-                Err(PolicyError::new("unknown_list", message, "use `ask`, `serious` or `deny`"))
+                let message = RulesProblem::UnknownRestrictionsKey { key: key.clone() };
+                Err(PolicyError::new(message, Hint::UseRestrictiveList))
             }
             None => Delegation::from_value(value).map(Self),
         }
@@ -181,7 +183,7 @@ impl Restrictions {
         self.0.rules(list)
     }
 
-    /// These restrictions, with the rules that one list does not yet hold appended to it.
+    /// These restrictions, with the rules that one list does not yet contain appended to it.
     pub fn with_rules(
         &self,
         list: Verdict,
@@ -200,9 +202,7 @@ impl Restrictions {
 }
 
 fn cannot_allow() -> PolicyError {
-    let message = "the owner's rules restrict every chain, so they have no `allow` list";
-    let hint = "put allow rules in the delegation of a project or a team";
-    PolicyError::new("allow_in_restrictions", message, hint)
+    PolicyError::new(RulesProblem::AllowInRestrictions, Hint::AllowInDelegation)
 }
 
 impl<'de> Deserialize<'de> for Restrictions {

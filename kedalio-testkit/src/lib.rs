@@ -4,5 +4,6 @@
 #[cfg(feature = "e2e")]
 pub mod e2e;
 pub mod scratch;
+pub mod simulator;
 pub mod team;
 pub mod time;

@@ -1,20 +1,19 @@
-//! `kedalio when`.
+//! `kedalio when`: describes a schedule or a date in words, with its next times.
 
-use std::process::ExitCode;
-
-use anyhow::anyhow;
+use anyhow::{Result, anyhow};
 use chrono::{DateTime, Utc};
 use kedalio_api::{NewWhen, Preferences};
 use kedalio_core::Timestamp;
 use kedalio_core::time::{Language, Zone};
 use kedalio_service::machine_preferences;
+use kedalio_text::Localizer;
 
-use crate::data::DataOption;
-use crate::show;
-use crate::terminal::{Format, Tone};
+use crate::arguments::OwnerArgs;
+use crate::render;
+use crate::terminal::Tone;
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct WhenArgs {
     /// A schedule in quotes, such as '0 8 * * 1-5', or a date, such as 09:00 or +2h
     #[arg(value_name = "EXPR", allow_hyphen_values = true)]
     expression: String,
@@ -27,39 +26,39 @@ pub(crate) struct Arguments {
     /// How many times to show
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     count: u32,
-    /// The language of the words: en or it [default: yours]
+    /// The language of the description: en or it [default: yours]
     #[arg(long, visible_alias = "lang", value_name = "CODE")]
     language: Option<Language>,
-    #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    format: Format,
 }
 
-pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { expression, tz, after, count, language, data, format } = arguments;
+pub(crate) async fn run(OwnerArgs { args, data, format }: OwnerArgs<WhenArgs>) -> Result<()> {
+    let WhenArgs { expression, tz, after, count, language } = args;
     let needs_preferences = tz.is_none() || language.is_none() && !format.json;
-    let Preferences { zone, language: usual, .. } = match needs_preferences && data.is_in_use() {
-        true => data.folder()?.service().await?.owner_preferences().await?,
-        false => machine_preferences(),
+    let Preferences { zone, language: usual, .. } = if needs_preferences && data.is_in_use() {
+        data.folder()?.service().await?.settings().owner_preferences().await?
+    } else {
+        machine_preferences()
     };
-    let (zone, language) = (tz.unwrap_or(zone), language.unwrap_or(usual));
+    let localizer = Localizer { zone: tz.unwrap_or(zone), language: language.unwrap_or(usual) };
+    let zone = &localizer.zone;
     let after = after.unwrap_or_else(Utc::now);
     let typed = NewWhen::typed(&expression);
     let may_mean_a_date = typed.cron.is_some() && !expression.contains(['*', '@']);
-    let when = typed.read(after, &zone).map_err(|refusal| match may_mean_a_date {
-        true => anyhow!("{refusal}. For one date, write it like 2027-01-04T09:00, 09:00 or +2h"),
-        false => refusal.into(),
+    let when = typed.read(after, zone).map_err(|refusal| {
+        if may_mean_a_date {
+            anyhow!("{refusal}. For one date, write it like 2027-01-04T09:00, 09:00 or +2h")
+        } else {
+            refusal.into()
+        }
     })?;
-    let read = when.read_back(after, &zone, language, count as usize)?;
-    format.print(&read.next, |text, _| {
-        text.toned(Tone::Strong, &read.words).line(format_args!(" ({zone})"));
-        show::assignment::times(text, &read, language);
-    })?;
-    Ok(ExitCode::SUCCESS)
+    let next = when.next_times(after, zone, count as usize)?;
+    format.print(&next, |text, _| {
+        text.styled(Tone::Strong, localizer.when(&when)).line(format_args!(" ({zone})"));
+        render::assignment::times(text, &next, &localizer.when_notes(&when, after), &localizer);
+    })
 }
 
 fn instant(text: &str) -> Result<Timestamp, &'static str> {
-    let instant = DateTime::parse_from_rfc3339(text.trim()).map(|it| it.to_utc());
+    let instant = DateTime::parse_from_rfc3339(text.trim()).map(|instant| instant.to_utc());
     instant.or(Err("write a date, a time and an offset, like 2027-01-04T07:00:00Z"))
 }

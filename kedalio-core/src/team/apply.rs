@@ -1,6 +1,6 @@
-//! Events become state here, and nowhere else.
+//! Applies events to a team's state. No other code changes that state.
 
-use super::ledger::{Entry, Ledger, Money};
+use super::ledger::{Ledger, LedgerEntry, Money};
 use super::memory::Memory;
 use super::pushes::Publication;
 use super::run::{End, Phase, Run, Totals};
@@ -8,15 +8,15 @@ use super::{Awaited, Event, EventKind, FollowUpState, MessageBody, RequestState,
 use crate::{Actor, FollowUpId, RequestId, RunId, Usd};
 
 impl Team {
-    pub(super) fn apply(&mut self, Event { at, change }: &Event) {
-        match change.clone() {
+    pub(super) fn apply(&mut self, Event { at, kind }: &Event) {
+        match kind.clone() {
             EventKind::TeamStarted { .. } | EventKind::Exhausted { .. } => {}
             EventKind::Governed { governance } => self.governance = governance,
             EventKind::RunStarted {
                 run,
                 parent,
                 brief,
-                seat,
+                engine_config,
                 budget,
                 delegation,
                 context,
@@ -26,15 +26,15 @@ impl Team {
                     id: run.clone(),
                     parent,
                     brief,
-                    phase: Run::first_phase(&seat),
-                    seat,
+                    phase: Run::first_phase(&engine_config),
+                    engine_config,
                     budget,
                     delegation,
                     context: *context,
                     start,
                     started_at: *at,
                     claimed: false,
-                    is_stranded: false,
+                    has_unsaved_work: false,
                     resumes: 0,
                     follow_ups: 0,
                     reserved: Usd::ZERO,
@@ -45,7 +45,7 @@ impl Team {
                     inbox: Default::default(),
                     memory: Memory::default(),
                 });
-                self.tree.tally(&run, |totals| {
+                self.tree.update_totals(&run, |totals| {
                     totals.runs += 1;
                     totals.live += 1;
                 });
@@ -56,17 +56,17 @@ impl Team {
             EventKind::Claimed { run, host, context } => {
                 self.host = Some(host);
                 let run = &mut self.tree[&run];
-                (run.claimed, run.is_stranded, run.context) = (true, false, *context);
+                (run.claimed, run.has_unsaved_work, run.context) = (true, false, *context);
                 if run.phase == Phase::Queued {
                     run.phase = Phase::Working;
                 }
             }
             EventKind::HostLost { .. } => {
-                self.tree.runs_mut().for_each(|run| run.is_stranded |= run.claimed);
+                self.tree.runs_mut().for_each(|run| run.has_unsaved_work |= run.claimed);
             }
-            EventKind::Salvaged { run, commit, problem } => {
+            EventKind::WorkRecovered { run, commit, problem } => {
                 let run = &mut self.tree[&run];
-                (run.is_stranded, run.end.commit, run.end.problem) = (false, commit, problem);
+                (run.has_unsaved_work, run.end.commit, run.end.problem) = (false, commit, problem);
             }
             EventKind::Waiting { run, awaits } => self.tree[&run].phase = Phase::Waiting(awaits),
             EventKind::Woken { run } => self.tree[&run].phase = Phase::Working,
@@ -78,7 +78,7 @@ impl Team {
             }
             EventKind::RunEnded { run, commit, problem } => {
                 self.book(&run, Ledger::presume_holds_spent);
-                self.tree.tally(&run, |totals| totals.live -= 1);
+                self.tree.update_totals(&run, |totals| totals.live -= 1);
                 if let Some(refunded) = self.refunded_by(&run) {
                     self.tree[&refunded].inbox.forget_warning();
                 }
@@ -91,25 +91,25 @@ impl Team {
                 self.tree[&run].publication = Publication { commit, problem };
             }
             EventKind::Resumed { run } => {
-                self.tree.tally(&run, |totals| totals.live += 1);
+                self.tree.update_totals(&run, |totals| totals.live += 1);
                 let run = &mut self.tree[&run];
-                (run.phase, run.end) = (Run::first_phase(&run.seat), End::default());
+                (run.phase, run.end) = (Run::first_phase(&run.engine_config), End::default());
                 run.resumes += 1;
                 run.inbox.forget_warning();
             }
             EventKind::FollowUpScheduled { follow_up } => {
                 self.tree[&follow_up.run].follow_ups += 1;
-                self.tree.tally(&follow_up.run, |totals| totals.follow_ups += 1);
+                self.tree.update_totals(&follow_up.run, |totals| totals.follow_ups += 1);
                 self.follow_ups.push(*follow_up);
             }
             EventKind::FollowUpFired { follow_up, reserved } => {
                 self.tree[&self.follow_ups[follow_up.index()].run].reserved = reserved;
-                self.put_follow_up(&follow_up, FollowUpState::Queued, None);
+                self.set_follow_up_state(&follow_up, FollowUpState::Queued, None);
             }
             EventKind::FollowUpMoved { follow_up, state, reason } => {
-                self.put_follow_up(&follow_up, state, reason);
+                self.set_follow_up_state(&follow_up, state, reason);
             }
-            EventKind::Rebudgeted { run, budget } => {
+            EventKind::BudgetChanged { run, budget } => {
                 let run = &mut self.tree[&run];
                 if budget.cost > run.budget.cost {
                     run.inbox.forget_warning();
@@ -117,19 +117,19 @@ impl Team {
                 run.budget = budget;
             }
             EventKind::Held { run, id, max } => {
-                self.book(&run, |ledger| ledger.enter(id, Entry::Held { max }));
+                self.book(&run, |ledger| ledger.enter(id, LedgerEntry::Held { max }));
             }
-            EventKind::HoldsPresumed { run } => self.book(&run, Ledger::presume_holds_spent),
+            EventKind::HoldsBooked { run } => self.book(&run, Ledger::presume_holds_spent),
             EventKind::UsageLimited { run, until } => {
                 self.tree[&run].phase = Phase::Waiting(Awaited::Reset(until));
             }
             EventKind::Spent { run, id, cost, estimate } => {
                 self.book(&run, |ledger| ledger.settle(id, cost, estimate));
             }
-            EventKind::Delivered { run, letter } => self.tree[&run].inbox.deliver(letter),
-            EventKind::MailTaken { run, numbers } => {
+            EventKind::Delivered { run, body } => self.tree[&run].inbox.deliver(body),
+            EventKind::MessagesRemoved { run, numbers } => {
                 let unread = &mut self.tree[&run].inbox.unread;
-                unread.retain(|mail| numbers.binary_search(&mail.number).is_err());
+                unread.retain(|entry| numbers.binary_search(&entry.number).is_err());
             }
             EventKind::RequestOpened { request, content } => {
                 let calls = &mut self.tree[&request.run].memory.calls;
@@ -137,46 +137,52 @@ impl Team {
                 self.pending.insert(request.id.index());
                 self.requests.push(*request);
             }
-            EventKind::RequestHeld { request, handover, due } => {
-                self.take_back_notice(&request);
+            EventKind::RequestEscalated { request, escalation, due } => {
+                self.remove_request_message(&request);
                 let request = &mut self.requests[request.index()];
-                (request.holder, request.due) = (handover.holder.clone(), due);
-                request.trail.push(handover);
+                (request.holder, request.due) = (escalation.holder.clone(), due);
+                request.trail.push(escalation);
             }
             EventKind::RequestTurnedSerious { request, reasons } => {
                 let request = &mut self.requests[request.index()];
                 (request.serious, request.reasons) = (true, reasons);
             }
-            EventKind::RequestClosed { request, closing } => {
-                self.take_back_notice(&request);
+            EventKind::RequestClosed { request, resolution } => {
+                self.remove_request_message(&request);
                 self.pending.remove(&request.index());
                 let request = &mut self.requests[request.index()];
-                (request.state, request.note) = (closing.state, closing.note.clone());
-                (request.closing, request.due) = (Some(closing), None);
+                (request.state, request.note) = (resolution.state, resolution.note.clone());
+                (request.resolution, request.due) = (Some(resolution), None);
                 if request.state == RequestState::Allowed {
-                    let shown = request.pushes.iter().map(|it| (it.clone(), request.id.clone()));
+                    let shown =
+                        request.pushes.iter().map(|push| (push.clone(), request.id.clone()));
                     self.tree[&request.run].memory.approved.extend(shown);
                 }
             }
             EventKind::ApprovalUsed { run, updates } => {
                 let approved = &mut self.tree[&run].memory.approved;
-                approved.retain(|(shown, _)| !updates.iter().any(|it| shown.covers(it)));
+                approved.retain(|(shown, _)| !updates.iter().any(|update| shown.covers(update)));
             }
-            EventKind::Granted { run, same, request } => {
-                self.tree[&run].memory.granted.insert(same, request);
+            EventKind::Granted { run, fingerprint, request } => {
+                self.tree[&run].memory.granted.insert(fingerprint, request);
             }
-            EventKind::Barred { run, same, request, until } => {
-                let barred = &mut self.tree[&run].memory.barred;
-                barred.retain(|_, (_, until)| *until > *at);
-                barred.insert(same, (request, until));
+            EventKind::CooldownStarted { run, fingerprint, request, until } => {
+                let cooldowns = &mut self.tree[&run].memory.cooldowns;
+                cooldowns.retain(|_, (_, until)| *until > *at);
+                cooldowns.insert(fingerprint, (request, until));
             }
         }
     }
 
-    fn put_follow_up(&mut self, id: &FollowUpId, state: FollowUpState, reason: Option<String>) {
+    fn set_follow_up_state(
+        &mut self,
+        id: &FollowUpId,
+        state: FollowUpState,
+        reason: Option<String>,
+    ) {
         let follow_up = &mut self.follow_ups[id.index()];
         if follow_up.state.is_pending() && !state.is_pending() {
-            self.tree.tally(&follow_up.run, |totals| totals.follow_ups -= 1);
+            self.tree.update_totals(&follow_up.run, |totals| totals.follow_ups -= 1);
             let run = &mut self.tree[&follow_up.run];
             run.follow_ups -= 1;
             if run.follow_ups == 0 {
@@ -191,14 +197,15 @@ impl Team {
         let before: Money = ledger.money;
         change(ledger);
         let after = ledger.money;
-        self.tree.tally(run, |totals| totals.money.replace(before, after));
+        self.tree.update_totals(run, |totals| totals.money.replace(before, after));
     }
 
     /// A holder that has not yet read of a request is not woken for one that has moved on.
-    fn take_back_notice(&mut self, id: &RequestId) {
+    fn remove_request_message(&mut self, id: &RequestId) {
         if let Actor::Run(holder) = &self.requests[id.index()].holder {
-            let is_notice = |letter: &MessageBody| matches!(letter, MessageBody::Request { request, .. } if request == id);
-            self.tree[holder].inbox.unread.retain(|mail| !is_notice(&mail.letter));
+            self.tree[holder].inbox.unread.retain(|entry| {
+!matches!(&entry.body, MessageBody::Request { request, .. } if request == id)
+});
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The team machine.
+//! The team state machine: `Team`, and the dispatch of its commands.
 //!
 //! Each command's handler first checks everything, and only then records changes. Recording
 //! applies a change at once, and [`Team::apply`] is the only code that alters the state, so a
@@ -7,10 +7,10 @@
 mod apply;
 mod authority;
 mod command;
-mod ends;
+mod ending;
 mod event;
 mod follow_up;
-mod following_up;
+mod follow_up_scheduler;
 mod funding;
 mod governance;
 mod hosted;
@@ -46,16 +46,18 @@ pub use self::location::CallLocation;
 pub use self::pushes::RefUpdate;
 pub use self::request::{Answer, Cause, Escalation, Passkey, Request, RequestState, Resolution};
 pub use self::run::{Awaited, Outcome};
+pub use self::snapshot::{Inconsistency, RunPart};
 use self::tree::Tree;
 pub use self::view::{RunState, RunView, TeamView};
-use crate::{DurationSpec, Refusal, Restrictions, RunId, TeamId, Timestamp};
+use crate::{DurationSpec, FollowUpId, Refusal, Restrictions, RunId, TeamId, Timestamp};
 
 /// A tree of runs with its budget, inboxes and requests. Its serde form is a snapshot, and one
 /// that contradicts itself fails to deserialize.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "snapshot::Snapshot")]
 pub struct Team {
-    charter: TeamConfig,
+    #[serde(rename = "charter")]
+    config: TeamConfig,
     governance: Governance,
     /// All hosted runs of a team share one host, since a child starts from its parent's commit.
     host: Option<String>,
@@ -65,7 +67,7 @@ pub struct Team {
     follow_ups: Vec<FollowUp>,
 }
 
-/// What a team is given at its start and keeps.
+/// The settings that a team gets at its start, which never change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TeamConfig {
@@ -115,6 +117,28 @@ impl Team {
         self.step(now, |step| step.call(run, call))
     }
 
+    /// [`Command::Push`], with its reply as a ruling.
+    pub fn push(
+        &mut self,
+        now: Timestamp,
+        run: &RunId,
+        updates: Vec<RefUpdate>,
+    ) -> Result<(Ruling, Vec<Event>), Refusal> {
+        self.step(now, |step| step.push(run, updates))
+    }
+
+    /// [`Command::FollowUp`], with its reply as the follow-up's id.
+    pub fn schedule_follow_up(
+        &mut self,
+        now: Timestamp,
+        run: &RunId,
+        brief: String,
+        at: Timestamp,
+        key: Option<String>,
+    ) -> Result<(FollowUpId, Vec<Event>), Refusal> {
+        self.step(now, |step| step.schedule_follow_up(run.clone(), brief, at, key))
+    }
+
     fn step<T>(
         &mut self,
         now: Timestamp,
@@ -123,7 +147,7 @@ impl Team {
         let mut step = Step::new(self, now);
         let reply = command(&mut step)?;
         if !step.events.is_empty() {
-            step.follow_through();
+            step.propagate();
         }
         Ok((reply, step.events))
     }
@@ -131,22 +155,23 @@ impl Team {
     /// Does what is due by `now`: deadlines, follow-ups, and requests that have waited long enough.
     pub fn handle_timeout(&mut self, now: Timestamp) -> Vec<Event> {
         let mut step = Step::new(self, now);
-        step.follow_through();
+        step.propagate();
         step.events
     }
 
     /// When [`Team::handle_timeout`] next has something to do.
     pub fn poll_timeout(&self) -> Option<Timestamp> {
-        let deadlines = self.tree.runs().filter(|it| it.is_active()).map(|it| it.budget.deadline);
+        let active = self.tree.runs().filter(|run| run.is_active());
+        let deadlines = active.map(|run| run.budget.deadline);
         let follow_ups = self.follow_ups.iter().filter_map(FollowUp::wake_at);
-        let resets = self.tree.runs().filter_map(|it| it.limited_until());
-        let requests = self.pending_requests().filter_map(|it| it.due);
+        let resets = self.tree.runs().filter_map(|run| run.limited_until());
+        let requests = self.pending_requests().filter_map(|request| request.due);
         deadlines.chain(follow_ups).chain(resets).chain(requests).min()
     }
 
     /// The team's name.
     pub fn id(&self) -> &TeamId {
-        &self.charter.id
+        &self.config.id
     }
 
     /// Its first run.
@@ -156,22 +181,27 @@ impl Team {
 
     /// The project that it works in.
     pub fn project(&self) -> Option<&str> {
-        self.charter.project.as_deref()
+        self.config.project.as_deref()
     }
 
-    /// What stands above it at present.
+    /// The policy that it is under at present.
     pub fn governance(&self) -> &Governance {
         &self.governance
     }
 
     /// The host that runs its agents: the one that it names, or else the first to claim any.
     pub fn host(&self) -> Option<&str> {
-        self.host.as_deref().or(self.charter.host.as_deref())
+        self.host.as_deref().or(self.config.host.as_deref())
     }
 
     /// Whether any run is queued, working or waiting.
     pub fn is_live(&self) -> bool {
         self.tree.lead().subtree.live > 0
+    }
+
+    /// How it ended: as its lead did, once its last run has ended.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.tree.lead().outcome().filter(|_| !self.is_live())
     }
 }
 
@@ -180,8 +210,8 @@ impl<'a> Step<'a> {
         Self { team, now, events: Vec::new() }
     }
 
-    fn record(&mut self, change: EventKind) {
-        let event = Event { at: self.now, change };
+    fn record(&mut self, kind: EventKind) {
+        let event = Event { at: self.now, kind };
         self.team.apply(&event);
         self.events.push(event);
     }
@@ -211,7 +241,7 @@ impl<'a> Step<'a> {
                 Ok(())
             }
             Command::Hold { run, id, max } => self.hold(run, id, max),
-            Command::HoldCall { run, id, demand, price } => self.hold_call(run, id, demand, &price),
+            Command::HoldCall { run, id, bound, price } => self.hold_call(run, id, bound, &price),
             Command::AwaitReset { run, until } => self.await_reset(run, until),
             Command::Spend { run, id, cost, estimate } => self.spend(run, id, cost, estimate),
             Command::AwaitMoney { run, needs } => self.await_money(run, needs),
@@ -219,8 +249,8 @@ impl<'a> Step<'a> {
             Command::Resume { by, run, extension } => self.resume(&by, run, &extension),
             Command::Send { by, to, text, key } => self.send(by, to, text, key),
             Command::MarkRead { run, through } => self.mark_read(run, through),
-            Command::AwaitMail { run } => self.await_mail(run),
-            Command::Rest { run, summary } => self.rest(run, summary),
+            Command::AwaitMessage { run } => self.await_message(run),
+            Command::EndTurn { run, summary } => self.end_turn(run, summary),
             Command::Finish { run, outcome, summary } => self.finish(run, outcome, summary),
             Command::Stop { by, run, summary } => self.stop(&by, &run, summary),
             Command::Claim { run, host, context } => self.claim(run, host, context),
@@ -238,8 +268,8 @@ impl<'a> Step<'a> {
         Ok(Reply::Done)
     }
 
-    /// Draws the consequences of the state and the time, until none is left.
-    fn follow_through(&mut self) {
+    /// Records all that follows from the state and the time, until nothing more does.
+    fn propagate(&mut self) {
         loop {
             let recorded = self.events.len();
             self.end_exhausted();

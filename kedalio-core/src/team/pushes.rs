@@ -1,4 +1,4 @@
-//! Judging a push by the refs that it really moves, and knowing how far a run's work has got.
+//! Decides git pushes by the refs that they move, and records what a host has pushed.
 
 use std::fmt;
 
@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::run::Run;
 use super::{EventKind, Request, Ruling, Step, Team};
 use crate::limits::PUSHED_REFS_MAX;
-use crate::text_form::quoted;
-use crate::validate::{check_branch, check_commit, check_text};
-use crate::{Call, Digest, Refusal, RunId, Verdict};
+use crate::refusal::ensure;
+use crate::validate::quoted;
+use crate::validate::{Field, check_branch, check_commit, check_text};
+use crate::{Call, Digest, InvalidInput, Refusal, RunId, Verdict};
 
 /// What a push does to one ref. Its `Display` says so in words.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,8 +18,10 @@ use crate::{Call, Digest, Refusal, RunId, Verdict};
 #[serde(deny_unknown_fields)]
 pub struct RefUpdate {
     /// The ref in full, such as `refs/heads/main`.
+    #[cfg_attr(feature = "openapi", schema(value_type = crate::schema::RefName))]
     pub name: String,
     /// The full hash that it gets. With none, it is deleted.
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::schema::CommitHash>))]
     pub commit: Option<String>,
     /// Whether that may drop what the ref held.
     #[serde(default)]
@@ -40,10 +43,10 @@ impl RefUpdate {
 
     /// Refuses a name or a hash that git would not take, or could read as something else.
     pub fn validate(&self) -> Result<(), Refusal> {
-        if !self.name.starts_with("refs/") {
-            let name = quoted(&self.name);
-            return Err(Refusal::invalid(format!("write {name} in full, as in refs/heads/main")));
-        }
+        ensure!(
+            self.name.starts_with("refs/"),
+            InvalidInput::ShortRef { text: quoted(&self.name) }
+        );
         check_branch(&self.name)?;
         check_commit(self.commit.as_deref())
     }
@@ -54,14 +57,14 @@ impl RefUpdate {
     }
 
     /// The plainest command that does this, which is what rules are written for.
-    fn typed(&self) -> String {
+    fn as_command(&self) -> String {
         let option = match self.commit {
             None => " --delete",
             Some(_) if self.forced => " --force",
             Some(_) => "",
         };
-        let name = self.branch().filter(|it| reads_as_a_branch(it)).unwrap_or(&self.name);
-        if name.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_./".contains(&it)) {
+        let name = self.branch().filter(|branch| reads_as_a_branch(branch)).unwrap_or(&self.name);
+        if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte)) {
             return format!("git push{option} origin {name}");
         }
         format!("git push{option} origin '{}'", name.replace('\'', r"'\''"))
@@ -86,23 +89,21 @@ impl fmt::Display for RefUpdate {
 }
 
 pub(super) fn check_updates(updates: &[RefUpdate]) -> Result<(), Refusal> {
-    if updates.len() > PUSHED_REFS_MAX {
-        return Err(Refusal::invalid(format!("push at most {PUSHED_REFS_MAX} refs at a time")));
-    }
+    ensure!(updates.len() <= PUSHED_REFS_MAX, InvalidInput::TooManyRefs { max: PUSHED_REFS_MAX });
     updates.iter().try_for_each(RefUpdate::validate)
 }
 
 impl Run {
     /// Deleting its branch is not among a run's rights, since that is where its work is kept.
     fn moves_own_branch(&self, update: &RefUpdate) -> bool {
-        self.seat.engine.is_hosted()
+        self.engine_config.engine.is_hosted()
             && update.commit.is_some()
             && update.branch() == Some(self.id.branch().as_str())
     }
 }
 
 impl Team {
-    /// Whether an allowed request showed this update, and had the weight for its `verdict`.
+    /// Whether an allowed request showed this update, and was serious if `verdict` is.
     fn is_approved(&self, run: &Run, update: &RefUpdate, call: &Call, verdict: Verdict) -> bool {
         let approvals = run.memory.approved.iter().filter(|(shown, _)| shown.covers(update));
         approvals.filter_map(|(_, request)| self.request(request).ok()).any(|request| {
@@ -115,44 +116,46 @@ impl Team {
 impl Step<'_> {
     pub(super) fn push(&mut self, id: &RunId, updates: Vec<RefUpdate>) -> Result<Ruling, Refusal> {
         let team = &*self.team;
-        let run = team.tree.get(id)?.calling(self.now)?;
+        let run = team.tree.get(id)?.check_can_call(self.now)?;
         check_updates(&updates)?;
         let context = run.context.clone();
 
-        let mut unsettled = Vec::new();
-        for update in updates.into_iter().filter(|it| !run.moves_own_branch(it)) {
-            let call = Call::bash(update.typed());
-            let ruling = team.rule(run, &call, &context);
+        let mut unapproved = Vec::new();
+        for update in updates.into_iter().filter(|update| !run.moves_own_branch(update)) {
+            let call = Call::bash(update.as_command());
+            let ruling = team.decide(run, &call, &context);
             match ruling.verdict {
                 Verdict::Deny => return Ok(ruling),
                 Verdict::Allow => {}
                 verdict if team.is_approved(run, &update, &call, verdict) => {}
-                _ => unsettled.push(update),
+                _ => unapproved.push(update),
             }
         }
-        if unsettled.is_empty() {
+        if unapproved.is_empty() {
             return Ok(Ruling { verdict: Verdict::Allow, reasons: Vec::new(), request: None });
         }
 
-        let commands: Vec<_> = unsettled.iter().map(RefUpdate::typed).collect();
+        let commands: Vec<_> = unapproved.iter().map(RefUpdate::as_command).collect();
         let call = Call::bash(commands.join(" && "));
-        let is_same = |it: &&Request| it.run == *id && it.call == call && it.pushes == unsettled;
+        let is_same = |request: &&Request| {
+            request.run == *id && request.call == call && request.pushes == unapproved
+        };
         if let Some(request) = team.pending_requests().find(is_same) {
             return Ok(request.ruling());
         }
-        let ruling = team.rule(run, &call, &context);
+        let ruling = team.decide(run, &call, &context);
         if let Some(why) = team.why_not_ask(self.now, run, &call, &context) {
-            return Ok(ruling.settled(Verdict::Deny, &call, why));
+            return Ok(ruling.overridden(Verdict::Deny, &call, why));
         }
-        let (call_id, content) = (format!("push {}", team.requests.len()), Digest::of(&unsettled));
-        let request = team.new_request(id, call_id, (call, context), ruling, unsettled);
+        let (call_id, content) = (format!("push {}", team.requests.len()), Digest::of(&unapproved));
+        let request = team.new_request(id, call_id, (call, context), ruling, unapproved);
         self.open_request(request, content)
     }
 
     pub(super) fn landed(&mut self, run: RunId, updates: Vec<RefUpdate>) -> Result<(), Refusal> {
         let approved = &self.team.tree.get(&run)?.memory.approved;
         check_updates(&updates)?;
-        if approved.iter().any(|(shown, _)| updates.iter().any(|it| shown.covers(it))) {
+        if approved.iter().any(|(shown, _)| updates.iter().any(|update| shown.covers(update))) {
             self.record(EventKind::ApprovalUsed { run, updates });
         }
         Ok(())
@@ -165,9 +168,9 @@ impl Step<'_> {
         commit: Option<String>,
         problem: Option<String>,
     ) -> Result<(), Refusal> {
-        self.team.may_hold_secrets(host, &run)?;
+        self.team.may_read_secrets(host, &run)?;
         check_commit(commit.as_deref())?;
-        check_text("problem", problem.as_deref().unwrap_or_default())?;
+        check_text(Field::HostProblem, problem.as_deref().unwrap_or_default())?;
         let known = &self.team.tree[&run].publication;
         let commit = commit.or(known.commit.clone());
         if (&commit, &problem) != (&known.commit, &known.problem) {

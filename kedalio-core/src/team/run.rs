@@ -1,4 +1,4 @@
-//! The state of one run.
+//! The stored state of one run.
 
 use std::fmt;
 
@@ -9,7 +9,11 @@ use super::inbox::Inbox;
 use super::ledger::{Ledger, Money};
 use super::memory::Memory;
 use super::pushes::Publication;
-use crate::{Budget, Context, Delegation, EngineConfig, Refusal, RunId, Timestamp, Usd};
+use crate::refusal::ensure;
+use crate::{
+    Budget, Context, Delegation, EngineConfig, Forbidden, Limit, Refusal, Remaining, RunId,
+    Timestamp, Usd,
+};
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,7 +45,8 @@ impl fmt::Display for Outcome {
 #[serde(rename_all = "snake_case")]
 pub enum Awaited {
     /// A result, a message or a request.
-    Mail,
+    #[serde(rename = "mail")]
+    Message,
     /// This much money, for its next call.
     Money(Usd),
     /// The reset of its subscription's usage limit.
@@ -75,7 +80,8 @@ pub(super) struct Run {
     pub(super) id: RunId,
     pub(super) parent: Option<RunId>,
     pub(super) brief: String,
-    pub(super) seat: EngineConfig,
+    #[serde(rename = "seat")]
+    pub(super) engine_config: EngineConfig,
     pub(super) budget: Budget,
     /// Required even when it is null, since a level that went missing would widen the chain.
     #[serde(deserialize_with = "Option::deserialize")]
@@ -86,9 +92,9 @@ pub(super) struct Run {
     pub(super) phase: Phase,
     /// A host may have processes for it, so its end waits for that host.
     pub(super) claimed: bool,
-    /// It ended without its host, which may still have work of it.
-    #[serde(default)]
-    pub(super) is_stranded: bool,
+    /// It ended without its host, which may still have to save its work.
+    #[serde(default, rename = "is_stranded")]
+    pub(super) has_unsaved_work: bool,
     pub(super) resumes: u32,
     /// Its own that are still to fire.
     #[serde(default)]
@@ -113,12 +119,28 @@ pub(super) struct End {
 }
 
 impl Run {
-    /// Counts against `concurrent`, and keeps its share of money.
+    pub(super) fn is_hosted(&self) -> bool {
+        self.engine_config.engine.is_hosted()
+    }
+
+    /// The refusal of a command that needs more than is `left` under one of this run's limits.
+    pub(super) fn limit_reached(&self, left: Remaining) -> Refusal {
+        let limit = match left {
+            Remaining::MoneyLeft { .. } => Limit::Cost,
+            Remaining::LevelsLeft { .. } => Limit::Depth,
+            Remaining::AgentsLeft { .. } => Limit::Agents,
+            Remaining::SlotCeiling { .. } | Remaining::NoSlotLeft => Limit::Concurrent,
+            Remaining::SecondsLeft { .. } | Remaining::NoTimeLeft => Limit::Deadline,
+        };
+        Refusal::LimitReached { limit, run: self.id.clone(), left }
+    }
+
+    /// A live run counts against `concurrent`, and keeps its share of money.
     pub(super) fn is_live(&self) -> bool {
         !matches!(self.phase, Phase::Ended(_))
     }
 
-    /// Live, and not yet on its way out.
+    /// Live, and not ending.
     pub(super) fn is_active(&self) -> bool {
         self.outcome().is_none()
     }
@@ -133,7 +155,7 @@ impl Run {
         if let Phase::Waiting(Awaited::Reset(until)) = self.phase { Some(until) } else { None }
     }
 
-    /// Ended or ending for want of money, time or a host, so it may be resumed.
+    /// Ended or ending for lack of money, time or a host, so it may be resumed.
     pub(super) fn ran_out(&self) -> bool {
         self.outcome().is_some_and(|outcome| RunState::from(outcome).is_resumable())
     }
@@ -146,23 +168,21 @@ impl Run {
     }
 
     /// Refuses a run that has ended. Its deadline holds even before the timer has fired.
-    pub(super) fn acting(&self, now: Timestamp) -> Result<&Self, Refusal> {
+    pub(super) fn check_active(&self, now: Timestamp) -> Result<&Self, Refusal> {
         match self.outcome().or((self.budget.deadline <= now).then_some(Outcome::Expired)) {
-            Some(outcome) => Err(Refusal::Ended { run: self.id.clone(), outcome }),
+            Some(outcome) => Err(Refusal::RunEnded { run: self.id.clone(), outcome }),
             None => Ok(self),
         }
     }
 
     /// Also refuses a run that no host has claimed: it has no engine, nor a worktree of its own.
-    pub(super) fn calling(&self, now: Timestamp) -> Result<&Self, Refusal> {
-        if self.acting(now)?.phase == Phase::Queued {
-            return Err(Refusal::Forbidden("a run that no host has claimed makes no calls"));
-        }
+    pub(super) fn check_can_call(&self, now: Timestamp) -> Result<&Self, Refusal> {
+        ensure!(self.check_active(now)?.phase != Phase::Queued, Forbidden::UnclaimedRun);
         Ok(self)
     }
 
-    /// The phase in which a run on `seat` begins.
-    pub(super) fn first_phase(seat: &EngineConfig) -> Phase {
-        if seat.engine.is_hosted() { Phase::Queued } else { Phase::Working }
+    /// The phase in which a run begins.
+    pub(super) fn first_phase(engine_config: &EngineConfig) -> Phase {
+        if engine_config.engine.is_hosted() { Phase::Queued } else { Phase::Working }
     }
 }

@@ -1,4 +1,4 @@
-//! The shape of a team: who started whom.
+//! The tree of a team's runs, with walks over ancestors and subtrees.
 
 use std::ops::{Index, IndexMut};
 
@@ -28,7 +28,7 @@ impl Tree {
 
     /// Whether `run` is the one that comes next, below a parent that is there.
     pub(super) fn is_next(&self, run: &RunId, parent: Option<&RunId>) -> bool {
-        run.index() == self.len() && parent.map_or(self.len() == 0, |it| self.get(it).is_ok())
+        run.index() == self.len() && parent.map_or(self.len() == 0, |id| self.get(id).is_ok())
     }
 
     pub(super) fn len(&self) -> usize {
@@ -37,7 +37,7 @@ impl Tree {
 
     pub(super) fn get(&self, id: &RunId) -> Result<&Run, Refusal> {
         let found = self.0.node_weight(node(id)).filter(|run| run.id == *id);
-        found.ok_or_else(|| Refusal::UnknownRun(id.clone()))
+        found.ok_or_else(|| Refusal::UnknownRun { run: id.clone() })
     }
 
     pub(super) fn lead(&self) -> &Run {
@@ -71,11 +71,11 @@ impl Tree {
 
     /// The run and everything below it, each parent right before its children.
     pub(super) fn subtree(&self, run: &Run) -> impl Iterator<Item = &Run> {
-        Dfs::new(&self.0, node(&run.id)).iter(&self.0).map(|it| &self.0[it])
+        Dfs::new(&self.0, node(&run.id)).iter(&self.0).map(|index| &self.0[index])
     }
 
     /// Alters the totals of a run and of every ancestor.
-    pub(super) fn tally(&mut self, run: &RunId, change: impl Fn(&mut Totals)) {
+    pub(super) fn update_totals(&mut self, run: &RunId, change: impl Fn(&mut Totals)) {
         let mut next = Some(node(run));
         while let Some(at) = next {
             change(&mut self.0[at].subtree);

@@ -1,16 +1,15 @@
-//! A team and its runs as others see them.
-
-use std::fmt;
+//! The read-only views of a team and its runs.
 
 use serde::{Deserialize, Serialize};
 
 use super::run::{Phase, Run};
 use super::{Outcome, Team};
+use crate::text_form::display_as_json_name;
 use crate::{
     Budget, Engine, EngineConfig, FollowUpId, HostObstacle, Refusal, RunId, TeamId, Timestamp, Usd,
 };
 
-/// Where a run stands: live, or the name of its end.
+/// A run's state: live, or the name of its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -20,7 +19,7 @@ pub enum RunState {
     Queued,
     /// It works, or its host is still ending it.
     Working,
-    /// It waits for mail, money, an answer, or the reset of a usage limit.
+    /// It waits for a message, money, an answer, or the reset of a usage limit.
     Waiting,
     Done,
     Failed,
@@ -42,7 +41,7 @@ pub struct RunView {
     pub parent: Option<RunId>,
     /// What it is to do.
     pub brief: String,
-    /// Where it stands.
+    /// Its state.
     pub state: RunState,
     /// The end that it is on its way to, while its host ends its processes and saves its work.
     pub ending: Option<Outcome>,
@@ -127,7 +126,7 @@ impl Team {
         let live = live.into_iter().find(|state| runs.iter().any(|run| run.state == *state));
         TeamView {
             id: self.id().clone(),
-            project: self.charter.project.clone(),
+            project: self.config.project.clone(),
             state: live.unwrap_or(runs[0].state),
             budget: lead.budget,
             spent: lead.subtree.money.spent,
@@ -149,10 +148,13 @@ impl Team {
 
     fn view_of(&self, run: &Run) -> RunView {
         let asks = || self.pending_requests().any(|request| request.run == run.id);
-        let is_hosted = run.seat.engine.is_hosted();
+        let is_hosted = run.is_hosted();
         let unpushed = run.publication.problem.iter().filter(|_| !run.is_live());
         let problems = run.end.problem.iter().chain(unpushed);
-        let ahead = self.follow_ups.iter().filter(|it| it.run == run.id && it.state.is_pending());
+        let ahead = self
+            .follow_ups
+            .iter()
+            .filter(|follow_up| follow_up.run == run.id && follow_up.state.is_pending());
         RunView {
             id: run.id.clone(),
             team: self.id().clone(),
@@ -168,10 +170,10 @@ impl Team {
             ending: run.outcome().filter(|_| run.is_live()),
             limited_until: run.limited_until(),
             resumes: run.resumes,
-            follow_ups: ahead.map(|it| it.id.clone()).collect(),
-            engine: run.seat.engine,
-            account: run.seat.account.clone(),
-            model: run.seat.model.clone(),
+            follow_ups: ahead.map(|follow_up| follow_up.id.clone()).collect(),
+            engine: run.engine_config.engine,
+            account: run.engine_config.account.clone(),
+            model: run.engine_config.model.clone(),
             host: self.host().filter(|_| is_hosted).map(str::to_owned),
             budget: run.budget,
             spent: run.subtree.money.spent,
@@ -194,9 +196,14 @@ impl Team {
 
 impl RunView {
     /// Its engine, account and model, which is what a host must have for it.
-    pub fn seat(&self) -> EngineConfig {
+    pub fn engine_config(&self) -> EngineConfig {
         let (account, model) = (self.account.clone(), self.model.clone());
         EngineConfig { engine: self.engine, account, model, ..EngineConfig::default() }
+    }
+
+    /// Whether it is live, and not ending.
+    pub fn is_active(&self) -> bool {
+        self.state.is_live() && self.ending.is_none()
     }
 
     /// Why some of its work is not on its branch, whether it is live or has ended.
@@ -225,18 +232,4 @@ impl From<Outcome> for RunState {
     }
 }
 
-impl fmt::Display for RunState {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Queued => "queued",
-            Self::Working => "working",
-            Self::Waiting => "waiting",
-            Self::Done => "done",
-            Self::Failed => "failed",
-            Self::Stopped => "stopped",
-            Self::OutOfBudget => "out_of_budget",
-            Self::Expired => "expired",
-            Self::Lost => "lost",
-        })
-    }
-}
+display_as_json_name!(RunState);

@@ -1,10 +1,10 @@
-//! The languages that Kedalio speaks.
+//! The supported languages, English and Italian, and how each joins a list.
 
 use std::fmt;
 use std::str::FromStr;
 
-use crate::text_form::quoted;
-use crate::{Refusal, text_form};
+use crate::validate::quoted;
+use crate::{InvalidInput, Refusal, text_form};
 
 /// A language, written as its two-letter code.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -16,7 +16,7 @@ pub enum Language {
     It,
 }
 
-text_form!(Language, "a language: \"en\" or \"it\"");
+text_form!(Language, "a language: \"en\" or \"it\"", { "examples": ["en", "it"] });
 
 impl Language {
     /// Of two things that say the same, the one in this language.
@@ -33,13 +33,13 @@ impl Language {
     }
 
     /// Such as `a, b or c`.
-    pub(crate) fn any_of(self, items: impl IntoIterator<Item = impl ToString>) -> String {
+    pub fn any_of(self, items: impl IntoIterator<Item = impl ToString>) -> String {
         joined(items, self.pick("or", "o"))
     }
 }
 
 fn joined(items: impl IntoIterator<Item = impl ToString>, conjunction: &str) -> String {
-    let items: Vec<_> = items.into_iter().map(|it| it.to_string()).collect();
+    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
     match &items[..] {
         [first @ .., last] if !first.is_empty() => {
             format!("{} {conjunction} {last}", first.join(", "))
@@ -56,10 +56,7 @@ impl FromStr for Language {
         match text.trim().to_lowercase().split(['-', '_', '.']).next() {
             Some("en" | "english" | "inglese") => Ok(Self::En),
             Some("it" | "italian" | "italiano") => Ok(Self::It),
-            _ => Err(Refusal::invalid(format!(
-                "Kedalio does not speak {}; write en or it",
-                quoted(text)
-            ))),
+            _ => Err(InvalidInput::BadLanguage { text: quoted(text) }.into()),
         }
     }
 }

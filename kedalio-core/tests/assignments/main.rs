@@ -1,10 +1,11 @@
-//! Schedules, dates and the assignment machine, through the library's public face.
+//! Tests of schedules, dates and the assignment machine, through the public interface.
 #![cfg(test)]
 
 mod chains;
 mod firings;
 mod harness;
 mod schedules;
-#[path = "../simulator/simulation/auditor/walker.rs"]
-mod walker;
-mod words;
+
+mod chrono_tz_zones;
+mod dates;
+mod descriptions;

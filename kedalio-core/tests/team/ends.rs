@@ -1,4 +1,4 @@
-//! Finishing, stopping and expiring.
+//! Tests of finishing, stopping and expiring runs.
 
 use RunState::{Done, Expired, Failed, Stopped, Waiting, Working};
 use kedalio_core::limits::TEXT_BYTES_MAX;
@@ -13,15 +13,18 @@ fn a_finish_tells_the_parent_its_outcome_summary_and_spend() {
     world.pass("1m");
     world.end(&child, Outcome::Failed).unwrap();
     assert_eq!((world.state(&child), world.run(&child).ended_at), (Failed, Some(world.now)));
-    let told = "Run t-2 ended as failed, having spent $0.10. Its summary: \"Over\"";
-    assert_eq!(world.read(&lead).iter().map(MessageBody::to_string).collect::<Vec<_>>(), [told]);
+    let expected = "Run t-2 ended as failed, having spent $0.10. Its summary: \"Over\"";
+    assert_eq!(
+        world.read(&lead).iter().map(MessageBody::to_string).collect::<Vec<_>>(),
+        [expected]
+    );
 }
 
 #[test]
 fn the_first_end_stands() {
     let (mut world, lead) = World::new();
     world.finish(&lead);
-    world.unchanged(|it| it.end(&lead, Outcome::Done).and(it.stop(OWNER, &lead))).unwrap();
+    world.unchanged(|world| world.end(&lead, Outcome::Done).and(world.stop(OWNER, &lead))).unwrap();
     assert_eq!(code(world.end(&lead, Outcome::Failed)), "ended");
     assert_eq!(world.state(&lead), Done);
 }
@@ -40,7 +43,7 @@ fn a_summary_past_the_limit_ends_nothing() {
     let (run, summary) = (|| lead.clone(), || Some("x".repeat(TEXT_BYTES_MAX + 1)));
     let ends = [
         Command::Finish { run: run(), outcome: Outcome::Done, summary: summary() },
-        Command::Rest { run: run(), summary: summary() },
+        Command::EndTurn { run: run(), summary: summary() },
         Command::Stop { by: OWNER, run: run(), summary: summary() },
     ];
     assert_eq!(ends.map(|end| code(world.give(end))), ["invalid"; 3]);
@@ -80,7 +83,7 @@ fn stopping_a_run_that_has_ended_still_stops_its_children() {
 fn a_run_may_stop_itself_and_say_so_twice() {
     let (mut world, lead) = World::new();
     world.stop(by(&lead), &lead).unwrap();
-    world.unchanged(|it| it.stop(by(&lead), &lead)).unwrap();
+    world.unchanged(|world| world.stop(by(&lead), &lead)).unwrap();
     assert_eq!(world.state(&lead), Stopped);
 }
 
@@ -141,14 +144,14 @@ fn the_team_ends_with_its_last_live_run_and_has_its_leads_outcome() {
 fn a_turn_that_ends_with_live_children_waits_and_the_last_turn_is_done() {
     let (mut world, lead) = World::new();
     let child = world.child(&lead);
-    world.rest(&lead);
+    world.end_turn(&lead);
     assert_eq!(world.state(&lead), Waiting);
-    world.rest(&child);
+    world.end_turn(&child);
     assert_eq!(world.states([&lead, &child]), [Working, Done]);
 
-    world.unchanged(|it| it.rest(&lead));
+    world.unchanged(|world| world.end_turn(&lead));
     world.read(&lead);
-    world.rest(&lead);
+    world.end_turn(&lead);
     assert_eq!((world.state(&lead), world.run(&lead).summary), (Done, Some("Rested".into())));
 }
 
@@ -171,7 +174,7 @@ fn a_deadline_holds_before_its_timer_has_fired() {
     let (mut world, lead) = World::new();
     let request = world.ask(&lead, "make");
     world.now = world.run(&lead).budget.deadline;
-    let expired = Err(Refusal::Ended { run: lead.clone(), outcome: Outcome::Expired });
+    let expired = Err(Refusal::RunEnded { run: lead.clone(), outcome: Outcome::Expired });
     assert_eq!(world.hold(&lead, "h", "1"), expired);
     assert_eq!(world.answer(OWNER, &request, Answer::Allow), expired);
     assert_eq!(code(world.try_call(&lead, ToolCall::new("c", Call::bash("ls")))), "ended");

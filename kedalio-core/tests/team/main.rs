@@ -1,8 +1,9 @@
-//! The team machine, through its public interface and on a clock that the tests move.
+//! Tests of the team machine, through its public interface and on a virtual clock.
 #![cfg(test)]
 
 mod contexts;
 mod ends;
+mod engine_configs;
 mod follow_ups;
 mod funding;
 mod hosted;
@@ -13,5 +14,5 @@ mod money;
 mod pushes;
 mod replay;
 mod requests;
-mod seats;
+mod running_total;
 mod verdicts;

@@ -1,16 +1,17 @@
-//! Running the `git` program, cut off from the user's configuration and the host's secrets.
+//! Runs the `git` program, isolated from the user's configuration and the host's secrets.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::ffi::OsStr;
+use std::path::Path;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
+use kedalio_api::git::{self, Config};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStdout, Command};
 
-use crate::error::HostError;
+use crate::error::{HostError, Result};
 
 /// The name and address on the commits that the host makes, so that it needs no git identity.
 const IDENTITY: [(&str, &str); 4] = [
@@ -22,19 +23,19 @@ const IDENTITY: [(&str, &str); 4] = [
 
 const TREE_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
-/// One run of git.
+/// One invocation of git.
 pub(super) struct Git {
     command: Command,
     subcommand: &'static str,
     input: Vec<u8>,
-    ends_on_drop: bool,
-    patience: Duration,
+    terminates_on_drop: bool,
+    timeout: Duration,
 }
 
 /// Ends a git that is still running, with its helpers. On this signal they remove their locks.
-struct Leash(Option<Pid>);
+struct TerminateOnDrop(Option<Pid>);
 
-impl Drop for Leash {
+impl Drop for TerminateOnDrop {
     fn drop(&mut self) {
         if let Some(group) = self.0 {
             let _ = kill_process_group(group, Signal::TERM);
@@ -44,26 +45,15 @@ impl Drop for Leash {
 
 impl Git {
     pub(super) fn new(subcommand: &'static str) -> Self {
-        let mut command = Command::new("git");
-        command
-            .arg(subcommand)
-            .env_clear()
-            .envs(env::var_os("PATH").map(|path| ("PATH", path)))
-            .envs(IDENTITY)
-            .env("GIT_CONFIG_NOSYSTEM", "1")
-            .env("GIT_TERMINAL_PROMPT", "0")
-            // A partial clone would fetch what it lacks, by commands from its own configuration.
-            .env("GIT_NO_LAZY_FETCH", "1")
-            .current_dir("/")
-            // Ctrl-C asks the host to save its runs' work, and must not interrupt that.
-            .process_group(0);
-        Self {
-            command,
-            subcommand,
-            input: Vec::new(),
-            ends_on_drop: false,
-            patience: Duration::MAX,
-        }
+        Self::with_config(Config::Isolated, subcommand)
+    }
+
+    pub(super) fn with_config(config: Config, subcommand: &'static str) -> Self {
+        let mut command = Command::from(git::command(Path::new("/"), config));
+        // Its own process group, since Ctrl-C must not interrupt the saving of runs.
+        command.arg(subcommand).envs(IDENTITY).process_group(0);
+        let (input, timeout) = (Vec::new(), Duration::MAX);
+        Self { command, subcommand, input, terminates_on_drop: false, timeout }
     }
 
     pub(super) fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
@@ -86,18 +76,18 @@ impl Git {
         self
     }
 
-    /// Otherwise git finishes its work, also when nobody waits for it any more.
-    pub(super) fn ended_on_drop(self) -> Self {
-        Self { ends_on_drop: true, ..self }
+    /// Without this, git runs to its end even when the future is dropped.
+    pub(super) fn terminate_on_drop(self) -> Self {
+        Self { terminates_on_drop: true, ..self }
     }
 
     /// For a git that reads an agent's files, any of which may be a pipe that never answers.
-    pub(super) fn wary(self) -> Self {
-        Self { patience: TREE_TIMEOUT, ..self.ended_on_drop() }
+    pub(super) fn on_untrusted_files(self) -> Self {
+        Self { timeout: TREE_TIMEOUT, ..self.terminate_on_drop() }
     }
 
     /// Git's output as it comes, for a command that first reads all of its input.
-    pub(super) async fn stream(self) -> Result<ChildStdout, HostError> {
+    pub(super) async fn stream(self) -> Result<ChildStdout> {
         let Self { mut command, subcommand, input, .. } = self;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let started = async {
@@ -112,31 +102,30 @@ impl Git {
     }
 
     /// Git's output as text, without the final line break.
-    pub(super) async fn text(self) -> Result<String, HostError> {
+    pub(super) async fn text(self) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.run().await?).trim_end().to_owned())
     }
 
-    pub(super) async fn run(self) -> Result<Vec<u8>, HostError> {
+    pub(super) async fn run(self) -> Result<Vec<u8>> {
         Ok(self.output().await?.stdout)
     }
 
     /// All that a git which succeeds has printed, its warnings too.
-    pub(super) async fn output(self) -> Result<Output, HostError> {
-        let Self { mut command, subcommand, input, ends_on_drop, patience } = self;
+    pub(super) async fn output(self) -> Result<Output> {
+        let Self { mut command, subcommand, input, terminates_on_drop, timeout } = self;
         let failed = |message| HostError::Git { command: subcommand.to_owned(), message };
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command
-            .spawn()
-            .map_err(|error| failed(format!("{error}. Install git, and put it on PATH")))?;
+        let missing = |error| failed(format!("{error}. Install git, and put it on PATH"));
+        let mut child = command.spawn().map_err(missing)?;
         let group = child.id().and_then(|id| Pid::from_raw(id.cast_signed()));
-        let mut leash = Leash(group.filter(|_| ends_on_drop));
+        let mut guard = TerminateOnDrop(group.filter(|_| terminates_on_drop));
         let stdin = child.stdin.take();
         // When git stops reading early, its exit status says why.
         let feed = async { stdin?.write_all(&input).await.ok() };
         let ended = async { tokio::join!(feed, child.wait_with_output()).1 };
-        let output = tokio::time::timeout(patience, ended).await;
+        let output = tokio::time::timeout(timeout, ended).await;
         let output = output.map_err(|_| failed("it did not end in time".to_owned()))?;
-        leash.0.take();
+        guard.0.take();
         let output = output.map_err(|error| failed(error.to_string()))?;
         if output.status.success() {
             return Ok(output);

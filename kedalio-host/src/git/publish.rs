@@ -1,44 +1,45 @@
-//! Putting a run's work from the store into the project's repository. Repeating any of it is safe.
+//! Pushes a run's saved commits from the store to the project's repository, idempotently.
 
 use std::collections::BTreeMap;
 
 use kedalio_core::RunId;
 
 use super::command::listed_refs;
+use super::remote::Remote;
 use super::store::aside_prefix;
-use super::{Remote, Tree};
-use crate::error::HostError;
+use super::work_tree::WorkTree;
+use crate::error::{HostError, Result};
 
-/// Where a run's latest commit is now.
+/// The branch that a run's latest commit was pushed to.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Arrival {
+pub(crate) enum Destination {
     /// This commit is the tip of its own branch.
-    OnItsBranch(String),
-    /// The repository would not move that, so this branch took it.
-    Diverted(String),
+    OwnBranch(String),
+    /// The repository would not move the run's branch, so the commit is on this one.
+    OtherBranch(String),
 }
 
 impl Remote {
-    /// Publishes what the run's saves have gathered. It has no arrival if it never began.
-    pub(crate) async fn publish_saved(&self, tree: &Tree) -> Result<Option<Arrival>, HostError> {
-        let run = tree.run();
+    /// Publishes all that was saved of the run. Returns `None` for a run that never began.
+    pub(crate) async fn publish_saved(&self, tree: &WorkTree) -> Result<Option<Destination>> {
+        let run = &tree.run;
         let Some(tip) = self.store.tip(run).await else {
             let store = self.store.path().display();
             let unread = HostError::Run(format!("git does not find its commits in {store}"));
             return if tree.path().exists() { Err(unread) } else { Ok(None) };
         };
-        let arrival = self.publish_tip(run, &tip).await?;
+        let destination = self.publish_tip(run, &tip).await?;
         for commit in self.store.set_aside(run).await? {
-            if !self.has_arrived(run, &commit).await? {
+            if !self.is_published(run, &commit).await? {
                 self.publish_aside(run, &commit).await?;
             }
         }
-        Ok(Some(arrival))
+        Ok(Some(destination))
     }
 
     /// Another run's branch counts only once that run has ended and reported to this one. Until
     /// then an amend there could drop the commit.
-    async fn has_arrived(&self, run: &RunId, commit: &str) -> Result<bool, HostError> {
+    async fn is_published(&self, run: &RunId, commit: &str) -> Result<bool> {
         let (store, received) = (&self.store, format!("--glob=refs/runs/{run}/received"));
         Ok(store.is_known(run, commit).await?
             || store.reaches(&[&format!("refs/runs/{run}/base")], commit).await?
@@ -48,15 +49,12 @@ impl Remote {
 
     /// Makes `commit` the tip of the run's branch, unless the owner has added to that branch or
     /// has it checked out.
-    pub(crate) async fn publish_tip(
-        &self,
-        run: &RunId,
-        commit: &str,
-    ) -> Result<Arrival, HostError> {
-        // Should the last save fail, the end must not force the branch back to an older commit.
+    pub(crate) async fn publish_tip(&self, run: &RunId, commit: &str) -> Result<Destination> {
+        // If the final save fails, the final push must not force the branch back to an older
+        // commit.
         self.store.set_tip(run, commit).await?;
         let refusal = match self.publish(commit, &run.branch()).await {
-            Ok(()) => return Ok(Arrival::OnItsBranch(commit.to_owned())),
+            Ok(()) => return Ok(Destination::OwnBranch(commit.to_owned())),
             Err(refusal @ HostError::Rejected { .. }) => refusal,
             Err(error) => return Err(error),
         };
@@ -70,15 +68,15 @@ impl Remote {
         if let Some(branch) = earlier {
             match self.publish(commit, &branch).await {
                 Err(HostError::Rejected { .. }) => {}
-                outcome => return outcome.map(|()| Arrival::Diverted(branch)),
+                outcome => return outcome.map(|()| Destination::OtherBranch(branch)),
             }
         }
-        self.publish_aside(run, commit).await.map(Arrival::Diverted).or(Err(refusal))
+        self.publish_aside(run, commit).await.map(Destination::OtherBranch).or(Err(refusal))
     }
 
     /// Publishes a commit on a new `-saved-N` branch, and returns its name. The repository may
     /// have some that this host does not know of, as when it has replaced the run's first host.
-    async fn publish_aside(&self, run: &RunId, commit: &str) -> Result<String, HostError> {
+    async fn publish_aside(&self, run: &RunId, commit: &str) -> Result<String> {
         let prefix = aside_prefix(run);
         let ours = self.store.published(&prefix).await?;
         let theirs = self.refs(&format!("refs/heads/{prefix}*")).await?;
@@ -92,14 +90,14 @@ impl Remote {
         Ok(branch)
     }
 
-    async fn refs(&self, pattern: &str) -> Result<BTreeMap<String, String>, HostError> {
+    async fn refs(&self, pattern: &str) -> Result<BTreeMap<String, String>> {
         let list = self.store.git("ls-remote").args(["--", &self.address, pattern]);
         Ok(listed_refs(&self.run(list).await?))
     }
 
     /// Puts a commit on a branch. It replaces history, as after an amend, only when the host itself
     /// put that history there.
-    async fn publish(&self, commit: &str, branch: &str) -> Result<(), HostError> {
+    async fn publish(&self, commit: &str, branch: &str) -> Result<()> {
         let (store, name) = (&self.store, format!("refs/heads/{branch}"));
         // A push may arrive although its answer does not.
         store.set(&format!("refs/sent/{branch}/{commit}"), commit).await?;

@@ -1,20 +1,19 @@
-//! Getting each of a run's costs to the server exactly once, through outages and crashes.
+//! Books each of a run's costs with the server exactly once, through outages and crashes.
 
 use std::collections::VecDeque;
 use std::fs;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use kedalio_api::{Allowance, Client, ClientError, ModelCall, Shortfall, Spend, UsageLimit};
 use kedalio_core::metering::{CostBound, Price};
 use kedalio_core::{RunId, RunState, Timestamp, Usd};
+use parking_lot::Mutex;
 use tokio::sync::watch;
 use uuid::Uuid;
 
-use crate::folder::write_whole;
-use crate::locked;
-use crate::run::Active;
+use crate::fs_util::{list_folder, write_atomically};
 
 /// Well within the five minutes after which an engine gives up on a request and sends it again.
 const HOLD_TIMEOUT: Duration = Duration::from_secs(60);
@@ -30,17 +29,17 @@ pub(crate) struct Ledger {
     client: Client,
     run: RunId,
     folder: PathBuf,
-    due: Mutex<VecDeque<Spend>>,
+    unbooked: Mutex<VecDeque<Spend>>,
     flushing: tokio::sync::Mutex<()>,
     holding: tokio::sync::Mutex<()>,
-    open_tabs: watch::Sender<usize>,
-    setback: Mutex<Option<Setback>>,
+    open_holds: watch::Sender<usize>,
+    problem: Mutex<Option<CallProblem>>,
 }
 
 /// Why a model call did not give the engine what it asked for.
 #[derive(Debug)]
-pub(crate) enum Setback {
-    /// It was put off, until the run has this much.
+pub(crate) enum CallProblem {
+    /// It was not sent, and cannot be until the run has this much.
     Unaffordable(Usd),
     /// Its answer stopped at the output limit.
     CutShort,
@@ -50,53 +49,45 @@ pub(crate) enum Setback {
     Fault(String),
 }
 
-/// Leave to make one model call.
+/// Permission to make one model call.
 pub(super) struct Grant {
-    pub(super) tab: Tab,
+    pub(super) hold: OpenHold,
     pub(super) price: Price,
     pub(super) output_tokens: u64,
 }
 
-/// A hold on its way to being settled. Dropping it books what it says by then.
+/// A hold that is not settled yet. Dropping it books `spend`.
 #[derive(Debug)]
-pub(super) struct Tab {
-    ledger: Arc<Ledger>,
-    spend: Spend,
+pub(super) struct OpenHold {
+    pub(super) ledger: Arc<Ledger>,
+    pub(super) spend: Spend,
     may_be_held: bool,
 }
 
 impl Ledger {
     /// Takes over what an earlier host left unbooked.
     pub(crate) fn open(client: Client, run: RunId, folder: PathBuf) -> Self {
-        let files = fs::read_dir(&folder).into_iter().flatten().flatten().map(|it| it.path());
+        let files = list_folder(&folder).map(|entry| entry.path());
         let read = |file| serde_json::from_slice(&fs::read(file).ok()?).ok();
-        let due =
-            Mutex::new(files.filter(|it| it.extension().is_none()).filter_map(read).collect());
-        Self {
-            client,
-            run,
-            folder,
-            due,
-            flushing: Default::default(),
-            holding: Default::default(),
-            open_tabs: watch::Sender::default(),
-            setback: Mutex::default(),
-        }
+        let unbooked = files.filter(|file| file.extension().is_none()).filter_map(read).collect();
+        let (unbooked, problem) = (Mutex::new(unbooked), Mutex::default());
+        let (flushing, holding, open_holds) = Default::default();
+        Self { client, run, folder, unbooked, flushing, holding, open_holds, problem }
     }
 
     /// Queues a cost for the next [`Ledger::flush`].
     pub(crate) fn record(&self, spend: Spend) {
         let content = serde_json::json!(spend).to_string();
-        if let Err(error) = write_whole(&self.folder.join(&spend.id), content.as_bytes()) {
+        if let Err(error) = write_atomically(&self.folder.join(&spend.id), content.as_bytes()) {
             tracing::warn!(run = %self.run, %error, "a crash now would lose a true cost");
         }
-        locked(&self.due).push_back(spend);
+        self.unbooked.lock().push_back(spend);
     }
 
     /// Returns when the server has every recorded cost.
     pub(crate) async fn flush(&self) -> Result<(), ClientError> {
         let _flushing = self.flushing.lock().await;
-        let next = || locked(&self.due).front().cloned();
+        let next = || self.unbooked.lock().front().cloned();
         while let Some(spend) = next() {
             match self.client.spend(&self.run, &spend).await {
                 // Its id is booked at another figure, so trying again would only block the rest.
@@ -104,7 +95,7 @@ impl Ledger {
                 booked => booked?,
             }
             let _ = fs::remove_file(self.folder.join(&spend.id));
-            locked(&self.due).pop_front();
+            self.unbooked.lock().pop_front();
         }
         Ok(())
     }
@@ -112,7 +103,7 @@ impl Ledger {
     /// Returns when no model call is in flight and the server has every cost, so that what it says
     /// is available is all that the run has.
     pub(crate) async fn settled(&self) -> Result<(), ClientError> {
-        let _ = self.open_tabs.subscribe().wait_for(|open| *open == 0).await;
+        let _ = self.open_holds.subscribe().wait_for(|open| *open == 0).await;
         self.flush().await
     }
 
@@ -121,52 +112,52 @@ impl Ledger {
     pub(super) async fn hold(
         self: &Arc<Self>,
         model: &str,
-        demand: CostBound,
+        cost_bound: CostBound,
     ) -> Result<Option<Grant>, ClientError> {
         let _holding = self.holding.lock().await;
-        let mut open_tabs = self.open_tabs.subscribe();
+        let mut open_holds = self.open_holds.subscribe();
         loop {
-            let others = *open_tabs.borrow_and_update();
-            // The tab comes first, so that a hold whose answer is lost is settled, at nothing.
-            let mut tab = Tab::open(self);
-            let call = ModelCall { id: tab.spend.id.clone(), model: model.to_owned(), demand };
+            let others = *open_holds.borrow_and_update();
+            // Created first, so that a hold whose answer is lost is still settled, at zero.
+            let mut hold = OpenHold::open(self);
+            let call = ModelCall { id: hold.spend.id.clone(), model: model.to_owned(), cost_bound };
             let asked = tokio::time::timeout(HOLD_TIMEOUT, async {
                 self.flush().await?;
                 self.client.hold_call(&self.run, &call).await
             });
             let needs = match asked.await {
                 Ok(Ok(Allowance { output_tokens: Some(output_tokens), price, .. })) => {
-                    *locked(&self.setback) = None;
-                    return Ok(Some(Grant { tab, price, output_tokens }));
+                    *self.problem.lock() = None;
+                    return Ok(Some(Grant { hold, price, output_tokens }));
                 }
                 Ok(Ok(Allowance { needs, .. })) => needs,
                 Ok(Err(error)) => {
-                    tab.may_be_held = error.is_transient();
+                    hold.may_be_held = error.is_transient();
                     return Err(error);
                 }
                 Err(_) => {
-                    self.note(Setback::Unaffordable(Usd::ZERO));
+                    self.note(CallProblem::Unaffordable(Usd::ZERO));
                     return Ok(None);
                 }
             };
-            tab.may_be_held = false;
-            drop(tab);
+            hold.may_be_held = false;
+            drop(hold);
             if others == 0 {
-                self.note(Setback::Unaffordable(needs));
+                self.note(CallProblem::Unaffordable(needs));
                 return Ok(None);
             }
             // The run's other calls hold more than they will cost.
-            let _ = open_tabs.wait_for(|open| *open < others).await;
+            let _ = open_holds.wait_for(|open| *open < others).await;
         }
     }
 
-    pub(crate) fn note(&self, setback: Setback) {
-        *locked(&self.setback) = Some(setback);
+    pub(crate) fn note(&self, problem: CallProblem) {
+        *self.problem.lock() = Some(problem);
     }
 
     /// What went wrong with the run's latest model call, if the meter knows.
-    pub(crate) fn take_setback(&self) -> Option<Setback> {
-        locked(&self.setback).take()
+    pub(crate) fn take_problem(&self) -> Option<CallProblem> {
+        self.problem.lock().take()
     }
 
     pub(crate) async fn price(&self, model: &str) -> Result<Price, ClientError> {
@@ -198,7 +189,7 @@ impl Ledger {
 
     /// Like [`Ledger::wait_for`], for a run that takes no holds. It needs any money at all, and the
     /// end of any usage limit that it was waiting out when its host restarted.
-    pub(super) async fn wait_for_any(&self) -> Result<bool, ClientError> {
+    pub(crate) async fn wait_for_any(&self) -> Result<bool, ClientError> {
         self.flush().await?;
         let run = self.client.run(&self.run).await?;
         if let Some(until) = run.limited_until {
@@ -211,30 +202,33 @@ impl Ledger {
     }
 }
 
-impl Tab {
+impl OpenHold {
     fn open(ledger: &Arc<Ledger>) -> Self {
-        ledger.open_tabs.send_modify(|open| *open += 1);
+        ledger.open_holds.send_modify(|open| *open += 1);
         let spend = Spend { id: Uuid::new_v4().to_string(), cost: Usd::ZERO, estimate: false };
         Self { ledger: ledger.clone(), spend, may_be_held: true }
     }
-
-    pub(super) fn set(&mut self, cost: Usd, estimate: bool) {
-        (self.spend.cost, self.spend.estimate) = (cost, estimate);
-    }
-
-    pub(super) fn note(&self, setback: Setback) {
-        self.ledger.note(setback);
-    }
 }
 
-impl Drop for Tab {
+impl Drop for OpenHold {
     fn drop(&mut self) {
         if self.may_be_held {
             self.ledger.record(self.spend.clone());
-            // If this flush fails the cost stays due, and the next hold reports the failure.
+            // If this flush fails the cost stays queued, and the next hold reports the failure.
             let ledger = self.ledger.clone();
             tokio::spawn(async move { ledger.flush().await });
         }
-        self.ledger.open_tabs.send_modify(|open| *open -= 1);
+        self.ledger.open_holds.send_modify(|open| *open -= 1);
+    }
+}
+
+/// Tells a run that may still act from one that has ended, or is ending.
+pub(crate) trait Active {
+    fn is_active(&self) -> bool;
+}
+
+impl Active for kedalio_core::RunView {
+    fn is_active(&self) -> bool {
+        self.state.is_live() && self.ending.is_none()
     }
 }

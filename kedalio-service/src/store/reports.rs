@@ -1,64 +1,55 @@
-//! Morning reports.
+//! SQL for morning reports.
 
 use chrono::NaiveDate;
-use kedalio_api::notifications::{Notification, Report, Reported};
+use kedalio_api::notifications::{LastReport, Report};
 use kedalio_core::{TeamId, Usd};
 
-use super::{Store, from_json, instant, journal, to_json};
-use crate::{Error, Result, now};
+use super::transaction::Transaction;
+use super::{Store, instant, parse, to_json};
+use crate::Result;
+use crate::clock::now;
 
 impl Store {
     /// Where the latest report ended, and the number of the last entry that it covered.
-    pub(crate) async fn last_reported(&self) -> Result<Option<(Reported, i64)>> {
+    pub(crate) async fn last_reported(&self) -> Result<Option<(LastReport, i64)>> {
         let sql = "SELECT day, until, last_entry FROM reports ORDER BY day DESC LIMIT 1";
-        let row: Option<(String, i64, i64)> =
-            sqlx::query_as(sql).fetch_optional(&self.readers).await?;
+        let row: Option<(String, i64, i64)> = query!(sql).row(&self.readers).await?;
         let Some((day, until, last_entry)) = row else { return Ok(None) };
-        let day = Some(day.parse().map_err(Error::damaged)?);
-        Ok(Some((Reported { day, until: instant(until)? }, last_entry)))
+        Ok(Some((LastReport { day: Some(parse(&day)?), until: instant(until)? }, last_entry)))
     }
 
     /// The report of a day, or the latest.
     pub(crate) async fn report(&self, day: Option<NaiveDate>) -> Result<Option<Report>> {
         let sql = "SELECT body FROM reports WHERE $1 IS NULL OR day = $1 ORDER BY day DESC LIMIT 1";
-        let query = sqlx::query_scalar::<_, String>(sql).bind(day.map(|it| it.to_string()));
-        query.fetch_optional(&self.readers).await?.map(|body| from_json(&body)).transpose()
+        query!(sql, day.map(|day| day.to_string())).body(&self.readers).await
     }
 
-    /// Stores a report and tells of it, unless another server was first.
+    pub(crate) async fn reported_spend(&self, team: &TeamId) -> Result<Usd> {
+        let select = query!("SELECT spent FROM reported_spend WHERE team = $1", team);
+        Ok(select.ids(&self.readers).await?.pop().unwrap_or(Usd::ZERO))
+    }
+}
+
+impl Transaction {
+    /// Stores a report, and prunes expired dedup keys. False if another server was first.
     pub(crate) async fn add_report(
-        &self,
+        &mut self,
         day: NaiveDate,
         report: &Report,
         last_entry: i64,
-    ) -> Result<()> {
-        let mut transaction = self.begin().await?;
+    ) -> Result<bool> {
         let sql = "INSERT INTO reports (day, since, until, last_entry, body)
                    VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING";
-        let query = sqlx::query(sql)
-            .bind(day.to_string())
-            .bind(report.since.timestamp_micros())
-            .bind(report.until.timestamp_micros())
-            .bind(last_entry)
-            .bind(to_json(report));
-        if query.execute(&mut *transaction).await?.rows_affected() == 0 {
-            return Ok(());
+        let insert = query!(sql, day.to_string(), report.since, report.until, last_entry);
+        if !insert.bind(to_json(report)).changes_rows(self.connection()).await? {
+            return Ok(false);
         }
         for team in &report.teams {
             let sql = "INSERT INTO reported_spend (team, spent) VALUES ($1, $2)
                        ON CONFLICT (team) DO UPDATE SET spent = excluded.spent";
-            let query = sqlx::query(sql).bind(team.id.as_str()).bind(team.spent.to_string());
-            query.execute(&mut *transaction).await?;
+            query!(sql, &team.id, team.spent.to_string()).run(self.connection()).await?;
         }
-        journal::record(&mut transaction, [Notification::of_report(day, report)]).await?;
-        let lapsed = sqlx::query("DELETE FROM matters WHERE quiet_until <= $1");
-        lapsed.bind(now().timestamp_micros()).execute(&mut *transaction).await?;
-        Ok(transaction.commit().await?)
-    }
-
-    pub(crate) async fn reported_spend(&self, team: &TeamId) -> Result<Usd> {
-        let query = sqlx::query_scalar("SELECT spent FROM reported_spend WHERE team = $1");
-        let spent: Option<String> = query.bind(team.as_str()).fetch_optional(&self.readers).await?;
-        spent.map_or(Ok(Usd::ZERO), |it| it.parse().map_err(Error::damaged))
+        query!("DELETE FROM matters WHERE quiet_until <= $1", now()).run(self.connection()).await?;
+        Ok(true)
     }
 }

@@ -1,11 +1,10 @@
-//! `kedalio hook install`.
+//! `kedalio hook install`: adds the hook to a Claude Code settings file.
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::{env, fs};
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use jsonc_parser::cst::{CstArray, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
 use serde::Serialize;
@@ -15,7 +14,7 @@ use crate::settings::{self, LOCAL_FILE, PROJECT_FILE, SettingsFile, Workspace};
 use crate::terminal::{Format, Text};
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct InstallArgs {
     /// Whose settings get the hook
     #[arg(long, value_enum, default_value_t = Scope::User)]
     scope: Scope,
@@ -38,7 +37,7 @@ struct Installed {
     changed: bool,
 }
 
-pub(super) fn run(Arguments { scope }: Arguments, format: Format) -> anyhow::Result<ExitCode> {
+pub(super) fn run(InstallArgs { scope }: InstallArgs, format: Format) -> Result<()> {
     let root = Workspace::around(&settings::current_folder()?).root;
     let (file, program) = match scope {
         Scope::User => {
@@ -48,7 +47,7 @@ pub(super) fn run(Arguments { scope }: Arguments, format: Format) -> anyhow::Res
         Scope::Project => (root.join(PROJECT_FILE), "kedalio".into()),
     };
     let command = format!("{} hook", shlex::try_quote(&program.to_string_lossy())?);
-    // Beside a rule that does not load, the hook would block every call.
+    // If a rule in the file does not load, the hook would block every call.
     SettingsFile::read(&file)?.map(|settings| settings.load()).transpose()?;
 
     let old = match fs::read_to_string(&file) {
@@ -60,8 +59,7 @@ pub(super) fn run(Arguments { scope }: Arguments, format: Format) -> anyhow::Res
         replace(&file, &new).with_context(|| format!("{} cannot be written", file.display()))?;
     }
     settings::warn_unless_strict(&file, &new);
-    format.print(&Installed { file, command, changed: new != old }, describe)?;
-    Ok(ExitCode::SUCCESS)
+    format.print(&Installed { file, command, changed: new != old }, describe)
 }
 
 fn describe(text: &mut Text, Installed { file, command, changed }: &Installed) {
@@ -71,17 +69,18 @@ fn describe(text: &mut Text, Installed { file, command, changed }: &Installed) {
 }
 
 /// The settings with the hook added, or with one that is there pointed at `command`.
-fn with_hook(settings: &str, command: &str) -> anyhow::Result<String> {
+fn with_hook(settings: &str, command: &str) -> Result<String> {
     let text = settings.trim_start_matches('\u{feff}');
     let root = CstRootNode::parse(text, &ParseOptions::default())?;
     let hooks = root.object_value_or_create().and_then(|top| top.object_value_or_create("hooks"));
     let matchers = hooks.and_then(|hooks| hooks.array_value_or_create(EVENT));
     let matchers = matchers.with_context(|| format!("`hooks.{EVENT}` is not a list; mend it"))?;
 
-    let hooks =
-        objects(&matchers).filter_map(|it| it.array_value("hooks")).flat_map(|it| objects(&it));
+    let hooks = objects(&matchers)
+        .filter_map(|matcher| matcher.array_value("hooks"))
+        .flat_map(|hooks| objects(&hooks));
     let ours = hooks.filter_map(|hook| hook.get("command")).find(|entry| {
-        let old = entry.value().and_then(|it| it.as_string_lit()?.decoded_value().ok());
+        let old = entry.value().and_then(|value| value.as_string_lit()?.decoded_value().ok());
         let words = old.and_then(|old| shlex::split(&old)).unwrap_or_default();
         matches!(&words[..], [program, hook] if hook == "hook" && Path::new(program).ends_with("kedalio"))
     });
@@ -100,10 +99,10 @@ fn objects(array: &CstArray) -> impl Iterator<Item = CstObject> + use<> {
     array.elements().into_iter().filter_map(|element| element.as_object())
 }
 
-/// Writes all of the file or none of it. A link stays a link, and the file keeps its mode.
-fn replace(path: &Path, text: &str) -> anyhow::Result<()> {
-    let link = std::path::absolute(path)?.to_string_lossy().into_owned();
-    let target = kedalio_host::links_among([link]).into_values().next();
+/// Replaces the file atomically. A symbolic link stays one, and the file keeps its mode.
+fn replace(path: &Path, text: &str) -> Result<()> {
+    let absolute = std::path::absolute(path)?.to_string_lossy().into_owned();
+    let target = kedalio_host::resolve_links([absolute]).into_values().next();
     let path = target.as_deref().map_or(path, Path::new);
     let folder = path.parent().context("it is in no folder")?;
     fs::create_dir_all(folder)?;

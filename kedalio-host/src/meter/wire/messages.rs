@@ -1,18 +1,15 @@
-//! Anthropic's Messages API.
+//! Bounds requests and reads responses of Anthropic's Messages API.
 
 use kedalio_core::metering::{Caching, CostBound, Piece, Prompt, Size, Usage};
 use serde_json::{Value, json};
 
-use super::{Dialect, Fields, Report, Unbounded, count, items, kind, listed};
+use super::dialect::{Dialect, Fields, ResponseReport, Unbounded, count, into_items, items, kind};
 
 /// The provider scales an image down to at most 4,784 tokens.
 const IMAGE_TOKENS: u64 = 5_000;
 const SEARCH_TOOL: &str = "web_search_20250305";
 /// Each search is held at a whole context window, so a request gets one.
 const SEARCHES_MAX: u64 = 1;
-
-const SETTINGS: [&str; 6] =
-    ["model", "thinking", "context_management", "tool_choice", "output_config", "output_format"];
 
 pub(super) const DIALECT: Dialect = Dialect {
     base: "",
@@ -21,17 +18,15 @@ pub(super) const DIALECT: Dialect = Dialect {
     key_header: "x-api-key",
     key_prefix: "",
     key_variable: "ANTHROPIC_API_KEY",
-    prompt_fields: &[
-        "context_management",
-        "messages",
+    settings: &[
         "model",
+        "thinking",
+        "context_management",
+        "tool_choice",
         "output_config",
         "output_format",
-        "system",
-        "thinking",
-        "tool_choice",
-        "tools",
     ],
+    content_fields: ["messages", "system", "tools"],
     other_fields: &[
         "cache_control",
         "diagnostics",
@@ -48,48 +43,48 @@ pub(super) const DIALECT: Dialect = Dialect {
     ],
     read,
     restrict,
-    hear,
+    read_event,
     usage,
 };
 
 fn read(fields: &Fields) -> Result<(Prompt, CostBound), Unbounded> {
-    let settings = fields.all(&SETTINGS)?;
+    let settings = fields.all(DIALECT.settings)?;
     // Any other edit, such as compaction by the provider, runs the model outside the output limit.
     let edits = items(&settings["context_management"]["edits"]);
     if let Some(edit) = edits.iter().find(|edit| !kind(edit).starts_with("clear_")) {
         return Err(Unbounded::by("the context edit", &edit["type"]));
     }
-    let mut demand = CostBound {
+    let mut cost_bound = CostBound {
         input_tokens: None,
         output_tokens: fields.output_limit("max_tokens")?,
         caching: caching(&fields.get("cache_control")?),
         searches: 0,
-        // With no word on it, the account's own setting decides.
+        // If the request names no region, the account's own setting decides.
         may_be_regional: fields.get("inference_geo")? != "global",
     };
     let mut prompt = Prompt { frame: Vec::new(), turns: vec![Piece::text(settings)] };
 
-    for mut tool in listed(fields.get("tools")?) {
+    for mut tool in into_items(fields.get("tools")?) {
         match kind(&tool) {
             "" | "custom" => {}
-            SEARCH_TOOL => demand.searches += SEARCHES_MAX,
+            SEARCH_TOOL => cost_bound.searches += SEARCHES_MAX,
             _ => return Err(Unbounded::by("the provider's tool", &tool["type"])),
         }
-        take_cache_marks(&mut tool, &mut demand.caching);
+        take_cache_marks(&mut tool, &mut cost_bound.caching);
         prompt.frame.push(Piece::text(tool));
     }
-    for block in listed(fields.get("system")?) {
-        prompt.frame.push(piece(block, &mut demand.caching)?);
+    for block in into_items(fields.get("system")?) {
+        prompt.frame.push(piece(block, &mut cost_bound.caching)?);
     }
-    for mut message in listed(fields.get("messages")?) {
+    for mut message in into_items(fields.get("messages")?) {
         let content = message.get_mut("content").map(Value::take).unwrap_or_default();
-        take_cache_marks(&mut message, &mut demand.caching);
+        take_cache_marks(&mut message, &mut cost_bound.caching);
         prompt.turns.push(Piece::text(message));
-        for block in listed(content) {
-            prompt.turns.push(piece(block, &mut demand.caching)?);
+        for block in into_items(content) {
+            prompt.turns.push(piece(block, &mut cost_bound.caching)?);
         }
     }
-    Ok((prompt, demand))
+    Ok((prompt, cost_bound))
 }
 
 /// The engine moves its cache marks at each step, and writes an unmarked text as a plain string.
@@ -104,14 +99,14 @@ fn piece(block: Value, caching: &mut Caching) -> Result<Piece, Unbounded> {
     Ok(Piece { size: size(&content)?, content })
 }
 
-fn take_cache_marks(block: &mut Value, dearest: &mut Caching) {
+fn take_cache_marks(block: &mut Value, costliest: &mut Caching) {
     if let Value::Array(blocks) = block {
-        blocks.iter_mut().for_each(|inner| take_cache_marks(inner, dearest));
+        blocks.iter_mut().for_each(|inner| take_cache_marks(inner, costliest));
     } else if let Value::Object(block) = block {
-        *dearest = caching(&block.remove("cache_control").unwrap_or_default()).max(*dearest);
+        *costliest = caching(&block.remove("cache_control").unwrap_or_default()).max(*costliest);
         let inner =
             block.iter_mut().filter(|(key, _)| ["content", "source"].contains(&key.as_str()));
-        inner.for_each(|(_, inner)| take_cache_marks(inner, dearest));
+        inner.for_each(|(_, inner)| take_cache_marks(inner, costliest));
     }
 }
 
@@ -148,7 +143,7 @@ fn size(block: &Value) -> Result<Size, Unbounded> {
     })
 }
 
-/// A block can add tools in mid-conversation. The type of each of the provider's ends in a date.
+/// A block can add tools in mid-conversation. The type of a provider's own tool ends in a date.
 fn names_a_providers_tool(content: &Value) -> bool {
     let is_dated = kind(content).ends_with(|last: char| last.is_ascii_digit());
     match content {
@@ -159,7 +154,7 @@ fn names_a_providers_tool(content: &Value) -> bool {
     }
 }
 
-fn restrict(fields: &mut Fields, demand: &CostBound, limit: u64) {
+fn restrict(fields: &mut Fields, cost_bound: &CostBound, limit: u64) {
     fields.set("max_tokens", limit);
     // Fast mode costs up to six times as much.
     fields.0.remove("speed");
@@ -170,38 +165,40 @@ fn restrict(fields: &mut Fields, demand: &CostBound, limit: u64) {
         thinking["budget_tokens"] = (limit - limit / 4).into();
         fields.set("thinking", thinking);
     }
-    if demand.searches > 0 {
-        let mut tools = listed(fields.get("tools").unwrap_or_default());
+    if cost_bound.searches > 0 {
+        let mut tools = into_items(fields.get("tools").unwrap_or_default());
         let searches = tools.iter_mut().filter(|tool| kind(tool) == SEARCH_TOOL);
         searches.for_each(|tool| tool["max_uses"] = SEARCHES_MAX.into());
         fields.set("tools", tools);
     }
 }
 
-fn hear(report: &mut Report, event: &Value) {
+fn read_event(report: &mut ResponseReport, event: &Value) {
     match kind(event) {
         "message_start" => report.count(&event["message"]["usage"]),
         "content_block_start" => {
             report.has_output = true;
-            hear_block(report, &event["content_block"]);
+            read_block(report, &event["content_block"]);
         }
-        "content_block_delta" => hear_block(report, &event["delta"]),
-        "message_delta" => hear_stop(report, &event["delta"]["stop_reason"], &event["usage"]),
+        "content_block_delta" => read_block(report, &event["delta"]),
+        "message_delta" => read_stop(report, &event["delta"]["stop_reason"], &event["usage"]),
         "message_stop" => report.has_ended = true,
         "error" => (report.has_failed, report.has_ended) = (true, true),
         "message" => {
-            items(&event["content"]).iter().for_each(|block| hear_block(report, block));
-            hear_stop(report, &event["stop_reason"], &event["usage"]);
+            items(&event["content"]).iter().for_each(|block| read_block(report, block));
+            read_stop(report, &event["stop_reason"], &event["usage"]);
         }
         _ => {}
     }
 }
 
-fn hear_block(report: &mut Report, block: &Value) {
-    report.note_seal(&block[if kind(block) == "redacted_thinking" { "data" } else { "signature" }]);
+fn read_block(report: &mut ResponseReport, block: &Value) {
+    report.note_encrypted_thinking(
+        &block[if kind(block) == "redacted_thinking" { "data" } else { "signature" }],
+    );
 }
 
-fn hear_stop(report: &mut Report, reason: &Value, usage: &Value) {
+fn read_stop(report: &mut ResponseReport, reason: &Value, usage: &Value) {
     report.count(usage);
     report.is_final = reason.is_string() && usage["output_tokens"].is_u64();
     report.is_cut_short = reason == "max_tokens";

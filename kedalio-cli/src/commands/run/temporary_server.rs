@@ -1,0 +1,84 @@
+//! The temporary server that `kedalio run` starts when the data folder has none.
+//!
+//! It is a process of its own, which runs while any command uses the folder. So a run that ends
+//! first interrupts no other, and one that is killed leaves no agent working.
+
+use std::fs::File;
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use kedalio_core::{RunView, TeamId, TeamView};
+use tokio::process::Command;
+use tokio::time::sleep;
+
+use super::display::RunDisplay;
+use crate::data_folder::DataFolder;
+use crate::server::ANY_LOOPBACK_PORT;
+use crate::session::OwnerSession;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(40);
+const LOG: &str = "server.log";
+
+/// Starts a server unless one runs, and names the live teams other than `ours` that it resumes.
+pub(super) async fn ensure(
+    session: &mut OwnerSession,
+    ours: Option<&TeamId>,
+    display: &mut RunDisplay,
+) -> Result<()> {
+    session.reconnect().await?;
+    if session.server().is_some() {
+        return Ok(());
+    }
+    let teams: Vec<TeamView> = session.list("/teams?limit=200").await?;
+    let older = teams.iter().filter(|team| team.state.is_live() && Some(&team.id) != ours);
+    for TeamView { id, runs, .. } in older.filter(|team| runs_on(&team.runs[0], &session.own_host))
+    {
+        // The team would fail on a server that lacks its account.
+        session.check_continues(&runs[0]).await.with_context(|| {
+            format!("the older team {id} is still live (`kedalio stop {id}` ends it), but")
+        })?;
+        display.warn(format_args!(
+            "The older team {id} is still live, and works again while this run lasts. To end it: \
+             kedalio stop {id}"
+        ));
+    }
+    start(session).await
+}
+
+fn runs_on(run: &RunView, own_host: &str) -> bool {
+    run.engine.is_hosted() && run.host.as_deref().is_none_or(|host| host == own_host)
+}
+
+pub(super) async fn start(session: &mut OwnerSession) -> Result<()> {
+    let folder = session.folder.path();
+    let log_path = folder.join(LOG);
+    let log = File::options().create(true).append(true).open(&log_path)?;
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(["serve", "--temporary", "--listen", ANY_LOOPBACK_PORT, "--data"]).arg(folder);
+    // In its own process group, so that it survives Ctrl-C and can save the work.
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).process_group(0);
+    let mut server = command.spawn().context("the server cannot be started")?;
+    loop {
+        let has_ended = server.try_wait()?.is_some();
+        session.reconnect().await?;
+        // It may be the server of another run, which was quicker.
+        if session.server().is_some() {
+            return Ok(());
+        }
+        if has_ended {
+            let log = std::fs::read_to_string(&log_path).unwrap_or_default();
+            let cause = log.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            bail!("the server did not start (see {}): {cause}", log_path.display());
+        }
+        sleep(POLL_INTERVAL).await;
+    }
+}
+
+/// Waits for a temporary server to end, unless another command still uses it.
+pub(super) async fn await_end(folder: &DataFolder) -> Result<()> {
+    while folder.server().await?.is_some_and(|server| server.is_temporary) && !folder.has_users()? {
+        sleep(POLL_INTERVAL).await;
+    }
+    Ok(())
+}

@@ -1,0 +1,62 @@
+//! Reads a token or key from a prompt or a pipe, and keeps one typed as an argument out of errors.
+
+use std::io::{self, IsTerminal, Read};
+
+use anyhow::{Result, ensure};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use kedalio_api::{Secret, SigningSecret};
+
+use crate::terminal::Keyboard;
+
+const PIPED_BYTES_MAX: u64 = 64 << 10;
+const NAME_BYTES_MAX: usize = 31;
+const KNOWN_PREFIXES: [&str; 6] = ["sk-", "ghp_", "gho_", "github_pat_", "glpat-", "kdl_"];
+
+pub(crate) fn read(what: &str) -> Result<Secret> {
+    Ok(Secret::try_from(ask(what)?)?)
+}
+
+/// Reads a signing secret, which keeps its spaces. Only a byte-order mark and the line end go.
+pub(crate) fn read_signing(what: &str) -> Result<SigningSecret> {
+    let typed = ask(what)?;
+    let line = typed.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+    Ok(SigningSecret::try_from(line.to_owned())?)
+}
+
+/// From a hidden prompt, or from all of a piped standard input.
+fn ask(what: &str) -> Result<String> {
+    let mut typed = String::new();
+    if io::stdin().is_terminal() {
+        typed = Keyboard::open().ask_hidden(&format!("Paste the {what} (it is not shown):"))?;
+    } else {
+        io::stdin().take(PIPED_BYTES_MAX).read_to_string(&mut typed)?;
+    }
+    ensure!(!typed.trim().is_empty(), "no {what} was given; paste it at the prompt, or pipe it in");
+    Ok(typed)
+}
+
+/// The name of a forge or an account. Names are stored and shown, so a secret must not become one.
+pub(crate) fn name(typed: &str) -> Result<String, &'static str> {
+    if typed.len() > NAME_BYTES_MAX || KNOWN_PREFIXES.iter().any(|prefix| typed.starts_with(prefix))
+    {
+        return Err("it looks like a token or key; give a short name, such as work");
+    }
+    Ok(typed.to_owned())
+}
+
+/// A usage error without the typed value, which may be a secret.
+pub(crate) fn redacted(mut error: clap::Error) -> clap::Error {
+    let typed = match error.kind() {
+        ErrorKind::UnknownArgument => ContextKind::InvalidArg,
+        ErrorKind::InvalidSubcommand => ContextKind::InvalidSubcommand,
+        _ => ContextKind::InvalidValue,
+    };
+    let is_harmless =
+        |value: &str| value.is_empty() || value.starts_with("--") && name(&value[2..]).is_ok();
+    if matches!(error.get(typed), Some(ContextValue::String(value)) if !is_harmless(value)) {
+        error.insert(typed, ContextValue::String("…".to_owned()));
+    }
+    let tip = "a token or key is never an argument: paste it at the prompt, or pipe it in";
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    error
+}
