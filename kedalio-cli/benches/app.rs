@@ -60,31 +60,36 @@ fn main() -> BenchResult<()> {
 async fn site(past_teams: usize) -> BenchResult<Site> {
     let folder = tempfile::tempdir()?;
     let service = Service::open(folder.path()).await?;
-    let owner = service.authenticate(service.create_owner_token(None).await?).await?;
+    let owner = service.auth().authenticate(service.auth().create_owner_token(None).await?).await?;
     service
-        .add_project(&owner, body(json!({"name": "site", "repository": folder.path()}))?)
+        .projects()
+        .add(&owner, body(json!({"name": "site", "repository": folder.path()}))?)
         .await?;
 
     // Each past team has spent, asked, been answered and ended.
     for number in 0..past_teams {
         let lead = start(&service, &owner, &format!("Past work {number}")).await?;
-        service.spend(&owner, &lead, body(json!({"id": "1", "cost": "0.25"}))?).await?;
+        service.runs().spend(&owner, &lead, body(json!({"id": "1", "cost": "0.25"}))?).await?;
         let call = ToolCall::new("1", Call::bash("pnpm install"));
-        let request = service.call(&owner, &lead, call).await?.request.ok_or("no request")?;
+        let request =
+            service.runs().call(&owner, &lead, call).await?.request.ok_or("no request")?;
         service
+            .requests()
             .answer(&owner, &request, RequestAnswer { answer: Answer::Allow, note: None })
             .await?;
-        service.finish(&owner, &lead, body(json!({"summary": "Done"}))?).await?;
+        service.runs().finish(&owner, &lead, body(json!({"summary": "Done"}))?).await?;
     }
 
     let lead = start(&service, &owner, "Work tonight").await?;
     for _ in 1..20 {
-        let child = service.start_child(&owner, &lead, body(json!({"brief": "Help"}))?).await?;
-        service.spend(&owner, &child.id, body(json!({"id": "1", "cost": "0.10"}))?).await?;
+        let child =
+            service.runs().start_child(&owner, &lead, body(json!({"brief": "Help"}))?).await?;
+        service.runs().spend(&owner, &child.id, body(json!({"id": "1", "cost": "0.10"}))?).await?;
     }
-    service.call(&owner, &lead, ToolCall::new("1", Call::bash("pnpm publish"))).await?;
+    service.runs().call(&owner, &lead, ToolCall::new("1", Call::bash("pnpm publish"))).await?;
 
-    let session = service.sign_in_with_code(&service.create_sign_in_code().await?).await?;
+    let session =
+        service.auth().sign_in_with_code(&service.auth().create_sign_in_code().await?).await?;
     let cookie = format!("kedalio_session={}", session.expose_secret());
     let listener = TcpListener::bind("127.0.0.1:0").await?;
     let url = format!("http://{}", listener.local_addr()?);
@@ -100,7 +105,7 @@ async fn site(past_teams: usize) -> BenchResult<Site> {
 async fn start(service: &Service, owner: &Caller, brief: &str) -> BenchResult<RunId> {
     let budget = json!({"concurrent": 20});
     let new = json!({"brief": brief, "project": "site", "engine": "external", "budget": budget});
-    Ok(service.start_team(owner, body::<NewTeam>(new)?).await?.lead.id)
+    Ok(service.teams().start(owner, body::<NewTeam>(new)?).await?.lead.id)
 }
 
 fn body<T: DeserializeOwned>(json: Value) -> BenchResult<T> {

@@ -50,14 +50,15 @@ impl Server {
     async fn with_assignments(count: usize) -> BenchResult<Self> {
         let folder = tempfile::tempdir()?;
         let service = Service::open(folder.path()).await?;
-        let owner = service.authenticate(service.create_owner_token(None).await?).await?;
+        let owner =
+            service.auth().authenticate(service.auth().create_owner_token(None).await?).await?;
         let project = ProjectChange {
             name: "site".into(),
             repository: Some(folder.path().to_string_lossy().into()),
             engine: Some(Engine::External),
             ..ProjectChange::default()
         };
-        service.add_project(&owner, project).await?;
+        service.projects().add(&owner, project).await?;
         let server = Self { service, owner, _folder: folder };
         let mut last = String::new();
         for number in 0..count {
@@ -66,7 +67,7 @@ impl Server {
                 ..60 => NewWhen::typed(&format!("{} 8 29 2 */7", number % 60)),
                 _ => NewWhen::typed("+30d"),
             };
-            last = server.service.add_assignment(&server.owner, new(when)).await?.id.to_string();
+            last = server.service.assignments().add(&server.owner, new(when)).await?.id.to_string();
         }
         Ok(server)
     }
@@ -76,12 +77,13 @@ impl Server {
         let Self { service, owner, .. } = self;
         let mut ids = Vec::new();
         for _ in 0..DUE_IN_A_ROUND {
-            ids.push(service.add_assignment(owner, new(NewWhen::typed("+1s"))).await?.id);
+            ids.push(service.assignments().add(owner, new(NewWhen::typed("+1s"))).await?.id);
         }
         sleep(Duration::from_secs(1)).await;
         let all_start = async {
             for id in &ids {
-                let latest = async || service.assignment(owner, id).await.map(|view| view.latest);
+                let latest =
+                    async || service.assignments().get(owner, id).await.map(|view| view.latest);
                 while latest().await?.is_none_or(|firing| firing.state != FiringState::Started) {
                     sleep(Duration::from_millis(100)).await;
                 }
@@ -90,7 +92,7 @@ impl Server {
         };
         let cost = self.cpu_time_of(all_start).await? / DUE_IN_A_ROUND;
         for id in &ids {
-            service.delete_assignment(owner, id).await?;
+            service.assignments().delete(owner, id).await?;
         }
         Ok(cost)
     }

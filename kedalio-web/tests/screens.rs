@@ -15,9 +15,10 @@ fn start() -> (TestServer<Runtime>, OwnerDevice) {
     let mut code = String::new();
     let server = TestServer::in_process(async |data, port| {
         let service = Service::open(data).await.unwrap();
-        service.set_public_url(None, PublicUrl::local(port)).await.unwrap();
-        let token = service.create_owner_token(None).await.unwrap().expose_secret().to_owned();
-        code = service.create_sign_in_code().await.unwrap().expose_secret().to_owned();
+        service.settings().set_public_url(None, PublicUrl::local(port)).await.unwrap();
+        let token =
+            service.auth().create_owner_token(None).await.unwrap().expose_secret().to_owned();
+        code = service.auth().create_sign_in_code().await.unwrap().expose_secret().to_owned();
         let pages = kedalio_web::router(&service);
         (kedalio_server::router(service, Readiness::default(), pages), token)
     });

@@ -35,7 +35,7 @@ fn a_parent_allows_a_request_that_its_own_rules_cover() {
     assert_eq!(team.end_of(1).state, RunState::Done);
     assert!(team.file(2, "marker").is_some());
     let request: Request = env.get(&format!("/requests/{}", env.model.latest(LEAD).last_request()));
-    assert_eq!(request.closing.unwrap().by, Some(Actor::Run(team.id(1))));
+    assert_eq!(request.resolution.unwrap().by, Some(Actor::Run(team.id(1))));
 }
 
 #[test]

@@ -177,7 +177,7 @@ fn a_labelled_issue_starts_a_team_whose_branch_reaches_the_forge_and_the_report(
     let added = assign(&env, "fix", "claude-code");
     assert!(added["warnings"].to_string().contains("read:issue"), "{added}");
     let journal = env.get::<Items<JournalLine>>("/journal").items;
-    assert!(journal.iter().any(|line| matches!(line.news, NotificationKind::IssuesUnread { .. })));
+    assert!(journal.iter().any(|line| matches!(line.kind, NotificationKind::IssuesUnread { .. })));
     open_issue(&gitea, hostile, &[]);
     edit_label(&gitea, Method::POST, 1, fix);
     env.post("/forges", gitea.saved_with(&gitea.token));

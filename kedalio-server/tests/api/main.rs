@@ -24,8 +24,9 @@ use tokio_util::sync::CancellationToken;
 fn start_server() -> TestServer<Runtime> {
     TestServer::in_process(async |data, port| {
         let service = Service::open(data).await.unwrap();
-        service.set_public_url(None, PublicUrl::local(port)).await.unwrap();
-        let token = service.create_owner_token(None).await.unwrap().expose_secret().to_owned();
+        service.settings().set_public_url(None, PublicUrl::local(port)).await.unwrap();
+        let token =
+            service.auth().create_owner_token(None).await.unwrap().expose_secret().to_owned();
         let router = kedalio_server::router(service.clone(), Readiness::default(), Router::new());
         tokio::spawn(async move { service.run(CancellationToken::new()).await });
         (router, token)
