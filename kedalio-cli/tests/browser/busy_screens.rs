@@ -94,7 +94,7 @@ fn a_busy_night_fits_every_screen_in_both_languages() {
         ("team", team.clone(), "20 of 20 agents"),
         ("team-ended", format!("/teams/{}", done.team_id()), "38% lighter"),
         ("team-out-of-budget", format!("/teams/{}", broke.team_id()), "The money ran out"),
-        ("agent", format!("/runs/{}", runs[11].id), "Matches the deny rule: Bash(sudo:*)"),
+        ("agent", format!("/runs/{}", runs[11].id), "Matches this deny rule: Bash(sudo:*)"),
         ("request", format!("/requests/{long}"), "migrate --batch-size 500"),
         ("request-serious", format!("/requests/{serious}"), "Pushes to the protected branch dev"),
         ("request-trail", format!("/requests/{passed}"), "Coverage takes 20 minutes"),

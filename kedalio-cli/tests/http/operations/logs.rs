@@ -26,7 +26,7 @@ fn a_server_error_is_logged_on_one_harmless_line_with_its_route_and_cause() {
     fail_a_call(&server);
     let log = server.log();
     let line = log.lines().find(|line| line.contains("ERROR a call failed")).expect(&log);
-    assert_has(&line, &[r#"method="POST" route="/api/v1/teams""#, r"no room\n2027", r"\u{202e}"]);
+    assert_has(line, &[r#"method="POST" route="/api/v1/teams""#, r"no room\n2027", r"\u{202e}"]);
     assert!(!log.contains('\x1b'), "{log:?}");
 }
 

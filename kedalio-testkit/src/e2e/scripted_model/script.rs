@@ -31,6 +31,7 @@ pub struct Script {
 
 impl Script {
     /// Each response reads 1,000 tokens and writes 100, which is $0.003 at Sonnet's prices.
+    #[expect(clippy::new_without_default, reason = "a builder chain starts with `new`")]
     pub fn new() -> Self {
         Self { steps: Vec::new(), usage: Value::Null }.tokens(1_000, 100)
     }
