@@ -109,3 +109,26 @@ fn load(file: &Path) -> Result<Delegation> {
 fn names(typed: &[String]) -> Vec<String> {
     typed.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, FromArgMatches};
+
+    use super::*;
+
+    #[test]
+    fn two_changes_made_from_the_same_read_both_take_effect() {
+        let (name, repository) = ("site".into(), Some("/srv/site".into()));
+        let read = Project::new(ProjectChange { name, repository, ..Default::default() }).unwrap();
+        let apply = |stored: Project, rule| {
+            let parser = Changes::augment_args(clap::Command::new("set"));
+            let typed = parser.get_matches_from(["set", "--allow", rule, "--deny", rule]);
+            let change = Changes::from_arg_matches(&typed).unwrap().for_project(&read).unwrap();
+            stored.changed(change).unwrap()
+        };
+        let rules = ["Bash(make)", "Bash(just)"];
+        let stored = rules.into_iter().fold(read.clone(), apply);
+        assert!(stored.delegation.rules(Verdict::Allow).ends_with(&rules.map(String::from)));
+        assert_eq!(stored.rules.rules(Verdict::Deny), rules);
+    }
+}

@@ -66,7 +66,10 @@ struct StartOptions {
     /// How long a request waits for an agent before it is passed up [default: 5m]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     answer_within: Option<DurationSpec>,
-    /// The lead's engine, which its children inherit [default: the project's]
+    #[arg(help = format!(
+        "The lead's engine, which its children inherit [default: the project's, or {}]",
+        Engine::DEFAULT_HOSTED
+    ))]
     #[arg(long, value_parser = engine_among(Engine::hosted()))]
     engine: Option<Engine>,
     /// The lead's model, which its children inherit [default: the project's first, or the engine's]
