@@ -96,8 +96,8 @@ messages! {
         OnJoinedHost { host: String, cause: Box<Self> } => "on the host {host}: {cause}";
         HostReportsProblem { problem: String } => "{problem}";
         HostLacksEngine { engine: Engine } => "there is no {engine}; name another engine";
-        HostLacksAccount { account: Option<String>, engine: Engine, variables: Vec<&'static str> } =>
-            "there is no account{} for {engine}; save one with `kedalio account add --engine \
+        HostLacksAccount { account: Option<String>, engine: Engine, variables: Vec<&'static str> }
+            => "there is no account{} for {engine}; save one with `kedalio account add --engine \
              {engine}`, or start the host with {} set",
             account.as_ref().map(|name| format!(" named {name}")).unwrap_or_default(),
             variables.join(" or ");
@@ -122,7 +122,8 @@ messages! {
         ForgeDown { forge: String, url: String, cause: String } =>
             "the forge {forge} is not answering at {url} ({cause}); try again when it is up";
         ForgeUntrusted { forge: String } => "the certificate of the forge {forge} is not trusted; \
-            for a private certificate authority, {} and its certificate in --ca-file", resave(forge);
+            for a private certificate authority, {} and its certificate in --ca-file",
+            resave(forge);
         ForgeRejectsToken { forge: String } => "the forge {forge} does not accept its token; make \
             a new one there, and {}", resave(forge);
         ForgeTokenLacks { forge: String, permission: String } => "the token of the forge {forge} \

@@ -130,3 +130,25 @@ fn members(object: &mut Value) -> impl Iterator<Item = (&String, &mut Value)> {
 fn reference(section: &str, name: &str) -> Value {
     json!({"$ref": format!("#/components/{section}/{name}")})
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::description;
+
+    #[test]
+    fn every_reference_and_every_constraint_names_something_in_the_document() {
+        let api = description();
+        let text = api.to_string();
+        for rest in text.split(r##""$ref":"#"##).skip(1) {
+            let pointer = rest.split('"').next().unwrap();
+            assert!(api.pointer(pointer).is_some(), "{pointer}");
+        }
+        for (name, _) in kedalio_api::schema::alternatives() {
+            assert!(api["components"]["schemas"][name]["properties"].is_object(), "{name}");
+        }
+        for path in ["/projects", "/runs/{id}/finish", "/runs/{id}/stop"] {
+            let body = &api["paths"][format!("/api/v1{path}")]["post"]["requestBody"];
+            assert!(body["content"]["application/json"]["schema"]["allOf"].is_array(), "{path}");
+        }
+    }
+}

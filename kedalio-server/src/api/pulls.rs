@@ -35,10 +35,8 @@ endpoints! {
     /// List a project's pull requests
     #[route(get, "/projects/{id}/pulls", 200)]
     async fn list_pulls(Id(id): Id<String>, Query(query): Query<PullPage>) -> Page<Pull> {
-        service
-            .forges()
-            .pulls(&caller, &id, query.all == Some(true), page_number(query.page))
-            .await?
+        let (all, page) = (query.all == Some(true), page_number(query.page));
+        service.forges().pulls(&caller, &id, all, page).await?
     }
 
     /// Open a pull request

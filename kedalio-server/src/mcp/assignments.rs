@@ -26,16 +26,16 @@ pub(super) fn tools() -> Vec<Tool> {
             ("tasks.assignment_add", "Add an assignment"),
             Effect::Starts,
             add,
-            "Adds an assignment, which starts a team on a schedule, on a date or on an event. First \
-             read the brief and the result of tasks_schedule_preview back to the owner, and call \
-             this once they agree. Only the app can add one that a webhook starts.",
+            "Adds an assignment, which starts a team on a schedule, on a date or on an event. \
+             First read the brief and the result of tasks_schedule_preview back to the owner, and \
+             call this once they agree. Only the app can add one that a webhook starts.",
         ),
         Tool::new(
             ("tasks.assignment_list", "List assignments"),
             Effect::Reads,
             show,
-            "Lists the assignments, each with its id, its `when` in words, its next time and how it \
-             last went.",
+            "Lists the assignments, each with its id, its `when` in words, its next time and how \
+             it last went.",
         ),
         Tool::new(
             ("tasks.assignment_run", "Run an assignment now"),

@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 use kedalio_api::NewTeam;
 use kedalio_api::connector::{Proposal, ProposedWork};
-use kedalio_api::notifications::{Report, ReportedTeam, UnstartedFirings};
+use kedalio_api::notifications::{Report, ReportedTeam};
 use kedalio_core::{RunView, TeamId, TeamView};
 use kedalio_service::{AwaitingOwner, NotFound};
 use rmcp::schemars::{self, JsonSchema};
@@ -35,7 +35,8 @@ pub(super) fn tools() -> Vec<Tool> {
             ("work.stop", "Stop a team"),
             Effect::Replaces,
             stop,
-            "Stops a team and all its agents, for good. What they have done stays on their branches.",
+            "Stops a team and all its agents, for good. What they have done stays on their \
+             branches.",
         ),
         Tool::new(
             ("work.waiting", "See what waits for the owner"),
@@ -120,9 +121,8 @@ async fn start(context: ToolContext, work: Work) -> ToolResult {
 async fn status(context: ToolContext, selection: Selection) -> ToolResult {
     let Some(id) = selection.team else {
         let teams = context.chat.teams(selection.project.as_deref()).await?;
-        return Ok(
-            json!({ "teams": list(&teams, |view| team(&context, view)), "link": context.link("/") }),
-        );
+        let teams = list(&teams, |view| team(&context, view));
+        return Ok(json!({ "teams": teams, "link": context.link("/") }));
     };
     let view = context.chat.team(&id).await?;
     let mut shown = team(&context, &view);
@@ -147,7 +147,8 @@ async fn waiting(context: ToolContext, _: NoArguments) -> ToolResult {
     });
     let changes = list(&changes, |change| {
         let why: Vec<_> = change.preview.relaxations.iter().map(ToString::to_string).collect();
-        json!({ "change": untrusted(&why.join("; "), LINE_LENGTH), "link": context.link(change.path()) })
+        let why = untrusted(&why.join("; "), LINE_LENGTH);
+        json!({ "change": why, "link": context.link(change.path()) })
     });
     let (proposals, link) = (list(&proposals, |one| proposal(&context, one)), context.link("/"));
     Ok(json!({ "requests": requests, "changes": changes, "proposals": proposals, "link": link }))
@@ -228,10 +229,10 @@ fn morning_report(context: &ToolContext, report: &Report) -> Value {
             "pull_requests": list(&team.pulls, |pull| json!(pull.url)),
         })
     };
-    let unstarted = list(
-        &report.unstarted,
-        |UnstartedFirings { assignment, count, reason, .. }| json!({ "assignment": assignment, "times": count, "why": reason.to_string() }),
-    );
+    let unstarted = list(&report.unstarted, |firings| {
+        let why = firings.reason.to_string();
+        json!({ "assignment": firings.assignment, "times": firings.count, "why": why })
+    });
     let path = report.day.map_or("/report/so-far".to_owned(), |day| format!("/report?day={day}"));
     json!({
         "since": context.time(report.since),
