@@ -1,4 +1,4 @@
-//! A call that waits for someone's answer, and its trail.
+//! The `Request` record: a tool call that waits for an answer, and who has had it.
 
 use std::fmt;
 
@@ -85,8 +85,7 @@ pub struct Passkey {
 
 /// A request reaching a holder. Its `Display` says why, in words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "openapi", schema(as = Handover))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Handover))]
 pub struct Escalation {
     /// When.
     #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
@@ -122,8 +121,7 @@ pub enum Cause {
 
 /// The end of a request.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "openapi", schema(as = Closing))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Closing))]
 pub struct Resolution {
     /// When.
     #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
@@ -143,7 +141,7 @@ pub struct Resolution {
 impl Request {
     /// Whether it shows what the owner is willing to allow, and so counts towards a rule.
     pub fn is_precedent(&self) -> bool {
-        let by_owner = self.resolution.as_ref().is_some_and(|it| it.by == Some(Actor::Owner));
+        let by_owner = self.resolution.as_ref().is_some_and(|end| end.by == Some(Actor::Owner));
         by_owner && self.state == RequestState::Allowed && !self.serious
     }
 }

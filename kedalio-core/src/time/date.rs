@@ -1,4 +1,4 @@
-//! Dates and times of day, as people type them.
+//! Parsing of dates and times of day, as people type them.
 
 use std::fmt;
 use std::str::FromStr;
@@ -20,19 +20,21 @@ messages! {
     pub enum DateError {
         DateMalformed => "is not understood; write it like 2026-11-03T09:00, 09:00 or +2h";
         DateLacksTime { date: NaiveDate } => "has no time of day; write it like {date}T09:00";
-        DateBadTime { date: NaiveDate } => "has no time from 00:00 to 23:59; write it like {date}T09:00";
+        DateBadTime { date: NaiveDate }
+            => "has no time from 00:00 to 23:59; write it like {date}T09:00";
         DateBadOffset => "has an offset that is not understood; write Z or one like +01:00";
         DateNotInCalendar => "is not in the calendar; write year-month-day, like 2026-11-03";
-        DateYearLast { date: NaiveDate } => "has its year last; write the year first, as {date}T09:00";
+        DateYearLast { date: NaiveDate }
+            => "has its year last; write the year first, as {date}T09:00";
         DateOrderUnknown => "is ambiguous; write year-month-day, like 2026-11-03T09:00";
-        DateDayOrMonth { one: NaiveDate, other: NaiveDate } => "is ambiguous: it could be {} or {}; \
-            write the year first, as {one}T09:00 or {other}T09:00",
+        DateDayOrMonth { one: NaiveDate, other: NaiveDate } => "is ambiguous: it could be {} or \
+            {}; write the year first, as {one}T09:00 or {other}T09:00",
             one.format("%-d %B"), other.format("%B %-d");
         DatePast { now: String } => "is in the past: it is now {now}; name a later one";
         DateRepeated { first: String, second: String } => "is ambiguous: the clocks go back, so \
             that time comes twice; write {first} for the first or {second} for the second";
-        DateSkipped { time: String }
-            => "does not exist: the clocks go forward and skip {time}; name an earlier or later time";
+        DateSkipped { time: String } => "does not exist: the clocks go forward and skip {time}; \
+            name an earlier or later time";
     }
 }
 
@@ -83,8 +85,8 @@ impl fmt::Display for TimeOfDay {
 /// could mean two instants, or none, is refused.
 pub fn parse_date(typed: &str, now: Timestamp, zone: &impl TimeZone) -> Result<Timestamp, Refusal> {
     let text = typed.trim().to_lowercase();
-    if let Some(span) = text.strip_prefix('+') {
-        return Ok(now + span.parse::<DurationSpec>()?);
+    if let Some(duration) = text.strip_prefix('+') {
+        return Ok(now + duration.parse::<DurationSpec>()?);
     }
     let instant = split(&text).and_then(|(date, time, offset)| match offset {
         Some(offset) => resolve(date, time, now, &offset),
@@ -119,13 +121,14 @@ fn split(text: &str) -> Result<(Option<NaiveDate>, NaiveTime, Option<FixedOffset
 
 fn date_parts(word: &str) -> Option<[&str; 3]> {
     let parts: [&str; 3] = word.split(DATE_SEPARATORS).collect::<Vec<_>>().try_into().ok()?;
-    let is_number = |part: &&str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
+    let is_number =
+        |part: &&str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     parts.iter().all(is_number).then_some(parts)
 }
 
 fn date_of([first, second, third]: [&str; 3]) -> Result<NaiveDate, DateError> {
     let date = |year: &str, month: &str, day: &str| {
-        let year = Some(year).filter(|it| it.len() == 4)?;
+        let year = Some(year).filter(|digits| digits.len() == 4)?;
         NaiveDate::from_ymd_opt(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?)
     };
     if first.len() == 4 {
@@ -141,10 +144,11 @@ fn date_of([first, second, third]: [&str; 3]) -> Result<NaiveDate, DateError> {
 fn time_of(text: &str) -> Option<NaiveTime> {
     let text = text.trim();
     // chrono wants the minutes of "9 pm" too.
-    let text = match text.find(|it: char| !it.is_ascii_digit()).map(|end| text.split_at(end)) {
-        Some((hour, half)) if !half.starts_with([':', '.']) => format!("{hour}:00{half}"),
-        _ => text.to_owned(),
-    };
+    let text =
+        match text.find(|letter: char| !letter.is_ascii_digit()).map(|end| text.split_at(end)) {
+            Some((hour, half)) if !half.starts_with([':', '.']) => format!("{hour}:00{half}"),
+            _ => text.to_owned(),
+        };
     TIME_FORMATS.iter().find_map(|format| NaiveTime::parse_from_str(&text, format).ok())
 }
 
@@ -155,8 +159,8 @@ fn offset_of(text: &str) -> Result<FixedOffset, DateError> {
         offset => offset.to_owned(),
     };
     // chrono would pass over whatever follows an offset.
-    let parsed = offset.parse().ok().filter(|it: &FixedOffset| {
-        it.to_string().replace(':', "") == offset.replace(':', "").replace("-0000", "+0000")
+    let parsed = offset.parse().ok().filter(|parsed: &FixedOffset| {
+        parsed.to_string().replace(':', "") == offset.replace(':', "").replace("-0000", "+0000")
     });
     parsed.ok_or(DateError::DateBadOffset)
 }
@@ -174,7 +178,7 @@ fn resolve(
     };
     let wall = match date {
         Some(date) => Some(date.and_time(time)).filter(|wall| !is_past(wall)),
-        None => shown.date().iter_days().map(|it| it.and_time(time)).find(|wall| !is_past(wall)),
+        None => shown.date().iter_days().map(|day| day.and_time(time)).find(|wall| !is_past(wall)),
     };
     let wall = wall
         .ok_or_else(|| DateError::DatePast { now: shown.format(LOCAL_TIME_FORMAT).to_string() })?;
