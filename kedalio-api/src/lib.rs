@@ -19,8 +19,11 @@ pub mod git;
 #[cfg(feature = "client")]
 pub mod http;
 mod labels;
+mod macros;
+mod names;
 pub mod notifications;
 pub mod pending_changes;
+mod pending_state;
 mod project;
 mod public_url;
 mod refusal;
@@ -28,6 +31,7 @@ mod rule_draft;
 mod rule_edit;
 #[cfg(feature = "openapi")]
 pub mod schema;
+mod secret;
 mod web_push;
 
 pub use account::Account;
@@ -40,8 +44,11 @@ pub use diagnostics::{Finding, Health};
 pub use fleet::{Fleet, OWN_HOST, Presence, check_host_name, extra_own_host_name};
 pub use forge::{Forge, ForgeFault, ForgeKind};
 pub use labels::{Issue, Label, LabelEvent};
-pub use project::{Project, ProjectChange, Setup, check_plain_name, check_project_name};
+pub use names::{check_plain_name, check_project_name};
+pub use notifications::ntfy::NewNtfy;
+pub use project::{Project, ProjectChange, Setup};
 pub use public_url::{PublicUrl, project_page};
 pub use refusal::{ApiRefusal, NameOf};
 pub use rule_edit::{RuleEdit, RuleLists};
+pub use secret::{Secret, SigningSecret};
 pub use web_push::{WebPushEndpoint, is_public_address};

@@ -1,15 +1,15 @@
 //! Projects: a repository's settings with their defaults and checks, and its teams' governance.
 
-use kedalio_core::validate::{Field, check_branch, check_name, quoted};
+use kedalio_core::validate::{Field, check_branch, check_name};
 use kedalio_core::{
     Call, Chain, Context, DataClass, Delegation, DurationSpec, Engine, Governance, Restrictions,
     Suggestion, suggest,
 };
 
-use crate::bodies::bodies;
+use crate::macros::bodies;
 #[cfg(feature = "openapi")]
 use crate::schema;
-use crate::{Account, ApiRefusal, Forge, NameOf, RuleEdit, address};
+use crate::{Account, ApiRefusal, Forge, RuleEdit, address, check_project_name};
 
 /// How many similar calls the owner allows before a rule is offered.
 const APPROVALS_FOR_OFFER: usize = 3;
@@ -278,27 +278,4 @@ fn setup_command(typed: String) -> Result<Option<String>, ApiRefusal> {
 
 fn default_delegation() -> Result<Delegation, ApiRefusal> {
     Ok(Delegation::from_lists(DEFAULT_ALLOW.to_vec(), DEFAULT_ASK.to_vec(), [])?)
-}
-
-/// Checks the name of a project, which is like a folder's.
-pub fn check_project_name(name: &str) -> Result<(), ApiRefusal> {
-    check_name(Field::ProjectName, name)?;
-    if name.split('/').all(is_plain) {
-        return Ok(());
-    }
-    Err(ApiRefusal::ProjectNameInvalid { name: quoted(name) })
-}
-
-/// Checks the name of a forge, an account or a host, which is used bare in addresses and commands.
-pub fn check_plain_name(of: NameOf, name: &str) -> Result<(), ApiRefusal> {
-    check_name(Field::Name, name)?;
-    if is_plain(name) {
-        return Ok(());
-    }
-    Err(ApiRefusal::NameNotPlain { of })
-}
-
-fn is_plain(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_alphanumeric() || first == '_')
-        && name.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter))
 }

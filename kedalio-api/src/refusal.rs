@@ -6,7 +6,7 @@ use kedalio_core::{
 };
 use serde::Serialize;
 
-use crate::pending_changes::PendingState;
+use crate::pending_state::PendingState;
 
 /// What a name in [`check_plain_name`](crate::check_plain_name) is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -6,7 +6,7 @@ use kedalio_core::{Delegation, Restrictions, Verdict};
 use serde_json::{Value, json};
 
 use crate::ApiRefusal;
-use crate::bodies::bodies;
+use crate::macros::bodies;
 
 /// Rules, by the list that they are in.
 pub type RuleLists = BTreeMap<Verdict, Vec<String>>;

@@ -1,14 +1,11 @@
 //! OpenAPI schemas of this crate's validated strings, and the constraints between a body's fields.
 
 use kedalio_core::limits::{ASSIGNMENT_TEXT_BYTES_MAX, NAME_BYTES_MAX, PUSHED_REFS_MAX};
-use kedalio_core::schema::BLANK;
 pub(crate) use kedalio_core::schema::{
     Amount, BranchName, BranchPattern, Cap, CommitHash, FilledText, Label, Name, Text,
 };
 use kedalio_core::{Engine, string_schemas};
 use serde_json::{Map, Value, json};
-
-use crate::{Secret, SigningSecret};
 
 // `schema(...)` attributes take only literals, so they repeat these.
 const _: () = assert!(ASSIGNMENT_TEXT_BYTES_MAX == 122_880 && PUSHED_REFS_MAX == 100);
@@ -29,13 +26,6 @@ string_schemas! {
     /// A repository's web address, or its absolute path on the server
     Repository { "pattern": r"^\s*(/|[Hh][Tt][Tt][Pp][Ss]?:)" }
 }
-
-string_schemas!(impl Secret, "A token or a key", {
-    "format": "password", "pattern": format!(r"^\ufeff*[{BLANK}]*[!-~]+[{BLANK}]*$")
-});
-string_schemas!(impl SigningSecret, "The key of a webhook's HMAC: any text, byte for byte", {
-    "format": "password", "pattern": format!("[^{BLANK}]")
-});
 
 /// The `anyOf` of each body whose fields depend on each other, which no derive can express.
 pub fn alternatives() -> [(&'static str, Value); 3] {

@@ -6,10 +6,10 @@ use kedalio_core::assignment::{AssignmentId, Audience, Plan, Webhook, When};
 use kedalio_core::time::{Language, TimeOfDay, Zone, looks_like_date, parse_date};
 use kedalio_core::{BudgetSpec, Delegation, DurationSpec, Engine, Outcome, Timestamp, Usd};
 
-use super::{NewTeam, Secret, SigningSecret, bodies};
-use crate::ApiRefusal;
+use super::{NewTeam, bodies};
 #[cfg(feature = "openapi")]
 use crate::schema;
+use crate::{ApiRefusal, Secret, SigningSecret};
 
 bodies! {
     /// An assignment to add.

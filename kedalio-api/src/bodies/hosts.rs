@@ -3,10 +3,10 @@
 use chrono::{DateTime, Utc};
 use kedalio_core::{Context, DurationSpec, Engine, HiddenPaths, HostRun, RefUpdate, RunView};
 
-use super::{Secret, bodies};
+use super::bodies;
 #[cfg(feature = "openapi")]
 use crate::schema;
-use crate::{Account, Setup};
+use crate::{Account, Secret, Setup};
 
 bodies! {
     /// What a host can run.

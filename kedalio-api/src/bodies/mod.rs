@@ -8,8 +8,8 @@ mod metering;
 mod notifications;
 mod rules;
 mod runs;
-mod secrets;
 mod triggers;
+mod vault;
 
 use kedalio_core::{Event, TeamId};
 use serde::{Deserialize, Serialize};
@@ -22,31 +22,9 @@ pub use self::metering::*;
 pub use self::notifications::*;
 pub use self::rules::*;
 pub use self::runs::*;
-pub use self::secrets::*;
 pub use self::triggers::*;
-
-/// Declares structs with the derives that every body needs.
-///
-/// In the OpenAPI document, a struct is named by its `as Name`, and a field has the schema of its
-/// `as Type`.
-macro_rules! bodies {
-    ($(
-        $(#[$attribute:meta])*
-        pub struct $name:ident $(as $schema_name:ident)? {
-            $($(#[$field_attribute:meta])* pub $field:ident: $type:ty $(as $schema:ty)?,)*
-        }
-    )*) => {$(
-        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-        #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema) $(, schema(as = $schema_name))?)]
-        $(#[$attribute])*
-        pub struct $name {$(
-            $(#[$field_attribute])*
-            $(#[cfg_attr(feature = "openapi", schema(value_type = $schema))])?
-            pub $field: $type,
-        )*}
-    )*};
-}
-pub(crate) use bodies;
+pub use self::vault::*;
+use crate::macros::bodies;
 
 /// A list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

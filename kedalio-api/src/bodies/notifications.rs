@@ -2,10 +2,8 @@
 
 use chrono::{DateTime, Utc};
 
-use super::{Secret, bodies};
+use super::bodies;
 use crate::notifications::NotificationKind;
-#[cfg(feature = "openapi")]
-use crate::schema;
 
 /// How a channel reaches the owner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -35,18 +33,6 @@ bodies! {
         pub text: String,
         /// The page of the app that shows more, such as `/teams/ID`.
         pub path: String,
-    }
-
-    /// An ntfy topic to notify, in place of any earlier one.
-    #[serde(deny_unknown_fields)]
-    pub struct NewNtfy {
-        /// The server's address, or the topic's, such as `https://ntfy.sh/TOPIC`.
-        pub url: String as schema::Address,
-        /// The topic, unless the address ends with it.
-        #[cfg_attr(feature = "openapi", schema(pattern = r"^\s*[A-Za-z0-9_-]{1,64}\s*$"))]
-        pub topic: Option<String>,
-        /// An access token, which no call gives back.
-        pub token: Option<Secret>,
     }
 
     /// A place that notifications go to.

@@ -5,7 +5,7 @@ use kedalio_core::validate::{Field, check_filled};
 use kedalio_core::{BudgetSpec, TeamId, Timestamp, Usd};
 use serde::{Deserialize, Serialize};
 
-use crate::bodies::bodies;
+use crate::macros::bodies;
 use crate::notifications::{DedupKey, Notification, NotificationKind, title_of};
 #[cfg(feature = "openapi")]
 use crate::schema;

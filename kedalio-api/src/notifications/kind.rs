@@ -7,7 +7,7 @@ use kedalio_core::assignment::{AssignmentId, FiringState, SkipReason};
 use kedalio_core::{DurationSpec, Outcome, Request, RequestId, RunId, TeamId, Timestamp, Usd};
 use serde::{Deserialize, Serialize};
 
-use crate::bodies::bodies;
+use crate::macros::bodies;
 
 /// How long a condition that persists is not notified again.
 const QUIET_PERIOD: DurationSpec = DurationSpec::minutes(12 * 60);

@@ -4,7 +4,7 @@
 //! error, since those can hold a secret and a notification passes through other people's servers.
 
 mod kind;
-mod ntfy;
+pub(crate) mod ntfy;
 mod report;
 mod routing;
 

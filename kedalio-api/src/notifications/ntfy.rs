@@ -5,9 +5,26 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{ApiRefusal, NewNtfy, address};
+use crate::macros::bodies;
+#[cfg(feature = "openapi")]
+use crate::schema;
+use crate::{ApiRefusal, Secret, address};
 
 const TOPIC_BYTES_MAX: usize = 64;
+
+bodies! {
+    /// An ntfy topic to notify, in place of any earlier one.
+    #[serde(deny_unknown_fields)]
+    pub struct NewNtfy {
+        /// The server's address, or the topic's, such as `https://ntfy.sh/TOPIC`.
+        pub url: String as schema::Address,
+        /// The topic, unless the address ends with it.
+        #[cfg_attr(feature = "openapi", schema(pattern = r"^\s*[A-Za-z0-9_-]{1,64}\s*$"))]
+        pub topic: Option<String>,
+        /// An access token, which no call gives back.
+        pub token: Option<Secret>,
+    }
+}
 
 /// A topic on an ntfy server. Its `Display` is the address to subscribe to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use kedalio_core::time::{Schedule, TimeOfDay};
 use kedalio_core::{Request, RunId, RunState, RunView, TeamId, TeamView, Timestamp, Usd, truncate};
 
 use super::{NotificationKind, NotificationRecord, PullLink, RequestSummary};
-use crate::bodies::bodies;
+use crate::macros::bodies;
 
 const TITLE_LENGTH_MAX: usize = 120;
 const SUMMARY_LENGTH_MAX: usize = 1_000;

@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::difference::Difference;
 pub use self::relaxation::Relaxation;
-use crate::bodies::bodies;
+use crate::macros::bodies;
+pub use crate::pending_state::PendingState;
 use crate::{Account, ApiRefusal, HostSettings, Merge, MergeMethod, Project, ProjectChange, Pull};
 
 /// How long a pending change waits for the owner.
@@ -231,25 +232,6 @@ fn with_defaults(project: &Project) -> Result<Project, ApiRefusal> {
         other_engines: Some(project.other_engines.clone()),
         ..ProjectChange::default()
     })
-}
-
-/// The state of a pending change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = HeldState))]
-#[serde(rename_all = "snake_case")]
-pub enum PendingState {
-    /// It waits for the owner.
-    Pending,
-    /// The owner confirmed it, and it was made.
-    Confirmed,
-    /// The owner said no.
-    Declined,
-    /// The owner did not answer in time.
-    Lapsed,
-    /// It would no longer have done what the owner was shown, so it was not made.
-    Outdated,
-    /// The owner confirmed it, but it could not be made.
-    Failed,
 }
 
 impl PendingChange {

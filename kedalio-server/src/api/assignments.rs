@@ -72,12 +72,8 @@ endpoints! {
         Id(id): Id<AssignmentId>,
         Query(page): Query<FiringPage>,
     ) -> Items<Firing> {
-        Items {
-            items: service
-                .assignments()
-                .firings(&caller, &id, page.before, page.limit.unwrap_or(200))
-                .await?,
-        }
+        let limit = page.limit.unwrap_or(200);
+        Items { items: service.assignments().firings(&caller, &id, page.before, limit).await? }
     }
 
     /// Fire an assignment now

@@ -33,12 +33,8 @@ endpoints! {
     /// Read the journal, the newest line first
     #[route(get, "/journal", 200)]
     async fn read_journal(Query(page): Query<JournalPage>) -> Items<JournalLine> {
-        Items {
-            items: service
-                .notifications()
-                .journal(&caller, page.before, page.limit.unwrap_or(50), None)
-                .await?,
-        }
+        let limit = page.limit.unwrap_or(50);
+        Items { items: service.notifications().journal(&caller, page.before, limit, None).await? }
     }
 
     /// Show a morning report

@@ -59,12 +59,8 @@ endpoints! {
     /// Name the branches of a repository that is no project's yet, its default one first
     #[route(get, "/branches", 200)]
     async fn list_repository_branches(Query(query): Query<RepositoryChoice>) -> Items<String> {
-        Items {
-            items: service
-                .forges()
-                .repository_branches(&caller, &query.repository, query.forge)
-                .await?,
-        }
+        let RepositoryChoice { repository, forge } = query;
+        Items { items: service.forges().repository_branches(&caller, &repository, forge).await? }
     }
 
     /// List a project's branches

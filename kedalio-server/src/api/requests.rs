@@ -30,12 +30,8 @@ endpoints! {
     #[route(get, "/requests", 200)]
     async fn list_requests(Query(query): Query<RequestPage>) -> Items<Request> {
         let RequestPage { state, team, holder, before } = query;
-        Items {
-            items: service
-                .requests()
-                .list(&caller, &RequestFilter { state, team, holder, before })
-                .await?,
-        }
+        let filter = RequestFilter { state, team, holder, before };
+        Items { items: service.requests().list(&caller, &filter).await? }
     }
 
     /// Show a request, or wait for its end

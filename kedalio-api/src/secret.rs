@@ -1,14 +1,12 @@
-//! JSON bodies that carry a secret: into the vault, or out of it to a run's own host.
+//! Tokens and keys, as types that check their form and never show in a log.
 
 use std::fmt;
 
-use kedalio_core::{DataClass, Engine};
+#[cfg(feature = "openapi")]
+use kedalio_core::schema::BLANK;
 use serde::{Deserialize, Serialize};
 
-use super::bodies;
-#[cfg(feature = "openapi")]
-use crate::schema;
-use crate::{Account, ApiRefusal, Forge, ForgeKind};
+use crate::ApiRefusal;
 
 /// The longest token or key.
 const SECRET_BYTES_MAX: usize = 8 * 1024;
@@ -74,55 +72,15 @@ impl fmt::Debug for SigningSecret {
     }
 }
 
-bodies! {
-    /// A forge to save. Saving the same name again replaces it and its token.
-    #[serde(deny_unknown_fields)]
-    pub struct NewForge {
-        /// What projects call it.
-        pub name: String as schema::PlainName,
-        /// The program that it runs.
-        pub kind: ForgeKind,
-        /// Its base address.
-        pub url: String as schema::Address,
-        /// Its token, which no call gives back to the owner.
-        pub token: Secret,
-        /// The certificates, in PEM, of a private authority to trust for it. With none, a forge
-        /// that is saved again at the same address keeps those that it had.
-        pub ca: Option<String>,
-    }
+#[cfg(feature = "openapi")]
+kedalio_core::string_schemas!(impl Secret, "A token or a key", {
+    "format": "password", "pattern": format!(r"^\ufeff*[{BLANK}]*[!-~]+[{BLANK}]*$")
+});
 
-    /// An account to save. Saving the same name again replaces it and its key.
-    #[serde(deny_unknown_fields)]
-    pub struct NewAccount {
-        /// What projects call it.
-        pub name: String as schema::PlainName,
-        /// The engine that it serves.
-        pub engine: Engine,
-        /// Its API key or subscription token, which no call gives back to the owner.
-        pub key: Secret,
-        /// Whether the key is a subscription's token, and not an API key.
-        #[serde(default)]
-        pub subscription: bool,
-        /// The highest class of data that it may see: by default `internal`, or what it had.
-        pub cleared: Option<DataClass>,
-    }
-
-    /// What a host needs to fetch from and push to a run's repository.
-    pub struct ForgeAccess {
-        /// The forge, which says where the token may go.
-        pub forge: Forge,
-        /// Its token, as it is now.
-        pub token: Secret,
-    }
-
-    /// What a host needs to pay for a run on an account from the vault.
-    pub struct AccountAccess {
-        /// The account.
-        pub account: Account,
-        /// Its key, as it is now.
-        pub key: Secret,
-    }
-}
+#[cfg(feature = "openapi")]
+kedalio_core::string_schemas!(impl SigningSecret, "The key of a webhook's HMAC: any text, byte for byte", {
+    "format": "password", "pattern": format!("[^{BLANK}]")
+});
 
 #[cfg(test)]
 mod tests {

@@ -1,0 +1,24 @@
+//! The `bodies!` macro, which gives the API's JSON structs their derives and OpenAPI names.
+
+/// Declares structs with the derives that every body needs.
+///
+/// In the OpenAPI document, a struct is named by its `as Name`, and a field has the schema of its
+/// `as Type`.
+macro_rules! bodies {
+    ($(
+        $(#[$attribute:meta])*
+        pub struct $name:ident $(as $schema_name:ident)? {
+            $($(#[$field_attribute:meta])* pub $field:ident: $type:ty $(as $schema:ty)?,)*
+        }
+    )*) => {$(
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema) $(, schema(as = $schema_name))?)]
+        $(#[$attribute])*
+        pub struct $name {$(
+            $(#[$field_attribute])*
+            $(#[cfg_attr(feature = "openapi", schema(value_type = $schema))])?
+            pub $field: $type,
+        )*}
+    )*};
+}
+pub(crate) use bodies;
