@@ -125,7 +125,7 @@ impl Project {
             protected: None,
             forge: None,
             data_class: DataClass::default(),
-            engine: Engine::ClaudeCode,
+            engine: Engine::DEFAULT_HOSTED,
             other_engines: Vec::new(),
             accounts: Vec::new(),
             models: Vec::new(),
