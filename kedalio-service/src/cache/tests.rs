@@ -13,11 +13,11 @@ async fn only_live_teams_stay_in_memory_whichever_server_ends_them() {
     let lead = it.start_team().await;
     other.runs().get(owner, &lead).await.unwrap();
     one.teams().get(owner, &"unknown".parse().unwrap()).await.unwrap_err();
-    assert_eq!([one.0.slots.count(), other.0.slots.count()], [1, 1]);
+    assert_eq!([one.0.cache.slots.count(), other.0.cache.slots.count()], [1, 1]);
 
     one.runs().finish(owner, &lead, Ending::default()).await.unwrap();
-    other.0.feed.catch_up().await.unwrap();
-    assert_eq!([one.0.slots.count(), other.0.slots.count()], [0, 0]);
+    other.0.cache.feed.catch_up().await.unwrap();
+    assert_eq!([one.0.cache.slots.count(), other.0.cache.slots.count()], [0, 0]);
 }
 
 #[tokio::test]

@@ -181,7 +181,7 @@ mod tests {
     #[tokio::test]
     async fn what_has_expired_stops_working_and_is_pruned() {
         let Installation { folder: _folder, service, .. } = Installation::new().await;
-        let (store, redirect_uris) = (service.0.store, vec!["http://localhost/back".to_owned()]);
+        let (store, redirect_uris) = (&service.0.store, vec!["http://localhost/back".to_owned()]);
         let client = Registration { client_name: None, redirect_uris };
         let id = service.connector().register_client(&client).await.unwrap();
         let token = service.connector().create_agent_token("Aide").await.unwrap();

@@ -31,7 +31,7 @@ async fn forge(is_labelled: Arc<AtomicBool>) -> String {
 async fn a_glance_writes_nothing_until_there_is_a_label_to_read() {
     for (kind, expected) in [("gitea", 1), ("github", 0)] {
         // Only SQLite has a log that shows whether anything was written.
-        let folder = crate::testing::Scratch::on(None);
+        let folder = kedalio_testkit::scratch::Scratch::on(None);
         let service = Service::open(folder.path()).await.unwrap();
         let token = service.auth().create_owner_token(None).await.unwrap();
         let owner = service.auth().authenticate(token).await.unwrap();
@@ -48,11 +48,11 @@ async fn a_glance_writes_nothing_until_there_is_a_label_to_read() {
 
         let log = || std::fs::read(folder.path().join("kedalio.db-wal")).unwrap();
         let before = log();
-        service.triggers().probe(name.clone()).await;
+        service.triggers().clone().probe(name.clone()).await;
         assert!(log() == before, "{kind}");
 
         is_labelled.store(true, Ordering::Relaxed);
-        service.triggers().probe(name).await;
+        service.triggers().clone().probe(name).await;
         assert_eq!(
             service.assignments().firings(&owner, &id, None, 10).await.unwrap().len(),
             expected
