@@ -1,5 +1,7 @@
 //! Error logging for the background jobs that a server repeats.
 
+use std::time::Duration;
+
 use crate::Result;
 use crate::store::Store;
 
@@ -20,12 +22,22 @@ impl<'a> BackgroundJob<'a> {
         let (job, failure) = (self.name, outcome.as_ref().err().map(ToString::to_string));
         match &failure {
             _ if failure == self.failure => {}
-            Some(error) => {
-                tracing::error!(job, error, "a background job fails, and is tried again")
-            }
-            None => tracing::info!(job, "a background job works again"),
+            Some(error) => tracing::error!(job, error, "a job fails, and is tried again"),
+            None => tracing::info!(job, "a job works again"),
         }
         self.failure = failure;
         outcome.ok()
+    }
+
+    /// Runs `work` for ever, with a pause after each attempt.
+    pub(crate) async fn repeat<F: Future<Output = Result<()>>>(
+        mut self,
+        pause: Duration,
+        work: impl Fn() -> F,
+    ) {
+        loop {
+            self.attempt(work()).await;
+            tokio::time::sleep(pause).await;
+        }
     }
 }

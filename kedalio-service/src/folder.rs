@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 use crate::error::file_error;
 use crate::random::random_hex;
 use crate::store::Database;
-use crate::{Error, FileError, PostgresUrl, Result};
+use crate::{FileError, PostgresUrl, Result};
 
 const SQLITE: &str = "kedalio.db";
 const POSTGRES_URL: &str = "database.url";
@@ -24,12 +24,9 @@ impl DataFolder {
     /// The PostgreSQL database that it was last served on, or else its own SQLite file.
     pub(crate) fn database(&self) -> Result<Database> {
         match self.read(POSTGRES_URL)? {
-            Some(url) => url.parse().map(Database::Postgres).map_err(|error: Error| {
-                FileError::FileInvalid {
-                    file: self.0.join(POSTGRES_URL).display().to_string(),
-                    error: Box::new(error),
-                }
-                .into()
+            Some(url) => url.parse().map(Database::Postgres).map_err(|error| {
+                let file = self.0.join(POSTGRES_URL).display().to_string();
+                FileError::FileInvalid { file, error: Box::new(error) }.into()
             }),
             None => Ok(Database::Sqlite(self.0.join(SQLITE))),
         }

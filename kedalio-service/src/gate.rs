@@ -44,10 +44,8 @@ impl ChangeGate {
             Some(confirmation) => redeem(settings, confirmation, &preview).await,
             None if preview.needs_confirmation(caller.source(), has_passkey) => {
                 let change = add_pending(settings, caller.source(), operation, preview).await?;
-                let (link, why) = (
-                    self.settings.public_url().await?.join(&change.path()),
-                    Relaxations(change.preview.relaxations.clone()),
-                );
+                let link = self.settings.public_url().await?.join(&change.path());
+                let why = Relaxations(change.preview.relaxations);
                 Err(Error::ChangePending { id: change.id, link, why, has_passkey })
             }
             None => Ok(settings),
@@ -58,9 +56,10 @@ impl ChangeGate {
     pub(crate) async fn record_failure(&self, caller: &Caller, error: &Error) -> Result<()> {
         let Some(Confirmation { id, .. }) = caller.confirmation() else { return Ok(()) };
         let mut settings = self.store.lock_settings().await?;
-        let mut held = require_found(settings.pending_change(id).await?, id)?;
-        (held.change.state, held.change.problem) = (PendingState::Failed, Some(error.to_string()));
-        close_change(&mut settings, &held).await?;
+        let mut stored = require_found(settings.pending_change(id).await?, id)?;
+        (stored.change.state, stored.change.problem) =
+            (PendingState::Failed, Some(error.to_string()));
+        close_change(&mut settings, &stored).await?;
         settings.commit().await
     }
 }
@@ -82,12 +81,12 @@ async fn add_pending(
         return Err(InUse::TooManyPendingChanges { max: PENDING_MAX }.into());
     }
     let change = PendingChange::new(now(), random_hex::<6>(), source, preview);
-    let held = StoredChange { change, operation };
-    settings.add_pending_change(&held).await?;
-    let kind = NotificationKind::ChangePending { change: held.change.id.clone() };
-    settings.notify(Notification::alert(held.change.preview.target.project(), kind)).await?;
+    let stored = StoredChange { change, operation };
+    settings.add_pending_change(&stored).await?;
+    let kind = NotificationKind::ChangePending { change: stored.change.id.clone() };
+    settings.notify(Notification::alert(stored.change.preview.target.project(), kind)).await?;
     settings.commit().await?;
-    Ok(held.change)
+    Ok(stored.change)
 }
 
 /// Closes the pending change in the transaction that makes it, so that it is made once.
@@ -96,47 +95,44 @@ async fn redeem(
     Confirmation { id, passkey }: &Confirmation,
     preview: &Preview,
 ) -> Result<LockedSettings> {
-    let mut held = require_pending(require_found(settings.pending_change(id).await?, id)?)?;
-    if held.change.preview != *preview {
-        held.change.state = PendingState::Outdated;
-        close_change(&mut settings, &held).await?;
+    let mut stored = require_pending(require_found(settings.pending_change(id).await?, id)?)?;
+    if stored.change.preview != *preview {
+        stored.change.state = PendingState::Outdated;
+        close_change(&mut settings, &stored).await?;
         settings.commit().await?;
-        return Err(
-            ApiRefusal::ChangeClosed { id: id.clone(), state: PendingState::Outdated }.into()
-        );
+        return Err(ApiRefusal::ChangeClosed { id: id.clone(), state: stored.change.state }.into());
     }
-    (held.change.state, held.change.passkey) = (PendingState::Confirmed, passkey.clone());
-    close_change(&mut settings, &held).await?;
+    (stored.change.state, stored.change.passkey) = (PendingState::Confirmed, passkey.clone());
+    close_change(&mut settings, &stored).await?;
     Ok(settings)
 }
 
 pub(crate) async fn decline_all(settings: &mut LockedSettings) -> Result<()> {
-    for mut held in settings.pending_changes(now()).await? {
-        held.change.state = PendingState::Declined;
-        close_change(settings, &held).await?;
+    for mut stored in settings.pending_changes(now()).await? {
+        stored.change.state = PendingState::Declined;
+        close_change(settings, &stored).await?;
     }
     Ok(())
 }
 
 /// Closes a change, and drops any notification of it that is still unsent.
-pub(crate) async fn close_change(settings: &mut LockedSettings, held: &StoredChange) -> Result<()> {
-    settings
-        .close_pending_change(&StoredChange {
-            change: held.change.clone(),
-            operation: Operation::Closed,
-        })
-        .await?;
-    settings.notify(Notification::Resolved(DedupKey::change(&held.change.id))).await
+pub(crate) async fn close_change(
+    settings: &mut LockedSettings,
+    stored: &StoredChange,
+) -> Result<()> {
+    let closed = StoredChange { change: stored.change.clone(), operation: Operation::Closed };
+    settings.close_pending_change(&closed).await?;
+    settings.notify(Notification::Resolved(DedupKey::change(&stored.change.id))).await
 }
 
-pub(crate) fn require_found(held: Option<StoredChange>, id: &str) -> Result<StoredChange> {
-    let held = held.ok_or_else(|| NotFound::NoPendingChange { id: id.into() })?;
-    Ok(StoredChange { change: held.change.as_of(now()), ..held })
+pub(crate) fn require_found(stored: Option<StoredChange>, id: &str) -> Result<StoredChange> {
+    let stored = stored.ok_or_else(|| NotFound::NoPendingChange { id: id.into() })?;
+    Ok(StoredChange { change: stored.change.as_of(now()), ..stored })
 }
 
-pub(crate) fn require_pending(held: StoredChange) -> Result<StoredChange> {
-    match held.change.state {
-        PendingState::Pending => Ok(held),
-        state => Err(ApiRefusal::ChangeClosed { id: held.change.id, state }.into()),
+pub(crate) fn require_pending(stored: StoredChange) -> Result<StoredChange> {
+    match stored.change.state {
+        PendingState::Pending => Ok(stored),
+        state => Err(ApiRefusal::ChangeClosed { id: stored.change.id, state }.into()),
     }
 }

@@ -49,7 +49,7 @@ pub use crate::accounts::{Accounts, Prices};
 pub use crate::admin::{Admin, back_up};
 pub use crate::assignments::Assignments;
 pub use crate::auth::{Auth, Challenge, SESSION_LIFETIME, SignedChallenge};
-use crate::cache::{ChangeFeed, TeamCache};
+use crate::cache::{ChangeFeed, Slots, TeamCache};
 pub use crate::caller::Caller;
 pub use crate::connector::{
     AuthorizationReview, AwaitingOwner, Chat, Connector, Exchange, OAuthTokens,
@@ -63,6 +63,7 @@ use crate::folder::DataFolder;
 pub use crate::forges::Forges;
 use crate::gate::ChangeGate;
 pub use crate::hosts::Hosts;
+use crate::metrics::Metrics;
 pub use crate::notifications::{NewWebPush, Notifications};
 pub use crate::pending_changes::PendingChanges;
 pub use crate::projects::Projects;
@@ -81,32 +82,60 @@ use crate::vault::Vault;
 #[derive(Clone, Debug)]
 pub struct Service(Arc<Parts>);
 
-/// Declares the struct of all parts, and an accessor on [`Service`] for each.
+/// Declares `Parts` and how it is built, with an accessor on [`Service`] for each `pub` part.
 macro_rules! parts {
-    ($($name:ident: $part:ident),+) => {
+    (
+        given { $($handle:ident: $handle_type:ty),+ }
+        $($visibility:vis $name:ident: $part:ident($($needs:ident),+),)+
+    ) => {
         #[derive(Debug)]
         struct Parts {
-            #[cfg(test)]
-            store: Arc<Store>,
-            cache: Arc<TeamCache>,
-            audit: Arc<AuditTrail>,
             $($name: Arc<$part>,)+
         }
 
+        impl Parts {
+            fn new($($handle: Arc<$handle_type>),+) -> Self {
+                $(let $name = $part::new($(&$needs),+);)+
+                Self { $($name),+ }
+            }
+        }
+
         impl Service {$(
-            #[doc = concat!("The operations of [`", stringify!($part), "`].")]
-            pub fn $name(&self) -> &Arc<$part> {
+            #[doc = concat!("The part [`", stringify!($part), "`].")]
+            #[allow(dead_code, reason = "only the parts above it use an inner part")]
+            $visibility fn $name(&self) -> &Arc<$part> {
                 &self.0.$name
             }
         )+}
     };
 }
 
+// Each part with all that it is given. A part can only be given those listed before it.
 parts! {
-    settings: Settings, auth: Auth, accounts: Accounts, prices: Prices, forges: Forges,
-    projects: Projects, hosts: Hosts, runs: Runs, requests: Requests, teams: Teams,
-    triggers: Triggers, assignments: Assignments, notifications: Notifications,
-    pending_changes: PendingChanges, connector: Connector, admin: Admin
+    given { store: Store, vault: Vault, folder: DataFolder, metrics: Metrics, slots: Slots }
+    feed: ChangeFeed(store, slots),
+    pub settings: Settings(store),
+    cache: TeamCache(store, metrics, slots, feed, settings),
+    gate: ChangeGate(store, settings),
+    pub auth: Auth(store, slots, feed, settings, gate),
+    audit: AuditTrail(store, metrics),
+    pub accounts: Accounts(store, vault, settings, cache, gate),
+    pub prices: Prices(store, settings, cache),
+    pub forges: Forges(store, vault, settings, cache, gate),
+    pub projects: Projects(store, settings, cache, gate, forges),
+    pub hosts: Hosts(store, folder, feed, settings, cache, gate, auth),
+    pub runs: Runs(store, settings, cache, auth, audit, prices),
+    pub requests: Requests(store, settings, cache, auth),
+    pub teams: Teams(store, feed, settings, cache, auth, accounts, forges, runs),
+    pub triggers: Triggers(store, vault, settings, forges),
+    pub assignments: Assignments(store, feed, settings, cache, teams, triggers),
+    pub notifications: Notifications(store, vault, settings, cache),
+    pub pending_changes: PendingChanges(store, auth, accounts, forges, projects, hosts),
+    pub connector: Connector(
+        store, feed, settings, auth, projects, runs, requests, teams, assignments, notifications,
+        pending_changes
+    ),
+    pub admin: Admin(store, vault, folder, metrics, slots, feed, settings, accounts, forges),
 }
 
 impl Service {
@@ -130,7 +159,7 @@ impl Service {
 
     /// Runs all background jobs until `shutdown`, as a daemon does.
     pub async fn run(&self, shutdown: CancellationToken) {
-        self.0.cache.become_daemon();
+        self.cache().become_daemon();
         let jobs = async {
             tokio::join!(
                 // Only in a daemon, since no other machine knows a temporary server's address.
@@ -147,78 +176,21 @@ impl Service {
     /// The part of [`Self::run`] that live teams need, for a server that ends with them. It fires
     /// no assignment, reopens no team for a follow-up, and makes no morning report.
     pub async fn run_live_teams(&self, shutdown: &CancellationToken) {
-        let jobs = async { tokio::join!(self.0.cache.run_timers(), self.0.audit.run_flusher()) };
+        let jobs = async { tokio::join!(self.cache().run_timers(), self.audit().run_flusher()) };
         tokio::join!(shutdown.run_until_cancelled(jobs), self.notifications().run_outbox(shutdown));
-        if let Err(error) = self.0.audit.flush().await {
+        if let Err(error) = self.audit().flush().await {
             tracing::error!(%error, "the last verdicts are missing from the audit trail");
         }
     }
 
-    /// Builds each part from the handles and lower parts that it needs.
     async fn open_in(database: Database, folder: DataFolder) -> Result<Self> {
-        let store = Arc::new(Store::open(database).await?);
-        let vault = Arc::new(Vault::new(folder.0.join(VAULT_FOLDER)));
-        let (folder, metrics, slots) = (Arc::new(folder), Arc::default(), Arc::default());
-        let feed = ChangeFeed::new(&store, &slots);
-        let settings = Settings::new(&store);
-        let cache = TeamCache::new(&store, &metrics, &slots, &feed, &settings);
-        let gate = ChangeGate::new(&store, &settings);
-        let auth = Auth::new(&store, &slots, &feed, &settings, &gate);
-        let audit = AuditTrail::new(&store, &metrics);
-        let accounts = Accounts::new(&store, &vault, &settings, &cache, &gate);
-        let prices = Prices::new(&store, &settings, &cache);
-        let forges = Forges::new(&store, &vault, &settings, &cache, &gate);
-        let projects = Projects::new(&store, &settings, &cache, &gate, &forges);
-        let hosts = Hosts::new(&store, &folder, &feed, &settings, &cache, &gate, &auth);
-        let runs = Runs::new(&store, &settings, &cache, &auth, &audit, &prices);
-        let requests = Requests::new(&store, &settings, &cache, &auth);
-        let teams = Teams::new(&store, &feed, &settings, &cache, &auth, &accounts, &forges, &runs);
-        let triggers = Triggers::new(&store, &vault, &settings, &forges);
-        let assignments = Assignments::new(&store, &feed, &settings, &cache, &teams, &triggers);
-        let notifications = Notifications::new(&store, &vault, &settings, &cache);
-        let pending_changes =
-            PendingChanges::new(&store, &auth, &accounts, &forges, &projects, &hosts);
-        let connector = Connector::new(
-            &store,
-            &feed,
-            &settings,
-            &auth,
-            &projects,
-            &runs,
-            &requests,
-            &teams,
-            &assignments,
-            &notifications,
-            &pending_changes,
-        );
-        let admin = Admin::new(
-            &store, &vault, &folder, &metrics, &slots, &feed, &settings, &accounts, &forges,
-        );
-
-        feed.catch_up().await?;
-        tokio::spawn(ChangeFeed::run_polling(Arc::downgrade(&feed)));
-        tokio::spawn(Auth::run_token_sweep(Arc::downgrade(&auth)));
-        Ok(Self(Arc::new(Parts {
-            #[cfg(test)]
-            store,
-            cache,
-            audit,
-            settings,
-            auth,
-            accounts,
-            prices,
-            forges,
-            projects,
-            hosts,
-            runs,
-            requests,
-            teams,
-            triggers,
-            assignments,
-            notifications,
-            pending_changes,
-            connector,
-            admin,
-        })))
+        let (store, vault) =
+            (Store::open(database).await?, Vault::new(folder.0.join(VAULT_FOLDER)));
+        let (metrics, slots) = (Arc::default(), Arc::default());
+        let parts = Parts::new(store.into(), vault.into(), folder.into(), metrics, slots);
+        parts.feed.catch_up().await?;
+        tokio::spawn(ChangeFeed::run_polling(Arc::downgrade(&parts.feed)));
+        tokio::spawn(Auth::run_token_sweep(Arc::downgrade(&parts.auth)));
+        Ok(Self(Arc::new(parts)))
     }
 }

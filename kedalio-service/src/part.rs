@@ -13,17 +13,22 @@ macro_rules! part {
         }
     ) => {
         $(#[$attribute])*
-        #[derive(Debug)]
         $visibility struct $name {
             $($handle: $handle_type,)+
             $($($(#[$state_attribute])* $state: $state_type,)+)?
         }
 
+        // The fields would repeat every lower part, and show cached secrets' hashes.
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.write_str(stringify!($name))
+            }
+        }
+
         impl $name {
             #[allow(clippy::too_many_arguments, reason = "each dependency is named")]
             pub(crate) fn new($($handle: &$handle_type),+) -> std::sync::Arc<Self> {
-                let part = Self { $($handle: $handle.clone(),)+ $($($state: Default::default(),)+)? };
-                part.into()
+                Self { $($handle: $handle.clone(),)+ $($($state: Default::default(),)+)? }.into()
             }
         }
     };

@@ -30,13 +30,8 @@ impl PendingChanges {
     /// The changes that wait for the owner, the oldest first.
     pub async fn list(&self, caller: &Caller) -> Result<Vec<PendingChange>> {
         caller.owner()?;
-        Ok(self
-            .store
-            .pending_changes(now())
-            .await?
-            .into_iter()
-            .map(|stored| stored.change)
-            .collect())
+        let pending = self.store.pending_changes(now()).await?;
+        Ok(pending.into_iter().map(|stored| stored.change).collect())
     }
 
     /// One change, pending or closed.
@@ -49,14 +44,14 @@ impl PendingChanges {
     pub async fn decline(&self, caller: &Caller, id: &str) -> Result<PendingChange> {
         caller.owner()?;
         let mut settings = self.store.lock_settings().await?;
-        let mut held = require_found(settings.pending_change(id).await?, id)?;
-        if held.change.state != PendingState::Declined {
-            held = require_pending(held)?;
-            held.change.state = PendingState::Declined;
-            close_change(&mut settings, &held).await?;
+        let mut stored = require_found(settings.pending_change(id).await?, id)?;
+        if stored.change.state != PendingState::Declined {
+            stored = require_pending(stored)?;
+            stored.change.state = PendingState::Declined;
+            close_change(&mut settings, &stored).await?;
             settings.commit().await?;
         }
-        Ok(held.change)
+        Ok(stored.change)
     }
 
     /// The challenge whose answer confirms this one change.
@@ -72,13 +67,13 @@ impl PendingChanges {
         id: &str,
         signed: Option<&SignedChallenge>,
     ) -> Result<Option<AddedHost>> {
-        let (held, binding) = self.binding_of_change(caller, id).await?;
+        let (stored, binding) = self.binding_of_change(caller, id).await?;
         let passkey = match signed {
             Some(signed) => Some(self.auth.verify(&binding, signed).await?.name),
             None => None,
         };
         let caller = &caller.confirming(Confirmation { id: id.to_owned(), passkey });
-        match held.operation {
+        match stored.operation {
             Operation::AddHost(new) => return self.hosts.add(caller, new).await.map(Some),
             Operation::AddProject(settings) => drop(self.projects.add(caller, settings).await?),
             Operation::ChangeProject(change) => drop(self.projects.change(caller, change).await?),
@@ -105,8 +100,8 @@ impl PendingChanges {
         id: &str,
     ) -> Result<(StoredChange, ChallengeBinding)> {
         let session = caller.session()?;
-        let held = require_pending(require_found(self.store.pending_change(id).await?, id)?)?;
-        let binding = ChallengeBinding::new(session, &("confirm", &held));
-        Ok((held, binding))
+        let stored = require_pending(require_found(self.store.pending_change(id).await?, id)?)?;
+        let binding = ChallengeBinding::new(session, &("confirm", &stored));
+        Ok((stored, binding))
     }
 }

@@ -17,3 +17,27 @@ messages! {
         WebPushSubscription => "a browser's push subscription";
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_texts_that_stored_secrets_are_sealed_with_have_not_changed() {
+        let (name, url, id) = (|| "n".to_owned(), || "u".to_owned(), || "a".parse().unwrap());
+        let purposes = [
+            SecretPurpose::ForgeTokenSecret { name: name(), url: url() },
+            SecretPurpose::AccountKeySecret { engine: Engine::Codex, name: name() },
+            SecretPurpose::NtfyTokenSecret { url: url() },
+            SecretPurpose::LabelWebhookSecret { id: id() },
+            SecretPurpose::WebhookSecret { id: id() },
+            SecretPurpose::WebPushKey,
+            SecretPurpose::WebPushSubscription,
+        ];
+        let sealed_with = "the token of the forge n at u|the key of the codex account n|\
+            the token of ntfy at u|the secret of the label's webhook of a|\
+            the secret of the webhook of a|the key that signs push messages|\
+            a browser's push subscription";
+        assert_eq!(purposes.map(|purpose| purpose.to_string()).join("|"), sealed_with);
+    }
+}

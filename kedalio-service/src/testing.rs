@@ -3,6 +3,7 @@
 use kedalio_api::NewTeam;
 use kedalio_core::RunId;
 use kedalio_testkit::scratch::Scratch;
+use serde_json::{from_value, json};
 
 use crate::{Caller, Service};
 
@@ -32,11 +33,8 @@ impl Installation {
 
     /// Adds the project `site`, whose teams are external.
     pub(crate) async fn add_project(&self) {
-        let project = serde_json::json!({"name": "site", "repository": self.folder.path(), "engine": "external"});
-        self.service
-            .projects()
-            .add(&self.owner, serde_json::from_value(project).unwrap())
-            .await
-            .unwrap();
+        let project =
+            json!({"name": "site", "repository": self.folder.path(), "engine": "external"});
+        self.service.projects().add(&self.owner, from_value(project).unwrap()).await.unwrap();
     }
 }

@@ -48,8 +48,10 @@ impl Accounts {
 
         // Each sealing differs, and asking again must give the change that already waits.
         let waiting = settings.pending_changes(now()).await?;
-        let same = waiting.into_iter().find_map(|held| match held.operation {
-            Operation::SaveAccount(it) if it.account == account && has_key(&it) => Some(it),
+        let same = waiting.into_iter().find_map(|stored| match stored.operation {
+            Operation::SaveAccount(saved) if saved.account == account => {
+                Some(saved).filter(has_key)
+            }
             _ => None,
         });
         let saved = match same {
@@ -87,9 +89,8 @@ impl Accounts {
     pub async fn remove(&self, caller: &Caller, name: &str) -> Result<Account> {
         caller.owner()?;
         let uses = |project: &Project| project.accounts.iter().any(|account| account == name);
-        if let Some(Project { name: project, .. }) =
-            self.settings.projects().await?.into_iter().find(uses)
-        {
+        let projects = self.settings.projects().await?;
+        if let Some(Project { name: project, .. }) = projects.into_iter().find(uses) {
             return Err(InUse::AccountInUse { project, name: name.into() }.into());
         }
         let saved: Option<SavedAccount> = self.store.setting(name).await?;

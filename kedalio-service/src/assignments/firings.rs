@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use kedalio_api::PreferencesChange;
+use kedalio_api::{NewTeam, PreferencesChange};
 use kedalio_core::assignment::{Assignment, AssignmentId, Firing, FiringState, SkipReason};
 use kedalio_core::validate::{Field, check_name};
 use kedalio_core::{Event, Refusal, Team, TeamId};
@@ -88,7 +88,7 @@ impl Assignments {
             tracing::error!(%error, "schedules cannot be brought to the present zone rules");
         }
         let (mut starts, mut job) =
-            (Starts::default(), BackgroundJob::new(&self.store, "assignments' timers"));
+            (RunningStarts::default(), BackgroundJob::new(&self.store, "assignments' timers"));
         loop {
             job.attempt(self.wake_due_assignments(&mut starts)).await;
             tokio::time::sleep(TICK).await;
@@ -97,7 +97,7 @@ impl Assignments {
     }
 
     /// One assignment's fault does not hold up others.
-    async fn wake_due_assignments(self: &Arc<Self>, starts: &mut Starts) -> Result<()> {
+    async fn wake_due_assignments(self: &Arc<Self>, starts: &mut RunningStarts) -> Result<()> {
         let mut outcome = Ok(());
         for id in self.store.assignments_due(now()).await? {
             match self.wake(&id).await {
@@ -112,10 +112,9 @@ impl Assignments {
     /// zone would record them all in its own.
     pub(super) async fn catch_up(&self, id: &AssignmentId) -> Result<()> {
         let (until, mut assignment) = (now(), self.store.assignment(id).await?);
-        while assignment
-            .and_then(|assignment| assignment.poll_timeout())
-            .is_some_and(|due| due <= until)
-        {
+        let is_due =
+            |assignment: Assignment| assignment.poll_timeout().is_some_and(|due| due <= until);
+        while assignment.is_some_and(is_due) {
             assignment = self.wake(id).await?;
         }
         Ok(())
@@ -145,21 +144,16 @@ impl Assignments {
         };
         let mut transaction = self.store.begin().await?;
         // Its name may have gone to another assignment meanwhile.
-        let present = transaction
-            .assignment(seen.id())
-            .await?
-            .filter(|found| found.created_at() == seen.created_at());
-        let Some(mut assignment) = present else { return Ok(()) };
+        let (found, now) = (transaction.assignment(seen.id()).await?, transaction.now);
+        let found = found.filter(|found| found.created_at() == seen.created_at());
+        let Some(mut assignment) = found else { return Ok(()) };
         let (handled, attempt) = match &draft {
             Draft::Ready(team, _) => {
-                (assignment.start(transaction.now, firing.number, team.id().clone()), Attempt::Now)
+                (assignment.start(now, firing.number, team.id().clone()), Attempt::Now)
             }
             Draft::Blocked(reason, detail) => {
                 let detail = Some(detail.clone());
-                (
-                    assignment.report_blocked(transaction.now, firing.number, *reason, detail),
-                    Attempt::Later,
-                )
+                (assignment.report_blocked(now, firing.number, *reason, detail), Attempt::Later)
             }
         };
         let events = match handled {
@@ -180,26 +174,17 @@ impl Assignments {
 
     async fn draft(&self, assignment: &Assignment, firing: &Firing) -> Result<Draft> {
         let data = self.store.data_of(firing).await?;
-        let (team, events) = self
-            .teams
-            .draft_team(kedalio_api::NewTeam::from_plan(
-                assignment.plan(),
-                assignment.plan().brief_for(firing, data.as_deref()),
-            ))
-            .await?;
+        let brief = assignment.plan().brief_for(firing, data.as_deref());
+        let new = NewTeam::from_plan(assignment.plan(), brief);
+        let (team, events) = self.teams.draft_team(new).await?;
         let engine_config = team.run(&team.lead())?.engine_config();
         // This comes before the checks that ask a forge, since it is tried again and again.
         if engine_config.engine.is_hosted() {
             let fleet = self.settings.fleet().await?;
             if let Some(obstacle) = fleet.obstacle(&engine_config, team.host()) {
-                let unfit = fleet
-                    .check_supports(&engine_config, team.host())
-                    .err()
-                    .map(|refusal| refusal.to_string());
-                return Ok(Draft::Blocked(
-                    SkipReason::NoHost,
-                    unfit.unwrap_or(obstacle.to_string()),
-                ));
+                let unfit = fleet.check_supports(&engine_config, team.host()).err();
+                let detail = unfit.map_or(obstacle.to_string(), |refusal| refusal.to_string());
+                return Ok(Draft::Blocked(SkipReason::NoHost, detail));
             }
         }
         self.teams.check_startable(&team).await?;
@@ -208,39 +193,39 @@ impl Assignments {
 }
 
 /// The starts under way in this process. This only saves work: the store ensures a single start.
-struct Starts {
+struct RunningStarts {
     tasks: JoinSet<()>,
-    of: HashMap<AssignmentId, AbortHandle>,
-    turns: Arc<Semaphore>,
+    by_assignment: HashMap<AssignmentId, AbortHandle>,
+    permits: Arc<Semaphore>,
 }
 
-impl Default for Starts {
+impl Default for RunningStarts {
     fn default() -> Self {
-        let turns = Arc::new(Semaphore::new(STARTS_AT_ONCE));
-        Self { tasks: JoinSet::new(), of: HashMap::new(), turns }
+        let permits = Arc::new(Semaphore::new(STARTS_AT_ONCE));
+        Self { tasks: JoinSet::new(), by_assignment: HashMap::new(), permits }
     }
 }
 
-impl Starts {
+impl RunningStarts {
     fn begin(&mut self, assignments: &Arc<Assignments>, assignment: Assignment) {
         let id = assignment.id().clone();
-        let is_under_way = self.of.get(&id).is_some_and(|task| !task.is_finished());
+        let is_under_way = self.by_assignment.get(&id).is_some_and(|task| !task.is_finished());
         let Some(firing) = assignment.startable().filter(|_| !is_under_way).cloned() else {
             return;
         };
-        let (assignments, turns) = (assignments.clone(), self.turns.clone());
+        let (assignments, permits) = (assignments.clone(), self.permits.clone());
         let task = self.tasks.spawn(async move {
-            let _turn = turns.acquire().await;
+            let _permit = permits.acquire().await;
             let start = assignments.try_start(&assignment, &firing);
             if let Err(error) = assignments.store.abort_on_outage(start).await {
                 tracing::error!(assignment = %assignment.id(), %error, "a team cannot be started");
             }
         });
-        self.of.insert(id, task);
+        self.by_assignment.insert(id, task);
     }
 
     fn reap(&mut self) {
         while self.tasks.try_join_next().is_some() {}
-        self.of.retain(|_, task| !task.is_finished());
+        self.by_assignment.retain(|_, task| !task.is_finished());
     }
 }

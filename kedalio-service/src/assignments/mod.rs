@@ -7,7 +7,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use kedalio_api::{NewAssignment, NewWebhook, NewWhen, PreferencesChange, ReadBack};
+use kedalio_api::{NewAssignment, NewTeam, NewWebhook, NewWhen, PreferencesChange, ReadBack};
 use kedalio_core::assignment::{
     Assignment, AssignmentEvent, AssignmentId, AssignmentState, AssignmentView, Plan, When,
     check_chain,
@@ -60,15 +60,13 @@ impl Assignments {
                 Err(Refusal::KeyReused { key: key.clone() }.into())
             };
         }
-        let zone = preferences::settle(&mut transaction, PreferencesChange::default()).await?.zone;
+        let zone = preferences::apply(&mut transaction, PreferencesChange::default()).await?.zone;
         let id = new.name.clone().map_or_else(|| random_team_id().as_str().parse(), Ok)?;
         let plan = new.plan(transaction.now, &zone)?;
         let (assignment, events) = Assignment::create(transaction.now, id.clone(), plan, zone)?;
-        self.teams
-            .lead_engine(&kedalio_api::NewTeam::from_plan(assignment.plan(), String::new()))
-            .await?;
+        self.teams.lead_engine(&NewTeam::from_plan(assignment.plan(), String::new())).await?;
         self.settings.project(&assignment.plan().project).await?;
-        check_place(&mut transaction, &id, assignment.plan()).await?;
+        check_against_others(&mut transaction, &id, assignment.plan()).await?;
         transaction.add_assignment(&assignment, key.as_ref()).await?;
         save_assignment(&mut transaction, &assignment, &events, Attempt::Now).await?;
         let key = key.as_ref().map(|(key, _)| key.as_str());
@@ -164,16 +162,18 @@ fn digest_of(new: &NewAssignment) -> Digest {
 }
 
 /// Checks a new assignment against the others: its name, and the one that it comes after.
-async fn check_place(transaction: &mut Transaction, id: &AssignmentId, plan: &Plan) -> Result<()> {
+async fn check_against_others(
+    transaction: &mut Transaction,
+    id: &AssignmentId,
+    plan: &Plan,
+) -> Result<()> {
     if transaction.assignment(id).await?.is_some() {
         return Err(InUse::AssignmentExists { id: id.clone() }.into());
     }
     let When::After { after, .. } = &plan.when else { return Ok(()) };
     check_chain(id, after, &transaction.links().await?)?;
-    match transaction.load_assignment(after).await?.state() {
-        AssignmentState::Closed => {
-            Err(Refusal::AssignmentClosed { assignment: after.clone() }.into())
-        }
-        _ => Ok(()),
+    if transaction.load_assignment(after).await?.state() == AssignmentState::Closed {
+        return Err(Refusal::AssignmentClosed { assignment: after.clone() }.into());
     }
+    Ok(())
 }

@@ -23,7 +23,7 @@ impl Assignments {
     pub(super) async fn save_preferences(&self, change: PreferencesChange) -> Result<Preferences> {
         self.catch_up_before(&change).await?;
         let mut transaction = self.store.begin().await?;
-        let preferences = settle(&mut transaction, change).await?;
+        let preferences = apply(&mut transaction, change).await?;
         transaction.commit().await?;
         Ok(preferences)
     }
@@ -44,7 +44,7 @@ impl Assignments {
 
 /// Stores the preferences, so that they no longer depend on a process's environment, and plans
 /// schedules anew if their zone or its rules are other than they were.
-pub(crate) async fn settle(
+pub(super) async fn apply(
     transaction: &mut Transaction,
     change: PreferencesChange,
 ) -> Result<Preferences> {

@@ -30,9 +30,8 @@ impl Auth {
     pub async fn api_tokens(&self, caller: &Caller) -> Result<Vec<TokenView>> {
         caller.owner()?;
         let tokens = self.store.api_tokens().await?.into_iter();
-        Ok(tokens
-            .map(|token| TokenView { id: token.id[..ID_LENGTH].to_owned(), ..token })
-            .collect())
+        let shorten = |token: TokenView| TokenView { id: token.id[..ID_LENGTH].into(), ..token };
+        Ok(tokens.map(shorten).collect())
     }
 
     /// Revokes one of the owner's tokens.
@@ -41,7 +40,6 @@ impl Auth {
         let token =
             self.store.api_tokens().await?.into_iter().find(|token| token.id[..ID_LENGTH] == *id);
         // The id is not repeated, since someone may have given the token itself.
-
         let token = token.ok_or(NotFound::NoToken)?;
         self.store.remove_token(&token.id).await?;
         Ok(TokenView { id: id.to_owned(), ..token })
@@ -65,7 +63,7 @@ mod tests {
         let [TokenView { id, name: None, .. }] =
             &service.auth().api_tokens(&owner).await.unwrap()[..]
         else {
-            panic!("only the lasting token is listed");
+            panic!("only the permanent token is listed");
         };
         service.auth().revoke_api_token(&owner, id).await.unwrap();
         service.auth().authenticate(old).await.unwrap_err();

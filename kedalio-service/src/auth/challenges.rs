@@ -41,17 +41,13 @@ pub struct SignedChallenge {
 impl Auth {
     pub(super) async fn registration(&self, binding: &ChallengeBinding) -> Result<Challenge> {
         let url = self.settings.public_url().await?;
-        let saved = self.store.settings::<SavedPasskey>().await?;
-        let known = saved.iter().map(|(_, passkey)| passkey.credential.cred_id().clone()).collect();
+        let saved = self.store.all_settings::<SavedPasskey>().await?;
+        let known = saved.iter().map(|passkey| passkey.credential.cred_id().clone()).collect();
         // An authenticator keeps one passkey for each user of a site, and installations on
         // localhost share a site. So each passkey has a user of its own.
         let user = Uuid::from_bytes(random_bytes());
-        let started = relying_party(&url)?.start_passkey_registration(
-            user,
-            "Kedalio",
-            "Kedalio",
-            Some(known),
-        );
+        let party = relying_party(&url)?;
+        let started = party.start_passkey_registration(user, "Kedalio", "Kedalio", Some(known));
         let (options, state) = started.map_err(rejected)?;
         self.save_challenge(binding, &options, &state).await
     }
@@ -61,30 +57,24 @@ impl Auth {
         binding: &ChallengeBinding,
         signed: &SignedChallenge,
     ) -> Result<Passkey> {
-        let (state, relying_party) = (
-            self.take_challenge(binding, signed).await?,
-            relying_party(&self.settings.public_url().await?)?,
-        );
-        Ok(relying_party.finish_passkey_registration(&read(signed)?, &state).map_err(rejected)?)
+        let state = self.take_challenge(binding, signed).await?;
+        let party = relying_party(&self.settings.public_url().await?)?;
+        Ok(party.finish_passkey_registration(&read(signed)?, &state).map_err(rejected)?)
     }
 
     pub(crate) async fn challenge(&self, binding: &ChallengeBinding) -> Result<Challenge> {
         let url = self.settings.public_url().await?;
-        let relying_party = relying_party(&url)?;
-        let saved = self.store.settings::<SavedPasskey>().await?;
-        let usable = saved.iter().filter(|(_, passkey)| passkey.view.site == url.host());
-        let usable: Vec<_> = usable.map(|(_, passkey)| passkey.credential.clone()).collect();
-        match (saved.len(), usable.len()) {
-            (0, _) => return Err(PasskeyError::NoPasskeyYet.into()),
-            (_, 0) => {
-                return Err(
-                    PasskeyError::PasskeyForOtherSite { site: url.host().to_owned() }.into()
-                );
-            }
-            _ => {}
+        let party = relying_party(&url)?;
+        let saved = self.store.all_settings::<SavedPasskey>().await?;
+        let usable = saved.iter().filter(|passkey| passkey.view.site == url.host());
+        let usable: Vec<_> = usable.map(|passkey| passkey.credential.clone()).collect();
+        if saved.is_empty() {
+            return Err(PasskeyError::NoPasskeyYet.into());
         }
-        let (options, state) =
-            relying_party.start_passkey_authentication(&usable).map_err(rejected)?;
+        if usable.is_empty() {
+            return Err(PasskeyError::PasskeyForOtherSite { site: url.host().into() }.into());
+        }
+        let (options, state) = party.start_passkey_authentication(&usable).map_err(rejected)?;
         self.save_challenge(binding, &options, &state).await
     }
 
@@ -94,13 +84,10 @@ impl Auth {
         binding: &ChallengeBinding,
         signed: &SignedChallenge,
     ) -> Result<PasskeyView> {
-        let (state, relying_party) = (
-            self.take_challenge(binding, signed).await?,
-            relying_party(&self.settings.public_url().await?)?,
-        );
-        let proof = relying_party
-            .finish_passkey_authentication(&read(signed)?, &state)
-            .map_err(rejected)?;
+        let state = self.take_challenge(binding, signed).await?;
+        let party = relying_party(&self.settings.public_url().await?)?;
+        let proof =
+            party.finish_passkey_authentication(&read(signed)?, &state).map_err(rejected)?;
         let id = id_of(proof.cred_id());
         let used = self.store.change_setting(&id, |saved: Option<SavedPasskey>| {
             // It may have been removed since the challenge was made.
@@ -136,10 +123,10 @@ impl Auth {
 /// The relying party. It accepts only the public address's own origin, port included.
 fn relying_party(url: &PublicUrl) -> Result<Webauthn, PasskeyError> {
     let origin = Url::parse(&url.join("/")).ok().filter(|_| url.is_https() || url.is_loopback());
-    let relying_party = origin.and_then(|origin| {
+    let party = origin.and_then(|origin| {
         WebauthnBuilder::new(url.host(), &origin).ok()?.rp_name("Kedalio").build().ok()
     });
-    relying_party.ok_or_else(|| PasskeyError::PasskeyAddress { url: url.clone() })
+    party.ok_or_else(|| PasskeyError::PasskeyAddress { url: url.clone() })
 }
 
 fn read<T: DeserializeOwned>(signed: &SignedChallenge) -> Result<T, PasskeyError> {
@@ -171,7 +158,7 @@ mod tests {
             (binding("phone", "push"), now(), None),
         ];
         for (binding, at, expected) in tries {
-            assert_eq!(service.0.store.take_challenge(&id, &binding, at).await.unwrap(), expected);
+            assert_eq!(service.store().take_challenge(&id, &binding, at).await.unwrap(), expected);
         }
     }
 

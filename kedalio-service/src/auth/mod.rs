@@ -1,4 +1,4 @@
-//! Authentication: bearer tokens here, sessions and passkeys below. Only hashes are stored.
+//! Authentication of bearer tokens, sessions and passkeys. Only the hashes of secrets are stored.
 
 mod api_tokens;
 mod challenges;
@@ -65,11 +65,8 @@ impl Auth {
                 stored
             }
         };
-        if expires_at.is_none_or(|end| now() < end) {
-            Ok(Caller::new(role, token))
-        } else {
-            Err(Error::Unauthenticated)
-        }
+        let is_live = expires_at.is_none_or(|end| now() < end);
+        is_live.then(|| Caller::new(role, token)).ok_or(Error::Unauthenticated)
     }
 
     /// Checks that the token or session of a long call is still good.
@@ -96,14 +93,12 @@ impl Auth {
     /// gets the same token again although only its hash is stored.
     pub(crate) async fn issue_run_token(&self, caller: &Caller, run: &RunId) -> Result<String> {
         let token = encode_token(&caller.derive(&run.to_string()));
-        self.store
-            .add_token(&hash(&token), &Role::Run(run.clone()), None, caller.host().ok())
-            .await?;
+        let role = Role::Run(run.clone());
+        self.store.add_token(&hash(&token), &role, None, caller.host().ok()).await?;
         Ok(token.expose_secret().to_owned())
     }
 
-    /// The answer to a start. It has a token only for an external run: a hosted one's goes to its
-    /// host.
+    /// The answer to a start. Only an external run's token is in it: a hosted run's goes to its host.
     pub(crate) async fn started_run(
         &self,
         caller: &Caller,

@@ -8,8 +8,7 @@ use kedalio_core::validate::{Field, check_name};
 use secrecy::SecretString;
 use webauthn_rs::prelude as webauthn;
 
-use super::Auth;
-use super::challenges::{Challenge, SignedChallenge};
+use super::{Auth, Challenge, SignedChallenge};
 use crate::clock::now;
 use crate::gate::decline_all;
 use crate::store::{ChallengeBinding, Operation, SavedPasskey};
@@ -19,15 +18,15 @@ impl Auth {
     /// The owner's passkeys, the oldest first.
     pub async fn passkeys(&self, caller: &Caller) -> Result<Vec<PasskeyView>> {
         caller.owner()?;
-        let saved = self.store.settings::<SavedPasskey>().await?;
-        let mut passkeys: Vec<_> = saved.into_iter().map(|(_, saved)| saved.view).collect();
+        let saved = self.store.all_settings::<SavedPasskey>().await?;
+        let mut passkeys: Vec<_> = saved.into_iter().map(|saved| saved.view).collect();
         passkeys.sort_by_key(|passkey| passkey.created_at);
         Ok(passkeys)
     }
 
     /// Whether any passkey exists. Anybody may know, since the sign-in page shows it.
     pub async fn has_passkey(&self) -> Result<bool> {
-        Ok(!self.store.settings::<SavedPasskey>().await?.is_empty())
+        Ok(!self.store.all_settings::<SavedPasskey>().await?.is_empty())
     }
 
     /// The challenge with which an authenticator makes a new passkey.
@@ -76,8 +75,7 @@ impl Auth {
     }
 
     /// Removes every passkey, session, pending change, Web Push subscription and connection, and
-    /// gives the passkeys. It takes no caller, so only a process that can open the database can do
-    /// it.
+    /// gives the passkeys. It takes no caller, so it needs a process that can open the database.
     pub async fn reset_passkeys(&self) -> Result<Vec<PasskeyView>> {
         // First, so that no stolen session adds a subscription or a connection meanwhile.
         let mut settings = self.store.lock_settings().await?;

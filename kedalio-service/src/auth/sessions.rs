@@ -40,11 +40,8 @@ impl Auth {
 
     /// The owner, if `secret` is that of a live session.
     pub async fn resume_session(&self, secret: SecretString) -> Result<Caller> {
-        if self.store.has_session(&hash(&secret), now()).await? {
-            Ok(Caller::signed_in(secret))
-        } else {
-            Err(Error::Unauthenticated)
-        }
+        let is_live = self.store.has_session(&hash(&secret), now()).await?;
+        is_live.then(|| Caller::signed_in(secret)).ok_or(Error::Unauthenticated)
     }
 
     /// Ends the caller's session.
@@ -77,11 +74,11 @@ mod tests {
         let Installation { folder: _folder, service, .. } = Installation::new().await;
         let code = service.auth().create_sign_in_code().await.unwrap();
         let late = now() + CODE_LIFETIME;
-        assert!(!service.0.store.take_sign_in_code(&hash(&code), late).await.unwrap());
+        assert!(!service.store().take_sign_in_code(&hash(&code), late).await.unwrap());
 
         let session = hash(&service.auth().open_session(None).await.unwrap());
-        assert!(service.0.store.has_session(&session, now()).await.unwrap());
-        assert!(!service.0.store.has_session(&session, now() + SESSION_LIFETIME).await.unwrap());
+        assert!(service.store().has_session(&session, now()).await.unwrap());
+        assert!(!service.store().has_session(&session, now() + SESSION_LIFETIME).await.unwrap());
     }
 
     #[tokio::test]

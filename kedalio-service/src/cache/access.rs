@@ -16,12 +16,12 @@ impl TeamCache {
         self: &Arc<Self>,
         caller: &Caller,
         run: &RunId,
-        look: impl FnOnce(&Team, Actor) -> Result<T>,
+        read: impl FnOnce(&Team, Actor) -> Result<T>,
     ) -> Result<T> {
         let actor = caller.actor()?;
         self.read_team(run.team(), |team| {
             team.may_see(&actor, run)?;
-            look(team, actor)
+            read(team, actor)
         })
         .await
     }
@@ -65,10 +65,7 @@ impl TeamCache {
         name: &str,
         edit: impl FnOnce(Project) -> Result<Project>,
     ) -> Result<Project> {
-        self.change_setting(name, |old| {
-            edit(old.ok_or_else(|| NotFound::NoProject { name: name.to_owned() })?)
-        })
-        .await
+        self.change_setting(name, |old| edit(old.ok_or_else(|| NotFound::project(name))?)).await
     }
 
     pub(crate) async fn update_waiting_teams(self: &Arc<Self>) -> Result<()> {

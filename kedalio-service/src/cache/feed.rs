@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use tokio::sync::{oneshot, watch};
 
+use super::Slots;
 use super::queue::Queue;
-use super::slots::Slots;
 use crate::store::{ChangeCounters, ChangeStamp, PollConnection, Store};
 use crate::{Error, Result};
 
@@ -45,10 +45,7 @@ impl ChangeFeed {
 
     /// Returns once this process knows of every commit that came before the call.
     pub(crate) async fn catch_up(self: &Arc<Self>) -> Result<ChangeCounters> {
-        if self
-            .store
-            .change_stamp()
-            .is_some_and(|change_stamp| Some(change_stamp) == *self.polled_stamp.borrow())
+        if self.store.change_stamp().is_some_and(|stamp| Some(stamp) == *self.polled_stamp.borrow())
         {
             return Ok(*self.counters.borrow());
         }
@@ -98,8 +95,8 @@ impl ChangeFeed {
         let (mut connection, after) =
             (connection.lock().await, last_seen.get().map(|id| id.load(SeqCst)));
         let (counters, team_versions) = self.store.poll_changes(&mut connection, after).await?;
-        for it in team_versions {
-            self.slots.note(&it.team, it.version, it.is_live);
+        for seen in team_versions {
+            self.slots.note(&seen.team, seen.version, seen.is_live);
         }
         last_seen.get_or_init(AtomicI64::default).store(counters.events, SeqCst);
         self.counters.send_if_modified(|known| std::mem::replace(known, counters) != counters);

@@ -4,7 +4,6 @@
 //! commands. So servers never race, and no command is decided on a stale state.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 
 use kedalio_core::{Command, Event, Refusal, Reply, RunId, RunView, Team, TeamId, Timestamp};
@@ -74,12 +73,6 @@ impl std::ops::Deref for LockedTeam<'_> {
     }
 }
 
-impl fmt::Debug for Job {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Job").field(self.handle.id()).finish()
-    }
-}
-
 impl TeamCache {
     /// Runs `act` on a team, and answers once what it and the passing of time changed is stored.
     /// A caller who hangs up cannot cut that in half.
@@ -90,8 +83,8 @@ impl TeamCache {
     ) -> Result<T> {
         let handle = self.slots.handle_on(id);
         // A load can be long, and inside a commit everybody would wait for it.
-        if let Ok(mut place) = handle.cached().try_lock() {
-            self.refresh(&handle, &mut place, 0).await?;
+        if let Ok(mut entry) = handle.cached().try_lock() {
+            self.refresh(&handle, &mut entry, 0).await?;
         }
         let ((acted, result), (committed, outcome)) = (oneshot::channel(), oneshot::channel());
         let act: Act = Box::new(|locked| drop(acted.send(locked.and_then(act))));
@@ -142,21 +135,21 @@ impl TeamCache {
         let team_rows = transaction.team_rows(jobs.keys().collect()).await?;
         let mut changed = Vec::new();
         for (handle, jobs) in handles.iter().zip(jobs.values_mut()) {
-            let mut place = handle.cached().lock().await;
+            let mut entry = handle.cached().lock().await;
             let opened = async {
                 let row = team_rows.get(handle.id().as_str());
                 let row = row.ok_or_else(|| NotFound::NoTeam { id: handle.id().clone() })?;
                 // A copy that is ahead of the store is of a database that has since been replaced.
-                place.take_if(|cached| cached.stored.version > row.version);
-                self.refresh(handle, &mut place, row.version).await?;
-                let mut cached = place.take().expect("it has just been loaded");
+                entry.take_if(|cached| cached.stored.version > row.version);
+                self.refresh(handle, &mut entry, row.version).await?;
+                let mut cached = entry.take().expect("it has just been loaded");
                 let events = self.run_jobs(&mut cached, row, jobs, waiting).await?;
                 Ok::<_, Error>((cached, row, events))
             };
             match opened.await {
-                Ok((cached, _, events)) if events.is_empty() => *place = Some(cached),
+                Ok((cached, _, events)) if events.is_empty() => *entry = Some(cached),
                 Ok((cached, row, events)) => {
-                    changed.push((handle, place, cached, row, events));
+                    changed.push((handle, entry, cached, row, events));
                 }
                 // One team's fault does not hold up others.
                 Err(error) => {
@@ -170,10 +163,10 @@ impl TeamCache {
             changes.push(TeamChange { stored: &mut cached.stored, events, firing });
         }
         let ids = commit_teams(transaction, changes).await?;
-        for (handle, mut place, cached, _, events) in changed {
+        for (handle, mut entry, cached, _, events) in changed {
             self.metrics.events.inc_by(events.len() as u64);
             handle.note(&cached);
-            *place = Some(cached);
+            *entry = Some(cached);
         }
         if let Some(ids) = ids {
             self.feed.mark_seen(&ids);

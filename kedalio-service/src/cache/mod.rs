@@ -49,17 +49,17 @@ impl TeamCache {
     pub(crate) async fn read_team<T>(
         self: &Arc<Self>,
         id: &TeamId,
-        look: impl FnOnce(&Team) -> Result<T>,
+        read: impl FnOnce(&Team) -> Result<T>,
     ) -> Result<T> {
         self.feed.catch_up().await?;
-        self.read_known_team(id, look).await
+        self.read_known_team(id, read).await
     }
 
     /// Reads a team for a caller who has only just caught up with the store.
     pub(crate) async fn read_known_team<T>(
         self: &Arc<Self>,
         id: &TeamId,
-        look: impl FnOnce(&Team) -> Result<T>,
+        read: impl FnOnce(&Team) -> Result<T>,
     ) -> Result<T> {
         let handle = self.slots.handle_on(id);
         let mut has_committed = false;
@@ -67,7 +67,7 @@ impl TeamCache {
             let mut guard = handle.cached().lock().await;
             let cached = self.refresh(&handle, &mut guard, handle.latest_version()).await?;
             if has_committed || !self.needs_commit(cached).await? {
-                return look(&cached.stored.team);
+                return read(&cached.stored.team);
             }
             drop(guard);
             Box::pin(self.change_team(id, |_| Ok(()))).await?;
@@ -80,12 +80,12 @@ impl TeamCache {
         self: &Arc<Self>,
         id: &TeamId,
         timeout: Duration,
-        mut look: impl FnMut(&Team) -> Result<ControlFlow<T, T>>,
+        mut read: impl FnMut(&Team) -> Result<ControlFlow<T, T>>,
     ) -> Result<T> {
         let handle = self.slots.handle_on(id);
         let (mut changed, until) = (handle.changes(), wait_until(timeout));
         loop {
-            match self.read_team(id, &mut look).await? {
+            match self.read_team(id, &mut read).await? {
                 ControlFlow::Continue(_) if timeout_at(until, changed.changed()).await.is_ok() => {}
                 ControlFlow::Continue(seen) | ControlFlow::Break(seen) => return Ok(seen),
             }
@@ -96,11 +96,11 @@ impl TeamCache {
     async fn refresh<'a>(
         &self,
         handle: &SlotHandle,
-        place: &'a mut Option<Box<CachedTeam>>,
+        entry: &'a mut Option<Box<CachedTeam>>,
         version: i64,
     ) -> Result<&'a mut CachedTeam> {
-        let stale = match place.take() {
-            Some(cached) if cached.stored.version >= version => return Ok(place.insert(cached)),
+        let stale = match entry.take() {
+            Some(cached) if cached.stored.version >= version => return Ok(entry.insert(cached)),
             stale => stale,
         };
         let store = &self.store;
@@ -115,7 +115,7 @@ impl TeamCache {
         }));
         let cached = load.await?;
         handle.note(&cached);
-        Ok(place.insert(cached))
+        Ok(entry.insert(cached))
     }
 
     /// Whether the time or new rules must change a team before anybody sees it.
@@ -153,10 +153,8 @@ impl TeamCache {
             let above = self.settings.governance(team.project(), team.host()).await?;
             self.settings.price_first_calls(above, &team.run(&team.lead())?.engine_config()).await
         }));
-        Ok(Some((
-            governance.await?,
-            PolicyRevision { revision, host: team.host().map(str::to_owned) },
-        )))
+        let policy = PolicyRevision { revision, host: team.host().map(str::to_owned) };
+        Ok(Some((governance.await?, policy)))
     }
 
     /// Whether a timer is due. An ended team's only timers are follow-ups, which need a daemon.

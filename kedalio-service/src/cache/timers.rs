@@ -16,11 +16,8 @@ const TEAMS_PER_COMMIT: usize = 128;
 
 impl TeamCache {
     pub(crate) async fn run_timers(self: &Arc<Self>) {
-        let mut job = BackgroundJob::new(&self.store, "teams' timers");
-        loop {
-            job.attempt(self.wake_due_teams()).await;
-            tokio::time::sleep(TICK).await;
-        }
+        let job = BackgroundJob::new(&self.store, "teams' timers");
+        job.repeat(TICK, || self.wake_due_teams()).await;
     }
 
     async fn wake_due_teams(self: &Arc<Self>) -> Result<()> {

@@ -62,10 +62,8 @@ impl Chat {
 
     /// The address that links start with, and the owner's clock and language.
     pub async fn url_and_preferences(&self) -> Result<(PublicUrl, Preferences)> {
-        Ok((
-            self.connector.settings.public_url().await?,
-            self.connector.settings.owner_preferences().await?,
-        ))
+        let settings = &self.connector.settings;
+        Ok((settings.public_url().await?, settings.owner_preferences().await?))
     }
 
     /// All projects, by name.
@@ -174,8 +172,7 @@ impl Chat {
 
 /// What takes [`Scope::Work`].
 impl Chat {
-    /// Adds or changes a project. Giving up a safeguard makes a [pending
-    /// change](Error::ChangePending).
+    /// Adds or changes a project. Giving up a safeguard fails with [`Error::ChangePending`].
     pub async fn set_project(&self, change: ProjectChange) -> Result<Project> {
         let caller = self.working()?;
         let is_new = match self.project(&change.name).await {

@@ -88,8 +88,7 @@ impl Connector {
     pub async fn revoke_connection(&self, caller: &Caller, id: &str) -> Result<Connection> {
         let connection =
             self.connections(caller).await?.into_iter().find(|connection| connection.id == id);
-        let missing = || NotFound::NoConnection;
-        let connection = connection.ok_or_else(missing)?;
+        let connection = connection.ok_or(NotFound::NoConnection)?;
         self.store.remove_grant(id).await?;
         Ok(connection)
     }

@@ -59,11 +59,8 @@ impl Connector {
     pub async fn register_client(&self, client: &Registration) -> Result<String> {
         client.check()?;
         let id = random_id();
-        if self.store.add_client(&id, client).await? {
-            Ok(id)
-        } else {
-            Err(RateLimit::TooManyClients.into())
-        }
+        let is_added = self.store.add_client(&id, client).await?;
+        Ok(is_added.then_some(id).ok_or(RateLimit::TooManyClients)?)
     }
 
     /// Reads a request for consent. It fails if there is no address that an answer may go to.
@@ -141,11 +138,8 @@ impl Connector {
             self.store.remove_grant(&grant.connection.id).await?;
             return Err(OAuthError::GrantInvalid.into());
         }
-        Ok(OAuthTokens {
-            access: access.secret,
-            refresh: refresh.secret,
-            scope: grant.connection.scope,
-        })
+        let scope = grant.connection.scope;
+        Ok(OAuthTokens { access: access.secret, refresh: refresh.secret, scope })
     }
 
     /// Revokes a token. Revoking a refresh token ends its whole connection.

@@ -1,9 +1,11 @@
-//! The errors that a caller's request causes: bad input, missing things, and lack of authority.
+//! Errors that a caller causes: bad input, missing things, and lack of authority.
 
 use chrono::NaiveDate;
 use kedalio_api::PublicUrl;
 use kedalio_core::assignment::AssignmentId;
 use kedalio_core::{Engine, TeamId, messages};
+
+use super::Error;
 
 messages! {
     /// Something that the caller named does not exist.
@@ -11,7 +13,7 @@ messages! {
         NoToken => "there is no token with that id; `kedalio token list` shows them";
         NoData { folder: String }
             => "{folder} holds no Kedalio data; name the server's folder with --data";
-        NoPendingChange { id: String } => "there is no held change {id:?}";
+        NoPendingChange { id: String } => "there is no pending change {id:?}";
         NoSavedPrice { model: String } => "no price was saved for the model {model:?}";
         NoProject { name: String }
             => "there is no project {name:?}; `kedalio project add` makes one";
@@ -25,9 +27,9 @@ messages! {
         NoTeam { id: TeamId } => "there is no team {id}";
         NoPasskey { id: String } => "there is no passkey {id:?}";
         NoChannel { id: String } => "there is no channel {id:?}; `kedalio notify` lists them";
-        NoWebhook => "there is no such hook; its assignment may be closed, or have a new one";
+        NoWebhook => "there is no such webhook; its assignment may be closed, or have a new one";
         AssignmentHasNoWebhook { id: AssignmentId }
-            => "{id} has no hook: only an open assignment on a webhook or a label has one";
+            => "{id} has no webhook: only an open assignment on a webhook or a label has one";
         NoMorningReport { day: NaiveDate } => "there is no morning report for {day}";
         NoMorningReportYet => "there is no morning report yet";
         NoReport { day: NaiveDate } => "there is no report for {day}";
@@ -49,8 +51,7 @@ messages! {
         NameTooLongToStore => "a name or an id is too long to be stored";
         EventIdOutOfRange { last: i64 } => "an event's id is from 0 to {last} on this server";
         OwnHostNotRemovable { name: String }
-            => "{name} is the host inside this server; start that with --no-host to do without \
-                it";
+            => "{name} is the host inside this server; start that with --no-host to do without it";
         RetentionOutOfRange { least: i64, most: i64 }
             => "write a number of days, from {least}d to {most}d";
         TooManyChecks { max: usize } => "send at most {max} calls at a time";
@@ -59,9 +60,8 @@ messages! {
             => "a {engine} team works in a repository; name its `project`";
         BadCertificates => "`ca` must hold certificates in PEM, and no private key";
         PullNeedsTitle => "a pull request needs a title";
-        BadDatabaseUrl
-            => "a database's address is postgres://USER:PASSWORD@HOST:PORT/NAME, with any /, ?, # \
-                or @ in the password percent-encoded";
+        BadDatabaseUrl => "a database's address is postgres://USER:PASSWORD@HOST:PORT/NAME, with \
+            any /, ?, # or @ in the password percent-encoded";
         UnknownDatabaseParameter { known: String } => "a database's address takes only {known}";
         BadSubscriptionKeys => "the browser's subscription has no valid keys; try again";
         ForgeCannotReachServer { public: PublicUrl }
@@ -81,12 +81,11 @@ messages! {
     pub enum InUse {
         TooManyPendingChanges { max: usize }
             => "{max} changes already wait for the owner; confirm or decline some first";
-        HostJoinedTwice { name: String }
-            => "another process has joined as the host {name}; give each machine a token of its \
-                own, from `kedalio hosts add`";
-        DataIsElsewhere
-            => "this folder has its data elsewhere, and that database is empty; move the data with \
-                `kedalio backup` and `kedalio restore --database`, or name a new folder";
+        HostJoinedTwice { name: String } => "another process has joined as the host {name}; give \
+            each machine a token of its own, from `kedalio hosts add`";
+        DataIsElsewhere => "this folder has its data elsewhere, and that database is empty; move \
+            the data with `kedalio backup` and `kedalio restore --database`, or name a new \
+            folder";
         ProjectHasAssignment { id: AssignmentId, name: String }
             => "the assignment {id} works in {name}; close it first";
         ProjectHasTeams { name: String }
@@ -112,24 +111,22 @@ messages! {
     pub enum PasskeyError {
         PasskeyNeeded => "this takes a passkey";
         NoPasskeyYet => "there is no passkey yet; add one in the app, under System";
-        PasskeyForOtherSite { site: String }
-            => "no passkey was made for {site}; serve at the old address, or run `kedalio passkeys \
-                reset`";
+        PasskeyForOtherSite { site: String } => "no passkey was made for {site}; serve at the old \
+            address, or run `kedalio passkeys reset`";
         PasskeyAddress { url: PublicUrl }
-            => "passkeys do not work at {url}; set --public-url to an https name, or to \
-                localhost";
+            => "passkeys do not work at {url}; set --public-url to an https name, or to localhost";
         PasskeyStale
             => "the passkey's answer is too old, already used, or for something else; try again";
         PasskeyRejected => "the passkey's answer was not accepted; try again";
-        PasskeyTaken { name: String } => "there is already a passkey {name:?}; choose another name";
+        PasskeyTaken { name: String }
+            => "there is already a passkey {name:?}; choose another name";
     }
 
     /// A webhook delivery lacks the right signature.
     pub enum SignatureError {
-        WrongHubSignature
-            => "X-Hub-Signature-256 is missing or wrong; it is sha256= and the body's HMAC-SHA256 \
-                under the hook's secret, in hexadecimal";
-        WrongGitlabToken => "X-Gitlab-Token is missing or wrong; it is the hook's secret";
+        WrongHubSignature => "X-Hub-Signature-256 is missing or wrong; it is sha256= and the \
+            body's HMAC-SHA256 under the webhook's secret, in hexadecimal";
+        WrongGitlabToken => "X-Gitlab-Token is missing or wrong; it is the webhook's secret";
     }
 
     /// Too many requests of one kind have come.
@@ -137,6 +134,12 @@ messages! {
         TooManyClients
             => "too many clients have registered and not been let in; try again in an hour";
         TooManyDeliveries { max: u32 }
-            => "a hook takes {max} deliveries a minute; send this one again later";
+            => "a webhook takes {max} deliveries a minute; send this one again later";
+    }
+}
+
+impl NotFound {
+    pub(crate) fn project(name: &str) -> Error {
+        Self::NoProject { name: name.into() }.into()
     }
 }

@@ -37,9 +37,8 @@ messages! {
         Undelivered { cause: Box<Error> } => "{cause}";
         TeamIdTaken => "another team took this one's id at the same time; try again";
         Interrupted => "the server did not finish this; try again";
-        NewerFormat
-            => "a newer version of Kedalio wrote this data, and it is left as it is; use that \
-                version";
+        NewerFormat => "a newer version of Kedalio wrote this data, and it is left as it is; use \
+            that version";
         ..Refused(ApiRefusal);
         ..OAuth(OAuthError);
         ..Passkey(PasskeyError);
@@ -82,15 +81,14 @@ impl From<Refusal> for Error {
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        let cause = match error.as_database_error() {
+        let reported = error.as_database_error();
+        let cause = match reported.and_then(|reported| Some((reported.code()?, reported.message())))
+        {
             // SQLite accepts what PostgreSQL refuses with these two codes.
-            Some(reported) => match reported.code().as_deref() {
-                Some("22021") => return InvalidInput::NulInName.into(),
-                Some("54000") => return InvalidInput::NameTooLongToStore.into(),
-                // The error's own text would add a line of PostgreSQL's source.
-                Some(_) => reported.message().into(),
-                None => error.to_string(),
-            },
+            Some((code, _)) if code == "22021" => return InvalidInput::NulInName.into(),
+            Some((code, _)) if code == "54000" => return InvalidInput::NameTooLongToStore.into(),
+            // The error's own text would add a line of PostgreSQL's source.
+            Some((_, message)) => message.into(),
             None => error.to_string(),
         };
         DatabaseError::DatabaseFailed { cause }.into()
@@ -180,10 +178,7 @@ pub(crate) fn file_error(path: &Path) -> impl Fn(io::Error) -> Error {
 mod tests {
     use kedalio_text::untranslated;
 
-    use crate::error::Error;
-    use crate::error::caller::NamedThing;
-    use crate::error::outside::{ForgeObjection, GitFailure};
-    use crate::{SecretPurpose, SetupNotice};
+    use crate::{Error, ForgeObjection, GitFailure, NamedThing, SecretPurpose, SetupNotice};
 
     #[test]
     fn every_message_has_its_italian() {

@@ -1,4 +1,4 @@
-//! The errors of what the service depends on: repositories, forges, channels, the database and files.
+//! Errors from outside the service: repositories, forges, channels, the database and files.
 
 use kedalio_api::ForgeKind;
 use kedalio_core::messages;
@@ -55,9 +55,8 @@ messages! {
             => "ntfy is not answering at {url} ({cause})";
         NtfyRejected { url: String, status: String }
             => "ntfy at {url} answered {status}; check that the topic's name is allowed";
-        NtfyUnauthorized { url: String, status: String }
-            => "ntfy at {url} answered {status}; save a token that may write to the topic, with \
-                `kedalio notify ntfy ADDRESS --token`";
+        NtfyUnauthorized { url: String, status: String } => "ntfy at {url} answered {status}; save \
+            a token that may write to the topic, with `kedalio notify ntfy ADDRESS --token`";
         NtfyBusy { url: String, status: String } => "ntfy at {url} answered {status}";
         NotNtfy { url: String, status: String }
             => "{url} answered {status}, and not as ntfy does; check the address";
@@ -66,7 +65,8 @@ messages! {
             => "the push service {host} is not answering ({cause})";
         DeviceUnsubscribed { device: String }
             => "{device} is no longer subscribed; turn notifications on there again";
-        WebPushBusy { host: String, status: String } => "the push service {host} answered {status}";
+        WebPushBusy { host: String, status: String }
+            => "the push service {host} answered {status}";
         WebPushRejected { host: String, status: String }
             => "the push service {host} answered {status}; turn notifications on again";
         NoPublicAddress { name: String } => "no public address is found for {name}";
@@ -75,9 +75,9 @@ messages! {
 
     /// A secret cannot be opened.
     pub enum VaultError {
-        VaultKeyMissing { purpose: SecretPurpose, file: String }
-            => "{purpose} cannot be opened, since the vault's key {file} is missing or damaged; \
-                put that file back, copy it from the server that has it, or save the secret again";
+        VaultKeyMissing { purpose: SecretPurpose, file: String } => "{purpose} cannot be opened, \
+            since the vault's key {file} is missing or damaged; put that file back, copy it from \
+            the server that has it, or save the secret again";
         SecretDamaged { purpose: SecretPurpose } => "{purpose} is damaged; save it again";
         SecretMissing { purpose: SecretPurpose } => "{purpose} is missing";
     }
@@ -85,12 +85,10 @@ messages! {
     /// The database failed.
     pub enum DatabaseError {
         DatabaseFailed { cause: String } => "the database failed: {cause}";
-        DatabaseTlsFailed { cause: String }
-            => "the database failed: TLS with PostgreSQL failed: {cause}; for a private \
-                certificate authority, add sslrootcert=FILE to the address";
-        DatabaseUnreachable { cause: String }
-            => "the database failed: PostgreSQL is not running at that address, or cannot be \
-                reached: {cause}";
+        DatabaseTlsFailed { cause: String } => "the database failed: TLS with PostgreSQL failed: \
+            {cause}; for a private certificate authority, add sslrootcert=FILE to the address";
+        DatabaseUnreachable { cause: String } => "the database failed: PostgreSQL is not running \
+            at that address, or cannot be reached: {cause}";
         DatabaseTimedOut { seconds: u64 }
             => "the database failed: it gave no answer in {seconds} seconds";
         DatabaseEncoding { encoding: String }

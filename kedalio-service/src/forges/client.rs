@@ -12,7 +12,7 @@ use crate::{Error, ForgeObjection, InvalidInput, Result};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const TIMEOUT: Duration = Duration::from_secs(60);
 const REDIRECTS_MAX: usize = 5;
-const ANSWER_BYTES_MAX: usize = 32 * 1024 * 1024;
+const RESPONSE_BYTES_MAX: usize = 32 * 1024 * 1024;
 /// The longest list that is read whole: 10,000 entries or more.
 pub(super) const PAGES_MAX: u32 = 200;
 /// A rate limit that ends within this many seconds is waited out, a few times.
@@ -35,15 +35,15 @@ impl ForgeClient {
     pub(crate) fn new(ForgeAccess { forge, token }: ForgeAccess) -> Result<Self> {
         let mut http = http::client_builder(forge.is_loopback());
         http = http.connect_timeout(CONNECT_TIMEOUT).timeout(TIMEOUT);
-        let bad_ca = || InvalidInput::BadCertificates;
+
         if let Some(pem) = &forge.ca {
             let found = Certificate::from_pem_bundle(pem.as_bytes()).ok();
             let found = found
                 .filter(|certificates| !certificates.is_empty() && !pem.contains("PRIVATE KEY"));
-            http = http.tls_certs_merge(found.ok_or_else(bad_ca)?);
+            http = http.tls_certs_merge(found.ok_or(InvalidInput::BadCertificates)?);
         }
         let http = http.build().map_err(|error| match forge.ca {
-            Some(_) => bad_ca().into(),
+            Some(_) => InvalidInput::BadCertificates.into(),
             None => Error::from(forge.explain(&ForgeFault::Down(error.to_string()))),
         })?;
         Ok(Self { forge, token, http })
@@ -75,10 +75,11 @@ impl ForgeClient {
         let mut request = request.build().map_err(|error| self.unreachable(&error))?;
         let (mut redirects, mut retries) = (0, 0);
         loop {
-            let answer = self.send_once(request.try_clone().expect("no body is a stream")).await?;
-            let moved = answer.header("location").filter(|_| answer.status.is_redirection());
+            let response =
+                self.send_once(request.try_clone().expect("no body is a stream")).await?;
+            let moved = response.header("location").filter(|_| response.status.is_redirection());
             let moved = moved.and_then(|location| request.url().join(location).ok());
-            match (moved, answer.rate_wait()) {
+            match (moved, response.rate_wait()) {
                 (Some(url), _) if self.forge.owns(url.as_str()) && redirects < REDIRECTS_MAX => {
                     redirects += 1;
                     *request.url_mut() = url;
@@ -87,7 +88,7 @@ impl ForgeClient {
                     retries += 1;
                     tokio::time::sleep(Duration::from_secs(seconds)).await;
                 }
-                _ => return Ok(answer),
+                _ => return Ok(response),
             }
         }
     }
@@ -98,9 +99,9 @@ impl ForgeClient {
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(|error| self.unreachable(&error))? {
             body.extend(chunk);
-            if body.len() > ANSWER_BYTES_MAX {
-                return Err(self
-                    .refused(ForgeObjection::ForgeAnswerTooLarge { mib: ANSWER_BYTES_MAX >> 20 }));
+            if body.len() > RESPONSE_BYTES_MAX {
+                let mib = RESPONSE_BYTES_MAX >> 20;
+                return Err(self.refused(ForgeObjection::ForgeAnswerTooLarge { mib }));
             }
         }
         Ok(ForgeResponse { status: response.status(), headers: response.headers().clone(), body })
@@ -124,14 +125,14 @@ impl ForgeClient {
         self.send(self.request(method, url).json(body)).await
     }
 
-    pub(super) fn read<T: DeserializeOwned>(&self, answer: ForgeResponse) -> Result<T> {
-        serde_json::from_slice(&self.checked(answer)?.body).map_err(|_| {
+    pub(super) fn read<T: DeserializeOwned>(&self, response: ForgeResponse) -> Result<T> {
+        serde_json::from_slice(&self.checked(response)?.body).map_err(|_| {
             self.refused(ForgeObjection::NotThatForgeKind { expected: self.forge.kind })
         })
     }
 
     /// Asks for one page of a list. The page's address is ours, and never one that a header names.
-    pub(super) async fn ask_page(&self, url: &Url, page: u32) -> Result<ForgeResponse> {
+    pub(super) async fn get_page(&self, url: &Url, page: u32) -> Result<ForgeResponse> {
         let size = match self.forge.kind {
             ForgeKind::Forgejo | ForgeKind::Gitea => ("limit", 50),
             ForgeKind::GitHub | ForgeKind::GitLab => ("per_page", 100),
@@ -141,20 +142,20 @@ impl ForgeClient {
 
     pub(super) fn read_page<T: DeserializeOwned>(
         &self,
-        answer: ForgeResponse,
+        response: ForgeResponse,
         page: u32,
     ) -> Result<Page<T>> {
-        let next = answer.has_next_link().then(|| page.saturating_add(1));
-        Ok(Page { items: self.read::<super::wire::List<T>>(answer)?.into(), next })
+        let next = response.has_next_link().then(|| page.saturating_add(1));
+        Ok(Page { items: self.read::<super::wire::List<T>>(response)?.into(), next })
     }
 
     /// A whole list. Some of Gitea's give only a total, and no link to the next page.
     pub(super) async fn all<T: DeserializeOwned>(&self, url: Url) -> Result<Vec<T>> {
         let mut all = Vec::new();
         for page in 1..=PAGES_MAX {
-            let answer = self.ask_page(&url, page).await?;
-            let total = answer.number("x-total-count").unwrap_or(0);
-            let Page { items, next } = self.read_page(answer, page)?;
+            let response = self.get_page(&url, page).await?;
+            let total = response.number("x-total-count").unwrap_or(0);
+            let Page { items, next } = self.read_page(response, page)?;
             let is_last = items.is_empty();
             all.extend(items);
             if is_last || (next.is_none() && all.len() as u64 >= total) {

@@ -1,6 +1,7 @@
 //! Turning a forge's error responses into typed errors, and finding the missing permission.
 
 use kedalio_api::{ForgeFault, ForgeKind, http};
+use kedalio_core::truncate;
 use reqwest::StatusCode;
 use serde_json::Value;
 
@@ -11,20 +12,20 @@ use crate::{Error, ForgeError, ForgeObjection, Result};
 /// What GitHub asks for when it limits a client and names no time.
 const RATE_WAIT_UNNAMED: u64 = 60;
 /// How much of a forge's own words an error repeats.
-const MESSAGE_BYTES_MAX: usize = 500;
+const MESSAGE_CHARS_MAX: usize = 500;
 
 impl ForgeClient {
     /// The answer if it is a success, and otherwise what it means.
-    pub(super) fn checked(&self, answer: ForgeResponse) -> Result<ForgeResponse> {
-        let fault = match (answer.status, answer.rate_wait()) {
-            (status, _) if status.is_success() => return Ok(answer),
+    pub(super) fn checked(&self, response: ForgeResponse) -> Result<ForgeResponse> {
+        let fault = match (response.status, response.rate_wait()) {
+            (status, _) if status.is_success() => return Ok(response),
             (_, Some(seconds)) => ForgeFault::RateLimited(seconds),
             (status, _) if status.is_redirection() => ForgeFault::Redirected,
             (status, _) if status.is_server_error() => ForgeFault::Down(status.to_string()),
             (StatusCode::UNAUTHORIZED, _) => ForgeFault::WrongToken,
-            _ => match answer.missing_permission(self.forge.kind) {
+            _ => match response.missing_permission(self.forge.kind) {
                 Some(permission) => ForgeFault::Lacks(self.quote(&permission)),
-                None => return Err(self.refused(self.objection(&answer))),
+                None => return Err(self.refused(self.objection(&response))),
             },
         };
         Err(self.forge.explain(&fault).into())
@@ -34,8 +35,8 @@ impl ForgeClient {
         ForgeError::ForgeRefused { forge: self.forge.name.clone(), why }.into()
     }
 
-    pub(super) fn objection(&self, answer: &ForgeResponse) -> ForgeObjection {
-        ForgeObjection::ForgeSaid { text: self.quote(&answer.error_text()) }
+    pub(super) fn objection(&self, response: &ForgeResponse) -> ForgeObjection {
+        ForgeObjection::ForgeSaid { text: self.quote(&response.error_text()) }
     }
 
     pub(super) fn unreachable(&self, error: &reqwest::Error) -> Error {
@@ -46,9 +47,8 @@ impl ForgeClient {
     }
 
     /// A forge's text, shortened and without the token, which some forges repeat in their errors.
-    pub(super) fn quote(&self, words: &str) -> String {
-        let words = words.replace(self.token.expose(), "[token]");
-        words[..words.floor_char_boundary(MESSAGE_BYTES_MAX)].to_owned()
+    pub(super) fn quote(&self, text: &str) -> String {
+        truncate(&text.replace(self.token.expose(), "[token]"), MESSAGE_CHARS_MAX).into()
     }
 }
 
@@ -100,10 +100,9 @@ impl ForgeResponse {
         let details = json["errors"].as_array().into_iter().flatten();
         let details =
             details.map(|detail| detail.get("message").or(detail.get("field")).unwrap_or(detail));
-        let words = [&json["message"], &json["error"]].into_iter().chain(details);
-        let words: Vec<_> =
-            words.filter_map(Value::as_str).filter(|text| !text.is_empty()).collect();
-        format!("{} ({})", words.join(": "), self.status).trim_start().to_owned()
+        let text = [&json["message"], &json["error"]].into_iter().chain(details);
+        let text: Vec<_> = text.filter_map(Value::as_str).filter(|text| !text.is_empty()).collect();
+        format!("{} ({})", text.join(": "), self.status).trim_start().to_owned()
     }
 
     fn json(&self) -> Value {

@@ -10,21 +10,21 @@ use crate::{ForgeObjection, Result};
 
 impl RemoteRepository {
     pub(crate) async fn survey(&self, access: Access) -> Result<Survey> {
-        let refs = self.advertisement("git-upload-pack").await?;
+        let refs = self.advertised_refs("git-upload-pack").await?;
         if access == Access::Write {
-            self.advertisement("git-receive-pack").await?;
+            self.advertised_refs("git-receive-pack").await?;
         }
         parse(&refs).ok_or_else(|| self.client.refused(ForgeObjection::NotAnsweringAsGit))
     }
 
-    async fn advertisement(&self, service: &str) -> Result<Vec<u8>> {
+    async fn advertised_refs(&self, service: &str) -> Result<Vec<u8>> {
         let forge = &self.client.forge;
         let url = format!("{}/{}.git/info/refs?service={service}", forge.url, self.path);
-        let answer = self.client.send(self.client.git_request(&url)).await?;
-        let fault = match answer.status {
-            StatusCode::FORBIDDEN if answer.rate_wait().is_none() => ForgeFault::CannotPush,
+        let response = self.client.send(self.client.git_request(&url)).await?;
+        let fault = match response.status {
+            StatusCode::FORBIDDEN if response.rate_wait().is_none() => ForgeFault::CannotPush,
             StatusCode::NOT_FOUND => ForgeFault::NoRepository(self.path.clone()),
-            _ => return Ok(self.client.checked(answer)?.body),
+            _ => return Ok(self.client.checked(response)?.body),
         };
         Err(forge.explain(&fault).into())
     }

@@ -105,10 +105,8 @@ impl Forges {
 impl RemoteRepository {
     async fn branches(&self) -> Result<Vec<Branch>> {
         let branches: Vec<wire::Branch> = self.client.all(self.url(&["branches"])).await?;
-        Ok(branches
-            .into_iter()
-            .map(|branch| Branch { name: branch.name, commit: branch.commit.sha })
-            .collect())
+        let convert = |wire::Branch { name, commit }| Branch { name, commit: commit.sha };
+        Ok(branches.into_iter().map(convert).collect())
     }
 
     async fn commits(&self, branch: &str, page: u32) -> Result<Page<Commit>> {
@@ -119,12 +117,12 @@ impl RemoteRepository {
             url.query_pairs_mut()
                 .extend_pairs(["stat", "files", "verification"].map(|option| (option, "false")));
         }
-        let answer = self.client.ask_page(&url, page).await?;
-        if answer.status == StatusCode::CONFLICT {
+        let response = self.client.get_page(&url, page).await?;
+        if response.status == StatusCode::CONFLICT {
             // The repository is empty.
             return Ok(Page { items: Vec::new(), next: None });
         }
-        Ok(wire::converted::<wire::Commit, _>(self.client.read_page(answer, page)?))
+        Ok(wire::converted::<wire::Commit, _>(self.client.read_page(response, page)?))
     }
 
     async fn commit_diff(&self, commit: &str) -> Result<Diff> {

@@ -38,8 +38,8 @@ impl RemoteRepository {
     /// The time on the forge's own clock, which is the one that its timelines keep.
     pub(crate) async fn clock(&self) -> Result<Timestamp> {
         let request = self.client.request(Method::GET, self.url(&[]));
-        let answer = self.client.checked(self.client.send(request).await?)?;
-        let date = answer.header("date").and_then(|date| DateTime::parse_from_rfc2822(date).ok());
+        let response = self.client.checked(self.client.send(request).await?)?;
+        let date = response.header("date").and_then(|date| DateTime::parse_from_rfc2822(date).ok());
         Ok(date.map_or_else(now, |date| date.to_utc()))
     }
 
@@ -68,9 +68,9 @@ impl RemoteRepository {
         let url = self.url_since(&["issues", &issue.to_string(), "timeline"], since);
         let mut entries = BTreeMap::new();
         for page in 1..=PAGES_MAX {
-            let answer = self.client.ask_page(&url, page).await?;
+            let response = self.client.get_page(&url, page).await?;
             let (known, read) =
-                (entries.len(), self.client.read_page::<TimelineEntry>(answer, page)?);
+                (entries.len(), self.client.read_page::<TimelineEntry>(response, page)?);
             entries.extend(read.items.into_iter().map(|entry| (entry.id, entry)));
             if entries.len() == known {
                 break;

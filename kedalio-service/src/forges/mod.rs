@@ -54,13 +54,8 @@ impl Forges {
         let path = access.forge.path_of(&project.repository).ok_or_else(local)?;
         // Only GitLab nests groups. Elsewhere, more is the address of some page of the repository.
         if access.forge.kind != ForgeKind::GitLab && path.split('/').count() != 2 {
-            let url = &access.forge.url;
-            return Err(RepositoryError::NotARepositoryUrl {
-                url: url.into(),
-                path,
-                name: name.into(),
-            }
-            .into());
+            let (url, name) = (access.forge.url, name.clone());
+            return Err(RepositoryError::NotARepositoryUrl { url, path, name }.into());
         }
         Ok(RemoteRepository { client: ForgeClient::new(access)?, path })
     }

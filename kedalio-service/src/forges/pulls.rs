@@ -30,8 +30,8 @@ impl Forges {
         page: u32,
     ) -> Result<Page<Pull>> {
         let remote = self.browse(caller, project).await?;
-        let answer = remote.client.ask_page(&remote.pulls_url(all), page).await?;
-        Ok(wire::converted::<wire::Pull, _>(remote.client.read_page(answer, page)?))
+        let response = remote.client.get_page(&remote.pulls_url(all), page).await?;
+        Ok(wire::converted::<wire::Pull, _>(remote.client.read_page(response, page)?))
     }
 
     /// One pull request.
@@ -69,10 +69,8 @@ impl Forges {
 
     /// Opens a pull request from a run's own branch into its project's base branch.
     pub async fn open_run_pull(&self, caller: &Caller, run: &RunId, new: RunPull) -> Result<Pull> {
-        let head = self
-            .cache
-            .read_as(caller, run, |team, actor| Ok(team.own_branch(&actor, run)?))
-            .await?;
+        let head = self.cache.read_as(caller, run, |team, actor| Ok(team.own_branch(&actor, run)?));
+        let head = head.await?;
         let project = self.cache.project_of(run).await?;
         let remote = self.remote(&project).await?.with_api()?;
         let pull = remote.open(&head, &project.base_branch, &new.title, &new.body).await?;
@@ -159,19 +157,19 @@ impl RemoteRepository {
             return Err(InvalidInput::PullNeedsTitle.into());
         }
         let new = json!({"head": head, "base": base, "title": title, "body": body});
-        let answer = self.client.write(Method::POST, self.url(&["pulls"]), &new).await?;
-        if matches!(answer.status, StatusCode::CONFLICT | StatusCode::UNPROCESSABLE_ENTITY) {
+        let response = self.client.write(Method::POST, self.url(&["pulls"]), &new).await?;
+        if matches!(response.status, StatusCode::CONFLICT | StatusCode::UNPROCESSABLE_ENTITY) {
             let open: Vec<wire::Pull> = self.client.all(self.pulls_url(false)).await?;
             if let Some(same) = open.into_iter().find(|pull| pull.joins(head, base)) {
                 return Ok(same.into());
             }
         }
-        Ok(self.client.read::<wire::Pull>(answer)?.into())
+        Ok(self.client.read::<wire::Pull>(response)?.into())
     }
 
     async fn remark(&self, segments: &[&str], body: serde_json::Value) -> Result<Remark> {
-        let answer = self.client.write(Method::POST, self.url(segments), &body).await?;
-        Ok(self.client.read::<wire::Remark>(answer)?.into())
+        let response = self.client.write(Method::POST, self.url(segments), &body).await?;
+        Ok(self.client.read::<wire::Remark>(response)?.into())
     }
 
     async fn merge(&self, number: u64, Merge { commit, method }: &Merge) -> Result<Pull> {
@@ -183,12 +181,12 @@ impl RemoteRepository {
         let url = self.url(&["pulls", &number.to_string(), "merge"]);
         let mut tries = 1;
         loop {
-            let answer = self.client.write(verb.clone(), url.clone(), &body).await?;
-            if !matches!(answer.status, StatusCode::METHOD_NOT_ALLOWED | StatusCode::CONFLICT) {
-                self.client.checked(answer)?;
+            let response = self.client.write(verb.clone(), url.clone(), &body).await?;
+            if !matches!(response.status, StatusCode::METHOD_NOT_ALLOWED | StatusCode::CONFLICT) {
+                self.client.checked(response)?;
                 return self.pull(number).await;
             }
-            let (pull, error_text) = (self.pull(number).await?, answer.error_text());
+            let (pull, error_text) = (self.pull(number).await?, response.error_text());
             let [head, base, tip] =
                 [&pull.head, &pull.base, &pull.commit].map(|name| self.client.quote(name));
             let why = match pull.state {
@@ -202,7 +200,7 @@ impl RemoteRepository {
                 PullState::Open if pull.mergeable == Some(false) => {
                     ForgeObjection::PullConflicts { head, base }
                 }
-                PullState::Open | PullState::Closed => self.client.objection(&answer),
+                PullState::Open | PullState::Closed => self.client.objection(&response),
             };
             return Err(self.client.refused(why));
         }

@@ -37,17 +37,14 @@ impl Forges {
     /// Removes a forge and its token, unless a project pushes with it.
     pub async fn remove(&self, caller: &Caller, name: &str) -> Result<Forge> {
         let forges = self.list(caller).await?;
-        let forge = forges
-            .iter()
-            .find(|forge| forge.name == name)
-            .ok_or_else(|| NotFound::NoSavedForge { name: name.into() })?;
+        let forge = forges.iter().find(|forge| forge.name == name);
+        let forge = forge.ok_or_else(|| NotFound::NoSavedForge { name: name.into() })?;
         let uses = |project: &Project| {
             project.forge.as_deref() == Some(name)
                 || project.forge_among(&forges) == Ok(Some(forge))
         };
-        if let Some(Project { name: project, .. }) =
-            self.settings.projects().await?.into_iter().find(uses)
-        {
+        let projects = self.settings.projects().await?;
+        if let Some(Project { name: project, .. }) = projects.into_iter().find(uses) {
             return Err(InUse::ForgeInUse { project, name: name.into() }.into());
         }
         self.store.remove_setting::<SavedForge>(name).await?;
@@ -62,26 +59,22 @@ impl Forges {
     }
 
     pub(crate) async fn all(&self) -> Result<Vec<Forge>> {
-        let saved = self.store.settings::<SavedForge>().await?;
-        Ok(saved.into_iter().map(|(_, saved)| saved.forge).collect())
+        let saved = self.store.all_settings::<SavedForge>().await?;
+        Ok(saved.into_iter().map(|saved| saved.forge).collect())
     }
 
     pub(super) async fn open(&self, name: &str) -> Result<ForgeAccess> {
-        let saved: SavedForge = self
-            .store
-            .setting(name)
-            .await?
-            .ok_or_else(|| NotFound::NoSavedForge { name: name.into() })?;
-        self.unseal(&saved)
+        let saved = self.store.setting(name).await?;
+        self.unseal(&saved.ok_or_else(|| NotFound::NoSavedForge { name: name.into() })?)
     }
 
     /// The forge and its token come from one read, so the address that is checked is the token's.
     pub(super) async fn open_for(&self, project: &Project) -> Result<Option<ForgeAccess>> {
-        let saved = self.store.settings::<SavedForge>().await?;
-        let forges: Vec<_> = saved.iter().map(|(_, saved)| saved.forge.clone()).collect();
+        let saved = self.store.all_settings::<SavedForge>().await?;
+        let forges: Vec<_> = saved.iter().map(|saved| saved.forge.clone()).collect();
         let forge = project.forge_among(&forges)?;
-        let saved = saved.iter().find(|(_, saved)| Some(&saved.forge) == forge);
-        saved.map(|(_, saved)| self.unseal(saved)).transpose()
+        let saved = saved.iter().find(|saved| Some(&saved.forge) == forge);
+        saved.map(|saved| self.unseal(saved)).transpose()
     }
 
     fn unseal(&self, SavedForge { forge, token }: &SavedForge) -> Result<ForgeAccess> {

@@ -53,8 +53,7 @@ impl Forges {
     }
 
     /// Call this before a preview. A project that was saved while its repository was unreadable
-    /// does not know the default branch that it protects, and neither may others on that
-    /// repository.
+    /// does not know the default branch that it protects, and neither may its siblings.
     pub(crate) async fn refresh_protected_branches(&self, project: &Project) -> Result<()> {
         let projects = self.settings.projects().await?;
         let unsure: Vec<String> = projects
@@ -83,15 +82,11 @@ impl Forges {
             return Ok(project);
         }
         // What was seen says nothing about a repository that the project has moved to meanwhile.
-        self.cache
-            .edit_project(&project.name, |current| {
-                if current.repository == project.repository {
-                    Ok(Project { default_branch: seen, ..current })
-                } else {
-                    Ok(current)
-                }
-            })
-            .await
+        let changed = self.cache.edit_project(&project.name, |current| {
+            let is_same = current.repository == project.repository;
+            Ok(if is_same { Project { default_branch: seen, ..current } } else { current })
+        });
+        changed.await
     }
 }
 

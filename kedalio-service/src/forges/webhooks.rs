@@ -10,13 +10,13 @@ use super::{Forges, RemoteRepository};
 use crate::{RepositoryError, Result};
 
 #[derive(Deserialize)]
-struct Hook {
+struct Webhook {
     id: u64,
-    config: Config,
+    config: WebhookConfig,
 }
 
 #[derive(Deserialize)]
-struct Config {
+struct WebhookConfig {
     #[serde(default)]
     url: String,
 }
@@ -44,17 +44,18 @@ impl RemoteRepository {
     pub(crate) async fn add_label_webhook(&self, url: &str, secret: &Secret) -> Result<()> {
         let config = json!({"url": url, "content_type": "json", "secret": secret});
         // Forgejo takes the type `gitea` too.
-        let hook =
+        let webhook =
             json!({"type": "gitea", "active": true, "events": ["issue_label"], "config": config});
-        self.client.checked(self.client.write(Method::POST, self.url(&["hooks"]), &hook).await?)?;
+        self.client
+            .checked(self.client.write(Method::POST, self.url(&["hooks"]), &webhook).await?)?;
         Ok(())
     }
 
     /// Removes every webhook whose address ends with `path`, under whichever public address.
     pub(crate) async fn remove_webhooks(&self, path: &str) -> Result<()> {
-        let hooks: Vec<Hook> = self.client.all(self.url(&["hooks"])).await?;
-        for hook in hooks.iter().filter(|hook| hook.config.url.ends_with(path)) {
-            let url = self.url(&["hooks", &hook.id.to_string()]);
+        let webhooks: Vec<Webhook> = self.client.all(self.url(&["hooks"])).await?;
+        for webhook in webhooks.iter().filter(|webhook| webhook.config.url.ends_with(path)) {
+            let url = self.url(&["hooks", &webhook.id.to_string()]);
             self.client
                 .checked(self.client.send(self.client.request(Method::DELETE, url)).await?)?;
         }

@@ -91,8 +91,7 @@ impl Hosts {
             return Err(InvalidInput::OwnHostNotRemovable { name: name.into() }.into());
         }
         let host = self.settings.host(name).await?;
-        // The host stays listed until the last step, so that after a crash its silence is still
-        // noticed.
+        // The host stays listed until the end, so that after a crash its silence is still noticed.
         self.store.remove_host_tokens(name).await?;
         self.lose_teams_of(name).await?;
         self.store.remove_setting::<HostReport>(name).await?;
@@ -107,15 +106,15 @@ impl Hosts {
 
     /// Marks the runs of silent hosts as lost.
     pub(crate) async fn run_silence_check(&self) {
-        let (mut listening, mut looked) = (now(), now());
+        let (mut listening, mut checked) = (now(), now());
         let mut job = BackgroundJob::new(&self.store, "silent hosts");
         loop {
             tokio::time::sleep(SILENCE_CHECK_EVERY).await;
-            if now() > looked + ABSENCE {
+            if now() > checked + ABSENCE {
                 listening = now();
             }
             if job.attempt(self.lose_silent_hosts(listening)).await.is_some() {
-                looked = now();
+                checked = now();
             }
         }
     }

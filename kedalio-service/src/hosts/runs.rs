@@ -1,4 +1,4 @@
-//! The calls that a host makes: reporting what it can run, and polling for, claiming and releasing runs.
+//! A host's own calls: reporting what it can run, and polling for, claiming and releasing runs.
 
 use std::time::Duration;
 
@@ -77,13 +77,12 @@ impl Hosts {
         let command = Command::Claim { run: id.clone(), host: host.into(), context: body.context };
         let run = self.command_of_host(id, command).await?;
         let project = self.cache.project_of(id).await?;
+        let token = self.auth.issue_run_token(caller, id).await?;
+        let hidden_paths = self.cache.read_team(id.team(), |team| Ok(team.hidden_paths(id)?));
         Ok(ClaimedRun {
-            token: self.auth.issue_run_token(caller, id).await?,
+            token,
             run,
-            hidden_paths: self
-                .cache
-                .read_team(id.team(), |team| Ok(team.hidden_paths(id)?))
-                .await?,
+            hidden_paths: hidden_paths.await?,
             setup: project.setup(),
             repository: project.repository,
             base_branch: project.base_branch,

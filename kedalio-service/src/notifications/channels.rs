@@ -7,7 +7,7 @@ use kedalio_text::t;
 use super::Notifications;
 use super::wording::sentence;
 use crate::store::{Channel, StoredChannel};
-use crate::{Caller, Error, NotFound, Result};
+use crate::{Caller, ChannelError, Error, NotFound, Result};
 
 /// The title of a notification that is about no one project.
 const PRODUCT: &str = "Kedalio";
@@ -20,22 +20,6 @@ pub(super) struct OutgoingMessage {
     pub(super) link: String,
     /// Whether an agent is waiting for the owner.
     pub(super) is_urgent: bool,
-}
-
-/// Why a channel did not take a notification: the cause and the remedy, with no secret.
-pub(super) enum SendFailure {
-    /// It may take it later.
-    Later(Error),
-    /// It will never take this one, though it may take others.
-    Rejected(Error),
-    /// It will never take any again.
-    Gone(Error),
-}
-
-impl From<Error> for SendFailure {
-    fn from(error: Error) -> Self {
-        Self::Later(error)
-    }
 }
 
 impl Notifications {
@@ -59,16 +43,13 @@ impl Notifications {
             (PRODUCT.to_owned(), t!(self.settings.localizer(None).await?, "notification-test"));
         let link = self.settings.public_url().await?.join("/");
         let test = OutgoingMessage { title, body, link, is_urgent: false };
-        match self.send_on(&self.stored_channel(id).await?.channel, &test).await {
-            Ok(()) => self.store.reset_backoff(id).await?,
-            Err(SendFailure::Later(problem) | SendFailure::Rejected(problem)) => {
-                return Err(Error::Undelivered { cause: Box::new(problem) });
-            }
-            Err(SendFailure::Gone(problem)) => {
+        if let Err(cause) = self.send_on(&self.stored_channel(id).await?.channel, &test).await {
+            if is_channel_gone(&cause) {
                 self.store.remove_channel(id).await?;
-                return Err(Error::Undelivered { cause: Box::new(problem) });
             }
+            return Err(Error::Undelivered { cause: Box::new(cause) });
         }
+        self.store.reset_backoff(id).await?;
         self.channel(caller, id).await
     }
 
@@ -81,7 +62,7 @@ impl Notifications {
         &self,
         channel: &Channel,
         notification: &OutgoingMessage,
-    ) -> Result<(), SendFailure> {
+    ) -> Result<()> {
         match channel {
             Channel::Ntfy(ntfy) => ntfy.send(&self.vault, notification).await,
             Channel::WebPush(push) => self.send_web_push(push, notification).await,
@@ -113,4 +94,9 @@ fn view(StoredChannel { id, channel, waiting, problem }: StoredChannel) -> Chann
         Channel::WebPush(push) => (ChannelKind::WebPush, push.device),
     };
     ChannelView { id, kind, address, waiting, problem }
+}
+
+/// Whether the channel will never take any notification again.
+pub(super) fn is_channel_gone(error: &Error) -> bool {
+    matches!(error, Error::Channel(ChannelError::DeviceUnsubscribed { .. }))
 }

@@ -46,17 +46,10 @@ impl Notifications {
         caller.owner()?;
         let localizer = self.settings.localizer(language).await?;
         let entries = self.store.journal(before.unwrap_or(i64::MAX), limit.min(PAGE_MAX)).await?;
-        let lines =
-            entries.into_iter().map(|(number, at, NotificationRecord { project, kind })| {
-                JournalLine {
-                    number,
-                    at,
-                    project,
-                    text: sentence(&localizer, &kind),
-                    path: kind.path(),
-                    kind,
-                }
-            });
-        Ok(lines.collect())
+        let line = |(number, at, NotificationRecord { project, kind })| {
+            let (text, path) = (sentence(&localizer, &kind), kind.path());
+            JournalLine { number, at, project, text, path, kind }
+        };
+        Ok(entries.into_iter().map(line).collect())
     }
 }

@@ -8,10 +8,10 @@ use reqwest::StatusCode;
 use serde_json::{Value, json};
 
 use super::Notifications;
-use super::channels::{OutgoingMessage, SendFailure};
+use super::channels::OutgoingMessage;
 use crate::store::{Channel, Ntfy};
 use crate::vault::Vault;
-use crate::{Caller, ChannelError, Result, SecretPurpose};
+use crate::{Caller, ChannelError, Error, Result, SecretPurpose};
 
 const ID: &str = "ntfy";
 const TIMEOUT: Duration = Duration::from_secs(15);
@@ -43,13 +43,11 @@ impl Ntfy {
         &self,
         vault: &Vault,
         OutgoingMessage { title, body, link, is_urgent }: &OutgoingMessage,
-    ) -> Result<(), SendFailure> {
+    ) -> Result<()> {
         let NtfyTopic { url, topic } = &self.topic;
-        let unreachable = |error: reqwest::Error| {
-            SendFailure::Later(
-                ChannelError::NtfyNotAnswering { url: url.into(), cause: http::root_cause(&error) }
-                    .into(),
-            )
+        let unreachable = |error: reqwest::Error| ChannelError::NtfyNotAnswering {
+            url: url.into(),
+            cause: http::root_cause(&error),
         };
         let client = http::client_builder(self.topic.is_loopback()).timeout(TIMEOUT).build();
         let priority = if *is_urgent { HIGH_PRIORITY } else { USUAL_PRIORITY };
@@ -66,17 +64,17 @@ impl Ntfy {
             return Ok(());
         }
         let (url, answered) = (url.clone(), status.to_string());
-        Err(match status {
+        Err(Error::Channel(match status {
             StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE => {
-                SendFailure::Rejected(ChannelError::NtfyRejected { url, status: answered }.into())
+                ChannelError::NtfyRejected { url, status: answered }
             }
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
-                SendFailure::Later(ChannelError::NtfyUnauthorized { url, status: answered }.into())
+                ChannelError::NtfyUnauthorized { url, status: answered }
             }
             _ if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
-                SendFailure::Later(ChannelError::NtfyBusy { url, status: answered }.into())
+                ChannelError::NtfyBusy { url, status: answered }
             }
-            _ => SendFailure::Later(ChannelError::NotNtfy { url, status: answered }.into()),
-        })
+            _ => ChannelError::NotNtfy { url, status: answered },
+        }))
     }
 }

@@ -9,11 +9,11 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::Notifications;
-use super::channels::SendFailure;
+use super::channels::is_channel_gone;
 use crate::background::BackgroundJob;
 use crate::clock::now;
 use crate::store::OutboxEntry;
-use crate::{ChannelError, Result};
+use crate::{ChannelError, Error, Result};
 
 const TICK: Duration = Duration::from_millis(250);
 /// How long a sender leases its channel. This outlasts a try, so only a crash lets it expire.
@@ -51,47 +51,33 @@ impl Notifications {
     /// Sends in order, until nothing is left or the channel must back off.
     async fn drain_outbox(&self, id: &str) -> Result<()> {
         while let Some(leased) = self.store.lease_outbox_entry(id, now() + LEASE).await? {
-            match self.send_entry(&leased).await {
-                Ok(()) => self.store.finish_outbox_entry(&leased, None).await?,
-                Err(SendFailure::Rejected(problem)) => {
-                    tracing::warn!(
-                        channel = id,
-                        problem = problem.to_string(),
-                        "a notification is dropped"
-                    );
-                    self.store.finish_outbox_entry(&leased, Some(&problem.to_string())).await?;
+            let Err(error) = self.send_entry(&leased).await else {
+                self.store.finish_outbox_entry(&leased, None).await?;
+                continue;
+            };
+            let problem = error.to_string();
+            if is_channel_gone(&error) {
+                tracing::warn!(channel = id, problem, "a channel is dropped");
+                self.store.remove_channel(id).await?;
+            } else if is_rejection(&error) {
+                tracing::warn!(channel = id, problem, "a notification is dropped");
+                self.store.finish_outbox_entry(&leased, Some(&problem)).await?;
+            } else {
+                if leased.failures == 0 {
+                    tracing::warn!(channel = id, problem, "notifications wait");
                 }
-                Err(SendFailure::Gone(problem)) => {
-                    tracing::warn!(
-                        channel = id,
-                        problem = problem.to_string(),
-                        "a channel is dropped"
-                    );
-                    self.store.remove_channel(id).await?;
-                }
-                Err(SendFailure::Later(problem)) => {
-                    if leased.failures == 0 {
-                        tracing::warn!(
-                            channel = id,
-                            problem = problem.to_string(),
-                            "notifications wait"
-                        );
-                    }
-                    let failures = leased.failures.saturating_add(1);
-                    let due = now() + backoff_after(failures);
-                    self.store
-                        .release_channel(&leased, due, failures, Some(&problem.to_string()))
-                        .await?;
-                }
+                let failures = leased.failures.saturating_add(1);
+                let due = now() + backoff_after(failures);
+                self.store.release_channel(&leased, due, failures, Some(&problem)).await?;
             }
         }
         Ok(())
     }
 
-    async fn send_entry(&self, leased: &OutboxEntry) -> Result<(), SendFailure> {
+    async fn send_entry(&self, leased: &OutboxEntry) -> Result<()> {
         if now() - leased.written_at > AGE_MAX {
             let days = AGE_MAX.num_days();
-            return Err(SendFailure::Rejected(ChannelError::NotificationTooOld { days }.into()));
+            return Err(ChannelError::NotificationTooOld { days }.into());
         }
         self.send_on(&leased.channel, &self.outgoing_message(&leased.entry).await?).await
     }
@@ -99,6 +85,17 @@ impl Notifications {
 
 fn backoff_after(failures: u32) -> TimeDelta {
     TimeDelta::seconds(2_u32.saturating_pow(failures).min(BACKOFF_SECONDS_MAX).into())
+}
+
+/// Whether the channel will never take this notification, though it may take others.
+fn is_rejection(error: &Error) -> bool {
+    let Error::Channel(error) = error else { return false };
+    matches!(
+        error,
+        ChannelError::NtfyRejected { .. }
+            | ChannelError::WebPushRejected { .. }
+            | ChannelError::NotificationTooOld { .. }
+    )
 }
 
 #[cfg(test)]
@@ -124,26 +121,21 @@ mod tests {
 
     #[tokio::test]
     async fn two_servers_send_each_notification_once_and_in_order_past_a_channel_that_hangs() {
-        let it = Installation::new().await;
-        let (one, other, owner) = (&it.service, it.another_server().await, it.owner.clone());
-        one.notifications()
-            .set_ntfy(&owner, serve(Router::new().fallback(pending::<()>)).await)
-            .await
-            .unwrap();
-        let hanging = one.0.store.channels().await.unwrap().remove(0).channel;
-        one.0.store.save_channel("hanging", &hanging).await.unwrap();
+        let setup = Installation::new().await;
+        let (other, owner) = (setup.another_server().await, setup.owner.clone());
+        let (one, other) = (setup.service.notifications(), other.notifications());
+        one.set_ntfy(&owner, serve(Router::new().fallback(pending::<()>)).await).await.unwrap();
+        let hanging = one.store.channels().await.unwrap().remove(0).channel;
+        one.store.save_channel("hanging", &hanging).await.unwrap();
         let (sender, mut links) = mpsc::unbounded_channel();
         let take = async move |Json(message): Json<Value>| {
             sender.send(message["click"].clone()).unwrap();
             Json(json!({"event": "message"}))
         };
-        one.notifications()
-            .set_ntfy(&owner, serve(Router::new().fallback(take)).await)
-            .await
-            .unwrap();
+        one.set_ntfy(&owner, serve(Router::new().fallback(take)).await).await.unwrap();
         for team in 1..=5 {
             let kind = NotificationKind::Expired { run: format!("t{team}-1").parse().unwrap() };
-            one.0.store.notify(Notification::alert(None, kind)).await.unwrap();
+            one.store.notify(Notification::alert(None, kind)).await.unwrap();
         }
 
         let stop = CancellationToken::new();
@@ -156,20 +148,14 @@ mod tests {
             }
             stop.cancel();
         };
-        let all = async {
-            tokio::join!(
-                one.notifications().run_outbox(&stop),
-                other.notifications().run_outbox(&stop),
-                receive
-            )
-        };
+        let all = async { tokio::join!(one.run_outbox(&stop), other.run_outbox(&stop), receive) };
         timeout(Duration::from_secs(120), all).await.unwrap();
         assert!(links.is_empty());
-        assert_eq!(one.notifications().channel(&owner, "hanging").await.unwrap().waiting, 5);
+        assert_eq!(one.channel(&owner, "hanging").await.unwrap().waiting, 5);
     }
 
     #[test]
-    fn the_pause_doubles_up_to_five_minutes() {
+    fn the_backoff_doubles_up_to_five_minutes() {
         let pauses =
             [1, 2, 3, 8, 9, u32::MAX].map(|failures| backoff_after(failures).num_seconds());
         assert_eq!(pauses, [2, 4, 8, 256, 300, 300]);

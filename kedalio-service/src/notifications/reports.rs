@@ -33,11 +33,8 @@ impl Notifications {
     }
 
     pub(crate) async fn run_reports(&self) {
-        let mut job = BackgroundJob::new(&self.store, "morning report");
-        loop {
-            job.attempt(self.report_if_due()).await;
-            tokio::time::sleep(TICK).await;
-        }
+        let job = BackgroundJob::new(&self.store, "morning report");
+        job.repeat(TICK, || self.report_if_due()).await;
     }
 
     async fn report_if_due(&self) -> Result<()> {
@@ -123,8 +120,9 @@ mod tests {
 
     #[tokio::test]
     async fn an_ended_team_is_reported_once_though_it_has_a_follow_up_ahead() {
-        let it = Installation::new().await;
-        let (service, owner, lead) = (&it.service, it.owner.clone(), it.start_team().await);
+        let setup = Installation::new().await;
+        let (service, owner, lead) =
+            (&setup.service, setup.owner.clone(), setup.start_team().await);
         let later = NewFollowUp { brief: "Look again".into(), at: "+7d".into(), key: None };
         service.runs().schedule_follow_up(&owner, &lead, later).await.unwrap();
         service.runs().finish(&owner, &lead, Ending::default()).await.unwrap();

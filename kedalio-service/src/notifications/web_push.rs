@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64URL, Engine as _};
 use kedalio_api::{ChannelView, PublicUrl, Secret, WebPushEndpoint, http, is_public_address};
-use kedalio_core::Digest;
 use kedalio_core::validate::{Field, check_name};
+use kedalio_core::{Digest, truncate};
 use p256::PublicKey;
 use p256::ecdsa::SigningKey;
 use p256::ecdsa::signature::Signer;
@@ -19,14 +19,14 @@ use serde_json::json;
 use web_push_native::{Auth, WebPushBuilder};
 
 use super::Notifications;
-use super::channels::{OutgoingMessage, SendFailure};
+use super::channels::OutgoingMessage;
 use crate::clock::now;
 use crate::store::{Channel, SealedKey, WebPushChannel};
 use crate::{Caller, ChannelError, Error, InvalidInput, Result, SecretPurpose, VaultError};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
-/// WebPushChannel services refuse a token that lasts over 24 hours.
+/// Web Push services refuse a token that lasts over 24 hours.
 const VAPID_LIFETIME: Duration = Duration::from_hours(12);
 
 /// With its escapes and its title, this much of a body keeps a message below 4 KiB.
@@ -88,9 +88,8 @@ impl Notifications {
         subscription.builder()?;
         let secret = Secret::try_from(json!(subscription).to_string())?;
         let subscription = self.vault.seal(&SecretPurpose::WebPushSubscription, &secret)?;
-        self.store
-            .save_channel(&id, &Channel::WebPush(WebPushChannel { device, subscription }))
-            .await?;
+        let channel = Channel::WebPush(WebPushChannel { device, subscription });
+        self.store.save_channel(&id, &channel).await?;
         self.channel(caller, &id).await
     }
 
@@ -98,7 +97,7 @@ impl Notifications {
         &self,
         push: &WebPushChannel,
         notification: &OutgoingMessage,
-    ) -> Result<(), SendFailure> {
+    ) -> Result<()> {
         let secret = self.vault.open(&SecretPurpose::WebPushSubscription, &push.subscription)?;
         let subscription: Subscription =
             serde_json::from_str(secret.expose()).map_err(Error::damaged)?;
@@ -113,32 +112,23 @@ impl Notifications {
         // Phones hold back all but urgent messages while they sleep.
         let urgency = if notification.is_urgent { "high" } else { "normal" };
         let request = client_for(&endpoint, &server).await?.post(endpoint).headers(message.headers);
-        let response = request
-            .header("Authorization", authorization)
-            .header("Urgency", urgency)
-            .body(body)
-            .send()
-            .await;
+        let request = request.header("Authorization", authorization).header("Urgency", urgency);
+        let response = request.body(body).send().await;
         let status = response.map(|response| response.status()).map_err(|error| {
             let cause = http::root_cause(&error.without_url());
-            SendFailure::Later(
-                ChannelError::WebPushNotAnswering { host: host.clone(), cause }.into(),
-            )
+            ChannelError::WebPushNotAnswering { host: host.clone(), cause }
         })?;
         let answered = status.to_string();
-        match status {
-            _ if status.is_success() => Ok(()),
-            StatusCode::NOT_FOUND | StatusCode::GONE => Err(SendFailure::Gone(
-                ChannelError::DeviceUnsubscribed { device: push.device.clone() }.into(),
-            )),
-
-            _ if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
-                Err(SendFailure::Later(ChannelError::WebPushBusy { host, status: answered }.into()))
+        Err(Error::Channel(match status {
+            _ if status.is_success() => return Ok(()),
+            StatusCode::NOT_FOUND | StatusCode::GONE => {
+                ChannelError::DeviceUnsubscribed { device: push.device.clone() }
             }
-            _ => Err(SendFailure::Rejected(
-                ChannelError::WebPushRejected { host, status: answered }.into(),
-            )),
-        }
+            _ if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
+                ChannelError::WebPushBusy { host, status: answered }
+            }
+            _ => ChannelError::WebPushRejected { host, status: answered },
+        }))
     }
 
     async fn signing_key(&self) -> Result<SigningKey> {
@@ -152,9 +142,8 @@ impl Notifications {
             if let Some(sound) = old.filter(|old| self.open_signing_key(old).is_ok()) {
                 return Ok(sound);
             }
-            let secret = Secret::try_from(hex::encode(
-                SigningKey::random(&mut p256::elliptic_curve::rand_core::OsRng).to_bytes(),
-            ))?;
+            let key = SigningKey::random(&mut p256::elliptic_curve::rand_core::OsRng);
+            let secret = Secret::try_from(hex::encode(key.to_bytes()))?;
             Ok(SealedKey(self.vault.seal(&SecretPurpose::WebPushKey, &secret)?))
         });
         self.open_signing_key(&saved.await?)
@@ -199,15 +188,14 @@ fn vapid(key: &SigningKey, endpoint: &Url, contact: &str) -> String {
 }
 
 fn payload(OutgoingMessage { title, body, link, is_urgent }: &OutgoingMessage) -> String {
-    let body: String = body.chars().take(BODY_CHARS_MAX).collect();
+    let body = truncate(body, BODY_CHARS_MAX);
     json!({"title": title, "body": body, "link": link, "is_urgent": is_urgent}).to_string()
 }
 
 /// A client that connects only to addresses which were checked just now: the public address may
 /// have changed since the browser subscribed, and so may what its endpoint's name stands for.
-async fn client_for(endpoint: &Url, server: &PublicUrl) -> Result<Client, SendFailure> {
-    let is_loopback =
-        WebPushEndpoint::new(endpoint.as_str(), server).map_err(Error::from)?.is_loopback;
+async fn client_for(endpoint: &Url, server: &PublicUrl) -> Result<Client> {
+    let is_loopback = WebPushEndpoint::new(endpoint.as_str(), server)?.is_loopback;
     let mut client = http::client_builder(is_loopback).timeout(TIMEOUT);
     if let Some(name) = endpoint.domain().filter(|_| !is_loopback) {
         let found = tokio::time::timeout(TIMEOUT, tokio::net::lookup_host((name, 0))).await;
@@ -215,15 +203,10 @@ async fn client_for(endpoint: &Url, server: &PublicUrl) -> Result<Client, SendFa
         let public: Vec<SocketAddr> =
             found.filter(|address| is_public_address(address.ip())).collect();
         if public.is_empty() {
-            return Err(SendFailure::Later(
-                ChannelError::NoPublicAddress { name: name.into() }.into(),
-            ));
+            return Err(ChannelError::NoPublicAddress { name: name.into() }.into());
         }
         client = client.resolve_to_addrs(name, &public);
     }
-    client.build().map_err(|error| {
-        SendFailure::Later(
-            ChannelError::HttpClientFailed { cause: http::root_cause(&error) }.into(),
-        )
-    })
+    let failed = |error| ChannelError::HttpClientFailed { cause: http::root_cause(&error) };
+    Ok(client.build().map_err(failed)?)
 }

@@ -11,13 +11,8 @@ pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String
     let money = |amount: &Usd| localizer.money(*amount);
     match kind {
         NotificationKind::RequestWaiting(RequestSummary { run, tool, serious, .. }) => {
-            t!(
-                localizer,
-                "notification-asked",
-                run = name(run),
-                tool = tool,
-                serious = serious.to_string()
-            )
+            let serious = serious.to_string();
+            t!(localizer, "notification-asked", run = name(run), tool = tool, serious = serious)
         }
         NotificationKind::RequestUnanswered(RequestSummary { run, tool, .. }) => {
             t!(localizer, "notification-unanswered", run = name(run), tool = tool)
@@ -43,9 +38,7 @@ pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String
         NotificationKind::TeamEnded { team, assignment, outcome, spent } => t!(
             localizer,
             "notification-team-ended",
-            team = assignment
-                .as_ref()
-                .map_or(name(team), |assignment| format!("{team} ({assignment})")),
+            team = assignment.as_ref().map_or(name(team), |id| format!("{team} ({id})")),
             outcome = name(outcome),
             spent = money(spent),
         ),
@@ -117,9 +110,8 @@ mod tests {
     #[test]
     fn every_kind_of_notification_has_one_line_in_each_language() {
         // Serde lists every variant when it meets an unknown one.
-        let unknown = serde_json::from_value::<NotificationKind>(json!({"type": ""}))
-            .unwrap_err()
-            .to_string();
+        let unknown = serde_json::from_value::<NotificationKind>(json!({"type": ""}));
+        let unknown = unknown.unwrap_err().to_string();
         let kinds: Vec<_> = unknown.split('`').skip(3).step_by(2).map(kind).collect();
         assert!(kinds.contains(&NotificationKind::PasskeysReset), "{unknown}");
         for kind in kinds {
@@ -134,10 +126,8 @@ mod tests {
 
     #[test]
     fn an_amount_below_a_cent_does_not_read_as_zero() {
-        let kind = NotificationKind::OutOfBudget {
-            run: "a1-2".parse().unwrap(),
-            cost: "0.0032".parse().unwrap(),
-        };
+        let (run, cost) = ("a1-2".parse().unwrap(), "0.0032".parse().unwrap());
+        let kind = NotificationKind::OutOfBudget { run, cost };
         assert_eq!(worded(Language::En, &kind), "a1-2 has used up its budget of $0.0032.");
     }
 
@@ -149,7 +139,7 @@ mod tests {
         );
         assert_eq!(
             worded(Language::It, &kind("report")),
-            "Resoconto del mattino: 1 cosa ti aspetta. 2 squadre, costo 2,51 $."
+            "Resoconto del mattino: 1 cosa ti aspetta. 2 squadre, costo 2,51\u{a0}$."
         );
     }
 }

@@ -56,7 +56,7 @@ impl Projects {
         self.forges.refresh_protected_branches(&new).await?;
         let operation = Operation::ChangeProject(change.clone());
         self.save_project(caller, operation, &name, |old| {
-            Ok(old.ok_or_else(|| NotFound::NoProject { name: name.to_owned() })?.changed(change)?)
+            Ok(old.ok_or_else(|| NotFound::project(&name))?.changed(change)?)
         })
         .await?;
         self.forges.refresh_default_branch(&name).await

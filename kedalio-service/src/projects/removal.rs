@@ -14,10 +14,7 @@ impl Projects {
     pub async fn remove(&self, caller: &Caller, name: &str) -> Result<Project> {
         self.check_idle(caller, name).await?;
         let mut settings = self.store.lock_settings().await?;
-        let project: Project = settings
-            .get(name)
-            .await?
-            .ok_or_else(|| NotFound::NoProject { name: name.to_owned() })?;
+        let project: Project = settings.get(name).await?.ok_or_else(|| NotFound::project(name))?;
         let operation = Operation::RemoveProject { name: name.to_owned() };
         let preview = Preview::of_removed_project(name);
         let mut settings = self.gate.admit(caller, settings, operation, preview).await?;
@@ -30,13 +27,10 @@ impl Projects {
     async fn check_idle(&self, caller: &Caller, name: &str) -> Result<()> {
         caller.owner()?;
         let assignments = self.store.assignments(Some(name)).await?;
+        let mut views = assignments.iter().map(|assignment| assignment.view(now()));
         let is_open = |state| matches!(state, AssignmentState::Active | AssignmentState::Paused);
-        if let Some(open) =
-            assignments.iter().find(|assignment| is_open(assignment.view(now()).state))
-        {
-            return Err(
-                InUse::ProjectHasAssignment { id: open.id().clone(), name: name.into() }.into()
-            );
+        if let Some(open) = views.find(|view| is_open(view.state)) {
+            return Err(InUse::ProjectHasAssignment { id: open.id, name: name.into() }.into());
         }
         if self.store.has_waking_teams(name).await? || self.store.has_hosted_runs(name).await? {
             return Err(InUse::ProjectHasTeams { name: name.into() }.into());

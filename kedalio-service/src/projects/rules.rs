@@ -2,7 +2,7 @@
 
 use kedalio_api::pending_changes::Preview;
 use kedalio_api::{Offer, Project, RuleDraft, RuleEdit, RuleFinding, TrialCall, TrialResult};
-use kedalio_core::{RequestId, Restrictions, Verdict};
+use kedalio_core::{Refusal, RequestId, Restrictions, Verdict};
 
 use super::Projects;
 use crate::settings::OWNER_RULES;
@@ -88,15 +88,11 @@ impl Projects {
     /// Adds an allow rule to a project's delegation.
     pub async fn accept_offer(&self, caller: &Caller, offer: Offer) -> Result<Project> {
         caller.owner()?;
-        self.cache
-            .edit_project(&offer.project, |project| {
-                let delegation = project.delegation.with_rules(Verdict::Allow, [offer.rule]);
-                Ok(Project {
-                    delegation: delegation.map_err(kedalio_core::Refusal::from)?,
-                    ..project
-                })
-            })
-            .await
+        let changed = self.cache.edit_project(&offer.project, |project| {
+            let delegation = project.delegation.with_rules(Verdict::Allow, [offer.rule]);
+            Ok(Project { delegation: delegation.map_err(Refusal::from)?, ..project })
+        });
+        changed.await
     }
 
     async fn save_rules(

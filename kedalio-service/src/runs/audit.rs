@@ -86,11 +86,8 @@ impl AuditTrail {
     }
 
     pub(crate) async fn run_flusher(self: &Arc<Self>) {
-        let mut job = BackgroundJob::new(&self.store, "audit trail");
-        loop {
-            tokio::time::sleep(FLUSH_EVERY).await;
-            job.attempt(self.flush()).await;
-        }
+        let job = BackgroundJob::new(&self.store, "audit trail");
+        job.repeat(FLUSH_EVERY, || self.flush()).await;
     }
 
     /// Writes the buffered verdicts. Those that cannot be written stay buffered.

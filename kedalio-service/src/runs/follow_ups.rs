@@ -20,17 +20,15 @@ impl Runs {
         NewFollowUp { brief, at, key }: NewFollowUp,
     ) -> Result<FollowUp> {
         let zone = self.settings.owner_preferences().await?.zone;
-        self.cache
-            .act_as(caller, run, move |team, run| {
-                if team.is_assignment_closed {
-                    return Err(Forbidden::TeamsAssignmentClosed.into());
-                }
-                let at = parse_date(&at, now(), &zone)?;
-                let id =
-                    team.apply(|team, now| team.schedule_follow_up(now, run, brief, at, key))?;
-                Ok(team.follow_up(&id)?.clone())
-            })
-            .await
+        let changed = self.cache.act_as(caller, run, move |team, run| {
+            if team.is_assignment_closed {
+                return Err(Forbidden::TeamsAssignmentClosed.into());
+            }
+            let at = parse_date(&at, now(), &zone)?;
+            let id = team.apply(|team, now| team.schedule_follow_up(now, run, brief, at, key))?;
+            Ok(team.follow_up(&id)?.clone())
+        });
+        changed.await
     }
 
     /// The follow-ups that are still to start, the next first, and then the latest settled ones.
@@ -46,11 +44,10 @@ impl Runs {
     /// Cancels a follow-up that has not fired.
     pub async fn cancel_follow_up(&self, caller: &Caller, id: &FollowUpId) -> Result<FollowUp> {
         let (by, follow_up) = (caller.actor()?, id.clone());
-        self.cache
-            .change_team(id.team(), move |team| {
-                team.handle(Command::CancelFollowUp { by, follow_up: follow_up.clone() })?;
-                Ok(team.follow_up(&follow_up)?.clone())
-            })
-            .await
+        let changed = self.cache.change_team(id.team(), move |team| {
+            team.handle(Command::CancelFollowUp { by, follow_up: follow_up.clone() })?;
+            Ok(team.follow_up(&follow_up)?.clone())
+        });
+        changed.await
     }
 }

@@ -20,16 +20,11 @@ impl Runs {
         let price = self.prices.get(caller, &model).await?;
         let (name, boxed) = (id.clone(), Box::new(price.clone()));
         let held = self.cache.act_as(caller, run, move |team, run| {
-            match team.handle(Command::HoldCall { run: run.clone(), id, bound, price: boxed }) {
-                Err(error)
-                    if matches!(
-                        error.refusal(),
-                        Some(Refusal::LimitReached { limit: Limit::Cost, .. })
-                    ) =>
-                {
-                    Ok(None)
-                }
-                handled => handled.and_then(|_| Ok(team.held(run, &name)?)),
+            let command = Command::HoldCall { run: run.clone(), id, bound, price: boxed };
+            let Err(error) = team.handle(command) else { return Ok(team.held(run, &name)?) };
+            match error.refusal() {
+                Some(Refusal::LimitReached { limit: Limit::Cost, .. }) => Ok(None),
+                _ => Err(error),
             }
         });
         let output_tokens = held.await?.and_then(|held| bound.output_within(&price, held));
@@ -45,11 +40,10 @@ impl Runs {
         timeout: Duration,
     ) -> Result<RunView> {
         self.own_command(caller, run, |run| Command::AwaitReset { run, until }).await?;
-        self.cache
-            .watch_team(run.team(), timeout, |team| {
-                let run = team.run(run)?;
-                Ok(wait_if(run.limited_until.is_some(), run))
-            })
-            .await
+        let watched = self.cache.watch_team(run.team(), timeout, |team| {
+            let run = team.run(run)?;
+            Ok(wait_if(run.limited_until.is_some(), run))
+        });
+        watched.await
     }
 }

@@ -13,7 +13,7 @@ use kedalio_api::{
 };
 use kedalio_core::{
     Actor, Awaited, CallLocation, ChildSpec, Command, Event, Extension, InboxEntry, Outcome,
-    Ruling, RunId, RunView, Timestamp, ToolCall,
+    Ruling, RunId, RunView, Team, Timestamp, ToolCall,
 };
 
 pub(crate) use self::audit::AuditTrail;
@@ -23,6 +23,7 @@ use crate::clock::now;
 use crate::store::Store;
 use crate::{Auth, Caller, InvalidInput, Prices, Result, Settings};
 
+/// The most verdicts that one page of the audit trail has.
 const VERDICTS_PAGE_MAX: u32 = 1_000;
 /// The most events or verdicts that a listing of the latest gives.
 const PAGE_MAX: u32 = 200;
@@ -80,10 +81,11 @@ impl Runs {
         match ruled.await? {
             Some(ruling) => self.audit.record(run, asked, ruling).await,
             None => {
-                let ruled = self.cache.act_as(caller, run, |team, run| {
+                // Boxed, so that the usual call does not carry the state of a commit.
+                let ruled = Box::pin(self.cache.act_as(caller, run, |team, run| {
                     team.apply(|team, now| team.call(now, run, call))
-                });
-                self.audit.record(run, asked, Box::pin(ruled).await?).await
+                }));
+                self.audit.record(run, asked, ruled.await?).await
             }
         }
     }
@@ -107,14 +109,9 @@ impl Runs {
         if body.calls.len() > CHECKS_MAX {
             return Err(InvalidInput::TooManyChecks { max: CHECKS_MAX }.into());
         }
-        self.cache
-            .read_as(caller, run, |team, _| {
-                body.calls
-                    .iter()
-                    .map(|call| Ok(team.check(run, call, CallLocation::default())?))
-                    .collect()
-            })
-            .await
+        let check = |team: &Team, call| Ok(team.check(run, call, CallLocation::default())?);
+        let check_all = |team: &Team, _| body.calls.iter().map(|call| check(team, call)).collect();
+        self.cache.read_as(caller, run, check_all).await
     }
 
     /// Reserves money for a model call.
@@ -138,12 +135,11 @@ impl Runs {
         timeout: Duration,
     ) -> Result<RunView> {
         self.own_command(caller, run, |run| Command::AwaitMoney { run, needs }).await?;
-        self.cache
-            .watch_team(run.team(), timeout, |team| {
-                let waits = matches!(team.awaited(run)?, Some(Awaited::Money(_)));
-                Ok(wait_if(waits, team.run(run)?))
-            })
-            .await
+        let read = |team: &Team| {
+            let waits = matches!(team.awaited(run)?, Some(Awaited::Money(_)));
+            Ok(wait_if(waits, team.run(run)?))
+        };
+        self.cache.watch_team(run.team(), timeout, read).await
     }
 
     /// Raises a run's cost or deadline.
@@ -190,12 +186,11 @@ impl Runs {
         timeout: Duration,
     ) -> Result<WaitResult> {
         self.own_command(caller, run, |run| Command::AwaitMessage { run }).await?;
-        self.cache
-            .watch_team(run.team(), timeout, |team| {
-                let waiting = team.awaited(run)?.is_some();
-                Ok(wait_if(waiting, WaitResult { items: team.inbox(run)?.to_vec(), waiting }))
-            })
-            .await
+        let watched = self.cache.watch_team(run.team(), timeout, |team| {
+            let waiting = team.awaited(run)?.is_some();
+            Ok(wait_if(waiting, WaitResult { items: team.inbox(run)?.to_vec(), waiting }))
+        });
+        watched.await
     }
 
     /// Ends an agent's turn.
@@ -238,12 +233,11 @@ impl Runs {
     ) -> Result<RunView> {
         let (actor, id) = (caller.actor()?, run.clone());
         let command = command(actor.clone(), id.clone());
-        self.cache
-            .change_team(run.team(), move |team| {
-                team.may_see(&actor, &id)?;
-                team.handle_for(&id, command)
-            })
-            .await
+        let changed = self.cache.change_team(run.team(), move |team| {
+            team.may_see(&actor, &id)?;
+            team.handle_for(&id, command)
+        });
+        changed.await
     }
 
     /// The latest events that name a run, but for its ledger's entries, the newest first.

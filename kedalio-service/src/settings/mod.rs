@@ -41,19 +41,12 @@ impl Settings {
 
     /// The owner's preferences with no caller, for wording and dating pages. They hold no secret.
     pub async fn owner_preferences(&self) -> Result<Preferences> {
-        Ok(self
-            .store
-            .preferences()
-            .await?
-            .map_or_else(machine_preferences, |stored| stored.preferences))
+        let stored = self.store.preferences().await?;
+        Ok(stored.map_or_else(machine_preferences, |stored| stored.preferences))
     }
 
     pub(crate) async fn project(&self, name: &str) -> Result<Project> {
-        Ok(self
-            .store
-            .setting(name)
-            .await?
-            .ok_or_else(|| NotFound::NoProject { name: name.to_owned() })?)
+        self.store.setting(name).await?.ok_or_else(|| NotFound::project(name))
     }
 
     pub(crate) async fn rules(&self) -> Result<Restrictions> {
@@ -80,9 +73,7 @@ impl Settings {
             return Ok(project);
         }
         let removed: Option<RemovedProject> = self.store.setting(name).await?;
-        Ok(removed
-            .map(|removed| removed.0)
-            .ok_or_else(|| NotFound::NoProject { name: name.to_owned() })?)
+        removed.map(|removed| removed.0).ok_or_else(|| NotFound::project(name))
     }
 
     /// All hosts, and the vault's accounts.
@@ -119,26 +110,20 @@ impl Settings {
 
     /// The accounts in the vault, without their keys.
     pub async fn vault_accounts(&self) -> Result<Vec<Account>> {
-        let saved = self.store.settings::<SavedAccount>().await?;
-        Ok(saved.into_iter().map(|(_, saved)| saved.account).collect())
+        let saved = self.store.all_settings::<SavedAccount>().await?;
+        Ok(saved.into_iter().map(|saved| saved.account).collect())
     }
 
-    /// Adds to `governance` what a first call costs, on each of its engine configs and on the
-    /// lead's.
+    /// Adds to `governance` the cost of a first call on each of its engine configs, and on `lead`.
     pub(crate) async fn price_first_calls(
         &self,
         mut governance: Governance,
         lead: &EngineConfig,
     ) -> Result<Governance> {
-        for engine_config in governance
-            .engine_configs
-            .clone()
-            .iter()
-            .chain([lead])
-            .filter(|config| config.engine.is_hosted())
-        {
-            if let Some(price) = self.find_price(engine_config.priced_model()).await? {
-                governance.price_first_call(engine_config, &price);
+        let configs = governance.engine_configs.clone();
+        for config in configs.iter().chain([lead]).filter(|config| config.engine.is_hosted()) {
+            if let Some(price) = self.find_price(config.priced_model()).await? {
+                governance.price_first_call(config, &price);
             }
         }
         Ok(governance)

@@ -6,8 +6,7 @@ use kedalio_core::assignment::{
 use kedalio_core::{Digest, TeamId, Timestamp};
 use sqlx::AnyConnection;
 
-use super::transaction::Transaction;
-use super::{Store, from_json, to_json};
+use super::{Store, Transaction, from_json, to_json};
 use crate::{Error, NotFound, Result};
 
 impl Store {
@@ -64,9 +63,8 @@ impl Store {
     /// Makes every assignment whose firing waits for a host due at once.
     pub(crate) async fn retry_waiting_firings(&self) -> Result<()> {
         let mut transaction = self.begin().await?;
-        query!("UPDATE assignments SET wake_at = 0 WHERE is_startable = 1")
-            .run(&mut *transaction)
-            .await?;
+        let statement = query!("UPDATE assignments SET wake_at = 0 WHERE is_startable = 1");
+        statement.run(&mut *transaction).await?;
         transaction.commit().await
     }
 }
@@ -75,13 +73,11 @@ async fn read_assignment(
     connection: &mut AnyConnection,
     id: &AssignmentId,
 ) -> Result<Option<Assignment>> {
-    match query!("SELECT body FROM assignments WHERE id = $1", id)
-        .row::<(String,)>(&mut *connection)
-        .await?
-    {
-        Some((snapshot,)) => restore(connection, id.as_str(), &snapshot).await.map(Some),
-        None => Ok(None),
-    }
+    let select = query!("SELECT body FROM assignments WHERE id = $1", id);
+    let Some((snapshot,)) = select.row::<(String,)>(&mut *connection).await? else {
+        return Ok(None);
+    };
+    restore(connection, id.as_str(), &snapshot).await.map(Some)
 }
 
 /// A snapshot only saves time: one that does not read is passed over for the events.
@@ -208,8 +204,7 @@ impl Transaction {
     ) -> Result<()> {
         let sql = "UPDATE firings SET event = $1, data = $2 WHERE assignment = $3 AND number = $4";
         let data = data.filter(|_| firing.state == FiringState::Waiting).map(|data| to_json(&data));
-        query!(sql, event, data, &firing.assignment, firing.number as i64)
-            .run(self.connection())
-            .await
+        let statement = query!(sql, event, data, &firing.assignment, firing.number as i64);
+        statement.run(self.connection()).await
     }
 }

@@ -10,10 +10,9 @@ use futures_util::TryStreamExt;
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Row};
 
-use super::database::Database;
 use super::query::{Cell, execute_rows};
 use super::sealing_keys::sealing_keys;
-use super::{Store, advance, migrations};
+use super::{Database, Store, advance, migrations};
 use crate::{Error, InUse, Result};
 
 /// Counts what somebody has saved or started, as opposed to what a server writes about itself.

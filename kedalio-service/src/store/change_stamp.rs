@@ -7,8 +7,7 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
-use super::Store;
-use super::database::Database;
+use super::{Database, Store};
 use crate::Result;
 use crate::error::file_error;
 use crate::random::random_bytes;
@@ -30,8 +29,7 @@ impl ChangeStampFile {
     }
 
     pub(super) fn touch(&self) {
-        // A full disk can refuse the write, but not the truncation. An empty file makes readers
-        // poll.
+        // A full disk can refuse the write, but not the truncation. An empty file forces a poll.
         if let Some(file) = &self.0 {
             let _ = file.write_all_at(&random_bytes::<8>(), 0).or_else(|_| file.set_len(0));
         }

@@ -9,8 +9,7 @@ use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
 
-use super::transaction::Transaction;
-use super::{Store, to_json};
+use super::{Store, Transaction, to_json};
 use crate::Result;
 use crate::clock::now;
 use crate::random::{hash, random_token};
@@ -46,8 +45,8 @@ pub(crate) struct Credential {
 }
 
 impl Credential {
-    pub(crate) fn new(kind: CredentialKind, lasts: Option<DurationSpec>) -> Self {
-        Self { secret: random_token(), kind, expires_at: lasts.map(|span| now() + span) }
+    pub(crate) fn new(kind: CredentialKind, lifetime: Option<DurationSpec>) -> Self {
+        Self { secret: random_token(), kind, expires_at: lifetime.map(|span| now() + span) }
     }
 }
 
@@ -74,9 +73,8 @@ impl Store {
     pub(crate) async fn add_grant(&self, grant: &Grant, first: &Credential) -> Result<()> {
         let (mut transaction, connection) = (self.begin_pruned().await?, &grant.connection);
         let sql = "INSERT INTO connections (id, created_at, body) VALUES ($1, $2, $3)";
-        query!(sql, &connection.id, connection.created_at, to_json(grant))
-            .run(&mut *transaction)
-            .await?;
+        let statement = query!(sql, &connection.id, connection.created_at, to_json(grant));
+        statement.run(&mut *transaction).await?;
         issue(&mut transaction, grant, &[first]).await?;
         transaction.commit().await
     }
@@ -127,8 +125,7 @@ impl Store {
         transaction.commit().await
     }
 
-    /// The idempotency key of the call with this digest. If it has none, it gets `new` `until`
-    /// then.
+    /// The idempotency key of the call with this digest. One without gets `new`, `until` then.
     pub(crate) async fn key_of_call(
         &self,
         digest: &str,
@@ -160,7 +157,7 @@ impl Store {
 
 async fn issue(connection: &mut AnyConnection, grant: &Grant, new: &[&Credential]) -> Result<()> {
     let sql = "INSERT INTO credentials (hash, connection, kind, is_used, expires_at)
-                   VALUES ($1, $2, $3, 0, $4)";
+               VALUES ($1, $2, $3, 0, $4)";
     for Credential { secret, kind, expires_at } in new {
         let expires_at = expires_at.map_or(i64::MAX, |end| end.timestamp_micros());
         let insert = query!(sql, hash(secret), &grant.connection.id, to_json(kind), expires_at);
@@ -181,7 +178,7 @@ mod tests {
     #[tokio::test]
     async fn what_has_expired_stops_working_and_is_pruned() {
         let Installation { folder: _folder, service, .. } = Installation::new().await;
-        let (store, redirect_uris) = (&service.0.store, vec!["http://localhost/back".to_owned()]);
+        let (store, redirect_uris) = (service.store(), vec!["http://localhost/back".to_owned()]);
         let client = Registration { client_name: None, redirect_uris };
         let id = service.connector().register_client(&client).await.unwrap();
         let token = service.connector().create_agent_token("Aide").await.unwrap();
@@ -194,7 +191,7 @@ mod tests {
 
         service.connector().register_client(&client).await.unwrap();
         let sql = "SELECT (SELECT COUNT(*) FROM oauth_clients), (SELECT COUNT(*) FROM connections)";
-        let metrics: (i64, i64) = sqlx::query_as(sql).fetch_one(&store.readers).await.unwrap();
-        assert_eq!(metrics, (1, 0));
+        let counts: (i64, i64) = sqlx::query_as(sql).fetch_one(&store.readers).await.unwrap();
+        assert_eq!(counts, (1, 0));
     }
 }

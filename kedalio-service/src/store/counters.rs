@@ -60,7 +60,7 @@ impl Store {
             Some(connection) => connection,
             None => self.database.connect_to_read().await?,
         };
-        let look = async {
+        let poll = async {
             let counters = ChangeCounters::read(&mut connection).await?;
             let team_versions = match after.filter(|after| *after < counters.events) {
                 Some(after) => team_versions(&mut connection, after, counters.events).await?,
@@ -69,7 +69,7 @@ impl Store {
             Ok::<_, Error>((counters, team_versions))
         };
         let (counters, team_versions) =
-            match timeout(TIMEOUT, look).await.unwrap_or_else(|_| Err(timed_out())) {
+            match timeout(TIMEOUT, poll).await.unwrap_or_else(|_| Err(timed_out())) {
                 Err(error) if was_connected => {
                     self.outages.note();
                     return Err(error);

@@ -60,7 +60,7 @@ impl FromStr for PostgresUrl {
         };
         let url = url
             .filter(|url| is_postgres(url) && is_whole(url))
-            .ok_or_else(|| InvalidInput::BadDatabaseUrl)?;
+            .ok_or(InvalidInput::BadDatabaseUrl)?;
         // The driver passes over any other, so a mistyped `sslmode` would go without TLS.
         if url.query_pairs().any(|(key, _)| !PARAMETERS.split(", ").any(|known| known == key)) {
             return Err(InvalidInput::UnknownDatabaseParameter { known: PARAMETERS.into() }.into());

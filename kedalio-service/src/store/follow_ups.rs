@@ -4,8 +4,7 @@ use kedalio_core::FollowUp;
 use kedalio_core::assignment::AssignmentId;
 use sqlx::AnyConnection;
 
-use super::transaction::Transaction;
-use super::{Store, to_json};
+use super::{Store, Transaction, to_json};
 use crate::Result;
 
 impl Store {
@@ -43,8 +42,8 @@ impl Transaction {
         let sql = "UPDATE teams SET is_assignment_closed = 1, wake_at = CASE
                    WHEN id IN (SELECT team FROM follow_ups WHERE is_settled = 0) THEN 0
                    ELSE wake_at END
-               WHERE is_assignment_closed = 0
-               AND id IN (SELECT team FROM firings WHERE assignment = $1)";
+                   WHERE is_assignment_closed = 0
+                   AND id IN (SELECT team FROM firings WHERE assignment = $1)";
         query!(sql, assignment).run(self.connection()).await
     }
 }

@@ -64,8 +64,8 @@ pub(super) async fn list_hosted_run(
     number: i64,
 ) -> Result<()> {
     let sql = "INSERT INTO hosted_runs (id, number, team, host, body)
-                       VALUES ($1, $2, $3, $4, $5)
-                       ON CONFLICT (id) DO UPDATE SET host = excluded.host, body = excluded.body";
+               VALUES ($1, $2, $3, $4, $5)
+               ON CONFLICT (id) DO UPDATE SET host = excluded.host, body = excluded.body";
     let statement = match team.host_run(id)? {
         Some(run) => query!(sql, id.to_string(), number, id.team(), team.host(), to_json(&run)),
         None => query!("DELETE FROM hosted_runs WHERE id = $1", id.to_string()),

@@ -4,8 +4,7 @@ use kedalio_api::notifications::{Notification, NotificationRecord};
 use kedalio_core::{TeamId, Timestamp};
 use sqlx::AnyConnection;
 
-use super::transaction::Transaction;
-use super::{Store, advance, all_from_json, from_json, instant, to_json};
+use super::{Store, Transaction, advance, all_from_json, from_json, instant, to_json};
 use crate::Result;
 use crate::clock::now;
 

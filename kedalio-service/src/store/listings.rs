@@ -41,9 +41,8 @@ impl Store {
     }
 
     pub(crate) async fn teams_due(&self, now: Timestamp) -> Result<Vec<TeamId>> {
-        query!("SELECT id FROM teams WHERE wake_at <= $1 ORDER BY wake_at", now)
-            .ids(&self.readers)
-            .await
+        let statement = query!("SELECT id FROM teams WHERE wake_at <= $1 ORDER BY wake_at", now);
+        statement.ids(&self.readers).await
     }
 
     pub(crate) async fn teams_with_pending_requests(&self) -> Result<Vec<TeamId>> {

@@ -3,7 +3,7 @@
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::{AnyConnection, AnyPool, Connection, SqlSafeStr};
 
-use super::database::Database;
+use super::Database;
 use crate::{DatabaseError, Error, Result};
 
 /// A released migration never changes. A new one also sets the counter `format` to its own number.
@@ -83,9 +83,9 @@ mod tests {
 
     #[tokio::test]
     async fn a_newer_format_stops_a_running_server_and_turns_away_a_new_one() {
-        let it = Installation::new().await;
-        let (lead, Installation { folder, service, owner }) = (it.start_team().await, it);
-        let (writer, sql) = (&service.0.store.writer, "SELECT value FROM counters WHERE name = $1");
+        let setup = Installation::new().await;
+        let (lead, Installation { folder, service, owner }) = (setup.start_team().await, setup);
+        let (writer, sql) = (&service.store().writer, "SELECT value FROM counters WHERE name = $1");
         let counter = async |name| {
             sqlx::query_scalar::<_, i64>(sql).bind(name).fetch_one(writer).await.unwrap()
         };

@@ -20,8 +20,7 @@ impl Outages {
         self.0.send_replace(Some(Instant::now()));
     }
 
-    /// Fails for a connection from before an outage, so that the pool drops it without a clean
-    /// close.
+    /// Fails for a connection from before an outage, so that the pool drops it without waiting.
     pub(super) fn check_age(&self, age: Duration) -> sqlx::Result<bool> {
         if self.0.borrow().is_some_and(|began| began.elapsed() < age) {
             Err(sqlx::Error::PoolClosed)

@@ -138,9 +138,8 @@ impl Store {
                    WHERE id = $4 AND due_at = $5";
         // It may quote another server, and PostgreSQL stores no NUL.
         let problem = problem.map(|text| text.replace('\0', " "));
-        query!(sql, due, failures, problem, &leased.channel_id, leased.until)
-            .run(&self.writer)
-            .await
+        let statement = query!(sql, due, failures, problem, &leased.channel_id, leased.until);
+        statement.run(&self.writer).await
     }
 
     /// Ends a channel's backoff, now that it is known to work.

@@ -6,9 +6,7 @@ use kedalio_api::{HostChange, Merge, NewHost, ProjectChange, RuleEdit};
 use kedalio_core::{Restrictions, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::records::{SavedAccount, SavedPasskey};
-use super::settings::LockedSettings;
-use super::{Store, to_json};
+use super::{LockedSettings, SavedAccount, SavedPasskey, Store, to_json};
 use crate::Result;
 
 /// An operation with its arguments, kept so that it can be run again.
@@ -37,8 +35,7 @@ pub(crate) enum Operation {
     RemovePasskey {
         id: String,
     },
-    /// Replaces the operation of a closed change, so that no sealed key is stored longer than
-    /// needed.
+    /// Replaces the operation of a closed change, so that no sealed key stays stored.
     Closed,
 }
 
@@ -75,13 +72,15 @@ impl LockedSettings {
         self.transaction.notify([notification]).await
     }
 
-    pub(crate) async fn add_pending_change(&mut self, held: &StoredChange) -> Result<()> {
+    pub(crate) async fn add_pending_change(&mut self, stored: &StoredChange) -> Result<()> {
         let sql = "INSERT INTO held_changes (id, is_open, expires_at, body) VALUES ($1, 1, $2, $3)";
-        query!(sql, &held.change.id, held.change.due, to_json(held)).run(self.connection()).await
+        query!(sql, &stored.change.id, stored.change.due, to_json(stored))
+            .run(self.connection())
+            .await
     }
 
-    pub(crate) async fn close_pending_change(&mut self, held: &StoredChange) -> Result<()> {
+    pub(crate) async fn close_pending_change(&mut self, stored: &StoredChange) -> Result<()> {
         let sql = "UPDATE held_changes SET is_open = 0, body = $1 WHERE id = $2";
-        query!(sql, to_json(held), &held.change.id).run(self.connection()).await
+        query!(sql, to_json(stored), &stored.change.id).run(self.connection()).await
     }
 }

@@ -2,8 +2,7 @@
 
 use kedalio_api::connector::Proposal;
 
-use super::transaction::Transaction;
-use super::{Store, to_json};
+use super::{Store, Transaction, to_json};
 use crate::Result;
 
 impl Store {

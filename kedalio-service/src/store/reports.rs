@@ -4,8 +4,7 @@ use chrono::NaiveDate;
 use kedalio_api::notifications::{LastReport, Report};
 use kedalio_core::{TeamId, Usd};
 
-use super::transaction::Transaction;
-use super::{Store, instant, parse, to_json};
+use super::{Store, Transaction, instant, parse, to_json};
 use crate::Result;
 use crate::clock::now;
 

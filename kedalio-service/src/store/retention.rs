@@ -3,9 +3,7 @@
 use kedalio_core::{Event, TeamId, Timestamp};
 
 use super::query::{Cell, execute_rows};
-use super::teams::StoredTeam;
-use super::tokens::Role;
-use super::{Store, advance, parse, to_json};
+use super::{Role, Store, StoredTeam, advance, parse, to_json};
 use crate::Result;
 
 impl Store {

@@ -2,8 +2,7 @@
 
 use kedalio_core::Timestamp;
 
-use super::Store;
-use super::settings::LockedSettings;
+use super::{LockedSettings, Store};
 use crate::Result;
 use crate::clock::now;
 

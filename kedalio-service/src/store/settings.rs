@@ -5,9 +5,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 
 use sqlx::{AnyConnection, AnyExecutor};
 
-use super::records::{Setting, StoredPreferences};
-use super::transaction::Transaction;
-use super::{Store, advance, from_json, to_json};
+use super::{Setting, Store, StoredPreferences, Transaction, advance, from_json, to_json};
 use crate::Result;
 
 const PREFERENCES: &str = "owner";
@@ -58,6 +56,10 @@ impl Store {
         settings.remove::<T>(name).await?;
         settings.commit().await
     }
+
+    pub(crate) async fn preferences(&self) -> Result<Option<StoredPreferences>> {
+        self.setting(PREFERENCES).await
+    }
 }
 
 impl LockedSettings {
@@ -104,12 +106,6 @@ async fn write<T: Setting>(executor: impl AnyExecutor<'_>, name: &str, setting: 
     let sql = "INSERT INTO settings (kind, name, body) VALUES ($1, $2, $3)
                ON CONFLICT (kind, name) DO UPDATE SET body = excluded.body";
     query!(sql, T::KIND, name, to_json(setting)).run(executor).await
-}
-
-impl Store {
-    pub(crate) async fn preferences(&self) -> Result<Option<StoredPreferences>> {
-        self.setting(PREFERENCES).await
-    }
 }
 
 impl Transaction {

@@ -10,8 +10,7 @@ use super::follow_ups::list_follow_up;
 use super::hosts::list_hosted_run;
 use super::query::execute_rows;
 use super::team_history::{note_end, note_spend};
-use super::transaction::Transaction;
-use super::{advance, to_json};
+use super::{Transaction, advance, to_json};
 use crate::Result;
 
 /// The events that have just brought a team from `version` to its present state.
@@ -38,7 +37,6 @@ pub(super) async fn append(
             bodies.push([last_id.into(), id.into(), version.into(), body.into()]);
         }
         note_end(connection, team, last_id, events).await?;
-
         teams.push([id.into(), version.into(), team.poll_timeout().into()]);
         sizes.push(bytes);
     }
@@ -118,8 +116,8 @@ impl Transaction {
         key: Option<(&str, &Digest)>,
     ) -> Result<bool> {
         let sql = "INSERT INTO teams (id, number, project, start_key, start_digest, version)
-               SELECT $1, value + 1, $2, $3, $4, 0 FROM counters WHERE name = 'events'
-               ON CONFLICT DO NOTHING";
+                   SELECT $1, value + 1, $2, $3, $4, 0 FROM counters WHERE name = 'events'
+                   ON CONFLICT DO NOTHING";
         let (key, digest) = key.map(|(key, digest)| (key, digest.as_str())).unzip();
         let insert = query!(sql, team.id(), team.project(), key, digest);
         let is_new = insert.changes_rows(self.connection()).await?;

@@ -16,10 +16,10 @@ pub(super) async fn note_end(
     last_id: i64,
     events: &[Event],
 ) -> Result<()> {
-    let turns = |event: &Event| {
+    let ends_or_resumes = |event: &Event| {
         matches!(event.kind, EventKind::RunEnded { .. } | EventKind::Resumed { .. })
     };
-    if events.iter().any(turns) {
+    if events.iter().any(ends_or_resumes) {
         let sql = "UPDATE teams SET end_number = $1 WHERE id = $2";
         query!(sql, if team.is_live() { 0 } else { last_id }, team.id()).run(connection).await?;
     }
@@ -150,7 +150,7 @@ mod tests {
                     DROP INDEX requests_by_team; DROP TABLE spend_totals;
                     ALTER TABLE teams DROP COLUMN end_number;
                     DELETE FROM _sqlx_migrations WHERE description = 'listings'";
-        sqlx::raw_sql(undo).execute(&service.0.store.writer).await.unwrap();
+        sqlx::raw_sql(undo).execute(&service.store().writer).await.unwrap();
         let service = Service::open(folder.path()).await.unwrap();
         assert_eq!(listed(&service, &owner).await, ["db", "ac"]);
     }

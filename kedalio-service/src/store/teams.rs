@@ -9,8 +9,7 @@ use sqlx::FromRow;
 
 use super::query::fetch_rows;
 use super::team_events::{Appended, append};
-use super::transaction::Transaction;
-use super::{Store, all_from_json, from_json, migrations, to_json};
+use super::{Store, Transaction, all_from_json, from_json, migrations, to_json};
 use crate::{Error, NotFound, Result};
 
 /// A snapshot is taken when the events since the last one are larger than it, and than this.

@@ -5,9 +5,8 @@ use std::ops::{Deref, DerefMut};
 use kedalio_core::Timestamp;
 use sqlx::{Any, AnyConnection};
 
-use super::Store;
 use super::change_stamp::ChangeStampFile;
-use super::counters::ChangeCounters;
+use super::{ChangeCounters, Store};
 use crate::Result;
 use crate::clock::now;
 
@@ -26,8 +25,7 @@ impl Transaction {
         Ok(committed?)
     }
 
-    /// This touches the stamp too: a retry may find its work done by a process that died before
-    /// that.
+    /// Touches the stamp too: a retry may find its work done by a process that died before its touch.
     pub(crate) async fn rollback(self) -> Result<()> {
         self.stamp_file.touch();
         Ok(self.inner.rollback().await?)

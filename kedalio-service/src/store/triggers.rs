@@ -8,8 +8,7 @@ use kedalio_core::{Digest, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::query::Statement;
-use super::transaction::Transaction;
-use super::{Store, from_json, instant, parse, to_json};
+use super::{Store, Transaction, from_json, instant, parse, to_json};
 use crate::Result;
 use crate::clock::now;
 use crate::vault::Sealed;
@@ -37,11 +36,17 @@ pub(crate) struct WatchProgress {
     #[serde(rename = "floor")]
     pub(crate) cursor: Cursor,
     #[serde(rename = "hook")]
-    pub(crate) hook: Option<PlacedWebhook>,
+    pub(crate) webhook: Option<PlacedWebhook>,
     pub(crate) failing_since: Option<Timestamp>,
     #[serde(rename = "is_told")]
     pub(crate) is_notified: bool,
     pub(crate) problem: Option<String>,
+}
+
+impl WatchProgress {
+    pub(crate) fn new(cursor: Cursor) -> Self {
+        Self { cursor, webhook: None, failing_since: None, is_notified: false, problem: None }
+    }
 }
 
 /// A position in a repository's timelines. Labels that were added before it fire nothing.
@@ -81,9 +86,8 @@ impl Transaction {
         let sql = "INSERT INTO watches (name, assignment, is_open, secret, due_at, taken_until,
                    progress) VALUES ($1, $2, 1, $3, 0, 0, $4)";
         let Watch { name, assignment, secret, progress, .. } = watch;
-        query!(sql, name, assignment, to_json(secret), to_json(progress))
-            .run(self.connection())
-            .await
+        let statement = query!(sql, name, assignment, to_json(secret), to_json(progress));
+        statement.run(self.connection()).await
     }
 
     /// Deletes a closed assignment's webhook, and makes its watch due to clean up the forge.
@@ -104,11 +108,8 @@ impl Store {
         &self,
         address_hash: &str,
     ) -> Result<Option<(AssignmentId, Option<Sealed>)>> {
-        self.webhook(query!(
-            "SELECT assignment, secret FROM hooks WHERE address_hash = $1",
-            address_hash
-        ))
-        .await
+        let sql = "SELECT assignment, secret FROM hooks WHERE address_hash = $1";
+        self.webhook(query!(sql, address_hash)).await
     }
 
     async fn webhook<T: FromStr<Err: Display>>(

@@ -49,10 +49,7 @@ impl Teams {
             if !batch.is_empty() {
                 return Ok(batch);
             }
-            counters
-                .wait_for(|counters| counters.events != seen)
-                .await
-                .map_err(|_| Error::Interrupted)?;
+            counters.wait_for(|now| now.events != seen).await.map_err(|_| Error::Interrupted)?;
         }
     }
 }

@@ -90,11 +90,11 @@ impl Teams {
         let engine_config = self.lead_engine(&new).await?;
         let hosted_in = new.project.as_deref().filter(|_| engine_config.engine.is_hosted());
         let host = match hosted_in {
-            Some(name) => self
-                .settings
-                .fleet()
-                .await?
-                .required_host(&self.settings.project(name).await?, new.host.as_deref()),
+            Some(name) => {
+                let (fleet, project) =
+                    (self.settings.fleet().await?, self.settings.project(name).await?);
+                fleet.required_host(&project, new.host.as_deref())
+            }
             None => new.host,
         };
         let governance = self.settings.governance(new.project.as_deref(), host.as_deref()).await?;
@@ -138,11 +138,8 @@ impl Teams {
             }
             (_, Some(name)) => {
                 let project = self.settings.project(name).await?;
-                Ok(self.settings.fleet().await?.lead_engine_config(
-                    &project,
-                    choice,
-                    new.host.as_deref(),
-                )?)
+                let fleet = self.settings.fleet().await?;
+                Ok(fleet.lead_engine_config(&project, choice, new.host.as_deref())?)
             }
             (Some(engine), None) => Err(InvalidInput::TeamNeedsProject { engine }.into()),
         }

@@ -27,13 +27,12 @@ impl Requests {
     /// One request, after waiting up to `timeout` for its end.
     pub async fn get(&self, caller: &Caller, id: &RequestId, timeout: Duration) -> Result<Request> {
         let actor = caller.actor()?;
-        self.cache
-            .watch_team(id.team(), timeout, |team| {
-                team.may_see_request(&actor, id)?;
-                let request = team.request(id)?.clone();
-                Ok(wait_if(request.state == RequestState::Pending, request))
-            })
-            .await
+        let watched = self.cache.watch_team(id.team(), timeout, |team| {
+            team.may_see_request(&actor, id)?;
+            let request = team.request(id)?.clone();
+            Ok(wait_if(request.state == RequestState::Pending, request))
+        });
+        watched.await
     }
 
     /// Requests of all teams, the newest first.
@@ -68,12 +67,11 @@ impl Requests {
 
     async fn resolve(&self, id: &RequestId, command: Command) -> Result<Request> {
         let request = id.clone();
-        self.cache
-            .change_team(id.team(), move |team| {
-                team.handle(command)?;
-                Ok(team.request(&request)?.clone())
-            })
-            .await
+        let changed = self.cache.change_team(id.team(), move |team| {
+            team.handle(command)?;
+            Ok(team.request(&request)?.clone())
+        });
+        changed.await
     }
 
     /// The challenge whose answer allows this one request.
@@ -102,15 +100,12 @@ impl Requests {
         id: &RequestId,
     ) -> Result<ChallengeBinding> {
         let session = caller.session()?;
-        self.cache
-            .read_team(id.team(), |team| match team.request(id)? {
-                Request { state: RequestState::Pending, run, call, context, pushes, .. } => {
-                    Ok(ChallengeBinding::new(session, &("allow", id, run, call, context, pushes)))
-                }
-                ended => {
-                    Err(Refusal::RequestClosed { request: id.clone(), state: ended.state }.into())
-                }
-            })
-            .await
+        let read = self.cache.read_team(id.team(), |team| match team.request(id)? {
+            Request { state: RequestState::Pending, run, call, context, pushes, .. } => {
+                Ok(ChallengeBinding::new(session, &("allow", id, run, call, context, pushes)))
+            }
+            ended => Err(Refusal::RequestClosed { request: id.clone(), state: ended.state }.into()),
+        });
+        read.await
     }
 }

@@ -11,7 +11,7 @@ use crate::background::BackgroundJob;
 use crate::clock::now;
 use crate::{Error, InvalidInput, Result};
 
-const POLL_EVERY: Duration = Duration::from_secs(60 * 60);
+const CHECK_EVERY: Duration = Duration::from_secs(60 * 60);
 /// A team must outlast its morning report, its notifications and a long weekend.
 const DAYS: RangeInclusive<i64> = 7..=36_500;
 
@@ -24,23 +24,16 @@ impl std::str::FromStr for Retention {
 
     fn from_str(text: &str) -> Result<Self> {
         let days = text.trim().strip_suffix('d').and_then(|days| days.parse().ok());
-        let (least, most) = DAYS.into_inner();
-        let refusal = InvalidInput::RetentionOutOfRange { least, most };
-        days.filter(|days| DAYS.contains(days))
-            .map(TimeDelta::days)
-            .map(Self)
-            .ok_or_else(|| refusal.into())
+        let (days, (least, most)) = (days.filter(|days| DAYS.contains(days)), DAYS.into_inner());
+        Ok(Self(TimeDelta::days(days.ok_or(InvalidInput::RetentionOutOfRange { least, most })?)))
     }
 }
 
 impl Teams {
     /// Removes teams as they pass their retention. It never returns.
     pub async fn run_retention(&self, Retention(span): Retention) {
-        let mut job = BackgroundJob::new(&self.store, "retention");
-        loop {
-            job.attempt(self.forget_teams_ended_before(now() - span)).await;
-            tokio::time::sleep(POLL_EVERY).await;
-        }
+        let job = BackgroundJob::new(&self.store, "retention");
+        job.repeat(CHECK_EVERY, || self.forget_teams_ended_before(now() - span)).await;
     }
 
     async fn forget_teams_ended_before(&self, cutoff: Timestamp) -> Result<()> {
@@ -76,19 +69,16 @@ mod tests {
 
     #[tokio::test]
     async fn only_a_team_that_was_settled_before_the_cutoff_goes_and_nothing_of_it_stays() {
-        let it = Installation::new().await;
-        let Installation { service, owner, .. } = &it;
+        let setup = Installation::new().await;
+        let Installation { service, owner, .. } = &setup;
         let mut leads = Vec::new();
         for _ in 0..5 {
-            let lead = it.start_team().await;
-            service
-                .runs()
-                .call(owner, &lead, ToolCall::new("1", Call::bash("make")))
-                .await
-                .unwrap();
+            let lead = setup.start_team().await;
+            let call = ToolCall::new("1", Call::bash("make"));
+            service.runs().call(owner, &lead, call).await.unwrap();
             leads.push(lead);
         }
-        let [following_up, changed, old, young, live] = &leads[..] else { unreachable!() };
+        let [following_up, changed, old, young, live] = &<[_; 5]>::try_from(leads).unwrap();
         let later = NewFollowUp { brief: "Look again".into(), at: "+7d".into(), key: None };
         service.runs().schedule_follow_up(owner, following_up, later.clone()).await.unwrap();
         let cancelled = service.runs().schedule_follow_up(owner, changed, later).await.unwrap().id;
@@ -104,14 +94,12 @@ mod tests {
             assert_eq!(service.runs().verdicts(owner, kept, None).await.unwrap().len(), 1);
         }
         assert_eq!(service.runs().get(owner, old).await.unwrap_err().code(), "not_found");
-        assert_eq!(
-            service.requests().list(owner, &RequestFilter::default()).await.unwrap().len(),
-            4
-        );
+        let requests = service.requests().list(owner, &RequestFilter::default()).await;
+        assert_eq!(requests.unwrap().len(), 4);
         assert_eq!(service.notifications().report_so_far(owner).await.unwrap().teams.len(), 4);
 
-        let file = it.folder.path().join("backup");
-        crate::back_up(it.folder.path(), &file).await.unwrap();
+        let file = setup.folder.path().join("backup");
+        crate::back_up(setup.folder.path(), &file).await.unwrap();
         let all = String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned();
         assert_eq!([young, old].map(|lead| all.contains(lead.team().as_str())), [true, false]);
     }

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use kedalio_api::{ForgeKind, LabelEvent, Project, Receipt, Secret};
 use kedalio_core::assignment::{AssignmentId, When};
 
-use super::delivery::{Delivery, fingerprint};
-use super::setup::{AssignmentSetup, SetupNotice, WatchStatus};
-use super::{Triggers, random_secret};
+use super::delivery::fingerprint;
+use super::{AssignmentSetup, Delivery, SetupNotice, Triggers, WatchStatus, random_secret};
 use crate::clock::now;
 use crate::forges::RemoteRepository;
 use crate::random::random_hex;
@@ -27,12 +26,8 @@ fn secret_purpose(id: &AssignmentId) -> SecretPurpose {
 impl Triggers {
     /// Takes a forge's delivery to `/hooks/issues/{name}`.
     pub async fn deliver_issue(&self, name: &str, delivery: Delivery<'_>) -> Result<Receipt> {
-        let watch = self
-            .store
-            .watch(name)
-            .await?
-            .filter(|watch| watch.is_open)
-            .ok_or(NotFound::NoWebhook)?;
+        let watch = self.store.watch(name).await?.filter(|watch| watch.is_open);
+        let watch = watch.ok_or(NotFound::NoWebhook)?;
         let (secret, target) = (self.secret_of(&watch)?, self.target_of(&watch).await?);
         // The saved forge says whose format to expect. Headers cannot: Gitea sends GitHub's too.
         let forges = self.forges.all().await?;
@@ -98,13 +93,7 @@ impl Triggers {
             is_open: true,
             secret: self.vault.seal(&secret_purpose(id), &random_secret())?,
             heard_at: None,
-            progress: WatchProgress {
-                cursor,
-                hook: None,
-                failing_since: None,
-                is_notified: false,
-                problem: None,
-            },
+            progress: WatchProgress::new(cursor),
         };
         transaction.add_watch(&watch).await?;
         Ok(watch)
@@ -124,8 +113,8 @@ impl Triggers {
     ) -> Result<AssignmentSetup> {
         let Some(steps) = self.steps_for(&watch).await? else {
             self.poll_now(&watch.assignment).await?;
-            let looked = self.store.watch(&watch.name).await?;
-            added.warnings.extend(looked.and_then(|watch| stored_problem(watch.progress)));
+            let polled = self.store.watch(&watch.name).await?;
+            added.warnings.extend(polled.and_then(|watch| stored_problem(watch.progress)));
             return Ok(added);
         };
         let public = self.settings.daemon_url().await?;
@@ -160,14 +149,10 @@ impl Triggers {
     /// What to add by hand, on a forge where Kedalio adds no webhook itself.
     async fn steps_for(&self, watch: &Watch) -> Result<Option<SetupNotice>> {
         let project = self.target_of(watch).await?.project;
-        let (forges, repository) = (self.forges.all().await?, &project.repository);
+        let (forges, repository) = (self.forges.all().await?, project.repository.clone());
         Ok(match project.forge_among(&forges).ok().flatten().map(|forge| forge.kind) {
-            Some(ForgeKind::GitHub) => {
-                Some(SetupNotice::GithubWebhookSteps { repository: repository.into() })
-            }
-            Some(ForgeKind::GitLab) => {
-                Some(SetupNotice::GitlabWebhookSteps { repository: repository.into() })
-            }
+            Some(ForgeKind::GitHub) => Some(SetupNotice::GithubWebhookSteps { repository }),
+            Some(ForgeKind::GitLab) => Some(SetupNotice::GitlabWebhookSteps { repository }),
             _ => None,
         })
     }

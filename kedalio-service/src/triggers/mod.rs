@@ -70,7 +70,7 @@ impl Triggers {
 
     pub(crate) async fn prepare_trigger(&self, new: &NewAssignment) -> Result<Trigger> {
         Ok(match (&new.when.webhook, &new.when.label) {
-            (Some(hook), _) => Trigger::Webhook(hook.secret.clone()),
+            (Some(webhook), _) => Trigger::Webhook(webhook.secret.clone()),
             (_, Some(_)) => Trigger::Label(self.first_cursor(&new.project).await?),
             _ => Trigger::None,
         })
@@ -150,18 +150,14 @@ impl Triggers {
     }
 
     /// Says that an event happened for an assignment. A repeat of its id gives its first firing.
-    pub(crate) async fn fire(
-        &self,
-        id: &AssignmentId,
-        trigger_event: TriggerEvent,
-    ) -> Result<Firing> {
+    pub(crate) async fn fire(&self, id: &AssignmentId, event: TriggerEvent) -> Result<Firing> {
         let mut transaction = self.store.begin().await?;
         let mut assignment = transaction.load_assignment(id).await?;
-        if let Some(earlier) = transaction.firing_of_event(id, &trigger_event.id).await? {
+        if let Some(earlier) = transaction.firing_of_event(id, &event.id).await? {
             return Ok(earlier);
         }
-        let events = assignment.fire(transaction.now, &trigger_event)?;
-        let origin = (Some(trigger_event.id.as_str()), trigger_event.truncated_data());
+        let events = assignment.fire(transaction.now, &event)?;
+        let origin = (Some(event.id.as_str()), event.truncated_data());
         let firing =
             save_firing(&mut transaction, &assignment, &events, origin, Attempt::Now).await?;
         transaction.commit().await?;

@@ -26,8 +26,7 @@ use crate::store::{Cursor, PlacedWebhook, Watch, WatchProgress};
 use crate::{Error, InvalidInput, Result};
 
 const PROBE_EVERY: Duration = Duration::from_secs(30);
-/// A full poll comes this often even with no change, to move the cursor and retry a refused
-/// webhook.
+/// A poll comes this often even with no change, to move the cursor and retry a refused webhook.
 const POLL_EVERY: TimeDelta = TimeDelta::minutes(10);
 /// How long a poll leases its watch. Only a crash or a very slow forge lets the lease expire.
 const LEASE: TimeDelta = TimeDelta::minutes(5);
@@ -60,7 +59,7 @@ impl Triggers {
 
     pub(crate) async fn run_label_probe(self: &Arc<Self>) {
         let (mut probes, mut job) =
-            (JoinSet::new(), BackgroundJob::new(&self.store, "glances at labels"));
+            (JoinSet::new(), BackgroundJob::new(&self.store, "label probes"));
         loop {
             sleep(PROBE_EVERY).await;
             let names = self.store.watch_names();
@@ -92,16 +91,13 @@ impl Triggers {
     async fn has_changes(&self, watch: &Watch) -> Result<bool> {
         let project = self.target_of(watch).await?.project;
         let Some(remote) = self.timelines_of(&project).await? else { return Ok(false) };
-        let WatchProgress { cursor, hook, problem, .. } = &watch.progress;
+        let WatchProgress { cursor, webhook, problem, .. } = &watch.progress;
         let wanted = self.wanted_webhook(watch, &remote, &project).await.ok();
-        if cursor.repository != project.repository || (problem.is_none() && wanted != *hook) {
+        if cursor.repository != project.repository || (problem.is_none() && wanted != *webhook) {
             return Ok(true);
         }
-        Ok(remote
-            .labellings(cursor.since)
-            .await?
-            .iter()
-            .any(|labelling| labelling.entry > cursor.entry))
+        let labellings = remote.labellings(cursor.since).await?;
+        Ok(labellings.iter().any(|labelling| labelling.entry > cursor.entry))
     }
 
     /// Polls an assignment's watches while the owner waits, so that the forge is in step with the
@@ -110,12 +106,12 @@ impl Triggers {
         for Watch { name, .. } in self.store.watches_of(id).await? {
             let triggers = self.clone();
             // Its own task, so that a slow forge is left to finish.
-            let look = tokio::spawn(async move {
+            let poll = tokio::spawn(async move {
                 while !triggers.clone().poll_and_log(name.clone()).await {
                     sleep(TICK).await;
                 }
             });
-            let _ = timeout(FORGE_TIMEOUT, look).await;
+            let _ = timeout(FORGE_TIMEOUT, poll).await;
         }
         Ok(())
     }
@@ -131,8 +127,8 @@ impl Triggers {
 
     /// False if another poll has the lease.
     async fn poll_and_log(self: Arc<Self>, name: String) -> bool {
-        let looked = self.store.abort_on_outage(self.poll(&name)).await;
-        looked
+        let polled = self.store.abort_on_outage(self.poll(&name)).await;
+        polled
             .inspect_err(|error| tracing::error!(%error, "labels cannot be watched"))
             .unwrap_or(true)
     }
@@ -152,9 +148,9 @@ impl Triggers {
         let target = self.target_of(watch).await?;
         let read = async {
             let Some(remote) = self.timelines_of(&target.project).await? else { return Ok(None) };
-            let hooked = self.sync_webhook(watch, &remote, &target.project).await;
+            let synced = self.sync_webhook(watch, &remote, &target.project).await;
             self.read_timelines(watch, &remote, &target).await?;
-            Ok(hooked.err())
+            Ok(synced.err())
         };
         let read: Result<Option<Error>> = read.await;
 
@@ -200,11 +196,8 @@ impl Triggers {
         for labelling in remote.labellings(cursor.since).await? {
             if labelling.entry > cursor.entry && labelling.label.is(&target.label) {
                 let unique = Digest::of(&(&cursor.repository, labelling.entry));
-                self.fire(
-                    &watch.assignment,
-                    labelling.issue.trigger_event(&target.label, unique.as_str()),
-                )
-                .await?;
+                let event = labelling.issue.trigger_event(&target.label, unique.as_str());
+                self.fire(&watch.assignment, event).await?;
             }
         }
         cursor.since = cursor.since.max(began - OVERLAP);
@@ -238,7 +231,7 @@ impl Triggers {
         project: &Project,
     ) -> Result<()> {
         let wanted = self.wanted_webhook(watch, remote, project).await?;
-        match &watch.progress.hook {
+        match &watch.progress.webhook {
             Some(placed) if *placed == wanted => return Ok(()),
             Some(placed) if placed.repository != wanted.repository => {
                 self.remove_webhook(watch).await?;
@@ -246,15 +239,15 @@ impl Triggers {
             _ => {}
         }
         remote.remove_webhooks(&watch.path()).await?;
-        watch.progress.hook = None;
+        watch.progress.webhook = None;
         remote.add_label_webhook(&wanted.url, &self.secret_of(watch)?).await?;
-        watch.progress.hook = Some(wanted);
+        watch.progress.webhook = Some(wanted);
         Ok(())
     }
 
     /// Fails only while another try could help.
     async fn remove_webhook(&self, watch: &mut Watch) -> Result<()> {
-        let Some(PlacedWebhook { forge, repository, .. }) = &watch.progress.hook else {
+        let Some(PlacedWebhook { forge, repository, .. }) = &watch.progress.webhook else {
             return Ok(());
         };
         let removed = async {
@@ -265,7 +258,7 @@ impl Triggers {
             Err(error) => tracing::warn!(%repository, %error, "a webhook is left on a forge"),
             Ok(()) => {}
         }
-        watch.progress.hook = None;
+        watch.progress.webhook = None;
         Ok(())
     }
 }

@@ -20,12 +20,12 @@ struct Minute {
 
 impl RateLimiter {
     /// Only authentic deliveries are counted, so a stranger cannot shut the sender out.
-    pub(super) fn admit(&self, hook: &str, now: Timestamp) -> Result<()> {
+    pub(super) fn admit(&self, webhook: &str, now: Timestamp) -> Result<()> {
         let mut minute = self.0.lock();
         if (now - minute.start).num_minutes() != 0 {
             *minute = Minute { start: now, deliveries: HashMap::new() };
         }
-        let count = minute.deliveries.entry(hook.to_owned()).or_default();
+        let count = minute.deliveries.entry(webhook.to_owned()).or_default();
         if *count == DELIVERIES_PER_MINUTE_MAX {
             return Err(RateLimit::TooManyDeliveries { max: DELIVERIES_PER_MINUTE_MAX }.into());
         }
@@ -41,11 +41,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_flood_shuts_only_its_own_hook_and_only_for_the_minute() {
-        let (gate, now) = (RateLimiter::default(), "2027-01-04T08:00:30Z".parse().unwrap());
-        assert_eq!((0..1_000).filter(|_| gate.admit("loud", now).is_ok()).count(), 300);
-        assert!(gate.admit("quiet", now).is_ok());
-        assert!(gate.admit("loud", now + TimeDelta::seconds(59)).is_err());
-        assert!(gate.admit("loud", now + TimeDelta::seconds(60)).is_ok());
+    fn the_limit_applies_to_one_webhook_and_one_minute() {
+        let (limiter, now) = (RateLimiter::default(), "2027-01-04T08:00:30Z".parse().unwrap());
+        assert_eq!((0..1_000).filter(|_| limiter.admit("loud", now).is_ok()).count(), 300);
+        assert!(limiter.admit("quiet", now).is_ok());
+        assert!(limiter.admit("loud", now + TimeDelta::seconds(59)).is_err());
+        assert!(limiter.admit("loud", now + TimeDelta::seconds(60)).is_ok());
     }
 }

@@ -8,21 +8,18 @@ messages! {
     /// A warning, a step to take on the forge, or a problem. `SetupText` is a stored sentence.
     pub enum SetupNotice {
         SetupText { text: String } => "{text}";
-        WebhookSilent { id: AssignmentId }
-            => "its webhook is added by hand, and nothing has come from it; `kedalio assignments \
-                new-hook {id}` shows what to add";
-        ServerOnLoopback { public: PublicUrl }
-            => "only this machine reaches {public}; for a forge elsewhere, start the server with \
-                --public-url";
-        GithubWebhookSteps { repository: String }
-            => "At {repository}/settings/hooks/new, give the address as Payload URL and the secret \
-                as Secret, and select the individual event Issues.";
-        GitlabWebhookSteps { repository: String }
-            => "At {repository}/-/hooks, add a webhook with the address as URL and the secret as \
-                Secret token, and tick the trigger for issue events.";
-        FirstAddressGone { id: AssignmentId }
-            => "its first address is gone, or was given to another token; `kedalio assignments \
-                new-hook {id}` makes a new one";
+        WebhookSilent { id: AssignmentId } => "its webhook is added by hand, and nothing has come \
+            from it; `kedalio assignments new-hook {id}` shows what to add";
+        ServerOnLoopback { public: PublicUrl } => "only this machine reaches {public}; for a forge \
+            elsewhere, start the server with --public-url";
+        GithubWebhookSteps { repository: String } => "At {repository}/settings/hooks/new, give the \
+            address as Payload URL and the secret as Secret, and select the individual event \
+            Issues.";
+        GitlabWebhookSteps { repository: String } => "At {repository}/-/hooks, add a webhook with \
+            the address as URL and the secret as Secret token, and tick the trigger for issue \
+            events.";
+        FirstAddressGone { id: AssignmentId } => "its first address is gone, or was given to \
+            another token; `kedalio assignments new-hook {id}` makes a new one";
         ..Rules(Warning);
     }
 }

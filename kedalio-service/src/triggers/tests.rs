@@ -28,7 +28,7 @@ async fn forge(is_labelled: Arc<AtomicBool>) -> String {
 }
 
 #[tokio::test]
-async fn a_glance_writes_nothing_until_there_is_a_label_to_read() {
+async fn a_probe_writes_nothing_until_there_is_a_label_to_read() {
     for (kind, expected) in [("gitea", 1), ("github", 0)] {
         // Only SQLite has a log that shows whether anything was written.
         let folder = kedalio_testkit::scratch::Scratch::on(None);
@@ -44,7 +44,7 @@ async fn a_glance_writes_nothing_until_there_is_a_label_to_read() {
         service.projects().add(&owner, from_value(project).unwrap()).await.unwrap();
         let new = json!({"brief": "Fix it", "project": "site", "when": {"label": "fix"}});
         let id = service.assignments().add(&owner, from_value(new).unwrap()).await.unwrap().id;
-        let name = service.0.store.watch_names().await.unwrap().remove(0);
+        let name = service.store().watch_names().await.unwrap().remove(0);
 
         let log = || std::fs::read(folder.path().join("kedalio.db-wal")).unwrap();
         let before = log();

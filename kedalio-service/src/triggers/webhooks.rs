@@ -4,8 +4,8 @@ use kedalio_api::{Receipt, Secret, SigningSecret};
 use kedalio_core::Refusal;
 use kedalio_core::assignment::{Assignment, AssignmentId, TriggerEvent};
 
-use super::delivery::{Delivery, fingerprint};
-use super::{Triggers, random_secret};
+use super::delivery::fingerprint;
+use super::{Delivery, Triggers, random_secret};
 use crate::clock::now;
 use crate::store::Transaction;
 use crate::vault::Sealed;

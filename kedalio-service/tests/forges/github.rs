@@ -1,10 +1,10 @@
-//! GitHub, as its REST documentation describes it.
+//! Tests against a mock GitHub, written from its REST documentation.
 
 use axum::response::IntoResponse;
 use kedalio_api::{PullState, ReviewKind};
 use serde_json::{Value, json};
 
-use crate::support::{Installation, Scripted, TIP, TOKEN, advertise, body, fails, pull, reply};
+use crate::support::{Installation, MockForge, TIP, TOKEN, advertise, body, fails, pull, reply};
 
 fn commit(sha: &str) -> Value {
     json!({"sha": sha, "commit": {"message": "Fix", "author": {"name": "A", "date": "2027"}}})
@@ -13,7 +13,7 @@ fn commit(sha: &str) -> Value {
 #[tokio::test]
 async fn repositories_are_listed_past_one_page_with_the_documented_headers() {
     let repository = |name, push| json!({"full_name": name, "permissions": {"push": push}});
-    let forge = Scripted::start(move |heard, _| match heard.line.as_str() {
+    let forge = MockForge::start(move |received, _| match received.line.as_str() {
         "GET /api/v3/user/repos?per_page=100&page=1" => {
             let next = [("link", "<https://other.example/repos?page=2>; rel=\"next\"")];
             reply(200, &next, json!([repository("team/b", true), repository("team/read", false)]))
@@ -24,9 +24,9 @@ async fn repositories_are_listed_past_one_page_with_the_documented_headers() {
         _ => advertise(&["dev"]),
     })
     .await;
-    let it = Installation::on("github", &forge.url).await;
-    let listed = it.service.forges().repositories(&it.owner, "home").await.unwrap();
-    let urls: Vec<_> = listed.into_iter().map(|it| it.url).collect();
+    let setup = Installation::on("github", &forge.url).await;
+    let listed = setup.service.forges().repositories(&setup.owner, "home").await.unwrap();
+    let urls: Vec<_> = listed.into_iter().map(|repository| repository.url).collect();
     assert_eq!(urls, ["a", "b"].map(|name| format!("{}/team/{name}", forge.url)));
     let headers = &forge.api_calls()[0].headers;
     assert_eq!(headers["authorization"], format!("Bearer {TOKEN}"));
@@ -38,9 +38,9 @@ async fn repositories_are_listed_past_one_page_with_the_documented_headers() {
 
 #[tokio::test]
 async fn branches_commits_and_differences_keep_names_as_text() {
-    let forge = Scripted::start(|heard, _| {
-        let call = heard.line.trim_start_matches("GET /api/v3/repos/team/site/");
-        let wants_diff = heard.headers["accept"] == "application/vnd.github.diff";
+    let forge = MockForge::start(|received, _| {
+        let call = received.line.trim_start_matches("GET /api/v3/repos/team/site/");
+        let wants_diff = received.headers["accept"] == "application/vnd.github.diff";
         match call {
             "branches?per_page=100&page=1" => {
                 reply(200, &[], json!([{"name": "dev", "commit": {"sha": TIP}}]))
@@ -92,9 +92,9 @@ async fn branches_commits_and_differences_keep_names_as_text() {
 
 #[tokio::test]
 async fn an_agent_opens_a_pull_request_from_its_own_branch_once() {
-    let forge = Scripted::start(|heard, _| match heard.line.as_str() {
-        "POST /api/v3/repos/team/site/pulls" if heard.body["title"] == "First" => {
-            reply(201, &[], pull(7, heard.body["head"].as_str().unwrap(), 1))
+    let forge = MockForge::start(|received, _| match received.line.as_str() {
+        "POST /api/v3/repos/team/site/pulls" if received.body["title"] == "First" => {
+            reply(201, &[], pull(7, received.body["head"].as_str().unwrap(), 1))
         }
         "POST /api/v3/repos/team/site/pulls" => {
             let errors = [json!({"code": "custom", "message": "A pull request already exists"})];
@@ -106,30 +106,30 @@ async fn an_agent_opens_a_pull_request_from_its_own_branch_once() {
         _ => advertise(&["dev"]),
     })
     .await;
-    let it = Installation::on("github", &forge.url).await;
-    let (run, other) = (it.start_team().await.unwrap(), it.start_team().await.unwrap());
-    let agent = it.claim(&it.host("desk").await, &run).await;
+    let setup = Installation::on("github", &forge.url).await;
+    let (run, other) = (setup.start_team().await.unwrap(), setup.start_team().await.unwrap());
+    let agent = setup.claim(&setup.host("laptop").await, &run).await;
     let new = json!({"title": "First", "body": "\"$(x)\"\n"});
     assert_eq!(
-        it.service.forges().open_run_pull(&agent, &run, body(new.clone())).await.unwrap().number,
+        setup.service.forges().open_run_pull(&agent, &run, body(new.clone())).await.unwrap().number,
         7
     );
     let sent = json!({"head": run.branch(), "base": "dev", "title": "First", "body": "\"$(x)\"\n"});
     assert_eq!(forge.api_calls()[0].body, sent);
     fails(
-        it.service.forges().open_run_pull(&agent, &other, body(new)).await,
+        setup.service.forges().open_run_pull(&agent, &other, body(new)).await,
         "forbidden",
         "only itself",
     );
     fails(
-        it.service.forges().merge(&agent, "site", 7, body(json!({"commit": TIP}))).await,
+        setup.service.forges().merge(&agent, "site", 7, body(json!({"commit": TIP}))).await,
         "forbidden",
         "owner",
     );
 
     let again = |head| {
-        it.service.forges().open_pull(
-            &it.owner,
+        setup.service.forges().open_pull(
+            &setup.owner,
             "site",
             body(json!({"head": head, "title": "Again"})),
         )
@@ -145,11 +145,11 @@ async fn an_agent_opens_a_pull_request_from_its_own_branch_once() {
 #[tokio::test]
 async fn a_pull_request_is_commented_on_reviewed_and_merged() {
     let remark = |at: &str, state: Value| json!({"user": null, "body": at, "state": state, "submitted_at": at});
-    let forge = Scripted::start(move |heard, _| {
-        let call = heard.line.replace(" /api/v3/repos/team/site/", " ");
+    let forge = MockForge::start(move |received, _| {
+        let call = received.line.replace(" /api/v3/repos/team/site/", " ");
         match call.split('?').next().unwrap() {
-            "POST issues/7/comments" => reply(201, &[], json!({"body": heard.body["body"]})),
-            "POST pulls/7/reviews" if heard.body["event"] == "APPROVE" => {
+            "POST issues/7/comments" => reply(201, &[], json!({"body": received.body["body"]})),
+            "POST pulls/7/reviews" if received.body["event"] == "APPROVE" => {
                 reply(200, &[], json!({"state": "APPROVED"}))
             }
             "GET issues/7/comments" => {
@@ -159,7 +159,9 @@ async fn a_pull_request_is_commented_on_reviewed_and_merged() {
                 let early = remark("2027-01-01T00:00:00Z", json!("CHANGES_REQUESTED"));
                 reply(200, &[], json!([early, {"state": "PENDING"}]))
             }
-            "PUT pulls/7/merge" if heard.body == json!({"sha": TIP, "merge_method": "squash"}) => {
+            "PUT pulls/7/merge"
+                if received.body == json!({"sha": TIP, "merge_method": "squash"}) =>
+            {
                 reply(200, &[], json!({"merged": true}))
             }
             "PUT pulls/7/merge" => reply(409, &[], json!({"message": "Head branch was modified."})),
@@ -182,7 +184,7 @@ async fn a_pull_request_is_commented_on_reviewed_and_merged() {
     assert_eq!(review.unwrap().review, Some(ReviewKind::Approve));
     let remarks = service.forges().remarks(owner, "site", 7).await.unwrap();
     assert_eq!(
-        remarks.iter().map(|it| it.review).collect::<Vec<_>>(),
+        remarks.iter().map(|remark| remark.review).collect::<Vec<_>>(),
         [Some(ReviewKind::RequestChanges), None]
     );
 
@@ -202,11 +204,11 @@ async fn a_pull_request_is_commented_on_reviewed_and_merged() {
 async fn a_rate_limit_is_told_from_a_missing_permission() {
     let needs =
         ("x-accepted-github-permissions", "pull_requests=write,contents=read; issues=write");
-    let forge = Scripted::start(move |heard, _| {
+    let forge = MockForge::start(move |received, _| {
         let said = |status, headers: &[_], message: &str| {
             reply(status, headers, json!({"message": message}))
         };
-        match heard.line.rsplit('/').next().unwrap() {
+        match received.line.rsplit('/').next().unwrap() {
             "1" => said(403, &[needs], "Resource not accessible by personal access token"),
             "2" => said(
                 404,
@@ -231,7 +233,7 @@ async fn a_rate_limit_is_told_from_a_missing_permission() {
         }
     })
     .await;
-    let it = Installation::on("github", &forge.url).await;
+    let setup = Installation::on("github", &forge.url).await;
     let cases = [
         (
             "forge",
@@ -245,8 +247,8 @@ async fn a_rate_limit_is_told_from_a_missing_permission() {
         ("forge", "does not accept its token"),
         ("forge_down", "502"),
     ];
-    for ((code, words), number) in cases.into_iter().zip(1..) {
-        fails(it.service.forges().pull(&it.owner, "site", number).await, code, words);
+    for ((code, text), number) in cases.into_iter().zip(1..) {
+        fails(setup.service.forges().pull(&setup.owner, "site", number).await, code, text);
     }
     assert_eq!(forge.api_calls().len(), cases.len());
 }

@@ -1,4 +1,4 @@
-//! The history of a repository that is on no forge.
+//! Tests of browsing a local repository's history.
 
 use std::path::Path;
 use std::process::Command;

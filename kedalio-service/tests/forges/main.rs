@@ -1,5 +1,6 @@
-//! The vault, and the forges that cannot run here: GitHub, GitLab and Forgejo, each as a loopback
-//! server written from its documentation. The `gitea` suite tests a real Gitea.
+//! Tests of the vault, and of the forges that cannot run here: GitHub, GitLab and Forgejo.
+//!
+//! Each is a loopback server written from its documentation. The `gitea` suite tests a real Gitea.
 #![allow(clippy::unwrap_used, reason = "a failure in a helper should fail the test")]
 
 mod accounts;

@@ -1,4 +1,4 @@
-//! A service in a scratch folder, and a scripted forge that records what it is sent.
+//! Test fixtures: a service in a scratch folder, and a mock forge that records its requests.
 
 use std::sync::{Arc, Mutex};
 
@@ -15,28 +15,28 @@ pub(crate) const TIP: &str = "1111111111111111111111111111111111111111";
 
 /// One request that reached a scripted forge.
 #[derive(Clone, Debug)]
-pub(crate) struct Heard {
+pub(crate) struct ReceivedRequest {
     /// Such as `GET /api/v3/user/repos?page=1`.
     pub(crate) line: String,
     pub(crate) headers: HeaderMap,
     pub(crate) body: Value,
 }
 
-pub(crate) struct Scripted {
+pub(crate) struct MockForge {
     pub(crate) url: String,
-    heard: Arc<Mutex<Vec<Heard>>>,
+    received: Arc<Mutex<Vec<ReceivedRequest>>>,
 }
 
-impl Scripted {
+impl MockForge {
     /// `script` gets each request, and how many came before it.
     pub(crate) async fn start(
-        script: impl Fn(&Heard, usize) -> Response + Send + Sync + 'static,
+        script: impl Fn(&ReceivedRequest, usize) -> Response + Send + Sync + 'static,
     ) -> Self {
-        let (heard, script) = (Arc::new(Mutex::new(Vec::new())), Arc::new(script));
-        let log = heard.clone();
+        let (received, script) = (Arc::new(Mutex::new(Vec::new())), Arc::new(script));
+        let log = received.clone();
         let answer = move |method: Method, uri: Uri, headers: HeaderMap, body: String| {
             let body = body.parse().unwrap_or_default();
-            let request = Heard { line: format!("{method} {uri}"), headers, body };
+            let request = ReceivedRequest { line: format!("{method} {uri}"), headers, body };
             let mut log = log.lock().unwrap();
             let response = script(&request, log.len());
             log.push(request);
@@ -45,20 +45,20 @@ impl Scripted {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         tokio::spawn(axum::serve(listener, Router::new().fallback(answer)).into_future());
-        Self { url, heard }
+        Self { url, received }
     }
 
-    pub(crate) fn heard(&self) -> Vec<Heard> {
-        self.heard.lock().unwrap().clone()
+    pub(crate) fn received(&self) -> Vec<ReceivedRequest> {
+        self.received.lock().unwrap().clone()
     }
 
     /// The requests to its API, without git's own.
-    pub(crate) fn api_calls(&self) -> Vec<Heard> {
-        self.heard().into_iter().filter(|it| !it.is_git()).collect()
+    pub(crate) fn api_calls(&self) -> Vec<ReceivedRequest> {
+        self.received().into_iter().filter(|request| !request.is_git()).collect()
     }
 }
 
-impl Heard {
+impl ReceivedRequest {
     pub(crate) fn is_git(&self) -> bool {
         self.line.contains("/info/refs")
     }
@@ -79,7 +79,7 @@ pub(crate) fn advertise(branches: &[&str]) -> Response {
     if let Some(head) = branches.first() {
         body += &packet(format!("{TIP} HEAD\0multi_ack symref=HEAD:refs/heads/{head} agent=git"));
     }
-    body.extend(branches.iter().map(|it| packet(format!("{TIP} refs/heads/{it}"))));
+    body.extend(branches.iter().map(|name| packet(format!("{TIP} refs/heads/{name}"))));
     (body + "0000").into_response()
 }
 
@@ -147,8 +147,8 @@ pub(crate) fn body<T: DeserializeOwned>(json: Value) -> T {
 
 /// Checks an error's code and words, and that the token is not among them.
 #[track_caller]
-pub(crate) fn fails<T: std::fmt::Debug>(result: Result<T>, code: &str, words: &str) {
+pub(crate) fn fails<T: std::fmt::Debug>(result: Result<T>, code: &str, text: &str) {
     let error = result.unwrap_err();
-    assert!(error.code() == code && error.to_string().contains(words), "{}: {error}", error.code());
+    assert!(error.code() == code && error.to_string().contains(text), "{}: {error}", error.code());
     assert!(!format!("{error} {error:?}").contains(TOKEN), "{error}");
 }
