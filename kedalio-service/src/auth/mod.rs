@@ -98,7 +98,8 @@ impl Auth {
         Ok(token.expose_secret().to_owned())
     }
 
-    /// The answer to a start. Only an external run's token is in it: a hosted run's goes to its host.
+    /// The answer to a start. Only an external run's token is in it: a hosted run's goes to its
+    /// host.
     pub(crate) async fn started_run(
         &self,
         caller: &Caller,

@@ -54,7 +54,8 @@ impl Notifications {
         transaction.commit().await
     }
 
-    /// A firing that is missed on the stroke of the report, or was during a downtime, belongs in it.
+    /// A firing that is missed on the stroke of the report, or was during a downtime, belongs in
+    /// it.
     async fn await_assignments(&self) -> Result<()> {
         let until = now();
         while now() < until + ASSIGNMENTS_TIMEOUT

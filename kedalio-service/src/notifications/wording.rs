@@ -20,7 +20,7 @@ pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String
         NotificationKind::OutOfBudget { run, cost } => {
             t!(localizer, "notification-out-of-budget", run = name(run), cost = money(cost))
         }
-        NotificationKind::ChangePending { .. } => t!(localizer, "notification-change-held"),
+        NotificationKind::ChangePending { .. } => t!(localizer, "notification-change-pending"),
         NotificationKind::PasskeysReset => t!(localizer, "notification-passkeys-reset"),
         NotificationKind::Expired { run } => t!(localizer, "notification-expired", run = name(run)),
         NotificationKind::PushFailing { run } => {

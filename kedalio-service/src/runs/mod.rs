@@ -72,7 +72,8 @@ impl Runs {
     /// Decides a tool call, and puts the verdict on the audit trail.
     pub async fn call(&self, caller: &Caller, run: &RunId, mut call: ToolCall) -> Result<Ruling> {
         let (actor, asked) = (caller.actor()?, AuditedCall::of(&mut call));
-        // Most calls change nothing, and the check of the caller's token has caught up with the store.
+        // Most calls change nothing, and the check of the caller's token has caught up with the
+        // store.
         let ruled = self.cache.read_known_team(run.team(), |team| {
             team.may_see(&actor, run)?;
             team.may_act_as(&actor, run)?;

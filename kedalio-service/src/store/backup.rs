@@ -41,7 +41,8 @@ impl Archive {
     }
 
     /// Fills an empty file with the data of one moment, while servers go on writing. It keeps the
-    /// format that it finds, so a backup before an upgrade changes nothing. None if there is no data.
+    /// format that it finds, so a backup before an upgrade changes nothing. None if there is no
+    /// data.
     pub(crate) async fn copy_of(database: &Database, file: &Path) -> Result<Option<Self>> {
         let Some((mut connection, last @ 1..)) = migrations::inspect(database).await? else {
             return Ok(None);

@@ -36,8 +36,8 @@ pub(super) async fn list_follow_up(
 }
 
 impl Transaction {
-    /// Marks the teams of an assignment that is closed, and wakes those with a follow-up ahead. A team
-    /// reads the mark before it fires anything, so a crash in between lets none through.
+    /// Marks the teams of an assignment that is closed, and wakes those with a follow-up ahead. A
+    /// team reads the mark before it fires anything, so a crash in between lets none through.
     pub(crate) async fn mark_teams_closed(&mut self, assignment: &AssignmentId) -> Result<()> {
         let sql = "UPDATE teams SET is_assignment_closed = 1, wake_at = CASE
                    WHEN id IN (SELECT team FROM follow_ups WHERE is_settled = 0) THEN 0

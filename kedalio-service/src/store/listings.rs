@@ -104,7 +104,8 @@ impl Store {
         rows.iter().map(event).collect()
     }
 
-    /// How many teams are live, requests are pending, and notifications wait, and the earliest timer.
+    /// How many teams are live, requests are pending, and notifications wait, and the earliest
+    /// timer.
     pub(crate) async fn backlog(&self) -> Result<([i64; 3], Option<Timestamp>)> {
         let sql = "SELECT (SELECT COUNT(*) FROM teams WHERE end_number = 0),
                    (SELECT COUNT(*) FROM requests WHERE state = 'pending'),

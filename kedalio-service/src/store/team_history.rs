@@ -92,8 +92,8 @@ impl Store {
         rows.into_iter().map(point).collect()
     }
 
-    /// The database sifts the JSON, since most events are the ledger's. Quotes in a text are escaped,
-    /// so no brief or message can match these patterns.
+    /// The database sifts the JSON, since most events are the ledger's. Quotes in a text are
+    /// escaped, so no brief or message can match these patterns.
     pub(crate) async fn events_of_run(&self, run: &RunId, limit: u32) -> Result<Vec<Event>> {
         let sql = r#"SELECT body FROM events WHERE team = $1 AND body LIKE $2
                      AND body NOT LIKE '%"type":"held"%' AND body NOT LIKE '%"type":"spent"%'

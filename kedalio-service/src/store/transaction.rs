@@ -25,7 +25,8 @@ impl Transaction {
         Ok(committed?)
     }
 
-    /// Touches the stamp too: a retry may find its work done by a process that died before its touch.
+    /// Touches the stamp too: a retry may find its work done by a process that died before its
+    /// touch.
     pub(crate) async fn rollback(self) -> Result<()> {
         self.stamp_file.touch();
         Ok(self.inner.rollback().await?)

@@ -10,8 +10,8 @@ use std::sync::Arc;
 use kedalio_api::{NewTeam, StartedTeam};
 use kedalio_core::validate::{Field, check_name};
 use kedalio_core::{
-    Digest, Engine, EngineConfig, EngineSelector, Event, Refusal, RunId, RunState, Team, TeamId,
-    TeamSpec, TeamView,
+    Digest, EngineConfig, EngineSelector, Event, Refusal, RunId, RunState, Team, TeamId, TeamSpec,
+    TeamView,
 };
 
 pub use self::requests::Requests;
@@ -133,9 +133,10 @@ impl Teams {
         let (account, model) = (new.account.as_deref(), new.model.as_deref());
         let choice = EngineSelector { engine: new.engine, account, model };
         match (new.engine, &new.project) {
-            (Some(Engine::External), _) | (None, None) => {
+            (Some(engine), _) if !engine.is_hosted() => {
                 Ok(choice.select(&[EngineConfig::default()])?)
             }
+            (None, None) => Ok(choice.select(&[EngineConfig::default()])?),
             (_, Some(name)) => {
                 let project = self.settings.project(name).await?;
                 let fleet = self.settings.fleet().await?;

@@ -52,6 +52,6 @@ notification-report = Morning report: { $needs ->
     [one] 1 firing not started, cost
    *[other] { $unstarted } firings not started, cost
 } { $cost }.
-notification-change-held = A change waits for you to confirm or decline it.
-notification-passkeys-reset = All passkeys were removed, at the server’s terminal. Until you add one, no change is held for it.
+notification-change-pending = A change waits for you to confirm or decline it.
+notification-passkeys-reset = All passkeys were removed, at the server’s terminal. Until you add one, no change waits for one.
 notification-proposed = { $by } proposes “{ $title }”, which starts only if you approve it.

@@ -52,6 +52,6 @@ notification-report = Resoconto del mattino: { $needs ->
     [one] 1 avvio mancato o saltato, costo
    *[other] { $unstarted } avvii mancati o saltati, costo
 } { $cost }.
-notification-change-held = Una modifica aspetta che tu la confermi o la rifiuti.
+notification-change-pending = Una modifica aspetta che tu la confermi o la rifiuti.
 notification-passkeys-reset = Tutte le passkey sono state rimosse, dal terminale del server. Finché non ne aggiungi una, nessuna modifica la richiede.
 notification-proposed = { $by } propone «{ $title }», che parte solo se lo approvi.
