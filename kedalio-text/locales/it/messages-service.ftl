@@ -7,7 +7,7 @@ message-no_data = { $folder } non contiene dati di Kedalio; indica la cartella d
 message-no_pending_change = non c’è nessuna modifica in attesa «{ $id }»
 message-no_saved_price = non è stato salvato alcun prezzo per il modello «{ $model }»
 message-no_project = non c’è nessun progetto «{ $name }»; `kedalio project add` ne crea uno
-message-no_vault_account = la cassaforte non ha l’account «{ $name }»
+message-no_vault_account = il vault non ha l’account «{ $name }»
 message-no_saved_forge = non c’è nessuna forge «{ $name }»; `kedalio forge add` ne salva una
 message-no_assignment = non c’è nessun incarico { $id }; `kedalio assignments` li elenca
 message-no_connection = non c’è nessuna connessione con quell’id
@@ -101,7 +101,7 @@ message-pull_conflicts = { $head } è in conflitto con { $base }; prima unisci q
 
 ## VaultError
 
-message-vault_key_missing = non si può aprire { $purpose }, perché la chiave { $file } della cassaforte manca o è danneggiata; rimetti quel file al suo posto, copialo dal server che lo ha, o salva di nuovo il segreto
+message-vault_key_missing = non si può aprire { $purpose }, perché la chiave { $file } del vault manca o è danneggiata; rimetti quel file al suo posto, copialo dal server che lo ha, o salva di nuovo il segreto
 message-secret_damaged = { $purpose } non è più leggibile; ripeti il salvataggio
 message-secret_missing = manca { $purpose }
 
