@@ -33,11 +33,8 @@ impl Notifications {
     }
 
     pub(crate) async fn run_reports(&self) {
-        let mut job = BackgroundJob::new(&self.store, "morning report");
-        loop {
-            job.attempt(self.report_if_due()).await;
-            tokio::time::sleep(TICK).await;
-        }
+        let job = BackgroundJob::new(&self.store, "morning report");
+        job.repeat(TICK, || self.report_if_due()).await;
     }
 
     async fn report_if_due(&self) -> Result<()> {
@@ -57,7 +54,8 @@ impl Notifications {
         transaction.commit().await
     }
 
-    /// A firing that is missed on the stroke of the report, or was during a downtime, belongs in it.
+    /// A firing that is missed on the stroke of the report, or was during a downtime, belongs in
+    /// it.
     async fn await_assignments(&self) -> Result<()> {
         let until = now();
         while now() < until + ASSIGNMENTS_TIMEOUT
@@ -123,8 +121,9 @@ mod tests {
 
     #[tokio::test]
     async fn an_ended_team_is_reported_once_though_it_has_a_follow_up_ahead() {
-        let it = Installation::new().await;
-        let (service, owner, lead) = (&it.service, it.owner.clone(), it.start_team().await);
+        let setup = Installation::new().await;
+        let (service, owner, lead) =
+            (&setup.service, setup.owner.clone(), setup.start_team().await);
         let later = NewFollowUp { brief: "Look again".into(), at: "+7d".into(), key: None };
         service.runs().schedule_follow_up(&owner, &lead, later).await.unwrap();
         service.runs().finish(&owner, &lead, Ending::default()).await.unwrap();

@@ -10,10 +10,9 @@ use futures_util::TryStreamExt;
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Row};
 
-use super::database::Database;
 use super::query::{Cell, execute_rows};
 use super::sealing_keys::sealing_keys;
-use super::{Store, advance, migrations};
+use super::{Database, Store, advance, migrations};
 use crate::{Error, InUse, Result};
 
 /// Counts what somebody has saved or started, as opposed to what a server writes about itself.
@@ -42,7 +41,8 @@ impl Archive {
     }
 
     /// Fills an empty file with the data of one moment, while servers go on writing. It keeps the
-    /// format that it finds, so a backup before an upgrade changes nothing. None if there is no data.
+    /// format that it finds, so a backup before an upgrade changes nothing. None if there is no
+    /// data.
     pub(crate) async fn copy_of(database: &Database, file: &Path) -> Result<Option<Self>> {
         let Some((mut connection, last @ 1..)) = migrations::inspect(database).await? else {
             return Ok(None);

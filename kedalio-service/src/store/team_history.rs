@@ -16,10 +16,10 @@ pub(super) async fn note_end(
     last_id: i64,
     events: &[Event],
 ) -> Result<()> {
-    let turns = |event: &Event| {
+    let ends_or_resumes = |event: &Event| {
         matches!(event.kind, EventKind::RunEnded { .. } | EventKind::Resumed { .. })
     };
-    if events.iter().any(turns) {
+    if events.iter().any(ends_or_resumes) {
         let sql = "UPDATE teams SET end_number = $1 WHERE id = $2";
         query!(sql, if team.is_live() { 0 } else { last_id }, team.id()).run(connection).await?;
     }
@@ -92,8 +92,8 @@ impl Store {
         rows.into_iter().map(point).collect()
     }
 
-    /// The database sifts the JSON, since most events are the ledger's. Quotes in a text are escaped,
-    /// so no brief or message can match these patterns.
+    /// The database sifts the JSON, since most events are the ledger's. Quotes in a text are
+    /// escaped, so no brief or message can match these patterns.
     pub(crate) async fn events_of_run(&self, run: &RunId, limit: u32) -> Result<Vec<Event>> {
         let sql = r#"SELECT body FROM events WHERE team = $1 AND body LIKE $2
                      AND body NOT LIKE '%"type":"held"%' AND body NOT LIKE '%"type":"spent"%'
@@ -150,7 +150,7 @@ mod tests {
                     DROP INDEX requests_by_team; DROP TABLE spend_totals;
                     ALTER TABLE teams DROP COLUMN end_number;
                     DELETE FROM _sqlx_migrations WHERE description = 'listings'";
-        sqlx::raw_sql(undo).execute(&service.0.store.writer).await.unwrap();
+        sqlx::raw_sql(undo).execute(&service.store().writer).await.unwrap();
         let service = Service::open(folder.path()).await.unwrap();
         assert_eq!(listed(&service, &owner).await, ["db", "ac"]);
     }
