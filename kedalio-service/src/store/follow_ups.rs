@@ -4,8 +4,7 @@ use kedalio_core::FollowUp;
 use kedalio_core::assignment::AssignmentId;
 use sqlx::AnyConnection;
 
-use super::transaction::Transaction;
-use super::{Store, to_json};
+use super::{Store, Transaction, to_json};
 use crate::Result;
 
 impl Store {
@@ -37,14 +36,14 @@ pub(super) async fn list_follow_up(
 }
 
 impl Transaction {
-    /// Marks the teams of an assignment that is closed, and wakes those with a follow-up ahead. A team
-    /// reads the mark before it fires anything, so a crash in between lets none through.
+    /// Marks the teams of an assignment that is closed, and wakes those with a follow-up ahead. A
+    /// team reads the mark before it fires anything, so a crash in between lets none through.
     pub(crate) async fn mark_teams_closed(&mut self, assignment: &AssignmentId) -> Result<()> {
         let sql = "UPDATE teams SET is_assignment_closed = 1, wake_at = CASE
                    WHEN id IN (SELECT team FROM follow_ups WHERE is_settled = 0) THEN 0
                    ELSE wake_at END
-               WHERE is_assignment_closed = 0
-               AND id IN (SELECT team FROM firings WHERE assignment = $1)";
+                   WHERE is_assignment_closed = 0
+                   AND id IN (SELECT team FROM firings WHERE assignment = $1)";
         query!(sql, assignment).run(self.connection()).await
     }
 }

@@ -41,9 +41,8 @@ impl Store {
     }
 
     pub(crate) async fn teams_due(&self, now: Timestamp) -> Result<Vec<TeamId>> {
-        query!("SELECT id FROM teams WHERE wake_at <= $1 ORDER BY wake_at", now)
-            .ids(&self.readers)
-            .await
+        let statement = query!("SELECT id FROM teams WHERE wake_at <= $1 ORDER BY wake_at", now);
+        statement.ids(&self.readers).await
     }
 
     pub(crate) async fn teams_with_pending_requests(&self) -> Result<Vec<TeamId>> {
@@ -105,7 +104,8 @@ impl Store {
         rows.iter().map(event).collect()
     }
 
-    /// How many teams are live, requests are pending, and notifications wait, and the earliest timer.
+    /// How many teams are live, requests are pending, and notifications wait, and the earliest
+    /// timer.
     pub(crate) async fn backlog(&self) -> Result<([i64; 3], Option<Timestamp>)> {
         let sql = "SELECT (SELECT COUNT(*) FROM teams WHERE end_number = 0),
                    (SELECT COUNT(*) FROM requests WHERE state = 'pending'),
