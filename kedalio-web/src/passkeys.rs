@@ -81,11 +81,9 @@ async fn challenge(page: Page, Path(id): Path<RequestId>) -> Response {
 
 async fn allow(page: Page, Path(id): Path<RequestId>, form: Form) -> PageResult {
     let request = format!("/requests/{id}");
-    let error =
-        match page.service.requests().allow_with_passkey(&page.caller, &id, &signed(&form)).await {
-            Ok(_) => return Ok(ui::redirect(request)),
-            Err(error) => error,
-        };
+    let signed = signed(&form);
+    let allowed = page.service.requests().allow_with_passkey(&page.caller, &id, &signed).await;
+    let Err(error) = allowed else { return Ok(ui::redirect(request)) };
     let screen = page.screen(Section::Today, t!(page, "passkey-not-allowed"));
     let explanation = error_text(&page, &error);
     Ok(screen.error(Some(error)).render(html! {

@@ -92,8 +92,8 @@ async fn start_session(page: &PublicPage, session: &SecretString, next: &str) ->
 }
 
 async fn end_session(page: &Page) -> PageResult {
-    Ok((session::clear(&page.service.settings().public_url().await?), ui::redirect("/login"))
-        .into_response())
+    let cookie = session::clear(&page.service.settings().public_url().await?);
+    Ok((cookie, ui::redirect("/login")).into_response())
 }
 
 async fn screen(page: &PublicPage, next: &str, error: Option<Markup>) -> PageResult {

@@ -50,20 +50,17 @@ pub(super) async fn show(
 ) -> PageResult {
     let assignment = page.service.assignments().get(&page.caller, &id).await?;
     let history = history::list(&page, &assignment, paging.before).await?;
-    let problem =
-        page.service.triggers().watch(&page.caller, &id).await?.and_then(|watch| watch.problem);
+    let watch = page.service.triggers().watch(&page.caller, &id).await?;
+    let problem = watch.and_then(|watch| watch.problem).map(|problem| page.message(&problem));
     let (AssignmentView { plan, state, .. }, path) = (&assignment, address(&id));
     let subtitle = html! {
         .row { (state_badge(&page, *state)) (ui::text(&when::describe(&page, &plan.when))) }
     };
     let query = paging.before.map(|number| format!("?before={number}")).unwrap_or_default();
-    let screen = page
-        .subscreen(Section::Assignments, title(&assignment))
-        .subtitle(subtitle)
-        .actions(actions(&page, &path, *state))
-        .live(format!("{path}{query}"));
+    let screen = page.subscreen(Section::Assignments, title(&assignment)).subtitle(subtitle);
+    let screen = screen.actions(actions(&page, &path, *state)).live(format!("{path}{query}"));
     Ok(screen.render(html! {
-        @if let Some(problem) = problem { (ui::notice(Tone::Warn, page.paragraph(&problem))) }
+        @if let Some(problem) = problem { (ui::notice(Tone::Warn, ui::prose(&problem))) }
         .columns {
             section { h2 { (t!(page, "assignments-history")) } (history) }
             section {
@@ -79,12 +76,13 @@ pub(super) async fn show(
 }
 
 fn actions(page: &Page, path: &str, state: AssignmentState) -> Markup {
+    let toggle = match state {
+        AssignmentState::Active => Some(("pause", t!(page, "assignments-pause"))),
+        AssignmentState::Paused => Some(("resume", t!(page, "assignments-resume"))),
+        AssignmentState::Done | AssignmentState::Closed => None,
+    };
     html! {
-        @match state {
-            AssignmentState::Active => (ui::post_button(format!("{path}/pause"), t!(page, "assignments-pause"))),
-            AssignmentState::Paused => (ui::post_button(format!("{path}/resume"), t!(page, "assignments-resume"))),
-            AssignmentState::Done | AssignmentState::Closed => {},
-        }
+        @if let Some((action, label)) = toggle { (ui::post_button(format!("{path}/{action}"), label)) }
         @if state != AssignmentState::Closed {
             form method="post" action={ (path) "/run" } {
                 (ui::idempotency_key())

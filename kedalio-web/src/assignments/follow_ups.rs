@@ -37,8 +37,9 @@ pub(super) fn row(page: &Page, follow_up: &FollowUp, shows_project: bool) -> Mar
                 @if let Some(reason) = reason { .item-meta lang="en" { (ui::text(reason)) } }
             }
             @if state.is_pending() {
-                (ui::confirm_button(page, t!(page, "assignments-cancel"), t!(page, "assignments-cancel-warning"),
-                    format!("/follow-ups/{id}/cancel"), t!(page, "assignments-cancel-confirm")))
+                (ui::confirm_button(page, t!(page, "assignments-cancel"),
+                    t!(page, "assignments-cancel-warning"), format!("/follow-ups/{id}/cancel"),
+                    t!(page, "assignments-cancel-confirm")))
             }
             (ui::badge(tone, label))
         }

@@ -31,11 +31,13 @@ pub(super) fn show_once(page: &Page, title: String, setup: &AssignmentSetup) -> 
                 (ui::copyable(page, "hook-secret", secret.expose()))
             }
             @if let Some(steps) = webhook_steps {
-                (page.paragraph(steps))
+                (ui::prose(&page.message(steps)))
             } @else if webhook_url.is_some() {
                 p.muted { (t!(page, "assignments-webhook-how")) }
             }
-            @for warning in warnings { (ui::notice(Tone::Warn, page.paragraph(warning))) }
+            @for warning in warnings {
+                (ui::notice(Tone::Warn, ui::prose(&page.message(warning))))
+            }
             .actions { a.button.primary href=(address(id)) { (t!(page, "assignments-open")) } }
         }
     }))

@@ -100,7 +100,8 @@ async fn screen(page: &Page, id: &str, error: Option<Error>) -> PageResult {
                 a.button href=(next_address(&preview.target)) { (t!(page, "change-continue")) }
             } @else {
                 @if has_passkey {
-                    (passkeys::form(page, &format!("{path}/confirm"), t!(page, "change-confirm-passkey"), html! {}))
+                    @let label = t!(page, "change-confirm-passkey");
+                    (passkeys::form(page, &format!("{path}/confirm"), label, html! {}))
                 } @else {
                     form method="post" action={ (path) "/confirm" } {
                         button.primary { (t!(page, "change-confirm")) }
@@ -130,8 +131,8 @@ fn outcome(page: &Page, change: &PendingChange) -> Markup {
         (PendingState::Outdated, _) => (Tone::Bad, t!(page, "change-outdated-advice")),
         (PendingState::Failed, _) => (Tone::Bad, t!(page, "change-could-not")),
     };
-    let problem = change.problem.as_deref().map(ui::untranslated).unwrap_or_default();
-    ui::notice(tone, html! { p { (sentence) } (problem) })
+    let problem = change.problem.as_deref().map(|why| ui::untranslated(&ui::capitalize(why)));
+    ui::notice(tone, html! { p { (sentence) } (problem.unwrap_or_default()) })
 }
 
 /// Where the owner was, or would go next.

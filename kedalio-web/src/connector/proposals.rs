@@ -17,7 +17,8 @@ pub(crate) fn list(page: &Page, proposals: &[Proposal]) -> Markup {
                     @let title = ui::text(&excerpt(&proposal.work.brief, TITLE_LENGTH));
                     @let details = html! { .item-meta { (origin(page, proposal)) } };
                     @let badge = ui::badge(Tone::Warn, t!(page, "connector-proposal"));
-                    li id={ "proposal-" (proposal.id) } { (ui::link_row(proposal.path(), title, details, badge)) }
+                    @let link = ui::link_row(proposal.path(), title, details, badge);
+                    li id={ "proposal-" (proposal.id) } { (link) }
                 }
             }
         }

@@ -74,8 +74,8 @@ async fn differences(
     head: &str,
     typed: Option<&Form>,
 ) -> PageResult {
-    let (service, caller, Project { name, base_branch: base, .. }) =
-        (&page.service, &page.caller, project);
+    let (service, caller) = (&page.service, &page.caller);
+    let Project { name, base_branch: base, .. } = project;
     let (ahead, changes) = tokio::try_join!(
         service.forges().compare(caller, name, base, head),
         service.forges().branch_diff(caller, name, base, head),

@@ -65,23 +65,20 @@ impl DiffRenderer {
     }
 }
 
-/// A file's content cannot fake the start of another, since each of its lines has a sign before it.
+/// A file's content cannot fake the start of another file, since each of its lines has a sign.
 fn files_of(patch: &str) -> Vec<File<'_>> {
     let is_line_start = |at: &usize| *at == 0 || patch[..*at].ends_with('\n');
     let starts: Vec<_> =
         patch.match_indices(FILE_START).map(|(at, _)| at).filter(is_line_start).collect();
     let ends = starts.iter().skip(1).copied().chain([patch.len()]);
-    starts
-        .iter()
-        .zip(ends)
-        .map(|(start, end)| file_of(&patch[start + FILE_START.len()..end]))
-        .collect()
+    let sections = starts.iter().zip(ends).map(|(start, end)| start + FILE_START.len()..end);
+    sections.map(|section| file_of(&patch[section])).collect()
 }
 
 fn file_of(section: &str) -> File<'_> {
     let (header, hunks) = section.split_at(section.find("\n@@").map_or(section.len(), |at| at + 1));
     let after = |start| header.lines().skip(1).find_map(|line| line.strip_prefix(start));
-    // The first line is `a/NAME b/NAME`, and a name may hold blanks.
+    // The first line is `a/NAME b/NAME`, and a name may contain spaces.
     let both = header.lines().next().unwrap_or_default();
     let second = both.get(both.len() / 2..).and_then(|half| half.strip_prefix(" b/"));
     let is_noise =

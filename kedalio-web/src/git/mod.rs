@@ -92,7 +92,7 @@ fn unreadable(page: &Page, project: &Project, error: &Error) -> Markup {
     html! {
         .empty {
             p { strong { (t!(page, "git-unreadable")) } }
-            (page.paragraph(error))
+            (ui::prose(&page.message(error)))
             .actions {
                 a.button href="/system/keys" { (t!(page, "projects-keys")) }
                 a.button href=(Tab::Settings.address(&project.name)) {

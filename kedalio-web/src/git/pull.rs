@@ -51,11 +51,8 @@ pub(super) async fn merge(
 ) -> PageResult {
     if let Some(method) = form.choice(&page, "method") {
         let merge = Merge { commit: form.text("commit").to_owned(), method };
-        if form
-            .submit(page.service.forges().merge(&page.caller, &project, number, merge))
-            .await
-            .is_some()
-        {
+        let merging = page.service.forges().merge(&page.caller, &project, number, merge);
+        if form.submit(merging).await.is_some() {
             return Ok(ui::redirect(pull_address(&project, number)));
         }
     }
@@ -113,7 +110,7 @@ async fn pull_screen(
                 @match &remarks {
                     Ok(remarks) => @for remark in remarks { (remark_card(page, remark)) },
                     // A token may read code and not comments.
-                    Err(error) => (ui::notice(Tone::Warn, page.paragraph(error))),
+                    Err(error) => (ui::notice(Tone::Warn, ui::prose(&page.message(error)))),
                 }
                 (comment_form(page, pull.state == PullState::Open, &address, remark))
             }

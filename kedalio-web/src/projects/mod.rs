@@ -85,7 +85,8 @@ async fn list(page: Page) -> PageResult {
             @for project in &projects {
                 @let details = html! { .item-meta.dotted { (repository_and_branch(project)) } };
                 @let engine = ui::badge(Tone::Neutral, labels::engine_name(&page, project.engine));
-                li { (ui::link_row(Tab::Teams.address(&project.name), ui::text(&project.name), details, engine)) }
+                @let address = Tab::Teams.address(&project.name);
+                li { (ui::link_row(address, ui::text(&project.name), details, engine)) }
             }
         }
     }))

@@ -76,11 +76,8 @@ fn default_project() -> PageResult<Project> {
 /// not keep a project from being saved.
 async fn branches(page: &Page, form: &Form) -> Vec<String> {
     let (repository, forge) = (form.text("repository"), form.optional("forge"));
-    page.service
-        .forges()
-        .repository_branches(&page.caller, repository, forge)
-        .await
-        .unwrap_or_default()
+    let branches = page.service.forges().repository_branches(&page.caller, repository, forge);
+    branches.await.unwrap_or_default()
 }
 
 fn screen(page: &Page) -> Screen<'_> {
@@ -94,7 +91,7 @@ async fn picker(page: &Page, forges: &[Forge], forge: &Forge, search: &str) -> P
         Ok(all) => repositories(page, &address(forge), all, search),
         Err(error) => {
             let keys = html! { a href="/system/keys" { (t!(page, "projects-keys")) } };
-            ui::notice(Tone::Bad, html! { (page.paragraph(&error)) (keys) })
+            ui::notice(Tone::Bad, html! { (ui::prose(&page.message(&error))) (keys) })
         }
     };
     let which_forge = html! { input type="hidden" name="forge" value=(forge.name); };

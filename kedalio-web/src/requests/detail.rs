@@ -28,7 +28,8 @@ async fn screen(page: &Page, id: &RequestId, form: &Form) -> PageResult {
                 @if let Some(resolution) = &request.resolution {
                     (form.error_notice(page))
                     .notice.stack.tight.(tone(&request).class()) #ending role="status" {
-                        p { strong { (state_name(page, &request)) "." } " " (history::how_it_ended(page, resolution)) }
+                        @let how = history::how_it_ended(page, resolution);
+                        p { strong { (state_name(page, &request)) "." } " " (how) }
                         @if let Some(note) = &resolution.note { blockquote { (ui::prose(note)) } }
                     }
                 }

@@ -57,7 +57,7 @@ fn card(page: &Page, host: &HostView) -> Markup {
                 (t!(page, "system-sandbox"), Some(sandbox)),
             ]))
             @for problem in sandbox_problem.chain(&report.git_problem).chain(engine_problems) {
-                (ui::notice(Tone::Warn, ui::untranslated(problem)))
+                (ui::notice(Tone::Warn, ui::untranslated(&ui::capitalize(problem))))
             }
             .actions { (actions(page, host)) }
         }
@@ -74,12 +74,14 @@ fn actions(page: &Page, HostView { name, settings, .. }: &HostView) -> Markup {
     let (off, revoke) = (t!(page, "system-sandbox-off"), t!(page, "system-revoke"));
     html! {
         @if settings.is_sandboxed {
-            (ui::confirm_button(page, &off, t!(page, "system-sandbox-warning"), format!("{path}/sandbox/off"), &off))
+            @let warning = t!(page, "system-sandbox-warning");
+            (ui::confirm_button(page, &off, warning, format!("{path}/sandbox/off"), &off))
         } @else {
             (ui::post_button(format!("{path}/sandbox/on"), t!(page, "system-sandbox-on")))
         }
         @if name != OWN_HOST {
-            (ui::confirm_button(page, &revoke, t!(page, "system-host-warning"), format!("{path}/remove"), &revoke))
+            @let warning = t!(page, "system-host-warning");
+            (ui::confirm_button(page, &revoke, warning, format!("{path}/remove"), &revoke))
         }
     }
 }

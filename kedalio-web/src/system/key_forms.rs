@@ -1,4 +1,4 @@
-//! Helpers for the forms that save a key or token. A secret goes into the vault, and is never shown.
+//! Helpers for the forms that save a key or token into the vault, which never shows it again.
 
 use kedalio_api::{NameOf, Secret, check_plain_name};
 use kedalio_text::t;

@@ -62,9 +62,8 @@ async fn index(page: Page) -> PageResult {
     Ok(screen.actions(ui::post_button("/logout", t!(page, "system-sign-out"))).render(html! {
         ul.list {
             @for (path, title, about) in links {
-                @let badge = html! {
-                    @if lacks_passkey && path == passkeys::PATH { (ui::badge(Tone::Warn, t!(page, "system-none-yet"))) }
-                };
+                @let is_missing = lacks_passkey && path == passkeys::PATH;
+                @let badge = html! { @if is_missing { (ui::badge(Tone::Warn, t!(page, "system-none-yet"))) } };
                 li { (ui::link_row(path, html! { (title) }, html! { .item-meta { (about) } }, badge)) }
             }
         }

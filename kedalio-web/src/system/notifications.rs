@@ -27,11 +27,8 @@ pub(super) async fn subscribe(page: Page, mut push: Form) -> PageResult {
     let [device, endpoint, p256dh, auth] =
         ["device", "endpoint", "p256dh", "auth"].map(|field| push.text(field).to_owned());
     let new = NewWebPush { device, endpoint, p256dh, auth };
-    if push
-        .submit(page.service.notifications().subscribe_web_push(&page.caller, new))
-        .await
-        .is_some()
-    {
+    let saving = page.service.notifications().subscribe_web_push(&page.caller, new);
+    if push.submit(saving).await.is_some() {
         return Ok(ui::redirect_saved(PATH));
     }
     screen(&page, Forms { push, ..Forms::default() }).await
@@ -40,11 +37,8 @@ pub(super) async fn subscribe(page: Page, mut push: Form) -> PageResult {
 pub(super) async fn save_ntfy(page: Page, mut ntfy: Form) -> PageResult {
     let token = if ntfy.is_filled("token") { secret(&page, &mut ntfy, "token") } else { None };
     if let Some(url) = ntfy.required(&page, "url").filter(|_| ntfy.is_valid()) {
-        let saved = page
-            .service
-            .notifications()
-            .set_ntfy(&page.caller, NewNtfy { url, topic: None, token })
-            .await;
+        let new = NewNtfy { url, topic: None, token };
+        let saved = page.service.notifications().set_ntfy(&page.caller, new).await;
         if ntfy.check(&page, "url", saved).is_some() {
             return Ok(ui::redirect_saved(PATH));
         }

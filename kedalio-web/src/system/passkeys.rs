@@ -61,8 +61,9 @@ async fn screen(page: &Page, form: &Form, error: Option<Error>) -> PageResult {
             h2 { (t!(page, "system-lost-device")) }
             .card.stack {
                 p { (t!(page, "system-lost-device-advice")) }
+                @let warning = t!(page, "system-sign-out-warning");
                 .actions {
-                    (ui::confirm_button(page, &everywhere, t!(page, "system-sign-out-warning"), "/logout/everywhere", &everywhere))
+                    (ui::confirm_button(page, &everywhere, warning, "/logout/everywhere", &everywhere))
                 }
             }
         }

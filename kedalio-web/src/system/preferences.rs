@@ -26,11 +26,8 @@ pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
         language: form.choice(&page, "language"),
         report_at: form.check(&page, "report_at", form.text("report_at").parse()),
     };
-    if form
-        .submit(page.service.assignments().change_preferences(&page.caller, change))
-        .await
-        .is_some()
-    {
+    let saving = page.service.assignments().change_preferences(&page.caller, change);
+    if form.submit(saving).await.is_some() {
         return Ok(ui::redirect_saved(PATH));
     }
     screen(&page, &form)

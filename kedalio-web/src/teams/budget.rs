@@ -51,7 +51,8 @@ pub(super) fn card(locale: &Locale, team: &TeamView, history: &[(Timestamp, Usd)
                         span { (t!(locale, "teams-took", span = locale.duration(end - lead(team).started_at))) }
                     } @else {
                         span { (t!(locale, "teams-live-of", count = live, most = budget.concurrent)) }
-                        span { (t!(locale, "teams-until", time = locale.short_time(budget.deadline, locale.now))) }
+                        @let deadline = locale.short_time(budget.deadline, locale.now);
+                        span { (t!(locale, "teams-until", time = deadline)) }
                     }
                     @if team.estimated > Usd::ZERO {
                         span { (t!(locale, "teams-estimated", amount = locale.money(team.estimated))) }

@@ -78,7 +78,7 @@ fn fields(locale: &Locale, run: &RunView, form: &Form, button: String, resumes: 
     }
 }
 
-/// The form that fits the run: a resume card for the top of its screen, or a funding card for below.
+/// The run's resume card, for the top of its screen, and its funding card. At most one is filled.
 pub(super) fn cards(
     locale: &Locale,
     run: &RunView,

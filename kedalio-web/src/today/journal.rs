@@ -16,11 +16,7 @@ const PAGE_LENGTH: u32 = 50;
 const TITLE_LENGTH: usize = 40;
 
 pub(super) async fn latest(page: &Page) -> PageResult<Markup> {
-    let lines = page
-        .service
-        .notifications()
-        .journal(&page.caller, None, LINES_ON_TODAY, Some(page.language))
-        .await?;
+    let lines = read(page, None, LINES_ON_TODAY).await?;
     Ok(html! {
         section #journal {
             .spread {
@@ -33,11 +29,7 @@ pub(super) async fn latest(page: &Page) -> PageResult<Markup> {
 }
 
 pub(super) async fn show(page: Page, Query(Paging { before }): Query<Paging<i64>>) -> PageResult {
-    let lines = page
-        .service
-        .notifications()
-        .journal(&page.caller, before, PAGE_LENGTH, Some(page.language))
-        .await?;
+    let lines = read(&page, before, PAGE_LENGTH).await?;
     let screen = page.subscreen(Section::Today, t!(page, "journal-title"));
     Ok(if before.is_none() { screen.live("/journal") } else { screen }.render(html! {
         (timeline(&page, &lines).await?)
@@ -45,6 +37,11 @@ pub(super) async fn show(page: Page, Query(Paging { before }): Query<Paging<i64>
             a.button href={ "/journal?before=" (last.number) } { (t!(page, "teams-older")) }
         }
     }))
+}
+
+async fn read(page: &Page, before: Option<i64>, count: u32) -> PageResult<Vec<JournalLine>> {
+    let notifications = page.service.notifications();
+    Ok(notifications.journal(&page.caller, before, count, Some(page.language)).await?)
 }
 
 async fn timeline(page: &Page, lines: &[JournalLine]) -> PageResult<Markup> {
@@ -66,8 +63,8 @@ async fn timeline(page: &Page, lines: &[JournalLine]) -> PageResult<Markup> {
                             a href=(line.path) { (ui::text(&sentence)) }
                             .item-meta.dotted {
                                 span { (page.time(line.at)) }
-                                @if let Some(place) = title.or(line.project.as_deref()) {
-                                    span { (ui::text(place)) }
+                                @if let Some(about) = title.or(line.project.as_deref()) {
+                                    span { (ui::text(about)) }
                                 }
                             }
                         }

@@ -107,15 +107,12 @@ fn requests(locale: &Locale, heading: String, requests: &[RequestSummary]) -> Ma
             section {
                 h2 { (heading) }
                 ul.list {
-                    @for asked in requests {
-                        @let agent = labels::agent_name(locale, &asked.run);
-                        li { a.item href={ "/requests/" (asked.request) } {
-                            .item-main {
-                                span.item-title { (t!(locale, "requests-asks-use", agent = agent, tool = &asked.tool)) }
-                                span.item-meta { (ui::code(&asked.request.to_string())) }
-                            }
-                            @if asked.serious { (ui::badge(Tone::Bad, t!(locale, "requests-serious"))) }
-                        } }
+                    @for RequestSummary { request, run, tool, serious, .. } in requests {
+                        @let agent = labels::agent_name(locale, run);
+                        @let title = html! { (t!(locale, "requests-asks-use", agent = agent, tool = tool)) };
+                        @let id = html! { .item-meta { (ui::code(&request.to_string())) } };
+                        @let badge = html! { @if *serious { (ui::badge(Tone::Bad, t!(locale, "requests-serious"))) } };
+                        li { (ui::link_row(format!("/requests/{request}"), title, id, badge)) }
                     }
                 }
             }

@@ -26,7 +26,7 @@ pub(crate) fn prose(text: &str) -> Markup {
 
 /// Text that was stored or reported in English, and so cannot be translated.
 pub(crate) fn untranslated(text: &str) -> Markup {
-    html! { div lang="en" { (prose(&capitalize(text))) } }
+    html! { div lang="en" { (prose(text)) } }
 }
 
 /// A command, path, branch or rule. The stylesheet draws code strictly from left to right.

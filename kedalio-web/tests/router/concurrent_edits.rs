@@ -68,7 +68,7 @@ async fn saving_the_settings_keeps_another_setting_that_is_changed_meanwhile() {
     let edit = json!({"name": "site", "data_class": "confidential"});
     let fields = [
         ("base_branch", "dev"),
-        ("protected", "main, dev"),
+        ("protected", "dev"),
         ("engine", "claude-code"),
         ("data_class", "internal"),
         ("models", "opus"),

@@ -53,7 +53,7 @@ async fn the_reasons_of_serious_requests_are_in_italian() {
     let new = from_json(json!({"brief": "Lavora", "project": "site", "engine": "external"}));
     let lead = app.service.teams().start(&app.owner, new).await.unwrap().lead.id;
     let cases = [
-        ("git push origin main", "Fa un push sul ramo protetto main"),
+        ("git push origin dev", "Fa un push sul ramo protetto dev"),
         ("git push --all", "Fa il push di tutti i rami o i tag"),
         ("git push origin $(cat branch)", "Potrebbe fare un push su un ramo protetto"),
         ("claude --dangerously-skip-permissions", "Spegne una sandbox"),
