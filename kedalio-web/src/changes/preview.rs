@@ -2,7 +2,7 @@
 
 use kedalio_api::MergeMethod;
 use kedalio_api::pending_changes::{ChangeTarget, Difference, Preview, Relaxation};
-use kedalio_text::t;
+use kedalio_text::{Localizer, t};
 use maud::{Markup, html};
 
 use crate::labels::data_class_name;
@@ -32,26 +32,28 @@ fn difference(page: &Page, Difference { setting, removed, added }: &Difference) 
 }
 
 /// A setting that has no name here is shown by its key, and never left out.
-fn setting_name(page: &Page, setting: &str) -> String {
+fn setting_name(locale: &Localizer, setting: &str) -> String {
     match setting.split_once('.').unwrap_or((setting, "")) {
-        ("name", _) => t!(page, "change-name"),
-        ("repository", _) => t!(page, "change-repository"),
-        ("base_branch", _) => t!(page, "change-base-branch"),
-        ("default_branch", _) => t!(page, "change-default-branch"),
-        ("protected", _) => t!(page, "change-protected"),
-        ("forge", _) => t!(page, "change-forge"),
-        ("data_class", _) => t!(page, "change-data-class"),
-        ("engine", _) => t!(page, "change-engine"),
-        ("other_engines", _) => t!(page, "projects-other-engines"),
-        ("accounts", _) => t!(page, "change-accounts"),
-        ("models", _) => t!(page, "change-models"),
-        ("setup_command", _) => t!(page, "change-setup-command"),
-        ("setup_timeout", _) => t!(page, "change-setup-timeout"),
-        ("cleared", _) => t!(page, "system-account-cleared"),
-        ("is_sandboxed", _) => t!(page, "system-sandbox"),
-        ("delegation", list) => t!(page, "change-delegation", list = list),
+        ("name", _) => t!(locale, "change-name"),
+        ("repository", _) => t!(locale, "change-repository"),
+        ("base_branch", _) => t!(locale, "change-base-branch"),
+        ("is_shell_default", _) => t!(locale, "change-default-shell"),
+        ("protected", _) => t!(locale, "change-protected"),
+        ("forge", _) => t!(locale, "change-forge"),
+        ("data_class", _) => t!(locale, "change-data-class"),
+        ("engine", _) => t!(locale, "change-engine"),
+        ("other_engines", _) => t!(locale, "projects-other-engines"),
+        ("accounts", _) => t!(locale, "change-accounts"),
+        ("models", _) => t!(locale, "change-models"),
+        ("setup_command", _) => t!(locale, "change-setup-command"),
+        ("setup_timeout", _) => t!(locale, "change-setup-timeout"),
+        ("cleared", _) => t!(locale, "system-account-cleared"),
+        ("metered", _) => t!(locale, "change-metered"),
+        ("lost_after", _) => t!(locale, "change-lost-after"),
+        ("is_sandboxed", _) => t!(locale, "system-sandbox"),
+        ("delegation", list) => t!(locale, "change-delegation", list = list),
         ("rules", list) | (list @ ("ask" | "serious" | "deny"), _) => {
-            t!(page, "change-rules", list = list)
+            t!(locale, "change-rules", list = list)
         }
         _ => setting.to_owned(),
     }
@@ -106,5 +108,25 @@ fn merge_method(page: &Page, method: MergeMethod) -> String {
         MergeMethod::Merge => t!(page, "change-method-merge"),
         MergeMethod::Squash => t!(page, "change-method-squash"),
         MergeMethod::Rebase => t!(page, "change-method-rebase"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kedalio_api::{Account, HostSettings, Project};
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn every_setting_of_a_project_an_account_and_a_host_has_a_name() {
+        let project = Project::new(from_value(json!({"name": "a", "repository": "/a"})).unwrap());
+        let account: Account =
+            from_value(json!({"name": "a", "engine": "codex", "metered": true})).unwrap();
+        let all = [json!(project.unwrap()), json!(account), json!(HostSettings::default())];
+        let keys = all.iter().flat_map(|settings| settings.as_object().unwrap().keys());
+        let unnamed = keys.filter(|key| setting_name(&Localizer::default(), key) == **key);
+        // A preview leaves this one out, since it is a fact about the repository.
+        assert_eq!(Vec::from_iter(unnamed), ["default_branch"]);
     }
 }

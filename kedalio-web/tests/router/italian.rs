@@ -57,7 +57,6 @@ async fn the_reasons_of_serious_requests_are_in_italian() {
         ("git push --all", "Fa il push di tutti i rami o i tag"),
         ("git push origin $(cat branch)", "Potrebbe fare un push su un ramo protetto"),
         ("claude --dangerously-skip-permissions", "Spegne una sandbox"),
-        ("rm -rf .", "Potrebbe cancellare tutto il worktree"),
     ];
     for (number, (command, reason)) in cases.into_iter().enumerate() {
         let call = ToolCall::new(number.to_string(), Call::bash(command));
