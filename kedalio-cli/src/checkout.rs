@@ -19,7 +19,7 @@ pub(crate) struct Checkout {
 }
 
 impl Checkout {
-    /// The checkout that holds `folder`.
+    /// The checkout that contains `folder`.
     pub(crate) fn find(folder: &Path) -> Result<Self> {
         let ask = |option| git(folder, &["rev-parse", "--path-format=absolute", option]);
         let own = ask("--git-dir").map_err(|cause| {

@@ -35,8 +35,8 @@ const BAD_ARGUMENTS: u8 = 2;
 const COMMANDS_WITH_SECRETS: [&str; 5] = ["forge", "notify", "account", "host", "hosts"];
 
 fn main() -> ExitCode {
-    let words: Vec<_> = std::env::args_os().skip(1).collect();
-    match &words[..] {
+    let args: Vec<_> = std::env::args_os().skip(1).collect();
+    match &args[..] {
         [first, ..] if first == REAPER_ARGUMENT => return reaper_main(),
         // The hook runs before every tool call, so it skips the cost of building clap's commands.
         [only] if only == "hook" => return hook::answer(),
@@ -46,7 +46,7 @@ fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(help) if !help.use_stderr() => help.exit(),
         Err(error) => {
-            let takes_secrets = words
+            let takes_secrets = args
                 .first()
                 .is_some_and(|word| COMMANDS_WITH_SECRETS.iter().any(|name| word == name));
             terminal::print_stderr(if takes_secrets { secret::redacted(error) } else { error });

@@ -46,14 +46,14 @@ pub(crate) fn describe(text: &mut Text, request: &Request, brief: &str) {
 
 /// How it ended, such as `denied by owner: use the test database`.
 pub(crate) fn ending(request: &Request) -> String {
-    let mut words = request.state.to_string();
-    let Some(resolution) = &request.resolution else { return words };
+    let mut ending = request.state.to_string();
+    let Some(resolution) = &request.resolution else { return ending };
     if resolution.answer == Some(Answer::Session) && request.state == RequestState::Allowed {
-        words += " for the session";
+        ending += " for the session";
     }
-    words.extend(resolution.by.iter().map(|by| format!(" by {by}")));
-    words.extend(resolution.note.iter().map(|note| format!(": {note}")));
-    words
+    ending.extend(resolution.by.iter().map(|by| format!(" by {by}")));
+    ending.extend(resolution.note.iter().map(|note| format!(": {note}")));
+    ending
 }
 
 /// For a serious request, the link to the page where a passkey allows it.
