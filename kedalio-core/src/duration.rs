@@ -1,4 +1,4 @@
-//! Lengths of time, such as `5m`.
+//! Durations as people write them, such as `5m` or `1h30m`.
 
 use std::fmt;
 use std::ops::Add;
@@ -8,8 +8,8 @@ use std::time::Duration;
 use chrono::TimeDelta;
 
 use crate::limits::DURATION_MAX;
-use crate::text_form::quoted;
-use crate::{Refusal, Timestamp, text_form};
+use crate::validate::quoted;
+use crate::{InvalidInput, Refusal, Timestamp, text_form};
 
 const UNITS: [(char, u32); 4] = [('d', 86_400), ('h', 3_600), ('m', 60), ('s', 1)];
 
@@ -19,7 +19,9 @@ pub struct DurationSpec {
     seconds: u32,
 }
 
-text_form!(DurationSpec, "a duration from \"1s\" to \"30d\", in s, m, h or d");
+text_form!(DurationSpec as Span, "a duration from \"1s\" to \"30d\", in s, m, h or d", {
+    "pattern": r"^\s*([0-9]+\s*[smhd]\s*)+$", "examples": ["1h30m"]
+});
 
 impl DurationSpec {
     /// That many minutes.
@@ -37,22 +39,21 @@ impl FromStr for DurationSpec {
     type Err = Refusal;
 
     fn from_str(text: &str) -> Result<Self, Refusal> {
-        let bad = |why: &str| Refusal::invalid(format!("the duration {} {why}", quoted(text)));
-        let malformed = || bad("is not understood; write it like 90s, 5m, 1h30m or 7d");
+        let malformed = || InvalidInput::BadDuration { text: quoted(text) };
         let mut seconds = 0_u64;
         for part in text.trim().split_inclusive(char::is_alphabetic) {
             let (digits, unit) = UNITS
                 .iter()
-                .find_map(|&(letter, unit)| Some((part.strip_suffix(letter)?.trim(), unit)))
-                .filter(|(digits, _)| digits.starts_with(|it: char| it.is_ascii_digit()))
+                .find_map(|&(body, unit)| Some((part.strip_suffix(body)?.trim(), unit)))
+                .filter(|(digits, _)| digits.starts_with(|first: char| first.is_ascii_digit()))
                 .ok_or_else(malformed)?;
             let count: u64 = digits.parse().map_err(|_| malformed())?;
             seconds = seconds.saturating_add(count.saturating_mul(unit.into()));
         }
         match u32::try_from(seconds) {
-            Ok(0) => Err(bad("is too short; write 1s or more")),
+            Ok(0) => Err(InvalidInput::DurationTooShort { text: quoted(text) }.into()),
             Ok(seconds) if seconds <= DURATION_MAX.seconds => Ok(Self { seconds }),
-            _ => Err(bad("is past the limit of 30 days; write 30d or less")),
+            _ => Err(InvalidInput::DurationTooLong { text: quoted(text) }.into()),
         }
     }
 }
@@ -67,17 +68,17 @@ impl TryFrom<Duration> for DurationSpec {
 }
 
 impl From<DurationSpec> for Duration {
-    fn from(span: DurationSpec) -> Self {
-        Self::from_secs(span.seconds.into())
+    fn from(spec: DurationSpec) -> Self {
+        Self::from_secs(spec.seconds.into())
     }
 }
 
 impl fmt::Display for DurationSpec {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut left = self.seconds;
-        for (letter, unit) in UNITS {
+        for (body, unit) in UNITS {
             if left >= unit {
-                write!(formatter, "{}{letter}", left / unit)?;
+                write!(formatter, "{}{body}", left / unit)?;
                 left %= unit;
             }
         }
@@ -88,8 +89,8 @@ impl fmt::Display for DurationSpec {
 impl Add<DurationSpec> for Timestamp {
     type Output = Self;
 
-    fn add(self, span: DurationSpec) -> Self {
-        self.checked_add_signed(TimeDelta::seconds(span.seconds.into())).unwrap_or(Self::MAX_UTC)
+    fn add(self, spec: DurationSpec) -> Self {
+        self.checked_add_signed(TimeDelta::seconds(spec.seconds.into())).unwrap_or(Self::MAX_UTC)
     }
 }
 
@@ -108,8 +109,8 @@ mod tests {
 
     #[test]
     fn a_standard_duration_converts_within_the_same_limits() {
-        let span = DurationSpec::try_from(Duration::from_millis(90_500)).unwrap();
-        assert_eq!(Duration::from(span), Duration::from_secs(90));
+        let spec = DurationSpec::try_from(Duration::from_millis(90_500)).unwrap();
+        assert_eq!(Duration::from(spec), Duration::from_secs(90));
         assert!(
             DurationSpec::try_from(Duration::ZERO).is_err()
                 && DurationSpec::try_from(Duration::MAX).is_err()

@@ -1,9 +1,11 @@
-//! What can go wrong in a host.
+//! The host's error type.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use kedalio_api::ClientError;
+
+pub(crate) type Result<T, E = HostError> = std::result::Result<T, E>;
 
 /// Why a host cannot start, or cannot go on with a run.
 #[derive(Debug, thiserror::Error)]
@@ -40,18 +42,18 @@ pub enum HostError {
         /// What git said.
         message: String,
     },
-    /// The engine, its account or the run's starting point is not as the run needs it.
+    /// Any other reason why a run cannot go on, such as a missing engine or account.
     #[error("{0}")]
     Run(String),
 }
 
-/// Names the path in an I/O error.
+/// Adds the path to an I/O error.
 pub(crate) trait At<T> {
-    fn at(self, path: &Path) -> Result<T, HostError>;
+    fn at(self, path: &Path) -> Result<T>;
 }
 
 impl<T> At<T> for io::Result<T> {
-    fn at(self, path: &Path) -> Result<T, HostError> {
+    fn at(self, path: &Path) -> Result<T> {
         self.map_err(|error| HostError::File { path: path.to_owned(), error })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 /// A message for a person. `Display` gives it in English. Its serde form is an object with a stable
 /// `kind` and that kind's fields.
@@ -11,8 +11,17 @@ pub trait Message: Display + Serialize {
     fn variants() -> Vec<(&'static str, &'static [&'static str])>;
 }
 
+/// For `#[serde(serialize_with)]`: writes a message as a string of its English text.
+pub fn serialize_english<S: Serializer>(
+    message: &impl Display,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(message)
+}
+
 /// Declares an enum of [`Message`]s, each with its English text in `thiserror`'s syntax. A last
-/// `..Variant(Type);` wraps another such enum, and converts from it.
+/// `..Variant(Type);` wraps another such enum, and converts from it. No field may be named
+/// `kind`, which serde writes, or `source`, which `thiserror` takes for a cause.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! messages {

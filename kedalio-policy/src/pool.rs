@@ -1,10 +1,11 @@
-//! Several settings files as one level, as Claude Code pools the user's and the project's.
+//! Merges several settings files into one level, as Claude Code does the user's and the project's.
 
 use std::collections::HashMap;
 
+use crate::judge::explain;
 use crate::permissions::Permissions;
 use crate::rules::escape_path;
-use crate::{Chain, Delegation, PolicyError, Restrictions, Verdict};
+use crate::{Call, Chain, Context, Delegation, Part, PolicyError, Restrictions, Verdict};
 
 const PATH_TOOLS: [&str; 7] =
     ["Read", "Edit", "Write", "MultiEdit", "NotebookEdit", "Glob", "Grep"];
@@ -55,12 +56,21 @@ impl Pool {
         &self.chain
     }
 
-    /// That chain, with more `allow` rules.
-    pub fn allowing(&self, rules: impl IntoIterator<Item = String>) -> Result<Chain, PolicyError> {
+    /// Every part of a call with its verdict. The chain has the files' restrictive rules in the
+    /// place of the owner's, and unlike its reasons, these do not call them that.
+    pub fn parts(&self, call: &Call, context: &Context) -> Vec<Part> {
+        explain(&self.chain, call, context, false).1
+    }
+
+    /// The pool's chain, with more `allow` rules.
+    pub fn with_allow_rules(
+        &self,
+        rules: impl IntoIterator<Item = String>,
+    ) -> Result<Chain, PolicyError> {
         Ok(self.chain.with_levels(vec![self.chain.levels()[0].with_rules(Verdict::Allow, rules)?]))
     }
 
-    /// The number of the file that holds the rule behind a verdict, and the rule as written there.
+    /// The number of the file that has the rule behind a verdict, and the rule as written there.
     pub fn origin(&self, verdict: Verdict, rule: &str) -> Option<(usize, &str)> {
         // A rule that only might match gives `ask`, whatever its own list.
         Verdict::ALL.into_iter().filter(|list| *list >= verdict).find_map(|list| {

@@ -1,23 +1,22 @@
-//! `kedalio backup` and `kedalio restore`.
+//! `kedalio backup` and `kedalio restore`: copy an installation's data to and from one file.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
-use crate::data::{DataOption, DatabaseOption};
-use crate::terminal::Text;
+use crate::data_folder::{DataOption, DatabaseOption};
+use crate::terminal::print_line;
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Backup {
-    /// A new file. It will hold your secrets with their keys, so keep it as you would them
+pub(crate) struct BackupArgs {
+    /// A new file. It will contain your secrets and their keys, so keep it safe
     file: PathBuf,
     #[command(flatten)]
     data: DataOption,
 }
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Restore {
+pub(crate) struct RestoreArgs {
     /// A file from `kedalio backup`
     file: PathBuf,
     #[command(flatten)]
@@ -26,9 +25,9 @@ pub(crate) struct Restore {
     database: DatabaseOption,
 }
 
-pub(crate) async fn back_up(Backup { file, data }: Backup) -> anyhow::Result<ExitCode> {
+pub(crate) async fn back_up(BackupArgs { file, data }: BackupArgs) -> Result<()> {
     ensure!(file.as_os_str() != "-", "a backup cannot go to standard output; name a new file");
-    let missing = kedalio_service::back_up(&data.place()?, &file).await;
+    let missing = kedalio_service::back_up(&data.location()?, &file).await;
     if let Some(key) = missing.context("no backup was made")?.first() {
         bail!(
             "{} is written, but some secrets in it cannot be opened, since the key {} is missing; \
@@ -37,11 +36,10 @@ pub(crate) async fn back_up(Backup { file, data }: Backup) -> anyhow::Result<Exi
             key.display()
         );
     }
-    Text::new().line(format_args!("Backed up to {}.", file.display())).print()?;
-    Ok(ExitCode::SUCCESS)
+    print_line(format_args!("Backed up to {}.", file.display()))
 }
 
-pub(crate) async fn restore(Restore { file, data, database }: Restore) -> anyhow::Result<ExitCode> {
+pub(crate) async fn restore(RestoreArgs { file, data, database }: RestoreArgs) -> Result<()> {
     ensure!(file.is_file(), "there is no file {}", file.display());
     let (url, folder) = (database.url()?, data.folder()?);
     let lock = folder.try_lock()?;
@@ -50,14 +48,11 @@ pub(crate) async fn restore(Restore { file, data, database }: Restore) -> anyhow
         "a server runs on {folder}; end it first"
     );
     let service = folder.service_on(url.as_ref()).await?;
-    service.restore(&file).await.context("nothing was restored")?;
-    service.adopt_database().await?;
-    let store = if service.is_shared() { "PostgreSQL" } else { "SQLite" };
-    let mut text = Text::new();
-    text.line(format_args!("Restored {} to {folder}, which uses {store}.", file.display()));
-    text.line(
+    service.admin().restore(&file).await.context("nothing was restored")?;
+    service.admin().adopt_database().await?;
+    let store = if service.admin().is_shared() { "PostgreSQL" } else { "SQLite" };
+    print_line(format_args!("Restored {} to {folder}, which uses {store}.", file.display()))?;
+    print_line(
         "End any server of the original before you start this one, or both will do its work.",
-    );
-    text.print()?;
-    Ok(ExitCode::SUCCESS)
+    )
 }

@@ -1,12 +1,14 @@
-//! What comes out of the assignment machine. Events state results, so replaying decides nothing.
+//! An assignment's events, and how they are applied and replayed.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Assignment, AssignmentId, AssignmentState, Day, Firing, FiringState, Plan, Slot};
+use super::{
+    Assignment, AssignmentId, AssignmentState, DailyCharge, DueTime, Firing, FiringState, Plan,
+};
 use crate::time::Zone;
-use crate::{Refusal, Timestamp};
+use crate::{InvalidInput, Refusal, Timestamp};
 
 /// A change to an assignment, and when it happened.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,7 +17,7 @@ pub struct AssignmentEvent {
     pub at: Timestamp,
     /// What happened.
     #[serde(flatten)]
-    pub change: AssignmentEventKind,
+    pub kind: AssignmentEventKind,
 }
 
 /// One change to an assignment.
@@ -27,7 +29,7 @@ pub enum AssignmentEventKind {
     /// The first event of every assignment.
     Created { id: AssignmentId, plan: Box<Plan>, zone: Zone },
     /// It is `next` due then, having `last` been due then.
-    Planned { next: Option<Timestamp>, last: Option<Slot> },
+    Planned { next: Option<Timestamp>, last: Option<DueTime> },
     /// The owner's time zone changed.
     Rezoned { zone: Zone },
     /// It was paused, resumed or closed.
@@ -35,13 +37,13 @@ pub enum AssignmentEventKind {
     /// A firing was made or changed, and now reads so.
     Fired { firing: Box<Firing> },
     /// What counts against the daily cap changed.
-    Charged { day: Day },
+    Charged { day: DailyCharge },
 }
 
 impl AssignmentEvent {
     /// The firing that it makes or changes, for the caller to store under its number.
     pub fn firing(&self) -> Option<&Firing> {
-        match &self.change {
+        match &self.kind {
             AssignmentEventKind::Fired { firing } => Some(firing),
             _ => None,
         }
@@ -51,10 +53,10 @@ impl AssignmentEvent {
 impl Assignment {
     /// Rebuilds an assignment from all its events.
     pub fn replay(events: &[AssignmentEvent]) -> Result<Self, Refusal> {
-        let Some(AssignmentEvent { at, change: AssignmentEventKind::Created { id, plan, zone } }) =
+        let Some(AssignmentEvent { at, kind: AssignmentEventKind::Created { id, plan, zone } }) =
             events.first().cloned()
         else {
-            return Err(Refusal::invalid("an assignment's events begin with its creation"));
+            return Err(InvalidInput::NoCreationEvent.into());
         };
         let mut assignment = Self::empty(at, id, *plan, zone);
         events.iter().for_each(|event| assignment.apply(event));
@@ -79,7 +81,7 @@ impl Assignment {
     }
 
     pub(super) fn apply(&mut self, event: &AssignmentEvent) {
-        match &event.change {
+        match &event.kind {
             AssignmentEventKind::Created { .. } => {}
             AssignmentEventKind::Planned { next, last } => (self.next, self.last) = (*next, *last),
             AssignmentEventKind::Rezoned { zone } => self.zone = zone.clone(),

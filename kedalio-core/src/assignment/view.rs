@@ -1,10 +1,9 @@
-//! An assignment as others see it.
-
-use std::fmt;
+//! The read-only view of an assignment.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Assignment, AssignmentId, Firing, Group, Plan};
+use crate::text_form::display_as_json_name;
 use crate::{Timestamp, Usd};
 
 /// Where an assignment stands.
@@ -76,13 +75,4 @@ impl Assignment {
     }
 }
 
-impl fmt::Display for AssignmentState {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Active => "active",
-            Self::Paused => "paused",
-            Self::Done => "done",
-            Self::Closed => "closed",
-        })
-    }
-}
+display_as_json_name!(AssignmentState);

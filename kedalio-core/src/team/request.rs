@@ -1,10 +1,11 @@
-//! A call that waits for someone's answer, and its trail.
+//! The `Request` record: a tool call that waits for an answer, and who has had it.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use super::{RefUpdate, Team};
+use crate::text_form::display_as_json_name;
 use crate::{Actor, Call, Context, Reason, Refusal, RequestId, RunId, Timestamp};
 
 /// A call that its run's own rules do not allow.
@@ -39,7 +40,8 @@ pub struct Request {
     /// What the agent is told along with its end.
     pub note: Option<String>,
     /// Who ended it, when and how.
-    pub closing: Option<Resolution>,
+    #[serde(rename = "closing")]
+    pub resolution: Option<Resolution>,
 }
 
 /// Where a request stands.
@@ -83,8 +85,7 @@ pub struct Passkey {
 
 /// A request reaching a holder. Its `Display` says why, in words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "openapi", schema(as = Handover))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Handover))]
 pub struct Escalation {
     /// When.
     #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
@@ -120,8 +121,7 @@ pub enum Cause {
 
 /// The end of a request.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "openapi", schema(as = Closing))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Closing))]
 pub struct Resolution {
     /// When.
     #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
@@ -141,7 +141,7 @@ pub struct Resolution {
 impl Request {
     /// Whether it shows what the owner is willing to allow, and so counts towards a rule.
     pub fn is_precedent(&self) -> bool {
-        let by_owner = self.closing.as_ref().is_some_and(|it| it.by == Some(Actor::Owner));
+        let by_owner = self.resolution.as_ref().is_some_and(|end| end.by == Some(Actor::Owner));
         by_owner && self.state == RequestState::Allowed && !self.serious
     }
 }
@@ -150,7 +150,7 @@ impl Team {
     /// One request, pending or ended.
     pub fn request(&self, id: &RequestId) -> Result<&Request, Refusal> {
         let found = self.requests.get(id.index()).filter(|request| request.id == *id);
-        found.ok_or_else(|| Refusal::UnknownRequest(id.clone()))
+        found.ok_or_else(|| Refusal::UnknownRequest { request: id.clone() })
     }
 
     /// The requests that wait for an answer, oldest first.
@@ -159,24 +159,7 @@ impl Team {
     }
 }
 
-impl RequestState {
-    /// Its name in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::Allowed => "allowed",
-            Self::Denied => "denied",
-            Self::Withdrawn => "withdrawn",
-            Self::Unanswered => "unanswered",
-        }
-    }
-}
-
-impl fmt::Display for RequestState {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
-    }
-}
+display_as_json_name!(RequestState);
 
 impl fmt::Display for Escalation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,4 +1,4 @@
-//! An assignment with what a service keeps beside it: its log, its firings and their teams.
+//! A test harness: an assignment with its event log, its firings and their teams.
 
 use std::collections::BTreeMap;
 
@@ -21,11 +21,11 @@ pub(crate) fn plan(when: When) -> Plan {
     Plan::new("Check production", "work/shop", when)
 }
 
-pub(crate) fn occurrence(id: &str) -> TriggerEvent {
+pub(crate) fn event(id: &str) -> TriggerEvent {
     TriggerEvent { id: id.to_owned(), about: format!("{id} happened"), data: None }
 }
 
-pub(crate) struct Bench {
+pub(crate) struct Harness {
     pub(crate) assignment: Assignment,
     pub(crate) now: Timestamp,
     pub(crate) has_host: bool,
@@ -34,7 +34,7 @@ pub(crate) struct Bench {
     pub(crate) teams: BTreeMap<u64, Team>,
 }
 
-impl Bench {
+impl Harness {
     pub(crate) fn new(plan: Plan, zone_name: &str, now: &str) -> Self {
         let (now, id) = (at(now), "nightly".parse().unwrap());
         let (assignment, log) = Assignment::create(now, id, plan, zone(zone_name)).unwrap();
@@ -57,7 +57,7 @@ impl Bench {
     pub(crate) fn run_until(&mut self, end: Timestamp) {
         while let Some(due) = self.assignment.poll_timeout().filter(|due| *due <= end) {
             self.now = self.now.max(due);
-            self.give(|it, now| Ok(it.handle_timeout(now))).unwrap();
+            self.give(|machine, now| Ok(machine.handle_timeout(now))).unwrap();
             assert_ne!(self.assignment.poll_timeout(), Some(due), "a server would spin on this");
         }
         self.now = end;
@@ -74,7 +74,7 @@ impl Bench {
         let team = self.teams.get_mut(&number).unwrap();
         team.handle(self.now, command(team)).unwrap();
         let (team, firing) = (team.clone(), self.firings[&number].clone());
-        self.give(|it, now| it.follow(now, &firing, &team)).unwrap();
+        self.give(|machine, now| machine.sync_firing(now, &firing, &team)).unwrap();
     }
 
     pub(crate) fn spend(&mut self, number: u64, dollars: u64) {
@@ -94,9 +94,9 @@ impl Bench {
 
     /// Each firing as `due state reason`.
     pub(crate) fn history(&self) -> Vec<String> {
-        let line = |it: &Firing| {
-            let reason = it.reason.map(|reason| format!(" {reason:?}")).unwrap_or_default();
-            format!("{} {}{reason}", it.due.format("%m-%d %H:%M"), it.state)
+        let line = |firing: &Firing| {
+            let reason = firing.reason.map(|reason| format!(" {reason:?}")).unwrap_or_default();
+            format!("{} {}{reason}", firing.due.format("%m-%d %H:%M"), firing.state)
         };
         self.firings.values().map(line).collect()
     }
@@ -105,7 +105,8 @@ impl Bench {
         while let Some(firing) = self.assignment.startable().cloned() {
             let (now, number) = (self.now, firing.number);
             if !self.has_host {
-                let events = self.assignment.hinder(now, number, SkipReason::NoHost, None).unwrap();
+                let events =
+                    self.assignment.report_blocked(now, number, SkipReason::NoHost, None).unwrap();
                 return self.store(events);
             }
             let plan = self.assignment.plan();

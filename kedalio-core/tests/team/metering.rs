@@ -1,4 +1,4 @@
-//! Model calls are held at their worst case, and a usage limit is waited out.
+//! Tests of holds for model calls, of cost bounds, and of usage limits.
 
 use kedalio_core::metering::*;
 use proptest::array::uniform5;
@@ -14,19 +14,19 @@ fn price() -> Price {
 
 /// The output limit that a call of 10,000 tokens gets.
 fn hold_call(world: &mut World, run: &RunId, id: &str) -> Result<u64, Refusal> {
-    let demand = CostBound::new(10_000, 128_000);
-    hold_demand(world, run, id, demand)?;
-    Ok(demand.output_within(&price(), world.team.held(run, id)?.unwrap()).unwrap())
+    let bound = CostBound::new(10_000, 128_000);
+    hold_bound(world, run, id, bound)?;
+    Ok(bound.output_within(&price(), world.team.held(run, id)?.unwrap()).unwrap())
 }
 
-fn hold_demand(
+fn hold_bound(
     world: &mut World,
     run: &RunId,
     id: &str,
-    demand: CostBound,
+    bound: CostBound,
 ) -> Result<Reply, Refusal> {
     let (run, id, price) = (run.clone(), id.into(), price().into());
-    world.give(Command::HoldCall { run, id, demand, price })
+    world.give(Command::HoldCall { run, id, bound, price })
 }
 
 fn claim_again(world: &mut World, run: &RunId) {
@@ -85,10 +85,10 @@ fn a_call_whose_input_has_no_close_bound_does_not_say_that_money_is_low() {
         (CostBound { input_tokens: None, ..bounded }, 0),
         (CostBound { searches: 1, ..bounded }, 0),
     ];
-    for (demand, warnings) in cases {
-        let (mut world, lead) = World::with(json!({"budget": {"cost": demand.needs(&price())}}));
-        hold_demand(&mut world, &lead, "a", demand).unwrap();
-        assert_eq!(world.read(&lead).len(), warnings, "{demand:?}");
+    for (bound, warnings) in cases {
+        let (mut world, lead) = World::with(json!({"budget": {"cost": bound.needs(&price())}}));
+        hold_bound(&mut world, &lead, "a", bound).unwrap();
+        assert_eq!(world.read(&lead).len(), warnings, "{bound:?}");
     }
 }
 
@@ -96,8 +96,11 @@ fn a_call_whose_input_has_no_close_bound_does_not_say_that_money_is_low() {
 fn a_share_too_small_for_a_first_call_starts_no_metered_run() {
     let mut governance = Governance::default();
     governance.price_first_call(&metered(), &price());
-    let start = |seat: EngineConfig, cost| {
-        World::try_with(json!({ "seat": seat, "budget": { "cost": cost } }), governance.clone())
+    let start = |engine_config: EngineConfig, cost| {
+        World::try_with(
+            json!({ "seat": engine_config, "budget": { "cost": cost } }),
+            governance.clone(),
+        )
     };
     let refusal = start(metered(), "0.08").map(drop).unwrap_err();
     assert!(refusal.to_string().contains("needs $0.089056"), "{refusal}");
@@ -131,11 +134,11 @@ fn a_usage_limit_is_told_once_and_waited_out_within_the_deadline() {
     world.unchanged(|world| world.give(past)).unwrap();
     let until = await_reset(&mut world, &lead, "5h");
     assert_eq!(
-        world.log.last().unwrap().change,
+        world.log.last().unwrap().kind,
         EventKind::UsageLimited { run: lead.clone(), until }
     );
     world.unchanged(|world| await_reset(world, &lead, "5h"));
-    world.send(OWNER, &lead, "Mail does not wake it").unwrap();
+    world.send(OWNER, &lead, "A message does not wake it").unwrap();
     world.restart();
     assert_eq!(
         (world.state(&lead), world.run(&lead).limited_until),
@@ -159,10 +162,10 @@ fn requests_pass_a_run_by_while_it_is_at_its_usage_limit() {
 }
 
 #[test]
-fn only_what_is_new_in_a_prompt_is_weighed() {
+fn only_what_is_new_in_a_prompt_is_estimated() {
     let prompt = |frame: &str, turns: &[&str]| Prompt {
         frame: vec![Piece::text(frame.into())],
-        turns: turns.iter().map(|it| Piece::text((*it).into())).collect(),
+        turns: turns.iter().map(|text| Piece::text((*text).into())).collect(),
     };
     let (long, mut sizes) = ("x".repeat(100_000), Sizes::default());
     assert!(sizes.bound(&prompt("tools", &[&long])).is_loose);
@@ -175,12 +178,12 @@ fn only_what_is_new_in_a_prompt_is_weighed() {
     for (seal, is_known) in [("seal", true), ("another", false)] {
         let mut thinking = prompt("tools", &[&long]);
         thinking.turns.push(Piece { content: seal.into(), size: Size::sealed(seal) });
-        assert_eq!(tokens(&thinking).map(|it| it / 100), is_known.then_some(217));
+        assert_eq!(tokens(&thinking).map(|count| count / 100), is_known.then_some(217));
     }
 }
 
 #[test]
-fn the_worst_case_is_the_dearest_use_of_the_cache_and_of_every_search() {
+fn the_worst_case_is_the_costliest_use_of_the_cache_and_of_every_search() {
     let rates = Rates {
         cache_read: Some(usd("0.20")),
         cache_write: Some(usd("2.50")),
@@ -199,9 +202,9 @@ fn the_worst_case_is_the_dearest_use_of_the_cache_and_of_every_search() {
         // The search's fee, a whole window of results, and a second answer.
         (CostBound { searches: 1, ..plain }, "0.25"),
     ];
-    for (demand, cost) in cases {
-        assert_eq!(demand.worst_case(&price, 1_000), usd(cost), "{demand:?}");
-        assert_eq!(demand.output_within(&price, usd(cost)), Some(1_000), "{demand:?}");
+    for (bound, cost) in cases {
+        assert_eq!(bound.worst_case(&price, 1_000), usd(cost), "{bound:?}");
+        assert_eq!(bound.output_within(&price, usd(cost)), Some(1_000), "{bound:?}");
     }
 }
 
@@ -217,8 +220,8 @@ fn a_response_that_was_cut_off_is_booked_at_its_counted_input_and_its_whole_outp
         (plain, None, usd("0.03")),
         (searching, Some(counted), searching.worst_case(&price(), 1_000)),
     ];
-    for (demand, so_far, cost) in cases {
-        assert_eq!(demand.unfinished(&price(), 1_000, so_far), cost, "{demand:?}, {so_far:?}");
+    for (bound, so_far, cost) in cases {
+        assert_eq!(bound.unfinished(&price(), 1_000, so_far), cost, "{bound:?}, {so_far:?}");
     }
 }
 
@@ -240,7 +243,7 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(6), ..Config::default() })]
 
     #[test]
-    fn no_usage_within_a_demand_costs_more_than_the_money_that_it_was_fitted_to(
+    fn no_usage_within_a_bound_costs_more_than_the_money_that_it_was_fitted_to(
         (rates, long, above) in (any_rates(), any_rates(), 0..200_000_u64),
         [input, cache_read, cache_write, cache_write_1h, slack] in uniform5(0..50_000_u64),
         (asked, money, is_regional) in (1..200_000_u64, 0..30_000_000_000_u64, any::<bool>()),
@@ -250,28 +253,28 @@ proptest! {
         let rest = Usage { is_regional, ..Usage::default() };
         let usage = Usage { input, cache_read, cache_write, cache_write_1h, ..rest };
         let plain = CostBound::new(usage.all_input() + slack, asked);
-        let demand = CostBound { caching: Caching::WriteHour, may_be_regional: is_regional, ..plain };
-        let Some(output) = demand.output_within(&price, money) else {
-            prop_assert!(demand.worst_case(&price, asked.min(OUTPUT_TOKENS_MIN)) > money);
+        let bound = CostBound { caching: Caching::WriteHour, may_be_regional: is_regional, ..plain };
+        let Some(output) = bound.output_within(&price, money) else {
+            prop_assert!(bound.worst_case(&price, asked.min(OUTPUT_TOKENS_MIN)) > money);
             return Ok(());
         };
         let cost = price.cost(&Usage { output, ..usage });
-        prop_assert!(cost <= demand.unfinished(&price, output, Some(usage)));
-        prop_assert!(cost <= money && demand.unfinished(&price, output, Some(usage)) <= money);
+        prop_assert!(cost <= bound.unfinished(&price, output, Some(usage)));
+        prop_assert!(cost <= money && bound.unfinished(&price, output, Some(usage)) <= money);
         let highest = asked.min(OUTPUT_TOKENS_MAX);
         prop_assert!((asked.min(OUTPUT_TOKENS_MIN)..=highest).contains(&output));
-        prop_assert!(output == highest || demand.worst_case(&price, output + 1) > money);
+        prop_assert!(output == highest || bound.worst_case(&price, output + 1) > money);
     }
 }
 
 #[test]
 fn absurd_counts_saturate_and_never_overflow() {
-    let dearest = Price::new("m", Rates::new(Usd::MAX, Usd::MAX));
-    let demand = CostBound {
+    let highest = Price::new("m", Rates::new(Usd::MAX, Usd::MAX));
+    let bound = CostBound {
         searches: u64::MAX,
         may_be_regional: true,
         ..CostBound::new(u64::MAX, u64::MAX)
     };
-    assert_eq!(demand.worst_case(&dearest, u64::MAX), Usd::MAX);
-    assert!(dearest.validate().is_err());
+    assert_eq!(bound.worst_case(&highest, u64::MAX), Usd::MAX);
+    assert!(highest.validate().is_err());
 }

@@ -1,4 +1,4 @@
-//! Pushes, judged by their refs, and what a host reports of its own.
+//! Tests of deciding git pushes by their refs, and of what a host reports of its own.
 
 use Verdict::{Allow, Ask, Deny, Serious};
 
@@ -6,8 +6,8 @@ use kedalio_testkit::team::*;
 
 /// A claimed lead with this delegation, in a project that protects `dev`.
 fn hosted(delegation: Value) -> (World, RunId) {
-    let seat = json!({"engine": "claude-code", "metered": true});
-    let (mut world, lead) = World::with(json!({"seat": seat, "delegation": delegation}));
+    let engine_config = json!({"engine": "claude-code", "metered": true});
+    let (mut world, lead) = World::with(json!({"seat": engine_config, "delegation": delegation}));
     world.govern(json!({"protected": ["dev"]}));
     claim(&mut world, &lead);
     (world, lead)
@@ -75,7 +75,7 @@ fn one_request_shows_the_refs_that_need_an_answer_and_a_repeat_finds_it() {
     let request = world.request(ruling.request.as_ref().unwrap());
     assert_eq!((request.serious, &request.pushes[..]), (true, &updates[1..]));
     assert_eq!(request.call, Call::bash("git push origin side && git push origin dev"));
-    assert_eq!(world.unchanged(|it| push(it, &lead, updates)), ruling);
+    assert_eq!(world.unchanged(|world| push(world, &lead, updates)), ruling);
 }
 
 #[test]
@@ -107,7 +107,10 @@ fn an_approval_covers_one_push_of_the_commit_that_was_shown() {
             assert_eq!(push(&mut world, &lead, [other]).verdict, Ask);
         }
         for _attempt in 0..2 {
-            assert_eq!(world.unchanged(|it| push(it, &lead, [to("side", "a")])).verdict, Allow);
+            assert_eq!(
+                world.unchanged(|world| push(world, &lead, [to("side", "a")])).verdict,
+                Allow
+            );
         }
         world.give(Command::Landed { run: lead.clone(), updates: vec![to("side", "a")] }).unwrap();
         world.restart();
@@ -118,8 +121,8 @@ fn an_approval_covers_one_push_of_the_commit_that_was_shown() {
 #[test]
 fn a_typed_push_that_was_allowed_is_not_asked_about_again() {
     let (mut world, lead) = hosted(json!({}));
-    let place = json!({"pushes": [to("dev", "a")]});
-    let request = world.call_at(&lead, Call::bash("git push origin HEAD:dev"), place);
+    let location = json!({"pushes": [to("dev", "a")]});
+    let request = world.call_at(&lead, Call::bash("git push origin HEAD:dev"), location);
     let request = request.request.unwrap();
     let passkey = Some(Passkey { request: request.clone(), credential: "phone".into() });
     let answer = Command::Answer { by: OWNER, request, answer: Answer::Allow, note: None, passkey };
@@ -145,8 +148,9 @@ fn a_parent_approves_no_push_that_it_could_not_make_itself() {
     let (mut world, lead) = hosted(json!({"allow": ["Bash(git push fork:*)"]}));
     let child = world.try_child(&lead, json!({"delegation": {}})).unwrap();
     claim(&mut world, &child);
-    let place = json!({"pushes": [to("side", "a")]});
-    let request = world.call_at(&child, Call::bash("git push fork side"), place).request.unwrap();
+    let location = json!({"pushes": [to("side", "a")]});
+    let request =
+        world.call_at(&child, Call::bash("git push fork side"), location).request.unwrap();
     world.answer(by(&lead), &request, Answer::Allow).unwrap();
     let request = push(&mut world, &child, [to("side", "a")]).request.unwrap();
     assert_eq!(world.request(&request).holder, OWNER);
@@ -157,7 +161,7 @@ fn a_push_that_was_just_denied_is_denied_with_other_commits_too() {
     let (mut world, lead) = hosted(json!({}));
     let request = push(&mut world, &lead, [to("dev", "a")]).request.unwrap();
     world.answer(OWNER, &request, Answer::Deny).unwrap();
-    assert_eq!(world.unchanged(|it| push(it, &lead, [to("dev", "b")])).verdict, Deny);
+    assert_eq!(world.unchanged(|world| push(world, &lead, [to("dev", "b")])).verdict, Deny);
 }
 
 #[test]
@@ -181,11 +185,11 @@ fn a_failing_push_is_told_once_and_shown_until_one_succeeds_also_after_the_end()
         commit: commit.map(Into::into),
         problem: problem.map(Into::into),
     };
-    let shown = |it: RunView| json!([it.pushed, it.push_problem, it.problem]);
+    let shown = |run: RunView| json!([run.pushed, run.push_problem, run.problem]);
     assert_eq!(code(world.give(report("other", Some(COMMIT), None))), "forbidden");
     world.give(report(HOST, Some(COMMIT), None)).unwrap();
     world.give(report(HOST, None, Some("Down"))).unwrap();
-    world.unchanged(|it| it.give(report(HOST, None, Some("Down")))).unwrap();
+    world.unchanged(|world| world.give(report(HOST, None, Some("Down")))).unwrap();
     assert_eq!(shown(world.run(&lead)), json!([COMMIT, "Down", null]));
 
     world.finish(&lead);

@@ -1,4 +1,4 @@
-//! How a request climbs, and who can end it.
+//! Tests of how a request climbs, and of who can end it.
 
 use RequestState::{Allowed, Denied, Pending, Unanswered, Withdrawn};
 use kedalio_core::limits::PENDING_REQUESTS_MAX;
@@ -6,7 +6,7 @@ use kedalio_core::limits::PENDING_REQUESTS_MAX;
 use kedalio_testkit::team::*;
 
 fn trail(world: &World, request: &RequestId) -> Vec<(Actor, Cause)> {
-    world.request(request).trail.iter().map(|it| (it.holder.clone(), it.cause)).collect()
+    world.request(request).trail.iter().map(|step| (step.holder.clone(), step.cause)).collect()
 }
 
 fn pass_up(by: Actor, request: &RequestId) -> Command {
@@ -28,9 +28,9 @@ fn a_request_goes_to_the_nearest_ancestor_that_may_make_the_call() {
     ];
     for (command, holder, beyond) in cases {
         let request = world.ask(&leaf, command);
-        let handover =
+        let escalation =
             Escalation { at: world.now, holder, cause: Cause::Opened, beyond, note: None };
-        assert_eq!(world.request(&request).trail, [handover]);
+        assert_eq!(world.request(&request).trail, [escalation]);
     }
 }
 
@@ -50,7 +50,7 @@ fn a_request_shows_who_asks_where_for_what_and_why_it_came() {
 #[test]
 fn a_request_wakes_its_holder_and_its_answer_wakes_the_asker() {
     let (mut world, [_, middle, leaf]) = three_levels();
-    world.rest(&middle);
+    world.end_turn(&middle);
     let id = world.ask(&leaf, "make");
     assert_eq!(world.states([&middle, &leaf]), [RunState::Working, RunState::Waiting]);
     assert!(
@@ -60,9 +60,9 @@ fn a_request_wakes_its_holder_and_its_answer_wakes_the_asker() {
     world.pass("1m");
     world.answer(by(&middle), &id, Answer::Allow).unwrap();
     let (by, answer) = (Some(by(&middle)), Some(Answer::Allow));
-    let closing =
+    let resolution =
         Resolution { at: world.now, state: Allowed, by, answer, note: None, passkey: None };
-    assert_eq!(world.request(&id).closing, Some(closing));
+    assert_eq!(world.request(&id).resolution, Some(resolution));
     assert_eq!(world.state(&leaf), RunState::Working);
 }
 
@@ -134,7 +134,7 @@ fn a_holder_passes_a_request_up_once_with_a_note_for_the_next() {
         assert_eq!(code(world.give(pass_up(other, &request))), "forbidden");
     }
     world.give(pass_up(by(&middle), &request)).unwrap();
-    world.unchanged(|it| it.give(pass_up(by(&middle), &request))).unwrap();
+    world.unchanged(|world| world.give(pass_up(by(&middle), &request))).unwrap();
     assert_eq!(trail(&world, &request)[1..], [(by(&lead), Cause::PassedUp)]);
     assert!(world.read(&lead)[0].to_string().contains("with the note \"Not sure\""));
     assert_eq!(code(world.answer(by(&middle), &request, Answer::Allow)), "forbidden");
@@ -176,7 +176,7 @@ fn only_the_holder_or_the_owner_answers_and_the_first_answer_stands() {
     assert_eq!(code(world.team.may_see_request(&by(&sibling), &request)), "forbidden");
 
     world.answer(OWNER, &request, Answer::Deny).unwrap();
-    world.unchanged(|it| it.answer(OWNER, &request, Answer::Deny)).unwrap();
+    world.unchanged(|world| world.answer(OWNER, &request, Answer::Deny)).unwrap();
     assert_eq!(code(world.answer(by(&middle), &request, Answer::Allow)), "closed");
     let refusal = world.answer(OWNER, &request, Answer::Allow).unwrap_err();
     assert_eq!(refusal.to_string(), "t-q1 is already denied, and the first answer stands");
@@ -199,8 +199,8 @@ fn a_serious_request_takes_the_owners_passkey_for_that_very_request() {
     }
 
     world.give(confirmed(OWNER, &request, Answer::Allow, &request)).unwrap();
-    let closing = world.request(&request).closing.clone().unwrap();
-    assert_eq!((closing.state, closing.passkey), (Allowed, Some("phone".into())));
+    let resolution = world.request(&request).resolution.clone().unwrap();
+    assert_eq!((resolution.state, resolution.passkey), (Allowed, Some("phone".into())));
     assert_eq!(world.verdict(&leaf, "make deploy"), Verdict::Serious);
     world.answer(OWNER, &other, Answer::Deny).unwrap();
 }

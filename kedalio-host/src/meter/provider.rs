@@ -1,17 +1,17 @@
-//! Calling the provider with the real key.
+//! The HTTP client that calls a model's provider with the real API key.
 
 use std::time::Duration;
 
 use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue};
-use kedalio_api::client::{http_client, root_cause};
+use kedalio_api::http::{client_for, root_cause};
 use reqwest::{Response, Url};
 use secrecy::{ExposeSecret, SecretString};
-use serde::Deserialize;
+use serde_json::Value;
 
-use super::Api;
-use crate::error::HostError;
+use super::wire::Api;
+use crate::error::{HostError, Result};
 
 /// Several times what the longest answer takes.
 const CALL_TIMEOUT: Duration = Duration::from_secs(60 * 60);
@@ -21,7 +21,7 @@ const BUSY: [u16; 6] = [429, 500, 502, 503, 504, 529];
 
 /// Headers that belong to one connection, or that choose who pays. Without `accept-encoding` the
 /// response stays readable.
-const NOT_PASSED: [&str; 12] = [
+const NOT_FORWARDED: [&str; 12] = [
     "accept-encoding",
     "anthropic-workspace-id",
     "authorization",
@@ -47,7 +47,7 @@ pub struct Provider {
 
 impl Provider {
     /// The API at `url`, such as `https://api.anthropic.com` or `https://api.openai.com/v1`.
-    pub fn new(api: Api, url: Url, key: &SecretString) -> Result<Self, HostError> {
+    pub fn new(api: Api, url: Url, key: &SecretString) -> Result<Self> {
         let dialect = api.dialect();
         let key = HeaderValue::from_str(&format!("{}{}", dialect.key_prefix, key.expose_secret()));
         let mut key = key.map_err(|_| {
@@ -55,7 +55,7 @@ impl Provider {
             HostError::Run(format!("{variable} holds more than a key. Set it to the key alone"))
         })?;
         key.set_sensitive(true);
-        let http = http_client(&url).map_err(|error| HostError::Run(root_cause(&error)))?;
+        let http = client_for(&url).map_err(|error| HostError::Run(root_cause(&error)))?;
         Ok(Self { api, http, url, key })
     }
 
@@ -68,19 +68,18 @@ impl Provider {
         self.post(self.api.dialect().count_path, head, body, COUNT_TIMEOUT).await
     }
 
-    /// The tokens in a prompt, unless the provider does not count them. An error may pass.
+    /// The tokens in a prompt, or `None` if the provider does not count them. An error is
+    /// temporary.
     pub(super) async fn tokens_in(
         &self,
         head: &Parts,
         body: Vec<u8>,
     ) -> reqwest::Result<Option<u64>> {
-        #[derive(Deserialize)]
-        struct Count {
-            input_tokens: u64,
-        }
         match self.count(head, body).await?.error_for_status() {
-            Ok(response) => Ok(response.json::<Count>().await.ok().map(|it| it.input_tokens)),
-            Err(error) if error.status().is_some_and(|it| BUSY.contains(&it.as_u16())) => {
+            Ok(response) => {
+                Ok(response.json::<Value>().await.unwrap_or_default()["input_tokens"].as_u64())
+            }
+            Err(error) if error.status().is_some_and(|status| BUSY.contains(&status.as_u16())) => {
                 Err(error.without_url())
             }
             Err(_) => Ok(None),
@@ -97,16 +96,16 @@ impl Provider {
         let mut url = self.url.clone();
         url.set_path(&format!("{}{path}", self.url.path().trim_end_matches('/')));
         url.set_query(head.uri.query().filter(|query| *query == "beta=true"));
-        let mut headers = passed(&head.headers);
+        let mut headers = forwarded_headers(&head.headers);
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         headers.insert(self.api.dialect().key_header, self.key.clone());
         self.http.post(url).headers(headers).body(body).timeout(timeout).send().await
     }
 }
 
-pub(super) fn passed(headers: &HeaderMap) -> HeaderMap {
+pub(super) fn forwarded_headers(headers: &HeaderMap) -> HeaderMap {
     let mut headers = headers.clone();
-    for name in NOT_PASSED {
+    for name in NOT_FORWARDED {
         headers.remove(name);
     }
     headers

@@ -1,86 +1,80 @@
-//! Making a run's working tree, at the commit that it starts from.
+//! Creates a run's working tree, and moves it to the commit that the run starts from.
 
 use std::time::Duration;
 
-use kedalio_api::Claimed;
+use kedalio_api::ClaimedRun;
 use kedalio_core::RunView;
 use tokio_util::sync::CancellationToken;
 
-use super::Agent;
-use crate::error::HostError;
-use crate::folder::remove_folder;
-use crate::git::Tree;
-use crate::host::Site;
+use super::agent::Agent;
+use crate::context::HostContext;
+use crate::error::{HostError, Result};
+use crate::fs_util::remove_folder;
+use crate::git::WorkTree;
 
 /// How long a child waits for its parent's tree, when both were started from outside at once.
 const PARENT_TIMEOUT: Duration = Duration::from_secs(300);
 const PARENT_PAUSE: Duration = Duration::from_millis(100);
 
-/// The commits of a tree that no agent has had.
+/// The commits of a new tree that no agent has used yet.
 pub(super) struct NewTree {
-    /// Where it is. With a set-up command, that is where the team started.
+    /// What is checked out. With a set-up command, that is the commit that the team started from.
     current: String,
     /// Where the run starts, or where it ended if it is resumed.
     own: String,
 }
 
-/// Makes the run's tree, unready.
+/// Creates the run's tree, marked as unready.
 pub(super) async fn check_out(
-    site: &Site,
-    claimed: &Claimed,
+    host: &HostContext,
+    claimed: &ClaimedRun,
     agent: &Agent,
-    wind_up: &CancellationToken,
-) -> Result<NewTree, HostError> {
-    let Claimed { run, repository, base_branch, .. } = claimed;
-    let store = site.store(repository);
-    let start = match (
-        store.tip(&run.id).await.or(run.pushed.clone()).or(run.start.clone()),
-        &run.parent,
-    ) {
+    stop: &CancellationToken,
+) -> Result<NewTree> {
+    let ClaimedRun { run, repository, base_branch, .. } = claimed;
+    let saved = agent.tree().saved_commit().await;
+    let start = match (saved.or(run.pushed.clone()).or(run.start.clone()), &run.parent) {
         (None, Some(parent)) => {
-            let parent = Tree::new(store.clone(), parent.clone(), site.folder.worktree(parent));
-            let parent = parent.needing_sandbox(claimed.is_sandboxed);
+            let parent = host.work_tree(parent, repository).needing_sandbox(claimed.is_sandboxed);
             let commit = tokio::time::timeout(PARENT_TIMEOUT, commit_of(&parent));
-            let commit = wind_up.run_until_cancelled(commit).await.and_then(Result::ok);
+            let commit = stop.run_until_cancelled(commit).await.and_then(Result::ok);
             Some(commit.ok_or(HostError::Run("its parent has no commit to start from".into()))?)
         }
         (start, _) => start,
     };
-    let remote = agent.courier.remote().await?;
-    let commits = wind_up.run_until_cancelled(async {
+    let remote = agent.publisher.remote().await?;
+    let commits = stop.run_until_cancelled(async {
         let own = remote.begin(&run.id, base_branch, start.as_deref()).await?;
-        // An agent chooses a child's start, and only the owner a lead's.
+        // Only a lead's start comes from the owner. A child's is chosen by an agent, so the set-up
+        // command must not trust it.
         let named = run.start.as_deref().filter(|_| run.parent.is_none());
-        // Fixed also with no set-up command, since the project may get one later.
+        // Recorded even with no set-up command, since the project may get one later.
         let team_start = remote.team_start(&run.id, named).await;
         let current = if claimed.setup.is_some() { team_start? } else { own.clone() };
         Ok::<_, HostError>(NewTree { current, own })
     });
     let new_tree = commits.await.ok_or(HostError::Run("it ended before it began".into()))??;
     // An earlier home folder holds what the agent wrote there.
-    remove_folder(&site.folder.sandbox(&run.id)).await?;
+    remove_folder(&host.folder.sandbox(&run.id)).await?;
     agent.tree().mark_unready()?;
     agent.tree().create(base_branch, &new_tree.current).await?;
     Ok(new_tree)
 }
 
-/// Brings the agents' work into a tree that is set up.
-pub(super) async fn make_ready(
-    run: &RunView,
-    agent: &Agent,
-    new_tree: &NewTree,
-) -> Result<(), HostError> {
+/// Moves a tree that is set up to the run's own commit, and adds its ended children's branches.
+pub(super) async fn make_ready(run: &RunView, agent: &Agent, new_tree: &NewTree) -> Result<()> {
     agent.tree().advance(&new_tree.current, &new_tree.own).await?;
     if run.resumes > 0 {
-        for below in agent.client.tree(&run.id).await?.iter().filter(|it| !it.state.is_live()) {
+        for below in agent.client.tree(&run.id).await?.iter().filter(|below| !below.state.is_live())
+        {
             agent.tree().receive(&below.id).await?;
         }
     }
     agent.tree().mark_ready()
 }
 
-/// Where a parent is now: in its tree, or else at its last saved commit.
-async fn commit_of(parent: &Tree) -> String {
+/// The commit that is checked out in a parent's tree, or else its last saved one.
+async fn commit_of(parent: &WorkTree) -> String {
     loop {
         if !parent.is_unready()
             && let Ok(commit) = parent.current_commit().await

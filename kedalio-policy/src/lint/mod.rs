@@ -1,4 +1,4 @@
-//! Finds rules that do not do what their author thinks.
+//! The linter, which finds rules that do not do what their author thinks.
 //!
 //! Nothing here matches rules. Each rule is turned into sample calls, and the engine itself says
 //! what becomes of them.
@@ -13,10 +13,11 @@ use std::fmt;
 use jsonc_parser::common::Ranged;
 use serde::Serialize;
 
+use crate::error::RuleError;
 use crate::permissions::Permissions;
 use crate::rules::RuleSet;
 use crate::settings::Settings;
-use crate::{PolicyError, Verdict, pool};
+use crate::{Hint, PolicyError, RuleFault, RulesProblem, Verdict, pool, serialize_english};
 
 /// A settings file to look at.
 #[derive(Clone, Copy, Debug)]
@@ -41,9 +42,11 @@ pub struct Lint {
     /// The rule as it is written, if it is about one.
     pub rule: Option<String>,
     /// What is wrong.
-    pub message: String,
+    #[serde(serialize_with = "serialize_english")]
+    pub message: RulesProblem,
     /// What to do about it.
-    pub fix: String,
+    #[serde(serialize_with = "serialize_english")]
+    pub fix: Hint,
 }
 
 /// The sorts of [`Lint`].
@@ -88,7 +91,9 @@ pub fn lint(sources: &[LintSource<'_>]) -> Vec<Lint> {
             .or_else(|| overlaps.broader(number));
         found.extend(fault.map(|fault| rule.lint(fault)));
     }
-    found.sort_by_key(|it| (sources.iter().position(|source| source.name == it.file), it.line));
+    found.sort_by_key(|lint| {
+        (sources.iter().position(|source| source.name == lint.file), lint.line)
+    });
     found
 }
 
@@ -102,18 +107,8 @@ struct Rule<'a> {
     text: String,
 }
 
-struct Fault {
-    kind: LintKind,
-    /// What follows the rule's name in a sentence.
-    cause: String,
-    fix: String,
-}
-
-impl Fault {
-    fn new(kind: LintKind, cause: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { kind, cause: cause.into(), fix: fix.into() }
-    }
-}
+/// What one check found about a rule.
+struct Finding(LintKind, RuleFault, Hint);
 
 impl Rule<'_> {
     /// Its tool, and its pattern if it has one.
@@ -124,8 +119,9 @@ impl Rule<'_> {
         }
     }
 
-    fn lint(&self, Fault { kind, cause, fix }: Fault) -> Lint {
-        let message = format!("the {} rule `{}` {cause}", self.list, self.written);
+    fn lint(&self, Finding(kind, fault, fix): Finding) -> Lint {
+        let message =
+            RulesProblem::FaultyRule { list: self.list, rule: self.written.clone(), fault };
         let (file, rule) = (self.file.to_owned(), Some(self.written.clone()));
         Lint { file, line: self.line, kind, rule, message, fix }
     }
@@ -133,15 +129,20 @@ impl Rule<'_> {
 
 /// Takes in the rules of one file, and reports all that does not load.
 fn read<'a>(source: LintSource<'a>, rules: &mut Vec<Rule<'a>>, found: &mut Vec<Lint>) {
-    let about_file = |line, kind, message: &str, fix: &str| {
-        let (file, message, fix) = (source.name.to_owned(), message.to_owned(), fix.to_owned());
-        Lint { file, line, kind, rule: None, message, fix }
+    let about_file = |line, kind, message, fix| Lint {
+        file: source.name.to_owned(),
+        line,
+        kind,
+        rule: None,
+        message,
+        fix,
     };
-    let invalid =
-        |line, it: PolicyError| about_file(line, LintKind::Invalid, it.message(), it.hint());
+    let invalid = |line, error: PolicyError| {
+        about_file(line, LintKind::Invalid, error.message().clone(), error.hint().clone())
+    };
     let settings = match Settings::parse(source.text) {
         Ok(settings) => settings,
-        Err(error) => return found.push(invalid(error.position().map_or(1, |it| it.line), error)),
+        Err(error) => return found.push(invalid(error.position().map_or(1, |at| at.line), error)),
     };
     let line_ends: Vec<_> = settings.text.match_indices('\n').map(|(at, _)| at).collect();
     let line_at = |offset| line_ends.partition_point(|end| *end < offset) + 1;
@@ -153,8 +154,8 @@ fn read<'a>(source: LintSource<'a>, rules: &mut Vec<Rule<'a>>, found: &mut Vec<L
             Ok(_) if key == "defaultMode" && is_bypass(&entry.value) => found.push(about_file(
                 line,
                 LintKind::TooBroad,
-                "the mode bypassPermissions makes Claude Code run whatever no rule restricts",
-                "remove it, and write allow rules; `kedalio rules suggest` offers some",
+                RulesProblem::BypassPermissionsMode,
+                Hint::ReplaceModeWithRules,
             )),
             Ok(_) => {}
         }
@@ -169,7 +170,7 @@ fn read<'a>(source: LintSource<'a>, rules: &mut Vec<Rule<'a>>, found: &mut Vec<L
                 Ok(()) => rules.push(rule),
                 // Claude Code has this tool on Windows, where its patterns do match.
                 Err(_) if list == Verdict::Allow && rule.parts().0 == "PowerShell" => {}
-                Err(fault) => found.push(rule.lint(Fault::new(kind, fault.cause, fault.hint))),
+                Err(RuleError(fault, fix)) => found.push(rule.lint(Finding(kind, fault, fix))),
             }
         }
     }

@@ -1,4 +1,4 @@
-//! A service in a scratch folder, and a scripted forge that records what it is sent.
+//! Test fixtures: a service in a scratch folder, and a mock forge that records its requests.
 
 use std::sync::{Arc, Mutex};
 
@@ -6,38 +6,37 @@ use axum::Router;
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use kedalio_service::{Caller, Result, Service};
+use kedalio_testkit::scratch::Scratch;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-
-use crate::scratch::Scratch;
 
 pub(crate) const TOKEN: &str = "forge-token-4711";
 pub(crate) const TIP: &str = "1111111111111111111111111111111111111111";
 
 /// One request that reached a scripted forge.
 #[derive(Clone, Debug)]
-pub(crate) struct Heard {
+pub(crate) struct ReceivedRequest {
     /// Such as `GET /api/v3/user/repos?page=1`.
     pub(crate) line: String,
     pub(crate) headers: HeaderMap,
     pub(crate) body: Value,
 }
 
-pub(crate) struct Scripted {
+pub(crate) struct MockForge {
     pub(crate) url: String,
-    heard: Arc<Mutex<Vec<Heard>>>,
+    received: Arc<Mutex<Vec<ReceivedRequest>>>,
 }
 
-impl Scripted {
+impl MockForge {
     /// `script` gets each request, and how many came before it.
     pub(crate) async fn start(
-        script: impl Fn(&Heard, usize) -> Response + Send + Sync + 'static,
+        script: impl Fn(&ReceivedRequest, usize) -> Response + Send + Sync + 'static,
     ) -> Self {
-        let (heard, script) = (Arc::new(Mutex::new(Vec::new())), Arc::new(script));
-        let log = heard.clone();
+        let (received, script) = (Arc::new(Mutex::new(Vec::new())), Arc::new(script));
+        let log = received.clone();
         let answer = move |method: Method, uri: Uri, headers: HeaderMap, body: String| {
             let body = body.parse().unwrap_or_default();
-            let request = Heard { line: format!("{method} {uri}"), headers, body };
+            let request = ReceivedRequest { line: format!("{method} {uri}"), headers, body };
             let mut log = log.lock().unwrap();
             let response = script(&request, log.len());
             log.push(request);
@@ -46,20 +45,20 @@ impl Scripted {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         tokio::spawn(axum::serve(listener, Router::new().fallback(answer)).into_future());
-        Self { url, heard }
+        Self { url, received }
     }
 
-    pub(crate) fn heard(&self) -> Vec<Heard> {
-        self.heard.lock().unwrap().clone()
+    pub(crate) fn received(&self) -> Vec<ReceivedRequest> {
+        self.received.lock().unwrap().clone()
     }
 
     /// The requests to its API, without git's own.
-    pub(crate) fn api_calls(&self) -> Vec<Heard> {
-        self.heard().into_iter().filter(|it| !it.is_git()).collect()
+    pub(crate) fn api_calls(&self) -> Vec<ReceivedRequest> {
+        self.received().into_iter().filter(|request| !request.is_git()).collect()
     }
 }
 
-impl Heard {
+impl ReceivedRequest {
     pub(crate) fn is_git(&self) -> bool {
         self.line.contains("/info/refs")
     }
@@ -80,7 +79,7 @@ pub(crate) fn advertise(branches: &[&str]) -> Response {
     if let Some(head) = branches.first() {
         body += &packet(format!("{TIP} HEAD\0multi_ack symref=HEAD:refs/heads/{head} agent=git"));
     }
-    body.extend(branches.iter().map(|it| packet(format!("{TIP} refs/heads/{it}"))));
+    body.extend(branches.iter().map(|name| packet(format!("{TIP} refs/heads/{name}"))));
     (body + "0000").into_response()
 }
 
@@ -104,8 +103,8 @@ impl Installation {
     pub(crate) async fn new() -> Self {
         let folder = Scratch::new();
         let service = Service::open(folder.path()).await.unwrap();
-        let token = service.create_owner_token(None).await.unwrap();
-        let owner = service.authenticate(token).await.unwrap();
+        let token = service.auth().create_owner_token(None).await.unwrap();
+        let owner = service.auth().authenticate(token).await.unwrap();
         Self { folder, service, owner }
     }
 
@@ -114,30 +113,31 @@ impl Installation {
         let this = Self::new().await;
         this.save_forge("home", kind, url, TOKEN).await;
         let project = json!({"name": "site", "repository": format!("{url}/team/site.git")});
-        this.service.add_project(&this.owner, body(project)).await.unwrap();
+        this.service.projects().add(&this.owner, body(project)).await.unwrap();
         this
     }
 
     pub(crate) async fn save_forge(&self, name: &str, kind: &str, url: &str, token: &str) {
         let forge = json!({"name": name, "kind": kind, "url": url, "token": token});
-        self.service.save_forge(&self.owner, body(forge)).await.unwrap();
+        self.service.forges().save(&self.owner, body(forge)).await.unwrap();
     }
 
     pub(crate) async fn start_team(&self) -> Result<kedalio_core::RunId> {
         let team = body(json!({"brief": "Work", "project": "site"}));
-        Ok(self.service.start_team(&self.owner, team).await?.lead.id)
+        Ok(self.service.teams().start(&self.owner, team).await?.lead.id)
     }
 
     pub(crate) async fn host(&self, name: &str) -> Caller {
-        let added = self.service.add_host(&self.owner, body(json!({"name": name}))).await.unwrap();
-        self.service.authenticate(added.token.expose().into()).await.unwrap()
+        let added =
+            self.service.hosts().add(&self.owner, body(json!({"name": name}))).await.unwrap();
+        self.service.auth().authenticate(added.token.expose().into()).await.unwrap()
     }
 
     /// Has `host` take a run, and gives that run as a caller.
     pub(crate) async fn claim(&self, host: &Caller, run: &kedalio_core::RunId) -> Caller {
         let claim = body(json!({"context": {"worktree": "/srv/runs/a/work"}}));
-        let token = self.service.claim(host, run, claim).await.unwrap().token;
-        self.service.authenticate(token.into()).await.unwrap()
+        let token = self.service.hosts().claim(host, run, claim).await.unwrap().token;
+        self.service.auth().authenticate(token.into()).await.unwrap()
     }
 }
 
@@ -147,8 +147,8 @@ pub(crate) fn body<T: DeserializeOwned>(json: Value) -> T {
 
 /// Checks an error's code and words, and that the token is not among them.
 #[track_caller]
-pub(crate) fn fails<T: std::fmt::Debug>(result: Result<T>, code: &str, words: &str) {
+pub(crate) fn fails<T: std::fmt::Debug>(result: Result<T>, code: &str, text: &str) {
     let error = result.unwrap_err();
-    assert!(error.code() == code && error.to_string().contains(words), "{}: {error}", error.code());
+    assert!(error.code() == code && error.to_string().contains(text), "{}: {error}", error.code());
     assert!(!format!("{error} {error:?}").contains(TOKEN), "{error}");
 }

@@ -1,21 +1,20 @@
-//! `kedalio check`.
+//! `kedalio check`: judges one call by Claude Code's settings, and explains the verdict.
 
 mod batch;
 
 use std::path::Path;
-use std::process::ExitCode;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, Result, bail};
 use kedalio_core::{Call, CallError, Part, Reason, Verdict};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::render;
 use crate::settings::{self, SettingsFile, SettingsOption, Workspace};
-use crate::show;
 use crate::terminal::{Format, Text, Tone};
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct CheckArgs {
     /// The shell command, in quotes. For another tool, its path or URL
     #[arg(value_name = "COMMAND", required_unless_present_any = ["batch", "tool", "input"])]
     subject: Option<String>,
@@ -49,49 +48,45 @@ struct Explanation<'a> {
 struct ExplainedPart<'a> {
     verdict: Verdict,
     part: String,
-    /// As its file has it.
+    /// As written in its file.
     rule: Option<String>,
     file: Option<&'a Path>,
     text: String,
 }
 
-pub(crate) fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    if arguments.batch {
-        batch::run()?;
-        return Ok(ExitCode::SUCCESS);
+pub(crate) fn run(args: CheckArgs) -> Result<()> {
+    if args.batch {
+        return Ok(batch::run()?);
     }
-    let (call, cwd) = (arguments.call()?, settings::current_folder()?);
+    let (call, cwd) = (args.call()?, settings::current_folder()?);
     let workspace = Workspace::around(&cwd);
-    let files = arguments.settings.read(&workspace)?;
+    let files = args.settings.read(&workspace)?;
     let pool = settings::pool(&files, SettingsFile::load_with_warnings)?;
     let mut context = workspace.context(&cwd, &call);
-    context.protected = arguments.protected;
+    context.protected = args.protected;
 
-    let decision = pool.chain().check(&call, &context);
-    let parts = decision.parts().into_iter().map(|Part { verdict, reason }| {
+    let verdict = pool.chain().check(&call, &context).verdict();
+    let parts = pool.parts(&call, &context).into_iter().map(|Part { verdict, reason }| {
         let Reason { part, rule, text, .. } = reason;
-        // To the engine, a pool's restrictive rules are the owner's.
-        let text = text.replace("the owner's", "this");
         let origin = rule.as_ref().and_then(|rule| pool.origin(verdict, rule));
         let file = origin.map(|(file, _)| files[file].path.as_path());
         let rule = origin.map(|(_, written)| written.to_owned()).or(rule);
         ExplainedPart { verdict, part, rule, file, text }
     });
     let settings = files.iter().map(|file| file.path.as_path()).collect();
-    let explanation = Explanation { verdict: decision.verdict(), parts: parts.collect(), settings };
-    arguments.format.print(&explanation, describe)?;
-    Ok(ExitCode::SUCCESS)
+    let explanation = Explanation { verdict, parts: parts.collect(), settings };
+    args.format.print(&explanation, describe)
 }
 
-impl Arguments {
-    fn call(&self) -> anyhow::Result<Call> {
+impl CheckArgs {
+    fn call(&self) -> Result<Call> {
         let input = self.input.as_deref().map(serde_json::from_str::<Map<String, Value>>);
         let input = input.transpose().context("--input is not a JSON object")?.unwrap_or_default();
         let mut call = Call::new(&self.tool, input.into());
         if let Some(subject) = &self.subject {
             let field = match call.validate() {
                 Err(CallError::MissingInput { field, .. }) => field,
-                _ if ["Grep", "Glob"].contains(&call.tool.as_str()) => "path",
+                _ if ["Grep", "Glob"].contains(&call.tool.as_str()) => "path".to_owned(),
                 _ => bail!("give all of this call to {} in --input, as JSON", call.tool),
             };
             call.input[field] = subject.as_str().into();
@@ -103,14 +98,14 @@ impl Arguments {
 
 fn describe(text: &mut Text, Explanation { verdict, parts, settings }: &Explanation<'_>) {
     for ExplainedPart { verdict, part, rule, file, text: why } in parts {
-        show::rules::verdict(text, *verdict).add(" ").line(part).add("        ");
+        render::rules::verdict(text, *verdict).add(" ").line(part).add("        ");
         let rule = rule.as_ref().map(|rule| format!(": {rule}")).unwrap_or_default();
         let file = file.map(|file| format!(" in {}", file.display())).unwrap_or_default();
-        text.toned(Tone::Quiet, format_args!("{why}{rule}{file}")).end_line();
+        text.styled(Tone::Quiet, format_args!("{why}{rule}{file}")).end_line();
     }
     if settings.is_empty() {
-        text.toned(Tone::Quiet, "There is no settings file, so only the baseline allows.")
+        text.styled(Tone::Quiet, "There is no settings file, so only the baseline allows.")
             .end_line();
     }
-    text.toned(Tone::Strong, format_args!("Verdict: {verdict}")).end_line();
+    text.styled(Tone::Strong, format_args!("Verdict: {verdict}")).end_line();
 }

@@ -1,4 +1,4 @@
-//! The command line, environment and settings under which Codex can be governed.
+//! Builds the command line, environment and `config.toml` with which Codex runs.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,13 +8,13 @@ use secrecy::ExposeSecret;
 use serde_json::json;
 use tokio::process::Command;
 
-use super::desk::{self, Desk};
-use crate::engine::Launch;
-use crate::engine::hook::PATIENCE_SECONDS;
-use crate::error::{At, HostError};
-use crate::folder::write_whole;
+use super::hook_server::{self, HookServer};
+use crate::driver::Launch;
+use crate::engine::hook::TIMEOUT_SECONDS;
+use crate::error::{At, Result};
+use crate::fs_util::write_atomically;
 use crate::meter::Meter;
-use crate::sandbox::{Extra, locate};
+use crate::sandbox::{ExtraPath, locate};
 
 /// Codex keeps these read-only. In place of a missing one it puts an empty folder while a command
 /// runs. They cannot be made writable, since a link of that name would then open its target too.
@@ -35,15 +35,15 @@ pub(super) fn prepare(
     program: &Path,
     launch: &Launch,
     meter: &Meter,
-    desk: &Desk,
-) -> Result<Command, HostError> {
+    hook_server: &HookServer,
+) -> Result<Command> {
     let home = home(launch);
     // Codex will not keep its helper programs in a home that is inside its temporary folder.
     let temporary = home.join("tmp");
     fs::create_dir_all(&temporary).at(&temporary)?;
     let ignored = GUARDED_FOLDERS.map(|name| format!("/{name}/\n")).concat();
-    write_whole(&home.join("ignored"), ignored.as_bytes())?;
-    write_whole(&home.join("config.toml"), settings(launch, meter, desk).as_bytes())?;
+    write_atomically(&home.join("ignored"), ignored.as_bytes())?;
+    write_atomically(&home.join("config.toml"), settings(launch, meter, hook_server).as_bytes())?;
 
     // The program from npm is a script that starts the real one.
     let node = locate(Path::new("node")).ok();
@@ -51,8 +51,8 @@ pub(super) fn prepare(
         Some(folder) => format!("{}:{SYSTEM_PATH}", folder.display()),
         None => SYSTEM_PATH.to_owned(),
     };
-    let extras: Vec<_> =
-        node.map(Extra::Program).into_iter().chain([Extra::Own(home.clone())]).collect();
+    let mut extras = Vec::from_iter(node.map(ExtraPath::Program));
+    extras.push(ExtraPath::Private(home.clone()));
     let mut command = launch.sandbox.command(program, &extras)?;
     command
         .args(["app-server", "--strict-config"])
@@ -61,16 +61,17 @@ pub(super) fn prepare(
         .env("TMPDIR", temporary)
         .env("NO_COLOR", "1")
         .env("KEDALIO_METER_TOKEN", meter.token().expose_secret())
-        .env("KEDALIO_DESK_TOKEN", desk.token().expose_secret())
+        .env("KEDALIO_DESK_TOKEN", hook_server.token.expose_secret())
         // Codex runs `git status` outside its sandbox, and that would run an agent's filters.
         .env("GIT_DIR", "/dev/null");
     Ok(command)
 }
 
-fn settings(launch: &Launch, meter: &Meter, desk: &Desk) -> String {
+fn settings(launch: &Launch, meter: &Meter, hook_server: &HookServer) -> String {
     let home = home(launch);
     let caches = launch.sandbox.caches();
-    let caches: String = caches.iter().map(|it| format!("{} = \"write\"\n", quoted(it))).collect();
+    let caches: String =
+        caches.iter().map(|cache| format!("{} = \"write\"\n", quoted(cache))).collect();
     let values = BTreeMap::from([
         ("worktree", quoted(&launch.worktree)),
         ("home", quoted(&home)),
@@ -78,16 +79,16 @@ fn settings(launch: &Launch, meter: &Meter, desk: &Desk) -> String {
         ("path", quoted(env::var_os("PATH").unwrap_or(SYSTEM_PATH.into()))),
         ("caches", caches),
         ("meter", quoted(meter.url())),
-        ("team_tools", quoted(desk.url(desk::TEAM_TOOLS))),
-        ("hooks", quoted(desk.url(desk::HOOKS))),
-        ("patience", PATIENCE_SECONDS.to_string()),
+        ("team_tools", quoted(hook_server.url(hook_server::TEAM_TOOLS))),
+        ("hooks", quoted(hook_server.url(hook_server::HOOKS))),
+        ("timeout", TIMEOUT_SECONDS.to_string()),
     ]);
     // In one pass, since a path may hold an `@` too.
     let parts = include_str!("config.toml").split('@');
     parts.map(|part| values.get(part).map_or(part, String::as_str)).collect()
 }
 
-/// A string of JSON's is one of TOML's too.
+/// A JSON string is a valid TOML string too.
 fn quoted(text: impl AsRef<Path>) -> String {
     json!(text.as_ref().to_string_lossy()).to_string()
 }
@@ -101,7 +102,7 @@ impl Placeholders {
         Self(paths.filter(|path| path.symlink_metadata().is_err()).collect())
     }
 
-    /// Whatever is there and is no empty folder stays.
+    /// Removes only those that are empty folders.
     pub(super) fn remove(self) {
         self.0.iter().for_each(|path| drop(fs::remove_dir(path)));
     }

@@ -1,0 +1,131 @@
+//! Validates the options of `kedalio run` before anything is stored, and then starts the team.
+
+use std::path::Path;
+
+use anyhow::Result;
+use kedalio_api::{ApiRefusal, NewTeam, Project};
+use kedalio_core::{
+    EngineConfig, EngineSelector, Governance, Restrictions, Team, TeamId, TeamSpec, TeamView,
+    Timestamp,
+};
+
+use super::display::RunDisplay;
+use super::local::LocalSource;
+use super::{StartOptions, temporary_server};
+use crate::arguments::RestrictiveRules;
+use crate::commands::project;
+use crate::render;
+use crate::session::OwnerSession;
+use crate::settings::PROJECT_FILE;
+use crate::signals::Signals;
+use crate::terminal::{Text, Tone};
+
+pub(super) struct Launch {
+    start: StartOptions,
+    /// None when a project is named instead.
+    local: Option<LocalSource>,
+    /// The restrictive rules of the repository's settings, and those of the options.
+    rules: Restrictions,
+}
+
+impl Launch {
+    pub(super) fn new(start: StartOptions, extra: &RestrictiveRules) -> Result<Self> {
+        try_team(&start, EngineConfig::default(), Governance::default())?;
+        let folder = start.repo.as_deref().unwrap_or(Path::new("."));
+        let local =
+            start.project.is_none().then(|| LocalSource::find(folder, start.engine)).transpose()?;
+        let rules = local.as_ref().map(|local| local.settings.restrictions()).unwrap_or_default();
+        Ok(Self { rules: extra.edit().apply_to_rules(&rules)?, start, local })
+    }
+
+    pub(super) async fn start(
+        self,
+        session: &mut OwnerSession,
+        display: &mut RunDisplay,
+    ) -> Result<(TeamId, Signals)> {
+        let projects: Vec<Project> = session.list("/projects").await?;
+        let mut project = match &self.local {
+            Some(local) => local.expected_project(&projects)?,
+            None => project::find(&projects, self.start.project.clone())?.clone(),
+        };
+        self.check_engine(session, &project).await?;
+        let is_trusted = self.start.trust_settings;
+        let confirmed =
+            self.local.as_ref().map(|local| local.confirm(&project, is_trusted, display));
+
+        temporary_server::ensure(session, None, display).await?;
+        if let Some((local, confirmed)) = self.local.as_ref().zip(confirmed) {
+            project = local.store_project(session, confirmed).await?;
+        }
+        let new = NewTeam {
+            brief: self.start.brief.clone(),
+            project: Some(project.name.clone()),
+            engine: self.start.engine,
+            model: self.start.model.clone(),
+            rules: Some(self.rules.clone()),
+            budget: Some(self.start.budget()),
+            answer_within: self.start.answer_within,
+            start: self.local.as_ref().map(|local| local.head.clone()),
+            host: self.start.host.clone(),
+            ..NewTeam::default()
+        };
+        let everywhere = session.get("/rules").await?;
+        let signals = Signals::catch()?;
+        let client = session.client().await?;
+        let team = client.team(&client.start_team(&new).await?.id).await?;
+        display.print(&self.introduction(&team, &project, &everywhere));
+        Ok((team.id, signals))
+    }
+
+    async fn check_engine(&self, session: &mut OwnerSession, project: &Project) -> Result<()> {
+        let fleet = session.fleet().await?;
+        let selector = EngineSelector {
+            engine: self.start.engine,
+            model: self.start.model.as_deref(),
+            account: None,
+        };
+        let config = fleet.lead_engine_config(project, selector, self.start.host.as_deref())?;
+        let host = fleet.required_host(project, self.start.host.as_deref());
+        fleet.check_can_start(&config, host.as_deref())?;
+        let governance = fleet.governance(project, Restrictions::default(), host.as_deref());
+        try_team(&self.start, config, governance)
+    }
+
+    fn introduction(&self, team: &TeamView, project: &Project, everywhere: &Restrictions) -> Text {
+        let mut text = Text::new();
+        text.styled(Tone::Strong, format_args!("Team {}", team.id)).end_line();
+        text.field("project", format_args!("{} ({})", project.name, project.repository));
+        text.field(
+            "start",
+            self.local.as_ref().map_or(project.base_branch.clone(), LocalSource::start),
+        );
+        render::team::limits(&mut text, team);
+        text.field("protected", project.protected_branches().join(", "));
+
+        render::rules::of_project(&mut text, project);
+        render::rules::restrictions(&mut text, "Your rules for everything", everywhere);
+        let heading = format!("This team's rules, from {PROJECT_FILE} or the options");
+        render::rules::restrictions(&mut text, &heading, &self.rules);
+        let engine = self.start.engine.unwrap_or(project.engine).info();
+        let fate = if engine.can_ask {
+            "becomes a request".to_owned()
+        } else {
+            format!("is refused, since {} never asks", engine.title.unwrap_or(engine.name))
+        };
+        text.line(format_args!("Reading the working tree needs no rule. Anything else {fate}."));
+        if let Some(local) = &self.local {
+            local.left_out(&mut text, project);
+        }
+        text.end_line();
+        text
+    }
+}
+
+/// The team machine is pure, so a team started here shows what the server would refuse.
+fn try_team(start: &StartOptions, config: EngineConfig, governance: Governance) -> Result<()> {
+    let trial =
+        TeamSpec { engine_config: config, budget: start.budget(), ..TeamSpec::new(&start.brief) };
+    Team::start(Timestamp::UNIX_EPOCH, "trial".parse()?, trial, governance)
+        .map_err(ApiRefusal::from)?;
+    Ok(())
+}

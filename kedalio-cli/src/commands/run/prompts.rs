@@ -1,0 +1,173 @@
+//! Prompts the owner with each waiting request during `kedalio run`, and sends the answer.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use kedalio_api::{ClientError, PublicUrl, RequestAnswer};
+use kedalio_core::{Answer, Request, RequestId, TeamView};
+
+use super::display::RunDisplay;
+use crate::commands::answer;
+use crate::render;
+use crate::session::OwnerSession;
+use crate::terminal::{Input, Text, Tone};
+
+/// Keys typed this soon after a prompt went away were meant for it, and not for the next one.
+const PAUSE_BETWEEN_PROMPTS: Duration = Duration::from_millis(1_200);
+
+const PROMPT: &str = "Allow it? [y]es, for this [s]ession, or [n]o with an optional note:";
+const SERIOUS_PROMPT: &str = "Allow it at that link, or say [n]o with an optional note:";
+
+pub(super) struct RequestPrompter {
+    open: Option<Prompt>,
+    /// Those that were answered here, or left for `kedalio answer`.
+    done: HashSet<RequestId>,
+    quiet_until: Instant,
+}
+
+struct Prompt {
+    request: Request,
+    is_asked: bool,
+}
+
+impl RequestPrompter {
+    pub(super) fn new() -> Self {
+        Self { open: None, done: HashSet::new(), quiet_until: Instant::now() }
+    }
+
+    /// Whether a person is reading a prompt, which no other output may scroll away.
+    pub(super) fn is_being_read(&self, display: &RunDisplay) -> bool {
+        self.open.is_some() && display.keyboard.is_terminal()
+    }
+
+    /// Drops the open question. If its request still waits, it is shown again.
+    pub(super) fn start_over(&mut self) {
+        self.open = None;
+        self.quiet_until = Instant::now() + PAUSE_BETWEEN_PROMPTS;
+    }
+
+    /// Drops the open question if its request has changed, as when it is answered elsewhere.
+    pub(super) async fn drop_if_ended(
+        &mut self,
+        waiting: &[Request],
+        session: &mut OwnerSession,
+        display: &mut RunDisplay,
+    ) -> Result<()> {
+        let Some(open) = self.open.take_if(|open| !waiting.contains(&open.request)) else {
+            return Ok(());
+        };
+        self.start_over();
+        let now: Request = session.get(&format!("/requests/{}", open.request.id)).await?;
+        let ending = render::request::ending(&now);
+        display.show(
+            Text::new().prose(format_args!("Request {}: {ending}", now.id)).end_line().end_line(),
+        );
+        Ok(())
+    }
+
+    /// Takes the next step, without waiting for input. `waiting` has the newest first.
+    pub(super) async fn step(
+        &mut self,
+        team: &TeamView,
+        waiting: &[Request],
+        session: &mut OwnerSession,
+        display: &mut RunDisplay,
+    ) -> Result<()> {
+        if self.open.is_none() {
+            let next = waiting.iter().rev().find(|request| !self.done.contains(&request.id));
+            let Some(request) = next else { return Ok(()) };
+            self.open = Some(Prompt::show(request, team, &session.public_url().await?, display));
+        }
+        let Some(prompt) = &mut self.open else { return Ok(()) };
+        let is_terminal = display.keyboard.is_terminal();
+        if !prompt.is_asked && !display.keyboard.is_closed() {
+            let is_early = is_terminal && Instant::now() < self.quiet_until;
+            if is_early || display.keyboard.is_in_background() {
+                return Ok(());
+            }
+            display.prompt(if prompt.request.serious { SERIOUS_PROMPT } else { PROMPT });
+            prompt.is_asked = true;
+        }
+        let mut outcome = match display.take_line() {
+            Input::NothingYet => return Ok(()),
+            Input::Closed => {
+                let mut text = Text::new();
+                text.line(render::request::how_to_answer(&prompt.request));
+                text
+            }
+            Input::Line(line) => match parse(line.trim(), prompt.request.serious) {
+                Some(answer) => send(session, &prompt.request.id, &answer).await?,
+                None => {
+                    prompt.is_asked = !is_terminal;
+                    return Ok(());
+                }
+            },
+        };
+        display.show(outcome.end_line());
+        self.done.insert(prompt.request.id.clone());
+        self.start_over();
+        Ok(())
+    }
+}
+
+impl Prompt {
+    fn show(request: &Request, team: &TeamView, app: &PublicUrl, display: &mut RunDisplay) -> Self {
+        let asker = team.runs.iter().find(|run| run.id == request.run);
+        let mut text = Text::new();
+        render::request::describe(&mut text, request, asker.map_or("", |run| &run.brief));
+        render::request::where_to_allow(&mut text, request, app);
+        if text.is_taller_than_the_screen() {
+            let warning = "This request does not fit the screen. Scroll up to read all of it.";
+            text.styled(Tone::Bad, warning).end_line();
+        }
+        if display.keyboard.is_in_background() {
+            text.line(render::request::how_to_answer(request));
+        }
+        display.show(&text);
+        Self { request: request.clone(), is_asked: false }
+    }
+}
+
+/// Sends an answer. A refusal, as when another answer came first, is shown and is not fatal.
+async fn send(session: &mut OwnerSession, id: &RequestId, answer: &RequestAnswer) -> Result<Text> {
+    match answer::send(session, id, answer).await {
+        Ok((_, outcome)) => Ok(outcome),
+        Err(error) if error.downcast_ref().is_some_and(ClientError::is_transient) => Err(error),
+        Err(refusal) => {
+            let mut text = Text::new();
+            text.styled(Tone::Bad, format_args!("Request {id}: {refusal}")).end_line();
+            Ok(text)
+        }
+    }
+}
+
+/// Only a denial takes a note, so that a sentence which starts with "yes" or "a" allows nothing.
+fn parse(line: &str, is_serious: bool) -> Option<RequestAnswer> {
+    let (word, note) = line.split_once([' ', ',', ':']).unwrap_or((line, ""));
+    let note = Some(note.trim().to_owned()).filter(|note| !note.is_empty());
+    let answer = match word.to_lowercase().as_str() {
+        "n" | "no" | "d" | "deny" => Answer::Deny,
+        _ if is_serious || note.is_some() => return None,
+        "y" | "yes" | "a" | "allow" => Answer::Allow,
+        "s" | "session" => Answer::Session,
+        _ => return None,
+    };
+    Some(RequestAnswer { answer, note })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_plain_yes_allows() {
+        let answer = |line| parse(line, false).map(|parsed| (parsed.answer, parsed.note));
+        assert_eq!(answer("Y"), Some((Answer::Allow, None)));
+        assert_eq!(answer("no, use make"), Some((Answer::Deny, Some("use make".into()))));
+        for line in ["", "yy", "yes but not on main", "a bad idea"] {
+            assert_eq!(answer(line), None, "{line}");
+        }
+        assert_eq!(parse("y", true), None);
+    }
+}

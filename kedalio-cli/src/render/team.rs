@@ -1,0 +1,133 @@
+//! Terminal output for a team: its tree of runs, its limits and its final report.
+
+use std::collections::HashMap;
+
+use kedalio_core::{RunId, RunState, RunView, TeamView, Usd};
+use kedalio_text::precise_money;
+
+use super::{count, first_line, outcome, utc_time};
+use crate::terminal::{Text, Tone};
+
+const BRIEF_SHOWN: usize = 60;
+
+/// One line of a listing.
+pub(crate) fn row(text: &mut Text, team: &TeamView) {
+    let lead = &team.runs[0];
+    text.add(format_args!("{}  ", team.id));
+    text.styled(tone(team.state), format_args!("{:<13}", team.state));
+    text.add(format_args!("  {:<18}", spending(lead)));
+    text.styled(Tone::Quiet, lead.started_at.format("  %Y-%m-%d %H:%M  "));
+    if let Some(project) = &team.project {
+        text.add(format_args!("{project}: "));
+    }
+    text.prose(first_line(&lead.brief, BRIEF_SHOWN)).end_line();
+}
+
+/// Each run below its parent. `runs` has each parent right before its children.
+pub(crate) fn tree(text: &mut Text, runs: &[RunView]) {
+    let last_child: HashMap<_, _> = runs.iter().map(|run| (run.parent.as_ref(), &run.id)).collect();
+    let mut indents = HashMap::<&RunId, String>::new();
+    let mut names = Vec::new();
+    for run in runs {
+        let indent = run.parent.as_ref().and_then(|parent| indents.get(parent)).cloned();
+        let (connector, below) = match indent {
+            None => ("", ""),
+            Some(_) if last_child[&run.parent.as_ref()] == &run.id => ("└─ ", "   "),
+            Some(_) => ("├─ ", "│  "),
+        };
+        let indent = indent.unwrap_or_default();
+        names.push(format!("{indent}{connector}{}", run.id));
+        indents.insert(&run.id, indent + below);
+    }
+    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+    for (name, run) in names.iter().zip(runs) {
+        run_line(text.add(format_args!("{name:<width$}")), run);
+    }
+}
+
+/// What follows a run's name: its state, its cost, how its pushes go, and its task.
+pub(crate) fn run_line(text: &mut Text, run: &RunView) {
+    let state = if run.ending.is_some() { "ending".to_owned() } else { run.state.to_string() };
+    text.styled(tone(run.state), format_args!("  {state:<7}"));
+    text.add(format_args!("  {:<18} ", spending(run)));
+    if let Some(reset) = run.limited_until {
+        text.styled(Tone::Caution, format_args!("at its usage limit until {}  ", utc_time(reset)));
+    }
+    match (&run.push_problem, &run.pushed) {
+        (Some(_), _) => text.styled(Tone::Bad, "not pushed  "),
+        (None, Some(commit)) => text.add(format_args!("pushed {commit:.7}  ")),
+        (None, None) => text,
+    };
+    text.styled_prose(Tone::Quiet, first_line(&run.brief, BRIEF_SHOWN)).end_line();
+}
+
+/// For a run that is out of money or time, or has lost its host: why, and how to resume it.
+pub(crate) fn resume_hint(run: &RunView) -> Option<String> {
+    let id = &run.id;
+    let (what, more) = match run.state {
+        RunState::OutOfBudget => {
+            (format!("is out of budget, at {}", spending(run)), "--budget AMOUNT")
+        }
+        RunState::Expired => {
+            (format!("reached its deadline, {}", utc_time(run.budget.deadline)), "--deadline TIME")
+        }
+        RunState::Lost => {
+            return Some(format!("{id} lost its host. To go on: kedalio teams resume {id}"));
+        }
+        _ => return None,
+    };
+    Some(format!("{id} {what}. To go on: kedalio teams resume {id} {more}"))
+}
+
+pub(crate) fn limits(text: &mut Text, team: &TeamView) {
+    let (budget, lead) = (team.budget, &team.runs[0]);
+    let engine = [Some(lead.engine.to_string()), lead.model.clone(), lead.account.clone()];
+    text.field("engine", engine.into_iter().flatten().collect::<Vec<_>>().join(", "));
+    text.list("host", &lead.host);
+    text.list("waits", team.obstacle);
+    text.field(
+        "budget",
+        format_args!("{}, until {}", precise_money(budget.cost), utc_time(budget.deadline)),
+    );
+    let agents = format!("{} in all, {} at once", budget.agents, budget.concurrent);
+    text.field("agents", format_args!("{agents}, {} deep", count(budget.depth as usize, "level")));
+}
+
+/// The tree, each run's branch and summary, and the total.
+pub(crate) fn report(text: &mut Text, team: &TeamView) {
+    tree(text, &team.runs);
+    for run in team.runs.iter().filter(|run| !run.state.is_live() || run.push_problem.is_some()) {
+        text.end_line().styled(Tone::Strong, &run.id).add(" ");
+        text.styled(tone(run.state), run.state).end_line();
+        text.list("branch", saved_branch(run));
+        // After the end, `problem` includes a failed push.
+        let problem = if run.state.is_live() { &run.push_problem } else { &run.problem };
+        outcome(text, run.summary.as_deref(), problem.as_deref());
+    }
+    text.end_line().add(format_args!("Team {}: ", team.id)).styled(tone(team.state), team.state);
+    text.add(". Total ").styled(Tone::Strong, precise_money(team.spent));
+    text.add(format_args!(" of {}", precise_money(team.budget.cost)));
+    if team.estimated > Usd::ZERO {
+        text.add(format_args!(" ({} of it is an estimate)", precise_money(team.estimated)));
+    }
+    text.line(format_args!(", for {}.", count(team.runs.len(), "agent")));
+}
+
+/// Its branch, once that is in the project's repository.
+pub(crate) fn saved_branch(run: &RunView) -> Option<&String> {
+    run.branch.as_ref().filter(|_| run.pushed.is_some())
+}
+
+fn spending(run: &RunView) -> String {
+    format!("{} of {}", precise_money(run.spent), precise_money(run.budget.cost))
+}
+
+fn tone(state: RunState) -> Tone {
+    match state {
+        RunState::Queued | RunState::Waiting => Tone::Quiet,
+        RunState::Working => Tone::Busy,
+        RunState::Done => Tone::Good,
+        RunState::Stopped | RunState::OutOfBudget | RunState::Expired => Tone::Caution,
+        RunState::Failed | RunState::Lost => Tone::Bad,
+    }
+}
