@@ -21,6 +21,42 @@ pub struct Account {
     pub cleared: DataClass,
 }
 
+/// An account whose secret is in an environment variable.
+#[derive(Debug)]
+pub struct EnvAccount {
+    /// The account's name.
+    pub name: &'static str,
+    /// The variable's name.
+    pub variable: &'static str,
+    /// Whether the secret is an API key, whose calls can be metered.
+    pub metered: bool,
+}
+
+impl EnvAccount {
+    /// Those that a host looks for on behalf of `engine`, in order of preference.
+    pub fn of(engine: Engine) -> &'static [Self] {
+        match engine {
+            Engine::ClaudeCode => &[
+                Self { name: "anthropic-api-key", variable: "ANTHROPIC_API_KEY", metered: true },
+                Self {
+                    name: "claude-subscription",
+                    variable: "CLAUDE_CODE_OAUTH_TOKEN",
+                    metered: false,
+                },
+            ],
+            Engine::Codex => {
+                &[Self { name: "openai-api-key", variable: "OPENAI_API_KEY", metered: true }]
+            }
+            Engine::External => &[],
+        }
+    }
+
+    /// The names of their variables.
+    pub fn variables(engine: Engine) -> Vec<&'static str> {
+        Self::of(engine).iter().map(|account| account.variable).collect()
+    }
+}
+
 impl Account {
     /// The vault's accounts and then the hosts' own, the metered ones first: the order in which a
     /// project picks them. The first of a name hides the rest. A host's account gets the default

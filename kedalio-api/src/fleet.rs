@@ -9,7 +9,8 @@ use kedalio_core::{
 use serde::Serialize;
 
 use crate::{
-    Account, ApiRefusal, HostReport, HostSettings, HostView, NameOf, Project, check_plain_name,
+    Account, ApiRefusal, EnvAccount, HostReport, HostSettings, HostView, NameOf, Project,
+    check_plain_name,
 };
 
 /// The name of the host inside a server.
@@ -222,7 +223,7 @@ impl HostView {
                 && config.account.as_ref().is_none_or(|name| *name == account.name)
         };
         if !report.accounts.iter().chain(vault).any(fits) {
-            let variables = engine.info().accounts.iter().map(|own| own.variable).collect();
+            let variables = EnvAccount::variables(engine);
             let account = config.account.clone();
             return Some(ApiRefusal::HostLacksAccount { account, engine, variables });
         }

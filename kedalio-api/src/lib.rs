@@ -34,7 +34,7 @@ pub mod schema;
 mod secret;
 mod web_push;
 
-pub use account::Account;
+pub use account::{Account, EnvAccount};
 pub use address::{parse_web_url, server_address};
 pub use bodies::*;
 pub use branches::is_run_branch;

@@ -45,21 +45,8 @@ pub struct EngineInfo {
     pub priced_model: &'static str,
     /// Its short names for models, each with the provider's name.
     pub model_aliases: &'static [(&'static str, &'static str)],
-    /// The accounts that a host can find in its environment, in order of preference.
-    pub accounts: &'static [EnvAccount],
     /// Whether its calls may be kept within one region, which costs more.
     pub may_be_regional: bool,
-}
-
-/// An account whose secret is in an environment variable.
-#[derive(Debug)]
-pub struct EnvAccount {
-    /// The account's name.
-    pub name: &'static str,
-    /// The variable's name.
-    pub variable: &'static str,
-    /// Whether the secret is an API key, whose calls can be metered.
-    pub metered: bool,
 }
 
 const CLAUDE_CODE: EngineInfo = EngineInfo {
@@ -78,14 +65,6 @@ const CLAUDE_CODE: EngineInfo = EngineInfo {
         ("fable", "claude-fable-5-2"),
         ("haiku", "claude-haiku-5-5"),
     ],
-    accounts: &[
-        EnvAccount { name: "anthropic-api-key", variable: "ANTHROPIC_API_KEY", metered: true },
-        EnvAccount {
-            name: "claude-subscription",
-            variable: "CLAUDE_CODE_OAUTH_TOKEN",
-            metered: false,
-        },
-    ],
     may_be_regional: true,
 };
 
@@ -100,7 +79,6 @@ const CODEX: EngineInfo = EngineInfo {
     default_model: None,
     priced_model: "gpt-6.3-astra",
     model_aliases: &[],
-    accounts: &[EnvAccount { name: "openai-api-key", variable: "OPENAI_API_KEY", metered: true }],
     may_be_regional: false,
 };
 
@@ -114,7 +92,6 @@ const EXTERNAL: EngineInfo = EngineInfo {
     default_model: None,
     priced_model: CLAUDE_CODE.priced_model,
     model_aliases: &[],
-    accounts: &[],
     may_be_regional: false,
 };
 
@@ -141,11 +118,6 @@ impl Engine {
     /// Whether a host runs it, in a working tree of its own.
     pub fn is_hosted(self) -> bool {
         self.info().is_hosted
-    }
-
-    /// The variables from which a host takes its own accounts, as `A or B`.
-    pub fn account_variables(self) -> String {
-        Vec::from_iter(self.info().accounts.iter().map(|account| account.variable)).join(" or ")
     }
 }
 

@@ -61,7 +61,7 @@ pub mod validate;
 pub use budget::{Budget, BudgetSpec, Limit};
 pub use digest::Digest;
 pub use duration::DurationSpec;
-pub use engine::{DataClass, Engine, EngineConfig, EngineInfo, EngineSelector, EnvAccount};
+pub use engine::{DataClass, Engine, EngineConfig, EngineInfo, EngineSelector};
 pub use id::{Actor, BRANCH_PREFIX, FollowUpId, RequestId, RunId, TeamId};
 pub use kedalio_policy::*;
 pub use money::Usd;

@@ -123,8 +123,7 @@ fn a_cycle_is_found_through_a_group_a_re_export_and_a_relative_path() {
 #[test]
 fn the_core_names_nothing_of_the_product() {
     for file in files(&source_folder("core")) {
-        // The table of engines has to spell this variable, whose name is Claude Code's choice.
-        let text = fs::read_to_string(&file).unwrap().replace("CLAUDE_CODE_OAUTH_TOKEN", "");
+        let text = fs::read_to_string(&file).unwrap();
         let names_a_command = text.contains("kedalio ") || text.contains("`kedalio`");
         let names_a_service =
             ["ntfy", "oauth"].iter().any(|name| text.to_lowercase().contains(name));

@@ -70,7 +70,6 @@ fn each_engine_has_one_name_in_its_table_in_json_and_in_text() {
         let name = engine.info().name;
         assert_eq!((json!(engine), engine.to_string()), (json!(name), name.to_owned()));
         assert_eq!(name.parse(), Ok(engine));
-        assert_eq!(engine.info().accounts.is_empty(), !engine.is_hosted());
     }
     let refusal = "claude".parse::<Engine>().unwrap_err().to_string();
     assert!(refusal.ends_with("write one of claude-code, codex, external"), "{refusal}");

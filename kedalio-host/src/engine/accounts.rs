@@ -1,7 +1,7 @@
 //! Finds an engine's provider and accounts in the host's environment, and picks a run's key.
 
-use kedalio_api::{Account, parse_web_url};
-use kedalio_core::{DataClass, Engine, EnvAccount};
+use kedalio_api::{Account, EnvAccount, parse_web_url};
+use kedalio_core::{DataClass, Engine};
 use secrecy::SecretString;
 use url::Url;
 
@@ -45,7 +45,7 @@ impl Accounts {
             let (name, cleared) = (name.into(), DataClass::default());
             Some((Account { name, engine, metered, cleared }, setting(variable)?.into()))
         };
-        Self { engine, url, found: engine.info().accounts.iter().filter_map(find).collect() }
+        Self { engine, url, found: EnvAccount::of(engine).iter().filter_map(find).collect() }
     }
 
     /// Takes the key from the vault if the run has one there, and otherwise from the environment.
@@ -63,7 +63,7 @@ impl Accounts {
                 "neither the vault nor the host has the account {}. Save it with `kedalio account \
                  add --engine {engine}`, or start the host with {} set as when the team started",
                 name.unwrap_or("of this run"),
-                engine.account_variables()
+                EnvAccount::variables(engine).join(" or ")
             ))
         })?;
         Ok(Credentials { url, key, is_metered: account.metered })

@@ -221,14 +221,3 @@ impl Drop for OpenHold {
         self.ledger.open_holds.send_modify(|open| *open -= 1);
     }
 }
-
-/// Tells a run that may still act from one that has ended, or is ending.
-pub(crate) trait Active {
-    fn is_active(&self) -> bool;
-}
-
-impl Active for kedalio_core::RunView {
-    fn is_active(&self) -> bool {
-        self.state.is_live() && self.ending.is_none()
-    }
-}

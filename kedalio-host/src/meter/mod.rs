@@ -11,7 +11,7 @@ mod proxy;
 mod rejection;
 mod wire;
 
-pub(crate) use ledger::{Active, CallProblem, Ledger};
+pub(crate) use ledger::{CallProblem, Ledger};
 pub use provider::Provider;
 pub use proxy::Meter;
 pub use wire::Api;

@@ -25,7 +25,6 @@ use crate::context::HostContext;
 use crate::driver::Launch;
 use crate::error::{HostError, Result};
 use crate::gate::PushGate;
-use crate::meter::Active;
 use crate::reaper;
 use crate::sandbox::SandboxSpec;
 use crate::text::fit_text;

@@ -10,7 +10,6 @@ use super::agent::Agent;
 use super::pending_push::PendingPush;
 use crate::context::HostContext;
 use crate::error::Result;
-use crate::meter::Active;
 use crate::text::fit_text;
 
 /// How long an end, or a shutdown, waits for its push.

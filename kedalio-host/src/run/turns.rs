@@ -9,7 +9,7 @@ use super::agent::Agent;
 use super::inbox::Polled;
 use crate::driver::{Session, TurnEnd};
 use crate::error::{HostError, Result};
-use crate::meter::{Active, CallProblem};
+use crate::meter::CallProblem;
 use crate::text::fit_text;
 
 const AFTER_RESTART: &str = "You were interrupted, and the commands that you had running were \
