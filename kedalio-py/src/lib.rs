@@ -17,23 +17,17 @@ mod schedule;
 #[pyo3::pymodule(name = "_native")]
 mod native {
     #[pymodule_export]
-    use crate::chain::{PyChain, find_links, paths, suggest};
-    #[pymodule_export]
-    use crate::convert::{checked_context, checked_form, checked_instant, checked_text};
-    #[pymodule_export]
-    use crate::decision::PyDecision;
-    #[pymodule_export]
-    use crate::delegation::{PyDelegation, checked_delegation, checked_owner};
-    #[pymodule_export]
-    use crate::json::checked_input;
-    #[pymodule_export]
-    use crate::lint::lint;
-    #[pymodule_export]
-    use crate::machine::Machine;
-    #[pymodule_export]
-    use crate::meter::PyRunningTotal;
-    #[pymodule_export]
-    use crate::schedule::{ZonedSchedule, parse_date};
+    use crate::{
+        chain::{PyChain, find_links, paths, suggest},
+        convert::{checked_context, checked_form, checked_instant, checked_text},
+        decision::PyDecision,
+        delegation::{PyDelegation, checked_delegation, checked_owner},
+        json::checked_input,
+        lint::lint,
+        machine::Machine,
+        meter::added_cost,
+        schedule::{ZonedSchedule, parse_date},
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,25 +1,17 @@
-//! The core's running total of cost, for the Agent SDK adapter's `Meter`.
+//! The core's arithmetic on running totals of cost, for the Agent SDK adapter's `Meter`.
 
 use kedalio_core::metering::{Reading, RunningTotal};
 use pyo3::prelude::*;
 
 use crate::errors::bad_value;
 
-/// The latest total cost of each session.
-#[pyclass(name = "RunningTotal", module = "kedalio._native")]
-#[derive(Default)]
-pub(crate) struct PyRunningTotal(RunningTotal);
-
-#[pymethods]
-impl PyRunningTotal {
-    #[new]
-    fn new() -> Self {
-        Self::default()
-    }
-
-    /// The dollars that `total` adds to the session's previous total.
-    fn advance(&mut self, session: &str, total: &str) -> PyResult<String> {
-        let cost = total.parse().map_err(|why| bad_value("cost", why))?;
-        Ok(self.0.advance(session, Reading { cost, ..Reading::default() }).cost.to_string())
-    }
+/// The dollars that a session's `total` adds to its `previous` one.
+#[pyfunction]
+pub(crate) fn added_cost(previous: &str, total: &str) -> PyResult<String> {
+    let reading = |cost: &str| -> PyResult<_> {
+        let cost = cost.parse().map_err(|why| bad_value("cost", why))?;
+        Ok(Reading { cost, ..Reading::default() })
+    };
+    let booked = RunningTotal::from_iter([(String::new(), reading(previous)?)]);
+    Ok(booked.growth("", reading(total)?).cost.to_string())
 }

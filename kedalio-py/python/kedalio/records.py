@@ -60,6 +60,20 @@ class Part(Reason):
     verdict: Verdict
 
 
+def _restore_reason(reason: Reason, state: list[object]) -> None:
+    """A pickle lists values by position, and one from version 0.1.0 lacks `kind` and `fields`."""
+    names = [attribute.name for attribute in fields(reason)]
+    if len(state) < len(names):
+        at = names.index("kind")
+        state = [*state[:at], None, {}, *state[at:]]
+    for name, value in zip(names, state, strict=True):
+        object.__setattr__(reason, name, value)
+
+
+# Python 3.10's `dataclass` would overwrite a `__setstate__` in the class's body.
+Reason.__setstate__ = Part.__setstate__ = _restore_reason  # type: ignore[attr-defined]
+
+
 @dataclass(frozen=True, slots=True)
 class Suggestion:
     """An `allow` rule, and how many of the calls need it."""

@@ -3,7 +3,7 @@
 It needs the extra `agent-sdk`.
 """
 
-from kedalio.agent_sdk._deciders import OnAsk, Question, wait_for_answer
+from kedalio.agent_sdk._judges import OnAsk, Question, wait_for_answer
 from kedalio.agent_sdk._meter import Meter
 from kedalio.agent_sdk._options import governed
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import claude_agent_sdk as sdk
 
 from kedalio import Chain, Context, KedalioError, Run, _native, values
-from kedalio.agent_sdk._deciders import ChainDecider, Decider, OnAsk, RunDecider
+from kedalio.agent_sdk._judges import ChainJudge, Judge, OnAsk, RunJudge
 from kedalio.values import Json
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def governed(
     options = sdk.ClaudeAgentOptions() if options is None else options
     _check(options, on_ask)
     cap = options.max_budget_usd
-    decider: Decider
+    judge: Judge
     if isinstance(authority, Chain):
         named = options.cwd or Path() if worktree is None else worktree
         if not isinstance(named, str | PathLike):
@@ -70,19 +70,19 @@ def governed(
         # The engine reports real paths, so rules must anchor at one.
         home = options.env.get("HOME") or Path.home()
         where = _native.checked_context(Path(named).resolve(), {"home": home, **context})
-        decider = ChainDecider(authority, where, on_ask)
+        judge = ChainJudge(authority, where, on_ask)
     elif isinstance(authority, Run):
         _check_run(authority, worktree, context)
-        decider = RunDecider(authority, on_ask)
+        judge = RunJudge(authority, on_ask)
         cap = min(float(authority.available), math.inf if cap is None else cap)
     else:
         raise values.wrong_type("authority", "a Chain or a Run, such as team.lead", authority)
 
-    gate, hooks = _Gate(decider), options.hooks or {}
+    gate, hooks = _Gate(judge), options.hooks or {}
     hook = sdk.HookMatcher(hooks=[gate.decide], timeout=_HOOK_TIMEOUT_SECONDS, on_failure="block")
     return replace(
         options,
-        cwd=options.cwd or decider.context["worktree"],
+        cwd=options.cwd or judge.context["worktree"],
         tools=_TOOLS.split() if options.tools is None else options.tools,
         max_budget_usd=cap,
         hooks={**hooks, "PreToolUse": [*hooks.get("PreToolUse", []), hook]},
@@ -127,15 +127,15 @@ def _check_run(run: Run, worktree: object, context: Context) -> None:
 class _Gate:
     """Decides in the hook, which alone knows the directory. Only `release` lets a call run."""
 
-    def __init__(self, decider: Decider) -> None:
-        self._decider = decider
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
         self._allowed: dict[str | None, tuple[str, Json]] = {}
 
     async def decide(self, hook: Any, _id: str | None, _context: object) -> sdk.HookJSONOutput:
         try:
             id, tool, input = hook["tool_use_id"], hook["tool_name"], hook["tool_input"]
             self._allowed.pop(id, None)
-            refusal = await self._decider.refusal(tool, input, hook["cwd"])
+            refusal = await self._judge.refusal(tool, input, hook["cwd"])
             if refusal is None:
                 self._allowed[id] = tool, input
         except KedalioError as error:
@@ -145,7 +145,7 @@ class _Gate:
             _log.exception("a call was refused, because deciding it failed")
             refusal = "Not run: deciding this call failed."
         return {
-            "continue_": self._decider.is_live(),
+            "continue_": self._judge.is_live(),
             "hookSpecificOutput": {
                 "hookEventName": "PreToolUse",
                 # "ask" sends the call on to `release`, whatever other hooks and settings say.

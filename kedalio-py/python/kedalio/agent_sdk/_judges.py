@@ -1,4 +1,7 @@
-"""Decides an SDK agent's tool calls with a chain or a run, and asks the embedder about the rest."""
+"""Decides an SDK agent's tool calls with a chain or a run, and asks the embedder about the rest.
+
+Stored pickles of `Question` name this module, so it keeps its name.
+"""
 
 from __future__ import annotations
 
@@ -44,7 +47,7 @@ async def wait_for_answer(question: Question) -> bool:
     return request is not None and request.state == "allowed"
 
 
-class Decider(Protocol):
+class Judge(Protocol):
     context: Json
 
     async def refusal(self, tool: str, input: Json, cwd: str) -> str | None:
@@ -55,7 +58,7 @@ class Decider(Protocol):
 
 
 @dataclass
-class ChainDecider:
+class ChainJudge:
     chain: Chain
     context: Json
     on_ask: OnAsk | None
@@ -73,7 +76,7 @@ class ChainDecider:
         return True
 
 
-class RunDecider:
+class RunJudge:
     def __init__(self, run: Run, on_ask: OnAsk | None) -> None:
         self.run = run
         self.context = run._context()
