@@ -13,8 +13,8 @@ pub struct Chain {
     /// The levels, and then the owner's rules.
     delegations: Arc<[Delegation]>,
     levels: usize,
-    restricts_paths: bool,
-    restricts_clauses: bool,
+    pub(crate) restricts_paths: bool,
+    pub(crate) restricts_clauses: bool,
 }
 
 impl Chain {
@@ -53,13 +53,5 @@ impl Chain {
     pub(crate) fn with_levels(&self, levels: Vec<Delegation>) -> Self {
         let owners = self.delegations[self.levels..].iter().cloned();
         Self::of(levels.len(), levels.into_iter().chain(owners).collect())
-    }
-
-    pub(crate) fn restricts_paths(&self) -> bool {
-        self.restricts_paths
-    }
-
-    pub(crate) fn restricts_clauses(&self) -> bool {
-        self.restricts_clauses
     }
 }

@@ -52,7 +52,7 @@ impl Delegation {
         permissions.list_mut(Verdict::Allow).extend(allow.into_iter().map(Into::into));
         permissions.list_mut(Verdict::Ask).extend(ask.into_iter().map(Into::into));
         permissions.list_mut(Verdict::Deny).extend(deny.into_iter().map(Into::into));
-        Self::load(permissions, Vec::new(), None)
+        Self::from_permissions(permissions)
     }
 
     /// The rules of one list, as they were written.
@@ -68,9 +68,8 @@ impl Delegation {
     ) -> Result<Self, PolicyError> {
         let mut permissions = self.permissions().clone();
         let mut seen: HashSet<String> = self.rules(list).iter().cloned().collect();
-        permissions
-            .list_mut(list)
-            .extend(rules.into_iter().filter(|rule| seen.insert(rule.clone())));
+        let added = rules.into_iter().filter(|rule| seen.insert(rule.clone()));
+        permissions.list_mut(list).extend(added);
         self.reloaded(permissions)
     }
 
@@ -97,8 +96,11 @@ impl Delegation {
         for list in [Verdict::Ask, Verdict::Serious, Verdict::Deny] {
             *permissions.list_mut(list) = self.rules(list).to_vec();
         }
-        let loaded = Self::load(permissions, Vec::new(), None);
-        Restrictions(loaded.expect("these rules have loaded before"))
+        Restrictions(Self::from_permissions(permissions).expect("these rules have loaded before"))
+    }
+
+    pub(crate) fn from_permissions(permissions: Permissions) -> Result<Self, PolicyError> {
+        Self::load(permissions, Vec::new(), None)
     }
 
     pub(crate) fn permissions(&self) -> &Permissions {

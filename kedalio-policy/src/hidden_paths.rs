@@ -4,7 +4,7 @@ use bumpalo::Bump;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::Access;
-use crate::path::{Places, below, join};
+use crate::path::{Places, join};
 use crate::rules::{PathTarget, Visibility};
 use crate::{Chain, Context, Delegation};
 
@@ -44,7 +44,7 @@ impl HiddenPaths {
     pub fn visibility(&self, path: &str, context: &Context) -> Visibility {
         let arena = Bump::new();
         let (places, path) = (Places::new(&arena, context), join(&arena, "/", path));
-        if below(path, places.worktree).is_some() {
+        if places.in_worktree(path) {
             return Visibility::Visible;
         }
         let access = Access::reading(path);

@@ -97,6 +97,16 @@ pub(crate) fn below<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
     (rest.is_empty() || rest.starts_with('/') || directory == "/").then_some(rest)
 }
 
+/// [`below`] for a path that may be a glob, with how surely it lies there.
+#[inline]
+pub(crate) fn at_or_below<'a>(
+    path: &'a str,
+    is_glob: bool,
+    directory: &str,
+) -> Option<(&'a str, Match)> {
+    if is_glob { glob_below(path, directory) } else { Some((below(path, directory)?, Match::Yes)) }
+}
+
 /// [`below`] for a path that the shell will expand.
 pub(crate) fn glob_below<'a>(path: &'a str, directory: &str) -> Option<(&'a str, Match)> {
     let (mut rest, mut certainty) = (path, Match::Yes);
@@ -154,6 +164,12 @@ impl<'a> Places<'a> {
             Some(real) => arena.alloc_str(&real),
             None => join(arena, "/", path),
         })
+    }
+
+    /// Whether a normal path is at or below the worktree.
+    #[inline]
+    pub(crate) fn in_worktree(&self, path: &str) -> bool {
+        below(path, self.worktree).is_some()
     }
 
     fn by(context: &'a Context, normal: impl Fn(&'a str) -> &'a str) -> Self {

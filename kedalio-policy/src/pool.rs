@@ -44,10 +44,10 @@ impl Pool {
             grants.without_baseline |= permissions.without_baseline;
             grants.accept_edits |= permissions.accept_edits;
             grants.additional_directories.extend_from_slice(&permissions.additional_directories);
-            restrictions.push(Restrictions(load(&restrictive)?));
+            restrictions.push(Restrictions(Delegation::from_permissions(restrictive)?));
         }
-        let chain =
-            restrictions.into_iter().fold(Chain::new([load(&grants)?]), Chain::restricted_by);
+        let granting = Chain::new([Delegation::from_permissions(grants)?]);
+        let chain = restrictions.into_iter().fold(granting, Chain::restricted_by);
         Ok(Self { files, chain, origins })
     }
 
@@ -78,10 +78,6 @@ impl Pool {
             Some((file, self.files[file].rules(list)[position].as_str()))
         })
     }
-}
-
-fn load(permissions: &Permissions) -> Result<Delegation, PolicyError> {
-    Delegation::from_value(&serde_json::to_value(permissions).expect("permissions are JSON"))
 }
 
 /// A rule with its `/p` made absolute. A restrictive `/p` may also mean the file system's root.

@@ -199,9 +199,7 @@ impl Need {
         let path = escape_path(&path).replace("\\\\", "\\\\\\\\");
         let (folder, name) = path.rsplit_once('/')?;
         if matches!(folder, "" | "~" | "/") {
-            return Some(format!("{tool}({path})"))
-                .filter(|_| !name.is_empty())
-                .and_then(Self::just);
+            return Self::just(format!("{tool}({path})")).filter(|_| !name.is_empty());
         }
         let need = Self::Files { tool, folder: folder.to_owned(), only: Some(name.to_owned()) };
         Some((format!("{tool}({folder}/**)"), need))
@@ -216,9 +214,8 @@ impl Need {
             ) => {
                 *is_whole &= *other_is_whole && words == others;
                 *may_extend &= other_may;
-                words.truncate(
-                    words.iter().zip(others).take_while(|(one, other)| one == other).count(),
-                );
+                let shared = words.iter().zip(others).take_while(|(one, other)| one == other);
+                words.truncate(shared.count());
             }
             (Self::Files { only, .. }, Self::Files { only: other, .. }) if only != other => {
                 *only = None

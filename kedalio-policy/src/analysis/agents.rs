@@ -17,7 +17,7 @@ impl<'a> Walker<'a, '_> {
             }
             return;
         }
-        let mut is_unknown = invocation.may_hide_option || invocation.may_shift;
+        let mut is_unknown = invocation.may_hide_words();
         for flag in invocation.flags {
             let mut is_off = SANDBOX_OFF_OPTIONS.iter().any(|start| flag.name.starts_with(start));
             let modes = SANDBOX_OFF_VALUES.iter().find(|(option, _)| flag.is(option));

@@ -92,11 +92,8 @@ impl<'a> Walker<'a, '_> {
             self.bind("PWD", UNKNOWN);
         }
         // Whatever contains the first directory or the worktree is known to exist.
-        let exists = |directory: &Arg<'_>| {
-            [self.places.cwd, self.places.worktree]
-                .iter()
-                .any(|path| below(path, directory.text).is_some())
-        };
+        let existing = [self.places.cwd, self.places.worktree];
+        let exists = |dir: &Arg<'_>| existing.iter().any(|path| below(path, dir.text).is_some());
         let cannot_fail = exec.invocation.flags.is_empty()
             && self.state.directories.iter().all(exists)
             && (target.text.starts_with('/') && !target.text.contains("..")
@@ -223,14 +220,13 @@ impl<'a> Walker<'a, '_> {
 
     /// `[[ … ]]`, whose numeric comparisons are arithmetic.
     pub(super) fn double_brackets(&mut self, words: &'a [Word<'a>]) {
-        let compares = |word: Option<&Word<'_>>| {
-            word.is_some_and(|word| {
-                matches!(word.raw, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge")
-            })
+        let compares = |at: usize| {
+            let word = words.get(at).map_or("", |word| word.raw);
+            matches!(word, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge")
         };
         let mut args = self.list(words.len());
         for (at, word) in words.iter().enumerate() {
-            if !compares(words.get(at + 1)) && !compares(words.get(at.wrapping_sub(1))) {
+            if !compares(at + 1) && !compares(at.wrapping_sub(1)) {
                 args.push(self.value(word));
             } else if word.pieces.is_empty() {
                 self.arithmetic(self.arena.alloc([Piece::Bare(word.raw)]));

@@ -86,9 +86,8 @@ impl<'a> Walker<'a, '_> {
             (_, Some(more)) => self.appended(name, assignment.part(more)),
             _ => UNKNOWN,
         };
-        if let Some((index, _)) = rest
-            .strip_prefix('[')
-            .and_then(|rest| rest.rsplit_once("]=").or(rest.rsplit_once("]+=")))
+        if let Some(inside) = rest.strip_prefix('[')
+            && let Some((index, _)) = inside.rsplit_once("]=").or(inside.rsplit_once("]+="))
         {
             self.calculate(index);
         }
@@ -186,9 +185,8 @@ impl<'a> Walker<'a, '_> {
         if !self.spend(size_of_val(args)) {
             return;
         }
-        let mut words = self.list(args.len() + 2);
-        words.extend([sudo, name].map(Arg::literal).iter().chain(args));
-        let argv = Argv { assignments: &[], words: words.into_bump_slice(), outer: None };
+        let words = self.chained(&[sudo, name].map(Arg::literal), args);
+        let argv = Argv { assignments: &[], words, outer: None };
         let invocation = Invocation::scan(self.arena, sudo, &argv.words[1..]);
         let exec =
             Exec { covered: true, ..self.describe(argv, sudo, invocation, SafetyClass::Ordinary) };

@@ -31,11 +31,8 @@ enum Quoting {
 
 impl<'a> Segment<'a> {
     fn written(text: &'a str, quoting: Quoting) -> Self {
-        Self {
-            text,
-            kind: if text.contains(HOLE) { Kind::Unknown } else { Kind::Literal },
-            quoting,
-        }
+        let kind = if text.contains(HOLE) { Kind::Unknown } else { Kind::Literal };
+        Self { text, kind, quoting }
     }
 
     fn expanded(value: Arg<'a>, quoted: bool) -> Self {
@@ -55,11 +52,8 @@ impl<'a> Segment<'a> {
 
 /// One argument. A lone `[` is no glob after all.
 fn field<'a>(text: &'a str, raw: &'a str, kind: Kind) -> Arg<'a> {
-    Arg {
-        text,
-        raw,
-        kind: if kind == Kind::Glob && !has_glob(text) { Kind::Literal } else { kind },
-    }
+    let kind = if kind == Kind::Glob && !has_glob(text) { Kind::Literal } else { kind };
+    Arg { text, raw, kind }
 }
 
 impl<'a> Walker<'a, '_> {
@@ -78,14 +72,9 @@ impl<'a> Walker<'a, '_> {
     #[inline(never)]
     fn expand_pieces(&mut self, word: &Word<'a>, args: &mut Vec<'a, Arg<'a>>) {
         let segments = self.segments(word);
-        let bare = || {
-            segments
-                .iter()
-                .filter(|segment| segment.quoting == Quoting::Bare)
-                .map(|segment| segment.text)
-        };
-        let has_braces = bare().any(|text| text.contains('{'))
-            && bare().any(|text| text.contains(',') || text.contains(".."));
+        let bare = || segments.iter().filter(|segment| segment.quoting == Quoting::Bare);
+        let has_braces = bare().any(|bare| bare.text.contains('{'))
+            && bare().any(|bare| bare.text.contains(',') || bare.text.contains(".."));
         if !has_braces {
             let segments = self.expand_assigned_tilde(word.raw, segments);
             self.fields(word.raw, segments, args);
@@ -204,23 +193,16 @@ impl<'a> Walker<'a, '_> {
         let Some((name, value)) = split.filter(|(_, value)| value.starts_with('~')) else {
             return segments;
         };
-        let mut all = self.list(segments.len() + 1);
-        all.extend([Segment { text: value, ..*first }].iter().chain(rest));
-        let value = self.expand_tilde(all.into_bump_slice());
-        let mut all = self.list(value.len() + 1);
-        all.extend([Segment { text: name, ..*first }].iter().chain(value));
-        all.into_bump_slice()
+        let value = self.expand_tilde(self.chained(&[Segment { text: value, ..*first }], rest));
+        self.chained(&[Segment { text: name, ..*first }], value)
     }
 
     fn joined(&self, raw: &'a str, segments: &[Segment<'a>]) -> Arg<'a> {
         let kind = segments.iter().map(|segment| segment.kind).max().unwrap_or(Kind::Literal);
+        let characters = || segments.iter().flat_map(|segment| segment.text.chars());
         let text = match segments {
             [only] => only.text,
-            _ => String::from_iter_in(
-                segments.iter().flat_map(|segment| segment.text.chars()),
-                self.arena,
-            )
-            .into_bump_str(),
+            _ => String::from_iter_in(characters(), self.arena).into_bump_str(),
         };
         Arg { text, raw, kind: kind.min(Kind::Unknown) }
     }
@@ -238,10 +220,7 @@ impl<'a> Walker<'a, '_> {
             "+" => self.variable("PWD"),
             _ => UNKNOWN,
         };
-        let mut all = self.list(segments.len() + 1);
-        all.extend([Segment::expanded(home, true), Segment { text: path, ..*first }]);
-        all.extend(rest);
-        all.into_bump_slice()
+        self.chained(&[Segment::expanded(home, true), Segment { text: path, ..*first }], rest)
     }
 
     /// Does each expansion of a word, and walks the commands in it.

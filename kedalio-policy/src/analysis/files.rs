@@ -88,15 +88,8 @@ impl<'a> Walker<'a, '_> {
         let allowed_by = allowed_by.filter(|_| self.spend(self.scope.text.len()));
         for directory in self.starts_of(file) {
             let Some(Arg { text: path, kind, .. }) = self.locate(directory, file) else { continue };
-            let access = Access {
-                path,
-                kind,
-                written: file.text,
-                mode,
-                is_real: false,
-                covered,
-                allowed_by,
-            };
+            let written = file.text;
+            let access = Access { path, kind, written, mode, is_real: false, covered, allowed_by };
             (self.sink)(Action::File(&access));
             if !self.links.is_empty() || !self.context.links.is_empty() {
                 self.through_links(directory, file, access);
@@ -204,10 +197,9 @@ impl<'a> Walker<'a, '_> {
             [host_token, runs_root].into_iter().flatten().any(|place| below(path, place).is_some())
                 && below(path, worktree).is_none()
         };
-        code.text
-            .split(is_separator)
-            .filter(is_guarded)
-            .for_each(|path| self.mention(code.part(path)));
+        for path in code.text.split(is_separator).filter(is_guarded) {
+            self.mention(code.part(path));
+        }
     }
 
     /// Whether no path in some text can lead out of the worktree.
@@ -218,7 +210,7 @@ impl<'a> Walker<'a, '_> {
             matches!((previous, byte), (b'.', b'.' | b'*' | b'?' | b'[') | (_, b'~' | b'$'))
                 || (byte == b'/' && is_separator(char::from(previous)))
         };
-        let is_inside = |dir: &Arg<'_>| below(dir.text, self.places.worktree).is_some();
+        let is_inside = |dir: &Arg<'_>| self.places.in_worktree(dir.text);
         !text.bytes().any(leaves)
             && self.links.is_empty()
             && self.state.directories.iter().all(is_inside)
@@ -282,13 +274,8 @@ fn is_separator(character: char) -> bool {
 /// Whether a path is a stream that every process has, and no file.
 fn is_device(path: &str) -> bool {
     path.strip_prefix("/dev/").is_some_and(|name| {
-        let is_descriptor =
-            name.strip_prefix("fd/").is_some_and(|number| number.parse::<u16>().is_ok());
-        is_descriptor
-            || matches!(
-                name,
-                "null" | "stdin" | "stdout" | "stderr" | "zero" | "random" | "urandom"
-            )
+        matches!(name, "null" | "stdin" | "stdout" | "stderr" | "zero" | "random" | "urandom")
+            || name.strip_prefix("fd/").is_some_and(|number| number.parse::<u16>().is_ok())
     })
 }
 

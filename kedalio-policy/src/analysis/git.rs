@@ -66,11 +66,8 @@ impl<'a> Walker<'a, '_> {
 
     #[cold]
     fn git_config(&mut self, invocation: &Invocation<'a>) {
-        let mut operands = invocation
-            .own_operands()
-            .iter()
-            .map(|operand| operand.arg)
-            .skip_while(|arg| arg.text == "set");
+        let operands = invocation.own_operands().iter().map(|operand| operand.arg);
+        let mut operands = operands.skip_while(|arg| arg.text == "set");
         let (key, value) = (operands.next(), operands.next());
         match invocation.operands[0].arg.text {
             "remote" => self.state.git.widens_pushes |= invocation.has_flag("mirror"),
@@ -153,11 +150,8 @@ impl<'a> Walker<'a, '_> {
 
     /// Whether git surely works on the repository whose branch the context gives.
     pub(super) fn is_in_own_repository(&self) -> bool {
-        let has_moved = self
-            .state
-            .directories
-            .iter()
-            .any(|dir| dir.text != self.places.cwd && dir.text != self.places.worktree);
+        let is_start = |dir: &Arg<'_>| [self.places.cwd, self.places.worktree].contains(&dir.text);
+        let has_moved = !self.state.directories.iter().all(is_start);
         self.is_in_worktree()
             && !self.scope.elsewhere
             && !(has_moved && self.state.git.makes_repository)

@@ -7,7 +7,6 @@
 mod agents;
 mod builtins;
 mod command;
-mod environment;
 mod expand;
 mod files;
 mod find;
@@ -36,7 +35,6 @@ use crate::{Call, CallError, Context, NESTING_MAX, Uncertainty};
 pub(crate) use command::name_of;
 pub(crate) use push::{REFSPEC_OPTIONS, destination};
 use state::State;
-
 pub(crate) use variables::Variables;
 
 /// One thing that a call does.
@@ -364,6 +362,12 @@ impl<'a, 's> Walker<'a, 's> {
         let mut text = bumpalo::collections::String::with_capacity_in(bytes, self.arena);
         parts.iter().for_each(|part| text.push_str(part));
         text.into_bump_str()
+    }
+
+    fn chained<T: Copy>(&self, first: &[T], second: &[T]) -> &'a [T] {
+        let mut all = self.list(first.len() + second.len());
+        all.extend(first.iter().chain(second));
+        all.into_bump_slice()
     }
 
     fn list<T>(&self, capacity: usize) -> bumpalo::collections::Vec<'a, T> {

@@ -42,9 +42,7 @@ impl<'a> Walker<'a, '_> {
         if invocation.roles.has(Role::Directory) && !self.is_in_worktree() {
             return None;
         }
-        let mut words = self.list(args.len() + 1);
-        words.extend(argv.words[..1].iter().chain(args));
-        Some(Argv { words: words.into_bump_slice(), outer: None, ..argv })
+        Some(Argv { words: self.chained(&argv.words[..1], args), outer: None, ..argv })
     }
 
     pub(super) fn option_effects(&mut self, invocation: &Invocation<'a>) {
@@ -63,10 +61,8 @@ impl<'a> Walker<'a, '_> {
             } else if flag.has(Role::Runs) {
                 self.run_script(value.part(self.concat(&[value.text, " $@"])));
             } else if flag.known.is_none() || flag.has(Role::Names) {
-                self.mention_as(
-                    value,
-                    if is_file_command { AccessMode::NAME_READ } else { AccessMode::NAME },
-                );
+                let mode = if is_file_command { AccessMode::NAME_READ } else { AccessMode::NAME };
+                self.mention_as(value, mode);
             }
         }
         if invocation.may_shift && program.is_file_command() {
@@ -90,10 +86,9 @@ impl<'a> Walker<'a, '_> {
             Operands::Written => self.touch_all(operands, write),
             Operands::Removed => {
                 self.touch_all(operands, write);
-                operands
-                    .iter()
-                    .filter(|_| tree)
-                    .for_each(|operand| self.check_wide_delete(operand.arg));
+                if tree {
+                    operands.iter().for_each(|operand| self.check_wide_delete(operand.arg));
+                }
             }
             Operands::PatternThenRead => {
                 let (patterns, files) = split_pattern(invocation);
@@ -162,8 +157,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     pub(super) fn is_in_worktree(&self) -> bool {
-        let is_inside =
-            |dir: &Arg<'_>| !dir.has_holes() && below(dir.text, self.places.worktree).is_some();
+        let is_inside = |dir: &Arg<'_>| !dir.has_holes() && self.places.in_worktree(dir.text);
         self.state.directories.iter().all(is_inside)
     }
 

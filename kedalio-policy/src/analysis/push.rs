@@ -38,7 +38,7 @@ impl<'a> Walker<'a, '_> {
         if has_wide_option || self.state.git.widens_pushes {
             return self.hazard(Hazard::WidePush);
         }
-        if invocation.may_hide_option || invocation.may_shift {
+        if invocation.may_hide_words() {
             self.unknown(Uncertainty::MayPushAllRefs);
         }
         let hides_refspec = invocation.may_shift
@@ -65,13 +65,15 @@ impl<'a> Walker<'a, '_> {
                 _ if is_wide(name) => self.hazard(Hazard::WidePush),
                 _ if refspec.kind != Kind::Literal
                     || name.contains('*')
-                    || name.contains("@{") && !refspec.text.contains(':') =>
+                    || if refspec.text.contains(':') {
+                        is_current(name)
+                    } else {
+                        name.contains("@{")
+                    } =>
                 {
                     self.pushes_to(UNKNOWN, None);
                 }
-                _ if is_current(name) && refspec.text.contains(':') => {
-                    self.pushes_to(UNKNOWN, None)
-                }
+
                 _ if is_current(name) => self.pushes_current(forced),
                 _ => self.pushes_to(refspec.part(name), Some((source, forced))),
             }
@@ -105,11 +107,9 @@ impl<'a> Walker<'a, '_> {
             flags.extend(marked.map(|(_, option)| Flag::implied(invocation.grammar, option)));
         }
         let implied = ["origin"].into_iter().chain(current).skip(invocation.own_operands().len());
-        operands.extend(implied.filter(|_| current.is_some()).map(|text| Operand {
-            arg: Arg::literal(text),
-            alias: None,
-            optional: true,
-        }));
-        invocation.with_implied(flags.into_bump_slice(), operands.into_bump_slice())
+        let optional = |text| Operand { arg: Arg::literal(text), alias: None, optional: true };
+        operands.extend(implied.filter(|_| current.is_some()).map(optional));
+        let (flags, operands) = (flags.into_bump_slice(), operands.into_bump_slice());
+        Invocation { flags, operands, ..invocation }
     }
 }

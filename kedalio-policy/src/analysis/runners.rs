@@ -53,20 +53,17 @@ impl<'a> Walker<'a, '_> {
         let start = words.len() - after_subcommand(exec).len();
         let end = words.len().min(words.len() + 1 - invocation.command.len().min(words.len()));
         let may_take_next = |at: &usize| {
-            let name = words[*at]
-                .text
-                .strip_prefix("--")
-                .filter(|name| !name.is_empty() && !name.contains('='));
-            name.is_some_and(|name| invocation.grammar.long(name).is_none())
+            let name = words[*at].text.strip_prefix("--").unwrap_or_default();
+            !name.is_empty()
+                && !name.contains('=')
+                && invocation.grammar.long(name).is_none()
                 && !words[at + 1].text.starts_with('-')
         };
         let Some(at) = (start..end.saturating_sub(1)).find(may_take_next) else { return };
         if !self.spend(size_of_val(words)) {
             return;
         }
-        let mut others = self.list(words.len());
-        others.extend(words[..at].iter().chain(&words[at + 2..]));
-        let others = others.into_bump_slice();
+        let others = self.chained(&words[..at], &words[at + 2..]);
         let command = Invocation::scan(self.arena, exec.name, &others[1..]).command;
         if command.first().is_some_and(|program| program.kind == Kind::Literal) {
             self.run_inner(others, None);
@@ -133,11 +130,8 @@ impl<'a> Walker<'a, '_> {
 
     /// An argument with `value` wherever it has `placeholder`.
     pub(super) fn replace(&mut self, arg: Arg<'a>, placeholder: &str, value: Arg<'a>) -> Arg<'a> {
-        let count = if placeholder.is_empty() || placeholder.len() > arg.text.len() {
-            0
-        } else {
-            arg.text.matches(placeholder).count()
-        };
+        let fits = !placeholder.is_empty() && placeholder.len() <= arg.text.len();
+        let count = if fits { arg.text.matches(placeholder).count() } else { 0 };
         if count == 0 || !self.spend(arg.text.len() + count * value.text.len()) {
             return arg;
         }
@@ -182,9 +176,7 @@ impl<'a> Walker<'a, '_> {
             {
                 let values = first.text.matches(['o', 'O']).count().min(rest.len());
                 let before = &exec.argv.words[..exec.argv.words.len() - invocation.command.len()];
-                let mut words = self.list(exec.argv.words.len());
-                words.extend(before.iter().chain(&rest[values..]));
-                self.run_inner(words.into_bump_slice(), None);
+                self.run_inner(self.chained(before, &rest[values..]), None);
             }
             [first, ..] if first.text.starts_with('+') || first.may_be_option() => {
                 self.unknown(Uncertainty::DynamicScript);
@@ -256,11 +248,8 @@ impl<'a> Walker<'a, '_> {
             if script.has_holes() {
                 walker.unknown(Uncertainty::DynamicScript);
             }
-            if walker.spend_on_text(script.text) {
-                walker.source(script.text)
-            } else {
-                walker.state
-            }
+            let is_paid = walker.spend_on_text(script.text);
+            if is_paid { walker.source(script.text) } else { walker.state }
         })
     }
 }

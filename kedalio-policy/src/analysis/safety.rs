@@ -1,7 +1,8 @@
 //! Decides whether a command, with its arguments, keeps its program's safety class.
 
+use super::operands::split_pattern;
 use super::variables::is_numeric;
-use super::{Argv, Walker, environment, name_of, sed};
+use super::{Argv, Walker, name_of, sed};
 use crate::programs::variables::{is_harmless, is_plain_shell_option, is_sensitive, is_volatile};
 use crate::programs::{Arg, Invocation, Kind, Operands, Role, SafetyClass, Special};
 use crate::syntax::{HOLE, assigned_name, leading_name};
@@ -30,7 +31,7 @@ impl<'a> Walker<'a, '_> {
     /// The program's safety class with these arguments.
     fn own_safety(&self, args: &[Arg<'a>], invocation: &Invocation<'a>) -> SafetyClass {
         let (program, roles) = (invocation.program(), invocation.roles);
-        let may_hide = invocation.may_hide_option || invocation.may_shift;
+        let may_hide = invocation.may_hide_words();
         let all_listed =
             || invocation.own_flags().iter().all(|flag| flag.global || flag.known.is_some());
         let is_safe = !roles.has(Role::Unsafe);
@@ -44,7 +45,7 @@ impl<'a> Walker<'a, '_> {
                     && invocation.operands.iter().all(|operand| operand.arg.text.starts_with('+'))
             }
             _ if matches!(program.special, Special::Jq | Special::Ps)
-                && environment::is_printed(invocation) =>
+                && prints_environment(invocation) =>
             {
                 false
             }
@@ -133,8 +134,36 @@ impl<'a> Walker<'a, '_> {
 fn has_harmless_prefix(argv: Argv<'_>, invocation: &Invocation<'_>) -> bool {
     let splits_input =
         |name| name == "IFS" && invocation.program().special == Special::ReadsVariables;
-    argv.assignments
-        .iter()
-        .map(|arg| name_of(*arg))
-        .all(|name| is_harmless(name) || splits_input(name))
+    let mut names = argv.assignments.iter().map(|arg| name_of(*arg));
+    names.all(|name| is_harmless(name) || splits_input(name))
+}
+
+/// Whether `jq` or `ps` prints the environment, which the baseline does not cover.
+#[inline(never)]
+fn prints_environment(invocation: &Invocation<'_>) -> bool {
+    match invocation.program().special {
+        Special::Jq => {
+            split_pattern(invocation).0.iter().any(|pattern| in_filter(pattern.arg.text))
+        }
+        _ => invocation.has_flag("E") || in_bsd_options(invocation),
+    }
+}
+
+/// `env` and `$ENV`, but not a key, a string or a variable of that name.
+fn in_filter(filter: &str) -> bool {
+    let is_name = |ch: char| ch.is_ascii_alphanumeric() || ch == '_';
+    filter.match_indices("env").chain(filter.match_indices("$ENV")).any(|(at, word)| {
+        !filter[..at].ends_with(|ch| is_name(ch) || ".$\"".contains(ch))
+            && !filter[at + word.len()..].starts_with(|ch| is_name(ch) || ch == ':')
+    })
+}
+
+/// The `e` among the letters that `ps` takes with no dash. A value follows some of them.
+fn in_bsd_options(invocation: &Invocation<'_>) -> bool {
+    let mut is_value = false;
+    invocation.operands.iter().map(|operand| operand.arg.text).any(|word| {
+        let are_letters = !is_value && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        is_value = are_letters && word.ends_with(['k', 'o', 'O', 'U']);
+        are_letters && word.contains('e')
+    })
 }

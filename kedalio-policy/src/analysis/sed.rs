@@ -18,7 +18,7 @@ type Recognized<'a> = IResult<&'a str, (), ()>;
 pub(super) fn safety(invocation: &Invocation<'_>) -> SafetyClass {
     let operand = split_pattern(invocation).0.iter().map(|operand| operand.arg);
     let is_plain = operand.chain(invocation.values(Role::Pattern)).all(only_prints)
-        && !(invocation.may_hide_option || invocation.may_shift || invocation.has_flag("f"));
+        && !(invocation.may_hide_words() || invocation.has_flag("f"));
     match (is_plain, invocation.roles.has(Role::InPlace)) {
         (true, true) => SafetyClass::Editing,
         (true, false) if !invocation.roles.has(Role::Unsafe) => SafetyClass::ReadOnly,

@@ -95,7 +95,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Both sets as one, unless that is too many. A set that contains an unknown is kept as it is
-    /// once it is full, so that merging again and again comes to rest.
+    /// once it is full, so that merging again and again reaches a fixed point.
     pub(super) fn union(&self, one: &'a [Arg<'a>], other: &[Arg<'a>]) -> Option<&'a [Arg<'a>]> {
         let is_new =
             |arg: &&Arg<'a>| !one.iter().any(|own| (own.text, own.kind) == (arg.text, arg.kind));

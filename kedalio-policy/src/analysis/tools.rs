@@ -65,12 +65,8 @@ impl<'a> Walker<'a, '_> {
         let Some(patterns) = braces::expand(pattern.text) else { return self.touch(UNKNOWN, mode) };
         for pattern in patterns {
             let text = &*self.arena.alloc_str(&pattern);
-            let wild = text.find(['*', '?', '[']).unwrap_or(text.len());
-            let fixed = if wild == text.len() {
-                text
-            } else {
-                &text[..text[..wild].rfind('/').map_or(0, |at| at + 1)]
-            };
+            let folder_before = |wild| &text[..text[..wild].rfind('/').map_or(0, |at| at + 1)];
+            let fixed = text.find(['*', '?', '[']).map_or(text, folder_before);
             if is_glob && !fixed.is_empty() {
                 let climbs = text[fixed.len()..].split('/').any(|name| name == "..");
                 let kind =

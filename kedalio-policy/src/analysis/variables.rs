@@ -39,19 +39,13 @@ impl<'a> Value<'a> {
 
     /// What a variable contains if it contains either. An absent value comes from the environment.
     fn either(one: Option<Self>, other: Option<Self>) -> Self {
-        match (one, other) {
-            (Some(one), Some(other)) if one == other => one,
-            (Some(one), Some(other))
-                if [one, other]
-                    .iter()
-                    .all(|value| value.is_number && value.kind < Kind::Unknown) =>
-            {
+        let is_number = || [one, other].iter().flatten().all(|value| value.is_number);
+        match one.zip(other) {
+            Some((one, other)) if one == other => one,
+            Some((one, other)) if is_number() && one.kind.max(other.kind) < Kind::Unknown => {
                 Self::of(NUMBER)
             }
-            _ => Self {
-                is_number: [one, other].iter().flatten().all(|value| value.is_number),
-                ..Self::UNKNOWN
-            },
+            _ => Self { is_number: is_number(), ..Self::UNKNOWN },
         }
     }
 }
@@ -130,7 +124,7 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// Binds a variable that a command sets by the way, as `read` and `for` do.
+    /// Binds a variable that a command sets as a side effect, as `read` and `for` do.
     pub(super) fn set(&mut self, name: &'a str, value: Arg<'a>) {
         if !is_name(name) {
             return self.unknown(Uncertainty::CommandInAssignedName);

@@ -136,7 +136,7 @@ fn guarded(guard: Guard, judged: Judged<'_>) -> ReasonKind {
         Guard::Hazard(Hazard::WidePush) => ReasonKind::PushesAllRefs,
         Guard::Hazard(Hazard::SandboxOff) => ReasonKind::DisablesSandbox,
         Guard::Hazard(Hazard::HostToken) => ReasonKind::UsesHostToken,
-        Guard::ProtectedBranch | Guard::UnknownBranch => match judged {
+        Guard::ProtectedBranch => match judged {
             Judged::Action(Action::Push { branch: Some(branch), .. }) => {
                 ReasonKind::ProtectedBranch { branch: branch.to_owned() }
             }

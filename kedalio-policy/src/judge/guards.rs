@@ -2,7 +2,7 @@
 
 use crate::analysis::{Access, Hazard, Origin};
 use crate::glob::{Glob, Match, has_glob};
-use crate::path::{Places, below, glob_below, names};
+use crate::path::{Places, at_or_below, below, names};
 use crate::programs::{Arg, Kind};
 use crate::{Context, Verdict};
 
@@ -53,9 +53,8 @@ const PROTECTED_NAMES: &[&str] = &[
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Guard {
     Hazard(Hazard),
+    /// A push to a protected branch, or to an unknown one while some branch is protected.
     ProtectedBranch,
-    /// A push whose target cannot be known, while some branch is protected.
-    UnknownBranch,
     HostTokenFile(Match),
     OtherRun(Match),
     ProtectedPath,
@@ -66,7 +65,6 @@ impl Guard {
         match self {
             Self::Hazard(Hazard::WidePush | Hazard::SandboxOff | Hazard::HostToken)
             | Self::ProtectedBranch
-            | Self::UnknownBranch
             | Self::HostTokenFile(Match::Yes)
             | Self::OtherRun(Match::Yes) => Verdict::Serious,
             _ => Verdict::Ask,
@@ -75,10 +73,8 @@ impl Guard {
 }
 
 pub(super) fn push(context: &Context, branch: Option<&str>) -> Option<Guard> {
-    let Some(branch) = branch else {
-        return (!context.protected.is_empty()).then_some(Guard::UnknownBranch);
-    };
-    context.protects(branch).then_some(Guard::ProtectedBranch)
+    let is_protected = branch.map_or(!context.protected.is_empty(), |name| context.protects(name));
+    is_protected.then_some(Guard::ProtectedBranch)
 }
 
 /// A command that starts in another run's folder works on its files.
@@ -94,13 +90,14 @@ pub(super) fn file(places: &Places<'_>, access: &Access<'_>) -> Option<Guard> {
     let Access { path, kind, mode, .. } = *access;
     let anywhere = Match::possibly(kind == Kind::Unknown && mode.origin != Origin::Mention);
     let token = places.host_token.map_or(Match::No, |token| {
-        let around = if mode.tree && !is_in_worktree(places, path) {
+        let around = if mode.tree && !places.in_worktree(path) {
             encloses(path, kind, token)
         } else {
             Match::No
         };
         let around = if mode.writes { around } else { around.min(Match::Maybe) };
-        at_or_below(path, kind, token).map_or(around, |(_, certainty)| certainty).max(anywhere)
+        let within = at_or_below(path, kind == Kind::Glob, token);
+        within.map_or(around, |(_, certainty)| certainty).max(anywhere)
     });
     let run = places
         .runs_root
@@ -117,26 +114,16 @@ pub(super) fn file(places: &Places<'_>, access: &Access<'_>) -> Option<Guard> {
 fn other_run(places: &Places<'_>, path: &str, kind: Kind, tree: bool, writes: bool) -> Match {
     let Some(root) = places.runs_root else { return Match::No };
     let own = below(places.worktree, root).map(|rest| names(rest).next());
-    if own.is_some() && is_in_worktree(places, path) {
+    if own.is_some() && places.in_worktree(path) {
         return Match::No;
     }
-    match at_or_below(path, kind, root).map(|(rest, certainty)| (names(rest).next(), certainty)) {
+    let within = at_or_below(path, kind == Kind::Glob, root);
+    match within.map(|(rest, certainty)| (names(rest).next(), certainty)) {
         Some((None, certainty)) if tree || writes => certainty,
         Some((folder @ Some(_), certainty)) if Some(folder) != own => certainty,
         // A glob that may match the root may also match past this run's folder.
         None if tree => encloses(path, kind, root),
         _ => Match::No,
-    }
-}
-
-fn is_in_worktree(places: &Places<'_>, path: &str) -> bool {
-    below(path, places.worktree).is_some()
-}
-
-fn at_or_below<'a>(path: &'a str, kind: Kind, place: &str) -> Option<(&'a str, Match)> {
-    match kind {
-        Kind::Glob => glob_below(path, place),
-        _ => below(path, place).map(|rest| (rest, Match::Yes)),
     }
 }
 

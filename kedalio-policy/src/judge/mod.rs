@@ -1,6 +1,5 @@
 //! Judges each action of a call against the guards and each level of a chain.
 
-mod baseline;
 mod explain;
 mod guards;
 
@@ -13,7 +12,7 @@ use serde_json::Value;
 use crate::analysis::{Access, Action, Argv, Exec, Hazard, Interest, Mentions, Origin, Walker};
 use crate::arena::Arena;
 use crate::call::Tool;
-use crate::path::{Places, below};
+use crate::path::{Places, below, join};
 use crate::permissions::Permissions;
 use crate::programs::{Kind, SafetyClass};
 use crate::rules::{
@@ -21,7 +20,6 @@ use crate::rules::{
     compact_line,
 };
 use crate::{Call, Chain, Context, Uncertainty, Verdict};
-use baseline::is_in_added_directory;
 pub(crate) use explain::explain;
 use guards::Guard;
 
@@ -111,13 +109,13 @@ pub(crate) fn judge(
     }
 
     let is_guarded = places.runs_root.is_some() || places.host_token.is_some();
-    let mentions = match (chain.restricts_paths(), is_guarded) {
+    let mentions = match (chain.restricts_paths, is_guarded) {
         (false, false) => Mentions::None,
         (false, true) if context.links.is_empty() => Mentions::Outside,
         _ => Mentions::All,
     };
     let covered_reads = mentions != Mentions::None;
-    let interest = Interest { mentions, covered_reads, clauses: chain.restricts_clauses() };
+    let interest = Interest { mentions, covered_reads, clauses: chain.restricts_clauses };
     let mut sink = |action: Action<'_>| report(Judged::Action(action), judge.action(action));
     Walker::new(&arena, context, places, interest, &mut sink).walk(call, tool, text);
 }
@@ -198,8 +196,7 @@ impl Judge<'_> {
         match (restriction(self.chain, hazard.map(Guard::Hazard), self.call), tool) {
             (Some(outcome), _) => outcome,
             (None, Tool::Fetches | Tool::Other) => self.cover(|_, rules, permissions| {
-                let is_baseline =
-                    !permissions.without_baseline && baseline::has_tool(self.call.name);
+                let is_baseline = !permissions.without_baseline && is_baseline_tool(self.call.name);
                 let rule = rules.tools.find_allowed(self.call, false);
                 rule.map(AllowSource::Rule).or(is_baseline.then_some(AllowSource::Baseline))
             }),
@@ -298,7 +295,7 @@ impl Judge<'_> {
             return Outcome::Free;
         }
         let is_known = access.kind != Kind::Unknown;
-        let in_worktree = is_known && below(access.path, places.worktree).is_some();
+        let in_worktree = is_known && places.in_worktree(access.path);
         self.cover(|_, rules, permissions| {
             let is_added = || is_in_added_directory(self.arena, permissions, places, access.path);
             let is_inside = in_worktree || (is_known && is_added());
@@ -318,4 +315,38 @@ impl Judge<'_> {
             })
         })
     }
+}
+
+/// Whether a tool only works on the agent's own conversation, or is one of the team's.
+fn is_baseline_tool(name: &str) -> bool {
+    const TOOLS: [&str; 9] = [
+        "Agent",
+        "TaskCreate",
+        "TaskGet",
+        "TaskList",
+        "TaskOutput",
+        "TaskStop",
+        "TaskUpdate",
+        "TodoWrite",
+        "ToolSearch",
+    ];
+    TOOLS.contains(&name) || name.starts_with("mcp__kedalio__")
+}
+
+/// Whether a path is in one of a level's `additionalDirectories`.
+fn is_in_added_directory(
+    arena: &Bump,
+    permissions: &Permissions,
+    places: &Places<'_>,
+    path: &str,
+) -> bool {
+    permissions.additional_directories.iter().any(|directory| {
+        let (start, rest) = match directory.strip_prefix('~') {
+            Some(rest) if rest.is_empty() || rest.starts_with('/') => {
+                (places.home, rest.trim_start_matches('/'))
+            }
+            _ => (Some(places.worktree), directory.as_str()),
+        };
+        start.is_some_and(|start| below(path, join(arena, start, rest)).is_some())
+    })
 }

@@ -38,11 +38,8 @@ fn misplaced_root(rule: &Rule<'_>) -> Option<Finding> {
     let (tool, pattern) = rule.written.split_once('(')?;
     let is_absolute = SYSTEM_FOLDERS.iter().any(|folder| pattern.starts_with(folder));
     (matches!(tool, "Read" | "Edit") && is_absolute).then(|| {
-        let kind = if rule.list == Verdict::Allow {
-            LintKind::NeverMatches
-        } else {
-            LintKind::NotPortable
-        };
+        let allows = rule.list == Verdict::Allow;
+        let kind = if allows { LintKind::NeverMatches } else { LintKind::NotPortable };
         let fix = Hint::WriteInstead { text: format!("{tool}(/{pattern}") };
         Finding(kind, RuleFault::SingleLeadingSlash, fix)
     })
@@ -77,10 +74,8 @@ fn allows_nothing(rule: &Rule<'_>) -> Option<Finding> {
         }
         ("Bash", Some(pattern)) => {
             let start = pattern.strip_suffix(":*").filter(|start| start.contains('*'))?;
-            never(
-                RuleFault::StarBeforePrefixMark,
-                Hint::WriteInstead { text: format!("Bash({start} *)") },
-            )
+            let fix = Hint::WriteInstead { text: format!("Bash({start} *)") };
+            never(RuleFault::StarBeforePrefixMark, fix)
         }
         _ => None,
     }

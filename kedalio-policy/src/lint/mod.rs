@@ -129,14 +129,9 @@ impl Rule<'_> {
 
 /// Takes in the rules of one file, and reports all that does not load.
 fn read<'a>(source: LintSource<'a>, rules: &mut Vec<Rule<'a>>, found: &mut Vec<Lint>) {
-    let about_file = |line, kind, message, fix| Lint {
-        file: source.name.to_owned(),
-        line,
-        kind,
-        rule: None,
-        message,
-        fix,
-    };
+    let file = source.name;
+    let about_file =
+        |line, kind, message, fix| Lint { file: file.into(), line, kind, rule: None, message, fix };
     let invalid = |line, error: PolicyError| {
         about_file(line, LintKind::Invalid, error.message().clone(), error.hint().clone())
     };
@@ -149,19 +144,18 @@ fn read<'a>(source: LintSource<'a>, rules: &mut Vec<Rule<'a>>, found: &mut Vec<L
 
     for entry in &settings.entries {
         let (key, line) = (entry.name.as_str(), line_at(entry.name.start()));
-        match Permissions::default().read(key, &entry.value.clone().into()) {
+        let value = entry.value.clone().into();
+        match Permissions::default().read(key, &value) {
             Err(error) => found.push(invalid(line, error)),
-            Ok(_) if key == "defaultMode" && is_bypass(&entry.value) => found.push(about_file(
-                line,
-                LintKind::TooBroad,
-                RulesProblem::BypassPermissionsMode,
-                Hint::ReplaceModeWithRules,
-            )),
+            Ok(_) if key == "defaultMode" && value == "bypassPermissions" => {
+                let (mode, fix) = (RulesProblem::BypassPermissionsMode, Hint::ReplaceModeWithRules);
+                found.push(about_file(line, LintKind::TooBroad, mode, fix));
+            }
             Ok(_) => {}
         }
         let Some((list, array)) = Verdict::named(key).zip(entry.value.as_array()) else { continue };
         for written in array.elements.iter().filter_map(|element| element.as_string_lit()) {
-            let (file, line) = (source.name, line_at(written.start()));
+            let line = line_at(written.start());
             let text = pool::readings(&written.value, list, source.anchor).swap_remove(0);
             let rule = Rule { file, line, list, written: written.value.to_string(), text };
             let kind =
@@ -174,10 +168,6 @@ fn read<'a>(source: LintSource<'a>, rules: &mut Vec<Rule<'a>>, found: &mut Vec<L
             }
         }
     }
-}
-
-fn is_bypass(mode: &jsonc_parser::ast::Value<'_>) -> bool {
-    mode.as_string_lit().is_some_and(|mode| mode.value == "bypassPermissions")
 }
 
 impl fmt::Display for LintKind {

@@ -9,14 +9,14 @@ use crate::{Call, Hint, RuleFault, RuleLocation, Verdict};
 pub(super) struct Overlaps<'a> {
     rules: &'a [Rule<'a>],
     /// For each rule, the sample calls that it matches, each with the number of its parts that do.
-    samples: Vec<Vec<(Call, usize)>>,
+    samples: Vec<Vec<(usize, Call)>>,
     first: HashMap<(Verdict, &'a str), usize>,
     /// Each restrictive list, across the files.
-    lists: [(Verdict, Probe); 3],
+    lists: [Probe; 3],
     /// Each file's lists, halved by each bit of a rule's number. Any two rules are apart in some
-    /// halving, so a rule meets all the others in a few trials.
+    /// halving, so a rule meets all the others in a few probes.
     halves: HashMap<Half<'a>, Probe>,
-    /// With a `!` pattern about, order matters, and a path rule cannot be judged alone.
+    /// If any rule is a `!` pattern, order matters, and a path rule cannot be judged alone.
     has_exceptions: bool,
 }
 
@@ -34,19 +34,19 @@ impl<'a> Overlaps<'a> {
         }
         let samples = rules.iter().map(|rule| {
             let probe = Probe::of(rule);
-            let counted = samples::candidates(rule)
+            let counted = |call| (probe.matches(&call).len(), call);
+            samples::candidates(rule)
                 .into_iter()
-                .map(|call| (probe.matches(&call).len(), call));
-            counted.filter(|(parts, _)| *parts > 0).map(|(parts, call)| (call, parts)).collect()
+                .map(counted)
+                .filter(|(parts, _)| *parts > 0)
+                .collect()
         });
-        let whole = |list| (list, Probe::new(list, rules.iter().filter(|rule| rule.list == list)));
+        let whole = |list| Probe::new(list, rules.iter().filter(|rule| rule.list == list));
+        let halves = members.into_iter().map(|(half, rules)| (half, Probe::new(half.1, rules)));
         Self {
             samples: samples.collect(),
             lists: [Verdict::Deny, Verdict::Serious, Verdict::Ask].map(whole),
-            halves: members
-                .into_iter()
-                .map(|(half, rules)| (half, Probe::new(half.1, rules)))
-                .collect(),
+            halves: halves.collect(),
             has_exceptions: rules.iter().any(|rule| is_path_rule(rule) && rule.text.contains("(!")),
             rules,
             first,
@@ -65,17 +65,13 @@ impl<'a> Overlaps<'a> {
     /// A stricter rule that wins on every call.
     pub(super) fn stricter(&self, number: usize) -> Option<Finding> {
         let rule = self.judged(number)?;
-        let probes = self.lists.iter().filter(|(list, _)| *list > rule.list);
-        let other =
-            probes.filter_map(|(list, probe)| self.covering(*list, probe, number)).next()?;
+        let mut probes = self.lists.iter().filter(|probe| probe.list > rule.list);
+        let other = probes.find_map(|probe| self.covering(probe, number))?;
         let other = &self.rules[other];
         let (list, location, other) = (other.list, location(other, rule), other.written.clone());
         let fix = Hint::RemoveOrNarrow { other: other.clone() };
-        Some(Finding(
-            LintKind::Shadowed,
-            RuleFault::OverriddenByRule { list, other, location },
-            fix,
-        ))
+        let cause = RuleFault::OverriddenByRule { list, other, location };
+        Some(Finding(LintKind::Shadowed, cause, fix))
     }
 
     /// A broader rule in the same list of the same file. Of two that are equal, the first stays.
@@ -84,13 +80,11 @@ impl<'a> Overlaps<'a> {
         let others = halves_of(self.rules, number)
             .filter_map(|(file, list, bit, value)| self.halves.get(&(file, list, bit, !value)));
         let other = others
-            .filter_map(|probe| self.covering(rule.list, probe, number))
+            .filter_map(|probe| self.covering(probe, number))
             .find(|other| *other < number || !self.covers(number, *other))?;
         let other = &self.rules[other];
-        let cause = RuleFault::CoveredByRule {
-            other: other.written.clone(),
-            location: location(other, rule),
-        };
+        let (location, other) = (location(other, rule), other.written.clone());
+        let cause = RuleFault::CoveredByRule { other, location };
         Some(Finding(LintKind::Shadowed, cause, Hint::RemoveOrNarrowOther))
     }
 
@@ -98,18 +92,18 @@ impl<'a> Overlaps<'a> {
         Some(&self.rules[number]).filter(|rule| !(self.has_exceptions && is_path_rule(rule)))
     }
 
-    /// A rule of the trial that matches all that rule `number` does.
-    fn covering(&self, list: Verdict, probe: &Probe, number: usize) -> Option<usize> {
-        let (most_general, _) = self.samples[number].last()?;
+    /// A rule of the probe that matches all that rule `number` does.
+    fn covering(&self, probe: &Probe, number: usize) -> Option<usize> {
+        let (_, most_general) = self.samples[number].last()?;
         let matched = probe.matches(most_general);
-        let mut others = matched.iter().filter_map(|text| self.first.get(&(list, text.as_str())));
+        let mut others = matched.iter().filter_map(|text| self.first.get(&(probe.list, text)));
         others.find(|other| self.covers(**other, number)).copied()
     }
 
     fn covers(&self, broad: usize, narrow: usize) -> bool {
         let Some(rule) = self.judged(broad) else { return false };
         let (probe, samples) = (Probe::of(rule), &self.samples[narrow]);
-        let matches = |(call, parts): &(Call, usize)| match rule.list {
+        let matches = |(parts, call): &(usize, Call)| match rule.list {
             Verdict::Allow => probe.matches(call).len() >= *parts,
             _ => !probe.matches(call).is_empty(),
         };

@@ -19,7 +19,7 @@ pub(super) fn context() -> Context {
 
 /// Some rules of one list, with nothing else that could decide a call.
 pub(super) struct Probe {
-    list: Verdict,
+    pub(super) list: Verdict,
     pub(super) chain: Chain,
 }
 

@@ -122,7 +122,7 @@ pub(crate) struct Invocation<'a> {
     /// The command that it runs. Its words are among the flags and operands too, from here on.
     pub(crate) command: &'a [Arg<'a>],
     /// How many of the flags, and how many of the operands, are its own.
-    pub(super) own: (usize, usize),
+    pub(crate) own: (usize, usize),
     pub(crate) roles: Roles,
     /// Text known only at run time could add an option.
     pub(crate) may_hide_option: bool,
@@ -131,9 +131,10 @@ pub(crate) struct Invocation<'a> {
 }
 
 impl<'a> Invocation<'a> {
-    /// The same command with implied options and operands after its own.
-    pub(crate) fn with_implied(self, flags: &'a [Flag<'a>], operands: &'a [Operand<'a>]) -> Self {
-        Self { flags, operands, ..self }
+    /// Whether text known only at run time could add an option, or shift the later words.
+    #[inline]
+    pub(crate) fn may_hide_words(&self) -> bool {
+        self.may_hide_option || self.may_shift
     }
 
     pub(crate) fn program(&self) -> &'static Program {

@@ -5,7 +5,6 @@
 //! line and what it is seen to do, and a test checks every entry against its examples.
 
 mod arguments;
-
 mod files;
 pub(crate) mod git;
 mod grammar;

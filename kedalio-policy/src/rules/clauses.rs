@@ -4,7 +4,6 @@ use super::term::{PathBase, Term};
 use super::wildcard::Wildcard;
 use super::{Hit, PathTarget, RuleId, Strictest};
 use crate::glob::Match;
-use crate::path::below;
 use crate::programs::Arg;
 
 #[derive(Default)]
@@ -60,8 +59,7 @@ impl Clauses {
         let directories = &[Arg::literal(places.cwd)];
         let base = PathBase { arena, places, directories, are_files: true };
         // Inside the worktree the name counts as it is written, so that `> /*` spares `> out.log`.
-        let is_inside = below(access.path, places.worktree).is_some();
-        let text = if is_inside { access.written } else { access.path };
+        let text = if places.in_worktree(access.path) { access.written } else { access.path };
         for (id, term) in &self.redirections {
             strictest.offer(*id, term.matches(Arg { text, raw: text, kind: access.kind }, base));
         }

@@ -41,6 +41,12 @@ pub(super) enum Slot {
     Word(Term),
 }
 
+impl Slot {
+    pub(super) fn term(&self) -> Option<&Term> {
+        if let Self::Word(term) = self { Some(term) } else { None }
+    }
+}
+
 impl CommandPattern {
     pub(super) fn matches(&self, target: &CommandTarget<'_>) -> Match {
         let mut program = self.program(target);

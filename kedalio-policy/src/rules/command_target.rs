@@ -96,10 +96,8 @@ impl<'a> CommandTarget<'a> {
             add(text.unwrap_or(""), all);
         }
         drop_repeats(&mut keys);
-        Atoms {
-            bits: keys.iter().fold(0, |bits, key| bits | key.bit()),
-            keys: keys.into_bump_slice(),
-        }
+        let bits = keys.iter().fold(0, |bits, key| bits | key.bit());
+        Atoms { bits, keys: keys.into_bump_slice() }
     }
 
     pub(super) fn is_partly_unknown(&self) -> bool {
@@ -154,8 +152,6 @@ impl<'a> CommandTarget<'a> {
 
     pub(super) fn may_hide_option(&self) -> bool {
         let invocation = &self.exec.invocation;
-        invocation.may_hide_option
-            || invocation.may_shift
-            || invocation.command.iter().any(Arg::may_be_option)
+        invocation.may_hide_words() || invocation.command.iter().any(Arg::may_be_option)
     }
 }

@@ -1,9 +1,9 @@
 //! Parses the outer form of a rule: `Tool` or `Tool(specifier)`.
 
-use nom::bytes::complete::{take_till, take_while1};
+use nom::bytes::complete::take_while1;
 use nom::character::complete::{char, space0};
-use nom::combinator::{opt, rest};
-use nom::sequence::{preceded, separated_pair};
+use nom::combinator::rest;
+use nom::sequence::separated_pair;
 use nom::{IResult, Parser as _};
 
 use super::canonical_tool;
@@ -78,9 +78,7 @@ pub(crate) fn known_tool(name: &str) -> Option<&'static str> {
 }
 
 fn split(text: &str) -> Result<(&str, Option<&str>), RuleError> {
-    let parsed: IResult<_, _, ()> =
-        (take_till(|ch| ch == '('), opt(preceded(char('('), rest))).parse(text);
-    let Ok((_, (tool, Some(inside)))) = parsed else { return Ok((text, None)) };
+    let Some((tool, inside)) = text.split_once('(') else { return Ok((text, None)) };
     let starts_rule = |text: &str| {
         let name = text.trim_start_matches([',', ' ']).split_once('(');
         name.is_some_and(|(name, _)| known_tool(name).is_some())

@@ -22,7 +22,6 @@ use crate::Verdict;
 use crate::error::RuleError;
 use crate::glob::Match;
 pub(crate) use allowed::{AllowedCommands, Spelling, compact_line};
-
 pub(crate) use command_target::CommandTarget;
 use grammar::ParsedRule;
 pub(crate) use grammar::{TOOLS, known_tool};
@@ -136,10 +135,10 @@ impl RuleSet {
         match (rule.tool, family) {
             ("Bash", _) => command_rule::compile(self, id, specifier),
             (_, Some(family)) => self.paths.add(id, family, specifier),
-            (tool, None) => self
-                .tools
-                .restrict(id, tool, Some(specifier))
-                .or_else(|fault| input.map(drop).ok_or(fault)),
+            (tool, None) => match self.tools.restrict(id, tool, Some(specifier)) {
+                Err(_) if input.is_some() => Ok(()),
+                added => added,
+            },
         }
     }
 }

@@ -5,7 +5,7 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use super::index::Key;
 use crate::error::RuleError;
 use crate::glob::{Glob, Match, has_glob};
-use crate::path::{Places, below, glob_below, names};
+use crate::path::{Places, at_or_below, below, names};
 use crate::programs::Kind;
 use crate::{Hint, RuleFault, braces};
 
@@ -112,13 +112,8 @@ impl PathPattern {
                 && !text.starts_with("//")
                 && names(text).next().is_some_and(|name| !has_glob(name))
         };
-        spellings.extend(
-            spellings
-                .iter()
-                .filter(may_be_absolute)
-                .map(|text| format!("/{text}"))
-                .collect::<Vec<_>>(),
-        );
+        let from_root = spellings.iter().filter(may_be_absolute).map(|text| format!("/{text}"));
+        spellings.extend(from_root.collect::<Vec<_>>());
         spellings.iter().map(|spelling| Self::new(spelling, true)).collect()
     }
 
@@ -188,10 +183,8 @@ impl PathPattern {
             Name::Literal(name) => Some(Key::of(name)),
             Name::Glob(glob) => {
                 let (start, ending) = glob.ends();
-                ending
-                    .rsplit_once('.')
-                    .map(|(_, extension)| extension_key(extension))
-                    .or(start_key(&start))
+                let by_extension = ending.rsplit_once('.').map(|(_, end)| extension_key(end));
+                by_extension.or(start_key(&start))
             }
         })
     }
@@ -230,11 +223,7 @@ impl PathPattern {
         let Some(start) = self.anchor.start(places) else {
             return Depths { sure: 0, ..self.depths_below(path, kind, true) };
         };
-        let rest = match kind {
-            Kind::Glob => glob_below(path, start),
-            _ => below(path, start).map(|rest| (rest, Match::Yes)),
-        };
-        match rest {
+        match at_or_below(path, kind == Kind::Glob, start) {
             Some((rest, Match::Yes)) => self.depths_below(rest, kind, false),
             Some((rest, _)) => Depths { sure: 0, ..self.depths_below(rest, kind, false) },
             None if self.reaches_out => Depths { sure: 0, ..self.depths_below(path, kind, false) },

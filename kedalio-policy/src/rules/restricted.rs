@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::command_pattern::{CommandPattern, Slot};
 use super::command_target::CommandTarget;
 use super::index::{Index, Key, atoms};
+use super::term::Term;
 use super::{Hit, RuleId, Strictest};
 use crate::glob::Match;
 use crate::programs::Kind;
@@ -105,10 +106,8 @@ impl RestrictedCommands {
     pub(super) fn add(&mut self, id: RuleId, stage: Option<Stage>, pattern: CommandPattern) {
         let keys = pattern.name.as_ref().and_then(|name| name.first_atom()).map(|program| {
             let slots = pattern.operands.as_deref().unwrap_or_default();
-            let operands = slots.iter().filter_map(|slot| match slot {
-                Slot::Word(term) => term.last_atom(),
-                Slot::Gap => None,
-            });
+            let terms = || slots.iter().filter_map(Slot::term);
+            let operands = terms().filter_map(Term::last_atom);
             let options = pattern.options.iter().filter_map(|wanted| wanted.name.last_atom());
             let filed_under = |atom| program.then(BY_ATOM).then(atom);
             let atom = self.index.rarest(options.chain(operands), filed_under).unwrap_or_default();
@@ -116,16 +115,11 @@ impl RestrictedCommands {
             summary.atoms |= atom.bit();
             summary.needs_all_atoms |=
                 pattern.options.iter().any(|option| option.name.has_several_atoms())
-                    || slots
-                        .iter()
-                        .any(|slot| matches!(slot, Slot::Word(term) if term.has_several_atoms()));
-            let first = match slots.first() {
-                Some(Slot::Word(term)) => term.first_atom(),
-                _ => None,
-            };
+                    || terms().any(Term::has_several_atoms);
+            let first = slots.first().and_then(Slot::term).and_then(Term::first_atom);
             let by_first = program.then(BY_FIRST_OPERAND).then(first.unwrap_or_default());
             let is_plain = pattern.options.iter().all(|wanted| wanted.value.is_none())
-                && slots.iter().all(|slot| !matches!(slot, Slot::Word(term) if !term.is_plain()));
+                && terms().all(Term::is_plain);
             let not_plain = (!is_plain).then_some(program.then(NOT_PLAIN));
             [filed_under(atom), by_first, program.then(ALL)].into_iter().chain(not_plain)
         });

@@ -77,7 +77,6 @@ impl Term {
             TermText::Stem(text) if !text.ends_with('-') => Some(text),
             _ => None,
         }
-        .map(String::as_str)
     }
 
     /// An atom that every argument which surely matches contains, unless the directory does.
@@ -122,8 +121,7 @@ impl Term {
             let start = anchor.start(base.places);
             let Some(rest) = start.and_then(|start| below(path, start)) else { continue };
             // `rm -rf /*` does not mean every file of the worktree, although all lie below `/`.
-            let is_local =
-                !arg.text.starts_with('/') && below(path, base.places.worktree).is_some();
+            let is_local = !arg.text.starts_with('/') && base.places.in_worktree(path);
             if *anchor == Anchor::Worktree(0)
                 || !is_local
                 || text.is_deeper_than(start, base.places.worktree)

@@ -152,9 +152,8 @@ impl ToolRules {
             (_, None) => Condition::Always,
             ("WebFetch", Some(pattern)) => {
                 let domain = Domain::broadly(pattern.strip_prefix("domain:").unwrap_or(pattern));
-                Condition::Domain(
-                    domain.filter(|_| !pattern.starts_with("url:")).ok_or(NOT_A_DOMAIN)?,
-                )
+                let domain = domain.filter(|_| !pattern.starts_with("url:"));
+                Condition::Domain(domain.ok_or(NOT_A_DOMAIN)?)
             }
             ("Agent", Some(name)) => Condition::Agent(Wildcard::new(&name.to_lowercase())),
             ("Skill", Some(name)) => {
@@ -172,12 +171,8 @@ impl ToolRules {
             }
         };
         self.restricts_shell |= tool == "Bash" || tool.contains('*');
-        insert(
-            &mut self.restricted,
-            id,
-            &tool.trim_end_matches(":*").to_ascii_lowercase(),
-            condition,
-        );
+        let name = tool.trim_end_matches(":*").to_ascii_lowercase();
+        insert(&mut self.restricted, id, &name, condition);
         Ok(())
     }
 
