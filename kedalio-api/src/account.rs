@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{ApiRefusal, NameOf, check_plain_name};
 
 /// A way to pay for an engine's model. It never holds the secret.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Account {
     /// What projects and runs call it.

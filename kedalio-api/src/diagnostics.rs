@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{ApiRefusal, EngineReport, Fleet, HostView, OWN_HOST, Project};
 
 /// Whether one part of an installation works.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Health {
     /// It works.
@@ -19,8 +18,7 @@ pub enum Health {
 }
 
 /// The result of checking one part of an installation.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Finding {
     /// The part, such as `forge work`.
     pub subject: String,

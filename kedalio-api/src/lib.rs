@@ -29,7 +29,6 @@ mod public_url;
 mod refusal;
 mod rule_draft;
 mod rule_edit;
-#[cfg(feature = "openapi")]
 pub mod schema;
 mod secret;
 mod web_push;

@@ -11,12 +11,12 @@ macro_rules! bodies {
             $($(#[$field_attribute:meta])* pub $field:ident: $type:ty $(as $schema:ty)?,)*
         }
     )*) => {$(
-        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-        #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema) $(, schema(as = $schema_name))?)]
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
+        $(#[schema(as = $schema_name)])?
         $(#[$attribute])*
         pub struct $name {$(
             $(#[$field_attribute])*
-            $(#[cfg_attr(feature = "openapi", schema(value_type = $schema))])?
+            $(#[schema(value_type = $schema)])?
             pub $field: $type,
         )*}
     )*};

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 /// The state of a pending change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = HeldState))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[schema(as = HeldState)]
 #[serde(rename_all = "snake_case")]
 pub enum PendingState {
     /// It waits for the owner.

@@ -7,9 +7,7 @@ use kedalio_core::{
 };
 
 use crate::macros::bodies;
-#[cfg(feature = "openapi")]
-use crate::schema;
-use crate::{Account, ApiRefusal, Forge, RuleEdit, address, check_project_name};
+use crate::{Account, ApiRefusal, Forge, RuleEdit, address, check_project_name, schema};
 
 /// How many similar calls the owner allows before a rule is offered.
 const APPROVALS_FOR_OFFER: usize = 3;
@@ -98,7 +96,7 @@ bodies! {
         pub delegation: Option<Delegation>,
         pub rules: Option<Restrictions>,
         /// An empty text takes the command away.
-        #[cfg_attr(feature = "openapi", schema(pattern = r"^[^\x00]*$"))]
+        #[schema(pattern = r"^[^\x00]*$")]
         pub setup_command: Option<String>,
         pub setup_timeout: Option<DurationSpec>,
         /// An edit of the delegation as it is by then, which loses no other edit.

@@ -1,11 +1,13 @@
 //! OpenAPI schemas of this crate's validated strings, and the constraints between a body's fields.
 
 use kedalio_core::limits::{ASSIGNMENT_TEXT_BYTES_MAX, NAME_BYTES_MAX, PUSHED_REFS_MAX};
+use kedalio_core::schema::from_json;
 pub(crate) use kedalio_core::schema::{
     Amount, BranchName, BranchPattern, Cap, CommitHash, FilledText, Label, Name, Text,
 };
 use kedalio_core::{Engine, string_schemas};
 use serde_json::{Map, Value, json};
+use utoipa::openapi::{RefOr, Schema};
 
 // `schema(...)` attributes take only literals, so they repeat these.
 const _: () = assert!(ASSIGNMENT_TEXT_BYTES_MAX == 122_880 && PUSHED_REFS_MAX == 100);
@@ -27,14 +29,20 @@ string_schemas! {
     Repository { "pattern": r"^\s*(/|[Hh][Tt][Tt][Pp][Ss]?:)" }
 }
 
+/// An account's engine. An external run has no account.
+pub(crate) fn account_engine() -> RefOr<Schema> {
+    let hosted = Vec::from_iter(Engine::hosted());
+    from_json(
+        json!({"type": "string", "enum": hosted, "description": "The engine that it serves."}),
+    )
+}
+
 /// The `anyOf` of each body whose fields depend on each other, which no derive can express.
 pub fn alternatives() -> [(&'static str, Value); 3] {
     let subscribed = Engine::hosted().filter(|engine| engine.info().supports_subscriptions);
     let account = json!([
         {"properties": {"engine": {"enum": Vec::from_iter(subscribed)}}},
-        {"properties": {
-            "engine": {"enum": Vec::from_iter(Engine::hosted())}, "subscription": {"const": false},
-        }},
+        {"properties": {"subscription": {"const": false}}},
     ]);
     let team = json!([
         {"required": ["project"], "properties": {"project": {"type": "string"}}},

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-#[cfg(feature = "openapi")]
 use kedalio_core::schema::BLANK;
+use kedalio_core::string_schemas;
 use serde::{Deserialize, Serialize};
 
 use crate::ApiRefusal;
@@ -72,13 +72,11 @@ impl fmt::Debug for SigningSecret {
     }
 }
 
-#[cfg(feature = "openapi")]
-kedalio_core::string_schemas!(impl Secret, "A token or a key", {
+string_schemas!(impl Secret, "A token or a key", {
     "format": "password", "pattern": format!(r"^\ufeff*[{BLANK}]*[!-~]+[{BLANK}]*$")
 });
 
-#[cfg(feature = "openapi")]
-kedalio_core::string_schemas!(impl SigningSecret, "The key of a webhook's HMAC: any text, byte for byte", {
+string_schemas!(impl SigningSecret, "The key of a webhook's HMAC: any text, byte for byte", {
     "format": "password", "pattern": format!("[^{BLANK}]")
 });
 

@@ -1,5 +1,6 @@
 //! Budgets: the five limits on a run and its subtree.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{AGENTS_MAX, DEPTH_MAX};
@@ -20,8 +21,7 @@ pub struct Budget {
     /// Runs that can ever start, itself included.
     pub agents: u32,
     /// When whatever is still live expires.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub deadline: Timestamp,
+    pub deadline: DateTime<Utc>,
 }
 
 /// The figures that a caller names. The rest come from the defaults, or from the parent.

@@ -2,12 +2,17 @@
 
 use std::fmt::{self, Display};
 
-/// Derives a type's JSON form from its `Display` and `FromStr`. The JSON Schema keywords of its
-/// text may follow the description.
+/// Derives a type's JSON form from its `Display` and `FromStr`. With JSON Schema keywords after the
+/// description, it also gets an OpenAPI schema.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! text_form {
-    ($type:ident $(as $name:ident)?, $expected:literal $(, { $($keywords:tt)* })?) => {
+    ($type:ident $(as $name:ident)?, $expected:literal, $keywords:tt) => {
+        $crate::text_form!($type, $expected);
+        #[cfg(feature = "openapi")]
+        $crate::string_schemas!(impl $type $(as $name)?, $expected, $keywords);
+    };
+    ($type:ident, $expected:literal) => {
         impl serde::Serialize for $type {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.collect_str(self)
@@ -25,9 +30,6 @@ macro_rules! text_form {
                 std::fmt::Display::fmt(self, formatter)
             }
         }
-
-        #[cfg(feature = "openapi")]
-        $crate::string_schemas!(impl $type $(as $name)?, $expected, { $($($keywords)*)? });
     };
 }
 

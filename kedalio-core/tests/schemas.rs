@@ -4,7 +4,7 @@
 use kedalio_core::assignment::{AssignmentId, Webhook};
 use kedalio_core::limits::{AGENTS_MAX, DEPTH_MAX, NAME_BYTES_MAX, PUSHED_REFS_MAX};
 use kedalio_core::metering::CostBound;
-use kedalio_core::{BudgetSpec, CallLocation, DurationSpec, RequestId, ToolCall, schema};
+use kedalio_core::{BudgetSpec, CallLocation, DurationSpec, Request, RequestId, ToolCall, schema};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
@@ -27,6 +27,8 @@ fn a_field_has_its_limits_and_brings_the_schema_of_its_kind() {
     assert_eq!(part::<BudgetSpec>("/properties/agents/maximum"), AGENTS_MAX);
     assert_eq!(part::<CallLocation>("/properties/pushes/maxItems"), PUSHED_REFS_MAX);
     assert_eq!(part::<CallLocation>("/properties/links/propertyNames/pattern"), "^/");
+    assert_eq!(part::<Request>("/properties/due/format"), "date-time");
+    assert_eq!(part::<Request>("/properties/due/type"), json!(["string", "null"]));
     assert_eq!(part::<CostBound>("/required"), json!(["input_tokens", "output_tokens"]));
     assert_eq!(part::<ToolCall>("/properties/input/type"), Value::Null);
 

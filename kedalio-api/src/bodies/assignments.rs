@@ -7,9 +7,7 @@ use kedalio_core::time::{Language, TimeOfDay, Zone, looks_like_date, parse_date}
 use kedalio_core::{BudgetSpec, Delegation, DurationSpec, Engine, Outcome, Timestamp, Usd};
 
 use super::{NewTeam, bodies};
-#[cfg(feature = "openapi")]
-use crate::schema;
-use crate::{ApiRefusal, Secret, SigningSecret};
+use crate::{ApiRefusal, Secret, SigningSecret, schema};
 
 bodies! {
     /// An assignment to add.
@@ -27,7 +25,7 @@ bodies! {
         /// Its id, such as `nightly-tests`. By default one is made up.
         pub name: Option<AssignmentId>,
         /// What each team is to produce, in words.
-        #[cfg_attr(feature = "openapi", schema(max_length = 122_880))]
+        #[schema(max_length = 122_880)]
         pub produces: Option<String>,
         /// Where the owner hears of its firings: by default the journal and the morning report.
         pub tell: Option<BTreeSet<Audience>> as Option<Vec<Audience>>,
@@ -58,14 +56,14 @@ bodies! {
         /// A five-field schedule on the owner's clock, such as `0 8 * * 1-5`.
         pub cron: Option<String> as Option<kedalio_core::time::Schedule>,
         /// A date: `2026-11-03T09:00`, `09:00` for the next one, or `+2h`.
-        #[cfg_attr(feature = "openapi", schema(examples("+2h")))]
+        #[schema(examples("+2h"))]
         pub at: Option<String>,
         /// The label that an issue of the project's repository gets.
         pub label: Option<String>,
         /// A webhook of its own.
         pub webhook: Option<NewWebhook>,
         /// The assignment whose teams' ends it follows.
-        #[cfg_attr(feature = "openapi", schema(pattern = r"^\s*[a-z0-9][a-z0-9-]{0,63}\s*$"))]
+        #[schema(pattern = r"^\s*[a-z0-9][a-z0-9-]{0,63}\s*$")]
         pub after: Option<String>,
         /// With `after`: only these ends. By default any.
         pub outcomes: Option<Vec<Outcome>>,

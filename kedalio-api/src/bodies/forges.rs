@@ -3,12 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::bodies;
-#[cfg(feature = "openapi")]
 use crate::schema;
 
 /// The state of a pull request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum PullState {
     /// It can still be merged.
@@ -20,8 +18,7 @@ pub enum PullState {
 }
 
 /// What a review says of a pull request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ReviewKind {
     /// It may be merged. Forges refuse this from the user who opened it.
@@ -33,8 +30,7 @@ pub enum ReviewKind {
 }
 
 /// How a pull request's commits reach its base.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum MergeMethod {
     /// With a merge commit.
@@ -47,8 +43,7 @@ pub enum MergeMethod {
 }
 
 /// One page of a list that can be very long.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Page<T> {
     /// Its entries.
     pub items: Vec<T>,

@@ -4,9 +4,7 @@ use chrono::{DateTime, Utc};
 use kedalio_core::{Context, DurationSpec, Engine, HiddenPaths, HostRun, RefUpdate, RunView};
 
 use super::bodies;
-#[cfg(feature = "openapi")]
-use crate::schema;
-use crate::{Account, Secret, Setup};
+use crate::{Account, Secret, Setup, schema};
 
 bodies! {
     /// What a host can run.
@@ -125,7 +123,7 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct Push {
         /// What it does to each ref.
-        #[cfg_attr(feature = "openapi", schema(max_items = 100))]
+        #[schema(max_items = 100)]
         pub updates: Vec<RefUpdate>,
     }
 

@@ -5,7 +5,6 @@ use kedalio_core::Usd;
 use kedalio_core::metering::{CostBound, Price};
 
 use super::bodies;
-#[cfg(feature = "openapi")]
 use crate::schema;
 
 bodies! {

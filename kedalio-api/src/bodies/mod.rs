@@ -27,8 +27,7 @@ pub use self::vault::*;
 use crate::macros::bodies;
 
 /// A list.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Items<T> {
     /// Its entries.
     pub items: Vec<T>,

@@ -48,23 +48,22 @@ bodies! {
 }
 
 /// One problem in a [`RuleDraft`].
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct RuleFinding {
     /// Its list, such as `delegation.allow` or `rules.deny`.
     pub list: String,
     /// Its line in that list, from 1.
     pub line: usize,
     /// `invalid`, `never_matches`, `not_portable`, `too_broad`, `shadowed` or `repeated`.
-    #[cfg_attr(feature = "openapi", schema(value_type = String))]
+    #[schema(value_type = String)]
     pub kind: LintKind,
     /// What is wrong.
     #[serde(serialize_with = "serialize_english")]
-    #[cfg_attr(feature = "openapi", schema(value_type = String))]
+    #[schema(value_type = String)]
     pub message: RulesProblem,
     /// What to do about it.
     #[serde(serialize_with = "serialize_english")]
-    #[cfg_attr(feature = "openapi", schema(value_type = String))]
+    #[schema(value_type = String)]
     pub fix: LintFix,
 }
 

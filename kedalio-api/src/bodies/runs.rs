@@ -7,7 +7,6 @@ use kedalio_core::{
 };
 
 use super::bodies;
-#[cfg(feature = "openapi")]
 use crate::schema;
 
 bodies! {
@@ -130,7 +129,7 @@ bodies! {
         /// What is to be done then.
         pub brief: String as schema::FilledText,
         /// A date on the owner's clock, at most 30 days ahead: `2026-11-03T09:00`, `09:00`, `+2h`.
-        #[cfg_attr(feature = "openapi", schema(examples("+2h")))]
+        #[schema(examples("+2h"))]
         pub at: String,
         /// An idempotency key.
         pub key: Option<String> as Option<schema::Name>,
@@ -155,7 +154,7 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct Checks {
         /// At most 1,000.
-        #[cfg_attr(feature = "openapi", schema(max_items = 1000))]
+        #[schema(max_items = 1000)]
         pub calls: Vec<Call>,
     }
 

@@ -3,9 +3,7 @@
 use kedalio_core::{DataClass, Engine};
 
 use super::bodies;
-#[cfg(feature = "openapi")]
-use crate::schema;
-use crate::{Account, Forge, ForgeKind, Secret};
+use crate::{Account, Forge, ForgeKind, Secret, schema};
 
 bodies! {
     /// A forge to save. Saving the same name again replaces it and its token.
@@ -30,6 +28,7 @@ bodies! {
         /// What projects call it.
         pub name: String as schema::PlainName,
         /// The engine that it serves.
+        #[schema(schema_with = schema::account_engine)]
         pub engine: Engine,
         /// Its API key or subscription token, which no call gives back to the owner.
         pub key: Secret,

@@ -22,8 +22,9 @@ use crate::{ApiRefusal, NewAssignment, NewTeam, ProjectChange};
 pub const REPEAT_WINDOW: DurationSpec = DurationSpec::minutes(10);
 
 /// What a connected client may do. `work` includes `propose`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, utoipa::ToSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
     /// Read, and propose work.
@@ -51,8 +52,7 @@ impl Scope {
 }
 
 /// A client that the owner has authorized.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Connection {
     /// The id to revoke it by.
     pub id: String,

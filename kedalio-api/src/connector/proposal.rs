@@ -7,9 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::macros::bodies;
 use crate::notifications::{DedupKey, Notification, NotificationKind, title_of};
-#[cfg(feature = "openapi")]
-use crate::schema;
-use crate::{ApiRefusal, NewTeam};
+use crate::{ApiRefusal, NewTeam, schema};
 
 bodies! {
     /// A team that has not started.
@@ -50,8 +48,7 @@ bodies! {
 }
 
 /// The state of a proposal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ProposalState {
     /// It waits for the owner.

@@ -6,9 +6,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::macros::bodies;
-#[cfg(feature = "openapi")]
-use crate::schema;
-use crate::{ApiRefusal, Secret, address};
+use crate::{ApiRefusal, Secret, address, schema};
 
 const TOPIC_BYTES_MAX: usize = 64;
 
@@ -19,7 +17,7 @@ bodies! {
         /// The server's address, or the topic's, such as `https://ntfy.sh/TOPIC`.
         pub url: String as schema::Address,
         /// The topic, unless the address ends with it.
-        #[cfg_attr(feature = "openapi", schema(pattern = r"^\s*[A-Za-z0-9_-]{1,64}\s*$"))]
+        #[schema(pattern = r"^\s*[A-Za-z0-9_-]{1,64}\s*$")]
         pub topic: Option<String>,
         /// An access token, which no call gives back.
         pub token: Option<Secret>,

@@ -21,8 +21,8 @@ use crate::{Account, ApiRefusal, HostSettings, Merge, MergeMethod, Project, Proj
 const LIFETIME: DurationSpec = DurationSpec::days(1);
 
 /// Where a change comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Asker))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[schema(as = Asker)]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeSource {
     /// The app, the command line, or a program with the owner's token.
@@ -32,8 +32,8 @@ pub enum ChangeSource {
 }
 
 /// What a change applies to.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Subject))]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[schema(as = Subject)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "the fields name what the variant is about")]
 pub enum ChangeTarget {

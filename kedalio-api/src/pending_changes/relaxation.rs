@@ -14,8 +14,8 @@ const NO_BASELINE: &str = r#""baseline": false"#;
 
 messages! {
     /// A safeguard that a change gives up.
-    #[derive(Eq, PartialOrd, Ord, Deserialize)]
-    #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Loosening))]
+    #[derive(Eq, PartialOrd, Ord, Deserialize, utoipa::ToSchema)]
+    #[schema(as = Loosening)]
     pub enum Relaxation {
         /// A `serious` rule no longer applies. Making it a `deny` rule counts too, since that one
         /// could then be removed freely.

@@ -12,3 +12,4 @@ mod notifications;
 mod pending_changes;
 mod projects;
 mod rule_edits;
+mod schemas;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::AssignmentId;
@@ -18,8 +19,7 @@ pub struct Firing {
     /// Its place among that assignment's firings, from 1.
     pub number: u64,
     /// Its due time, or when its event came.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub due: Timestamp,
+    pub due: DateTime<Utc>,
     /// What made it.
     pub origin: Origin,
     /// Its event, in a line.
@@ -33,8 +33,7 @@ pub struct Firing {
     /// The team that it started.
     pub team: Option<TeamId>,
     /// When that team started.
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
-    pub started_at: Option<Timestamp>,
+    pub started_at: Option<DateTime<Utc>>,
     /// How that team ended; none while it is live.
     pub outcome: Option<Outcome>,
     /// That team's cost limit.
@@ -42,8 +41,7 @@ pub struct Firing {
     /// What that team had spent when it last ended.
     pub spent: Usd,
     /// When any of this last changed.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub changed_at: Timestamp,
+    pub changed_at: DateTime<Utc>,
 }
 
 /// What makes a firing.

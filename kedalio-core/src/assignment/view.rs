@@ -1,5 +1,6 @@
 //! The read-only view of an assignment.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{Assignment, AssignmentId, Firing, Group, Plan};
@@ -35,15 +36,13 @@ pub struct AssignmentView {
     /// Where it is listed.
     pub group: Group,
     /// Its next due time, if it has a schedule or a date and is active.
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
-    pub next: Option<Timestamp>,
+    pub next: Option<DateTime<Utc>>,
     /// What today's teams count against its daily cap.
     pub charged_today: Usd,
     /// How many of its firings wait.
     pub waiting: usize,
     /// When it was made.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub created_at: Timestamp,
+    pub created_at: DateTime<Utc>,
     /// Its newest firing.
     pub latest: Option<Firing>,
 }

@@ -1,5 +1,6 @@
 //! The triggers of an assignment: a schedule, a date, a label, a webhook or another assignment.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::AssignmentId;
@@ -15,10 +16,7 @@ pub enum When {
     /// At each time of a schedule, on the owner's clock.
     Cron { cron: Schedule },
     /// Once, at an instant.
-    At {
-        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-        at: Timestamp,
-    },
+    At { at: DateTime<Utc> },
     /// Each time an issue of the project's repository gets this label.
     Label { label: String },
     /// At each delivery to a webhook of its own.

@@ -1,5 +1,6 @@
 //! The `FollowUp` record: later work that an agent schedules for itself.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use crate::text_form::display_as_json_name;
@@ -21,11 +22,9 @@ pub struct FollowUp {
     /// What is to be done then.
     pub brief: String,
     /// When it is due.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub at: Timestamp,
+    pub at: DateTime<Utc>,
     /// When it was set.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub scheduled_at: Timestamp,
+    pub scheduled_at: DateTime<Utc>,
     /// How long it may work: as long as the team could.
     pub length: DurationSpec,
     /// What made a repeat of its scheduling harmless.

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{RefUpdate, Team};
 use crate::text_form::display_as_json_name;
-use crate::{Actor, Call, Context, Reason, Refusal, RequestId, RunId, Timestamp};
+use crate::{Actor, Call, Context, Reason, Refusal, RequestId, RunId};
 
 /// A call that its run's own rules do not allow.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,8 +34,7 @@ pub struct Request {
     /// Who has it, or had it last.
     pub holder: Actor,
     /// When it climbs or lapses, if its holder stays silent.
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
-    pub due: Option<Timestamp>,
+    pub due: Option<DateTime<Utc>>,
     /// Every holder so far. The last entry says why it reached the present one.
     pub trail: Vec<Escalation>,
     /// What the agent is told along with its end.
@@ -88,8 +88,7 @@ pub struct Passkey {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Handover))]
 pub struct Escalation {
     /// When.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub at: Timestamp,
+    pub at: DateTime<Utc>,
     /// Who got it.
     pub holder: Actor,
     /// Why it moved.
@@ -124,8 +123,7 @@ pub enum Cause {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Closing))]
 pub struct Resolution {
     /// When.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub at: Timestamp,
+    pub at: DateTime<Utc>,
     /// How it ended.
     pub state: RequestState,
     /// Who answered, if anyone did.

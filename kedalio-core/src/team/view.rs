@@ -1,13 +1,12 @@
 //! The read-only views of a team and its runs.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::run::{Phase, Run};
 use super::{Outcome, Team};
 use crate::text_form::display_as_json_name;
-use crate::{
-    Budget, Engine, EngineConfig, FollowUpId, HostObstacle, Refusal, RunId, TeamId, Timestamp, Usd,
-};
+use crate::{Budget, Engine, EngineConfig, FollowUpId, HostObstacle, Refusal, RunId, TeamId, Usd};
 
 /// A run's state: live, or the name of its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,8 +45,7 @@ pub struct RunView {
     /// The end that it is on its way to, while its host ends its processes and saves its work.
     pub ending: Option<Outcome>,
     /// While its subscription is at its usage limit: when that resets.
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
-    pub limited_until: Option<Timestamp>,
+    pub limited_until: Option<DateTime<Utc>>,
     /// How often it was resumed.
     pub resumes: u32,
     /// Its follow-ups that are still to fire, for which what it leaves unspent is set aside.
@@ -88,11 +86,9 @@ pub struct RunView {
     /// Why its latest work is not on that branch. It goes away when a push succeeds.
     pub push_problem: Option<String>,
     /// When it started.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub started_at: Timestamp,
+    pub started_at: DateTime<Utc>,
     /// When it ended.
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
-    pub ended_at: Option<Timestamp>,
+    pub ended_at: Option<DateTime<Utc>>,
 }
 
 /// One team.
