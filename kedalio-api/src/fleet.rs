@@ -231,7 +231,7 @@ impl HostView {
     }
 
     /// Whether it has ever said what it can run.
-    pub fn has_reported(&self) -> bool {
+    pub(crate) fn has_reported(&self) -> bool {
         !self.report.engines.is_empty()
     }
 

@@ -48,6 +48,6 @@ pub use notifications::ntfy::NewNtfy;
 pub use project::{Project, ProjectChange, Setup};
 pub use public_url::{PublicUrl, project_page};
 pub use refusal::{ApiRefusal, NameOf};
-pub use rule_edit::{RuleEdit, RuleLists};
+pub use rule_edit::RuleEdit;
 pub use secret::{Secret, SigningSecret};
 pub use web_push::{WebPushEndpoint, is_public_address};

@@ -3,10 +3,10 @@
 use kedalio_core::{Chain, Context, Lint, LintKind, LintSource, Part, Restrictions, Verdict, lint};
 use serde_json::json;
 
-use crate::rule_edit::rule_on;
+use crate::rule_edit::{RuleLists, rule_on};
 use crate::{
-    ApiRefusal, Project, ProjectChange, RuleDraft, RuleEdit, RuleFinding, RuleLists, TrialCall,
-    TrialPart, TrialResult,
+    ApiRefusal, Project, ProjectChange, RuleDraft, RuleEdit, RuleFinding, TrialCall, TrialPart,
+    TrialResult,
 };
 
 impl RuleDraft {

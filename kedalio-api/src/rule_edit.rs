@@ -9,7 +9,7 @@ use crate::ApiRefusal;
 use crate::macros::bodies;
 
 /// Rules, by the list that they are in.
-pub type RuleLists = BTreeMap<Verdict, Vec<String>>;
+pub(crate) type RuleLists = BTreeMap<Verdict, Vec<String>>;
 
 bodies! {
     /// An edit of rule lists: first `set`, then `remove`, then `add`. Repeating it changes nothing.

@@ -44,14 +44,14 @@ impl fmt::Debug for Secret {
 }
 
 /// The key of a webhook's HMAC: any text, byte for byte, since its sender signs with exactly that.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String")]
-pub struct SigningSecret(String);
+pub struct SigningSecret(Secret);
 
 impl SigningSecret {
     /// The secret itself.
     pub fn expose(&self) -> &str {
-        &self.0
+        self.0.expose()
     }
 }
 
@@ -62,13 +62,7 @@ impl TryFrom<String> for SigningSecret {
         if secret.trim().is_empty() || secret.len() > SECRET_BYTES_MAX {
             return Err(ApiRefusal::SigningSecretMalformed);
         }
-        Ok(Self(secret))
-    }
-}
-
-impl fmt::Debug for SigningSecret {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("[secret]")
+        Ok(Self(Secret(secret)))
     }
 }
 

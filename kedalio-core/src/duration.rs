@@ -44,7 +44,7 @@ impl FromStr for DurationSpec {
         for part in text.trim().split_inclusive(char::is_alphabetic) {
             let (digits, unit) = UNITS
                 .iter()
-                .find_map(|&(body, unit)| Some((part.strip_suffix(body)?.trim(), unit)))
+                .find_map(|&(suffix, unit)| Some((part.strip_suffix(suffix)?.trim(), unit)))
                 .filter(|(digits, _)| digits.starts_with(|first: char| first.is_ascii_digit()))
                 .ok_or_else(malformed)?;
             let count: u64 = digits.parse().map_err(|_| malformed())?;
@@ -76,9 +76,9 @@ impl From<DurationSpec> for Duration {
 impl fmt::Display for DurationSpec {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut left = self.seconds;
-        for (body, unit) in UNITS {
+        for (suffix, unit) in UNITS {
             if left >= unit {
-                write!(formatter, "{}{body}", left / unit)?;
+                write!(formatter, "{}{suffix}", left / unit)?;
                 left %= unit;
             }
         }

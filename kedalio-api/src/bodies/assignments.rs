@@ -1,7 +1,8 @@
-//! JSON bodies for assignments and for the owner's preferences.
+//! JSON bodies for assignments, their triggers, and the owner's preferences.
 
 use std::collections::BTreeSet;
 
+use chrono::{DateTime, Utc};
 use kedalio_core::assignment::{AssignmentId, Audience, Plan, Webhook, When};
 use kedalio_core::time::{Language, TimeOfDay, Zone, looks_like_date, parse_date};
 use kedalio_core::{BudgetSpec, Delegation, DurationSpec, Engine, Outcome, Timestamp, Usd};
@@ -112,6 +113,21 @@ bodies! {
     pub struct RunNow {
         /// An idempotency key.
         pub key: Option<String> as Option<schema::Name>,
+    }
+
+    /// The answer to a webhook delivery that was accepted.
+    pub struct Receipt {
+        /// The number of the firing that it made, or that an earlier copy of it made. None if it
+        /// fires nothing, or only makes Kedalio poll the forge.
+        pub firing: Option<u64>,
+    }
+
+    /// The state of the polling for an assignment's label.
+    pub struct WatchView {
+        /// When the forge last delivered to its webhook.
+        pub heard_at: Option<DateTime<Utc>>,
+        /// Why labels start nothing now, or start their teams late.
+        pub problem: Option<String>,
     }
 
     /// The owner's preferences.

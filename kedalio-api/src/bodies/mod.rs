@@ -4,11 +4,9 @@ mod assignments;
 mod credentials;
 mod forges;
 mod hosts;
-mod metering;
 mod notifications;
 mod rules;
 mod runs;
-mod triggers;
 mod vault;
 
 use kedalio_core::{Event, TeamId};
@@ -18,11 +16,9 @@ pub use self::assignments::*;
 pub use self::credentials::*;
 pub use self::forges::*;
 pub use self::hosts::*;
-pub use self::metering::*;
 pub use self::notifications::*;
 pub use self::rules::*;
 pub use self::runs::*;
-pub use self::triggers::*;
 pub use self::vault::*;
 use crate::macros::bodies;
 

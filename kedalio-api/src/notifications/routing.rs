@@ -151,8 +151,7 @@ impl Notification {
                 NotificationKind::UsageLimited { run: run.clone(), account, until: *until }
             }
             EventKind::FollowUpMoved { follow_up, state, .. } => {
-                let run =
-                    team.follow_ups().iter().find(|known| known.id == *follow_up)?.run.clone();
+                let run = team.follow_up(follow_up).ok()?.run.clone();
                 match state {
                     FollowUpState::Started => {
                         let kind = NotificationKind::FollowUpStarted { run };

@@ -13,3 +13,4 @@ mod pending_changes;
 mod projects;
 mod rule_edits;
 mod schemas;
+mod secrets;

@@ -1,9 +1,7 @@
 //! Assignments that fire when another's team ends, and the check for cycles among them.
 
-use std::collections::BTreeMap;
-
 use petgraph::algo::astar;
-use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::graphmap::DiGraphMap;
 
 use super::{Assignment, AssignmentId, TriggerEvent, When};
 use crate::{InvalidInput, Refusal, Team};
@@ -15,20 +13,9 @@ pub fn check_chain<'a>(
     after: &'a AssignmentId,
     links: impl IntoIterator<Item = &'a (AssignmentId, AssignmentId)>,
 ) -> Result<(), Refusal> {
-    let mut graph = DiGraph::<&AssignmentId, ()>::new();
-    let mut nodes = BTreeMap::new();
-    let mut node = |graph: &mut DiGraph<_, _>, id| -> NodeIndex {
-        *nodes.entry(id).or_insert_with(|| graph.add_node(id))
-    };
-    for (follower, followed) in links {
-        let (from, to) = (node(&mut graph, follower), node(&mut graph, followed));
-        graph.add_edge(from, to, ());
-    }
-    let (from, goal) = (node(&mut graph, after), node(&mut graph, new));
-    let Some((_, path)) = astar(&graph, from, |index| index == goal, |_| 1, |_| 0) else {
-        return Ok(());
-    };
-    let cycle = [new].into_iter().chain(path.into_iter().map(|node| graph[node]));
+    let graph = DiGraphMap::<_, ()>::from_edges(links.into_iter().map(|(from, to)| (from, to)));
+    let Some((_, path)) = astar(&graph, after, |id| id == new, |_| 1, |_| 0) else { return Ok(()) };
+    let cycle = [new].into_iter().chain(path);
     Err(InvalidInput::AssignmentCycle { cycle: cycle.map(ToString::to_string).collect() }.into())
 }
 

@@ -134,12 +134,9 @@ impl Assignment {
     }
 
     fn check_open(&self) -> Result<(), Refusal> {
-        match self.state {
-            AssignmentState::Closed => {
-                Err(Refusal::AssignmentClosed { assignment: self.id.clone() })
-            }
-            _ => Ok(()),
-        }
+        let is_open = self.state != AssignmentState::Closed;
+        ensure!(is_open, Refusal::AssignmentClosed { assignment: self.id.clone() });
+        Ok(())
     }
 
     fn check_room(&self) -> Result<(), Refusal> {

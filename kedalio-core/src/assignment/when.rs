@@ -76,11 +76,8 @@ impl When {
     ) -> Result<Vec<Timestamp>, Refusal> {
         match self {
             Self::Cron { cron } if cron.next_after(zone, now).is_none() => {
-                Err(InvalidInput::ScheduleNeverDue {
-                    cron: cron.to_string(),
-                    zone: zone.to_string(),
-                }
-                .into())
+                let (cron, zone) = (cron.to_string(), zone.to_string());
+                Err(InvalidInput::ScheduleNeverDue { cron, zone }.into())
             }
             Self::Cron { cron } => Ok(cron.times_after(zone, now).take(count).collect()),
             &Self::At { at } if at <= now => Err(InvalidInput::DueDateInPast { at }.into()),

@@ -1,6 +1,6 @@
 //! The messages for input that is invalid in any state. A `text` field is the input, quoted.
 
-use crate::assignment::AssignmentId;
+use crate::id::AssignmentId;
 use crate::time::{DateError, ScheduleError};
 use crate::validate::Field;
 use crate::{Inconsistency, Limit, RunId, TeamId, Timestamp, Usd, messages};

@@ -3,7 +3,7 @@
 mod invalid;
 
 pub use self::invalid::{AmountKind, InvalidInput};
-use crate::assignment::AssignmentId;
+use crate::id::AssignmentId;
 use crate::{
     CallError, DataClass, FollowUpId, FollowUpState, Limit, Outcome, PolicyError, RequestId,
     RequestState, RunId, Usd, messages,

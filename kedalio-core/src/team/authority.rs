@@ -10,8 +10,8 @@ impl Team {
     pub fn may_see(&self, actor: &Actor, run: &RunId) -> Result<(), Refusal> {
         let Actor::Run(viewer) = actor else { return self.tree.get(run).map(drop) };
         let viewer = self.tree.get(viewer).map_err(|_| Forbidden::OutsideSubtree)?;
-        let mut lineage = self.tree.lineage(self.tree.get(run)?);
-        ensure!(lineage.any(|run| run.id == viewer.id), Forbidden::OutsideSubtree);
+        let run = self.tree.get(run)?;
+        ensure!(self.tree.is_within(&run.id, &viewer.id), Forbidden::OutsideSubtree);
         Ok(())
     }
 

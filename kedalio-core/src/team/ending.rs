@@ -55,9 +55,10 @@ impl Step<'_> {
     ) -> Result<(), Refusal> {
         self.team.may_see(by, id)?;
         check_summary(summary.as_deref())?;
-        let follow_ups = self.follow_ups_below(id);
-        if follow_ups.is_empty() && !self.team.tree.subtree(&self.team.tree[id]).any(Run::is_active)
-        {
+        let is_below = |run: &RunId| self.team.tree.is_within(run, id);
+        let follow_ups = self.team.pending_follow_ups(is_below);
+        let active = self.active_in(id, |_| true);
+        if follow_ups.is_empty() && active.is_empty() {
             return Ok(());
         }
         self.team.active_run_of(by, self.now)?;
@@ -66,7 +67,7 @@ impl Step<'_> {
             self.move_follow_up(follow_up, FollowUpState::Cancelled, reason);
         }
         let summary = summary.unwrap_or_else(|| format!("Stopped by {}.", by.describe()));
-        self.end_each(self.active_in(id, |_| true), Outcome::Stopped, &summary);
+        self.end_each(active, Outcome::Stopped, &summary);
         Ok(())
     }
 

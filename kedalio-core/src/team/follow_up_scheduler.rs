@@ -24,7 +24,17 @@ impl Team {
 
     /// Whether a follow-up may still make it work again.
     pub fn has_follow_ups_ahead(&self) -> bool {
-        self.follow_ups.iter().any(|follow_up| !follow_up.state.is_settled())
+        self.unsettled_follow_ups().next().is_some()
+    }
+
+    fn unsettled_follow_ups(&self) -> impl Iterator<Item = &FollowUp> {
+        self.follow_ups.iter().filter(|follow_up| !follow_up.state.is_settled())
+    }
+
+    /// The follow-ups that are still to fire, of the runs that are `wanted`.
+    pub(super) fn pending_follow_ups(&self, wanted: impl Fn(&RunId) -> bool) -> Vec<FollowUpId> {
+        let is_wanted = |found: &&FollowUp| found.state.is_pending() && wanted(&found.run);
+        self.follow_ups.iter().filter(is_wanted).map(|found| found.id.clone()).collect()
     }
 
     /// How long the team was given. The first follow-up keeps that, since each moves a deadline.
@@ -37,11 +47,9 @@ impl Team {
 
     fn check_daily_limit(&self, now: Timestamp) -> Result<(), Refusal> {
         let max = self.config.follow_ups_a_day.unwrap_or(FOLLOW_UPS_A_DAY);
-        let recent = self
-            .follow_ups
-            .iter()
-            .filter(|follow_up| now < follow_up.scheduled_at + DurationSpec::days(1));
-        ensure!(recent.count() < max as usize, Refusal::FollowUpLimit { max });
+        let is_recent = |earlier: &&FollowUp| now < earlier.scheduled_at + DurationSpec::days(1);
+        let recent = self.follow_ups.iter().filter(is_recent).count();
+        ensure!(recent < max as usize, Refusal::FollowUpLimit { max });
         Ok(())
     }
 
@@ -70,14 +78,12 @@ impl Team {
     fn budgets_for_follow_up(&self, run: &Run, deadline: Timestamp) -> Vec<(RunId, Budget)> {
         let mut budgets: Vec<(RunId, Budget)> = Vec::new();
         let lineage: Vec<_> = self.tree.lineage(run).collect();
-        for (parent, member) in
-            lineage.iter().rev().map(|member| (self.tree.ancestors(member).next(), member))
-        {
+        for member in lineage.into_iter().rev() {
             let mut budget = member.budget;
-            if let Some((parent, (_, above))) = parent.zip(budgets.last())
+            if let Some((parent, above)) = budgets.last()
                 && member.subtree.live == 0
             {
-                let agents = above.agents.saturating_sub(self.allocated_agents(parent));
+                let agents = above.agents.saturating_sub(self.allocated_agents(&self.tree[parent]));
                 budget.agents = budget.agents.min(member.subtree.runs + agents);
                 budget.cost = budget.cost.min(self.charge(member));
             }
@@ -104,14 +110,10 @@ impl Step<'_> {
         if let Some(key) = &key {
             check_name(Field::Key, key)?;
             // The date is not compared, since a repeat of "in two hours" names a later one.
-            match team
-                .follow_ups
-                .iter()
-                .find(|earlier| earlier.run == run && earlier.key.as_ref() == Some(key))
-            {
-                Some(earlier) if earlier.brief == brief => return Ok(earlier.id.clone()),
-                Some(_) => return Err(Refusal::KeyReused { key: key.clone() }),
-                None => {}
+            let mut own = team.follow_ups.iter().filter(|earlier| earlier.run == run);
+            if let Some(earlier) = own.find(|earlier| earlier.key.as_ref() == Some(key)) {
+                ensure!(earlier.brief == brief, Refusal::KeyReused { key: key.clone() });
+                return Ok(earlier.id.clone());
             }
         }
         check_filled(Field::Brief, &brief)?;
@@ -149,7 +151,7 @@ impl Step<'_> {
     }
 
     pub(super) fn close_follow_ups(&mut self) {
-        let open = self.team.follow_ups.iter().filter(|follow_up| !follow_up.state.is_settled());
+        let open = self.team.unsettled_follow_ups();
         for FollowUp { id, run, state, .. } in open.cloned().collect::<Vec<_>>() {
             self.move_follow_up(id, Cancelled, "its assignment was closed".to_owned());
             if state == Queued {
@@ -159,28 +161,13 @@ impl Step<'_> {
         }
     }
 
-    /// The follow-ups in the subtree of `top` that are still to fire.
-    pub(super) fn follow_ups_below(&self, top: &RunId) -> Vec<FollowUpId> {
-        let is_below =
-            |run| self.team.tree.lineage(&self.team.tree[run]).any(|ancestor| ancestor.id == *top);
-        let pending = self.team.follow_ups.iter().filter(|follow_up| follow_up.state.is_pending());
-        pending
-            .filter(|follow_up| is_below(&follow_up.run))
-            .map(|follow_up| follow_up.id.clone())
-            .collect()
-    }
-
     pub(super) fn move_follow_up(&mut self, id: FollowUpId, state: FollowUpState, reason: String) {
         self.record(EventKind::FollowUpMoved { follow_up: id, state, reason: Some(reason) });
     }
 
     /// Moves on the follow-ups that are due, the earliest first.
     pub(super) fn fire_follow_ups(&mut self) {
-        let due = self
-            .team
-            .follow_ups
-            .iter()
-            .filter(|follow_up| !follow_up.state.is_settled() && follow_up.at <= self.now);
+        let due = self.team.unsettled_follow_ups().filter(|follow_up| follow_up.at <= self.now);
         let mut due: Vec<_> = due.cloned().collect();
         due.sort_by_key(|follow_up| (follow_up.state != Queued, follow_up.at));
         for follow_up in due {

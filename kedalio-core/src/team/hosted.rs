@@ -118,11 +118,8 @@ impl Step<'_> {
         self.team.check_host(claimed, &host)?;
         context.validate()?;
         if let Phase::Ended(outcome) = claimed.phase {
-            return if claimed.has_unsaved_work {
-                Ok(())
-            } else {
-                Err(Refusal::RunEnded { run, outcome })
-            };
+            ensure!(claimed.has_unsaved_work, Refusal::RunEnded { run, outcome });
+            return Ok(());
         }
         if !claimed.claimed || claimed.context != context {
             self.record(EventKind::Claimed { run: run.clone(), host, context: Box::new(context) });

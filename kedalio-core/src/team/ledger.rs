@@ -104,7 +104,7 @@ impl Ledger {
     }
 
     pub(super) fn settle(&mut self, id: String, cost: Usd, estimate: bool) {
-        let max = self.entries.get(&id).and_then(|entry| entry.max());
+        let max = self.held_as(&id);
         self.enter(id, LedgerEntry::Spent { max, cost, estimate });
     }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{EventKind, RefUpdate, Step};
+use crate::refusal::ensure;
 use crate::validate::{Field, check_name};
 use crate::{Actor, Digest, Refusal, RequestId, RunId, Timestamp};
 
@@ -66,11 +67,8 @@ pub(super) fn earlier_result_in<'a, T>(
     content: impl FnOnce() -> Digest,
 ) -> Result<Option<&'a T>, Refusal> {
     let Some((earlier, result)) = used.get(name) else { return Ok(None) };
-    if *earlier == content() {
-        Ok(Some(result))
-    } else {
-        Err(Refusal::KeyReused { key: name.to_owned() })
-    }
+    ensure!(*earlier == content(), Refusal::KeyReused { key: name.to_owned() });
+    Ok(Some(result))
 }
 
 impl Step<'_> {

@@ -8,8 +8,7 @@ use super::run::Run;
 use super::{EventKind, Request, Ruling, Step, Team};
 use crate::limits::PUSHED_REFS_MAX;
 use crate::refusal::ensure;
-use crate::validate::quoted;
-use crate::validate::{Field, check_branch, check_commit, check_text};
+use crate::validate::{Field, check_branch, check_commit, check_text, quoted};
 use crate::{Call, Digest, InvalidInput, Refusal, RunId, Verdict};
 
 /// What a push does to one ref. Its `Display` says so in words.
@@ -96,7 +95,7 @@ pub(super) fn check_updates(updates: &[RefUpdate]) -> Result<(), Refusal> {
 impl Run {
     /// Deleting its branch is not among a run's rights, since that is where its work is kept.
     fn moves_own_branch(&self, update: &RefUpdate) -> bool {
-        self.engine_config.engine.is_hosted()
+        self.is_hosted()
             && update.commit.is_some()
             && update.branch() == Some(self.id.branch().as_str())
     }

@@ -31,9 +31,8 @@ impl Step<'_> {
         self.check_open(request, note.as_deref())?;
         let passkey = passkey.filter(|proof| by == Actor::Owner && proof.request == *id);
         let is_confirmed = answer == Answer::Allow && passkey.is_some();
-        if request.serious && answer != Answer::Deny && !is_confirmed {
-            return Err(Refusal::NeedsPasskey { request: id.clone() });
-        }
+        let may_answer = !request.serious || answer == Answer::Deny || is_confirmed;
+        ensure!(may_answer, Refusal::NeedsPasskey { request: id.clone() });
 
         // The rules are not checked here, since `govern` checks pending requests at each change.
         let (run, fingerprint) =
@@ -92,7 +91,7 @@ impl Step<'_> {
                 let rules: Vec<_> =
                     ruling.reasons.into_iter().filter_map(|reason| reason.rule).collect();
                 let note = format!("The rules changed, and now deny this: {}", rules.join(", "));
-                self.close_request(id, RequestState::Denied, note);
+                self.close_request(id, RequestState::Denied, &note);
             } else if ruling.verdict == Verdict::Serious && !serious {
                 let reasons = ruling.reasons;
                 self.record(EventKind::RequestTurnedSerious { request: id.clone(), reasons });
@@ -117,7 +116,7 @@ impl Step<'_> {
                     self.close_request(
                         id,
                         RequestState::Withdrawn,
-                        "The run that asked has ended.".into(),
+                        "The run that asked has ended.",
                     );
                 }
                 Actor::Run(holder) if !self.team.tree[holder].can_answer() => {
@@ -126,7 +125,7 @@ impl Step<'_> {
                 Actor::Run(_) if is_due => self.escalate(&id, Cause::TimedOut, None),
                 Actor::Owner if is_due => {
                     let note = "The request went unanswered. Go on without this call.";
-                    self.close_request(id, RequestState::Unanswered, note.into());
+                    self.close_request(id, RequestState::Unanswered, note);
                 }
                 _ => {}
             }
@@ -136,11 +135,7 @@ impl Step<'_> {
     pub(super) fn withdraw_requests_of(&mut self, run: &RunId) {
         for id in self.pending_ids() {
             if self.team.requests[id.index()].run == *run {
-                self.close_request(
-                    id,
-                    RequestState::Withdrawn,
-                    "The run's engine was restarted.".into(),
-                );
+                self.close_request(id, RequestState::Withdrawn, "The run's engine was restarted.");
             }
         }
     }
@@ -174,19 +169,15 @@ impl Step<'_> {
         message.into_iter().for_each(|(run, body)| self.deliver(run, body));
     }
 
-    fn close_request(&mut self, request: RequestId, state: RequestState, note: String) {
-        let (at, note) = (self.now, Some(note));
+    fn close_request(&mut self, request: RequestId, state: RequestState, note: &str) {
+        let (at, note) = (self.now, Some(note.to_owned()));
         let resolution = Resolution { at, state, by: None, answer: None, note, passkey: None };
         self.record(EventKind::RequestClosed { request, resolution });
     }
 
     fn check_open(&self, request: &Request, note: Option<&str>) -> Result<(), Refusal> {
-        if request.state != RequestState::Pending {
-            return Err(Refusal::RequestClosed {
-                request: request.id.clone(),
-                state: request.state,
-            });
-        }
+        let (id, state) = (request.id.clone(), request.state);
+        ensure!(state == RequestState::Pending, Refusal::RequestClosed { request: id, state });
         self.team.tree[&request.run].check_active(self.now)?;
         check_text(Field::Note, note.unwrap_or_default())
     }

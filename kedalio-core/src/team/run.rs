@@ -1,7 +1,5 @@
 //! The stored state of one run.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use super::RunState;
@@ -10,6 +8,7 @@ use super::ledger::{Ledger, Money};
 use super::memory::Memory;
 use super::pushes::Publication;
 use crate::refusal::ensure;
+use crate::text_form::display_as_json_name;
 use crate::{
     Budget, Context, Delegation, EngineConfig, Forbidden, Limit, Refusal, Remaining, RunId,
     Timestamp, Usd,
@@ -34,11 +33,7 @@ pub enum Outcome {
     Lost,
 }
 
-impl fmt::Display for Outcome {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        RunState::from(*self).fmt(formatter)
-    }
-}
+display_as_json_name!(Outcome);
 
 /// What a waiting run waits for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -162,24 +162,14 @@ impl Team {
     }
 
     fn has_valid_memory(&self, run: &Run) -> bool {
-        let state = |id| {
-            self.request(id)
-                .ok()
-                .filter(|request| request.run == run.id)
-                .map(|request| request.state)
-        };
+        let own = |id| self.request(id).ok().filter(|request| request.run == run.id);
+        let is_in = |state, id| own(id).is_some_and(|request| request.state == state);
         let memory = &run.memory;
         memory.keys.values().flatten().all(|(_, (_, result))| self.tree.get(result).is_ok())
-            && memory.calls.values().all(|(_, request)| state(request).is_some())
-            && memory.granted.values().all(|request| state(request) == Some(RequestState::Allowed))
-            && memory
-                .approved
-                .iter()
-                .all(|(_, request)| state(request) == Some(RequestState::Allowed))
-            && memory
-                .cooldowns
-                .values()
-                .all(|(request, _)| state(request) == Some(RequestState::Denied))
+            && memory.calls.values().all(|(_, request)| own(request).is_some())
+            && memory.granted.values().all(|request| is_in(RequestState::Allowed, request))
+            && memory.approved.iter().all(|(_, request)| is_in(RequestState::Allowed, request))
+            && memory.cooldowns.values().all(|(request, _)| is_in(RequestState::Denied, request))
     }
 
     fn is_valid_request(&self, request: &Request) -> bool {

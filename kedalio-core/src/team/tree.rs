@@ -69,6 +69,11 @@ impl Tree {
         self.lineage(run).skip(1)
     }
 
+    /// Whether `run` is `top`, or below it.
+    pub(super) fn is_within(&self, run: &RunId, top: &RunId) -> bool {
+        self.lineage(&self[run]).any(|ancestor| ancestor.id == *top)
+    }
+
     /// The run and everything below it, each parent right before its children.
     pub(super) fn subtree(&self, run: &Run) -> impl Iterator<Item = &Run> {
         Dfs::new(&self.0, node(&run.id)).iter(&self.0).map(|index| &self.0[index])

@@ -147,10 +147,7 @@ impl Team {
         let is_hosted = run.is_hosted();
         let unpushed = run.publication.problem.iter().filter(|_| !run.is_live());
         let problems = run.end.problem.iter().chain(unpushed);
-        let ahead = self
-            .follow_ups
-            .iter()
-            .filter(|follow_up| follow_up.run == run.id && follow_up.state.is_pending());
+
         RunView {
             id: run.id.clone(),
             team: self.id().clone(),
@@ -166,7 +163,7 @@ impl Team {
             ending: run.outcome().filter(|_| run.is_live()),
             limited_until: run.limited_until(),
             resumes: run.resumes,
-            follow_ups: ahead.map(|follow_up| follow_up.id.clone()).collect(),
+            follow_ups: self.pending_follow_ups(|id| *id == run.id),
             engine: run.engine_config.engine,
             account: run.engine_config.account.clone(),
             model: run.engine_config.model.clone(),
