@@ -3,7 +3,7 @@
 use kedalio_core::{DataClass, Engine};
 use serde::{Deserialize, Serialize};
 
-use crate::{ApiRefusal, NameOf, check_plain_name};
+use crate::{ApiRefusal, NameOf, Result, check_plain_name};
 
 /// A way to pay for an engine's model. It never holds the secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -72,7 +72,7 @@ impl Account {
     }
 
     /// Refuses an account that no run could use.
-    pub fn validate(&self) -> Result<(), ApiRefusal> {
+    pub fn validate(&self) -> Result<()> {
         let info = self.engine.info();
         let engine = info.title.filter(|_| info.is_hosted).ok_or(ApiRefusal::ExternalAccount)?;
         if !self.metered && !info.supports_subscriptions {

@@ -3,10 +3,10 @@
 use percent_encoding::percent_decode_str;
 use url::{Host, Url};
 
-use crate::ApiRefusal;
+use crate::{ApiRefusal, Result};
 
 /// The canonical form of a repository: a local path, or a web address without `.git`.
-pub(crate) fn repository(pasted: &str) -> Result<String, ApiRefusal> {
+pub(crate) fn repository(pasted: &str) -> Result<String> {
     let pasted = pasted.trim();
     if pasted.starts_with('/') && !pasted.contains(char::is_control) {
         return Ok(kedalio_core::normalize_path(pasted));
@@ -31,13 +31,13 @@ pub(crate) fn is_same_repository(one: &str, other: &str) -> bool {
 }
 
 /// The canonical form of a forge's base address, without a final slash.
-pub(crate) fn forge(pasted: &str) -> Result<String, ApiRefusal> {
+pub(crate) fn forge(pasted: &str) -> Result<String> {
     let url = url_on_forge(pasted.trim(), ApiRefusal::ForgeNotAddress)?;
     Ok(url.as_str().trim_end_matches('/').to_owned())
 }
 
 /// The canonical form of the address of a server that a host joins, without a final slash.
-pub fn server_address(pasted: &str) -> Result<String, ApiRefusal> {
+pub fn server_address(pasted: &str) -> Result<String> {
     let url = parse_web_url(pasted).filter(|url| !has_login(url));
     let url = url.ok_or(ApiRefusal::ServerNotAddress)?;
     check_encrypted(&url)?;
@@ -53,14 +53,14 @@ pub(crate) fn has_login(url: &Url) -> bool {
     !url.username().is_empty() || url.password().is_some()
 }
 
-pub(crate) fn check_encrypted(url: &Url) -> Result<(), ApiRefusal> {
+pub(crate) fn check_encrypted(url: &Url) -> Result<()> {
     if url.scheme() == "http" && !is_loopback(url) {
         return Err(ApiRefusal::PlainHttpAddress);
     }
     Ok(())
 }
 
-fn url_on_forge(text: &str, otherwise: ApiRefusal) -> Result<Url, ApiRefusal> {
+fn url_on_forge(text: &str, otherwise: ApiRefusal) -> Result<Url> {
     let is_scp_like = text
         .split_once(':')
         .is_some_and(|(user_at_host, path)| user_at_host.contains('@') && !path.starts_with("//"));

@@ -3,7 +3,7 @@
 use kedalio_core::{Engine, EngineConfig, EngineSelector, Restrictions};
 use serde::{Deserialize, Serialize};
 
-use crate::{ApiRefusal, EngineReport, Fleet, HostView, OWN_HOST, Project};
+use crate::{ApiRefusal, EngineReport, Fleet, HostView, OWN_HOST, Project, Result};
 
 /// Whether one part of an installation works.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -46,11 +46,7 @@ impl Finding {
 impl Fleet {
     /// Like [`Fleet::check_supports`], for someone who will not wait for the first host to be
     /// added.
-    pub fn check_can_start(
-        &self,
-        config: &EngineConfig,
-        named: Option<&str>,
-    ) -> Result<(), ApiRefusal> {
+    pub fn check_can_start(&self, config: &EngineConfig, named: Option<&str>) -> Result<()> {
         if !config.engine.is_hosted() {
             return Ok(());
         }
@@ -61,7 +57,7 @@ impl Fleet {
     }
 
     /// Refuses unless a team could start on some engine. The reason is the default engine's.
-    pub fn check_can_start_any(&self) -> Result<(), ApiRefusal> {
+    pub fn check_can_start_any(&self) -> Result<()> {
         let check =
             |engine| self.check_can_start(&EngineConfig { engine, ..Default::default() }, None);
         Engine::hosted().map(check).find(Result::is_ok).unwrap_or(check(Engine::DEFAULT_HOSTED))

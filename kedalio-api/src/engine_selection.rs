@@ -6,7 +6,7 @@
 use kedalio_core::validate::{Field, check_name};
 use kedalio_core::{Delegation, Engine, EngineConfig, EngineSelector, Verdict};
 
-use crate::{Account, ApiRefusal, Project};
+use crate::{Account, ApiRefusal, Project, Result};
 
 pub(crate) const SHELL: &str = "Bash";
 
@@ -22,7 +22,7 @@ impl Project {
         &self,
         choice: EngineSelector<'_>,
         accounts: &[Account],
-    ) -> Result<EngineConfig, ApiRefusal> {
+    ) -> Result<EngineConfig> {
         let of_account = choice.account.map(|name| self.engine_of_account(name, accounts));
         let engine = choice.engine.or(of_account).unwrap_or(self.engine);
         let mut widened = self.clone();
@@ -85,7 +85,7 @@ impl Project {
     }
 
     /// Lists each engine once, and refuses one that cannot share a tree.
-    pub(crate) fn normalize_engines(&mut self) -> Result<(), ApiRefusal> {
+    pub(crate) fn normalize_engines(&mut self) -> Result<()> {
         let mut seen = vec![self.engine];
         self.other_engines.retain(|engine| {
             let is_new = !seen.contains(engine);
@@ -106,7 +106,7 @@ impl Project {
         self.delegation.rules(Verdict::Allow).iter().any(|rule| rule == SHELL)
     }
 
-    pub(crate) fn grant_default_shell(&mut self) -> Result<(), ApiRefusal> {
+    pub(crate) fn grant_default_shell(&mut self) -> Result<()> {
         self.delegation = self.delegation.with_rules(Verdict::Allow, [SHELL.to_owned()])?;
         self.is_shell_default = true;
         Ok(())

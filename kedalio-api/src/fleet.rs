@@ -9,7 +9,7 @@ use kedalio_core::{
 use serde::Serialize;
 
 use crate::{
-    Account, ApiRefusal, EnvAccount, HostReport, HostSettings, HostView, NameOf, Project,
+    Account, ApiRefusal, EnvAccount, HostReport, HostSettings, HostView, NameOf, Project, Result,
     check_plain_name,
 };
 
@@ -43,7 +43,7 @@ pub fn extra_own_host_name(folder: &Digest) -> String {
 }
 
 /// Refuses a name that a host which joins cannot have.
-pub fn check_host_name(name: &str) -> Result<(), ApiRefusal> {
+pub fn check_host_name(name: &str) -> Result<()> {
     if name == OWN_HOST {
         return Err(ApiRefusal::HostNameReserved { name: name.to_owned() });
     }
@@ -87,7 +87,7 @@ impl Fleet {
         project: &Project,
         choice: EngineSelector<'_>,
         named: Option<&str>,
-    ) -> Result<EngineConfig, ApiRefusal> {
+    ) -> Result<EngineConfig> {
         let host = self.required_host(project, named);
         project.lead_engine_config(choice, &self.accounts_for(project, host.as_deref()))
     }
@@ -119,11 +119,7 @@ impl Fleet {
 
     /// Refuses a team that no host could ever take. With no host added yet, a team may wait for
     /// one.
-    pub fn check_supports(
-        &self,
-        config: &EngineConfig,
-        named: Option<&str>,
-    ) -> Result<(), ApiRefusal> {
+    pub fn check_supports(&self, config: &EngineConfig, named: Option<&str>) -> Result<()> {
         match (self.support(config, named), named) {
             (Some(checked), _) => checked,
             (None, Some(name)) => {
@@ -145,11 +141,7 @@ impl Fleet {
     }
 
     /// Whether some candidate host supports `config`, or `None` if there is no candidate.
-    fn support(
-        &self,
-        config: &EngineConfig,
-        named: Option<&str>,
-    ) -> Option<Result<(), ApiRefusal>> {
+    fn support(&self, config: &EngineConfig, named: Option<&str>) -> Option<Result<()>> {
         let checks = self.candidates(named).map(|host| host.check_supports(config, &self.vault));
         checks.reduce(|earlier, later| later.or(earlier))
     }
@@ -195,11 +187,7 @@ impl HostView {
 
     /// Refuses an engine config that this host has said it cannot run, even on the vault's
     /// accounts.
-    pub fn check_supports(
-        &self,
-        config: &EngineConfig,
-        vault: &[Account],
-    ) -> Result<(), ApiRefusal> {
+    pub fn check_supports(&self, config: &EngineConfig, vault: &[Account]) -> Result<()> {
         match self.lack(config, vault).filter(|_| self.has_reported()) {
             None => Ok(()),
             Some(cause) if self.name == OWN_HOST => Err(cause),

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{ApiRefusal, NameOf, address, check_plain_name};
+use crate::{ApiRefusal, NameOf, Result, address, check_plain_name};
 
 const GITHUB: &str = "https://github.com";
 const GITHUB_API: &str = "https://api.github.com";
@@ -57,12 +57,7 @@ pub enum ForgeFault {
 
 impl Forge {
     /// Checks a forge's settings, and puts its address in canonical form.
-    pub fn new(
-        name: String,
-        kind: ForgeKind,
-        url: &str,
-        ca: Option<String>,
-    ) -> Result<Self, ApiRefusal> {
+    pub fn new(name: String, kind: ForgeKind, url: &str, ca: Option<String>) -> Result<Self> {
         check_plain_name(NameOf::Forge, &name)?;
         let url = Some(address::forge(url)?).filter(|url| url != GITHUB_API);
         Ok(Self { name, kind, url: url.unwrap_or_else(|| GITHUB.to_owned()), ca })

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use kedalio_core::assignment::TriggerEvent;
 use serde::Deserialize;
 
-use crate::ApiRefusal;
+use crate::{ApiRefusal, Result};
 
 /// An issue, as Forgejo, Gitea and GitHub all write it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -110,7 +110,7 @@ impl Label {
 impl LabelEvent {
     /// Reads a delivery whose `X-GitHub-Event` is `event`. GitHub sends one `labeled` for each
     /// label, also for those that an issue is opened with.
-    pub fn from_github(event: Option<&str>, body: &[u8]) -> Result<Option<Self>, ApiRefusal> {
+    pub fn from_github(event: Option<&str>, body: &[u8]) -> Result<Option<Self>> {
         let read = GitHubEvent::deserialize(json(body)?).ok();
         let read = read.filter(|read| event == Some("issues") && read.action == "labeled");
         Ok(read.map(|GitHubEvent { label, issue, repository, .. }| Self {
@@ -122,7 +122,7 @@ impl LabelEvent {
 
     /// Reads a delivery whose `X-Gitlab-Event` is `event`. GitLab lists a new issue's labels, and
     /// later those before and after a change.
-    pub fn from_gitlab(event: Option<&str>, body: &[u8]) -> Result<Option<Self>, ApiRefusal> {
+    pub fn from_gitlab(event: Option<&str>, body: &[u8]) -> Result<Option<Self>> {
         let is_issue = event.is_some_and(|event| event.ends_with("Issue Hook"));
         let Some(read) = GitLabEvent::deserialize(json(body)?).ok().filter(|_| is_issue) else {
             return Ok(None);
@@ -150,7 +150,7 @@ impl LabelEvent {
 }
 
 /// GitHub's default content type is a form, with the JSON in its field `payload`.
-fn json(body: &[u8]) -> Result<serde_json::Value, ApiRefusal> {
+fn json(body: &[u8]) -> Result<serde_json::Value> {
     let read = match url::form_urlencoded::parse(body).next() {
         Some((name, json)) if name == "payload" => serde_json::from_str(&json),
         _ => serde_json::from_slice(body),

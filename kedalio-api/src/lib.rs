@@ -51,3 +51,5 @@ pub use refusal::{ApiRefusal, NameOf};
 pub use rule_edit::RuleEdit;
 pub use secret::{Secret, SigningSecret};
 pub use web_push::{WebPushEndpoint, is_public_address};
+
+type Result<T, E = ApiRefusal> = std::result::Result<T, E>;

@@ -2,10 +2,10 @@
 
 use kedalio_core::validate::{Field, check_name, quoted};
 
-use crate::{ApiRefusal, NameOf};
+use crate::{ApiRefusal, NameOf, Result};
 
 /// Checks the name of a project, which is like a folder's.
-pub fn check_project_name(name: &str) -> Result<(), ApiRefusal> {
+pub fn check_project_name(name: &str) -> Result<()> {
     check_name(Field::ProjectName, name)?;
     if name.split('/').all(is_plain) {
         return Ok(());
@@ -14,7 +14,7 @@ pub fn check_project_name(name: &str) -> Result<(), ApiRefusal> {
 }
 
 /// Checks the name of a forge, an account or a host, which is used bare in addresses and commands.
-pub fn check_plain_name(of: NameOf, name: &str) -> Result<(), ApiRefusal> {
+pub fn check_plain_name(of: NameOf, name: &str) -> Result<()> {
     check_name(Field::Name, name)?;
     if is_plain(name) {
         return Ok(());

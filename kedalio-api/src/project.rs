@@ -7,7 +7,7 @@ use kedalio_core::{
 };
 
 use crate::macros::bodies;
-use crate::{Account, ApiRefusal, Forge, RuleEdit, address, check_project_name, schema};
+use crate::{Account, ApiRefusal, Forge, Result, RuleEdit, address, check_project_name, schema};
 
 /// How many similar calls the owner allows before a rule is offered.
 const APPROVALS_FOR_OFFER: usize = 3;
@@ -114,7 +114,7 @@ fn default_setup_timeout() -> DurationSpec {
 
 impl Project {
     /// A project with the defaults for whatever `settings` leaves out.
-    pub fn new(settings: ProjectChange) -> Result<Self, ApiRefusal> {
+    pub fn new(settings: ProjectChange) -> Result<Self> {
         let defaults = Self {
             name: settings.name.clone(),
             repository: String::new(),
@@ -137,7 +137,7 @@ impl Project {
     }
 
     /// The project with `change` applied. Its name stays.
-    pub fn changed(self, change: ProjectChange) -> Result<Self, ApiRefusal> {
+    pub fn changed(self, change: ProjectChange) -> Result<Self> {
         let repository =
             address::repository(change.repository.as_ref().unwrap_or(&self.repository))?;
         let may_gain_shell = !self.may_have_default_shell()
@@ -189,7 +189,7 @@ impl Project {
     }
 
     /// The forge whose token may go to its repository, or none for a local one.
-    pub fn forge_among<'a>(&self, forges: &'a [Forge]) -> Result<Option<&'a Forge>, ApiRefusal> {
+    pub fn forge_among<'a>(&self, forges: &'a [Forge]) -> Result<Option<&'a Forge>> {
         let (project, repository) = (self.name.clone(), self.repository.clone());
         let hosts_it = |forge: &&Forge| forge.path_of(&self.repository).is_some();
         Err(match self.forge.clone() {
@@ -267,13 +267,13 @@ impl Project {
 }
 
 /// A form sends its lines with CRLF, and bash would take the CR for part of a word.
-fn setup_command(typed: String) -> Result<Option<String>, ApiRefusal> {
+fn setup_command(typed: String) -> Result<Option<String>> {
     if typed.len() > SETUP_BYTES_MAX || typed.contains('\0') {
         return Err(ApiRefusal::SetupCommandInvalid { kib: SETUP_BYTES_MAX / 1024 });
     }
     Ok(Some(typed.trim().replace("\r\n", "\n")).filter(|command| !command.is_empty()))
 }
 
-fn default_delegation() -> Result<Delegation, ApiRefusal> {
+fn default_delegation() -> Result<Delegation> {
     Ok(Delegation::from_lists(DEFAULT_ALLOW.to_vec(), DEFAULT_ASK.to_vec(), [])?)
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use kedalio_core::text_form;
 use url::Url;
 
-use crate::{ApiRefusal, address};
+use crate::{ApiRefusal, Result, address};
 
 /// A server's public address: a scheme, a host and a port, written without a final slash.
 ///
@@ -53,7 +53,7 @@ pub fn project_page(name: &str) -> String {
 impl FromStr for PublicUrl {
     type Err = ApiRefusal;
 
-    fn from_str(text: &str) -> Result<Self, ApiRefusal> {
+    fn from_str(text: &str) -> Result<Self> {
         let public = Self(address::parse_web_url(text).ok_or(ApiRefusal::PublicUrlNotAddress)?);
         if public.0.as_str() != public.join("/") {
             return Err(ApiRefusal::PublicUrlNotRoot { origin: public.to_string() });

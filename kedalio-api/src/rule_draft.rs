@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::rule_edit::{RuleLists, rule_on};
 use crate::{
-    ApiRefusal, Project, ProjectChange, RuleDraft, RuleEdit, RuleFinding, TrialCall, TrialPart,
+    Project, ProjectChange, Result, RuleDraft, RuleEdit, RuleFinding, TrialCall, TrialPart,
     TrialResult,
 };
 
@@ -64,11 +64,7 @@ impl RuleDraft {
 impl Project {
     /// Judges a call as a new team's lead would have it judged, given the owner's rules for
     /// everything.
-    pub fn try_call(
-        self,
-        everywhere: Restrictions,
-        trial: &TrialCall,
-    ) -> Result<TrialResult, ApiRefusal> {
+    pub fn try_call(self, everywhere: Restrictions, trial: &TrialCall) -> Result<TrialResult> {
         trial.call.validate()?;
         let change = trial.draft.as_ref().map(|draft| draft.change_from(&RuleDraft::of(&self)));
         let project = self.changed(change.unwrap_or_default())?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use kedalio_core::{Delegation, Restrictions, Verdict};
 use serde_json::{Value, json};
 
-use crate::ApiRefusal;
+use crate::Result;
 use crate::macros::bodies;
 
 /// Rules, by the list that they are in.
@@ -48,11 +48,11 @@ impl RuleEdit {
     }
 
     /// The owner's `rules` after this edit.
-    pub fn apply_to_rules(&self, rules: &Restrictions) -> Result<Restrictions, ApiRefusal> {
+    pub fn apply_to_rules(&self, rules: &Restrictions) -> Result<Restrictions> {
         Ok(Restrictions::from_value(&self.apply(json!(rules), |list| rules.rules(list)))?)
     }
 
-    pub(crate) fn apply_to_delegation(&self, old: Delegation) -> Result<Delegation, ApiRefusal> {
+    pub(crate) fn apply_to_delegation(&self, old: Delegation) -> Result<Delegation> {
         // Loading it again would drop its warnings about unknown keys.
         if self.is_empty() {
             return Ok(old);

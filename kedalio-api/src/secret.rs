@@ -6,7 +6,7 @@ use kedalio_core::schema::BLANK;
 use kedalio_core::string_schemas;
 use serde::{Deserialize, Serialize};
 
-use crate::ApiRefusal;
+use crate::{ApiRefusal, Result};
 
 /// The longest token or key.
 const SECRET_BYTES_MAX: usize = 8 * 1024;
@@ -27,7 +27,7 @@ impl Secret {
 impl TryFrom<String> for Secret {
     type Error = ApiRefusal;
 
-    fn try_from(pasted: String) -> Result<Self, ApiRefusal> {
+    fn try_from(pasted: String) -> Result<Self> {
         let secret = pasted.trim_start_matches('\u{feff}').trim();
         let fits = (1..=SECRET_BYTES_MAX).contains(&secret.len());
         if fits && secret.bytes().all(|byte| byte.is_ascii_graphic()) {
@@ -58,7 +58,7 @@ impl SigningSecret {
 impl TryFrom<String> for SigningSecret {
     type Error = ApiRefusal;
 
-    fn try_from(secret: String) -> Result<Self, ApiRefusal> {
+    fn try_from(secret: String) -> Result<Self> {
         if secret.trim().is_empty() || secret.len() > SECRET_BYTES_MAX {
             return Err(ApiRefusal::SigningSecretMalformed);
         }

@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use url::{Host, Url};
 
-use crate::{ApiRefusal, PublicUrl, address};
+use crate::{ApiRefusal, PublicUrl, Result, address};
 
 const BYTES_MAX: usize = 2048;
 
@@ -24,7 +24,7 @@ pub struct WebPushEndpoint {
 impl WebPushEndpoint {
     /// Takes a public https address, or one on this machine while the `server` itself is reached
     /// only there.
-    pub fn new(endpoint: &str, server: &PublicUrl) -> Result<Self, ApiRefusal> {
+    pub fn new(endpoint: &str, server: &PublicUrl) -> Result<Self> {
         let is_allowed = |url: &Url| match url.scheme() {
             _ if endpoint.len() > BYTES_MAX || url.authority().contains('@') => false,
             "http" | "https" if address::is_loopback(url) => server.is_loopback(),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::limits::{AGENTS_MAX, DEPTH_MAX};
 use crate::refusal::ensure;
 use crate::text_form::display_as_json_name;
-use crate::{AmountKind, DurationSpec, InvalidInput, Refusal, Timestamp, Usd};
+use crate::{AmountKind, DurationSpec, InvalidInput, Result, Timestamp, Usd};
 
 /// The limits that hold over a run and everything below it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,7 +52,7 @@ pub struct BudgetSpec {
 
 impl BudgetSpec {
     /// Refuses figures that no run could have.
-    pub fn validate(&self) -> Result<(), Refusal> {
+    pub fn validate(&self) -> Result<()> {
         if let Some(cost) = self.cost {
             ensure!(cost.within_max(AmountKind::BudgetCost)? > Usd::ZERO, InvalidInput::ZeroBudget);
         }

@@ -9,7 +9,7 @@ use chrono::TimeDelta;
 
 use crate::limits::DURATION_MAX;
 use crate::validate::quoted;
-use crate::{InvalidInput, Refusal, Timestamp, text_form};
+use crate::{InvalidInput, Refusal, Result, Timestamp, text_form};
 
 const UNITS: [(char, u32); 4] = [('d', 86_400), ('h', 3_600), ('m', 60), ('s', 1)];
 
@@ -38,7 +38,7 @@ impl DurationSpec {
 impl FromStr for DurationSpec {
     type Err = Refusal;
 
-    fn from_str(text: &str) -> Result<Self, Refusal> {
+    fn from_str(text: &str) -> Result<Self> {
         let malformed = || InvalidInput::BadDuration { text: quoted(text) };
         let mut seconds = 0_u64;
         for part in text.trim().split_inclusive(char::is_alphabetic) {
@@ -62,7 +62,7 @@ impl FromStr for DurationSpec {
 impl TryFrom<Duration> for DurationSpec {
     type Error = Refusal;
 
-    fn try_from(duration: Duration) -> Result<Self, Refusal> {
+    fn try_from(duration: Duration) -> Result<Self> {
         format!("{}s", duration.as_secs()).parse()
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text_form::display_as_json_name;
 use crate::validate::quoted;
-use crate::{EngineRefusal, InvalidInput, Refusal};
+use crate::{EngineRefusal, InvalidInput, Refusal, Result};
 
 /// The program that drives an agent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -124,7 +124,7 @@ impl Engine {
 impl FromStr for Engine {
     type Err = Refusal;
 
-    fn from_str(text: &str) -> Result<Self, Refusal> {
+    fn from_str(text: &str) -> Result<Self> {
         Self::ALL.into_iter().find(|engine| engine.info().name == text).ok_or_else(|| {
             let names = Self::ALL.map(|engine| engine.info().name).join(", ");
             InvalidInput::BadEngine { text: quoted(text), names }.into()
@@ -191,7 +191,7 @@ pub struct EngineSelector<'a> {
 
 impl EngineSelector<'_> {
     /// The first of `configs` that has everything named.
-    pub fn select(&self, configs: &[EngineConfig]) -> Result<EngineConfig, Refusal> {
+    pub fn select(&self, configs: &[EngineConfig]) -> Result<EngineConfig> {
         let matches = |config: &&EngineConfig| {
             self.engine.is_none_or(|engine| engine == config.engine)
                 && self.account.is_none_or(|name| config.account.as_deref() == Some(name))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::refusal::ensure;
 use crate::validate::quoted;
-use crate::{InvalidInput, Refusal, text_form};
+use crate::{InvalidInput, Refusal, Result, text_form};
 
 /// The first part of the name of every run's git branch.
 pub const BRANCH_PREFIX: &str = "kedalio";
@@ -27,7 +27,7 @@ impl TeamId {
 impl FromStr for TeamId {
     type Err = Refusal;
 
-    fn from_str(text: &str) -> Result<Self, Refusal> {
+    fn from_str(text: &str) -> Result<Self> {
         let is_plain = text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
         let is_valid = is_plain && (1..=64).contains(&text.len());
         ensure!(is_valid, InvalidInput::BadTeamId { text: quoted(text) });
@@ -59,7 +59,7 @@ impl AssignmentId {
 impl FromStr for AssignmentId {
     type Err = Refusal;
 
-    fn from_str(text: &str) -> Result<Self, Refusal> {
+    fn from_str(text: &str) -> Result<Self> {
         let is_plain = text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
         // A front end can then serve its form for a new assignment beside the existing ones.
         ensure!(text != "new", InvalidInput::ReservedAssignmentId);
@@ -107,7 +107,7 @@ macro_rules! numbered_id {
         impl FromStr for $type {
             type Err = Refusal;
 
-            fn from_str(text: &str) -> Result<Self, Refusal> {
+            fn from_str(text: &str) -> Result<Self> {
                 let parsed = text.split_once($mark).and_then(|(team, number)| {
                     let is_canonical = !number.starts_with(['0', '+']);
                     let number: u32 = number.parse().ok().filter(|_| is_canonical)?;
@@ -179,7 +179,7 @@ impl Actor {
 impl FromStr for Actor {
     type Err = Refusal;
 
-    fn from_str(text: &str) -> Result<Self, Refusal> {
+    fn from_str(text: &str) -> Result<Self> {
         if text == "owner" { Ok(Self::Owner) } else { text.parse().map(Self::Run) }
     }
 }

@@ -77,3 +77,5 @@ pub use team::{
 
 /// An instant, always given by the caller.
 pub type Timestamp = chrono::DateTime<chrono::Utc>;
+
+type Result<T, E = Refusal> = std::result::Result<T, E>;

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use crate::refusal::ensure;
 use crate::validate::quoted;
-use crate::{AmountKind, InvalidInput, Refusal, text_form};
+use crate::{AmountKind, InvalidInput, Refusal, Result, text_form};
 
 const DECIMALS: usize = 9;
 const NANOS_PER_DOLLAR: u128 = 1_000_000_000;
@@ -48,7 +48,7 @@ impl Usd {
     }
 
     /// Reads an amount as a person types it: `10`, `10.50`, `$10`, `10 $` or `10,50`.
-    pub fn from_typed(typed: &str) -> Result<Self, Refusal> {
+    pub fn from_typed(typed: &str) -> Result<Self> {
         let bare = typed.trim();
         let bare = bare.strip_prefix('$').or(bare.strip_suffix('$')).unwrap_or(bare).trim();
         if let Some((whole, fraction)) = bare.split_once(',')
@@ -63,13 +63,13 @@ impl Usd {
         parse(&format!("{zero}{}", bare.replacen(',', ".", 1)), typed)
     }
 
-    pub(crate) fn within_max(self, what: AmountKind) -> Result<Self, Refusal> {
+    pub(crate) fn within_max(self, what: AmountKind) -> Result<Self> {
         ensure!(self <= Self::MAX, InvalidInput::AmountTooLarge { what, max: Self::MAX });
         Ok(self)
     }
 }
 
-fn parse(text: &str, shown: &str) -> Result<Usd, Refusal> {
+fn parse(text: &str, shown: &str) -> Result<Usd> {
     ensure!(!text.starts_with('-'), InvalidInput::AmountNegative { text: quoted(shown) });
     let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
@@ -85,7 +85,7 @@ fn parse(text: &str, shown: &str) -> Result<Usd, Refusal> {
 impl FromStr for Usd {
     type Err = Refusal;
 
-    fn from_str(text: &str) -> Result<Self, Refusal> {
+    fn from_str(text: &str) -> Result<Self> {
         parse(text, text)
     }
 }

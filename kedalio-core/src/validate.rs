@@ -2,7 +2,7 @@
 
 use crate::limits::{NAME_BYTES_MAX, TEXT_BYTES_MAX};
 use crate::refusal::ensure;
-use crate::{InvalidInput, Refusal, messages, truncate};
+use crate::{InvalidInput, Result, messages, truncate};
 
 messages! {
     /// The text or name that is being checked, for the refusal to point at.
@@ -33,27 +33,27 @@ messages! {
 }
 
 /// Checks the length of a brief, a message, a summary or a note.
-pub fn check_text(what: Field, text: &str) -> Result<(), Refusal> {
+pub fn check_text(what: Field, text: &str) -> Result<()> {
     let max = TEXT_BYTES_MAX / 1024;
     ensure!(text.len() <= TEXT_BYTES_MAX, InvalidInput::TextTooLong { what, max });
     Ok(())
 }
 
 /// Like [`check_text`], for a text that must not be blank.
-pub fn check_filled(what: Field, text: &str) -> Result<(), Refusal> {
+pub fn check_filled(what: Field, text: &str) -> Result<()> {
     ensure!(!text.trim().is_empty(), InvalidInput::TextEmpty { what });
     check_text(what, text)
 }
 
 /// Checks a key, an id or a name that a caller chose.
-pub fn check_name(what: Field, name: &str) -> Result<(), Refusal> {
+pub fn check_name(what: Field, name: &str) -> Result<()> {
     let is_valid = (1..=NAME_BYTES_MAX).contains(&name.len()) && !name.contains(char::is_control);
     ensure!(is_valid, InvalidInput::BadName { what, max: NAME_BYTES_MAX });
     Ok(())
 }
 
 /// Refuses a name that git would not take for a branch, or could read as something else.
-pub fn check_branch(branch: &str) -> Result<(), Refusal> {
+pub fn check_branch(branch: &str) -> Result<()> {
     check_name(Field::BranchName, branch)?;
     let is_odd = branch.starts_with(['-', '.', '/'])
         || branch.ends_with(['.', '/'])
@@ -64,7 +64,7 @@ pub fn check_branch(branch: &str) -> Result<(), Refusal> {
 }
 
 /// Takes only a full hash, which can never be read as an option or as a ref that moves.
-pub fn check_commit(commit: Option<&str>) -> Result<(), Refusal> {
+pub fn check_commit(commit: Option<&str>) -> Result<()> {
     let Some(text) = commit else { return Ok(()) };
     let is_hash = matches!(text.len(), 40 | 64) && text.bytes().all(|b| b.is_ascii_hexdigit());
     ensure!(is_hash, InvalidInput::BadCommit { text: quoted(text) });

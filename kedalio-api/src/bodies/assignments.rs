@@ -8,7 +8,7 @@ use kedalio_core::time::{Language, TimeOfDay, Zone, looks_like_date, parse_date}
 use kedalio_core::{BudgetSpec, Delegation, DurationSpec, Engine, Outcome, Timestamp, Usd};
 
 use super::{NewTeam, bodies};
-use crate::{ApiRefusal, Secret, SigningSecret, schema};
+use crate::{ApiRefusal, Result, Secret, SigningSecret, schema};
 
 bodies! {
     /// An assignment to add.
@@ -156,7 +156,7 @@ bodies! {
 
 impl NewAssignment {
     /// Its plan, with the defaults filled in and any date read on the clock of `zone`.
-    pub fn plan(self, now: Timestamp, zone: &Zone) -> Result<Plan, ApiRefusal> {
+    pub fn plan(self, now: Timestamp, zone: &Zone) -> Result<Plan> {
         let defaults = Plan::new(self.brief, self.project, self.when.read(now, zone)?);
         let budget = self.budget.unwrap_or_default();
         Ok(Plan {
@@ -192,7 +192,7 @@ impl NewWhen {
     }
 
     /// What it means at `now`, on the clock of `zone`.
-    pub fn read(&self, now: Timestamp, zone: &Zone) -> Result<When, ApiRefusal> {
+    pub fn read(&self, now: Timestamp, zone: &Zone) -> Result<When> {
         let Self { cron, at, label, webhook, after, outcomes } = self;
         if outcomes.is_some() && after.is_none() {
             return Err(ApiRefusal::OutcomesWithoutAfter);
@@ -222,7 +222,7 @@ impl ReadBack {
         count: usize,
         words: String,
         notes: Vec<String>,
-    ) -> Result<Self, ApiRefusal> {
+    ) -> Result<Self> {
         Ok(Self { next: when.next_times(now, zone, count)?, zone: zone.clone(), words, notes })
     }
 }

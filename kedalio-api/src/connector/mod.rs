@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use self::proposal::{Proposal, ProposalEdits, ProposalState, ProposedWork};
 pub use self::secret_detection::{check_no_secret, without_secrets};
 pub use self::similar_names::similar_names;
-use crate::{ApiRefusal, NewAssignment, NewTeam, ProjectChange};
+use crate::{ApiRefusal, NewAssignment, NewTeam, ProjectChange, Result};
 
 /// For how long the same call, with no idempotency key, counts as a repeat.
 pub const REPEAT_WINDOW: DurationSpec = DurationSpec::minutes(10);
@@ -43,7 +43,7 @@ impl Scope {
     }
 
     /// Refuses a client that may only read and propose.
-    pub fn check_may_work(self) -> Result<(), ApiRefusal> {
+    pub fn check_may_work(self) -> Result<()> {
         match self {
             Self::Work => Ok(()),
             Self::Propose => Err(ApiRefusal::ChatMayOnlyPropose),
@@ -67,7 +67,7 @@ pub struct Connection {
 }
 
 /// Refuses settings that a chat cannot give a project, even with the owner's confirmation.
-pub fn check_project(change: &ProjectChange, is_new: bool) -> Result<(), ApiRefusal> {
+pub fn check_project(change: &ProjectChange, is_new: bool) -> Result<()> {
     check_no_secret(change)?;
     let is_web = |address: &str| address.trim().to_lowercase().starts_with("http");
     if change.repository.as_deref().is_some_and(|address| !is_web(address)) {
@@ -87,7 +87,7 @@ pub fn check_project(change: &ProjectChange, is_new: bool) -> Result<(), ApiRefu
 }
 
 /// Refuses a team that a chat cannot start.
-pub fn check_team(new: &NewTeam) -> Result<(), ApiRefusal> {
+pub fn check_team(new: &NewTeam) -> Result<()> {
     check_no_secret(new)?;
     if new.project.is_none() || new.engine.is_some_and(|engine| !engine.is_hosted()) {
         return Err(ApiRefusal::ChatTeamWithoutProject);
@@ -96,7 +96,7 @@ pub fn check_team(new: &NewTeam) -> Result<(), ApiRefusal> {
 }
 
 /// Refuses an assignment that a chat cannot add.
-pub fn check_assignment(new: &NewAssignment) -> Result<(), ApiRefusal> {
+pub fn check_assignment(new: &NewAssignment) -> Result<()> {
     if new.when.webhook.is_some() {
         return Err(ApiRefusal::ChatWebhook);
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::macros::bodies;
 use crate::notifications::{DedupKey, Notification, NotificationKind, title_of};
-use crate::{ApiRefusal, NewTeam, schema};
+use crate::{NewTeam, Result, schema};
 
 bodies! {
     /// A team that has not started.
@@ -64,12 +64,7 @@ impl Proposal {
     pub const PENDING_MAX: usize = 50;
 
     /// One that waits from `now`.
-    pub fn new(
-        now: Timestamp,
-        id: String,
-        by: String,
-        work: ProposedWork,
-    ) -> Result<Self, ApiRefusal> {
+    pub fn new(now: Timestamp, id: String, by: String, work: ProposedWork) -> Result<Self> {
         check_filled(Field::Brief, &work.brief)?;
         BudgetSpec { cost: work.cost, ..BudgetSpec::default() }.validate()?;
         Ok(Self { id, by, work, state: ProposalState::Pending, team: None, at: now })

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::ApiRefusal;
+use crate::{ApiRefusal, Result};
 
 /// How the tokens of Kedalio, forges, model providers and a few common services start.
 const PREFIXES: &str = "kdl_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- gloas- sk-ant- \
@@ -19,7 +19,7 @@ const LABELLED_MIN: usize = 32;
 const PRIVATE_KEY: &str = "PRIVATE KEY-----";
 
 /// Refuses arguments with a secret anywhere in them. The refusal does not repeat it.
-pub fn check_no_secret(arguments: &impl Serialize) -> Result<(), ApiRefusal> {
+pub fn check_no_secret(arguments: &impl Serialize) -> Result<()> {
     if has_secret(&serde_json::json!(arguments)) { Err(ApiRefusal::ChatSecret) } else { Ok(()) }
 }
 

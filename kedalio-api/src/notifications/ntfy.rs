@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::macros::bodies;
-use crate::{ApiRefusal, Secret, address, schema};
+use crate::{ApiRefusal, Result, Secret, address, schema};
 
 const TOPIC_BYTES_MAX: usize = 64;
 
@@ -36,7 +36,7 @@ pub struct NtfyTopic {
 impl NtfyTopic {
     /// Checks the settings. No message repeats them, since a topic's name can be its only
     /// protection.
-    pub fn new(new: &NewNtfy) -> Result<Self, ApiRefusal> {
+    pub fn new(new: &NewNtfy) -> Result<Self> {
         let url = address::parse_web_url(&new.url).ok_or(ApiRefusal::NtfyNotAddress)?;
         if address::has_login(&url) || url.query().is_some() {
             return Err(ApiRefusal::NtfyLoginInAddress);
@@ -75,7 +75,7 @@ impl fmt::Display for NtfyTopic {
 mod tests {
     use super::*;
 
-    fn topic(url: &str, topic: Option<&str>) -> Result<NtfyTopic, ApiRefusal> {
+    fn topic(url: &str, topic: Option<&str>) -> Result<NtfyTopic> {
         let token = Some("hunter2".to_owned().try_into().unwrap());
         NtfyTopic::new(&NewNtfy { url: url.into(), topic: topic.map(Into::into), token })
     }

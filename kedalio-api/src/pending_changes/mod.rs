@@ -15,7 +15,7 @@ pub use self::difference::Difference;
 pub use self::relaxation::Relaxation;
 use crate::macros::bodies;
 pub use crate::pending_state::PendingState;
-use crate::{Account, ApiRefusal, HostSettings, Merge, MergeMethod, Project, ProjectChange, Pull};
+use crate::{Account, HostSettings, Merge, MergeMethod, Project, ProjectChange, Pull, Result};
 
 /// How long a pending change waits for the owner.
 const LIFETIME: DurationSpec = DurationSpec::days(1);
@@ -114,7 +114,7 @@ bodies! {
 
 impl Preview {
     /// The preview of saving `new`, among the `projects` that exist, in place of any of its name.
-    pub fn of_project(new: &Project, projects: &[Project]) -> Result<Self, ApiRefusal> {
+    pub fn of_project(new: &Project, projects: &[Project]) -> Result<Self> {
         let project = new.name.clone();
         let old = projects.iter().find(|old| old.name == project);
         let mut relaxations = match old {
@@ -224,7 +224,7 @@ impl Preview {
     }
 }
 
-fn with_defaults(project: &Project) -> Result<Project, ApiRefusal> {
+fn with_defaults(project: &Project) -> Result<Project> {
     Project::new(ProjectChange {
         name: project.name.clone(),
         repository: Some(project.repository.clone()),

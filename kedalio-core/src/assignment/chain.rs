@@ -4,7 +4,7 @@ use petgraph::algo::astar;
 use petgraph::graphmap::DiGraphMap;
 
 use super::{Assignment, AssignmentId, TriggerEvent, When};
-use crate::{InvalidInput, Refusal, Team};
+use crate::{InvalidInput, Result, Team};
 
 /// Refuses to let `new` come after `after` if that closes a cycle. `links` are the existing
 /// assignments of that kind, each with the one that it comes after.
@@ -12,7 +12,7 @@ pub fn check_chain<'a>(
     new: &'a AssignmentId,
     after: &'a AssignmentId,
     links: impl IntoIterator<Item = &'a (AssignmentId, AssignmentId)>,
-) -> Result<(), Refusal> {
+) -> Result<()> {
     let graph = DiGraphMap::<_, ()>::from_edges(links.into_iter().map(|(from, to)| (from, to)));
     let Some((_, path)) = astar(&graph, after, |id| id == new, |_| 1, |_| 0) else { return Ok(()) };
     let cycle = [new].into_iter().chain(path);

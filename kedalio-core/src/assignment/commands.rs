@@ -8,9 +8,9 @@ use crate::limits::WAITING_FIRINGS_MAX;
 use crate::refusal::ensure;
 use crate::time::Zone;
 use crate::validate::{Field, check_name};
-use crate::{InvalidInput, Refusal, Team, TeamId, Timestamp};
+use crate::{InvalidInput, Refusal, Result, Team, TeamId, Timestamp};
 
-type Events = Result<Vec<AssignmentEvent>, Refusal>;
+type Events = Result<Vec<AssignmentEvent>>;
 
 impl Assignment {
     /// Makes the firing of an event. The caller sees to it that each id comes once.
@@ -125,7 +125,7 @@ impl Assignment {
         }))
     }
 
-    fn startable_firing(&self, now: Timestamp, number: u64) -> Result<&Firing, Refusal> {
+    fn startable_firing(&self, now: Timestamp, number: u64) -> Result<&Firing> {
         let firing = self.waiting.get(&number);
         let firing = firing.filter(|found| {
             self.is_unblocked(found) && self.missed_or_skipped(now, found).is_none()
@@ -133,13 +133,13 @@ impl Assignment {
         firing.ok_or(Refusal::NotStartable { firing: number })
     }
 
-    fn check_open(&self) -> Result<(), Refusal> {
+    fn check_open(&self) -> Result<()> {
         let is_open = self.state != AssignmentState::Closed;
         ensure!(is_open, Refusal::AssignmentClosed { assignment: self.id.clone() });
         Ok(())
     }
 
-    fn check_room(&self) -> Result<(), Refusal> {
+    fn check_room(&self) -> Result<()> {
         let max = WAITING_FIRINGS_MAX;
         ensure!(self.waiting.len() < max, Refusal::QueueFull { assignment: self.id.clone(), max });
         Ok(())

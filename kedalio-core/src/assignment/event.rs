@@ -8,7 +8,7 @@ use super::{
     Assignment, AssignmentId, AssignmentState, DailyCharge, DueTime, Firing, FiringState, Plan,
 };
 use crate::time::Zone;
-use crate::{InvalidInput, Refusal, Timestamp};
+use crate::{InvalidInput, Result, Timestamp};
 
 /// A change to an assignment, and when it happened.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,7 +52,7 @@ impl AssignmentEvent {
 
 impl Assignment {
     /// Rebuilds an assignment from all its events.
-    pub fn replay(events: &[AssignmentEvent]) -> Result<Self, Refusal> {
+    pub fn replay(events: &[AssignmentEvent]) -> Result<Self> {
         let Some(AssignmentEvent { at, kind: AssignmentEventKind::Created { id, plan, zone } }) =
             events.first().cloned()
         else {

@@ -46,7 +46,7 @@ pub use self::view::{AssignmentState, AssignmentView};
 pub use self::when::{Group, Webhook, When};
 pub use crate::id::AssignmentId;
 use crate::time::Zone;
-use crate::{Refusal, TeamId, Timestamp, Usd};
+use crate::{Result, TeamId, Timestamp, Usd};
 
 /// One assignment. Its serde form is a snapshot, whose size does not grow with its history.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -97,7 +97,7 @@ impl Assignment {
         id: AssignmentId,
         plan: Plan,
         zone: Zone,
-    ) -> Result<(Self, Vec<AssignmentEvent>), Refusal> {
+    ) -> Result<(Self, Vec<AssignmentEvent>)> {
         plan.validate()?;
         let next = plan.when.next_times(now, &zone, 1)?.pop();
         let mut assignment = Self::empty(now, id.clone(), plan.clone(), zone.clone());

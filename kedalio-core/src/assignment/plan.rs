@@ -9,7 +9,7 @@ use crate::limits::ASSIGNMENT_TEXT_BYTES_MAX;
 use crate::refusal::ensure;
 use crate::validate::{Field, check_filled, check_name};
 use crate::{
-    BudgetSpec, Delegation, Digest, DurationSpec, Engine, InvalidInput, Refusal, Timestamp, Usd,
+    BudgetSpec, Delegation, Digest, DurationSpec, Engine, InvalidInput, Result, Timestamp, Usd,
 };
 
 const GRACE: DurationSpec = DurationSpec::minutes(60);
@@ -117,7 +117,7 @@ impl Plan {
         parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
     }
 
-    pub(super) fn validate(&self) -> Result<(), Refusal> {
+    pub(super) fn validate(&self) -> Result<()> {
         check_filled(Field::Brief, &self.brief)?;
         let bytes = self.brief.len() + self.produces.as_ref().map_or(0, String::len);
         let max = ASSIGNMENT_TEXT_BYTES_MAX;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::AssignmentId;
 use crate::time::{Schedule, Zone};
-use crate::{InvalidInput, Outcome, Refusal, Timestamp};
+use crate::{InvalidInput, Outcome, Result, Timestamp};
 
 /// When an assignment falls due.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,12 +68,7 @@ impl When {
     }
 
     /// Its next `count` times. An event has none, and what will never come is refused.
-    pub fn next_times(
-        &self,
-        now: Timestamp,
-        zone: &Zone,
-        count: usize,
-    ) -> Result<Vec<Timestamp>, Refusal> {
+    pub fn next_times(&self, now: Timestamp, zone: &Zone, count: usize) -> Result<Vec<Timestamp>> {
         match self {
             Self::Cron { cron } if cron.next_after(zone, now).is_none() => {
                 let (cron, zone) = (cron.to_string(), zone.to_string());

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::refusal::ensure;
 use crate::validate::{Field, check_name};
-use crate::{InvalidInput, Refusal, Usd};
+use crate::{InvalidInput, Result, Usd};
 
 const TOKENS_PER_RATE: u128 = 1_000_000;
 /// A dollar for each token. It keeps every product far from overflowing.
@@ -133,7 +133,7 @@ impl Price {
     }
 
     /// Refuses a price that no model could have.
-    pub fn validate(&self) -> Result<(), Refusal> {
+    pub fn validate(&self) -> Result<()> {
         check_name(Field::ModelName, &self.model)?;
         let all_rates = [Some(self.rates), self.long_context.map(|long| long.rates)];
         let rates = all_rates.into_iter().flatten().flat_map(|rates| rates.all());

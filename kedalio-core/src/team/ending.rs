@@ -8,10 +8,10 @@ use super::run::{Phase, Run};
 use super::{Awaited, EventKind, FollowUpState, MessageBody, Outcome, Step};
 use crate::refusal::ensure;
 use crate::validate::{Field, check_text};
-use crate::{Actor, InvalidInput, Limit, Refusal, RunId};
+use crate::{Actor, InvalidInput, Limit, Result, RunId};
 
 impl Step<'_> {
-    pub(super) fn end_turn(&mut self, id: RunId, summary: Option<String>) -> Result<(), Refusal> {
+    pub(super) fn end_turn(&mut self, id: RunId, summary: Option<String>) -> Result<()> {
         let run = self.team.tree.get(&id)?;
         if run.outcome() == Some(Outcome::Done) {
             return Ok(());
@@ -31,7 +31,7 @@ impl Step<'_> {
         id: RunId,
         outcome: Outcome,
         summary: Option<String>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<()> {
         let run = self.team.tree.get(&id)?;
         check_summary(summary.as_deref())?;
         let is_own_choice =
@@ -47,12 +47,7 @@ impl Step<'_> {
         Ok(())
     }
 
-    pub(super) fn stop(
-        &mut self,
-        by: &Actor,
-        id: &RunId,
-        summary: Option<String>,
-    ) -> Result<(), Refusal> {
+    pub(super) fn stop(&mut self, by: &Actor, id: &RunId, summary: Option<String>) -> Result<()> {
         self.team.may_see(by, id)?;
         check_summary(summary.as_deref())?;
         let is_below = |run: &RunId| self.team.tree.is_within(run, id);
@@ -145,6 +140,6 @@ impl Step<'_> {
     }
 }
 
-fn check_summary(summary: Option<&str>) -> Result<(), Refusal> {
+fn check_summary(summary: Option<&str>) -> Result<()> {
     check_text(Field::Summary, summary.unwrap_or_default())
 }

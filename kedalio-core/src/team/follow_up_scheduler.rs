@@ -7,7 +7,7 @@ use crate::limits::{DURATION_MAX, FOLLOW_UPS_A_DAY};
 use crate::refusal::ensure;
 use crate::validate::{Field, check_filled, check_name};
 use crate::{
-    Actor, Budget, DurationSpec, FollowUpId, InvalidInput, Refusal, RunId, Timestamp, Usd,
+    Actor, Budget, DurationSpec, FollowUpId, InvalidInput, Refusal, Result, RunId, Timestamp, Usd,
 };
 
 impl Team {
@@ -17,7 +17,7 @@ impl Team {
     }
 
     /// One follow-up.
-    pub fn follow_up(&self, id: &FollowUpId) -> Result<&FollowUp, Refusal> {
+    pub fn follow_up(&self, id: &FollowUpId) -> Result<&FollowUp> {
         let found = self.follow_ups.get(id.index()).filter(|follow_up| follow_up.id == *id);
         found.ok_or_else(|| Refusal::UnknownFollowUp { follow_up: id.clone() })
     }
@@ -45,7 +45,7 @@ impl Team {
         self.follow_ups.first().map_or_else(measured, |first| first.length)
     }
 
-    fn check_daily_limit(&self, now: Timestamp) -> Result<(), Refusal> {
+    fn check_daily_limit(&self, now: Timestamp) -> Result<()> {
         let max = self.config.follow_ups_a_day.unwrap_or(FOLLOW_UPS_A_DAY);
         let is_recent = |earlier: &&FollowUp| now < earlier.scheduled_at + DurationSpec::days(1);
         let recent = self.follow_ups.iter().filter(is_recent).count();
@@ -104,7 +104,7 @@ impl Step<'_> {
         brief: String,
         at: Timestamp,
         key: Option<String>,
-    ) -> Result<FollowUpId, Refusal> {
+    ) -> Result<FollowUpId> {
         let (team, now) = (&*self.team, self.now);
         let scheduler = team.tree.get(&run)?;
         if let Some(key) = &key {
@@ -138,7 +138,7 @@ impl Step<'_> {
         Ok(id)
     }
 
-    pub(super) fn cancel_follow_up(&mut self, by: &Actor, id: FollowUpId) -> Result<(), Refusal> {
+    pub(super) fn cancel_follow_up(&mut self, by: &Actor, id: FollowUpId) -> Result<()> {
         let FollowUp { run, state, .. } = self.team.follow_up(&id)?;
         self.team.may_see(by, run)?;
         if *state == Cancelled {

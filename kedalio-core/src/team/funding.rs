@@ -7,7 +7,8 @@ use super::run::Run;
 use super::{EventKind, Extension, MessageBody, RunState, Step, Team};
 use crate::refusal::ensure;
 use crate::{
-    Actor, AmountKind, Budget, Forbidden, InvalidInput, Refusal, Remaining, RunId, Timestamp, Usd,
+    Actor, AmountKind, Budget, Forbidden, InvalidInput, Refusal, Remaining, Result, RunId,
+    Timestamp, Usd,
 };
 
 /// New budgets, checked as a whole before any is recorded.
@@ -40,7 +41,7 @@ impl Team {
         by: &Actor,
         run: &Run,
         extension: &Extension,
-    ) -> Result<NewBudgets, Refusal> {
+    ) -> Result<NewBudgets> {
         let funder = self.active_run_of(by, now)?;
         let mut budgets = NewBudgets::default();
         if let Some(amount) = extension.cost {
@@ -75,12 +76,7 @@ impl Team {
     }
 
     /// An ended subtree gave its unused share back, and gets again only what is still there.
-    fn plan_reopening(
-        &self,
-        now: Timestamp,
-        run: &Run,
-        budgets: &mut NewBudgets,
-    ) -> Result<(), Refusal> {
+    fn plan_reopening(&self, now: Timestamp, run: &Run, budgets: &mut NewBudgets) -> Result<()> {
         self.free_slots(run)?;
         let lineage: Vec<_> = self.tree.lineage(run).collect();
         for pair in lineage.windows(2).rev() {
@@ -107,12 +103,7 @@ impl Team {
 }
 
 impl Step<'_> {
-    pub(super) fn fund(
-        &mut self,
-        by: &Actor,
-        id: RunId,
-        extension: &Extension,
-    ) -> Result<(), Refusal> {
+    pub(super) fn fund(&mut self, by: &Actor, id: RunId, extension: &Extension) -> Result<()> {
         let run = self.team.descendant(by, &id)?;
         let key = IdempotencyKey::of(by, extension.key.as_deref(), &("fund", extension))?;
         if run.memory.earlier_result(key.as_ref())?.is_some() {
@@ -132,12 +123,7 @@ impl Step<'_> {
         Ok(())
     }
 
-    pub(super) fn resume(
-        &mut self,
-        by: &Actor,
-        id: RunId,
-        extension: &Extension,
-    ) -> Result<(), Refusal> {
+    pub(super) fn resume(&mut self, by: &Actor, id: RunId, extension: &Extension) -> Result<()> {
         let run = self.team.descendant(by, &id)?;
         let key = IdempotencyKey::of(by, extension.key.as_deref(), &("resume", extension))?;
         if run.memory.earlier_result(key.as_ref())?.is_some() {

@@ -8,7 +8,8 @@ use super::run::Phase;
 use super::{EventKind, Outcome, Step};
 use crate::refusal::ensure;
 use crate::{
-    DataClass, Delegation, EngineConfig, EngineRefusal, EngineSelector, Refusal, Restrictions, Usd,
+    DataClass, Delegation, EngineConfig, EngineRefusal, EngineSelector, Refusal, Restrictions,
+    Result, Usd,
 };
 
 /// The project's and the owner's policy for a team. It can change while the team works.
@@ -47,7 +48,7 @@ impl Governance {
         &self,
         selector: EngineSelector<'_>,
         parent: &EngineConfig,
-    ) -> Result<EngineConfig, Refusal> {
+    ) -> Result<EngineConfig> {
         let problem = |config: &_| self.unavailable.iter().find(|(other, _)| other == config);
         let loses_meter = |config: &EngineConfig| parent.metered && !config.metered;
         let mut configs: Vec<_> =
@@ -73,7 +74,7 @@ impl Governance {
     }
 
     /// A run never starts on an account below its project's class.
-    pub fn check_clearance(&self, engine_config: &EngineConfig) -> Result<(), Refusal> {
+    pub fn check_clearance(&self, engine_config: &EngineConfig) -> Result<()> {
         let cleared = engine_config.account.as_ref().and_then(|name| self.clearances.get(name));
         let (cleared, class) = (cleared.copied().unwrap_or_default(), self.data_class);
         if cleared >= class || !engine_config.engine.is_hosted() {

@@ -9,7 +9,7 @@ use super::run::{Phase, Run};
 use super::{EventKind, Outcome, RunState, Step, Team};
 use crate::refusal::ensure;
 use crate::validate::{Field, check_commit, check_name, check_text};
-use crate::{Context, EngineConfig, Forbidden, Refusal, RunId, TeamId, Timestamp, Usd};
+use crate::{Context, EngineConfig, Forbidden, Refusal, Result, RunId, TeamId, Timestamp, Usd};
 
 /// A run that needs a host.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,7 +71,7 @@ impl fmt::Display for HostObstacle {
 
 impl Team {
     /// What a host has still to do for the run: work on it, end it, or save what it left.
-    pub fn host_run(&self, id: &RunId) -> Result<Option<HostRun>, Refusal> {
+    pub fn host_run(&self, id: &RunId) -> Result<Option<HostRun>> {
         let run = self.tree.get(id)?;
         let state = match run.phase {
             _ if !run.is_hosted() => return Ok(None),
@@ -97,7 +97,7 @@ impl Team {
         self.tree.runs().filter_map(|run| run.end.at).max().filter(|_| is_settled)
     }
 
-    pub(super) fn check_host(&self, run: &Run, host: &str) -> Result<(), Refusal> {
+    pub(super) fn check_host(&self, run: &Run, host: &str) -> Result<()> {
         ensure!(
             run.is_hosted() && self.host().is_none_or(|own| own == host),
             Forbidden::OtherHostsRun
@@ -107,12 +107,7 @@ impl Team {
 }
 
 impl Step<'_> {
-    pub(super) fn claim(
-        &mut self,
-        run: RunId,
-        host: String,
-        context: Context,
-    ) -> Result<(), Refusal> {
+    pub(super) fn claim(&mut self, run: RunId, host: String, context: Context) -> Result<()> {
         let claimed = self.team.tree.get(&run)?;
         check_name(Field::HostName, &host)?;
         self.team.check_host(claimed, &host)?;
@@ -138,7 +133,7 @@ impl Step<'_> {
         host: &str,
         commit: Option<String>,
         problem: Option<String>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<()> {
         let run = self.team.tree.get(&id)?;
         self.team.check_host(run, host)?;
         check_commit(commit.as_deref())?;

@@ -10,7 +10,7 @@ use super::{Awaited, EventKind, Outcome, Step, Team};
 use crate::limits::UNREAD_MAX;
 use crate::refusal::ensure;
 use crate::validate::{Field, check_filled};
-use crate::{Actor, Call, Reason, Refusal, RequestId, RunId, Usd};
+use crate::{Actor, Call, Reason, Refusal, RequestId, Result, RunId, Usd};
 
 /// A message for a run. Its `Display` is the text for the agent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,12 +98,12 @@ impl Team {
     /// The run's unread messages, oldest first. They stay until [`Command::MarkRead`] takes them.
     ///
     /// [`Command::MarkRead`]: super::Command::MarkRead
-    pub fn inbox(&self, run: &RunId) -> Result<&[InboxEntry], Refusal> {
+    pub fn inbox(&self, run: &RunId) -> Result<&[InboxEntry]> {
         Ok(&self.tree.get(run)?.inbox.unread)
     }
 
     /// What the run waits for, other than the answer to a request.
-    pub fn awaited(&self, run: &RunId) -> Result<Option<Awaited>, Refusal> {
+    pub fn awaited(&self, run: &RunId) -> Result<Option<Awaited>> {
         let Phase::Waiting(awaited) = self.tree.get(run)?.phase else { return Ok(None) };
         Ok(Some(awaited))
     }
@@ -127,7 +127,7 @@ impl Step<'_> {
         to: RunId,
         text: String,
         key: Option<String>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<()> {
         let receiver = self.team.descendant(&from, &to)?;
         let key = IdempotencyKey::of(&from, key.as_deref(), &text)?;
         if receiver.memory.earlier_result(key.as_ref())?.is_some() {
@@ -142,7 +142,7 @@ impl Step<'_> {
         Ok(())
     }
 
-    pub(super) fn mark_read(&mut self, run: RunId, through: u64) -> Result<(), Refusal> {
+    pub(super) fn mark_read(&mut self, run: RunId, through: u64) -> Result<()> {
         let numbers = self.team.inbox(&run)?.iter().map(|entry| entry.number);
         let numbers: Vec<_> = numbers.filter(|number| *number <= through).collect();
         if !numbers.is_empty() {
@@ -151,7 +151,7 @@ impl Step<'_> {
         Ok(())
     }
 
-    pub(super) fn await_message(&mut self, id: RunId) -> Result<(), Refusal> {
+    pub(super) fn await_message(&mut self, id: RunId) -> Result<()> {
         let run = self.team.tree.get(&id)?.check_active(self.now)?;
         if run.phase == Phase::Working && self.team.should_await_message(run) {
             self.record(EventKind::Waiting { run: id, awaits: Awaited::Message });

@@ -8,7 +8,7 @@ use super::run::{Phase, Run, Totals};
 use super::{Awaited, EventKind, MessageBody, Step, Team};
 use crate::refusal::ensure;
 use crate::validate::{Field, check_name};
-use crate::{AmountKind, Refusal, Remaining, RunId, Usd};
+use crate::{AmountKind, Refusal, Remaining, Result, RunId, Usd};
 
 /// A run is warned when less than this part of its own share is left.
 const WARNING_DIVISOR: u32 = 5;
@@ -179,7 +179,7 @@ impl Team {
         self.tree.ancestors(run).map(room).fold((self.available(run), run), tighter)
     }
 
-    pub(super) fn check_affords(&self, run: &Run, amount: Usd) -> Result<(), Refusal> {
+    pub(super) fn check_affords(&self, run: &Run, amount: Usd) -> Result<()> {
         let (left, tightest) = self.spendable(run);
         ensure!(amount <= left, tightest.limit_reached(Remaining::MoneyLeft { amount: left }));
         Ok(())
@@ -187,7 +187,7 @@ impl Team {
 }
 
 impl Step<'_> {
-    pub(super) fn hold(&mut self, run: RunId, id: String, max: Usd) -> Result<(), Refusal> {
+    pub(super) fn hold(&mut self, run: RunId, id: String, max: Usd) -> Result<()> {
         let holder = self.team.tree.get(&run)?;
         check_name(Field::Id, &id)?;
         max.within_max(AmountKind::HoldAmount)?;
@@ -215,7 +215,7 @@ impl Step<'_> {
         id: String,
         cost: Usd,
         estimate: bool,
-    ) -> Result<(), Refusal> {
+    ) -> Result<()> {
         let earlier = self.team.tree.get(&run)?.ledger.entries.get(&id).copied();
         check_name(Field::Id, &id)?;
         cost.within_max(AmountKind::SpentCost)?;
@@ -232,7 +232,7 @@ impl Step<'_> {
         Ok(())
     }
 
-    pub(super) fn await_money(&mut self, run: RunId, needs: Usd) -> Result<(), Refusal> {
+    pub(super) fn await_money(&mut self, run: RunId, needs: Usd) -> Result<()> {
         let waiter = self.team.tree.get(&run)?.check_can_call(self.now)?;
         let awaits = Awaited::Money(needs.within_max(AmountKind::NeededAmount)?);
         // The new figure replaces an earlier one even if it is affordable, which wakes the run.

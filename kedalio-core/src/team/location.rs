@@ -12,7 +12,7 @@ use super::{RefUpdate, Team};
 #[cfg(feature = "openapi")]
 use crate::AbsolutePathSchema;
 use crate::refusal::ensure;
-use crate::{Context, EngineConfig, InvalidInput, Refusal, RunId, normalize_path};
+use crate::{Context, EngineConfig, InvalidInput, Result, RunId, normalize_path};
 
 /// The worktree of a run that was given none: relative paths are inside it, and others outside.
 const NOMINAL_WORKTREE: &str = "/worktree";
@@ -41,12 +41,12 @@ pub struct CallLocation {
 
 impl Team {
     /// Where the run works.
-    pub fn context(&self, run: &RunId) -> Result<&Context, Refusal> {
+    pub fn context(&self, run: &RunId) -> Result<&Context> {
         Ok(&self.tree.get(run)?.context)
     }
 
     /// The context of a call that `run` makes at `location`.
-    pub(super) fn context_at(&self, run: &Run, location: CallLocation) -> Result<Context, Refusal> {
+    pub(super) fn context_at(&self, run: &Run, location: CallLocation) -> Result<Context> {
         check_updates(&location.pushes)?;
         let mut context = run.context.clone();
         context.cwd = location.cwd.or(context.cwd);
@@ -57,10 +57,7 @@ impl Team {
     }
 }
 
-pub(super) fn for_lead(
-    engine_config: &EngineConfig,
-    named: Option<Context>,
-) -> Result<Context, Refusal> {
+pub(super) fn for_lead(engine_config: &EngineConfig, named: Option<Context>) -> Result<Context> {
     let Some(context) = named else { return Ok(Context::new(NOMINAL_WORKTREE)) };
     check_may_name(engine_config, &context)?;
     Ok(context)
@@ -71,7 +68,7 @@ pub(super) fn for_child(
     parent: &Run,
     engine_config: &EngineConfig,
     named: Option<Context>,
-) -> Result<Context, Refusal> {
+) -> Result<Context> {
     let mut context = parent.context.clone();
     let Some(named) = named else { return Ok(context) };
     check_may_name(engine_config, &named)?;
@@ -94,12 +91,12 @@ pub(super) fn for_child(
     Ok(context)
 }
 
-fn check_may_name(engine_config: &EngineConfig, context: &Context) -> Result<(), Refusal> {
+fn check_may_name(engine_config: &EngineConfig, context: &Context) -> Result<()> {
     ensure!(!engine_config.engine.is_hosted(), InvalidInput::HostedRunWithContext);
     Ok(context.validate()?)
 }
 
-fn check_own_worktree(tree: &Tree, parent: &Context, worktree: &str) -> Result<(), Refusal> {
+fn check_own_worktree(tree: &Tree, parent: &Context, worktree: &str) -> Result<()> {
     let worktree = Path::new(worktree);
     // With a runs' root, a run owns the whole entry of it that holds its worktree.
     let folder = match parent.runs_root.as_deref().map(normalize_path) {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{EventKind, RefUpdate, Step};
 use crate::refusal::ensure;
 use crate::validate::{Field, check_name};
-use crate::{Actor, Digest, Refusal, RequestId, RunId, Timestamp};
+use crate::{Actor, Digest, Refusal, RequestId, Result, RunId, Timestamp};
 
 /// Keys or ids, each with the fingerprint of its command and what that gave.
 type Used<T> = BTreeMap<String, (Digest, T)>;
@@ -40,7 +40,7 @@ impl IdempotencyKey {
         by: &Actor,
         name: Option<&str>,
         content: &impl Serialize,
-    ) -> Result<Option<Self>, Refusal> {
+    ) -> Result<Option<Self>> {
         let Some(name) = name else { return Ok(None) };
         check_name(Field::Key, name)?;
         Ok(Some(Self { by: by.clone(), name: name.to_owned(), content: Digest::of(content) }))
@@ -49,10 +49,7 @@ impl IdempotencyKey {
 
 impl Memory {
     /// What an earlier command under `key` gave, if there was one.
-    pub(super) fn earlier_result(
-        &self,
-        key: Option<&IdempotencyKey>,
-    ) -> Result<Option<&RunId>, Refusal> {
+    pub(super) fn earlier_result(&self, key: Option<&IdempotencyKey>) -> Result<Option<&RunId>> {
         match key.and_then(|key| Some((key, self.keys.get(&key.by)?))) {
             Some((key, used)) => earlier_result_in(used, &key.name, || key.content.clone()),
             None => Ok(None),
@@ -65,7 +62,7 @@ pub(super) fn earlier_result_in<'a, T>(
     used: &'a Used<T>,
     name: &str,
     content: impl FnOnce() -> Digest,
-) -> Result<Option<&'a T>, Refusal> {
+) -> Result<Option<&'a T>> {
     let Some((earlier, result)) = used.get(name) else { return Ok(None) };
     ensure!(*earlier == content(), Refusal::KeyReused { key: name.to_owned() });
     Ok(Some(result))

@@ -49,7 +49,7 @@ pub use self::run::{Awaited, Outcome};
 pub use self::snapshot::{Inconsistency, RunPart};
 use self::tree::Tree;
 pub use self::view::{RunState, RunView, TeamView};
-use crate::{DurationSpec, FollowUpId, Refusal, Restrictions, RunId, TeamId, Timestamp};
+use crate::{DurationSpec, FollowUpId, Restrictions, Result, RunId, TeamId, Timestamp};
 
 /// A tree of runs with its budget, inboxes and requests. Its serde form is a snapshot, and one
 /// that contradicts itself fails to deserialize.
@@ -92,7 +92,7 @@ struct Step<'a> {
 
 impl Team {
     /// Carries out a command, with everything that follows from it.
-    pub fn handle(&mut self, now: Timestamp, command: Command) -> Result<Handled, Refusal> {
+    pub fn handle(&mut self, now: Timestamp, command: Command) -> Result<Handled> {
         let (reply, events) = self.step(now, |step| step.dispatch(command))?;
         Ok(Handled { reply, events })
     }
@@ -103,7 +103,7 @@ impl Team {
         now: Timestamp,
         parent: &RunId,
         child: ChildSpec,
-    ) -> Result<(RunId, Vec<Event>), Refusal> {
+    ) -> Result<(RunId, Vec<Event>)> {
         self.step(now, |step| step.start_child(parent, child))
     }
 
@@ -113,7 +113,7 @@ impl Team {
         now: Timestamp,
         run: &RunId,
         call: ToolCall,
-    ) -> Result<(Ruling, Vec<Event>), Refusal> {
+    ) -> Result<(Ruling, Vec<Event>)> {
         self.step(now, |step| step.call(run, call))
     }
 
@@ -123,7 +123,7 @@ impl Team {
         now: Timestamp,
         run: &RunId,
         updates: Vec<RefUpdate>,
-    ) -> Result<(Ruling, Vec<Event>), Refusal> {
+    ) -> Result<(Ruling, Vec<Event>)> {
         self.step(now, |step| step.push(run, updates))
     }
 
@@ -135,15 +135,15 @@ impl Team {
         brief: String,
         at: Timestamp,
         key: Option<String>,
-    ) -> Result<(FollowUpId, Vec<Event>), Refusal> {
+    ) -> Result<(FollowUpId, Vec<Event>)> {
         self.step(now, |step| step.schedule_follow_up(run.clone(), brief, at, key))
     }
 
     fn step<T>(
         &mut self,
         now: Timestamp,
-        command: impl FnOnce(&mut Step<'_>) -> Result<T, Refusal>,
-    ) -> Result<(T, Vec<Event>), Refusal> {
+        command: impl FnOnce(&mut Step<'_>) -> Result<T>,
+    ) -> Result<(T, Vec<Event>)> {
         let mut step = Step::new(self, now);
         let reply = command(&mut step)?;
         if !step.events.is_empty() {
@@ -216,7 +216,7 @@ impl<'a> Step<'a> {
         self.events.push(event);
     }
 
-    fn dispatch(&mut self, command: Command) -> Result<Reply, Refusal> {
+    fn dispatch(&mut self, command: Command) -> Result<Reply> {
         match command {
             Command::StartChild { parent, child } => {
                 return self.start_child(&parent, child).map(Reply::Started);

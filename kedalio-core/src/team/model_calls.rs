@@ -4,11 +4,11 @@ use super::run::Phase;
 use super::{Awaited, EventKind, Governance, Step, Team};
 use crate::metering::{CostBound, Price};
 use crate::validate::{Field, check_name};
-use crate::{EngineConfig, Refusal, RunId, Timestamp, Usd};
+use crate::{EngineConfig, Refusal, Result, RunId, Timestamp, Usd};
 
 impl Team {
     /// The most that was held under `id`, also after it is settled.
-    pub fn held(&self, run: &RunId, id: &str) -> Result<Option<Usd>, Refusal> {
+    pub fn held(&self, run: &RunId, id: &str) -> Result<Option<Usd>> {
         Ok(self.tree.get(run)?.ledger.held_as(id))
     }
 }
@@ -23,11 +23,7 @@ impl Governance {
     }
 
     /// A metered run that could never call its model is not started.
-    pub(super) fn check_first_call(
-        &self,
-        engine_config: &EngineConfig,
-        share: Usd,
-    ) -> Result<(), Refusal> {
+    pub(super) fn check_first_call(&self, engine_config: &EngineConfig, share: Usd) -> Result<()> {
         let model = model_of(engine_config);
         match self.first_calls.get(&model) {
             Some(&needs) if engine_config.metered && share < needs => {
@@ -49,7 +45,7 @@ impl Step<'_> {
         id: String,
         bound: CostBound,
         price: &Price,
-    ) -> Result<(), Refusal> {
+    ) -> Result<()> {
         let holder = self.team.tree.get(&run)?;
         check_name(Field::Id, &id)?;
         price.validate()?;
@@ -74,7 +70,7 @@ impl Step<'_> {
         Ok(())
     }
 
-    pub(super) fn await_reset(&mut self, run: RunId, until: Timestamp) -> Result<(), Refusal> {
+    pub(super) fn await_reset(&mut self, run: RunId, until: Timestamp) -> Result<()> {
         let waiter = self.team.tree.get(&run)?.check_can_call(self.now)?;
         if until > self.now && waiter.phase != Phase::Waiting(Awaited::Reset(until)) {
             self.record(EventKind::UsageLimited { run, until });

@@ -9,7 +9,7 @@ use super::{EventKind, Request, Ruling, Step, Team};
 use crate::limits::PUSHED_REFS_MAX;
 use crate::refusal::ensure;
 use crate::validate::{Field, check_branch, check_commit, check_text, quoted};
-use crate::{Call, Digest, InvalidInput, Refusal, RunId, Verdict};
+use crate::{Call, Digest, InvalidInput, Result, RunId, Verdict};
 
 /// What a push does to one ref. Its `Display` says so in words.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ impl RefUpdate {
     }
 
     /// Refuses a name or a hash that git would not take, or could read as something else.
-    pub fn validate(&self) -> Result<(), Refusal> {
+    pub fn validate(&self) -> Result<()> {
         ensure!(
             self.name.starts_with("refs/"),
             InvalidInput::ShortRef { text: quoted(&self.name) }
@@ -87,7 +87,7 @@ impl fmt::Display for RefUpdate {
     }
 }
 
-pub(super) fn check_updates(updates: &[RefUpdate]) -> Result<(), Refusal> {
+pub(super) fn check_updates(updates: &[RefUpdate]) -> Result<()> {
     ensure!(updates.len() <= PUSHED_REFS_MAX, InvalidInput::TooManyRefs { max: PUSHED_REFS_MAX });
     updates.iter().try_for_each(RefUpdate::validate)
 }
@@ -113,7 +113,7 @@ impl Team {
 }
 
 impl Step<'_> {
-    pub(super) fn push(&mut self, id: &RunId, updates: Vec<RefUpdate>) -> Result<Ruling, Refusal> {
+    pub(super) fn push(&mut self, id: &RunId, updates: Vec<RefUpdate>) -> Result<Ruling> {
         let team = &*self.team;
         let run = team.tree.get(id)?.check_can_call(self.now)?;
         check_updates(&updates)?;
@@ -151,7 +151,7 @@ impl Step<'_> {
         self.open_request(request, content)
     }
 
-    pub(super) fn landed(&mut self, run: RunId, updates: Vec<RefUpdate>) -> Result<(), Refusal> {
+    pub(super) fn landed(&mut self, run: RunId, updates: Vec<RefUpdate>) -> Result<()> {
         let approved = &self.team.tree.get(&run)?.memory.approved;
         check_updates(&updates)?;
         if approved.iter().any(|(shown, _)| updates.iter().any(|update| shown.covers(update))) {
@@ -166,7 +166,7 @@ impl Step<'_> {
         host: &str,
         commit: Option<String>,
         problem: Option<String>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<()> {
         self.team.may_read_secrets(host, &run)?;
         check_commit(commit.as_deref())?;
         check_text(Field::HostProblem, problem.as_deref().unwrap_or_default())?;

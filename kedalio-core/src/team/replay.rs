@@ -6,11 +6,11 @@ use super::run::{Phase, Run};
 use super::tree::Tree;
 use super::{Event, EventKind, FollowUpState, Governance, RequestState, Team, TeamConfig};
 use crate::refusal::ensure;
-use crate::{FollowUpId, InvalidInput, Refusal, RequestId, RunId};
+use crate::{FollowUpId, InvalidInput, RequestId, Result, RunId};
 
 impl Team {
     /// Rebuilds a team from all of its events, in order.
-    pub fn replay<'a>(events: impl IntoIterator<Item = &'a Event>) -> Result<Self, Refusal> {
+    pub fn replay<'a>(events: impl IntoIterator<Item = &'a Event>) -> Result<Self> {
         let mut events = events.into_iter();
         let Some(EventKind::TeamStarted { config, governance }) =
             events.next().map(|event| &event.kind)
@@ -22,10 +22,7 @@ impl Team {
 
     /// Brings a snapshot up to date with the events that came after it, which must end where a
     /// command's events do.
-    pub fn caught_up<'a>(
-        self,
-        events: impl IntoIterator<Item = &'a Event>,
-    ) -> Result<Self, Refusal> {
+    pub fn caught_up<'a>(self, events: impl IntoIterator<Item = &'a Event>) -> Result<Self> {
         let team = self.continued(events)?;
         team.check_consistent().map_err(|error| InvalidInput::EventsInconsistent { error })?;
         Ok(team)
@@ -33,10 +30,7 @@ impl Team {
 
     /// The same for events that another copy of the team has just given, so that none can be
     /// missing. It skips the check of the whole state, and so costs no more as the team grows.
-    pub fn continued<'a>(
-        mut self,
-        events: impl IntoIterator<Item = &'a Event>,
-    ) -> Result<Self, Refusal> {
+    pub fn continued<'a>(mut self, events: impl IntoIterator<Item = &'a Event>) -> Result<Self> {
         for event in events {
             ensure!(self.can_apply(&event.kind), InvalidInput::EventOutOfOrder);
             self.apply(event);

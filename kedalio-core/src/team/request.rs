@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{RefUpdate, Team};
 use crate::text_form::display_as_json_name;
-use crate::{Actor, Call, Context, Reason, Refusal, RequestId, RunId};
+use crate::{Actor, Call, Context, Reason, Refusal, RequestId, Result, RunId};
 
 /// A call that its run's own rules do not allow.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -146,7 +146,7 @@ impl Request {
 
 impl Team {
     /// One request, pending or ended.
-    pub fn request(&self, id: &RequestId) -> Result<&Request, Refusal> {
+    pub fn request(&self, id: &RequestId) -> Result<&Request> {
         let found = self.requests.get(id.index()).filter(|request| request.id == *id);
         found.ok_or_else(|| Refusal::UnknownRequest { request: id.clone() })
     }

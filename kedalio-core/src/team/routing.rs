@@ -7,7 +7,7 @@ use super::{
 };
 use crate::refusal::ensure;
 use crate::validate::{Field, check_text};
-use crate::{Actor, DurationSpec, Forbidden, Refusal, RequestId, RunId, Verdict};
+use crate::{Actor, DurationSpec, Forbidden, Refusal, RequestId, Result, RunId, Verdict};
 
 /// How long a denied call is denied again without a new request.
 const DENIAL_COOLDOWN: DurationSpec = DurationSpec::minutes(10);
@@ -20,7 +20,7 @@ impl Step<'_> {
         answer: Answer,
         note: Option<String>,
         passkey: Option<Passkey>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<()> {
         let request = self.team.request(id)?;
         ensure!(by == Actor::Owner || by == request.holder, Forbidden::OnlyHolderAnswers);
         let is_repeat =
@@ -64,7 +64,7 @@ impl Step<'_> {
         by: Actor,
         id: &RequestId,
         note: Option<String>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<()> {
         let request = self.team.request(id)?;
         let passed = |pair: &[Escalation]| pair[0].holder == by && pair[1].cause == Cause::PassedUp;
         if request.trail.windows(2).any(passed) {
@@ -175,7 +175,7 @@ impl Step<'_> {
         self.record(EventKind::RequestClosed { request, resolution });
     }
 
-    fn check_open(&self, request: &Request, note: Option<&str>) -> Result<(), Refusal> {
+    fn check_open(&self, request: &Request, note: Option<&str>) -> Result<()> {
         let (id, state) = (request.id.clone(), request.state);
         ensure!(state == RequestState::Pending, Refusal::RequestClosed { request: id, state });
         self.team.tree[&request.run].check_active(self.now)?;

@@ -10,7 +10,7 @@ use super::pushes::Publication;
 use crate::refusal::ensure;
 use crate::text_form::display_as_json_name;
 use crate::{
-    Budget, Context, Delegation, EngineConfig, Forbidden, Limit, Refusal, Remaining, RunId,
+    Budget, Context, Delegation, EngineConfig, Forbidden, Limit, Refusal, Remaining, Result, RunId,
     Timestamp, Usd,
 };
 
@@ -163,7 +163,7 @@ impl Run {
     }
 
     /// Refuses a run that has ended. Its deadline holds even before the timer has fired.
-    pub(super) fn check_active(&self, now: Timestamp) -> Result<&Self, Refusal> {
+    pub(super) fn check_active(&self, now: Timestamp) -> Result<&Self> {
         match self.outcome().or((self.budget.deadline <= now).then_some(Outcome::Expired)) {
             Some(outcome) => Err(Refusal::RunEnded { run: self.id.clone(), outcome }),
             None => Ok(self),
@@ -171,7 +171,7 @@ impl Run {
     }
 
     /// Also refuses a run that no host has claimed: it has no engine, nor a worktree of its own.
-    pub(super) fn check_can_call(&self, now: Timestamp) -> Result<&Self, Refusal> {
+    pub(super) fn check_can_call(&self, now: Timestamp) -> Result<&Self> {
         ensure!(self.check_active(now)?.phase != Phase::Queued, Forbidden::UnclaimedRun);
         Ok(self)
     }

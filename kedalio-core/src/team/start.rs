@@ -6,7 +6,7 @@ use super::{ChildSpec, Event, EventKind, Governance, Step, Team, TeamConfig, Tea
 use crate::refusal::ensure;
 use crate::validate::{Field, check_commit, check_filled, check_name};
 use crate::{
-    Actor, Budget, BudgetSpec, DurationSpec, EngineSelector, InvalidInput, Refusal, Remaining,
+    Actor, Budget, BudgetSpec, DurationSpec, EngineSelector, InvalidInput, Remaining, Result,
     RunId, TeamId, Timestamp, Usd,
 };
 
@@ -19,7 +19,7 @@ impl Team {
         id: TeamId,
         spec: TeamSpec,
         governance: Governance,
-    ) -> Result<(Self, Vec<Event>), Refusal> {
+    ) -> Result<(Self, Vec<Event>)> {
         check_filled(Field::Brief, &spec.brief)?;
         check_commit(spec.start.as_deref())?;
         spec.budget.validate()?;
@@ -58,7 +58,7 @@ impl Team {
     }
 
     /// How many more runs can be live below `run`, or the ancestor whose ceiling is reached.
-    pub(super) fn free_slots(&self, run: &Run) -> Result<u32, Refusal> {
+    pub(super) fn free_slots(&self, run: &Run) -> Result<u32> {
         self.tree.lineage(run).try_fold(u32::MAX, |free, ancestor| {
             match ancestor.budget.concurrent.saturating_sub(ancestor.subtree.live) {
                 0 => Err(ancestor.limit_reached(Remaining::NoSlotLeft)),
@@ -75,12 +75,7 @@ impl Team {
         1 + self.tree.children(run).map(charge).sum::<u32>()
     }
 
-    fn child_budget(
-        &self,
-        now: Timestamp,
-        parent: &Run,
-        named: BudgetSpec,
-    ) -> Result<Budget, Refusal> {
+    fn child_budget(&self, now: Timestamp, parent: &Run, named: BudgetSpec) -> Result<Budget> {
         let levels_left = parent.budget.depth.saturating_sub(1);
         let depth = named.depth.unwrap_or(levels_left);
         let fits = levels_left > 0 && depth <= levels_left;
@@ -112,11 +107,7 @@ impl Team {
 }
 
 impl Step<'_> {
-    pub(super) fn start_child(
-        &mut self,
-        parent: &RunId,
-        child: ChildSpec,
-    ) -> Result<RunId, Refusal> {
+    pub(super) fn start_child(&mut self, parent: &RunId, child: ChildSpec) -> Result<RunId> {
         let team = &*self.team;
         let parent = team.tree.get(parent)?;
         let key = IdempotencyKey::of(&Actor::Run(parent.id.clone()), child.key.as_deref(), &child)?;

@@ -7,7 +7,7 @@ use petgraph::visit::{Dfs, Walker};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::run::{Run, Totals};
-use crate::{Refusal, RunId};
+use crate::{Refusal, Result, RunId};
 
 /// Runs in the order of their start, so a run's number is its node, and parents come first.
 #[derive(Clone, Debug, Default)]
@@ -35,7 +35,7 @@ impl Tree {
         self.0.node_count()
     }
 
-    pub(super) fn get(&self, id: &RunId) -> Result<&Run, Refusal> {
+    pub(super) fn get(&self, id: &RunId) -> Result<&Run> {
         let found = self.0.node_weight(node(id)).filter(|run| run.id == *id);
         found.ok_or_else(|| Refusal::UnknownRun { run: id.clone() })
     }

@@ -14,7 +14,7 @@ use crate::refusal::ensure;
 use crate::validate::{Field, check_name};
 use crate::{
     Actor, Call, Chain, Context, Delegation, Digest, HiddenPaths, InvalidInput, Reason, ReasonKind,
-    Refusal, RequestId, RunId, Timestamp, Verdict, normalize_path,
+    Refusal, RequestId, Result, RunId, Timestamp, Verdict, normalize_path,
 };
 
 /// What becomes of a call.
@@ -26,12 +26,7 @@ enum Evaluation {
 
 impl Team {
     /// What [`Team::call`] would answer, unless it would open a request.
-    pub fn ruling(
-        &self,
-        now: Timestamp,
-        run: &RunId,
-        call: &ToolCall,
-    ) -> Result<Option<Ruling>, Refusal> {
+    pub fn ruling(&self, now: Timestamp, run: &RunId, call: &ToolCall) -> Result<Option<Ruling>> {
         Ok(match self.evaluate(now, run, call.clone())? {
             Evaluation::Ruled(ruling) => Some(ruling),
             Evaluation::Opens(..) => None,
@@ -39,12 +34,7 @@ impl Team {
     }
 
     /// What the run's rules alone say to a call. It opens no request, and works after the end.
-    pub fn check(
-        &self,
-        run: &RunId,
-        call: &Call,
-        location: CallLocation,
-    ) -> Result<Ruling, Refusal> {
+    pub fn check(&self, run: &RunId, call: &Call, location: CallLocation) -> Result<Ruling> {
         let run = self.tree.get(run)?;
         check_nesting(call)?;
         call.validate()?;
@@ -52,11 +42,11 @@ impl Team {
     }
 
     /// What the run's rules, and the owner's, hide from its programs outside its worktree.
-    pub fn hidden_paths(&self, run: &RunId) -> Result<HiddenPaths, Refusal> {
+    pub fn hidden_paths(&self, run: &RunId) -> Result<HiddenPaths> {
         Ok(self.chain(self.tree.get(run)?).hidden_paths())
     }
 
-    fn evaluate(&self, now: Timestamp, id: &RunId, asked: ToolCall) -> Result<Evaluation, Refusal> {
+    fn evaluate(&self, now: Timestamp, id: &RunId, asked: ToolCall) -> Result<Evaluation> {
         let run = self.tree.get(id)?;
         let (call, location) =
             (Call::new(asked.tool, asked.input), asked.context.unwrap_or_default());
@@ -189,18 +179,14 @@ impl Team {
 }
 
 impl Step<'_> {
-    pub(super) fn call(&mut self, id: &RunId, asked: ToolCall) -> Result<Ruling, Refusal> {
+    pub(super) fn call(&mut self, id: &RunId, asked: ToolCall) -> Result<Ruling> {
         match self.team.evaluate(self.now, id, asked)? {
             Evaluation::Ruled(ruling) => Ok(ruling),
             Evaluation::Opens(request, content) => self.open_request(*request, content),
         }
     }
 
-    pub(super) fn open_request(
-        &mut self,
-        request: Request,
-        content: Digest,
-    ) -> Result<Ruling, Refusal> {
+    pub(super) fn open_request(&mut self, request: Request, content: Digest) -> Result<Ruling> {
         let max = PENDING_REQUESTS_MAX;
         let pending = self.team.pending_requests().filter(|other| other.run == request.run).count();
         ensure!(pending < max, Refusal::TooManyRequests { run: request.run, max });
@@ -229,7 +215,7 @@ impl Request {
 }
 
 /// A call's input may be stored in events and snapshots, and JSON readers refuse deep nesting.
-fn check_nesting(call: &Call) -> Result<(), Refusal> {
+fn check_nesting(call: &Call) -> Result<()> {
     let max = INPUT_NESTING_MAX;
     ensure!(nests_within(&call.input, max), InvalidInput::InputTooDeep { max });
     Ok(())

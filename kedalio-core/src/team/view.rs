@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::run::{Phase, Run};
 use super::{Outcome, Team};
 use crate::text_form::display_as_json_name;
-use crate::{Budget, Engine, EngineConfig, FollowUpId, HostObstacle, Refusal, RunId, TeamId, Usd};
+use crate::{Budget, Engine, EngineConfig, FollowUpId, HostObstacle, Result, RunId, TeamId, Usd};
 
 /// A run's state: live, or the name of its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -133,12 +133,12 @@ impl Team {
     }
 
     /// One run.
-    pub fn run(&self, run: &RunId) -> Result<RunView, Refusal> {
+    pub fn run(&self, run: &RunId) -> Result<RunView> {
         Ok(self.view_of(self.tree.get(run)?))
     }
 
     /// A run and everything below it, each parent right before its children.
-    pub fn subtree(&self, run: &RunId) -> Result<Vec<RunView>, Refusal> {
+    pub fn subtree(&self, run: &RunId) -> Result<Vec<RunView>> {
         Ok(self.tree.subtree(self.tree.get(run)?).map(|run| self.view_of(run)).collect())
     }
 

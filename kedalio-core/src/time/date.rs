@@ -9,7 +9,7 @@ use chrono::{
 
 use super::LOCAL_TIME_FORMAT;
 use crate::validate::quoted;
-use crate::{DurationSpec, InvalidInput, Refusal, Timestamp, messages, text_form};
+use crate::{DurationSpec, InvalidInput, Refusal, Result, Timestamp, messages, text_form};
 
 const DATE_SEPARATORS: [char; 3] = ['-', '/', '.'];
 const AFTER_DATE: [char; 5] = ['t', ',', ' ', '\t', '\u{a0}'];
@@ -65,7 +65,7 @@ impl TimeOfDay {
 impl FromStr for TimeOfDay {
     type Err = Refusal;
 
-    fn from_str(text: &str) -> Result<Self, Refusal> {
+    fn from_str(text: &str) -> Result<Self> {
         let bare_hour = || Self::new(text.trim().parse().ok()?, 0);
         let time = time_of(text).and_then(|time| Self::new(time.hour(), time.minute()));
         time.or_else(bare_hour)
@@ -83,7 +83,7 @@ impl fmt::Display for TimeOfDay {
 ///
 /// A space can stand for the `T`, and an offset such as `Z` or `+01:00` overrides `zone`. Whatever
 /// could mean two instants, or none, is refused.
-pub fn parse_date(typed: &str, now: Timestamp, zone: &impl TimeZone) -> Result<Timestamp, Refusal> {
+pub fn parse_date(typed: &str, now: Timestamp, zone: &impl TimeZone) -> Result<Timestamp> {
     let text = typed.trim().to_lowercase();
     if let Some(duration) = text.strip_prefix('+') {
         return Ok(now + duration.parse::<DurationSpec>()?);

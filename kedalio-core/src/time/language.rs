@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::validate::quoted;
-use crate::{InvalidInput, Refusal, text_form};
+use crate::{InvalidInput, Refusal, Result, text_form};
 
 /// A language, written as its two-letter code.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -52,7 +52,7 @@ fn joined(items: impl IntoIterator<Item = impl ToString>, conjunction: &str) -> 
 impl FromStr for Language {
     type Err = Refusal;
 
-    fn from_str(text: &str) -> Result<Self, Refusal> {
+    fn from_str(text: &str) -> Result<Self> {
         match text.trim().to_lowercase().split(['-', '_', '.']).next() {
             Some("en" | "english" | "inglese") => Ok(Self::En),
             Some("it" | "italian" | "italiano") => Ok(Self::It),

@@ -13,7 +13,7 @@ use super::{TimeOfDay, YEAR_MAX};
 use crate::limits::SCHEDULE_BYTES_MAX;
 use crate::refusal::ensure;
 use crate::validate::quoted;
-use crate::{InvalidInput, Refusal, Timestamp, messages, text_form};
+use crate::{InvalidInput, Refusal, Result, Timestamp, messages, text_form};
 
 const MACROS: [(&str, &str); 7] = [
     ("@hourly", "0 * * * *"),
@@ -207,7 +207,7 @@ impl Schedule {
 impl FromStr for Schedule {
     type Err = Refusal;
 
-    fn from_str(typed: &str) -> Result<Self, Refusal> {
+    fn from_str(typed: &str) -> Result<Self> {
         let bad = |error| Refusal::from(InvalidInput::BadSchedule { text: quoted(typed), error });
         let max = SCHEDULE_BYTES_MAX;
         ensure!(typed.len() <= max, bad(ScheduleError::ScheduleTooLong { max }));
