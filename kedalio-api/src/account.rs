@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{ApiRefusal, NameOf, Result, check_plain_name};
 
-/// A way to pay for an engine's model. It never holds the secret.
+/// A way to pay for an engine's model. It never contains the secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Account {

@@ -10,7 +10,7 @@ use crate::{ApiRefusal, NameOf, Result, address, check_plain_name};
 const GITHUB: &str = "https://github.com";
 const GITHUB_API: &str = "https://api.github.com";
 
-/// A server that hosts repositories. It never holds the token.
+/// A server that hosts repositories. It never contains the token.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Forge {
     /// What projects call it.

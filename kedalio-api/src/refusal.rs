@@ -19,7 +19,7 @@ pub enum NameOf {
 
 messages! {
     /// Why the product refuses something. No message repeats an address or a secret that it
-    /// refuses, since either may hold a password.
+    /// refuses, since either may contain a password.
     pub enum ApiRefusal {
         // The core's refusals. It names no command of the program, so those remedies are here.
         Core { cause: Refusal } => "{cause}";

@@ -8,7 +8,7 @@ use crate::refusal::ensure;
 use crate::text_form::display_as_json_name;
 use crate::{AmountKind, DurationSpec, InvalidInput, Result, Timestamp, Usd};
 
-/// The limits that hold over a run and everything below it.
+/// The limits on a run and everything below it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Budget {

@@ -18,7 +18,7 @@ pub enum Engine {
     ClaudeCode,
     /// Codex, run by a host. It never opens a request.
     Codex,
-    /// Some other program, which holds the run's token and gives the commands itself.
+    /// Some other program, which has the run's token and gives the commands itself.
     #[default]
     External,
 }

@@ -151,7 +151,7 @@ impl RunId {
         self.index + 1
     }
 
-    /// The git branch that holds the run's work.
+    /// The git branch with the run's work.
     pub fn branch(&self) -> String {
         format!("{BRANCH_PREFIX}/{self}")
     }

@@ -15,7 +15,7 @@
 //! let (child, _events) = team.start_child(now, &lead, child)?;
 //! assert_eq!(team.run(&child)?.available, "2.50".parse()?);
 //!
-//! // What it may not do itself climbs to the nearest ancestor that may.
+//! // What it may not do itself goes to the nearest ancestor that may.
 //! let call = ToolCall::new("call-1", Call::bash("make test"));
 //! let (ruling, _events) = team.call(now, &child, call)?;
 //! let request = ruling.request.expect("the child's own rules do not cover it");

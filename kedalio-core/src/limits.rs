@@ -14,7 +14,7 @@ pub const TEXT_BYTES_MAX: usize = 256 * 1024;
 pub const NAME_BYTES_MAX: usize = 256;
 /// How deeply the lists and objects of a call's input can nest.
 pub const INPUT_NESTING_MAX: usize = 64;
-/// The most messages that can lie unread in one inbox.
+/// The most messages that can be unread in one inbox.
 pub const UNREAD_MAX: usize = 256;
 /// The most refs that one push can move.
 pub const PUSHED_REFS_MAX: usize = 100;

@@ -1,4 +1,4 @@
-//! Characters that a reader cannot see, or that change how the text around them is drawn.
+//! Detects and spells out invisible characters, and those that change how nearby text is drawn.
 
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 

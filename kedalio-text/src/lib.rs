@@ -1,4 +1,4 @@
-//! What people read, in English and Italian: sentences, money, times, and text made safe to show.
+//! Localization in English and Italian: sentences, money, times, and text made safe to show.
 //!
 //! The sentences are Fluent files under `locales`. The crate decides nothing and reads no clock.
 #![warn(missing_docs)]

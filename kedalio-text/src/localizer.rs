@@ -29,7 +29,7 @@ macro_rules! t {
     };
 }
 
-/// Writes for one reader.
+/// Formats text in one reader's language and time zone.
 #[derive(Clone, Debug)]
 pub struct Localizer {
     /// The reader's language.

@@ -28,7 +28,7 @@ bodies! {
         /// What each team is to produce, in words.
         #[schema(max_length = 122_880)]
         pub produces: Option<String>,
-        /// Where the owner hears of its firings: by default the journal and the morning report.
+        /// Where its firings are reported: by default the journal and the morning report.
         pub tell: Option<BTreeSet<Audience>> as Option<Vec<Audience>>,
         /// By default the project's.
         pub engine: Option<Engine>,

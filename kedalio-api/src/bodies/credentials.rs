@@ -1,4 +1,4 @@
-//! JSON views of the owner's API tokens and passkeys. Neither holds a secret.
+//! JSON views of the owner's API tokens and passkeys. Neither contains a secret.
 
 use chrono::{DateTime, Utc};
 

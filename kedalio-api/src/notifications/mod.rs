@@ -1,7 +1,7 @@
-//! Notifications: which events the owner hears of, where, and the morning report.
+//! Notifications: which events are sent to the owner and where, and the morning report.
 //!
-//! A [`NotificationKind`] holds names, times and amounts. It never holds a command, a summary or an
-//! error, since those can hold a secret and a notification passes through other people's servers.
+//! A [`NotificationKind`] has names, times and amounts. It never has a command, a summary or an
+//! error, since those can contain a secret and a notification passes through others' servers.
 
 mod kind;
 pub(crate) mod ntfy;

@@ -1,4 +1,4 @@
-//! The morning report: what it holds, and when the next one is due.
+//! The morning report: its contents, and when the next one is due.
 
 use chrono::{DateTime, NaiveDate, TimeZone, Utc};
 use kedalio_core::assignment::{AssignmentId, FiringState, SkipReason};
@@ -66,7 +66,7 @@ bodies! {
 
     /// The firings of one assignment that did not start, for one reason.
     pub struct UnstartedFirings as Unstarted {
-        /// Whose they are.
+        /// Their assignment.
         pub assignment: AssignmentId,
         /// The start of its brief, or its id if it was deleted.
         pub title: String,

@@ -81,7 +81,7 @@ impl Relaxation {
     pub(super) fn of_safeguards(kept: &Project, new: &Project) -> Vec<Self> {
         let serious = |project| rules_of(project, Verdict::Serious);
         let rules = missing_from(serious(kept), serious(new));
-        // A pattern matches another's `*` only with a `*` of its own, so this holds for them too.
+        // A pattern matches another's `*` only with a `*` of its own, so this is true for them too.
         let branches = kept.protected_branches().into_iter().filter(|name| !new.protects(name));
         let drops_unseen =
             kept.protects_unseen_branch() && new.protected.is_some() && !new.protects("*");

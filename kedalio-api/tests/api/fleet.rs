@@ -16,10 +16,10 @@ fn host(name: &str, accounts: &[Account]) -> HostView {
 }
 
 fn fleet() -> Fleet {
-    let desk = [account("plan", Engine::ClaudeCode, false), account("own", Engine::Codex, true)];
+    let east = [account("plan", Engine::ClaudeCode, false), account("own", Engine::Codex, true)];
     let key = account("key", Engine::ClaudeCode, true);
     let north = [key.clone(), account("openai", Engine::Codex, true)];
-    let hosts = vec![host("desk", &desk), host("north", &north), host("south", &[key])];
+    let hosts = vec![host("east", &east), host("north", &north), host("south", &[key])];
     Fleet { hosts, vault: Vec::new() }
 }
 
@@ -40,7 +40,7 @@ fn the_default_account_is_the_vaults_first_or_else_the_hosts_own_and_metered_if_
             .unwrap()
     };
     let mut fleet = fleet();
-    let hosts = [None, Some("desk"), Some("north")];
+    let hosts = [None, Some("east"), Some("north")];
     assert_eq!(hosts.map(|host| lead(&fleet, host)), ["key", "plan", "key"]);
 
     fleet.vault =

@@ -179,10 +179,10 @@ fn the_owners_rules_hosts_and_passkeys_are_guarded() {
     let cases = [
         (Preview::of_rules(&strict, &asking), true),
         (Preview::of_rules(&asking, &strict), false),
-        (Preview::of_host("desk", &on, &off), true),
-        (Preview::of_host("desk", &off, &on), false),
-        (Preview::of_host("desk", &off, &off), false),
-        (Preview::of_new_host("desk"), true),
+        (Preview::of_host("east", &on, &off), true),
+        (Preview::of_host("east", &off, &on), false),
+        (Preview::of_host("east", &off, &off), false),
+        (Preview::of_new_host("east"), true),
         (Preview::of_new_passkey("phone"), true),
         (Preview::of_removed_passkey("phone"), true),
     ];

@@ -13,7 +13,7 @@ use crate::{InvalidInput, Refusal, Result, Team, TeamId, Timestamp};
 type Events = Result<Vec<AssignmentEvent>>;
 
 impl Assignment {
-    /// Makes the firing of an event. The caller sees to it that each id comes once.
+    /// Makes the firing of an event. The caller must give each id only once.
     pub fn fire(&mut self, now: Timestamp, event: &TriggerEvent) -> Events {
         self.check_room()?;
         self.fire_or_skip(now, event)
@@ -35,7 +35,7 @@ impl Assignment {
         }))
     }
 
-    /// Makes a firing at once, even when paused or beside a live team. The daily cap holds.
+    /// Makes a firing at once, even when paused or beside a live team. The daily cap applies.
     pub fn run_now(&mut self, now: Timestamp) -> Events {
         self.check_open()?;
         self.check_room()?;

@@ -14,7 +14,7 @@ use crate::{Outcome, Team, TeamId, Timestamp, Usd};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Firing {
-    /// Whose it is.
+    /// Its assignment.
     pub assignment: AssignmentId,
     /// Its place among that assignment's firings, from 1.
     pub number: u64,
@@ -24,7 +24,7 @@ pub struct Firing {
     pub origin: Origin,
     /// Its event, in a line.
     pub about: Option<String>,
-    /// Where it stands.
+    /// Its state.
     pub state: FiringState,
     /// Why it was missed or skipped, or has not started. With none, it only waits its turn.
     pub reason: Option<SkipReason>,
@@ -59,7 +59,7 @@ pub enum Origin {
     Manual,
 }
 
-/// Where a firing stands. Only `waiting` ever changes.
+/// The state of a firing. Only `waiting` ever changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -100,7 +100,7 @@ pub enum SkipReason {
 /// An event of any kind, for one assignment. A trigger makes these, and knows nothing of firings.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TriggerEvent {
-    /// Tells it from the assignment's other events, so that a repeat fires nothing.
+    /// Unique among the assignment's events, so that a repeat fires nothing.
     pub id: String,
     /// What happened, in a line of the trigger's own words, such as "issue #12 got the label fix".
     pub about: String,
@@ -168,7 +168,7 @@ impl Firing {
 }
 
 impl TriggerEvent {
-    /// Its data, cut to what a brief can hold.
+    /// Its data, cut to fit in a brief.
     pub fn truncated_data(&self) -> Option<String> {
         let data = self.data.as_deref().filter(|data| !data.trim().is_empty())?;
         let (kept, cut) = data.split_at(data.floor_char_boundary(OUTSIDE_DATA_BYTES_MAX));

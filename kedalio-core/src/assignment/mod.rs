@@ -113,7 +113,7 @@ impl Assignment {
         &self.id
     }
 
-    /// When it was made, which tells it from a deleted one of the same name.
+    /// When it was made, which distinguishes it from a deleted one of the same name.
     pub fn created_at(&self) -> Timestamp {
         self.created_at
     }

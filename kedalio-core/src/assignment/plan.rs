@@ -140,7 +140,7 @@ fn cost_of(budget: &BudgetSpec) -> Usd {
     budget.for_team(Timestamp::UNIX_EPOCH).cost
 }
 
-/// The marks hold the data's own hash, so the data cannot contain the one that ends it.
+/// The marks include the data's own hash, so the data cannot contain the one that ends it.
 fn wrap_outside_data(data: &str) -> String {
     let tag = format!("outside-data-{}", &Digest::of(&data).as_str()[..32]);
     format!(

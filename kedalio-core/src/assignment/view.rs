@@ -7,7 +7,7 @@ use super::{Assignment, AssignmentId, Firing, Group, Plan};
 use crate::text_form::display_as_json_name;
 use crate::{Timestamp, Usd};
 
-/// Where an assignment stands.
+/// The state of an assignment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -31,7 +31,7 @@ pub struct AssignmentView {
     /// What it does, and when.
     #[serde(flatten)]
     pub plan: Plan,
-    /// Where it stands.
+    /// Its state.
     pub state: AssignmentState,
     /// Where it is listed.
     pub group: Group,
@@ -48,7 +48,7 @@ pub struct AssignmentView {
 }
 
 impl Assignment {
-    /// Where it stands.
+    /// Its state.
     pub fn state(&self) -> AssignmentState {
         let has_passed = self.plan.when.group() == Group::Once && self.next.is_none();
         match self.state {
@@ -58,7 +58,7 @@ impl Assignment {
         }
     }
 
-    /// All that there is to show of it.
+    /// Its read-only view at `now`.
     pub fn view(&self, now: Timestamp) -> AssignmentView {
         AssignmentView {
             id: self.id.clone(),

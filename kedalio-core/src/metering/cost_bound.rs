@@ -28,7 +28,7 @@ pub enum Caching {
     WriteHour,
 }
 
-/// Everything about a request that bears on what it can cost.
+/// Everything about a request that affects what it can cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Demand))]
 #[serde(deny_unknown_fields)]

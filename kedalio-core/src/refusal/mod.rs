@@ -148,7 +148,7 @@ impl Refusal {
     }
 }
 
-/// Refuses with `refusal` unless the condition holds.
+/// Refuses with `refusal` unless the condition is true.
 macro_rules! ensure {
     ($condition:expr, $refusal:expr) => {
         let holds: bool = $condition;

@@ -151,7 +151,7 @@ pub struct TeamSpec {
     pub rules: Restrictions,
     /// The whole team's limits.
     pub budget: BudgetSpec,
-    /// How long an agent has a request before it climbs: five minutes by default.
+    /// How long an agent has a request before it is passed up: five minutes by default.
     pub answer_within: Option<DurationSpec>,
     /// How long the owner has one before it ends as unanswered: by default, to the deadline.
     pub owner_answer_within: Option<DurationSpec>,
@@ -180,7 +180,7 @@ pub struct ChildSpec {
     /// What it is to do.
     #[cfg_attr(feature = "openapi", schema(value_type = crate::schema::FilledText))]
     pub brief: String,
-    /// Makes a repeat harmless.
+    /// An idempotency key.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::schema::Name>))]
     pub key: Option<String>,
@@ -253,7 +253,7 @@ pub struct Extension {
     /// Its new deadline, counted from now. Only the owner gives time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deadline: Option<DurationSpec>,
-    /// Makes a repeat harmless.
+    /// An idempotency key.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::schema::Name>))]
     pub key: Option<String>,

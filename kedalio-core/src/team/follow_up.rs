@@ -27,15 +27,15 @@ pub struct FollowUp {
     pub scheduled_at: DateTime<Utc>,
     /// How long it may work: as long as the team could.
     pub length: DurationSpec,
-    /// What made a repeat of its scheduling harmless.
+    /// The idempotency key that it was scheduled with.
     pub key: Option<String>,
-    /// Where it stands.
+    /// Its state.
     pub state: FollowUpState,
     /// Why it waits, was missed or was cancelled.
     pub reason: Option<String>,
 }
 
-/// Where a follow-up stands.
+/// The state of a follow-up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -74,7 +74,7 @@ impl FollowUpState {
         matches!(self, Self::Scheduled | Self::Waiting)
     }
 
-    /// Whether nothing more becomes of it.
+    /// Whether it is a final state.
     pub fn is_settled(self) -> bool {
         matches!(self, Self::Started | Self::Missed | Self::Cancelled)
     }

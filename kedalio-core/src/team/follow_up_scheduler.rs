@@ -22,7 +22,7 @@ impl Team {
         found.ok_or_else(|| Refusal::UnknownFollowUp { follow_up: id.clone() })
     }
 
-    /// Whether a follow-up may still make it work again.
+    /// Whether a follow-up may still resume one of its runs.
     pub fn has_follow_ups_ahead(&self) -> bool {
         self.unsettled_follow_ups().next().is_some()
     }
@@ -53,7 +53,7 @@ impl Team {
         Ok(())
     }
 
-    /// What keeps a follow-up of `run` from starting, though it may yet clear.
+    /// A temporary reason why a follow-up of `run` cannot start, if there is one.
     fn delay_of(&self, run: &Run) -> Option<String> {
         if run.subtree.live > 0 {
             return Some(format!("{} or a run below it is still at work", run.id));

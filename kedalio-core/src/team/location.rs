@@ -98,7 +98,7 @@ fn check_may_name(engine_config: &EngineConfig, context: &Context) -> Result<()>
 
 fn check_own_worktree(tree: &Tree, parent: &Context, worktree: &str) -> Result<()> {
     let worktree = Path::new(worktree);
-    // With a runs' root, a run owns the whole entry of it that holds its worktree.
+    // With a runs' root, a run owns the whole entry of it that contains its worktree.
     let folder = match parent.runs_root.as_deref().map(normalize_path) {
         Some(root) => match worktree.strip_prefix(&root).ok().and_then(|below| below.iter().next())
         {

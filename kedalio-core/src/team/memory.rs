@@ -12,7 +12,7 @@ use crate::{Actor, Digest, Refusal, RequestId, Result, RunId, Timestamp};
 /// Keys or ids, each with the fingerprint of its command and what that gave.
 type Used<T> = BTreeMap<String, (Digest, T)>;
 
-/// What one run remembers.
+/// One run's used keys, session grants, approved pushes and recent denials.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Memory {
     /// Kept apart by who chose them, since a run cannot know the keys that others use on it.

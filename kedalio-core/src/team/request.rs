@@ -33,7 +33,7 @@ pub struct Request {
     pub state: RequestState,
     /// Who has it, or had it last.
     pub holder: Actor,
-    /// When it climbs or lapses, if its holder stays silent.
+    /// When it is passed up or ends unanswered, if its holder stays silent.
     pub due: Option<DateTime<Utc>>,
     /// Every holder so far. The last entry says why it reached the present one.
     pub trail: Vec<Escalation>,
@@ -44,7 +44,7 @@ pub struct Request {
     pub resolution: Option<Resolution>,
 }
 
-/// Where a request stands.
+/// The state of a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -74,7 +74,7 @@ pub enum Answer {
     Deny,
 }
 
-/// The caller's word that it verified a passkey assertion made for one request.
+/// The caller's statement that it verified a passkey assertion made for one request.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Passkey {
     /// The request that the assertion's challenge was tied to.

@@ -162,7 +162,7 @@ impl Run {
         }
     }
 
-    /// Refuses a run that has ended. Its deadline holds even before the timer has fired.
+    /// Refuses a run that has ended. Its deadline applies even before the timer has fired.
     pub(super) fn check_active(&self, now: Timestamp) -> Result<&Self> {
         match self.outcome().or((self.budget.deadline <= now).then_some(Outcome::Expired)) {
             Some(outcome) => Err(Refusal::RunEnded { run: self.id.clone(), outcome }),

@@ -17,7 +17,7 @@ use crate::{
     Refusal, RequestId, Result, RunId, Timestamp, Verdict, normalize_path,
 };
 
-/// What becomes of a call.
+/// The result of evaluating a call: a ruling, or a request to open.
 enum Evaluation {
     Ruled(Ruling),
     /// With the call's fingerprint.

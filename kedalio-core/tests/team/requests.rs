@@ -1,4 +1,4 @@
-//! Tests of how a request climbs, and of who can end it.
+//! Tests of how a request is passed up, and of who can end it.
 
 use RequestState::{Allowed, Denied, Pending, Unanswered, Withdrawn};
 use kedalio_core::limits::PENDING_REQUESTS_MAX;
@@ -88,7 +88,7 @@ fn a_request_climbs_every_five_minutes_and_waits_at_the_owner_until_the_deadline
     assert_eq!(world.request(&request).holder, by(&middle));
     world.pass("1s");
     assert_eq!(world.request(&request).holder, by(&lead));
-    assert_eq!(world.read(&middle), [], "a notice that was never read is taken back");
+    assert_eq!(world.read(&middle), [], "a message that was never read is taken back");
 
     world.pass("23h");
     let climbed =
