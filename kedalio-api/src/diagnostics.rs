@@ -3,11 +3,10 @@
 use kedalio_core::{Engine, EngineConfig, EngineSelector, Restrictions};
 use serde::{Deserialize, Serialize};
 
-use crate::{ApiRefusal, EngineReport, Fleet, HostView, OWN_HOST, Project};
+use crate::{ApiRefusal, EngineReport, Fleet, HostView, OWN_HOST, Project, Result};
 
 /// Whether one part of an installation works.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Health {
     /// It works.
@@ -19,8 +18,7 @@ pub enum Health {
 }
 
 /// The result of checking one part of an installation.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Finding {
     /// The part, such as `forge work`.
     pub subject: String,
@@ -48,11 +46,7 @@ impl Finding {
 impl Fleet {
     /// Like [`Fleet::check_supports`], for someone who will not wait for the first host to be
     /// added.
-    pub fn check_can_start(
-        &self,
-        config: &EngineConfig,
-        named: Option<&str>,
-    ) -> Result<(), ApiRefusal> {
+    pub fn check_can_start(&self, config: &EngineConfig, named: Option<&str>) -> Result<()> {
         if !config.engine.is_hosted() {
             return Ok(());
         }
@@ -63,7 +57,7 @@ impl Fleet {
     }
 
     /// Refuses unless a team could start on some engine. The reason is the default engine's.
-    pub fn check_can_start_any(&self) -> Result<(), ApiRefusal> {
+    pub fn check_can_start_any(&self) -> Result<()> {
         let check =
             |engine| self.check_can_start(&EngineConfig { engine, ..Default::default() }, None);
         Engine::hosted().map(check).find(Result::is_ok).unwrap_or(check(Engine::DEFAULT_HOSTED))

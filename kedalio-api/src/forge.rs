@@ -5,14 +5,13 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{ApiRefusal, NameOf, address, check_plain_name};
+use crate::{ApiRefusal, NameOf, Result, address, check_plain_name};
 
 const GITHUB: &str = "https://github.com";
 const GITHUB_API: &str = "https://api.github.com";
 
-/// A server that hosts repositories. It never holds the token.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+/// A server that hosts repositories. It never contains the token.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Forge {
     /// What projects call it.
     pub name: String,
@@ -25,8 +24,7 @@ pub struct Forge {
 }
 
 /// The program that a forge runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
 #[allow(missing_docs, reason = "the names are the programs' own")]
 pub enum ForgeKind {
@@ -59,12 +57,7 @@ pub enum ForgeFault {
 
 impl Forge {
     /// Checks a forge's settings, and puts its address in canonical form.
-    pub fn new(
-        name: String,
-        kind: ForgeKind,
-        url: &str,
-        ca: Option<String>,
-    ) -> Result<Self, ApiRefusal> {
+    pub fn new(name: String, kind: ForgeKind, url: &str, ca: Option<String>) -> Result<Self> {
         check_plain_name(NameOf::Forge, &name)?;
         let url = Some(address::forge(url)?).filter(|url| url != GITHUB_API);
         Ok(Self { name, kind, url: url.unwrap_or_else(|| GITHUB.to_owned()), ca })

@@ -29,7 +29,6 @@ mod public_url;
 mod refusal;
 mod rule_draft;
 mod rule_edit;
-#[cfg(feature = "openapi")]
 pub mod schema;
 mod secret;
 mod web_push;
@@ -49,6 +48,8 @@ pub use notifications::ntfy::NewNtfy;
 pub use project::{Project, ProjectChange, Setup};
 pub use public_url::{PublicUrl, project_page};
 pub use refusal::{ApiRefusal, NameOf};
-pub use rule_edit::{RuleEdit, RuleLists};
+pub use rule_edit::RuleEdit;
 pub use secret::{Secret, SigningSecret};
 pub use web_push::{WebPushEndpoint, is_public_address};
+
+type Result<T, E = ApiRefusal> = std::result::Result<T, E>;

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-#[cfg(feature = "openapi")]
 use kedalio_core::schema::BLANK;
+use kedalio_core::string_schemas;
 use serde::{Deserialize, Serialize};
 
-use crate::ApiRefusal;
+use crate::{ApiRefusal, Result};
 
 /// The longest token or key.
 const SECRET_BYTES_MAX: usize = 8 * 1024;
@@ -27,7 +27,7 @@ impl Secret {
 impl TryFrom<String> for Secret {
     type Error = ApiRefusal;
 
-    fn try_from(pasted: String) -> Result<Self, ApiRefusal> {
+    fn try_from(pasted: String) -> Result<Self> {
         let secret = pasted.trim_start_matches('\u{feff}').trim();
         let fits = (1..=SECRET_BYTES_MAX).contains(&secret.len());
         if fits && secret.bytes().all(|byte| byte.is_ascii_graphic()) {
@@ -44,41 +44,33 @@ impl fmt::Debug for Secret {
 }
 
 /// The key of a webhook's HMAC: any text, byte for byte, since its sender signs with exactly that.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String")]
-pub struct SigningSecret(String);
+pub struct SigningSecret(Secret);
 
 impl SigningSecret {
     /// The secret itself.
     pub fn expose(&self) -> &str {
-        &self.0
+        self.0.expose()
     }
 }
 
 impl TryFrom<String> for SigningSecret {
     type Error = ApiRefusal;
 
-    fn try_from(secret: String) -> Result<Self, ApiRefusal> {
+    fn try_from(secret: String) -> Result<Self> {
         if secret.trim().is_empty() || secret.len() > SECRET_BYTES_MAX {
             return Err(ApiRefusal::SigningSecretMalformed);
         }
-        Ok(Self(secret))
+        Ok(Self(Secret(secret)))
     }
 }
 
-impl fmt::Debug for SigningSecret {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("[secret]")
-    }
-}
-
-#[cfg(feature = "openapi")]
-kedalio_core::string_schemas!(impl Secret, "A token or a key", {
+string_schemas!(impl Secret, "A token or a key", {
     "format": "password", "pattern": format!(r"^\ufeff*[{BLANK}]*[!-~]+[{BLANK}]*$")
 });
 
-#[cfg(feature = "openapi")]
-kedalio_core::string_schemas!(impl SigningSecret, "The key of a webhook's HMAC: any text, byte for byte", {
+string_schemas!(impl SigningSecret, "The key of a webhook's HMAC: any text, byte for byte", {
     "format": "password", "pattern": format!("[^{BLANK}]")
 });
 

@@ -1,13 +1,14 @@
 //! Budgets: the five limits on a run and its subtree.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{AGENTS_MAX, DEPTH_MAX};
 use crate::refusal::ensure;
 use crate::text_form::display_as_json_name;
-use crate::{AmountKind, DurationSpec, InvalidInput, Refusal, Timestamp, Usd};
+use crate::{AmountKind, DurationSpec, InvalidInput, Result, Timestamp, Usd};
 
-/// The limits that hold over a run and everything below it.
+/// The limits on a run and everything below it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Budget {
@@ -20,8 +21,7 @@ pub struct Budget {
     /// Runs that can ever start, itself included.
     pub agents: u32,
     /// When whatever is still live expires.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub deadline: Timestamp,
+    pub deadline: DateTime<Utc>,
 }
 
 /// The figures that a caller names. The rest come from the defaults, or from the parent.
@@ -52,7 +52,7 @@ pub struct BudgetSpec {
 
 impl BudgetSpec {
     /// Refuses figures that no run could have.
-    pub fn validate(&self) -> Result<(), Refusal> {
+    pub fn validate(&self) -> Result<()> {
         if let Some(cost) = self.cost {
             ensure!(cost.within_max(AmountKind::BudgetCost)? > Usd::ZERO, InvalidInput::ZeroBudget);
         }

@@ -1,4 +1,4 @@
-//! The ids of teams, runs, requests and follow-ups. Each contains its team's id.
+//! The ids of assignments, of teams, and of a team's runs, requests and follow-ups.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::refusal::ensure;
 use crate::validate::quoted;
-use crate::{InvalidInput, Refusal, text_form};
+use crate::{InvalidInput, Refusal, Result, text_form};
 
 /// The first part of the name of every run's git branch.
 pub const BRANCH_PREFIX: &str = "kedalio";
@@ -27,7 +27,7 @@ impl TeamId {
 impl FromStr for TeamId {
     type Err = Refusal;
 
-    fn from_str(text: &str) -> Result<Self, Refusal> {
+    fn from_str(text: &str) -> Result<Self> {
         let is_plain = text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
         let is_valid = is_plain && (1..=64).contains(&text.len());
         ensure!(is_valid, InvalidInput::BadTeamId { text: quoted(text) });
@@ -36,6 +36,40 @@ impl FromStr for TeamId {
 }
 
 impl fmt::Display for TeamId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&self.0)
+    }
+}
+
+/// An assignment's name: up to 64 lower-case letters, digits and hyphens, such as `nightly-tests`.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AssignmentId(Arc<str>);
+
+text_form!(AssignmentId, "an assignment's id", {
+    "pattern": "^[a-z0-9][a-z0-9-]{0,63}$", "not": {"const": "new"}
+});
+
+impl AssignmentId {
+    /// The id as text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for AssignmentId {
+    type Err = Refusal;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let is_plain = text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+        // A front end can then serve its form for a new assignment beside the existing ones.
+        ensure!(text != "new", InvalidInput::ReservedAssignmentId);
+        let is_valid = is_plain && (1..=64).contains(&text.len()) && !text.starts_with('-');
+        ensure!(is_valid, InvalidInput::BadAssignmentId { text: quoted(text) });
+        Ok(Self(text.into()))
+    }
+}
+
+impl fmt::Display for AssignmentId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(&self.0)
     }
@@ -73,7 +107,7 @@ macro_rules! numbered_id {
         impl FromStr for $type {
             type Err = Refusal;
 
-            fn from_str(text: &str) -> Result<Self, Refusal> {
+            fn from_str(text: &str) -> Result<Self> {
                 let parsed = text.split_once($mark).and_then(|(team, number)| {
                     let is_canonical = !number.starts_with(['0', '+']);
                     let number: u32 = number.parse().ok().filter(|_| is_canonical)?;
@@ -117,7 +151,7 @@ impl RunId {
         self.index + 1
     }
 
-    /// The git branch that holds the run's work.
+    /// The git branch with the run's work.
     pub fn branch(&self) -> String {
         format!("{BRANCH_PREFIX}/{self}")
     }
@@ -145,7 +179,7 @@ impl Actor {
 impl FromStr for Actor {
     type Err = Refusal;
 
-    fn from_str(text: &str) -> Result<Self, Refusal> {
+    fn from_str(text: &str) -> Result<Self> {
         if text == "owner" { Ok(Self::Owner) } else { text.parse().map(Self::Run) }
     }
 }

@@ -1,15 +1,14 @@
-//! JSON bodies for assignments and for the owner's preferences.
+//! JSON bodies for assignments, their triggers, and the owner's preferences.
 
 use std::collections::BTreeSet;
 
+use chrono::{DateTime, Utc};
 use kedalio_core::assignment::{AssignmentId, Audience, Plan, Webhook, When};
 use kedalio_core::time::{Language, TimeOfDay, Zone, looks_like_date, parse_date};
 use kedalio_core::{BudgetSpec, Delegation, DurationSpec, Engine, Outcome, Timestamp, Usd};
 
 use super::{NewTeam, bodies};
-#[cfg(feature = "openapi")]
-use crate::schema;
-use crate::{ApiRefusal, Secret, SigningSecret};
+use crate::{ApiRefusal, Result, Secret, SigningSecret, schema};
 
 bodies! {
     /// An assignment to add.
@@ -27,9 +26,9 @@ bodies! {
         /// Its id, such as `nightly-tests`. By default one is made up.
         pub name: Option<AssignmentId>,
         /// What each team is to produce, in words.
-        #[cfg_attr(feature = "openapi", schema(max_length = 122_880))]
+        #[schema(max_length = 122_880)]
         pub produces: Option<String>,
-        /// Where the owner hears of its firings: by default the journal and the morning report.
+        /// Where its firings are reported: by default the journal and the morning report.
         pub tell: Option<BTreeSet<Audience>> as Option<Vec<Audience>>,
         /// By default the project's.
         pub engine: Option<Engine>,
@@ -58,14 +57,14 @@ bodies! {
         /// A five-field schedule on the owner's clock, such as `0 8 * * 1-5`.
         pub cron: Option<String> as Option<kedalio_core::time::Schedule>,
         /// A date: `2026-11-03T09:00`, `09:00` for the next one, or `+2h`.
-        #[cfg_attr(feature = "openapi", schema(examples("+2h")))]
+        #[schema(examples("+2h"))]
         pub at: Option<String>,
         /// The label that an issue of the project's repository gets.
         pub label: Option<String>,
         /// A webhook of its own.
         pub webhook: Option<NewWebhook>,
         /// The assignment whose teams' ends it follows.
-        #[cfg_attr(feature = "openapi", schema(pattern = r"^\s*[a-z0-9][a-z0-9-]{0,63}\s*$"))]
+        #[schema(pattern = r"^\s*[a-z0-9][a-z0-9-]{0,63}\s*$")]
         pub after: Option<String>,
         /// With `after`: only these ends. By default any.
         pub outcomes: Option<Vec<Outcome>>,
@@ -116,6 +115,21 @@ bodies! {
         pub key: Option<String> as Option<schema::Name>,
     }
 
+    /// The answer to a webhook delivery that was accepted.
+    pub struct Receipt {
+        /// The number of the firing that it made, or that an earlier copy of it made. None if it
+        /// fires nothing, or only makes Kedalio poll the forge.
+        pub firing: Option<u64>,
+    }
+
+    /// The state of the polling for an assignment's label.
+    pub struct WatchView {
+        /// When the forge last delivered to its webhook.
+        pub heard_at: Option<DateTime<Utc>>,
+        /// Why labels start nothing now, or start their teams late.
+        pub problem: Option<String>,
+    }
+
     /// The owner's preferences.
     pub struct Preferences {
         /// The time zone of schedules, dates, daily caps and the morning report.
@@ -142,7 +156,7 @@ bodies! {
 
 impl NewAssignment {
     /// Its plan, with the defaults filled in and any date read on the clock of `zone`.
-    pub fn plan(self, now: Timestamp, zone: &Zone) -> Result<Plan, ApiRefusal> {
+    pub fn plan(self, now: Timestamp, zone: &Zone) -> Result<Plan> {
         let defaults = Plan::new(self.brief, self.project, self.when.read(now, zone)?);
         let budget = self.budget.unwrap_or_default();
         Ok(Plan {
@@ -178,7 +192,7 @@ impl NewWhen {
     }
 
     /// What it means at `now`, on the clock of `zone`.
-    pub fn read(&self, now: Timestamp, zone: &Zone) -> Result<When, ApiRefusal> {
+    pub fn read(&self, now: Timestamp, zone: &Zone) -> Result<When> {
         let Self { cron, at, label, webhook, after, outcomes } = self;
         if outcomes.is_some() && after.is_none() {
             return Err(ApiRefusal::OutcomesWithoutAfter);
@@ -208,7 +222,7 @@ impl ReadBack {
         count: usize,
         words: String,
         notes: Vec<String>,
-    ) -> Result<Self, ApiRefusal> {
+    ) -> Result<Self> {
         Ok(Self { next: when.next_times(now, zone, count)?, zone: zone.clone(), words, notes })
     }
 }

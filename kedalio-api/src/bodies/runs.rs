@@ -1,13 +1,13 @@
-//! JSON bodies for teams, runs and requests.
+//! JSON bodies for teams, runs, their money and their requests.
 
 use chrono::{DateTime, Utc};
+use kedalio_core::metering::{CostBound, Price};
 use kedalio_core::{
     Answer, Budget, BudgetSpec, Call, Context, Delegation, DurationSpec, Engine, InboxEntry,
     Outcome, Restrictions, Ruling, RunId, TeamId, Usd,
 };
 
 use super::bodies;
-#[cfg(feature = "openapi")]
 use crate::schema;
 
 bodies! {
@@ -90,6 +90,36 @@ bodies! {
         pub estimate: bool,
     }
 
+    /// A model call that a run is about to make.
+    #[serde(deny_unknown_fields)]
+    pub struct ModelCall {
+        /// Chosen by the caller. A spend with the same id settles its hold.
+        pub id: String as schema::Name,
+        /// The model that it names.
+        pub model: String,
+        /// What bounds its cost.
+        #[serde(rename = "demand")]
+        pub cost_bound: CostBound,
+    }
+
+    /// What a run can afford of a model call.
+    pub struct Allowance {
+        /// The output limit to send it with, whose worst case is now held. With null the run
+        /// cannot afford the call, and nothing is held.
+        pub output_tokens: Option<u64>,
+        /// The least money with which it can be sent.
+        pub needs: Usd,
+        /// The price to settle it at.
+        pub price: Price,
+    }
+
+    /// A subscription that has reached its usage limit.
+    #[serde(deny_unknown_fields)]
+    pub struct UsageLimit {
+        /// When the limit resets.
+        pub until: DateTime<Utc>,
+    }
+
     /// What a run lacks for its next call.
     #[serde(deny_unknown_fields)]
     pub struct Shortfall {
@@ -130,7 +160,7 @@ bodies! {
         /// What is to be done then.
         pub brief: String as schema::FilledText,
         /// A date on the owner's clock, at most 30 days ahead: `2026-11-03T09:00`, `09:00`, `+2h`.
-        #[cfg_attr(feature = "openapi", schema(examples("+2h")))]
+        #[schema(examples("+2h"))]
         pub at: String,
         /// An idempotency key.
         pub key: Option<String> as Option<schema::Name>,
@@ -155,7 +185,7 @@ bodies! {
     #[serde(deny_unknown_fields)]
     pub struct Checks {
         /// At most 1,000.
-        #[cfg_attr(feature = "openapi", schema(max_items = 1000))]
+        #[schema(max_items = 1000)]
         pub calls: Vec<Call>,
     }
 

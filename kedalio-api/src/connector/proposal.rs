@@ -7,9 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::macros::bodies;
 use crate::notifications::{DedupKey, Notification, NotificationKind, title_of};
-#[cfg(feature = "openapi")]
-use crate::schema;
-use crate::{ApiRefusal, NewTeam};
+use crate::{NewTeam, Result, schema};
 
 bodies! {
     /// A team that has not started.
@@ -50,8 +48,7 @@ bodies! {
 }
 
 /// The state of a proposal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ProposalState {
     /// It waits for the owner.
@@ -67,12 +64,7 @@ impl Proposal {
     pub const PENDING_MAX: usize = 50;
 
     /// One that waits from `now`.
-    pub fn new(
-        now: Timestamp,
-        id: String,
-        by: String,
-        work: ProposedWork,
-    ) -> Result<Self, ApiRefusal> {
+    pub fn new(now: Timestamp, id: String, by: String, work: ProposedWork) -> Result<Self> {
         check_filled(Field::Brief, &work.brief)?;
         BudgetSpec { cost: work.cost, ..BudgetSpec::default() }.validate()?;
         Ok(Self { id, by, work, state: ProposalState::Pending, team: None, at: now })

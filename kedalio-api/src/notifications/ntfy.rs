@@ -6,9 +6,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::macros::bodies;
-#[cfg(feature = "openapi")]
-use crate::schema;
-use crate::{ApiRefusal, Secret, address};
+use crate::{ApiRefusal, Result, Secret, address, schema};
 
 const TOPIC_BYTES_MAX: usize = 64;
 
@@ -19,7 +17,7 @@ bodies! {
         /// The server's address, or the topic's, such as `https://ntfy.sh/TOPIC`.
         pub url: String as schema::Address,
         /// The topic, unless the address ends with it.
-        #[cfg_attr(feature = "openapi", schema(pattern = r"^\s*[A-Za-z0-9_-]{1,64}\s*$"))]
+        #[schema(pattern = r"^\s*[A-Za-z0-9_-]{1,64}\s*$")]
         pub topic: Option<String>,
         /// An access token, which no call gives back.
         pub token: Option<Secret>,
@@ -38,7 +36,7 @@ pub struct NtfyTopic {
 impl NtfyTopic {
     /// Checks the settings. No message repeats them, since a topic's name can be its only
     /// protection.
-    pub fn new(new: &NewNtfy) -> Result<Self, ApiRefusal> {
+    pub fn new(new: &NewNtfy) -> Result<Self> {
         let url = address::parse_web_url(&new.url).ok_or(ApiRefusal::NtfyNotAddress)?;
         if address::has_login(&url) || url.query().is_some() {
             return Err(ApiRefusal::NtfyLoginInAddress);
@@ -77,7 +75,7 @@ impl fmt::Display for NtfyTopic {
 mod tests {
     use super::*;
 
-    fn topic(url: &str, topic: Option<&str>) -> Result<NtfyTopic, ApiRefusal> {
+    fn topic(url: &str, topic: Option<&str>) -> Result<NtfyTopic> {
         let token = Some("hunter2".to_owned().try_into().unwrap());
         NtfyTopic::new(&NewNtfy { url: url.into(), topic: topic.map(Into::into), token })
     }

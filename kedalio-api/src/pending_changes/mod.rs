@@ -15,14 +15,14 @@ pub use self::difference::Difference;
 pub use self::relaxation::Relaxation;
 use crate::macros::bodies;
 pub use crate::pending_state::PendingState;
-use crate::{Account, ApiRefusal, HostSettings, Merge, MergeMethod, Project, ProjectChange, Pull};
+use crate::{Account, HostSettings, Merge, MergeMethod, Project, ProjectChange, Pull, Result};
 
 /// How long a pending change waits for the owner.
 const LIFETIME: DurationSpec = DurationSpec::days(1);
 
 /// Where a change comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Asker))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[schema(as = Asker)]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeSource {
     /// The app, the command line, or a program with the owner's token.
@@ -32,8 +32,8 @@ pub enum ChangeSource {
 }
 
 /// What a change applies to.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Subject))]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[schema(as = Subject)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "the fields name what the variant is about")]
 pub enum ChangeTarget {
@@ -114,7 +114,7 @@ bodies! {
 
 impl Preview {
     /// The preview of saving `new`, among the `projects` that exist, in place of any of its name.
-    pub fn of_project(new: &Project, projects: &[Project]) -> Result<Self, ApiRefusal> {
+    pub fn of_project(new: &Project, projects: &[Project]) -> Result<Self> {
         let project = new.name.clone();
         let old = projects.iter().find(|old| old.name == project);
         let mut relaxations = match old {
@@ -224,7 +224,7 @@ impl Preview {
     }
 }
 
-fn with_defaults(project: &Project) -> Result<Project, ApiRefusal> {
+fn with_defaults(project: &Project) -> Result<Project> {
     Project::new(ProjectChange {
         name: project.name.clone(),
         repository: Some(project.repository.clone()),

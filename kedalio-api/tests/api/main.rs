@@ -12,3 +12,5 @@ mod notifications;
 mod pending_changes;
 mod projects;
 mod rule_edits;
+mod schemas;
+mod secrets;

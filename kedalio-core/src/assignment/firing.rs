@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::AssignmentId;
@@ -13,18 +14,17 @@ use crate::{Outcome, Team, TeamId, Timestamp, Usd};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Firing {
-    /// Whose it is.
+    /// Its assignment.
     pub assignment: AssignmentId,
     /// Its place among that assignment's firings, from 1.
     pub number: u64,
     /// Its due time, or when its event came.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub due: Timestamp,
+    pub due: DateTime<Utc>,
     /// What made it.
     pub origin: Origin,
     /// Its event, in a line.
     pub about: Option<String>,
-    /// Where it stands.
+    /// Its state.
     pub state: FiringState,
     /// Why it was missed or skipped, or has not started. With none, it only waits its turn.
     pub reason: Option<SkipReason>,
@@ -33,8 +33,7 @@ pub struct Firing {
     /// The team that it started.
     pub team: Option<TeamId>,
     /// When that team started.
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
-    pub started_at: Option<Timestamp>,
+    pub started_at: Option<DateTime<Utc>>,
     /// How that team ended; none while it is live.
     pub outcome: Option<Outcome>,
     /// That team's cost limit.
@@ -42,8 +41,7 @@ pub struct Firing {
     /// What that team had spent when it last ended.
     pub spent: Usd,
     /// When any of this last changed.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub changed_at: Timestamp,
+    pub changed_at: DateTime<Utc>,
 }
 
 /// What makes a firing.
@@ -61,7 +59,7 @@ pub enum Origin {
     Manual,
 }
 
-/// Where a firing stands. Only `waiting` ever changes.
+/// The state of a firing. Only `waiting` ever changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -102,7 +100,7 @@ pub enum SkipReason {
 /// An event of any kind, for one assignment. A trigger makes these, and knows nothing of firings.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TriggerEvent {
-    /// Tells it from the assignment's other events, so that a repeat fires nothing.
+    /// Unique among the assignment's events, so that a repeat fires nothing.
     pub id: String,
     /// What happened, in a line of the trigger's own words, such as "issue #12 got the label fix".
     pub about: String,
@@ -170,7 +168,7 @@ impl Firing {
 }
 
 impl TriggerEvent {
-    /// Its data, cut to what a brief can hold.
+    /// Its data, cut to fit in a brief.
     pub fn truncated_data(&self) -> Option<String> {
         let data = self.data.as_deref().filter(|data| !data.trim().is_empty())?;
         let (kept, cut) = data.split_at(data.floor_char_boundary(OUTSIDE_DATA_BYTES_MAX));

@@ -28,7 +28,6 @@ mod chain;
 mod commands;
 mod event;
 mod firing;
-mod id;
 mod plan;
 mod timeline;
 mod view;
@@ -42,12 +41,12 @@ use serde::{Deserialize, Serialize};
 pub use self::chain::check_chain;
 pub use self::event::{AssignmentEvent, AssignmentEventKind};
 pub use self::firing::{Firing, FiringState, Origin, SkipReason, TriggerEvent};
-pub use self::id::AssignmentId;
 pub use self::plan::{Audience, Plan};
 pub use self::view::{AssignmentState, AssignmentView};
 pub use self::when::{Group, Webhook, When};
+pub use crate::id::AssignmentId;
 use crate::time::Zone;
-use crate::{Refusal, TeamId, Timestamp, Usd};
+use crate::{Result, TeamId, Timestamp, Usd};
 
 /// One assignment. Its serde form is a snapshot, whose size does not grow with its history.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,7 +97,7 @@ impl Assignment {
         id: AssignmentId,
         plan: Plan,
         zone: Zone,
-    ) -> Result<(Self, Vec<AssignmentEvent>), Refusal> {
+    ) -> Result<(Self, Vec<AssignmentEvent>)> {
         plan.validate()?;
         let next = plan.when.next_times(now, &zone, 1)?.pop();
         let mut assignment = Self::empty(now, id.clone(), plan.clone(), zone.clone());
@@ -114,7 +113,7 @@ impl Assignment {
         &self.id
     }
 
-    /// When it was made, which tells it from a deleted one of the same name.
+    /// When it was made, which distinguishes it from a deleted one of the same name.
     pub fn created_at(&self) -> Timestamp {
         self.created_at
     }

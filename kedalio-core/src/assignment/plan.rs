@@ -9,7 +9,7 @@ use crate::limits::ASSIGNMENT_TEXT_BYTES_MAX;
 use crate::refusal::ensure;
 use crate::validate::{Field, check_filled, check_name};
 use crate::{
-    BudgetSpec, Delegation, Digest, DurationSpec, Engine, InvalidInput, Refusal, Timestamp, Usd,
+    BudgetSpec, Delegation, Digest, DurationSpec, Engine, InvalidInput, Result, Timestamp, Usd,
 };
 
 const GRACE: DurationSpec = DurationSpec::minutes(60);
@@ -117,7 +117,7 @@ impl Plan {
         parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
     }
 
-    pub(super) fn validate(&self) -> Result<(), Refusal> {
+    pub(super) fn validate(&self) -> Result<()> {
         check_filled(Field::Brief, &self.brief)?;
         let bytes = self.brief.len() + self.produces.as_ref().map_or(0, String::len);
         let max = ASSIGNMENT_TEXT_BYTES_MAX;
@@ -140,7 +140,7 @@ fn cost_of(budget: &BudgetSpec) -> Usd {
     budget.for_team(Timestamp::UNIX_EPOCH).cost
 }
 
-/// The marks hold the data's own hash, so the data cannot contain the one that ends it.
+/// The marks include the data's own hash, so the data cannot contain the one that ends it.
 fn wrap_outside_data(data: &str) -> String {
     let tag = format!("outside-data-{}", &Digest::of(&data).as_str()[..32]);
     format!(

@@ -1,12 +1,13 @@
 //! The read-only view of an assignment.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{Assignment, AssignmentId, Firing, Group, Plan};
 use crate::text_form::display_as_json_name;
 use crate::{Timestamp, Usd};
 
-/// Where an assignment stands.
+/// The state of an assignment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -30,26 +31,24 @@ pub struct AssignmentView {
     /// What it does, and when.
     #[serde(flatten)]
     pub plan: Plan,
-    /// Where it stands.
+    /// Its state.
     pub state: AssignmentState,
     /// Where it is listed.
     pub group: Group,
     /// Its next due time, if it has a schedule or a date and is active.
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
-    pub next: Option<Timestamp>,
+    pub next: Option<DateTime<Utc>>,
     /// What today's teams count against its daily cap.
     pub charged_today: Usd,
     /// How many of its firings wait.
     pub waiting: usize,
     /// When it was made.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub created_at: Timestamp,
+    pub created_at: DateTime<Utc>,
     /// Its newest firing.
     pub latest: Option<Firing>,
 }
 
 impl Assignment {
-    /// Where it stands.
+    /// Its state.
     pub fn state(&self) -> AssignmentState {
         let has_passed = self.plan.when.group() == Group::Once && self.next.is_none();
         match self.state {
@@ -59,7 +58,7 @@ impl Assignment {
         }
     }
 
-    /// All that there is to show of it.
+    /// Its read-only view at `now`.
     pub fn view(&self, now: Timestamp) -> AssignmentView {
         AssignmentView {
             id: self.id.clone(),

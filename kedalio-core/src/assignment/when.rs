@@ -1,10 +1,11 @@
 //! The triggers of an assignment: a schedule, a date, a label, a webhook or another assignment.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::AssignmentId;
 use crate::time::{Schedule, Zone};
-use crate::{InvalidInput, Outcome, Refusal, Timestamp};
+use crate::{InvalidInput, Outcome, Result, Timestamp};
 
 /// When an assignment falls due.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,10 +16,7 @@ pub enum When {
     /// At each time of a schedule, on the owner's clock.
     Cron { cron: Schedule },
     /// Once, at an instant.
-    At {
-        #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-        at: Timestamp,
-    },
+    At { at: DateTime<Utc> },
     /// Each time an issue of the project's repository gets this label.
     Label { label: String },
     /// At each delivery to a webhook of its own.
@@ -70,19 +68,11 @@ impl When {
     }
 
     /// Its next `count` times. An event has none, and what will never come is refused.
-    pub fn next_times(
-        &self,
-        now: Timestamp,
-        zone: &Zone,
-        count: usize,
-    ) -> Result<Vec<Timestamp>, Refusal> {
+    pub fn next_times(&self, now: Timestamp, zone: &Zone, count: usize) -> Result<Vec<Timestamp>> {
         match self {
             Self::Cron { cron } if cron.next_after(zone, now).is_none() => {
-                Err(InvalidInput::ScheduleNeverDue {
-                    cron: cron.to_string(),
-                    zone: zone.to_string(),
-                }
-                .into())
+                let (cron, zone) = (cron.to_string(), zone.to_string());
+                Err(InvalidInput::ScheduleNeverDue { cron, zone }.into())
             }
             Self::Cron { cron } => Ok(cron.times_after(zone, now).take(count).collect()),
             &Self::At { at } if at <= now => Err(InvalidInput::DueDateInPast { at }.into()),

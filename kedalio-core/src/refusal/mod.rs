@@ -3,7 +3,7 @@
 mod invalid;
 
 pub use self::invalid::{AmountKind, InvalidInput};
-use crate::assignment::AssignmentId;
+use crate::id::AssignmentId;
 use crate::{
     CallError, DataClass, FollowUpId, FollowUpState, Limit, Outcome, PolicyError, RequestId,
     RequestState, RunId, Usd, messages,
@@ -148,7 +148,7 @@ impl Refusal {
     }
 }
 
-/// Refuses with `refusal` unless the condition holds.
+/// Refuses with `refusal` unless the condition is true.
 macro_rules! ensure {
     ($condition:expr, $refusal:expr) => {
         let holds: bool = $condition;

@@ -1,5 +1,6 @@
 //! The `FollowUp` record: later work that an agent schedules for itself.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use crate::text_form::display_as_json_name;
@@ -21,22 +22,20 @@ pub struct FollowUp {
     /// What is to be done then.
     pub brief: String,
     /// When it is due.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub at: Timestamp,
+    pub at: DateTime<Utc>,
     /// When it was set.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub scheduled_at: Timestamp,
+    pub scheduled_at: DateTime<Utc>,
     /// How long it may work: as long as the team could.
     pub length: DurationSpec,
-    /// What made a repeat of its scheduling harmless.
+    /// The idempotency key that it was scheduled with.
     pub key: Option<String>,
-    /// Where it stands.
+    /// Its state.
     pub state: FollowUpState,
     /// Why it waits, was missed or was cancelled.
     pub reason: Option<String>,
 }
 
-/// Where a follow-up stands.
+/// The state of a follow-up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -75,7 +74,7 @@ impl FollowUpState {
         matches!(self, Self::Scheduled | Self::Waiting)
     }
 
-    /// Whether nothing more becomes of it.
+    /// Whether it is a final state.
     pub fn is_settled(self) -> bool {
         matches!(self, Self::Started | Self::Missed | Self::Cancelled)
     }

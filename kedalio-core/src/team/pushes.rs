@@ -8,9 +8,8 @@ use super::run::Run;
 use super::{EventKind, Request, Ruling, Step, Team};
 use crate::limits::PUSHED_REFS_MAX;
 use crate::refusal::ensure;
-use crate::validate::quoted;
-use crate::validate::{Field, check_branch, check_commit, check_text};
-use crate::{Call, Digest, InvalidInput, Refusal, RunId, Verdict};
+use crate::validate::{Field, check_branch, check_commit, check_text, quoted};
+use crate::{Call, Digest, InvalidInput, Result, RunId, Verdict};
 
 /// What a push does to one ref. Its `Display` says so in words.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,7 +41,7 @@ impl RefUpdate {
     }
 
     /// Refuses a name or a hash that git would not take, or could read as something else.
-    pub fn validate(&self) -> Result<(), Refusal> {
+    pub fn validate(&self) -> Result<()> {
         ensure!(
             self.name.starts_with("refs/"),
             InvalidInput::ShortRef { text: quoted(&self.name) }
@@ -88,7 +87,7 @@ impl fmt::Display for RefUpdate {
     }
 }
 
-pub(super) fn check_updates(updates: &[RefUpdate]) -> Result<(), Refusal> {
+pub(super) fn check_updates(updates: &[RefUpdate]) -> Result<()> {
     ensure!(updates.len() <= PUSHED_REFS_MAX, InvalidInput::TooManyRefs { max: PUSHED_REFS_MAX });
     updates.iter().try_for_each(RefUpdate::validate)
 }
@@ -96,7 +95,7 @@ pub(super) fn check_updates(updates: &[RefUpdate]) -> Result<(), Refusal> {
 impl Run {
     /// Deleting its branch is not among a run's rights, since that is where its work is kept.
     fn moves_own_branch(&self, update: &RefUpdate) -> bool {
-        self.engine_config.engine.is_hosted()
+        self.is_hosted()
             && update.commit.is_some()
             && update.branch() == Some(self.id.branch().as_str())
     }
@@ -114,7 +113,7 @@ impl Team {
 }
 
 impl Step<'_> {
-    pub(super) fn push(&mut self, id: &RunId, updates: Vec<RefUpdate>) -> Result<Ruling, Refusal> {
+    pub(super) fn push(&mut self, id: &RunId, updates: Vec<RefUpdate>) -> Result<Ruling> {
         let team = &*self.team;
         let run = team.tree.get(id)?.check_can_call(self.now)?;
         check_updates(&updates)?;
@@ -152,7 +151,7 @@ impl Step<'_> {
         self.open_request(request, content)
     }
 
-    pub(super) fn landed(&mut self, run: RunId, updates: Vec<RefUpdate>) -> Result<(), Refusal> {
+    pub(super) fn landed(&mut self, run: RunId, updates: Vec<RefUpdate>) -> Result<()> {
         let approved = &self.team.tree.get(&run)?.memory.approved;
         check_updates(&updates)?;
         if approved.iter().any(|(shown, _)| updates.iter().any(|update| shown.covers(update))) {
@@ -167,7 +166,7 @@ impl Step<'_> {
         host: &str,
         commit: Option<String>,
         problem: Option<String>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<()> {
         self.team.may_read_secrets(host, &run)?;
         check_commit(commit.as_deref())?;
         check_text(Field::HostProblem, problem.as_deref().unwrap_or_default())?;

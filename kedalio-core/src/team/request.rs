@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{RefUpdate, Team};
 use crate::text_form::display_as_json_name;
-use crate::{Actor, Call, Context, Reason, Refusal, RequestId, RunId, Timestamp};
+use crate::{Actor, Call, Context, Reason, Refusal, RequestId, Result, RunId};
 
 /// A call that its run's own rules do not allow.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,9 +33,8 @@ pub struct Request {
     pub state: RequestState,
     /// Who has it, or had it last.
     pub holder: Actor,
-    /// When it climbs or lapses, if its holder stays silent.
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
-    pub due: Option<Timestamp>,
+    /// When it is passed up or ends unanswered, if its holder stays silent.
+    pub due: Option<DateTime<Utc>>,
     /// Every holder so far. The last entry says why it reached the present one.
     pub trail: Vec<Escalation>,
     /// What the agent is told along with its end.
@@ -44,7 +44,7 @@ pub struct Request {
     pub resolution: Option<Resolution>,
 }
 
-/// Where a request stands.
+/// The state of a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -74,7 +74,7 @@ pub enum Answer {
     Deny,
 }
 
-/// The caller's word that it verified a passkey assertion made for one request.
+/// The caller's statement that it verified a passkey assertion made for one request.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Passkey {
     /// The request that the assertion's challenge was tied to.
@@ -88,8 +88,7 @@ pub struct Passkey {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Handover))]
 pub struct Escalation {
     /// When.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub at: Timestamp,
+    pub at: DateTime<Utc>,
     /// Who got it.
     pub holder: Actor,
     /// Why it moved.
@@ -124,8 +123,7 @@ pub enum Cause {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Closing))]
 pub struct Resolution {
     /// When.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub at: Timestamp,
+    pub at: DateTime<Utc>,
     /// How it ended.
     pub state: RequestState,
     /// Who answered, if anyone did.
@@ -148,7 +146,7 @@ impl Request {
 
 impl Team {
     /// One request, pending or ended.
-    pub fn request(&self, id: &RequestId) -> Result<&Request, Refusal> {
+    pub fn request(&self, id: &RequestId) -> Result<&Request> {
         let found = self.requests.get(id.index()).filter(|request| request.id == *id);
         found.ok_or_else(|| Refusal::UnknownRequest { request: id.clone() })
     }

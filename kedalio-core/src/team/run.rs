@@ -1,7 +1,5 @@
 //! The stored state of one run.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use super::RunState;
@@ -10,8 +8,9 @@ use super::ledger::{Ledger, Money};
 use super::memory::Memory;
 use super::pushes::Publication;
 use crate::refusal::ensure;
+use crate::text_form::display_as_json_name;
 use crate::{
-    Budget, Context, Delegation, EngineConfig, Forbidden, Limit, Refusal, Remaining, RunId,
+    Budget, Context, Delegation, EngineConfig, Forbidden, Limit, Refusal, Remaining, Result, RunId,
     Timestamp, Usd,
 };
 
@@ -34,11 +33,7 @@ pub enum Outcome {
     Lost,
 }
 
-impl fmt::Display for Outcome {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        RunState::from(*self).fmt(formatter)
-    }
-}
+display_as_json_name!(Outcome);
 
 /// What a waiting run waits for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -167,8 +162,8 @@ impl Run {
         }
     }
 
-    /// Refuses a run that has ended. Its deadline holds even before the timer has fired.
-    pub(super) fn check_active(&self, now: Timestamp) -> Result<&Self, Refusal> {
+    /// Refuses a run that has ended. Its deadline applies even before the timer has fired.
+    pub(super) fn check_active(&self, now: Timestamp) -> Result<&Self> {
         match self.outcome().or((self.budget.deadline <= now).then_some(Outcome::Expired)) {
             Some(outcome) => Err(Refusal::RunEnded { run: self.id.clone(), outcome }),
             None => Ok(self),
@@ -176,7 +171,7 @@ impl Run {
     }
 
     /// Also refuses a run that no host has claimed: it has no engine, nor a worktree of its own.
-    pub(super) fn check_can_call(&self, now: Timestamp) -> Result<&Self, Refusal> {
+    pub(super) fn check_can_call(&self, now: Timestamp) -> Result<&Self> {
         ensure!(self.check_active(now)?.phase != Phase::Queued, Forbidden::UnclaimedRun);
         Ok(self)
     }

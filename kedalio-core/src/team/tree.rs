@@ -7,7 +7,7 @@ use petgraph::visit::{Dfs, Walker};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::run::{Run, Totals};
-use crate::{Refusal, RunId};
+use crate::{Refusal, Result, RunId};
 
 /// Runs in the order of their start, so a run's number is its node, and parents come first.
 #[derive(Clone, Debug, Default)]
@@ -35,7 +35,7 @@ impl Tree {
         self.0.node_count()
     }
 
-    pub(super) fn get(&self, id: &RunId) -> Result<&Run, Refusal> {
+    pub(super) fn get(&self, id: &RunId) -> Result<&Run> {
         let found = self.0.node_weight(node(id)).filter(|run| run.id == *id);
         found.ok_or_else(|| Refusal::UnknownRun { run: id.clone() })
     }
@@ -67,6 +67,11 @@ impl Tree {
 
     pub(super) fn ancestors<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = &'a Run> {
         self.lineage(run).skip(1)
+    }
+
+    /// Whether `run` is `top`, or below it.
+    pub(super) fn is_within(&self, run: &RunId, top: &RunId) -> bool {
+        self.lineage(&self[run]).any(|ancestor| ancestor.id == *top)
     }
 
     /// The run and everything below it, each parent right before its children.

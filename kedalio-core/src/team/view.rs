@@ -1,13 +1,12 @@
 //! The read-only views of a team and its runs.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::run::{Phase, Run};
 use super::{Outcome, Team};
 use crate::text_form::display_as_json_name;
-use crate::{
-    Budget, Engine, EngineConfig, FollowUpId, HostObstacle, Refusal, RunId, TeamId, Timestamp, Usd,
-};
+use crate::{Budget, Engine, EngineConfig, FollowUpId, HostObstacle, Result, RunId, TeamId, Usd};
 
 /// A run's state: live, or the name of its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,8 +45,7 @@ pub struct RunView {
     /// The end that it is on its way to, while its host ends its processes and saves its work.
     pub ending: Option<Outcome>,
     /// While its subscription is at its usage limit: when that resets.
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
-    pub limited_until: Option<Timestamp>,
+    pub limited_until: Option<DateTime<Utc>>,
     /// How often it was resumed.
     pub resumes: u32,
     /// Its follow-ups that are still to fire, for which what it leaves unspent is set aside.
@@ -88,11 +86,9 @@ pub struct RunView {
     /// Why its latest work is not on that branch. It goes away when a push succeeds.
     pub push_problem: Option<String>,
     /// When it started.
-    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
-    pub started_at: Timestamp,
+    pub started_at: DateTime<Utc>,
     /// When it ended.
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
-    pub ended_at: Option<Timestamp>,
+    pub ended_at: Option<DateTime<Utc>>,
 }
 
 /// One team.
@@ -137,12 +133,12 @@ impl Team {
     }
 
     /// One run.
-    pub fn run(&self, run: &RunId) -> Result<RunView, Refusal> {
+    pub fn run(&self, run: &RunId) -> Result<RunView> {
         Ok(self.view_of(self.tree.get(run)?))
     }
 
     /// A run and everything below it, each parent right before its children.
-    pub fn subtree(&self, run: &RunId) -> Result<Vec<RunView>, Refusal> {
+    pub fn subtree(&self, run: &RunId) -> Result<Vec<RunView>> {
         Ok(self.tree.subtree(self.tree.get(run)?).map(|run| self.view_of(run)).collect())
     }
 
@@ -151,10 +147,7 @@ impl Team {
         let is_hosted = run.is_hosted();
         let unpushed = run.publication.problem.iter().filter(|_| !run.is_live());
         let problems = run.end.problem.iter().chain(unpushed);
-        let ahead = self
-            .follow_ups
-            .iter()
-            .filter(|follow_up| follow_up.run == run.id && follow_up.state.is_pending());
+
         RunView {
             id: run.id.clone(),
             team: self.id().clone(),
@@ -170,7 +163,7 @@ impl Team {
             ending: run.outcome().filter(|_| run.is_live()),
             limited_until: run.limited_until(),
             resumes: run.resumes,
-            follow_ups: ahead.map(|follow_up| follow_up.id.clone()).collect(),
+            follow_ups: self.pending_follow_ups(|id| *id == run.id),
             engine: run.engine_config.engine,
             account: run.engine_config.account.clone(),
             model: run.engine_config.model.clone(),
