@@ -27,8 +27,10 @@ mod hosts;
 mod metrics;
 mod notifications;
 mod pending_changes;
+mod prices;
 mod projects;
 mod random;
+mod requests;
 mod runs;
 mod secret_purpose;
 mod settings;
@@ -45,7 +47,7 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-pub use crate::accounts::{Accounts, Prices};
+pub use crate::accounts::Accounts;
 pub use crate::admin::{Admin, back_up};
 pub use crate::assignments::Assignments;
 pub use crate::auth::{Auth, Challenge, SESSION_LIFETIME, SignedChallenge};
@@ -66,14 +68,16 @@ pub use crate::hosts::Hosts;
 use crate::metrics::Metrics;
 pub use crate::notifications::{NewWebPush, Notifications};
 pub use crate::pending_changes::PendingChanges;
+pub use crate::prices::Prices;
 pub use crate::projects::Projects;
+pub use crate::requests::Requests;
 use crate::runs::AuditTrail;
 pub use crate::runs::Runs;
 pub use crate::secret_purpose::SecretPurpose;
 pub use crate::settings::{DEFAULT_PORT, Settings, machine_preferences};
 use crate::store::{Database, Store};
 pub use crate::store::{PostgresUrl, RequestFilter};
-pub use crate::teams::{Requests, Retention, Teams};
+pub use crate::teams::{Retention, Teams};
 pub use crate::triggers::{AssignmentSetup, Delivery, SetupNotice, Triggers, WatchStatus};
 pub use crate::vault::VAULT_FOLDER;
 use crate::vault::Vault;
@@ -124,9 +128,9 @@ parts! {
     pub forges: Forges(store, vault, settings, cache, gate),
     pub projects: Projects(store, settings, cache, gate, forges),
     pub hosts: Hosts(store, folder, feed, settings, cache, gate, auth),
-    pub runs: Runs(store, settings, cache, auth, audit, prices),
+    pub runs: Runs(store, settings, cache, auth, audit),
     pub requests: Requests(store, settings, cache, auth),
-    pub teams: Teams(store, feed, settings, cache, auth, accounts, forges, runs),
+    pub teams: Teams(store, feed, settings, cache, auth, accounts, forges),
     pub triggers: Triggers(store, vault, settings, forges),
     pub assignments: Assignments(store, feed, settings, cache, teams, triggers),
     pub notifications: Notifications(store, vault, settings, cache),

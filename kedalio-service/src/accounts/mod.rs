@@ -1,14 +1,11 @@
 //! The accounts in the vault. The owner saves their keys, and only a run's own host reads one.
 
-mod prices;
-
 use std::sync::Arc;
 
 use kedalio_api::pending_changes::Preview;
 use kedalio_api::{Account, AccountAccess, HostReport, NewAccount, Project, Secret};
 use kedalio_core::RunId;
 
-pub use self::prices::Prices;
 use crate::cache::TeamCache;
 use crate::clock::now;
 use crate::gate::ChangeGate;

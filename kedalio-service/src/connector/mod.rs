@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use kedalio_api::connector::oauth::RESOURCE_PATH;
 use kedalio_api::connector::{Connection, Scope};
+use kedalio_core::DurationSpec;
 use kedalio_core::validate::{Field, check_name};
 use secrecy::SecretString;
 
@@ -18,7 +19,7 @@ pub use self::chat::{AwaitingOwner, Chat};
 pub use self::oauth::{AuthorizationReview, Exchange, OAuthTokens};
 use crate::cache::ChangeFeed;
 use crate::clock::now;
-use crate::random::{hash, random_hex};
+use crate::random::{hash, random_hex, random_token};
 use crate::store::{Credential, CredentialKind, Grant, Store};
 use crate::{
     Assignments, Auth, Caller, Error, NotFound, Notifications, PendingChanges, Projects, Requests,
@@ -67,7 +68,7 @@ impl Connector {
     pub async fn create_agent_token(&self, name: &str) -> Result<SecretString> {
         check_name(Field::AgentName, name)?;
         let grant = Grant { connection: connection(name, Scope::Propose, None), consent: None };
-        let token = Credential::new(CredentialKind::Access, None);
+        let token = credential(CredentialKind::Access, None);
         self.store.add_grant(&grant, &token).await?;
         Ok(token.secret)
     }
@@ -96,6 +97,10 @@ impl Connector {
 
 fn connection(name: &str, scope: Scope, site: Option<String>) -> Connection {
     Connection { id: random_id(), name: name.to_owned(), scope, site, created_at: now() }
+}
+
+fn credential(kind: CredentialKind, lifetime: Option<DurationSpec>) -> Credential {
+    Credential { secret: random_token(), kind, expires_at: lifetime.map(|span| now() + span) }
 }
 
 fn random_id() -> String {

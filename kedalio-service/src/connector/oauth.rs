@@ -11,10 +11,10 @@ use secrecy::{ExposeSecret, SecretString};
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use super::{Connector, connection, random_id};
+use super::{Connector, connection, credential, random_id};
 use crate::clock::now;
 use crate::random::hash;
-use crate::store::{Consent, Credential, CredentialKind, Grant};
+use crate::store::{Consent, CredentialKind, Grant};
 use crate::{Caller, RateLimit, Result};
 
 /// What comes of a client's request for consent.
@@ -103,7 +103,7 @@ impl Connector {
             resource: server.join(RESOURCE_PATH),
         };
         let connection = connection(&name, scope.min(most), redirect.host_str().map(str::to_owned));
-        let code = Credential::new(CredentialKind::Code, Some(CODE_LIFETIME));
+        let code = credential(CredentialKind::Code, Some(CODE_LIFETIME));
         self.store.add_grant(&Grant { connection, consent: Some(consent) }, &code).await?;
         Ok(asked.answer(redirect, &server, Ok(code.secret.expose_secret())).into())
     }
@@ -132,8 +132,8 @@ impl Connector {
         let grant = grant.filter(|grant| grant.consent.as_ref().is_some_and(is_own));
         let grant = grant.ok_or(OAuthError::GrantInvalid)?;
 
-        let access = Credential::new(CredentialKind::Access, Some(ACCESS_TOKEN_LIFETIME));
-        let refresh = Credential::new(CredentialKind::Refresh, Some(REFRESH_TOKEN_LIFETIME));
+        let access = credential(CredentialKind::Access, Some(ACCESS_TOKEN_LIFETIME));
+        let refresh = credential(CredentialKind::Refresh, Some(REFRESH_TOKEN_LIFETIME));
         if !self.store.rotate(&grant, &used, &[&access, &refresh]).await? {
             self.store.remove_grant(&grant.connection.id).await?;
             return Err(OAuthError::GrantInvalid.into());

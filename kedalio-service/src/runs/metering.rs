@@ -17,7 +17,7 @@ impl Runs {
         run: &RunId,
         ModelCall { id, model, cost_bound: bound }: ModelCall,
     ) -> Result<Allowance> {
-        let price = self.prices.get(caller, &model).await?;
+        let price = self.settings.price(&model).await?;
         let (name, boxed) = (id.clone(), Box::new(price.clone()));
         let held = self.cache.act_as(caller, run, move |team, run| {
             let command = Command::HoldCall { run: run.clone(), id, bound, price: boxed };

@@ -21,7 +21,7 @@ use self::audit::AuditedCall;
 use crate::cache::{TeamCache, wait_if};
 use crate::clock::now;
 use crate::store::Store;
-use crate::{Auth, Caller, InvalidInput, Prices, Result, Settings};
+use crate::{Auth, Caller, InvalidInput, Result, Settings};
 
 /// The most verdicts that one page of the audit trail has.
 const VERDICTS_PAGE_MAX: u32 = 1_000;
@@ -39,8 +39,7 @@ part! {
         cache: Arc<TeamCache>,
         auth: Arc<Auth>,
         audit: Arc<AuditTrail>,
-        prices: Arc<Prices>,
-    }
+        }
 }
 
 impl Runs {

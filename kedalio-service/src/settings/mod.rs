@@ -13,7 +13,7 @@ use kedalio_api::{
 };
 use kedalio_core::metering::Price;
 use kedalio_core::time::{Language, Zone};
-use kedalio_core::{EngineConfig, Governance, HostRun, Restrictions};
+use kedalio_core::{EngineConfig, Governance, HostRun, Refusal, Restrictions};
 use kedalio_text::Localizer;
 
 pub use self::public_url::DEFAULT_PORT;
@@ -129,7 +129,12 @@ impl Settings {
         Ok(governance)
     }
 
-    pub(crate) async fn find_price(&self, model: &str) -> Result<Option<Price>> {
+    pub(crate) async fn price(&self, model: &str) -> Result<Price> {
+        let unknown = || Refusal::UnknownPrice { model: Price::name_of(model).to_owned() }.into();
+        self.find_price(model).await?.ok_or_else(unknown)
+    }
+
+    async fn find_price(&self, model: &str) -> Result<Option<Price>> {
         let model = Price::name_of(model);
         Ok(self.store.setting(model).await?.or_else(|| list_prices::find(model)))
     }

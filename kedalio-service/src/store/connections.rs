@@ -4,7 +4,7 @@ use kedalio_api::connector::Connection;
 use kedalio_api::connector::oauth::{
     CLIENT_LIFETIME, REGISTRATION_LIFETIME, REGISTRATIONS_MAX, Registration,
 };
-use kedalio_core::{DurationSpec, Timestamp};
+use kedalio_core::Timestamp;
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
@@ -12,7 +12,7 @@ use sqlx::AnyConnection;
 use super::{Store, Transaction, to_json};
 use crate::Result;
 use crate::clock::now;
-use crate::random::{hash, random_token};
+use crate::random::hash;
 
 /// A connection, with what its credentials are checked against.
 #[derive(Debug, Serialize, Deserialize)]
@@ -42,12 +42,6 @@ pub(crate) struct Credential {
     pub(crate) secret: SecretString,
     pub(crate) kind: CredentialKind,
     pub(crate) expires_at: Option<Timestamp>,
-}
-
-impl Credential {
-    pub(crate) fn new(kind: CredentialKind, lifetime: Option<DurationSpec>) -> Self {
-        Self { secret: random_token(), kind, expires_at: lifetime.map(|span| now() + span) }
-    }
 }
 
 impl Store {

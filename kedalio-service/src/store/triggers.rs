@@ -23,13 +23,6 @@ pub(crate) struct Watch {
     pub(crate) progress: WatchProgress,
 }
 
-impl Watch {
-    /// Its webhook's address, below the public one.
-    pub(crate) fn path(&self) -> String {
-        format!("/hooks/issues/{}", self.name)
-    }
-}
-
 /// How far a watch has got.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct WatchProgress {

@@ -1,7 +1,7 @@
 //! Listings of teams, and a team's spend over time. None gets slower as past teams pile up.
 
 use chrono::TimeDelta;
-use kedalio_core::{RunId, TeamId, TeamView, Timestamp, Usd};
+use kedalio_core::{TeamId, TeamView, Timestamp, Usd};
 
 use super::Teams;
 use crate::clock::now;
@@ -39,7 +39,7 @@ impl Teams {
         caller: &Caller,
         team: &TeamId,
     ) -> Result<Vec<(Timestamp, Usd)>> {
-        let lead = self.runs.get(caller, &RunId::lead_of(team)).await?;
+        let lead = self.lead(caller, team).await?;
         let end = self.store.last_spend_at(team).await?.unwrap_or_else(now);
         let step = ((end - lead.started_at) / SPEND_POINTS).max(TimeDelta::milliseconds(1));
         self.store.spend_totals(team, step).await
@@ -62,7 +62,7 @@ impl Teams {
         limit: u32,
     ) -> Result<Vec<TeamView>> {
         caller.owner()?;
-        self.views_of(caller, self.store.team_ids(project, before, limit.min(PAGE_MAX)).await?)
-            .await
+        let ids = self.store.team_ids(project, before, limit.min(PAGE_MAX)).await?;
+        self.views_of(caller, ids).await
     }
 }

@@ -2,7 +2,6 @@
 
 mod events;
 mod listings;
-mod requests;
 mod retention;
 
 use std::sync::Arc;
@@ -10,17 +9,16 @@ use std::sync::Arc;
 use kedalio_api::{NewTeam, StartedTeam};
 use kedalio_core::validate::{Field, check_name};
 use kedalio_core::{
-    Digest, EngineConfig, EngineSelector, Event, Refusal, RunId, RunState, Team, TeamId, TeamSpec,
-    TeamView,
+    Digest, EngineConfig, EngineSelector, Event, Refusal, RunId, RunState, RunView, Team, TeamId,
+    TeamSpec, TeamView,
 };
 
-pub use self::requests::Requests;
 pub use self::retention::Retention;
 use crate::cache::{ChangeFeed, TeamCache};
 use crate::clock::now;
 use crate::random::random_team_id;
 use crate::store::Store;
-use crate::{Accounts, Auth, Caller, Error, Forges, InvalidInput, Result, Runs, Settings};
+use crate::{Accounts, Auth, Caller, Error, Forges, InvalidInput, Result, Settings};
 
 part! {
     /// Starting, listing and following teams.
@@ -32,8 +30,7 @@ part! {
         auth: Arc<Auth>,
         accounts: Arc<Accounts>,
         forges: Arc<Forges>,
-        runs: Arc<Runs>,
-    }
+        }
 }
 
 impl Teams {
@@ -48,7 +45,7 @@ impl Teams {
             Some(id) => id,
             None => self.create(new, key).await?,
         };
-        let lead = self.runs.get(caller, &RunId::lead_of(&id)).await?;
+        let lead = self.lead(caller, &id).await?;
         Ok(StartedTeam { id, lead: self.auth.started_run(caller, lead, delegation).await? })
     }
 
@@ -66,6 +63,11 @@ impl Teams {
                 self.settings.fleet().await?.obstacle(&run.engine_config(), run.host.as_deref());
         }
         Ok(view)
+    }
+
+    async fn lead(&self, caller: &Caller, team: &TeamId) -> Result<RunView> {
+        let lead = RunId::lead_of(team);
+        self.cache.read_as(caller, &lead, |team, _| Ok(team.run(&lead)?)).await
     }
 
     async fn create(&self, new: NewTeam, key: Option<(&str, &Digest)>) -> Result<TeamId> {
@@ -132,11 +134,10 @@ impl Teams {
     pub(crate) async fn lead_engine(&self, new: &NewTeam) -> Result<EngineConfig> {
         let (account, model) = (new.account.as_deref(), new.model.as_deref());
         let choice = EngineSelector { engine: new.engine, account, model };
+        let external = [EngineConfig::default()];
         match (new.engine, &new.project) {
-            (Some(engine), _) if !engine.is_hosted() => {
-                Ok(choice.select(&[EngineConfig::default()])?)
-            }
-            (None, None) => Ok(choice.select(&[EngineConfig::default()])?),
+            (Some(engine), _) if !engine.is_hosted() => Ok(choice.select(&external)?),
+            (None, None) => Ok(choice.select(&external)?),
             (_, Some(name)) => {
                 let project = self.settings.project(name).await?;
                 let fleet = self.settings.fleet().await?;

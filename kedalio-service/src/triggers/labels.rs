@@ -164,6 +164,13 @@ impl Triggers {
     }
 }
 
+impl Watch {
+    /// The path of its webhook, below the public address.
+    pub(super) fn path(&self) -> String {
+        format!("/hooks/issues/{}", self.name)
+    }
+}
+
 fn stored_problem(progress: WatchProgress) -> Option<SetupNotice> {
     progress.problem.map(|text| SetupNotice::SetupText { text })
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use kedalio_core::Refusal;
 use kedalio_core::metering::Price;
 
 use crate::cache::TeamCache;
@@ -45,7 +44,6 @@ impl Prices {
 
     /// The price that a model's calls are booked at. Any caller may know it.
     pub async fn get(&self, _: &Caller, model: &str) -> Result<Price> {
-        let unknown = || Refusal::UnknownPrice { model: Price::name_of(model).to_owned() }.into();
-        self.settings.find_price(model).await?.ok_or_else(unknown)
+        self.settings.price(model).await
     }
 }
