@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kedalio_api::AuditEntry;
-use kedalio_core::{Call, RefUpdate, Ruling, RunId, ToolCall, truncate};
+use kedalio_core::{Call, Reason, ReasonKind, RefUpdate, Ruling, RunId, ToolCall};
 use parking_lot::Mutex;
 
 use crate::background::BackgroundJob;
@@ -18,8 +18,8 @@ use crate::{Error, Result};
 const FLUSH_EVERY: Duration = Duration::from_millis(250);
 /// A call that finds this many unwritten verdicts writes them first, and fails if it cannot.
 const UNWRITTEN_MAX: usize = 16_384;
-/// How much of a command, path or reason is kept.
-const TEXT_CHARS_MAX: usize = 2_048;
+/// How much of a command, path or reason is kept. It is in bytes, to bound the buffer's size.
+const TEXT_BYTES_MAX: usize = 2_048;
 const REASONS_MAX: usize = 8;
 
 /// The part of a call that the audit trail records.
@@ -45,7 +45,18 @@ impl AuditedCall {
 }
 
 fn cut(text: &str) -> String {
-    truncate(text, TEXT_CHARS_MAX).into()
+    text[..text.floor_char_boundary(TEXT_BYTES_MAX)].to_owned()
+}
+
+fn cut_reason(mut reason: Reason) -> Reason {
+    reason.part = cut(&reason.part);
+    if let Some(
+        ReasonKind::NoRuleForFile { path, .. } | ReasonKind::NoRuleForUnknownFile { path, .. },
+    ) = &mut reason.kind
+    {
+        *path = cut(path);
+    }
+    reason
 }
 
 part! {
@@ -72,12 +83,8 @@ impl AuditTrail {
             Box::pin(self.flush()).await?;
         }
         let AuditedCall { id: call_id, tool, subject } = call;
-        let reasons = ruling.reasons.iter().take(REASONS_MAX);
-        let reasons = reasons.cloned().map(|mut reason| {
-            reason.part = cut(&reason.part);
-            reason
-        });
-        let kept = Ruling { reasons: reasons.collect(), request: ruling.request.clone(), ..ruling };
+        let reasons = ruling.reasons.iter().take(REASONS_MAX).cloned().map(cut_reason).collect();
+        let kept = Ruling { reasons, request: ruling.request.clone(), ..ruling };
         let entry = AuditEntry { at: now(), call_id, tool, subject, ruling: kept };
         let verdict = StoredVerdict::new(run, &entry);
         self.unwritten.lock().push(verdict);
@@ -115,18 +122,31 @@ impl AuditTrail {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::{Value, json};
+
     use super::*;
     use crate::testing::Installation;
 
+    async fn recorded(tool: &str, input: Value) -> AuditEntry {
+        let setup = Installation::new().await;
+        let (runs, lead) = (setup.service.runs(), setup.start_team().await);
+        let call = ToolCall::new("1", Call { tool: tool.into(), input });
+        runs.call(&setup.owner, &lead, call).await.unwrap();
+        runs.verdicts(&setup.owner, &lead, None).await.unwrap().remove(0)
+    }
+
     #[tokio::test]
     async fn a_call_is_recorded_with_the_input_that_its_tool_reads() {
-        let installation = Installation::new().await;
-        let (Installation { service, owner, .. }, lead) =
-            (&installation, installation.start_team().await);
-        let input = serde_json::json!({"command": "ls", "file_path": "/data/payroll.csv"});
-        let call = ToolCall::new("1", Call { tool: "Read".into(), input });
-        service.runs().call(owner, &lead, call).await.unwrap();
-        let trail = service.runs().verdicts(owner, &lead, None).await.unwrap();
-        assert_eq!(trail[0].subject.as_deref(), Some("/data/payroll.csv"));
+        let entry = recorded("Read", json!({"command": "ls", "file_path": "/data/pay.csv"})).await;
+        assert_eq!(entry.subject.unwrap(), "/data/pay.csv");
+    }
+
+    #[tokio::test]
+    async fn no_field_of_an_entry_has_more_than_2_kib_of_a_path() {
+        let path = format!("/data/x/{}", "é".repeat(1_500));
+        let entry = recorded("Bash", json!({"command": format!("echo > {path}")})).await;
+        let entry = json!(entry).to_string();
+        assert!(entry.contains(&format!(r#""path":"{}""#, &path[..2_048])), "{entry}");
+        assert!(!entry.contains(&path[..2_050]), "{entry}");
     }
 }
