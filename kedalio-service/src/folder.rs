@@ -45,9 +45,9 @@ impl DataFolder {
         if self.read(IDENTITY)?.is_none() {
             self.write(IDENTITY, &random_hex::<16>())?;
         }
-        let drawn = self.read(IDENTITY)?.unwrap_or_default();
+        let random_id = self.read(IDENTITY)?.unwrap_or_default();
         let path = self.0.join(IDENTITY);
-        Ok(Digest::of(&(drawn.trim(), path.metadata().map_err(file_error(&path))?.ino())))
+        Ok(Digest::of(&(random_id.trim(), path.metadata().map_err(file_error(&path))?.ino())))
     }
 
     fn read(&self, name: &str) -> Result<Option<String>> {

@@ -1,4 +1,4 @@
-//! The gate that every change passes if it could get round a passkey.
+//! The change gate: a change that gives up a safeguard must wait for the owner.
 //!
 //! An operation locks the settings, previews its change, and writes only if [`ChangeGate::admit`]
 //! allows it. Otherwise it becomes a pending change, and confirming that runs the operation again.
@@ -57,9 +57,8 @@ impl ChangeGate {
         let Some(Confirmation { id, .. }) = caller.confirmation() else { return Ok(()) };
         let mut settings = self.store.lock_settings().await?;
         let mut stored = require_found(settings.pending_change(id).await?, id)?;
-        (stored.change.state, stored.change.problem) =
-            (PendingState::Failed, Some(error.to_string()));
-        close_change(&mut settings, &stored).await?;
+        stored.change.problem = Some(error.to_string());
+        close_change(&mut settings, stored.change, PendingState::Failed).await?;
         settings.commit().await
     }
 }
@@ -95,34 +94,29 @@ async fn redeem(
     Confirmation { id, passkey }: &Confirmation,
     preview: &Preview,
 ) -> Result<LockedSettings> {
-    let mut stored = require_pending(require_found(settings.pending_change(id).await?, id)?)?;
-    if stored.change.preview != *preview {
-        stored.change.state = PendingState::Outdated;
-        close_change(&mut settings, &stored).await?;
+    let mut change =
+        require_pending(require_found(settings.pending_change(id).await?, id)?)?.change;
+    if change.preview != *preview {
+        let state = close_change(&mut settings, change, PendingState::Outdated).await?.state;
         settings.commit().await?;
-        return Err(ApiRefusal::ChangeClosed { id: id.clone(), state: stored.change.state }.into());
+        return Err(ApiRefusal::ChangeClosed { id: id.clone(), state }.into());
     }
-    (stored.change.state, stored.change.passkey) = (PendingState::Confirmed, passkey.clone());
-    close_change(&mut settings, &stored).await?;
+    change.passkey = passkey.clone();
+    close_change(&mut settings, change, PendingState::Confirmed).await?;
     Ok(settings)
-}
-
-pub(crate) async fn decline_all(settings: &mut LockedSettings) -> Result<()> {
-    for mut stored in settings.pending_changes(now()).await? {
-        stored.change.state = PendingState::Declined;
-        close_change(settings, &stored).await?;
-    }
-    Ok(())
 }
 
 /// Closes a change, and drops any notification of it that is still unsent.
 pub(crate) async fn close_change(
     settings: &mut LockedSettings,
-    stored: &StoredChange,
-) -> Result<()> {
-    let closed = StoredChange { change: stored.change.clone(), operation: Operation::Closed };
+    change: PendingChange,
+    state: PendingState,
+) -> Result<PendingChange> {
+    let change = PendingChange { state, ..change };
+    let closed = StoredChange { change, operation: Operation::Closed };
     settings.close_pending_change(&closed).await?;
-    settings.notify(Notification::Resolved(DedupKey::change(&stored.change.id))).await
+    settings.notify(Notification::Resolved(DedupKey::change(&closed.change.id))).await?;
+    Ok(closed.change)
 }
 
 pub(crate) fn require_found(stored: Option<StoredChange>, id: &str) -> Result<StoredChange> {

@@ -1,4 +1,4 @@
-//! The steps that several parts take inside one store transaction.
+//! Saving assignments, firings and teams' events, each with its effects, in one transaction.
 //!
 //! A transaction has the store's one lock. So on every server a due time or an event fires once,
 //! and a team's events are stored together with the notifications and firings that they cause.
@@ -18,7 +18,7 @@ use crate::store::{TeamChange, Transaction};
 const RETRY_MIN: TimeDelta = TimeDelta::seconds(1);
 const RETRY_MAX: TimeDelta = TimeDelta::seconds(30);
 
-/// When to try to start a firing whose turn it is.
+/// When to try to start a firing that is next in line.
 #[derive(Clone, Copy)]
 pub(crate) enum Attempt {
     Now,

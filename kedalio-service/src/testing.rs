@@ -15,7 +15,10 @@ pub(crate) struct Installation {
 
 impl Installation {
     pub(crate) async fn new() -> Self {
-        let folder = Scratch::new();
+        Self::in_folder(Scratch::new()).await
+    }
+
+    pub(crate) async fn in_folder(folder: Scratch) -> Self {
         let service = Service::open(folder.path()).await.unwrap();
         let token = service.auth().create_owner_token(None).await.unwrap();
         Self { owner: service.auth().authenticate(token).await.unwrap(), service, folder }

@@ -12,7 +12,6 @@ use std::path::PathBuf;
 use chacha20poly1305::aead::{Aead, Payload};
 use chacha20poly1305::{KeyInit, XChaCha20Poly1305};
 use hex::FromHex;
-use kedalio_api::Secret;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -45,37 +44,22 @@ impl Vault {
 
     /// Encrypts a secret so that only the same `purpose` opens it. So a change to the database
     /// cannot send it somewhere else.
-    pub(crate) fn seal(&self, purpose: &SecretPurpose, secret: &Secret) -> Result<Sealed> {
-        self.seal_text(purpose, secret.expose())
-    }
-
-    pub(crate) fn seal_text(&self, purpose: &SecretPurpose, secret: &str) -> Result<Sealed> {
-        let key = self.current_key()?;
-        let nonce = random_bytes();
-        let aad = purpose.to_string();
+    pub(crate) fn seal(&self, purpose: &SecretPurpose, secret: &str) -> Result<Sealed> {
+        let (key, nonce, aad) = (self.current_key()?, random_bytes(), purpose.to_string());
         let payload = Payload { msg: secret.as_bytes(), aad: aad.as_bytes() };
         let ciphertext = XChaCha20Poly1305::new(&key.into()).encrypt(&nonce.into(), payload);
-        Ok(Sealed {
-            key_id: id_of(&key),
-            nonce,
-            ciphertext: ciphertext.expect("secrets are short"),
-        })
+        let ciphertext = ciphertext.expect("secrets are short");
+        Ok(Sealed { key_id: id_of(&key), nonce, ciphertext })
     }
 
-    pub(crate) fn open(&self, purpose: &SecretPurpose, sealed: &Sealed) -> Result<Secret> {
-        self.open_as(purpose, sealed)
-    }
-
-    pub(crate) fn open_as<T: TryFrom<String>>(
+    pub(crate) fn open<T: TryFrom<String>>(
         &self,
         purpose: &SecretPurpose,
         sealed: &Sealed,
     ) -> Result<T> {
         let key = self.keys().find(|key| id_of(key) == sealed.key_id).ok_or_else(|| {
-            VaultError::VaultKeyMissing {
-                purpose: purpose.clone(),
-                file: self.file_of(&sealed.key_id).display().to_string(),
-            }
+            let file = self.file_of(&sealed.key_id).display().to_string();
+            VaultError::VaultKeyMissing { purpose: purpose.clone(), file }
         })?;
         let aad = purpose.to_string();
         let payload = Payload { msg: &sealed.ciphertext, aad: aad.as_bytes() };
@@ -95,7 +79,7 @@ impl Vault {
 
     /// The key to seal with, made if there is none.
     pub(crate) fn current_key(&self) -> Result<Key> {
-        self.keys().max().map_or_else(|| self.keep(random_bytes()), Ok)
+        self.keys().max().map_or_else(|| self.write_key(random_bytes()), Ok)
     }
 
     pub(crate) fn export(&self) -> Vec<String> {
@@ -106,7 +90,7 @@ impl Vault {
         for key in keys {
             let key = Key::from_hex(key).map_err(Error::damaged)?;
             if self.keys().all(|known| known != key) {
-                self.keep(key)?;
+                self.write_key(key)?;
             }
         }
         Ok(())
@@ -119,7 +103,7 @@ impl Vault {
     }
 
     /// Writes a key to the disk, which must happen before anything is sealed with it.
-    fn keep(&self, key: Key) -> Result<Key> {
+    fn write_key(&self, key: Key) -> Result<Key> {
         let write = || -> io::Result<()> {
             DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
             let path = self.file_of(&id_of(&key));
@@ -131,11 +115,8 @@ impl Vault {
             File::open(&self.folder)?.sync_all()
         };
         write().map(|()| key).map_err(|error| {
-            FileError::VaultKeyNotMade {
-                folder: self.folder.display().to_string(),
-                cause: error.to_string(),
-            }
-            .into()
+            let folder = self.folder.display().to_string();
+            FileError::VaultKeyNotMade { folder, cause: error.to_string() }.into()
         })
     }
 
@@ -155,21 +136,17 @@ mod tests {
     const ONE: SecretPurpose = SecretPurpose::WebPushKey;
     const TWO: SecretPurpose = SecretPurpose::WebPushSubscription;
 
-    fn secret(text: &str) -> Secret {
-        text.to_owned().try_into().unwrap()
-    }
-
     #[test]
     fn a_secret_opens_only_for_its_own_purpose() {
         let folder = tempfile::tempdir().unwrap();
         let vault = Vault::new(folder.path().join("vault"));
-        let sealed = vault.seal(&ONE, &secret("hunter2")).unwrap();
-        assert_eq!(vault.open(&ONE, &sealed).unwrap(), secret("hunter2"));
+        let sealed = vault.seal(&ONE, "hunter2").unwrap();
+        assert_eq!(vault.open::<String>(&ONE, &sealed).unwrap(), "hunter2");
         assert_eq!(
-            vault.open(&TWO, &sealed).unwrap_err().to_string(),
+            vault.open::<String>(&TWO, &sealed).unwrap_err().to_string(),
             "a browser's push subscription is damaged; save it again"
         );
-        assert_ne!(vault.seal(&ONE, &secret("hunter2")).unwrap().ciphertext, sealed.ciphertext);
+        assert_ne!(vault.seal(&ONE, "hunter2").unwrap().ciphertext, sealed.ciphertext);
     }
 
     #[test]
@@ -183,16 +160,16 @@ mod tests {
     fn a_lost_key_is_named_and_loses_nothing_once_it_is_back() {
         let folder = tempfile::tempdir().unwrap();
         let vault = Vault::new(folder.path().join("vault"));
-        let old = vault.seal(&ONE, &secret("first")).unwrap();
+        let old = vault.seal(&ONE, "first").unwrap();
         let file = vault.file_of(&old.key_id);
         let backup = fs::read_to_string(&file).unwrap();
         fs::write(&file, "").unwrap();
-        let message = vault.open(&ONE, &old).unwrap_err().to_string();
+        let message = vault.open::<String>(&ONE, &old).unwrap_err().to_string();
         assert!(message.contains(file.to_str().unwrap()), "{message}");
 
-        let new = vault.seal(&TWO, &secret("second")).unwrap();
+        let new = vault.seal(&TWO, "second").unwrap();
         fs::write(&file, format!("\u{feff}{}", backup.replace('\n', "\r\n"))).unwrap();
-        assert_eq!(vault.open(&ONE, &old).unwrap(), secret("first"));
-        assert_eq!(vault.open(&TWO, &new).unwrap(), secret("second"));
+        assert_eq!(vault.open::<String>(&ONE, &old).unwrap(), "first");
+        assert_eq!(vault.open::<String>(&TWO, &new).unwrap(), "second");
     }
 }

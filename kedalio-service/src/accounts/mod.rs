@@ -53,7 +53,10 @@ impl Accounts {
         });
         let saved = match same {
             Some(saved) => saved,
-            None => SavedAccount { key: self.vault.seal(&key_purpose(&account), &key)?, account },
+            None => {
+                let key = self.vault.seal(&key_purpose(&account), key.expose())?;
+                SavedAccount { key, account }
+            }
         };
         let operation = Operation::SaveAccount(saved.clone());
         let mut settings = self.gate.admit(caller, settings, operation, preview).await?;

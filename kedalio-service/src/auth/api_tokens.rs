@@ -48,16 +48,13 @@ impl Auth {
 
 #[cfg(test)]
 mod tests {
-    use kedalio_testkit::scratch::Scratch;
-
     use super::*;
-    use crate::Service;
+    use crate::testing::Installation;
 
     #[tokio::test]
     async fn a_token_from_before_names_is_listed_and_revoked_and_a_commands_own_is_not_listed() {
-        let folder = Scratch::new();
-        let service = Service::open(folder.path()).await.unwrap();
-        let old = service.auth().create_owner_token(None).await.unwrap();
+        let Installation { folder: _folder, service, owner } = Installation::new().await;
+        let old = owner.credential();
         let own = service.auth().create_owner_token(Some("1h".parse().unwrap())).await.unwrap();
         let owner = service.auth().authenticate(own).await.unwrap();
         let [TokenView { id, name: None, .. }] =

@@ -98,8 +98,7 @@ impl Auth {
         Ok(token.expose_secret().to_owned())
     }
 
-    /// The answer to a start. Only an external run's token is in it: a hosted run's goes to its
-    /// host.
+    /// The answer to a start, with a token only for an external run. A host claims its own.
     pub(crate) async fn started_run(
         &self,
         caller: &Caller,

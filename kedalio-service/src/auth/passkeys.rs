@@ -2,7 +2,7 @@
 
 use kedalio_api::PasskeyView;
 use kedalio_api::notifications::{Notification, NotificationKind};
-use kedalio_api::pending_changes::Preview;
+use kedalio_api::pending_changes::{PendingState, Preview};
 use kedalio_core::Digest;
 use kedalio_core::validate::{Field, check_name};
 use secrecy::SecretString;
@@ -10,7 +10,7 @@ use webauthn_rs::prelude as webauthn;
 
 use super::{Auth, Challenge, SignedChallenge};
 use crate::clock::now;
-use crate::gate::decline_all;
+use crate::gate::close_change;
 use crate::store::{ChallengeBinding, Operation, SavedPasskey};
 use crate::{Caller, NotFound, PasskeyError, Result};
 
@@ -92,7 +92,9 @@ impl Auth {
         for passkey in &passkeys {
             settings.remove::<SavedPasskey>(&passkey.view.id).await?;
         }
-        decline_all(&mut settings).await?;
+        for pending in settings.pending_changes(now()).await? {
+            close_change(&mut settings, pending.change, PendingState::Declined).await?;
+        }
         settings.remove_sessions().await?;
         settings.notify(Notification::alert(None, NotificationKind::PasskeysReset)).await?;
         settings.commit().await?;

@@ -91,14 +91,13 @@ impl ChangeFeed {
     }
 
     async fn poll(&self) -> Result<ChangeCounters> {
-        let Self { connection, last_seen, .. } = self;
-        let (mut connection, after) =
-            (connection.lock().await, last_seen.get().map(|id| id.load(SeqCst)));
+        let mut connection = self.connection.lock().await;
+        let after = self.last_seen.get().map(|id| id.load(SeqCst));
         let (counters, team_versions) = self.store.poll_changes(&mut connection, after).await?;
-        for seen in team_versions {
-            self.slots.note(&seen.team, seen.version, seen.is_live);
+        for (team, version, is_live) in team_versions {
+            self.slots.note(&team, version, is_live);
         }
-        last_seen.get_or_init(AtomicI64::default).store(counters.events, SeqCst);
+        self.last_seen.get_or_init(AtomicI64::default).store(counters.events, SeqCst);
         self.counters.send_if_modified(|known| std::mem::replace(known, counters) != counters);
         Ok(counters)
     }

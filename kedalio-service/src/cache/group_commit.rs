@@ -137,8 +137,8 @@ impl TeamCache {
         for (handle, jobs) in handles.iter().zip(jobs.values_mut()) {
             let mut entry = handle.cached().lock().await;
             let opened = async {
-                let row = team_rows.get(handle.id().as_str());
-                let row = row.ok_or_else(|| NotFound::NoTeam { id: handle.id().clone() })?;
+                let row = team_rows.get(handle.id.as_str());
+                let row = row.ok_or_else(|| NotFound::NoTeam { id: handle.id.clone() })?;
                 // A copy that is ahead of the store is of a database that has since been replaced.
                 entry.take_if(|cached| cached.stored.version > row.version);
                 self.refresh(handle, &mut entry, row.version).await?;
@@ -148,9 +148,7 @@ impl TeamCache {
             };
             match opened.await {
                 Ok((cached, _, events)) if events.is_empty() => *entry = Some(cached),
-                Ok((cached, row, events)) => {
-                    changed.push((handle, entry, cached, row, events));
-                }
+                Ok((cached, row, events)) => changed.push((handle, entry, cached, row, events)),
                 // One team's fault does not hold up others.
                 Err(error) => {
                     jobs.drain(..).for_each(|job| waiting.push(job.run(Err(error.clone()))));
@@ -215,8 +213,8 @@ impl TeamCache {
     fn batches_of(&self, jobs: Vec<Job>) -> Vec<Batch> {
         let (quarantined, mut batches) = (self.quarantined.lock(), BTreeMap::<_, Batch>::new());
         for job in jobs {
-            let batch = batches.entry(quarantined.get(job.handle.id())).or_default();
-            batch.jobs.entry(job.handle.id().clone()).or_default().push(job);
+            let batch = batches.entry(quarantined.get(&job.handle.id)).or_default();
+            batch.jobs.entry(job.handle.id.clone()).or_default().push(job);
         }
         batches.into_values().collect()
     }
@@ -225,8 +223,8 @@ impl TeamCache {
     fn top_up(&self, jobs: &mut BTreeMap<TeamId, Vec<Job>>) {
         let quarantined = self.quarantined.lock();
         if !jobs.keys().any(|id| quarantined.contains(id)) {
-            for job in self.jobs.take_early(|job| !quarantined.contains(job.handle.id())) {
-                jobs.entry(job.handle.id().clone()).or_default().push(job);
+            for job in self.jobs.take_early(|job| !quarantined.contains(&job.handle.id)) {
+                jobs.entry(job.handle.id.clone()).or_default().push(job);
             }
         }
     }

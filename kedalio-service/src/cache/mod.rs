@@ -106,12 +106,11 @@ impl TeamCache {
         let store = &self.store;
         // Boxed, so that the usual call does not carry the state of a load.
         let load = Box::pin(store.abort_on_outage(async {
-            Ok(match stale {
-                Some(stale) => {
-                    CachedTeam::new(store.catch_team_up(stale.stored).await?, stale.policy)
-                }
-                None => CachedTeam::new(store.load_team(handle.id()).await?, None),
-            })
+            let (stored, policy) = match stale {
+                Some(stale) => (store.catch_team_up(stale.stored).await?, stale.policy),
+                None => (store.load_team(&handle.id).await?, None),
+            };
+            Ok(Box::new(CachedTeam { stored, policy }))
         }));
         let cached = load.await?;
         handle.note(&cached);

@@ -41,7 +41,7 @@ pub(super) struct PolicyRevision {
 #[derive(Debug)]
 pub(super) struct SlotHandle {
     slots: Arc<Slots>,
-    id: TeamId,
+    pub(super) id: TeamId,
     /// Gone only while the handle is dropped.
     slot: Option<Arc<Slot>>,
 }
@@ -84,17 +84,7 @@ impl Slot {
     }
 }
 
-impl CachedTeam {
-    pub(super) fn new(stored: StoredTeam, policy: Option<PolicyRevision>) -> Box<Self> {
-        Box::new(Self { stored, policy })
-    }
-}
-
 impl SlotHandle {
-    pub(super) fn id(&self) -> &TeamId {
-        &self.id
-    }
-
     pub(super) fn cached(&self) -> &tokio::sync::Mutex<Option<Box<CachedTeam>>> {
         &self.slot().cached
     }

@@ -1,4 +1,4 @@
-//! The operations open to a chat. Each is one of the owner's, within a chat's limits.
+//! The operations that a chat, which is a model connected over MCP, may call for the owner.
 
 use std::sync::Arc;
 
@@ -15,9 +15,7 @@ use kedalio_api::{
 };
 use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing};
 use kedalio_core::validate::{Field, check_name};
-use kedalio_core::{
-    Actor, Digest, Refusal, Request, RequestState, RunId, TeamId, TeamView, truncate,
-};
+use kedalio_core::{Digest, Refusal, Request, RunId, TeamId, TeamView, truncate};
 use serde::Serialize;
 
 use super::{Connector, random_id};
@@ -49,7 +47,7 @@ pub struct AwaitingOwner {
     pub proposals: Vec<Proposal>,
 }
 
-/// What every chat can do.
+/// The operations of every scope.
 impl Chat {
     pub(super) fn new(connector: &Arc<Connector>, name: String, scope: Scope) -> Self {
         Self { connector: connector.clone(), name, scope, caller: Caller::in_chat() }
@@ -97,8 +95,7 @@ impl Chat {
 
     /// What waits for the owner.
     pub async fn awaiting_owner(&self) -> Result<AwaitingOwner> {
-        let (state, holder) = (Some(RequestState::Pending), Some(Actor::Owner));
-        let filter = RequestFilter { state, holder, ..RequestFilter::default() };
+        let filter = RequestFilter::awaiting_owner();
         Ok(AwaitingOwner {
             requests: self.connector.requests.list(&self.caller, &filter).await?,
             changes: self.connector.pending_changes.list(&self.caller).await?,
@@ -170,7 +167,7 @@ impl Chat {
     }
 }
 
-/// What takes [`Scope::Work`].
+/// The operations that need [`Scope::Work`].
 impl Chat {
     /// Adds or changes a project. Giving up a safeguard fails with [`Error::ChangePending`].
     pub async fn set_project(&self, change: ProjectChange) -> Result<Project> {

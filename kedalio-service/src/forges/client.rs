@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use kedalio_api::{Forge, ForgeAccess, ForgeFault, ForgeKind, Page, Secret, http};
-use reqwest::header::{ACCEPT, HeaderMap};
+use reqwest::header::HeaderMap;
 use reqwest::{Certificate, Client, Method, Request, RequestBuilder, StatusCode, Url};
 use serde::de::DeserializeOwned;
 
 use crate::{Error, ForgeObjection, InvalidInput, Result};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const TIMEOUT: Duration = Duration::from_secs(60);
 const REDIRECTS_MAX: usize = 5;
 const RESPONSE_BYTES_MAX: usize = 32 * 1024 * 1024;
@@ -33,9 +32,7 @@ pub(super) struct ForgeResponse {
 
 impl ForgeClient {
     pub(crate) fn new(ForgeAccess { forge, token }: ForgeAccess) -> Result<Self> {
-        let mut http = http::client_builder(forge.is_loopback());
-        http = http.connect_timeout(CONNECT_TIMEOUT).timeout(TIMEOUT);
-
+        let mut http = http::client_builder(forge.is_loopback()).timeout(TIMEOUT);
         if let Some(pem) = &forge.ca {
             let found = Certificate::from_pem_bundle(pem.as_bytes()).ok();
             let found = found
@@ -107,22 +104,13 @@ impl ForgeClient {
         Ok(ForgeResponse { status: response.status(), headers: response.headers().clone(), body })
     }
 
+    /// Sends a request, and fails unless the forge answers with a success.
+    pub(super) async fn fetch(&self, request: RequestBuilder) -> Result<ForgeResponse> {
+        self.checked(self.send(request).await?)
+    }
+
     pub(super) async fn get<T: DeserializeOwned>(&self, url: Url) -> Result<T> {
         self.read(self.send(self.request(Method::GET, url)).await?)
-    }
-
-    pub(super) async fn get_text(&self, url: Url, media_type: &str) -> Result<String> {
-        let request = self.request(Method::GET, url).header(ACCEPT, media_type);
-        Ok(String::from_utf8_lossy(&self.checked(self.send(request).await?)?.body).into_owned())
-    }
-
-    pub(super) async fn write(
-        &self,
-        method: Method,
-        url: Url,
-        body: &serde_json::Value,
-    ) -> Result<ForgeResponse> {
-        self.send(self.request(method, url).json(body)).await
     }
 
     pub(super) fn read<T: DeserializeOwned>(&self, response: ForgeResponse) -> Result<T> {
@@ -145,7 +133,8 @@ impl ForgeClient {
         response: ForgeResponse,
         page: u32,
     ) -> Result<Page<T>> {
-        let next = response.has_next_link().then(|| page.saturating_add(1));
+        let has_next = response.header("link").is_some_and(|links| links.contains("rel=\"next\""));
+        let next = has_next.then(|| page.saturating_add(1));
         Ok(Page { items: self.read::<super::wire::List<T>>(response)?.into(), next })
     }
 
@@ -173,9 +162,5 @@ impl ForgeResponse {
 
     pub(super) fn number(&self, header: &str) -> Option<u64> {
         self.header(header)?.parse().ok()
-    }
-
-    fn has_next_link(&self) -> bool {
-        self.header("link").is_some_and(|links| links.contains("rel=\"next\""))
     }
 }

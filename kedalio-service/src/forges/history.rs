@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use kedalio_api::{Branch, BranchDiff, Commit, Comparison, Diff, Page, Patch};
 use kedalio_core::validate::{check_branch, check_commit};
-use reqwest::StatusCode;
+use reqwest::header::ACCEPT;
+use reqwest::{Method, StatusCode};
 
 use super::local::LocalRepository;
 use super::{Forges, RemoteRepository, wire};
@@ -170,7 +171,8 @@ impl RemoteRepository {
         } else {
             (format!("{id}.diff"), "text/plain")
         };
-        let url = self.url(&[collection, &[&name]].concat());
-        Ok(Diff { diff: self.client.get_text(url, media_type).await? })
+        let request = self.request(Method::GET, &[collection, &[&name]].concat());
+        let response = self.client.fetch(request.header(ACCEPT, media_type)).await?;
+        Ok(Diff { diff: String::from_utf8_lossy(&response.body).into() })
     }
 }

@@ -37,8 +37,7 @@ struct TimelineEntry {
 impl RemoteRepository {
     /// The time on the forge's own clock, which is the one that its timelines keep.
     pub(crate) async fn clock(&self) -> Result<Timestamp> {
-        let request = self.client.request(Method::GET, self.url(&[]));
-        let response = self.client.checked(self.client.send(request).await?)?;
+        let response = self.client.fetch(self.request(Method::GET, &[])).await?;
         let date = response.header("date").and_then(|date| DateTime::parse_from_rfc2822(date).ok());
         Ok(date.map_or_else(now, |date| date.to_utc()))
     }

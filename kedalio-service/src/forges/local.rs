@@ -7,13 +7,13 @@ use kedalio_api::{Branch, Commit, Comparison, Page, is_run_branch};
 use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 
-use super::survey::Survey;
+use super::branch_checks::BranchList;
 use crate::{Error, GitFailure, RepositoryError, Result};
 
 const OUTPUT_BYTES_MAX: u64 = 32 << 20;
 const PAGE_SIZE: usize = 50;
 const COMPARED_COMMITS_MAX: usize = 250;
-/// No program that the repository's settings name is run, and its user's tastes change nothing.
+/// No program that the repository's settings name is run, and no setting changes the format.
 const PLAIN_DIFF: [&str; 6] =
     ["--no-ext-diff", "--no-textconv", "--no-color", "-M", "--src-prefix=a/", "--dst-prefix=b/"];
 
@@ -25,14 +25,14 @@ impl LocalRepository {
         Self(path.to_owned())
     }
 
-    pub(crate) async fn survey(&self, project: &str) -> Result<Survey> {
+    pub(crate) async fn branch_list(&self, project: &str) -> Result<BranchList> {
         let branches = self.heads().await.map_err(|cause| RepositoryError::NotARepository {
             path: self.0.clone(),
             cause,
             project: project.into(),
         })?;
         let branches = branches.into_iter().map(|branch| branch.name).collect();
-        Ok(Survey { default_branch: self.default_branch().await, branches })
+        Ok(BranchList { default_branch: self.default_branch().await, branches })
     }
 
     pub(crate) async fn has_commit(&self, commit: &str) -> bool {
@@ -51,8 +51,8 @@ impl LocalRepository {
     }
 
     pub(super) async fn commit_diff(&self, commit: &str) -> Result<String> {
-        self.diff(&["show", "--format=", "--no-show-signature", "-m", "--first-parent"], commit)
-            .await
+        let show = ["show", "--format=", "--no-show-signature", "-m", "--first-parent"];
+        self.diff(&show, commit).await
     }
 
     pub(super) async fn compare(&self, base: &str, head: &str) -> Result<Comparison> {
@@ -68,10 +68,8 @@ impl LocalRepository {
     }
 
     async fn diff(&self, command: &[&str], revisions: &str) -> Result<String> {
-        self.git(
-            &[&["-c", "core.quotePath=false"], command, &PLAIN_DIFF, &[revisions, "--"]].concat(),
-        )
-        .await
+        let unquoted_paths = ["-c", "core.quotePath=false"];
+        self.git(&[&unquoted_paths, command, &PLAIN_DIFF, &[revisions, "--"]].concat()).await
     }
 
     /// At most `count` commits, and whether there are more.

@@ -3,23 +3,21 @@
 //! Forgejo and Gitea share an API, which follows GitHub's closely, so each operation is written
 //! once and says where they differ. GitLab only lists repositories and takes pushes.
 
+mod branch_checks;
 mod client;
 mod errors;
-mod git_refs;
 mod history;
 mod labels;
 mod local;
 mod pulls;
-mod repositories;
 mod saved;
-mod survey;
 mod webhooks;
 mod wire;
 
 use std::sync::Arc;
 
 use kedalio_api::{ForgeKind, Project};
-use reqwest::Url;
+use reqwest::{Method, RequestBuilder, Url};
 
 use self::client::ForgeClient;
 use crate::cache::TeamCache;
@@ -81,6 +79,11 @@ impl RemoteRepository {
 
     fn is_github(&self) -> bool {
         self.client.forge.kind == ForgeKind::GitHub
+    }
+
+    /// A request to the repository's API.
+    fn request(&self, method: Method, segments: &[&str]) -> RequestBuilder {
+        self.client.request(method, self.url(segments))
     }
 
     /// An address in the repository's API. Each segment is escaped, so a name stays text.

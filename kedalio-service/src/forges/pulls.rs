@@ -157,7 +157,7 @@ impl RemoteRepository {
             return Err(InvalidInput::PullNeedsTitle.into());
         }
         let new = json!({"head": head, "base": base, "title": title, "body": body});
-        let response = self.client.write(Method::POST, self.url(&["pulls"]), &new).await?;
+        let response = self.client.send(self.request(Method::POST, &["pulls"]).json(&new)).await?;
         if matches!(response.status, StatusCode::CONFLICT | StatusCode::UNPROCESSABLE_ENTITY) {
             let open: Vec<wire::Pull> = self.client.all(self.pulls_url(false)).await?;
             if let Some(same) = open.into_iter().find(|pull| pull.joins(head, base)) {
@@ -168,7 +168,7 @@ impl RemoteRepository {
     }
 
     async fn remark(&self, segments: &[&str], body: serde_json::Value) -> Result<Remark> {
-        let response = self.client.write(Method::POST, self.url(segments), &body).await?;
+        let response = self.client.send(self.request(Method::POST, segments).json(&body)).await?;
         Ok(self.client.read::<wire::Remark>(response)?.into())
     }
 
@@ -178,10 +178,10 @@ impl RemoteRepository {
         } else {
             (Method::POST, json!({"Do": method, "head_commit_id": commit}))
         };
-        let url = self.url(&["pulls", &number.to_string(), "merge"]);
+        let path = ["pulls", &number.to_string(), "merge"];
         let mut tries = 1;
         loop {
-            let response = self.client.write(verb.clone(), url.clone(), &body).await?;
+            let response = self.client.send(self.request(verb.clone(), &path).json(&body)).await?;
             if !matches!(response.status, StatusCode::METHOD_NOT_ALLOWED | StatusCode::CONFLICT) {
                 self.client.checked(response)?;
                 return self.pull(number).await;

@@ -1,12 +1,18 @@
-//! Saved forges and their tokens. The owner writes a token, and only a run's own host reads it.
+//! Saved forges: their tokens, and the repositories that a token can push to.
+//!
+//! The owner writes a token, and only a run's own host reads it.
 
-use kedalio_api::{Forge, ForgeAccess, NewForge, Project};
+use kedalio_api::{ApiRefusal, Forge, ForgeAccess, ForgeKind, ForgeRepository, NewForge, Project};
 use kedalio_core::RunId;
 
-use super::Forges;
 use super::client::ForgeClient;
+use super::{Forges, wire};
 use crate::store::SavedForge;
-use crate::{Caller, InUse, NotFound, Result, SecretPurpose};
+use crate::{Caller, Error, InUse, NotFound, Result, SecretPurpose};
+
+/// GitLab's "developer", the lowest role that can push.
+const GITLAB_PROJECTS: &str =
+    "projects?membership=true&min_access_level=30&simple=true&order_by=id";
 
 fn token_purpose(forge: &Forge) -> SecretPurpose {
     SecretPurpose::ForgeTokenSecret { name: forge.name.clone(), url: forge.url.clone() }
@@ -19,7 +25,7 @@ impl Forges {
         let mut forge = Forge::new(new.name.clone(), new.kind, &new.url, new.ca)?;
         // Making a client reads the certificates, and sends nothing.
         ForgeClient::new(ForgeAccess { forge: forge.clone(), token: new.token.clone() })?;
-        let token = self.vault.seal(&token_purpose(&forge), &new.token)?;
+        let token = self.vault.seal(&token_purpose(&forge), new.token.expose())?;
         let saved = self.cache.change_setting(&new.name, |old: Option<SavedForge>| {
             let same_place = old.map(|old| old.forge).filter(|old| old.url == forge.url);
             forge.ca = forge.ca.or(same_place.and_then(|old| old.ca));
@@ -49,6 +55,31 @@ impl Forges {
         }
         self.store.remove_setting::<SavedForge>(name).await?;
         Ok(forge.clone())
+    }
+
+    /// The repositories that a forge's token can push to, by name.
+    pub async fn repositories(&self, caller: &Caller, forge: &str) -> Result<Vec<ForgeRepository>> {
+        caller.owner()?;
+        let client = ForgeClient::new(self.open(forge).await?)?;
+        let kind = client.forge.kind;
+        let own = if kind == ForgeKind::GitLab { GITLAB_PROJECTS } else { "user/repos" };
+        let mut found: Vec<wire::Repository> = match client.all(client.api(own)).await {
+            // The search needs no `read:user`, but also finds strangers' public repositories.
+            Err(Error::Refused(ApiRefusal::ForgeTokenLacks { .. }))
+                if matches!(kind, ForgeKind::Forgejo | ForgeKind::Gitea) =>
+            {
+                client.all(client.api("repos/search")).await
+            }
+            listed => listed,
+        }?;
+        found.retain(|repository| repository.permissions.as_ref().is_none_or(|may| may.push));
+        found.sort_by(|a, b| a.full_name.cmp(&b.full_name));
+        let listed = found.into_iter().map(|repository| ForgeRepository {
+            url: format!("{}/{}", client.forge.url, repository.full_name),
+            name: repository.full_name,
+            default_branch: repository.default_branch,
+        });
+        Ok(listed.collect())
     }
 
     /// For a run's host: the token for its repository, or none for a local one.

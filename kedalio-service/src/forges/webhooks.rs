@@ -46,18 +46,15 @@ impl RemoteRepository {
         // Forgejo takes the type `gitea` too.
         let webhook =
             json!({"type": "gitea", "active": true, "events": ["issue_label"], "config": config});
-        self.client
-            .checked(self.client.write(Method::POST, self.url(&["hooks"]), &webhook).await?)?;
-        Ok(())
+        self.client.fetch(self.request(Method::POST, &["hooks"]).json(&webhook)).await.map(drop)
     }
 
     /// Removes every webhook whose address ends with `path`, under whichever public address.
     pub(crate) async fn remove_webhooks(&self, path: &str) -> Result<()> {
         let webhooks: Vec<Webhook> = self.client.all(self.url(&["hooks"])).await?;
         for webhook in webhooks.iter().filter(|webhook| webhook.config.url.ends_with(path)) {
-            let url = self.url(&["hooks", &webhook.id.to_string()]);
-            self.client
-                .checked(self.client.send(self.client.request(Method::DELETE, url)).await?)?;
+            let request = self.request(Method::DELETE, &["hooks", &webhook.id.to_string()]);
+            self.client.fetch(request).await?;
         }
         Ok(())
     }

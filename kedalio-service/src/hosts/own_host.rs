@@ -1,4 +1,4 @@
-//! The host that runs inside a server. Its work is in the data folder, so its name goes with that.
+//! The host that runs inside a server. Its name is tied to the data folder, where its work is.
 
 use kedalio_api::{HostReport, OWN_HOST, extra_own_host_name};
 use secrecy::SecretString;
@@ -39,11 +39,11 @@ impl Hosts {
             return Ok(OWN_HOST.to_owned());
         }
         let this = self.folder.identity()?;
-        let further = extra_own_host_name(&this);
-        let is_further = match self.store.setting(OWN_HOST).await? {
+        let extra = extra_own_host_name(&this);
+        let is_extra = match self.store.setting(OWN_HOST).await? {
             Some(FirstFolder(first)) => first != this,
-            None => self.store.hosts().await?.iter().any(|(name, _)| *name == further),
+            None => self.store.hosts().await?.iter().any(|(name, _)| *name == extra),
         };
-        Ok(if is_further { further } else { OWN_HOST.to_owned() })
+        Ok(if is_extra { extra } else { OWN_HOST.to_owned() })
     }
 }

@@ -90,7 +90,7 @@ impl Notifications {
 
 fn view(StoredChannel { id, channel, waiting, problem }: StoredChannel) -> ChannelView {
     let (kind, address) = match channel {
-        Channel::Ntfy(ntfy) => (ChannelKind::Ntfy, ntfy.address()),
+        Channel::Ntfy(ntfy) => (ChannelKind::Ntfy, ntfy.topic.to_string()),
         Channel::WebPush(push) => (ChannelKind::WebPush, push.device),
     };
     ChannelView { id, kind, address, waiting, problem }

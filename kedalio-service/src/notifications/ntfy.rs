@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use kedalio_api::notifications::NtfyTopic;
-use kedalio_api::{ChannelView, NewNtfy, http};
-use reqwest::StatusCode;
+use kedalio_api::{ChannelView, NewNtfy, Secret, http};
 use serde_json::{Value, json};
 
 use super::Notifications;
@@ -27,7 +26,7 @@ impl Notifications {
     pub async fn set_ntfy(&self, caller: &Caller, new: NewNtfy) -> Result<ChannelView> {
         caller.owner()?;
         let topic = NtfyTopic::new(&new)?;
-        let token = new.token.map(|token| self.vault.seal(&token_purpose(&topic), &token));
+        let token = new.token.map(|token| self.vault.seal(&token_purpose(&topic), token.expose()));
         let channel = Channel::Ntfy(Ntfy { topic, token: token.transpose()? });
         self.store.save_channel(ID, &channel).await?;
         self.channel(caller, ID).await
@@ -35,10 +34,6 @@ impl Notifications {
 }
 
 impl Ntfy {
-    pub(super) fn address(&self) -> String {
-        self.topic.to_string()
-    }
-
     pub(super) async fn send(
         &self,
         vault: &Vault,
@@ -55,7 +50,8 @@ impl Ntfy {
             "topic": topic, "title": title, "message": body, "click": link, "priority": priority,
         }));
         if let Some(token) = &self.token {
-            request = request.bearer_auth(vault.open(&token_purpose(&self.topic), token)?.expose());
+            let token: Secret = vault.open(&token_purpose(&self.topic), token)?;
+            request = request.bearer_auth(token.expose());
         }
         let response = request.send().await.map_err(unreachable)?;
         let status = response.status();
@@ -63,18 +59,12 @@ impl Ntfy {
         if response.json::<Value>().await.is_ok_and(|answer| answer["event"] == "message") {
             return Ok(());
         }
-        let (url, answered) = (url.clone(), status.to_string());
-        Err(Error::Channel(match status {
-            StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE => {
-                ChannelError::NtfyRejected { url, status: answered }
-            }
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
-                ChannelError::NtfyUnauthorized { url, status: answered }
-            }
-            _ if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
-                ChannelError::NtfyBusy { url, status: answered }
-            }
-            _ => ChannelError::NotNtfy { url, status: answered },
+        let (code, url, status) = (status.as_u16(), url.clone(), status.to_string());
+        Err(Error::Channel(match code {
+            400 | 413 => ChannelError::NtfyRejected { url, status },
+            401 | 403 => ChannelError::NtfyUnauthorized { url, status },
+            429 | 500..600 => ChannelError::NtfyBusy { url, status },
+            _ => ChannelError::NotNtfy { url, status },
         }))
     }
 }

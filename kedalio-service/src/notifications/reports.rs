@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use chrono::{NaiveDate, TimeDelta};
 use kedalio_api::notifications::{LastReport, Notification, Report, ReportedTeam};
-use kedalio_core::{Actor, RequestState, TeamId, Timestamp};
+use kedalio_core::{TeamId, Timestamp};
 
 use super::Notifications;
 use crate::background::BackgroundJob;
@@ -54,8 +54,7 @@ impl Notifications {
         transaction.commit().await
     }
 
-    /// A firing that is missed on the stroke of the report, or was during a downtime, belongs in
-    /// it.
+    /// Waits for due assignments, so that firings missed just now or in a downtime are reported.
     async fn await_assignments(&self) -> Result<()> {
         let until = now();
         while now() < until + ASSIGNMENTS_TIMEOUT
@@ -92,9 +91,7 @@ impl Notifications {
         for id in ids {
             teams.push(self.reported_team(id).await?);
         }
-        let (state, holder) = (Some(RequestState::Pending), Some(Actor::Owner));
-        let waiting = RequestFilter { state, holder, ..RequestFilter::default() };
-        let requests = store.requests(&waiting, u32::MAX).await?;
+        let requests = store.requests(&RequestFilter::awaiting_owner(), u32::MAX).await?;
 
         let mut report = Report::new((since, until), &entries, teams, &requests);
         for unstarted in &mut report.unstarted {

@@ -13,7 +13,7 @@ use kedalio_core::{Digest, truncate};
 use p256::PublicKey;
 use p256::ecdsa::SigningKey;
 use p256::ecdsa::signature::Signer;
-use reqwest::{Client, StatusCode, Url};
+use reqwest::{Client, Url};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use web_push_native::{Auth, WebPushBuilder};
@@ -87,7 +87,7 @@ impl Notifications {
         let subscription = Subscription { endpoint, p256dh, auth };
         subscription.builder()?;
         let secret = Secret::try_from(json!(subscription).to_string())?;
-        let subscription = self.vault.seal(&SecretPurpose::WebPushSubscription, &secret)?;
+        let subscription = self.vault.seal(&SecretPurpose::WebPushSubscription, secret.expose())?;
         let channel = Channel::WebPush(WebPushChannel { device, subscription });
         self.store.save_channel(&id, &channel).await?;
         self.channel(caller, &id).await
@@ -98,7 +98,8 @@ impl Notifications {
         push: &WebPushChannel,
         notification: &OutgoingMessage,
     ) -> Result<()> {
-        let secret = self.vault.open(&SecretPurpose::WebPushSubscription, &push.subscription)?;
+        let secret: Secret =
+            self.vault.open(&SecretPurpose::WebPushSubscription, &push.subscription)?;
         let subscription: Subscription =
             serde_json::from_str(secret.expose()).map_err(Error::damaged)?;
         let (server, key) = (self.settings.public_url().await?, self.signing_key().await?);
@@ -118,16 +119,12 @@ impl Notifications {
             let cause = http::root_cause(&error.without_url());
             ChannelError::WebPushNotAnswering { host: host.clone(), cause }
         })?;
-        let answered = status.to_string();
-        Err(Error::Channel(match status {
-            _ if status.is_success() => return Ok(()),
-            StatusCode::NOT_FOUND | StatusCode::GONE => {
-                ChannelError::DeviceUnsubscribed { device: push.device.clone() }
-            }
-            _ if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
-                ChannelError::WebPushBusy { host, status: answered }
-            }
-            _ => ChannelError::WebPushRejected { host, status: answered },
+        let (code, status) = (status.as_u16(), status.to_string());
+        Err(Error::Channel(match code {
+            200..300 => return Ok(()),
+            404 | 410 => ChannelError::DeviceUnsubscribed { device: push.device.clone() },
+            429 | 500..600 => ChannelError::WebPushBusy { host, status },
+            _ => ChannelError::WebPushRejected { host, status },
         }))
     }
 
@@ -144,13 +141,13 @@ impl Notifications {
             }
             let key = SigningKey::random(&mut p256::elliptic_curve::rand_core::OsRng);
             let secret = Secret::try_from(hex::encode(key.to_bytes()))?;
-            Ok(SealedKey(self.vault.seal(&SecretPurpose::WebPushKey, &secret)?))
+            Ok(SealedKey(self.vault.seal(&SecretPurpose::WebPushKey, secret.expose())?))
         });
         self.open_signing_key(&saved.await?)
     }
 
     fn open_signing_key(&self, SealedKey(sealed): &SealedKey) -> Result<SigningKey> {
-        let secret = self.vault.open(&SecretPurpose::WebPushKey, sealed)?;
+        let secret: Secret = self.vault.open(&SecretPurpose::WebPushKey, sealed)?;
         let bytes = hex::decode(secret.expose()).map_err(Error::damaged)?;
         SigningKey::from_slice(&bytes).map_err(Error::damaged)
     }

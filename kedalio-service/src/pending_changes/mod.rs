@@ -44,14 +44,13 @@ impl PendingChanges {
     pub async fn decline(&self, caller: &Caller, id: &str) -> Result<PendingChange> {
         caller.owner()?;
         let mut settings = self.store.lock_settings().await?;
-        let mut stored = require_found(settings.pending_change(id).await?, id)?;
-        if stored.change.state != PendingState::Declined {
-            stored = require_pending(stored)?;
-            stored.change.state = PendingState::Declined;
-            close_change(&mut settings, &stored).await?;
-            settings.commit().await?;
+        let stored = require_found(settings.pending_change(id).await?, id)?;
+        if stored.change.state == PendingState::Declined {
+            return Ok(stored.change);
         }
-        Ok(stored.change)
+        let change = require_pending(stored)?.change;
+        let declined = close_change(&mut settings, change, PendingState::Declined).await?;
+        settings.commit().await.map(|()| declined)
     }
 
     /// The challenge whose answer confirms this one change.

@@ -1,16 +1,17 @@
-//! Adding, changing and listing projects.
+//! Adding, changing, listing and removing projects.
 
-mod removal;
 mod rules;
 
 use std::sync::Arc;
 
 use kedalio_api::pending_changes::Preview;
 use kedalio_api::{Project, ProjectChange};
+use kedalio_core::assignment::AssignmentState;
 
 use crate::cache::TeamCache;
+use crate::clock::now;
 use crate::gate::ChangeGate;
-use crate::store::{Operation, Store};
+use crate::store::{Operation, RemovedProject, Store};
 use crate::{Caller, Error, Forges, InUse, NotFound, Result, Settings};
 
 part! {
@@ -72,6 +73,35 @@ impl Projects {
     pub async fn list(&self, caller: &Caller) -> Result<Vec<Project>> {
         caller.owner()?;
         self.settings.projects().await
+    }
+
+    /// Removes a project that has no work, now or to come. Its repository and its teams stay.
+    pub async fn remove(&self, caller: &Caller, name: &str) -> Result<Project> {
+        caller.owner()?;
+        self.check_idle(name).await?;
+        let mut settings = self.store.lock_settings().await?;
+        let project: Project = settings.get(name).await?.ok_or_else(|| NotFound::project(name))?;
+        let operation = Operation::RemoveProject { name: name.to_owned() };
+        let preview = Preview::of_removed_project(name);
+        let mut settings = self.gate.admit(caller, settings, operation, preview).await?;
+        // Its past teams can be resumed, and then need its last settings.
+        settings.put(name, &RemovedProject(project.clone())).await?;
+        settings.remove::<Project>(name).await?;
+        settings.commit().await?;
+        Ok(project)
+    }
+
+    async fn check_idle(&self, name: &str) -> Result<()> {
+        let assignments = self.store.assignments(Some(name)).await?;
+        let mut views = assignments.iter().map(|assignment| assignment.view(now()));
+        let is_open = |state| matches!(state, AssignmentState::Active | AssignmentState::Paused);
+        if let Some(open) = views.find(|view| is_open(view.state)) {
+            return Err(InUse::ProjectHasAssignment { id: open.id, name: name.into() }.into());
+        }
+        if self.store.has_waking_teams(name).await? || self.store.has_hosted_runs(name).await? {
+            return Err(InUse::ProjectHasTeams { name: name.into() }.into());
+        }
+        Ok(())
     }
 
     /// Saves what `edit` makes of a project, unless that must wait for the owner.

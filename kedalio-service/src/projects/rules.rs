@@ -43,10 +43,8 @@ impl Projects {
 
     /// Edits the owner's rules as they are under the lock, so that no other edit is lost.
     pub async fn edit_rules(&self, caller: &Caller, edit: RuleEdit) -> Result<Restrictions> {
-        self.save_rules(caller, Operation::EditRules(edit.clone()), |old| {
-            Ok(edit.apply_to_rules(old)?)
-        })
-        .await
+        let operation = Operation::EditRules(edit.clone());
+        self.save_rules(caller, operation, |old| Ok(edit.apply_to_rules(old)?)).await
     }
 
     /// Rules that would cover calls which the owner keeps allowing.

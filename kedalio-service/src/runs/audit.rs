@@ -137,8 +137,8 @@ mod tests {
 
     #[tokio::test]
     async fn a_call_is_recorded_with_the_input_that_its_tool_reads() {
-        let entry = recorded("Read", json!({"command": "ls", "file_path": "/data/pay.csv"})).await;
-        assert_eq!(entry.subject.unwrap(), "/data/pay.csv");
+        let input = json!({"command": "ls", "file_path": "/data/payroll.csv"});
+        assert_eq!(recorded("Read", input).await.subject.unwrap(), "/data/payroll.csv");
     }
 
     #[tokio::test]

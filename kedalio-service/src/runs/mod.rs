@@ -32,7 +32,7 @@ const PAGE_MAX: u32 = 200;
 const CHECKS_MAX: usize = 1_000;
 
 part! {
-    /// What a run does, and what is done to it.
+    /// Runs: their tool calls, money, messages and follow-ups.
     pub struct Runs {
         store: Arc<Store>,
         settings: Arc<Settings>,
@@ -71,23 +71,21 @@ impl Runs {
     /// Decides a tool call, and puts the verdict on the audit trail.
     pub async fn call(&self, caller: &Caller, run: &RunId, mut call: ToolCall) -> Result<Ruling> {
         let (actor, asked) = (caller.actor()?, AuditedCall::of(&mut call));
-        // Most calls change nothing, and the check of the caller's token has caught up with the
-        // store.
+        // Most calls change nothing, and authenticating the caller has just refreshed the cache.
         let ruled = self.cache.read_known_team(run.team(), |team| {
             team.may_see(&actor, run)?;
             team.may_act_as(&actor, run)?;
             Ok(team.ruling(now(), run, &call)?)
         });
-        match ruled.await? {
-            Some(ruling) => self.audit.record(run, asked, ruling).await,
-            None => {
-                // Boxed, so that the usual call does not carry the state of a commit.
-                let ruled = Box::pin(self.cache.act_as(caller, run, |team, run| {
-                    team.apply(|team, now| team.call(now, run, call))
-                }));
-                self.audit.record(run, asked, ruled.await?).await
-            }
+        if let Some(ruling) = ruled.await? {
+            return self.audit.record(run, asked, ruling).await;
         }
+        let ruled = self
+            .cache
+            .act_as(caller, run, |team, run| team.apply(|team, now| team.call(now, run, call)));
+        // Boxed, so that the usual call does not carry the state of a commit.
+        let ruling = Box::pin(ruled).await?;
+        self.audit.record(run, asked, ruling).await
     }
 
     /// Decides a push by its refs, and puts the verdict on the audit trail.

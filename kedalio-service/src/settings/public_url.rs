@@ -26,7 +26,7 @@ impl Settings {
     }
 
     /// The public address of the daemon that started last, for links that others store.
-    pub async fn daemon_url(&self) -> Result<PublicUrl> {
+    pub(crate) async fn daemon_url(&self) -> Result<PublicUrl> {
         Ok(self.store.setting(NAME).await?.unwrap_or_else(|| PublicUrl::local(DEFAULT_PORT)))
     }
 

@@ -29,7 +29,7 @@ impl Store {
 
     pub(crate) async fn assignments_due(&self, now: Timestamp) -> Result<Vec<AssignmentId>> {
         let sql = "SELECT id FROM assignments WHERE wake_at <= $1 ORDER BY wake_at";
-        query!(sql, now).ids(&self.readers).await
+        query!(sql, now).parsed(&self.readers).await
     }
 
     /// The newest first, from below the number `before`.
@@ -64,7 +64,7 @@ impl Store {
     pub(crate) async fn retry_waiting_firings(&self) -> Result<()> {
         let mut transaction = self.begin().await?;
         let statement = query!("UPDATE assignments SET wake_at = 0 WHERE is_startable = 1");
-        statement.run(&mut *transaction).await?;
+        statement.run(transaction.connection()).await?;
         transaction.commit().await
     }
 }
@@ -116,7 +116,7 @@ impl Transaction {
     }
 
     pub(crate) async fn open_assignment_ids(&mut self) -> Result<Vec<AssignmentId>> {
-        query!("SELECT id FROM assignments WHERE is_open = 1").ids(self.connection()).await
+        query!("SELECT id FROM assignments WHERE is_open = 1").parsed(self.connection()).await
     }
 
     pub(crate) async fn firing_of_event(
@@ -192,7 +192,7 @@ impl Transaction {
     /// The open assignments that come after this one.
     pub(crate) async fn followers(&mut self, id: &AssignmentId) -> Result<Vec<AssignmentId>> {
         let sql = "SELECT id FROM assignments WHERE follows = $1 AND is_open = 1";
-        query!(sql, id).ids(self.connection()).await
+        query!(sql, id).parsed(self.connection()).await
     }
 
     /// Records the id of the event that made a firing, and its outside data if the firing waits.

@@ -1,4 +1,4 @@
-//! Copying all tables between the store and a backup.
+//! Copying all tables between the store and a backup, and finding the vault keys that they need.
 //!
 //! A backup is an SQLite file with the store's own tables, and one more for the vault's keys. So
 //! the migrations that open an old store open an old backup too, and it suits either database.
@@ -11,16 +11,19 @@ use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Row};
 
 use super::query::{Cell, execute_rows};
-use super::sealing_keys::sealing_keys;
-use super::{Database, Store, advance, migrations};
+use super::{ChangeCounters, Database, Store, advance, migrations};
 use crate::{Error, InUse, Result};
 
 /// Counts what somebody has saved or started, as opposed to what a server writes about itself.
 /// It reads in every format.
-const WORK: &str = "SELECT (SELECT COUNT(*) FROM teams) + (SELECT COUNT(*) FROM settings
+const COUNT_WORK: &str = "SELECT (SELECT COUNT(*) FROM teams) + (SELECT COUNT(*) FROM settings
     WHERE kind NOT IN ('first_run', 'host', 'own_host', 'preferences', 'public_url'))";
 /// The tables that can have rows before that. A restore replaces these, and no other.
-const SET_UP: [&str; 5] = ["counters", "hosts", "settings", "sign_in_codes", "tokens"];
+const BOOTSTRAP_TABLES: [&str; 5] = ["counters", "hosts", "settings", "sign_in_codes", "tokens"];
+
+/// The tables and columns whose JSON can have a sealed secret.
+const SEALED_COLUMNS: [(&str, &str); 4] =
+    [("settings", "body"), ("channels", "body"), ("hooks", "secret"), ("watches", "secret")];
 
 const ROWS_AT_ONCE: usize = 256;
 
@@ -75,7 +78,7 @@ impl Archive {
     }
 
     pub(crate) async fn vault_keys(&mut self) -> Result<Vec<String>> {
-        Ok(sqlx::query_scalar("SELECT key FROM vault_keys").fetch_all(&mut self.0).await?)
+        query!("SELECT key FROM vault_keys").parsed(&mut self.0).await
     }
 
     /// Opens a file with the store's tables. Nothing is synced to the disk.
@@ -83,7 +86,7 @@ impl Archive {
         let mut connection = Database::Sqlite(file.to_owned()).options("rw")?.connect().await?;
         let setup = "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF";
         sqlx::raw_sql(setup).execute(&mut connection).await?;
-        migrations::migrate_on(&mut connection, last).await?;
+        migrations::migrate(&mut connection, last).await?;
         Ok(Self(connection))
     }
 
@@ -92,8 +95,7 @@ impl Archive {
                    FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns
                    WHERE tables.type = 'table' AND tables.name NOT LIKE 'sqlite%'
                    AND tables.name NOT IN ('_sqlx_migrations', 'vault_keys') ORDER BY 1";
-        let rows: Vec<(String, String, String)> =
-            sqlx::query_as(sql).fetch_all(&mut self.0).await?;
+        let rows: Vec<(String, String, String)> = query!(sql).rows(&mut self.0).await?;
         let table = |rows: &[(String, String, String)]| Table {
             name: rows[0].0.clone(),
             columns: rows.iter().map(|(_, name, kind)| (name.clone(), kind == "TEXT")).collect(),
@@ -108,11 +110,15 @@ impl Database {
         let Some((mut connection, 1..)) = migrations::inspect(self).await? else {
             return Ok(false);
         };
-        Ok(sqlx::query_scalar::<_, i64>(WORK).fetch_one(&mut connection).await? > 0)
+        Ok(query!(COUNT_WORK).number(&mut connection).await? > 0)
     }
 }
 
 impl Store {
+    pub(crate) async fn sealing_keys(&self) -> Result<BTreeSet<String>> {
+        sealing_keys(&mut *self.readers.acquire().await?, |_| true).await
+    }
+
     /// Copies all or nothing, and only into a store that holds nobody's data. `before_commit` runs
     /// once all is known to fit.
     pub(crate) async fn fill_from(
@@ -120,28 +126,27 @@ impl Store {
         archive: &mut Archive,
         before_commit: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        let (tables, (mut target, counters)) =
-            (archive.tables().await?, self.begin_with_counters().await?);
-        let own = tables.iter().filter(|table| !SET_UP.contains(&table.name.as_str()));
+        let (tables, mut transaction) = (archive.tables().await?, self.begin().await?);
+        let target = transaction.connection();
+        let counters = ChangeCounters::read(target).await?;
+        let own = tables.iter().filter(|table| !BOOTSTRAP_TABLES.contains(&table.name.as_str()));
         let counts = own.map(|table| format!("SELECT COUNT(*) FROM {}", quoted(&table.name)));
-        for sql in counts.chain([WORK.to_owned()]).collect::<Vec<_>>() {
-            let query = sqlx::query_scalar::<_, i64>(AssertSqlSafe(sql));
-            if query.fetch_one(&mut *target).await? > 0 {
+        for sql in counts.chain([COUNT_WORK.to_owned()]).collect::<Vec<_>>() {
+            if query!(AssertSqlSafe(sql)).number(&mut *target).await? > 0 {
                 return Err(InUse::DatabaseHoldsData.into());
             }
         }
         for table in &tables {
-            table.copy(&mut archive.0, &mut target).await?;
+            table.copy(&mut archive.0, target).await?;
         }
         // They must only ever rise, for any process that has the store open.
         for (counter, old) in [("rules", counters.rules), ("tokens", counters.tokens)] {
-            advance(&mut target, counter, old + 1).await?;
+            advance(target, counter, old + 1).await?;
         }
         // The folder whose host was `local` is not known to be this one.
-        let sql = "DELETE FROM settings WHERE kind = 'own_host'";
-        query!(sql).run(&mut *target).await?;
+        query!("DELETE FROM settings WHERE kind = 'own_host'").run(target).await?;
         before_commit()?;
-        target.commit().await
+        transaction.commit().await
     }
 }
 
@@ -149,7 +154,7 @@ impl Table {
     async fn copy(&self, source: &mut AnyConnection, target: &mut AnyConnection) -> Result<()> {
         let columns: Vec<_> = self.columns.iter().map(|(name, _)| quoted(name)).collect();
         let (name, columns) = (quoted(&self.name), columns.join(", "));
-        sqlx::query(AssertSqlSafe(format!("DELETE FROM {name}"))).execute(&mut *target).await?;
+        query!(AssertSqlSafe(format!("DELETE FROM {name}"))).run(&mut *target).await?;
         let insert = format!("INSERT INTO {name} ({columns}) VALUES {{rows}}");
         let select = sqlx::query(AssertSqlSafe(format!("SELECT {columns} FROM {name}")));
         let mut chunks = select.fetch(source).try_chunks(ROWS_AT_ONCE);
@@ -170,6 +175,22 @@ impl Table {
         };
         Ok(self.columns.iter().enumerate().map(cell).collect::<sqlx::Result<_>>()?)
     }
+}
+
+/// The ids of the keys in use. Quotes in a text are escaped, so only a sealed secret has `key_id`.
+async fn sealing_keys(
+    connection: &mut AnyConnection,
+    has_table: impl Fn(&str) -> bool,
+) -> Result<BTreeSet<String>> {
+    let mut bodies: Vec<String> = Vec::new();
+    for (table, column) in SEALED_COLUMNS {
+        if has_table(table) {
+            let sql = AssertSqlSafe(format!("SELECT COALESCE({column}, '') FROM {table}"));
+            bodies.extend(query!(sql).parsed(&mut *connection).await?);
+        }
+    }
+    let after_field = bodies.iter().flat_map(|body| body.split(r#""key_id":""#).skip(1));
+    Ok(after_field.filter_map(|rest| Some(rest.split_once('"')?.0.to_owned())).collect())
 }
 
 /// Names come from a backup's file, so they are text like any other.

@@ -38,11 +38,11 @@ impl Store {
             "DELETE FROM challenges WHERE expires_at <= $1 OR session = $2 AND expires_at <= (
                        SELECT expires_at FROM challenges WHERE session = $2
                        ORDER BY expires_at DESC LIMIT 1 OFFSET $3)";
-        query!(sql, now(), session, PER_SESSION_MAX).run(&mut *transaction).await?;
+        query!(sql, now(), session, PER_SESSION_MAX).run(transaction.connection()).await?;
         let sql = "INSERT INTO challenges (id, session, purpose, expires_at, state)
                    VALUES ($1, $2, $3, $4, $5)";
         let insert = query!(sql, id, session, purpose.as_str(), expires_at, to_json(state));
-        insert.run(&mut *transaction).await?;
+        insert.run(transaction.connection()).await?;
         transaction.commit().await
     }
 

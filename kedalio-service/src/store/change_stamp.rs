@@ -1,4 +1,4 @@
-//! The file `kedalio.db-bell`, a cheap sign that an SQLite database has changed.
+//! The change stamp (`kedalio.db-bell`), a file that shows cheaply whether SQLite has changed.
 //!
 //! Every process rewrites it after each transaction, before it answers. While it is unchanged, so
 //! are the change counters, and a call can skip the round trip to SQLite's thread.

@@ -49,13 +49,13 @@ impl Store {
     pub(crate) async fn add_client(&self, id: &str, client: &Registration) -> Result<bool> {
         let mut transaction = self.begin_pruned().await?;
         let sql = "SELECT COUNT(*) FROM oauth_clients WHERE is_known = 0";
-        if query!(sql).number(&mut *transaction).await? >= REGISTRATIONS_MAX {
+        if query!(sql).number(transaction.connection()).await? >= REGISTRATIONS_MAX {
             return Ok(false);
         }
         let sql =
             "INSERT INTO oauth_clients (id, is_known, expires_at, body) VALUES ($1, 0, $2, $3)";
         let expires_at = now() + REGISTRATION_LIFETIME;
-        query!(sql, id, expires_at, to_json(client)).run(&mut *transaction).await?;
+        query!(sql, id, expires_at, to_json(client)).run(transaction.connection()).await?;
         transaction.commit().await.map(|()| true)
     }
 
@@ -68,8 +68,8 @@ impl Store {
         let (mut transaction, connection) = (self.begin_pruned().await?, &grant.connection);
         let sql = "INSERT INTO connections (id, created_at, body) VALUES ($1, $2, $3)";
         let statement = query!(sql, &connection.id, connection.created_at, to_json(grant));
-        statement.run(&mut *transaction).await?;
-        issue(&mut transaction, grant, &[first]).await?;
+        statement.run(transaction.connection()).await?;
+        issue(transaction.connection(), grant, &[first]).await?;
         transaction.commit().await
     }
 
@@ -101,10 +101,10 @@ impl Store {
     ) -> Result<bool> {
         let mut transaction = self.begin_pruned().await?;
         let sql = "UPDATE credentials SET is_used = 1 WHERE hash = $1 AND is_used = 0";
-        if !query!(sql, used).changes_rows(&mut *transaction).await? {
+        if !query!(sql, used).changes_rows(transaction.connection()).await? {
             return Ok(false);
         }
-        issue(&mut transaction, grant, new).await?;
+        issue(transaction.connection(), grant, new).await?;
         transaction.commit().await.map(|()| true)
     }
 
@@ -114,8 +114,9 @@ impl Store {
 
     pub(crate) async fn remove_grant(&self, id: &str) -> Result<()> {
         let mut transaction = self.begin_pruned().await?;
-        query!("DELETE FROM credentials WHERE connection = $1", id).run(&mut *transaction).await?;
-        query!("DELETE FROM connections WHERE id = $1", id).run(&mut *transaction).await?;
+        let connection = transaction.connection();
+        query!("DELETE FROM credentials WHERE connection = $1", id).run(&mut *connection).await?;
+        query!("DELETE FROM connections WHERE id = $1", id).run(connection).await?;
         transaction.commit().await
     }
 
@@ -129,7 +130,8 @@ impl Store {
         let mut transaction = self.begin_pruned().await?;
         let sql = "INSERT INTO chat_calls (digest, call_key, expires_at) VALUES ($1, $2, $3)
                    ON CONFLICT (digest) DO UPDATE SET digest = excluded.digest RETURNING call_key";
-        let key = query!(sql, digest, new, until).ids(&mut *transaction).await?.swap_remove(0);
+        let key =
+            query!(sql, digest, new, until).parsed(transaction.connection()).await?.swap_remove(0);
         transaction.commit().await.map(|()| key)
     }
 
@@ -141,10 +143,10 @@ impl Store {
             "DELETE FROM credentials WHERE expires_at <= $1",
             "DELETE FROM chat_calls WHERE expires_at <= $1",
         ] {
-            query!(sql, now()).run(&mut *transaction).await?;
+            query!(sql, now()).run(transaction.connection()).await?;
         }
         let sql = "DELETE FROM connections WHERE id NOT IN (SELECT connection FROM credentials)";
-        query!(sql).run(&mut *transaction).await?;
+        query!(sql).run(transaction.connection()).await?;
         Ok(transaction)
     }
 }

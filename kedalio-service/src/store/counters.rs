@@ -22,12 +22,8 @@ pub(crate) struct ChangeCounters {
     pub(crate) tokens: i64,
 }
 
-/// A team that has reached a version.
-pub(crate) struct TeamVersion {
-    pub(crate) team: TeamId,
-    pub(crate) version: i64,
-    pub(crate) is_live: bool,
-}
+/// A team, the version that it has reached, and whether it is live.
+pub(crate) type TeamVersion = (TeamId, i64, bool);
 
 /// A connection of its own, since a pool would add a round trip to each poll.
 #[derive(Debug, Default)]
@@ -68,14 +64,11 @@ impl Store {
             };
             Ok::<_, Error>((counters, team_versions))
         };
-        let (counters, team_versions) =
-            match timeout(TIMEOUT, poll).await.unwrap_or_else(|_| Err(timed_out())) {
-                Err(error) if was_connected => {
-                    self.outages.note();
-                    return Err(error);
-                }
-                seen => seen?,
-            };
+        let polled = timeout(TIMEOUT, poll).await.unwrap_or_else(|_| Err(timed_out()));
+        if polled.is_err() && was_connected {
+            self.outages.note();
+        }
+        let (counters, team_versions) = polled?;
         *kept = Some(connection);
         self.revision.fetch_max(counters.rules, Ordering::Relaxed);
         Ok((counters, team_versions))
@@ -95,8 +88,5 @@ async fn team_versions(
     let sql = "SELECT id, version, end_number FROM teams
                WHERE id IN (SELECT team FROM events WHERE id > $1 AND id <= $2)";
     let rows: Vec<(String, i64, i64)> = query!(sql, after, last).rows(connection).await?;
-    let team_version = |(team, version, end_number): (String, i64, i64)| {
-        Ok(TeamVersion { team: parse(&team)?, version, is_live: end_number == 0 })
-    };
-    rows.into_iter().map(team_version).collect()
+    rows.into_iter().map(|(team, version, end)| Ok((parse(&team)?, version, end == 0))).collect()
 }

@@ -78,18 +78,19 @@ impl PostgresUrl {
 impl Database {
     /// The pools for reading, and for writing.
     pub(super) fn pools(&self, outages: &Outages) -> Result<(AnyPool, AnyPool)> {
-        let (options, setup) = (self.options("rwc")?, self.setup());
+        let options = self.options("rwc")?;
+        let setup = if matches!(self, Self::Sqlite(_)) { SQLITE_SETUP } else { POSTGRES_SETUP };
         let pool = |size| {
             let pool = AnyPoolOptions::new().max_connections(size).test_before_acquire(false);
             let pool = pool.acquire_timeout(TIMEOUT).after_connect(move |connection, _| {
                 Box::pin(async move { sqlx::raw_sql(setup).execute(connection).await.map(drop) })
             });
-            let (before, after) = (outages.clone(), outages.clone());
-            pool.before_acquire(move |_, connection| {
-                Box::pin(ready(before.check_age(connection.age)))
-            })
-            .after_release(move |_, connection| Box::pin(ready(after.check_age(connection.age))))
-            .connect_lazy_with(options.clone())
+            let outages = outages.clone();
+            let check_age = move |age| Box::pin(ready(outages.check_age(age)));
+            let (before, after) = (check_age.clone(), check_age);
+            pool.before_acquire(move |_, connection| before(connection.age))
+                .after_release(move |_, connection| after(connection.age))
+                .connect_lazy_with(options.clone())
         };
         // Only one writer has the lock, and a queue here is fairer than SQLite's retries.
         Ok((pool(READERS), pool(1)))
@@ -100,11 +101,10 @@ impl Database {
         let options = self.options("ro")?;
         match tokio::time::timeout(TIMEOUT, options.connect()).await.map_err(|_| timed_out())? {
             Err(sqlx::Error::Io(cause)) if matches!(self, Self::Postgres(_)) => {
-                Err(Error::Database(match cause.kind() {
-                    ErrorKind::InvalidData => {
-                        DatabaseError::DatabaseTlsFailed { cause: cause.to_string() }
-                    }
-                    _ => DatabaseError::DatabaseUnreachable { cause: cause.to_string() },
+                let (kind, cause) = (cause.kind(), cause.to_string());
+                Err(Error::Database(match kind {
+                    ErrorKind::InvalidData => DatabaseError::DatabaseTlsFailed { cause },
+                    _ => DatabaseError::DatabaseUnreachable { cause },
                 }))
             }
             connected => Ok(connected?),
@@ -135,10 +135,6 @@ impl Database {
         }
     }
 
-    fn setup(&self) -> &'static str {
-        if matches!(self, Self::Sqlite(_)) { SQLITE_SETUP } else { POSTGRES_SETUP }
-    }
-
     pub(super) fn options(&self, sqlite_mode: &str) -> Result<AnyConnectOptions> {
         sqlx::any::install_default_drivers();
         let options: AnyConnectOptions = match self {
@@ -149,10 +145,8 @@ impl Database {
             Self::Postgres(url) => {
                 let mut options: AnyConnectOptions = url.expose().parse()?;
                 // A statement with several rows has a form for each number of them.
-                options
-                    .database_url
-                    .query_pairs_mut()
-                    .append_pair("statement-cache-capacity", "400");
+                let url = &mut options.database_url;
+                url.query_pairs_mut().append_pair("statement-cache-capacity", "400");
                 options
             }
         };

@@ -32,8 +32,8 @@ impl Store {
 
     pub(crate) async fn remove_host(&self, name: &str) -> Result<()> {
         let mut transaction = self.begin().await?;
-        query!("DELETE FROM hosts WHERE name = $1", name).run(&mut *transaction).await?;
-        advance(&mut transaction, "hosts", 1).await?;
+        query!("DELETE FROM hosts WHERE name = $1", name).run(transaction.connection()).await?;
+        advance(transaction.connection(), "hosts", 1).await?;
         transaction.commit().await
     }
 

@@ -4,7 +4,7 @@ use kedalio_api::notifications::{Notification, NotificationRecord};
 use kedalio_core::{TeamId, Timestamp};
 use sqlx::AnyConnection;
 
-use super::{Store, Transaction, advance, all_from_json, from_json, instant, to_json};
+use super::{Store, Transaction, advance, from_json, instant, to_json};
 use crate::Result;
 use crate::clock::now;
 
@@ -61,7 +61,7 @@ impl Store {
         let sql = "SELECT number, body FROM journal WHERE number > $1 ORDER BY number";
         let rows: Vec<(i64, String)> = query!(sql, after).rows(&self.readers).await?;
         let last = rows.last().map_or(after, |(number, _)| *number);
-        Ok((all_from_json(rows.into_iter().map(|(_, body)| body).collect())?, last))
+        Ok((rows.iter().map(|(_, body)| from_json(body)).collect::<Result<_>>()?, last))
     }
 
     pub(crate) async fn entries_about(&self, team: &TeamId) -> Result<Vec<NotificationRecord>> {
@@ -78,8 +78,8 @@ impl Transaction {
     ) -> Result<()> {
         for notification in notifications {
             match notification {
-                Notification::Raised { record: entry, is_listed, notifies } => {
-                    add(self.connection(), &entry, is_listed, notifies).await?;
+                Notification::Raised { record, is_listed, notifies } => {
+                    add(self.connection(), &record, is_listed, notifies).await?;
                 }
                 Notification::Resolved(dedup_key) => {
                     let forget = "DELETE FROM matters WHERE name = $1";

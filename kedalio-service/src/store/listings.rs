@@ -20,6 +20,13 @@ pub struct RequestFilter {
     pub before: Option<RequestId>,
 }
 
+impl RequestFilter {
+    /// The pending requests that are with the owner.
+    pub(crate) fn awaiting_owner() -> Self {
+        Self { state: Some(RequestState::Pending), holder: Some(Actor::Owner), ..Self::default() }
+    }
+}
+
 impl Store {
     /// The team that a key started, and the fingerprint of that start.
     pub(crate) async fn team_by_key(&self, key: &str) -> Result<Option<(TeamId, String)>> {
@@ -37,17 +44,17 @@ impl Store {
         let sql = "SELECT id FROM teams WHERE ($1 IS NULL OR project = $1)
                    AND ($2 IS NULL OR number < (SELECT number FROM teams WHERE id = $2))
                    ORDER BY number DESC LIMIT $3";
-        query!(sql, project, before, limit).ids(&self.readers).await
+        query!(sql, project, before, limit).parsed(&self.readers).await
     }
 
     pub(crate) async fn teams_due(&self, now: Timestamp) -> Result<Vec<TeamId>> {
         let statement = query!("SELECT id FROM teams WHERE wake_at <= $1 ORDER BY wake_at", now);
-        statement.ids(&self.readers).await
+        statement.parsed(&self.readers).await
     }
 
     pub(crate) async fn teams_with_pending_requests(&self) -> Result<Vec<TeamId>> {
         let sql = "SELECT DISTINCT team FROM requests WHERE state = 'pending'";
-        query!(sql).ids(&self.readers).await
+        query!(sql).parsed(&self.readers).await
     }
 
     pub(crate) async fn requests(
@@ -63,15 +70,11 @@ impl Store {
              AND ($4 IS NULL OR number < (SELECT number FROM requests WHERE id = $4))
              ORDER BY number DESC LIMIT $5"
         );
-        let RequestFilter { state, team, holder, before } = filter;
-        let select =
-            query!(AssertSqlSafe(sql), state.map(|state| state.to_string()), team.as_ref());
-        let select = select.bind(holder.as_ref().map(Actor::to_string));
-        select
-            .bind(before.as_ref().map(RequestId::to_string))
-            .bind(limit)
-            .bodies(&self.readers)
-            .await
+        let state = filter.state.map(|state| state.to_string());
+        let holder = filter.holder.as_ref().map(Actor::to_string);
+        let before = filter.before.as_ref().map(RequestId::to_string);
+        let select = query!(AssertSqlSafe(sql), state, filter.team.as_ref(), holder, before, limit);
+        select.bodies(&self.readers).await
     }
 
     pub(crate) async fn precedents(&self, project: &str, limit: u32) -> Result<Vec<Request>> {

@@ -1,7 +1,7 @@
 //! Migrating a database to this version's format, and refusing a newer format.
 
 use sqlx::migrate::{Migration, MigrationType, Migrator};
-use sqlx::{AnyConnection, AnyPool, Connection, SqlSafeStr};
+use sqlx::{AnyConnection, Connection, SqlSafeStr};
 
 use super::Database;
 use crate::{DatabaseError, Error, Result};
@@ -47,24 +47,18 @@ pub(super) async fn last_migration(
     database: &Database,
     connection: &mut AnyConnection,
 ) -> Result<i64> {
-    let query = sqlx::query_scalar::<_, i64>(database.count_tables()).bind("_sqlx_migrations");
-    if query.fetch_one(&mut *connection).await? == 0 {
+    if query!(database.count_tables(), "_sqlx_migrations").number(&mut *connection).await? == 0 {
         return Ok(0);
     }
-    let sql = "SELECT COALESCE(MAX(version), 0) FROM _sqlx_migrations";
-    Ok(sqlx::query_scalar(sql).fetch_one(connection).await?)
+    query!("SELECT COALESCE(MAX(version), 0) FROM _sqlx_migrations").number(connection).await
 }
 
 pub(super) fn check(last_migration: i64) -> Result<()> {
     if last_migration > MIGRATIONS.len() as i64 { Err(Error::NewerFormat) } else { Ok(()) }
 }
 
-pub(super) async fn migrate(pool: &AnyPool) -> Result<()> {
-    migrate_on(&mut *pool.acquire().await?, None).await
-}
-
-/// As far as the migration `last`, or all the way.
-pub(super) async fn migrate_on(connection: &mut AnyConnection, last: Option<i64>) -> Result<()> {
+/// Migrates as far as the migration `last`, or all the way.
+pub(super) async fn migrate(connection: &mut AnyConnection, last: Option<i64>) -> Result<()> {
     let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
         Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
     });
@@ -96,12 +90,10 @@ mod tests {
                        UPDATE _sqlx_migrations SET version = 999 WHERE version = 10";
         sqlx::raw_sql(upgrade).execute(writer).await.unwrap();
         let new = NewTeam { brief: "Work".into(), ..NewTeam::default() };
-        assert!(matches!(service.teams().start(&owner, new).await, Err(Error::NewerFormat)));
-        assert!(matches!(
-            service.runs().stop(&owner, &lead, Ending::default()).await,
-            Err(Error::NewerFormat)
-        ));
-        assert!(matches!(Service::open(folder.path()).await, Err(Error::NewerFormat)));
+        assert_eq!(service.teams().start(&owner, new).await.unwrap_err(), Error::NewerFormat);
+        let stopped = service.runs().stop(&owner, &lead, Ending::default()).await;
+        assert_eq!(stopped.unwrap_err(), Error::NewerFormat);
+        assert_eq!(Service::open(folder.path()).await.unwrap_err(), Error::NewerFormat);
         assert_eq!(counter("events").await, events);
     }
 }

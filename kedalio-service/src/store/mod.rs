@@ -26,7 +26,6 @@ mod proposals;
 mod records;
 mod reports;
 mod retention;
-mod sealing_keys;
 mod sessions;
 mod settings;
 mod team_events;
@@ -88,7 +87,7 @@ impl Store {
         migrations::refuse_newer(&database).await?;
         let outages = Outages::default();
         let (readers, writer) = database.pools(&outages)?;
-        migrations::migrate(&writer).await?;
+        migrations::migrate(&mut *writer.acquire().await?, None).await?;
         let stamp_file = ChangeStampFile::of(&database)?;
         Ok(Self { database, readers, writer, stamp_file, outages, revision: Arc::default() })
     }
@@ -122,10 +121,6 @@ fn to_json(value: &impl Serialize) -> String {
 
 fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).map_err(Error::damaged)
-}
-
-fn all_from_json<T: DeserializeOwned>(rows: Vec<String>) -> Result<Vec<T>> {
-    rows.iter().map(|json| from_json(json)).collect()
 }
 
 fn parse<T: FromStr<Err: Display>>(text: &str) -> Result<T> {

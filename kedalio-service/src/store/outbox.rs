@@ -62,7 +62,7 @@ impl Store {
     pub(crate) async fn remove_channel(&self, id: &str) -> Result<()> {
         let mut transaction = self.begin().await?;
         for sql in ["DELETE FROM channels WHERE id = $1", "DELETE FROM outbox WHERE channel = $1"] {
-            query!(sql, id).run(&mut *transaction).await?;
+            query!(sql, id).run(transaction.connection()).await?;
         }
         transaction.commit().await
     }
@@ -83,7 +83,7 @@ impl Store {
     pub(crate) async fn channels_due(&self) -> Result<Vec<String>> {
         let sql = "SELECT id FROM channels
                    WHERE due_at <= $1 AND EXISTS (SELECT 1 FROM outbox WHERE channel = id)";
-        query!(sql, now()).ids(&self.readers).await
+        query!(sql, now()).parsed(&self.readers).await
     }
 
     /// Leases a channel, unless it is leased, backs off after a failure, or has nothing to send.
@@ -96,10 +96,11 @@ impl Store {
         let sql = "UPDATE channels SET due_at = $1 WHERE id = $2 AND due_at <= $3
                    RETURNING body, failures";
         let taken: Option<(String, i64)> =
-            query!(sql, until, id, now()).row(&mut *transaction).await?;
+            query!(sql, until, id, now()).row(transaction.connection()).await?;
         let sql = "SELECT number, written_at, body FROM journal
                    WHERE number = (SELECT MIN(entry) FROM outbox WHERE channel = $1)";
-        let oldest: Option<(i64, i64, String)> = query!(sql, id).row(&mut *transaction).await?;
+        let oldest: Option<(i64, i64, String)> =
+            query!(sql, id).row(transaction.connection()).await?;
         let Some(((channel, failures), (number, written_at, entry))) = taken.zip(oldest) else {
             return Ok(None);
         };
@@ -151,10 +152,8 @@ impl Store {
 
     /// The names of the channels that are browsers.
     pub(crate) async fn web_push_channels(&self) -> Result<Vec<String>> {
-        let channels = self.channels().await?.into_iter();
-        Ok(channels
-            .filter(|stored| matches!(stored.channel, Channel::WebPush(_)))
-            .map(|stored| stored.id)
-            .collect())
+        let mut channels = self.channels().await?;
+        channels.retain(|stored| matches!(stored.channel, Channel::WebPush(_)));
+        Ok(channels.into_iter().map(|stored| stored.id).collect())
     }
 }

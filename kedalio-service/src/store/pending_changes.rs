@@ -74,9 +74,8 @@ impl LockedSettings {
 
     pub(crate) async fn add_pending_change(&mut self, stored: &StoredChange) -> Result<()> {
         let sql = "INSERT INTO held_changes (id, is_open, expires_at, body) VALUES ($1, 1, $2, $3)";
-        query!(sql, &stored.change.id, stored.change.due, to_json(stored))
-            .run(self.connection())
-            .await
+        let insert = query!(sql, &stored.change.id, stored.change.due, to_json(stored));
+        insert.run(self.connection()).await
     }
 
     pub(crate) async fn close_pending_change(&mut self, stored: &StoredChange) -> Result<()> {

@@ -111,8 +111,8 @@ impl Statement {
         Ok(self.bodies(executor).await?.pop())
     }
 
-    /// Its one column, parsed as ids or names.
-    pub(super) async fn ids<T: FromStr<Err: Display>>(
+    /// Its one column, parsed from text.
+    pub(super) async fn parsed<T: FromStr<Err: Display>>(
         self,
         executor: impl AnyExecutor<'_>,
     ) -> Result<Vec<T>> {

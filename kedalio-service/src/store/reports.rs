@@ -25,7 +25,7 @@ impl Store {
 
     pub(crate) async fn reported_spend(&self, team: &TeamId) -> Result<Usd> {
         let select = query!("SELECT spent FROM reported_spend WHERE team = $1", team);
-        Ok(select.ids(&self.readers).await?.pop().unwrap_or(Usd::ZERO))
+        Ok(select.parsed(&self.readers).await?.pop().unwrap_or(Usd::ZERO))
     }
 }
 

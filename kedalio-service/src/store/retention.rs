@@ -27,7 +27,7 @@ impl Store {
         let (id, runs) = (stored.team.id().as_str(), stored.team.view().runs);
         let mut transaction = self.begin().await?;
         let delete = query!("DELETE FROM teams WHERE id = $1 AND version = $2", id, stored.version);
-        if !delete.changes_rows(&mut *transaction).await? {
+        if !delete.changes_rows(transaction.connection()).await? {
             return Ok(());
         }
         for sql in [
@@ -40,13 +40,14 @@ impl Store {
             "DELETE FROM outbox WHERE entry IN (SELECT number FROM journal WHERE team = $1)",
             "DELETE FROM journal WHERE team = $1",
         ] {
-            query!(sql, id).run(&mut *transaction).await?;
+            query!(sql, id).run(transaction.connection()).await?;
         }
         let ids = runs.iter().map(|run| [Cell::from(run.id.to_string())]).collect();
-        execute_rows(&mut transaction, "DELETE FROM verdicts WHERE run IN ({rows})", ids).await?;
+        let connection = transaction.connection();
+        execute_rows(connection, "DELETE FROM verdicts WHERE run IN ({rows})", ids).await?;
         let roles = runs.into_iter().map(|run| [to_json(&Role::Run(run.id)).into()]).collect();
-        execute_rows(&mut transaction, "DELETE FROM tokens WHERE role IN ({rows})", roles).await?;
-        advance(&mut transaction, "tokens", 1).await?;
+        execute_rows(connection, "DELETE FROM tokens WHERE role IN ({rows})", roles).await?;
+        advance(connection, "tokens", 1).await?;
         transaction.commit().await
     }
 }

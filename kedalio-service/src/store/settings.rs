@@ -34,7 +34,7 @@ impl Store {
 
     pub(crate) async fn lock_settings(&self) -> Result<LockedSettings> {
         let mut transaction = self.begin().await?;
-        let revision = advance(&mut transaction, "rules", 1).await?;
+        let revision = advance(transaction.connection(), "rules", 1).await?;
         Ok(LockedSettings { transaction, revision, known_revision: self.revision.clone() })
     }
 
@@ -87,7 +87,7 @@ impl LockedSettings {
     }
 
     pub(super) fn connection(&mut self) -> &mut AnyConnection {
-        &mut self.transaction
+        self.transaction.connection()
     }
 }
 

@@ -72,9 +72,7 @@ async fn list(
             | EventKind::Resumed { run } => runs.extend([(run, id)]),
             EventKind::FollowUpScheduled { follow_up } => follow_ups.extend([&follow_up.id]),
             EventKind::FollowUpFired { follow_up, .. }
-            | EventKind::FollowUpMoved { follow_up, .. } => {
-                follow_ups.extend([follow_up]);
-            }
+            | EventKind::FollowUpMoved { follow_up, .. } => follow_ups.extend([follow_up]),
             _ => {}
         }
     }
@@ -122,7 +120,7 @@ impl Transaction {
         let insert = query!(sql, team.id(), team.project(), key, digest);
         let is_new = insert.changes_rows(self.connection()).await?;
         if is_new {
-            append(self, &[Appended { team, version: 0, events }]).await?;
+            append(self.connection(), &[Appended { team, version: 0, events }]).await?;
         }
         Ok(is_new)
     }

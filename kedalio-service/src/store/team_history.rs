@@ -49,7 +49,7 @@ impl Store {
     pub(crate) async fn live_team_ids(&self, project: Option<&str>) -> Result<Vec<TeamId>> {
         let sql = "SELECT id FROM teams WHERE end_number = 0 AND ($1 IS NULL OR project = $1)
                    ORDER BY number DESC";
-        query!(sql, project).ids(&self.readers).await
+        query!(sql, project).parsed(&self.readers).await
     }
 
     pub(crate) async fn ended_team_ids(
@@ -65,10 +65,8 @@ impl Store {
                    AND end_number < COALESCE((SELECT NULLIF(end_number, 0) FROM teams WHERE id = $1), $2)
                    ORDER BY end_number DESC LIMIT $3";
         let paged = |sql: &'static str| query!(sql, before, i64::MAX, limit);
-        project
-            .map_or_else(|| paged(all), |project| paged(one).bind(project))
-            .ids(&self.readers)
-            .await
+        let select = project.map_or_else(|| paged(all), |project| paged(one).bind(project));
+        select.parsed(&self.readers).await
     }
 
     pub(crate) async fn last_spend_at(&self, team: &TeamId) -> Result<Option<Timestamp>> {

@@ -9,7 +9,7 @@ use sqlx::FromRow;
 
 use super::query::fetch_rows;
 use super::team_events::{Appended, append};
-use super::{Store, Transaction, all_from_json, from_json, migrations, to_json};
+use super::{Store, Transaction, from_json, migrations, to_json};
 use crate::{Error, NotFound, Result};
 
 /// A snapshot is taken when the events since the last one are larger than it, and than this.
@@ -81,8 +81,8 @@ impl Store {
         let sql = "SELECT body FROM events WHERE team = $1 AND version > $2 ORDER BY version";
         let bodies: Vec<String> =
             sqlx::query_scalar(sql).bind(id.as_str()).bind(after).fetch_all(&self.readers).await?;
-        let bytes = bodies.iter().map(String::len).sum();
-        Ok((all_from_json(bodies)?, bytes))
+        let events = bodies.iter().map(|body| from_json(body)).collect::<Result<_>>()?;
+        Ok((events, bodies.iter().map(String::len).sum()))
     }
 }
 
@@ -106,7 +106,7 @@ impl Transaction {
             let firing = firing.as_deref().map(from_json).transpose()?;
             Ok((id, TeamRow { version, revision, is_assignment_closed: is_closed != 0, firing }))
         };
-        fetch_rows(self, sql, ids).await?.into_iter().map(row).collect()
+        fetch_rows(self.connection(), sql, ids).await?.into_iter().map(row).collect()
     }
 
     /// Stores the events that have just brought each team to its present state. Gives their ids.
@@ -119,7 +119,7 @@ impl Transaction {
             version: stored.version,
             events,
         });
-        let (ids, sizes) = append(self, &appended.collect::<Vec<_>>()).await?;
+        let (ids, sizes) = append(self.connection(), &appended.collect::<Vec<_>>()).await?;
         for (TeamChange { stored, events, .. }, bytes) in changes.iter_mut().zip(sizes) {
             stored.version += events.len() as i64;
             stored.bytes_since_snapshot += bytes;

@@ -48,11 +48,8 @@ impl Store {
                    WHERE role = $1 AND expires_at IS NULL ORDER BY created_at";
         let rows: Vec<(String, Option<String>, i64)> =
             query!(sql, to_json(&Role::Owner)).rows(&self.readers).await?;
-        let view = |(id, name, micros)| {
-            let created_at = Timestamp::from_timestamp_micros(micros).unwrap_or_default();
-            TokenView { id, name, created_at }
-        };
-        Ok(rows.into_iter().map(view).collect())
+        let view = |(id, name, at)| Ok(TokenView { id, name, created_at: instant(at)? });
+        rows.into_iter().map(view).collect()
     }
 
     pub(crate) async fn token(&self, hash: &str) -> Result<Option<StoredToken>> {
@@ -76,8 +73,8 @@ impl Store {
     /// The counter makes every server read its cached tokens again.
     async fn revoke(&self, deletion: Statement) -> Result<()> {
         let mut transaction = self.begin().await?;
-        if deletion.changes_rows(&mut *transaction).await? {
-            advance(&mut transaction, "tokens", 1).await?;
+        if deletion.changes_rows(transaction.connection()).await? {
+            advance(transaction.connection(), "tokens", 1).await?;
         }
         transaction.commit().await
     }

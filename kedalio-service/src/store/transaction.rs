@@ -1,7 +1,5 @@
 //! A transaction under the store's one write lock.
 
-use std::ops::{Deref, DerefMut};
-
 use kedalio_core::Timestamp;
 use sqlx::{Any, AnyConnection};
 
@@ -25,8 +23,7 @@ impl Transaction {
         Ok(committed?)
     }
 
-    /// Touches the stamp too: a retry may find its work done by a process that died before its
-    /// touch.
+    /// Touches the stamp too, since a retry may find a commit whose process died before its touch.
     pub(crate) async fn rollback(self) -> Result<()> {
         self.stamp_file.touch();
         Ok(self.inner.rollback().await?)
@@ -37,29 +34,11 @@ impl Transaction {
     }
 }
 
-impl Deref for Transaction {
-    type Target = AnyConnection;
-
-    fn deref(&self) -> &AnyConnection {
-        &self.inner
-    }
-}
-
-impl DerefMut for Transaction {
-    fn deref_mut(&mut self) -> &mut AnyConnection {
-        &mut self.inner
-    }
-}
-
 impl Store {
     pub(crate) async fn begin(&self) -> Result<Transaction> {
-        Ok(self.begin_with_counters().await?.0)
-    }
-
-    pub(super) async fn begin_with_counters(&self) -> Result<(Transaction, ChangeCounters)> {
         let mut transaction = self.begin_unchecked().await?;
-        let counters = ChangeCounters::read(&mut transaction).await?;
-        Ok((transaction, counters))
+        // Reading the counters fails if a newer version has migrated the database.
+        ChangeCounters::read(transaction.connection()).await.map(|_| transaction)
     }
 
     /// For a caller who checks the format before writing.

@@ -119,8 +119,8 @@ impl Store {
         &self,
         id: &AssignmentId,
     ) -> Result<Option<(String, Option<Sealed>)>> {
-        self.webhook(query!("SELECT address_hash, secret FROM hooks WHERE assignment = $1", id))
-            .await
+        let sql = "SELECT address_hash, secret FROM hooks WHERE assignment = $1";
+        self.webhook(query!(sql, id)).await
     }
 
     /// False if the assignment has no webhook.
@@ -143,13 +143,13 @@ impl Store {
     }
 
     pub(crate) async fn watch_names(&self) -> Result<Vec<String>> {
-        query!("SELECT name FROM watches").ids(&self.readers).await
+        query!("SELECT name FROM watches").parsed(&self.readers).await
     }
 
     pub(crate) async fn watches_due(&self, limit: usize) -> Result<Vec<String>> {
         let sql = "SELECT name FROM watches WHERE due_at <= $1 AND taken_until <= $1
                    ORDER BY due_at LIMIT $2";
-        query!(sql, now(), limit as i64).ids(&self.readers).await
+        query!(sql, now(), limit as i64).parsed(&self.readers).await
     }
 
     /// Leases a watch `until` then, unless it is leased. Its next poll is planned now, so that a

@@ -25,10 +25,8 @@ impl Delivery<'_> {
         let claimed =
             self.header("x-hub-signature-256").and_then(|value| value.strip_prefix("sha256="));
         let claimed = claimed.and_then(|digits| hex::decode(digits).ok()).unwrap_or_default();
-        keyed(secret)
-            .chain_update(self.body)
-            .verify_slice(&claimed)
-            .map_err(|_| SignatureError::WrongHubSignature.into())
+        let mac = keyed(secret).chain_update(self.body);
+        mac.verify_slice(&claimed).map_err(|_| SignatureError::WrongHubSignature.into())
     }
 
     /// GitLab sends the secret itself. Comparing two HMACs takes the same time for any guess.

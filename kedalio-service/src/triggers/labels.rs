@@ -10,7 +10,7 @@ use super::{AssignmentSetup, Delivery, SetupNotice, Triggers, WatchStatus, rando
 use crate::clock::now;
 use crate::forges::RemoteRepository;
 use crate::random::random_hex;
-use crate::store::{Cursor, Transaction, Watch, WatchProgress};
+use crate::store::{Cursor, Watch, WatchProgress};
 use crate::{Caller, DamagedData, NotFound, Result, SecretPurpose};
 
 /// What a watch is for.
@@ -75,32 +75,24 @@ impl Triggers {
         let Some(watch) = self.open_watch(id).await? else { return Ok(None) };
         let is_silent = watch.heard_at.is_none() && self.steps_for(&watch).await?.is_some();
         let silence = is_silent.then(|| SetupNotice::WebhookSilent { id: id.clone() });
-        Ok(Some(WatchStatus {
-            heard_at: watch.heard_at,
-            problem: stored_problem(watch.progress).or(silence),
-        }))
+        let problem = stored_problem(watch.progress).or(silence);
+        Ok(Some(WatchStatus { heard_at: watch.heard_at, problem }))
     }
 
-    pub(super) async fn add_watch(
-        &self,
-        transaction: &mut Transaction,
-        id: &AssignmentId,
-        cursor: Cursor,
-    ) -> Result<Watch> {
-        let watch = Watch {
+    pub(super) fn new_watch(&self, id: &AssignmentId, cursor: Cursor) -> Result<Watch> {
+        Ok(Watch {
             name: random_hex::<16>(),
             assignment: id.clone(),
             is_open: true,
-            secret: self.vault.seal(&secret_purpose(id), &random_secret())?,
+            secret: self.vault.seal(&secret_purpose(id), random_secret().expose())?,
             heard_at: None,
             progress: WatchProgress::new(cursor),
-        };
-        transaction.add_watch(&watch).await?;
-        Ok(watch)
+        })
     }
 
     pub(super) async fn renew_secret(&self, watch: Watch) -> Result<Watch> {
-        let secret = self.vault.seal(&secret_purpose(&watch.assignment), &random_secret())?;
+        let secret =
+            self.vault.seal(&secret_purpose(&watch.assignment), random_secret().expose())?;
         self.store.rekey_watch(&watch.name, &secret).await?;
         Ok(Watch { secret, ..watch })
     }

@@ -18,6 +18,7 @@ use kedalio_api::{NewAssignment, Secret, SigningSecret};
 use kedalio_core::assignment::{Assignment, AssignmentId, Firing, TriggerEvent};
 
 pub use self::delivery::Delivery;
+use self::delivery::fingerprint;
 use self::rate_limiter::RateLimiter;
 pub use self::setup::{AssignmentSetup, SetupNotice, WatchStatus};
 use crate::random::random_hex;
@@ -33,7 +34,7 @@ pub(crate) enum Trigger {
     Label(Cursor),
 }
 
-/// A trigger that is stored, and what only its adder will ever see of it.
+/// A stored trigger. A webhook's address is kept here, since only its hash is stored.
 pub(crate) enum SavedTrigger {
     None,
     Webhook { address: Secret },
@@ -90,11 +91,16 @@ impl Triggers {
             Trigger::None => SavedTrigger::None,
             Trigger::Webhook(secret) => {
                 let address = webhooks::first_address(caller, assignment, key);
-                self.add_webhook(transaction, id, &address, secret).await?;
+                let purpose = webhooks::secret_purpose(id);
+                let secret = secret.map(|secret| self.vault.seal(&purpose, secret.expose()));
+                let hash = fingerprint(address.expose());
+                transaction.add_webhook(id, &hash, secret.transpose()?.as_ref()).await?;
                 SavedTrigger::Webhook { address }
             }
             Trigger::Label(cursor) => {
-                SavedTrigger::Label(Box::new(self.add_watch(transaction, id, cursor).await?))
+                let watch = self.new_watch(id, cursor)?;
+                transaction.add_watch(&watch).await?;
+                SavedTrigger::Label(Box::new(watch))
             }
         })
     }
@@ -115,9 +121,9 @@ impl Triggers {
             }
             Trigger::Webhook(secret) => {
                 let address = self.repeat_webhook(caller, &id, key, secret).await?;
-                warnings.extend(
-                    address.is_none().then(|| SetupNotice::FirstAddressGone { id: id.clone() }),
-                );
+                if address.is_none() {
+                    warnings.push(SetupNotice::FirstAddressGone { id: id.clone() });
+                }
                 address.map(|address| SavedTrigger::Webhook { address })
             }
         };

@@ -127,10 +127,10 @@ impl Triggers {
 
     /// False if another poll has the lease.
     async fn poll_and_log(self: Arc<Self>, name: String) -> bool {
-        let polled = self.store.abort_on_outage(self.poll(&name)).await;
-        polled
-            .inspect_err(|error| tracing::error!(%error, "labels cannot be watched"))
-            .unwrap_or(true)
+        self.store.abort_on_outage(self.poll(&name)).await.unwrap_or_else(|error| {
+            tracing::error!(%error, "labels cannot be watched");
+            true
+        })
     }
 
     async fn poll(&self, name: &str) -> Result<bool> {
@@ -166,14 +166,11 @@ impl Triggers {
             Err(error) => {
                 progress.problem = Some(format!("labels start nothing for now: {error}"));
                 let lasted = now() - *progress.failing_since.get_or_insert(now());
-                if !progress.is_notified
-                    && (!is_transient(&error) || lasted >= OUTAGE_NOTIFIED_AFTER)
-                {
-                    let kind =
-                        NotificationKind::IssuesUnread { assignment: watch.assignment.clone() };
-                    self.store
-                        .notify(Notification::alert(Some(&target.project.name), kind))
-                        .await?;
+                let needs_owner = !is_transient(&error) || lasted >= OUTAGE_NOTIFIED_AFTER;
+                if needs_owner && !progress.is_notified {
+                    let (project, assignment) = (&target.project.name, watch.assignment.clone());
+                    let kind = NotificationKind::IssuesUnread { assignment };
+                    self.store.notify(Notification::alert(Some(project), kind)).await?;
                     progress.is_notified = true;
                 }
             }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::http::Uri;
+use kedalio_testkit::scratch::Scratch;
 use serde_json::{from_value, json};
 
-use crate::Service;
 use crate::clock::now;
+use crate::testing::Installation;
 
 /// A Gitea with one issue, which has the label `fix` once `is_labelled`.
 async fn forge(is_labelled: Arc<AtomicBool>) -> String {
@@ -31,10 +32,8 @@ async fn forge(is_labelled: Arc<AtomicBool>) -> String {
 async fn a_probe_writes_nothing_until_there_is_a_label_to_read() {
     for (kind, expected) in [("gitea", 1), ("github", 0)] {
         // Only SQLite has a log that shows whether anything was written.
-        let folder = kedalio_testkit::scratch::Scratch::on(None);
-        let service = Service::open(folder.path()).await.unwrap();
-        let token = service.auth().create_owner_token(None).await.unwrap();
-        let owner = service.auth().authenticate(token).await.unwrap();
+        let Installation { folder, service, owner } =
+            Installation::in_folder(Scratch::on(None)).await;
         let is_labelled = Arc::new(AtomicBool::new(false));
         let url = forge(is_labelled.clone()).await;
         let saved = json!({"name": "home", "kind": kind, "url": url, "token": "dummy"});
@@ -53,9 +52,7 @@ async fn a_probe_writes_nothing_until_there_is_a_label_to_read() {
 
         is_labelled.store(true, Ordering::Relaxed);
         service.triggers().clone().probe(name).await;
-        assert_eq!(
-            service.assignments().firings(&owner, &id, None, 10).await.unwrap().len(),
-            expected
-        );
+        let firings = service.assignments().firings(&owner, &id, None, 10).await.unwrap();
+        assert_eq!(firings.len(), expected);
     }
 }

@@ -7,11 +7,10 @@ use kedalio_core::assignment::{Assignment, AssignmentId, TriggerEvent};
 use super::delivery::fingerprint;
 use super::{Delivery, Triggers, random_secret};
 use crate::clock::now;
-use crate::store::Transaction;
 use crate::vault::Sealed;
 use crate::{Caller, NotFound, Result, SecretPurpose};
 
-fn secret_purpose(id: &AssignmentId) -> SecretPurpose {
+pub(super) fn secret_purpose(id: &AssignmentId) -> SecretPurpose {
     SecretPurpose::WebhookSecret { id: id.clone() }
 }
 
@@ -31,20 +30,6 @@ impl Triggers {
             data: Some(String::from_utf8_lossy(delivery.body).into_owned()),
         };
         Ok(Receipt { firing: Some(self.fire(&id, trigger_event).await?.number) })
-    }
-
-    pub(super) async fn add_webhook(
-        &self,
-        transaction: &mut Transaction,
-        id: &AssignmentId,
-        address: &Secret,
-        secret: Option<SigningSecret>,
-    ) -> Result<()> {
-        let secret =
-            secret.map(|secret| self.vault.seal_text(&secret_purpose(id), secret.expose()));
-        transaction
-            .add_webhook(id, &fingerprint(address.expose()), secret.transpose()?.as_ref())
-            .await
     }
 
     /// The address that `key` was first answered with, if it still works and can be made again.
@@ -67,7 +52,7 @@ impl Triggers {
     }
 
     fn signing_secret(&self, id: &AssignmentId, sealed: &Sealed) -> Result<SigningSecret> {
-        self.vault.open_as(&secret_purpose(id), sealed)
+        self.vault.open(&secret_purpose(id), sealed)
     }
 
     pub(super) async fn move_webhook(&self, id: &AssignmentId) -> Result<Secret> {

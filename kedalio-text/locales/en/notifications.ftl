@@ -53,5 +53,5 @@ notification-report = Morning report: { $needs ->
    *[other] { $unstarted } firings not started, cost
 } { $cost }.
 notification-change-pending = A change waits for you to confirm or decline it.
-notification-passkeys-reset = All passkeys were removed, at the server’s terminal. Until you add one, no change waits for one.
+notification-passkeys-reset = All passkeys were removed, at the server’s terminal. Until you add one, no change needs a passkey.
 notification-proposed = { $by } proposes “{ $title }”, which starts only if you approve it.
