@@ -1,14 +1,11 @@
 //! The accounts in the vault. The owner saves their keys, and only a run's own host reads one.
 
-mod prices;
-
 use std::sync::Arc;
 
 use kedalio_api::pending_changes::Preview;
 use kedalio_api::{Account, AccountAccess, HostReport, NewAccount, Project, Secret};
 use kedalio_core::RunId;
 
-pub use self::prices::Prices;
 use crate::cache::TeamCache;
 use crate::clock::now;
 use crate::gate::ChangeGate;
@@ -56,7 +53,10 @@ impl Accounts {
         });
         let saved = match same {
             Some(saved) => saved,
-            None => SavedAccount { key: self.vault.seal(&key_purpose(&account), &key)?, account },
+            None => {
+                let key = self.vault.seal(&key_purpose(&account), key.expose())?;
+                SavedAccount { key, account }
+            }
         };
         let operation = Operation::SaveAccount(saved.clone());
         let mut settings = self.gate.admit(caller, settings, operation, preview).await?;

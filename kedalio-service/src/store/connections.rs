@@ -4,7 +4,7 @@ use kedalio_api::connector::Connection;
 use kedalio_api::connector::oauth::{
     CLIENT_LIFETIME, REGISTRATION_LIFETIME, REGISTRATIONS_MAX, Registration,
 };
-use kedalio_core::{DurationSpec, Timestamp};
+use kedalio_core::Timestamp;
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
@@ -12,7 +12,7 @@ use sqlx::AnyConnection;
 use super::{Store, Transaction, to_json};
 use crate::Result;
 use crate::clock::now;
-use crate::random::{hash, random_token};
+use crate::random::hash;
 
 /// A connection, with what its credentials are checked against.
 #[derive(Debug, Serialize, Deserialize)]
@@ -44,24 +44,18 @@ pub(crate) struct Credential {
     pub(crate) expires_at: Option<Timestamp>,
 }
 
-impl Credential {
-    pub(crate) fn new(kind: CredentialKind, lifetime: Option<DurationSpec>) -> Self {
-        Self { secret: random_token(), kind, expires_at: lifetime.map(|span| now() + span) }
-    }
-}
-
 impl Store {
     /// False if too many clients already wait for consent.
     pub(crate) async fn add_client(&self, id: &str, client: &Registration) -> Result<bool> {
         let mut transaction = self.begin_pruned().await?;
         let sql = "SELECT COUNT(*) FROM oauth_clients WHERE is_known = 0";
-        if query!(sql).number(&mut *transaction).await? >= REGISTRATIONS_MAX {
+        if query!(sql).number(transaction.connection()).await? >= REGISTRATIONS_MAX {
             return Ok(false);
         }
         let sql =
             "INSERT INTO oauth_clients (id, is_known, expires_at, body) VALUES ($1, 0, $2, $3)";
         let expires_at = now() + REGISTRATION_LIFETIME;
-        query!(sql, id, expires_at, to_json(client)).run(&mut *transaction).await?;
+        query!(sql, id, expires_at, to_json(client)).run(transaction.connection()).await?;
         transaction.commit().await.map(|()| true)
     }
 
@@ -74,8 +68,8 @@ impl Store {
         let (mut transaction, connection) = (self.begin_pruned().await?, &grant.connection);
         let sql = "INSERT INTO connections (id, created_at, body) VALUES ($1, $2, $3)";
         let statement = query!(sql, &connection.id, connection.created_at, to_json(grant));
-        statement.run(&mut *transaction).await?;
-        issue(&mut transaction, grant, &[first]).await?;
+        statement.run(transaction.connection()).await?;
+        issue(transaction.connection(), grant, &[first]).await?;
         transaction.commit().await
     }
 
@@ -107,10 +101,10 @@ impl Store {
     ) -> Result<bool> {
         let mut transaction = self.begin_pruned().await?;
         let sql = "UPDATE credentials SET is_used = 1 WHERE hash = $1 AND is_used = 0";
-        if !query!(sql, used).changes_rows(&mut *transaction).await? {
+        if !query!(sql, used).changes_rows(transaction.connection()).await? {
             return Ok(false);
         }
-        issue(&mut transaction, grant, new).await?;
+        issue(transaction.connection(), grant, new).await?;
         transaction.commit().await.map(|()| true)
     }
 
@@ -120,8 +114,9 @@ impl Store {
 
     pub(crate) async fn remove_grant(&self, id: &str) -> Result<()> {
         let mut transaction = self.begin_pruned().await?;
-        query!("DELETE FROM credentials WHERE connection = $1", id).run(&mut *transaction).await?;
-        query!("DELETE FROM connections WHERE id = $1", id).run(&mut *transaction).await?;
+        let connection = transaction.connection();
+        query!("DELETE FROM credentials WHERE connection = $1", id).run(&mut *connection).await?;
+        query!("DELETE FROM connections WHERE id = $1", id).run(connection).await?;
         transaction.commit().await
     }
 
@@ -135,7 +130,8 @@ impl Store {
         let mut transaction = self.begin_pruned().await?;
         let sql = "INSERT INTO chat_calls (digest, call_key, expires_at) VALUES ($1, $2, $3)
                    ON CONFLICT (digest) DO UPDATE SET digest = excluded.digest RETURNING call_key";
-        let key = query!(sql, digest, new, until).ids(&mut *transaction).await?.swap_remove(0);
+        let key =
+            query!(sql, digest, new, until).parsed(transaction.connection()).await?.swap_remove(0);
         transaction.commit().await.map(|()| key)
     }
 
@@ -147,10 +143,10 @@ impl Store {
             "DELETE FROM credentials WHERE expires_at <= $1",
             "DELETE FROM chat_calls WHERE expires_at <= $1",
         ] {
-            query!(sql, now()).run(&mut *transaction).await?;
+            query!(sql, now()).run(transaction.connection()).await?;
         }
         let sql = "DELETE FROM connections WHERE id NOT IN (SELECT connection FROM credentials)";
-        query!(sql).run(&mut *transaction).await?;
+        query!(sql).run(transaction.connection()).await?;
         Ok(transaction)
     }
 }
