@@ -1,6 +1,9 @@
 //! Read-only queries about the user's git checkout: its root, branch and uncommitted files.
 
+use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, anyhow};
 use kedalio_api::{Project, git};
@@ -84,7 +87,7 @@ impl Checkout {
 
 /// Runs git, and returns its output or the first line of its error.
 fn git(folder: &Path, args: &[&str]) -> Result<String> {
-    let output = git::command(folder, git::Config::User).args(args).output();
+    let output = command(folder, env::vars_os()).args(args).output();
     let output = output.context("git cannot be run; install it")?;
     if !output.status.success() {
         let stderr = String::from_utf8_lossy(&output.stderr);
@@ -93,4 +96,31 @@ fn git(folder: &Path, args: &[&str]) -> Result<String> {
     }
     let text = String::from_utf8_lossy(&output.stdout);
     Ok(text.strip_suffix('\n').unwrap_or(&text).to_owned())
+}
+
+/// A git with all of the user's configuration. Containers and CI jobs give theirs in variables.
+fn command(folder: &Path, variables: impl Iterator<Item = (OsString, OsString)>) -> Command {
+    let mut git = git::command(folder, git::Config::User);
+    git.envs(variables.filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_CONFIG_")));
+    git
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn git_reads_configuration_from_variables_but_is_not_sent_to_another_repository() {
+        let folder = tempfile::tempdir().unwrap();
+        git(folder.path(), &["init"]).unwrap();
+        let variables = [
+            ("GIT_CONFIG_COUNT", "1"),
+            ("GIT_CONFIG_KEY_0", "alias.where"),
+            ("GIT_CONFIG_VALUE_0", "rev-parse --git-dir"),
+            ("GIT_DIR", "elsewhere"),
+        ];
+        let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
+        let output = command(folder.path(), variables).arg("where").output().unwrap();
+        assert_eq!(output.stdout, b".git\n");
+    }
 }

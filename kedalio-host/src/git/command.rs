@@ -50,6 +50,8 @@ impl Git {
 
     pub(super) fn with_config(config: Config, subcommand: &'static str) -> Self {
         let mut command = Command::from(git::command(Path::new("/"), config));
+        // Otherwise a relative folder on `PATH` would be searched where the host was started.
+        command.current_dir("/");
         // Its own process group, since Ctrl-C must not interrupt the saving of runs.
         command.arg(subcommand).envs(IDENTITY).process_group(0);
         let (input, timeout) = (Vec::new(), Duration::MAX);
