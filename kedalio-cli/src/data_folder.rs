@@ -59,7 +59,8 @@ impl DataOption {
 
     /// The folder's path, without creating it.
     pub(crate) fn location(&self) -> Result<PathBuf> {
-        self.path().context("there is no home folder to keep data in; name one with --data")
+        let path = self.data.clone().or_else(|| Some(dirs::data_local_dir()?.join("kedalio")));
+        path.context("there is no home folder to keep data in; name one with --data")
     }
 
     /// The folder that `--data` names, unless `KEDALIO_DATA` names the same one.
@@ -70,11 +71,7 @@ impl DataOption {
 
     /// Whether a database was ever opened there. It creates nothing.
     pub(crate) fn is_in_use(&self) -> bool {
-        self.path().is_some_and(|path| path.join(DATABASE_LOCK).exists())
-    }
-
-    fn path(&self) -> Option<PathBuf> {
-        self.data.clone().or_else(|| Some(dirs::data_local_dir()?.join("kedalio")))
+        self.location().is_ok_and(|path| path.join(DATABASE_LOCK).exists())
     }
 }
 
@@ -154,10 +151,8 @@ impl DataFolder {
             }
             let published = std::fs::read_to_string(self.0.join(SERVER_LOCK))?;
             if let Some((url, rest)) = published.split_once('\n') {
-                return Ok(Some(ServerAddress {
-                    url: url.to_owned(),
-                    is_temporary: rest == TEMPORARY,
-                }));
+                let is_temporary = rest == TEMPORARY;
+                return Ok(Some(ServerAddress { url: url.to_owned(), is_temporary }));
             }
             drop(guard);
             tokio::time::sleep(POLL_INTERVAL).await;

@@ -112,10 +112,6 @@ impl Server {
         &self.api.url
     }
 
-    pub(crate) fn service(&self) -> &Service {
-        &self.service
-    }
-
     /// Works until `shutdown`. Each part then ends before the one that it needs: the host saves
     /// its runs through the API, and the API's last calls add to the service's audit trail.
     pub(crate) async fn run(self, shutdown: CancellationToken) -> Result<()> {

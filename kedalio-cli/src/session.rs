@@ -11,7 +11,9 @@ use kedalio_service::Service;
 use kedalio_text::Localizer;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::SecretString;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tokio::sync::OnceCell;
 
 use crate::data_folder::{DataFolder, ServerAddress};
 use crate::server::{connect_own_host, serve_on_loopback};
@@ -29,7 +31,7 @@ pub(crate) struct OwnerSession {
     token_made: SystemTime,
     server: Option<ServerAddress>,
     /// The address of this process's own API, once it was needed.
-    own_api: Option<String>,
+    own_api: OnceCell<String>,
     client: Client,
     /// The name of the host inside a server on this folder.
     pub(crate) own_host: String,
@@ -43,9 +45,9 @@ impl OwnerSession {
         work: impl AsyncFnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         let _user = folder.join_users()?;
-        let (service, server, mut own_api) =
-            (folder.service().await?, folder.server().await?, None);
-        let url = api_url(server.as_ref(), &service, &mut own_api).await?;
+        let (service, server) = (folder.service().await?, folder.server().await?);
+        let own_api = OnceCell::new();
+        let url = api_url(server.as_ref(), &service, &own_api).await?;
         let (token, token_made) = (new_token(&service).await?, SystemTime::now());
         let (client, folder) = (Client::new(&url, token.clone())?, folder.clone());
         let own_host = service.hosts().own_host_name().await?;
@@ -80,7 +82,7 @@ impl OwnerSession {
     /// Looks for the server again, which may have ended or moved.
     pub(crate) async fn reconnect(&mut self) -> Result<()> {
         self.server = self.folder.server().await?;
-        let url = api_url(self.server.as_ref(), &self.service, &mut self.own_api).await?;
+        let url = api_url(self.server.as_ref(), &self.service, &self.own_api).await?;
         self.client = Client::new(&url, self.token.clone())?;
         Ok(())
     }
@@ -102,6 +104,18 @@ impl OwnerSession {
 
     pub(crate) async fn list<T: DeserializeOwned>(&mut self, path: &str) -> Result<Vec<T>> {
         Ok(self.get::<Items<T>>(path).await?.items)
+    }
+
+    pub(crate) async fn post<T: DeserializeOwned>(
+        &mut self,
+        path: &str,
+        body: &impl Serialize,
+    ) -> Result<T> {
+        Ok(self.client().await?.post(path, body).await?)
+    }
+
+    pub(crate) async fn delete<T: DeserializeOwned>(&mut self, path: &str) -> Result<T> {
+        Ok(self.client().await?.delete(path).await?)
     }
 
     /// The owner's language and time zone.
@@ -136,7 +150,7 @@ impl OwnerSession {
         if let Some(_lock) = self.folder.try_lock()?
             && let Some(_host_lock) = self.folder.try_host_lock()?
         {
-            let url = api_url(None, &self.service, &mut self.own_api).await?;
+            let url = api_url(None, &self.service, &self.own_api).await?;
             let host = connect_own_host(&self.service, &self.folder, &url).await?;
             host.release_ending_runs().await?;
         }
@@ -157,11 +171,10 @@ async fn new_token(service: &Service) -> Result<SecretString> {
 async fn api_url(
     server: Option<&ServerAddress>,
     service: &Service,
-    own_api: &mut Option<String>,
+    own_api: &OnceCell<String>,
 ) -> Result<String> {
-    if let Some(url) = server.map(|server| &server.url).or(own_api.as_ref()) {
-        return Ok(url.clone());
+    match server {
+        Some(server) => Ok(server.url.clone()),
+        None => own_api.get_or_try_init(|| serve_on_loopback(service)).await.cloned(),
     }
-    let url = serve_on_loopback(service).await?;
-    Ok(own_api.insert(url).clone())
 }

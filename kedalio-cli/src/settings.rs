@@ -141,6 +141,10 @@ pub(crate) fn current_folder() -> Result<PathBuf> {
 }
 
 impl Workspace {
+    pub(crate) fn current() -> Result<Self> {
+        Ok(Self::around(&current_folder()?))
+    }
+
     /// The nearest folder at or above `cwd` that has settings or is the top of a repository.
     pub(crate) fn around(cwd: &Path) -> Self {
         let home = env::home_dir();

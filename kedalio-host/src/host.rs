@@ -78,18 +78,15 @@ pub async fn probe() -> HostReport {
 }
 
 async fn report_on(drivers: &[Box<dyn EngineDriver>], sandboxes: &SandboxFactory) -> HostReport {
-    let (git_problem, sandbox_problem) = (git_problem().await, sandboxes.problem());
+    let git = tokio::process::Command::new("git").arg("version").output().await;
+    let missing = |error| format!("git cannot be run ({error}); install it, and put it on PATH");
+    let (git_problem, sandbox_problem) = (git.err().map(missing), sandboxes.problem());
     let mut report = HostReport { git_problem, sandbox_problem, ..HostReport::default() };
     for driver in drivers {
         report.engines.push(driver.probe().await);
         report.accounts.extend(driver.accounts());
     }
     report
-}
-
-async fn git_problem() -> Option<String> {
-    let found = tokio::process::Command::new("git").arg("version").output().await;
-    found.err().map(|error| format!("git cannot be run ({error}); install it, and put it on PATH"))
 }
 
 fn push_period() -> Result<Duration> {

@@ -34,7 +34,6 @@ mod fs_util;
 mod gate;
 mod git;
 mod host;
-mod links;
 mod loopback;
 mod meter;
 mod publisher;
@@ -49,7 +48,7 @@ pub use config::HostConfig;
 pub use error::HostError;
 pub use host::{Host, probe};
 // Part of the signature of `Meter::for_run`.
+pub use fs_util::resolve_links;
 pub use kedalio_api::Client;
-pub use links::resolve_links;
 pub use meter::{Api, Meter, Provider};
 pub use reaper::{REAPER_ARGUMENT, reaper_main};

@@ -60,11 +60,11 @@ pub(crate) async fn run(
         AccountCommand::Add { name, engine, subscription, cleared } => {
             let key = secret::read(if subscription { "subscription token" } else { "API key" })?;
             let new = NewAccount { name, engine, key, subscription, cleared };
-            ("Saved", session.client().await?.post("/accounts", &new).await?)
+            ("Saved", session.post("/accounts", &new).await?)
         }
         AccountCommand::Remove { name } => {
             let path = format!("/accounts/{}", url_encode(&name));
-            ("Removed", session.client().await?.delete(&path).await?)
+            ("Removed", session.delete(&path).await?)
         }
     };
     format.print_line(&account, format_args!("{verb} {}.", summary(&account)))?;

@@ -25,10 +25,9 @@ pub(crate) struct AnswerArgs {
 
 pub(crate) async fn run(
     session: &mut OwnerSession,
-    args: AnswerArgs,
+    AnswerArgs { request, answer, note }: AnswerArgs,
     format: Format,
 ) -> Result<ExitCode> {
-    let AnswerArgs { request, answer, note } = args;
     let (request, outcome) = send(session, &request, &RequestAnswer { answer, note }).await?;
     format.print(&request, |text, _| *text = outcome)?;
     // Rules are checked again at the answer, and may have tightened.
@@ -43,8 +42,7 @@ pub(super) async fn send(
     answer: &RequestAnswer,
 ) -> Result<(Request, Text)> {
     let before: Vec<Offer> = session.list("/offers").await?;
-    let request: Request =
-        session.client().await?.post(&format!("/requests/{id}/answer"), answer).await?;
+    let request: Request = session.post(&format!("/requests/{id}/answer"), answer).await?;
     let mut text = Text::new();
     text.prose(format_args!("Request {id}: {}", render::request::ending(&request))).end_line();
     // The answer stands even if the server goes away now.

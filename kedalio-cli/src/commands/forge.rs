@@ -64,7 +64,7 @@ pub(crate) async fn run(
         }
         ForgeCommand::Remove { name } => {
             let path = format!("/forges/{}", url_encode(&name));
-            let forge: Forge = session.client().await?.delete(&path).await?;
+            let forge: Forge = session.delete(&path).await?;
             format.print_line(&forge, format_args!("Removed {name} and its token."))
         }
     }
@@ -83,7 +83,7 @@ async fn add(session: &mut OwnerSession, settings: NewForgeArgs) -> Result<Forge
     // Bad settings are reported before the token is asked for.
     let Forge { name, kind, url, ca } = Forge::new(name, kind, &url, ca.transpose()?)?;
     let new = NewForge { token: secret::read(&format!("token for {url}"))?, name, kind, url, ca };
-    Ok(session.client().await?.post("/forges", &new).await?)
+    session.post("/forges", &new).await
 }
 
 fn list(text: &mut Text, Items { items: forges }: &Items<Forge>) {
@@ -100,5 +100,5 @@ fn list(text: &mut Text, Items { items: forges }: &Items<Forge>) {
 
 fn repository(text: &mut Text, ForgeRepository { url, default_branch, .. }: &ForgeRepository) {
     let branch = default_branch.as_deref().unwrap_or_default();
-    text.add(url).add("  ").styled(Tone::Quiet, branch).end_line();
+    text.add(url).add("  ").styled_line(Tone::Quiet, branch);
 }

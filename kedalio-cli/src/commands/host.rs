@@ -65,8 +65,7 @@ impl Membership {
     }
 }
 
-pub(crate) async fn run(args: HostArgs) -> Result<()> {
-    let HostArgs { server, capacity, data, log } = args;
+pub(crate) async fn run(HostArgs { server, capacity, data, log }: HostArgs) -> Result<()> {
     let (folder, is_new) = (data.folder()?, server.is_some());
     let membership = match server {
         Some(server) => Membership { server, token: secret::read("host's token")? },
@@ -77,8 +76,7 @@ pub(crate) async fn run(args: HostArgs) -> Result<()> {
     };
     let Membership { server, token } = &membership;
     let connect = || {
-        let config = HostConfig::from_env(server, token.expose().into(), folder.joined_folder());
-        let config = config
+        let config = HostConfig::from_env(server, token.expose().into(), folder.joined_folder())
             .with_hidden_path(folder.path())
             .with_guarded_path(&folder.path().join(MEMBERSHIP_FILE));
         Host::connect(config.with_capacity(Some(capacity.get())))

@@ -51,8 +51,7 @@ pub(crate) async fn run(
             format.print(&hosts, |text, hosts| text.each(hosts, if_empty, describe))?;
         }
         HostsCommand::Add { name } => {
-            let added: AddedHost =
-                session.client().await?.post("/hosts", &NewHost { name }).await?;
+            let added: AddedHost = session.post("/hosts", &NewHost { name }).await?;
             format.print_line(&added, added.token.expose())?;
             print_stderr("Give this token to `kedalio host --server URL` on that machine.");
         }
@@ -61,7 +60,7 @@ pub(crate) async fn run(
             format.print(&session.client().await?.patch(&path(&name), &change).await?, describe)?;
         }
         HostsCommand::Remove { name } => {
-            let host: HostView = session.client().await?.delete(&path(&name)).await?;
+            let host: HostView = session.delete(&path(&name)).await?;
             let teams = render::count(host.teams as usize, "team");
             format.print_line(&host, format!("Removed {name}, which was working on {teams}."))?;
         }

@@ -19,10 +19,9 @@ pub(crate) struct JournalArgs {
 
 pub(crate) async fn run(
     session: &mut OwnerSession,
-    args: JournalArgs,
+    JournalArgs { limit, before }: JournalArgs,
     format: Format,
 ) -> Result<()> {
-    let JournalArgs { limit, before } = args;
     let before = before.map(|number| format!("&before={number}")).unwrap_or_default();
     let lines: Items<JournalLine> = session.get(&format!("/journal?limit={limit}{before}")).await?;
     let zone = session.localizer().await?.zone;

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use kedalio_core::{Hint, Lint, LintKind, LintSource, lint};
+use kedalio_api::LintFix;
+use kedalio_core::{Lint, LintKind, LintSource, lint};
 use serde::Serialize;
 
 use crate::render::count;
@@ -39,17 +40,13 @@ struct Finding {
 
 impl From<Lint> for Finding {
     fn from(Lint { file, line, kind, rule, message, fix }: Lint) -> Self {
-        let fix = match fix {
-            Hint::NameCommandsInFull => format!("{fix}; `kedalio rules suggest` offers rules"),
-            Hint::ReplaceModeWithRules => format!("{fix}; `kedalio rules suggest` offers some"),
-            _ => fix.to_string(),
-        };
-        Self { file, line, kind, rule, message: message.to_string(), fix }
+        let (message, fix) = (message.to_string(), LintFix::from(fix).to_string());
+        Self { file, line, kind, rule, message, fix }
     }
 }
 
 pub(crate) fn run(LintArgs { files, format }: LintArgs) -> Result<ExitCode> {
-    let workspace = Workspace::around(&settings::current_folder()?);
+    let workspace = Workspace::current()?;
     let files = SettingsOption { settings: files }.read(&workspace)?;
     files.iter().for_each(|file| settings::warn_unless_strict(&file.path, &file.text));
     let settings: Vec<_> = files.iter().map(|file| file.path.display().to_string()).collect();

@@ -50,11 +50,9 @@ pub(crate) async fn run(
         }
         NotifyCommand::Test { channel } => {
             let test = format!("{}/test", path(&channel));
-            (session.client().await?.post(&test, &json!({})).await?, "took a test notification.")
+            (session.post(&test, &json!({})).await?, "took a test notification.")
         }
-        NotifyCommand::Remove { channel } => {
-            (session.client().await?.delete(&path(&channel)).await?, "removed.")
-        }
+        NotifyCommand::Remove { channel } => (session.delete(&path(&channel)).await?, "removed."),
     };
     format.print_line(&channel, format_args!("{}: {done}", channel.address))
 }

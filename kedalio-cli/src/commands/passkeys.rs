@@ -22,9 +22,8 @@ pub(crate) async fn run(
     let folder = data.folder()?;
     match args.command.unwrap_or(PasskeysCommand::List) {
         PasskeysCommand::List => {
-            let passkeys =
-                OwnerSession::with(&folder, async |session| session.list("/passkeys").await)
-                    .await?;
+            let list = async |session: &mut OwnerSession| session.list("/passkeys").await;
+            let passkeys = OwnerSession::with(&folder, list).await?;
             let if_empty =
                 "There is no passkey. Sign in with `kedalio login`, and add one under System.";
             format.print_items(passkeys, if_empty, describe)

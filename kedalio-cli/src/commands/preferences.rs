@@ -22,10 +22,9 @@ pub(crate) struct PreferencesArgs {
 
 pub(crate) async fn run(
     session: &mut OwnerSession,
-    args: PreferencesArgs,
+    PreferencesArgs { tz: zone, language, report_at }: PreferencesArgs,
     format: Format,
 ) -> Result<()> {
-    let PreferencesArgs { tz: zone, language, report_at } = args;
     let change = PreferencesChange { zone, language, report_at };
     let preferences = if change == PreferencesChange::default() {
         session.get("/preferences").await?

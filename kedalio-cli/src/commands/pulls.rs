@@ -114,7 +114,7 @@ pub(crate) async fn run(session: &mut OwnerSession, args: PullsArgs, format: For
         PullsCommand::Merge { number, commit, method } => {
             let commit = reviewed(client.get(&format!("{pulls}/{number}")).await?, commit)?;
             let path = format!("{pulls}/{number}/merge");
-            let merged = session.client().await?.post(&path, &Merge { commit, method }).await?;
+            let merged = session.post(&path, &Merge { commit, method }).await?;
             format.print(&merged, pull::describe)
         }
     }

@@ -7,7 +7,7 @@ use kedalio_core::{Reason, ReasonKind, Verdict};
 use serde::Serialize;
 
 use crate::render;
-use crate::settings::{self, SettingsOption, Workspace};
+use crate::settings::{SettingsOption, Workspace};
 use crate::terminal::{Format, Text, Tone};
 use crate::transcripts::{TranscriptCounts, TranscriptsOption};
 
@@ -44,7 +44,7 @@ struct Frequent {
 }
 
 pub(crate) fn run(args: ReplayArgs) -> Result<()> {
-    let workspace = Workspace::around(&settings::current_folder()?);
+    let workspace = Workspace::current()?;
     let pool = args.settings.pool(&workspace)?;
     let (mut counts, mut questions, mut denials) = ([0; 4], HashMap::new(), HashMap::new());
     let tally = args.transcripts.read(&workspace, |call, context| {
@@ -102,16 +102,14 @@ fn most_frequent(frequencies: HashMap<String, usize>, top: usize) -> Vec<Frequen
 
 fn describe(text: &mut Text, replay: &Replay) {
     let Replay { tally, allow, ask, serious, deny, questions, denials } = replay;
-    text.styled(Tone::Strong, tally).end_line();
+    text.styled_line(Tone::Strong, tally);
     for (verdict, calls) in Verdict::ALL.into_iter().zip([allow, ask, serious, deny]) {
         let share = 100.0 * *calls as f64 / tally.calls as f64;
         render::rules::verdict(text, verdict).line(format_args!("{calls:>8} {share:>6.1}%"));
     }
     for (what, frequent) in [("questions", questions), ("denials", denials)] {
         if !frequent.is_empty() {
-            text.end_line()
-                .styled(Tone::Strong, format_args!("The most frequent {what}"))
-                .end_line();
+            text.end_line().styled_line(Tone::Strong, format_args!("The most frequent {what}"));
         }
         for Frequent { about, calls } in frequent {
             text.line(format_args!("{calls:>7}  {about}"));

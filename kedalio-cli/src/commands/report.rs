@@ -26,10 +26,9 @@ fn day(typed: &str) -> Result<NaiveDate, &'static str> {
 
 pub(crate) async fn run(
     session: &mut OwnerSession,
-    args: ReportArgs,
+    ReportArgs { day, so_far }: ReportArgs,
     format: Format,
 ) -> Result<()> {
-    let ReportArgs { day, so_far } = args;
     let client = session.client().await?;
     let report: Report = match day {
         Some(day) => client.get(&format!("/report?day={day}")).await?,
@@ -59,13 +58,12 @@ fn describe(text: &mut Text, report: &Report, zone: &Zone) {
     heading(text, "Teams", others.len());
     others.iter().for_each(|reported| team(text, reported));
     heading(text, "Missed and skipped", report.unstarted.len() + report.missed_follow_ups.len());
-    for UnstartedFirings {
-        assignment, title, state, reason, count: firings, first, last, ..
-    } in &report.unstarted
+    for UnstartedFirings { assignment, title, state, reason, count, first, last, .. } in
+        &report.unstarted
     {
-        let due = match firings {
+        let due = match count {
             1 => time(*first),
-            _ => format!("{firings} firings, {} to {}", time(*first), time(*last)),
+            _ => format!("{count} firings, {} to {}", time(*first), time(*last)),
         };
         text.line(format_args!("{assignment}  {state}: {reason} ({due})"));
         text.prose_list("brief", Some(title).filter(|title| *title != assignment.as_str()));
@@ -81,15 +79,12 @@ fn describe(text: &mut Text, report: &Report, zone: &Zone) {
 
 fn heading(text: &mut Text, title: &str, entries: usize) {
     if entries > 0 {
-        text.end_line().styled(Tone::Strong, title).end_line();
+        text.end_line().styled_line(Tone::Strong, title);
     }
 }
 
-fn request(
-    text: &mut Text,
-    RequestSummary { request, run, tool, serious }: &RequestSummary,
-    verb: &str,
-) {
+fn request(text: &mut Text, summary: &RequestSummary, verb: &str) {
+    let RequestSummary { request, run, tool, serious } = summary;
     let serious = if *serious { " (serious)" } else { "" };
     text.line(format_args!("{request}  {run} {verb} to use {tool}{serious}"));
 }

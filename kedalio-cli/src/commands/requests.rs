@@ -25,10 +25,9 @@ pub(crate) struct RequestsArgs {
 
 pub(crate) async fn run(
     session: &mut OwnerSession,
-    args: RequestsArgs,
+    RequestsArgs { request, team, all }: RequestsArgs,
     format: Format,
 ) -> Result<()> {
-    let RequestsArgs { request, team, all } = args;
     let items: Vec<Request> = match &request {
         Some(id) => vec![session.get(&format!("/requests/{id}")).await?],
         None => {
@@ -62,7 +61,7 @@ async fn describe(session: &mut OwnerSession, newest_first: &[Request]) -> Resul
         render::request::describe(&mut text, request, brief);
         if request.state == RequestState::Pending {
             render::request::where_to_allow(&mut text, request, &app);
-            text.styled(Tone::Quiet, render::request::how_to_answer(request)).end_line();
+            text.styled_line(Tone::Quiet, render::request::how_to_answer(request));
         }
     }
     Ok(text)

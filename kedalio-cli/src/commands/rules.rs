@@ -5,7 +5,7 @@ use kedalio_core::{Suggestion, Verdict, suggest};
 use serde::Serialize;
 
 use crate::render::count;
-use crate::settings::{self, SettingsOption, Workspace};
+use crate::settings::{SettingsOption, Workspace};
 use crate::terminal::{Format, Text, Tone};
 use crate::transcripts::{TranscriptCounts, TranscriptsOption};
 
@@ -40,7 +40,7 @@ struct Suggestions {
 }
 
 pub(crate) fn run(RulesCommand::Suggest(args): RulesCommand) -> Result<()> {
-    let workspace = Workspace::around(&settings::current_folder()?);
+    let workspace = Workspace::current()?;
     let pool = args.settings.pool(&workspace)?;
     let mut asked = Vec::new();
     let tally = args.transcripts.read(&workspace, |call, context| {
@@ -67,7 +67,7 @@ fn describe(text: &mut Text, Suggestions { tally, questions, removed, suggestion
         text.end_line().line("There is no safe rule to offer.");
         return;
     }
-    text.end_line().styled(Tone::Quiet, "  calls  rule").end_line();
+    text.end_line().styled_line(Tone::Quiet, "  calls  rule");
     for Suggestion { rule, calls } in suggestions {
         text.line(format_args!("{calls:>7}  {rule}"));
     }

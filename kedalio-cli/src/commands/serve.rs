@@ -27,8 +27,7 @@ pub(crate) struct ServeArgs {
     log: LogOptions,
 }
 
-pub(crate) async fn run(args: ServeArgs) -> Result<()> {
-    let ServeArgs { data, database, options, log } = args;
+pub(crate) async fn run(ServeArgs { data, database, options, log }: ServeArgs) -> Result<()> {
     let shutdown = daemon::begin(log)?;
     if options.demo {
         return demo::serve(&data, &options, shutdown).await;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use kedalio_api::{Ending, Items};
+use kedalio_api::{Ending, HostView, Items};
 use kedalio_core::RunId;
 
 use crate::arguments::run_or_team;
@@ -42,15 +42,10 @@ pub(super) async fn stop(session: &mut OwnerSession, run: &RunId) -> Result<()> 
         let runs = session.client().await?.tree(run).await?;
         let ending = runs.into_iter().find(|run| run.ending.is_some());
         let Some(host) = ending.and_then(|run| run.host) else { return Ok(()) };
+        let is_online = |known: &HostView| known.name == host && known.is_online;
         if session.server().is_none() && host == session.own_host {
             session.save_ending_runs().await?;
-        } else if !session
-            .fleet()
-            .await?
-            .hosts
-            .iter()
-            .any(|known| known.name == host && known.is_online)
-        {
+        } else if !session.fleet().await?.hosts.iter().any(is_online) {
             bail!(
                 "{run} can do nothing more, but its work is saved only when its host {host} is back"
             );

@@ -58,7 +58,7 @@ pub(crate) async fn run(session: &mut OwnerSession, args: TeamsArgs, format: For
         (None, Some(run)) => {
             let team = session.client().await?.team(run.team()).await?;
             format.print(&team, |text, team| {
-                text.styled(Tone::Strong, format_args!("Team {}", team.id)).end_line();
+                text.styled_line(Tone::Strong, format_args!("Team {}", team.id));
                 text.list("project", &team.project).prose_field("brief", team.runs[0].brief.trim());
                 render::team::limits(text, team);
                 render::team::report(text.end_line(), team);
@@ -75,12 +75,11 @@ pub(crate) async fn run(session: &mut OwnerSession, args: TeamsArgs, format: For
 async fn extend(
     session: &mut OwnerSession,
     call: &str,
-    args: ExtendArgs,
+    ExtendArgs { run, budget: cost, deadline }: ExtendArgs,
     format: Format,
 ) -> Result<()> {
-    let ExtendArgs { run, budget: cost, deadline } = args;
     let (path, body) = (format!("/runs/{run}/{call}"), Extension { cost, deadline, key: None });
-    let run: RunView = session.client().await?.post(&path, &body).await?;
+    let run: RunView = session.post(&path, &body).await?;
     format.print(&run, |text, RunView { id, team, state, available, budget, .. }| {
         let (available, deadline) = (precise_money(*available), utc_time(budget.deadline));
         text.line(format_args!("{id} is {state}, with {available} available until {deadline}."));

@@ -68,13 +68,10 @@ pub(crate) async fn run(command: TokenCommand) -> Result<()> {
         TokenCommand::Revoke { id, data } => {
             OwnerSession::with(&data.folder()?, async |session| {
                 let connections: Vec<Connection> = session.list("/connections").await?;
-                let kind = if connections.iter().any(|connection| connection.id == id) {
-                    "connections"
-                } else {
-                    "tokens"
-                };
+                let is_connection = connections.iter().any(|connection| connection.id == id);
+                let kind = if is_connection { "connections" } else { "tokens" };
                 let path = format!("/{kind}/{}", url_encode(&id));
-                Ok(session.client().await?.delete::<IgnoredAny>(&path).await?)
+                session.delete::<IgnoredAny>(&path).await
             })
             .await?;
             print_line(format_args!("Revoked the token {id}."))

@@ -29,13 +29,13 @@ const STEP_NANOS: u64 = 12_700_000;
 const GIT_RULES: [&str; 3] = ["Bash(git add:*)", "Bash(git commit:*)", "Bash(git merge:*)"];
 const PROGRESS_FILE: &str = "progress.json";
 
-/// Takes the runs that name Claude Code.
+/// Takes the runs of the default engine.
 #[derive(Debug)]
 pub(super) struct ScriptedDriver;
 
 impl EngineDriver for ScriptedDriver {
     fn engine(&self) -> Engine {
-        Engine::ClaudeCode
+        Engine::DEFAULT_HOSTED
     }
 
     fn probe(&self) -> BoxFuture<'_, EngineReport> {
@@ -176,18 +176,17 @@ impl ScriptedAgent {
         let allow: Vec<_> = edits.chain(GIT_RULES.map(String::from)).collect();
         let budget = json!({ "agents": child.subtree().len() });
         let input = json!({"brief": child.brief, "delegation": {"allow": allow}, "budget": budget});
-        self.tool("start", input)
-            .await
-            .map(drop)
-            .map_err(|error| StepError::Failed(error.to_string()))
+        let started = self.tool("start", input).await;
+        started.map(drop).map_err(|error| StepError::Failed(error.to_string()))
     }
 
     async fn gather(&self) -> Result<(), StepError> {
         loop {
             let has_all_results = self.children().await?.iter().all(|child| !child.state.is_live());
-            let messages = match has_all_results {
-                true => self.run.take_messages(usize::MAX).await?.unwrap_or_default(),
-                false => self.tool("wait", Value::Null).await?,
+            let messages = if has_all_results {
+                self.run.take_messages(usize::MAX).await?.unwrap_or_default()
+            } else {
+                self.tool("wait", Value::Null).await?
             };
             let words =
                 messages.split(|character: char| !character.is_alphanumeric() && character != '-');

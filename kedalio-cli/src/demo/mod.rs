@@ -33,10 +33,10 @@ pub(crate) async fn serve(
     let named = data.explicit().filter(is_unused);
     let folder = DataFolder::create(named.unwrap_or(scratch.path()))?;
     let lock = folder.try_lock()?.context("another server has just taken the demo's folder")?;
-    let server = Server::start(&folder, folder.service().await?, Some(lock), options, host).await?;
+    let service = folder.service().await?;
+    let server = Server::start(&folder, service.clone(), Some(lock), options, host).await?;
 
-    let service = server.service();
-    as_owner(service, async |owner| {
+    as_owner(&service, async |owner| {
         service.projects().add(owner, script::project(folder.path()).await?).await?;
         service.teams().start(owner, script::team()).await?;
         for assignment in script::assignments() {
@@ -47,7 +47,7 @@ pub(crate) async fn serve(
     .await?;
 
     let mut text = Text::new();
-    text.styled(Tone::Strong, "Kedalio's demo is ready. Open this link to sign in:").end_line();
+    text.styled_line(Tone::Strong, "Kedalio's demo is ready. Open this link to sign in:");
     text.end_line().add("  ").line(service.auth().sign_in_link().await?.expose_secret()).end_line();
     text.line("Six scripted agents are at work on a bakery's site, and two will soon need you.");
     text.line("No model is called, and no money is spent.");

@@ -1,5 +1,4 @@
-//! The demo's script: its project, its assignments and each agent's steps. Within half a minute two
-//! of the agents need the owner.
+//! The demo's script: its project, its assignments and each agent's steps.
 
 use std::path::Path;
 
@@ -54,6 +53,7 @@ impl Role {
     }
 }
 
+/// Within half a minute, two of its children need the owner.
 static LEAD: Role = Role {
     brief: "Get the bakery's site ready for the weekend.\n\nIt needs a menu in English and \
         Italian, a dark theme, working links and the right opening hours. It is done when the \

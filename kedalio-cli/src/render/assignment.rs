@@ -20,7 +20,7 @@ pub(crate) fn times(text: &mut Text, next: &[Timestamp], notes: &[String], local
     for at in next.iter().map(|at| at.with_timezone(&localizer.zone)) {
         let weekday = t!(localizer, "weekday", number = at.weekday().number_from_monday());
         text.add(format_args!("  {weekday} {} ", at.format(LOCAL_TIME_FORMAT)));
-        text.styled(Tone::Quiet, at.offset()).end_line();
+        text.styled_line(Tone::Quiet, at.offset());
     }
     for note in notes {
         text.line(note);
@@ -38,7 +38,7 @@ pub(crate) fn groups(
         let mut members = all.iter().filter(|view| view.group == group).peekable();
         let follow_ups = if group == Group::Once { follow_ups } else { &[] };
         if members.peek().is_some() || !follow_ups.is_empty() {
-            text.styled(Tone::Strong, heading).end_line();
+            text.styled_line(Tone::Strong, heading);
         }
         members.for_each(|member| row(text, member, width, localizer));
         follow_ups.iter().for_each(|follow_up| follow_up_row(text, follow_up, &localizer.zone));
@@ -52,7 +52,7 @@ fn follow_up_row(text: &mut Text, follow_up: &FollowUp, zone: &Zone) {
     text.add("  ").prose(first_line(brief, BRIEF_SHOWN)).end_line();
     let why = reason.as_ref().map(|reason| format!("; {reason}")).unwrap_or_default();
     let note = format!("    a follow-up of {run}, {}{why}", local_time(*at, zone));
-    text.styled(Tone::Quiet, note).end_line();
+    text.styled_line(Tone::Quiet, note);
 }
 
 fn row(text: &mut Text, view: &AssignmentView, width: usize, localizer: &Localizer) {
@@ -69,15 +69,13 @@ fn row(text: &mut Text, view: &AssignmentView, width: usize, localizer: &Localiz
         latest.as_ref().map(|latest| format!("last {}", outcome(latest))),
     ];
     let notes = notes.into_iter().flatten().collect::<Vec<_>>().join("; ");
-    text.styled(Tone::Quiet, format_args!("  {:width$}  {notes}", "")).end_line();
+    text.styled_line(Tone::Quiet, format_args!("  {:width$}  {notes}", ""));
 }
 
 pub(crate) fn details(text: &mut Text, view: &AssignmentView, localizer: &Localizer) {
     let AssignmentView { id, plan, state, next, charged_today, .. } = view;
     let zone = &localizer.zone;
-    text.styled(Tone::Strong, format_args!("Assignment {id} "))
-        .styled(tone(*state), state)
-        .end_line();
+    text.styled(Tone::Strong, format_args!("Assignment {id} ")).styled_line(tone(*state), state);
     text.field("when", format_args!("{} ({zone})", localizer.when(&plan.when)));
     text.list("next", next.map(|next| local_time(next, zone)));
     text.field("project", &plan.project).prose_field("brief", plan.brief.trim());

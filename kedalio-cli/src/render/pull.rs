@@ -7,7 +7,7 @@ use crate::terminal::{Text, Tone};
 pub(crate) fn list(text: &mut Text, page: &Page<Pull>) {
     text.each(&page.items, "There is no pull request.", |text, pull| {
         let branches = format!("  {} → {}", pull.head, pull.base);
-        heading(text, pull).styled(Tone::Quiet, branches).end_line();
+        heading(text, pull).styled_line(Tone::Quiet, branches);
     });
     if let Some(next) = page.next {
         text.line(format_args!("There are more: --page {next}"));

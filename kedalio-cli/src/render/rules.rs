@@ -1,7 +1,7 @@
 //! Terminal output for rules, verdicts and their reasons.
 
 use kedalio_api::Project;
-use kedalio_core::{Delegation, Reason, Restrictions, Verdict};
+use kedalio_core::{Reason, Restrictions, Verdict};
 
 use super::first_line;
 use crate::terminal::{Text, Tone};
@@ -23,15 +23,9 @@ pub(crate) fn reason(reason: &Reason) -> String {
     format!("{}: {}{rule}", first_line(&reason.part, PART_SHOWN), reason.text)
 }
 
-pub(crate) fn delegation(text: &mut Text, delegation: &Delegation) {
-    for list in Verdict::ALL {
-        text.list(list.as_str(), delegation.rules(list));
-    }
-}
-
 pub(crate) fn restrictions(text: &mut Text, heading: &str, rules: &Restrictions) {
     if !rules.is_empty() {
-        text.styled(Tone::Strong, heading).end_line();
+        text.styled_line(Tone::Strong, heading);
     }
     for list in Verdict::ALL {
         text.list(list.as_str(), rules.rules(list));
@@ -40,7 +34,9 @@ pub(crate) fn restrictions(text: &mut Text, heading: &str, rules: &Restrictions)
 
 /// All the rules that a project puts over its teams.
 pub(crate) fn of_project(text: &mut Text, project: &Project) {
-    text.styled(Tone::Strong, "The project's delegation").end_line();
-    delegation(text, &project.delegation);
+    text.styled_line(Tone::Strong, "The project's delegation");
+    for list in Verdict::ALL {
+        text.list(list.as_str(), project.delegation.rules(list));
+    }
     restrictions(text, "Your rules for the project", &project.rules);
 }

@@ -98,7 +98,7 @@ pub(crate) fn report(text: &mut Text, team: &TeamView) {
     tree(text, &team.runs);
     for run in team.runs.iter().filter(|run| !run.state.is_live() || run.push_problem.is_some()) {
         text.end_line().styled(Tone::Strong, &run.id).add(" ");
-        text.styled(tone(run.state), run.state).end_line();
+        text.styled_line(tone(run.state), run.state);
         text.list("branch", saved_branch(run));
         // After the end, `problem` includes a failed push.
         let problem = if run.state.is_live() { &run.push_problem } else { &run.problem };

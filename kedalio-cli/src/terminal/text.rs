@@ -73,6 +73,10 @@ impl Text {
         self.add(piece).end_line()
     }
 
+    pub(crate) fn styled_line(&mut self, tone: Tone, piece: impl Display) -> &mut Self {
+        self.styled(tone, piece).end_line()
+    }
+
     /// Describes each item, or adds the line `if_empty` when there is none.
     pub(crate) fn each<T>(
         &mut self,

@@ -9,14 +9,11 @@ pub(super) const METHOD_NOT_FOUND: i32 = -32601;
 
 /// Answers one JSON-RPC message, unless it is a notification. `call` gives the text for the
 /// parameters of a `tools/call`.
-pub(super) async fn serve<'a, Outcome>(
+pub(super) async fn serve<'a, Outcome: Future<Output = Result<String>>>(
     message: &'a Value,
     catalogue: impl FnOnce() -> Value,
     call: impl FnOnce(&'a Value) -> Outcome,
-) -> Option<Value>
-where
-    Outcome: Future<Output = Result<String>>,
-{
+) -> Option<Value> {
     let (id, parameters) = (message.get("id")?, &message["params"]);
     let result = match message["method"].as_str().unwrap_or_default() {
         "initialize" => json!({
@@ -41,19 +38,15 @@ where
 }
 
 /// Serves the team tools. The engine gives each call's own id under `id_key` in its `_meta`.
-pub(super) async fn serve_team_tools(
-    run: &dyn RunHandle,
-    message: &Value,
+pub(super) async fn serve_team_tools<'a>(
+    run: &'a dyn RunHandle,
+    message: &'a Value,
     id_key: &str,
 ) -> Option<Value> {
-    serve(
-        message,
-        || run.tools(),
-        |parameters| {
-            let key = parameters["_meta"][id_key].as_str().unwrap_or_default();
-            let name = parameters["name"].as_str().unwrap_or_default();
-            run.call_tool(key, name, &parameters["arguments"])
-        },
-    )
-    .await
+    let call = |parameters: &'a Value| {
+        let key = parameters["_meta"][id_key].as_str().unwrap_or_default();
+        let name = parameters["name"].as_str().unwrap_or_default();
+        run.call_tool(key, name, &parameters["arguments"])
+    };
+    serve(message, || run.tools(), call).await
 }

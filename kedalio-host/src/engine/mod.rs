@@ -1,6 +1,5 @@
 //! The built-in engines, Claude Code and Codex: one table of what the host knows about each.
 
-mod accounts;
 mod claude_code;
 mod codex;
 mod exchange;
@@ -12,10 +11,8 @@ mod program;
 
 use kedalio_core::Engine;
 
-use self::accounts::ProviderSpec;
 use self::program::{EngineSpec, ProgramDriver};
 use crate::driver::EngineDriver;
-use crate::meter::Api;
 
 /// The facts that do not depend on a host, such as the default model, are in [`Engine::info`].
 static ENGINES: [EngineSpec; 2] = [
@@ -27,11 +24,8 @@ static ENGINES: [EngineSpec; 2] = [
         // An older one may run a call whose hook fails. A newer one is checked at each start.
         known_versions: [2, 1, 358]..[u32::MAX, 0, 0],
         probe_variables: &claude_code::NO_TELEMETRY,
-        provider: ProviderSpec {
-            api: Api::Messages,
-            variable: "ANTHROPIC_BASE_URL",
-            default_url: "https://api.anthropic.com",
-        },
+        url_variable: "ANTHROPIC_BASE_URL",
+        default_url: "https://api.anthropic.com",
         instructions: "One that they do not cover waits, perhaps for hours, until an agent above \
             you or the owner answers, so prefer simple commands and the file tools.",
         limits: None,
@@ -46,11 +40,8 @@ static ENGINES: [EngineSpec; 2] = [
         known_versions: [0, 177, 4]..[0, 178, 0],
         // It would otherwise make folders in the user's own ~/.codex.
         probe_variables: &[("CODEX_HOME", "/dev/null")],
-        provider: ProviderSpec {
-            api: Api::Responses,
-            variable: "OPENAI_BASE_URL",
-            default_url: "https://api.openai.com/v1",
-        },
+        url_variable: "OPENAI_BASE_URL",
+        default_url: "https://api.openai.com/v1",
         instructions: "One that they do not allow is refused, so prefer simple commands and \
             `apply_patch`. Your commands have no network, so `git fetch` and `git push` do not \
             work.",

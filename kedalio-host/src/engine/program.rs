@@ -1,4 +1,4 @@
-//! The driver for a built-in engine: finds its program, checks its version, and starts it.
+//! The driver for a built-in engine: finds its program and accounts, and starts it.
 
 use std::ops::Range;
 use std::path::{self, PathBuf};
@@ -7,14 +7,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use kedalio_api::{Account, EngineReport};
-use kedalio_core::Engine;
+use kedalio_api::{Account, EngineReport, EnvAccount, parse_web_url};
+use kedalio_core::{DataClass, Engine};
+use secrecy::SecretString;
 use tokio::process::Command;
+use url::Url;
 
-use super::accounts::{Accounts, Credentials, ProviderSpec};
 use crate::config::setting;
 use crate::driver::{EngineDriver, Launch, RunHandle, Session};
-use crate::error::Result;
+use crate::error::{HostError, Result};
 use crate::sandbox::{check_linux, environment};
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(30);
@@ -34,7 +35,9 @@ pub(super) struct EngineSpec {
     pub(super) known_versions: Range<[u32; 3]>,
     /// Variables that keep `--version` from using the network or the user's files.
     pub(super) probe_variables: &'static [(&'static str, &'static str)],
-    pub(super) provider: ProviderSpec,
+    /// The variable that names another provider than the one at `default_url`.
+    pub(super) url_variable: &'static str,
+    pub(super) default_url: &'static str,
     /// See [`EngineDriver::instructions`].
     pub(super) instructions: &'static str,
     /// Completes "A child on this engine …" in the description of the `start` tool.
@@ -49,10 +52,19 @@ pub(super) struct Program {
     pub(super) path: PathBuf,
 }
 
+/// What one run needs to call its model.
+pub(super) struct Credentials {
+    pub(super) url: Url,
+    pub(super) key: SecretString,
+    pub(super) is_metered: bool,
+}
+
 #[derive(Debug)]
 pub(super) struct ProgramDriver {
     program: Program,
-    accounts: Accounts,
+    provider_url: Result<Url, String>,
+    /// Those in the host's environment, with their keys.
+    accounts: Vec<(Account, SecretString)>,
 }
 
 impl ProgramDriver {
@@ -62,8 +74,17 @@ impl ProgramDriver {
         if path.components().count() > 1 {
             path = path::absolute(&path).unwrap_or(path);
         }
-        let accounts = Accounts::from_env(spec.engine, &spec.provider);
-        Self { program: Program { spec, path }, accounts }
+        let &EngineSpec { engine, url_variable, default_url, .. } = spec;
+        let url = parse_web_url(setting(url_variable).as_deref().unwrap_or(default_url));
+        let provider_url = url.ok_or_else(|| {
+            format!("{url_variable} is no web address. Write it like {default_url}, or unset it.")
+        });
+        let find = |&EnvAccount { name, variable, metered }| {
+            let (name, cleared) = (name.into(), DataClass::default());
+            Some((Account { name, engine, metered, cleared }, setting(variable)?.into()))
+        };
+        let accounts = EnvAccount::of(engine).iter().filter_map(find).collect();
+        Self { program: Program { spec, path }, provider_url, accounts }
     }
 }
 
@@ -74,7 +95,7 @@ impl EngineDriver for ProgramDriver {
 
     fn probe(&self) -> BoxFuture<'_, EngineReport> {
         Box::pin(async {
-            let version = match &self.accounts.url {
+            let version = match &self.provider_url {
                 Ok(_) => self.program.version().await,
                 Err(problem) => Err(problem.clone()),
             };
@@ -84,15 +105,32 @@ impl EngineDriver for ProgramDriver {
     }
 
     fn accounts(&self) -> Vec<Account> {
-        self.accounts.found.iter().map(|(account, _)| account.clone()).collect()
+        self.accounts.iter().map(|(account, _)| account.clone()).collect()
     }
 
     fn instructions(&self) -> &str {
         self.program.spec.instructions
     }
 
+    /// Takes the key from the vault if the run has one there, and otherwise from the environment.
     fn start(&self, launch: Launch, run: Arc<dyn RunHandle>) -> Started {
-        let credentials = self.accounts.credentials(&launch)?;
+        let url = self.provider_url.clone().map_err(HostError::Run)?;
+        let (engine, name) = (self.engine(), launch.account.as_deref());
+        let saved =
+            launch.key.iter().map(|saved| (saved.account.clone(), saved.key.expose().into()));
+        // A name can be saved again for another engine, whose key must not go to this provider.
+        let found = saved.chain(self.accounts.clone()).find(|(account, _)| {
+            account.engine == engine && name.is_none_or(|name| name == account.name)
+        });
+        let (account, key) = found.ok_or_else(|| {
+            HostError::Run(format!(
+                "neither the vault nor the host has the account {}. Save it with `kedalio account \
+                 add --engine {engine}`, or start the host with {} set as when the team started",
+                name.unwrap_or("of this run"),
+                EnvAccount::variables(engine).join(" or ")
+            ))
+        })?;
+        let credentials = Credentials { url, key, is_metered: account.metered };
         (self.program.spec.start)(&self.program, launch, credentials, run)
     }
 }
@@ -112,10 +150,8 @@ impl Program {
 
     /// Finds the version in the program's `output`, and checks that Kedalio supports it.
     pub(super) fn known_version(&self, output: &str) -> Result<String, String> {
-        let mut text =
-            output.split(|character: char| character.is_whitespace() || character == '/');
-        let version =
-            text.find(|word| word.starts_with(|character: char| character.is_ascii_digit()));
+        let mut words = output.split_whitespace().flat_map(|word| word.split('/'));
+        let version = words.find(|word| word.starts_with(|first: char| first.is_ascii_digit()));
         let version = version.ok_or_else(|| self.unusable("it does not tell its version"))?;
         let parts: Option<Vec<u32>> = version.split('.').map(|part| part.parse().ok()).collect();
         let known = &self.spec.known_versions;

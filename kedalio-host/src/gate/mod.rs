@@ -4,7 +4,6 @@
 //! it really moves. The server judges those, and the host then pushes them with the forge's token.
 
 mod protocol;
-mod push;
 
 use std::sync::Arc;
 
@@ -14,15 +13,17 @@ use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::http::header::{CONTENT_ENCODING, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
-use kedalio_api::Client;
+use kedalio_api::{Client, Push};
+use kedalio_core::{RequestState, RunId, Verdict};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio_util::io::ReaderStream;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use uuid::Uuid;
 
-use crate::error::Result;
+use crate::error::{HostError, Result};
 use crate::loopback::Loopback;
 use crate::publisher::BranchPublisher;
+use crate::text::{denial, refusal};
 
 /// A push stays in memory until it is judged.
 const REQUEST_MEBIBYTES_MAX: usize = 256;
@@ -81,10 +82,7 @@ impl GateState {
         };
         let content_type = [(CONTENT_TYPE, format!("application/x-{service}-{kind}"))];
         match path {
-            RECEIVE => {
-                let report = push::receive(&self.client, &self.publisher, &body).await?;
-                return Ok((content_type, report).into_response());
-            }
+            RECEIVE => return Ok((content_type, self.receive(&body).await?).into_response()),
             UPLOAD => {}
             _ => self.publisher.remote().await?.refresh_mirror().await?,
         }
@@ -104,5 +102,42 @@ impl GateState {
         }
         let content = Body::from_stream(ReaderStream::new(headers.into_inner()));
         Ok((content_type, content).into_response())
+    }
+
+    /// Returns git's report on the push in `body`. A refusal is part of that report.
+    async fn receive(&self, body: &[u8]) -> Result<Vec<u8>> {
+        let Self { client, publisher, .. } = self;
+        let unreadable = || HostError::Run("that is not a push of git's".to_owned());
+        let mut received = protocol::read_push(body).ok_or_else(unreadable)?;
+        // Git tries the address with an empty push before it sends a large one.
+        if received.moves.is_empty() {
+            return Ok(Vec::new());
+        }
+        let forwarded = async {
+            let (tree, moves) = (&publisher.tree, &mut received.moves);
+            tree.store.receive_pack(moves, received.pack.to_vec()).await?;
+            let push = Push { updates: moves.iter().map(|moved| moved.update.clone()).collect() };
+            authorize(client, &tree.run, &push).await?;
+            publisher.forward(moves).await?;
+            Ok::<_, HostError>(client.push_landed(&tree.run, &push).await?)
+        };
+        let refusal = forwarded.await.err().map(|error| format!("Kedalio: {error}\n"));
+        Ok(received.report(refusal.as_deref()))
+    }
+}
+
+/// Succeeds if the push is allowed. It waits only briefly for an answer to a request, since the
+/// command that pushes has a timeout of its own.
+async fn authorize(client: &Client, run: &RunId, push: &Push) -> Result<()> {
+    loop {
+        let ruling = client.decide_push(run, push).await?;
+        let request = match (ruling.verdict, &ruling.request) {
+            (Verdict::Allow, _) => return Ok(()),
+            (_, Some(request)) => client.wait_for_request(request).await?,
+            (_, None) => return Err(HostError::Run(denial(&ruling.reasons))),
+        };
+        if request.state != RequestState::Allowed {
+            return Err(HostError::Run(refusal(&request)));
+        }
     }
 }

@@ -119,12 +119,9 @@ impl Remote {
             None => git,
         };
         let outcome = tokio::time::timeout(TRANSFER_TIMEOUT, git.terminate_on_drop().text()).await;
-        let outcome = outcome.map_err(|_| self.too_slow())?;
+        let too_slow = format!("{} did not answer in time", self.store.repository());
+        let outcome = outcome.map_err(|_| HostError::Run(too_slow))?;
         outcome.map_err(|error| errors::explain(error, self.access.as_ref(), &self.address))
-    }
-
-    fn too_slow(&self) -> HostError {
-        HostError::Run(format!("{} did not answer in time", self.store.repository()))
     }
 
     fn authorized(&self, mut git: Git, access: &ForgeAccess) -> Result<Git> {

@@ -135,8 +135,8 @@ impl MeteredCall {
         let mut history = self.history.lock();
         match usage {
             Some(usage) if report.is_final => {
-                let (prompt, encrypted_thinking) =
-                    (std::mem::take(&mut self.prompt), report.encrypted_thinking.split_off(0));
+                let prompt = std::mem::take(&mut self.prompt);
+                let encrypted_thinking = std::mem::take(&mut report.encrypted_thinking);
                 history.sizes.learn(prompt, usage.all_input(), usage.output, encrypted_thinking);
                 history.uncounted = 0;
                 if report.is_cut_short {

@@ -105,14 +105,11 @@ impl Meter {
 
 async fn serve(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
     let answer = proxy.closing.run_until_cancelled(proxy.answer(request)).await;
-    answer.unwrap_or_else(|| Err(Rejection::permanent("the run has ended"))).unwrap_or_else(
-        |rejection| {
-            if let Rejection::Permanent(reason) | Rejection::Unreachable(reason) = &rejection {
-                proxy.ledger.note(CallProblem::Fault(reason.clone()));
-            }
-            rejection.to_response(proxy.provider.api)
-        },
-    )
+    let answer = answer.unwrap_or_else(|| Err(Rejection::permanent("the run has ended")));
+    if let Err(Rejection::Permanent(reason) | Rejection::Unreachable(reason)) = &answer {
+        proxy.ledger.note(CallProblem::Fault(reason.clone()));
+    }
+    answer.unwrap_or_else(|rejection| rejection.to_response(proxy.provider.api))
 }
 
 impl Proxy {

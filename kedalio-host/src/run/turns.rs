@@ -47,7 +47,10 @@ pub(super) async fn converse(session: &mut dyn Session, agent: &Agent, brief: &s
             }
             (_, Some(CallProblem::UsageLimit(reset))) => {
                 limits_in_a_row = earlier_limits + 1;
-                (wait_for_reset(agent, reset, earlier_limits).await?, Some(AFTER_LIMIT_RESET))
+                let pause = RESET_PAUSES[earlier_limits.min(RESET_PAUSES.len() - 1)];
+                let soonest = Timestamp::from(SystemTime::now() + Duration::from_secs(pause));
+                let until = reset.unwrap_or(soonest).max(soonest);
+                (agent.ledger.wait_for_reset(until).await?, Some(AFTER_LIMIT_RESET))
             }
         };
         if !continues {
@@ -57,17 +60,6 @@ pub(super) async fn converse(session: &mut dyn Session, agent: &Agent, brief: &s
             session.prompt(prompt);
         }
     }
-}
-
-/// Waits for a usage limit to reset, and says whether the run is still active.
-async fn wait_for_reset(
-    agent: &Agent,
-    reset: Option<Timestamp>,
-    earlier_limits: usize,
-) -> Result<bool> {
-    let pause = Duration::from_secs(RESET_PAUSES[earlier_limits.min(RESET_PAUSES.len() - 1)]);
-    let soonest = Timestamp::from(SystemTime::now() + pause);
-    Ok(agent.ledger.wait_for_reset(reset.unwrap_or(soonest).max(soonest)).await?)
 }
 
 /// What a new engine is told first.

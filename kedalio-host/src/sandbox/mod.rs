@@ -23,7 +23,7 @@ pub(crate) use self::environment::locate;
 use self::layout::{Layout, Mount};
 use crate::error::{HostError, Result};
 use crate::untrusted::UntrustedFolder;
-use crate::{links, reaper};
+use crate::{fs_util, reaper};
 
 /// More paths to show, for a toolchain that the sandbox does not know.
 const SHOWN_VARIABLE: &str = "KEDALIO_SANDBOX_SHOW";
@@ -190,7 +190,7 @@ impl Sandbox {
     pub(crate) fn resolve_links(&self, paths: Vec<String>) -> BTreeMap<String, String> {
         match &self.isolation {
             Some((_, layout)) => find_links(paths, |link| layout.read_link(link)),
-            None => links::resolve_links(paths),
+            None => fs_util::resolve_links(paths),
         }
     }
 }

@@ -1,15 +1,15 @@
-//! `kedalio assignments add`: creates an assignment from its options.
+//! `kedalio assignments add`: creates an assignment, and shows its next times and its webhook.
 
 use anyhow::{Result, bail};
 use chrono::Utc;
-use kedalio_api::{AddedAssignment, NewAssignment, NewWebhook, NewWhen, Project};
+use kedalio_api::{AddedAssignment, NewAssignment, NewWebhook, NewWhen, Project, Secret};
 use kedalio_core::assignment::{AssignmentId, AssignmentView, Audience};
 use kedalio_core::{BudgetSpec, DurationSpec, Outcome, Usd};
 
-use super::{warn_without_daemon, webhook};
+use super::warn_without_daemon;
 use crate::arguments::one_of;
 use crate::session::OwnerSession;
-use crate::terminal::{Format, Tone};
+use crate::terminal::{Format, Text, Tone};
 use crate::{render, secret};
 
 const TIMES_SHOWN: usize = 3;
@@ -95,7 +95,7 @@ pub(super) async fn add(
         None => only_project(session).await?,
     };
     let new = args.assignment(project)?;
-    let added: AddedAssignment = session.client().await?.post("/assignments", &new).await?;
+    let added: AddedAssignment = session.post("/assignments", &new).await?;
     let view: AssignmentView = session.get(&format!("/assignments/{}", added.id)).await?;
     let (when, localizer, now) = (&view.plan.when, session.localizer().await?, Utc::now());
     // A date that has just passed has no next time to show.
@@ -104,7 +104,7 @@ pub(super) async fn add(
         text.styled(Tone::Strong, format_args!("Added {id}: "));
         text.line(format_args!("{} ({})", localizer.when(when), localizer.zone));
         render::assignment::times(text, &next, &localizer.when_notes(when, now), &localizer);
-        webhook::describe(text, added);
+        describe_webhook(text, added);
         warn_without_daemon(text, session);
     })
 }
@@ -142,4 +142,20 @@ impl AddAssignmentArgs {
             ..NewAssignment::default()
         })
     }
+}
+
+/// An address or a secret stands alone on its line, so that it is copied whole.
+pub(super) fn describe_webhook(text: &mut Text, added: &AddedAssignment) {
+    let AddedAssignment { webhook_url, webhook_secret, webhook_steps, warnings, .. } = added;
+    match (webhook_url, webhook_secret.as_ref().map(Secret::expose).zip(webhook_steps.as_ref())) {
+        (Some(url), Some((secret, steps))) => {
+            text.line(format_args!("Add its webhook on the forge. {steps} The address:")).line(url);
+            text.line("The secret, which is not shown again:").line(secret);
+        }
+        (Some(url), None) => {
+            text.line("Keep the webhook's address, since it is not shown again:").line(url);
+        }
+        (None, _) => {}
+    }
+    text.list("warning", warnings);
 }

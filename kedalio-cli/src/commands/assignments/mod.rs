@@ -1,7 +1,6 @@
 //! `kedalio assignments`: lists, shows, fires, pauses and ends assignments.
 
 mod add;
-mod webhook;
 
 use std::process::ExitCode;
 
@@ -10,6 +9,7 @@ use kedalio_api::{RunNow, WatchView};
 use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing, FiringState, When};
 use kedalio_core::{FollowUp, FollowUpId};
 use serde::Serialize;
+use serde_json::json;
 
 use crate::arguments::Subcommands;
 use crate::render;
@@ -73,7 +73,12 @@ pub(crate) async fn run(
         AssignmentsCommand::List { project } => list(session, project, format).await?,
         AssignmentsCommand::Show { id, limit } => show_one(session, &id, limit, format).await?,
         AssignmentsCommand::Run { id } => return run_now(session, &id, format).await,
-        AssignmentsCommand::NewHook { id } => webhook::renew(session, &id, format).await?,
+        AssignmentsCommand::NewHook { id } => {
+            let renewed = session.post(&format!("/assignments/{id}/hook"), &json!({})).await?;
+            format.print(&renewed, |text, renewed| {
+                add::describe_webhook(text.line(format_args!("{id} has a new webhook.")), renewed);
+            })?;
+        }
         AssignmentsCommand::Pause { id } => change_state(session, &id, "pause", format).await?,
         AssignmentsCommand::Resume { id } => change_state(session, &id, "resume", format).await?,
         AssignmentsCommand::Close { id } => change_state(session, &id, "close", format).await?,
@@ -90,7 +95,7 @@ pub(crate) async fn run(
 fn warn_without_daemon(text: &mut Text, session: &OwnerSession) {
     if session.server().is_none_or(|server| server.is_temporary) {
         let warning = "No server is running, and nothing fires without one: kedalio serve";
-        text.styled(Tone::Caution, warning).end_line();
+        text.styled_line(Tone::Caution, warning);
     }
 }
 
@@ -135,7 +140,7 @@ async fn run_now(
     format: Format,
 ) -> Result<ExitCode> {
     let path = format!("/assignments/{id}/run");
-    let firing: Firing = session.client().await?.post(&path, &RunNow::default()).await?;
+    let firing: Firing = session.post(&path, &RunNow::default()).await?;
     let zone = session.localizer().await?.zone;
     format.print(&firing, |text, firing| {
         render::assignment::firing(text, firing, &zone);
@@ -158,7 +163,7 @@ async fn change_state(
     format: Format,
 ) -> Result<()> {
     let path = format!("/assignments/{id}/{call}");
-    let view: AssignmentView = session.client().await?.post(&path, &serde_json::json!({})).await?;
+    let view: AssignmentView = session.post(&path, &json!({})).await?;
     let zone = session.localizer().await?.zone;
     format.print(&view, |text, view| {
         text.line(format_args!("{id} is {}.", view.state));
@@ -167,8 +172,7 @@ async fn change_state(
 }
 
 async fn delete(session: &mut OwnerSession, id: &AssignmentId, format: Format) -> Result<()> {
-    let view: AssignmentView =
-        session.client().await?.delete(&format!("/assignments/{id}")).await?;
+    let view: AssignmentView = session.delete(&format!("/assignments/{id}")).await?;
     let mut others = session.list::<AssignmentView>("/assignments").await?;
     others.retain(|other| matches!(&other.plan.when, When::After { after, .. } if after == id));
     format.print(&view, |text, _| {

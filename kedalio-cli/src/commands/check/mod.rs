@@ -101,11 +101,10 @@ fn describe(text: &mut Text, Explanation { verdict, parts, settings }: &Explanat
         render::rules::verdict(text, *verdict).add(" ").line(part).add("        ");
         let rule = rule.as_ref().map(|rule| format!(": {rule}")).unwrap_or_default();
         let file = file.map(|file| format!(" in {}", file.display())).unwrap_or_default();
-        text.styled(Tone::Quiet, format_args!("{why}{rule}{file}")).end_line();
+        text.styled_line(Tone::Quiet, format_args!("{why}{rule}{file}"));
     }
     if settings.is_empty() {
-        text.styled(Tone::Quiet, "There is no settings file, so only the baseline allows.")
-            .end_line();
+        text.styled_line(Tone::Quiet, "There is no settings file, so only the baseline allows.");
     }
-    text.styled(Tone::Strong, format_args!("Verdict: {verdict}")).end_line();
+    text.styled_line(Tone::Strong, format_args!("Verdict: {verdict}"));
 }

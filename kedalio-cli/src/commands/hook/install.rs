@@ -38,7 +38,7 @@ struct Installed {
 }
 
 pub(super) fn run(InstallArgs { scope }: InstallArgs, format: Format) -> Result<()> {
-    let root = Workspace::around(&settings::current_folder()?).root;
+    let root = Workspace::current()?.root;
     let (file, program) = match scope {
         Scope::User => {
             (settings::user_file().context("there is no home folder")?, env::current_exe()?)

@@ -1,6 +1,6 @@
 //! The command-line options that change a project's settings or the owner's rules.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use kedalio_api::{Project, ProjectChange, RuleEdit};
@@ -61,6 +61,7 @@ pub(crate) struct RuleChanges {
 impl Changes {
     /// The change to send. `project` is only checked against: the server edits its current rules.
     pub(super) fn for_project(&self, project: &Project) -> Result<ProjectChange> {
+        let load = |file| SettingsFile::named(file)?.load_with_warnings();
         let change = ProjectChange {
             name: project.name.clone(),
             forge: self.forge.clone(),
@@ -99,10 +100,6 @@ impl RuleChanges {
         }
         Ok(RuleEdit { add: self.added.edit().add, ..RuleEdit::removing(&self.remove) })
     }
-}
-
-fn load(file: &Path) -> Result<Delegation> {
-    SettingsFile::named(file)?.load_with_warnings()
 }
 
 /// A list as it is typed: `a, b` is two names, and an empty text is none.

@@ -64,7 +64,12 @@ pub(crate) async fn run(
             return rules_for_everything(session, &changes, format).await;
         }
         ProjectCommand::Offers(args) => return offers::run(session, args, format).await,
-        ProjectCommand::Remove { name } => return remove(session, &name, format).await,
+        ProjectCommand::Remove { name } => {
+            let project: Project =
+                session.delete(&format!("/projects/{}", url_encode(&name))).await?;
+            let removed = format!("Removed {name}. Its repository and its past teams stay.");
+            return format.print_line(&project, removed);
+        }
         ProjectCommand::Show { name } => find(&projects, name)?.clone(),
         ProjectCommand::Add { name, repository, changes } => {
             add_named(session, &projects, name, repository, &changes).await?
@@ -105,13 +110,6 @@ async fn add_named(
     settings.repository = defaults.repository;
     settings.base_branch = settings.base_branch.or(defaults.base_branch);
     add(session, projects, settings).await
-}
-
-async fn remove(session: &mut OwnerSession, name: &str, format: Format) -> Result<()> {
-    let path = format!("/projects/{}", url_encode(name));
-    let project: Project = session.client().await?.delete(&path).await?;
-    let removed = format!("Removed {name}. Its repository and its past teams stay.");
-    format.print_line(&project, removed)
 }
 
 /// An address as it is, or the repository that contains a local path.
@@ -198,7 +196,7 @@ fn list(text: &mut Text, Items { items: projects }: &Items<Project>) {
 }
 
 fn describe(text: &mut Text, project: &Project) {
-    text.styled(Tone::Strong, format_args!("Project {}", project.name)).end_line();
+    text.styled_line(Tone::Strong, format_args!("Project {}", project.name));
     text.field("repository", &project.repository).field("base", &project.base_branch);
     text.list("protected", project.protected_branches()).list("engine", project.engines());
     text.list("forge", &project.forge).field("data class", project.data_class);

@@ -17,10 +17,9 @@ pub(crate) struct OffersArgs {
 
 pub(super) async fn run(
     session: &mut OwnerSession,
-    args: OffersArgs,
+    OffersArgs { name, accept }: OffersArgs,
     format: Format,
 ) -> Result<()> {
-    let OffersArgs { name, accept } = args;
     let mut items: Vec<Offer> = session.list("/offers").await?;
     items.retain(|offer| name.as_ref().is_none_or(|name| *name == offer.project));
     if let Some(rule) = accept {
@@ -53,7 +52,7 @@ pub(super) async fn run(
 }
 
 async fn add(session: &mut OwnerSession, offer: &Offer, format: Format) -> Result<()> {
-    let project: Project = session.client().await?.post("/offers/accept", offer).await?;
+    let project: Project = session.post("/offers/accept", offer).await?;
     format.print_line(
         &project,
         format_args!("Agents in {} may now use {}.", project.name, offer.rule),
@@ -61,6 +60,6 @@ async fn add(session: &mut OwnerSession, offer: &Offer, format: Format) -> Resul
 }
 
 fn describe(text: &mut Text, offer: &Offer) {
-    text.styled(Tone::Strong, format_args!("For {}", offer.project)).end_line();
+    text.styled_line(Tone::Strong, format_args!("For {}", offer.project));
     text.list("allow", [&offer.rule]);
 }

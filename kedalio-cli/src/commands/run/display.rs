@@ -33,7 +33,7 @@ impl RunDisplay {
     }
 
     pub(super) fn warn(&mut self, notice: impl Display) {
-        self.print(Text::new().styled(Tone::Caution, notice).end_line());
+        self.print(Text::new().styled_line(Tone::Caution, notice));
     }
 
     /// Prints where whoever answers will see it.
@@ -85,7 +85,7 @@ impl RunDisplay {
         }
         let mut tree = Text::new();
         render::team::tree(&mut tree, &team.runs);
-        tree.styled(Tone::Quiet, "Ctrl-C stops the team and keeps its work.").end_line();
+        tree.styled_line(Tone::Quiet, "Ctrl-C stops the team and keeps its work.");
         live.draw(tree);
     }
 

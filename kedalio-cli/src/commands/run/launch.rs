@@ -93,7 +93,7 @@ impl Launch {
 
     fn introduction(&self, team: &TeamView, project: &Project, everywhere: &Restrictions) -> Text {
         let mut text = Text::new();
-        text.styled(Tone::Strong, format_args!("Team {}", team.id)).end_line();
+        text.styled_line(Tone::Strong, format_args!("Team {}", team.id));
         text.field("project", format_args!("{} ({})", project.name, project.repository));
         text.field(
             "start",

@@ -61,7 +61,7 @@ impl LocalSource {
         }
         if display.keyboard.is_terminal() {
             let mut text = Text::new();
-            text.styled(Tone::Strong, format_args!("{PROJECT_FILE} would also allow")).end_line();
+            text.styled_line(Tone::Strong, format_args!("{PROJECT_FILE} would also allow"));
             display.keyboard.show(text.list("allow", &rules));
         }
         let question = format!("Add {} to the project, for good?", count(rules.len(), "rule"));
@@ -107,11 +107,10 @@ impl LocalSource {
         if !unconfirmed.is_empty() {
             let heading =
                 format!("Not in force from {PROJECT_FILE}; --trust-settings confirms them");
-            text.styled(Tone::Caution, heading).end_line().list("allow", unconfirmed);
+            text.styled_line(Tone::Caution, heading).list("allow", unconfirmed);
         }
         if !self.uncommitted.is_empty() {
-            text.styled(Tone::Caution, "The agents will not see these uncommitted files")
-                .end_line();
+            text.styled_line(Tone::Caution, "The agents will not see these uncommitted files");
             text.list("", self.uncommitted.iter().take(FILES_SHOWN));
             let more = self.uncommitted.len().saturating_sub(FILES_SHOWN);
             text.list("", (more > 0).then(|| format!("… and {more} more")));
@@ -121,13 +120,8 @@ impl LocalSource {
     /// The settings' allow rules that are valid, and that the project does not have.
     fn unconfirmed(&self, project: &Project) -> Vec<String> {
         let broken = self.settings.warnings().iter().filter_map(Warning::rule);
-        let known: HashSet<_> = project
-            .delegation
-            .rules(Verdict::Allow)
-            .iter()
-            .map(String::as_str)
-            .chain(broken)
-            .collect();
+        let allowed = project.delegation.rules(Verdict::Allow).iter().map(String::as_str);
+        let known: HashSet<_> = allowed.chain(broken).collect();
         let rules = self.settings.rules(Verdict::Allow).iter();
         rules.filter(|rule| !known.contains(rule.as_str())).cloned().collect()
     }

@@ -96,8 +96,7 @@ impl StartOptions {
     }
 }
 
-pub(crate) async fn run(args: RunArgs) -> Result<ExitCode> {
-    let RunArgs { start, follow, rules, data } = args;
+pub(crate) async fn run(RunArgs { start, follow, rules, data }: RunArgs) -> Result<ExitCode> {
     let launch = start.map(|start| Launch::new(start, &rules)).transpose()?;
     let folder = data.folder()?;
     let status = OwnerSession::with(&folder, async |session| {
@@ -158,7 +157,7 @@ fn report(display: &mut RunDisplay, team: &TeamView) {
     render::team::report(text.end_line(), team);
     let lead = &team.runs[0];
     if let Some(resume_hint) = render::team::resume_hint(lead) {
-        text.styled(Tone::Caution, resume_hint).end_line();
+        text.styled_line(Tone::Caution, resume_hint);
     }
     display.print(&text);
 }

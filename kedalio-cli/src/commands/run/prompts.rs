@@ -92,9 +92,7 @@ impl RequestPrompter {
         let mut outcome = match display.take_line() {
             Input::NothingYet => return Ok(()),
             Input::Closed => {
-                let mut text = Text::new();
-                text.line(render::request::how_to_answer(&prompt.request));
-                text
+                Text::new().line(render::request::how_to_answer(&prompt.request)).clone()
             }
             Input::Line(line) => match parse(line.trim(), prompt.request.serious) {
                 Some(answer) => send(session, &prompt.request.id, &answer).await?,
@@ -119,7 +117,7 @@ impl Prompt {
         render::request::where_to_allow(&mut text, request, app);
         if text.is_taller_than_the_screen() {
             let warning = "This request does not fit the screen. Scroll up to read all of it.";
-            text.styled(Tone::Bad, warning).end_line();
+            text.styled_line(Tone::Bad, warning);
         }
         if display.keyboard.is_in_background() {
             text.line(render::request::how_to_answer(request));
@@ -135,9 +133,7 @@ async fn send(session: &mut OwnerSession, id: &RequestId, answer: &RequestAnswer
         Ok((_, outcome)) => Ok(outcome),
         Err(error) if error.downcast_ref().is_some_and(ClientError::is_transient) => Err(error),
         Err(refusal) => {
-            let mut text = Text::new();
-            text.styled(Tone::Bad, format_args!("Request {id}: {refusal}")).end_line();
-            Ok(text)
+            Ok(Text::new().styled_line(Tone::Bad, format_args!("Request {id}: {refusal}")).clone())
         }
     }
 }

@@ -33,6 +33,9 @@ pub(in crate::engine) const NO_TELEMETRY: [(&str, &str); 4] = [
 /// only once. Any command could read a variable in `/proc`.
 const PASS_TOKEN: &str = r#"IFS= read -r token && exec "$@" 3< <(printf %s "$token")"#;
 
+/// Makes the engine ask about every call, also one that a failed hook would let through.
+pub(super) const ASK_RULE: &str = "*";
+
 /// How an engine reaches its model.
 #[derive(Debug)]
 pub(super) enum ModelAccess {
@@ -40,11 +43,6 @@ pub(super) enum ModelAccess {
     Metered(Meter),
     /// Directly. The token must be the first line that the command is given.
     Subscription { provider: Url, token: SecretString },
-}
-
-/// Makes the engine ask about every call, also one that a failed hook would let through.
-pub(super) fn settings() -> Value {
-    json!({ "permissions": { "ask": ["*"] } })
 }
 
 pub(super) fn build(
@@ -70,7 +68,7 @@ pub(super) fn build(
         .args(["-p", "--verbose"])
         .args(["--input-format", "stream-json", "--output-format", "stream-json"])
         .args(["--permission-mode", "manual", "--permission-prompt-tool", "stdio"])
-        .args(["--settings", &settings().to_string()])
+        .args(["--settings", &json!({ "permissions": { "ask": [ASK_RULE] } }).to_string()])
         // A repository's settings could run hooks, start servers and redirect the model's traffic.
         .args(["--setting-sources", "", "--disable-slash-commands", "--strict-mcp-config"])
         .args(["--mcp-config", &team_tools.to_string(), "--tools", TOOLS])

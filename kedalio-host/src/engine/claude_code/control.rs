@@ -8,7 +8,8 @@ use kedalio_core::metering::RunningTotal;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::{command, usage};
+use super::command::ASK_RULE;
+use super::usage;
 use crate::driver::{Permission, RunHandle};
 use crate::engine::exchange::Exchange;
 use crate::engine::hook::{self, PRE_TOOL_USE, TIMEOUT_SECONDS};
@@ -73,9 +74,11 @@ impl Control {
             json!({ "subtype": "initialize", "hooks": hooks, "appendSystemPrompt": instructions });
         let started = self.request(request).await?;
         let settings = self.request(json!({ "subtype": "get_settings" })).await?;
+        // A machine's managed settings may add rules of their own.
+        let asks = settings["effective"]["permissions"]["ask"].as_array();
         if started["hooks_applied"] != true
             || started["hook_on_failure_supported"] != true
-            || !asks_about_everything(&settings["effective"])
+            || !asks.is_some_and(|rules| rules.contains(&ASK_RULE.into()))
         {
             return Err(HostError::Run(format!(
                 "this Claude Code would not put every call to Kedalio. Install one that does: \
@@ -182,10 +185,4 @@ impl Control {
         }
         hook::with_messages(json!({}), &*self.run, input, INBOX_BYTES_MAX).await
     }
-}
-
-/// A machine's managed settings may add rules of their own.
-fn asks_about_everything(effective: &Value) -> bool {
-    let ours = &command::settings()["permissions"]["ask"][0];
-    effective["permissions"]["ask"].as_array().is_some_and(|rules| rules.contains(ours))
 }

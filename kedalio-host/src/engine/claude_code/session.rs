@@ -16,11 +16,10 @@ use uuid::Uuid;
 use super::command::{self, ModelAccess};
 use super::control::{Control, USER_PROMPT_SUBMIT};
 use crate::driver::{HostFuture, Launch, RunHandle, Session, TurnEnd};
-use crate::engine::accounts::Credentials;
 use crate::engine::notes;
 use crate::engine::process::{Output, Process};
-use crate::engine::program::{Program, Started};
-use crate::meter::Provider;
+use crate::engine::program::{Credentials, Program, Started};
+use crate::meter::{Api, Provider};
 
 const LAST_COUNT_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -54,7 +53,7 @@ pub(in crate::engine) fn start(
 ) -> Started {
     let Credentials { url, key, is_metered } = credentials;
     let access = if is_metered {
-        ModelAccess::Metered(launch.meter(Provider::new(program.spec.provider.api, url, &key)?)?)
+        ModelAccess::Metered(launch.meter(Provider::new(Api::Messages, url, &key)?)?)
     } else {
         ModelAccess::Subscription { provider: url, token: key }
     };

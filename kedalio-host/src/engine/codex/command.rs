@@ -93,17 +93,8 @@ fn quoted(text: impl AsRef<Path>) -> String {
     json!(text.as_ref().to_string_lossy()).to_string()
 }
 
-/// The empty folders that Codex may leave in a tree when it is ended during a command.
-pub(super) struct Placeholders(Vec<PathBuf>);
-
-impl Placeholders {
-    pub(super) fn in_tree(worktree: &Path) -> Self {
-        let paths = GUARDED_FOLDERS.iter().map(|name| worktree.join(name));
-        Self(paths.filter(|path| path.symlink_metadata().is_err()).collect())
-    }
-
-    /// Removes only those that are empty folders.
-    pub(super) fn remove(self) {
-        self.0.iter().for_each(|path| drop(fs::remove_dir(path)));
-    }
+/// Where Codex may leave an empty folder in a tree, when it is ended during a command.
+pub(super) fn placeholders(worktree: &Path) -> Vec<PathBuf> {
+    let paths = GUARDED_FOLDERS.iter().map(|name| worktree.join(name));
+    paths.filter(|path| path.symlink_metadata().is_err()).collect()
 }

@@ -8,16 +8,15 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::command::{self, Placeholders};
+use super::command;
 use super::handshake::{self, Thread};
 use super::hook_server::HookServer;
 use super::rpc::RpcClient;
 use crate::driver::{HostFuture, Launch, RunHandle, Session, TurnEnd};
-use crate::engine::accounts::Credentials;
 use crate::engine::notes;
 use crate::engine::process::Process;
-use crate::engine::program::{Program, Started};
-use crate::meter::{Meter, Provider};
+use crate::engine::program::{Credentials, Program, Started};
+use crate::meter::{Api, Meter, Provider};
 
 struct CodexSession {
     program: Program,
@@ -28,7 +27,7 @@ struct CodexSession {
     meter: Meter,
     _hook_server: HookServer,
     worktree: PathBuf,
-    placeholders: Placeholders,
+    placeholders: Vec<PathBuf>,
     thread_settings: Value,
     thread: Thread,
 }
@@ -39,9 +38,9 @@ pub(in crate::engine) fn start(
     Credentials { url, key, .. }: Credentials,
     run: Arc<dyn RunHandle>,
 ) -> Started {
-    let meter = launch.meter(Provider::new(program.spec.provider.api, url, &key)?)?;
+    let meter = launch.meter(Provider::new(Api::Responses, url, &key)?)?;
     let hook_server = HookServer::open(run)?;
-    let placeholders = Placeholders::in_tree(&launch.worktree);
+    let placeholders = command::placeholders(&launch.worktree);
     let notes = notes::read(&launch.worktree, &["AGENTS.md", "CLAUDE.md"], &[]);
     let command = command::prepare(&program.path, &launch, &meter, &hook_server)?;
     let (process, exchange, output) = Process::spawn(command)?;
@@ -100,7 +99,8 @@ impl Session for CodexSession {
     fn close(mut self: Box<Self>) -> BoxFuture<'static, ()> {
         Box::pin(async move {
             self.process.end().await;
-            self.placeholders.remove();
+            // This removes only those that are empty folders.
+            self.placeholders.iter().for_each(|path| drop(std::fs::remove_dir(path)));
             self.meter.close().await;
         })
     }

@@ -43,11 +43,11 @@ impl MockForge {
                 let challenge = [("www-authenticate", "Basic realm=\"forge\"")];
                 return (StatusCode::UNAUTHORIZED, challenge).into_response();
             }
-            let Some((status, arguments)) = *refused.lock() else {
+            let Some((status, body)) = *refused.lock() else {
                 return backend(&root, request).await;
             };
             let elsewhere = [("location", "/moved.git/info/refs?service=git-receive-pack")];
-            (StatusCode::from_u16(status).unwrap(), elsewhere, arguments).into_response()
+            (StatusCode::from_u16(status).unwrap(), elsewhere, body).into_response()
         };
         tokio::spawn(axum::serve(listener, Router::new().fallback(serve)).into_future());
         let store =
@@ -75,15 +75,10 @@ impl MockForge {
         tree.save(&NoSecrets).await.unwrap();
     }
 
-    async fn check_fails(
-        &self,
-        token: &str,
-        refusal: Option<(u16, &'static str)>,
-        arguments: &str,
-    ) {
+    async fn check_fails(&self, token: &str, refusal: Option<(u16, &'static str)>, cause: &str) {
         *self.refusal.lock() = refusal;
         let error = self.remote(token).publish_saved(&self.tree()).await.unwrap_err().to_string();
-        assert!(error.contains(arguments) && !error.contains(token), "{error}");
+        assert!(error.contains(cause) && !error.contains(token), "{error}");
         *self.refusal.lock() = None;
     }
 }
