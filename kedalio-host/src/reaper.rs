@@ -31,9 +31,9 @@ pub const REAPER_ARGUMENT: &str = "--internal-keeper";
 
 /// Unlike the program's path, this still names the running program after an upgrade replaces it.
 const THIS_PROGRAM: &str = "/proc/self/exe";
-const ROLE_REAP: &str = "keep";
-const ROLE_REAP_SANDBOX: &str = "keep-sandbox";
-const ROLE_EXEC: &str = "become";
+const ROLE_REAP: &str = "reap";
+const ROLE_REAP_SANDBOX: &str = "reap-sandbox";
+const ROLE_EXEC: &str = "exec";
 
 /// How long processes get to save their state and drop their locks before they are killed.
 const GRACE: Duration = Duration::from_secs(2);

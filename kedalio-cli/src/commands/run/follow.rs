@@ -16,7 +16,7 @@ use crate::session::OwnerSession;
 const TICK: Duration = Duration::from_millis(100);
 const SERVER_POLL_INTERVAL: Duration = Duration::from_millis(300);
 
-pub(super) struct Follower<'a> {
+struct Follower<'a> {
     session: &'a mut OwnerSession,
     team: &'a TeamId,
     display: &'a mut RunDisplay,
@@ -24,28 +24,27 @@ pub(super) struct Follower<'a> {
     is_disconnected: bool,
 }
 
-impl<'a> Follower<'a> {
-    pub(super) fn new(
-        session: &'a mut OwnerSession,
-        team: &'a TeamId,
-        display: &'a mut RunDisplay,
-    ) -> Self {
-        Self { session, team, display, prompter: RequestPrompter::new(), is_disconnected: false }
-    }
-
-    pub(super) async fn until_the_end(mut self) -> Result<TeamView> {
-        loop {
-            match self.while_connected().await {
-                Ok(Some(team)) => return Ok(team),
-                // A stream also ends when its token is renewed, so retry before assuming an outage.
-                Ok(None) => continue,
-                Err(error) if error.downcast_ref().is_some_and(ClientError::is_transient) => {}
-                Err(error) => return Err(error),
-            }
-            self.recover_server().await?;
+/// Returns the team once it has ended.
+pub(super) async fn until_the_end(
+    session: &mut OwnerSession,
+    team: &TeamId,
+    display: &mut RunDisplay,
+) -> Result<TeamView> {
+    let prompter = RequestPrompter::new();
+    let mut follower = Follower { session, team, display, prompter, is_disconnected: false };
+    loop {
+        match follower.while_connected().await {
+            Ok(Some(team)) => return Ok(team),
+            // A stream also ends when its token is renewed, so retry before assuming an outage.
+            Ok(None) => continue,
+            Err(error) if error.downcast_ref().is_some_and(ClientError::is_transient) => {}
+            Err(error) => return Err(error),
         }
+        follower.recover_server().await?;
     }
+}
 
+impl Follower<'_> {
     /// The team at its end, or None if its stream of events ends first.
     async fn while_connected(&mut self) -> Result<Option<TeamView>> {
         let id = self.team;

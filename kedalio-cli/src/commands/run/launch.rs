@@ -107,12 +107,12 @@ impl Launch {
         let heading = format!("This team's rules, from {PROJECT_FILE} or the options");
         render::rules::restrictions(&mut text, &heading, &self.rules);
         let engine = self.start.engine.unwrap_or(project.engine).info();
-        let fate = if engine.can_ask {
+        let outcome = if engine.can_ask {
             "becomes a request".to_owned()
         } else {
             format!("is refused, since {} never asks", engine.title.unwrap_or(engine.name))
         };
-        text.line(format_args!("Reading the working tree needs no rule. Anything else {fate}."));
+        text.line(format_args!("Reading the working tree needs no rule. Anything else {outcome}."));
         if let Some(local) = &self.local {
             local.left_out(&mut text, project);
         }

@@ -14,7 +14,6 @@ use anyhow::Result;
 use kedalio_core::{BudgetSpec, DurationSpec, Engine, RunId, RunState, TeamId, TeamView, Usd};
 
 use self::display::RunDisplay;
-use self::follow::Follower;
 use self::launch::Launch;
 use super::stop;
 use crate::arguments::{RestrictiveRules, engine_among};
@@ -133,7 +132,7 @@ async fn follow_to_end(
     mut signals: Signals,
 ) -> Result<ExitCode> {
     let ended = tokio::select! {
-        team = Follower::new(session, id, display).until_the_end() => Some(team?),
+        team = follow::until_the_end(session, id, display) => Some(team?),
         _ = signals.next() => None,
     };
     if let Some(team) = ended {

@@ -61,7 +61,7 @@ pub(super) fn prepare(
         .env("TMPDIR", temporary)
         .env("NO_COLOR", "1")
         .env("KEDALIO_METER_TOKEN", meter.token().expose_secret())
-        .env("KEDALIO_DESK_TOKEN", hook_server.token.expose_secret())
+        .env("KEDALIO_HOOK_TOKEN", hook_server.token.expose_secret())
         // Codex runs `git status` outside its sandbox, and that would run an agent's filters.
         .env("GIT_DIR", "/dev/null");
     Ok(command)
