@@ -14,7 +14,6 @@ use anyhow::Result;
 use kedalio_core::{BudgetSpec, DurationSpec, Engine, RunId, RunState, TeamId, TeamView, Usd};
 
 use self::display::RunDisplay;
-use self::follow::Follower;
 use self::launch::Launch;
 use super::stop;
 use crate::arguments::{RestrictiveRules, engine_among};
@@ -96,8 +95,7 @@ impl StartOptions {
     }
 }
 
-pub(crate) async fn run(args: RunArgs) -> Result<ExitCode> {
-    let RunArgs { start, follow, rules, data } = args;
+pub(crate) async fn run(RunArgs { start, follow, rules, data }: RunArgs) -> Result<ExitCode> {
     let launch = start.map(|start| Launch::new(start, &rules)).transpose()?;
     let folder = data.folder()?;
     let status = OwnerSession::with(&folder, async |session| {
@@ -134,7 +132,7 @@ async fn follow_to_end(
     mut signals: Signals,
 ) -> Result<ExitCode> {
     let ended = tokio::select! {
-        team = Follower::new(session, id, display).until_the_end() => Some(team?),
+        team = follow::until_the_end(session, id, display) => Some(team?),
         _ = signals.next() => None,
     };
     if let Some(team) = ended {
@@ -158,7 +156,7 @@ fn report(display: &mut RunDisplay, team: &TeamView) {
     render::team::report(text.end_line(), team);
     let lead = &team.runs[0];
     if let Some(resume_hint) = render::team::resume_hint(lead) {
-        text.styled(Tone::Caution, resume_hint).end_line();
+        text.styled_line(Tone::Caution, resume_hint);
     }
     display.print(&text);
 }
