@@ -140,10 +140,9 @@ struct TokenForm {
     token: String,
 }
 
-async fn exchange(
-    State(service): State<Service>,
-    form: Result<Form<TokenForm>, FormRejection>,
-) -> Reply {
+type PostedTokenForm = Result<Form<TokenForm>, FormRejection>;
+
+async fn exchange(State(service): State<Service>, form: PostedTokenForm) -> Reply {
     let Form(form) = form.map_err(|_| OAuthError::TokenFormMalformed)?;
     let exchange = match form.grant_type.as_str() {
         "authorization_code" => Exchange::Code {
@@ -166,10 +165,7 @@ async fn exchange(
     Ok(uncached(StatusCode::OK, tokens))
 }
 
-async fn revoke(
-    State(service): State<Service>,
-    form: Result<Form<TokenForm>, FormRejection>,
-) -> Reply {
+async fn revoke(State(service): State<Service>, form: PostedTokenForm) -> Reply {
     let Form(form) = form.map_err(|_| OAuthError::TokenFormMalformed)?;
     service.connector().revoke_credential(&form.token.into()).await?;
     Ok(uncached(StatusCode::OK, json!({})))

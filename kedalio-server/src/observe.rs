@@ -21,13 +21,20 @@ pub(crate) async fn observe(
     let response = next.run(request).await;
     let (status, duration) = (response.status(), started.elapsed());
     let (method, route) = (endpoint.method, endpoint.route.as_str());
-    // A handler attaches its error to the response. One with no kind is not the caller's fault.
-    if let Some(error) = response.extensions().get::<Error>().filter(|error| error.kind().is_none())
-    {
-        tracing::error!(method, route, %error, "a call failed");
+    // A handler attaches its error to the response.
+    if let Some(error) = response.extensions().get() {
+        log_failure(Some(&endpoint), error);
     }
     let seconds = duration.as_secs_f64();
     tracing::debug!(method, route, status = status.as_u16(), seconds, "a call was answered");
     metrics.record(endpoint, status, duration);
     readiness.end_stream_at_close(response)
+}
+
+/// Logs an error unless it is the caller's fault. A call over standard I/O has no endpoint.
+pub(crate) fn log_failure(endpoint: Option<&Endpoint>, error: &Error) {
+    if error.kind().is_none() {
+        let (method, route) = endpoint.map(|call| (call.method, call.route.as_str())).unzip();
+        tracing::error!(method, route, %error, "a call failed");
+    }
 }

@@ -30,9 +30,8 @@ async fn deliver(
     body: Result<Bytes, BytesRejection>,
 ) -> Accepted {
     let body = body.map_err(|error| unreadable_body(&error, BODY_BYTES_MAX))?;
-    let receipt =
-        service.triggers().deliver(&address, Delivery { headers: &headers, body: &body }).await?;
-    Ok((StatusCode::ACCEPTED, Json(receipt)))
+    let delivery = Delivery { headers: &headers, body: &body };
+    Ok((StatusCode::ACCEPTED, Json(service.triggers().deliver(&address, delivery).await?)))
 }
 
 async fn deliver_issue(
@@ -42,9 +41,6 @@ async fn deliver_issue(
     body: Result<Bytes, BytesRejection>,
 ) -> Accepted {
     let body = body.map_err(|error| unreadable_body(&error, BODY_BYTES_MAX))?;
-    let receipt = service
-        .triggers()
-        .deliver_issue(&name, Delivery { headers: &headers, body: &body })
-        .await?;
-    Ok((StatusCode::ACCEPTED, Json(receipt)))
+    let delivery = Delivery { headers: &headers, body: &body };
+    Ok((StatusCode::ACCEPTED, Json(service.triggers().deliver_issue(&name, delivery).await?)))
 }

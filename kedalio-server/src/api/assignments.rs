@@ -1,43 +1,32 @@
-//! API calls on assignments, their firings, and the owner's preferences.
+//! API calls on assignments, their firings and triggers, and the owner's preferences.
 
 use kedalio_api::{
     AddedAssignment, Items, NewAssignment, NewWhen, Preferences, PreferencesChange, ReadBack,
-    RunNow,
+    RunNow, WatchView,
 };
 use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing};
 use kedalio_core::time::Language;
-use serde::Deserialize;
-use utoipa::IntoParams;
 
 use super::endpoints;
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct OfProject {
-    /// Only the assignments of this project.
-    project: Option<String>,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct FiringPage {
-    /// The number of the last firing of the previous page.
-    before: Option<u64>,
-    /// How many: 200 by default, and at most 1,000.
-    limit: Option<u32>,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct LanguageChoice {
-    /// By default the owner's.
-    language: Option<Language>,
-}
-
 endpoints! {
+    struct OfProject {
+        /// Only the assignments of this project.
+        project: Option<String>,
+    }
+
+    struct FiringPage {
+        /// The number of the last firing of the previous page.
+        before: Option<u64>,
+        /// How many: 200 by default, and at most 1,000.
+        limit: Option<u32>,
+    }
+
+    struct LanguageChoice {
+        /// By default the owner's.
+        language: Option<Language>,
+    }
+
     Api(service, caller);
 
     /// Add an assignment
@@ -125,5 +114,19 @@ endpoints! {
     #[route(patch, "/preferences", 200)]
     async fn change_preferences(Body(body): Body<PreferencesChange>) -> Preferences {
         service.assignments().change_preferences(&caller, body).await?
+    }
+
+    /// Give an assignment's webhook a new address, or its label's webhook a new secret
+    #[route(post, "/assignments/{id}/hook", 200)]
+    async fn renew_hook(Id(id): Id<AssignmentId>) -> AddedAssignment {
+        service.triggers().renew_webhook(&caller, &id).await?.into()
+    }
+
+    /// Show the state of the polling for an assignment's label
+    ///
+    /// It is null unless the assignment is open, and on a label.
+    #[route(get, "/assignments/{id}/watch", 200)]
+    async fn show_watch(Id(id): Id<AssignmentId>) -> Option<WatchView> {
+        service.triggers().watch(&caller, &id).await?.map(WatchView::from)
     }
 }

@@ -2,12 +2,14 @@
 
 /// Declares calls under `/api/v1`, and a function `routes` that lists them.
 ///
-/// Every call is authenticated, and its body sees the service and the caller under the names given
-/// first. It may take these [extractors](crate::extract), in this order: `Id` for `{id}` or `Path`
+/// The structs that come first are queries, each of which refuses a parameter that it lacks.
+///
+/// Every call is authenticated, and its body sees the service and the caller under the names in
+/// `Api`. It may take these [extractors](crate::extract), in this order: `Id` for `{id}` or `Path`
 /// for several parameters, `Query`, `Extension` and `Body`. It may use `?`, and its value is sent
 /// as JSON. Its name is its `operationId`, and so is part of the API.
 macro_rules! endpoints {
-    (Api($service:ident, $caller:ident); $(
+    ($(struct $parameters:ident $fields:tt)* Api($service:ident, $caller:ident); $(
         $(#[doc = $doc:tt])*
         #[route($method:ident, $route:tt, $status:tt)]
         async fn $name:ident(
@@ -18,6 +20,12 @@ macro_rules! endpoints {
             $(Body($body:ident): Body<$body_type:ty> $(,)?)?
         ) -> $reply:ty $answer:block
     )*) => {
+        $(
+            #[derive(serde::Deserialize, utoipa::IntoParams)]
+            #[into_params(parameter_in = Query)]
+            #[serde(deny_unknown_fields)]
+            struct $parameters $fields
+        )*
         pub(super) fn routes() -> super::Routes {
             vec![$(utoipa_axum::routes!($name)),*]
         }

@@ -2,20 +2,15 @@
 
 use kedalio_api::{Items, NewFollowUp};
 use kedalio_core::{FollowUp, FollowUpId, RunId};
-use serde::Deserialize;
-use utoipa::IntoParams;
 
 use super::endpoints;
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct FollowUpFilter {
-    /// Only those of this project.
-    project: Option<String>,
-}
-
 endpoints! {
+    struct FollowUpFilter {
+        /// Only those of this project.
+        project: Option<String>,
+    }
+
     Api(service, caller);
 
     /// Have a run resumed on a date, with a new brief and what it leaves unspent

@@ -5,25 +5,20 @@ use kedalio_api::{
     NewHost, Release,
 };
 use kedalio_core::{RunId, RunView};
-use serde::Deserialize;
-use utoipa::IntoParams;
 
 use super::endpoints;
 use crate::Readiness;
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct RunsPoll {
-    /// The `instance` of the host's report.
-    instance: Option<String>,
-    /// The tag of the list that the host already has.
-    seen: Option<String>,
-    /// Seconds to wait for another list. More than 60 counts as 60.
-    wait: Option<f64>,
-}
-
 endpoints! {
+    struct RunsPoll {
+        /// The `instance` of the host's report.
+        instance: Option<String>,
+        /// The tag of the list that the host already has.
+        seen: Option<String>,
+        /// Seconds to wait for another list. More than 60 counts as 60.
+        wait: Option<f64>,
+    }
+
     Api(service, caller);
 
     /// List hosts, with their engines and accounts

@@ -14,13 +14,10 @@ mod notifications;
 mod openapi;
 mod projects;
 mod pulls;
-mod pushes;
 mod repositories;
 mod requests;
-mod rule_drafts;
 mod runs;
 mod teams;
-mod triggers;
 mod vault;
 
 use std::num::NonZeroU32;
@@ -80,16 +77,13 @@ fn routes() -> OpenApiRouter<Service> {
         follow_ups::routes(),
         requests::routes(),
         projects::routes(),
-        rule_drafts::routes(),
         assignments::routes(),
         vault::routes(),
         credentials::routes(),
         connector::routes(),
         repositories::routes(),
         pulls::routes(),
-        pushes::routes(),
         hosts::routes(),
-        triggers::routes(),
         notifications::routes(),
         events::routes(),
     ];

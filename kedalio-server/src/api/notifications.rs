@@ -4,30 +4,22 @@ use chrono::NaiveDate;
 use kedalio_api::notifications::Report;
 use kedalio_api::{ChannelView, Items, JournalLine, NewNtfy};
 use kedalio_service::{Error, NotFound};
-use serde::Deserialize;
-use utoipa::IntoParams;
 
 use super::endpoints;
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct JournalPage {
-    /// The number of the last line of the previous page.
-    before: Option<i64>,
-    /// How many: 50 by default, and at most 500.
-    limit: Option<u32>,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct Day {
-    /// A day on the owner's clock, such as 2027-01-04. By default, the latest with a report.
-    day: Option<NaiveDate>,
-}
-
 endpoints! {
+    struct JournalPage {
+        /// The number of the last line of the previous page.
+        before: Option<i64>,
+        /// How many: 50 by default, and at most 500.
+        limit: Option<u32>,
+    }
+
+    struct Day {
+        /// A day on the owner's clock, such as 2027-01-04. By default, the latest with a report.
+        day: Option<NaiveDate>,
+    }
+
     Api(service, caller);
 
     /// Read the journal, the newest line first

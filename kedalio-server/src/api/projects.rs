@@ -1,6 +1,8 @@
-//! API calls on projects, the owner's rules and offered rules.
+//! API calls on projects, and on rules: the owner's, offered ones, and drafts to lint or try.
 
-use kedalio_api::{Items, Offer, Project, ProjectChange, RuleEdit};
+use kedalio_api::{
+    Items, Offer, Project, ProjectChange, RuleDraft, RuleEdit, RuleFinding, TrialCall, TrialResult,
+};
 use kedalio_core::Restrictions;
 
 use super::endpoints;
@@ -74,5 +76,17 @@ endpoints! {
     #[route(post, "/offers/accept", 200)]
     async fn accept_offer(Body(body): Body<Offer>) -> Project {
         service.projects().accept_offer(&caller, body).await?
+    }
+
+    /// List the rules that do not load, never match, are shadowed or repeated, or allow too much
+    #[route(post, "/rules/lint", 200)]
+    async fn lint_rules(Body(body): Body<RuleDraft>) -> Items<RuleFinding> {
+        Items { items: service.projects().lint_rules(&caller, &body)? }
+    }
+
+    /// Judge a call by a project's rules, with no team and no request
+    #[route(post, "/projects/{id}/check", 200)]
+    async fn try_call(Id(id): Id<String>, Body(body): Body<TrialCall>) -> TrialResult {
+        service.projects().try_call(&caller, &id, &body).await?
     }
 }

@@ -18,18 +18,15 @@ struct PullPath {
     number: u64,
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct PullPage {
-    /// Closed and merged ones too.
-    all: Option<bool>,
-    /// The page, from 1.
-    #[param(value_type = Option<u32>, minimum = 1)]
-    page: Option<NonZeroU32>,
-}
-
 endpoints! {
+    struct PullPage {
+        /// Closed and merged ones too.
+        all: Option<bool>,
+        /// The page, from 1.
+        #[param(value_type = Option<u32>, minimum = 1)]
+        page: Option<NonZeroU32>,
+    }
+
     Api(service, caller);
 
     /// List a project's pull requests

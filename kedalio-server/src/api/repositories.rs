@@ -11,41 +11,6 @@ use utoipa::IntoParams;
 use super::{endpoints, page_number};
 
 #[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct CommitPage {
-    /// The branch.
-    #[param(value_type = BranchName)]
-    branch: String,
-    /// The page, from 1.
-    #[param(value_type = Option<u32>, minimum = 1)]
-    page: Option<NonZeroU32>,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct BranchPair {
-    /// The branch to compare against.
-    #[param(value_type = BranchName)]
-    base: String,
-    /// The branch with the work.
-    #[param(value_type = BranchName)]
-    head: String,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct RepositoryChoice {
-    /// Its address, or its path on the server.
-    #[param(value_type = Repository)]
-    repository: String,
-    /// By default the one whose address it is under.
-    forge: Option<String>,
-}
-
-#[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
 struct CommitPath {
     id: String,
@@ -54,6 +19,32 @@ struct CommitPath {
 }
 
 endpoints! {
+    struct CommitPage {
+        /// The branch.
+        #[param(value_type = BranchName)]
+        branch: String,
+        /// The page, from 1.
+        #[param(value_type = Option<u32>, minimum = 1)]
+        page: Option<NonZeroU32>,
+    }
+
+    struct BranchPair {
+        /// The branch to compare against.
+        #[param(value_type = BranchName)]
+        base: String,
+        /// The branch with the work.
+        #[param(value_type = BranchName)]
+        head: String,
+    }
+
+    struct RepositoryChoice {
+        /// Its address, or its path on the server.
+        #[param(value_type = Repository)]
+        repository: String,
+        /// By default the one whose address it is under.
+        forge: Option<String>,
+    }
+
     Api(service, caller);
 
     /// Name the branches of a repository that is no project's yet, its default one first

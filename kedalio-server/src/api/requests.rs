@@ -3,27 +3,22 @@
 use kedalio_api::{Items, PassUp, RequestAnswer};
 use kedalio_core::{Actor, Request, RequestId, RequestState, TeamId};
 use kedalio_service::RequestFilter;
-use serde::Deserialize;
-use utoipa::IntoParams;
 
 use super::{Wait, endpoints};
 use crate::Readiness;
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct RequestPage {
-    /// Only those in this state.
-    state: Option<RequestState>,
-    /// Only those of this team.
-    team: Option<TeamId>,
-    /// Only those with this holder.
-    holder: Option<Actor>,
-    /// The last request of the previous page.
-    before: Option<RequestId>,
-}
-
 endpoints! {
+    struct RequestPage {
+        /// Only those in this state.
+        state: Option<RequestState>,
+        /// Only those of this team.
+        team: Option<TeamId>,
+        /// Only those with this holder.
+        holder: Option<Actor>,
+        /// The last request of the previous page.
+        before: Option<RequestId>,
+    }
+
     Api(service, caller);
 
     /// List requests, the newest first and 500 at a time

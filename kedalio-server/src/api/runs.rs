@@ -1,22 +1,17 @@
-//! API calls that start runs, decide their tool calls and end them.
+//! API calls that start runs, decide their tool calls and pushes, and end them.
 
-use kedalio_api::{AuditEntry, Checks, EndTurn, Ending, Items, StartedRun};
+use kedalio_api::{AuditEntry, Checks, EndTurn, Ending, Items, Push, PushReport, StartedRun};
 use kedalio_core::{ChildSpec, Ruling, RunId, RunView, Timestamp, ToolCall};
-use serde::Deserialize;
-use utoipa::IntoParams;
 
 use super::endpoints;
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct VerdictPage {
-    /// The time of the last verdict of the previous page.
-    #[param(value_type = Option<String>, format = DateTime)]
-    after: Option<Timestamp>,
-}
-
 endpoints! {
+    struct VerdictPage {
+        /// The time of the last verdict of the previous page.
+        #[param(value_type = Option<String>, format = DateTime)]
+        after: Option<Timestamp>,
+    }
+
     Api(service, caller);
 
     /// Show a run
@@ -80,5 +75,23 @@ endpoints! {
     #[route(post, "/runs/{id}/stop", 200)]
     async fn stop(Id(id): Id<RunId>, Body(body): Body<Ending>) -> RunView {
         service.runs().stop(&caller, &id, body).await?
+    }
+
+    /// Decide a push by the refs that it moves
+    #[route(post, "/runs/{id}/pushes", 200)]
+    async fn push(Id(id): Id<RunId>, Body(body): Body<Push>) -> Ruling {
+        service.runs().push(&caller, &id, body).await?
+    }
+
+    /// Say that a push has arrived, which uses up its approval
+    #[route(post, "/runs/{id}/pushes/landed", 200)]
+    async fn landed(Id(id): Id<RunId>, Body(body): Body<Push>) -> RunView {
+        service.runs().landed(&caller, &id, body).await?
+    }
+
+    /// Report how far a run's work has been pushed, as its host
+    #[route(post, "/runs/{id}/published", 200)]
+    async fn published(Id(id): Id<RunId>, Body(body): Body<PushReport>) -> RunView {
+        service.hosts().published(&caller, &id, body).await?
     }
 }

@@ -2,24 +2,19 @@
 
 use kedalio_api::{Items, NewTeam, StartedTeam};
 use kedalio_core::{TeamId, TeamView};
-use serde::Deserialize;
-use utoipa::IntoParams;
 
 use super::endpoints;
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct TeamPage {
-    /// Only the teams of this project.
-    project: Option<String>,
-    /// The last team of the previous page.
-    before: Option<TeamId>,
-    /// How many: 50 by default, and at most 200.
-    limit: Option<u32>,
-}
-
 endpoints! {
+    struct TeamPage {
+        /// Only the teams of this project.
+        project: Option<String>,
+        /// The last team of the previous page.
+        before: Option<TeamId>,
+        /// How many: 50 by default, and at most 200.
+        limit: Option<u32>,
+    }
+
     Api(service, caller);
 
     /// Start a team

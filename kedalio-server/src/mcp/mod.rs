@@ -29,6 +29,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use self::tool::Tool;
 use crate::extract::bearer;
+use crate::metrics::Endpoint;
 use crate::oauth;
 use crate::problem::Failure;
 
@@ -50,7 +51,7 @@ pub(crate) fn router() -> Router<Service> {
 /// Serves the connector to the program at the other end of standard input and output, until that
 /// hangs up.
 pub async fn serve_stdio(chat: Chat) -> io::Result<()> {
-    let running = Connector(chat).serve(rmcp::transport::stdio()).await;
+    let running = Connector { chat, endpoint: None }.serve(rmcp::transport::stdio()).await;
     running.map_err(io::Error::other)?.waiting().await?;
     Ok(())
 }
@@ -72,11 +73,17 @@ async fn serve_http(State(service): State<Service>, request: Request) -> Result<
     let config = StreamableHttpServerConfig::default().disable_allowed_hosts();
     let config = config.with_legacy_session_mode(false).with_json_response(true);
     let sessions = Arc::new(NeverSessionManager::default());
-    let server = StreamableHttpService::new(move || Ok(Connector(chat.clone())), sessions, config);
+    let connector = Connector { chat, endpoint: Some(Endpoint::of(&request)) };
+    let server = StreamableHttpService::new(move || Ok(connector.clone()), sessions, config);
     Ok(server.handle(request).await.into_response())
 }
 
-struct Connector(Chat);
+#[derive(Clone)]
+struct Connector {
+    chat: Chat,
+    /// For the log, since a tool's failure is not an error of the HTTP call.
+    endpoint: Option<Endpoint>,
+}
 
 impl ServerHandler for Connector {
     fn get_info(&self) -> ServerConfig {
@@ -90,7 +97,7 @@ impl ServerHandler for Connector {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = TOOLS.iter().filter(|tool| tool.is_for(self.0.scope()));
+        let tools = TOOLS.iter().filter(|tool| tool.is_for(self.chat.scope()));
         let listed = ListToolsResult::with_all_items(tools.map(|tool| tool.listing()).collect());
         Ok(listed.with_ttl_ms(0).with_cache_scope(CacheScope::Private))
     }
@@ -105,7 +112,8 @@ impl ServerHandler for Connector {
             ErrorData::invalid_params("there is no such tool; tools/list names them", None)
         })?;
         // Its own task, so that a client that gives up cannot cut an operation in half.
-        let task = tokio::spawn(tool.call(self.0.clone(), request.arguments.unwrap_or_default()));
+        let arguments = request.arguments.unwrap_or_default().into();
+        let task = tokio::spawn(tool.call(self.chat.clone(), self.endpoint.clone(), arguments));
         let result = task.await.map_err(|_| ErrorData::internal_error("the tool failed", None))?;
         Ok(result.into())
     }

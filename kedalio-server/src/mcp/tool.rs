@@ -13,9 +13,9 @@ use rmcp::schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::results::{ToolContext, untrusted};
-
-const ERROR_LENGTH_MAX: usize = 2_000;
+use super::results::{PARAGRAPH_LENGTH, ToolContext, untrusted};
+use crate::metrics::Endpoint;
+use crate::observe::log_failure;
 
 pub(super) type ToolResult = Result<Value, Error>;
 
@@ -89,26 +89,32 @@ impl Tool {
     }
 
     /// A failure is a result too, so that the model reads it and can correct its call.
-    pub(super) async fn call(&self, chat: Chat, arguments: JsonObject) -> CallToolResult {
-        match self.attempt(chat, arguments.into()).await {
-            Ok(result) => CallToolResult::success(vec![ContentBlock::text(result.to_string())]),
-            Err(text) => CallToolResult::error(vec![ContentBlock::text(text)]),
-        }
-    }
-
-    async fn attempt(&self, chat: Chat, arguments: Value) -> Result<Value, String> {
-        check_no_secret(&arguments).map_err(|refusal| error_text(&refusal.into()))?;
-        let running = (self.run)(chat, arguments).map_err(|why| coded("invalid", &why))?;
-        let result = match running.await {
+    pub(super) async fn call(
+        &self,
+        chat: Chat,
+        endpoint: Option<Endpoint>,
+        arguments: Value,
+    ) -> CallToolResult {
+        let result = match check_no_secret(&arguments).map(|()| (self.run)(chat, arguments)) {
+            Ok(Ok(running)) => running.await,
+            Ok(Err(why)) => return failure("invalid", &why),
+            Err(refusal) => Err(refusal.into()),
+        };
+        let result = match result {
+            Ok(result) => result,
             Err(Error::ChangePending { link, why, .. }) => json!({
                 "state": "waits_for_owner",
                 "note": "nothing has changed yet; the owner must confirm this at the link",
-                "change": untrusted(&why.to_string(), ERROR_LENGTH_MAX),
+                "change": untrusted(&why.to_string(), PARAGRAPH_LENGTH),
                 "link": link,
             }),
-            result => result.map_err(|error| error_text(&error))?,
+            Err(error) => {
+                log_failure(endpoint.as_ref(), &error);
+                return failure(error.code(), &error.to_string());
+            }
         };
-        Ok(without_secrets_or_nulls(result))
+        let text = without_secrets_or_nulls(result).to_string();
+        CallToolResult::success(vec![ContentBlock::text(text)])
     }
 
     /// Claude hides all of a connector's tools if one has a dot in its name.
@@ -117,20 +123,14 @@ impl Tool {
     }
 }
 
-fn error_text(error: &Error) -> String {
-    if error.kind().is_none() {
-        tracing::error!("{error}");
-    }
-    let (code, message) = (error.code(), error.to_string());
+fn failure(code: &str, message: &str) -> CallToolResult {
     // These quote the names of branches, and what git or a forge said.
-    if code == "repository" || code.starts_with("forge") {
-        return format!("{code}: {}", untrusted(&message, ERROR_LENGTH_MAX));
-    }
-    coded(code, &message)
-}
-
-fn coded(code: &str, message: &str) -> String {
-    format!("{code}: {}", truncate(without_secrets(message).trim(), ERROR_LENGTH_MAX))
+    let message = if code == "repository" || code.starts_with("forge") {
+        untrusted(message, PARAGRAPH_LENGTH).to_string()
+    } else {
+        truncate(without_secrets(message).trim(), PARAGRAPH_LENGTH).into_owned()
+    };
+    CallToolResult::error(vec![ContentBlock::text(format!("{code}: {message}"))])
 }
 
 fn without_secrets_or_nulls(result: Value) -> Value {
