@@ -1,5 +1,6 @@
-//! Names and badges that several areas show: for agents, run states, verdicts, engines and data.
+//! Names and badges that several areas show: for agents, states, verdicts, engines and the like.
 
+use kedalio_api::MergeMethod;
 use kedalio_core::{Actor, DataClass, Engine, RunId, RunState, RunView, TeamView, Verdict};
 use kedalio_text::{excerpt, t};
 use maud::Markup;
@@ -39,30 +40,21 @@ pub(crate) fn actor_name(locale: &Locale, actor: &Actor) -> String {
 }
 
 pub(crate) fn state_badge(locale: &Locale, state: RunState) -> Markup {
-    ui::badge(state_tone(state), state_name(locale, state))
+    let (tone, name) = state_label(locale, state);
+    ui::badge(tone, name)
 }
 
-pub(crate) fn state_name(locale: &Locale, state: RunState) -> String {
+pub(crate) fn state_label(locale: &Locale, state: RunState) -> (Tone, String) {
     match state {
-        RunState::Queued => t!(locale, "teams-queued"),
-        RunState::Working => t!(locale, "teams-working"),
-        RunState::Waiting => t!(locale, "teams-waiting"),
-        RunState::Done => t!(locale, "teams-done"),
-        RunState::Failed => t!(locale, "teams-failed"),
-        RunState::Stopped => t!(locale, "teams-stopped"),
-        RunState::OutOfBudget => t!(locale, "teams-out-of-budget"),
-        RunState::Expired => t!(locale, "teams-expired"),
-        RunState::Lost => t!(locale, "teams-lost"),
-    }
-}
-
-pub(crate) fn state_tone(state: RunState) -> Tone {
-    match state {
-        RunState::Working | RunState::Waiting => Tone::Busy,
-        RunState::Done => Tone::Good,
-        RunState::Queued | RunState::Stopped => Tone::Neutral,
-        RunState::OutOfBudget | RunState::Expired | RunState::Lost => Tone::Warn,
-        RunState::Failed => Tone::Bad,
+        RunState::Queued => (Tone::Neutral, t!(locale, "teams-queued")),
+        RunState::Working => (Tone::Busy, t!(locale, "teams-working")),
+        RunState::Waiting => (Tone::Busy, t!(locale, "teams-waiting")),
+        RunState::Done => (Tone::Good, t!(locale, "teams-done")),
+        RunState::Failed => (Tone::Bad, t!(locale, "teams-failed")),
+        RunState::Stopped => (Tone::Neutral, t!(locale, "teams-stopped")),
+        RunState::OutOfBudget => (Tone::Warn, t!(locale, "teams-out-of-budget")),
+        RunState::Expired => (Tone::Warn, t!(locale, "teams-expired")),
+        RunState::Lost => (Tone::Warn, t!(locale, "teams-lost")),
     }
 }
 
@@ -76,6 +68,14 @@ pub(crate) fn verdict_badge(locale: &Locale, verdict: Verdict) -> Markup {
         Verdict::Ask => ui::badge(Tone::Warn, t!(locale, "teams-verdict-ask")),
         Verdict::Serious => ui::badge(Tone::Bad, t!(locale, "teams-verdict-serious")),
         Verdict::Deny => ui::badge(Tone::Bad, t!(locale, "teams-verdict-deny")),
+    }
+}
+
+pub(crate) fn merge_method_name(locale: &Locale, method: MergeMethod) -> String {
+    match method {
+        MergeMethod::Merge => t!(locale, "git-method-merge"),
+        MergeMethod::Squash => t!(locale, "git-method-squash"),
+        MergeMethod::Rebase => t!(locale, "git-method-rebase"),
     }
 }
 

@@ -8,7 +8,6 @@ mod host_token;
 mod labels;
 mod passkeys;
 mod projects;
-mod pwa;
 mod requests;
 mod sign_in;
 mod system;
@@ -32,7 +31,6 @@ pub fn router(service: &Service) -> Routes {
         projects::routes(),
         git::routes(),
         assignments::routes(),
-        pwa::routes(),
         sign_in::routes(),
         passkeys::routes(),
         changes::routes(),

@@ -3,10 +3,10 @@
 //! `passkeys.js` posts such a form to its action's `/challenge`, has the authenticator answer,
 //! and then sends the form with that answer in it.
 
-use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
+use axum::{Extension, Json};
 use kedalio_core::RequestId;
 use kedalio_service::{Challenge, Error, PasskeyError, SignedChallenge};
 use kedalio_text::t;
@@ -16,7 +16,6 @@ use crate::ui::{self, Form, Icon, Locale, Page, PageResult, Path, Routes, Sectio
 
 pub(super) fn routes() -> Routes {
     Routes::new()
-        .route("/assets/passkeys.js", ui::script(include_str!("../assets/passkeys.js")))
         .route("/requests/{id}/allow/challenge", post(challenge))
         .route("/requests/{id}/allow", post(allow))
 }
@@ -39,7 +38,10 @@ pub(super) fn form(locale: &Locale, action: &str, label: String, fields: Markup)
 pub(super) fn challenge_response(locale: &Locale, challenge: Result<Challenge, Error>) -> Response {
     match challenge {
         Ok(challenge) => Json(challenge).into_response(),
-        Err(error) => (StatusCode::CONFLICT, error_text(locale, &error)).into_response(),
+        Err(error) => {
+            let text = error_text(locale, &error);
+            (StatusCode::CONFLICT, Extension(error), text).into_response()
+        }
     }
 }
 
@@ -50,13 +52,10 @@ pub(super) fn signed(form: &Form) -> SignedChallenge {
 
 /// A passkey's own errors get the app's wording, which says what to do next in the app.
 pub(super) fn error_text(locale: &Locale, error: &Error) -> Markup {
-    let Error::Passkey(error) = error else {
-        let is_late = error.code() == "closed";
-        return if is_late {
-            html! { (t!(locale, "passkey-too-late")) }
-        } else {
-            locale.paragraph(error)
-        };
+    let error = match error {
+        Error::Passkey(error) => error,
+        late if late.code() == "closed" => return html! { (t!(locale, "passkey-too-late")) },
+        other => return locale.paragraph(other),
     };
     let sentence = match error {
         PasskeyError::NoPasskeyYet => {

@@ -72,6 +72,8 @@ async fn with_passkey(page: PublicPage, form: Form) -> PageResult {
     let next = form.text("next");
     match page.service.auth().sign_in_with_passkey(&passkeys::signed(&form)).await {
         Ok(session) => start_session(&page, &session, next).await,
+        // A failure of the server is no refusal: it gets the error page, and is logged.
+        Err(error) if error.kind().is_none() => Err(error.into()),
         Err(error) => screen(&page, next, Some(passkeys::error_text(&page, &error))).await,
     }
 }

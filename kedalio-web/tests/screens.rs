@@ -1,11 +1,14 @@
 //! Tests of the app's HTML and forms that need no browser.
 #![cfg(test)]
 
-use axum::http::StatusCode;
+use std::fs;
+use std::process::Command;
+
+use axum::http::{Request, StatusCode};
 use kedalio_api::PublicUrl;
 use kedalio_server::Readiness;
 use kedalio_service::Service;
-use kedalio_testkit::e2e::{Listener, OwnerDevice, TestServer};
+use kedalio_testkit::e2e::{CommandOutcome, Listener, OwnerDevice, Page, TestServer};
 use secrecy::ExposeSecret;
 use serde_json::json;
 use tokio::runtime::Runtime;
@@ -117,4 +120,33 @@ fn a_team_links_to_its_project_even_if_that_is_called_new() {
     device
         .get(&format!("/projects/{}", team.between("href=\"/projects/", '"')))
         .shows(200, "/srv/site");
+}
+
+#[test]
+fn a_failure_of_the_server_in_a_form_or_an_mcp_tool_is_logged_with_its_method_and_route() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    tracing_subscriber::fmt().with_writer(log.reopen().unwrap()).init();
+    let (server, mut device) = start();
+    let project = json!({"name": "site", "repository": "/srv/site", "engine": "external"});
+    server.owner.post("/projects", project).created();
+    let script = "import sqlite3, sys; sqlite3.connect(sys.argv[1], 30).execute(sys.argv[2])";
+    let refuse = "CREATE TRIGGER t BEFORE INSERT ON teams BEGIN SELECT RAISE(ABORT, 'full'); END";
+    let database = server.data().join("kedalio.db");
+    Command::new("python3").args(["-c", script]).arg(database).arg(refuse).succeeds();
+
+    device.post("/teams/new", &[("brief", "Work"), ("project", "site")]).shows(422, "full");
+    let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {
+        "name": "work_start", "arguments": {"project": "site", "brief": "Work"},
+    }});
+    let request = Request::post(format!("{}/mcp", server.owner.url))
+        .header("authorization", format!("Bearer {}", server.owner.token))
+        .header("accept", "application/json, text/event-stream")
+        .header("content-type", "application/json");
+    Page::fetch(request.body(call.to_string()).unwrap()).shows(200, "store: ");
+
+    let log = fs::read_to_string(log.path()).unwrap();
+    for route in ["/teams/new", "/mcp"] {
+        let line = format!(r#"a call failed method="POST" route="{route}" error="#);
+        assert_eq!(log.matches(&line).count(), 1, "{log}");
+    }
 }

@@ -1,5 +1,6 @@
 projects-new = New project
 projects-none = No projects yet
+projects-needed = First, a project
 projects-what = A team works in a project: a repository, and the rules for working on it.
 projects-save = Save
 projects-older = Older ones
@@ -53,9 +54,6 @@ projects-models-hint = Those that runs may use, the lead's first. Empty means th
 projects-bad-model = One of these is too long for a model's name, or has hidden characters.
 projects-data = Data class
 projects-data-hint = Runs use only accounts that are cleared for it.
-projects-data-public = Public
-projects-data-internal = Internal
-projects-data-confidential = Confidential
 
 projects-remove = Remove the project
 projects-remove-warning = Its settings and rules go. Its repository, its branches and its past teams stay.

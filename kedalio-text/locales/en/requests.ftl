@@ -46,7 +46,7 @@ requests-unanswered = Unanswered
 
 ## The history
 
-requests-history = Trail
+requests-history = History
 requests-reached = { $owner ->
     [yes] Reached you
    *[no] Went to { $holder }
@@ -58,9 +58,9 @@ requests-due = { $owner ->
 requests-cause-nearest = It went to the nearest agent above that may allow it.
 requests-cause-nobody = No agent above can allow it.
 requests-cause-serious = It is serious, so only you can allow it, with a passkey.
-requests-cause-timeout = The agent that held it did not answer in time.
-requests-cause-passed = The agent that held it passed it up.
-requests-cause-gone = The agent that held it ended, or ran out of money.
+requests-cause-timeout = The agent that it was with did not answer in time.
+requests-cause-passed = The agent that it was with passed it up.
+requests-cause-gone = The agent that it was with ended, or ran out of money.
 requests-cause-rules = The rules changed while it waited.
 requests-beyond = It goes beyond the rules of: { $agents }.
 requests-by-you = You answered.

@@ -2,14 +2,14 @@ rules-save = Save the rules
 rules-delegation = Delegation
 rules-delegation-hint = The most that any agent here may do, one rule on each line. What no rule covers becomes a request.
 rules-owners = Your rules
-rules-owners-hint = They hold over every delegation in this project, and the strictest answer wins.
+rules-owners-hint = They override every delegation in this project, and the strictest answer wins.
 rules-list-allow = Allow
 rules-list-ask = Ask
 rules-list-serious = Serious: ask for my passkey
 rules-list-deny = Deny
 rules-example = For example: { $rule }
 
-rules-fix-first = Nothing is saved until the invalid rule is mended.
+rules-fix-first = Nothing is saved until the invalid rule is fixed.
 rules-line = Line { $line }:
 rules-invalid = Invalid
 rules-too-broad = Too broad

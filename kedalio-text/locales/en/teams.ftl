@@ -43,7 +43,6 @@ teams-host-offline = { $name } (offline)
 teams-budget = Budget in dollars
 teams-budget-hint = For the whole tree. The server stops the team there.
 teams-start = Start the team
-teams-no-project = First, a project
 teams-no-project-advice = A team works in a project: a repository, and the rules for its agents.
 
 ## A team

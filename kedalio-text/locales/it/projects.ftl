@@ -1,5 +1,6 @@
 projects-new = Nuovo progetto
 projects-none = Ancora nessun progetto
+projects-needed = Prima, un progetto
 projects-what = Una squadra lavora in un progetto: un repository e le regole per lavorarci.
 projects-save = Salva
 projects-older = Più vecchi
@@ -53,9 +54,6 @@ projects-models-hint = Quelli che i run possono usare, per primo quello del capo
 projects-bad-model = Uno di questi è troppo lungo per il nome di un modello, o ha caratteri nascosti.
 projects-data = Regola sui dati
 projects-data-hint = I run usano solo gli account abilitati a questa classe di dati.
-projects-data-public = Pubblici
-projects-data-internal = Interni
-projects-data-confidential = Riservati
 
 projects-remove = Rimuovi il progetto
 projects-remove-warning = Le sue impostazioni e le sue regole vanno perse. Il repository, i rami e le squadre passate restano.

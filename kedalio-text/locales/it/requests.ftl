@@ -49,7 +49,7 @@ requests-unanswered = Senza risposta
 
 ## The history
 
-requests-history = Traccia
+requests-history = Storia
 requests-reached = { $owner ->
     [yes] Arrivata a te
    *[no] Andata a { $holder }

@@ -43,7 +43,6 @@ teams-host-offline = { $name } (non in linea)
 teams-budget = Budget in dollari
 teams-budget-hint = Per tutto l’albero. Raggiunto quello, il server ferma la squadra.
 teams-start = Avvia la squadra
-teams-no-project = Prima di una squadra: un progetto
 teams-no-project-advice = Una squadra lavora in un progetto: un repository e le regole per i suoi agenti.
 
 ## A team

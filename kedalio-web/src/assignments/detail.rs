@@ -27,16 +27,14 @@ pub(super) async fn apply_action(
     Path((id, action)): Path<(AssignmentId, Action)>,
     form: Form,
 ) -> PageResult {
-    let (service, caller) = (&page.service, &page.caller);
+    let (assignments, caller) = (page.service.assignments(), &page.caller);
     match action {
-        Action::Run => {
-            drop(service.assignments().run_now(caller, &id, form.optional("key")).await?)
-        }
-        Action::Pause => drop(service.assignments().pause(caller, &id).await?),
-        Action::Resume => drop(service.assignments().resume(caller, &id).await?),
-        Action::Close => drop(service.assignments().close(caller, &id).await?),
+        Action::Run => drop(assignments.run_now(caller, &id, form.optional("key")).await?),
+        Action::Pause => drop(assignments.pause(caller, &id).await?),
+        Action::Resume => drop(assignments.resume(caller, &id).await?),
+        Action::Close => drop(assignments.close(caller, &id).await?),
         Action::Delete => {
-            service.assignments().delete(caller, &id).await?;
+            assignments.delete(caller, &id).await?;
             return Ok(ui::redirect("/assignments"));
         }
     }

@@ -17,13 +17,8 @@ pub(super) async fn list(
     assignment: &AssignmentView,
     before: Option<u64>,
 ) -> PageResult<Markup> {
-    let firings = page.service.assignments().firings(
-        &page.caller,
-        &assignment.id,
-        before,
-        PAGE_SIZE as u32 + 1,
-    );
-    let firings = firings.await?;
+    let (id, limit) = (&assignment.id, PAGE_SIZE as u32 + 1);
+    let firings = page.service.assignments().firings(&page.caller, id, before, limit).await?;
     if firings.is_empty() {
         let advice = match assignment.state {
             AssignmentState::Closed => t!(page, "assignments-never-fired"),
@@ -59,7 +54,8 @@ fn row(page: &Page, firing: &Firing) -> Markup {
         .item-main {
             .item-title { (page.date_time(firing.due, page.now)) }
             .item-meta.dotted {
-                span { (ui::text(&origin)) }
+                // An event's description is stored in English.
+                span lang=[firing.about.as_ref().map(|_| "en")] { (ui::text(&origin)) }
                 @if let Some(reason) = firing.reason { span { (skip_reason(page, reason)) } }
                 @if firing.outcome.is_some() { span { (page.money(firing.spent)) } }
             }

@@ -41,7 +41,9 @@ fn title(assignment: &AssignmentView) -> String {
 async fn all(page: Page) -> PageResult {
     let screen = page.screen(Section::Assignments, t!(page, "nav-assignments"));
     if page.service.projects().list(&page.caller).await?.is_empty() {
-        return Ok(screen.render(needs_a_project(&page)));
+        return Ok(
+            screen.render(ui::needs_a_project(&page, t!(page, "assignments-no-project-advice")))
+        );
     }
     let groups = groups(&page, None).await?;
     Ok(screen.actions(new_button(&page, None)).live("/assignments").render(groups))
@@ -52,12 +54,6 @@ async fn of_project(page: Page, Path(name): Path<String>) -> PageResult {
     let groups = groups(&page, Some(&name)).await?;
     let screen = Tab::Assignments.screen(&page, &project).live(Tab::Assignments.address(&name));
     Ok(screen.actions(new_button(&page, Some(&name))).render(groups))
-}
-
-fn needs_a_project(page: &Page) -> Markup {
-    let action = Some(("/projects/new", t!(page, "projects-new")));
-    let advice = t!(page, "assignments-no-project-advice");
-    ui::empty_state(t!(page, "assignments-no-project"), advice, action)
 }
 
 fn new_button(page: &Page, project: Option<&str>) -> Markup {

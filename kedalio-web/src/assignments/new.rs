@@ -5,7 +5,7 @@ use kedalio_core::BudgetSpec;
 use kedalio_text::t;
 use maud::{Markup, html};
 
-use super::{needs_a_project, webhook, when};
+use super::{webhook, when};
 use crate::ui::{self, Form, Page, PageResult, ProjectQuery, Query, Section};
 
 /// Folded away until one of them is filled in.
@@ -55,7 +55,9 @@ async fn form_screen(page: &Page, form: &Form) -> PageResult {
     let screen = page.subscreen(Section::Assignments, t!(page, "assignments-new"));
     let projects = page.service.projects().list(&page.caller).await?;
     if projects.is_empty() {
-        return Ok(screen.render(needs_a_project(page)));
+        return Ok(
+            screen.render(ui::needs_a_project(page, t!(page, "assignments-no-project-advice")))
+        );
     }
     let others = page.service.assignments().list(&page.caller, None).await?;
     let when = when::fields(page, form, &others).await;
@@ -97,14 +99,14 @@ async fn form_screen(page: &Page, form: &Form) -> PageResult {
 }
 
 async fn advanced_fields(page: &Page, form: &Form) -> PageResult<Markup> {
-    let accounts =
-        page.service.accounts().list(&page.caller).await?.into_iter().map(|account| account.name);
-    let hosts = page.service.hosts().list(&page.caller).await?.into_iter().map(|host| host.name);
+    let accounts = page.service.accounts().list(&page.caller).await?;
+    let hosts = page.service.hosts().list(&page.caller).await?;
     Ok(html! {
         (form.field("account", t!(page, "assignments-account"))
-            .select(choices(t!(page, "assignments-projects-account"), accounts)))
-        (form.field("host", t!(page, "assignments-host"))
-            .select(choices(t!(page, "assignments-any-host"), hosts)))
+            .placeholder(t!(page, "assignments-projects-account"))
+            .select(accounts.iter().map(|account| (&account.name, &account.name))))
+        (form.field("host", t!(page, "assignments-host")).placeholder(t!(page, "assignments-any-host"))
+            .select(hosts.iter().map(|host| (&host.name, &host.name))))
         (form.field("daily_cap", t!(page, "assignments-daily-cap"))
             .hint(t!(page, "assignments-daily-cap-hint")).amount())
         (form.field("grace", t!(page, "assignments-grace")).hint(t!(page, "assignments-grace-hint"))
@@ -112,8 +114,4 @@ async fn advanced_fields(page: &Page, form: &Form) -> PageResult<Markup> {
         (form.field("name", t!(page, "assignments-name")).hint(t!(page, "assignments-name-hint"))
             .placeholder("nightly-tests").mono().input())
     })
-}
-
-fn choices(default: String, names: impl Iterator<Item = String>) -> Vec<(String, String)> {
-    [(String::new(), default)].into_iter().chain(names.map(|name| (name.clone(), name))).collect()
 }

@@ -3,7 +3,6 @@
 use kedalio_api::{NewWebhook, NewWhen, ReadBack, SigningSecret};
 use kedalio_core::Outcome::{Done, Expired, Failed, Lost, OutOfBudget, Stopped};
 use kedalio_core::assignment::{AssignmentState, AssignmentView, When};
-
 use kedalio_text::t;
 use maud::{Markup, html};
 
@@ -88,18 +87,10 @@ pub(super) async fn fields(page: &Page, form: &Form, others: &[AssignmentView]) 
         ("after", t!(page, "assignments-kind-after")),
     ];
     let open = others.iter().filter(|other| other.state != AssignmentState::Closed);
-    let open = open
-        .map(|other| (other.id.to_string(), format!("{} ({})", title(other), other.plan.project)));
-    let others = [(String::new(), t!(page, "assignments-choose"))].into_iter().chain(open);
+    let others =
+        open.map(|other| (other.id.as_str(), format!("{} ({})", title(other), other.plan.project)));
     let outcomes = [Done, Failed, Stopped, OutOfBudget, Expired, Lost].map(|outcome| {
-        let label = match outcome {
-            Done => t!(page, "assignments-ends-done"),
-            Failed => t!(page, "assignments-ends-failed"),
-            Stopped => t!(page, "assignments-ends-stopped"),
-            OutOfBudget => t!(page, "assignments-ends-out-of-budget"),
-            Expired => t!(page, "assignments-ends-expired"),
-            Lost => t!(page, "assignments-ends-lost"),
-        };
+        let label = ui::capitalize(&t!(page, "when-outcome", outcome = outcome.to_string()));
         (outcome.to_string(), label)
     });
     let read_back = read_back(page, form).await;
@@ -113,7 +104,8 @@ pub(super) async fn fields(page: &Page, form: &Form, others: &[AssignmentView]) 
             .when("kind=label").mono().input())
         (form.field("secret", t!(page, "assignments-secret"))
             .hint(t!(page, "assignments-secret-hint")).when("kind=webhook").secret())
-        (form.field("after", t!(page, "assignments-after")).when("kind=after").select(others))
+        (form.field("after", t!(page, "assignments-after")).when("kind=after")
+            .placeholder(t!(page, "assignments-choose")).select(others))
         (form.field("outcomes", t!(page, "assignments-outcomes"))
             .hint(t!(page, "assignments-outcomes-hint")).when("kind=after").checkboxes(outcomes))
         .notice.neutral.stack.tight #read-back role="status" { (read_back) }

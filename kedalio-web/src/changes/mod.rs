@@ -28,7 +28,7 @@ pub(super) fn routes() -> Routes {
 pub(super) fn list(page: &Page, changes: &[PendingChange]) -> Markup {
     html! {
         @if !changes.is_empty() {
-            ul.list #held-changes {
+            ul.list #pending-changes {
                 @for change in changes { li id={ "change-" (change.id) } { (row(page, change)) } }
             }
         }
@@ -40,8 +40,9 @@ fn row(page: &Page, change: &PendingChange) -> Markup {
         @if let Some(first) = change.preview.relaxations.first() { .item-meta { (relaxation(page, first)) } }
         .item-meta { (source(page, change)) }
     };
-    let title = html! { (title(page, &change.preview.target)) };
-    ui::link_row(change.path(), title, details, state(page, change.state))
+    let (tone, state) = state_label(page, change.state);
+    let title = title(page, &change.preview.target);
+    ui::link_row(change.path(), title, details, ui::badge(tone, state))
 }
 
 async fn show(page: Page, Path(id): Path<String>) -> PageResult {
@@ -49,10 +50,8 @@ async fn show(page: Page, Path(id): Path<String>) -> PageResult {
 }
 
 async fn challenge(page: Page, Path(id): Path<String>) -> Response {
-    passkeys::challenge_response(
-        &page,
-        page.service.pending_changes().begin_confirming(&page.caller, &id).await,
-    )
+    let challenge = page.service.pending_changes().begin_confirming(&page.caller, &id).await;
+    passkeys::challenge_response(&page, challenge)
 }
 
 async fn confirm_change(page: Page, Path(id): Path<String>, form: Form) -> PageResult {
@@ -76,7 +75,8 @@ async fn screen(page: &Page, id: &str, error: Option<Error>) -> PageResult {
     let (preview, path) = (&change.preview, change.path());
     let has_passkey = page.service.auth().has_passkey().await?;
     let is_pending = change.state == PendingState::Pending;
-    let subtitle = html! { (state(page, change.state)) " " (source(page, &change)) };
+    let (tone, state) = state_label(page, change.state);
+    let subtitle = html! { (ui::badge(tone, state)) " " (source(page, &change)) };
     let mut screen =
         page.subscreen(Section::Today, title(page, &preview.target)).subtitle(subtitle);
     if is_pending && error.is_none() {
@@ -86,7 +86,7 @@ async fn screen(page: &Page, id: &str, error: Option<Error>) -> PageResult {
     Ok(screen.error(error.clone()).render(html! {
         @match error.filter(|_| is_pending) {
             Some(error) => (ui::notice(Tone::Bad, passkeys::error_text(page, &error))),
-            None => (outcome(page, &change)),
+            None => (outcome(page, &change, tone)),
         }
         section {
             h2 { (t!(page, "change-why")) }
@@ -113,23 +113,19 @@ async fn screen(page: &Page, id: &str, error: Option<Error>) -> PageResult {
     }))
 }
 
-fn outcome(page: &Page, change: &PendingChange) -> Markup {
+fn outcome(page: &Page, change: &PendingChange, tone: Tone) -> Markup {
     let is_new_passkey = change.preview.relaxations.contains(&Relaxation::PasskeyAdded);
-    let (tone, sentence) = match (change.state, &change.passkey) {
-        (PendingState::Pending, _) if is_new_passkey => {
-            (Tone::Warn, t!(page, "change-other-passkey"))
-        }
+    let sentence = match (change.state, &change.passkey) {
+        (PendingState::Pending, _) if is_new_passkey => t!(page, "change-other-passkey"),
         (PendingState::Pending, _) => {
-            (Tone::Warn, t!(page, "change-waits", due = page.date_time(change.due, page.now)))
+            t!(page, "change-waits", due = page.date_time(change.due, page.now))
         }
-        (PendingState::Confirmed, Some(name)) => {
-            (Tone::Good, t!(page, "change-made-with", name = name))
-        }
-        (PendingState::Confirmed, None) => (Tone::Good, t!(page, "change-made")),
-        (PendingState::Declined, _) => (Tone::Neutral, t!(page, "change-not-made")),
-        (PendingState::Lapsed, _) => (Tone::Neutral, t!(page, "change-too-late")),
-        (PendingState::Outdated, _) => (Tone::Bad, t!(page, "change-outdated-advice")),
-        (PendingState::Failed, _) => (Tone::Bad, t!(page, "change-could-not")),
+        (PendingState::Confirmed, Some(name)) => t!(page, "change-made-with", name = name),
+        (PendingState::Confirmed, None) => t!(page, "change-made"),
+        (PendingState::Declined, _) => t!(page, "change-not-made"),
+        (PendingState::Lapsed, _) => t!(page, "change-too-late"),
+        (PendingState::Outdated, _) => t!(page, "change-outdated-advice"),
+        (PendingState::Failed, _) => t!(page, "change-could-not"),
     };
     let problem = change.problem.as_deref().map(|why| ui::untranslated(&ui::capitalize(why)));
     ui::notice(tone, html! { p { (sentence) } (problem.unwrap_or_default()) })
@@ -158,13 +154,13 @@ fn source(page: &Page, change: &PendingChange) -> Markup {
     html! { (source) " " (page.ago(change.at)) }
 }
 
-fn state(page: &Page, state: PendingState) -> Markup {
+fn state_label(page: &Page, state: PendingState) -> (Tone, String) {
     match state {
-        PendingState::Pending => ui::badge(Tone::Warn, t!(page, "change-pending")),
-        PendingState::Confirmed => ui::badge(Tone::Good, t!(page, "change-confirmed")),
-        PendingState::Declined => ui::badge(Tone::Neutral, t!(page, "change-declined")),
-        PendingState::Lapsed => ui::badge(Tone::Neutral, t!(page, "change-lapsed")),
-        PendingState::Outdated => ui::badge(Tone::Bad, t!(page, "change-outdated")),
-        PendingState::Failed => ui::badge(Tone::Bad, t!(page, "change-failed")),
+        PendingState::Pending => (Tone::Warn, t!(page, "change-pending")),
+        PendingState::Confirmed => (Tone::Good, t!(page, "change-confirmed")),
+        PendingState::Declined => (Tone::Neutral, t!(page, "change-declined")),
+        PendingState::Lapsed => (Tone::Neutral, t!(page, "change-lapsed")),
+        PendingState::Outdated => (Tone::Bad, t!(page, "change-outdated")),
+        PendingState::Failed => (Tone::Bad, t!(page, "change-failed")),
     }
 }

@@ -1,15 +1,13 @@
 //! A pending change's title, the safeguards that it relaxes and the settings that it alters.
 
-use kedalio_api::MergeMethod;
 use kedalio_api::pending_changes::{ChangeTarget, Difference, Preview, Relaxation};
 use kedalio_text::{Localizer, t};
 use maud::{Markup, html};
 
-use crate::labels::data_class_name;
+use crate::labels::{data_class_name, merge_method_name};
 use crate::ui::{self, Page};
 
 pub(super) fn details(page: &Page, preview: &Preview) -> Markup {
-    let differences = &preview.differences;
     let body = match &preview.target {
         ChangeTarget::Merge { repository, title, head, base, commit, method, .. } => {
             let branches = html! { (ui::code(head)) " → " (ui::code(base)) };
@@ -18,17 +16,17 @@ pub(super) fn details(page: &Page, preview: &Preview) -> Markup {
                 (t!(page, "change-repository"), Some(ui::code(repository))),
                 (t!(page, "change-branches"), Some(branches)),
                 (t!(page, "change-commit"), Some(ui::code(commit))),
-                (t!(page, "change-method"), Some(html! { (merge_method(page, *method)) })),
+                (t!(page, "change-method"), Some(html! { (merge_method_name(page, *method)) })),
             ])
         }
-        _ if differences.is_empty() => return html! {},
-        _ => html! { @for changed in differences { (difference(page, changed)) } },
+        _ if preview.differences.is_empty() => return html! {},
+        _ => html! {
+            @for Difference { setting, removed, added } in &preview.differences {
+                .difference { h3 { (setting_name(page, setting)) } (ui::replacement(removed, added)) }
+            }
+        },
     };
     html! { section { h2 { (t!(page, "change-what")) } .card.stack { (body) } } }
-}
-
-fn difference(page: &Page, Difference { setting, removed, added }: &Difference) -> Markup {
-    html! { .difference { h3 { (setting_name(page, setting)) } (ui::replacement(removed, added)) } }
 }
 
 /// A setting that has no name here is shown by its key, and never left out.
@@ -46,7 +44,7 @@ fn setting_name(locale: &Localizer, setting: &str) -> String {
         ("accounts", _) => t!(locale, "change-accounts"),
         ("models", _) => t!(locale, "change-models"),
         ("setup_command", _) => t!(locale, "change-setup-command"),
-        ("setup_timeout", _) => t!(locale, "change-setup-timeout"),
+        ("setup_timeout", _) => t!(locale, "projects-setup-timeout"),
         ("cleared", _) => t!(locale, "system-account-cleared"),
         ("metered", _) => t!(locale, "change-metered"),
         ("lost_after", _) => t!(locale, "change-lost-after"),
@@ -100,14 +98,6 @@ pub(super) fn title(page: &Page, target: &ChangeTarget) -> String {
         ChangeTarget::Account { account } => t!(page, "change-of-account", name = account),
         ChangeTarget::Host { host } => t!(page, "change-of-host", name = host),
         ChangeTarget::Passkey { name } => t!(page, "change-of-passkey", name = name),
-    }
-}
-
-fn merge_method(page: &Page, method: MergeMethod) -> String {
-    match method {
-        MergeMethod::Merge => t!(page, "change-method-merge"),
-        MergeMethod::Squash => t!(page, "change-method-squash"),
-        MergeMethod::Rebase => t!(page, "change-method-rebase"),
     }
 }
 

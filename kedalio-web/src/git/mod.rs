@@ -66,6 +66,7 @@ async fn tab(page: Page, Path(name): Path<String>, Query(query): Query<GitQuery>
     );
     let branches = match branches {
         Ok(branches) => branches,
+        Err(error) if error.kind().is_none() => return Err(error.into()),
         Err(error) => return Ok(screen.render(unreadable(&page, &project, &error))),
     };
     let teams = service.teams().list(caller, Some(&name), None, TEAMS_DESCRIBED).await?;
@@ -164,18 +165,14 @@ fn branch_list(
 }
 
 fn commit_list(page: &Page, project: &str, commits: &[Commit]) -> Markup {
-    html! {
-        ul.list { @for Commit { id, author, date, message } in commits {
-            li { a.item href={ (Tab::Git.address(project)) "/commits/" (ui::url_encode(id)) } {
-                .item-main {
-                    .item-title { (ui::text(&labels::title(message))) }
-                    .item-meta.dotted {
-                        span.mono { (short_id(id)) } span { (ui::text(author)) } (forge_date(page, date))
-                    }
-                }
-            } }
-        } }
-    }
+    let rows = commits.iter().map(|Commit { id, author, date, message }| {
+        let address = format!("{}/commits/{}", Tab::Git.address(project), ui::url_encode(id));
+        let details = html! {
+            .item-meta.dotted { span.mono { (short_id(id)) } span { (ui::text(author)) } (forge_date(page, date)) }
+        };
+        ui::link_row(address, ui::text(&labels::title(message)), details, html! {})
+    });
+    html! { ul.list { @for row in rows { li { (row) } } } }
 }
 
 fn short_id(commit: &str) -> &str {

@@ -6,6 +6,7 @@ use maud::{Markup, html};
 
 use super::diffs::DiffRenderer;
 use super::{forge_date, pull_address, screen, short_id};
+use crate::labels::merge_method_name;
 use crate::ui::{self, Form, Locale, Page, PageResult, Path, Tone};
 
 type PullPath = Path<(String, u64)>;
@@ -153,12 +154,12 @@ fn comment_form(page: &Page, takes_reviews: bool, address: &str, form: &Form) ->
 }
 
 fn merge_form(page: &Page, pull: &Pull, address: &str, form: &Form) -> Markup {
-    let methods = [MergeMethod::Merge, MergeMethod::Squash, MergeMethod::Rebase];
-    let methods = methods.map(|method| match method {
-        MergeMethod::Merge => ("merge", t!(page, "git-method-merge")),
-        MergeMethod::Squash => ("squash", t!(page, "git-method-squash")),
-        MergeMethod::Rebase => ("rebase", t!(page, "git-method-rebase")),
-    });
+    let methods = [
+        ("merge", MergeMethod::Merge),
+        ("squash", MergeMethod::Squash),
+        ("rebase", MergeMethod::Rebase),
+    ];
+    let methods = methods.map(|(value, method)| (value, merge_method_name(page, method)));
     html! {
         form.card.stack method="post" action={ (address) "/merge" } {
             @if pull.mergeable == Some(false) { (ui::notice(Tone::Warn, t!(page, "git-not-mergeable"))) }

@@ -1,12 +1,12 @@
 //! A project's Settings tab: the form for everything but its rules.
 
 use kedalio_api::{Account, Forge, Project, ProjectChange};
-use kedalio_core::{DataClass, Engine};
+use kedalio_core::Engine;
 use kedalio_text::t;
 use maud::{Markup, html};
 
 use super::{SEEN, Tab, check_unchanged, fingerprint, seen_field};
-use crate::labels::{DATA_CLASSES, engine_name};
+use crate::labels::{DATA_CLASSES, data_class_name, engine_name};
 use crate::ui::{self, Form, Page, PageResult, Path};
 
 pub(super) async fn show(page: Page, Path(name): Path<String>) -> PageResult {
@@ -135,15 +135,13 @@ pub(super) fn repository_fields(
     forges: &[Forge],
     branches: &[String],
 ) -> Markup {
-    let saved =
-        forges.iter().map(|forge| (forge.name.as_str(), format!("{} ({})", forge.name, forge.url)));
-    let forges = [("", t!(page, "projects-forge-by-address"))].into_iter().chain(saved);
+    let forges = forges.iter().map(|Forge { name, url, .. }| (name, format!("{name} ({url})")));
     html! {
         (form.field("repository", t!(page, "projects-repository"))
             .hint(t!(page, "projects-repository-hint"))
             .placeholder("https://forge.example/me/site").required().mono().input())
         (form.field("forge", t!(page, "projects-forge")).hint(t!(page, "projects-forge-hint"))
-            .select(forges))
+            .placeholder(t!(page, "projects-forge-by-address")).select(forges))
         (form.field("base_branch", t!(page, "projects-base-branch"))
             .hint(t!(page, "projects-base-branch-hint")).suggest(branches).required().mono().input())
     }
@@ -158,22 +156,14 @@ fn agent_fields(page: &Page, form: &Form, project: &Project, accounts: &[Account
     let is_gone = |name: &&String| accounts.iter().all(|account| account.name != **name);
     let gone = project.accounts.iter().filter(is_gone);
     let accounts: Vec<_> = known.chain(gone.map(|name| (name.as_str(), name.clone()))).collect();
-    let first_cleared = [("", t!(page, "projects-account-first"))];
-    let classes = DATA_CLASSES.map(|class| {
-        let label = match class {
-            DataClass::Public => t!(page, "projects-data-public"),
-            DataClass::Internal => t!(page, "projects-data-internal"),
-            DataClass::Confidential => t!(page, "projects-data-confidential"),
-        };
-        (class.to_string(), label)
-    });
+    let classes = DATA_CLASSES
+        .map(|class| (class.to_string(), ui::capitalize(&data_class_name(page, class))));
     html! {
-        (form.field("engine", t!(page, "projects-engine"))
-            .radios(Engine::ALL.map(choice)))
+        (form.field("engine", t!(page, "projects-engine")).radios(Engine::ALL.map(choice)))
         (form.field("other_engines", t!(page, "projects-other-engines"))
             .checkboxes(Engine::hosted().map(choice)))
         (form.field("account", t!(page, "projects-account"))
-            .select(first_cleared.into_iter().chain(accounts.clone())))
+            .placeholder(t!(page, "projects-account-first")).select(accounts.clone()))
         @if accounts.len() > 1 {
             (form.field("other_accounts", t!(page, "projects-other-accounts")).checkboxes(accounts))
         }

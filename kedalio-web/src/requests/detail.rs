@@ -7,7 +7,7 @@ use kedalio_core::{Answer, Refusal, Request, RequestId, RequestState, TeamView};
 use kedalio_text::t;
 use maud::{Markup, html};
 
-use super::{Origin, answer, call, history, question, reasons, state_badge, state_name, tone};
+use super::{Origin, answer, call, history, question, reasons, state_label};
 use crate::labels::{self, agent_name};
 use crate::ui::{self, Form, Locale, Page, PageError, PageResult, Path, Section};
 
@@ -22,19 +22,19 @@ async fn screen(page: &Page, id: &RequestId, form: &Form) -> PageResult {
     let team = page.service.teams().get(&page.caller, id.team()).await?;
     let offers = page.service.projects().offers_after(&page.caller, id).await?;
     let is_pending = request.resolution.is_none();
+    let (tone, state) = state_label(page, &request);
     let body = html! {
         .columns.wide-first {
             .stack {
                 @if let Some(resolution) = &request.resolution {
                     (form.error_notice(page))
-                    .notice.stack.tight.(tone(&request).class()) #ending role="status" {
-                        @let how = history::how_it_ended(page, resolution);
-                        p { strong { (state_name(page, &request)) "." } " " (how) }
+                    .notice.stack.tight.(tone.class()) #ending role="status" {
+                        p { strong { (state) "." } " " (history::how_it_ended(page, resolution)) }
                         @if let Some(note) = &resolution.note { blockquote { (ui::prose(note)) } }
                     }
                 }
                 @for offer in &offers { (answer::offer(page, id, offer)) }
-                section.card.calling[is_pending].(tone(&request).class()) #call {
+                section.card.calling[is_pending].(tone.class()) #call {
                     h2.label { (t!(page, "requests-call", tool = &request.call.tool)) }
                     (call::full(page, &request))
                     h2.label { (t!(page, "requests-why")) }
@@ -51,7 +51,7 @@ async fn screen(page: &Page, id: &RequestId, form: &Form) -> PageResult {
     };
     let about = html! {
         .row {
-            (state_badge(page, &request))
+            (ui::badge(tone, state))
             .dotted.small {
                 @if let Some(project) = &team.project { span { (ui::text(project)) } }
                 span { (ui::text(&labels::team_title(&team))) }

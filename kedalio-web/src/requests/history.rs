@@ -4,7 +4,7 @@ use kedalio_core::{Actor, Cause, Escalation, Request, RequestState, Resolution};
 use kedalio_text::t;
 use maud::{Markup, html};
 
-use super::{state_name, tone};
+use super::state_label;
 use crate::labels::{actor_name, agent_name};
 use crate::ui::{self, Locale};
 
@@ -31,9 +31,10 @@ pub(super) fn show(locale: &Locale, request: &Request) -> Markup {
                 }
             }
             @if let Some(resolution) = &request.resolution {
-                li.(tone(request).class()) {
+                @let (tone, state) = state_label(locale, request);
+                li.(tone.class()) {
                     .spread.top {
-                        strong { (state_name(locale, request)) }
+                        strong { (state) }
                         span.item-meta { (locale.time(resolution.at)) }
                     }
                     p.item-meta { (how_it_ended(locale, resolution)) }

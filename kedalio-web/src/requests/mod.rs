@@ -53,13 +53,13 @@ pub(crate) fn is_for_owner(request: &Request) -> bool {
 /// A pending request on another page. It can be answered there only if the whole call fits.
 pub(crate) fn card(page: &Page, request: &Request, team: &TeamView, origin: Origin) -> Markup {
     let address = format!("/requests/{}", request.id);
-    let fits = call::fits_a_card(request);
+    let (fits, (tone, state)) = (call::fits_a_card(request), state_label(page, request));
     html! {
-        article.card.calling.stack.(tone(request).class()) id={ "request-" (request.id) } {
+        article.card.calling.stack.(tone.class()) id={ "request-" (request.id) } {
             header.stack.snug {
                 .spread.top {
                     h3 { a href=(address) { (question(page, request)) } }
-                    @if request.serious { (state_badge(page, request)) }
+                    @if request.serious { (ui::badge(tone, state)) }
                 }
                 @if let Some(run) = team.runs.iter().find(|run| run.id == request.run) {
                     p.item-meta.one-line { (ui::text(&labels::title(&run.brief))) }
@@ -127,34 +127,27 @@ fn question(locale: &Locale, request: &Request) -> String {
     }
 }
 
-fn tone(request: &Request) -> Tone {
-    match request.state {
-        RequestState::Pending if request.serious => Tone::Bad,
-        RequestState::Pending => Tone::Warn,
-        RequestState::Allowed => Tone::Good,
-        RequestState::Denied => Tone::Bad,
-        RequestState::Withdrawn | RequestState::Unanswered => Tone::Neutral,
-    }
-}
-
-fn state_name(locale: &Locale, request: &Request) -> String {
+fn state_label(locale: &Locale, request: &Request) -> (Tone, String) {
     let answer = request.resolution.as_ref().and_then(|resolution| resolution.answer);
     match (request.state, &request.holder) {
-        (RequestState::Pending, _) if request.serious => t!(locale, "requests-serious"),
-        (RequestState::Pending, Actor::Owner) => t!(locale, "teams-waits-for-you"),
+        (RequestState::Pending, _) if request.serious => {
+            (Tone::Bad, t!(locale, "requests-serious"))
+        }
+        (RequestState::Pending, Actor::Owner) => (Tone::Warn, t!(locale, "teams-waits-for-you")),
         (RequestState::Pending, Actor::Run(holder)) => {
-            t!(locale, "requests-with", agent = agent_name(locale, holder))
+            (Tone::Warn, t!(locale, "requests-with", agent = agent_name(locale, holder)))
         }
         (RequestState::Allowed, _) if answer == Some(Answer::Session) => {
-            t!(locale, "requests-allowed-session")
+            (Tone::Good, t!(locale, "requests-allowed-session"))
         }
-        (RequestState::Allowed, _) => t!(locale, "requests-allowed"),
-        (RequestState::Denied, _) => t!(locale, "requests-denied"),
-        (RequestState::Withdrawn, _) => t!(locale, "requests-withdrawn"),
-        (RequestState::Unanswered, _) => t!(locale, "requests-unanswered"),
+        (RequestState::Allowed, _) => (Tone::Good, t!(locale, "requests-allowed")),
+        (RequestState::Denied, _) => (Tone::Bad, t!(locale, "requests-denied")),
+        (RequestState::Withdrawn, _) => (Tone::Neutral, t!(locale, "requests-withdrawn")),
+        (RequestState::Unanswered, _) => (Tone::Neutral, t!(locale, "requests-unanswered")),
     }
 }
 
 fn state_badge(locale: &Locale, request: &Request) -> Markup {
-    ui::badge(tone(request), state_name(locale, request))
+    let (tone, name) = state_label(locale, request);
+    ui::badge(tone, name)
 }

@@ -10,12 +10,11 @@ use crate::labels::{DATA_CLASSES, data_class_name, engine_name};
 use crate::ui::{self, Form, Page, PageResult, Path, Query, Tone};
 
 pub(super) fn list(page: &Page, accounts: &[Account], in_vault: &[Account]) -> Markup {
-    let rows =
-        accounts.iter().map(|account| account_row(page, account, in_vault.contains(account)));
+    let rows = accounts.iter().map(|account| row(page, account, in_vault.contains(account)));
     ui::list(None, rows, (t!(page, "system-no-account"), t!(page, "system-no-account-advice")))
 }
 
-fn account_row(page: &Page, account: &Account, is_in_vault: bool) -> Markup {
+fn row(page: &Page, account: &Account, is_in_vault: bool) -> Markup {
     let engine = engine_name(page, account.engine);
     let kind = if account.metered {
         t!(page, "system-account-metered")

@@ -11,14 +11,12 @@ const KINDS: [ForgeKind; 4] =
     [ForgeKind::Forgejo, ForgeKind::Gitea, ForgeKind::GitHub, ForgeKind::GitLab];
 
 pub(super) fn list(page: &Page, forges: &[Forge]) -> Markup {
-    let rows = forges.iter().map(|forge| forge_row(page, forge));
+    let rows = forges.iter().map(|Forge { name, kind, url, .. }| {
+        let actions =
+            replace_or_remove(page, "forges", name, t!(page, "system-forge-remove-warning"));
+        ui::list_row(ui::text(name), html! { (kind.to_string()) " · " (ui::text(url)) }, actions)
+    });
     ui::list(None, rows, (t!(page, "system-no-forge"), t!(page, "system-no-forge-advice")))
-}
-
-fn forge_row(page: &Page, Forge { name, kind, url, .. }: &Forge) -> Markup {
-    let warning = t!(page, "system-forge-remove-warning");
-    let actions = replace_or_remove(page, "forges", name, warning);
-    ui::list_row(ui::text(name), html! { (kind.to_string()) " · " (ui::text(url)) }, actions)
 }
 
 pub(super) async fn new(page: Page, Query(Replacing { name }): Query<Replacing>) -> PageResult {

@@ -1,10 +1,9 @@
-//! The System page, which links to the settings of the whole installation.
+//! The System page, which links to the installation's settings, and its "Keys and tokens" page.
 
 mod accounts;
 mod forges;
 mod hosts;
 mod key_forms;
-mod keys;
 mod notifications;
 mod passkeys;
 mod preferences;
@@ -16,12 +15,12 @@ use kedalio_text::t;
 use maud::html;
 
 use crate::connector;
-use crate::ui::{self, Page, PageResult, Routes, Section, Tone};
+use crate::ui::{self, Icon, Page, PageResult, Routes, Section, Tone};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
         .route("/system", get(index))
-        .route(key_forms::PATH, get(keys::show))
+        .route(key_forms::PATH, get(keys))
         .route("/system/forges/new", get(forges::new).post(forges::save))
         .route("/system/forges/{name}/remove", post(forges::remove))
         .route("/system/accounts/new", get(accounts::new).post(accounts::save))
@@ -41,7 +40,6 @@ pub(super) fn routes() -> Routes {
         .route("/system/notifications/ntfy", post(notifications::save_ntfy))
         .route("/system/notifications/channels/{id}/test", post(notifications::test))
         .route("/system/notifications/channels/{id}/remove", post(notifications::remove))
-        .route("/assets/push.js", ui::script(include_str!("../../assets/push.js")))
         .route(prices::PATH, get(prices::show).post(prices::save))
         .route("/system/prices/{model}/remove", post(prices::remove))
         .route(preferences::PATH, get(preferences::show).post(preferences::save))
@@ -64,9 +62,33 @@ async fn index(page: Page) -> PageResult {
             @for (path, title, about) in links {
                 @let is_missing = lacks_passkey && path == passkeys::PATH;
                 @let badge = html! { @if is_missing { (ui::badge(Tone::Warn, t!(page, "system-none-yet"))) } };
-                li { (ui::link_row(path, html! { (title) }, html! { .item-meta { (about) } }, badge)) }
+                li { (ui::link_row(path, title, html! { .item-meta { (about) } }, badge)) }
             }
         }
         p.muted.small { "Kedalio " (env!("CARGO_PKG_VERSION")) }
+    }))
+}
+
+async fn keys(page: Page) -> PageResult {
+    let (service, caller) = (&page.service, &page.caller);
+    let forges = forges::list(&page, &service.forges().list(caller).await?);
+    let in_vault = service.settings().vault_accounts().await?;
+    let accounts = accounts::list(&page, &service.accounts().list(caller).await?, &in_vault);
+    let tokens = tokens::list(&page, &service.auth().api_tokens(caller).await?);
+    let sections = [
+        (t!(page, "system-forges"), "forges", t!(page, "system-new-forge"), forges),
+        (t!(page, "system-accounts"), "accounts", t!(page, "system-new-account"), accounts),
+        (t!(page, "system-tokens"), "tokens", t!(page, "system-new-token"), tokens),
+    ];
+    Ok(page.subscreen(Section::System, t!(page, "system-keys")).render(html! {
+        @for (title, kind, label, list) in sections {
+            section.stack id=(kind) {
+                .spread {
+                    h2 { (title) }
+                    a.button.small href={ "/system/" (kind) "/new" } { (ui::icon(Icon::Plus)) (label) }
+                }
+                (list)
+            }
+        }
     }))
 }

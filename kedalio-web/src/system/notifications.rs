@@ -50,6 +50,7 @@ pub(super) async fn save_ntfy(page: Page, mut ntfy: Form) -> PageResult {
 pub(super) async fn test(page: Page, Path(id): Path<String>) -> PageResult {
     let tested = match page.service.notifications().test_channel(&page.caller, &id).await {
         Ok(_) => ui::notice(Tone::Good, t!(page, "system-notify-sent")),
+        Err(error) if error.kind().is_none() => return Err(error.into()),
         Err(error) => ui::notice(Tone::Bad, page.paragraph(&error)),
     };
     screen(&page, Forms { tested: Some(tested), ..Forms::default() }).await

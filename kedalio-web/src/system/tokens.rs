@@ -15,11 +15,8 @@ pub(super) fn list(page: &Page, tokens: &[TokenView]) -> Markup {
         let about =
             html! { (ui::code(id)) " · " (t!(page, "system-made")) " " (page.time(*created_at)) };
         let action = format!("/system/tokens/{id}/revoke");
-        ui::list_row(
-            ui::text(&name),
-            about,
-            ui::confirm_button(page, &revoke, &warning, action, &revoke),
-        )
+        let button = ui::confirm_button(page, &revoke, &warning, action, &revoke);
+        ui::list_row(ui::text(&name), about, button)
     });
     ui::list(None, rows, (t!(page, "system-no-token"), t!(page, "system-no-token-advice")))
 }

@@ -6,18 +6,15 @@ use kedalio_core::{Event, EventKind, MessageBody, RunView, Timestamp};
 use kedalio_text::{excerpt, t};
 use maud::{Markup, html};
 
-use crate::labels::{actor_name, agent_name, state_name, state_tone};
+use crate::labels::{actor_name, agent_name, state_label};
 use crate::requests;
 use crate::ui::{self, Locale, Tone};
 
 const STEPS_SHOWN: usize = 40;
 const QUOTE_LENGTH: usize = 200;
 
-struct Step {
-    tone: Tone,
-    label: String,
-    quote: Option<Markup>,
-}
+/// An entry of the timeline: its colour, its label, and any text that it quotes.
+type Step = (Tone, String, Option<Markup>);
 
 /// `events` are the run's latest, newest first, which is also the timeline's order.
 pub(super) fn timeline(
@@ -29,16 +26,16 @@ pub(super) fn timeline(
     let own = events.iter().filter_map(|event| Some((event.at, step(locale, run, &event.kind)?)));
     let starts = children.iter().rev().map(|child| {
         let label = t!(locale, "activity-started-child", agent = agent_name(locale, &child.id));
-        (child.started_at, Step { tone: Tone::Busy, label, quote: Some(quoted(&child.brief)) })
+        (child.started_at, (Tone::Busy, label, Some(quoted(&child.brief))))
     });
     let mut steps: Vec<(Timestamp, Step)> = starts.chain(own).collect();
     steps.sort_by_key(|(at, _)| Reverse(*at));
     html! {
         ol.trail {
-            @for (at, step) in steps.iter().take(STEPS_SHOWN) {
-                li.(step.tone.class()) {
-                    .spread.top { span { (step.label) } span.item-meta { (locale.time(*at)) } }
-                    @if let Some(quote) = &step.quote { p.item-meta { (quote) } }
+            @for (at, (tone, label, quote)) in steps.iter().take(STEPS_SHOWN) {
+                li.(tone.class()) {
+                    .spread.top { span { (label) } span.item-meta { (locale.time(*at)) } }
+                    @if let Some(quote) = quote { p.item-meta { (quote) } }
                 }
             }
         }
@@ -50,7 +47,7 @@ fn quoted(content: &str) -> Markup {
 }
 
 fn step(locale: &Locale, own: &RunView, kind: &EventKind) -> Option<Step> {
-    let (tone, label, quote) = match kind {
+    Some(match kind {
         EventKind::RunStarted { budget, .. } => {
             (Tone::Busy, t!(locale, "activity-started", amount = locale.money(budget.cost)), None)
         }
@@ -60,9 +57,7 @@ fn step(locale: &Locale, own: &RunView, kind: &EventKind) -> Option<Step> {
         EventKind::RequestOpened { request, .. } if request.run == own.id => {
             (Tone::Warn, t!(locale, "activity-asked"), Some(requests::preview(&request.call)))
         }
-        EventKind::Delivered { run, body } if *run == own.id => {
-            return message_step(locale, body);
-        }
+        EventKind::Delivered { run, body } if *run == own.id => return message_step(locale, body),
         EventKind::BudgetChanged { budget, .. } => {
             let (amount, time) =
                 (locale.money(budget.cost), locale.short_time(budget.deadline, locale.now));
@@ -75,21 +70,19 @@ fn step(locale: &Locale, own: &RunView, kind: &EventKind) -> Option<Step> {
             (Tone::Neutral, t!(locale, "activity-pushed", commit = commit.get(..10)?), None)
         }
         EventKind::RunEnding { outcome, summary, .. } => {
-            let state = (*outcome).into();
-            (state_tone(state), state_name(locale, state), summary.as_deref().map(quoted))
+            let (tone, state) = state_label(locale, (*outcome).into());
+            (tone, state, summary.as_deref().map(quoted))
         }
         EventKind::Resumed { .. } => (Tone::Busy, t!(locale, "activity-resumed"), None),
         _ => return None,
-    };
-    Some(Step { tone, label, quote })
+    })
 }
 
 fn message_step(locale: &Locale, message: &MessageBody) -> Option<Step> {
-    let (tone, label, quote) = match message {
+    Some(match message {
         MessageBody::Result { run, outcome, summary, .. } => {
-            let (agent, state) = (agent_name(locale, run), (*outcome).into());
-            let label = format!("{agent}: {}", state_name(locale, state));
-            (state_tone(state), label, summary.as_deref().map(quoted))
+            let (tone, state) = state_label(locale, (*outcome).into());
+            (tone, format!("{}: {state}", agent_name(locale, run)), summary.as_deref().map(quoted))
         }
         MessageBody::Message { from, text } => {
             let label = t!(locale, "activity-message", sender = actor_name(locale, from));
@@ -103,6 +96,5 @@ fn message_step(locale: &Locale, message: &MessageBody) -> Option<Step> {
             (Tone::Warn, t!(locale, "activity-warned", amount = locale.money(*available)), None)
         }
         _ => return None,
-    };
-    Some(Step { tone, label, quote })
+    })
 }

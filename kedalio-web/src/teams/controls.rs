@@ -30,33 +30,32 @@ pub(super) fn initial_form(run: &RunView) -> Form {
     form
 }
 
-/// The form for a run that ran out, which also resumes it.
-fn resume_card(locale: &Locale, run: &RunView, form: &Form) -> Markup {
+/// The run's resume card, for the top of its screen, and its funding card. At most one is filled.
+pub(super) fn cards(
+    locale: &Locale,
+    run: &RunView,
+    can_stop: bool,
+    form: &Form,
+) -> (Markup, Markup) {
     let (heading, button) = match run.state {
         RunState::OutOfBudget => (t!(locale, "teams-ran-out"), t!(locale, "teams-fund-and-resume")),
         RunState::Expired => (t!(locale, "teams-timed-out"), t!(locale, "teams-resume")),
-        _ => (t!(locale, "teams-host-lost"), t!(locale, "teams-resume")),
+        RunState::Lost => (t!(locale, "teams-host-lost"), t!(locale, "teams-resume")),
+        _ if can_stop => (t!(locale, "teams-fund"), t!(locale, "teams-fund-button")),
+        _ => return (form.error_notice(locale), html! {}),
     };
-    html! {
-        section.card.calling.warn #resume {
-            h2 { (heading) }
-            p.muted { (t!(locale, "teams-resume-advice")) }
-            (fields(locale, run, form, button, true))
-        }
+    let fields = fields(locale, run, form, button);
+    if !run.state.is_resumable() {
+        let fund =
+            html! { details.card #fund open[!form.is_valid()] { summary { (heading) } (fields) } };
+        return (html! {}, fund);
     }
+    let advice = html! { p.muted { (t!(locale, "teams-resume-advice")) } };
+    (html! { section.card.calling.warn #resume { h2 { (heading) } (advice) (fields) } }, html! {})
 }
 
-/// The form for a branch that is still at work.
-fn fund_card(locale: &Locale, run: &RunView, form: &Form) -> Markup {
-    html! {
-        details.card #fund open[!form.is_valid()] {
-            summary { (t!(locale, "teams-fund")) }
-            (fields(locale, run, form, t!(locale, "teams-fund-button"), false))
-        }
-    }
-}
-
-fn fields(locale: &Locale, run: &RunView, form: &Form, button: String, resumes: bool) -> Markup {
+fn fields(locale: &Locale, run: &RunView, form: &Form, button: String) -> Markup {
+    let resume = if run.state.is_resumable() { "on" } else { "" };
     html! {
         form.stack method="post" action={ "/runs/" (run.id) "/fund" } {
             (form.error_notice(locale))
@@ -73,21 +72,7 @@ fn fields(locale: &Locale, run: &RunView, form: &Form, button: String, resumes: 
                     ("30d", t!(locale, "teams-in-days", count = 30)),
                 ]))
             }
-            .actions { button.primary name="resume" value=(if resumes { "on" } else { "" }) { (button) } }
+            .actions { button.primary name="resume" value=(resume) { (button) } }
         }
-    }
-}
-
-/// The run's resume card, for the top of its screen, and its funding card. At most one is filled.
-pub(super) fn cards(
-    locale: &Locale,
-    run: &RunView,
-    can_stop: bool,
-    form: &Form,
-) -> (Markup, Markup) {
-    match (run.state.is_resumable(), can_stop) {
-        (true, _) => (resume_card(locale, run, form), html! {}),
-        (false, true) => (html! {}, fund_card(locale, run, form)),
-        (false, false) => (form.error_notice(locale), html! {}),
     }
 }

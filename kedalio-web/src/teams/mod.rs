@@ -15,7 +15,7 @@ use kedalio_core::{Extension, RunId, RunView, TeamView, Timestamp};
 use kedalio_text::t;
 
 pub(crate) use self::list::{cards, ended_rows, list};
-pub(crate) use self::new::{button as new_button, needs_a_project};
+pub(crate) use self::new::button as new_button;
 use crate::ui::{self, Form, Page, PageResult, Path, Routes};
 
 pub(super) fn routes() -> Routes {

@@ -35,7 +35,7 @@ async fn screen(page: &Page, form: &Form) -> PageResult {
     let projects = page.service.projects().list(&page.caller).await?;
     let screen = page.subscreen(Section::Today, t!(page, "teams-new")).form(form);
     if projects.is_empty() {
-        return Ok(screen.render(needs_a_project(page)));
+        return Ok(screen.render(ui::needs_a_project(page, t!(page, "teams-no-project-advice"))));
     }
     let projects = projects.iter().map(|project| (&project.name, &project.name));
     let hosts = page.service.hosts().list(&page.caller).await?.into_iter().map(|host| {
@@ -46,23 +46,16 @@ async fn screen(page: &Page, form: &Form) -> PageResult {
         };
         (host.name, label)
     });
-    let hosts = [(String::new(), t!(page, "teams-any-host"))].into_iter().chain(hosts);
     let fields = html! {
         (ui::idempotency_key())
         (form.field("brief", t!(page, "teams-brief-label"))
             .hint(t!(page, "teams-brief-hint")).required().textarea(8))
         .columns {
             (form.field("project", t!(page, "teams-project")).select(projects))
-            (form.field("host", t!(page, "teams-host")).select(hosts))
+            (form.field("host", t!(page, "teams-host")).placeholder(t!(page, "teams-any-host")).select(hosts))
             (form.field("budget", t!(page, "teams-budget"))
                 .hint(t!(page, "teams-budget-hint")).amount())
         }
     };
-    let body = form.card(page, "/teams/new", t!(page, "teams-start"), fields);
-    Ok(screen.render(body))
-}
-
-pub(crate) fn needs_a_project(locale: &Locale) -> Markup {
-    let action = Some(("/projects/new", t!(locale, "projects-new")));
-    ui::empty_state(t!(locale, "teams-no-project"), t!(locale, "teams-no-project-advice"), action)
+    Ok(screen.render(form.card(page, "/teams/new", t!(page, "teams-start"), fields)))
 }

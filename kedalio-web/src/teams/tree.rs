@@ -7,7 +7,7 @@ use kedalio_text::t;
 use maud::{Markup, html};
 
 use super::controls;
-use crate::labels::{self, agent_name, engine_name, state_name, state_tone};
+use crate::labels::{self, agent_name, engine_name, state_label};
 use crate::ui::{self, Icon, Locale, Tone};
 
 pub(super) struct Tree<'a> {
@@ -99,7 +99,7 @@ pub(super) fn state_of(locale: &Locale, run: &RunView, pending: &[Request]) -> (
     } else if let Some(until) = run.limited_until {
         (Tone::Neutral, t!(locale, "teams-limited", time = locale.short_time(until, locale.now)))
     } else {
-        (state_tone(run.state), state_name(locale, run.state))
+        state_label(locale, run.state)
     }
 }
 

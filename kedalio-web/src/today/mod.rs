@@ -55,7 +55,7 @@ async fn show(page: Page) -> PageResult {
         section #at-work {
             h2 { (t!(page, "teams-at-work")) }
             @if is_new {
-                (teams::needs_a_project(&page))
+                (ui::needs_a_project(&page, t!(page, "teams-no-project-advice")))
             } @else if live.is_empty() {
                 (ui::empty_state(t!(page, "today-idle"), t!(page, "today-idle-advice"), None))
             } @else {

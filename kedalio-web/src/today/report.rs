@@ -109,7 +109,7 @@ fn requests(locale: &Locale, heading: String, requests: &[RequestSummary]) -> Ma
                 ul.list {
                     @for RequestSummary { request, run, tool, serious, .. } in requests {
                         @let agent = labels::agent_name(locale, run);
-                        @let title = html! { (t!(locale, "requests-asks-use", agent = agent, tool = tool)) };
+                        @let title = t!(locale, "requests-asks-use", agent = agent, tool = tool);
                         @let id = html! { .item-meta { (ui::code(&request.to_string())) } };
                         @let badge = html! { @if *serious { (ui::badge(Tone::Bad, t!(locale, "requests-serious"))) } };
                         li { (ui::link_row(format!("/requests/{request}"), title, id, badge)) }

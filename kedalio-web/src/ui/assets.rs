@@ -1,4 +1,4 @@
-//! Static files compiled into the program: the stylesheet, the shared script and the icon.
+//! Static files compiled into the program: the stylesheet, scripts, icons and manifest.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -21,18 +21,29 @@ const STYLESHEET: &str = concat!(
 );
 
 pub(super) fn routes() -> Routes {
+    let small_icon = asset("image/png", include_bytes!("../../assets/icon-192.png"));
+    let large_icon = asset("image/png", include_bytes!("../../assets/icon-512.png"));
+    let manifest = include_str!("../../assets/manifest.webmanifest");
     Routes::new()
         .route("/assets/app.css", asset("text/css; charset=utf-8", STYLESHEET))
         .route("/assets/app.js", script(include_str!("../../assets/app.js")))
+        .route("/assets/passkeys.js", script(include_str!("../../assets/passkeys.js")))
+        .route("/assets/push.js", script(include_str!("../../assets/push.js")))
+        // A service worker's scope is its own folder, so it must be served from the root.
+        .route("/service-worker.js", script(include_str!("../../assets/service-worker.js")))
         .route("/assets/icon.svg", asset("image/svg+xml", include_str!("../../assets/icon.svg")))
+        .route("/assets/icon-192.png", small_icon.clone())
+        .route("/assets/icon-512.png", large_icon)
+        .route("/apple-touch-icon.png", small_icon)
+        .route("/manifest.webmanifest", asset("application/manifest+json", manifest))
 }
 
-pub(crate) fn script(source: &'static str) -> MethodRouter<Service> {
+fn script(source: &'static str) -> MethodRouter<Service> {
     asset("text/javascript; charset=utf-8", source)
 }
 
 /// Serves a file that a browser may cache until an upgrade changes it.
-pub(crate) fn asset(
+fn asset(
     media_type: &'static str,
     content: &'static (impl AsRef<[u8]> + ?Sized),
 ) -> MethodRouter<Service> {

@@ -56,6 +56,12 @@ pub(crate) fn empty_state(
     }
 }
 
+/// Replaces what cannot be used until there is a project.
+pub(crate) fn needs_a_project(locale: &Locale, advice: String) -> Markup {
+    let action = Some(("/projects/new", t!(locale, "projects-new")));
+    empty_state(t!(locale, "projects-needed"), advice, action)
+}
+
 /// A row of a list: a name, its details, and its buttons.
 pub(crate) fn list_row(name: Markup, about: Markup, actions: Markup) -> Markup {
     html! {
@@ -71,7 +77,7 @@ pub(crate) fn list_row(name: Markup, about: Markup, actions: Markup) -> Markup {
 /// A row of a list that is one link: a title, its `details` below, and a badge or nothing.
 pub(crate) fn link_row(
     address: impl Render,
-    title: Markup,
+    title: impl Render,
     details: Markup,
     badge: Markup,
 ) -> Markup {

@@ -51,6 +51,7 @@ impl<'a> Field<'a> {
         Self { hint: Some(hint.into()), ..self }
     }
 
+    /// What an empty field shows. In a select, it is a first option with an empty value.
     pub(crate) fn placeholder(self, example: impl Into<String>) -> Self {
         Self { placeholder: Some(example.into()), ..self }
     }
@@ -99,7 +100,7 @@ impl<'a> Field<'a> {
                 placeholder=[&self.placeholder] aria-required=[self.is_required.then_some("true")]
                 autocapitalize=[self.if_code("off")] autocorrect=[self.if_code("off")]
                 spellcheck=[self.if_code("false")] aria-invalid=[self.invalid()]
-                aria-describedby=[self.described_by()] {
+                aria-describedby=[self.notes_id()] {
                 // A browser drops the first line break.
                 "\n" (self.values.first().unwrap_or(&""))
             }
@@ -109,7 +110,8 @@ impl<'a> Field<'a> {
     pub(crate) fn select(self, choices: impl Choices) -> Markup {
         self.labelled(html! {
             select id=(self.id) name=(self.name) aria-invalid=[self.invalid()]
-                aria-describedby=[self.described_by()] {
+                aria-describedby=[self.notes_id()] {
+                @if let Some(label) = &self.placeholder { option value="" { (label) } }
                 @for (value, label) in choices {
                     @let value = value.as_ref();
                     option value=(value) selected[self.values.contains(&value)] {
@@ -134,7 +136,7 @@ impl<'a> Field<'a> {
                 label.choice {
                     input id=(self.id) type="checkbox" name=(self.name)
                         checked[self.values.iter().any(|value| !value.is_empty())]
-                        aria-invalid=[self.invalid()] aria-describedby=[self.described_by()];
+                        aria-invalid=[self.invalid()] aria-describedby=[self.notes_id()];
                     (self.label)
                 }
                 (self.notes())
@@ -145,7 +147,7 @@ impl<'a> Field<'a> {
     fn group(self, kind: &str, choices: impl Choices) -> Markup {
         html! {
             fieldset.field id=(self.id) data-when=[&self.condition]
-                aria-describedby=[self.described_by()] {
+                aria-describedby=[self.notes_id()] {
                 legend { (self.label) }
                 .choices {
                     @for (value, label) in choices {
@@ -170,7 +172,7 @@ impl<'a> Field<'a> {
                 placeholder=[&self.placeholder] aria-required=[self.is_required.then_some("true")]
                 autocapitalize=[self.if_code("off")] autocorrect=[self.if_code("off")]
                 spellcheck=[self.if_code("false")] aria-invalid=[self.invalid()]
-                aria-describedby=[self.described_by()];
+                aria-describedby=[self.notes_id()];
             @if let Some(list) = list {
                 datalist id=(list) { @for value in &self.suggestions { option value=(value) {} } }
             }
@@ -189,8 +191,8 @@ impl<'a> Field<'a> {
 
     fn notes(&self) -> Markup {
         html! {
-            @if self.has_notes() {
-                .notes id={ (self.id) "-notes" } {
+            @if let Some(id) = self.notes_id() {
+                .notes id=(id) {
                     @if let Some(error) = self.error { p.fault { (text(error)) } }
                     @if let Some(hint) = &self.hint { p.hint { (hint) } }
                 }
@@ -198,12 +200,8 @@ impl<'a> Field<'a> {
         }
     }
 
-    fn has_notes(&self) -> bool {
-        self.error.is_some() || self.hint.is_some()
-    }
-
-    fn described_by(&self) -> Option<String> {
-        self.has_notes().then(|| format!("{}-notes", self.id))
+    fn notes_id(&self) -> Option<String> {
+        (self.error.is_some() || self.hint.is_some()).then(|| format!("{}-notes", self.id))
     }
 
     fn invalid(&self) -> Option<&'static str> {

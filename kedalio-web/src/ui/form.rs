@@ -32,10 +32,10 @@ impl<S: Send + Sync> FromRequest<S> for Form {
 
     async fn from_request(request: Request, state: &S) -> PageResult<Self> {
         let posted = extract::Form::<Vec<(String, String)>>::from_request(request, state).await;
-        let values =
-            posted.map_err(|error| PageError::Malformed(error.status(), error.body_text()));
+        let posted =
+            posted.map_err(|error| PageError::Malformed(error.status(), error.body_text()))?;
         // A browser sends every line break as CRLF.
-        Ok(Self::with(values?.0.into_iter().map(|(name, text)| (name, text.replace("\r\n", "\n")))))
+        Ok(Self::with(posted.0.into_iter().map(|(name, text)| (name, text.replace("\r\n", "\n")))))
     }
 }
 
@@ -110,11 +110,8 @@ impl Form {
 
     /// The enum variant that a required select or group of radio buttons names.
     pub(crate) fn choice<T: DeserializeOwned>(&mut self, locale: &Locale, name: &str) -> Option<T> {
-        self.choices(name)
-            .into_iter()
-            .next()
-            .ok_or_else(|| self.set_error(name, t!(locale, "bad-choice")))
-            .ok()
+        let first = self.choices(name).into_iter().next();
+        first.ok_or_else(|| self.set_error(name, t!(locale, "bad-choice"))).ok()
     }
 
     /// The enum variants that a field's values name, as JSON would. Other values are ignored.

@@ -17,10 +17,9 @@ mod url;
 
 use axum::routing::get;
 
-pub(crate) use self::assets::{asset, script};
 pub(crate) use self::components::{
     Tone, badge, confirm_button, copyable, description_list, empty_state, link_row, list, list_row,
-    new_button, notice, post_button, token_shown_once,
+    needs_a_project, new_button, notice, post_button, token_shown_once,
 };
 pub(crate) use self::error::{PageError, PageResult};
 pub use self::extract::Demo;

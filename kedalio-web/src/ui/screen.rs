@@ -28,13 +28,15 @@ pub(crate) enum Section {
 }
 
 impl Section {
-    /// Its address and label.
-    fn link(self, locale: &Locale) -> (&'static str, String) {
+    const ALL: [Self; 4] = [Self::Today, Self::Projects, Self::Assignments, Self::System];
+
+    /// Its address, icon and label.
+    fn link(self, locale: &Locale) -> (&'static str, Icon, String) {
         match self {
-            Self::Today => ("/", t!(locale, "nav-today")),
-            Self::Projects => ("/projects", t!(locale, "nav-projects")),
-            Self::Assignments => ("/assignments", t!(locale, "nav-assignments")),
-            Self::System => ("/system", t!(locale, "nav-system")),
+            Self::Today => ("/", Icon::Sunrise, t!(locale, "nav-today")),
+            Self::Projects => ("/projects", Icon::Folder, t!(locale, "nav-projects")),
+            Self::Assignments => ("/assignments", Icon::Clock, t!(locale, "nav-assignments")),
+            Self::System => ("/system", Icon::Sliders, t!(locale, "nav-system")),
         }
     }
 }
@@ -82,7 +84,7 @@ impl Page {
 
     /// A screen that links back to its section's own.
     pub(crate) fn subscreen(&self, section: Section, title: impl Into<String>) -> Screen<'_> {
-        let (address, label) = section.link(self);
+        let (address, _, label) = section.link(self);
         self.screen(section, title).back(address, label)
     }
 }
@@ -204,19 +206,13 @@ impl Screen<'_> {
     }
 
     fn navigation(&self) -> Markup {
-        let sections = [
-            (Section::Today, Icon::Sunrise),
-            (Section::Projects, Icon::Folder),
-            (Section::Assignments, Icon::Clock),
-            (Section::System, Icon::Sliders),
-        ];
         html! {
             header.masthead {
                 a.brand href="/" { img src="/assets/icon.svg" alt="" width="32" height="32"; "Kedalio" }
                 @if let Some(current) = self.section {
                     nav aria-label=(t!(self.page, "nav-main")) {
-                        @for (section, image) in sections {
-                            @let (address, label) = section.link(self.page);
+                        @for section in Section::ALL {
+                            @let (address, image, label) = section.link(self.page);
                             a href=(address) aria-current=[(section == current).then_some("true")] {
                                 (icon(image)) span { (label) }
                             }

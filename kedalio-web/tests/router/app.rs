@@ -4,7 +4,8 @@
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::http::header::{ACCEPT_LANGUAGE, CONTENT_TYPE, COOKIE};
-use axum::http::{Method, Request, Response};
+use axum::http::{Request, Response, request};
+use kedalio_core::{Call, ToolCall};
 use kedalio_service::{Caller, Service};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::ExposeSecret;
@@ -12,6 +13,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tower::ServiceExt;
+
+const PAGES: &str = "/ /journal /report /report/so-far /teams /teams/new /projects /projects/new
+    /projects/site/teams /projects/site/assignments /projects/site/git /projects/site/rules
+    /projects/site/settings /assignments /assignments/new /assignments/nightly /system /system/keys
+    /system/forges/new /system/accounts/new /system/tokens/new /system/hosts /system/hosts/new
+    /system/connector /system/passkeys /system/notifications /system/prices /system/preferences";
 
 pub(crate) struct App {
     pub(crate) service: Service,
@@ -39,20 +46,40 @@ impl App {
     }
 
     pub(crate) async fn get(&self, path: &str) -> Response<String> {
-        self.send(Method::GET, path, String::new()).await
+        self.send(self.signed_in(Request::get(path)), String::new()).await
     }
 
     pub(crate) async fn post(&self, path: &str, fields: &[(&str, &str)]) -> Response<String> {
         let encode = |text| utf8_percent_encode(text, NON_ALPHANUMERIC);
         let pairs = fields.iter().map(|(name, value)| format!("{name}={}", encode(value)));
-        self.send(Method::POST, path, Vec::from_iter(pairs).join("&")).await
+        self.send(self.signed_in(Request::post(path)), Vec::from_iter(pairs).join("&")).await
     }
 
-    async fn send(&self, method: Method, path: &str, body: String) -> Response<String> {
-        let request = Request::builder()
-            .method(method)
-            .uri(path)
-            .header(COOKIE, &self.cookie)
+    /// Adds a team with a request, and an assignment, all with this text. Returns every page's path.
+    pub(crate) async fn fill_pages(&self, text: &str) -> Vec<String> {
+        let (service, owner) = (&self.service, &self.owner);
+        let team = from_json(json!({"brief": text, "project": "site", "engine": "external"}));
+        let lead = service.teams().start(owner, team).await.unwrap().lead.id;
+        let call = ToolCall::new("1", Call::bash(format!("make '{text}'")));
+        let request = service.runs().call(owner, &lead, call).await.unwrap().request.unwrap();
+        let assignment = json!({
+            "name": "nightly", "project": "site", "brief": text, "when": {"cron": "0 3 * * *"},
+        });
+        service.assignments().add(owner, from_json(assignment)).await.unwrap();
+        let of_team = [
+            format!("/teams/{}", lead.team()),
+            format!("/runs/{lead}"),
+            format!("/requests/{request}"),
+        ];
+        PAGES.split_whitespace().map(str::to_owned).chain(of_team).collect()
+    }
+
+    pub(crate) fn signed_in(&self, request: request::Builder) -> request::Builder {
+        request.header(COOKIE, &self.cookie)
+    }
+
+    pub(crate) async fn send(&self, request: request::Builder, body: String) -> Response<String> {
+        let request = request
             .header(ACCEPT_LANGUAGE, self.language)
             .header(CONTENT_TYPE, "application/x-www-form-urlencoded");
         let response = self.router.clone().oneshot(request.body(Body::from(body)).unwrap()).await;

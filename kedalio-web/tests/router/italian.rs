@@ -1,8 +1,10 @@
 //! The Italian app shows the lower crates' refusals, lint findings and reasons in Italian.
 
-use axum::http::Response;
+use axum::Router;
+use axum::http::{Response, StatusCode};
 use kedalio_core::{Call, ToolCall};
 use serde_json::json;
+use tokio::net::TcpListener;
 
 use crate::app::{App, from_json};
 
@@ -63,5 +65,55 @@ async fn the_reasons_of_serious_requests_are_in_italian() {
         let ruling = app.service.runs().call(&app.owner, &lead, call).await.unwrap();
         let page = app.get(&format!("/requests/{}", ruling.request.unwrap())).await;
         assert_shows(page, &["Seria", reason]);
+    }
+}
+
+/// An app with the project `remote`, on a scripted forge of this kind that refuses every call.
+async fn app_with_refusing_forge(kind: &str) -> App {
+    let socket = TcpListener::bind("127.0.0.1:0").await.expect("a port is free");
+    let url = format!("http://{}", socket.local_addr().expect("it is bound"));
+    let refuse = async || (StatusCode::UNPROCESSABLE_ENTITY, r#"{"message": "Archived"}"#);
+    tokio::spawn(axum::serve(socket, Router::new().fallback(refuse)).into_future());
+
+    let app = App::new("it").await;
+    let forge = json!({"name": "casa", "kind": kind, "url": url, "token": "dummy"});
+    app.service.forges().save(&app.owner, from_json(forge)).await.expect("the forge is valid");
+    let project = json!({"name": "remote", "repository": format!("{url}/team/site")});
+    app.service.projects().add(&app.owner, from_json(project)).await.expect("the project is valid");
+    app
+}
+
+#[tokio::test]
+async fn a_forges_refusal_is_in_italian_around_the_forges_own_words() {
+    let app = app_with_refusing_forge("gitea").await;
+    let refusal = ["a forge casa ha rifiutato: Archived"];
+    // In the tab, in the picker of repositories, as an error page, and above a refused form.
+    for path in ["/projects/remote/git", "/projects/new", "/projects/remote/git/pulls/1"] {
+        assert_shows(app.get(path).await, &refusal);
+    }
+    assert_shows(app.post("/projects/remote/git/pulls/1", &[("body", "Bene")]).await, &refusal);
+}
+
+#[tokio::test]
+async fn the_steps_and_warnings_for_setting_up_a_webhook_are_in_italian() {
+    let app = app_with_refusing_forge("gitlab").await;
+    let fields =
+        [("brief", "Lavora"), ("project", "remote"), ("kind", "label"), ("label", "agente")];
+    let expected = ["/team/site/-/hooks, aggiungi un webhook", "solo questa macchina raggiunge"];
+    assert_shows(app.post("/assignments/new", &fields).await, &expected);
+}
+
+#[tokio::test]
+async fn no_page_has_a_common_english_word() {
+    let app = App::new("it").await;
+    let english = ["the", "and", "of", "is", "to", "for", "with", "not", "your", "this", "has"];
+    for path in app.fill_pages("Lavora").await {
+        let html = app.get(&path).await.into_body();
+        let texts = html.split('<').filter_map(|tag| Some(tag.split_once('>')?.1));
+        // The project's folder is no repository, and git says so in its own words.
+        for text in texts.filter_map(|text| text.split("fatal: ").next()) {
+            let is_english = |word: &str| english.contains(&word.to_lowercase().as_str());
+            assert!(!text.split(' ').any(is_english), "{path}: {text}");
+        }
     }
 }

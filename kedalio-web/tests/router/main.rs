@@ -3,4 +3,5 @@
 mod app;
 mod concurrent_edits;
 mod errors;
+mod guards;
 mod italian;
