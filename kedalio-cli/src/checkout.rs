@@ -1,4 +1,4 @@
-//! Read-only queries about the user's git checkout: its root, branch and uncommitted files.
+//! Reads the user's git checkout (root, branch and uncommitted files), and finds its project.
 
 use std::env;
 use std::ffi::OsString;

@@ -3,6 +3,7 @@
 
 #[cfg(feature = "e2e")]
 pub mod e2e;
+pub mod reference;
 pub mod scratch;
 pub mod simulator;
 pub mod team;

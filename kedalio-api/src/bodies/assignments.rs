@@ -176,13 +176,6 @@ impl NewAssignment {
     }
 }
 
-impl AddedAssignment {
-    /// One with no webhook to show.
-    pub fn new(id: AssignmentId, warnings: Vec<String>) -> Self {
-        Self { id, webhook_url: None, webhook_secret: None, webhook_steps: None, warnings }
-    }
-}
-
 impl NewWhen {
     /// A schedule or a date, whichever `text` is meant as.
     pub fn typed(text: &str) -> Self {

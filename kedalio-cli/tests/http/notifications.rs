@@ -117,7 +117,7 @@ fn a_token_that_ntfy_refuses_is_named_and_messages_arrive_later_in_the_owners_la
     assert!(!saved.to_string().contains(NTFY_TOKEN));
     eventually("it has arrived", || !ntfy.messages().is_empty());
     command(&server, "notify test", "").unwrap();
-    let spent = format!("{} ha esaurito il suo budget di 2,00 $.", lead.id);
+    let spent = format!("{} ha esaurito il suo budget di 2,00\u{a0}$.", lead.id);
     let messages: Vec<_> =
         ntfy.messages().iter().map(|message| text(&message["message"])).collect();
     assert_eq!(messages, [&spent, "Questa è una prova. Le notifiche ti arrivano qui."]);

@@ -1,4 +1,4 @@
-//! The supported languages, English and Italian, and how each joins a list.
+//! The languages of all that Kedalio writes, English and Italian, and how each joins a list.
 
 use std::fmt;
 use std::str::FromStr;

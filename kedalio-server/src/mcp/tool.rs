@@ -1,4 +1,4 @@
-//! One MCP tool: how it is listed, how its arguments are read, and how its errors are worded.
+//! One MCP tool: its listing, its arguments, and its results and errors with secrets removed.
 
 use std::sync::Arc;
 

@@ -7,6 +7,7 @@ mod authority;
 mod bad_input;
 mod hosts;
 mod projects;
+mod reference;
 mod requests;
 mod rule_drafts;
 mod strict_input;

@@ -1,4 +1,4 @@
-//! Errors that a caller causes: bad input, missing things, and lack of authority.
+//! Errors that a caller causes: bad input, missing things, no authority, conflicts and rate limits.
 
 use chrono::NaiveDate;
 use kedalio_api::PublicUrl;

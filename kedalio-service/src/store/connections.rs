@@ -1,4 +1,4 @@
-//! SQL for OAuth clients, connections, and the hashes of their credentials.
+//! SQL for the connector: OAuth clients, connections, credentials' hashes and idempotency keys.
 
 use kedalio_api::connector::Connection;
 use kedalio_api::connector::oauth::{

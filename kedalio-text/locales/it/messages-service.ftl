@@ -36,7 +36,7 @@ message-event_id_out_of_range = su questo server l’id di un evento va da 0 a {
 message-own_host_not_removable = { $name } è l’host interno di questo server; per farne a meno, avvia il server con --no-host
 message-retention_out_of_range = scrivi un numero di giorni, da { $least }d a { $most }d
 message-too_many_checks = invia al massimo { $max } chiamate alla volta
-message-outcome_of_stop = l’esito di un arresto è `stopped`; per un altro esito, concludi l’esecuzione
+message-outcome_of_stop = l’esito di un arresto è `stopped`; per un altro esito, concludi il run
 message-team_needs_project = una squadra { $engine } lavora in un repository; indica il suo `project`
 message-bad_certificates = `ca` deve contenere certificati in PEM, e nessuna chiave privata
 message-pull_needs_title = una pull request ha bisogno di un titolo
@@ -51,7 +51,7 @@ message-teams_assignment_closed = l’incarico che ha avviato questa squadra è 
 message-session_only = nessun token può farlo; accedi all’app
 message-owner_token_only = può farlo solo il token del proprietario
 message-host_token_only = può farlo solo il token di un host
-message-host_needs_run_token = un host agisce per un’esecuzione con il token di quella esecuzione
+message-host_needs_run_token = un host agisce per un run con il token di quel run
 
 ## InUse
 
@@ -162,7 +162,7 @@ message-vault_key_not_made = non si può creare una chiave in { $folder }: { $ca
 
 message-data_unreadable = i dati salvati sono danneggiati: { $cause }
 message-change_without_operation = i dati salvati sono danneggiati: una modifica in attesa non ha un’operazione
-message-hosted_run_without_project = i dati salvati sono danneggiati: un’esecuzione ospitata non ha un progetto
+message-hosted_run_without_project = i dati salvati sono danneggiati: un run ospitato non ha un progetto
 message-stored_time_out_of_range = i dati salvati sono danneggiati: un orario è fuori dall’intervallo
 message-watch_without_label = i dati salvati sono danneggiati: l’incarico di un controllo delle etichette non aspetta alcuna etichetta
 

@@ -1,4 +1,4 @@
-//! The list of assignments in their three groups, for all projects or as one project's tab.
+//! The routes of the assignment pages, and their list: recurring, once, and on an event.
 
 mod detail;
 mod follow_ups;

@@ -65,7 +65,8 @@ fn a_declined_proposal_cannot_be_approved() {
 fn an_agents_token_is_listed_and_revoked_on_the_command_line() {
     let fixture = ConnectorFixture::new();
     fixture.agent();
-    let token = |arguments: &[&str]| fixture.server.kedalio(&["token"]).args(arguments).succeeds();
+    let token =
+        |arguments: &[&str]| fixture.server.kedalio(&[&["token"], arguments].concat()).succeeds();
     let (id, listed) = (text(&fixture.listed("/connections", "id")[0]), token(&["list"]));
     assert!(listed.contains(&id) && listed.contains("to propose: Aide"), "{listed}");
     token(&["revoke", &id]);

@@ -1,27 +1,11 @@
-//! Tests that the pages under `docs/reference` are current, and regenerates them on request.
-
-mod api;
-mod cli;
+//! Markdown helpers for the tests that generate the pages under `docs/reference`.
 
 use std::path::Path;
 
-use clap::CommandFactory;
-
-use crate::commands::Cli;
-
 const UPDATE: &str = "scripts/update-references";
 
-#[test]
-fn the_reference_of_the_command_line_is_current() {
-    check("cli.md", "Command line reference", &cli::page(Cli::command()));
-}
-
-#[test]
-fn the_reference_of_the_api_is_current() {
-    check("api.md", "HTTP API reference", &api::page(&kedalio_server::description()));
-}
-
-fn check(file: &str, title: &str, body: &str) {
+/// Fails unless the page is current. With `KEDALIO_UPDATE_REFERENCES` set, writes it first.
+pub fn check(file: &str, title: &str, body: &str) {
     let page = format!("<!-- Made by {UPDATE}. Do not edit. -->\n# {title}\n\n{}\n", body.trim());
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/reference").join(file);
     if std::env::var_os("KEDALIO_UPDATE_REFERENCES").is_some() {
@@ -32,7 +16,10 @@ fn check(file: &str, title: &str, body: &str) {
 }
 
 /// A table, or nothing if it has no rows.
-fn table<const N: usize>(head: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+pub fn table<const N: usize>(
+    head: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
     let cell = |text: String| one_line(&text).replace('|', "\\|");
     let rows: String =
         rows.into_iter().map(|row| format!("| {} |\n", row.map(cell).join(" | "))).collect();
@@ -43,7 +30,7 @@ fn table<const N: usize>(head: [&str; N], rows: impl IntoIterator<Item = [String
 }
 
 /// Paragraphs as sentences on one line.
-fn sentences(paragraphs: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub fn sentences(paragraphs: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let lines = paragraphs
         .into_iter()
         .map(|paragraph| one_line(paragraph.as_ref()))
@@ -51,10 +38,10 @@ fn sentences(paragraphs: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     lines.map(|line| format!("{}.", line.trim_end_matches('.'))).collect::<Vec<_>>().join(" ")
 }
 
-fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-fn in_code(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub fn in_code(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     words.into_iter().map(|word| format!("`{}`", word.as_ref())).collect::<Vec<_>>().join(", ")
 }

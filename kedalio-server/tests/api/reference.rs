@@ -1,16 +1,20 @@
-//! Generates the HTTP API's reference page from its OpenAPI description.
+//! A test that the HTTP API's reference page is what its OpenAPI description generates.
 
 use std::collections::BTreeMap;
 
+use kedalio_testkit::reference::{check, in_code, sentences, table};
 use serde_json::Value;
-
-use super::{in_code, sentences, table};
 
 const INTRODUCTION: &str = "[The HTTP API](../api.md) explains tokens, errors and events. Paths \
     are under `/api/v1`, and each call takes a bearer token. A `?` marks what can be left out. \
     `/api/v1/openapi.json` also has each text's pattern.";
 
-pub(super) fn page(description: &Value) -> String {
+#[test]
+fn the_reference_of_the_api_is_current() {
+    check("api.md", "HTTP API reference", &page(&kedalio_server::description()));
+}
+
+fn page(description: &Value) -> String {
     let mut areas = BTreeMap::<_, String>::new();
     for (path, calls) in entries(&description["paths"]) {
         let path = path.trim_start_matches("/api/v1");

@@ -1,10 +1,16 @@
-//! Generates the command line's reference page from clap's definitions.
+//! A test that the command line's reference page is what clap's definitions generate.
 
-use clap::{Arg, ArgAction, Command};
+use clap::{Arg, ArgAction, Command, CommandFactory};
+use kedalio_testkit::reference::{check, in_code, one_line, sentences, table};
 
-use super::{in_code, one_line, sentences, table};
+use crate::commands::Cli;
 
-pub(super) fn page(program: Command) -> String {
+#[test]
+fn the_reference_of_the_command_line_is_current() {
+    check("cli.md", "Command line reference", &page(Cli::command()));
+}
+
+fn page(program: Command) -> String {
     let mut program = program.disable_help_subcommand(true);
     program.build();
     let index = subcommands(&program).map(|command| {
