@@ -11,7 +11,7 @@ from kedalio import Chain, LimitError, Run, Team
 from support import START, Clock, ask, bash
 
 # Only a failing test waits this long.
-PATIENCE = 60
+TIMEOUT = 60
 
 
 def test_threads_cannot_overdraw_a_budget(team: Team, clock: Clock) -> None:
@@ -36,17 +36,17 @@ def test_each_letter_goes_to_one_reader(team: Team) -> None:
 
 
 def test_a_clock_may_wait_for_another_thread_that_uses_the_team() -> None:
-    errands: list[Team] = []
+    pending_teams: list[Team] = []
 
     def clock() -> datetime:
-        if errands:
-            pool.submit(Team.stop, errands.pop()).result(PATIENCE)
+        if pending_teams:
+            pool.submit(Team.stop, pending_teams.pop()).result(TIMEOUT)
         return START
 
     with ThreadPoolExecutor(1) as pool:
         team = Team("x", clock=clock)
         lead = team.lead
-        errands.append(team)
+        pending_teams.append(team)
         assert lead.state == "stopped"
 
 
@@ -62,20 +62,20 @@ def test_a_clock_that_raises_leaves_the_team_usable() -> None:
 
 def test_waiting_ends_with_an_answer_from_another_thread(team: Team, child: Run) -> None:
     def lead() -> None:
-        for mail in team.lead.wait_for_mail(timeout=PATIENCE):
+        for mail in team.lead.wait_for_mail(timeout=TIMEOUT):
             assert mail.request
             mail.request.answer("allow", by=team.lead)
 
     with ThreadPoolExecutor(1) as pool:
         pool.submit(lead)
-        assert ask(child, "make").wait(timeout=PATIENCE)
+        assert ask(child, "make").wait(timeout=TIMEOUT)
 
 
 def test_waiting_ends_when_the_clock_moves_or_patience_does(child: Run, clock: Clock) -> None:
     request = ask(child, "make")
     assert not request.wait(timeout=timedelta(0))
     with ThreadPoolExecutor(1) as pool:
-        allowed = pool.submit(request.wait, timeout=PATIENCE)
+        allowed = pool.submit(request.wait, timeout=TIMEOUT)
         clock.advance(days=1)
         assert (allowed.result(), request.state) == (False, "withdrawn")
 
@@ -84,7 +84,7 @@ def test_a_run_waits_for_its_childs_money(team: Team, child: Run) -> None:
     assert not team.lead.wait_for_money(9, timeout=0)
     with ThreadPoolExecutor(1) as pool:
         pool.submit(child.finish)
-        assert team.lead.wait_for_money(9, timeout=PATIENCE)
+        assert team.lead.wait_for_money(9, timeout=TIMEOUT)
     assert not team.lead.wait_for_money(11)
     assert team.state == "out_of_budget"
 

@@ -85,7 +85,7 @@ fn kinds_in(block: &str) -> impl Iterator<Item = String> {
 }
 
 #[test]
-fn each_kind_of_message_is_declared_once_and_no_translation_is_left_over() {
+fn each_kind_of_message_is_declared_once_and_has_its_one_translation() {
     let (code, italian, mut kinds) = (code(), keys(Language::It), BTreeSet::new());
     for kind in code.split("messages! {\n").skip(1).flat_map(kinds_in) {
         assert!(kinds.insert(kind.clone()), "two messages have the kind {kind}");
@@ -94,5 +94,6 @@ fn each_kind_of_message_is_declared_once_and_no_translation_is_left_over() {
     let structs = code.split(r#"#[serde(tag = "kind", rename = ""#).skip(1);
     kinds.extend(structs.map(|rest| first_word(rest).to_owned()));
     let translated = italian.keys().filter_map(|key| key.strip_prefix("message-"));
-    assert_eq!(Vec::from_iter(translated.filter(|kind| !kinds.contains(*kind))), [""; 0]);
+    let translated: BTreeSet<_> = translated.map(str::to_owned).collect();
+    assert_eq!(Vec::from_iter(kinds.symmetric_difference(&translated)), [""; 0]);
 }

@@ -123,7 +123,7 @@ fn a_team_links_to_its_project_even_if_that_is_called_new() {
 }
 
 #[test]
-fn a_failure_of_the_server_in_a_form_or_an_mcp_tool_is_logged_with_its_method_and_route() {
+fn a_failure_of_sqlite_in_a_form_or_an_mcp_tool_is_logged_with_its_method_and_route() {
     let log = tempfile::NamedTempFile::new().unwrap();
     tracing_subscriber::fmt().with_writer(log.reopen().unwrap()).init();
     let (server, mut device) = start();
