@@ -29,6 +29,7 @@ mod public_url;
 mod refusal;
 mod rule_draft;
 mod rule_edit;
+mod sandbox;
 pub mod schema;
 mod secret;
 mod web_push;
@@ -49,6 +50,9 @@ pub use project::{Project, ProjectChange, Setup};
 pub use public_url::{PublicUrl, project_page};
 pub use refusal::{ApiRefusal, NameOf};
 pub use rule_edit::RuleEdit;
+pub use sandbox::{
+    Endpoint, RegistryAccess, ResourceLimits, RunSecrets, SandboxSettings, SecretValue,
+};
 pub use secret::{Secret, SigningSecret};
 pub use web_push::{WebPushEndpoint, is_public_address};
 

@@ -36,6 +36,7 @@ mod git;
 mod host;
 mod loopback;
 mod meter;
+mod notices;
 mod publisher;
 mod reaper;
 mod run;

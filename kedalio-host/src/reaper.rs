@@ -59,7 +59,11 @@ pub fn reaper_main() -> ExitCode {
 
 /// A command that runs its arguments under a reaper, for the run in the folder `run`. Its standard
 /// input must be a pipe: closing it ends every process, and it exits when the last one is gone.
-pub(crate) fn command(run: &Path, is_sandbox: bool) -> tokio::process::Command {
+pub(crate) fn command(
+    run: &Path,
+    is_sandbox: bool,
+    _namespaces: &[std::path::PathBuf],
+) -> tokio::process::Command {
     let role = if is_sandbox { ROLE_REAP_SANDBOX } else { ROLE_REAP };
     let mut command = tokio::process::Command::new(THIS_PROGRAM);
     // In a group of its own, the reaper does not share the terminal's Ctrl-C with the host.

@@ -41,6 +41,29 @@ pub struct Context {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<AbsolutePathSchema, AbsolutePathSchema>))]
     pub links: BTreeMap<String, String>,
+    /// The sandbox in which the call runs.
+    #[serde(default, skip_serializing_if = "Isolation::is_none")]
+    pub isolation: Isolation,
+}
+
+/// How far a sandbox confines a run's programs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Isolation {
+    /// There is no sandbox.
+    #[default]
+    None,
+    /// Other runs and the host's secrets are hidden, but the owner's files or the network are open.
+    Open,
+    /// The owner's files are hidden too, and every connection is decided.
+    Closed,
+}
+
+impl Isolation {
+    fn is_none(&self) -> bool {
+        *self == Self::None
+    }
 }
 
 impl Context {
@@ -55,6 +78,7 @@ impl Context {
             runs_root: None,
             host_token: None,
             links: BTreeMap::new(),
+            isolation: Isolation::None,
         }
     }
 

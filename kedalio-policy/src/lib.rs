@@ -54,7 +54,7 @@ pub use call::Call;
 pub use chain::Chain;
 #[cfg(feature = "openapi")]
 pub use context::AbsolutePathSchema;
-pub use context::Context;
+pub use context::{Context, Isolation};
 pub use decision::Decision;
 pub use delegation::{Delegation, Restrictions};
 pub use effect::{Effect, Refspec};

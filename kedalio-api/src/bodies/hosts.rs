@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use kedalio_core::{Context, DurationSpec, Engine, HiddenPaths, HostRun, RefUpdate, RunView};
 
 use super::bodies;
-use crate::{Account, Secret, Setup, schema};
+use crate::{Account, SandboxSettings, Secret, Setup, schema};
 
 bodies! {
     /// What a host can run.
@@ -117,6 +117,9 @@ bodies! {
         pub hidden_paths: HiddenPaths,
         /// What prepares its working tree.
         pub setup: Option<Setup>,
+        /// Its project's settings for the sandbox.
+        #[serde(default)]
+        pub sandbox: SandboxSettings,
     }
 
     /// A push from a working tree.

@@ -6,6 +6,7 @@
 
 mod apply;
 mod authority;
+mod chain;
 mod command;
 mod ending;
 mod event;

@@ -13,8 +13,8 @@ use crate::limits::{INPUT_NESTING_MAX, PENDING_REQUESTS_MAX};
 use crate::refusal::ensure;
 use crate::validate::{Field, check_name};
 use crate::{
-    Actor, Call, Chain, Context, Delegation, Digest, HiddenPaths, InvalidInput, Reason, ReasonKind,
-    Refusal, RequestId, Result, RunId, Timestamp, Verdict, normalize_path,
+    Actor, Call, Context, Digest, InvalidInput, Reason, ReasonKind, Refusal, RequestId, Result,
+    RunId, Timestamp, Verdict, normalize_path,
 };
 
 /// The result of evaluating a call: a ruling, or a request to open.
@@ -39,11 +39,6 @@ impl Team {
         check_nesting(call)?;
         call.validate()?;
         Ok(self.decide(run, call, &self.context_at(run, location)?))
-    }
-
-    /// What the run's rules, and the owner's, hide from its programs outside its worktree.
-    pub fn hidden_paths(&self, run: &RunId) -> Result<HiddenPaths> {
-        Ok(self.chain(self.tree.get(run)?).hidden_paths())
     }
 
     fn evaluate(&self, now: Timestamp, id: &RunId, asked: ToolCall) -> Result<Evaluation> {
@@ -90,23 +85,6 @@ impl Team {
     pub(super) fn allows(&self, run: &Run, call: &Call, context: &Context) -> bool {
         self.chain(run).check(call, &self.with_protected_branches(context)).verdict()
             == Verdict::Allow
-    }
-
-    fn chain(&self, run: &Run) -> Chain {
-        let mut levels: Vec<_> =
-            self.tree.lineage(run).filter_map(|ancestor| ancestor.delegation.clone()).collect();
-        let has_shell = |run: &Run| run.engine_config.engine.info().has_default_shell;
-        let with_shell = self.governance.default_shell_delegation.as_ref();
-        let with_shell = with_shell.filter(|_| self.tree.lineage(run).all(has_shell));
-        match with_shell.or(self.governance.delegation.as_ref()) {
-            Some(project) => levels.push(project.clone()),
-            // Without a level at the root, a child's own would be the whole chain, and widen it.
-            None if self.tree.lead().delegation.is_none() => levels.push(Delegation::default()),
-            None => {}
-        }
-        let owner = self.governance.restrictions.iter().chain([&self.config.rules]);
-        let owner = owner.filter(|rules| !rules.is_empty()).cloned();
-        owner.fold(Chain::new(levels.into_iter().rev()), Chain::restricted_by)
     }
 
     fn with_protected_branches<'a>(&self, context: &'a Context) -> Cow<'a, Context> {

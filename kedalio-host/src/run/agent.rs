@@ -13,6 +13,7 @@ use crate::context::HostContext;
 use crate::error::Result;
 use crate::git::{CommitFilter, WorkTree};
 use crate::meter::Ledger;
+use crate::notices::Notices;
 use crate::publisher::BranchPublisher;
 use crate::sandbox::Sandbox;
 
@@ -26,6 +27,7 @@ pub(super) struct Agent {
     pub(super) client: Client,
     pub(super) publisher: Arc<BranchPublisher>,
     pub(super) inbox: Inbox,
+    pub(super) notices: Notices,
     /// Set before its engine starts.
     pub(super) sandbox: OnceLock<Arc<Sandbox>>,
     pub(super) context: Context,
@@ -45,6 +47,7 @@ impl Agent {
             publisher: Arc::new(BranchPublisher::new(tree, host.client.clone())),
             id,
             client,
+            notices: Notices::default(),
             sandbox: OnceLock::new(),
             context,
             ledger: Arc::new(ledger),

@@ -44,7 +44,12 @@ impl RunHandle for Agent {
     }
 
     fn take_messages(&self, bytes_max: usize) -> HostFuture<'_, Option<String>> {
-        Box::pin(self.inbox.take(bytes_max))
+        Box::pin(async move {
+            let notices = self.notices.take();
+            let room = bytes_max.saturating_sub(notices.as_ref().map_or(0, String::len));
+            let texts = notices.into_iter().chain(self.inbox.take(room).await?);
+            Ok(texts.reduce(|first, second| format!("{first}\n{second}")))
+        })
     }
 
     fn tools(&self) -> Value {

@@ -15,7 +15,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use kedalio_api::{Claim, ClaimedRun, Ending};
-use kedalio_core::{Context, Outcome, RunId};
+use kedalio_core::{Context, Isolation, Outcome, RunId};
 use tokio_util::sync::CancellationToken;
 
 use self::agent::Agent;
@@ -26,7 +26,7 @@ use crate::driver::Launch;
 use crate::error::{HostError, Result};
 use crate::gate::PushGate;
 use crate::reaper;
-use crate::sandbox::SandboxSpec;
+use crate::sandbox::{Additions, SandboxSpec};
 use crate::text::fit_text;
 
 /// Claims a run and works on it until it ends or `stop` is cancelled. Its work is then saved,
@@ -65,6 +65,8 @@ fn rule_context(host: &HostContext, id: &RunId) -> Context {
         branch: Some(id.branch()),
         runs_root: Some(text(&host.folder.runs_root())),
         host_token: host.guarded.as_deref().map(text),
+        // What this host can do. The server lowers it to what the settings ask for.
+        isolation: Isolation::Closed,
         ..Context::new(text(&host.folder.worktree(id)))
     }
 }
@@ -93,6 +95,8 @@ async fn run_engine(
         context: agent.context.clone(),
         hidden_paths: claimed.hidden_paths.clone(),
         object_folders: agent.tree().store.object_folders(),
+        settings: claimed.sandbox.clone(),
+        additions: Additions::default(),
     };
     let sandbox = Arc::new(host.sandboxes.open(spec).await?);
     agent.sandbox.get_or_init(|| sandbox.clone());

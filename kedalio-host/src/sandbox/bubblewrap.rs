@@ -57,6 +57,10 @@ impl Bubblewrap {
         }
     }
 
+    pub(super) fn path(&self) -> &Path {
+        &self.0
+    }
+
     pub(super) async fn check(&self, layout: &Layout) -> Result<(), String> {
         let mut arguments = self.arguments(layout, Path::new("/"));
         arguments.extend(["/bin/sh", "-c", ":"].map(OsString::from));

@@ -27,6 +27,8 @@ pub(super) enum Mount {
     },
     /// This folder of the run's, writable.
     Writable(PathBuf),
+    /// This file of the host's, read-only.
+    File(PathBuf),
     /// A file that cannot be opened.
     Masked,
     /// A read-only folder with nothing but the mounts below it.
@@ -275,6 +277,7 @@ impl Layout {
                     add("--overlay", &[&changes.join("upper"), &changes.join("work"), path]);
                 }
                 Mount::Writable(folder) => add("--bind", &[folder, path]),
+                Mount::File(source) => add("--ro-bind", &[source, path]),
                 Mount::Masked => add("--ro-bind", &[Path::new("/dev/null"), path]),
                 Mount::Empty => add("--tmpfs", &[path]),
                 Mount::Link(target) => add("--symlink", &[target, path]),

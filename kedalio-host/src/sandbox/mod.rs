@@ -14,7 +14,9 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use kedalio_api::SandboxSettings;
 use kedalio_core::{Context, HiddenPaths, find_links, follow_links};
+use secrecy::{ExposeSecret, SecretString};
 use tokio::process::Command;
 
 use self::bubblewrap::Bubblewrap;
@@ -53,6 +55,19 @@ pub(crate) struct SandboxSpec {
     pub(crate) hidden_paths: HiddenPaths,
     /// The folders of the objects that the tree borrows.
     pub(crate) object_folders: Vec<PathBuf>,
+    pub(crate) settings: SandboxSettings,
+    pub(crate) additions: Additions,
+}
+
+/// What the rest of the host adds to a sandbox.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Additions {
+    /// The namespaces that its processes join before bubblewrap starts, in order.
+    pub(crate) namespaces: Vec<PathBuf>,
+    /// Read-only files: the path in the sandbox, and the host's file that appears there.
+    pub(crate) files: Vec<(PathBuf, PathBuf)>,
+    /// Variables to set, or with no value to leave out. A value may be a secret.
+    pub(crate) variables: Vec<(String, Option<SecretString>)>,
 }
 
 /// Where one run's processes start.
@@ -61,6 +76,7 @@ pub(crate) struct Sandbox {
     worktree: PathBuf,
     /// None if the owner has turned the sandbox off.
     isolation: Option<(Bubblewrap, Layout)>,
+    additions: Additions,
 }
 
 /// A path that one process needs besides its own program.
@@ -84,8 +100,9 @@ impl SandboxFactory {
 
     pub(crate) async fn open(&self, spec: SandboxSpec) -> Result<Sandbox> {
         let worktree = PathBuf::from(&spec.context.worktree);
+        let additions = spec.additions.clone();
         if !spec.is_enabled {
-            return Ok(Sandbox { worktree, isolation: None });
+            return Ok(Sandbox { worktree, isolation: None, additions });
         }
         let bubblewrap = self.bubblewrap.clone().map_err(HostError::Run)?;
         let sealed = self.sealed.clone();
@@ -95,7 +112,12 @@ impl SandboxFactory {
         if layout.has_overlays() && bubblewrap.check(&layout).await.is_err() {
             layout.remove_overlays();
         }
-        Ok(Sandbox { worktree, isolation: Some((bubblewrap, layout)) })
+        Ok(Sandbox { worktree, isolation: Some((bubblewrap, layout)), additions })
+    }
+
+    /// Bubblewrap's program, or else why this machine has no sandbox.
+    pub(crate) fn bubblewrap(&self) -> Result<&Path> {
+        self.bubblewrap.as_ref().map(Bubblewrap::path).map_err(|why| HostError::Run(why.clone()))
     }
 
     /// The start of a command line for a program that may only read these paths, or else why this
@@ -141,6 +163,10 @@ fn lay_out(spec: &SandboxSpec, sealed: &[PathBuf]) -> Result<Layout> {
     sealed.iter().for_each(|path| layout.seal(path));
     object_folders.iter().for_each(|path| layout.show(path));
     layout.put(Path::new(&context.worktree), Mount::Writable(context.worktree.clone().into()));
+    for (path, source) in &spec.additions.files {
+        let path = layout.resolve(path);
+        layout.put(&path, Mount::File(source.clone()));
+    }
     layout.prepare()?;
 
     for (path, settings) in home::settings().filter(|_| is_new) {
@@ -160,8 +186,15 @@ impl Sandbox {
     pub(crate) fn command(&self, program: &Path, extras: &[ExtraPath]) -> Result<Command> {
         let program = locate(program)?;
         let run = self.worktree.parent().unwrap_or(&self.worktree);
-        let mut command = reaper::command(run, self.isolation.is_some());
+        let mut command =
+            reaper::command(run, self.isolation.is_some(), &self.additions.namespaces);
         command.current_dir(&self.worktree).env_clear().envs(environment::inherited());
+        for (name, value) in &self.additions.variables {
+            match value {
+                Some(value) => command.env(name, value.expose_secret()),
+                None => command.env_remove(name),
+            };
+        }
         if let Some((bubblewrap, layout)) = &self.isolation {
             let mut layout = layout.clone();
             show_with_its_packages(&mut layout, &program);

@@ -84,6 +84,7 @@ impl Hosts {
             run,
             hidden_paths: hidden_paths.await?,
             setup: project.setup(),
+            sandbox: kedalio_api::SandboxSettings::default(),
             repository: project.repository,
             base_branch: project.base_branch,
             is_sandboxed: self.settings.host_settings(host).await?.is_sandboxed,
