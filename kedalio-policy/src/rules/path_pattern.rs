@@ -171,6 +171,11 @@ impl PathPattern {
         matches!(self.names.last(), Some(Name::Glob(glob)) if glob.is_star())
     }
 
+    /// Whether it ends in `**/*`, and so matches again at each name below a match.
+    pub(super) fn ends_in_everything(&self) -> bool {
+        matches!(self.names[..], [.., Name::AnyDepth, _]) && self.ends_in_star()
+    }
+
     /// Whether it matches its anchor and all below it.
     pub(super) fn is_whole_anchor(&self) -> bool {
         self.names.len() == 2 && self.names[0] == Name::AnyDepth && self.ends_in_star()

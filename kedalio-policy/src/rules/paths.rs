@@ -180,7 +180,10 @@ impl PathRules {
     fn restriction(rule: &PathRule, exceptions: &Exceptions<'_>, target: &PathTarget<'_>) -> Match {
         let Access { mode, kind, written, .. } = *target.access;
         let Depths { sure, possible, whole, lies_below } = depths(rule, target);
-        let kept = if possible == 0 { 0 } else { !exceptions.cancelled(rule, target).sure };
+        let kept = match possible {
+            0 => 0,
+            _ => !exceptions.cancelled(rule, target).sure & !depths_around_runs(rule, target),
+        };
         if mode.origin == Origin::Mention {
             // A word like `test` is taken for a path only when the rule names it in particular.
             let counts = match written {
@@ -240,6 +243,27 @@ fn cancelled_by(exceptions: &[(&PathRule, Depths)], rule: &PathRule) -> Depths {
 fn depths(rule: &PathRule, target: &PathTarget<'_>) -> Depths {
     let folded = target.folded();
     rule.pattern.depths(folded.path, target.access.kind, &folded.places)
+}
+
+/// The depths at which a rule matches a file of a hosted run's tree only because the host keeps its
+/// runs there, as `Read(~/**)` does. Whoever wrote it meant their own files.
+fn depths_around_runs(rule: &PathRule, target: &PathTarget<'_>) -> u128 {
+    let (pattern, places) = (&rule.pattern, target.places);
+    let is_everything = pattern.anchor == Anchor::Root && pattern.is_whole_anchor();
+    let Some(root) = places.runs_root.filter(|root| below(places.worktree, root).is_some()) else {
+        return 0;
+    };
+    if is_everything
+        || pattern.anchor == Anchor::Worktree(0)
+        || !places.in_worktree(target.access.path)
+    {
+        return 0;
+    }
+    match pattern.depths(&path_pattern::fold(root), Kind::Literal, &target.folded().places).sure {
+        0 => 0,
+        _ if pattern.ends_in_everything() => u128::MAX,
+        around => around,
+    }
 }
 
 fn insert(index: &mut Index<PathRule>, rule: PathRule) {

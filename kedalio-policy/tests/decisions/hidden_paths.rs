@@ -1,9 +1,9 @@
 //! Tests of the paths that `Read` denies hide from a sandbox.
 
-use kedalio_policy::{Chain, HiddenPaths, Restrictions, Visibility};
+use kedalio_policy::{Chain, Context, HiddenPaths, Restrictions, Visibility};
 use serde_json::json;
 
-use crate::{chain, guarded};
+use crate::{chain, check_in, guarded, local};
 
 /// Each line is a visibility, and the paths that have it.
 #[track_caller]
@@ -58,4 +58,29 @@ fn nothing_is_hidden_in_the_worktree_or_by_a_rule_that_does_not_deny_the_read() 
 #[test]
 fn a_bare_read_deny_hides_all_but_the_worktree() {
     check(&chain(json!({ "deny": ["Read"] })), "Hidden / /etc \n Visible /srv/runs/a/work/src");
+}
+
+#[test]
+fn a_rule_for_the_folder_in_which_a_host_keeps_its_runs_spares_the_runs_own_tree() {
+    let runs = "/home/dev/.local/share/kedalio/host/runs";
+    let worktree = format!("{runs}/a/work");
+    let context = Context { runs_root: Some(runs.into()), worktree, ..guarded() };
+    for wide in ["~/**", "~", "~/*", "~/.local/**", "//home/**", "~/.local/**/*", "~/**/.*"] {
+        let deny = [format!("Read({wide})"), format!("Edit({wide})"), "Read(~/**/*.pem)".into()];
+        check_in(
+            &context,
+            json!({ "allow": ["Bash", "Edit(/**)"], "deny": deny }),
+            "allow @Read src/main.rs
+             allow @Edit src/main.rs
+             allow @Grep src
+             allow cat src/*.rs README.md >notes.txt
+             allow cargo test --manifest-path app/Cargo.toml
+             deny @Read keys/site.pem
+             deny @Read ~/.local/notes
+             deny cat ~/.local/notes",
+        );
+    }
+    check_in(&context, json!({ "deny": ["Read(~/**/.*)"] }), "deny @Read .env");
+    check_in(&context, json!({ "deny": ["Read(//**)"] }), "deny @Read src/main.rs");
+    check_in(&local(), json!({ "deny": ["Read(~/**)"] }), "deny @Read src/main.rs");
 }
