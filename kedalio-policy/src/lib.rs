@@ -67,7 +67,7 @@ pub use path::normalize_path;
 pub use pool::Pool;
 pub use problem::{Hint, RuleFault, RuleLocation, RulesProblem};
 pub use reason::{Part, Reason, ReasonKind, Uncertainty};
-pub use rules::Visibility;
+pub use rules::Reach;
 pub use suggest::{Suggestion, suggest};
 pub use truncate::truncate;
 pub use verdict::Verdict;

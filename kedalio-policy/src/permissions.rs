@@ -1,9 +1,11 @@
 //! Reads and writes the keys of a Claude Code `permissions` object.
 
+use bumpalo::Bump;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 
 use crate::error::printable;
+use crate::path::{Places, join};
 use crate::{Hint, PolicyError, RulesProblem, Verdict, Warning};
 
 /// The keys of a `permissions` object that have a meaning here.
@@ -13,6 +15,21 @@ pub(crate) struct Permissions {
     pub(crate) without_baseline: bool,
     pub(crate) accept_edits: bool,
     pub(crate) additional_directories: Vec<String>,
+}
+
+/// The folder that an entry of `additionalDirectories` names.
+pub(crate) fn added_directory<'a>(
+    arena: &'a Bump,
+    places: &Places<'a>,
+    directory: &'a str,
+) -> Option<&'a str> {
+    let (start, rest) = match directory.strip_prefix('~') {
+        Some(rest) if rest.is_empty() || rest.starts_with('/') => {
+            (places.home?, rest.trim_start_matches('/'))
+        }
+        _ => (places.worktree, directory),
+    };
+    Some(join(arena, start, rest))
 }
 
 impl Permissions {

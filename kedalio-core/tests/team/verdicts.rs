@@ -52,8 +52,8 @@ fn what_an_ancestor_or_the_owner_denies_reading_is_hidden_from_a_runs_programs()
     let child = world.try_child(&lead, json!({"delegation": {}})).unwrap();
     let (hidden, context) = (world.team.hidden_paths(&child).unwrap(), Context::new("/work"));
     let sights =
-        ["/srv/keys/a", "/srv/mail/a", "/srv/www"].map(|path| hidden.visibility(path, &context));
-    assert_eq!(sights, [Visibility::Hidden, Visibility::Hidden, Visibility::Visible]);
+        ["/srv/keys/a", "/srv/mail/a", "/srv/www"].map(|path| hidden.hidden(path, &context));
+    assert_eq!(sights, [Reach::Whole, Reach::Whole, Reach::Nothing]);
 }
 
 #[test]

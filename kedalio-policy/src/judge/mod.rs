@@ -12,8 +12,8 @@ use serde_json::Value;
 use crate::analysis::{Access, Action, Argv, Exec, Hazard, Interest, Mentions, Origin, Walker};
 use crate::arena::Arena;
 use crate::call::Tool;
-use crate::path::{Places, below, join};
-use crate::permissions::Permissions;
+use crate::path::{Places, below};
+use crate::permissions::{Permissions, added_directory};
 use crate::programs::{Kind, SafetyClass};
 use crate::rules::{
     CommandTarget, Hit, PathTarget, Progress, RuleId, RuleSet, Spelling, ToolCall, canonical_tool,
@@ -341,12 +341,6 @@ fn is_in_added_directory(
     path: &str,
 ) -> bool {
     permissions.additional_directories.iter().any(|directory| {
-        let (start, rest) = match directory.strip_prefix('~') {
-            Some(rest) if rest.is_empty() || rest.starts_with('/') => {
-                (places.home, rest.trim_start_matches('/'))
-            }
-            _ => (Some(places.worktree), directory.as_str()),
-        };
-        start.is_some_and(|start| below(path, join(arena, start, rest)).is_some())
+        added_directory(arena, places, directory).is_some_and(|start| below(path, start).is_some())
     })
 }

@@ -47,18 +47,18 @@ enum Name {
     Glob(Glob),
 }
 
-/// What [`HiddenPaths`](crate::HiddenPaths) says of one path, to guide a search from the root down.
+/// How much of a path some rules name, to guide a search from the root down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Visibility {
-    /// Nothing at or below it is hidden.
-    Visible,
-    /// A `**` passes through it, so something below may be hidden. As in a shell, that is no reason
-    /// to follow a link.
+pub enum Reach {
+    /// Nothing at or below it.
+    Nothing,
+    /// A `**` passes through it, so perhaps something below. As in a shell, that is no reason to
+    /// follow a link.
     WildcardAncestor,
     /// A pattern names it on the way to something below.
     NamedAncestor,
-    /// It is hidden, with all below it.
-    Hidden,
+    /// The path, with all below it.
+    Whole,
 }
 
 /// Which of a path's ancestors a pattern matches. Bit `n` is the one `n` names below the anchor.
@@ -202,10 +202,10 @@ impl PathPattern {
     }
 
     /// How it gets to what is below a folder that it does not match. The path is in lower case.
-    pub(super) fn visibility_below(&self, folder: &str, places: &Places<'_>) -> Visibility {
-        let Some(start) = self.anchor.start(places) else { return Visibility::Visible };
+    pub(super) fn reach_below(&self, folder: &str, places: &Places<'_>) -> Reach {
+        let Some(start) = self.anchor.start(places) else { return Reach::Nothing };
         let Some(rest) = below(folder, start) else {
-            return below(start, folder).map_or(Visibility::Visible, |_| Visibility::NamedAncestor);
+            return below(start, folder).map_or(Reach::Nothing, |_| Reach::NamedAncestor);
         };
         let (loops, mut named, mut crossed) = (self.loops(), 1_u128, 0);
         for name in names(rest) {
@@ -217,9 +217,9 @@ impl PathPattern {
             crossed = open & loops;
         }
         match (named, crossed) {
-            (0, 0) => Visibility::Visible,
-            (0, _) => Visibility::WildcardAncestor,
-            _ => Visibility::NamedAncestor,
+            (0, 0) => Reach::Nothing,
+            (0, _) => Reach::WildcardAncestor,
+            _ => Reach::NamedAncestor,
         }
     }
 

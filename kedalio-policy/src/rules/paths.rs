@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use bumpalo::Bump;
 
 use super::index::{Index, Key, drop_repeats};
-use super::path_pattern::{self, Anchor, Depths, PathPattern, Visibility, keys_of};
+use super::path_pattern::{self, Anchor, Depths, PathPattern, Reach, keys_of};
 use super::{Hit, RuleId, Strictest};
 use crate::analysis::{Access, Origin};
 use crate::error::RuleError;
@@ -36,9 +36,9 @@ struct PathRule {
 
 /// A file that is being matched.
 pub(crate) struct PathTarget<'a> {
-    pub(super) arena: &'a Bump,
-    pub(super) places: &'a Places<'a>,
-    pub(super) access: &'a Access<'a>,
+    pub(crate) arena: &'a Bump,
+    pub(crate) places: &'a Places<'a>,
+    pub(crate) access: &'a Access<'a>,
     folded: OnceCell<Folded<'a>>,
 }
 
@@ -110,25 +110,25 @@ impl PathRules {
         !self.restricted.all().is_empty()
     }
 
-    pub(crate) fn denies_reading(&self) -> bool {
-        self.read_denials().next().is_some()
-    }
-
-    fn read_denials(&self) -> impl Iterator<Item = &PathRule> {
-        let denies =
-            |rule: &&PathRule| rule.family == Family::Read && rule.id.list == Verdict::Deny;
-        self.restricted.all().iter().filter(denies)
-    }
-
-    /// What the `Read` denies hide of a target outside the worktree.
-    pub(crate) fn visibility(&self, target: &PathTarget<'_>) -> Visibility {
-        let Folded { path, places, .. } = target.folded();
-        let outside = self.read_denials().filter(|rule| rule.pattern.anchor != Anchor::Worktree(0));
-        let visibility = |rule: &PathRule| match depths(rule, target).sure {
-            0 => rule.pattern.visibility_below(path, places),
-            _ => Visibility::Hidden,
+    /// How each `Read` rule of a list reaches a target outside the worktree, by the rule's position.
+    pub(crate) fn reach(
+        &self,
+        list: Verdict,
+        target: &PathTarget<'_>,
+    ) -> impl Iterator<Item = (usize, Reach)> {
+        let rules = if list == Verdict::Allow { &self.allowed } else { &self.restricted };
+        let counts = move |rule: &&PathRule| {
+            (rule.family, rule.id.list) == (Family::Read, list)
+                && rule.pattern.anchor != Anchor::Worktree(0)
         };
-        outside.map(visibility).max().unwrap_or(Visibility::Visible)
+        rules.all().iter().filter(counts).map(move |rule| {
+            let Folded { path, places, .. } = target.folded();
+            let is_match = depths(rule, target).sure != 0
+                && (list != Verdict::Allow || target.is_truly_under(rule.pattern.anchor));
+            let reach =
+                if is_match { Reach::Whole } else { rule.pattern.reach_below(path, places) };
+            (rule.id.position, reach)
+        })
     }
 
     /// The rule that allows an access. `Edit` allows reading too.
