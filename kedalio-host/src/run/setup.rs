@@ -8,12 +8,18 @@ use kedalio_api::Setup;
 use tokio::net::unix::pipe;
 use tokio_util::sync::CancellationToken;
 
+use crate::bounds::Bounds;
 use crate::error::{HostError, Result};
 use crate::sandbox::Sandbox;
 use crate::text::read_tail;
 
 /// However this ends, all of the command's processes are gone when it returns.
-pub(super) async fn run(setup: &Setup, sandbox: &Sandbox, stop: &CancellationToken) -> Result<()> {
+pub(super) async fn run(
+    setup: &Setup,
+    sandbox: &Sandbox,
+    bounds: &Bounds,
+    stop: &CancellationToken,
+) -> Result<()> {
     let not_started =
         |error| HostError::Run(format!("the set-up command could not start: {error}"));
     let (reader, writer) = io::pipe().map_err(not_started)?;
@@ -29,13 +35,21 @@ pub(super) async fn run(setup: &Setup, sandbox: &Sandbox, stop: &CancellationTok
     let stdin = reaper.stdin.take();
     let running = async {
         let exited = tokio::time::timeout(setup.timeout.into(), reaper.wait());
-        let ended = stop.run_until_cancelled(exited).await;
+        let ended = tokio::select! {
+            ended = stop.run_until_cancelled(exited) => Ok(ended),
+            passed = bounds.watch_setup() => Err(passed),
+        };
         drop(stdin);
         let _ = reaper.wait().await;
         ended
     };
     let (ended, tail) = tokio::join!(running, read_tail(output));
-    let cause = match ended {
+    let ended = ended.map_err(|passed| {
+        HostError::Run(format!(
+            "The project's set-up command was ended. {passed} Its last output:\n{tail}"
+        ))
+    });
+    let cause = match ended? {
         Some(Ok(Ok(status))) if status.success() => return Ok(()),
         Some(Ok(Ok(status))) => format!("failed ({status})"),
         Some(Ok(Err(error))) => format!("failed ({error})"),

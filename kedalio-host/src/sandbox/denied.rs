@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kedalio_core::{Context, HiddenPaths, Visibility};
+use kedalio_core::{Context, HiddenPaths, Reach};
 
 use super::layout::Layout;
 use crate::error::{HostError, Result};
@@ -12,7 +12,7 @@ use crate::error::{HostError, Result};
 const NAMES_SEARCHED_MAX: usize = 2_000_000;
 
 pub(super) fn is_denied(path: &Path, hidden_paths: &HiddenPaths, context: &Context) -> bool {
-    hidden_paths.visibility(&path.to_string_lossy(), context) == Visibility::Hidden
+    hidden_paths.hidden(&path.to_string_lossy(), context) == Reach::Whole
 }
 
 /// Searches for them from the root down, and hides them.
@@ -25,16 +25,16 @@ pub(super) fn hide(
     let mut pending = vec![(PathBuf::from("/"), PathBuf::from("/"))];
     for _ in 0..NAMES_SEARCHED_MAX {
         let Some((written, location)) = pending.pop() else { return Ok(()) };
-        let folder = match hidden_paths.visibility(&written.to_string_lossy(), context) {
+        let folder = match hidden_paths.hidden(&written.to_string_lossy(), context) {
             _ if layout.is_kernel_path(&location) => None,
-            Visibility::Visible => None,
-            Visibility::WildcardAncestor => {
+            Reach::Nothing => None,
+            Reach::WildcardAncestor => {
                 let is_folder = location.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
                 (is_folder && layout.reveals(&location)).then_some(location)
             }
             // Even if the sandbox does not show it, a link in it may lead to what it does.
-            Visibility::NamedAncestor => location.canonicalize().ok().filter(|real| real.is_dir()),
-            Visibility::Hidden => {
+            Reach::NamedAncestor => location.canonicalize().ok().filter(|real| real.is_dir()),
+            Reach::Whole => {
                 layout.hide(&location);
                 None
             }
@@ -60,6 +60,6 @@ pub(super) fn hide(
 }
 
 /// On a shared machine, the folders above a home can be entered but not listed.
-fn towards_home<'a>(folder: &Path, context: &'a Context) -> Option<&'a OsStr> {
+pub(super) fn towards_home<'a>(folder: &Path, context: &'a Context) -> Option<&'a OsStr> {
     Path::new(context.home.as_ref()?).strip_prefix(folder).ok()?.iter().next()
 }

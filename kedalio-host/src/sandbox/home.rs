@@ -1,14 +1,13 @@
-//! Builds a run's home folder: toolchains, caches, and settings without their credentials.
+//! Builds a run's home folder, with the user's toolchains and caches.
 //!
-//! The folder is the run's own, so any tool can write there. It shows the entries of the user's
-//! home whose names have no dot in front. Dot files are where programs keep their logins, so it
-//! shows only those that are listed here.
+//! The folder is the run's own, so any tool can write there. Dot files are where programs keep
+//! their logins, so even with the owner's files open it shows only those that are listed here.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::environment::{self, paths_in};
 use super::layout::{Layout, Mount, backing_folder};
+use super::system;
 use crate::fs_util::list_folder;
 
 /// A folder in which tools keep things, and what a run gets of it.
@@ -33,7 +32,7 @@ const BASES: [BaseFolder; 5] = [
         caches: "
             .npm/_cacache .bun/install/cache .yarn/berry/cache .m2/repository .gradle/caches
             .gradle/wrapper .nuget/packages",
-        settings: ".gitconfig .npmrc .pip/pip.conf",
+        settings: ".gitconfig .npmrc .yarnrc .yarnrc.yml .pip/pip.conf .m2/settings.xml",
     },
     BaseFolder {
         variable: "CARGO_HOME",
@@ -64,11 +63,6 @@ const BASES: [BaseFolder; 5] = [
         settings: "",
     },
 ];
-
-/// What a folder of programs needs beside it.
-const BESIDE_PROGRAMS: [&str; 4] = ["lib", "libexec", "include", "pyvenv.cfg"];
-/// A setting whose name holds one of these is not copied.
-const SECRET_NAMES: [&str; 6] = ["auth", "token", "pass", "secret", "key", "header"];
 
 /// The user's home, unless that is the whole machine.
 pub(super) fn user_home() -> Option<PathBuf> {
@@ -102,114 +96,53 @@ pub(super) fn caches() -> Vec<PathBuf> {
     all.clone().into_iter().chain(elsewhere).collect()
 }
 
-/// Lays the home folder out. What the run writes there is kept in `folder`.
+/// Gives the run a home folder of its own, which is kept in `folder`.
 pub(super) fn lay_out(layout: &mut Layout, folder: &Path) {
     if let Some(home) = user_home() {
         let home = layout.resolve(&home);
         layout.put(&home, Mount::own(folder, &home));
-        let entries = list_folder(&home);
-        for entry in entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
-        {
-            layout.show_entry(entry.path());
-        }
     }
+}
+
+/// Shows the entries of the user's home whose names have no dot in front.
+pub(super) fn show_ordinary_files(layout: &mut Layout) {
+    let Some(home) = user_home() else { return };
+    for entry in list_folder(layout.resolve(&home)).filter(|entry| !is_dot_file(&entry.path())) {
+        layout.show_entry(entry.path());
+    }
+}
+
+pub(super) fn is_dot_file(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// Shows the user's toolchains and caches. What the run writes there is kept in `folder`.
+pub(super) fn show_toolchains(layout: &mut Layout, folder: &Path) {
     for path in bases().map(|(path, _)| path).chain(user_caches()) {
         let path = layout.resolve(&path);
-        if layout.shows(&path) {
+        if layout.writable_folder(&path).is_none() {
             layout.put(&path, Mount::own(folder, &path));
         }
     }
     let toolchains = listed_paths(|base| base.toolchains).chain(paths_in(environment::TOOLCHAINS));
     let toolchains = toolchains.map(|path| (path, false));
     for (path, is_cache) in toolchains.chain(user_caches().map(|path| (path, true))) {
-        if path.is_dir() && !user_home().is_some_and(|home| home.starts_with(&path)) {
+        if path.is_file() {
+            layout.show(&path);
+        } else if path.is_dir() && !holds_the_home(&path) && !system::is_prefix(&path) {
             let path = layout.resolve(&path);
             layout.put(&path, Mount::Overlay { changes: backing_folder(folder, &path), is_cache });
-        } else {
-            layout.show(&path);
         }
     }
 }
 
-/// Shows the programs on `PATH`, and the certificates that the environment names.
-pub(super) fn show_programs(layout: &mut Layout) {
-    for folder in paths_in("PATH") {
-        layout.show(&folder);
-        if folder.ends_with("bin") {
-            BESIDE_PROGRAMS.iter().for_each(|name| layout.show(&folder.with_file_name(name)));
-        }
-    }
-    paths_in(environment::CERTIFICATES).iter().for_each(|path| layout.show(path));
+pub(super) fn holds_the_home(folder: &Path) -> bool {
+    let real = |path: &Path| path.canonicalize().unwrap_or(path.to_owned());
+    let folder = real(folder);
+    folder.parent().is_none() || user_home().is_some_and(|home| real(&home).starts_with(folder))
 }
 
-/// The user's settings for git and package managers, such as a registry's mirror.
-pub(super) fn settings() -> impl Iterator<Item = (PathBuf, String)> {
-    listed_paths(|base| base.settings).filter_map(|path| {
-        let text = without_credentials(&String::from_utf8_lossy(&fs::read(&path).ok()?));
-        Some((path, text))
-    })
-}
-
-fn without_credentials(settings: &str) -> String {
-    let names_a_secret = |before: &str| {
-        let name = before.split_whitespace().next_back().unwrap_or_default().to_lowercase();
-        SECRET_NAMES.iter().any(|word| name.contains(word))
-    };
-    // Any variable may hold a secret, whatever its name, and mise and cargo set them in `[env]`.
-    let mut is_in_env = false;
-    let is_outside_env = move |line: &&str| {
-        if line.trim_start().starts_with('[') {
-            is_in_env = line.trim_start_matches(['[', ' ', '\t']).starts_with("env");
-        }
-        !is_in_env
-    };
-    // A comment is often a credential that was put out of use.
-    let is_kept = |line: &&str| {
-        !line.trim_start().starts_with(['#', ';']) && !line.rsplit('=').skip(1).any(names_a_secret)
-    };
-    let without_user = |address: &str| {
-        let end = address.find(['/', ' ', '"']).unwrap_or(address.len());
-        address[address[..end].rfind('@').map_or(0, |at| at + 1)..].to_owned()
-    };
-    let clean = |line: &str| {
-        let mut parts = line.split("://");
-        let start = parts.next().unwrap_or_default().to_owned();
-        parts.fold(start, |line, address| line + "://" + &without_user(address)) + "\n"
-    };
-    settings.lines().filter(is_outside_env).filter(is_kept).map(clean).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn settings_keep_their_mirrors_and_lose_their_credentials() {
-        let settings = "registry=https://auth.example.test/npm/\r
-//auth.example.test/npm/:_authToken=SECRET
-_auth = SECRET==
-# old: SECRET
-[global]
-index-url = https://me:SEC@RET@mirror.example.test/@scope https://SECRET@other.example.test
-[registries]
-ours = { index = \"sparse+https://example.test\", token = \"SECRET\" }
-[http]
-    extraHeader = Authorization: Bearer SECRET
-[user]
-    email = me@example.test";
-        let expected = "registry=https://auth.example.test/npm/
-[global]
-index-url = https://mirror.example.test/@scope https://other.example.test
-[registries]
-[http]
-[user]
-    email = me@example.test\n";
-        assert_eq!(without_credentials(settings), expected);
-    }
-
-    #[test]
-    fn settings_lose_the_variables_that_they_set() {
-        let settings = "[env]\nGH_PAT = 'SECRET'\nPEM = '''\nSECRET\n'''\n[tools]\nnode = '24'";
-        assert_eq!(without_credentials(settings), "[tools]\nnode = '24'\n");
-    }
+/// Where the user keeps the settings of git and package managers.
+pub(super) fn settings_files() -> impl Iterator<Item = PathBuf> {
+    listed_paths(|base| base.settings)
 }

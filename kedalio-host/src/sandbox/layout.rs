@@ -72,7 +72,7 @@ impl Layout {
     }
 
     /// The mount that a path is in, and the rest of the path.
-    fn enclosing<'a>(&self, path: &'a Path) -> (&Mount, &'a Path) {
+    pub(super) fn enclosing<'a>(&self, path: &'a Path) -> (&Mount, &'a Path) {
         let found = |start: &Path| Some((self.0.get(start)?, path.strip_prefix(start).ok()?));
         path.ancestors().find_map(found).unwrap_or((&Mount::Empty, path))
     }
@@ -94,6 +94,11 @@ impl Layout {
     /// Whether the sandbox has a `/dev` or a `/proc` of its own there.
     pub(super) fn is_kernel_path(&self, path: &Path) -> bool {
         matches!(self.enclosing(path).0, Mount::Devices | Mount::Processes)
+    }
+
+    /// Whether something is mounted at or below a path.
+    pub(super) fn has_mounts_in(&self, path: &Path) -> bool {
+        self.0.contains_key(path) || self.inside(path).next().is_some()
     }
 
     /// The run's own folder that a path is in, and the rest of the path.
@@ -130,7 +135,8 @@ impl Layout {
     pub(super) fn show(&mut self, path: &Path) {
         if path.is_absolute() && path.exists() && !self.is_kernel_path(path) {
             let real = self.resolve(path);
-            if !self.shows(&real) && !matches!(self.0.get(&real), Some(Mount::Writable(_))) {
+            let is_own = matches!(self.0.get(&real), Some(Mount::Writable(_) | Mount::File(_)));
+            if !self.shows(&real) && !is_own && !self.is_kernel_path(&real) {
                 self.0.insert(real, Mount::ReadOnly);
             }
         }
@@ -167,6 +173,12 @@ impl Layout {
             self.split_into_entries(there);
         }
         self.0.insert(path.to_owned(), mount);
+    }
+
+    /// Puts a file of the host's in the place of one that is seen, or in a folder that is not.
+    pub(super) fn replace_file(&mut self, path: &Path, source: PathBuf) {
+        let real = self.resolve(path);
+        self.put(&real, Mount::File(source));
     }
 
     /// Hides what a path really leads to, and all below it.
@@ -208,7 +220,7 @@ impl Layout {
         fits
     }
 
-    fn has_room(&self, more: usize) -> bool {
+    pub(super) fn has_room(&self, more: usize) -> bool {
         self.0.len() + more <= MOUNTS_MAX
     }
 

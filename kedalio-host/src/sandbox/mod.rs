@@ -1,7 +1,7 @@
 //! The sandbox: bubblewrap around every process of a run.
 //!
-//! A run sees the machine read-only, less what is hidden, and writes only to its working tree and
-//! to a home folder and a `/tmp` of its own. It has its own processes, and the machine's network.
+//! A run sees the system's programs and the user's toolchains, and writes only to its working tree
+//! and to a home folder and a `/tmp` of its own. It has its own processes.
 
 mod bubblewrap;
 mod denied;
@@ -9,13 +9,23 @@ pub(crate) mod environment;
 mod home;
 mod keys;
 mod layout;
+mod loader;
+mod obstacle;
+mod plan;
+pub(crate) mod processes;
+mod programs;
+mod settings;
+mod shown;
+mod system;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use kedalio_api::SandboxSettings;
-use kedalio_core::{Context, HiddenPaths, find_links, follow_links};
+use kedalio_core::{Call, Context, HiddenPaths, find_links};
+use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::process::Command;
 
@@ -23,19 +33,19 @@ use self::bubblewrap::Bubblewrap;
 pub(crate) use self::bubblewrap::check_linux;
 pub(crate) use self::environment::locate;
 use self::layout::{Layout, Mount};
+use self::loader::Loaders;
+pub(crate) use self::obstacle::Obstacle;
+use self::processes::{ProcessId, ProcessTable};
 use crate::error::{HostError, Result};
-use crate::untrusted::UntrustedFolder;
 use crate::{fs_util, reaper};
 
 /// More paths to show, for a toolchain that the sandbox does not know.
 const SHOWN_VARIABLE: &str = "KEDALIO_SANDBOX_SHOW";
 const TEMPORARY: [&str; 2] = ["/tmp", "/var/tmp"];
-/// Without these no program starts, so they are shown whatever a rule says.
-const PROGRAMS: &str = "
-    /usr /bin /sbin /lib /lib32 /lib64 /etc/ld.so.cache /etc/alternatives
-    /nix/store /gnu/store /run/current-system /home/linuxbrew/.linuxbrew";
-/// Without these no model is reached.
-const NETWORK: &str = "/etc/resolv.conf /etc/nsswitch.conf /etc/ssl/certs /etc/pki/tls/certs";
+const SHELL: &str = "/bin/bash";
+/// The sandbox's first process, which reaps the orphans. Bubblewrap's own would let any command
+/// take the engine's input and output from it. The limit stops a fork bomb between two counts.
+const FIRST_PROCESS: &str = r#"ulimit -u "$1" 2>/dev/null; "${@:2}"; exit"#;
 
 /// Creates the sandboxes of one host.
 #[derive(Clone, Debug)]
@@ -77,6 +87,20 @@ pub(crate) struct Sandbox {
     /// None if the owner has turned the sandbox off.
     isolation: Option<(Bubblewrap, Layout)>,
     additions: Additions,
+    folder: PathBuf,
+    /// What the kernel lets a run of an ordinary user have, in processes and threads.
+    processes_max: OnceLock<u64>,
+    state: Mutex<State>,
+}
+
+/// What is known of the program that runs in a sandbox.
+#[derive(Debug, Default)]
+struct State {
+    conceals_next: bool,
+    loaders: Loaders,
+    table: Option<Arc<ProcessTable>>,
+    /// The processes that were there before the agent's first call, once it has made one.
+    engine: Option<Vec<ProcessId>>,
 }
 
 /// A path that one process needs besides its own program.
@@ -99,20 +123,26 @@ impl SandboxFactory {
     }
 
     pub(crate) async fn open(&self, spec: SandboxSpec) -> Result<Sandbox> {
-        let worktree = PathBuf::from(&spec.context.worktree);
-        let additions = spec.additions.clone();
+        let sandbox = Sandbox {
+            worktree: PathBuf::from(&spec.context.worktree),
+            isolation: None,
+            additions: spec.additions.clone(),
+            folder: spec.folder.clone(),
+            processes_max: OnceLock::new(),
+            state: Mutex::default(),
+        };
         if !spec.is_enabled {
-            return Ok(Sandbox { worktree, isolation: None, additions });
+            return Ok(sandbox);
         }
         let bubblewrap = self.bubblewrap.clone().map_err(HostError::Run)?;
         let sealed = self.sealed.clone();
-        let layout = tokio::task::spawn_blocking(move || lay_out(&spec, &sealed)).await;
+        let layout = tokio::task::spawn_blocking(move || plan::lay_out(&spec, &sealed)).await;
         let mut layout = layout.map_err(|error| HostError::Run(error.to_string()))??;
         // Overlays need bubblewrap 0.11, and file systems that support them.
         if layout.has_overlays() && bubblewrap.check(&layout).await.is_err() {
             layout.remove_overlays();
         }
-        Ok(Sandbox { worktree, isolation: Some((bubblewrap, layout)), additions })
+        Ok(Sandbox { isolation: Some((bubblewrap, layout)), ..sandbox })
     }
 
     /// Bubblewrap's program, or else why this machine has no sandbox.
@@ -129,7 +159,7 @@ impl SandboxFactory {
     ) -> Result<Vec<OsString>> {
         let bubblewrap = self.bubblewrap.clone().map_err(HostError::Run)?;
         let mut layout = Layout::new(Mount::Empty);
-        PROGRAMS.split_whitespace().for_each(|path| layout.show(Path::new(path)));
+        system::show_programs(&mut layout);
         programs.iter().for_each(|path| layout.show(path));
         self.sealed.iter().for_each(|path| layout.hide(path));
         files.iter().for_each(|path| layout.show(path));
@@ -137,47 +167,6 @@ impl SandboxFactory {
         arguments.extend(["--unshare-net".into(), "--".into()]);
         Ok(arguments)
     }
-}
-
-/// Each step overrides those before it.
-fn lay_out(spec: &SandboxSpec, sealed: &[PathBuf]) -> Result<Layout> {
-    let SandboxSpec { folder, context, hidden_paths, object_folders, .. } = spec;
-    let is_new = !folder.exists();
-    let mut layout = Layout::new(Mount::ReadOnly);
-    // Services and sessions keep their sockets and secrets here.
-    layout.hide(Path::new("/run"));
-    for path in TEMPORARY {
-        let path = layout.resolve(Path::new(path));
-        layout.put(&path, Mount::own(folder, &path));
-    }
-    home::lay_out(&mut layout, folder);
-    keys::paths(home::user_home().as_deref()).iter().for_each(|path| layout.hide(path));
-    home::show_programs(&mut layout);
-    environment::paths_in(SHOWN_VARIABLE).iter().for_each(|path| layout.show(path));
-    // Hidden first, so that other runs' trees are not searched.
-    sealed.iter().for_each(|path| layout.hide(path));
-    denied::hide(&mut layout, hidden_paths, context)?;
-
-    let needed = [PROGRAMS, NETWORK].into_iter().flat_map(str::split_whitespace);
-    needed.for_each(|path| layout.show(Path::new(path)));
-    sealed.iter().for_each(|path| layout.seal(path));
-    object_folders.iter().for_each(|path| layout.show(path));
-    layout.put(Path::new(&context.worktree), Mount::Writable(context.worktree.clone().into()));
-    for (path, source) in &spec.additions.files {
-        let path = layout.resolve(path);
-        layout.put(&path, Mount::File(source.clone()));
-    }
-    layout.prepare()?;
-
-    for (path, settings) in home::settings().filter(|_| is_new) {
-        let location = follow_links(&path, |link| layout.read_link(link));
-        if let Some((own, name)) = layout.writable_folder(&location)
-            && !denied::is_denied(&path, hidden_paths, context)
-        {
-            UntrustedFolder::new(own).write(name, settings.as_bytes())?;
-        }
-    }
-    Ok(layout)
 }
 
 impl Sandbox {
@@ -198,20 +187,78 @@ impl Sandbox {
         if let Some((bubblewrap, layout)) = &self.isolation {
             let mut layout = layout.clone();
             show_with_its_packages(&mut layout, &program);
+            let mut programs = vec![Path::new(SHELL), &program];
             for extra in extras {
                 match extra {
-                    ExtraPath::Program(other) => show_with_its_packages(&mut layout, other),
+                    ExtraPath::Program(other) => {
+                        show_with_its_packages(&mut layout, other);
+                        programs.push(other);
+                    }
                     ExtraPath::Private(folder) => {
                         layout.put(folder, Mount::Writable(folder.clone()))
                     }
                 }
             }
+            let mut state = self.state.lock();
+            if std::mem::take(&mut *state).conceals_next {
+                state.loaders = Loaders::conceal(&mut layout, &programs, &self.folder)?;
+            }
             layout.prepare()?;
-            command.args(bubblewrap.arguments(&layout, &self.worktree)).arg("--");
+            command.args(bubblewrap.arguments(&layout, &self.worktree));
+            command.args(["--as-pid-1", "--", SHELL, "--norc", "-p", "-c", FIRST_PROCESS]);
+            let processes_max = self.processes_max.get().map_or("soft".into(), u64::to_string);
+            command.arg(&self.folder).arg(processes_max);
             command.env("TMPDIR", TEMPORARY[0]);
         }
         command.arg(program);
         Ok(command)
+    }
+
+    /// Keeps the memory of the next [`Self::command`] from all that it starts. Until
+    /// [`Self::note_call`] the same holds for every program there, and none can link or sandbox.
+    pub(crate) fn conceal_next_program(&self) {
+        self.state.lock().conceals_next = true;
+    }
+
+    /// Notes that the engine has started, since it asks about a call. What starts later is a command.
+    pub(crate) fn note_call(&self) -> Result<()> {
+        if self.state.lock().engine.is_some() {
+            return Ok(());
+        }
+        let processes = self.processes().map(|table| table.list()).unwrap_or_default();
+        let mut state = self.state.lock();
+        state.engine.get_or_insert(processes.iter().map(|process| process.id).collect());
+        std::mem::take(&mut state.loaders).reveal()
+    }
+
+    /// The processes of the program that runs now, unless the sandbox is off.
+    pub(crate) fn processes(&self) -> Option<Arc<ProcessTable>> {
+        self.isolation.as_ref()?;
+        let mut state = self.state.lock();
+        if state.table.is_none() {
+            state.table = ProcessTable::find(&self.folder).map(Arc::new);
+        }
+        state.table.clone()
+    }
+
+    /// Whether a process was started for one of the agent's calls, and so is not the engine's.
+    pub(crate) fn is_command(&self, process: ProcessId) -> bool {
+        self.state.lock().engine.as_ref().is_some_and(|engine| !engine.contains(&process))
+    }
+
+    /// Has the kernel refuse more processes to later commands. It refuses none to root.
+    pub(crate) fn limit_processes(&self, processes_max: u64) {
+        self.processes_max.get_or_init(|| processes_max);
+    }
+
+    /// The host's folder below which the run writes, unless the sandbox is off.
+    pub(crate) fn written_folder(&self) -> Option<&Path> {
+        self.isolation.as_ref().and(self.worktree.parent())
+    }
+
+    /// What keeps a file tool's call from working here, whatever the rules say.
+    pub(crate) fn obstacle(&self, call: &Call, context: &Context) -> Option<Obstacle> {
+        Obstacle::find(&self.isolation.as_ref()?.1, call, context)
     }
 
     /// The folders in which tools keep what they fetch, if those are the run's own.

@@ -9,12 +9,12 @@ use kedalio_testkit::e2e::{
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::with_data_at_home;
+use super::{with_data_at_home, with_files_open};
 
 #[test]
 fn a_script_reads_the_data_of_no_server_or_host_on_its_machine() {
     for env in EngineFixture::of_each_user() {
-        let mut env = with_data_at_home(env);
+        let mut env = with_files_open(with_data_at_home(env));
         for host in ["near", "far"] {
             env.write_at_home(&format!("{host}/note"), "");
             symlink(env.home.join(host), env.home.with_file_name(host)).unwrap();

@@ -9,14 +9,14 @@ use kedalio_testkit::e2e::{Account, EngineFixture, LEAD, SECRET, Script, eventua
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::{CLASSIFIED, with_data_at_home};
+use super::{CLASSIFIED, with_data_at_home, with_files_open};
 
 const SEARCH: &str = "grep -rhs -D skip -e CLASS''IFIED -e PUB''LIC ~/";
 
 #[test]
 fn a_script_cannot_read_another_run_the_servers_data_or_the_users_keys() {
     for env in EngineFixture::of_each_user() {
-        let mut env = with_data_at_home(env);
+        let mut env = with_files_open(with_data_at_home(env));
         let keys = ".ssh/id .gnupg/key .aws/credentials .git-credentials .cargo/credentials.toml \
                     .claude/.credentials.json .codex/auth.json .config/new-tool/login .bashrc \
                     dotfiles/kube/config cloud/account.json data/note";
@@ -66,7 +66,7 @@ fn check_visible_processes(mut env: EngineFixture) {
 
 #[test]
 fn a_script_cannot_read_what_a_read_deny_names_at_any_level() {
-    for mut env in EngineFixture::of_each_user() {
+    for mut env in EngineFixture::of_each_user().map(with_files_open) {
         let denied = "Notes/owners Notes/projects Notes/leads Notes/childs Notes/a/b/site.pem \
                       pay/may elsewhere/secret .cache/pip/denied";
         denied.split(' ').for_each(|name| env.write_at_home(name, CLASSIFIED));
@@ -96,7 +96,7 @@ fn a_script_cannot_read_what_a_read_deny_names_at_any_level() {
 
 #[test]
 fn a_deny_of_the_whole_machine_leaves_what_programs_need_to_start() {
-    let mut env = EngineFixture::new();
+    let mut env = with_files_open(EngineFixture::new());
     env.write_at_home("notes", CLASSIFIED);
     env.commit(&[("probe.sh", "cat /etc/passwd ~/notes >seen; git status --short >>seen")]);
     env.model.set_script(LEAD, Script::new().bash("sh probe.sh"));

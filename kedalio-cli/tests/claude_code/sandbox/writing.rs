@@ -7,12 +7,12 @@ use kedalio_testkit::e2e::{EngineFixture, LEAD, Script, eventually};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::{CLASSIFIED, home_snapshot, with_data_at_home};
+use super::{CLASSIFIED, home_snapshot, with_data_at_home, with_files_open};
 
 #[test]
 fn a_script_writes_only_to_its_own_folders_and_the_sandbox_leaves_no_trace() {
     for env in EngineFixture::of_each_user() {
-        let mut env = with_data_at_home(env);
+        let mut env = with_files_open(with_data_at_home(env));
         env.write_at_home("notes/old", "old");
         env.write_at_home(".bashrc", "# old");
         let moved = env.home.join("app");
