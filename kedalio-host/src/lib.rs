@@ -23,6 +23,7 @@
 //! ```
 #![warn(missing_docs)]
 
+mod bounds;
 mod config;
 mod context;
 pub mod data_folder;

@@ -16,6 +16,9 @@ impl RunHandle for Agent {
             let (cwd, branch) = (Some(cwd.to_owned()), self.tree().branch());
             let context =
                 Context { cwd: cwd.clone(), branch: branch.clone(), ..self.context.clone() };
+            if let Some(obstacle) = self.prepare_sandbox(&call, &context).await? {
+                return Ok(Permission::Refused(obstacle));
+            }
             let pushes = self.tree().resolve(call.refspecs(&context)).await;
             let links =
                 self.sandbox.get().map(|sandbox| sandbox.resolve_links(call.paths(&context)));

@@ -5,6 +5,7 @@ mod checkout;
 mod handle;
 mod inbox;
 mod instructions;
+mod obstacles;
 mod pending_push;
 mod release;
 mod setup;
@@ -21,6 +22,7 @@ use tokio_util::sync::CancellationToken;
 use self::agent::Agent;
 use self::pending_push::PendingPush;
 pub(crate) use self::pending_push::retry_push;
+use crate::bounds::Bounds;
 use crate::context::HostContext;
 use crate::driver::Launch;
 use crate::error::{HostError, Result};
@@ -100,9 +102,10 @@ async fn run_engine(
     };
     let sandbox = Arc::new(host.sandboxes.open(spec).await?);
     agent.sandbox.get_or_init(|| sandbox.clone());
+    let bounds = Bounds::new(sandbox.clone(), claimed.sandbox.limits, agent.notices.clone());
     if let Some(new_tree) = new_tree {
         if let Some(setup) = &claimed.setup {
-            setup::run(setup, &sandbox, stop).await?;
+            setup::run(setup, &sandbox, &bounds, stop).await?;
         }
         checkout::make_ready(run, agent, &new_tree).await?;
     }
@@ -122,6 +125,7 @@ async fn run_engine(
         biased;
         () = stop.cancelled() => Ok(()),
         error = agent.halted.wait() => Err(HostError::Run(error.clone())),
+        passed = bounds.watch() => Err(passed),
         never = agent.publisher.push_periodically(host.push_period) => match never {},
         outcome = turns::converse(session.as_mut(), agent, &run.brief) => outcome,
     };

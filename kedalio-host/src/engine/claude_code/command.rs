@@ -54,6 +54,7 @@ pub(super) fn build(
     let team_tools = json!({ "mcpServers": { "kedalio": {
         "type": "sdk", "name": "kedalio", "alwaysLoad": true, "timeout": TIMEOUT_SECONDS * 1000,
     } } });
+    launch.sandbox.conceal_next_program();
     let mut command = match access {
         ModelAccess::Metered(_) => launch.command(program)?,
         ModelAccess::Subscription { .. } => {
