@@ -33,13 +33,15 @@ pub fn root_cause(error: &(dyn Error + 'static)) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
+/// Whether an address is one of this machine's, which alone can be bound.
+pub fn is_own_address(address: IpAddr) -> bool {
+    address.to_canonical().is_loopback() || UdpSocket::bind((address, 0)).is_ok()
+}
+
 pub(crate) fn is_this_machine(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     match host.parse::<IpAddr>() {
-        // Only an address of this machine's can be bound, such as one that its server listens on.
-        Ok(address) => {
-            address.to_canonical().is_loopback() || UdpSocket::bind((address, 0)).is_ok()
-        }
+        Ok(address) => is_own_address(address),
         Err(_) => host.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
     }
 }

@@ -54,6 +54,6 @@ pub use sandbox::{
     Endpoint, RegistryAccess, ResourceLimits, RunSecrets, SandboxSettings, SecretValue,
 };
 pub use secret::{Secret, SigningSecret};
-pub use web_push::{WebPushEndpoint, is_public_address};
+pub use web_push::{WebPushEndpoint, is_public_address, is_public_host};
 
 type Result<T, E = ApiRefusal> = std::result::Result<T, E>;

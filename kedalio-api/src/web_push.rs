@@ -28,7 +28,7 @@ impl WebPushEndpoint {
         let is_allowed = |url: &Url| match url.scheme() {
             _ if endpoint.len() > BYTES_MAX || url.authority().contains('@') => false,
             "http" | "https" if address::is_loopback(url) => server.is_loopback(),
-            "https" => url.host().is_some_and(is_public_host),
+            "https" => url.host().is_some_and(|host| is_public_host(&host)),
             _ => false,
         };
         let url =
@@ -46,14 +46,15 @@ pub fn is_public_address(address: IpAddr) -> bool {
     }
 }
 
-fn is_public_host(host: Host<&str>) -> bool {
+/// Whether a host may be on the public internet, as far as its spelling tells.
+pub fn is_public_host(host: &Host<impl AsRef<str>>) -> bool {
     match host {
         Host::Domain(name) => {
-            let name = name.trim_end_matches('.');
+            let name = name.as_ref().trim_end_matches('.');
             name.contains('.') && !PRIVATE_SUFFIXES.iter().any(|suffix| name.ends_with(suffix))
         }
-        Host::Ipv4(address) => is_public_address(address.into()),
-        Host::Ipv6(address) => is_public_address(address.into()),
+        Host::Ipv4(address) => is_public_v4(*address),
+        Host::Ipv6(address) => is_public_address((*address).into()),
     }
 }
 

@@ -16,6 +16,7 @@ use tokio::process::Command;
 
 use crate::error::HostError;
 use crate::meter::{Ledger, Meter, Provider};
+use crate::network::Network;
 use crate::sandbox::Sandbox;
 
 /// A boxed future that can fail with a [`HostError`].
@@ -104,6 +105,8 @@ pub struct Launch {
     /// What to add to the system prompt.
     pub instructions: String,
     pub(crate) sandbox: Arc<Sandbox>,
+    /// None if the run shares the host's network.
+    pub(crate) network: Option<Arc<Network>>,
     pub(crate) ledger: Arc<Ledger>,
 }
 
@@ -116,7 +119,15 @@ impl Launch {
 
     /// Starts a meter that charges the run for its calls to `provider`.
     pub fn meter(&self, provider: Provider) -> Result<Meter, HostError> {
-        Meter::start(provider, self.ledger.clone())
+        let meter = Meter::start(provider, self.ledger.clone())?;
+        self.forward(meter.port)?;
+        Ok(meter)
+    }
+
+    /// Lets the run's processes reach a server of the driver's at this port of 127.0.0.1. Their
+    /// loopback is otherwise their own.
+    pub fn forward(&self, port: u16) -> Result<(), HostError> {
+        self.network.as_ref().map_or(Ok(()), |network| network.forward(port))
     }
 
     /// Charges the run a cost that no meter saw, and returns when the server has it.

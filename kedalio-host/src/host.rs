@@ -5,6 +5,7 @@ use std::time::Duration;
 use kedalio_api::{Client, HostReport};
 use kedalio_core::DurationSpec;
 use parking_lot::Mutex;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
@@ -15,10 +16,11 @@ use crate::error::{HostError, Result};
 use crate::folder::HostFolder;
 use crate::sandbox::SandboxFactory;
 use crate::supervisor::RunSupervisor;
-use crate::{engine, run};
+use crate::{engine, network, run};
 
 /// How long a host tries to tell the server that it is shutting down.
 const LEAVE_TIMEOUT: Duration = Duration::from_secs(2);
+const DESCRIPTORS: u64 = 65_536;
 const PUSH_PERIOD_VARIABLE: &str = "KEDALIO_PUSH_EVERY";
 const PUSH_PERIOD: Duration = Duration::from_secs(120);
 
@@ -37,6 +39,7 @@ impl Host {
             config;
         let (drivers, push_period) = (drivers.unwrap_or_else(engine::drivers), push_period()?);
         let (client, folder) = (Client::new(&server_url, token)?, HostFolder::open(&folder)?);
+        raise_descriptor_limit();
         hidden.push(folder.path().to_owned());
         let (sandboxes, stores) = (SandboxFactory::new(hidden).await, Mutex::default());
         let instance = Some(Uuid::new_v4().to_string());
@@ -80,13 +83,29 @@ pub async fn probe() -> HostReport {
 async fn report_on(drivers: &[Box<dyn EngineDriver>], sandboxes: &SandboxFactory) -> HostReport {
     let git = tokio::process::Command::new("git").arg("version").output().await;
     let missing = |error| format!("git cannot be run ({error}); install it, and put it on PATH");
-    let (git_problem, sandbox_problem) = (git.err().map(missing), sandboxes.problem());
+    let (git_problem, sandbox_problem) = (git.err().map(missing), sandbox_problem(sandboxes).await);
     let mut report = HostReport { git_problem, sandbox_problem, ..HostReport::default() };
     for driver in drivers {
         report.engines.push(driver.probe().await);
         report.accounts.extend(driver.accounts());
     }
     report
+}
+
+async fn sandbox_problem(sandboxes: &SandboxFactory) -> Option<String> {
+    match sandboxes.bubblewrap() {
+        Ok(bubblewrap) => network::problem(bubblewrap).await,
+        Err(_) => sandboxes.problem(),
+    }
+}
+
+/// Each connection of a run takes several descriptors, and the usual soft limit is 1,024.
+fn raise_descriptor_limit() {
+    let limit = getrlimit(Resource::Nofile);
+    let wanted = limit.maximum.unwrap_or(u64::MAX).min(DESCRIPTORS);
+    let current = limit.current.map(|current| current.max(wanted));
+    // With fewer, only a busy host is slower.
+    let _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
 }
 
 fn push_period() -> Result<Duration> {

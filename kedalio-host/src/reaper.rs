@@ -13,7 +13,7 @@ use std::fs::{self, File, TryLockError};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 use std::{env, io, thread};
@@ -23,6 +23,7 @@ use rustix::io::Errno;
 use rustix::process::{self, Pid, Signal, WaitOptions};
 
 use crate::fs_util::list_folder;
+use crate::namespace;
 
 /// The hidden first argument with which a host starts its own program again as a reaper. A program
 /// that runs a [`Host`](crate::Host) must check for it before anything else, and call
@@ -34,6 +35,12 @@ const THIS_PROGRAM: &str = "/proc/self/exe";
 const ROLE_REAP: &str = "reap";
 const ROLE_REAP_SANDBOX: &str = "reap-sandbox";
 const ROLE_EXEC: &str = "exec";
+const ROLE_NETWORK: &str = "network";
+/// Comes before the path of each namespace that the engine is to join.
+const JOIN: &str = "--join";
+
+/// The arguments that make this program the helper of a network namespace.
+pub(crate) const NETWORK_HELPER: [&str; 2] = [REAPER_ARGUMENT, ROLE_NETWORK];
 
 /// How long processes get to save their state and drop their locks before they are killed.
 const GRACE: Duration = Duration::from_secs(2);
@@ -48,7 +55,8 @@ pub fn reaper_main() -> ExitCode {
         [role, run, command @ ..] if role == ROLE_REAP_SANDBOX => {
             supervise(run, command, terminate_sandboxed)
         }
-        [role, program, rest @ ..] if role == ROLE_EXEC => exec_engine(program, rest),
+        [role, command @ ..] if role == ROLE_EXEC => exec_engine(command),
+        [role] if role == ROLE_NETWORK => namespace::helper_main(),
         _ => Err(io::Error::other(format!("{REAPER_ARGUMENT} is only for Kedalio's own use"))),
     };
     outcome.unwrap_or_else(|error| {
@@ -62,12 +70,13 @@ pub fn reaper_main() -> ExitCode {
 pub(crate) fn command(
     run: &Path,
     is_sandbox: bool,
-    _namespaces: &[std::path::PathBuf],
+    namespaces: &[PathBuf],
 ) -> tokio::process::Command {
     let role = if is_sandbox { ROLE_REAP_SANDBOX } else { ROLE_REAP };
     let mut command = tokio::process::Command::new(THIS_PROGRAM);
     // In a group of its own, the reaper does not share the terminal's Ctrl-C with the host.
     command.arg0("keeper").args([REAPER_ARGUMENT, role]).arg(run).process_group(0);
+    command.args(namespaces.iter().flat_map(|path| [Path::new(JOIN), path]));
     command
 }
 
@@ -106,7 +115,16 @@ fn supervise(
 
 /// A separate step, since only a process itself can ask to be signalled when its parent dies. That
 /// signal covers a reaper that is killed along with its host.
-fn exec_engine(program: &OsStr, arguments: &[OsString]) -> io::Result<ExitCode> {
+fn exec_engine(mut command: &[OsString]) -> io::Result<ExitCode> {
+    let mut namespaces = Vec::new();
+    while let [option, path, rest @ ..] = command
+        && option == JOIN
+    {
+        namespaces.push(Path::new(path));
+        command = rest;
+    }
+    let (program, arguments) = command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    namespace::join(&namespaces)?;
     die_with_parent()?;
     Err(Command::new(program).args(arguments).exec())
 }

@@ -46,7 +46,7 @@ pub(crate) fn refusal(request: &Request) -> String {
     format!("The request for this call {outcome}.{note}{}", reason_lines(&request.reasons))
 }
 
-fn reason_lines(reasons: &[Reason]) -> String {
+pub(crate) fn reason_lines(reasons: &[Reason]) -> String {
     let line = |Reason { part, text, rule, .. }: &Reason| match rule {
         Some(rule) => format!("\n{part}: {text}: {rule}"),
         None => format!("\n{part}: {text}"),

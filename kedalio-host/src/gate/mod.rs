@@ -33,6 +33,7 @@ const RECEIVE: &str = "git-receive-pack";
 /// An open gate. It closes when it is dropped, and cuts the pushes in flight.
 #[derive(Debug)]
 pub(crate) struct PushGate {
+    pub(crate) port: u16,
     _closing: DropGuard,
 }
 
@@ -52,7 +53,8 @@ impl PushGate {
         let root = format!("/{}/origin", Uuid::new_v4().simple());
         publisher.tree.set_origin(&format!("http://{}{root}", port.address))?;
         let state = Arc::new(GateState { root, client, publisher, closing: port.closing.clone() });
-        Ok(Self { _closing: port.serve(Router::new().fallback(serve).with_state(state)).0 })
+        let router = Router::new().fallback(serve).with_state(state);
+        Ok(Self { port: port.address.port(), _closing: port.serve(router).0 })
     }
 }
 

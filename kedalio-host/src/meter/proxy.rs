@@ -40,6 +40,7 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 #[derive(Debug)]
 pub struct Meter {
     url: String,
+    pub(crate) port: u16,
     token: SecretString,
     ledger: Arc<Ledger>,
     closing: DropGuard,
@@ -78,8 +79,16 @@ impl Meter {
             closing: port.closing.clone(),
             history: Arc::default(),
         });
+        let number = port.address.port();
         let (closing, task) = port.serve(Router::new().fallback(serve).with_state(proxy));
-        Ok(Self { url, token: token.into(), ledger, closing, server: AbortOnDropHandle::new(task) })
+        Ok(Self {
+            url,
+            port: number,
+            token: token.into(),
+            ledger,
+            closing,
+            server: AbortOnDropHandle::new(task),
+        })
     }
 
     /// The address to use in place of the provider's.

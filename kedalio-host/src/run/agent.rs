@@ -1,7 +1,7 @@
 //! The host's state for one run's agent: its client, tree, inbox and ledger.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use kedalio_api::{Checks, ClaimedRun, Client};
 use kedalio_core::{Call, Context, RunId, Verdict};
@@ -13,6 +13,7 @@ use crate::context::HostContext;
 use crate::error::Result;
 use crate::git::{CommitFilter, WorkTree};
 use crate::meter::Ledger;
+use crate::network::Network;
 use crate::notices::Notices;
 use crate::publisher::BranchPublisher;
 use crate::sandbox::Sandbox;
@@ -30,6 +31,8 @@ pub(super) struct Agent {
     pub(super) notices: Notices,
     /// Set before its engine starts.
     pub(super) sandbox: OnceLock<Arc<Sandbox>>,
+    /// Set before its engine starts, if it has a network of its own. That ends with the engine.
+    pub(super) network: OnceLock<Weak<Network>>,
     pub(super) context: Context,
     pub(super) ledger: Arc<Ledger>,
     /// The first error with which the engine has halted the run.
@@ -49,6 +52,7 @@ impl Agent {
             client,
             notices: Notices::default(),
             sandbox: OnceLock::new(),
+            network: OnceLock::new(),
             context,
             ledger: Arc::new(ledger),
             halted: SetOnce::new(),

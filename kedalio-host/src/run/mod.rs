@@ -5,12 +5,14 @@ mod checkout;
 mod handle;
 mod inbox;
 mod instructions;
+mod packages;
 mod pending_push;
 mod release;
 mod setup;
 mod tools;
 mod turns;
 
+use std::future::pending;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -25,6 +27,7 @@ use crate::context::HostContext;
 use crate::driver::Launch;
 use crate::error::{HostError, Result};
 use crate::gate::PushGate;
+use crate::network::{Gateway, Network};
 use crate::reaper;
 use crate::sandbox::{Additions, SandboxSpec};
 use crate::text::fit_text;
@@ -88,7 +91,13 @@ async fn run_engine(
     } else {
         Some(checkout::check_out(host, claimed, agent, stop).await?)
     };
-    let _gate = PushGate::open(agent.client.clone(), agent.publisher.clone())?;
+    let gate = PushGate::open(agent.client.clone(), agent.publisher.clone())?;
+    let mut additions = Additions::default();
+    let network = open_network(host, claimed, agent).await?;
+    if let Some(network) = &network {
+        network.add_to(&mut additions)?;
+        agent.network.get_or_init(|| Arc::downgrade(network));
+    }
     let spec = SandboxSpec {
         is_enabled: claimed.is_sandboxed,
         folder: host.folder.sandbox(&run.id),
@@ -96,19 +105,24 @@ async fn run_engine(
         hidden_paths: claimed.hidden_paths.clone(),
         object_folders: agent.tree().store.object_folders(),
         settings: claimed.sandbox.clone(),
-        additions: Additions::default(),
+        additions,
     };
     let sandbox = Arc::new(host.sandboxes.open(spec).await?);
     agent.sandbox.get_or_init(|| sandbox.clone());
     if let Some(new_tree) = new_tree {
         if let Some(setup) = &claimed.setup {
-            setup::run(setup, &sandbox, stop).await?;
+            let command = setup::run(setup, &sandbox, stop);
+            match &network {
+                Some(network) => network.with_internet(command).await?,
+                None => command.await?,
+            }
         }
         checkout::make_ready(run, agent, &new_tree).await?;
     }
     host.folder.restore_engine_state(&run.id)?;
     let launch = Launch {
         sandbox,
+        network: network.clone(),
         ledger: agent.ledger.clone(),
         worktree: agent.tree().path().to_owned(),
         state: host.folder.engine_state(&run.id),
@@ -117,14 +131,38 @@ async fn run_engine(
         model: run.model.clone().or(run.engine.info().default_model.map(str::to_owned)),
         instructions: instructions::for_run(run, &claimed.base_branch, driver.instructions()),
     };
+    launch.forward(gate.port)?;
+    let network_failure = async {
+        match &network {
+            Some(network) => network.failure().await,
+            None => pending().await,
+        }
+    };
     let mut session = driver.start(launch, agent.clone())?;
     let outcome = tokio::select! {
         biased;
         () = stop.cancelled() => Ok(()),
         error = agent.halted.wait() => Err(HostError::Run(error.clone())),
+        error = network_failure => Err(error),
         never = agent.publisher.push_periodically(host.push_period) => match never {},
         outcome = turns::converse(session.as_mut(), agent, &run.brief) => outcome,
     };
     session.close().await;
     outcome
+}
+
+/// The run's own network, unless the owner has given it the host's.
+async fn open_network(
+    host: &HostContext,
+    claimed: &ClaimedRun,
+    agent: &Agent,
+) -> Result<Option<Arc<Network>>> {
+    if !claimed.is_sandboxed || claimed.sandbox.is_network_open {
+        return Ok(None);
+    }
+    let packages = packages::open(host, claimed, agent, Vec::new()).await?;
+    let (client, services) = (agent.client.clone(), claimed.sandbox.local_services.clone());
+    let gateway = Gateway::new(agent.id.clone(), client, agent.notices.clone(), packages, services);
+    let (bubblewrap, folder) = (host.sandboxes.bubblewrap()?, host.folder.run(&agent.id));
+    Ok(Some(Arc::new(Network::open(bubblewrap, &folder, gateway).await?)))
 }

@@ -12,9 +12,11 @@ mod listener;
 mod ntfy;
 mod owner_device;
 mod postgres;
+mod private_network;
 mod process;
 mod scripted_model;
 mod server;
+mod site;
 
 pub use self::api_client::{ApiClient, ApiResponse, RunClient, column, http_agent, text};
 pub use self::assertions::{TIMEOUT, assert_has, eventually};
@@ -25,8 +27,10 @@ pub use self::listener::{Listener, runtime};
 pub use self::ntfy::{NTFY_TOKEN, Ntfy};
 pub use self::owner_device::{OwnerDevice, Page};
 pub use self::postgres::Postgres;
+pub use self::private_network::{NAME_SERVER, PUBLIC, in_private_network};
 pub use self::process::{ChildGuard, CommandOutcome, git, isolated, kedalio, write_script};
 pub use self::scripted_model::{
     Conversation, LEAD, Script, ScriptedModel, event_frame, message_events,
 };
 pub use self::server::{TestServer, unused_address};
+pub use self::site::Site;

@@ -78,6 +78,7 @@ fn settings(launch: &Launch, meter: &Meter, hook_server: &HookServer) -> String 
         ("ignored", quoted(home.join("ignored"))),
         ("path", quoted(env::var_os("PATH").unwrap_or(SYSTEM_PATH.into()))),
         ("caches", caches),
+        ("network", launch.network.is_some().to_string()),
         ("meter", quoted(meter.url())),
         ("team_tools", quoted(hook_server.url(hook_server::TEAM_TOOLS))),
         ("hooks", quoted(hook_server.url(hook_server::HOOKS))),

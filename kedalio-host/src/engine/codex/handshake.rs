@@ -27,6 +27,7 @@ pub(super) async fn open(
     program: &Program,
     worktree: &Path,
     settings: Value,
+    has_own_network: bool,
 ) -> Result<Thread> {
     let client = json!({ "name": "kedalio", "version": env!("CARGO_PKG_VERSION") });
     let greeting = rpc.request("initialize", json!({ "clientInfo": client })).await?;
@@ -53,7 +54,8 @@ pub(super) async fn open(
     check_sandbox(rpc).await?;
 
     let (thread, is_resumed) = start_or_resume(rpc, settings).await?;
-    require(is_confined(&thread), "it would ask for approvals, or reach the network")?;
+    let is_confined = is_confined(&thread, has_own_network);
+    require(is_confined, "it would ask for approvals, or reach the network")?;
     Ok(Thread { id: thread["thread"]["id"].as_str().unwrap_or_default().to_owned(), is_resumed })
 }
 
@@ -117,9 +119,9 @@ async fn start_or_resume(rpc: &RpcClient, mut settings: Value) -> Result<(Value,
     Ok((rpc.request("thread/resume", settings).await?, true))
 }
 
-fn is_confined(thread: &Value) -> bool {
+fn is_confined(thread: &Value, has_own_network: bool) -> bool {
     thread["approvalPolicy"] == "never"
         && thread["modelProvider"] == "kedalio"
         && thread["sandbox"]["type"] == "workspaceWrite"
-        && thread["sandbox"]["networkAccess"] == false
+        && thread["sandbox"]["networkAccess"] == has_own_network
 }

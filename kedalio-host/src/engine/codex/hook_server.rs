@@ -33,7 +33,7 @@ const INBOX_BYTES_MAX: usize = 30_000;
 /// Dropping it closes the port, and cuts the calls in flight.
 #[derive(Debug)]
 pub(super) struct HookServer {
-    address: SocketAddr,
+    pub(super) address: SocketAddr,
     pub(super) token: SecretString,
     _closing: DropGuard,
 }

@@ -29,6 +29,7 @@ struct CodexSession {
     worktree: PathBuf,
     placeholders: Vec<PathBuf>,
     thread_settings: Value,
+    has_own_network: bool,
     thread: Thread,
 }
 
@@ -40,6 +41,7 @@ pub(in crate::engine) fn start(
 ) -> Started {
     let meter = launch.meter(Provider::new(Api::Responses, url, &key)?)?;
     let hook_server = HookServer::open(run)?;
+    launch.forward(hook_server.address.port())?;
     let placeholders = command::placeholders(&launch.worktree);
     let notes = notes::read(&launch.worktree, &["AGENTS.md", "CLAUDE.md"], &[]);
     let command = command::prepare(&program.path, &launch, &meter, &hook_server)?;
@@ -57,6 +59,7 @@ pub(in crate::engine) fn start(
         _hook_server: hook_server,
         worktree: launch.worktree,
         placeholders,
+        has_own_network: launch.network.is_some(),
         thread_settings: json!({
             "model": launch.model, "developerInstructions": launch.instructions + &notes,
         }),
@@ -68,7 +71,8 @@ impl Session for CodexSession {
     fn ready(&mut self) -> HostFuture<'_, ()> {
         Box::pin(async {
             let settings = self.thread_settings.clone();
-            let handshake = handshake::open(&self.rpc, &self.program, &self.worktree, settings);
+            let Self { rpc, program, worktree, has_own_network, .. } = self;
+            let handshake = handshake::open(rpc, program, worktree, settings, *has_own_network);
             self.thread = self.process.wait_ready("Codex", handshake, &mut self.turns).await?;
             Ok(())
         })

@@ -2,16 +2,15 @@
 
 use std::process::Command;
 
-use rustix::process::geteuid;
-
 use super::EngineFixture;
 use crate::e2e::CommandOutcome;
+use crate::e2e::private_network::is_real_root;
 use crate::e2e::process::{NOBODY, link_or_copy};
 
 impl EngineFixture {
     /// A fixture for the current user and, if that is root, one for an unprivileged user too.
     pub fn of_each_user() -> impl Iterator<Item = Self> {
-        let users = [None].into_iter().chain(geteuid().is_root().then_some(Some(NOBODY)));
+        let users = [None].into_iter().chain(is_real_root().then_some(Some(NOBODY)));
         users.map(|user| {
             let mut env = Self::new();
             env.user = user;
