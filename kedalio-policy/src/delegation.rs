@@ -85,6 +85,11 @@ impl Delegation {
         Self::load(permissions, about_keys.cloned().collect(), None)
     }
 
+    /// Whether it keeps the baseline.
+    pub fn has_baseline(&self) -> bool {
+        !self.permissions().without_baseline
+    }
+
     /// What was loaded but grants nothing: broken `allow` rules, modes and unknown keys.
     pub fn warnings(&self) -> &[Warning] {
         &self.0.warnings

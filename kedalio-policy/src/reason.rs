@@ -101,12 +101,20 @@ messages! {
         TouchesOtherRun => "touches another run's files";
         MayTouchOtherRun => "could touch another run's files; name the path plainly";
         ProtectedPath => "writes a protected path, which no allow rule covers";
-        // A team gives these three, when it settles a call that its rules would ask about.
+        // A team gives these, when it settles a call that its rules would ask about.
         EngineNeverAsks { engine: String } => "is refused, since {engine} never asks";
         RecentlyDenied { request: String, note: Option<String> }
             => "was just denied in request {request}{}",
             note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
         AllowedForSession { request: String } => "is allowed for the session by request {request}";
+        AllowedOnce { request: String } => "is allowed once by request {request}";
+        OpensHost => "a program tried to connect to this host; once it is allowed, the run's \
+            programs can send anything there";
+        NoOutsideNetwork { engine: String } => "is refused, since {engine} has no outside network";
+        AlreadyAsked { request: String, note: Option<String> }
+            => "was not allowed in request {request}{}",
+            note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+        TooManyHosts => "is refused with no request, since the run has asked for too many hosts";
         ..Uncertain(Uncertainty);
         ..Invalid(CallError);
     }

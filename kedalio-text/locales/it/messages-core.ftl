@@ -127,6 +127,7 @@ message-passkey_name = il nome della passkey
 message-device_name = il nome del dispositivo
 
 message-bad_branch = { $text } non è un nome valido per un ramo git; scrivine uno come main
+message-bad_connection_host = { $text } non è un host; scrivi un nome in minuscolo, come example.com, o un indirizzo IPv4
 message-bad_commit = { $text } non è un commit; indica il suo hash completo, come lo stampa `git rev-parse`
 message-short_ref = scrivi { $text } per esteso, come in refs/heads/main
 message-too_many_refs = fai il push di al massimo { $max } ref alla volta

@@ -34,6 +34,14 @@ message-recently_denied = è appena stata negata nella richiesta { $request }{ $
    *[other] : { $note }
 }
 message-allowed_for_session = è consentita per la sessione dalla richiesta { $request }
+message-allowed_once = è consentita una volta dalla richiesta { $request }
+message-opens_host = un programma ha provato a connettersi a questo host; una volta consentito, i programmi dell’agente potranno inviarvi qualsiasi cosa
+message-no_outside_network = è rifiutata, perché { $engine } non ha una rete esterna
+message-already_asked = non è stata consentita nella richiesta { $request }{ $note ->
+    [null] { "" }
+   *[other] : { $note }
+}
+message-too_many_hosts = è rifiutata senza una richiesta, perché l’agente ha chiesto troppi host
 
 ## Why a call's text does not tell what it will do
 
