@@ -69,10 +69,12 @@ pub use refusal::{
     AmountKind, EngineRefusal, Forbidden, InvalidInput, Refusal, RefusalKind, Remaining,
 };
 pub use team::{
-    Answer, Awaited, CallLocation, Cause, ChildSpec, Command, Escalation, Event, EventKind,
-    Extension, FollowUp, FollowUpState, Governance, Handled, HostObstacle, HostRun, InboxEntry,
-    Inconsistency, MessageBody, Outcome, Passkey, RefUpdate, Reply, Request, RequestState,
+    Access, Answer, Awaited, CallLocation, Cause, ChildSpec, Command, Connection,
+    ConnectionRefusal, ConnectionRuling, Escalation, Event, EventKind, Extension, FollowUp,
+    FollowUpState, Governance, Handled, HostObstacle, HostRun, InboxEntry, Inconsistency,
+    MessageBody, Outcome, Passkey, RefUpdate, RefusedConnection, Reply, Request, RequestState,
     Resolution, Ruling, RunPart, RunState, RunView, Team, TeamConfig, TeamSpec, TeamView, ToolCall,
+    call_for_host, rule_for_host,
 };
 
 /// An instant, always given by the caller.

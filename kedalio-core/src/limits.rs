@@ -20,6 +20,14 @@ pub const UNREAD_MAX: usize = 256;
 pub const PUSHED_REFS_MAX: usize = 100;
 /// The most requests that one run can have pending.
 pub const PENDING_REQUESTS_MAX: usize = 256;
+/// The most hosts for which one run can have requests pending.
+pub const PENDING_HOSTS_MAX: usize = 10;
+/// The most hosts that one run can ask for.
+pub const ASKED_HOSTS_MAX: usize = 50;
+/// The most refused connections that are listed for one run.
+pub const REFUSED_CONNECTIONS_MAX: usize = 50;
+/// The most of those that name one host, so that a scan of its ports does not hide the others.
+pub const REFUSED_CONNECTIONS_PER_HOST_MAX: usize = 4;
 /// How many follow-ups a team can schedule in 24 hours, unless it was started with another figure.
 pub const FOLLOW_UPS_A_DAY: u32 = 5;
 /// The longest cron expression.

@@ -31,16 +31,20 @@ pub(crate) fn denial(reasons: &[Reason]) -> String {
     format!("Denied.{}", reason_lines(reasons))
 }
 
-/// What an agent is told of a request that has not been allowed.
+/// What an agent is told of a request whose call does not run now.
 pub(crate) fn refusal(request: &Request) -> String {
     let outcome = match request.state {
         RequestState::Pending => &format!(
-            "({}) still waits for an answer. Once it is allowed, push the same commits again",
+            "({}) still waits for an answer, so the call has not run. The request stays open: go \
+             on with other work, and do not work around it. You will be told of the answer, and \
+             once it is allowed you can make the same call again. If nothing else is left to do, \
+             end your turn: waiting is free",
             request.id
         ),
+        RequestState::Allowed => "was allowed just now. Make the same call again",
         RequestState::Unanswered => "went unanswered. Go on without it",
         RequestState::Withdrawn => "was withdrawn",
-        RequestState::Denied | RequestState::Allowed => "was denied",
+        RequestState::Denied => "was denied",
     };
     let note = request.note.as_ref().map(|note| format!(" Note: {note}")).unwrap_or_default();
     format!("The request for this call {outcome}.{note}{}", reason_lines(&request.reasons))

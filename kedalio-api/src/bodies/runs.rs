@@ -37,6 +37,10 @@ bodies! {
         pub answer_within: Option<DurationSpec>,
         /// How long one waits for the owner before it is unanswered: by default, to the deadline.
         pub owner_answer_within: Option<DurationSpec>,
+        /// How long a hosted agent's call waits for the owner before the agent goes on with other
+        /// work, while the request stays open: five minutes by default.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub defer_after: Option<DurationSpec>,
         /// Where an external lead works.
         pub context: Option<Context>,
         /// The commit that the lead starts from, instead of the base branch.

@@ -2,8 +2,9 @@
 
 use kedalio_core::metering::Price;
 use kedalio_core::{
-    ChildSpec, Extension, FollowUp, FollowUpId, InboxEntry, Request, RequestId, Restrictions,
-    Ruling, RunId, RunView, TeamId, TeamView, ToolCall,
+    ChildSpec, Connection, ConnectionRuling, Extension, FollowUp, FollowUpId, InboxEntry,
+    RefusedConnection, Request, RequestId, Restrictions, Ruling, RunId, RunView, TeamId, TeamView,
+    ToolCall,
 };
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -117,6 +118,20 @@ impl Client {
         self.post(&format!("/runs/{run}/calls"), call).await
     }
 
+    /// Has a connection decided. That may open a request, which nothing waits for.
+    pub async fn decide_connection(
+        &self,
+        run: &RunId,
+        connection: &Connection,
+    ) -> Reply<ConnectionRuling> {
+        self.post(&format!("/runs/{run}/connections"), connection).await
+    }
+
+    /// Lists a connection that the host has refused for a cause other than the rules.
+    pub async fn report_refusal(&self, run: &RunId, refused: &RefusedConnection) -> Reply<()> {
+        self.command(&format!("/runs/{run}/connections/refused"), refused).await
+    }
+
     /// Has a push decided by its refs. That may open a request.
     pub async fn decide_push(&self, run: &RunId, push: &Push) -> Reply<Ruling> {
         self.post(&format!("/runs/{run}/pushes"), push).await
@@ -221,6 +236,16 @@ impl Client {
     /// A request, after waiting a while for its end.
     pub async fn wait_for_request(&self, request: &RequestId) -> Reply<Request> {
         self.get(&format!("/requests/{request}?wait={LONG_POLL}")).await
+    }
+
+    /// A request, after waiting a while for its end. It is deferred if the owner takes too long.
+    pub async fn await_answer(&self, request: &RequestId) -> Reply<Request> {
+        self.post(&format!("/requests/{request}/wait?wait={LONG_POLL}"), &json!({})).await
+    }
+
+    /// Stops waiting for a request, which stays open. One that has just ended is returned as it is.
+    pub async fn defer(&self, request: &RequestId) -> Reply<Request> {
+        self.post(&format!("/requests/{request}/defer"), &json!({})).await
     }
 
     /// Answers a request.

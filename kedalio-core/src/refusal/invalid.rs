@@ -21,6 +21,8 @@ messages! {
             => "{text} is not a commit; give its full hash, as `git rev-parse` prints it";
         ShortRef { text: String } => "write {text} in full, as in refs/heads/main";
         TooManyRefs { max: usize } => "push at most {max} refs at a time";
+        BadConnectionHost { text: String } => "{text} is not a host; write a name in lower case, \
+            such as example.com, or an IPv4 address";
 
         BadTeamId { text: String }
             => "{text} is not a team's id, which is up to 64 lower-case letters and digits";

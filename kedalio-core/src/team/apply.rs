@@ -4,7 +4,7 @@ use super::ledger::{Ledger, LedgerEntry, Money};
 use super::memory::Memory;
 use super::pushes::Publication;
 use super::run::{End, Phase, Run, Totals};
-use super::{Awaited, Event, EventKind, FollowUpState, MessageBody, RequestState, Team};
+use super::{Answer, Awaited, Event, EventKind, FollowUpState, MessageBody, RequestState, Team};
 use crate::{Actor, FollowUpId, RequestId, RunId, Usd};
 
 impl Team {
@@ -44,6 +44,7 @@ impl Team {
                     subtree: Totals::default(),
                     inbox: Default::default(),
                     memory: Memory::default(),
+                    refused_connections: Vec::new(),
                 });
                 self.tree.update_totals(&run, |totals| {
                     totals.runs += 1;
@@ -75,6 +76,10 @@ impl Team {
                 (run.phase, run.end.summary) = (Phase::Ending(outcome), summary);
                 run.memory.granted.clear();
                 run.memory.approved.clear();
+                run.memory.allowed_once.clear();
+                let is_denied =
+                    |id: &RequestId| self.requests[id.index()].state == RequestState::Denied;
+                run.memory.hosts.retain(|_, request| is_denied(request));
             }
             EventKind::RunEnded { run, commit, problem } => {
                 self.book(&run, Ledger::presume_holds_spent);
@@ -132,8 +137,9 @@ impl Team {
                 unread.retain(|entry| numbers.binary_search(&entry.number).is_err());
             }
             EventKind::RequestOpened { request, content } => {
-                let calls = &mut self.tree[&request.run].memory.calls;
-                calls.insert(request.call_id.clone(), (content, request.id.clone()));
+                let memory = &mut self.tree[&request.run].memory;
+                memory.calls.insert(request.call_id.clone(), (content, request.id.clone()));
+                memory.hosts.extend(request.host.clone().map(|host| (host, request.id.clone())));
                 self.pending.insert(request.id.index());
                 self.requests.push(*request);
             }
@@ -147,11 +153,27 @@ impl Team {
                 let request = &mut self.requests[request.index()];
                 (request.serious, request.reasons) = (true, reasons);
             }
+            EventKind::RequestDeferred { request } => {
+                self.requests[request.index()].deferred = true
+            }
+            EventKind::AllowUsed { request, call_id, content } => {
+                let run = &mut self.tree[&self.requests[request.index()].run];
+                run.memory.allowed_once.retain(|allowed| *allowed != request);
+                // Read now, the answer would have the agent make the call a second time.
+                run.inbox.unread.retain(|entry| !entry.body.answers(&request));
+                run.memory.calls.insert(call_id, (content, request));
+            }
+            EventKind::ConnectionRefused { run, connection } => {
+                self.tree[&run].refused_connections.push(connection);
+            }
             EventKind::RequestClosed { request, resolution } => {
                 self.remove_request_message(&request);
                 self.pending.remove(&request.index());
                 let request = &mut self.requests[request.index()];
                 (request.state, request.note) = (resolution.state, resolution.note.clone());
+                if request.deferred && resolution.answer == Some(Answer::Allow) {
+                    self.tree[&request.run].memory.allowed_once.push(request.id.clone());
+                }
                 (request.resolution, request.due) = (Some(resolution), None);
                 if request.state == RequestState::Allowed {
                     let shown =

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Answer, CallLocation, Event, Governance, Outcome, Passkey, RefUpdate};
+use super::{
+    Answer, CallLocation, Connection, ConnectionRuling, Event, Governance, Outcome, Passkey,
+    RefUpdate, RefusedConnection,
+};
 use crate::metering::{CostBound, Price};
 use crate::{
     Actor, BudgetSpec, Call, Context, Delegation, DurationSpec, Engine, EngineConfig, FollowUpId,
@@ -30,6 +33,15 @@ pub enum Command {
     Push { run: RunId, updates: Vec<RefUpdate> },
     /// Says that a push has arrived, which uses up the approvals of its updates.
     Landed { run: RunId, updates: Vec<RefUpdate> },
+    /// Decides a connection by the `WebFetch(domain:…)` rules. One that they leave open is refused,
+    /// and opens a request for its host, which nothing waits for.
+    Connect { run: RunId, connection: Connection },
+    /// Lists a connection that the run's host has refused for a cause of its own.
+    ReportRefusal { run: RunId, connection: RefusedConnection },
+    /// Says that the asker's call waits no longer. The request stays open, its end reaches the
+    /// asker's inbox, and an allow lets the same call run once, under a new id. It does nothing to
+    /// a request that has ended.
+    Defer { request: RequestId },
     /// Answers a request. Allowing a serious one takes a `passkey`.
     Answer {
         by: Actor,
@@ -72,8 +84,8 @@ pub enum Command {
     /// Makes the run wait, unless it has a message or nobody is left who could write to it.
     #[serde(rename = "await_mail")]
     AwaitMessage { run: RunId },
-    /// Ends the agent's turn: it goes on if it has a message, waits if runs below it are live, and
-    /// is otherwise done.
+    /// Ends the agent's turn: it goes on if it has a message, waits if runs below it are live or
+    /// it has a deferred request, and is otherwise done.
     #[serde(rename = "rest")]
     EndTurn { run: RunId, summary: Option<String> },
     /// Ends the run as done, failed or out of budget. Its children go on.
@@ -88,7 +100,7 @@ pub enum Command {
     /// Stops a run and everything below it, and cancels their follow-ups.
     Stop { by: Actor, run: RunId, summary: Option<String> },
     /// A host takes a run before it starts an engine for it, and says where it works. The requests
-    /// that an earlier engine left are withdrawn.
+    /// that an earlier engine's calls waited for are withdrawn.
     Claim { run: RunId, host: String, context: Context },
     /// The host has ended the run's processes and saved its work, so the run's end is complete.
     Release { run: RunId, host: String, commit: Option<String>, problem: Option<String> },
@@ -119,6 +131,8 @@ pub enum Reply {
     Started(RunId),
     /// The verdict on a call.
     Ruled(Ruling),
+    /// The decision on a connection.
+    Connection(ConnectionRuling),
     /// The follow-up that was scheduled.
     Scheduled(FollowUpId),
 }
@@ -155,6 +169,9 @@ pub struct TeamSpec {
     pub answer_within: Option<DurationSpec>,
     /// How long the owner has one before it ends as unanswered: by default, to the deadline.
     pub owner_answer_within: Option<DurationSpec>,
+    /// How long a call waits for the owner before [`Team::defer_at`](super::Team::defer_at): five
+    /// minutes by default.
+    pub defer_after: Option<DurationSpec>,
     /// Where an external lead works. A host gives its own.
     pub context: Option<Context>,
     /// The commit that the lead starts from, instead of the base branch.

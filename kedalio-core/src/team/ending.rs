@@ -19,7 +19,7 @@ impl Step<'_> {
         check_summary(summary.as_deref())?;
         if run.check_active(self.now)?.inbox.has_waking_message() {
             Ok(())
-        } else if run.subtree.live > 1 {
+        } else if run.subtree.live > 1 || self.team.has_deferred_request(&id) {
             self.await_message(id)
         } else {
             self.finish(id, Outcome::Done, summary)

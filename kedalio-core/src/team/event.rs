@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Awaited, Escalation, FollowUp, FollowUpState, Governance, MessageBody, Outcome, RefUpdate,
-    Request, Resolution, TeamConfig,
+    RefusedConnection, Request, Resolution, TeamConfig,
 };
 use crate::{
     Actor, Budget, Context, Delegation, Digest, EngineConfig, FollowUpId, Limit, Reason, RequestId,
@@ -110,6 +110,12 @@ pub enum EventKind {
     },
     /// A change of rules made a pending request serious.
     RequestTurnedSerious { request: RequestId, reasons: Vec<Reason> },
+    /// The call waits no longer, and its request stays open.
+    RequestDeferred { request: RequestId },
+    /// The call of a deferred request was made again as `call_id`, which used up its allow.
+    AllowUsed { request: RequestId, call_id: String, content: Digest },
+    /// A connection was refused that the run's list did not have yet.
+    ConnectionRefused { run: RunId, connection: RefusedConnection },
     /// A request ended.
     RequestClosed {
         request: RequestId,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::memory::IdempotencyKey;
 use super::run::{Phase, Run};
-use super::{Awaited, EventKind, Outcome, Step, Team};
+use super::{Awaited, EventKind, Outcome, RequestState, Step, Team};
 use crate::limits::UNREAD_MAX;
 use crate::refusal::ensure;
 use crate::validate::{Field, check_filled};
@@ -38,6 +38,8 @@ pub enum MessageBody {
         reasons: Vec<Reason>,
         note: Option<String>,
     },
+    /// A request that no call waited for has ended: a deferred one, or an allowed one for `host`.
+    Answered { request: RequestId, state: RequestState, note: Option<String>, host: Option<String> },
     /// The run's money is nearly gone. This alone never wakes a run.
     Warning { available: Usd },
     /// The run had run out, and goes on.
@@ -68,6 +70,10 @@ impl MessageBody {
     /// Whether it is worth a new turn, which costs money.
     pub fn wakes_run(&self) -> bool {
         !matches!(self, Self::Warning { .. })
+    }
+
+    pub(super) fn answers(&self, id: &RequestId) -> bool {
+        matches!(self, Self::Answered { request, .. } if request == id)
     }
 }
 
@@ -112,7 +118,9 @@ impl Team {
     fn should_await_message(&self, run: &Run) -> bool {
         let may_write = |ancestor: &Run| matches!(ancestor.phase, Phase::Queued | Phase::Working);
         !run.inbox.has_waking_message()
-            && (run.subtree.live > 1 || self.tree.ancestors(run).any(may_write))
+            && (run.subtree.live > 1
+                || self.has_deferred_request(&run.id)
+                || self.tree.ancestors(run).any(may_write))
     }
 }
 
@@ -217,6 +225,23 @@ impl fmt::Display for MessageBody {
                     write!(out, " It was passed up with the note {}.", quote(note))?;
                 }
                 write!(out, " Your own rules allow it. Answer it, or pass it up.")
+            }
+            Self::Answered { request, state, note, host } => {
+                match (state, host) {
+                    (RequestState::Allowed, Some(host)) => write!(
+                        out,
+                        "Request {request} was allowed: your programs can now connect to {}.",
+                        quote(host)
+                    ),
+                    (RequestState::Allowed, None) => write!(
+                        out,
+                        "Request {request} was allowed. The call has not run: if you still need \
+                         it, make exactly the same call again, from the same directory."
+                    ),
+                    (RequestState::Unanswered, _) => write!(out, "Request {request} has ended."),
+                    _ => write!(out, "Request {request} was {state}. Go on without that call."),
+                }?;
+                note.iter().try_for_each(|text| write!(out, " Note: {}", quote(text)))
             }
             Self::Warning { available } => write!(
                 out,

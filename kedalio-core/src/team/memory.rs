@@ -17,10 +17,16 @@ type Used<T> = BTreeMap<String, (Digest, T)>;
 pub(super) struct Memory {
     /// Kept apart by who chose them, since a run cannot know the keys that others use on it.
     pub(super) keys: BTreeMap<Actor, Used<RunId>>,
-    /// The ids of the calls that opened requests.
+    /// The ids of the calls that opened requests, or used the allow of a deferred one.
     pub(super) calls: Used<RequestId>,
     /// The calls that were allowed for the session.
     pub(super) granted: BTreeMap<Digest, RequestId>,
+    /// The deferred requests that were allowed, until their calls are made again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) allowed_once: Vec<RequestId>,
+    /// The latest request for each host that its programs tried to connect to.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) hosts: BTreeMap<String, RequestId>,
     /// The pushes that allowed requests showed, until they land.
     pub(super) approved: Vec<(RefUpdate, RequestId)>,
     /// The calls that were just denied, until when.

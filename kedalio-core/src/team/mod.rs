@@ -8,6 +8,8 @@ mod apply;
 mod authority;
 mod chain;
 mod command;
+mod connections;
+mod deferral;
 mod ending;
 mod event;
 mod follow_up;
@@ -37,6 +39,10 @@ use serde::{Deserialize, Serialize};
 
 pub use self::command::{
     ChildSpec, Command, Extension, Handled, Reply, Ruling, TeamSpec, ToolCall,
+};
+pub use self::connections::{
+    Access, Connection, ConnectionRefusal, ConnectionRuling, RefusedConnection, call_for_host,
+    rule_for_host,
 };
 pub use self::event::{Event, EventKind};
 pub use self::follow_up::{FollowUp, FollowUpState};
@@ -82,6 +88,8 @@ pub struct TeamConfig {
     host: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     follow_ups_a_day: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    defer_after: Option<DurationSpec>,
 }
 
 /// One command in progress: its time, and the changes made so far.
@@ -224,6 +232,9 @@ impl<'a> Step<'a> {
             }
             Command::Call { run, call } => return self.call(&run, call).map(Reply::Ruled),
             Command::Push { run, updates } => return self.push(&run, updates).map(Reply::Ruled),
+            Command::Connect { run, connection } => {
+                return self.connect(&run, &connection).map(Reply::Connection);
+            }
             Command::FollowUp { run, brief, at, key } => {
                 return self.schedule_follow_up(run, brief, at, key).map(Reply::Scheduled);
             }
@@ -236,6 +247,8 @@ impl<'a> Step<'a> {
             Command::Answer { by, request, answer, note, passkey } => {
                 self.answer(by, &request, answer, note, passkey)
             }
+            Command::ReportRefusal { run, connection } => self.report_refusal(run, connection),
+            Command::Defer { request } => self.defer(request),
             Command::PassUp { by, request, note } => self.pass_up(by, &request, note),
             Command::Govern(governance) => {
                 self.govern(governance);

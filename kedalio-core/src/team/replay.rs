@@ -77,6 +77,7 @@ impl Team {
             }
             EventKind::Exhausted { run, .. }
             | EventKind::Published { run, .. }
+            | EventKind::ConnectionRefused { run, .. }
             | EventKind::ApprovalUsed { run, .. }
             | EventKind::BudgetChanged { run, .. }
             | EventKind::HoldsBooked { run }
@@ -107,9 +108,13 @@ impl Team {
                     && self.run_of(&escalation.holder).is_ok()
             }
             EventKind::RequestTurnedSerious { request, .. }
+            | EventKind::RequestDeferred { request }
             | EventKind::RequestClosed { request, .. } => {
                 state(request) == Some(RequestState::Pending)
             }
+            EventKind::AllowUsed { request, .. } => self
+                .request(request)
+                .is_ok_and(|found| self.tree[&found.run].memory.allowed_once.contains(request)),
             EventKind::Granted { run, request, .. } => {
                 self.tree.get(run).is_ok() && state(request) == Some(RequestState::Allowed)
             }

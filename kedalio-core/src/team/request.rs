@@ -25,6 +25,13 @@ pub struct Request {
     pub context: Context,
     /// The refs and commits that allowing it lets the run push, once.
     pub pushes: Vec<RefUpdate>,
+    /// The host that a program tried to connect to, if that is what is asked for. Allowing it lets
+    /// the run's programs send anything there, until the run ends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+    /// Whether the agent has gone on without waiting. An allow then lets it make the call again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub deferred: bool,
     /// Whether allowing it takes the owner's passkey.
     pub serious: bool,
     /// Why the run's rules did not allow it.
@@ -49,7 +56,7 @@ pub struct Request {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum RequestState {
-    /// The call waits.
+    /// It waits for an answer.
     Pending,
     /// The call may run.
     Allowed,
@@ -137,6 +144,11 @@ pub struct Resolution {
 }
 
 impl Request {
+    /// Whether a call of its run is waiting for the answer.
+    pub fn blocks_call(&self) -> bool {
+        self.state == RequestState::Pending && !self.deferred && self.host.is_none()
+    }
+
     /// Whether it shows what the owner is willing to allow, and so counts towards a rule.
     pub fn is_precedent(&self) -> bool {
         let by_owner = self.resolution.as_ref().is_some_and(|end| end.by == Some(Actor::Owner));
@@ -154,6 +166,10 @@ impl Team {
     /// The requests that wait for an answer, oldest first.
     pub fn pending_requests(&self) -> impl Iterator<Item = &Request> {
         self.pending.iter().filter_map(|index| self.requests.get(*index))
+    }
+
+    pub(super) fn pending_requests_of(&self, run: &RunId) -> impl Iterator<Item = &Request> {
+        self.pending_requests().filter(move |request| request.run == *run)
     }
 }
 

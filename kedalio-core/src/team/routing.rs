@@ -23,8 +23,11 @@ impl Step<'_> {
     ) -> Result<()> {
         let request = self.team.request(id)?;
         ensure!(by == Actor::Owner || by == request.holder, Forbidden::OnlyHolderAnswers);
-        let is_repeat =
-            |end: &Resolution| end.by.as_ref() == Some(&by) && end.answer == Some(answer);
+        let is_repeat = |end: &Resolution| match &end.by {
+            Some(answerer) => *answerer == by && end.answer == Some(answer),
+            // A new rule has allowed it, perhaps one that was added along with this answer.
+            None => end.state == RequestState::Allowed && answer != Answer::Deny,
+        };
         if request.resolution.as_ref().is_some_and(is_repeat) {
             return Ok(());
         }
@@ -37,6 +40,7 @@ impl Step<'_> {
         // The rules are not checked here, since `govern` checks pending requests at each change.
         let (run, fingerprint) =
             (request.run.clone(), call_fingerprint(&request.call, &request.context));
+        let is_for_host = request.host.is_some();
         let (request, until) = (id.clone(), self.now + DENIAL_COOLDOWN);
         let state =
             if answer == Answer::Deny { RequestState::Denied } else { RequestState::Allowed };
@@ -49,7 +53,10 @@ impl Step<'_> {
             passkey: passkey.map(|proof| proof.credential),
         };
         self.record(EventKind::RequestClosed { request: request.clone(), resolution });
+        self.tell_asker(id);
         match answer {
+            // The run remembers a host's request itself, for as long as it lives.
+            _ if is_for_host => {}
             Answer::Allow => {}
             Answer::Session => self.record(EventKind::Granted { run, fingerprint, request }),
             Answer::Deny => {
@@ -84,7 +91,8 @@ impl Step<'_> {
         self.record(EventKind::Governed { governance });
         for id in self.pending_ids() {
             let team = &*self.team;
-            let Request { run, call, context, holder, serious, .. } = &team.requests[id.index()];
+            let request = &team.requests[id.index()];
+            let Request { run, call, context, holder, serious, pushes, .. } = request;
             let ruling = team.decide(&team.tree[run], call, context);
             let is_with_agent = *holder != Actor::Owner;
             if ruling.verdict == Verdict::Deny {
@@ -92,6 +100,16 @@ impl Step<'_> {
                     ruling.reasons.into_iter().filter_map(|reason| reason.rule).collect();
                 let note = format!("The rules changed, and now deny this: {}", rules.join(", "));
                 self.close_request(id, RequestState::Denied, &note);
+            } else if ruling.verdict == Verdict::Allow
+                && !request.blocks_call()
+                && pushes.is_empty()
+            {
+                // Its asker could now go ahead unasked, and the request would be left open.
+                self.close_request(
+                    id,
+                    RequestState::Allowed,
+                    "The rules changed, and now allow this.",
+                );
             } else if ruling.verdict == Verdict::Serious && !serious {
                 let reasons = ruling.reasons;
                 self.record(EventKind::RequestTurnedSerious { request: id.clone(), reasons });
@@ -132,9 +150,11 @@ impl Step<'_> {
         }
     }
 
+    /// Withdraws the requests that the run's calls wait for. The others outlive an engine.
     pub(super) fn withdraw_requests_of(&mut self, run: &RunId) {
         for id in self.pending_ids() {
-            if self.team.requests[id.index()].run == *run {
+            let request = &self.team.requests[id.index()];
+            if request.run == *run && request.blocks_call() {
                 self.close_request(id, RequestState::Withdrawn, "The run's engine was restarted.");
             }
         }
@@ -172,7 +192,8 @@ impl Step<'_> {
     fn close_request(&mut self, request: RequestId, state: RequestState, note: &str) {
         let (at, note) = (self.now, Some(note.to_owned()));
         let resolution = Resolution { at, state, by: None, answer: None, note, passkey: None };
-        self.record(EventKind::RequestClosed { request, resolution });
+        self.record(EventKind::RequestClosed { request: request.clone(), resolution });
+        self.tell_asker(&request);
     }
 
     fn check_open(&self, request: &Request, note: Option<&str>) -> Result<()> {

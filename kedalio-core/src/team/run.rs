@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::RunState;
 use super::inbox::Inbox;
 use super::ledger::{Ledger, Money};
 use super::memory::Memory;
 use super::pushes::Publication;
+use super::{RefusedConnection, RunState};
 use crate::refusal::ensure;
 use crate::text_form::display_as_json_name;
 use crate::{
@@ -103,6 +103,8 @@ pub(super) struct Run {
     pub(super) subtree: Totals,
     pub(super) inbox: Inbox,
     pub(super) memory: Memory,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) refused_connections: Vec<RefusedConnection>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

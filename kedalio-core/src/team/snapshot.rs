@@ -155,6 +155,9 @@ impl Team {
                 MessageBody::Request { request, run, .. } => {
                     self.request(request).is_ok_and(|request| request.run == *run)
                 }
+                MessageBody::Answered { request, .. } => {
+                    self.request(request).is_ok_and(|request| request.run == run.id)
+                }
                 MessageBody::Warning { .. }
                 | MessageBody::Resumed { .. }
                 | MessageBody::FollowUp { .. } => true,
@@ -168,6 +171,10 @@ impl Team {
         memory.keys.values().flatten().all(|(_, (_, result))| self.tree.get(result).is_ok())
             && memory.calls.values().all(|(_, request)| own(request).is_some())
             && memory.granted.values().all(|request| is_in(RequestState::Allowed, request))
+            && memory.allowed_once.iter().all(|request| is_in(RequestState::Allowed, request))
+            && memory.hosts.iter().all(|(host, request)| {
+                own(request).is_some_and(|request| request.host.as_ref() == Some(host))
+            })
             && memory.approved.iter().all(|(_, request)| is_in(RequestState::Allowed, request))
             && memory.cooldowns.values().all(|(request, _)| is_in(RequestState::Denied, request))
     }

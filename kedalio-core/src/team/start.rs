@@ -39,6 +39,7 @@ impl Team {
             owner_answer_within: spec.owner_answer_within,
             host: spec.host,
             follow_ups_a_day: spec.follow_ups_a_day,
+            defer_after: spec.defer_after,
         };
         let mut team = Self::empty(config.clone(), governance.clone());
         let mut step = Step::new(&mut team, now);

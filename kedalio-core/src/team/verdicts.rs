@@ -17,19 +17,21 @@ use crate::{
     RunId, Timestamp, Verdict, normalize_path,
 };
 
-/// The result of evaluating a call: a ruling, or a request to open.
+/// The result of evaluating a call: a ruling, or what it must record.
 enum Evaluation {
     Ruled(Ruling),
     /// With the call's fingerprint.
     Opens(Box<Request>, Digest),
+    /// The call uses up the allow of a deferred request.
+    UsesAllow(Ruling, Box<EventKind>),
 }
 
 impl Team {
-    /// What [`Team::call`] would answer, unless it would open a request.
+    /// What [`Team::call`] would answer, unless it would record something.
     pub fn ruling(&self, now: Timestamp, run: &RunId, call: &ToolCall) -> Result<Option<Ruling>> {
         Ok(match self.evaluate(now, run, call.clone())? {
             Evaluation::Ruled(ruling) => Some(ruling),
-            Evaluation::Opens(..) => None,
+            Evaluation::Opens(..) | Evaluation::UsesAllow(..) => None,
         })
     }
 
@@ -47,7 +49,13 @@ impl Team {
             (Call::new(asked.tool, asked.input), asked.context.unwrap_or_default());
         let content = || Digest::of(&(&call, &location));
         if let Some(request) = earlier_result_in(&run.memory.calls, &asked.id, content)? {
-            return Ok(Evaluation::Ruled(self.request(request)?.ruling()));
+            let request = self.request(request)?;
+            let is_opener = request.call_id == asked.id;
+            return Ok(Evaluation::Ruled(if is_opener {
+                request.ruling()
+            } else {
+                request.allow_once()
+            }));
         }
         check_name(Field::CallId, &asked.id)?;
         check_nesting(&call)?;
@@ -71,6 +79,16 @@ impl Team {
             return Ok(Evaluation::Ruled(ruling.overridden(Verdict::Allow, &call, why)));
         }
         let content = content();
+        for request in self.deferred_for(run, (&call, &context, &location.pushes)) {
+            if request.state == RequestState::Pending {
+                return Ok(Evaluation::Ruled(request.ruling()));
+            }
+            if self.is_allowed_by(request, ruling.verdict, &call, &context) {
+                let (id, call_id) = (request.id.clone(), asked.id);
+                let used = EventKind::AllowUsed { request: id, call_id, content };
+                return Ok(Evaluation::UsesAllow(request.allow_once(), Box::new(used)));
+            }
+        }
         let request = self.new_request(id, asked.id, (call, context), ruling, location.pushes);
         Ok(Evaluation::Opens(Box::new(request), content))
     }
@@ -122,6 +140,19 @@ impl Team {
         self.answer_stands(request, call, context).then_some(request)
     }
 
+    /// Whether `request` was allowed, and that still covers a call whose verdict is now `verdict`.
+    pub(super) fn is_allowed_by(
+        &self,
+        request: &Request,
+        verdict: Verdict,
+        call: &Call,
+        context: &Context,
+    ) -> bool {
+        request.state == RequestState::Allowed
+            && (request.serious || verdict == Verdict::Ask)
+            && self.answer_stands(request, call, context)
+    }
+
     /// An agent's answer counts only while that agent could make the call itself.
     pub(super) fn answer_stands(&self, request: &Request, call: &Call, context: &Context) -> bool {
         let answerer =
@@ -144,6 +175,8 @@ impl Team {
             call,
             context,
             pushes,
+            host: None,
+            deferred: false,
             serious: ruling.verdict == Verdict::Serious,
             reasons: ruling.reasons,
             state: RequestState::Pending,
@@ -161,12 +194,16 @@ impl Step<'_> {
         match self.team.evaluate(self.now, id, asked)? {
             Evaluation::Ruled(ruling) => Ok(ruling),
             Evaluation::Opens(request, content) => self.open_request(*request, content),
+            Evaluation::UsesAllow(ruling, used) => {
+                self.record(*used);
+                Ok(ruling)
+            }
         }
     }
 
     pub(super) fn open_request(&mut self, request: Request, content: Digest) -> Result<Ruling> {
         let max = PENDING_REQUESTS_MAX;
-        let pending = self.team.pending_requests().filter(|other| other.run == request.run).count();
+        let pending = self.team.pending_requests_of(&request.run).count();
         ensure!(pending < max, Refusal::TooManyRequests { run: request.run, max });
         let (opened, ruling) = (request.id.clone(), request.ruling());
         let cause = if request.serious { Cause::Serious } else { Cause::Opened };
@@ -189,6 +226,11 @@ impl Request {
     pub(super) fn ruling(&self) -> Ruling {
         let verdict = if self.serious { Verdict::Serious } else { Verdict::Ask };
         Ruling { verdict, reasons: self.reasons.clone(), request: Some(self.id.clone()) }
+    }
+
+    fn allow_once(&self) -> Ruling {
+        let why = ReasonKind::AllowedOnce { request: self.id.to_string() };
+        Ruling { request: None, ..self.ruling() }.overridden(Verdict::Allow, &self.call, why)
     }
 }
 

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::run::{Phase, Run};
-use super::{Outcome, Team};
+use super::{Outcome, RefusedConnection, Request, Team};
 use crate::text_form::display_as_json_name;
 use crate::{Budget, Engine, EngineConfig, FollowUpId, HostObstacle, Result, RunId, TeamId, Usd};
 
@@ -85,6 +85,9 @@ pub struct RunView {
     pub pushed: Option<String>,
     /// Why its latest work is not on that branch. It goes away when a push succeeds.
     pub push_problem: Option<String>,
+    /// The first connections that its programs were refused, each listed once.
+    #[serde(default)]
+    pub refused_connections: Vec<RefusedConnection>,
     /// When it started.
     pub started_at: DateTime<Utc>,
     /// When it ended.
@@ -143,7 +146,7 @@ impl Team {
     }
 
     fn view_of(&self, run: &Run) -> RunView {
-        let asks = || self.pending_requests().any(|request| request.run == run.id);
+        let asks = || self.pending_requests_of(&run.id).any(Request::blocks_call);
         let is_hosted = run.is_hosted();
         let unpushed = run.publication.problem.iter().filter(|_| !run.is_live());
         let problems = run.end.problem.iter().chain(unpushed);
@@ -181,6 +184,7 @@ impl Team {
             problem: problems.cloned().reduce(|all, next| format!("{all}. {next}")),
             pushed: run.publication.commit.clone(),
             push_problem: run.publication.problem.clone(),
+            refused_connections: run.refused_connections.clone(),
             started_at: run.started_at,
             ended_at: run.end.at,
         }

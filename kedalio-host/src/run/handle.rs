@@ -33,8 +33,10 @@ impl RunHandle for Agent {
                 (_, Some(id)) => id,
             };
             loop {
-                let request = self.client.wait_for_request(&id).await?;
+                let request = self.client.await_answer(&id).await?;
                 match request.state {
+                    // Its allow is kept for a new call, so this one must not run too.
+                    _ if request.deferred => return Ok(Permission::Refused(refusal(&request))),
                     RequestState::Pending => {}
                     RequestState::Allowed => return Ok(Permission::Granted),
                     _ => return Ok(Permission::Refused(refusal(&request))),

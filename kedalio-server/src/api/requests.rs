@@ -40,6 +40,29 @@ endpoints! {
         readiness.long_poll(query.wait, poll).await?
     }
 
+    /// Wait for a request's answer, and defer it when the owner is slow
+    ///
+    /// Repeat it while the request is `pending` and not `deferred`. The request is deferred once it
+    /// has been with the owner for its team's `defer_after`.
+    #[route(post, "/requests/{id}/wait", 200)]
+    async fn await_answer(
+        Id(id): Id<RequestId>,
+        Query(query): Query<Wait>,
+        Extension(readiness): Extension<Readiness>,
+    ) -> Request {
+        let poll = |timeout| service.requests().await_answer(&caller, &id, timeout);
+        readiness.long_poll(query.wait, poll).await?
+    }
+
+    /// Stop waiting for a request, and leave it open
+    ///
+    /// Its end then reaches the run's inbox, and an allow lets the same call run once, under a new
+    /// id. A request that has ended stays as it is.
+    #[route(post, "/requests/{id}/defer", 200)]
+    async fn defer_request(Id(id): Id<RequestId>) -> Request {
+        service.requests().defer(&caller, &id).await?
+    }
+
     /// Answer a request
     ///
     /// Only its holder or the owner can, and no token can allow a serious one.

@@ -1,7 +1,10 @@
 //! API calls that start runs, decide their tool calls and pushes, and end them.
 
 use kedalio_api::{AuditEntry, Checks, EndTurn, Ending, Items, Push, PushReport, StartedRun};
-use kedalio_core::{ChildSpec, Ruling, RunId, RunView, Timestamp, ToolCall};
+use kedalio_core::{
+    ChildSpec, Connection, ConnectionRuling, RefusedConnection, Ruling, RunId, RunView, Timestamp,
+    ToolCall,
+};
 
 use super::endpoints;
 
@@ -42,6 +45,20 @@ endpoints! {
         service.runs().call(&caller, &id, body).await?
     }
 
+    /// Decide a connection of one of a run's programs
+    ///
+    /// One that the rules leave open is refused, and opens a request for its host.
+    #[route(post, "/runs/{id}/connections", 200)]
+    async fn decide_connection(Id(id): Id<RunId>, Body(body): Body<Connection>) -> ConnectionRuling {
+        service.runs().connect(&caller, &id, body).await?
+    }
+
+    /// List a connection that a run's host has refused
+    #[route(post, "/runs/{id}/connections/refused", 200)]
+    async fn report_refusal(Id(id): Id<RunId>, Body(body): Body<RefusedConnection>) -> RunView {
+        service.runs().report_refusal(&caller, &id, body).await?
+    }
+
     /// Check calls against a run's rules, and open no request
     #[route(post, "/runs/{id}/checks", 200)]
     async fn check_calls(Id(id): Id<RunId>, Body(body): Body<Checks>) -> Items<Ruling> {
@@ -59,7 +76,8 @@ endpoints! {
 
     /// End an agent's turn
     ///
-    /// The run goes on if it has messages, waits if runs below it are live, and is otherwise done.
+    /// The run goes on if it has messages, waits if runs below it are live or it has a deferred
+    /// request, and is otherwise done.
     #[route(post, "/runs/{id}/rest", 200)]
     async fn rest(Id(id): Id<RunId>, Body(body): Body<EndTurn>) -> RunView {
         service.runs().end_turn(&caller, &id, body).await?

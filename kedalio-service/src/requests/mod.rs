@@ -7,6 +7,7 @@ use kedalio_api::{PassUp, RequestAnswer};
 use kedalio_core::{Actor, Answer, Command, Passkey, Refusal, Request, RequestId, RequestState};
 
 use crate::cache::{TeamCache, wait_if};
+use crate::clock::now;
 use crate::store::{ChallengeBinding, Store};
 use crate::{Auth, Caller, Challenge, Error, RequestFilter, Result, Settings, SignedChallenge};
 
@@ -33,6 +34,44 @@ impl Requests {
             Ok(wait_if(request.state == RequestState::Pending, request))
         });
         watched.await
+    }
+
+    /// Waits up to `timeout` for a request's end, on behalf of its call. Once that call has waited
+    /// long enough for the owner, the request is deferred.
+    pub async fn await_answer(
+        &self,
+        caller: &Caller,
+        id: &RequestId,
+        timeout: Duration,
+    ) -> Result<Request> {
+        let actor = caller.actor()?;
+        let defer_at = self.cache.read_team(id.team(), |team| {
+            team.may_act_as(&actor, &team.request(id)?.run)?;
+            Ok(team.defer_at(id)?)
+        });
+        let defer_at = defer_at.await?;
+        let left = defer_at.map(|at| (at - now()).to_std().unwrap_or_default());
+        let watched =
+            self.cache.watch_team(id.team(), left.unwrap_or(timeout).min(timeout), |team| {
+                let request = team.request(id)?.clone();
+                Ok(wait_if(request.blocks_call() && team.defer_at(id)? == defer_at, request))
+            });
+        let request = watched.await?;
+        if request.blocks_call() && defer_at.is_some_and(|at| at <= now()) {
+            return self.defer(caller, id).await;
+        }
+        Ok(request)
+    }
+
+    /// Says that a request's call waits no longer.
+    pub async fn defer(&self, caller: &Caller, id: &RequestId) -> Result<Request> {
+        let (actor, request) = (caller.actor()?, id.clone());
+        let changed = self.cache.change_team(id.team(), move |team| {
+            team.may_act_as(&actor, &team.request(&request)?.run)?;
+            team.handle(Command::Defer { request: request.clone() })?;
+            Ok(team.request(&request)?.clone())
+        });
+        changed.await
     }
 
     /// Requests of all teams, the newest first.

@@ -1,6 +1,7 @@
 //! The operations on a run: tool calls, money, messages, and its end.
 
 mod audit;
+mod connections;
 mod follow_ups;
 mod metering;
 

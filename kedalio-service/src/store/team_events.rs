@@ -63,6 +63,7 @@ async fn list(
         match &event.kind {
             EventKind::RequestEscalated { request, .. }
             | EventKind::RequestTurnedSerious { request, .. }
+            | EventKind::RequestDeferred { request }
             | EventKind::RequestClosed { request, .. } => requests.extend([(request, id)]),
             EventKind::RunStarted { run, .. }
             | EventKind::Claimed { run, .. }

@@ -110,6 +110,7 @@ impl Teams {
             budget: new.budget.unwrap_or_default(),
             answer_within: new.answer_within,
             owner_answer_within: new.owner_answer_within,
+            defer_after: new.defer_after,
             context: new.context,
             start: new.start,
             host,
