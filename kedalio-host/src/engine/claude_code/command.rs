@@ -54,6 +54,8 @@ pub(super) fn build(
     let team_tools = json!({ "mcpServers": { "kedalio": {
         "type": "sdk", "name": "kedalio", "alwaysLoad": true, "timeout": TIMEOUT_SECONDS * 1000,
     } } });
+    // Before each fetch the engine would ask Anthropic about the host, past the meter.
+    let settings = json!({ "permissions": { "ask": [ASK_RULE] }, "skipWebFetchPreflight": true });
     let mut command = match access {
         ModelAccess::Metered(_) => launch.command(program)?,
         ModelAccess::Subscription { .. } => {
@@ -68,7 +70,7 @@ pub(super) fn build(
         .args(["-p", "--verbose"])
         .args(["--input-format", "stream-json", "--output-format", "stream-json"])
         .args(["--permission-mode", "manual", "--permission-prompt-tool", "stdio"])
-        .args(["--settings", &json!({ "permissions": { "ask": [ASK_RULE] } }).to_string()])
+        .args(["--settings", &settings.to_string()])
         // A repository's settings could run hooks, start servers and redirect the model's traffic.
         .args(["--setting-sources", "", "--disable-slash-commands", "--strict-mcp-config"])
         .args(["--mcp-config", &team_tools.to_string(), "--tools", TOOLS])
