@@ -39,7 +39,7 @@ pub use address::{parse_web_url, server_address};
 pub use bodies::*;
 pub use branches::is_run_branch;
 #[cfg(feature = "client")]
-pub use client::{Client, ClientError};
+pub use client::{BodyFilter, Client, ClientError};
 pub use diagnostics::{Finding, Health};
 pub use fleet::{Fleet, OWN_HOST, Presence, check_host_name, extra_own_host_name};
 pub use forge::{Forge, ForgeFault, ForgeKind};

@@ -39,6 +39,7 @@ mod meter;
 mod notices;
 mod publisher;
 mod reaper;
+mod redactor;
 mod run;
 mod sandbox;
 mod supervisor;

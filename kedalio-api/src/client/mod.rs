@@ -2,12 +2,15 @@
 
 mod calls;
 
+use std::fmt::Debug;
+use std::sync::Arc;
 use std::time::Duration;
 
 use reqwest::{Method, RequestBuilder, Response};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use crate::http::{client_for, is_this_machine, root_cause};
@@ -30,6 +33,13 @@ pub struct Client {
     api: String,
     token: SecretString,
     retry_until: Option<CancellationToken>,
+    body_filter: Option<Arc<dyn BodyFilter>>,
+}
+
+/// Edits each body before a [`Client`] sends it.
+pub trait BodyFilter: Debug + Send + Sync {
+    /// Edits one body.
+    fn filter(&self, body: &mut Value);
 }
 
 /// A call that did not succeed.
@@ -87,7 +97,7 @@ impl Client {
         }
         let http = client_for(&url).map_err(|error| ClientError::Invalid(root_cause(&error)))?;
         let api = format!("{}/api/v1", url.as_str().trim_end_matches('/'));
-        Ok(Self { http, api, token, retry_until: None })
+        Ok(Self { http, api, token, retry_until: None, body_filter: None })
     }
 
     /// The same server with another token.
@@ -101,6 +111,11 @@ impl Client {
         Self { retry_until: Some(give_up), ..self.clone() }
     }
 
+    /// A client whose every body passes through `filter`.
+    pub fn filtered_by(&self, filter: impl BodyFilter + 'static) -> Self {
+        Self { body_filter: Some(Arc::new(filter)), ..self.clone() }
+    }
+
     /// Gets a path below `/api/v1`, such as `/requests?state=pending`.
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Reply<T> {
         self.call(|| self.request(Method::GET, path)).await
@@ -108,17 +123,17 @@ impl Client {
 
     /// Posts JSON to a path. An answer with no body reads as `null`.
     pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Reply<T> {
-        self.call(|| self.request(Method::POST, path).json(body)).await
+        self.call_with(Method::POST, path, body).await
     }
 
     /// Puts JSON at a path.
     pub async fn put<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Reply<T> {
-        self.call(|| self.request(Method::PUT, path).json(body)).await
+        self.call_with(Method::PUT, path, body).await
     }
 
     /// Patches a path with JSON.
     pub async fn patch<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Reply<T> {
-        self.call(|| self.request(Method::PATCH, path).json(body)).await
+        self.call_with(Method::PATCH, path, body).await
     }
 
     /// Deletes what is at a path.
@@ -134,6 +149,22 @@ impl Client {
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let request = self.http.request(method, format!("{}{path}", self.api));
         request.bearer_auth(self.token.expose_secret())
+    }
+
+    async fn call_with<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &str,
+        body: &impl Serialize,
+    ) -> Reply<T> {
+        let request = || self.request(method.clone(), path);
+        let Some(body_filter) = &self.body_filter else {
+            return self.call(|| request().json(body)).await;
+        };
+        let mut body = serde_json::to_value(body)
+            .map_err(|error| ClientError::Invalid(format!("the call cannot be sent: {error}")))?;
+        body_filter.filter(&mut body);
+        self.call(|| request().json(&body)).await
     }
 
     async fn call<T: DeserializeOwned>(&self, request: impl Fn() -> RequestBuilder) -> Reply<T> {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use kedalio_api::{Checks, ClaimedRun, Client};
+use kedalio_api::{Checks, ClaimedRun, Client, RunSecrets};
 use kedalio_core::{Call, Context, RunId, Verdict};
 use serde_json::json;
 use tokio::sync::SetOnce;
@@ -15,6 +15,7 @@ use crate::git::{CommitFilter, WorkTree};
 use crate::meter::Ledger;
 use crate::notices::Notices;
 use crate::publisher::BranchPublisher;
+use crate::redactor::Redactor;
 use crate::sandbox::Sandbox;
 
 /// The server accepts a thousand checks at once, but long paths would then pass its body limit.
@@ -25,6 +26,9 @@ pub(super) struct Agent {
     pub(super) id: RunId,
     /// Has the run's token, which no engine ever sees.
     pub(super) client: Client,
+    /// Has the host's token. Both clients blank the project's secrets in all that they send.
+    pub(super) host_client: Client,
+    pub(super) redactor: Redactor,
     pub(super) publisher: Arc<BranchPublisher>,
     pub(super) inbox: Inbox,
     pub(super) notices: Notices,
@@ -37,16 +41,25 @@ pub(super) struct Agent {
 }
 
 impl Agent {
-    pub(super) fn new(host: &HostContext, claimed: &ClaimedRun, context: Context) -> Arc<Self> {
+    pub(super) fn new(
+        host: &HostContext,
+        claimed: &ClaimedRun,
+        context: Context,
+        secrets: &RunSecrets,
+    ) -> Arc<Self> {
         let id = claimed.run.id.clone();
-        let client = host.client.with_token(claimed.token.as_str().into());
+        let redactor = Redactor::new(secrets);
+        let host_client = redactor.guard(&host.client);
+        let client = host_client.with_token(claimed.token.as_str().into());
         let ledger = Ledger::open(client.clone(), id.clone(), host.folder.unbooked(&id));
         let tree = host.work_tree(&id, &claimed.repository).needing_sandbox(claimed.is_sandboxed);
         Arc::new(Self {
             inbox: Inbox::new(client.clone(), tree.clone()),
-            publisher: Arc::new(BranchPublisher::new(tree, host.client.clone())),
+            publisher: Arc::new(BranchPublisher::new(tree, host_client.clone())),
             id,
             client,
+            host_client,
+            redactor,
             notices: Notices::default(),
             sandbox: OnceLock::new(),
             context,

@@ -38,7 +38,8 @@ pub(crate) async fn execute(
 ) -> Result<()> {
     let context = rule_context(host, id);
     let claimed = host.client.claim(id, &Claim { context: context.clone() }).await?;
-    let agent = Agent::new(host, &claimed, context);
+    let secrets = kedalio_api::RunSecrets::default();
+    let agent = Agent::new(host, &claimed, context, &secrets);
     PendingPush::remove(host, id)?;
     reaper::wait_until_gone(&host.folder.run(id)).await;
     agent.tree().discard_if_unready().await?;

@@ -49,7 +49,7 @@ pub(super) async fn save_and_release(
     let commit = tree.saved_commit().await;
     let is_missing = claimed.run.state == RunState::Lost && commit.is_none();
     let problem = problem.or(is_missing.then(|| TREE_MISSING.to_owned()));
-    Ok(host.client.release(id, &Release { commit, problem }).await?)
+    Ok(agent.host_client.release(id, &Release { commit, problem }).await?)
 }
 
 /// What the owner and the parent should know about a save.
