@@ -42,6 +42,7 @@ mod notices;
 mod packages;
 mod publisher;
 mod reaper;
+mod redactor;
 mod run;
 mod sandbox;
 mod supervisor;
