@@ -5,15 +5,21 @@ use std::net::{IpAddr, UdpSocket};
 use std::time::Duration;
 
 use reqwest::{Client, ClientBuilder, Url, redirect};
+use rustls::crypto::CryptoProvider;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The cryptography for all of Kedalio's TLS.
+pub fn crypto_provider() -> CryptoProvider {
+    #[allow(deprecated, reason = "ring has no post-quantum exchange, but builds without cmake")]
+    rustls::crypto::ring::default_provider()
+}
 
 /// A client that follows no redirect, and takes no proxy from the environment if the other end
 /// `is_local` to this machine.
 pub fn client_builder(is_local: bool) -> ClientBuilder {
     // An error means that the program has already chosen a provider.
-    #[allow(deprecated, reason = "ring has no post-quantum exchange, but builds without cmake")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    let _ = crypto_provider().install_default();
     let builder = Client::builder()
         .connect_timeout(CONNECT_TIMEOUT)
         .redirect(redirect::Policy::none())

@@ -89,13 +89,13 @@ pub(super) async fn refuse(mut client: TcpStream, status: &str, reason: &str) ->
 mod tests {
     use std::sync::Arc;
 
-    use rustls::crypto::ring::default_provider;
+    use kedalio_api::http::crypto_provider;
     use rustls::{ClientConfig, ClientConnection, RootCertStore};
 
     use super::*;
 
     fn client_hello(name: &'static str) -> Vec<u8> {
-        let config = ClientConfig::builder_with_provider(default_provider().into());
+        let config = ClientConfig::builder_with_provider(crypto_provider().into());
         let config = config.with_safe_default_protocol_versions().unwrap();
         let config = config.with_root_certificates(RootCertStore::empty());
         let config = Arc::new(config.with_no_client_auth());

@@ -19,7 +19,7 @@ use std::time::Duration;
 use std::{fs, io};
 
 use kedalio_api::Endpoint;
-use kedalio_core::Call;
+use kedalio_core::ToolCall;
 use parking_lot::Mutex;
 use tempfile::TempDir;
 use tokio::net::{TcpListener, TcpStream, UdpSocket};
@@ -165,7 +165,7 @@ impl Network {
     }
 
     /// Prepares for a call that was allowed. The engine makes a `WebFetch` from inside the sandbox.
-    pub(crate) async fn prepare_for(&self, call: &Call) {
+    pub(crate) async fn prepare_for(&self, call: &ToolCall) {
         let url = call.input["url"].as_str().filter(|_| call.tool == "WebFetch");
         if let Some(host) =
             url.and_then(|url| url::Url::parse(url).ok()?.host_str().map(Into::into))

@@ -1,5 +1,7 @@
 //! Implements [`RunHandle`], the interface through which an engine reaches its run.
 
+use std::sync::Weak;
+
 use kedalio_core::{Call, CallLocation, Context, RequestState, ToolCall, Verdict};
 use serde_json::Value;
 
@@ -8,6 +10,15 @@ use super::tools;
 use crate::driver::{HostFuture, Permission, RunHandle};
 use crate::error::HostError;
 use crate::text::{denial, refusal};
+
+impl Agent {
+    async fn grant(&self, call: &ToolCall) -> Permission {
+        if let Some(network) = self.network.get().and_then(Weak::upgrade) {
+            network.prepare_for(call).await;
+        }
+        Permission::Granted
+    }
+}
 
 impl RunHandle for Agent {
     fn decide<'a>(&'a self, id: &'a str, call: Call, cwd: &'a str) -> HostFuture<'a, Permission> {
@@ -28,7 +39,7 @@ impl RunHandle for Agent {
                 Err(error) => return Ok(Permission::Refused(format!("Not run: {error}."))),
             };
             let id = match (ruling.verdict, ruling.request) {
-                (Verdict::Allow, _) => return Ok(Permission::Granted),
+                (Verdict::Allow, _) => return Ok(self.grant(&call).await),
                 (_, None) => return Ok(Permission::Refused(denial(&ruling.reasons))),
                 (_, Some(id)) => id,
             };
@@ -38,7 +49,7 @@ impl RunHandle for Agent {
                     // Its allow is kept for a new call, so this one must not run too.
                     _ if request.deferred => return Ok(Permission::Refused(refusal(&request))),
                     RequestState::Pending => {}
-                    RequestState::Allowed => return Ok(Permission::Granted),
+                    RequestState::Allowed => return Ok(self.grant(&call).await),
                     _ => return Ok(Permission::Refused(refusal(&request))),
                 }
             }
