@@ -36,6 +36,15 @@ pub(crate) fn forge(pasted: &str) -> Result<String> {
     Ok(url.as_str().trim_end_matches('/').to_owned())
 }
 
+/// The canonical form of a package registry's address, with a final slash.
+pub(crate) fn registry(pasted: &str) -> Result<String> {
+    let pasted = pasted.trim().trim_start_matches("sparse+");
+    let url = parse_web_url(pasted).filter(|url| !has_login(url));
+    let url = url.ok_or(ApiRefusal::RegistryNotAddress)?;
+    check_encrypted(&url)?;
+    Ok(format!("{}/", url[..url::Position::AfterPath].trim_end_matches('/')))
+}
+
 /// The canonical form of the address of a server that a host joins, without a final slash.
 pub fn server_address(pasted: &str) -> Result<String> {
     let url = parse_web_url(pasted).filter(|url| !has_login(url));

@@ -25,6 +25,7 @@ pub mod notifications;
 pub mod pending_changes;
 mod pending_state;
 mod project;
+mod project_secrets;
 mod public_url;
 mod refusal;
 mod rule_draft;
@@ -47,11 +48,15 @@ pub use labels::{Issue, Label, LabelEvent};
 pub use names::{check_plain_name, check_project_name};
 pub use notifications::ntfy::NewNtfy;
 pub use project::{Project, ProjectChange, Setup};
+pub use project_secrets::{
+    NewSecret, ProjectSecrets, Registry, RegistryAccess, RunSecrets, SecretValue,
+};
 pub use public_url::{PublicUrl, project_page};
 pub use refusal::{ApiRefusal, NameOf};
 pub use rule_edit::RuleEdit;
 pub use sandbox::{
-    Endpoint, RegistryAccess, ResourceLimits, RunSecrets, SandboxSettings, SecretValue,
+    Endpoint, ResourceLimits, SandboxChange, SandboxSettings, check_entry_count,
+    check_variable_name,
 };
 pub use secret::{Secret, SigningSecret};
 pub use web_push::{WebPushEndpoint, is_public_address, is_public_host};

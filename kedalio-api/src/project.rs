@@ -7,7 +7,10 @@ use kedalio_core::{
 };
 
 use crate::macros::bodies;
-use crate::{Account, ApiRefusal, Forge, Result, RuleEdit, address, check_project_name, schema};
+use crate::{
+    Account, ApiRefusal, Forge, Result, RuleEdit, SandboxChange, SandboxSettings, address,
+    check_project_name, schema,
+};
 
 /// How many similar calls the owner allows before a rule is offered.
 const APPROVALS_FOR_OFFER: usize = 3;
@@ -67,6 +70,9 @@ bodies! {
         /// How long that may take.
         #[serde(default = "default_setup_timeout")]
         pub setup_timeout: DurationSpec,
+        /// How its runs' sandboxes differ from the closed default.
+        #[serde(default)]
+        pub sandbox: SandboxSettings,
     }
 
     /// What prepares a working tree before its agent starts.
@@ -105,6 +111,9 @@ bodies! {
         /// An edit of `rules`, in the same way.
         #[serde(default, skip_serializing_if = "RuleEdit::is_empty")]
         pub rules_edit: RuleEdit,
+        /// An edit of `sandbox`, in the same way.
+        #[serde(default, skip_serializing_if = "SandboxChange::is_empty")]
+        pub sandbox: SandboxChange,
     }
 }
 
@@ -132,6 +141,7 @@ impl Project {
             rules: Restrictions::default(),
             setup_command: None,
             setup_timeout: default_setup_timeout(),
+            sandbox: SandboxSettings::default(),
         };
         defaults.changed(settings)
     }
@@ -158,6 +168,7 @@ impl Project {
             rules: change.rules_edit.apply_to_rules(&change.rules.unwrap_or(self.rules))?,
             setup_command: change.setup_command.map_or(Ok(self.setup_command), setup_command)?,
             setup_timeout: change.setup_timeout.unwrap_or(self.setup_timeout),
+            sandbox: self.sandbox.changed(change.sandbox)?,
             ..self
         };
         project.normalize_engines()?;

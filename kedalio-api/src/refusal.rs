@@ -58,6 +58,22 @@ messages! {
             name, or start the server with --no-host to do without it";
         SetupCommandInvalid { kib: usize } =>
             "a set-up command is text of at most {kib} KiB; put a longer one in a script";
+        VariableNameInvalid =>
+            "write a variable's name in letters, digits and '_', with no digit first";
+        VariableReserved { name: String } => "{name} belongs to Kedalio, an engine or the shell, \
+            so a project cannot set it; choose another name";
+        VariableValueInvalid { name: String, kib: usize } =>
+            "the value of {name} must be text of at most {kib} KiB, with no NUL";
+        SecretTooShort { name: String, min: usize } => "the value of {name} is shorter than {min} \
+            bytes, so it would be blanked in ordinary text; make it longer, or set it as a plain \
+            variable with `kedalio project set --env`";
+        TooManySandboxEntries { max: usize } => "a project has at most {max} variables, and as \
+            many secrets, registries and local services";
+        LocalServiceInvalid => "write a local service as a name or an IPv4 address with its port, \
+            such as localhost:5432";
+        RegistryNotAddress => "write a registry's address like https://packages.example/npm/, \
+            with no user or password in it";
+        RegistryUserInvalid => "a registry's user is one line with no colon; give the token apart";
         ExternalEngineMixed { engines: Vec<Engine> } =>
             "an external run shares no tree with another engine; mix {}", join(engines, " and ");
         ExternalAccount => "an external run pays for its own model, with no account";

@@ -49,6 +49,7 @@ mod suggest;
 mod syntax;
 mod truncate;
 mod verdict;
+mod widening;
 
 pub use call::Call;
 pub use chain::Chain;

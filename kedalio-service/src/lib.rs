@@ -126,7 +126,7 @@ parts! {
     pub accounts: Accounts(store, vault, settings, cache, gate),
     pub prices: Prices(store, settings, cache),
     pub forges: Forges(store, vault, settings, cache, gate),
-    pub projects: Projects(store, settings, cache, gate, forges),
+    pub projects: Projects(store, vault, settings, cache, gate, forges),
     pub hosts: Hosts(store, folder, feed, settings, cache, gate, auth),
     pub runs: Runs(store, settings, cache, auth, audit),
     pub requests: Requests(store, settings, cache, auth),

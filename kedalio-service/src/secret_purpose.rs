@@ -10,6 +10,10 @@ messages! {
         ForgeTokenSecret { name: String, url: String } => "the token of the forge {name} at {url}";
         AccountKeySecret { engine: Engine, name: String }
             => "the key of the {engine} account {name}";
+        ProjectSecret { name: String, project: String }
+            => "the secret {name} of the project {project}";
+        RegistryTokenSecret { url: String, project: String }
+            => "the token of the registry {url} of the project {project}";
         NtfyTokenSecret { url: String } => "the token of ntfy at {url}";
         LabelWebhookSecret { id: AssignmentId } => "the secret of the label's webhook of {id}";
         WebhookSecret { id: AssignmentId } => "the secret of the webhook of {id}";
@@ -33,11 +37,14 @@ mod tests {
             SecretPurpose::WebhookSecret { id: id() },
             SecretPurpose::WebPushKey,
             SecretPurpose::WebPushSubscription,
+            SecretPurpose::ProjectSecret { name: name(), project: "p".into() },
+            SecretPurpose::RegistryTokenSecret { url: url(), project: "p".into() },
         ];
         let sealed_with = "the token of the forge n at u|the key of the codex account n|\
             the token of ntfy at u|the secret of the label's webhook of a|\
             the secret of the webhook of a|the key that signs push messages|\
-            a browser's push subscription";
+            a browser's push subscription|the secret n of the project p|\
+            the token of the registry u of the project p";
         assert_eq!(purposes.map(|purpose| purpose.to_string()).join("|"), sealed_with);
     }
 }

@@ -14,8 +14,8 @@ use super::{Client, LONG_POLL, Reply};
 use crate::{
     AccountAccess, Allowance, Checks, Claim, ClaimedRun, EndTurn, Ending, ForgeAccess, HostReport,
     HostRuns, Items, MarkRead, ModelCall, NewFollowUp, NewMessage, NewTeam, PassUp, Project,
-    ProjectChange, Pull, Push, PushReport, Release, RequestAnswer, RuleEdit, RunPull, Shortfall,
-    Spend, StartedRun, StartedTeam, UsageLimit, WaitResult,
+    ProjectChange, Pull, Push, PushReport, Release, RequestAnswer, RuleEdit, RunPull, RunSecrets,
+    Shortfall, Spend, StartedRun, StartedTeam, UsageLimit, WaitResult,
 };
 
 /// With the owner's token.
@@ -83,6 +83,11 @@ impl Client {
     /// The key of a run's account, if that is in the vault.
     pub async fn account_access(&self, run: &RunId) -> Reply<Option<AccountAccess>> {
         self.get(&format!("/runs/{run}/account")).await
+    }
+
+    /// The secrets of a run's project, also after the run's end.
+    pub async fn run_secrets(&self, run: &RunId) -> Reply<RunSecrets> {
+        self.get(&format!("/runs/{run}/secrets")).await
     }
 
     /// Says what came of pushing a run's work.

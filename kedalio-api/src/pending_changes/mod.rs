@@ -150,6 +150,12 @@ impl Preview {
         Self::of(target, Some(Relaxation::ProjectRemoved))
     }
 
+    /// The preview of saving the token of a project's registry, which may be new to it.
+    pub fn of_registry(project: &str, url: &str, is_new: bool) -> Self {
+        let target = ChangeTarget::Project { project: project.to_owned() };
+        Self::of(target, is_new.then(|| Relaxation::RegistryAdded { url: url.to_owned() }))
+    }
+
     /// The preview of replacing the owner's rules for everything.
     pub fn of_rules(old: &Restrictions, new: &Restrictions) -> Self {
         let (relaxations, differences) =

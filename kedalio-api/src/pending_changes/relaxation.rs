@@ -39,6 +39,16 @@ messages! {
         SetupChanged { command: String } => "runs {command:?} with no rule to judge it";
         /// A host's agents run with no sandbox.
         SandboxOff => "turns a sandbox off";
+        /// A project's runs share their host's network.
+        NetworkOpened => "opens the network to a project's programs";
+        /// A project's runs can read the owner's files.
+        FilesOpened => "shows your files to a project's programs";
+        /// A project's runs can reach one more service on the host or a private network.
+        LocalServiceAdded { service: String } => "lets programs reach {service}";
+        /// A project's runs can download from one more registry, whatever address it resolves to.
+        RegistryAdded { url: String } => "lets programs download from {url}";
+        /// A rule or an added directory lets programs reach any host, or files outside their tree.
+        SandboxWidened { rule: String } => "widens the sandbox with {rule}";
         /// One more machine is handed forges' tokens, with which it can push anywhere.
         HostAdded => "adds a host, which is handed forges' tokens";
         /// One more passkey can allow serious requests.
@@ -110,6 +120,18 @@ impl Relaxation {
             .chain(Self::of_exceptions_in(old, new, Verdict::Ask))
             .chain(Self::of_exceptions_in(old, new, Verdict::Deny))
             .chain(setup.map(|command| Self::SetupChanged { command }))
+            .chain(Self::of_sandbox(old, new))
+            .collect()
+    }
+
+    fn of_sandbox(old: &Project, new: &Project) -> Vec<Self> {
+        let (was, is) = (&old.sandbox, &new.sandbox);
+        let services = is.local_services.iter().filter(|one| !was.local_services.contains(one));
+        let rules = missing_from(new.delegation.past_sandbox(), old.delegation.past_sandbox());
+        (services.map(|service| Self::LocalServiceAdded { service: service.to_string() }))
+            .chain((is.is_network_open && !was.is_network_open).then_some(Self::NetworkOpened))
+            .chain((is.are_files_open && !was.are_files_open).then_some(Self::FilesOpened))
+            .chain(rules.map(|rule| Self::SandboxWidened { rule }))
             .collect()
     }
 

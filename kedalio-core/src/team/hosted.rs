@@ -97,6 +97,11 @@ impl Team {
         self.tree.runs().filter_map(|run| run.end.at).max().filter(|_| is_settled)
     }
 
+    /// Whether `host` may take the run: it is hosted, and no other host has its team.
+    pub fn may_claim(&self, host: &str, run: &RunId) -> Result<()> {
+        self.check_host(self.tree.get(run)?, host)
+    }
+
     pub(super) fn check_host(&self, run: &Run, host: &str) -> Result<()> {
         ensure!(
             run.is_hosted() && self.host().is_none_or(|own| own == host),

@@ -34,6 +34,12 @@ impl Domain {
         Self::exactly(&authority[..port.unwrap_or(authority.len())])
     }
 
+    /// Whether anyone can register a name that it matches, as with `*` and `*.com`.
+    pub(super) fn is_open(&self) -> bool {
+        let is_wild = |label: &Wildcard| label.pieces().len() > 1;
+        (self.has_subdomains && self.labels.len() < 2) || self.labels.iter().take(2).any(is_wild)
+    }
+
     pub(super) fn matches(&self, host: &str) -> bool {
         let mut labels = host.rsplit('.');
         self.labels.iter().all(|own| labels.next().is_some_and(|label| own.matches(label)))

@@ -176,6 +176,11 @@ impl PathPattern {
         self.names.len() == 2 && self.names[0] == Name::AnyDepth && self.ends_in_star()
     }
 
+    pub(super) fn is_temporary_folder(&self) -> bool {
+        self.anchor == Anchor::Root
+            && matches!(&self.names[..], [Name::Literal(name)] if name == "tmp")
+    }
+
     /// Keys of which each is among the [`keys_of`] of every path that it matches.
     pub(super) fn keys(&self) -> impl DoubleEndedIterator<Item = Key> {
         self.names.iter().filter_map(|name| match name {

@@ -149,6 +149,14 @@ impl PathRules {
         target.candidates(&self.allowed).find(covers).map(|rule| rule.id)
     }
 
+    /// The `allow` rules for paths outside the worktree, other than `/tmp` as a whole.
+    pub(crate) fn allowing_outside(&self) -> impl Iterator<Item = RuleId> {
+        let is_outside = |rule: &&PathRule| {
+            rule.pattern.anchor != Anchor::Worktree(0) && !rule.pattern.is_temporary_folder()
+        };
+        self.allowed.all().iter().filter(is_outside).map(|rule| rule.id)
+    }
+
     #[inline]
     pub(crate) fn strictest(&self, target: &PathTarget<'_>) -> Option<Hit> {
         if self.has_restrictions() { self.search(target) } else { None }

@@ -76,6 +76,8 @@ pub(crate) struct ToolRules {
     restricted: Index<ToolRule>,
     /// Some rule restricts the shell by its name alone, or may.
     restricts_shell: bool,
+    /// The `allow` rules that match hosts of anyone's choosing.
+    any_host: Vec<RuleId>,
 }
 
 struct ToolRule {
@@ -135,8 +137,17 @@ impl ToolRules {
             }
             _ => return Err(RuleError(RuleFault::MatchesNothing, Hint::RemoveUnusedPattern)),
         };
+        match &condition {
+            Condition::Always if tool == "WebFetch" => self.any_host.push(id),
+            Condition::Domain(domain) if domain.is_open() => self.any_host.push(id),
+            _ => {}
+        }
         insert(&mut self.allowed, id, tool, condition);
         Ok(())
+    }
+
+    pub(crate) fn allowing_any_host(&self) -> &[RuleId] {
+        &self.any_host
     }
 
     pub(super) fn restrict(

@@ -17,6 +17,8 @@ messages! {
         NoSavedPrice { model: String } => "no price was saved for the model {model:?}";
         NoProject { name: String }
             => "there is no project {name:?}; `kedalio project add` makes one";
+        NoProjectSecret { project: String } => "the project {project} has no such secret or \
+            registry; `kedalio project secret list` shows them";
         NoVaultAccount { name: String } => "the vault has no account {name:?}";
         NoSavedForge { name: String }
             => "there is no forge {name:?}; `kedalio forge add` saves one";

@@ -5,7 +5,7 @@ use std::time::Duration;
 use kedalio_api::{
     ApiRefusal, Claim, ClaimedRun, HostReport, HostRuns, HostView, PushReport, Release,
 };
-use kedalio_core::{Command, Digest, RunId, RunView};
+use kedalio_core::{Command, Context, Digest, Isolation, RunId, RunView};
 use tokio::time::timeout_at;
 
 use super::Hosts;
@@ -74,9 +74,13 @@ impl Hosts {
     /// The calling host takes a run, or takes it up again after a restart.
     pub async fn claim(&self, caller: &Caller, id: &RunId, body: Claim) -> Result<ClaimedRun> {
         let host = caller.host()?;
-        let command = Command::Claim { run: id.clone(), host: host.into(), context: body.context };
-        let run = self.command_of_host(id, command).await?;
+        self.cache.read_team(id.team(), |team| Ok(team.may_claim(host, id)?)).await?;
         let project = self.cache.project_of(id).await?;
+        let is_sandboxed = self.settings.host_settings(host).await?.is_sandboxed;
+        let given = if is_sandboxed { project.sandbox.isolation() } else { Isolation::None };
+        let context = Context { isolation: given.min(body.context.isolation), ..body.context };
+        let command = Command::Claim { run: id.clone(), host: host.into(), context };
+        let run = self.command_of_host(id, command).await?;
         let token = self.auth.issue_run_token(caller, id).await?;
         let hidden_paths = self.cache.read_team(id.team(), |team| Ok(team.hidden_paths(id)?));
         Ok(ClaimedRun {
@@ -84,10 +88,10 @@ impl Hosts {
             run,
             hidden_paths: hidden_paths.await?,
             setup: project.setup(),
-            sandbox: kedalio_api::SandboxSettings::default(),
+            sandbox: project.sandbox,
             repository: project.repository,
             base_branch: project.base_branch,
-            is_sandboxed: self.settings.host_settings(host).await?.is_sandboxed,
+            is_sandboxed,
         })
     }
 

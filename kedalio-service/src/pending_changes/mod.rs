@@ -83,6 +83,9 @@ impl PendingChanges {
                 drop(self.forges.merge(caller, &project, number, merge).await?);
             }
             Operation::SaveAccount(saved) => drop(self.accounts.save_pending(caller, saved).await?),
+            Operation::SaveRegistry { project, saved } => {
+                drop(self.projects.save_sealed_registry(caller, &project, saved).await?);
+            }
             Operation::ChangeHost { name, change } => {
                 drop(self.hosts.change(caller, &name, change).await?);
             }

@@ -1,6 +1,7 @@
 //! Adding, changing, listing and removing projects.
 
 mod rules;
+mod secrets;
 
 use std::sync::Arc;
 
@@ -11,13 +12,15 @@ use kedalio_core::assignment::AssignmentState;
 use crate::cache::TeamCache;
 use crate::clock::now;
 use crate::gate::ChangeGate;
-use crate::store::{Operation, RemovedProject, Store};
+use crate::store::{Operation, RemovedProject, SavedSecrets, Store};
+use crate::vault::Vault;
 use crate::{Caller, Error, Forges, InUse, NotFound, Result, Settings};
 
 part! {
-    /// Projects, and the owner's rules.
+    /// Projects with their secrets, and the owner's rules.
     pub struct Projects {
         store: Arc<Store>,
+        vault: Arc<Vault>,
         settings: Arc<Settings>,
         cache: Arc<TeamCache>,
         gate: Arc<ChangeGate>,
@@ -87,6 +90,7 @@ impl Projects {
         // Its past teams can be resumed, and then need its last settings.
         settings.put(name, &RemovedProject(project.clone())).await?;
         settings.remove::<Project>(name).await?;
+        settings.remove::<SavedSecrets>(name).await?;
         settings.commit().await?;
         Ok(project)
     }

@@ -1,8 +1,10 @@
 //! The owner's rules, offers of new allow rules, and trying out a draft of rules.
 
 use kedalio_api::pending_changes::Preview;
-use kedalio_api::{Offer, Project, RuleDraft, RuleEdit, RuleFinding, TrialCall, TrialResult};
-use kedalio_core::{Refusal, RequestId, Restrictions, Verdict};
+use kedalio_api::{
+    Offer, Project, ProjectChange, RuleDraft, RuleEdit, RuleFinding, TrialCall, TrialResult,
+};
+use kedalio_core::{RequestId, Restrictions, Verdict};
 
 use super::Projects;
 use crate::settings::OWNER_RULES;
@@ -85,12 +87,10 @@ impl Projects {
 
     /// Adds an allow rule to a project's delegation.
     pub async fn accept_offer(&self, caller: &Caller, offer: Offer) -> Result<Project> {
-        caller.owner()?;
-        let changed = self.cache.edit_project(&offer.project, |project| {
-            let delegation = project.delegation.with_rules(Verdict::Allow, [offer.rule]);
-            Ok(Project { delegation: delegation.map_err(Refusal::from)?, ..project })
-        });
-        changed.await
+        let add = [(Verdict::Allow, vec![offer.rule])].into();
+        let delegation_edit = RuleEdit { add, ..RuleEdit::default() };
+        let change = ProjectChange { name: offer.project, delegation_edit, ..Default::default() };
+        self.change(caller, change).await
     }
 
     async fn save_rules(
@@ -114,7 +114,6 @@ impl Projects {
 
 #[cfg(test)]
 mod tests {
-    use kedalio_api::ProjectChange;
     use serde_json::json;
 
     use super::*;

@@ -190,7 +190,10 @@ async fn sealing_keys(
         }
     }
     let after_field = bodies.iter().flat_map(|body| body.split(r#""key_id":""#).skip(1));
-    Ok(after_field.filter_map(|rest| Some(rest.split_once('"')?.0.to_owned())).collect())
+    // A project's variable may have that name too.
+    let sealed = after_field.filter_map(|rest| rest.split_once('"'));
+    let sealed = sealed.filter(|(_, rest)| rest.starts_with(r#","nonce":"#));
+    Ok(sealed.map(|(id, _)| id.to_owned()).collect())
 }
 
 /// Names come from a backup's file, so they are text like any other.

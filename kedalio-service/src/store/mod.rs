@@ -59,8 +59,8 @@ use self::outages::Outages;
 pub(crate) use self::outbox::{Channel, Ntfy, OutboxEntry, StoredChannel, WebPushChannel};
 pub(crate) use self::pending_changes::{Operation, StoredChange};
 pub(crate) use self::records::{
-    FirstFolder, FirstRun, RemovedProject, SavedAccount, SavedForge, SavedPasskey, SealedKey,
-    Setting, StoredPreferences,
+    FirstFolder, FirstRun, RemovedProject, SavedAccount, SavedForge, SavedPasskey, SavedRegistry,
+    SavedSecrets, SealedKey, Setting, StoredPreferences,
 };
 pub(crate) use self::settings::LockedSettings;
 pub(crate) use self::teams::{StoredTeam, TeamChange, TeamRow};

@@ -6,7 +6,7 @@ use kedalio_api::{HostChange, Merge, NewHost, ProjectChange, RuleEdit};
 use kedalio_core::{Restrictions, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{LockedSettings, SavedAccount, SavedPasskey, Store, to_json};
+use super::{LockedSettings, SavedAccount, SavedPasskey, SavedRegistry, Store, to_json};
 use crate::Result;
 
 /// An operation with its arguments, kept so that it can be run again.
@@ -26,6 +26,10 @@ pub(crate) enum Operation {
         merge: Merge,
     },
     SaveAccount(SavedAccount),
+    SaveRegistry {
+        project: String,
+        saved: SavedRegistry,
+    },
     AddHost(NewHost),
     ChangeHost {
         name: String,

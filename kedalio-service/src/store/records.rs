@@ -1,7 +1,10 @@
 //! The kinds of value in the `settings` table, with the stored name of each kind.
 
+use std::collections::BTreeMap;
+
 use kedalio_api::{
     Account, Forge, HostReport, HostSettings, PasskeyView, Preferences, Project, PublicUrl,
+    Registry,
 };
 use kedalio_core::metering::Price;
 use kedalio_core::{Digest, Restrictions, Timestamp};
@@ -36,6 +39,7 @@ settings! {
     SavedAccount => "account",
     SavedForge => "forge",
     SavedPasskey => "passkey",
+    SavedSecrets => "project_secrets",
     SealedKey => "push_key",
     StoredPreferences => "preferences",
 }
@@ -67,6 +71,19 @@ pub(crate) struct SavedForge {
 pub(crate) struct SavedPasskey {
     pub(crate) view: PasskeyView,
     pub(crate) credential: webauthn_rs::prelude::Passkey,
+}
+
+/// A project's secret variables and private registries, under the project's name.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct SavedSecrets {
+    pub(crate) variables: BTreeMap<String, Sealed>,
+    pub(crate) registries: Vec<SavedRegistry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedRegistry {
+    pub(crate) registry: Registry,
+    pub(crate) token: Sealed,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -109,6 +109,9 @@ message-secret_missing = manca { $purpose }
 
 message-forge_token_secret = il token della forge { $name } su { $url }
 message-account_key_secret = la chiave dell’account { $engine } { $name }
+message-project_secret = il segreto { $name } del progetto { $project }
+message-registry_token_secret = il token del registro { $url } del progetto { $project }
+message-no_project_secret = il progetto { $project } non ha quel segreto o registro; `kedalio project secret list` li elenca
 message-ntfy_token_secret = il token di ntfy su { $url }
 message-label_webhook_secret = il segreto del webhook dell’etichetta di { $id }
 message-webhook_secret = il segreto del webhook di { $id }

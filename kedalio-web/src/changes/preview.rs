@@ -45,6 +45,7 @@ fn setting_name(locale: &Localizer, setting: &str) -> String {
         ("models", _) => t!(locale, "change-models"),
         ("setup_command", _) => t!(locale, "change-setup-command"),
         ("setup_timeout", _) => t!(locale, "projects-setup-timeout"),
+        ("sandbox", setting) => t!(locale, "change-sandbox", setting = setting),
         ("cleared", _) => t!(locale, "system-account-cleared"),
         ("metered", _) => t!(locale, "change-metered"),
         ("lost_after", _) => t!(locale, "change-lost-after"),
@@ -75,6 +76,13 @@ pub(super) fn relaxation(page: &Page, relaxation: &Relaxation) -> Markup {
         }
         Relaxation::SetupChanged { command } => (t!(page, "change-setup"), Some(command)),
         Relaxation::SandboxOff => (t!(page, "change-sandbox-off"), None),
+        Relaxation::NetworkOpened => (t!(page, "change-opens-network"), None),
+        Relaxation::FilesOpened => (t!(page, "change-opens-files"), None),
+        Relaxation::LocalServiceAdded { service } => {
+            (t!(page, "change-adds-service"), Some(service))
+        }
+        Relaxation::RegistryAdded { url } => (t!(page, "change-adds-registry"), Some(url)),
+        Relaxation::SandboxWidened { rule } => (t!(page, "change-widens-sandbox"), Some(rule)),
         Relaxation::ProjectRemoved => (t!(page, "change-removes-project"), None),
         Relaxation::HostAdded => (t!(page, "change-adds-host"), None),
         Relaxation::PasskeyAdded => (t!(page, "change-adds-passkey"), None),

@@ -51,7 +51,8 @@ impl<'a> Row<'a> {
         };
         let path =
             self.target.replace("{hosted}", run).replace("{id}", &id).replace("{number}", "1");
-        let (path, request) = (path.replace("{commit}", "abc"), Request::builder());
+        let (path, request) =
+            (path.replace("{commit}", "abc").replace("{name}", "A"), Request::builder());
         let body = if ["GET", "DELETE"].contains(&self.method) { "" } else { self.body };
         let mut response =
             client.open(request.method(self.method), &path, body.as_bytes()).unwrap();
