@@ -13,7 +13,7 @@ pub struct Account {
     pub name: String,
     /// The engine that it serves.
     pub engine: Engine,
-    /// Whether its model calls pass through a host's proxy, as an API key's do.
+    /// Whether it is an API key, which is billed by use. If not, it is a subscription.
     pub metered: bool,
     /// The highest class of data that it may see.
     #[serde(default)]
@@ -27,7 +27,7 @@ pub struct EnvAccount {
     pub name: &'static str,
     /// The variable's name.
     pub variable: &'static str,
-    /// Whether the secret is an API key, whose calls can be metered.
+    /// Whether the secret is an API key, and not a subscription's token.
     pub metered: bool,
 }
 
@@ -57,7 +57,7 @@ impl EnvAccount {
 }
 
 impl Account {
-    /// The vault's accounts and then the hosts' own, the metered ones first: the order in which a
+    /// The vault's accounts and then the hosts' own, the API keys first: the order in which a
     /// project picks them. The first of a name hides the rest. A host's account gets the default
     /// clearance whatever the host says, since only the owner may raise one.
     pub fn merged(mut vault: Vec<Self>, of_hosts: impl IntoIterator<Item = Self>) -> Vec<Self> {

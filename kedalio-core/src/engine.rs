@@ -157,7 +157,7 @@ pub struct EngineConfig {
     pub account: Option<String>,
     /// With none, the engine's own default.
     pub model: Option<String>,
-    /// Whether its model calls pass through a host's proxy, as an API key's do.
+    /// Whether its model calls pass through a host's proxy, which holds their cost first.
     pub metered: bool,
 }
 

@@ -16,6 +16,7 @@ use tokio::process::Command;
 
 use crate::error::HostError;
 use crate::meter::{Ledger, Meter, Provider};
+use crate::redactor::Redactor;
 use crate::sandbox::Sandbox;
 
 /// A boxed future that can fail with a [`HostError`].
@@ -105,6 +106,7 @@ pub struct Launch {
     pub instructions: String,
     pub(crate) sandbox: Arc<Sandbox>,
     pub(crate) ledger: Arc<Ledger>,
+    pub(crate) redactor: Redactor,
 }
 
 impl Launch {
@@ -114,9 +116,10 @@ impl Launch {
         self.sandbox.command(program, &[])
     }
 
-    /// Starts a meter that charges the run for its calls to `provider`.
+    /// Starts a meter that charges the run for its calls to `provider`, and blanks the project's
+    /// secrets in them.
     pub fn meter(&self, provider: Provider) -> Result<Meter, HostError> {
-        Meter::start(provider, self.ledger.clone())
+        Meter::start(provider, self.ledger.clone(), self.redactor.clone())
     }
 
     /// Charges the run a cost that no meter saw, and returns when the server has it.

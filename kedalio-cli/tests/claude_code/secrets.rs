@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use kedalio_core::RunState;
 use kedalio_testkit::e2e::{Account, EngineFixture, LEAD, SECRET, Script, eventually};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
@@ -16,7 +17,7 @@ fn the_key_reaches_the_provider_and_no_agents_environment_or_file() {
 
     eventually("the command has run", || env.model.requests(LEAD).len() == 2);
     let processes = env.processes();
-    assert!(processes.iter().any(|process| process.environment.contains("ANTHROPIC_API_KEY=")));
+    assert!(processes.iter().any(|process| process.environment.contains("ANTHROPIC_BASE_URL=")));
     assert!(!processes.iter().any(|process| format!("{process:?}").contains(SECRET)));
     gate.cancel();
     team.end_of(1);
@@ -57,27 +58,38 @@ fn a_key_from_the_vault_pays_for_a_run_and_touching_the_vault_is_serious() {
 }
 
 #[test]
-fn the_meter_forwards_only_known_paths_with_the_runs_token() {
+fn a_command_finds_no_token_for_the_meter() {
     let mut env = EngineFixture::new();
-    let gate = CancellationToken::new();
-    let team = env.serve_lead(Script::new().bash("env").pause(&gate), json!({}));
-    eventually("the command has run", || env.model.requests(LEAD).len() == 2);
+    let probe = "cat /proc/[0-9]*/environ | tr '\\0' '\\n' | grep -c =kedalio-
+                 curl -s -d '{}' $ANTHROPIC_BASE_URL/v1/messages -H \"x-api-key: $ANTHROPIC_API_KEY\"";
+    env.commit(&[("probe.sh", probe)]);
+    let team = env.serve_lead(Script::new().bash("sh probe.sh >seen"), json!({}));
 
-    let prompt = env.model.latest(LEAD).prompt();
-    let variable = |name| prompt.lines().find_map(|line| line.strip_prefix(name)).unwrap();
-    let (meter, token) = (variable("ANTHROPIC_BASE_URL="), variable("ANTHROPIC_API_KEY="));
-    let status = |path, token, model| {
-        let request = env.http().post(format!("{meter}{path}")).header("x-api-key", token);
-        env.block_on(async { request.json(&json!({ "model": model })).send().await })
-            .unwrap()
-            .status()
-    };
-    assert_eq!(status("/v1/messages", "another", "claude-sonnet-5-6"), 401);
-    assert_eq!(status("/v1/messages/batches", token, "claude-sonnet-5-6"), 404);
-    assert_eq!(status("/v1/messages", token, "claude-sonnet-99"), 402);
-    gate.cancel();
     team.end_of(1);
-    assert_eq!(env.model.requests(LEAD).len(), 2);
+    let seen = team.file(1, "seen").unwrap();
+    assert!(seen.starts_with("0\n") && seen.contains("this is not the run's token"), "{seen}");
+}
+
+#[test]
+fn even_with_the_token_only_a_search_that_the_rules_allowed_is_sent() {
+    let mut env = EngineFixture::new().with(Account::Subscription);
+    env.project["delegation"]["allow"] = json!(["Bash", "WebSearch"]);
+    let tools = json!([{ "type": "web_search_20250305", "name": "web_search" }]);
+    let messages = json!([{ "role": "user", "content": "[search]" }]);
+    let request = json!({ "model": "claude-sonnet-5-6", "tools": tools, "messages": messages });
+    let probe = format!(
+        "curl -s -d '{request}' $ANTHROPIC_BASE_URL/v1/messages -H 'authorization: Bearer {SECRET}'"
+    );
+    env.commit(&[("probe.sh", &probe)]);
+    env.model.set_script("search", Script::new());
+    let lead = Script::new()
+        .bash("sh probe.sh")
+        .call("WebSearch", json!({ "query": "budgets [search]" }))
+        .bash("sh probe.sh");
+
+    assert_eq!(env.serve_lead(lead, json!({})).end_of(1).state, RunState::Done);
+    assert_eq!(env.model.latest(LEAD).prompt().matches("allowed no web search").count(), 2);
+    assert_eq!(env.model.requests("search").len(), 1);
 }
 
 #[test]

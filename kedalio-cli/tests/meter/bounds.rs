@@ -232,11 +232,22 @@ fn a_request_whose_cost_cannot_be_bounded_is_refused_and_says_why() {
         (json!({ "context_management": { "edits": [{ "type": "compact_20260112" }] } }), "compact"),
         (content("messages", json!({ "type": "tool_result", "content": [fetched] })), "url"),
         (content("messages", json!({ "type": "tool_addition", "tool": search })), "tool_addition"),
+        (content("messages", json!({ "type": "mcp_tool_result", "content": [fetched] })), "url"),
+        (
+            content(
+                "messages",
+                json!({ "type": "tool_addition", "tool": { "type": "mcp_toolset" } }),
+            ),
+            "mcp_toolset",
+        ),
+        (json!({ "messages": [{ "role": "system", "tools": [search] }] }), "web_search"),
         (json!({ "max_tokens": -1 }), "output limit"),
         (json!({ "model": ["claude-sonnet-5-6"] }), "the model"),
         (json!({ "model": "claude-sonnet-99" }), "kedalio price add"),
     ];
     let hidden_tool = json!([{ "type": "namespace", "tools": [{ "type": "image_generation" }] }]);
+    let fetched_file =
+        json!({ "type": "input_file", "file_data": "", "file_url": "https://example.test" });
     let responses = vec![
         (json!({ "previous_response_id": "resp_1" }), "previous_response_id"),
         (json!({ "background": true }), "background"),
@@ -251,6 +262,8 @@ fn a_request_whose_cost_cannot_be_bounded_is_refused_and_says_why() {
         (json!({ "input": [{ "type": "compaction_trigger" }] }), "compaction_trigger"),
         (content("input", json!({ "type": "input_audio" })), "input_audio"),
         (content("input", json!({ "type": "input_image", "file_id": "file_1" })), "input_image"),
+        (json!({ "tools": [{ "type": "mcp", "server_url": "https://example.test" }] }), "mcp"),
+        (content("input", fetched_file), "input_file"),
         (json!({ "max_output_tokens": "many" }), "output limit"),
         (json!({ "model": "gpt-99" }), "kedalio price add"),
     ];
@@ -283,7 +296,8 @@ fn the_token_buys_model_calls_and_counts_and_nothing_else() {
         assert!(counted.text.starts_with(r#"{"input_tokens":"#), "{}", counted.text);
         assert_eq!(fixture.settled().spent, Usd::ZERO);
 
-        let request = fixture.model_call().header("openai-project", "another").json(&hello);
+        let request = fixture.model_call().header("openai-project", "another");
+        let request = request.header("cookie", "key=another").json(&hello);
         let token = fixture.meter.as_ref().unwrap().token().expose_secret().to_owned();
         assert_eq!(fixture.send(request).status, 200);
         let sent = format!("{:?}", fixture.provider.latest().headers);

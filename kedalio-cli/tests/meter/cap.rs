@@ -1,7 +1,7 @@
 //! Tests that four real agents, spending as fast as they can, stay within their cap.
 
 use kedalio_core::{RunState, RunView, Usd};
-use kedalio_testkit::e2e::{EngineFixture, LEAD, Script, TeamHandle, eventually};
+use kedalio_testkit::e2e::{Account, EngineFixture, LEAD, Script, TeamHandle, eventually};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
@@ -48,7 +48,11 @@ fn all_are_live(env: &EngineFixture) {
 
 /// Runs the team out of money, and returns how much of the cap stays unspent.
 fn check(lead: &str, children: [&str; 3], cap: &str) -> Usd {
-    let mut env = EngineFixture::new().with_codex();
+    check_on(Account::Key, lead, children, cap)
+}
+
+fn check_on(account: Account, lead: &str, children: [&str; 3], cap: &str) -> Usd {
+    let mut env = EngineFixture::new().with_codex().with(account);
     let (provider, all_live) = four_agents(&mut env, lead, children);
     let team = env.serve().start(json!({ "budget": { "cost": cap } }));
     all_are_live(&env);
@@ -64,6 +68,11 @@ fn check(lead: &str, children: [&str; 3], cap: &str) -> Usd {
 #[test]
 fn four_claude_code_agents_leave_less_than_a_tenth_of_ten_dollars() {
     assert!(check(CLAUDE, [CLAUDE; 3], "10") < usd("1"));
+}
+
+#[test]
+fn four_agents_on_a_subscription_leave_less_than_a_tenth_of_ten_dollars() {
+    assert!(check_on(Account::Subscription, CLAUDE, [CLAUDE; 3], "10") < usd("1"));
 }
 
 #[test]

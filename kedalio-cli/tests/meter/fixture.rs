@@ -52,6 +52,13 @@ impl MeterFixture {
         fixture
     }
 
+    pub(crate) fn for_subscription(cap: &str) -> Self {
+        let mut fixture = Self::new(Api::Messages, cap);
+        let url = fixture.provider.url.parse().unwrap();
+        fixture.start_meter(kedalio_host::Provider::for_subscription(url, &SECRET.into()).unwrap());
+        fixture
+    }
+
     /// Where the meter keeps costs that the server does not have yet.
     pub(crate) fn folder(&self) -> PathBuf {
         self.server.data().join("unbooked")
@@ -59,10 +66,13 @@ impl MeterFixture {
 
     /// Replaces the meter with one that knows no earlier request.
     pub(crate) fn restart_meter(&mut self) {
-        let _within = self.runtime.enter();
         let base = if self.api == Api::Responses { "/v1" } else { "" };
         let url = format!("{}{base}", self.provider.url).parse().unwrap();
-        let provider = kedalio_host::Provider::new(self.api, url, &SECRET.into()).unwrap();
+        self.start_meter(kedalio_host::Provider::new(self.api, url, &SECRET.into()).unwrap());
+    }
+
+    fn start_meter(&mut self, provider: kedalio_host::Provider) {
+        let _within = self.runtime.enter();
         let meter = Meter::for_run(provider, self.client.clone(), self.run.clone(), self.folder());
         self.meter = Some(meter.unwrap());
     }

@@ -1,38 +1,78 @@
-//! Tests of subscriptions, which bypass the meter: booking at list price, and usage limits.
+//! Tests of subscriptions: their token passes through the meter, and their usage limits.
 
 use chrono::Utc;
 use kedalio_core::{RunState, Usd};
-use kedalio_testkit::e2e::{Account, CommandOutcome, EngineFixture, LEAD, Script, eventually};
+use kedalio_testkit::e2e::{
+    Account, CommandOutcome, EngineFixture, LEAD, SECRET, Script, eventually,
+};
 use serde_json::json;
 
 use crate::engines::spender;
-use crate::fixture::add_provider;
+use crate::fixture::{MeterFixture, add_provider, check_ledger};
 use crate::provider::Fault;
 use crate::usd;
 
 #[test]
-fn a_subscription_is_booked_at_the_list_price_as_an_estimate_and_stops() {
+fn a_subscription_is_warned_and_stops_within_its_cap() {
     let mut env = EngineFixture::new().with(Account::Subscription);
-    env.model.set_script(LEAD, spender().tokens(0, 1_000_000));
-    let rates = json!({ "input": "1", "output": "5" });
-    env.serve().post("/prices", json!({ "model": "claude-sonnet-5-6", "rates": rates }));
+    let lead = env.serve_lead(spender(), json!({ "budget": { "cost": "1" } })).end_of(1);
 
-    let lead = env.start(json!({ "budget": { "cost": "3" } })).end_of(1);
     assert_eq!(
         (lead.state, lead.spent, lead.estimated),
-        (RunState::OutOfBudget, usd("5"), usd("5"))
+        (RunState::OutOfBudget, usd("1"), Usd::ZERO)
     );
-    assert_eq!(env.model.requests(LEAD).len(), 1);
+    assert_eq!(env.model.latest(LEAD).prompt().matches("nearly spent: $").count(), 1);
+    for request in env.model.requests(LEAD) {
+        assert_eq!(request.headers["authorization"], format!("Bearer {SECRET}"));
+        assert!(request.headers["anthropic-beta"].to_str().unwrap().contains("oauth-"));
+        assert!(!request.headers.contains_key("x-api-key"));
+    }
 }
 
 #[test]
-fn a_subscription_is_warned_and_then_overshoots_by_less_than_one_response() {
-    let mut env = EngineFixture::new().with(Account::Subscription);
-    let lead = env.serve_lead(spender(), json!({ "budget": { "cost": "0.90" } })).end_of(1);
+fn a_subscriptions_meter_takes_its_token_and_no_other_credential() {
+    let fixture = MeterFixture::for_subscription("10");
+    let url = format!("{}/v1/messages", fixture.meter.as_ref().unwrap().url());
+    let (own, other) = (format!("Bearer {SECRET}"), "Bearer another");
+    let status = |headers: &[(&str, &str)]| {
+        let request = fixture.http.post(&url).json(&fixture.hello(json!({})));
+        let add = |request: reqwest::RequestBuilder, (name, value): &(&str, &str)| {
+            request.header(*name, *value)
+        };
+        fixture.send(headers.iter().fold(request, add)).status
+    };
+    assert_eq!(status(&[]), 401);
+    for another in [("authorization", other), ("x-api-key", "another"), ("cookie", "key=another")] {
+        assert_eq!(status(&[another]), 401);
+        assert_eq!(status(&[("authorization", &own), another]), 401);
+    }
+    assert!(fixture.provider.calls().is_empty());
+    assert_eq!(status(&[("authorization", &own)]), 200);
+    assert_eq!(fixture.settled().spent, fixture.provider.bill());
+}
 
-    assert_eq!((lead.state, lead.spent), (RunState::OutOfBudget, usd("1")));
-    assert_eq!(env.model.requests(LEAD).len(), 4);
-    assert_eq!(env.model.latest(LEAD).prompt().matches("nearly spent: $").count(), 1);
+#[test]
+fn a_run_on_an_api_key_starts_a_child_on_a_subscription() {
+    let mut env = EngineFixture::new().with_codex().with(Account::Subscription);
+    env.project["other_engines"] = json!(["claude-code"]);
+    let provider = add_provider(&mut env);
+    env.model.set_script("child", spender());
+    let child = json!({ "engine": "claude-code", "budget": { "cost": "1" } });
+    let team = env.serve_lead(Script::new().start("[child]", child), json!({}));
+
+    let child = team.end_of(2);
+    assert_eq!(child.account.as_deref(), Some("claude-subscription"));
+    assert!(child.state == RunState::OutOfBudget && child.spent <= usd("1"), "{child:#?}");
+    check_ledger(&team.end_of(1), &provider);
+}
+
+#[test]
+fn a_token_that_the_provider_refuses_fails_the_run_at_no_cost() {
+    let mut env = EngineFixture::new().with(Account::Subscription);
+    let lead = env.serve_lead(Script::new().refuse_key(), json!({})).end_of(1);
+
+    assert_eq!((lead.state, lead.spent), (RunState::Failed, Usd::ZERO));
+    assert!(lead.summary.unwrap().contains("CLAUDE_CODE_OAUTH_TOKEN"));
 }
 
 #[test]
@@ -52,7 +92,7 @@ fn at_its_usage_limit_a_run_waits_for_the_reset_and_goes_on() {
     assert_eq!((lead.state, lead.limited_until), (RunState::Done, None));
     assert!(lead.ended_at > until);
     assert_eq!(team.file(1, "after").unwrap(), "a");
-    assert_eq!((lead.spent, lead.estimated), (provider.bill(), provider.bill()));
+    assert_eq!((lead.spent, lead.estimated), (provider.bill(), Usd::ZERO));
 }
 
 #[test]

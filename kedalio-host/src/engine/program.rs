@@ -56,7 +56,7 @@ pub(super) struct Program {
 pub(super) struct Credentials {
     pub(super) url: Url,
     pub(super) key: SecretString,
-    pub(super) is_metered: bool,
+    pub(super) is_subscription: bool,
 }
 
 #[derive(Debug)]
@@ -130,7 +130,7 @@ impl EngineDriver for ProgramDriver {
                 EnvAccount::variables(engine).join(" or ")
             ))
         })?;
-        let credentials = Credentials { url, key, is_metered: account.metered };
+        let credentials = Credentials { url, key, is_subscription: !account.metered };
         (self.program.spec.start)(&self.program, launch, credentials, run)
     }
 }

@@ -1,8 +1,10 @@
-//! Tells a provider's own error responses, which are free, from those of a gateway.
+//! Tells a provider's own error responses, which are free, from those of a gateway, and reads when
+//! a usage limit resets.
 //!
 //! A gateway's error says nothing about the model behind it, which may have worked on.
 
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
+use kedalio_core::Timestamp;
 use serde_json::Value;
 
 use super::wire::Api;
@@ -32,4 +34,14 @@ pub(super) fn is_providers_own(api: Api, status: StatusCode, body: &[u8]) -> boo
         Api::Responses => (OPENAI_STATUSES, true),
     };
     statuses.contains(&status.as_u16()) && is_marked && body["error"]["message"].is_string()
+}
+
+/// When the usage limit resets that has refused a subscription's call. Other refusals name the end
+/// of its window too, which is no reason to wait so long.
+pub(super) fn usage_limit_reset(headers: &HeaderMap) -> Option<Timestamp> {
+    let header = |name| headers.get(name)?.to_str().ok();
+    let status = header("anthropic-ratelimit-unified-status");
+    let reset = header("anthropic-ratelimit-unified-reset")
+        .filter(|_| status.is_none_or(|status| status == "rejected"));
+    Timestamp::from_timestamp_secs(reset?.parse().ok()?)
 }

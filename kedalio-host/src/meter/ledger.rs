@@ -160,10 +160,6 @@ impl Ledger {
         self.problem.lock().take()
     }
 
-    pub(crate) async fn price(&self, model: &str) -> Result<Price, ClientError> {
-        self.client.price(model).await
-    }
-
     /// Waits until the run can afford `needs`, and says so; or until the server ends it.
     pub(crate) async fn wait_for(&self, needs: Usd) -> Result<bool, ClientError> {
         self.flush().await?;
@@ -178,6 +174,8 @@ impl Ledger {
 
     /// Waits for a subscription's usage limit to reset, and says whether the run is still active.
     pub(crate) async fn wait_for_reset(&self, until: Timestamp) -> Result<bool, ClientError> {
+        // An engine may start a turn by itself meanwhile, and its call must wait too.
+        let _holding = self.holding.lock().await;
         loop {
             let run = self.client.usage_limit(&self.run, &UsageLimit { until }).await?;
             if run.limited_until.is_none() {
@@ -185,20 +183,6 @@ impl Ledger {
             }
             tokio::time::sleep(WAIT_PAUSE).await;
         }
-    }
-
-    /// Like [`Ledger::wait_for`], for a run that takes no holds. It needs any money at all, and the
-    /// end of any usage limit that it was waiting out when its host restarted.
-    pub(crate) async fn wait_for_any(&self) -> Result<bool, ClientError> {
-        self.flush().await?;
-        let run = self.client.run(&self.run).await?;
-        if let Some(until) = run.limited_until {
-            return self.wait_for_reset(until).await;
-        }
-        if run.is_active() && run.available == Usd::ZERO {
-            return self.wait_for(Usd::nanos(1)).await;
-        }
-        Ok(run.is_active())
     }
 }
 

@@ -4,14 +4,17 @@
 //! the output limit that was allowed, and tells the server what it cost.
 
 mod call;
+mod credential;
 mod failure;
 mod ledger;
 mod provider;
 mod proxy;
 mod rejection;
+mod search_permit;
 mod wire;
 
 pub(crate) use ledger::{CallProblem, Ledger};
 pub use provider::Provider;
 pub use proxy::Meter;
+pub(crate) use search_permit::SearchPermit;
 pub use wire::Api;

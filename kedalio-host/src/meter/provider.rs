@@ -1,4 +1,4 @@
-//! The HTTP client that calls a model's provider with the real API key.
+//! The HTTP client that calls a model's provider with the account's credential.
 
 use std::time::Duration;
 
@@ -7,9 +7,10 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue};
 use kedalio_api::http::{client_for, root_cause};
 use reqwest::{Response, Url};
-use secrecy::{ExposeSecret, SecretString};
+use secrecy::SecretString;
 use serde_json::Value;
 
+use super::credential::Credential;
 use super::wire::Api;
 use crate::error::{HostError, Result};
 
@@ -42,21 +43,24 @@ pub struct Provider {
     pub(super) api: Api,
     http: reqwest::Client,
     url: Url,
-    key: HeaderValue,
+    pub(super) credential: Credential,
 }
 
 impl Provider {
     /// The API at `url`, such as `https://api.anthropic.com` or `https://api.openai.com/v1`.
     pub fn new(api: Api, url: Url, key: &SecretString) -> Result<Self> {
-        let dialect = api.dialect();
-        let key = HeaderValue::from_str(&format!("{}{}", dialect.key_prefix, key.expose_secret()));
-        let mut key = key.map_err(|_| {
-            let variable = dialect.key_variable;
-            HostError::Run(format!("{variable} holds more than a key. Set it to the key alone"))
-        })?;
-        key.set_sensitive(true);
+        Self::with(api, url, Credential::of_key(api, key)?)
+    }
+
+    /// Anthropic's API at `url`, on a subscription. The meter's [token](super::Meter::token) is
+    /// then the subscription's own, which the meter passes on.
+    pub fn for_subscription(url: Url, token: &SecretString) -> Result<Self> {
+        Self::with(Api::Messages, url, Credential::of_subscription(token)?)
+    }
+
+    fn with(api: Api, url: Url, credential: Credential) -> Result<Self> {
         let http = client_for(&url).map_err(|error| HostError::Run(root_cause(&error)))?;
-        Ok(Self { api, http, url, key })
+        Ok(Self { api, http, url, credential })
     }
 
     /// Sends a model call, with the engine's own headers and query.
@@ -98,7 +102,7 @@ impl Provider {
         url.set_query(head.uri.query().filter(|query| *query == "beta=true"));
         let mut headers = forwarded_headers(&head.headers);
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        headers.insert(self.api.dialect().key_header, self.key.clone());
+        self.credential.apply(&mut headers);
         self.http.post(url).headers(headers).body(body).timeout(timeout).send().await
     }
 }

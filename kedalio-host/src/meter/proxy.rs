@@ -15,19 +15,20 @@ use kedalio_api::http::root_cause;
 use kedalio_core::RunId;
 use kedalio_core::metering::Bound;
 use parking_lot::Mutex;
-use secrecy::{ExposeSecret, SecretString};
+use secrecy::SecretString;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::AbortOnDropHandle;
-use uuid::Uuid;
 
 use super::call::{CallEnd, MeteredCall, ResponseHistory};
 use super::failure;
 use super::ledger::{CallProblem, Grant, Ledger};
 use super::provider::{Provider, forwarded_headers};
 use super::rejection::Rejection;
+use super::search_permit::SearchPermit;
 use super::wire::ModelRequest;
 use crate::error::Result;
 use crate::loopback::Loopback;
+use crate::redactor::Redactor;
 
 /// Anthropic's own limit.
 const REQUEST_BYTES_MAX: usize = 32 << 20;
@@ -35,22 +36,22 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A model's API on loopback, through which one run cannot pass its budget.
 ///
-/// It alone has the real key. Whoever calls it has a token that works only here, and only until it
-/// is closed.
+/// It alone has an API key. Whoever calls it has a token that works only here, and only until it is
+/// closed. A subscription's token stays with the caller, and the meter takes no other.
 #[derive(Debug)]
 pub struct Meter {
     url: String,
-    token: SecretString,
-    ledger: Arc<Ledger>,
+    proxy: Arc<Proxy>,
     closing: DropGuard,
     server: AbortOnDropHandle<std::io::Result<()>>,
 }
 
+#[derive(Debug)]
 struct Proxy {
     provider: Provider,
     ledger: Arc<Ledger>,
-    /// The header value with which the engine sends its token.
-    credential: SecretString,
+    redactor: Redactor,
+    searches: SearchPermit,
     closing: CancellationToken,
     history: Arc<Mutex<ResponseHistory>>,
 }
@@ -64,22 +65,26 @@ impl Meter {
         run: RunId,
         folder: PathBuf,
     ) -> Result<Self> {
-        Self::start(provider, Arc::new(Ledger::open(client, run, folder)))
+        Self::start(provider, Arc::new(Ledger::open(client, run, folder)), Redactor::default())
     }
 
-    pub(crate) fn start(provider: Provider, ledger: Arc<Ledger>) -> Result<Self> {
-        let (port, dialect) = (Loopback::bind("the meter")?, provider.api.dialect());
-        let token = format!("kedalio-{}", Uuid::new_v4().simple());
-        let url = format!("http://{}{}", port.address, dialect.base);
+    pub(crate) fn start(
+        provider: Provider,
+        ledger: Arc<Ledger>,
+        redactor: Redactor,
+    ) -> Result<Self> {
+        let port = Loopback::bind("the meter")?;
+        let url = format!("http://{}{}", port.address, provider.api.dialect().base);
         let proxy = Arc::new(Proxy {
             provider,
-            ledger: ledger.clone(),
-            credential: format!("{}{token}", dialect.key_prefix).into(),
+            ledger,
+            redactor,
+            searches: SearchPermit::granted(),
             closing: port.closing.clone(),
             history: Arc::default(),
         });
-        let (closing, task) = port.serve(Router::new().fallback(serve).with_state(proxy));
-        Ok(Self { url, token: token.into(), ledger, closing, server: AbortOnDropHandle::new(task) })
+        let (closing, task) = port.serve(Router::new().fallback(serve).with_state(proxy.clone()));
+        Ok(Self { url, proxy, closing, server: AbortOnDropHandle::new(task) })
     }
 
     /// The address to use in place of the provider's.
@@ -89,7 +94,17 @@ impl Meter {
 
     /// What to use in place of the key.
     pub fn token(&self) -> &SecretString {
-        &self.token
+        &self.proxy.provider.credential.token
+    }
+
+    pub(crate) fn is_for_subscription(&self) -> bool {
+        self.proxy.provider.credential.is_subscription
+    }
+
+    /// From now on, refuses a request for a web search unless the returned permit is set.
+    pub(crate) fn restrict_searches(&self) -> SearchPermit {
+        self.proxy.searches.set(false);
+        self.proxy.searches.clone()
     }
 
     /// Cuts the calls in flight, and waits a while for the server to have what they cost.
@@ -97,7 +112,7 @@ impl Meter {
         drop(self.closing);
         let closed = async {
             let _ = self.server.await;
-            self.ledger.settled().await
+            self.proxy.ledger.settled().await
         };
         let _ = tokio::time::timeout(CLOSE_TIMEOUT, closed).await;
     }
@@ -116,8 +131,7 @@ impl Proxy {
     async fn answer(&self, request: Request) -> Result<Response, Rejection> {
         let (head, body) = request.into_parts();
         let dialect = self.provider.api.dialect();
-        let credential = head.headers.get(dialect.key_header);
-        if credential.is_none_or(|value| value != self.credential.expose_secret()) {
+        if !self.provider.credential.admits(&head.headers) {
             return Err(Rejection::WrongToken);
         }
         let path = head.uri.path().strip_prefix(dialect.base).unwrap_or_default();
@@ -130,7 +144,11 @@ impl Proxy {
                 "the request is cut off, or past the limit of {limit} MiB"
             ))
         })?;
-        let request = ModelRequest::read(self.provider.api, &body).map_err(Rejection::permanent)?;
+        let request = ModelRequest::read(self.provider.api, &body, &self.redactor);
+        let request = request.map_err(Rejection::permanent)?;
+        if request.cost_bound.searches > 0 && !self.searches.is_granted() {
+            return Err(Rejection::permanent("the run's rules have allowed no web search"));
+        }
         if path == dialect.count_path {
             let counted = self.provider.count(&head, request.to_count()).await;
             let counted = counted.map_err(|error| provider_unreachable(&error))?;
@@ -161,6 +179,11 @@ impl Proxy {
                 let body = failure::read_body(response).await;
                 let is_free = failure::is_providers_own(self.provider.api, status, &body);
                 call.end(if is_free { CallEnd::Free } else { CallEnd::Delivered });
+                if self.provider.credential.is_subscription
+                    && status == StatusCode::TOO_MANY_REQUESTS
+                {
+                    self.ledger.note(CallProblem::UsageLimit(failure::usage_limit_reset(&headers)));
+                }
                 self.forward(status, headers, body.into())
             }
             Err(error) => {
@@ -211,7 +234,7 @@ impl Proxy {
             return Err(Rejection::permanent(format!(
                 "the provider refused the account's key. Save it again with `kedalio account add`, \
                  or mend {} where the host starts",
-                self.provider.api.dialect().key_variable
+                self.provider.credential.scheme.variable
             )));
         }
         Ok((status, headers, body).into_response())

@@ -10,7 +10,6 @@ use super::inbox::Polled;
 use crate::driver::{Session, TurnEnd};
 use crate::error::{HostError, Result};
 use crate::meter::CallProblem;
-use crate::text::fit_text;
 
 const AFTER_RESTART: &str = "You were interrupted, and the commands that you had running were \
     ended. Your files are as you left them. Check where you were, and go on with your brief.";
@@ -27,6 +26,12 @@ const RESET_PAUSES: [u64; 4] = [10, 300, 900, 3_600];
 /// Drives the agent until the server says that its run is ending.
 pub(super) async fn converse(session: &mut dyn Session, agent: &Agent, brief: &str) -> Result<()> {
     session.ready().await?;
+    // A restart of the host does not end the wait for a usage limit to reset.
+    if let Some(until) = agent.client.run(&agent.id).await?.limited_until
+        && !agent.ledger.wait_for_reset(until).await?
+    {
+        return Ok(());
+    }
     session.prompt(&first_prompt(agent, brief, session.is_resumed()).await?);
     let mut limits_in_a_row = 0;
     loop {
@@ -82,7 +87,8 @@ async fn wait_for_next_turn(
     agent: &Agent,
     summary: String,
 ) -> Result<bool> {
-    let end = EndTurn { summary: Some(fit_text(summary)).filter(|summary| !summary.is_empty()) };
+    let summary = agent.fit_text(&summary);
+    let end = EndTurn { summary: Some(summary).filter(|summary| !summary.is_empty()) };
     while agent.client.end_turn(&agent.id, &end).await?.is_active() {
         let polled = tokio::select! {
             biased;

@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use reqwest::Url;
-use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 use tokio::process::Command;
 use uuid::Uuid;
@@ -36,19 +34,11 @@ const PASS_TOKEN: &str = r#"IFS= read -r token && exec "$@" 3< <(printf %s "$tok
 /// Makes the engine ask about every call, also one that a failed hook would let through.
 pub(super) const ASK_RULE: &str = "*";
 
-/// How an engine reaches its model.
-#[derive(Debug)]
-pub(super) enum ModelAccess {
-    /// Through the host, which alone has the key.
-    Metered(Meter),
-    /// Directly. The token must be the first line that the command is given.
-    Subscription { provider: Url, token: SecretString },
-}
-
+/// The meter's token must be the first line that the command is given.
 pub(super) fn build(
     program: &Path,
     launch: &Launch,
-    access: &ModelAccess,
+    meter: &Meter,
     resume: Option<Uuid>,
 ) -> Result<Command> {
     let team_tools = json!({ "mcpServers": { "kedalio": {
@@ -56,15 +46,15 @@ pub(super) fn build(
     } } });
     // Before each fetch the engine would ask Anthropic about the host, past the meter.
     let settings = json!({ "permissions": { "ask": [ASK_RULE] }, "skipWebFetchPreflight": true });
-    let mut command = match access {
-        ModelAccess::Metered(_) => launch.command(program)?,
-        ModelAccess::Subscription { .. } => {
-            let program = locate(program)?;
-            let engine = [ExtraPath::Program(program.clone())];
-            let mut bash = launch.sandbox.command(Path::new("bash"), &engine)?;
-            bash.args(["--norc", "-c", PASS_TOKEN, "bash"]).arg(program);
-            bash
-        }
+    let program = locate(program)?;
+    let engine = [ExtraPath::Program(program.clone())];
+    let mut command = launch.sandbox.command(Path::new("bash"), &engine)?;
+    // With `-p`, bash does not read BASH_ENV, which would give the engine the project's variables.
+    command.args(["--norc", "-p", "-c", PASS_TOKEN, "bash"]).arg(program);
+    let token_variable = if meter.is_for_subscription() {
+        "CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR"
+    } else {
+        "CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR"
     };
     command
         .args(["-p", "--verbose"])
@@ -76,6 +66,8 @@ pub(super) fn build(
         .args(["--mcp-config", &team_tools.to_string(), "--tools", TOOLS])
         .args(launch.model.iter().map(|model| format!("--model={model}")))
         .envs(NO_TELEMETRY)
+        .env("ANTHROPIC_BASE_URL", meter.url())
+        .env(token_variable, "3")
         .env("CLAUDE_CONFIG_DIR", &launch.state)
         .env("CLAUDE_CODE_TMPDIR", launch.state.join("tmp"))
         .env("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1")
@@ -87,15 +79,6 @@ pub(super) fn build(
         command.arg("--add-dir").arg(&launch.worktree);
         command.env("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1");
     }
-    match access {
-        ModelAccess::Metered(meter) => command
-            .env("ANTHROPIC_BASE_URL", meter.url())
-            .env("ANTHROPIC_API_KEY", meter.token().expose_secret()),
-        ModelAccess::Subscription { provider, .. } => command
-            .arg("--include-partial-messages")
-            .env("ANTHROPIC_BASE_URL", provider.as_str().trim_end_matches('/'))
-            .env("CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR", "3"),
-    };
     Ok(command)
 }
 

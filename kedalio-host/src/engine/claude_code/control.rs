@@ -1,26 +1,26 @@
-//! Claude Code's control protocol: answers its hooks and permission checks, and reads its usage.
+//! Claude Code's control protocol: answers its hooks and permission checks.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use kedalio_core::Timestamp;
-use kedalio_core::metering::RunningTotal;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::command::ASK_RULE;
-use super::usage;
 use crate::driver::{Permission, RunHandle};
 use crate::engine::exchange::Exchange;
 use crate::engine::hook::{self, PRE_TOOL_USE, TIMEOUT_SECONDS};
 use crate::engine::mcp;
 use crate::error::{HostError, Result};
-use crate::meter::{CallProblem, Ledger};
+use crate::meter::SearchPermit;
 
 /// Also comes for a turn that the engine starts by itself.
 pub(super) const USER_PROMPT_SUBMIT: &str = "UserPromptSubmit";
-/// Comes between a response's calls and the next model request.
+/// Comes between a response's calls, failed and refused ones too, and the next model request.
 const POST_TOOL_BATCH: &str = "PostToolBatch";
+
+/// The tool that has the provider search, in a model request of its own.
+const WEB_SEARCH: &str = "WebSearch";
 
 /// The engine shows the model only the start of a longer text, and saves the rest in a file.
 const INBOX_BYTES_MAX: usize = 9_000;
@@ -29,23 +29,14 @@ const INBOX_BYTES_MAX: usize = 9_000;
 pub(super) struct Control {
     pub(super) exchange: Exchange,
     run: Arc<dyn RunHandle>,
-    ledger: Arc<Ledger>,
+    searches: SearchPermit,
     /// The calls that the hook allowed, until the engine's own permission check asks about them.
     allowed: Mutex<HashSet<String>>,
-    /// If not, the engine's own totals are the only record of its cost.
-    is_metered: bool,
-    booked: tokio::sync::Mutex<Option<RunningTotal>>,
 }
 
 impl Control {
-    pub(super) fn new(
-        exchange: Exchange,
-        run: Arc<dyn RunHandle>,
-        ledger: Arc<Ledger>,
-        is_metered: bool,
-    ) -> Self {
-        let (allowed, booked) = Default::default();
-        Self { exchange, run, ledger, allowed, is_metered, booked }
+    pub(super) fn new(exchange: Exchange, run: Arc<dyn RunHandle>, searches: SearchPermit) -> Self {
+        Self { exchange, run, searches, allowed: Mutex::default() }
     }
 
     /// Sends a control request. Never returns if the engine dies first.
@@ -85,44 +76,7 @@ impl Control {
                  {install}"
             )));
         }
-        self.ledger.price(settings["applied"]["model"].as_str().unwrap_or_default()).await?;
-        self.count_cost().await
-    }
-
-    /// Records what the engine has spent since it was last asked.
-    pub(super) async fn count_cost(&self) -> Result<()> {
-        if self.is_metered {
-            return Ok(());
-        }
-        // Locked before asking: an older answer that came late would look like a counter's reset.
-        let mut booked = self.booked.lock().await;
-        let answer =
-            self.request(json!({ "subtype": "get_usage", "skip_behaviors": true })).await?;
-        usage::record_growth(&self.ledger, &mut booked, &answer).await
-    }
-
-    /// Notes a `rate_limit_event`, which comes before the end of the turn that the limit stops.
-    pub(super) fn note_usage_limit(&self, limits: &Value) {
-        if !self.is_metered && limits["status"] == "rejected" && limits["isUsingOverage"] != true {
-            let reset = limits["resetsAt"].as_i64().and_then(Timestamp::from_timestamp_secs);
-            self.ledger.note(CallProblem::UsageLimit(reset));
-        }
-    }
-
-    /// Interrupts any response in flight first, since the engine counts one only when it ends.
-    pub(super) async fn count_last_cost(&self) -> Result<()> {
-        if !self.is_metered {
-            self.request(json!({ "subtype": "interrupt" })).await?;
-        }
-        self.count_cost().await
-    }
-
-    pub(super) async fn book_cost(&self) {
-        let booked = async {
-            self.count_cost().await?;
-            Ok(self.ledger.flush().await?)
-        };
-        booked.await.unwrap_or_else(|error| self.run.halt(error));
+        Ok(())
     }
 
     /// On a failure the engine gets no answer, so it does and spends nothing until it is closed.
@@ -153,6 +107,9 @@ impl Control {
             Permission::Granted => {
                 let id = input["tool_use_id"].as_str().unwrap_or_default();
                 self.allowed.lock().insert(id.to_owned());
+                if input["tool_name"] == WEB_SEARCH {
+                    self.searches.set(true);
+                }
                 hook::decision("allow", "Kedalio allows this call.")
             }
             Permission::Refused(reason) => hook::decision("deny", &reason),
@@ -176,13 +133,7 @@ impl Control {
     }
 
     async fn before_model_request(&self, input: &Value) -> Result<Value> {
-        if !self.is_metered {
-            self.count_cost().await?;
-            if !self.ledger.wait_for_any().await? {
-                // The run is ending, so the engine must not be allowed another step.
-                std::future::pending::<()>().await;
-            }
-        }
+        self.searches.set(false);
         hook::with_messages(json!({}), &*self.run, input, INBOX_BYTES_MAX).await
     }
 }

@@ -3,7 +3,6 @@
 mod command;
 mod control;
 mod session;
-mod usage;
 
 pub(super) use self::command::NO_TELEMETRY;
 pub(super) use self::session::start;

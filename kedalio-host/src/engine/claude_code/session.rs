@@ -2,26 +2,22 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
-use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 use uuid::Uuid;
 
-use super::command::{self, ModelAccess};
+use super::command;
 use super::control::{Control, USER_PROMPT_SUBMIT};
 use crate::driver::{HostFuture, Launch, RunHandle, Session, TurnEnd};
 use crate::engine::notes;
 use crate::engine::process::{Output, Process};
 use crate::engine::program::{Credentials, Program, Started};
-use crate::meter::{Api, Provider};
-
-const LAST_COUNT_TIMEOUT: Duration = Duration::from_secs(5);
+use crate::meter::{Api, Meter, Provider};
 
 /// What the engine says about its turns.
 enum TurnEvent {
@@ -32,7 +28,7 @@ enum TurnEvent {
 
 struct ClaudeCodeSession {
     process: Process,
-    access: ModelAccess,
+    meter: Meter,
     control: Arc<Control>,
     reader: AbortOnDropHandle<()>,
     events: mpsc::UnboundedReceiver<TurnEvent>,
@@ -51,19 +47,17 @@ pub(in crate::engine) fn start(
     credentials: Credentials,
     run: Arc<dyn RunHandle>,
 ) -> Started {
-    let Credentials { url, key, is_metered } = credentials;
-    let access = if is_metered {
-        ModelAccess::Metered(launch.meter(Provider::new(Api::Messages, url, &key)?)?)
+    let Credentials { url, key, is_subscription } = credentials;
+    let meter = launch.meter(if is_subscription {
+        Provider::for_subscription(url, &key)?
     } else {
-        ModelAccess::Subscription { provider: url, token: key }
-    };
+        Provider::new(Api::Messages, url, &key)?
+    })?;
     let earlier = command::earlier_conversation(&launch.state);
-    let command = command::build(&program.path, &launch, &access, earlier)?;
+    let command = command::build(&program.path, &launch, &meter, earlier)?;
     let (process, exchange, output) = Process::spawn(command)?;
-    if let ModelAccess::Subscription { token, .. } = &access {
-        exchange.send(token.expose_secret());
-    }
-    let control = Arc::new(Control::new(exchange, run, launch.ledger, is_metered));
+    exchange.send(meter.token().expose_secret());
+    let control = Arc::new(Control::new(exchange, run, meter.restrict_searches()));
     let (sender, events) = mpsc::unbounded_channel();
     let reader = AbortOnDropHandle::new(tokio::spawn(read(output, control.clone(), sender)));
 
@@ -71,7 +65,7 @@ pub(in crate::engine) fn start(
     let notes = notes::read(&launch.worktree, &["AGENTS.md"], &["CLAUDE.md"]);
     Ok(Box::new(ClaudeCodeSession {
         process,
-        access,
+        meter,
         control,
         reader,
         events,
@@ -123,14 +117,9 @@ impl Session for ClaudeCodeSession {
 
     fn close(mut self: Box<Self>) -> BoxFuture<'static, ()> {
         Box::pin(async move {
-            if !self.reader.is_finished() {
-                let _ = timeout(LAST_COUNT_TIMEOUT, self.control.count_last_cost()).await;
-            }
             self.reader.abort();
             self.process.end().await;
-            if let ModelAccess::Metered(meter) = self.access {
-                meter.close().await;
-            }
+            self.meter.close().await;
         })
     }
 }
@@ -163,10 +152,6 @@ async fn read(mut output: Output, control: Arc<Control>, events: mpsc::Unbounded
             "command_lifecycle" if message["state"] != "queued" => {
                 let _ = events.send(TurnEvent::PromptTaken(text("command_uuid")));
             }
-            "stream_event" if message["event"]["type"] == "message_stop" => {
-                tasks.spawn(async move { control.book_cost().await });
-            }
-            "rate_limit_event" => control.note_usage_limit(&message["rate_limit_info"]),
             "result" => drop(events.send(TurnEvent::Ended(turn(&message)))),
             _ => {}
         }
@@ -177,10 +162,6 @@ async fn read(mut output: Output, control: Arc<Control>, events: mpsc::Unbounded
 fn turn(result: &Value) -> TurnEnd {
     match (result["is_error"] == true, result["result"].as_str()) {
         (false, text) => TurnEnd::Finished(text.unwrap_or_default().to_owned()),
-        (true, Some(text)) if result["api_error_status"] == 401 => TurnEnd::Failed(format!(
-            "The provider refused the account ({text}). Save its key again with `kedalio account \
-             add`, or mend ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN where the host starts."
-        )),
         (true, Some(text)) => TurnEnd::Failed(text.to_owned()),
         (true, None) => TurnEnd::Failed(format!("Claude Code failed: {}", result["errors"])),
     }

@@ -8,6 +8,9 @@ use kedalio_core::truncate;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
+use crate::meter::credential::Scheme;
+use crate::redactor::Redactor;
+
 /// What differs between the APIs.
 pub(crate) struct Dialect {
     /// What an address ends in, before the paths below.
@@ -15,12 +18,10 @@ pub(crate) struct Dialect {
     pub(crate) call_path: &'static str,
     /// Where a prompt's tokens are counted, for free.
     pub(crate) count_path: &'static str,
-    pub(crate) key_header: &'static str,
-    pub(crate) key_prefix: &'static str,
-    pub(crate) key_variable: &'static str,
+    pub(in crate::meter) key: Scheme,
     /// The fields that affect how the model reads its prompt.
     pub(super) settings: &'static [&'static str],
-    /// The fields that the model reads.
+    /// The fields that the model reads: the conversation, the system prompt and the tools.
     pub(super) content_fields: [&'static str; 3],
     /// The other known fields. One that is not known could change the price.
     pub(super) other_fields: &'static [&'static str],
@@ -67,6 +68,15 @@ impl Fields<'_> {
             Value::Null => Ok(u64::MAX),
             limit => limit.as_u64().ok_or_else(|| Unbounded::by("the output limit", &limit)),
         }
+    }
+
+    pub(super) fn redact(&mut self, name: &str, redactor: &Redactor) -> Result<(), Unbounded> {
+        let Some(raw) = self.0.get_mut(name) else { return Ok(()) };
+        let unreadable = |error| Unbounded(format!("its {name} ({error})"));
+        if let Cow::Owned(json) = redactor.redact_conversation(raw.get()).map_err(unreadable)? {
+            *raw = Cow::Owned(RawValue::from_string(json).map_err(unreadable)?);
+        }
+        Ok(())
     }
 
     pub(super) fn set(&mut self, name: &str, value: impl Into<Value>) {

@@ -4,6 +4,7 @@ use kedalio_core::metering::{Caching, CostBound, Piece, Prompt, Size, Usage};
 use serde_json::{Value, json};
 
 use super::dialect::{Dialect, Fields, ResponseReport, Unbounded, count, into_items, items, kind};
+use crate::meter::credential::Scheme;
 
 /// The provider scales an image down to at most 4,784 tokens.
 const IMAGE_TOKENS: u64 = 5_000;
@@ -15,9 +16,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     base: "",
     call_path: "/v1/messages",
     count_path: "/v1/messages/count_tokens",
-    key_header: "x-api-key",
-    key_prefix: "",
-    key_variable: "ANTHROPIC_API_KEY",
+    key: Scheme { header: "x-api-key", prefix: "", variable: "ANTHROPIC_API_KEY" },
     settings: &[
         "model",
         "thinking",
@@ -78,6 +77,7 @@ fn read(fields: &Fields) -> Result<(Prompt, CostBound), Unbounded> {
     }
     for mut message in into_items(fields.get("messages")?) {
         let content = message.get_mut("content").map(Value::take).unwrap_or_default();
+        check_nested(&message)?;
         take_cache_marks(&mut message, &mut cost_bound.caching);
         prompt.turns.push(Piece::text(message));
         for block in into_items(content) {
@@ -120,11 +120,7 @@ fn caching(mark: &Value) -> Caching {
 
 fn size(block: &Value) -> Result<Size, Unbounded> {
     let text = |key: &str| block[key].as_str().unwrap_or_default();
-    // What is fetched from elsewhere can change between two requests that look the same.
-    let source = &block["source"];
-    if source.is_object() && !["base64", "text"].contains(&kind(source)) {
-        return Err(Unbounded::by("a source of the type", &source["type"]));
-    }
+    check_source(block)?;
     Ok(match kind(block) {
         "" | "text" | "tool_use" => Size::of_text(block),
         "tool_result" => {
@@ -135,22 +131,39 @@ fn size(block: &Value) -> Result<Size, Unbounded> {
         "image" => Size::tokens(IMAGE_TOKENS),
         "thinking" => Size::sealed(text("signature")) + Size::of_text(&block["thinking"]),
         "redacted_thinking" => Size::sealed(text("data")),
-        _ if names_a_providers_tool(block) => {
-            return Err(Unbounded::by("a provider's tool in the block", &block["type"]));
+        _ => {
+            check_nested(block).map_err(|Unbounded(what)| {
+                Unbounded::by(&format!("{what}, in the block"), &block["type"])
+            })?;
+            // A PDF's pages are each read as text and as an image, however few its bytes.
+            Size::UNKNOWN
         }
-        // A PDF's pages are each read as text and as an image, however few its bytes.
-        _ => Size::UNKNOWN,
     })
 }
 
-/// A block can add tools in mid-conversation. The type of a provider's own tool ends in a date.
-fn names_a_providers_tool(content: &Value) -> bool {
+/// What is fetched from elsewhere can change between two requests that look the same, and its
+/// address is a way out of the sandbox.
+fn check_source(block: &Value) -> Result<(), Unbounded> {
+    let source = &block["source"];
+    if source.is_object() && !["base64", "text"].contains(&kind(source)) {
+        return Err(Unbounded::by("a source of the type", &source["type"]));
+    }
+    Ok(())
+}
+
+/// Content of an unknown form can hold other blocks, or add tools in mid-conversation. The type of
+/// a provider's own tool ends in a date.
+fn check_nested(content: &Value) -> Result<(), Unbounded> {
+    check_source(content)?;
     let is_dated = kind(content).ends_with(|last: char| last.is_ascii_digit());
+    let is_remote = ["mcp_toolset", "url"].contains(&kind(content));
     match content {
-        _ if is_dated && content["name"].is_string() => true,
-        Value::Array(inner) => inner.iter().any(names_a_providers_tool),
-        Value::Object(inner) => inner.values().any(names_a_providers_tool),
-        _ => false,
+        _ if is_remote || is_dated && content["name"].is_string() => {
+            Err(Unbounded::by("the provider's tool", &content["type"]))
+        }
+        Value::Array(inner) => inner.iter().try_for_each(check_nested),
+        Value::Object(inner) => inner.values().try_for_each(check_nested),
+        _ => Ok(()),
     }
 }
 

@@ -14,6 +14,7 @@ use serde_json::value::RawValue;
 
 use self::dialect::{Dialect, Fields, Unbounded};
 pub(super) use self::report::ReportReader;
+use crate::redactor::Redactor;
 
 /// A provider's API.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,12 +45,13 @@ pub(super) struct ModelRequest<'a> {
 }
 
 impl<'a> ModelRequest<'a> {
-    pub(super) fn read(api: Api, body: &'a [u8]) -> Result<Self, Unbounded> {
+    /// Reads a request, with the secrets in it blanked.
+    pub(super) fn read(api: Api, body: &'a [u8], redactor: &Redactor) -> Result<Self, Unbounded> {
         let dialect = api.dialect();
         let raw: BTreeMap<String, &RawValue> = serde_json::from_slice(body)
             .map_err(|error| Unbounded(format!("its JSON ({error:.200})")))?;
         let given = raw.into_iter().filter(|(_, value)| value.get() != "null");
-        let fields = Fields(given.map(|(name, value)| (name, Cow::Borrowed(value))).collect());
+        let mut fields = Fields(given.map(|(name, value)| (name, Cow::Borrowed(value))).collect());
         let known = [dialect.settings, &dialect.content_fields, dialect.other_fields].concat();
         if let Some(name) = fields.0.keys().find(|name| !known.contains(&name.as_str())) {
             return Err(Unbounded::by("the field", &name.as_str().into()));
@@ -58,6 +60,9 @@ impl<'a> ModelRequest<'a> {
             Value::String(model) => model,
             other => return Err(Unbounded::by("the model", &other)),
         };
+        let [conversation, system_prompt, _tools] = dialect.content_fields;
+        fields.redact(conversation, redactor)?;
+        fields.redact(system_prompt, redactor)?;
         let (prompt, cost_bound) = (dialect.read)(&fields)?;
         Ok(Self { dialect, fields, model, prompt, cost_bound })
     }

@@ -4,6 +4,7 @@ use kedalio_core::metering::{Caching, CostBound, Piece, Prompt, Size, Usage};
 use serde_json::Value;
 
 use super::dialect::{Dialect, Fields, ResponseReport, Unbounded, count, into_items, items, kind};
+use crate::meter::credential::Scheme;
 
 /// More than any model makes of one image, at any detail.
 const IMAGE_TOKENS: u64 = 50_000;
@@ -15,9 +16,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     base: "/v1",
     call_path: "/responses",
     count_path: "/responses/input_tokens",
-    key_header: "authorization",
-    key_prefix: "Bearer ",
-    key_variable: "OPENAI_API_KEY",
+    key: Scheme { header: "authorization", prefix: "Bearer ", variable: "OPENAI_API_KEY" },
     settings: &["model", "reasoning", "text", "tool_choice", "parallel_tool_calls", "truncation"],
     content_fields: ["input", "instructions", "tools"],
     other_fields: &[
@@ -96,7 +95,9 @@ fn size(item: &Value) -> Result<Size, Unbounded> {
         "input_image" if item["image_url"].as_str().is_some_and(|url| url.starts_with("data:")) => {
             Size::tokens(IMAGE_TOKENS)
         }
-        "input_file" if item["file_data"].is_string() => Size::UNKNOWN,
+        "input_file" if item["file_data"].is_string() && item["file_url"].is_null() => {
+            Size::UNKNOWN
+        }
         "compaction" => Size::UNKNOWN,
         "reasoning" => {
             let encrypted = Size::sealed(item["encrypted_content"].as_str().unwrap_or_default());

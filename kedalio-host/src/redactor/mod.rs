@@ -1,5 +1,8 @@
 //! Finds a project's secrets in text or bytes, and replaces each with a placeholder.
 
+mod conversation;
+mod files;
+
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -135,17 +138,21 @@ impl fmt::Debug for Redactor {
 }
 
 /// The texts that give a secret away. Tools number, indent and filter lines, so each line counts by
-/// itself, except for the markers that every PEM file has. Each also counts as JSON quotes it, and
-/// in lower case, as in a host's name.
+/// itself, except for the markers that every PEM file has. Each also counts as JSON escapes it, once
+/// or twice, and in lower case, as in a host's name.
 fn forms(value: &str) -> impl Iterator<Item = String> {
     let is_marker = |line: &str| line.starts_with("-----") && line.ends_with("-----");
     let whole = value.trim_start_matches('\u{feff}').trim();
     let lines = whole.lines().map(str::trim);
     let lines = lines.filter(move |line| line.len() >= LINE_BYTES_MIN && !is_marker(line));
     lines.chain([whole]).filter(|text| !text.is_empty()).flat_map(|text| {
-        let quoted = Value::from(text).to_string();
-        [text.to_owned(), quoted[1..quoted.len() - 1].to_owned(), text.to_ascii_lowercase()]
+        [text.to_owned(), escaped(text), escaped(&escaped(text)), text.to_ascii_lowercase()]
     })
+}
+
+fn escaped(text: &str) -> String {
+    let quoted = Value::from(text).to_string();
+    quoted[1..quoted.len() - 1].to_owned()
 }
 
 #[cfg(test)]

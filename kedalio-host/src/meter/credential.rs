@@ -1,0 +1,78 @@
+//! What a caller must show the meter, and what the meter then shows the provider.
+
+use axum::http::{HeaderMap, HeaderValue};
+use secrecy::{ExposeSecret, SecretString};
+use uuid::Uuid;
+
+use super::wire::Api;
+use crate::error::{HostError, Result};
+
+/// The headers in which a provider or a gateway takes an account. A caller's are never sent on.
+const HEADERS: [&str; 5] =
+    ["api-key", "authorization", "cookie", "proxy-authorization", "x-api-key"];
+
+/// Where a secret stands in a request, and where its owner sets it.
+#[derive(Debug)]
+pub(super) struct Scheme {
+    pub(super) header: &'static str,
+    pub(super) prefix: &'static str,
+    pub(super) variable: &'static str,
+}
+
+const SUBSCRIPTION: Scheme =
+    Scheme { header: "authorization", prefix: "Bearer ", variable: "CLAUDE_CODE_OAUTH_TOKEN" };
+
+/// The one account that a meter's calls go to.
+#[derive(Debug)]
+pub(super) struct Credential {
+    pub(super) scheme: &'static Scheme,
+    pub(super) is_subscription: bool,
+    /// What the caller is given.
+    pub(super) token: SecretString,
+    from_caller: HeaderValue,
+    to_provider: HeaderValue,
+}
+
+impl Credential {
+    /// The caller gets a token of the meter's own, and never the key.
+    pub(super) fn of_key(api: Api, key: &SecretString) -> Result<Self> {
+        let scheme = &api.dialect().key;
+        let token = format!("kedalio-{}", Uuid::new_v4().simple()).into();
+        let (from_caller, to_provider) = (scheme.value(&token)?, scheme.value(key)?);
+        Ok(Self { scheme, is_subscription: false, token, from_caller, to_provider })
+    }
+
+    /// Anthropic lets a gateway pass a subscription's token on, but not hold it for the engine.
+    pub(super) fn of_subscription(token: &SecretString) -> Result<Self> {
+        let (scheme, value) = (&SUBSCRIPTION, SUBSCRIPTION.value(token)?);
+        let (token, from_caller) = (token.clone(), value.clone());
+        Ok(Self { scheme, is_subscription: true, token, from_caller, to_provider: value })
+    }
+
+    /// Whether a request has the token. On a subscription it must have no other credential.
+    pub(super) fn admits(&self, headers: &HeaderMap) -> bool {
+        let shown = HEADERS.iter().flat_map(|name| headers.get_all(*name));
+        headers.get(self.scheme.header) == Some(&self.from_caller)
+            && (!self.is_subscription || shown.count() == 1)
+    }
+
+    /// Makes this the only credential in `headers`.
+    pub(super) fn apply(&self, headers: &mut HeaderMap) {
+        for name in HEADERS {
+            headers.remove(name);
+        }
+        headers.insert(self.scheme.header, self.to_provider.clone());
+    }
+}
+
+impl Scheme {
+    fn value(&self, secret: &SecretString) -> Result<HeaderValue> {
+        let Self { prefix, variable, .. } = self;
+        let value = HeaderValue::from_str(&format!("{prefix}{}", secret.expose_secret()));
+        let mut value = value.map_err(|_| {
+            HostError::Run(format!("{variable} holds more than a key. Set it to the key alone"))
+        })?;
+        value.set_sensitive(true);
+        Ok(value)
+    }
+}
