@@ -47,8 +47,8 @@ impl Project {
             }
             for account in self.accounts_of(engine, accounts) {
                 let mut known = accounts.iter().filter(|known| known.engine == engine);
-                let known = known.find(|known| Some(&known.name) == account.as_ref());
-                let metered = known.is_some_and(|known| known.metered);
+                // A host meters every account that it has, a subscription too.
+                let metered = known.any(|known| Some(&known.name) == account.as_ref());
                 for model in &models {
                     let (account, model) = (account.clone(), model.map(str::to_owned));
                     configs.push(EngineConfig { engine, account, model, metered });

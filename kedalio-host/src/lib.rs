@@ -45,6 +45,7 @@ mod sandbox;
 mod supervisor;
 mod text;
 mod untrusted;
+mod variables;
 
 pub use config::HostConfig;
 pub use error::HostError;

@@ -7,14 +7,17 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 /// How much of a program's output is kept to explain its failure.
 const TAIL_BYTES: usize = 4_000;
 
-/// Reads a program's output to its end, and returns the last [`TAIL_BYTES`].
+/// Reads a program's output to its end, and returns the whole lines in its last [`TAIL_BYTES`]. A
+/// line that is cut could begin with the rest of a secret, which nothing would recognize.
 pub(crate) async fn read_tail(mut output: impl AsyncRead + Unpin) -> String {
-    let (mut tail, mut buffer) = (Vec::new(), [0; TAIL_BYTES]);
+    let (mut tail, mut buffer, mut is_cut) = (Vec::new(), [0; TAIL_BYTES], false);
     while let Ok(length @ 1..) = output.read(&mut buffer).await {
         tail.extend(&buffer[..length]);
-        tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
+        is_cut |= tail.drain(..tail.len().saturating_sub(TAIL_BYTES)).len() > 0;
     }
-    String::from_utf8_lossy(&tail).trim().to_owned()
+    let tail = String::from_utf8_lossy(&tail);
+    let lines = if is_cut { tail.split_once(['\n', '\r']).unwrap_or_default().1 } else { &tail };
+    lines.trim().to_owned()
 }
 
 /// Cuts a text to the size that the server accepts.
@@ -57,6 +60,13 @@ fn reason_lines(reasons: &[Reason]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[tokio::test]
+    async fn a_tail_begins_with_a_whole_line() {
+        let output = format!("{}\nlast\n", "x".repeat(TAIL_BYTES));
+        assert_eq!(read_tail(output.as_bytes()).await, "last");
+        assert_eq!(read_tail(&b"first\nlast"[..]).await, "first\nlast");
+    }
 
     #[test]
     fn a_long_text_fits_the_servers_limit_in_bytes() {

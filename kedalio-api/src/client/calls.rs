@@ -1,6 +1,5 @@
 //! The client's methods, one for each call of the API that hosts and the command line make.
 
-use kedalio_core::metering::Price;
 use kedalio_core::{
     ChildSpec, Extension, FollowUp, FollowUpId, InboxEntry, Request, RequestId, Restrictions,
     Ruling, RunId, RunView, TeamId, TeamView, ToolCall,
@@ -135,12 +134,6 @@ impl Client {
     /// What the run's rules say to some calls, with no request opened.
     pub async fn check(&self, run: &RunId, checks: &Checks) -> Reply<Vec<Ruling>> {
         Ok(self.post::<Items<_>>(&format!("/runs/{run}/checks"), checks).await?.items)
-    }
-
-    /// The price that a model's calls are booked at.
-    pub async fn price(&self, model: &str) -> Reply<Price> {
-        let model: String = url::form_urlencoded::byte_serialize(model.as_bytes()).collect();
-        self.get(&format!("/prices/{}", model.replace('+', "%20"))).await
     }
 
     /// Holds a model call's worst case, at the highest output limit that the run can afford.

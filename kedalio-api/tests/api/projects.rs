@@ -71,7 +71,7 @@ fn a_projects_engine_configs_pair_its_accounts_with_its_models() {
     assert_eq!(configs(json!({})), ["claude-code, key, sonnet: true"]);
     assert_eq!(configs(json!({"engine": "codex"})), ["codex, other: true"]);
     let named = json!({"accounts": ["plan", "key"], "models": ["opus"]});
-    assert_eq!(configs(named), ["claude-code, plan, opus: false", "claude-code, key, opus: true"]);
+    assert_eq!(configs(named), ["claude-code, plan, opus: true", "claude-code, key, opus: true"]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod faults;
 mod follow_ups;
 mod hook;
 mod hosts;
+mod messages;
 mod processes;
 mod pushes;
 mod requests;

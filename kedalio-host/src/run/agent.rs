@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use kedalio_api::{Checks, ClaimedRun, Client, RunSecrets};
-use kedalio_core::{Call, Context, RunId, Verdict};
+use kedalio_core::{Call, Context, Engine, RunId, Verdict};
 use serde_json::json;
 use tokio::sync::SetOnce;
 
@@ -17,6 +17,7 @@ use crate::notices::Notices;
 use crate::publisher::BranchPublisher;
 use crate::redactor::Redactor;
 use crate::sandbox::Sandbox;
+use crate::text::fit_text;
 
 /// The server accepts a thousand checks at once, but long paths would then pass its body limit.
 const CHECKS_AT_ONCE: usize = 200;
@@ -66,6 +67,26 @@ impl Agent {
             ledger: Arc::new(ledger),
             halted: SetOnce::new(),
         })
+    }
+
+    /// Cuts a text to the server's limit. It is blanked first, since a cut could split a secret.
+    pub(super) fn fit_text(&self, text: &str) -> String {
+        fit_text(self.redactor.redact(text).into_owned())
+    }
+
+    /// Blanks the secrets in the files of its engine, which must be gone. Those are in the tree, or
+    /// beside it under the engine's name.
+    pub(super) async fn redact_engine_files(&self, host: &HostContext, engine: Engine) {
+        let beside = host.folder.run(&self.id).join(engine.info().name);
+        let folders = [host.folder.engine_state(&self.id), beside];
+        let (redactor, run) = (self.redactor.clone(), self.id.clone());
+        let redact = move || {
+            for error in folders.iter().filter_map(|it| redactor.redact_folder(it).err()) {
+                let error = redactor.redact(&error.to_string()).into_owned();
+                tracing::warn!(%run, %error, "an engine's file may still hold a secret");
+            }
+        };
+        let _ = tokio::task::spawn_blocking(redact).await;
     }
 
     pub(super) fn tree(&self) -> &WorkTree {

@@ -14,7 +14,7 @@ mod turns;
 use std::path::Path;
 use std::sync::Arc;
 
-use kedalio_api::{Claim, ClaimedRun, Ending};
+use kedalio_api::{Claim, ClaimedRun, Ending, RunSecrets};
 use kedalio_core::{Context, Isolation, Outcome, RunId};
 use tokio_util::sync::CancellationToken;
 
@@ -27,7 +27,7 @@ use crate::error::{HostError, Result};
 use crate::gate::PushGate;
 use crate::reaper;
 use crate::sandbox::{Additions, SandboxSpec};
-use crate::text::fit_text;
+use crate::variables::ProjectVariables;
 
 /// Claims a run and works on it until it ends or `stop` is cancelled. Its work is then saved,
 /// and if the server says that it is ending, it is released.
@@ -38,7 +38,7 @@ pub(crate) async fn execute(
 ) -> Result<()> {
     let context = rule_context(host, id);
     let claimed = host.client.claim(id, &Claim { context: context.clone() }).await?;
-    let secrets = kedalio_api::RunSecrets::default();
+    let secrets = RunSecrets::default();
     let agent = Agent::new(host, &claimed, context, &secrets);
     PendingPush::remove(host, id)?;
     reaper::wait_until_gone(&host.folder.run(id)).await;
@@ -46,17 +46,20 @@ pub(crate) async fn execute(
 
     if claimed.run.is_active()
         && !stop.is_cancelled()
-        && let Err(error) = run_engine(host, &claimed, &agent, stop).await
+        && let Err(error) = run_engine(host, &claimed, &secrets, &agent, stop).await
         && !stop.is_cancelled()
         // If the run was lost and resumed meanwhile, this old engine's failure must not end it.
         && agent.client.run(id).await?.resumes == claimed.run.resumes
     {
         // The server refuses this for a run that is already ending, whose outcome then stands.
-        let summary = Some(fit_text(error.to_string()));
+        let summary = Some(agent.fit_text(&error.to_string()));
         let _ = agent.client.finish(id, &Ending { outcome: Some(Outcome::Failed), summary }).await;
     }
 
-    release::save_and_release(host, claimed, &agent).await
+    agent.redact_engine_files(host, claimed.run.engine).await;
+    // The error is logged, and may quote git or a file's name.
+    let saved = release::save_and_release(host, claimed, &agent).await;
+    saved.map_err(|error| HostError::Run(agent.fit_text(&error.to_string())))
 }
 
 fn rule_context(host: &HostContext, id: &RunId) -> Context {
@@ -76,6 +79,7 @@ fn rule_context(host: &HostContext, id: &RunId) -> Context {
 async fn run_engine(
     host: &HostContext,
     claimed: &ClaimedRun,
+    secrets: &RunSecrets,
     agent: &Arc<Agent>,
     stop: &CancellationToken,
 ) -> Result<()> {
@@ -90,6 +94,9 @@ async fn run_engine(
         Some(checkout::check_out(host, claimed, agent, stop).await?)
     };
     let _gate = PushGate::open(agent.client.clone(), agent.publisher.clone())?;
+    let variables = ProjectVariables { plain: &claimed.sandbox.variables, secrets };
+    let mut additions = Additions::default();
+    variables.add_to(&mut additions, &host.folder.run(&run.id))?;
     let spec = SandboxSpec {
         is_enabled: claimed.is_sandboxed,
         folder: host.folder.sandbox(&run.id),
@@ -97,7 +104,7 @@ async fn run_engine(
         hidden_paths: claimed.hidden_paths.clone(),
         object_folders: agent.tree().store.object_folders(),
         settings: claimed.sandbox.clone(),
-        additions: Additions::default(),
+        additions,
     };
     let sandbox = Arc::new(host.sandboxes.open(spec).await?);
     agent.sandbox.get_or_init(|| sandbox.clone());
@@ -111,12 +118,14 @@ async fn run_engine(
     let launch = Launch {
         sandbox,
         ledger: agent.ledger.clone(),
+        redactor: agent.redactor.clone(),
         worktree: agent.tree().path().to_owned(),
         state: host.folder.engine_state(&run.id),
         account: run.account.clone(),
         key,
         model: run.model.clone().or(run.engine.info().default_model.map(str::to_owned)),
-        instructions: instructions::for_run(run, &claimed.base_branch, driver.instructions()),
+        instructions: instructions::for_run(run, &claimed.base_branch, driver.instructions())
+            + &variables.instructions(),
     };
     let mut session = driver.start(launch, agent.clone())?;
     let outcome = tokio::select! {
