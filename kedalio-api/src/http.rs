@@ -5,15 +5,21 @@ use std::net::{IpAddr, UdpSocket};
 use std::time::Duration;
 
 use reqwest::{Client, ClientBuilder, Url, redirect};
+use rustls::crypto::CryptoProvider;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The cryptography for all of Kedalio's TLS.
+pub fn crypto_provider() -> CryptoProvider {
+    #[allow(deprecated, reason = "ring has no post-quantum exchange, but builds without cmake")]
+    rustls::crypto::ring::default_provider()
+}
 
 /// A client that follows no redirect, and takes no proxy from the environment if the other end
 /// `is_local` to this machine.
 pub fn client_builder(is_local: bool) -> ClientBuilder {
     // An error means that the program has already chosen a provider.
-    #[allow(deprecated, reason = "ring has no post-quantum exchange, but builds without cmake")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    let _ = crypto_provider().install_default();
     let builder = Client::builder()
         .connect_timeout(CONNECT_TIMEOUT)
         .redirect(redirect::Policy::none())
@@ -33,13 +39,15 @@ pub fn root_cause(error: &(dyn Error + 'static)) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
+/// Whether an address is one of this machine's, which alone can be bound.
+pub fn is_own_address(address: IpAddr) -> bool {
+    address.to_canonical().is_loopback() || UdpSocket::bind((address, 0)).is_ok()
+}
+
 pub(crate) fn is_this_machine(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     match host.parse::<IpAddr>() {
-        // Only an address of this machine's can be bound, such as one that its server listens on.
-        Ok(address) => {
-            address.to_canonical().is_loopback() || UdpSocket::bind((address, 0)).is_ok()
-        }
+        Ok(address) => is_own_address(address),
         Err(_) => host.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
     }
 }

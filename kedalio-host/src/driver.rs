@@ -16,6 +16,7 @@ use tokio::process::Command;
 
 use crate::error::HostError;
 use crate::meter::{Ledger, Meter, Provider};
+use crate::network::Network;
 use crate::redactor::Redactor;
 use crate::sandbox::Sandbox;
 
@@ -105,6 +106,8 @@ pub struct Launch {
     /// What to add to the system prompt.
     pub instructions: String,
     pub(crate) sandbox: Arc<Sandbox>,
+    /// None if the run shares the host's network.
+    pub(crate) network: Option<Arc<Network>>,
     pub(crate) ledger: Arc<Ledger>,
     pub(crate) redactor: Redactor,
 }
@@ -119,7 +122,15 @@ impl Launch {
     /// Starts a meter that charges the run for its calls to `provider`, and blanks the project's
     /// secrets in them.
     pub fn meter(&self, provider: Provider) -> Result<Meter, HostError> {
-        Meter::start(provider, self.ledger.clone(), self.redactor.clone())
+        let meter = Meter::start(provider, self.ledger.clone(), self.redactor.clone())?;
+        self.forward(meter.port)?;
+        Ok(meter)
+    }
+
+    /// Lets the run's processes reach a server of the driver's at this port of 127.0.0.1. Their
+    /// loopback is otherwise their own.
+    pub fn forward(&self, port: u16) -> Result<(), HostError> {
+        self.network.as_ref().map_or(Ok(()), |network| network.forward(port))
     }
 
     /// Charges the run a cost that no meter saw, and returns when the server has it.

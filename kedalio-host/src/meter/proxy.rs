@@ -41,6 +41,7 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 #[derive(Debug)]
 pub struct Meter {
     url: String,
+    pub(crate) port: u16,
     proxy: Arc<Proxy>,
     closing: DropGuard,
     server: AbortOnDropHandle<std::io::Result<()>>,
@@ -83,8 +84,9 @@ impl Meter {
             closing: port.closing.clone(),
             history: Arc::default(),
         });
+        let number = port.address.port();
         let (closing, task) = port.serve(Router::new().fallback(serve).with_state(proxy.clone()));
-        Ok(Self { url, proxy, closing, server: AbortOnDropHandle::new(task) })
+        Ok(Self { url, port: number, proxy, closing, server: AbortOnDropHandle::new(task) })
     }
 
     /// The address to use in place of the provider's.
