@@ -17,6 +17,7 @@ use tokio::process::Command;
 use crate::error::HostError;
 use crate::meter::{Ledger, Meter, Provider};
 use crate::network::Network;
+use crate::redactor::Redactor;
 use crate::sandbox::Sandbox;
 
 /// A boxed future that can fail with a [`HostError`].
@@ -108,6 +109,7 @@ pub struct Launch {
     /// None if the run shares the host's network.
     pub(crate) network: Option<Arc<Network>>,
     pub(crate) ledger: Arc<Ledger>,
+    pub(crate) redactor: Redactor,
 }
 
 impl Launch {
@@ -117,9 +119,10 @@ impl Launch {
         self.sandbox.command(program, &[])
     }
 
-    /// Starts a meter that charges the run for its calls to `provider`.
+    /// Starts a meter that charges the run for its calls to `provider`, and blanks the project's
+    /// secrets in them.
     pub fn meter(&self, provider: Provider) -> Result<Meter, HostError> {
-        let meter = Meter::start(provider, self.ledger.clone())?;
+        let meter = Meter::start(provider, self.ledger.clone(), self.redactor.clone())?;
         self.forward(meter.port)?;
         Ok(meter)
     }

@@ -49,6 +49,7 @@ mod sandbox;
 mod supervisor;
 mod text;
 mod untrusted;
+mod variables;
 
 pub use config::HostConfig;
 pub use error::HostError;
