@@ -31,8 +31,7 @@ const RESERVED_NAMES: [&str; 12] = [
     "UID",
 ];
 /// Variables that Kedalio sets, or that configure an engine or the loading of programs.
-const RESERVED_PREFIXES: [&str; 7] =
-    ["ANTHROPIC_", "CLAUDE_", "CODEX_", "GIT_CONFIG", "KEDALIO_", "LD_", "OPENAI_"];
+const RESERVED_PREFIXES: [&str; 2] = ["GIT_CONFIG", "KEDALIO_"];
 
 bodies! {
     /// How a project's sandboxes differ from the closed default.

@@ -22,9 +22,15 @@ pub(crate) struct ProjectVariables<'a> {
 }
 
 impl ProjectVariables<'_> {
-    /// `folder` is the run's own, in which its agent cannot write.
+    /// `folder` is the run's own, in which its agent cannot write. A plain variable that is among
+    /// the `additions` already keeps that value, such as the JVM's options with the host's added.
     pub(crate) fn add_to(&self, additions: &mut Additions, folder: &Path) -> Result<()> {
-        let values = self.values();
+        let mut values = self.values();
+        for (name, _) in additions.variables.iter().filter(|(_, value)| value.is_some()) {
+            if !self.secrets.variables.contains_key(name) {
+                values.remove(name.as_str());
+            }
+        }
         if values.is_empty() {
             return Ok(());
         }
@@ -68,5 +74,38 @@ impl ProjectVariables<'_> {
         let plain = self.plain.iter().map(|(name, value)| (name.as_str(), value.as_str()));
         let secrets = self.secrets.variables.iter();
         plain.chain(secrets.map(|(name, value)| (name.as_str(), value.expose()))).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use secrecy::ExposeSecret;
+
+    use super::*;
+
+    #[test]
+    fn only_a_commands_bash_unpacks_them_and_the_hosts_own_stay() {
+        let folder = tempfile::Builder::new().prefix("$(odd) ").tempdir().unwrap();
+        let plain = [("A", "x=$y"), ("HOSTS", "project"), ("PROJECT_VARIABLE_2", "p"), ("Z", "")];
+        let plain = plain.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+        let mut additions = Additions::default();
+        additions.variables.push(("HOSTS".into(), Some("host".into())));
+        let variables = ProjectVariables { plain: &plain, secrets: &RunSecrets::default() };
+        variables.add_to(&mut additions, folder.path()).unwrap();
+
+        let (command, launcher) =
+            (r#"echo "$A $HOSTS ${PROJECT_VARIABLE_2#Z=} ${Z-unset}""#, folder.path().join("run"));
+        std::fs::write(&launcher, command).unwrap();
+        let output = |arguments: &[&str]| {
+            let set = additions.variables.iter();
+            let set = set.map(|(name, value)| (name, value.as_ref().unwrap().expose_secret()));
+            let output =
+                Command::new("bash").arg("--norc").args(arguments).envs(set).output().unwrap();
+            String::from_utf8(output.stdout).unwrap()
+        };
+        assert_eq!(output(&["-e", "-c", command]), "x=$y host p \n");
+        assert_eq!(output(&[launcher.to_str().unwrap()]), " host  unset\n");
     }
 }

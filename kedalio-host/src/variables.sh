@@ -3,9 +3,13 @@
 if [[ $- == *c* ]]; then
     # That address is the meter's, which a project's own key cannot use.
     unset BASH_ENV PROJECT_VARIABLES_SCRIPT ANTHROPIC_BASE_URL
+    kedalio_values=()
     for kedalio_carrier in "${!PROJECT_VARIABLE_@}"; do
-        export "${!kedalio_carrier}"
+        kedalio_values+=("${!kedalio_carrier}")
         unset "$kedalio_carrier"
     done
-    unset kedalio_carrier
+    for kedalio_carrier in "${kedalio_values[@]}"; do
+        export "$kedalio_carrier"
+    done
+    unset kedalio_carrier kedalio_values
 fi

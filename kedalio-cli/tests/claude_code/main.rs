@@ -15,3 +15,4 @@ mod rules;
 mod sandbox;
 mod secrets;
 mod team;
+mod variables;

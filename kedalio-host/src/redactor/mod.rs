@@ -159,9 +159,8 @@ fn escaped(text: &str) -> String {
 impl Redactor {
     /// A redactor for these names and values.
     pub(crate) fn of(secrets: &[(&str, &str)]) -> Self {
-        let variable = |(name, value): &(&str, &str)| {
-            ((*name).to_owned(), (*value).to_owned().try_into().unwrap())
-        };
+        let variable =
+            |(name, value): &(&str, &str)| ((*name).to_owned(), (*value).to_owned().into());
         let variables = secrets.iter().map(variable).collect();
         Self::new(&RunSecrets { variables, ..RunSecrets::default() })
     }

@@ -16,7 +16,7 @@ use std::future::pending;
 use std::path::Path;
 use std::sync::Arc;
 
-use kedalio_api::{Claim, ClaimedRun, Ending, RunSecrets};
+use kedalio_api::{Claim, ClaimedRun, ClientError, Ending, RunSecrets};
 use kedalio_core::{Context, Isolation, Outcome, RunId};
 use tokio_util::sync::CancellationToken;
 
@@ -41,8 +41,8 @@ pub(crate) async fn execute(
 ) -> Result<()> {
     let context = rule_context(host, id);
     let claimed = host.client.claim(id, &Claim { context: context.clone() }).await?;
-    let secrets = RunSecrets::default();
-    let agent = Agent::new(host, &claimed, context, &secrets);
+    let secrets = host.client.run_secrets(id).await;
+    let agent = Agent::new(host, &claimed, context, &secrets.clone().unwrap_or_default());
     PendingPush::remove(host, id)?;
     reaper::wait_until_gone(&host.folder.run(id)).await;
     agent.tree().discard_if_unready().await?;
@@ -59,6 +59,10 @@ pub(crate) async fn execute(
         let _ = agent.client.finish(id, &Ending { outcome: Some(Outcome::Failed), summary }).await;
     }
 
+    // Without the secrets, the host cannot tell whether the work holds one.
+    if agent.tree().path().exists() {
+        secrets?;
+    }
     agent.redact_engine_files(host, claimed.run.engine).await;
     // The error is logged, and may quote git or a file's name.
     let saved = release::save_and_release(host, claimed, &agent).await;
@@ -82,11 +86,11 @@ fn rule_context(host: &HostContext, id: &RunId) -> Context {
 async fn run_engine(
     host: &HostContext,
     claimed: &ClaimedRun,
-    secrets: &RunSecrets,
+    secrets: &Result<RunSecrets, ClientError>,
     agent: &Arc<Agent>,
     stop: &CancellationToken,
 ) -> Result<()> {
-    let run = &claimed.run;
+    let (run, secrets) = (&claimed.run, secrets.as_ref().map_err(ClientError::clone)?);
     let unknown = || HostError::Run(format!("this host cannot run {}", run.engine));
     let driver = host.drivers.iter().find(|driver| driver.engine() == run.engine);
     let driver = driver.ok_or_else(unknown)?;
@@ -98,7 +102,7 @@ async fn run_engine(
     };
     let gate = PushGate::open(agent.client.clone(), agent.publisher.clone())?;
     let mut additions = Additions::default();
-    let network = open_network(host, claimed, agent).await?;
+    let network = open_network(host, claimed, secrets, agent).await?;
     if let Some(network) = &network {
         network.add_to(&mut additions)?;
         agent.network.get_or_init(|| Arc::downgrade(network));
@@ -164,12 +168,13 @@ async fn run_engine(
 async fn open_network(
     host: &HostContext,
     claimed: &ClaimedRun,
+    secrets: &RunSecrets,
     agent: &Agent,
 ) -> Result<Option<Arc<Network>>> {
     if !claimed.is_sandboxed || claimed.sandbox.is_network_open {
         return Ok(None);
     }
-    let packages = packages::open(host, claimed, agent, Vec::new()).await?;
+    let packages = packages::open(host, claimed, agent, secrets.registries.clone()).await?;
     let (client, services) = (agent.client.clone(), claimed.sandbox.local_services.clone());
     let gateway = Gateway::new(agent.id.clone(), client, agent.notices.clone(), packages, services);
     let (bubblewrap, folder) = (host.sandboxes.bubblewrap()?, host.folder.run(&agent.id));
