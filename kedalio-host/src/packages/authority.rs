@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::error::Error;
 use std::sync::Arc;
 
+use kedalio_api::http::crypto_provider;
 use parking_lot::Mutex;
 use rcgen::{
     BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa,
@@ -45,9 +46,7 @@ impl Authority {
         // Python 3.13 and later refuse a certificate without it.
         params.use_authority_key_identifier_extension = true;
         let chain = vec![params.signed_by(&key, &self.issuer)?.der().clone()];
-        #[allow(deprecated, reason = "ring has no post-quantum exchange, but builds without cmake")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let mut config = ServerConfig::builder_with_provider(provider)
+        let mut config = ServerConfig::builder_with_provider(crypto_provider().into())
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
             .with_single_cert(chain, PrivateKeyDer::Pkcs8(key.serialize_der().into()))?;

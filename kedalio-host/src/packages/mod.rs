@@ -34,6 +34,8 @@ use crate::error::{At, HostError, Result};
 use crate::git::GitStore;
 use crate::sandbox::Additions;
 
+/// Every JVM reads its options from this variable.
+const JAVA_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
 /// How long a registry may send nothing. A mirror is silent while it fetches a file itself.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
@@ -108,10 +110,11 @@ impl PackageProxy {
             .and_then(|()| TempDir::with_prefix_in("packages-", &folder))
             .at(&folder)?;
         let files = write_files(folder.path(), &machine, &authority)?;
-        let java = format!("{} {}", trust::java_option(), owner::java_home_option());
+        let java = [trust::java_option(), owner::java_home_option()];
+        let java: Vec<_> = java.into_iter().chain(project.get(JAVA_OPTIONS).cloned()).collect();
         let mut variables = owner::index_variables();
         variables.retain(|(name, _)| !project.keys().any(|own| own.eq_ignore_ascii_case(name)));
-        variables.extend(trust::variables().chain([("JAVA_TOOL_OPTIONS".to_owned(), java)]));
+        variables.extend(trust::variables().chain([(JAVA_OPTIONS.to_owned(), java.join(" "))]));
         Ok(Self(Arc::new(Inner {
             discovery: Discovery::new(machine.clone(), downloads, store, run),
             machine,
@@ -153,13 +156,12 @@ fn write_files(
     authority: &Authority,
 ) -> Result<Vec<(PathBuf, PathBuf)>> {
     let roots = machine.roots.files_with(authority.certificate());
-    let roots = roots.map(|(name, content)| (Path::new(trust::FOLDER).join(name), content));
-    let maven = owner::maven_settings().map(|(path, settings)| (path, settings.into_bytes()));
-    let write = |(path, content): (PathBuf, Vec<u8>)| {
-        let source = folder.join(path.file_name().unwrap_or_default());
-        fs::write(&source, content).at(&source).map(|()| (path, source))
+    let write = |(name, content)| {
+        let source = folder.join(name);
+        fs::write(&source, content).at(&source)?;
+        Ok((Path::new(trust::FOLDER).join(name), source))
     };
-    roots.into_iter().chain(maven).map(write).collect()
+    roots.into_iter().map(write).collect()
 }
 
 fn is_loopback(url: &Url) -> bool {

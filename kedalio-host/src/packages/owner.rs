@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::formats::{self, Sources, maven};
+use super::formats::{self, Sources};
 use crate::fs_util::list_folder;
 
 /// The variables that choose an index. Those of cargo's registries are matched by their form.
@@ -12,10 +12,9 @@ const INDEX_VARIABLES: &str = "
     PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_FIND_LINKS PIP_TRUSTED_HOST
     UV_INDEX UV_DEFAULT_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL UV_FIND_LINKS UV_INDEX_STRATEGY
     CARGO_REGISTRY_DEFAULT GOPROXY GOSUMDB GONOPROXY GONOSUMDB GOPRIVATE";
-const USER_FILES: [&str; 3] = [".npmrc", ".pip/pip.conf", MAVEN_SETTINGS];
+const USER_FILES: [&str; 3] = [".npmrc", ".pip/pip.conf", ".m2/settings.xml"];
 const CONFIG_FILES: [&str; 4] = ["pip/pip.conf", "uv/uv.toml", "pnpm/rc", "go/env"];
 const SYSTEM_FILES: [&str; 2] = ["/etc/pip.conf", "/etc/uv/uv.toml"];
-const MAVEN_SETTINGS: &str = ".m2/settings.xml";
 
 fn folder(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
@@ -64,13 +63,6 @@ pub(super) fn sources() -> Sources {
         sources.indexes.extend(configs.filter_map(|config| formats::cargo_downloads(&config)));
     }
     sources
-}
-
-/// Where Maven's settings lie, and what a run gets of them.
-pub(super) fn maven_settings() -> Option<(PathBuf, String)> {
-    let path = folder("HOME")?.join(MAVEN_SETTINGS);
-    let settings = maven::without_credentials(&formats::text(&fs::read(&path).ok()?))?;
-    Some((path, settings))
 }
 
 /// The JVM takes its home from the list of users, while every other tool takes it from `HOME`.

@@ -13,7 +13,7 @@ use tokio::net::TcpListener;
 use tokio::process::Command;
 
 use super::formats::{self, Sources, maven};
-use super::owner;
+use super::{JAVA_OPTIONS, owner};
 use crate::sandbox::{environment, locate};
 
 const TIMEOUT: Duration = Duration::from_secs(40);
@@ -79,7 +79,7 @@ impl Tool {
                 fs::write(&pom, EMPTY_POM).ok()?;
                 maven.arg(format!("-Dmaven.repo.local={}", scratch.display())).arg("-f").arg(pom);
                 let options = format!("-XX:TieredStopAtLevel=1 {}", owner::java_home_option());
-                maven::debug_log(sources, &output(maven.env("JAVA_TOOL_OPTIONS", options)).await?);
+                maven::debug_log(sources, &output(maven.env(JAVA_OPTIONS, options)).await?);
             }
         }
         Some(())

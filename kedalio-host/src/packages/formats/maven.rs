@@ -1,15 +1,9 @@
-//! Maven's repositories, and its settings without their credentials.
+//! Maven's repositories and mirrors.
 
-use kedalio_api::packages::{IndexKind, web_address};
+use kedalio_api::packages::IndexKind;
 use roxmltree::{Document, Node};
 
 use super::Sources;
-
-/// The elements of `settings.xml` that say where to download from. Any other may hold a secret.
-const COPIED: &str = "
-    settings mirrors mirror mirrorOf blocked profiles profile activation activeByDefault
-    activeProfiles activeProfile repositories repository pluginRepositories pluginRepository
-    releases snapshots enabled updatePolicy checksumPolicy layout id url pluginGroups pluginGroup";
 
 /// `pom.xml` or `settings.xml`.
 pub(super) fn repositories(sources: &mut Sources, text: &str) {
@@ -43,18 +37,3 @@ pub(in crate::packages) fn debug_log(sources: &mut Sources, text: &str) {
     }
 }
 
-/// A `settings.xml` with only its mirrors and repositories.
-pub(in crate::packages) fn without_credentials(settings: &str) -> Option<String> {
-    fn copy(node: Node) -> Option<String> {
-        let name = COPIED.split_whitespace().find(|name| node.has_tag_name(*name))?;
-        let text = match name {
-            "url" => with_properties(node.document(), node),
-            _ => content(node).to_owned(),
-        };
-        let text = web_address(&text).map_or(text, String::from);
-        let text = text.replace('&', "&amp;").replace('<', "&lt;");
-        let children: String = node.children().filter_map(copy).collect();
-        Some(format!("<{name}>{text}{children}</{name}>"))
-    }
-    copy(Document::parse(settings).ok()?.root_element())
-}

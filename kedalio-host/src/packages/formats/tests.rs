@@ -114,14 +114,3 @@ fn pages_name_their_downloads_and_nothing_that_an_author_wrote() {
     assert_eq!(crates("https://no.{crate}.test/"), None);
 }
 
-#[test]
-fn mavens_settings_keep_their_mirrors_and_lose_their_credentials() {
-    let settings = "<settings xmlns='urn:settings'><!-- SECRET -->
-        <servers><server><id>a</id><password>SECRET</password></server></servers>
-        <mirrors><mirror><id>a</id><url>https://me:SECRET@a.test/m2</url></mirror></mirrors>
-        <profiles><profile><properties><url>SECRET</url></properties></profile></profiles>
-    </settings>";
-    let expected = "<settings><mirrors><mirror><id>a</id><url>https://a.test/m2</url></mirror>\
-                    </mirrors><profiles><profile></profile></profiles></settings>";
-    assert_eq!(maven::without_credentials(settings).unwrap(), expected);
-}
