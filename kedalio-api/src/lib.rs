@@ -22,6 +22,7 @@ mod labels;
 mod macros;
 mod names;
 pub mod notifications;
+pub mod packages;
 pub mod pending_changes;
 mod pending_state;
 mod project;

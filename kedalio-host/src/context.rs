@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 use crate::driver::EngineDriver;
 use crate::folder::HostFolder;
 use crate::git::{GitStore, WorkTree};
+use crate::packages::MachinePackages;
 use crate::sandbox::SandboxFactory;
 
 #[derive(Debug)]
@@ -23,6 +24,7 @@ pub(crate) struct HostContext {
     /// The path that it is serious for an agent to touch.
     pub(crate) guarded: Option<PathBuf>,
     pub(crate) sandboxes: SandboxFactory,
+    pub(crate) packages: Arc<MachinePackages>,
     pub(crate) push_period: Duration,
     /// By repository.
     pub(crate) stores: Mutex<HashMap<String, Arc<GitStore>>>,

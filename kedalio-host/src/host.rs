@@ -14,6 +14,7 @@ use crate::context::HostContext;
 use crate::driver::EngineDriver;
 use crate::error::{HostError, Result};
 use crate::folder::HostFolder;
+use crate::packages::MachinePackages;
 use crate::sandbox::SandboxFactory;
 use crate::supervisor::RunSupervisor;
 use crate::{engine, network, run};
@@ -40,13 +41,22 @@ impl Host {
         let (drivers, push_period) = (drivers.unwrap_or_else(engine::drivers), push_period()?);
         let (client, folder) = (Client::new(&server_url, token)?, HostFolder::open(&folder)?);
         raise_descriptor_limit();
+        let packages = MachinePackages::new(folder.path());
         hidden.push(folder.path().to_owned());
         let (sandboxes, stores) = (SandboxFactory::new(hidden).await, Mutex::default());
         let instance = Some(Uuid::new_v4().to_string());
         let report = HostReport { capacity, instance, ..report_on(&drivers, &sandboxes).await };
         client.report_host(&report).await?;
-        let context =
-            HostContext { client, folder, drivers, guarded, sandboxes, push_period, stores };
+        let context = HostContext {
+            client,
+            folder,
+            drivers,
+            guarded,
+            sandboxes,
+            packages,
+            push_period,
+            stores,
+        };
         Ok(Self { context, report })
     }
 

@@ -69,7 +69,8 @@ fn a_link_counts_only_if_it_leads_to_an_archive_over_tls() {
     let mut add = |link| downloads.add_link(&index, &page, link).map(String::from);
     assert_eq!(add("../../f/a-1.whl#sha256=0").unwrap(), "https://a.test/f/a-1.whl");
     assert_eq!(add("https://b.test/a-1.tar.gz").unwrap(), "https://b.test/a-1.tar.gz");
-    for link in ["https://c.test/", "http://c.test/a.whl", "https://c.test/?.whl", "file:///a.whl"] {
+    for link in ["https://c.test/", "http://c.test/a.whl", "https://c.test/?.whl", "file:///a.whl"]
+    {
         assert_eq!(add(link), None, "{link}");
     }
     assert!(!downloads.has_host(&endpoint_of(&url("https://c.test"))));
@@ -84,7 +85,11 @@ fn a_redirect_that_the_run_may_have_chosen_allows_nothing() {
         downloads.permit(&url(to))
     };
     for from in ["go?to=YQ", "/2130706433/", "go/C.test/data", "%5cc", "go/https:c"] {
-        assert_eq!(follow(&format!("https://a.test/{from}"), "https://c.test/data"), None, "{from}");
+        assert_eq!(
+            follow(&format!("https://a.test/{from}"), "https://c.test/data"),
+            None,
+            "{from}"
+        );
     }
     assert_eq!(follow("https://a.test/a.whl", "http://c.test/a.whl"), None);
 

@@ -16,6 +16,7 @@ mod reader;
 mod remote;
 mod save;
 mod store;
+mod team_start;
 #[cfg(test)]
 mod tests;
 mod work_tree;

@@ -141,7 +141,9 @@ impl Discovery {
             for page in unread {
                 let links = pages::links(page.index.kind(), &page.text());
                 let mut downloads = downloads.lock();
-                let files = links.iter().filter_map(|link| downloads.add_link(&page.index, &page.url, link));
+                let files = links
+                    .iter()
+                    .filter_map(|link| downloads.add_link(&page.index, &page.url, link));
                 let origins: HashSet<_> = files.map(|file| file.origin()).collect();
                 drop(downloads);
                 let hosts = origins.iter().flat_map(|origin| origin.ascii_serialization().parse());

@@ -85,9 +85,14 @@ impl Inner {
         if let Some(url) = target.and_then(|target| web_address(&format!("{origin}{target}")))
             && let Some(download) = self.permit(&url).await
         {
-            return self.forward(head.method, &download, &head.headers).await.unwrap_or_else(|why| {
-                failure(StatusCode::BAD_GATEWAY, &format!("{origin} could not be reached: {why}"))
-            });
+            return self.forward(head.method, &download, &head.headers).await.unwrap_or_else(
+                |why| {
+                    failure(
+                        StatusCode::BAD_GATEWAY,
+                        &format!("{origin} could not be reached: {why}"),
+                    )
+                },
+            );
         }
         _ = refused.send(PackageRefusal::UnlistedFile);
         let reason = "serves only the files that the owner's package indexes name, or the lock \

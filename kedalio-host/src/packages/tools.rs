@@ -108,9 +108,8 @@ async fn ask_cargo(sources: &mut Sources, scratch: &Path) -> Option<()> {
     let proxy = TcpListener::bind("127.0.0.1:0").await.ok()?;
     let mut cargo = command("cargo", "info --registry crates-io a")?;
     cargo.env("CARGO_HOME", scratch).env("CARGO_HTTP_PROXY", proxy.local_addr().ok()?.to_string());
-    let first_line = async {
-        BufReader::new(proxy.accept().await.ok()?.0).lines().next_line().await.ok()?
-    };
+    let first_line =
+        async { BufReader::new(proxy.accept().await.ok()?.0).lines().next_line().await.ok()? };
     let request = tokio::select! {
         line = first_line => line?,
         _ = output(cargo.env_remove("NO_PROXY").env_remove("no_proxy")) => return None,

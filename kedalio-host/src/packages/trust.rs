@@ -40,7 +40,9 @@ impl Roots {
         files.dedup();
         let for_node = env::var_os(NODE_VARIABLE).map(|file| read(file.as_ref()));
         let mut all = rustls_native_certs::load_native_certs().certs;
-        all.extend(files.iter().flat_map(|file| read(file)).chain(for_node.iter().flatten().cloned()));
+        all.extend(
+            files.iter().flat_map(|file| read(file)).chain(for_node.iter().flatten().cloned()),
+        );
         Self { all: usable(all), for_node: usable(for_node.unwrap_or_default()) }
     }
 
@@ -97,8 +99,14 @@ fn java_store(roots: &[&Root]) -> Vec<u8> {
     let mut file = [MAGIC, 2, roots.len()].map(number).concat();
     for (position, root) in roots.iter().enumerate() {
         let (alias, date) = (text(&position.to_string()), [0; 8]);
-        let entry: [&[u8]; 6] =
-            [&number(TRUSTED_CERTIFICATE), &alias, &date, &text("X.509"), &number(root.len()), root];
+        let entry: [&[u8]; 6] = [
+            &number(TRUSTED_CERTIFICATE),
+            &alias,
+            &date,
+            &text("X.509"),
+            &number(root.len()),
+            root,
+        ];
         file.extend_from_slice(&entry.concat());
     }
     let mut seal = Context::new(&SHA1_FOR_LEGACY_USE_ONLY);

@@ -52,7 +52,8 @@ impl Inner {
         let Download { url, page_of, is_below_index } = download;
         let page_of = page_of.as_ref().filter(|_| method == Method::GET);
         let client = self.machine.client(url).map_err(|error| root_cause(error))?;
-        let mut request = client.request(method, url.clone()).headers(self.headers(download, asked));
+        let mut request =
+            client.request(method, url.clone()).headers(self.headers(download, asked));
         let registries = self.registries.iter().filter(|(registry, _)| registry.contains(url));
         let access = registries.max_by_key(|(registry, _)| registry.url().path().len());
         if let Some((_, access)) = access {

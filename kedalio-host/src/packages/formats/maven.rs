@@ -36,4 +36,3 @@ pub(in crate::packages) fn debug_log(sources: &mut Sources, text: &str) {
         sources.add_index(IndexKind::Plain, word);
     }
 }
-

@@ -53,7 +53,8 @@ fn reader(path: &Path) -> Option<Reader> {
 
 /// Whether this file of a repository can name sources. Those of vendored packages cannot.
 pub(super) fn is_read(path: &Path) -> bool {
-    let is_vendored = |part| ["node_modules", "vendor", "site-packages"].iter().any(|it| part == *it);
+    let is_vendored =
+        |part| ["node_modules", "vendor", "site-packages"].iter().any(|it| part == *it);
     reader(path).is_some() && !path.iter().any(is_vendored)
 }
 

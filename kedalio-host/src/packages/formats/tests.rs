@@ -104,7 +104,8 @@ fn pages_name_their_downloads_and_nothing_that_an_author_wrote() {
     assert_eq!(pages::links(IndexKind::Python, html), ["a.whl?b&c", "b.whl"]);
     let json = r#"{ "files": [{ "url": "a.whl", "yanked": "<a href=no.whl>" }] }"#;
     assert_eq!(pages::links(IndexKind::Python, json), ["a.whl"]);
-    let npm = r#"{ "versions": { "1": { "tarball": "no", "dist": { "tarball": "a" } }, "2": {} } }"#;
+    let npm =
+        r#"{ "versions": { "1": { "tarball": "no", "dist": { "tarball": "a" } }, "2": {} } }"#;
     assert_eq!(pages::links(IndexKind::Npm, npm), ["a"]);
 
     let crates = |dl| cargo_downloads(format!(r#"{{ "dl": "{dl}" }}"#).as_bytes());
@@ -113,4 +114,3 @@ fn pages_name_their_downloads_and_nothing_that_an_author_wrote() {
     }
     assert_eq!(crates("https://no.{crate}.test/"), None);
 }
-
