@@ -14,6 +14,7 @@ mod owner_device;
 mod postgres;
 mod private_network;
 mod process;
+mod registry;
 mod scripted_model;
 mod server;
 mod site;
@@ -27,8 +28,9 @@ pub use self::listener::{Listener, runtime};
 pub use self::ntfy::{NTFY_TOKEN, Ntfy};
 pub use self::owner_device::{OwnerDevice, Page};
 pub use self::postgres::Postgres;
-pub use self::private_network::{NAME_SERVER, PUBLIC, in_private_network};
+pub use self::private_network::{NAME_SERVER, PUBLIC, in_private_network, main_in_private_network};
 pub use self::process::{ChildGuard, CommandOutcome, git, isolated, kedalio, write_script};
+pub use self::registry::{Link, REGISTRY_TOKEN, Received, Registry};
 pub use self::scripted_model::{
     Conversation, LEAD, Script, ScriptedModel, event_frame, message_events,
 };

@@ -20,12 +20,40 @@ const INSIDE: &str = "KEDALIO_TEST_IN_NAMESPACE";
 
 /// Runs the calling test again in a new namespace with these lines in `/etc/hosts`, and `test` there.
 pub fn in_private_network(hosts: &str, test: impl FnOnce()) {
-    if env::var_os(INSIDE).is_some() {
+    if enter() {
+        return test();
+    }
+    // The closure's type is named after the function that it is written in.
+    let (_, name) = type_name_of_val(&test).split_once("::").unwrap();
+    let name = name.trim_end_matches("::{{closure}}");
+    let (mut command, _folder) = run_again(hosts);
+    let output = command.args(["--exact", name, "--nocapture"]).output().unwrap();
+    let [said, errors] = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+    assert!(said.contains("ok. 1 passed"), "{said}{errors}");
+}
+
+/// The same for a benchmark's `main`.
+pub fn main_in_private_network(hosts: &str, main: impl FnOnce()) {
+    if enter() {
+        return main();
+    }
+    let (mut command, _folder) = run_again(hosts);
+    assert!(command.status().unwrap().success());
+}
+
+/// Whether this process is in the namespace. If so, its routes are set.
+fn enter() -> bool {
+    let is_inside = env::var_os(INSIDE).is_some();
+    if is_inside {
         // Outside the table `local`, so that these are not taken for the machine's own addresses.
         ip(&format!("route add local {PUBLIC}.0/24 dev lo src 127.0.0.1 table 100"));
         ip("rule add lookup 100");
-        return test();
     }
+    is_inside
+}
+
+/// This program in a new namespace, and the folder of that namespace's files.
+fn run_again(hosts: &str) -> (Command, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let mut command = Command::new(installed::bubblewrap());
     command.args(["--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"]);
@@ -42,13 +70,8 @@ pub fn in_private_network(hosts: &str, test: impl FnOnce()) {
         let target = fs::canonicalize(format!("/etc/{name}")).unwrap();
         command.arg("--ro-bind").arg(folder.path().join(name)).arg(target);
     }
-    // The closure's type is named after the function that it is written in.
-    let (_, name) = type_name_of_val(&test).split_once("::").unwrap();
-    let name = name.trim_end_matches("::{{closure}}");
-    command.arg(env::current_exe().unwrap()).args(["--exact", name, "--nocapture"]);
-    let output = command.env(INSIDE, geteuid().is_root().to_string()).output().unwrap();
-    let [said, errors] = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
-    assert!(said.contains("ok. 1 passed"), "{said}{errors}");
+    command.arg(env::current_exe().unwrap()).env(INSIDE, geteuid().is_root().to_string());
+    (command, folder)
 }
 
 /// Whether the test can become another user.
