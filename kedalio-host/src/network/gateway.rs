@@ -42,7 +42,10 @@ pub(crate) struct Gateway {
 enum Destination {
     Service(Route),
     Internet(Route),
-    Packages,
+    /// It is open if it could be relayed to, but for a token that must be added.
+    Packages {
+        is_open: bool,
+    },
 }
 
 /// Why a connection goes nowhere.
@@ -85,8 +88,8 @@ impl Gateway {
     /// An error here ends only this connection, which is how its program learns of it.
     pub(super) async fn serve(&self, mut client: TcpStream, endpoint: Endpoint) -> io::Result<()> {
         let failure = match self.decide(&endpoint).await {
-            Ok(Destination::Packages) => {
-                self.serve_packages(client, endpoint).await;
+            Ok(Destination::Packages { is_open }) => {
+                self.serve_packages(client, endpoint, is_open).await;
                 return Ok(());
             }
             Ok(Destination::Service(route)) => match route.connect().await {
@@ -127,12 +130,15 @@ impl Gateway {
         if is_service {
             return Ok(Destination::Service(Route::to_service(endpoint).await?));
         }
-        if !is_full || package_host.is_some_and(|host| host.has_token) {
-            return Ok(Destination::Packages);
+        if !is_full {
+            return Ok(Destination::Packages { is_open: false });
         }
         match Route::public(endpoint).await? {
+            Some(_) if package_host.is_some_and(|host| host.has_token) => {
+                Ok(Destination::Packages { is_open: true })
+            }
             Some(route) => Ok(Destination::Internet(route)),
-            None if is_known => Ok(Destination::Packages),
+            None if is_known => Ok(Destination::Packages { is_open: false }),
             None => Err(local),
         }
     }
@@ -177,7 +183,7 @@ impl Gateway {
         tokio::try_join!(outward, relay::one_way(from_server, to_client)).map(drop)
     }
 
-    async fn serve_packages(&self, client: TcpStream, endpoint: Endpoint) {
+    async fn serve_packages(&self, client: TcpStream, endpoint: Endpoint, is_open: bool) {
         let (sender, mut refusals) = mpsc::unbounded_channel();
         let reporting = async {
             while let Some(refusal) = refusals.recv().await {
@@ -188,7 +194,7 @@ impl Gateway {
                 self.report(&endpoint, cause).await;
             }
         };
-        tokio::join!(self.packages.serve(client, endpoint.clone(), sender), reporting);
+        tokio::join!(self.packages.serve(client, endpoint.clone(), is_open, sender), reporting);
     }
 
     /// Tells the agent and the server of a refusal that the rules did not make.
@@ -203,7 +209,7 @@ impl Gateway {
             ConnectionRefusal::NameMismatch => "the program then asked for another host's name",
             ConnectionRefusal::Upload => "it is a package host, from which you can only download",
             ConnectionRefusal::UnlistedFile => {
-                "it serves only the files that the project's lock files named at the start"
+                "it is a package host, and no index or lock file of the owner's names that address"
             }
         };
         let reason = format!("A connection to {host}:{port} was refused: {why}.");
