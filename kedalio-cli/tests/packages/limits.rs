@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::{FILES, HOSTS, PRELUDE, fixture, run_script};
 
-const UPLOADS: &str = r#"cd /tmp; url=https://mirror.test/npm/kit1
+const UPLOADS: &str = r#"cd $(mktemp -d); url=https://mirror.test/npm/kit1
 for version in --http1.1 --http2; do
     for method in POST PUT PATCH DELETE GET; do status $version -X $method -d PAYLOAD $url; done
     status $version -X GET -H 'Transfer-Encoding: chunked' -d PAYLOAD $url

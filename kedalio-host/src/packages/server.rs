@@ -1,12 +1,15 @@
 //! Answers a run's connection to a package host, and refuses all but its downloads.
 
 use std::convert::Infallible;
+use std::future::ready;
 use std::net::Ipv6Addr;
 use std::sync::Arc;
+use std::time::Duration;
 
-use axum::body::HttpBody;
+use axum::body::{Body, HttpBody};
 use axum::http::{Method, Request, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use futures_util::TryStreamExt;
 use hyper::body::Incoming;
 use hyper::server::conn::{http1, http2};
 use hyper::service::service_fn;
@@ -22,15 +25,19 @@ use super::{Inner, PackageProxy, PackageRefusal};
 const TLS_HANDSHAKE: u8 = 0x16;
 /// Each request in flight takes a connection to the registry.
 const STREAMS_MAX: u32 = 32;
+const DISCARD_TIMEOUT: Duration = Duration::from_secs(2);
 /// npm posts its list of packages here after each install, and goes on if that fails.
 const NPM_AUDIT: &str = "/-/npm/v1/security/";
 
 impl PackageProxy {
     /// Serves a connection that was dialled to `endpoint`, in TLS or plain HTTP, until it ends.
+    ///
+    /// A host that `is_open` is one that the rules allow fully. It comes here only for its token.
     pub(crate) async fn serve(
         &self,
         connection: TcpStream,
         endpoint: Endpoint,
+        is_open: bool,
         refused: UnboundedSender<PackageRefusal>,
     ) {
         let mut first = [0];
@@ -45,7 +52,7 @@ impl PackageProxy {
         };
         let service = service_fn(|request| {
             let (proxy, origin, refused) = (self.0.clone(), origin.clone(), refused.clone());
-            async move { Ok::<_, Infallible>(proxy.answer(&origin, request, &refused).await) }
+            async move { Ok::<_, Infallible>(proxy.answer(&origin, is_open, request, &refused).await) }
         });
         // How a connection ends is for its client to report.
         if !is_tls {
@@ -69,30 +76,39 @@ impl Inner {
     async fn answer(
         &self,
         origin: &str,
+        is_open: bool,
         request: Request<Incoming>,
         refused: &UnboundedSender<PackageRefusal>,
     ) -> Response {
         let (head, body) = request.into_parts();
-        if !matches!(head.method, Method::GET | Method::HEAD) || !body.is_end_stream() {
+        let target = head.uri.path_and_query().map(|target| target.as_str());
+        let target = target.filter(|target| target.starts_with('/'));
+        let url = target.and_then(|target| web_address(&format!("{origin}{target}")));
+        let is_download = matches!(head.method, Method::GET | Method::HEAD) && body.is_end_stream();
+        let unreachable = |why| {
+            failure(StatusCode::BAD_GATEWAY, &format!("{origin} could not be reached: {why}"))
+        };
+
+        if let Some(url) = url.as_ref().filter(|_| is_open)
+            && !(is_download && self.access_to(url).is_some())
+        {
+            return self.relay(url, head, body).await.unwrap_or_else(unreachable);
+        }
+        if !is_download {
             if !(head.method == Method::POST && head.uri.path().contains(NPM_AUDIT)) {
                 _ = refused.send(PackageRefusal::Upload);
             }
+            // A client that is cut off while it sends shows a broken connection, not the reason.
+            let discard = Body::new(body).into_data_stream().try_for_each(|_| ready(Ok(())));
+            _ = tokio::time::timeout(DISCARD_TIMEOUT, discard).await;
             let reason = "is a package host, where a run can only download: GET or HEAD, no body";
             return failure(StatusCode::FORBIDDEN, &format!("{origin} {reason}"));
         }
-        let target = head.uri.path_and_query().map(|target| target.as_str());
-        let target = target.filter(|target| target.starts_with('/'));
-        if let Some(url) = target.and_then(|target| web_address(&format!("{origin}{target}")))
+        if let Some(url) = url
             && let Some(download) = self.permit(&url).await
         {
-            return self.forward(head.method, &download, &head.headers).await.unwrap_or_else(
-                |why| {
-                    failure(
-                        StatusCode::BAD_GATEWAY,
-                        &format!("{origin} could not be reached: {why}"),
-                    )
-                },
-            );
+            let answer = self.forward(head.method, &download, &head.headers).await;
+            return answer.unwrap_or_else(unreachable);
         }
         _ = refused.send(PackageRefusal::UnlistedFile);
         let reason = "serves only the files that the owner's package indexes name, or the lock \

@@ -2,9 +2,12 @@
 
 use axum::body::{Body, Bytes};
 use axum::http::header::{self, HeaderMap, HeaderValue};
+use axum::http::request::Parts;
 use axum::http::{self, Method, StatusCode};
 use axum::response::Response;
 use futures_util::{StreamExt, future, stream};
+use hyper::body::Incoming;
+use kedalio_api::RegistryAccess;
 use kedalio_api::http::root_cause;
 use kedalio_api::packages::{Download, IndexKind};
 use serde_json::Value;
@@ -15,9 +18,9 @@ use super::discovery::{PAGE_BYTES_MAX, Page};
 
 const SENT: [&str; 5] = ["accept", "cache-control", "if-range", "range", "user-agent"];
 const CONDITIONS: [&str; 2] = ["if-modified-since", "if-none-match"];
-/// A session that a token has opened is as secret as the token. The others describe one connection.
-const WITHHELD: [&str; 6] =
-    ["set-cookie", "alt-svc", "connection", "keep-alive", "transfer-encoding", "upgrade"];
+/// These describe one connection.
+const HOP_BY_HOP: [&str; 5] =
+    ["alt-svc", "connection", "keep-alive", "transfer-encoding", "upgrade"];
 const REDIRECTS_MAX: usize = 5;
 
 impl Inner {
@@ -54,9 +57,8 @@ impl Inner {
         let client = self.machine.client(url).map_err(|error| root_cause(error))?;
         let mut request =
             client.request(method, url.clone()).headers(self.headers(download, asked));
-        let registries = self.registries.iter().filter(|(registry, _)| registry.contains(url));
-        let access = registries.max_by_key(|(registry, _)| registry.url().path().len());
-        if let Some((_, access)) = access {
+        let access = self.access_to(url);
+        if let Some(access) = access {
             request = match &access.user {
                 Some(user) => request.basic_auth(user, Some(access.token.expose())),
                 None => request.bearer_auth(access.token.expose()),
@@ -65,7 +67,8 @@ impl Inner {
         let mut answer = request.send().await.map_err(|error| root_cause(&error))?;
 
         let (status, mut headers) = (answer.status(), std::mem::take(answer.headers_mut()));
-        WITHHELD.iter().for_each(|name| _ = headers.remove(*name));
+        // A session that a token has opened is as secret as the token.
+        HOP_BY_HOP.iter().chain(&["set-cookie"]).for_each(|name| _ = headers.remove(*name));
         if !is_below_index {
             headers.remove(header::ACCEPT_RANGES);
         }
@@ -89,6 +92,28 @@ impl Inner {
         let mut response = Response::new(body);
         (*response.status_mut(), *response.headers_mut()) = (status, headers);
         Ok(response)
+    }
+
+    /// The private registry that `url` is below, or the innermost of several.
+    pub(super) fn access_to(&self, url: &Url) -> Option<&RegistryAccess> {
+        let registries = self.registries.iter().filter(|(registry, _)| registry.contains(url));
+        Some(&registries.max_by_key(|(registry, _)| registry.url().path().len())?.1)
+    }
+
+    /// Passes a request on as the run wrote it, with no token.
+    pub(super) async fn relay(
+        &self,
+        url: &Url,
+        mut head: Parts,
+        body: Incoming,
+    ) -> Result<Response, String> {
+        HOP_BY_HOP.iter().chain(&["host"]).for_each(|name| _ = head.headers.remove(*name));
+        let client = self.machine.client(url).map_err(|error| root_cause(error))?;
+        let request = client.request(head.method, url.clone()).headers(head.headers);
+        let answer = request.body(reqwest::Body::wrap(body)).send().await;
+        let mut answer = http::Response::from(answer.map_err(|error| root_cause(&error))?);
+        HOP_BY_HOP.iter().for_each(|name| _ = answer.headers_mut().remove(*name));
+        Ok(answer.map(Body::new))
     }
 
     /// The few of the run's headers that a download needs. Its own credentials are never among them.
