@@ -3,7 +3,7 @@
 use crate::id::AssignmentId;
 use crate::time::{DateError, ScheduleError};
 use crate::validate::Field;
-use crate::{Inconsistency, Limit, RunId, TeamId, Timestamp, Usd, messages};
+use crate::{Inconsistency, Limit, RequestId, RunId, TeamId, Timestamp, Usd, messages};
 
 messages! {
     /// A value that makes no sense.
@@ -23,6 +23,8 @@ messages! {
         TooManyRefs { max: usize } => "push at most {max} refs at a time";
         BadConnectionHost { text: String } => "{text} is not a host; write a name in lower case, \
             such as example.com, or an IPv4 address";
+        NoProjectRule { request: RequestId } => "no allow rule of a project can cover the call of \
+            {request}; allow it once or for the session";
 
         BadTeamId { text: String }
             => "{text} is not a team's id, which is up to 64 lower-case letters and digits";

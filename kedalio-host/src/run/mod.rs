@@ -115,7 +115,12 @@ async fn run_engine(
         account: run.account.clone(),
         key,
         model: run.model.clone().or(run.engine.info().default_model.map(str::to_owned)),
-        instructions: instructions::for_run(run, &claimed.base_branch, driver.instructions()),
+        instructions: instructions::for_run(
+            run,
+            &claimed.base_branch,
+            agent.context.isolation,
+            driver.instructions(),
+        ),
     };
     let mut session = driver.start(launch, agent.clone())?;
     let outcome = tokio::select! {

@@ -137,7 +137,10 @@ async fn stop(context: ToolContext, one: OneTeam) -> ToolResult {
 async fn waiting(context: ToolContext, _: NoArguments) -> ToolResult {
     let AwaitingOwner { requests, changes, proposals } = context.chat.awaiting_owner().await?;
     let requests = list(&requests, |request| {
-        let asked = format!("{} {}", request.call.tool, request.call.subject().unwrap_or_default());
+        let asked = match &request.host {
+            Some(host) => format!("connect to {host}"),
+            None => format!("{} {}", request.call.tool, request.call.subject().unwrap_or_default()),
+        };
         json!({
             "agent": request.run,
             "call": untrusted(&asked, LINE_LENGTH),

@@ -1,5 +1,6 @@
 //! Adding, changing, listing and removing projects.
 
+mod always;
 mod rules;
 
 use std::sync::Arc;

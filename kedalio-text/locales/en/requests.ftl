@@ -15,6 +15,7 @@ requests-push-deletes = Deletes
 requests-why = Why it is asked
 requests-more-reasons = and { $count } more
 requests-read-all = Read it all and answer
+requests-deferred = The agent has stopped waiting. If you allow the call, it is told, and can make it again.
 requests-who = Who asks, and where
 requests-agent = Agent
 requests-team = Team

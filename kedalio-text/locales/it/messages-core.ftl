@@ -128,6 +128,7 @@ message-device_name = il nome del dispositivo
 
 message-bad_branch = { $text } non è un nome valido per un ramo git; scrivine uno come main
 message-bad_connection_host = { $text } non è un host; scrivi un nome in minuscolo, come example.com, o un indirizzo IPv4
+message-no_project_rule = nessuna regola allow di un progetto può coprire la chiamata di { $request }; consentila una volta o per la sessione
 message-bad_commit = { $text } non è un commit; indica il suo hash completo, come lo stampa `git rev-parse`
 message-short_ref = scrivi { $text } per esteso, come in refs/heads/main
 message-too_many_refs = fai il push di al massimo { $max } ref alla volta

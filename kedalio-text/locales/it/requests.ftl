@@ -18,6 +18,7 @@ requests-more-reasons = { $count ->
    *[other] e altre { $count }
 }
 requests-read-all = Leggi tutto e rispondi
+requests-deferred = L’agente ha smesso di aspettare. Se consenti la chiamata, viene avvisato e può ripeterla.
 requests-who = Chi chiede e dove
 requests-agent = Agente
 requests-team = Squadra

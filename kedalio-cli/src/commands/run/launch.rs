@@ -65,6 +65,7 @@ impl Launch {
             rules: Some(self.rules.clone()),
             budget: Some(self.start.budget()),
             answer_within: self.start.answer_within,
+            owner_answer_within: self.start.owner_answer_within,
             start: self.local.as_ref().map(|local| local.head.clone()),
             host: self.start.host.clone(),
             ..NewTeam::default()
