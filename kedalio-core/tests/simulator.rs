@@ -39,6 +39,8 @@ const WANTED: &[&str] = &[
     "a call settled as allow by an earlier answer", "a call settled as deny by an earlier answer",
     "a request turned serious", "a request beyond an ancestor", "a granted call turned serious",
     "a push held for an answer", "a push reported",
+    "request: deferred", "a deferred call made again", "woken by an answer", "connection: Full",
+    "connection: Download", "connection: Refused", "connection: allowed by an answer",
 
     "a warning", "woken by money", "woken at its usage limit", "starved", "an overrun",
     "a hold presumed spent, then settled", "a hold refused for an ancestor's cost",

@@ -1,7 +1,9 @@
 //! Tests of the team machine, through its public interface and on a virtual clock.
 #![cfg(test)]
 
+mod connections;
 mod contexts;
+mod deferral;
 mod ends;
 mod engine_configs;
 mod follow_ups;

@@ -33,7 +33,8 @@ impl CommandPicker<'_> {
             }
             0..15 => self.start(),
             15..40 if self.model.runs.len() < 3 => self.start(),
-            15..33 => self.call(),
+            15..30 => self.call(),
+            30..33 => self.connect(),
             33..37 => self.push(),
             37..48 => self.answer(),
             48..66 => self.pay(),
@@ -147,6 +148,14 @@ impl CommandPicker<'_> {
     /// Often a call that an ancestor may allow, or one that earlier answers bear on.
     fn call(&mut self) -> Command {
         let model = self.model;
+        let deferred = model.requests.iter().filter(|(id, asked)| {
+            let is_open = asked.is_pending || model.runs[&asked.run].allowed_once.contains(id);
+            asked.is_deferred && is_open && asked.pushes.is_empty()
+        });
+        if let Some((_, asked)) = self.dice.any(deferred).filter(|_| self.dice.one_in(2)) {
+            let call = ToolCall::new(self.dice.below(40).to_string(), Call::bash(&asked.command));
+            return Command::Call { run: asked.run.clone(), call };
+        }
         let callers = model.runs.values().filter(|run| run.is_active());
         let calls = callers.flat_map(|run| COMMANDS.map(|command| (run.id.clone(), command)));
         let was_asked = |(run, command): &(RunId, &str)| {
@@ -170,6 +179,15 @@ impl CommandPicker<'_> {
         let (run, command) = self.dice.pick(&calls);
         let call = ToolCall::new(self.dice.below(40).to_string(), Call::bash(command));
         Command::Call { run, call }
+    }
+
+    /// Often by a run that has asked for the host before.
+    fn connect(&mut self) -> Command {
+        let is_picky = self.dice.one_in(2);
+        let run = self.run_that(|run| run.is_active() && (!is_picky || run.host_request.is_some()));
+        let (port, is_package_host) = (self.dice.pick(&[80, 443]), self.dice.one_in(4));
+        let connection = Connection { host: OUTSIDE_HOST.into(), port, is_package_host };
+        Command::Connect { run, connection }
     }
 
     /// Often a push that a request has shown, or the report that it landed.
@@ -207,6 +225,12 @@ impl CommandPicker<'_> {
             return self.call();
         }
         let (request, asked) = self.dice.pick(&requests);
+        if asked.is_deferred && self.dice.one_in(4) {
+            return Command::EndTurn { run: asked.run.clone(), summary: None };
+        }
+        if !asked.is_deferred && self.dice.one_in(4) {
+            return Command::Defer { request: request.clone() };
+        }
         let others = [OWNER, by(&asked.run), self.superior(&asked.run)];
         let by = self.dice.seldom(4, &others).unwrap_or(asked.holder.clone());
         if by != OWNER && self.dice.one_in(3) {

@@ -11,3 +11,13 @@ pub(crate) use crate::team::{OWNER, by, parse, usd};
 pub(crate) const HOSTS: [&str; 2] = ["laptop", "desk"];
 /// Every command that is called. No rule for one matches another, and none is in the baseline.
 pub(crate) const COMMANDS: [&str; 4] = ["build", "lint", "deploy", "wipe"];
+/// The host that programs connect to.
+pub(crate) const OUTSIDE_HOST: &str = "api.test";
+
+/// The rule that names a command, or the host.
+pub(crate) fn rule_for(subject: &str) -> String {
+    match subject {
+        OUTSIDE_HOST => format!("WebFetch(domain:{subject})"),
+        _ => format!("Bash({subject}:*)"),
+    }
+}

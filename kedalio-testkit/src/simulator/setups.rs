@@ -61,11 +61,14 @@ impl Dice {
     /// Rules for some of the commands, each with a chance of `eighths` in eight.
     fn rules(&mut self, eighths: usize) -> Vec<String> {
         let chosen = COMMANDS.iter().filter(|_| self.below(8) < eighths);
-        chosen.map(|command| format!("Bash({command}:*)")).collect()
+        let mut rules: Vec<_> = chosen.map(|command| rule_for(command)).collect();
+        rules.extend((self.below(12) < eighths).then(|| rule_for(OUTSIDE_HOST)));
+        rules
     }
 
     fn restriction(&mut self, lists: &[&str]) -> Value {
-        json!({ self.pick(lists): [format!("Bash({}:*)", self.pick(&COMMANDS))] })
+        let subject = self.seldom(8, &[OUTSIDE_HOST]).unwrap_or_else(|| self.pick(&COMMANDS));
+        json!({ self.pick(lists): [rule_for(subject)] })
     }
 
     pub(crate) fn delegation(&mut self, eighths: usize) -> Delegation {

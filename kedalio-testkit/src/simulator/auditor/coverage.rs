@@ -26,6 +26,21 @@ impl Coverage {
                 let situation = format!("a call settled as {verdict} by an earlier answer");
                 self.note_if(reasons.iter().any(is_earlier_answer), &situation);
             }
+            (
+                _,
+                Ok(Handled {
+                    reply: Reply::Connection(ConnectionRuling { access, ruling }), ..
+                }),
+            ) => {
+                self.note(&format!("connection: {access:?}"));
+                let is_by_answer = |reason: &Reason| {
+                    matches!(reason.kind, Some(ReasonKind::AllowedForSession { .. }))
+                };
+                self.note_if(
+                    ruling.reasons.iter().any(is_by_answer),
+                    "connection: allowed by an answer",
+                );
+            }
             (Command::Resume { by: Actor::Run(_), .. }, Ok(_)) => self.note("resumed by a run"),
             (Command::Release { .. }, Ok(_)) => self.note("a release"),
             _ => {}
@@ -92,6 +107,14 @@ impl Coverage {
             EventKind::RequestEscalated { escalation, .. } => {
                 self.note(&format!("moved: {:?}", escalation.cause));
                 self.note_if(!escalation.beyond.is_empty(), "a request beyond an ancestor");
+            }
+            EventKind::RequestDeferred { .. } => self.note("request: deferred"),
+            EventKind::AllowUsed { .. } => self.note("a deferred call made again"),
+            EventKind::Delivered { run, body: MessageBody::Answered { .. } } => {
+                self.note_if(
+                    model.runs[run].awaits == Some(Awaited::Message),
+                    "woken by an answer",
+                );
             }
             EventKind::Published { .. } => self.note("a push reported"),
             EventKind::RequestTurnedSerious { .. } => self.note("a request turned serious"),

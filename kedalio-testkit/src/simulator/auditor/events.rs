@@ -39,7 +39,12 @@ impl TeamModel {
             EventKind::Woken { run } => self.run(&run).awaits = None,
             EventKind::RunEnding { run, outcome, .. } => {
                 self.check_has_cause(&run, outcome, *at, command);
+                let was_denied = self
+                    .host_request(&run)
+                    .is_some_and(|asked| asked.ended_as(RequestState::Denied));
                 let run = self.run(&run);
+                run.host_request.take_if(|_| !was_denied);
+                run.allowed_once.clear();
                 (run.stage, run.awaits) = (Stage::Ending(outcome), None);
                 run.granted.clear();
                 run.approved.clear();
@@ -101,6 +106,18 @@ impl TeamModel {
                 assert!(!self.runs[&run].is_live() && is_release_of(&run, command));
                 self.run(&run).has_unsaved_work = false;
             }
+            ref closed @ EventKind::RequestClosed { ref request, ref resolution } => {
+                let asked = &self.requests[request];
+                let is_for_host =
+                    asked.command == OUTSIDE_HOST && resolution.state == RequestState::Allowed;
+                let is_owed =
+                    (asked.is_deferred || is_for_host) && self.runs[&asked.run].is_active();
+                let is_told = matches!(next.map(|event| &event.kind),
+                    Some(EventKind::Delivered { run, body }) if *run == asked.run
+                        && matches!(body, MessageBody::Answered { request: told, .. } if told == request));
+                assert_eq!(is_told, is_owed, "whether the asker hears of the end of {request}");
+                self.enter_request(*at, closed.clone(), command);
+            }
             kind => self.enter_request(*at, kind, command),
         }
     }
@@ -126,7 +143,9 @@ impl TeamModel {
         let is_above = |top: &RunId| self.lineage(id).any(|run| run.id == *top);
         let has_cause = match (end, command) {
             (_, Some(Command::Finish { run, outcome, .. })) if (run, *outcome) == (id, end) => true,
-            (Outcome::Done, Some(Command::EndTurn { run, .. })) => run == id && self.live(id) == 1,
+            (Outcome::Done, Some(Command::EndTurn { run, .. })) => {
+                run == id && self.live(id) == 1 && !self.has_deferred(id)
+            }
             (Outcome::Stopped, Some(Command::Stop { by, run, .. })) => {
                 is_above(run)
                     && (*by == OWNER || matches!(by, Actor::Run(stopper) if is_above(stopper)))

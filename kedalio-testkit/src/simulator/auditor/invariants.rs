@@ -34,7 +34,8 @@ fn check_view(model: &TeamModel, run: &RunModel, view: &RunView) {
     assert_eq!(view.available, model.available(&run.id), "what {} has available", run.id);
     assert_eq!(view.budget, run.budget);
 
-    let asks = model.requests.values().any(|request| request.is_pending && request.run == run.id);
+    let asks =
+        model.requests.values().any(|request| request.blocks_call() && request.run == run.id);
     let state = match run.stage {
         Stage::Active if run.is_queued() => (RunState::Queued, None),
         Stage::Active if asks || run.awaits.is_some() => (RunState::Waiting, None),
@@ -78,7 +79,9 @@ fn check_waiting(model: &TeamModel, team: &Team, run: &RunModel) {
     let has_reason = match run.awaits {
         Some(Awaited::Message) => {
             !has_waking_message
-                && (model.live(&run.id) > 1 || model.lineage(&run.id).any(may_write))
+                && (model.live(&run.id) > 1
+                    || model.has_deferred(&run.id)
+                    || model.lineage(&run.id).any(may_write))
         }
         Some(Awaited::Money(needs)) => {
             model.passed_by(&run.id, needs).is_some() && !model.is_starved(run)

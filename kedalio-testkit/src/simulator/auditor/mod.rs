@@ -3,6 +3,7 @@
 //! It takes the core's types and the zones' offsets. It works out every verdict, sum and due time
 //! for itself, in the slow and obvious way, and asks a machine only so as to compare.
 
+mod connections;
 mod coverage;
 mod events;
 mod firings;

@@ -43,6 +43,12 @@ pub(crate) struct RunModel {
     pub(crate) bodies: Vec<MessageBody>,
     /// Commands allowed for the session, and by whom.
     pub(crate) granted: BTreeMap<String, Actor>,
+    /// Deferred requests that were allowed, and whose calls have not been made again.
+    pub(crate) allowed_once: Vec<RequestId>,
+    /// The ids of the calls that used those up.
+    pub(crate) repeated_calls: Vec<String>,
+    /// Its latest request for the outside host.
+    pub(crate) host_request: Option<RequestId>,
     /// Pushes that were allowed and have not landed, each with whether it was serious.
     pub(crate) approved: Vec<(RefUpdate, bool)>,
     /// Commands that were denied, and when.
@@ -85,6 +91,9 @@ impl RunModel {
             results_read: 0,
             bodies: Vec::new(),
             granted: BTreeMap::new(),
+            allowed_once: Vec::new(),
+            repeated_calls: Vec::new(),
+            host_request: None,
             approved: Vec::new(),
             denied: BTreeMap::new(),
         }

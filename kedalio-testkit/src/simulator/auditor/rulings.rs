@@ -6,12 +6,25 @@ use crate::simulator::prelude::*;
 pub(crate) struct RequestModel {
     pub(crate) run: RunId,
     pub(crate) call_id: String,
+    /// Or the host, for a connection.
     pub(crate) command: String,
     pub(crate) pushes: Vec<RefUpdate>,
     pub(crate) is_serious: bool,
     pub(crate) is_pending: bool,
+    pub(crate) is_deferred: bool,
+    pub(crate) resolution: Option<Resolution>,
     pub(crate) holder: Actor,
     pub(crate) held_since: Timestamp,
+}
+
+impl RequestModel {
+    pub(crate) fn blocks_call(&self) -> bool {
+        self.is_pending && !self.is_deferred && self.command != OUTSIDE_HOST
+    }
+
+    pub(crate) fn ended_as(&self, state: RequestState) -> bool {
+        self.resolution.as_ref().is_some_and(|end| end.state == state)
+    }
 }
 
 impl RunModel {
@@ -23,7 +36,7 @@ impl RunModel {
 impl TeamModel {
     /// The strictest answer of every level and of the owner, by comparing the rules' text.
     pub(crate) fn verdict(&self, run: &RunId, command: &str) -> Verdict {
-        let rule = ["Bash(", command, ":*)"].concat();
+        let rule = rule_for(command);
         let lists = [Verdict::Deny, Verdict::Serious, Verdict::Ask, Verdict::Allow];
         let of_level = |level: &Delegation| {
             lists
@@ -47,6 +60,20 @@ impl TeamModel {
         self.verdict(run, command) == Verdict::Allow
     }
 
+    /// Whether the request was allowed by someone who still may, and seriously enough.
+    pub(crate) fn allow_stands(&self, asked: &RequestModel) -> bool {
+        let answerer = asked.resolution.as_ref().and_then(|end| end.by.as_ref());
+        asked.ended_as(RequestState::Allowed)
+            && answerer.is_some_and(|by| self.may(by, &asked.command))
+            && (asked.is_serious || self.verdict(&asked.run, &asked.command) == Verdict::Ask)
+    }
+
+    pub(crate) fn has_deferred(&self, run: &RunId) -> bool {
+        self.requests
+            .values()
+            .any(|asked| asked.run == *run && asked.is_pending && asked.is_deferred)
+    }
+
     /// When the holder's time is up.
     pub(crate) fn due(&self, asked: &RequestModel) -> Option<Timestamp> {
         let timeout = match asked.holder {
@@ -64,9 +91,13 @@ impl TeamModel {
     ) {
         match kind {
             EventKind::RequestOpened { request, .. } => {
-                let Request { id, run, call_id, call, pushes, .. } = *request;
+                let Request { id, run, call_id, call, pushes, host, .. } = *request;
                 self.check_acts(&run, at);
-                let command = call.input["command"].as_str().unwrap().to_owned();
+                if host.is_some() {
+                    self.check_may_ask_for_host(&run);
+                    self.run(&run).host_request = Some(id.clone());
+                }
+                let command = host.unwrap_or_else(|| call.subject().unwrap().to_owned());
                 let is_serious = self.verdict(&run, &command) == Verdict::Serious;
                 let (holder, held_since, is_pending) = (by(&run), at, true);
                 let asked = RequestModel {
@@ -76,6 +107,8 @@ impl TeamModel {
                     pushes,
                     is_serious,
                     is_pending,
+                    is_deferred: false,
+                    resolution: None,
                     holder,
                     held_since,
                 };
@@ -89,10 +122,23 @@ impl TeamModel {
             EventKind::RequestTurnedSerious { request, .. } => {
                 self.requests.get_mut(&request).unwrap().is_serious = true;
             }
+            EventKind::RequestDeferred { request } => {
+                let is_wanted =
+                    matches!(cause, Some(Command::Defer { request: named }) if *named == request);
+                let asked = self.requests.get_mut(&request).unwrap();
+                assert!(is_wanted && asked.blocks_call(), "{request} was deferred with no cause");
+                asked.is_deferred = true;
+            }
+            EventKind::AllowUsed { request, call_id, .. } => {
+                let run = self.runs.get_mut(&self.requests[&request].run).unwrap();
+                assert!(run.allowed_once.contains(&request), "{request} let its call run twice");
+                run.allowed_once.retain(|other| *other != request);
+                run.repeated_calls.push(call_id);
+            }
             EventKind::RequestClosed { request, resolution } => {
                 self.check_resolution(&request, &resolution, cause);
                 let asked = self.requests.get_mut(&request).unwrap();
-                asked.is_pending = false;
+                (asked.is_pending, asked.resolution) = (false, Some(resolution.clone()));
                 let (run, command) =
                     (self.runs.get_mut(&asked.run).unwrap(), asked.command.clone());
                 if resolution.state == RequestState::Allowed {
@@ -100,6 +146,8 @@ impl TeamModel {
                         .extend(asked.pushes.iter().map(|push| (push.clone(), asked.is_serious)));
                 }
                 match resolution.answer {
+                    _ if command == OUTSIDE_HOST => {}
+                    Some(Answer::Allow) if asked.is_deferred => run.allowed_once.push(request),
                     Some(Answer::Session) => {
                         drop(run.granted.insert(command, resolution.by.unwrap()))
                     }
@@ -130,12 +178,14 @@ impl TeamModel {
                     RequestState::Denied => verdict == Verdict::Deny,
                     RequestState::Withdrawn => {
                         matches!(cause, Some(Command::Claim { run, .. }) if *run == asked.run)
+                            && asked.blocks_call()
                             || !self.runs[&asked.run].is_active()
                     }
                     RequestState::Unanswered => {
                         asked.holder == OWNER && self.due(asked).unwrap() <= resolution.at
                     }
-                    RequestState::Allowed | RequestState::Pending => false,
+                    RequestState::Allowed => verdict == Verdict::Allow && !asked.blocks_call(),
+                    RequestState::Pending => false,
                 });
             }
         };
@@ -167,20 +217,35 @@ pub(crate) fn check_reply(model: &TeamModel, now: Timestamp, command: &Command, 
         assert_eq!(ruling.verdict == Verdict::Allow, is_own || is_approved);
         return model.check_acts(run, now);
     }
+    if let (Command::Connect { run, connection }, Reply::Connection(ruling)) = (command, reply) {
+        assert_eq!(ruling.access, model.access(run, connection));
+        return model.check_acts(run, now);
+    }
     let (Command::Call { run, call }, Reply::Ruled(ruling)) = (command, reply) else { return };
     if let Some((id, _)) =
         model.requests.iter().find(|(_, asked)| (&asked.run, &asked.call_id) == (run, &call.id))
     {
         return assert_eq!(ruling.request.as_ref(), Some(id));
     }
+    if model.runs[run].repeated_calls.contains(&call.id) {
+        return assert_eq!(ruling.verdict, Verdict::Allow);
+    }
     model.check_acts(run, now);
     let (run, command) = (&model.runs[run], call.input["command"].as_str().unwrap());
     let is_barred = run.denied.get(command).is_some_and(|at| now - *at < TimeDelta::minutes(10));
     let is_granted = run.granted.get(command).is_some_and(|granter| model.may(granter, command));
+    let mut allowed_once = run.allowed_once.iter().map(|id| &model.requests[id]);
+    let is_allowed_once =
+        allowed_once.any(|asked| asked.command == command && model.allow_stands(asked));
+    let deferred = model.requests.iter().find(|(_, asked)| {
+        asked.is_pending && asked.is_deferred && asked.run == run.id && asked.command == command
+    });
     let expected = match model.verdict(&run.id, command) {
         Verdict::Allow => Verdict::Allow,
         _ if is_barred || run.engine == Engine::Codex => Verdict::Deny,
         Verdict::Ask if is_granted => Verdict::Allow,
+        _ if is_allowed_once => Verdict::Allow,
+        _ if let Some((id, _)) = deferred => return assert_eq!(ruling.request.as_ref(), Some(id)),
         verdict => verdict,
     };
     assert_eq!(ruling.verdict, expected);
