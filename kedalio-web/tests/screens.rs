@@ -150,3 +150,35 @@ fn a_failure_of_sqlite_in_a_form_or_an_mcp_tool_is_logged_with_its_method_and_ro
         assert_eq!(log.matches(&line).count(), 1, "{log}");
     }
 }
+
+#[test]
+fn one_tap_allows_a_host_for_the_project_from_its_request_or_after_the_end() {
+    let (server, mut device) = start();
+    let project = json!({
+        "name": "site", "repository": "/srv/site", "engine": "external",
+        "delegation": {"deny": ["WebFetch(domain:denied.test)"]},
+    });
+    server.owner.post("/projects", project).created();
+    let lead = server.team(json!({"project": "site"}));
+    let connect = |host| lead.post("connections", json!({"host": host, "port": 443})).ok();
+    let request = connect("api.test")["ruling"]["request"].as_str().unwrap().to_owned();
+    let (team, page) = (format!("/teams/{}", lead.team_id()), format!("/requests/{request}"));
+    for path in ["/", &team, &page] {
+        device.get(path).shows(200, "can send anything there").shows(200, "value=\"always\"");
+    }
+    device.post(&page, &[("answer", "always")]).redirect();
+    assert_eq!(server.owner.request(&request)["state"], "allowed");
+    assert_eq!(connect("api.test")["access"], "full");
+
+    connect("late.test");
+    connect("denied.test");
+    lead.post("finish", json!({})).ok();
+    device.get("/report/so-far").shows(200, "late.test:443");
+    let shown = device.get(&team).text;
+    assert!(shown.contains("denied.test:443"), "{shown}");
+    assert_eq!(shown.matches("name=\"host\"").count(), 1, "only one would be helped by a rule");
+    device.post(&format!("{team}/hosts"), &[("host", "*.test")]).shows(422, "is not a host");
+    device.post(&format!("{team}/hosts"), &[("host", "late.test")]).redirect();
+    let allowed = json!(["WebFetch(domain:api.test)", "WebFetch(domain:late.test)"]);
+    assert_eq!(server.owner.get("/projects/site").ok()["delegation"]["allow"], allowed);
+}

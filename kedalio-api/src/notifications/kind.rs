@@ -87,6 +87,9 @@ bodies! {
         pub run: RunId,
         /// The start of the tool's name.
         pub tool: String,
+        /// The host that it asks to connect to, if it is for a connection.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub host: Option<String>,
         /// Whether allowing it takes a passkey.
         pub serious: bool,
     }
@@ -145,9 +148,9 @@ impl NotificationKind {
         }
     }
 
-    /// Whether an agent is blocked until the owner acts.
+    /// Whether an agent's call waits until the owner acts. A connection never does.
     pub fn is_urgent(&self) -> bool {
-        matches!(self, Self::RequestWaiting(_))
+        matches!(self, Self::RequestWaiting(RequestSummary { host: None, .. }))
     }
 
     /// The key that it shares with notifications that would only repeat it.
@@ -176,9 +179,9 @@ impl NotificationKind {
 }
 
 impl From<&Request> for RequestSummary {
-    fn from(Request { id, run, call, serious, .. }: &Request) -> Self {
+    fn from(Request { id, run, call, host, serious, .. }: &Request) -> Self {
         let tool = call.tool[..call.tool.floor_char_boundary(TOOL_BYTES_MAX)].to_owned();
-        Self { request: id.clone(), run: run.clone(), tool, serious: *serious }
+        Self { request: id.clone(), run: run.clone(), tool, host: host.clone(), serious: *serious }
     }
 }
 

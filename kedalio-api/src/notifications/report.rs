@@ -2,8 +2,12 @@
 
 use chrono::{DateTime, NaiveDate, TimeZone, Utc};
 use kedalio_core::assignment::{AssignmentId, FiringState, SkipReason};
+use kedalio_core::limits::REFUSED_CONNECTIONS_MAX;
 use kedalio_core::time::{Schedule, TimeOfDay};
-use kedalio_core::{Request, RunId, RunState, RunView, TeamId, TeamView, Timestamp, Usd, truncate};
+use kedalio_core::{
+    RefusedConnection, Request, RunId, RunState, RunView, TeamId, TeamView, Timestamp, Usd,
+    truncate,
+};
 
 use super::{NotificationKind, NotificationRecord, PullLink, RequestSummary};
 use crate::macros::bodies;
@@ -58,6 +62,9 @@ bodies! {
         pub branches: Vec<String>,
         /// The pull requests that its runs opened.
         pub pulls: Vec<PullLink>,
+        /// The connections that its programs were refused: the first 50, by host.
+        #[serde(default)]
+        pub refused_connections: Vec<RefusedConnection>,
         /// What it has spent in all.
         pub spent: Usd,
         /// What it has spent since it was last reported.
@@ -186,6 +193,12 @@ impl ReportedTeam {
                 .as_deref()
                 .map(|text| truncate(text.trim(), SUMMARY_LENGTH_MAX).into()),
             branches: runs.filter(|run| run.pushed.is_some()).map(|run| run.id.branch()).collect(),
+            refused_connections: team
+                .refused_connections()
+                .into_iter()
+                .take(REFUSED_CONNECTIONS_MAX)
+                .cloned()
+                .collect(),
             cost: team.spent.saturating_sub(reported),
             id: team.id,
             project: team.project,

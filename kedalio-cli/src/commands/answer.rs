@@ -2,9 +2,11 @@
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use kedalio_api::{Offer, RequestAnswer};
 use kedalio_core::{Answer, Request, RequestId, RequestState};
+use serde::Deserialize;
+use serde_json::json;
 
 use crate::arguments::one_of;
 use crate::render;
@@ -15,12 +17,22 @@ use crate::terminal::{Format, Text};
 pub(crate) struct AnswerArgs {
     /// The request, as `kedalio requests` names it
     request: RequestId,
-    /// `session` allows the same call from this run until the run ends
-    #[arg(value_parser = one_of::<Answer>(&["allow", "session", "deny"]))]
-    answer: Answer,
+    /// `session` allows the same call from this run until the run ends, and `always` adds a rule
+    /// for it to the project
+    #[arg(value_parser = one_of::<Choice>(&["allow", "session", "always", "deny"]))]
+    answer: Choice,
     /// What the agent is told
     #[arg(long, value_name = "TEXT")]
     note: Option<String>,
+}
+
+/// What the owner can say to a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Choice {
+    Always,
+    #[serde(untagged)]
+    Answer(Answer),
 }
 
 pub(crate) async fn run(
@@ -28,10 +40,11 @@ pub(crate) async fn run(
     AnswerArgs { request, answer, note }: AnswerArgs,
     format: Format,
 ) -> Result<ExitCode> {
-    let (request, outcome) = send(session, &request, &RequestAnswer { answer, note }).await?;
+    let (request, outcome) = send(session, &request, answer, note).await?;
     format.print(&request, |text, _| *text = outcome)?;
     // Rules are checked again at the answer, and may have tightened.
-    let is_overruled = answer != Answer::Deny && request.state != RequestState::Allowed;
+    let is_overruled = matches!(answer, Choice::Answer(Answer::Allow | Answer::Session))
+        && request.state != RequestState::Allowed;
     Ok(if is_overruled { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
@@ -39,8 +52,14 @@ pub(crate) async fn run(
 pub(super) async fn send(
     session: &mut OwnerSession,
     id: &RequestId,
-    answer: &RequestAnswer,
+    choice: Choice,
+    note: Option<String>,
 ) -> Result<(Request, Text)> {
+    let Choice::Answer(answer) = choice else {
+        ensure!(note.is_none(), "`always` takes no note");
+        return allow_always(session, id).await;
+    };
+    let answer = &RequestAnswer { answer, note };
     let before: Vec<Offer> = session.list("/offers").await?;
     let request: Request = session.post(&format!("/requests/{id}/answer"), answer).await?;
     let mut text = Text::new();
@@ -50,6 +69,17 @@ pub(super) async fn send(
     for Offer { project, rule } in after.iter().filter(|offer| !before.contains(offer)) {
         text.line(format_args!("You have allowed such calls three times. {rule} covers them."));
         text.line(format_args!("To add it to {project}: kedalio project offers"));
+    }
+    Ok((request, text))
+}
+
+async fn allow_always(session: &mut OwnerSession, id: &RequestId) -> Result<(Request, Text)> {
+    let rules: Vec<String> = session.list(&format!("/requests/{id}/rules")).await?;
+    let request: Request = session.post(&format!("/requests/{id}/always"), &json!({})).await?;
+    let mut text = Text::new();
+    text.prose(format_args!("Request {id}: {}", render::request::ending(&request))).end_line();
+    for rule in rules {
+        text.line(format_args!("Its project now allows {rule}."));
     }
     Ok((request, text))
 }

@@ -84,9 +84,10 @@ fn heading(text: &mut Text, title: &str, entries: usize) {
 }
 
 fn request(text: &mut Text, summary: &RequestSummary, verb: &str) {
-    let RequestSummary { request, run, tool, serious } = summary;
+    let RequestSummary { request, run, tool, host, serious } = summary;
     let serious = if *serious { " (serious)" } else { "" };
-    text.line(format_args!("{request}  {run} {verb} to use {tool}{serious}"));
+    let what = host.as_ref().map_or(format!("use {tool}"), |host| format!("connect to {host}"));
+    text.line(format_args!("{request}  {run} {verb} to {what}{serious}"));
 }
 
 fn team(text: &mut Text, team: &ReportedTeam) {
@@ -95,5 +96,6 @@ fn team(text: &mut Text, team: &ReportedTeam) {
     text.add(format_args!("  {}  ", precise_money(team.cost))).prose(&team.title).end_line();
     text.list("project", &team.project).list("assignment", &team.assignment);
     text.list("branch", &team.branches).list("pull", team.pulls.iter().map(|pull| &pull.url));
+    text.list("refused", &team.refused_connections);
     outcome(text, team.summary.as_deref(), team.problem.as_deref());
 }

@@ -39,7 +39,10 @@ pub(crate) fn describe(text: &mut Text, request: &Request, brief: &str) {
         .iter()
         .map(|resolution| format!("{} {}", utc_time(resolution.at), ending(request)));
     text.prose_list("trail", escalations.chain(resolution));
-    call(text, &request.call);
+    match &request.host {
+        Some(host) => _ = text.field("host", host),
+        None => call(text, &request.call),
+    }
     // An approval covers exactly these refs, so all are shown.
     text.list("push", &request.pushes);
 }
@@ -68,6 +71,8 @@ pub(crate) fn how_to_answer(request: &Request) -> String {
     let id = &request.id;
     if request.serious {
         format!("To deny it: kedalio answer {id} deny")
+    } else if request.host.is_some() {
+        format!("To answer: kedalio answer {id} allow (or always, for the whole project, or deny)")
     } else {
         format!("To answer: kedalio answer {id} allow (or session, or deny)")
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use kedalio_core::{RunId, RunState, RunView, TeamView, Usd};
+use kedalio_core::{RunId, RunState, RunView, TeamView, Usd, rule_for_host};
 use kedalio_text::precise_money;
 
 use super::{count, first_line, outcome, utc_time};
@@ -104,6 +104,7 @@ pub(crate) fn report(text: &mut Text, team: &TeamView) {
         let problem = if run.state.is_live() { &run.push_problem } else { &run.problem };
         outcome(text, run.summary.as_deref(), problem.as_deref());
     }
+    refused_connections(text, team);
     text.end_line().add(format_args!("Team {}: ", team.id)).styled(tone(team.state), team.state);
     text.add(". Total ").styled(Tone::Strong, precise_money(team.spent));
     text.add(format_args!(" of {}", precise_money(team.budget.cost)));
@@ -111,6 +112,21 @@ pub(crate) fn report(text: &mut Text, team: &TeamView) {
         text.add(format_args!(" ({} of it is an estimate)", precise_money(team.estimated)));
     }
     text.line(format_args!(", for {}.", count(team.runs.len(), "agent")));
+}
+
+fn refused_connections(text: &mut Text, team: &TeamView) {
+    let refused = team.refused_connections();
+    if refused.is_empty() {
+        return;
+    }
+    text.end_line().styled_line(Tone::Caution, "Refused connections").list("", refused);
+    let hosts = team.hosts_refused_by_rules();
+    if let Some(project) = team.project.as_ref().filter(|_| !hosts.is_empty()) {
+        text.line("To let the project's programs send anything to one of them:");
+        for rule in hosts.into_iter().flat_map(rule_for_host) {
+            text.line(format_args!("  kedalio project set {project} --allow '{rule}'"));
+        }
+    }
 }
 
 /// Its branch, once that is in the project's repository.

@@ -1,7 +1,7 @@
 //! Tests that a call beyond a run's rules waits while its request escalates.
 
 use kedalio_core::{Actor, Cause, Request, RunState};
-use kedalio_testkit::e2e::{EngineFixture, LEAD, Script, TeamHandle};
+use kedalio_testkit::e2e::{EngineFixture, LEAD, Script, TeamHandle, eventually};
 use serde_json::{Value, json};
 
 /// A lead that may `touch`, and a child with no rules of its own that runs `command`.
@@ -93,4 +93,34 @@ fn a_request_that_nobody_answers_never_runs() {
     assert_eq!(team.end_of(2).state, RunState::Done);
     assert_eq!(team.file(2, "marker"), None);
     assert!(env.model.latest("child").prompt().contains("went unanswered"));
+}
+
+#[test]
+fn an_agent_goes_on_while_the_owner_is_away_and_makes_its_call_once_after_a_restart() {
+    let mut env = EngineFixture::new();
+    let asked = "echo once | tee -a log";
+    let lead = Script::new().bash(asked).bash("touch other").bash(asked);
+    let lead = lead.until(1, "was allowed. The call has not run").bash(asked).bash(asked);
+    let rules = json!({ "allow": ["Bash"], "ask": ["Bash(tee:*)"] });
+    let team = env.serve_lead(lead, json!({ "delegation": rules, "defer_after": "1s" }));
+    let rests = |env: &EngineFixture, model_calls| {
+        env.model.requests(LEAD).len() >= model_calls && team.run(1).state == RunState::Waiting
+    };
+
+    let request = env.owners_request();
+    eventually("it has nothing else to do", || rests(&env, 4));
+    assert_eq!(env.model.latest(LEAD).prompt().matches("The request stays open").count(), 2);
+    assert_eq!(env.get::<Value>("/requests")["items"].as_array().unwrap().len(), 1);
+    let tree = env.worktree(&team.id(1));
+    assert_eq!([tree.join("other").exists(), tree.join("log").exists()], [true, false]);
+
+    env.kill_server();
+    eventually("the engine is gone", || env.processes().is_empty());
+    env.serve();
+    eventually("it waits again", || rests(&env, 5));
+    env.answer(&request, json!({ "answer": "allow" }));
+    let second = env.owners_request();
+    env.answer(&second, json!({ "answer": "deny" }));
+    assert_eq!(team.end_of(1).state, RunState::Done);
+    assert_eq!(team.file(1, "log").unwrap(), "once");
 }

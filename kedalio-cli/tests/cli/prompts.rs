@@ -91,3 +91,18 @@ fn a_command_is_shown_whole_and_every_row_of_it_stays_behind_the_bar() {
         assert!(is_barred && row.chars().count() <= COLUMNS.into(), "{row:?}");
     }
 }
+
+#[test]
+fn always_adds_the_rule_that_the_prompt_showed_even_after_the_agent_went_on() {
+    let cli = CliFixture::with_external_project();
+    let mut run = cli.spawn_in_terminal(&["run", "Work", "--owner-answer-within", "3h"]);
+    let lead = cli.lead_of(&mut run);
+    let request = lead.ask("make test");
+    run.wait_for("would add Bash(make test) to the project");
+    run.wait_for("always in this [p]roject");
+    let deferred = lead.client.post(&format!("/requests/{request}/defer"), json!({})).ok();
+    assert!(deferred["due"].is_string(), "the owner has a time to answer in: {deferred}");
+    run.send("p\n");
+    run.wait_for("Its project now allows Bash(make test).");
+    assert_eq!(lead.bash("again", "make test")["verdict"], "allow");
+}

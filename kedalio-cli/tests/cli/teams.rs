@@ -118,3 +118,26 @@ fn with_no_server_the_stored_teams_are_shown_answered_and_stopped() {
     assert_eq!(cli.json(&["teams", team])["state"], "stopped");
     cli.kedalio(&["stop", "nosuchteam"]).fails("there is no team");
 }
+
+#[test]
+fn a_refused_host_is_asked_for_listed_and_allowed_for_the_project() {
+    let (cli, _server, lead) = served_team();
+    let connect = |host| lead.post("connections", json!({ "host": host, "port": 443 })).ok();
+    let request = text(&connect("api.test")["ruling"]["request"]);
+    assert_has(&cli.kedalio(&["requests"]).ok(), &["api.test", "send anything", "or always"]);
+    assert_has(&cli.kedalio(&["answer", &request, "always"]).ok(), &["WebFetch(domain:api.test)"]);
+    assert_eq!(connect("api.test")["access"], "full");
+
+    connect("late.test");
+    assert_has(
+        &cli.kedalio(&["report", "--so-far"]).ok(),
+        &["to connect to late.test", "api.test:443"],
+    );
+    lead.post("finish", json!({})).ok();
+    let remedy = "kedalio project set my-app --allow 'WebFetch(domain:late.test)'";
+    assert_has(
+        &cli.kedalio(&["teams", lead.team_id()]).ok(),
+        &["late.test:443 (not allowed)", remedy],
+    );
+    cli.kedalio(&["project", "set", "my-app", "--allow", "WebFetch(domain:late.test)"]).ok();
+}

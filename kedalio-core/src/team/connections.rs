@@ -1,12 +1,14 @@
 //! Decides the outward connections of a run's programs, and keeps those that were refused.
 
+use std::collections::BTreeSet;
+use std::fmt;
 use std::net::Ipv4Addr;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::run::Run;
-use super::{Event, EventKind, Request, RequestState, Ruling, Step, Team};
+use super::{Event, EventKind, Request, RequestState, Ruling, Step, Team, TeamView};
 use crate::limits::{
     ASKED_HOSTS_MAX, PENDING_HOSTS_MAX, PENDING_REQUESTS_MAX, REFUSED_CONNECTIONS_MAX,
     REFUSED_CONNECTIONS_PER_HOST_MAX,
@@ -56,7 +58,7 @@ pub struct ConnectionRuling {
 }
 
 /// Why a connection was refused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ConnectionRefusal {
@@ -73,7 +75,7 @@ pub enum ConnectionRefusal {
 }
 
 /// A connection that was refused, once or many times.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct RefusedConnection {
@@ -233,6 +235,36 @@ impl Step<'_> {
             self.record(EventKind::ConnectionRefused { run, connection: refused });
         }
         Ok(())
+    }
+}
+
+impl TeamView {
+    /// The connections that any of its runs was refused, by host.
+    pub fn refused_connections(&self) -> BTreeSet<&RefusedConnection> {
+        self.runs.iter().flat_map(|run| &run.refused_connections).collect()
+    }
+
+    /// The hosts that only rules kept from a run, since its engine does have an outside network.
+    pub fn hosts_refused_by_rules(&self) -> BTreeSet<&str> {
+        let runs = self.runs.iter().filter(|run| run.engine.info().can_ask);
+        let refused = runs.flat_map(|run| &run.refused_connections);
+        refused
+            .filter(|one| one.cause == ConnectionRefusal::Rules)
+            .map(|one| one.host.as_str())
+            .collect()
+    }
+}
+
+impl fmt::Display for RefusedConnection {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cause = match self.cause {
+            ConnectionRefusal::Rules => "not allowed",
+            ConnectionRefusal::LocalAddress => "a local or private address",
+            ConnectionRefusal::NameMismatch => "the program asked it for another name",
+            ConnectionRefusal::Upload => "only for downloading packages",
+            ConnectionRefusal::UnlistedFile => "no lock file names that file",
+        };
+        write!(formatter, "{}:{} ({cause})", self.host, self.port)
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{RefUpdate, Team};
 use crate::text_form::display_as_json_name;
-use crate::{Actor, Call, Context, Reason, Refusal, RequestId, Result, RunId};
+use crate::{Actor, Call, Context, Reason, Refusal, RequestId, Result, RunId, suggest};
 
 /// A call that its run's own rules do not allow.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -161,6 +161,20 @@ impl Team {
     pub fn request(&self, id: &RequestId) -> Result<&Request> {
         let found = self.requests.get(id.index()).filter(|request| request.id == *id);
         found.ok_or_else(|| Refusal::UnknownRequest { request: id.clone() })
+    }
+
+    /// The narrowest `allow` rules with which the team's project would make a request's call
+    /// unasked: an empty list if it does so already. None if no rule should, as for a push, or can,
+    /// as for a call that an `ask` rule names.
+    pub fn project_rules_for(&self, id: &RequestId) -> Result<Option<Vec<String>>> {
+        let Request { call, context, serious, pushes, .. } = self.request(id)?;
+        if *serious || !pushes.is_empty() || self.project().is_none() {
+            return Ok(None);
+        }
+        let lead = self.tree.lead();
+        let rules = suggest(&self.chain(lead), [(call, context)]);
+        let helps = !rules.is_empty() || self.allows(lead, call, context);
+        Ok(helps.then(|| rules.into_iter().map(|suggestion| suggestion.rule).collect()))
     }
 
     /// The requests that wait for an answer, oldest first.

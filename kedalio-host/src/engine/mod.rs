@@ -26,8 +26,10 @@ static ENGINES: [EngineSpec; 2] = [
         probe_variables: &claude_code::NO_TELEMETRY,
         url_variable: "ANTHROPIC_BASE_URL",
         default_url: "https://api.anthropic.com",
-        instructions: "One that they do not cover waits, perhaps for hours, until an agent above \
-            you or the owner answers, so prefer simple commands and the file tools.",
+        instructions: "One that they do not cover becomes a request to an agent above you, or to \
+            the owner. If the owner does not answer within minutes, the call returns without \
+            having run, and its request stays open: go on with other work. You are told of the \
+            answer, and after an allow you make the same call again.",
         limits: None,
         start: claude_code::start,
     },
@@ -43,7 +45,7 @@ static ENGINES: [EngineSpec; 2] = [
         url_variable: "OPENAI_BASE_URL",
         default_url: "https://api.openai.com/v1",
         instructions: "One that they do not allow is refused, so prefer simple commands and \
-            `apply_patch`. Your commands have no network, so `git fetch` and `git push` do not \
+            `apply_patch`. Your commands have no outside network, so `git fetch` and `git push` do not \
             work.",
         limits: Some("has no network, and is refused where another would ask"),
         start: codex::start,

@@ -1,8 +1,13 @@
 //! The text that Kedalio adds to an agent's system prompt.
 
-use kedalio_core::RunView;
+use kedalio_core::{Isolation, RunView};
 
-pub(super) fn for_run(run: &RunView, base_branch: &str, engine_note: &str) -> String {
+pub(super) fn for_run(
+    run: &RunView,
+    base_branch: &str,
+    isolation: Isolation,
+    engine_note: &str,
+) -> String {
     let (id, branch) = (&run.id, run.id.branch());
     let (role, reader) = match &run.parent {
         None => ("the lead of a team of coding agents".to_owned(), "the owner".to_owned()),
@@ -12,6 +17,11 @@ pub(super) fn for_run(run: &RunView, base_branch: &str, engine_note: &str) -> St
         CHILDREN
     } else {
         "Your budget has no room for children, so do the work yourself."
+    };
+    let sandbox = match (isolation, run.engine.info().can_ask) {
+        (Isolation::Closed, true) => format!("{CLOSED_SANDBOX} {OUTSIDE_NETWORK}\n\n"),
+        (Isolation::Closed, false) => format!("{CLOSED_SANDBOX}\n\n"),
+        _ => String::new(),
     };
     format!(
         "# Kedalio
@@ -23,7 +33,7 @@ You have a working tree of your own, on the branch {branch}. The project's base 
 origin/{base_branch}. Commit your work on your branch, and stay on it. You need not push: Kedalio \
 pushes your branch while you work, and when you end it commits and pushes what is left.
 
-Every tool call is checked against your rules. {engine_note} Do not work around a denial; \
+{sandbox}Every tool call is checked against your rules. {engine_note} Do not work around a denial; \
 go on without the call, and mention it in your summary.
 
 Your model calls are paid from a budget, which the `budget` tool shows. When you are warned that \
@@ -31,10 +41,18 @@ it is nearly spent, commit and wrap up.
 
 {children}
 
-When you end your turn with no live children and no unread messages, you are done, and any \
-command that you left running in the background is ended."
+When you end your turn with no live children, no unread messages and no call that awaits an answer, you \
+are done, and any command that you left running in the background is ended."
     )
 }
+
+const CLOSED_SANDBOX: &str = "You work in a closed sandbox, where commands usually need no \
+permission. It shows your own folders, the system's programs and toolchains, and none of the \
+owner's other files. Its loopback is yours alone, so your servers can use any port.";
+
+const OUTSIDE_NETWORK: &str = "Package managers can download, but not upload. A connection to any \
+other host fails at once unless your rules allow it, and opens a request for that host. Go on \
+without it: you are told if it is allowed.";
 
 const CHILDREN: &str = "The `start` tool hands a separate piece of work to a child, who is paid \
 from your budget and starts from your latest commit. Then work on, call `wait`, or end your turn: \

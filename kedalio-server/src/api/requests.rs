@@ -71,6 +71,20 @@ endpoints! {
         service.requests().answer(&caller, &id, body).await?
     }
 
+    /// List the allow rules with which a request's project would make its call unasked
+    #[route(get, "/requests/{id}/rules", 200)]
+    async fn list_request_rules(Id(id): Id<RequestId>) -> Items<String> {
+        Items { items: service.projects().rules_for(&caller, &id).await? }
+    }
+
+    /// Allow a request's call always, in its project
+    ///
+    /// It adds those rules to the project's delegation, and allows the request if it is pending.
+    #[route(post, "/requests/{id}/always", 200)]
+    async fn allow_always(Id(id): Id<RequestId>) -> Request {
+        service.projects().allow_always(&caller, &id).await?
+    }
+
     /// Pass a request up from its holder
     #[route(post, "/requests/{id}/pass", 200)]
     async fn pass_up(Id(id): Id<RequestId>, Body(body): Body<PassUp>) -> Request {

@@ -100,3 +100,78 @@ fn a_rule_tightened_while_a_request_waits_wins() {
     server.owner.answer(&serious, "allow").refused(403, "passkey");
     assert_eq!(lead.bash("own", "make clean")["verdict"], "deny");
 }
+
+#[test]
+fn a_wait_on_a_slow_owner_defers_the_request_and_its_allow_then_serves_one_call() {
+    let server = start_server();
+    let spec = json!({"delegation": {"allow": ["Bash(make:*)"]}, "answer_within": "1s", "defer_after": "1s"});
+    let lead = server.team(spec);
+    let (child, sibling) = (lead.child(json!({"delegation": {}})), lead.child(json!({})));
+    let request = child.ask("make");
+    let wait =
+        |run: &RunClient| run.client.post(&format!("/requests/{request}/wait?wait=60"), json!({}));
+    wait(&sibling).refused(403, "forbidden");
+    let seen = (0..3).map(|_| wait(&child).ok()).find(|seen| seen["deferred"] == true).unwrap();
+    assert_eq!([&seen["state"], &seen["holder"]], ["pending", "owner"]);
+    assert_eq!(column(&server.owner.get("/requests").ok(), "deferred"), [true]);
+    assert_eq!(child.bash("second", "make")["request"], request);
+    assert_eq!(child.post("rest", json!({})).ok()["state"], "waiting");
+
+    server.owner.answer(&request, "allow").ok();
+    assert_eq!(column(&child.post("wait?wait=60", json!({})).ok(), "kind"), ["answered"]);
+    let verdicts = ["third", "fourth"].map(|id| child.bash(id, "make")["verdict"].clone());
+    assert_eq!(verdicts, ["allow", "ask"]);
+}
+
+#[test]
+fn always_adds_the_narrowest_rule_and_refuses_where_no_rule_would_help() {
+    let server = start_server();
+    let delegation = json!({"ask": ["Bash(npm publish:*)"]});
+    let project = json!({"name": "site", "repository": "/srv/site", "engine": "external", "delegation": delegation});
+    server.owner.post("/projects", project).created();
+    let lead = server.team(json!({"project": "site"}));
+    let always =
+        |request: &str| server.owner.post(&format!("/requests/{request}/always"), json!({}));
+
+    let request = lead.ask("make test");
+    assert_eq!(
+        server.owner.get(&format!("/requests/{request}/rules")).ok()["items"],
+        json!(["Bash(make test)"])
+    );
+    assert_eq!(
+        [always(&request).ok()["state"].clone(), always(&request).ok()["state"].clone()],
+        ["allowed"; 2]
+    );
+    assert_eq!(lead.bash("again", "make test")["verdict"], "allow");
+
+    for command in ["npm publish", "git push origin dev", "bash -c \"$X\""] {
+        let request = lead.ask(command);
+        assert!(always(&request).refused(422, "invalid").contains("no allow rule"), "{command}");
+        assert_eq!(server.owner.request(&request)["state"], "pending");
+    }
+    assert_eq!(
+        server.owner.get("/projects/site").ok()["delegation"]["allow"],
+        json!(["Bash(make test)"])
+    );
+}
+
+#[test]
+fn a_refused_connection_is_listed_once_and_reaches_the_report() {
+    let server = start_server();
+    let lead = server.team(json!({"delegation": {"allow": ["WebFetch(domain:docs.test)"]}}));
+    let connect = |host: &str| lead.post("connections", json!({"host": host, "port": 443}));
+    assert_eq!(connect("docs.test").ok()["access"], "full");
+    connect("*.test").refused(422, "invalid");
+    let local = json!({"host": "10.0.0.7", "port": 5432, "cause": "local_address"});
+    for _ in 0..3 {
+        assert_eq!(connect("api.test").ok()["access"], "refused");
+        lead.post("connections/refused", local.clone()).ok();
+    }
+    assert_eq!(lead.get("/verdicts").ok()["items"], json!([]));
+
+    let report = server.owner.get("/report/so-far").ok();
+    assert_eq!(report["requests"].as_array().unwrap().len(), 1);
+    assert_eq!(report["requests"][0]["host"], "api.test");
+    let by_rules = json!({"host": "api.test", "port": 443, "cause": "rules"});
+    assert_eq!(report["teams"][0]["refused_connections"], json!([local, by_rules]));
+}

@@ -10,6 +10,10 @@ pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String
     let time = |at: &Timestamp| localizer.local(*at).format(LOCAL_TIME_FORMAT).to_string();
     let money = |amount: &Usd| localizer.money(*amount);
     match kind {
+        // An agent chose the host's name, and a phone would make a link of it.
+        NotificationKind::RequestWaiting(RequestSummary { run, host: Some(_), .. }) => {
+            t!(localizer, "connections-notification", run = name(run))
+        }
         NotificationKind::RequestWaiting(RequestSummary { run, tool, serious, .. }) => {
             let serious = serious.to_string();
             t!(localizer, "notification-asked", run = name(run), tool = tool, serious = serious)

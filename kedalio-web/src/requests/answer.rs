@@ -1,12 +1,15 @@
 //! The buttons that answer a request, and the card that offers a rule for a repeated answer.
 
 use kedalio_api::Offer;
-use kedalio_core::{Request, RequestId};
+use kedalio_core::{Reason, ReasonKind, Request, RequestId, TeamView};
 use kedalio_text::t;
 use maud::{Markup, html};
 
 use crate::passkeys;
 use crate::ui::{self, Form, Locale, Page};
+
+/// The answer that also adds a rule to the project.
+pub(super) const ALWAYS: &str = "always";
 
 /// The screen where an answer is given, and to which the owner goes back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +20,13 @@ pub(crate) enum Origin {
 }
 
 /// The note and the answers. The note is a text area, so that Enter in it allows nothing.
-pub(super) fn buttons(page: &Page, request: &Request, origin: Origin, form: &Form) -> Markup {
+pub(super) fn buttons(
+    page: &Page,
+    request: &Request,
+    team: &TeamView,
+    origin: Origin,
+    form: &Form,
+) -> Markup {
     let id = format!("answer-{}", request.id);
     let note = form.field("note", t!(page, "requests-note")).id(format!("{id}-note")).textarea(2);
     let back = match origin {
@@ -42,6 +51,11 @@ pub(super) fn buttons(page: &Page, request: &Request, origin: Origin, form: &For
             @if request.serious {
                 @let action = format!("/requests/{}/allow", request.id);
                 (passkeys::form(page, &action, t!(page, "passkey-allow"), html! {}))
+            } @else if request.host.is_some() {
+                button.primary form=(id) name="answer" value="allow" { (t!(page, "connections-allow-run")) }
+                @if team.project.is_some() && request.reasons.iter().any(is_for_want_of_a_project_rule) {
+                    button form=(id) name="answer" value=(ALWAYS) { (t!(page, "connections-allow")) }
+                }
             } @else {
                 button.primary form=(id) name="answer" value="allow" { (t!(page, "requests-allow")) }
                 button form=(id) name="answer" value="session" { (t!(page, "requests-session")) }
@@ -49,6 +63,11 @@ pub(super) fn buttons(page: &Page, request: &Request, origin: Origin, form: &For
             button.danger form=(id) name="answer" value="deny" { (t!(page, "requests-deny")) }
         }
     }
+}
+
+/// The project's delegation is the first level of its teams' chains.
+fn is_for_want_of_a_project_rule(reason: &Reason) -> bool {
+    reason.kind == Some(ReasonKind::NoRule) && reason.level == Some(0)
 }
 
 pub(super) fn offer(locale: &Locale, request: &RequestId, offer: &Offer) -> Markup {

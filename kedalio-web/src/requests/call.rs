@@ -41,6 +41,9 @@ pub(super) fn fits_a_card(request: &Request) -> bool {
 
 /// The whole call. An answer covers all of it, so nothing is left out.
 pub(super) fn full(locale: &Locale, request: &Request) -> Markup {
+    if let Some(host) = &request.host {
+        return ui::code_block(host);
+    }
     html! {
         .stack.tight {
             @if let Some(subject) = request.call.subject() {

@@ -35,12 +35,16 @@ async fn screen(page: &Page, id: &RequestId, form: &Form) -> PageResult {
                 }
                 @for offer in &offers { (answer::offer(page, id, offer)) }
                 section.card.calling[is_pending].(tone.class()) #call {
-                    h2.label { (t!(page, "requests-call", tool = &request.call.tool)) }
+                    h2.label {
+                        @if request.host.is_some() { (t!(page, "connections-host")) }
+                        @else { (t!(page, "requests-call", tool = &request.call.tool)) }
+                    }
                     (call::full(page, &request))
                     h2.label { (t!(page, "requests-why")) }
                     (reasons::list(page, &request, REASONS_SHOWN))
                     @if let Some(step) = request.trail.last() { p.small { (history::why(page, step)) } }
-                    @if is_pending { (answer::buttons(page, &request, Origin::Request, form)) }
+                    @if is_pending && request.deferred { p.small { (t!(page, "requests-deferred")) } }
+                    @if is_pending { (answer::buttons(page, &request, &team, Origin::Request, form)) }
                 }
             }
             .stack {
@@ -88,9 +92,14 @@ fn requester(locale: &Locale, request: &Request, team: &TeamView) -> Markup {
 }
 
 pub(super) async fn answer(page: Page, Path(id): Path<RequestId>, mut form: Form) -> PageResult {
-    let answer = form.choice(&page, "answer").ok_or(PageError::NoAnswer)?;
-    let body = RequestAnswer { answer, note: form.optional("note") };
-    let request = match page.service.requests().answer(&page.caller, &id, body).await {
+    let (answer, answered) = if form.text("answer") == answer::ALWAYS {
+        (Answer::Allow, page.service.projects().allow_always(&page.caller, &id).await)
+    } else {
+        let answer = form.choice(&page, "answer").ok_or(PageError::NoAnswer)?;
+        let body = RequestAnswer { answer, note: form.optional("note") };
+        (answer, page.service.requests().answer(&page.caller, &id, body).await)
+    };
+    let request = match answered {
         Ok(request) => request,
         Err(error) => {
             let is_late = matches!(error.refusal(), Some(Refusal::RequestClosed { .. }));

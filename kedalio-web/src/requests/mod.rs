@@ -72,7 +72,7 @@ pub(crate) fn card(page: &Page, request: &Request, team: &TeamView, origin: Orig
             @if fits { (call::full(page, request)) } @else { (call::start(request)) }
             (reasons::list(page, request, REASONS_ON_CARD))
             @if fits {
-                (answer::buttons(page, request, origin, &Form::default()))
+                (answer::buttons(page, request, team, origin, &Form::default()))
             } @else {
                 .actions { a.button.primary href=(address) { (t!(page, "requests-read-all")) } }
             }
@@ -87,7 +87,7 @@ pub(crate) fn rows<'a>(locale: &Locale, requests: impl IntoIterator<Item = &'a R
                 li id={ "request-" (request.id) } {
                     a.item href={ "/requests/" (request.id) } {
                         .item-main {
-                            (preview(&request.call))
+                            (preview_of(request))
                             .spread.top {
                                 .item-meta.dotted {
                                     span { (agent_name(locale, &request.run)) }
@@ -108,6 +108,11 @@ pub(crate) fn preview(call: &Call) -> Markup {
     ui::code(&shortened(call.subject().unwrap_or(&call.tool), ROW_LENGTH))
 }
 
+/// The host that a request asks for, or else the start of its call.
+pub(crate) fn preview_of(request: &Request) -> Markup {
+    request.host.as_deref().map_or_else(|| preview(&request.call), ui::code)
+}
+
 fn age(locale: &Locale, request: &Request) -> Markup {
     html! { @if let Some(step) = request.trail.first() { span { (locale.ago(step.at)) } } }
 }
@@ -116,6 +121,7 @@ fn age(locale: &Locale, request: &Request) -> Markup {
 fn question(locale: &Locale, request: &Request) -> String {
     let (agent, tool) = (agent_name(locale, &request.run), &request.call.tool);
     match tool.as_str() {
+        _ if request.host.is_some() => t!(locale, "connections-asks", agent = agent),
         _ if !request.pushes.is_empty() => t!(locale, "requests-asks-push", agent = agent),
         "Bash" => t!(locale, "requests-asks-run", agent = agent),
         "Edit" | "MultiEdit" | "NotebookEdit" | "Write" => {

@@ -13,6 +13,7 @@ const PART_LENGTH: usize = 80;
 pub(super) fn list(locale: &Locale, request: &Request, most: usize) -> Markup {
     let more = request.reasons.len().saturating_sub(most);
     let is_part_obvious = match (request.reasons.as_slice(), request.call.subject()) {
+        _ if request.host.is_some() => true,
         ([only], Some(subject)) => subject.contains(&only.part),
         _ => false,
     };

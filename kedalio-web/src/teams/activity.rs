@@ -55,7 +55,7 @@ fn step(locale: &Locale, own: &RunView, kind: &EventKind) -> Option<Step> {
             (Tone::Neutral, t!(locale, "activity-claimed", host = host), None)
         }
         EventKind::RequestOpened { request, .. } if request.run == own.id => {
-            (Tone::Warn, t!(locale, "activity-asked"), Some(requests::preview(&request.call)))
+            (Tone::Warn, t!(locale, "activity-asked"), Some(requests::preview_of(request)))
         }
         EventKind::Delivered { run, body } if *run == own.id => return message_step(locale, body),
         EventKind::BudgetChanged { budget, .. } => {

@@ -6,7 +6,7 @@ use kedalio_text::t;
 use maud::{Markup, html};
 
 use super::tree::Tree;
-use super::{agent, budget, controls};
+use super::{agent, budget, connections, controls};
 use crate::labels::{self, lead, state_badge};
 use crate::requests::{self, Origin};
 use crate::ui::{self, Form, Locale, Page, PageResult, Path, Section, Tone};
@@ -26,6 +26,7 @@ pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> P
     let waiting = requests::for_owner(page, Some(id)).await?;
     let mut others = requests::of_team(page, id).await?;
     others.retain(|request| !requests::is_for_owner(request));
+    let refused = connections::section(page, &team).await?;
 
     let (lead, tree) = (lead(&team), Tree::new(page, &team, &waiting));
     let funding = funding.unwrap_or_else(|| controls::initial_form(lead));
@@ -47,6 +48,7 @@ pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> P
             h2 { (t!(page, "teams-tree")) }
             .card { (tree.below(None)) }
         }
+        (refused)
         @if !others.is_empty() {
             section #requests {
                 h2 { (t!(page, "requests-title")) }

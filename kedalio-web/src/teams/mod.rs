@@ -3,6 +3,7 @@
 mod activity;
 mod agent;
 mod budget;
+mod connections;
 mod controls;
 mod detail;
 mod list;
@@ -14,6 +15,7 @@ use kedalio_api::Ending;
 use kedalio_core::{Extension, RunId, RunView, TeamView, Timestamp};
 use kedalio_text::t;
 
+pub(crate) use self::connections::address as connection_address;
 pub(crate) use self::list::{cards, ended_rows, list};
 pub(crate) use self::new::button as new_button;
 use crate::ui::{self, Form, Page, PageResult, Path, Routes};
@@ -23,6 +25,7 @@ pub(super) fn routes() -> Routes {
         .route("/teams", get(list::all))
         .route("/teams/new", get(new::show).post(new::start))
         .route("/teams/{id}", get(detail::show))
+        .route("/teams/{id}/hosts", post(connections::allow))
         .route("/runs/{id}", get(agent::show))
         .route("/runs/{id}/stop", post(stop))
         .route("/runs/{id}/fund", post(fund))

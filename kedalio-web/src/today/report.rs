@@ -8,7 +8,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use crate::ui::{self, Locale, Page, PageResult, Query, Section, Tone};
-use crate::{assignments, labels};
+use crate::{assignments, labels, teams};
 
 #[derive(Deserialize)]
 pub(super) struct ReportQuery {
@@ -107,9 +107,12 @@ fn requests(locale: &Locale, heading: String, requests: &[RequestSummary]) -> Ma
             section {
                 h2 { (heading) }
                 ul.list {
-                    @for RequestSummary { request, run, tool, serious, .. } in requests {
+                    @for RequestSummary { request, run, tool, host, serious, .. } in requests {
                         @let agent = labels::agent_name(locale, run);
-                        @let title = t!(locale, "requests-asks-use", agent = agent, tool = tool);
+                        @let title = match host {
+                            Some(host) => html! { (t!(locale, "connections-asks", agent = agent)) ": " (ui::code(host)) },
+                            None => html! { (t!(locale, "requests-asks-use", agent = agent, tool = tool)) },
+                        };
                         @let id = html! { .item-meta { (ui::code(&request.to_string())) } };
                         @let badge = html! { @if *serious { (ui::badge(Tone::Bad, t!(locale, "requests-serious"))) } };
                         li { (ui::link_row(format!("/requests/{request}"), title, id, badge)) }
@@ -131,6 +134,12 @@ fn team(locale: &Locale, team: &ReportedTeam) -> Markup {
                 .small { (ui::prose(summary)) }
             }
             @if let Some(problem) = &team.problem { (ui::notice(Tone::Bad, ui::untranslated(problem))) }
+            @if !team.refused_connections.is_empty() {
+                p.small {
+                    a href={ "/teams/" (team.id) "#connections" } { (t!(locale, "connections-refused")) } ":"
+                    @for connection in &team.refused_connections { " " (teams::connection_address(connection)) }
+                }
+            }
             .item-meta.dotted {
                 @if let Some(project) = &team.project { span { (ui::text(project)) } }
                 span { (locale.money(team.cost)) }

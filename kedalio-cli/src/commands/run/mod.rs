@@ -65,6 +65,9 @@ struct StartOptions {
     /// How long a request waits for an agent before it is passed up [default: 5m]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     answer_within: Option<DurationSpec>,
+    /// How long a request waits for you before it ends as unanswered [default: to the deadline]
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    owner_answer_within: Option<DurationSpec>,
     #[arg(help = format!(
         "The lead's engine, which its children inherit [default: the project's, or {}]",
         Engine::DEFAULT_HOSTED

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use kedalio_api::{ClientError, PublicUrl, RequestAnswer};
+use kedalio_api::{ClientError, PublicUrl};
 use kedalio_core::{Answer, Request, RequestId, TeamView};
 
 use super::display::RunDisplay;
-use crate::commands::answer;
+use crate::commands::answer::{self, Choice};
 use crate::render;
 use crate::session::OwnerSession;
 use crate::terminal::{Input, Text, Tone};
@@ -17,6 +17,8 @@ use crate::terminal::{Input, Text, Tone};
 const PAUSE_BETWEEN_PROMPTS: Duration = Duration::from_millis(1_200);
 
 const PROMPT: &str = "Allow it? [y]es, for this [s]ession, or [n]o with an optional note:";
+const PROMPT_WITH_RULE: &str =
+    "Allow it? [y]es, for this [s]ession, always in this [p]roject, or [n]o with an optional note:";
 const SERIOUS_PROMPT: &str = "Allow it at that link, or say [n]o with an optional note:";
 
 pub(super) struct RequestPrompter {
@@ -28,6 +30,8 @@ pub(super) struct RequestPrompter {
 
 struct Prompt {
     request: Request,
+    /// The allow rules that "always" would add to the project.
+    rules: Vec<String>,
     is_asked: bool,
 }
 
@@ -54,7 +58,12 @@ impl RequestPrompter {
         session: &mut OwnerSession,
         display: &mut RunDisplay,
     ) -> Result<()> {
-        let Some(open) = self.open.take_if(|open| !waiting.contains(&open.request)) else {
+        // That the agent has stopped waiting changes nothing about the question.
+        let is_same =
+            |shown: &Request, now: &Request| (&shown.id, shown.serious) == (&now.id, now.serious);
+        let Some(open) =
+            self.open.take_if(|open| !waiting.iter().any(|now| is_same(&open.request, now)))
+        else {
             return Ok(());
         };
         self.start_over();
@@ -77,7 +86,9 @@ impl RequestPrompter {
         if self.open.is_none() {
             let next = waiting.iter().rev().find(|request| !self.done.contains(&request.id));
             let Some(request) = next else { return Ok(()) };
-            self.open = Some(Prompt::show(request, team, &session.public_url().await?, display));
+            let rules = session.list(&format!("/requests/{}/rules", request.id)).await?;
+            self.open =
+                Some(Prompt::show(request, rules, team, &session.public_url().await?, display));
         }
         let Some(prompt) = &mut self.open else { return Ok(()) };
         let is_terminal = display.keyboard.is_terminal();
@@ -86,7 +97,11 @@ impl RequestPrompter {
             if is_early || display.keyboard.is_in_background() {
                 return Ok(());
             }
-            display.prompt(if prompt.request.serious { SERIOUS_PROMPT } else { PROMPT });
+            display.prompt(match (prompt.request.serious, prompt.rules.is_empty()) {
+                (true, _) => SERIOUS_PROMPT,
+                (false, true) => PROMPT,
+                (false, false) => PROMPT_WITH_RULE,
+            });
             prompt.is_asked = true;
         }
         let mut outcome = match display.take_line() {
@@ -94,13 +109,15 @@ impl RequestPrompter {
             Input::Closed => {
                 Text::new().line(render::request::how_to_answer(&prompt.request)).clone()
             }
-            Input::Line(line) => match parse(line.trim(), prompt.request.serious) {
-                Some(answer) => send(session, &prompt.request.id, &answer).await?,
-                None => {
-                    prompt.is_asked = !is_terminal;
-                    return Ok(());
+            Input::Line(line) => {
+                match parse(line.trim(), prompt.request.serious, !prompt.rules.is_empty()) {
+                    Some((choice, note)) => send(session, &prompt.request.id, choice, note).await?,
+                    None => {
+                        prompt.is_asked = !is_terminal;
+                        return Ok(());
+                    }
                 }
-            },
+            }
         };
         display.show(outcome.end_line());
         self.done.insert(prompt.request.id.clone());
@@ -110,11 +127,20 @@ impl RequestPrompter {
 }
 
 impl Prompt {
-    fn show(request: &Request, team: &TeamView, app: &PublicUrl, display: &mut RunDisplay) -> Self {
+    fn show(
+        request: &Request,
+        rules: Vec<String>,
+        team: &TeamView,
+        app: &PublicUrl,
+        display: &mut RunDisplay,
+    ) -> Self {
         let asker = team.runs.iter().find(|run| run.id == request.run);
         let mut text = Text::new();
         render::request::describe(&mut text, request, asker.map_or("", |run| &run.brief));
         render::request::where_to_allow(&mut text, request, app);
+        for rule in &rules {
+            text.line(format_args!("\"Always\" would add {rule} to the project's allow rules."));
+        }
         if text.is_taller_than_the_screen() {
             let warning = "This request does not fit the screen. Scroll up to read all of it.";
             text.styled_line(Tone::Bad, warning);
@@ -123,13 +149,18 @@ impl Prompt {
             text.line(render::request::how_to_answer(request));
         }
         display.show(&text);
-        Self { request: request.clone(), is_asked: false }
+        Self { request: request.clone(), rules, is_asked: false }
     }
 }
 
 /// Sends an answer. A refusal, as when another answer came first, is shown and is not fatal.
-async fn send(session: &mut OwnerSession, id: &RequestId, answer: &RequestAnswer) -> Result<Text> {
-    match answer::send(session, id, answer).await {
+async fn send(
+    session: &mut OwnerSession,
+    id: &RequestId,
+    choice: Choice,
+    note: Option<String>,
+) -> Result<Text> {
+    match answer::send(session, id, choice, note).await {
         Ok((_, outcome)) => Ok(outcome),
         Err(error) if error.downcast_ref().is_some_and(ClientError::is_transient) => Err(error),
         Err(refusal) => {
@@ -139,7 +170,7 @@ async fn send(session: &mut OwnerSession, id: &RequestId, answer: &RequestAnswer
 }
 
 /// Only a denial takes a note, so that a sentence which starts with "yes" or "a" allows nothing.
-fn parse(line: &str, is_serious: bool) -> Option<RequestAnswer> {
+fn parse(line: &str, is_serious: bool, has_rule: bool) -> Option<(Choice, Option<String>)> {
     let (word, note) = line.split_once([' ', ',', ':']).unwrap_or((line, ""));
     let note = Some(note.trim().to_owned()).filter(|note| !note.is_empty());
     let answer = match word.to_lowercase().as_str() {
@@ -147,9 +178,10 @@ fn parse(line: &str, is_serious: bool) -> Option<RequestAnswer> {
         _ if is_serious || note.is_some() => return None,
         "y" | "yes" | "a" | "allow" => Answer::Allow,
         "s" | "session" => Answer::Session,
+        "p" | "project" | "always" if has_rule => return Some((Choice::Always, None)),
         _ => return None,
     };
-    Some(RequestAnswer { answer, note })
+    Some((Choice::Answer(answer), note))
 }
 
 #[cfg(test)]
@@ -158,12 +190,17 @@ mod tests {
 
     #[test]
     fn only_a_plain_yes_allows() {
-        let answer = |line| parse(line, false).map(|parsed| (parsed.answer, parsed.note));
-        assert_eq!(answer("Y"), Some((Answer::Allow, None)));
-        assert_eq!(answer("no, use make"), Some((Answer::Deny, Some("use make".into()))));
-        for line in ["", "yy", "yes but not on main", "a bad idea"] {
+        let answer = |line| parse(line, false, false);
+        assert_eq!(answer("Y"), Some((Choice::Answer(Answer::Allow), None)));
+        assert_eq!(
+            answer("no, use make"),
+            Some((Choice::Answer(Answer::Deny), Some("use make".into())))
+        );
+        for line in ["", "yy", "yes but not on main", "a bad idea", "always"] {
             assert_eq!(answer(line), None, "{line}");
         }
-        assert_eq!(parse("y", true), None);
+        assert_eq!(parse("y", true, false), None);
+        assert_eq!(parse("p", false, true), Some((Choice::Always, None)));
+        assert_eq!(parse("always, but ask me", false, true), None);
     }
 }

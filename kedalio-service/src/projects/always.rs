@@ -1,0 +1,82 @@
+//! Allowing a request's call, or a refused host, for a whole project.
+
+use kedalio_api::{ProjectChange, RuleEdit, TrialCall};
+use kedalio_core::{
+    Actor, Answer, Command, InvalidInput, ReasonKind, Refusal, Request, RequestId, RequestState,
+    Verdict, call_for_host, rule_for_host,
+};
+
+use super::Projects;
+use crate::store::Operation;
+use crate::{Caller, NotFound, Result};
+
+impl Projects {
+    /// The rules that [`Projects::allow_always`] would add. Empty if none would help.
+    pub async fn rules_for(&self, caller: &Caller, id: &RequestId) -> Result<Vec<String>> {
+        caller.owner()?;
+        self.cache
+            .read_team(id.team(), |team| Ok(team.project_rules_for(id)?.unwrap_or_default()))
+            .await
+    }
+
+    /// Lets the request's project make such calls, and allows the request if it still waits.
+    pub async fn allow_always(&self, caller: &Caller, id: &RequestId) -> Result<Request> {
+        caller.owner()?;
+        let found = self.cache.read_team(id.team(), |team| {
+            let found = team.project().map(str::to_owned).zip(team.project_rules_for(id)?);
+            Ok(found.ok_or_else(|| {
+                Refusal::from(InvalidInput::NoProjectRule { request: id.clone() })
+            })?)
+        });
+        let (project, rules) = found.await?;
+        // The rules come first, so that the agent's next call finds them.
+        self.add_allow_rules(caller, &project, rules).await?;
+        let request = id.clone();
+        let answered = self.cache.change_team(id.team(), move |team| {
+            if team.request(&request)?.state == RequestState::Pending {
+                let (by, request, answer) = (Actor::Owner, request.clone(), Answer::Allow);
+                team.handle(Command::Answer { by, request, answer, note: None, passkey: None })?;
+            }
+            Ok(team.request(&request)?.clone())
+        });
+        answered.await
+    }
+
+    /// Lets a project's programs connect to exactly this host.
+    pub async fn allow_host(&self, caller: &Caller, project: &str, host: &str) -> Result<()> {
+        caller.owner()?;
+        self.add_allow_rules(caller, project, vec![rule_for_host(host)?]).await
+    }
+
+    /// Those of `hosts` that the project refuses only for want of an `allow` rule.
+    pub async fn allowable_hosts<'a>(
+        &self,
+        caller: &Caller,
+        project: &str,
+        hosts: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Vec<&'a str>> {
+        let owner_rules = self.rules(caller).await?;
+        let projects = self.list(caller).await?;
+        let Some(project) = projects.iter().find(|one| one.name == project) else {
+            return Ok(Vec::new());
+        };
+        let lacks_rule = |host: &&str| {
+            let trial = TrialCall { call: call_for_host(host), draft: None };
+            project.clone().try_call(owner_rules.clone(), &trial).is_ok_and(|tried| {
+                tried.parts.iter().any(|part| part.reason.kind == Some(ReasonKind::NoRule))
+            })
+        };
+        Ok(hosts.into_iter().filter(lacks_rule).collect())
+    }
+
+    async fn add_allow_rules(&self, caller: &Caller, name: &str, rules: Vec<String>) -> Result<()> {
+        let delegation_edit =
+            RuleEdit { add: [(Verdict::Allow, rules)].into(), ..RuleEdit::default() };
+        let change =
+            ProjectChange { name: name.to_owned(), delegation_edit, ..ProjectChange::default() };
+        self.save_project(caller, Operation::ChangeProject(change.clone()), name, |old| {
+            Ok(old.ok_or_else(|| NotFound::project(name))?.changed(change)?)
+        })
+        .await
+    }
+}
