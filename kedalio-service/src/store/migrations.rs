@@ -18,6 +18,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("follow_ups", include_str!("../../migrations/0008_follow_ups.sql")),
     ("connector", include_str!("../../migrations/0009_connector.sql")),
     ("servers", include_str!("../../migrations/0010_servers.sql")),
+    ("connections", include_str!("../../migrations/0011_connections.sql")),
 ];
 
 pub(super) async fn refuse_newer(database: &Database) -> Result<()> {
