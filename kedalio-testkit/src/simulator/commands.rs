@@ -31,6 +31,12 @@ impl CommandPicker<'_> {
             0..50 if is_quiet => {
                 Command::Finish { run: self.active(), outcome: Outcome::Done, summary: None }
             }
+            0..12 if self.model.runs.values().any(|run| !run.allowed_once.is_empty()) => {
+                self.call()
+            }
+            0..12 if self.model.runs.keys().any(|run| self.model.has_deferred(run)) => {
+                self.answer()
+            }
             0..15 => self.start(),
             15..40 if self.model.runs.len() < 3 => self.start(),
             15..30 => self.call(),
@@ -228,7 +234,7 @@ impl CommandPicker<'_> {
         if asked.is_deferred && self.dice.one_in(4) {
             return Command::EndTurn { run: asked.run.clone(), summary: None };
         }
-        if !asked.is_deferred && self.dice.one_in(4) {
+        if !asked.is_deferred && self.dice.one_in(3) {
             return Command::Defer { request: request.clone() };
         }
         let others = [OWNER, by(&asked.run), self.superior(&asked.run)];
