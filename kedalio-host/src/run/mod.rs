@@ -144,8 +144,12 @@ async fn run_engine(
         account: run.account.clone(),
         key,
         model: run.model.clone().or(run.engine.info().default_model.map(str::to_owned)),
-        instructions: instructions::for_run(run, &claimed.base_branch, driver.instructions())
-            + &variables.instructions(),
+        instructions: instructions::for_run(
+            run,
+            &claimed.base_branch,
+            agent.context.isolation,
+            driver.instructions(),
+        ) + &variables.instructions(),
     };
     launch.forward(gate.port)?;
     let network_failure = async {
