@@ -1,4 +1,5 @@
-//! Pushes one run's branch to the project's repository, and reports each result to the server.
+//! Pushes one run's work to the project's repository once it has passed its checks, and reports
+//! each result to the server.
 
 use std::convert::Infallible;
 use std::time::Duration;
@@ -8,6 +9,10 @@ use tokio::sync::Mutex;
 
 use crate::error::{HostError, Result};
 use crate::git::{Destination, RefMove, Remote, WorkTree};
+use crate::notices::Notices;
+use crate::obstacle::{self, Obstacle};
+use crate::push_check::PushCheck;
+use crate::redactor::Redactor;
 use crate::text::fit_text;
 
 #[derive(Debug)]
@@ -15,13 +20,23 @@ pub(crate) struct BranchPublisher {
     pub(crate) tree: WorkTree,
     /// Has the host's token.
     client: Client,
-    /// The host and the agent may both push the run's branch.
-    pushing: Mutex<()>,
+    secrets: Redactor,
+    /// What holds the run's branch back. Locked through a push, since the host and the agent may
+    /// both push that branch.
+    obstacles: Mutex<Vec<Obstacle>>,
+}
+
+/// What came of pushing all that was saved.
+#[derive(Debug)]
+pub(crate) enum SavedWork {
+    Pushed,
+    Failed,
+    HeldBack(Vec<Obstacle>),
 }
 
 impl BranchPublisher {
-    pub(crate) fn new(tree: WorkTree, client: Client) -> Self {
-        Self { tree, client, pushing: Mutex::new(()) }
+    pub(crate) fn new(tree: WorkTree, client: Client, secrets: Redactor) -> Self {
+        Self { tree, client, secrets, obstacles: Mutex::default() }
     }
 
     /// Fetches the forge's token each time, so that a replaced token is used at once.
@@ -29,48 +44,109 @@ impl BranchPublisher {
         Remote::new(self.tree.store.clone(), self.client.forge_access(&self.tree.run).await?)
     }
 
-    /// Pushes the run's branch once in each `period` in which it has moved.
-    pub(crate) async fn push_periodically(&self, period: Duration) -> Infallible {
+    pub(crate) fn check(&self) -> PushCheck<'_> {
+        PushCheck { tree: &self.tree, client: &self.client, secrets: &self.secrets }
+    }
+
+    /// Pushes the run's branch once in each `period` in which it has moved, and when a request that
+    /// held it back is answered. The agent is told of each new obstacle.
+    pub(crate) async fn push_periodically(
+        &self,
+        period: Duration,
+        notices: &Notices,
+    ) -> Infallible {
+        let mut told = None;
         loop {
-            tokio::time::sleep(period).await;
-            // An unreadable tree is tried again, and at worst reported by the final save.
-            if self.tree.has_moved().await.unwrap_or(false) {
+            let obstacles = self.obstacles.lock().await.clone();
+            let text = (!obstacles.is_empty()).then(|| obstacle::for_agent(&obstacles));
+            if let Some(text) = text.clone().filter(|_| text != told) {
+                notices.add(text);
+            }
+            told = text;
+            self.wait_for_answer(&obstacles, period).await;
+            // An unreadable tree is tried again, and at worst reported by the final save. A branch
+            // that was held back may have been reset to what is pushed already.
+            if !obstacles.is_empty() || self.tree.has_moved().await.unwrap_or(false) {
                 // The server has been told of a failure, and tells the owner.
                 let _ = self.push_branch().await;
             }
         }
     }
 
-    /// Pushes the commits of the run's branch, and fails unless they arrive on that branch.
-    pub(crate) async fn push_branch(&self) -> Result<()> {
-        let _pushing = self.pushing.lock().await;
-        let commit = self.tree.branch_commit().await?;
-        let sent = async { self.remote().await?.publish_tip(&self.tree.run, &commit).await };
-        let status = match sent.await {
-            Ok(destination) => status_of(destination),
-            Err(error) => failure(format!("Its branch is not pushed: {error}")),
+    /// Waits until a request among `obstacles` has ended, and says whether one did in time.
+    pub(crate) async fn wait_for_answer(&self, obstacles: &[Obstacle], timeout: Duration) -> bool {
+        let answered = async {
+            match obstacles.iter().find_map(Obstacle::request) {
+                Some(request) => self.check().end_of(request).await,
+                None => std::future::pending().await,
+            }
         };
-        self.client.report_push(&self.tree.run, &status).await?;
-        status.problem.map_or(Ok(()), |problem| Err(HostError::Run(problem)))
+        tokio::time::timeout(timeout, answered).await.is_ok()
     }
 
-    /// Pushes all that was saved, and says whether it is in the repository now.
-    pub(crate) async fn push_saved(&self, timeout: Duration) -> Result<bool> {
-        let sent = async { self.remote().await?.publish_saved(&self.tree).await };
-        let too_slow = || Err(HostError::Run("the push is taking long".to_owned()));
-        let sent = tokio::time::timeout(timeout, sent).await.unwrap_or_else(|_| too_slow());
-        let is_pushed = sent.is_ok();
-        let status = match sent {
-            Ok(None) => return Ok(true),
-            Ok(Some(destination)) => status_of(destination),
-            Err(error) => failure(format!(
-                "Its work is not in the repository yet: {error}. The host keeps trying, and the \
-                 working tree is kept at {}",
-                self.tree.path().display()
-            )),
+    /// Pushes the commits of the run's branch, and fails unless they arrive on that branch.
+    pub(crate) async fn push_branch(&self) -> Result<()> {
+        let (run, mut obstacles) = (&self.tree.run, self.obstacles.lock().await);
+        obstacles.clear();
+        let commit = self.tree.branch_commit().await?;
+        let sent = async {
+            let remote = self.remote().await?;
+            *obstacles =
+                self.check().commits(&remote, std::slice::from_ref(&commit)).await?.obstacles;
+            if obstacles.is_empty() {
+                return remote.publish_tip(run, &commit).await.map(status_of);
+            }
+            self.tree.store.set_tip(run, &commit).await?;
+            Ok(failure(obstacle::for_owner(&obstacles, self.tree.path())))
         };
-        self.client.report_push(&self.tree.run, &status).await?;
-        Ok(is_pushed)
+        let not_pushed = |error| failure(format!("Its branch is not pushed: {error}"));
+        let status = sent.await.unwrap_or_else(not_pushed);
+        self.client.report_push(run, &status).await?;
+        match status.problem {
+            None => Ok(()),
+            Some(problem) if obstacles.is_empty() => Err(HostError::Run(problem)),
+            Some(_) => Err(HostError::Run(obstacle::for_agent(&obstacles))),
+        }
+    }
+
+    /// Pushes all that was saved, but for the commits that are held back.
+    pub(crate) async fn push_saved(&self, timeout: Duration) -> Result<SavedWork> {
+        let (run, tree) = (&self.tree.run, self.tree.path());
+        let sent = async {
+            let remote = self.remote().await?;
+            let commits = self.tree.unpublished().await?;
+            if commits.is_empty() {
+                return Ok(None);
+            }
+            let checked = self.check().commits(&remote, &commits).await?;
+            Ok(Some((remote.publish_saved(run, &checked.cleared).await?, checked.obstacles)))
+        };
+        let too_slow = || Err(HostError::Run("the push is taking long".to_owned()));
+        let (outcome, status) = match tokio::time::timeout(timeout, sent)
+            .await
+            .unwrap_or_else(|_| too_slow())
+        {
+            Ok(None) => return Ok(SavedWork::Pushed),
+            Ok(Some((Some(destination), obstacles))) if obstacles.is_empty() => {
+                (SavedWork::Pushed, status_of(destination))
+            }
+            Ok(Some((destination, obstacles))) => {
+                let commit = destination.and_then(|destination| status_of(destination).commit);
+                let status =
+                    PushReport { commit, ..failure(obstacle::for_owner(&obstacles, tree)) };
+                (SavedWork::HeldBack(obstacles), status)
+            }
+            Err(error) => {
+                let problem = format!(
+                    "Its work is not in the repository yet: {error}. The host keeps trying, and the \
+                     working tree is kept at {}",
+                    tree.display()
+                );
+                (SavedWork::Failed, failure(problem))
+            }
+        };
+        self.client.report_push(run, &status).await?;
+        Ok(outcome)
     }
 
     /// Tells the server that the pushed work is incomplete.
@@ -79,13 +155,14 @@ impl BranchPublisher {
         Ok(self.client.report_push(&self.tree.run, &status).await?)
     }
 
-    /// Forwards an agent's own push, which the server has allowed.
+    /// Forwards an agent's own push, which the gate has checked.
     pub(crate) async fn forward(&self, moves: &[RefMove]) -> Result<()> {
-        let _pushing = self.pushing.lock().await;
+        let mut obstacles = self.obstacles.lock().await;
         self.remote().await?.forward(moves).await?;
         let (run, branch) = (&self.tree.run, self.tree.run.branch());
         let own = moves.iter().find(|moved| moved.update.branch() == Some(branch.as_str()));
         if let Some(commit) = own.and_then(|moved| moved.update.commit.clone()) {
+            obstacles.clear();
             self.tree.store.set_tip(run, &commit).await?;
             self.tree.store.note_published(&branch, &commit).await?;
             self.client.report_push(run, &status_of(Destination::OwnBranch(commit))).await?;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{CallError, SUBJECT_BYTES_MAX};
+use crate::{CallError, SUBJECT_BYTES_MAX, pushed_files};
 
 /// One use of a tool: its name and its input.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,6 +75,8 @@ pub(crate) enum Tool {
     Reads,
     Writes,
     Patches,
+    /// See [`Call::push_of`].
+    PushesFiles,
     /// `Grep` and `Glob`.
     Searches,
     Fetches,
@@ -100,6 +102,7 @@ impl Tool {
                 call.input.get("path").filter(|path| !path.is_null()).map(|_| "path"),
             ),
             "WebFetch" => (Self::Fetches, Some("url")),
+            pushed_files::TOOL => (Self::PushesFiles, Some(pushed_files::FIELD)),
             _ => (Self::Other, None),
         }
     }

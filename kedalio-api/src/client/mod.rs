@@ -1,6 +1,7 @@
 //! A typed client of the server's HTTP API: its transport, retries and errors.
 
 mod calls;
+mod pushes;
 
 use std::fmt::Debug;
 use std::sync::Arc;

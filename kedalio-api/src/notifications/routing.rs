@@ -136,6 +136,12 @@ impl Notification {
                 run: run.clone(),
                 cost: team.run(run).ok()?.budget.cost,
             },
+            // The request says so itself, once it has reached the owner.
+            EventKind::Published { run, problem: Some(_), .. }
+                if team.pending_requests().any(|it| it.run == *run && it.holds_back_work()) =>
+            {
+                return None;
+            }
             EventKind::Published { run, problem: Some(_), .. } => {
                 NotificationKind::PushFailing { run: run.clone() }
             }

@@ -105,10 +105,8 @@ impl Team {
     /// Whether an allowed request showed this update, and was serious if `verdict` is.
     fn is_approved(&self, run: &Run, update: &RefUpdate, call: &Call, verdict: Verdict) -> bool {
         let approvals = run.memory.approved.iter().filter(|(shown, _)| shown.covers(update));
-        approvals.filter_map(|(_, request)| self.request(request).ok()).any(|request| {
-            (request.serious || verdict == Verdict::Ask)
-                && self.answer_stands(request, call, &run.context)
-        })
+        let mut requests = approvals.filter_map(|(_, request)| self.request(request).ok());
+        requests.any(|request| self.is_allowed_by(request, verdict, call, &run.context))
     }
 }
 
@@ -173,7 +171,11 @@ impl Step<'_> {
         let known = &self.team.tree[&run].publication;
         let commit = commit.or(known.commit.clone());
         if (&commit, &problem) != (&known.commit, &known.problem) {
-            self.record(EventKind::Published { run, commit, problem });
+            let is_mended = known.problem.is_some() && problem.is_none();
+            self.record(EventKind::Published { run: run.clone(), commit, problem });
+            if is_mended {
+                self.withdraw_edits_above(&run);
+            }
         }
         Ok(())
     }

@@ -100,7 +100,8 @@ impl Team {
             }
             EventKind::RequestOpened { request, .. } => {
                 request.id == RequestId::new(self.id(), self.requests.len())
-                    && run_is(&request.run, Run::is_active)
+                    && (run_is(&request.run, Run::is_active)
+                        || request.holds_back_work() && self.tree.get(&request.run).is_ok())
                     && self.run_of(&request.holder).is_ok()
             }
             EventKind::RequestEscalated { request, escalation, .. } => {

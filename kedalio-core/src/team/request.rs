@@ -146,13 +146,16 @@ pub struct Resolution {
 impl Request {
     /// Whether a call of its run is waiting for the answer.
     pub fn blocks_call(&self) -> bool {
-        self.state == RequestState::Pending && !self.deferred && self.host.is_none()
+        self.state == RequestState::Pending
+            && !self.deferred
+            && self.host.is_none()
+            && !self.holds_back_work()
     }
 
     /// Whether it shows what the owner is willing to allow, and so counts towards a rule.
     pub fn is_precedent(&self) -> bool {
         let by_owner = self.resolution.as_ref().is_some_and(|end| end.by == Some(Actor::Owner));
-        by_owner && self.state == RequestState::Allowed && !self.serious
+        by_owner && self.state == RequestState::Allowed && !self.serious && !self.holds_back_work()
     }
 }
 

@@ -130,7 +130,9 @@ impl Step<'_> {
             let request = &self.team.requests[id.index()];
             let is_due = request.due.is_some_and(|due| due <= self.now);
             match &request.holder {
-                _ if !self.team.tree[&request.run].is_active() => {
+                _ if !self.team.tree[&request.run].is_active()
+                    && !self.team.is_work_waiting(request) =>
+                {
                     self.close_request(
                         id,
                         RequestState::Withdrawn,
@@ -175,7 +177,9 @@ impl Step<'_> {
             }
         }
         let (timeout, message) = match &holder {
-            Actor::Owner => (team.config.owner_answer_within, None),
+            Actor::Owner => {
+                (team.config.owner_answer_within.filter(|_| !request.holds_back_work()), None)
+            }
             Actor::Run(run) => {
                 let Request { id: request, run: asker, call, reasons, .. } = request.clone();
                 let body =
@@ -189,7 +193,7 @@ impl Step<'_> {
         message.into_iter().for_each(|(run, body)| self.deliver(run, body));
     }
 
-    fn close_request(&mut self, request: RequestId, state: RequestState, note: &str) {
+    pub(super) fn close_request(&mut self, request: RequestId, state: RequestState, note: &str) {
         let (at, note) = (self.now, Some(note.to_owned()));
         let resolution = Resolution { at, state, by: None, answer: None, note, passkey: None };
         self.record(EventKind::RequestClosed { request: request.clone(), resolution });
@@ -199,7 +203,9 @@ impl Step<'_> {
     fn check_open(&self, request: &Request, note: Option<&str>) -> Result<()> {
         let (id, state) = (request.id.clone(), request.state);
         ensure!(state == RequestState::Pending, Refusal::RequestClosed { request: id, state });
-        self.team.tree[&request.run].check_active(self.now)?;
+        if !request.holds_back_work() {
+            self.team.tree[&request.run].check_active(self.now)?;
+        }
         check_text(Field::Note, note.unwrap_or_default())
     }
 

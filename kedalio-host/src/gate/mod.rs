@@ -1,8 +1,10 @@
 //! The push gate: a small git server on loopback, which is one tree's `origin`.
 //!
 //! Whatever starts a push, be it a script, an alias or a setting, git tells the gate the refs that
-//! it really moves. The server judges those, and the host then pushes them with the forge's token.
+//! it really moves. The server judges those and the files that they change, and the host then
+//! pushes them with the forge's token.
 
+mod checks;
 mod protocol;
 
 use std::sync::Arc;
@@ -14,16 +16,15 @@ use axum::http::StatusCode;
 use axum::http::header::{CONTENT_ENCODING, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use kedalio_api::{Client, Push};
-use kedalio_core::{RequestState, RunId, Verdict};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio_util::io::ReaderStream;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use uuid::Uuid;
 
+use self::checks::{authorize_edits, authorize_refs, refuse_secrets};
 use crate::error::{HostError, Result};
 use crate::loopback::Loopback;
 use crate::publisher::BranchPublisher;
-use crate::text::{denial, refusal};
 
 /// A push stays in memory until it is judged.
 const REQUEST_MEBIBYTES_MAX: usize = 256;
@@ -97,7 +98,7 @@ impl GateState {
             ("CONTENT_TYPE", header(CONTENT_TYPE).unwrap_or_default()),
             ("HTTP_CONTENT_ENCODING", header(CONTENT_ENCODING).unwrap_or_default()),
         ];
-        let output = self.publisher.tree.store.serve(&request, body.into()).await?;
+        let output = self.publisher.tree.store.serve(&request, body.into())?;
         let mut headers = BufReader::new(output).lines();
         while headers.next_line().await.is_ok_and(|line| line.is_some_and(|line| !line.is_empty()))
         {
@@ -118,28 +119,14 @@ impl GateState {
         let forwarded = async {
             let (tree, moves) = (&publisher.tree, &mut received.moves);
             tree.store.receive_pack(moves, received.pack.to_vec()).await?;
+            refuse_secrets(publisher, moves).await?;
             let push = Push { updates: moves.iter().map(|moved| moved.update.clone()).collect() };
-            authorize(client, &tree.run, &push).await?;
+            authorize_refs(client, &tree.run, &push).await?;
+            authorize_edits(publisher, moves).await?;
             publisher.forward(moves).await?;
             Ok::<_, HostError>(client.push_landed(&tree.run, &push).await?)
         };
         let refusal = forwarded.await.err().map(|error| format!("Kedalio: {error}\n"));
         Ok(received.report(refusal.as_deref()))
-    }
-}
-
-/// Succeeds if the push is allowed. It waits only briefly for an answer to a request, since the
-/// command that pushes has a timeout of its own.
-async fn authorize(client: &Client, run: &RunId, push: &Push) -> Result<()> {
-    loop {
-        let ruling = client.decide_push(run, push).await?;
-        let request = match (ruling.verdict, &ruling.request) {
-            (Verdict::Allow, _) => return Ok(()),
-            (_, Some(request)) => client.wait_for_request(request).await?,
-            (_, None) => return Err(HostError::Run(denial(&ruling.reasons))),
-        };
-        if request.state != RequestState::Allowed {
-            return Err(HostError::Run(refusal(&request)));
-        }
     }
 }

@@ -88,19 +88,18 @@ impl Git {
         Self { timeout: TREE_TIMEOUT, ..self.terminate_on_drop() }
     }
 
-    /// Git's output as it comes, for a command that first reads all of its input.
-    pub(super) async fn stream(self) -> Result<ChildStdout> {
+    /// Git's output as it comes. Git ends when that is dropped.
+    pub(super) fn stream(self) -> Result<ChildStdout> {
         let Self { mut command, subcommand, input, .. } = self;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let started = async {
-            let mut child = command.spawn()?;
-            child.stdin.take().expect("it is piped").write_all(&input).await?;
-            Ok(child.stdout.take().expect("it is piped"))
-        };
-        started.await.map_err(|error: std::io::Error| HostError::Git {
+        let mut child = command.spawn().map_err(|error| HostError::Git {
             command: subcommand.to_owned(),
             message: error.to_string(),
-        })
+        })?;
+        let mut stdin = child.stdin.take().expect("it is piped");
+        // Git may answer before it has read everything. If it stops reading, its output ends early.
+        tokio::spawn(async move { stdin.write_all(&input).await });
+        Ok(child.stdout.take().expect("it is piped"))
     }
 
     /// Git's output as text, without the final line break.

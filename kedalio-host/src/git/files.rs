@@ -8,8 +8,10 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::command::Git;
+use super::edits::Change;
 use super::work_tree::WorkTree;
 use crate::error::{At, Result};
+use crate::redactor::Redactor;
 
 /// Where git keeps work that no push carries: other worktrees, submodules and large files.
 const NEVER_PUSHED: [&str; 3] = ["worktrees", "modules", "lfs/objects"];
@@ -18,6 +20,9 @@ const UNREAD_FOLDER: &str = "warning: could not open directory '";
 
 /// Says which untracked files the host may commit.
 pub(crate) trait CommitFilter {
+    /// No change that has one of these is committed, not even to a tracked file.
+    fn secrets(&self) -> &Redactor;
+
     /// One answer for each file, in their order.
     fn may_commit(&self, files: &[PathBuf]) -> impl Future<Output = Result<Vec<bool>>>;
 }
@@ -68,6 +73,20 @@ impl WorkTree {
             }
         }
         update("--add").input(names).run().await?;
+        let files = git("write-tree").text().await?;
+        if filter.secrets().is_empty() {
+            return Ok((files, left_out));
+        }
+
+        let (changes, mut earlier) = (self.store.changes(head, &files).await?, Vec::new());
+        for Change { name, before, .. } in
+            self.store.with_secrets(changes, filter.secrets()).await?
+        {
+            earlier.extend(format!("{} {}\t", before.mode, before.object).as_bytes());
+            earlier.extend(name.iter().chain(b"\0"));
+            left_out.push(self.path_of(&name));
+        }
+        git("update-index").args(["-z", "--index-info"]).input(earlier).run().await?;
         Ok((git("write-tree").text().await?, left_out))
     }
 

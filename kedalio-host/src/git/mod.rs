@@ -7,6 +7,7 @@
 //! plain files. Work goes from a tree to the store, and only from there to the [`Remote`].
 
 mod command;
+mod edits;
 mod errors;
 mod files;
 mod origin;
@@ -15,15 +16,18 @@ mod publish;
 mod reader;
 mod remote;
 mod save;
+mod secrets;
 mod store;
 mod team_start;
 #[cfg(test)]
 mod tests;
 mod work_tree;
 
+pub(crate) use edits::{Outgoing, Paths};
 pub(crate) use files::CommitFilter;
 pub(crate) use origin::RefMove;
 pub(crate) use publish::Destination;
 pub(crate) use remote::Remote;
+pub(crate) use secrets::Leak;
 pub(crate) use store::GitStore;
 pub(crate) use work_tree::WorkTree;

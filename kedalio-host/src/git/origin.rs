@@ -17,15 +17,11 @@ pub(crate) struct RefMove {
 
 impl GitStore {
     /// Answers a request of git's HTTP protocol from the mirror, as a CGI program does.
-    pub(crate) async fn serve(
-        &self,
-        request: &[(&str, &str)],
-        body: Vec<u8>,
-    ) -> Result<ChildStdout> {
+    pub(crate) fn serve(&self, request: &[(&str, &str)], body: Vec<u8>) -> Result<ChildStdout> {
         let backend = self.git("http-backend").env("GIT_PROJECT_ROOT", self.path());
         let backend = backend.env("GIT_NAMESPACE", NAMESPACE).env("GIT_HTTP_EXPORT_ALL", "1");
         let backend = request.iter().fold(backend, |git, (name, value)| git.env(name, value));
-        backend.env("REMOTE_USER", "agent").input(body).stream().await
+        backend.env("REMOTE_USER", "agent").input(body).stream()
     }
 
     /// Takes in the objects of a push, and marks the moves that would drop something.

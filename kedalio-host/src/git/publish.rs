@@ -19,32 +19,48 @@ pub(crate) enum Destination {
     OtherBranch(String),
 }
 
-impl Remote {
-    /// Publishes all that was saved of the run. Returns `None` for a run that never began.
-    pub(crate) async fn publish_saved(&self, tree: &WorkTree) -> Result<Option<Destination>> {
-        let run = &tree.run;
-        let Some(tip) = self.store.tip(run).await else {
-            let store = self.store.path().display();
+impl WorkTree {
+    /// The saved commits that are to be pushed, the tip first. A run that never began has none.
+    pub(crate) async fn unpublished(&self) -> Result<Vec<String>> {
+        let (store, run) = (&self.store, &self.run);
+        let Some(tip) = store.tip(run).await else {
+            let store = store.path().display();
             let unread = HostError::Run(format!("git does not find its commits in {store}"));
-            return if tree.path().exists() { Err(unread) } else { Ok(None) };
+            return if self.path().exists() { Err(unread) } else { Ok(Vec::new()) };
         };
-        let destination = self.publish_tip(run, &tip).await?;
-        for commit in self.store.set_aside(run).await? {
-            if !self.is_published(run, &commit).await? {
-                self.publish_aside(run, &commit).await?;
+        // Another run's branch counts only once that run has ended and reported to this one. Until
+        // then an amend there could drop the commit. It is pushed under that run's own rules.
+        let (base, received) =
+            (format!("refs/runs/{run}/base"), format!("--glob=refs/runs/{run}/received"));
+        let mut commits = vec![tip.clone()];
+        for commit in store.set_aside(run).await? {
+            if !store.is_known(run, &commit).await?
+                && !store.reaches(&[&tip, &base, &received], &commit).await?
+            {
+                commits.push(commit);
             }
         }
-        Ok(Some(destination))
+        Ok(commits)
     }
+}
 
-    /// Another run's branch counts only once that run has ended and reported to this one. Until
-    /// then an amend there could drop the commit.
-    async fn is_published(&self, run: &RunId, commit: &str) -> Result<bool> {
-        let (store, received) = (&self.store, format!("--glob=refs/runs/{run}/received"));
-        Ok(store.is_known(run, commit).await?
-            || store.reaches(&[&format!("refs/runs/{run}/base")], commit).await?
-            || store.reaches(&[&received], commit).await?
-                && store.reaches(&["--glob=refs/published"], commit).await?)
+impl Remote {
+    /// Publishes these of a run's [unpublished](WorkTree::unpublished) commits. Says where its tip
+    /// went, if that is among them.
+    pub(crate) async fn publish_saved(
+        &self,
+        run: &RunId,
+        commits: &[String],
+    ) -> Result<Option<Destination>> {
+        let (tip, mut destination) = (self.store.tip(run).await, None);
+        for commit in commits {
+            if Some(commit) == tip.as_ref() {
+                destination = Some(self.publish_tip(run, commit).await?);
+            } else if !self.store.is_known(run, commit).await? {
+                self.publish_aside(run, commit).await?;
+            }
+        }
+        Ok(destination)
     }
 
     /// Makes `commit` the tip of the run's branch, unless the owner has added to that branch or

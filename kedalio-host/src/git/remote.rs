@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kedalio_api::ForgeAccess;
-use kedalio_core::{Digest, RunId};
+use kedalio_core::RunId;
 
 use super::command::Git;
 use super::errors;
-use super::store::GitStore;
+use super::store::{GitStore, base_ref};
 use crate::error::{At, HostError, Result};
 use crate::fs_util::remove_folder;
 
@@ -66,7 +66,7 @@ impl Remote {
     ) -> Result<String> {
         let store = &self.store;
         self.clone_once().await?;
-        let base = format!("refs/bases/{}", Digest::of(&base_branch).as_str());
+        let base = base_ref(base_branch);
         let refspec = format!("+refs/heads/{base_branch}:{base}");
         let fetching = self.fetch(&[], &refspec);
         match start {
@@ -85,6 +85,9 @@ impl Remote {
         let commit = store.commit(start).await.ok_or_else(|| {
             HostError::Run(format!("{start} is not a commit of {}", store.repository()))
         })?;
+        if store.tip(run).await.is_none() {
+            store.set(&format!("refs/runs/{run}/first"), &commit).await?;
+        }
         store.set(&format!("refs/runs/{run}/start"), &commit).await?;
         store.set_tip(run, &commit).await?;
         Ok(commit)

@@ -2,7 +2,8 @@
 //!
 //! It is never pruned, since the working trees borrow its objects. Its refs are:
 //!
-//! - `refs/runs/<id>/{base,start,tip}`: a run's base branch, first commit and latest commit;
+//! - `refs/runs/<id>/{base,start,tip}`: a run's base branch, its tree's first commit and its latest;
+//! - `refs/runs/<id>/first`: the commit that it began at, before it was ever resumed;
 //! - `refs/teams/<id>/start`: the commit that a team started from;
 //! - `refs/runs/<id>/aside/<n>`: saved work that does not belong on the run's branch;
 //! - `refs/runs/<id>/received/<other>`: the work of a run that has reported to this one;
@@ -15,7 +16,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use kedalio_api::git::Config;
-use kedalio_core::RunId;
+use kedalio_core::{Digest, RunId};
 use tokio::sync::Mutex;
 
 use super::command::{Git, quoted};
@@ -174,6 +175,10 @@ impl GitStore {
         self.set(&format!("refs/sent/{branch}/{commit}"), commit).await?;
         self.set(&format!("refs/published/{branch}"), commit).await
     }
+}
+
+pub(super) fn base_ref(base_branch: &str) -> String {
+    format!("refs/bases/{}", Digest::of(&base_branch).as_str())
 }
 
 pub(super) fn aside_prefix(run: &RunId) -> String {

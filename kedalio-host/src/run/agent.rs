@@ -59,7 +59,7 @@ impl Agent {
         let tree = host.work_tree(&id, &claimed.repository).needing_sandbox(claimed.is_sandboxed);
         Arc::new(Self {
             inbox: Inbox::new(client.clone(), tree.clone()),
-            publisher: Arc::new(BranchPublisher::new(tree, host_client.clone())),
+            publisher: Arc::new(BranchPublisher::new(tree, host_client.clone(), redactor.clone())),
             id,
             client,
             host_client,
@@ -99,6 +99,10 @@ impl Agent {
 }
 
 impl CommitFilter for Agent {
+    fn secrets(&self) -> &Redactor {
+        &self.redactor
+    }
+
     async fn may_commit(&self, files: &[PathBuf]) -> Result<Vec<bool>> {
         let read =
             |file: &PathBuf| Call::new("Read", json!({ "file_path": file.to_string_lossy() }));

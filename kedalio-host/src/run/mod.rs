@@ -165,7 +165,7 @@ async fn run_engine(
         error = agent.halted.wait() => Err(HostError::Run(error.clone())),
         passed = bounds.watch() => Err(passed),
         error = network_failure => Err(error),
-        never = agent.publisher.push_periodically(host.push_period) => match never {},
+        never = agent.publisher.push_periodically(host.push_period, &agent.notices) => match never {},
         outcome = turns::converse(session.as_mut(), agent, &run.brief) => outcome,
     };
     session.close().await;

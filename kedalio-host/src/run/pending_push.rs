@@ -1,7 +1,7 @@
 //! Retries the push of an ended run's work, until it reaches the project's repository.
 //!
-//! A run's end does not wait for a forge that is down. The pending push is recorded in a file, so
-//! the next host in this folder takes it over.
+//! A run's end waits neither for a forge that is down nor for an answer. The pending push is
+//! recorded in a file, so the next host in this folder takes it over.
 
 use std::fs::{self, File};
 use std::time::Duration;
@@ -11,10 +11,12 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use crate::context::HostContext;
-use crate::error::{At, Result};
+use crate::error::{At, HostError, Result};
 use crate::fs_util::{ignore_missing, remove_folder, write_atomically};
 use crate::git::WorkTree;
-use crate::publisher::BranchPublisher;
+use crate::obstacle::Obstacle;
+use crate::publisher::{BranchPublisher, SavedWork};
+use crate::redactor::Redactor;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 
@@ -61,7 +63,7 @@ impl PendingPush {
     }
 }
 
-/// Pushes an ended run's work until that succeeds, or until `stop`.
+/// Pushes an ended run's work until that succeeds or never can, or until `stop`.
 pub(crate) async fn retry_push(
     host: &HostContext,
     run: &RunId,
@@ -71,17 +73,35 @@ pub(crate) async fn retry_push(
     let read = fs::read(&file).and_then(|json| Ok(serde_json::from_slice(&json)?));
     let pending_push: PendingPush = read.at(&file)?;
     let tree = host.work_tree(run, &pending_push.repository);
-    let publisher = BranchPublisher::new(tree, host.client.clone());
-    let pushing = async {
-        let mut pause = FIRST_PAUSE;
-        // A failure to reach the server is retried like a failure to push.
-        while !publisher.push_saved(Duration::MAX).await.unwrap_or(false) {
-            tokio::time::sleep(pause).await;
-            pause = host.push_period.min(pause * 2);
-        }
-    };
-    match stop.run_until_cancelled(pushing).await {
-        Some(()) => pending_push.clean_up(host, &publisher.tree).await,
+    match stop.run_until_cancelled(push_until_settled(host, &tree)).await {
+        Some(SavedWork::Pushed) => pending_push.clean_up(host, &tree).await,
+        // The tree stays, for the owner to take the work from.
+        Some(_) => PendingPush::remove(host, run),
         None => Ok(()),
+    }
+}
+
+async fn push_until_settled(host: &HostContext, tree: &WorkTree) -> SavedWork {
+    let mut pause = FIRST_PAUSE;
+    loop {
+        let attempt = async {
+            let secrets = Redactor::new(&host.client.run_secrets(&tree.run).await?);
+            let publisher =
+                BranchPublisher::new(tree.clone(), secrets.guard(&host.client), secrets);
+            Ok::<_, HostError>((publisher.push_saved(Duration::MAX).await?, publisher))
+        };
+        match attempt.await {
+            Ok((SavedWork::HeldBack(obstacles), publisher))
+                if !obstacles.iter().all(Obstacle::is_final) =>
+            {
+                publisher.wait_for_answer(&obstacles, host.push_period).await;
+            }
+            // A failure to reach the server is retried like a failure to push.
+            Ok((SavedWork::Failed, _)) | Err(_) => {
+                tokio::time::sleep(pause).await;
+                pause = host.push_period.min(pause * 2);
+            }
+            Ok((settled, _)) => return settled,
+        }
     }
 }

@@ -10,6 +10,7 @@ use super::agent::Agent;
 use super::pending_push::PendingPush;
 use crate::context::HostContext;
 use crate::error::Result;
+use crate::publisher::SavedWork;
 use crate::text::fit_text;
 
 /// How long an end, or a shutdown, waits for its push.
@@ -31,7 +32,8 @@ pub(super) async fn save_and_release(
     tree.discard_if_unready().await?;
     let left_out = if tree.path().exists() { tree.save(agent).await } else { Ok(Vec::new()) };
     agent.ledger.flush().await?;
-    let is_pushed = agent.publisher.push_saved(LAST_PUSH_TIMEOUT).await?;
+    let is_pushed =
+        matches!(agent.publisher.push_saved(LAST_PUSH_TIMEOUT).await?, SavedWork::Pushed);
     if agent.client.run(id).await?.is_active() {
         return left_out.map(drop);
     }
@@ -61,8 +63,8 @@ fn problem(left_out: Result<Vec<PathBuf>>, tree: &Path) -> Option<String> {
             let names = files.iter().map(|path| path.strip_prefix(tree).unwrap_or(path).display());
             let names: Vec<_> = names.take(NAMED_FILES_MAX).map(|name| name.to_string()).collect();
             format!(
-                "Files under a Read deny, other repositories and worktrees, and unreadable \
-                 folders are not committed ({} in all: {})",
+                "Files under a Read deny or with a secret in them, other repositories and \
+                 worktrees, and unreadable folders are not committed ({} in all: {})",
                 files.len(),
                 names.join(", ")
             )

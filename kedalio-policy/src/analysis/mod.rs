@@ -14,6 +14,7 @@ mod git;
 mod operands;
 mod output;
 mod push;
+mod pushed_files;
 mod runners;
 mod safety;
 mod sed;
@@ -185,6 +186,8 @@ pub(crate) enum Origin {
     Incidental,
     /// Text in an argument that may or may not be used as a path.
     Mention,
+    /// A file that a push changes, whatever wrote it.
+    Push,
 }
 
 /// Which of the actions that need no allowing are worth reporting.

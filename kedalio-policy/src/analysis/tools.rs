@@ -35,6 +35,7 @@ impl<'a> Walker<'a, '_> {
                 }
                 paths.for_each(|path| self.touch(Arg::literal(path.trim()), write));
             }
+            Tool::PushesFiles => self.pushed_files(subject),
             Tool::Searches => self.search(call, subject),
             Tool::Fetches | Tool::Other => {}
         }

@@ -4,6 +4,7 @@ use crate::analysis::{Access, Hazard, Origin};
 use crate::glob::{Glob, Match, has_glob};
 use crate::path::{Places, at_or_below, below, names};
 use crate::programs::{Arg, Kind};
+use crate::pushed_files::is_installed;
 use crate::{Context, Verdict};
 
 /// Folders and files whose contents other programs run or obey.
@@ -102,8 +103,11 @@ pub(super) fn file(places: &Places<'_>, access: &Access<'_>) -> Option<Guard> {
     let run = places
         .runs_root
         .map_or(Match::No, |_| other_run(places, path, kind, mode.tree, mode.writes).max(anywhere));
-    let is_protected =
-        || mode.writes && mode.origin != Origin::Mention && is_protected(places, path, kind);
+    let is_exempt = || match mode.origin {
+        Origin::Push => below(path, places.worktree).is_some_and(is_installed),
+        origin => origin == Origin::Mention,
+    };
+    let is_protected = || mode.writes && !is_exempt() && is_protected(places, path, kind);
     match token.max(run) {
         Match::No => is_protected().then_some(Guard::ProtectedPath),
         _ if token > run || token == Match::Yes => Some(Guard::HostTokenFile(token)),

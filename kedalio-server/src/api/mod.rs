@@ -14,6 +14,7 @@ mod notifications;
 mod openapi;
 mod projects;
 mod pulls;
+mod pushes;
 mod repositories;
 mod requests;
 mod runs;
@@ -84,6 +85,7 @@ fn routes() -> OpenApiRouter<Service> {
         repositories::routes(),
         pulls::routes(),
         hosts::routes(),
+        pushes::routes(),
         notifications::routes(),
         events::routes(),
     ];

@@ -144,7 +144,7 @@ impl TeamCache {
             policy.revision >= revision && policy.host.as_deref() == team.host()
         };
         if cached.policy.as_ref().is_some_and(is_current)
-            || !(team.is_live() || self.is_due(team, now()))
+            || !(team.is_live() || team.has_unpushed_work() || self.is_due(team, now()))
         {
             return Ok(None);
         }

@@ -1,6 +1,7 @@
 //! Adding, configuring and removing hosts, and noticing when one goes silent.
 
 mod own_host;
+mod pushes;
 mod runs;
 
 use std::collections::BTreeMap;

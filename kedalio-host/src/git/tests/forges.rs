@@ -77,7 +77,7 @@ impl MockForge {
 
     async fn check_fails(&self, token: &str, refusal: Option<(u16, &'static str)>, cause: &str) {
         *self.refusal.lock() = refusal;
-        let error = self.remote(token).publish_saved(&self.tree()).await.unwrap_err().to_string();
+        let error = self.remote(token).publish_all(&self.tree()).await.unwrap_err().to_string();
         assert!(error.contains(cause) && !error.contains(token), "{error}");
         *self.refusal.lock() = None;
     }
@@ -118,7 +118,7 @@ async fn each_forge_gets_its_own_credentials_and_its_refusal_names_the_permissio
         let mock = MockForge::new(kind, credentials).await;
         mock.work().await;
         mock.check_fails(TOKEN, Some((403, refusal)), permission).await;
-        mock.remote(TOKEN).publish_saved(&mock.tree()).await.unwrap();
+        mock.remote(TOKEN).publish_all(&mock.tree()).await.unwrap();
         assert_eq!(mock.project.sh("git -C ../me/app.git show kedalio/t-1:a"), "two");
         assert_eq!(mock.project.sh(&format!("! grep -rlF {TOKEN} ..")), "");
     }
@@ -152,7 +152,7 @@ async fn giving_up_on_a_silent_forge_ends_git() {
 
     let (remote, tree) = (mock.remote(TOKEN), mock.tree());
     let (mut connection, _) = tokio::select! {
-        outcome = remote.publish_saved(&tree) => panic!("it got an answer: {outcome:?}"),
+        outcome = remote.publish_all(&tree) => panic!("it got an answer: {outcome:?}"),
         accepted = silent.accept() => accepted.unwrap(),
     };
     let mut request = Vec::new();

@@ -1,23 +1,32 @@
 //! Tests of working trees, saving and pushing, with real git and local repositories.
 
+mod edits;
 mod forges;
 mod saving;
+mod secrets;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use kedalio_core::{Call, Context, RunId};
 use tempfile::TempDir;
 
 use super::{CommitFilter, Destination, GitStore, Remote, WorkTree};
 use crate::error::{HostError, Result};
+use crate::redactor::Redactor;
+
+static NONE: LazyLock<Redactor> = LazyLock::new(Redactor::default);
 
 /// Withholds files named `.env`.
 struct NoSecrets;
 
 impl CommitFilter for NoSecrets {
+    fn secrets(&self) -> &Redactor {
+        &NONE
+    }
+
     async fn may_commit(&self, files: &[PathBuf]) -> Result<Vec<bool>> {
         Ok(files.iter().map(|file| !file.ends_with(".env")).collect())
     }
@@ -50,9 +59,15 @@ fn remote(store: &Arc<GitStore>) -> Remote {
     Remote::new(store.clone(), None).unwrap()
 }
 
+impl Remote {
+    async fn publish_all(&self, tree: &WorkTree) -> Result<Option<Destination>> {
+        self.publish_saved(&tree.run, &tree.unpublished().await?).await
+    }
+}
+
 async fn save(tree: &WorkTree) -> Result<Saved> {
     let left_out = tree.save(&NoSecrets).await?;
-    let diverted = match remote(&tree.store).publish_saved(tree).await?.unwrap() {
+    let diverted = match remote(&tree.store).publish_all(tree).await?.unwrap() {
         Destination::OtherBranch(branch) => Some(branch),
         Destination::OwnBranch(_) => None,
     };

@@ -9,7 +9,7 @@ async fn a_tree_that_cannot_be_read_at_the_end_leaves_its_pushed_commits_on_the_
     push_periodically(&tree).await.unwrap();
     sh(tree.path(), "rm -rf .git");
     tree.save(&NoSecrets).await.unwrap_err();
-    remote(&project.store).publish_saved(&tree).await.unwrap();
+    remote(&project.store).publish_all(&tree).await.unwrap();
     assert_eq!(project.sh("git show kedalio/t-1:a"), "two");
 }
 
@@ -17,9 +17,9 @@ async fn a_tree_that_cannot_be_read_at_the_end_leaves_its_pushed_commits_on_the_
 async fn a_store_that_cannot_be_read_is_not_taken_for_a_run_with_nothing_to_push() {
     let (project, tree) = Project::with_tree().await;
     sh(project.root.path(), "mv store.git away");
-    remote(&project.store).publish_saved(&tree).await.unwrap_err();
+    remote(&project.store).publish_all(&tree).await.unwrap_err();
     tree.remove().await.unwrap();
-    assert_eq!(remote(&project.store).publish_saved(&tree).await.unwrap(), None);
+    assert_eq!(remote(&project.store).publish_all(&tree).await.unwrap(), None);
 }
 
 #[tokio::test]
@@ -105,6 +105,10 @@ async fn work_that_no_push_can_carry_is_named() {
 async fn commits_are_saved_also_when_the_uncommitted_files_cannot_be() {
     struct Unreachable;
     impl CommitFilter for Unreachable {
+        fn secrets(&self) -> &Redactor {
+            &NONE
+        }
+
         async fn may_commit(&self, _: &[PathBuf]) -> Result<Vec<bool>> {
             Err(HostError::Run("the server is away".into()))
         }
@@ -112,11 +116,11 @@ async fn commits_are_saved_also_when_the_uncommitted_files_cannot_be() {
     let (project, tree) = Project::with_tree().await;
     sh(tree.path(), "echo two >a; git commit -qam two; echo stash >a; git stash -q; echo c >c");
     tree.save(&Unreachable).await.unwrap_err();
-    remote(&project.store).publish_saved(&tree).await.unwrap();
+    remote(&project.store).publish_all(&tree).await.unwrap();
     assert_eq!(project.sh("git show kedalio/t-1:a kedalio/t-1-saved-1:a"), "two\nstash");
 
     save(&tree).await.unwrap();
     tree.save(&Unreachable).await.unwrap_err();
-    remote(&project.store).publish_saved(&tree).await.unwrap();
+    remote(&project.store).publish_all(&tree).await.unwrap();
     assert_eq!(project.sh("git show kedalio/t-1:c"), "c");
 }

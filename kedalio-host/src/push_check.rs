@@ -1,0 +1,169 @@
+//! What must hold before anything is pushed: no secret is in it, and the rules allow its edits.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use kedalio_api::{Client, EditRequest, EditScope};
+use kedalio_core::{PushedEdits, RequestId, RequestState, RestrictedEdit, RunId, Verdict};
+
+use crate::error::Result;
+use crate::git::{Outgoing, Paths, Remote, WorkTree};
+use crate::obstacle::Obstacle;
+use crate::redactor::Redactor;
+
+/// A path has at most 4 KiB, and the server takes 4 MiB.
+const BYTES_AT_ONCE: usize = 1 << 20;
+
+/// The checks for one run's pushes.
+#[derive(Clone, Copy)]
+pub(crate) struct PushCheck<'a> {
+    pub(crate) tree: &'a WorkTree,
+    /// Has the host's token.
+    pub(crate) client: &'a Client,
+    pub(crate) secrets: &'a Redactor,
+}
+
+/// What came of checking some objects.
+#[derive(Debug, Default)]
+pub(crate) struct Checked {
+    /// Those that may be pushed.
+    pub(crate) cleared: Vec<String>,
+    /// Why the others may not.
+    pub(crate) obstacles: Vec<Obstacle>,
+}
+
+/// One run's restricted edits, and the objects that have them.
+#[derive(Default)]
+struct Question {
+    edits: BTreeSet<RestrictedEdit>,
+    merged: BTreeSet<RunId>,
+    objects: BTreeSet<String>,
+}
+
+impl PushCheck<'_> {
+    /// Both checks, for commits that go to the run's own branches.
+    pub(crate) async fn commits(self, remote: &Remote, commits: &[String]) -> Result<Checked> {
+        let mut secret_free = self.secrets(remote, commits).await?;
+        let outgoing = |object| Outgoing { object, replaces: None };
+        let outgoing: Vec<_> = secret_free.cleared.into_iter().map(outgoing).collect();
+        let mut checked = self.edits(&outgoing).await?;
+        checked.obstacles.append(&mut secret_free.obstacles);
+        Ok(checked)
+    }
+
+    /// Comes first, since the other check sends paths to the server.
+    pub(crate) async fn secrets(self, remote: &Remote, objects: &[String]) -> Result<Checked> {
+        let objects: Vec<_> = objects.iter().map(String::as_str).collect();
+        let mut checked = Checked::default();
+        for (object, leak) in objects.iter().zip(remote.find_leaks(&objects, self.secrets).await?) {
+            match leak {
+                Some(leak) => checked.obstacles.push(Obstacle::Secret(leak)),
+                None => checked.cleared.push((*object).to_owned()),
+            }
+        }
+        Ok(checked)
+    }
+
+    /// Has the edits decided. All that a run has changed in these objects shares one request.
+    pub(crate) async fn edits(self, outgoing: &[Outgoing]) -> Result<Checked> {
+        let scope = self.client.edit_scope(&self.tree.run).await?;
+        let (mut denied, mut asked) = (Vec::new(), BTreeMap::<RunId, Question>::new());
+        for outgoing in outgoing {
+            let mut questions = self.questions(&scope, outgoing).await?;
+            // Nobody is asked about an object that cannot be pushed anyway.
+            if questions.iter().any(|(_, question)| question.is_denied()) {
+                questions.retain(|(_, question)| question.is_denied());
+                denied.append(&mut questions);
+            }
+            for (run, mut question) in questions {
+                let shared = asked.entry(run).or_default();
+                shared.edits.append(&mut question.edits);
+                shared.merged.append(&mut question.merged);
+                shared.objects.append(&mut question.objects);
+            }
+        }
+
+        let cleared = outgoing.iter().map(|outgoing| outgoing.object.clone()).collect();
+        let mut checked = Checked { cleared, obstacles: Vec::new() };
+        for (run, question) in denied.into_iter().chain(asked) {
+            let is_denied = question.is_denied();
+            let Question { edits, merged, objects } = question;
+            let paths = RestrictedEdit::summary(&Vec::from_iter(edits));
+            let edits = PushedEdits { paths, merged };
+            let ruling = self.client.decide_edits(&run, &edits).await?;
+            // If a deny was lifted just now, the object's other edits are still to be decided.
+            if ruling.verdict != Verdict::Allow || is_denied {
+                checked.cleared.retain(|object| !objects.contains(object));
+                checked.obstacles.push(Obstacle::Edits { paths: edits.paths, ruling });
+            }
+        }
+        Ok(checked)
+    }
+
+    /// Ends when the request does. If the server cannot tell, it never ends.
+    pub(crate) async fn end_of(self, request: &RequestId) {
+        let request = EditRequest { request: request.clone() };
+        while let Ok(request) = self.client.wait_for_edits(&self.tree.run, &request).await {
+            if request.state != RequestState::Pending {
+                return;
+            }
+        }
+        std::future::pending().await
+    }
+
+    /// An object's restricted edits, by the run that made them.
+    async fn questions(
+        self,
+        scope: &EditScope,
+        outgoing: &Outgoing,
+    ) -> Result<Vec<(RunId, Question)>> {
+        let (store, object) = (&self.tree.store, &outgoing.object);
+        // A run is under all the restrictions of those above it, so most pushes need no more.
+        let edits = store.edits(scope, outgoing).await?;
+        let suspect = self.restricted(&self.tree.run, edits, &BTreeSet::new()).await?;
+        let suspect: Paths = suspect.into_iter().map(|edit| edit.path).collect();
+        if suspect.is_empty() {
+            return Ok(Vec::new());
+        }
+
+        let mut merged = BTreeSet::new();
+        for run in scope.askers.iter().filter(|run| !scope.lineage.contains(run)) {
+            if store.has_work_of(run, object, &suspect).await? {
+                merged.insert(run.clone());
+            }
+        }
+        let mut questions = Vec::new();
+        for (author, paths) in store.attribute(scope, object, suspect).await? {
+            let edits = self.restricted(&author, paths, &merged).await?;
+            if !edits.is_empty() {
+                let (merged, objects) = (merged.clone(), [object.clone()].into());
+                questions.push((author, Question { edits, merged, objects }));
+            }
+        }
+        Ok(questions)
+    }
+
+    async fn restricted(
+        self,
+        run: &RunId,
+        paths: Paths,
+        merged: &BTreeSet<RunId>,
+    ) -> Result<BTreeSet<RestrictedEdit>> {
+        let (mut restricted, mut paths) = (BTreeSet::new(), paths.into_iter().peekable());
+        while paths.peek().is_some() {
+            let (mut part, mut bytes) = (Vec::new(), 0);
+            while let Some(path) = paths.next_if(|_| bytes < BYTES_AT_ONCE) {
+                bytes += path.len() + r#""","#.len();
+                part.push(path);
+            }
+            let edits = PushedEdits { paths: part, merged: merged.clone() };
+            restricted.extend(self.client.check_edits(run, &edits).await?);
+        }
+        Ok(restricted)
+    }
+}
+
+impl Question {
+    fn is_denied(&self) -> bool {
+        self.edits.iter().any(|edit| edit.verdict == Verdict::Deny)
+    }
+}
