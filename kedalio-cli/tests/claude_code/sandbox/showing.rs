@@ -131,7 +131,8 @@ fn a_file_tool_is_told_that_a_path_is_hidden_and_opens_no_request() {
     let mut env = EngineFixture::new();
     ["Documents/letter", "denied"].iter().for_each(|name| env.write_at_home(name, CLASSIFIED));
     env.project["delegation"] = json!({ "allow": ["Bash"], "deny": ["Read(~/denied)"] });
-    let at_home = |name: &str| env.home.join(name).display().to_string();
+    let owners_home = env.home.clone();
+    let at_home = |name: &str| owners_home.join(name).display().to_string();
     let (letter, documents, home) =
         (at_home("Documents/letter"), at_home("Documents"), at_home(""));
     let lead = Script::new()
