@@ -109,7 +109,7 @@ fn the_set_up_command_has_the_public_internet_and_the_agent_has_only_named_servi
             format!("{PRELUDE}; {script} 2>/dev/null ||:; mv seen set-up").into();
         let services = [("localhost", 5432), ("inside.test", 6379)];
         let services = services.map(|(host, port)| json!({ "host": host, "port": port }));
-        env.project["sandbox"] = json!({ "local_services": services });
+        env.project["sandbox"] = json!({ "add_local_services": services });
         let (team, seen) = run_script(&mut env, &format!("{script} 2>/dev/null"));
 
         let named = "hello from 127.0.0.1:5432\nhello from 127.0.0.1:6379";

@@ -45,9 +45,8 @@ static ENGINES: [EngineSpec; 2] = [
         url_variable: "OPENAI_BASE_URL",
         default_url: "https://api.openai.com/v1",
         instructions: "One that they do not allow is refused, so prefer simple commands and \
-            `apply_patch`. Your commands have no outside network, so `git fetch` and `git push` do not \
-            work.",
-        limits: Some("has no network, and is refused where another would ask"),
+            `apply_patch`. Your commands have no outside network, so they cannot download packages.",
+        limits: Some("has no outside network, and is refused where another would ask"),
         start: codex::start,
     },
 ];

@@ -16,7 +16,7 @@ const PROXY_NAMES: [&str; 5] = ["proxy", "httpproxy", "httpsproxy", "allproxy", 
 /// What a run gets of a file, unless it cannot be read.
 pub(super) fn cleaned(path: &Path, keeps_proxies: bool) -> Option<String> {
     let bytes = fs::read(path).ok()?;
-    let cleaned = clean(path, &decode(&bytes), keeps_proxies);
+    let cleaned = clean(path, &encoding_rs::UTF_8.decode(&bytes).0, keeps_proxies);
     let warn = |error: &String| {
         tracing::warn!("runs get no copy of {}, which cannot be read: {error}", path.display());
     };
@@ -28,17 +28,6 @@ fn clean(path: &Path, text: &str, keeps_proxies: bool) -> Result<String, String>
         Some("xml") => maven::clean(text, keeps_proxies),
         Some("yml") => yarn::clean(text, keeps_proxies),
         _ => Ok(lines::clean(text, keeps_proxies)),
-    }
-}
-
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&Vec::from_iter(rest.as_chunks().0.iter().copied().map(unit)))
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
     }
 }
 
@@ -72,7 +61,7 @@ mod tests {
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         let wide = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in [text.into(), windows.into_bytes(), wide] {
-            assert_eq!(clean(Path::new(name), &decode(&bytes), false).unwrap(), expected);
+            assert_eq!(clean(Path::new(name), &encoding_rs::UTF_8.decode(&bytes).0, false).unwrap(), expected);
         }
     }
 
