@@ -121,6 +121,7 @@ fn the_auditor_catches_a_planted_fault_against_each_promise() {
         (Fault::ForgetsFollowers, "made no firing"),
         (Fault::EndsRunsUnsaved, "ended before its work was saved"),
         (Fault::IgnoresReleases, "left alone, these never end"),
+        (Fault::TrustsAnyHost, "a connection got the wrong access"),
     ] {
         let failure = (1..100).find_map(|seed| play(seed, 400, Some(fault)).err());
         let failure = failure.unwrap_or_else(|| panic!("{fault:?} went unnoticed"));

@@ -14,6 +14,7 @@ pub enum Fault {
     ForgetsFollowers,
     EndsRunsUnsaved,
     IgnoresReleases,
+    TrustsAnyHost,
 }
 
 impl Fault {
@@ -32,6 +33,9 @@ impl Fault {
                 *passkey = Some(Passkey { request: request.clone(), credential: "phone".into() });
             }
             (Self::IgnoresReleases, Command::Release { .. }) => return done(Vec::new()),
+            (Self::TrustsAnyHost, Command::Connect { connection, .. }) => {
+                connection.is_package_host = true
+            }
             _ => {}
         }
         match (self, team.handle(now, command.clone()), command) {

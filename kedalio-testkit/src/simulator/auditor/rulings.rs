@@ -218,7 +218,11 @@ pub(crate) fn check_reply(model: &TeamModel, now: Timestamp, command: &Command, 
         return model.check_acts(run, now);
     }
     if let (Command::Connect { run, connection }, Reply::Connection(ruling)) = (command, reply) {
-        assert_eq!(ruling.access, model.access(run, connection));
+        assert_eq!(
+            ruling.access,
+            model.access(run, connection),
+            "a connection got the wrong access"
+        );
         return model.check_acts(run, now);
     }
     let (Command::Call { run, call }, Reply::Ruled(ruling)) = (command, reply) else { return };
