@@ -19,6 +19,7 @@ pub mod git;
 #[cfg(feature = "client")]
 pub mod http;
 mod labels;
+mod limit_text;
 mod macros;
 mod names;
 pub mod notifications;
@@ -46,6 +47,7 @@ pub use diagnostics::{Finding, Health};
 pub use fleet::{Fleet, OWN_HOST, Presence, check_host_name, extra_own_host_name};
 pub use forge::{Forge, ForgeFault, ForgeKind};
 pub use labels::{Issue, Label, LabelEvent};
+pub use limit_text::{parse_process_count, parse_size, size_text};
 pub use names::{check_plain_name, check_project_name};
 pub use notifications::ntfy::NewNtfy;
 pub use project::{Project, ProjectChange, Setup};

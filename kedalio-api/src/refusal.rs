@@ -71,6 +71,8 @@ messages! {
             many secrets, registries and local services";
         LocalServiceInvalid => "write a local service as a name or an IPv4 address with its port, \
             such as localhost:5432";
+        SizeInvalid => "write a size with its unit, such as 8G, 1.5G or 512M";
+        ProcessCountInvalid => "write the number of processes in digits, such as 2000";
         RegistryNotAddress => "write a registry's address like https://packages.example/npm/, \
             with no user or password in it";
         RegistryUserInvalid => "a registry's user is one line with no colon; give the token apart";

@@ -19,6 +19,7 @@ mod signals;
 mod terminal;
 mod transcripts;
 
+use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
@@ -33,6 +34,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const BAD_ARGUMENTS: u8 = 2;
 const COMMANDS_WITH_SECRETS: [&str; 5] = ["forge", "notify", "account", "host", "hosts"];
+const PROJECT_COMMANDS_WITH_SECRETS: [&str; 2] = ["secret", "registry"];
 
 fn main() -> ExitCode {
     let args: Vec<_> = std::env::args_os().skip(1).collect();
@@ -46,10 +48,8 @@ fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(help) if !help.use_stderr() => help.exit(),
         Err(error) => {
-            let takes_secrets = args
-                .first()
-                .is_some_and(|word| COMMANDS_WITH_SECRETS.iter().any(|name| word == name));
-            terminal::print_stderr(if takes_secrets { secret::redacted(error) } else { error });
+            let error = if takes_secrets(&args) { secret::redacted(error) } else { error };
+            terminal::print_stderr(error);
             return BAD_ARGUMENTS.into();
         }
     };
@@ -61,4 +61,15 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     })
+}
+
+fn takes_secrets(args: &[OsString]) -> bool {
+    match args {
+        // Options may stand before the subcommand.
+        [first, rest @ ..] if first == "project" => {
+            rest.iter().any(|word| PROJECT_COMMANDS_WITH_SECRETS.iter().any(|name| word == name))
+        }
+        [first, ..] => COMMANDS_WITH_SECRETS.iter().any(|name| first == name),
+        [] => false,
+    }
 }

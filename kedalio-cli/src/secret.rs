@@ -2,13 +2,15 @@
 
 use std::io::{self, IsTerminal, Read};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use kedalio_api::{Secret, SigningSecret};
+use kedalio_api::{Secret, SecretValue, SigningSecret};
 
 use crate::terminal::Keyboard;
 
 const PIPED_BYTES_MAX: u64 = 64 << 10;
+/// A terminal cuts a line at this length, and says nothing.
+const TERMINAL_LINE_BYTES: usize = 4 << 10;
 const NAME_BYTES_MAX: usize = 31;
 const KNOWN_PREFIXES: [&str; 6] = ["sk-", "ghp_", "gho_", "github_pat_", "glpat-", "kdl_"];
 
@@ -23,13 +25,21 @@ pub(crate) fn read_signing(what: &str) -> Result<SigningSecret> {
     Ok(SigningSecret::try_from(line.to_owned())?)
 }
 
+/// Reads the value of a secret variable. From a pipe, it may have several lines.
+pub(crate) fn read_value(what: &str) -> Result<SecretValue> {
+    Ok(SecretValue::typed(&ask(what)?))
+}
+
 /// From a hidden prompt, or from all of a piped standard input.
 fn ask(what: &str) -> Result<String> {
     let mut typed = String::new();
     if io::stdin().is_terminal() {
         typed = Keyboard::open().ask_hidden(&format!("Paste the {what} (it is not shown):"))?;
+        let is_whole = typed.trim_end().lines().count() <= 1 && typed.len() < TERMINAL_LINE_BYTES;
+        ensure!(is_whole, "the prompt takes one line of less than 4 KiB; pipe the {what} in");
     } else {
-        io::stdin().take(PIPED_BYTES_MAX).read_to_string(&mut typed)?;
+        let read = io::stdin().take(PIPED_BYTES_MAX).read_to_string(&mut typed);
+        read.with_context(|| format!("the {what} cannot be read as UTF-8 text"))?;
     }
     ensure!(!typed.trim().is_empty(), "no {what} was given; paste it at the prompt, or pipe it in");
     Ok(typed)

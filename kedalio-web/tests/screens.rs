@@ -8,7 +8,7 @@ use axum::http::{Request, StatusCode};
 use kedalio_api::PublicUrl;
 use kedalio_server::Readiness;
 use kedalio_service::Service;
-use kedalio_testkit::e2e::{CommandOutcome, Listener, OwnerDevice, Page, TestServer};
+use kedalio_testkit::e2e::{CommandOutcome, Listener, OwnerDevice, Page, TestServer, fake_host};
 use secrecy::ExposeSecret;
 use serde_json::json;
 use tokio::runtime::Runtime;
@@ -77,6 +77,81 @@ fn saving_a_projects_settings_changes_only_what_was_edited() {
     device.post("/projects/site/settings", &fields).redirect();
     expected["accounts"] = json!(["lead", "second", "last", "added"]);
     assert_eq!(server.owner.get("/projects/site").ok(), expected);
+}
+
+#[test]
+fn a_sandboxs_form_saves_what_is_typed_and_undoes_nothing_that_was_saved_meanwhile() {
+    let (server, mut device) = start();
+    let server = server.with_project(json!({"sandbox": {"limits": {"disk_mib": 1536}}}));
+    let (tab, owner) = ("/projects/site/sandbox", &server.owner);
+    let shown = device.get(tab);
+    let seen = shown.shows(200, "value=\"1536 MiB\"").between("name=\"seen\" value=\"", '"');
+    let form = |memory| {
+        [("seen", seen), ("network", "closed"), ("files", "open"), ("memory", memory), ("disk", "")]
+    };
+    device.post(tab, &form("8")).shows(422, "with its unit").shows(422, "value=\"open\" checked");
+    device.post(tab, &form("1,5 GB")).redirect();
+    let saved = owner.get("/projects/site").ok()["sandbox"].take();
+    assert_eq!(saved["limits"], json!({"memory_mib": 1536, "processes": null, "disk_mib": null}));
+    assert_eq!([&saved["is_network_open"], &saved["are_files_open"]], [false, true]);
+
+    device.post(tab, &form("2G")).shows(422, "changed elsewhere");
+    assert_eq!(owner.get("/projects/site").ok()["sandbox"], saved);
+}
+
+#[test]
+fn a_sandboxs_entries_are_added_replaced_and_removed_and_no_page_shows_a_secret() {
+    let (server, mut device) = start();
+    let server = server.with_project(json!({}));
+    let (tab, registry) = ("/projects/site/sandbox", "https://packages.example/a&b/");
+    let mut post = |kind, name, value| {
+        let fields = [("name", name), ("value", value), ("user", "me"), ("token", value)];
+        device.post(&format!("{tab}/{kind}"), &fields)
+    };
+    for (kind, name, value, cause) in [
+        ("secrets", "KEY", "hunter2", "shorter than 8"),
+        ("secrets", "KEY=hunter2", "hunter2-value", "no digit first"),
+        ("secrets", "PATH", "hunter2-value", "PATH belongs to"),
+        ("registries", "https://me:hunter2@packages.example", "hunter2", "no user or password"),
+        ("registries", registry, "hunter2 hunter2", "token-notes"),
+        ("services", "localhost", "", "with its port"),
+    ] {
+        assert!(!post(kind, name, value).shows(422, cause).text.contains("hunter2"), "{name}");
+    }
+    post("variables", "A B", "kept").shows(422, "kept</textarea>");
+    let entries = [
+        ("variables", "MODE", "<b>\r\nsecond"),
+        ("secrets", "KEY", " hunter2 one\r\nhunter2 two\r\n"),
+        ("services", "localhost:5432", ""),
+        ("registries", registry, "hunter2"),
+    ];
+    for (kind, name, value) in entries {
+        post(kind, name, "earlier-value").redirect();
+        post(kind, name, value).redirect();
+    }
+    let secrets = json!({
+        "variables": {"KEY": " hunter2 one\nhunter2 two"},
+        "registries": [{"url": registry, "user": "me", "token": "hunter2"}],
+    });
+    assert_eq!(fake_host::secrets_of_a_run(&server.owner), secrets);
+
+    let shown = device.get(tab).text;
+    assert!(!shown.contains("hunter2") && !shown.contains("<b>"), "{shown}");
+    let addresses = |mark| shown.split(mark).skip(1).map(|rest| rest.split('"').next().unwrap());
+    let forms = addresses(" href=\"").filter(|address| address.contains("?name="));
+    let forms: String = forms.map(|address| device.get(address).text).collect();
+    for kept in ["&lt;b&gt;\nsecond</textarea>", "value=\"KEY\"", "value=\"me\""] {
+        assert!(forms.contains(kept) && !forms.contains("hunter2"), "{kept}: {forms}");
+    }
+    assert!(!device.get(&format!("{tab}/variables?name=PLANTED")).text.contains("PLANTED"));
+
+    for removal in addresses(" action=\"").filter(|address| address.contains("/remove?")) {
+        device.press(removal).redirect();
+    }
+    let sandbox = server.owner.get("/projects/site").ok()["sandbox"].take();
+    assert_eq!(json!([sandbox["variables"], sandbox["local_services"]]), json!([{}, []]));
+    let left = server.owner.get("/projects/site/secrets").ok();
+    assert_eq!(left, json!({"variables": [], "registries": []}));
 }
 
 #[test]

@@ -156,6 +156,12 @@ impl Preview {
         Self::of(target, is_new.then(|| Relaxation::RegistryAdded { url: url.to_owned() }))
     }
 
+    /// The preview of saving a project's secret, which may have that value already.
+    pub fn of_secret(project: &str, name: &str, is_same: bool) -> Self {
+        let target = ChangeTarget::Project { project: project.to_owned() };
+        Self::of(target, (!is_same).then(|| Relaxation::SecretSet { name: name.to_owned() }))
+    }
+
     /// The preview of replacing the owner's rules for everything.
     pub fn of_rules(old: &Restrictions, new: &Restrictions) -> Self {
         let (relaxations, differences) =

@@ -47,6 +47,13 @@ messages! {
         LocalServiceAdded { service: String } => "lets programs reach {service}";
         /// A project's runs can download from one more registry, whatever address it resolves to.
         RegistryAdded { url: String } => "lets programs download from {url}";
+        /// A variable is new, or has another value. Too many run code, as `NODE_OPTIONS` does, for a
+        /// list to name them all. That holds for a set-up command which is added later, too.
+        VariableSet { name: String } =>
+            "sets the variable {name}, which could run code or name a package host";
+        /// A secret variable is new, or has another value.
+        SecretSet { name: String } =>
+            "sets the secret {name}, which could run code in the set-up command";
         /// A rule or an added directory lets programs reach any host, or files outside their tree.
         SandboxWidened { rule: String } => "widens the sandbox with {rule}";
         /// One more machine is handed forges' tokens, with which it can push anywhere.
@@ -128,9 +135,12 @@ impl Relaxation {
         let (was, is) = (&old.sandbox, &new.sandbox);
         let services = is.local_services.iter().filter(|one| !was.local_services.contains(one));
         let rules = missing_from(new.delegation.past_sandbox(), old.delegation.past_sandbox());
+        let variables =
+            is.variables.iter().filter(|(name, it)| was.variables.get(*name) != Some(it));
         (services.map(|service| Self::LocalServiceAdded { service: service.to_string() }))
             .chain((is.is_network_open && !was.is_network_open).then_some(Self::NetworkOpened))
             .chain((is.are_files_open && !was.are_files_open).then_some(Self::FilesOpened))
+            .chain(variables.map(|(name, _)| Self::VariableSet { name: name.clone() }))
             .chain(rules.map(|rule| Self::SandboxWidened { rule }))
             .collect()
     }

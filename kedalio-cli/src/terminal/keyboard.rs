@@ -12,6 +12,8 @@ use super::{Text, Tone};
 
 /// Reading stops at a line longer than this.
 const LINE_BYTES_MAX: usize = 64 << 10;
+/// A paste has ended once nothing has come for this long.
+const PASTE_PAUSE: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 
 #[derive(Debug)]
 pub(crate) struct Keyboard {
@@ -82,7 +84,7 @@ impl Keyboard {
         matches!(self.read(None), Input::Line(line) if is_yes(&line))
     }
 
-    /// Asks for a line with echo turned off.
+    /// Asks for a line with echo turned off. If more was pasted with it, that follows it.
     pub(crate) fn ask_hidden(&mut self, question: &str) -> io::Result<String> {
         let usual = tcgetattr(io::stdin())?;
         let mut hidden = usual.clone();
@@ -91,9 +93,14 @@ impl Keyboard {
         tcsetattr(io::stdin(), OptionalActions::Now, &hidden)?;
         self.prompt(question);
         let typed = self.read(None);
+        // A last line with no end can be read only once the terminal stops waiting for lines.
+        hidden.local_modes -= LocalModes::ICANON;
+        tcsetattr(io::stdin(), OptionalActions::Now, &hidden)?;
+        self.read_until(|_| false, Some(&PASTE_PAUSE));
+        let rest = String::from_utf8_lossy(&std::mem::take(&mut self.unread)).into_owned();
         // The rest of a paste of several lines must not reach the shell.
         tcsetattr(io::stdin(), OptionalActions::Flush, &usual)?;
-        Ok(if let Input::Line(line) = typed { line } else { String::new() })
+        Ok(if let Input::Line(line) = typed { line + &rest } else { String::new() })
     }
 
     /// The next line, without waiting for it.
@@ -103,16 +110,8 @@ impl Keyboard {
 
     /// The next line untrimmed, since spaces can be part of a secret.
     fn read(&mut self, timeout: Option<&Timespec>) -> Input {
-        let input = io::stdin();
-        while !self.is_closed && !self.unread.contains(&b'\n') {
-            let ready = poll(&mut [PollFd::new(&input, PollFlags::IN)], timeout);
-            if self.is_in_background() || !ready.is_ok_and(|count| count > 0) {
-                return Input::NothingYet;
-            }
-            let mut bytes = [0; 4096];
-            let count = rustix::io::read(&input, &mut bytes).unwrap_or(0);
-            self.unread.extend(&bytes[..count]);
-            self.is_closed = count == 0 || self.unread.len() > LINE_BYTES_MAX;
+        if !self.read_until(|unread| unread.contains(&b'\n'), timeout) {
+            return Input::NothingYet;
         }
         if self.unread.is_empty() {
             return Input::Closed;
@@ -120,5 +119,21 @@ impl Keyboard {
         let end = self.unread.iter().position(|byte| *byte == b'\n');
         let line: Vec<_> = self.unread.drain(..=end.unwrap_or(self.unread.len() - 1)).collect();
         Input::Line(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').to_owned())
+    }
+
+    /// Reads until there is enough or the input ends. False if nothing more came in time.
+    fn read_until(&mut self, is_enough: fn(&[u8]) -> bool, timeout: Option<&Timespec>) -> bool {
+        let input = io::stdin();
+        while !self.is_closed && !is_enough(&self.unread) {
+            let ready = poll(&mut [PollFd::new(&input, PollFlags::IN)], timeout);
+            if self.is_in_background() || !ready.is_ok_and(|count| count > 0) {
+                return false;
+            }
+            let mut bytes = [0; 4096];
+            let count = rustix::io::read(&input, &mut bytes).unwrap_or(0);
+            self.unread.extend(&bytes[..count]);
+            self.is_closed = count == 0 || self.unread.len() > LINE_BYTES_MAX;
+        }
+        true
     }
 }

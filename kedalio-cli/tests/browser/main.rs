@@ -12,6 +12,7 @@ mod passkeys;
 mod projects;
 mod requests;
 mod rules;
+mod sandbox;
 mod system;
 mod teams;
 mod ui;

@@ -11,5 +11,6 @@ mod hook;
 mod projects;
 mod prompts;
 mod run;
+mod sandbox;
 mod teams;
 mod transcripts;

@@ -21,7 +21,7 @@ pub(crate) fn run(
 }
 
 /// A server on the restored data, which takes the original's token.
-fn restored(file: &Path, more: &[&str], original: &ApiClient) -> TestServer {
+pub(crate) fn restored(file: &Path, more: &[&str], original: &ApiClient) -> TestServer {
     let folder = Scratch::on(None);
     run("restore", folder.path(), file, more).unwrap();
     let mut server = TestServer::start_in(folder);

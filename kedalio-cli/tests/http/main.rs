@@ -12,6 +12,7 @@ mod notifications;
 mod operations;
 mod passkeys;
 mod pending_changes;
+mod project_secrets;
 mod servers;
 mod sign_in;
 mod startup;

@@ -44,6 +44,13 @@ fn guarded(forge: &Listener) -> TestServer {
 /// Each change as a call, with text that its page must show.
 fn changes(forge: &Listener) -> Vec<(&'static str, &'static str, Value, &'static str)> {
     let edit = |body, shown| ("PATCH", "/projects", body, shown);
+    let sandbox = |sandbox: Value, shown| edit(json!({"name": "app", "sandbox": sandbox}), shown);
+    let allow = |rule: &str, shown| {
+        edit(json!({"name": "app", "delegation_edit": {"add": {"allow": [rule]}}}), shown)
+    };
+    let service = json!([{"host": "localhost", "port": 5432}]);
+    let secret = json!({"name": "NODE_OPTIONS", "value": "--require hunter2"});
+    let registry = json!({"url": "https://packages.example", "token": "hunter2"});
     let twin = json!({"name": "twin", "repository": format!("{}/Team/Site.git", forge.url)});
     vec![
         ("PUT", "/rules", json!({"deny": ["Bash(deploy:*)"]}), "A serious rule no longer"),
@@ -52,6 +59,17 @@ fn changes(forge: &Listener) -> Vec<(&'static str, &'static str, Value, &'static
         edit(json!({"name": "app", "base_branch": "main"}), "push with no passkey"),
         ("POST", "/projects", twin, "push with no passkey"),
         ("POST", "/projects/site/pulls/1/merge", json!({"commit": COMMIT}), COMMIT),
+        sandbox(json!({"is_network_open": true}), "It opens the network"),
+        sandbox(json!({"are_files_open": true}), "It opens your files"),
+        sandbox(json!({"add_local_services": service}), "localhost:5432"),
+        sandbox(json!({"variables": {"GOPROXY": "a.example"}}), "Variable GOPROXY"),
+        sandbox(json!({"variables": {"GOPROXY": "b.example"}}), "b.example"),
+        allow("WebFetch", "can reach any host"),
+        allow("WebFetch(domain:*)", "can reach any host"),
+        allow("WebFetch(domain:*.com)", "can reach any host"),
+        allow("Read(~/**)", "files outside their tree"),
+        ("POST", "/projects/app/secrets", secret, "NODE_OPTIONS"),
+        ("POST", "/projects/app/registries", registry, "https://packages.example/"),
         edit(json!({"name": "app", "repository": "/srv/other"}), "/srv/other"),
         edit(json!({"name": "app", "data_class": "public"}), "from internal to public"),
         ("DELETE", "/projects/twin", json!({}), "twin"),
@@ -62,7 +80,8 @@ fn changes(forge: &Listener) -> Vec<(&'static str, &'static str, Value, &'static
 
 /// All the state that those changes could affect.
 fn everything(server: &TestServer, forge: &Listener) -> Value {
-    let lists = ["/rules", "/projects", "/hosts"].map(|path| server.owner.get(path).ok());
+    let lists = ["/rules", "/projects", "/hosts", "/projects/app/secrets"]
+        .map(|path| server.owner.get(path).ok());
     let passkeys = column(&server.owner.get("/passkeys").ok(), "name");
     json!([lists, passkeys, forge.posts("/merge").len()])
 }
@@ -187,6 +206,87 @@ fn a_higher_clearance_waits_for_a_passkey_with_its_key_sealed() {
     pending(save("second", "dummy-other", Some("confidential")), &phone);
     save("work", "dummy-other", Some("public")).ok();
     pending(save("work", "dummy-other", Some("internal")), &phone);
+}
+
+#[test]
+fn closing_a_sandbox_changing_its_limits_and_allowing_one_domain_take_no_passkey() {
+    let service = json!([{"host": "localhost", "port": 5432}]);
+    let server = TestServer::start().with_project(json!({"sandbox": {
+        "is_network_open": true, "are_files_open": true, "add_local_services": service,
+        "variables": {"KEPT": "1", "GONE": "1"},
+    }}));
+    let owner = &server.owner;
+    let secret = json!({"name": "KEY", "value": "hunter2-key"});
+    let registry = |token| json!({"url": "https://packages.example", "token": token});
+    owner.post("/projects/site/secrets", secret.clone()).ok();
+    owner.post("/projects/site/registries", registry("first")).ok();
+    server.device_with_passkey();
+
+    let domains = ["WebFetch(domain:docs.example.org)", "WebFetch(domain:*.example.org)"];
+    let change = json!({"name": "site", "delegation_edit": {"add": {"allow": domains}}, "sandbox": {
+        "is_network_open": false, "are_files_open": false, "remove_local_services": service,
+        "variables": {"KEPT": "1", "GONE": null}, "limits": {"memory_mib": 65536},
+    }});
+    owner.send("PATCH", "/projects", change).ok();
+    owner.post("/projects/site/secrets", secret).ok();
+    owner.post("/projects/site/registries", registry("second")).ok();
+    for path in ["secrets/KEY", "registries?url=https://packages.example"] {
+        owner.send("DELETE", &format!("/projects/site/{path}"), json!({})).ok();
+    }
+    assert_eq!(owner.get("/changes").ok()["items"], json!([]));
+}
+
+#[test]
+fn a_sandbox_waits_for_the_passkey_from_the_command_line_and_the_app_too() {
+    let server = TestServer::start().with_project(json!({}));
+    let mut phone = server.device_with_passkey();
+    let before = server.owner.get("/projects").ok();
+    let other = server.repository("main");
+    for (options, cause) in [
+        (["--network", "open"], "opens the network"),
+        (["--files", "open"], "shows your files"),
+        (["--local-service", "localhost:5432"], "reach localhost:5432"),
+        (["--env", "NODE_OPTIONS=--inspect"], "sets the variable NODE_OPTIONS"),
+        (["--allow", "WebFetch"], "widens the sandbox with WebFetch"),
+    ] {
+        for command in [&["project", "set", "site"][..], &["project", "add", "new", &other]] {
+            let mut command = server.kedalio(command);
+            assert!(command.args(options).fails(cause).contains("/changes/"));
+        }
+    }
+    for (kind, name) in [
+        ("variables", "MODE"),
+        ("secrets", "KEY"),
+        ("services", "localhost:6379"),
+        ("registries", "https://packages.example/"),
+    ] {
+        let fields = [("name", name), ("value", "some-value"), ("token", "some-token")];
+        let change = phone.post(&format!("/projects/site/sandbox/{kind}"), &fields).redirect();
+        phone.get(&change).shows(200, name).shows(200, "Confirm with passkey");
+    }
+    assert_eq!(server.owner.get("/projects").ok(), before);
+    let none = json!({"variables": [], "registries": []});
+    assert_eq!(server.owner.get("/projects/site/secrets").ok(), none);
+}
+
+#[test]
+fn a_secret_waits_for_a_passkey_sealed_and_only_the_value_that_was_confirmed_is_saved() {
+    let server = TestServer::start().with_project(json!({}));
+    let save =
+        |value| server.owner.post("/projects/site/secrets", json!({"name": "KEY", "value": value}));
+    save("hunter2-first").ok();
+    let mut phone = server.device_with_passkey();
+    let change = pending(save("hunter2-second"), &phone);
+    assert_eq!(pending(save("hunter2-second"), &phone), change);
+    assert_ne!(pending(save("hunter2-third"), &phone), change);
+    assert!(!phone.get(&change).shows(200, "KEY").text.contains("hunter2"));
+    assert!(!server.owner.get("/changes").ok().to_string().contains("hunter2"));
+    assert!(!server.folder.contains("hunter2"), "the value is stored in the clear");
+
+    phone.send_signed(&format!("{change}/confirm")).redirect();
+    // Only the value that is saved can be saved again with no passkey.
+    save("hunter2-second").ok();
+    pending(save("hunter2-first"), &phone);
 }
 
 #[test]

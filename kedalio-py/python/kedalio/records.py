@@ -140,7 +140,7 @@ class Mail:
     """An item in a run's inbox."""
 
     number: int
-    kind: Literal["result", "message", "request", "warning", "resumed", "follow_up"]
+    kind: Literal["result", "message", "request", "answered", "warning", "resumed", "follow_up"]
     text: str
     """The whole item in words, for the agent to read. What other agents wrote is quoted."""
     sender: Actor | None

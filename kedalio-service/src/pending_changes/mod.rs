@@ -83,6 +83,9 @@ impl PendingChanges {
                 drop(self.forges.merge(caller, &project, number, merge).await?);
             }
             Operation::SaveAccount(saved) => drop(self.accounts.save_pending(caller, saved).await?),
+            Operation::SaveSecret { project, name, value } => {
+                drop(self.projects.save_sealed_secret(caller, &project, name, value).await?);
+            }
             Operation::SaveRegistry { project, saved } => {
                 drop(self.projects.save_sealed_registry(caller, &project, saved).await?);
             }

@@ -2,14 +2,14 @@
 
 use kedalio_api::pending_changes::Preview;
 use kedalio_api::{
-    NewSecret, Project, ProjectSecrets, Registry, RegistryAccess, RunSecrets, Secret,
-    check_entry_count,
+    NewSecret, Project, ProjectSecrets, Registry, RegistryAccess, RunSecrets, check_entry_count,
 };
 use kedalio_core::RunId;
 
 use super::Projects;
 use crate::clock::now;
 use crate::store::{LockedSettings, Operation, SavedRegistry, SavedSecrets};
+use crate::vault::Sealed;
 use crate::{Caller, NotFound, Result, SecretPurpose};
 
 impl Projects {
@@ -19,18 +19,35 @@ impl Projects {
         Ok(listing(self.store.setting(project).await?.unwrap_or_default()))
     }
 
-    /// Saves a secret variable, in place of any of that name. Runs get it from their next start.
+    /// Saves a secret variable, in place of any of that name. A new value may need confirmation.
+    /// Runs get it from their next start.
     pub async fn save_secret(
         &self,
         caller: &Caller,
         project: &str,
         new: NewSecret,
     ) -> Result<ProjectSecrets> {
-        let (settings, mut secrets) = self.lock_secrets(caller, project).await?;
+        caller.owner()?;
         new.validate()?;
-        let sealed = self.vault.seal(&secret_purpose(project, &new.name), new.value.expose())?;
-        secrets.variables.insert(new.name, sealed);
-        commit(settings, project, secrets).await
+        let value = self.seal(&secret_purpose(project, &new.name), new.value.expose()).await?;
+        self.save_sealed_secret(caller, project, new.name, value).await
+    }
+
+    pub(crate) async fn save_sealed_secret(
+        &self,
+        caller: &Caller,
+        project: &str,
+        name: String,
+        value: Sealed,
+    ) -> Result<ProjectSecrets> {
+        let (settings, mut secrets) = self.lock_secrets(caller, project).await?;
+        let purpose = secret_purpose(project, &name);
+        let text: String = self.vault.open(&purpose, &value)?;
+        let old = secrets.variables.insert(name.clone(), value.clone());
+        let is_same = old.is_some_and(|old| self.opens_as(&purpose, &old, &text));
+        let preview = Preview::of_secret(project, &name, is_same);
+        let operation = Operation::SaveSecret { project: project.to_owned(), name, value };
+        commit(self.gate.admit(caller, settings, operation, preview).await?, project, secrets).await
     }
 
     /// Removes a secret variable.
@@ -54,19 +71,7 @@ impl Projects {
     ) -> Result<ProjectSecrets> {
         caller.owner()?;
         let registry = Registry::new(&new.url, new.user.as_deref())?;
-        // Each sealing differs, and asking again must give the change that already waits.
-        let waiting = self.store.pending_changes(now()).await?;
-        let same = waiting.into_iter().find_map(|stored| match stored.operation {
-            Operation::SaveRegistry { saved, .. } if saved.registry == registry => {
-                let is_same = self.token_of(project, &saved).is_ok_and(|token| token == new.token);
-                is_same.then_some(saved.token)
-            }
-            _ => None,
-        });
-        let token = match same {
-            Some(token) => token,
-            None => self.vault.seal(&token_purpose(project, &registry), new.token.expose())?,
-        };
+        let token = self.seal(&token_purpose(project, &registry), new.token.expose()).await?;
         self.save_sealed_registry(caller, project, SavedRegistry { registry, token }).await
     }
 
@@ -110,9 +115,9 @@ impl Projects {
             let value = self.vault.open(&secret_purpose(&project, &name), &sealed)?;
             secrets.variables.insert(name, value);
         }
-        for saved in saved.registries {
-            let (token, Registry { url, user }) =
-                (self.token_of(&project, &saved)?, saved.registry);
+        for SavedRegistry { registry, token } in saved.registries {
+            let token = self.vault.open(&token_purpose(&project, &registry), &token)?;
+            let Registry { url, user } = registry;
             secrets.registries.push(RegistryAccess { url, user, token });
         }
         Ok(secrets)
@@ -130,8 +135,20 @@ impl Projects {
         Ok((settings, secrets))
     }
 
-    fn token_of(&self, project: &str, saved: &SavedRegistry) -> Result<Secret> {
-        self.vault.open(&token_purpose(project, &saved.registry), &saved.token)
+    /// Each sealing differs, and asking again must give the change that already waits.
+    async fn seal(&self, purpose: &SecretPurpose, text: &str) -> Result<Sealed> {
+        let waiting = self.store.pending_changes(now()).await?;
+        let mut sealed = waiting.into_iter().filter_map(|stored| match stored.operation {
+            Operation::SaveSecret { value, .. } => Some(value),
+            Operation::SaveRegistry { saved, .. } => Some(saved.token),
+            _ => None,
+        });
+        let same = sealed.find(|sealed| self.opens_as(purpose, sealed, text));
+        same.map_or_else(|| self.vault.seal(purpose, text), Ok)
+    }
+
+    fn opens_as(&self, purpose: &SecretPurpose, sealed: &Sealed, text: &str) -> bool {
+        self.vault.open::<String>(purpose, sealed).is_ok_and(|opened| opened == text)
     }
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{LockedSettings, SavedAccount, SavedPasskey, SavedRegistry, Store, to_json};
 use crate::Result;
+use crate::vault::Sealed;
 
 /// An operation with its arguments, kept so that it can be run again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +27,11 @@ pub(crate) enum Operation {
         merge: Merge,
     },
     SaveAccount(SavedAccount),
+    SaveSecret {
+        project: String,
+        name: String,
+        value: Sealed,
+    },
     SaveRegistry {
         project: String,
         saved: SavedRegistry,

@@ -26,3 +26,14 @@ pub fn claim(host: &ApiClient, run: &str) -> Value {
     let context = json!({"worktree": format!("/srv/runs/{run}/work")});
     host.post(&format!("/runs/{run}/claim"), json!({"context": context})).ok()
 }
+
+/// Starts a team in the project `site` on a new host, and returns the secrets that the host gets.
+pub fn secrets_of_a_run(owner: &ApiClient) -> Value {
+    let added = owner.post("/hosts", json!({"name": "reader"})).created();
+    let host = owner.with_token(&text(&added["token"]));
+    report(&host, json!({}));
+    let new = json!({"brief": "Work", "project": "site", "host": "reader"});
+    let run = text(&owner.post("/teams", new).created()["lead"]["id"]);
+    claim(&host, &run);
+    host.get(&format!("/runs/{run}/secrets")).ok()
+}

@@ -56,5 +56,5 @@ projects-data = Data class
 projects-data-hint = Runs use only accounts that are cleared for it.
 
 projects-remove = Remove the project
-projects-remove-warning = Its settings and rules go. Its repository, its branches and its past teams stay.
+projects-remove-warning = Its settings, rules and secrets go. Its repository, its branches and its past teams stay.
 projects-remove-confirm = Remove it

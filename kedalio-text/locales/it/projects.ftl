@@ -56,5 +56,5 @@ projects-data = Regola sui dati
 projects-data-hint = I run usano solo gli account abilitati a questa classe di dati.
 
 projects-remove = Rimuovi il progetto
-projects-remove-warning = Le sue impostazioni e le sue regole vanno perse. Il repository, i rami e le squadre passate restano.
+projects-remove-warning = Le sue impostazioni, le sue regole e i suoi segreti vanno persi. Il repository, i rami e le squadre passate restano.
 projects-remove-confirm = Rimuovilo

@@ -45,7 +45,16 @@ fn setting_name(locale: &Localizer, setting: &str) -> String {
         ("models", _) => t!(locale, "change-models"),
         ("setup_command", _) => t!(locale, "change-setup-command"),
         ("setup_timeout", _) => t!(locale, "projects-setup-timeout"),
-        ("sandbox", setting) => t!(locale, "change-sandbox", setting = setting),
+        ("sandbox", "is_network_open") => t!(locale, "change-network-open"),
+        ("sandbox", "are_files_open") => t!(locale, "change-files-open"),
+        ("sandbox", "local_services") => t!(locale, "sandbox-services"),
+        ("sandbox", "limits.memory_mib") => t!(locale, "sandbox-memory") + " (MiB)",
+        ("sandbox", "limits.processes") => t!(locale, "sandbox-processes"),
+        ("sandbox", "limits.disk_mib") => t!(locale, "sandbox-disk") + " (MiB)",
+        ("sandbox", setting) => match setting.strip_prefix("variables.") {
+            Some(name) => t!(locale, "change-variable", name = name),
+            None => t!(locale, "change-sandbox", setting = setting),
+        },
         ("cleared", _) => t!(locale, "system-account-cleared"),
         ("metered", _) => t!(locale, "change-metered"),
         ("lost_after", _) => t!(locale, "change-lost-after"),
@@ -82,6 +91,8 @@ pub(super) fn relaxation(page: &Page, relaxation: &Relaxation) -> Markup {
             (t!(page, "change-adds-service"), Some(service))
         }
         Relaxation::RegistryAdded { url } => (t!(page, "change-adds-registry"), Some(url)),
+        Relaxation::VariableSet { name } => (t!(page, "change-sets-variable"), Some(name)),
+        Relaxation::SecretSet { name } => (t!(page, "change-sets-secret"), Some(name)),
         Relaxation::SandboxWidened { rule } => (t!(page, "change-widens-sandbox"), Some(rule)),
         Relaxation::ProjectRemoved => (t!(page, "change-removes-project"), None),
         Relaxation::HostAdded => (t!(page, "change-adds-host"), None),

@@ -2,6 +2,7 @@
 
 mod new;
 mod rules;
+mod sandbox;
 mod settings;
 
 use axum::routing::{get, post};
@@ -22,6 +23,7 @@ pub(super) enum Tab {
     Assignments,
     Git,
     Rules,
+    Sandbox,
     Settings,
 }
 
@@ -35,6 +37,7 @@ pub(super) fn routes() -> Routes {
         .route("/projects/{name}/rules/review", post(rules::review))
         .route("/projects/{name}/settings", get(settings::show).post(settings::save))
         .route("/projects/{name}/remove", post(settings::remove))
+        .merge(sandbox::routes())
 }
 
 impl Tab {
@@ -45,6 +48,7 @@ impl Tab {
             Self::Assignments => "assignments",
             Self::Git => "git",
             Self::Rules => "rules",
+            Self::Sandbox => "sandbox",
             Self::Settings => "settings",
         };
         format!("/projects/{}/{tab}", ui::url_encode(project))
@@ -57,6 +61,7 @@ impl Tab {
             (Self::Assignments, t!(page, "nav-assignments")),
             (Self::Git, t!(page, "projects-tab-git")),
             (Self::Rules, t!(page, "projects-tab-rules")),
+            (Self::Sandbox, t!(page, "sandbox-tab")),
             (Self::Settings, t!(page, "projects-tab-settings")),
         ];
         page.subscreen(Section::Projects, &project.name)

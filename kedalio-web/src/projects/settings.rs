@@ -1,4 +1,4 @@
-//! A project's Settings tab: the form for everything but its rules.
+//! A project's Settings tab: the form for everything but its rules and its sandbox.
 
 use kedalio_api::{Account, Forge, Project, ProjectChange};
 use kedalio_core::Engine;

@@ -94,9 +94,15 @@ impl<'a> Field<'a> {
         Self { values: Vec::new(), ..self }.mono().typed("password")
     }
 
+    /// A secret that may have several lines, which a password's input would join.
+    pub(crate) fn secret_lines(self, rows: u32) -> Markup {
+        Self { values: Vec::new(), ..self }.mono().textarea(rows)
+    }
+
     pub(crate) fn textarea(self, rows: u32) -> Markup {
         self.labelled(html! {
             textarea.mono[self.is_code] id=(self.id) name=(self.name) rows=(rows)
+                autocomplete=[self.if_code("off")]
                 placeholder=[&self.placeholder] aria-required=[self.is_required.then_some("true")]
                 autocapitalize=[self.if_code("off")] autocorrect=[self.if_code("off")]
                 spellcheck=[self.if_code("false")] aria-invalid=[self.invalid()]

@@ -16,6 +16,8 @@ use tower::ServiceExt;
 
 const PAGES: &str = "/ /journal /report /report/so-far /teams /teams/new /projects /projects/new
     /projects/site/teams /projects/site/assignments /projects/site/git /projects/site/rules
+    /projects/site/sandbox /projects/site/sandbox/variables /projects/site/sandbox/secrets
+    /projects/site/sandbox/services /projects/site/sandbox/registries
     /projects/site/settings /assignments /assignments/new /assignments/nightly /system /system/keys
     /system/forges/new /system/accounts/new /system/tokens/new /system/hosts /system/hosts/new
     /system/connector /system/passkeys /system/notifications /system/prices /system/preferences";

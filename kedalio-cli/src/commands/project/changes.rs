@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 use kedalio_api::{Project, ProjectChange, RuleEdit};
 use kedalio_core::{DataClass, Delegation, DurationSpec, Engine, Verdict};
 
+use super::sandbox::SandboxOptions;
 use crate::arguments::{RestrictiveRules, data_class, engine_among};
 use crate::settings::SettingsFile;
 
@@ -47,6 +48,8 @@ pub(crate) struct Changes {
     allow: Vec<String>,
     #[command(flatten)]
     rules: RuleChanges,
+    #[command(flatten)]
+    sandbox: SandboxOptions,
 }
 
 #[derive(Debug, clap::Args)]
@@ -75,6 +78,7 @@ impl Changes {
             delegation: self.delegation.as_deref().map(load).transpose()?,
             setup_command: self.setup.clone(),
             setup_timeout: self.setup_timeout,
+            sandbox: self.sandbox.edit(&project.sandbox)?,
             ..ProjectChange::default()
         };
         let allowed = Delegation::default().with_rules(Verdict::Allow, self.allow.clone())?;

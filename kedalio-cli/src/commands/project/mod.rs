@@ -2,14 +2,17 @@
 
 mod changes;
 mod offers;
+mod sandbox;
+mod secrets;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use kedalio_api::{Items, Project, ProjectChange};
+use kedalio_api::{Items, Project, ProjectChange, ProjectSecrets};
 use kedalio_core::Restrictions;
 
 use self::changes::{Changes, RuleChanges};
+use self::secrets::{InProject, RegistryCommand, SecretCommand};
 use crate::arguments::Subcommands;
 use crate::checkout::Checkout;
 use crate::render;
@@ -20,7 +23,7 @@ use crate::terminal::{Format, Text, Tone};
 pub(crate) enum ProjectCommand {
     /// List the projects
     List,
-    /// Show a project and its rules
+    /// Show a project, its sandbox and its rules
     Show {
         /// [default: this repository's project]
         name: Option<String>,
@@ -46,6 +49,10 @@ pub(crate) enum ProjectCommand {
     },
     /// Remove a project that has no live team, follow-up or open assignment. Its repository stays
     Remove { name: String },
+    /// Keep secret variables for a project's commands in the vault
+    Secret(InProject<SecretCommand>),
+    /// Keep the tokens of a project's private package registries in the vault
+    Registry(InProject<RegistryCommand>),
     /// Show or change your rules for everything, which apply to all projects
     Rules(RuleChanges),
     /// Show rules for the calls that you keep allowing, and add those that you confirm
@@ -64,6 +71,12 @@ pub(crate) async fn run(
             return rules_for_everything(session, &changes, format).await;
         }
         ProjectCommand::Offers(args) => return offers::run(session, args, format).await,
+        ProjectCommand::Secret(args) => {
+            return secrets::run_secret(session, &projects, args, format).await;
+        }
+        ProjectCommand::Registry(args) => {
+            return secrets::run_registry(session, &projects, args, format).await;
+        }
         ProjectCommand::Remove { name } => {
             let project: Project =
                 session.delete(&format!("/projects/{}", url_encode(&name))).await?;
@@ -80,7 +93,8 @@ pub(crate) async fn run(
             session.client().await?.change_project(&change).await?
         }
     };
-    format.print(&project, describe)
+    let secrets = secrets::of(session, &project).await?;
+    format.print(&project, |text, project| describe(text, project, &secrets))
 }
 
 async fn add_named(
@@ -195,7 +209,7 @@ fn list(text: &mut Text, Items { items: projects }: &Items<Project>) {
     }
 }
 
-fn describe(text: &mut Text, project: &Project) {
+fn describe(text: &mut Text, project: &Project, secrets: &ProjectSecrets) {
     text.styled_line(Tone::Strong, format_args!("Project {}", project.name));
     text.field("repository", &project.repository).field("base", &project.base_branch);
     text.list("protected", project.protected_branches()).list("engine", project.engines());
@@ -204,5 +218,6 @@ fn describe(text: &mut Text, project: &Project) {
     if let Some(setup) = project.setup() {
         text.field("set-up", format_args!("{} (within {})", setup.command, setup.timeout));
     }
+    sandbox::describe(text, &project.sandbox, secrets);
     render::rules::of_project(text, project);
 }

@@ -150,6 +150,20 @@ fn a_change_that_gives_up_a_safeguard_waits_for_the_owner() {
 }
 
 #[test]
+fn a_chat_sets_nothing_of_a_sandbox_and_its_rule_for_any_host_takes_the_passkey() {
+    let mut fixture = ConnectorFixture::new();
+    let (chat, mut phone) = (fixture.connector(), fixture.server.device_with_passkey());
+    let open = json!({"name": "site", "sandbox": {"is_network_open": true}});
+    assert!(call(&chat, "kedalio_project_set", open).unwrap_err().contains("unknown field"));
+
+    let any_host = json!({"name": "site", "delegation": {"allow": ["WebFetch(domain:*)"]}});
+    let link = text(&call(&chat, "kedalio_project_set", any_host).unwrap()["link"]);
+    let path = link.strip_prefix(&phone.origin).unwrap();
+    phone.get(path).shows(200, "can reach any host");
+    phone.press(&format!("{path}/confirm")).shows(403, "This takes your passkey");
+}
+
+#[test]
 fn a_chat_gives_no_project_back_the_baseline_that_the_owner_took_away() {
     let mut fixture = ConnectorFixture::new();
     let (chat, owner) = (fixture.connector(), &fixture.server.owner);
