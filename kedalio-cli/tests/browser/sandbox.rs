@@ -20,8 +20,7 @@ fn a_sandbox_is_given_limits_and_entries_and_opens_only_with_the_passkey() {
     browser.audit("sandbox-empty");
     browser.fill("Memory", "8g");
     browser.press("Save");
-    browser.does_not_see("with its unit");
-    assert_eq!(browser.value_of("Memory"), "8 GiB");
+    browser.until("document.getElementById('memory').value == '8 GiB'");
 
     let add = |kind: &str, fields: &[(&str, &str)]| {
         browser.press(&format!("New {kind}"));

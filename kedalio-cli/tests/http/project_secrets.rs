@@ -32,7 +32,8 @@ fn secrets_sealed_with_an_older_and_a_newer_key_are_restored_to_either_store() {
         .owner
         .post("/projects/site/secrets", json!({"name": "NEW", "value": "hunter2-new"}))
         .ok();
-    assert!(run("backup", &server.data(), &file, &[]).unwrap_err().contains("is missing"));
+    let keyless = file.with_file_name("keyless");
+    assert!(run("backup", &server.data(), &keyless, &[]).unwrap_err().contains("is missing"));
     fs::rename(&away, &key).unwrap();
     assert_eq!(fs::read_dir(&vault).unwrap().count(), 2);
     run("backup", &server.data(), &file, &[]).unwrap();
