@@ -44,6 +44,16 @@ def test_events_rebuild_the_team(busy: Team, clock: Clock) -> None:
         assert Team.replay(log, clock=clock).snapshot() == busy.snapshot()
 
 
+def test_a_log_with_a_deferred_request_replays(team: Team, child: Run, clock: Clock) -> None:
+    request = ask(child, "make a")
+    deferred = {"type": "request_deferred", "at": START.isoformat(), "request": request.id}
+    log = [event.line for event in team.events()] + [json.dumps(deferred)]
+    replayed = Team.replay(log, clock=clock)
+    replayed.pending[0].answer("allow")
+    [mail] = replayed.run(child.id).inbox
+    assert (mail.kind, mail.request and mail.request.state) == ("answered", "allowed")
+
+
 def test_a_pickle_keeps_a_team_and_its_handles_together(busy: Team) -> None:
     ruling = busy.run("t-2").call(*bash("make c"))
     team, copied = pickle.loads(pickle.dumps((busy, ruling)))

@@ -286,7 +286,11 @@ fn a_secret_waits_for_a_passkey_sealed_and_only_the_value_that_was_confirmed_is_
     phone.send_signed(&format!("{change}/confirm")).redirect();
     // Only the value that is saved can be saved again with no passkey.
     save("hunter2-second").ok();
-    pending(save("hunter2-first"), &phone);
+    let waiting = pending(save("hunter2-first"), &phone);
+
+    let removal = pending(server.owner.send("DELETE", "/projects/site", json!({})), &phone);
+    phone.send_signed(&format!("{removal}/confirm")).redirect();
+    assert_eq!(state(&server, &waiting), "outdated", "it goes with its project");
 }
 
 #[test]

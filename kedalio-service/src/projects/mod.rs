@@ -13,7 +13,7 @@ use kedalio_core::assignment::AssignmentState;
 use crate::cache::TeamCache;
 use crate::clock::now;
 use crate::gate::ChangeGate;
-use crate::store::{Operation, RemovedProject, SavedSecrets, Store};
+use crate::store::{Operation, RemovedProject, Store};
 use crate::vault::Vault;
 use crate::{Caller, Error, Forges, InUse, NotFound, Result, Settings};
 
@@ -91,7 +91,7 @@ impl Projects {
         // Its past teams can be resumed, and then need its last settings.
         settings.put(name, &RemovedProject(project.clone())).await?;
         settings.remove::<Project>(name).await?;
-        settings.remove::<SavedSecrets>(name).await?;
+        secrets::remove_all(&mut settings, name).await?;
         settings.commit().await?;
         Ok(project)
     }

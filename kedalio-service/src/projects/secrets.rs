@@ -1,14 +1,15 @@
 //! A project's secrets and registry tokens. The owner saves them, and only a run's host reads them.
 
-use kedalio_api::pending_changes::Preview;
+use kedalio_api::pending_changes::{PendingState, Preview};
 use kedalio_api::{
     NewSecret, Project, ProjectSecrets, Registry, RegistryAccess, RunSecrets, check_entry_count,
 };
-use kedalio_core::RunId;
+use kedalio_core::{RunId, Timestamp};
 
 use super::Projects;
 use crate::clock::now;
-use crate::store::{LockedSettings, Operation, SavedRegistry, SavedSecrets};
+use crate::gate::close_change;
+use crate::store::{LockedSettings, Operation, SavedRegistry, SavedSecrets, StoredChange};
 use crate::vault::Sealed;
 use crate::{Caller, NotFound, Result, SecretPurpose};
 
@@ -150,6 +151,25 @@ impl Projects {
     fn opens_as(&self, purpose: &SecretPurpose, sealed: &Sealed, text: &str) -> bool {
         self.vault.open::<String>(purpose, sealed).is_ok_and(|opened| opened == text)
     }
+}
+
+/// Removes a project's secrets, and those that are sealed in its unconfirmed changes.
+pub(super) async fn remove_all(settings: &mut LockedSettings, name: &str) -> Result<()> {
+    for StoredChange { change, operation } in
+        settings.pending_changes(Timestamp::UNIX_EPOCH).await?
+    {
+        if let Operation::SaveSecret { project, .. } | Operation::SaveRegistry { project, .. } =
+            operation
+            && project == name
+        {
+            let state = match change.clone().as_of(now()).state {
+                PendingState::Pending => PendingState::Outdated,
+                lapsed => lapsed,
+            };
+            close_change(settings, change, state).await?;
+        }
+    }
+    settings.remove::<SavedSecrets>(name).await.map(drop)
 }
 
 async fn commit(
