@@ -49,7 +49,7 @@ pub(crate) struct Changes {
     #[command(flatten)]
     rules: RuleChanges,
     #[command(flatten)]
-    sandbox: SandboxOptions,
+    sandbox: Box<SandboxOptions>,
 }
 
 #[derive(Debug, clap::Args)]
