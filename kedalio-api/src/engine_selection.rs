@@ -1,14 +1,9 @@
-//! Choosing the engine, account and model of a project's runs, and the project's default shell.
-//!
-//! An engine such as Codex runs commands with no network and cannot ask about one. A project with
-//! only that engine therefore allows `Bash` by default, and loses that rule when another joins.
+//! Choosing the engine, account and model of a project's runs.
 
 use kedalio_core::validate::{Field, check_name};
-use kedalio_core::{Delegation, Engine, EngineConfig, EngineSelector, Verdict};
+use kedalio_core::{Engine, EngineConfig, EngineSelector};
 
 use crate::{Account, ApiRefusal, Project, Result};
-
-pub(crate) const SHELL: &str = "Bash";
 
 impl Project {
     /// Its engines, the lead's first.
@@ -96,35 +91,5 @@ impl Project {
             return Err(ApiRefusal::ExternalEngineMixed { engines: Engine::hosted().collect() });
         }
         Ok(())
-    }
-
-    pub(crate) fn may_have_default_shell(&self) -> bool {
-        self.other_engines.is_empty() && self.engine.info().has_default_shell
-    }
-
-    pub(crate) fn allows_shell(&self) -> bool {
-        self.delegation.rules(Verdict::Allow).iter().any(|rule| rule == SHELL)
-    }
-
-    pub(crate) fn grant_default_shell(&mut self) -> Result<()> {
-        self.delegation = self.delegation.with_rules(Verdict::Allow, [SHELL.to_owned()])?;
-        self.is_shell_default = true;
-        Ok(())
-    }
-
-    /// Takes the default shell away beside another engine, and forgets one that the owner removed.
-    pub(crate) fn revoke_stale_default_shell(&mut self) {
-        if !self.may_have_default_shell() {
-            self.delegation = self.delegation_for_any_engine();
-        }
-        self.is_shell_default &= self.allows_shell();
-    }
-
-    pub(crate) fn delegation_for_any_engine(&self) -> Delegation {
-        if !self.is_shell_default {
-            return self.delegation.clone();
-        }
-        // Fewer rules always load, and the empty delegation would allow nothing.
-        self.delegation.without_rule(Verdict::Allow, SHELL).unwrap_or_default()
     }
 }

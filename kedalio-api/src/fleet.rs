@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use kedalio_core::{
-    Digest, EngineConfig, EngineSelector, Governance, HostObstacle, HostRun, Restrictions,
-    RunState, Timestamp,
+    Digest, EngineConfig, EngineSelector, Governance, HostObstacle, HostRun, Isolation,
+    Restrictions, RunState, Timestamp,
 };
 use serde::Serialize;
 
@@ -107,6 +107,17 @@ impl Fleet {
         let hosted = governance.engine_configs.iter().filter(|config| config.engine.is_hosted());
         let unavailable = hosted.filter_map(unavailable).collect();
         Governance { unavailable, ..governance }
+    }
+
+    /// The weakest sandbox that a new team's lead could get.
+    pub fn isolation(&self, project: &Project) -> Isolation {
+        let host = self.required_host(project, None);
+        let is_sandboxed = self.candidates(host.as_deref()).all(|host| host.settings.is_sandboxed);
+        if is_sandboxed && project.engine.is_hosted() {
+            project.sandbox.isolation()
+        } else {
+            Isolation::None
+        }
     }
 
     /// The host that a new team must have. A repository's local path is one on the server's own

@@ -11,6 +11,7 @@ mod branches;
 #[cfg(feature = "client")]
 mod client;
 pub mod connector;
+mod default_rules;
 mod diagnostics;
 mod engine_selection;
 mod fleet;

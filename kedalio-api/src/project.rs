@@ -2,32 +2,20 @@
 
 use kedalio_core::validate::{Field, check_branch, check_name};
 use kedalio_core::{
-    Call, Chain, Context, DataClass, Delegation, DurationSpec, Engine, Governance, Restrictions,
-    Suggestion, suggest,
+    Call, Context, DataClass, Delegation, DurationSpec, Engine, Governance, Isolation,
+    Restrictions, Suggestion, Verdict, suggest,
 };
 
 use crate::macros::bodies;
 use crate::{
     Account, ApiRefusal, Forge, Result, RuleEdit, SandboxChange, SandboxSettings, address,
-    check_project_name, schema,
+    check_project_name, default_rules, schema,
 };
 
 /// How many similar calls the owner allows before a rule is offered.
 const APPROVALS_FOR_OFFER: usize = 3;
 
 const SETUP_BYTES_MAX: usize = 32 * 1024;
-
-/// Agents edit their worktree, commit, and merge their children's branches.
-const DEFAULT_ALLOW: [&str; 5] =
-    ["Edit(/**)", "Bash(mkdir:*)", "Bash(git add:*)", "Bash(git commit:*)", "Bash(git merge:*)"];
-
-/// A push would run these with the forge's secrets.
-const DEFAULT_ASK: [&str; 4] = [
-    "Edit(/.github/workflows/**)",
-    "Edit(/.gitea/workflows/**)",
-    "Edit(/.forgejo/workflows/**)",
-    "Edit(/.gitlab-ci.yml)",
-];
 
 bodies! {
     /// A repository, and how teams may work on it.
@@ -58,9 +46,15 @@ bodies! {
         pub models: Vec<String>,
         /// The first level of every chain in it.
         pub delegation: Delegation,
-        /// Whether the delegation allows `Bash` only by default, because Codex is its only engine.
+        /// Whether the delegation allows `Bash` only by default, and so only in a closed sandbox.
         #[serde(default)]
         pub is_shell_default: bool,
+        /// The same for `Edit(//tmp/**)`.
+        #[serde(default)]
+        pub is_tmp_default: bool,
+        /// Which default rules it was made with, or last took. One with older ones gets an offer.
+        #[serde(default)]
+        pub defaults_version: u32,
         /// The owner's rules for it.
         pub rules: Restrictions,
         /// A bash command that prepares each working tree before its agent starts, such as
@@ -108,6 +102,9 @@ bodies! {
         /// An edit of the delegation as it is by then, which loses no other edit.
         #[serde(default, skip_serializing_if = "RuleEdit::is_empty")]
         pub delegation_edit: RuleEdit,
+        /// Whether to add, after that edit, the rules of a new project that the delegation lacks.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub add_default_rules: bool,
         /// An edit of `rules`, in the same way.
         #[serde(default, skip_serializing_if = "RuleEdit::is_empty")]
         pub rules_edit: RuleEdit,
@@ -136,23 +133,25 @@ impl Project {
             other_engines: Vec::new(),
             accounts: Vec::new(),
             models: Vec::new(),
-            delegation: default_delegation()?,
+            delegation: Delegation::default(),
             is_shell_default: false,
+            is_tmp_default: false,
+            defaults_version: default_rules::VERSION,
             rules: Restrictions::default(),
             setup_command: None,
             setup_timeout: default_setup_timeout(),
             sandbox: SandboxSettings::default(),
         };
-        defaults.changed(settings)
+        match settings.delegation {
+            Some(_) => defaults.changed(settings),
+            None => defaults.with_default_rules()?.changed(settings),
+        }
     }
 
     /// The project with `change` applied. Its name stays.
     pub fn changed(self, change: ProjectChange) -> Result<Self> {
         let repository =
             address::repository(change.repository.as_ref().unwrap_or(&self.repository))?;
-        let may_gain_shell = !self.may_have_default_shell()
-            && change.delegation.is_none()
-            && self.delegation == default_delegation()?;
         let mut project = Self {
             default_branch: self.default_branch.filter(|_| repository == self.repository),
             repository,
@@ -164,7 +163,6 @@ impl Project {
             other_engines: change.other_engines.unwrap_or(self.other_engines),
             accounts: change.accounts.unwrap_or(self.accounts),
             models: change.models.unwrap_or(self.models),
-            delegation: change.delegation.unwrap_or(self.delegation),
             rules: change.rules_edit.apply_to_rules(&change.rules.unwrap_or(self.rules))?,
             setup_command: change.setup_command.map_or(Ok(self.setup_command), setup_command)?,
             setup_timeout: change.setup_timeout.unwrap_or(self.setup_timeout),
@@ -172,12 +170,15 @@ impl Project {
             ..self
         };
         project.normalize_engines()?;
-        project.revoke_stale_default_shell();
-        if may_gain_shell && project.may_have_default_shell() {
-            project.grant_default_shell()?;
+        if let Some(delegation) = change.delegation {
+            project = project.with_delegation(delegation);
         }
-        project.delegation = change.delegation_edit.apply_to_delegation(project.delegation)?;
-        project.revoke_stale_default_shell();
+        let edit = change.delegation_edit;
+        project.delegation = edit.apply_to_delegation(project.delegation)?;
+        project.unmark_defaults(edit.add.get(&Verdict::Allow).map_or(&[], Vec::as_slice));
+        if change.add_default_rules {
+            project = project.with_default_rules()?;
+        }
         check_project_name(&project.name)?;
         check_branch(&project.base_branch)?;
         for pattern in project.protected.iter().flatten() {
@@ -254,9 +255,10 @@ impl Project {
 
     /// The governance of its teams, given the owner's rules for everything and all accounts.
     pub fn governance(&self, everywhere: Restrictions, accounts: &[Account]) -> Governance {
+        let defaults_count = self.is_sandbox_closed() && self.closed_sandbox_rules().count() > 0;
         Governance {
-            delegation: Some(self.delegation_for_any_engine()),
-            default_shell_delegation: self.is_shell_default.then(|| self.delegation.clone()),
+            delegation: Some(self.delegation_in_any_sandbox()),
+            closed_sandbox_delegation: defaults_count.then(|| self.delegation.clone()),
             restrictions: vec![everywhere, self.rules.clone()],
             protected: self.protected_branches(),
             engine_configs: self.engine_configs(accounts),
@@ -268,10 +270,13 @@ impl Project {
 
     /// Rules worth adding to its delegation, given the calls that the owner has allowed in it.
     pub fn offers(&self, everywhere: Restrictions, allowed: &[(Call, Context)]) -> Vec<Suggestion> {
-        let chain = Chain::new([self.delegation.clone()])
-            .restricted_by(everywhere)
-            .restricted_by(self.rules.clone());
-        let mut offers = suggest(&chain, allowed.iter().map(|(call, context)| (call, context)));
+        let governance = self.governance(everywhere, &[]);
+        let chain = |isolation| governance.chain(isolation, [], []);
+        let calls = allowed.iter().map(|(call, context)| (call, context));
+        let asked = calls.filter(|(call, context)| {
+            chain(context.isolation).check(call, context).verdict() != Verdict::Allow
+        });
+        let mut offers = suggest(&chain(Isolation::None), asked);
         offers.retain(|offer| offer.calls >= APPROVALS_FOR_OFFER);
         offers
     }
@@ -283,8 +288,4 @@ fn setup_command(typed: String) -> Result<Option<String>> {
         return Err(ApiRefusal::SetupCommandInvalid { kib: SETUP_BYTES_MAX / 1024 });
     }
     Ok(Some(typed.trim().replace("\r\n", "\n")).filter(|command| !command.is_empty()))
-}
-
-fn default_delegation() -> Result<Delegation> {
-    Ok(Delegation::from_lists(DEFAULT_ALLOW.to_vec(), DEFAULT_ASK.to_vec(), [])?)
 }

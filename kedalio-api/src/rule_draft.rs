@@ -1,6 +1,8 @@
 //! Drafts of a project's rules as a person types them: linting, trying and saving one.
 
-use kedalio_core::{Chain, Context, Lint, LintKind, LintSource, Part, Restrictions, Verdict, lint};
+use kedalio_core::{
+    Context, Isolation, Lint, LintKind, LintSource, Part, Restrictions, Verdict, lint,
+};
 use serde_json::json;
 
 use crate::rule_edit::{RuleLists, rule_on};
@@ -41,6 +43,16 @@ impl RuleDraft {
         lint(&sources.collect::<Vec<_>>()).into_iter().filter(is_relevant).map(finding).collect()
     }
 
+    /// The draft with blank lines for the project's default rules, which a linter would judge as if
+    /// they counted with no sandbox.
+    #[must_use]
+    pub fn without_defaults_of(mut self, project: &Project) -> Self {
+        let is_default = |rule: String| project.closed_sandbox_rules().any(|own| own == rule);
+        let lines = self.delegation.get_mut(&Verdict::Allow).into_iter().flatten();
+        lines.filter(|line| rule_on(line).is_some_and(is_default)).for_each(String::clear);
+        self
+    }
+
     /// The change, still to be named, that saves these lists in place of those that were `shown`.
     /// It keeps the delegation's other keys, and any edit that somebody has made since.
     pub fn change_from(&self, shown: &Self) -> ProjectChange {
@@ -63,8 +75,13 @@ impl RuleDraft {
 
 impl Project {
     /// Judges a call as a new team's lead would have it judged, given the owner's rules for
-    /// everything.
-    pub fn try_call(self, everywhere: Restrictions, trial: &TrialCall) -> Result<TrialResult> {
+    /// everything, those of the settings files, and the lead's sandbox.
+    pub fn try_call(
+        self,
+        (everywhere, settings_rules): (Restrictions, &[Restrictions]),
+        isolation: Isolation,
+        trial: &TrialCall,
+    ) -> Result<TrialResult> {
         trial.call.validate()?;
         let change = trial.draft.as_ref().map(|draft| draft.change_from(&RuleDraft::of(&self)));
         let project = self.changed(change.unwrap_or_default())?;
@@ -73,10 +90,11 @@ impl Project {
             branch: Some("kedalio/lead".into()),
             protected: project.protected_branches(),
             runs_root: Some("/runs".into()),
+            isolation,
             ..Context::new("/runs/lead/work")
         };
-        let chain =
-            Chain::new([project.delegation]).restricted_by(everywhere).restricted_by(project.rules);
+        let governance = project.governance(everywhere, &[]);
+        let chain = governance.chain(isolation, [], settings_rules);
         let decision = chain.check(&trial.call, &context);
         let part = |Part { verdict, reason }| TrialPart { verdict, reason };
         let parts = decision.parts().into_iter().map(part).collect();
@@ -112,7 +130,7 @@ mod tests {
     fn a_new_projects_rules_have_no_finding_and_are_saved_unchanged() {
         let project = project(json!({}));
         let draft = RuleDraft::of(&project);
-        assert_eq!(draft.lint(), []);
+        assert_eq!(draft.clone().without_defaults_of(&project).lint(), []);
         assert_eq!(project.clone().changed(draft.change_from(&draft)).unwrap(), project);
     }
 
@@ -143,7 +161,8 @@ mod tests {
         let everywhere = Restrictions::from_value(&json!({"deny": ["Bash(curl:*)"]})).unwrap();
         let verdict = |command: &str, draft: Option<RuleDraft>| {
             let trial = TrialCall { call: Call::bash(command), draft };
-            project(json!({})).try_call(everywhere.clone(), &trial).unwrap().verdict
+            let project = project(json!({"delegation": {}}));
+            project.try_call((everywhere.clone(), &[]), Isolation::None, &trial).unwrap().verdict
         };
         let wide = || Some(draft(json!({"delegation": {"allow": ["Bash"]}})));
         assert_eq!(verdict("make", None), Verdict::Ask);

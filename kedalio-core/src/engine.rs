@@ -37,8 +37,6 @@ pub struct EngineInfo {
     pub can_ask: bool,
     /// Whether it runs on a subscription as well as on an API key.
     pub supports_subscriptions: bool,
-    /// Whether a project that uses it alone allows every shell command by default.
-    pub has_default_shell: bool,
     /// The model that it is told to use when none is named. With none, it picks its own.
     pub default_model: Option<&'static str>,
     /// The provider's name for the model that it ends up with when none is named.
@@ -55,7 +53,6 @@ const CLAUDE_CODE: EngineInfo = EngineInfo {
     is_hosted: true,
     can_ask: true,
     supports_subscriptions: true,
-    has_default_shell: false,
     default_model: Some("sonnet"),
     priced_model: "claude-sonnet-5-6",
     model_aliases: &[
@@ -74,8 +71,6 @@ const CODEX: EngineInfo = EngineInfo {
     is_hosted: true,
     can_ask: false,
     supports_subscriptions: false,
-    // Its commands have no network, and nobody could be asked about one.
-    has_default_shell: true,
     default_model: None,
     priced_model: "gpt-6.3-astra",
     model_aliases: &[],
@@ -88,7 +83,6 @@ const EXTERNAL: EngineInfo = EngineInfo {
     is_hosted: false,
     can_ask: true,
     supports_subscriptions: false,
-    has_default_shell: false,
     default_model: None,
     priced_model: CLAUDE_CODE.priced_model,
     model_aliases: &[],

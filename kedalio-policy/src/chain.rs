@@ -15,6 +15,8 @@ pub struct Chain {
     levels: usize,
     pub(crate) restricts_paths: bool,
     pub(crate) restricts_clauses: bool,
+    /// The root allows every command only by default, which covers no push but a run's own.
+    pub(crate) is_shell_default: bool,
 }
 
 impl Chain {
@@ -30,14 +32,23 @@ impl Chain {
     /// This chain under one more set of the owner's rules.
     #[must_use]
     pub fn restricted_by(self, restrictions: Restrictions) -> Self {
-        Self::of(self.levels, self.delegations.iter().cloned().chain([restrictions.0]).collect())
+        let delegations = self.delegations.iter().cloned().chain([restrictions.0]).collect();
+        Self { is_shell_default: self.is_shell_default, ..Self::of(self.levels, delegations) }
+    }
+
+    /// This chain, whose root is `written` with default rules added. If `Bash` is among those, it
+    /// covers no push that does more than move the context's own branch.
+    #[must_use]
+    pub fn with_defaults_over(self, written: &Delegation) -> Self {
+        let allows_all = |level: &Delegation| level.rule_set().any_command.is_some();
+        Self { is_shell_default: allows_all(&self.delegations[0]) && !allows_all(written), ..self }
     }
 
     fn of(levels: usize, delegations: Arc<[Delegation]>) -> Self {
         let rules = || delegations.iter().map(Delegation::rule_set);
         let restricts_paths = rules().any(|rules| rules.paths.has_restrictions());
         let restricts_clauses = rules().any(|rules| rules.clauses.has_texts());
-        Self { delegations, levels, restricts_paths, restricts_clauses }
+        Self { delegations, levels, restricts_paths, restricts_clauses, is_shell_default: false }
     }
 
     /// The delegations, root first, without the owner's rules.
@@ -52,6 +63,7 @@ impl Chain {
     /// This chain with other levels, under the same rules of the owner.
     pub(crate) fn with_levels(&self, levels: Vec<Delegation>) -> Self {
         let owners = self.delegations[self.levels..].iter().cloned();
-        Self::of(levels.len(), levels.into_iter().chain(owners).collect())
+        let chain = Self::of(levels.len(), levels.into_iter().chain(owners).collect());
+        Self { is_shell_default: self.is_shell_default, ..chain }
     }
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use bumpalo::Bump;
 
-use crate::Context;
 use crate::glob::{Glob, Match, has_glob};
 use crate::links::LINKS_FOLLOWED_MAX;
+use crate::{Context, Isolation};
 
 /// Removes `.`, `..` and repeated or final slashes from an absolute path, without reading the disk.
 ///
@@ -143,7 +143,7 @@ pub(crate) fn resolve_links(links: &BTreeMap<String, String>, path: &str) -> Opt
     Some(if real.is_empty() { "/".to_owned() } else { real })
 }
 
-/// The paths of a [`Context`], in normal form.
+/// The paths of a [`Context`], in normal form, and how far a sandbox keeps programs to them.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Places<'a> {
     pub(crate) worktree: &'a str,
@@ -151,6 +151,7 @@ pub(crate) struct Places<'a> {
     pub(crate) home: Option<&'a str>,
     pub(crate) runs_root: Option<&'a str>,
     pub(crate) host_token: Option<&'a str>,
+    pub(crate) isolation: Isolation,
 }
 
 impl<'a> Places<'a> {
@@ -181,6 +182,7 @@ impl<'a> Places<'a> {
             home: optional(&context.home),
             runs_root: optional(&context.runs_root),
             host_token: optional(&context.host_token),
+            isolation: context.isolation,
         }
     }
 }

@@ -84,6 +84,7 @@ messages! {
         NoRuleForFile { writes: bool, path: String } => "no rule covers this";
         NoRuleForUnknownFile { writes: bool, path: String }
             => "no rule covers this: the path is known only at run time";
+        NoRuleForPush => "no rule covers this: it does more than move the run's own branch";
         Baseline => "the baseline covers this";
         AcceptEdits => "the mode acceptEdits covers this";
         FileOfCommand => "it is in the worktree, so it goes with its command";

@@ -1,6 +1,6 @@
 //! Finds what a delegation allows past a closed sandbox: any host, or files outside the worktree.
 
-use crate::{Chain, Delegation, Verdict};
+use crate::{Delegation, Verdict};
 
 impl Delegation {
     /// The `allow` rules and `additionalDirectories` that widen a sandbox. A rule for one domain
@@ -19,12 +19,5 @@ impl Delegation {
     /// Whether it allows connections to any host, as bare `WebFetch` and `domain:*` do.
     pub fn opens_network(&self) -> bool {
         !self.rule_set().tools.allowing_any_host().is_empty()
-    }
-}
-
-impl Chain {
-    /// Whether every level [opens the network](Delegation::opens_network).
-    pub fn opens_network(&self) -> bool {
-        self.levels().iter().all(Delegation::opens_network)
     }
 }

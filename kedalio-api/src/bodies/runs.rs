@@ -224,12 +224,22 @@ bodies! {
         pub note: Option<String> as Option<schema::Text>,
     }
 
-    /// A rule that would spare the owner a question that they keep allowing.
+    /// A rule that would spare the owner questions.
     #[serde(deny_unknown_fields)]
     pub struct Offer {
         /// The project whose delegation would get it.
         pub project: String,
         /// The allow rule.
         pub rule: String,
+        /// Whether the project would get it as a default, with all the rules of a new project.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub is_default: bool,
+    }
+}
+
+impl Offer {
+    /// The offer of one rule, which counts as the owner's own once it is taken.
+    pub fn new(project: &str, rule: String) -> Self {
+        Self { project: project.to_owned(), rule, is_default: false }
     }
 }

@@ -234,8 +234,6 @@ fn with_defaults(project: &Project) -> Result<Project> {
     Project::new(ProjectChange {
         name: project.name.clone(),
         repository: Some(project.repository.clone()),
-        engine: Some(project.engine),
-        other_engines: Some(project.other_engines.clone()),
         ..ProjectChange::default()
     })
 }

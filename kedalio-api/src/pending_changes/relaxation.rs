@@ -7,7 +7,6 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::Project;
-use crate::engine_selection::SHELL;
 
 /// The one restriction of a delegation that is in none of its lists.
 const NO_BASELINE: &str = r#""baseline": false"#;
@@ -107,15 +106,16 @@ impl Relaxation {
     pub(super) fn of_widening(old: &Project, new: &Project) -> Vec<Self> {
         let only_in = |one, other, list| missing_from(rules_of(one, list), rules_of(other, list));
         let dropped = [Verdict::Ask, Verdict::Deny].map(|list| only_in(old, new, list));
-        // A shell that only one engine had, with no network, would now be another engine's too.
-        let is_shared =
-            old.may_have_default_shell() && !new.may_have_default_shell() && new.allows_shell();
-        let shell = (is_shared && old.allows_shell()).then(|| SHELL.to_owned());
+        // A default that the owner makes their own now counts outside a closed sandbox too.
+        let adopted = old
+            .closed_sandbox_rules()
+            .map(str::to_owned)
+            .filter(|rule| new.delegation_in_any_sandbox().rules(Verdict::Allow).contains(rule));
         let has_baseline = |project: &Project| json!(project.delegation)["baseline"] != false;
         let baseline = (!has_baseline(old) && has_baseline(new)).then(|| NO_BASELINE.to_owned());
         let dropped = dropped.into_iter().flatten().chain(baseline);
         let setup = new.setup_command.clone().filter(|_| new.setup_command != old.setup_command);
-        (only_in(new, old, Verdict::Allow).chain(shell).map(|rule| Self::Allowed { rule }))
+        (only_in(new, old, Verdict::Allow).chain(adopted).map(|rule| Self::Allowed { rule }))
             .chain(dropped.map(|rule| Self::RestrictionRemoved { rule }))
             .chain(Self::of_exceptions_in(old, new, Verdict::Ask))
             .chain(Self::of_exceptions_in(old, new, Verdict::Deny))

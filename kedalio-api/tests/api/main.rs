@@ -3,6 +3,7 @@
 
 mod connector;
 mod dates;
+mod default_rules;
 mod engines;
 mod fleet;
 mod git;

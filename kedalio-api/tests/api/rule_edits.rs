@@ -43,14 +43,6 @@ fn the_owners_rules_lose_a_rule_from_any_list_and_take_no_allow_rule() {
 }
 
 #[test]
-fn a_rule_added_with_the_engine_leaves_the_shell_a_default() {
-    let edit = json!({"add": {"allow": ["Edit(/out)"]}});
-    assert!(project(json!({"engine": "codex", "delegation_edit": edit})).is_shell_default);
-    let edit = json!({"remove": {"allow": ["Bash"]}});
-    assert!(!project(json!({"engine": "codex", "delegation_edit": edit})).is_shell_default);
-}
-
-#[test]
 fn a_change_with_no_edit_is_stored_without_the_fields() {
     assert!(!json!(ProjectChange::default()).to_string().contains("edit"));
 }

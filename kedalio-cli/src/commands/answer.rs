@@ -66,7 +66,7 @@ pub(super) async fn send(
     text.prose(format_args!("Request {id}: {}", render::request::ending(&request))).end_line();
     // The answer stands even if the server goes away now.
     let after: Vec<Offer> = session.list("/offers").await.unwrap_or_default();
-    for Offer { project, rule } in after.iter().filter(|offer| !before.contains(offer)) {
+    for Offer { project, rule, .. } in after.iter().filter(|offer| !before.contains(offer)) {
         text.line(format_args!("You have allowed such calls three times. {rule} covers them."));
         text.line(format_args!("To add it to {project}: kedalio project offers"));
     }

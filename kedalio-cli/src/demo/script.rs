@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use kedalio_api::{NewAssignment, NewTeam, NewWhen, Project, ProjectChange};
-use kedalio_core::{BudgetSpec, Delegation, Restrictions, Usd, Verdict};
+use kedalio_api::{NewAssignment, NewTeam, NewWhen, ProjectChange, RuleEdit};
+use kedalio_core::{BudgetSpec, Restrictions, Usd, Verdict};
 
 use self::Step::{Edit, Gather, Read, Run, Start, Try, Write};
 use super::repository;
@@ -175,14 +175,14 @@ static FALLBACK: Role = Role {
 /// Makes the demo's repository inside `folder`, and gives the settings of a project on it.
 pub(super) async fn project(folder: &Path) -> anyhow::Result<ProjectChange> {
     let repository = repository::create(folder).await?.display().to_string();
-    let plain =
-        ProjectChange { name: PROJECT.into(), repository: Some(repository), ..Default::default() };
-    let defaults: Delegation = Project::new(plain.clone())?.delegation;
+    let add = [(Verdict::Allow, vec![format!("Bash({CHECK_LINKS})")])].into();
     Ok(ProjectChange {
+        name: PROJECT.into(),
+        repository: Some(repository),
         models: Some(vec!["scripted".into()]),
-        delegation: Some(defaults.with_rules(Verdict::Allow, [format!("Bash({CHECK_LINKS})")])?),
+        delegation_edit: RuleEdit { add, ..RuleEdit::default() },
         rules: Some(Restrictions::default().with_rules(Verdict::Deny, ["Read(.env)".into()])?),
-        ..plain
+        ..ProjectChange::default()
     })
 }
 

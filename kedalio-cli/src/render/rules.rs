@@ -35,8 +35,19 @@ pub(crate) fn restrictions(text: &mut Text, heading: &str, rules: &Restrictions)
 /// All the rules that a project puts over its teams.
 pub(crate) fn of_project(text: &mut Text, project: &Project) {
     text.styled_line(Tone::Strong, "The project's delegation");
+    let marked = |list, rule: &String| {
+        if list == Verdict::Allow && project.closed_sandbox_rules().any(|own| own == rule) {
+            format!("{rule}  (only in a closed sandbox)")
+        } else {
+            rule.clone()
+        }
+    };
     for list in Verdict::ALL {
-        text.list(list.as_str(), project.delegation.rules(list));
+        let rules = project.delegation.rules(list).iter();
+        text.list(list.as_str(), rules.map(|rule| marked(list, rule)));
+    }
+    if project.offer_of_defaults().is_some() {
+        text.line("A new project asks far less. To take its rules: kedalio project offers");
     }
     restrictions(text, "Your rules for the project", &project.rules);
 }

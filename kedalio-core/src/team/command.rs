@@ -163,6 +163,9 @@ pub struct TeamSpec {
     pub delegation: Option<Delegation>,
     /// The owner's rules for this team alone.
     pub rules: Restrictions,
+    /// Those of each settings file, kept apart so that a `!` pattern cancels none of another file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub settings_rules: Vec<Restrictions>,
     /// The whole team's limits.
     pub budget: BudgetSpec,
     /// How long an agent has a request before it is passed up: five minutes by default.

@@ -198,7 +198,7 @@ impl Team {
 
     /// Whether nothing restricts the call, and each level has the baseline or allows it by a rule.
     fn baseline_covers(&self, run: &Run, call: &Call, context: &Context) -> bool {
-        let chain = self.chain(run);
+        let chain = self.chain(run, context);
         let covers = |level: &Delegation| {
             level.has_baseline()
                 || Chain::new([level.clone()]).check(call, context).verdict() == Verdict::Allow

@@ -19,10 +19,9 @@ pub struct Governance {
     /// The project's delegation: the first level of every chain.
     #[serde(deserialize_with = "Option::deserialize")]
     pub delegation: Option<Delegation>,
-    /// Takes the place of `delegation` for a run whose engine, like each ancestor's, has a default
-    /// shell: see [`EngineInfo`](crate::EngineInfo).
+    /// `delegation` with its default rules, which takes its place for a call in a closed sandbox.
     #[serde(default, skip_serializing_if = "Option::is_none", rename = "codex_delegation")]
-    pub default_shell_delegation: Option<Delegation>,
+    pub closed_sandbox_delegation: Option<Delegation>,
     /// The owner's rules.
     pub restrictions: Vec<Restrictions>,
     /// Branches that it is serious to push to, beside those in a run's context.

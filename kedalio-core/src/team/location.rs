@@ -12,7 +12,7 @@ use super::{RefUpdate, Team};
 #[cfg(feature = "openapi")]
 use crate::AbsolutePathSchema;
 use crate::refusal::ensure;
-use crate::{Context, EngineConfig, InvalidInput, Result, RunId, normalize_path};
+use crate::{Context, EngineConfig, InvalidInput, Isolation, Result, RunId, normalize_path};
 
 /// The worktree of a run that was given none: relative paths are inside it, and others outside.
 const NOMINAL_WORKTREE: &str = "/worktree";
@@ -60,7 +60,8 @@ impl Team {
 pub(super) fn for_lead(engine_config: &EngineConfig, named: Option<Context>) -> Result<Context> {
     let Some(context) = named else { return Ok(Context::new(NOMINAL_WORKTREE)) };
     check_may_name(engine_config, &context)?;
-    Ok(context)
+    // Only a host's claim vouches for a sandbox.
+    Ok(Context { isolation: Isolation::None, ..context })
 }
 
 pub(super) fn for_child(
@@ -69,7 +70,7 @@ pub(super) fn for_child(
     engine_config: &EngineConfig,
     named: Option<Context>,
 ) -> Result<Context> {
-    let mut context = parent.context.clone();
+    let mut context = Context { isolation: Isolation::None, ..parent.context.clone() };
     let Some(named) = named else { return Ok(context) };
     check_may_name(engine_config, &named)?;
 

@@ -83,6 +83,8 @@ pub struct TeamConfig {
     id: TeamId,
     project: Option<String>,
     rules: Restrictions,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    settings_rules: Vec<Restrictions>,
     answer_within: DurationSpec,
     owner_answer_within: Option<DurationSpec>,
     /// The only host that may take it.

@@ -86,7 +86,7 @@ impl Team {
         let run = self.tree.get(run)?;
         let allowed = self.requests_for(run, edits, RequestState::Allowed);
         let allowed: Vec<_> = allowed.map(|request| (request, request.written_paths())).collect();
-        let chain = self.chain(run);
+        let chain = self.chain(run, &run.context);
         let restricted = |path: &String| {
             let call = Call::push_of([path]);
             let verdict = chain.check(&call, &run.context).verdict();

@@ -175,7 +175,7 @@ impl Team {
             return Ok(None);
         }
         let lead = self.tree.lead();
-        let rules = suggest(&self.chain(lead), [(call, context)]);
+        let rules = suggest(&self.chain(lead, context), [(call, context)]);
         let helps = !rules.is_empty() || self.allows(lead, call, context);
         Ok(helps.then(|| rules.into_iter().map(|suggestion| suggestion.rule).collect()))
     }

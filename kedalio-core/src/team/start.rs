@@ -35,6 +35,7 @@ impl Team {
             id,
             project: spec.project,
             rules: spec.rules,
+            settings_rules: spec.settings_rules,
             answer_within: spec.answer_within.unwrap_or(ANSWER_WITHIN),
             owner_answer_within: spec.owner_answer_within,
             host: spec.host,

@@ -96,12 +96,12 @@ impl Team {
     /// What the chain of `run` says to a call made in `context`, which may be another run's.
     pub(super) fn decide(&self, run: &Run, call: &Call, context: &Context) -> Ruling {
         let (verdict, reasons) =
-            self.chain(run).explain(call, &self.with_protected_branches(context));
+            self.chain(run, context).explain(call, &self.with_protected_branches(context));
         Ruling { verdict, reasons, request: None }
     }
 
     pub(super) fn allows(&self, run: &Run, call: &Call, context: &Context) -> bool {
-        self.chain(run).check(call, &self.with_protected_branches(context)).verdict()
+        self.chain(run, context).check(call, &self.with_protected_branches(context)).verdict()
             == Verdict::Allow
     }
 

@@ -53,7 +53,12 @@ impl<'a> Walker<'a, '_> {
             self.pushes_current(forces);
         }
         while let Some(refspec) = refspecs.next() {
-            if refspec.text == "tag" && refspecs.next().is_some() {
+            if refspec.text == "tag"
+                && let Some(tag) = refspecs.next()
+            {
+                let name = self.concat(&["refs/tags/", tag.text]);
+                let source = if invocation.has_flag("delete") { "" } else { name };
+                self.pushes_to(tag.part(name), Some((source, forces)));
                 continue;
             }
             let name = destination(refspec.text);

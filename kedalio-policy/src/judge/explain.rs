@@ -124,6 +124,7 @@ fn uncovered(judged: Judged<'_>) -> ReasonKind {
                 _ => ReasonKind::NoRuleForFile { writes, path },
             }
         }
+        Judged::Action(Action::Push { .. }) => ReasonKind::NoRuleForPush,
         _ => ReasonKind::NoRule,
     }
 }

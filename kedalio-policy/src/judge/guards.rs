@@ -5,7 +5,7 @@ use crate::glob::{Glob, Match, has_glob};
 use crate::path::{Places, at_or_below, below, names};
 use crate::programs::{Arg, Kind};
 use crate::pushed_files::is_installed;
-use crate::{Context, Verdict};
+use crate::{Context, Isolation, Verdict};
 
 /// Folders and files whose contents other programs run or obey.
 const PROTECTED_NAMES: &[&str] = &[
@@ -108,8 +108,10 @@ pub(super) fn file(places: &Places<'_>, access: &Access<'_>) -> Option<Guard> {
         origin => origin == Origin::Mention,
     };
     let is_protected = || mode.writes && !is_exempt() && is_protected(places, path, kind);
+    // Any sandbox hides both, so there only a call that surely means them is stopped.
+    let least = if places.isolation == Isolation::None { Match::Maybe } else { Match::Yes };
     match token.max(run) {
-        Match::No => is_protected().then_some(Guard::ProtectedPath),
+        found if found < least => is_protected().then_some(Guard::ProtectedPath),
         _ if token > run || token == Match::Yes => Some(Guard::HostTokenFile(token)),
         _ => Some(Guard::OtherRun(run)),
     }
@@ -126,7 +128,9 @@ fn other_run(places: &Places<'_>, path: &str, kind: Kind, tree: bool, writes: bo
         Some((None, certainty)) if tree || writes => certainty,
         Some((folder @ Some(_), certainty)) if Some(folder) != own => certainty,
         // A glob that may match the root may also match past this run's folder.
-        None if tree => encloses(path, kind, root),
+        None if tree && (writes || places.isolation == Isolation::None) => {
+            encloses(path, kind, root)
+        }
         _ => Match::No,
     }
 }

@@ -14,7 +14,7 @@ use crate::arena::Arena;
 use crate::call::Tool;
 use crate::path::{Places, below};
 use crate::permissions::{Permissions, added_directory};
-use crate::programs::{Kind, SafetyClass};
+use crate::programs::{Kind, SafetyClass, Special};
 use crate::rules::{
     CommandTarget, Hit, PathTarget, Progress, RuleId, RuleSet, Spelling, ToolCall, canonical_tool,
     compact_line,
@@ -101,6 +101,7 @@ pub(crate) fn judge(
         line: (tool == Tool::Shell).then_some(text),
         line_rules: OnceCell::new(),
         progress: Progress::default(),
+        has_push_rule: false,
     };
     report(Judged::Call(&whole), judge.whole(tool));
     if tool == Tool::Shell && name != "Bash" {
@@ -164,6 +165,8 @@ struct Judge<'a> {
     /// For each level, the rule that spells out the whole line.
     line_rules: OnceCell<Vec<Option<RuleId>>>,
     progress: Progress,
+    /// Whether the root has a rule besides its default `Bash` for the latest `git push`.
+    has_push_rule: bool,
 }
 
 impl Judge<'_> {
@@ -212,14 +215,36 @@ impl Judge<'_> {
                 strictest(self.chain, None, |_, rules| rules.clauses.strictest(text))
                     .unwrap_or(Outcome::Free)
             }
-            Action::Push { branch, .. } => {
-                guards::push(self.context, branch).map_or(Outcome::Free, Outcome::Guarded)
-            }
+            Action::Push { branch, from, .. } => self.push(branch, from),
             Action::Hazard { hazard, .. } => Outcome::Guarded(Guard::Hazard(hazard)),
         }
     }
 
+    #[cold]
+    fn push(&self, branch: Option<&str>, from: Option<(&str, bool)>) -> Outcome {
+        let moves_own_branch = from.is_some_and(|(source, _)| !source.is_empty())
+            && branch.is_some_and(|name| Some(name) == self.context.branch.as_deref());
+        match guards::push(self.context, branch) {
+            Some(guard) => Outcome::Guarded(guard),
+            None if moves_own_branch || self.has_push_rule => Outcome::Free,
+            None if self.chain.is_shell_default => Outcome::Uncovered(0),
+            None => Outcome::Free,
+        }
+    }
+
+    #[cold]
+    fn note_push_rule(&mut self, exec: &Exec<'_>) {
+        let rules = self.chain.levels()[0].rule_set();
+        let written = rules.allowed.find(&Spelling::written(self.arena, &exec.argv));
+        self.has_push_rule = written.or_else(|| self.respelled_rule(0, rules, exec)).is_some();
+    }
+
     fn exec(&mut self, exec: &Exec<'_>) -> Outcome {
+        if self.chain.is_shell_default
+            && matches!(exec.invocation.program().special, Special::Pushes | Special::PushesSubtree)
+        {
+            self.note_push_rule(exec);
+        }
         let target = CommandTarget::new(self.arena, &self.places, exec);
         let (guard, progress) =
             (guards::directories(&self.places, exec.directories), &mut self.progress);

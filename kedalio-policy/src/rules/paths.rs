@@ -12,7 +12,7 @@ use crate::error::RuleError;
 use crate::glob::Match;
 use crate::path::{Places, below};
 use crate::programs::Kind;
-use crate::{Hint, RuleFault, Verdict};
+use crate::{Hint, Isolation, RuleFault, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Family {
@@ -172,7 +172,10 @@ impl PathRules {
                 Family::Edit => mode.writes,
             };
             if applies {
-                strictest.offer(rule.id, Self::restriction(rule, &exceptions, target));
+                let certainty = Self::restriction(rule, &exceptions, target);
+                if certainty != Match::Maybe || !is_left_to_sandbox(rule, target) {
+                    strictest.offer(rule.id, certainty);
+                }
             }
             strictest.0.is_some()
         };
@@ -272,6 +275,31 @@ fn depths_around_runs(rule: &PathRule, target: &PathTarget<'_>) -> u128 {
         _ if pattern.ends_in_everything() => u128::MAX,
         around => around,
     }
+}
+
+/// Whether a closed sandbox enforces a rule that an access only could match. It hides what a deny
+/// names outside the worktree, keeps no write there, and asks about edits before they are pushed.
+#[cold]
+fn is_left_to_sandbox(rule: &PathRule, target: &PathTarget<'_>) -> bool {
+    let Access { kind, mode, .. } = *target.access;
+    let is_guess = kind != Kind::Literal || mode.origin == Origin::Mention;
+    if target.places.isolation != Isolation::Closed || mode.origin == Origin::Push || !is_guess {
+        return false;
+    }
+    match (rule.family, rule.id.list) {
+        (Family::Edit, Verdict::Ask) => true,
+        (Family::Edit, _) | (Family::Read, Verdict::Deny) => !reaches_worktree(rule, target),
+        (Family::Read, _) => false,
+    }
+}
+
+fn reaches_worktree(rule: &PathRule, target: &PathTarget<'_>) -> bool {
+    let worktree = Access::reading(target.places.worktree);
+    let worktree = PathTarget::new(target.arena, target.places, &worktree);
+    let Folded { path, places, .. } = worktree.folded();
+    let counted = !depths_around_runs(rule, &worktree);
+    depths(rule, &worktree).possible & counted != 0
+        || (counted != 0 && rule.pattern.reach_below(path, places) != Reach::Nothing)
 }
 
 fn insert(index: &mut Index<PathRule>, rule: PathRule) {

@@ -67,6 +67,8 @@ endpoints! {
     }
 
     /// List rules that would cover calls which the owner has allowed three times
+    ///
+    /// A project that was stored before the present default rules is offered those too.
     #[route(get, "/offers", 200)]
     async fn list_offers() -> Items<Offer> {
         Items { items: service.projects().offers(&caller).await? }

@@ -120,6 +120,7 @@ fn details(context: &ToolContext, project: &Project) -> Value {
     shown["accounts"] = json!(project.accounts);
     shown["models"] = json!(project.models);
     shown["delegation"] = json!(project.delegation);
+    shown["only_in_a_closed_sandbox"] = project.closed_sandbox_rules().collect();
     shown["warnings"] = json!(warnings);
     shown
 }

@@ -8,7 +8,7 @@ use crate::start_server;
 #[test]
 fn a_draft_is_linted_and_tried_and_changes_nothing() {
     let server = start_server();
-    let project = json!({"name": "site", "repository": "/srv/site"});
+    let project = json!({"name": "site", "repository": "/srv/site", "delegation": {}});
     let project = server.owner.post("/projects", project).created();
     let draft = json!({"delegation": {"allow": ["Bash(make:*)", "Bash(sudo:*)"]}});
     let findings = server.owner.post("/rules/lint", draft.clone()).ok();

@@ -62,9 +62,10 @@ impl Projects {
         };
         let lacks_rule = |host: &&str| {
             let trial = TrialCall { call: call_for_host(host), draft: None };
-            project.clone().try_call(owner_rules.clone(), &trial).is_ok_and(|tried| {
-                tried.parts.iter().any(|part| part.reason.kind == Some(ReasonKind::NoRule))
-            })
+            let rules = (owner_rules.clone(), &[][..]);
+            project.clone().try_call(rules, project.sandbox.isolation(), &trial).is_ok_and(
+                |tried| tried.parts.iter().any(|part| part.reason.kind == Some(ReasonKind::NoRule)),
+            )
         };
         Ok(hosts.into_iter().filter(lacks_rule).collect())
     }

@@ -29,7 +29,9 @@ impl Projects {
         trial: &TrialCall,
     ) -> Result<TrialResult> {
         let owner_rules = self.rules(caller).await?;
-        Ok(self.settings.project(project).await?.try_call(owner_rules, trial)?)
+        let project = self.settings.project(project).await?;
+        let isolation = self.settings.fleet().await?.isolation(&project);
+        Ok(project.try_call((owner_rules, &[]), isolation, trial)?)
     }
 
     /// The owner's rules, which apply to all teams.
@@ -49,7 +51,7 @@ impl Projects {
         self.save_rules(caller, operation, |old| Ok(edit.apply_to_rules(old)?)).await
     }
 
-    /// Rules that would cover calls which the owner keeps allowing.
+    /// Rules that would cover calls which the owner keeps allowing, and a new project's defaults.
     pub async fn offers(&self, caller: &Caller) -> Result<Vec<Offer>> {
         let owner_rules = self.rules(caller).await?;
         let mut offers = Vec::new();
@@ -59,7 +61,8 @@ impl Projects {
                 allowed.into_iter().map(|request| (request.call, request.context)).collect();
             let rules =
                 project.offers(owner_rules.clone(), &allowed).into_iter().map(|offer| offer.rule);
-            offers.extend(rules.map(|rule| Offer { project: project.name.clone(), rule }));
+            offers.extend(project.offer_of_defaults());
+            offers.extend(rules.map(|rule| Offer::new(&project.name, rule)));
         }
         Ok(offers)
     }
@@ -82,14 +85,18 @@ impl Projects {
         };
         let without_it = offers(Some(id));
         let with_it = offers(None).into_iter().filter(|offer| !without_it.contains(offer));
-        Ok(with_it.map(|offer| Offer { project: name.clone(), rule: offer.rule }).collect())
+        Ok(with_it.map(|offer| Offer::new(&name, offer.rule)).collect())
     }
 
-    /// Adds an allow rule to a project's delegation.
+    /// Adds an allow rule to a project's delegation, or the defaults that are offered as that rule.
     pub async fn accept_offer(&self, caller: &Caller, offer: Offer) -> Result<Project> {
-        let add = [(Verdict::Allow, vec![offer.rule])].into();
-        let delegation_edit = RuleEdit { add, ..RuleEdit::default() };
-        let change = ProjectChange { name: offer.project, delegation_edit, ..Default::default() };
+        let defaults = self.get(caller, &offer.project).await?.offer_of_defaults();
+        let mut change = ProjectChange { name: offer.project, ..ProjectChange::default() };
+        if offer.is_default || defaults.is_some_and(|defaults| defaults.rule == offer.rule) {
+            change.add_default_rules = true;
+        } else {
+            change.delegation_edit.add.insert(Verdict::Allow, vec![offer.rule]);
+        }
         self.change(caller, change).await
     }
 

@@ -107,6 +107,7 @@ impl Teams {
             engine_config,
             delegation: new.delegation,
             rules: new.rules.unwrap_or_default(),
+            settings_rules: Vec::new(),
             budget: new.budget.unwrap_or_default(),
             answer_within: new.answer_within,
             owner_answer_within: new.owner_answer_within,

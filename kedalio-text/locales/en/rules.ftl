@@ -1,4 +1,8 @@
 rules-save = Save the rules
+rules-defaults-offer = Stop being asked about commands?
+rules-defaults-offer-advice = A new project allows every command and temporary file while its sandbox is closed, and asks about more CI files. Your own rules stay.
+rules-defaults-take = Add the default rules
+rules-closed-sandbox-only = As defaults, these count only in a closed sandbox:
 rules-delegation = Delegation
 rules-delegation-hint = The most that any agent here may do, one rule on each line. What no rule covers becomes a request.
 rules-owners = Your rules

@@ -11,6 +11,7 @@ message-may_match_rule = in esecuzione potrebbe corrispondere { $owner ->
 message-no_rule = nessuna regola lo copre
 message-no_rule_for_variable = nessuna regola permette di impostare { $variable }
 message-no_rule_for_file = nessuna regola lo copre
+message-no_rule_for_push = nessuna regola lo copre: fa più che spostare il branch dell’agente
 message-no_rule_for_unknown_file = nessuna regola lo copre: il percorso si conosce solo in esecuzione
 message-baseline = ogni agente può farlo
 message-accept_edits = lo copre la modalità acceptEdits

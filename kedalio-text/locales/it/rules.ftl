@@ -1,4 +1,8 @@
 rules-save = Salva le regole
+rules-defaults-offer = Vuoi che non ti chiedano più i comandi?
+rules-defaults-offer-advice = Un nuovo progetto consente ogni comando e i file temporanei finché la sua sandbox è chiusa, e chiede per più file di CI. Le tue regole restano.
+rules-defaults-take = Aggiungi le regole predefinite
+rules-closed-sandbox-only = Come regole predefinite, queste valgono solo in una sandbox chiusa:
 rules-delegation = Delega
 rules-delegation-hint = Il massimo che un agente può fare qui, una regola per riga. Quello che nessuna regola copre diventa una richiesta.
 rules-owners = Le tue regole

@@ -36,6 +36,8 @@ fn setting_name(locale: &Localizer, setting: &str) -> String {
         ("repository", _) => t!(locale, "change-repository"),
         ("base_branch", _) => t!(locale, "change-base-branch"),
         ("is_shell_default", _) => t!(locale, "change-default-shell"),
+        ("is_tmp_default", _) => t!(locale, "change-default-tmp"),
+        ("defaults_version", _) => t!(locale, "change-defaults-version"),
         ("protected", _) => t!(locale, "change-protected"),
         ("forge", _) => t!(locale, "change-forge"),
         ("data_class", _) => t!(locale, "change-data-class"),

@@ -32,6 +32,7 @@ pub(super) fn routes() -> Routes {
         .route("/projects/{name}", get(teams_tab))
         .route("/projects/{name}/teams", get(teams_tab))
         .route("/projects/{name}/rules", get(rules::show).post(rules::save))
+        .route("/projects/{name}/rules/defaults", post(rules::add_defaults))
         .route("/projects/{name}/rules/review", post(rules::review))
         .route("/projects/{name}/settings", get(settings::show).post(settings::save))
         .route("/projects/{name}/remove", post(settings::remove))

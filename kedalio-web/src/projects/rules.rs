@@ -34,7 +34,14 @@ pub(super) async fn show(page: Page, Path(name): Path<String>) -> PageResult {
 
 /// The editor's markup for what is typed so far, which the script fetches on each pause.
 pub(super) async fn review(page: Page, Path(name): Path<String>, form: Form) -> PageResult<Markup> {
-    editor(&page, &name, &form).await
+    editor(&page, &page.service.projects().get(&page.caller, &name).await?, &form).await
+}
+
+pub(super) async fn add_defaults(page: Page, Path(name): Path<String>) -> PageResult {
+    let address = Tab::Rules.address(&name);
+    let change = ProjectChange { name, add_default_rules: true, ..ProjectChange::default() };
+    page.service.projects().change(&page.caller, change).await?;
+    Ok(ui::redirect_saved(address))
 }
 
 pub(super) async fn save(page: Page, Path(name): Path<String>, mut form: Form) -> PageResult {
@@ -72,8 +79,15 @@ fn draft(form: &Form) -> RuleDraft {
 
 async fn screen(page: &Page, project: &Project, form: &Form) -> PageResult {
     let address = Tab::Rules.address(&project.name);
-    let editor = editor(page, &project.name, form).await?;
+    let editor = editor(page, project, form).await?;
     Ok(Tab::Rules.screen(page, project).form(form).render(html! {
+        @if project.offer_of_defaults().is_some() {
+            form.card.calling.stack.tight method="post" action={ (address) "/defaults" } {
+                h2 { (t!(page, "rules-defaults-offer")) }
+                p.muted { (t!(page, "rules-defaults-offer-advice")) }
+                .actions { button { (t!(page, "rules-defaults-take")) } }
+            }
+        }
         form.stack method="post" action=(address) data-preview={ (address) "/review" }
             data-target="editor" {
             (form.error_notice(page))
@@ -84,14 +98,16 @@ async fn screen(page: &Page, project: &Project, form: &Form) -> PageResult {
     }))
 }
 
-async fn editor(page: &Page, project: &str, form: &Form) -> PageResult<Markup> {
+async fn editor(page: &Page, project: &Project, form: &Form) -> PageResult<Markup> {
     let draft = draft(form);
-    let findings = page.service.projects().lint_rules(&page.caller, &draft)?;
+    let written = draft.clone().without_defaults_of(project);
+    let findings = page.service.projects().lint_rules(&page.caller, &written)?;
+    let defaults = Vec::from_iter(project.closed_sandbox_rules()).join(", ");
     // Serious rules belong with the owner's, but a delegation that has some must not lose them.
     let is_offered =
         |list: &Verdict| *list != Verdict::Serious || draft.delegation.contains_key(list);
     let delegated: Vec<_> = Verdict::ALL.into_iter().filter(is_offered).collect();
-    let trial = trial(page, project, form, draft).await;
+    let trial = trial(page, &project.name, form, draft).await;
     Ok(html! {
         section.card.stack {
             h2 { (t!(page, "rules-try")) }
@@ -107,6 +123,9 @@ async fn editor(page: &Page, project: &str, form: &Form) -> PageResult<Markup> {
             section.card.stack {
                 h2 { (t!(page, "rules-delegation")) }
                 p.muted { (t!(page, "rules-delegation-hint")) }
+                @if !defaults.is_empty() {
+                    p.muted { (t!(page, "rules-closed-sandbox-only")) " " (ui::code(&defaults)) }
+                }
                 @for list in delegated { (list_field(page, form, DELEGATION, list, &findings)) }
             }
             section.card.stack {

@@ -118,7 +118,7 @@ pub(super) async fn answer(page: Page, Path(id): Path<RequestId>, mut form: Form
 }
 
 pub(super) async fn make_rule(page: Page, Path(id): Path<RequestId>, form: Form) -> PageResult {
-    let offer = Offer { project: form.text("project").into(), rule: form.text("rule").into() };
+    let offer = Offer::new(form.text("project"), form.text("rule").into());
     page.service.projects().accept_offer(&page.caller, offer).await?;
     Ok(ui::redirect_saved(format!("/requests/{id}")))
 }

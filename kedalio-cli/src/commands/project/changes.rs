@@ -45,6 +45,9 @@ pub(crate) struct Changes {
     /// Let agents make the calls that match, such as 'Bash(cargo test:*)'. Can be repeated
     #[arg(long, value_name = "RULE")]
     allow: Vec<String>,
+    /// Add the rules of a new project that its delegation lacks
+    #[arg(long)]
+    default_rules: bool,
     #[command(flatten)]
     rules: RuleChanges,
 }
@@ -81,13 +84,13 @@ impl Changes {
         if let Some(warning) = allowed.warnings().first() {
             bail!("{warning}. Nothing was changed");
         }
-        // A change of engines can change the default delegation, so removals are checked after it.
         let Project { delegation, rules, .. } = project.clone().changed(change.clone())?;
         let rules_edit =
             self.rules.edit(|list| [delegation.rules(list), rules.rules(list)].concat())?;
         let add = [(Verdict::Allow, self.allow.clone())].into();
         let delegation_edit = RuleEdit { add, ..rules_edit.clone() };
-        Ok(ProjectChange { delegation_edit, rules_edit, ..change })
+        let add_default_rules = self.default_rules;
+        Ok(ProjectChange { delegation_edit, add_default_rules, rules_edit, ..change })
     }
 }
 

@@ -53,13 +53,17 @@ pub(super) async fn run(
 
 async fn add(session: &mut OwnerSession, offer: &Offer, format: Format) -> Result<()> {
     let project: Project = session.post("/offers/accept", offer).await?;
+    let place = if offer.is_default { " in a closed sandbox" } else { "" };
     format.print_line(
         &project,
-        format_args!("Agents in {} may now use {}.", project.name, offer.rule),
+        format_args!("Agents in {} may now use {}{place}.", project.name, offer.rule),
     )
 }
 
 fn describe(text: &mut Text, offer: &Offer) {
     text.styled_line(Tone::Strong, format_args!("For {}", offer.project));
     text.list("allow", [&offer.rule]);
+    if offer.is_default {
+        text.line("Only in a closed sandbox, and with the other default rules of a new project.");
+    }
 }

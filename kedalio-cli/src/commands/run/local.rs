@@ -120,7 +120,8 @@ impl LocalSource {
     /// The settings' allow rules that are valid, and that the project does not have.
     fn unconfirmed(&self, project: &Project) -> Vec<String> {
         let broken = self.settings.warnings().iter().filter_map(Warning::rule);
-        let allowed = project.delegation.rules(Verdict::Allow).iter().map(String::as_str);
+        let written = project.delegation_in_any_sandbox();
+        let allowed = written.rules(Verdict::Allow).iter().map(String::as_str);
         let known: HashSet<_> = allowed.chain(broken).collect();
         let rules = self.settings.rules(Verdict::Allow).iter();
         rules.filter(|rule| !known.contains(rule.as_str())).cloned().collect()
