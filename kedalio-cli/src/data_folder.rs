@@ -97,13 +97,17 @@ impl DataFolder {
     pub(crate) async fn service_on(&self, url: Option<&PostgresUrl>) -> Result<Service> {
         // Two processes that open a new folder at once would both create its tables.
         let _guard = self.lock_database()?;
-        match url {
+        let service = match url {
             Some(url) => {
                 Service::open_on(&self.0, url).await.context("that database cannot be used")
             }
             None => (Service::open(&self.0).await)
                 .with_context(|| format!("the data in {self} cannot be opened")),
+        }?;
+        if let Some(folder) = crate::settings::user_folder() {
+            service.settings().set_user_folder(folder);
         }
+        Ok(service)
     }
 
     pub(crate) fn path(&self) -> &Path {

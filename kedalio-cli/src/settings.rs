@@ -1,18 +1,15 @@
 //! Finds and reads Claude Code's settings files.
 
-use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result};
 use kedalio_core::{Call, Context, Delegation, Pool};
+use kedalio_service::settings_files::{self, USER_FILE};
+pub(crate) use kedalio_service::settings_files::{LOCAL_FILE, PROJECT_FILE};
 use serde::de::IgnoredAny;
 
 use crate::terminal::print_stderr;
-
-pub(crate) const PROJECT_FILE: &str = ".claude/settings.json";
-pub(crate) const LOCAL_FILE: &str = ".claude/settings.local.json";
-const FILE_BYTES_MAX: u64 = 8 << 20;
 
 #[derive(Debug, Default, clap::Args)]
 pub(crate) struct SettingsOption {
@@ -57,20 +54,10 @@ impl SettingsOption {
 impl SettingsFile {
     /// None if there is no such file.
     pub(crate) fn read(path: &Path) -> Result<Option<Self>> {
-        let shown = path.display();
-        let unreadable = || format!("{shown} cannot be read");
-        let metadata = match fs::metadata(path) {
-            Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(None),
-            result => result.with_context(unreadable)?,
-        };
-        ensure!(metadata.is_file(), "{shown} is not a file; put a settings file there");
-        ensure!(metadata.len() <= FILE_BYTES_MAX, "{shown} is past {} MiB", FILE_BYTES_MAX >> 20);
-        let bytes = fs::read(path).with_context(unreadable)?;
-        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-        ensure!(!is_damaged, "{shown} is not UTF-8; save it in that encoding");
+        let Some(text) = settings_files::read(path)? else { return Ok(None) };
         let is_users = user_file().is_some_and(|file| std::path::absolute(path).ok() == Some(file));
         let anchor = user_folder().filter(|_| is_users).map(|folder| folder.display().to_string());
-        Ok(Some(Self { path: path.to_owned(), text: text.into_owned(), anchor }))
+        Ok(Some(Self { path: path.to_owned(), text, anchor }))
     }
 
     pub(crate) fn named(path: &Path) -> Result<Self> {
@@ -133,7 +120,7 @@ pub(crate) fn home() -> Option<String> {
 }
 
 pub(crate) fn user_file() -> Option<PathBuf> {
-    Some(user_folder()?.join("settings.json"))
+    Some(user_folder()?.join(USER_FILE))
 }
 
 pub(crate) fn current_folder() -> Result<PathBuf> {

@@ -80,6 +80,38 @@ impl Pool {
     }
 }
 
+impl Delegation {
+    /// The restrictive rules of a settings file, for agents in worktrees of their own. Its `/p`
+    /// starts at `anchor`, as in a [`Pool`]. A path that it names inside `checkout`, from the root or
+    /// from `home`, is restricted in a worktree too.
+    pub fn restrictions_for_worktrees(
+        &self,
+        anchor: Option<&str>,
+        checkout: Option<&str>,
+        home: Option<&str>,
+    ) -> Result<Restrictions, PolicyError> {
+        let in_worktree = |rule: &str| {
+            let (tool, pattern) = rule.split_once('(')?;
+            let path = match pattern.trim_start().strip_prefix('~') {
+                Some(rest) => format!("{}{rest}", home?.trim_end_matches('/')),
+                None => pattern.trim_start().replace("//", "/"),
+            };
+            let rest = path.strip_prefix(checkout?.trim_end_matches('/'))?.strip_prefix('/')?;
+            // A rule for the whole checkout keeps agents out of it, and not out of their own tree.
+            let is_whole = rest.trim_start_matches(['*', '/']).trim() == ")";
+            (PATH_TOOLS.contains(&tool.trim()) && !is_whole).then(|| format!("{tool}(/{rest}"))
+        };
+        let mut permissions = Permissions::default();
+        for list in [Verdict::Ask, Verdict::Serious, Verdict::Deny] {
+            for rule in self.rules(list) {
+                let readings = readings(rule, list, anchor).into_iter();
+                permissions.list_mut(list).extend(readings.chain(in_worktree(rule)));
+            }
+        }
+        Self::from_permissions(permissions).map(Restrictions)
+    }
+}
+
 /// A rule with its `/p` made absolute. A restrictive `/p` may also mean the file system's root.
 pub(crate) fn readings(rule: &str, list: Verdict, anchor: Option<&str>) -> Vec<String> {
     let anchored = || {

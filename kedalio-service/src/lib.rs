@@ -34,6 +34,7 @@ mod requests;
 mod runs;
 mod secret_purpose;
 mod settings;
+pub mod settings_files;
 mod steps;
 mod store;
 mod teams;
@@ -59,7 +60,7 @@ pub use crate::connector::{
 pub use crate::error::{
     ChannelError, DamagedData, DatabaseError, Error, FileError, Forbidden, ForgeError,
     ForgeObjection, GitFailure, InUse, InvalidInput, NamedThing, NotFound, PasskeyError, RateLimit,
-    Relaxations, RepositoryError, Result, SignatureError, VaultError,
+    Relaxations, RepositoryError, Result, SettingsError, SignatureError, VaultError,
 };
 use crate::folder::DataFolder;
 pub use crate::forges::Forges;

@@ -31,6 +31,9 @@ bodies! {
         pub delegation: Option<Delegation>,
         /// The owner's rules for this team alone.
         pub rules: Option<Restrictions>,
+        /// The same from settings files that the server does not see, one entry for each.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub settings_rules: Vec<Restrictions>,
         /// The whole team's limits.
         pub budget: Option<BudgetSpec>,
         /// How long a request waits for an agent before it is passed up: five minutes by default.

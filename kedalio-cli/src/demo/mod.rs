@@ -33,7 +33,8 @@ pub(crate) async fn serve(
     let named = data.explicit().filter(is_unused);
     let folder = DataFolder::create(named.unwrap_or(scratch.path()))?;
     let lock = folder.try_lock()?.context("another server has just taken the demo's folder")?;
-    let service = folder.service().await?;
+    // Opened without the user's settings of Claude Code, whose rules could stop the script.
+    let service = Service::open(folder.path()).await?;
     let server = Server::start(&folder, service.clone(), Some(lock), options, host).await?;
 
     as_owner(&service, async |owner| {

@@ -3,6 +3,7 @@
 //! Only the model is scripted. The tests check what happens on disk and in git.
 #![allow(clippy::unwrap_used, reason = "a failure in a helper should fail its test")]
 
+mod default_rules;
 mod faults;
 mod follow_ups;
 mod hook;
@@ -14,5 +15,6 @@ mod requests;
 mod rules;
 mod sandbox;
 mod secrets;
+mod settings_files;
 mod team;
 mod variables;

@@ -9,4 +9,5 @@ mod connector;
 mod labels;
 mod passkey;
 mod pulls;
+mod settings_files;
 mod work;

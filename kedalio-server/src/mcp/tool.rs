@@ -124,8 +124,8 @@ impl Tool {
 }
 
 fn failure(code: &str, message: &str) -> CallToolResult {
-    // These quote the names of branches, and what git or a forge said.
-    let message = if code == "repository" || code.starts_with("forge") {
+    // These quote the names of branches, a repository's rules, and what git or a forge said.
+    let message = if ["repository", "settings"].contains(&code) || code.starts_with("forge") {
         untrusted(message, PARAGRAPH_LENGTH).to_string()
     } else {
         truncate(without_secrets(message).trim(), PARAGRAPH_LENGTH).into_owned()

@@ -176,7 +176,7 @@ impl Assignments {
         let data = self.store.data_of(firing).await?;
         let brief = assignment.plan().brief_for(firing, data.as_deref());
         let new = NewTeam::from_plan(assignment.plan(), brief);
-        let (team, events) = self.teams.draft_team(new).await?;
+        let (team, _) = self.teams.draft_team(new.clone()).await?;
         let engine_config = team.run(&team.lead())?.engine_config();
         // This comes before the checks that ask a forge, since it is tried again and again.
         if engine_config.engine.is_hosted() {
@@ -187,7 +187,7 @@ impl Assignments {
                 return Ok(Draft::Blocked(SkipReason::NoHost, detail));
             }
         }
-        self.teams.check_startable(&team).await?;
+        let (team, events) = self.teams.prepare_team(new).await?;
         Ok(Draft::Ready(Box::new(team), events))
     }
 }

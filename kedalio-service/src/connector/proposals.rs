@@ -38,8 +38,7 @@ impl Connector {
     ) -> Result<Proposal> {
         let proposal = self.proposal(caller, id).await?;
         if proposal.state == ProposalState::Pending {
-            let (team, events) = self.teams.draft_team(proposal.edited(edits)).await?;
-            self.teams.check_startable(&team).await?;
+            let (team, events) = self.teams.prepare_team(proposal.edited(edits)).await?;
             let (state, started) = (ProposalState::Approved, Some(team.id().clone()));
             let approved = Proposal { state, team: started, ..proposal };
             // One transaction, so that a proposal starts at most one team.

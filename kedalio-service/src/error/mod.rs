@@ -17,7 +17,7 @@ pub use self::caller::{
 };
 pub use self::outside::{
     ChannelError, DamagedData, DatabaseError, FileError, ForgeError, ForgeObjection, GitFailure,
-    RepositoryError, VaultError,
+    RepositoryError, SettingsError, VaultError,
 };
 
 /// The result of an operation.
@@ -49,6 +49,7 @@ messages! {
         ..Signature(SignatureError);
         ..RateLimited(RateLimit);
         ..Repository(RepositoryError);
+        ..Settings(SettingsError);
         ..Forge(ForgeError);
         ..Channel(ChannelError);
         ..Vault(VaultError);
@@ -151,6 +152,7 @@ impl Error {
             Self::InUse(_) => ("in_use", RefusalKind::Conflict),
             Self::RateLimited(_) => ("flood", RefusalKind::Conflict),
             Self::Repository(_) => ("repository", RefusalKind::Conflict),
+            Self::Settings(_) => ("settings", RefusalKind::Conflict),
             Self::Forge(ForgeError::ForgeRefused { .. }) => {
                 ("forge_refused", RefusalKind::Conflict)
             }

@@ -1,7 +1,7 @@
 //! Errors from outside the service: repositories, forges, channels, the database and files.
 
 use kedalio_api::ForgeKind;
-use kedalio_core::messages;
+use kedalio_core::{Hint, RulesProblem, messages};
 
 use super::Error;
 use crate::SecretPurpose;
@@ -19,6 +19,16 @@ messages! {
             => "git cannot read {path}: {cause}";
         NotARepositoryUrl { url: String, path: String, name: String }
             => "{url}/{path} is no repository's address; set that of {name} to {url}/OWNER/NAME";
+    }
+
+    /// A settings file of Claude Code cannot be used, so its rules are not known.
+    pub enum SettingsError {
+        SettingsUnreadable { file: String, cause: String } => "{file} cannot be read: {cause}";
+        SettingsNotAFile { file: String } => "{file} is not a file; put a settings file there";
+        SettingsTooLarge { file: String, mib: u64 } => "{file} is past {mib} MiB";
+        SettingsNotUtf8 { file: String } => "{file} is not UTF-8; save it in that encoding";
+        SettingsInvalid { file: String, problem: Box<RulesProblem>, hint: Hint }
+            => "{file}: {problem}; {hint}";
     }
 
     /// Why a git command gave no output.

@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use kedalio_api::git::Config;
 use kedalio_api::{Branch, Commit, Comparison, Page, is_run_branch};
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
 use super::branch_checks::BranchList;
@@ -37,6 +37,15 @@ impl LocalRepository {
 
     pub(crate) async fn has_commit(&self, commit: &str) -> bool {
         self.git(&["cat-file", "-e", &format!("{commit}^{{commit}}")]).await.is_ok()
+    }
+
+    /// A committed file, through any links inside the repository.
+    pub(super) async fn file(&self, revision: &str, path: &str) -> Result<Option<Vec<u8>>> {
+        let arguments = ["cat-file", "--batch=%(objecttype)", "--follow-symlinks"];
+        let output = git_bytes(&self.0, &arguments, &format!("{revision}:{path}\n")).await;
+        let output = output.map_err(|cause| self.unreadable(cause))?;
+        let content = output.strip_prefix(b"blob\n").and_then(|rest| rest.strip_suffix(b"\n"));
+        Ok(content.map(<[u8]>::to_vec))
     }
 
     pub(super) async fn branches(&self) -> Result<Vec<Branch>> {
@@ -128,12 +137,18 @@ fn since_fork(base: &str, head: &str) -> String {
     format!("refs/heads/{base}...refs/heads/{head}")
 }
 
-/// Git's output, or the first line of its error.
 async fn git(folder: &str, arguments: &[&str]) -> Result<String, GitFailure> {
+    Ok(String::from_utf8_lossy(&git_bytes(folder, arguments, "").await?).into_owned())
+}
+
+/// Git's output for a short `input`, or the first line of its error.
+async fn git_bytes(folder: &str, arguments: &[&str], input: &str) -> Result<Vec<u8>, GitFailure> {
     let cannot_run = |error: std::io::Error| GitFailure::GitNotRun { cause: error.to_string() };
     let mut git = Command::from(kedalio_api::git::command(folder.as_ref(), Config::User));
     git.args(arguments).kill_on_drop(true).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut git = git.spawn().map_err(cannot_run)?;
+    let mut git = git.stdin(Stdio::piped()).spawn().map_err(cannot_run)?;
+    // A git that has failed already takes no input, and says why below.
+    let _ = git.stdin.take().expect("it is piped").write_all(input.as_bytes()).await;
     let mut stdout = git.stdout.take().expect("it is piped").take(OUTPUT_BYTES_MAX);
     // The pipe closes at the limit, which ends git.
     let read = async move {
@@ -145,7 +160,7 @@ async fn git(folder: &str, arguments: &[&str]) -> Result<String, GitFailure> {
         return Err(GitFailure::GitOutputTooLarge { mib: OUTPUT_BYTES_MAX >> 20 });
     }
     if ended.status.success() {
-        return Ok(String::from_utf8_lossy(&printed).into_owned());
+        return Ok(printed);
     }
     let text = String::from_utf8_lossy(&ended.stderr).lines().next().unwrap_or_default().to_owned();
     Err(GitFailure::GitSaid { text })

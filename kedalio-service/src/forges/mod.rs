@@ -11,6 +11,7 @@ mod labels;
 mod local;
 mod pulls;
 mod saved;
+mod settings_rules;
 mod webhooks;
 mod wire;
 

@@ -31,7 +31,8 @@ impl Projects {
         let owner_rules = self.rules(caller).await?;
         let project = self.settings.project(project).await?;
         let isolation = self.settings.fleet().await?.isolation(&project);
-        Ok(project.try_call((owner_rules, &[]), isolation, trial)?)
+        let settings_rules = self.forges.settings_rules(&project, None).await?;
+        Ok(project.try_call((owner_rules, &settings_rules), isolation, trial)?)
     }
 
     /// The owner's rules, which apply to all teams.

@@ -6,6 +6,7 @@ mod list_prices;
 mod public_url;
 
 use std::env;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use kedalio_api::{
@@ -29,10 +30,20 @@ part! {
     pub struct Settings {
         store: Arc<Store>;
         temporary_url: OnceLock<PublicUrl>,
+        user_folder: OnceLock<PathBuf>,
     }
 }
 
 impl Settings {
+    /// Names the owner's folder of Claude Code, whose settings file then restricts new teams.
+    pub fn set_user_folder(&self, folder: PathBuf) {
+        self.user_folder.get_or_init(|| folder);
+    }
+
+    pub(crate) fn user_folder(&self) -> Option<&Path> {
+        self.user_folder.get().map(PathBuf::as_path)
+    }
+
     /// The owner's preferences.
     pub async fn preferences(&self, caller: &Caller) -> Result<Preferences> {
         caller.owner()?;

@@ -71,8 +71,7 @@ impl Teams {
     }
 
     async fn create(&self, new: NewTeam, key: Option<(&str, &Digest)>) -> Result<TeamId> {
-        let (team, events) = self.draft_team(new).await?;
-        self.check_startable(&team).await?;
+        let (team, events) = self.prepare_team(new).await?;
         let mut transaction = self.store.begin().await?;
         if !transaction.insert_team(&team, &events, key).await? {
             drop(transaction);
@@ -83,7 +82,26 @@ impl Teams {
         Ok(team.id().clone())
     }
 
-    /// A team that is not yet stored, with its first events.
+    /// A team that is ready to be stored, with its first events. It keeps the rules that the
+    /// settings files have now, so no later edit of those lifts one.
+    pub(crate) async fn prepare_team(&self, mut new: NewTeam) -> Result<(Team, Vec<Event>)> {
+        let draft = self.draft_team(new.clone()).await?;
+        self.check_startable(&draft.0).await?;
+        let Some(name) = &new.project else { return Ok(draft) };
+        let project = self.settings.project(name).await?;
+        let found = self.forges.settings_rules(&project, new.start.as_deref()).await?;
+        if found.is_empty() {
+            return Ok(draft);
+        }
+        for rules in found {
+            if !new.settings_rules.contains(&rules) {
+                new.settings_rules.push(rules);
+            }
+        }
+        self.draft_team(new).await
+    }
+
+    /// What a team would be, as far as that is known without its repository.
     pub(crate) async fn draft_team(&self, new: NewTeam) -> Result<(Team, Vec<Event>)> {
         if let Some(name) = &new.project {
             // One that was removed still governs its past teams, and takes no new one.
@@ -107,7 +125,7 @@ impl Teams {
             engine_config,
             delegation: new.delegation,
             rules: new.rules.unwrap_or_default(),
-            settings_rules: Vec::new(),
+            settings_rules: new.settings_rules,
             budget: new.budget.unwrap_or_default(),
             answer_within: new.answer_within,
             owner_answer_within: new.owner_answer_within,
@@ -121,7 +139,7 @@ impl Teams {
     }
 
     /// Refuses a hosted team that would lack its repository, its account, or any host to run it.
-    pub(crate) async fn check_startable(&self, team: &Team) -> Result<()> {
+    async fn check_startable(&self, team: &Team) -> Result<()> {
         let lead = team.run(&team.lead())?;
         let Some(project) = team.project().filter(|_| lead.engine.is_hosted()) else {
             return Ok(());

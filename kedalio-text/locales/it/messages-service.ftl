@@ -71,6 +71,11 @@ message-database_holds_data = il database contiene già dei dati; ripristina in 
 
 ## RepositoryError
 
+message-settings_unreadable = { $file } non si può leggere: { $cause }
+message-settings_not_a_file = { $file } non è un file; metti lì un file di impostazioni
+message-settings_too_large = { $file } supera { $mib } MiB
+message-settings_not_utf8 = { $file } non è in UTF-8; salvalo con quella codifica
+message-settings_invalid = { $file }: { $problem }; { $hint }
 message-no_start_commit = { $path } non ha il commit { $commit }; parti da uno che ha
 message-forge_moved = la forge { $forge } ora ha un altro indirizzo
 message-not_a_repository = { $path } non si può leggere come repository git ({ $cause }); correggi il repository di { $project }

@@ -8,6 +8,7 @@ use kedalio_core::{
     EngineConfig, EngineSelector, Governance, Restrictions, Team, TeamId, TeamSpec, TeamView,
     Timestamp,
 };
+use kedalio_service::settings_files::rules_on_disk;
 
 use super::display::RunDisplay;
 use super::local::LocalSource;
@@ -16,7 +17,7 @@ use crate::arguments::RestrictiveRules;
 use crate::commands::project;
 use crate::render;
 use crate::session::OwnerSession;
-use crate::settings::PROJECT_FILE;
+use crate::settings;
 use crate::signals::Signals;
 use crate::terminal::{Text, Tone};
 
@@ -24,8 +25,10 @@ pub(super) struct Launch {
     start: StartOptions,
     /// None when a project is named instead.
     local: Option<LocalSource>,
-    /// The restrictive rules of the repository's settings, and those of the options.
+    /// The restrictive rules of the options.
     rules: Restrictions,
+    /// Those of the settings files as this command sees them, which a running server may not.
+    settings_rules: Vec<Restrictions>,
 }
 
 impl Launch {
@@ -34,8 +37,10 @@ impl Launch {
         let folder = start.repo.as_deref().unwrap_or(Path::new("."));
         let local =
             start.project.is_none().then(|| LocalSource::find(folder, start.engine)).transpose()?;
-        let rules = local.as_ref().map(|local| local.settings.restrictions()).unwrap_or_default();
-        Ok(Self { rules: extra.edit().apply_to_rules(&rules)?, start, local })
+        let root = local.as_ref().map(LocalSource::root);
+        let settings_rules = rules_on_disk(settings::user_folder().as_deref(), root)?;
+        let rules = extra.edit().apply_to_rules(&Restrictions::default())?;
+        Ok(Self { start, local, rules, settings_rules })
     }
 
     pub(super) async fn start(
@@ -63,6 +68,7 @@ impl Launch {
             engine: self.start.engine,
             model: self.start.model.clone(),
             rules: Some(self.rules.clone()),
+            settings_rules: self.settings_rules.clone(),
             budget: Some(self.start.budget()),
             answer_within: self.start.answer_within,
             owner_answer_within: self.start.owner_answer_within,
@@ -105,8 +111,10 @@ impl Launch {
 
         render::rules::of_project(&mut text, project);
         render::rules::restrictions(&mut text, "Your rules for everything", everywhere);
-        let heading = format!("This team's rules, from {PROJECT_FILE} or the options");
-        render::rules::restrictions(&mut text, &heading, &self.rules);
+        for rules in &self.settings_rules {
+            render::rules::restrictions(&mut text, "From a settings file of Claude Code", rules);
+        }
+        render::rules::restrictions(&mut text, "This team's rules, from the options", &self.rules);
         let engine = self.start.engine.unwrap_or(project.engine).info();
         let outcome = if engine.can_ask {
             "becomes a request".to_owned()

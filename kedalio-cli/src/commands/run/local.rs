@@ -22,7 +22,7 @@ pub(super) struct LocalSource {
     pub(super) head: String,
     uncommitted: Vec<String>,
     /// The repository's own settings.
-    pub(super) settings: Delegation,
+    settings: Delegation,
     /// The engine of its project, if that is new.
     engine: Option<Engine>,
 }
@@ -34,6 +34,10 @@ impl LocalSource {
         let file = SettingsFile::read(&checkout.root.join(PROJECT_FILE))?;
         let settings = file.map(|file| file.load_with_warnings()).transpose()?.unwrap_or_default();
         Ok(Self { checkout, head, uncommitted, settings, engine })
+    }
+
+    pub(super) fn root(&self) -> &Path {
+        &self.checkout.root
     }
 
     /// The repository's project, or the one that it would get.
