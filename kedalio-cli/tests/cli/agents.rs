@@ -26,7 +26,7 @@ fn cli_with_engine(commands: &[&str]) -> (CliFixture, Runtime) {
 
 #[test]
 fn from_a_detached_linked_worktree_ctrl_c_keeps_the_work() {
-    let (mut cli, _model) = cli_with_engine(&["make"]);
+    let (mut cli, _model) = cli_with_engine(&["git push origin side"]);
     cli.kedalio(&["run", "Work"]).fails(KEY.0);
     cli.variables.push((KEY.0, KEY.1.into()));
     cli.git("worktree add -q --detach ../linked");
@@ -49,7 +49,7 @@ fn from_a_detached_linked_worktree_ctrl_c_keeps_the_work() {
 
 #[test]
 fn work_that_cannot_be_pushed_is_shown_as_such() {
-    let (mut cli, _model) = cli_with_engine(&["make"]);
+    let (mut cli, _model) = cli_with_engine(&["git push origin side"]);
     cli.variables.push((KEY.0, KEY.1.into()));
     let mut run = cli.spawn(&["run", "Work"]);
     run.wait_for("Allow it?");
@@ -61,7 +61,7 @@ fn work_that_cannot_be_pushed_is_shown_as_such() {
 #[test]
 fn a_team_whose_run_was_killed_waits_for_its_key_and_can_be_stopped_with_no_server() {
     // It asks twice, so that it still waits, and stays live, when it is resumed after the first.
-    let (mut cli, _model) = cli_with_engine(&["make", "make all"]);
+    let (mut cli, _model) = cli_with_engine(&["git push origin side", "git push origin other"]);
     cli.variables.push((KEY.0, KEY.1.into()));
     let mut run = cli.spawn(&["run", "Work"]);
     let lead = cli.lead_of(&mut run).id;

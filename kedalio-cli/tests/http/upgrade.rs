@@ -70,6 +70,33 @@ fn every_format_opens_whole_and_goes_on_working() {
 }
 
 #[test]
+fn a_stored_project_is_offered_the_default_rules_by_the_api_the_app_and_the_command_line() {
+    const SITE: &str = "/projects/personal%2Fsite";
+    for way in ["api", "app", "command line"] {
+        let server = TestServer::start_in(copy_of(3));
+        let edit = json!({"remove": {"allow": ["Bash"]}});
+        let change = json!({"name": "personal/site", "delegation_edit": edit});
+        server.owner.send("PATCH", "/projects", change).ok();
+        let offer = json!({"project": "personal/site", "rule": "Bash", "is_default": true});
+        assert_eq!(server.owner.get("/offers").ok()["items"], json!([offer]));
+        match way {
+            "api" => drop(server.owner.post("/offers/accept", offer).ok()),
+            "app" => {
+                let mut device = server.device();
+                device.get(&format!("{SITE}/rules")).shows(200, "Add the default rules");
+                let saved = device.press(&format!("{SITE}/rules/defaults")).redirect();
+                device.get(&saved).shows(200, "only in a closed sandbox");
+            }
+            _ => drop(server.kedalio(&["project", "offers", "--accept", "Bash"]).succeeds()),
+        }
+        let project = server.owner.get(SITE).ok();
+        assert_eq!([&project["is_shell_default"], &project["is_tmp_default"]], [true; 2], "{way}");
+        assert!(project["delegation"]["ask"].to_string().contains("circleci"), "{way}");
+        assert_eq!(server.owner.get("/offers").ok()["items"], json!([]), "{way}");
+    }
+}
+
+#[test]
 fn every_format_of_a_backup_restores_whole() {
     let folder = Scratch::on(None);
     run("restore", folder.path(), &stored(3, "backup"), &[]).unwrap();

@@ -6,12 +6,12 @@ use kedalio_core::RunState;
 use kedalio_service::VAULT_FOLDER;
 use serde_json::{Value, json};
 
-use crate::support::{Installation, MockForge, TOKEN, advertise, body, fails};
+use crate::support::{Installation, MockForge, TOKEN, body, fails, plain_repository};
 
 const KEY: &str = "account-key-0815";
 
 async fn with_account(settings: Value) -> (MockForge, Installation) {
-    let forge = MockForge::start(|_, _| advertise(&["dev"])).await;
+    let forge = MockForge::start(plain_repository).await;
     let setup = Installation::on("gitea", &forge.url).await;
     save(&setup, "work", settings).await;
     (forge, setup)

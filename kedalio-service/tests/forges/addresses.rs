@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::support::{Installation, MockForge, TOKEN, advertise, body, fails, pull, reply};
+use crate::support::{
+    Installation, MockForge, TOKEN, advertise, body, fails, plain_repository, pull, reply,
+};
 
 #[tokio::test]
 async fn the_token_follows_a_redirect_only_within_its_forge_and_a_write_stays_a_write() {
@@ -37,8 +39,8 @@ async fn the_token_follows_a_redirect_only_within_its_forge_and_a_write_stays_a_
 
 #[tokio::test]
 async fn the_token_never_goes_to_a_repository_that_is_elsewhere() {
-    let first = MockForge::start(|_, _| advertise(&["dev"])).await;
-    let second = MockForge::start(|_, _| advertise(&["dev"])).await;
+    let first = MockForge::start(plain_repository).await;
+    let second = MockForge::start(plain_repository).await;
     let setup = Installation::on("gitea", &first.url).await;
     let other =
         json!({"name": "other", "repository": format!("{}/a/b", second.url), "forge": "home"});
@@ -65,7 +67,7 @@ async fn the_token_never_goes_to_a_repository_that_is_elsewhere() {
 
 #[tokio::test]
 async fn only_a_runs_own_host_gets_the_token_and_always_the_latest() {
-    let forge = MockForge::start(|_, _| advertise(&["dev"])).await;
+    let forge = MockForge::start(plain_repository).await;
     let setup = Installation::on("gitea", &forge.url).await;
     let (run, host) = (setup.start_team().await.unwrap(), setup.host("laptop").await);
     fails(setup.service.forges().access(&host, &run).await, "forbidden", "claim the run first");

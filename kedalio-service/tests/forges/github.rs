@@ -4,7 +4,9 @@ use axum::response::IntoResponse;
 use kedalio_api::{PullState, ReviewKind};
 use serde_json::{Value, json};
 
-use crate::support::{Installation, MockForge, TIP, TOKEN, advertise, body, fails, pull, reply};
+use crate::support::{
+    Installation, MockForge, TIP, TOKEN, advertise, body, fails, plain_repository, pull, reply,
+};
 
 fn commit(sha: &str) -> Value {
     json!({"sha": sha, "commit": {"message": "Fix", "author": {"name": "A", "date": "2027"}}})
@@ -103,7 +105,7 @@ async fn an_agent_opens_a_pull_request_from_its_own_branch_once() {
         "GET /api/v3/repos/team/site/pulls?state=open&per_page=100&page=1" => {
             reply(200, &[], json!([pull(8, "topic", 2), pull(9, "topic", 1)]))
         }
-        _ => advertise(&["dev"]),
+        _ => plain_repository(received, 0),
     })
     .await;
     let setup = Installation::on("github", &forge.url).await;
@@ -115,7 +117,7 @@ async fn an_agent_opens_a_pull_request_from_its_own_branch_once() {
         7
     );
     let sent = json!({"head": run.branch(), "base": "dev", "title": "First", "body": "\"$(x)\"\n"});
-    assert_eq!(forge.api_calls()[0].body, sent);
+    assert_eq!(forge.api_calls().pop().unwrap().body, sent);
     fails(
         setup.service.forges().open_run_pull(&agent, &other, body(new)).await,
         "forbidden",

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Installation, MockForge, advertise, body, fails, reply};
+use crate::support::{Installation, MockForge, ReceivedRequest, advertise, body, fails, reply};
 
 #[tokio::test]
 async fn projects_in_nested_groups_are_listed_through_a_short_rate_limit() {
@@ -27,10 +27,12 @@ async fn projects_in_nested_groups_are_listed_through_a_short_rate_limit() {
 }
 
 #[tokio::test]
-async fn a_token_that_can_only_push_starts_teams_and_is_told_what_listing_needs() {
+async fn a_token_that_can_only_read_and_push_starts_teams_and_is_told_what_listing_needs() {
     let forge = MockForge::start(|received, _| {
         if received.is_git() {
             advertise(&["main", "dev"])
+        } else if received.line.contains("/repository/files/") {
+            reply(404, &[], json!({"message": "404 File Not Found"}))
         } else {
             reply(403, &[], json!({"error": "insufficient_scope", "scope": "api read_api"}))
         }
@@ -42,7 +44,7 @@ async fn a_token_that_can_only_push_starts_teams_and_is_told_what_listing_needs(
     assert_eq!(project.protected_branches(), ["dev", "main"]);
     setup.start_team().await.unwrap();
 
-    let last = forge.received().pop().unwrap();
+    let last = forge.received().into_iter().rfind(ReceivedRequest::is_git).unwrap();
     assert_eq!(last.line, "GET /group/sub/site.git/info/refs?service=git-receive-pack");
     // The base64 of `oauth2:` and the token.
     assert_eq!(last.headers["authorization"], "Basic b2F1dGgyOmZvcmdlLXRva2VuLTQ3MTE=");

@@ -9,4 +9,5 @@ mod forgejo;
 mod github;
 mod gitlab;
 mod local;
+mod settings_rules;
 mod support;

@@ -83,6 +83,11 @@ pub(crate) fn advertise(branches: &[&str]) -> Response {
     (body + "0000").into_response()
 }
 
+/// A repository with the branch `dev`, in which the API finds nothing.
+pub(crate) fn plain_repository(received: &ReceivedRequest, _earlier: usize) -> Response {
+    if received.is_git() { advertise(&["dev"]) } else { reply(404, &[], json!(null)) }
+}
+
 /// A pull request in the shape that GitHub, Gitea and Forgejo share.
 pub(crate) fn pull(number: u64, head: &str, head_repository: u64) -> Value {
     json!({
