@@ -6,7 +6,8 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, anyhow, bail};
 use kedalio_api::{Client, ClientError, Fleet, HostView, Items, Preferences, Problem, PublicUrl};
-use kedalio_core::{DurationSpec, RunView};
+use kedalio_core::{DurationSpec, RunView, TeamId};
+use kedalio_host::{Host, HostError};
 use kedalio_service::Service;
 use kedalio_text::Localizer;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -147,12 +148,23 @@ impl OwnerSession {
 
     /// With no server, saves the work of the runs that are ending. It starts no agent.
     pub(crate) async fn save_ending_runs(&mut self) -> Result<()> {
+        self.as_own_host(Host::release_ending_runs).await
+    }
+
+    /// With no server, tries to push what a team's ended runs have left. It starts no agent.
+    pub(crate) async fn push_saved_work(&mut self, team: &TeamId) -> Result<()> {
+        self.as_own_host(async |host| host.push_saved_work(team).await).await
+    }
+
+    async fn as_own_host(
+        &mut self,
+        work: impl AsyncFnOnce(Host) -> Result<(), HostError>,
+    ) -> Result<()> {
         if let Some(_lock) = self.folder.try_lock()?
             && let Some(_host_lock) = self.folder.try_host_lock()?
         {
             let url = api_url(None, &self.service, &self.own_api).await?;
-            let host = connect_own_host(&self.service, &self.folder, &url).await?;
-            host.release_ending_runs().await?;
+            work(connect_own_host(&self.service, &self.folder, &url).await?).await?;
         }
         Ok(())
     }

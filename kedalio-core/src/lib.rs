@@ -71,10 +71,10 @@ pub use refusal::{
 pub use team::{
     Access, Answer, Awaited, CallLocation, Cause, ChildSpec, Command, Connection,
     ConnectionRefusal, ConnectionRuling, Escalation, Event, EventKind, Extension, FollowUp,
-    FollowUpState, Governance, Handled, HostObstacle, HostRun, InboxEntry, Inconsistency,
-    MessageBody, Outcome, Passkey, PushedEdits, RefUpdate, RefusedConnection, Reply, Request,
-    RequestState, Resolution, RestrictedEdit, Ruling, RunPart, RunState, RunView, Team, TeamConfig,
-    TeamSpec, TeamView, ToolCall, call_for_host, rule_for_host,
+    FollowUpState, Governance, Handled, HeldBack, HostObstacle, HostRun, InboxEntry, Inconsistency,
+    MessageBody, Outcome, Passkey, PushObstacle, PushedEdits, RefUpdate, RefusedConnection, Reply,
+    Request, RequestState, Resolution, RestrictedEdit, Ruling, RunPart, RunState, RunView, Team,
+    TeamConfig, TeamSpec, TeamView, ToolCall, call_for_host, rule_for_host,
 };
 
 /// An instant, always given by the caller.

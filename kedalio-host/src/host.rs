@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use kedalio_api::{Client, HostReport};
 use kedalio_core::DurationSpec;
+use kedalio_core::TeamId;
 use parking_lot::Mutex;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio_util::sync::CancellationToken;
@@ -69,6 +70,18 @@ impl Host {
             let Some(ending) = runs.iter().find(|run| run.ending.is_some()) else { return Ok(()) };
             run::execute(&self.context, &ending.id, &stopped).await?;
         }
+    }
+
+    /// Tries once to push what a team's ended runs have left unpushed. It starts no agent.
+    pub async fn push_saved_work(self, team: &TeamId) -> Result<()> {
+        // A run that was resumed needs its tree, and pushes everything at its next end.
+        let live = self.context.client.host_runs(&self.report, None).await?.items;
+        for id in self.context.folder.runs_with_pending_push() {
+            if id.team() == team && live.iter().all(|run| run.id != id) {
+                run::push_once(&self.context, &id).await?;
+            }
+        }
+        Ok(())
     }
 
     /// Runs agents until `shutdown`, or until the server refuses this host. It then ends their

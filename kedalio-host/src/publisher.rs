@@ -4,16 +4,20 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
+use futures_util::future::select_all;
 use kedalio_api::{Client, PushReport};
+use kedalio_core::{HeldBack, PushObstacle};
 use tokio::sync::Mutex;
 
 use crate::error::{HostError, Result};
 use crate::git::{Destination, RefMove, Remote, WorkTree};
 use crate::notices::Notices;
-use crate::obstacle::{self, Obstacle};
+use crate::obstacle;
 use crate::push_check::PushCheck;
 use crate::redactor::Redactor;
 use crate::text::fit_text;
+
+const OBSTACLES_REPORTED_MAX: usize = 10;
 
 #[derive(Debug)]
 pub(crate) struct BranchPublisher {
@@ -23,7 +27,7 @@ pub(crate) struct BranchPublisher {
     secrets: Redactor,
     /// What holds the run's branch back. Locked through a push, since the host and the agent may
     /// both push that branch.
-    obstacles: Mutex<Vec<Obstacle>>,
+    obstacles: Mutex<Vec<PushObstacle>>,
 }
 
 /// What came of pushing all that was saved.
@@ -31,7 +35,18 @@ pub(crate) struct BranchPublisher {
 pub(crate) enum SavedWork {
     Pushed,
     Failed,
-    HeldBack(Vec<Obstacle>),
+    HeldBack(Vec<PushObstacle>),
+}
+
+impl SavedWork {
+    /// Whether another attempt would end the same.
+    pub(crate) fn is_final(&self) -> bool {
+        match self {
+            Self::Pushed => true,
+            Self::Failed => false,
+            Self::HeldBack(obstacles) => obstacles.iter().all(PushObstacle::is_final),
+        }
+    }
 }
 
 impl BranchPublisher {
@@ -74,12 +89,18 @@ impl BranchPublisher {
     }
 
     /// Waits until a request among `obstacles` has ended, and says whether one did in time.
-    pub(crate) async fn wait_for_answer(&self, obstacles: &[Obstacle], timeout: Duration) -> bool {
+    pub(crate) async fn wait_for_answer(
+        &self,
+        obstacles: &[PushObstacle],
+        timeout: Duration,
+    ) -> bool {
         let answered = async {
-            match obstacles.iter().find_map(Obstacle::request) {
-                Some(request) => self.check().end_of(request).await,
-                None => std::future::pending().await,
+            let requests = obstacles.iter().filter_map(PushObstacle::request);
+            let ends: Vec<_> = requests.map(|id| Box::pin(self.check().end_of(id))).collect();
+            if ends.is_empty() {
+                std::future::pending::<()>().await;
             }
+            select_all(ends).await;
         };
         tokio::time::timeout(timeout, answered).await.is_ok()
     }
@@ -97,15 +118,15 @@ impl BranchPublisher {
                 return remote.publish_tip(run, &commit).await.map(status_of);
             }
             self.tree.store.set_tip(run, &commit).await?;
-            Ok(failure(obstacle::for_owner(&obstacles, self.tree.path())))
+            Ok(PushReport { held_back: self.held_back(&obstacles), ..PushReport::default() })
         };
-        let not_pushed = |error| failure(format!("Its branch is not pushed: {error}"));
+        let not_pushed = |error| self.failure(&format!("Its branch is not pushed: {error}"));
         let status = sent.await.unwrap_or_else(not_pushed);
         self.client.report_push(run, &status).await?;
         match status.problem {
-            None => Ok(()),
-            Some(problem) if obstacles.is_empty() => Err(HostError::Run(problem)),
-            Some(_) => Err(HostError::Run(obstacle::for_agent(&obstacles))),
+            Some(problem) => Err(HostError::Run(problem)),
+            None if obstacles.is_empty() => Ok(()),
+            None => Err(HostError::Run(obstacle::for_agent(&obstacles))),
         }
     }
 
@@ -131,9 +152,8 @@ impl BranchPublisher {
                 (SavedWork::Pushed, status_of(destination))
             }
             Ok(Some((destination, obstacles))) => {
-                let commit = destination.and_then(|destination| status_of(destination).commit);
-                let status =
-                    PushReport { commit, ..failure(obstacle::for_owner(&obstacles, tree)) };
+                let pushed = destination.map(status_of).unwrap_or_default();
+                let status = PushReport { held_back: self.held_back(&obstacles), ..pushed };
                 (SavedWork::HeldBack(obstacles), status)
             }
             Err(error) => {
@@ -142,7 +162,7 @@ impl BranchPublisher {
                      working tree is kept at {}",
                     tree.display()
                 );
-                (SavedWork::Failed, failure(problem))
+                (SavedWork::Failed, self.failure(&problem))
             }
         };
         self.client.report_push(run, &status).await?;
@@ -151,7 +171,7 @@ impl BranchPublisher {
 
     /// Tells the server that the pushed work is incomplete.
     pub(crate) async fn report_unsaved(&self) -> Result<()> {
-        let status = failure("Only a part of its work may be in the repository".to_owned());
+        let status = self.failure("Only a part of its work may be in the repository");
         Ok(self.client.report_push(&self.tree.run, &status).await?)
     }
 
@@ -169,17 +189,29 @@ impl BranchPublisher {
         }
         Ok(())
     }
-}
 
-fn status_of(destination: Destination) -> PushReport {
-    match destination {
-        Destination::OwnBranch(commit) => PushReport { commit: Some(commit), problem: None },
-        Destination::OtherBranch(branch) => {
-            failure(format!("The repository would not move its branch, so its work is on {branch}"))
-        }
+    fn held_back(&self, obstacles: &[PushObstacle]) -> Option<HeldBack> {
+        (!obstacles.is_empty()).then(|| HeldBack {
+            obstacles: obstacles.iter().take(OBSTACLES_REPORTED_MAX).cloned().collect(),
+            tree: self.tree.path().display().to_string(),
+            fetch: self.tree.store.fetch_command(&self.tree.run),
+        })
+    }
+
+    /// It is blanked before it is cut, since a cut could split a secret.
+    fn failure(&self, problem: &str) -> PushReport {
+        let problem = Some(fit_text(self.secrets.redact(problem).into_owned()));
+        PushReport { problem, ..PushReport::default() }
     }
 }
 
-fn failure(problem: String) -> PushReport {
-    PushReport { commit: None, problem: Some(fit_text(problem)) }
+fn status_of(destination: Destination) -> PushReport {
+    let (commit, problem) = match destination {
+        Destination::OwnBranch(commit) => (Some(commit), None),
+        Destination::OtherBranch(branch) => {
+            let why = "The repository would not move its branch";
+            (None, Some(format!("{why}, so its work is on {branch}")))
+        }
+    };
+    PushReport { commit, problem, held_back: None }
 }

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use kedalio_api::{Client, EditRequest, EditScope};
-use kedalio_core::{PushedEdits, RequestId, RequestState, RestrictedEdit, RunId, Verdict};
+use kedalio_core::{
+    PushObstacle, PushedEdits, RequestId, RequestState, RestrictedEdit, RunId, Verdict,
+};
 
 use crate::error::Result;
 use crate::git::{Outgoing, Paths, Remote, WorkTree};
-use crate::obstacle::Obstacle;
 use crate::redactor::Redactor;
 
 /// A path has at most 4 KiB, and the server takes 4 MiB.
@@ -28,7 +29,7 @@ pub(crate) struct Checked {
     /// Those that may be pushed.
     pub(crate) cleared: Vec<String>,
     /// Why the others may not.
-    pub(crate) obstacles: Vec<Obstacle>,
+    pub(crate) obstacles: Vec<PushObstacle>,
 }
 
 /// One run's restricted edits, and the objects that have them.
@@ -56,7 +57,7 @@ impl PushCheck<'_> {
         let mut checked = Checked::default();
         for (object, leak) in objects.iter().zip(remote.find_leaks(&objects, self.secrets).await?) {
             match leak {
-                Some(leak) => checked.obstacles.push(Obstacle::Secret(leak)),
+                Some(leak) => checked.add(leak),
                 None => checked.cleared.push((*object).to_owned()),
             }
         }
@@ -93,7 +94,10 @@ impl PushCheck<'_> {
             // If a deny was lifted just now, the object's other edits are still to be decided.
             if ruling.verdict != Verdict::Allow || is_denied {
                 checked.cleared.retain(|object| !objects.contains(object));
-                checked.obstacles.push(Obstacle::Edits { paths: edits.paths, ruling });
+                // A path that the base has can hold a secret, which shortening it could split.
+                let blanked = |path: &String| self.secrets.redact(path).into_owned();
+                let paths: Vec<_> = edits.paths.iter().map(blanked).collect();
+                checked.add(PushObstacle::of_edits(&paths, ruling));
             }
         }
         Ok(checked)
@@ -159,6 +163,15 @@ impl PushCheck<'_> {
             restricted.extend(self.client.check_edits(run, &edits).await?);
         }
         Ok(restricted)
+    }
+}
+
+impl Checked {
+    /// Commits with a common history often have the same obstacle.
+    fn add(&mut self, obstacle: PushObstacle) {
+        if !self.obstacles.contains(&obstacle) {
+            self.obstacles.push(obstacle);
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use kedalio_core::time::{
     CronField, CronFieldError, DateError, Language, Schedule, ScheduleError, Zone,
 };
 use kedalio_core::validate::{Field, check_filled};
-use kedalio_core::{AmountKind, Inconsistency, Limit, Refusal, Remaining, RunPart};
+use kedalio_core::{AmountKind, Inconsistency, Limit, PushObstacle, Refusal, Remaining, RunPart};
 use kedalio_text::{Localizer, untranslated};
 
 #[test]
@@ -21,6 +21,7 @@ fn every_refusal_and_every_part_of_one_has_a_translation() {
         untranslated::<CronFieldError>(),
         untranslated::<Inconsistency>(),
         untranslated::<RunPart>(),
+        untranslated::<PushObstacle>(),
     ];
     assert_eq!(missing.concat(), [""; 0]);
 }

@@ -1,7 +1,9 @@
 //! JSON bodies of the calls between a server and its hosts.
 
 use chrono::{DateTime, Utc};
-use kedalio_core::{Context, DurationSpec, Engine, HiddenPaths, HostRun, RefUpdate, RunView};
+use kedalio_core::{
+    Context, DurationSpec, Engine, HeldBack, HiddenPaths, HostRun, RefUpdate, RunView,
+};
 
 use super::bodies;
 use crate::{Account, SandboxSettings, Secret, Setup, schema};
@@ -131,12 +133,16 @@ bodies! {
     }
 
     /// What came of a host's attempt to push a run's work.
+    #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct PushReport as Published {
         /// The tip of its branch in the project's repository, if that has moved.
         pub commit: Option<String> as Option<schema::CommitHash>,
-        /// Which work has not reached the repository, and why.
+        /// Which work has failed to reach the repository, and why.
         pub problem: Option<String> as Option<schema::Text>,
+        /// The work that may not be pushed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub held_back: Option<HeldBack>,
     }
 
     /// A host giving a run back, with its processes gone.

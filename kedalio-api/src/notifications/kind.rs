@@ -46,6 +46,8 @@ pub enum NotificationKind {
     Expired { run: RunId },
     /// A run's work does not reach its repository.
     PushFailing { run: RunId },
+    /// A run's work may not be pushed, and no request can change that.
+    WorkHeldBack { run: RunId },
     /// A team's host went silent.
     HostLost { team: TeamId, host: String },
     /// A subscription takes no more calls `until` then.
@@ -90,6 +92,9 @@ bodies! {
         /// The host that it asks to connect to, if it is for a connection.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub host: Option<String>,
+        /// Whether it asks to push changes to restricted files.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub holds_back_work: bool,
         /// Whether allowing it takes a passkey.
         pub serious: bool,
     }
@@ -116,6 +121,7 @@ impl NotificationKind {
             | Self::OutOfBudget { run, .. }
             | Self::Expired { run }
             | Self::PushFailing { run }
+            | Self::WorkHeldBack { run }
             | Self::FollowUpStarted { run }
             | Self::FollowUpMissed { run }
             | Self::UsageLimited { run, .. }
@@ -148,9 +154,13 @@ impl NotificationKind {
         }
     }
 
-    /// Whether an agent's call waits until the owner acts. A connection never does.
+    /// Whether an agent's call waits until the owner acts. None waits for a connection, or for saved
+    /// work.
     pub fn is_urgent(&self) -> bool {
-        matches!(self, Self::RequestWaiting(RequestSummary { host: None, .. }))
+        matches!(
+            self,
+            Self::RequestWaiting(RequestSummary { host: None, holds_back_work: false, .. })
+        )
     }
 
     /// The key that it shares with notifications that would only repeat it.
@@ -159,7 +169,7 @@ impl NotificationKind {
             Self::RequestWaiting(summary) => DedupKey::request(&summary.request),
             Self::ChangePending { change } => DedupKey::change(change),
             Self::Proposed { proposal, .. } => DedupKey::proposal(proposal),
-            Self::PushFailing { run } => DedupKey::pushes(run.team()),
+            Self::PushFailing { run } | Self::WorkHeldBack { run } => DedupKey::pushes(run.team()),
             Self::UsageLimited { account, .. } => DedupKey(format!("usage of {account}")),
             Self::PullOpened { pull, .. } => DedupKey(format!("pull {}", pull.url)),
             Self::FiringsUnstarted { assignment, reason, .. } => {
@@ -179,9 +189,18 @@ impl NotificationKind {
 }
 
 impl From<&Request> for RequestSummary {
-    fn from(Request { id, run, call, host, serious, .. }: &Request) -> Self {
+    fn from(request: &Request) -> Self {
+        let Request { id, run, call, host, serious, .. } = request;
+        let holds_back_work = request.holds_back_work();
         let tool = call.tool[..call.tool.floor_char_boundary(TOOL_BYTES_MAX)].to_owned();
-        Self { request: id.clone(), run: run.clone(), tool, host: host.clone(), serious: *serious }
+        Self {
+            request: id.clone(),
+            run: run.clone(),
+            tool,
+            host: host.clone(),
+            holds_back_work,
+            serious: *serious,
+        }
     }
 }
 

@@ -5,8 +5,8 @@ use kedalio_core::assignment::{AssignmentId, FiringState, SkipReason};
 use kedalio_core::limits::REFUSED_CONNECTIONS_MAX;
 use kedalio_core::time::{Schedule, TimeOfDay};
 use kedalio_core::{
-    RefusedConnection, Request, RunId, RunState, RunView, TeamId, TeamView, Timestamp, Usd,
-    truncate,
+    HeldBack, RefusedConnection, Request, RunId, RunState, RunView, TeamId, TeamView, Timestamp,
+    Usd, truncate,
 };
 
 use super::{NotificationKind, NotificationRecord, PullLink, RequestSummary};
@@ -58,6 +58,9 @@ bodies! {
         pub summary: Option<String>,
         /// Why some of its work is not in the repository.
         pub problem: Option<String>,
+        /// Its runs' work that may not be pushed.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub held_back: Vec<HeldBack>,
         /// Its branches in the repository, the lead's first.
         pub branches: Vec<String>,
         /// The pull requests that its runs opened.
@@ -192,6 +195,7 @@ impl ReportedTeam {
                 .summary
                 .as_deref()
                 .map(|text| truncate(text.trim(), SUMMARY_LENGTH_MAX).into()),
+            held_back: runs.clone().filter_map(|run| run.held_back.clone()).collect(),
             branches: runs.filter(|run| run.pushed.is_some()).map(|run| run.id.branch()).collect(),
             refused_connections: team
                 .refused_connections()
@@ -208,6 +212,11 @@ impl ReportedTeam {
             problem,
             pulls,
         }
+    }
+
+    /// The part of `problem` that `held_back` does not say.
+    pub fn other_problem(&self) -> Option<&str> {
+        HeldBack::rest_of(self.problem.as_deref(), &self.held_back)
     }
 }
 

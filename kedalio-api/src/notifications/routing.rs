@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 use kedalio_core::assignment::{Assignment, Audience, Firing, FiringState};
 use kedalio_core::{
-    Actor, Event, EventKind, FollowUpState, Limit, Outcome, RequestState, RunId, Team,
+    Actor, Event, EventKind, FollowUpState, Limit, Outcome, PushObstacle, RequestState, RunId, Team,
 };
 
 use super::NotificationKind::FiringsUnstarted;
@@ -136,14 +136,12 @@ impl Notification {
                 run: run.clone(),
                 cost: team.run(run).ok()?.budget.cost,
             },
-            // The request says so itself, once it has reached the owner.
-            EventKind::Published { run, problem: Some(_), .. }
-                if team.pending_requests().any(|it| it.run == *run && it.holds_back_work()) =>
-            {
-                return None;
-            }
             EventKind::Published { run, problem: Some(_), .. } => {
                 NotificationKind::PushFailing { run: run.clone() }
+            }
+            EventKind::Published { run, held_back: Some(held), .. } => {
+                held.obstacles.iter().find(|obstacle| is_news(team, obstacle))?;
+                NotificationKind::WorkHeldBack { run: run.clone() }
             }
             EventKind::Published { .. } => {
                 let all_arrive = team.view().runs.iter().all(|run| run.push_problem.is_none());
@@ -187,6 +185,18 @@ impl Notification {
         let kind =
             NotificationKind::TeamEnded { team: lead.team, assignment, outcome, spent: lead.spent };
         Some(Self::to(&audiences, team.project(), kind))
+    }
+}
+
+/// A request notifies by itself, and the owner knows what they have denied.
+fn is_news(team: &Team, obstacle: &PushObstacle) -> bool {
+    match obstacle {
+        PushObstacle::EditsAwaitAnswer { .. } => false,
+        PushObstacle::EditsDeniedByAnswer { request, .. } => {
+            let end = team.request(request).ok().and_then(|request| request.resolution.as_ref());
+            end.is_none_or(|end| end.by != Some(Actor::Owner))
+        }
+        _ => true,
     }
 }
 

@@ -8,6 +8,7 @@ use kedalio_core::{Answer, Request, RequestId, RequestState};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::held_back;
 use crate::arguments::one_of;
 use crate::render;
 use crate::session::OwnerSession;
@@ -40,7 +41,11 @@ pub(crate) async fn run(
     AnswerArgs { request, answer, note }: AnswerArgs,
     format: Format,
 ) -> Result<ExitCode> {
-    let (request, outcome) = send(session, &request, answer, note).await?;
+    let (request, mut outcome) = send(session, &request, answer, note).await?;
+    if request.holds_back_work() {
+        let team = held_back::await_pushes(session, request.id.team()).await?;
+        render::team::after_answer(&mut outcome, &team, &request);
+    }
     format.print(&request, |text, _| *text = outcome)?;
     // Rules are checked again at the answer, and may have tightened.
     let is_overruled = matches!(answer, Choice::Answer(Answer::Allow | Answer::Session))

@@ -8,6 +8,7 @@ mod check;
 mod completions;
 mod doctor;
 mod forge;
+mod held_back;
 pub(crate) mod hook;
 mod host;
 mod hosts;

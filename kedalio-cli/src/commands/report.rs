@@ -84,9 +84,13 @@ fn heading(text: &mut Text, title: &str, entries: usize) {
 }
 
 fn request(text: &mut Text, summary: &RequestSummary, verb: &str) {
-    let RequestSummary { request, run, tool, host, serious } = summary;
+    let RequestSummary { request, run, tool, host, holds_back_work, serious } = summary;
     let serious = if *serious { " (serious)" } else { "" };
-    let what = host.as_ref().map_or(format!("use {tool}"), |host| format!("connect to {host}"));
+    let what = match host {
+        Some(host) => format!("connect to {host}"),
+        None if *holds_back_work => "push changes to restricted files".to_owned(),
+        None => format!("use {tool}"),
+    };
     text.line(format_args!("{request}  {run} {verb} to {what}{serious}"));
 }
 
@@ -97,5 +101,6 @@ fn team(text: &mut Text, team: &ReportedTeam) {
     text.list("project", &team.project).list("assignment", &team.assignment);
     text.list("branch", &team.branches).list("pull", team.pulls.iter().map(|pull| &pull.url));
     text.list("refused", &team.refused_connections);
-    outcome(text, team.summary.as_deref(), team.problem.as_deref());
+    outcome(text, team.summary.as_deref(), team.other_problem());
+    team.held_back.iter().for_each(|held| crate::render::held_back(text, held));
 }

@@ -11,7 +11,7 @@ use std::fmt::Display;
 
 use kedalio_api::HostReport;
 use kedalio_core::time::{LOCAL_TIME_FORMAT, Zone};
-use kedalio_core::{Timestamp, truncate};
+use kedalio_core::{HeldBack, Timestamp, truncate};
 
 use crate::terminal::Text;
 
@@ -50,6 +50,15 @@ pub(crate) fn outcome(text: &mut Text, summary: Option<&str>, problem: Option<&s
     if !problem.is_empty() {
         text.field("problem", problem);
     }
+}
+
+/// Why work is not pushed, and the commands that push it or copy it.
+pub(crate) fn held_back(text: &mut Text, held: &HeldBack) {
+    text.list("held", &held.obstacles).list("tree", [&held.tree]);
+    for request in held.requests() {
+        text.line(format_args!("To have it pushed: kedalio answer {request} allow"));
+    }
+    text.line(format_args!("To copy it into a checkout on its host: {}", held.fetch));
 }
 
 /// Such as `1 rule` and `2 rules`.

@@ -41,6 +41,10 @@ pub(crate) fn describe(text: &mut Text, request: &Request, brief: &str) {
     text.prose_list("trail", escalations.chain(resolution));
     match &request.host {
         Some(host) => _ = text.field("host", host),
+        None if request.holds_back_work() => {
+            text.field("push", "Saved work changes these files, and waits for the answer:");
+            text.list("", request.call.subject().unwrap_or_default().lines());
+        }
         None => call(text, &request.call),
     }
     // An approval covers exactly these refs, so all are shown.
@@ -73,6 +77,8 @@ pub(crate) fn how_to_answer(request: &Request) -> String {
         format!("To deny it: kedalio answer {id} deny")
     } else if request.host.is_some() {
         format!("To answer: kedalio answer {id} allow (or always, for the whole project, or deny)")
+    } else if request.holds_back_work() {
+        format!("To answer: kedalio answer {id} allow (or deny)")
     } else {
         format!("To answer: kedalio answer {id} allow (or session, or deny)")
     }

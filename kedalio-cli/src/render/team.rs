@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use kedalio_core::{RunId, RunState, RunView, TeamView, Usd, rule_for_host};
+use kedalio_core::{HeldBack, Request, RunId, RunState, RunView, TeamView, Usd, rule_for_host};
 use kedalio_text::precise_money;
 
-use super::{count, first_line, outcome, utc_time};
+use super::{count, first_line, held_back, outcome, utc_time};
 use crate::terminal::{Text, Tone};
 
 const BRIEF_SHOWN: usize = 60;
@@ -100,9 +100,8 @@ pub(crate) fn report(text: &mut Text, team: &TeamView) {
         text.end_line().styled(Tone::Strong, &run.id).add(" ");
         text.styled_line(tone(run.state), run.state);
         text.list("branch", saved_branch(run));
-        // After the end, `problem` includes a failed push.
-        let problem = if run.state.is_live() { &run.push_problem } else { &run.problem };
-        outcome(text, run.summary.as_deref(), problem.as_deref());
+        outcome(text, run.summary.as_deref(), run.other_problem());
+        run.held_back.iter().for_each(|held| held_back(text, held));
     }
     refused_connections(text, team);
     text.end_line().add(format_args!("Team {}: ", team.id)).styled(tone(team.state), team.state);
@@ -112,6 +111,22 @@ pub(crate) fn report(text: &mut Text, team: &TeamView) {
         text.add(format_args!(" ({} of it is an estimate)", precise_money(team.estimated)));
     }
     text.line(format_args!(", for {}.", count(team.runs.len(), "agent")));
+}
+
+/// What has become of the work that an answered request held back.
+pub(crate) fn after_answer(text: &mut Text, team: &TeamView, request: &Request) {
+    for run in team.runs.iter().filter(|run| run.id == request.run || run.held_back.is_some()) {
+        let id = &run.id;
+        if run.held_back.iter().flat_map(HeldBack::requests).any(|it| *it == request.id) {
+            text.line(format_args!("The host of {id} acts on this as soon as it can."));
+        } else if run.push_problem.is_some() {
+            text.styled_line(Tone::Caution, format_args!("The work of {id} is not pushed."));
+            outcome(text, None, run.other_problem());
+            run.held_back.iter().for_each(|held| held_back(text, held));
+        } else if let Some(branch) = saved_branch(run).filter(|_| !run.state.is_live()) {
+            text.line(format_args!("The work of {id} is pushed to {branch}."));
+        }
+    }
 }
 
 fn refused_connections(text: &mut Text, team: &TeamView) {

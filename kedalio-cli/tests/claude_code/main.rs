@@ -5,6 +5,7 @@
 
 mod faults;
 mod follow_ups;
+mod held_back;
 mod hook;
 mod hosts;
 mod messages;

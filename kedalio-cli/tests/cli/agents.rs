@@ -80,3 +80,43 @@ fn a_team_whose_run_was_killed_waits_for_its_key_and_can_be_stopped_with_no_serv
     assert_eq!(cli.json(&["stop", &lead])["items"][0]["state"], "stopped");
     assert_eq!(cli.git(&format!("show kedalio/{lead}:draft.txt")), "A start.");
 }
+
+/// A fixture whose lead runs a script that writes `ci/job`, and the arguments that ask about that.
+fn cli_with_a_restricted_edit() -> (CliFixture, Runtime, [&'static str; 4]) {
+    let (mut cli, model) = cli_with_engine(&["sh ci.sh"]);
+    cli.variables.push((KEY.0, KEY.1.into()));
+    cli.write("ci.sh", "mkdir ci; echo job >ci/job");
+    for arguments in ["add .", "commit -qm Script"] {
+        cli.git(arguments);
+    }
+    cli.kedalio(&["project", "add"]).ok();
+    cli.kedalio(&["project", "set", "--allow", "Bash(sh ci.sh)"]).ok();
+    (cli, model, ["run", "Work", "--ask", "Edit(/ci/**)"])
+}
+
+#[test]
+fn held_back_work_is_named_at_the_end_and_an_answer_pushes_it_with_no_server() {
+    let (cli, _model, arguments) = cli_with_a_restricted_edit();
+    let mut run = cli.spawn(&arguments);
+    let lead = cli.lead_of(&mut run).id;
+    let request = format!("{}-q1", lead.trim_end_matches("-1"));
+    let how = format!("To have it pushed: kedalio answer {request} allow");
+    assert_has(&run.ends_with(6), &["it changes ci/job", &how, "git fetch"]);
+    assert!(!cli.has_server());
+    assert_has(&cli.kedalio(&["report", "--so-far"]).ok(), &["restricted files", &how]);
+
+    assert_has(&cli.kedalio(&["answer", &request, "allow"]).ok(), &["is pushed to kedalio/"]);
+    assert_eq!(cli.git(&format!("show kedalio/{lead}:ci/job")), "job");
+}
+
+#[test]
+fn a_terminal_is_asked_about_held_back_work_before_the_run_ends() {
+    let (cli, _model, arguments) = cli_with_a_restricted_edit();
+    let mut run = cli.spawn_in_terminal(&arguments);
+    let lead = cli.lead_of(&mut run);
+    run.wait_for("Push it?");
+    eventually("the team has ended", || lead.view()["state"] == "done");
+    run.send("y\n");
+    run.ends_with(0);
+    assert_eq!(cli.git(&format!("show kedalio/{}:ci/job", lead.id)), "job");
+}

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use kedalio_core::RunState;
-use kedalio_testkit::e2e::{EngineFixture, LEAD, Script, assert_has};
+use kedalio_testkit::e2e::{EngineFixture, LEAD, Script, assert_has, eventually};
 use serde_json::json;
 
 fn patch(body: &str) -> serde_json::Value {
@@ -185,4 +185,17 @@ fn codexs_own_ways_to_start_agents_and_timers_are_off() {
     let offered = &latest.request["input"][0];
     assert_eq!(names(offered), ["functions", "mcp__kedalio"]);
     assert_eq!(names(&offered["tools"][0]), ["exec", "wait", "send_message_to_user_async"]);
+}
+
+#[test]
+fn a_workflow_that_a_script_wrote_is_held_back_and_asked_about_by_the_host() {
+    let mut env = EngineFixture::new().with_codex();
+    env.project["delegation"]["ask"] = json!(["Edit(/ci/**)"]);
+    env.commit(&[("ci.sh", "mkdir ci; echo job >ci/job; git add ci; git commit -qm job")]);
+    let team = env.serve_lead(Script::new().bash("sh ci.sh"), json!({}));
+
+    assert!(team.end_of(1).held_back.is_some() && env.branches().is_empty());
+    env.answer(&env.owners_request(), json!({ "answer": "allow" }));
+    eventually("its work is pushed", || team.run(1).problem.is_none());
+    assert_eq!(team.file(1, "ci/job").unwrap(), "job");
 }

@@ -129,3 +129,30 @@ fn work_outlasts_a_killed_host_a_weak_token_a_lost_vault_and_a_forge_that_is_dow
     check_complete(&env, &kept, RunState::Stopped);
     check_complete(&env, &killed, RunState::Done);
 }
+
+#[test]
+fn a_workflow_reaches_the_forge_only_once_allowed_and_a_secret_never_does() {
+    let mut env = EngineFixture::new();
+    env.project["delegation"]["ask"] = json!(["Edit(/.gitea/workflows/**)"]);
+    let _gitea = Gitea::start_for(&mut env);
+    env.serve().post("/projects/app/secrets", json!({ "name": "TOKEN", "value": "tok-5f2c91e7" }));
+    let script = |body: &str| {
+        let commit = "git add -A; git commit -qm work";
+        let pull = json!({ "title": "Work", "body": "" });
+        let script = Script::new().write("do.sh", body).bash(&format!("sh do.sh; {commit}"));
+        script.call("mcp__kedalio__pull_request", pull)
+    };
+    let writes_ci = script("mkdir -p .gitea/workflows; echo job >.gitea/workflows/ci.yml");
+    let ci = start(&env, "ci", writes_ci, json!({}));
+    let leak = start(&env, "leak", script("echo $TOKEN >config"), json!({}));
+
+    for (team, role) in [(&ci, "ci"), (&leak, "leak")] {
+        assert!(team.end_of(1).held_back.is_some());
+        assert!(env.model.latest(role).prompt().contains("Your work is not pushed"));
+    }
+    assert!(env.branches().is_empty());
+    env.answer(&env.owners_request(), json!({ "answer": "allow" }));
+    eventually("the workflow is pushed", || ci.run(1).problem.is_none());
+    assert_eq!(ci.file(1, ".gitea/workflows/ci.yml").unwrap(), "job");
+    assert_eq!(env.branches(), [ci.id(1).branch()]);
+}

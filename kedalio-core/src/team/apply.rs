@@ -92,8 +92,8 @@ impl Team {
                 run.claimed = false;
                 run.end = End { at: Some(*at), summary: run.end.summary.take(), commit, problem };
             }
-            EventKind::Published { run, commit, problem } => {
-                self.tree[&run].publication = Publication { commit, problem };
+            EventKind::Published { run, commit, problem, held_back } => {
+                self.tree[&run].publication = Publication { commit, problem, held_back };
             }
             EventKind::Resumed { run } => {
                 self.tree.update_totals(&run, |totals| totals.live += 1);

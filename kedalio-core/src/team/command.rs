@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Answer, CallLocation, Connection, ConnectionRuling, Event, Governance, Outcome, Passkey,
-    RefUpdate, RefusedConnection,
+    Answer, CallLocation, Connection, ConnectionRuling, Event, Governance, HeldBack, Outcome,
+    Passkey, RefUpdate, RefusedConnection,
 };
 use crate::metering::{CostBound, Price};
 use crate::{
@@ -105,8 +105,16 @@ pub enum Command {
     /// The host has ended the run's processes and saved its work, so the run's end is complete.
     Release { run: RunId, host: String, commit: Option<String>, problem: Option<String> },
     /// The host tried to push the run's work, perhaps after its end. `commit` is the new tip of its
-    /// branch in the project's repository, and `problem` says what is not there, and why.
-    Published { run: RunId, host: String, commit: Option<String>, problem: Option<String> },
+    /// branch in the project's repository, `problem` says what has failed to get there, and
+    /// `held_back` what may not.
+    Published {
+        run: RunId,
+        host: String,
+        commit: Option<String>,
+        problem: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        held_back: Option<HeldBack>,
+    },
     /// The team's host is gone, and its runs are lost. If it returns, it claims and releases each
     /// once more, to save its work.
     LoseHost,

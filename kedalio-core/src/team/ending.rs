@@ -4,8 +4,9 @@
 //! money and tells its parent; for a hosted run it waits until the host has ended its processes
 //! and saved its work.
 
+use super::pushes::join_problems;
 use super::run::{Phase, Run};
-use super::{Awaited, EventKind, FollowUpState, MessageBody, Outcome, Step};
+use super::{Awaited, EventKind, FollowUpState, HeldBack, MessageBody, Outcome, Step};
 use crate::refusal::ensure;
 use crate::validate::{Field, check_text};
 use crate::{Actor, InvalidInput, Limit, Result, RunId};
@@ -117,12 +118,14 @@ impl Step<'_> {
     pub(super) fn close(&mut self, id: RunId, commit: Option<String>, problem: Option<String>) {
         self.record(EventKind::RunEnded { run: id.clone(), commit, problem });
         let run = &self.team.tree[&id];
+        // Whoever merges the work should know that it will hold back their own.
+        let held_back = run.publication.held_back.as_ref().map(HeldBack::why);
         let result = MessageBody::Result {
             run: id.clone(),
             outcome: run.outcome().expect("it has just ended"),
             summary: run.end.summary.clone(),
             commit: run.end.commit.clone(),
-            problem: run.end.problem.clone(),
+            problem: join_problems([run.end.problem.clone(), held_back]),
             spent: run.subtree.money.spent,
         };
         // With nobody live above, the nearest run that can be resumed finds the result then.

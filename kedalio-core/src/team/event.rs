@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Awaited, Escalation, FollowUp, FollowUpState, Governance, MessageBody, Outcome, RefUpdate,
-    RefusedConnection, Request, Resolution, TeamConfig,
+    Awaited, Escalation, FollowUp, FollowUpState, Governance, HeldBack, MessageBody, Outcome,
+    RefUpdate, RefusedConnection, Request, Resolution, TeamConfig,
 };
 use crate::{
     Actor, Budget, Context, Delegation, Digest, EngineConfig, FollowUpId, Limit, Reason, RequestId,
@@ -65,8 +65,14 @@ pub enum EventKind {
     /// The run's end is complete, and its open holds are booked in full as estimates.
     RunEnded { run: RunId, commit: Option<String>, problem: Option<String> },
     /// The run's branch is at `commit` in the project's repository. A `problem` says why some
-    /// of its work is not there.
-    Published { run: RunId, commit: Option<String>, problem: Option<String> },
+    /// of its work has failed to get there, and `held_back` why some may not.
+    Published {
+        run: RunId,
+        commit: Option<String>,
+        problem: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        held_back: Option<HeldBack>,
+    },
     /// A run that had ended is live again.
     Resumed { run: RunId },
     /// A run set later work for itself.

@@ -91,7 +91,7 @@ impl Team {
             run.is_live()
                 || run.has_unsaved_work
                 || run.end.problem.is_some()
-                || run.publication.problem.is_some()
+                || !run.publication.is_complete()
         };
         let is_settled = self.poll_timeout().is_none() && !self.tree.runs().any(is_open);
         self.tree.runs().filter_map(|run| run.end.at).max().filter(|_| is_settled)

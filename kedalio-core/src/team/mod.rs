@@ -16,6 +16,7 @@ mod follow_up;
 mod follow_up_scheduler;
 mod funding;
 mod governance;
+mod held_back;
 mod hosted;
 mod inbox;
 mod ledger;
@@ -48,10 +49,12 @@ pub use self::connections::{
 pub use self::event::{Event, EventKind};
 pub use self::follow_up::{FollowUp, FollowUpState};
 pub use self::governance::Governance;
+pub use self::held_back::{HeldBack, PushObstacle};
 pub use self::hosted::{HostObstacle, HostRun};
 pub use self::inbox::{InboxEntry, MessageBody};
 pub use self::location::CallLocation;
 pub use self::pushed_edits::{PushedEdits, RestrictedEdit};
+use self::pushes::Publication;
 pub use self::pushes::RefUpdate;
 pub use self::request::{Answer, Cause, Escalation, Passkey, Request, RequestState, Resolution};
 pub use self::run::{Awaited, Outcome};
@@ -273,8 +276,8 @@ impl<'a> Step<'a> {
             Command::Release { run, host, commit, problem } => {
                 self.release(run, &host, commit, problem)
             }
-            Command::Published { run, host, commit, problem } => {
-                self.published(run, &host, commit, problem)
+            Command::Published { run, host, commit, problem, held_back } => {
+                self.published(run, &host, Publication { commit, problem, held_back })
             }
             Command::LoseHost => {
                 self.lose_host();

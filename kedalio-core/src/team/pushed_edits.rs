@@ -150,7 +150,7 @@ impl Team {
 
 impl Run {
     fn has_unpushed_work(&self) -> bool {
-        self.has_unsaved_work || self.publication.problem.is_some()
+        self.has_unsaved_work || !self.publication.is_complete()
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::run::Run;
-use super::{EventKind, Request, Ruling, Step, Team};
+use super::{EventKind, HeldBack, Request, Ruling, Step, Team};
 use crate::limits::PUSHED_REFS_MAX;
 use crate::refusal::ensure;
 use crate::validate::{Field, check_branch, check_commit, check_text, quoted};
@@ -32,6 +32,24 @@ pub struct RefUpdate {
 pub(super) struct Publication {
     pub(super) commit: Option<String>,
     pub(super) problem: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) held_back: Option<HeldBack>,
+}
+
+impl Publication {
+    /// Whether all of the run's work has arrived.
+    pub(super) fn is_complete(&self) -> bool {
+        self.problem.is_none() && self.held_back.is_none()
+    }
+
+    /// Why it has not, in words.
+    pub(super) fn problem_text(&self) -> Option<String> {
+        join_problems([self.problem.clone(), self.held_back.as_ref().map(HeldBack::to_string)])
+    }
+}
+
+pub(super) fn join_problems(problems: [Option<String>; 2]) -> Option<String> {
+    problems.into_iter().flatten().reduce(|first, second| format!("{first}. {second}"))
 }
 
 impl RefUpdate {
@@ -158,21 +176,23 @@ impl Step<'_> {
         Ok(())
     }
 
-    pub(super) fn published(
-        &mut self,
-        run: RunId,
-        host: &str,
-        commit: Option<String>,
-        problem: Option<String>,
-    ) -> Result<()> {
+    pub(super) fn published(&mut self, run: RunId, host: &str, report: Publication) -> Result<()> {
         self.team.may_read_secrets(host, &run)?;
-        check_commit(commit.as_deref())?;
-        check_text(Field::HostProblem, problem.as_deref().unwrap_or_default())?;
+        check_commit(report.commit.as_deref())?;
+        for text in report
+            .problem
+            .clone()
+            .into_iter()
+            .chain(report.held_back.as_ref().map(HeldBack::to_string))
+        {
+            check_text(Field::HostProblem, &text)?;
+        }
         let known = &self.team.tree[&run].publication;
-        let commit = commit.or(known.commit.clone());
-        if (&commit, &problem) != (&known.commit, &known.problem) {
-            let is_mended = known.problem.is_some() && problem.is_none();
-            self.record(EventKind::Published { run: run.clone(), commit, problem });
+        let report = Publication { commit: report.commit.or(known.commit.clone()), ..report };
+        if report != *known {
+            let is_mended = !known.is_complete() && report.is_complete();
+            let Publication { commit, problem, held_back } = report;
+            self.record(EventKind::Published { run: run.clone(), commit, problem, held_back });
             if is_mended {
                 self.withdraw_edits_above(&run);
             }

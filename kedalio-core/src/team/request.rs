@@ -171,7 +171,7 @@ impl Team {
     /// as for a call that an `ask` rule names.
     pub fn project_rules_for(&self, id: &RequestId) -> Result<Option<Vec<String>>> {
         let Request { call, context, serious, pushes, .. } = self.request(id)?;
-        if *serious || !pushes.is_empty() || self.project().is_none() {
+        if *serious || !pushes.is_empty() || call.is_push_of_files() || self.project().is_none() {
             return Ok(None);
         }
         let lead = self.tree.lead();

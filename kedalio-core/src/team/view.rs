@@ -3,8 +3,9 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
+use super::pushes::join_problems;
 use super::run::{Phase, Run};
-use super::{Outcome, RefusedConnection, Request, Team};
+use super::{HeldBack, Outcome, RefusedConnection, Request, Team};
 use crate::text_form::display_as_json_name;
 use crate::{Budget, Engine, EngineConfig, FollowUpId, HostObstacle, Result, RunId, TeamId, Usd};
 
@@ -85,6 +86,9 @@ pub struct RunView {
     pub pushed: Option<String>,
     /// Why its latest work is not on that branch. It goes away when a push succeeds.
     pub push_problem: Option<String>,
+    /// Its work that is saved but may not be pushed. `push_problem` says the same in English.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held_back: Option<HeldBack>,
     /// The first connections that its programs were refused, each listed once.
     #[serde(default)]
     pub refused_connections: Vec<RefusedConnection>,
@@ -148,8 +152,8 @@ impl Team {
     fn view_of(&self, run: &Run) -> RunView {
         let asks = || self.pending_requests_of(&run.id).any(Request::blocks_call);
         let is_hosted = run.is_hosted();
-        let unpushed = run.publication.problem.iter().filter(|_| !run.is_live());
-        let problems = run.end.problem.iter().chain(unpushed);
+        let push_problem = run.publication.problem_text();
+        let unpushed = push_problem.clone().filter(|_| !run.is_live());
 
         RunView {
             id: run.id.clone(),
@@ -181,9 +185,10 @@ impl Team {
             start: run.start.clone(),
             commit: run.end.commit.clone(),
             summary: run.end.summary.clone(),
-            problem: problems.cloned().reduce(|all, next| format!("{all}. {next}")),
+            problem: join_problems([run.end.problem.clone(), unpushed]),
             pushed: run.publication.commit.clone(),
-            push_problem: run.publication.problem.clone(),
+            push_problem,
+            held_back: run.publication.held_back.clone(),
             refused_connections: run.refused_connections.clone(),
             started_at: run.started_at,
             ended_at: run.end.at,
@@ -206,6 +211,11 @@ impl RunView {
     /// Why some of its work is not on its branch, whether it is live or has ended.
     pub fn unsaved_work(&self) -> Option<&str> {
         self.problem.as_deref().or(self.push_problem.as_deref())
+    }
+
+    /// The part of [`RunView::unsaved_work`] that `held_back` does not say.
+    pub fn other_problem(&self) -> Option<&str> {
+        HeldBack::rest_of(self.unsaved_work(), &self.held_back)
     }
 }
 

@@ -221,7 +221,13 @@ fn a_team_is_settled_by_its_last_end_unless_work_is_unsaved_or_unpushed() {
 
     release(&mut world, &lead, HOST).unwrap();
     assert_eq!(world.team.settled_at(), Some(world.now));
-    let failure = Command::Published { run: run(), host: host(), commit: None, problem: problem() };
+    let failure = Command::Published {
+        run: run(),
+        host: host(),
+        commit: None,
+        problem: problem(),
+        held_back: None,
+    };
     world.give(failure).unwrap();
     assert_eq!(world.team.settled_at(), None);
 }

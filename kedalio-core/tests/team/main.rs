@@ -13,6 +13,7 @@ mod inbox;
 mod limits;
 mod metering;
 mod money;
+mod pushed_edits;
 mod pushes;
 mod replay;
 mod requests;

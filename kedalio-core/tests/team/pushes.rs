@@ -184,6 +184,7 @@ fn a_failing_push_is_told_once_and_shown_until_one_succeeds_also_after_the_end()
         host: host.into(),
         commit: commit.map(Into::into),
         problem: problem.map(Into::into),
+        held_back: None,
     };
     let shown = |run: RunView| json!([run.pushed, run.push_problem, run.problem]);
     assert_eq!(code(world.give(report("other", Some(COMMIT), None))), "forbidden");

@@ -7,8 +7,8 @@ use kedalio_api::{Client, Push};
 use kedalio_core::{RequestState, RunId, Verdict};
 
 use crate::error::{HostError, Result};
-use crate::git::{Leak, Outgoing, RefMove};
-use crate::obstacle::{self, Obstacle};
+use crate::git::{Outgoing, RefMove, secret_in_name};
+use crate::obstacle;
 use crate::publisher::BranchPublisher;
 use crate::text::{denial, refusal};
 
@@ -16,8 +16,8 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) async fn refuse_secrets(publisher: &BranchPublisher, moves: &[RefMove]) -> Result<()> {
     let check = publisher.check();
-    let in_name = |moved: &RefMove| Leak::in_name(&moved.update.name, check.secrets);
-    let mut obstacles: Vec<_> = moves.iter().filter_map(in_name).map(Obstacle::Secret).collect();
+    let in_name = |moved: &RefMove| secret_in_name(&moved.update.name, check.secrets);
+    let mut obstacles: Vec<_> = moves.iter().filter_map(in_name).collect();
     let objects: Vec<_> = moves.iter().filter_map(|moved| moved.update.commit.clone()).collect();
     obstacles.extend(check.secrets(&publisher.remote().await?, &objects).await?.obstacles);
     if obstacles.is_empty() { Ok(()) } else { Err(HostError::Run(obstacle::for_agent(&obstacles))) }

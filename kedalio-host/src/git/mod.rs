@@ -28,6 +28,6 @@ pub(crate) use files::CommitFilter;
 pub(crate) use origin::RefMove;
 pub(crate) use publish::Destination;
 pub(crate) use remote::Remote;
-pub(crate) use secrets::Leak;
+pub(crate) use secrets::secret_in_name;
 pub(crate) use store::GitStore;
 pub(crate) use work_tree::WorkTree;

@@ -52,7 +52,7 @@ impl WorkTree {
     }
 }
 
-fn shell_quoted(arguments: &[OsString]) -> OsString {
+pub(super) fn shell_quoted(arguments: &[OsString]) -> OsString {
     let quoted = |word: &OsString| {
         let parts: Vec<_> = word.as_bytes().split(|byte| *byte == b'\'').collect();
         [b"'", &parts.join(&b"'\\''"[..])[..], b"' "].concat()

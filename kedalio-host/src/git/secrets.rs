@@ -1,8 +1,9 @@
 //! Searches git objects for the values of a project's secrets, without holding any in memory.
 
 use std::collections::BTreeSet;
-use std::{fmt, io};
+use std::io;
 
+use kedalio_core::{PushObstacle, pushed_path};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader};
 
 use super::command::listed_refs;
@@ -16,13 +17,6 @@ const CHUNK_BYTES: usize = 256 * 1024;
 /// The modes of an entry that is gone, and of a submodule. The store has no object for either.
 const WITHOUT_CONTENT: [&str; 2] = ["000000", "160000"];
 
-/// Where a secret was found. It holds no secret's value.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Leak {
-    secret: String,
-    place: String,
-}
-
 /// An object that holds a secret.
 struct Hit<'a> {
     index: usize,
@@ -30,18 +24,10 @@ struct Hit<'a> {
     secret: &'a str,
 }
 
-impl Leak {
-    /// The secret in a name, such as a ref's, if it has one.
-    pub(crate) fn in_name(name: &str, secrets: &Redactor) -> Option<Self> {
-        let secret = secrets.find(name.as_bytes())?.to_owned();
-        Some(Self { secret, place: format!("the name {:?}", secrets.redact(name)) })
-    }
-}
-
-impl fmt::Display for Leak {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "the value of the secret {} is in {}", self.secret, self.place)
-    }
+/// The secret in a name, such as a ref's, if it has one.
+pub(crate) fn secret_in_name(name: &str, secrets: &Redactor) -> Option<PushObstacle> {
+    let secret = secrets.find(name.as_bytes())?.to_owned();
+    Some(PushObstacle::SecretInName { secret, name: pushed_path(&secrets.redact(name)) })
 }
 
 impl Remote {
@@ -50,7 +36,7 @@ impl Remote {
         &self,
         objects: &[&str],
         secrets: &Redactor,
-    ) -> Result<Vec<Option<Leak>>> {
+    ) -> Result<Vec<Option<PushObstacle>>> {
         if secrets.is_empty() || objects.is_empty() {
             return Ok(vec![None; objects.len()]);
         }
@@ -58,9 +44,10 @@ impl Remote {
         let store = &self.store;
         let list = store.git("ls-remote").args(["--heads", "--tags", "--", &self.address]);
         let mut there: Vec<_> = listed_refs(&self.run(list).await?).into_values().collect();
-        // These stand in for a base that has moved on to commits which the store lacks.
+        // These stand in for a base that has moved on to commits which the store lacks. A team's
+        // start does not, since that may be work which was held back.
         let fetched = store.git("for-each-ref").arg("--format=%(objectname)");
-        let fetched = fetched.args(["refs/bases", "refs/teams"]).text().await?;
+        let fetched = fetched.arg("refs/bases").text().await?;
         there.extend(fetched.lines().map(str::to_owned));
         let there: BTreeSet<_> = store.commits_among(&there).await?.into_iter().collect();
         let excluded: String = there.iter().map(|commit| format!("^{commit}\n")).collect();
@@ -90,23 +77,29 @@ impl GitStore {
         Ok(changes.into_iter().enumerate().filter(has_secret).map(|(_, change)| change).collect())
     }
 
-    async fn find_leak(&self, revisions: String, secrets: &Redactor) -> Result<Option<Leak>> {
+    async fn find_leak(
+        &self,
+        revisions: String,
+        secrets: &Redactor,
+    ) -> Result<Option<PushObstacle>> {
         let list = self.git("rev-list").args(["--objects", "--stdin"]).terminate_on_drop();
         let listed = list.input(revisions.into()).text().await?;
         let lines = listed.split_terminator('\n');
         let (objects, names): (Vec<_>, Vec<_>) =
             lines.map(|line| line.split_once(' ').unwrap_or((line, ""))).unzip();
-        if let Some(leak) = names.iter().find_map(|name| Leak::in_name(name, secrets)) {
+        if let Some(leak) = names.iter().find_map(|name| secret_in_name(name, secrets)) {
             return Ok(Some(leak));
         }
         let leak = |Hit { index, kind, secret }| {
-            let (object, name) = (objects[index], names[index]);
-            let place = match kind.as_str() {
-                "blob" => format!("the file {name:?}"),
-                "tree" => format!("a name in the folder {:?}", format!("/{name}")),
-                _ => format!("the message or author of the {kind} {object:.12}"),
-            };
-            Leak { secret: secret.to_owned(), place }
+            let (secret, path) = (secret.to_owned(), pushed_path(names[index]));
+            match kind.as_str() {
+                "blob" => PushObstacle::SecretInFile { secret, path },
+                "tree" => PushObstacle::SecretInName { secret, name: format!("{path}/…") },
+                _ => PushObstacle::SecretInMessage {
+                    secret,
+                    object: format!("{:.12}", objects[index]),
+                },
+            }
         };
         Ok(self.search(&objects, secrets, 1).await?.pop().map(leak))
     }

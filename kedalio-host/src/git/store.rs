@@ -20,6 +20,7 @@ use kedalio_core::{Digest, RunId};
 use tokio::sync::Mutex;
 
 use super::command::{Git, quoted};
+use super::reader::shell_quoted;
 use crate::error::Result;
 use crate::fs_util::write_atomically;
 use crate::sandbox::SandboxFactory;
@@ -161,6 +162,17 @@ impl GitStore {
         let list = self.git("for-each-ref").args(["--format=%(objectname)", "--sort=v:refname"]);
         let lines = list.arg(format!("refs/runs/{run}/aside")).text().await?;
         Ok(lines.lines().map(str::to_owned).collect())
+    }
+
+    /// The command with which the owner copies a run's saved work into a checkout. It reads the
+    /// store, since git in a tree would obey the agent's hooks and settings.
+    pub(crate) fn fetch_command(&self, run: &RunId) -> String {
+        let words = [
+            self.path.clone().into_os_string(),
+            format!("refs/runs/{run}/tip:refs/heads/held/{run}").into(),
+            format!("refs/runs/{run}/aside/*:refs/heads/held/{run}-aside-*").into(),
+        ];
+        format!("git fetch --no-tags {}", shell_quoted(&words).to_string_lossy().trim_end())
     }
 
     /// The branches that the host has published under a name that starts with `prefix`.

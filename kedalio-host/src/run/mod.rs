@@ -23,7 +23,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::agent::Agent;
 use self::pending_push::PendingPush;
-pub(crate) use self::pending_push::retry_push;
+pub(crate) use self::pending_push::{push_once, retry_push};
 use crate::bounds::Bounds;
 use crate::context::HostContext;
 use crate::driver::Launch;
@@ -61,8 +61,9 @@ pub(crate) async fn execute(
         let _ = agent.client.finish(id, &Ending { outcome: Some(Outcome::Failed), summary }).await;
     }
 
-    // Without the secrets, the host cannot tell whether the work holds one.
-    if agent.tree().path().exists() {
+    // Without the secrets, the host cannot tell whether the work holds one. The store can have
+    // commits to push even where there is no tree.
+    if agent.tree().path().exists() || agent.tree().saved_commit().await.is_some() {
         secrets?;
     }
     agent.redact_engine_files(host, claimed.run.engine).await;

@@ -11,10 +11,9 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use crate::context::HostContext;
-use crate::error::{At, HostError, Result};
+use crate::error::{At, Result};
 use crate::fs_util::{ignore_missing, remove_folder, write_atomically};
 use crate::git::WorkTree;
-use crate::obstacle::Obstacle;
 use crate::publisher::{BranchPublisher, SavedWork};
 use crate::redactor::Redactor;
 
@@ -34,6 +33,21 @@ impl PendingPush {
         let file = host.folder.pending_push(run);
         write_atomically(&file, serde_json::json!(self).to_string().as_bytes())?;
         file.ancestors().take(2).try_for_each(|path| File::open(path)?.sync_all()).at(&file)
+    }
+
+    fn read(host: &HostContext, run: &RunId) -> Result<Self> {
+        let file = host.folder.pending_push(run);
+        fs::read(&file).and_then(|json| Ok(serde_json::from_slice(&json)?)).at(&file)
+    }
+
+    /// Ends the pending push, unless another attempt could have another outcome.
+    async fn settle(&self, host: &HostContext, tree: &WorkTree, outcome: &SavedWork) -> Result<()> {
+        match outcome {
+            SavedWork::Pushed => self.clean_up(host, tree).await,
+            // The tree stays, for the owner to take the work from.
+            _ if outcome.is_final() => Self::remove(host, &tree.run),
+            _ => Ok(()),
+        }
     }
 
     /// Also for a run that is live again, since its next end pushes everything.
@@ -69,39 +83,40 @@ pub(crate) async fn retry_push(
     run: &RunId,
     stop: &CancellationToken,
 ) -> Result<()> {
-    let file = host.folder.pending_push(run);
-    let read = fs::read(&file).and_then(|json| Ok(serde_json::from_slice(&json)?));
-    let pending_push: PendingPush = read.at(&file)?;
+    let pending_push = PendingPush::read(host, run)?;
     let tree = host.work_tree(run, &pending_push.repository);
-    match stop.run_until_cancelled(push_until_settled(host, &tree)).await {
-        Some(SavedWork::Pushed) => pending_push.clean_up(host, &tree).await,
-        // The tree stays, for the owner to take the work from.
-        Some(_) => PendingPush::remove(host, run),
+    match stop.run_until_cancelled(push_until_final(host, &tree)).await {
+        Some(outcome) => pending_push.settle(host, &tree, &outcome).await,
         None => Ok(()),
     }
 }
 
-async fn push_until_settled(host: &HostContext, tree: &WorkTree) -> SavedWork {
+/// One attempt of [`retry_push`].
+pub(crate) async fn push_once(host: &HostContext, run: &RunId) -> Result<()> {
+    let pending_push = PendingPush::read(host, run)?;
+    let tree = host.work_tree(run, &pending_push.repository);
+    pending_push.settle(host, &tree, &attempt(host, &tree).await?.0).await
+}
+
+async fn push_until_final(host: &HostContext, tree: &WorkTree) -> SavedWork {
     let mut pause = FIRST_PAUSE;
     loop {
-        let attempt = async {
-            let secrets = Redactor::new(&host.client.run_secrets(&tree.run).await?);
-            let publisher =
-                BranchPublisher::new(tree.clone(), secrets.guard(&host.client), secrets);
-            Ok::<_, HostError>((publisher.push_saved(Duration::MAX).await?, publisher))
-        };
-        match attempt.await {
-            Ok((SavedWork::HeldBack(obstacles), publisher))
-                if !obstacles.iter().all(Obstacle::is_final) =>
-            {
+        match attempt(host, tree).await {
+            Ok((outcome, _)) if outcome.is_final() => return outcome,
+            Ok((SavedWork::HeldBack(obstacles), publisher)) => {
                 publisher.wait_for_answer(&obstacles, host.push_period).await;
             }
             // A failure to reach the server is retried like a failure to push.
-            Ok((SavedWork::Failed, _)) | Err(_) => {
+            _ => {
                 tokio::time::sleep(pause).await;
                 pause = host.push_period.min(pause * 2);
             }
-            Ok((settled, _)) => return settled,
         }
     }
+}
+
+async fn attempt(host: &HostContext, tree: &WorkTree) -> Result<(SavedWork, BranchPublisher)> {
+    let secrets = Redactor::new(&host.client.run_secrets(&tree.run).await?);
+    let publisher = BranchPublisher::new(tree.clone(), secrets.guard(&host.client), secrets);
+    Ok((publisher.push_saved(Duration::MAX).await?, publisher))
 }

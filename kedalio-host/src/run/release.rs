@@ -11,7 +11,6 @@ use super::pending_push::PendingPush;
 use crate::context::HostContext;
 use crate::error::Result;
 use crate::publisher::SavedWork;
-use crate::text::fit_text;
 
 /// How long an end, or a shutdown, waits for its push.
 const LAST_PUSH_TIMEOUT: Duration = Duration::from_secs(30);
@@ -32,20 +31,20 @@ pub(super) async fn save_and_release(
     tree.discard_if_unready().await?;
     let left_out = if tree.path().exists() { tree.save(agent).await } else { Ok(Vec::new()) };
     agent.ledger.flush().await?;
-    let is_pushed =
-        matches!(agent.publisher.push_saved(LAST_PUSH_TIMEOUT).await?, SavedWork::Pushed);
+    let outcome = agent.publisher.push_saved(LAST_PUSH_TIMEOUT).await?;
+    let is_pushed = matches!(outcome, SavedWork::Pushed);
     if agent.client.run(id).await?.is_active() {
         return left_out.map(drop);
     }
     if left_out.is_err() && is_pushed {
         agent.publisher.report_unsaved().await?;
     }
-    let problem = problem(left_out, tree.path()).map(fit_text);
+    let problem = problem(left_out, tree.path()).map(|text| agent.fit_text(&text));
     let pending_push =
         PendingPush { repository: claimed.repository, keeps_tree: problem.is_some() };
     if is_pushed {
         pending_push.clean_up(host, tree).await?;
-    } else {
+    } else if !outcome.is_final() {
         pending_push.record(host, id)?;
     }
     let commit = tree.saved_commit().await;

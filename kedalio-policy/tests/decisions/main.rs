@@ -10,6 +10,7 @@ mod lints;
 mod loading;
 mod paths;
 mod pools;
+mod pushed_files;
 mod reasons;
 mod restricting;
 mod shell;

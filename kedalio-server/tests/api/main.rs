@@ -5,6 +5,7 @@
 
 mod authority;
 mod bad_input;
+mod held_back;
 mod hosts;
 mod projects;
 mod reference;

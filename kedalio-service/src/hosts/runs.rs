@@ -109,8 +109,8 @@ impl Hosts {
         id: &RunId,
         body: PushReport,
     ) -> Result<RunView> {
-        let (host, PushReport { commit, problem }) = (caller.host()?.to_owned(), body);
-        let command = Command::Published { run: id.clone(), host, commit, problem };
+        let (host, PushReport { commit, problem, held_back }) = (caller.host()?.to_owned(), body);
+        let command = Command::Published { run: id.clone(), host, commit, problem, held_back };
         self.command_of_host(id, command).await
     }
 

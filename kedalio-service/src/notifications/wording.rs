@@ -14,6 +14,9 @@ pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String
         NotificationKind::RequestWaiting(RequestSummary { run, host: Some(_), .. }) => {
             t!(localizer, "connections-notification", run = name(run))
         }
+        NotificationKind::RequestWaiting(RequestSummary { run, holds_back_work: true, .. }) => {
+            t!(localizer, "notification-asked-push", run = name(run))
+        }
         NotificationKind::RequestWaiting(RequestSummary { run, tool, serious, .. }) => {
             let serious = serious.to_string();
             t!(localizer, "notification-asked", run = name(run), tool = tool, serious = serious)
@@ -29,6 +32,9 @@ pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String
         NotificationKind::Expired { run } => t!(localizer, "notification-expired", run = name(run)),
         NotificationKind::PushFailing { run } => {
             t!(localizer, "notification-push-failing", run = name(run))
+        }
+        NotificationKind::WorkHeldBack { run } => {
+            t!(localizer, "notification-held-back", run = name(run))
         }
         NotificationKind::HostLost { team, host } => {
             t!(localizer, "notification-host-lost", team = name(team), host = host)

@@ -216,7 +216,13 @@ impl CommandPicker<'_> {
                 let hosted = self.model.runs.values().find(|run| run.engine.is_hosted());
                 let run = hosted.map_or(run, |run| run.id.clone());
                 let host = self.host.unwrap_or(HOSTS[0]).into();
-                Command::Published { run, host, commit: Some(COMMIT.into()), problem }
+                Command::Published {
+                    run,
+                    host,
+                    commit: Some(COMMIT.into()),
+                    problem,
+                    held_back: None,
+                }
             }
             _ => Command::Push { run, updates },
         }

@@ -65,6 +65,9 @@ teams-hosts-offline = None that it can use is online.
 teams-host-full = Those that it can use are full.
 teams-host-unfit = None can run its engine and account.
 teams-see-hosts = See the hosts
+teams-held-back = Work held back
+teams-held-back-fetch = It is saved on its host. On that machine, this copies it into a checkout:
+teams-held-back-tree = Its working tree is kept at
 teams-unpushed = Some work is not on its branch
 
 ## An agent

@@ -250,3 +250,10 @@ message-run_follow_ups = i seguiti
 message-run_totals = i totali
 message-run_inbox = i messaggi
 message-run_memory = la memoria
+
+message-edits_await_answer = modifica { $paths }, e il push avviene quando la richiesta { $request } è consentita
+message-edits_denied_by_answer = modifica { $paths }, e la richiesta { $request } è stata negata
+message-edits_denied_by_rules = modifica { $paths }, e le regole lo negano: { $rules }
+message-secret_in_file = il valore del segreto { $secret } è nel file { $path }
+message-secret_in_name = il valore del segreto { $secret } è nel nome { $name }
+message-secret_in_message = il valore del segreto { $secret } è nel messaggio o nell’autore di { $object }

@@ -4,6 +4,7 @@ requests-title = Richieste
 requests-waiting = Aspetta te
 requests-asks-run = { $agent } chiede di eseguire un comando
 requests-asks-push = { $agent } chiede di fare un push
+requests-asks-push-files = { $agent } chiede il push di modifiche a file soggetti a restrizioni
 requests-asks-write = { $agent } chiede di modificare un file
 requests-asks-read = { $agent } chiede di leggere un file
 requests-asks-fetch = { $agent } chiede di scaricare una pagina
@@ -19,6 +20,8 @@ requests-more-reasons = { $count ->
 }
 requests-read-all = Leggi tutto e rispondi
 requests-deferred = L’agente ha smesso di aspettare. Se consenti la chiamata, viene avvisato e può ripeterla.
+requests-pushed-files = I file
+requests-holds-back = Se consenti, viene fatto il push del lavoro, e di ogni modifica successiva a questi file. Se neghi, il lavoro resta salvato sul suo host.
 requests-who = Chi chiede e dove
 requests-agent = Agente
 requests-team = Squadra

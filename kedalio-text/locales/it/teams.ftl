@@ -65,6 +65,9 @@ teams-hosts-offline = Nessuno di quelli che può usare è in linea.
 teams-host-full = Quelli che può usare sono al completo.
 teams-host-unfit = Nessuno può usare il suo motore e il suo account.
 teams-see-hosts = Vedi gli host
+teams-held-back = Lavoro trattenuto
+teams-held-back-fetch = È salvato sul suo host. Su quella macchina, questo comando lo copia in un checkout:
+teams-held-back-tree = La sua cartella di lavoro resta in
 teams-unpushed = Del lavoro non è sul suo ramo
 
 ## An agent

@@ -35,6 +35,7 @@ pub(super) fn buttons(
         Origin::Request => "",
     };
     html! {
+        @if request.holds_back_work() { p.small { (t!(page, "requests-holds-back")) } }
         form.stack id=(id) method="post" action={ "/requests/" (request.id) } {
             (form.error_notice(page))
             input type="hidden" name="back" value=(back);
@@ -58,7 +59,9 @@ pub(super) fn buttons(
                 }
             } @else {
                 button.primary form=(id) name="answer" value="allow" { (t!(page, "requests-allow")) }
-                button form=(id) name="answer" value="session" { (t!(page, "requests-session")) }
+                @if !request.holds_back_work() {
+                    button form=(id) name="answer" value="session" { (t!(page, "requests-session")) }
+                }
             }
             button.danger form=(id) name="answer" value="deny" { (t!(page, "requests-deny")) }
         }

@@ -3,12 +3,15 @@
 use std::time::Duration;
 
 use kedalio_api::{Offer, RequestAnswer};
-use kedalio_core::{Answer, Refusal, Request, RequestId, RequestState, TeamView};
+use kedalio_core::{
+    Answer, HeldBack, Refusal, Request, RequestId, RequestState, RunView, TeamView,
+};
 use kedalio_text::t;
 use maud::{Markup, html};
 
 use super::{Origin, answer, call, history, question, reasons, state_label};
 use crate::labels::{self, agent_name};
+use crate::teams;
 use crate::ui::{self, Form, Locale, Page, PageError, PageResult, Path, Section};
 
 const REASONS_SHOWN: usize = 20;
@@ -23,6 +26,9 @@ async fn screen(page: &Page, id: &RequestId, form: &Form) -> PageResult {
     let offers = page.service.projects().offers_after(&page.caller, id).await?;
     let is_pending = request.resolution.is_none();
     let (tone, state) = state_label(page, &request);
+    let waits_for_it = |run: &&RunView| {
+        is_pending && run.held_back.iter().flat_map(HeldBack::requests).any(|awaited| awaited == id)
+    };
     let body = html! {
         .columns.wide-first {
             .stack {
@@ -37,6 +43,7 @@ async fn screen(page: &Page, id: &RequestId, form: &Form) -> PageResult {
                 section.card.calling[is_pending].(tone.class()) #call {
                     h2.label {
                         @if request.host.is_some() { (t!(page, "connections-host")) }
+                        @else if request.holds_back_work() { (t!(page, "requests-pushed-files")) }
                         @else { (t!(page, "requests-call", tool = &request.call.tool)) }
                     }
                     (call::full(page, &request))
@@ -46,6 +53,7 @@ async fn screen(page: &Page, id: &RequestId, form: &Form) -> PageResult {
                     @if is_pending && request.deferred { p.small { (t!(page, "requests-deferred")) } }
                     @if is_pending { (answer::buttons(page, &request, &team, Origin::Request, form)) }
                 }
+                (teams::held_back::of_runs(page, team.runs.iter().filter(waits_for_it)))
             }
             .stack {
                 section #who { h2 { (t!(page, "requests-who")) } .card { (requester(page, &request, &team)) } }

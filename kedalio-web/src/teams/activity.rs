@@ -66,6 +66,10 @@ fn step(locale: &Locale, own: &RunView, kind: &EventKind) -> Option<Step> {
         EventKind::Published { problem: Some(problem), .. } => {
             (Tone::Bad, t!(locale, "teams-unpushed"), Some(quoted(problem)))
         }
+        EventKind::Published { held_back: Some(held), .. } => {
+            let obstacles = super::held_back::obstacles(locale, held);
+            (Tone::Warn, t!(locale, "teams-held-back"), Some(obstacles))
+        }
         EventKind::Published { commit: Some(commit), .. } => {
             (Tone::Neutral, t!(locale, "activity-pushed", commit = commit.get(..10)?), None)
         }

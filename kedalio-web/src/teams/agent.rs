@@ -6,7 +6,7 @@ use kedalio_text::t;
 use maud::{Markup, html};
 
 use super::tree::{Tree, state_of};
-use super::{activity, budget, controls, summary};
+use super::{activity, budget, controls, held_back, summary};
 use crate::labels::{self, agent_name, engine_name, verdict_badge};
 use crate::requests;
 use crate::ui::{self, Form, Locale, Page, PageError, PageResult, Paging, Path, Query, Section};
@@ -45,6 +45,7 @@ pub(super) async fn screen(
     let (resume, fund) = controls::cards(page, run, tree.can_stop(run), &funding);
     let body = html! {
         (resume)
+        (held_back::of_runs(page, [run]))
         (outcome(page, run))
         .columns.wide-first #parts {
             .stack {
@@ -89,7 +90,7 @@ pub(super) async fn screen(
 /// What a run said at its end, and why its work was not pushed, if it was not.
 pub(super) fn outcome(locale: &Locale, run: &RunView) -> Markup {
     html! {
-        @if let Some(problem) = run.unsaved_work() {
+        @if let Some(problem) = run.other_problem() {
             .notice.bad #problem { strong { (t!(locale, "teams-unpushed")) } (ui::untranslated(problem)) }
         }
         @if let Some(summary) = summary(run) {

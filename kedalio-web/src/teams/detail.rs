@@ -6,7 +6,7 @@ use kedalio_text::t;
 use maud::{Markup, html};
 
 use super::tree::Tree;
-use super::{agent, budget, connections, controls};
+use super::{agent, budget, connections, controls, held_back};
 use crate::labels::{self, lead, state_badge};
 use crate::requests::{self, Origin};
 use crate::ui::{self, Form, Locale, Page, PageResult, Path, Section, Tone};
@@ -43,6 +43,7 @@ pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> P
                 }
             }
         }
+        (held_back::of_runs(page, &team.runs))
         (agent::outcome(page, lead))
         section #agents {
             h2 { (t!(page, "teams-tree")) }

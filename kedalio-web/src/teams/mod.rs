@@ -6,6 +6,7 @@ mod budget;
 mod connections;
 mod controls;
 mod detail;
+pub(crate) mod held_back;
 mod list;
 mod new;
 mod tree;

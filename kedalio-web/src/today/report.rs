@@ -107,10 +107,11 @@ fn requests(locale: &Locale, heading: String, requests: &[RequestSummary]) -> Ma
             section {
                 h2 { (heading) }
                 ul.list {
-                    @for RequestSummary { request, run, tool, host, serious, .. } in requests {
+                    @for RequestSummary { request, run, tool, host, holds_back_work, serious } in requests {
                         @let agent = labels::agent_name(locale, run);
                         @let title = match host {
                             Some(host) => html! { (t!(locale, "connections-asks", agent = agent)) ": " (ui::code(host)) },
+                            None if *holds_back_work => html! { (t!(locale, "requests-asks-push-files", agent = agent)) },
                             None => html! { (t!(locale, "requests-asks-use", agent = agent, tool = tool)) },
                         };
                         @let id = html! { .item-meta { (ui::code(&request.to_string())) } };
@@ -133,7 +134,8 @@ fn team(locale: &Locale, team: &ReportedTeam) -> Markup {
             @if let Some(summary) = team.summary.as_ref().filter(|_| !team.state.is_resumable()) {
                 .small { (ui::prose(summary)) }
             }
-            @if let Some(problem) = &team.problem { (ui::notice(Tone::Bad, ui::untranslated(problem))) }
+            @if let Some(problem) = team.other_problem() { (ui::notice(Tone::Bad, ui::untranslated(problem))) }
+            @for held in &team.held_back { (teams::held_back::notice(locale, held)) }
             @if !team.refused_connections.is_empty() {
                 p.small {
                     a href={ "/teams/" (team.id) "#connections" } { (t!(locale, "connections-refused")) } ":"

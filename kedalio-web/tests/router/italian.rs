@@ -117,3 +117,34 @@ async fn no_page_has_a_common_english_word() {
         }
     }
 }
+
+#[tokio::test]
+async fn held_back_work_is_in_italian_and_an_agents_file_name_stays_text() {
+    let app = App::new("it").await;
+    let (service, owner) = (&app.service, &app.owner);
+    let added = service.hosts().add(owner, from_json(json!({"name": "laptop"}))).await.unwrap();
+    let host = service.auth().authenticate(added.token.expose().into()).await.unwrap();
+    let new = from_json(json!({"brief": "Lavora", "project": "site", "engine": "claude-code"}));
+    let lead = service.teams().start(owner, new).await.unwrap().lead.id;
+    let claim = from_json(json!({"context": {"worktree": "/work"}}));
+    service.hosts().claim(&host, &lead, claim).await.unwrap();
+    let paths = [".claude/<b>"];
+    let ruling = service.hosts().decide_edits(&host, &lead, from_json(json!({"paths": paths})));
+    let request = ruling.await.unwrap().request.unwrap();
+    let obstacles = json!([
+        {"kind": "edits_await_answer", "paths": paths, "request": request},
+        {"kind": "secret_in_file", "secret": "TOKEN", "path": "config"},
+    ]);
+    let held =
+        json!({"held_back": {"obstacles": obstacles, "tree": "/work", "fetch": "git fetch"}});
+    service.hosts().published(&host, &lead, from_json(held)).await.unwrap();
+
+    let shown = ["Lavoro trattenuto", "Modifica .claude/&lt;b&gt;", "segreto TOKEN", "git fetch"];
+    assert_shows(app.get(&format!("/runs/{lead}")).await, &shown);
+    let asked = [&shown[..], &["chiede il push di modifiche"]].concat();
+    for path in
+        [format!("/teams/{}", lead.team()), format!("/requests/{request}"), "/report/so-far".into()]
+    {
+        assert_shows(app.get(&path).await, &asked);
+    }
+}

@@ -10,6 +10,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 use super::display::RunDisplay;
 use super::prompts::RequestPrompter;
 use super::temporary_server;
+use crate::commands::held_back;
 use crate::session::OwnerSession;
 
 /// How often the display is redrawn and input is read.
@@ -58,11 +59,12 @@ impl Follower<'_> {
             let waiting = format!("/requests?team={id}&holder=owner&state=pending");
             let waiting: Vec<Request> = self.session.list(&waiting).await?;
             self.prompter.drop_if_ended(&waiting, self.session, self.display).await?;
-            if !team.state.is_live() {
-                return Ok(Some(team));
-            }
             let mut has_changed = false;
             while !has_changed {
+                // What still waits after the end is work that is held back.
+                if !team.state.is_live() && !self.prompter.has_more_to_ask(&waiting, self.display) {
+                    return Ok(Some(held_back::await_pushes(self.session, id).await?));
+                }
                 if !self.prompter.is_being_read(self.display) {
                     self.display.update(&team);
                 }

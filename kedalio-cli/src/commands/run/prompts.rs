@@ -19,6 +19,7 @@ const PAUSE_BETWEEN_PROMPTS: Duration = Duration::from_millis(1_200);
 const PROMPT: &str = "Allow it? [y]es, for this [s]ession, or [n]o with an optional note:";
 const PROMPT_WITH_RULE: &str =
     "Allow it? [y]es, for this [s]ession, always in this [p]roject, or [n]o with an optional note:";
+const PUSH_PROMPT: &str = "Push it? [y]es, or [n]o with an optional note:";
 const SERIOUS_PROMPT: &str = "Allow it at that link, or say [n]o with an optional note:";
 
 pub(super) struct RequestPrompter {
@@ -43,6 +44,15 @@ impl RequestPrompter {
     /// Whether a person is reading a prompt, which no other output may scroll away.
     pub(super) fn is_being_read(&self, display: &RunDisplay) -> bool {
         self.open.is_some() && display.keyboard.is_terminal()
+    }
+
+    /// Whether a person is at the terminal, and one of `waiting` is still to be answered there.
+    pub(super) fn has_more_to_ask(&self, waiting: &[Request], display: &RunDisplay) -> bool {
+        let keyboard = &display.keyboard;
+        keyboard.is_terminal()
+            && !keyboard.is_closed()
+            && !keyboard.is_in_background()
+            && waiting.iter().any(|request| !self.done.contains(&request.id))
     }
 
     /// Drops the open question. If its request still waits, it is shown again.
@@ -99,6 +109,7 @@ impl RequestPrompter {
             }
             display.prompt(match (prompt.request.serious, prompt.rules.is_empty()) {
                 (true, _) => SERIOUS_PROMPT,
+                _ if prompt.request.holds_back_work() => PUSH_PROMPT,
                 (false, true) => PROMPT,
                 (false, false) => PROMPT_WITH_RULE,
             });
@@ -138,6 +149,10 @@ impl Prompt {
         let mut text = Text::new();
         render::request::describe(&mut text, request, asker.map_or("", |run| &run.brief));
         render::request::where_to_allow(&mut text, request, app);
+        let held = asker.and_then(|run| run.held_back.as_ref());
+        if let Some(held) = held.filter(|_| request.holds_back_work()) {
+            text.line(format_args!("To see the work, on its host: {}", held.fetch));
+        }
         for rule in &rules {
             text.line(format_args!("\"Always\" would add {rule} to the project's allow rules."));
         }

@@ -32,16 +32,13 @@ async fn leak_after(tree: &WorkTree, script: &str, name: &str) -> Option<String>
 async fn a_secret_is_found_in_any_new_object_and_named_without_its_value() {
     let commit = "git add -A; git commit -q --allow-empty -m work";
     for (script, place) in [
-        (format!("echo $S >src/c; {commit}; rm src/c; {commit}"), "the file \"src/c\""),
-        (format!("(head -c 3000000 /dev/zero; echo $S) >big; {commit}"), "the file \"big\""),
-        (format!("ln -s $S link; {commit}"), "the file \"link\""),
-        (format!("touch src/$S.log; {commit}"), "the name \"src/[secret:TOKEN].log\""),
-        (format!("touch \"$(printf 'src/a\\n%s' $S)\"; {commit}"), "a name in the folder \"/src\""),
-        (
-            format!("git commit -q --allow-empty -m $S; {commit}"),
-            "the message or author of the commit",
-        ),
-        (format!("export GIT_AUTHOR_NAME=$S; {commit}"), "the message or author of the commit"),
+        (format!("echo $S >src/c; {commit}; rm src/c; {commit}"), "the file src/c"),
+        (format!("(head -c 3000000 /dev/zero; echo $S) >big; {commit}"), "the file big"),
+        (format!("ln -s $S link; {commit}"), "the file link"),
+        (format!("touch src/$S.log; {commit}"), "the name src/[secret:TOKEN].log"),
+        (format!("touch \"$(printf 'src/a\\n%s' $S)\"; {commit}"), "the name src/…"),
+        (format!("git commit -q --allow-empty -m $S; {commit}"), "the message or author of "),
+        (format!("export GIT_AUTHOR_NAME=$S; {commit}"), "the message or author of "),
     ] {
         let (_project, tree) = Project::with_tree().await;
         let leak = leak_after(&tree, &script, "HEAD").await.expect(&script);
@@ -52,7 +49,7 @@ async fn a_secret_is_found_in_any_new_object_and_named_without_its_value() {
         assert!(!leak.contains(VALUE));
     }
     let (_project, tree) = Project::with_tree().await;
-    assert!(leak_after(&tree, "git tag -am $S v2", "v2").await.unwrap().contains("of the tag"));
+    assert!(leak_after(&tree, "git tag -am $S v2", "v2").await.unwrap().contains("the message"));
 }
 
 #[tokio::test]
@@ -66,7 +63,7 @@ async fn what_the_repository_has_is_not_searched_until_it_is_deleted_there() {
         "mkdir many; for n in $(seq 3000); do echo $n >many/$n; done; git add .; git commit -qm m";
     assert_eq!(leak_after(&tree, many, "HEAD").await, None);
     project.sh("git branch -qD kedalio/t-1");
-    assert!(leak_after(&tree, "true", "HEAD").await.unwrap().ends_with("the file \"c\""));
+    assert!(leak_after(&tree, "true", "HEAD").await.unwrap().ends_with("the file c"));
 }
 
 #[tokio::test]

@@ -61,7 +61,10 @@ mod tests {
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         let wide = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in [text.into(), windows.into_bytes(), wide] {
-            assert_eq!(clean(Path::new(name), &encoding_rs::UTF_8.decode(&bytes).0, false).unwrap(), expected);
+            assert_eq!(
+                clean(Path::new(name), &encoding_rs::UTF_8.decode(&bytes).0, false).unwrap(),
+                expected
+            );
         }
     }
 
