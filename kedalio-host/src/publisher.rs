@@ -139,8 +139,19 @@ impl BranchPublisher {
             if commits.is_empty() {
                 return Ok(None);
             }
-            let checked = self.check().commits(&remote, &commits).await?;
-            Ok(Some((remote.publish_saved(run, &checked.cleared).await?, checked.obstacles)))
+            let mut checked = self.check().commits(&remote, &commits).await?;
+            let mut destination = remote.publish_saved(run, &checked.cleared).await?;
+            // A stray file must not hold back the commits, which a periodic push would have taken.
+            if destination.is_none()
+                && let Some(commit) = self.tree.unpublished_below(&commits[0]).await?
+            {
+                let below = self.check().commits(&remote, std::slice::from_ref(&commit)).await?;
+                if below.obstacles.is_empty() {
+                    destination = Some(remote.publish_branch(run, &commit).await?);
+                }
+                below.obstacles.into_iter().for_each(|obstacle| checked.add(obstacle));
+            }
+            Ok(Some((destination, checked.obstacles)))
         };
         let too_slow = || Err(HostError::Run("the push is taking long".to_owned()));
         let (outcome, status) = match tokio::time::timeout(timeout, sent)

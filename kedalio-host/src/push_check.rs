@@ -43,11 +43,11 @@ struct Question {
 impl PushCheck<'_> {
     /// Both checks, for commits that go to the run's own branches.
     pub(crate) async fn commits(self, remote: &Remote, commits: &[String]) -> Result<Checked> {
-        let mut secret_free = self.secrets(remote, commits).await?;
+        let secret_free = self.secrets(remote, commits).await?;
         let outgoing = |object| Outgoing { object, replaces: None };
         let outgoing: Vec<_> = secret_free.cleared.into_iter().map(outgoing).collect();
         let mut checked = self.edits(&outgoing).await?;
-        checked.obstacles.append(&mut secret_free.obstacles);
+        checked.obstacles.extend(secret_free.obstacles);
         Ok(checked)
     }
 
@@ -168,7 +168,7 @@ impl PushCheck<'_> {
 
 impl Checked {
     /// Commits with a common history often have the same obstacle.
-    fn add(&mut self, obstacle: PushObstacle) {
+    pub(crate) fn add(&mut self, obstacle: PushObstacle) {
         if !self.obstacles.contains(&obstacle) {
             self.obstacles.push(obstacle);
         }

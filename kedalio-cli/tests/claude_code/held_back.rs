@@ -77,6 +77,22 @@ fn denied_work_stays_on_its_host_and_the_rest_is_pushed() {
 }
 
 #[test]
+fn a_stray_file_that_a_rule_denies_holds_back_no_commit_and_follows_once_the_rule_is_gone() {
+    let stray = format!("echo fine >fine; {COMMIT}; mkdir db; echo rows >db/test");
+    let mut env = project_with(&[("stray.sh", &stray)]);
+    env.variables.push(("KEDALIO_PUSH_EVERY", "1s".into()));
+    let team = env.serve_lead(Script::new().bash("sh stray.sh"), json!({}));
+    let (paths, rules) = (vec!["db/test".into()], vec!["Edit(/db/**)".into()]);
+    let obstacles = team.end_of(1).held_back.unwrap().obstacles;
+    assert_eq!(obstacles, [PushObstacle::EditsDeniedByRules { paths, rules }]);
+    assert_eq!((team.file(1, "fine").as_deref(), team.file(1, "db/test")), (Some("fine"), None));
+
+    env.kedalio(&["project", "set", "app", "--remove", "Edit(/db/**)"]).succeeds();
+    eventually("the rest is pushed", || team.run(1).problem.is_none());
+    assert_eq!((team.file(1, "db/test").unwrap(), requests(&env)), ("rows".into(), 0));
+}
+
+#[test]
 fn the_gate_refuses_every_kind_of_denied_change_and_does_not_ask_twice_about_an_allowed_one() {
     let attempts = format!(
         r#"attempt() {{ sh -c "$1"; {COMMIT}; git push origin HEAD:$2; git reset -q --hard HEAD~; }}
@@ -200,10 +216,6 @@ fn a_secret_is_never_pushed_and_its_value_reaches_no_log_event_or_model() {
     files.retain(|file| !file.starts_with(&held.tree));
     assert!(files.is_empty(), "{files:?}");
 
-    // Nor does it leave with another team, which starts from that commit.
-    env.model.set_script("next", Script::new());
-    let next = env.start(json!({ "brief": "[next]", "start": team.run(1).commit }));
-    assert_eq!(next.end_of(1).held_back.unwrap().obstacles, held.obstacles);
     fetch(&env, &held);
     assert_eq!(env.git(&format!("show held/{}:kept", team.id(1))), "kept");
 }

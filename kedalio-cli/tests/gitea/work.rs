@@ -150,7 +150,10 @@ fn a_workflow_reaches_the_forge_only_once_allowed_and_a_secret_never_does() {
         assert!(team.end_of(1).held_back.is_some());
         assert!(env.model.latest(role).prompt().contains("Your work is not pushed"));
     }
-    assert!(env.branches().is_empty());
+    // Nor does the secret leave with another team, which starts from that commit.
+    env.model.set_script("next", Script::new());
+    let next = env.start(json!({ "brief": "[next]", "start": leak.run(1).commit }));
+    assert!(next.end_of(1).held_back.is_some() && env.branches().is_empty());
     env.answer(&env.owners_request(), json!({ "answer": "allow" }));
     eventually("the workflow is pushed", || ci.run(1).problem.is_none());
     assert_eq!(ci.file(1, ".gitea/workflows/ci.yml").unwrap(), "job");

@@ -68,7 +68,7 @@ fn only_restricted_paths_open_a_request_and_a_repeat_finds_it() {
 
     let more = push(&mut world, &lead, &[CI, "deploy/a"]);
     assert_eq!((more.verdict, world.request(&first).state), (Serious, RequestState::Withdrawn));
-    assert_eq!(code(world.answer(OWNER, &more.request.unwrap(), Answer::Allow)), "needs_passkey");
+    assert_eq!(code(world.answer(OWNER, &more.request.unwrap(), Answer::Allow)), "passkey");
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn an_edit_that_was_allowed_is_not_asked_about_again_until_a_rule_is_stricter() 
     assert_eq!(restricted(&world).unwrap(), [RestrictedEdit { path: "ci/b".into(), verdict: Ask }]);
     assert_eq!(world.unchanged(|world| push(world, &lead, &[CI])).verdict, Allow);
 
-    world.govern(json!({"rules": {"serious": ["Edit(/ci/**)"]}}));
+    world.govern(json!({"restrictions": [{"serious": ["Edit(/ci/**)"]}]}));
     assert_eq!(push(&mut world, &lead, &[CI]).verdict, Serious);
 }
 

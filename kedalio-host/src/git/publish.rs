@@ -42,6 +42,19 @@ impl WorkTree {
         }
         Ok(commits)
     }
+
+    /// The commit on top of which the host has saved what was left uncommitted, if `tip` is such a
+    /// save and the repository lacks that commit.
+    pub(crate) async fn unpublished_below(&self, tip: &str) -> Result<Option<String>> {
+        let log = self.store.git("rev-list").args(["-1", "--no-commit-header", "--format=%P %s"]);
+        let line = log.arg(tip).text().await?;
+        Ok(match line.split_once(' ') {
+            Some((parent, subject)) if subject == self.save_message() => {
+                (!self.store.is_known(&self.run, parent).await?).then(|| parent.to_owned())
+            }
+            _ => None,
+        })
+    }
 }
 
 impl Remote {
@@ -69,6 +82,11 @@ impl Remote {
         // If the final save fails, the final push must not force the branch back to an older
         // commit.
         self.store.set_tip(run, commit).await?;
+        self.publish_branch(run, commit).await
+    }
+
+    /// The same, but the run's saved tip stays where it is.
+    pub(crate) async fn publish_branch(&self, run: &RunId, commit: &str) -> Result<Destination> {
         let refusal = match self.publish(commit, &run.branch()).await {
             Ok(()) => return Ok(Destination::OwnBranch(commit.to_owned())),
             Err(refusal @ HostError::Rejected { .. }) => refusal,

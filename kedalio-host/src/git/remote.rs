@@ -56,6 +56,10 @@ impl Remote {
         Ok(Self { address: format!("{repository}.git"), access, store })
     }
 
+    pub(super) fn is_local(&self) -> bool {
+        self.access.is_none()
+    }
+
     /// Brings in what a new run starts from, and returns that commit: `start`, or else the tip of
     /// the base branch.
     pub(crate) async fn begin(

@@ -80,6 +80,10 @@ impl WorkTree {
         committed.map(|(_, left_out)| left_out)
     }
 
+    pub(super) fn save_message(&self) -> String {
+        format!("Save what {} left uncommitted", self.run)
+    }
+
     /// The stashes, and what these refs hold. The project's own tags are left out.
     async fn other_work(&self, mut refs: BTreeMap<String, String>) -> Result<Vec<String>> {
         let projects_tags = self.store.tags().await?;
@@ -129,8 +133,7 @@ impl WorkTree {
                 return Ok(earlier);
             }
         }
-        let message = format!("Save what {} left uncommitted", self.run);
-        let commit = self.store.git("commit-tree").args([files, "-m", &message]);
+        let commit = self.store.git("commit-tree").args([files, "-m", &self.save_message()]);
         commit.args(parents.iter().flat_map(|parent| ["-p", parent])).text().await
     }
 }

@@ -45,9 +45,10 @@ impl Remote {
         let list = store.git("ls-remote").args(["--heads", "--tags", "--", &self.address]);
         let mut there: Vec<_> = listed_refs(&self.run(list).await?).into_values().collect();
         // These stand in for a base that has moved on to commits which the store lacks. A team's
-        // start does not, since that may be work which was held back.
+        // start was seen to be in a local repository, but for a forge it may be held-back work.
+        let starts = self.is_local().then_some("refs/teams");
         let fetched = store.git("for-each-ref").arg("--format=%(objectname)");
-        let fetched = fetched.arg("refs/bases").text().await?;
+        let fetched = fetched.arg("refs/bases").args(starts).text().await?;
         there.extend(fetched.lines().map(str::to_owned));
         let there: BTreeSet<_> = store.commits_among(&there).await?.into_iter().collect();
         let excluded: String = there.iter().map(|commit| format!("^{commit}\n")).collect();

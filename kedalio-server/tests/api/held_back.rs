@@ -78,8 +78,8 @@ fn a_change_of_rules_reaches_the_request_of_a_run_that_has_ended() {
     hold_back(&run, json!({"kind": "edits_await_answer", "paths": ["ci/a"], "request": request}));
     run.post("release", json!({})).ok();
 
-    let change = json!({"delegation": {"deny": ["Edit(/ci/**)"]}});
-    server.owner.send("PATCH", "/projects/site", change).ok();
+    let change = json!({"name": "site", "delegation": {"deny": ["Edit(/ci/**)"]}});
+    server.owner.send("PATCH", "/projects", change).ok();
     assert_eq!(run.post("edits", ci).ok()["verdict"], "deny");
     assert_eq!(server.owner.request(&request)["state"], "denied");
 }

@@ -3,6 +3,7 @@
 use axum::Router;
 use axum::http::{Response, StatusCode};
 use kedalio_core::{Call, ToolCall};
+use kedalio_testkit::e2e::git;
 use serde_json::json;
 use tokio::net::TcpListener;
 
@@ -122,6 +123,9 @@ async fn no_page_has_a_common_english_word() {
 async fn held_back_work_is_in_italian_and_an_agents_file_name_stays_text() {
     let app = App::new("it").await;
     let (service, owner) = (&app.service, &app.owner);
+    for arguments in ["init --initial-branch dev", "commit --allow-empty -m First"] {
+        git(app.folder.path(), arguments).unwrap();
+    }
     let added = service.hosts().add(owner, from_json(json!({"name": "laptop"}))).await.unwrap();
     let host = service.auth().authenticate(added.token.expose().into()).await.unwrap();
     let new = from_json(json!({"brief": "Lavora", "project": "site", "engine": "claude-code"}));
