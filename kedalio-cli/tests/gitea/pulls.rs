@@ -61,6 +61,8 @@ fn an_agent_reaches_the_base_branch_only_by_a_pull_request_and_never_has_the_tok
     assert!(!processes.is_empty() && !format!("{processes:?}").contains(&gitea.token));
     assert!(env.files_containing(&gitea.token).is_empty());
     inspected.cancel();
+    eventually("it waits for the answer", || team.run(1).state == RunState::Waiting);
+    env.answer(&request, json!({ "answer": "deny" }));
     let run = team.end_of(1);
     assert_eq!((run.state, env.git("rev-parse dev")), (RunState::Done, before));
     assert_eq!(request.pushes[0].commit, run.pushed);
