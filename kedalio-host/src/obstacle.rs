@@ -11,8 +11,8 @@ pub(crate) fn for_agent(obstacles: &[PushObstacle]) -> String {
 fn remedy(obstacle: &PushObstacle) -> &'static str {
     match obstacle {
         PushObstacle::EditsAwaitAnswer { .. } => {
-            "If you need that change, go on: Kedalio pushes your branch then, also after your end. \
-             If not, commit those paths as the base has them"
+            "If you need that change, go on: Kedalio pushes your branch then, also after your end, \
+             and you can push other refs again. If not, commit those paths as the base has them"
         }
         PushObstacle::EditsDeniedByAnswer { .. } | PushObstacle::EditsDeniedByRules { .. } => {
             "Commit those paths as the base has them"

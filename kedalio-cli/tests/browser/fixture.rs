@@ -8,7 +8,7 @@ pub(crate) const PROJECT: &str = "personal/site";
 
 pub(crate) struct AppFixture {
     pub(crate) server: TestServer,
-    host: ApiClient,
+    pub(crate) host: ApiClient,
 }
 
 impl AppFixture {

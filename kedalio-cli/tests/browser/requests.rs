@@ -83,3 +83,27 @@ fn three_like_approvals_become_a_rule_in_one_tap() {
     browser.does_not_see("Make it a rule");
     assert_eq!(lead.bash("fourth", "pnpm lint src/d.ts")["verdict"], "allow");
 }
+
+#[test]
+fn held_back_work_is_shown_with_how_to_get_it_and_can_be_allowed_after_the_end() {
+    let app = AppFixture::new();
+    let browser = Browser::signed_in(&app.server);
+    let lead = app.team("Ship the site", json!({}));
+    let (host, paths) = (lead.via(&app.host), [".claude/settings.json"]);
+    let request = host.post("edits", json!({"paths": paths})).ok()["request"].take();
+    let obstacle = json!({"kind": "edits_await_answer", "paths": paths, "request": request});
+    let fetch = format!("git fetch '/{}.git' 'refs/runs/{}/tip'", "store".repeat(20), lead.id);
+    let tree = format!("/home/dev/.local/share/kedalio/host/runs/{}/work", lead.id);
+    let held_back = json!({"obstacles": [obstacle], "tree": tree, "fetch": fetch});
+    host.post("published", json!({"held_back": held_back})).ok();
+    app.finish(&lead, "done", "Shipped");
+
+    browser.open(&format!("/teams/{}", lead.team_id()));
+    browser.sees("Lead asks to push changes to restricted files");
+    browser.sees(&fetch);
+    browser.does_not_see("For the whole session");
+    browser.audit("team-held-back");
+    browser.press("Allow");
+    browser.does_not_see("Waiting for you");
+    assert_eq!(host.post("edits", json!({"paths": paths})).ok()["verdict"], "allow");
+}

@@ -1,7 +1,9 @@
 //! Tests that a package host receives nothing but downloads, and that no agent can add one.
 
 use kedalio_core::RunState;
-use kedalio_testkit::e2e::{EngineFixture, LEAD, Registry, Script, assert_has, in_private_network};
+use kedalio_testkit::e2e::{
+    EngineFixture, LEAD, Registry, Script, assert_has, eventually, in_private_network,
+};
 use serde_json::json;
 
 use crate::{FILES, HOSTS, PRELUDE, fixture, run_script};
@@ -93,8 +95,11 @@ fn an_agents_edit_opens_no_host_for_it_or_for_its_child() {
         let lead = Script::new().bash("bash edit.sh; bash probe.sh").start("Install", json!({}));
         let team = env.serve_lead(lead, json!({}));
 
+        assert_eq!([2, 1].map(|run| team.end_of(run).state), [RunState::Done; 2]);
+        // `.npmrc` is a protected path. The child inherited it, and so waits for the same answer.
+        env.answer(&env.owners_request(), json!({ "answer": "allow" }));
         for run in [2, 1] {
-            assert_eq!(team.end_of(run).state, RunState::Done);
+            eventually("its work is pushed", || team.run(run).problem.is_none());
             assert!(team.file(run, ".npmrc").is_some(), "{}", env.model.latest(LEAD).prompt());
             assert_eq!(team.file(run, "seen").unwrap(), "403 403 403 200");
         }
