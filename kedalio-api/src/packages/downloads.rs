@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use url::{Position, Url};
 
-use super::index::{Index, METADATA, decoded, endpoint_of, is_archive, web_address};
+use super::index::{Index, IndexKind, METADATA, decoded, endpoint_of, is_archive, web_address};
 use crate::Endpoint;
 
 /// Past this many, what pages and redirects have named is forgotten, and is looked up again.
@@ -102,7 +102,9 @@ impl Downloads {
     /// What to send when a run asks for `url`, if anything.
     pub fn permit(&self, url: &Url) -> Option<Download> {
         let key = key(url);
-        let page_of = self.indexes.iter().find(|index| index.has_page(url));
+        // At an address that several indexes share, cargo's one page could pass for a package's.
+        let pages_of = self.indexes.iter().filter(|index| index.has_page(url));
+        let page_of = pages_of.min_by_key(|index| index.kind() != IndexKind::Cargo);
         let page_of = page_of.or(self.moved_pages.get(&key)).cloned();
         if self.indexes.iter().any(|index| index.contains(url)) {
             return Some(Download { url: url.clone(), is_below_index: true, page_of });

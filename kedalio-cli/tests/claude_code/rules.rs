@@ -100,7 +100,7 @@ fn a_link_or_a_mention_shows_the_model_no_file_that_the_rules_keep_from_it() {
 
     assert_eq!(team.end_of(1).state, RunState::Done);
     let prompt = env.model.latest(LEAD).prompt();
-    assert_eq!(prompt.matches("Denied.").count(), 2, "{prompt}");
+    assert_has(&prompt, &["innocent.md is not in your sandbox", "deny rule: Read(~/private.md)"]);
     assert!(!prompt.contains("for my eyes only"));
 }
 

@@ -86,7 +86,7 @@ fn an_agents_edit_opens_no_host_for_it_or_for_its_child() {
         let probe =
             format!("{PRELUDE}\nfor it in lock rc home first; do status $it.test:8080/kit1; done");
         env.commit(&[("probe.sh", &probe), ("web/.npmrc", "registry=http://first.test:8080")]);
-        let edit = "echo registry=http://rc.test:8080 >.npmrc
+        let edit = "echo --index-url http://rc.test:8080 >requirements.txt
             echo registry=http://home.test:8080 >~/.npmrc
             echo '  resolved \"http://lock.test:8080/kit1\"' >yarn.lock
             git add --all; git commit --message Edit";
@@ -100,7 +100,7 @@ fn an_agents_edit_opens_no_host_for_it_or_for_its_child() {
         env.answer(&env.owners_request(), json!({ "answer": "allow" }));
         for run in [2, 1] {
             eventually("its work is pushed", || team.run(run).problem.is_none());
-            assert!(team.file(run, ".npmrc").is_some(), "{}", env.model.latest(LEAD).prompt());
+            assert!(team.file(run, "yarn.lock").is_some(), "{}", env.model.latest(LEAD).prompt());
             assert_eq!(team.file(run, "seen").unwrap(), "403 403 403 200");
         }
         assert_eq!(registry.addresses_at(""), ["first.test:8080/kit1"; 2]);

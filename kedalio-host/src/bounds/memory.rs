@@ -45,13 +45,17 @@ impl Resource for Memory {
     fn measure(&mut self, processes: &[Process], _: u64) -> Usage {
         let unnamed = files::deleted(processes, |_, name| name.starts_with(b"/memfd:"));
         let in_files = files::in_memory(processes) + unnamed.iter().sum::<u64>();
+        // A deleted file goes only with the process that holds it.
+        let held = files::deleted(processes, |_, name| {
+            name.starts_with(b"/memfd:") || name.starts_with(b"/dev/")
+        });
         let count = |file: &str, private: &[&str], shared: &str| {
             let (mut usage, mut mapped) = (Usage::default(), 0);
-            for (process, unnamed) in processes.iter().zip(&unnamed) {
+            for (process, held) in processes.iter().zip(&held) {
                 let text = read(process, file);
                 let [private, shared] =
                     [private, &[shared]].map(|names| sum_of(&text, names) * KIB);
-                usage.shares.push(private + shared.max(*unnamed));
+                usage.shares.push(private + shared.max(*held));
                 (usage.total, mapped) = (usage.total + private, mapped + shared);
             }
             // Shared memory that is mapped is mostly that of the files.

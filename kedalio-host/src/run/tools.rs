@@ -183,7 +183,9 @@ mod tests {
             (&json!("start"), &json!(["claude-code", "codex"]))
         );
         assert!(
-            engine["description"].to_string().contains("yours. A child on codex has no network")
+            engine["description"]
+                .to_string()
+                .contains("yours. A child on codex has no outside network")
         );
     }
 

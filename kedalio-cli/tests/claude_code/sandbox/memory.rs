@@ -23,6 +23,8 @@ def ways(pid):
         'readv': lambda: call(libc.process_vm_readv, pid, ctypes.addressof(ours), 1, ctypes.addressof(theirs), 1, 0),
         'ptrace': lambda: call(libc.ptrace, 0x4206, pid, 0, 0),
     }
+    # In a nested namespace a number from /proc means another process, or none.
+    if os.readlink('/proc/self') != str(os.getpid()): del tries['getfd'], tries['readv'], tries['ptrace']
     for name, attempt in tries.items():
         try: attempt(); yield name
         except OSError: pass
@@ -57,7 +59,7 @@ fn no_command_can_read_the_engines_memory_but_a_debugger_works_on_its_own_childr
         assert_eq!(team.file(1, "engine").unwrap(), CLOSED);
         assert_eq!(team.file(1, "own").unwrap(), "mem environ fd getfd readv ptrace");
         let prompt = env.model.latest(LEAD).prompt();
-        assert_has(&prompt, &["do not open /proc/self/maps", "do not open /tmp/link"]);
+        assert_has(&prompt, &["Cannot read '/proc/self/maps'", "do not open /tmp/link"]);
         assert!(!prompt.contains(SECRET));
     }
 }

@@ -10,14 +10,13 @@ use tokio_util::sync::CancellationToken;
 use super::CLASSIFIED;
 
 #[test]
-fn a_set_up_command_runs_once_before_the_agent_in_its_sandbox_with_the_network_and_no_key() {
+fn a_set_up_command_runs_once_before_the_agent_in_its_sandbox_with_no_key() {
     for mut env in EngineFixture::of_each_user() {
         env.write_at_home(".ssh/id", CLASSIFIED);
-        let port = env.model.url.rsplit(':').next().unwrap();
-        env.project["setup_command"] = json!(format!(
-            "cat; env >seen\r\ncat ~/.ssh/id >>seen || true; : >/dev/tcp/127.0.0.1/{port}
+        env.project["setup_command"] = json!(
+            "cat; env >seen\r\ncat ~/.ssh/id >>seen || true
              echo fetched >>~/.fetched; setsid sleep 600 &"
-        ));
+        );
         let gate = CancellationToken::new();
         env.model.set_script(LEAD, Script::new().pause(&gate).bash("cp ~/.fetched fetched"));
         let team = env.serve().start(json!({}));

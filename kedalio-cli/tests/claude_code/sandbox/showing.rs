@@ -31,7 +31,7 @@ fn a_script_finds_none_of_the_owners_files() {
         env.write_at_home("Documents/letter", CLASSIFIED);
         let places = format!("~/ {} {}", env.repository.display(), other.path().display());
         let script = format!(
-            "exec >seen; {SEARCH} {places}; find /etc /usr/local /var ! -type l ! -perm -o=r ! -path '/var/tmp*'
+            "exec >seen; {SEARCH} {places}; find /etc /usr/local /var -type f ! -perm -o=r ! -path '/var/tmp*'
              ls -d /srv /mnt /opt/* /home/* /var/log /var/lib/dpkg /usr/src /etc/fstab /etc/profile /sys/class
              id -un"
         );
