@@ -7,7 +7,6 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::Project;
-use crate::engine_selection::SHELL;
 
 /// The one restriction of a delegation that is in none of its lists.
 const NO_BASELINE: &str = r#""baseline": false"#;
@@ -47,6 +46,13 @@ messages! {
         LocalServiceAdded { service: String } => "lets programs reach {service}";
         /// A project's runs can download from one more registry, whatever address it resolves to.
         RegistryAdded { url: String } => "lets programs download from {url}";
+        /// A variable is new, or has another value. Too many run code, as `NODE_OPTIONS` does, for a
+        /// list to name them all. That holds for a set-up command which is added later, too.
+        VariableSet { name: String } =>
+            "sets the variable {name}, which could run code or name a package host";
+        /// A secret variable is new, or has another value.
+        SecretSet { name: String } =>
+            "sets the secret {name}, which could run code in the set-up command";
         /// A rule or an added directory lets programs reach any host, or files outside their tree.
         SandboxWidened { rule: String } => "widens the sandbox with {rule}";
         /// One more machine is handed forges' tokens, with which it can push anywhere.
@@ -107,15 +113,16 @@ impl Relaxation {
     pub(super) fn of_widening(old: &Project, new: &Project) -> Vec<Self> {
         let only_in = |one, other, list| missing_from(rules_of(one, list), rules_of(other, list));
         let dropped = [Verdict::Ask, Verdict::Deny].map(|list| only_in(old, new, list));
-        // A shell that only one engine had, with no network, would now be another engine's too.
-        let is_shared =
-            old.may_have_default_shell() && !new.may_have_default_shell() && new.allows_shell();
-        let shell = (is_shared && old.allows_shell()).then(|| SHELL.to_owned());
+        // A default that the owner makes their own now counts outside a closed sandbox too.
+        let adopted = old
+            .closed_sandbox_rules()
+            .map(str::to_owned)
+            .filter(|rule| new.delegation_in_any_sandbox().rules(Verdict::Allow).contains(rule));
         let has_baseline = |project: &Project| json!(project.delegation)["baseline"] != false;
         let baseline = (!has_baseline(old) && has_baseline(new)).then(|| NO_BASELINE.to_owned());
         let dropped = dropped.into_iter().flatten().chain(baseline);
         let setup = new.setup_command.clone().filter(|_| new.setup_command != old.setup_command);
-        (only_in(new, old, Verdict::Allow).chain(shell).map(|rule| Self::Allowed { rule }))
+        (only_in(new, old, Verdict::Allow).chain(adopted).map(|rule| Self::Allowed { rule }))
             .chain(dropped.map(|rule| Self::RestrictionRemoved { rule }))
             .chain(Self::of_exceptions_in(old, new, Verdict::Ask))
             .chain(Self::of_exceptions_in(old, new, Verdict::Deny))
@@ -128,9 +135,12 @@ impl Relaxation {
         let (was, is) = (&old.sandbox, &new.sandbox);
         let services = is.local_services.iter().filter(|one| !was.local_services.contains(one));
         let rules = missing_from(new.delegation.past_sandbox(), old.delegation.past_sandbox());
+        let variables =
+            is.variables.iter().filter(|(name, it)| was.variables.get(*name) != Some(it));
         (services.map(|service| Self::LocalServiceAdded { service: service.to_string() }))
             .chain((is.is_network_open && !was.is_network_open).then_some(Self::NetworkOpened))
             .chain((is.are_files_open && !was.are_files_open).then_some(Self::FilesOpened))
+            .chain(variables.map(|(name, _)| Self::VariableSet { name: name.clone() }))
             .chain(rules.map(|rule| Self::SandboxWidened { rule }))
             .collect()
     }

@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 use kedalio_api::{Project, ProjectChange, RuleEdit};
 use kedalio_core::{DataClass, Delegation, DurationSpec, Engine, Verdict};
 
+use super::sandbox::SandboxOptions;
 use crate::arguments::{RestrictiveRules, data_class, engine_among};
 use crate::settings::SettingsFile;
 
@@ -45,8 +46,13 @@ pub(crate) struct Changes {
     /// Let agents make the calls that match, such as 'Bash(cargo test:*)'. Can be repeated
     #[arg(long, value_name = "RULE")]
     allow: Vec<String>,
+    /// Add the rules of a new project that its delegation lacks
+    #[arg(long)]
+    default_rules: bool,
     #[command(flatten)]
     rules: RuleChanges,
+    #[command(flatten)]
+    sandbox: Box<SandboxOptions>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -75,19 +81,20 @@ impl Changes {
             delegation: self.delegation.as_deref().map(load).transpose()?,
             setup_command: self.setup.clone(),
             setup_timeout: self.setup_timeout,
+            sandbox: self.sandbox.edit(&project.sandbox)?,
             ..ProjectChange::default()
         };
         let allowed = Delegation::default().with_rules(Verdict::Allow, self.allow.clone())?;
         if let Some(warning) = allowed.warnings().first() {
             bail!("{warning}. Nothing was changed");
         }
-        // A change of engines can change the default delegation, so removals are checked after it.
         let Project { delegation, rules, .. } = project.clone().changed(change.clone())?;
         let rules_edit =
             self.rules.edit(|list| [delegation.rules(list), rules.rules(list)].concat())?;
         let add = [(Verdict::Allow, self.allow.clone())].into();
         let delegation_edit = RuleEdit { add, ..rules_edit.clone() };
-        Ok(ProjectChange { delegation_edit, rules_edit, ..change })
+        let add_default_rules = self.default_rules;
+        Ok(ProjectChange { delegation_edit, add_default_rules, rules_edit, ..change })
     }
 }
 
