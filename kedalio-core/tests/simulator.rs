@@ -123,9 +123,9 @@ fn the_auditor_catches_a_planted_fault_against_each_promise() {
         (Fault::IgnoresReleases, "left alone, these never end"),
         (Fault::TrustsAnyHost, "a connection got the wrong access"),
     ] {
-        let failure = (1..100).find_map(|seed| play(seed, 400, Some(fault)).err());
-        let failure = failure.unwrap_or_else(|| panic!("{fault:?} went unnoticed"));
-        assert!(failure.contains(finding), "{fault:?}: {failure}");
+        // One fault can break several promises, and the seed decides which comes first.
+        let mut failures = (1..100).filter_map(|seed| play(seed, 400, Some(fault)).err());
+        assert!(failures.any(|failure| failure.contains(finding)), "{fault:?} went unnoticed");
     }
 }
 
