@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use kedalio_api::{ForgeKind, Project};
-use kedalio_core::Restrictions;
+use kedalio_core::{Engine, Restrictions};
 use reqwest::header::ACCEPT;
 use reqwest::{Method, StatusCode};
 
@@ -18,6 +18,7 @@ impl Forges {
     pub(crate) async fn settings_rules(
         &self,
         project: &Project,
+        engine: Engine,
         start: Option<&str>,
     ) -> Result<Vec<Restrictions>> {
         let checkout = project.local_path().map(Path::new);
@@ -26,13 +27,13 @@ impl Forges {
         let revisions = [(base.as_str(), format!("refs/heads/{base}"))].into_iter();
         for (name, in_full) in revisions.chain(start.map(|commit| (commit, commit.to_owned()))) {
             let bytes = match project.local_path() {
-                Some(path) if Path::new(path).exists() => {
+                Some(path) if is_repository(Path::new(path)) => {
                     LocalRepository::at(path).file(&in_full, PROJECT_FILE).await?
                 }
-                None if self.is_on_saved_forge(project).await? => {
+                None if engine.is_hosted() && self.is_on_saved_forge(project).await? => {
                     self.remote(project).await?.file(name, PROJECT_FILE).await?
                 }
-                // Only external teams work on a repository that Kedalio is not given.
+                // An external team brings its own checkout, and needs no repository or forge.
                 _ => None,
             };
             if let Some(bytes) = bytes {
@@ -71,4 +72,8 @@ impl RemoteRepository {
         }
         Ok(Some(self.client.checked(response)?.body))
     }
+}
+
+fn is_repository(folder: &Path) -> bool {
+    [".git", "HEAD"].iter().any(|name| folder.join(name).exists())
 }

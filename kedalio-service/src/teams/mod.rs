@@ -89,7 +89,8 @@ impl Teams {
         self.check_startable(&draft.0).await?;
         let Some(name) = &new.project else { return Ok(draft) };
         let project = self.settings.project(name).await?;
-        let found = self.forges.settings_rules(&project, new.start.as_deref()).await?;
+        let engine = draft.0.run(&draft.0.lead())?.engine;
+        let found = self.forges.settings_rules(&project, engine, new.start.as_deref()).await?;
         if found.is_empty() {
             return Ok(draft);
         }
