@@ -6,6 +6,7 @@
 mod default_rules;
 mod faults;
 mod follow_ups;
+mod held_back;
 mod hook;
 mod hosts;
 mod messages;

@@ -130,7 +130,7 @@ fn a_change_that_gives_up_a_safeguard_waits_for_the_owner() {
         json!({"name": "site", "protected": []}),
         json!({"name": "site", "data_class": "public"}),
         json!({"name": "site", "repository": repository}),
-        json!({"name": "new", "repository": repository, "delegation": {"allow": ["Bash"]}}),
+        json!({"name": "new", "repository": repository, "delegation": {"allow": ["WebSearch"]}}),
         json!({"name": "site", "delegation": {"allow": ["Bash(make:*)"]}}),
     ];
     let mut link = String::new();
@@ -147,6 +147,20 @@ fn a_change_that_gives_up_a_safeguard_waits_for_the_owner() {
     let path = link.strip_prefix(&fixture.owner.origin).unwrap();
     fixture.owner.press(&format!("{path}/confirm")).redirect();
     assert_eq!(fixture.listed("/projects", "delegation")[0]["allow"], json!(["Bash(make:*)"]));
+}
+
+#[test]
+fn a_chat_sets_nothing_of_a_sandbox_and_its_rule_for_any_host_takes_the_passkey() {
+    let mut fixture = ConnectorFixture::new();
+    let (chat, mut phone) = (fixture.connector(), fixture.server.device_with_passkey());
+    let open = json!({"name": "site", "sandbox": {"is_network_open": true}});
+    assert!(call(&chat, "kedalio_project_set", open).unwrap_err().contains("unknown field"));
+
+    let any_host = json!({"name": "site", "delegation": {"allow": ["WebFetch(domain:*)"]}});
+    let link = text(&call(&chat, "kedalio_project_set", any_host).unwrap()["link"]);
+    let path = link.strip_prefix(&phone.origin).unwrap();
+    phone.get(path).shows(200, "can reach any host");
+    phone.press(&format!("{path}/confirm")).shows(403, "This takes your passkey");
 }
 
 #[test]
