@@ -35,7 +35,7 @@ fn in_a_closed_sandbox_only_a_push_beyond_the_runs_own_branch_asks() {
         env.answer(&request, json!({ "answer": answer }));
     }
     assert_eq!(team.end_of(1).state, RunState::Done);
-    assert_has(&env.model.latest(LEAD).prompt(), &["own: 0"]);
+    assert_has(&env.model.latest(LEAD).prompt(), &["own: 0", "a closed sandbox"]);
     assert_eq!(team.file(1, "note").unwrap(), "Kept aside");
     assert_eq!(env.git("log -1 --format=%s side"), "Count");
     assert!(git(&env.repository, "rev-parse --verify v1").is_err());
@@ -56,6 +56,7 @@ fn with_the_sandbox_off_or_open_a_command_asks() {
         let team = env.start(json!({}));
         env.answer(&env.owners_request(), json!({ "answer": "deny" }));
         team.end_of(1);
+        assert!(!env.model.latest(LEAD).prompt().contains("a closed sandbox"));
         assert_eq!(env.git("log --all --format=%s -- trace"), "");
     }
 }

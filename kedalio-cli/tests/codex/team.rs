@@ -23,12 +23,8 @@ fn kedalio_run_has_codex_lead_two_children_and_merge_them() {
     assert_eq!(merged, "kedalio-demo/farewell.txt\nkedalio-demo/greeting.txt");
     assert!(env.processes().is_empty());
 
-    let allows_the_shell = |arguments: &[&str]| {
-        let project: Project = serde_json::from_str(&kedalio(arguments)).unwrap();
-        project.delegation.rules(kedalio_core::Verdict::Allow).contains(&"Bash".into())
-    };
-    assert!(allows_the_shell(&["project", "show", "--json"]));
-    assert!(!allows_the_shell(&["project", "set", "--engine", "codex,claude-code", "--json"]));
+    let project: Project = serde_json::from_str(&kedalio(&["project", "show", "--json"])).unwrap();
+    assert!(project.is_shell_default);
 }
 
 #[test]

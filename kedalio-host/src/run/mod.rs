@@ -148,7 +148,7 @@ async fn run_engine(
         instructions: instructions::for_run(
             run,
             &claimed.base_branch,
-            agent.context.isolation,
+            if claimed.is_sandboxed { claimed.sandbox.isolation() } else { Isolation::None },
             driver.instructions(),
         ) + &variables.instructions(),
     };

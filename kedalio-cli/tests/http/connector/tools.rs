@@ -130,7 +130,7 @@ fn a_change_that_gives_up_a_safeguard_waits_for_the_owner() {
         json!({"name": "site", "protected": []}),
         json!({"name": "site", "data_class": "public"}),
         json!({"name": "site", "repository": repository}),
-        json!({"name": "new", "repository": repository, "delegation": {"allow": ["Bash"]}}),
+        json!({"name": "new", "repository": repository, "delegation": {"allow": ["WebSearch"]}}),
         json!({"name": "site", "delegation": {"allow": ["Bash(make:*)"]}}),
     ];
     let mut link = String::new();
