@@ -88,6 +88,7 @@ fn an_agents_edit_opens_no_host_for_it_or_for_its_child() {
         env.commit(&[("probe.sh", &probe), ("web/.npmrc", "registry=http://first.test:8080")]);
         let edit = "echo --index-url http://rc.test:8080 >requirements.txt
             echo registry=http://home.test:8080 >~/.npmrc
+            echo registry=http://rc.test:8080 >.npmrc
             echo '  resolved \"http://lock.test:8080/kit1\"' >yarn.lock
             git add --all; git commit --message Edit";
         env.commit(&[("edit.sh", edit)]);
